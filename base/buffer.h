@@ -1,0 +1,37 @@
+/* Bytes that grow as they are written, and a bounds-checked way to read bytes back. */
+#pragma once
+
+#include "base/base.h"
+
+/* All zeros is an empty buffer. */
+struct buffer {
+    uint8_t *bytes;
+    size_t size, capacity;
+};
+
+void buffer_free(struct buffer *buffer);
+/* Room for `size` more bytes, at the end. The caller adds what it uses to `buffer->size`. */
+uint8_t *buffer_room(struct buffer *buffer, size_t size);
+void buffer_add(struct buffer *buffer, const void *bytes, size_t size);
+void buffer_add_text(struct buffer *buffer, const char *text);
+/* The low `size` bytes of `value`, little-endian. */
+void buffer_add_number(struct buffer *buffer, uint64_t value, size_t size);
+void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Removes the first `size` bytes. */
+void buffer_drop(struct buffer *buffer, size_t size);
+/* The contents with a terminator, borrowed until the buffer next changes. */
+char *buffer_text(struct buffer *buffer);
+
+void store_little_endian(uint8_t *bytes, uint64_t value, size_t size);
+uint64_t load_little_endian(const uint8_t *bytes, size_t size);
+
+/* Reading past the end gives zeros and sets `overrun`, so a parser checks once, when done. */
+struct scanner {
+    const uint8_t *next;
+    size_t left;
+    bool overrun;
+};
+
+/* NULL where fewer than `size` bytes are left. */
+const uint8_t *scanner_bytes(struct scanner *scanner, size_t size);
+uint64_t scanner_number(struct scanner *scanner, size_t size);

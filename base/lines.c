@@ -1,0 +1,105 @@
+#include "base/lines.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+
+static void add_utf16(struct buffer *out, const uint8_t *bytes, size_t size, bool big_endian)
+{
+    uint32_t high = 0;
+
+    for (size_t at = 0; at + 1 < size; at += 2) {
+        uint32_t unit = (uint32_t)bytes[at + !big_endian] << 8 | bytes[at + big_endian];
+
+        if (unit >> 10 == 0x36)
+            high = unit;
+        else if (unit >> 10 == 0x37)
+            text_add(out, 0x10000 + ((high & 0x3ff) << 10 | (unit & 0x3ff)));
+        else
+            text_add(out, unit);
+    }
+}
+
+char *lines_decode(const uint8_t *bytes, size_t size)
+{
+    struct buffer raw = { 0 };
+    struct buffer text = { 0 };
+
+    if (size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0))
+        add_utf16(&raw, bytes, size, bytes[0] == 0xfe);
+    else
+        buffer_add(&raw, bytes, size);
+
+    const char *at = buffer_text(&raw);
+    bool binary = strlen(at) < raw.size;
+
+    while (!binary && *at) {
+        uint32_t character = text_next(&at);
+
+        if (character == '\r' && *at != '\n')
+            text_add(&text, '\n');
+        else if (character != '\r' && character != 0xfeff)
+            text_add(&text, character == 0xa0 ? ' ' : character);
+    }
+    buffer_free(&raw);
+    return binary ? NULL : buffer_text(&text);
+}
+
+char *lines_read_file(const char *path, struct error *err)
+{
+    struct buffer raw = { 0 };
+    char *text = NULL;
+    FILE *file = fopen(path, "rbe");
+    int cause = EINVAL;
+
+    while (file && !feof(file) && !ferror(file) && raw.size <= LINES_FILE_LIMIT)
+        raw.size += fread(buffer_room(&raw, BUFSIZ), 1, BUFSIZ, file);
+    if (!file || ferror(file)) {
+        cause = errno;
+        error_set(err, "%s: cannot read it: %s; check the path", path, strerror(cause));
+    } else if (raw.size > LINES_FILE_LIMIT) {
+        error_set(err, "%s: over the limit of %u MiB for a typed file; check the path", path,
+                  LINES_FILE_LIMIT >> 20);
+    } else {
+        text = lines_decode(raw.bytes, raw.size);
+        if (!text)
+            error_set(err, "%s: not a text file; check the path", path);
+    }
+    if (file)
+        fclose(file);
+    buffer_free(&raw);
+    errno = cause;
+    return text;
+}
+
+char *lines_next(char **text)
+{
+    char *line = *text;
+    char *end = line + strcspn(line, "\n");
+
+    if (!*line)
+        return NULL;
+    *text = end + (*end != '\0');
+    *end = '\0';
+    return line;
+}
+
+size_t lines_comment_at(const char *line, char mark)
+{
+    char quote = '\0';
+    size_t at = 0;
+
+    for (; line[at]; at++) {
+        if (quote == '"' && line[at] == '\\' && line[at + 1])
+            at++;
+        else if (quote && line[at] == quote)
+            quote = '\0';
+        else if (!quote && (line[at] == '"' || line[at] == '\''))
+            quote = line[at];
+        else if (!quote && line[at] == mark && (at == 0 || strchr(" \t", line[at - 1])))
+            break;
+    }
+    return at;
+}

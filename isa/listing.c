@@ -1,0 +1,229 @@
+#include "isa/listing.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "isa/instruction.h"
+
+static void add_name(struct buffer *out, const struct isa_info *info)
+{
+    for (const char *letter = info->name; *letter; letter++)
+        text_add(out, (uint32_t)tolower((unsigned char)*letter));
+}
+
+static void add_hex(struct buffer *out, const uint8_t *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        buffer_printf(out, "%02x", bytes[i]);
+}
+
+static void add_tail(struct buffer *out, const struct instruction *in, char letter)
+{
+    if (letter == 'l') {
+        for (size_t i = 0; i < in->count; i++)
+            buffer_printf(out, "%sn%u", i ? " " : "", instruction_node(in, i));
+    } else if (letter == 's') {
+        char *text = memory_slice((const char *)in->tail, in->count);
+
+        text_add_quoted(out, text);
+        free(text);
+    } else if (in->opcode == ISA_STORE) {
+        buffer_printf(out, "%zu bytes:", in->count);
+    } else {
+        add_hex(out, in->tail, in->count);
+    }
+}
+
+static void add_operands(struct buffer *out, const struct instruction *in, const char *letters)
+{
+    const uint64_t *arg = in->arg;
+
+    for (const char *letter = letters; *letter; letter++, arg++) {
+        buffer_add_text(out, letter == letters ? " " : ", ");
+        if (strchr("lsb", *letter))
+            add_tail(out, in, *letter);
+        else if (strchr("nucp", *letter))
+            buffer_printf(out, "%c%" PRIu64, *letter, *arg);
+        else if (*letter == 'k' || *letter == 'a')
+            buffer_printf(out, "%c%" PRIu64, *letter == 'k' ? 'r' : 'L', *arg);
+        else if (*letter == 'x')
+            buffer_printf(out, "0x%04" PRIx64, *arg);
+        else if (*arg == TICK_NEVER && strchr("tq", *letter))
+            buffer_add_text(out, *letter == 't' ? "never" : "all");
+        else
+            buffer_printf(out, "%" PRIu64, *arg);
+        if (strchr("fr", *letter) && *++arg != 1)
+            buffer_printf(out, "/%" PRIu64, *arg);
+    }
+}
+
+/* A flag for each offset, and one for the end: whether a jump goes there. */
+static bool *find_targets(const uint8_t *code, size_t size)
+{
+    bool *targets = memory_new(size + 1, sizeof *targets);
+    struct scanner scanner = { .next = code, .left = size };
+    struct instruction in;
+    struct error ignored;
+
+    while (scanner.left > 0 && instruction_decode(&scanner, &in, &ignored)) {
+        const char *letters = isa_find_opcode(in.opcode)->operands;
+        const char *address = strchr(letters, 'a');
+
+        if (address && in.arg[address - letters] <= size)
+            targets[in.arg[address - letters]] = true;
+    }
+    return targets;
+}
+
+static void add_code(struct buffer *out, const char *prefix, bool stored, const uint8_t *code,
+                     size_t size)
+{
+    bool *targets = find_targets(code, size);
+    struct scanner scanner = { .next = code, .left = size };
+    const char *indent = stored ? "    " : "";
+    struct instruction in;
+    struct error err;
+
+    for (;;) {
+        if (targets[size - scanner.left])
+            buffer_printf(out, "%s%sL%zu:\n", prefix, stored ? "  " : "", size - scanner.left);
+        if (scanner.left == 0)
+            break;
+        buffer_printf(out, "%s%s", prefix, indent);
+        if (!instruction_decode(&scanner, &in, &err)) {
+            buffer_printf(out, "; %s\n", err.text);
+            break;
+        }
+        add_name(out, isa_find_opcode(in.opcode));
+        add_operands(out, &in, isa_find_opcode(in.opcode)->operands);
+        text_add(out, '\n');
+        if (in.opcode == ISA_STORE && !stored)
+            add_code(out, prefix, true, in.tail, in.count);
+    }
+    free(targets);
+}
+
+void listing_add_code(struct buffer *out, const char *prefix, const uint8_t *code, size_t size)
+{
+    add_code(out, prefix, false, code, size);
+}
+
+static struct label moment(const struct timebase *base, uint64_t tick)
+{
+    return base ? timebase_moment(base, tick) : label_printf("%" PRIu64, tick);
+}
+
+static struct label length(const struct timebase *base, uint64_t ticks)
+{
+    return base ? timebase_label(base, timebase_length(base, ticks), 12)
+                : label_printf("%" PRIu64, ticks);
+}
+
+static void add_spectrum(struct buffer *out, const struct spectrum *spectrum,
+                         const struct timebase *base)
+{
+    buffer_printf(out, ": %" PRIu64 " timed", spectrum->count);
+    if (spectrum->count > 0)
+        buffer_printf(out, ", min %s, max %s", length(base, spectrum->min).text,
+                      length(base, spectrum->max).text);
+    buffer_printf(out, ", under %" PRIu64 ", over %" PRIu64 ", bins", spectrum->under,
+                  spectrum->over);
+    for (size_t i = 0; i < SPECTRUM_BINS; i++)
+        buffer_printf(out, " %" PRIu64, spectrum->bins[i]);
+}
+
+static void add_interval(struct buffer *out, const struct record *record,
+                         const struct timebase *base)
+{
+    buffer_printf(out, " u%u", record->unit);
+    if (record->type != RECORD_EVICTED)
+        buffer_printf(out, " from %s for %s", moment(base, record->start).text,
+                      length(base, record->end - record->start).text);
+    if (record->covered != record->end - record->start)
+        buffer_printf(out, " (%s covered)", length(base, record->covered).text);
+    if (record->type == RECORD_SPECTRUM) {
+        add_spectrum(out, &record->spectrum, base);
+    } else if (record->type == RECORD_COUNTS) {
+        for (size_t i = 0; i < record->counts.count; i++)
+            buffer_printf(out, "%s active %s, pulses %" PRIu64, i ? ";" : ":",
+                          length(base, record->counts.lines[i].active).text,
+                          record->counts.lines[i].pulses);
+    } else {
+        for (size_t i = 0; i < record->words.count; i++)
+            buffer_printf(out, "%s 0x%" PRIx64 " x %" PRIu64, i ? "," : ":",
+                          record->words.values[i].value, record->words.values[i].count);
+    }
+}
+
+static void add_probe(struct buffer *out, const struct probe *probe)
+{
+    buffer_printf(out, " p%" PRIu32 " ", probe->id);
+    text_add_quoted(out, probe->name);
+    if (probe->vector)
+        buffer_printf(out, " [%" PRId32 ":%" PRId32 "]", probe->left, probe->right);
+}
+
+void listing_add_record(struct buffer *out, const struct record *record,
+                        const struct timebase *base)
+{
+    buffer_add_text(out, record_type_name(record->type));
+    switch (record->type) {
+    case RECORD_STATUS:
+        buffer_printf(out, " at %s%s%s", moment(base, record->status.cursor).text,
+                      record->status.unfinished ? ", unfinished" : "",
+                      record->status.ended ? ", ended" : "");
+        break;
+    case RECORD_GAP:
+        buffer_printf(out, " from %s for %s", moment(base, record->start).text,
+                      length(base, record->end - record->start).text);
+        /* fall through */
+    case RECORD_FAULT:
+    case RECORD_NOTE:
+        text_add(out, ' ');
+        text_add_quoted(out, record->text);
+        break;
+    case RECORD_SOURCE:
+        text_add(out, ' ');
+        text_add_quoted(out, record->source.format);
+        buffer_printf(out, ", tick %" PRIu64 "/%" PRIu64 " %s", record->source.timebase.tick.num,
+                      record->source.timebase.tick.den, timebase_unit(&record->source.timebase));
+        break;
+    case RECORD_PROBE:
+        add_probe(out, &record->probe);
+        break;
+    case RECORD_BINNED:
+        buffer_printf(out, " u%u %" PRIu64 "/%" PRIu64, record->unit, record->bin.num,
+                      record->bin.den);
+        break;
+    case RECORD_STATE:
+        buffer_printf(out, " u%u at %s: 0x", record->unit, moment(base, record->start).text);
+        for (size_t i = record->data.size; i-- > 0;)
+            add_hex(out, &record->data.bytes[i], 1);
+        break;
+    case RECORD_MARK:
+        buffer_printf(out, " %" PRIu64 " at %s", record->number, moment(base, record->start).text);
+        break;
+    case RECORD_ECHO:
+        text_add(out, ' ');
+        add_hex(out, record->data.bytes, record->data.size);
+        break;
+    default:
+        add_interval(out, record, base);
+    }
+}
+
+void listing_add_reference(struct buffer *out)
+{
+    static const char *const places[] = { "", "sent", "stored", "either" };
+
+    buffer_add_text(out, "| Code | Instruction | Operands | Where | Effect |\n"
+                         "| --- | --- | --- | --- | --- |\n");
+    for (const struct isa_info *info = isa_table; info < isa_table + isa_table_size; info++) {
+        buffer_printf(out, "| %02x | `", (unsigned)info->opcode);
+        add_name(out, info);
+        buffer_printf(out, "%s%s` | %s | %s | %s |\n", *info->synopsis ? " " : "", info->synopsis,
+                      info->operands, places[info->place], info->effect);
+    }
+}

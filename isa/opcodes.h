@@ -1,0 +1,100 @@
+/*
+ * The virtual measurement instruction set, listed once. The enumeration, decoder, assembler,
+ * disassembler and reference manual all derive from this table. Published codes never change.
+ *
+ * An instruction is its opcode and then its operands, one for each letter:
+ *
+ *   n  node, 2 bytes        u  unit, 1 byte         k  register, 1 byte    c  channel, 1 byte
+ *   p  probe, 4 bytes       a  address, 4 bytes     x  bit table, 2 bytes  q  number, 8 bytes
+ *   t  ticks, 8 bytes       f  fraction of ticks, 8 + 8 bytes      r  rate in Hz, 8 + 8 bytes
+ *   l  list of nodes, s  text, b  bytes: each a 4-byte count and the items, and always last
+ */
+#pragma once
+
+#define ISA_VERSION 1
+
+/* An opcode that starts with this byte has 16 bits. */
+#define ISA_ESCAPE 0xf0
+
+/* Where an instruction may stand: sent directly, stored in a program, or either. */
+enum isa_place { ISA_SENT = 1, ISA_STORED = 2, ISA_EITHER = 3 };
+
+/* clang-format off */
+#define ISA_OPCODES(X) \
+    X(RAW,        0x01, SENT,   "q",      "probes", "the next `open` reads raw samples of that many probes") \
+    X(RATE,       0x02, SENT,   "r",      "rate", "the sample rate of the next `open`, for input that states none") \
+    X(BACKLOG,    0x03, SENT,   "q",      "bytes", "how much of its past the next `open` keeps") \
+    X(OPEN,       0x04, SENT,   "s",      "source", "open a source on this channel") \
+    X(ATTACH,     0x05, SENT,   "ct",     "channel, tick", "open another channel's source, at a tick that may be in its past") \
+    X(DESCRIBE,   0x06, EITHER, "",       "", "wait until the source is open, and send a `source` record") \
+    X(LIST,       0x07, EITHER, "q",      "entry", "send a page of the catalogue as `probe` records, from that entry on") \
+    X(CLOSE,      0x08, SENT,   "",       "", "release the source, panel, units and program") \
+    X(CLOCK,      0x09, EITHER, "n",      "clock", "sample all probes before each rise of the node, and go on with an empty panel") \
+    X(RESAMPLE,   0x0a, EITHER, "r",      "rate", "sample all probes at that rate, and go on with an empty panel") \
+    X(GRAIN,      0x0b, SENT,   "q",      "rows", "the next `open` hands on at most that many samples or changes at a time") \
+    X(CONNECT,    0x10, EITHER, "np",     "node, probe", "the node follows a probe") \
+    X(NOT,        0x11, EITHER, "nn",     "node, a", "the node is high while a is low") \
+    X(AND,        0x12, EITHER, "nnn",    "node, a, b", "high while both are") \
+    X(OR,         0x13, EITHER, "nnn",    "node, a, b", "high while either is") \
+    X(XOR,        0x14, EITHER, "nnn",    "node, a, b", "high while they differ") \
+    X(LUT,        0x15, EITHER, "nxl",    "node, table, a b c d", "high while bit {a,b,c,d} of the table is 1") \
+    X(FILTER,     0x16, EITHER, "nnt",    "node, a, ticks", "takes each level that a has held for that long") \
+    X(LATCH,      0x17, EITHER, "nnn",    "node, a, b", "high from a rise of a to a rise of b") \
+    X(SEQUENCE,   0x18, EITHER, "ntl",    "node, within, steps", "high for a tick when the steps have risen in order, within that many ticks") \
+    X(DIVIDE,     0x19, EITHER, "nnq",    "node, a, n", "high for a tick at every nth rise of a") \
+    X(BURST,      0x1a, EITHER, "nnqt",   "node, a, n, ticks", "high while n rises of a are younger than that") \
+    X(RELEASE,    0x1b, EITHER, "n",      "node", "free a node that nothing uses") \
+    X(COUNTERS,   0x20, EITHER, "ul",     "unit, lines", "the unit counts each line's active time and pulses") \
+    X(WIDTHS,     0x21, EITHER, "un",     "unit, a", "the unit times a from each rise to its fall") \
+    X(PERIODS,    0x22, EITHER, "un",     "unit, a", "the unit times a from each rise to the next") \
+    X(DELAYS,     0x23, EITHER, "unn",    "unit, a, b", "the unit times from a rise of a to the next rise of b") \
+    X(QUEUE,      0x24, EITHER, "unn",    "unit, a, b", "the same, pairing the rises first in, first out") \
+    X(BINS,       0x25, EITHER, "uff",    "unit, start, width", "set a timer's 32 bins; with width 0 it chooses a round one") \
+    X(CHANGES,    0x26, EITHER, "unl",    "unit, gate, bits", "the unit counts a word's values as it changes; most significant bit first") \
+    X(BEFORE,     0x27, EITHER, "unnl",   "unit, gate, strobe, bits", "the unit counts a word's values at the tick before each rise of the strobe") \
+    X(AFTER,      0x28, EITHER, "unnl",   "unit, gate, strobe, bits", "the same, at the tick of the rise") \
+    X(WATCH,      0x29, EITHER, "unql",   "unit, trigger, most, lines", "the unit sends the lines' `state` at rises of the trigger, at most that many an interval") \
+    X(TRACE,      0x2a, EITHER, "ul",     "unit, lines", "the unit sends the lines' `state` at the start and at every change: a waveform") \
+    X(START,      0x30, EITHER, "uf",     "unit, interval", "start measuring at the cursor; interval 0 lasts until the unit stops") \
+    X(STOP,       0x31, EITHER, "u",      "unit", "end the unit's interval at the cursor, and stop it") \
+    X(SAMPLE,     0x32, EITHER, "u",      "unit", "send the `state` of the unit's lines at the cursor") \
+    X(FREE,       0x33, EITHER, "u",      "unit", "drop the unit, and what it has not sent") \
+    X(SKIP,       0x40, EITHER, "t",      "tick", "move to the tick without measuring, and start afresh there") \
+    X(LIMIT,      0x41, EITHER, "t",      "tick", "end the source at that tick, or at the cursor if that is later") \
+    X(ADVANCE,    0x42, EITHER, "t",      "tick", "measure up to the tick") \
+    X(SLEEP,      0x43, STORED, "t",      "ticks", "measure for that long") \
+    X(NEXT,       0x44, STORED, "",       "", "measure until some unit's interval ends") \
+    X(WAIT,       0x45, STORED, "nt",     "node, ticks", "measure up to the node's next rise and set the flag, or for that long and clear it") \
+    X(TEST,       0x46, STORED, "n",      "node", "set the flag to the node's level at the cursor") \
+    X(LOOK,       0x47, EITHER, "",       "", "send what the watches see in the block ahead; the cursor stays") \
+    X(STORE,      0x50, SENT,   "b",      "program", "check a program and store it, ready to run from its start") \
+    X(RUN,        0x51, SENT,   "t",      "horizon", "run the stored program until it halts, or would pass that tick") \
+    X(JUMP,       0x52, STORED, "a",      "label", "go on from there") \
+    X(IF,         0x53, STORED, "a",      "label", "jump if the flag is set") \
+    X(UNLESS,     0x54, STORED, "a",      "label", "jump if the flag is clear") \
+    X(ENDED,      0x55, STORED, "a",      "label", "jump if the source has ended") \
+    X(SET,        0x56, STORED, "kq",     "register, number", "load a register") \
+    X(LOOP,       0x57, STORED, "ka",     "register, label", "count the register down, and jump unless it has reached 0") \
+    X(MARK,       0x58, EITHER, "q",      "number", "send a `mark` record with the number and the cursor") \
+    X(HALT,       0x59, STORED, "",       "", "end the program") \
+    X(ECHO,     0xf001, SENT,   "b",      "bytes", "send the bytes back in an `echo` record")
+/* clang-format on */
+
+#define ISA_AS_ENUM(name, code, place, operands, synopsis, effect) ISA_##name = (code),
+enum isa_opcode { ISA_OPCODES(ISA_AS_ENUM) };
+
+/* The machine that the instructions address. Each channel has all of it to itself. */
+enum {
+    ISA_CHANNELS = 256,
+    ISA_NODES = 32768,
+    ISA_UNITS = 256,
+    ISA_REGISTERS = 16,
+    ISA_LINES = 4096,        /* in one list, and so in one unit */
+    ISA_WORD_BITS = 64,      /* in one word map */
+    ISA_SEQUENCE_STEPS = 64, /* in one sequence detector */
+    ISA_BURST_RISES = 65536, /* that one burst detector remembers */
+    ISA_RAW_PROBES = 65536,  /* in one sample */
+    ISA_NAME_BYTES = 4096,   /* in the name of a probe or source */
+    ISA_LOW = 0,             /* the two nodes that are always there */
+    ISA_HIGH = 1,
+};

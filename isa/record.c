@@ -1,0 +1,274 @@
+/* Each layout is written down once, as calls to a codec that either writes or reads the field. */
+#include "isa/record.h"
+
+#include <string.h>
+
+struct codec {
+    struct buffer *out; /* NULL when reading */
+    struct scanner in;  /* `overrun` stands for any fault in the record */
+    struct buffer *arrays;
+};
+
+static const char *const type_names[RECORD_TYPES] = {
+    [RECORD_STATUS] = "status",     [RECORD_FAULT] = "fault",   [RECORD_NOTE] = "note",
+    [RECORD_SOURCE] = "source",     [RECORD_PROBE] = "probe",   [RECORD_COUNTS] = "counts",
+    [RECORD_SPECTRUM] = "spectrum", [RECORD_BINNED] = "binned", [RECORD_EVICTED] = "evicted",
+    [RECORD_WORDS] = "words",       [RECORD_STATE] = "state",   [RECORD_GAP] = "gap",
+    [RECORD_MARK] = "mark",         [RECORD_ECHO] = "echo",
+};
+
+const char *record_type_name(enum record_type type)
+{
+    return type_names[type];
+}
+
+static void require(struct codec *codec, bool sound)
+{
+    codec->in.overrun |= !sound;
+}
+
+/* Writes `value` and returns it, or returns the number that it reads. */
+static uint64_t code_number(struct codec *codec, uint64_t value, uint64_t most)
+{
+    if (codec->out) {
+        uint8_t *at = buffer_room(codec->out, 10);
+        uint64_t rest = value;
+
+        for (; rest >= 0x80; rest >>= 7)
+            *at++ = (uint8_t)(rest | 0x80);
+        *at++ = (uint8_t)rest;
+        codec->out->size = (size_t)(at - codec->out->bytes);
+        return value;
+    }
+    value = 0;
+    for (unsigned shift = 0; shift < 64 && codec->in.left > 0; shift += 7) {
+        uint8_t byte = *codec->in.next++;
+
+        codec->in.left--;
+        value |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80 && value <= most)
+            return value;
+        if (byte < 0x80)
+            break;
+    }
+    require(codec, false);
+    return 0;
+}
+
+#define FIELD_UP_TO(field, most) \
+    ((field) = (__typeof__(field))code_number(codec, (uint64_t)(field), (most)))
+#define FIELD(field) FIELD_UP_TO(field, UINT64_MAX)
+
+static u128 code_wide(struct codec *codec, u128 value)
+{
+    uint64_t low = code_number(codec, (uint64_t)value, UINT64_MAX);
+
+    return (u128)code_number(codec, (uint64_t)(value >> 64), UINT64_MAX) << 64 | low;
+}
+
+static void code_ratio(struct codec *codec, struct ratio *ratio)
+{
+    FIELD(ratio->num);
+    FIELD(ratio->den);
+    require(codec, ratio->den != 0);
+}
+
+static const uint8_t *code_bytes(struct codec *codec, const void *bytes, size_t *size)
+{
+    FIELD(*size);
+    if (!codec->out)
+        return scanner_bytes(&codec->in, *size);
+    buffer_add(codec->out, bytes, *size);
+    return bytes;
+}
+
+/* Text travels with its terminator, so a reader can point into the message. */
+static void code_text(struct codec *codec, const char **text)
+{
+    const char *sent = *text ? *text : "";
+    size_t size = strlen(sent) + 1;
+
+    *text = (const char *)code_bytes(codec, sent, &size);
+    require(codec, *text && size > 0 && (*text)[size - 1] == '\0');
+}
+
+/* A record has one array at most. Returns it, or when reading, room for it. */
+static void *code_array(struct codec *codec, void *items, size_t *count, size_t size)
+{
+    FIELD_UP_TO(*count, codec->in.left / 2);
+    return codec->out ? items : memset(buffer_room(codec->arrays, *count * size), 0, *count * size);
+}
+
+static void code_tallies(struct codec *codec, struct tally **items, size_t *count, uint64_t most)
+{
+    *items = code_array(codec, *items, count, sizeof **items);
+    for (size_t i = 0; i < *count; i++) {
+        FIELD_UP_TO((*items)[i].value, most);
+        FIELD((*items)[i].count);
+    }
+}
+
+static void code_status(struct codec *codec, struct status *status)
+{
+    FIELD(status->unfinished);
+    FIELD(status->halted);
+    FIELD(status->ended);
+    FIELD(status->address);
+    FIELD(status->cursor);
+    FIELD(status->watched);
+    FIELD(status->progress);
+    FIELD(status->entries);
+}
+
+static void code_source(struct codec *codec, struct source_info *source)
+{
+    struct timebase *base = &source->timebase;
+
+    FIELD_UP_TO(source->kind, SOURCE_KINDS - 1);
+    code_text(codec, &source->format);
+    code_ratio(codec, &base->tick);
+    FIELD(base->cycles);
+    base->origin_num = (i128)code_wide(codec, (u128)base->origin_num);
+    FIELD(base->origin_den);
+    require(codec, base->tick.num != 0 && base->origin_den != 0);
+    FIELD(source->sampled);
+    FIELD(source->length);
+    FIELD(source->utc_ns);
+    code_text(codec, &source->displays);
+}
+
+static void code_probe(struct codec *codec, struct probe *probe)
+{
+    FIELD(probe->id);
+    FIELD(probe->unknown);
+    FIELD_UP_TO(probe->kind, PROBE_KINDS - 1);
+    FIELD(probe->vector);
+    if (probe->vector) {
+        FIELD(probe->left);
+        FIELD(probe->right);
+    }
+    require(codec, probe_width(probe) != 0);
+    code_text(codec, &probe->name);
+}
+
+static void code_counts(struct codec *codec, struct record *record)
+{
+    struct count *lines =
+        code_array(codec, record->counts.lines, &record->counts.count, sizeof *lines);
+
+    record->counts.lines = lines;
+    for (size_t i = 0; i < record->counts.count; i++) {
+        FIELD(lines[i].active);
+        FIELD(lines[i].pulses);
+    }
+}
+
+static void code_spectrum(struct codec *codec, struct spectrum *spectrum)
+{
+    code_ratio(codec, &spectrum->bin_start);
+    code_ratio(codec, &spectrum->bin);
+    for (size_t i = 0; i < SPECTRUM_BINS; i++)
+        FIELD(spectrum->bins[i]);
+    FIELD(spectrum->under);
+    FIELD(spectrum->over);
+    FIELD(spectrum->count);
+    FIELD(spectrum->min);
+    FIELD(spectrum->max);
+    FIELD(spectrum->max_at);
+    FIELD(spectrum->overruns);
+    spectrum->sum = code_wide(codec, spectrum->sum);
+    spectrum->squares = code_wide(codec, spectrum->squares);
+    FIELD(spectrum->squares_carry);
+    code_tallies(codec, &spectrum->fine, &spectrum->fine_count, SPECTRUM_BUCKETS - 1);
+}
+
+static void code_place(struct codec *codec, struct record *record)
+{
+    uint64_t length = record->end - record->start;
+
+    FIELD(record->unit);
+    FIELD(record->start);
+    FIELD_UP_TO(length, UINT64_MAX - record->start);
+    record->end = record->start + length;
+    FIELD_UP_TO(record->covered, length);
+}
+
+static void code_record(struct codec *codec, struct record *record)
+{
+    if (record->type >= RECORD_COUNTS)
+        code_place(codec, record);
+    switch (record->type) {
+    case RECORD_STATUS:
+        code_status(codec, &record->status);
+        break;
+    case RECORD_FAULT:
+    case RECORD_NOTE:
+    case RECORD_GAP:
+        code_text(codec, &record->text);
+        break;
+    case RECORD_SOURCE:
+        code_source(codec, &record->source);
+        break;
+    case RECORD_PROBE:
+        code_probe(codec, &record->probe);
+        break;
+    case RECORD_COUNTS:
+        code_counts(codec, record);
+        break;
+    case RECORD_SPECTRUM:
+        code_spectrum(codec, &record->spectrum);
+        break;
+    case RECORD_BINNED:
+        code_ratio(codec, &record->bin);
+        break;
+    case RECORD_EVICTED:
+    case RECORD_WORDS:
+        FIELD(record->words.races);
+        code_tallies(codec, &record->words.values, &record->words.count, UINT64_MAX);
+        break;
+    case RECORD_STATE:
+    case RECORD_ECHO:
+        record->data.bytes = code_bytes(codec, record->data.bytes, &record->data.size);
+        break;
+    case RECORD_MARK:
+        FIELD(record->number);
+        break;
+    case RECORD_TYPES:
+        break;
+    }
+}
+
+void record_encode(struct buffer *out, const struct record *record)
+{
+    struct codec codec = { .out = out };
+    struct record copy = *record;
+
+    buffer_add_number(out, record->type, 1);
+    buffer_add_number(out, 0, 4);
+
+    size_t body = out->size;
+
+    code_record(&codec, &copy);
+    store_little_endian(out->bytes + body - 4, out->size - body, 4);
+}
+
+bool record_next(struct record_reader *reader, struct record *out)
+{
+    while (reader->input.left > 0) {
+        uint64_t type = scanner_number(&reader->input, 1);
+        struct codec codec = { .arrays = &reader->arrays };
+
+        codec.in.left = scanner_number(&reader->input, 4);
+        codec.in.next = scanner_bytes(&reader->input, codec.in.left);
+        if (reader->input.overrun)
+            return false;
+        if (type == 0 || type >= RECORD_TYPES)
+            continue;
+        memset(out, 0, sizeof *out);
+        out->type = (enum record_type)type;
+        code_record(&codec, out);
+        reader->input.overrun = codec.in.overrun;
+        return !codec.in.overrun;
+    }
+    return false;
+}

@@ -1,0 +1,124 @@
+/*
+ * Records: everything that the DCU says. A reply is a run of them in order of time, and ends with
+ * a status. Each is a type byte, a 4-byte length, and fields as little-endian base-128 numbers;
+ * a reader skips types and trailing fields that it does not know. All times are ticks.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/timebase.h"
+#include "isa/spectrum.h"
+
+enum record_type {
+    RECORD_STATUS = 1,
+    RECORD_FAULT, /* an instruction was refused, or the source failed */
+    RECORD_NOTE,
+    RECORD_SOURCE,
+    RECORD_PROBE,
+    RECORD_COUNTS,
+    RECORD_SPECTRUM,
+    RECORD_BINNED,  /* a timer has chosen its bins */
+    RECORD_EVICTED, /* part of a word map, pushed out of the counter array */
+    RECORD_WORDS,   /* the rest of it, at the end of the interval */
+    RECORD_STATE,
+    RECORD_GAP,
+    RECORD_MARK,
+    RECORD_ECHO,
+    RECORD_TYPES
+};
+
+struct status {
+    bool unfinished;   /* the batch ended first: an empty request goes on, any other drops it */
+    bool halted;       /* the stored program has */
+    bool ended;        /* the source has */
+    uint32_t address;  /* where the stored program stands */
+    uint64_t cursor;   /* everything before it has been measured */
+    uint64_t watched;  /* the watches have reported everything before it */
+    uint32_t progress; /* millionths of a file */
+    uint32_t entries;  /* in the catalogue */
+};
+
+enum source_kind {
+    SOURCE_FILE,      /* opened anew for each channel */
+    SOURCE_SIMULATED, /* the same, but endless */
+    SOURCE_PIPE,      /* shared; waits for its slowest channel */
+    SOURCE_LIVE,      /* shared; waits for nobody */
+    SOURCE_KINDS
+};
+
+struct source_info {
+    enum source_kind kind;
+    const char *format; /* for people: "VCD" */
+    struct timebase timebase;
+    bool sampled;         /* not a list of changes, which may have an edge at its very end */
+    uint64_t length;      /* TICK_NEVER where only reading it all will tell */
+    uint64_t utc_ns;      /* when tick 0 was, since 1970; 0 where that is not known */
+    const char *displays; /* what it suggests measuring, as lines of a library; may be "" */
+};
+
+enum probe_kind { PROBE_WIRE, PROBE_NUMBER, PROBE_EVENT, PROBE_OUTPUT, PROBE_KINDS };
+
+/* One entry of the catalogue: a probe, or a vector of them with consecutive ids. */
+struct probe {
+    const char *name;
+    uint32_t id;         /* of the least significant bit; aliases share one */
+    uint32_t unknown;    /* id of the twin that is high while this is neither 0 nor 1; 0: none */
+    int32_t left, right; /* the numbers of the most and the least significant bit */
+    bool vector;
+    enum probe_kind kind;
+};
+
+static inline uint32_t probe_width(const struct probe *probe)
+{
+    return (uint32_t)MAX(probe->left, probe->right) - (uint32_t)MIN(probe->left, probe->right) + 1;
+}
+
+struct count {
+    uint64_t active, pulses;
+};
+
+/* Pointers are borrowed: from the sender, or from the reader until its next record. */
+struct record {
+    enum record_type type;
+    uint8_t unit;
+    uint64_t start, end; /* of an interval or gap; both are the time of a state or mark */
+    uint64_t covered;    /* the ticks of an interval that are outside gaps */
+    union {
+        struct status status;
+        const char *text; /* of a fault or note; the reason for a gap */
+        struct source_info source;
+        struct probe probe;
+        struct {
+            struct count *lines;
+            size_t count;
+        } counts;
+        struct spectrum spectrum;
+        struct ratio bin;
+        struct {
+            struct tally *values;
+            size_t count;
+            uint64_t races; /* strobes at whose very tick the word changed */
+        } words;
+        struct {
+            const uint8_t *bytes; /* of a state: a bit a line, the first line lowest */
+            size_t size;
+        } data;
+        uint64_t number;
+    };
+};
+
+static inline bool record_line(const struct record *state, size_t line)
+{
+    return line / 8 < state->data.size && (state->data.bytes[line / 8] >> line % 8 & 1);
+}
+
+const char *record_type_name(enum record_type type);
+void record_encode(struct buffer *out, const struct record *record);
+
+struct record_reader {
+    struct scanner input;
+    struct buffer arrays; /* release with buffer_free() */
+};
+
+/* False at the end, and for a malformed record, which sets `reader->input.overrun`. */
+bool record_next(struct record_reader *reader, struct record *out);

@@ -1,0 +1,80 @@
+/*
+ * What the engine works on: a block of up to 4,096 rows, and for each signal a trace with a bit a
+ * row. In a sampled block a row is a tick. Otherwise a row is a time at which something may
+ * change, and lasts until the next row, so idle time costs nothing.
+ */
+#pragma once
+
+#include "base/base.h"
+
+enum { BLOCK_ROWS = 4096, BLOCK_WORDS = BLOCK_ROWS / 64 };
+
+struct block {
+    uint64_t start, end;   /* ticks covered, end excluded; equal in a change list's closing row */
+    size_t rows;           /* at least 1 */
+    const uint64_t *times; /* each row's tick; NULL where a row is a sample */
+};
+
+struct trace {
+    uint64_t *bits; /* the top bit of bits[-1] is the level before; those past the rows are noise */
+    bool steady;    /* all BLOCK_ROWS bits are equal, though the level before may differ */
+};
+
+static inline uint64_t block_time(const struct block *block, size_t row)
+{
+    return block->times ? block->times[row] : block->start + row;
+}
+
+static inline size_t block_words(const struct block *block)
+{
+    return (block->rows + 63) / 64;
+}
+
+/* The first row at or after `tick`; block->rows if there is none. */
+size_t block_row_from(const struct block *block, uint64_t tick);
+
+/* Which bits of `word` are rows from `first` to before `end`. The word must hold one of them. */
+static inline uint64_t rows_in_word(size_t word, size_t first, size_t end)
+{
+    return low_bits(end - 64 * word) & ~low_bits(first > 64 * word ? first - 64 * word : 0);
+}
+
+/* Runs the statement after it for each word that holds rows from `first` to before `end`. */
+#define FOR_EACH_WORD(word, first, end) \
+    for (size_t word = (first) / 64; (first) < (end) && 64 * (word) < (end); (word)++)
+
+void trace_init(struct trace *trace);
+void trace_free(struct trace *trace);
+/* Makes every row `level`. */
+void trace_hold(struct trace *trace, bool level);
+/* To draw by edges: clear, toggle each row at which the level changes, then integrate. */
+void trace_clear(struct trace *trace);
+void trace_integrate(struct trace *trace, size_t rows, bool level_before);
+
+static inline void trace_toggle(struct trace *trace, size_t row)
+{
+    trace->bits[row / 64] ^= UINT64_C(1) << row % 64;
+}
+
+static inline bool trace_level(const struct trace *trace, size_t row)
+{
+    return trace->bits[row / 64] >> row % 64 & 1;
+}
+
+/* For the 64 rows of a word: the level in the row before, the rises, and the changes. */
+static inline uint64_t trace_before(const struct trace *trace, size_t word)
+{
+    const uint64_t *bits = trace->bits + word;
+
+    return bits[0] << 1 | bits[-1] >> 63;
+}
+
+static inline uint64_t trace_rises(const struct trace *trace, size_t word)
+{
+    return trace->bits[word] & ~trace_before(trace, word);
+}
+
+static inline uint64_t trace_edges(const struct trace *trace, size_t word)
+{
+    return trace->bits[word] ^ trace_before(trace, word);
+}

@@ -1,0 +1,42 @@
+/*
+ * A stretch of a source as the source gave it, before any probe is picked out: packed samples, or
+ * a list of changes. Either way a probe's id is a bit position. In samples it is the bit of the
+ * sample; in a change list the probes lie in 64-bit lanes, and probe p is bit p % 64 of lane p
+ * / 64.
+ *
+ * Chunks follow each other without holes. A change may stand at a chunk's very end, and a chunk
+ * may have no length: such changes show in the first row of the next chunk that has one. So a
+ * source can hand on what it has at any moment, even halfway through one tick's changes.
+ */
+#pragma once
+
+#include "base/base.h"
+
+#define CHUNK_LANES_MOST (1U << 24)
+
+struct change {
+    uint64_t tick;
+    uint64_t value; /* of the whole lane, from this tick on */
+    uint32_t lane;
+};
+
+struct chunk {
+    uint64_t start, end;    /* ticks covered, end excluded */
+    const char *gap;        /* why nothing is known of this time; else NULL */
+    const char *note;       /* for the user; else NULL */
+    bool closing;           /* a change list's last tick, which has edges but no length */
+    const uint8_t *samples; /* one a tick, then KERNEL_OVERREAD bytes; NULL in a change list */
+    size_t sample_size;
+    const struct change *changes; /* in order of time; of several at one tick, the last stands */
+    size_t change_count;
+    uint32_t lanes;    /* that the source has so far */
+    uint32_t progress; /* millionths of a file */
+};
+
+/* What became of one step of some work. */
+enum outcome {
+    OUTCOME_DONE,
+    OUTCOME_BUSY,    /* it got further: call again */
+    OUTCOME_STARVED, /* it waits for the source */
+    OUTCOME_FAULT,
+};

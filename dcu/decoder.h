@@ -1,0 +1,28 @@
+/*
+ * Turns chunks into blocks, drawing only the probes that are connected. It follows the level of
+ * every other probe too, so one can be connected at any time.
+ */
+#pragma once
+
+#include "dcu/block.h"
+#include "dcu/chunk.h"
+#include "dcu/kernels/kernels.h"
+
+struct decoder;
+
+struct decoder *decoder_new(const struct kernels *kernels);
+void decoder_free(struct decoder *decoder);
+
+/* From now on decoder_fill() draws the probe into `trace`; NULL disconnects it. */
+void decoder_connect(struct decoder *decoder, uint32_t probe, struct trace *trace);
+bool decoder_is_connected(const struct decoder *decoder, uint32_t probe);
+
+/* Every chunk is entered and then left, in order, even one that is not measured. */
+void decoder_enter(struct decoder *decoder, const struct chunk *chunk);
+void decoder_leave(struct decoder *decoder);
+
+/*
+ * Makes a block that starts at `from`, in the present chunk, and ends by `until`. This only looks
+ * ahead: the next block may start anywhere from `from` on. The times are borrowed until then.
+ */
+struct block decoder_fill(struct decoder *decoder, uint64_t from, uint64_t until);

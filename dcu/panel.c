@@ -1,0 +1,371 @@
+#include "dcu/panel.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "dcu/module.h"
+
+struct node {
+    struct trace trace;
+    enum isa_opcode opcode;
+    uint32_t operand; /* the probe, or a table */
+    bool fresh;       /* it has no row before the next one */
+    bool last;        /* else, its level there */
+    size_t users;
+    uint64_t untaken;
+    struct module *module;
+    size_t input_count;
+    uint16_t *input_nodes;
+    const struct trace **inputs;
+};
+
+struct panel {
+    const struct kernels *kernels;
+    struct decoder *decoder;
+    ARRAY(struct node *) nodes; /* by number */
+    ARRAY(struct node *) order; /* as defined, without the two constants */
+    struct block block;
+    struct missing_rows missing;
+    /* The block's rows with the missing ones put in, and where those end. */
+    uint64_t wanted[BLOCK_ROWS], wanted_end;
+    size_t wanted_count;
+    uint64_t times[BLOCK_ROWS];
+};
+
+static struct node *add_node(struct panel *panel, size_t number)
+{
+    struct node *node = NEW(struct node);
+
+    trace_init(&node->trace);
+    node->fresh = true;
+    ARRAY_RESERVE(panel->nodes, number + 1);
+    panel->nodes.items[number] = node;
+    return node;
+}
+
+static void free_node(struct node *node)
+{
+    if (!node)
+        return;
+    trace_free(&node->trace);
+    module_free(node->module);
+    free(node->input_nodes);
+    free(node->inputs);
+    free(node);
+}
+
+struct panel *panel_new(const struct kernels *kernels)
+{
+    struct panel *panel = NEW(struct panel);
+
+    panel->kernels = kernels;
+    panel->decoder = decoder_new(kernels);
+    add_node(panel, ISA_LOW)->users = 1;
+
+    struct node *high = add_node(panel, ISA_HIGH);
+
+    high->users = 1;
+    trace_hold(&high->trace, true);
+    high->trace.bits[-1] = UINT64_MAX;
+    return panel;
+}
+
+void panel_free(struct panel *panel)
+{
+    if (!panel)
+        return;
+    for (size_t i = 0; i < panel->nodes.capacity; i++)
+        free_node(panel->nodes.items[i]);
+    free(panel->nodes.items);
+    free(panel->order.items);
+    decoder_free(panel->decoder);
+    free(panel);
+}
+
+struct decoder *panel_decoder(struct panel *panel)
+{
+    return panel->decoder;
+}
+
+static struct node *find_node(const struct panel *panel, uint64_t number)
+{
+    return number < panel->nodes.capacity ? panel->nodes.items[number] : NULL;
+}
+
+const struct trace *panel_trace(const struct panel *panel, uint64_t node, struct error *err)
+{
+    if (find_node(panel, node))
+        return &find_node(panel, node)->trace;
+    error_set(err, "node n%" PRIu64 " is not defined; connect or define it first", node);
+    return NULL;
+}
+
+void panel_use(struct panel *panel, uint16_t node, bool used)
+{
+    panel->nodes.items[node]->users += used ? 1 : SIZE_MAX;
+}
+
+uint64_t *panel_untaken(struct panel *panel, uint16_t node)
+{
+    return &panel->nodes.items[node]->untaken;
+}
+
+static bool release(struct panel *panel, uint64_t number, struct error *err)
+{
+    struct node *node = find_node(panel, number);
+
+    if (!node || node->users > 0)
+        return FAIL(err, "node n%" PRIu64 " is %s", number,
+                    node ? "in use; release its users first" : "not defined");
+    for (size_t i = 0; i < node->input_count; i++)
+        panel_use(panel, node->input_nodes[i], false);
+    if (node->opcode == ISA_CONNECT)
+        decoder_connect(panel->decoder, node->operand, NULL);
+
+    size_t place = --panel->order.count;
+
+    while (panel->order.items[place] != node)
+        place--;
+    for (; place < panel->order.count; place++)
+        panel->order.items[place] = panel->order.items[place + 1];
+    panel->nodes.items[number] = NULL;
+    free_node(node);
+    return true;
+}
+
+/* An instruction's inputs are its node operands after the first, or else its list. */
+static size_t list_inputs(const struct instruction *in, uint16_t inputs[ISA_SEQUENCE_STEPS])
+{
+    size_t count = 0;
+
+    for (const char *letter = isa_find_opcode(in->opcode)->operands + 1; *letter == 'n'; letter++) {
+        inputs[count] = (uint16_t)in->arg[count + 1];
+        count++;
+    }
+    for (; count < MIN(in->count, ISA_SEQUENCE_STEPS); count++)
+        inputs[count] = instruction_node(in, count);
+    return count;
+}
+
+static bool check_definition(const struct panel *panel, const struct instruction *in,
+                             struct error *err)
+{
+    if (in->arg[0] >= ISA_NODES || find_node(panel, in->arg[0]))
+        return FAIL(err, "node n%" PRIu64 " is not free; use a new one from n2 to n%d", in->arg[0],
+                    ISA_NODES - 1);
+    if (in->opcode == ISA_CONNECT && decoder_is_connected(panel->decoder, (uint32_t)in->arg[1]))
+        return FAIL(err, "that probe is connected already; use the node that has it");
+    if (in->opcode == ISA_LUT && in->count != 4)
+        return FAIL(err, "a table takes 4 nodes; fill up with n0");
+    if (in->opcode == ISA_SEQUENCE && (in->count < 1 || in->count > ISA_SEQUENCE_STEPS))
+        return FAIL(err, "a sequence has from 1 to %d steps", ISA_SEQUENCE_STEPS);
+    if ((in->opcode == ISA_DIVIDE || in->opcode == ISA_BURST) && in->arg[2] == 0)
+        return FAIL(err, "the number of rises must be 1 or more");
+    if (in->opcode == ISA_BURST && in->arg[2] > ISA_BURST_RISES)
+        return FAIL(err, "a burst has up to %d rises", ISA_BURST_RISES);
+    return true;
+}
+
+static struct module *make_module(const struct instruction *in)
+{
+    switch (in->opcode) {
+    case ISA_FILTER:
+        return module_new(in->opcode, in->arg[2], 0);
+    case ISA_SEQUENCE:
+        return module_new(in->opcode, in->arg[1], 0);
+    case ISA_LATCH:
+    case ISA_DIVIDE:
+    case ISA_BURST:
+        return module_new(in->opcode, in->arg[3], in->arg[2]);
+    default:
+        return NULL;
+    }
+}
+
+bool panel_define(struct panel *panel, const struct instruction *in, struct error *err)
+{
+    uint16_t inputs[ISA_SEQUENCE_STEPS];
+    size_t count = list_inputs(in, inputs);
+
+    if (in->opcode == ISA_RELEASE)
+        return release(panel, in->arg[0], err);
+    if (!check_definition(panel, in, err))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!panel_trace(panel, inputs[i], err))
+            return false;
+
+    struct node *node = add_node(panel, in->arg[0]);
+
+    node->opcode = in->opcode;
+    node->operand = (uint32_t)in->arg[1];
+    node->module = make_module(in);
+    node->input_count = count;
+    node->input_nodes = memory_copy(inputs, count * sizeof *inputs);
+    node->inputs = memory_new(count, sizeof(const struct trace *));
+    for (size_t i = 0; i < count; i++) {
+        node->inputs[i] = panel_trace(panel, inputs[i], err);
+        panel_use(panel, inputs[i], true);
+    }
+    if (in->opcode == ISA_CONNECT)
+        decoder_connect(panel->decoder, node->operand, &node->trace);
+    ARRAY_PUSH(panel->order, node);
+    return true;
+}
+
+/* Halves the table by each input in turn, the least significant first, for 64 rows at once. */
+static uint64_t look_up(const struct node *node, size_t word)
+{
+    uint64_t entries[16];
+
+    for (unsigned i = 0; i < 16; i++)
+        entries[i] = node->operand >> i & 1 ? UINT64_MAX : 0;
+    for (size_t input = 4, count = 8; input-- > 0; count /= 2) {
+        uint64_t high = node->inputs[input]->bits[word];
+
+        for (size_t i = 0; i < count; i++)
+            entries[i] = (entries[2 * i] & ~high) | (entries[2 * i + 1] & high);
+    }
+    return entries[0];
+}
+
+static void draw_logic(const struct panel *panel, struct node *node)
+{
+    uint64_t first_words[4];
+    bool steady = true;
+
+    for (size_t i = 0; i < node->input_count; i++)
+        steady &= node->inputs[i]->steady;
+
+    uint64_t *out = steady ? first_words : node->trace.bits;
+    size_t words = steady ? 1 : block_words(&panel->block);
+
+    if (node->opcode == ISA_LUT) {
+        for (size_t word = 0; word < words; word++)
+            out[word] = look_up(node, word);
+    } else {
+        enum gate gate = node->opcode == ISA_AND  ? GATE_AND
+                         : node->opcode == ISA_OR ? GATE_OR
+                                                  : GATE_XOR;
+        const struct trace *second =
+            node->opcode == ISA_NOT ? &panel->nodes.items[ISA_HIGH]->trace : node->inputs[1];
+
+        panel->kernels->gate(gate, out, node->inputs[0]->bits, second->bits, words);
+    }
+    if (steady)
+        trace_hold(&node->trace, *out & 1);
+    node->trace.steady = steady;
+}
+
+/* Merges the missing rows into the wanted ones. What no longer fits is left for the next block. */
+static void want_missing_rows(struct panel *panel)
+{
+    const uint64_t *have = panel->wanted_count ? panel->wanted : panel->block.times;
+    const uint64_t *have_end =
+        have + (panel->wanted_count ? panel->wanted_count : panel->block.rows);
+    const uint64_t *missing = panel->missing.times;
+    const uint64_t *missing_end = missing + panel->missing.count;
+    uint64_t merged[BLOCK_ROWS];
+    size_t count = 0;
+
+    for (;;) {
+        uint64_t next = MIN(have < have_end ? *have : TICK_NEVER,
+                            missing < missing_end ? *missing : TICK_NEVER);
+
+        if (count == BLOCK_ROWS)
+            panel->wanted_end = MIN(panel->wanted_end, next);
+        if (next >= panel->wanted_end)
+            break;
+        merged[count++] = next;
+        have += have < have_end && *have == next;
+        missing += missing < missing_end && *missing == next;
+    }
+    memcpy(panel->wanted, merged, count * sizeof *merged);
+    panel->wanted_count = count;
+}
+
+static void draw_nodes(struct panel *panel)
+{
+    panel->wanted_count = 0;
+    panel->wanted_end = panel->block.end;
+    for (size_t i = 0; i < panel->order.count; i++) {
+        struct node *node = panel->order.items[i];
+
+        if (node->module) {
+            module_draw(node->module, &panel->block, node->fresh, node->inputs, node->input_count,
+                        &node->trace, &panel->missing);
+            if (panel->missing.count > 0)
+                want_missing_rows(panel);
+        } else if (node->opcode != ISA_CONNECT) {
+            draw_logic(panel, node);
+        }
+        node->trace.bits[-1] = (node->fresh ? node->trace.bits[0] : node->last) << 63;
+    }
+}
+
+/* Moves each edge of a probe to the row that its time now has. */
+static void stretch(struct node *node, const uint16_t *moved_to, size_t kept_rows, size_t rows)
+{
+    uint64_t edges[BLOCK_WORDS];
+
+    FOR_EACH_WORD (word, 0, kept_rows)
+        edges[word] = trace_edges(&node->trace, word) & rows_in_word(word, 0, kept_rows);
+    trace_clear(&node->trace);
+    FOR_EACH_WORD (word, 0, kept_rows)
+        FOR_EACH_BIT (bit, edges[word])
+            trace_toggle(&node->trace, moved_to[64 * word + bit]);
+    trace_integrate(&node->trace, rows, node->trace.bits[-1] >> 63);
+}
+
+static void take_wanted_rows(struct panel *panel)
+{
+    struct block *block = &panel->block;
+    uint16_t moved_to[BLOCK_ROWS] = { 0 };
+    size_t kept = 0;
+
+    for (size_t row = 0; row < panel->wanted_count && kept < block->rows; row++)
+        if (panel->wanted[row] == block->times[kept])
+            moved_to[kept++] = (uint16_t)row;
+    block->times = memcpy(panel->times, panel->wanted, panel->wanted_count * sizeof(uint64_t));
+    block->rows = panel->wanted_count;
+    block->end = panel->wanted_end;
+    for (size_t i = 0; i < panel->order.count; i++)
+        if (panel->order.items[i]->opcode == ISA_CONNECT && !panel->order.items[i]->trace.steady)
+            stretch(panel->order.items[i], moved_to, kept, block->rows);
+}
+
+/* Each round gets at least one more depth of modules right, so the rounds end. */
+const struct block *panel_evaluate(struct panel *panel, uint64_t from, uint64_t until)
+{
+    panel->block = decoder_fill(panel->decoder, from, until);
+    for (draw_nodes(panel); panel->wanted_count > 0; draw_nodes(panel))
+        take_wanted_rows(panel);
+    return &panel->block;
+}
+
+void panel_commit(struct panel *panel, uint64_t tick)
+{
+    struct block *block = &panel->block;
+
+    if (tick == block->start)
+        return;
+    if (tick < block->end) {
+        block->rows = block_row_from(block, tick);
+        block->end = tick;
+        draw_nodes(panel);
+    }
+    for (size_t i = 0; i < panel->order.count; i++) {
+        struct node *node = panel->order.items[i];
+
+        node->fresh = false;
+        node->last = trace_level(&node->trace, block->rows - 1);
+        if (node->module)
+            module_commit(node->module);
+    }
+}
+
+void panel_restart(struct panel *panel)
+{
+    for (size_t i = 0; i < panel->order.count; i++)
+        panel->order.items[i]->fresh = true;
+}

@@ -1,0 +1,34 @@
+/*
+ * A stream of bytes with look-ahead: a file or pipe, or a layer, such as inflation, over another
+ * input. Reading waits, but gives what has arrived as soon as there is some.
+ */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/buffer.h"
+#include "dcu/sources/outlet.h"
+
+struct input {
+    const char *name; /* for messages */
+    struct outlet *out;
+    /* A layer embeds this struct first, and sets these two. */
+    ssize_t (*read)(struct input *input, uint8_t *bytes, size_t size, struct error *err);
+    void (*close)(struct input *input);
+    struct buffer ahead; /* looked at, but not read yet */
+    int fd;              /* of a regular file; else -1 */
+    uint64_t size;       /* of a regular file */
+};
+
+/* Whether `path`, which may be "-", can be opened again and read from its start. */
+bool input_is_file(const char *path);
+/* `path` must outlive the input. */
+struct input *input_open(const char *path, struct outlet *out, struct error *err);
+void input_close(struct input *input);
+
+/* The number of bytes; 0 at the end; -1 on failure, or once the outlet is stopped. */
+ssize_t input_read(struct input *input, uint8_t *bytes, size_t size, struct error *err);
+/* Reads once more into `ahead`. The result is as for input_read(). */
+ssize_t input_look_further(struct input *input, struct error *err);
+/* A descriptor of a regular file with all of the input, spooled if need be; or -1. */
+int input_as_file(struct input *input, struct error *err);

@@ -1,0 +1,66 @@
+/*
+ * Where a driver puts what it reads. The outlet gathers it into chunks for the ring. A driver
+ * declares its probes, calls outlet_begin(), and then gives either samples or changes.
+ */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "dcu/catalogue.h"
+#include "dcu/ring.h"
+
+struct outlet {
+    struct ring *ring;
+    struct catalogue *catalogue;
+    enum source_kind kind;
+    uint64_t grain;
+    int wake, stop; /* eventfds */
+    atomic_bool stopped;
+
+    uint64_t now;      /* the driver's: the tick of the changes that it sets; it only rises */
+    uint32_t lanes;    /* the driver's: how many it uses */
+    uint32_t progress; /* the driver's: millionths */
+
+    uint64_t start; /* of the open chunk */
+    struct change *first, *next, *end;
+    const char *gap;
+    bool sampled;
+    uint8_t *room;
+    size_t sample_size, partial; /* the room starts with `partial` bytes of a sample */
+};
+
+/* The name is copied. More may follow while the source runs. */
+void outlet_declare(struct outlet *out, const struct probe *probe);
+/* The source is open. `sample_size` is 0 for a list of changes. The kind is filled in here. */
+void outlet_begin(struct outlet *out, struct source_info info, size_t sample_size);
+void outlet_note(struct outlet *out, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Where the next bytes of samples go, and how many fit. Samples may be split between fills. */
+uint8_t *outlet_room(struct outlet *out, size_t *size);
+void outlet_fill(struct outlet *out, size_t size);
+
+/* Hands on all that is known: the changes so far, and the time before `now`. */
+void outlet_flush(struct outlet *out);
+void outlet_renew(struct outlet *out);
+
+static inline void outlet_set(struct outlet *out, uint32_t lane, uint64_t value)
+{
+    if (out->next == out->end)
+        outlet_renew(out);
+    *out->next++ = (struct change){ out->now, value, lane };
+}
+
+/* Nothing is known from `now` on, until this is called with NULL. `reason` must outlive that. */
+void outlet_gap(struct outlet *out, const char *reason);
+
+/* Waits until `fd` can be read, flushing first if it must wait. False once stopped. */
+bool outlet_wait(struct outlet *out, int fd);
+
+static inline bool outlet_is_stopped(struct outlet *out)
+{
+    return atomic_load_explicit(&out->stopped, memory_order_relaxed);
+}
+
+/* For the stream: after the driver has returned, and from another thread to make it return. */
+void outlet_end(struct outlet *out, const struct error *failure);
+void outlet_stop(struct outlet *out);

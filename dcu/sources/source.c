@@ -1,0 +1,36 @@
+#include "dcu/sources/source.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+static const struct source_driver *const drivers[] = { &capture_driver };
+
+const struct source_driver *source_find_driver(const char *name, const char **address)
+{
+    for (size_t i = 0; i < COUNT_OF(drivers); i++) {
+        const char *scheme = drivers[i]->scheme;
+
+        if (text_starts_with(name, scheme) && name[strlen(scheme)] == ':') {
+            *address = name + strlen(scheme) + 1;
+            return drivers[i];
+        }
+    }
+    *address = name;
+    return &capture_driver;
+}
+
+struct timebase source_sampled_timebase(const char *name, struct ratio rate,
+                                        const struct source_options *options, struct outlet *out)
+{
+    if (rate.num && options->rate.num && ratio_compare(rate, options->rate) != 0)
+        outlet_note(out, "%s states its own rate, %s, so --rate is not used", name,
+                    units_hertz(quotient_to_double(rate.num, rate.den)).text);
+    if (!rate.num)
+        rate = options->rate;
+    if (rate.num)
+        return timebase_seconds(RATIO(rate.den, rate.num), 0);
+    outlet_note(out, "%s states no sample rate, so time counts in cycles; give --rate for seconds",
+                name);
+    return TIMEBASE_CYCLES;
+}

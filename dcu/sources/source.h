@@ -1,0 +1,31 @@
+/*
+ * The kinds of source. A driver is a plain loop in a thread of its own: it declares its probes,
+ * and pours samples or changes into an outlet until the source ends or the outlet is stopped.
+ * So parsers need no resumable state, and reading overlaps with counting.
+ */
+#pragma once
+
+#include "dcu/sources/outlet.h"
+
+/* All zeros is the default. */
+struct source_options {
+    uint64_t raw;      /* probes in a raw sample */
+    struct ratio rate; /* in hertz, for input that states none */
+    uint64_t backlog, grain;
+};
+
+struct source_driver {
+    const char *scheme; /* the "sim" of "sim:dualcpu" */
+    enum source_kind (*kind)(const char *address);
+    bool (*run)(const char *address, const struct source_options *options, struct outlet *out,
+                struct error *err);
+};
+
+extern const struct source_driver capture_driver;
+
+/* A name without a known scheme is a capture's path. `*address` points into `name`. */
+const struct source_driver *source_find_driver(const char *name, const char **address);
+
+/* A tick for each sample at `rate`, or else at the options' rate, or else cycles, with a note. */
+struct timebase source_sampled_timebase(const char *name, struct ratio rate,
+                                        const struct source_options *options, struct outlet *out);

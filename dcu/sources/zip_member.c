@@ -1,0 +1,107 @@
+/* libzip finds the members, but their deflate streams go to our own, faster, inflation. */
+#include "dcu/sources/zip_member.h"
+
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "dcu/sources/inflate.h"
+
+#define REMEDY "copy or save it again"
+
+struct stored {
+    struct input input;
+    zip_file_t *file;
+};
+
+struct checked {
+    struct input input;
+    struct input *below;
+    zip_stat_t stated;
+    uint64_t size;
+    uint32_t crc;
+};
+
+zip_t *zip_member_open_archive(struct input *input, struct error *err)
+{
+    int fd = input_as_file(input, err);
+    int code = 0;
+    zip_t *archive = fd < 0 ? NULL : zip_fdopen(fd, 0, &code);
+
+    if (fd >= 0 && !archive) {
+        zip_error_t cause;
+
+        zip_error_init_with_code(&cause, code);
+        error_set(err, "%s starts like a sigrok session, but is damaged or cut short (%s); " REMEDY,
+                  input->name, zip_error_strerror(&cause));
+        zip_error_fini(&cause);
+        close(fd);
+    }
+    return archive;
+}
+
+static ssize_t read_stored(struct input *input, uint8_t *bytes, size_t size, struct error *err)
+{
+    zip_file_t *file = ((struct stored *)input)->file;
+    ssize_t count = zip_fread(file, bytes, size);
+
+    if (count < 0)
+        error_set(err, "%s is damaged (%s); " REMEDY, input->name, zip_file_strerror(file));
+    return count;
+}
+
+static void close_stored(struct input *input)
+{
+    zip_fclose(((struct stored *)input)->file);
+}
+
+static ssize_t read_checked(struct input *input, uint8_t *bytes, size_t size, struct error *err)
+{
+    struct checked *self = (struct checked *)input;
+    ssize_t count = input_read(self->below, bytes, size, err);
+
+    if (count < 0)
+        return count;
+    self->size += (uint64_t)count;
+    self->crc = inflate_crc(self->crc, bytes, (size_t)count);
+    if ((count == 0 || self->size >= self->stated.size) &&
+        (self->size != self->stated.size || self->crc != self->stated.crc)) {
+        error_set(err, "%s is damaged: \"%.100s\" in it fails its checksum; " REMEDY, input->name,
+                  self->stated.name);
+        return -1;
+    }
+    return count;
+}
+
+static void close_checked(struct input *input)
+{
+    input_close(((struct checked *)input)->below);
+}
+
+struct input *zip_member_open(zip_t *archive, uint64_t index, const struct input *archive_input,
+                              struct error *err)
+{
+    struct input layer = { .name = archive_input->name, .out = archive_input->out, .fd = -1 };
+    zip_stat_t stated = { 0 };
+    bool found = zip_stat_index(archive, index, 0, &stated) == 0;
+    bool deflated = stated.comp_method == ZIP_CM_DEFLATE && stated.encryption_method == ZIP_EM_NONE;
+    zip_file_t *file =
+        found ? zip_fopen_index(archive, index, deflated ? ZIP_FL_COMPRESSED : 0) : NULL;
+
+    if (!file) {
+        error_set(err, "%s: cannot read its contents (%s); " REMEDY, layer.name,
+                  zip_strerror(archive));
+        return NULL;
+    }
+
+    struct stored *stored = NEW(struct stored);
+    struct checked *checked = NEW(struct checked);
+
+    *stored = (struct stored){ .input = layer, .file = file };
+    stored->input.read = read_stored;
+    stored->input.close = close_stored;
+    *checked = (struct checked){ .input = layer, .stated = stated };
+    checked->input.read = read_checked;
+    checked->input.close = close_checked;
+    checked->below = deflated ? inflate_input(&stored->input, false) : &stored->input;
+    return &checked->input;
+}

@@ -1,0 +1,122 @@
+#include "dcu/stream.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#define LIVE_BACKLOG (UINT64_C(32) << 20)
+
+struct stream {
+    char *name;
+    const char *address; /* the name without its scheme */
+    const struct source_driver *driver;
+    struct source_options options;
+    struct outlet outlet;
+    pthread_t thread;
+    size_t users;
+};
+
+bool streams_init(struct streams *streams, struct error *err)
+{
+    *streams = (struct streams){ .wake = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC) };
+    return streams->wake >= 0 || FAIL(err, "cannot make an eventfd: %s", strerror(errno));
+}
+
+void streams_free(struct streams *streams)
+{
+    for (size_t i = 0; i < streams->shared.count; i++)
+        stream_close(streams->shared.items[i]);
+    free(streams->shared.items);
+    close(streams->wake);
+}
+
+static void *run_driver(void *context)
+{
+    struct stream *stream = context;
+    struct error err;
+    bool sound = stream->driver->run(stream->address, &stream->options, &stream->outlet, &err);
+
+    outlet_end(&stream->outlet, sound ? NULL : &err);
+    return NULL;
+}
+
+static void free_stream(struct stream *stream)
+{
+    ring_free(stream->outlet.ring);
+    catalogue_free(stream->outlet.catalogue);
+    if (stream->outlet.stop >= 0)
+        close(stream->outlet.stop);
+    free(stream->name);
+    free(stream);
+}
+
+static struct stream *start_stream(struct streams *streams, const char *name,
+                                   const struct source_options *options, struct error *err)
+{
+    struct stream *stream = NEW(struct stream);
+
+    stream->name = memory_text(name);
+    stream->driver = source_find_driver(stream->name, &stream->address);
+    stream->options = *options;
+    stream->users = 1;
+
+    enum source_kind kind = stream->driver->kind(stream->address);
+    uint64_t backlog = options->backlog || kind != SOURCE_LIVE ? options->backlog : LIVE_BACKLOG;
+
+    stream->outlet = (struct outlet){
+        .ring = ring_new(kind == SOURCE_LIVE, backlog, streams->wake),
+        .catalogue = catalogue_new(),
+        .kind = kind,
+        .grain = options->grain ? options->grain : UINT64_MAX,
+        .wake = streams->wake,
+        .stop = eventfd(0, EFD_CLOEXEC),
+    };
+
+    int failure =
+        stream->outlet.stop < 0 ? errno : pthread_create(&stream->thread, NULL, run_driver, stream);
+
+    if (failure) {
+        error_set(err, "%s: cannot start reading it: %s", name, strerror(failure));
+        free_stream(stream);
+        return NULL;
+    }
+    if (kind == SOURCE_PIPE || kind == SOURCE_LIVE)
+        ARRAY_PUSH(streams->shared, stream_share(stream));
+    return stream;
+}
+
+struct stream *stream_open(struct streams *streams, const char *name,
+                           const struct source_options *options, struct error *err)
+{
+    for (size_t i = 0; i < streams->shared.count; i++)
+        if (strcmp(streams->shared.items[i]->name, name) == 0)
+            return stream_share(streams->shared.items[i]);
+    return start_stream(streams, name, options, err);
+}
+
+struct stream *stream_share(struct stream *stream)
+{
+    stream->users++;
+    return stream;
+}
+
+void stream_close(struct stream *stream)
+{
+    if (!stream || --stream->users > 0)
+        return;
+    outlet_stop(&stream->outlet);
+    pthread_join(stream->thread, NULL);
+    free_stream(stream);
+}
+
+struct catalogue *stream_catalogue(struct stream *stream)
+{
+    return stream->outlet.catalogue;
+}
+
+struct ring *stream_ring(struct stream *stream)
+{
+    return stream->outlet.ring;
+}

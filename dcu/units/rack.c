@@ -1,0 +1,207 @@
+#include "dcu/units/rack.h"
+
+#include "base/memory.h"
+
+static void list_running(struct rack *rack)
+{
+    rack->running_count = 0;
+    rack->next_end = TICK_NEVER;
+    for (size_t i = 0; i < ISA_UNITS; i++) {
+        if (rack->units[i] && rack->units[i]->running) {
+            rack->running[rack->running_count++] = rack->units[i];
+            rack->next_end = MIN(rack->next_end, rack->units[i]->end);
+        }
+    }
+}
+
+struct unit *rack_unit(const struct rack *rack, uint64_t number, struct error *err)
+{
+    if (!rack->units[number])
+        error_set(err, "unit u%" PRIu64 " is not set up; say what it measures first", number);
+    return rack->units[number];
+}
+
+static void free_unit(struct rack *rack, struct panel *panel, struct unit *unit)
+{
+    for (size_t i = 0; i < unit->input_count + unit->line_count; i++)
+        panel_use(panel, unit->nodes[i], false);
+    if (unit->class->free)
+        unit->class->free(unit);
+    rack->units[unit->number] = NULL;
+    free(unit->inputs);
+    free(unit->nodes);
+    free(unit);
+}
+
+void rack_clear(struct rack *rack, struct panel *panel)
+{
+    for (size_t i = 0; i < ISA_UNITS; i++)
+        if (rack->units[i])
+            free_unit(rack, panel, rack->units[i]);
+    list_running(rack);
+}
+
+static struct unit *new_unit(const struct instruction *in, struct error *err)
+{
+    switch (in->opcode) {
+    case ISA_COUNTERS:
+        return counters_new(in, err);
+    case ISA_CHANGES:
+    case ISA_BEFORE:
+    case ISA_AFTER:
+        return wordmap_new(in, err);
+    case ISA_WATCH:
+    case ISA_TRACE:
+        return watch_new(in, err);
+    default:
+        return timer_new(in, err);
+    }
+}
+
+static bool set_up(struct rack *rack, struct panel *panel, const struct timebase *base,
+                   const struct instruction *in, struct error *err)
+{
+    uint16_t nodes[ISA_OPERANDS + ISA_LINES];
+    size_t inputs = 0;
+
+    if (rack->units[in->arg[0]])
+        return FAIL(err, "unit u%" PRIu64 " is taken; free it, or use another", in->arg[0]);
+    for (; isa_find_opcode(in->opcode)->operands[inputs + 1] == 'n'; inputs++)
+        nodes[inputs] = (uint16_t)in->arg[inputs + 1];
+    for (size_t i = 0; i < inputs + in->count; i++) {
+        if (i >= inputs)
+            nodes[i] = instruction_node(in, i - inputs);
+        if (!panel_trace(panel, nodes[i], err))
+            return false;
+    }
+
+    struct unit *unit = new_unit(in, err);
+
+    if (!unit)
+        return false;
+    unit->number = (uint8_t)in->arg[0];
+    unit->kernels = rack->kernels;
+    unit->outbox = rack->outbox;
+    unit->input_count = inputs;
+    unit->line_count = in->count;
+    unit->nodes = memory_copy(nodes, (inputs + in->count) * sizeof *nodes);
+    unit->inputs = memory_new(inputs + in->count, sizeof(const struct trace *));
+    unit->lines = unit->inputs + inputs;
+    for (size_t i = 0; i < inputs + in->count; i++) {
+        unit->inputs[i] = panel_trace(panel, nodes[i], err);
+        panel_use(panel, nodes[i], true);
+    }
+    rack->units[unit->number] = unit;
+    if (in->opcode >= ISA_WIDTHS && in->opcode <= ISA_QUEUE)
+        return timer_set_bins(unit, RATIO(0, 1), RATIO(0, 1), base, err);
+    return true;
+}
+
+/* Every end is worked out from the origin, so intervals that are not whole ticks never drift. */
+static void open_interval(struct unit *unit, uint64_t start)
+{
+    unit->start = start;
+    unit->covered = 0;
+    unit->end = unit->interval.num == 0
+                    ? TICK_NEVER
+                    : add_saturating(unit->origin, ratio_ceil(unit->interval, unit->index + 1));
+}
+
+static void end_interval(struct rack *rack, struct unit *unit, uint64_t cursor)
+{
+    struct record record = {
+        .unit = unit->number, .start = unit->start, .end = cursor, .covered = unit->covered
+    };
+
+    unit->class->report(unit, &record);
+    unit->index++;
+    rack->intervals++;
+    open_interval(unit, cursor);
+}
+
+static bool start(struct unit *unit, struct ratio interval, uint64_t cursor, struct error *err)
+{
+    if (unit->running)
+        return FAIL(err, "unit u%u is running; stop it first", unit->number);
+    if (interval.num != 0 && interval.num < interval.den)
+        return FAIL(err, "the interval is shorter than a tick; give a longer one");
+    unit->running = true;
+    unit->interval = interval;
+    unit->origin = cursor;
+    unit->index = 0;
+    open_interval(unit, cursor);
+    if (unit->class->restart)
+        unit->class->restart(unit);
+    return true;
+}
+
+static void stop(struct rack *rack, struct unit *unit, uint64_t cursor)
+{
+    if (unit->running && (cursor > unit->start || unit->index == 0))
+        end_interval(rack, unit, cursor);
+    unit->running = false;
+}
+
+bool rack_execute(struct rack *rack, struct panel *panel, const struct timebase *base,
+                  const struct instruction *in, uint64_t cursor, struct error *err)
+{
+    if (in->opcode < ISA_START && in->opcode != ISA_BINS)
+        return set_up(rack, panel, base, in, err);
+
+    struct unit *unit = rack_unit(rack, in->arg[0], err);
+    bool sound = unit != NULL;
+
+    if (unit && in->opcode == ISA_BINS)
+        sound = timer_set_bins(unit, instruction_ratio(in, 1), instruction_ratio(in, 3), base, err);
+    else if (unit && in->opcode == ISA_START)
+        sound = start(unit, instruction_ratio(in, 1), cursor, err);
+    else if (unit && in->opcode == ISA_STOP)
+        stop(rack, unit, cursor);
+    else if (unit)
+        free_unit(rack, panel, unit);
+    list_running(rack);
+    return sound;
+}
+
+uint64_t rack_next_end(const struct rack *rack)
+{
+    return rack->running_count > 0 ? rack->next_end : TICK_NEVER;
+}
+
+bool rack_measure(struct rack *rack, const struct span *span, struct error *err)
+{
+    for (size_t i = 0; i < rack->running_count; i++) {
+        struct unit *unit = rack->running[i];
+
+        unit->covered += span->to - span->from;
+        if (unit->class->measure && !unit->class->measure(unit, span, err))
+            return false;
+    }
+    return true;
+}
+
+void rack_end_intervals(struct rack *rack, uint64_t cursor)
+{
+    if (cursor < rack_next_end(rack))
+        return;
+    rack->next_end = TICK_NEVER;
+    for (size_t i = 0; i < rack->running_count; i++) {
+        if (rack->running[i]->end <= cursor)
+            end_interval(rack, rack->running[i], cursor);
+        rack->next_end = MIN(rack->next_end, rack->running[i]->end);
+    }
+}
+
+void rack_restart(struct rack *rack)
+{
+    for (size_t i = 0; i < rack->running_count; i++)
+        if (rack->running[i]->class->restart)
+            rack->running[i]->class->restart(rack->running[i]);
+}
+
+void rack_stop(struct rack *rack, uint64_t cursor)
+{
+    for (size_t i = 0; i < rack->running_count; i++)
+        stop(rack, rack->running[i], cursor);
+    list_running(rack);
+}

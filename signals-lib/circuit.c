@@ -1,0 +1,221 @@
+#include "signals-lib/circuit.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+enum { BUCKETS = 4096, PROBES_MOST = 4096 };
+
+struct node {
+    struct buffer definition; /* its instruction, for node 0; empty while the number is free */
+    node_list inputs;
+    uint16_t next; /* in its bucket */
+    bool kept, is_probe;
+    struct pin pin;
+};
+
+struct circuit {
+    struct buffer code;
+    ARRAY(struct node) nodes;
+    node_list order; /* as defined */
+    node_list free_numbers;
+    uint16_t buckets[BUCKETS];
+    size_t probe_count;
+    const char *excess; /* what there was too much of */
+};
+
+struct circuit *circuit_new(void)
+{
+    struct circuit *circuit = NEW(struct circuit);
+
+    circuit->nodes.count = ISA_HIGH + 1;
+    ARRAY_RESERVE(circuit->nodes, circuit->nodes.count);
+    return circuit;
+}
+
+static void clear_node(struct node *node)
+{
+    buffer_free(&node->definition);
+    free(node->inputs.items);
+    *node = (struct node){ 0 };
+}
+
+void circuit_free(struct circuit *circuit)
+{
+    if (!circuit)
+        return;
+    for (size_t i = 0; i < circuit->nodes.count; i++)
+        clear_node(&circuit->nodes.items[i]);
+    free(circuit->nodes.items);
+    free(circuit->order.items);
+    free(circuit->free_numbers.items);
+    buffer_free(&circuit->code);
+    free(circuit);
+}
+
+struct buffer *circuit_code(struct circuit *circuit)
+{
+    return &circuit->code;
+}
+
+bool circuit_check(struct circuit *circuit, struct error *err)
+{
+    const char *excess = circuit->excess;
+
+    circuit->excess = NULL;
+    return !excess ||
+           FAIL(err, "this needs more than the limit of %s at once; measure fewer signals", excess);
+}
+
+static uint16_t *bucket_of(struct circuit *circuit, const struct buffer *definition)
+{
+    return &circuit->buckets[text_hash(definition->bytes, definition->size) % BUCKETS];
+}
+
+static uint16_t find_equal(struct circuit *circuit, const struct buffer *definition)
+{
+    uint16_t number = *bucket_of(circuit, definition);
+
+    for (; number; number = circuit->nodes.items[number].next) {
+        const struct buffer *other = &circuit->nodes.items[number].definition;
+
+        if (other->size == definition->size &&
+            memcmp(other->bytes, definition->bytes, other->size) == 0)
+            break;
+    }
+    return number;
+}
+
+static uint16_t take_number(struct circuit *circuit)
+{
+    if (circuit->free_numbers.count > 0)
+        return circuit->free_numbers.items[--circuit->free_numbers.count];
+    if (circuit->nodes.count == ISA_NODES) {
+        circuit->excess = "32,768 nodes of the panel";
+        return ISA_LOW;
+    }
+    ARRAY_PUSH(circuit->nodes, { .next = 0 });
+    return (uint16_t)(circuit->nodes.count - 1);
+}
+
+uint16_t circuit_node(struct circuit *circuit, struct instruction in, const uint16_t *list,
+                      size_t count)
+{
+    struct node node = { .next = 0 };
+
+    instruction_encode_list(&node.definition, in, list, count);
+
+    uint16_t equal = find_equal(circuit, &node.definition);
+    uint16_t number = equal ? equal : take_number(circuit);
+
+    if (equal || number == ISA_LOW) {
+        clear_node(&node);
+        return number;
+    }
+    for (size_t i = 1; isa_find_opcode(in.opcode)->operands[i] == 'n'; i++)
+        ARRAY_PUSH(node.inputs, (uint16_t)in.arg[i]);
+    for (size_t i = 0; i < count; i++)
+        ARRAY_PUSH(node.inputs, list[i]);
+    node.next = *bucket_of(circuit, &node.definition);
+    *bucket_of(circuit, &node.definition) = number;
+    circuit->nodes.items[number] = node;
+    ARRAY_PUSH(circuit->order, number);
+    in.arg[0] = number;
+    instruction_encode_list(&circuit->code, in, list, count);
+    return number;
+}
+
+uint16_t circuit_probe(struct circuit *circuit, const struct probes *probes, struct pin pin)
+{
+    uint16_t number = circuit_node(
+        circuit, INSTRUCTION(CONNECT, 0, probes_entry(probes, pin.entry)->id + pin.bit), NULL, 0);
+    struct node *node = &circuit->nodes.items[number];
+
+    if (number != ISA_LOW && !node->is_probe) {
+        node->is_probe = true;
+        node->pin = pin;
+        if (++circuit->probe_count > PROBES_MOST)
+            circuit->excess = "4,096 probes";
+    }
+    return number;
+}
+
+uint16_t circuit_unknown(struct circuit *circuit, const struct probes *probes, struct pin pin)
+{
+    uint32_t twin = probes_entry(probes, pin.entry)->unknown;
+
+    return twin ? circuit_node(circuit, INSTRUCTION(CONNECT, 0, twin + pin.bit), NULL, 0) : ISA_LOW;
+}
+
+uint16_t circuit_not(struct circuit *circuit, uint16_t a)
+{
+    const struct node *node = &circuit->nodes.items[a];
+
+    if (a <= ISA_HIGH)
+        return a == ISA_LOW ? ISA_HIGH : ISA_LOW;
+    if (node->definition.bytes[0] == ISA_NOT)
+        return node->inputs.items[0];
+    return circuit_node(circuit, INSTRUCTION(NOT, 0, a), NULL, 0);
+}
+
+uint16_t circuit_gate(struct circuit *circuit, enum isa_opcode opcode, uint16_t a, uint16_t b)
+{
+    uint16_t low = MIN(a, b);
+    uint16_t high = MAX(a, b);
+
+    if (low == ISA_LOW)
+        return opcode == ISA_AND ? ISA_LOW : high;
+    if (low == ISA_HIGH)
+        return opcode == ISA_AND ? high : opcode == ISA_OR ? ISA_HIGH : circuit_not(circuit, high);
+    return circuit_node(circuit, (struct instruction){ .opcode = opcode, .arg = { 0, low, high } },
+                        NULL, 0);
+}
+
+void circuit_list_probes(const struct circuit *circuit, pin_list *out)
+{
+    for (size_t i = 0; i < circuit->order.count; i++)
+        if (circuit->nodes.items[circuit->order.items[i]].is_probe)
+            ARRAY_PUSH(*out, circuit->nodes.items[circuit->order.items[i]].pin);
+}
+
+void circuit_keep(struct circuit *circuit, const node_list *nodes)
+{
+    for (size_t i = 0; i < nodes->count; i++)
+        circuit->nodes.items[nodes->items[i]].kept = true;
+}
+
+static void release(struct circuit *circuit, uint16_t number)
+{
+    struct node *node = &circuit->nodes.items[number];
+    uint16_t *link = bucket_of(circuit, &node->definition);
+
+    while (*link != number)
+        link = &circuit->nodes.items[*link].next;
+    *link = node->next;
+    circuit->probe_count -= node->is_probe;
+    clear_node(node);
+    ARRAY_PUSH(circuit->free_numbers, number);
+    EMIT(&circuit->code, RELEASE, number);
+}
+
+void circuit_sweep(struct circuit *circuit)
+{
+    size_t kept = 0;
+
+    for (size_t i = circuit->order.count; i-- > 0;) {
+        const struct node *node = &circuit->nodes.items[circuit->order.items[i]];
+
+        if (node->kept)
+            circuit_keep(circuit, &node->inputs);
+        else
+            release(circuit, circuit->order.items[i]);
+    }
+    for (size_t i = 0; i < circuit->order.count; i++) {
+        uint16_t number = circuit->order.items[i];
+
+        if (circuit->nodes.items[number].kept)
+            circuit->order.items[kept++] = number;
+        circuit->nodes.items[number].kept = false;
+    }
+    circuit->order.count = kept;
+}

@@ -1,0 +1,35 @@
+/*
+ * The PDU's picture of one channel's panel. Asking for a node emits the instruction that defines
+ * it, unless an equal node is there already, or the answer is plain without one.
+ */
+#pragma once
+
+#include "base/memory.h"
+#include "isa/instruction.h"
+#include "signals-lib/probes.h"
+
+typedef ARRAY(uint16_t) node_list;
+
+struct circuit;
+
+struct circuit *circuit_new(void);
+void circuit_free(struct circuit *circuit);
+/* The instructions that have not been sent yet. Whoever sends them empties it. */
+struct buffer *circuit_code(struct circuit *circuit);
+/* Fails if a limit was passed since the last check; the nodes asked for since are then void. */
+bool circuit_check(struct circuit *circuit, struct error *err);
+
+uint16_t circuit_probe(struct circuit *circuit, const struct probes *probes, struct pin pin);
+/* The probe's twin that is high while it is unknown; ISA_LOW where it has none. */
+uint16_t circuit_unknown(struct circuit *circuit, const struct probes *probes, struct pin pin);
+uint16_t circuit_not(struct circuit *circuit, uint16_t a);
+uint16_t circuit_gate(struct circuit *circuit, enum isa_opcode opcode, uint16_t a, uint16_t b);
+/* Any other node: `in` without its first operand, and its list, if it has one. */
+uint16_t circuit_node(struct circuit *circuit, struct instruction in, const uint16_t *list,
+                      size_t count);
+
+/* Adds the probes that are connected, but not their twins. */
+void circuit_list_probes(const struct circuit *circuit, pin_list *out);
+/* Marks nodes as wanted. circuit_sweep() releases all that no wanted node needs. */
+void circuit_keep(struct circuit *circuit, const node_list *nodes);
+void circuit_sweep(struct circuit *circuit);

@@ -1,0 +1,456 @@
+#include "signals-lib/compiler.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "signals-lib/logic.h"
+
+/* Of terms, through all the definitions that they use. */
+enum { DEPTH_MOST = 1200 };
+
+struct known {
+    char *name;
+    struct value value;
+};
+
+struct compiler {
+    const struct scope *scope;
+    struct circuit *circuit;
+    ARRAY(struct known) known; /* definitions and loose names: each costs, and is noted, once */
+    unsigned depth;
+    bool placed; /* the error has the place of a definition */
+    struct error *err;
+};
+
+struct compiler *compiler_new(const struct scope *scope, struct circuit *circuit)
+{
+    struct compiler *compiler = NEW(struct compiler);
+
+    compiler->scope = scope;
+    compiler->circuit = circuit;
+    return compiler;
+}
+
+void compiler_free(struct compiler *compiler)
+{
+    if (!compiler)
+        return;
+    for (size_t i = 0; i < compiler->known.count; i++)
+        free(compiler->known.items[i].name);
+    free(compiler->known.items);
+    free(compiler);
+}
+
+static bool compile(struct compiler *compiler, const struct term *term, struct value *out);
+
+static bool is_probe(const struct scope *scope, const char *name)
+{
+    pin_list pins = { 0 };
+    bool found = probes_find(scope->probes, name, &pins);
+
+    free(pins.items);
+    return found;
+}
+
+static bool is_name(const struct scope *scope, const char *name)
+{
+    return library_find(scope->library, name) || is_probe(scope, name);
+}
+
+static bool too_wide(struct compiler *compiler, const char *what)
+{
+    return FAIL(
+        compiler->err,
+        "%.200s has more than the %d bits that a word can have; take a range, such as [31:0]", what,
+        ISA_WORD_BITS);
+}
+
+static bool compile_probe(struct compiler *compiler, const char *name, struct value *out)
+{
+    const struct probes *probes = compiler->scope->probes;
+    pin_list pins = { 0 };
+    bool sound = probes_find(probes, name, &pins) && pins.count <= ISA_WORD_BITS;
+
+    if (!sound)
+        too_wide(compiler, name);
+    else if (probes_entry(probes, pins.items[0].entry)->kind == PROBE_NUMBER)
+        sound = FAIL(
+            compiler->err,
+            "\"%.200s\" is a real number or a string, not a wire; measure a wire that it drives",
+            name);
+    *out = (struct value){ .width = pins.count, .word = pins.count > 1 };
+    for (size_t i = 0; sound && i < pins.count; i++)
+        out->bits[i] = circuit_probe(compiler->circuit, probes, pins.items[i]);
+    free(pins.items);
+    return sound;
+}
+
+static bool compile_definition(struct compiler *compiler, const struct definition *definition,
+                               struct value *out)
+{
+    bool sound =
+        is_probe(compiler->scope, definition->name)
+            ? FAIL(compiler->err, "the source has a probe of this name too; rename the definition")
+            : compile(compiler, definition->term, out);
+
+    if (sound) {
+        out->word |= definition->word;
+    } else if (!compiler->placed) {
+        compiler->placed = true;
+        error_prefix(compiler->err, "%s:%zu: %s", library_path(compiler->scope->library),
+                     definition->line, definition->name);
+    }
+    return sound;
+}
+
+/* The full name of the one probe that `name` loosely means, for the caller to free. */
+static char *find_loosely(struct compiler *compiler, const char *name, bool *several)
+{
+    const struct scope *scope = compiler->scope;
+    char *full = probes_find_loosely(scope->probes, name, several, compiler->err);
+    const char *near = full || *several ? NULL : library_nearest(scope->library, name);
+
+    if (near)
+        error_set(compiler->err,
+                  "there is no signal \"%.200s\"; did you mean the library's \"%.200s\"?", name,
+                  near);
+    if (full)
+        notes_say(scope->notes, "\"%.200s\" is taken to mean \"%.400s\"", name, full);
+    return full;
+}
+
+static bool compile_name(struct compiler *compiler, const char *name, struct value *out)
+{
+    const struct definition *definition = library_find(compiler->scope->library, name);
+    bool several = false;
+
+    if (!definition && is_probe(compiler->scope, name))
+        return compile_probe(compiler, name, out);
+    for (size_t i = 0; i < compiler->known.count; i++) {
+        if (strcmp(compiler->known.items[i].name, name) == 0) {
+            *out = compiler->known.items[i].value;
+            return true;
+        }
+    }
+
+    char *full = definition ? NULL : find_loosely(compiler, name, &several);
+    bool sound = definition ? compile_definition(compiler, definition, out)
+                            : full && compile_probe(compiler, full, out);
+
+    if (sound)
+        ARRAY_PUSH(compiler->known, { memory_text(name), *out });
+    free(full);
+    return sound;
+}
+
+static bool need_signal(struct compiler *compiler, const struct value *value, const char *name)
+{
+    if (value->width == 1)
+        return true;
+    return FAIL(compiler->err,
+                "%s%.200s%s is a word of %zu bits where a signal must stand; compare it, as in W "
+                "!= 0, or pick a bit, as in W[0]",
+                name ? "\"" : "", name ? name : "this", name ? "\"" : "", value->width);
+}
+
+static bool compile_signal(struct compiler *compiler, const struct term *term, uint16_t *out)
+{
+    struct value value;
+
+    if (!compile(compiler, term, &value))
+        return false;
+    *out = value.bits[0];
+    return need_signal(compiler, &value, term->kind <= TERM_RANGE ? term->text : NULL);
+}
+
+static char *bit_name(const char *base, bool brackets, int64_t index)
+{
+    return brackets ? memory_format("%s[%" PRId64 "]", base, index)
+                    : memory_format("%s%" PRId64, base, index);
+}
+
+/* The first bit of a range settles how all are named: A[15] or A15, and in which scope. */
+static char *find_range_base(struct compiler *compiler, const struct term *term, bool *brackets)
+{
+    char *names[] = { bit_name(term->text, true, term->left),
+                      bit_name(term->text, false, term->left) };
+    struct error first_error = { "" };
+    char *full = NULL;
+    bool several = false;
+
+    for (unsigned way = 0; way < 4 && !full && !several; way++) {
+        *brackets = way % 2 == 0;
+        if (way >= 2)
+            full = find_loosely(compiler, names[way % 2], &several);
+        else if (is_name(compiler->scope, names[way % 2]))
+            full = memory_text(names[way % 2]);
+        if (way == 2 && !full)
+            first_error = *compiler->err;
+    }
+    if (full)
+        full[strlen(full) - (strlen(names[!*brackets]) - strlen(term->text))] = '\0';
+    else if (!several && is_probe(compiler->scope, term->text))
+        *compiler->err = first_error;
+    free(names[0]);
+    free(names[1]);
+    return full;
+}
+
+static bool slice_definition(struct compiler *compiler, const struct term *term, struct value *out)
+{
+    struct value whole;
+
+    if (!compile_name(compiler, term->text, &whole))
+        return false;
+    if (MIN(term->left, term->right) < 0 || (size_t)MAX(term->left, term->right) >= whole.width)
+        return FAIL(compiler->err, "\"%.200s\" has the bits [%zu:0]; take a range within those",
+                    term->text, whole.width - 1);
+    for (int32_t i = 0; i < (int32_t)out->width; i++)
+        out->bits[i] =
+            whole
+                .bits[whole.width - 1 - (size_t)(term->left + (term->left < term->right ? i : -i))];
+    return true;
+}
+
+static bool compile_range(struct compiler *compiler, const struct term *term, struct value *out)
+{
+    int64_t step = term->left < term->right ? 1 : -1;
+    bool brackets = true;
+
+    *out = (struct value){ .width = (size_t)(((int64_t)term->right - term->left) * step) + 1,
+                           .word = term->left != term->right };
+    if (out->width > ISA_WORD_BITS)
+        return too_wide(compiler, "this range");
+    if (library_find(compiler->scope->library, term->text))
+        return slice_definition(compiler, term, out);
+
+    char *base = find_range_base(compiler, term, &brackets);
+    bool sound = base != NULL;
+
+    for (size_t i = 0; sound && i < out->width; i++) {
+        struct term bit = { .kind = TERM_NAME,
+                            .text = bit_name(base, brackets, term->left + step * (int64_t)i) };
+
+        sound = compile_signal(compiler, &bit, &out->bits[i]);
+        free(bit.text);
+    }
+    free(base);
+    return sound;
+}
+
+static bool compile_join(struct compiler *compiler, const struct term *term, struct value *out)
+{
+    *out = (struct value){ .word = true };
+    for (size_t i = 0; i < term->parts.count; i++) {
+        struct value part;
+
+        if (!compile(compiler, term->parts.items[i], &part))
+            return false;
+        if (out->width + part.width > ISA_WORD_BITS)
+            return too_wide(compiler, "this list");
+        memcpy(out->bits + out->width, part.bits, part.width * sizeof *part.bits);
+        out->width += part.width;
+    }
+    return true;
+}
+
+static bool compile_not(struct compiler *compiler, const struct term *term, struct value *out)
+{
+    if (!compile(compiler, term->parts.items[0], out))
+        return false;
+    for (size_t i = 0; i < out->width; i++)
+        out->bits[i] = circuit_not(compiler->circuit, out->bits[i]);
+    return true;
+}
+
+static bool compile_comparison(struct compiler *compiler, const struct term *term, uint16_t *out)
+{
+    const struct term *second = term->parts.items[1];
+    uint64_t ignored = 0;
+    struct value left;
+    struct value right;
+
+    if (!compile(compiler, term->parts.items[0], &left) ||
+        !(second->kind == TERM_LITERAL
+              ? logic_constant(second->text, &right, &ignored, compiler->err)
+              : compile(compiler, second, &right)))
+        return false;
+
+    bool equality = text_is_one_of(term->text, "== !=");
+
+    if (ignored && !equality)
+        return FAIL(compiler->err, "x bits, as in %.80s, go only with == and !=", second->text);
+    if (equality && second->kind == TERM_LITERAL && right.width > left.width)
+        notes_say(compiler->scope->notes, "a word of %zu bits never equals %.80s", left.width,
+                  second->text);
+    *out = logic_compare(compiler->circuit, &left, term->text, &right, ignored);
+    return true;
+}
+
+/* The arguments of a function or chain, once compiled. */
+struct arguments {
+    node_list signals;
+    uint64_t number;
+    struct ratio ticks;
+};
+
+static bool compile_arguments(struct compiler *compiler, const struct term *term,
+                              struct arguments *out)
+{
+    uint64_t most = term->kind == TERM_LUT     ? UINT16_MAX
+                    : term->kind == TERM_BURST ? ISA_BURST_RISES
+                                               : UINT64_MAX;
+    bool timed = term->kind == TERM_FILTER || term->kind == TERM_SEQ || term->kind == TERM_BURST;
+    bool sound = true;
+
+    for (size_t i = 0; sound && i < term->parts.count; i++) {
+        const struct term *part = term->parts.items[i];
+
+        if (part->kind != TERM_LITERAL) {
+            ARRAY_PUSH(out->signals, ISA_LOW);
+            sound = compile_signal(compiler, part, &out->signals.items[out->signals.count - 1]);
+        } else if (timed && i + 1 == term->parts.count) {
+            sound =
+                timebase_parse(&compiler->scope->timebase, part->text, &out->ticks, compiler->err);
+        } else {
+            sound = units_parse_whole(part->text, term->kind != TERM_LUT, most, &out->number,
+                                      compiler->err);
+        }
+    }
+    if (sound && term->kind == TERM_SEQ && out->signals.count > ISA_SEQUENCE_STEPS)
+        return FAIL(compiler->err, "a sequence has up to %d steps; nest two", ISA_SEQUENCE_STEPS);
+    return sound;
+}
+
+static uint16_t apply(struct circuit *circuit, enum term_kind kind, const struct arguments *args)
+{
+    const uint16_t *in = args->signals.items;
+    uint64_t ticks = ratio_ceil(args->ticks, 1);
+    uint16_t node = in[0];
+
+    switch (kind) {
+    case TERM_LUT:
+        return circuit_node(circuit, INSTRUCTION(LUT, 0, args->number), in, args->signals.count);
+    case TERM_FILTER:
+        return circuit_node(circuit, INSTRUCTION(FILTER, 0, in[0], ticks), NULL, 0);
+    case TERM_LATCH:
+        return circuit_node(circuit, INSTRUCTION(LATCH, 0, in[0], in[1]), NULL, 0);
+    case TERM_SEQ:
+        return circuit_node(circuit, INSTRUCTION(SEQUENCE, 0, ratio_floor(args->ticks, 1)), in,
+                            args->signals.count);
+    case TERM_DIVIDE:
+        return circuit_node(circuit, INSTRUCTION(DIVIDE, 0, in[0], args->number), NULL, 0);
+    case TERM_BURST:
+        return circuit_node(circuit, INSTRUCTION(BURST, 0, in[0], args->number, ticks), NULL, 0);
+    default:
+        for (size_t i = 1; i < args->signals.count; i++)
+            node = circuit_gate(circuit,
+                                kind == TERM_AND  ? ISA_AND
+                                : kind == TERM_OR ? ISA_OR
+                                                  : ISA_XOR,
+                                node, in[i]);
+        return node;
+    }
+}
+
+static bool compile_function(struct compiler *compiler, const struct term *term, struct value *out)
+{
+    struct arguments args = { .ticks = { TICK_NEVER, 1 } };
+    bool sound = compile_arguments(compiler, term, &args) && args.signals.count > 0;
+
+    if (sound && term->kind == TERM_ENCODE)
+        logic_encode(compiler->circuit, &args.signals, out);
+    else if (sound)
+        out->bits[0] = apply(compiler->circuit, term->kind, &args);
+    free(args.signals.items);
+    return sound;
+}
+
+static bool compile_term(struct compiler *compiler, const struct term *term, struct value *out)
+{
+    *out = (struct value){ .width = 1 };
+    switch (term->kind) {
+    case TERM_NAME:
+        return compile_name(compiler, term->text, out);
+    case TERM_RANGE:
+        return compile_range(compiler, term, out);
+    case TERM_NOT:
+        return compile_not(compiler, term, out);
+    case TERM_COMPARE:
+        return compile_comparison(compiler, term, &out->bits[0]);
+    case TERM_JOIN:
+        return compile_join(compiler, term, out);
+    default:
+        return compile_function(compiler, term, out);
+    }
+}
+
+static bool compile(struct compiler *compiler, const struct term *term, struct value *out)
+{
+    bool sound = ++compiler->depth <= DEPTH_MOST
+                     ? compile_term(compiler, term, out)
+                     : FAIL(compiler->err, "definitions are nested too deep here; flatten some");
+
+    compiler->depth--;
+    return sound;
+}
+
+/* What is no expression may still be an odd name, typed loosely or with a slip. */
+static bool compile_odd_name(struct compiler *compiler, const char *text, struct value *out)
+{
+    struct error syntax = *compiler->err;
+
+    if (compile_name(compiler, text, out))
+        return true;
+    if (strpbrk(text, "!&|^=<>{,\"") || !*text || (strchr(text, '(') && !strstr(text, " (")))
+        error_set(compiler->err, "\"%.60s%s\", %s", text, strlen(text) > 60 ? "..." : "",
+                  syntax.text);
+    return false;
+}
+
+bool compiler_value(struct compiler *compiler, const char *text, struct value *out,
+                    struct error *err)
+{
+    compiler->err = err;
+    compiler->placed = false;
+
+    bool exact = is_name(compiler->scope, text);
+    struct term *term = exact ? NULL : expression_parse(text, err);
+    bool sound = exact  ? compile_name(compiler, text, out)
+                 : term ? compile(compiler, term, out)
+                        : compile_odd_name(compiler, text, out);
+
+    term_free(term);
+    return circuit_check(compiler->circuit, err) && sound;
+}
+
+bool compiler_signal(struct compiler *compiler, const char *text, uint16_t *out, struct error *err)
+{
+    struct value value;
+
+    if (!compiler_value(compiler, text, &value, err))
+        return false;
+    *out = value.bits[0];
+    return need_signal(compiler, &value, text);
+}
+
+bool scope_is_pattern(const struct scope *scope, const char *text)
+{
+    return strpbrk(text, "*?") && !strchr(text, '"') && !is_probe(scope, text);
+}
+
+bool scope_check(const struct scope *scope, const char *text, bool one_bit, struct value *out,
+                 struct error *err)
+{
+    struct circuit *circuit = circuit_new();
+    struct compiler *compiler = compiler_new(scope, circuit);
+    struct value value;
+    bool sound = compiler_value(compiler, text, &value, err) &&
+                 (!one_bit || need_signal(compiler, &value, text));
+
+    if (sound && out)
+        *out = value;
+    compiler_free(compiler);
+    circuit_free(circuit);
+    return sound;
+}

@@ -1,0 +1,38 @@
+/* Gives signals and words their meaning on one source, as nodes of a circuit. */
+#pragma once
+
+#include "signals-lib/circuit.h"
+#include "signals-lib/library.h"
+
+/* What names and times mean. The library and the notes may be NULL. */
+struct scope {
+    const struct probes *probes;
+    const struct library *library;
+    struct timebase timebase;
+    const struct notes *notes;
+};
+
+/* A signal has one bit. A word has up to 64, the most significant first. */
+struct value {
+    uint16_t bits[ISA_WORD_BITS];
+    size_t width;
+    bool word;
+};
+
+struct compiler;
+
+/* It remembers what it has compiled, so it must not outlive a sweep of the circuit. */
+struct compiler *compiler_new(const struct scope *scope, struct circuit *circuit);
+void compiler_free(struct compiler *compiler);
+
+/* `text` is exactly a probe's or a library signal's name, or else an expression. */
+bool compiler_value(struct compiler *compiler, const char *text, struct value *out,
+                    struct error *err);
+/* The same, where only one bit will do. */
+bool compiler_signal(struct compiler *compiler, const char *text, uint16_t *out, struct error *err);
+
+/* Whether `text` is a pattern: it has * or ? outside quotes, and is no probe's name. */
+bool scope_is_pattern(const struct scope *scope, const char *text);
+/* Compiles into a scratch circuit, only to see whether it can. `out` may be NULL. */
+bool scope_check(const struct scope *scope, const char *text, bool one_bit, struct value *out,
+                 struct error *err);

@@ -1,0 +1,12 @@
+/* Comparators and encoders, built of plain gates so that the DCU needs nothing special for them. */
+#pragma once
+
+#include "signals-lib/compiler.h"
+
+/* A number as a word of constant nodes. In a binary one, each x sets its bit of `*ignored`. */
+bool logic_constant(const char *text, struct value *out, uint64_t *ignored, struct error *err);
+/* `relation` is one of == != < <= > >=. The narrower word is filled up with zeros. */
+uint16_t logic_compare(struct circuit *circuit, const struct value *left, const char *relation,
+                       const struct value *right, uint64_t ignored);
+/* The word that holds the place, from 1, of the first high signal, or else 0. */
+void logic_encode(struct circuit *circuit, const node_list *signals, struct value *out);

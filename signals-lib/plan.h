@@ -1,0 +1,38 @@
+/* A display, compiled for one source: which unit measures it, and what that unit's lines mean. */
+#pragma once
+
+#include "signals-lib/compiler.h"
+#include "signals-lib/display.h"
+
+/* One signal or word of a display: `width` of the unit's lines, from `first` on. */
+struct column {
+    char *name; /* the argument as typed, or the probe that a pattern chose */
+    size_t first, width;
+    bool word;
+};
+
+struct plan {
+    struct display display;
+    uint8_t unit;
+    ARRAY(struct column) columns;
+    node_list nodes;       /* all that the unit reads */
+    uint16_t trigger;      /* of a state display */
+    struct ratio interval; /* in ticks; 0 where the display states none */
+};
+
+/*
+ * Emits the instructions that set the unit up, but not START, into the circuit's code. A state
+ * display's unit sends up to `states` an interval. On failure: NULL, and no unit was set up.
+ */
+struct plan *plan_new(const struct display *display, const struct scope *scope,
+                      struct circuit *circuit, uint8_t unit, uint64_t states, struct error *err);
+struct plan *plan_copy(const struct plan *plan);
+void plan_free(struct plan *plan);
+
+/* Whether the display could be measured. */
+bool plan_check(const struct display *display, const struct scope *scope, struct error *err);
+/* An interval in ticks, which must be at least one. */
+bool plan_parse_interval(const struct timebase *base, const char *text, struct ratio *out,
+                         struct error *err);
+/* A column's value in a state record. */
+uint64_t column_value(const struct column *column, const struct record *state);

@@ -1,0 +1,365 @@
+#include "signals-lib/probes.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "base/text.h"
+
+enum { NAMES_SHOWN = 6 };
+
+struct entry {
+    struct probe probe;
+    char *name;
+    uint32_t place; /* in the catalogue */
+    int32_t copy;   /* 1 for the first of its name */
+};
+
+struct probes {
+    ARRAY(struct entry) entries;
+    ARRAY(uint32_t) sorted; /* by name, then scalars before vectors, then by bit number */
+    uint64_t pins;
+};
+
+/* A name taken apart: "top.a[3]#2". */
+struct parts {
+    size_t base_length;
+    bool indexed;
+    int32_t index;
+    int32_t copy;
+};
+
+struct probes *probes_new(void)
+{
+    return NEW(struct probes);
+}
+
+void probes_free(struct probes *probes)
+{
+    if (!probes)
+        return;
+    for (size_t i = 0; i < probes->entries.count; i++)
+        free(probes->entries.items[i].name);
+    free(probes->entries.items);
+    free(probes->sorted.items);
+    free(probes);
+}
+
+/* Takes `open`, a number as printf() writes it, and `close` off the end of the base. */
+static bool take_number(const char *name, struct parts *parts, char open, const char *close,
+                        int32_t *out)
+{
+    const char *at = memrchr(name, open, parts->base_length);
+
+    if (!at || at == name)
+        return false;
+
+    long number = strtol(at + 1, NULL, 10);
+    struct label written = label_printf("%c%" PRId32 "%s", open, (int32_t)number, close);
+
+    if (strlen(written.text) != parts->base_length - (size_t)(at - name) ||
+        !text_starts_with(at, written.text))
+        return false;
+    parts->base_length = (size_t)(at - name);
+    *out = (int32_t)number;
+    return true;
+}
+
+/* The ways to read a name: which numbers to take off its end. Ranges write a#2[3] for a[3]#2. */
+static const char *const readings[] = { "", "[", "#", "#[", "[#" };
+
+static bool read_name(const char *name, const char *reading, struct parts *parts)
+{
+    *parts =
+        (struct parts){ .base_length = strlen(name), .indexed = strchr(reading, '['), .copy = 1 };
+    for (; *reading; reading++)
+        if (*reading == '[' ? !take_number(name, parts, '[', "]", &parts->index)
+                            : !take_number(name, parts, '#', "", &parts->copy) || parts->copy < 2)
+            return false;
+    return true;
+}
+
+void probes_add(struct probes *probes, const struct probe *probe)
+{
+    struct entry entry = { .probe = *probe, .place = (uint32_t)probes->entries.count, .copy = 1 };
+    struct parts parts;
+
+    if (!probe->vector && read_name(probe->name, "[", &parts)) {
+        entry.probe.vector = true;
+        entry.probe.left = entry.probe.right = parts.index;
+    } else {
+        parts.base_length = strlen(probe->name);
+    }
+    entry.probe.name = entry.name = memory_slice(probe->name, parts.base_length);
+    ARRAY_PUSH(probes->entries, entry);
+    probes->pins += probe->kind == PROBE_NUMBER ? 0 : probe_width(probe);
+}
+
+static int32_t lowest(const struct entry *entry)
+{
+    return MIN(entry->probe.left, entry->probe.right);
+}
+
+static int32_t highest(const struct entry *entry)
+{
+    return MAX(entry->probe.left, entry->probe.right);
+}
+
+static struct entry *sorted_entry(const struct probes *probes, size_t rank)
+{
+    return &probes->entries.items[probes->sorted.items[rank]];
+}
+
+static int compare_entries(const void *first, const void *second, void *entries)
+{
+    const struct entry *a = (const struct entry *)entries + *(const uint32_t *)first;
+    const struct entry *b = (const struct entry *)entries + *(const uint32_t *)second;
+    int order = strcmp(a->name, b->name);
+
+    if (order == 0)
+        order = COMPARE(a->probe.vector, b->probe.vector);
+    if (order == 0)
+        order = COMPARE(lowest(a), lowest(b));
+    return order ? order : COMPARE(a->place, b->place);
+}
+
+void probes_index(struct probes *probes)
+{
+    size_t count = probes->entries.count;
+    int32_t reach = 0;
+
+    ARRAY_RESERVE(probes->sorted, count);
+    for (; probes->sorted.count < count; probes->sorted.count++)
+        probes->sorted.items[probes->sorted.count] = (uint32_t)probes->sorted.count;
+    qsort_r(probes->sorted.items, count, sizeof(uint32_t), compare_entries, probes->entries.items);
+    for (size_t i = 0; i < count; i++) {
+        struct entry *entry = sorted_entry(probes, i);
+        const struct entry *before = i > 0 ? sorted_entry(probes, i - 1) : NULL;
+        bool repeats = before && strcmp(before->name, entry->name) == 0 &&
+                       before->probe.vector == entry->probe.vector && lowest(entry) <= reach;
+
+        entry->copy = repeats ? before->copy + 1 : 1;
+        reach = repeats ? MAX(reach, highest(entry)) : highest(entry);
+    }
+}
+
+size_t probes_entry_count(const struct probes *probes)
+{
+    return probes->entries.count;
+}
+
+const struct probe *probes_entry(const struct probes *probes, size_t entry)
+{
+    return &probes->entries.items[entry].probe;
+}
+
+uint64_t probes_pin_count(const struct probes *probes)
+{
+    return probes->pins;
+}
+
+bool probes_next(const struct probes *probes, struct pin *pin)
+{
+    if (pin->bit > 0) {
+        pin->bit--;
+        return true;
+    }
+    while (++pin->entry < probes->entries.count) {
+        if (probes_entry(probes, pin->entry)->kind != PROBE_NUMBER) {
+            pin->bit = probe_width(probes_entry(probes, pin->entry)) - 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *write_name(const struct entry *entry, bool indexed, int64_t index,
+                              struct buffer *out)
+{
+    out->size = 0;
+    buffer_add_text(out, entry->name);
+    if (indexed)
+        buffer_printf(out, "[%" PRId64 "]", index);
+    if (entry->copy > 1)
+        buffer_printf(out, "#%" PRId32, entry->copy);
+    return buffer_text(out);
+}
+
+const char *probes_name(const struct probes *probes, struct pin pin, struct buffer *out)
+{
+    const struct entry *entry = &probes->entries.items[pin.entry];
+    int64_t step = entry->probe.left < entry->probe.right ? -1 : 1;
+
+    return write_name(entry, entry->probe.vector, entry->probe.right + step * pin.bit, out);
+}
+
+const char *probes_entry_name(const struct probes *probes, size_t entry, struct buffer *out)
+{
+    const struct entry *found = &probes->entries.items[entry];
+
+    if (probe_width(&found->probe) == 1)
+        return write_name(found, found->probe.vector, found->probe.left, out);
+    write_name(found, false, 0, out);
+    buffer_printf(out, "[%" PRId32 ":%" PRId32 "]", found->probe.left, found->probe.right);
+    return buffer_text(out);
+}
+
+static int compare_base(const struct entry *entry, const char *name, size_t length)
+{
+    int order = strncmp(entry->name, name, length);
+
+    return order ? order : entry->name[length] != '\0';
+}
+
+/* The place in `sorted` of the first entry whose name, compared, gives at least `least`. */
+static size_t search(const struct probes *probes, const char *name, size_t length, int least)
+{
+    size_t low = 0;
+    size_t high = probes->sorted.count;
+
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+
+        if (compare_base(sorted_entry(probes, middle), name, length) < least)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool fits(const struct entry *entry, const struct parts *parts)
+{
+    return entry->copy == parts->copy &&
+           (!parts->indexed || (entry->probe.vector && parts->index >= lowest(entry) &&
+                                parts->index <= highest(entry)));
+}
+
+/* A vector that was declared in pieces is put together, its highest numbers first. */
+static bool find_parts(const struct probes *probes, const char *name, const struct parts *parts,
+                       pin_list *out)
+{
+    size_t first = search(probes, name, parts->base_length, 0);
+    size_t had = out->count;
+
+    for (size_t i = search(probes, name, parts->base_length, 1); i-- > first;) {
+        const struct entry *entry = sorted_entry(probes, i);
+
+        if (!fits(entry, parts))
+            continue;
+        if (!entry->probe.vector)
+            out->count = had;
+        if (parts->indexed)
+            ARRAY_PUSH(*out,
+                       { entry->place, (uint32_t)labs((long)parts->index - entry->probe.right) });
+        for (uint32_t bit = probe_width(&entry->probe); !parts->indexed && bit-- > 0;)
+            ARRAY_PUSH(*out, { entry->place, bit });
+    }
+    return out->count > had;
+}
+
+bool probes_find(const struct probes *probes, const char *name, pin_list *out)
+{
+    struct parts parts;
+
+    for (size_t way = 0; way < COUNT_OF(readings); way++)
+        if (read_name(name, readings[way], &parts) && find_parts(probes, name, &parts, out))
+            return true;
+    return false;
+}
+
+/* The end of `name`, from a scope's start, that has about `length` bytes. */
+static const char *tail_of(const char *name, size_t length)
+{
+    const char *tail = name;
+
+    for (const char *dot = strchr(name, '.'); dot && strlen(dot + 1) + 2 >= length;
+         dot = strchr(dot + 1, '.'))
+        tail = dot + 1;
+    return tail;
+}
+
+static bool matches_loosely(const struct entry *entry, const char *name, const struct parts *parts)
+{
+    size_t length = strlen(entry->name);
+
+    if (length < parts->base_length || !fits(entry, parts))
+        return false;
+
+    const char *tail = entry->name + length - parts->base_length;
+
+    return strncasecmp(tail, name, parts->base_length) == 0 &&
+           (tail == entry->name || tail[-1] == '.');
+}
+
+static void add_to_list(struct buffer *list, size_t place, const char *name)
+{
+    if (place < NAMES_SHOWN)
+        buffer_printf(list, "%s\"%.120s\"", place ? ", " : "", name);
+}
+
+static void suggest(const struct probes *probes, const char *name, struct error *err)
+{
+    struct buffer list = { 0 };
+    struct buffer other = { 0 };
+    struct parts parts;
+    size_t best = SIZE_MAX;
+    size_t found = 0;
+    char *base =
+        memory_slice(name, read_name(name, "[", &parts) ? parts.base_length : strlen(name));
+
+    for (size_t i = 0; i < probes->entries.count; i++) {
+        const struct entry *entry = &probes->entries.items[i];
+        size_t distance = text_distance(base, tail_of(entry->name, strlen(base)));
+
+        if (distance < best)
+            found = list.size = 0;
+        best = MIN(best, distance);
+        if (distance == best && found < NAMES_SHOWN / 2)
+            add_to_list(&list, found++, probes_entry_name(probes, i, &other));
+    }
+    error_set(err, "there is no signal \"%.200s\"%s%s; \"pdu probes\" lists them all", name,
+              found > 1 ? "; the nearest are "
+              : found   ? "; the nearest is "
+                        : "",
+              buffer_text(&list));
+    buffer_free(&list);
+    buffer_free(&other);
+    free(base);
+}
+
+char *probes_find_loosely(const struct probes *probes, const char *name, bool *several,
+                          struct error *err)
+{
+    struct buffer list = { 0 };
+    struct buffer candidate = { 0 };
+    char *last = NULL;
+    size_t found = 0;
+    struct parts parts;
+
+    for (size_t way = 0; way < COUNT_OF(readings) && found == 0; way++) {
+        bool readable = read_name(name, readings[way], &parts);
+
+        for (size_t i = 0; readable && i < probes->sorted.count; i++) {
+            if (!matches_loosely(sorted_entry(probes, i), name, &parts))
+                continue;
+            write_name(sorted_entry(probes, i), parts.indexed, parts.index, &candidate);
+            if (last && strcmp(last, buffer_text(&candidate)) == 0)
+                continue;
+            free(last);
+            last = memory_text(buffer_text(&candidate));
+            add_to_list(&list, found++, last);
+        }
+    }
+    *several = found > 1;
+    if (found == 0)
+        suggest(probes, name, err);
+    if (found > 1) {
+        error_set(err, "\"%.100s\" could be any of %zu signals; name one in full: %s%s", name,
+                  found, buffer_text(&list), found > NAMES_SHOWN ? ", ..." : "");
+        free(last);
+        last = NULL;
+    }
+    buffer_free(&list);
+    buffer_free(&candidate);
+    return last;
+}

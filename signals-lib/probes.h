@@ -1,0 +1,47 @@
+/*
+ * The PDU's copy of a source's catalogue, and the look-up of names in it. Vectors stay one entry
+ * each, so a dump with millions of bits costs little. A repeated name gets #2, #3 and so on.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "isa/record.h"
+
+struct probes;
+
+/* One bit of one entry; bit 0 is the least significant. */
+struct pin {
+    uint32_t entry, bit;
+};
+
+typedef ARRAY(struct pin) pin_list;
+
+struct probes *probes_new(void);
+void probes_free(struct probes *probes);
+/* Copies a probe record's entry. Its name can be found once probes_index() has been called. */
+void probes_add(struct probes *probes, const struct probe *probe);
+void probes_index(struct probes *probes);
+
+size_t probes_entry_count(const struct probes *probes);
+/* Borrowed. A name such as "a[3]" has become bit 3 of a vector "a". */
+const struct probe *probes_entry(const struct probes *probes, size_t entry);
+/* How many probes there are: the bits of all entries but numbers. */
+uint64_t probes_pin_count(const struct probes *probes);
+/* Steps through them as declared. Start from PIN_BEFORE_FIRST; false after the last. */
+bool probes_next(const struct probes *probes, struct pin *pin);
+#define PIN_BEFORE_FIRST ((struct pin){ UINT32_MAX, 0 })
+
+/* Puts the probe's whole name in place of what `out` held, and returns that text. */
+const char *probes_name(const struct probes *probes, struct pin pin, struct buffer *out);
+/* The same for an entry: a vector has its range, as in "top.addr[31:0]". */
+const char *probes_entry_name(const struct probes *probes, size_t entry, struct buffer *out);
+
+/* Adds the one probe, or the bits of the vector, most significant first, of exactly this name. */
+bool probes_find(const struct probes *probes, const char *name, pin_list *out);
+/*
+ * The one name that matches when case and leading scopes are ignored, for the caller to free.
+ * Else NULL, and *err names the candidates, with `*several` set, or the nearest names.
+ */
+char *probes_find_loosely(const struct probes *probes, const char *name, bool *several,
+                          struct error *err);

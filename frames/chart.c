@@ -1,0 +1,172 @@
+#include "frames/chart.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { DIVISIONS = 4, SHARE_DECADES = 4 };
+
+#define FULL_BLOCK 0x2588U
+#define LOWER_EIGHTHS 0x2580U /* plus 1 to 8 */
+#define LEFT_EIGHTHS 0x2590U  /* minus 1 to 8 */
+#define LIGHT_SHADE 0x2591U
+
+struct axis axis_for(double peak, bool share, const char *scale)
+{
+    static const double steps[] = { 1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10 };
+    struct axis axis = { .top = 1, .share = share };
+
+    if (scale && strcmp(scale, "log") == 0) {
+        axis.decades = share ? SHARE_DECADES : (int)ceil(log10(fmax(peak, 10))) + 1;
+        axis.top = share ? 1 : pow(10, axis.decades - 1);
+        return axis;
+    }
+    if (share && (peak <= 0 || (scale && strcmp(scale, "full") == 0)))
+        return axis;
+
+    double least = fmax(peak / DIVISIONS, share ? 1e-12 : 1);
+    double decade = pow(10, floor(log10(least)));
+    size_t i = 0;
+
+    while (i + 1 < COUNT_OF(steps) && (steps[i] * decade < least * (1 - 1e-9) ||
+                                       (!share && steps[i] * decade != floor(steps[i] * decade))))
+        i++;
+    axis.top = DIVISIONS * steps[i] * decade;
+    return axis;
+}
+
+static double fraction_of(const struct axis *axis, double value)
+{
+    if (!(value > 0))
+        return 0;
+    return fmin(axis->decades ? fmax(1 + log10(value / axis->top) / axis->decades, 1e-9)
+                              : value / axis->top,
+                1);
+}
+
+static struct label axis_label(const struct axis *axis, double value)
+{
+    if (!axis->share)
+        return units_brief(value);
+    if (value > 0 && value < 1e-4)
+        return value >= 1e-6 ? label_printf("%.0fppm", value * 1e6) : label_printf("%.0e", value);
+
+    struct label label = label_printf("%.3g%%", value * 100);
+
+    return strlen(label.text) > 5 ? label_printf("%s", label.text + 1) : label;
+}
+
+struct area chart_draw_axes(struct area area, const struct axis *axis)
+{
+    struct area plot = area_part(area, CHART_MARGIN, 0, area.width, area.height - 1);
+    int marks = axis->decades      ? axis->decades
+                : plot.height >= 8 ? DIVISIONS
+                : plot.height >= 4 ? 2
+                                   : 1;
+    int last_y = -2;
+
+    area_fill(area_part(area, CHART_MARGIN - 1, 0, 1, plot.height), U'│', ROLE_AXIS);
+    area_fill(area_part(area, CHART_MARGIN, plot.height, area.width, 1), U'─', ROLE_AXIS);
+    area_put(area, CHART_MARGIN - 1, plot.height, U'┼', ROLE_AXIS);
+    area_text_before(area, CHART_MARGIN - 1, plot.height, ROLE_DIM, axis->share ? "0% " : "0 ");
+    for (int mark = 0; mark < marks; mark++) {
+        int y = plot.height * mark / marks;
+        double value =
+            axis->decades ? axis->top / pow(10, mark) : axis->top * (marks - mark) / marks;
+
+        if (y < last_y + 2 || y >= plot.height)
+            continue;
+        area_text_before(area, CHART_MARGIN - 1, y, ROLE_DIM,
+                         label_printf("%.5s ", axis_label(axis, value).text).text);
+        area_put(area, CHART_MARGIN - 1, y, U'┤', ROLE_AXIS);
+        last_y = y;
+    }
+    return plot;
+}
+
+static int eighths_of(double fraction, int cells)
+{
+    return fraction > 0 ? MAX((int)lround(fraction * cells * 8), 1) : 0;
+}
+
+/* Shares turn warm and then hot with their height, so a bottleneck stands out at any gain. */
+static enum role role_at(const struct axis *axis, double fraction)
+{
+    double share = axis->share && !axis->decades ? fraction * axis->top : 0;
+
+    return share >= 0.8 ? ROLE_BAR_HOT : share >= 0.55 ? ROLE_BAR_WARM : ROLE_BAR;
+}
+
+void chart_draw_bar(struct area plot, int x, int width, const struct axis *axis, double value,
+                    double peak)
+{
+    int eighths = eighths_of(fraction_of(axis, value), plot.height);
+    int peak_eighths = peak > value ? eighths_of(fraction_of(axis, peak), plot.height) : 0;
+
+    for (int row = 0; row < plot.height && x < plot.width; row++) {
+        struct area cells = area_part(plot, x, plot.height - 1 - row, width, 1);
+        int filled = MIN(eighths - 8 * row, 8);
+
+        if (filled > 0)
+            area_fill(cells, LOWER_EIGHTHS + (uint32_t)filled,
+                      role_at(axis, (row + 0.5) / plot.height));
+        else if (peak_eighths > 8 * row)
+            area_fill(cells, LIGHT_SHADE, ROLE_PEAK);
+    }
+}
+
+void chart_draw_meter(struct area area, double fraction, enum role role)
+{
+    int eighths = eighths_of(fmin(fraction, 1), area.width);
+
+    area_fill(area_part(area, 0, 0, eighths / 8, 1), FULL_BLOCK, role);
+    if (eighths % 8)
+        area_put(area, eighths / 8, 0, LEFT_EIGHTHS - (uint32_t)(eighths % 8), role);
+}
+
+struct label chart_percent(double share, int digits)
+{
+    if (isnan(share))
+        return label_printf("-");
+    if (share > 0 && share < 1e-6)
+        return label_printf("%.1e%%", share * 100);
+    if (share < 1 && share > 1 - 0.5 * pow(10, -digits))
+        return label_printf(">%.*f%%", digits - 2, 100 - pow(10, 2 - digits));
+    if (share == 0 || share == 1)
+        return label_printf("%.0f%%", share * 100);
+    return label_printf("%.*f%%", MAX(digits - 2, 1 - (int)floor(log10(share * 100))), share * 100);
+}
+
+struct label chart_brief(double value, bool share, int width)
+{
+    if (isnan(value))
+        return label_printf("-");
+    if (share && value > 0 && value < 0.0005)
+        return label_printf(width > 3 ? "<0.1" : "<.1");
+    if (share && value < 1 && value >= (width > 3 ? 0.9995 : 0.995))
+        return label_printf(">99");
+    if (share)
+        return label_printf("%.*f", value > 0 && value < 1 && (width > 3 || value < 0.0995),
+                            value * 100);
+
+    struct label label = units_brief(value);
+
+    for (int digits = 2; digits > 0 && (int)strlen(label.text) > width; digits--) {
+        int thousands = value < 999.5 ? 0 : MIN((int)(log10(value * 1.0005) / 3), 6);
+        double scaled = value / pow(1000, thousands);
+
+        if (digits == 1 && scaled >= 99.5 && thousands > 0 && thousands < 6)
+            label = scaled < 950 ? label_printf(".%.0f%c", scaled / 100, "kMGTPE"[thousands])
+                                 : label_printf("1%c", "kMGTPE"[thousands]);
+        else
+            label = label_printf("%.*f%.*s", digits == 2 && scaled<9.95, scaled, thousands> 0,
+                                 &" kMGTPE"[thousands]);
+    }
+    return label;
+}
+
+int chart_draw_figure(struct area area, int x, int y, const char *name, const char *value)
+{
+    if (x + text_width(name) + 1 + text_width(value) > area.width)
+        return area.width;
+    return area_text(area, area_text(area, x, y, ROLE_DIM, name) + 1, y, ROLE_VALUE, value) + 3;
+}

@@ -1,0 +1,31 @@
+/* Bar charts: a y axis with automatic gain, and bars to an eighth of a cell. */
+#pragma once
+
+#include "base/units.h"
+#include "frames/grid.h"
+
+#define CHART_MARGIN 7 /* columns left of the plot */
+
+struct axis {
+    double top;
+    bool share;  /* of 1, shown in percent; else a count */
+    int decades; /* on a logarithmic axis; else 0 */
+};
+
+/* The least round axis that holds `peak`. `scale` is a display's --scale, or NULL. */
+struct axis axis_for(double peak, bool share, const char *scale);
+
+/* Draws the axis at the left and the base line in the last row. Returns the plot between them. */
+struct area chart_draw_axes(struct area area, const struct axis *axis);
+/* A bar of `value`, with a lighter one up to `peak` behind it. Anything above 0 shows. */
+void chart_draw_bar(struct area plot, int x, int width, const struct axis *axis, double value,
+                    double peak);
+/* A bar that runs from the left, over `fraction` of the area's width. */
+void chart_draw_meter(struct area area, double fraction, enum role role);
+
+/* "34.1%", never rounded to 0% or 100% unless it is that. */
+struct label chart_percent(double share, int digits);
+/* A share, in percent but without the sign, or a count, in at most `width` columns, from 3. */
+struct label chart_brief(double value, bool share, int width);
+/* Writes a dim name and its value, and returns the column for the next pair. */
+int chart_draw_figure(struct area area, int x, int y, const char *name, const char *value);

@@ -1,0 +1,243 @@
+/* Activity: a bar a signal, sixteen to a page, with their figures below. */
+#include <math.h>
+#include <string.h>
+
+#include "frames/picture.h"
+
+enum { SLOT_MOST = 14, LABEL_ROWS_MOST = 3, FIGURES_WIDTH = 42 };
+
+struct page {
+    const struct picture *picture;
+    const struct column *columns;
+    const struct series *series;
+    size_t first, count;
+    enum measure measure;
+    int slot;              /* the columns for each bar */
+    size_t prefix, suffix; /* bytes that all the names share, and the labels leave out */
+    int label_rows;
+};
+
+static bool all_share(const struct page *page, const char *part, size_t length, bool at_end)
+{
+    for (size_t i = 0; i < page->count; i++) {
+        const char *name = page->columns[i].name;
+
+        if (strlen(name) <= page->prefix + length ||
+            strncmp(at_end ? name + strlen(name) - length : name, part, length) != 0)
+            return false;
+    }
+    return true;
+}
+
+static char *label_of(const struct page *page, size_t i)
+{
+    const char *name = page->columns[i].name + page->prefix;
+
+    return memory_slice(name, strlen(name) - page->suffix);
+}
+
+/* Labels that are wider than their bars stand in turn on two or three rows. */
+static void plan_labels(struct page *page)
+{
+    const char *name = page->columns[0].name;
+    const char *last_dot = strrchr(name, '.');
+
+    for (size_t end = strlen(name); page->count > 1 && end > 0 && !page->prefix; end--)
+        if ((name[end - 1] == '.' || name[end] == '[') && !memchr(name, ' ', end) &&
+            all_share(page, name, end, false))
+            page->prefix = end;
+    if (page->count > 1 && last_dot && all_share(page, last_dot, strlen(last_dot), true))
+        page->suffix = strlen(last_dot);
+    for (size_t i = 0; i < page->count; i++) {
+        char *label = label_of(page, i);
+
+        page->label_rows =
+            CLAMP(text_width(label) / page->slot + 1, page->label_rows, LABEL_ROWS_MOST);
+        free(label);
+    }
+    page->label_rows = MIN(page->label_rows, (int)page->count);
+}
+
+static bool is_selected(const struct page *page, size_t i)
+{
+    return page->picture->view->selecting && page->picture->view->cursor == page->first + i;
+}
+
+static int bar_width(const struct page *page)
+{
+    return MAX(page->slot - 1 - page->slot / 4 + (page->slot == 4), 1);
+}
+
+static int bar_x(const struct page *page, size_t i)
+{
+    return (int)i * page->slot + (page->slot - bar_width(page) + 1) / 2;
+}
+
+static void draw_labels(struct area area, const struct page *page)
+{
+    int room = page->count == 1 ? area.width : page->label_rows * page->slot - 1;
+    int taken[LABEL_ROWS_MOST] = { 0 };
+
+    for (size_t i = 0; i < page->count; i++) {
+        char *label = label_of(page, i);
+        int y = (int)i % page->label_rows;
+        int width = MIN(text_width(label), room);
+        int x = CLAMP(CHART_MARGIN + bar_x(page, i) + (bar_width(page) - width) / 2, taken[y],
+                      area.width - width);
+
+        width = MIN(width, area.width - x);
+        taken[y] = area_text_tail(area, x, y, width,
+                                  is_selected(page, i) ? ROLE_SELECTED : ROLE_TEXT, label) +
+                   1;
+        free(label);
+    }
+}
+
+static double bar_value(const struct page *page, size_t i)
+{
+    return summary_mean(page->picture->view->whole_run ? &page->series[i].run
+                                                       : &page->series[i].last,
+                        page->measure);
+}
+
+static void draw_figures(struct area area, const struct page *page)
+{
+    static const char *const names[] = { "now", "min", "mean", "max" };
+
+    for (int y = 0; y < area.height && y < (int)COUNT_OF(names); y++) {
+        area_text(area, 2, y, ROLE_DIM,
+                  area.height > 1                 ? names[y]
+                  : page->measure == MEASURE_DUTY ? "%"
+                                                  : "");
+        for (size_t i = 0; i < page->count; i++) {
+            const struct series *series = &page->series[i];
+            const double values[] = { summary_mean(&series->last, page->measure),
+                                      summary_least(&series->run, page->measure),
+                                      summary_mean(&series->run, page->measure),
+                                      summary_most(&series->run, page->measure) };
+
+            area_text_before(
+                area,
+                CHART_MARGIN + bar_x(page, i) + MIN((bar_width(page) + 4) / 2, bar_width(page)), y,
+                y == 0 ? ROLE_VALUE : ROLE_TEXT,
+                chart_brief(values[y], page->measure == MEASURE_DUTY, page->slot - 1).text);
+        }
+    }
+}
+
+static void draw_heading(struct area *area, const struct page *page)
+{
+    const struct view *view = page->picture->view;
+    size_t total = page->picture->reading->plan->columns.count;
+    const char *name = page->columns[0].name;
+    struct buffer what = { 0 };
+    struct label aside = { "" };
+
+    buffer_printf(&what, "%s%s", view->whole_run ? "mean " : "",
+                  page->measure == MEASURE_DUTY ? "duty" : "pulses");
+    if (page->prefix || page->suffix)
+        buffer_printf(&what, " of %.*s*%s", (int)page->prefix, name,
+                      name + strlen(name) - page->suffix);
+    if (total > PICTURE_BARS)
+        aside = label_printf("%zu-%zu of %zu", page->first + 1, page->first + page->count, total);
+    picture_draw_heading(area, page->picture, buffer_text(&what), aside.text);
+    buffer_free(&what);
+}
+
+static void draw_exact(struct area area, const struct picture *picture,
+                       const struct summary *summary)
+{
+    area_text_before(area, 10, 0, ROLE_VALUE,
+                     chart_percent(summary_mean(summary, MEASURE_DUTY), 4).text);
+    area_text_before(area, 26, 0, ROLE_VALUE,
+                     picture_length(picture, (double)summary->active, 7).text);
+    area_text_before(area, FIGURES_WIDTH, 0, ROLE_VALUE, units_grouped(summary->pulses).text);
+}
+
+/* On paper nothing can be selected, so every signal gets its whole name and exact figures. */
+static void draw_table(struct area *area, const struct page *page)
+{
+    int names = 6;
+
+    for (size_t i = 0; i < page->count; i++)
+        names = CLAMP(text_width(page->columns[i].name), names, area->width - FIGURES_WIDTH - 2);
+
+    struct area heading = area_part(area_take_top(area, 2), 2, 1, area->width, 1);
+
+    area_text(heading, 0, 0, ROLE_DIM, "signal");
+    area_printf(heading, names, 0, ROLE_DIM, "%10s%16s%16s", "duty", "active", "pulses");
+    for (size_t i = 0; i < page->count; i++) {
+        int rows = MAX(area_paragraph(area_part(*area, 2, 0, area->width, area->height), 0,
+                                      ROLE_TEXT, page->columns[i].name),
+                       1);
+
+        area_take_top(area, text_width(page->columns[i].name) > names ? rows : 0);
+        draw_exact(area_part(area_take_top(area, 1), 2 + names, 0, FIGURES_WIDTH, 1), page->picture,
+                   page->picture->view->whole_run ? &page->series[i].run : &page->series[i].last);
+    }
+    area_take_top(area, 1);
+}
+
+static void draw_selected(struct area area, const struct page *page, size_t i)
+{
+    const struct summary *summary =
+        page->picture->view->whole_run ? &page->series[i].run : &page->series[i].last;
+    int x = area_text_tail(area, 1, 0, area.width - 52, ROLE_HEADING, page->columns[i].name) + 3;
+
+    x = chart_draw_figure(area, x, 0, "duty",
+                          chart_percent(summary_mean(summary, MEASURE_DUTY), 4).text);
+    x = chart_draw_figure(area, x, 0, "active",
+                          picture_length(page->picture, (double)summary->active, 4).text);
+    chart_draw_figure(area, x, 0, "pulses", units_grouped(summary->pulses).text);
+}
+
+static void draw_page(struct area *area, const struct picture *picture, size_t first)
+{
+    const struct reading *reading = picture->reading;
+    const struct view *view = picture->view;
+    struct page page = { .picture = picture,
+                         .columns = reading->plan->columns.items + first,
+                         .series = reading->series + first,
+                         .first = first,
+                         .count = MIN(reading->plan->columns.count - first, PICTURE_BARS),
+                         .measure = picture_measure(picture),
+                         .label_rows = 1 };
+    int figure_rows = view->printed && reading->intervals <= 1 ? 1 : 4;
+    double peak = 0;
+
+    page.slot =
+        CLAMP((area->width - CHART_MARGIN) / (int)page.count, 2, MAX(SLOT_MOST, area->width / 8));
+    plan_labels(&page);
+    draw_heading(area, &page);
+    for (size_t i = 0; i < page.count; i++)
+        peak = fmax(peak, view->whole_run ? page.series[i].run.most[page.measure]
+                                          : page.series[i].gain[page.measure]);
+
+    struct axis axis = picture_axis(picture, peak, page.measure == MEASURE_DUTY);
+    struct area plot = chart_draw_axes(
+        picture_take_chart(area, picture, page.label_rows + figure_rows + 1), &axis);
+
+    for (size_t i = 0; i < page.count; i++)
+        chart_draw_bar(plot, bar_x(&page, i), bar_width(&page), &axis, bar_value(&page, i),
+                       view->whole_run ? page.series[i].run.most[page.measure] : 0);
+    if (reading->intervals == 0)
+        picture_draw_notice(plot, "measuring the first interval");
+    draw_labels(area_take_top(area, page.label_rows), &page);
+    draw_figures(area_take_top(area, figure_rows), &page);
+    if (view->printed)
+        draw_table(area, &page);
+    for (size_t i = 0; i < page.count; i++)
+        if (is_selected(&page, i))
+            draw_selected(*area, &page, i);
+}
+
+void activity_draw(struct area area, const struct picture *picture)
+{
+    size_t count = picture->reading->plan->columns.count;
+
+    if (!picture->view->printed)
+        draw_page(&area, picture,
+                  MIN(picture->view->cursor, count - 1) / PICTURE_BARS * PICTURE_BARS);
+    for (size_t first = 0; picture->view->printed && first < count; first += PICTURE_BARS)
+        draw_page(&area, picture, first);
+}

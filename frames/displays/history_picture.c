@@ -1,0 +1,199 @@
+/*
+ * History: each signal against time, in a lane of its own. Where a column stands for several
+ * intervals, its bar is their mean, and a lighter one behind it reaches their peak.
+ */
+#include <math.h>
+
+#include "frames/picture.h"
+
+enum { LANE_ROWS_LEAST = 4, PRINTED_LANE_ROWS = 10, TIME_MARK_COLUMNS = 14 };
+
+/* The intervals that the plot's columns share out. */
+struct window {
+    uint64_t first, count;
+    uint64_t width;
+};
+
+static struct window window_of(const struct picture *picture, int width)
+{
+    const struct view *view = picture->view;
+    uint64_t total = picture->reading->intervals;
+    struct window window = { .width = (uint64_t)MAX(width, 1), .count = MAX(total, 1) };
+
+    if (view->printed || view->whole_run)
+        return window;
+    window.count = window.width << view->zoom;
+
+    uint64_t end = (total + low_bits(view->zoom)) & ~low_bits(view->zoom);
+
+    window.first = end - MIN(end, window.count);
+    if (view->selecting && view->cursor < window.first)
+        window.first = (view->cursor - MIN(view->cursor, window.count / 2)) & ~low_bits(view->zoom);
+    return window;
+}
+
+static uint64_t column_start(const struct window *window, int x)
+{
+    return window->first + ratio_floor(RATIO(window->count, window->width), (uint64_t)x);
+}
+
+static struct summary column_summary(const struct track *track, const struct window *window, int x)
+{
+    uint64_t from = column_start(window, x);
+
+    return track_summarise(track, from, MAX(column_start(window, x + 1), from + 1));
+}
+
+static int cursor_column(const struct picture *picture, const struct window *window)
+{
+    int x = 0;
+
+    while (x + 1 < (int)window->width && column_start(window, x + 1) <= picture->view->cursor)
+        x++;
+    return picture->view->selecting ? x : -1;
+}
+
+static struct label figure(double value, enum measure measure)
+{
+    if (measure == MEASURE_DUTY || isnan(value))
+        return chart_percent(value, 3);
+    return value == floor(value) || value >= 1000 ? units_grouped((uint64_t)llround(value))
+                                                  : label_printf("%.4g", value);
+}
+
+static void draw_figures(struct area area, const struct picture *picture, size_t lane,
+                         const struct summary *shown)
+{
+    const struct series *series = &picture->reading->series[lane];
+    enum measure measure = picture_measure(picture);
+    const struct summary *summary = shown ? shown : &series->run;
+    int x = area_text_tail(area, CHART_MARGIN, 0, area.width - CHART_MARGIN - 52, ROLE_VALUE,
+                           picture->reading->plan->columns.items[lane].name) +
+            3;
+
+    if (shown && shown->intervals <= 1) {
+        chart_draw_figure(area, x, 0, "at the cursor",
+                          figure(summary_mean(shown, measure), measure).text);
+        return;
+    }
+    if (!shown && !picture->view->printed)
+        x = chart_draw_figure(area, x, 0, "now",
+                              figure(summary_mean(&series->last, measure), measure).text);
+    x = chart_draw_figure(area, x, 0, "min", figure(summary_least(summary, measure), measure).text);
+    x = chart_draw_figure(area, x, 0, "mean", figure(summary_mean(summary, measure), measure).text);
+    chart_draw_figure(area, x, 0, "max", figure(summary_most(summary, measure), measure).text);
+}
+
+static void draw_lane(struct area area, const struct picture *picture, size_t lane,
+                      const struct window *window)
+{
+    const struct track *track = &picture->reading->series[lane].track;
+    enum measure measure = picture_measure(picture);
+    struct area figures = area_take_top(&area, 1);
+    struct summary all = track_summarise(track, window->first, window->first + window->count);
+    struct axis axis = picture_axis(picture, all.most[measure], measure == MEASURE_DUTY);
+    struct area plot = chart_draw_axes(area, &axis);
+    int cursor = cursor_column(picture, window);
+    struct summary selected = column_summary(track, window, MAX(cursor, 0));
+
+    if (cursor >= 0) {
+        area_fill(area_part(plot, cursor, 0, 1, plot.height), U'│', ROLE_KEY);
+        area_put(area, CHART_MARGIN + cursor, plot.height, U'▲', ROLE_KEY);
+    }
+    for (int x = 0; x < plot.width; x++) {
+        struct summary column = column_summary(track, window, x);
+
+        chart_draw_bar(plot, x, 1, &axis, summary_mean(&column, measure), column.most[measure]);
+        if (column.covered < column.end - column.start)
+            area_put(area, CHART_MARGIN + x, plot.height, U'×', ROLE_WARNING);
+    }
+    if (track->count == 0)
+        picture_draw_notice(plot, "measuring the first interval");
+    draw_figures(figures, picture, lane, cursor >= 0 ? &selected : NULL);
+}
+
+/* Marks stand at round times, at the column in which each falls. */
+static void draw_times(struct area area, const struct picture *picture, const struct window *window)
+{
+    const struct track *track = &picture->reading->series[0].track;
+    struct summary first = column_summary(track, window, 0);
+    struct summary one = track_summarise(track, track->count - MIN(track->count, 2),
+                                         track->count - (track->count > 1));
+    double column = timebase_length(picture->base, one.end - one.start) * (double)window->count /
+                    (double)window->width;
+    double least = column * TIME_MARK_COLUMNS;
+    double decade = pow(10, floor(log10(least)));
+    double step = decade * (least <= decade       ? 1
+                            : least <= 2 * decade ? 2
+                            : least <= 5 * decade ? 5
+                                                  : 10);
+    double start = timebase_time(picture->base, first.start);
+
+    for (int mark = 0, end = 0; column > 0 && mark < area.width; mark++) {
+        double time = (ceil(start / step - 1e-6) + mark) * step + 0.0;
+        double x = CHART_MARGIN + floor((time - start) / column + 1e-6);
+        int digits = (int)log10(fabs(time) / step + 1) + 2;
+        struct label label =
+            time == 0 ? label_printf("0") : timebase_label(picture->base, time, digits);
+
+        if (!(x < area.width))
+            break;
+        if (area.grid->cells[(ptrdiff_t)area.y * area.grid->width + area.x + (int)x].glyph == U'─')
+            area_put(area, (int)x, 0, U'┬', ROLE_AXIS);
+        if (x >= end && x + text_width(label.text) <= area.width)
+            end = area_text(area, (int)x, 1, ROLE_DIM, label.text) + 1;
+    }
+}
+
+static void draw_heading(struct area *area, const struct picture *picture,
+                         const struct window *window)
+{
+    const struct reading *reading = picture->reading;
+    struct summary one = track_summarise(&reading->series[0].track, 0, 1);
+    struct ratio interval = reading->plan->interval;
+    struct label each = picture_length(picture,
+                                       interval.num ? quotient_to_double(interval.num, interval.den)
+                                                    : (double)(one.end - one.start),
+                                       4);
+    int cursor = cursor_column(picture, window);
+    struct label aside = { "" };
+
+    if (cursor >= 0)
+        aside = label_printf(
+            "cursor at %s",
+            timebase_moment(picture->base,
+                            column_summary(&reading->series[0].track, window, cursor).start)
+                .text);
+    else if (window->count > window->width)
+        aside = label_printf("%s intervals a column; ░ peak",
+                             units_brief((double)window->count / (double)window->width).text);
+    picture_draw_heading(area, picture,
+                         label_printf("%s every %s",
+                                      picture_measure(picture) == MEASURE_DUTY ? "duty" : "pulses",
+                                      each.text)
+                             .text,
+                         aside.text);
+}
+
+void history_draw(struct area area, const struct picture *picture)
+{
+    struct window window = window_of(picture, area.width - CHART_MARGIN);
+    int lanes = (int)picture->reading->plan->columns.count;
+    int rows = lanes > 1 ? PRINTED_LANE_ROWS : PICTURE_PRINTED_ROWS + 2;
+
+    draw_heading(&area, picture, &window);
+    if (!picture->view->printed) {
+        int shown = CLAMP((area.height - 1) / LANE_ROWS_LEAST, 1, lanes);
+
+        if (shown < lanes)
+            area_printf(area_take_bottom(&area, 1), 1, 0, ROLE_WARNING,
+                        "%d more in a taller window", lanes - shown);
+        lanes = shown;
+        rows = (area.height - 1) / lanes;
+    }
+    for (int lane = 0; lane < lanes; lane++)
+        draw_lane(area_part(area, 0, lane * rows, area.width, rows), picture, (size_t)lane,
+                  &window);
+    if (lanes * rows > 0 && lanes * rows < area.height)
+        draw_times(area_part(area, 0, lanes * rows - 1, area.width, 2), picture, &window);
+}

@@ -1,0 +1,196 @@
+/* State: every line at one trigger, by name, over a table of the triggers around it. */
+#include <string.h>
+
+#include "frames/picture.h"
+
+enum { TIME_END = 23, GROUP_BITS = 32, LOG_ROWS_LEAST = 7 };
+
+static struct label hex_of(uint64_t value, size_t width)
+{
+    return label_printf("0x%0*" PRIx64, (int)(width + 3) / 4, value);
+}
+
+/* In groups of four, counted from the right. Returns the column after them. */
+static int draw_bits(struct area area, int x, int y, uint64_t value, uint64_t changed, size_t width)
+{
+    for (size_t bit = width; bit-- > 0;) {
+        area_put(area, x++, y, value >> bit & 1 ? '1' : '0',
+                 changed >> bit & 1 ? ROLE_WARNING
+                 : value >> bit & 1 ? ROLE_VALUE
+                                    : ROLE_DIM);
+        x += bit % 4 == 0 && bit > 0;
+    }
+    return x;
+}
+
+static int bits_width(size_t width)
+{
+    return (int)(width + (width - 1) / 4);
+}
+
+/* Words get a row each, and single lines stand in columns. Returns how many did not fit. */
+static size_t draw_lines(struct area *area, const struct picture *picture,
+                         const struct record *state)
+{
+    const struct plan *plan = picture->reading->plan;
+    int names[2] = { 1, 1 }; /* the widest name of a line, and of a word */
+    int x = 0;
+    int y = 0;
+    size_t hidden = 0;
+
+    for (const struct column *column = plan->columns.items;
+         column < plan->columns.items + plan->columns.count; column++)
+        names[column->word] =
+            CLAMP(text_width(column->name), names[column->word], area->width / 2 - 6);
+    for (const struct column *column = plan->columns.items;
+         column < plan->columns.items + plan->columns.count; column++) {
+        uint64_t value = column_value(column, state);
+
+        if (x > 0 && (column->word || x + names[0] + 4 > area->width)) {
+            x = 0;
+            y++;
+        }
+        hidden += y >= area->height;
+        area_text_tail(*area, x + 2, y, names[column->word], ROLE_TEXT, column->name);
+        x += 3 + names[column->word];
+        if (column->word) {
+            x = area_text(*area, x + 1, y, ROLE_VALUE, hex_of(value, column->width).text) + 2;
+            if (x + bits_width(column->width) <= area->width)
+                draw_bits(*area, x, y, value, 0, column->width);
+            x = area->width;
+        } else {
+            area_put(*area, x, y, value ? '1' : '0', value ? ROLE_GOOD : ROLE_DIM);
+            x += 2;
+        }
+    }
+    area_take_top(area, y + 1);
+    return hidden;
+}
+
+/* In the table, lines that stand together make one word of up to 32 bits. */
+static struct column group_at(const struct plan *plan, size_t *index)
+{
+    struct column group = plan->columns.items[(*index)++];
+
+    for (; !group.word && group.width < GROUP_BITS && *index < plan->columns.count &&
+           !plan->columns.items[*index].word;
+         ++*index)
+        group.width++;
+    return group;
+}
+
+static int group_width(const struct column *group)
+{
+    int hex = (int)strlen(hex_of(0, group->width).text);
+    int width = group->word ? hex : bits_width(group->width) + (group->width > 4 ? 1 + hex : 0);
+
+    return MAX(width, MIN(text_width(group->name), 12));
+}
+
+static void draw_group(struct area area, int x, int y, const struct column *group,
+                       const struct record *state, const struct record *before)
+{
+    uint64_t value = column_value(group, state);
+    uint64_t changed = value ^ column_value(group, before);
+
+    if (!group->word)
+        x = draw_bits(area, x, y, value, changed, group->width) + 1;
+    if (group->word || group->width > 4)
+        area_text(area, x, y, changed && group->word ? ROLE_WARNING : ROLE_TEXT,
+                  hex_of(value, group->width).text);
+}
+
+/* One trigger's row, or without `state`, the headings. On paper it goes on in further rows. */
+static void draw_row(struct area *area, const struct picture *picture, const struct record *state,
+                     const struct record *before)
+{
+    const struct plan *plan = picture->reading->plan;
+    int x = TIME_END + 2;
+    int y = 0;
+
+    for (size_t index = 0; index < plan->columns.count;) {
+        struct column group = group_at(plan, &index);
+
+        if (x + group_width(&group) > area->width && x > TIME_END + 2) {
+            if (!picture->view->printed) {
+                area_put(*area, area->width - 1, 0, U'…', ROLE_DIM);
+                break;
+            }
+            x = TIME_END + 2;
+            y++;
+        }
+
+        struct area cell = area_part(*area, x, y, group_width(&group), 1);
+
+        if (state)
+            draw_group(cell, 0, 0, &group, state, before);
+        else if (group.word || group.width == 1)
+            area_text_tail(cell, 0, 0, cell.width, ROLE_DIM, group.name);
+        else
+            area_printf(cell, 0, 0, ROLE_DIM, "%s…%s", group.name,
+                        plan->columns.items[index - 1].name);
+        x += cell.width + 2;
+    }
+    area_take_top(area, y + 1);
+}
+
+static void draw_log(struct area area, const struct picture *picture, uint64_t oldest,
+                     uint64_t selected)
+{
+    const struct reading *reading = picture->reading;
+    uint64_t rows = (uint64_t)MAX(area.height - 1, 1);
+    uint64_t end = MIN(reading->state_count, selected + rows);
+    uint64_t first = picture->view->printed ? MAX(picture->view->first, oldest)
+                                            : MAX(end - MIN(end, rows), oldest);
+
+    area_text_before(area, 7, 0, ROLE_DIM, "#");
+    area_text_before(area, TIME_END, 0, ROLE_DIM, "time");
+    draw_row(&area, picture, NULL, NULL);
+    for (uint64_t index = first; index < end; index++) {
+        struct record state = reading_state(reading, index);
+        struct record before = reading_state(reading, index > oldest ? index - 1 : index);
+
+        area_text_before(area, TIME_END, 0, ROLE_TEXT,
+                         timebase_moment(picture->base, state.start).text);
+        area_text_before(area, 7, 0, ROLE_DIM, label_printf("%" PRIu64, index + 1).text);
+        if (picture->view->selecting && index == selected)
+            area_paint(area_part(area, 1, 0, TIME_END, 1), ROLE_SELECTED);
+        draw_row(&area, picture, &state, &before);
+    }
+}
+
+void state_draw(struct area area, const struct picture *picture)
+{
+    const struct reading *reading = picture->reading;
+    const char *trigger = picture_display(picture)->options[DISPLAY_TRIGGER];
+    uint64_t count = reading->state_count;
+    uint64_t oldest = count - MIN(count, MODEL_STATES);
+    uint64_t selected =
+        picture->view->selecting ? CLAMP(picture->view->cursor, oldest, count - 1) : count - 1;
+    struct record state = reading_state(reading, selected);
+    char *what = trigger ? memory_format("at rises of %s", trigger) : memory_text("at the t key");
+
+    picture_draw_heading(&area, picture, what,
+                         count ? label_printf("#%" PRIu64 " at %s", selected + 1,
+                                              timebase_moment(picture->base, state.start).text)
+                                     .text
+                               : "");
+    free(what);
+    area_take_top(&area, 1);
+    if (count == 0) {
+        picture_draw_notice(picture->view->printed ? area_take_top(&area, 1) : area,
+                            picture->view->printed ? "the trigger never rose"
+                                                   : "waiting for a trigger; t gives one now");
+        return;
+    }
+
+    struct area lines = area_part(area, 0, 0, area.width, area.height - LOG_ROWS_LEAST);
+    size_t hidden = draw_lines(&lines, picture, &state);
+
+    area_take_top(&area, lines.y - area.y);
+    if (hidden > 0)
+        area_printf(area, 2, 0, ROLE_WARNING, "%zu more in a larger window", hidden);
+    area_take_top(&area, 1);
+    if (!picture->view->printed || count > 1)
+        draw_log(area, picture, oldest, selected);
+}

@@ -1,0 +1,79 @@
+/*
+ * The cell grid that every frame draws into. Screen, printer and tests all read it. Cells have
+ * roles, not colours, and hold no control characters, whatever text they are given.
+ */
+#pragma once
+
+#include "base/buffer.h"
+
+enum role {
+    ROLE_TEXT,
+    ROLE_DIM,
+    ROLE_HEADING,
+    ROLE_VALUE,
+    ROLE_AXIS,
+    ROLE_BAR,
+    ROLE_BAR_WARM,
+    ROLE_BAR_HOT,
+    ROLE_PEAK,
+    ROLE_SELECTED,
+    ROLE_FIELD,
+    ROLE_BANNER,
+    ROLE_BANNER_STRONG,
+    ROLE_KEY,
+    ROLE_GOOD,
+    ROLE_WARNING,
+    ROLE_ERROR,
+    ROLES
+};
+
+struct cell {
+    uint32_t glyph; /* Unicode; 0 in the second half of a wide one */
+    enum role role;
+};
+
+struct grid {
+    int width, height;
+    struct cell *cells;
+    int cursor_x, cursor_y; /* where text is being typed; else -1 */
+};
+
+/* A part of a grid. Positions count from its corner, and all drawing is clipped to it. */
+struct area {
+    struct grid *grid;
+    int x, y, width, height;
+};
+
+/* All spaces. */
+struct grid grid_new(int width, int height);
+void grid_free(struct grid *grid);
+struct area grid_area(struct grid *grid);
+
+/* What stands for a glyph on a terminal that has only ASCII. */
+char grid_ascii(uint32_t glyph);
+/* Adds the rows as lines, without spaces at their ends or empty rows at the bottom. */
+void grid_print(const struct grid *grid, bool ascii, struct buffer *out);
+
+/* The columns that `text` takes. */
+int text_width(const char *text);
+
+struct area area_part(struct area area, int x, int y, int width, int height);
+/* These cut a strip off `*area`, and return it. */
+struct area area_take_top(struct area *area, int rows);
+struct area area_take_bottom(struct area *area, int rows);
+struct area area_take_left(struct area *area, int columns);
+
+void area_put(struct area area, int x, int y, uint32_t glyph, enum role role);
+void area_fill(struct area area, uint32_t glyph, enum role role);
+/* Changes the roles, and keeps the glyphs. */
+void area_paint(struct area area, enum role role);
+/* Returns the column after the text. Text that does not fit ends in an ellipsis. */
+int area_text(struct area area, int x, int y, enum role role, const char *text);
+int area_printf(struct area area, int x, int y, enum role role, const char *format, ...)
+    PRINTF_LIKE(5, 6);
+/* Text that ends before column `end`. Returns where it starts. */
+int area_text_before(struct area area, int end, int y, enum role role, const char *text);
+/* For names, whose ends say most: within `width` columns, cut at the front if need be. */
+int area_text_tail(struct area area, int x, int y, int width, enum role role, const char *text);
+/* Breaks at spaces, from row `y` on. Returns the row after the last. */
+int area_paragraph(struct area area, int y, enum role role, const char *text);

@@ -1,0 +1,216 @@
+#include "frames/model.h"
+
+#include <math.h>
+#include <string.h>
+
+/* How much of a peak is left after each interval: the gain rises at once, and falls slowly. */
+#define GAIN_KEPT 0.93
+
+struct reading *reading_new(struct plan *plan)
+{
+    struct reading *reading = NEW(struct reading);
+
+    reading->plan = plan;
+    reading->series = memory_new(plan->columns.count, sizeof *reading->series);
+    if (plan->display.kind == DISPLAY_STATE)
+        reading->states = memory_new(MODEL_STATES, sizeof *reading->states);
+    return reading;
+}
+
+void reading_free(struct reading *reading)
+{
+    if (!reading)
+        return;
+    for (size_t i = 0; i < reading->plan->columns.count; i++)
+        track_free(&reading->series[i].track);
+    for (size_t i = 0; i < 2; i++) {
+        spectrum_clear(&reading->spectra[i]);
+        free(reading->words[i].values);
+    }
+    free(reading->series);
+    free(reading->states);
+    plan_free(reading->plan);
+    free(reading);
+}
+
+static struct reading *copy_reading(const struct reading *reading)
+{
+    struct reading *copy = memory_copy(reading, sizeof *reading);
+    size_t columns = reading->plan->columns.count;
+
+    copy->plan = plan_copy(reading->plan);
+    copy->series = memory_copy(reading->series, columns * sizeof *copy->series);
+    for (size_t i = 0; i < columns; i++)
+        copy->series[i].track = track_copy(&reading->series[i].track);
+    for (size_t i = 0; i < 2; i++) {
+        copy->spectra[i].fine =
+            memory_copy(copy->spectra[i].fine, copy->spectra[i].fine_count * sizeof(struct tally));
+        copy->words[i].values =
+            memory_copy(copy->words[i].values, copy->words[i].count * sizeof(struct tally));
+    }
+    if (reading->states)
+        copy->states = memory_copy(reading->states, MODEL_STATES * sizeof *copy->states);
+    return copy;
+}
+
+static void apply_counts(struct reading *reading, const struct record *record)
+{
+    for (size_t i = 0; i < record->counts.count; i++) {
+        struct series *series = &reading->series[i];
+
+        series->last = summary_of(record, i);
+        summary_add(&series->run, &series->last);
+        for (size_t measure = 0; measure < MEASURES; measure++)
+            series->gain[measure] =
+                fmax(series->last.most[measure], series->gain[measure] * GAIN_KEPT);
+        if (reading->plan->display.kind == DISPLAY_HISTORY)
+            track_add(&series->track, &series->last);
+    }
+}
+
+static void apply_spectrum(struct reading *reading, const struct spectrum *spectrum)
+{
+    spectrum_clear(&reading->spectra[0]);
+    spectrum_merge(&reading->spectra[0], spectrum);
+    spectrum_merge(&reading->spectra[1], spectrum);
+    for (size_t i = 0; i < SPECTRUM_BINS; i++)
+        reading->gain = fmax(reading->gain, (double)spectrum->bins[i]);
+}
+
+/* Once the run's list is full it takes no new values, so the counts in it stay exact. */
+static void add_to_run(struct word_counts *run, const struct word_counts *last)
+{
+    struct tally *old = run->values;
+
+    run->total += last->total;
+    if (run->count < MODEL_RUN_WORDS) {
+        run->values = tallies_merge(old, run->count, last->values, last->count, &run->count);
+        free(old);
+        return;
+    }
+    for (size_t i = 0, j = 0; j < last->count; j++) {
+        while (i + 1 < run->count && old[i].value < last->values[j].value)
+            i++;
+        if (old[i].value == last->values[j].value)
+            old[i].count += last->values[j].count;
+        else
+            run->partial = true;
+    }
+}
+
+static void apply_words(struct reading *reading, const struct record *record)
+{
+    struct word_counts *last = &reading->words[0];
+
+    free(last->values);
+    *last = (struct word_counts){ .values = memory_copy(record->words.values,
+                                                        record->words.count * sizeof(struct tally)),
+                                  .count = record->words.count };
+    for (size_t i = 0; i < last->count; i++) {
+        last->total += last->values[i].count;
+        reading->gain = fmax(reading->gain, (double)last->values[i].count);
+    }
+    add_to_run(&reading->words[1], last);
+}
+
+void reading_apply(struct reading *reading, const struct record *record)
+{
+    if (record->type == RECORD_STATE) {
+        struct state *state = &reading->states[reading->state_count++ % MODEL_STATES];
+
+        state->tick = record->start;
+        memcpy(state->lines, record->data.bytes, MIN(record->data.size, sizeof state->lines));
+        return;
+    }
+    reading->intervals++;
+    reading->times[0] =
+        (struct summary){ .start = record->start, .end = record->end, .covered = record->covered };
+    summary_add(&reading->times[1], &reading->times[0]);
+    reading->gain *= GAIN_KEPT;
+    if (record->type == RECORD_COUNTS)
+        apply_counts(reading, record);
+    else if (record->type == RECORD_SPECTRUM)
+        apply_spectrum(reading, &record->spectrum);
+    else
+        apply_words(reading, record);
+}
+
+struct record reading_state(const struct reading *reading, uint64_t index)
+{
+    const struct state *state = &reading->states[index % MODEL_STATES];
+
+    return (struct record){ .type = RECORD_STATE,
+                            .start = state->tick,
+                            .end = state->tick,
+                            .data = { state->lines, sizeof state->lines } };
+}
+
+struct model *model_new(const char *source, const struct source_info *info)
+{
+    struct model *model = NEW(struct model);
+
+    model->source = memory_text(source);
+    model->info = *info;
+    model->info.format = model->info.displays = "";
+    return model;
+}
+
+struct model *model_copy(const struct model *model)
+{
+    struct model *copy = model_new(model->source, &model->info);
+
+    copy->status = model->status;
+    copy->gaps = model->gaps;
+    copy->gap_ticks = model->gap_ticks;
+    for (size_t i = 0; i < model->readings.count; i++)
+        ARRAY_PUSH(copy->readings, copy_reading(model->readings.items[i]));
+    return copy;
+}
+
+void model_free(struct model *model)
+{
+    if (!model)
+        return;
+    for (size_t i = 0; i < model->readings.count; i++)
+        reading_free(model->readings.items[i]);
+    free(model->readings.items);
+    free(model->source);
+    free(model);
+}
+
+void model_apply(struct model *model, const struct record *record)
+{
+    switch (record->type) {
+    case RECORD_STATUS:
+        model->status = record->status;
+        break;
+    case RECORD_GAP:
+        model->gaps++;
+        model->gap_ticks += record->end - record->start;
+        break;
+    case RECORD_COUNTS:
+    case RECORD_SPECTRUM:
+    case RECORD_WORDS:
+    case RECORD_STATE:
+        for (size_t i = 0; i < model->readings.count; i++)
+            if (model->readings.items[i]->plan->unit == record->unit)
+                reading_apply(model->readings.items[i], record);
+        break;
+    default:
+        break;
+    }
+}
+
+static int compare_by_count(const void *first, const void *second)
+{
+    const struct tally *a = first;
+    const struct tally *b = second;
+
+    return a->count != b->count ? COMPARE(b->count, a->count) : COMPARE(a->value, b->value);
+}
+
+void tallies_sort_by_count(struct tally *tallies, size_t count)
+{
+    if (count > 1)
+        qsort(tallies, count, sizeof *tallies, compare_by_count);
+}

@@ -1,0 +1,67 @@
+/*
+ * What has been measured, as plain data that is filled by applying records. Text output and the
+ * console both draw from it. Its size does not grow with time.
+ */
+#pragma once
+
+#include "frames/track.h"
+#include "signals-lib/plan.h"
+
+enum { MODEL_STATES = 256, MODEL_RUN_WORDS = 1 << 16 };
+
+/* One signal of an activity or history display. */
+struct series {
+    struct summary last, run;
+    double gain[MEASURES]; /* the last value, or if higher, what is left of an earlier one */
+    struct track track;    /* of a history display */
+};
+
+struct word_counts {
+    struct tally *values; /* in rising order */
+    size_t count;
+    uint64_t total; /* also of the values that are not listed */
+    bool partial;   /* some are not */
+};
+
+struct state {
+    uint64_t tick;
+    uint8_t lines[ISA_LINES / 8];
+};
+
+/* One display's results. Index 0 of a pair is the last interval, and 1 the whole run. */
+struct reading {
+    struct plan *plan;
+    uint64_t intervals;
+    struct summary times[2]; /* only start, end and covered */
+    double gain;             /* as in a series, for the tallest bar of the last interval */
+    struct series *series;   /* one a column */
+    struct spectrum spectra[2];
+    struct word_counts words[2];
+    struct state *states; /* a ring of MODEL_STATES */
+    uint64_t state_count;
+};
+
+struct model {
+    char *source;
+    struct source_info info; /* without its texts */
+    struct status status;
+    uint64_t gaps, gap_ticks;
+    ARRAY(struct reading *) readings;
+};
+
+/* Takes the plan over. */
+struct reading *reading_new(struct plan *plan);
+void reading_free(struct reading *reading);
+/* The record must be of the plan's unit, and a word map's must have its totals, in order. */
+void reading_apply(struct reading *reading, const struct record *record);
+/* State number `index`, from 0, as a record that borrows from the reading. */
+struct record reading_state(const struct reading *reading, uint64_t index);
+
+struct model *model_new(const char *source, const struct source_info *info);
+struct model *model_copy(const struct model *model);
+void model_free(struct model *model);
+/* Takes any record, and passes over those that are not for it. */
+void model_apply(struct model *model, const struct record *record);
+
+/* Sorts so that the most frequent values come first, and the smaller one first in a tie. */
+void tallies_sort_by_count(struct tally *tallies, size_t count);

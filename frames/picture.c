@@ -1,0 +1,115 @@
+#include "frames/picture.h"
+
+const char *const picture_titles[DISPLAY_KINDS] = { "Activity", "History", "State", "Spectrum",
+                                                    "Word map" };
+
+void picture_draw(struct area area, const struct picture *picture)
+{
+    static void (*const painters[DISPLAY_KINDS])(struct area, const struct picture *) = {
+        activity_draw, history_draw, state_draw, spectrum_draw, wordmap_draw,
+    };
+
+    painters[picture_display(picture)->kind](area, picture);
+}
+
+/* More rows than the picture can need; those left empty are not printed. */
+static size_t most_rows(const struct reading *reading, const struct view *view, int width)
+{
+    const struct plan *plan = reading->plan;
+    size_t rows = 60 + 12 * plan->columns.count;
+
+    for (size_t i = 0; i < plan->columns.count; i++)
+        rows += (size_t)(text_width(plan->columns.items[i].name) / (width / 4));
+    if (plan->display.kind == DISPLAY_STATE)
+        rows += MIN(reading->state_count - view->first, MODEL_STATES) *
+                (2 + 6 * plan->nodes.count / (size_t)width);
+    return rows + MIN(display_number(&plan->display, DISPLAY_TOP, 0),
+                      reading->words[view->whole_run].count);
+}
+
+static void draw_printed_title(struct area area, const struct model *model,
+                               const struct picture *picture)
+{
+    enum display_kind kind = picture_display(picture)->kind;
+    const struct summary *times =
+        &picture->reading->times[picture->view->whole_run || kind == DISPLAY_HISTORY];
+    uint64_t length = times->end - times->start;
+    int x = area_printf(area, 0, 0, ROLE_HEADING, "%s  ", picture_titles[kind]);
+    int end = area.width;
+
+    if (picture->reading->intervals > 0) {
+        if (times->covered < length)
+            end = area_text_before(
+                area, end, 0, ROLE_WARNING,
+                label_printf(
+                    ", %s in gaps",
+                    chart_percent(quotient_to_double(length - times->covered, length), 3).text)
+                    .text);
+        end = area_text_before(area, end, 0, ROLE_TEXT,
+                               timebase_moment(picture->base, times->start).text);
+        end = area_text_before(
+            area, end, 0, ROLE_TEXT,
+            label_printf("  %s from ", picture_length(picture, (double)length, 7).text).text);
+    }
+    area_text_tail(area, x, 0, end - x, ROLE_TEXT, model->source);
+}
+
+void picture_print(const struct model *model, const struct reading *reading, struct view view,
+                   int width, bool ascii, struct buffer *out)
+{
+    struct grid grid = grid_new(width, (int)MIN(most_rows(reading, &view, width), 100000));
+    struct area area = grid_area(&grid);
+    struct picture picture = { &model->info.timebase, reading, &view };
+
+    view.printed = true;
+    view.selecting = false;
+    draw_printed_title(area_take_top(&area, 1), model, &picture);
+    picture_draw(area, &picture);
+    grid_print(&grid, ascii, out);
+    grid_free(&grid);
+}
+
+const struct display *picture_display(const struct picture *picture)
+{
+    return &picture->reading->plan->display;
+}
+
+enum measure picture_measure(const struct picture *picture)
+{
+    return display_says(picture_display(picture), DISPLAY_MEASURE, "pulses") ? MEASURE_PULSES
+                                                                             : MEASURE_DUTY;
+}
+
+struct axis picture_axis(const struct picture *picture, double peak, bool share)
+{
+    return axis_for(peak, share, picture_display(picture)->options[DISPLAY_SCALE]);
+}
+
+void picture_draw_heading(struct area *area, const struct picture *picture, const char *what,
+                          const char *aside)
+{
+    const char *title = picture_display(picture)->options[DISPLAY_TITLE];
+    struct area row = area_take_top(area, 1);
+    int x = 1;
+
+    row.width = area_text_before(row, row.width, 0, ROLE_DIM, aside) - 2;
+    if (title)
+        x = area_text(row, x, 0, ROLE_HEADING, title) + 2;
+    area_text(row, x, 0, title ? ROLE_DIM : ROLE_HEADING, what);
+}
+
+struct area picture_take_chart(struct area *area, const struct picture *picture, int below)
+{
+    return area_take_top(area,
+                         picture->view->printed ? PICTURE_PRINTED_ROWS + 1 : area->height - below);
+}
+
+void picture_draw_notice(struct area plot, const char *text)
+{
+    area_text(plot, MAX((plot.width - text_width(text)) / 2, 0), plot.height / 2, ROLE_DIM, text);
+}
+
+struct label picture_length(const struct picture *picture, double ticks, int digits)
+{
+    return timebase_label(picture->base, ticks * timebase_length(picture->base, 1), digits);
+}

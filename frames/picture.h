@@ -1,0 +1,53 @@
+/* The pictures of the five displays, as the console shows them and as commands print them. */
+#pragma once
+
+#include "frames/chart.h"
+#include "frames/model.h"
+
+/* How the operator is looking at a display. All zeros is how it starts. */
+struct view {
+    bool printed;    /* there is no cursor, and no limit to the height */
+    bool whole_run;  /* not the last interval */
+    bool selecting;  /* a cursor is shown */
+    uint64_t cursor; /* a signal, an interval, a bin, a value's rank or a state */
+    unsigned zoom;   /* a history's column is 2^zoom intervals */
+    uint64_t first;  /* printed states start here */
+};
+
+struct picture {
+    const struct timebase *base;
+    const struct reading *reading;
+    const struct view *view;
+};
+
+enum {
+    PICTURE_BARS = 16,        /* on a page of the activity display */
+    PICTURE_PRINTED_ROWS = 12 /* of a printed chart */
+};
+
+void activity_draw(struct area area, const struct picture *picture);
+void history_draw(struct area area, const struct picture *picture);
+void state_draw(struct area area, const struct picture *picture);
+void spectrum_draw(struct area area, const struct picture *picture);
+void wordmap_draw(struct area area, const struct picture *picture);
+
+extern const char *const picture_titles[DISPLAY_KINDS];
+
+/* Whichever of those is the reading's. */
+void picture_draw(struct area area, const struct picture *picture);
+/* The frame as it is printed, under a line that says what it shows. */
+void picture_print(const struct model *model, const struct reading *reading, struct view view,
+                   int width, bool ascii, struct buffer *out);
+
+/* For the pictures: */
+const struct display *picture_display(const struct picture *picture);
+enum measure picture_measure(const struct picture *picture);
+struct axis picture_axis(const struct picture *picture, double peak, bool share);
+/* The top row: the display's title if it has one, then `what`; and `aside` at the right. */
+void picture_draw_heading(struct area *area, const struct picture *picture, const char *what,
+                          const char *aside);
+/* The room for a chart, above `below` more rows. */
+struct area picture_take_chart(struct area *area, const struct picture *picture, int below);
+/* A line across the middle of a chart that has nothing to show. */
+void picture_draw_notice(struct area plot, const char *text);
+struct label picture_length(const struct picture *picture, double ticks, int digits);

@@ -1,0 +1,108 @@
+#include "frames/track.h"
+
+#include <math.h>
+
+enum { KEPT = 1024 };
+
+struct summary summary_of(const struct record *counts, size_t line)
+{
+    const struct count *count = &counts->counts.lines[line];
+    double duty = counts->covered ? quotient_to_double(count->active, counts->covered) : 0;
+    double pulses = (double)count->pulses;
+
+    return (struct summary){ counts->start, counts->end,   counts->covered > 0, counts->covered,
+                             count->active, count->pulses, { duty, pulses },    { duty, pulses } };
+}
+
+void summary_add(struct summary *total, const struct summary *later)
+{
+    for (size_t i = 0; i < MEASURES && later->intervals > 0; i++) {
+        total->least[i] =
+            total->intervals ? fmin(total->least[i], later->least[i]) : later->least[i];
+        total->most[i] = fmax(total->most[i], later->most[i]);
+    }
+    if (total->end == 0)
+        total->start = later->start;
+    total->end = MAX(total->end, later->end);
+    total->intervals += later->intervals;
+    total->covered += later->covered;
+    total->active += later->active;
+    total->pulses += later->pulses;
+}
+
+double summary_mean(const struct summary *summary, enum measure measure)
+{
+    if (summary->intervals == 0)
+        return NAN;
+    return measure == MEASURE_DUTY ? quotient_to_double(summary->active, summary->covered)
+                                   : quotient_to_double(summary->pulses, summary->intervals);
+}
+
+double summary_least(const struct summary *summary, enum measure measure)
+{
+    return summary->intervals ? summary->least[measure] : (double)NAN;
+}
+
+double summary_most(const struct summary *summary, enum measure measure)
+{
+    return summary->intervals ? summary->most[measure] : (double)NAN;
+}
+
+void track_free(struct track *track)
+{
+    for (size_t level = 0; level < track->levels.count; level++)
+        free(track->levels.items[level]);
+    free(track->levels.items);
+}
+
+struct track track_copy(const struct track *track)
+{
+    struct track copy = { .count = track->count };
+
+    for (size_t level = 0; level < track->levels.count; level++)
+        ARRAY_PUSH(copy.levels,
+                   memory_copy(track->levels.items[level], KEPT * sizeof(struct summary)));
+    return copy;
+}
+
+static void add_level(struct track *track)
+{
+    struct summary *coarse = memory_new(KEPT, sizeof *coarse);
+
+    for (size_t i = 0; i < KEPT && track->levels.count > 0; i++)
+        summary_add(&coarse[i / 2], &track->levels.items[track->levels.count - 1][i]);
+    ARRAY_PUSH(track->levels, coarse);
+}
+
+void track_add(struct track *track, const struct summary *interval)
+{
+    if (track->levels.count == 0 || track->count >> (track->levels.count - 1) == KEPT)
+        add_level(track);
+    for (size_t level = 0; level < track->levels.count; level++) {
+        struct summary *summary = &track->levels.items[level][(track->count >> level) % KEPT];
+
+        if ((track->count & low_bits(level)) == 0)
+            *summary = (struct summary){ 0 };
+        summary_add(summary, interval);
+    }
+    track->count++;
+}
+
+struct summary track_summarise(const struct track *track, uint64_t from, uint64_t to)
+{
+    struct summary total = { 0 };
+
+    /* Each step takes the largest summary that starts at `from` and fits, or else the finest kept.
+     */
+    for (to = MIN(to, track->count); from < to;) {
+        size_t level = 0;
+
+        while (level + 1 < track->levels.count &&
+               (((track->count - 1) >> level) - (from >> level) >= KEPT ||
+                ((from & low_bits(level + 1)) == 0 && to - from > low_bits(level + 1))))
+            level++;
+        summary_add(&total, &track->levels.items[level][(from >> level) % KEPT]);
+        from = ((from >> level) + 1) << level;
+    }
+    return total;
+}

@@ -1,0 +1,37 @@
+/*
+ * One signal's past in bounded memory. Level k holds the last 1,024 summaries of 2^k intervals
+ * each, and the top level holds the whole run, so zooming out loses detail but never a peak.
+ */
+#pragma once
+
+#include "base/memory.h"
+#include "isa/record.h"
+
+enum measure { MEASURE_DUTY, MEASURE_PULSES, MEASURES };
+
+/* Of any number of intervals. All zeros is none. */
+struct summary {
+    uint64_t start, end;
+    uint64_t intervals; /* with any data */
+    uint64_t covered, active, pulses;
+    double least[MEASURES], most[MEASURES]; /* in one interval */
+};
+
+struct summary summary_of(const struct record *counts, size_t line);
+void summary_add(struct summary *total, const struct summary *later);
+/* The duty, or the pulses an interval; NAN where there is no data, as for the two after it. */
+double summary_mean(const struct summary *summary, enum measure measure);
+double summary_least(const struct summary *summary, enum measure measure);
+double summary_most(const struct summary *summary, enum measure measure);
+
+/* All zeros is an empty one. */
+struct track {
+    uint64_t count; /* of intervals */
+    ARRAY(struct summary *) levels;
+};
+
+void track_free(struct track *track);
+struct track track_copy(const struct track *track);
+void track_add(struct track *track, const struct summary *interval);
+/* Intervals `from` to before `to`; in the far past, those of the nearest coarser summaries. */
+struct summary track_summarise(const struct track *track, uint64_t from, uint64_t to);

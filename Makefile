@@ -1,0 +1,132 @@
+# make            build build/pdu and build/dcu; installs nothing
+# make run        install what is missing, build, and measure an example
+# make test       install what is missing, build, and run the tests
+# make lint       formatting, clang-tidy, strict warnings and the include rules
+# make bench      speed, beside the peers that are installed
+# make install    into PREFIX, under DESTDIR
+
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+JOBS ?= $(shell nproc)
+SUBMAKE = $(MAKE) --no-print-directory -j$(JOBS)
+
+WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
+	-Wmissing-prototypes -Wold-style-definition -Wvla -Wformat=2 -Wcast-qual -Wundef \
+	-Wwrite-strings -Wdouble-promotion
+# ISA-L inflates several times as fast as zlib, and is used where present; ISAL= goes without.
+ISAL ?= $(shell pkg-config --exists libisal 2>/dev/null && echo yes)
+LANGUAGE = -std=c17 -D_GNU_SOURCE -I. $(if $(ISAL),-DHAVE_ISAL)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread
+
+DCU_LIBS = -lzip $(if $(ISAL),-lisal) -lz -lm
+PDU_LIBS = -lz -lm
+
+sources = $(sort $(shell find $(1) -name '*.c'))
+objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
+COMMON := $(call sources,base isa)
+DCU := $(filter-out dcu/main.c,$(call sources,dcu))
+PDU := $(filter-out pdu/main.c,$(call sources,signals-lib frames pdu))
+PRODUCT := $(COMMON) $(DCU) $(PDU) dcu/main.c pdu/main.c
+SUPPORT = $(call sources,tests/support)
+TESTS = $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/*/*_test.c)))
+ALL_C = $(PRODUCT) $(call sources,tests)
+HEADERS = $(shell find base isa signals-lib dcu frames pdu tests -name '*.h')
+
+.PHONY: all run test check test-sanitized test-arm lint format bench install uninstall clean needs
+.SECONDARY:
+
+all: $(BUILD)/pdu $(BUILD)/dcu
+
+needs:
+	@.ci/packages check build
+
+$(BUILD)/objects/%.o: %.c Makefile | needs
+	@mkdir -p $(@D)
+	@echo "  CC  $<"
+	@$(COMPILE) -c $< -o $@
+
+$(BUILD)/dcu: $(call objects,dcu/main.c $(DCU) $(COMMON))
+	@echo "  LD  $@"
+	@$(LINK) $^ $(DCU_LIBS) -o $@
+
+$(BUILD)/pdu: $(call objects,pdu/main.c $(PDU) $(COMMON))
+	@echo "  LD  $@"
+	@$(LINK) $^ $(PDU_LIBS) -o $@
+
+run:
+	@.ci/packages install build fast
+	@$(SUBMAKE) all
+	$(BUILD)/pdu spectrum examples/interrupts.vcd irq --to isr
+
+# Tests
+
+$(BUILD)/everything.a: $(call objects,$(SUPPORT) $(PDU) $(DCU) $(COMMON))
+	@$(RM) $@
+	@$(AR) rcsT $@ $^
+
+$(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(BUILD)/everything.a
+	@mkdir -p $(@D)
+	@$(LINK) $^ -lcmocka $(DCU_LIBS) $(PDU_LIBS) -o $@
+
+test:
+	@.ci/packages install build fast test
+	@$(SUBMAKE) check
+
+check: all $(TESTS)
+	@tests/run $(BUILD) $(TESTS)
+
+# Without ISA-L, so that the zlib path is tested too.
+test-sanitized:
+	@.ci/packages install build test
+	@$(SUBMAKE) check BUILD=$(BUILD)/sanitized ISAL= \
+		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+test-arm:
+	@.ci/packages install arm
+	@mkdir -p $(BUILD)/arm
+	aarch64-linux-gnu-gcc $(LANGUAGE) $(WARNINGS) -Werror -O2 $(call sources,dcu/kernels) \
+		tests/arm/main.c tests/support/kernel_checks.c -o $(BUILD)/arm/kernels
+	qemu-aarch64 -L /usr/aarch64-linux-gnu $(BUILD)/arm/kernels
+
+bench:
+	@$(SUBMAKE) all $(BUILD)/bench
+	@$(BUILD)/bench $(BUILD) $(ONLY)
+
+$(BUILD)/bench: $(call objects,$(call sources,tests/bench) $(COMMON))
+	@$(LINK) $^ $(DCU_LIBS) -o $@
+
+# Lint
+
+lint:
+	@.ci/packages install build fast test lint
+	.ci/includes
+	@clang-format --dry-run --Werror $(ALL_C) $(HEADERS)
+	@$(SUBMAKE) all BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' >/dev/null
+	@$(SUBMAKE) -k $(ALL_C:%.c=$(BUILD)/tidy/%.ok)
+	@echo "lint: clean"
+
+$(BUILD)/tidy/%.ok: %.c .clang-tidy $(HEADERS)
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(LANGUAGE) >$@.log 2>&1 || { cat $@.log; false; }
+	@touch $@
+
+format:
+	@clang-format -i $(ALL_C) $(HEADERS)
+
+# Installing
+
+install: all
+	install -D -t $(DESTDIR)$(PREFIX)/bin $(BUILD)/pdu $(BUILD)/dcu
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/probetop README.md LICENSE docs/*.md
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/probetop/examples examples/*
+
+uninstall:
+	$(RM) $(DESTDIR)$(PREFIX)/bin/pdu $(DESTDIR)$(PREFIX)/bin/dcu
+	$(RM) -r $(DESTDIR)$(PREFIX)/share/doc/probetop
+
+clean:
+	$(RM) -r $(BUILD)
+
+-include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

@@ -1,0 +1,37 @@
+/* The commands of pdu. Help comes from this table too. */
+#pragma once
+
+#include "pdu/options.h"
+#include "pdu/output/output.h"
+
+/* The exit status. */
+enum verdict { VERDICT_DONE, VERDICT_TEST_FAILED, VERDICT_FAULT };
+
+struct command {
+    const char *name;
+    const char *synopsis, *summary;
+    const char *example; /* may have several lines */
+    size_t least, most;  /* arguments after its name */
+    unsigned groups;     /* of the options that it takes */
+    /* The call's first argument is the command's name. */
+    enum verdict (*run)(const struct invocation *call, struct error *err);
+};
+
+/* NULL after the last. */
+extern const struct command *const commands[];
+extern const struct command probes_command, activity_command, history_command, spectrum_command,
+    wordmap_command, state_command, asm_command, help_command;
+
+const struct command *command_find(const char *name);
+enum verdict command_run(struct invocation *call, struct error *err);
+
+/* Flushes and frees the output. A reader that has gone, as head does, is a fault with no message.
+ */
+enum verdict command_finish(struct output *output, bool sound, struct error *err);
+/* Prints and frees the text. */
+enum verdict command_print(struct buffer *text, struct error *err);
+/* Opens the call's source, for a command that sets up no displays. Free both results. */
+struct feed *command_open(const struct invocation *call, const char *source,
+                          const struct library *library, struct master **master, struct error *err);
+
+void help_explain(const struct command *command, struct buffer *out);

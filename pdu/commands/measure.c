@@ -1,0 +1,103 @@
+/* pdu activity, history, spectrum, wordmap and state: one display each, run as a job. */
+#include <unistd.h>
+
+#include "pdu/commands/command.h"
+#include "pdu/job.h"
+#include "pdu/output/messages.h"
+
+#define GROUPS                                                                                \
+    (GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_FORMAT | GROUP_LIBRARY | GROUP_LINK | \
+     GROUP_DISPLAY)
+
+static bool make_display(const struct invocation *call, struct display *display, struct error *err)
+{
+    for (size_t i = 2; i < call->arguments.count; i++)
+        words_add(&display->signals, call->arguments.items[i]);
+    for (enum display_option i = 0; i < DISPLAY_OPTIONS; i++)
+        if (!display_set(display, i, call->display_options[i], err))
+            return false;
+    if (display->kind == DISPLAY_STATE && !display->options[DISPLAY_TRIGGER])
+        return FAIL(err, "state needs --trigger SIGNAL: it reads the lines when that rises");
+    return display_check(display, err);
+}
+
+static enum verdict run(const struct invocation *call, struct error *err)
+{
+    const char *source = call->arguments.items[1];
+    struct display display = { .kind = display_find_kind(call->arguments.items[0]) };
+    struct job job = {
+        .displays = &display,
+        .display_count = 1,
+        .start = call->options[OPTION_START],
+        .length = call->options[OPTION_FOR],
+        .output = output_new(call->options[OPTION_FORMAT], STDOUT_FILENO, &messages_notes),
+        .notes = &messages_notes,
+        .show_progress = messages_show_progress,
+    };
+    bool sound =
+        make_display(call, &display, err) && options_source(call, source, &job.source, err);
+    struct library *library = sound ? options_library(call, source, err) : NULL;
+
+    job.library = library;
+    job.master = library ? options_master(call, err) : NULL;
+    sound = job.master && job_run(&job, err);
+    master_free(job.master);
+    library_free(library);
+    display_free(&display);
+    return command_finish(job.output, sound, err);
+}
+
+const struct command activity_command = {
+    "activity",
+    "SOURCE [SIGNAL...]",
+    "how busy: active time and pulses; by default, of every probe",
+    "pdu activity bus.sr 'D?' '!/RD & !/MREQ' --interval 1ms",
+    1,
+    SIZE_MAX,
+    GROUPS,
+    run,
+};
+
+const struct command history_command = {
+    "history",
+    "SOURCE SIGNAL...",
+    "the same against time, with min, mean and max",
+    "pdu history run.vcd irq --measure pulses",
+    2,
+    SIZE_MAX,
+    GROUPS,
+    run,
+};
+
+const struct command spectrum_command = {
+    "spectrum",
+    "SOURCE SIGNAL",
+    "how long: pulse widths, periods, or delays to another signal",
+    "pdu spectrum run.vcd irq --to isr --bin 1us",
+    2,
+    SIZE_MAX,
+    GROUPS,
+    run,
+};
+
+const struct command wordmap_command = {
+    "wordmap",
+    "SOURCE WORD",
+    "how often: the count of each value of a bus",
+    "pdu wordmap bus.sr 'A[15:0]' --on '!/M1 & !/MREQ' --top 10",
+    2,
+    SIZE_MAX,
+    GROUPS,
+    run,
+};
+
+const struct command state_command = {
+    "state",
+    "SOURCE [SIGNAL|WORD...] --trigger SIGNAL",
+    "what happened: the lines at each trigger",
+    "pdu state bus.sr 'A[15:0]' 'D[7:0]' --trigger '!/WR' --count 4",
+    1,
+    SIZE_MAX,
+    GROUPS,
+    run,
+};

@@ -1,0 +1,34 @@
+#include "pdu/interrupt.h"
+
+#include <signal.h>
+
+static volatile sig_atomic_t pending;
+
+static void note_interrupt(int number)
+{
+    (void)number;
+    pending = 1;
+}
+
+/* A signal that was ignored, as under nohup or in a background job, stays so. */
+void interrupt_catch(void)
+{
+    static const int numbers[] = { SIGINT, SIGTERM, SIGHUP };
+    struct sigaction action = { .sa_handler = note_interrupt, .sa_flags = (int)SA_RESETHAND };
+    struct sigaction before;
+
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &action, NULL);
+}
+
+bool interrupt_is_pending(void)
+{
+    return pending;
+}
+
+bool interrupt_is_absent(void *unused)
+{
+    (void)unused;
+    return !pending;
+}

@@ -1,0 +1,37 @@
+/* pdu: the Processing and Display Unit, and the program that users run. */
+#include <fcntl.h>
+#include <locale.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "pdu/commands/command.h"
+#include "pdu/interrupt.h"
+#include "pdu/output/messages.h"
+
+/* Else the link could get the number of a closed standard stream, and results would go into it. */
+static void fill_standard_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+}
+
+int main(int argc, char **argv)
+{
+    struct invocation call;
+    struct error err = { "" };
+    enum verdict verdict = VERDICT_FAULT;
+
+    setlocale(LC_CTYPE, ""); /* numbers stay as they are in every locale */
+    fill_standard_streams();
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    interrupt_catch();
+    if (options_parse(argv + 1, (size_t)argc - 1, &call, &err))
+        verdict = command_run(&call, &err);
+    words_free(&call.arguments);
+    messages_clear_progress();
+    if (verdict == VERDICT_FAULT && *err.text)
+        messages_error(&err);
+    return (int)verdict;
+}

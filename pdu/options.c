@@ -1,0 +1,133 @@
+#include "pdu/options.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "pdu/library_file.h"
+#include "pdu/output/messages.h"
+
+const struct option_info option_table[OPTIONS] = {
+    [OPTION_START] = { "start", "TIME", GROUP_STRETCH, "skip that much of the source" },
+    [OPTION_FOR] = { "for", "TIME", GROUP_STRETCH, "stop after that much" },
+    [OPTION_FORMAT] = { "format", "text|csv|json", GROUP_FORMAT, "a picture, or records" },
+    [OPTION_CLOCK] = { "clock", "SIGNAL", GROUP_CLOCK,
+                       "sample before each rise of this; count in cycles" },
+    [OPTION_RESAMPLE] = { "resample", "RATE", GROUP_CLOCK, "sample at this rate" },
+    [OPTION_RAW] = { "raw", "N", GROUP_SOURCE, "the input is bare samples of N probes" },
+    [OPTION_RATE] = { "rate", "RATE", GROUP_SOURCE, "the sample rate of input that states none" },
+    [OPTION_BACKLOG] = { "backlog", "SIZE", GROUP_SOURCE,
+                         "how much of the source's past the DCU keeps" },
+    [OPTION_LIBRARY] = { "library", "FILE", GROUP_LIBRARY,
+                         "the signal library, in place of your own" },
+    [OPTION_TRACE] = { "trace", NULL, GROUP_LINK, "print the traffic with the DCU, disassembled" },
+    [OPTION_HELP] = { "help", NULL, GROUP_ANY, "explain the command" },
+    [OPTION_VERSION] = { "version", NULL, GROUP_ANY, "print the version" },
+};
+
+static bool refuse_option(const struct word_reader *reader, struct error *err)
+{
+    struct suggestion near = { .typed = reader->option };
+
+    for (size_t i = 0; i < OPTIONS; i++)
+        suggestion_consider(&near, option_table[i].name);
+    for (size_t i = 0; i < DISPLAY_OPTIONS; i++)
+        suggestion_consider(&near, display_option_table[i].name);
+    if (near.best)
+        return FAIL(err, "there is no option %.60s; did you mean --%s?", reader->word, near.best);
+    return FAIL(err, "there is no option %.60s; \"pdu help\" lists them, and -- ends them",
+                reader->word);
+}
+
+static bool take_option(struct word_reader *reader, struct invocation *out, struct error *err)
+{
+    const char *name = strcmp(reader->option, "h") == 0 ? "help" : reader->option;
+    enum display_option display = display_find_option(name);
+    const char **place = display < DISPLAY_OPTIONS ? &out->display_options[display] : NULL;
+    const char *form = place ? display_option_table[display].value : NULL;
+
+    for (size_t i = 0; i < OPTIONS; i++) {
+        if (strcmp(option_table[i].name, name) == 0) {
+            place = &out->options[i];
+            form = option_table[i].value;
+        }
+    }
+    if (!place)
+        return refuse_option(reader, err);
+    *place = words_value(reader, form, err);
+    if (*place && form && strchr(form, '|') && !text_is_one_of(*place, form))
+        return FAIL(err, "--%s: \"%.60s\" is not one of %s", name, *place, form);
+    return *place != NULL;
+}
+
+bool options_parse(char *const *words, size_t count, struct invocation *out, struct error *err)
+{
+    struct word_reader reader = { .words = words, .count = count };
+
+    *out = (struct invocation){ 0 };
+    while (words_next(&reader)) {
+        if (!*reader.option)
+            words_add(&out->arguments, reader.word);
+        else if (!take_option(&reader, out, err))
+            return false;
+    }
+    return true;
+}
+
+bool options_check(const struct invocation *call, const char *command, unsigned groups,
+                   struct error *err)
+{
+    const char *stray = NULL;
+
+    for (size_t i = 0; i < OPTIONS; i++)
+        if (call->options[i] && !(option_table[i].group & (groups | GROUP_ANY)))
+            stray = option_table[i].name;
+    for (size_t i = 0; i < DISPLAY_OPTIONS; i++)
+        if (call->display_options[i] && !(groups & GROUP_DISPLAY))
+            stray = display_option_table[i].name;
+    return !stray || FAIL(err, "%s does not take --%s; \"pdu help %s\" lists what it takes",
+                          command, stray, command);
+}
+
+bool options_source(const struct invocation *call, const char *name, struct feed_source *out,
+                    struct error *err)
+{
+    const char *const *given = call->options;
+
+    *out = (struct feed_source){ .name = name, .clock = given[OPTION_CLOCK] };
+    if (given[OPTION_RAW] &&
+        !units_parse_whole(given[OPTION_RAW], 1, ISA_RAW_PROBES, &out->raw, err))
+        return FAIL_AT(err, "--raw");
+    if (given[OPTION_RATE] && !units_parse_rate(given[OPTION_RATE], &out->rate, err))
+        return FAIL_AT(err, "--rate");
+    if (given[OPTION_RESAMPLE] && !units_parse_rate(given[OPTION_RESAMPLE], &out->resample, err))
+        return FAIL_AT(err, "--resample");
+    if (given[OPTION_BACKLOG] && !units_parse_size(given[OPTION_BACKLOG], &out->backlog, err))
+        return FAIL_AT(err, "--backlog");
+    if (given[OPTION_CLOCK] && given[OPTION_RESAMPLE])
+        return FAIL(err, "--clock and --resample are both sampling clocks; give one of them");
+    return true;
+}
+
+char *options_library_path(const struct invocation *call)
+{
+    return call->options[OPTION_LIBRARY] ? memory_text(call->options[OPTION_LIBRARY])
+                                         : library_file_default();
+}
+
+struct library *options_library(const struct invocation *call, const char *source,
+                                struct error *err)
+{
+    char *path = options_library_path(call);
+    struct library *library =
+        library_file_load(path, source, call->options[OPTION_LIBRARY] != NULL, err);
+
+    free(path);
+    return library;
+}
+
+struct master *options_master(const struct invocation *call, struct error *err)
+{
+    return master_spawn(
+        &(struct master_settings){ .trace = call->options[OPTION_TRACE] ? &messages_trace : NULL },
+        err);
+}

@@ -1,0 +1,62 @@
+/* The command line. Options may stand anywhere; those of displays are in signals-lib/display.h. */
+#pragma once
+
+#include "pdu/feed.h"
+
+/* A command takes the options of some groups. */
+enum option_group {
+    GROUP_ANY = 1 << 0,
+    GROUP_SOURCE = 1 << 1,
+    GROUP_CLOCK = 1 << 2,
+    GROUP_STRETCH = 1 << 3,
+    GROUP_FORMAT = 1 << 4,
+    GROUP_LIBRARY = 1 << 5,
+    GROUP_LINK = 1 << 6,
+    GROUP_DISPLAY = 1 << 7,
+};
+
+enum option {
+    OPTION_START,
+    OPTION_FOR,
+    OPTION_FORMAT,
+    OPTION_CLOCK,
+    OPTION_RESAMPLE,
+    OPTION_RAW,
+    OPTION_RATE,
+    OPTION_BACKLOG,
+    OPTION_LIBRARY,
+    OPTION_TRACE,
+    OPTION_HELP,
+    OPTION_VERSION,
+    OPTIONS
+};
+
+struct option_info {
+    const char *name, *value; /* as in a display's options */
+    enum option_group group;
+    const char *help;
+};
+
+extern const struct option_info option_table[OPTIONS];
+
+/* A command line, taken apart. The options' values are borrowed from it, and NULL if not given. */
+struct invocation {
+    word_list arguments;
+    const char *options[OPTIONS];
+    const char *display_options[DISPLAY_OPTIONS];
+};
+
+/* Free `out->arguments` in either case. */
+bool options_parse(char *const *words, size_t count, struct invocation *out, struct error *err);
+/* That all which were given are of these groups. */
+bool options_check(const struct invocation *call, const char *command, unsigned groups,
+                   struct error *err);
+
+/* What the options say of each of these things. */
+bool options_source(const struct invocation *call, const char *name, struct feed_source *out,
+                    struct error *err);
+struct library *options_library(const struct invocation *call, const char *source,
+                                struct error *err);
+/* For the caller to free. May be NULL. */
+char *options_library_path(const struct invocation *call);
+struct master *options_master(const struct invocation *call, struct error *err);

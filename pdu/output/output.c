@@ -1,0 +1,102 @@
+#include "pdu/output/output.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "pdu/output/messages.h"
+
+enum { WAITING_MOST = 1 << 18 };
+
+struct output *output_new(const char *format, int fd, const struct notes *notes)
+{
+    static const struct output_class *const classes[] = { &text_output, &csv_output, &json_output };
+    struct output *output = NEW(struct output);
+
+    *output = (struct output){ .class = &text_output, .fd = fd, .notes = notes };
+    for (size_t i = 0; format && i < COUNT_OF(classes); i++)
+        if (strcmp(classes[i]->format, format) == 0)
+            output->class = classes[i];
+    return output;
+}
+
+void output_free(struct output *output)
+{
+    if (!output)
+        return;
+    if (output->class->free)
+        output->class->free(output);
+    buffer_free(&output->text);
+    free(output);
+}
+
+void output_begin(struct output *output, const char *source, const struct source_info *info,
+                  struct plan *const *plans, size_t count)
+{
+    output->source = source;
+    output->info = info;
+    output->class->begin(output, plans, count);
+}
+
+void output_list(struct output *output, const char *source, const struct source_info *info,
+                 const struct probes *probes)
+{
+    output->source = source;
+    output->info = info;
+    output->class->list(output, probes);
+}
+
+void output_take(struct output *output, const struct plan *plan, const struct record *record)
+{
+    output->class->take(output, plan, record);
+    output_relieve(output);
+}
+
+void output_end(struct output *output)
+{
+    if (output->class->end)
+        output->class->end(output);
+}
+
+static void write_waiting(struct output *output)
+{
+    if (output->fd < 0 || output->text.size == 0)
+        return;
+    if (isatty(output->fd))
+        messages_clear_progress();
+    for (size_t done = 0; done < output->text.size && !output->failure;) {
+        ssize_t count = write(output->fd, output->text.bytes + done, output->text.size - done);
+
+        if (count >= 0)
+            done += (size_t)count;
+        else if (errno == EAGAIN)
+            poll(&(struct pollfd){ .fd = output->fd, .events = POLLOUT }, 1, -1);
+        else if (errno != EINTR)
+            output->failure = errno;
+    }
+    output->text.size = 0;
+}
+
+bool output_flush(struct output *output, struct error *err)
+{
+    write_waiting(output);
+    return !output->failure ||
+           FAIL(err, "cannot write the results: %s; make room, or send them elsewhere",
+                strerror(output->failure));
+}
+
+void output_relieve(struct output *output)
+{
+    if (output->text.size >= WAITING_MOST)
+        write_waiting(output);
+}
+
+void output_note_gap(struct output *output, const struct record *gap)
+{
+    const struct timebase *base = &output->info->timebase;
+
+    notes_say(output->notes, "no data for %s from %s (%s)",
+              timebase_label(base, timebase_length(base, gap->end - gap->start), 7).text,
+              timebase_moment(base, gap->start).text, gap->text);
+}

@@ -1,0 +1,49 @@
+/* Where results go: as frames in text, or as CSV or JSON records. */
+#pragma once
+
+#include "signals-lib/plan.h"
+
+struct output;
+
+struct output_class {
+    const char *format;
+    void (*begin)(struct output *output, struct plan *const *plans, size_t count);
+    /* `plan` is NULL for a gap. */
+    void (*take)(struct output *output, const struct plan *plan, const struct record *record);
+    void (*end)(struct output *output);
+    void (*list)(struct output *output, const struct probes *probes);
+    void (*free)(struct output *output); /* `end` and this may be NULL */
+};
+
+extern const struct output_class text_output, csv_output, json_output;
+
+struct output {
+    const struct output_class *class;
+    int fd;             /* -1 leaves all the text in the buffer */
+    struct buffer text; /* not written yet */
+    int failure;        /* the errno of a write */
+    const struct notes *notes;
+    const char *source;
+    const struct source_info *info;
+    void *state; /* the class's own */
+};
+
+/* `format` is text, csv or json. */
+struct output *output_new(const char *format, int fd, const struct notes *notes);
+void output_free(struct output *output);
+
+/* What these are given is borrowed until the output is freed. A display's number is its unit + 1.
+ */
+void output_begin(struct output *output, const char *source, const struct source_info *info,
+                  struct plan *const *plans, size_t count);
+void output_list(struct output *output, const char *source, const struct source_info *info,
+                 const struct probes *probes);
+void output_take(struct output *output, const struct plan *plan, const struct record *record);
+void output_end(struct output *output);
+
+/* Writes what is waiting. It also reports a failure of an earlier write. */
+bool output_flush(struct output *output, struct error *err);
+/* For the classes: writes if much is waiting. */
+void output_relieve(struct output *output);
+/* For a format that has no place for a gap. */
+void output_note_gap(struct output *output, const struct record *gap);

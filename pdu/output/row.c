@@ -1,0 +1,103 @@
+#include "pdu/output/row.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "base/units.h"
+
+/* A spreadsheet would run text that starts like a formula, so that gets an apostrophe first. */
+static void add_cell(struct buffer *out, const char *text)
+{
+    struct buffer safe = { 0 };
+    bool quoted = strpbrk(text, ",\";") != NULL;
+    char first = text[strspn(text, " ")];
+
+    text_add_safe(&safe, text, false);
+    buffer_add_text(out, quoted ? "\"" : "");
+    buffer_add_text(out, first && strchr("=+-@", first) ? "'" : "");
+    for (size_t i = 0; i < safe.size; i++)
+        buffer_add(out, safe.bytes[i] == '"' ? (const void *)"\"\"" : &safe.bytes[i],
+                   1U + (safe.bytes[i] == '"'));
+    buffer_add_text(out, quoted ? "\"" : "");
+    buffer_free(&safe);
+}
+
+/* Writes all that stands before a value. False in a header, where no value follows. */
+static bool begin_field(struct row *row, const char *name)
+{
+    buffer_add(row->out, ",", !row->first);
+    row->first = false;
+    if (row->style == ROW_HEADER) {
+        add_cell(row->out, name);
+    } else if (row->style == ROW_JSON) {
+        text_add_quoted(row->out, name);
+        buffer_add(row->out, ":", 1);
+    }
+    return row->style != ROW_HEADER;
+}
+
+void row_begin(struct row *row, const char *type)
+{
+    buffer_add(row->out, "{", row->style == ROW_JSON);
+    row->first = true;
+    row_text(row, "type", type);
+}
+
+void row_end(struct row *row)
+{
+    buffer_add_text(row->out, row->style == ROW_JSON ? "}\n" : "\n");
+}
+
+void row_literal(struct row *row, const char *name, const char *literal)
+{
+    if (begin_field(row, name))
+        buffer_add_text(row->out, literal ? literal : row->style == ROW_JSON ? "null" : "");
+}
+
+void row_text(struct row *row, const char *name, const char *text)
+{
+    if (!text)
+        row_literal(row, name, NULL);
+    else if (begin_field(row, name))
+        (row->style == ROW_JSON ? text_add_quoted : add_cell)(row->out, text);
+}
+
+void row_number(struct row *row, const char *name, double value)
+{
+    row_literal(row, name, isnan(value) ? NULL : units_exact(value).text);
+}
+
+void row_count(struct row *row, const char *name, uint64_t count)
+{
+    if (begin_field(row, name))
+        buffer_printf(row->out, "%" PRIu64, count);
+}
+
+void row_counts(struct row *row, const char *name, const char *each, const uint64_t *counts,
+                size_t size)
+{
+    for (size_t i = 0; i < size && row->style != ROW_JSON; i++)
+        row_count(row, row->style == ROW_HEADER ? label_printf("%s%zu", each, i).text : each,
+                  counts[i]);
+    if (row->style != ROW_JSON)
+        return;
+    begin_field(row, name);
+    for (size_t i = 0; i < size; i++)
+        buffer_printf(row->out, "%c%" PRIu64, i ? ',' : '[', counts[i]);
+    buffer_add_text(row->out, "]");
+}
+
+void row_open(struct row *row, const char *name)
+{
+    if (row->style != ROW_JSON)
+        return;
+    row_literal(row, name, "{");
+    row->first = true;
+}
+
+void row_close(struct row *row)
+{
+    buffer_add(row->out, "}", row->style == ROW_JSON);
+    row->first = false;
+}

@@ -1,0 +1,163 @@
+/*
+ * The text output: each result as its display frame. On a terminal, the frame of a source that
+ * runs in real time is drawn over the one before, as top does.
+ */
+#include "base/text.h"
+#include "frames/picture.h"
+#include "pdu/output/messages.h"
+#include "pdu/output/output.h"
+
+enum { PLAIN_WIDTH = 80, WIDTH_LEAST = 60, WIDTH_MOST = 140 };
+
+struct printer {
+    struct model *model;
+    int width, height;
+    bool redraws;
+    size_t rows_shown;      /* by the last frame, if the next is to replace it */
+    uint64_t messages_seen; /* a later one stands under that frame, and must stay */
+    bool printed;
+    uint64_t states_printed;
+};
+
+static int width_of(const struct output *output, int *height)
+{
+    int width = PLAIN_WIDTH;
+
+    terminal_size(output->fd, &width, height);
+    return CLAMP(width, WIDTH_LEAST, WIDTH_MOST);
+}
+
+static void begin(struct output *output, struct plan *const *plans, size_t count)
+{
+    struct printer *printer = output->state = NEW(struct printer);
+
+    printer->model = model_new(output->source, output->info);
+    printer->width = width_of(output, &printer->height);
+    printer->redraws = printer->height > 0 && output->info->kind != SOURCE_FILE && count == 1;
+    for (size_t i = 0; i < count; i++)
+        ARRAY_PUSH(printer->model->readings, reading_new(plan_copy(plans[i])));
+}
+
+static void print_frame(struct output *output, const struct reading *reading)
+{
+    struct printer *printer = output->state;
+    struct buffer *text = &output->text;
+    size_t rows = 0;
+
+    if (printer->rows_shown > 0 && messages_count() == printer->messages_seen)
+        buffer_printf(text, "\r\033[%zuA\033[J", printer->rows_shown);
+    else if (printer->printed)
+        buffer_add_text(text, "\n");
+
+    size_t start = text->size;
+
+    picture_print(printer->model, reading, (struct view){ .first = printer->states_printed },
+                  printer->width, terminal_is_ascii(), text);
+    for (size_t i = start; i < text->size; i++)
+        rows += text->bytes[i] == '\n';
+    printer->printed = true;
+    printer->states_printed = reading->state_count;
+    printer->rows_shown =
+        printer->redraws && !reading->states && rows < (size_t)printer->height ? rows : 0;
+    printer->messages_seen = messages_count();
+}
+
+static void take(struct output *output, const struct plan *plan, const struct record *record)
+{
+    struct printer *printer = output->state;
+
+    model_apply(printer->model, record);
+    if (!plan) {
+        output_note_gap(output, record);
+        return;
+    }
+
+    const struct reading *reading = printer->model->readings.items[plan->unit];
+
+    if (plan->display.kind == DISPLAY_STATE
+            ? reading->state_count - printer->states_printed == MODEL_STATES
+            : plan->display.kind != DISPLAY_HISTORY || printer->redraws)
+        print_frame(output, reading);
+}
+
+static void end(struct output *output)
+{
+    struct printer *printer = output->state;
+
+    for (size_t i = 0; i < printer->model->readings.count; i++) {
+        const struct reading *reading = printer->model->readings.items[i];
+
+        if (reading->states
+                ? reading->state_count > printer->states_printed || reading->state_count == 0
+                : reading->plan->display.kind == DISPLAY_HISTORY && !printer->redraws)
+            print_frame(output, reading);
+    }
+}
+
+static void free_printer(struct output *output)
+{
+    struct printer *printer = output->state;
+
+    if (printer)
+        model_free(printer->model);
+    free(printer);
+}
+
+static void describe(struct output *output, const struct probes *probes)
+{
+    const struct source_info *info = output->info;
+    const struct timebase *base = &info->timebase;
+    uint64_t count = probes_pin_count(probes);
+
+    text_add_safe(&output->text, output->source, false);
+    buffer_add_text(&output->text, ": ");
+    text_add_safe(&output->text, info->format, false);
+    buffer_printf(&output->text, ", %s probe%s", units_grouped(count).text, count == 1 ? "" : "s");
+    if (!base->cycles && info->sampled)
+        buffer_printf(&output->text, ", sampled at %s",
+                      units_hertz(1 / timebase_length(base, 1)).text);
+    else if (!base->cycles)
+        buffer_printf(&output->text, ", in ticks of %s",
+                      terminal_label(timebase_label(base, timebase_length(base, 1), 6)).text);
+    if (info->length != TICK_NEVER)
+        buffer_printf(
+            &output->text, ", %s long",
+            terminal_label(timebase_label(base, timebase_length(base, info->length), 7)).text);
+    buffer_add_text(&output->text, "\n\n");
+}
+
+/* Names stand in columns, in their order across the page; a vector is one name with its range. */
+static void list(struct output *output, const struct probes *probes)
+{
+    struct buffer name = { 0 };
+    struct buffer safe = { 0 };
+    int height = 0;
+    int width = width_of(output, &height);
+    int widest = 1;
+    size_t count = probes_entry_count(probes);
+
+    describe(output, probes);
+    for (size_t step = 0; step < 2 * count; step++) {
+        size_t entry = step % count;
+
+        safe.size = 0;
+        text_add_safe(&safe, probes_entry_name(probes, entry, &name), false);
+        if (probes_entry(probes, entry)->kind == PROBE_NUMBER)
+            buffer_add_text(&safe, " (not a wire)");
+
+        int used = text_width(buffer_text(&safe));
+        size_t across = (size_t)MAX(width / (widest + 2), 1);
+        bool last = entry % across == across - 1 || entry == count - 1;
+
+        if (step < count)
+            widest = MAX(widest, used);
+        else
+            buffer_printf(&output->text, "  %s%*s", buffer_text(&safe), last ? 0 : widest - used,
+                          last ? "\n" : "");
+        output_relieve(output);
+    }
+    buffer_free(&name);
+    buffer_free(&safe);
+}
+
+const struct output_class text_output = { "text", begin, take, end, list, free_printer };

@@ -21,7 +21,7 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread
 
 DCU_LIBS = -lzip $(if $(ISAL),-lisal) -lz -lm
-PDU_LIBS = -lz -lm
+PDU_LIBS = -lncursesw -lreadline -lz -lm
 
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
@@ -36,6 +36,7 @@ HEADERS = $(shell find base isa signals-lib dcu frames pdu tests -name '*.h')
 
 .PHONY: all run test check test-sanitized test-arm lint format bench install uninstall clean needs
 .SECONDARY:
+.DEFAULT_GOAL = all
 
 all: $(BUILD)/pdu $(BUILD)/dcu
 
@@ -46,6 +47,9 @@ $(BUILD)/objects/%.o: %.c Makefile | needs
 	@mkdir -p $(@D)
 	@echo "  CC  $<"
 	@$(COMPILE) -c $< -o $@
+
+# The built-in models are files that the assembler includes.
+$(call objects,dcu/sources/sim/builtin.c): $(wildcard examples/*.sim)
 
 $(BUILD)/dcu: $(call objects,dcu/main.c $(DCU) $(COMMON))
 	@echo "  LD  $@"

@@ -1,13 +1,15 @@
 #include "dcu/channel.h"
 
 #include "base/clock.h"
+#include "dcu/checks.h"
 #include "dcu/monitor.h"
 #include "dcu/units/unit.h"
 
 struct channel {
     struct streams *streams;
     struct channel *const *siblings;
-    const struct kernels *kernels;
+    struct kernels kernels;
+    enum part broken;
     struct source_options options;
     struct engine *engine;
     struct monitor monitor;
@@ -21,7 +23,7 @@ struct channel *channel_new(struct streams *streams, struct channel *const *sibl
 
     channel->streams = streams;
     channel->siblings = siblings;
-    channel->kernels = kernels_best();
+    channel->kernels = *kernels_best();
     return channel;
 }
 
@@ -30,6 +32,8 @@ static void close_source(struct channel *channel)
     engine_free(channel->engine);
     monitor_free(&channel->monitor);
     channel->engine = NULL;
+    channel->kernels = *kernels_best();
+    channel->broken = PART_NONE;
 }
 
 void channel_free(struct channel *channel)
@@ -79,8 +83,29 @@ static bool open_source(struct channel *channel, const struct instruction *in, s
 
     if (stream)
         channel->engine = engine_new(stream, in->opcode == ISA_ATTACH ? in->arg[1] : TICK_NEVER,
-                                     channel->kernels, &channel->outbox);
+                                     &channel->kernels, &channel->outbox);
     return stream != NULL;
+}
+
+static bool diagnose(struct channel *channel, const struct instruction *in, struct error *err)
+{
+    enum part part = (enum part)MIN(in->arg[0], PARTS);
+
+    if (part == PARTS)
+        return FAIL(err, "the parts are numbered from 1 to %d", PARTS - 1);
+    if (in->opcode == ISA_CHECK) {
+        record_encode(
+            &channel->outbox,
+            &(struct record){ .type = RECORD_MARK,
+                              .number = checks_run(part, &channel->kernels, channel->broken) });
+        return true;
+    }
+    if (!channel->engine)
+        return FAIL(err, "INJECT needs an open source");
+    channel->broken = part;
+    channel->kernels = part == PART_KERNELS ? checks_broken_kernels() : *kernels_best();
+    engine_break(channel->engine, part);
+    return true;
 }
 
 /* The instructions that need no open source. */
@@ -101,6 +126,9 @@ static bool prepare(struct channel *channel, const struct instruction *in, struc
     case ISA_GRAIN:
         channel->options.grain = in->arg[0];
         return true;
+    case ISA_CHECK:
+    case ISA_INJECT:
+        return diagnose(channel, in, err);
     case ISA_CLOSE:
         close_source(channel);
         return true;
@@ -158,6 +186,11 @@ enum outcome channel_work(struct channel *channel, uint64_t until_ns)
             return OUTCOME_BUSY;
     }
     return OUTCOME_DONE;
+}
+
+bool channel_has_broken_link(const struct channel *channel)
+{
+    return channel && channel->broken == PART_LINK;
 }
 
 bool channel_has_records(const struct channel *channel)

@@ -17,5 +17,7 @@ void channel_request(struct channel *channel, const uint8_t *code, size_t size);
 /* Works until `until_ns`. Done when the request is, or has failed, or the batch is full. */
 enum outcome channel_work(struct channel *channel, uint64_t until_ns);
 bool channel_has_records(const struct channel *channel);
+/* Whether INJECT has asked for damage to its frames. NULL has not. */
+bool channel_has_broken_link(const struct channel *channel);
 /* Ends the batch, and puts it in place of what `reply` held. */
 void channel_reply(struct channel *channel, struct buffer *reply);

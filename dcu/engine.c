@@ -168,6 +168,12 @@ bool engine_configure(struct engine *engine, const struct instruction *in, struc
                         err);
 }
 
+void engine_break(struct engine *engine, enum part part)
+{
+    panel_break(engine->panel, part == PART_PANEL);
+    engine->rack.broken = part;
+}
+
 /* A gap is reported once it is over, however many chunks it came in. */
 static void end_gap(struct engine *engine)
 {

@@ -10,6 +10,7 @@
 #include "dcu/kernels/kernels.h"
 #include "dcu/stream.h"
 #include "isa/instruction.h"
+#include "isa/selftest.h"
 
 struct engine;
 
@@ -33,6 +34,8 @@ const struct source_info *engine_info(const struct engine *engine);
 
 /* CLOCK, RESAMPLE, and the instructions of the panel and units but SAMPLE. */
 bool engine_configure(struct engine *engine, const struct instruction *in, struct error *err);
+/* Nodes or units of that part that are made from now on have an input stuck low. */
+void engine_break(struct engine *engine, enum part part);
 void engine_limit(struct engine *engine, uint64_t tick);
 
 enum outcome engine_skip(struct engine *engine, uint64_t tick, struct error *err);

@@ -24,6 +24,7 @@ struct panel {
     struct decoder *decoder;
     ARRAY(struct node *) nodes; /* by number */
     ARRAY(struct node *) order; /* as defined, without the two constants */
+    bool broken;
     struct block block;
     struct missing_rows missing;
     /* The block's rows with the missing ones put in, and where those end. */
@@ -85,6 +86,11 @@ void panel_free(struct panel *panel)
 struct decoder *panel_decoder(struct panel *panel)
 {
     return panel->decoder;
+}
+
+void panel_break(struct panel *panel, bool broken)
+{
+    panel->broken = broken;
 }
 
 static struct node *find_node(const struct panel *panel, uint64_t number)
@@ -204,7 +210,7 @@ bool panel_define(struct panel *panel, const struct instruction *in, struct erro
     node->input_nodes = memory_copy(inputs, count * sizeof *inputs);
     node->inputs = memory_new(count, sizeof(const struct trace *));
     for (size_t i = 0; i < count; i++) {
-        node->inputs[i] = panel_trace(panel, inputs[i], err);
+        node->inputs[i] = panel_trace(panel, panel->broken && i == 0 ? ISA_LOW : inputs[i], err);
         panel_use(panel, inputs[i], true);
     }
     if (in->opcode == ISA_CONNECT)

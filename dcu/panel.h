@@ -18,6 +18,8 @@ struct decoder *panel_decoder(struct panel *panel);
 
 /* Carries out an instruction from CONNECT to RELEASE. Commit the present block first. */
 bool panel_define(struct panel *panel, const struct instruction *in, struct error *err);
+/* For the self-test: the first input of each node that is defined from now on is stuck low. */
+void panel_break(struct panel *panel, bool broken);
 /* NULL, and *err says so, where the node is not defined. */
 const struct trace *panel_trace(const struct panel *panel, uint64_t node, struct error *err);
 /* A node that is in use cannot be released. */

@@ -93,6 +93,8 @@ static void answer(struct slave *slave, uint8_t number)
 
     exchange->piece = MIN(exchange->reply.size - exchange->sent, slave->hello.payload_most);
     exchange->sent += exchange->piece;
+    slave->link.spoil =
+        channel_has_broken_link(slave->channels[number]) && exchange->sequence % 4 == 0;
     repeat_answer(slave, number);
 }
 

@@ -80,6 +80,8 @@ void link_send(struct link *link, const struct packet *packet)
     buffer_add_number(out, checksum(out->bytes + start, out->size - start), 2);
     buffer_add(out, packet->payload, packet->size);
     buffer_add_number(out, checksum(out->bytes + start, out->size - start), TRAILER);
+    out->bytes[start + HEADER + packet->size / 2] ^= link->spoil;
+    link->spoil = false;
     write_unsent(link);
 }
 

@@ -44,6 +44,7 @@ struct link {
     struct buffer received, unsent;
     size_t taken;     /* of `received` */
     uint64_t dropped; /* bytes that were not part of a sound frame */
+    bool spoil;       /* for the self-test: flip a bit of the next frame that is sent */
     bool closed;
 };
 

@@ -294,3 +294,8 @@ uint64_t master_retries(const struct master *master)
 {
     return master->retries;
 }
+
+uint64_t master_damage(const struct master *master)
+{
+    return master->link.dropped;
+}

@@ -39,3 +39,5 @@ uint64_t master_watch(const struct master *master, struct pollfd watch[2]);
 bool master_await(struct master *master, uint8_t channel, struct buffer *reply, struct error *err);
 /* How many frames had to be sent again. */
 uint64_t master_retries(const struct master *master);
+/* How many bytes have come that were not part of a sound frame. */
+uint64_t master_damage(const struct master *master);

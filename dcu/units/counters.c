@@ -82,7 +82,9 @@ static void report(struct unit *unit, struct record *record)
 
 struct unit *counters_new(const struct instruction *in, struct error *err)
 {
-    static const struct unit_class class = { .measure = measure, .report = report };
+    static const struct unit_class class = { .part = PART_COUNTERS,
+                                             .measure = measure,
+                                             .report = report };
     struct counters *counters = memory_new(1, sizeof *counters + in->count * sizeof(struct count));
 
     (void)err;

@@ -88,11 +88,13 @@ static bool set_up(struct rack *rack, struct panel *panel, const struct timebase
     unit->inputs = memory_new(inputs + in->count, sizeof(const struct trace *));
     unit->lines = unit->inputs + inputs;
     for (size_t i = 0; i < inputs + in->count; i++) {
-        unit->inputs[i] = panel_trace(panel, nodes[i], err);
+        bool stuck = unit->class->part == rack->broken && i + 1 == inputs + in->count;
+
+        unit->inputs[i] = panel_trace(panel, stuck ? ISA_LOW : nodes[i], err);
         panel_use(panel, nodes[i], true);
     }
     rack->units[unit->number] = unit;
-    if (in->opcode >= ISA_WIDTHS && in->opcode <= ISA_QUEUE)
+    if (unit->class->part == PART_TIMER)
         return timer_set_bins(unit, RATIO(0, 1), RATIO(0, 1), base, err);
     return true;
 }

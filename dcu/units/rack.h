@@ -7,6 +7,8 @@
 struct rack {
     const struct kernels *kernels;
     struct buffer *outbox;
+    enum part
+        broken; /* for the self-test: new units of this part have their last input stuck low */
     struct unit *units[ISA_UNITS];
     struct unit *running[ISA_UNITS]; /* in order of number, as their records are */
     size_t running_count;

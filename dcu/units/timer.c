@@ -192,7 +192,7 @@ static void free_timer(struct unit *unit)
     free(timer->tallies.items);
 }
 
-static const struct unit_class timer_class = { restart, measure, report, free_timer };
+static const struct unit_class timer_class = { PART_TIMER, restart, measure, report, free_timer };
 
 struct unit *timer_new(const struct instruction *in, struct error *err)
 {

@@ -6,6 +6,7 @@
 
 #include "dcu/panel.h"
 #include "isa/record.h"
+#include "isa/selftest.h"
 
 /* Part of a block: some ticks, and the rows that start in them. */
 struct span {
@@ -17,6 +18,7 @@ struct span {
 struct unit;
 
 struct unit_class {
+    enum part part;
     /* The next row is the first, or the first after a gap. */
     void (*restart)(struct unit *unit);
     bool (*measure)(struct unit *unit, const struct span *span, struct error *err);

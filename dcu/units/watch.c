@@ -30,7 +30,9 @@ static void report(struct unit *unit, struct record *record)
     ((struct watch *)unit)->sent = 0;
 }
 
-static const struct unit_class watch_class = { .restart = restart, .report = report };
+static const struct unit_class watch_class = { .part = PART_STATE,
+                                               .restart = restart,
+                                               .report = report };
 
 struct unit *watch_new(const struct instruction *in, struct error *err)
 {

@@ -163,7 +163,7 @@ static void free_wordmap(struct unit *unit)
 
 struct unit *wordmap_new(const struct instruction *in, struct error *err)
 {
-    static const struct unit_class class = { restart, measure, report, free_wordmap };
+    static const struct unit_class class = { PART_WORDMAP, restart, measure, report, free_wordmap };
 
     if (in->count < 1 || in->count > ISA_WORD_BITS) {
         error_set(err, "a word has from 1 to %d bits", ISA_WORD_BITS);

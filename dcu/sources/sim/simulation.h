@@ -1,0 +1,8 @@
+/* Runs a model: jobs follow their routes, and the agenda says who goes next. */
+#pragma once
+
+#include "dcu/sources/sim/wiring.h"
+
+/* Until the outlet is stopped or time reaches SIM_HORIZON. It fails where the model runs away. */
+bool simulation_run(const struct sim_model *model, uint64_t seed, struct wiring *wiring,
+                    struct outlet *out, struct error *err);

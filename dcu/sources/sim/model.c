@@ -357,9 +357,8 @@ struct sim_model *sim_model_parse(const char *path, const char *text,
     struct parser parser = { .model = model, .settings = settings, .setting_count = setting_count };
 
     model->path = memory_text(path);
-    script_open(&parser.script, text, err);
 
-    bool sound = parse_declarations(&parser);
+    bool sound = script_open(&parser.script, text, err) && parse_declarations(&parser);
 
     if (!sound)
         script_blame(&parser.script, path);

@@ -11,17 +11,21 @@ enum { LINE_MOST = 2000, LINES_READ_MOST = 100000, NAME_MOST = 64, VARIABLES_MOS
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-void script_open(struct script *script, const char *text, struct error *err)
+bool script_open(struct script *script, const char *text, struct error *err)
 {
     *script = (struct script){ .text = memory_text(text), .err = err };
 
     char *rest = script->text;
 
-    /* One line past the limit is enough for script_next_line() to refuse the file. */
-    for (char *line; script->lines.count <= LINES_READ_MOST && (line = lines_next(&rest));) {
+    for (char *line; (line = lines_next(&rest));) {
+        if (script->lines.count == LINES_READ_MOST) {
+            script->line = LINES_READ_MOST + 1;
+            return FAIL(err, "the file is over the limit of %d lines; shorten it", LINES_READ_MOST);
+        }
         line[lines_comment_at(line, '#')] = '\0';
         ARRAY_PUSH(script->lines, text_trim(line));
     }
+    return true;
 }
 
 void script_close(struct script *script)

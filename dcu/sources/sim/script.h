@@ -27,7 +27,8 @@ struct script {
     struct error *err;
 };
 
-void script_open(struct script *script, const char *text, struct error *err);
+/* Close it even if this fails. */
+bool script_open(struct script *script, const char *text, struct error *err);
 void script_close(struct script *script);
 /* Puts the file and the present line before the error, and any setting that may be its cause. */
 void script_blame(struct script *script, const char *path);

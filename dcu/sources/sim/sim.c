@@ -33,6 +33,9 @@ static bool take_setting(struct request *request, char *text, struct error *err)
                FAIL_AT(err, "seed");
     if (strpbrk(setting.value, "\r\n"))
         return FAIL(err, "the value of %.60s has a line break; remove it", setting.name);
+    for (size_t i = 0; i < request->settings.count; i++)
+        if (strcmp(request->settings.items[i].name, setting.name) == 0)
+            return FAIL(err, "%.60s is set twice; leave one out", setting.name);
     ARRAY_PUSH(request->settings, setting);
     return true;
 }

@@ -1,0 +1,65 @@
+/*
+ * The benchmark. A row is a contest between pdu and a peer, run in turns on inputs that are made
+ * in the present folder. Whoever makes an input also works out, naively, what pdu must find in it.
+ *
+ * To add a row, write a function that prepares its contest, and list it in rows.c.
+ */
+#pragma once
+
+#include "base/words.h"
+
+/* The pulses that a signal must have in all. The bounds differ only where chance is at work. */
+struct answer {
+    char *signal;
+    uint64_t least, most;
+};
+
+struct trial {
+    word_list command;            /* none: there is no peer */
+    ARRAY(struct answer) answers; /* if any, the command prints activity records as CSV */
+    double seconds, megabytes;    /* of all turns: the best time, and the highest peak */
+    uint64_t pulses;              /* of the answers' signals together */
+};
+
+struct contest {
+    struct trial ours, peer;
+};
+
+enum figure {
+    FIGURE_SPEED,  /* the peer's time over ours */
+    FIGURE_MEMORY, /* our peak memory over the peer's */
+    FIGURE_PULSES, /* millions of pulses a second, without a peer */
+};
+
+struct row {
+    const char *name;
+    const char *needs; /* a program without which the row is skipped; else NULL */
+    bool (*prepare)(struct contest *contest, unsigned size, struct error *err);
+    unsigned size; /* for `prepare` */
+    enum figure figure;
+};
+
+extern const struct row rows[];
+extern const size_t row_count;
+
+/* trial.c */
+
+/* Adds words to the command, split as a shell would. */
+void trial_add(struct trial *trial, const char *format, ...) PRINTF_LIKE(2, 3);
+void trial_expect(struct trial *trial, const char *signal, uint64_t least, uint64_t most);
+/* One turn. It fails unless the command succeeds and gives every answer. */
+bool trial_run(struct trial *trial, struct error *err);
+void trial_free(struct trial *trial);
+bool is_installed(const char *program);
+
+/* inputs.c. Each makes its file, and has the trial measure that file and expect the truth. */
+
+/* Random samples. It measures every probe, and `functions` logic functions of four probes each. */
+bool input_raw(struct trial *trial, unsigned megabytes, unsigned probes, unsigned functions,
+               struct error *err);
+/* Eight probes, from busy to nearly idle. */
+bool input_sigrok(struct trial *trial, const char *path, unsigned megasamples, struct error *err);
+/* A clock, wires and buses; the buses are read but not measured. */
+bool input_vcd(struct trial *trial, const char *path, unsigned cycles, struct error *err);
+/* One wire that changes every `step` ticks. The size of the file does not depend on the step. */
+bool input_square_wave(struct trial *trial, const char *path, uint64_t step, struct error *err);

@@ -1,0 +1,70 @@
+/* The benchmark's table. */
+#include "tests/bench/bench.h"
+
+enum { RAW_MEGABYTES = 500 };
+
+static bool against_dd(struct contest *contest, unsigned probes, unsigned functions,
+                       struct error *err)
+{
+    trial_add(&contest->peer, "dd if=%dMB.raw of=/dev/null bs=256K", RAW_MEGABYTES);
+    return input_raw(&contest->ours, RAW_MEGABYTES, probes, functions, err);
+}
+
+static bool raw_probes(struct contest *contest, unsigned probes, struct error *err)
+{
+    return against_dd(contest, probes, 0, err);
+}
+
+static bool raw_functions(struct contest *contest, unsigned functions, struct error *err)
+{
+    return against_dd(contest, 256, functions, err);
+}
+
+static bool sigrok(struct contest *contest, unsigned megasamples, struct error *err)
+{
+    trial_add(&contest->peer, "sigrok-cli -i session.sr -O binary");
+    return input_sigrok(&contest->ours, "session.sr", megasamples, err);
+}
+
+static bool vcd(struct contest *contest, unsigned cycles, struct error *err)
+{
+    trial_add(&contest->peer, "vcd2fst design.vcd design.fst");
+    return input_vcd(&contest->ours, "design.vcd", cycles, err);
+}
+
+static bool idle_time(struct contest *contest, unsigned step, struct error *err)
+{
+    return input_square_wave(&contest->ours, "idle.vcd", step, err) &&
+           input_square_wave(&contest->peer, "busy.vcd", 1, err);
+}
+
+static bool memory_growth(struct contest *contest, unsigned probes, struct error *err)
+{
+    return input_raw(&contest->ours, RAW_MEGABYTES, probes, 0, err) &&
+           input_raw(&contest->peer, RAW_MEGABYTES / 10, probes, 0, err);
+}
+
+/* An event is an arrival or a departure. Each comes 7 times a second, give or take 1%. */
+static bool simulator(struct contest *contest, unsigned hours, struct error *err)
+{
+    uint64_t jobs = UINT64_C(7) * 3600 * hours;
+
+    (void)err;
+    trial_add(&contest->ours, "pdu activity sim:mm1 job.* --for %uh --format csv", hours);
+    trial_expect(&contest->ours, "job.arrive", jobs - jobs / 100, jobs + jobs / 100);
+    trial_expect(&contest->ours, "job.done", jobs - jobs / 100, jobs + jobs / 100);
+    return true;
+}
+
+const struct row rows[] = {
+    { "raw, 8 probes / dd", "dd", raw_probes, 8, FIGURE_SPEED },
+    { "raw, 64 probes / dd", "dd", raw_probes, 64, FIGURE_SPEED },
+    { "raw, 256 probes / dd", "dd", raw_probes, 256, FIGURE_SPEED },
+    { "raw, 256 probes, 16 functions / dd", "dd", raw_functions, 16, FIGURE_SPEED },
+    { ".sr, 8 probes / sigrok-cli", "sigrok-cli", sigrok, 200, FIGURE_SPEED },
+    { "VCD, 65 wires / vcd2fst", "vcd2fst", vcd, 200000, FIGURE_SPEED },
+    { "VCD, long idle times / none", NULL, idle_time, 1000000000, FIGURE_SPEED },
+    { "memory, ten times the input / once", NULL, memory_growth, 64, FIGURE_MEMORY },
+    { "simulated events a second", NULL, simulator, 40, FIGURE_PULSES },
+};
+const size_t row_count = COUNT_OF(rows);

@@ -11,6 +11,7 @@ struct reading *reading_new(struct plan *plan)
     struct reading *reading = NEW(struct reading);
 
     reading->plan = plan;
+    reading->tracked = plan->display.kind == DISPLAY_HISTORY;
     reading->series = memory_new(plan->columns.count, sizeof *reading->series);
     if (plan->display.kind == DISPLAY_STATE)
         reading->states = memory_new(MODEL_STATES, sizeof *reading->states);
@@ -63,7 +64,7 @@ static void apply_counts(struct reading *reading, const struct record *record)
         for (size_t measure = 0; measure < MEASURES; measure++)
             series->gain[measure] =
                 fmax(series->last.most[measure], series->gain[measure] * GAIN_KEPT);
-        if (reading->plan->display.kind == DISPLAY_HISTORY)
+        if (reading->tracked)
             track_add(&series->track, &series->last);
     }
 }
@@ -176,6 +177,14 @@ void model_free(struct model *model)
     free(model->readings.items);
     free(model->source);
     free(model);
+}
+
+struct reading *model_find(const struct model *model, enum display_kind kind, size_t index)
+{
+    for (size_t i = 0; i < model->readings.count; i++)
+        if (model->readings.items[i]->plan->display.kind == kind && index-- == 0)
+            return model->readings.items[i];
+    return NULL;
 }
 
 void model_apply(struct model *model, const struct record *record)

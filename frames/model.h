@@ -7,7 +7,7 @@
 #include "frames/track.h"
 #include "signals-lib/plan.h"
 
-enum { MODEL_STATES = 256, MODEL_RUN_WORDS = 1 << 16 };
+enum { MODEL_STATES = 256, MODEL_STATES_AN_INTERVAL = 16, MODEL_RUN_WORDS = 1 << 16 };
 
 /* One signal of an activity or history display. */
 struct series {
@@ -31,6 +31,7 @@ struct state {
 /* One display's results. Index 0 of a pair is the last interval, and 1 the whole run. */
 struct reading {
     struct plan *plan;
+    bool tracked; /* its series keep their past */
     uint64_t intervals;
     struct summary times[2]; /* only start, end and covered */
     double gain;             /* as in a series, for the tallest bar of the last interval */
@@ -60,6 +61,8 @@ struct record reading_state(const struct reading *reading, uint64_t index);
 struct model *model_new(const char *source, const struct source_info *info);
 struct model *model_copy(const struct model *model);
 void model_free(struct model *model);
+/* Display number `index`, from 0, among those of a kind; NULL if there are fewer. */
+struct reading *model_find(const struct model *model, enum display_kind kind, size_t index);
 /* Takes any record, and passes over those that are not for it. */
 void model_apply(struct model *model, const struct record *record);
 

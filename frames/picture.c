@@ -92,7 +92,9 @@ void picture_draw_heading(struct area *area, const struct picture *picture, cons
     struct area row = area_take_top(area, 1);
     int x = 1;
 
-    row.width = area_text_before(row, row.width, 0, ROLE_DIM, aside) - 2;
+    if (*picture->view->place.text)
+        x = area_text(row, x, 0, ROLE_KEY, picture->view->place.text) + 1;
+    row.width = area_text_before(row, row.width - !picture->view->printed, 0, ROLE_DIM, aside) - 2;
     if (title)
         x = area_text(row, x, 0, ROLE_HEADING, title) + 2;
     area_text(row, x, 0, title ? ROLE_DIM : ROLE_HEADING, what);

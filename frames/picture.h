@@ -1,17 +1,18 @@
 /* The pictures of the five displays, as the console shows them and as commands print them. */
 #pragma once
 
-#include "frames/chart.h"
 #include "frames/model.h"
+#include "frames/widgets/chart.h"
 
 /* How the operator is looking at a display. All zeros is how it starts. */
 struct view {
-    bool printed;    /* there is no cursor, and no limit to the height */
-    bool whole_run;  /* not the last interval */
-    bool selecting;  /* a cursor is shown */
-    uint64_t cursor; /* a signal, an interval, a bin, a value's rank or a state */
-    unsigned zoom;   /* a history's column is 2^zoom intervals */
-    uint64_t first;  /* printed states start here */
+    bool printed;       /* there is no cursor, and no limit to the height */
+    bool whole_run;     /* not the last interval */
+    bool selecting;     /* a cursor is shown */
+    uint64_t cursor;    /* a signal, an interval, a bin, a value's rank or a state */
+    unsigned zoom;      /* a history's column is 2^zoom intervals */
+    struct label place; /* "2/3", among several displays of one kind */
+    uint64_t first;     /* printed states start here */
 };
 
 struct picture {

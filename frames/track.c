@@ -106,3 +106,20 @@ struct summary track_summarise(const struct track *track, uint64_t from, uint64_
     }
     return total;
 }
+
+uint64_t track_find_peak(const struct track *track, enum measure measure)
+{
+    uint64_t from = 0;
+    uint64_t to = track->count;
+    double peak = track_summarise(track, from, to).most[measure];
+
+    while (to - from > 1) {
+        uint64_t middle = from + (to - from) / 2;
+
+        if (track_summarise(track, from, middle).most[measure] == peak)
+            to = middle;
+        else
+            from = middle;
+    }
+    return from;
+}

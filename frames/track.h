@@ -35,3 +35,5 @@ struct track track_copy(const struct track *track);
 void track_add(struct track *track, const struct summary *interval);
 /* Intervals `from` to before `to`; in the far past, those of the nearest coarser summaries. */
 struct summary track_summarise(const struct track *track, uint64_t from, uint64_t to);
+/* The interval with the highest value, the first such; as nearly as the far past still tells. */
+uint64_t track_find_peak(const struct track *track, enum measure measure);

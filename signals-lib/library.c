@@ -13,7 +13,7 @@ struct library {
     char *path, *typed, *full;
     ARRAY(struct library_line) lines;
     ARRAY(struct library_line *) sorted; /* the definitions, by name and then by line */
-    unsigned own_kinds;                  /* of the displays under headings that apply */
+    int nearest[DISPLAY_KINDS];          /* the greatest nearness() of the displays that apply */
 };
 
 void library_free(struct library *library)
@@ -53,6 +53,14 @@ static bool parse_heading(struct library_line *line, char *text, struct error *e
     return true;
 }
 
+bool library_check_name(const char *name, struct error *err)
+{
+    return expression_is_name(name) || FAIL(err,
+                                            "\"%.60s\" cannot be a name; start with a letter, and "
+                                            "go on with letters, digits and _ . / # $",
+                                            name);
+}
+
 /* (signal | word) NAME = EXPRESSION */
 static bool parse_definition(struct library_line *line, char *text, struct error *err)
 {
@@ -61,11 +69,8 @@ static bool parse_definition(struct library_line *line, char *text, struct error
 
     if (!text)
         return FAIL(err, "a definition needs an =, as in: signal fetch = !/M1 & !/MREQ");
-    if (!expression_is_name(name))
-        return FAIL(err,
-                    "\"%.60s\" cannot be a name; start with a letter, and go on with letters, "
-                    "digits and _ . / # $",
-                    name);
+    if (!library_check_name(name, err))
+        return false;
     line->kind = LINE_DEFINITION;
     definition->name = memory_text(name);
     definition->expression = memory_text(text_trim(text));
@@ -100,6 +105,14 @@ static bool matches(const char *pattern, const char *name)
     return name && text_matches(pattern, name);
 }
 
+/* 0 for a general line, 1 under a pattern, and 2 under the source's own heading. */
+static int nearness(const struct library *library, const struct library_line *line)
+{
+    const char *own = library->full ? library->full : library->typed;
+
+    return !line->section ? 0 : own && strcmp(line->section, own) == 0 ? 2 : 1;
+}
+
 static bool add_line(struct library *library, const char *text, struct error *err)
 {
     size_t count = library->lines.count;
@@ -114,8 +127,9 @@ static bool add_line(struct library *library, const char *text, struct error *er
 
     line.applies = !line.section || matches(line.section, library->typed) ||
                    matches(line.section, library->full);
-    if (sound && line.kind == LINE_DISPLAY && line.section && line.applies)
-        library->own_kinds |= 1U << line.display.kind;
+    if (sound && line.kind == LINE_DISPLAY && line.applies)
+        library->nearest[line.display.kind] =
+            MAX(library->nearest[line.display.kind], nearness(library, &line));
     ARRAY_PUSH(library->lines, line);
     free(content);
     return sound || FAIL_AT(err, "%s:%zu", library->path, count + 1);
@@ -325,7 +339,7 @@ bool library_shows(const struct library *library, size_t index)
     const struct library_line *line = &library->lines.items[index];
 
     return line->kind == LINE_DISPLAY && line->applies &&
-           (line->section || !(library->own_kinds >> line->display.kind & 1));
+           nearness(library, line) == library->nearest[line->display.kind];
 }
 
 static bool is_another(const struct term *term, void *name)

@@ -41,6 +41,9 @@ struct library *library_parse(const char *path, const char *text, struct library
                               struct error *err);
 void library_free(struct library *library);
 
+/* Whether a definition can have this name. */
+bool library_check_name(const char *name, struct error *err);
+
 /* What these return is borrowed from the library. */
 const char *library_path(const struct library *library);
 struct library_source library_source(const struct library *library);

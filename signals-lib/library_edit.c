@@ -56,26 +56,17 @@ static size_t find_line(const struct editor *editor)
     return found;
 }
 
-static bool check_name(const char *name, struct error *err)
-{
-    return expression_is_name(name) || FAIL(err,
-                                            "\"%.60s\" cannot be a name; start with a letter, and "
-                                            "go on with letters, digits and _ . / # $",
-                                            name);
-}
-
 static bool define(struct editor *editor)
 {
     const struct library_edit *edit = editor->edit;
     size_t index = find_line(editor);
 
-    if (!check_name(edit->name, editor->err))
+    if (!library_check_name(edit->name, editor->err))
         return false;
     if (index != SIZE_MAX && edit->kind == EDIT_DEFINE)
-        return FAIL(
-            editor->err,
-            "%s:%zu: \"%s\" is defined already; take another name, or replace it with --force",
-            library_path(editor->library), index + 1, edit->name);
+        return FAIL(editor->err,
+                    "%s:%zu: \"%s\" is defined already; take another name, or redefine it",
+                    library_path(editor->library), index + 1, edit->name);
 
     struct term *term = expression_parse(edit->text, editor->err);
 
@@ -204,7 +195,7 @@ static bool rename_definition(struct editor *editor)
     const struct library_edit *edit = editor->edit;
     size_t index = 0;
 
-    if (!find_existing(editor, &index) || !check_name(edit->text, editor->err))
+    if (!find_existing(editor, &index) || !library_check_name(edit->text, editor->err))
         return false;
     if (strcmp(edit->name, edit->text) == 0)
         return true;

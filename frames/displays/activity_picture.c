@@ -191,6 +191,27 @@ static void draw_selected(struct area area, const struct page *page, size_t i)
     chart_draw_figure(area, x, 0, "pulses", units_grouped(summary->pulses).text);
 }
 
+/* Where a newcomer should look first. */
+static void draw_busiest(struct area area, const struct reading *reading, enum measure measure)
+{
+    size_t busiest = 0;
+
+    for (size_t i = 1; i < reading->plan->columns.count; i++)
+        if (summary_mean(&reading->series[i].run, measure) >
+            summary_mean(&reading->series[busiest].run, measure))
+            busiest = i;
+
+    double mean = summary_mean(&reading->series[busiest].run, measure);
+    int x = area_text(area, 2, 0, ROLE_DIM, "busiest") + 1;
+
+    x = area_text_tail(area, x, 0, area.width - 48, ROLE_HEADING,
+                       reading->plan->columns.items[busiest].name);
+    if (measure == MEASURE_DUTY)
+        area_printf(area, x, 0, ROLE_DIM, ", high for %s of the run", chart_percent(mean, 3).text);
+    else
+        area_printf(area, x, 0, ROLE_DIM, ", with %s pulses an interval", units_brief(mean).text);
+}
+
 static void draw_page(struct area *area, const struct picture *picture, size_t first)
 {
     const struct reading *reading = picture->reading;
@@ -226,6 +247,9 @@ static void draw_page(struct area *area, const struct picture *picture, size_t f
     draw_figures(area_take_top(area, figure_rows), &page);
     if (view->printed)
         draw_table(area, &page);
+    else if (!view->selecting && reading->series->run.intervals > 0 &&
+             reading->plan->columns.count > 1)
+        draw_busiest(*area, reading, page.measure);
     for (size_t i = 0; i < page.count; i++)
         if (is_selected(&page, i))
             draw_selected(*area, &page, i);

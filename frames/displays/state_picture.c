@@ -168,7 +168,16 @@ void state_draw(struct area area, const struct picture *picture)
     uint64_t selected =
         picture->view->selecting ? CLAMP(picture->view->cursor, oldest, count - 1) : count - 1;
     struct record state = reading_state(reading, selected);
-    char *what = trigger ? memory_format("at rises of %s", trigger) : memory_text("at the t key");
+    char *what = trigger
+                     ? memory_format("at rises of %s%s", trigger,
+                                     picture->view->printed
+                                         ? ""
+                                         : label_printf(", the first %" PRIu64 " an interval",
+                                                        display_number(picture_display(picture),
+                                                                       DISPLAY_COUNT,
+                                                                       MODEL_STATES_AN_INTERVAL))
+                                               .text)
+                     : memory_text("at the t key");
 
     picture_draw_heading(&area, picture, what,
                          count ? label_printf("#%" PRIu64 " at %s", selected + 1,

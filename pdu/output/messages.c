@@ -8,7 +8,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "frames/chart.h"
+#include "frames/widgets/chart.h"
 
 #define PROGRESS_DELAY_NS (400 * NS_PER_MS)
 #define PROGRESS_PERIOD_NS (100 * NS_PER_MS)

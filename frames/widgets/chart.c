@@ -1,4 +1,4 @@
-#include "frames/chart.h"
+#include "frames/widgets/chart.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,0 +1,248 @@
+/* What stands around a frame: the top line, the message, the key bar, the help and the menu. */
+#include <string.h>
+
+#include "frames/screen.h"
+
+enum { MESSAGE_ROWS_MOST = 4, HELP_WIDTH = 78, HELP_GLOBAL_X = 44 };
+
+static struct label source_time(const struct model *model, struct ratio interval)
+{
+    const struct timebase *base = &model->info.timebase;
+    double time = timebase_time(base, model->status.cursor);
+
+    if (base->cycles)
+        return label_printf("cycle %s", units_brief(time).text);
+    if (time < 0 || time > 1e15 || (time < 60 && timebase_fraction(base, interval) < 0.1))
+        return timebase_label(base, time, 4);
+
+    uint64_t seconds = (uint64_t)time;
+    struct label clock = label_printf("%02" PRIu64 ":%02" PRIu64 ":%02" PRIu64, seconds / 3600 % 24,
+                                      seconds / 60 % 60, seconds % 60);
+
+    return seconds < 86400 ? clock : label_printf("%" PRIu64 "d %s", seconds / 86400, clock.text);
+}
+
+static int draw_badge(struct area row, int end, enum role role, const char *word)
+{
+    return area_text_before(row, end, 0, role, label_printf(" %s ", word).text) - 1;
+}
+
+static void draw_top_line(struct area row, const struct screen *screen)
+{
+    static const char *const conditions[] = { "LIVE", "ENDED", "FAILED", "DCU DIED" };
+    static const enum role roles[] = { ROLE_BADGE_GOOD, ROLE_BADGE, ROLE_BADGE_BAD,
+                                       ROLE_BADGE_BAD };
+    const struct station *station = screen->station;
+    const struct model *model = screen_model(screen);
+    const struct frame_class *frame = frame_table[screen->frame];
+    const struct reading *reading = screen_reading(screen, screen->kind);
+    struct ratio interval = reading ? reading->plan->interval : station->interval;
+    const char *speed =
+        model->info.kind <= SOURCE_SIMULATED ? station->settings[SETTING_SPEED] : NULL;
+
+    area_fill(row, ' ', ROLE_BANNER);
+
+    int end = area_text_before(row, row.width - 1, 0, ROLE_BANNER_STRONG,
+                               source_time(model, station->interval).text) -
+              2;
+
+    end =
+        area_text_before(
+            row, end, 0, ROLE_BANNER,
+            label_printf("every %s", screen_time_text(&model->info.timebase, interval).text).text) -
+        1;
+    if (speed && strcmp(speed, "1") != 0 && station->condition == CONDITION_LIVE)
+        end = area_text_before(
+                  row, end, 0, ROLE_BANNER,
+                  label_printf(strcmp(speed, "max") == 0 ? "%.8s," : "×%.8s,", speed).text) -
+              1;
+    if (station->model->gaps > 0)
+        end = draw_badge(row, end, ROLE_BADGE_BAD, "LOST DATA");
+    if (station->held)
+        end = draw_badge(row, end, ROLE_BADGE, "HELD");
+    if (!station->held || station->condition != CONDITION_LIVE)
+        end = draw_badge(row, end, roles[station->condition], conditions[station->condition]);
+
+    /* The product's name gives way first, and then the start of the source's. */
+    struct label title = label_printf("%d/16 %s", frame->number, frame->title);
+    int x = end - text_width(title.text) - MIN(text_width(model->source), 16) >= 13
+                ? area_text(row, 1, 0, ROLE_BANNER, "Probetop") + 2
+                : 1;
+
+    x = area_text(row, x, 0, ROLE_BANNER_STRONG, title.text) + 2;
+    area_text_tail(row, MAX(x, end - text_width(model->source)), 0, end - x, ROLE_BANNER,
+                   model->source);
+}
+
+static struct label short_label(const char *label)
+{
+    return label_printf("%s", strcmp(label, "Up Down") == 0      ? "↑↓"
+                              : strcmp(label, "Left Right") == 0 ? "←→"
+                                                                 : label);
+}
+
+static int draw_key(struct area row, int x, const char *label, const char *brief)
+{
+    if (x + text_width(label) + 1 + text_width(brief) > row.width)
+        return x;
+    return area_text(row, area_text(row, x, 0, ROLE_KEY, label) + 1, 0, ROLE_TEXT, brief) + 2;
+}
+
+static int draw_keys(struct area row, int x, const struct screen *screen,
+                     const struct binding *keys, enum action least, enum action most)
+{
+    const struct binding *own = frame_table[screen->frame]->keys;
+
+    for (const struct binding *key = keys; key->first != ACTION_NONE; key++)
+        if (key->brief && key->first >= least && key->first <= most &&
+            (keys == own || !bindings_find(own, key->keys[0])) &&
+            (key->first != ACTION_NEXT_DISPLAY || screen_count(screen, screen->kind) > 1))
+            x = draw_key(row, x, short_label(key->label).text, key->brief);
+    return x;
+}
+
+/* Only keys that work now are shown: the frame's own, and as many of the others as fit. */
+static void draw_key_bar(struct area row, const struct screen *screen)
+{
+    struct area right = area_part(row, row.width - 15, 0, 15, 1);
+    bool display = screen->frame <= FRAME_WORDMAP;
+    int x = 1;
+
+    if (screen->asking || screen->overlay == OVERLAY_MENU) {
+        x = draw_key(row, x, "Enter", screen->asking ? "done" : "go there");
+        x = draw_key(row, x, "Esc", "cancel");
+        if (screen->asking == ACTION_CHOOSE)
+            draw_key(row, draw_key(row, x, "Tab", "complete a name"), "Ctrl-U", "clear");
+        return;
+    }
+    row.width -= right.width + 1;
+    draw_key(right, draw_key(right, 0, "?", "help"), "q", "quit");
+    if (screen->station->condition != CONDITION_LIVE && display)
+        x = draw_key(row, x, "R", "start again");
+    if (display)
+        x = draw_keys(row, x, screen, screen_keys, ACTION_DISPLAY, ACTION_SETUP);
+    x = draw_keys(row, x, screen, frame_table[screen->frame]->keys, ACTION_NONE, ACTION_SAVE);
+    if (!display)
+        x = draw_key(row, x, "Esc", "back");
+    draw_keys(row, x, screen, screen_keys, ACTION_NEXT_FRAME, ACTION_PROMPT);
+}
+
+/* A long message grows upwards, over the frame. */
+static void draw_message(struct area area, const struct screen *screen)
+{
+    const struct station *station = screen->station;
+    bool stopped = !*screen->message.text && station->condition >= CONDITION_FAILED;
+    char *text = stopped ? memory_format("%s. What was measured is kept here; R starts again.",
+                                         station->failure.text)
+                         : memory_text(screen->message.text);
+    int rows = CLAMP(area_paragraph(area_part(area, 0, 0, area.width - 2, 0), 0, ROLE_TEXT, text),
+                     1, MESSAGE_ROWS_MOST);
+    struct area box = area_take_bottom(&area, rows);
+
+    area_fill(box, ' ', ROLE_TEXT);
+    area_paragraph(area_part(box, 1, 0, box.width - 2, rows), 0,
+                   stopped ? ROLE_ERROR : screen->message_role, text);
+    free(text);
+}
+
+static void draw_question(struct area row, const char *question, const char *after,
+                          const char *text, size_t cursor, enum role role)
+{
+    area_fill(row, ' ', ROLE_TEXT);
+    area_take_left(&row, area_printf(row, 1, 0, ROLE_KEY, "%s%s", question, after));
+    typing_draw(row, text, cursor, role);
+}
+
+/* Clears a box in the middle, with a titled border. Returns its inside. */
+static struct area draw_box(struct area area, int width, int height, const char *title)
+{
+    struct area box =
+        area_part(area, (area.width - width) / 2, (area.height - height) / 2, width, height);
+    struct area inside = area_part(box, 1, 1, box.width - 2, box.height - 2);
+
+    area_fill(
+        area_part(area, 0, box.y - area.y, area.width > width + 4 ? 0 : area.width, box.height),
+        ' ', ROLE_TEXT);
+    area_fill(box, U'─', ROLE_AXIS);
+    area_fill(area_part(box, 0, 1, box.width, box.height - 2), U'│', ROLE_AXIS);
+    area_fill(inside, ' ', ROLE_TEXT);
+    area_put(box, 0, 0, U'┌', ROLE_AXIS);
+    area_put(box, box.width - 1, 0, U'┐', ROLE_AXIS);
+    area_put(box, 0, box.height - 1, U'└', ROLE_AXIS);
+    area_put(box, box.width - 1, box.height - 1, U'┘', ROLE_AXIS);
+    area_printf(box, 2, 0, ROLE_HEADING, " %s ", title);
+    return area_part(inside, 1, 0, inside.width - 2, inside.height);
+}
+
+static void draw_bindings(struct area area, const char *title, const struct binding *keys,
+                          int label_width)
+{
+    int y = 1;
+
+    area_text(area, 0, 0, ROLE_HEADING, title);
+    for (; keys->first != ACTION_NONE; keys++) {
+        if (keys->label) {
+            area_text(area, 0, y, ROLE_KEY, keys->label);
+            area_text(area, label_width, y++, ROLE_TEXT, keys->help);
+        }
+    }
+}
+
+static void draw_help(struct area area, const struct frame_class *frame)
+{
+    struct area inside = draw_box(area, HELP_WIDTH, SCREEN_HEIGHT_LEAST - 2, frame->title);
+
+    area_take_top(&inside, area_paragraph(inside, 0, ROLE_TEXT, frame->about) + 1);
+    draw_bindings(area_take_left(&inside, HELP_GLOBAL_X), "In this frame", frame->keys, 11);
+    draw_bindings(inside, "Everywhere", screen_keys, 6);
+}
+
+static void draw_menu(struct area area, const struct screen *screen)
+{
+    struct area inside = draw_box(area, HELP_WIDTH, FRAMES + 2, "Frames");
+
+    for (int i = 0; i < FRAMES; i++) {
+        const struct frame_class *frame = frame_table[i];
+
+        area_printf(inside, 0, i, (uint64_t)i == screen->menu_cursor ? ROLE_SELECTED : ROLE_VALUE,
+                    "%2d %-15s", frame->number, frame->title);
+        area_printf(inside, 19, i, ROLE_TEXT, "%.*s", (int)strcspn(frame->about, "."),
+                    frame->about);
+    }
+}
+
+void screen_draw(struct screen *screen, struct grid *grid)
+{
+    struct area area = grid_area(grid);
+
+    if (grid->width < SCREEN_WIDTH_LEAST || grid->height < SCREEN_HEIGHT_LEAST) {
+        char *text = memory_format(
+            "Probetop needs %dx%d, and this window is %dx%d. It goes on measuring; q quits.",
+            SCREEN_WIDTH_LEAST, SCREEN_HEIGHT_LEAST, grid->width, grid->height);
+
+        area_paragraph(area, 0, ROLE_WARNING, text);
+        free(text);
+        return;
+    }
+    draw_top_line(area_take_top(&area, 1), screen);
+
+    struct area bar = area_take_bottom(&area, 1);
+    struct area body = area_part(area, 0, 0, area.width, area.height - 1);
+
+    screen->width = body.width;
+    screen->height = body.height;
+    frame_table[screen->frame]->render(screen, body);
+    draw_message(area, screen);
+    if (screen->overlay == OVERLAY_HELP)
+        draw_help(area, frame_table[screen->frame]);
+    if (screen->overlay == OVERLAY_MENU)
+        draw_menu(area, screen);
+    if (screen->prompt)
+        draw_question(bar, screen->prompt, "", screen->prompt_text, screen->prompt_cursor,
+                      ROLE_TEXT);
+    else if (screen->asking && screen->question)
+        draw_question(bar, screen->question, ": ", typing_text(&screen->typing),
+                      screen->typing.cursor, screen->typing.offered ? ROLE_SELECTED : ROLE_TEXT);
+    else
+        draw_key_bar(bar, screen);
+}

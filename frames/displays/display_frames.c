@@ -1,0 +1,306 @@
+/* Frames 1 to 5: the keys of the displays. Their pictures stand in the files beside this one. */
+#include "frames/frames.h"
+
+#define BIND_NEXT                                                                  \
+    {                                                                              \
+        { 'n' }, ACTION_NEXT_DISPLAY, "n", "next", "the next display of this kind" \
+    }
+#define BIND_RUN(brief)                                               \
+    {                                                                 \
+        { 'w' }, ACTION_WHOLE_RUN, "w", brief, "whole run, or latest" \
+    }
+#define BIND_MEASURE(brief)                                    \
+    {                                                          \
+        { 'v' }, ACTION_MEASURE, "v", brief, "duty, or pulses" \
+    }
+#define BIND_SCALE                                                    \
+    {                                                                 \
+        { 'y' }, ACTION_SCALE, "y", NULL, "y axis: auto, full or log" \
+    }
+#define BIND_CLEAR                                                     \
+    {                                                                  \
+        { 'c' }, ACTION_CLEAR, "c", NULL, "clear all; begin a new run" \
+    }
+
+static void render(struct screen *screen, struct area area)
+{
+    const struct reading *reading = screen_reading(screen, screen->kind);
+    size_t count = screen_count(screen, screen->kind);
+    struct view *view = &screen->views[screen->kind];
+
+    view->place = count > 1
+                      ? label_printf("%zu/%zu", screen->shown[screen->kind] % count + 1, count)
+                      : (struct label){ "" };
+    if (reading)
+        picture_draw(area,
+                     &(struct picture){ &screen_model(screen)->info.timebase, reading, view });
+    else
+        picture_draw_notice(area, "nothing to measure yet; s sets this display up");
+}
+
+void frame_set_option(struct screen *screen, enum display_option option, const char *value)
+{
+    struct display display = display_copy(&screen_reading(screen, screen->kind)->plan->display);
+    struct error err;
+
+    if (!display_set(&display, option, value, &err))
+        screen_say(screen, ROLE_ERROR, "%s", err.text);
+    screen_order_display(screen, &display);
+}
+
+void frame_next_display(struct screen *screen)
+{
+    size_t count = screen_count(screen, screen->kind);
+
+    screen->shown[screen->kind] = (screen->shown[screen->kind] + 1) % MAX(count, 1);
+    screen->views[screen->kind].selecting = false;
+    if (count <= 1)
+        screen_say(screen, ROLE_DIM, "This is the only %s display. In its setup, a adds another.",
+                   display_kind_names[screen->kind]);
+}
+
+static void next_choice(struct screen *screen, const struct display *display,
+                        enum display_option option)
+{
+    struct form form = { 0 };
+
+    form_add(&form, (struct field){ .choices = display_option_table[option].value },
+             display->options[option]);
+    field_next_choice(form.fields);
+    frame_set_option(screen, option, form.fields->text);
+    if (option == DISPLAY_SCALE)
+        screen_say(screen, ROLE_DIM, "y axis: %s", form.fields->text);
+    form_clear(&form);
+}
+
+/* The first move shows the cursor where it stands, at `start`. */
+static bool move_cursor(struct view *view, enum action action, uint64_t count, uint64_t page,
+                        uint64_t start)
+{
+    uint64_t cursor = view->selecting ? view->cursor : start;
+
+    if (count == 0 || !action_moves(action, &cursor, count, page))
+        return false;
+    view->cursor = view->selecting || action >= ACTION_PAGE_UP ? cursor : start;
+    view->selecting = true;
+    return true;
+}
+
+static bool act_on_history(struct screen *screen, const struct reading *reading, enum action action)
+{
+    struct view *view = &screen->views[DISPLAY_HISTORY];
+    uint64_t width = (uint64_t)MAX(screen->width - CHART_MARGIN, 1);
+    uint64_t total = reading->intervals;
+    uint64_t step = view->whole_run ? (total + width - 1) / width : UINT64_C(1) << view->zoom;
+
+    if (action == ACTION_COARSER) {
+        view->whole_run |= width << view->zoom >= total;
+        view->zoom += !view->whole_run;
+    } else if (action == ACTION_FINER && view->whole_run) {
+        for (view->zoom = 0; width << (view->zoom + 1) < total;)
+            view->zoom++;
+        view->whole_run = false;
+    } else if (action == ACTION_FINER) {
+        view->zoom -= view->zoom > 0;
+    } else if (action == ACTION_FIT && total > 0) {
+        view->cursor =
+            track_find_peak(&reading->series[0].track,
+                            display_says(&reading->plan->display, DISPLAY_MEASURE, "pulses"));
+        view->selecting = true;
+    } else if (view->selecting && (action == ACTION_LEFT || action == ACTION_RIGHT)) {
+        return move_cursor(view, action == ACTION_LEFT ? ACTION_PAGE_UP : ACTION_PAGE_DOWN, total,
+                           step, 0);
+    } else {
+        return move_cursor(view, action, total, step * width / 2, total - 1);
+    }
+    return true;
+}
+
+static bool act_on_spectrum(struct screen *screen, const struct reading *reading,
+                            enum action action)
+{
+    const struct spectrum *run = &reading->spectra[1];
+    const struct timebase *base = &screen->station->scope.timebase;
+
+    if (action != ACTION_FIT && action != ACTION_COARSER && action != ACTION_FINER)
+        return move_cursor(&screen->views[DISPLAY_SPECTRUM], action, SPECTRUM_BINS, 5, 0);
+    if (run->bin.num == 0 || (action == ACTION_FIT && run->count == 0)) {
+        screen_say(screen, ROLE_WARNING, "Nothing has been timed yet to choose bins by.");
+    } else if (action == ACTION_FIT) {
+        uint64_t longest = spectrum_percentile(run, 990);
+        uint64_t reach = longest - MIN(longest, ratio_floor(run->bin_start, 1)) + 1;
+
+        frame_set_option(
+            screen, DISPLAY_BIN,
+            screen_time_text(
+                base, timebase_round_up(base, RATIO(MAX(reach, SPECTRUM_BINS), SPECTRUM_BINS)))
+                .text);
+    } else {
+        frame_set_option(screen, DISPLAY_BIN,
+                         screen_round_time(screen, run->bin, action == ACTION_COARSER).text);
+    }
+    return true;
+}
+
+/* Narrowing the mask drops its lowest bit, so that neighbouring values fall together. */
+static bool act_on_wordmap(struct screen *screen, const struct reading *reading, enum action action)
+{
+    struct view *view = &screen->views[DISPLAY_WORDMAP];
+    size_t width = reading->plan->columns.items[0].width;
+    uint64_t all = low_bits(width);
+    uint64_t mask = display_number(&reading->plan->display, DISPLAY_MASK, all) & all;
+    uint64_t lowest = mask & -mask;
+
+    if (action != ACTION_COARSER && action != ACTION_FINER)
+        return move_cursor(view, action, width <= 5 ? 32 : reading->words[view->whole_run].count,
+                           (uint64_t)MAX(screen->height - 4, 1), 0);
+    if (action == ACTION_COARSER)
+        mask = mask == lowest ? mask : mask - lowest;
+    else
+        mask |= (lowest > 1 ? lowest >> 1 : mask + 1) & all;
+    frame_set_option(screen, DISPLAY_MASK,
+                     mask == all ? NULL : label_printf("0x%" PRIx64, mask).text);
+    return true;
+}
+
+static bool act_on_picture(struct screen *screen, const struct reading *reading, enum action action)
+{
+    struct view *view = &screen->views[screen->kind];
+
+    switch (screen->kind) {
+    case DISPLAY_ACTIVITY:
+        return move_cursor(view, action, reading->plan->columns.count, PICTURE_BARS,
+                           MIN(view->cursor, reading->plan->columns.count - 1));
+    case DISPLAY_HISTORY:
+        return act_on_history(screen, reading, action);
+    case DISPLAY_STATE:
+        if (!move_cursor(view, action, reading->state_count, 10, reading->state_count - 1))
+            return false;
+        view->cursor =
+            MAX(view->cursor, reading->state_count - MIN(reading->state_count, MODEL_STATES));
+        return true;
+    case DISPLAY_SPECTRUM:
+        return act_on_spectrum(screen, reading, action);
+    default:
+        return act_on_wordmap(screen, reading, action);
+    }
+}
+
+static bool act(struct screen *screen, enum action action)
+{
+    const struct reading *reading = screen_reading(screen, screen->kind);
+    struct view *view = &screen->views[screen->kind];
+
+    if (action == ACTION_BACK && view->selecting)
+        view->selecting = false;
+    else if (action == ACTION_BACK && screen->station->held)
+        screen_order(screen, "hold", NULL);
+    else if (action == ACTION_NEXT_DISPLAY)
+        frame_next_display(screen);
+    else if (action == ACTION_WHOLE_RUN)
+        view->whole_run = !view->whole_run;
+    else if (action == ACTION_CLEAR)
+        screen_order(screen, "clear", NULL);
+    else if (reading && action >= ACTION_MEASURE && action <= ACTION_AXIS)
+        next_choice(screen, &reading->plan->display,
+                    (enum display_option)(DISPLAY_MEASURE + action - ACTION_MEASURE));
+    else
+        return reading && act_on_picture(screen, reading, action);
+    return true;
+}
+
+const struct frame_class activity_frame = {
+    1,
+    "activity",
+    "Activity",
+    "How busy each signal is. A bar is the share of the last interval in which its signal was "
+    "high, or how often it rose; min, mean and max are over the whole run. A bar that stays near "
+    "100% while others idle is the first suspect for a bottleneck.",
+    (const struct binding[]){ BIND_NEXT, BIND_LEFT_RIGHT("select", "a signal's exact figures"),
+                              BIND_PAGES, BIND_MEASURE("pulses"), BIND_RUN("run"), BIND_SCALE,
+                              BIND_CLEAR, BIND_END },
+    .render = render,
+    .act = act,
+};
+
+const struct frame_class history_frame = {
+    2,
+    "history",
+    "History",
+    "The same against time. A column is an interval. Zoomed out it is the mean of several, with "
+    "their peak shaded behind it, so no peak is ever lost. Signals that rise and fall together "
+    "often wait for each other. A cross on the base line marks lost data.",
+    (const struct binding[]){ BIND_NEXT,
+                              BIND_LEFT_RIGHT("cursor", "move the cursor"),
+                              BIND_PAGES,
+                              { { '<', '>' }, ACTION_COARSER, "< >", "zoom", "zoom out, in" },
+                              { { ',', '.' }, ACTION_COARSER, NULL, NULL, NULL },
+                              { { 'f' }, ACTION_FIT, "f", "peak", "find the highest peak" },
+                              BIND_RUN(NULL),
+                              BIND_MEASURE(NULL),
+                              BIND_SCALE,
+                              BIND_CLEAR,
+                              BIND_END },
+    .render = render,
+    .act = act,
+};
+
+const struct frame_class state_frame = {
+    3,
+    "state",
+    "State",
+    "The lines at the moment of a trigger. The trigger is a rise of a signal, or the t key. "
+    "The table has the triggers before, with what changed between them picked out.",
+    (const struct binding[]){ BIND_NEXT,
+                              { { 't' }, ACTION_TRIGGER, "t", "trigger", "read the lines now" },
+                              BIND_UP_DOWN("earlier", "an earlier or later trigger"),
+                              BIND_PAGES,
+                              BIND_CLEAR,
+                              BIND_END },
+    .render = render,
+    .act = act,
+};
+
+const struct frame_class spectrum_frame = {
+    4,
+    "spectrum",
+    "Spectrum",
+    "How long things take. Each pulse width, period or delay falls into one of 32 bins; a shaded "
+    "bar at the right counts those that are longer still. p99 is the time that 99% stay within, "
+    "and \"at\" is when the longest one began.",
+    (const struct binding[]){ BIND_NEXT,
+                              BIND_LEFT_RIGHT("bin", "a bin's exact count"),
+                              BIND_PAGES,
+                              { { 'x' }, ACTION_AXIS, "x", "log", "time axis: linear or log" },
+                              { { 'f' }, ACTION_FIT, "f", "fit", "fit the bins to the run" },
+                              { { '<', '>' }, ACTION_COARSER, "< >", NULL, "wider, narrower bins" },
+                              { { ',', '.' }, ACTION_COARSER, NULL, NULL, NULL },
+                              BIND_RUN("run"),
+                              BIND_SCALE,
+                              BIND_CLEAR,
+                              BIND_END },
+    .render = render,
+    .act = act,
+};
+
+const struct frame_class wordmap_frame = {
+    5,
+    "wordmap",
+    "Word map",
+    "How often a bus has each value. A word of up to five bits has a bar for each; a wider one "
+    "lists its most frequent values. Narrowing the mask drops low bits, so addresses fall "
+    "together into pages.",
+    (const struct binding[]){
+        BIND_NEXT,
+        BIND_LEFT_RIGHT("select", "a value's exact count"),
+        { { PRESS_UP, PRESS_DOWN }, ACTION_UP, NULL, NULL, NULL },
+        BIND_PAGES,
+        { { '<', '>' }, ACTION_COARSER, "< >", "mask", "narrow, widen the mask" },
+        { { ',', '.' }, ACTION_COARSER, NULL, NULL, NULL },
+        BIND_RUN("run"),
+        BIND_SCALE,
+        BIND_CLEAR,
+        BIND_END },
+    .render = render,
+    .act = act,
+};

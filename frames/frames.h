@@ -1,0 +1,21 @@
+/* The frames themselves, and what they share. Only frames/ needs this. */
+#pragma once
+
+#include "frames/screen.h"
+
+extern const struct frame_class activity_frame, history_frame, state_frame, spectrum_frame,
+    wordmap_frame, activity_setup_frame, history_setup_frame, state_setup_frame,
+    spectrum_setup_frame, probes_frame, panel_frame, library_frame, utility_frame,
+    diagnostics_frame;
+
+/* Orders the present display with one option changed. */
+void frame_set_option(struct screen *screen, enum display_option option, const char *value);
+void frame_next_display(struct screen *screen);
+
+void draft_clear(struct draft *draft);
+/* Opens the Panel frame on a definition, or for NULL on a new one. */
+void panel_frame_open(struct screen *screen, const struct definition *definition);
+
+/* A previewed signal's level, duty, pulses and recent past, in one row; and their headings. */
+void preview_draw(struct area row, const struct station *station, const char *name);
+void preview_draw_headings(struct area row, const struct station *station);

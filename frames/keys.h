@@ -1,0 +1,125 @@
+/* Keys become named actions through tables, which also feed the key bar and the help. */
+#pragma once
+
+#include "base/base.h"
+
+/* A key is a Unicode character, or one of these. */
+enum {
+    PRESS_TAB = '\t',
+    PRESS_ENTER = '\n',
+    PRESS_ESCAPE = 0x1b,
+    PRESS_BACKSPACE = 0x7f,
+    PRESS_UP = 0x110000,
+    PRESS_DOWN,
+    PRESS_LEFT,
+    PRESS_RIGHT,
+    PRESS_HOME,
+    PRESS_END,
+    PRESS_PAGE_UP,
+    PRESS_PAGE_DOWN,
+    PRESS_DELETE,
+    PRESS_BACK_TAB,
+};
+
+#define PRESS_CONTROL(letter) ((letter)&0x1f)
+
+enum action {
+    ACTION_NONE,
+    /* Of every frame. */
+    ACTION_DISPLAY, /* the first of five, one for each digit */
+    ACTION_DISPLAY_2,
+    ACTION_DISPLAY_3,
+    ACTION_DISPLAY_4,
+    ACTION_DISPLAY_5,
+    ACTION_SETUP,
+    ACTION_NEXT_FRAME,
+    ACTION_PREVIOUS_FRAME,
+    ACTION_MENU,
+    ACTION_HOLD,
+    ACTION_LONGER,
+    ACTION_SHORTER,
+    ACTION_PRINT,
+    ACTION_TRIGGER,
+    ACTION_RESTART,
+    ACTION_PROMPT,
+    ACTION_HELP,
+    ACTION_BACK,
+    ACTION_QUIT,
+    /* Of some. The first eight move a cursor. */
+    ACTION_UP,
+    ACTION_DOWN,
+    ACTION_LEFT,
+    ACTION_RIGHT,
+    ACTION_PAGE_UP,
+    ACTION_PAGE_DOWN,
+    ACTION_FIRST,
+    ACTION_LAST,
+    ACTION_CHOOSE,
+    ACTION_TOGGLE,
+    ACTION_SEARCH,
+    ACTION_NEXT_DISPLAY,
+    ACTION_WHOLE_RUN,
+    ACTION_MEASURE,
+    ACTION_SCALE,
+    ACTION_AXIS,
+    ACTION_COARSER,
+    ACTION_FINER,
+    ACTION_FIT,
+    ACTION_CLEAR,
+    ACTION_ADD,
+    ACTION_DELETE,
+    ACTION_RENAME,
+    ACTION_INVERT,
+    ACTION_SAVE,
+};
+
+/* Up to five keys that go together, such as + and -. A table ends with an empty one. */
+struct binding {
+    uint32_t keys[5];
+    enum action first; /* of the first key; each further key has the next action */
+    const char *label; /* NULL where the row before speaks for these keys too */
+    const char *brief; /* for the key bar; NULL keeps it off */
+    const char *help;
+};
+
+static inline enum action bindings_find(const struct binding *table, uint32_t key)
+{
+    for (; table->first != ACTION_NONE; table++)
+        for (unsigned i = 0; i < COUNT_OF(table->keys) && table->keys[i]; i++)
+            if (table->keys[i] == key)
+                return table->first + i;
+    return ACTION_NONE;
+}
+
+#define BIND_UP_DOWN(brief, help)                                   \
+    {                                                               \
+        { PRESS_UP, PRESS_DOWN }, ACTION_UP, "Up Down", brief, help \
+    }
+#define BIND_LEFT_RIGHT(brief, help)                                        \
+    {                                                                       \
+        { PRESS_LEFT, PRESS_RIGHT }, ACTION_LEFT, "Left Right", brief, help \
+    }
+#define BIND_PAGES                                                                              \
+    {                                                                                           \
+        { PRESS_PAGE_UP, PRESS_PAGE_DOWN, PRESS_HOME, PRESS_END }, ACTION_PAGE_UP, "PgUp PgDn", \
+            NULL, "a page at a time; also Home, End"                                            \
+    }
+#define BIND_END                             \
+    {                                        \
+        { 0 }, ACTION_NONE, NULL, NULL, NULL \
+    }
+
+/* Moves a cursor among `count` things for one of the eight moving actions; false for any other. */
+static inline bool action_moves(enum action action, uint64_t *cursor, uint64_t count, uint64_t page)
+{
+    uint64_t step = action >= ACTION_FIRST ? count : action >= ACTION_PAGE_UP ? page : 1;
+
+    if (action < ACTION_UP || action > ACTION_LAST)
+        return false;
+    *cursor = MIN(*cursor, count - (count > 0));
+    if ((action - ACTION_UP) % 2 == 0)
+        *cursor -= MIN(*cursor, step);
+    else
+        *cursor += MIN(step, count - (count > 0) - *cursor);
+    return true;
+}

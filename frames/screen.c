@@ -1,0 +1,365 @@
+/* The screen's state, and the way of a key: to typing, an overlay, the frame, or the globals. */
+#include "frames/screen.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "frames/frames.h"
+
+const struct frame_class *const frame_table[FRAMES] = {
+    &activity_frame,       &history_frame,        &state_frame,         &spectrum_frame,
+    &wordmap_frame,        &activity_setup_frame, &history_setup_frame, &state_setup_frame,
+    &spectrum_setup_frame, &probes_frame,         &panel_frame,         &library_frame,
+    &utility_frame,        &diagnostics_frame,
+};
+
+const struct binding screen_keys[] = {
+    { { '1', '2', '3', '4', '5' }, ACTION_DISPLAY, "1-5", "displays", "the five displays" },
+    { { 's' }, ACTION_SETUP, "s", "setup", "set the display up" },
+    { { PRESS_TAB, PRESS_BACK_TAB }, ACTION_NEXT_FRAME, "Tab", NULL, "next frame; Shift: back" },
+    { { 'm' }, ACTION_MENU, "m", "menu", "list the frames" },
+    { { ' ' }, ACTION_HOLD, "Space", "hold", "hold the picture" },
+    { { '+', '-' }, ACTION_LONGER, "+ -", NULL, "longer, shorter interval" },
+    { { '=' }, ACTION_LONGER, NULL, NULL, NULL },
+    { { 't' }, ACTION_TRIGGER, "t", NULL, "read the state now" },
+    { { 'p' }, ACTION_PRINT, "p", NULL, "print the frame" },
+    { { 'R' }, ACTION_RESTART, "R", NULL, "start the source again" },
+    { { ':' }, ACTION_PROMPT, ":", NULL, "type a command" },
+    { { '?' }, ACTION_HELP, "?", "help", "this help" },
+    { { PRESS_ESCAPE }, ACTION_BACK, "Esc", NULL, "back out" },
+    { { 'q' }, ACTION_QUIT, "q", "quit", "quit" },
+    BIND_END,
+};
+
+struct screen *screen_new(const struct station *station)
+{
+    struct screen *screen = NEW(struct screen);
+
+    screen->station = station;
+    screen->width = SCREEN_WIDTH_LEAST;
+    screen->height = SCREEN_HEIGHT_LEAST;
+    screen->views[DISPLAY_SPECTRUM].whole_run = screen->views[DISPLAY_WORDMAP].whole_run = true;
+    return screen;
+}
+
+void screen_free(struct screen *screen)
+{
+    if (!screen)
+        return;
+    form_clear(&screen->form);
+    choices_free(&screen->choices);
+    buffer_free(&screen->typing.text);
+    draft_clear(&screen->draft);
+    words_free(&screen->wish);
+    free(screen->order);
+    free(screen);
+}
+
+enum frame_id frame_find(const char *name)
+{
+    enum frame_id frame = 0;
+
+    while (frame < FRAMES && strcmp(frame_table[frame]->name, name) != 0 &&
+           strcmp(label_printf("%d", frame_table[frame]->number).text, name) != 0)
+        frame++;
+    return frame;
+}
+
+void screen_reload(struct screen *screen)
+{
+    form_clear(&screen->form);
+    words_free(&screen->choices.names);
+    words_free(&screen->wish);
+    screen->asking = ACTION_NONE;
+    if (frame_table[screen->frame]->load)
+        frame_table[screen->frame]->load(screen);
+}
+
+void screen_show(struct screen *screen, enum frame_id frame)
+{
+    if (frame < FRAME_SPECTRUM_SETUP ||
+        (frame == FRAME_SPECTRUM_SETUP && screen->kind != DISPLAY_WORDMAP))
+        screen->kind = (enum display_kind)(frame % FRAME_ACTIVITY_SETUP);
+    screen->step_after = ACTION_NONE;
+    screen->frame = frame;
+    screen->overlay = OVERLAY_NONE;
+    screen->form.selected = 0;
+    screen->choosing = false;
+    choices_free(&screen->choices);
+    screen_reload(screen);
+}
+
+void screen_say(struct screen *screen, enum role role, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(screen->message.text, sizeof screen->message.text, format, args);
+    va_end(args);
+    screen->message_role = role;
+}
+
+const struct model *screen_model(const struct screen *screen)
+{
+    return screen->station->held ? screen->station->held : screen->station->model;
+}
+
+size_t screen_count(const struct screen *screen, enum display_kind kind)
+{
+    size_t count = 0;
+
+    while (model_find(screen_model(screen), kind, count))
+        count++;
+    return count;
+}
+
+const struct reading *screen_reading(const struct screen *screen, enum display_kind kind)
+{
+    const struct reading *reading = model_find(screen_model(screen), kind, screen->shown[kind]);
+
+    return reading ? reading : model_find(screen_model(screen), kind, 0);
+}
+
+void screen_order(struct screen *screen, const char *word, ...)
+{
+    struct buffer line = { 0 };
+    va_list args;
+
+    va_start(args, word);
+    for (; word; word = va_arg(args, const char *))
+        words_quote(&line, word);
+    va_end(args);
+    free(screen->order);
+    screen->order = buffer_text(&line);
+}
+
+void screen_order_display(struct screen *screen, struct display *display)
+{
+    free(screen->order);
+    screen->order = display_text(display);
+    display_free(display);
+}
+
+/* Up or Down ends typing, but moves on only once the order that it caused has been carried out. */
+static void take_step(struct screen *screen)
+{
+    enum action step = screen->step_after;
+
+    screen->step_after = ACTION_NONE;
+    if (step && (screen->question || !form_selected(&screen->form)->error))
+        frame_table[screen->frame]->act(screen, step);
+}
+
+void screen_obeyed(struct screen *screen, const struct error *err)
+{
+    if (err)
+        screen_say(screen, ROLE_ERROR, "%s", err->text);
+    if (frame_table[screen->frame]->obeyed)
+        frame_table[screen->frame]->obeyed(screen, err);
+    take_step(screen);
+}
+
+void screen_ask(struct screen *screen, enum action purpose, const char *question, const char *text)
+{
+    screen->asking = purpose;
+    screen->question = question;
+    typing_start(&screen->typing, text);
+}
+
+const struct typing *screen_form_typing(const struct screen *screen)
+{
+    return screen->asking && !screen->question ? &screen->typing : NULL;
+}
+
+static void enter_text(struct screen *screen)
+{
+    if (!screen->question) {
+        char *text = memory_text(typing_text(&screen->typing));
+
+        field_set(form_selected(&screen->form), text_trim(text));
+        free(text);
+    }
+    frame_table[screen->frame]->typed(screen, true);
+    screen->asking = ACTION_NONE;
+}
+
+bool screen_act_on_form(struct screen *screen, enum action action)
+{
+    struct field *field = form_selected(&screen->form);
+
+    if (action != ACTION_CHOOSE && action != ACTION_TOGGLE)
+        return action != ACTION_LEFT && action != ACTION_RIGHT &&
+               action_moves(action, &screen->form.selected, screen->form.count, screen->form.count);
+    if (field->choices)
+        field_next_choice(field);
+    screen_ask(screen, ACTION_CHOOSE, NULL, field->text);
+    if (field->choices)
+        enter_text(screen);
+    return true;
+}
+
+bool screen_act_on_list(struct screen *screen, enum action action)
+{
+    if (action == ACTION_SEARCH) {
+        screen_ask(screen, action, "Search", screen->choices.filter ? screen->choices.filter : "");
+    } else if (action == ACTION_BACK && screen->choices.filter) {
+        screen_ask(screen, ACTION_SEARCH, "Search", "");
+        enter_text(screen);
+    } else {
+        return action_moves(action, &screen->choices.cursor, screen->choices.names.count,
+                            (uint64_t)MAX(screen->height - 6, 1));
+    }
+    return true;
+}
+
+struct label screen_time_text(const struct timebase *base, struct ratio ticks)
+{
+    struct label time = units_seconds(timebase_fraction(base, ticks), 12);
+    const char *unit = strchr(time.text, ' ') + 1;
+
+    if (base->cycles)
+        return label_printf("%.15g", timebase_fraction(base, ticks));
+    return label_printf("%.*s%s", (int)(unit - 1 - time.text), time.text,
+                        strcmp(unit, "µs") == 0 ? "us" : unit);
+}
+
+struct label screen_round_time(const struct screen *screen, struct ratio ticks, bool above)
+{
+    const struct timebase *base = &screen->station->scope.timebase;
+    struct ratio least = ticks;
+
+    /* Round times are at least twice and at most 2.5 times apart. */
+    if (!ratio_multiply(ticks, above ? RATIO(9, 8) : RATIO(3, 8), &least) || least.num < least.den)
+        least = above ? ticks : RATIO(1, 1);
+    return screen_time_text(base, timebase_round_up(base, least));
+}
+
+static void change_interval(struct screen *screen, bool longer)
+{
+    const struct reading *reading = screen_reading(screen, screen->kind);
+    bool own = reading && reading->plan->display.options[DISPLAY_INTERVAL];
+    struct label time = screen_round_time(
+        screen, own ? reading->plan->interval : screen->station->interval, longer);
+
+    if (own)
+        frame_set_option(screen, DISPLAY_INTERVAL, time.text);
+    else
+        screen_order(screen, "interval", time.text, NULL);
+}
+
+static void act_globally(struct screen *screen, enum action action)
+{
+    static const char *const orders[] = {
+        [ACTION_HOLD] = "hold",       [ACTION_PRINT] = "print",   [ACTION_TRIGGER] = "trigger",
+        [ACTION_RESTART] = "restart", [ACTION_PROMPT] = "prompt", [ACTION_QUIT] = "quit",
+    };
+    bool in_setup = screen->frame >= FRAME_ACTIVITY_SETUP && screen->frame <= FRAME_SPECTRUM_SETUP;
+
+    if (action < COUNT_OF(orders) && orders[action]) {
+        screen_order(screen, orders[action], NULL);
+    } else if (action >= ACTION_DISPLAY && action <= ACTION_DISPLAY_5) {
+        screen_show(screen, (enum frame_id)(action - ACTION_DISPLAY));
+    } else if (action == ACTION_SETUP && !in_setup) {
+        screen_show(screen,
+                    (enum frame_id)(FRAME_ACTIVITY_SETUP + MIN(screen->kind, DISPLAY_SPECTRUM)));
+    } else if (action == ACTION_SETUP || action == ACTION_BACK) {
+        screen_show(screen, (enum frame_id)screen->kind);
+    } else if (action == ACTION_NEXT_FRAME || action == ACTION_PREVIOUS_FRAME) {
+        screen_show(screen,
+                    (screen->frame + (action == ACTION_NEXT_FRAME ? 1 : FRAMES - 1)) % FRAMES);
+    } else if (action == ACTION_LONGER || action == ACTION_SHORTER) {
+        change_interval(screen, action == ACTION_LONGER);
+    } else if (action == ACTION_MENU || action == ACTION_HELP) {
+        screen->overlay = action == ACTION_MENU ? OVERLAY_MENU : OVERLAY_HELP;
+        screen->menu_cursor = screen->frame;
+    }
+}
+
+/* Extends the name at the cursor as far as all its completions agree, and lists them. */
+static void complete(struct screen *screen)
+{
+    struct typing *typing = &screen->typing;
+    size_t start = typing_word_start(typing);
+    char *typed = memory_slice(typing_text(typing) + start, typing->cursor - start);
+    word_list names = { 0 };
+    struct buffer list = { 0 };
+    size_t shared = SIZE_MAX;
+
+    choices_complete(&screen->station->scope, typed, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        size_t same = 0;
+
+        while (same < shared && names.items[i][same] &&
+               names.items[i][same] == names.items[0][same])
+            same++;
+        shared = same;
+        if (list.size < sizeof screen->message.text)
+            buffer_printf(&list, "%s  ", names.items[i]);
+    }
+    if (names.count > 0 && shared >= strlen(typed)) {
+        names.items[0][shared] = '\0';
+        typing_replace(typing, start, names.items[0]);
+    }
+    if (names.count != 1)
+        screen_say(screen, ROLE_DIM, "%s",
+                   names.count ? buffer_text(&list) : "no signal has that in its name");
+    buffer_free(&list);
+    words_free(&names);
+    free(typed);
+}
+
+static void press_while_typing(struct screen *screen, uint32_t key)
+{
+    const struct frame_class *frame = frame_table[screen->frame];
+
+    if (key == PRESS_ENTER || key == PRESS_UP || key == PRESS_DOWN) {
+        if (key == PRESS_ENTER || screen->asking == ACTION_SEARCH || !screen->question)
+            enter_text(screen);
+        screen->step_after = key == PRESS_ENTER || screen->asking ? ACTION_NONE
+                             : key == PRESS_UP                    ? ACTION_UP
+                                                                  : ACTION_DOWN;
+    } else if (key == PRESS_ESCAPE) {
+        typing_start(&screen->typing, screen->question ? "" : form_selected(&screen->form)->text);
+        frame->typed(screen, false);
+        screen->asking = ACTION_NONE;
+    } else {
+        if (key == PRESS_TAB)
+            complete(screen);
+        if (key == PRESS_TAB || typing_press(&screen->typing, key))
+            frame->typed(screen, false);
+    }
+}
+
+/* False where the key is one for the frame below, and so closes the overlay. */
+static bool press_in_overlay(struct screen *screen, uint32_t key)
+{
+    static const struct binding keys[] = { BIND_UP_DOWN(NULL, NULL), BIND_PAGES, BIND_END };
+    bool menu = screen->overlay == OVERLAY_MENU;
+
+    if (menu && action_moves(bindings_find(keys, key), &screen->menu_cursor, FRAMES, FRAMES))
+        return true;
+    screen->overlay = OVERLAY_NONE;
+    if (menu && key == PRESS_ENTER)
+        screen_show(screen, (enum frame_id)screen->menu_cursor);
+    return key == PRESS_ESCAPE || key == PRESS_ENTER || key == (menu ? 'm' : '?');
+}
+
+void screen_press(struct screen *screen, uint32_t key)
+{
+    const struct frame_class *frame = frame_table[screen->frame];
+    enum action own = bindings_find(frame->keys, key);
+    enum action global = bindings_find(screen_keys, key);
+
+    *screen->message.text = '\0';
+    screen->field_ordered = false;
+    if (screen->asking)
+        press_while_typing(screen, key);
+    else if (screen->overlay && press_in_overlay(screen, key))
+        return;
+    else if (!((own || global == ACTION_BACK) && frame->act(screen, own ? own : global)))
+        act_globally(screen, global);
+    if (!screen->order)
+        take_step(screen);
+}

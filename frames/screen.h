@@ -1,0 +1,164 @@
+/*
+ * The console without its terminal: state and keys in, cells and orders out. An order is a line
+ * for the : prompt, so whatever a frame can have done, the operator can also type.
+ */
+#pragma once
+
+#include "frames/diagnosis.h"
+#include "frames/picture.h"
+#include "frames/widgets/choices.h"
+#include "frames/widgets/form.h"
+
+enum { SCREEN_WIDTH_LEAST = 80, SCREEN_HEIGHT_LEAST = 24 };
+
+/* The first five are the kinds of display. */
+enum frame_id {
+    FRAME_ACTIVITY,
+    FRAME_HISTORY,
+    FRAME_STATE,
+    FRAME_SPECTRUM,
+    FRAME_WORDMAP,
+    FRAME_ACTIVITY_SETUP,
+    FRAME_HISTORY_SETUP,
+    FRAME_STATE_SETUP,
+    FRAME_SPECTRUM_SETUP,
+    FRAME_PROBES,
+    FRAME_PANEL,
+    FRAME_LIBRARY,
+    FRAME_UTILITY,
+    FRAME_DIAGNOSTICS,
+    FRAMES
+};
+
+enum setting {
+    SETTING_SOURCE,
+    SETTING_RAW,
+    SETTING_RATE,
+    SETTING_INTERVAL,
+    SETTING_CLOCK,
+    SETTING_RESAMPLE,
+    SETTING_SPEED,
+    SETTING_THEME,
+    SETTING_PRINTER,
+    SETTINGS
+};
+
+#define SCREEN_THEMES "default|green|amber"
+
+enum condition { CONDITION_LIVE, CONDITION_ENDED, CONDITION_FAILED, CONDITION_DCU_DIED };
+
+/* What the console tells the frames. It owns all of this, and keeps it up to date. */
+struct station {
+    struct model *model; /* as it is being measured */
+    struct model *held;  /* a copy that is shown instead; or NULL */
+    struct scope scope;
+    const char *format;
+    char *settings[SETTINGS]; /* as typed; NULL where not set */
+    struct ratio interval;    /* in ticks, of displays that state none */
+    enum condition condition;
+    struct error failure; /* behind the last two conditions */
+    bool restricted;
+    /* Of the signals that the screen wishes to preview: their activity, and their levels. */
+    struct reading *preview, *levels;
+    struct diagnosis diagnosis;
+};
+
+struct screen;
+
+struct frame_class {
+    int number;
+    const char *name, *title;
+    const char *about; /* for the help; the menu shows its first sentence */
+    const struct binding *keys;
+    /* No I/O, clock or curses here. The area clips, so any size is safe. */
+    void (*render)(struct screen *screen, struct area area);
+    /* False leaves the action to the global keys. */
+    bool (*act)(struct screen *screen, enum action action);
+    /* These may be NULL. The frame is entered, or what it shows has been set up anew. */
+    void (*load)(struct screen *screen);
+    /* The text that it asked for has changed, or with `done`, has been entered. */
+    void (*typed)(struct screen *screen, bool done);
+    /* Its last order has been carried out; `err` is NULL unless that failed. */
+    void (*obeyed)(struct screen *screen, const struct error *err);
+};
+
+extern const struct frame_class *const frame_table[FRAMES];
+extern const struct binding screen_keys[];
+
+/* What the Panel frame is building. */
+struct draft {
+    char *texts[16]; /* by field */
+    uint16_t table;
+    uint64_t column;
+    char *expression;
+    char *saved_as; /* its name in the library, if it is there */
+    bool sound;
+    struct error verdict;
+};
+
+struct screen {
+    const struct station *station;
+    enum frame_id frame;
+    enum display_kind kind; /* of the display that was last seen */
+    size_t shown[DISPLAY_KINDS];
+    struct view views[DISPLAY_KINDS];
+    int width, height; /* of the frame's own area, when it was last drawn */
+
+    enum { OVERLAY_NONE, OVERLAY_HELP, OVERLAY_MENU } overlay;
+    uint64_t menu_cursor;
+    struct error message;
+    enum role message_role;
+
+    /* The present frame's widgets. */
+    struct form form;
+    struct choices choices;
+    bool choosing; /* the list has the keys, not the form */
+    struct typing typing;
+    enum action asking;   /* what the text that is being typed is for; ACTION_NONE if none is */
+    const char *question; /* NULL while that text stands in the form */
+    enum action step_after;
+    bool field_ordered; /* the order that is out is the frame's own, not a global key's */
+    struct draft draft;
+
+    const char *prompt, *prompt_text; /* of the : prompt, while it is open; borrowed */
+    size_t prompt_cursor;
+
+    char *order;    /* for the console to take, carry out and free; or NULL */
+    word_list wish; /* the signals to preview */
+};
+
+struct screen *screen_new(const struct station *station);
+void screen_free(struct screen *screen);
+
+/* FRAMES where none has that name or number. */
+enum frame_id frame_find(const char *name);
+void screen_show(struct screen *screen, enum frame_id frame);
+/* After the source, its displays or the library changed other than by this frame's order. */
+void screen_reload(struct screen *screen);
+
+void screen_press(struct screen *screen, uint32_t key);
+void screen_obeyed(struct screen *screen, const struct error *err);
+void screen_draw(struct screen *screen, struct grid *grid);
+/* For the line above the key bar, until the next key. */
+void screen_say(struct screen *screen, enum role role, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* The model that is shown, and of its displays of a kind, how many, and the one that is shown. */
+const struct model *screen_model(const struct screen *screen);
+size_t screen_count(const struct screen *screen, enum display_kind kind);
+const struct reading *screen_reading(const struct screen *screen, enum display_kind kind);
+
+/* For the frames: */
+/* The words of an order, ending with NULL. */
+void screen_order(struct screen *screen, const char *word, ...) __attribute__((sentinel));
+/* Orders the shown display of its kind replaced. Frees `display`. */
+void screen_order_display(struct screen *screen, struct display *display);
+void screen_ask(struct screen *screen, enum action purpose, const char *question, const char *text);
+/* The usual keys of a form; true if they were. A picked field counts as entered at once. */
+bool screen_act_on_form(struct screen *screen, enum action action);
+/* The same for a list with a filter. */
+bool screen_act_on_list(struct screen *screen, enum action action);
+/* What is being typed in the form, or NULL. */
+const struct typing *screen_form_typing(const struct screen *screen);
+/* The round time next to `ticks`, above or below, as it would be typed. */
+struct label screen_round_time(const struct screen *screen, struct ratio ticks, bool above);
+struct label screen_time_text(const struct timebase *base, struct ratio ticks);

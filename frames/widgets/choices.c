@@ -1,0 +1,117 @@
+#include "frames/widgets/choices.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+void choices_free(struct choices *choices)
+{
+    words_free(&choices->names);
+    free(choices->filter);
+    *choices = (struct choices){ 0 };
+}
+
+bool choices_admit(const struct choices *choices, const char *name)
+{
+    return !choices->filter || strcasestr(name, choices->filter) ||
+           text_matches(choices->filter, name);
+}
+
+static void offer(struct choices *choices, const char *name)
+{
+    if (choices->names.count < CHOICES_MOST && choices_admit(choices, name))
+        words_add(&choices->names, name);
+}
+
+void choices_add(struct choices *choices, const struct scope *scope, unsigned kinds)
+{
+    struct buffer name = { 0 };
+
+    for (size_t i = 0; (kinds & CHOOSE_LIBRARY) && i < library_line_count(scope->library); i++) {
+        const struct library_line *line = library_line(scope->library, i);
+
+        if (line->kind == LINE_DEFINITION && line->applies &&
+            (!line->definition.word || (kinds & CHOOSE_VECTORS)))
+            offer(choices, line->definition.name);
+    }
+    for (struct pin pin = PIN_BEFORE_FIRST; (kinds & CHOOSE_PROBES) &&
+                                            choices->names.count < CHOICES_MOST &&
+                                            probes_next(scope->probes, &pin);) {
+        const struct probe *entry = probes_entry(scope->probes, pin.entry);
+
+        if ((kinds & CHOOSE_VECTORS) && pin.bit > 0 && pin.bit < ISA_WORD_BITS &&
+            probe_width(entry) <= ISA_WORD_BITS) {
+            offer(choices, choices_word_name(scope->probes, pin.entry, &name));
+            pin.bit = 0;
+        } else {
+            offer(choices, probes_name(scope->probes, pin, &name));
+        }
+    }
+    choices->cursor = MIN(choices->cursor, choices->names.count - (choices->names.count > 0));
+    buffer_free(&name);
+}
+
+void choices_set_filter(struct choices *choices, const char *filter)
+{
+    choices_free(choices);
+    choices->filter = filter && *filter ? memory_text(filter) : NULL;
+}
+
+const char *choices_current(const struct choices *choices)
+{
+    return choices->cursor < choices->names.count ? choices->names.items[choices->cursor] : NULL;
+}
+
+size_t choices_top(const struct choices *choices, int rows)
+{
+    return choices->cursor - choices->cursor % (size_t)MAX(rows, 1);
+}
+
+void choices_draw_heading(struct area row, const struct choices *choices, const char *title)
+{
+    size_t count = choices->names.count;
+    struct label place = count ? label_printf("%" PRIu64 " of %zu%s ", choices->cursor + 1, count,
+                                              count == CHOICES_MOST ? "+" : "")
+                               : label_printf("none ");
+
+    row.width = area_text_before(row, row.width, 0, ROLE_DIM, place.text) - 1;
+
+    int x = area_text(row, 1, 0, ROLE_HEADING, title);
+
+    if (choices->filter)
+        area_printf(row, x + 2, 0, ROLE_WARNING, "/%s", choices->filter);
+}
+
+void choices_complete(const struct scope *scope, const char *start, word_list *out)
+{
+    struct choices all = { 0 };
+
+    choices_set_filter(&all, start);
+    choices_add(&all, scope, CHOOSE_PROBES | CHOOSE_LIBRARY | CHOOSE_VECTORS);
+    for (size_t i = 0; i < all.names.count; i++)
+        if (text_starts_with(all.names.items[i], start))
+            words_add(out, all.names.items[i]);
+    for (size_t i = 0, found = out->count; i < all.names.count && found == 0; i++)
+        words_add(out, all.names.items[i]);
+    for (size_t i = 0; *start && out->count == 0 && i < expression_function_count; i++)
+        if (text_starts_with(expression_functions[i].name, start))
+            words_add(out, expression_functions[i].name);
+    choices_free(&all);
+}
+
+bool choices_have(const struct scope *scope, const char *name)
+{
+    pin_list pins = { 0 };
+    bool have = library_find(scope->library, name) || probes_find(scope->probes, name, &pins);
+
+    free(pins.items);
+    return have;
+}
+
+const char *choices_word_name(const struct probes *probes, size_t entry, struct buffer *out)
+{
+    const char *name = probes_entry_name(probes, entry, out);
+
+    out->size = (size_t)(strrchr(name, '[') - name);
+    return buffer_text(out);
+}

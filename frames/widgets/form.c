@@ -1,0 +1,125 @@
+#include "frames/widgets/form.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/units.h"
+
+void form_clear(struct form *form)
+{
+    for (; form->count > 0; form->count--) {
+        free(form->fields[form->count - 1].text);
+        free(form->fields[form->count - 1].error);
+    }
+}
+
+void form_add(struct form *form, struct field field, const char *text)
+{
+    field.text = text            ? memory_text(text)
+                 : field.choices ? memory_slice(field.choices, strcspn(field.choices, "|"))
+                                 : memory_text("");
+    form->fields[form->count++] = field;
+}
+
+struct field *form_selected(struct form *form)
+{
+    form->selected = MIN(form->selected, form->count - 1);
+    return &form->fields[form->selected];
+}
+
+struct field *form_find(struct form *form, int id)
+{
+    for (size_t i = 0; i < form->count; i++)
+        if (form->fields[i].id == id)
+            return &form->fields[i];
+    return NULL;
+}
+
+void field_set(struct field *field, const char *text)
+{
+    char *copy = memory_text(text);
+
+    free(field->text);
+    field->text = copy;
+}
+
+void field_mark(struct field *field, const struct error *err)
+{
+    free(field->error);
+    field->error = err ? memory_text(err->text) : NULL;
+}
+
+static struct label next_choice(const char **rest)
+{
+    size_t length = strcspn(*rest, "|");
+    struct label choice = label_printf("%.*s", (int)length, *rest);
+
+    *rest += length + ((*rest)[length] == '|');
+    return choice;
+}
+
+void field_next_choice(struct field *field)
+{
+    const char *rest = field->choices;
+
+    while (*rest && strcmp(next_choice(&rest).text, field->text) != 0)
+        continue;
+    if (!*rest)
+        rest = field->choices;
+    field_set(field, next_choice(&rest).text);
+}
+
+static void draw_value(struct area box, const struct field *field)
+{
+    int x = 0;
+
+    for (const char *rest = field->choices; rest && *rest;) {
+        struct label choice = next_choice(&rest);
+        bool chosen = strcmp(choice.text, field->text) == 0;
+
+        x = area_printf(box, x, 0, chosen ? ROLE_VALUE : ROLE_DIM, "%s%s", chosen ? "●" : "○",
+                        choice.text) +
+            1;
+    }
+    if (field->choices)
+        return;
+    area_fill(box, ' ', ROLE_FIELD);
+    if (*field->text)
+        area_text(box, 0, 0, field->error ? ROLE_ERROR : ROLE_FIELD, field->text);
+    else if (field->empty)
+        area_text(box, 0, 0, ROLE_FIELD_EMPTY, field->empty);
+}
+
+void form_draw(struct area area, struct form *form, bool focused, const struct typing *typing)
+{
+    const struct field *selected = form_selected(form);
+
+    for (int y = 0; y < (int)form->count; y++) {
+        const struct field *field = &form->fields[y];
+        struct area box =
+            area_part(area, FORM_LABEL_WIDTH + 3, y, area.width - FORM_LABEL_WIDTH - 4, 1);
+
+        if (field == selected)
+            area_put(area, 0, y, U'▶', focused ? ROLE_KEY : ROLE_DIM);
+        area_printf(area, 1, y, field == selected && focused ? ROLE_SELECTED : ROLE_TEXT, " %-*s",
+                    FORM_LABEL_WIDTH - 1, field->label);
+        if (field->error)
+            area_put(area, FORM_LABEL_WIDTH + 1, y, '!', ROLE_ERROR);
+        if (field == selected && typing) {
+            area_fill(box, ' ', ROLE_FIELD);
+            typing_draw(box, typing_text(typing), typing->cursor,
+                        typing->offered ? ROLE_SELECTED : ROLE_FIELD);
+        } else {
+            draw_value(box, field);
+        }
+    }
+}
+
+void form_draw_advice(struct area area, struct form *form)
+{
+    const struct field *field = form_selected(form);
+
+    area = area_part(area, 2, 0, area.width - 3, area.height);
+    area_paragraph(area, field->error ? area_paragraph(area, 0, ROLE_ERROR, field->error) : 0,
+                   ROLE_DIM, field->help);
+}

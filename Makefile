@@ -1,5 +1,5 @@
 # make            build build/pdu and build/dcu; installs nothing
-# make run        install what is missing, build, and measure an example
+# make run        install what is missing, build, and open the console
 # make test       install what is missing, build, and run the tests
 # make lint       formatting, clang-tidy, strict warnings and the include rules
 # make bench      speed, beside the peers that are installed
@@ -62,7 +62,7 @@ $(BUILD)/pdu: $(call objects,pdu/main.c $(PDU) $(COMMON))
 run:
 	@.ci/packages install build fast
 	@$(SUBMAKE) all
-	$(BUILD)/pdu spectrum examples/interrupts.vcd irq --to isr
+	$(BUILD)/pdu
 
 # Tests
 

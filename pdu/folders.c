@@ -16,6 +16,16 @@ char *folders_user_file(const char *variable, const char *fallback, const char *
     return home && *home ? memory_format("%s/%s/probetop/%s", home, fallback, name) : NULL;
 }
 
+char *folders_state_file(const char *name, bool to_write)
+{
+    char *folder = folders_user_file("XDG_STATE_HOME", ".local/state", "");
+    char *path =
+        folder && (!to_write || folders_make(folder)) ? memory_format("%s%s", folder, name) : NULL;
+
+    free(folder);
+    return path;
+}
+
 bool folders_make(const char *path)
 {
     bool sound = true;

@@ -8,5 +8,7 @@
  * home folder, for the caller to free. NULL where neither is set.
  */
 char *folders_user_file(const char *variable, const char *fallback, const char *name);
+/* The same for what is merely remembered between runs; `to_write` makes its folder. */
+char *folders_state_file(const char *name, bool to_write);
 /* Makes the folder and those above it. On failure errno says why. */
 bool folders_make(const char *path);

@@ -11,15 +11,25 @@ static void note_interrupt(int number)
 }
 
 /* A signal that was ignored, as under nohup or in a background job, stays so. */
-void interrupt_catch(void)
+static void install(int flags)
 {
     static const int numbers[] = { SIGINT, SIGTERM, SIGHUP };
-    struct sigaction action = { .sa_handler = note_interrupt, .sa_flags = (int)SA_RESETHAND };
+    struct sigaction action = { .sa_handler = note_interrupt, .sa_flags = flags };
     struct sigaction before;
 
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
             sigaction(numbers[i], &action, NULL);
+}
+
+void interrupt_catch(void)
+{
+    install((int)SA_RESETHAND);
+}
+
+void interrupt_keep_catching(void)
+{
+    install(0);
 }
 
 bool interrupt_is_pending(void)

@@ -4,6 +4,8 @@
 #include "base/base.h"
 
 void interrupt_catch(void);
+/* From now on a second one does not kill: the console must give the terminal back first. */
+void interrupt_keep_catching(void);
 bool interrupt_is_pending(void);
 /* The opposite, in the form of a feed's `go_on`. */
 bool interrupt_is_absent(void *unused);

@@ -3,10 +3,20 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "frames/screen.h"
 #include "pdu/library_file.h"
 #include "pdu/output/messages.h"
 
 const struct option_info option_table[OPTIONS] = {
+    [OPTION_FRAME] = { "frame", "NAME", GROUP_CONSOLE, "the frame to start in" },
+    [OPTION_SPEED] = { "speed", "N", GROUP_CONSOLE,
+                       "play N times as fast as real time; max is flat out" },
+    [OPTION_THEME] = { "theme", SCREEN_THEMES, GROUP_CONSOLE, "the colours" },
+    [OPTION_RESTRICTED] = { "restricted", NULL, GROUP_CONSOLE,
+                            "write no file, start nothing, open no other source" },
+    [OPTION_SOURCE] = { "source", "PATTERN", GROUP_SIGNALS, "only for the sources that match" },
+    [OPTION_INJECT] = { "inject", "UNIT", GROUP_DIAGNOSE,
+                        "break that unit first, to prove the test" },
     [OPTION_START] = { "start", "TIME", GROUP_STRETCH, "skip that much of the source" },
     [OPTION_FOR] = { "for", "TIME", GROUP_STRETCH, "stop after that much" },
     [OPTION_FORMAT] = { "format", "text|csv|json", GROUP_FORMAT, "a picture, or records" },

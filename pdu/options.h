@@ -13,9 +13,18 @@ enum option_group {
     GROUP_LIBRARY = 1 << 5,
     GROUP_LINK = 1 << 6,
     GROUP_DISPLAY = 1 << 7,
+    GROUP_CONSOLE = 1 << 8,
+    GROUP_SIGNALS = 1 << 9,
+    GROUP_DIAGNOSE = 1 << 10,
 };
 
 enum option {
+    OPTION_FRAME,
+    OPTION_SPEED,
+    OPTION_THEME,
+    OPTION_RESTRICTED,
+    OPTION_SOURCE,
+    OPTION_INJECT,
     OPTION_START,
     OPTION_FOR,
     OPTION_FORMAT,

@@ -9,9 +9,9 @@
 #include "pdu/output/messages.h"
 
 const struct command *const commands[] = {
-    &probes_command,   &activity_command, &history_command,
-    &spectrum_command, &wordmap_command,  &state_command,
-    &asm_command,      &help_command,     NULL,
+    &console_command,  &probes_command,  &activity_command, &history_command,
+    &spectrum_command, &wordmap_command, &state_command,    &signals_command,
+    &diagnose_command, &asm_command,     &help_command,     NULL,
 };
 
 const struct command *command_find(const char *name)
@@ -31,7 +31,8 @@ static bool refuse_command(const char *name, struct error *err)
         suggestion_consider(&near, (*command)->name);
     if (near.best)
         return FAIL(err, "there is no command \"%.60s\"; did you mean %s?", name, near.best);
-    return FAIL(err, "there is no command \"%.60s\"; \"pdu help\" lists them", name);
+    return FAIL(err, "there is no command or file \"%.60s\"; \"pdu help\" lists the commands",
+                name);
 }
 
 static bool check_call(const struct command *command, const struct invocation *call,
@@ -48,21 +49,39 @@ static bool check_call(const struct command *command, const struct invocation *c
     return options_check(call, command->name, command->groups, err);
 }
 
+/* A lone argument is the console's source, unless it is more likely a slip in a command's name. */
+static bool means_console(const word_list *arguments)
+{
+    const char *first = arguments->count == 1 ? arguments->items[0] : NULL;
+
+    return arguments->count == 0 ||
+           (first && !command_find(first) && (strpbrk(first, ":./-") || access(first, F_OK) == 0));
+}
+
 enum verdict command_run(struct invocation *call, struct error *err)
 {
-    const struct command *command =
-        call->arguments.count ? command_find(call->arguments.items[0]) : NULL;
+    word_list *arguments = &call->arguments;
     struct buffer text = { 0 };
 
     if (call->options[OPTION_VERSION]) {
         buffer_add_text(&text, "pdu (Probetop) " PROBETOP_VERSION "\n");
         return command_print(&text, err);
     }
-    if (call->options[OPTION_HELP] || call->arguments.count == 0) {
-        help_explain(command, &text);
+    if (call->options[OPTION_HELP]) {
+        help_explain(arguments->count ? command_find(arguments->items[0]) : NULL, &text);
         return command_print(&text, err);
     }
-    if (command ? !check_call(command, call, err) : !refuse_command(call->arguments.items[0], err))
+    if (means_console(arguments)) {
+        char *source = arguments->count ? arguments->items[--arguments->count] : NULL;
+
+        words_add(arguments, console_command.name);
+        if (source)
+            ARRAY_PUSH(*arguments, source);
+    }
+
+    const struct command *command = command_find(arguments->items[0]);
+
+    if (command ? !check_call(command, call, err) : !refuse_command(arguments->items[0], err))
         return VERDICT_FAULT;
     return command->run(call, err);
 }

@@ -29,7 +29,8 @@ static void explain_command(const struct command *command, struct buffer *out)
     buffer_printf(out, "usage: pdu %s %s\n  %s\n\n", command->name, command->synopsis,
                   command->summary);
     for (size_t i = 0; i < DISPLAY_OPTIONS; i++)
-        if (display_option_table[i].kinds >> kind & 1)
+        if ((display_option_table[i].kinds >> kind & 1) ||
+            (command == &console_command && i == DISPLAY_INTERVAL))
             add_option(out, display_option_table[i].name, display_option_table[i].value,
                        display_option_table[i].help);
     for (size_t i = 0; i < OPTIONS; i++)

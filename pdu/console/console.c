@@ -1,0 +1,312 @@
+#include "pdu/console/console.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "pdu/console/displays.h"
+#include "pdu/console/orders.h"
+#include "pdu/console/preview.h"
+#include "pdu/console/prompt.h"
+#include "pdu/console/terminal.h"
+#include "pdu/console/theme.h"
+#include "pdu/interrupt.h"
+#include "pdu/output/messages.h"
+#include "pdu/selftest.h"
+
+enum { KEYS_A_TURN = 64 };
+
+#define CLOCK_NS (250 * NS_PER_MS)        /* the top line's time moves at least this often */
+#define PREVIEW_DELAY_NS (80 * NS_PER_MS) /* after the last key, so that typing is not slowed */
+#define OPENING_NS (500 * NS_PER_MS)
+
+struct console {
+    struct desk desk;
+    bool on_terminal;
+    bool ended; /* as last seen */
+    uint64_t drawn_ns, key_ns, opening_ns;
+    struct master *tester; /* a DCU for the self-test, where the source's will not do */
+};
+
+static void draw(struct console *console)
+{
+    struct grid grid = terminal_grid();
+
+    screen_draw(console->desk.screen, &grid);
+    terminal_show(&grid);
+    grid_free(&grid);
+    console->desk.session.changed = false;
+    console->drawn_ns = clock_now_ns();
+}
+
+static void say_note(void *context, const char *text)
+{
+    struct console *console = context;
+
+    screen_say(console->desk.screen, ROLE_WARNING, "%s", text);
+    console->desk.session.changed = true;
+}
+
+/* A FIFO may keep the console waiting. It says so, and Esc gives up. */
+static bool go_on_opening(void *context)
+{
+    struct console *console = context;
+    bool tell = console->opening_ns && clock_now_ns() - console->opening_ns > OPENING_NS;
+
+    if (tell && console->on_terminal) {
+        screen_say(console->desk.screen, ROLE_WARNING,
+                   "Waiting for the source to open; Esc gives up.");
+        draw(console);
+        *console->desk.screen->message.text = '\0';
+    } else if (tell) {
+        notes_say(&messages_notes, "waiting for the source to open; Ctrl-C gives up");
+        console->opening_ns = 0;
+    }
+    return !interrupt_is_pending() &&
+           !(tell && console->on_terminal && terminal_key() == PRESS_ESCAPE);
+}
+
+static bool obey(struct console *console, const char *line, struct error *err)
+{
+    struct desk *desk = &console->desk;
+    char *const *theme = &desk->session.station.settings[SETTING_THEME];
+
+    console->opening_ns = clock_now_ns();
+
+    bool sound = orders_obey(desk, line, err);
+
+    if (desk->theme_changed)
+        terminal_set_theme(*theme);
+    if (desk->theme_changed && !desk->session.station.restricted)
+        theme_remember(*theme);
+    if (desk->wants_prompt)
+        prompt_open();
+    desk->theme_changed = desk->wants_prompt = false;
+    return sound;
+}
+
+static void obey_screen(struct console *console)
+{
+    struct screen *screen = console->desk.screen;
+    struct error err;
+
+    while (screen->order) {
+        char *line = screen->order;
+
+        screen->order = NULL;
+        screen_obeyed(screen, obey(console, line, &err) ? NULL : &err);
+        free(line);
+    }
+}
+
+/* A display that is set up at the prompt is also shown. */
+static void obey_prompt(struct console *console, const char *line)
+{
+    struct screen *screen = console->desk.screen;
+    const char *first = line + strspn(line, " \t");
+    enum display_kind kind =
+        display_find_kind(label_printf("%.*s", (int)MIN(strcspn(first, " \t"), 20), first).text);
+    struct error err;
+
+    if (!obey(console, line, &err))
+        screen_say(screen, ROLE_ERROR, "%s", err.text);
+    else if (kind < DISPLAY_KINDS)
+        screen_show(screen, (enum frame_id)kind);
+    else
+        screen_reload(screen);
+}
+
+static bool take_keys(struct console *console)
+{
+    struct screen *screen = console->desk.screen;
+    uint32_t key = 0;
+    int count = 0;
+
+    for (; count < KEYS_A_TURN && !console->desk.quit && (key = terminal_key()) != 0; count++) {
+        char *line = NULL;
+
+        if (key != TERMINAL_REDRAW && screen->prompt)
+            line = prompt_press(key);
+        else if (key != TERMINAL_REDRAW)
+            screen_press(screen, key);
+        if (line)
+            obey_prompt(console, line);
+        free(line);
+        obey_screen(console);
+    }
+    return count > 0;
+}
+
+/* One part a turn, so that keys are still answered. A shared DCU would refuse the test module. */
+static void continue_selftest(struct console *console)
+{
+    struct session *session = &console->desk.session;
+    struct station *station = &session->station;
+    bool own = station->condition == CONDITION_DCU_DIED ||
+               text_starts_with(station->settings[SETTING_SOURCE], "dcu:");
+    struct error err;
+
+    if (own && !console->tester)
+        console->tester = master_spawn(&(struct master_settings){ 0 }, &err);
+    if ((own && !console->tester) ||
+        !selftest_step(&station->diagnosis, own ? console->tester : session->master,
+                       CHANNEL_SELFTEST, &err)) {
+        station->diagnosis.next = PART_NONE;
+        station->diagnosis.findings[PART_LINK] = FINDING_FAIL;
+        screen_say(console->desk.screen, ROLE_ERROR, "%s", err.text);
+    }
+    if (station->diagnosis.next == PART_NONE) {
+        master_free(console->tester);
+        console->tester = NULL;
+    }
+    session->changed = true;
+}
+
+/* Once a source has ended, its last interval says less than the whole of it. */
+static void notice_end(struct console *console)
+{
+    const struct session *session = &console->desk.session;
+    struct view *views = console->desk.screen->views;
+    bool ended = session->station.condition == CONDITION_ENDED;
+
+    if (ended && !console->ended)
+        views[DISPLAY_ACTIVITY].whole_run = views[DISPLAY_HISTORY].whole_run = true;
+    if (ended || !session->catch_up)
+        console->ended = ended;
+}
+
+/* What can wait until the key's picture is out. Returns when there is more of it. */
+static uint64_t do_chores(struct console *console)
+{
+    struct session *session = &console->desk.session;
+    struct screen *screen = console->desk.screen;
+    struct error err;
+
+    if (session->unsaved && !displays_save(session, &err)) {
+        screen_say(screen, ROLE_ERROR, "%s", err.text);
+        session->changed = true;
+    }
+    if (session->station.diagnosis.next != PART_NONE) {
+        continue_selftest(console);
+        return 0;
+    }
+    if (preview_is_of(session, &screen->wish))
+        return UINT64_MAX;
+    if (clock_now_ns() < console->key_ns + PREVIEW_DELAY_NS)
+        return console->key_ns + PREVIEW_DELAY_NS;
+    preview_set(session, &screen->wish);
+    return UINT64_MAX;
+}
+
+static uint64_t next_picture_ns(const struct console *console)
+{
+    const struct session *session = &console->desk.session;
+    bool ticking = session->station.condition == CONDITION_LIVE && !session->station.held;
+
+    return console->drawn_ns + MAX(terminal_pause_ns(), session->changed ? 0
+                                                        : ticking        ? CLOCK_NS
+                                                                         : NS_PER_S);
+}
+
+static void loop(struct console *console)
+{
+    for (bool pressed = true; !console->desk.quit && !interrupt_is_pending();
+         pressed = take_keys(console)) {
+        struct pollfd watch[3] = { { .fd = terminal_descriptor(), .events = POLLIN } };
+
+        notice_end(console);
+        if (pressed)
+            console->key_ns = clock_now_ns();
+        if (pressed || clock_now_ns() >= next_picture_ns(console))
+            draw(console);
+
+        uint64_t chores_ns = do_chores(console);
+        uint64_t session_ns = session_step(&console->desk.session, watch + 1);
+
+        poll(watch, COUNT_OF(watch),
+             pressed ? 0
+                     : clock_timeout_ms(MIN(MIN(chores_ns, session_ns), next_picture_ns(console))));
+        console->desk.quit = (watch[0].revents & (POLLHUP | POLLERR | POLLNVAL)) != 0;
+    }
+}
+
+static bool open_session(struct console *console, const struct invocation *call, const char *source,
+                         struct error *err)
+{
+    const char *const *given = call->options;
+    struct session *session = &console->desk.session;
+    char *settings[SETTINGS] = {
+        [SETTING_SOURCE] = memory_text(source),
+        [SETTING_RAW] = memory_text(given[OPTION_RAW]),
+        [SETTING_RATE] = memory_text(given[OPTION_RATE]),
+        [SETTING_INTERVAL] = memory_text(call->display_options[DISPLAY_INTERVAL]),
+        [SETTING_CLOCK] = memory_text(given[OPTION_CLOCK]),
+        [SETTING_RESAMPLE] = memory_text(given[OPTION_RESAMPLE]),
+        [SETTING_SPEED] = memory_text(given[OPTION_SPEED]),
+        [SETTING_THEME] = given[OPTION_THEME] ? memory_text(given[OPTION_THEME]) : theme_recall(),
+    };
+
+    session->call = call;
+    session->notes = (struct notes){ say_note, console };
+    session->go_on = go_on_opening;
+    session->station.restricted = given[OPTION_RESTRICTED] != NULL;
+    console->opening_ns = clock_now_ns();
+
+    bool sound = session_open(session, settings, err);
+
+    for (size_t i = 0; i < SETTINGS; i++)
+        free(settings[i]);
+    return sound;
+}
+
+static bool check_call(const struct invocation *call, enum frame_id *frame, struct error *err)
+{
+    const char *name = call->options[OPTION_FRAME];
+    struct buffer names = { 0 };
+
+    *frame = name ? frame_find(name) : FRAME_ACTIVITY;
+    for (size_t i = 0; *frame == FRAMES && i < FRAMES; i++)
+        buffer_printf(&names, " %s", frame_table[i]->name);
+    if (*frame == FRAMES)
+        error_set(err, "--frame: there is no frame \"%.40s\"; name one of%s", name,
+                  buffer_text(&names));
+    buffer_free(&names);
+    if (*frame != FRAMES && call->options[OPTION_TRACE] && isatty(STDERR_FILENO))
+        return FAIL(err, "--trace would write over the console; add 2>trace.txt");
+    return *frame != FRAMES;
+}
+
+bool console_run(const struct invocation *call, const char *source, struct error *err)
+{
+    struct console *console = NEW(struct console);
+    struct desk *desk = &console->desk;
+    enum frame_id frame = FRAME_ACTIVITY;
+
+    desk->screen = screen_new(&desk->session.station);
+    screen_say(desk->screen, ROLE_DIM,
+               "New here? 1 to 5 show five views of the same source, and ? explains each.");
+
+    bool sound = check_call(call, &frame, err) && open_session(console, call, source, err) &&
+                 terminal_open(err);
+
+    if (sound) {
+        console->on_terminal = true;
+        desk->ascii = terminal_is_plain();
+        interrupt_keep_catching();
+        terminal_set_theme(desk->session.station.settings[SETTING_THEME]);
+        prompt_init(desk->screen);
+        screen_show(desk->screen, frame);
+        obey_screen(console);
+        loop(console);
+        prompt_finish();
+        terminal_close();
+        sound = displays_save(&desk->session, err);
+    }
+    if (sound && desk->session.station.condition >= CONDITION_FAILED)
+        sound = FAIL(err, "%s", desk->session.station.failure.text);
+    master_free(console->tester);
+    screen_free(desk->screen);
+    session_close(&desk->session);
+    free(console);
+    return sound;
+}

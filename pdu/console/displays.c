@@ -1,0 +1,311 @@
+#include "pdu/console/displays.h"
+
+#include <string.h>
+
+#include "base/lines.h"
+#include "pdu/console/defaults.h"
+#include "pdu/console/preview.h"
+
+static size_t index_of(const struct model *model, const struct reading *reading)
+{
+    size_t index = 0;
+
+    while (index < model->readings.count && model->readings.items[index] != reading)
+        index++;
+    return index;
+}
+
+static struct plan *make_plan(struct session *session, const struct display *display,
+                              struct error *err)
+{
+    uint8_t unit = 0;
+
+    while (unit < UNIT_PREVIEW && session->feed->units[unit].type)
+        unit++;
+    if (unit == UNIT_PREVIEW) {
+        error_set(err, "that is more than the limit of %d displays; drop one first", UNIT_PREVIEW);
+        return NULL;
+    }
+
+    struct plan *plan =
+        feed_plan(session->feed, display, unit,
+                  display_number(display, DISPLAY_COUNT, MODEL_STATES_AN_INTERVAL), err);
+
+    if (plan && plan->interval.num == 0)
+        plan->interval = session->station.interval;
+    return plan;
+}
+
+/* Equal signals compile to equal nodes. A new interval spoils only what is counted by interval. */
+static bool measures_the_same(const struct plan *a, const struct plan *b)
+{
+    static const enum display_option deciding[] = {
+        DISPLAY_PERIOD, DISPLAY_PAIR, DISPLAY_BIN, DISPLAY_BIN_START, DISPLAY_LATCH, DISPLAY_COUNT
+    };
+    bool same =
+        a->columns.count == b->columns.count && a->nodes.count == b->nodes.count &&
+        memcmp(a->nodes.items, b->nodes.items, a->nodes.count * sizeof *a->nodes.items) == 0 &&
+        (a->display.kind >= DISPLAY_STATE || ratio_compare(a->interval, b->interval) == 0);
+
+    for (size_t i = 0; i < COUNT_OF(deciding); i++)
+        same &= b->display.options[deciding[i]]
+                    ? display_says(&a->display, deciding[i], b->display.options[deciding[i]])
+                    : !a->display.options[deciding[i]];
+    return same;
+}
+
+static void start_unit(struct session *session, const struct plan *plan)
+{
+    EMIT(feed_code(session->feed), START, plan->unit, plan->interval.num, plan->interval.den);
+    session->needs_replay = true;
+}
+
+static void keep_results(struct session *session, size_t index, struct plan *plan)
+{
+    struct reading *reading = session->station.model->readings.items[index];
+    struct model *held = session->station.held;
+
+    feed_drop(session->feed, plan->unit);
+    plan->unit = reading->plan->unit;
+    if (ratio_compare(plan->interval, reading->plan->interval) != 0) {
+        EMIT(feed_code(session->feed), STOP, plan->unit);
+        start_unit(session, plan);
+    }
+    plan_free(reading->plan);
+    reading->plan = plan;
+    if (held) {
+        plan_free(held->readings.items[index]->plan);
+        held->readings.items[index]->plan = plan_copy(plan);
+    }
+}
+
+static bool put(struct session *session, size_t index, const struct display *display, bool afresh,
+                struct error *err)
+{
+    struct model *model = session->station.model;
+    struct reading *old = index < model->readings.count ? model->readings.items[index] : NULL;
+    struct plan *plan = make_plan(session, display, err);
+
+    if (!plan)
+        return false;
+    if (old && !afresh && measures_the_same(old->plan, plan)) {
+        keep_results(session, index, plan);
+        return true;
+    }
+    session_hold(session, false);
+    if (old)
+        feed_drop(session->feed, old->plan->unit);
+    else
+        ARRAY_PUSH(model->readings, NULL);
+    reading_free(old);
+    model->readings.items[index] = reading_new(plan);
+    start_unit(session, plan);
+    return true;
+}
+
+static bool append(struct session *session, const struct display *display, struct error *err)
+{
+    return put(session, session->station.model->readings.count, display, true, err);
+}
+
+static void start_from_library(struct session *session, enum display_kind kind)
+{
+    struct error err;
+
+    for (size_t i = 0; i < library_line_count(session->library); i++) {
+        const struct library_line *line = library_line(session->library, i);
+
+        if (library_shows(session->library, i) && line->display.kind == kind &&
+            !append(session, &line->display, &err))
+            notes_say(&session->notes, "The display on line %zu of the library is left out: %s",
+                      i + 1, err.text);
+    }
+}
+
+static void start_from_suggestions(struct session *session, enum display_kind kind)
+{
+    char *text = memory_text(session->feed->info.displays);
+    struct display display;
+    struct error err;
+
+    for (char *rest = text; *rest;) {
+        const char *line = lines_next(&rest);
+        bool parsed = display_parse(line, &display, &err);
+
+        if (parsed && display.kind == kind && !append(session, &display, &err))
+            notes_say(&session->notes, "The source's display \"%.100s\" is left out: %s", line,
+                      err.text);
+        if (parsed)
+            display_free(&display);
+    }
+    free(text);
+}
+
+void displays_start(struct session *session, const struct model *old)
+{
+    const struct model *model = session->station.model;
+    struct error ignored;
+
+    for (size_t i = 0; old && i < old->readings.count; i++)
+        append(session, &old->readings.items[i]->plan->display, &ignored);
+    for (enum display_kind kind = 0; kind < DISPLAY_KINDS; kind++) {
+        if (!model_find(model, kind, 0))
+            start_from_library(session, kind);
+        if (!model_find(model, kind, 0))
+            start_from_suggestions(session, kind);
+        if (!model_find(model, kind, 0)) {
+            struct display display = defaults_display(session->feed->probes, kind);
+
+            append(session, &display, &ignored);
+            display_free(&display);
+        }
+    }
+}
+
+bool displays_set(struct session *session, const struct reading *old, const struct display *display,
+                  struct error *err)
+{
+    unsigned kind = 1U << display->kind; /* `display` may be the old one's, which goes */
+
+    session_settle(session);
+
+    bool sound = put(session, index_of(session->station.model, old), display, false, err);
+
+    session_commit(session);
+    session->unsaved |= sound ? kind : 0;
+    return sound;
+}
+
+void displays_drop(struct session *session, const struct reading *reading)
+{
+    struct model *model = session->station.model;
+    size_t index = index_of(model, reading);
+
+    session_settle(session);
+    session_hold(session, false);
+    session->unsaved |= 1U << reading->plan->display.kind;
+    feed_drop(session->feed, reading->plan->unit);
+    reading_free(model->readings.items[index]);
+    for (model->readings.count--; index < model->readings.count; index++)
+        model->readings.items[index] = model->readings.items[index + 1];
+    session_commit(session);
+}
+
+/* Where `from` is not NULL, the displays follow its new name. */
+static void refresh(struct session *session, bool afresh, const char *from, const char *to)
+{
+    const struct model *model = session->station.model;
+    struct error err;
+
+    session_settle(session);
+    preview_drop(session);
+    for (size_t i = 0; i < model->readings.count; i++) {
+        struct display display = display_copy(&model->readings.items[i]->plan->display);
+
+        if (from)
+            library_rename_in_display(&display, from, to);
+        if (!put(session, i, &display, afresh, &err))
+            notes_say(&session->notes, "A display goes on as it was: %s", err.text);
+        display_free(&display);
+    }
+    session_commit(session);
+}
+
+void displays_refresh(struct session *session, bool afresh)
+{
+    refresh(session, afresh, NULL, NULL);
+}
+
+static const char *own_section(const struct session *session)
+{
+    struct library_source source = library_source(session->library);
+
+    return source.full ? source.full : source.typed;
+}
+
+/* A restricted terminal changes only its own copy. Else the file's other changes come in too. */
+static bool store(struct session *session, const struct library_edit *edit, struct error *err)
+{
+    struct library *edited =
+        session->station.restricted
+            ? library_edit(session->library, edit, err)
+            : library_file_edit(session->library_path, session->station.settings[SETTING_SOURCE],
+                                edit, err);
+
+    if (!edited)
+        return false;
+    library_free(session->library);
+    session->station.scope.library = session->feed->scope.library = session->library = edited;
+    return true;
+}
+
+static bool try_edit(const struct session *session, const struct library_edit *edit,
+                     struct error *err)
+{
+    const struct model *model = session->station.model;
+    struct library *trial = library_edit(session->library, edit, err);
+    struct scope scope = session->station.scope;
+    bool renames = edit->kind == EDIT_RENAME;
+
+    scope.library = trial;
+
+    bool sound =
+        trial && (edit->kind == EDIT_REMOVE ||
+                  scope_check(&scope, renames ? edit->text : edit->name, false, NULL, err) ||
+                  (renames && !choices_have(&session->station.scope, edit->text)));
+
+    for (size_t i = 0; sound && !renames && i < model->readings.count; i++)
+        sound = plan_check(&model->readings.items[i]->plan->display, &scope, err) ||
+                FAIL_AT(err, "a %s display would no longer work",
+                        display_kind_names[model->readings.items[i]->plan->display.kind]);
+    library_free(trial);
+    return sound;
+}
+
+bool displays_edit_library(struct session *session, struct library_edit edit, struct error *err)
+{
+    edit.section = own_section(session);
+    if (!try_edit(session, &edit, err) || !store(session, &edit, err))
+        return false;
+    refresh(session, false, edit.kind == EDIT_RENAME ? edit.name : NULL, edit.text);
+    return true;
+}
+
+/* The heading's displays that cannot be measured just now, as under another clock, are kept. */
+static bool save_kind(struct session *session, enum display_kind kind, struct error *err)
+{
+    ARRAY(const struct display *) displays = { 0 };
+    const char *section = own_section(session);
+
+    for (size_t i = 0; model_find(session->station.model, kind, i); i++)
+        ARRAY_PUSH(displays, &model_find(session->station.model, kind, i)->plan->display);
+    for (size_t i = 0; i < library_line_count(session->library); i++) {
+        const struct library_line *line = library_line(session->library, i);
+
+        if (line->kind == LINE_DISPLAY && line->display.kind == kind && line->section &&
+            strcmp(line->section, section) == 0 &&
+            !plan_check(&line->display, &session->station.scope, err))
+            ARRAY_PUSH(displays, &line->display);
+    }
+
+    bool sound = store(session,
+                       &(struct library_edit){ .kind = EDIT_DISPLAYS,
+                                               .section = section,
+                                               .display_kind = kind,
+                                               .displays = displays.items,
+                                               .display_count = displays.count },
+                       err);
+
+    free(displays.items);
+    return sound;
+}
+
+bool displays_save(struct session *session, struct error *err)
+{
+    bool sound = true;
+
+    FOR_EACH_BIT (kind, session->unsaved)
+        sound = sound && save_kind(session, (enum display_kind)kind, err);
+    session->unsaved = 0;
+    return sound;
+}

@@ -1,0 +1,14 @@
+/* Measures the signals that a frame wishes to show live, beside the displays. */
+#pragma once
+
+#include "pdu/console/session.h"
+
+bool preview_is_of(const struct session *session, const word_list *wish);
+void preview_set(struct session *session, const word_list *wish);
+/* True if the record was the preview's. */
+bool preview_take(struct session *session, const struct record *record);
+
+/* Frees its units, between session_settle() and session_commit(). */
+void preview_drop(struct session *session);
+/* The same for a channel that is closing anyway. */
+void preview_forget(struct session *session);

@@ -1,0 +1,71 @@
+#include "pdu/console/printer.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+
+/* A display is printed whole, with all its pages; any other frame as it is on the screen. */
+static void add_frame(struct screen *screen, bool ascii, struct buffer *out)
+{
+    const struct reading *reading =
+        screen->frame <= FRAME_WORDMAP ? screen_reading(screen, screen->kind) : NULL;
+
+    if (reading) {
+        picture_print(screen_model(screen), reading, screen->views[screen->kind],
+                      SCREEN_WIDTH_LEAST, ascii, out);
+    } else {
+        struct grid grid = grid_new(screen->width, screen->height + 3);
+
+        screen_draw(screen, &grid);
+        grid.height--; /* the key bar */
+        grid_print(&grid, ascii, out);
+        grid_free(&grid);
+    }
+    buffer_add_text(out, "\n");
+}
+
+static bool print_to_command(const char *command, const char *text, struct error *err)
+{
+    char *quiet = memory_format("exec >/dev/null 2>&1; %s", command);
+    /* The command is the operator's own, and the frame's text only ever its input. */
+    FILE *pipe = popen(quiet, "we"); /* NOLINT(cert-env33-c) */
+    bool written = pipe && fputs(text, pipe) >= 0 && fflush(pipe) == 0;
+    int status = pipe ? pclose(pipe) : -1;
+
+    free(quiet);
+    if (status != 0)
+        return FAIL(err,
+                    "\"%.200s\" ended with status %d; try it in a shell, or choose another in the "
+                    "Utility frame",
+                    command, WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+    return written ||
+           FAIL(err,
+                "\"%.200s\" did not read the frame; choose another command in the Utility frame",
+                command);
+}
+
+static bool print_to_file(const char *path, const char *text, struct error *err)
+{
+    FILE *file = fopen(path, "ae");
+    bool sound = file && fputs(text, file) >= 0;
+
+    if (file)
+        sound &= fclose(file) == 0;
+    return sound ||
+           FAIL(err, "%s: cannot print to it: %s; choose another place in the Utility frame", path,
+                strerror(errno));
+}
+
+bool printer_print(struct screen *screen, const char *target, bool ascii, struct error *err)
+{
+    struct buffer text = { 0 };
+
+    add_frame(screen, ascii, &text);
+
+    bool sound = *target == '|' ? print_to_command(target + 1, buffer_text(&text), err)
+                                : print_to_file(target, buffer_text(&text), err);
+
+    buffer_free(&text);
+    return sound;
+}

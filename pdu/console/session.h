@@ -1,0 +1,54 @@
+/*
+ * The console's measuring side: one source, with all displays measured together on one channel.
+ * It keeps the station that the frames draw from, and knows nothing of the terminal.
+ */
+#pragma once
+
+#include "frames/screen.h"
+#include "pdu/library_file.h"
+#include "pdu/options.h"
+#include "pdu/pace.h"
+#include "pdu/unknowns.h"
+
+/* The source has one of the first two, so that a new one can be opened beside the old. */
+enum { CHANNEL_SURVEY = 2, CHANNEL_SELFTEST };
+enum { UNIT_PREVIEW = ISA_UNITS - 3, UNIT_LEVELS, UNIT_UNKNOWNS };
+
+struct session {
+    struct station station;
+    const struct invocation *call;
+    struct notes notes;
+    bool (*go_on)(void *context); /* asked while a source opens; it gets the notes' context */
+    bool changed;                 /* since the console last looked */
+
+    struct master *master;
+    struct feed *feed;
+    struct library *library;
+    char *library_path;
+    struct unknowns unknowns;
+    struct pace pace;
+    uint64_t catch_up; /* a file that is measured again runs flat out to this tick; else 0 */
+    uint64_t next_run_ns;
+    uint64_t length;  /* of a file, perhaps estimated; else TICK_NEVER */
+    int trigger_unit; /* the state display that waits for the t key's reading; or -1 */
+    unsigned unsaved; /* a bit for each kind of display that has changed */
+    bool needs_replay;
+    word_list previewed;
+};
+
+/* Zero the session, and set its call, notes and hook, first. `settings` are copied. */
+bool session_open(struct session *session, char *const settings[SETTINGS], struct error *err);
+void session_close(struct session *session);
+/* Changes the speed or the interval; NULL is the default. Nothing changes on failure. */
+bool session_set_speed(struct session *session, const char *text, struct error *err);
+bool session_set_interval(struct session *session, const char *text, struct error *err);
+/* Replaces a setting's text, and no more. */
+void session_keep_setting(struct session *session, enum setting setting, const char *text);
+
+/* Does what can be done without waiting. Returns when to call it again, unless `watch` wakes. */
+uint64_t session_step(struct session *session, struct pollfd watch[2]);
+void session_hold(struct session *session, bool held);
+
+/* For the files beside this one. A change to the channel stands between these two. */
+void session_settle(struct session *session);
+void session_commit(struct session *session);

@@ -1,0 +1,24 @@
+/* The terminal, through ncurses: cells out, and keys in. There is one, so it is static. */
+#pragma once
+
+#include "base/error.h"
+#include "frames/grid.h"
+
+/* Takes /dev/tty over. It is given back by terminal_close(), at exit, and on a fatal signal. */
+bool terminal_open(struct error *err);
+void terminal_close(void);
+
+int terminal_descriptor(void);
+/* The next key of frames/keys.h, TERMINAL_REDRAW, or 0 if none is waiting. */
+uint32_t terminal_key(void);
+#define TERMINAL_REDRAW UINT32_MAX
+
+/* NULL is the default. */
+void terminal_set_theme(const char *name);
+/* An empty grid of the terminal's size. */
+struct grid terminal_grid(void);
+void terminal_show(const struct grid *grid);
+/* How long to leave between pictures that no key has asked for: longer on a slow line. */
+uint64_t terminal_pause_ns(void);
+/* Whether it can show only ASCII. */
+bool terminal_is_plain(void);

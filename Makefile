@@ -21,7 +21,7 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread
 
 DCU_LIBS = -lzip $(if $(ISAL),-lisal) -lz -lm
-PDU_LIBS = -lncursesw -lreadline -lz -lm
+PDU_LIBS = -lncursesw -lreadline -lsqlite3 -lz -lm
 
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
@@ -34,7 +34,7 @@ TESTS = $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/*/*_test.c)))
 ALL_C = $(PRODUCT) $(call sources,tests)
 HEADERS = $(shell find base isa signals-lib dcu frames pdu tests -name '*.h')
 
-.PHONY: all run test check test-sanitized test-arm lint format bench install uninstall clean needs
+.PHONY: all run test check test-sanitized test-arm lint format bench screenshot install uninstall clean needs
 .SECONDARY:
 .DEFAULT_GOAL = all
 
@@ -100,6 +100,12 @@ bench:
 
 $(BUILD)/bench: $(call objects,$(call sources,tests/bench) $(COMMON))
 	@$(LINK) $^ $(DCU_LIBS) -o $@
+
+# The picture at the top of the README.
+screenshot:
+	@.ci/packages install build fast screenshot
+	@$(SUBMAKE) all
+	docs/screenshot docs/console.png 100x28 '$(BUILD)/pdu' 26 Right
 
 # Lint
 

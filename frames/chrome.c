@@ -70,8 +70,11 @@ static void draw_top_line(struct area row, const struct screen *screen)
                 : 1;
 
     x = area_text(row, x, 0, ROLE_BANNER_STRONG, title.text) + 2;
-    area_text_tail(row, MAX(x, end - text_width(model->source)), 0, end - x, ROLE_BANNER,
-                   model->source);
+
+    const char *slash = strrchr(model->source, '/');
+    const char *source = slash && text_width(model->source) > end - x ? slash + 1 : model->source;
+
+    area_text_tail(row, MAX(x, end - text_width(source)), 0, end - x, ROLE_BANNER, source);
 }
 
 static struct label short_label(const char *label)
@@ -120,11 +123,12 @@ static void draw_key_bar(struct area row, const struct screen *screen)
     if (screen->station->condition != CONDITION_LIVE && display)
         x = draw_key(row, x, "R", "start again");
     if (display)
-        x = draw_keys(row, x, screen, screen_keys, ACTION_DISPLAY, ACTION_SETUP);
+        x = draw_keys(row, x, screen, screen_keys, ACTION_DISPLAY, ACTION_HOLD);
     x = draw_keys(row, x, screen, frame_table[screen->frame]->keys, ACTION_NONE, ACTION_SAVE);
     if (!display)
         x = draw_key(row, x, "Esc", "back");
-    draw_keys(row, x, screen, screen_keys, ACTION_NEXT_FRAME, ACTION_PROMPT);
+    draw_keys(row, x, screen, screen_keys, display ? ACTION_LONGER : ACTION_NEXT_FRAME,
+              ACTION_PROMPT);
 }
 
 /* A long message grows upwards, over the frame. */

@@ -13,6 +13,7 @@ enum role {
     ROLE_VALUE,
     ROLE_AXIS,
     ROLE_BAR,
+    ROLE_BAR_OTHER, /* of every second one, where bars touch */
     ROLE_BAR_WARM,
     ROLE_BAR_HOT,
     ROLE_PEAK,

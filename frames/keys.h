@@ -102,7 +102,7 @@ static inline enum action bindings_find(const struct binding *table, uint32_t ke
 #define BIND_PAGES                                                                              \
     {                                                                                           \
         { PRESS_PAGE_UP, PRESS_PAGE_DOWN, PRESS_HOME, PRESS_END }, ACTION_PAGE_UP, "PgUp PgDn", \
-            NULL, "a page at a time; also Home, End"                                            \
+            NULL, "a page; also Home and End"                                                   \
     }
 #define BIND_END                             \
     {                                        \

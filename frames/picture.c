@@ -97,7 +97,8 @@ void picture_draw_heading(struct area *area, const struct picture *picture, cons
     row.width = area_text_before(row, row.width - !picture->view->printed, 0, ROLE_DIM, aside) - 2;
     if (title)
         x = area_text(row, x, 0, ROLE_HEADING, title) + 2;
-    area_text(row, x, 0, title ? ROLE_DIM : ROLE_HEADING, what);
+    if (!title || picture->view->printed || x + text_width(what) <= row.width)
+        area_text(row, x, 0, title ? ROLE_DIM : ROLE_HEADING, what);
 }
 
 struct area picture_take_chart(struct area *area, const struct picture *picture, int below)

@@ -16,17 +16,17 @@ const struct frame_class *const frame_table[FRAMES] = {
 };
 
 const struct binding screen_keys[] = {
-    { { '1', '2', '3', '4', '5' }, ACTION_DISPLAY, "1-5", "displays", "the five displays" },
+    { { '1', '2', '3', '4', '5' }, ACTION_DISPLAY, "1-5", "views", "the five displays" },
     { { 's' }, ACTION_SETUP, "s", "setup", "set the display up" },
     { { PRESS_TAB, PRESS_BACK_TAB }, ACTION_NEXT_FRAME, "Tab", NULL, "next frame; Shift: back" },
     { { 'm' }, ACTION_MENU, "m", "menu", "list the frames" },
     { { ' ' }, ACTION_HOLD, "Space", "hold", "hold the picture" },
-    { { '+', '-' }, ACTION_LONGER, "+ -", NULL, "longer, shorter interval" },
+    { { '+', '-' }, ACTION_LONGER, "+ -", "interval", "longer, shorter interval" },
     { { '=' }, ACTION_LONGER, NULL, NULL, NULL },
     { { 't' }, ACTION_TRIGGER, "t", NULL, "read the state now" },
     { { 'p' }, ACTION_PRINT, "p", NULL, "print the frame" },
     { { 'R' }, ACTION_RESTART, "R", NULL, "start the source again" },
-    { { ':' }, ACTION_PROMPT, ":", NULL, "type a command" },
+    { { ':' }, ACTION_PROMPT, ":", "command", "type a command" },
     { { '?' }, ACTION_HELP, "?", "help", "this help" },
     { { PRESS_ESCAPE }, ACTION_BACK, "Esc", NULL, "back out" },
     { { 'q' }, ACTION_QUIT, "q", "quit", "quit" },

@@ -228,7 +228,7 @@ static void save(struct screen *screen)
 
     if (!*name || !draft->sound)
         screen_say(screen, ROLE_WARNING,
-                   *name ? "Only a sound signal can be saved." : "Give it a name first.");
+                   *name ? "Only a valid signal can be saved." : "Give it a name first.");
     else
         screen_order(screen,
                      draft->saved_as && strcmp(name, draft->saved_as) == 0 ? "redefine" : "define",
@@ -340,7 +340,7 @@ static void render(struct screen *screen, struct area area)
         area_part(area_take_top(&area, 3), 2, 0, area.width - 3, draft->sound ? 2 : 3);
 
     if (draft->sound)
-        area_paragraph(area_part(verdict, area_text(verdict, 0, 0, ROLE_GOOD, "Sound:") + 1, 0,
+        area_paragraph(area_part(verdict, area_text(verdict, 0, 0, ROLE_GOOD, "Valid:") + 1, 0,
                                  verdict.width, 2),
                        0, ROLE_VALUE, draft->expression);
     else

@@ -16,9 +16,10 @@ static const struct field option_fields[] = {
     { DISPLAY_COUNT, "At most", "How many triggers an interval are kept: a whole number.",
       .empty = "16 an interval" },
     { DISPLAY_PERIOD, "Time",
-      "A pulse's width, from its rise to its fall; or the period, from rise to rise.",
-      .choices = "width|period" },
-    { DISPLAY_TO, "Or delay to",
+      "A pulse's width, from rise to fall; the period, from rise to rise; or the delay to another "
+      "signal.",
+      .choices = "width|period|delay" },
+    { DISPLAY_TO, "Delay to",
       SIGNAL_HELP "Times from a rise of the signal to the next rise of this.", .empty = "nothing" },
     { DISPLAY_PAIR, "Pairing",
       "For a delay: time from the first request that waits, or queue them all, first in, first "
@@ -133,9 +134,10 @@ static void load(struct screen *screen)
          field++) {
         const char *value = display->options[field->id];
 
+        if (field->id == DISPLAY_PERIOD)
+            value = value ? "period" : display->options[DISPLAY_TO] ? "delay" : NULL;
         if (display_option_table[field->id].kinds >> screen->kind & 1)
-            form_add(&screen->form, *field,
-                     field->id == DISPLAY_PERIOD && value ? "period" : value);
+            form_add(&screen->form, *field, value);
     }
     fill_list(screen);
 }
@@ -150,7 +152,11 @@ static bool take_field(struct screen *screen, const struct field *field, struct 
                                    strncmp(field->choices, field->text, strlen(field->text)) == 0);
     struct ratio ticks;
 
-    if (field->id == FIELD_KIND || !given)
+    if (option == DISPLAY_TO && !given &&
+        strcmp(form_find(&screen->form, DISPLAY_PERIOD)->text, "delay") == 0)
+        return FAIL(err, "a delay needs the signal that ends it");
+    if (field->id == FIELD_KIND || !given ||
+        (option == DISPLAY_PERIOD && strcmp(field->text, "delay") == 0))
         return true;
     if (field->id == FIELD_SIGNALS) {
         if (!takes_list(screen))
@@ -166,12 +172,27 @@ static bool take_field(struct screen *screen, const struct field *field, struct 
            timebase_parse(&scope->timebase, field->text, &ticks, err);
 }
 
+/* "Time" and "Delay to" say one thing between them, so the one that was changed leads. */
+static void reconcile_timing(struct form *form)
+{
+    struct field *time = form_find(form, DISPLAY_PERIOD);
+    struct field *to = form_find(form, DISPLAY_TO);
+
+    if (to && form_selected(form) == to && (*to->text || strcmp(time->text, "delay") == 0))
+        field_set(time, *to->text ? "delay" : "width");
+    if (to && strcmp(time->text, "delay") != 0) {
+        field_set(to, "");
+        field_set(form_find(form, DISPLAY_PAIR), "first");
+    }
+}
+
 static void apply(struct screen *screen)
 {
     struct display display = { .kind = screen->kind };
     struct error err;
     bool sound = true;
 
+    reconcile_timing(&screen->form);
     for (struct field *field = screen->form.fields;
          field < screen->form.fields + screen->form.count; field++) {
         bool taken = take_field(screen, field, &display, &err);

@@ -139,7 +139,7 @@ static void draw_log(struct area area, const struct picture *picture, uint64_t o
 {
     const struct reading *reading = picture->reading;
     uint64_t rows = (uint64_t)MAX(area.height - 1, 1);
-    uint64_t end = MIN(reading->state_count, selected + rows);
+    uint64_t end = MIN(reading->state_count, MAX(selected + 1 + rows / 4, oldest + rows));
     uint64_t first = picture->view->printed ? MAX(picture->view->first, oldest)
                                             : MAX(end - MIN(end, rows), oldest);
 

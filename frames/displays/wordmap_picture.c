@@ -56,7 +56,7 @@ static void draw_bars(struct area *area, const struct picture *picture,
                          : counts[i]                              ? ROLE_TEXT
                                                                   : ROLE_DIM;
 
-        chart_draw_bar(plot, i * slot, slot - (slot > 2), &axis, (double)counts[i], 0);
+        chart_draw_bin(plot, i, slot, &axis, counts[i]);
         area_printf(*area, CHART_MARGIN + i * slot, slot > 2 ? 0 : i % 2, role, "%02x", i);
     }
     area_take_top(area, 2);

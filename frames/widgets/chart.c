@@ -114,6 +114,15 @@ void chart_draw_bar(struct area plot, int x, int width, const struct axis *axis,
     }
 }
 
+void chart_draw_bin(struct area plot, int index, int slot, const struct axis *axis, uint64_t count)
+{
+    bool touching = slot <= 2;
+
+    chart_draw_bar(plot, index * slot, slot - !touching, axis, (double)count, 0);
+    if (touching && index % 2)
+        area_paint(area_part(plot, index * slot, 0, slot, plot.height), ROLE_BAR_OTHER);
+}
+
 void chart_draw_meter(struct area area, double fraction, enum role role)
 {
     int eighths = eighths_of(fmin(fraction, 1), area.width);

@@ -24,6 +24,7 @@ static const struct {
     [ROLE_VALUE] = { { OWN, OWN, BOLD }, { OWN, OWN, BOLD }, BOLD, 2 },
     [ROLE_AXIS] = { { 240, OWN, 0 }, { OWN, OWN, STYLE_DIM }, STYLE_DIM, 0 },
     [ROLE_BAR] = { { 36, OWN, 0 }, { GREEN, OWN, 0 }, 0, 1 },
+    [ROLE_BAR_OTHER] = { { 30, OWN, 0 }, { CYAN, OWN, 0 }, 0, 0 },
     [ROLE_BAR_WARM] = { { 179, OWN, 0 }, { YELLOW, OWN, 0 }, 0, 1 },
     [ROLE_BAR_HOT] = { { 167, OWN, 0 }, { RED, OWN, 0 }, 0, 2 },
     [ROLE_PEAK] = { { 73, OWN, 0 }, { CYAN, OWN, 0 }, 0, 0 },

@@ -110,7 +110,7 @@ static void describe(struct output *output, const struct probes *probes)
     uint64_t count = probes_pin_count(probes);
 
     text_add_safe(&output->text, output->source, false);
-    buffer_add_text(&output->text, ": ");
+    buffer_add_text(&output->text, text_ends_with(output->source, ":") ? " " : ": ");
     text_add_safe(&output->text, info->format, false);
     buffer_printf(&output->text, ", %s probe%s", units_grouped(count).text, count == 1 ? "" : "s");
     if (!base->cycles && info->sampled)

@@ -135,7 +135,8 @@ static void draw_key_bar(struct area row, const struct screen *screen)
 static void draw_message(struct area area, const struct screen *screen)
 {
     const struct station *station = screen->station;
-    bool stopped = !*screen->message.text && station->condition >= CONDITION_FAILED;
+    bool stopped = station->condition >= CONDITION_FAILED &&
+                   (!*screen->message.text || screen->said_while < CONDITION_FAILED);
     char *text = stopped ? memory_format("%s. What was measured is kept here; R starts again.",
                                          station->failure.text)
                          : memory_text(screen->message.text);

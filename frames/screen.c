@@ -99,6 +99,7 @@ void screen_say(struct screen *screen, enum role role, const char *format, ...)
     vsnprintf(screen->message.text, sizeof screen->message.text, format, args);
     va_end(args);
     screen->message_role = role;
+    screen->said_while = screen->station->condition;
 }
 
 const struct model *screen_model(const struct screen *screen)

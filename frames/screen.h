@@ -108,6 +108,7 @@ struct screen {
     uint64_t menu_cursor;
     struct error message;
     enum role message_role;
+    enum condition said_while; /* a later failure takes the message's place */
 
     /* The present frame's widgets. */
     struct form form;

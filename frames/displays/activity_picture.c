@@ -138,6 +138,8 @@ static void draw_heading(struct area *area, const struct page *page)
     if (page->prefix || page->suffix)
         buffer_printf(&what, " of %.*s*%s", (int)page->prefix, name,
                       name + strlen(name) - page->suffix);
+    if (view->whole_run)
+        aside = label_printf("░ up to the max");
     if (total > PICTURE_BARS)
         aside = label_printf("%zu-%zu of %zu", page->first + 1, page->first + page->count, total);
     picture_draw_heading(area, page->picture, buffer_text(&what), aside.text);

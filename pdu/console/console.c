@@ -66,37 +66,18 @@ static bool go_on_opening(void *context)
            !(tell && console->on_terminal && terminal_key() == PRESS_ESCAPE);
 }
 
-static bool obey(struct console *console, const char *line, struct error *err)
+/* Does what orders have left for the terminal to do. */
+static void follow_orders(struct desk *desk)
 {
-    struct desk *desk = &console->desk;
-    char *const *theme = &desk->session.station.settings[SETTING_THEME];
-
-    console->opening_ns = clock_now_ns();
-
-    bool sound = orders_obey(desk, line, err);
+    const char *theme = desk->session.station.settings[SETTING_THEME];
 
     if (desk->theme_changed)
-        terminal_set_theme(*theme);
+        terminal_set_theme(theme);
     if (desk->theme_changed && !desk->session.station.restricted)
-        theme_remember(*theme);
+        theme_remember(theme);
     if (desk->wants_prompt)
         prompt_open();
     desk->theme_changed = desk->wants_prompt = false;
-    return sound;
-}
-
-static void obey_screen(struct console *console)
-{
-    struct screen *screen = console->desk.screen;
-    struct error err;
-
-    while (screen->order) {
-        char *line = screen->order;
-
-        screen->order = NULL;
-        screen_obeyed(screen, obey(console, line, &err) ? NULL : &err);
-        free(line);
-    }
 }
 
 /* A display that is set up at the prompt is also shown. */
@@ -108,7 +89,7 @@ static void obey_prompt(struct console *console, const char *line)
         display_find_kind(label_printf("%.*s", (int)MIN(strcspn(first, " \t"), 20), first).text);
     struct error err;
 
-    if (!obey(console, line, &err))
+    if (!orders_obey(&console->desk, line, &err))
         screen_say(screen, ROLE_ERROR, "%s", err.text);
     else if (kind < DISPLAY_KINDS)
         screen_show(screen, (enum frame_id)kind);
@@ -125,6 +106,7 @@ static bool take_keys(struct console *console)
     for (; count < KEYS_A_TURN && !console->desk.quit && (key = terminal_key()) != 0; count++) {
         char *line = NULL;
 
+        console->opening_ns = clock_now_ns();
         if (key != TERMINAL_REDRAW && screen->prompt)
             line = prompt_press(key);
         else if (key != TERMINAL_REDRAW)
@@ -132,7 +114,8 @@ static bool take_keys(struct console *console)
         if (line)
             obey_prompt(console, line);
         free(line);
-        obey_screen(console);
+        orders_obey_screen(&console->desk);
+        follow_orders(&console->desk);
     }
     return count > 0;
 }
@@ -296,7 +279,7 @@ bool console_run(const struct invocation *call, const char *source, struct error
         terminal_set_theme(desk->session.station.settings[SETTING_THEME]);
         prompt_init(desk->screen);
         screen_show(desk->screen, frame);
-        obey_screen(console);
+        orders_obey_screen(desk);
         loop(console);
         prompt_finish();
         terminal_close();

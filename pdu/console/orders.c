@@ -370,6 +370,20 @@ bool orders_obey(struct desk *desk, const char *line, struct error *err)
     return sound;
 }
 
+void orders_obey_screen(struct desk *desk)
+{
+    struct screen *screen = desk->screen;
+    struct error err;
+
+    while (screen->order) {
+        char *line = screen->order;
+
+        screen->order = NULL;
+        screen_obeyed(screen, orders_obey(desk, line, &err) ? NULL : &err);
+        free(line);
+    }
+}
+
 static void offer(word_list *out, const char *start, const char *prefix, const char *name)
 {
     char *word = memory_format("%s%s", prefix, name);

@@ -22,6 +22,8 @@ extern const struct order order_table[];
 extern const size_t order_count;
 
 bool orders_obey(struct desk *desk, const char *line, struct error *err);
+/* Carries out what the screen has ordered, and tells it how that went. */
+void orders_obey_screen(struct desk *desk);
 /* Adds what can stand after `before` and starts with `start`. */
 void orders_complete(const struct scope *scope, const char *before, const char *start,
                      word_list *out);

@@ -165,8 +165,17 @@ static uint32_t emacs_key(uint32_t key)
     }
 }
 
+/* Keys that wait for a second one: readline's callback interface can crash when that is aborted. */
+static bool is_prefix(uint32_t key)
+{
+    return key == PRESS_CONTROL('x') || key == PRESS_CONTROL('v') || key == PRESS_CONTROL('q') ||
+           key == PRESS_CONTROL(']');
+}
+
 char *prompt_press(uint32_t key)
 {
+    if (is_prefix(key))
+        return NULL;
     *screen->message.text = '\0';
     finished = key == PRESS_ESCAPE ||
                (key == PRESS_BACKSPACE && rl_end == 0 && !RL_ISSTATE(RL_STATE_ISEARCH));

@@ -44,6 +44,7 @@ static void stop(struct session *session, const struct error *failure)
     session->station.condition =
         master_pump(session->master, &ignored) ? CONDITION_FAILED : CONDITION_DCU_DIED;
     session->station.failure = *failure;
+
     session->changed = true;
 }
 
@@ -78,6 +79,9 @@ void session_commit(struct session *session)
         circuit_keep(circuit, &station->levels->plan->nodes);
     if (station->preview)
         circuit_keep(circuit, &station->preview->plan->nodes);
+    if (session->trigger_unit >= 0 &&
+        session->feed->units[session->trigger_unit].type != RECORD_STATE)
+        session->trigger_unit = -1;
     keep_unknowns(session);
     circuit_sweep(circuit);
     if (station->condition != CONDITION_LIVE)

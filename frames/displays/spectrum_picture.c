@@ -117,11 +117,12 @@ static void draw_statistics(struct area area, const struct picture *picture,
                                        figures[i].name)
                               .text,
                           picture_length(picture, figures[i].ticks, i < 4 ? 6 : 3).text);
-    if (chart_draw_figure(area, 2 + 3 * step, 1, "  at",
-                          timebase_moment(picture->base, spectrum->max_at).text) == area.width)
-        chart_draw_figure(
-            area, 2 + 3 * step, 1, "at",
-            timebase_label(picture->base, timebase_time(picture->base, spectrum->max_at), 9).text);
+
+    struct label at = timebase_moment(picture->base, spectrum->max_at);
+
+    if (2 + 3 * step + 5 + text_width(at.text) > area.width)
+        at = timebase_label(picture->base, timebase_time(picture->base, spectrum->max_at), 9);
+    chart_draw_figure(area, 2 + 3 * step, 1, "  at", at.text);
 }
 
 static void draw_counts(struct area area, const struct picture *picture,

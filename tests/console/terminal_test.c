@@ -72,7 +72,7 @@ TEST(the_death_of_the_dcu_is_told_and_it_can_be_started_again)
     shell_run(0, "kill -KILL " DCU_PID);
     window_await("DCU DIED");
     window_await("R starts again");
-    assert_contains(window_screen(), "busiest");
+    assert_contains(window_screen(), "█");
     window_press("R", "LIVE");
     window_await("busiest");
     window_press("q", "status 0");

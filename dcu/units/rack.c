@@ -115,7 +115,8 @@ static void end_interval(struct rack *rack, struct unit *unit, uint64_t cursor)
         .unit = unit->number, .start = unit->start, .end = cursor, .covered = unit->covered
     };
 
-    unit->class->report(unit, &record);
+    if (unit->class->report)
+        unit->class->report(unit, &record);
     unit->index++;
     rack->intervals++;
     open_interval(unit, cursor);

@@ -12,6 +12,7 @@ struct watch {
     bool waveform;
     bool fresh;
     uint64_t most, sent; /* in one interval */
+    uint64_t share_end;  /* of the interval that `sent` counts in, which may lie ahead */
     uint64_t reported;
     uint64_t hits; /* the rows of the present word that it wants */
 };
@@ -22,17 +23,11 @@ static void restart(struct unit *unit)
 
     watch->fresh = watch->waveform;
     watch->reported = 0;
+    if (unit->index == 0 && unit->covered == 0)
+        watch->sent = watch->share_end = 0;
 }
 
-static void report(struct unit *unit, struct record *record)
-{
-    (void)record;
-    ((struct watch *)unit)->sent = 0;
-}
-
-static const struct unit_class watch_class = { .part = PART_STATE,
-                                               .restart = restart,
-                                               .report = report };
+static const struct unit_class watch_class = { .part = PART_STATE, .restart = restart };
 
 struct unit *watch_new(const struct instruction *in, struct error *err)
 {
@@ -60,13 +55,34 @@ void watch_send_state(struct unit *unit, size_t row, uint64_t tick)
     record_encode(unit->outbox, &record);
 }
 
-static uint64_t find_hits(struct watch *watch, size_t word, uint64_t rows)
+/* Whether the interval of `tick` has room for one more state. A closing row opens no interval. */
+static bool take_share(struct watch *watch, uint64_t tick, bool closing)
+{
+    const struct unit *unit = &watch->unit;
+
+    tick -= closing && tick > unit->origin;
+    if (tick >= watch->share_end && unit->interval.num == 0) {
+        watch->share_end = TICK_NEVER;
+    } else if (tick >= watch->share_end) {
+        struct ratio rate = { unit->interval.den, unit->interval.num };
+        uint64_t index = ratio_floor(rate, tick - unit->origin);
+
+        watch->share_end = add_saturating(unit->origin, ratio_ceil(unit->interval, index + 1));
+        watch->sent = 0;
+    }
+    return watch->sent++ < watch->most;
+}
+
+static uint64_t find_hits(struct watch *watch, const struct block *block, size_t word,
+                          uint64_t rows)
 {
     uint64_t hits = watch->fresh ? rows & -rows : 0;
+    bool has_room = watch->sent < watch->most ||
+                    block_time(block, MIN(64 * word + 64, block->rows) - 1) >= watch->share_end;
 
     watch->fresh = false;
     if (!watch->waveform)
-        return watch->sent < watch->most ? trace_rises(watch->unit.inputs[0], word) & rows : 0;
+        return has_room ? trace_rises(watch->unit.inputs[0], word) & rows : 0;
     for (size_t i = 0; i < watch->unit.line_count; i++)
         hits |= trace_edges(watch->unit.lines[i], word);
     return hits & rows;
@@ -79,7 +95,7 @@ static uint64_t scan_word(struct watch *const *watches, size_t count, const stru
     uint64_t any = 0;
 
     for (size_t i = 0; i < count; i++) {
-        watches[i]->hits = find_hits(watches[i], word, rows);
+        watches[i]->hits = find_hits(watches[i], block, word, rows);
         any |= watches[i]->hits;
     }
     FOR_EACH_BIT (bit, any) {
@@ -88,7 +104,8 @@ static uint64_t scan_word(struct watch *const *watches, size_t count, const stru
         for (size_t i = 0; i < count; i++) {
             struct watch *watch = watches[i];
 
-            if ((watch->hits >> bit & 1) && tick >= watch->reported && watch->sent++ < watch->most)
+            if ((watch->hits >> bit & 1) && tick >= watch->reported &&
+                take_share(watch, tick, block->start == block->end))
                 watch_send_state(&watch->unit, 64 * word + bit, tick);
         }
         if (watches[0]->unit.outbox->size >= OUTBOX_FULL)

@@ -6,29 +6,13 @@
 
 #include "base/text.h"
 
-static void add_utf16(struct buffer *out, const uint8_t *bytes, size_t size, bool big_endian)
-{
-    uint32_t high = 0;
-
-    for (size_t at = 0; at + 1 < size; at += 2) {
-        uint32_t unit = (uint32_t)bytes[at + !big_endian] << 8 | bytes[at + big_endian];
-
-        if (unit >> 10 == 0x36)
-            high = unit;
-        else if (unit >> 10 == 0x37)
-            text_add(out, 0x10000 + ((high & 0x3ff) << 10 | (unit & 0x3ff)));
-        else
-            text_add(out, unit);
-    }
-}
-
 char *lines_decode(const uint8_t *bytes, size_t size)
 {
     struct buffer raw = { 0 };
     struct buffer text = { 0 };
 
-    if (size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0))
-        add_utf16(&raw, bytes, size, bytes[0] == 0xfe);
+    if (text_is_utf16(bytes, size))
+        text_add_utf16(&raw, &(struct utf16_reader){ 0 }, bytes, size);
     else
         buffer_add(&raw, bytes, size);
 

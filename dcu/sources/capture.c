@@ -1,9 +1,10 @@
-/* The driver for files and pipes: it takes off compression, and finds the format. */
+/* The driver for files and pipes: it takes off compression and UTF-16, and finds the format. */
 #include "dcu/sources/capture.h"
 
 #include <string.h>
 
 #include "dcu/sources/inflate.h"
+#include "dcu/sources/utf16.h"
 
 enum { HEAD_BYTES = 4096, LAYERS_MOST = 4 };
 
@@ -34,6 +35,8 @@ static const struct capture_format *find_format(struct input **input, struct err
             break;
         if (is_gzip(buffer_text(&(*input)->ahead), (*input)->ahead.size) && layers++ < LAYERS_MOST)
             *input = inflate_input(*input, true);
+        else if (utf16_is_marked(*input) && layers++ < LAYERS_MOST)
+            *input = utf16_input(*input);
         else if (recognise(*input))
             return recognise(*input);
     }

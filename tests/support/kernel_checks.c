@@ -1,0 +1,149 @@
+#include "tests/support/kernel_checks.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tests/support/chance.h"
+
+enum { WORDS = 64, ROWS = 64 * WORDS, SIZE_MOST = 70, TOLD_MOST = 5 };
+
+#define UNTOUCHED UINT64_C(0x5a5a5a5a5a5a5a5a)
+
+static void expect(bool sound, size_t *failures, const char *kernel, size_t first, size_t second)
+{
+    if (!sound && ++*failures <= TOLD_MOST)
+        fprintf(stderr, "%s is wrong in the case %zu, %zu\n", kernel, first, second);
+}
+
+static bool bit_at(const uint64_t *plane, size_t row)
+{
+    return plane[row / 64] >> row % 64 & 1;
+}
+
+/* The samples have no more slack than is promised, so a sanitizer sees any further read. */
+static bool transposes(const struct kernels *kernels, struct chance *chance, size_t size,
+                       size_t rows)
+{
+    static uint64_t storage[8 * SIZE_MOST][WORDS + 1];
+    uint64_t *planes[8 * SIZE_MOST] = { NULL };
+    uint8_t *samples = malloc(size * rows + KERNEL_OVERREAD);
+    uint64_t rarity = chance_size(chance, 5);
+    size_t words = (rows + 63) / 64;
+    bool sound = true;
+
+    if (!samples)
+        return false;
+    for (size_t i = 0; i < size * rows + KERNEL_OVERREAD; i++)
+        samples[i] = (uint8_t)chance_bits(chance);
+    for (size_t probe = 0; probe < 8 * size; probe++) {
+        planes[probe] = chance_one_in(chance, rarity) ? storage[probe] : NULL;
+        storage[probe][words] = UNTOUCHED;
+    }
+    kernels->transpose(samples, size, rows, planes);
+    for (size_t probe = 0; probe < 8 * size; probe++) {
+        for (size_t row = 0; planes[probe] && row < rows; row++)
+            sound &=
+                bit_at(planes[probe], row) == (samples[row * size + probe / 8] >> probe % 8 & 1);
+        sound &= storage[probe][words] == UNTOUCHED;
+    }
+    free(samples);
+    return sound;
+}
+
+size_t kernel_check_transpose(const struct kernels *kernels)
+{
+    static const size_t lengths[] = { 1, 63, 64, 65, 255, 256, 257, 512, 1000, ROWS };
+    struct chance chance = { 1 };
+    size_t failures = 0;
+
+    for (size_t size = 1; size <= SIZE_MOST; size++)
+        for (size_t i = 0; i < COUNT_OF(lengths); i++)
+            expect(transposes(kernels, &chance, size, lengths[i]), &failures, "transpose", size,
+                   lengths[i]);
+    return failures;
+}
+
+size_t kernel_check_count(const struct kernels *kernels)
+{
+    /* The fixed patterns give the most ones and the most rises that a counter must hold. */
+    static const uint64_t patterns[] = { 0, UINT64_MAX, UINT64_MAX / 3, UINT64_MAX / 3 * 2 };
+    struct chance chance = { 2 };
+    size_t failures = 0;
+
+    for (size_t words = 0; words <= WORDS; words++) {
+        for (size_t way = 0; way < 12; way++) {
+            uint64_t plane[1 + WORDS];
+            struct bit_counts expected = { 0, 0 };
+
+            for (size_t i = 0; i <= WORDS; i++)
+                plane[i] = way < COUNT_OF(patterns) ? patterns[way] : chance_bits(&chance);
+            for (size_t row = 64; row < 64 * (words + 1); row++) {
+                expected.ones += bit_at(plane, row);
+                expected.rises += bit_at(plane, row) && !bit_at(plane, row - 1);
+            }
+
+            struct bit_counts counts = kernels->count(plane + 1, words);
+
+            expect(counts.ones == expected.ones && counts.rises == expected.rises, &failures,
+                   "count", words, way);
+        }
+    }
+    return failures;
+}
+
+size_t kernel_check_gate(const struct kernels *kernels)
+{
+    static const bool truth[][4] = {
+        [GATE_AND] = { 0, 0, 0, 1 }, [GATE_OR] = { 0, 1, 1, 1 }, [GATE_XOR] = { 0, 1, 1, 0 }
+    };
+    struct chance chance = { 3 };
+    size_t failures = 0;
+
+    for (size_t words = 1; words <= WORDS; words++) {
+        for (enum gate gate = GATE_AND; gate <= GATE_XOR; gate++) {
+            uint64_t a[WORDS];
+            uint64_t b[WORDS];
+            uint64_t out[WORDS + 1] = { 0 };
+            size_t reach = (words + 3) / 4 * 4;
+
+            for (size_t i = 0; i < WORDS; i++) {
+                a[i] = chance_bits(&chance);
+                b[i] = chance_bits(&chance);
+            }
+            out[reach] = UNTOUCHED;
+            kernels->gate(gate, out, a, b, words);
+
+            bool sound = out[reach] == UNTOUCHED;
+
+            for (size_t row = 0; row < 64 * words; row++)
+                sound &= bit_at(out, row) == truth[gate][2 * bit_at(a, row) + bit_at(b, row)];
+            expect(sound, &failures, "gate", words, gate);
+        }
+    }
+    return failures;
+}
+
+size_t kernel_check_binary(const struct kernels *kernels)
+{
+    struct chance chance = { 4 };
+    size_t failures = 0;
+
+    for (size_t place = 0; place <= 64; place++) {
+        for (size_t byte = 0; byte < 256; byte++) {
+            char text[1 + KERNEL_OVERREAD];
+            uint64_t expected = 0;
+            uint64_t value = UNTOUCHED;
+            size_t length = 0;
+
+            for (size_t i = 0; i < sizeof text; i++)
+                text[i] = chance_one_in(&chance, 2) ? '1' : '0';
+            text[place] = (char)byte;
+            for (; length < 64 && (text[length] == '0' || text[length] == '1'); length++)
+                expected = 2 * expected + (text[length] == '1');
+            expect(kernels->binary(text, &value) == length && value == expected, &failures,
+                   "binary", place, byte);
+        }
+    }
+    return failures;
+}

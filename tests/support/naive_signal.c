@@ -1,0 +1,286 @@
+#include "tests/support/naive_signal.h"
+
+#include <inttypes.h>
+
+#include "base/buffer.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+enum looseness { PRIMARY, COMPARISON, AND, XOR, OR };
+enum { PARTS_MOST = 5 };
+
+/* One expression while it is made. */
+struct maker {
+    const struct wave *wave;
+    struct chance *chance;
+    unsigned depth; /* for its parts */
+    struct naive_signal parts[PARTS_MOST], out;
+    size_t part_count;
+    struct buffer text;
+};
+
+void naive_signal_free(struct naive_signal *signal)
+{
+    free(signal->text);
+    free(signal->values);
+}
+
+static const struct naive_signal *add_part(struct maker *m, const char *before,
+                                           struct naive_signal part, unsigned loosest)
+{
+    buffer_printf(&m->text, part.looseness > loosest ? "%s(%s)" : "%s%s", before, part.text);
+    m->parts[m->part_count] = part;
+    return &m->parts[m->part_count++];
+}
+
+static const uint64_t *add_signal(struct maker *m, const char *before, unsigned loosest)
+{
+    return add_part(m, before, naive_signal(m->wave, m->chance, m->depth), loosest)->values;
+}
+
+static void add_signals(struct maker *m, const char *before, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        add_signal(m, i ? ", " : before, OR);
+}
+
+/* Returns it in quarters of a tick. */
+static uint64_t add_time(struct maker *m, const char *before)
+{
+    uint64_t quarters = chance_size(m->chance, chance_one_in(m->chance, 5) ? 15 : 7) - 1;
+
+    buffer_printf(&m->text, "%s%s", before, wave_time(m->wave, quarters).text);
+    return quarters;
+}
+
+static bool rises(const struct maker *m, size_t part, size_t t)
+{
+    return wave_rises(m->wave, m->parts[part].values, t);
+}
+
+static void make_not(struct maker *m)
+{
+    const uint64_t *a = add_signal(m, "!", PRIMARY);
+
+    for (size_t t = 0; t < m->wave->moments; t++)
+        m->out.values[t] = !a[t];
+}
+
+static void make_gate(struct maker *m)
+{
+    static const char *const signs[] = { [AND] = " & ", [XOR] = "^", [OR] = " | " };
+    unsigned gate = m->out.looseness = AND + (unsigned)chance_below(m->chance, 3);
+    const uint64_t *a = add_signal(m, "", gate);
+    const uint64_t *b = add_signal(m, signs[gate], gate);
+
+    for (size_t t = 0; t < m->wave->moments; t++)
+        m->out.values[t] = gate == AND ? a[t] && b[t] : gate == OR ? a[t] || b[t] : a[t] != b[t];
+}
+
+static void make_comparison(struct maker *m)
+{
+    static const struct {
+        const char *sign;
+        bool holds[3]; /* for less, equal and greater */
+    } relations[] = { { " == ", { 0, 1, 0 } }, { "!=", { 1, 0, 1 } },  { " < ", { 1, 0, 0 } },
+                      { "<=", { 1, 1, 0 } },   { " > ", { 0, 0, 1 } }, { " >= ", { 0, 1, 1 } } };
+    size_t which = chance_below(m->chance, COUNT_OF(relations));
+    const char *sign = relations[which].sign;
+    const struct naive_signal *a =
+        add_part(m, "", naive_word(m->wave, m->chance, m->depth), PRIMARY);
+    const struct naive_signal *b = NULL;
+    uint64_t number = a->values[chance_below(m->chance, m->wave->moments)];
+    uint64_t ignored = 0;
+
+    if (chance_one_in(m->chance, 3)) {
+        b = add_part(m, sign, naive_word(m->wave, m->chance, m->depth), PRIMARY);
+    } else if (which < 2 && chance_one_in(m->chance, 2)) {
+        ignored = chance_bits(m->chance);
+        ignored &= low_bits(a->width);
+        buffer_printf(&m->text, "%s0b", sign);
+        for (size_t bit = a->width; bit-- > 0;)
+            text_add(&m->text, ignored >> bit & 1 ? 'x' : '0' + (uint32_t)(number >> bit & 1));
+    } else {
+        number += chance_one_in(m->chance, 4);
+        buffer_printf(&m->text, number % 2 ? "%s%" PRIu64 : "%s0x%" PRIx64, sign, number);
+    }
+    m->out.looseness = COMPARISON;
+    for (size_t t = 0; t < m->wave->moments; t++) {
+        uint64_t other = b ? b->values[t] : number;
+
+        m->out.values[t] =
+            relations[which].holds[1 + COMPARE(a->values[t] & ~ignored, other & ~ignored)];
+    }
+}
+
+static void make_lut(struct maker *m)
+{
+    uint64_t table = chance_below(m->chance, 1 << 16);
+
+    add_signals(m, label_printf("lut(0x%" PRIx64 ", ", table).text, 4);
+    buffer_add_text(&m->text, ")");
+    for (size_t t = 0; t < m->wave->moments; t++) {
+        uint64_t place = 0;
+
+        for (size_t i = 0; i < 4; i++)
+            place = 2 * place + m->parts[i].values[t];
+        m->out.values[t] = table >> place & 1;
+    }
+}
+
+static void make_filter(struct maker *m)
+{
+    const uint64_t *a = add_signal(m, "filter(", OR);
+    uint64_t quarters = add_time(m, ", ");
+    uint64_t held = 0; /* for how many ticks before this one `a` had its last level */
+
+    buffer_add_text(&m->text, ")");
+    for (size_t t = 0; t < m->wave->moments; t++) {
+        if (m->wave->at[t].fresh || quarters == 0)
+            m->out.values[t] = a[t];
+        else
+            m->out.values[t] = 4 * held >= quarters ? a[t - 1] : m->out.values[t - 1];
+        held = !m->wave->at[t].fresh && a[t] == a[t - 1] ? held + 1 : 1;
+    }
+}
+
+static void make_latch(struct maker *m)
+{
+    add_signals(m, "latch(", 2);
+    buffer_add_text(&m->text, ")");
+    for (size_t t = 0; t < m->wave->moments; t++)
+        m->out.values[t] =
+            !m->wave->at[t].fresh && !rises(m, 1, t) && (rises(m, 0, t) || m->out.values[t - 1]);
+}
+
+static void make_sequence(struct maker *m)
+{
+    size_t step = 0;
+    size_t began = 0;
+
+    add_signals(m, "seq(", 2 + chance_below(m->chance, 3));
+
+    uint64_t quarters = chance_one_in(m->chance, 2) ? add_time(m, ", within: ") : UINT64_MAX;
+
+    buffer_add_text(&m->text, ")");
+    for (size_t t = 0; t < m->wave->moments; t++) {
+        if (m->wave->at[t].fresh || step == m->part_count || 4 * (t - began) > quarters)
+            step = 0;
+        if (step == 0)
+            began = t;
+        step += rises(m, step, t);
+        m->out.values[t] = step == m->part_count;
+    }
+}
+
+static void make_divide(struct maker *m)
+{
+    uint64_t every = chance_size(m->chance, 4);
+    uint64_t seen = 0;
+
+    add_signal(m, "divide(", OR);
+    buffer_printf(&m->text, ", %" PRIu64 ")", every);
+    for (size_t t = 0; t < m->wave->moments; t++) {
+        seen = m->wave->at[t].fresh ? 0 : seen + rises(m, 0, t);
+        m->out.values[t] = rises(m, 0, t) && seen % every == 0;
+    }
+}
+
+static void make_burst(struct maker *m)
+{
+    uint64_t least = chance_size(m->chance, 3);
+    uint64_t young = 0; /* rises from `oldest` on */
+    size_t oldest = 0;
+
+    add_signal(m, "burst(", OR);
+
+    uint64_t quarters = add_time(m, label_printf(", %" PRIu64 ", ", least).text);
+
+    buffer_add_text(&m->text, ")");
+    for (size_t t = 0; t < m->wave->moments; t++) {
+        young += rises(m, 0, t);
+        for (; oldest <= t && (m->wave->at[t].fresh || 4 * (t - oldest) >= quarters); oldest++)
+            young -= rises(m, 0, oldest);
+        m->out.values[t] = young >= least;
+    }
+}
+
+static void make_join(struct maker *m)
+{
+    size_t count = 2 + chance_below(m->chance, PARTS_MOST - 1);
+
+    m->out.width = 0;
+    for (size_t i = 0; i < count; i++) {
+        bool word = m->out.width <= 24 && chance_one_in(m->chance, 4);
+        const struct naive_signal *part = add_part(
+            m, i ? "," : "{",
+            word ? naive_word(m->wave, m->chance, 0) : naive_signal(m->wave, m->chance, m->depth),
+            OR);
+
+        m->out.width += part->width;
+        for (size_t t = 0; t < m->wave->moments; t++)
+            m->out.values[t] = m->out.values[t] << part->width | part->values[t];
+    }
+    buffer_add_text(&m->text, "}");
+}
+
+static void make_encode(struct maker *m)
+{
+    add_signals(m, "encode(", 2 + chance_below(m->chance, PARTS_MOST - 1));
+    buffer_add_text(&m->text, ")");
+    m->out.width = m->part_count < 4 ? 2 : 3;
+    for (size_t t = 0; t < m->wave->moments; t++)
+        for (size_t place = m->part_count; place > 0; place--)
+            m->out.values[t] = m->parts[place - 1].values[t] ? place : m->out.values[t];
+}
+
+static struct naive_signal make(void (*how)(struct maker *m), const struct wave *wave,
+                                struct chance *chance, unsigned depth)
+{
+    struct maker m = { .wave = wave, .chance = chance, .depth = depth - 1, .out.width = 1 };
+
+    m.out.values = memory_new(wave->moments, sizeof *m.out.values);
+    how(&m);
+    m.out.text = buffer_text(&m.text);
+    for (size_t i = 0; i < m.part_count; i++)
+        naive_signal_free(&m.parts[i]);
+    return m.out;
+}
+
+struct naive_signal naive_range(const struct wave *wave, size_t high, size_t low)
+{
+    struct naive_signal out = { .values = memory_new(wave->moments, sizeof *out.values),
+                                .width = high - low + 1 };
+
+    out.text = high > low          ? memory_format("D[%zu:%zu]", high, low)
+               : high < WAVE_WIRES ? memory_format("D%zu", high)
+                                   : memory_format("D[%zu]", high);
+    for (size_t t = 0; t < wave->moments; t++)
+        out.values[t] = wave->at[t].probes >> low & low_bits(out.width);
+    return out;
+}
+
+struct naive_signal naive_signal(const struct wave *wave, struct chance *chance, unsigned depth)
+{
+    static void (*const ways[])(struct maker * m) = {
+        make_not,    make_gate,   make_gate,  make_gate,     make_comparison, make_lut,
+        make_filter, make_filter, make_latch, make_sequence, make_divide,     make_burst,
+    };
+    size_t probe = chance_below(chance, WAVE_WIRES + 2);
+
+    if (depth > 0 && !chance_one_in(chance, 4))
+        return make(CHANCE_PICK(chance, ways), wave, chance, depth);
+    return naive_range(wave, probe, probe);
+}
+
+struct naive_signal naive_word(const struct wave *wave, struct chance *chance, unsigned depth)
+{
+    if (depth > 0 && !chance_one_in(chance, 3))
+        return make(chance_one_in(chance, 3) ? make_encode : make_join, wave, chance, depth);
+    if (chance_one_in(chance, 2))
+        return naive_range(wave, WAVE_WIRES + chance_size(chance, 5) % 32, WAVE_WIRES);
+
+    size_t high = 1 + chance_below(chance, WAVE_WIRES - 1);
+
+    return naive_range(wave, high, chance_below(chance, high));
+}

@@ -1,0 +1,18 @@
+/* Random expressions, each with its value at every moment of a wave, worked out tick by tick. */
+#pragma once
+
+#include "tests/support/naive_wave.h"
+
+struct naive_signal {
+    char *text;
+    uint64_t *values;
+    size_t width;
+    unsigned looseness; /* of its outermost operator, to tell where it needs parentheses */
+};
+
+/* They nest up to `depth` deep. */
+struct naive_signal naive_signal(const struct wave *wave, struct chance *chance, unsigned depth);
+struct naive_signal naive_word(const struct wave *wave, struct chance *chance, unsigned depth);
+/* D[high:low] */
+struct naive_signal naive_range(const struct wave *wave, size_t high, size_t low);
+void naive_signal_free(struct naive_signal *signal);

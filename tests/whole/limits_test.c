@@ -1,0 +1,130 @@
+/* Each stated limit: what stands at it works, and what passes it is refused by name. */
+#include "tests/support/shell.h"
+#include "tests/support/test.h"
+
+/* Shell functions: N copies of a text, and a VCD with these declarations and changes. */
+#define TOOLS                                               \
+    "copies() { yes \"$2\" | head -n $1 | tr -d '\\n'; }\n" \
+    "vcd() { echo \"\\$timescale 1s \\$end $1 \\$enddefinitions \\$end\n#0 $2 #1\" >x.vcd; }\n"
+
+static const char *accepted(const char *line)
+{
+    return shell_run(0, TOOLS "%s", line).out;
+}
+
+static const char *refused(const char *line)
+{
+    return shell_run(2, TOOLS "%s", line).err;
+}
+
+TEST(a_sample_has_65536_probes_and_4096_are_measured_at_once)
+{
+    accepted("copies 16384 1 >x.bin");
+    assert_string_equal(accepted("pdu activity x.bin --raw 4096 --format csv | grep -c ^activity"),
+                        "4096\n");
+    assert_contains(refused("pdu activity x.bin --raw 4097"), "limit of 4,096 signals");
+    assert_contains(accepted("pdu activity x.bin D65528 --raw 65536 --format csv"), ",2,2,2,1,0\n");
+    assert_contains(refused("pdu activity x.bin D0 --raw 65537"), "from 1 to 65536");
+}
+
+TEST(a_dump_may_hold_more_signals_than_are_measured)
+{
+    accepted("vcd \"$(seq 50000 | sed 's/.*/$var wire 1 c& s& $end/')\" 1c49999");
+    assert_contains(accepted("pdu activity x.vcd s49999 --format csv"), "s49999,s,0,1,1,1,1,0\n");
+    assert_contains(refused("pdu activity x.vcd"), "pick them with a pattern");
+}
+
+TEST(a_word_has_64_bits)
+{
+    accepted("vcd '$var wire 65 ! w $end' \"b$(copies 65 1) !\"");
+    assert_contains(accepted("pdu wordmap x.vcd 'w[63:0]' --format csv"), "0xffffffffffffffff,1\n");
+    assert_contains(accepted("pdu activity x.vcd 'w[64:1] > 0xfffffffffffffffe' --format csv"),
+                    ",s,0,1,1,1,1,0\n");
+    assert_contains(refused("pdu wordmap x.vcd w"), "more than the 64 bits");
+}
+
+TEST(a_name_has_4096_bytes)
+{
+    assert_contains(accepted("vcd \"\\$var wire 1 ! $(copies 4096 n) \\$end\" 1!; "
+                             "pdu activity x.vcd $(copies 4096 n) --format csv"),
+                    "nnn,s,0,1,1,1,1,0\n");
+    assert_contains(refused("vcd \"\\$var wire 1 ! $(copies 4097 n) \\$end\"; pdu probes x.vcd"),
+                    "x.vcd:1: this name is over the limit of 4096 bytes");
+    assert_contains(refused("vcd \"$(copies 9999 '$scope module m $end ')\"; pdu probes x.vcd"),
+                    "scopes are over the limit of 4096 bytes");
+    assert_contains(refused("pdu probes $(copies 4097 n)"), "over the limit of 4096 bytes");
+}
+
+TEST(a_token_has_a_mebibyte_and_so_has_a_vector_as_many_bits)
+{
+    assert_contains(accepted("vcd '$var wire 1048576 ! w $end' \"b$(copies 1048576 1) !\"; "
+                             "pdu activity x.vcd 'w[1048575]' --format csv"),
+                    ",s,0,1,1,1,1,0\n");
+    assert_contains(refused("vcd '$var wire 1048577 ! w $end'; pdu probes x.vcd"), "to 1048576");
+    assert_contains(refused("{ echo '$comment'; yes | tr -d '\\n'; } | pdu probes -"),
+                    "standard input:2: a word is over the limit of 1 MiB");
+    assert_contains(refused("vcd \"$(seq 513 | sed 's/.*/$var wire 1048576 c& s& $end/')\"; "
+                            "pdu probes x.vcd"),
+                    "x.vcd:513: over the limit of 8 million variables");
+}
+
+TEST(an_expression_nests_200_deep_timed_modules_too)
+{
+    assert_contains(accepted("pdu state test: high --for 1ms --format csv --trigger "
+                             "\"$(copies 200 'filter(')pulse$(copies 200 ',1us)')\""),
+                    "state,1,s,0.000201,1\n");
+    assert_contains(refused("pdu activity test: \"$(copies 201 !)pulse\""),
+                    "nested more than 200 deep");
+}
+
+TEST(a_history_has_16_signals)
+{
+    assert_contains(accepted("pdu history test: '*' --for 1ms --format csv"), ",high,");
+    assert_contains(refused("pdu history test: '*' ack --for 1ms"), "up to 16 signals");
+}
+
+TEST(a_million_requests_may_wait_for_their_answers)
+{
+    assert_contains(accepted("pdu spectrum test: 'count[0]' --to '!high' --pair fifo "
+                             "--for 2097152us --format json"),
+                    "\"count\":0,");
+    assert_contains(refused("pdu spectrum test: 'count[0]' --to '!high' --pair fifo --for 3s"),
+                    "at 2.097153 s, over the limit of 1,048,576 rises");
+}
+
+TEST(a_program_has_a_mebibyte_and_4096_labels)
+{
+    assert_contains(accepted("{ yes 'set r0, 1' | head -n 104856; echo mark 5; } >x.s; "
+                             "pdu asm x.s test:"),
+                    "mark 5");
+    assert_contains(refused("echo mark 6 >>x.s; pdu asm x.s test:"), "up to 1048576 bytes");
+    assert_contains(refused("seq 4097 | sed 's/.*/l&: halt/' >x.s; pdu asm x.s test:"),
+                    "x.s:4097: more than the limit of 4096 labels");
+}
+
+TEST(time_has_64_bits)
+{
+    assert_contains(refused("pdu activity test: --for 1e14s"), "cannot be counted in 64 bits");
+    assert_contains(
+        refused("echo '$timescale 1s $end $var wire 1 ! a $end #0 #99999999999' >x.vcd; "
+                "pdu activity x.vcd --resample 1GHz"),
+        "more samples than 64 bits can count");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_sample_has_65536_probes_and_4096_are_measured_at_once),
+        cmocka_unit_test(a_dump_may_hold_more_signals_than_are_measured),
+        cmocka_unit_test(a_word_has_64_bits),
+        cmocka_unit_test(a_name_has_4096_bytes),
+        cmocka_unit_test(a_token_has_a_mebibyte_and_so_has_a_vector_as_many_bits),
+        cmocka_unit_test(an_expression_nests_200_deep_timed_modules_too),
+        cmocka_unit_test(a_history_has_16_signals),
+        cmocka_unit_test(a_million_requests_may_wait_for_their_answers),
+        cmocka_unit_test(a_program_has_a_mebibyte_and_4096_labels),
+        cmocka_unit_test(time_has_64_bits),
+    };
+
+    return cmocka_run_group_tests(tests, shell_set_up, shell_tear_down);
+}

@@ -1,0 +1,140 @@
+/* Raw samples and gzip, from files, pipes and FIFOs. */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tests/support/shell.h"
+#include "tests/support/test.h"
+
+#define WHOLE "a,s,0,100000,100000,50000,0.5,50000\n"
+
+static int set_up(void **state)
+{
+    if (shell_set_up(state) != 0)
+        return -1;
+    shell_run(0, "{ echo '$timescale 1s $end $var wire 1 ! a $end $enddefinitions $end'\n"
+                 "  seq 0 100000 | sed 's/.*[13579]$/#& 1!/; t; s/.*/#& 0!/'; } >x.vcd");
+    return 0;
+}
+
+static int open_fifo(const char *name)
+{
+    assert_int_equal(mkfifo(name, 0600), 0);
+    return open(name, O_RDWR | O_CLOEXEC);
+}
+
+static void pour(int fd, const char *text)
+{
+    assert_int_equal(write(fd, text, strlen(text)), strlen(text));
+}
+
+TEST(raw_samples_have_their_least_significant_bit_first)
+{
+    shell_write("x.bin", "\0\0\1\0\1\x08\0\xf8\1", 9);
+
+    struct shell_result result =
+        shell_run(0, "pdu activity x.bin D0 D7 D11 --raw 12 --rate 1Hz --format csv");
+
+    assert_contains(result.out, "D0,s,0,4,4,2,0.5,1\nactivity,1,D7,s,0,4,4,0,0,0\n"
+                                "activity,1,D11,s,0,4,4,2,0.5,1\n");
+    assert_contains(result.err, "cut short");
+    assert_contains(shell_run(2, "pdu activity x.bin D12 --raw 12").err, "no signal \"D12\"");
+    assert_contains(shell_run(2, "pdu activity x.bin --raw 80").err, "less than one sample");
+    assert_contains(shell_run(0, "pdu activity x.vcd --raw 8").err, "looks like VCD data");
+}
+
+TEST(gzip_may_have_several_members_and_padding)
+{
+    static const char *const ways[] = {
+        "gzip <x.vcd",
+        "gzip <x.vcd | gzip",
+        "head -c 3 x.vcd | gzip; gzip </dev/null; tail -c +4 x.vcd | gzip -1",
+        "head -c 500001 x.vcd | gzip; tail -c +500002 x.vcd | gzip; head -c 999 /dev/zero",
+    };
+
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        struct shell_result result =
+            shell_run(0,
+                      "{ %s; } >packed && pdu activity packed --format csv >first &&\n"
+                      "dd bs=509 status=none <packed | pdu activity - --for 1e6s --format csv |\n"
+                      "cmp - first && cat first",
+                      ways[i]);
+
+        assert_contains(result.out, WHOLE);
+        assert_string_equal(result.err, "");
+    }
+}
+
+TEST(gzip_that_is_cut_short_is_measured_as_far_as_it_goes)
+{
+    struct shell_result result =
+        shell_run(0, "gzip <x.vcd | head -c 100000 >cut && pdu activity cut --format csv >got &&\n"
+                     "{ gzip -d <cut >plain; pdu activity plain --format csv; } 2>/dev/null |\n"
+                     "cmp - got && sed 1d got | cut -d, -f6");
+
+    assert_in_range(strtoul(result.out, NULL, 10), 10000, 90000);
+    assert_contains(result.err, "cut is cut short");
+}
+
+TEST(gzip_that_is_damaged_is_refused)
+{
+    struct shell_result result = shell_run(
+        2, "{ gzip <x.vcd | head -c -8; printf 12345678; } >damaged && pdu activity damaged");
+
+    assert_contains(result.err, "damaged: its compressed data are damaged");
+    assert_string_equal(result.out, "");
+}
+
+TEST(a_redirected_file_is_one_interval_and_a_pipe_has_one_a_second)
+{
+    assert_contains(shell_run(0, "pdu activity - --format csv <x.vcd").out, WHOLE);
+    assert_string_equal(
+        shell_run(0, "printf 00101 | pdu activity - D0 --raw 1 --rate 2Hz --format csv |"
+                     "cut -d, -f5,6,8,10")
+            .out,
+        "start,length,active,pulses\n0,1,0,0\n1,1,0.5,1\n2,0.5,0.5,1\n");
+}
+
+TEST(a_fifo_is_measured_as_it_arrives)
+{
+    int fd = open_fifo("live");
+    pid_t process = shell_start("exec pdu activity live --interval 10s --format csv >live.csv");
+
+    pour(fd, "$timescale 1s $end $var wire 1 ! a $end $enddefinitions $end #0 0! #4 1! #11\n#2");
+    shell_eventually("grep -q a,s,0,10,10,6,0.6,1 live.csv");
+    pour(fd, "0 0!\n");
+    close(fd);
+    assert_int_equal(shell_finish(process, 0), 0);
+    assert_string_equal(shell_run(0, "sed 1,2d live.csv").out, "activity,1,a,s,10,10,10,10,1,0\n");
+}
+
+TEST(for_and_count_end_a_run_whose_pipe_stays_open)
+{
+    int fd = open_fifo("open");
+
+    pour(fd, "0011");
+    assert_contains(shell_run(0, "pdu activity open --raw 1 --for 4 --format csv").out,
+                    "D0,cycles,0,4,4,2,0.5,1\n");
+    pour(fd, "0001");
+    assert_contains(shell_run(0, "pdu state open --raw 1 --trigger D0 --format csv").out,
+                    "state,1,cycles,3,1\n");
+    close(fd);
+    assert_contains(shell_run(0, "pdu activity /dev/zero --raw 1 --for 1e6 --format csv").out,
+                    "D0,cycles,0,1000000,1000000,0,0,0\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(raw_samples_have_their_least_significant_bit_first),
+        cmocka_unit_test(gzip_may_have_several_members_and_padding),
+        cmocka_unit_test(gzip_that_is_cut_short_is_measured_as_far_as_it_goes),
+        cmocka_unit_test(gzip_that_is_damaged_is_refused),
+        cmocka_unit_test(a_redirected_file_is_one_interval_and_a_pipe_has_one_a_second),
+        cmocka_unit_test(a_fifo_is_measured_as_it_arrives),
+        cmocka_unit_test(for_and_count_end_a_run_whose_pipe_stays_open),
+    };
+
+    return cmocka_run_group_tests(tests, set_up, shell_tear_down);
+}

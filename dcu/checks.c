@@ -94,7 +94,7 @@ static uint64_t check_tables(bool broken)
         instruction_encode(&code, &(struct instruction){ .opcode = isa_table[i].opcode,
                                                          .arg = { 1, 1, 1, 1, 1, 1 } });
     if (broken)
-        *code.bytes ^= 0x80;
+        *buffer_text(&code) = '\0'; /* no instruction has that code */
 
     struct scanner scanner = { .next = code.bytes, .left = code.size };
 

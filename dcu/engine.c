@@ -305,7 +305,7 @@ static enum outcome step(struct engine *engine, uint64_t tick, struct error *err
     const struct chunk *chunk = engine->chunk;
     uint64_t to = MIN(MIN(tick, engine->limit), MIN(chunk->end, rack_next_end(&engine->rack)));
 
-    if (chunk->gap)
+    if (!engine->block) /* in a gap */
         engine->cursor = to;
     else if (!measure_to(engine, to, err))
         return OUTCOME_FAULT;

@@ -34,7 +34,9 @@ static uint64_t found; /* by the model, in the present case */
 
 static uint64_t setting(const char *name, uint64_t otherwise)
 {
-    return getenv(name) ? strtoull(getenv(name), NULL, 10) : otherwise;
+    const char *text = getenv(name);
+
+    return text ? strtoull(text, NULL, 10) : otherwise;
 }
 
 static void make_source(struct trial *trial, bool changes)
@@ -195,16 +197,39 @@ static void round_of_state(struct trial *trial)
     measure_one(trial, DISPLAY_STATE);
 }
 
+static void rewrite_source(struct trial *trial)
+{
+    if (trial->source.raw)
+        trial->source.raw = wave_write_raw(&trial->wave, &trial->chance, "wave");
+    else
+        wave_write_vcd(&trial->wave, &trial->chance, "wave");
+}
+
+/* Each filter of a chain moves the edges to times without a row, until no block holds them all. */
+static void round_of_added_rows(struct trial *trial)
+{
+    for (size_t t = 0, edge = 0; t < trial->wave.moments; t++) {
+        trial->wave.at[t].probes = t > 0 && trial->wave.at[t - 1].probes != (t == edge);
+        edge += t == edge ? 5 + chance_below(&trial->chance, 4) : 0;
+    }
+    rewrite_source(trial);
+
+    struct naive_signal signal = naive_range(&trial->wave, 0, 0);
+
+    for (int depth = 0; depth < 6; depth++)
+        signal = naive_filtered(&trial->wave, signal, chance_size(&trial->chance, 2));
+    trial->displays[trial->display_count++] = naive_display_activity(
+        &trial->wave, signal, 10 + chance_size(&trial->chance, 8), trial->name.text);
+    run_job(trial);
+}
+
 /* The bus changes at every tick, among far more values than the array has counters. */
 static void round_of_evictions(struct trial *trial)
 {
     for (size_t t = 0; t < trial->wave.moments; t++)
         trial->wave.at[t].probes =
             chance_below(&trial->chance, 12000) * UINT64_C(0x2545f491) & low_bits(WAVE_PROBES);
-    if (trial->source.raw)
-        trial->source.raw = wave_write_raw(&trial->wave, &trial->chance, "wave");
-    else
-        wave_write_vcd(&trial->wave, &trial->chance, "wave");
+    rewrite_source(trial);
     trial->displays[trial->display_count++] = naive_display_wide(&trial->wave, trial->name.text);
     run_job(trial);
 }
@@ -391,6 +416,11 @@ TEST(evicted_counts_add_up_exactly)
     try_seeds(round_of_evictions, 4000);
 }
 
+TEST(timed_modules_may_need_more_rows_than_a_block_has)
+{
+    try_seeds(round_of_added_rows, 12000);
+}
+
 TEST(states_are_the_models)
 {
     try_seeds(round_of_state, 5000);
@@ -433,6 +463,7 @@ int main(void)
         cmocka_unit_test(spectra_are_the_models),
         cmocka_unit_test(word_maps_are_the_models),
         cmocka_unit_test(evicted_counts_add_up_exactly),
+        cmocka_unit_test(timed_modules_may_need_more_rows_than_a_block_has),
         cmocka_unit_test(states_are_the_models),
         cmocka_unit_test(start_and_for_cut_the_source),
         cmocka_unit_test(an_external_clock_samples_before_its_rises),

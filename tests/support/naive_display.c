@@ -225,6 +225,16 @@ struct naive_display *naive_display_wide(const struct wave *wave, const char *na
     return naive;
 }
 
+struct naive_display *naive_display_activity(const struct wave *wave, struct naive_signal signal,
+                                             uint64_t interval, const char *name)
+{
+    struct naive_display *naive = begin(DISPLAY_ACTIVITY, wave, name);
+
+    naive->interval = set_time(naive, DISPLAY_INTERVAL, 4 * interval);
+    add_signal(naive, signal);
+    return naive;
+}
+
 const struct display *naive_display_settings(const struct naive_display *naive)
 {
     return &naive->display;

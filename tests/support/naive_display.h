@@ -12,6 +12,9 @@ struct naive_display *naive_display_new(enum display_kind kind, const struct wav
                                         size_t from, struct chance *chance, const char *name);
 /* A word map of the whole bus with every wire, in one interval. */
 struct naive_display *naive_display_wide(const struct wave *wave, const char *name);
+/* The activity of one signal, which it takes over, in intervals of that many ticks. */
+struct naive_display *naive_display_activity(const struct wave *wave, struct naive_signal signal,
+                                             uint64_t interval, const char *name);
 /* Fails unless every record has come. Returns how many pulses, durations or reads they held. */
 uint64_t naive_display_finish(struct naive_display *naive);
 

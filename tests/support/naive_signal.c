@@ -128,20 +128,25 @@ static void make_lut(struct maker *m)
     }
 }
 
+static void filter(const struct wave *wave, const uint64_t *a, uint64_t quarters, uint64_t *out)
+{
+    uint64_t held = 0; /* for how many ticks before this one `a` had its last level */
+
+    for (size_t t = 0; t < wave->moments; t++) {
+        if (wave->at[t].fresh || quarters == 0)
+            out[t] = a[t];
+        else
+            out[t] = 4 * held >= quarters ? a[t - 1] : out[t - 1];
+        held = !wave->at[t].fresh && a[t] == a[t - 1] ? held + 1 : 1;
+    }
+}
+
 static void make_filter(struct maker *m)
 {
     const uint64_t *a = add_signal(m, "filter(", OR);
-    uint64_t quarters = add_time(m, ", ");
-    uint64_t held = 0; /* for how many ticks before this one `a` had its last level */
 
+    filter(m->wave, a, add_time(m, ", "), m->out.values);
     buffer_add_text(&m->text, ")");
-    for (size_t t = 0; t < m->wave->moments; t++) {
-        if (m->wave->at[t].fresh || quarters == 0)
-            m->out.values[t] = a[t];
-        else
-            m->out.values[t] = 4 * held >= quarters ? a[t - 1] : m->out.values[t - 1];
-        held = !m->wave->at[t].fresh && a[t] == a[t - 1] ? held + 1 : 1;
-    }
 }
 
 static void make_latch(struct maker *m)
@@ -257,6 +262,19 @@ struct naive_signal naive_range(const struct wave *wave, size_t high, size_t low
                                    : memory_format("D[%zu]", high);
     for (size_t t = 0; t < wave->moments; t++)
         out.values[t] = wave->at[t].probes >> low & low_bits(out.width);
+    return out;
+}
+
+struct naive_signal naive_filtered(const struct wave *wave, struct naive_signal a, uint64_t ticks)
+{
+    struct naive_signal out = {
+        .text = memory_format("filter(%s, %s)", a.text, wave_time(wave, 4 * ticks).text),
+        .values = memory_new(wave->moments, sizeof *out.values),
+        .width = 1,
+    };
+
+    filter(wave, a.values, 4 * ticks, out.values);
+    naive_signal_free(&a);
     return out;
 }
 

@@ -15,4 +15,6 @@ struct naive_signal naive_signal(const struct wave *wave, struct chance *chance,
 struct naive_signal naive_word(const struct wave *wave, struct chance *chance, unsigned depth);
 /* D[high:low] */
 struct naive_signal naive_range(const struct wave *wave, size_t high, size_t low);
+/* filter(a, ticks). It takes `a` over. */
+struct naive_signal naive_filtered(const struct wave *wave, struct naive_signal a, uint64_t ticks);
 void naive_signal_free(struct naive_signal *signal);

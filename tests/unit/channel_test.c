@@ -117,8 +117,8 @@ TEST(a_watch_sends_no_more_than_its_share_of_an_interval)
     static const char *const ways[] = { "advance never", "look\nadvance never" };
 
     for (size_t i = 0; i < COUNT_OF(ways); i++) {
-        start_on(HEAD "#0 0a 0b #1 1a #2 0a #3 1a #4 0a #11 1a #12 0a #13 1a #20\n");
-        ask(0, "watch u0, n2, 1, n2\nstart u0, 10");
+        start_on(HEAD "#0 0a 0b #1 1a #2 0a #3 1a #4 0a #11 1a #12 0a #13 1a #14 0a #21 1a\n");
+        ask(0, "watch u0, n2, 1, n2\nstart u0, 21/2");
         assert_string_equal(ask(0, ways[i]), "state u0 at 1: 0x01\nstate u0 at 11: 0x01\n");
         loopback_stop(&loop);
     }

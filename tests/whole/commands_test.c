@@ -73,13 +73,15 @@ TEST(spectrum_gives_bins_and_statistics)
 {
     assert_contains(pdu("spectrum bus.vcd req --to ack | tr -s ' '"), "mean 3.33333 \u00b5s");
     assert_string_equal(pdu("spectrum bus.vcd req --period --bin 10us --bin-start 20us "
-                            "--format csv | cut -d, -f8-12,41-52"),
-                        "bin_start,bin,bin0,bin1,bin2,bin31,under,over,count,min,max,mean,stddev,"
+                            "--format csv | cut -d, -f8-12,41-47,49-52"),
+                        "bin_start,bin,bin0,bin1,bin2,bin31,under,over,count,min,max,mean,"
                         "p50,p99,p999,max_at\n"
-                        "2e-05,1e-05,1,1,0,0,0,0,2,2e-05,3e-05,2.5e-05,4.9999999999999996e-06,"
+                        "2e-05,1e-05,1,1,0,0,0,0,2,2e-05,3e-05,2.5e-05,"
                         "2e-05,3e-05,3e-05,3e-05\n");
     assert_contains(pdu("spectrum bus.vcd req --to ack --format json"),
                     "\"bin_start\":0,\"bin\":1e-06,\"bins\":[0,0,2,0,0,0,1,0,");
+    assert_contains(pdu("spectrum bus.vcd req --to ack --format json"),
+                    "\"stddev\":1.885618083164");
     assert_contains(pdu("spectrum bus.vcd req --for 15us --format json"),
                     "\"count\":0,\"min\":null,\"max\":null,\"mean\":null");
 }

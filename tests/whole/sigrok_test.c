@@ -7,20 +7,29 @@
 
 #define DEVICE "[global]\nsigrok version=0.5.2\n\n[device 1]\ncapturefile=logic-1\n"
 #define PLAIN DEVICE "samplerate=1 Hz\nunitsize=1\nprobe1=a\n"
-#define WRITE(...) write_zip(ZIP_CM_DEFLATE, (const char *const[]){ __VA_ARGS__, NULL })
+#define WRITE(version, metadata, ...) \
+    write_session(ZIP_CM_DEFLATE, version, metadata, (const char *const[]){ __VA_ARGS__, NULL })
 
-/* Names and contents in turn. Samples are written as digits, whose low bits are their value. */
-static void write_zip(int method, const char *const *members)
+static void add_member(zip_t *archive, int method, const char *name, const char *text)
+{
+    zip_int64_t index =
+        zip_file_add(archive, name, zip_source_buffer(archive, text, strlen(text), 0), 0);
+
+    assert_int_equal(zip_set_file_compression(archive, (zip_uint64_t)index, method, 0), 0);
+}
+
+/* `members` are names and contents in turn. Samples are digits, whose low bits are their value. */
+static void write_session(int method, const char *version, const char *metadata,
+                          const char *const *members)
 {
     zip_t *archive = zip_open("x.sr", ZIP_CREATE | ZIP_TRUNCATE, NULL);
 
     assert_non_null(archive);
-    for (; *members; members += 2) {
-        zip_source_t *source = zip_source_buffer(archive, members[1], strlen(members[1]), 0);
-        zip_int64_t index = zip_file_add(archive, members[0], source, 0);
-
-        assert_int_equal(zip_set_file_compression(archive, (zip_uint64_t)index, method, 0), 0);
-    }
+    add_member(archive, method, "version", version);
+    for (; *members; members += 2)
+        add_member(archive, method, members[0], members[1]);
+    if (metadata)
+        add_member(archive, method, "metadata", metadata);
     assert_int_equal(zip_close(archive), 0);
 }
 
@@ -45,7 +54,7 @@ static void expect_refusal(const char *message)
 
 TEST(version_1_has_one_member_and_spaces_in_its_keys)
 {
-    WRITE("version", "1", "metadata",
+    WRITE("1",
           "[device 1]\r\ncapturefile = logic-1\r\nunitsize = 1\r\ntotal probes = 8\r\n"
           "samplerate = 2 mHz\r\nprobe1 = a\r\nprobe2 = b c\r\n",
           "logic-1", "0131");
@@ -54,33 +63,31 @@ TEST(version_1_has_one_member_and_spaces_in_its_keys)
 
 TEST(version_2_is_read_in_numeric_order_whatever_the_zips)
 {
-    WRITE("logic-1-10", "1", "logic-1-2", "0", "logic-1-1", "0", "metadata", PLAIN, "logic-1-9",
-          "1", "logic-1-8", "1", "logic-1-7", "1", "logic-1-6", "1", "logic-1-5", "0", "logic-1-4",
-          "", "logic-1-3", "00", "version", "2\n", "analog-1-9-1", "1111");
+    WRITE("2\n", PLAIN, "logic-1-10", "1", "logic-1-2", "0", "logic-1-1", "0", "logic-1-9", "1",
+          "logic-1-8", "1", "logic-1-7", "1", "logic-1-6", "1", "logic-1-5", "0", "logic-1-4", "",
+          "logic-1-3", "00", "analog-1-9-1", "1111");
     expect("", "a,s,0,10,10,5,0.5,1\n", "");
 }
 
 TEST(samples_may_have_five_bytes_and_straddle_members)
 {
-    WRITE("version", "2", "metadata", DEVICE "samplerate=1\nunitsize=5\nprobe1=a\nprobe34=b\n",
-          "logic-1-1", "1000010", "logic-1-2", "002000020000211");
+    WRITE("2", DEVICE "samplerate=1\nunitsize=5\nprobe1=a\nprobe34=b\n", "logic-1-1", "1000010",
+          "logic-1-2", "002000020000211");
     expect("", "a,s,0,4,4,2,0.5,0\nb,s,0,4,4,3,0.75,1\n", "last 2 bytes are not a whole sample");
 }
 
 TEST(probes_may_be_skipped_repeated_or_beyond_the_sample)
 {
-    WRITE("version", "2", "metadata", PLAIN "probe2=\nprobe3=a\nprobe4=\\sx\\\\\nprobe9=far\n",
-          "logic-1-1", "04");
+    WRITE("2", PLAIN "probe2=\nprobe3=a\nprobe4=\\sx\\\\\nprobe9=far\n", "logic-1-1", "04");
     expect("", "a,s,0,2,2,0,0,0\na#2,s,0,2,2,1,0.5,1\n x\\,s,0,2,2,0,0,0\n", "names 1 more probes");
 }
 
 TEST(without_a_rate_time_counts_in_cycles_unless_one_is_given)
 {
-    WRITE("version", "2", "metadata", DEVICE "samplerate=0 Hz\nunitsize=1\nprobe1=a\n", "logic-1-1",
-          "01");
+    WRITE("2", DEVICE "samplerate=0 Hz\nunitsize=1\nprobe1=a\n", "logic-1-1", "01");
     expect("", "a,cycles,0,2,2,1,0.5,1\n", "states no sample rate");
     expect("--rate 2Hz", "a,s,0,1,1,0.5,0.5,1\n", "");
-    WRITE("version", "2", "metadata", PLAIN, "logic-1-1", "01");
+    WRITE("2", PLAIN, "logic-1-1", "01");
     expect("--rate 2Hz", "a,s,0,2,2,1,0.5,1\n", "so --rate is not used");
 }
 
@@ -90,7 +97,7 @@ TEST(a_long_member_is_streamed_from_a_file_or_a_pipe)
 
     for (size_t i = 0; i + 1 < sizeof samples; i++)
         samples[i] = i % 3 == 1 ? '1' : '0';
-    WRITE("version", "2", "metadata", PLAIN, "logic-1-1", samples);
+    WRITE("2", PLAIN, "logic-1-1", samples);
     expect("", "a,s,0,3000000,3000000,1000000,0.3333333333333333,1000000\n", "");
     assert_contains(shell_run(0, "cat x.sr | pdu activity - --for 1e7s --format csv").out,
                     "a,s,0,3000000,3000000,1000000,0.3333333333333333,1000000\n");
@@ -100,38 +107,36 @@ TEST(a_long_member_is_streamed_from_a_file_or_a_pipe)
 
 TEST(a_session_that_lacks_something_is_refused)
 {
-    WRITE("readme.txt", "hello");
+    WRITE("2", NULL, "readme.txt", "hello");
     expect_refusal("has no \"metadata\"");
-    WRITE("version", "3", "metadata", PLAIN, "logic-1-1", "01");
+    WRITE("3", PLAIN, "logic-1-1", "01");
     expect_refusal("only 1 and 2 can be read");
-    WRITE("version", "2", "metadata", PLAIN);
+    WRITE("2", PLAIN, "logic-1-1", "");
     expect_refusal("holds no samples");
-    WRITE("version", "2", "metadata", PLAIN, "logic-1-1", "01", "logic-1-3", "01");
+    WRITE("2", PLAIN, "logic-1-1", "01", "logic-1-3", "01");
     expect_refusal("part 2 of its samples is missing");
-    WRITE("version", "2", "metadata", DEVICE "probe1=a\n", "logic-1-1", "01");
+    WRITE("2", DEVICE "probe1=a\n", "logic-1-1", "01");
     expect_refusal("no unitsize");
-    WRITE("version", "2", "metadata", DEVICE "unitsize=0\n", "logic-1-1", "01");
+    WRITE("2", DEVICE "unitsize=0\n", "logic-1-1", "01");
     expect_refusal("metadata:6: unitsize: \"0\" is not a whole number");
-    WRITE("version", "2", "metadata", DEVICE "samplerate=fast\n", "logic-1-1", "01");
+    WRITE("2", DEVICE "samplerate=fast\n", "logic-1-1", "01");
     expect_refusal("metadata:6: samplerate: \"fast\" is not a rate");
-    WRITE("version", "2", "metadata", DEVICE "unitsize=1\n", "logic-1-1", "01");
+    WRITE("2", DEVICE "unitsize=1\n", "logic-1-1", "01");
     expect_refusal("no logic probe");
-    WRITE("version", "2", "metadata", "[device 1]\nanalog1=V\n", "analog-1-1-1", "0000");
+    WRITE("2", "[device 1]\nanalog1=V\n", "analog-1-1-1", "0000");
     expect_refusal("analog");
 }
 
 TEST(damage_to_any_byte_gives_the_right_result_or_a_message)
 {
     static const int methods[] = { ZIP_CM_STORE, ZIP_CM_DEFLATE };
-    static const char *const members[] = {
-        "version", "2", "metadata", PLAIN, "logic-1-1", "00000000000000001111111111111111", NULL
-    };
+    static const char *const members[] = { "logic-1-1", "00000000000000001111111111111111", NULL };
     size_t refused = 0;
 
     for (size_t i = 0; i < COUNT_OF(methods); i++) {
         uint8_t bytes[1000];
 
-        write_zip(methods[i], members);
+        write_session(methods[i], "2", PLAIN, members);
 
         FILE *file = fopen("x.sr", "rb");
         size_t size = fread(bytes, 1, sizeof bytes, file);

@@ -149,6 +149,8 @@ TEST(a_mistake_is_explained)
         { "{a b}", "expected \",\" or \"}\"" },
         { "!A[1:]", "expected a bit number" },
         { "fliter(a, 1us)", "no function \"fliter\"; did you mean filter?" },
+        { "filter(a, soon)", "column 11: \"soon\" is not a time" },
+        { "!clock(2)", "goes in double quotes" },
         { "filter(a)", "expected \",\" as in filter(A, TIME)" },
         { "filter(a, 5)", "\"5\" needs a unit" },
         { "latch(a, b, a)", "expected \")\" as in latch(A, B)" },

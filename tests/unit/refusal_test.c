@@ -185,6 +185,27 @@ TEST(its_own_checks_pass_and_find_an_injected_fault)
     }
 }
 
+TEST(an_injected_fault_spoils_its_channel_until_that_is_closed)
+{
+    static const enum part parts[] = { PART_PANEL, PART_COUNTERS, PART_NONE };
+
+    loopback_start(&loop);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        struct buffer code = { 0 };
+
+        loopback_open(&loop, 0, NULL, "test:");
+        if (parts[i] != PART_NONE)
+            EMIT(&code, INJECT, parts[i]);
+        loopback_assemble(
+            &code,
+            "connect n2, p0\nnot n3, n2\ncounters u0, n3\nstart u0, 0\nlimit 10\nadvance never");
+        assert_contains(loopback_call(&loop, 0, &code),
+                        parts[i] == PART_NONE ? "active 5, pulses 4" : "pulses 0");
+        close_channel();
+    }
+    loopback_stop(&loop);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -192,6 +213,7 @@ int main(void)
         cmocka_unit_test(malformed_requests_and_programs_are_refused),
         cmocka_unit_test(random_instructions_never_bring_it_down),
         cmocka_unit_test(its_own_checks_pass_and_find_an_injected_fault),
+        cmocka_unit_test(an_injected_fault_spoils_its_channel_until_that_is_closed),
     };
 
     return cmocka_run_group_tests(tests, shell_set_up, shell_tear_down);

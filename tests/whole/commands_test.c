@@ -212,6 +212,8 @@ TEST(mistakes_in_arguments_say_how_to_mend_them)
         { "activity .", "is a folder" },
         { "activity /dev/null", "is empty" },
         { "activity /dev/zero", "give --raw PROBES" },
+        { "activity /dev/null --raw 8", "is empty" },
+        { "activity bus.vcd --raw 8 --resample 1k", "needs the source's own rate" },
         { "activity test:fast", "write test: alone" },
     };
 

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <zip.h>
 
+#include "base/memory.h"
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
 
@@ -91,6 +92,26 @@ TEST(without_a_rate_time_counts_in_cycles_unless_one_is_given)
     expect("--rate 2Hz", "a,s,0,2,2,1,0.5,1\n", "so --rate is not used");
 }
 
+TEST(only_the_first_of_several_devices_is_read)
+{
+    WRITE("2", PLAIN "[device 2]\ncapturefile=logic-2\nprobe1=b\n", "logic-1-1", "01", "logic-2-1",
+          "111");
+    expect("", "a,s,0,2,2,1,0.5,1\n", "only the first is read");
+}
+
+TEST(metadata_and_names_have_limits)
+{
+    char *long_name = memory_format(PLAIN "probe2=%04097d\n", 0);
+    char *long_text = memory_format(PLAIN "%*s", 4 << 20, "");
+
+    WRITE("2", long_name, "logic-1-1", "01");
+    expect_refusal("over the limit of 4096 bytes");
+    WRITE("2", long_text, "logic-1-1", "01");
+    expect_refusal("at most 4 MiB");
+    free(long_name);
+    free(long_text);
+}
+
 TEST(a_long_member_is_streamed_from_a_file_or_a_pipe)
 {
     static char samples[3000001];
@@ -167,6 +188,8 @@ int main(void)
         cmocka_unit_test(samples_may_have_five_bytes_and_straddle_members),
         cmocka_unit_test(probes_may_be_skipped_repeated_or_beyond_the_sample),
         cmocka_unit_test(without_a_rate_time_counts_in_cycles_unless_one_is_given),
+        cmocka_unit_test(only_the_first_of_several_devices_is_read),
+        cmocka_unit_test(metadata_and_names_have_limits),
         cmocka_unit_test(a_long_member_is_streamed_from_a_file_or_a_pipe),
         cmocka_unit_test(a_session_that_lacks_something_is_refused),
         cmocka_unit_test(damage_to_any_byte_gives_the_right_result_or_a_message),

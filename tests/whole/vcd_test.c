@@ -47,6 +47,7 @@ TEST(every_spelling_of_one_pulse_measures_the_same)
         "\xef\xbb\xbf$date today $end $timescale\n1000ms\n$end $attrbegin misc 07 x 1 $end\n"
         "$var wire 1 $end a $end $var real 64 r v $end $var string 1 s t $end\n"
         "$enddefinitions $end #0 0$end r1.5 r sidle s #2 1$end R-2e9 r #6 0$end #8",
+        SCALE "$var reg 1 ! a $end $var reg 0 n none [-1:0] $end #0 0! b n #2 1! #6 0! #8",
         "META samplerate: 1\n" SCALE "$var wire 1 a_long_code a $end $enddefinitions $end\n"
         "#0 0a_long_code #2 1a_long_code #6 0a_long_code #8",
     };
@@ -159,6 +160,12 @@ TEST(a_file_that_is_cut_short_is_measured_as_far_as_it_goes)
     }
 }
 
+TEST(a_code_that_may_have_been_cut_off_sets_nothing)
+{
+    expect(SCALE "$var wire 1 ! a $end $var real 1 !! v $end #0 0! #8 1!", "a,s,0,8,8,0,0,0\n",
+           "cut short");
+}
+
 TEST(damage_is_refused_with_its_line)
 {
     static const char *const cases[][2] = {
@@ -174,6 +181,7 @@ TEST(damage_is_refused_with_its_line)
         { SCALE "$var wire 1 ! a\n$var wire 1 b b $end\n", "x.vcd:3: $var has no $end" },
         { SCALE "$var wire 1 ! $end\n", "x.vcd:2: a $var needs a type, a width" },
         { SCALE "$var wire 1 ! a $end\n$var wire 2 ! b $end\n", "x.vcd:3: the code \"!\" was" },
+        { "$timezero soon $end\n", "x.vcd:1: $timezero takes a whole number" },
         { SCALE "$var port 1 <0 a $end\n", "extended VCD" },
     };
 
@@ -241,6 +249,7 @@ int main(void)
         cmocka_unit_test(an_event_is_high_for_one_tick),
         cmocka_unit_test(dumpoff_makes_a_gap_whose_ends_are_no_edges),
         cmocka_unit_test(a_file_that_is_cut_short_is_measured_as_far_as_it_goes),
+        cmocka_unit_test(a_code_that_may_have_been_cut_off_sets_nothing),
         cmocka_unit_test(damage_is_refused_with_its_line),
         cmocka_unit_test(damage_far_into_a_file_has_its_line_and_keeps_the_intervals_before),
         cmocka_unit_test(random_damage_gives_a_result_or_a_message),

@@ -87,6 +87,8 @@ static enum verdict run(const struct invocation *call, struct error *err)
         runner.feed->listener.take = take;
         runner.feed->listener.context = &runner;
         sound = assemble(path, text, &target, &assembly, err) &&
+                (assembly.code.size > 0 ||
+                 FAIL(err, "%s holds no instructions; check the path", path)) &&
                 run_sequence(runner.feed, path, &assembly, err);
         output_flush(runner.output, &(struct error){ "" });
     }

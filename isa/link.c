@@ -6,7 +6,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { SYNC = 0x50d5, HEADER = 10, TRAILER = 4, READ_SIZE = 1 << 17 };
+enum { SYNC = 0x50d5, HEADER = 10, TRAILER = LINK_FRAMING - HEADER, READ_SIZE = 1 << 17 };
 
 static uint32_t checksum(const uint8_t *bytes, size_t size)
 {
@@ -15,7 +15,9 @@ static uint32_t checksum(const uint8_t *bytes, size_t size)
 
 void link_open(struct link *link, int in, int out)
 {
-    *link = (struct link){ .in = in, .out = out };
+    *link = (struct link){
+        .in = in, .out = out, .dropped_most = UINT64_MAX, .payload_most = LINK_PAYLOAD_MOST
+    };
     fcntl(in, F_SETFL, fcntl(in, F_GETFL) | O_NONBLOCK);
     fcntl(out, F_SETFL, fcntl(out, F_GETFL) | O_NONBLOCK);
 }
@@ -85,9 +87,10 @@ void link_send(struct link *link, const struct packet *packet)
     write_unsent(link);
 }
 
-static bool is_header(const uint8_t *bytes)
+static bool is_header(const struct link *link, const uint8_t *bytes)
 {
     return load_little_endian(bytes, 2) == SYNC &&
+           load_little_endian(bytes + 6, 2) <= link->payload_most &&
            load_little_endian(bytes + 8, 2) == (uint16_t)checksum(bytes, 8);
 }
 
@@ -96,7 +99,11 @@ bool link_receive(struct link *link, struct packet *out)
     for (; link->received.size - link->taken >= HEADER; link->taken++, link->dropped++) {
         const uint8_t *frame = link->received.bytes + link->taken;
 
-        if (!is_header(frame))
+        if (link->dropped > link->dropped_most) {
+            link->closed = true;
+            return false;
+        }
+        if (!is_header(link, frame))
             continue;
 
         size_t size = HEADER + load_little_endian(frame + 6, 2);

@@ -16,6 +16,7 @@
 #include "base/buffer.h"
 
 enum {
+    LINK_FRAMING = 14, /* the bytes of a frame that are not payload */
     LINK_PAYLOAD_LEAST = 32,
     LINK_PAYLOAD_MOST = 65535,
     LINK_MESSAGE_MOST = 16 << 20, /* a request or reply, in as many frames as it takes */
@@ -42,9 +43,11 @@ struct hello {
 struct link {
     int in, out; /* may be one descriptor */
     struct buffer received, unsent;
-    size_t taken;     /* of `received` */
-    uint64_t dropped; /* bytes that were not part of a sound frame */
-    bool spoil;       /* for the self-test: flip a bit of the next frame that is sent */
+    size_t taken;          /* of `received` */
+    uint64_t dropped;      /* bytes that were not part of a sound frame */
+    uint64_t dropped_most; /* the link closes past that many; no limit unless the owner sets one */
+    uint16_t payload_most; /* a header that claims more is damaged; the owner may lower it */
+    bool spoil;            /* for the self-test: flip a bit of the next frame that is sent */
     bool closed;
 };
 

@@ -77,6 +77,7 @@ enum isa_place { ISA_SENT = 1, ISA_STORED = 2, ISA_EITHER = 3 };
     X(LOOP,       0x57, STORED, "ka",     "register, label", "count the register down, and jump unless it has reached 0") \
     X(MARK,       0x58, EITHER, "q",      "number", "send a `mark` record with the number and the cursor") \
     X(HALT,       0x59, STORED, "",       "", "end the program") \
+    X(OUTPUT,     0x60, EITHER, "pq",     "probe, level", "drive an output of a live source: now, wherever the cursor is; 0 is low") \
     X(ECHO,     0xf001, SENT,   "b",      "bytes", "send the bytes back in an `echo` record") \
     X(CHECK,    0xf002, SENT,   "q",      "part", "test the kernels, tables or buffers, and send the number of failures in a `mark` record") \
     X(INJECT,   0xf003, SENT,   "q",      "part", "break that part, on this channel alone and until it is closed, to prove the self-test")

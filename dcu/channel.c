@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "dcu/checks.h"
 #include "dcu/monitor.h"
+#include "dcu/ration.h"
 #include "dcu/units/unit.h"
 
 struct channel {
@@ -13,6 +14,7 @@ struct channel {
     struct source_options options;
     struct engine *engine;
     struct monitor monitor;
+    struct ration ration;
     struct buffer request, outbox;
     size_t done; /* bytes of the request */
 };
@@ -31,6 +33,7 @@ static void close_source(struct channel *channel)
 {
     engine_free(channel->engine);
     monitor_free(&channel->monitor);
+    ration_free(&channel->ration);
     channel->engine = NULL;
     channel->kernels = *kernels_best();
     channel->broken = PART_NONE;
@@ -65,6 +68,12 @@ static struct stream *find_stream(struct channel *channel, const struct instruct
         error_set(err, "ATTACH: channel c%" PRIu64 " has no source", in->arg[0]);
         return NULL;
     }
+
+    if (channel->streams->served && (channel->options.raw || channel->options.rate.num))
+        record_encode(&channel->outbox,
+                      &(struct record){ .type = RECORD_NOTE,
+                                        .text = "--raw and --rate are not used: a shared DCU "
+                                                "takes them when it is started" });
 
     char *name = memory_slice((const char *)in->tail, in->count);
     struct stream *stream = stream_open(channel->streams, name, &channel->options, err);
@@ -143,11 +152,25 @@ static bool prepare(struct channel *channel, const struct instruction *in, struc
     }
 }
 
+static bool charge(struct channel *channel, const struct instruction *in, struct error *err)
+{
+    uint64_t elsewhere = 0;
+
+    if (!channel->streams->served || in->opcode == ISA_RUN)
+        return true;
+    for (size_t i = 0; i < ISA_CHANNELS; i++)
+        if (channel->siblings[i] && channel->siblings[i] != channel)
+            elsewhere += channel->siblings[i]->ration.total;
+    return ration_charge(&channel->ration, in, elsewhere, err);
+}
+
 static enum outcome execute(struct channel *channel, const struct instruction *in,
                             struct error *err)
 {
     const struct isa_info *info = isa_find_opcode(in->opcode);
 
+    if (!charge(channel, in, err))
+        return OUTCOME_FAULT;
     if (info->place == ISA_SENT && in->opcode != ISA_RUN)
         return prepare(channel, in, err) ? OUTCOME_DONE : OUTCOME_FAULT;
     if (info->place == ISA_STORED || !channel->engine) {

@@ -8,8 +8,17 @@
 #define BATCH_NS (16 * NS_PER_MS)
 #define TURN_NS NS_PER_MS
 
+/* What one master may hold. With the ration, this bounds the memory of a shared DCU. */
+struct limits {
+    size_t channels, request_bytes, unsent_bytes;
+};
+
+static const struct limits private_limits = { ISA_CHANNELS, LINK_MESSAGE_MOST, LINK_MESSAGE_MOST };
+static const struct limits shared_limits = { 32, 1 << 20, 4 << 20 };
+
 /* Where one channel stands in the exchange of frames. */
 struct exchange {
+    bool used;
     uint16_t sequence;     /* of the last frame taken */
     struct buffer request; /* while it comes in pieces */
     bool working;
@@ -21,10 +30,13 @@ struct exchange {
 struct slave {
     struct link link;
     struct streams *streams;
+    const struct limits *limits;
+    const char *offence;
     struct hello hello; /* as agreed; its version is 0 until then */
     struct channel *channels[ISA_CHANNELS];
     struct exchange exchanges[ISA_CHANNELS];
     size_t channel_end; /* no later one has been used */
+    size_t used_count, working_count;
 };
 
 struct slave *slave_new(int in, int out, struct streams *streams)
@@ -33,6 +45,7 @@ struct slave *slave_new(int in, int out, struct streams *streams)
 
     link_open(&slave->link, in, out);
     slave->streams = streams;
+    slave->limits = streams->served ? &shared_limits : &private_limits;
     return slave;
 }
 
@@ -45,7 +58,7 @@ static void forget_master(struct slave *slave)
         slave->channels[i] = NULL;
         slave->exchanges[i] = (struct exchange){ 0 };
     }
-    slave->channel_end = 0;
+    slave->channel_end = slave->used_count = slave->working_count = 0;
 }
 
 void slave_free(struct slave *slave)
@@ -62,10 +75,27 @@ struct link *slave_link(struct slave *slave)
     return &slave->link;
 }
 
+bool slave_has_master(const struct slave *slave)
+{
+    return slave->hello.version != 0;
+}
+
+const char *slave_offence(const struct slave *slave)
+{
+    return slave->link.dropped > slave->link.dropped_most ? "it sent garbage" : slave->offence;
+}
+
+static void hang_up(struct slave *slave, const char *offence)
+{
+    slave->offence = offence;
+    slave->link.closed = true;
+}
+
 static void greet(struct slave *slave, struct hello hello)
 {
     if (hello.session != slave->hello.session)
         forget_master(slave);
+    hello.payload_most = MIN(hello.payload_most, slave->link.payload_most);
     slave->hello = hello;
     hello.version = ISA_VERSION;
     link_send_hello(&slave->link, PACKET_REPLY, &hello);
@@ -105,8 +135,12 @@ static void take_request(struct slave *slave, const struct packet *packet)
 
     exchange->reply.size = exchange->sent = 0;
     buffer_add(&exchange->request, packet->payload, packet->size);
-    if (exchange->request.size > LINK_MESSAGE_MOST) {
-        slave->link.closed = true;
+    slave->used_count += !exchange->used;
+    exchange->used = true;
+    if (slave->used_count > slave->limits->channels) {
+        hang_up(slave, "it used too many channels");
+    } else if (exchange->request.size > slave->limits->request_bytes) {
+        hang_up(slave, "its request was too long");
     } else if (packet->flags & PACKET_MORE) {
         answer(slave, packet->channel);
     } else {
@@ -115,6 +149,7 @@ static void take_request(struct slave *slave, const struct packet *packet)
         channel_request(*channel, exchange->request.bytes, exchange->request.size);
         exchange->request.size = 0;
         exchange->working = true;
+        slave->working_count++;
         exchange->deadline_ns = clock_now_ns() + BATCH_NS;
     }
 }
@@ -144,18 +179,22 @@ static void take_packet(struct slave *slave, const struct packet *packet)
     }
 }
 
-/* Records are not kept waiting for a source that has no more for now. */
+/*
+ * A link's channels share one turn, so more channels take no more time from other links. Records
+ * are not kept waiting for a source that has no more for now.
+ */
 static uint64_t give_turn(struct slave *slave, uint8_t number)
 {
     struct exchange *exchange = &slave->exchanges[number];
     struct channel *channel = slave->channels[number];
-    enum outcome outcome = channel_work(channel, clock_now_ns() + TURN_NS);
+    enum outcome outcome = channel_work(channel, clock_now_ns() + TURN_NS / slave->working_count);
 
     if (outcome != OUTCOME_DONE && clock_now_ns() < exchange->deadline_ns &&
         !(outcome == OUTCOME_STARVED && channel_has_records(channel)))
         return outcome == OUTCOME_BUSY ? 0 : exchange->deadline_ns;
     channel_reply(channel, &exchange->reply);
     exchange->working = false;
+    slave->working_count--;
     answer(slave, number);
     return UINT64_MAX;
 }
@@ -168,8 +207,8 @@ uint64_t slave_serve(struct slave *slave)
     link_transfer(&slave->link);
     while (!slave->link.closed && link_receive(&slave->link, &packet)) {
         take_packet(slave, &packet);
-        /* A master that asks and never listens must not fill the memory. */
-        slave->link.closed |= slave->link.unsent.size > LINK_MESSAGE_MOST;
+        if (slave->link.unsent.size > slave->limits->unsent_bytes)
+            hang_up(slave, "it asked and did not listen");
     }
     for (size_t i = 0; i < slave->channel_end; i++) {
         uint64_t due_ns = slave->exchanges[i].working ? give_turn(slave, (uint8_t)i) : UINT64_MAX;

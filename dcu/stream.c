@@ -16,6 +16,9 @@ struct stream {
     struct outlet outlet;
     pthread_t thread;
     size_t users;
+    bool outputs_refused;
+    _Atomic enum outcome outcome;
+    struct error failure; /* the driver's, until the outcome is set */
 };
 
 bool streams_init(struct streams *streams, struct error *err)
@@ -35,10 +38,12 @@ void streams_free(struct streams *streams)
 static void *run_driver(void *context)
 {
     struct stream *stream = context;
-    struct error err;
-    bool sound = stream->driver->run(stream->address, &stream->options, &stream->outlet, &err);
+    struct outlet *out = &stream->outlet;
+    bool sound = stream->driver->run(stream->address, &stream->options, out, &stream->failure);
 
-    outlet_end(&stream->outlet, sound ? NULL : &err);
+    outlet_end(out, sound ? NULL : &stream->failure);
+    stream->outcome = sound ? OUTCOME_DONE : OUTCOME_FAULT;
+    eventfd_write(out->wake, 1);
     return NULL;
 }
 
@@ -53,7 +58,8 @@ static void free_stream(struct stream *stream)
 }
 
 static struct stream *start_stream(struct streams *streams, const char *name,
-                                   const struct source_options *options, struct error *err)
+                                   const struct source_options *options, bool live,
+                                   struct error *err)
 {
     struct stream *stream = NEW(struct stream);
 
@@ -61,14 +67,18 @@ static struct stream *start_stream(struct streams *streams, const char *name,
     stream->driver = source_find_driver(stream->name, &stream->address);
     stream->options = *options;
     stream->users = 1;
+    stream->outcome = OUTCOME_BUSY;
 
-    enum source_kind kind = stream->driver->kind(stream->address);
+    enum source_kind own_kind = stream->driver->kind(stream->address);
+    enum source_kind kind = live ? SOURCE_LIVE : own_kind;
     uint64_t backlog = options->backlog || kind != SOURCE_LIVE ? options->backlog : LIVE_BACKLOG;
 
     stream->outlet = (struct outlet){
         .ring = ring_new(kind == SOURCE_LIVE, backlog, streams->wake),
         .catalogue = catalogue_new(),
         .kind = kind,
+        .paced = live && (own_kind == SOURCE_FILE || own_kind == SOURCE_SIMULATED),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
         .grain = options->grain ? options->grain : UINT64_MAX,
         .wake = streams->wake,
         .stop = eventfd(0, EFD_CLOEXEC),
@@ -87,13 +97,39 @@ static struct stream *start_stream(struct streams *streams, const char *name,
     return stream;
 }
 
+bool streams_serve(struct streams *streams, const char *name, const struct source_options *options,
+                   bool outputs_allowed, struct error *err)
+{
+    struct stream *stream = start_stream(streams, name, options, true, err);
+
+    if (!stream)
+        return false;
+    stream->outputs_refused = !outputs_allowed;
+    streams->served = stream;
+    stream->users--; /* the list of shared streams keeps it */
+    return true;
+}
+
+/* A device that would not open may be there by now, so it is tried anew. */
+static bool can_join(struct stream *stream, const char *name)
+{
+    const struct source_info *info = NULL;
+
+    return strcmp(stream->name, name) == 0 &&
+           (stream->outlet.kind != SOURCE_LIVE ||
+            catalogue_info(stream->outlet.catalogue, &info, &(struct error){ "" }) !=
+                OUTCOME_FAULT);
+}
+
 struct stream *stream_open(struct streams *streams, const char *name,
                            const struct source_options *options, struct error *err)
 {
+    if (streams->served)
+        return stream_share(streams->served);
     for (size_t i = 0; i < streams->shared.count; i++)
-        if (strcmp(streams->shared.items[i]->name, name) == 0)
+        if (can_join(streams->shared.items[i], name))
             return stream_share(streams->shared.items[i]);
-    return start_stream(streams, name, options, err);
+    return start_stream(streams, name, options, false, err);
 }
 
 struct stream *stream_share(struct stream *stream)
@@ -109,6 +145,22 @@ void stream_close(struct stream *stream)
     outlet_stop(&stream->outlet);
     pthread_join(stream->thread, NULL);
     free_stream(stream);
+}
+
+enum outcome stream_outcome(struct stream *stream, struct error *err)
+{
+    enum outcome outcome = stream->outcome;
+
+    if (outcome == OUTCOME_FAULT)
+        *err = stream->failure;
+    return outcome;
+}
+
+bool stream_output(struct stream *stream, uint32_t probe, bool level, struct error *err)
+{
+    if (stream->outputs_refused)
+        return FAIL(err, "this DCU lets no client set outputs; start it with --allow-outputs");
+    return outlet_output(&stream->outlet, probe, level, err);
 }
 
 struct catalogue *stream_catalogue(struct stream *stream)

@@ -16,11 +16,15 @@ struct stream;
 struct streams {
     int wake; /* an eventfd, readable when a channel that was starved can go on */
     ARRAY(struct stream *) shared;
+    struct stream *served; /* by a shared DCU, which opens nothing else; NULL in a private one */
 };
 
 bool streams_init(struct streams *streams, struct error *err);
 /* After every stream that was opened has been closed. */
 void streams_free(struct streams *streams);
+/* Starts the source, and makes it live. From now on every name opens it. */
+bool streams_serve(struct streams *streams, const char *name, const struct source_options *options,
+                   bool outputs_allowed, struct error *err);
 
 /* Never waits; the catalogue tells when the source is open, or why it is not. */
 struct stream *stream_open(struct streams *streams, const char *name,
@@ -28,6 +32,11 @@ struct stream *stream_open(struct streams *streams, const char *name,
 /* One more user, who closes it too. */
 struct stream *stream_share(struct stream *stream);
 void stream_close(struct stream *stream);
+
+/* Busy until the driver has returned, which wakes the streams' owner. */
+enum outcome stream_outcome(struct stream *stream, struct error *err);
+/* Drives the output `probe` of an open source. */
+bool stream_output(struct stream *stream, uint32_t probe, bool level, struct error *err);
 
 struct catalogue *stream_catalogue(struct stream *stream);
 struct ring *stream_ring(struct stream *stream);

@@ -1,11 +1,11 @@
 #include "dcu/sources/outlet.h"
 
-#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/eventfd.h>
 
+#include "dcu/sources/pacer.h"
 #include "isa/opcodes.h"
 
 /* A chunk should fit the second-level cache, yet hold enough rows for the vector kernels. */
@@ -16,8 +16,29 @@ void outlet_declare(struct outlet *out, const struct probe *probe)
     catalogue_add(out->catalogue, probe);
 }
 
+static void start_clock(struct outlet *out, struct source_info *info)
+{
+    struct timespec utc;
+
+    clock_gettime(CLOCK_REALTIME, &utc);
+    out->origin_ns = clock_now_ns();
+    out->tick = info->timebase.cycles ? RATIO(1, 1000000) : info->timebase.tick;
+    if (info->utc_ns == 0)
+        info->utc_ns = (uint64_t)utc.tv_sec * NS_PER_S + (uint64_t)utc.tv_nsec;
+}
+
+uint64_t outlet_tick_at(const struct outlet *out, uint64_t time_ns)
+{
+    u128 elapsed_ns = time_ns - MIN(time_ns, out->origin_ns);
+    u128 tick = elapsed_ns * out->tick.den / ((u128)out->tick.num * NS_PER_S);
+
+    return (uint64_t)MIN(tick, TICK_NEVER - 1);
+}
+
 void outlet_begin(struct outlet *out, struct source_info info, size_t sample_size)
 {
+    if (out->kind == SOURCE_LIVE)
+        start_clock(out, &info);
     info.kind = out->kind;
     out->sampled = info.sampled;
     out->sample_size = sample_size;
@@ -32,6 +53,14 @@ static struct chunk open_chunk(const struct outlet *out)
     };
 }
 
+static void publish(struct outlet *out, const struct chunk *chunk, size_t used)
+{
+    if (out->paced && chunk->end > chunk->start)
+        pacer_publish(out, chunk, used);
+    else
+        ring_publish(out->ring, chunk, used);
+}
+
 void outlet_flush(struct outlet *out)
 {
     struct chunk chunk = open_chunk(out);
@@ -39,7 +68,7 @@ void outlet_flush(struct outlet *out)
     chunk.change_count = out->first ? (size_t)(out->next - out->first) : 0;
     chunk.gap = chunk.end > chunk.start ? out->gap : NULL;
     if (chunk.end > chunk.start || chunk.change_count > 0)
-        ring_publish(out->ring, &chunk, chunk.change_count * sizeof(struct change));
+        publish(out, &chunk, chunk.change_count * sizeof(struct change));
     out->first = out->next = out->end = NULL;
     out->start = out->now;
 }
@@ -97,7 +126,7 @@ void outlet_fill(struct outlet *out, size_t size)
 
     chunk.sample_size = out->sample_size;
     memcpy(rest, out->room + count * out->sample_size, out->partial);
-    ring_publish(out->ring, &chunk, count * out->sample_size);
+    publish(out, &chunk, count * out->sample_size);
     memcpy(ring_room(out->ring, room_size(out)), rest, out->partial);
     out->start = out->now;
 }
@@ -118,6 +147,41 @@ bool outlet_wait(struct outlet *out, int fd)
     for (int timeout = 0; poll(watch, COUNT_OF(watch), timeout) <= 0; timeout = -1)
         outlet_flush(out);
     return !outlet_is_stopped(out);
+}
+
+bool outlet_poll(struct outlet *out, struct pollfd *watch, size_t count, uint64_t until_ns)
+{
+    uint64_t now_ns = clock_now_ns();
+    uint64_t wait_ns = until_ns - MIN(until_ns, now_ns);
+    struct timespec wait = { (time_t)(wait_ns / NS_PER_S), (long)(wait_ns % NS_PER_S) };
+
+    watch[count] = (struct pollfd){ .fd = out->stop, .events = POLLIN };
+    ppoll(watch, count + 1, &wait, NULL);
+    return !outlet_is_stopped(out);
+}
+
+bool outlet_sleep(struct outlet *out, uint64_t until_ns)
+{
+    return outlet_poll(out, &(struct pollfd){ 0 }, 0, until_ns);
+}
+
+void outlet_offer(struct outlet *out, struct outputs outputs)
+{
+    pthread_mutex_lock(&out->lock);
+    out->outputs = outputs;
+    pthread_mutex_unlock(&out->lock);
+}
+
+bool outlet_output(struct outlet *out, uint32_t probe, bool level, struct error *err)
+{
+    pthread_mutex_lock(&out->lock);
+
+    bool sound = out->outputs.set
+                     ? out->outputs.set(out->outputs.context, probe, level, err)
+                     : FAIL(err, "this source has no outputs now; gpio: and serial: can have them");
+
+    pthread_mutex_unlock(&out->lock);
+    return sound;
 }
 
 void outlet_end(struct outlet *out, const struct error *failure)

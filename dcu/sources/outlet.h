@@ -4,18 +4,35 @@
  */
 #pragma once
 
+#include <poll.h>
+#include <pthread.h>
 #include <stdatomic.h>
 
+#include "base/clock.h"
 #include "dcu/catalogue.h"
 #include "dcu/ring.h"
+
+/* How often a live source hands on its time, so that a quiet line still ends its intervals. */
+#define OUTLET_FLUSH_NS (10 * NS_PER_MS)
+
+/* How a driver lets masters set its outputs. `set` runs in their thread, with the outlet locked. */
+struct outputs {
+    bool (*set)(void *context, uint32_t probe, bool level, struct error *err);
+    void *context;
+};
 
 struct outlet {
     struct ring *ring;
     struct catalogue *catalogue;
     enum source_kind kind;
+    bool paced; /* live, though its driver is not: chunks are held back until their time */
     uint64_t grain;
     int wake, stop; /* eventfds */
     atomic_bool stopped;
+    pthread_mutex_t lock; /* a driver holds it while it touches what its outputs do */
+    struct outputs outputs;
+    uint64_t origin_ns; /* of a live source: tick 0 by the machine's clock */
+    struct ratio tick;  /* in seconds */
 
     uint64_t now;      /* the driver's: the tick of the changes that it sets; it only rises */
     uint32_t lanes;    /* the driver's: how many it uses */
@@ -31,7 +48,10 @@ struct outlet {
 
 /* The name is copied. More may follow while the source runs. */
 void outlet_declare(struct outlet *out, const struct probe *probe);
-/* The source is open. `sample_size` is 0 for a list of changes. The kind is filled in here. */
+/*
+ * The source is open. `sample_size` is 0 for a list of changes. The kind is filled in here; if it
+ * is live, tick 0 is now.
+ */
 void outlet_begin(struct outlet *out, struct source_info info, size_t sample_size);
 void outlet_note(struct outlet *out, const char *format, ...) PRINTF_LIKE(2, 3);
 
@@ -55,6 +75,16 @@ void outlet_gap(struct outlet *out, const char *reason);
 
 /* Waits until `fd` can be read, flushing first if it must wait. False once stopped. */
 bool outlet_wait(struct outlet *out, int fd);
+/* These wait until that time at most, and do not flush. `watch` needs room for `count` + 1. */
+bool outlet_poll(struct outlet *out, struct pollfd *watch, size_t count, uint64_t until_ns);
+bool outlet_sleep(struct outlet *out, uint64_t until_ns);
+/* The tick of a live source at that time of the machine's clock. A cycle is a microsecond. */
+uint64_t outlet_tick_at(const struct outlet *out, uint64_t time_ns);
+
+/* All zeros takes the offer back, as a driver must before it returns. */
+void outlet_offer(struct outlet *out, struct outputs outputs);
+/* For the stream, from the masters' thread. */
+bool outlet_output(struct outlet *out, uint32_t probe, bool level, struct error *err);
 
 static inline bool outlet_is_stopped(struct outlet *out)
 {

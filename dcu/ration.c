@@ -1,0 +1,69 @@
+#include "dcu/ration.h"
+
+/* Upper bounds, in bytes. A node counts twice, since a sampling clock keeps a panel of its own. */
+enum {
+    NODE_BYTES = 2 * 1024,
+    RISE_BYTES = 2 * 8,
+    UNIT_BYTES = 256 * 1024,
+    LINE_BYTES = 32,
+    QUEUE_BYTES = 32 << 20,
+};
+
+static uint32_t weigh(const struct instruction *in)
+{
+    uint64_t bytes = in->count * LINE_BYTES + (in->opcode < ISA_COUNTERS ? NODE_BYTES : UNIT_BYTES);
+
+    if (in->opcode == ISA_BURST)
+        bytes += MIN(in->arg[2], ISA_BURST_RISES) * RISE_BYTES;
+    if (in->opcode == ISA_QUEUE)
+        bytes += QUEUE_BYTES;
+    return (uint32_t)bytes;
+}
+
+/* The charge for the node or unit that the instruction makes; NULL if it makes none. */
+static uint32_t *find_account(struct ration *ration, const struct instruction *in)
+{
+    if (in->opcode >= ISA_COUNTERS && in->opcode < ISA_START)
+        return &ration->units[in->arg[0]];
+    if (in->opcode < ISA_CONNECT || in->opcode >= ISA_RELEASE)
+        return NULL;
+    ARRAY_RESERVE(ration->nodes, in->arg[0] + 1);
+    return &ration->nodes.items[in->arg[0]];
+}
+
+static bool charge(struct ration *ration, const struct instruction *in, uint64_t elsewhere,
+                   struct error *err)
+{
+    uint32_t *account = find_account(ration, in);
+    uint32_t more = account ? weigh(in) - MIN(weigh(in), *account) : 0;
+
+    if (more == 0)
+        return true;
+    if (elsewhere + ration->total + more > (uint64_t)RATION_MIB << 20)
+        return FAIL(err,
+                    "that could need more than the %d MiB that a shared DCU gives each PDU; "
+                    "measure less at once",
+                    RATION_MIB);
+    *account += more;
+    ration->total += more;
+    return true;
+}
+
+bool ration_charge(struct ration *ration, const struct instruction *in, uint64_t elsewhere,
+                   struct error *err)
+{
+    struct scanner program = { .next = in->tail, .left = in->opcode == ISA_STORE ? in->count : 0 };
+    struct instruction stored;
+
+    /* The monitor refuses a program that does not decode. */
+    while (program.left > 0 && instruction_decode(&program, &stored, err))
+        if (!charge(ration, &stored, elsewhere, err))
+            return false;
+    return charge(ration, in, elsewhere, err);
+}
+
+void ration_free(struct ration *ration)
+{
+    free(ration->nodes.items);
+    *ration = (struct ration){ 0 };
+}

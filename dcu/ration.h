@@ -1,0 +1,25 @@
+/*
+ * What a channel of a shared DCU may make the DCU allocate. Each node and unit is charged, before
+ * it is made, the most that it could ever grow to. A number is charged once, for the largest thing
+ * that it has stood for, so a stored program can be charged whole however it will loop.
+ */
+#pragma once
+
+#include "base/memory.h"
+#include "isa/instruction.h"
+
+/* For all the channels of one link together. */
+enum { RATION_MIB = 128 };
+
+/* All zeros has been charged nothing. */
+struct ration {
+    uint64_t total;
+    ARRAY(uint32_t) nodes;
+    uint32_t units[ISA_UNITS];
+};
+
+/* False where that would pass the limit, of which the link's other channels have `elsewhere`. */
+bool ration_charge(struct ration *ration, const struct instruction *in, uint64_t elsewhere,
+                   struct error *err);
+/* Gives everything back. */
+void ration_free(struct ration *ration);

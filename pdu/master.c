@@ -12,6 +12,8 @@
 
 /* Silence is counted in retries, not by the clock, so that being suspended does no harm. */
 #define SILENCE_MOST_NS (30 * NS_PER_S)
+/* Less for a first answer, unless a child is starting the DCU: that may ask for a password. */
+#define GREETING_MOST_NS (10 * NS_PER_S)
 
 struct call {
     enum { CALL_IDLE, CALL_OUT, CALL_ANSWERED } state;
@@ -47,6 +49,7 @@ struct master *master_new(int in, int out, pid_t child, const struct master_sett
         .payload_most = settings->payload_most ? settings->payload_most : LINK_PAYLOAD_MOST,
         .session = (uint32_t)(clock_now_ns() ^ (uint64_t)getpid() << 16) | 1,
     };
+    master->link.payload_most = MAX(master->hello.payload_most, LINK_PAYLOAD_LEAST);
     return master;
 }
 
@@ -104,6 +107,16 @@ static void trace(const struct master *master, uint8_t channel, const struct buf
     buffer_free(&reader.arrays);
 }
 
+/* On a slow line an answer may stand in line behind those of every other channel. */
+static uint64_t patience_ns(const struct master *master)
+{
+    uint64_t frames = 1;
+
+    for (size_t i = 0; master->settings.frame_ns && i < master->call_end; i++)
+        frames += master->calls[i].state == CALL_OUT;
+    return master->settings.retry_ns + frames * master->settings.frame_ns;
+}
+
 static void send_frame(struct master *master, uint8_t channel)
 {
     struct call *call = &master->calls[channel];
@@ -116,7 +129,7 @@ static void send_frame(struct master *master, uint8_t channel)
                   .payload = call->piece ? call->request.bytes + call->sent - call->piece : NULL,
                   .size = call->piece,
               });
-    call->retry_at_ns = clock_now_ns() + master->settings.retry_ns;
+    call->retry_at_ns = clock_now_ns() + patience_ns(master);
 }
 
 /* The next piece of the request; after the last, an empty frame, which asks for more reply. */
@@ -211,7 +224,7 @@ static bool retry(struct master *master, struct error *err)
 
     if (overdue) {
         link_send_hello(&master->link, 0, &master->hello);
-        master->greet_at_ns = now + master->settings.retry_ns;
+        master->greet_at_ns = now + patience_ns(master);
     }
     for (size_t i = 0; master->greeted && i < master->call_end; i++) {
         struct call *call = &master->calls[i];
@@ -219,13 +232,16 @@ static bool retry(struct master *master, struct error *err)
         if (call->state != CALL_OUT || now < call->retry_at_ns)
             continue;
         overdue = true;
-        call->retry_at_ns = now + master->settings.retry_ns;
+        call->retry_at_ns = now + patience_ns(master);
         if (master->link.unsent.size == 0) {
             master->retries++;
             send_frame(master, (uint8_t)i);
         }
     }
-    master->silence_ns += overdue ? master->settings.retry_ns : 0;
+    master->silence_ns += overdue ? patience_ns(master) : 0;
+    if (!master->greeted && master->settings.unreached &&
+        master->silence_ns >= (master->child ? SILENCE_MOST_NS : GREETING_MOST_NS))
+        return FAIL(err, "no DCU answers; %s", master->settings.unreached);
     return master->silence_ns < SILENCE_MOST_NS ||
            FAIL(err,
                 "the DCU has not answered for 30 s; see whether it is stopped, and measure again");
@@ -236,6 +252,8 @@ static bool explain_end(struct master *master, struct error *err)
     bool own = master->child != 0;
     int status = wait_for_child(master);
 
+    if (!master->greeted && master->settings.unreached)
+        return FAIL(err, "the link closed before a DCU answered; %s", master->settings.unreached);
     if (own && WIFSIGNALED(status))
         return FAIL(err, "the DCU died (%s); what it had not sent is lost, so measure again",
                     strsignal(WTERMSIG(status)));

@@ -15,12 +15,17 @@ struct master_settings {
     uint16_t payload_most;     /* 0: as much as a frame can hold */
     uint64_t retry_ns;         /* 0: a quarter of a second */
     const struct notes *trace; /* gets the traffic, disassembled; may be NULL */
+    uint64_t frame_ns;         /* how long a frame takes on a slow line; retries wait for it */
+    const char *unreached;     /* a lasting text: the remedy if no DCU ever answers; may be NULL */
 };
 
 /* Takes the descriptors over, and the process `child` unless that is 0. */
 struct master *master_new(int in, int out, pid_t child, const struct master_settings *settings);
 /* Starts the dcu that stands beside this program, or else the one on PATH. */
 struct master *master_spawn(const struct master_settings *settings, struct error *err);
+/* Runs `command`, split into words with no shell, with "dcu --stdio" after it. */
+struct master *master_spawn_via(const char *command, const struct master_settings *settings,
+                                struct error *err);
 /* Ends the link, and waits for the child. */
 void master_free(struct master *master);
 

@@ -1,0 +1,158 @@
+/* "serial:DEVICE[,KEY=VALUE...]": its settings, and riding out the times when DEVICE is gone. */
+#include "dcu/sources/serial.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "dcu/sources/presence.h"
+#include "dcu/sources/settings.h"
+#include "isa/tty.h"
+
+enum key { KEY_MODE, KEY_BAUD, KEY_POLL, KEY_RATE, KEY_PROBES, KEY_SAMPLES, KEY_ORDER, KEYS };
+
+static const struct setting settings[KEYS] = {
+    [KEY_MODE] = { "mode", "lines|raw|sump" },
+    [KEY_BAUD] = { "baud", "N" },
+    [KEY_POLL] = { "poll", "TIME" },
+    [KEY_RATE] = { "rate", "RATE" },
+    [KEY_PROBES] = { "probes", "N" },
+    [KEY_SAMPLES] = { "samples", "N" },
+    [KEY_ORDER] = { "order", "newest|oldest" },
+};
+
+static const struct serial_mode *find_mode(const char *name)
+{
+    static const struct serial_mode *const modes[] = { &lines_mode, &raw_mode, &sump_mode };
+
+    for (size_t i = 0; name && i < COUNT_OF(modes); i++)
+        if (strcmp(modes[i]->name, name) == 0)
+            return modes[i];
+    return &lines_mode;
+}
+
+static bool apply(struct serial *serial, enum key key, const char *value, struct error *err)
+{
+    switch (key) {
+    case KEY_BAUD:
+        return units_parse_whole(value, 1, INT32_MAX, &serial->baud, err);
+    case KEY_POLL:
+        return settings_parse_ns(value, NS_PER_MS / 10, NS_PER_S, &serial->lines.poll_ns, err);
+    case KEY_RATE:
+        return units_parse_rate(value, &serial->sump.rate, err);
+    case KEY_PROBES:
+        return units_parse_whole(value, 1, 32, &serial->sump.probes, err);
+    case KEY_SAMPLES:
+        return units_parse_whole(value, 4, 4 << 16, &serial->sump.samples, err);
+    case KEY_ORDER:
+        serial->sump.oldest_first = strcmp(value, "oldest") == 0;
+        return true;
+    default:
+        return true;
+    }
+}
+
+static bool parse(struct serial *serial, char *text, const struct serial_mode **mode,
+                  struct error *err)
+{
+    const char *values[KEYS] = { 0 };
+    const char *value = NULL;
+    size_t key = 0;
+
+    serial->path = strsep(&text, ",");
+    if (!*serial->path)
+        return FAIL(err, "the device is missing; write such as serial:/dev/ttyUSB0,mode=lines");
+    while (text) {
+        if (!settings_find(settings, KEYS, strsep(&text, ","), &key, &value, err))
+            return false;
+        values[key] = value;
+    }
+    *mode = find_mode(values[KEY_MODE]);
+    for (enum key i = 0; i < KEYS; i++) {
+        if (values[i] && i > KEY_BAUD && !text_is_one_of(settings[i].key, (*mode)->keys))
+            return FAIL(err, "mode=%s does not take %s=; leave it out", (*mode)->name,
+                        settings[i].key);
+        if (values[i] && !apply(serial, i, values[i], err))
+            return FAIL_AT(err, "%s", settings[i].key);
+    }
+    return true;
+}
+
+void serial_begin_samples(struct serial *serial, const char *format, uint64_t probes,
+                          struct timebase timebase)
+{
+    struct source_info info = { .format = format,
+                                .timebase = timebase,
+                                .sampled = true,
+                                .length = TICK_NEVER,
+                                .displays = "" };
+
+    for (uint32_t id = 0; id < probes; id++)
+        outlet_declare(serial->out,
+                       &(struct probe){ .name = label_printf("D%" PRIu32, id).text, .id = id });
+    outlet_begin(serial->out, info, (probes + 7) / 8);
+}
+
+static bool plug(struct serial *serial, const struct serial_mode *mode, struct error *err)
+{
+    if (port_open(&serial->port, serial->path, serial->baud, err) &&
+        (!mode->greet || mode->greet(serial, err)))
+        return true;
+    port_close(&serial->port);
+    return false;
+}
+
+/* The gap lasts as long by the clock as the device is away, so intervals go on ending. */
+static void await_return(struct serial *serial, const struct serial_mode *mode, const char *why)
+{
+    struct outlet *out = serial->out;
+    uint64_t left_at = outlet_tick_at(out, clock_now_ns());
+    uint64_t first = out->now + 1;
+    uint64_t retry_ns = 0;
+    bool back = false;
+
+    port_close(&serial->port);
+    presence_lost(out, serial->path, why);
+    out->partial = 0;
+    outlet_gap(out, presence_gap);
+    while (!back && outlet_sleep(out, clock_now_ns() + OUTLET_FLUSH_NS)) {
+        if (clock_now_ns() >= retry_ns) {
+            back = plug(serial, mode, &(struct error){ "" });
+            retry_ns = clock_now_ns() + PRESENCE_RETRY_NS;
+        }
+        out->now = first + outlet_tick_at(out, clock_now_ns()) - left_at;
+        outlet_flush(out);
+    }
+    if (back)
+        presence_regained(out, serial->path);
+}
+
+static bool run(const char *address, const struct source_options *options, struct outlet *out,
+                struct error *err)
+{
+    struct serial serial = { .options = options,
+                             .out = out,
+                             .port.fd = -1,
+                             .baud = TTY_BAUD_DEFAULT,
+                             .lines.poll_ns = NS_PER_MS,
+                             .sump.rate = options->rate };
+    const struct serial_mode *mode = NULL;
+    char *text = memory_text(address);
+    bool sound = (parse(&serial, text, &mode, err) || FAIL_AT(err, "serial")) &&
+                 plug(&serial, mode, err) && mode->begin(&serial, err);
+
+    while (sound && !outlet_is_stopped(out) && !mode->pour(&serial, err))
+        await_return(&serial, mode, err->text);
+    outlet_offer(out, (struct outputs){ 0 });
+    port_close(&serial.port);
+    free(text);
+    return sound;
+}
+
+static enum source_kind kind(const char *address)
+{
+    (void)address;
+    return SOURCE_LIVE;
+}
+
+const struct source_driver serial_driver = { .scheme = "serial", .kind = kind, .run = run };

@@ -13,14 +13,14 @@
 #include "dcu/sources/presence.h"
 #include "dcu/sources/source.h"
 
-/* Edges gather for this long between turns: a chunk for each would use the backlog up. */
+/* Sparse edges gather for this long between turns: a chunk for each would use the backlog up. */
 #define TURN_NS (NS_PER_MS / 4)
 
 struct chip {
     struct gpio_bank *bank;
     uint32_t lane;
     int fd; /* of the request; -1 while the chip is gone */
-    uint32_t offsets[GPIO_V2_LINES_MAX];
+    struct gpio_grant grant;
     uint32_t sequence; /* the highest number that has been read */
     uint64_t seen_ns;  /* the time of the latest event */
     uint64_t retry_ns;
@@ -33,12 +33,13 @@ struct gpio {
     struct chip chips[TIMELINE_LANES];
     struct timeline timeline;
     struct gpio_v2_line_event batch[GPIO_QUEUE];
+    size_t turn_edges; /* that the last turn read */
 };
 
 static uint64_t bit_of(const struct chip *chip, const struct gpio_v2_line_event *event)
 {
     for (uint32_t i = 0; i < chip->bank->count; i++)
-        if (chip->offsets[i] == event->offset)
+        if (chip->grant.offsets[i] == event->offset)
             return UINT64_C(1) << i;
     return 0;
 }
@@ -131,6 +132,7 @@ static bool drain(struct gpio *gpio, struct chip *chip, uint64_t now_ns)
     size_t count = (size_t)MAX(size, 0) / sizeof *gpio->batch;
     size_t first = find_survivors(gpio, chip, count);
 
+    gpio->turn_edges += count;
     if (chip->blind && !regain_sight(gpio, chip, gpio->batch + first, count - first, now_ns))
         return false;
     for (size_t i = first; i < count; i++) {
@@ -145,7 +147,7 @@ static bool drain(struct gpio *gpio, struct chip *chip, uint64_t now_ns)
 
 static bool plug(struct chip *chip, struct error *err)
 {
-    chip->fd = gpio_request(chip->bank, chip->offsets, err);
+    chip->fd = gpio_request(chip->bank, &chip->grant, err);
     chip->sequence = 0;
     chip->blind = true;
     chip->retry_ns = clock_now_ns() + PRESENCE_RETRY_NS;
@@ -175,6 +177,7 @@ static uint64_t take_turn(struct gpio *gpio)
     uint64_t due_ns = now_ns + OUTLET_FLUSH_NS;
     uint64_t ripe_ns = now_ns - MIN(now_ns, hold_ns);
 
+    gpio->turn_edges = 0;
     pthread_mutex_lock(&gpio->out->lock);
     for (uint32_t i = 0; i < gpio->address.count; i++)
         tend(gpio, &gpio->chips[i], now_ns);
@@ -192,8 +195,9 @@ static bool await_edges(struct gpio *gpio, uint64_t due_ns)
 
     for (uint32_t i = 0; i < gpio->address.count; i++)
         watch[i] = (struct pollfd){ .fd = gpio->chips[i].fd, .events = POLLIN };
-    return outlet_sleep(gpio->out, clock_now_ns() + TURN_NS) &&
-           outlet_poll(gpio->out, watch, gpio->address.count, due_ns);
+    if (gpio->turn_edges < GPIO_QUEUE / 8)
+        outlet_sleep(gpio->out, clock_now_ns() + TURN_NS);
+    return outlet_poll(gpio->out, watch, gpio->address.count, due_ns);
 }
 
 /* The kernel reports no edges of an output, so its own are stamped here. */

@@ -22,7 +22,7 @@ static const struct setting settings[KEYS] = {
 
 struct parser {
     struct gpio_address *out;
-    struct gpio_bank *bank;
+    uint32_t bank;
     ARRAY(struct gpio_line *) run; /* the lines that settings apply to */
     bool run_is_set;
 };
@@ -31,8 +31,8 @@ static bool choose_bank(struct parser *parser, const char *chip, struct error *e
 {
     struct gpio_address *out = parser->out;
 
-    for (parser->bank = out->banks; parser->bank < out->banks + out->count; parser->bank++)
-        if (strcmp(parser->bank->chip, chip) == 0)
+    for (parser->bank = 0; parser->bank < out->count; parser->bank++)
+        if (strcmp(out->banks[parser->bank].chip, chip) == 0)
             return true;
     if (out->count == TIMELINE_LANES)
         return FAIL(err, "that is more than the limit of %d chips; name fewer", TIMELINE_LANES);
@@ -44,7 +44,7 @@ static bool add_line(struct parser *parser, char *item, struct error *err)
 {
     char *name = strchr(item, ':') ? strchr(item, ':') + 1 : item;
 
-    if (!*name || *item == ':' || (name == item && !parser->bank))
+    if (!*name || *item == ':' || (name == item && parser->out->count == 0))
         return FAIL(err, "\"%.60s\" lacks a chip or a line; write gpio:CHIP:LINE[,LINE...]", item);
     if (name != item) {
         name[-1] = '\0';
@@ -52,7 +52,7 @@ static bool add_line(struct parser *parser, char *item, struct error *err)
             return false;
     }
 
-    struct gpio_bank *bank = parser->bank;
+    struct gpio_bank *bank = &parser->out->banks[parser->bank];
 
     if (bank->count == GPIO_V2_LINES_MAX)
         return FAIL(err, "that is more than the limit of %d lines of one chip; name fewer",

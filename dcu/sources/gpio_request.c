@@ -33,23 +33,36 @@ static bool open_path(struct chip *chip, const char *path, struct error *err)
     return FAIL(err, "%s is not a GPIO chip; name one that \"pdu devices\" lists", path);
 }
 
-/* Where no chip has the label, but one would not open, the error is that one's. */
-static bool open_label(struct chip *chip, const char *label, struct error *err)
+/* How many chips have the label, and the path of one. `*err` is set if some chip will not open. */
+static size_t find_label(const char *label, struct label *path, struct error *err)
 {
     glob_t paths = { 0 };
-    bool found = false;
+    size_t count = 0;
+    struct chip chip;
 
-    error_set(err, "no GPIO chip is called \"%.60s\"; name one that \"pdu devices\" lists", label);
     glob("/dev/gpiochip*", 0, NULL, &paths);
-    for (size_t i = 0; i < paths.gl_pathc && !found; i++) {
-        if (!open_path(chip, paths.gl_pathv[i], err))
+    for (size_t i = 0; i < paths.gl_pathc; i++) {
+        if (!open_path(&chip, paths.gl_pathv[i], err))
             continue;
-        found = strcmp(chip->info.label, label) == 0;
-        if (!found)
-            close(chip->fd);
+        close(chip.fd);
+        if (strcmp(chip.info.label, label) == 0 && count++ == 0)
+            *path = label_printf("%s", paths.gl_pathv[i]);
     }
     globfree(&paths);
-    return found;
+    return count;
+}
+
+static bool open_label(struct chip *chip, const char *label, struct error *err)
+{
+    struct label path;
+
+    error_set(err, "no GPIO chip is called \"%.60s\"; name one that \"pdu devices\" lists", label);
+
+    size_t count = find_label(label, &path, err);
+
+    if (count > 1)
+        return FAIL(err, "%zu GPIO chips are called \"%.60s\"; give one's number", count, label);
+    return count == 1 && open_path(chip, path.text, err);
 }
 
 static bool open_chip(struct chip *chip, const char *name, struct error *err)
@@ -156,15 +169,14 @@ static bool ask(const struct chip *chip, const struct gpio_bank *bank,
                 chip->info.name, strerror(errno));
 }
 
-int gpio_request(const struct gpio_bank *bank, uint32_t offsets[GPIO_V2_LINES_MAX],
-                 struct error *err)
+int gpio_request(const struct gpio_bank *bank, struct gpio_grant *grant, struct error *err)
 {
     struct gpio_v2_line_request request = { .consumer = "probetop",
                                             .config.flags = bank->lines[0].flags,
                                             .event_buffer_size = GPIO_QUEUE };
     struct chip chip;
 
-    if (!open_chip(&chip, bank->chip, err))
+    if (*grant->label ? !open_label(&chip, grant->label, err) : !open_chip(&chip, bank->chip, err))
         return -1;
 
     bool granted = ask(&chip, bank, &request, err);
@@ -172,7 +184,9 @@ int gpio_request(const struct gpio_bank *bank, uint32_t offsets[GPIO_V2_LINES_MA
     close(chip.fd);
     if (!granted)
         return -1;
-    memcpy(offsets, request.offsets, sizeof request.offsets);
+    memcpy(grant->offsets, request.offsets, sizeof request.offsets);
+    if (find_label(chip.info.label, &(struct label){ "" }, err) == 1)
+        memcpy(grant->label, chip.info.label, sizeof grant->label);
     fcntl(request.fd, F_SETFL, O_NONBLOCK);
     return request.fd;
 }

@@ -185,10 +185,11 @@ static bool arm(struct serial *serial, struct error *err)
     return sound;
 }
 
-static void pour_buffer(struct serial *serial, const uint8_t *bytes)
+static void pour_buffer(struct serial *serial, const struct buffer *upload)
 {
+    const uint8_t *bytes = upload->bytes;
     size_t size = sample_size(serial);
-    size_t count = serial->sump.samples;
+    size_t count = upload->size / size;
 
     for (size_t done = 0; done < count;) {
         size_t room_size = 0;
@@ -220,7 +221,7 @@ static bool capture(struct serial *serial, struct buffer *upload, struct error *
         return outlet_is_stopped(out) ||
                FAIL(err, "it sent %zu bytes of %zu, and fell silent", upload->size, size);
     outlet_gap(out, NULL);
-    pour_buffer(serial, upload->bytes);
+    pour_buffer(serial, upload);
     outlet_gap(out, uploading);
     return true;
 }

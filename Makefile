@@ -20,8 +20,8 @@ LANGUAGE = -std=c17 -D_GNU_SOURCE -I. $(if $(ISAL),-DHAVE_ISAL)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread
 
-DCU_LIBS = -lzip $(if $(ISAL),-lisal) -lz -lm
-PDU_LIBS = -lncursesw -lreadline -lsqlite3 -lz -lm
+DCU_LIBS = -lserialport -lzip $(if $(ISAL),-lisal) -lz -lm
+PDU_LIBS = -lserialport -lncursesw -lreadline -lsqlite3 -lz -lm
 
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
@@ -30,11 +30,13 @@ DCU := $(filter-out dcu/main.c,$(call sources,dcu))
 PDU := $(filter-out pdu/main.c,$(call sources,signals-lib frames pdu))
 PRODUCT := $(COMMON) $(DCU) $(PDU) dcu/main.c pdu/main.c
 SUPPORT = $(call sources,tests/support)
-TESTS = $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/*/*_test.c)))
+REMOTE_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/remote/*_test.c))
+TESTS = $(filter-out $(REMOTE_TESTS),$(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/*/*_test.c))))
 ALL_C = $(PRODUCT) $(call sources,tests)
 HEADERS = $(shell find base isa signals-lib dcu frames pdu tests -name '*.h')
 
-.PHONY: all run test check test-sanitized test-arm lint format bench screenshot install uninstall clean needs
+.PHONY: all run test check test-sanitized test-arm test-hardware lint format bench screenshot \
+	install uninstall clean needs
 .SECONDARY:
 .DEFAULT_GOAL = all
 
@@ -94,12 +96,26 @@ test-arm:
 		tests/arm/main.c tests/support/kernel_checks.c -o $(BUILD)/arm/kernels
 	qemu-aarch64 -L /usr/aarch64-linux-gnu $(BUILD)/arm/kernels
 
+# Apart from "test", since it installs an ssh server and fetches a kernel.
+test-hardware:
+	@.ci/packages install build fast test hardware
+	@$(SUBMAKE) all $(BUILD)/tests/hardware/guest $(REMOTE_TESTS)
+	@tests/run $(BUILD) $(REMOTE_TESTS)
+	@tests/hardware/prepare $(BUILD)/guest
+	@tests/hardware/boot $(BUILD)/guest $(BUILD)/tests/hardware/guest $(BUILD)/pdu $(BUILD)/dcu
+
 bench:
 	@$(SUBMAKE) all $(BUILD)/bench
 	@$(BUILD)/bench $(BUILD) $(ONLY)
 
 $(BUILD)/bench: $(call objects,$(call sources,tests/bench) $(COMMON))
 	@$(LINK) $^ $(DCU_LIBS) -o $@
+
+# A pdu beside a DCU whose GPIO edges come as fast as it takes them.
+$(BUILD)/storm/pdu: $(BUILD)/pdu $(call objects,tests/hardware/storm.c dcu/main.c \
+		$(filter-out %/gpio_request.c,$(DCU)) $(COMMON))
+	@install -D $< $@
+	@$(LINK) -Wl,--wrap=read,--wrap=ioctl $(filter %.o,$^) $(DCU_LIBS) -o $(@D)/dcu
 
 # The picture at the top of the README.
 screenshot:

@@ -2,7 +2,7 @@
 
 #include "pdu/interrupt.h"
 #include "pdu/pace.h"
-#include "pdu/programs.h"
+#include "pdu/stretch.h"
 #include "pdu/unknowns.h"
 
 enum { HISTORY_POINTS = 73, MAIN_CHANNEL = 0, SURVEY_CHANNEL = 1, PACE_MS = 10 };
@@ -180,24 +180,6 @@ static bool choose_bins(struct run *run, const struct plan *plan, struct error *
     return true;
 }
 
-static bool choose_stretch(struct run *run, struct error *err)
-{
-    const struct timebase *base = &run->feed->info.timebase;
-    struct ratio start = { 0, 1 };
-    struct ratio length = { TICK_NEVER, 1 };
-
-    if (run->job->start && !timebase_parse(base, run->job->start, &start, err))
-        return FAIL_AT(err, "--start");
-    if (run->job->length && !timebase_parse(base, run->job->length, &length, err))
-        return FAIL_AT(err, "--for");
-    if (length.num == 0)
-        return FAIL(err, "--for: it must be above 0");
-    run->stretch.start = add_saturating(run->feed->status.cursor, ratio_ceil(start, 1));
-    run->stretch.end = add_saturating(run->stretch.start, ratio_ceil(length, 1));
-    return run->stretch.start < TICK_NEVER ||
-           FAIL(err, "--start: that is past the end of any source");
-}
-
 static bool set_up(struct run *run, struct error *err)
 {
     const struct job *job = run->job;
@@ -286,7 +268,8 @@ bool job_run(const struct job *job, struct error *err)
 
     run.feed = feed_open(job->master, MAIN_CHANNEL, &job->source, job->library, listener, err);
 
-    bool sound = run.feed && choose_stretch(&run, err) && set_up(&run, err) && measure(&run, err);
+    bool sound = run.feed && stretch_parse(run.feed, job->start, job->length, &run.stretch, err) &&
+                 set_up(&run, err) && measure(&run, err);
 
     if (!sound) /* the intervals that were finished before a fault are good */
         output_flush(job->output, &(struct error){ "" });

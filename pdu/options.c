@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "frames/screen.h"
+#include "pdu/connect.h"
 #include "pdu/library_file.h"
 #include "pdu/output/messages.h"
 
@@ -29,6 +30,7 @@ const struct option_info option_table[OPTIONS] = {
                          "how much of the source's past the DCU keeps" },
     [OPTION_LIBRARY] = { "library", "FILE", GROUP_LIBRARY,
                          "the signal library, in place of your own" },
+    [OPTION_VIA] = { "via", "COMMAND", GROUP_LINK, "start the DCU through this, such as 'ssh pi'" },
     [OPTION_TRACE] = { "trace", NULL, GROUP_LINK, "print the traffic with the DCU, disassembled" },
     [OPTION_HELP] = { "help", NULL, GROUP_ANY, "explain the command" },
     [OPTION_VERSION] = { "version", NULL, GROUP_ANY, "print the version" },
@@ -135,9 +137,8 @@ struct library *options_library(const struct invocation *call, const char *sourc
     return library;
 }
 
-struct master *options_master(const struct invocation *call, struct error *err)
+struct master *options_master(const struct invocation *call, const char *source, struct error *err)
 {
-    return master_spawn(
-        &(struct master_settings){ .trace = call->options[OPTION_TRACE] ? &messages_trace : NULL },
-        err);
+    return connect_master(source, call->options[OPTION_VIA],
+                          call->options[OPTION_TRACE] ? &messages_trace : NULL, err);
 }

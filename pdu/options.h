@@ -34,6 +34,7 @@ enum option {
     OPTION_RATE,
     OPTION_BACKLOG,
     OPTION_LIBRARY,
+    OPTION_VIA,
     OPTION_TRACE,
     OPTION_HELP,
     OPTION_VERSION,
@@ -68,4 +69,4 @@ struct library *options_library(const struct invocation *call, const char *sourc
                                 struct error *err);
 /* For the caller to free. May be NULL. */
 char *options_library_path(const struct invocation *call);
-struct master *options_master(const struct invocation *call, struct error *err);
+struct master *options_master(const struct invocation *call, const char *source, struct error *err);

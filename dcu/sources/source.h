@@ -21,7 +21,8 @@ struct source_driver {
                 struct error *err);
 };
 
-extern const struct source_driver capture_driver, sim_driver, test_driver;
+extern const struct source_driver capture_driver, sim_driver, test_driver, gpio_driver,
+    serial_driver;
 
 /* A name without a known scheme is a capture's path. `*address` points into `name`. */
 const struct source_driver *source_find_driver(const char *name, const char **address);

@@ -9,9 +9,19 @@
 #include "pdu/output/messages.h"
 
 const struct command *const commands[] = {
-    &console_command,  &probes_command,  &activity_command, &history_command,
-    &spectrum_command, &wordmap_command, &state_command,    &signals_command,
-    &diagnose_command, &asm_command,     &help_command,     NULL,
+    &console_command,
+    &probes_command,
+    &activity_command,
+    &history_command,
+    &spectrum_command,
+    &wordmap_command,
+    &state_command,
+    &signals_command,
+    &devices_command,
+    &diagnose_command,
+    &asm_command,
+    &help_command,
+    NULL,
 };
 
 const struct command *command_find(const char *name)
@@ -110,6 +120,7 @@ struct feed *command_open(const struct invocation *call, const char *source,
     struct feed_listener listener = { .go_on = interrupt_is_absent, .notes = &messages_notes };
     struct feed_source settings;
 
-    *master = options_source(call, source, &settings, err) ? options_master(call, err) : NULL;
+    *master =
+        options_source(call, source, &settings, err) ? options_master(call, source, err) : NULL;
     return *master ? feed_open(*master, 0, &settings, library, listener, err) : NULL;
 }

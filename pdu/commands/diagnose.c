@@ -10,7 +10,7 @@ static enum verdict run(const struct invocation *call, struct error *err)
     bool failed = false;
     bool sound =
         selftest_parse_part(call->options[OPTION_INJECT], &broken, err) || FAIL_AT(err, "--inject");
-    struct master *master = sound ? options_master(call, err) : NULL;
+    struct master *master = sound ? options_master(call, "test:", err) : NULL;
 
     selftest_begin(&diagnosis, broken);
     for (sound = master != NULL; sound && diagnosis.next != PART_NONE;)

@@ -39,7 +39,7 @@ static enum verdict run(const struct invocation *call, struct error *err)
     struct library *library = sound ? options_library(call, source, err) : NULL;
 
     job.library = library;
-    job.master = library ? options_master(call, err) : NULL;
+    job.master = library ? options_master(call, source, err) : NULL;
     sound = job.master && job_run(&job, err);
     master_free(job.master);
     library_free(library);

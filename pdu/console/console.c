@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/text.h"
+#include "pdu/connect.h"
 #include "pdu/console/displays.h"
 #include "pdu/console/orders.h"
 #include "pdu/console/preview.h"
@@ -126,7 +126,7 @@ static void continue_selftest(struct console *console)
     struct session *session = &console->desk.session;
     struct station *station = &session->station;
     bool own = station->condition == CONDITION_DCU_DIED ||
-               text_starts_with(station->settings[SETTING_SOURCE], "dcu:");
+               connect_shared_path(station->settings[SETTING_SOURCE]);
     struct error err;
 
     if (own && !console->tester)
@@ -254,6 +254,9 @@ static bool check_call(const struct invocation *call, enum frame_id *frame, stru
         error_set(err, "--frame: there is no frame \"%.40s\"; name one of%s", name,
                   buffer_text(&names));
     buffer_free(&names);
+    if (*frame != FRAMES && call->options[OPTION_RESTRICTED] && call->options[OPTION_VIA])
+        return FAIL(err,
+                    "--restricted starts no command, so it cannot go with --via; use dcu:PATH");
     if (*frame != FRAMES && call->options[OPTION_TRACE] && isatty(STDERR_FILENO))
         return FAIL(err, "--trace would write over the console; add 2>trace.txt");
     return *frame != FRAMES;

@@ -154,6 +154,11 @@ ORDER(set_source)
     if (!*words->items[1])
         return FAIL(err, "name a source, such as sim:dualcpu or a capture's path");
     memcpy(settings, desk->session.station.settings, sizeof settings);
+    if (desk->session.feed && desk->session.feed->info.kind >= SOURCE_PIPE &&
+        strcmp(settings[SETTING_SOURCE], words->items[1]) == 0)
+        return FAIL(
+            err,
+            "a pipe or device that is open stays as it is; start pdu again to describe it anew");
     settings[SETTING_SOURCE] = words->items[1];
     settings[SETTING_RAW] = argument(words, 2);
     settings[SETTING_RATE] = argument(words, 3);

@@ -229,7 +229,7 @@ static bool open_feed(struct session *session, char *const settings[SETTINGS],
     if (opening->library)
         opening->master = opening->same && session->station.condition != CONDITION_DCU_DIED
                               ? session->master
-                              : options_master(&call, err);
+                              : options_master(&call, name, err);
     if (opening->master)
         opening->feed =
             feed_open(opening->master, !first && session->feed->channel == 0, &opening->source,

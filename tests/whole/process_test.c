@@ -144,7 +144,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ctrl_c_prints_what_a_pipe_has_given),
-        cmocka_unit_test(a_terminal_shows_progress_and_ctrl_c_there_says_that_the_result_is_partial),
+        cmocka_unit_test(
+            a_terminal_shows_progress_and_ctrl_c_there_says_that_the_result_is_partial),
         cmocka_unit_test(the_pdu_notices_that_the_dcu_has_died),
         cmocka_unit_test(the_dcu_notices_that_the_pdu_has_died),
         cmocka_unit_test(the_dcu_is_found_beside_the_pdu_or_on_path),

@@ -1,4 +1,4 @@
-/* --via, through a private sshd on the loopback address. */
+/* --via and remote consoles, through a private sshd on the loopback address, and agetty. */
 #include <netinet/in.h>
 #include <signal.h>
 #include <sys/socket.h>
@@ -6,6 +6,7 @@
 
 #include "tests/support/live.h"
 #include "tests/support/test.h"
+#include "tests/support/window.h"
 
 #define VIA "--via 'ssh -F ssh_config bench'"
 
@@ -31,7 +32,7 @@ static int set_up(void **state)
 
     unsigned port = free_port();
 
-    shell_run(0, "for key in host user; do ssh-keygen -q -t ed25519 -N '' -f $key; done\n"
+    shell_run(0, "for key in host user viewer; do ssh-keygen -q -t ed25519 -N '' -f $key; done\n"
                  "echo bench $(cat host.pub) >known_hosts\n"
                  "[ $(id -u) != 0 ] || mkdir -p /run/sshd");
     shell_run(0,
@@ -44,6 +45,10 @@ static int set_up(void **state)
               "\"IdentityFile $PWD/user\" 'IdentitiesOnly yes' 'IdentityAgent none' "
               "\"UserKnownHostsFile $PWD/known_hosts\" >ssh_config",
               port);
+    /* The example's own line, with this test's key and paths. */
+    shell_run(0, "grep ' viewer$' \"$ROOT/examples/authorized_keys\" | sed \"s|/usr/local/bin/||; "
+                 "s|/run/probetop|$PWD|; "
+                 "s|ssh-ed25519.*|$(cat viewer.pub)|\" >>user.pub");
     sshd = shell_start("exec /usr/sbin/sshd -D -f sshd_config -E $PWD/sshd.log");
     shell_eventually("cat sshd.log; ssh -F ssh_config bench dcu --version");
     return 0;
@@ -111,6 +116,49 @@ TEST(what_cannot_work_is_explained)
     assert_contains(shell_run(2, "pdu probes test: --via false").err, "dcu --version");
 }
 
+#define VIEWER "ssh -t -F ssh_config -i viewer bench 'touch asked-for'"
+
+TEST(two_restricted_consoles_share_one_dcu)
+{
+    pid_t dcu = live_listen("sim:dualcpu");
+
+    window_open(80, 24, VIEWER);
+    window_await("busiest");
+    window_press(": 'define mine cpu1.wait & ch21.busy' Enter", "until this terminal quits");
+    window_press(": 'history mine' Enter", "2/16 History");
+    window_press("p", "--restricted");
+    window_do("new-window \"" VIEWER "\"");
+    window_await("busiest");
+    window_press(": 'history mine' Enter", "no signal \"mine\"");
+    window_press(": 'source test:' Enter", "--restricted");
+    window_do("resize-window -x 120 -y 40");
+    window_await("+ - interval");
+    window_press("q", "2/16 History");
+    window_await("mean");
+    window_press("q", "status 0");
+    shell_run(0, "test ! -e asked-for && test ! -e .config && test ! -e .local/state/probetop && "
+                 "test ! -e probetop-frames.txt");
+    assert_int_equal(shell_finish(dcu, SIGTERM), 0);
+}
+
+TEST(agetty_serves_a_console_to_a_vt100)
+{
+    pid_t dcu = live_listen("sim:dualcpu");
+
+    /* agetty must be the session's leader, and "-" is the terminal that it is given. */
+    window_open(
+        80, 24,
+        "exec /sbin/agetty --skip-login --noissue --local-line --login-program $(command -v pdu) "
+        "--login-options \"--restricted dcu:$PWD/link\" - 9600 vt100");
+    window_await("####");
+    window_press("4", "4/16 Spectrum");
+    window_press("s Down", "Spectrum display 1");
+    window_press("Escape", "4/16 Spectrum");
+    window_do("capture-pane -p >screen.txt");
+    shell_run(1, "LC_ALL=C grep -P '[\\x80-\\xff]' screen.txt");
+    assert_int_equal(shell_finish(dcu, SIGTERM), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -120,6 +168,8 @@ int main(void)
         cmocka_unit_test(a_fault_over_there_is_reported_here),
         cmocka_unit_test(a_shared_dcu_is_reached_through_a_forwarded_socket),
         cmocka_unit_test(what_cannot_work_is_explained),
+        cmocka_unit_test_teardown(two_restricted_consoles_share_one_dcu, window_close),
+        cmocka_unit_test_teardown(agetty_serves_a_console_to_a_vt100, window_close),
     };
 
     return cmocka_run_group_tests(tests, set_up, tear_down);

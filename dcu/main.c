@@ -35,6 +35,21 @@ static bool serve_stdio(struct error *err)
     return server_run(in, STDOUT_FILENO, err);
 }
 
+static void die_of_term(int number)
+{
+    (void)number;
+    signal(SIGTERM, SIG_DFL);
+    raise(SIGTERM);
+}
+
+/* timeout and systemd signal both programs at once, and the master still wants its last results. */
+static void end_soon(int number)
+{
+    (void)number;
+    signal(SIGALRM, die_of_term);
+    alarm(2);
+}
+
 static bool serve_descriptor(const char *number, struct error *err)
 {
     uint64_t fd = 0;
@@ -42,6 +57,8 @@ static bool serve_descriptor(const char *number, struct error *err)
     if (!units_parse_whole(number, 3, INT32_MAX, &fd, err) ||
         fcntl((int)fd, F_SETFD, FD_CLOEXEC) != 0)
         return FAIL(err, "--link takes an open descriptor above 2");
+    signal(SIGTERM, end_soon);
+    signal(SIGHUP, end_soon);
     return server_run((int)fd, (int)fd, err);
 }
 

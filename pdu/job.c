@@ -35,7 +35,7 @@ static void tell_of_races(struct run *run, const struct record *record)
         return;
     run->told_of_races = true;
     notes_say(run->job->notes,
-              "the word changed at the very sample of its strobe (%s times), and was read a sample "
+              "the word changed at the very sample of %s of its strobes, and was read a sample "
               "before; "
               "if the bus is sampled slowly, add --latch after",
               units_grouped(record->words.races).text);

@@ -68,7 +68,9 @@ static int open_descriptor(const char *path, const char *name, struct stat *stat
 
     if (fd < 0 || fstat(fd, status) != 0)
         error_set(err, "%s: cannot open it: %s; check the path%s", name, strerror(errno),
-                  errno == EACCES ? " and its permissions" : "");
+                  errno == EACCES     ? " and its permissions"
+                  : strchr(path, ':') ? ", or see \"pdu help\" for the kinds of source"
+                                      : "");
     else if (S_ISDIR(status->st_mode))
         error_set(err, "%s is a folder; name a capture in it", name);
     else if (isatty(fd))

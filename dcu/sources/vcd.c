@@ -24,7 +24,7 @@ struct vcd {
     bool restating;        /* inside $dumpvars or its like, where events do not fire */
     ARRAY(uint32_t) fired; /* the lanes of the events that are high for this one tick */
     struct buffer value;
-    bool told_of_width;
+    bool told_of_width, told_of_events;
     struct error *err;
 };
 
@@ -82,6 +82,25 @@ static void set_wire(struct vcd *vcd, struct vcd_variable *variable, const char 
     variable->plain_below = unknown || lanes > 1 ? 0 : add_saturating(low_bits(variable->width), 1);
 }
 
+/* An event is a pulse of one tick. */
+static void fire(struct vcd *vcd, struct vcd_variable *event)
+{
+    uint64_t now = vcd->out->now;
+
+    if (event->high_until > now)
+        return;
+    if (event->high_until == now && now > 0 && !vcd->told_of_events) {
+        vcd->told_of_events = true;
+        outlet_note(vcd->out,
+                    "%s:%" PRIu64 ": an event fires on two ticks in a row, and such pulses count "
+                                  "as one; dump with a finer timescale",
+                    vcd->tokens.input->name, vcd->tokens.line);
+    }
+    event->high_until = now + 1;
+    outlet_set(vcd->out, event->lane, 1);
+    ARRAY_PUSH(vcd->fired, event->lane);
+}
+
 static void set_variable(struct vcd *vcd, struct vcd_variable *variable, const char *digits)
 {
     size_t length = strlen(digits);
@@ -98,11 +117,8 @@ static void set_variable(struct vcd *vcd, struct vcd_variable *variable, const c
                     ": a value is wider than its variable; only the low bits of such are used",
                     vcd->tokens.input->name, vcd->tokens.line);
     }
-    if (variable->kind == PROBE_EVENT && !vcd->restating && digits[length - 1] == '1') {
-        outlet_set(vcd->out, variable->lane, 1);
-        if (vcd->fired.count == 0 || vcd->fired.items[vcd->fired.count - 1] != variable->lane)
-            ARRAY_PUSH(vcd->fired, variable->lane);
-    }
+    if (variable->kind == PROBE_EVENT && !vcd->restating && digits[length - 1] == '1')
+        fire(vcd, variable);
 }
 
 static bool fail_here(struct vcd *vcd)

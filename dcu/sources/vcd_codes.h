@@ -10,7 +10,8 @@ struct vcd_variable {
     uint32_t lane; /* the first of its value's; as many again follow for its unknown bits */
     uint32_t width;
     enum probe_kind kind;
-    bool unknown; /* some bit is */
+    bool unknown;        /* some bit is */
+    uint64_t high_until; /* of an event */
     char *long_code;
 };
 

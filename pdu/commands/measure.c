@@ -2,12 +2,14 @@
 #include <unistd.h>
 
 #include "pdu/commands/command.h"
+#include "pdu/commands/record.h"
 #include "pdu/job.h"
 #include "pdu/output/messages.h"
+#include "pdu/output/recording.h"
 
 #define GROUPS                                                                                \
     (GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_FORMAT | GROUP_LIBRARY | GROUP_LINK | \
-     GROUP_DISPLAY)
+     GROUP_DISPLAY | GROUP_RECORD | GROUP_DISKETTE)
 
 static bool make_display(const struct invocation *call, struct display *display, struct error *err)
 {
@@ -34,10 +36,14 @@ static enum verdict run(const struct invocation *call, struct error *err)
         .notes = &messages_notes,
         .show_progress = messages_show_progress,
     };
-    bool sound =
-        make_display(call, &display, err) && options_source(call, source, &job.source, err);
+    struct recorder_settings diskette = { 0 };
+    bool sound = make_display(call, &display, err) &&
+                 options_source(call, source, &job.source, err) &&
+                 record_settings(call, call->options[OPTION_RECORD], &diskette, err);
     struct library *library = sound ? options_library(call, source, err) : NULL;
 
+    if (diskette.path)
+        job.output = recording_new(&diskette, library, job.output);
     job.library = library;
     job.master = library ? options_master(call, source, err) : NULL;
     sound = job.master && job_run(&job, err);

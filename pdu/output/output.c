@@ -53,6 +53,12 @@ void output_take(struct output *output, const struct plan *plan, const struct re
     output_relieve(output);
 }
 
+void output_remark(struct output *output, const struct remark *remark)
+{
+    output->class->remark(output, remark);
+    output_relieve(output);
+}
+
 void output_end(struct output *output)
 {
     if (output->class->end)
@@ -80,6 +86,8 @@ static void write_waiting(struct output *output)
 
 bool output_flush(struct output *output, struct error *err)
 {
+    if (output->class->flush)
+        return output->class->flush(output, err);
     write_waiting(output);
     return !output->failure ||
            FAIL(err, "cannot write the results: %s; make room, or send them elsewhere",
@@ -99,4 +107,11 @@ void output_note_gap(struct output *output, const struct record *gap)
     notes_say(output->notes, "no data for %s from %s (%s)",
               timebase_label(base, timebase_length(base, gap->end - gap->start), 7).text,
               timebase_moment(base, gap->start).text, gap->text);
+}
+
+void output_note_remark(struct output *output, const struct remark *remark)
+{
+    notes_say(output->notes, "%s at %s: %s", remark->title ? "frame kept" : "alert",
+              timebase_moment(&output->info->timebase, remark->tick).text,
+              remark->title ? remark->title : remark->text);
 }

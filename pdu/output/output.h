@@ -5,14 +5,22 @@
 
 struct output;
 
+/* An alert, or with a title, a kept frame. */
+struct remark {
+    uint64_t tick;
+    const char *title, *text;
+};
+
 struct output_class {
     const char *format;
     void (*begin)(struct output *output, struct plan *const *plans, size_t count);
     /* `plan` is NULL for a gap. */
     void (*take)(struct output *output, const struct plan *plan, const struct record *record);
+    void (*remark)(struct output *output, const struct remark *remark);
     void (*end)(struct output *output);
+    bool (*flush)(struct output *output, struct error *err); /* in place of writing the text */
     void (*list)(struct output *output, const struct probes *probes);
-    void (*free)(struct output *output); /* `end` and this may be NULL */
+    void (*free)(struct output *output); /* `end`, `flush` and this may be NULL */
 };
 
 extern const struct output_class text_output, csv_output, json_output;
@@ -25,7 +33,8 @@ struct output {
     const struct notes *notes;
     const char *source;
     const struct source_info *info;
-    void *state; /* the class's own */
+    const char *type; /* of the records in a table, or NULL for that of the first display */
+    void *state;      /* the class's own */
 };
 
 /* `format` is text, csv or json. */
@@ -39,11 +48,13 @@ void output_begin(struct output *output, const char *source, const struct source
 void output_list(struct output *output, const char *source, const struct source_info *info,
                  const struct probes *probes);
 void output_take(struct output *output, const struct plan *plan, const struct record *record);
+void output_remark(struct output *output, const struct remark *remark);
 void output_end(struct output *output);
 
 /* Writes what is waiting. It also reports a failure of an earlier write. */
 bool output_flush(struct output *output, struct error *err);
 /* For the classes: writes if much is waiting. */
 void output_relieve(struct output *output);
-/* For a format that has no place for a gap. */
+/* For a format that has no place for these. */
 void output_note_gap(struct output *output, const struct record *gap);
+void output_note_remark(struct output *output, const struct remark *remark);

@@ -1,5 +1,6 @@
 /* The CSV and JSON outputs. Each type's fields are listed once, for both, and for CSV's header. */
 #include <math.h>
+#include <string.h>
 #include <time.h>
 
 #include "base/clock.h"
@@ -176,9 +177,35 @@ static void write_record(struct output *output, struct row row, const struct pla
         write_state(&writer);
 }
 
+static void write_remark(const struct output *output, struct row row, const struct remark *remark)
+{
+    const struct timebase *base = &output->info->timebase;
+
+    row_begin(&row, remark->title ? "frame" : "alert");
+    row_text(&row, "unit", timebase_unit(base));
+    row_number(&row, "time", timebase_time(base, remark->tick));
+    if (remark->title)
+        row_text(&row, "title", remark->title);
+    row_text(&row, "text", remark->text);
+    row_end(&row);
+}
+
+static bool is_table_of(const struct output *output, const char *type)
+{
+    return output->type && strcmp(output->type, type) == 0;
+}
+
+static void take_remark(struct output *output, const struct remark *remark)
+{
+    if (output->class == &csv_output && !is_table_of(output, remark->title ? "frame" : "alert"))
+        output_note_remark(output, remark);
+    else
+        write_remark(output, row_for(output), remark);
+}
+
 static void take(struct output *output, const struct plan *plan, const struct record *record)
 {
-    if (!plan && output->class == &csv_output)
+    if (!plan && output->class == &csv_output && !is_table_of(output, "gap"))
         output_note_gap(output, record);
     else
         write_record(output, row_for(output), plan, record);
@@ -224,10 +251,15 @@ static void begin_csv(struct output *output, struct plan *const *plans, size_t c
         [DISPLAY_SPECTRUM] = { .type = RECORD_SPECTRUM, .spectrum = { .bin_start = { 0, 1 } } },
         [DISPLAY_WORDMAP] = { .type = RECORD_WORDS, .words = { &(struct tally){ 0, 0 }, 1, 0 } },
     };
+    struct row header = { .style = ROW_HEADER, .out = &output->text };
 
-    if (count > 0)
-        write_record(output, (struct row){ .style = ROW_HEADER, .out = &output->text }, plans[0],
-                     &empty[plans[0]->display.kind]);
+    if (is_table_of(output, "gap"))
+        write_record(output, header, NULL, &(struct record){ .text = "" });
+    else if (is_table_of(output, "alert") || is_table_of(output, "frame"))
+        write_remark(output, header,
+                     &(struct remark){ .title = is_table_of(output, "frame") ? "" : NULL });
+    else if (count > 0)
+        write_record(output, header, plans[0], &empty[plans[0]->display.kind]);
 }
 
 static void write_probe(struct row row, const char *name, enum probe_kind kind)
@@ -257,8 +289,8 @@ static void list(struct output *output, const struct probes *probes)
 }
 
 const struct output_class json_output = {
-    .format = "json", .begin = begin_json, .take = take, .list = list
+    .format = "json", .begin = begin_json, .take = take, .remark = take_remark, .list = list
 };
 const struct output_class csv_output = {
-    .format = "csv", .begin = begin_csv, .take = take, .list = list
+    .format = "csv", .begin = begin_csv, .take = take, .remark = take_remark, .list = list
 };

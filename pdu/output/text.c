@@ -16,7 +16,7 @@ struct printer {
     size_t rows_shown;      /* by the last frame, if the next is to replace it */
     uint64_t messages_seen; /* a later one stands under that frame, and must stay */
     bool printed;
-    uint64_t states_printed;
+    uint64_t states_printed[ISA_UNITS];
 };
 
 static int width_of(const struct output *output, int *height)
@@ -42,6 +42,7 @@ static void print_frame(struct output *output, const struct reading *reading)
 {
     struct printer *printer = output->state;
     struct buffer *text = &output->text;
+    uint64_t *states_printed = &printer->states_printed[reading->plan->unit];
     size_t rows = 0;
 
     if (printer->rows_shown > 0 && messages_count() == printer->messages_seen)
@@ -51,33 +52,62 @@ static void print_frame(struct output *output, const struct reading *reading)
 
     size_t start = text->size;
 
-    picture_print(printer->model, reading, (struct view){ .first = printer->states_printed },
+    picture_print(printer->model, reading, (struct view){ .first = *states_printed },
                   printer->width, terminal_is_ascii(), text);
     for (size_t i = start; i < text->size; i++)
         rows += text->bytes[i] == '\n';
     printer->printed = true;
-    printer->states_printed = reading->state_count;
+    *states_printed = reading->state_count;
     printer->rows_shown =
         printer->redraws && !reading->states && rows < (size_t)printer->height ? rows : 0;
     printer->messages_seen = messages_count();
 }
 
+/* A diskette that is being recorded may bring a display that was not there at the beginning. */
+static const struct reading *reading_of(struct printer *printer, const struct plan *plan)
+{
+    struct model *model = printer->model;
+
+    for (size_t i = 0; i < model->readings.count; i++)
+        if (model->readings.items[i]->plan->unit == plan->unit)
+            return model->readings.items[i];
+    ARRAY_PUSH(model->readings, reading_new(plan_copy(plan)));
+    return model->readings.items[model->readings.count - 1];
+}
+
 static void take(struct output *output, const struct plan *plan, const struct record *record)
 {
     struct printer *printer = output->state;
+    const struct reading *reading = plan ? reading_of(printer, plan) : NULL;
 
     model_apply(printer->model, record);
     if (!plan) {
         output_note_gap(output, record);
         return;
     }
-
-    const struct reading *reading = printer->model->readings.items[plan->unit];
-
     if (plan->display.kind == DISPLAY_STATE
-            ? reading->state_count - printer->states_printed == MODEL_STATES
+            ? reading->state_count - printer->states_printed[plan->unit] == MODEL_STATES
             : plan->display.kind != DISPLAY_HISTORY || printer->redraws)
         print_frame(output, reading);
+}
+
+static void remark(struct output *output, const struct remark *remark)
+{
+    struct printer *printer = output->state;
+    struct buffer *text = &output->text;
+    struct label time = terminal_label(timebase_moment(&output->info->timebase, remark->tick));
+
+    buffer_printf(text, "%s%s at %s: ", printer->printed ? "\n" : "",
+                  remark->title ? "Frame kept" : "Alert", time.text);
+    if (remark->title) {
+        text_add_safe(text, remark->title, false);
+        buffer_add_text(text, "\n");
+    }
+    text_add_safe(text, remark->text, remark->title != NULL);
+    if (text->bytes[text->size - 1] != '\n')
+        buffer_add_text(text, "\n");
+    printer->printed = true;
+    printer->rows_shown = 0;
 }
 
 static void end(struct output *output)
@@ -87,9 +117,9 @@ static void end(struct output *output)
     for (size_t i = 0; i < printer->model->readings.count; i++) {
         const struct reading *reading = printer->model->readings.items[i];
 
-        if (reading->states
-                ? reading->state_count > printer->states_printed || reading->state_count == 0
-                : reading->plan->display.kind == DISPLAY_HISTORY && !printer->redraws)
+        if (reading->states ? reading->state_count > printer->states_printed[reading->plan->unit] ||
+                                  reading->state_count == 0
+                            : reading->plan->display.kind == DISPLAY_HISTORY && !printer->redraws)
             print_frame(output, reading);
     }
 }
@@ -160,4 +190,12 @@ static void list(struct output *output, const struct probes *probes)
     buffer_free(&safe);
 }
 
-const struct output_class text_output = { "text", begin, take, end, list, free_printer };
+const struct output_class text_output = {
+    .format = "text",
+    .begin = begin,
+    .take = take,
+    .remark = remark,
+    .end = end,
+    .list = list,
+    .free = free_printer,
+};

@@ -1,0 +1,207 @@
+/* pdu play: a diskette's records, as the command that measured them would have printed them. */
+#include <poll.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "pdu/commands/command.h"
+#include "pdu/diskette/search.h"
+#include "pdu/interrupt.h"
+#include "pdu/output/messages.h"
+
+enum { FOLLOW_MS = 200 };
+
+struct player {
+    struct diskette *diskette;
+    const struct diskette_facts *facts;
+    struct source_info info;
+    struct output *output;
+    bool follows;
+    const char *type; /* the only one that is printed, or NULL */
+    uint64_t display; /* the same, from 1, or 0 */
+    struct search *search;
+    uint64_t printed;
+};
+
+static const char *type_of_plan(const struct plan *plan)
+{
+    enum display_kind kind = plan->display.kind;
+
+    return display_kind_names[kind == DISPLAY_HISTORY ? DISPLAY_ACTIVITY : kind];
+}
+
+static const char *type_of_entry(const struct entry *entry)
+{
+    static const char *const names[] = {
+        [ENTRY_GAP] = "gap", [ENTRY_ALERT] = "alert", [ENTRY_FRAME] = "frame"
+    };
+
+    return entry->plan ? type_of_plan(entry->plan) : names[entry->kind];
+}
+
+static bool wants_plan(const struct player *player, const struct plan *plan)
+{
+    return (!player->type || strcmp(player->type, type_of_plan(plan)) == 0) &&
+           (!player->display || player->display == plan->unit + 1U) &&
+           (!player->search || search_concerns(player->search, plan));
+}
+
+/* A gap goes with any measurement: it tells why numbers are missing. */
+static bool wants_entry(const struct player *player, const struct entry *entry)
+{
+    if (entry->plan && !wants_plan(player, entry->plan))
+        return false;
+    if (player->search)
+        return search_matches(player->search, entry);
+    if (entry->kind == ENTRY_GAP && player->output->class == &csv_output && player->type &&
+        display_find_kind(player->type) < DISPLAY_KINDS)
+        return true;
+    return !player->type || strcmp(player->type, type_of_entry(entry)) == 0;
+}
+
+static void print_entry(struct player *player, const struct entry *entry)
+{
+    if (entry->kind == ENTRY_RECORD || entry->kind == ENTRY_GAP)
+        output_take(player->output, entry->plan, &entry->record);
+    else
+        output_remark(player->output,
+                      &(struct remark){ entry->record.start, entry->title, entry->text });
+    player->printed++;
+}
+
+/* A table has one header, and so one type of record, and of states one display. */
+static void narrow_to_table(struct player *player)
+{
+    const struct plan *first = NULL;
+    size_t left_out = 0;
+
+    for (size_t i = 0; i < player->facts->plan_count; i++) {
+        const struct plan *plan = player->facts->plans[i];
+
+        if (!wants_plan(player, plan))
+            continue;
+        left_out += first && (strcmp(type_of_plan(plan), type_of_plan(first)) != 0 ||
+                              plan->display.kind == DISPLAY_STATE);
+        first = first ? first : plan;
+    }
+    if (!player->type)
+        player->type = first ? type_of_plan(first) : "activity";
+    if (first && first->display.kind == DISPLAY_STATE)
+        player->display = first->unit + 1U;
+    if (left_out > 0)
+        notes_say(&messages_notes, "these are the %s records; --type and --display pick others",
+                  player->type);
+}
+
+static void begin_output(struct player *player)
+{
+    const struct diskette_facts *facts = player->facts;
+    struct plan *plans[ISA_UNITS];
+    size_t count = 0;
+
+    if (player->output->class == &csv_output)
+        narrow_to_table(player);
+    for (size_t i = 0; i < facts->plan_count; i++)
+        if (wants_plan(player, facts->plans[i]))
+            plans[count++] = facts->plans[i];
+    player->info = facts->info;
+    player->info.kind = player->follows ? SOURCE_LIVE : SOURCE_FILE;
+    player->output->type = player->type;
+    output_begin(player->output, facts->source, &player->info, plans, count);
+}
+
+static bool play_on(struct player *player, struct error *err)
+{
+    struct entry entry;
+
+    while (!interrupt_is_pending() && !player->output->failure) {
+        if (diskette_next(player->diskette, &entry)) {
+            if (wants_entry(player, &entry))
+                print_entry(player, &entry);
+        } else if (!player->follows) {
+            return true;
+        } else if (output_flush(player->output, err) && !diskette_refresh(player->diskette)) {
+            poll(NULL, 0, FOLLOW_MS);
+        }
+    }
+    return output_flush(player->output, err) &&
+           (player->follows || FAIL(err, "interrupted before the end of %s", player->facts->path));
+}
+
+static bool seek(struct player *player, const char *time, struct error *err)
+{
+    const struct diskette_facts *facts = player->facts;
+    uint64_t tick = facts->last;
+
+    if (strcmp(time, "end") != 0 && !diskette_parse_time(player->diskette, time, &tick, err))
+        return FAIL_AT(err, "--seek");
+    if (tick > facts->last && !player->follows)
+        return FAIL(err, "--seek %.60s is past the end of %s, at %s; give less", time, facts->path,
+                    timebase_moment(&facts->info.timebase, facts->last).text);
+    diskette_seek(player->diskette, tick);
+    return true;
+}
+
+static bool take_options(struct player *player, const char *const *given, struct error *err)
+{
+    const char *worst = given[OPTION_WORST];
+    const char *sought = worst ? worst : given[OPTION_FIND];
+
+    if (worst && (given[OPTION_FIND] || given[OPTION_SEEK] || player->follows))
+        return FAIL(err,
+                    "--worst looks at the whole diskette; leave out --find, --seek and --follow");
+    if (sought && (player->type || given[OPTION_DISPLAY]))
+        return FAIL(err, "a search picks its own records; leave out --type and --display");
+    if (given[OPTION_DISPLAY] &&
+        !units_parse_whole(given[OPTION_DISPLAY], 1, player->facts->plan_count, &player->display,
+                           err))
+        return FAIL_AT(err, "--display");
+    if (sought && !(player->search = search_new(
+                        player->diskette, worst ? SEARCH_WORST : SEARCH_CONDITION, sought, err)))
+        return FAIL_AT(err, worst ? "--worst" : "--find");
+    return !given[OPTION_SEEK] || seek(player, given[OPTION_SEEK], err);
+}
+
+static bool play(struct player *player, const char *const *given, struct error *err)
+{
+    struct entry worst;
+
+    player->facts = diskette_facts(player->diskette);
+    if (!take_options(player, given, err))
+        return false;
+    begin_output(player);
+    if (!given[OPTION_WORST] && !play_on(player, err))
+        return false;
+    if (given[OPTION_WORST] &&
+        diskette_find(player->diskette, player->search, 0, SEARCH_FORWARD, &worst))
+        print_entry(player, &worst);
+    output_end(player->output);
+    if (player->search && player->printed == 0)
+        notes_say(&messages_notes, "no interval matches");
+    return output_flush(player->output, err) && diskette_is_whole(player->diskette, err);
+}
+
+static enum verdict run(const struct invocation *call, struct error *err)
+{
+    struct player player = {
+        .diskette = diskette_open(call->arguments.items[1], err),
+        .output = output_new(call->options[OPTION_FORMAT], STDOUT_FILENO, &messages_notes),
+        .follows = call->options[OPTION_FOLLOW] != NULL,
+        .type = call->options[OPTION_TYPE],
+    };
+    bool sound = player.diskette && play(&player, call->options, err);
+
+    search_free(player.search);
+    diskette_close(player.diskette);
+    return command_finish(player.output, sound, err);
+}
+
+const struct command play_command = {
+    .name = "play",
+    .synopsis = "FILE",
+    .summary = "a diskette, or a set of volumes: look through it, or print its records",
+    .example = "pdu play week.dsk --find 'cpu1.busy > 90%' --format csv",
+    .least = 1,
+    .most = 1,
+    .groups = GROUP_FORMAT | GROUP_PLAY,
+    .run = run,
+};

@@ -1,0 +1,176 @@
+/* pdu record: every display of the library, in one pass, onto a diskette. */
+#include "pdu/commands/record.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/lines.h"
+#include "pdu/commands/command.h"
+#include "pdu/job.h"
+#include "pdu/output/messages.h"
+#include "pdu/output/recording.h"
+
+typedef ARRAY(struct display) display_list;
+
+static bool parse_volumes(const char *const *given, struct recorder_settings *out,
+                          struct error *err)
+{
+    if (given[OPTION_VOLUME_SIZE] &&
+        !units_parse_size(given[OPTION_VOLUME_SIZE], &out->volume_size, err))
+        return FAIL_AT(err, "--volume-size");
+    if (given[OPTION_VOLUME_SIZE] && out->volume_size < RECORDER_VOLUME_LEAST)
+        return FAIL(err, "--volume-size: that holds next to nothing; give %" PRIu64 "kB or more",
+                    RECORDER_VOLUME_LEAST / 1000);
+    if (given[OPTION_KEEP] && !given[OPTION_VOLUME_SIZE])
+        return FAIL(err, "--keep counts volumes; give --volume-size too");
+    if (given[OPTION_KEEP] &&
+        !units_parse_whole(given[OPTION_KEEP], 2, UINT32_MAX, &out->keep, err))
+        return FAIL_AT(err, "--keep");
+    return true;
+}
+
+bool record_settings(const struct invocation *call, const char *path, struct recorder_settings *out,
+                     struct error *err)
+{
+    const char *const *given = call->options;
+
+    *out = (struct recorder_settings){ .path = path,
+                                       .label = given[OPTION_LABEL],
+                                       .force = given[OPTION_FORCE] != NULL,
+                                       .append = given[OPTION_APPEND] != NULL };
+    for (size_t i = 0; !path && i < OPTIONS; i++)
+        if (given[i] && option_table[i].group == GROUP_DISKETTE)
+            return FAIL(err, "--%s is about a diskette; give --record FILE too",
+                        option_table[i].name);
+    if (path && (!*path || strcmp(path, "-") == 0))
+        return FAIL(err, "a diskette is a file; give it a name, such as run.dsk");
+    if (out->force && out->append)
+        return FAIL(err, "--force replaces a diskette and --append continues it; give one of them");
+    return parse_volumes(given, out, err);
+}
+
+static bool is_listed(const display_list *displays, const struct display *display)
+{
+    char *text = display_text(display);
+    bool listed = false;
+
+    for (size_t i = 0; !listed && i < displays->count; i++) {
+        char *other = display_text(&displays->items[i]);
+
+        listed = strcmp(text, other) == 0;
+        free(other);
+    }
+    free(text);
+    return listed;
+}
+
+/* Takes the display over. A diskette knows a display by its words, so a repeat is left out. */
+static bool add_display(display_list *displays, struct display display, const char *interval,
+                        struct error *err)
+{
+    bool timed = display_option_table[DISPLAY_INTERVAL].kinds >> display.kind & 1;
+    bool sound = !interval || !timed || display_set(&display, DISPLAY_INTERVAL, interval, err);
+
+    if (sound && !is_listed(displays, &display))
+        ARRAY_PUSH(*displays, display);
+    else
+        display_free(&display);
+    return sound;
+}
+
+/* Lines of a library, for the caller to free. A capture suggests none, and a pipe opens only once.
+ */
+static char *fetch_suggestions(const struct invocation *call, const struct job *job,
+                               struct error *err)
+{
+    const char *source = job->source.name;
+    struct master *master = NULL;
+
+    if (strcmp(source, "-") == 0 || access(source, F_OK) == 0)
+        return memory_text("");
+
+    struct feed *feed = command_open(call, source, job->library, &master, err);
+    char *lines = feed ? memory_text(feed->info.displays) : NULL;
+
+    feed_close(feed);
+    master_free(master);
+    return lines;
+}
+
+static bool add_suggestions(const struct invocation *call, const struct job *job,
+                            display_list *displays, struct error *err)
+{
+    const char *interval = call->display_options[DISPLAY_INTERVAL];
+    char *lines = fetch_suggestions(call, job, err);
+    bool sound = lines != NULL;
+    struct display display;
+
+    for (char *rest = lines; sound && *rest;)
+        if (display_parse(lines_next(&rest), &display, &(struct error){ "" }))
+            sound = add_display(displays, display, interval, err);
+    free(lines);
+    return sound;
+}
+
+/* The library's; or else what the source suggests; or else the activity of every probe. */
+static bool choose_displays(const struct invocation *call, const struct job *job,
+                            display_list *displays, struct error *err)
+{
+    const char *interval = call->display_options[DISPLAY_INTERVAL];
+
+    for (size_t i = 0; i < DISPLAY_OPTIONS; i++)
+        if (call->display_options[i] && i != DISPLAY_INTERVAL)
+            return FAIL(err, "record does not take --%s; put it on a display in the library",
+                        display_option_table[i].name);
+    for (size_t i = 0; i < library_line_count(job->library); i++)
+        if (library_shows(job->library, i) &&
+            !add_display(displays, display_copy(&library_line(job->library, i)->display), interval,
+                         err))
+            return false;
+    if (displays->count == 0 && !add_suggestions(call, job, displays, err))
+        return false;
+    return displays->count > 0 ||
+           add_display(displays, (struct display){ .kind = DISPLAY_ACTIVITY }, interval, err);
+}
+
+static enum verdict run(const struct invocation *call, struct error *err)
+{
+    const char *source = call->arguments.items[1];
+    struct recorder_settings settings;
+    display_list displays = { 0 };
+    struct job job = {
+        .start = call->options[OPTION_START],
+        .length = call->options[OPTION_FOR],
+        .notes = &messages_notes,
+        .show_progress = messages_show_progress,
+    };
+    bool sound = record_settings(call, call->arguments.items[2], &settings, err) &&
+                 options_source(call, source, &job.source, err);
+    struct library *library = sound ? options_library(call, source, err) : NULL;
+
+    job.library = library;
+    job.output = recording_new(&settings, library, NULL);
+    sound = library && choose_displays(call, &job, &displays, err);
+    job.displays = displays.items;
+    job.display_count = displays.count;
+    job.master = sound ? options_master(call, err) : NULL;
+    sound = job.master && job_run(&job, err);
+    master_free(job.master);
+    library_free(library);
+    for (size_t i = 0; i < displays.count; i++)
+        display_free(&displays.items[i]);
+    free(displays.items);
+    return command_finish(job.output, sound, err);
+}
+
+const struct command record_command = {
+    .name = "record",
+    .synopsis = "SOURCE FILE",
+    .summary = "every display of the library, in one pass, onto a diskette",
+    .example = "pdu record sim:dualcpu week.dsk --append --volume-size 100MB --keep 10",
+    .least = 2,
+    .most = 2,
+    .groups = GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_LIBRARY | GROUP_LINK |
+              GROUP_DISPLAY | GROUP_DISKETTE,
+    .run = run,
+};

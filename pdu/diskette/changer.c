@@ -1,0 +1,235 @@
+#include "pdu/diskette/changer.h"
+
+#include <sys/stat.h>
+
+#include "base/clock.h"
+#include "pdu/diskette/shelf.h"
+#include "pdu/diskette/splice.h"
+
+uint64_t wall_clock_ns(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+}
+
+static void choose_volume(struct changer *changer, uint64_t number)
+{
+    free(changer->path);
+    changer->path = shelf_path(changer->name, number);
+    changer->header.number = number;
+}
+
+/* Takes the header from the file, whose label may have been changed since it was last read. */
+static bool load_volume(struct changer *changer, struct error *err)
+{
+    struct header stored;
+
+    if (!drive_load(&changer->drive, changer->path, &stored, err))
+        return false;
+    stored.keep = changer->header.keep;
+    stored.number = changer->header.number;
+    header_free(&changer->header);
+    changer->header = stored;
+    return true;
+}
+
+/* A file that only has the name of one of our volumes is not ours to remove. */
+static bool is_reusable(const char *path, uint64_t set_id)
+{
+    struct header header;
+    struct db db;
+
+    if (shelf_is_protected(path) || !volume_open(&db, path, false, &header, &(struct error){ "" }))
+        return false;
+
+    bool ours = header.set_id == set_id;
+
+    header_free(&header);
+    db_close(&db);
+    return ours;
+}
+
+static bool reuse_oldest(const struct changer *changer, struct error *err)
+{
+    const struct header *header = &changer->header;
+    volume_numbers numbers = shelf_list(changer->name);
+    bool sound = true;
+
+    for (size_t i = 0; sound && header->keep != 0 && i < numbers.count; i++) {
+        char *path = shelf_path(changer->name, numbers.items[i]);
+
+        if (add_saturating(numbers.items[i], header->keep) <= header->number &&
+            is_reusable(path, header->set_id))
+            sound = shelf_remove(path, err);
+        free(path);
+    }
+    free(numbers.items);
+    return sound;
+}
+
+static bool begin_volume(struct changer *changer, uint64_t number, struct error *err)
+{
+    struct header *header = &changer->header;
+
+    choose_volume(changer, number);
+    header->created_ns = wall_clock_ns();
+    header->extent.entries = 0;
+    header->extent.first = header->extent.last;
+    return drive_format(changer->path, header, &changer->roster, changer->library, err) &&
+           load_volume(changer, err) && reuse_oldest(changer, err);
+}
+
+static bool check_replaceable(const char *path, const char *source, struct error *err)
+{
+    struct stat file;
+    struct stat read;
+    bool there = stat(path, &file) == 0;
+
+    if (there && !S_ISREG(file.st_mode))
+        return FAIL(err, "%s is not a plain file; record somewhere else", path);
+    if (there && stat(source, &read) == 0 && read.st_dev == file.st_dev &&
+        read.st_ino == file.st_ino)
+        return FAIL(err, "%s is the source itself; record somewhere else", path);
+    return drive_check_free(path, err);
+}
+
+/* Removes nothing unless it may remove all. */
+static bool clear_shelf(const struct changer *changer, struct error *err)
+{
+    volume_numbers numbers = shelf_list(changer->name);
+    bool sound = true;
+
+    for (size_t step = 0; sound && step < 2 * numbers.count; step++) {
+        char *path = shelf_path(changer->name, numbers.items[step % numbers.count]);
+
+        sound = step < numbers.count ? check_replaceable(path, changer->header.source, err)
+                                     : shelf_remove(path, err);
+        free(path);
+    }
+    free(numbers.items);
+    return sound;
+}
+
+/* Takes over the header and the displays of the volume that was written last. */
+static bool read_past(struct changer *changer, struct error *err)
+{
+    struct header *header = &changer->header;
+    struct header past;
+    struct db db;
+
+    if (!volume_open(&db, changer->path, false, &past, err))
+        return false;
+
+    bool sound = splice_check(changer->path, &past, header->source, &header->info, err) &&
+                 (roster_load(&changer->roster, &db, past.extent.displays) ||
+                  FAIL(err, "--append: %s is damaged; use a new diskette", changer->path));
+
+    db_close(&db);
+    past.keep = header->keep;
+    past.number = header->number;
+    header_free(header);
+    *header = past;
+    return sound;
+}
+
+static bool resume(struct changer *changer, uint64_t number, const char *label, struct error *err)
+{
+    if (number == 0 && changer->volume_size != 0)
+        return FAIL(err, "--volume-size: %s is a lone diskette, not a set; use a new name",
+                    changer->name);
+    choose_volume(changer, number);
+    if (!read_past(changer, err) ||
+        !(number != 0 && shelf_is_protected(changer->path) ? begin_volume(changer, number + 1, err)
+                                                           : load_volume(changer, err)))
+        return false;
+    if (label) {
+        free(changer->header.label);
+        changer->header.label = memory_text(label);
+        db_run(&changer->drive.db, "UPDATE volume SET label = ?", DB_VALUES(DB_TEXT(label)));
+    }
+    definitions_save(changer->library, changer->header.extent.last, &changer->drive.db);
+    return db_check(&changer->drive.db, err);
+}
+
+static bool start(struct changer *changer, const struct recorder_settings *settings,
+                  struct error *err)
+{
+    volume_numbers numbers = shelf_list(changer->name);
+    bool taken = numbers.count > 0;
+    uint64_t newest = taken ? numbers.items[numbers.count - 1] : 0;
+
+    free(numbers.items);
+    if (taken && settings->append)
+        return resume(changer, newest, settings->label, err);
+    if (taken && !settings->force)
+        return FAIL(err,
+                    "%s is there already%s; give another name, --append, or --force to replace it",
+                    changer->name, newest ? ", as a set of volumes" : "");
+    return clear_shelf(changer, err) && begin_volume(changer, settings->volume_size != 0, err);
+}
+
+static struct library *copy_library(const struct library *library)
+{
+    struct buffer text = { 0 };
+
+    if (!library)
+        return NULL;
+    for (size_t i = 0; i < library_line_count(library); i++)
+        buffer_printf(&text, "%s\n", library_line(library, i)->text);
+
+    struct library *copy = library_parse(library_path(library), buffer_text(&text),
+                                         library_source(library), &(struct error){ "" });
+
+    buffer_free(&text);
+    return copy;
+}
+
+bool changer_open(struct changer *changer, const struct recorder_settings *settings,
+                  const char *source, const struct source_info *info, const struct library *library,
+                  struct error *err)
+{
+    *changer = (struct changer){
+        .name = memory_text(settings->path),
+        .volume_size = settings->volume_size,
+        .library = copy_library(library),
+        .header = { .label = memory_text(settings->label ? settings->label : ""),
+                    .source = memory_text(source),
+                    .format = memory_text(info->format ? info->format : ""),
+                    .info = *info,
+                    .set_id = wall_clock_ns(),
+                    .keep = settings->keep,
+                    .extent.written_ns = wall_clock_ns() },
+    };
+    return start(changer, settings, err);
+}
+
+void changer_close(struct changer *changer)
+{
+    drive_eject(&changer->drive);
+    roster_free(&changer->roster);
+    header_free(&changer->header);
+    library_free(changer->library);
+    free(changer->name);
+    free(changer->path);
+}
+
+void changer_define(struct changer *changer, const struct library *library)
+{
+    library_free(changer->library);
+    changer->library = copy_library(library);
+    definitions_save(library, changer->header.extent.last, drive_begin(&changer->drive));
+}
+
+bool changer_is_full(struct changer *changer, const struct slot *slot)
+{
+    return changer->volume_size != 0 && changer->header.extent.entries > 0 &&
+           !drive_has_room(&changer->drive, slot, changer->volume_size);
+}
+
+bool changer_advance(struct changer *changer, struct error *err)
+{
+    drive_eject(&changer->drive);
+    return begin_volume(changer, changer->header.number + 1, err);
+}

@@ -1,0 +1,37 @@
+/*
+ * The volume that is being written. A new one gets its name only once it is whole. While it is in
+ * the drive, commits go to SQLite's write-ahead log; ejecting folds that in, and leaves one file.
+ */
+#pragma once
+
+#include "pdu/diskette/roster.h"
+#include "pdu/diskette/slot.h"
+#include "pdu/diskette/volume.h"
+
+/* All zeros is an empty drive. Failures to write are kept in `db`. */
+struct drive {
+    struct db db;
+    int claim; /* a descriptor whose lock keeps other recorders out */
+    sqlite3_stmt *insert;
+    uint64_t size_most; /* the file is no larger than this */
+};
+
+/* That the file is neither write-protected nor in another recorder's drive. */
+bool drive_check_free(const char *path, struct error *err);
+/* Makes a volume without entries. It never replaces a file. */
+bool drive_format(const char *path, const struct header *header, const struct roster *roster,
+                  const struct library *library, struct error *err);
+
+/* On failure the drive is still empty, and there is no header to free. */
+bool drive_load(struct drive *drive, const char *path, struct header *header, struct error *err);
+/* What is not committed is lost. */
+void drive_eject(struct drive *drive);
+
+/* Whether there is anything to commit. */
+bool drive_is_dirty(const struct drive *drive);
+/* The connection, for changes that go into the next commit. */
+struct db *drive_begin(struct drive *drive);
+void drive_write(struct drive *drive, uint64_t id, const struct slot *slot);
+void drive_commit(struct drive *drive, const struct header *header);
+/* Whether the file would stay within `limit` bytes with this entry. */
+bool drive_has_room(struct drive *drive, const struct slot *slot, uint64_t limit);

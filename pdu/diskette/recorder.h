@@ -1,0 +1,49 @@
+/*
+ * Writes a diskette, or a set of volumes. Whatever stops the process, the file holds all that was
+ * committed. The first failure is kept: nothing more is written, and sync and close report it.
+ */
+#pragma once
+
+#include "signals-lib/library.h"
+#include "signals-lib/plan.h"
+
+#define RECORDER_VOLUME_LEAST UINT64_C(100000)
+
+/* All zeros, but for the path, makes one new diskette. */
+struct recorder_settings {
+    const char *path;
+    const char *label;    /* or NULL */
+    bool force;           /* replace a diskette that is there */
+    bool append;          /* continue it after a gap, or make it if it is not there */
+    uint64_t volume_size; /* in bytes: week.dsk becomes week.001.dsk, week.002.dsk... */
+    uint64_t keep;        /* volumes; older ones are removed unless write-protected. 0: all */
+};
+
+struct recorder;
+
+/* Copies all it is given. The library may be NULL. */
+struct recorder *recorder_open(const struct recorder_settings *settings, const char *source,
+                               const struct source_info *info, const struct library *library,
+                               struct error *err);
+/* Commits and frees, whatever it returns. NULL is fine. */
+bool recorder_close(struct recorder *recorder, struct error *err);
+
+/* Optional: lists a display before its first record, which fixes its number. */
+void recorder_declare(struct recorder *recorder, const struct plan *plan);
+/* Notes the definitions of a library that has changed since the recorder was opened. */
+void recorder_define(struct recorder *recorder, const struct library *library);
+
+/*
+ * Counts, a spectrum, a whole word map or a state with its plan, or a gap with NULL. A display is
+ * known by its words, columns and interval, so plans may come, change and go at any time.
+ */
+void recorder_take(struct recorder *recorder, const struct plan *plan, const struct record *record);
+void recorder_alert(struct recorder *recorder, uint64_t tick, const char *text);
+/* `title` is one line, and `text` the frame as it would be printed. */
+void recorder_keep_frame(struct recorder *recorder, uint64_t tick, const char *title,
+                         const char *text);
+
+/* Commits if that is due, and is cheap if not. Call it several times a second. */
+bool recorder_sync(struct recorder *recorder, struct error *err);
+/* The volume being written, borrowed until the next call. */
+const char *recorder_path(const struct recorder *recorder);

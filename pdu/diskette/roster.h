@@ -1,0 +1,31 @@
+/* What a diskette measures: its displays, numbered in the order they came, and the definitions. */
+#pragma once
+
+#include "pdu/diskette/db.h"
+#include "signals-lib/library.h"
+#include "signals-lib/plan.h"
+
+/* A display's unit is its place here. All zeros is an empty roster. */
+struct roster {
+    struct plan *plans[ISA_UNITS];
+    struct ratio bins[ISA_UNITS]; /* of a spectrum, once it has chosen; else 0 */
+    size_t count;
+};
+
+void roster_free(struct roster *roster);
+/*
+ * The place of the display that measures what `plan` does, or `count`. Spectra with other bins do
+ * not add up, and so are other displays; a `bin` of 0 goes with any.
+ */
+size_t roster_find(const struct roster *roster, const struct plan *plan, struct ratio bin);
+/* Copies the plan. There must be room. */
+void roster_add(struct roster *roster, const struct plan *plan);
+
+void roster_save(const struct roster *roster, size_t place, struct db *db);
+/* Adds the stored displays that it lacks, until it has `count`. False if one is damaged. */
+bool roster_load(struct roster *roster, struct db *db, uint64_t count);
+
+/* Stores those that are new or have changed, as in force from `tick`. */
+void definitions_save(const struct library *library, uint64_t tick, struct db *db);
+/* The latest of each name, as lines of a library, for the caller to free. */
+char *definitions_load(struct db *db);

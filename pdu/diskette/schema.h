@@ -1,0 +1,23 @@
+/*
+ * The format of a diskette, which docs/diskettes.md describes. What a version means never changes:
+ * a change that an older reader would misread takes a new number, and the old one is still read.
+ */
+#pragma once
+
+enum {
+    SCHEMA_APPLICATION = 0x5044534b, /* "PDSK" */
+    SCHEMA_VERSION = 1,
+};
+
+/* The columns that each table's checksum covers, in order. */
+#define SCHEMA_VOLUME                                                                            \
+    "set_id, number, keep, source, source_kind, format, tick_num, tick_den, cycles, origin_num," \
+    "origin_den, sampled, utc_ns, created_ns, written_ns, displays, entries, first, last"
+#define SCHEMA_DISPLAY "id, words, kind, interval_num, interval_den, bin_num, bin_den, columns"
+#define SCHEMA_COLUMN "display, place, name, first, width, word"
+#define SCHEMA_ENTRY "id, tick, kind, display, start, length, covered, body"
+
+/* The rows of the index `remarks`: alerts and kept frames. */
+#define SCHEMA_REMARKS "kind >= 3"
+
+extern const char schema_tables[], schema_views[];

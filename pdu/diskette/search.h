@@ -1,0 +1,10 @@
+/* What the reader needs to know of a search; the rest of it is in diskette.h. */
+#pragma once
+
+#include "pdu/diskette/diskette.h"
+
+enum search_kind search_kind_of(const struct search *search);
+/* Whether a record of this display could match, which saves decoding those that cannot. */
+bool search_concerns(const struct search *search, const struct plan *plan);
+/* The quantity that the search is about; NAN where the entry has none. */
+double search_value(const struct search *search, const struct entry *entry);

@@ -1,0 +1,163 @@
+#include "pdu/diskette/set.h"
+
+#include "pdu/diskette/shelf.h"
+
+void set_note_damage(struct set *set, const struct error *damage)
+{
+    if (!set->damaged)
+        set->damage = *damage;
+    set->damaged = true;
+}
+
+/* Makes the volume the open one, and reads its header anew, for the caller to free. */
+static bool mount(struct set *set, uint64_t number, struct header *header, struct error *err)
+{
+    char *path = shelf_path(set->name, number);
+    bool sound = false;
+
+    if (set->reel && set->reel_number == number) {
+        sound = header_read(reel_db(set->reel), header, err);
+    } else {
+        reel_close(set->reel);
+        set->reel = reel_open(path, header, err);
+        set->reel_number = number;
+        sound = set->reel != NULL;
+    }
+    if (sound && set->header.source &&
+        (header->set_id != set->header.set_id || (number != 0 && header->number != number))) {
+        sound = FAIL(err, "%s is not of this recording; play it by its own name", path);
+        header_free(header);
+        reel_close(set->reel);
+        set->reel = NULL;
+    }
+    free(path);
+    return sound;
+}
+
+struct reel *set_reel(struct set *set, uint64_t number)
+{
+    struct header header;
+    struct error err;
+
+    if (set->reel && set->reel_number == number)
+        return set->reel;
+    if (mount(set, number, &header, &err))
+        header_free(&header);
+    else
+        set_note_damage(set, &err);
+    return set->reel;
+}
+
+/* Every volume lists all displays so far, so a later one makes up for damage to an earlier. */
+static void take_header(struct set *set, struct header header)
+{
+    struct db *db = reel_db(set->reel);
+    struct error err;
+
+    header_free(&set->header);
+    set->header = header;
+    if (!roster_load(&set->roster, db, header.extent.displays)) {
+        error_set(&err, "%s is damaged: display %zu and those after it cannot be read", db->path,
+                  set->roster.count + 1);
+        set_note_damage(set, &err);
+    }
+    free(set->definitions);
+    set->definitions = definitions_load(reel_db(set->reel));
+}
+
+/* Adds the volume, or brings the newest up to date. True if that gave more entries. */
+static bool read_member(struct set *set, uint64_t number)
+{
+    size_t count = set->members.count;
+    struct header header;
+    struct error err;
+
+    set->newest_tried = number;
+    if (!mount(set, number, &header, &err)) {
+        set_note_damage(set, &err);
+        return false;
+    }
+    if (count == 0 || set->members.items[count - 1].number != number)
+        ARRAY_PUSH(set->members, { .number = number });
+
+    struct extent *extent = &set->members.items[set->members.count - 1].extent;
+    bool grown =
+        header.extent.entries > extent->entries || header.extent.displays > set->roster.count;
+
+    *extent = header.extent;
+    take_header(set, header);
+    return grown;
+}
+
+static void forget_reused(struct set *set, const volume_numbers *numbers)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0, j = 0; i < set->members.count; i++) {
+        struct member member = set->members.items[i];
+
+        while (j + 1 < numbers->count && numbers->items[j] < member.number)
+            j++;
+        if (numbers->items[j] == member.number || i + 1 == set->members.count)
+            set->members.items[kept++] = member;
+    }
+    set->members.count = kept;
+}
+
+/* A hole is expected where old volumes are reused around one that is write-protected. */
+static void check_holes(struct set *set)
+{
+    for (size_t i = 1; i < set->members.count; i++) {
+        uint64_t before = set->members.items[i].number - 1;
+        uint64_t keep = set->header.keep;
+        struct error err;
+
+        if (before == set->members.items[i - 1].number ||
+            (keep != 0 && set->header.number - before >= keep))
+            continue;
+
+        char *path = shelf_path(set->name, before);
+
+        error_set(&err, "%s is missing; put it back beside the other volumes", path);
+        set_note_damage(set, &err);
+        free(path);
+    }
+}
+
+/* The list comes first: a volume that has a successor in it is final by the time it is read. */
+bool set_refresh(struct set *set)
+{
+    volume_numbers numbers = shelf_list(set->name);
+    uint64_t from = set->newest_tried;
+    bool grown = false;
+
+    for (size_t i = 0; i < numbers.count; i++)
+        if (numbers.items[i] >= from)
+            grown |= read_member(set, numbers.items[i]);
+    if (numbers.count > 0)
+        forget_reused(set, &numbers);
+    check_holes(set);
+    free(numbers.items);
+    return grown;
+}
+
+bool set_open(struct set *set, const char *name, struct error *err)
+{
+    *set = (struct set){ .name = memory_text(name) };
+    set_refresh(set);
+    if (set->members.count == 0 && !set->damaged)
+        read_member(set, 0); /* which says why there is no such file */
+    if (set->members.count == 0)
+        *err = set->damage;
+    return set->members.count > 0;
+}
+
+void set_close(struct set *set)
+{
+    reel_close(set->reel);
+    roster_free(&set->roster);
+    header_free(&set->header);
+    free(set->members.items);
+    free(set->definitions);
+    free(set->name);
+}

@@ -1,0 +1,184 @@
+#include "pdu/diskette/volume.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "pdu/diskette/body.h"
+#include "pdu/diskette/schema.h"
+
+/* Places in the header of every SQLite file. */
+enum { VERSION_AT = 60, APPLICATION_AT = 68, MARKS_SIZE = 72 };
+
+void header_free(struct header *header)
+{
+    free(header->label);
+    free(header->source);
+    free(header->format);
+    *header = (struct header){ 0 };
+}
+
+void header_create(struct db *db, const struct header *header)
+{
+    const struct source_info *info = &header->info;
+    const struct timebase *base = &info->timebase;
+    struct buffer origin = { 0 };
+
+    buffer_add_text(&origin, base->origin_num < 0 ? "-" : "");
+    body_add_decimal(&origin,
+                     base->origin_num < 0 ? -(u128)base->origin_num : (u128)base->origin_num);
+    db_script(db, label_printf("PRAGMA application_id = %d", SCHEMA_APPLICATION).text);
+    db_script(db, label_printf("PRAGMA user_version = %d", SCHEMA_VERSION).text);
+    db_script(db, schema_tables);
+    db_script(db, schema_views);
+    db_run(db,
+           "INSERT INTO volume (label, version, " SCHEMA_VOLUME ")"
+           " VALUES (?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0, 0, 0)",
+           DB_VALUES(DB_TEXT(header->label), DB_TEXT(PROBETOP_VERSION), DB_NUMBER(header->set_id),
+                     DB_NUMBER(header->number), DB_TEXT(header->source), DB_NUMBER(info->kind),
+                     DB_TEXT(header->format), DB_NUMBER(base->tick.num), DB_NUMBER(base->tick.den),
+                     DB_NUMBER(base->cycles), DB_TEXT(buffer_text(&origin)),
+                     DB_NUMBER(base->origin_den), DB_NUMBER(info->sampled), DB_NUMBER(info->utc_ns),
+                     DB_NUMBER(header->created_ns)));
+    header_update(db, header);
+    buffer_free(&origin);
+}
+
+void header_update(struct db *db, const struct header *header)
+{
+    const struct extent *extent = &header->extent;
+
+    db_run(db,
+           "UPDATE volume SET keep = ?, written_ns = ?, displays = ?, entries = ?, first = ?,"
+           " last = ?",
+           DB_VALUES(DB_NUMBER(header->keep), DB_NUMBER(extent->written_ns),
+                     DB_NUMBER(extent->displays), DB_NUMBER(extent->entries),
+                     DB_NUMBER(extent->first), DB_NUMBER(extent->last)));
+    db_script(db, "UPDATE volume SET checksum = checksum(" SCHEMA_VOLUME ")");
+}
+
+static i128 parse_signed(const char *text)
+{
+    bool negative = *text == '-';
+    u128 size = 0;
+
+    body_scan(&text, &size);
+    return (i128)(negative ? -size : size);
+}
+
+/* The row has the columns of SCHEMA_VOLUME, and then the label. */
+static struct header header_of(sqlite3_stmt *row)
+{
+    struct header header = {
+        .set_id = db_number(row, 0),
+        .number = db_number(row, 1),
+        .keep = db_number(row, 2),
+        .source = memory_text(db_text(row, 3)),
+        .info.kind =
+            db_number(row, 4) < SOURCE_KINDS ? (enum source_kind)db_number(row, 4) : SOURCE_LIVE,
+        .format = memory_text(db_text(row, 5)),
+        .info.timebase.tick = { db_number(row, 6), db_number(row, 7) },
+        .info.timebase.cycles = db_number(row, 8) != 0,
+        .info.timebase.origin_num = parse_signed(db_text(row, 9)),
+        .info.timebase.origin_den = db_number(row, 10),
+        .info.sampled = db_number(row, 11) != 0,
+        .info.utc_ns = db_number(row, 12),
+        .created_ns = db_number(row, 13),
+        .extent.written_ns = db_number(row, 14),
+        .extent.displays = db_number(row, 15),
+        .extent.entries = db_number(row, 16),
+        .extent.first = db_number(row, 17),
+        .extent.last = db_number(row, 18),
+        .label = memory_text(db_text(row, 19)),
+    };
+
+    header.info.format = header.format;
+    header.info.displays = "";
+    return header;
+}
+
+bool header_read(struct db *db, struct header *out, struct error *err)
+{
+    sqlite3_stmt *row = db_prepare(db, "SELECT " SCHEMA_VOLUME ", label FROM volume"
+                                       " WHERE checksum = checksum(" SCHEMA_VOLUME ")");
+    const struct timebase *base = &out->info.timebase;
+
+    *out = db_step(db, row) ? header_of(row) : (struct header){ 0 };
+    sqlite3_finalize(row);
+    if (base->tick.num != 0 && base->tick.den != 0 && base->origin_den != 0)
+        return true;
+    header_free(out);
+    return db_check(db, err) &&
+           FAIL(err, "%s is damaged: its header fails its checksum; restore it from a copy",
+                db->path);
+}
+
+static uint32_t load_big_endian(const uint8_t *bytes)
+{
+    return __builtin_bswap32((uint32_t)load_little_endian(bytes, 4));
+}
+
+/* The format's version, or 0 for a file that is no diskette. */
+static uint32_t version_of(struct db *db)
+{
+    static const char magic[] = "SQLite format 3";
+    uint8_t marks[MARKS_SIZE];
+
+    if (!db_peek(db, marks, sizeof marks) || memcmp(marks, magic, sizeof magic) != 0 ||
+        load_big_endian(marks + APPLICATION_AT) != SCHEMA_APPLICATION)
+        return 0;
+    return load_big_endian(marks + VERSION_AT);
+}
+
+static bool refuse_stranger(const char *path, struct error *err)
+{
+    return FAIL(err, "%s is not a diskette; --record and \"pdu record\" make those", path);
+}
+
+/* Opening a FIFO would wait, and take bytes from its reader. */
+static bool check_regular(const char *path, struct error *err)
+{
+    struct stat status;
+
+    if (stat(path, &status) != 0)
+        return FAIL(err, "cannot open %s: %s; check the name", path, strerror(errno));
+    return S_ISREG(status.st_mode) || refuse_stranger(path, err);
+}
+
+static bool check_version(struct db *db, struct error *err)
+{
+    uint32_t version = version_of(db);
+
+    if (version > SCHEMA_VERSION)
+        return FAIL(err,
+                    "%s is in diskette format %" PRIu32 ", and Probetop " PROBETOP_VERSION
+                    " knows formats up to %d; use a newer Probetop",
+                    db->path, version, SCHEMA_VERSION);
+    return version != 0 || refuse_stranger(db->path, err);
+}
+
+bool volume_is_marked(const char *path)
+{
+    struct db db;
+
+    if (!check_regular(path, &(struct error){ "" }))
+        return false;
+    db_open(&db, path, path, false);
+
+    bool marked = version_of(&db) != 0;
+
+    db_close(&db);
+    return marked;
+}
+
+bool volume_open(struct db *db, const char *path, bool writes, struct header *header,
+                 struct error *err)
+{
+    if (!check_regular(path, err))
+        return false;
+    db_open(db, path, path, writes);
+    if (db_check(db, err) && check_version(db, err) && header_read(db, header, err))
+        return true;
+    db_close(db);
+    return false;
+}

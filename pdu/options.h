@@ -16,6 +16,9 @@ enum option_group {
     GROUP_CONSOLE = 1 << 8,
     GROUP_SIGNALS = 1 << 9,
     GROUP_DIAGNOSE = 1 << 10,
+    GROUP_RECORD = 1 << 11,
+    GROUP_DISKETTE = 1 << 12,
+    GROUP_PLAY = 1 << 13,
 };
 
 enum option {
@@ -28,6 +31,18 @@ enum option {
     OPTION_START,
     OPTION_FOR,
     OPTION_FORMAT,
+    OPTION_TYPE,
+    OPTION_DISPLAY,
+    OPTION_SEEK,
+    OPTION_FOLLOW,
+    OPTION_FIND,
+    OPTION_WORST,
+    OPTION_RECORD,
+    OPTION_LABEL,
+    OPTION_FORCE,
+    OPTION_APPEND,
+    OPTION_VOLUME_SIZE,
+    OPTION_KEEP,
     OPTION_CLOCK,
     OPTION_RESAMPLE,
     OPTION_RAW,

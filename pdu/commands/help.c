@@ -21,8 +21,7 @@ static const char expressions_help[] =
 
 static void add_option(struct buffer *out, const char *name, const char *value, const char *help)
 {
-    buffer_printf(out, "  %-25s %s\n", label_printf("--%s %s", name, value ? value : "").text,
-                  help);
+    buffer_printf(out, "  --%s %-*s %s\n", name, 22 - (int)strlen(name), value ? value : "", help);
 }
 
 static void explain_command(const struct command *command, struct buffer *out)
@@ -33,7 +32,7 @@ static void explain_command(const struct command *command, struct buffer *out)
                   command->summary);
     for (size_t i = 0; i < DISPLAY_OPTIONS; i++)
         if ((display_option_table[i].kinds >> kind & 1) ||
-            (command == &console_command && i == DISPLAY_INTERVAL))
+            ((command == &console_command || command == &record_command) && i == DISPLAY_INTERVAL))
             add_option(out, display_option_table[i].name, display_option_table[i].value,
                        display_option_table[i].help);
     for (size_t i = 0; i < OPTIONS; i++)

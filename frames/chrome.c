@@ -27,11 +27,28 @@ static int draw_badge(struct area row, int end, enum role role, const char *word
     return area_text_before(row, end, 0, role, label_printf(" %s ", word).text) - 1;
 }
 
-static void draw_top_line(struct area row, const struct screen *screen)
+static int draw_badges(struct area row, int end, const struct station *station)
 {
     static const char *const conditions[] = { "LIVE", "ENDED", "FAILED", "DCU DIED" };
     static const enum role roles[] = { ROLE_BADGE_GOOD, ROLE_BADGE, ROLE_BADGE_BAD,
                                        ROLE_BADGE_BAD };
+    const struct playback *playback = &station->playback;
+
+    if (playback->model ? playback->damaged || playback->model->gaps > 0 : station->model->gaps > 0)
+        end = draw_badge(row, end, ROLE_BADGE_BAD, playback->damaged ? "DAMAGED" : "LOST DATA");
+    if (station->recording)
+        end = draw_badge(row, end, ROLE_BADGE_BAD, "RECORDING");
+    if (playback->model)
+        return draw_badge(row, end, playback->playing ? ROLE_BADGE_GOOD : ROLE_BADGE, "PLAYBACK");
+    if (station->held)
+        end = draw_badge(row, end, ROLE_BADGE, "HELD");
+    if ((!station->held && !station->recording) || station->condition != CONDITION_LIVE)
+        end = draw_badge(row, end, roles[station->condition], conditions[station->condition]);
+    return end;
+}
+
+static void draw_top_line(struct area row, const struct screen *screen)
+{
     const struct station *station = screen->station;
     const struct model *model = screen_model(screen);
     const struct frame_class *frame = frame_table[screen->frame];
@@ -40,28 +57,28 @@ static void draw_top_line(struct area row, const struct screen *screen)
     const char *speed =
         model->info.kind <= SOURCE_SIMULATED ? station->settings[SETTING_SPEED] : NULL;
 
+    if (station->playback.model)
+        speed = station->playback.playing ? station->playback.speed.text : NULL;
+    else if (station->condition != CONDITION_LIVE)
+        speed = NULL;
     area_fill(row, ' ', ROLE_BANNER);
 
     int end = area_text_before(row, row.width - 1, 0, ROLE_BANNER_STRONG,
-                               source_time(model, station->interval).text) -
+                               source_time(model, interval).text) -
               2;
 
-    end =
-        area_text_before(
-            row, end, 0, ROLE_BANNER,
-            label_printf("every %s", screen_time_text(&model->info.timebase, interval).text).text) -
-        1;
-    if (speed && strcmp(speed, "1") != 0 && station->condition == CONDITION_LIVE)
+    if (interval.num != 0)
+        end = area_text_before(
+                  row, end, 0, ROLE_BANNER,
+                  label_printf("every %s", screen_time_text(&model->info.timebase, interval).text)
+                      .text) -
+              1;
+    if (speed && strcmp(speed, "1") != 0)
         end = area_text_before(
                   row, end, 0, ROLE_BANNER,
                   label_printf(strcmp(speed, "max") == 0 ? "%.8s," : "×%.8s,", speed).text) -
               1;
-    if (station->model->gaps > 0)
-        end = draw_badge(row, end, ROLE_BADGE_BAD, "LOST DATA");
-    if (station->held)
-        end = draw_badge(row, end, ROLE_BADGE, "HELD");
-    if (!station->held || station->condition != CONDITION_LIVE)
-        end = draw_badge(row, end, roles[station->condition], conditions[station->condition]);
+    end = draw_badges(row, end, station);
 
     /* The product's name gives way first, and then the start of the source's. */
     struct label title = label_printf("%d/16 %s", frame->number, frame->title);
@@ -94,7 +111,7 @@ static int draw_key(struct area row, int x, const char *label, const char *brief
 static int draw_keys(struct area row, int x, const struct screen *screen,
                      const struct binding *keys, enum action least, enum action most)
 {
-    const struct binding *own = frame_table[screen->frame]->keys;
+    const struct binding *own = screen_class(screen)->keys;
 
     for (const struct binding *key = keys; key->first != ACTION_NONE; key++)
         if (key->brief && key->first >= least && key->first <= most &&
@@ -108,6 +125,7 @@ static int draw_keys(struct area row, int x, const struct screen *screen,
 static void draw_key_bar(struct area row, const struct screen *screen)
 {
     struct area right = area_part(row, row.width - 15, 0, 15, 1);
+    const struct playback *playback = &screen->station->playback;
     bool display = screen->frame <= FRAME_WORDMAP;
     int x = 1;
 
@@ -120,22 +138,33 @@ static void draw_key_bar(struct area row, const struct screen *screen)
     }
     row.width -= right.width + 1;
     draw_key(right, draw_key(right, 0, "?", "help"), "q", "quit");
-    if (screen->station->condition != CONDITION_LIVE && display)
+    if (playback->model && (display || screen->frame == FRAME_PLAYBACK))
+        x = draw_key(row, x, "Space", playback->playing ? "pause" : "play");
+    else if (screen->station->condition != CONDITION_LIVE && display)
         x = draw_key(row, x, "R", "start again");
+    if (playback->model && display)
+        x = draw_key(row, draw_key(row, x, "[ ]", "step"), "+ -", "speed");
+    if (!playback->model && screen->frame == FRAME_PLAYBACK) {
+        draw_key(row, draw_key(row, draw_key(row, x, "Enter", "play"), "o", "open a path"), "Esc",
+                 "back");
+        return;
+    }
     if (display)
-        x = draw_keys(row, x, screen, screen_keys, ACTION_DISPLAY, ACTION_HOLD);
-    x = draw_keys(row, x, screen, frame_table[screen->frame]->keys, ACTION_NONE, ACTION_SAVE);
+        x = draw_keys(row, x, screen, screen_keys, ACTION_DISPLAY,
+                      playback->model ? ACTION_MENU : ACTION_HOLD);
+    x = draw_keys(row, x, screen, screen_class(screen)->keys, ACTION_NONE, ACTION_SAVE);
     if (!display)
         x = draw_key(row, x, "Esc", "back");
-    draw_keys(row, x, screen, screen_keys, display ? ACTION_LONGER : ACTION_NEXT_FRAME,
-              ACTION_PROMPT);
+    if (!playback->model)
+        draw_keys(row, x, screen, screen_keys, display ? ACTION_LONGER : ACTION_NEXT_FRAME,
+                  ACTION_PROMPT);
 }
 
 /* A long message grows upwards, over the frame. */
 static void draw_message(struct area area, const struct screen *screen)
 {
     const struct station *station = screen->station;
-    bool stopped = station->condition >= CONDITION_FAILED &&
+    bool stopped = station->condition >= CONDITION_FAILED && !station->playback.model &&
                    (!*screen->message.text || screen->said_while < CONDITION_FAILED);
     char *text = stopped ? memory_format("%s. What was measured is kept here; R starts again.",
                                          station->failure.text)
@@ -236,7 +265,7 @@ void screen_draw(struct screen *screen, struct grid *grid)
 
     screen->width = body.width;
     screen->height = body.height;
-    frame_table[screen->frame]->render(screen, body);
+    screen_class(screen)->render(screen, body);
     draw_message(area, screen);
     if (screen->overlay == OVERLAY_HELP)
         draw_help(area, frame_table[screen->frame]);

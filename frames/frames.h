@@ -5,8 +5,10 @@
 
 extern const struct frame_class activity_frame, history_frame, state_frame, spectrum_frame,
     wordmap_frame, activity_setup_frame, history_setup_frame, state_setup_frame,
-    spectrum_setup_frame, probes_frame, panel_frame, library_frame, utility_frame,
+    spectrum_setup_frame, probes_frame, panel_frame, library_frame, utility_frame, playback_frame,
     diagnostics_frame;
+/* Stands in for the frames that need wires, while a diskette is played. */
+extern const struct frame_class unwired_frame;
 
 /* Orders the present display with one option changed. */
 void frame_set_option(struct screen *screen, enum display_option option, const char *value);
@@ -19,3 +21,9 @@ void panel_frame_open(struct screen *screen, const struct definition *definition
 /* A previewed signal's level, duty, pulses and recent past, in one row; and their headings. */
 void preview_draw(struct area row, const struct station *station, const char *name);
 void preview_draw_headings(struct area row, const struct station *station);
+
+/* The list of diskettes. shelf_labelled() takes the text that shelf_act() asked for. */
+void shelf_load(struct screen *screen);
+bool shelf_act(struct screen *screen, enum action action);
+void shelf_labelled(struct screen *screen);
+void shelf_draw(struct screen *screen, struct area area);

@@ -5,6 +5,7 @@
 
 /* How much of a peak is left after each interval: the gain rises at once, and falls slowly. */
 #define GAIN_KEPT 0.93
+#define MISSING_MOST (UINT64_C(1) << 20)
 
 struct reading *reading_new(struct plan *plan)
 {
@@ -56,7 +57,7 @@ static struct reading *copy_reading(const struct reading *reading)
 
 static void apply_counts(struct reading *reading, const struct record *record)
 {
-    for (size_t i = 0; i < record->counts.count; i++) {
+    for (size_t i = 0; i < MIN(record->counts.count, reading->plan->columns.count); i++) {
         struct series *series = &reading->series[i];
 
         series->last = summary_of(record, i);
@@ -114,6 +115,24 @@ static void apply_words(struct reading *reading, const struct record *record)
     add_to_run(&reading->words[1], last);
 }
 
+/* A recording that was continued has no intervals for the pause, but a history needs them. */
+static void add_missing_intervals(struct reading *reading, uint64_t until)
+{
+    struct ratio interval = reading->plan->interval;
+    uint64_t from = reading->times[0].end;
+    uint64_t missing =
+        reading->intervals > 0 && interval.num > 0 && until > from
+            ? MIN(ratio_floor(RATIO(interval.den, interval.num), until - from), MISSING_MOST)
+            : 0;
+
+    for (uint64_t i = 0; i < missing; i++)
+        for (size_t column = 0; column < reading->plan->columns.count; column++)
+            track_add(&reading->series[column].track,
+                      &(struct summary){ .start = from + ratio_ceil(interval, i),
+                                         .end = from + ratio_ceil(interval, i + 1) });
+    reading->intervals += missing;
+}
+
 void reading_apply(struct reading *reading, const struct record *record)
 {
     if (record->type == RECORD_STATE) {
@@ -123,6 +142,8 @@ void reading_apply(struct reading *reading, const struct record *record)
         memcpy(state->lines, record->data.bytes, MIN(record->data.size, sizeof state->lines));
         return;
     }
+    if (reading->tracked)
+        add_missing_intervals(reading, record->start);
     reading->intervals++;
     reading->times[0] =
         (struct summary){ .start = record->start, .end = record->end, .covered = record->covered };

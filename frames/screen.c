@@ -12,7 +12,7 @@ const struct frame_class *const frame_table[FRAMES] = {
     &activity_frame,       &history_frame,        &state_frame,         &spectrum_frame,
     &wordmap_frame,        &activity_setup_frame, &history_setup_frame, &state_setup_frame,
     &spectrum_setup_frame, &probes_frame,         &panel_frame,         &library_frame,
-    &utility_frame,        &diagnostics_frame,
+    &utility_frame,        &playback_frame,       &diagnostics_frame,
 };
 
 const struct binding screen_keys[] = {
@@ -25,11 +25,12 @@ const struct binding screen_keys[] = {
     { { '=' }, ACTION_LONGER, NULL, NULL, NULL },
     { { 't' }, ACTION_TRIGGER, "t", NULL, "read the state now" },
     { { 'p' }, ACTION_PRINT, "p", NULL, "print the frame" },
+    { { 'r', 'k' }, ACTION_RECORD, "r k", NULL, "record; keep this frame" },
+    { { '[', ']' }, ACTION_STEP_BACK, "[ ]", NULL, "step through a diskette" },
     { { 'R' }, ACTION_RESTART, "R", NULL, "start the source again" },
     { { ':' }, ACTION_PROMPT, ":", "command", "type a command" },
-    { { '?' }, ACTION_HELP, "?", "help", "this help" },
-    { { PRESS_ESCAPE }, ACTION_BACK, "Esc", NULL, "back out" },
-    { { 'q' }, ACTION_QUIT, "q", "quit", "quit" },
+    { { '?' }, ACTION_HELP, NULL, NULL, NULL },
+    { { PRESS_ESCAPE, 'q' }, ACTION_BACK, "Esc q", NULL, "back out; quit" },
     BIND_END,
 };
 
@@ -67,14 +68,33 @@ enum frame_id frame_find(const char *name)
     return frame;
 }
 
+const struct frame_class *screen_class(const struct screen *screen)
+{
+    bool needs_wires = screen->frame >= FRAME_ACTIVITY_SETUP && screen->frame <= FRAME_LIBRARY;
+
+    return needs_wires && screen->station->playback.model ? &unwired_frame
+                                                          : frame_table[screen->frame];
+}
+
+void screen_reset_views(struct screen *screen)
+{
+    for (enum display_kind kind = 0; kind < DISPLAY_KINDS; kind++) {
+        screen->views[kind] = (struct view){ .whole_run = kind >= DISPLAY_SPECTRUM };
+        screen->shown[kind] = MIN(screen->shown[kind], MAX(screen_count(screen, kind), 1) - 1);
+    }
+    for (enum display_kind kind = 0; kind < DISPLAY_KINDS && !screen_reading(screen, screen->kind);
+         kind++)
+        screen->kind = screen->frame >= FRAME_PROBES ? kind : screen->kind;
+}
+
 void screen_reload(struct screen *screen)
 {
     form_clear(&screen->form);
     words_free(&screen->choices.names);
     words_free(&screen->wish);
     screen->asking = ACTION_NONE;
-    if (frame_table[screen->frame]->load)
-        frame_table[screen->frame]->load(screen);
+    if (screen_class(screen)->load)
+        screen_class(screen)->load(screen);
 }
 
 void screen_show(struct screen *screen, enum frame_id frame)
@@ -104,7 +124,11 @@ void screen_say(struct screen *screen, enum role role, const char *format, ...)
 
 const struct model *screen_model(const struct screen *screen)
 {
-    return screen->station->held ? screen->station->held : screen->station->model;
+    const struct station *station = screen->station;
+
+    return station->playback.model ? station->playback.model
+           : station->held         ? station->held
+                                   : station->model;
 }
 
 size_t screen_count(const struct screen *screen, enum display_kind kind)
@@ -150,15 +174,15 @@ static void take_step(struct screen *screen)
 
     screen->step_after = ACTION_NONE;
     if (step && (screen->question || !form_selected(&screen->form)->error))
-        frame_table[screen->frame]->act(screen, step);
+        screen_class(screen)->act(screen, step);
 }
 
 void screen_obeyed(struct screen *screen, const struct error *err)
 {
     if (err)
         screen_say(screen, ROLE_ERROR, "%s", err->text);
-    if (frame_table[screen->frame]->obeyed)
-        frame_table[screen->frame]->obeyed(screen, err);
+    if (screen_class(screen)->obeyed)
+        screen_class(screen)->obeyed(screen, err);
     take_step(screen);
 }
 
@@ -182,7 +206,7 @@ static void enter_text(struct screen *screen)
         field_set(form_selected(&screen->form), text_trim(text));
         free(text);
     }
-    frame_table[screen->frame]->typed(screen, true);
+    screen_class(screen)->typed(screen, true);
     screen->asking = ACTION_NONE;
 }
 
@@ -228,7 +252,7 @@ struct label screen_time_text(const struct timebase *base, struct ratio ticks)
 
 struct label screen_round_time(const struct screen *screen, struct ratio ticks, bool above)
 {
-    const struct timebase *base = &screen->station->scope.timebase;
+    const struct timebase *base = &screen_model(screen)->info.timebase;
     struct ratio least = ticks;
 
     /* Round times are at least twice and at most 2.5 times apart. */
@@ -250,11 +274,21 @@ static void change_interval(struct screen *screen, bool longer)
         screen_order(screen, "interval", time.text, NULL);
 }
 
+static void change_speed(struct screen *screen, bool faster)
+{
+    double speed = strtod(screen->station->playback.speed.text, NULL);
+
+    speed = speed > 0 ? speed * (faster ? 4 : 0.25) : 4096; /* max reads as 0 */
+    screen_order(screen, "speed",
+                 speed > 1e5 ? "max" : label_printf("%.3g", MAX(speed, 1e-12)).text, NULL);
+}
+
 static void act_globally(struct screen *screen, enum action action)
 {
     static const char *const orders[] = {
-        [ACTION_HOLD] = "hold",       [ACTION_PRINT] = "print",   [ACTION_TRIGGER] = "trigger",
-        [ACTION_RESTART] = "restart", [ACTION_PROMPT] = "prompt", [ACTION_QUIT] = "quit",
+        [ACTION_HOLD] = "hold",     [ACTION_PRINT] = "print", [ACTION_TRIGGER] = "trigger",
+        [ACTION_RECORD] = "record", [ACTION_KEEP] = "keep",   [ACTION_RESTART] = "restart",
+        [ACTION_PROMPT] = "prompt", [ACTION_QUIT] = "quit",
     };
     bool in_setup = screen->frame >= FRAME_ACTIVITY_SETUP && screen->frame <= FRAME_SPECTRUM_SETUP;
 
@@ -271,7 +305,10 @@ static void act_globally(struct screen *screen, enum action action)
         screen_show(screen,
                     (screen->frame + (action == ACTION_NEXT_FRAME ? 1 : FRAMES - 1)) % FRAMES);
     } else if (action == ACTION_LONGER || action == ACTION_SHORTER) {
-        change_interval(screen, action == ACTION_LONGER);
+        (screen->station->playback.model ? change_speed : change_interval)(screen,
+                                                                           action == ACTION_LONGER);
+    } else if (action == ACTION_STEP_BACK || action == ACTION_STEP_ON) {
+        screen_order(screen, "step", action == ACTION_STEP_BACK ? "back" : NULL, NULL);
     } else if (action == ACTION_MENU || action == ACTION_HELP) {
         screen->overlay = action == ACTION_MENU ? OVERLAY_MENU : OVERLAY_HELP;
         screen->menu_cursor = screen->frame;
@@ -313,7 +350,7 @@ static void complete(struct screen *screen)
 
 static void press_while_typing(struct screen *screen, uint32_t key)
 {
-    const struct frame_class *frame = frame_table[screen->frame];
+    const struct frame_class *frame = screen_class(screen);
 
     if (key == PRESS_ENTER || key == PRESS_UP || key == PRESS_DOWN) {
         if (key == PRESS_ENTER || screen->asking == ACTION_SEARCH || !screen->question)
@@ -349,7 +386,7 @@ static bool press_in_overlay(struct screen *screen, uint32_t key)
 
 void screen_press(struct screen *screen, uint32_t key)
 {
-    const struct frame_class *frame = frame_table[screen->frame];
+    const struct frame_class *frame = screen_class(screen);
     enum action own = bindings_find(frame->keys, key);
     enum action global = bindings_find(screen_keys, key);
 

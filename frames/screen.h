@@ -26,6 +26,7 @@ enum frame_id {
     FRAME_PANEL,
     FRAME_LIBRARY,
     FRAME_UTILITY,
+    FRAME_PLAYBACK,
     FRAME_DIAGNOSTICS,
     FRAMES
 };
@@ -40,12 +41,33 @@ enum setting {
     SETTING_SPEED,
     SETTING_THEME,
     SETTING_PRINTER,
+    SETTING_DISKETTE,
     SETTINGS
 };
 
 #define SCREEN_THEMES "default|green|amber"
 
 enum condition { CONDITION_LIVE, CONDITION_ENDED, CONDITION_FAILED, CONDITION_DCU_DIED };
+
+/* The diskette that is being played. All zeros while there is none. */
+struct playback {
+    struct model *model; /* its source is the diskette's path, and its cursor the present time */
+    const char *label, *source;
+    uint64_t first, last;
+    uint64_t loaded_from; /* the displays have nothing from before this tick */
+    bool playing, damaged;
+    const char *activity; /* such as "paused at" */
+    struct label speed;
+    struct error event; /* the damage, or else the last alert, gap or kept frame */
+    char *kept;         /* the text of a frame that was kept at the present time; or NULL */
+};
+
+struct shelf_item {
+    char *path, *label, *source;
+    struct label length;
+    uint64_t size;
+    bool protected;
+};
 
 /* What the console tells the frames. It owns all of this, and keeps it up to date. */
 struct station {
@@ -57,10 +79,12 @@ struct station {
     struct ratio interval;    /* in ticks, of displays that state none */
     enum condition condition;
     struct error failure; /* behind the last two conditions */
-    bool restricted;
+    bool restricted, recording;
     /* Of the signals that the screen wishes to preview: their activity, and their levels. */
     struct reading *preview, *levels;
     struct diagnosis diagnosis;
+    struct playback playback; /* shown in place of both models */
+    ARRAY(struct shelf_item) shelf;
 };
 
 struct screen;
@@ -136,6 +160,11 @@ enum frame_id frame_find(const char *name);
 void screen_show(struct screen *screen, enum frame_id frame);
 /* After the source, its displays or the library changed other than by this frame's order. */
 void screen_reload(struct screen *screen);
+
+/* For another source or diskette: no cursors, and only displays that are there. */
+void screen_reset_views(struct screen *screen);
+/* The class that has the keys and draws: a stand-in, while a diskette leaves a frame no work. */
+const struct frame_class *screen_class(const struct screen *screen);
 
 void screen_press(struct screen *screen, uint32_t key);
 void screen_obeyed(struct screen *screen, const struct error *err);

@@ -1,20 +1,33 @@
 #include "pdu/interrupt.h"
 
 #include <signal.h>
+#include <stdatomic.h>
 
-static volatile sig_atomic_t pending;
+#include "base/clock.h"
+
+/* timeout signals the program and then its group, and that is one interrupt, not two. */
+#define SAME_INTERRUPT_NS (200 * NS_PER_MS)
+
+static atomic_uint_least64_t first_ns;
+static atomic_bool never_kill;
 
 static void note_interrupt(int number)
 {
-    (void)number;
-    pending = 1;
+    uint64_t now_ns = clock_now_ns();
+
+    if (first_ns == 0) {
+        first_ns = now_ns;
+    } else if (!never_kill && now_ns - first_ns > SAME_INTERRUPT_NS) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
 }
 
 /* A signal that was ignored, as under nohup or in a background job, stays so. */
-static void install(int flags)
+void interrupt_catch(void)
 {
     static const int numbers[] = { SIGINT, SIGTERM, SIGHUP };
-    struct sigaction action = { .sa_handler = note_interrupt, .sa_flags = flags };
+    struct sigaction action = { .sa_handler = note_interrupt };
     struct sigaction before;
 
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
@@ -22,23 +35,18 @@ static void install(int flags)
             sigaction(numbers[i], &action, NULL);
 }
 
-void interrupt_catch(void)
-{
-    install((int)SA_RESETHAND);
-}
-
 void interrupt_keep_catching(void)
 {
-    install(0);
+    never_kill = true;
 }
 
 bool interrupt_is_pending(void)
 {
-    return pending;
+    return first_ns != 0;
 }
 
 bool interrupt_is_absent(void *unused)
 {
     (void)unused;
-    return !pending;
+    return first_ns == 0;
 }

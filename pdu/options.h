@@ -19,6 +19,7 @@ enum option_group {
     GROUP_RECORD = 1 << 11,
     GROUP_DISKETTE = 1 << 12,
     GROUP_PLAY = 1 << 13,
+    GROUP_PLACE = 1 << 14,
 };
 
 enum option {
@@ -26,6 +27,7 @@ enum option {
     OPTION_SPEED,
     OPTION_THEME,
     OPTION_RESTRICTED,
+    OPTION_DISKETTE,
     OPTION_SOURCE,
     OPTION_INJECT,
     OPTION_START,

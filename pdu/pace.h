@@ -9,6 +9,9 @@ struct pace {
     uint64_t since_ns, since_tick;
 };
 
+/* A number, or "max", which gives 0. NULL gives 1. */
+bool pace_parse_speed(const char *text, double *out, struct error *err);
+
 /* From `tick` on, `speed` seconds of the source take one second. A cycle counts as a microsecond.
  */
 static inline struct pace pace_from(const struct timebase *base, uint64_t tick, double speed)

@@ -52,7 +52,7 @@ static bool is_probe(const struct scope *scope, const char *name)
     return found;
 }
 
-static bool is_name(const struct scope *scope, const char *name)
+bool scope_has_name(const struct scope *scope, const char *name)
 {
     return library_find(scope->library, name) || is_probe(scope, name);
 }
@@ -182,7 +182,7 @@ static char *find_range_base(struct compiler *compiler, const struct term *term,
         *brackets = way % 2 == 0;
         if (way >= 2)
             full = find_loosely(compiler, names[way % 2], &several);
-        else if (is_name(compiler->scope, names[way % 2]))
+        else if (scope_has_name(compiler->scope, names[way % 2]))
             full = memory_text(names[way % 2]);
         if (way == 2 && !full)
             first_error = *compiler->err;
@@ -414,7 +414,7 @@ bool compiler_value(struct compiler *compiler, const char *text, struct value *o
     compiler->err = err;
     compiler->placed = false;
 
-    bool exact = is_name(compiler->scope, text);
+    bool exact = scope_has_name(compiler->scope, text);
     struct term *term = exact ? NULL : expression_parse(text, err);
     bool sound = exact  ? compile_name(compiler, text, out)
                  : term ? compile(compiler, term, out)

@@ -31,6 +31,8 @@ bool compiler_value(struct compiler *compiler, const char *text, struct value *o
 /* The same, where only one bit will do. */
 bool compiler_signal(struct compiler *compiler, const char *text, uint16_t *out, struct error *err);
 
+/* Whether a probe, a vector or a library signal has exactly this name. */
+bool scope_has_name(const struct scope *scope, const char *name);
 /* Whether `text` is a pattern: it has * or ? outside quotes, and is no probe's name. */
 bool scope_is_pattern(const struct scope *scope, const char *text);
 /* Compiles into a scratch circuit, only to see whether it can. `out` may be NULL. */

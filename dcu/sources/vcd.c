@@ -93,7 +93,7 @@ static void fire(struct vcd *vcd, struct vcd_variable *event)
         vcd->told_of_events = true;
         outlet_note(vcd->out,
                     "%s:%" PRIu64 ": an event fires on two ticks in a row, and such pulses count "
-                                  "as one; dump with a finer timescale",
+                    "as one; dump with a finer timescale",
                     vcd->tokens.input->name, vcd->tokens.line);
     }
     event->high_until = now + 1;

@@ -77,7 +77,7 @@ static size_t count_inputs(const struct draft *draft)
 static void add_operand(struct buffer *out, const struct scope *scope, const char *before,
                         const char *text)
 {
-    char *quoted = choices_have(scope, text) ? expression_quote(text) : memory_text(text);
+    char *quoted = scope_has_name(scope, text) ? expression_quote(text) : memory_text(text);
 
     if (*text)
         buffer_printf(out, "%s%s", before, quoted);

@@ -106,7 +106,7 @@ static void fill_list(struct screen *screen)
     for (size_t i = 0; own && reading && i < reading->plan->columns.count; i++) {
         const char *name = reading->plan->columns.items[i].name;
 
-        if (!choices_have(scope, name) && choices_admit(&screen->choices, name))
+        if (!scope_has_name(scope, name) && choices_admit(&screen->choices, name))
             words_add(&screen->choices.names, name);
     }
     choices_add(&screen->choices, scope,

@@ -42,6 +42,11 @@ static const struct {
       { SETTING_PRINTER, "Print to",
         "Where p prints a frame: a file to add it to, or | and a command, such as |lp",
         .empty = "probetop-frames.txt" } },
+    { "diskette",
+      { SETTING_DISKETTE, "Record to",
+        "The diskette that r records on, and k keeps frames on. One that is there is never "
+        "overwritten.",
+        .empty = "a new probetop-N.dsk" } },
 };
 
 static void load(struct screen *screen)
@@ -55,6 +60,11 @@ static void typed(struct screen *screen, bool done)
     const struct field *fields = screen->form.fields;
     const struct field *field = form_selected(&screen->form);
 
+    if (screen->choosing) {
+        if (done)
+            shelf_labelled(screen);
+        return;
+    }
     if (done && field->id <= SETTING_RATE)
         screen_order(screen, "source", fields[SETTING_SOURCE].text, fields[SETTING_RAW].text,
                      fields[SETTING_RATE].text, NULL);
@@ -74,6 +84,17 @@ static void obeyed(struct screen *screen, const struct error *err)
     }
 }
 
+/* The list of diskettes takes the form's place. */
+static bool act(struct screen *screen, enum action action)
+{
+    if (action == ACTION_DELETE || (action == ACTION_BACK && screen->choosing)) {
+        screen->choosing = !screen->choosing;
+        shelf_load(screen);
+        return true;
+    }
+    return screen->choosing ? shelf_act(screen, action) : screen_act_on_form(screen, action);
+}
+
 static void draw_fact(struct area *area, const char *name, const char *value)
 {
     struct area row = area_take_top(area, 1);
@@ -83,7 +104,7 @@ static void draw_fact(struct area *area, const char *name, const char *value)
                    value);
 }
 
-static void render(struct screen *screen, struct area area)
+static void draw_settings(struct screen *screen, struct area area)
 {
     const struct station *station = screen->station;
     const struct model *model = station->model;
@@ -91,7 +112,7 @@ static void render(struct screen *screen, struct area area)
     char *source = memory_format("%s, %s probes", station->format,
                                  units_grouped(probes_pin_count(station->scope.probes)).text);
 
-    area_text(area_take_top(&area, 2), 1, 0, ROLE_HEADING,
+    area_text(area_take_top(&area, 1), 1, 0, ROLE_HEADING,
               station->restricted ? "Settings, on a restricted terminal" : "Settings");
     form_draw(area_take_top(&area, SETTINGS + 1), &screen->form, true, screen_form_typing(screen));
     form_draw_advice(area_take_top(&area, 3), &screen->form);
@@ -114,18 +135,29 @@ static void render(struct screen *screen, struct area area)
     free(source);
 }
 
+static void render(struct screen *screen, struct area area)
+{
+    if (screen->choosing)
+        area_text(area_take_bottom(&area, 1), 2, 0, ROLE_DIM,
+                  "Enter plays it, l labels it, and w sets or clears its write protection.");
+    (screen->choosing ? shelf_draw : draw_settings)(screen, area);
+}
+
 const struct frame_class utility_frame = {
     13,
     "utility",
     "Utility",
-    "The source, interval, clock, speed, theme and printer. A new source or clock starts the "
+    "The source, interval, clock, speed, printer and diskettes. A new source or clock starts the "
     "measurements again; if it cannot be opened, the old one goes on.",
     (const struct binding[]){
         BIND_UP_DOWN("field", "choose a field"),
         { { PRESS_ENTER, ' ' }, ACTION_CHOOSE, "Enter", "change", "type or switch; also Space" },
+        { { 'd' }, ACTION_DELETE, "d", "diskettes", "list the diskettes" },
+        { { 'l' }, ACTION_RENAME, "l", NULL, "label one" },
+        { { 'w' }, ACTION_INVERT, "w", NULL, "write-protect it, or undo that" },
         BIND_END },
     render,
-    screen_act_on_form,
+    act,
     load,
     typed,
     obeyed,

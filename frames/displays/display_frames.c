@@ -35,7 +35,9 @@ static void render(struct screen *screen, struct area area)
         picture_draw(area,
                      &(struct picture){ &screen_model(screen)->info.timebase, reading, view });
     else
-        picture_draw_notice(area, "nothing to measure yet; s sets this display up");
+        picture_draw_notice(area, screen->station->playback.model
+                                      ? "the diskette has no such display"
+                                      : "nothing to measure yet; s sets this display up");
 }
 
 void frame_set_option(struct screen *screen, enum display_option option, const char *value)
@@ -120,7 +122,7 @@ static bool act_on_spectrum(struct screen *screen, const struct reading *reading
                             enum action action)
 {
     const struct spectrum *run = &reading->spectra[1];
-    const struct timebase *base = &screen->station->scope.timebase;
+    const struct timebase *base = &screen_model(screen)->info.timebase;
 
     if (action != ACTION_FIT && action != ACTION_COARSER && action != ACTION_FINER)
         return move_cursor(&screen->views[DISPLAY_SPECTRUM], action, SPECTRUM_BINS, 5, 0);

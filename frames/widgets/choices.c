@@ -99,15 +99,6 @@ void choices_complete(const struct scope *scope, const char *start, word_list *o
     choices_free(&all);
 }
 
-bool choices_have(const struct scope *scope, const char *name)
-{
-    pin_list pins = { 0 };
-    bool have = library_find(scope->library, name) || probes_find(scope->probes, name, &pins);
-
-    free(pins.items);
-    return have;
-}
-
 const char *choices_word_name(const struct probes *probes, size_t entry, struct buffer *out)
 {
     const char *name = probes_entry_name(probes, entry, out);

@@ -35,5 +35,3 @@ void choices_draw_heading(struct area row, const struct choices *choices, const 
 void choices_complete(const struct scope *scope, const char *start, word_list *out);
 /* A vector's name without its range, in place of what `out` held. */
 const char *choices_word_name(const struct probes *probes, size_t entry, struct buffer *out);
-/* Whether a probe, a vector or a library signal has exactly this name. */
-bool choices_have(const struct scope *scope, const char *name);

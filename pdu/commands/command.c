@@ -5,23 +5,14 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "pdu/diskette/diskette.h"
 #include "pdu/interrupt.h"
 #include "pdu/output/messages.h"
 
 const struct command *const commands[] = {
-    &console_command,
-    &probes_command,
-    &activity_command,
-    &history_command,
-    &spectrum_command,
-    &wordmap_command,
-    &state_command,
-    &signals_command,
-    &devices_command,
-    &diagnose_command,
-    &asm_command,
-    &help_command,
-    NULL,
+    &console_command, &probes_command,   &activity_command, &history_command, &spectrum_command,
+    &wordmap_command, &state_command,    &record_command,   &play_command,    &signals_command,
+    &devices_command, &diagnose_command, &asm_command,      &help_command,    NULL,
 };
 
 const struct command *command_find(const char *name)
@@ -120,6 +111,12 @@ struct feed *command_open(const struct invocation *call, const char *source,
     struct feed_listener listener = { .go_on = interrupt_is_absent, .notes = &messages_notes };
     struct feed_source settings;
 
+    *master = NULL;
+    if (diskette_exists(source)) {
+        error_set(err, "%s is a diskette, and holds results, not wires; \"pdu report\" sums it up",
+                  source);
+        return NULL;
+    }
     *master =
         options_source(call, source, &settings, err) ? options_master(call, source, err) : NULL;
     return *master ? feed_open(*master, 0, &settings, library, listener, err) : NULL;

@@ -26,7 +26,7 @@ const struct command console_command = {
     .summary = "watch it live; the word console may be left out, and SOURCE is sim:dualcpu",
     .example = "pdu run.vcd --frame history --speed 0.001",
     .most = 1,
-    .groups = GROUP_CONSOLE | GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_LIBRARY |
-              GROUP_LINK | GROUP_DISPLAY,
+    .groups = GROUP_CONSOLE | GROUP_PLACE | GROUP_RECORD | GROUP_DISKETTE | GROUP_SOURCE |
+              GROUP_CLOCK | GROUP_STRETCH | GROUP_LIBRARY | GROUP_LINK | GROUP_DISPLAY,
     .run = run,
 };

@@ -3,9 +3,10 @@
 
 #include "pdu/commands/command.h"
 #include "pdu/commands/record.h"
-#include "pdu/job.h"
+#include "pdu/diskette/diskette.h"
 #include "pdu/output/messages.h"
 #include "pdu/output/recording.h"
+#include "pdu/replay.h"
 
 #define GROUPS                                                                                \
     (GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_FORMAT | GROUP_LIBRARY | GROUP_LINK | \
@@ -21,6 +22,26 @@ static bool make_display(const struct invocation *call, struct display *display,
     if (display->kind == DISPLAY_STATE && !display->options[DISPLAY_TRIGGER])
         return FAIL(err, "state needs --trigger SIGNAL: it reads the lines when that rises");
     return display_check(display, err);
+}
+
+static bool measure(const struct invocation *call, struct job *job, struct error *err)
+{
+    job->master = options_master(call, job->source.name, err);
+
+    bool sound = job->master && job_run(job, err);
+
+    master_free(job->master);
+    return sound;
+}
+
+static bool replay(const struct invocation *call, const struct job *job, struct error *err)
+{
+    for (size_t i = 0; i < OPTIONS; i++)
+        if (call->options[i] &&
+            (option_table[i].group & (GROUP_SOURCE | GROUP_CLOCK | GROUP_LINK | GROUP_RECORD)))
+            return FAIL(err, "--%s needs wires, and %s holds only results; leave it out",
+                        option_table[i].name, job->source.name);
+    return replay_run(job, err);
 }
 
 static enum verdict run(const struct invocation *call, struct error *err)
@@ -45,9 +66,8 @@ static enum verdict run(const struct invocation *call, struct error *err)
     if (diskette.path)
         job.output = recording_new(&diskette, library, job.output);
     job.library = library;
-    job.master = library ? options_master(call, source, err) : NULL;
-    sound = job.master && job_run(&job, err);
-    master_free(job.master);
+    sound =
+        library && (diskette_exists(source) ? replay(call, &job, err) : measure(call, &job, err));
     library_free(library);
     display_free(&display);
     return command_finish(job.output, sound, err);

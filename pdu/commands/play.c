@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "pdu/commands/command.h"
+#include "pdu/console/console.h"
 #include "pdu/diskette/search.h"
 #include "pdu/interrupt.h"
 #include "pdu/output/messages.h"
@@ -180,7 +181,7 @@ static bool play(struct player *player, const char *const *given, struct error *
     return output_flush(player->output, err) && diskette_is_whole(player->diskette, err);
 }
 
-static enum verdict run(const struct invocation *call, struct error *err)
+static enum verdict print(const struct invocation *call, struct error *err)
 {
     struct player player = {
         .diskette = diskette_open(call->arguments.items[1], err),
@@ -195,6 +196,28 @@ static enum verdict run(const struct invocation *call, struct error *err)
     return command_finish(player.output, sound, err);
 }
 
+/* On a terminal the console shows it, unless an option asks for something printed. */
+static enum verdict run(const struct invocation *call, struct error *err)
+{
+    const char *path = call->arguments.items[1];
+    bool prints = !isatty(STDOUT_FILENO) || !diskette_exists(path);
+
+    for (size_t i = 0; i < OPTIONS; i++)
+        prints |= call->options[i] && (option_table[i].group & (GROUP_FORMAT | GROUP_PLAY));
+    if (!prints)
+        return console_run(call, path, err) ? VERDICT_DONE : VERDICT_FAULT;
+    for (size_t i = 0; i < OPTIONS; i++) {
+        if (call->options[i] && option_table[i].group == GROUP_CONSOLE && diskette_exists(path)) {
+            error_set(
+                err,
+                "--%s is for the console, which needs a terminal and no --format; leave it out",
+                option_table[i].name);
+            return VERDICT_FAULT;
+        }
+    }
+    return print(call, err);
+}
+
 const struct command play_command = {
     .name = "play",
     .synopsis = "FILE",
@@ -202,6 +225,6 @@ const struct command play_command = {
     .example = "pdu play week.dsk --find 'cpu1.busy > 90%' --format csv",
     .least = 1,
     .most = 1,
-    .groups = GROUP_FORMAT | GROUP_PLAY,
+    .groups = GROUP_FORMAT | GROUP_PLAY | GROUP_PLACE | GROUP_CONSOLE,
     .run = run,
 };

@@ -153,7 +153,7 @@ static enum verdict run(const struct invocation *call, struct error *err)
     sound = library && choose_displays(call, &job, &displays, err);
     job.displays = displays.items;
     job.display_count = displays.count;
-    job.master = sound ? options_master(call, err) : NULL;
+    job.master = sound ? options_master(call, source, err) : NULL;
     sound = job.master && job_run(&job, err);
     master_free(job.master);
     library_free(library);

@@ -4,10 +4,12 @@
 #include <unistd.h>
 
 #include "pdu/connect.h"
+#include "pdu/console/diskette_orders.h"
 #include "pdu/console/displays.h"
 #include "pdu/console/orders.h"
 #include "pdu/console/preview.h"
 #include "pdu/console/prompt.h"
+#include "pdu/console/recording.h"
 #include "pdu/console/terminal.h"
 #include "pdu/console/theme.h"
 #include "pdu/interrupt.h"
@@ -125,7 +127,7 @@ static void continue_selftest(struct console *console)
 {
     struct session *session = &console->desk.session;
     struct station *station = &session->station;
-    bool own = station->condition == CONDITION_DCU_DIED ||
+    bool own = !session->master || station->condition == CONDITION_DCU_DIED ||
                connect_shared_path(station->settings[SETTING_SOURCE]);
     struct error err;
 
@@ -150,9 +152,9 @@ static void notice_end(struct console *console)
 {
     const struct session *session = &console->desk.session;
     struct view *views = console->desk.screen->views;
-    bool ended = session->station.condition == CONDITION_ENDED;
+    bool ended = session->feed && session->station.condition == CONDITION_ENDED;
 
-    if (ended && !console->ended)
+    if (ended && !console->ended && !console->desk.player)
         views[DISPLAY_ACTIVITY].whole_run = views[DISPLAY_HISTORY].whole_run = true;
     if (ended || !session->catch_up)
         console->ended = ended;
@@ -173,7 +175,7 @@ static uint64_t do_chores(struct console *console)
         continue_selftest(console);
         return 0;
     }
-    if (preview_is_of(session, &screen->wish))
+    if (!session->feed || preview_is_of(session, &screen->wish))
         return UINT64_MAX;
     if (clock_now_ns() < console->key_ns + PREVIEW_DELAY_NS)
         return console->key_ns + PREVIEW_DELAY_NS;
@@ -191,6 +193,20 @@ static uint64_t next_picture_ns(const struct console *console)
                                                                          : NS_PER_S);
 }
 
+/* An alert that a diskette passes reaches the status line, whichever frame is showing. */
+static uint64_t step_player(struct console *console, uint64_t other_ns)
+{
+    struct desk *desk = &console->desk;
+    const struct playback *playback = &desk->session.station.playback;
+    struct error before = playback->event;
+    uint64_t due_ns = player_step(desk->player, &desk->session.changed);
+
+    if (strcmp(before.text, playback->event.text) != 0 && desk->screen->frame != FRAME_PLAYBACK)
+        screen_say(desk->screen, playback->damaged ? ROLE_ERROR : ROLE_WARNING, "%s",
+                   playback->event.text);
+    return MIN(due_ns, other_ns);
+}
+
 static void loop(struct console *console)
 {
     for (bool pressed = true; !console->desk.quit && !interrupt_is_pending();
@@ -205,6 +221,9 @@ static void loop(struct console *console)
 
         uint64_t chores_ns = do_chores(console);
         uint64_t session_ns = session_step(&console->desk.session, watch + 1);
+
+        if (console->desk.player)
+            session_ns = step_player(console, session_ns);
 
         poll(watch, COUNT_OF(watch),
              pressed ? 0
@@ -226,6 +245,7 @@ static bool open_session(struct console *console, const struct invocation *call,
         [SETTING_CLOCK] = memory_text(given[OPTION_CLOCK]),
         [SETTING_RESAMPLE] = memory_text(given[OPTION_RESAMPLE]),
         [SETTING_SPEED] = memory_text(given[OPTION_SPEED]),
+        [SETTING_DISKETTE] = memory_text(given[OPTION_RECORD]),
         [SETTING_THEME] = given[OPTION_THEME] ? memory_text(given[OPTION_THEME]) : theme_recall(),
     };
 
@@ -235,11 +255,28 @@ static bool open_session(struct console *console, const struct invocation *call,
     session->station.restricted = given[OPTION_RESTRICTED] != NULL;
     console->opening_ns = clock_now_ns();
 
-    bool sound = session_open(session, settings, err);
+    bool sound = (source ? session_open : session_open_none)(session, settings, err);
 
     for (size_t i = 0; i < SETTINGS; i++)
         free(settings[i]);
     return sound;
+}
+
+static bool open_diskettes(struct desk *desk, const struct invocation *call, struct error *err)
+{
+    const char *const *given = call->options;
+
+    if (given[OPTION_RECORD] && (given[OPTION_RESTRICTED] || !desk->session.feed))
+        return FAIL(err, "--record needs a source, and a terminal that is not restricted");
+    if (given[OPTION_RECORD])
+        return recording_start(&desk->session, err);
+    if (desk->session.feed)
+        return !given[OPTION_SEEK] ||
+               FAIL(err, "--seek is for a diskette; for a source, give --start");
+    return desk_play(desk, desk->given_diskette, err) &&
+           player_set_speed(desk->player, given[OPTION_SPEED], err) &&
+           (!given[OPTION_SEEK] || player_seek(desk->player, given[OPTION_SEEK], err) ||
+            FAIL_AT(err, "--seek"));
 }
 
 static bool check_call(const struct invocation *call, enum frame_id *frame, struct error *err)
@@ -247,7 +284,7 @@ static bool check_call(const struct invocation *call, enum frame_id *frame, stru
     const char *name = call->options[OPTION_FRAME];
     struct buffer names = { 0 };
 
-    *frame = name ? frame_find(name) : FRAME_ACTIVITY;
+    *frame = name ? frame_find(name) : *frame;
     for (size_t i = 0; *frame == FRAMES && i < FRAMES; i++)
         buffer_printf(&names, " %s", frame_table[i]->name);
     if (*frame == FRAMES)
@@ -266,14 +303,17 @@ bool console_run(const struct invocation *call, const char *source, struct error
 {
     struct console *console = NEW(struct console);
     struct desk *desk = &console->desk;
-    enum frame_id frame = FRAME_ACTIVITY;
+    bool plays = diskette_exists(source);
+    enum frame_id frame = plays ? FRAME_PLAYBACK : FRAME_ACTIVITY;
 
+    desk->given_diskette = plays ? source : call->options[OPTION_DISKETTE];
     desk->screen = screen_new(&desk->session.station);
     screen_say(desk->screen, ROLE_DIM,
                "New here? 1 to 5 show five views of the same source, and ? explains each.");
 
-    bool sound = check_call(call, &frame, err) && open_session(console, call, source, err) &&
-                 terminal_open(err);
+    bool sound = check_call(call, &frame, err) &&
+                 open_session(console, call, plays ? NULL : source, err) && terminal_open(err) &&
+                 open_diskettes(desk, call, err);
 
     if (sound) {
         console->on_terminal = true;
@@ -282,17 +322,20 @@ bool console_run(const struct invocation *call, const char *source, struct error
         terminal_set_theme(desk->session.station.settings[SETTING_THEME]);
         prompt_init(desk->screen);
         screen_show(desk->screen, frame);
+        screen_reset_views(desk->screen);
         orders_obey_screen(desk);
         loop(console);
         prompt_finish();
-        terminal_close();
-        sound = displays_save(&desk->session, err);
     }
-    if (sound && desk->session.station.condition >= CONDITION_FAILED)
-        sound = FAIL(err, "%s", desk->session.station.failure.text);
+    terminal_close();
+    sound = sound && session_finish(&desk->session, err);
+    if (sound && desk->session.station.playback.damaged)
+        sound = FAIL(err, "%s", desk->session.station.playback.event.text);
+    desk_eject(desk);
+    desk_clear_shelf(desk);
     master_free(console->tester);
-    screen_free(desk->screen);
     session_close(&desk->session);
+    screen_free(desk->screen);
     free(console);
     return sound;
 }

@@ -236,6 +236,8 @@ static bool store(struct session *session, const struct library_edit *edit, stru
         return false;
     library_free(session->library);
     session->station.scope.library = session->feed->scope.library = session->library = edited;
+    if (session->recorder)
+        recorder_define(session->recorder, edited);
     return true;
 }
 
@@ -252,7 +254,7 @@ static bool try_edit(const struct session *session, const struct library_edit *e
     bool sound =
         trial && (edit->kind == EDIT_REMOVE ||
                   scope_check(&scope, renames ? edit->text : edit->name, false, NULL, err) ||
-                  (renames && !choices_have(&session->station.scope, edit->text)));
+                  (renames && !scope_has_name(&session->station.scope, edit->text)));
 
     for (size_t i = 0; sound && !renames && i < model->readings.count; i++)
         sound = plan_check(&model->readings.items[i]->plan->display, &scope, err) ||

@@ -4,15 +4,10 @@
 
 #include "base/text.h"
 #include "pdu/console/defaults.h"
+#include "pdu/console/diskette_orders.h"
 #include "pdu/console/displays.h"
 #include "pdu/console/printer.h"
 #include "pdu/selftest.h"
-
-/* Each order uses what it needs of these. */
-#define ORDER(name)                                                                     \
-    static bool name(struct desk *desk, __attribute__((unused)) const word_list *words, \
-                     __attribute__((unused)) const char *line,                          \
-                     __attribute__((unused)) struct error *err)
 
 /* NULL for an argument that is missing or empty, or the word "none". */
 static char *argument(const word_list *words, size_t index)
@@ -20,6 +15,15 @@ static char *argument(const word_list *words, size_t index)
     return index < words->count && *words->items[index] && strcmp(words->items[index], "none") != 0
                ? words->items[index]
                : NULL;
+}
+
+const char *orders_rest(const char *line, int words)
+{
+    for (line += strspn(line, " \t"); words > 0; words--) {
+        line += strcspn(line, " \t");
+        line += strspn(line, " \t");
+    }
+    return line;
 }
 
 /* Of the live model, whatever the screen is holding. */
@@ -31,20 +35,22 @@ static const struct reading *shown(const struct desk *desk, enum display_kind ki
     return reading ? reading : model_find(model, kind, 0);
 }
 
-ORDER(set_display)
+static ORDER(set_display)
 {
     struct display display;
 
     if (!display_parse(line, &display, err))
         return false;
 
-    bool sound = displays_set(&desk->session, shown(desk, display.kind), &display, err);
+    bool sound = desk->player
+                     ? player_restyle(screen_reading(desk->screen, display.kind), &display, err)
+                     : displays_set(&desk->session, shown(desk, display.kind), &display, err);
 
     display_free(&display);
     return sound;
 }
 
-ORDER(add_display)
+static ORDER(add_display)
 {
     struct screen *screen = desk->screen;
     const struct reading *present = shown(desk, screen->kind);
@@ -63,7 +69,7 @@ ORDER(add_display)
     return sound;
 }
 
-ORDER(drop_display)
+static ORDER(drop_display)
 {
     struct screen *screen = desk->screen;
 
@@ -89,19 +95,15 @@ static bool edit_library(struct desk *desk, enum edit_kind kind, const char *nam
 }
 
 /* The expression is one quoted word, or else the rest of the line as it was typed. */
-ORDER(define)
+static ORDER(define)
 {
     const char *name = words->items[1];
-    const char *rest = line + strspn(line, " \t");
+    const char *rest = orders_rest(line, 2);
 
-    for (int word = 0; word < 2; word++) {
-        rest += strcspn(rest, " \t");
-        rest += strspn(rest, " \t");
-    }
     rest += *rest == '=';
 
     const char *text = words->count == 3 ? words->items[2] : rest + strspn(rest, " \t");
-    char *expression = choices_have(&desk->session.station.scope, text) && !strchr(text, '[')
+    char *expression = scope_has_name(&desk->session.station.scope, text) && !strchr(text, '[')
                            ? expression_quote(text)
                            : memory_text(text);
     bool sound =
@@ -112,12 +114,12 @@ ORDER(define)
     return sound;
 }
 
-ORDER(rename_signal)
+static ORDER(rename_signal)
 {
     return edit_library(desk, EDIT_RENAME, words->items[1], words->items[2], err);
 }
 
-ORDER(remove_signal)
+static ORDER(remove_signal)
 {
     return edit_library(desk, EDIT_REMOVE, words->items[1], NULL, err);
 }
@@ -129,16 +131,13 @@ static bool reopen(struct desk *desk, char *const settings[SETTINGS], struct err
     desk->session.catch_up = 0;
     if (!displays_save(&desk->session, err) || !session_open(&desk->session, settings, err))
         return false;
-    for (size_t kind = 0; kind < DISPLAY_KINDS; kind++) {
-        screen->views[kind] = (struct view){ .whole_run = kind >= DISPLAY_SPECTRUM };
-        screen->shown[kind] =
-            MIN(screen->shown[kind], MAX(screen_count(screen, (enum display_kind)kind), 1) - 1);
-    }
+    desk_eject(desk);
+    screen_reset_views(screen);
     screen_reload(screen);
     return true;
 }
 
-ORDER(restart)
+static ORDER(restart)
 {
     const struct station *station = &desk->session.station;
 
@@ -147,12 +146,14 @@ ORDER(restart)
     return reopen(desk, station->settings, err);
 }
 
-ORDER(set_source)
+static ORDER(set_source)
 {
     char *settings[SETTINGS];
 
     if (!*words->items[1])
         return FAIL(err, "name a source, such as sim:dualcpu or a capture's path");
+    if (diskette_exists(words->items[1]))
+        return order_play(desk, words, line, err);
     memcpy(settings, desk->session.station.settings, sizeof settings);
     if (desk->session.feed && desk->session.feed->info.kind >= SOURCE_PIPE &&
         strcmp(settings[SETTING_SOURCE], words->items[1]) == 0)
@@ -166,7 +167,7 @@ ORDER(set_source)
     return reopen(desk, settings, err);
 }
 
-ORDER(set_clock)
+static ORDER(set_clock)
 {
     char *settings[SETTINGS];
     enum setting setting = strcmp(words->items[0], "clock") == 0 ? SETTING_CLOCK : SETTING_RESAMPLE;
@@ -179,19 +180,21 @@ ORDER(set_clock)
     return reopen(desk, settings, err);
 }
 
-ORDER(set_interval)
+static ORDER(set_interval)
 {
     return session_set_interval(&desk->session, argument(words, 1), err);
 }
 
-ORDER(set_speed)
+static ORDER(set_speed)
 {
+    if (desk->player)
+        return player_set_speed(desk->player, argument(words, 1), err);
     if (argument(words, 1) && desk->session.station.model->info.kind > SOURCE_SIMULATED)
         return FAIL(err, "this source keeps its own time; only files and simulations have a speed");
     return session_set_speed(&desk->session, argument(words, 1), err);
 }
 
-ORDER(set_theme)
+static ORDER(set_theme)
 {
     if (!text_is_one_of(words->items[1], SCREEN_THEMES))
         return FAIL(err, "\"%.40s\" is not one of " SCREEN_THEMES, words->items[1]);
@@ -200,13 +203,16 @@ ORDER(set_theme)
     return true;
 }
 
-ORDER(set_printer)
+static ORDER(set_target)
 {
-    session_keep_setting(&desk->session, SETTING_PRINTER, argument(words, 1));
+    session_keep_setting(&desk->session,
+                         strcmp(words->items[0], "printer") == 0 ? SETTING_PRINTER
+                                                                 : SETTING_DISKETTE,
+                         argument(words, 1));
     return true;
 }
 
-ORDER(print)
+static ORDER(print)
 {
     const char *target =
         argument(words, 1) ? argument(words, 1) : desk->session.station.settings[SETTING_PRINTER];
@@ -218,7 +224,7 @@ ORDER(print)
     return true;
 }
 
-ORDER(trigger)
+static ORDER(trigger)
 {
     const struct reading *reading = shown(desk, DISPLAY_STATE);
 
@@ -235,13 +241,16 @@ ORDER(trigger)
     return true;
 }
 
-ORDER(hold)
+static ORDER(hold)
 {
-    session_hold(&desk->session, !desk->session.station.held);
+    if (desk->player)
+        player_toggle(desk->player);
+    else
+        session_hold(&desk->session, !desk->session.station.held);
     return true;
 }
 
-ORDER(clear)
+static ORDER(clear)
 {
     if (desk->session.station.condition != CONDITION_LIVE)
         return FAIL(err, "the source is not running, so its results are kept; R starts it again");
@@ -249,7 +258,7 @@ ORDER(clear)
     return true;
 }
 
-ORDER(show_frame)
+static ORDER(show_frame)
 {
     enum frame_id frame = frame_find(words->items[1]);
 
@@ -259,7 +268,7 @@ ORDER(show_frame)
     return true;
 }
 
-ORDER(diagnose)
+static ORDER(diagnose)
 {
     enum part broken = PART_NONE;
 
@@ -271,13 +280,13 @@ ORDER(diagnose)
     return true;
 }
 
-ORDER(open_prompt)
+static ORDER(open_prompt)
 {
     desk->wants_prompt = true;
     return true;
 }
 
-ORDER(quit)
+static ORDER(quit)
 {
     desk->quit = true;
     return true;
@@ -299,7 +308,7 @@ static const struct order *find_order(const char *name, struct error *err)
     return NULL;
 }
 
-ORDER(help)
+static ORDER(help)
 {
     const struct order *order = words->count > 1 ? find_order(words->items[1], err) : NULL;
     struct buffer text = { 0 };
@@ -317,42 +326,60 @@ ORDER(help)
 #define DISPLAY_ORDER(name)                                                               \
     {                                                                                     \
         name, "SIGNAL... OPTION...", "set that display up, in the words of pdu " name, 0, \
-            SIZE_MAX, false, set_display                                                  \
+            SIZE_MAX, 0, set_display                                                      \
     }
+#define PRINT_TARGET "[FILE|'|COMMAND']"
 
+/* clang-format off */
 const struct order order_table[] = {
     DISPLAY_ORDER("activity"),
     DISPLAY_ORDER("history"),
     DISPLAY_ORDER("state"),
     DISPLAY_ORDER("spectrum"),
     DISPLAY_ORDER("wordmap"),
-    { "add", "", "add another display of this kind", 0, 0, false, add_display },
-    { "drop", "", "drop this display", 0, 0, false, drop_display },
-    { "define", "NAME EXPRESSION", "add a signal or word to the library", 2, SIZE_MAX, false,
-      define },
-    { "redefine", "NAME EXPRESSION", "change one", 2, SIZE_MAX, false, define },
-    { "rename", "NAME NEW_NAME", "rename a definition, and its uses", 2, 2, false, rename_signal },
-    { "remove", "NAME", "take a definition out of the library", 1, 1, false, remove_signal },
-    { "source", "SOURCE [PROBES [RATE]]",
-      "measure another source; the numbers describe raw samples", 1, 3, true, set_source },
-    { "restart", "", "open the source again, and the DCU if it has died", 0, 0, false, restart },
-    { "interval", "[TIME]", "one result every TIME", 0, 1, false, set_interval },
-    { "clock", "[SIGNAL]", "sample before each rise of it", 0, 1, false, set_clock },
-    { "resample", "[RATE]", "sample at that rate", 0, 1, false, set_clock },
-    { "speed", "[NUMBER|max]", "how fast a file or simulation plays", 0, 1, false, set_speed },
-    { "theme", SCREEN_THEMES, "the colours", 1, 1, false, set_theme },
-    { "printer", "[FILE|'|COMMAND']", "where frames are printed", 0, 1, true, set_printer },
-    { "print", "[FILE|'|COMMAND']", "print this frame", 0, 1, true, print },
-    { "trigger", "", "read the state now", 0, 0, false, trigger },
-    { "hold", "", "hold the picture, or let it go on", 0, 0, false, hold },
-    { "clear", "", "clear all results, and begin a new run", 0, 0, false, clear },
-    { "frame", "NAME|NUMBER", "show that frame", 1, 1, false, show_frame },
-    { "diagnose", "[UNIT]", "run the self-test, with a fault injected into UNIT", 0, 1, false,
-      diagnose },
-    { "prompt", "", "open this prompt", 0, 0, false, open_prompt },
-    { "help", "[COMMAND]", "list the commands, or explain one", 0, 1, false, help },
-    { "quit", "", "leave; q does too", 0, 0, false, quit },
+    { "add", "", "add another display of this kind", 0, 0, NEEDS_WIRES, add_display },
+    { "drop", "", "drop this display", 0, 0, NEEDS_WIRES, drop_display },
+    { "define", "NAME EXPRESSION", "add to the library", 2, SIZE_MAX, NEEDS_WIRES, define },
+    { "redefine", "NAME EXPRESSION", "change a definition", 2, SIZE_MAX, NEEDS_WIRES, define },
+    { "rename", "NAME NEW_NAME", "rename it, and its uses", 2, 2, NEEDS_WIRES, rename_signal },
+    { "remove", "NAME", "take it out of the library", 1, 1, NEEDS_WIRES, remove_signal },
+    { "source", "SOURCE [PROBES [RATE]]", "measure another source; the numbers are for raw samples",
+      1, 3, NEEDS_TRUST, set_source },
+    { "restart", "", "open the source again, and the DCU if it died", 0, 0, NEEDS_WIRES, restart },
+    { "interval", "[TIME]", "one result every TIME", 0, 1, NEEDS_WIRES, set_interval },
+    { "clock", "[SIGNAL]", "sample before each rise of it", 0, 1, NEEDS_WIRES, set_clock },
+    { "resample", "[RATE]", "sample at that rate", 0, 1, NEEDS_WIRES, set_clock },
+    { "speed", "[NUMBER|max]", "how fast a file, simulation or diskette plays", 0, 1, 0, set_speed },
+    { "theme", SCREEN_THEMES, "the colours", 1, 1, 0, set_theme },
+    { "printer", PRINT_TARGET, "where frames are printed", 0, 1, NEEDS_TRUST, set_target },
+    { "print", PRINT_TARGET, "print this frame", 0, 1, NEEDS_TRUST, print },
+    { "trigger", "", "read the state now", 0, 0, NEEDS_WIRES, trigger },
+    { "hold", "", "hold the picture, or let it go on", 0, 0, 0, hold },
+    { "clear", "", "clear all results, and begin a new run", 0, 0, NEEDS_WIRES, clear },
+    { "diskette", "[FILE]", "where r and k record", 0, 1, NEEDS_TRUST, set_target },
+    { "record", "[FILE]", "start or stop recording", 0, 1, NEEDS_TRUST | NEEDS_WIRES, order_record },
+    { "keep", "", "keep this frame on the diskette", 0, 0, NEEDS_TRUST | NEEDS_WIRES, order_keep },
+    { "diskettes", "", "look for diskettes again", 0, 0, 0, order_diskettes },
+    { "label", "FILE TEXT", "label a diskette", 2, 2, NEEDS_TRUST, order_label },
+    { "protect", "FILE", "write-protect a diskette", 1, 1, NEEDS_TRUST, order_protect },
+    { "unprotect", "FILE", "undo that", 1, 1, NEEDS_TRUST, order_protect },
+    { "play", "[FILE]", "open a diskette", 0, 1, 0, order_play },
+    { "eject", "", "go back to the source", 0, 0, NEEDS_DISKETTE, order_eject },
+    { "seek", "TIME|start|end|earlier|later|all", "go there; all reads the whole diskette",
+      1, 1, NEEDS_DISKETTE, order_seek },
+    { "step", "[back]", "go to the next results", 0, 1, NEEDS_DISKETTE, order_step },
+    { "find", "CONDITION|alert [TEXT]|frame [TEXT]", "go to the next, such as cpu1.busy > 90%",
+      1, SIZE_MAX, NEEDS_DISKETTE, order_find },
+    { "worst", "SIGNAL [QUANTITY]", "go to where it is highest", 1, SIZE_MAX, NEEDS_DISKETTE,
+      order_find },
+    { "again", "[back]", "find the next match", 0, 1, NEEDS_DISKETTE, order_again },
+    { "frame", "NAME|NUMBER", "show that frame", 1, 1, 0, show_frame },
+    { "diagnose", "[UNIT]", "run the self-test, with a fault in UNIT", 0, 1, 0, diagnose },
+    { "prompt", "", "open this prompt", 0, 0, 0, open_prompt },
+    { "help", "[COMMAND]", "list the commands, or explain one", 0, 1, 0, help },
+    { "quit", "", "leave; q does too", 0, 0, 0, quit },
 };
+/* clang-format on */
 const size_t order_count = COUNT_OF(order_table);
 
 bool orders_obey(struct desk *desk, const char *line, struct error *err)
@@ -364,9 +391,15 @@ bool orders_obey(struct desk *desk, const char *line, struct error *err)
             ? find_order(strcmp(words.items[0], "q") == 0 ? "quit" : words.items[0], err)
             : NULL;
 
-    if (order && order->unrestricted && desk->session.station.restricted)
+    if (order && (order->needs & NEEDS_TRUST) && desk->session.station.restricted)
         sound = FAIL(err, "%s is not allowed here: this terminal was started with --restricted",
                      order->name);
+    else if (order && (order->needs & NEEDS_WIRES) && desk->player)
+        sound =
+            FAIL(err, "%s needs wires, and a diskette holds only results; in frame 14, e ejects it",
+                 order->name);
+    else if (order && (order->needs & NEEDS_DISKETTE) && !desk->player)
+        sound = FAIL(err, "%s needs a diskette; frame 14 opens one", order->name);
     else if (order && (words.count - 1 < order->least || words.count - 1 > order->most))
         sound = FAIL(err, "write: %s %s", order->name, order->arguments);
     else if (sound && words.count > 0)

@@ -5,8 +5,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
-/* A display is printed whole, with all its pages; any other frame as it is on the screen. */
-static void add_frame(struct screen *screen, bool ascii, struct buffer *out)
+void printer_add_frame(struct screen *screen, bool ascii, struct buffer *out)
 {
     const struct reading *reading =
         screen->frame <= FRAME_WORDMAP ? screen_reading(screen, screen->kind) : NULL;
@@ -61,7 +60,7 @@ bool printer_print(struct screen *screen, const char *target, bool ascii, struct
 {
     struct buffer text = { 0 };
 
-    add_frame(screen, ascii, &text);
+    printer_add_frame(screen, ascii, &text);
 
     bool sound = *target == '|' ? print_to_command(target + 1, buffer_text(&text), err)
                                 : print_to_file(target, buffer_text(&text), err);

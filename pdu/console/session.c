@@ -4,6 +4,7 @@
 
 #include "pdu/console/displays.h"
 #include "pdu/console/preview.h"
+#include "pdu/console/recording.h"
 #include "pdu/job.h"
 #include "pdu/stretch.h"
 
@@ -23,6 +24,7 @@ static bool take(void *context, const struct record *record, struct error *err)
     if (record->type == RECORD_STATE && record->unit == session->trigger_unit)
         session->trigger_unit = -1;
     model_apply(station->model, record);
+    recording_take(session, record);
     session->changed |= record->type != RECORD_STATUS;
     return true;
 }
@@ -99,28 +101,12 @@ void session_keep_setting(struct session *session, enum setting setting, const c
     session->station.settings[setting] = copy;
 }
 
-static bool parse_speed(const char *text, double *out, struct error *err)
-{
-    const char *rest = text;
-    struct ratio speed = { 1, 1 };
-
-    *out = 0;
-    if (text && strcmp(text, "max") == 0)
-        return true;
-    if (text && (!units_scan_decimal(&rest, &speed) || *rest || speed.num == 0))
-        return FAIL(err,
-                    "\"%.40s\" is not a speed; write a number above 0, such as 10 or 0.001, or max",
-                    text);
-    *out = quotient_to_double(speed.num, speed.den);
-    return true;
-}
-
 bool session_set_speed(struct session *session, const char *text, struct error *err)
 {
     const struct feed *feed = session->feed;
     double speed = 0;
 
-    if (!parse_speed(text, &speed, err))
+    if (!pace_parse_speed(text, &speed, err))
         return false;
     session->pace = pace_from(&feed->info.timebase, MAX(feed->status.cursor, session->catch_up),
                               feed->info.kind <= SOURCE_SIMULATED ? speed : 0);
@@ -251,7 +237,7 @@ static bool prepare(struct session *session, char *const settings[SETTINGS],
 {
     double speed = 0;
 
-    if (!parse_speed(settings[SETTING_SPEED], &speed, err) ||
+    if (!pace_parse_speed(settings[SETTING_SPEED], &speed, err) ||
         !open_feed(session, settings, opening, err))
         return false;
 
@@ -290,6 +276,8 @@ static void take_over(struct session *session, const struct opening *opening)
     struct model *old = station->model;
     struct feed *feed = opening->feed;
 
+    if (!session->catch_up) /* else the recording is of this very replay */
+        recording_stop(session, &(struct error){ "" });
     let_go(session, opening);
     session->master = opening->master;
     session->library = opening->library;
@@ -320,7 +308,7 @@ bool session_open(struct session *session, char *const settings[SETTINGS], struc
 
     if (session->feed)
         session_settle(session);
-    else
+    else if (!session->library_path)
         session->library_path = options_library_path(session->call);
     if (!prepare(session, settings, &opening, err)) {
         feed_close(opening.feed);
@@ -344,8 +332,43 @@ bool session_open(struct session *session, char *const settings[SETTINGS], struc
     return session_set_speed(session, session->station.settings[SETTING_SPEED], err);
 }
 
+bool session_open_none(struct session *session, char *const settings[SETTINGS], struct error *err)
+{
+    struct station *station = &session->station;
+
+    session->library_path = options_library_path(session->call);
+    session->library = library_file_load(session->library_path, NULL, false, err);
+    session->no_probes = probes_new();
+    for (enum setting i = SETTING_THEME; i < SETTINGS; i++)
+        session_keep_setting(session, i, settings[i]);
+    station->model =
+        model_new("", &(struct source_info){ .timebase = TIMEBASE_CYCLES, .length = TICK_NEVER });
+    station->scope = (struct scope){ session->no_probes, session->library, TIMEBASE_CYCLES, NULL };
+    station->format = "no source";
+    station->interval = RATIO(0, 1);
+    station->condition = CONDITION_ENDED;
+    return session->library != NULL;
+}
+
+bool session_finish(struct session *session, struct error *err)
+{
+    if (session->station.recording && session->station.condition == CONDITION_LIVE) {
+        session_settle(session);
+        EMIT(feed_code(session->feed), LIMIT, 0); /* so that the last, short, intervals come too */
+        session_commit(session);
+    }
+    recording_stop(session, err);
+    if (*session->recording_failure.text)
+        return FAIL(err, "%s", session->recording_failure.text);
+    if (session->station.condition >= CONDITION_FAILED)
+        return FAIL(err, "%s", session->station.failure.text);
+    return displays_save(session, err);
+}
+
 void session_close(struct session *session)
 {
+    recording_stop(session, &(struct error){ "" });
+    probes_free(session->no_probes);
     let_go(session, &(struct opening){ 0 });
     model_free(session->station.model);
     for (size_t i = 0; i < SETTINGS; i++)
@@ -393,6 +416,9 @@ uint64_t session_step(struct session *session, struct pollfd watch[2])
     struct station *station = &session->station;
     struct error err;
 
+    watch[0].fd = watch[1].fd = -1;
+    if (!session->feed)
+        return UINT64_MAX;
     if (session->needs_replay && station->condition == CONDITION_ENDED &&
         session->feed->info.kind == SOURCE_FILE)
         replay(session);
@@ -412,7 +438,7 @@ uint64_t session_step(struct session *session, struct pollfd watch[2])
         send_run(session);
         idle = false;
     }
-    watch[0].fd = watch[1].fd = -1;
+    recording_sync(session);
     if (station->condition == CONDITION_DCU_DIED)
         return UINT64_MAX;
 

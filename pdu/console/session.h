@@ -5,6 +5,7 @@
 #pragma once
 
 #include "frames/screen.h"
+#include "pdu/diskette/recorder.h"
 #include "pdu/library_file.h"
 #include "pdu/options.h"
 #include "pdu/pace.h"
@@ -34,10 +35,19 @@ struct session {
     unsigned unsaved; /* a bit for each kind of display that has changed */
     bool needs_replay;
     word_list previewed;
+    struct probes *no_probes; /* stands in while there is no feed */
+
+    struct recorder *recorder;
+    bool has_recorded;
+    struct error recording_failure;
 };
 
 /* Zero the session, and set its call, notes and hook, first. `settings` are copied. */
 bool session_open(struct session *session, char *const settings[SETTINGS], struct error *err);
+/* The same with no source, for a console that only plays a diskette. */
+bool session_open_none(struct session *session, char *const settings[SETTINGS], struct error *err);
+/* Completes the recording and saves the displays. Fails if anything was left unfinished. */
+bool session_finish(struct session *session, struct error *err);
 void session_close(struct session *session);
 /* Changes the speed or the interval; NULL is the default. Nothing changes on failure. */
 bool session_set_speed(struct session *session, const char *text, struct error *err);

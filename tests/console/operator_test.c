@@ -258,7 +258,7 @@ static void assert_only_text(const char *screen)
 static void storm(const char *line, uint64_t seed, int keys)
 {
     static const char letters[] =
-        "12345smnwvyxfcadiRt?+-<>/!&(){},.:'\" \t\t\t\n\n\n\n\x1b\x1b\x7f\x15\x17"
+        "12345smnwvyxfcadiRtrkeg[]NK?+-<>/!&(){},.:'\" \t\t\t\n\n\n\n\x1b\x1b\x7f\x15\x17"
         "↑↑↓↓↓↓←→→⇱⇲rig0usé漢";
     struct desk *desk = desk_open(line);
     struct buffer key = { 0 };

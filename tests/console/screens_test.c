@@ -31,6 +31,7 @@ static struct scene scenes[] = {
     { "panel-sequence", "panel", "↓\n\n↓\nrig.cpu↓\nrig.req↓\nrig.ack↓↓↓\n150us\n" },
     { "library", "library", "" },
     { "utility", "utility", "↓↓↓" },
+    { "playback", "playback", "orig.dsk\n g300ms\n" },
     { "diagnostics", "diagnostics", "↓↓i" },
     { "help", "history", "?" },
     { "menu", "activity", "m↓" },
@@ -47,6 +48,9 @@ static void matches_its_screens(void **state)
     struct buffer text = { 0 };
 
     desk_write_rig();
+    shell_run(
+        0,
+        "pdu record rig.vcd rig.dsk --library rig.sig --interval 10ms --label 'Bench 3' --force");
 
     struct desk *desk = desk_open("rig.vcd --library rig.sig");
 

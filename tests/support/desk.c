@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "base/text.h"
+#include "pdu/console/diskette_orders.h"
 #include "pdu/console/displays.h"
 #include "pdu/console/preview.h"
 #include "pdu/selftest.h"
@@ -94,8 +95,10 @@ void desk_close(struct desk *desk)
 {
     struct owned_desk *bench = (struct owned_desk *)desk;
 
-    screen_free(desk->screen);
+    desk_eject(desk);
+    desk_clear_shelf(desk);
     session_close(&desk->session);
+    screen_free(desk->screen);
     words_free(&bench->call.arguments);
     words_free(&bench->words);
     free(bench);
@@ -152,5 +155,7 @@ void desk_settle(struct desk *desk)
              session->station.condition == CONDITION_LIVE; due_ns = session_step(session, watch))
             poll(watch, COUNT_OF(watch), clock_timeout_ms(due_ns));
     }
+    while (desk->player && player_step(desk->player, &session->changed) == 0)
+        continue;
     REQUIRE(session->station.condition == CONDITION_ENDED, "%s", session->station.failure.text);
 }

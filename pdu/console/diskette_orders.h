@@ -1,0 +1,12 @@
+/* The orders that record, play and manage diskettes. They stand in the table in orders.c. */
+#pragma once
+
+#include "pdu/console/orders.h"
+
+order_function order_record, order_keep, order_play, order_eject, order_seek, order_step,
+    order_find, order_again, order_diskettes, order_label, order_protect;
+
+/* Opens a diskette, in place of any other. */
+bool desk_play(struct desk *desk, const char *path, struct error *err);
+void desk_eject(struct desk *desk);
+void desk_clear_shelf(struct desk *desk);

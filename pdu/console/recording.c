@@ -1,0 +1,100 @@
+#include "pdu/console/recording.h"
+
+#include <unistd.h>
+
+#include "pdu/commands/record.h"
+#include "pdu/diskette/diskette.h"
+
+static bool open_diskette(struct session *session, struct error *err)
+{
+    const struct station *station = &session->station;
+    const char *path = station->settings[SETTING_DISKETTE];
+    struct recorder_settings settings;
+    struct label fresh = { "" };
+
+    if (session->recorder)
+        return true;
+    for (unsigned number = 1; !path; number++) {
+        fresh = label_printf("probetop-%u.dsk", number);
+        path = access(fresh.text, F_OK) == 0 || diskette_exists(fresh.text) ? NULL : fresh.text;
+    }
+    if (!record_settings(session->call, path, &settings, err))
+        return false;
+    /* --force was meant for the first recording, and must not destroy that for a second. */
+    settings.force &= !session->has_recorded;
+    session->recorder = recorder_open(&settings, station->settings[SETTING_SOURCE],
+                                      &session->feed->info, session->library, err);
+    session->has_recorded |= session->recorder != NULL;
+    return session->recorder != NULL;
+}
+
+bool recording_start(struct session *session, struct error *err)
+{
+    struct station *station = &session->station;
+    bool replays =
+        station->condition == CONDITION_ENDED && station->model->info.kind == SOURCE_FILE;
+
+    if (station->condition != CONDITION_LIVE && !replays)
+        return FAIL(err,
+                    "the source is not running, so there is nothing to record; R starts it again");
+    if (!open_diskette(session, err))
+        return false;
+    for (size_t i = 0; i < station->model->readings.count; i++)
+        recorder_declare(session->recorder, station->model->readings.items[i]->plan);
+    station->recording = true;
+    session->needs_replay = true;
+    return true;
+}
+
+bool recording_keep(struct session *session, const char *title, const char *text, struct error *err)
+{
+    const struct station *station = &session->station;
+
+    if (!open_diskette(session, err))
+        return false;
+    recorder_keep_frame(session->recorder,
+                        (station->held ? station->held : station->model)->status.cursor, title,
+                        text);
+    return true;
+}
+
+bool recording_stop(struct session *session, struct error *err)
+{
+    if (!session->recorder)
+        return true;
+
+    char *path = memory_text(recorder_path(session->recorder));
+    bool sound = recorder_close(session->recorder, err);
+
+    session->recorder = NULL;
+    session->station.recording = false;
+    notes_say(&session->notes,
+              sound ? "%s is complete; frame 14 plays it." : "Recording has stopped: %s",
+              sound ? path : err->text);
+    if (!sound)
+        session->recording_failure = *err;
+    free(path);
+    return sound;
+}
+
+void recording_take(struct session *session, const struct record *record)
+{
+    const struct model *model = session->station.model;
+    bool result = record->type == RECORD_COUNTS || record->type == RECORD_SPECTRUM ||
+                  record->type == RECORD_WORDS || record->type == RECORD_STATE;
+
+    if (session->station.recording && record->type == RECORD_GAP)
+        recorder_take(session->recorder, NULL, record);
+    for (size_t i = 0; session->station.recording && result && i < model->readings.count; i++)
+        if (model->readings.items[i]->plan->unit == record->unit)
+            recorder_take(session->recorder, model->readings.items[i]->plan, record);
+}
+
+void recording_sync(struct session *session)
+{
+    struct error err;
+    bool over = session->station.recording && session->station.condition != CONDITION_LIVE;
+
+    if (session->recorder && (over || !recorder_sync(session->recorder, &err)))
+        recording_stop(session, &err);
+}

@@ -1,0 +1,208 @@
+/* Recording, playing and managing diskettes in the console. */
+#include <signal.h>
+
+#include "pdu/console/diskette_orders.h"
+#include "pdu/diskette/recorder.h"
+#include "tests/support/desk.h"
+#include "tests/support/shell.h"
+#include "tests/support/test.h"
+#include "tests/support/window.h"
+
+#define RIG "rig.vcd --library rig.sig"
+
+static int start_clean(void **state)
+{
+    (void)state;
+    shell_run(0, "rm -f *.dsk");
+    desk_write_rig();
+    return 0;
+}
+
+static const char *screen_of(struct desk *desk)
+{
+    desk_settle(desk);
+    return desk_screen(desk, 80, 24, false);
+}
+
+/* Plays the rig's diskette, paused at its first results. */
+static struct desk *open_recorded(void)
+{
+    struct desk *desk = desk_open(RIG);
+
+    desk_settle(desk);
+    desk_type(desk, "r");
+    desk_settle(desk);
+    screen_show(desk->screen, FRAME_PLAYBACK);
+    orders_obey_screen(desk);
+    desk_type(desk, "\n ");
+    assert_non_null(desk->player);
+    return desk;
+}
+
+static uint64_t cursor_of(const struct desk *desk)
+{
+    return screen_model(desk->screen)->status.cursor;
+}
+
+TEST(what_r_records_is_what_the_command_measures)
+{
+    desk_close(open_recorded());
+    shell_run(0, "pdu play probetop-1.dsk --format csv --type spectrum | cut -d, -f3- >played && "
+                 "pdu spectrum " RIG " rig.req --to rig.ack --bin 10us --interval 10ms --format "
+                                     "csv | cut -d, -f3- | cmp - played");
+    assert_string_equal(shell_run(0, "wc -l <played").out, "63\n");
+}
+
+TEST(a_diskette_shows_the_pictures_that_were_seen_live)
+{
+    struct desk *desk = open_recorded();
+    char *played[DISPLAY_KINDS];
+
+    desk_type(desk, "w");
+    for (enum frame_id frame = FRAME_ACTIVITY; frame <= FRAME_WORDMAP; frame++) {
+        screen_show(desk->screen, frame);
+        desk->screen->views[frame].whole_run = true;
+        played[frame] = memory_text(strchr(screen_of(desk), '\n'));
+        *strstr(played[frame], "\n Space") = '\0';
+    }
+    screen_show(desk->screen, FRAME_PLAYBACK);
+    desk_type(desk, "e");
+    for (enum frame_id frame = FRAME_ACTIVITY; frame <= FRAME_WORDMAP; frame++) {
+        screen_show(desk->screen, frame);
+        desk->screen->views[frame].whole_run = true;
+        assert_contains(screen_of(desk), played[frame]);
+        free(played[frame]);
+    }
+    desk_close(desk);
+}
+
+TEST(it_steps_seeks_and_searches)
+{
+    struct desk *desk = open_recorded();
+
+    desk_type(desk, "g200ms\n");
+    assert_int_equal(cursor_of(desk), 200000);
+    desk_type(desk, "←");
+    assert_in_range(cursor_of(desk), 190000, 199999);
+    desk_type(desk, "→");
+    assert_int_equal(cursor_of(desk), 200000);
+    desk_type(desk, "⇱/rig.dma > 90%\n");
+    assert_int_equal(cursor_of(desk), 70000);
+    desk_type(desk, "nnN");
+    assert_int_equal(cursor_of(desk), 80000);
+    desk_type(desk, "frig.req max\n");
+    assert_int_equal(cursor_of(desk), 260000);
+    assert_true(screen_reading(desk->screen, DISPLAY_SPECTRUM)->spectra[0].max > 900);
+    desk_type(desk, "/rig.error pulses > 1\n");
+    assert_contains(screen_of(desk), "no match");
+    assert_int_equal(cursor_of(desk), 260000);
+    desk_close(desk);
+}
+
+TEST(only_the_look_of_a_played_display_can_change)
+{
+    struct desk *desk = open_recorded();
+
+    desk_type(desk, "⇲4x");
+    assert_contains(screen_of(desk), "log axis");
+    desk_type(desk, "<");
+    assert_contains(screen_of(desk), "results, not wires");
+    desk_type(desk, "s↓\n");
+    assert_contains(screen_of(desk), "e ejects it");
+    desk_close(desk);
+}
+
+TEST(kept_frames_and_alerts_are_found)
+{
+    struct desk *desk = desk_open(RIG);
+    struct error err;
+
+    desk_settle(desk);
+    desk_type(desk, "4k");
+    recorder_alert(desk->session.recorder, desk->session.station.model->status.cursor,
+                   "too \033[1mlate");
+    assert_true(session_finish(&desk->session, &err));
+    assert_true(orders_obey(desk, "play probetop-1.dsk", &err));
+    assert_contains(screen_of(desk), "timed 3,000");
+    assert_contains(screen_of(desk), "ms: too \ufffd[1mlate");
+    desk_close(desk);
+}
+
+TEST(utility_labels_and_protects_and_nothing_is_overwritten)
+{
+    struct desk *desk = open_recorded();
+    struct error err;
+
+    desk_type(desk, "e");
+    screen_show(desk->screen, FRAME_UTILITY);
+    desk_type(desk, "dlbench 3\nw");
+    assert_contains(screen_of(desk), "bench 3");
+    assert_contains(screen_of(desk), "safe");
+    desk_type(desk, "lother\n");
+    assert_contains(screen_of(desk), "protected");
+    shell_run(0, "cp probetop-1.dsk before");
+    assert_false(orders_obey(desk, "record probetop-1.dsk", &err));
+    shell_run(0, "cmp probetop-1.dsk before");
+    desk_close(desk);
+}
+
+TEST(quitting_completes_the_recording)
+{
+    window_open(80, 24,
+                "pdu sim:mm1 --interval 1h --record run.dsk --library none.sig; pdu play run.dsk");
+    window_await("RECORDING");
+    window_await_absence("00:00:00");
+    window_press("k", "Kept on run.dsk");
+    window_press("q", "14/16 Playback");
+    window_press("Home K", "Kept at");
+    window_press("1", "busy");
+    window_press("q", "status 0");
+    assert_contains(shell_run(0, "pdu play run.dsk --format json").out, "\"type\":\"activity\"");
+}
+
+TEST(a_restricted_console_follows_only_the_diskette_that_it_was_given)
+{
+    pid_t dcu = shell_start("exec dcu --listen link sim:dualcpu 2>dcu.log");
+
+    shell_eventually("pdu probes dcu:link");
+
+    pid_t recorder = shell_start(
+        "exec pdu activity dcu:link ch21.busy --interval 100ms --record week.dsk >recorder.log");
+
+    shell_eventually("pdu play week.dsk --format json | grep -q ch21 && pdu record " RIG
+                     " other.dsk --force");
+    window_open(80, 24, "pdu --restricted dcu:link --diskette week.dsk --follow --frame playback");
+    window_await("week.dsk");
+    assert_null(strstr(window_screen(), "other.dsk"));
+    window_press("o other.dsk Enter", "--restricted");
+    window_press("Enter", "following at");
+
+    char *before = memory_text(strstr(window_screen(), "following at"));
+
+    *strchr(before, '\n') = '\0';
+    window_await_absence(before);
+    window_press("e 1 r", "--restricted");
+    window_close(NULL);
+    assert_int_equal(shell_finish(recorder, SIGTERM), 0);
+    assert_int_equal(shell_finish(dcu, SIGTERM), 0);
+    free(before);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup(what_r_records_is_what_the_command_measures, start_clean),
+        cmocka_unit_test_setup(a_diskette_shows_the_pictures_that_were_seen_live, start_clean),
+        cmocka_unit_test_setup(it_steps_seeks_and_searches, start_clean),
+        cmocka_unit_test_setup(only_the_look_of_a_played_display_can_change, start_clean),
+        cmocka_unit_test_setup(kept_frames_and_alerts_are_found, start_clean),
+        cmocka_unit_test_setup(utility_labels_and_protects_and_nothing_is_overwritten, start_clean),
+        cmocka_unit_test_setup_teardown(quitting_completes_the_recording, start_clean,
+                                        window_close),
+        cmocka_unit_test_setup_teardown(
+            a_restricted_console_follows_only_the_diskette_that_it_was_given, start_clean,
+            window_close),
+    };
+
+    return cmocka_run_group_tests(tests, shell_set_up, shell_tear_down);
+}

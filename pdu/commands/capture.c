@@ -1,0 +1,63 @@
+/* pdu capture: the waveforms themselves, for a viewer. */
+#include "pdu/capture/capture.h"
+#include "pdu/commands/command.h"
+#include "pdu/output/messages.h"
+
+static bool make_display(const struct invocation *call, struct display *display, struct error *err)
+{
+    const char *trigger = call->display_options[DISPLAY_TRIGGER];
+
+    for (size_t i = 3; i < call->arguments.count; i++)
+        words_add(&display->signals, call->arguments.items[i]);
+    for (enum display_option i = 0; i < DISPLAY_OPTIONS; i++)
+        if (call->display_options[i] && i != DISPLAY_TRIGGER)
+            return FAIL(err, "capture does not take --%s; \"pdu help capture\" lists what it takes",
+                        display_option_table[i].name);
+    if (!trigger && (call->options[OPTION_BEFORE] || call->options[OPTION_AFTER]))
+        return FAIL(err, "--before and --after count from a trigger; add --trigger SIGNAL, or "
+                         "use --start and --for");
+    return display_set(display, DISPLAY_TRIGGER, trigger, err);
+}
+
+static enum verdict run(const struct invocation *call, struct error *err)
+{
+    const char *source = call->arguments.items[1];
+    const char *path = call->arguments.items[2];
+    struct display display = { .kind = DISPLAY_STATE };
+    struct capture capture = {
+        .display = &display,
+        .start = call->options[OPTION_START],
+        .length = call->options[OPTION_FOR],
+        .before = call->options[OPTION_BEFORE],
+        .after = call->options[OPTION_AFTER],
+        .notes = &messages_notes,
+        .show_progress = messages_show_progress,
+    };
+    bool force = call->options[OPTION_FORCE] != NULL;
+    bool sound =
+        make_display(call, &display, err) && options_source(call, source, &capture.source, err);
+    struct library *library = sound ? options_library(call, source, err) : NULL;
+
+    capture.library = library;
+    capture.writer = library ? writer_new(path, force, &messages_notes, err) : NULL;
+    capture.master = capture.writer ? options_master(call, err) : NULL;
+    sound = capture.master && capture_run(&capture, err);
+    master_free(capture.master);
+    writer_free(capture.writer);
+    library_free(library);
+    display_free(&display);
+    return sound ? VERDICT_DONE : VERDICT_FAULT;
+}
+
+const struct command capture_command = {
+    .name = "capture",
+    .synopsis = "SOURCE FILE [SIGNAL|WORD...] [--trigger SIGNAL]",
+    .summary = "the waveforms themselves, as .vcd or .sr",
+    .example =
+        "pdu capture bus.sr write.vcd 'A[15:0]' /WR --trigger '!/WR' --before 1us --after 4us",
+    .least = 2,
+    .most = SIZE_MAX,
+    .groups = GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_LIBRARY | GROUP_LINK |
+              GROUP_CAPTURE | GROUP_DISPLAY | GROUP_FORCE,
+    .run = run,
+};

@@ -58,6 +58,6 @@ const struct command capture_command = {
     .least = 2,
     .most = SIZE_MAX,
     .groups = GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_LIBRARY | GROUP_LINK |
-              GROUP_CAPTURE | GROUP_DISPLAY | GROUP_FORCE,
+              GROUP_CAPTURE | GROUP_DISPLAY,
     .run = run,
 };

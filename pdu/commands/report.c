@@ -1,0 +1,110 @@
+/* pdu report and pdu compare. A damaged diskette is told of as far as it goes, and is a fault. */
+#include "pdu/diskette/report.h"
+
+#include "pdu/capture/draft.h"
+#include "pdu/commands/command.h"
+#include "pdu/diskette/compare.h"
+
+struct reading {
+    struct diskette *diskette;
+    struct report *report;
+};
+
+/* Free the reading in either case. */
+static bool read_diskette(const char *path, struct reading *out, struct error *err)
+{
+    out->diskette = diskette_open(path, err);
+    out->report = out->diskette ? report_new(out->diskette, err) : NULL;
+    return out->report != NULL;
+}
+
+static void reading_free(struct reading *reading)
+{
+    report_free(reading->report);
+    if (reading->diskette)
+        diskette_close(reading->diskette);
+}
+
+static bool save_page(const struct report *report, struct draft *draft, struct error *err)
+{
+    struct buffer page = { 0 };
+
+    report_add_html(report, &page);
+
+    bool sound = fwrite(page.bytes, 1, page.size, draft->file) == page.size
+                     ? draft_publish(draft, err)
+                     : draft_fail(draft, err);
+
+    buffer_free(&page);
+    return sound;
+}
+
+static bool print_report(const struct report *report, struct error *err)
+{
+    struct buffer text = { 0 };
+
+    report_add_text(report, &text);
+    return command_print(&text, err) == VERDICT_DONE;
+}
+
+static enum verdict run_report(const struct invocation *call, struct error *err)
+{
+    const char *page = call->options[OPTION_HTML];
+    struct reading reading = { 0 };
+    struct draft draft = { 0 };
+    bool sound =
+        (!page || draft_open(&draft, page, call->options[OPTION_FORCE] != NULL, err)) &&
+        read_diskette(call->arguments.items[1], &reading, err) &&
+        (page ? save_page(reading.report, &draft, err) : print_report(reading.report, err)) &&
+        diskette_is_whole(reading.diskette, err);
+
+    draft_free(&draft);
+    reading_free(&reading);
+    return sound ? VERDICT_DONE : VERDICT_FAULT;
+}
+
+static enum verdict run_compare(const struct invocation *call, struct error *err)
+{
+    const char *given = call->options[OPTION_TOLERANCE];
+    double tolerance = COMPARE_UNJUDGED;
+    struct reading a = { 0 };
+    struct reading b = { 0 };
+    struct buffer text = { 0 };
+    size_t beyond = 0;
+    bool sound = (!given || compare_parse_tolerance(given, &tolerance, err) ||
+                  FAIL_AT(err, "--tolerance")) &&
+                 read_diskette(call->arguments.items[1], &a, err) &&
+                 read_diskette(call->arguments.items[2], &b, err) &&
+                 compare_reports(a.report, b.report, tolerance, &text, &beyond, err) &&
+                 command_print(&text, err) == VERDICT_DONE && diskette_is_whole(a.diskette, err) &&
+                 diskette_is_whole(b.diskette, err);
+
+    buffer_free(&text);
+    reading_free(&a);
+    reading_free(&b);
+    if (!sound)
+        return VERDICT_FAULT;
+    return beyond > 0 ? VERDICT_TEST_FAILED : VERDICT_DONE;
+}
+
+const struct command report_command = {
+    .name = "report",
+    .synopsis = "FILE [--html OUT]",
+    .summary = "a diskette summed up: means, peaks, percentiles, and what moves together",
+    .example = "pdu report week.dsk --html week.html",
+    .least = 1,
+    .most = 1,
+    .groups = GROUP_REPORT,
+    .run = run_report,
+};
+
+const struct command compare_command = {
+    .name = "compare",
+    .synopsis = "A B [--tolerance PERCENT]",
+    .summary = "two diskettes side by side; status 1 if they differ by more than that",
+    .example = "pdu compare before.dsk after.dsk --tolerance 5%",
+    .least = 2,
+    .most = 2,
+    .groups = GROUP_COMPARE,
+    .run = run_compare,
+};

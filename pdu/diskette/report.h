@@ -1,0 +1,96 @@
+/*
+ * A diskette, boiled down in one pass. Its size depends on how many things were measured, and not
+ * on for how long. Times are ticks; rates and durations are in seconds or cycles.
+ */
+#pragma once
+
+#include "pdu/diskette/diskette.h"
+
+enum {
+    REPORT_SLOTS = 120,      /* in a plot against time */
+    REPORT_CORRELATED = 128, /* the first so many signals are compared with each other */
+    REPORT_PAIRS = 10,
+    REPORT_ALERTS = 20,
+    REPORT_WORD_VALUES = 65536,
+    REPORT_DUTY_STEPS = 1000,
+};
+
+/* What some intervals came to. All zeros is none. */
+struct spread {
+    double weight, sum, min, max;
+};
+
+static inline double spread_mean(const struct spread *spread)
+{
+    return spread->sum / spread->weight;
+}
+
+/* One signal. Where several displays count it at once, the one with the shortest interval tells. */
+struct series {
+    const char *name;
+    const struct series *leader; /* the first signal of a history that it is in, or NULL */
+    bool by_rate; /* it is watched for its pulses, so plots and pairs use their rate */
+    uint64_t covered, active, pulses;
+    struct spread duty, rate;
+    uint64_t peak_at; /* the start of the first interval with the most duty, or rate */
+    uint64_t intervals;
+    uint32_t duties[REPORT_DUTY_STEPS + 1]; /* how many intervals had each */
+    struct spread slots[REPORT_SLOTS];
+    uint64_t start, end; /* of the latest interval */
+    double base, latest; /* the first value, and the latest one's distance from it */
+};
+
+struct timing {
+    char *name;
+    struct spectrum total;
+    bool rebinned; /* the bins changed on the way, so their counts mean nothing */
+    struct spread slots[REPORT_SLOTS];
+    uint64_t intervals, end;
+};
+
+struct census {
+    char *name;
+    struct tally *values; /* in the end, the most frequent first; NULL if there were too many */
+    size_t count;
+    uint64_t total;
+};
+
+struct pair {
+    const struct series *a, *b;
+    double correlation;
+    uint64_t intervals;
+};
+
+struct report_alert {
+    uint64_t tick;
+    char *text;
+};
+
+struct report {
+    const struct diskette_facts *facts;
+    ARRAY(struct series *) series;
+    ARRAY(struct timing *) timings;
+    ARRAY(struct census *) censuses;
+    ARRAY(struct pair) pairs;          /* those with a leader first, then the strongest */
+    ARRAY(struct report_alert) alerts; /* the first few */
+    uint64_t alert_count, gap_count, covered;
+    bool damaged; /* parts of the diskette could not be read, and are left out */
+};
+
+/* It borrows from the diskette, which tells of any damage. Fails only if interrupted. */
+struct report *report_new(struct diskette *diskette, struct error *err);
+void report_free(struct report *report);
+
+const struct series *report_find_series(const struct report *report, const char *name);
+const struct timing *report_find_timing(const struct report *report, const char *name);
+
+/* These need some time covered. The percentile is of the intervals' duties, in thousandths. */
+double series_duty(const struct series *series);
+double series_rate(const struct series *series, const struct timebase *base);
+double series_percentile(const struct series *series, unsigned thousandths);
+/* This needs a duration. */
+double timing_mean(const struct timing *timing, const struct timebase *base);
+
+void report_add_text(const struct report *report, struct buffer *out);
+/* One page that needs no other file and runs no script. */
+void report_add_html(const struct report *report, struct buffer *out);

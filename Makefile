@@ -21,7 +21,7 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread
 
 DCU_LIBS = -lserialport -lzip $(if $(ISAL),-lisal) -lz -lm
-PDU_LIBS = -lserialport -lncursesw -lreadline -lsqlite3 -lz -lm
+PDU_LIBS = -lserialport -lncursesw -lreadline -lsqlite3 -lzip -lz -lm
 
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))

@@ -3,7 +3,7 @@
 
 #include "frames/screen.h"
 
-enum { MESSAGE_ROWS_MOST = 4, HELP_WIDTH = 78, HELP_GLOBAL_X = 44 };
+enum { MESSAGE_ROWS_MOST = 6, NOTE_ROWS_MOST = 2, HELP_WIDTH = 78, HELP_GLOBAL_X = 44 };
 
 static struct label source_time(const struct model *model, struct ratio interval)
 {
@@ -12,7 +12,8 @@ static struct label source_time(const struct model *model, struct ratio interval
 
     if (base->cycles)
         return label_printf("cycle %s", units_brief(time).text);
-    if (time < 0 || time > 1e15 || (time < 60 && timebase_fraction(base, interval) < 0.1))
+    if (time < 0 || time > 1e15 || (time < 60 && timebase_fraction(base, interval) < 0.1) ||
+        (time < 1 && model->status.ended))
         return timebase_label(base, time, 4);
 
     uint64_t seconds = (uint64_t)time;
@@ -169,8 +170,9 @@ static void draw_message(struct area area, const struct screen *screen)
     char *text = stopped ? memory_format("%s. What was measured is kept here; R starts again.",
                                          station->failure.text)
                          : memory_text(screen->message.text);
-    int rows = CLAMP(area_paragraph(area_part(area, 0, 0, area.width - 2, 0), 0, ROLE_TEXT, text),
-                     1, MESSAGE_ROWS_MOST);
+    int rows =
+        CLAMP(area_paragraph(area_part(area, 0, 0, area.width - 2, 0), 0, ROLE_TEXT, text), 1,
+              stopped || screen->message_role != ROLE_WARNING ? MESSAGE_ROWS_MOST : NOTE_ROWS_MOST);
     struct area box = area_take_bottom(&area, rows);
 
     area_fill(box, ' ', ROLE_TEXT);

@@ -8,6 +8,7 @@
 struct view {
     bool printed;       /* there is no cursor, and no limit to the height */
     bool whole_run;     /* not the last interval */
+    bool stopped;       /* no more results will come */
     bool selecting;     /* a cursor is shown */
     uint64_t cursor;    /* a signal, an interval, a bin, a value's rank or a state */
     unsigned zoom;      /* a history's column is 2^zoom intervals */

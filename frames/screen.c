@@ -181,6 +181,9 @@ void screen_obeyed(struct screen *screen, const struct error *err)
 {
     if (err)
         screen_say(screen, ROLE_ERROR, "%s", err->text);
+    if (err && screen->answered)
+        screen->asking = screen->answered;
+    screen->answered = ACTION_NONE;
     if (screen_class(screen)->obeyed)
         screen_class(screen)->obeyed(screen, err);
     take_step(screen);
@@ -207,6 +210,10 @@ static void enter_text(struct screen *screen)
         free(text);
     }
     screen_class(screen)->typed(screen, true);
+    screen->answered = screen->question && screen->order && screen->asking != ACTION_SEARCH &&
+                               screen->asking != ACTION_DELETE
+                           ? screen->asking
+                           : ACTION_NONE;
     screen->asking = ACTION_NONE;
 }
 

@@ -141,6 +141,7 @@ struct screen {
     struct typing typing;
     enum action asking;   /* what the text that is being typed is for; ACTION_NONE if none is */
     const char *question; /* NULL while that text stands in the form */
+    enum action answered; /* the question is asked again, with the same text, if its order fails */
     enum action step_after;
     bool field_ordered; /* the order that is out is the frame's own, not a global key's */
     struct draft draft;

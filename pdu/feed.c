@@ -167,7 +167,10 @@ static bool open_source(struct feed *feed, const struct feed_source *source, str
         EMIT(code, BACKLOG, source->backlog);
     if (source->grain)
         EMIT(code, GRAIN, source->grain);
-    instruction_encode_bytes(code, ISA_OPEN, source->name, length);
+    if (source->beside)
+        EMIT(code, ATTACH, source->beside->channel, source->from);
+    else
+        instruction_encode_bytes(code, ISA_OPEN, source->name, length);
     EMIT(code, DESCRIBE, 0);
     for (size_t listed = SIZE_MAX; listed != probes_entry_count(feed->probes);) {
         listed = probes_entry_count(feed->probes);

@@ -14,6 +14,8 @@ struct feed_source {
     uint64_t raw, backlog, grain;
     struct ratio rate, resample;
     const char *clock;
+    const struct feed *beside; /* if not NULL, join its source instead, */
+    uint64_t from;             /* at this tick, which may lie in the backlog */
 };
 
 /* Any of these may be NULL. */

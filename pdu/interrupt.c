@@ -9,12 +9,14 @@
 #define SAME_INTERRUPT_NS (200 * NS_PER_MS)
 
 static atomic_uint_least64_t first_ns;
-static atomic_bool never_kill;
+static atomic_bool never_kill, only_control_c = true;
 
 static void note_interrupt(int number)
 {
     uint64_t now_ns = clock_now_ns();
 
+    if (number != SIGINT)
+        only_control_c = false;
     if (first_ns == 0) {
         first_ns = now_ns;
     } else if (!never_kill && now_ns - first_ns > SAME_INTERRUPT_NS) {
@@ -43,6 +45,11 @@ void interrupt_keep_catching(void)
 bool interrupt_is_pending(void)
 {
     return first_ns != 0;
+}
+
+bool interrupt_dismiss(void)
+{
+    return only_control_c && atomic_exchange(&first_ns, 0) != 0;
 }
 
 bool interrupt_is_absent(void *unused)

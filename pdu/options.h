@@ -20,6 +20,9 @@ enum option_group {
     GROUP_DISKETTE = 1 << 12,
     GROUP_PLAY = 1 << 13,
     GROUP_PLACE = 1 << 14,
+    GROUP_CAPTURE = 1 << 15,
+    GROUP_REPORT = 1 << 16,
+    GROUP_COMPARE = 1 << 17,
 };
 
 enum option {
@@ -30,6 +33,10 @@ enum option {
     OPTION_DISKETTE,
     OPTION_SOURCE,
     OPTION_INJECT,
+    OPTION_BEFORE,
+    OPTION_AFTER,
+    OPTION_HTML,
+    OPTION_TOLERANCE,
     OPTION_START,
     OPTION_FOR,
     OPTION_FORMAT,

@@ -402,7 +402,7 @@ static bool compile_odd_name(struct compiler *compiler, const char *text, struct
 
     if (compile_name(compiler, text, out))
         return true;
-    if (strpbrk(text, "!&|^=<>{,\"") || !*text || (strchr(text, '(') && !strstr(text, " (")))
+    if (strpbrk(text, "!~&|^=<>{,\"") || !*text || (strchr(text, '(') && !strstr(text, " (")))
         error_set(compiler->err, "\"%.60s%s\", %s", text, strlen(text) > 60 ? "..." : "",
                   syntax.text);
     return false;

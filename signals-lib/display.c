@@ -96,7 +96,8 @@ static bool check_value(enum display_option option, const char *value, struct er
                (time.value.num > 0 || option == DISPLAY_BIN_START ||
                 FAIL(err, "it must be above 0"));
     if (text_is_one_of(form, "N NUMBER"))
-        return units_parse_whole(value, 1, UINT64_MAX, &number, err);
+        return units_parse_whole(value, 1, UINT64_MAX, &number, err) ||
+               (option == DISPLAY_MASK && FAIL(err, "%s; hex digits follow 0x", err->text));
     if (strchr(form, '|') && !text_is_one_of(value, form))
         return FAIL(err, "\"%.60s\" is not one of %s", value, form);
     return true;

@@ -63,8 +63,9 @@ static bool expected(struct parser *parser, const char *what)
     if (!peek(parser))
         error_set(parser->err, "expected %s, but the expression ends", what);
     else
-        error_set(parser->err, "expected %s, but found \"%.*s\"", what,
-                  (int)MIN(strcspn(parser->at, " \t"), 20), parser->at);
+        error_set(parser->err, "expected %s, but found \"%.*s\"%s", what,
+                  (int)MIN(strcspn(parser->at, " \t"), 20), parser->at,
+                  strchr("~&|=", *parser->at) ? "; the operators are ! & | ^ and ==" : "");
     return fail_here(parser);
 }
 

@@ -10,7 +10,7 @@
 enum { DEFINITIONS_MOST = 10000, CHAIN_MOST = 200 };
 
 struct library {
-    char *path, *typed, *full;
+    char *path, *typed, *full, *own_section;
     ARRAY(struct library_line) lines;
     ARRAY(struct library_line *) sorted; /* the definitions, by name and then by line */
     int nearest[DISPLAY_KINDS];          /* the greatest nearness() of the displays that apply */
@@ -35,6 +35,7 @@ void library_free(struct library *library)
     free(library->path);
     free(library->typed);
     free(library->full);
+    free(library->own_section);
     free(library);
 }
 
@@ -108,7 +109,7 @@ static bool matches(const char *pattern, const char *name)
 /* 0 for a general line, 1 under a pattern, and 2 under the source's own heading. */
 static int nearness(const struct library *library, const struct library_line *line)
 {
-    const char *own = library->full ? library->full : library->typed;
+    const char *own = library->own_section;
 
     return !line->section ? 0 : own && strcmp(line->section, own) == 0 ? 2 : 1;
 }
@@ -270,6 +271,23 @@ static bool check_definitions(struct library *library, struct error *err)
     return sound;
 }
 
+/* What could not stand in a heading, or would not be read back, becomes a wild character. */
+static char *heading_for(const char *source)
+{
+    struct buffer pattern = { 0 };
+
+    for (const char *at = source; *at;) {
+        bool first = at == source;
+        uint32_t character = text_next(&at);
+        bool awkward = text_is_control(character) || (character >= 0x80 && character < 0x100) ||
+                       (character < 0x80 && strchr("#\"'", (int)character)) ||
+                       (character == ' ' && (first || !*at));
+
+        text_add(&pattern, awkward ? '?' : character);
+    }
+    return buffer_text(&pattern);
+}
+
 struct library *library_parse(const char *path, const char *text, struct library_source source,
                               struct error *err)
 {
@@ -280,6 +298,8 @@ struct library *library_parse(const char *path, const char *text, struct library
     library->path = memory_text(path);
     library->typed = memory_text(source.typed);
     library->full = memory_text(source.full);
+    library->own_section =
+        source.typed ? heading_for(source.full ? source.full : source.typed) : NULL;
     for (char *rest = copy; sound && *rest;)
         sound = add_line(library, lines_next(&rest), err);
     free(copy);
@@ -297,6 +317,11 @@ const char *library_path(const struct library *library)
 struct library_source library_source(const struct library *library)
 {
     return (struct library_source){ library->typed, library->full };
+}
+
+const char *library_own_section(const struct library *library)
+{
+    return library->own_section;
 }
 
 size_t library_line_count(const struct library *library)

@@ -47,6 +47,8 @@ bool library_check_name(const char *name, struct error *err);
 /* What these return is borrowed from the library. */
 const char *library_path(const struct library *library);
 struct library_source library_source(const struct library *library);
+/* The pattern of the source's own heading; NULL without a source. */
+const char *library_own_section(const struct library *library);
 size_t library_line_count(const struct library *library);
 const struct library_line *library_line(const struct library *library, size_t index);
 

@@ -48,6 +48,9 @@ static bool add_column(struct planner *planner, const char *name, const struct v
 {
     struct plan *plan = planner->plan;
 
+    for (size_t i = 0; plan->display.kind == DISPLAY_STATE && i < plan->columns.count; i++)
+        if (strcmp(plan->columns.items[i].name, name) == 0)
+            return true; /* a state's values are known by their names */
     if (plan->nodes.count + value->width > ISA_LINES)
         return FAIL(planner->err,
                     "that is more than the limit of %s signals at once; name some, or pick them "

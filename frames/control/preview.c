@@ -61,6 +61,11 @@ void preview_draw_headings(struct area row, const struct station *station)
 {
     const struct reading *preview = station->preview;
 
+    if (station->condition != CONDITION_LIVE &&
+        !(station->levels && station->levels->state_count > 0)) {
+        area_text(row, 0, 0, ROLE_DIM, "no levels: the source is not running");
+        return;
+    }
     area_text(row, 0, 0, ROLE_DIM, "level");
     area_text_before(row, DUTY_END, 0, ROLE_DIM, "duty");
     area_text_before(row, PULSES_END, 0, ROLE_DIM, "pulses");

@@ -59,13 +59,18 @@ static void typed(struct screen *screen, bool done)
 {
     const struct field *fields = screen->form.fields;
     const struct field *field = form_selected(&screen->form);
+    const char *setting = screen->station->settings[field->id];
 
     if (screen->choosing) {
         if (done)
             shelf_labelled(screen);
         return;
     }
-    if (done && field->id <= SETTING_RATE)
+    if (done && strcmp(field->text, setting ? setting : "") == 0)
+        field_mark(form_selected(&screen->form), NULL);
+    else if (done && field->id == SETTING_SOURCE)
+        screen_order(screen, "source", field->text, NULL);
+    else if (done && field->id <= SETTING_RATE)
         screen_order(screen, "source", fields[SETTING_SOURCE].text, fields[SETTING_RAW].text,
                      fields[SETTING_RATE].text, NULL);
     else if (done)

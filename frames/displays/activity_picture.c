@@ -193,14 +193,20 @@ static void draw_selected(struct area area, const struct page *page, size_t i)
     chart_draw_figure(area, x, 0, "pulses", units_grouped(summary->pulses).text);
 }
 
+/* A line that never moves is more likely tied high than busy, so it comes after all that do. */
+static double busyness(const struct summary *run, enum measure measure)
+{
+    return summary_mean(run, measure) + (run->pulses > 0);
+}
+
 /* Where a newcomer should look first. */
 static void draw_busiest(struct area area, const struct reading *reading, enum measure measure)
 {
     size_t busiest = 0;
 
     for (size_t i = 1; i < reading->plan->columns.count; i++)
-        if (summary_mean(&reading->series[i].run, measure) >
-            summary_mean(&reading->series[busiest].run, measure))
+        if (busyness(&reading->series[i].run, measure) >
+            busyness(&reading->series[busiest].run, measure))
             busiest = i;
 
     double mean = summary_mean(&reading->series[busiest].run, measure);

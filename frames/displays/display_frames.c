@@ -28,6 +28,7 @@ static void render(struct screen *screen, struct area area)
     size_t count = screen_count(screen, screen->kind);
     struct view *view = &screen->views[screen->kind];
 
+    view->stopped = screen->station->playback.model || screen->station->condition != CONDITION_LIVE;
     view->place = count > 1
                       ? label_printf("%zu/%zu", screen->shown[screen->kind] % count + 1, count)
                       : (struct label){ "" };
@@ -88,6 +89,22 @@ static bool move_cursor(struct view *view, enum action action, uint64_t count, u
     return true;
 }
 
+/* Of the lane whose peak stands highest above its mean. */
+static uint64_t find_peak(const struct reading *reading)
+{
+    enum measure measure = display_says(&reading->plan->display, DISPLAY_MEASURE, "pulses")
+                               ? MEASURE_PULSES
+                               : MEASURE_DUTY;
+    const struct series *best = reading->series;
+
+    for (const struct series *lane = best; lane < reading->series + reading->plan->columns.count;
+         lane++)
+        if (lane->run.most[measure] - summary_mean(&lane->run, measure) >
+            best->run.most[measure] - summary_mean(&best->run, measure))
+            best = lane;
+    return track_find_peak(&best->track, measure);
+}
+
 static bool act_on_history(struct screen *screen, const struct reading *reading, enum action action)
 {
     struct view *view = &screen->views[DISPLAY_HISTORY];
@@ -105,9 +122,7 @@ static bool act_on_history(struct screen *screen, const struct reading *reading,
     } else if (action == ACTION_FINER) {
         view->zoom -= view->zoom > 0;
     } else if (action == ACTION_FIT && total > 0) {
-        view->cursor =
-            track_find_peak(&reading->series[0].track,
-                            display_says(&reading->plan->display, DISPLAY_MEASURE, "pulses"));
+        view->cursor = find_peak(reading);
         view->selecting = true;
     } else if (view->selecting && (action == ACTION_LEFT || action == ACTION_RIGHT)) {
         return move_cursor(view, action == ACTION_LEFT ? ACTION_PAGE_UP : ACTION_PAGE_DOWN, total,

@@ -84,7 +84,8 @@ static int group_width(const struct column *group)
     int hex = (int)strlen(hex_of(0, group->width).text);
     int width = group->word ? hex : bits_width(group->width) + (group->width > 4 ? 1 + hex : 0);
 
-    return MAX(width, MIN(text_width(group->name), 12));
+    return MAX(width,
+               MIN(text_width(group->name) * (group->word || group->width == 1 ? 1 : 3), 12));
 }
 
 static void draw_group(struct area area, int x, int y, const struct column *group,
@@ -188,8 +189,9 @@ void state_draw(struct area area, const struct picture *picture)
     area_take_top(&area, 1);
     if (count == 0) {
         picture_draw_notice(picture->view->printed ? area_take_top(&area, 1) : area,
-                            picture->view->printed ? "the trigger never rose"
-                                                   : "waiting for a trigger; t gives one now");
+                            picture->view->printed || picture->view->stopped
+                                ? "the trigger never rose"
+                                : "waiting for a trigger; t gives one now");
         return;
     }
 

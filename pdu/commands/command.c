@@ -10,9 +10,12 @@
 #include "pdu/output/messages.h"
 
 const struct command *const commands[] = {
-    &console_command, &probes_command,   &activity_command, &history_command, &spectrum_command,
-    &wordmap_command, &state_command,    &record_command,   &play_command,    &signals_command,
-    &devices_command, &diagnose_command, &asm_command,      &help_command,    NULL,
+    &console_command, &probes_command,   &activity_command,
+    &history_command, &spectrum_command, &wordmap_command,
+    &state_command,   &record_command,   &play_command,
+    &report_command,  &compare_command,  &capture_command,
+    &signals_command, &devices_command,  &diagnose_command,
+    &asm_command,     &help_command,     NULL,
 };
 
 const struct command *command_find(const char *name)
@@ -30,6 +33,11 @@ static bool refuse_command(const char *name, struct error *err)
 
     for (const struct command *const *command = commands; *command; command++)
         suggestion_consider(&near, (*command)->name);
+    if (access(name, F_OK) == 0)
+        return FAIL(err,
+                    "the console takes only a source; to measure signals of %.200s, put a command "
+                    "such as activity before it",
+                    name);
     if (near.best)
         return FAIL(err, "there is no command \"%.60s\"; did you mean %s?", name, near.best);
     return FAIL(err, "there is no command or file \"%.60s\"; \"pdu help\" lists the commands",

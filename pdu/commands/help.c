@@ -32,7 +32,9 @@ static void explain_command(const struct command *command, struct buffer *out)
                   command->summary);
     for (size_t i = 0; i < DISPLAY_OPTIONS; i++)
         if ((display_option_table[i].kinds >> kind & 1) ||
-            ((command == &console_command || command == &record_command) && i == DISPLAY_INTERVAL))
+            ((command == &console_command || command == &record_command) &&
+             i == DISPLAY_INTERVAL) ||
+            (command == &capture_command && i == DISPLAY_TRIGGER))
             add_option(out, display_option_table[i].name, display_option_table[i].value,
                        display_option_table[i].help);
     for (size_t i = 0; i < OPTIONS; i++)

@@ -39,7 +39,7 @@ bool record_settings(const struct invocation *call, const char *path, struct rec
                                        .force = given[OPTION_FORCE] != NULL,
                                        .append = given[OPTION_APPEND] != NULL };
     for (size_t i = 0; !path && i < OPTIONS; i++)
-        if (given[i] && option_table[i].group == GROUP_DISKETTE)
+        if (given[i] && (option_table[i].group & GROUP_DISKETTE))
             return FAIL(err, "--%s is about a diskette; give --record FILE too",
                         option_table[i].name);
     if (path && (!*path || strcmp(path, "-") == 0))

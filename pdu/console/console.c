@@ -99,13 +99,20 @@ static void obey_prompt(struct console *console, const char *line)
         screen_reload(screen);
 }
 
+/* Ctrl-C cancels a line that is being typed, and otherwise quits. */
+static uint32_t next_key(const struct screen *screen)
+{
+    return (screen->prompt || screen->asking) && interrupt_dismiss() ? PRESS_ESCAPE
+                                                                     : terminal_key();
+}
+
 static bool take_keys(struct console *console)
 {
     struct screen *screen = console->desk.screen;
     uint32_t key = 0;
     int count = 0;
 
-    for (; count < KEYS_A_TURN && !console->desk.quit && (key = terminal_key()) != 0; count++) {
+    for (; count < KEYS_A_TURN && !console->desk.quit && (key = next_key(screen)) != 0; count++) {
         char *line = NULL;
 
         console->opening_ns = clock_now_ns();
@@ -209,7 +216,7 @@ static uint64_t step_player(struct console *console, uint64_t other_ns)
 
 static void loop(struct console *console)
 {
-    for (bool pressed = true; !console->desk.quit && !interrupt_is_pending();
+    for (bool pressed = true; !console->desk.quit && (pressed || !interrupt_is_pending());
          pressed = take_keys(console)) {
         struct pollfd watch[3] = { { .fd = terminal_descriptor(), .events = POLLIN } };
 

@@ -57,15 +57,24 @@ static void add_joined_probes(word_list *names, const struct probes *probes)
     words_free(&first);
 }
 
-struct display defaults_display(const struct probes *probes, enum display_kind kind)
+struct display defaults_display(const struct probes *probes, const word_list *lively,
+                                enum display_kind kind)
 {
     static const size_t counts[DISPLAY_KINDS] = { ACTIVITY_PROBES, HISTORY_PROBES, STATE_LINES, 1,
                                                   0 };
     struct display display = { .kind = kind };
 
-    add_probes(&display.signals, probes, counts[kind]);
+    bool known = lively && lively->count > 0;
+
+    for (size_t i = 0; known && (kind == DISPLAY_HISTORY || kind == DISPLAY_SPECTRUM) &&
+                       i < MIN(lively->count, counts[kind]);
+         i++)
+        words_add(&display.signals, lively->items[i]);
+    if (display.signals.count == 0)
+        add_probes(&display.signals, probes, counts[kind]);
     if (kind == DISPLAY_STATE && display.signals.count > 0)
-        display.options[DISPLAY_TRIGGER] = memory_text(display.signals.items[0]);
+        display.options[DISPLAY_TRIGGER] =
+            memory_text(known ? lively->items[0] : display.signals.items[0]);
     if (kind == DISPLAY_STATE && probes_pin_count(probes) > STATE_LINES)
         add_words(&display.signals, probes, STATE_WORDS);
     if (kind == DISPLAY_WORDMAP)

@@ -4,5 +4,6 @@
 #include "signals-lib/display.h"
 #include "signals-lib/probes.h"
 
-/* A display of the source's first probes, for the caller to free. */
-struct display defaults_display(const struct probes *probes, enum display_kind kind);
+/* A display of the source's first probes, or where that matters, of the `lively` ones, if any. */
+struct display defaults_display(const struct probes *probes, const word_list *lively,
+                                enum display_kind kind);

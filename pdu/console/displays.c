@@ -92,6 +92,11 @@ static bool put(struct session *session, size_t index, const struct display *dis
         keep_results(session, index, plan);
         return true;
     }
+    if (old && !session_can_measure(session, err)) {
+        feed_drop(session->feed, plan->unit);
+        plan_free(plan);
+        return false;
+    }
     session_hold(session, false);
     if (old)
         feed_drop(session->feed, old->plan->unit);
@@ -116,7 +121,7 @@ static void start_from_library(struct session *session, enum display_kind kind)
         const struct library_line *line = library_line(session->library, i);
 
         if (library_shows(session->library, i) && line->display.kind == kind &&
-            !append(session, &line->display, &err))
+            !append(session, &line->display, &err) && !session->catch_up)
             notes_say(&session->notes, "The display on line %zu of the library is left out: %s",
                       i + 1, err.text);
     }
@@ -132,7 +137,8 @@ static void start_from_suggestions(struct session *session, enum display_kind ki
         const char *line = lines_next(&rest);
         bool parsed = display_parse(line, &display, &err);
 
-        if (parsed && display.kind == kind && !append(session, &display, &err))
+        if (parsed && display.kind == kind && !append(session, &display, &err) &&
+            !session->catch_up)
             notes_say(&session->notes, "The source's display \"%.100s\" is left out: %s", line,
                       err.text);
         if (parsed)
@@ -141,20 +147,18 @@ static void start_from_suggestions(struct session *session, enum display_kind ki
     free(text);
 }
 
-void displays_start(struct session *session, const struct model *old)
+void displays_start(struct session *session)
 {
     const struct model *model = session->station.model;
     struct error ignored;
 
-    for (size_t i = 0; old && i < old->readings.count; i++)
-        append(session, &old->readings.items[i]->plan->display, &ignored);
     for (enum display_kind kind = 0; kind < DISPLAY_KINDS; kind++) {
-        if (!model_find(model, kind, 0))
-            start_from_library(session, kind);
+        start_from_library(session, kind);
         if (!model_find(model, kind, 0))
             start_from_suggestions(session, kind);
         if (!model_find(model, kind, 0)) {
-            struct display display = defaults_display(session->feed->probes, kind);
+            struct display display =
+                defaults_display(session->feed->probes, &session->survey.lively, kind);
 
             append(session, &display, &ignored);
             display_free(&display);
@@ -216,13 +220,6 @@ void displays_refresh(struct session *session, bool afresh)
     refresh(session, afresh, NULL, NULL);
 }
 
-static const char *own_section(const struct session *session)
-{
-    struct library_source source = library_source(session->library);
-
-    return source.full ? source.full : source.typed;
-}
-
 /* A restricted terminal changes only its own copy. Else the file's other changes come in too. */
 static bool store(struct session *session, const struct library_edit *edit, struct error *err)
 {
@@ -232,13 +229,18 @@ static bool store(struct session *session, const struct library_edit *edit, stru
             : library_file_edit(session->library_path, session->station.settings[SETTING_SOURCE],
                                 edit, err);
 
+    bool saved = edited != NULL;
+
+    /* Displays that cannot be written still hold for as long as the console runs. */
+    if (!saved && edit->kind == EDIT_DISPLAYS)
+        edited = library_edit(session->library, edit, &(struct error){ "" });
     if (!edited)
         return false;
     library_free(session->library);
     session->station.scope.library = session->feed->scope.library = session->library = edited;
     if (session->recorder)
         recorder_define(session->recorder, edited);
-    return true;
+    return saved;
 }
 
 static bool try_edit(const struct session *session, const struct library_edit *edit,
@@ -266,7 +268,7 @@ static bool try_edit(const struct session *session, const struct library_edit *e
 
 bool displays_edit_library(struct session *session, struct library_edit edit, struct error *err)
 {
-    edit.section = own_section(session);
+    edit.section = library_own_section(session->library);
     if (!try_edit(session, &edit, err) || !store(session, &edit, err))
         return false;
     refresh(session, false, edit.kind == EDIT_RENAME ? edit.name : NULL, edit.text);
@@ -277,7 +279,7 @@ bool displays_edit_library(struct session *session, struct library_edit edit, st
 static bool save_kind(struct session *session, enum display_kind kind, struct error *err)
 {
     ARRAY(const struct display *) displays = { 0 };
-    const char *section = own_section(session);
+    const char *section = library_own_section(session->library);
 
     for (size_t i = 0; model_find(session->station.model, kind, i); i++)
         ARRAY_PUSH(displays, &model_find(session->station.model, kind, i)->plan->display);
@@ -307,7 +309,9 @@ bool displays_save(struct session *session, struct error *err)
     bool sound = true;
 
     FOR_EACH_BIT (kind, session->unsaved)
-        sound = sound && save_kind(session, (enum display_kind)kind, err);
+        sound &= save_kind(session, (enum display_kind)kind, err);
+    if (session->unsaved) /* saving has taken in whatever else had changed in the file */
+        refresh(session, false, NULL, NULL);
     session->unsaved = 0;
     return sound;
 }

@@ -3,8 +3,8 @@
 
 #include "pdu/console/session.h"
 
-/* Those of `old` that still can be measured; for other kinds the library's, or some that fit. */
-void displays_start(struct session *session, const struct model *old);
+/* For each kind: the library's; or else what the source suggests; or else some of its probes. */
+void displays_start(struct session *session);
 
 /*
  * Puts a display in place of `old`, or for NULL, after the others. If it measures the same, the

@@ -54,8 +54,9 @@ static ORDER(add_display)
 {
     struct screen *screen = desk->screen;
     const struct reading *present = shown(desk, screen->kind);
-    struct display display = present ? display_copy(&present->plan->display)
-                                     : defaults_display(desk->session.feed->probes, screen->kind);
+    struct display display = present
+                                 ? display_copy(&present->plan->display)
+                                 : defaults_display(desk->session.feed->probes, NULL, screen->kind);
     bool sound = display_set(&display, DISPLAY_TITLE, NULL, err) &&
                  displays_set(&desk->session, NULL, &display, err);
 
@@ -128,9 +129,13 @@ static bool reopen(struct desk *desk, char *const settings[SETTINGS], struct err
 {
     struct screen *screen = desk->screen;
 
+    uint64_t catch_up = desk->session.catch_up;
+
     desk->session.catch_up = 0;
-    if (!displays_save(&desk->session, err) || !session_open(&desk->session, settings, err))
+    if (!session_open(&desk->session, settings, err)) {
+        desk->session.catch_up = catch_up;
         return false;
+    }
     desk_eject(desk);
     screen_reset_views(screen);
     screen_reload(screen);
@@ -163,7 +168,7 @@ static ORDER(set_source)
     settings[SETTING_SOURCE] = words->items[1];
     settings[SETTING_RAW] = argument(words, 2);
     settings[SETTING_RATE] = argument(words, 3);
-    settings[SETTING_CLOCK] = settings[SETTING_RESAMPLE] = NULL;
+    settings[SETTING_INTERVAL] = settings[SETTING_CLOCK] = settings[SETTING_RESAMPLE] = NULL;
     return reopen(desk, settings, err);
 }
 

@@ -31,10 +31,8 @@ static bool open_diskette(struct session *session, struct error *err)
 bool recording_start(struct session *session, struct error *err)
 {
     struct station *station = &session->station;
-    bool replays =
-        station->condition == CONDITION_ENDED && station->model->info.kind == SOURCE_FILE;
 
-    if (station->condition != CONDITION_LIVE && !replays)
+    if (station->condition != CONDITION_LIVE && !session_can_replay(session))
         return FAIL(err,
                     "the source is not running, so there is nothing to record; R starts it again");
     if (!open_diskette(session, err))

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "frames/screen.h"
+#include "pdu/console/survey.h"
 #include "pdu/diskette/recorder.h"
 #include "pdu/library_file.h"
 #include "pdu/options.h"
@@ -30,7 +31,9 @@ struct session {
     struct pace pace;
     uint64_t catch_up; /* a file that is measured again runs flat out to this tick; else 0 */
     uint64_t next_run_ns;
-    uint64_t length;  /* of a file, perhaps estimated; else TICK_NEVER */
+    struct survey survey;
+    char *given_source; /* that --start and --for are for */
+    bool given_in_cycles;
     int trigger_unit; /* the state display that waits for the t key's reading; or -1 */
     unsigned unsaved; /* a bit for each kind of display that has changed */
     bool needs_replay;
@@ -62,3 +65,10 @@ void session_hold(struct session *session, bool held);
 /* For the files beside this one. A change to the channel stands between these two. */
 void session_settle(struct session *session);
 void session_commit(struct session *session);
+bool session_take(void *context, const struct record *record, struct error *err);
+bool session_choose_interval(const struct timebase *base, uint64_t length, const char *text,
+                             struct ratio *out, struct error *err);
+/* Whether the source has ended, but can be measured again from its start. */
+bool session_can_replay(const struct session *session);
+/* Whether a display that is set up now would get any results. */
+bool session_can_measure(const struct session *session, struct error *err);

@@ -94,17 +94,66 @@ TEST(a_wrong_field_keeps_its_text_and_changes_nothing)
 
 TEST(changing_one_display_keeps_the_results_of_the_others)
 {
-    struct desk *desk = desk_open("sim:mm1 --for 100s --library none.sig");
+    struct desk *desk = desk_open("sim:mm1 --library none.sig");
+    struct pollfd watch[2];
 
-    desk_settle(desk);
+    while (screen_reading(desk->screen, DISPLAY_SPECTRUM)->spectra[1].count < 500)
+        poll(watch, COUNT_OF(watch), session_step(&desk->session, watch) > 0);
 
     uint64_t timed = screen_reading(desk->screen, DISPLAY_SPECTRUM)->spectra[1].count;
 
-    assert_true(timed > 500);
     obey(desk, "activity job.done");
     desk_type(desk, "4xy+");
-    assert_int_equal(screen_reading(desk->screen, DISPLAY_SPECTRUM)->spectra[1].count, timed);
+    assert_true(screen_reading(desk->screen, DISPLAY_SPECTRUM)->spectra[1].count >= timed);
     assert_int_equal(screen_reading(desk->screen, DISPLAY_ACTIVITY)->intervals, 0);
+    desk_close(desk);
+}
+
+TEST(results_that_cannot_be_measured_again_are_never_cleared)
+{
+    desk_write_rig();
+    shell_run(0, "mkfifo fifo");
+
+    pid_t writer = shell_start("exec cat rig.vcd >fifo");
+    struct desk *desk = desk_open("fifo --library rig.sig");
+
+    desk_settle(desk);
+    desk_type(desk, "+4<x");
+    assert_contains(refusal(desk, "activity rig.cpu"), "not running");
+    assert_contains(screen_of(desk), "timed 3,000");
+    assert_int_equal(screen_reading(desk->screen, DISPLAY_ACTIVITY)->series->run.pulses, 3000);
+    desk_close(desk);
+    shell_finish(writer, 0);
+}
+
+TEST(settings_stay_with_their_source_and_clock)
+{
+
+    struct desk *desk = open_rig(RIG " --for 100ms");
+
+    obey(desk, "clock rig.req");
+    obey(desk, "clock");
+    desk_type(desk, "4");
+    assert_contains(screen_of(desk), "from rig.req to rig.ack");
+    assert_int_equal(desk->session.station.model->status.cursor, 100000);
+    shell_run(0, "cp rig.vcd 'other [1] #2.vcd'");
+    obey(desk, "source 'other [1] #2.vcd'");
+    desk_settle(desk);
+    obey(desk, "spectrum rig.cpu");
+    assert_contains(screen_of(desk), "timed 3,000");
+    obey(desk, "restart");
+    assert_contains(screen_of(desk), "pulse widths of rig.cpu");
+    desk_close(desk);
+}
+
+TEST(a_definition_that_another_console_changed_is_taken_in_whole)
+{
+    struct desk *desk = open_rig(RIG);
+
+    shell_run(0, "pdu signals redefine waiting rig.error --library rig.sig");
+    desk_type(desk, "4x");
+    desk_settle(desk);
+    assert_int_equal(screen_reading(desk->screen, DISPLAY_HISTORY)->series[0].run.pulses, 1);
     desk_close(desk);
 }
 
@@ -309,6 +358,9 @@ int main(void)
         cmocka_unit_test(the_next_start_looks_as_the_operator_left_it),
         cmocka_unit_test(a_wrong_field_keeps_its_text_and_changes_nothing),
         cmocka_unit_test(changing_one_display_keeps_the_results_of_the_others),
+        cmocka_unit_test(results_that_cannot_be_measured_again_are_never_cleared),
+        cmocka_unit_test(settings_stay_with_their_source_and_clock),
+        cmocka_unit_test(a_definition_that_another_console_changed_is_taken_in_whole),
         cmocka_unit_test(a_new_definition_reaches_the_displays_that_use_it),
         cmocka_unit_test(a_truth_table_gives_the_function_that_it_shows),
         cmocka_unit_test(a_source_that_cannot_be_opened_leaves_the_old_one),

@@ -49,7 +49,7 @@ TEST(what_r_records_is_what_the_command_measures)
     desk_close(open_recorded());
     shell_run(0, "pdu play probetop-1.dsk --format csv --type spectrum | cut -d, -f3- >played && "
                  "pdu spectrum " RIG " rig.req --to rig.ack --bin 10us --interval 10ms --format "
-                                     "csv | cut -d, -f3- | cmp - played");
+                 "csv | cut -d, -f3- | cmp - played");
     assert_string_equal(shell_run(0, "wc -l <played").out, "63\n");
 }
 
@@ -175,7 +175,7 @@ TEST(a_restricted_console_follows_only_the_diskette_that_it_was_given)
     window_await("week.dsk");
     assert_null(strstr(window_screen(), "other.dsk"));
     window_press("o other.dsk Enter", "--restricted");
-    window_press("Enter", "following at");
+    window_press("Escape Enter", "following at");
 
     char *before = memory_text(strstr(window_screen(), "following at"));
 

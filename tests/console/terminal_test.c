@@ -111,6 +111,8 @@ TEST(the_prompt_completes_edits_and_remembers)
     window_press(": Up Up", ":spectrun");
     window_press("C-u C-r ctrl_a", "history cpu2.busy ctrl_a.busy");
     window_press("Escape", "q quit");
+    window_press(": abc", ":abc");
+    window_press("C-c", "q quit");
     window_press("q", "status 0");
 }
 
@@ -122,7 +124,7 @@ TEST(keys_come_from_the_terminal_while_samples_come_from_a_pipe)
     window_await("LIVE");
     window_press("s Down Enter C-u Enter Escape", "at the t key");
     window_press("t", "#1 at");
-    window_press("1", "busiest D3");
+    window_press("1", "busiest D0, high for 50.0%");
     window_press("q", "status 0");
 }
 

@@ -14,7 +14,7 @@ static unsigned number;
 
 void window_open(int width, int height, const char *command)
 {
-    char *script = memory_format("%s\necho \"status $?\"\nexec sleep 300\n", command);
+    char *script = memory_format("trap : INT\n%s\necho \"status $?\"\nexec sleep 300\n", command);
 
     number++;
     shell_write_text("window.sh", script);

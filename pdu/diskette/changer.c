@@ -101,11 +101,16 @@ static bool clear_shelf(const struct changer *changer, struct error *err)
     volume_numbers numbers = shelf_list(changer->name);
     bool sound = true;
 
-    for (size_t step = 0; sound && step < 2 * numbers.count; step++) {
-        char *path = shelf_path(changer->name, numbers.items[step % numbers.count]);
+    for (size_t i = 0; sound && i < numbers.count; i++) {
+        char *path = shelf_path(changer->name, numbers.items[i]);
 
-        sound = step < numbers.count ? check_replaceable(path, changer->header.source, err)
-                                     : shelf_remove(path, err);
+        sound = check_replaceable(path, changer->header.source, err);
+        free(path);
+    }
+    for (size_t i = 0; sound && i < numbers.count; i++) {
+        char *path = shelf_path(changer->name, numbers.items[i]);
+
+        sound = shelf_remove(path, err);
         free(path);
     }
     free(numbers.items);

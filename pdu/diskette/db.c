@@ -32,6 +32,9 @@ static void note_failure(struct db *db)
     db->failed = true;
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR)
         error_set(&db->failure, "%s is damaged (%s); restore it from a copy", db->path, why);
+    else if (code == SQLITE_BUSY)
+        error_set(&db->failure, "%s is being written by another; try again when that has stopped",
+                  db->path);
     else if (db->writes && (code == SQLITE_FULL || code == SQLITE_IOERR))
         error_set(&db->failure,
                   "cannot write %s: %s; what it held is whole: make room, and go on with --append",

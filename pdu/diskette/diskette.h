@@ -91,7 +91,7 @@ struct diskette_summary {
 };
 
 bool diskette_summarize(const char *path, struct diskette_summary *out, struct error *err);
-/* Refused while it is write-protected. */
+/* Refused while it is write-protected, or while a recorder is in the middle of a commit. */
 bool diskette_set_label(const char *path, const char *label, struct error *err);
 /* The tab is the file's write permission. No recorder replaces, continues or reuses such a file. */
 bool diskette_set_protected(const char *path, bool protected, struct error *err);

@@ -8,6 +8,8 @@
 #include "pdu/diskette/shelf.h"
 #include "pdu/diskette/volume.h"
 
+enum { LABEL_PATIENCE_MS = 500 };
+
 /* Cuts between characters. */
 static void copy_text(char *out, size_t size, const char *text)
 {
@@ -45,6 +47,7 @@ bool diskette_set_label(const char *path, const char *label, struct error *err)
         return FAIL(err, "%s is write-protected; take the protection off first", path);
     if (!volume_open(&db, path, true, &header, err))
         return false;
+    sqlite3_busy_timeout(db.handle, LABEL_PATIENCE_MS);
     db_run(&db, "UPDATE volume SET label = ?", DB_VALUES(DB_TEXT(label)));
     header_free(&header);
     db_close(&db);

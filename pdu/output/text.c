@@ -168,7 +168,7 @@ static void list(struct output *output, const struct probes *probes)
 
     describe(output, probes);
     for (size_t step = 0; step < 2 * count; step++) {
-        size_t entry = step % count;
+        size_t entry = step < count ? step : step - count;
 
         safe.size = 0;
         text_add_safe(&safe, probes_entry_name(probes, entry, &name), false);

@@ -22,12 +22,17 @@ struct trial {
 };
 
 struct contest {
-    struct trial ours, peer;
+    struct trial ours, peer; /* a peer with seconds but no command is a limit */
+    struct trial check;      /* if it has a command, it runs once, after the turns */
+    bool once;               /* one turn will do, as the figure is not a time */
+    const char *file;        /* that we make */
+    double file_megabytes_most;
 };
 
 enum figure {
     FIGURE_SPEED,  /* the peer's time over ours */
     FIGURE_MEMORY, /* our peak memory over the peer's */
+    FIGURE_SIZE,   /* the size of our file, and the most that it may be */
     FIGURE_PULSES, /* millions of pulses a second, without a peer */
 };
 
@@ -63,3 +68,11 @@ bool input_sigrok(struct trial *trial, const char *path, unsigned megasamples, s
 bool input_vcd(struct trial *trial, const char *path, unsigned cycles, struct error *err);
 /* One wire that changes every `step` ticks. The size of the file does not depend on the step. */
 bool input_square_wave(struct trial *trial, const char *path, uint64_t step, struct error *err);
+
+/* diskettes.c. Each prepares the contest of one row. */
+
+bool diskette_speed(struct contest *contest, unsigned seconds, struct error *err);
+bool diskette_size(struct contest *contest, unsigned unused, struct error *err);
+bool diskette_seeking(struct contest *contest, unsigned unused, struct error *err);
+bool diskette_recording_memory(struct contest *contest, unsigned days, struct error *err);
+bool diskette_searching_memory(struct contest *contest, unsigned days, struct error *err);

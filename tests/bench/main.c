@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -25,8 +26,9 @@ static void note_interrupt(int signal)
 static bool take_turns(struct contest *contest, struct error *err)
 {
     uint64_t deadline_ns = clock_now_ns() + ROW_MS * NS_PER_MS;
+    int most = contest->once ? 1 : TURNS_MOST;
 
-    for (int turn = 0; turn < TURNS_MOST && (turn < TURNS_LEAST || clock_now_ns() < deadline_ns);
+    for (int turn = 0; turn < most && (turn < TURNS_LEAST || clock_now_ns() < deadline_ns);
          turn++) {
         if (interrupted)
             return FAIL(err, "interrupted");
@@ -34,13 +36,19 @@ static bool take_turns(struct contest *contest, struct error *err)
             !trial_run(&contest->ours, err))
             return false;
     }
-    return true;
+    return contest->check.command.count == 0 || trial_run(&contest->check, err);
 }
 
 static struct label figure_of(enum figure figure, const struct contest *contest)
 {
     const struct trial *ours = &contest->ours;
+    struct stat file;
 
+    if (figure == FIGURE_SIZE)
+        return stat(contest->file, &file) != 0
+                   ? label_printf("no file")
+                   : label_printf("%.0f / %.0f MB", (double)file.st_size / 1e6,
+                                  contest->file_megabytes_most);
     if (figure == FIGURE_PULSES)
         return label_printf("%.1f million", (double)ours->pulses / ours->seconds / 1e6);
     return label_printf("%.2fx", figure == FIGURE_SPEED
@@ -78,6 +86,7 @@ static bool run_row(const struct row *row, struct error *err)
                    label_printf("%.1f MB", contest.ours.megabytes).text);
     trial_free(&contest.ours);
     trial_free(&contest.peer);
+    trial_free(&contest.check);
     return sound || FAIL_AT(err, "%s", row->name);
 }
 

@@ -66,5 +66,10 @@ const struct row rows[] = {
     { "VCD, long idle times / none", NULL, idle_time, 1000000000, FIGURE_SPEED },
     { "memory, ten times the input / once", NULL, memory_growth, 64, FIGURE_MEMORY },
     { "simulated events a second", NULL, simulator, 40, FIGURE_PULSES },
+    { "diskette, recording / real time", NULL, diskette_speed, 120, FIGURE_SPEED },
+    { "diskette, a day's size / limit", NULL, diskette_size, 0, FIGURE_SIZE },
+    { "diskette, open and seek / 100 ms", NULL, diskette_seeking, 0, FIGURE_SPEED },
+    { "diskette memory, record 10 days/1", NULL, diskette_recording_memory, 10, FIGURE_MEMORY },
+    { "diskette memory, search 10 days/1", NULL, diskette_searching_memory, 10, FIGURE_MEMORY },
 };
 const size_t row_count = COUNT_OF(rows);

@@ -111,14 +111,14 @@ static void file_slot(struct recorder *recorder, struct slot slot)
     drive_write(&recorder->changer.drive, ++extent->entries, &slot);
 }
 
-/* The first entry after a restart tells where the source stands, and so how long the gap was. */
-static void bridge_pause(struct recorder *recorder, const struct record *first)
+void recorder_begin_at(struct recorder *recorder, uint64_t tick)
 {
     uint64_t last = recorder->changer.header.extent.last;
-    bool moment = first->start == first->end; /* then intervals may have begun before it */
 
+    if (!recorder->resuming)
+        return;
     recorder->resuming = false;
-    recorder->anchor = first->start - (moment ? MIN(first->start, recorder->lead) : 0);
+    recorder->anchor = tick;
     recorder->place = splice_place(&recorder->changer.header, &recorder->info, recorder->anchor,
                                    recorder->opened_ns);
     if (recorder->place > last)
@@ -139,8 +139,10 @@ static uint64_t on_axis(const struct recorder *recorder, uint64_t tick)
 static void add_entry(struct recorder *recorder, enum entry_kind kind, size_t display,
                       struct record record, const char *text)
 {
-    if (recorder->resuming)
-        bridge_pause(recorder, &record);
+    uint64_t lead = record.start == record.end ? recorder->lead : 0;
+
+    /* Unless it was told, the first entry says; but intervals may have begun before a moment. */
+    recorder_begin_at(recorder, record.start - MIN(record.start, lead));
 
     uint64_t start = on_axis(recorder, record.start);
     uint64_t length = on_axis(recorder, record.end) - start;

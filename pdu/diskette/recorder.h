@@ -28,6 +28,8 @@ struct recorder *recorder_open(const struct recorder_settings *settings, const c
 /* Commits and frees, whatever it returns. NULL is fine. */
 bool recorder_close(struct recorder *recorder, struct error *err);
 
+/* Optional, before any entry: the tick at which measuring begins, where an append's gap ends. */
+void recorder_begin_at(struct recorder *recorder, uint64_t tick);
 /* Optional: lists a display before its first record, which fixes its number. */
 void recorder_declare(struct recorder *recorder, const struct plan *plan);
 /* Notes the definitions of a library that has changed since the recorder was opened. */

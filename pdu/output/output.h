@@ -33,6 +33,7 @@ struct output {
     const struct notes *notes;
     const char *source;
     const struct source_info *info;
+    uint64_t start;   /* the tick at which measuring begins, if the output is told before that */
     const char *type; /* of the records in a table, or NULL for that of the first display */
     void *state;      /* the class's own */
 };

@@ -18,6 +18,8 @@ static void begin(struct output *output, struct plan *const *plans, size_t count
     recording->failed = !recording->recorder;
     if (recording->failed)
         return;
+    if (output->start != TICK_NEVER)
+        recorder_begin_at(recording->recorder, output->start);
     for (size_t i = 0; i < count; i++)
         recorder_declare(recording->recorder, plans[i]);
     if (recording->next)
@@ -104,6 +106,8 @@ struct output *recording_new(const struct recorder_settings *settings,
     struct output *output = NEW(struct output);
 
     *recording = (struct recording){ .settings = *settings, .library = library, .next = next };
-    *output = (struct output){ .class = &recording_output, .fd = -1, .state = recording };
+    *output = (struct output){
+        .class = &recording_output, .fd = -1, .start = TICK_NEVER, .state = recording
+    };
     return output;
 }

@@ -162,6 +162,16 @@ TEST(appending_continues_the_axis_after_a_gap)
                     "the recorder was stopped");
 }
 
+TEST(the_gap_reaches_the_first_interval_though_a_state_comes_before_it)
+{
+    shell_run(0, "for turn in 1 2; do pdu record sim:mm1 g.dsk --start 9s --for 2s --interval 2s "
+                 "--append || exit; done");
+    assert_query("g.dsk",
+                 "SELECT count(*) FROM entries gap JOIN entries next ON next.start = gap.tick"
+                 " WHERE gap.kind = 2 AND next.display = 1",
+                 "1");
+}
+
 TEST(volumes_lose_and_double_nothing)
 {
     shell_run(0,
@@ -226,6 +236,7 @@ int main(void)
         cmocka_unit_test(mistakes_are_explained),
         cmocka_unit_test(without_a_library_the_source_or_every_probe_decides),
         cmocka_unit_test(appending_continues_the_axis_after_a_gap),
+        cmocka_unit_test(the_gap_reaches_the_first_interval_though_a_state_comes_before_it),
         cmocka_unit_test(volumes_lose_and_double_nothing),
         cmocka_unit_test(keep_reuses_the_oldest_unless_it_is_protected),
         cmocka_unit_test(a_follower_sees_new_volumes_and_a_restart),

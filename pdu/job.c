@@ -240,6 +240,7 @@ static bool measure(struct run *run, struct error *err)
     struct feed *feed = run->feed;
     bool keeps_time = feed->info.kind == SOURCE_SIMULATED && !job->length;
 
+    job->output->start = run->stretch.start;
     output_begin(job->output, job->source.name, &feed->info, run->plans.items, run->plans.count);
     if (!run_program(run, feed, keeps_time, err))
         return false;

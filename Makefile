@@ -105,7 +105,8 @@ test-hardware:
 	@tests/hardware/boot $(BUILD)/guest $(BUILD)/tests/hardware/guest $(BUILD)/pdu $(BUILD)/dcu
 
 bench:
-	@$(SUBMAKE) all $(BUILD)/bench
+	@$(SUBMAKE) all $(BUILD)/bench $(BUILD)/storm/pdu
+	@ln -sf storm/pdu $(BUILD)/pdu-storm
 	@$(BUILD)/bench $(BUILD) $(ONLY)
 
 $(BUILD)/bench: $(call objects,$(call sources,tests/bench) $(COMMON))

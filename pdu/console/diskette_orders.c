@@ -210,14 +210,22 @@ ORDER(order_diskettes)
     return true;
 }
 
+static bool is_at_rest(const struct desk *desk, const char *path, struct error *err)
+{
+    return !desk->session.recorder || strcmp(path, recorder_path(desk->session.recorder)) != 0 ||
+           FAIL(err, "%s is being written; stop recording with r first", path);
+}
+
 ORDER(order_label)
 {
-    return diskette_set_label(words->items[1], words->items[2], err) &&
+    return is_at_rest(desk, words->items[1], err) &&
+           diskette_set_label(words->items[1], words->items[2], err) &&
            order_diskettes(desk, words, line, err);
 }
 
 ORDER(order_protect)
 {
-    return diskette_set_protected(words->items[1], strcmp(words->items[0], "protect") == 0, err) &&
+    return is_at_rest(desk, words->items[1], err) &&
+           diskette_set_protected(words->items[1], strcmp(words->items[0], "protect") == 0, err) &&
            order_diskettes(desk, words, line, err);
 }

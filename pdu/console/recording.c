@@ -25,6 +25,8 @@ static bool open_diskette(struct session *session, struct error *err)
     session->recorder = recorder_open(&settings, station->settings[SETTING_SOURCE],
                                       &session->feed->info, session->library, err);
     session->has_recorded |= session->recorder != NULL;
+    if (session->recorder && station->condition == CONDITION_LIVE)
+        recorder_begin_at(session->recorder, session->feed->status.cursor);
     return session->recorder != NULL;
 }
 

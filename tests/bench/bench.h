@@ -76,3 +76,8 @@ bool diskette_size(struct contest *contest, unsigned unused, struct error *err);
 bool diskette_seeking(struct contest *contest, unsigned unused, struct error *err);
 bool diskette_recording_memory(struct contest *contest, unsigned days, struct error *err);
 bool diskette_searching_memory(struct contest *contest, unsigned days, struct error *err);
+
+/* console.c. These time the console themselves, so their contests have no commands. */
+
+bool console_keys(struct contest *contest, unsigned limit_ms, struct error *err);
+bool console_idle(struct contest *contest, unsigned limit_percent, struct error *err);

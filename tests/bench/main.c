@@ -26,7 +26,7 @@ static void note_interrupt(int signal)
 static bool take_turns(struct contest *contest, struct error *err)
 {
     uint64_t deadline_ns = clock_now_ns() + ROW_MS * NS_PER_MS;
-    int most = contest->once ? 1 : TURNS_MOST;
+    int most = contest->ours.command.count == 0 ? 0 : contest->once ? 1 : TURNS_MOST;
 
     for (int turn = 0; turn < most && (turn < TURNS_LEAST || clock_now_ns() < deadline_ns);
          turn++) {
@@ -58,8 +58,7 @@ static struct label figure_of(enum figure figure, const struct contest *contest)
 
 static struct label time_of(const struct trial *trial)
 {
-    return trial->command.count ? label_printf("%.0f ms", trial->seconds * 1000)
-                                : label_printf("-");
+    return trial->seconds > 0 ? label_printf("%.0f ms", trial->seconds * 1000) : label_printf("-");
 }
 
 static void print_line(const char *name, const char *figure, const char *ours, const char *peer,

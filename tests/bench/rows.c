@@ -56,6 +56,39 @@ static bool simulator(struct contest *contest, unsigned hours, struct error *err
     return true;
 }
 
+static bool pipe_in_real_time(struct contest *contest, unsigned probes, struct error *err)
+{
+    struct trial *ours = &contest->ours;
+
+    if (!input_raw(ours, RAW_MEGABYTES, probes, 0, err))
+        return false;
+    words_free(&ours->command);
+    trial_add(ours, "sh -c 'cat %dMB.raw | pdu activity - --raw %u --rate 20MHz --format csv'",
+              RAW_MEGABYTES, probes);
+    contest->peer.seconds = RAW_MEGABYTES * 1e6 / (probes / 8.0) / 20e6;
+    return true;
+}
+
+/* Each edge is a pulse of a line or of its opposite. Edges that were lost would not be counted. */
+static bool gpio_edges(struct contest *contest, unsigned lines, struct error *err)
+{
+    struct buffer list = { 0 };
+
+    (void)err;
+    for (unsigned line = 0; line < lines; line++)
+        buffer_printf(&list, "%s%u", line ? "," : "", line);
+    trial_add(&contest->ours, "pdu-storm activity gpio:0:%s --for 1s --format csv",
+              buffer_text(&list));
+    for (unsigned n = 0; n < 2 * lines; n++) {
+        struct label signal = label_printf("%s%u", n % 2 ? "!" : "", n / 2);
+
+        words_add(&contest->ours.command, signal.text);
+        trial_expect(&contest->ours, signal.text, 1, UINT64_MAX);
+    }
+    buffer_free(&list);
+    return true;
+}
+
 const struct row rows[] = {
     { "raw, 8 probes / dd", "dd", raw_probes, 8, FIGURE_SPEED },
     { "raw, 64 probes / dd", "dd", raw_probes, 64, FIGURE_SPEED },
@@ -66,6 +99,10 @@ const struct row rows[] = {
     { "VCD, long idle times / none", NULL, idle_time, 1000000000, FIGURE_SPEED },
     { "memory, ten times the input / once", NULL, memory_growth, 64, FIGURE_MEMORY },
     { "simulated events a second", NULL, simulator, 40, FIGURE_PULSES },
+    { "256 probes by pipe / real time", NULL, pipe_in_real_time, 256, FIGURE_SPEED },
+    { "GPIO edges a second", NULL, gpio_edges, 8, FIGURE_PULSES },
+    { "console, slowest key / 50 ms", NULL, console_keys, 50, FIGURE_SPEED },
+    { "console, idle / 2% of a core", NULL, console_idle, 2, FIGURE_SPEED },
     { "diskette, recording / real time", NULL, diskette_speed, 120, FIGURE_SPEED },
     { "diskette, a day's size / limit", NULL, diskette_size, 0, FIGURE_SIZE },
     { "diskette, open and seek / 100 ms", NULL, diskette_seeking, 0, FIGURE_SPEED },

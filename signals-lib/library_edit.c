@@ -288,7 +288,9 @@ static bool apply(struct editor *editor)
 {
     const struct library_edit *edit = editor->edit;
 
-    if ((edit->text && strpbrk(edit->text, "\r\n")) ||
+    bool has_text = edit->kind != EDIT_REMOVE && edit->kind != EDIT_DISPLAYS;
+
+    if ((has_text && strpbrk(edit->text, "\r\n")) ||
         (edit->section && strpbrk(edit->section, "\r\n")))
         return FAIL(editor->err,
                     "the library holds each entry on one line; take the line break out");
@@ -310,6 +312,7 @@ struct library *library_edit(const struct library *library, const struct library
     struct editor editor = { .library = library, .edit = edit, .err = err };
     struct library *edited = NULL;
 
+    ARRAY_RESERVE(editor.lines, library_line_count(library));
     for (size_t i = 0; i < library_line_count(library); i++)
         words_add(&editor.lines, library_line(library, i)->text);
     if (apply(&editor)) {

@@ -76,7 +76,7 @@ static void draw_values(struct area area, const struct picture *picture,
     int count_end = MAX(digits, 3) + 7 + MAX((int)strlen(units_grouped(ranked[0].count).text), 5);
     size_t listed = MIN(words->count, display_number(picture_display(picture), DISPLAY_TOP,
                                                      view->printed ? PRINTED_VALUES : SIZE_MAX));
-    size_t rows = MIN(listed, (size_t)MAX(area.height - 2, 1));
+    size_t rows = CLAMP(listed, 1, (size_t)MAX(area.height - 2, 1));
     size_t cursor = MIN(view->cursor, listed - 1);
     size_t first = view->selecting ? MIN(cursor / rows * rows, listed - rows) : 0;
     uint64_t shown = 0;

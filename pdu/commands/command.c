@@ -90,9 +90,9 @@ enum verdict command_run(struct invocation *call, struct error *err)
 
     const struct command *command = command_find(arguments->items[0]);
 
-    if (command ? !check_call(command, call, err) : !refuse_command(arguments->items[0], err))
-        return VERDICT_FAULT;
-    return command->run(call, err);
+    if (!command)
+        refuse_command(arguments->items[0], err);
+    return command && check_call(command, call, err) ? command->run(call, err) : VERDICT_FAULT;
 }
 
 enum verdict command_finish(struct output *output, bool sound, struct error *err)

@@ -10,7 +10,7 @@ static bool open_diskette(struct session *session, struct error *err)
     const struct station *station = &session->station;
     const char *path = station->settings[SETTING_DISKETTE];
     struct recorder_settings settings;
-    struct label fresh = { "" };
+    struct label fresh;
 
     if (session->recorder)
         return true;

@@ -1,4 +1,5 @@
 /* The benchmark's table. */
+#include "base/units.h"
 #include "tests/bench/bench.h"
 
 enum { RAW_MEGABYTES = 500 };

@@ -137,7 +137,7 @@ static void draw_key_bar(struct area row, const struct screen *screen)
             draw_key(row, draw_key(row, x, "Tab", "complete a name"), "Ctrl-U", "clear");
         return;
     }
-    row.width -= right.width + 1;
+    row.width -= right.width + 2;
     draw_key(right, draw_key(right, 0, "?", "help"), "q", "quit");
     if (playback->model && (display || screen->frame == FRAME_PLAYBACK))
         x = draw_key(row, x, "Space", playback->playing ? "pause" : "play");
@@ -145,9 +145,13 @@ static void draw_key_bar(struct area row, const struct screen *screen)
         x = draw_key(row, x, "R", "start again");
     if (playback->model && display)
         x = draw_key(row, draw_key(row, x, "[ ]", "step"), "+ -", "speed");
-    if (!playback->model && screen->frame == FRAME_PLAYBACK) {
-        draw_key(row, draw_key(row, draw_key(row, x, "Enter", "play"), "o", "open a path"), "Esc",
-                 "back");
+    if (screen->frame == FRAME_PLAYBACK ? !playback->model
+                                        : screen->frame == FRAME_UTILITY && screen->choosing) {
+        x = draw_key(row, x, "Enter", "play");
+        x = screen->frame == FRAME_PLAYBACK
+                ? draw_key(row, x, "o", "open a path")
+                : draw_key(row, draw_key(row, x, "l", "label"), "w", "write-protect");
+        draw_key(row, x, "Esc", "back");
         return;
     }
     if (display)

@@ -111,6 +111,9 @@ static void fill_list(struct screen *screen)
     }
     choices_add(&screen->choices, scope,
                 CHOOSE_LIBRARY | CHOOSE_PROBES | (words ? CHOOSE_VECTORS : 0));
+    for (size_t i = screen->choices.names.count; !screen->choosing && i-- > 0;)
+        if (is_picked(screen, screen->choices.names.items[i]))
+            screen->choices.cursor = i;
 }
 
 static void load(struct screen *screen)

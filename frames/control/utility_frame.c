@@ -142,9 +142,6 @@ static void draw_settings(struct screen *screen, struct area area)
 
 static void render(struct screen *screen, struct area area)
 {
-    if (screen->choosing)
-        area_text(area_take_bottom(&area, 1), 2, 0, ROLE_DIM,
-                  "Enter plays it, l labels it, and w sets or clears its write protection.");
     (screen->choosing ? shelf_draw : draw_settings)(screen, area);
 }
 
@@ -152,7 +149,7 @@ const struct frame_class utility_frame = {
     13,
     "utility",
     "Utility",
-    "The source, interval, clock, speed, printer and diskettes. A new source or clock starts the "
+    "Source, interval, clock, speed, printer, diskettes. A new source or clock starts the "
     "measurements again; if it cannot be opened, the old one goes on.",
     (const struct binding[]){
         BIND_UP_DOWN("field", "choose a field"),

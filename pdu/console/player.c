@@ -208,6 +208,7 @@ uint64_t player_step(struct player *player, bool *changed)
 {
     struct playback *shown = player->shown;
     uint64_t before = model_of(player)->status.cursor;
+    const char *activity = shown->activity;
     uint64_t now_ns = clock_now_ns();
     bool at_end = player->goal >= player->facts->last && !peek(player);
 
@@ -229,7 +230,7 @@ uint64_t player_step(struct player *player, bool *changed)
                       : at_end         ? shown->playing ? "following at" : "ended at"
                       : shown->playing ? "playing"
                                        : "paused at";
-    *changed |= model_of(player)->status.cursor != before;
+    *changed |= model_of(player)->status.cursor != before || strcmp(activity, shown->activity) != 0;
     return !there ? 0 : shown->playing ? now_ns + PLAY_NS : UINT64_MAX;
 }
 

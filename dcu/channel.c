@@ -171,7 +171,7 @@ static enum outcome execute(struct channel *channel, const struct instruction *i
 
     if (!charge(channel, in, err))
         return OUTCOME_FAULT;
-    if (info->place == ISA_SENT && in->opcode != ISA_RUN)
+    if (info->place == ISA_SENT && in->opcode != ISA_RUN && in->opcode != ISA_UNTIL)
         return prepare(channel, in, err) ? OUTCOME_DONE : OUTCOME_FAULT;
     if (info->place == ISA_STORED || !channel->engine) {
         error_set(err, "%s %s", info->name,

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/buffer.h"
 #include "base/memory.h"
 
 enum {
@@ -17,11 +18,17 @@ struct tap {
     struct trace *traces[64];
 };
 
+/* Of 64 probes: their levels now, and before the tick at which those last changed. */
+struct levels {
+    uint64_t now, before, changed;
+};
+
 struct decoder {
     const struct kernels *kernels;
     const struct chunk *chunk;
     size_t applied; /* how many of its changes `levels` has */
-    ARRAY(uint64_t) levels;
+    ARRAY(struct levels) levels;
+    struct buffer sample;        /* the last one that was passed */
     ARRAY(uint32_t) tap_of_lane; /* the tap's index + 1, or 0 */
     ARRAY(struct tap) taps;
     ARRAY(uint64_t *) planes; /* by probe, for the kernel; made anew while `count` is 0 */
@@ -41,6 +48,7 @@ void decoder_free(struct decoder *decoder)
     if (!decoder)
         return;
     free(decoder->levels.items);
+    buffer_free(&decoder->sample);
     free(decoder->tap_of_lane.items);
     free(decoder->taps.items);
     free(decoder->planes.items);
@@ -105,13 +113,41 @@ void decoder_enter(struct decoder *decoder, const struct chunk *chunk)
 static void apply_changes(struct decoder *decoder, uint64_t through)
 {
     const struct chunk *chunk = decoder->chunk;
-    uint64_t *levels = decoder->levels.items;
     size_t count = chunk->change_count;
     size_t at = decoder->applied;
 
-    for (; at < count && chunk->changes[at].tick <= through; at++)
-        levels[chunk->changes[at].lane] = chunk->changes[at].value;
+    for (; at < count && chunk->changes[at].tick <= through; at++) {
+        const struct change *change = &chunk->changes[at];
+        struct levels *levels = &decoder->levels.items[change->lane];
+
+        *levels = (struct levels){ change->value,
+                                   levels->changed == change->tick ? levels->before : levels->now,
+                                   change->tick };
+    }
     decoder->applied = at;
+}
+
+void decoder_pass(struct decoder *decoder, uint64_t tick)
+{
+    const struct chunk *chunk = decoder->chunk;
+
+    decoder->sample.size = 0;
+    if (chunk->samples)
+        buffer_add(&decoder->sample,
+                   chunk->samples + (tick - 1 - chunk->start) * chunk->sample_size,
+                   chunk->sample_size);
+    else
+        apply_changes(decoder, tick - 1);
+}
+
+bool decoder_level_before(const struct decoder *decoder, uint32_t probe, uint64_t tick)
+{
+    if (probe / 8 < decoder->sample.size)
+        return decoder->sample.bytes[probe / 8] >> probe % 8 & 1;
+
+    const struct levels *levels = &decoder->levels.items[probe / 64];
+
+    return (levels->changed < tick ? levels->now : levels->before) >> probe % 64 & 1;
 }
 
 void decoder_leave(struct decoder *decoder)
@@ -149,7 +185,7 @@ static void fill_from_changes(struct decoder *decoder, struct block *block)
 
     apply_changes(decoder, block->start);
     for (size_t i = 0; i < decoder->taps.count; i++) {
-        taps[i].value = decoder->levels.items[taps[i].lane];
+        taps[i].value = decoder->levels.items[taps[i].lane].now;
         taps[i].touched = 0;
     }
     for (size_t at = decoder->applied; at < chunk->change_count; at++) {
@@ -171,7 +207,7 @@ static void fill_from_changes(struct decoder *decoder, struct block *block)
         draw_change(tap, differ, block->rows - 1);
     }
     for (size_t i = 0; i < decoder->taps.count; i++)
-        finish_tap(&taps[i], decoder->levels.items[taps[i].lane], block->rows);
+        finish_tap(&taps[i], decoder->levels.items[taps[i].lane].now, block->rows);
 }
 
 /* How many of the samples equal the first, in whole runs, or all of them. */

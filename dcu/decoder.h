@@ -26,3 +26,7 @@ void decoder_leave(struct decoder *decoder);
  * ahead: the next block may start anywhere from `from` on. The times are borrowed until then.
  */
 struct block decoder_fill(struct decoder *decoder, uint64_t from, uint64_t until);
+/* No block will start before `tick`, which lies in or at the end of the last one. */
+void decoder_pass(struct decoder *decoder, uint64_t tick);
+/* A connected probe's level just before the `tick` that was last passed. */
+bool decoder_level_before(const struct decoder *decoder, uint32_t probe, uint64_t tick);

@@ -383,6 +383,31 @@ enum outcome engine_wait(struct engine *engine, uint16_t node, uint64_t deadline
     return step(engine, MIN(MIN(rise, deadline), horizon), err);
 }
 
+enum outcome engine_until(struct engine *engine, const struct instruction *in, struct error *err)
+{
+    uint64_t goal = in->arg[0];
+
+    if (engine->ended || engine->cursor >= goal)
+        return OUTCOME_DONE;
+
+    enum outcome outcome = load(engine, err);
+
+    if (outcome != OUTCOME_DONE || engine->ended)
+        return outcome;
+    for (size_t i = 0; i < in->count; i++) {
+        const struct trace *trace = panel_trace(engine->panel, instruction_node(in, i), err);
+
+        if (!trace)
+            return OUTCOME_FAULT;
+
+        uint64_t rise =
+            engine->block ? find_rise(engine->block, trace, engine->cursor) : TICK_NEVER;
+
+        goal = MIN(goal, rise);
+    }
+    return goal == engine->cursor ? OUTCOME_DONE : step(engine, goal, err);
+}
+
 static size_t row_at_cursor(const struct engine *engine)
 {
     return block_row_from(engine->block, engine->cursor + 1) - 1;

@@ -50,6 +50,13 @@ void module_free(struct module *module)
     free(module);
 }
 
+bool module_start(struct module *module, bool input)
+{
+    module->kept =
+        (struct state){ .level = module->opcode == ISA_FILTER && input, .deadline = TICK_NEVER };
+    return module->kept.level;
+}
+
 static void flip(struct pass *pass, size_t row)
 {
     trace_toggle(pass->out, row);
@@ -177,10 +184,7 @@ void module_draw(struct module *module, const struct block *block, bool fresh,
                          .missing = missing };
 
     if (fresh)
-        module->kept = (struct state){
-            .level = module->opcode == ISA_FILTER && trace_level(inputs[0], 0),
-            .deadline = TICK_NEVER,
-        };
+        module_start(module, trace_level(inputs[0], 0));
     module->drawn = module->kept;
     missing->count = 0;
     trace_clear(out);

@@ -21,6 +21,8 @@ struct missing_rows {
 /* `ticks` and `rises` are the instruction's operands, where it has them. */
 struct module *module_new(enum isa_opcode opcode, uint64_t ticks, uint64_t rises);
 void module_free(struct module *module);
+/* Starts it afresh, and returns its level. Only a filter's depends on that of its input. */
+bool module_start(struct module *module, bool input);
 
 /* `out` is right only if nothing is missing. A `fresh` module starts as at the start of a source.
  */

@@ -88,6 +88,8 @@ enum outcome monitor_execute(struct engine *engine, const struct instruction *in
         return engine_skip(engine, in->arg[0], err);
     case ISA_ADVANCE:
         return engine_advance(engine, in->arg[0], err);
+    case ISA_UNTIL:
+        return engine_until(engine, in, err);
     case ISA_SAMPLE:
         return engine_sample(engine, (uint8_t)in->arg[0], err);
     case ISA_LOOK:

@@ -25,6 +25,7 @@ struct panel {
     ARRAY(struct node *) nodes; /* by number */
     ARRAY(struct node *) order; /* as defined, without the two constants */
     bool broken;
+    uint64_t passed; /* the tick of the last commit; 0 while the next row is the first */
     struct block block;
     struct missing_rows missing;
     /* The block's rows with the missing ones put in, and where those end. */
@@ -66,6 +67,7 @@ struct panel *panel_new(const struct kernels *kernels)
     struct node *high = add_node(panel, ISA_HIGH);
 
     high->users = 1;
+    high->last = true;
     trace_hold(&high->trace, true);
     high->trace.bits[-1] = UINT64_MAX;
     return panel;
@@ -188,6 +190,25 @@ static struct module *make_module(const struct instruction *in)
     }
 }
 
+/* A node starts as if it had been defined a tick earlier, so that it misses no edge at this one. */
+static void recall_level(const struct panel *panel, struct node *node)
+{
+    static const uint16_t tables[] = { [ISA_NOT] = 1, [ISA_AND] = 8, [ISA_OR] = 14, [ISA_XOR] = 6 };
+    unsigned entry = 0;
+
+    node->fresh = panel->passed == 0;
+    if (node->fresh)
+        return;
+    for (size_t i = 0; i < node->input_count; i++)
+        entry = entry << 1 | panel->nodes.items[node->input_nodes[i]]->last;
+    if (node->module)
+        node->last = module_start(node->module, entry & 1);
+    else if (node->opcode == ISA_CONNECT)
+        node->last = decoder_level_before(panel->decoder, node->operand, panel->passed);
+    else
+        node->last = (node->opcode == ISA_LUT ? node->operand : tables[node->opcode]) >> entry & 1;
+}
+
 bool panel_define(struct panel *panel, const struct instruction *in, struct error *err)
 {
     uint16_t inputs[ISA_SEQUENCE_STEPS];
@@ -215,6 +236,7 @@ bool panel_define(struct panel *panel, const struct instruction *in, struct erro
     }
     if (in->opcode == ISA_CONNECT)
         decoder_connect(panel->decoder, node->operand, &node->trace);
+    recall_level(panel, node);
     ARRAY_PUSH(panel->order, node);
     return true;
 }
@@ -368,10 +390,13 @@ void panel_commit(struct panel *panel, uint64_t tick)
         if (node->module)
             module_commit(node->module);
     }
+    decoder_pass(panel->decoder, tick);
+    panel->passed = tick;
 }
 
 void panel_restart(struct panel *panel)
 {
+    panel->passed = 0;
     for (size_t i = 0; i < panel->order.count; i++)
         panel->order.items[i]->fresh = true;
 }

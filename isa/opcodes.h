@@ -67,6 +67,7 @@ enum isa_place { ISA_SENT = 1, ISA_STORED = 2, ISA_EITHER = 3 };
     X(WAIT,       0x45, STORED, "nt",     "node, ticks", "measure up to the node's next rise and set the flag, or for that long and clear it") \
     X(TEST,       0x46, STORED, "n",      "node", "set the flag to the node's level at the cursor") \
     X(LOOK,       0x47, EITHER, "",       "", "send what the watches see in the block ahead; the cursor stays") \
+    X(UNTIL,      0x48, SENT,   "tl",     "tick, nodes", "measure up to a rise of any of the nodes, which may be at the cursor, or up to the tick") \
     X(STORE,      0x50, SENT,   "b",      "program", "check a program and store it, ready to run from its start") \
     X(RUN,        0x51, SENT,   "t",      "horizon", "run the stored program until it halts, or would pass that tick") \
     X(JUMP,       0x52, STORED, "a",      "label", "go on from there") \

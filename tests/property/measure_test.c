@@ -358,10 +358,11 @@ static void round_of_late_starts(struct trial *trial)
 }
 
 /* Builds a panel at the cursor, measures up to `end`, and takes the panel down again. */
-static void measure_phase(struct trial *trial, struct feed *feed, size_t end)
+static void measure_phase(struct trial *trial, struct feed *feed, size_t from, size_t end)
 {
-    add_displays(trial);
     for (size_t i = 0; i < DISPLAYS_MOST; i++) {
+        add_display(trial, kinds[i], from);
+
         struct starter starter = plan_unit(trial, feed, (uint8_t)i);
 
         EMIT(feed_code(feed), START, i, starter.interval.num, starter.interval.den);
@@ -386,9 +387,10 @@ static void round_of_late_connections(struct trial *trial)
 
         size_t end = start + 1 + chance_below(&trial->chance, whole.length - start);
 
-        trial->wave = wave_cut(&whole, start, end);
+        /* New nodes know the tick before the cursor. */
+        trial->wave = wave_cut(&whole, start - (start > 0), end);
         EMIT(feed_code(feed), ADVANCE, start);
-        measure_phase(trial, feed, end);
+        measure_phase(trial, feed, start > 0, end);
         free(trial->wave.at);
         start = end;
     }

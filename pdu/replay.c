@@ -7,18 +7,25 @@
 #include "pdu/interrupt.h"
 #include "pdu/stretch.h"
 
+/* A recorded display, as far as it answers the question. */
+struct track {
+    bool related;  /* it measures in the same way, */
+    size_t *lines; /* and has all the columns, at these places; else NULL */
+};
+
 struct replay {
     const struct job *job;
     const struct diskette_facts *facts;
-    const struct plan *recorded;
-    struct plan *plan;   /* what is shown of it */
-    ARRAY(size_t) lines; /* the recorded line of each of its columns */
+    struct plan *plan; /* what is shown */
+    struct track tracks[ISA_UNITS];
     struct stretch stretch;
     uint64_t taken;
+    uint64_t reached;                /* no moment before this is taken again */
+    struct stretch passed, left_out; /* of related records: since the last one taken; for good */
 
-    /* The recorded intervals that are being joined, up to the tick `until`. */
+    /* The recorded intervals that are being joined, up to `until`: `steps` after `origin`. */
     struct record joined;
-    uint64_t until;
+    uint64_t origin, steps, until;
     struct count *counts;
     struct totals totals;
 };
@@ -28,9 +35,8 @@ static bool counts_signals(enum display_kind kind)
     return kind <= DISPLAY_HISTORY;
 }
 
-static bool pick_columns(struct replay *replay, const struct plan *recorded, const char *wanted)
+static bool pick_columns(struct plan *plan, const struct plan *recorded, const char *wanted)
 {
-    struct plan *plan = replay->plan;
     size_t had = plan->columns.count;
 
     for (int pattern = 0; pattern <= 1 && plan->columns.count == had; pattern++) {
@@ -41,7 +47,6 @@ static bool pick_columns(struct replay *replay, const struct plan *recorded, con
                 continue;
             column.name = memory_text(column.name);
             ARRAY_PUSH(plan->columns, column);
-            ARRAY_PUSH(replay->lines, i);
         }
     }
     return plan->columns.count > had;
@@ -62,6 +67,7 @@ static bool agrees(const struct display *wanted, const struct display *recorded)
     return same;
 }
 
+/* Takes the columns that are asked for from this display, if it has them. */
 static bool try_plan(struct replay *replay, const struct plan *recorded)
 {
     const struct display *wanted = replay->job->displays;
@@ -71,11 +77,9 @@ static bool try_plan(struct replay *replay, const struct plan *recorded)
     replay->plan = NEW(struct plan);
     replay->plan->display = display_copy(wanted);
     replay->plan->interval = RATIO(0, 1);
-    replay->lines.count = 0;
-    replay->recorded = recorded;
     for (size_t i = 0; fits && i < MAX(wanted->signals.count, 1); i++)
-        fits =
-            pick_columns(replay, recorded, wanted->signals.count ? wanted->signals.items[i] : "*");
+        fits = pick_columns(replay->plan, recorded,
+                            wanted->signals.count ? wanted->signals.items[i] : "*");
     return fits;
 }
 
@@ -101,27 +105,88 @@ static bool find_plan(struct replay *replay, struct error *err)
     return false;
 }
 
-static bool choose_interval(struct replay *replay, struct error *err)
+/* A state is passed on as it was recorded, so its columns must also lie on the same lines. */
+static bool can_stand_for(const struct column *recorded, const struct column *shown,
+                          enum display_kind kind)
+{
+    return strcmp(recorded->name, shown->name) == 0 && recorded->width == shown->width &&
+           (kind != DISPLAY_STATE || recorded->first == shown->first);
+}
+
+static size_t *find_lines(const struct plan *shown, const struct plan *recorded)
+{
+    size_t *lines = memory_new(shown->columns.count, sizeof *lines);
+
+    for (size_t i = 0; i < shown->columns.count; i++) {
+        while (lines[i] < recorded->columns.count &&
+               !can_stand_for(&recorded->columns.items[lines[i]], &shown->columns.items[i],
+                              shown->display.kind))
+            lines[i]++;
+        if (lines[i] == recorded->columns.count) {
+            free(lines);
+            return NULL;
+        }
+    }
+    return lines;
+}
+
+/* Returns the finest interval among the displays that have the columns, or 0 if none has one. */
+static struct ratio lay_tracks(struct replay *replay)
+{
+    struct ratio finest = { 0, 1 };
+
+    for (size_t i = 0; i < replay->facts->plan_count; i++) {
+        const struct plan *recorded = replay->facts->plans[i];
+        struct track *track = &replay->tracks[i];
+
+        track->related = agrees(&replay->plan->display, &recorded->display);
+        track->lines = track->related ? find_lines(replay->plan, recorded) : NULL;
+        if (track->lines && recorded->interval.num != 0 &&
+            (finest.num == 0 || ratio_compare(recorded->interval, finest) < 0))
+            finest = recorded->interval;
+    }
+    return finest;
+}
+
+/* Keeps the tracks whose intervals add up to the one that is shown. False if there is none. */
+static bool keep_divisors(struct replay *replay)
+{
+    bool any = false;
+
+    for (size_t i = 0; i < replay->facts->plan_count; i++) {
+        struct ratio recorded = replay->facts->plans[i]->interval;
+        struct track *track = &replay->tracks[i];
+        struct ratio times;
+
+        if (recorded.num == 0 || !ratio_divide(replay->plan->interval, recorded, &times) ||
+            times.den != 1) {
+            free(track->lines);
+            track->lines = NULL;
+        }
+        any |= track->lines != NULL;
+    }
+    return any;
+}
+
+static bool choose_tracks(struct replay *replay, struct error *err)
 {
     const struct timebase *base = &replay->facts->info.timebase;
-    const struct display *display = &replay->plan->display;
-    struct ratio recorded = replay->recorded->interval;
+    const char *given = replay->plan->display.options[DISPLAY_INTERVAL];
     struct ratio *interval = &replay->plan->interval;
-    struct ratio times = { 0, 1 };
+    struct ratio finest = lay_tracks(replay);
 
-    if (!display->options[DISPLAY_INTERVAL] && display->kind == DISPLAY_HISTORY)
-        *interval = recorded;
-    if (!display->options[DISPLAY_INTERVAL])
-        return true;
-    if (!plan_parse_interval(base, display->options[DISPLAY_INTERVAL], interval, err))
+    if (replay->plan->display.kind == DISPLAY_HISTORY)
+        *interval = finest;
+    if (given && !plan_parse_interval(base, given, interval, err))
         return false;
-    if (recorded.num == 0)
+    if (interval->num == 0 || keep_divisors(replay))
+        return true;
+    if (finest.num == 0)
         return FAIL(err, "--interval: this display was recorded as one interval, which cannot be "
                          "split; leave it out");
-    return (ratio_divide(*interval, recorded, &times) && times.den == 1) ||
-           FAIL(err,
+    return FAIL(err,
                 "--interval: the diskette's intervals can only be joined; give a multiple of %s",
-                timebase_label(base, timebase_fraction(base, recorded), 9).text);
+                timebase_label(base, timebase_fraction(base, finest), 9).text);
 }
 
 static void flush(struct replay *replay)
@@ -136,40 +201,62 @@ static void flush(struct replay *replay)
         joined->words.count = replay->totals.count;
     } else if (joined->type == RECORD_COUNTS) {
         joined->counts.lines = replay->counts;
-        joined->counts.count = replay->lines.count;
+        joined->counts.count = replay->plan->columns.count;
     }
     output_take(replay->job->output, replay->plan, joined);
     if (joined->type == RECORD_SPECTRUM)
         spectrum_clear(&joined->spectrum);
     memset(joined, 0, sizeof *joined);
-    memset(replay->counts, 0, replay->lines.count * sizeof *replay->counts);
+    memset(replay->counts, 0, replay->plan->columns.count * sizeof *replay->counts);
     totals_free(&replay->totals);
+}
+
+/* The next interval is counted from the next record, wherever that begins. */
+static void break_off(struct replay *replay)
+{
+    flush(replay);
+    replay->steps = 0;
 }
 
 static void begin_joining(struct replay *replay, const struct record *record)
 {
     struct ratio interval = replay->plan->interval;
-    uint64_t origin = replay->stretch.start;
 
     replay->joined.type = record->type;
     replay->joined.start = record->start;
-    replay->until = TICK_NEVER;
-    if (interval.num != 0)
-        replay->until = add_saturating(
-            origin,
-            ratio_ceil(interval,
-                       ratio_floor(RATIO(interval.den, interval.num), record->start - origin) + 1));
+    if (replay->steps++ == 0)
+        replay->origin = record->start;
+    replay->until = interval.num == 0
+                        ? TICK_NEVER
+                        : add_saturating(replay->origin, ratio_ceil(interval, replay->steps));
+}
+
+static bool bins_differ(const struct spectrum *a, const struct spectrum *b)
+{
+    return a->bin.num != 0 && b->bin.num != 0 &&
+           (ratio_compare(a->bin, b->bin) != 0 || ratio_compare(a->bin_start, b->bin_start) != 0);
+}
+
+/* Ends the joined interval, unless the record continues it. */
+static void make_way(struct replay *replay, const struct record *record)
+{
+    const struct record *joined = &replay->joined;
+    bool timed = replay->plan->interval.num != 0;
+
+    if ((timed && record->start != joined->end) ||
+        (joined->type == RECORD_SPECTRUM && bins_differ(&joined->spectrum, &record->spectrum)))
+        break_off(replay);
+    else if (timed && record->end > replay->until)
+        /* An origin within a run of fractional intervals is up to a tick late. */
+        (replay->until - record->start <= 1 ? flush : break_off)(replay);
 }
 
 static bool join(struct replay *replay, const struct record *record, struct error *err)
 {
+    const size_t *lines = replay->tracks[record->unit].lines;
     struct record *joined = &replay->joined;
 
-    /* A recording that was continued may have chosen other bins. */
-    if (joined->type == RECORD_SPECTRUM && joined->spectrum.count > 0 &&
-        record->spectrum.count > 0 &&
-        ratio_compare(joined->spectrum.bin, record->spectrum.bin) != 0)
-        flush(replay);
+    make_way(replay, record);
     if (!joined->type)
         begin_joining(replay, record);
     joined->end = record->end;
@@ -179,11 +266,55 @@ static bool join(struct replay *replay, const struct record *record, struct erro
     if (record->type == RECORD_SPECTRUM &&
         (record->spectrum.bin.num != 0 || joined->spectrum.bin.num == 0))
         spectrum_merge(&joined->spectrum, &record->spectrum);
-    for (size_t i = 0; record->type == RECORD_COUNTS && i < replay->lines.count; i++) {
-        replay->counts[i].active += record->counts.lines[replay->lines.items[i]].active;
-        replay->counts[i].pulses += record->counts.lines[replay->lines.items[i]].pulses;
+    for (size_t i = 0; record->type == RECORD_COUNTS && i < replay->plan->columns.count; i++) {
+        replay->counts[i].active += record->counts.lines[lines[i]].active;
+        replay->counts[i].pulses += record->counts.lines[lines[i]].pulses;
     }
     return true;
+}
+
+static void widen(struct stretch *stretch, uint64_t start, uint64_t end)
+{
+    if (start < end)
+        *stretch = (struct stretch){ stretch->end ? MIN(stretch->start, start) : start,
+                                     MAX(stretch->end, end) };
+}
+
+/*
+ * Each moment is taken once, from the first record that has it. Records come in the order of their
+ * ends, so that is the finest of the displays that ran together.
+ */
+static bool is_next(struct replay *replay, const struct record *record)
+{
+    const struct track *track = &replay->tracks[record->unit];
+    uint64_t end = MAX(record->end, add_saturating(record->start, 1));
+
+    if (!track->related || record->start < replay->stretch.start ||
+        record->start >= replay->stretch.end)
+        return false;
+    if (!track->lines || record->start < replay->reached) {
+        widen(&replay->passed, MAX(record->start, replay->reached), end);
+        return false;
+    }
+    widen(&replay->left_out, replay->passed.start, MIN(replay->passed.end, record->start));
+    replay->passed = (struct stretch){ 0 };
+    replay->reached = end;
+    replay->taken++;
+    return true;
+}
+
+static void tell_of_left_out(struct replay *replay)
+{
+    const struct timebase *base = &replay->facts->info.timebase;
+    struct stretch *left_out = &replay->left_out;
+
+    widen(left_out, replay->passed.start, replay->passed.end);
+    if (left_out->end != 0)
+        notes_say(replay->job->notes,
+                  "results between %s and %s are left out, as they have other signals or another "
+                  "interval; \"pdu play\" prints them all",
+                  timebase_moment(base, left_out->start).text,
+                  timebase_moment(base, left_out->end).text);
 }
 
 static bool read_entries(struct replay *replay, struct diskette *diskette, struct error *err)
@@ -196,22 +327,24 @@ static bool read_entries(struct replay *replay, struct diskette *diskette, struc
     diskette_seek(diskette, replay->stretch.start);
     while (replay->taken < most && !interrupt_is_pending() && diskette_next(diskette, &entry) &&
            entry.tick <= replay->stretch.end) {
-        const struct record *record = &entry.record;
+        struct record *record = &entry.record;
 
-        if (entry.kind != ENTRY_GAP &&
-            (entry.plan != replay->recorded || record->start < replay->stretch.start ||
-             record->start >= replay->stretch.end))
+        if (entry.kind == ENTRY_GAP) {
+            if (replay->plan->interval.num != 0)
+                break_off(replay);
+            output_take(replay->job->output, NULL, record);
+        } else if (!entry.plan || !is_next(replay, record)) {
             continue;
-        if (record->end > replay->until)
-            flush(replay);
-        replay->taken += entry.kind != ENTRY_GAP;
-        if (entry.kind == ENTRY_GAP || record->type == RECORD_STATE)
-            output_take(replay->job->output, entry.plan ? replay->plan : NULL, record);
-        else if (!join(replay, record, err))
+        } else if (record->type == RECORD_STATE) {
+            record->unit = replay->plan->unit;
+            output_take(replay->job->output, replay->plan, record);
+        } else if (!join(replay, record, err)) {
             return false;
+        }
     }
     if (interrupt_is_pending())
         return FAIL(err, "interrupted before the end of %s", replay->facts->path);
+    tell_of_left_out(replay);
     return replay->taken > 0 || display->kind == DISPLAY_STATE ||
            FAIL(err, "no whole recorded interval lies in that stretch; widen --start and --for");
 }
@@ -225,13 +358,13 @@ bool replay_run(const struct job *job, struct error *err)
 
     struct replay replay = { .job = job, .facts = diskette_facts(diskette) };
     struct source_info info = replay.facts->info;
-    bool sound = find_plan(&replay, err) && choose_interval(&replay, err) &&
+    bool sound = find_plan(&replay, err) && choose_tracks(&replay, err) &&
                  stretch_parse_from(&info.timebase, replay.facts->first, job->start, job->length,
                                     &replay.stretch, err);
 
     info.kind = SOURCE_FILE;
     if (sound) {
-        replay.counts = memory_new(replay.lines.count, sizeof *replay.counts);
+        replay.counts = memory_new(replay.plan->columns.count, sizeof *replay.counts);
         output_begin(job->output, job->source.name, &info, &replay.plan, 1);
         sound = read_entries(&replay, diskette, err);
     }
@@ -244,7 +377,8 @@ bool replay_run(const struct job *job, struct error *err)
         spectrum_clear(&replay.joined.spectrum);
     totals_free(&replay.totals);
     free(replay.counts);
-    free(replay.lines.items);
+    for (size_t i = 0; i < COUNT_OF(replay.tracks); i++)
+        free(replay.tracks[i].lines);
     plan_free(replay.plan);
     diskette_close(diskette);
     return sound;

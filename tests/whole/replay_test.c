@@ -33,6 +33,56 @@ TEST(joined_intervals_equal_a_measurement_of_the_source)
             questions[i]);
 }
 
+/* The lengths of the intervals, in seconds. */
+static struct shell_result lengths(const char *question)
+{
+    return shell_run(0, "pdu %s --format csv >answer && tail -n +2 answer | cut -d, -f6 | xargs",
+                     question);
+}
+
+TEST(later_stretches_are_joined_from_their_own_start_or_are_named)
+{
+    shell_run(
+        0,
+        "add() { pdu activity rig.vcd \"$@\" --record parts.dsk --append; }\n"
+        "add rig.cpu --for 50ms --interval 10ms && add rig.dma rig.cpu --for 40ms --interval 5ms");
+    assert_string_equal(lengths("activity parts.dsk --interval 20ms").out,
+                        "0.02 0.02 0.01 0.02 0.02\n");
+    assert_string_equal(lengths("activity parts.dsk").out, "0.090001\n");
+    assert_null(strstr(lengths("activity parts.dsk").err, "left out"));
+    assert_string_equal(lengths("activity parts.dsk --interval 15ms").out, "0.015 0.015 0.01\n");
+    assert_contains(lengths("activity parts.dsk --interval 15ms").err, "and 50 ms are left out");
+    assert_contains(lengths("activity parts.dsk rig.dma").err, "and 50 ms are left out");
+    shell_run(0, "for cut in '--start 50001us parts.dsk' '--for 40ms rig.vcd'; do"
+                 " pdu activity $cut rig.cpu --format csv | cut -d, -f6-; done | sort -u >both &&"
+                 " [ $(wc -l <both) = 2 ]");
+}
+
+TEST(joining_counts_from_the_first_whole_interval)
+{
+    assert_string_equal(
+        lengths("activity rig.dsk rig.cpu --start 1ms --for 22ms --interval 10ms").out,
+        "0.01 0.01\n");
+    shell_run(0, "pdu record rig.vcd odd.dsk --interval 2.5us --for 100us");
+    assert_string_equal(
+        lengths("activity odd.dsk rig.cpu --start 1us --for 30us --interval 7.5us").out,
+        "7e-06 8e-06 7e-06 5e-06\n");
+}
+
+TEST(the_finest_display_that_divides_the_interval_is_used)
+{
+    shell_write_text("many.sig",
+                     "activity rig.cpu\nactivity rig.cpu --interval 30ms\n"
+                     "activity rig.cpu --interval 10ms\nactivity rig.cpu --interval 4ms\n");
+    shell_run(0, "pdu record rig.vcd many.dsk --library many.sig --for 60ms");
+    assert_string_equal(lengths("activity many.dsk --interval 20ms").out, "0.02 0.02 0.02\n");
+    assert_string_equal(lengths("activity many.dsk --interval 30ms --start 10ms").out,
+                        "0.03 0.02\n");
+    assert_string_equal(lengths("history many.dsk rig.cpu --for 8ms").out, "0.004 0.004\n");
+    shell_run(0, "pdu activity many.dsk --format csv >joined 2>&1 &&"
+                 " pdu activity rig.vcd rig.cpu --for 60ms --format csv | diff - joined");
+}
+
 TEST(what_needs_wires_is_refused)
 {
     assert_contains(shell_run(2, "pdu activity rig.dsk 'rig.cpu & rig.dma'").err,
@@ -50,6 +100,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(joined_intervals_equal_a_measurement_of_the_source),
+        cmocka_unit_test(later_stretches_are_joined_from_their_own_start_or_are_named),
+        cmocka_unit_test(joining_counts_from_the_first_whole_interval),
+        cmocka_unit_test(the_finest_display_that_divides_the_interval_is_used),
         cmocka_unit_test(what_needs_wires_is_refused),
     };
 

@@ -13,6 +13,8 @@ struct run {
     struct stretch stretch;
     ARRAY(struct plan *) plans; /* by unit */
     struct unknowns unknowns;
+    bool measuring;
+    bool begun; /* the output */
     bool told_of_races;
     bool surveying;
     struct ratio surveyed_bin;
@@ -41,6 +43,18 @@ static void tell_of_races(struct run *run, const struct record *record)
               units_grouped(record->words.races).text);
 }
 
+static void begin_output(struct run *run)
+{
+    const struct job *job = run->job;
+
+    if (run->begun)
+        return;
+    run->begun = true;
+    job->output->start = run->stretch.start;
+    output_begin(job->output, job->source.name, &run->feed->info, run->plans.items,
+                 run->plans.count);
+}
+
 static bool take(void *context, const struct record *record, struct error *err)
 {
     struct run *run = context;
@@ -48,8 +62,12 @@ static bool take(void *context, const struct record *record, struct error *err)
 
     switch (record->type) {
     case RECORD_STATUS:
+        if (run->measuring && run->feed->info.kind != SOURCE_FILE &&
+            record->status.cursor > run->stretch.start)
+            begin_output(run);
         return output_flush(output, err);
     case RECORD_GAP:
+        begin_output(run);
         output_take(output, NULL, record);
         return true;
     case RECORD_COUNTS:
@@ -60,6 +78,7 @@ static bool take(void *context, const struct record *record, struct error *err)
             return true;
         if (record->type == RECORD_WORDS)
             tell_of_races(run, record);
+        begin_output(run);
         output_take(output, run->plans.items[record->unit], record);
         return true;
     default:
@@ -143,12 +162,13 @@ static bool survey(struct run *run, const struct display *spectrum, uint64_t *en
 static bool choose_interval(struct run *run, struct plan *plan, struct error *err)
 {
     const struct source_info *info = &run->feed->info;
+    struct ratio usual = job_default_interval(&info->timebase);
     uint64_t end = MIN(run->stretch.end, info->length);
 
     if (plan->interval.num != 0)
         return true;
     if (info->kind != SOURCE_FILE && run->stretch.end == TICK_NEVER) {
-        plan->interval = job_default_interval(&info->timebase);
+        plan->interval = usual;
     } else if (plan->display.kind == DISPLAY_HISTORY) {
         if (info->kind == SOURCE_FILE && info->length == TICK_NEVER &&
             !survey(run, NULL, &end, err))
@@ -157,6 +177,9 @@ static bool choose_interval(struct run *run, struct plan *plan, struct error *er
         plan->interval =
             timebase_round_up(&info->timebase, RATIO(MAX(end, HISTORY_POINTS), HISTORY_POINTS));
     }
+    if (run->job->piecemeal && info->kind != SOURCE_FILE &&
+        (plan->interval.num == 0 || ratio_compare(plan->interval, usual) > 0))
+        plan->interval = usual;
     return true;
 }
 
@@ -240,8 +263,9 @@ static bool measure(struct run *run, struct error *err)
     struct feed *feed = run->feed;
     bool keeps_time = feed->info.kind == SOURCE_SIMULATED && !job->length;
 
-    job->output->start = run->stretch.start;
-    output_begin(job->output, job->source.name, &feed->info, run->plans.items, run->plans.count);
+    run->measuring = true;
+    if (!job->output->replaces) /* else not until a file gives a result, or another source data */
+        begin_output(run);
     if (!run_program(run, feed, keeps_time, err))
         return false;
 
@@ -255,6 +279,10 @@ static bool measure(struct run *run, struct error *err)
 
     bool whole = check_whole(run, interrupted, err);
 
+    if (interrupted && !run->begun)
+        return FAIL(err, "interrupted before the first result; nothing was replaced");
+    if (whole)
+        begin_output(run);
     if (whole || interrupted)
         output_end(job->output);
     return output_flush(job->output, err) && whole;

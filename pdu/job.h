@@ -11,6 +11,7 @@ struct job {
     const struct display *displays;
     size_t display_count;
     const char *start, *length; /* --start and --for, or NULL */
+    bool piecemeal; /* --for does not lengthen the default interval, unless the source is a file */
     struct output *output;
     const struct notes *notes;
     /* Called after each batch, if it is not NULL, with the share of the work done, or -1. */

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "frames/screen.h"
 #include "pdu/connect.h"
+#include "pdu/diskette/diskette.h"
 #include "pdu/library_file.h"
 #include "pdu/output/messages.h"
 
@@ -160,6 +161,11 @@ struct library *options_library(const struct invocation *call, const char *sourc
 
 struct master *options_master(const struct invocation *call, const char *source, struct error *err)
 {
+    if (diskette_exists(source)) {
+        error_set(err, "%s is a diskette, and holds results, not wires; \"pdu report\" sums it up",
+                  source);
+        return NULL;
+    }
     return connect_master(source, call->options[OPTION_VIA],
                           call->options[OPTION_TRACE] ? &messages_trace : NULL, err);
 }

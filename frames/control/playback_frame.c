@@ -157,8 +157,9 @@ const struct frame_class playback_frame = {
 
 static void render_unwired(struct screen *screen, struct area area)
 {
-    (void)screen;
-    picture_draw_notice(area, "A diskette holds results, not wires. In frame 14, e ejects it.");
+    picture_draw_notice(area, screen->station->settings[SETTING_SOURCE]
+                                  ? "A diskette holds results, not wires. In frame 14, e ejects it."
+                                  : "A diskette holds results, not wires. Utility opens a source.");
 }
 
 static bool act_unwired(struct screen *screen, enum action action)

@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "pdu/diskette/diskette.h"
+#include "pdu/diskette/shelf.h"
 
 bool draft_fail(const struct draft *draft, struct error *err)
 {
@@ -37,14 +39,30 @@ static FILE *create_beside(const char *path, char **name)
     return fdopen(fd, "w+");
 }
 
-bool draft_open(struct draft *draft, const char *path, bool force, struct error *err)
+/* What not even --force may replace. */
+static bool check_target(const char *path, const char *input, struct error *err)
+{
+    struct stat there;
+
+    if (stat(path, &there) == 0 && !S_ISREG(there.st_mode))
+        return FAIL(err, "%s is not a plain file; choose another name", path);
+    if (shelf_is_input(path, input))
+        return FAIL(err, "%s is what this command reads; choose another name", path);
+    if (diskette_exists(path))
+        return FAIL(err, "%s is a diskette; choose another name", path);
+    return !shelf_is_protected(path) ||
+           FAIL(err, "%s is write-protected; choose another name, or chmod u+w it", path);
+}
+
+bool draft_open(struct draft *draft, const char *path, const char *input, bool force,
+                struct error *err)
 {
     struct stat there;
     bool exists = lstat(path, &there) == 0;
 
     *draft = (struct draft){ 0 };
-    if (stat(path, &there) == 0 && !S_ISREG(there.st_mode))
-        return FAIL(err, "%s is not a plain file; choose another name", path);
+    if (!check_target(path, input, err))
+        return false;
     *draft = (struct draft){ .path = memory_text(path), .force = force };
     if (exists && !force)
         errno = EEXIST;

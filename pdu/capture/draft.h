@@ -11,8 +11,12 @@ struct draft {
     bool force; /* it may replace a file */
 };
 
-/* On failure there is nothing to free. */
-bool draft_open(struct draft *draft, const char *path, bool force, struct error *err);
+/*
+ * `force` replaces a file, but never `input`, which the command reads, nor a diskette or a file
+ * that is write-protected. On failure there is nothing to free.
+ */
+bool draft_open(struct draft *draft, const char *path, const char *input, bool force,
+                struct error *err);
 /* False, with the reason in errno put into words. */
 bool draft_fail(const struct draft *draft, struct error *err);
 bool draft_publish(struct draft *draft, struct error *err);

@@ -15,8 +15,8 @@ static const struct waveform_format *find_format(const char *path)
     return NULL;
 }
 
-struct writer *writer_new(const char *path, bool force, const struct notes *notes,
-                          struct error *err)
+struct writer *writer_new(const char *path, const char *source, bool force,
+                          const struct notes *notes, struct error *err)
 {
     struct writer writer = { .format = find_format(path), .notes = notes };
 
@@ -25,7 +25,8 @@ struct writer *writer_new(const char *path, bool force, const struct notes *note
                   path);
         return NULL;
     }
-    return draft_open(&writer.draft, path, force, err) ? memory_copy(&writer, sizeof writer) : NULL;
+    return draft_open(&writer.draft, path, source, force, err) ? memory_copy(&writer, sizeof writer)
+                                                               : NULL;
 }
 
 void writer_free(struct writer *writer)

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "pdu/diskette/diskette.h"
 #include "pdu/interrupt.h"
 #include "pdu/output/messages.h"
 
@@ -119,12 +118,6 @@ struct feed *command_open(const struct invocation *call, const char *source,
     struct feed_listener listener = { .go_on = interrupt_is_absent, .notes = &messages_notes };
     struct feed_source settings;
 
-    *master = NULL;
-    if (diskette_exists(source)) {
-        error_set(err, "%s is a diskette, and holds results, not wires; \"pdu report\" sums it up",
-                  source);
-        return NULL;
-    }
     *master =
         options_source(call, source, &settings, err) ? options_master(call, source, err) : NULL;
     return *master ? feed_open(*master, 0, &settings, library, listener, err) : NULL;

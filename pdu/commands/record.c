@@ -141,6 +141,7 @@ static enum verdict run(const struct invocation *call, struct error *err)
     struct job job = {
         .start = call->options[OPTION_START],
         .length = call->options[OPTION_FOR],
+        .piecemeal = true,
         .notes = &messages_notes,
         .show_progress = messages_show_progress,
     };

@@ -53,7 +53,8 @@ static enum verdict run_report(const struct invocation *call, struct error *err)
     struct reading reading = { 0 };
     struct draft draft = { 0 };
     bool sound =
-        (!page || draft_open(&draft, page, call->options[OPTION_FORCE] != NULL, err)) &&
+        (!page || draft_open(&draft, page, call->arguments.items[1],
+                             call->options[OPTION_FORCE] != NULL, err)) &&
         read_diskette(call->arguments.items[1], &reading, err) &&
         (page ? save_page(reading.report, &draft, err) : print_report(reading.report, err)) &&
         diskette_is_whole(reading.diskette, err);

@@ -306,6 +306,26 @@ static bool check_call(const struct invocation *call, enum frame_id *frame, stru
     return *frame != FRAMES;
 }
 
+static bool check_diskettes(const struct invocation *call, const char *played, struct error *err)
+{
+    const unsigned wired = GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_LINK;
+    const char *offered = call->options[OPTION_DISKETTE];
+    const char *unfit = call->display_options[DISPLAY_INTERVAL] ? "interval" : NULL;
+
+    for (size_t i = 0; i < OPTIONS; i++)
+        if (call->options[i] && ((option_table[i].group & wired) || i == OPTION_DISKETTE))
+            unfit = option_table[i].name;
+    if (played && unfit)
+        return FAIL(err,
+                    "--%s is for a source, and %.200s is a diskette; leave it out, and choose a "
+                    "time with --seek",
+                    unfit, played);
+    return !offered || diskette_exists(offered) ||
+           FAIL(err,
+                "--diskette: there is no diskette %.200s; check the name, and that you may read it",
+                offered);
+}
+
 bool console_run(const struct invocation *call, const char *source, struct error *err)
 {
     struct console *console = NEW(struct console);
@@ -319,6 +339,7 @@ bool console_run(const struct invocation *call, const char *source, struct error
                "New here? 1 to 5 show five views of the same source, and ? explains each.");
 
     bool sound = check_call(call, &frame, err) &&
+                 check_diskettes(call, plays ? source : NULL, err) &&
                  open_session(console, call, plays ? NULL : source, err) && terminal_open(err) &&
                  open_diskettes(desk, call, err);
 

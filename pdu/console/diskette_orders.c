@@ -6,8 +6,15 @@
 #include "base/text.h"
 #include "pdu/console/printer.h"
 #include "pdu/console/recording.h"
+#include "pdu/diskette/shelf.h"
 
 enum { SHELF_MOST = 500 };
+
+bool desk_refuse_unwired(const struct desk *desk, const char *name, struct error *err)
+{
+    return FAIL(err, "%s needs wires, and a diskette holds only results; %s", name,
+                desk->session.feed ? "in frame 14, e ejects it" : "Utility opens a source");
+}
 
 ORDER(order_record)
 {
@@ -15,6 +22,8 @@ ORDER(order_record)
 
     if (session->station.recording)
         return recording_stop(session, err);
+    if (desk->player)
+        return desk_refuse_unwired(desk, words->items[0], err);
     if (words->count > 1 && !recording_stop(session, err))
         return false;
     if (words->count > 1)
@@ -170,6 +179,7 @@ void desk_clear_shelf(struct desk *desk)
     memset(&station->shelf, 0, sizeof station->shelf);
 }
 
+/* A set stands before its volumes. */
 static void shelve(struct desk *desk, const char *path)
 {
     struct station *station = &desk->session.station;
@@ -181,7 +191,11 @@ static void shelve(struct desk *desk, const char *path)
             return;
 
     bool known = diskette_summarize(path, &summary, &ignored);
+    char *set = station->restricted ? NULL : shelf_set_name(path, summary.number);
 
+    if (set)
+        shelve(desk, set);
+    free(set);
     if (known || diskette_exists(path))
         ARRAY_PUSH(station->shelf,
                    { memory_text(path), memory_text(summary.label), memory_text(summary.source),
@@ -212,7 +226,7 @@ ORDER(order_diskettes)
 
 static bool is_at_rest(const struct desk *desk, const char *path, struct error *err)
 {
-    return !desk->session.recorder || strcmp(path, recorder_path(desk->session.recorder)) != 0 ||
+    return !desk->session.recorder || !recorder_writes(desk->session.recorder, path) ||
            FAIL(err, "%s is being written; stop recording with r first", path);
 }
 

@@ -8,5 +8,7 @@ order_function order_record, order_keep, order_play, order_eject, order_seek, or
 
 /* Opens a diskette, in place of any other. */
 bool desk_play(struct desk *desk, const char *path, struct error *err);
+/* False, with the reason why the order `name` cannot be obeyed while a diskette plays. */
+bool desk_refuse_unwired(const struct desk *desk, const char *name, struct error *err);
 void desk_eject(struct desk *desk);
 void desk_clear_shelf(struct desk *desk);

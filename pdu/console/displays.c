@@ -262,6 +262,8 @@ static bool try_edit(const struct session *session, const struct library_edit *e
         sound = plan_check(&model->readings.items[i]->plan->display, &scope, err) ||
                 FAIL_AT(err, "a %s display would no longer work",
                         display_kind_names[model->readings.items[i]->plan->display.kind]);
+    sound = sound && (!session->recorder || recorder_accepts(session->recorder, trial, err) ||
+                      FAIL_AT(err, "not while recording"));
     library_free(trial);
     return sound;
 }

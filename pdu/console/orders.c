@@ -362,7 +362,7 @@ const struct order order_table[] = {
     { "hold", "", "hold the picture, or let it go on", 0, 0, 0, hold },
     { "clear", "", "clear all results, and begin a new run", 0, 0, NEEDS_WIRES, clear },
     { "diskette", "[FILE]", "where r and k record", 0, 1, NEEDS_TRUST, set_target },
-    { "record", "[FILE]", "start or stop recording", 0, 1, NEEDS_TRUST | NEEDS_WIRES, order_record },
+    { "record", "[FILE]", "start or stop recording", 0, 1, NEEDS_TRUST, order_record },
     { "keep", "", "keep this frame on the diskette", 0, 0, NEEDS_TRUST | NEEDS_WIRES, order_keep },
     { "diskettes", "", "look for diskettes again", 0, 0, 0, order_diskettes },
     { "label", "FILE TEXT", "label a diskette", 2, 2, NEEDS_TRUST, order_label },
@@ -400,9 +400,7 @@ bool orders_obey(struct desk *desk, const char *line, struct error *err)
         sound = FAIL(err, "%s is not allowed here: this terminal was started with --restricted",
                      order->name);
     else if (order && (order->needs & NEEDS_WIRES) && desk->player)
-        sound =
-            FAIL(err, "%s needs wires, and a diskette holds only results; in frame 14, e ejects it",
-                 order->name);
+        sound = desk_refuse_unwired(desk, order->name, err);
     else if (order && (order->needs & NEEDS_DISKETTE) && !desk->player)
         sound = FAIL(err, "%s needs a diskette; frame 14 opens one", order->name);
     else if (order && (words.count - 1 < order->least || words.count - 1 > order->most))

@@ -19,8 +19,10 @@ struct player {
     size_t plans_known;
     struct entry next; /* read, but not applied yet */
     bool has_next;
-    uint64_t goal;            /* the cursor is on its way here */
-    uint64_t latest, earlier; /* the last two different ticks that entries had */
+    uint64_t goal;          /* the cursor is on its way here */
+    uint64_t latest;        /* the tick of the last entry */
+    uint64_t step, earlier; /* the last two different ticks that a step stops at */
+    bool has_intervals;
     double speed;
     struct pace pace;
     uint64_t refreshed_ns;
@@ -56,6 +58,9 @@ static void learn_facts(struct player *player)
     for (; player->plans_known < facts->plan_count; player->plans_known++)
         ARRAY_PUSH(shown->model->readings,
                    reading_new(plan_copy(facts->plans[player->plans_known])));
+    for (size_t i = 0; i < facts->plan_count; i++)
+        player->has_intervals |=
+            facts->plans[i]->display.kind != DISPLAY_STATE && facts->plans[i]->interval.num != 0;
     borrow_display(shown->model, DISPLAY_HISTORY, DISPLAY_ACTIVITY);
     borrow_display(shown->model, DISPLAY_ACTIVITY, DISPLAY_HISTORY);
     shown->label = facts->label;
@@ -64,14 +69,23 @@ static void learn_facts(struct player *player)
     shown->last = facts->last;
 }
 
+/* An interval may hold thousands of states, so steps pass them, unless there is nothing else. */
+static bool ends_step(const struct player *player, const struct entry *entry)
+{
+    return !player->has_intervals || entry->record.type != RECORD_STATE;
+}
+
 static void apply(struct player *player, const struct entry *entry)
 {
     struct playback *shown = player->shown;
     const struct timebase *base = &player->facts->info.timebase;
     struct record record = entry->record;
 
+    if (entry->tick > player->step && ends_step(player, entry)) {
+        player->earlier = player->step;
+        player->step = entry->tick;
+    }
     if (entry->tick > player->latest) {
-        player->earlier = player->latest;
         player->latest = entry->tick;
         free(shown->kept);
         shown->kept = NULL;
@@ -138,7 +152,7 @@ static void rewind_to(struct player *player, uint64_t from, uint64_t goal)
     player->shown->kept = NULL;
     *player->shown->event.text = '\0';
     player->shown->loaded_from = from;
-    player->earlier = player->latest = from;
+    player->earlier = player->step = player->latest = from;
     player->has_next = false;
     player->goal = goal;
     diskette_seek(player->diskette, from);
@@ -214,8 +228,8 @@ uint64_t player_step(struct player *player, bool *changed)
 
     if (at_end && player->follow && now_ns >= player->refreshed_ns + FOLLOW_NS) {
         player->refreshed_ns = now_ns;
-        if (diskette_refresh(player->diskette))
-            learn_facts(player);
+        diskette_refresh(player->diskette);
+        learn_facts(player); /* even with nothing new: the texts that were borrowed are gone */
         if (shown->playing)
             player->goal = player->facts->last;
     } else if (shown->playing && before == player->goal) {
@@ -283,13 +297,22 @@ bool player_seek(struct player *player, const char *where, struct error *err)
     return true;
 }
 
+static void go_to_next_step(struct player *player)
+{
+    while (peek(player) && !ends_step(player, &player->next)) {
+        apply(player, &player->next);
+        player->has_next = false;
+    }
+    player->goal = peek(player) ? player->next.tick : MAX(player->goal, player->latest);
+}
+
 void player_nudge(struct player *player, bool back)
 {
     pause_here(player);
     if (back)
         go_to(player, player->earlier);
-    else if (peek(player))
-        player->goal = player->next.tick;
+    else
+        go_to_next_step(player);
     read_on(player, clock_now_ns() + SLICE_NS);
 }
 

@@ -23,7 +23,7 @@ void player_toggle(struct player *player);
 bool player_set_speed(struct player *player, const char *text, struct error *err);
 /* A time on the source's axis; start, end, earlier, later; or all, for all of it from the start. */
 bool player_seek(struct player *player, const char *where, struct error *err);
-/* To the next entry's time, or the one before. */
+/* To the next time at which there is more than a state, or the one before. */
 void player_nudge(struct player *player, bool back);
 
 /* Goes to a match. `*hit` is the reading that it is in, or NULL. */

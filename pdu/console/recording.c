@@ -5,6 +5,11 @@
 #include "pdu/commands/record.h"
 #include "pdu/diskette/diskette.h"
 
+static bool is_taken(const char *path)
+{
+    return access(path, F_OK) == 0 || diskette_exists(path);
+}
+
 static bool open_diskette(struct session *session, struct error *err)
 {
     const struct station *station = &session->station;
@@ -16,12 +21,19 @@ static bool open_diskette(struct session *session, struct error *err)
         return true;
     for (unsigned number = 1; !path; number++) {
         fresh = label_printf("probetop-%u.dsk", number);
-        path = access(fresh.text, F_OK) == 0 || diskette_exists(fresh.text) ? NULL : fresh.text;
+        path = is_taken(fresh.text) ? NULL : fresh.text;
     }
     if (!record_settings(session->call, path, &settings, err))
         return false;
     /* --force was meant for the first recording, and must not destroy that for a second. */
     settings.force &= !session->has_recorded;
+
+    bool starting = session->call->options[OPTION_RECORD] && !session->has_recorded;
+
+    if (!starting && !settings.force && !settings.append && is_taken(path))
+        return FAIL(err,
+                    "%s is there already; name another with :record FILE, or for k, :diskette FILE",
+                    path);
     session->recorder = recorder_open(&settings, station->settings[SETTING_SOURCE],
                                       &session->feed->info, session->library, err);
     session->has_recorded |= session->recorder != NULL;
@@ -37,6 +49,10 @@ bool recording_start(struct session *session, struct error *err)
     if (station->condition != CONDITION_LIVE && !session_can_replay(session))
         return FAIL(err,
                     "the source is not running, so there is nothing to record; R starts it again");
+    /* Entries are filed in order of time, so a replay cannot follow a frame that k has kept. */
+    if ((session_can_replay(session) || session->feed->status.cursor < session->catch_up) &&
+        !recording_stop(session, err))
+        return false;
     if (!open_diskette(session, err))
         return false;
     for (size_t i = 0; i < station->model->readings.count; i++)

@@ -81,17 +81,16 @@ static bool begin_volume(struct changer *changer, uint64_t number, struct error 
            load_volume(changer, err) && reuse_oldest(changer, err);
 }
 
-static bool check_replaceable(const char *path, const char *source, struct error *err)
+static bool check_replaceable(const struct changer *changer, const char *path, struct error *err)
 {
     struct stat file;
-    struct stat read;
-    bool there = stat(path, &file) == 0;
 
-    if (there && !S_ISREG(file.st_mode))
+    if (stat(path, &file) == 0 && !S_ISREG(file.st_mode))
         return FAIL(err, "%s is not a plain file; record somewhere else", path);
-    if (there && stat(source, &read) == 0 && read.st_dev == file.st_dev &&
-        read.st_ino == file.st_ino)
+    if (shelf_is_input(path, changer->header.source))
         return FAIL(err, "%s is the source itself; record somewhere else", path);
+    if (changer->library && shelf_is_input(path, library_path(changer->library)))
+        return FAIL(err, "%s is the library; record somewhere else", path);
     return drive_check_free(path, err);
 }
 
@@ -104,7 +103,7 @@ static bool clear_shelf(const struct changer *changer, struct error *err)
     for (size_t i = 0; sound && i < numbers.count; i++) {
         char *path = shelf_path(changer->name, numbers.items[i]);
 
-        sound = check_replaceable(path, changer->header.source, err);
+        sound = check_replaceable(changer, path, err);
         free(path);
     }
     for (size_t i = 0; sound && i < numbers.count; i++) {
@@ -117,6 +116,40 @@ static bool clear_shelf(const struct changer *changer, struct error *err)
     return sound;
 }
 
+static bool check_meanings(const struct changer *changer, const struct library *library,
+                           struct db *db, struct error *err)
+{
+    const char *name = definitions_find_changed(&changer->roster, library, db);
+
+    return db_check(db, err) &&
+           (!name || FAIL(err,
+                          "%s has results for another definition of %.100s; give the new one its "
+                          "own name, or use a new diskette",
+                          changer->name, name));
+}
+
+/* A set that went on without its limits would fill the disk. */
+static bool check_limits(const struct changer *changer, const struct header *past,
+                         struct error *err)
+{
+    bool in_set = changer->header.number != 0;
+
+    if (!in_set && past->number != 0)
+        return FAIL(err,
+                    "--append: %s is one volume of a set; give the set's name, which has no number",
+                    changer->name);
+    if (!in_set && changer->volume_size != 0)
+        return FAIL(err, "--volume-size: %s is a lone diskette, not a set; use a new name",
+                    changer->name);
+    if (past->keep != 0 && changer->header.keep == 0)
+        return FAIL(err,
+                    "--append: %s is a set that keeps %" PRIu64
+                    " volumes; give --volume-size and --keep again",
+                    changer->name, past->keep);
+    return !in_set || changer->volume_size != 0 ||
+           FAIL(err, "--append: %s is a set of volumes; give --volume-size again", changer->name);
+}
+
 /* Takes over the header and the displays of the volume that was written last. */
 static bool read_past(struct changer *changer, struct error *err)
 {
@@ -127,9 +160,11 @@ static bool read_past(struct changer *changer, struct error *err)
     if (!volume_open(&db, changer->path, false, &past, err))
         return false;
 
-    bool sound = splice_check(changer->path, &past, header->source, &header->info, err) &&
+    bool sound = check_limits(changer, &past, err) &&
+                 splice_check(changer->path, &past, header->source, &header->info, err) &&
                  (roster_load(&changer->roster, &db, past.extent.displays) ||
-                  FAIL(err, "--append: %s is damaged; use a new diskette", changer->path));
+                  FAIL(err, "--append: %s is damaged; use a new diskette", changer->path)) &&
+                 (check_meanings(changer, changer->library, &db, err) || FAIL_AT(err, "--append"));
 
     db_close(&db);
     past.keep = header->keep;
@@ -141,9 +176,6 @@ static bool read_past(struct changer *changer, struct error *err)
 
 static bool resume(struct changer *changer, uint64_t number, const char *label, struct error *err)
 {
-    if (number == 0 && changer->volume_size != 0)
-        return FAIL(err, "--volume-size: %s is a lone diskette, not a set; use a new name",
-                    changer->name);
     choose_volume(changer, number);
     if (!read_past(changer, err) ||
         !(number != 0 && shelf_is_protected(changer->path) ? begin_volume(changer, number + 1, err)
@@ -218,6 +250,11 @@ void changer_close(struct changer *changer)
     library_free(changer->library);
     free(changer->name);
     free(changer->path);
+}
+
+bool changer_accepts(struct changer *changer, const struct library *library, struct error *err)
+{
+    return check_meanings(changer, library, &changer->drive.db, err);
 }
 
 void changer_define(struct changer *changer, const struct library *library)

@@ -22,6 +22,8 @@ bool changer_open(struct changer *changer, const struct recorder_settings *setti
                   const char *source, const struct source_info *info, const struct library *library,
                   struct error *err);
 void changer_close(struct changer *changer);
+/* As recorder_accepts(). */
+bool changer_accepts(struct changer *changer, const struct library *library, struct error *err);
 void changer_define(struct changer *changer, const struct library *library);
 
 /* Whether this entry belongs on the next volume. */

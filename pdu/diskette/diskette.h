@@ -50,7 +50,8 @@ bool diskette_refresh(struct diskette *diskette);
 /* False if damage has been met so far, and then `err` says where. */
 bool diskette_is_whole(const struct diskette *diskette, struct error *err);
 
-/* Reads a TIME on the source's own axis, as records print it. The caller adds the place. */
+/* Reads a time on the source's own axis, as records or frames print it. The caller adds the place.
+ */
 bool diskette_parse_time(const struct diskette *diskette, const char *text, uint64_t *tick,
                          struct error *err);
 
@@ -80,13 +81,14 @@ bool diskette_find(struct diskette *diskette, const struct search *search, uint6
 /* Whether an entry matches; for the worst, whether it has the quantity. */
 bool search_matches(const struct search *search, const struct entry *entry);
 
-/* One file, for a list of them. */
+/* From outside, for a list of them. The name of a set stands for all its volumes. */
 
 struct diskette_summary {
     char label[128], source[256]; /* cut short if need be */
     struct timebase timebase;
-    uint64_t length; /* in ticks */
-    uint64_t size;   /* in bytes */
+    uint64_t first, length; /* in ticks */
+    uint64_t size;          /* in bytes */
+    uint64_t number;        /* of the newest volume; 0 for a lone diskette */
     bool protected;
 };
 

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "pdu/diskette/body.h"
 #include "pdu/diskette/changer.h"
+#include "pdu/diskette/shelf.h"
 #include "pdu/diskette/splice.h"
 
 #define COMMIT_AFTER_NS (400 * NS_PER_MS)
@@ -89,6 +90,16 @@ bool recorder_close(struct recorder *recorder, struct error *err)
 const char *recorder_path(const struct recorder *recorder)
 {
     return recorder->changer.path;
+}
+
+bool recorder_writes(const struct recorder *recorder, const char *path)
+{
+    char *volume = shelf_path(path, recorder->changer.header.number);
+    bool writes = shelf_is_input(path, recorder->changer.path) ||
+                  shelf_is_input(volume, recorder->changer.path);
+
+    free(volume);
+    return writes;
 }
 
 static void change_volume(struct recorder *recorder)
@@ -187,8 +198,15 @@ void recorder_declare(struct recorder *recorder, const struct plan *plan)
     enrol(recorder, plan, RATIO(0, 1));
 }
 
+bool recorder_accepts(struct recorder *recorder, const struct library *library, struct error *err)
+{
+    return !is_sound(recorder) || changer_accepts(&recorder->changer, library, err);
+}
+
 void recorder_define(struct recorder *recorder, const struct library *library)
 {
+    if (!recorder_accepts(recorder, library, &recorder->failure))
+        recorder->failed = true;
     if (is_sound(recorder))
         changer_define(&recorder->changer, library);
 }

@@ -32,7 +32,9 @@ bool recorder_close(struct recorder *recorder, struct error *err);
 void recorder_begin_at(struct recorder *recorder, uint64_t tick);
 /* Optional: lists a display before its first record, which fixes its number. */
 void recorder_declare(struct recorder *recorder, const struct plan *plan);
-/* Notes the definitions of a library that has changed since the recorder was opened. */
+/* Whether every name that has been recorded would keep its meaning under this library. */
+bool recorder_accepts(struct recorder *recorder, const struct library *library, struct error *err);
+/* Notes the definitions of a library that has changed. One that it does not accept is a failure. */
 void recorder_define(struct recorder *recorder, const struct library *library);
 
 /*
@@ -47,5 +49,7 @@ void recorder_keep_frame(struct recorder *recorder, uint64_t tick, const char *t
 
 /* Commits if that is due, and is cheap if not. Call it several times a second. */
 bool recorder_sync(struct recorder *recorder, struct error *err);
+/* Whether `path` names the volume being written, or its set. */
+bool recorder_writes(const struct recorder *recorder, const char *path);
 /* The volume being written, borrowed until the next call. */
 const char *recorder_path(const struct recorder *recorder);

@@ -173,6 +173,64 @@ void definitions_save(const struct library *library, uint64_t tick, struct db *d
     }
 }
 
+struct audit {
+    const struct library *library;
+    struct db *db;
+    bool *seen; /* by line */
+    const char *changed;
+};
+
+static bool is_as_stored(const struct term *name, void *context)
+{
+    struct audit *audit = context;
+
+    for (size_t i = 0; !audit->changed && i < library_line_count(audit->library); i++) {
+        const struct library_line *line = library_line(audit->library, i);
+        const struct definition *definition = &line->definition;
+
+        if (audit->seen[i] || line->kind != LINE_DEFINITION ||
+            !term_can_mean(name, definition->name) ||
+            library_find(audit->library, definition->name) != definition)
+            continue;
+        audit->seen[i] = true;
+        if (db_run(audit->db,
+                   "SELECT expression = ?2 FROM definitions WHERE name = ?1 ORDER BY rowid DESC",
+                   DB_VALUES(DB_TEXT(definition->name), DB_TEXT(definition->expression))))
+            term_visit_names(definition->term, is_as_stored, audit);
+        else
+            audit->changed = definition->name;
+    }
+    return !audit->changed;
+}
+
+static void audit_text(struct audit *audit, const char *text)
+{
+    struct term *term = text ? expression_parse(text, &(struct error){ "" }) : NULL;
+
+    if (term)
+        term_visit_names(term, is_as_stored, audit);
+    term_free(term);
+}
+
+const char *definitions_find_changed(const struct roster *roster, const struct library *library,
+                                     struct db *db)
+{
+    struct audit audit = { library, db, memory_new(library_line_count(library) + 1, sizeof(bool)),
+                           NULL };
+
+    for (size_t place = 0; place < roster->count; place++) {
+        const struct plan *plan = roster->plans[place];
+
+        for (size_t i = 0; i < plan->columns.count; i++)
+            audit_text(&audit, plan->columns.items[i].name);
+        for (enum display_option i = 0; i < DISPLAY_OPTIONS; i++)
+            if (display_option_is_signal(i))
+                audit_text(&audit, plan->display.options[i]);
+    }
+    free(audit.seen);
+    return audit.changed;
+}
+
 char *definitions_load(struct db *db)
 {
     sqlite3_stmt *row =

@@ -27,5 +27,8 @@ bool roster_load(struct roster *roster, struct db *db, uint64_t count);
 
 /* Stores those that are new or have changed, as in force from `tick`. */
 void definitions_save(const struct library *library, uint64_t tick, struct db *db);
+/* A name that the displays rest on, and that `library` defines otherwise than `db`; or NULL. */
+const char *definitions_find_changed(const struct roster *roster, const struct library *library,
+                                     struct db *db);
 /* The latest of each name, as lines of a library, for the caller to free. */
 char *definitions_load(struct db *db);

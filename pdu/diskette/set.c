@@ -85,6 +85,7 @@ static bool read_member(struct set *set, uint64_t number)
         header.extent.entries > extent->entries || header.extent.displays > set->roster.count;
 
     *extent = header.extent;
+    set->members.items[set->members.count - 1].keep = header.keep;
     take_header(set, header);
     return grown;
 }
@@ -104,16 +105,29 @@ static void forget_reused(struct set *set, const volume_numbers *numbers)
     set->members.count = kept;
 }
 
-/* A hole is expected where old volumes are reused around one that is write-protected. */
+/* An append may change --keep, so each volume answers for the time until the next was begun. */
+static bool was_reused(const struct set *set, uint64_t number)
+{
+    for (size_t i = set->members.count; i-- > 0;) {
+        const struct member *member = &set->members.items[i];
+
+        if (member->keep != 0 &&
+            add_saturating(number, member->keep) <= MIN(member->number + 1, set->header.number))
+            return true;
+    }
+    return false;
+}
+
+/* Volumes count from 1. Only --keep may leave a hole: at the start, or beside a protected one. */
 static void check_holes(struct set *set)
 {
-    for (size_t i = 1; i < set->members.count; i++) {
-        uint64_t before = set->members.items[i].number - 1;
-        uint64_t keep = set->header.keep;
+    const struct member *members = set->members.items;
+
+    for (size_t i = 0; i < set->members.count && members[i].number != 0; i++) {
+        uint64_t before = members[i].number - 1;
         struct error err;
 
-        if (before == set->members.items[i - 1].number ||
-            (keep != 0 && set->header.number - before >= keep))
+        if (before == (i > 0 ? members[i - 1].number : 0) || was_reused(set, before))
             continue;
 
         char *path = shelf_path(set->name, before);

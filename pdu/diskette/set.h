@@ -6,7 +6,7 @@
 #include "pdu/diskette/roster.h"
 
 struct member {
-    uint64_t number;
+    uint64_t number, keep;
     struct extent extent;
 };
 

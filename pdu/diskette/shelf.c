@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "base/units.h"
 
 #define EXTENSION ".dsk"
 
@@ -22,6 +23,17 @@ char *shelf_path(const char *name, uint64_t number)
     if (number == 0)
         return memory_text(name);
     return memory_format("%.*s.%03" PRIu64 "%s", (int)stem, name, number, name + stem);
+}
+
+char *shelf_set_name(const char *path, uint64_t number)
+{
+    struct label mark = label_printf(".%03" PRIu64, number);
+    size_t length = strlen(mark.text);
+    size_t stem = stem_length(path);
+
+    if (number == 0 || stem < length || strncmp(path + stem - length, mark.text, length) != 0)
+        return NULL;
+    return memory_format("%.*s%s", (int)(stem - length), path, path + stem);
 }
 
 /* Which volume of `name` a file is, or 0. Neither has a folder. */
@@ -82,6 +94,16 @@ bool shelf_is_protected(const char *path)
     struct stat status;
 
     return stat(path, &status) == 0 && !(status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH));
+}
+
+bool shelf_is_input(const char *path, const char *input)
+{
+    struct stat file;
+    struct stat source;
+
+    return stat(path, &file) == 0 &&
+           (strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &source) : stat(input, &source)) == 0 &&
+           source.st_dev == file.st_dev && source.st_ino == file.st_ino;
 }
 
 static uint64_t size_of(const char *path)

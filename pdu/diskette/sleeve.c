@@ -1,4 +1,4 @@
-/* The outside of one diskette, as the Utility frame shows it: the label and the protecting tab. */
+/* The outside of a diskette or set, as the Utility frame shows it: the label and the tab. */
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -20,25 +20,56 @@ static void copy_text(char *out, size_t size, const char *text)
     snprintf(out, size, "%.*s", (int)length, text);
 }
 
-bool diskette_summarize(const char *path, struct diskette_summary *out, struct error *err)
+/* Stops at the first failure. A name that stands for nothing is tried itself, which says why. */
+static bool visit_volumes(const char *name,
+                          bool (*visit)(const char *path, void *context, struct error *err),
+                          void *context, struct error *err)
 {
+    volume_numbers numbers = shelf_list(name);
+    bool sound = numbers.count > 0 || visit(name, context, err);
+
+    for (size_t i = 0; sound && i < numbers.count; i++) {
+        char *path = shelf_path(name, numbers.items[i]);
+
+        sound = visit(path, context, err);
+        free(path);
+    }
+    free(numbers.items);
+    return sound;
+}
+
+static bool add_volume(const char *path, void *context, struct error *err)
+{
+    struct diskette_summary *sum = context;
     struct header header;
     struct db db;
 
     if (!volume_open(&db, path, false, &header, err))
         return false;
-    *out = (struct diskette_summary){ .timebase = header.info.timebase,
-                                      .length = header.extent.last - header.extent.first,
-                                      .size = shelf_size(path),
-                                      .protected = shelf_is_protected(path) };
-    copy_text(out->label, sizeof out->label, header.label);
-    copy_text(out->source, sizeof out->source, header.source);
+    sum->timebase = header.info.timebase;
+    sum->first = MIN(sum->first, header.extent.first);
+    sum->length = header.extent.last - sum->first;
+    sum->size += shelf_size(path);
+    sum->number = header.number;
+    sum->protected &= shelf_is_protected(path);
+    copy_text(sum->label, sizeof sum->label, header.label);
+    copy_text(sum->source, sizeof sum->source, header.source);
     header_free(&header);
     db_close(&db);
     return true;
 }
 
-bool diskette_set_label(const char *path, const char *label, struct error *err)
+bool diskette_summarize(const char *path, struct diskette_summary *out, struct error *err)
+{
+    struct diskette_summary sum = { .first = TICK_NEVER, .protected = true };
+
+    if (!visit_volumes(path, add_volume, &sum, err))
+        return false;
+    *out = sum;
+    return true;
+}
+
+static bool label_volume(const char *path, void *label, struct error *err)
 {
     struct header header;
     struct db db;
@@ -48,14 +79,20 @@ bool diskette_set_label(const char *path, const char *label, struct error *err)
     if (!volume_open(&db, path, true, &header, err))
         return false;
     sqlite3_busy_timeout(db.handle, LABEL_PATIENCE_MS);
-    db_run(&db, "UPDATE volume SET label = ?", DB_VALUES(DB_TEXT(label)));
+    db_run(&db, "UPDATE volume SET label = ?", DB_VALUES(DB_TEXT(*(const char **)label)));
     header_free(&header);
     db_close(&db);
     return db_check(&db, err);
 }
 
-bool diskette_set_protected(const char *path, bool protected, struct error *err)
+bool diskette_set_label(const char *path, const char *label, struct error *err)
 {
+    return visit_volumes(path, label_volume, (void *)&label, err);
+}
+
+static bool protect_volume(const char *path, void *context, struct error *err)
+{
+    bool protected = *(bool *)context;
     const mode_t writing = S_IWUSR | S_IWGRP | S_IWOTH;
     struct stat status;
 
@@ -64,4 +101,9 @@ bool diskette_set_protected(const char *path, bool protected, struct error *err)
         return true;
     return FAIL(err, "cannot change the protection of %s: %s; check that it is yours", path,
                 strerror(errno));
+}
+
+bool diskette_set_protected(const char *path, bool protected, struct error *err)
+{
+    return visit_volumes(path, protect_volume, &protected, err);
 }

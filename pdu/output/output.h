@@ -35,6 +35,7 @@ struct output {
     const struct source_info *info;
     uint64_t start;   /* the tick at which measuring begins, if the output is told before that */
     const char *type; /* of the records in a table, or NULL for that of the first display */
+    bool replaces;    /* beginning destroys a file, so it should wait for something to put there */
     void *state;      /* the class's own */
 };
 

@@ -106,8 +106,10 @@ struct output *recording_new(const struct recorder_settings *settings,
     struct output *output = NEW(struct output);
 
     *recording = (struct recording){ .settings = *settings, .library = library, .next = next };
-    *output = (struct output){
-        .class = &recording_output, .fd = -1, .start = TICK_NEVER, .state = recording
-    };
+    *output = (struct output){ .class = &recording_output,
+                               .fd = -1,
+                               .start = TICK_NEVER,
+                               .replaces = settings->force,
+                               .state = recording };
     return output;
 }

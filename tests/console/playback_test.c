@@ -83,9 +83,11 @@ TEST(it_steps_seeks_and_searches)
     desk_type(desk, "g200ms\n");
     assert_int_equal(cursor_of(desk), 200000);
     desk_type(desk, "←");
-    assert_in_range(cursor_of(desk), 190000, 199999);
-    desk_type(desk, "→");
-    assert_int_equal(cursor_of(desk), 200000);
+    assert_int_equal(cursor_of(desk), 190000);
+    desk_type(desk, "→→");
+    assert_int_equal(cursor_of(desk), 210000);
+    desk_type(desk, "g00:00:00.3\n");
+    assert_int_equal(cursor_of(desk), 300000);
     desk_type(desk, "⇱/rig.dma > 90%\n");
     assert_int_equal(cursor_of(desk), 70000);
     desk_type(desk, "nnN");
@@ -142,7 +144,77 @@ TEST(utility_labels_and_protects_and_nothing_is_overwritten)
     assert_contains(screen_of(desk), "protected");
     shell_run(0, "cp probetop-1.dsk before");
     assert_false(orders_obey(desk, "record probetop-1.dsk", &err));
+    assert_contains(err.text, ":record FILE");
     shell_run(0, "cmp probetop-1.dsk before");
+    desk_close(desk);
+}
+
+TEST(utility_sums_up_a_set_and_protects_all_of_it)
+{
+    struct desk *desk = desk_open(RIG);
+    const struct station *station = &desk->session.station;
+    struct error err;
+    uint64_t size = 0;
+
+    shell_run(0, "pdu record sim:mm1 set.dsk --for 200s --volume-size 100kB");
+    assert_true(orders_obey(desk, "label set.dsk week", &err));
+    assert_true(orders_obey(desk, "protect set.dsk", &err));
+    assert_true(station->shelf.count > 2);
+    assert_string_equal(station->shelf.items[0].path, "set.dsk");
+    assert_string_equal(station->shelf.items[0].length.text, "200 s");
+    for (size_t i = 1; i < station->shelf.count; i++) {
+        assert_string_equal(station->shelf.items[i].label, "week");
+        assert_true(station->shelf.items[i].protected);
+        size += station->shelf.items[i].size;
+    }
+    assert_int_equal(station->shelf.items[0].size, size);
+    desk_close(desk);
+}
+
+TEST(following_takes_in_the_header_though_nothing_was_added)
+{
+    struct desk *desk = desk_open(RIG " --follow");
+    struct error err;
+
+    shell_run(0, "pdu record " RIG " idle.dsk --label before");
+    assert_true(orders_obey(desk, "play idle.dsk", &err));
+    assert_true(
+        diskette_set_label("idle.dsk", "a label that is too long for the old one's place", &err));
+    desk_settle(desk);
+    player_step(desk->player, &desk->session.changed);
+    assert_contains(desk->session.station.playback.label, "too long");
+    assert_string_equal(desk->session.station.playback.source, "rig.vcd");
+    desk_close(desk);
+}
+
+TEST(a_replay_is_not_recorded_behind_a_kept_frame)
+{
+    struct desk *desk = desk_open(RIG);
+
+    desk_settle(desk);
+    desk_type(desk, "kr");
+    desk_settle(desk);
+    desk_close(desk);
+    assert_contains(shell_run(0, "pdu play probetop-1.dsk --format json").out, "\"frame\"");
+    shell_run(0, "pdu activity probetop-2.dsk --for 20ms");
+}
+
+TEST(while_recording_meanings_stay_and_r_stops_it_in_playback_too)
+{
+    struct desk *desk = desk_open(RIG);
+    struct error err;
+
+    shell_run(0, "pdu record " RIG " other.dsk");
+    desk_type(desk, "r");
+    assert_false(orders_obey(desk, "redefine waiting rig.req", &err));
+    assert_contains(err.text, "another definition of waiting");
+    assert_true(orders_obey(desk, "redefine page rig.pc[15:8]", &err));
+    assert_true(orders_obey(desk, "play other.dsk", &err));
+    assert_true(desk->session.station.recording);
+    desk_type(desk, "r");
+    assert_false(desk->session.station.recording);
+    assert_false(orders_obey(desk, "record", &err));
+    assert_contains(err.text, "needs wires");
     desk_close(desk);
 }
 
@@ -156,6 +228,7 @@ TEST(quitting_completes_the_recording)
     window_press("q", "14/16 Playback");
     window_press("Home K", "Kept at");
     window_press("1", "busy");
+    window_press("c", "Utility opens a source");
     window_press("q", "status 0");
     assert_contains(shell_run(0, "pdu play run.dsk --format json").out, "\"type\":\"activity\"");
 }
@@ -197,6 +270,11 @@ int main(void)
         cmocka_unit_test_setup(only_the_look_of_a_played_display_can_change, start_clean),
         cmocka_unit_test_setup(kept_frames_and_alerts_are_found, start_clean),
         cmocka_unit_test_setup(utility_labels_and_protects_and_nothing_is_overwritten, start_clean),
+        cmocka_unit_test_setup(utility_sums_up_a_set_and_protects_all_of_it, start_clean),
+        cmocka_unit_test_setup(following_takes_in_the_header_though_nothing_was_added, start_clean),
+        cmocka_unit_test_setup(a_replay_is_not_recorded_behind_a_kept_frame, start_clean),
+        cmocka_unit_test_setup(while_recording_meanings_stay_and_r_stops_it_in_playback_too,
+                               start_clean),
         cmocka_unit_test_setup_teardown(quitting_completes_the_recording, start_clean,
                                         window_close),
         cmocka_unit_test_setup_teardown(

@@ -92,6 +92,7 @@ TEST(seeking_and_searching_pick_intervals)
 {
     record_small_capture();
     assert_string_equal(starts("--seek 120us"), "0.00012 0.00013\n");
+    assert_string_equal(starts("--seek 00:00:00.00012"), "0.00012 0.00013\n");
     assert_string_equal(starts("--seek 119us"), "0.00011 0.00012 0.00013\n");
     assert_string_equal(starts("--find 'a > 50%'"), "0.00011\n");
     assert_string_equal(starts("--find 'a >= 0.5'"), "0.00011 0.00012\n");
@@ -125,10 +126,34 @@ TEST(mistakes_are_explained)
         { "record sim:mm1 s.dsk --append --for 1s", "was recorded from s.vcd" },
         { "record s.vcd s.dsk --append --resample 1kHz", "counts in ticks of" },
         { "activity s.vcd nothing --record s.dsk --force", "nothing" },
+        { "record s.vcd s.dsk --force --start 999s", "not before the end" },
+        { "record - s.dsk --force --start 999s <s.vcd", "not before the end" },
+        { "activity s.vcd --record s.dsk --force --clock 'a & !a'", "never rises" },
+        { "record bad.vcd s.dsk --force", "bad.vcd" },
+        { "record - s.vcd --force <s.vcd", "the source itself" },
+        { "record s.vcd s.sig --force --library s.sig", "is the library" },
+        { "record s.vcd s.dsk --append --library other.sig", "another definition of idle" },
+        { "record s.dsk n.dsk", "results, not wires" },
+        { "capture s.dsk n.vcd", "results, not wires" },
+        { "capture s.vcd s.vcd --force", "what this command reads" },
+        { "capture - s.vcd --force <s.vcd", "what this command reads" },
+        { "capture s.vcd s.safe.vcd --force", "write-protected" },
+        { "capture s.vcd s.copy.vcd --force", "is a diskette" },
+        { "report s.dsk --html ./s.dsk --force", "what this command reads" },
+        { "report s.dsk --html s.copy.vcd --force", "is a diskette" },
+        { "report s.dsk --html s.safe.vcd --force", "write-protected" },
+        { "play s.dsk --seek 00:61:00", "write it as 01:30:00" },
+        { "play s.dsk --seek 1:30", "write it as 01:30:00" },
+        { "console s.dsk --start 1us", "--start is for a source" },
+        { "console s.dsk --for 1us", "--for is for a source" },
+        { "console s.dsk --interval 1us", "--interval is for a source" },
+        { "console s.vcd --diskette none.dsk", "no diskette none.dsk" },
     };
 
     record_small_capture();
-    shell_run(0, "cksum s.* >before");
+    shell_write_text("other.sig", "signal idle = a\n");
+    shell_run(0, "cp s.vcd s.safe.vcd && chmod a-w s.safe.vcd && cp s.dsk s.copy.vcd &&"
+                 " { cat s.vcd; echo '#20 1!'; } >bad.vcd && cksum s.* >before");
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_contains(shell_run(2, "pdu %s", cases[i][0]).err, cases[i][1]);
     shell_run(0, "chmod a-w s.dsk");
@@ -145,6 +170,39 @@ TEST(without_a_library_the_source_or_every_probe_decides)
                  "activity,history,state,spectrum,wordmap");
     assert_query("m.dsk", "SELECT count(*) FROM spectrum", "2");
     assert_query("p.dsk", "SELECT count(DISTINCT signal) FROM activity", "5");
+}
+
+TEST(a_run_of_set_length_is_recorded_by_the_second_unless_it_is_of_a_file)
+{
+    record_small_capture();
+    shell_write_text("busy.sig", "activity server.busy\nhistory server.wait\n");
+    shell_run(0, "pdu record sim:mm1 long.dsk --for 200s --library busy.sig &&"
+                 " pdu record s.vcd file.dsk --for 30us &&"
+                 " pdu activity sim:mm1 --for 5s --record printed.dsk");
+    assert_query("long.dsk", "SELECT count(*) || ' ' || max(length) FROM activity", "400 1.0");
+    assert_query("file.dsk", "SELECT count(*) FROM entries", "1");
+    assert_query("printed.dsk", "SELECT count(*) FROM entries", "1");
+}
+
+TEST(seeking_takes_the_time_of_the_top_line)
+{
+    shell_write_text(
+        "days.vcd",
+        "$timescale 1s $end $var wire 1 ! a $end $enddefinitions $end\n#0 0!\n#93786\n");
+    shell_run(0, "pdu record days.vcd s.dsk --force --start 93780s --interval 1s");
+    assert_string_equal(starts("--seek '1d 02:03:04'"), "93784 93785\n");
+    assert_string_equal(starts("--seek 26:03:05"), "93785\n");
+}
+
+TEST(only_definitions_that_were_recorded_must_keep_their_meaning)
+{
+    const char *record = "pdu activity s.vcd outer --library m.sig --record meaning.dsk --append";
+
+    record_small_capture();
+    shell_write_text("m.sig", "signal inner = a\nsignal outer = !inner\nsignal spare = a\n");
+    shell_run(0, "%s && sed -i 's/spare = a/spare = !a/' m.sig && %s", record, record);
+    assert_contains(shell_run(2, "sed -i 's/inner = a/inner = !a/' m.sig && %s", record).err,
+                    "another definition of inner");
 }
 
 TEST(appending_continues_the_axis_after_a_gap)
@@ -183,7 +241,14 @@ TEST(volumes_lose_and_double_nothing)
     shell_run(0, "tail -n 4000 live >last && pdu play v.dsk --seek 400s --format json | tail -n +2 "
                  "| cmp - last");
     assert_contains(shell_run(2, "pdu record sim:mm1 v.dsk --for 1s").err, "as a set of volumes");
-    shell_run(0, "rm v.003.dsk");
+    assert_contains(shell_run(2, "pdu record sim:mm1 v.dsk --for 1s --append").err,
+                    "give --volume-size again");
+    assert_contains(shell_run(2, "pdu record sim:mm1 v.002.dsk --for 1s --append").err,
+                    "one volume of a set");
+    assert_contains(shell_run(2, "pdu report v.002.dsk --html v.dsk").err, "is a diskette");
+    assert_contains(shell_run(2, "mv v.001.dsk away && pdu play v.dsk --type gap").err,
+                    "v.001.dsk is missing");
+    shell_run(0, "mv away v.001.dsk && rm v.003.dsk");
 
     struct shell_result holed = shell_run(2, "pdu play v.dsk --type gap --format json");
 
@@ -208,6 +273,15 @@ TEST(keep_reuses_the_oldest_unless_it_is_protected)
                     "volumes are missing");
 }
 
+TEST(keep_must_be_given_again_and_may_change)
+{
+    const char *record = "pdu " TICKER " --format csv --record r.dsk --volume-size 100kB --append";
+
+    shell_run(0, "%s --for 600s --keep 2 && [ ! -e r.001.dsk ]", record);
+    assert_contains(shell_run(2, "%s --for 1s", record).err, "keeps 2 volumes");
+    shell_run(0, "%s --for 1s --keep 50 && pdu play r.dsk --type gap", record);
+}
+
 TEST(a_follower_sees_new_volumes_and_a_restart)
 {
     shell_run(0, "pdu " TICKER " --for 1s --record f.dsk --volume-size 100kB");
@@ -218,10 +292,12 @@ TEST(a_follower_sees_new_volumes_and_a_restart)
     shell_run(0,
               "pdu " TICKER " --for 300s --record f.dsk --volume-size 100kB --append --format csv");
 
-    pid_t recorder = shell_start("exec pdu record sim:mm1 f.dsk --append --interval 50ms");
+    pid_t recorder =
+        shell_start("exec pdu record sim:mm1 f.dsk --append --interval 50ms --volume-size 1MB");
 
     shell_eventually("grep -q spectrum followed");
-    assert_contains(shell_run(2, "pdu record sim:mm1 f.dsk --append").err, "is being recorded");
+    assert_contains(shell_run(2, "pdu record sim:mm1 f.dsk --append --volume-size 1MB").err,
+                    "is being recorded");
     assert_int_equal(shell_finish(recorder, SIGTERM), 0);
     shell_eventually("pdu play f.dsk --format json | cmp - followed");
     assert_int_equal(shell_finish(follower, SIGINT), 0);
@@ -235,10 +311,14 @@ int main(void)
         cmocka_unit_test(seeking_and_searching_pick_intervals),
         cmocka_unit_test(mistakes_are_explained),
         cmocka_unit_test(without_a_library_the_source_or_every_probe_decides),
+        cmocka_unit_test(a_run_of_set_length_is_recorded_by_the_second_unless_it_is_of_a_file),
+        cmocka_unit_test(seeking_takes_the_time_of_the_top_line),
+        cmocka_unit_test(only_definitions_that_were_recorded_must_keep_their_meaning),
         cmocka_unit_test(appending_continues_the_axis_after_a_gap),
         cmocka_unit_test(the_gap_reaches_the_first_interval_though_a_state_comes_before_it),
         cmocka_unit_test(volumes_lose_and_double_nothing),
         cmocka_unit_test(keep_reuses_the_oldest_unless_it_is_protected),
+        cmocka_unit_test(keep_must_be_given_again_and_may_change),
         cmocka_unit_test(a_follower_sees_new_volumes_and_a_restart),
     };
 

@@ -136,6 +136,15 @@ bool units_parse_time(const char *text, struct duration *out, struct error *err)
     return true;
 }
 
+bool units_parse_time_unit(const char *text, struct ratio *out)
+{
+    const struct suffix *suffix = parse_quantity(text, time_suffixes, out);
+
+    if (!suffix)
+        suffix = parse_quantity(label_printf("1 %s", text).text, time_suffixes, out);
+    return suffix && *suffix->name && out->num > 0;
+}
+
 bool units_parse_rate(const char *text, struct ratio *out, struct error *err)
 {
     if (!parse_quantity(text, rate_suffixes, out) || out->num == 0)

@@ -15,6 +15,8 @@ bool units_scan_decimal(const char **text, struct ratio *out);
 
 /* The messages of these quote the text; the caller adds the place. */
 bool units_parse_time(const char *text, struct duration *out, struct error *err);
+/* In seconds, and above 0: a bare unit such as "ms", or a TIME that has one. */
+bool units_parse_time_unit(const char *text, struct ratio *out);
 /* In hertz, and above 0. */
 bool units_parse_rate(const char *text, struct ratio *out, struct error *err);
 /* In bytes, from such as "64MB" or "1GiB". */

@@ -57,6 +57,19 @@ void channel_request(struct channel *channel, const uint8_t *code, size_t size)
     buffer_add(&channel->request, code, size);
 }
 
+static void tell_of_idle_hints(struct channel *channel, const char *name)
+{
+    enum hint hint = hints_first(&channel->options.hints);
+    bool served = channel->streams->served != NULL;
+    struct error note;
+
+    if (hint == HINTS || (!served && source_find_driver(name, &name) == &capture_driver))
+        return;
+    error_set(&note, "--%s is not used: %s", hint_names[hint],
+              served ? "a shared DCU takes it when it is started" : "it is for captures");
+    record_encode(&channel->outbox, &(struct record){ .type = RECORD_NOTE, .text = note.text });
+}
+
 static struct stream *find_stream(struct channel *channel, const struct instruction *in,
                                   struct error *err)
 {
@@ -76,6 +89,9 @@ static struct stream *find_stream(struct channel *channel, const struct instruct
                                                 "takes them when it is started" });
 
     char *name = memory_slice((const char *)in->tail, in->count);
+
+    tell_of_idle_hints(channel, name);
+
     struct stream *stream = stream_open(channel->streams, name, &channel->options, err);
 
     channel->options = (struct source_options){ 0 };
@@ -117,6 +133,15 @@ static bool diagnose(struct channel *channel, const struct instruction *in, stru
     return true;
 }
 
+static bool take_hint(struct channel *channel, const struct instruction *in, struct error *err)
+{
+    char *text = memory_slice((const char *)in->tail, in->count);
+    bool sound = hints_take(&channel->options.hints, text, err);
+
+    free(text);
+    return sound;
+}
+
 /* The instructions that need no open source. */
 static bool prepare(struct channel *channel, const struct instruction *in, struct error *err)
 {
@@ -129,6 +154,8 @@ static bool prepare(struct channel *channel, const struct instruction *in, struc
     case ISA_RATE:
         channel->options.rate = instruction_ratio(in, 0);
         return true;
+    case ISA_HINT:
+        return take_hint(channel, in, err);
     case ISA_BACKLOG:
         channel->options.backlog = in->arg[0];
         return true;

@@ -23,6 +23,8 @@ static const char usage[] =
     "  --backlog SIZE   how far a client may fall behind before it gets a gap (32MiB)\n"
     "  --raw N          the input is bare samples of N probes\n"
     "  --rate RATE      the sample rate of input that states none\n"
+    "  --threshold VOLTS, --hysteresis, --columns, --time-unit, --decimal, --dates\n"
+    "                   how to read a capture, as \"pdu help probes\" explains\n"
     "The DCU is Probetop's data collecting unit. To measure something, run pdu.\n";
 
 /* Moves the link off standard input, so that the source "-" cannot read from it. */
@@ -79,6 +81,8 @@ static bool take_value(const char *option, const char *value, struct shared_sett
         return units_parse_whole(value, 1, ISA_RAW_PROBES, &out->options.raw, err);
     if (strcmp(option, "rate") == 0)
         return units_parse_rate(value, &out->options.rate, err);
+    if (hints_find(option) < HINTS)
+        return hints_set(&out->options.hints, hints_find(option), value, err);
     if (strcmp(option, "backlog") == 0)
         return units_parse_size(value, &out->options.backlog, err);
     *(strcmp(option, "group") == 0 ? &out->group : &out->path) = value;
@@ -95,7 +99,8 @@ static bool take_word(struct word_reader *reader, struct shared_settings *out, s
         out->outputs = true;
         return words_value(reader, NULL, err) != NULL;
     }
-    if (!*reader->option || !text_is_one_of(reader->option, "listen group backlog raw rate"))
+    if (!*reader->option || (hints_find(reader->option) == HINTS &&
+                             !text_is_one_of(reader->option, "listen group backlog raw rate")))
         return FAIL(err, "\"%.60s\" has no place here; \"dcu --help\" shows the usage",
                     reader->word);
 

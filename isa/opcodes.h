@@ -32,6 +32,7 @@ enum isa_place { ISA_SENT = 1, ISA_STORED = 2, ISA_EITHER = 3 };
     X(CLOCK,      0x09, EITHER, "n",      "clock", "sample all probes before each rise of the node, and go on with an empty panel") \
     X(RESAMPLE,   0x0a, EITHER, "r",      "rate", "sample all probes at that rate, and go on with an empty panel") \
     X(GRAIN,      0x0b, SENT,   "q",      "rows", "the next `open` hands on at most that many samples or changes at a time") \
+    X(HINT,       0x0c, SENT,   "s",      "setting", "tell the next `open` what a capture does not say: an option of `pdu`, as \"threshold=1.5V\"") \
     X(CONNECT,    0x10, EITHER, "np",     "node, probe", "the node follows a probe") \
     X(NOT,        0x11, EITHER, "nn",     "node, a", "the node is high while a is low") \
     X(AND,        0x12, EITHER, "nnn",    "node, a, b", "high while both are") \

@@ -163,6 +163,14 @@ static bool open_source(struct feed *feed, const struct feed_source *source, str
         EMIT(code, RAW, source->raw);
     if (source->rate.num)
         EMIT(code, RATE, source->rate.num, source->rate.den);
+    for (enum hint hint = 0; hint < HINTS; hint++) {
+        if (source->hints[hint]) {
+            char *setting = memory_format("%s=%s", hint_names[hint], source->hints[hint]);
+
+            instruction_encode_bytes(code, ISA_HINT, setting, strlen(setting));
+            free(setting);
+        }
+    }
     if (source->backlog)
         EMIT(code, BACKLOG, source->backlog);
     if (source->grain)

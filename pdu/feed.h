@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "isa/hints.h"
 #include "pdu/master.h"
 #include "pdu/totals.h"
 #include "signals-lib/plan.h"
@@ -14,6 +15,7 @@ struct feed_source {
     uint64_t raw, backlog, grain;
     struct ratio rate, resample;
     const char *clock;
+    const char *hints[HINTS];
     const struct feed *beside; /* if not NULL, join its source instead, */
     uint64_t from;             /* at this tick, which may lie in the backlog */
 };

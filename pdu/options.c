@@ -48,6 +48,17 @@ const struct option_info option_table[OPTIONS] = {
     [OPTION_RESAMPLE] = { "resample", "RATE", GROUP_CLOCK, "sample at this rate" },
     [OPTION_RAW] = { "raw", "N", GROUP_SOURCE, "the input is bare samples of N probes" },
     [OPTION_RATE] = { "rate", "RATE", GROUP_SOURCE, "the sample rate of input that states none" },
+    [OPTION_THRESHOLD] = { "threshold", "VOLTS", GROUP_SOURCE,
+                           "analog channels are high above this; or 1.5,CH2=0.9" },
+    [OPTION_HYSTERESIS] = { "hysteresis", "VOLTS", GROUP_SOURCE,
+                            "a band around the threshold, in which levels hold" },
+    [OPTION_COLUMNS] = { "columns", "NAME=ROLE,...", GROUP_SOURCE,
+                         "time, logic, analog, hex, decimal, octal, binary, skip" },
+    [OPTION_TIME_UNIT] = { "time-unit", "UNIT", GROUP_SOURCE,
+                           "of a table's times, where it states none" },
+    [OPTION_DECIMAL] = { "decimal", HINT_DECIMALS, GROUP_SOURCE, "the decimal mark of a table" },
+    [OPTION_DATES] = { "dates", HINT_DATE_ORDERS, GROUP_SOURCE,
+                       "how a table writes such as 01/02/2026" },
     [OPTION_BACKLOG] = { "backlog", "SIZE", GROUP_SOURCE,
                          "how much of the source's past the DCU keeps" },
     [OPTION_LIBRARY] = { "library", "FILE", GROUP_LIBRARY,
@@ -137,6 +148,13 @@ bool options_source(const struct invocation *call, const char *name, struct feed
         return FAIL_AT(err, "--resample");
     if (given[OPTION_BACKLOG] && !units_parse_size(given[OPTION_BACKLOG], &out->backlog, err))
         return FAIL_AT(err, "--backlog");
+    for (enum hint hint = 0; hint < HINTS; hint++) {
+        out->hints[hint] = given[OPTION_THRESHOLD + hint];
+        if (out->hints[hint] && !hints_set(&(struct hints){ 0 }, hint, out->hints[hint], err))
+            return FAIL_AT(err, "--%s", hint_names[hint]);
+    }
+    if (given[OPTION_HYSTERESIS] && !given[OPTION_THRESHOLD])
+        return FAIL(err, "--hysteresis is a band around a threshold; give --threshold too");
     if (given[OPTION_CLOCK] && given[OPTION_RESAMPLE])
         return FAIL(err, "--clock and --resample are both sampling clocks; give one of them");
     return true;

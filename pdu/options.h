@@ -56,6 +56,12 @@ enum option {
     OPTION_RESAMPLE,
     OPTION_RAW,
     OPTION_RATE,
+    OPTION_THRESHOLD, /* from here on, in the order of enum hint */
+    OPTION_HYSTERESIS,
+    OPTION_COLUMNS,
+    OPTION_TIME_UNIT,
+    OPTION_DECIMAL,
+    OPTION_DATES,
     OPTION_BACKLOG,
     OPTION_LIBRARY,
     OPTION_VIA,

@@ -6,12 +6,14 @@
 #pragma once
 
 #include "dcu/sources/outlet.h"
+#include "isa/hints.h"
 
 /* All zeros is the default. */
 struct source_options {
     uint64_t raw;      /* probes in a raw sample */
     struct ratio rate; /* in hertz, for input that states none */
     uint64_t backlog, grain;
+    struct hints hints;
 };
 
 struct source_driver {

@@ -61,6 +61,10 @@ static bool open_feed(struct session *session, char *const settings[SETTINGS],
     call.options[OPTION_RATE] = settings[SETTING_RATE];
     call.options[OPTION_CLOCK] = settings[SETTING_CLOCK];
     call.options[OPTION_RESAMPLE] = settings[SETTING_RESAMPLE];
+    /* Hints describe one file: the source of the command line. */
+    if (!first && strcmp(name, session->given_source) != 0)
+        for (enum hint hint = 0; hint < HINTS; hint++)
+            call.options[OPTION_THRESHOLD + hint] = NULL;
     if (!options_source(&call, name, &opening->source, err))
         return false;
     opening->same = !first && strcmp(name, session->station.settings[SETTING_SOURCE]) == 0;

@@ -38,6 +38,7 @@ void trace_init(struct trace *trace)
 void trace_free(struct trace *trace)
 {
     free(trace->bits - LEAD_WORDS);
+    free(trace->formula);
 }
 
 void trace_hold(struct trace *trace, bool level)

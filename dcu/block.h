@@ -18,6 +18,7 @@ struct block {
 struct trace {
     uint64_t *bits; /* the top bit of bits[-1] is the level before; those past the rows are noise */
     bool steady;    /* all BLOCK_ROWS bits are equal, though the level before may differ */
+    struct formula *formula; /* of a sensor, whose bits stay low; else NULL. The trace owns it. */
 };
 
 static inline uint64_t block_time(const struct block *block, size_t row)

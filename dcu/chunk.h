@@ -4,6 +4,8 @@
  * sample; in a change list the probes lie in 64-bit lanes, and probe p is bit p % 64 of lane p
  * / 64.
  *
+ * A sensor has a lane to itself, whose value is the bits of a double: the last reading, or NAN.
+ *
  * Chunks follow each other without holes. A change may stand at a chunk's very end, and a chunk
  * may have no length: such changes show in the first row of the next chunk that has one. So a
  * source can hand on what it has at any moment, even halfway through one tick's changes.
@@ -18,6 +20,7 @@ struct change {
     uint64_t tick;
     uint64_t value; /* of the whole lane, from this tick on */
     uint32_t lane;
+    uint32_t weight; /* of a sensor's reading, among those of an interval; else 0 */
 };
 
 struct chunk {
@@ -30,6 +33,7 @@ struct chunk {
     const struct change *changes; /* in order of time; of several at one tick, the last stands */
     size_t change_count;
     uint32_t lanes;    /* that the source has so far */
+    uint32_t entries;  /* in its catalogue so far */
     uint32_t progress; /* millionths of a file */
 };
 

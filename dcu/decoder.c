@@ -4,18 +4,24 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "isa/sensor.h"
 
 enum {
     STEADY_RUN = 1024,            /* equal samples are skipped in runs of this many */
     LISTED_ROWS = BLOCK_ROWS / 2, /* leaves room for the rows that the panel adds */
 };
 
-/* The connected probes of one lane. */
+struct range {
+    double least, most;
+};
+
+/* The connected probes of one lane. In a sensor's lane, each is whether it is in some range. */
 struct tap {
     uint32_t lane;
     uint64_t connected;
     uint64_t value, touched; /* while a block is drawn */
     struct trace *traces[64];
+    struct range *ranges; /* 64 of them, or NULL */
 };
 
 /* Of 64 probes: their levels now, and before the tick at which those last changed. */
@@ -50,6 +56,8 @@ void decoder_free(struct decoder *decoder)
     free(decoder->levels.items);
     buffer_free(&decoder->sample);
     free(decoder->tap_of_lane.items);
+    for (size_t i = 0; i < decoder->taps.count; i++)
+        free(decoder->taps.items[i].ranges);
     free(decoder->taps.items);
     free(decoder->planes.items);
     free(decoder);
@@ -72,6 +80,7 @@ static void remove_tap(struct decoder *decoder, struct tap *tap)
 {
     uint32_t lane = tap->lane;
 
+    free(tap->ranges);
     *tap = decoder->taps.items[--decoder->taps.count];
     decoder->tap_of_lane.items[tap->lane] = decoder->tap_of_lane.items[lane];
     decoder->tap_of_lane.items[lane] = 0;
@@ -94,6 +103,36 @@ void decoder_connect(struct decoder *decoder, uint32_t probe, struct trace *trac
     if (!tap->connected)
         remove_tap(decoder, tap);
     decoder->planes.count = 0;
+}
+
+bool decoder_compare(struct decoder *decoder, uint32_t lane, double least, double most,
+                     struct trace *trace, uint32_t *probe, struct error *err)
+{
+    struct tap *tap = find_tap(decoder, lane);
+
+    if (tap && (!tap->ranges || tap->connected == UINT64_MAX))
+        return FAIL(err, "a sensor takes up to 64 comparisons at once, and no CONNECT");
+    *probe = 64 * lane + (tap ? (uint32_t)__builtin_ctzll(~tap->connected) : 0);
+    decoder_connect(decoder, *probe, trace);
+    tap = &decoder->taps.items[decoder->tap_of_lane.items[lane] - 1];
+    if (!tap->ranges)
+        tap->ranges = memory_new(64, sizeof *tap->ranges);
+    tap->ranges[*probe % 64] = (struct range){ least, most };
+    return true;
+}
+
+/* The levels of the tap's probes while its lane has this value. */
+static uint64_t levels_of(const struct tap *tap, uint64_t value)
+{
+    double reading = real_from_bits(value);
+    uint64_t levels = 0;
+
+    if (__builtin_expect(!tap->ranges, true))
+        return value;
+    FOR_EACH_BIT (bit, tap->connected)
+        levels |= (uint64_t)(reading >= tap->ranges[bit].least && reading <= tap->ranges[bit].most)
+                  << bit;
+    return levels;
 }
 
 bool decoder_is_connected(const struct decoder *decoder, uint32_t probe)
@@ -146,8 +185,10 @@ bool decoder_level_before(const struct decoder *decoder, uint32_t probe, uint64_
         return decoder->sample.bytes[probe / 8] >> probe % 8 & 1;
 
     const struct levels *levels = &decoder->levels.items[probe / 64];
+    const struct tap *tap = find_tap(decoder, probe / 64);
 
-    return (levels->changed < tick ? levels->now : levels->before) >> probe % 64 & 1;
+    return tap &&
+           levels_of(tap, levels->changed < tick ? levels->now : levels->before) >> probe % 64 & 1;
 }
 
 void decoder_leave(struct decoder *decoder)
@@ -185,7 +226,7 @@ static void fill_from_changes(struct decoder *decoder, struct block *block)
 
     apply_changes(decoder, block->start);
     for (size_t i = 0; i < decoder->taps.count; i++) {
-        taps[i].value = decoder->levels.items[taps[i].lane].now;
+        taps[i].value = levels_of(&taps[i], decoder->levels.items[taps[i].lane].now);
         taps[i].touched = 0;
     }
     for (size_t at = decoder->applied; at < chunk->change_count; at++) {
@@ -195,7 +236,7 @@ static void fill_from_changes(struct decoder *decoder, struct block *block)
             continue;
 
         struct tap *tap = &taps[tap_of_lane[change->lane] - 1];
-        uint64_t differ = (tap->value ^ change->value) & tap->connected;
+        uint64_t differ = (tap->value ^ levels_of(tap, change->value)) & tap->connected;
         bool new_row = differ && change->tick != decoder->times[block->rows - 1];
 
         if (new_row && block->rows == LISTED_ROWS)
@@ -207,7 +248,8 @@ static void fill_from_changes(struct decoder *decoder, struct block *block)
         draw_change(tap, differ, block->rows - 1);
     }
     for (size_t i = 0; i < decoder->taps.count; i++)
-        finish_tap(&taps[i], decoder->levels.items[taps[i].lane].now, block->rows);
+        finish_tap(&taps[i], levels_of(&taps[i], decoder->levels.items[taps[i].lane].now),
+                   block->rows);
 }
 
 /* How many of the samples equal the first, in whole runs, or all of them. */

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/error.h"
 #include "dcu/block.h"
 #include "dcu/chunk.h"
 #include "dcu/kernels/kernels.h"
@@ -15,6 +16,10 @@ void decoder_free(struct decoder *decoder);
 
 /* From now on decoder_fill() draws the probe into `trace`; NULL disconnects it. */
 void decoder_connect(struct decoder *decoder, uint32_t probe, struct trace *trace);
+/* The same for a trace that is high while a sensor's last reading is from `least` to `most`. It
+ * gets a `*probe` to be disconnected by. */
+bool decoder_compare(struct decoder *decoder, uint32_t lane, double least, double most,
+                     struct trace *trace, uint32_t *probe, struct error *err);
 bool decoder_is_connected(const struct decoder *decoder, uint32_t probe);
 
 /* Every chunk is entered and then left, in order, even one that is not measured. */

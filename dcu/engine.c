@@ -17,6 +17,7 @@ struct engine {
     const struct block *block; /* evaluated, with the cursor in it */
     uint64_t cursor, limit, watched;
     uint64_t read_to; /* the end of the last chunk */
+    uint64_t known;   /* entries of the catalogue */
     uint32_t progress;
     char *gap; /* the reason for the gap that has lasted since `gap_start` */
     uint64_t gap_start;
@@ -34,6 +35,7 @@ struct engine *engine_new(struct stream *stream, uint64_t tick, const struct ker
     engine->rack.outbox = outbox;
     engine->cursor = tick;
     engine->limit = TICK_NEVER;
+    engine->known = UINT64_MAX;
     return engine;
 }
 
@@ -158,9 +160,12 @@ bool engine_configure(struct engine *engine, const struct instruction *in, struc
 {
     if (in->opcode == ISA_CLOCK || in->opcode == ISA_RESAMPLE)
         return use_clock(engine, in, err);
-    if (in->opcode == ISA_CONNECT && !catalogue_has(stream_catalogue(engine->stream), in->arg[1]))
+    if (in->opcode == ISA_SENSOR && engine->sampler)
+        return FAIL(err, "a sensor's readings cannot be sampled; leave out --clock and --resample");
+    if ((in->opcode == ISA_CONNECT || in->opcode == ISA_SENSOR) &&
+        !catalogue_has(stream_catalogue(engine->stream), in->arg[1]))
         return FAIL(err, "the source has no probe p%" PRIu64 "; list its catalogue", in->arg[1]);
-    if (in->opcode < ISA_COUNTERS || in->opcode == ISA_START)
+    if (in->opcode < ISA_COUNTERS || in->opcode == ISA_START || in->opcode == ISA_EXTEND)
         leave_block(engine);
     if (in->opcode < ISA_COUNTERS)
         return panel_define(engine->panel, in, err);
@@ -172,6 +177,16 @@ void engine_break(struct engine *engine, enum part part)
 {
     panel_break(engine->panel, part == PART_PANEL);
     engine->rack.broken = part;
+}
+
+void engine_know(struct engine *engine, uint64_t entries)
+{
+    engine->known = entries;
+}
+
+bool engine_has_news(const struct engine *engine)
+{
+    return engine->chunk && engine->chunk->entries > engine->known && !engine->ended;
 }
 
 /* A gap is reported once it is over, however many chunks it came in. */
@@ -277,6 +292,7 @@ static struct span span_to(const struct engine *engine, uint64_t to)
     const struct block *block = engine->block;
 
     return (struct span){ .block = block,
+                          .chunk = engine->chunk,
                           .from = engine->cursor,
                           .to = to,
                           .first_row = block_row_from(block, engine->cursor),

@@ -36,6 +36,9 @@ const struct source_info *engine_info(const struct engine *engine);
 bool engine_configure(struct engine *engine, const struct instruction *in, struct error *err);
 /* Nodes or units of that part that are made from now on have an input stuck low. */
 void engine_break(struct engine *engine, enum part part);
+/* KNOWN, and whether the cursor has come to probes beyond that many. */
+void engine_know(struct engine *engine, uint64_t entries);
+bool engine_has_news(const struct engine *engine);
 void engine_limit(struct engine *engine, uint64_t tick);
 
 enum outcome engine_skip(struct engine *engine, uint64_t tick, struct error *err);

@@ -77,6 +77,9 @@ enum outcome monitor_execute(struct engine *engine, const struct instruction *in
                       &(struct record){
                           .type = RECORD_MARK, .start = now, .end = now, .number = in->arg[0] });
         return OUTCOME_DONE;
+    case ISA_KNOWN:
+        engine_know(engine, in->arg[0]);
+        return OUTCOME_DONE;
     case ISA_LIMIT:
         engine_limit(engine, in->arg[0]);
         return OUTCOME_DONE;
@@ -178,7 +181,7 @@ enum outcome monitor_run(struct monitor *monitor, struct engine *engine, uint64_
     size_t next = monitor->program.size - code.left;
 
     if (in.opcode >= ISA_ADVANCE && in.opcode <= ISA_WAIT) {
-        if (at_horizon)
+        if (at_horizon || engine_has_news(engine))
             return OUTCOME_DONE;
         outcome = move(monitor, engine, &in, horizon, err);
     } else if (in.opcode == ISA_TEST) {

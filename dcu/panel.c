@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "dcu/formula.h"
 #include "dcu/module.h"
 
 struct node {
@@ -33,6 +34,12 @@ struct panel {
     size_t wanted_count;
     uint64_t times[BLOCK_ROWS];
 };
+
+/* Whether the decoder draws its trace. */
+static bool is_decoded(const struct node *node)
+{
+    return node->opcode == ISA_CONNECT || node->opcode == ISA_BETWEEN;
+}
 
 static struct node *add_node(struct panel *panel, size_t number)
 {
@@ -127,7 +134,7 @@ static bool release(struct panel *panel, uint64_t number, struct error *err)
                     node ? "in use; release its users first" : "not defined");
     for (size_t i = 0; i < node->input_count; i++)
         panel_use(panel, node->input_nodes[i], false);
-    if (node->opcode == ISA_CONNECT)
+    if (is_decoded(node))
         decoder_connect(panel->decoder, node->operand, NULL);
 
     size_t place = --panel->order.count;
@@ -196,17 +203,38 @@ static void recall_level(const struct panel *panel, struct node *node)
     static const uint16_t tables[] = { [ISA_NOT] = 1, [ISA_AND] = 8, [ISA_OR] = 14, [ISA_XOR] = 6 };
     unsigned entry = 0;
 
-    node->fresh = panel->passed == 0;
+    node->fresh = panel->passed == 0 || node->trace.formula;
     if (node->fresh)
         return;
     for (size_t i = 0; i < node->input_count; i++)
         entry = entry << 1 | panel->nodes.items[node->input_nodes[i]]->last;
     if (node->module)
         node->last = module_start(node->module, entry & 1);
-    else if (node->opcode == ISA_CONNECT)
+    else if (is_decoded(node))
         node->last = decoder_level_before(panel->decoder, node->operand, panel->passed);
     else
         node->last = (node->opcode == ISA_LUT ? node->operand : tables[node->opcode]) >> entry & 1;
+}
+
+/* Gives a SENSOR or FORMULA its formula, and has the decoder draw a BETWEEN. */
+static bool define_sensor(struct panel *panel, struct node *node, const struct instruction *in,
+                          struct error *err)
+{
+    const struct formula *operands[2] = { NULL, NULL };
+
+    for (size_t i = 0; i < MIN(node->input_count, COUNT_OF(operands)); i++)
+        operands[i] = panel->nodes.items[node->input_nodes[i]]->trace.formula;
+    if (in->opcode == ISA_SENSOR)
+        node->trace.formula = formula_of_lane((uint32_t)in->arg[1] / 64);
+    if (in->opcode == ISA_FORMULA)
+        node->trace.formula =
+            formula_new(in->arg[1], real_from_bits(in->arg[2]), operands, in->count, err);
+    if (in->opcode != ISA_BETWEEN)
+        return node->trace.formula != NULL;
+    if (!operands[0] || !formula_is_plain(operands[0]))
+        return FAIL(err, "node n%u must be a sensor of the source", node->input_nodes[0]);
+    return decoder_compare(panel->decoder, operands[0]->steps[0].lane, real_from_bits(in->arg[2]),
+                           real_from_bits(in->arg[3]), &node->trace, &node->operand, err);
 }
 
 bool panel_define(struct panel *panel, const struct instruction *in, struct error *err)
@@ -230,6 +258,12 @@ bool panel_define(struct panel *panel, const struct instruction *in, struct erro
     node->input_count = count;
     node->input_nodes = memory_copy(inputs, count * sizeof *inputs);
     node->inputs = memory_new(count, sizeof(const struct trace *));
+    if (in->opcode >= ISA_SENSOR && in->opcode <= ISA_BETWEEN &&
+        !define_sensor(panel, node, in, err)) {
+        panel->nodes.items[in->arg[0]] = NULL;
+        free_node(node);
+        return false;
+    }
     for (size_t i = 0; i < count; i++) {
         node->inputs[i] = panel_trace(panel, panel->broken && i == 0 ? ISA_LOW : inputs[i], err);
         panel_use(panel, inputs[i], true);
@@ -324,7 +358,7 @@ static void draw_nodes(struct panel *panel)
                         &node->trace, &panel->missing);
             if (panel->missing.count > 0)
                 want_missing_rows(panel);
-        } else if (node->opcode != ISA_CONNECT) {
+        } else if (!is_decoded(node) && !node->trace.formula) {
             draw_logic(panel, node);
         }
         node->trace.bits[-1] = (node->fresh ? node->trace.bits[0] : node->last) << 63;
@@ -358,7 +392,7 @@ static void take_wanted_rows(struct panel *panel)
     block->rows = panel->wanted_count;
     block->end = panel->wanted_end;
     for (size_t i = 0; i < panel->order.count; i++)
-        if (panel->order.items[i]->opcode == ISA_CONNECT && !panel->order.items[i]->trace.steady)
+        if (is_decoded(panel->order.items[i]) && !panel->order.items[i]->trace.steady)
             stretch(panel->order.items[i], moved_to, kept, block->rows);
 }
 

@@ -16,7 +16,7 @@ void panel_free(struct panel *panel);
 /* Where the owner enters and leaves chunks. */
 struct decoder *panel_decoder(struct panel *panel);
 
-/* Carries out an instruction from CONNECT to RELEASE. Commit the present block first. */
+/* Carries out an instruction that defines or releases a node. Commit the present block first. */
 bool panel_define(struct panel *panel, const struct instruction *in, struct error *err);
 /* For the self-test: the first input of each node that is defined from now on is stuck low. */
 void panel_break(struct panel *panel, bool broken);

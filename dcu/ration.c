@@ -6,6 +6,8 @@ enum {
     RISE_BYTES = 2 * 8,
     UNIT_BYTES = 256 * 1024,
     LINE_BYTES = 32,
+    METER_BYTES = 128,
+    FORMULA_BYTES = 8 * 1024,
     QUEUE_BYTES = 32 << 20,
 };
 
@@ -15,6 +17,10 @@ static uint32_t weigh(const struct instruction *in)
 
     if (in->opcode == ISA_BURST)
         bytes += MIN(in->arg[2], ISA_BURST_RISES) * RISE_BYTES;
+    if (in->opcode == ISA_FORMULA)
+        bytes += FORMULA_BYTES;
+    if (in->opcode == ISA_COUNTERS)
+        bytes += in->count * METER_BYTES;
     if (in->opcode == ISA_QUEUE)
         bytes += QUEUE_BYTES;
     return (uint32_t)bytes;
@@ -25,7 +31,7 @@ static uint32_t *find_account(struct ration *ration, const struct instruction *i
 {
     if (in->opcode >= ISA_COUNTERS && in->opcode < ISA_START)
         return &ration->units[in->arg[0]];
-    if (in->opcode < ISA_CONNECT || in->opcode >= ISA_RELEASE)
+    if (in->opcode < ISA_CONNECT || in->opcode >= ISA_COUNTERS || in->opcode == ISA_RELEASE)
         return NULL;
     ARRAY_RESERVE(ration->nodes, in->arg[0] + 1);
     return &ration->nodes.items[in->arg[0]];

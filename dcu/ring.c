@@ -295,7 +295,7 @@ static struct entry *make_bridge(const struct ring *ring, uint64_t position)
     uint64_t end = ring->oldest->chunk.start;
 
     for (uint32_t lane = 0; lane < ring->levels.count; lane++)
-        changes[lane] = (struct change){ end, ring->levels.items[lane], lane };
+        changes[lane] = (struct change){ end, ring->levels.items[lane], lane, 0 };
     entry->chunk = (struct chunk){
         .start = MIN(position, end),
         .end = end,

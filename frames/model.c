@@ -14,16 +14,35 @@ struct reading *reading_new(struct plan *plan)
     reading->plan = plan;
     reading->tracked = plan->display.kind == DISPLAY_HISTORY;
     reading->series = memory_new(plan->columns.count, sizeof *reading->series);
+    reading->series_count = plan->columns.count;
     if (plan->display.kind == DISPLAY_STATE)
         reading->states = memory_new(MODEL_STATES, sizeof *reading->states);
     return reading;
+}
+
+void reading_grow(struct reading *reading, const struct plan *plan)
+{
+    size_t count = plan->columns.count;
+
+    if (count <= reading->series_count)
+        return;
+    if (plan != reading->plan) {
+        plan_free(reading->plan);
+        reading->plan = plan_copy(plan);
+    }
+    reading->series = memory_grow(reading->series, &(size_t){ reading->series_count }, count,
+                                  sizeof *reading->series);
+    for (; reading->series_count < count; reading->series_count++)
+        if (reading->tracked)
+            reading->series[reading->series_count].track = track_blank(
+                reading->series_count > 0 ? &reading->series[0].track : NULL, reading->intervals);
 }
 
 void reading_free(struct reading *reading)
 {
     if (!reading)
         return;
-    for (size_t i = 0; i < reading->plan->columns.count; i++)
+    for (size_t i = 0; i < reading->series_count; i++)
         track_free(&reading->series[i].track);
     for (size_t i = 0; i < 2; i++) {
         spectrum_clear(&reading->spectra[i]);
@@ -57,10 +76,11 @@ static struct reading *copy_reading(const struct reading *reading)
 
 static void apply_counts(struct reading *reading, const struct record *record)
 {
-    for (size_t i = 0; i < MIN(record->counts.count, reading->plan->columns.count); i++) {
+    for (size_t i = 0; i < reading->series_count; i++) {
         struct series *series = &reading->series[i];
 
-        series->last = summary_of(record, i);
+        /* A recording's early intervals lack the signals that came later. */
+        series->last = i < record->counts.count ? summary_of(record, i) : reading->times[0];
         summary_add(&series->run, &series->last);
         for (size_t measure = 0; measure < MEASURES; measure++)
             series->gain[measure] =

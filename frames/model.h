@@ -36,6 +36,7 @@ struct reading {
     struct summary times[2]; /* only start, end and covered */
     double gain;             /* as in a series, for the tallest bar of the last interval */
     struct series *series;   /* one a column */
+    size_t series_count;
     struct spectrum spectra[2];
     struct word_counts words[2];
     struct state *states; /* a ring of MODEL_STATES */
@@ -52,6 +53,8 @@ struct model {
 
 /* Takes the plan over. */
 struct reading *reading_new(struct plan *plan);
+/* Takes on the columns that `plan`, which its own is a copy of, has gained since. */
+void reading_grow(struct reading *reading, const struct plan *plan);
 void reading_free(struct reading *reading);
 /* The record must be of the plan's unit, and a word map's must have its totals, in order. */
 void reading_apply(struct reading *reading, const struct record *record);

@@ -9,7 +9,13 @@ void picture_draw(struct area area, const struct picture *picture)
         activity_draw, history_draw, state_draw, spectrum_draw, wordmap_draw,
     };
 
-    painters[picture_display(picture)->kind](area, picture);
+    if (picture->reading->plan->columns.count > 0) {
+        painters[picture_display(picture)->kind](area, picture);
+        return;
+    }
+    picture_draw_heading(&area, picture, "", "");
+    picture_draw_notice(picture->view->printed ? area_take_top(&area, 1) : area,
+                        "no probes yet: they appear here as programs start");
 }
 
 /* More rows than the picture can need; those left empty are not printed. */

@@ -28,6 +28,8 @@ enum {
 };
 
 void activity_draw(struct area area, const struct picture *picture);
+/* Activity with sensors in it, each of which needs a scale of its own. */
+void meters_draw(struct area area, const struct picture *picture);
 void history_draw(struct area area, const struct picture *picture);
 void state_draw(struct area area, const struct picture *picture);
 void spectrum_draw(struct area area, const struct picture *picture);

@@ -8,10 +8,30 @@ struct summary summary_of(const struct record *counts, size_t line)
 {
     const struct count *count = &counts->counts.lines[line];
     double duty = counts->covered ? quotient_to_double(count->active, counts->covered) : 0;
-    double pulses = (double)count->pulses;
+    double first = count->sensor ? count->value : duty;
+    double second = count->sensor ? count->value : (double)count->pulses;
 
-    return (struct summary){ counts->start, counts->end,   counts->covered > 0, counts->covered,
-                             count->active, count->pulses, { duty, pulses },    { duty, pulses } };
+    return (struct summary){ .start = counts->start,
+                             .end = counts->end,
+                             .intervals = (count->sensor ? count->weight : counts->covered) > 0,
+                             .covered = counts->covered,
+                             .active = count->active,
+                             .pulses = count->pulses,
+                             .least = { first, second },
+                             .most = { first, second },
+                             .sensor = count->sensor,
+                             .value = count->value,
+                             .weight = count->weight };
+}
+
+static void add_value(struct summary *total, const struct summary *later)
+{
+    struct count both = { .value = total->value, .weight = total->weight };
+
+    count_add(&both, &(struct count){ .value = later->value, .weight = later->weight });
+    total->sensor = true;
+    total->value = both.value;
+    total->weight = both.weight;
 }
 
 void summary_add(struct summary *total, const struct summary *later)
@@ -19,8 +39,10 @@ void summary_add(struct summary *total, const struct summary *later)
     for (size_t i = 0; i < MEASURES && later->intervals > 0; i++) {
         total->least[i] =
             total->intervals ? fmin(total->least[i], later->least[i]) : later->least[i];
-        total->most[i] = fmax(total->most[i], later->most[i]);
+        total->most[i] = total->intervals ? fmax(total->most[i], later->most[i]) : later->most[i];
     }
+    if (later->sensor)
+        add_value(total, later);
     if (total->end == 0)
         total->start = later->start;
     total->end = MAX(total->end, later->end);
@@ -34,6 +56,8 @@ double summary_mean(const struct summary *summary, enum measure measure)
 {
     if (summary->intervals == 0)
         return NAN;
+    if (summary->sensor)
+        return summary->value;
     return measure == MEASURE_DUTY ? quotient_to_double(summary->active, summary->covered)
                                    : quotient_to_double(summary->pulses, summary->intervals);
 }
@@ -86,6 +110,24 @@ void track_add(struct track *track, const struct summary *interval)
         summary_add(summary, interval);
     }
     track->count++;
+}
+
+struct track track_blank(const struct track *beside, uint64_t count)
+{
+    struct track track = beside ? track_copy(beside) : (struct track){ 0 };
+
+    for (size_t level = 0; level < track.levels.count; level++) {
+        for (size_t i = 0; i < KEPT; i++) {
+            struct summary *summary = &track.levels.items[level][i];
+
+            *summary = (struct summary){ .start = summary->start,
+                                         .end = summary->end,
+                                         .covered = summary->covered };
+        }
+    }
+    while (track.count < count)
+        track_add(&track, &(struct summary){ 0 });
+    return track;
 }
 
 struct summary track_summarise(const struct track *track, uint64_t from, uint64_t to)

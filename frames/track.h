@@ -15,11 +15,14 @@ struct summary {
     uint64_t intervals; /* with any data */
     uint64_t covered, active, pulses;
     double least[MEASURES], most[MEASURES]; /* in one interval */
+    bool sensor;                            /* then every measure is its value */
+    double value;
+    uint64_t weight;
 };
 
 struct summary summary_of(const struct record *counts, size_t line);
 void summary_add(struct summary *total, const struct summary *later);
-/* The duty, or the pulses an interval; NAN where there is no data, as for the two after it. */
+/* The duty, the pulses an interval or the value; NAN without data, as for the two after it. */
 double summary_mean(const struct summary *summary, enum measure measure);
 double summary_least(const struct summary *summary, enum measure measure);
 double summary_most(const struct summary *summary, enum measure measure);
@@ -32,6 +35,9 @@ struct track {
 
 void track_free(struct track *track);
 struct track track_copy(const struct track *track);
+/* For a signal that comes late: `count` intervals without data, at the times of `beside`, if any.
+ */
+struct track track_blank(const struct track *beside, uint64_t count);
 void track_add(struct track *track, const struct summary *interval);
 /* Intervals `from` to before `to`; in the far past, those of the nearest coarser summaries. */
 struct summary track_summarise(const struct track *track, uint64_t from, uint64_t to);

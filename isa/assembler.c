@@ -7,6 +7,7 @@
 #include "base/lines.h"
 #include "base/text.h"
 #include "isa/instruction.h"
+#include "isa/sensor.h"
 
 #define LABEL_LIMIT 4096
 #define LABEL_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
@@ -96,6 +97,15 @@ static bool parse_fraction(struct assembler *as, char *text, bool rate, struct r
            timebase_parse(&as->timebase, text, out, as->err);
 }
 
+static bool parse_real(struct assembler *as, const char *text, uint64_t *out)
+{
+    char *end = NULL;
+
+    *out = real_to_bits(strtod(text, &end));
+    return (end != text && !*end) ||
+           FAIL(as->err, "expected a number, such as -2.5 or inf, but found \"%.60s\"", text);
+}
+
 static bool parse_list(struct assembler *as, char *text, struct instruction *in)
 {
     char *rest = NULL;
@@ -146,6 +156,8 @@ static bool parse_operand(struct assembler *as, char letter, char *text, struct 
         return parse_probe(as, text, arg);
     case 'a':
         return parse_address(as, text, arg);
+    case 'd':
+        return parse_real(as, text, arg);
     case 'l':
         return parse_list(as, text, in);
     case 'b':

@@ -45,6 +45,7 @@ static size_t operand_size(char letter)
     case 'a':
         return 4;
     case 'q':
+    case 'd':
     case 't':
     case 'f':
     case 'r':

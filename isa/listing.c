@@ -48,6 +48,8 @@ static void add_operands(struct buffer *out, const struct instruction *in, const
             buffer_printf(out, "%c%" PRIu64, *letter, *arg);
         else if (*letter == 'k' || *letter == 'a')
             buffer_printf(out, "%c%" PRIu64, *letter == 'k' ? 'r' : 'L', *arg);
+        else if (*letter == 'd')
+            buffer_add_text(out, units_exact(real_from_bits(*arg)).text);
         else if (*letter == 'x')
             buffer_printf(out, "0x%04" PRIx64, *arg);
         else if (*arg == TICK_NEVER && strchr("tq", *letter))
@@ -134,6 +136,17 @@ static void add_spectrum(struct buffer *out, const struct spectrum *spectrum,
         buffer_printf(out, " %" PRIu64, spectrum->bins[i]);
 }
 
+static void add_count(struct buffer *out, const char *before, const struct count *count,
+                      const struct timebase *base)
+{
+    if (!count->sensor)
+        buffer_printf(out, "%s active %s, pulses %" PRIu64, before,
+                      length(base, count->active).text, count->pulses);
+    else
+        buffer_printf(out, "%s value %s", before,
+                      count->weight ? units_exact(count->value).text : "none");
+}
+
 static void add_interval(struct buffer *out, const struct record *record,
                          const struct timebase *base)
 {
@@ -147,9 +160,7 @@ static void add_interval(struct buffer *out, const struct record *record,
         add_spectrum(out, &record->spectrum, base);
     } else if (record->type == RECORD_COUNTS) {
         for (size_t i = 0; i < record->counts.count; i++)
-            buffer_printf(out, "%s active %s, pulses %" PRIu64, i ? ";" : ":",
-                          length(base, record->counts.lines[i].active).text,
-                          record->counts.lines[i].pulses);
+            add_count(out, i ? ";" : ":", &record->counts.lines[i], base);
     } else {
         for (size_t i = 0; i < record->words.count; i++)
             buffer_printf(out, "%s 0x%" PRIx64 " x %" PRIu64, i ? "," : ":",
@@ -204,6 +215,11 @@ void listing_add_record(struct buffer *out, const struct record *record,
         break;
     case RECORD_MARK:
         buffer_printf(out, " %" PRIu64 " at %s", record->number, moment(base, record->start).text);
+        break;
+    case RECORD_ANSWER:
+        buffer_add_text(out, record->answer.success ? " success" : " failure ");
+        if (!record->answer.success)
+            text_add_quoted(out, record->answer.reason);
         break;
     case RECORD_ECHO:
         text_add(out, ' ');

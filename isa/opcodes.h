@@ -7,6 +7,7 @@
  *   n  node, 2 bytes        u  unit, 1 byte         k  register, 1 byte    c  channel, 1 byte
  *   p  probe, 4 bytes       a  address, 4 bytes     x  bit table, 2 bytes  q  number, 8 bytes
  *   t  ticks, 8 bytes       f  fraction of ticks, 8 + 8 bytes      r  rate in Hz, 8 + 8 bytes
+ *   d  real number, 8 bytes of IEEE 754
  *   l  list of nodes, s  text, b  bytes: each a 4-byte count and the items, and always last
  */
 #pragma once
@@ -45,6 +46,9 @@ enum isa_place { ISA_SENT = 1, ISA_STORED = 2, ISA_EITHER = 3 };
     X(DIVIDE,     0x19, EITHER, "nnq",    "node, a, n", "high for a tick at every nth rise of a") \
     X(BURST,      0x1a, EITHER, "nnqt",   "node, a, n, ticks", "high while n rises of a are younger than that") \
     X(RELEASE,    0x1b, EITHER, "n",      "node", "free a node that nothing uses") \
+    X(SENSOR,     0x1c, EITHER, "np",     "node, probe", "the node stands for a sensor: counters give its value, and as a wire it is low") \
+    X(FORMULA,    0x1d, EITHER, "nqdl",   "node, operation, number, sensors", "a sensor that is the number (0), or + - * / min or max (1 to 6) of two others' values") \
+    X(BETWEEN,    0x1e, EITHER, "nndd",   "node, sensor, least, most", "high while the sensor's last reading is within those") \
     X(COUNTERS,   0x20, EITHER, "ul",     "unit, lines", "the unit counts each line's active time and pulses") \
     X(WIDTHS,     0x21, EITHER, "un",     "unit, a", "the unit times a from each rise to its fall") \
     X(PERIODS,    0x22, EITHER, "un",     "unit, a", "the unit times a from each rise to the next") \
@@ -56,10 +60,12 @@ enum isa_place { ISA_SENT = 1, ISA_STORED = 2, ISA_EITHER = 3 };
     X(AFTER,      0x28, EITHER, "unnl",   "unit, gate, strobe, bits", "the same, at the tick of the rise") \
     X(WATCH,      0x29, EITHER, "unql",   "unit, trigger, most, lines", "the unit sends the lines' `state` at rises of the trigger, at most that many an interval") \
     X(TRACE,      0x2a, EITHER, "ul",     "unit, lines", "the unit sends the lines' `state` at the start and at every change: a waveform") \
+    X(DURATIONS,  0x2b, EITHER, "un",     "unit, sensor", "the unit is a timer that takes each reading as a duration") \
     X(START,      0x30, EITHER, "uf",     "unit, interval", "start measuring at the cursor; interval 0 lasts until the unit stops") \
     X(STOP,       0x31, EITHER, "u",      "unit", "end the unit's interval at the cursor, and stop it") \
     X(SAMPLE,     0x32, EITHER, "u",      "unit", "send the `state` of the unit's lines at the cursor") \
     X(FREE,       0x33, EITHER, "u",      "unit", "drop the unit, and what it has not sent") \
+    X(EXTEND,     0x34, EITHER, "ul",     "unit, lines", "give counters more lines, even while they run") \
     X(SKIP,       0x40, EITHER, "t",      "tick", "move to the tick without measuring, and start afresh there") \
     X(LIMIT,      0x41, EITHER, "t",      "tick", "end the source at that tick, or at the cursor if that is later") \
     X(ADVANCE,    0x42, EITHER, "t",      "tick", "measure up to the tick") \
@@ -80,6 +86,7 @@ enum isa_place { ISA_SENT = 1, ISA_STORED = 2, ISA_EITHER = 3 };
     X(MARK,       0x58, EITHER, "q",      "number", "send a `mark` record with the number and the cursor") \
     X(HALT,       0x59, STORED, "",       "", "end the program") \
     X(OUTPUT,     0x60, EITHER, "pq",     "probe, level", "drive an output of a live source: now, wherever the cursor is; 0 is low") \
+    X(KNOWN,      0x63, EITHER, "q",      "entries", "from now on `run` ends before any time at which the catalogue had more entries") \
     X(ECHO,     0xf001, SENT,   "b",      "bytes", "send the bytes back in an `echo` record") \
     X(CHECK,    0xf002, SENT,   "q",      "part", "test the kernels, tables or buffers, and send the number of failures in a `mark` record") \
     X(INJECT,   0xf003, SENT,   "q",      "part", "break that part, on this channel alone and until it is closed, to prove the self-test")

@@ -1,6 +1,7 @@
 /* Each layout is written down once, as calls to a codec that either writes or reads the field. */
 #include "isa/record.h"
 
+#include <math.h>
 #include <string.h>
 
 struct codec {
@@ -14,12 +15,33 @@ static const char *const type_names[RECORD_TYPES] = {
     [RECORD_SOURCE] = "source",     [RECORD_PROBE] = "probe",   [RECORD_COUNTS] = "counts",
     [RECORD_SPECTRUM] = "spectrum", [RECORD_BINNED] = "binned", [RECORD_EVICTED] = "evicted",
     [RECORD_WORDS] = "words",       [RECORD_STATE] = "state",   [RECORD_GAP] = "gap",
-    [RECORD_MARK] = "mark",         [RECORD_ECHO] = "echo",
+    [RECORD_MARK] = "mark",         [RECORD_ECHO] = "echo",     [RECORD_ANSWER] = "answer",
 };
 
 const char *record_type_name(enum record_type type)
 {
     return type_names[type];
+}
+
+double count_value(const struct count *count)
+{
+    return count->weight > 0 ? count->value : (double)NAN;
+}
+
+void count_add(struct count *total, const struct count *part)
+{
+    total->active += part->active;
+    total->pulses += part->pulses;
+    total->sensor |= part->sensor;
+    if (part->weight == 0)
+        return;
+
+    double share = (double)part->weight / ((double)total->weight + (double)part->weight);
+
+    /* In this form a steady value stays exact, and the mean stays between its parts. */
+    total->value =
+        total->weight ? total->value + (part->value - total->value) * share : part->value;
+    total->weight = add_saturating(total->weight, part->weight);
 }
 
 static void require(struct codec *codec, bool sound)
@@ -135,6 +157,7 @@ static void code_source(struct codec *codec, struct source_info *source)
     FIELD(source->length);
     FIELD(source->utc_ns);
     code_text(codec, &source->displays);
+    FIELD(source->growing);
 }
 
 static void code_probe(struct codec *codec, struct probe *probe)
@@ -151,16 +174,34 @@ static void code_probe(struct codec *codec, struct probe *probe)
     code_text(codec, &probe->name);
 }
 
+static void code_sensor(struct codec *codec, struct count *line)
+{
+    uint64_t bits = real_to_bits(line->value);
+
+    FIELD(line->sensor);
+    if (!line->sensor)
+        return;
+    FIELD(line->weight);
+    FIELD(bits);
+    line->value = real_from_bits(bits);
+    require(codec, isfinite(line->value));
+}
+
 static void code_counts(struct codec *codec, struct record *record)
 {
     struct count *lines =
         code_array(codec, record->counts.lines, &record->counts.count, sizeof *lines);
+    bool sensors = false;
 
     record->counts.lines = lines;
     for (size_t i = 0; i < record->counts.count; i++) {
         FIELD(lines[i].active);
         FIELD(lines[i].pulses);
+        sensors |= lines[i].sensor;
     }
+    FIELD(sensors);
+    for (size_t i = 0; sensors && i < record->counts.count; i++)
+        code_sensor(codec, &lines[i]);
 }
 
 static void code_spectrum(struct codec *codec, struct spectrum *spectrum)
@@ -225,6 +266,11 @@ static void code_record(struct codec *codec, struct record *record)
     case RECORD_WORDS:
         FIELD(record->words.races);
         code_tallies(codec, &record->words.values, &record->words.count, UINT64_MAX);
+        FIELD(record->words.evictions);
+        break;
+    case RECORD_ANSWER:
+        FIELD(record->answer.success);
+        code_text(codec, &record->answer.reason);
         break;
     case RECORD_STATE:
     case RECORD_ECHO:

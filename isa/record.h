@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/timebase.h"
+#include "isa/sensor.h"
 #include "isa/spectrum.h"
 
 enum record_type {
@@ -24,6 +25,7 @@ enum record_type {
     RECORD_GAP,
     RECORD_MARK,
     RECORD_ECHO,
+    RECORD_ANSWER, /* of an actuator */
     RECORD_TYPES
 };
 
@@ -54,9 +56,30 @@ struct source_info {
     uint64_t length;      /* TICK_NEVER where only reading it all will tell */
     uint64_t utc_ns;      /* when tick 0 was, since 1970; 0 where that is not known */
     const char *displays; /* what it suggests measuring, as lines of a library; may be "" */
+    bool growing;         /* probes come and go while it runs */
 };
 
-enum probe_kind { PROBE_WIRE, PROBE_NUMBER, PROBE_EVENT, PROBE_OUTPUT, PROBE_KINDS };
+enum probe_kind {
+    PROBE_WIRE,
+    PROBE_NUMBER, /* a real number or a string in a capture, which cannot be measured */
+    PROBE_EVENT,
+    PROBE_OUTPUT,
+    PROBE_SENSOR,    /* a quantity, known by its readings */
+    PROBE_WORD,      /* a vector whose single bits say nothing, so that patterns pass over it */
+    PROBE_DURATIONS, /* readings in ticks, for a spectrum */
+    PROBE_ACTUATOR,
+    PROBE_FAREWELL, /* no probe: the earlier ones whose names start with its name have gone */
+    PROBE_KINDS
+};
+
+/* Sets of kinds. */
+#define PROBE_WIRES (1U << PROBE_WIRE | 1U << PROBE_EVENT | 1U << PROBE_OUTPUT)
+#define PROBE_QUANTITIES (PROBE_WIRES | 1U << PROBE_SENSOR)
+
+/* A probe NAME may have a companion with the details: an event's id, a gauge's value, each time. */
+#define PROBE_ID_SUFFIX ".id"
+#define PROBE_NOW_SUFFIX ".now"
+#define PROBE_EACH_SUFFIX ".each"
 
 /* One entry of the catalogue: a probe, or a vector of them with consecutive ids. */
 struct probe {
@@ -73,9 +96,18 @@ static inline uint32_t probe_width(const struct probe *probe)
     return (uint32_t)MAX(probe->left, probe->right) - (uint32_t)MIN(probe->left, probe->right) + 1;
 }
 
+/* What one line came to in an interval: a wire's first two fields, or a sensor's others. */
 struct count {
     uint64_t active, pulses;
+    bool sensor;
+    double value;    /* the mean of its readings, each by its weight */
+    uint64_t weight; /* of them all; 0 where there was none, and so there is no value */
 };
+
+/* A sensor's value; NAN where it has none. */
+double count_value(const struct count *count);
+/* Makes `total`, which may be all zeros, the count of its interval and of `part`'s together. */
+void count_add(struct count *total, const struct count *part);
 
 /* Pointers are borrowed: from the sender, or from the reader until its next record. */
 struct record {
@@ -97,8 +129,13 @@ struct record {
         struct {
             struct tally *values;
             size_t count;
-            uint64_t races; /* strobes at whose very tick the word changed */
+            uint64_t races;     /* strobes at whose very tick the word changed */
+            uint64_t evictions; /* counts that had to leave the array in the interval */
         } words;
+        struct {
+            bool success;
+            const char *reason; /* for a failure */
+        } answer;
         struct {
             const uint8_t *bytes; /* of a state: a bit a line, the first line lowest */
             size_t size;

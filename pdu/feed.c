@@ -51,6 +51,7 @@ static void take_source(struct feed *feed, const struct source_info *info)
     feed->info.format = feed->format = memory_text(info->format);
     feed->info.displays = feed->displays = memory_text(info->displays);
     feed->scope.timebase = info->timebase;
+    feed->scope.growing = info->growing;
 }
 
 static bool fits_plan(const struct feed *feed, const struct record *record)
@@ -269,6 +270,17 @@ struct plan *feed_plan(struct feed *feed, const struct display *display, uint8_t
         feed->units[unit].lines = plan->columns.count;
     }
     return plan;
+}
+
+void feed_grow(struct feed *feed, struct plan *const *plans, size_t count)
+{
+    if (!feed->info.growing)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        plan_grow(plans[i], &feed->scope, feed->circuit);
+        feed->units[plans[i]->unit].lines = plans[i]->columns.count;
+    }
+    EMIT(feed_code(feed), KNOWN, probes_entry_count(feed->probes));
 }
 
 void feed_drop(struct feed *feed, uint8_t unit)

@@ -61,6 +61,11 @@ struct buffer *feed_code(struct feed *feed);
 /* As plan_new(). From now on, a record of that unit that does not fit the plan is an error. */
 struct plan *feed_plan(struct feed *feed, const struct display *display, uint8_t unit,
                        uint64_t states, struct error *err);
+/*
+ * Gives the plans the newcomers that their patterns match. Whoever calls this does so before each
+ * feed_run(), which then stops short of any probe that the plans have not seen.
+ */
+void feed_grow(struct feed *feed, struct plan *const *plans, size_t count);
 /* Frees a unit that was planned. */
 void feed_drop(struct feed *feed, uint8_t unit);
 

@@ -118,6 +118,8 @@ static bool run_program(struct run *run, struct feed *feed, double speed, struct
 
     while (sound && !feed->status.halted && !interrupt_is_pending() &&
            (feed == run->feed || run->surveying)) {
+        if (feed == run->feed)
+            feed_grow(feed, run->plans.items, run->plans.count);
         feed_run(feed, pace_horizon(&pace));
         sound = feed_await(feed, err);
         if (run->job->show_progress)

@@ -28,7 +28,7 @@ const struct option_info option_table[OPTIONS] = {
     [OPTION_START] = { "start", "TIME", GROUP_STRETCH, "skip that much of the source" },
     [OPTION_FOR] = { "for", "TIME", GROUP_STRETCH, "stop after that much" },
     [OPTION_FORMAT] = { "format", "text|csv|json", GROUP_FORMAT, "a picture, or records" },
-    [OPTION_TYPE] = { "type", "activity|spectrum|wordmap|state|gap|alert|frame", GROUP_PLAY,
+    [OPTION_TYPE] = { "type", "activity|sensor|spectrum|wordmap|state|gap|alert|frame", GROUP_PLAY,
                       "only these" },
     [OPTION_DISPLAY] = { "display", "N", GROUP_PLAY, "only this display, counted from 1" },
     [OPTION_SEEK] = { "seek", "TIME", GROUP_PLACE, "start at that time, or at the \"end\"" },

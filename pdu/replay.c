@@ -110,6 +110,7 @@ static bool can_stand_for(const struct column *recorded, const struct column *sh
                           enum display_kind kind)
 {
     return strcmp(recorded->name, shown->name) == 0 && recorded->width == shown->width &&
+           recorded->sensor == shown->sensor &&
            (kind != DISPLAY_STATE || recorded->first == shown->first);
 }
 
@@ -267,8 +268,9 @@ static bool join(struct replay *replay, const struct record *record, struct erro
         (record->spectrum.bin.num != 0 || joined->spectrum.bin.num == 0))
         spectrum_merge(&joined->spectrum, &record->spectrum);
     for (size_t i = 0; record->type == RECORD_COUNTS && i < replay->plan->columns.count; i++) {
-        replay->counts[i].active += record->counts.lines[lines[i]].active;
-        replay->counts[i].pulses += record->counts.lines[lines[i]].pulses;
+        replay->counts[i].sensor = replay->plan->columns.items[i].sensor;
+        if (lines[i] < record->counts.count)
+            count_add(&replay->counts[i], &record->counts.lines[lines[i]]);
     }
     return true;
 }

@@ -43,7 +43,7 @@ static void check_counts(struct test *test, const struct record *record)
                                        PATTERN_PULSE, PATTERN_HIGH,      PATTERN_NOISE };
 
     for (size_t i = 0; i < COUNT_OF(probes); i++) {
-        struct count count = { 0, 0 };
+        struct count count = { 0 };
 
         for (uint64_t tick = record->start; tick < MIN(record->end, TICKS); tick++) {
             count.active += level(tick, probes[i]);

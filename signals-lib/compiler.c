@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "signals-lib/logic.h"
+#include "signals-lib/sensors.h"
 
 /* Of terms, through all the definitions that they use. */
 enum { DEPTH_MOST = 1200 };
@@ -65,24 +66,58 @@ static bool too_wide(struct compiler *compiler, const char *what)
         ISA_WORD_BITS);
 }
 
+static bool check_kind(struct compiler *compiler, const char *name, enum probe_kind kind)
+{
+    static const char *const refusals[PROBE_KINDS] = {
+        [PROBE_NUMBER] = "a real number or a string, not a wire; measure a wire that it drives",
+        [PROBE_DURATIONS] = "a series of durations, not a wire; take its spectrum",
+        [PROBE_ACTUATOR] = "an actuator, not a wire; a program can call it",
+        [PROBE_FAREWELL] = "a program that has ended; name a probe",
+    };
+
+    return !refusals[kind] || FAIL(compiler->err, "\"%.200s\" is %s", name, refusals[kind]);
+}
+
 static bool compile_probe(struct compiler *compiler, const char *name, struct value *out)
 {
     const struct probes *probes = compiler->scope->probes;
     pin_list pins = { 0 };
     bool sound = probes_find(probes, name, &pins) && pins.count <= ISA_WORD_BITS;
+    const struct probe *first = sound ? probes_entry(probes, pins.items[0].entry) : NULL;
 
-    if (!sound)
-        too_wide(compiler, name);
-    else if (probes_entry(probes, pins.items[0].entry)->kind == PROBE_NUMBER)
-        sound = FAIL(
-            compiler->err,
-            "\"%.200s\" is a real number or a string, not a wire; measure a wire that it drives",
-            name);
-    *out = (struct value){ .width = pins.count, .word = pins.count > 1 };
+    sound = first ? check_kind(compiler, name, first->kind) : too_wide(compiler, name);
+    *out = (struct value){ .width = pins.count,
+                           .word = pins.count > 1,
+                           .sensor = sound && first->kind == PROBE_SENSOR };
     for (size_t i = 0; sound && i < pins.count; i++)
-        out->bits[i] = circuit_probe(compiler->circuit, probes, pins.items[i]);
+        out->bits[i] = out->sensor ? sensors_connect(compiler->circuit, first)
+                                   : circuit_probe(compiler->circuit, probes, pins.items[i]);
     free(pins.items);
     return sound;
+}
+
+static bool need_wires(struct compiler *compiler, const struct value *value, const char *name)
+{
+    if (!value->sensor)
+        return true;
+    return FAIL(compiler->err,
+                "%s%.200s%s is a sensor, a number, where wires must stand; take its activity or "
+                "history, or compare it, as in S > 0.5",
+                name ? "\"" : "", name ? name : "this", name ? "\"" : "");
+}
+
+static bool compile_wires(struct compiler *compiler, const struct term *term, struct value *out)
+{
+    return compile(compiler, term, out) &&
+           need_wires(compiler, out, term->kind == TERM_NAME ? term->text : NULL);
+}
+
+static bool compile_sensor(struct compiler *compiler, const struct term *term, struct value *out)
+{
+    return compile(compiler, term, out) &&
+           (out->sensor ||
+            FAIL(compiler->err, "\"%.200s\" is no sensor; a formula has only sensors and numbers",
+                 term->text));
 }
 
 static bool compile_definition(struct compiler *compiler, const struct definition *definition,
@@ -91,7 +126,7 @@ static bool compile_definition(struct compiler *compiler, const struct definitio
     bool sound =
         is_probe(compiler->scope, definition->name)
             ? FAIL(compiler->err, "the source has a probe of this name too; rename the definition")
-            : compile(compiler, definition->term, out);
+            : (definition->sensor ? compile_sensor : compile)(compiler, definition->term, out);
 
     if (sound) {
         out->word |= definition->word;
@@ -146,7 +181,7 @@ static bool compile_name(struct compiler *compiler, const char *name, struct val
 static bool need_signal(struct compiler *compiler, const struct value *value, const char *name)
 {
     if (value->width == 1)
-        return true;
+        return need_wires(compiler, value, name);
     return FAIL(compiler->err,
                 "%s%.200s%s is a word of %zu bits where a signal must stand; compare it, as in W "
                 "!= 0, or pick a bit, as in W[0]",
@@ -200,7 +235,7 @@ static bool slice_definition(struct compiler *compiler, const struct term *term,
 {
     struct value whole;
 
-    if (!compile_name(compiler, term->text, &whole))
+    if (!compile_name(compiler, term->text, &whole) || !need_wires(compiler, &whole, term->text))
         return false;
     if (MIN(term->left, term->right) < 0 || (size_t)MAX(term->left, term->right) >= whole.width)
         return FAIL(compiler->err, "\"%.200s\" has the bits [%zu:0]; take a range within those",
@@ -244,7 +279,7 @@ static bool compile_join(struct compiler *compiler, const struct term *term, str
     for (size_t i = 0; i < term->parts.count; i++) {
         struct value part;
 
-        if (!compile(compiler, term->parts.items[i], &part))
+        if (!compile_wires(compiler, term->parts.items[i], &part))
             return false;
         if (out->width + part.width > ISA_WORD_BITS)
             return too_wide(compiler, "this list");
@@ -256,7 +291,7 @@ static bool compile_join(struct compiler *compiler, const struct term *term, str
 
 static bool compile_not(struct compiler *compiler, const struct term *term, struct value *out)
 {
-    if (!compile(compiler, term->parts.items[0], out))
+    if (!compile_wires(compiler, term->parts.items[0], out))
         return false;
     for (size_t i = 0; i < out->width; i++)
         out->bits[i] = circuit_not(compiler->circuit, out->bits[i]);
@@ -270,10 +305,13 @@ static bool compile_comparison(struct compiler *compiler, const struct term *ter
     struct value left;
     struct value right;
 
-    if (!compile(compiler, term->parts.items[0], &left) ||
-        !(second->kind == TERM_LITERAL
+    if (!compile(compiler, term->parts.items[0], &left))
+        return false;
+    if (left.sensor)
+        return sensors_compare(compiler->circuit, &left, term, out, compiler->err);
+    if (!(second->kind == TERM_LITERAL
               ? logic_constant(second->text, &right, &ignored, compiler->err)
-              : compile(compiler, second, &right)))
+              : compile_wires(compiler, second, &right)))
         return false;
 
     bool equality = text_is_one_of(term->text, "== !=");
@@ -366,6 +404,21 @@ static bool compile_function(struct compiler *compiler, const struct term *term,
     return sound;
 }
 
+static bool compile_formula(struct compiler *compiler, const struct term *term, struct value *out)
+{
+    struct value left;
+    struct value right;
+
+    out->sensor = out->derived = true;
+    if (term->kind == TERM_CONSTANT)
+        return sensors_constant(compiler->circuit, term->text, out->bits, compiler->err);
+    if (!compile_sensor(compiler, term->parts.items[0], &left) ||
+        !compile_sensor(compiler, term->parts.items[1], &right))
+        return false;
+    out->bits[0] = sensors_operate(compiler->circuit, term->text, left.bits[0], right.bits[0]);
+    return true;
+}
+
 static bool compile_term(struct compiler *compiler, const struct term *term, struct value *out)
 {
     *out = (struct value){ .width = 1 };
@@ -380,6 +433,9 @@ static bool compile_term(struct compiler *compiler, const struct term *term, str
         return compile_comparison(compiler, term, &out->bits[0]);
     case TERM_JOIN:
         return compile_join(compiler, term, out);
+    case TERM_CONSTANT:
+    case TERM_OPERATION:
+        return compile_formula(compiler, term, out);
     default:
         return compile_function(compiler, term, out);
     }
@@ -408,20 +464,43 @@ static bool compile_odd_name(struct compiler *compiler, const char *text, struct
     return false;
 }
 
-bool compiler_value(struct compiler *compiler, const char *text, struct value *out,
-                    struct error *err)
+/* A name with a dash in it looks like a formula, so a formula that fails may still be a name. */
+static bool compile_formula_or_name(struct compiler *compiler, const char *text,
+                                    const struct term *term, struct value *out)
+{
+    if (compile(compiler, term, out))
+        return true;
+    return !compiler->placed && !strpbrk(text, " +*/") && compile_name(compiler, text, out);
+}
+
+static bool compile_text(struct compiler *compiler, const char *text, struct value *out,
+                         struct error *err)
 {
     compiler->err = err;
     compiler->placed = false;
 
     bool exact = scope_has_name(compiler->scope, text);
-    struct term *term = exact ? NULL : expression_parse(text, err);
-    bool sound = exact  ? compile_name(compiler, text, out)
-                 : term ? compile(compiler, term, out)
-                        : compile_odd_name(compiler, text, out);
+    struct term *term = exact ? NULL : term_parse(text, err);
+    bool sound = exact                   ? compile_name(compiler, text, out)
+                 : !term                 ? compile_odd_name(compiler, text, out)
+                 : term_is_formula(term) ? compile_formula_or_name(compiler, text, term, out)
+                                         : compile(compiler, term, out);
 
     term_free(term);
     return circuit_check(compiler->circuit, err) && sound;
+}
+
+bool compiler_value(struct compiler *compiler, const char *text, struct value *out,
+                    struct error *err)
+{
+    return compile_text(compiler, text, out, err) && need_wires(compiler, out, text);
+}
+
+bool compiler_quantity(struct compiler *compiler, const char *text, struct value *out,
+                       struct error *err)
+{
+    return compile_text(compiler, text, out, err) &&
+           (out->sensor || need_signal(compiler, out, text));
 }
 
 bool compiler_signal(struct compiler *compiler, const char *text, uint16_t *out, struct error *err)
@@ -436,7 +515,41 @@ bool compiler_signal(struct compiler *compiler, const char *text, uint16_t *out,
 
 bool scope_is_pattern(const struct scope *scope, const char *text)
 {
-    return strpbrk(text, "*?") && !strchr(text, '"') && !is_probe(scope, text);
+    return strpbrk(text, "*?") && !strchr(text, '"') && !strstr(text, " * ") &&
+           !is_probe(scope, text);
+}
+
+const struct probe *scope_find_probe(const struct scope *scope, const char *name, struct error *err)
+{
+    bool several = false;
+    char *full = is_probe(scope, name) ? memory_text(name)
+                                       : probes_find_loosely(scope->probes, name, &several, err);
+    pin_list pins = { 0 };
+    const struct probe *probe = full && probes_find(scope->probes, full, &pins)
+                                    ? probes_entry(scope->probes, pins.items[0].entry)
+                                    : NULL;
+
+    free(pins.items);
+    free(full);
+    return probe;
+}
+
+const struct probe *scope_find_companion(const struct scope *scope, const char *name,
+                                         const char *suffix)
+{
+    struct error ignored;
+    const struct probe *probe =
+        library_find(scope->library, name) ? NULL : scope_find_probe(scope, name, &ignored);
+
+    if (!probe)
+        return NULL;
+
+    char *full =
+        memory_format("%s%s", probe->name, text_ends_with(probe->name, suffix) ? "" : suffix);
+
+    probe = is_probe(scope, full) ? scope_find_probe(scope, full, &ignored) : NULL;
+    free(full);
+    return probe && (probe->kind == PROBE_WORD || probe->kind == PROBE_DURATIONS) ? probe : NULL;
 }
 
 bool scope_check(const struct scope *scope, const char *text, bool one_bit, struct value *out,
@@ -445,7 +558,7 @@ bool scope_check(const struct scope *scope, const char *text, bool one_bit, stru
     struct circuit *circuit = circuit_new();
     struct compiler *compiler = compiler_new(scope, circuit);
     struct value value;
-    bool sound = compiler_value(compiler, text, &value, err) &&
+    bool sound = compile_text(compiler, text, &value, err) &&
                  (!one_bit || need_signal(compiler, &value, text));
 
     if (sound && out)

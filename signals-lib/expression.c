@@ -286,6 +286,22 @@ static struct term *parse_unary(struct parser *parser)
     return term;
 }
 
+/* Of the number that comes next, with its sign, exponent and unit; 0 if there is none. */
+static size_t number_length(struct parser *parser)
+{
+    bool negative = peek(parser) == '-';
+    const char *at = parser->at + negative;
+
+    if (!isdigit((unsigned char)*at))
+        return 0;
+    at += strspn(at, DIGITS ".");
+    if (tolower((unsigned char)*at) == 'e' && (at[1] == '-' || at[1] == '+'))
+        at += 2;
+    while (isalnum((unsigned char)*at) || (*at && strchr("_%µ", *at)))
+        at++;
+    return (size_t)(at - parser->at);
+}
+
 /* comparison: unary (('==' | '!=' | '<=' | '>=' | '<' | '>') (number | unary))? */
 static struct term *parse_comparison(struct parser *parser)
 {
@@ -297,13 +313,12 @@ static struct term *parse_comparison(struct parser *parser)
             continue;
 
         struct term *term = new_term(parser, TERM_COMPARE);
-        bool number = isdigit((unsigned char)peek(parser));
+        size_t number = number_length(parser);
 
         term->text = memory_text(operators[i]);
         add_part(term, left);
         return kept_if(
-            add_part(term, number ? take_text(parser, TERM_LITERAL, strspn(parser->at, LETTERS))
-                                  : parse_unary(parser)),
+            add_part(term, number ? take_text(parser, TERM_LITERAL, number) : parse_unary(parser)),
             term);
     }
     return left;
@@ -342,6 +357,103 @@ struct term *expression_parse(const char *text, struct error *err)
 
     return kept_if(
         term && (!peek(&parser) || expected(&parser, "an operator, such as & | ^ or ==")), term);
+}
+
+static struct term *parse_sum(struct parser *parser, const char *operators);
+
+/* Takes both parts over; either may be NULL, after an error. */
+static struct term *new_operation(const struct parser *parser, const char *name, struct term *left,
+                                  struct term *right)
+{
+    struct term *term = new_term(parser, TERM_OPERATION);
+    bool has_left = add_part(term, left);
+
+    term->text = memory_text(name);
+    return kept_if(add_part(term, right) && has_left, term);
+}
+
+/* extreme: ('min' | 'max') '(' sum (',' sum)* ')' */
+static struct term *parse_extreme(struct parser *parser, const char *name)
+{
+    struct term *term = parse_sum(parser, "+-");
+
+    while (term && accept(parser, ","))
+        term = new_operation(parser, name, term, parse_sum(parser, "+-"));
+    return kept_if(term && (accept(parser, ")") || expected(parser, "\",\" or \")\"")), term);
+}
+
+/* operand: number | '-' operand | '(' sum ')' | extreme | name | quoted */
+static struct term *parse_operand(struct parser *parser)
+{
+    size_t number = number_length(parser);
+    struct term *term = NULL;
+
+    if (parser->depth++ > EXPRESSION_DEPTH_MOST) {
+        error_set(parser->err, "more than %d parts; name some in the library",
+                  EXPRESSION_DEPTH_MOST);
+        fail_here(parser);
+    } else if (number > 0) {
+        term = take_text(parser, TERM_CONSTANT, number);
+    } else if (accept(parser, "-")) {
+        term = new_term(parser, TERM_CONSTANT);
+        term->text = memory_text("0");
+        term = new_operation(parser, "-", term, parse_operand(parser));
+    } else if (accept(parser, "(")) {
+        term = parse_sum(parser, "+-");
+        term = kept_if(term && (accept(parser, ")") || expected(parser, "+ - * / or \")\"")), term);
+    } else if (accept(parser, "min(")) {
+        term = parse_extreme(parser, "min");
+    } else if (accept(parser, "max(")) {
+        term = parse_extreme(parser, "max");
+    } else if (peek(parser) == '"') {
+        term = parse_quoted(parser);
+    } else if (peek(parser) != '/' && strspn(parser->at, FIRST_LETTERS) > 0) {
+        term = take_text(parser, TERM_NAME, MIN(name_length(parser->at), strcspn(parser->at, "/")));
+    } else {
+        expected(parser, "a sensor or a number");
+    }
+    return term;
+}
+
+/* sum: product (('+' | '-') product)*;  product: operand (('*' | '/') operand)* */
+static struct term *parse_sum(struct parser *parser, const char *operators)
+{
+    bool adds = *operators == '+';
+    struct term *term = adds ? parse_sum(parser, "*/") : parse_operand(parser);
+
+    while (term && peek(parser) && strchr(operators, *parser->at)) {
+        const char name[] = { *parser->at++, '\0' };
+
+        term = new_operation(parser, name, term,
+                             adds ? parse_sum(parser, "*/") : parse_operand(parser));
+    }
+    return term;
+}
+
+struct term *formula_parse(const char *text, struct error *err)
+{
+    struct parser parser = { .text = text, .at = text, .err = err };
+    struct term *term = parse_sum(&parser, "+-");
+
+    return kept_if(term && (!peek(&parser) || expected(&parser, "one of + - * /")), term);
+}
+
+struct term *term_parse(const char *text, struct error *err)
+{
+    struct error as_formula;
+    struct term *term = expression_parse(text, err);
+
+    if (term)
+        return term;
+    term = formula_parse(text, &as_formula);
+    if (!term && (strstr(text, " + ") || strstr(text, " - ")) && !strpbrk(text, "!&|^=<>{"))
+        *err = as_formula;
+    return kept_if(term && term->kind == TERM_OPERATION, term);
+}
+
+bool term_is_formula(const struct term *term)
+{
+    return term->kind == TERM_CONSTANT || term->kind == TERM_OPERATION;
 }
 
 bool term_is_word(const struct term *term)

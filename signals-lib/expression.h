@@ -23,6 +23,8 @@ enum term_kind {
     TERM_DIVIDE,
     TERM_BURST,
     TERM_ENCODE,
+    TERM_CONSTANT,  /* in a formula: a number or time, as text */
+    TERM_OPERATION, /* on its two parts; the text is + - * / min or max */
 };
 
 struct term {
@@ -46,8 +48,14 @@ extern const size_t expression_function_count;
 
 /* An error gives the column. Release the result with term_free(). */
 struct term *expression_parse(const char *text, struct error *err);
+/* The same for a sensor's formula: arithmetic on sensors and numbers. */
+struct term *formula_parse(const char *text, struct error *err);
+/* Whichever of the two `text` is, an expression if both; the error is that of the likelier. */
+struct term *term_parse(const char *text, struct error *err);
 void term_free(struct term *term);
 
+/* Whether it is a formula, as far as syntax tells. */
+bool term_is_formula(const struct term *term);
 /* Whether it has several bits, as far as syntax tells. */
 bool term_is_word(const struct term *term);
 /* Calls `visit` for each name and range in it, from the left, until that returns false. */

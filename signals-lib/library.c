@@ -62,7 +62,12 @@ bool library_check_name(const char *name, struct error *err)
                                             name);
 }
 
-/* (signal | word) NAME = EXPRESSION */
+const char *definition_keyword(const struct definition *definition)
+{
+    return definition->sensor ? "sensor" : definition->word ? "word" : "signal";
+}
+
+/* (signal | word) NAME = EXPRESSION, or sensor NAME = FORMULA */
 static bool parse_definition(struct library_line *line, char *text, struct error *err)
 {
     struct definition *definition = &line->definition;
@@ -75,7 +80,8 @@ static bool parse_definition(struct library_line *line, char *text, struct error
     line->kind = LINE_DEFINITION;
     definition->name = memory_text(name);
     definition->expression = memory_text(text_trim(text));
-    definition->term = expression_parse(definition->expression, err);
+    definition->term =
+        (definition->sensor ? formula_parse : expression_parse)(definition->expression, err);
     return definition->term || FAIL_AT(err, "%s", name);
 }
 
@@ -90,13 +96,15 @@ static bool parse_line(struct library_line *line, char *text, struct error *err)
     struct label keyword = label_printf("%.*s", (int)MIN(length, 40), text);
 
     line->definition.word = strcmp(keyword.text, "word") == 0;
-    if (text_is_one_of(keyword.text, "signal word"))
+    line->definition.sensor = strcmp(keyword.text, "sensor") == 0;
+    if (text_is_one_of(keyword.text, "signal word sensor"))
         return parse_definition(line, text + length, err);
     if (display_find_kind(keyword.text) == DISPLAY_KINDS)
-        return FAIL(err,
-                    "a line starts with signal, word, activity, history, state, spectrum, wordmap, "
-                    "[source or #, not with \"%s\"",
-                    keyword.text);
+        return FAIL(
+            err,
+            "a line starts with signal, word, sensor, activity, history, state, spectrum, wordmap, "
+            "[source or #, not with \"%s\"",
+            keyword.text);
     line->kind = LINE_DISPLAY;
     return display_parse(text, &line->display, err);
 }
@@ -375,7 +383,7 @@ static bool is_another(const struct term *term, void *name)
 static bool text_mentions(const char *text, char *name)
 {
     struct error ignored;
-    struct term *term = text ? expression_parse(text, &ignored) : NULL;
+    struct term *term = text ? term_parse(text, &ignored) : NULL;
     bool mentions = term && !term_visit_names(term, is_another, name);
 
     term_free(term);

@@ -12,9 +12,12 @@ struct definition {
     char *name;
     char *expression;
     struct term *term;
-    bool word;
+    bool word, sensor;
     size_t line;
 };
+
+/* The word that its line starts with: signal, word or sensor. */
+const char *definition_keyword(const struct definition *definition);
 
 enum line_kind { LINE_BLANK, LINE_HEADING, LINE_DEFINITION, LINE_DISPLAY };
 

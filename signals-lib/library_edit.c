@@ -33,9 +33,10 @@ static void replace_line(struct editor *editor, size_t index, char *content)
     free(content);
 }
 
-static char *definition_text(bool word, const char *name, const char *expression)
+static char *definition_text(const struct definition *sort, const char *name,
+                             const char *expression)
 {
-    return memory_format("%s %s = %s", word ? "word" : "signal", name, expression);
+    return memory_format("%s %s = %s", definition_keyword(sort), name, expression);
 }
 
 /* The line of the edit's name, or SIZE_MAX: in its section if there, else one that applies. */
@@ -68,15 +69,16 @@ static bool define(struct editor *editor)
                     "%s:%zu: \"%s\" is defined already; take another name, or redefine it",
                     library_path(editor->library), index + 1, edit->name);
 
-    struct term *term = expression_parse(edit->text, editor->err);
+    struct term *term = term_parse(edit->text, editor->err);
 
     if (!term)
         return FAIL_AT(editor->err, "\"%.60s\"", edit->text);
 
     const struct definition *same =
         term->kind == TERM_NAME ? library_find(editor->library, term->text) : NULL;
-    char *text =
-        definition_text(term_is_word(term) || (same && same->word), edit->name, edit->text);
+    struct definition sort = { .word = term_is_word(term) || (same && same->word),
+                               .sensor = term_is_formula(term) || (same && same->sensor) };
+    char *text = definition_text(&sort, edit->name, edit->text);
 
     if (index == SIZE_MAX) {
         buffer_printf(&editor->added, "%s\n", text);
@@ -139,17 +141,22 @@ static bool rename_term(const struct term *term, void *context)
     return true;
 }
 
-char *library_rename_in(const char *text, const char *from, const char *to)
+static char *rename_in(const char *text, bool formula, const char *from, const char *to)
 {
     struct renaming renaming = { .text = text, .from = from, .to = to };
     struct error ignored;
-    struct term *term = expression_parse(text, &ignored);
+    struct term *term = (formula ? formula_parse : term_parse)(text, &ignored);
 
     if (term)
         term_visit_names(term, rename_term, &renaming);
     term_free(term);
     buffer_add_text(&renaming.out, text + renaming.copied);
     return buffer_text(&renaming.out);
+}
+
+char *library_rename_in(const char *text, const char *from, const char *to)
+{
+    return rename_in(text, false, from, to);
 }
 
 static void rename_in_place(char **text, const char *from, const char *to)
@@ -178,11 +185,12 @@ static char *renamed_line(const struct library_line *line, const char *from, con
 
     library_rename_in_display(&display, from, to);
 
-    char *after = defines ? library_rename_in(before, from, to) : display_text(&display);
+    char *after =
+        defines ? rename_in(before, line->definition.sensor, from, to) : display_text(&display);
     char *text = NULL;
 
     if (strcmp(before, after) != 0)
-        text = defines ? definition_text(line->definition.word, line->definition.name, after)
+        text = defines ? definition_text(&line->definition, line->definition.name, after)
                        : memory_text(after);
     display_free(&display);
     free(before);
@@ -214,7 +222,7 @@ static bool rename_definition(struct editor *editor)
 
     const struct definition *old = &library_line(editor->library, index)->definition;
 
-    replace_line(editor, index, definition_text(old->word, edit->text, old->expression));
+    replace_line(editor, index, definition_text(old, edit->text, old->expression));
     return true;
 }
 

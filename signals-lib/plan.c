@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "signals-lib/sensors.h"
 
 enum { HISTORY_SIGNALS_MOST = 16 };
 
@@ -13,6 +14,8 @@ struct planner {
     struct circuit *circuit;
     struct compiler *compiler;
     struct error *err;
+    bool durations; /* a spectrum's signal is a timer */
+    uint16_t event; /* that a word map's word is the id of; else ISA_LOW */
 };
 
 void plan_free(struct plan *plan)
@@ -34,7 +37,8 @@ struct plan *plan_copy(const struct plan *plan)
     *copy = (struct plan){ .display = display_copy(&plan->display),
                            .unit = plan->unit,
                            .trigger = plan->trigger,
-                           .interval = plan->interval };
+                           .interval = plan->interval,
+                           .open = plan->open };
     for (size_t i = 0; i < plan->columns.count; i++) {
         ARRAY_PUSH(copy->columns, plan->columns.items[i]);
         copy->columns.items[i].name = memory_text(plan->columns.items[i].name);
@@ -60,46 +64,110 @@ static bool add_column(struct planner *planner, const char *name, const struct v
         return FAIL(planner->err,
                     "a history has up to %d signals; for more, use activity with --interval",
                     HISTORY_SIGNALS_MOST);
-    ARRAY_PUSH(plan->columns, { memory_text(name), plan->nodes.count, value->width, value->word });
+    ARRAY_PUSH(plan->columns,
+               { memory_text(name), plan->nodes.count, value->width, value->word, value->sensor });
     for (size_t i = 0; i < value->width; i++)
         ARRAY_PUSH(plan->nodes, value->bits[i]);
     return true;
 }
 
-static bool add_pattern(struct planner *planner, const char *pattern)
+static bool add_probe(struct planner *planner, struct pin pin, const char *name)
 {
     const struct probes *probes = planner->scope->probes;
+    const struct probe *probe = probes_entry(probes, pin.entry);
+    struct value value = { .width = 1, .sensor = probe->kind == PROBE_SENSOR };
+
+    value.bits[0] = value.sensor ? sensors_connect(planner->circuit, probe)
+                                 : circuit_probe(planner->circuit, probes, pin);
+    return circuit_check(planner->circuit, planner->err) && add_column(planner, name, &value);
+}
+
+/* Newcomers count even if they have gone again, since the cursor has yet to pass their time. */
+static bool add_matches(struct planner *planner, const char *pattern, bool newcomers)
+{
+    const struct probes *probes = planner->scope->probes;
+    unsigned kinds = planner->display->kind == DISPLAY_STATE ? PROBE_WIRES : PROBE_QUANTITIES;
+    struct pin pin = { (uint32_t)(planner->plan->entries_seen - 1), 0 };
     struct buffer name = { 0 };
-    size_t had = planner->plan->columns.count;
     bool sound = true;
 
-    for (struct pin pin = PIN_BEFORE_FIRST; sound && probes_next(probes, &pin);)
-        if (text_matches(pattern, probes_name(probes, pin, &name)))
-            sound = add_column(
-                planner, buffer_text(&name),
-                &(struct value){ .bits = { circuit_probe(planner->circuit, probes, pin) },
-                                 .width = 1 });
+    while (sound && probes_next_of(probes, kinds, &pin))
+        if ((newcomers || !probes_is_gone(probes, pin.entry)) &&
+            text_matches(pattern, probes_name(probes, pin, &name)))
+            sound = add_probe(planner, pin, buffer_text(&name));
     buffer_free(&name);
-    if (sound && planner->plan->columns.count == had)
-        return FAIL(planner->err,
-                    "no probe matches \"%.200s\"; a pattern must match the whole name, and \"pdu "
-                    "probes\" lists them",
-                    pattern);
     return sound;
+}
+
+static bool add_pattern(struct planner *planner, const char *pattern)
+{
+    struct plan *plan = planner->plan;
+    size_t had = plan->columns.count;
+
+    plan->open = planner->scope->growing && planner->display->kind <= DISPLAY_HISTORY;
+    if (!add_matches(planner, pattern, false))
+        return false;
+    if (plan->columns.count == had && plan->open && strcmp(pattern, "*") != 0)
+        notes_say(planner->scope->notes, "no probe matches \"%.200s\" yet", pattern);
+    return plan->columns.count > had || plan->open ||
+           FAIL(planner->err,
+                "no probe matches \"%.200s\"; a pattern must match the whole name, and \"pdu "
+                "probes\" lists them",
+                pattern);
+}
+
+/* A timer's spectrum is of its durations. */
+static bool add_timed(struct planner *planner, const char *text)
+{
+    const struct probe *each = scope_find_companion(planner->scope, text, PROBE_EACH_SUFFIX);
+    char *const *given = planner->display->options;
+    struct value value = { .width = 1 };
+
+    planner->durations = each != NULL;
+    if (each && (given[DISPLAY_PERIOD] || given[DISPLAY_TO]))
+        return FAIL(planner->err,
+                    "\"%.200s\" is a timer, which has durations but no edges; leave out --%s", text,
+                    given[DISPLAY_TO] ? "to" : "period");
+    if (each)
+        value.bits[0] = sensors_connect(planner->circuit, each);
+    return (each || compiler_signal(planner->compiler, text, value.bits, planner->err)) &&
+           add_column(planner, text, &value);
+}
+
+/* The word of an event is its id, and that of a gauge its value. */
+static bool add_word(struct planner *planner, const char *text)
+{
+    const struct probe *id = scope_find_companion(planner->scope, text, PROBE_ID_SUFFIX);
+    const struct probe *word =
+        id ? id : scope_find_companion(planner->scope, text, PROBE_NOW_SUFFIX);
+    struct value value;
+
+    if (id) {
+        char *event = memory_slice(id->name, strlen(id->name) - strlen(PROBE_ID_SUFFIX));
+        bool sound = compiler_signal(planner->compiler, event, &planner->event, planner->err);
+
+        free(event);
+        if (!sound)
+            return false;
+    }
+    return compiler_value(planner->compiler, word ? word->name : text, &value, planner->err) &&
+           add_column(planner, text, &value);
 }
 
 static bool add_argument(struct planner *planner, const char *text)
 {
     enum display_kind kind = planner->display->kind;
-    struct value value = { .width = 1 };
+    struct value value;
 
-    if (kind < DISPLAY_SPECTRUM && scope_is_pattern(planner->scope, text))
+    if (kind == DISPLAY_SPECTRUM)
+        return add_timed(planner, text);
+    if (kind == DISPLAY_WORDMAP)
+        return add_word(planner, text);
+    if (scope_is_pattern(planner->scope, text))
         return add_pattern(planner, text);
-    if (kind == DISPLAY_STATE || kind == DISPLAY_WORDMAP
-            ? !compiler_value(planner->compiler, text, &value, planner->err)
-            : !compiler_signal(planner->compiler, text, value.bits, planner->err))
-        return false;
-    return add_column(planner, text, &value);
+    return (kind == DISPLAY_STATE ? compiler_value : compiler_quantity)(planner->compiler, text,
+                                                                        &value, planner->err) &&
+           add_column(planner, text, &value);
 }
 
 /* These two leave `*out` as it is where the option was not given. */
@@ -136,6 +204,8 @@ static bool emit_timer(struct planner *planner, struct buffer *code)
         return false;
     if (display->options[DISPLAY_TO])
         opcode = display_says(display, DISPLAY_PAIR, "fifo") ? ISA_QUEUE : ISA_DELAYS;
+    if (planner->durations)
+        opcode = ISA_DURATIONS;
     instruction_encode(
         code, &(struct instruction){ .opcode = opcode, .arg = { planner->plan->unit, from, to } });
     EMIT(code, BINS, planner->plan->unit, start.num, start.den, bin.num, bin.den);
@@ -149,8 +219,8 @@ static bool emit_wordmap(struct planner *planner, struct buffer *code)
     size_t width = nodes->count;
     uint64_t mask = display_number(display, DISPLAY_MASK, UINT64_MAX);
     uint16_t gate = ISA_HIGH;
-    uint16_t strobe = ISA_LOW;
-    enum isa_opcode opcode = ISA_CHANGES;
+    uint16_t strobe = planner->event;
+    enum isa_opcode opcode = planner->event ? ISA_AFTER : ISA_CHANGES;
 
     if (!(mask & low_bits(width)))
         return FAIL(planner->err,
@@ -161,7 +231,7 @@ static bool emit_wordmap(struct planner *planner, struct buffer *code)
     if (!option_signal(planner, DISPLAY_GATE, &gate) ||
         !option_signal(planner, DISPLAY_ON, &strobe))
         return false;
-    if (display->options[DISPLAY_ON])
+    if (display->options[DISPLAY_ON] && (!planner->event || display->options[DISPLAY_LATCH]))
         opcode = display_says(display, DISPLAY_LATCH, "after") ? ISA_AFTER : ISA_BEFORE;
     instruction_encode_list(
         code,
@@ -208,7 +278,12 @@ struct plan *plan_new(const struct display *display, const struct scope *scope,
                       struct circuit *circuit, uint8_t unit, uint64_t states, struct error *err)
 {
     struct plan *plan = NEW(struct plan);
-    struct planner planner = { plan, display, scope, circuit, compiler_new(scope, circuit), err };
+    struct planner planner = { .plan = plan,
+                               .display = display,
+                               .scope = scope,
+                               .circuit = circuit,
+                               .compiler = compiler_new(scope, circuit),
+                               .err = err };
     const char *interval = display->options[DISPLAY_INTERVAL];
 
     *plan = (struct plan){ .display = display_copy(display), .unit = unit, .interval = { 0, 1 } };
@@ -223,10 +298,34 @@ struct plan *plan_new(const struct display *display, const struct scope *scope,
     sound = circuit_check(circuit, sound ? err : &(struct error){ "" }) && sound &&
             emit_unit(&planner, states);
     compiler_free(planner.compiler);
+    plan->entries_seen = probes_entry_count(scope->probes);
     if (sound)
         return plan;
     plan_free(plan);
     return NULL;
+}
+
+void plan_grow(struct plan *plan, const struct scope *scope, struct circuit *circuit)
+{
+    const word_list *signals = &plan->display.signals;
+    struct error err;
+    struct planner planner = {
+        .plan = plan, .display = &plan->display, .scope = scope, .circuit = circuit, .err = &err
+    };
+    size_t had = plan->nodes.count;
+
+    if (!plan->open)
+        return;
+    plan->open = signals->count > 0 || add_matches(&planner, "*", true);
+    for (size_t i = 0; plan->open && i < signals->count; i++)
+        plan->open = !scope_is_pattern(scope, signals->items[i]) ||
+                     add_matches(&planner, signals->items[i], true);
+    plan->entries_seen = probes_entry_count(scope->probes);
+    if (!plan->open)
+        notes_say(scope->notes, "probes that come from now on are not measured: %s", err.text);
+    if (plan->nodes.count > had)
+        instruction_encode_list(circuit_code(circuit), INSTRUCTION(EXTEND, plan->unit),
+                                plan->nodes.items + had, plan->nodes.count - had);
 }
 
 bool plan_check(const struct display *display, const struct scope *scope, struct error *err)

@@ -9,6 +9,7 @@ struct column {
     char *name; /* the argument as typed, or the probe that a pattern chose */
     size_t first, width;
     bool word;
+    bool sensor; /* in activity and history: its line has a value, not active time and pulses */
 };
 
 struct plan {
@@ -18,6 +19,8 @@ struct plan {
     node_list nodes;       /* all that the unit reads */
     uint16_t trigger;      /* of a state display */
     struct ratio interval; /* in ticks; 0 where the display states none */
+    bool open;             /* it has a pattern, which probes that are still to come may match */
+    size_t entries_seen;   /* of the catalogue */
 };
 
 /*
@@ -26,6 +29,11 @@ struct plan {
  */
 struct plan *plan_new(const struct display *display, const struct scope *scope,
                       struct circuit *circuit, uint8_t unit, uint64_t states, struct error *err);
+/*
+ * Gives an open plan, and its unit, a column for each newcomer to the catalogue that it matches.
+ * At a limit it keeps those that fit, says so in a note, and is open no longer.
+ */
+void plan_grow(struct plan *plan, const struct scope *scope, struct circuit *circuit);
 struct plan *plan_copy(const struct plan *plan);
 void plan_free(struct plan *plan);
 

@@ -12,6 +12,7 @@ struct entry {
     char *name;
     uint32_t place; /* in the catalogue */
     int32_t copy;   /* 1 for the first of its name */
+    bool gone;
 };
 
 struct probes {
@@ -78,6 +79,18 @@ static bool read_name(const char *name, const char *reading, struct parts *parts
     return true;
 }
 
+static void take_farewell(struct probes *probes, const char *prefix)
+{
+    for (size_t i = 0; i < probes->entries.count; i++) {
+        struct entry *entry = &probes->entries.items[i];
+
+        if (entry->gone || !text_starts_with(entry->name, prefix))
+            continue;
+        entry->gone = true;
+        probes->pins -= PROBE_WIRES >> entry->probe.kind & 1 ? probe_width(&entry->probe) : 0;
+    }
+}
+
 void probes_add(struct probes *probes, const struct probe *probe)
 {
     struct entry entry = { .probe = *probe, .place = (uint32_t)probes->entries.count, .copy = 1 };
@@ -91,7 +104,9 @@ void probes_add(struct probes *probes, const struct probe *probe)
     }
     entry.probe.name = entry.name = memory_slice(probe->name, parts.base_length);
     ARRAY_PUSH(probes->entries, entry);
-    probes->pins += probe->kind == PROBE_NUMBER ? 0 : probe_width(probe);
+    probes->pins += PROBE_WIRES >> probe->kind & 1 ? probe_width(probe) : 0;
+    if (probe->kind == PROBE_FAREWELL)
+        take_farewell(probes, probe->name);
 }
 
 static int32_t lowest(const struct entry *entry)
@@ -152,23 +167,36 @@ const struct probe *probes_entry(const struct probes *probes, size_t entry)
     return &probes->entries.items[entry].probe;
 }
 
+bool probes_is_gone(const struct probes *probes, size_t entry)
+{
+    return probes->entries.items[entry].gone;
+}
+
 uint64_t probes_pin_count(const struct probes *probes)
 {
     return probes->pins;
 }
 
-bool probes_next(const struct probes *probes, struct pin *pin)
+bool probes_next_of(const struct probes *probes, unsigned kinds, struct pin *pin)
 {
     if (pin->bit > 0) {
         pin->bit--;
         return true;
     }
     while (++pin->entry < probes->entries.count) {
-        if (probes_entry(probes, pin->entry)->kind != PROBE_NUMBER) {
+        if (kinds >> probes_entry(probes, pin->entry)->kind & 1) {
             pin->bit = probe_width(probes_entry(probes, pin->entry)) - 1;
             return true;
         }
     }
+    return false;
+}
+
+bool probes_next(const struct probes *probes, struct pin *pin)
+{
+    while (probes_next_of(probes, PROBE_WIRES, pin))
+        if (!probes_is_gone(probes, pin->entry))
+            return true;
     return false;
 }
 
@@ -282,7 +310,7 @@ static bool matches_loosely(const struct entry *entry, const char *name, const s
 {
     size_t length = strlen(entry->name);
 
-    if (length < parts->base_length || !fits(entry, parts))
+    if (entry->gone || length < parts->base_length || !fits(entry, parts))
         return false;
 
     const char *tail = entry->name + length - parts->base_length;
@@ -311,6 +339,8 @@ static void suggest(const struct probes *probes, const char *name, struct error 
         const struct entry *entry = &probes->entries.items[i];
         size_t distance = text_distance(base, tail_of(entry->name, strlen(base)));
 
+        if (entry->gone)
+            continue;
         if (distance < best)
             found = list.size = 0;
         best = MIN(best, distance);

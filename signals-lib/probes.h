@@ -26,10 +26,14 @@ void probes_index(struct probes *probes);
 size_t probes_entry_count(const struct probes *probes);
 /* Borrowed. A name such as "a[3]" has become bit 3 of a vector "a". */
 const struct probe *probes_entry(const struct probes *probes, size_t entry);
-/* How many probes there are: the bits of all entries but numbers. */
+/* Whether its program has ended, as a later entry says. */
+bool probes_is_gone(const struct probes *probes, size_t entry);
+/* How many wires there are: each bit of a vector counts. */
 uint64_t probes_pin_count(const struct probes *probes);
 /* Steps through them as declared. Start from PIN_BEFORE_FIRST; false after the last. */
 bool probes_next(const struct probes *probes, struct pin *pin);
+/* The same for all probes of some kinds, a bit each, even those that have gone. */
+bool probes_next_of(const struct probes *probes, unsigned kinds, struct pin *pin);
 #define PIN_BEFORE_FIRST ((struct pin){ UINT32_MAX, 0 })
 
 /* Puts the probe's whole name in place of what `out` held, and returns that text. */

@@ -14,6 +14,7 @@ enum { CHUNK_BYTES = 1 << 18, CHUNK_SAMPLES_STEP = 512, CHUNK_CHANGES = 1 << 14 
 void outlet_declare(struct outlet *out, const struct probe *probe)
 {
     catalogue_add(out->catalogue, probe);
+    out->entries++;
 }
 
 static void start_clock(struct outlet *out, struct source_info *info)
@@ -48,9 +49,11 @@ void outlet_begin(struct outlet *out, struct source_info info, size_t sample_siz
 
 static struct chunk open_chunk(const struct outlet *out)
 {
-    return (struct chunk){
-        .start = out->start, .end = out->now, .lanes = out->lanes, .progress = out->progress
-    };
+    return (struct chunk){ .start = out->start,
+                           .end = out->now,
+                           .lanes = out->lanes,
+                           .entries = out->entries,
+                           .progress = out->progress };
 }
 
 static void publish(struct outlet *out, const struct chunk *chunk, size_t used)

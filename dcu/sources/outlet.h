@@ -38,7 +38,8 @@ struct outlet {
     uint32_t lanes;    /* the driver's: how many it uses */
     uint32_t progress; /* the driver's: millionths */
 
-    uint64_t start; /* of the open chunk */
+    uint32_t entries; /* declared so far */
+    uint64_t start;   /* of the open chunk */
     struct change *first, *next, *end;
     const char *gap;
     bool sampled;
@@ -63,11 +64,22 @@ void outlet_fill(struct outlet *out, size_t size);
 void outlet_flush(struct outlet *out);
 void outlet_renew(struct outlet *out);
 
-static inline void outlet_set(struct outlet *out, uint32_t lane, uint64_t value)
+static inline void outlet_change(struct outlet *out, uint32_t lane, uint64_t value, uint32_t weight)
 {
     if (out->next == out->end)
         outlet_renew(out);
-    *out->next++ = (struct change){ out->now, value, lane };
+    *out->next++ = (struct change){ out->now, value, lane, weight };
+}
+
+static inline void outlet_set(struct outlet *out, uint32_t lane, uint64_t value)
+{
+    outlet_change(out, lane, value, 0);
+}
+
+/* A sensor's reading. `weight` is what it is the mean of: microseconds, ticks or samples. */
+static inline void outlet_read(struct outlet *out, uint32_t lane, double value, uint64_t weight)
+{
+    outlet_change(out, lane, real_to_bits(value), (uint32_t)MIN(weight, UINT32_MAX));
 }
 
 /* Nothing is known from `now` on, until this is called with NULL. `reason` must outlive that. */

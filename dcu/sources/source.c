@@ -4,8 +4,9 @@
 
 #include "base/text.h"
 
-static const struct source_driver *const drivers[] = { &capture_driver, &sim_driver, &test_driver,
-                                                       &gpio_driver, &serial_driver };
+static const struct source_driver *const drivers[] = { &capture_driver, &sim_driver,
+                                                       &test_driver,    &gpio_driver,
+                                                       &serial_driver,  &host_driver };
 
 const struct source_driver *source_find_driver(const char *name, const char **address)
 {

@@ -24,7 +24,7 @@ struct source_driver {
 };
 
 extern const struct source_driver capture_driver, sim_driver, test_driver, gpio_driver,
-    serial_driver;
+    serial_driver, host_driver;
 
 /* A name without a known scheme is a capture's path. `*address` points into `name`. */
 const struct source_driver *source_find_driver(const char *name, const char **address);

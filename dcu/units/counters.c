@@ -1,13 +1,26 @@
-/* Counters: how long each line is high, and how often it rises. */
-#include <string.h>
-
-#include "base/memory.h"
-#include "dcu/units/unit.h"
+/* Counters: how long each line is high, and how often it rises; or for a sensor, its value. */
+#include "dcu/units/meters.h"
 
 struct counters {
     struct unit unit;
-    struct count counts[];
+    ARRAY(struct count) counts;
+    struct meters meters;
 };
+
+/* Lines are given to a unit after it is made, and more may follow while it runs. */
+static struct counters *take_lines(struct unit *unit)
+{
+    struct counters *counters = (struct counters *)unit;
+
+    while (counters->counts.count < unit->line_count) {
+        const struct formula *formula = unit->lines[counters->counts.count]->formula;
+
+        if (formula)
+            meters_add(&counters->meters, formula);
+        ARRAY_PUSH(counters->counts, { 0 });
+    }
+    return counters;
+}
 
 static void count_word(const struct trace *trace, size_t word, uint64_t rows, struct count *count)
 {
@@ -59,9 +72,11 @@ static void count_edges(const struct trace *trace, const struct span *span, stru
 
 static bool measure(struct unit *unit, const struct span *span, struct error *err)
 {
-    struct count *counts = ((struct counters *)unit)->counts;
+    struct counters *counters = take_lines(unit);
+    struct count *counts = counters->counts.items;
 
     (void)err;
+    meters_measure(&counters->meters, span);
     for (size_t i = 0; i < unit->line_count; i++) {
         if (span->block->times || unit->lines[i]->steady)
             count_edges(unit->lines[i], span, &counts[i]);
@@ -73,21 +88,38 @@ static bool measure(struct unit *unit, const struct span *span, struct error *er
 
 static void report(struct unit *unit, struct record *record)
 {
+    struct counters *counters = take_lines(unit);
+
     record->type = RECORD_COUNTS;
-    record->counts.lines = ((struct counters *)unit)->counts;
+    record->counts.lines = counters->counts.items;
     record->counts.count = unit->line_count;
+    meters_report(&counters->meters, unit, record->counts.lines);
     record_encode(unit->outbox, record);
-    memset(record->counts.lines, 0, unit->line_count * sizeof(struct count));
+    for (size_t i = 0; i < unit->line_count; i++)
+        record->counts.lines[i] = (struct count){ 0 };
+}
+
+static void free_counters(struct unit *unit)
+{
+    free(((struct counters *)unit)->counts.items);
+    meters_free(&((struct counters *)unit)->meters);
+}
+
+static const struct unit_class counters_class = {
+    .part = PART_COUNTERS, .measure = measure, .report = report, .free = free_counters
+};
+
+bool counters_is(const struct unit *unit)
+{
+    return unit->class == &counters_class;
 }
 
 struct unit *counters_new(const struct instruction *in, struct error *err)
 {
-    static const struct unit_class class = { .part = PART_COUNTERS,
-                                             .measure = measure,
-                                             .report = report };
-    struct counters *counters = memory_new(1, sizeof *counters + in->count * sizeof(struct count));
+    struct counters *counters = NEW(struct counters);
 
+    (void)in;
     (void)err;
-    counters->unit.class = &class;
+    counters->unit.class = &counters_class;
     return &counters->unit;
 }

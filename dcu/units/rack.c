@@ -2,6 +2,32 @@
 
 #include "base/memory.h"
 
+static size_t changes_before(const struct chunk *chunk, uint64_t tick)
+{
+    size_t low = 0;
+
+    for (size_t high = chunk->change_count; low < high;) {
+        size_t middle = (low + high) / 2;
+
+        if (chunk->changes[middle].tick < tick)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* A change at a chunk's very end is never in a later span, so the last one takes it. */
+const struct change *span_changes(const struct span *span, size_t *count)
+{
+    const struct chunk *chunk = span->chunk;
+    size_t first = changes_before(chunk, span->from);
+
+    *count =
+        (span->to == chunk->end ? chunk->change_count : changes_before(chunk, span->to)) - first;
+    return *count > 0 ? chunk->changes + first : NULL;
+}
+
 static void list_running(struct rack *rack)
 {
     rack->running_count = 0;
@@ -58,6 +84,19 @@ static struct unit *new_unit(const struct instruction *in, struct error *err)
     }
 }
 
+static bool check_input(const struct panel *panel, enum isa_opcode opcode, uint16_t node,
+                        struct error *err)
+{
+    const struct trace *trace = panel_trace(panel, node, err);
+
+    if (!trace || opcode == ISA_COUNTERS)
+        return trace != NULL;
+    if (opcode == ISA_DURATIONS)
+        return (trace->formula && formula_is_plain(trace->formula)) ||
+               FAIL(err, "node n%u must be a sensor of the source", node);
+    return !trace->formula || FAIL(err, "node n%u is a sensor; this unit takes wires", node);
+}
+
 static bool set_up(struct rack *rack, struct panel *panel, const struct timebase *base,
                    const struct instruction *in, struct error *err)
 {
@@ -71,7 +110,7 @@ static bool set_up(struct rack *rack, struct panel *panel, const struct timebase
     for (size_t i = 0; i < inputs + in->count; i++) {
         if (i >= inputs)
             nodes[i] = instruction_node(in, i - inputs);
-        if (!panel_trace(panel, nodes[i], err))
+        if (!check_input(panel, in->opcode, nodes[i], err))
             return false;
     }
 
@@ -96,6 +135,29 @@ static bool set_up(struct rack *rack, struct panel *panel, const struct timebase
     rack->units[unit->number] = unit;
     if (unit->class->part == PART_TIMER)
         return timer_set_bins(unit, RATIO(0, 1), RATIO(0, 1), base, err);
+    return true;
+}
+
+static bool extend(struct unit *unit, struct panel *panel, const struct instruction *in,
+                   struct error *err)
+{
+    size_t count = unit->line_count + in->count;
+
+    if (!counters_is(unit) || count > ISA_LINES)
+        return FAIL(err, "unit u%u must be one of counters, with up to %d lines in all",
+                    unit->number, ISA_LINES);
+    for (size_t i = 0; i < in->count; i++)
+        if (!panel_trace(panel, instruction_node(in, i), err))
+            return false;
+    unit->nodes = memory_grow(unit->nodes, &(size_t){ unit->line_count }, count, sizeof(uint16_t));
+    unit->lines = unit->inputs = memory_grow(unit->inputs, &(size_t){ unit->line_count }, count,
+                                             sizeof(const struct trace *));
+    for (size_t i = 0; i < in->count; i++) {
+        uint16_t node = unit->nodes[unit->line_count] = instruction_node(in, i);
+
+        unit->lines[unit->line_count++] = panel_trace(panel, node, err);
+        panel_use(panel, node, true);
+    }
     return true;
 }
 
@@ -158,6 +220,8 @@ bool rack_execute(struct rack *rack, struct panel *panel, const struct timebase 
         sound = timer_set_bins(unit, instruction_ratio(in, 1), instruction_ratio(in, 3), base, err);
     else if (unit && in->opcode == ISA_START)
         sound = start(unit, instruction_ratio(in, 1), cursor, err);
+    else if (unit && in->opcode == ISA_EXTEND)
+        sound = extend(unit, panel, in, err);
     else if (unit && in->opcode == ISA_STOP)
         stop(rack, unit, cursor);
     else if (unit)

@@ -68,10 +68,9 @@ static void choose_bins(struct timer *timer)
                                                         .bin = timer->spectrum.bin });
 }
 
-static void add_duration(struct timer *timer, uint64_t began, uint64_t now)
+static void add_span(struct timer *timer, uint64_t began, uint64_t duration)
 {
     struct spectrum *spectrum = &timer->spectrum;
-    uint64_t duration = now - began;
     u128 square = (u128)duration * duration;
 
     if (spectrum->count == 0 || duration > spectrum->max) {
@@ -90,6 +89,11 @@ static void add_duration(struct timer *timer, uint64_t began, uint64_t now)
     ARRAY_PUSH(timer->unbinned, duration);
     if (timer->unbinned.count == CHOOSING_SAMPLE)
         choose_bins(timer);
+}
+
+static void add_duration(struct timer *timer, uint64_t began, uint64_t now)
+{
+    add_span(timer, began, now - began);
 }
 
 static void step_single(struct timer *timer, uint64_t now, bool starts, bool stops)
@@ -130,12 +134,32 @@ static bool step_queue(struct timer *timer, uint64_t now, bool starts, bool stop
                 timebase_moment(&timer->timebase, now).text, units_grouped(QUEUE_MOST).text);
 }
 
+/* Each reading is a duration that has just ended, and was timed elsewhere. */
+static void take_durations(struct timer *timer, const struct span *span)
+{
+    uint32_t lane = timer->unit.inputs[0]->formula->steps[0].lane;
+    size_t count = 0;
+    const struct change *changes = span_changes(span, &count);
+
+    for (size_t i = 0; i < count; i++) {
+        double ticks = real_from_bits(changes[i].value);
+
+        if (changes[i].lane == lane && changes[i].weight > 0 && ticks >= 0 && ticks < 0x1p63)
+            add_span(timer, changes[i].tick - MIN(changes[i].tick, (uint64_t)ticks),
+                     (uint64_t)ticks);
+    }
+}
+
 static bool measure(struct unit *unit, const struct span *span, struct error *err)
 {
     struct timer *timer = (struct timer *)unit;
     const struct trace *first = unit->inputs[0];
     const struct trace *second = unit->inputs[unit->input_count - 1];
 
+    if (timer->mode == ISA_DURATIONS && first->formula) {
+        take_durations(timer, span);
+        return true;
+    }
     FOR_EACH_WORD (word, span->first_row, span->end_row) {
         uint64_t starts = trace_rises(first, word);
         uint64_t stops = timer->mode == ISA_WIDTHS ? trace_edges(first, word) & ~starts

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "dcu/formula.h"
 #include "dcu/panel.h"
 #include "isa/record.h"
 #include "isa/selftest.h"
@@ -13,7 +14,11 @@ struct span {
     const struct block *block;
     uint64_t from, to;
     size_t first_row, end_row;
+    const struct chunk *chunk; /* that the block was made from */
 };
+
+/* The changes at the span's ticks, among which are the sensors' readings. */
+const struct change *span_changes(const struct span *span, size_t *count);
 
 struct unit;
 
@@ -49,6 +54,8 @@ struct unit *timer_new(const struct instruction *in, struct error *err);
 struct unit *wordmap_new(const struct instruction *in, struct error *err);
 struct unit *watch_new(const struct instruction *in, struct error *err);
 
+/* Whether the unit is one of counters, and so can take more lines. */
+bool counters_is(const struct unit *unit);
 bool timer_set_bins(struct unit *unit, struct ratio start, struct ratio width,
                     const struct timebase *base, struct error *err);
 

@@ -37,7 +37,7 @@ static void send_leaving(struct wordmap *map, struct record *record)
     map->leaving.count = 0;
 }
 
-static void count_value(struct wordmap *map, uint64_t value)
+static void tally_value(struct wordmap *map, uint64_t value)
 {
     struct set *set = &map->sets[value * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SET_BITS)];
 
@@ -83,7 +83,7 @@ static void count_rows(struct wordmap *map, uint64_t bits[64], size_t width, uin
     if (__builtin_popcountll(reads) * (int)width >= DENSE_READS * 32) {
         transpose(bits);
         FOR_EACH_BIT (row, reads)
-            count_value(map, bits[row]);
+            tally_value(map, bits[row]);
         return;
     }
     FOR_EACH_BIT (row, reads) {
@@ -91,7 +91,7 @@ static void count_rows(struct wordmap *map, uint64_t bits[64], size_t width, uin
 
         for (size_t bit = 0; bit < width; bit++)
             value |= (bits[bit] >> row & 1) << bit;
-        count_value(map, value);
+        tally_value(map, value);
     }
 }
 

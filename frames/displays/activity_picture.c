@@ -267,6 +267,12 @@ void activity_draw(struct area area, const struct picture *picture)
 {
     size_t count = picture->reading->plan->columns.count;
 
+    for (size_t i = 0; i < count; i++) {
+        if (picture->reading->plan->columns.items[i].sensor) {
+            meters_draw(area, picture);
+            return;
+        }
+    }
     if (!picture->view->printed)
         draw_page(&area, picture,
                   MIN(picture->view->cursor, count - 1) / PICTURE_BARS * PICTURE_BARS);

@@ -53,8 +53,10 @@ static int cursor_column(const struct picture *picture, const struct window *win
     return picture->view->selecting ? x : -1;
 }
 
-static struct label figure(double value, enum measure measure)
+static struct label figure(double value, enum measure measure, bool sensor)
 {
+    if (sensor)
+        return chart_real(value, 4);
     if (measure == MEASURE_DUTY || isnan(value))
         return chart_percent(value, 3);
     return value == floor(value) || value >= 1000 ? units_grouped((uint64_t)llround(value))
@@ -66,6 +68,7 @@ static void draw_figures(struct area area, const struct picture *picture, size_t
 {
     const struct series *series = &picture->reading->series[lane];
     enum measure measure = picture_measure(picture);
+    bool sensor = picture->reading->plan->columns.items[lane].sensor;
     const struct summary *summary = shown ? shown : &series->run;
     int x = area_text_tail(area, CHART_MARGIN, 0, area.width - CHART_MARGIN - 52, ROLE_VALUE,
                            picture->reading->plan->columns.items[lane].name) +
@@ -73,15 +76,18 @@ static void draw_figures(struct area area, const struct picture *picture, size_t
 
     if (shown && shown->intervals <= 1) {
         chart_draw_figure(area, x, 0, "at the cursor",
-                          figure(summary_mean(shown, measure), measure).text);
+                          figure(summary_mean(shown, measure), measure, sensor).text);
         return;
     }
     if (!shown && !picture->view->printed)
         x = chart_draw_figure(area, x, 0, "now",
-                              figure(summary_mean(&series->last, measure), measure).text);
-    x = chart_draw_figure(area, x, 0, "min", figure(summary_least(summary, measure), measure).text);
-    x = chart_draw_figure(area, x, 0, "mean", figure(summary_mean(summary, measure), measure).text);
-    chart_draw_figure(area, x, 0, "max", figure(summary_most(summary, measure), measure).text);
+                              figure(summary_mean(&series->last, measure), measure, sensor).text);
+    x = chart_draw_figure(area, x, 0, "min",
+                          figure(summary_least(summary, measure), measure, sensor).text);
+    x = chart_draw_figure(area, x, 0, "mean",
+                          figure(summary_mean(summary, measure), measure, sensor).text);
+    chart_draw_figure(area, x, 0, "max",
+                      figure(summary_most(summary, measure), measure, sensor).text);
 }
 
 static void draw_lane(struct area area, const struct picture *picture, size_t lane,
@@ -91,7 +97,10 @@ static void draw_lane(struct area area, const struct picture *picture, size_t la
     enum measure measure = picture_measure(picture);
     struct area figures = area_take_top(&area, 1);
     struct summary all = track_summarise(track, window->first, window->first + window->count);
-    struct axis axis = picture_axis(picture, all.most[measure], measure == MEASURE_DUTY);
+    struct axis axis = picture->reading->plan->columns.items[lane].sensor
+                           ? axis_between(all.least[measure], all.most[measure],
+                                          picture_display(picture)->options[DISPLAY_SCALE])
+                           : picture_axis(picture, all.most[measure], measure == MEASURE_DUTY);
     struct area plot = chart_draw_axes(area, &axis);
     int cursor = cursor_column(picture, window);
     struct summary selected = column_summary(track, window, MAX(cursor, 0));
@@ -103,7 +112,8 @@ static void draw_lane(struct area area, const struct picture *picture, size_t la
     for (int x = 0; x < plot.width; x++) {
         struct summary column = column_summary(track, window, x);
 
-        chart_draw_bar(plot, x, 1, &axis, summary_mean(&column, measure), column.most[measure]);
+        chart_draw_bar(plot, x, 1, &axis, summary_mean(&column, measure),
+                       summary_most(&column, measure));
         if (column.covered < column.end - column.start)
             area_put(area, CHART_MARGIN + x, plot.height, U'×', ROLE_WARNING);
     }
@@ -145,6 +155,19 @@ static void draw_times(struct area area, const struct picture *picture, const st
     }
 }
 
+static const char *measure_name(const struct picture *picture)
+{
+    const struct plan *plan = picture->reading->plan;
+    bool duty = picture_measure(picture) == MEASURE_DUTY;
+    size_t sensors = 0;
+
+    for (size_t i = 0; i < plan->columns.count; i++)
+        sensors += plan->columns.items[i].sensor;
+    if (sensors == 0)
+        return duty ? "duty" : "pulses";
+    return sensors == plan->columns.count ? "value" : duty ? "value or duty" : "value or pulses";
+}
+
 static void draw_heading(struct area *area, const struct picture *picture,
                          const struct window *window)
 {
@@ -168,10 +191,7 @@ static void draw_heading(struct area *area, const struct picture *picture,
         aside = label_printf("%s intervals a column; ░ peak",
                              units_brief((double)window->count / (double)window->width).text);
     picture_draw_heading(area, picture,
-                         label_printf("%s every %s",
-                                      picture_measure(picture) == MEASURE_DUTY ? "duty" : "pulses",
-                                      each.text)
-                             .text,
+                         label_printf("%s every %s", measure_name(picture), each.text).text,
                          aside.text);
 }
 

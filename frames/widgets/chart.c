@@ -1,6 +1,7 @@
 #include "frames/widgets/chart.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { DIVISIONS = 4, SHARE_DECADES = 4 };
@@ -34,17 +35,44 @@ struct axis axis_for(double peak, bool share, const char *scale)
     return axis;
 }
 
-static double fraction_of(const struct axis *axis, double value)
+static double round_up(double value)
 {
+    double decade = value > 0 ? pow(10, floor(log10(value))) : 0;
+
+    return decade * (value <= decade       ? 1
+                     : value <= 2 * decade ? 2
+                     : value <= 4 * decade ? 4
+                     : value <= 8 * decade ? 8
+                                           : 10);
+}
+
+struct axis axis_between(double least, double most, const char *scale)
+{
+    struct axis axis = { .real = true, .top = round_up(most), .bottom = 0 - round_up(-least) };
+
+    if (axis.top == axis.bottom || (scale && strcmp(scale, "full") == 0))
+        axis.top = fmax(axis.top, 1);
+    if (scale && strcmp(scale, "log") == 0 && axis.bottom == 0) {
+        axis.decades = SHARE_DECADES;
+        axis.top = pow(10, ceil(log10(axis.top)));
+    }
+    return axis;
+}
+
+double axis_fraction(const struct axis *axis, double value)
+{
+    value -= axis->bottom;
     if (!(value > 0))
         return 0;
     return fmin(axis->decades ? fmax(1 + log10(value / axis->top) / axis->decades, 1e-9)
-                              : value / axis->top,
+                              : value / (axis->top - axis->bottom),
                 1);
 }
 
 static struct label axis_label(const struct axis *axis, double value)
 {
+    if (axis->real)
+        return chart_real(value, 2);
     if (!axis->share)
         return units_brief(value);
     if (value > 0 && value < 1e-4)
@@ -67,11 +95,13 @@ struct area chart_draw_axes(struct area area, const struct axis *axis)
     area_fill(area_part(area, CHART_MARGIN - 1, 0, 1, plot.height), U'│', ROLE_AXIS);
     area_fill(area_part(area, CHART_MARGIN, plot.height, area.width, 1), U'─', ROLE_AXIS);
     area_put(area, CHART_MARGIN - 1, plot.height, U'┼', ROLE_AXIS);
-    area_text_before(area, CHART_MARGIN - 1, plot.height, ROLE_DIM, axis->share ? "0% " : "0 ");
+    area_text_before(area, CHART_MARGIN - 1, plot.height, ROLE_DIM,
+                     axis->share ? "0% "
+                                 : label_printf("%s ", chart_real(axis->bottom, 2).text).text);
     for (int mark = 0; mark < marks; mark++) {
         int y = plot.height * mark / marks;
-        double value =
-            axis->decades ? axis->top / pow(10, mark) : axis->top * (marks - mark) / marks;
+        double value = axis->decades ? axis->top / pow(10, mark)
+                                     : (axis->top * (marks - mark) + axis->bottom * mark) / marks;
 
         if (y < last_y + 2 || y >= plot.height)
             continue;
@@ -99,8 +129,8 @@ static enum role role_at(const struct axis *axis, double fraction)
 void chart_draw_bar(struct area plot, int x, int width, const struct axis *axis, double value,
                     double peak)
 {
-    int eighths = eighths_of(fraction_of(axis, value), plot.height);
-    int peak_eighths = peak > value ? eighths_of(fraction_of(axis, peak), plot.height) : 0;
+    int eighths = eighths_of(axis_fraction(axis, value), plot.height);
+    int peak_eighths = peak > value ? eighths_of(axis_fraction(axis, peak), plot.height) : 0;
 
     for (int row = 0; row < plot.height && x < plot.width; row++) {
         struct area cells = area_part(plot, x, plot.height - 1 - row, width, 1);
@@ -143,6 +173,23 @@ struct label chart_percent(double share, int digits)
     if (share == 0 || share == 1)
         return label_printf("%.0f%%", share * 100);
     return label_printf("%.*f%%", MAX(digits - 2, 1 - (int)floor(log10(share * 100))), share * 100);
+}
+
+struct label chart_real(double value, int digits)
+{
+    static const char *const prefixes[] = { "p", "n", "µ", "m", "", "k", "M", "G", "T", "P" };
+    const int plain = 4;
+
+    if (isnan(value))
+        return label_printf("-");
+
+    double size = fabs(strtod(label_printf("%.*e", digits - 1, value).text, NULL));
+    int step = size == 0 || (size >= 0.01 && size < 1) ? 0 : (int)floor(log10(size) / 3);
+
+    if (step < -plain || step + plain >= (int)COUNT_OF(prefixes))
+        return label_printf("%.0e", value);
+    return label_printf("%g%s", (value < 0 ? -size : size) / pow(1000, step),
+                        prefixes[step + plain]);
 }
 
 struct label chart_brief(double value, bool share, int width)

@@ -8,12 +8,19 @@
 
 struct axis {
     double top;
-    bool share;  /* of 1, shown in percent; else a count */
-    int decades; /* on a logarithmic axis; else 0 */
+    bool share;    /* of 1, shown in percent; else a count */
+    int decades;   /* on a logarithmic axis; else 0 */
+    bool real;     /* of a sensor: any number */
+    double bottom; /* 0, unless a sensor goes below that */
 };
 
 /* The least round axis that holds `peak`. `scale` is a display's --scale, or NULL. */
 struct axis axis_for(double peak, bool share, const char *scale);
+
+/* The same for a sensor's values. With "full" it reaches 1 at least. */
+struct axis axis_between(double least, double most, const char *scale);
+/* How far up the axis a value is, from 0 to 1. */
+double axis_fraction(const struct axis *axis, double value);
 
 /* Draws the axis at the left and the base line in the last row. Returns the plot between them. */
 struct area chart_draw_axes(struct area area, const struct axis *axis);
@@ -27,6 +34,8 @@ void chart_draw_meter(struct area area, double fraction, enum role role);
 
 /* "34.1%", never rounded to 0% or 100% unless it is that. */
 struct label chart_percent(double share, int digits);
+/* "-0.25", "4.5m", "1.234G": to that many significant digits, and "-" for NAN. */
+struct label chart_real(double value, int digits);
 /* A share, in percent but without the sign, or a count, in at most `width` columns, from 3. */
 struct label chart_brief(double value, bool share, int width);
 /* Writes a dim name and its value, and returns the column for the next pair. */

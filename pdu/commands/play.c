@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "pdu/commands/command.h"
 #include "pdu/console/console.h"
 #include "pdu/diskette/search.h"
@@ -42,6 +43,7 @@ static const char *type_of_entry(const struct entry *entry)
 static bool wants_plan(const struct player *player, const struct plan *plan)
 {
     return (!player->type || strcmp(player->type, type_of_plan(plan)) == 0) &&
+           (output_lines_of(plan) & ~player->output->left_out) &&
            (!player->display || player->display == plan->unit + 1U) &&
            (!player->search || search_concerns(player->search, plan));
 }
@@ -99,6 +101,10 @@ static void begin_output(struct player *player)
     struct plan *plans[ISA_UNITS];
     size_t count = 0;
 
+    if (player->type && text_is_one_of(player->type, "activity sensor")) {
+        player->output->left_out = *player->type == 's' ? LINES_WIRES : LINES_SENSORS;
+        player->type = "activity";
+    }
     if (player->output->class == &csv_output)
         narrow_to_table(player);
     for (size_t i = 0; i < facts->plan_count; i++)

@@ -76,6 +76,7 @@ static void keep_results(struct session *session, size_t index, struct plan *pla
     if (held) {
         plan_free(held->readings.items[index]->plan);
         held->readings.items[index]->plan = plan_copy(plan);
+        reading_grow(held->readings.items[index], held->readings.items[index]->plan);
     }
 }
 

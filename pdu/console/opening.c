@@ -214,7 +214,9 @@ bool session_open_none(struct session *session, char *const settings[SETTINGS], 
         session_keep_setting(session, i, settings[i]);
     station->model =
         model_new("", &(struct source_info){ .timebase = TIMEBASE_CYCLES, .length = TICK_NEVER });
-    station->scope = (struct scope){ session->no_probes, session->library, TIMEBASE_CYCLES, NULL };
+    station->scope = (struct scope){ .probes = session->no_probes,
+                                     .library = session->library,
+                                     .timebase = TIMEBASE_CYCLES };
     station->format = "no source";
     station->interval = RATIO(0, 1);
     station->condition = CONDITION_ENDED;

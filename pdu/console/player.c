@@ -61,6 +61,12 @@ static void learn_facts(struct player *player)
     for (size_t i = 0; i < facts->plan_count; i++)
         player->has_intervals |=
             facts->plans[i]->display.kind != DISPLAY_STATE && facts->plans[i]->interval.num != 0;
+    for (size_t i = 0; i < shown->model->readings.count; i++) {
+        struct reading *reading = shown->model->readings.items[i];
+
+        if (reading->plan->display.kind == facts->plans[reading->plan->unit]->display.kind)
+            reading_grow(reading, facts->plans[reading->plan->unit]);
+    }
     borrow_display(shown->model, DISPLAY_HISTORY, DISPLAY_ACTIVITY);
     borrow_display(shown->model, DISPLAY_ACTIVITY, DISPLAY_HISTORY);
     shown->label = facts->label;

@@ -1,5 +1,6 @@
 #include "pdu/diskette/body.h"
 
+#include <math.h>
 #include <string.h>
 
 void body_add_decimal(struct buffer *out, u128 value)
@@ -60,6 +61,18 @@ static void add_pair(struct buffer *out, uint64_t first, uint64_t second, bool w
     close_array(out);
 }
 
+/* A sensor has its weight and value, or with no reading, 0 and null. */
+static void add_count(struct buffer *out, const struct count *count)
+{
+    if (!count->sensor) {
+        add_pair(out, count->active, count->pulses, false);
+        return;
+    }
+    open_array(out);
+    add_number(out, count->weight);
+    buffer_printf(out, ",%s]", count->weight ? units_exact(count->value).text : "null");
+}
+
 static void add_tallies(struct buffer *out, const struct tally *tallies, size_t count, bool words)
 {
     open_array(out);
@@ -114,7 +127,7 @@ void body_encode(struct buffer *out, const struct plan *plan, const struct recor
     buffer_add(out, "[", 1);
     if (record->type == RECORD_COUNTS) {
         for (size_t i = 0; i < record->counts.count; i++)
-            add_pair(out, record->counts.lines[i].active, record->counts.lines[i].pulses, false);
+            add_count(out, &record->counts.lines[i]);
     } else if (record->type == RECORD_SPECTRUM) {
         add_spectrum(out, &record->spectrum);
     } else if (record->type == RECORD_WORDS) {
@@ -185,14 +198,33 @@ static bool take_tallies(struct numbers *numbers, uint64_t most, struct buffer *
     return true;
 }
 
-static bool take_counts(struct numbers *numbers, size_t count, struct buffer *room,
+static void take_sensor(struct numbers *numbers, struct count *count)
+{
+    char *end = NULL;
+
+    *count = (struct count){ .sensor = true, .weight = (uint64_t)take_number(numbers) };
+    if (count->weight == 0)
+        return;
+    count->value = strtod(numbers->text + (*numbers->text == ','), &end);
+    numbers->missing |= *end != ']' || !isfinite(count->value);
+    numbers->text = end;
+}
+
+/* The columns that a display gained later are not in its earlier bodies. */
+static bool take_counts(struct numbers *numbers, const struct plan *plan, struct buffer *room,
                         struct record *record)
 {
-    struct count *lines = (void *)buffer_room(room, count * sizeof *lines);
+    struct count *lines = (void *)buffer_room(room, plan->columns.count * sizeof *lines);
+    size_t count = 0;
 
-    for (size_t i = 0; i < count; i++) {
-        lines[i].active = (uint64_t)take_number(numbers);
-        lines[i].pulses = (uint64_t)take_number(numbers);
+    for (; count < plan->columns.count && (count == 0 || strchr(numbers->text, '[')); count++) {
+        lines[count] = (struct count){ 0 };
+        if (plan->columns.items[count].sensor) {
+            take_sensor(numbers, &lines[count]);
+        } else {
+            lines[count].active = (uint64_t)take_number(numbers);
+            lines[count].pulses = (uint64_t)take_number(numbers);
+        }
     }
     record->type = RECORD_COUNTS;
     record->counts.lines = lines;
@@ -252,7 +284,7 @@ static bool take_results(struct numbers *numbers, const struct plan *plan, struc
     case DISPLAY_STATE:
         return take_state(numbers, plan, room, record);
     default:
-        return take_counts(numbers, plan->columns.count, room, record);
+        return take_counts(numbers, plan, room, record);
     }
 }
 

@@ -3,15 +3,17 @@
 #include <math.h>
 #include <string.h>
 
+#include "frames/widgets/chart.h"
 #include "pdu/diskette/report_table.h"
 #include "pdu/output/messages.h"
 
 /* So that rounding does not push a change of just the tolerance beyond it. */
 #define ROUNDING 1e-12
 
-enum quantity { DUTY, RATE, MEAN, MEDIAN, P99, QUANTITIES };
+enum quantity { DUTY, RATE, VALUE, MEAN, MEDIAN, P99, QUANTITIES };
 
-static const char *const quantity_names[QUANTITIES] = { "duty", "pulses", "mean", "p50", "p99" };
+static const char *const quantity_names[QUANTITIES] = { "duty", "pulses", "value",
+                                                        "mean", "p50",    "p99" };
 
 struct comparison {
     const struct report *a, *b;
@@ -39,7 +41,7 @@ static double value_of(const struct report *report, const char *name, enum quant
     const struct series *series = quantity < MEAN ? report_find_series(report, name) : NULL;
     const struct timing *timing = quantity < MEAN ? NULL : report_find_timing(report, name);
 
-    if (series && series->covered > 0)
+    if (series && series->covered > 0 && series->sensor == (quantity == VALUE))
         return quantity == DUTY ? series_duty(series) : series_rate(series, base);
     if (!timing || timing->total.count == 0)
         return (double)NAN;
@@ -52,6 +54,8 @@ static struct label value_label(const struct timebase *base, enum quantity quant
 {
     if (isnan(value))
         return label_printf("-");
+    if (quantity == VALUE)
+        return terminal_label(chart_real(value, 4));
     if (quantity == DUTY)
         return label_printf("%.4g%%", 100 * value);
     return quantity == RATE ? report_rate(base, value)
@@ -64,7 +68,7 @@ static struct label change_label(double a, double b)
         return label_printf("only in %s", isnan(a) ? "B" : "A");
     if (a == b || a == 0)
         return label_printf("%s", a == b ? "none" : "from 0");
-    return label_printf("%+.2f%%", 100 * (b - a) / a);
+    return label_printf("%+.2f%%", 100 * (b - a) / fabs(a));
 }
 
 static void add_row(struct comparison *comparison, const char *name, enum quantity quantity)
@@ -74,7 +78,7 @@ static void add_row(struct comparison *comparison, const char *name, enum quanti
     double b = value_of(comparison->b, name, quantity);
     bool shared = !isnan(a) && !isnan(b);
     bool beyond = comparison->tolerance >= 0 &&
-                  (!shared || fabs(b - a) > (comparison->tolerance + ROUNDING) * a);
+                  (!shared || fabs(b - a) > (comparison->tolerance + ROUNDING) * fabs(a));
 
     if (isnan(a) && isnan(b))
         return;

@@ -172,6 +172,9 @@ static void add_entry(struct recorder *recorder, enum entry_kind kind, size_t di
 /* The display's number, from 1, once it is on the diskette; 0 after a failure. */
 static size_t enrol(struct recorder *recorder, const struct plan *plan, struct ratio bin)
 {
+    if (plan->columns.count == 0) /* its patterns have matched nothing yet */
+        return 0;
+
     struct roster *roster = &recorder->changer.roster;
     size_t place = roster_find(roster, plan, bin);
     bool known = place < roster->count;
@@ -182,7 +185,8 @@ static size_t enrol(struct recorder *recorder, const struct plan *plan, struct r
                   recorder->changer.name, ISA_UNITS);
     if (!is_sound(recorder))
         return 0;
-    if (known && (bin.num == 0 || roster->bins[place].num != 0))
+    if (known && !roster_grow(roster, place, plan) &&
+        (bin.num == 0 || roster->bins[place].num != 0))
         return place + 1;
     if (!known)
         roster_add(roster, plan);

@@ -83,7 +83,9 @@ static size_t *route_series(struct report *report, const struct plan *plan)
         series->name = plan->columns.items[i].name;
         if (plan->display.kind == DISPLAY_HISTORY && i > 0)
             series->leader = report->series.items[numbers[0]];
-        series->by_rate |= display_says(&plan->display, DISPLAY_MEASURE, "pulses");
+        series->sensor |= plan->columns.items[i].sensor;
+        series->by_rate |=
+            series->sensor || display_says(&plan->display, DISPLAY_MEASURE, "pulses");
     }
     return numbers;
 }
@@ -120,7 +122,7 @@ static struct route route_of(struct report *report, const struct plan *plan)
 static void spread_add(struct spread *spread, struct spread part)
 {
     spread->min = spread->weight > 0 ? MIN(spread->min, part.min) : part.min;
-    spread->max = MAX(spread->max, part.max);
+    spread->max = spread->weight > 0 ? MAX(spread->max, part.max) : part.max;
     spread->weight += part.weight;
     spread->sum += part.sum;
 }
@@ -188,8 +190,9 @@ static void take_counts(struct pass *pass, const struct plan *plan, const struct
         struct series *series = report->series.items[numbers[i]];
         struct count count = record->counts.lines[i];
 
-        if (record->start < series->end)
+        if (record->start < series->end || (count.sensor && count.weight == 0))
             continue;
+        count_add(&series->total, &count);
         series->end = record->end;
         series->start = TICK_NEVER - numbers[i]; /* it pairs with no other until it is sampled */
         series->covered += record->covered;
@@ -198,7 +201,7 @@ static void take_counts(struct pass *pass, const struct plan *plan, const struct
         if (record->covered == 0 || (scrap && series->intervals > 0))
             continue;
         take_sample(series, record, (double)count.active / (double)record->covered,
-                    (double)count.pulses / length, range);
+                    count.sensor ? count.value : (double)count.pulses / length, range);
         pairing_take(pass->pairing, report, numbers[i]);
     }
 }
@@ -360,6 +363,8 @@ double series_duty(const struct series *series)
 
 double series_rate(const struct series *series, const struct timebase *base)
 {
+    if (series->sensor)
+        return count_value(&series->total);
     return (double)series->pulses / timebase_length(base, series->covered);
 }
 

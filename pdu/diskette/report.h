@@ -30,7 +30,9 @@ struct series {
     const char *name;
     const struct series *leader; /* the first signal of a history that it is in, or NULL */
     bool by_rate; /* it is watched for its pulses, so plots and pairs use their rate */
+    bool sensor;  /* then `rate` has its values, and `covered` the time in which it had any */
     uint64_t covered, active, pulses;
+    struct count total; /* of a sensor */
     struct spread duty, rate;
     uint64_t peak_at; /* the start of the first interval with the most duty, or rate */
     uint64_t intervals;

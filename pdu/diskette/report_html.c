@@ -89,7 +89,7 @@ static struct scale scale_of_means(const struct spread *slots)
     for (size_t i = 0, seen = 0; i < REPORT_SLOTS; i++) {
         if (slots[i].weight > 0) {
             scale.low = seen++ ? MIN(scale.low, spread_mean(&slots[i])) : spread_mean(&slots[i]);
-            scale.high = MAX(scale.high, spread_mean(&slots[i]));
+            scale.high = seen > 1 ? MAX(scale.high, spread_mean(&slots[i])) : scale.low;
         }
     }
     return scale;
@@ -116,10 +116,9 @@ static void add_line(struct buffer *out, const struct spread *slots, struct scal
 }
 
 /* The means, in a band from the least to the most. */
-static void add_course(struct buffer *out, const struct spread *slots, double top,
+static void add_course(struct buffer *out, const struct spread *slots, struct scale scale,
                        const char *colour)
 {
-    struct scale scale = { 0, top };
 
     begin_plot(out, REPORT_SLOTS, "minimum, mean and maximum against time");
     buffer_printf(out, "<path class='band %s' d='", colour);
@@ -162,12 +161,13 @@ static void add_strip(struct buffer *out, const struct report *report, size_t ro
     buffer_add_text(out, "<td class=strip>");
     if (!series)
         add_time_axis(out, report->facts);
-    else if (series->intervals == 1)
+    else if (series->intervals == 1 && !series->sensor)
         add_bar(out, series_duty(series));
     else if (series->by_rate)
-        add_course(out, series->slots, series->rate.max, "b");
+        add_course(out, series->slots,
+                   (struct scale){ MIN(series->rate.min, 0), MAX(series->rate.max, 0) }, "b");
     else
-        add_course(out, series->slots, 1, "a");
+        add_course(out, series->slots, (struct scale){ 0, 1 }, "a");
     buffer_add_text(out, "</td>");
 }
 
@@ -305,7 +305,7 @@ static void add_timing(struct buffer *out, const struct report *report, const st
     if (timing->intervals > 1) {
         begin_figure(out, "Shortest, mean and longest",
                      label_printf("0 to %s", timebase_label(base, longest, 3).text));
-        add_course(out, timing->slots, longest, "a");
+        add_course(out, timing->slots, (struct scale){ 0, longest }, "a");
         add_time_axis(out, report->facts);
         buffer_add_text(out, "</figure>");
     }
@@ -326,7 +326,8 @@ void report_add_html(const struct report *report, struct buffer *out)
     add_pairs(out, report);
     add_section(out, report_signals_table(report),
                 "Duty against time, from 0 to 100%: the mean, in a band from least to most. Orange "
-                "is a rate of pulses; a grey bar is the duty of a signal with only one interval.",
+                "is a sensor or a rate of pulses; a grey bar is the duty of a signal with only one "
+                "interval.",
                 report);
     add_section(out, report_timings_table(report), "Over the whole run; percentiles within 1%.",
                 NULL);

@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "frames/grid.h"
+#include "frames/widgets/chart.h"
 #include "pdu/output/messages.h"
 
 enum { WORDS_SHOWN = 4, MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
@@ -96,6 +96,8 @@ struct label report_rate(const struct timebase *base, double rate)
 
 struct label series_label(const struct series *series, const struct timebase *base, double value)
 {
+    if (series->sensor)
+        return terminal_label(chart_real(value, 4));
     return series->by_rate ? report_rate(base, value) : report_share(value);
 }
 
@@ -199,7 +201,7 @@ static void add_series(struct table *table, const struct series *series,
               varies && !series->by_rate ? report_share(series_percentile(series, 950)).text : "-");
     table_add(table, varies ? series_label(series, base, spread->max).text : "-");
     table_add(table, varies ? report_moment(facts, series->peak_at).text : "-");
-    table_add(table, units_grouped(series->pulses).text);
+    table_add(table, series->sensor ? "-" : units_grouped(series->pulses).text);
 }
 
 struct table report_signals_table(const struct report *report)

@@ -29,12 +29,15 @@ static bool same_display(const struct display *a, const struct display *b)
 static bool same_column(const struct column *a, const struct column *b)
 {
     return a->first == b->first && a->width == b->width && a->word == b->word &&
-           same_text(a->name, b->name);
+           a->sensor == b->sensor && same_text(a->name, b->name);
 }
 
+/* Whether `b` is `a`, or what `a` has grown into. */
 static bool same_plan(const struct plan *a, const struct plan *b)
 {
-    bool same = a->columns.count == b->columns.count && same_display(&a->display, &b->display) &&
+    bool grown = a->display.kind <= DISPLAY_HISTORY && a->columns.count < b->columns.count;
+    bool same = (grown || a->columns.count == b->columns.count) &&
+                same_display(&a->display, &b->display) &&
                 ratio_compare(a->interval, b->interval) == 0;
 
     for (size_t i = 0; same && i < a->columns.count; i++)
@@ -69,6 +72,21 @@ void roster_add(struct roster *roster, const struct plan *plan)
     adopt(roster, plan_copy(plan), RATIO(0, 1));
 }
 
+bool roster_grow(struct roster *roster, size_t place, const struct plan *plan)
+{
+    struct plan *own = roster->plans[place];
+    bool grows = own->columns.count < plan->columns.count;
+
+    while (own->columns.count < plan->columns.count) {
+        struct column column = plan->columns.items[own->columns.count];
+
+        column.name = memory_text(column.name);
+        ARRAY_PUSH(own->columns, column);
+        own->open = true;
+    }
+    return grows;
+}
+
 static void save_columns(const struct plan *plan, struct db *db)
 {
     sqlite3_stmt *insert = db_prepare(
@@ -80,10 +98,19 @@ static void save_columns(const struct plan *plan, struct db *db)
 
         db_bind(insert, DB_VALUES(DB_NUMBER(plan->unit + 1U), DB_NUMBER(i), DB_TEXT(column->name),
                                   DB_NUMBER(column->first), DB_NUMBER(column->width),
-                                  DB_NUMBER(column->word)));
+                                  DB_NUMBER(column->sensor ? SCHEMA_SENSOR : column->word)));
         db_step(db, insert);
     }
     sqlite3_finalize(insert);
+}
+
+static bool needs_upgrade(const struct plan *plan)
+{
+    bool needs = plan->open;
+
+    for (size_t i = 0; i < plan->columns.count; i++)
+        needs |= plan->columns.items[i].sensor;
+    return needs;
 }
 
 void roster_save(const struct roster *roster, size_t place, struct db *db)
@@ -99,25 +126,27 @@ void roster_save(const struct roster *roster, size_t place, struct db *db)
                      DB_NUMBER(plan->interval.den), DB_NUMBER(roster->bins[place].num),
                      DB_NUMBER(roster->bins[place].den), DB_NUMBER(plan->columns.count)));
     save_columns(plan, db);
+    if (needs_upgrade(plan))
+        db_script(db, schema_upgrade);
     free(words);
 }
 
 static bool load_columns(struct plan *plan, struct db *db, uint64_t id, uint64_t count)
 {
     sqlite3_stmt *row =
-        db_prepare(db, "SELECT " SCHEMA_COLUMN " FROM columns WHERE display = ?"
+        db_prepare(db, "SELECT " SCHEMA_COLUMN " FROM columns WHERE display = ? AND place >= ?"
                        " AND checksum = checksum(" SCHEMA_COLUMN ") ORDER BY place");
 
-    db_bind(row, DB_VALUES(DB_NUMBER(id)));
-    while (db_step(db, row) && db_number(row, 0) == id &&
+    db_bind(row, DB_VALUES(DB_NUMBER(id), DB_NUMBER(plan->columns.count)));
+    while (plan->columns.count < count && db_step(db, row) && db_number(row, 0) == id &&
            db_number(row, 1) == plan->columns.count) {
         uint64_t first = db_number(row, 3);
         uint64_t width = db_number(row, 4);
 
         if (width == 0 || width > ISA_WORD_BITS || first > ISA_LINES - width)
             break;
-        ARRAY_PUSH(plan->columns,
-                   { memory_text(db_text(row, 2)), first, width, db_number(row, 5) != 0 });
+        ARRAY_PUSH(plan->columns, { memory_text(db_text(row, 2)), first, width,
+                                    db_number(row, 5) == 1, db_number(row, 5) == SCHEMA_SENSOR });
         plan->nodes.count = MAX(plan->nodes.count, first + width);
     }
     sqlite3_finalize(row);
@@ -145,8 +174,27 @@ static bool load_display(struct roster *roster, struct db *db, sqlite3_stmt *row
     return true;
 }
 
+/* A display that is known may have gained columns since, or in this volume. */
+static void load_gains(struct roster *roster, struct db *db)
+{
+    sqlite3_stmt *row = db_prepare(db, "SELECT " SCHEMA_DISPLAY " FROM displays WHERE id <= ?"
+                                       " AND checksum = checksum(" SCHEMA_DISPLAY ")");
+
+    db_bind(row, DB_VALUES(DB_NUMBER(roster->count)));
+    while (db_step(db, row)) {
+        uint64_t id = db_number(row, 0);
+        struct plan *plan = id > 0 && id <= roster->count ? roster->plans[id - 1] : NULL;
+
+        if (plan && plan->display.kind <= DISPLAY_HISTORY &&
+            db_number(row, 7) > plan->columns.count)
+            load_columns(plan, db, id, db_number(row, 7));
+    }
+    sqlite3_finalize(row);
+}
+
 bool roster_load(struct roster *roster, struct db *db, uint64_t count)
 {
+    load_gains(roster, db);
     sqlite3_stmt *row = db_prepare(db, "SELECT " SCHEMA_DISPLAY " FROM displays WHERE id > ?"
                                        " AND checksum = checksum(" SCHEMA_DISPLAY ") ORDER BY id");
     bool sound = count <= ISA_UNITS;
@@ -168,7 +216,8 @@ void definitions_save(const struct library *library, uint64_t tick, struct db *d
             db_run(db,
                    "INSERT INTO definitions SELECT ?1, ?2, ?3, ?4 WHERE ?3 IS NOT"
                    " (SELECT expression FROM definitions WHERE name = ?1 ORDER BY rowid DESC)",
-                   DB_VALUES(DB_TEXT(definition->name), DB_NUMBER(definition->word),
+                   DB_VALUES(DB_TEXT(definition->name),
+                             DB_NUMBER(definition->sensor ? SCHEMA_SENSOR : definition->word),
                              DB_TEXT(definition->expression), DB_NUMBER(tick)));
     }
 }
@@ -239,8 +288,11 @@ char *definitions_load(struct db *db)
     struct buffer text = { 0 };
 
     while (db_step(db, row))
-        buffer_printf(&text, "%s %s = %s\n", db_number(row, 0) ? "word" : "signal", db_text(row, 1),
-                      db_text(row, 2));
+        buffer_printf(
+            &text, "%s %s = %s\n",
+            definition_keyword(&(struct definition){
+                .word = db_number(row, 0) == 1, .sensor = db_number(row, 0) == SCHEMA_SENSOR }),
+            db_text(row, 1), db_text(row, 2));
     sqlite3_finalize(row);
     return buffer_text(&text);
 }

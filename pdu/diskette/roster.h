@@ -13,6 +13,8 @@ struct roster {
 };
 
 void roster_free(struct roster *roster);
+/* Gives the display at `place` the columns that `plan` has gained. False if there are none. */
+bool roster_grow(struct roster *roster, size_t place, const struct plan *plan);
 /*
  * The place of the display that measures what `plan` does, or `count`. Spectra with other bins do
  * not add up, and so are other displays; a `bin` of 0 goes with any.

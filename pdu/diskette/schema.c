@@ -14,6 +14,24 @@ const char schema_tables[] =
     "  length INT, covered INT, body TEXT, checksum INT);\n"
     "CREATE INDEX remarks ON entries (id) WHERE " SCHEMA_REMARKS ";\n";
 
+#define COUNTS_JOINED                                                    \
+    "  FROM timed t CROSS JOIN json_each(body) j CROSS JOIN columns c\n" \
+    "  WHERE kind IN ('activity', 'history') AND c.display = t.display AND place = j.key"
+
+#define ACTIVITY_VIEW                                                 \
+    "CREATE VIEW activity AS SELECT start, length, name AS signal,\n" \
+    "  json_extract(j.value, '$[0]') * num / den AS active,\n"        \
+    "  1.0 * json_extract(j.value, '$[0]') / ticks AS duty,\n"        \
+    "  json_extract(j.value, '$[1]') AS pulses, covered, t.display\n" COUNTS_JOINED
+
+const char schema_upgrade[] =
+    "PRAGMA user_version = 2;\n"
+    "DROP VIEW IF EXISTS activity;\n"
+    "DROP VIEW IF EXISTS sensor;\n" ACTIVITY_VIEW " AND word != 2;\n"
+    "CREATE VIEW sensor AS SELECT start, length, name AS signal,\n"
+    "  1.0 * json_extract(j.value, '$[1]') AS value, json_extract(j.value, '$[0]') AS weight,\n"
+    "  covered, t.display\n" COUNTS_JOINED " AND word = 2;\n";
+
 /* A CROSS JOIN fixes the order of the loops, so that each body is parsed once. */
 const char schema_views[] =
     "CREATE VIEW timed AS SELECT e.id, coalesce(d.kind, e.kind) AS kind, e.display, e.body,\n"
@@ -24,12 +42,7 @@ const char schema_views[] =
     "  1.0 * e.covered * tick_num / tick_den AS covered\n"
     "  FROM volume CROSS JOIN entries e LEFT JOIN displays d ON d.id = e.display;\n"
 
-    "CREATE VIEW activity AS SELECT start, length, name AS signal,\n"
-    "  json_extract(j.value, '$[0]') * num / den AS active,\n"
-    "  1.0 * json_extract(j.value, '$[0]') / ticks AS duty,\n"
-    "  json_extract(j.value, '$[1]') AS pulses, covered, t.display\n"
-    "  FROM timed t CROSS JOIN json_each(body) j CROSS JOIN columns c\n"
-    "  WHERE kind IN ('activity', 'history') AND c.display = t.display AND place = j.key;\n"
+    ACTIVITY_VIEW ";\n"
 
     "CREATE VIEW spectrum AS SELECT start, length, name AS signal,\n"
     "  json_extract(body, '$[0]') AS count,\n"

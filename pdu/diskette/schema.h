@@ -6,7 +6,9 @@
 
 enum {
     SCHEMA_APPLICATION = 0x5044534b, /* "PDSK" */
-    SCHEMA_VERSION = 1,
+    SCHEMA_FIRST_VERSION = 1,        /* that a diskette keeps until it needs more */
+    SCHEMA_VERSION = 2,              /* it has sensors, or a display that has gained columns */
+    SCHEMA_SENSOR = 2,               /* in the field `word` of columns and definitions */
 };
 
 /* The columns that each table's checksum covers, in order. */
@@ -20,4 +22,4 @@ enum {
 /* The rows of the index `remarks`: alerts and kept frames. */
 #define SCHEMA_REMARKS "kind >= 3"
 
-extern const char schema_tables[], schema_views[];
+extern const char schema_tables[], schema_views[], schema_upgrade[];

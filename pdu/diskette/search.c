@@ -5,12 +5,13 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "signals-lib/sensors.h"
 
-enum quantity { DUTY, ACTIVE, PULSES, COUNT, LEAST, MEAN, MOST, P50, P99, P999, QUANTITIES };
+enum quantity { DUTY, ACTIVE, PULSES, VALUE, COUNT, LEAST, MEAN, MOST, P50, P99, P999, QUANTITIES };
 
-static const char *const quantity_names[QUANTITIES] = {
-    "duty", "active", "pulses", "count", "min", "mean", "max", "p50", "p99", "p999"
-};
+static const char *const quantity_names[QUANTITIES] = { "duty",  "active", "pulses", "value",
+                                                        "count", "min",    "mean",   "max",
+                                                        "p50",   "p99",    "p999" };
 
 /* A comparison is the set of outcomes that satisfy it. */
 enum { BELOW = 1, EQUAL = 2, ABOVE = 4 };
@@ -51,7 +52,8 @@ static size_t column_of(const struct plan *plan, const char *signal, enum quanti
     size_t count = is_of_spectrum(quantity) ? 1 : plan->columns.count;
 
     for (size_t i = 0; measures(plan, quantity) && i < count; i++)
-        if (strcmp(plan->columns.items[i].name, signal) == 0)
+        if (plan->columns.items[i].sensor == (quantity == VALUE) &&
+            strcmp(plan->columns.items[i].name, signal) == 0)
             return i;
     return SIZE_MAX;
 }
@@ -80,7 +82,7 @@ static bool refuse_signal(const struct diskette_facts *facts, const struct searc
                     search->text, near.best);
     return FAIL(err,
                 "%s has no %s of \"%.100s\"; name a recorded signal, then duty, active or pulses, "
-                "or for a spectrum count, min, mean, max, p50, p99 or p999",
+                "for a sensor value, or for a spectrum count, min, mean, max, p50, p99 or p999",
                 facts->path, quantity, search->text);
 }
 
@@ -89,7 +91,8 @@ static enum quantity cut_quantity(const struct diskette_facts *facts, char *subj
 {
     char *space = strrchr(subject, ' ');
 
-    if (!space || is_recorded(facts, subject, DUTY) || is_recorded(facts, subject, MOST))
+    if (!space || is_recorded(facts, subject, DUTY) || is_recorded(facts, subject, VALUE) ||
+        is_recorded(facts, subject, MOST))
         return QUANTITIES;
     for (enum quantity quantity = 0; quantity < QUANTITIES; quantity++) {
         if (strcmp(space + 1, quantity_names[quantity]) == 0) {
@@ -109,6 +112,8 @@ static bool parse_subject(struct search *search, const struct diskette_facts *fa
 
     search->quantity = cut_quantity(facts, subject);
     search->text = memory_text(text_trim(subject));
+    if (search->quantity == QUANTITIES && is_recorded(facts, search->text, VALUE))
+        search->quantity = VALUE;
     if (search->quantity == QUANTITIES) {
         bool timed = units_parse_time(value, &time, &(struct error){ "" }) && !time.bare;
         bool uncounted = !is_recorded(facts, search->text, DUTY) && !text_ends_with(value, "%");
@@ -124,6 +129,8 @@ static bool parse_threshold(struct search *search, const char *value, struct err
     const char *rest = value;
     struct ratio number = { 0, 1 };
 
+    if (search->quantity == VALUE)
+        return sensors_parse_number(value, &search->threshold, err);
     if (search->quantity != DUTY && search->quantity != PULSES && search->quantity != COUNT) {
         if (!timebase_parse(&search->base, value, &number, err))
             return false;
@@ -236,7 +243,13 @@ double search_value(const struct search *search, const struct entry *entry)
     if (is_of_spectrum(search->quantity))
         return spectrum_value(search, &record->spectrum);
 
+    if (column >= record->counts.count)
+        return (double)NAN;
+
     const struct count *count = &record->counts.lines[column];
+
+    if (search->quantity == VALUE)
+        return count_value(count);
 
     if (search->quantity == DUTY)
         return quotient_to_double(count->active, record->covered);

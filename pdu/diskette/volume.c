@@ -28,7 +28,7 @@ void header_create(struct db *db, const struct header *header)
     body_add_decimal(&origin,
                      base->origin_num < 0 ? -(u128)base->origin_num : (u128)base->origin_num);
     db_script(db, label_printf("PRAGMA application_id = %d", SCHEMA_APPLICATION).text);
-    db_script(db, label_printf("PRAGMA user_version = %d", SCHEMA_VERSION).text);
+    db_script(db, label_printf("PRAGMA user_version = %d", SCHEMA_FIRST_VERSION).text);
     db_script(db, schema_tables);
     db_script(db, schema_views);
     db_run(db,

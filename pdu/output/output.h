@@ -5,6 +5,12 @@
 
 struct output;
 
+/* The two sorts of line in activity and history, which give records of different types. */
+enum { LINES_WIRES = 1, LINES_SENSORS = 2 };
+
+/* The sorts that a plan has, or may come to have. */
+unsigned output_lines_of(const struct plan *plan);
+
 /* An alert, or with a title, a kept frame. */
 struct remark {
     uint64_t tick;
@@ -33,10 +39,12 @@ struct output {
     const struct notes *notes;
     const char *source;
     const struct source_info *info;
-    uint64_t start;   /* the tick at which measuring begins, if the output is told before that */
-    const char *type; /* of the records in a table, or NULL for that of the first display */
-    bool replaces;    /* beginning destroys a file, so it should wait for something to put there */
-    void *state;      /* the class's own */
+    uint64_t start;    /* the tick at which measuring begins, if the output is told before that */
+    const char *type;  /* of the records in a table, or NULL for that of the first display */
+    bool replaces;     /* beginning destroys a file, so it should wait for something to put there */
+    unsigned left_out; /* LINES_ bits: no records of these are written */
+    unsigned fields;   /* LINES_ bits: a table of activity has the columns of these */
+    void *state;       /* the class's own */
 };
 
 /* `format` is text, csv or json. */

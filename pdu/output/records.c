@@ -31,11 +31,33 @@ static void begin_interval(struct writer *writer, const char *type, size_t colum
     output_relieve(writer->output);
     row_begin(row, type);
     row_count(row, "display", writer->plan->unit + 1U);
-    row_text(row, "signal", writer->plan->columns.items[column].name);
+    row_text(row, "signal",
+             row->style == ROW_HEADER ? "" : writer->plan->columns.items[column].name);
     row_text(row, "unit", timebase_unit(writer->base));
     row_literal(row, "start", writer->start.text);
     row_literal(row, "length", writer->length.text);
     row_literal(row, "covered", writer->covered.text);
+}
+
+/* `fields` may have the other sort's too, in a table of both; those are then empty. */
+static void write_count(struct writer *writer, const struct count *count, unsigned fields)
+{
+    uint64_t covered = writer->record->covered;
+    struct row *row = &writer->row;
+
+    if (fields & LINES_WIRES) {
+        row_number(row, "active",
+                   count->sensor ? (double)NAN : timebase_length(writer->base, count->active));
+        row_number(row, "duty",
+                   covered && !count->sensor ? quotient_to_double(count->active, covered)
+                                             : (double)NAN);
+        if (count->sensor)
+            row_literal(row, "pulses", NULL);
+        else
+            row_count(row, "pulses", count->pulses);
+    }
+    if (fields & LINES_SENSORS)
+        row_number(row, "value", count_value(count));
 }
 
 static void write_activity(struct writer *writer)
@@ -44,13 +66,12 @@ static void write_activity(struct writer *writer)
 
     for (size_t i = 0; i < record->counts.count; i++) {
         const struct count *count = &record->counts.lines[i];
+        unsigned sort = count->sensor ? LINES_SENSORS : LINES_WIRES;
 
-        begin_interval(writer, "activity", i);
-        row_number(&writer->row, "active", timebase_length(writer->base, count->active));
-        row_number(&writer->row, "duty",
-                   record->covered ? quotient_to_double(count->active, record->covered)
-                                   : (double)NAN);
-        row_count(&writer->row, "pulses", count->pulses);
+        if (writer->output->left_out & sort)
+            continue;
+        begin_interval(writer, count->sensor ? "sensor" : "activity", i);
+        write_count(writer, count, writer->output->fields ? writer->output->fields : sort);
         row_end(&writer->row);
     }
 }
@@ -244,15 +265,19 @@ static void begin_json(struct output *output, struct plan *const *plans, size_t 
 /* The header is the row of an empty record, written in the header's style. */
 static void begin_csv(struct output *output, struct plan *const *plans, size_t count)
 {
+    struct count count_of_none = { .sensor = output->left_out & LINES_WIRES };
     const struct record empty[DISPLAY_KINDS] = {
-        [DISPLAY_ACTIVITY] = { .type = RECORD_COUNTS, .counts = { &(struct count){ 0, 0 }, 1 } },
-        [DISPLAY_HISTORY] = { .type = RECORD_COUNTS, .counts = { &(struct count){ 0, 0 }, 1 } },
+        [DISPLAY_ACTIVITY] = { .type = RECORD_COUNTS, .counts = { &count_of_none, 1 } },
+        [DISPLAY_HISTORY] = { .type = RECORD_COUNTS, .counts = { &count_of_none, 1 } },
         [DISPLAY_STATE] = { .type = RECORD_STATE },
         [DISPLAY_SPECTRUM] = { .type = RECORD_SPECTRUM, .spectrum = { .bin_start = { 0, 1 } } },
-        [DISPLAY_WORDMAP] = { .type = RECORD_WORDS, .words = { &(struct tally){ 0, 0 }, 1, 0 } },
+        [DISPLAY_WORDMAP] = { .type = RECORD_WORDS,
+                              .words = { .values = &(struct tally){ 0, 0 }, .count = 1 } },
     };
     struct row header = { .style = ROW_HEADER, .out = &output->text };
 
+    for (size_t i = 0; i < count; i++)
+        output->fields |= output_lines_of(plans[i]) & ~output->left_out;
     if (is_table_of(output, "gap"))
         write_record(output, header, NULL, &(struct record){ .text = "" });
     else if (is_table_of(output, "alert") || is_table_of(output, "frame"))
@@ -264,7 +289,8 @@ static void begin_csv(struct output *output, struct plan *const *plans, size_t c
 
 static void write_probe(struct row row, const char *name, enum probe_kind kind)
 {
-    static const char *const kinds[PROBE_KINDS] = { "wire", "number", "event", "output" };
+    static const char *const kinds[PROBE_KINDS] = { "wire",   "number", "event",     "output",
+                                                    "sensor", "word",   "durations", "actuator" };
 
     row_begin(&row, "probe");
     row_text(&row, "name", name);
@@ -280,9 +306,17 @@ static void list(struct output *output, const struct probes *probes)
         begin_json(output, NULL, 0);
     else
         write_probe((struct row){ .style = ROW_HEADER, .out = &output->text }, "", PROBE_WIRE);
-    for (struct pin pin = PIN_BEFORE_FIRST; !output->failure && probes_next(probes, &pin);) {
-        write_probe(row_for(output), probes_name(probes, pin, &name),
-                    probes_entry(probes, pin.entry)->kind);
+    for (struct pin pin = PIN_BEFORE_FIRST;
+         !output->failure && probes_next_of(probes, ~(1U << PROBE_NUMBER), &pin);) {
+        enum probe_kind kind = probes_entry(probes, pin.entry)->kind;
+
+        if (kind == PROBE_WORD)
+            pin.bit = 0;
+        if (!probes_is_gone(probes, pin.entry))
+            write_probe(row_for(output),
+                        kind == PROBE_WORD ? probes_entry(probes, pin.entry)->name
+                                           : probes_name(probes, pin, &name),
+                        kind);
         output_relieve(output);
     }
     buffer_free(&name);

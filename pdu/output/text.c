@@ -68,9 +68,12 @@ static const struct reading *reading_of(struct printer *printer, const struct pl
 {
     struct model *model = printer->model;
 
-    for (size_t i = 0; i < model->readings.count; i++)
-        if (model->readings.items[i]->plan->unit == plan->unit)
+    for (size_t i = 0; i < model->readings.count; i++) {
+        if (model->readings.items[i]->plan->unit == plan->unit) {
+            reading_grow(model->readings.items[i], plan);
             return model->readings.items[i];
+        }
+    }
     ARRAY_PUSH(model->readings, reading_new(plan_copy(plan)));
     return model->readings.items[model->readings.count - 1];
 }
@@ -139,6 +142,9 @@ static void describe(struct output *output, const struct probes *probes)
     const struct timebase *base = &info->timebase;
     uint64_t count = probes_pin_count(probes);
 
+    for (size_t i = 0; i < probes_entry_count(probes); i++)
+        count += !probes_is_gone(probes, i) && probes_entry(probes, i)->kind >= PROBE_SENSOR;
+
     text_add_safe(&output->text, output->source, false);
     buffer_add_text(&output->text, text_ends_with(output->source, ":") ? " " : ": ");
     text_add_safe(&output->text, info->format, false);
@@ -159,25 +165,36 @@ static void describe(struct output *output, const struct probes *probes)
 /* Names stand in columns, in their order across the page; a vector is one name with its range. */
 static void list(struct output *output, const struct probes *probes)
 {
+    static const char *const remarks[PROBE_KINDS] = { [PROBE_NUMBER] = " (not a wire)",
+                                                      [PROBE_SENSOR] = " (sensor)",
+                                                      [PROBE_DURATIONS] = " (durations)",
+                                                      [PROBE_ACTUATOR] = " (actuator)" };
     struct buffer name = { 0 };
     struct buffer safe = { 0 };
     int height = 0;
     int width = width_of(output, &height);
     int widest = 1;
-    size_t count = probes_entry_count(probes);
+    ARRAY(size_t) present = { 0 };
+
+    for (size_t entry = 0; entry < probes_entry_count(probes); entry++)
+        if (!probes_is_gone(probes, entry))
+            ARRAY_PUSH(present, entry);
+
+    size_t count = present.count;
 
     describe(output, probes);
     for (size_t step = 0; step < 2 * count; step++) {
-        size_t entry = step < count ? step : step - count;
+        size_t place = step < count ? step : step - count;
+        size_t entry = present.items[place];
+        const char *remark = remarks[probes_entry(probes, entry)->kind];
 
         safe.size = 0;
         text_add_safe(&safe, probes_entry_name(probes, entry, &name), false);
-        if (probes_entry(probes, entry)->kind == PROBE_NUMBER)
-            buffer_add_text(&safe, " (not a wire)");
+        buffer_add_text(&safe, remark ? remark : "");
 
         int used = text_width(buffer_text(&safe));
         size_t across = (size_t)MAX(width / (widest + 2), 1);
-        bool last = entry % across == across - 1 || entry == count - 1;
+        bool last = place % across == across - 1 || place == count - 1;
 
         if (step < count)
             widest = MAX(widest, used);
@@ -188,6 +205,7 @@ static void list(struct output *output, const struct probes *probes)
     }
     buffer_free(&name);
     buffer_free(&safe);
+    free(present.items);
 }
 
 const struct output_class text_output = {

@@ -250,11 +250,12 @@ TEST(zooming_out_never_loses_a_peak)
     const uint64_t peak = 7777;
 
     for (uint64_t i = 0; i < count; i++) {
-        struct record record = { .start = 100 * i,
-                                 .end = 100 * i + 100,
-                                 .covered = 100,
-                                 .counts = { &(struct count){ i == peak ? 99 : 10 + i % 3, 1 },
-                                             1 } };
+        struct record record = {
+            .start = 100 * i,
+            .end = 100 * i + 100,
+            .covered = 100,
+            .counts = { &(struct count){ .active = i == peak ? 99 : 10 + i % 3, .pulses = 1 }, 1 }
+        };
         struct summary interval = summary_of(&record, 0);
 
         track_add(&track, &interval);
@@ -275,7 +276,7 @@ TEST(the_gain_is_round_rises_at_once_and_falls_slowly)
 {
     struct desk *desk = open_rig(RIG);
     struct reading *reading = model_find(desk->session.station.model, DISPLAY_HISTORY, 0);
-    struct count counts[2] = { { 70, 0 }, { 0, 0 } };
+    struct count counts[2] = { { .active = 70 } };
     struct record record = {
         .type = RECORD_COUNTS, .end = 100, .covered = 100, .counts = { counts, 2 }
     };

@@ -45,7 +45,9 @@ static int set_up(void **state)
     for (size_t i = 0; i < COUNT_OF(catalogue); i++)
         probes_add(probes, &catalogue[i]);
     probes_index(probes);
-    scope = (struct scope){ probes, NULL, timebase_seconds(RATIO(1, 1000000), 0), &notes };
+    scope = (struct scope){ .probes = probes,
+                            .timebase = timebase_seconds(RATIO(1, 1000000), 0),
+                            .notes = &notes };
     return 0;
 }
 

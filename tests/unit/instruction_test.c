@@ -71,7 +71,7 @@ TEST(every_entry_of_the_table_is_complete)
         assert_ptr_equal(isa_find_opcode(info->opcode), info);
         assert_ptr_equal(isa_find_name(info->name), info);
         assert_true(info->opcode < ISA_ESCAPE || info->opcode >> 8 == ISA_ESCAPE);
-        assert_int_equal(count_of(info->operands, "nukcpaxqtfrlsb"), operands);
+        assert_int_equal(count_of(info->operands, "nukcpaxqdtfrlsb"), operands);
         assert_true(strcspn(info->operands, "lsb") + 1 >= operands);
         assert_true(operands + count_of(info->operands, "fr") <= ISA_OPERANDS);
         assert_int_equal(count_of(info->synopsis, ",") + (*info->synopsis != 0), operands);

@@ -9,7 +9,10 @@
 #include "tests/support/test.h"
 
 static struct tally tallies[] = { { 3, 1 }, { 200, UINT64_MAX } };
-static struct count counts[] = { { 5, 6 }, { UINT64_MAX, 0 } };
+static struct count counts[] = { { .active = 5, .pulses = 6 },
+                                 { .active = UINT64_MAX },
+                                 { .sensor = true, .value = -0.1, .weight = 3 },
+                                 { .sensor = true } };
 static const struct record samples[RECORD_TYPES] = {
     [RECORD_STATUS] = { .status = { .ended = true, .cursor = 77, .entries = 3 } },
     [RECORD_FAULT] = { .text = "fault" },
@@ -18,7 +21,7 @@ static const struct record samples[RECORD_TYPES] = {
                                     .timebase = { { 1, 9 }, false, -5, 9 },
                                     .displays = "activity" } },
     [RECORD_PROBE] = { .probe = { .name = "a", .id = 9, .left = -1, .right = 4, .vector = true } },
-    [RECORD_COUNTS] = { .unit = 255, .start = 1, .end = 9, .covered = 7, .counts = { counts, 2 } },
+    [RECORD_COUNTS] = { .unit = 255, .start = 1, .end = 9, .covered = 7, .counts = { counts, 4 } },
     [RECORD_SPECTRUM] = { .spectrum = { .bin_start = { 0, 1 },
                                         .bin = { 3, 2 },
                                         .bins[31] = 4,
@@ -27,12 +30,13 @@ static const struct record samples[RECORD_TYPES] = {
                                         .fine = tallies,
                                         .fine_count = 2 } },
     [RECORD_BINNED] = { .bin = { 5, 2 } },
-    [RECORD_EVICTED] = { .words = { tallies, 1, 0 } },
-    [RECORD_WORDS] = { .end = UINT64_MAX, .words = { tallies, 2, 8 } },
+    [RECORD_EVICTED] = { .words = { tallies, 1, 0, 0 } },
+    [RECORD_WORDS] = { .end = UINT64_MAX, .words = { tallies, 2, 8, 1 } },
     [RECORD_STATE] = { .start = 4, .end = 4, .data = { (const uint8_t *)"\1\2", 2 } },
     [RECORD_GAP] = { .start = 2, .end = 3, .text = "lost" },
     [RECORD_MARK] = { .number = UINT64_MAX },
     [RECORD_ECHO] = { .data = { (const uint8_t *)"abc", 3 } },
+    [RECORD_ANSWER] = { .answer = { false, "busy" } },
 };
 
 static struct record sample(enum record_type type)

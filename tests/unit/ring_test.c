@@ -18,7 +18,7 @@ static void publish(struct ring *ring, uint64_t n)
 {
     struct change *change = ring_room(ring, CHUNK_BYTES);
 
-    *change = (struct change){ TICKS * n, n, n % 2 };
+    *change = (struct change){ TICKS * n, n, n % 2, 0 };
     ring_publish(ring,
                  &(struct chunk){
                      .start = TICKS * n, .end = TICKS * (n + 1), .change_count = 1, .lanes = 2 },

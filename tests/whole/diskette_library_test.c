@@ -13,7 +13,7 @@ static struct plan *plan_of(const char *words, uint8_t unit)
     assert_true(display_parse(words, &plan->display, &err));
     plan->unit = unit;
     plan->interval = RATIO(10, 1);
-    ARRAY_PUSH(plan->columns, { memory_text(plan->display.signals.items[0]), 0, 1, false });
+    ARRAY_PUSH(plan->columns, { .name = memory_text(plan->display.signals.items[0]), .width = 1 });
     return plan;
 }
 
@@ -40,9 +40,10 @@ static void count(struct recorder *recorder, const char *words, uint8_t unit, ui
 {
     struct plan *plan = plan_of(words, unit);
 
-    recorder_take(recorder, plan,
-                  &(struct record){ RECORD_COUNTS, unit, start, start + 10, 10,
-                                    .counts = { &(struct count){ active, 1 }, 1 } });
+    recorder_take(
+        recorder, plan,
+        &(struct record){ RECORD_COUNTS, unit, start, start + 10, 10,
+                          .counts = { &(struct count){ .active = active, .pulses = 1 }, 1 } });
     plan_free(plan);
 }
 

@@ -1,0 +1,103 @@
+/*
+ * Activity where there are sensors. Bytes a second and a queue's length have no axis in common, so
+ * each signal gets a row, with its figures and a meter whose scale is its own.
+ */
+#include <math.h>
+
+#include "frames/picture.h"
+
+enum { FIGURE_WIDTH = 8, METER_LEAST = 8, SCALE_WIDTH = 7 };
+
+struct table {
+    const struct picture *picture;
+    enum measure measure; /* of the wires */
+    int names, figures;
+};
+
+static struct label figure(const struct table *table, const struct column *column, double value)
+{
+    if (column->sensor || table->measure == MEASURE_PULSES)
+        return chart_real(value, 4);
+    return chart_percent(value, 3);
+}
+
+static void draw_meter(struct area area, const struct table *table, size_t index, double value)
+{
+    const struct column *column = &table->picture->reading->plan->columns.items[index];
+    const struct summary *run = &table->picture->reading->series[index].run;
+    struct axis axis = column->sensor || table->measure == MEASURE_PULSES
+                           ? axis_between(run->least[table->measure], run->most[table->measure],
+                                          picture_display(table->picture)->options[DISPLAY_SCALE])
+                           : axis_for(1, true, "full");
+    struct area meter = area_part(area, 0, 0, area.width - SCALE_WIDTH, 1);
+    double fraction = axis_fraction(&axis, value);
+
+    if (meter.width < METER_LEAST || run->intervals == 0)
+        return;
+    area_fill(meter, U'·', ROLE_AXIS);
+    chart_draw_meter(meter, fraction, ROLE_BAR);
+    area_text(area, meter.width + 1, 0, ROLE_DIM,
+              axis.share ? "100%" : chart_real(axis.top, 2).text);
+}
+
+static void draw_row(struct area row, const struct table *table, size_t index)
+{
+    const struct view *view = table->picture->view;
+    const struct column *column = &table->picture->reading->plan->columns.items[index];
+    const struct series *series = &table->picture->reading->series[index];
+    const double values[] = { summary_mean(&series->last, table->measure),
+                              summary_least(&series->run, table->measure),
+                              summary_mean(&series->run, table->measure),
+                              summary_most(&series->run, table->measure) };
+    int x = 2 + table->names;
+
+    area_text_tail(row, 2, 0, table->names, ROLE_TEXT, column->name);
+    if (view->selecting && view->cursor == index)
+        area_paint(area_part(row, 1, 0, table->names + 2, 1), ROLE_SELECTED);
+    for (int i = 0; i < table->figures && i < (int)COUNT_OF(values); i++)
+        area_text_before(row, x += FIGURE_WIDTH, 0, i == 0 ? ROLE_VALUE : ROLE_TEXT,
+                         figure(table, column, values[i]).text);
+    draw_meter(area_part(row, x + 2, 0, row.width - x - 2, 1), table, index,
+               values[view->whole_run ? 2 : 0]);
+}
+
+static void draw_headings(struct area row, const struct table *table)
+{
+    static const char *const names[] = { "now", "min", "mean", "max" };
+
+    area_text(row, 2, 0, ROLE_DIM, "signal");
+    for (int i = 0; i < table->figures && i < (int)COUNT_OF(names); i++)
+        area_text_before(row, 2 + table->names + (i + 1) * FIGURE_WIDTH, 0, ROLE_DIM,
+                         table->figures == 1 ? "value" : names[i]);
+}
+
+void meters_draw(struct area area, const struct picture *picture)
+{
+    const struct view *view = picture->view;
+    const struct plan *plan = picture->reading->plan;
+    struct table table = { .picture = picture,
+                           .measure = picture_measure(picture),
+                           .names = 6,
+                           .figures = view->printed && picture->reading->intervals <= 1 ? 1 : 4 };
+    size_t total = plan->columns.count;
+    size_t rows = view->printed ? total : (size_t)MAX(area.height - 2, 1);
+    size_t first = view->printed ? 0 : MIN(view->cursor, total - 1) / rows * rows;
+    size_t end = MIN(first + rows, total);
+    bool wires = false;
+
+    for (size_t i = 0; i < total; i++) {
+        wires |= !plan->columns.items[i].sensor;
+        table.names = CLAMP(text_width(plan->columns.items[i].name), table.names,
+                            MAX(area.width - 2 - table.figures * FIGURE_WIDTH, 6));
+    }
+    picture_draw_heading(&area, picture,
+                         !wires                          ? "values"
+                         : table.measure == MEASURE_DUTY ? "values, and the duty of wires"
+                                                         : "values, and the pulses of wires",
+                         total > rows ? label_printf("%zu-%zu of %zu", first + 1, end, total).text
+                         : view->whole_run ? "meters: the mean"
+                                           : "");
+    draw_headings(area_take_top(&area, 1), &table);
+    for (size_t i = first; i < end; i++)
+        draw_row(area_take_top(&area, 1), &table, i);
+}

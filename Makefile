@@ -16,27 +16,33 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
 	-Wwrite-strings -Wdouble-promotion
 # ISA-L inflates several times as fast as zlib, and is used where present; ISAL= goes without.
 ISAL ?= $(shell pkg-config --exists libisal 2>/dev/null && echo yes)
+# The fleet and --metrics are built where their libraries are; FLEET= goes without.
+FLEET ?= $(shell pkg-config --exists libnats jansson libmicrohttpd 2>/dev/null && echo yes)
 LANGUAGE = -std=c17 -D_GNU_SOURCE -I. $(if $(ISAL),-DHAVE_ISAL)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread
 
 DCU_LIBS = -lserialport -lzip $(if $(ISAL),-lisal) -lz -lm
-PDU_LIBS = -lserialport -lncursesw -lreadline -lsqlite3 -lzip -lz -lm
+PDU_LIBS = -lserialport -lncursesw -lreadline -lsqlite3 -lzip -lz -lm \
+	$(if $(FLEET),-lnats -ljansson)
 
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 COMMON := $(call sources,base isa)
 DCU := $(filter-out dcu/main.c,$(call sources,dcu))
-PDU := $(filter-out pdu/main.c,$(call sources,signals-lib frames pdu))
-PRODUCT := $(COMMON) $(DCU) $(PDU) dcu/main.c pdu/main.c
+UNUSED := $(if $(FLEET),pdu/fleet/absent.c,$(call sources,pdu/fleet/net))
+PDU := $(filter-out pdu/main.c $(UNUSED),$(call sources,signals-lib frames pdu))
+PRODUCT := $(COMMON) $(DCU) $(PDU) dcu/main.c pdu/main.c $(UNUSED)
 SUPPORT = $(call sources,tests/support)
 REMOTE_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/remote/*_test.c))
-TESTS = $(filter-out $(REMOTE_TESTS),$(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/*/*_test.c))))
+FLEET_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fleet/*_test.c))
+TESTS = $(filter-out $(REMOTE_TESTS) $(FLEET_TESTS), \
+	$(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/*/*_test.c))))
 ALL_C = $(PRODUCT) $(call sources,tests)
 HEADERS = $(shell find base isa signals-lib dcu frames pdu tests -name '*.h')
 
 .PHONY: all run test check test-sanitized test-arm test-hardware lint format bench screenshot \
-	install uninstall clean needs
+	test-fleet check-fleet install uninstall clean needs
 .SECONDARY:
 .DEFAULT_GOAL = all
 
@@ -62,7 +68,7 @@ $(BUILD)/pdu: $(call objects,pdu/main.c $(PDU) $(COMMON))
 	@$(LINK) $^ $(PDU_LIBS) -o $@
 
 run:
-	@.ci/packages install build fast
+	@.ci/packages install build fast fleet
 	@$(SUBMAKE) all
 	$(BUILD)/pdu
 
@@ -77,16 +83,16 @@ $(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(BUILD)/everything.a
 	@$(LINK) $^ -lcmocka $(DCU_LIBS) $(PDU_LIBS) -o $@
 
 test:
-	@.ci/packages install build fast test
+	@.ci/packages install build fast fleet test
 	@$(SUBMAKE) check
 
 check: all $(TESTS)
 	@tests/run $(BUILD) $(TESTS)
 
-# Without ISA-L, so that the zlib path is tested too.
+# Without ISA-L or the fleet, so that the zlib path and a build without those are tested too.
 test-sanitized:
 	@.ci/packages install build test
-	@$(SUBMAKE) check BUILD=$(BUILD)/sanitized ISAL= \
+	@$(SUBMAKE) check BUILD=$(BUILD)/sanitized ISAL= FLEET= \
 		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
 
 test-arm:
@@ -104,13 +110,27 @@ test-hardware:
 	@tests/hardware/prepare $(BUILD)/guest
 	@tests/hardware/boot $(BUILD)/guest $(BUILD)/tests/hardware/guest $(BUILD)/pdu $(BUILD)/dcu
 
+# Apart from "test", since it installs servers. Its programs mostly wait, so they run side by side.
+test-fleet:
+	@.ci/packages install build fast test fleet fleet-test
+	@$(SUBMAKE) all $(FLEET_TESTS)
+	@$(MAKE) --no-print-directory -k -j -O check-fleet
+
+check-fleet: $(FLEET_TESTS:%=%.run)
+
+$(FLEET_TESTS:%=%.run): %.run: % all
+	@tests/run $(BUILD) $<
+
 bench:
-	@$(SUBMAKE) all $(BUILD)/bench $(BUILD)/storm/pdu
+	@$(SUBMAKE) all $(BUILD)/bench $(BUILD)/storm/pdu $(BUILD)/pdu-crowd
 	@ln -sf storm/pdu $(BUILD)/pdu-storm
-	@$(BUILD)/bench $(BUILD) $(ONLY)
+	@PATH=$$PATH:/usr/sbin $(BUILD)/bench $(BUILD) $(ONLY)
 
 $(BUILD)/bench: $(call objects,$(call sources,tests/bench) $(COMMON))
 	@$(LINK) $^ $(DCU_LIBS) -o $@
+
+$(BUILD)/pdu-crowd: $(call objects,tests/fleet/crowd.c $(PDU) $(COMMON))
+	@$(LINK) $^ $(PDU_LIBS) -o $@
 
 # A pdu beside a DCU whose GPIO edges come as fast as it takes them.
 $(BUILD)/storm/pdu: $(BUILD)/pdu $(call objects,tests/hardware/storm.c dcu/main.c \
@@ -127,7 +147,7 @@ screenshot:
 # Lint
 
 lint:
-	@.ci/packages install build fast test lint
+	@.ci/packages install build fast fleet test lint
 	.ci/includes
 	@clang-format --dry-run --Werror $(ALL_C) $(HEADERS)
 	@$(SUBMAKE) all BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' >/dev/null

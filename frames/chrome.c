@@ -43,6 +43,8 @@ static int draw_badges(struct area row, int end, const struct station *station)
         return draw_badge(row, end, playback->playing ? ROLE_BADGE_GOOD : ROLE_BADGE, "PLAYBACK");
     if (station->held)
         end = draw_badge(row, end, ROLE_BADGE, "HELD");
+    if (station->servers_away)
+        return draw_badge(row, end, ROLE_BADGE_BAD, "SERVERS AWAY");
     if ((!station->held && !station->recording) || station->condition != CONDITION_LIVE)
         end = draw_badge(row, end, roles[station->condition], conditions[station->condition]);
     return end;

@@ -9,6 +9,9 @@ extern const struct frame_class activity_frame, history_frame, state_frame, spec
     diagnostics_frame;
 /* Stands in for the frames that need wires, while a diskette is played. */
 extern const struct frame_class unwired_frame;
+/* The same on a fleet. */
+extern const struct frame_class nodes_frame;
+bool frame_act_on_nothing(struct screen *screen, enum action action);
 
 /* Orders the present display with one option changed. */
 void frame_set_option(struct screen *screen, enum display_option option, const char *value);

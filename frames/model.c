@@ -81,7 +81,10 @@ static void apply_counts(struct reading *reading, const struct record *record)
 
         /* A recording's early intervals lack the signals that came later. */
         series->last = i < record->counts.count ? summary_of(record, i) : reading->times[0];
-        summary_add(&series->run, &series->last);
+        series->stale =
+            record->counts.presences && series->last.covered == 0 && reading->intervals > 1;
+        if (!record->counts.presences || !record->counts.presences[i].held)
+            summary_add(&series->run, &series->last);
         for (size_t measure = 0; measure < MEASURES; measure++)
             series->gain[measure] =
                 fmax(series->last.most[measure], series->gain[measure] * GAIN_KEPT);

@@ -12,6 +12,7 @@ enum { MODEL_STATES = 256, MODEL_STATES_AN_INTERVAL = 16, MODEL_RUN_WORDS = 1 <<
 /* One signal of an activity or history display. */
 struct series {
     struct summary last, run;
+    bool stale;            /* its node has fallen silent */
     double gain[MEASURES]; /* the last value, or if higher, what is left of an earlier one */
     struct track track;    /* of a history display */
 };

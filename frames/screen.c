@@ -72,8 +72,9 @@ const struct frame_class *screen_class(const struct screen *screen)
 {
     bool needs_wires = screen->frame >= FRAME_ACTIVITY_SETUP && screen->frame <= FRAME_LIBRARY;
 
-    return needs_wires && screen->station->playback.model ? &unwired_frame
-                                                          : frame_table[screen->frame];
+    if (needs_wires && screen->station->playback.model)
+        return &unwired_frame;
+    return needs_wires && screen->station->fleet ? &nodes_frame : frame_table[screen->frame];
 }
 
 void screen_reset_views(struct screen *screen)

@@ -69,6 +69,13 @@ struct shelf_item {
     bool protected;
 };
 
+/* A node of a fleet. All of it is borrowed. */
+struct fleet_member {
+    const char *name, *source;
+    const word_list *groups;
+    bool stale;
+};
+
 /* What the console tells the frames. It owns all of this, and keeps it up to date. */
 struct station {
     struct model *model; /* as it is being measured */
@@ -85,6 +92,8 @@ struct station {
     struct diagnosis diagnosis;
     struct playback playback; /* shown in place of both models */
     ARRAY(struct shelf_item) shelf;
+    bool fleet, servers_away; /* the source is one, and so has no wires */
+    ARRAY(struct fleet_member) nodes;
 };
 
 struct screen;

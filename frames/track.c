@@ -7,14 +7,15 @@ enum { KEPT = 1024 };
 struct summary summary_of(const struct record *counts, size_t line)
 {
     const struct count *count = &counts->counts.lines[line];
-    double duty = counts->covered ? quotient_to_double(count->active, counts->covered) : 0;
+    uint64_t covered = record_covered(counts, line);
+    double duty = covered ? quotient_to_double(count->active, covered) : 0;
     double first = count->sensor ? count->value : duty;
     double second = count->sensor ? count->value : (double)count->pulses;
 
     return (struct summary){ .start = counts->start,
                              .end = counts->end,
-                             .intervals = (count->sensor ? count->weight : counts->covered) > 0,
-                             .covered = counts->covered,
+                             .intervals = (count->sensor ? count->weight : covered) > 0,
+                             .covered = covered,
                              .active = count->active,
                              .pulses = count->pulses,
                              .least = { first, second },

@@ -109,6 +109,12 @@ double count_value(const struct count *count);
 /* Makes `total`, which may be all zeros, the count of its interval and of `part`'s together. */
 void count_add(struct count *total, const struct count *part);
 
+/* A line that the PDU has gathered from a node, which may have been away for some of the time. */
+struct presence {
+    uint64_t covered; /* in place of the record's; 0 while the line is stale */
+    bool held;        /* nothing new has come, and the count is an earlier interval's */
+};
+
 /* Pointers are borrowed: from the sender, or from the reader until its next record. */
 struct record {
     enum record_type type;
@@ -123,6 +129,7 @@ struct record {
         struct {
             struct count *lines;
             size_t count;
+            const struct presence *presences; /* one a line, or NULL; never on the link */
         } counts;
         struct spectrum spectrum;
         struct ratio bin;
@@ -143,6 +150,11 @@ struct record {
         uint64_t number;
     };
 };
+
+static inline uint64_t record_covered(const struct record *counts, size_t line)
+{
+    return counts->counts.presences ? counts->counts.presences[line].covered : counts->covered;
+}
 
 static inline bool record_line(const struct record *state, size_t line)
 {

@@ -122,6 +122,8 @@ static bool run_program(struct run *run, struct feed *feed, double speed, struct
             feed_grow(feed, run->plans.items, run->plans.count);
         feed_run(feed, pace_horizon(&pace));
         sound = feed_await(feed, err);
+        if (sound && run->job->attend && feed == run->feed)
+            run->job->attend(run->job->context, feed);
         if (run->job->show_progress)
             run->job->show_progress(&feed->info.timebase, feed->status.cursor,
                                     share_done(run, feed));

@@ -16,6 +16,9 @@ struct job {
     const struct notes *notes;
     /* Called after each batch, if it is not NULL, with the share of the work done, or -1. */
     void (*show_progress)(const struct timebase *base, uint64_t cursor, double share);
+    /* Called between batches, if it is not NULL, while the link is free for other work. */
+    void (*attend)(void *context, struct feed *feed);
+    void *context;
 };
 
 /* An interrupt ends it early, with what has been measured; for a file, that is a failure. */

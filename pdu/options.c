@@ -6,6 +6,7 @@
 #include "frames/screen.h"
 #include "pdu/connect.h"
 #include "pdu/diskette/diskette.h"
+#include "pdu/fleet/address.h"
 #include "pdu/library_file.h"
 #include "pdu/output/messages.h"
 
@@ -25,6 +26,17 @@ const struct option_info option_table[OPTIONS] = {
     [OPTION_AFTER] = { "after", "TIME", GROUP_CAPTURE, "end that long after it" },
     [OPTION_HTML] = { "html", "OUT", GROUP_REPORT, "write one page, with plots" },
     [OPTION_TOLERANCE] = { "tolerance", "PERCENT", GROUP_COMPARE, "fail beyond this change" },
+    [OPTION_NODE] = { "node", "NAME", GROUP_PUBLISH, "its signals become NAME/SIGNAL" },
+    [OPTION_GROUP] = { "group", "NAME,...", GROUP_PUBLISH, "the groups that the node is in" },
+    [OPTION_CHANGES] = { "changes", NULL, GROUP_PUBLISH, "leave out results that are as before" },
+    [OPTION_ONLY] = { "only", "CONDITION", GROUP_PUBLISH,
+                      "send that signal's display only while this holds" },
+    [OPTION_OFFER] = { "offer", "PATTERN,...", GROUP_PUBLISH,
+                       "let the fleet's rules use these actuators and outputs" },
+    [OPTION_ALLOW_LEVELS] = { "allow-levels", NULL, GROUP_PUBLISH,
+                              "let viewers change information levels" },
+    [OPTION_SPOOL] = { "spool", "FILE", GROUP_PUBLISH, "where results wait for the servers" },
+    [OPTION_SPOOL_SIZE] = { "spool-size", "SIZE", GROUP_PUBLISH, "how much may wait; 64MB" },
     [OPTION_START] = { "start", "TIME", GROUP_STRETCH, "skip that much of the source" },
     [OPTION_FOR] = { "for", "TIME", GROUP_STRETCH, "stop after that much" },
     [OPTION_FORMAT] = { "format", "text|csv|json", GROUP_FORMAT, "a picture, or records" },
@@ -35,6 +47,8 @@ const struct option_info option_table[OPTIONS] = {
     [OPTION_FOLLOW] = { "follow", NULL, GROUP_PLACE, "go on with what is still being recorded" },
     [OPTION_FIND] = { "find", "CONDITION", GROUP_PLAY, "only the intervals that meet it" },
     [OPTION_WORST] = { "worst", "SIGNAL", GROUP_PLAY, "only the interval where it is highest" },
+    [OPTION_METRICS] = { "metrics", "[HOST:]PORT", GROUP_METRICS,
+                         "serve Prometheus metrics; HOST is 127.0.0.1" },
     [OPTION_RECORD] = { "record", "FILE", GROUP_RECORD, "also write the results to a diskette" },
     [OPTION_LABEL] = { "label", "TEXT", GROUP_DISKETTE, "the diskette's label" },
     [OPTION_FORCE] = { "force", NULL, GROUP_DISKETTE | GROUP_CAPTURE | GROUP_REPORT,
@@ -109,6 +123,9 @@ bool options_parse(char *const *words, size_t count, struct invocation *out, str
     struct word_reader reader = { .words = words, .count = count };
 
     *out = (struct invocation){ 0 };
+    for (size_t i = 0; i < count; i++)
+        if (!address_check_secrets(words[i], err))
+            return false;
     while (words_next(&reader)) {
         if (!*reader.option)
             words_add(&out->arguments, reader.word);
@@ -131,6 +148,17 @@ bool options_check(const struct invocation *call, const char *command, unsigned 
             stray = display_option_table[i].name;
     return !stray || FAIL(err, "%s does not take --%s; \"pdu help %s\" lists what it takes",
                           command, stray, command);
+}
+
+bool options_check_unwired(const struct invocation *call, const char *source, unsigned more,
+                           struct error *err)
+{
+    for (size_t i = 0; i < OPTIONS; i++)
+        if (call->options[i] &&
+            (option_table[i].group & (GROUP_SOURCE | GROUP_CLOCK | GROUP_LINK | more)))
+            return FAIL(err, "--%s needs wires, and %s holds only results; leave it out",
+                        option_table[i].name, source);
+    return true;
 }
 
 bool options_source(const struct invocation *call, const char *name, struct feed_source *out,
@@ -181,6 +209,12 @@ struct master *options_master(const struct invocation *call, const char *source,
 {
     if (diskette_exists(source)) {
         error_set(err, "%s is a diskette, and holds results, not wires; \"pdu report\" sums it up",
+                  source);
+        return NULL;
+    }
+    if (address_is_fleet(source)) {
+        error_set(err,
+                  "%.200s is a fleet, and holds results, not wires; do that on the node itself",
                   source);
         return NULL;
     }

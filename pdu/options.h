@@ -23,6 +23,8 @@ enum option_group {
     GROUP_CAPTURE = 1 << 15,
     GROUP_REPORT = 1 << 16,
     GROUP_COMPARE = 1 << 17,
+    GROUP_PUBLISH = 1 << 18,
+    GROUP_METRICS = 1 << 19,
 };
 
 enum option {
@@ -37,6 +39,14 @@ enum option {
     OPTION_AFTER,
     OPTION_HTML,
     OPTION_TOLERANCE,
+    OPTION_NODE,
+    OPTION_GROUP,
+    OPTION_CHANGES,
+    OPTION_ONLY,
+    OPTION_OFFER,
+    OPTION_ALLOW_LEVELS,
+    OPTION_SPOOL,
+    OPTION_SPOOL_SIZE,
     OPTION_START,
     OPTION_FOR,
     OPTION_FORMAT,
@@ -46,6 +56,7 @@ enum option {
     OPTION_FOLLOW,
     OPTION_FIND,
     OPTION_WORST,
+    OPTION_METRICS,
     OPTION_RECORD,
     OPTION_LABEL,
     OPTION_FORCE,
@@ -91,6 +102,10 @@ bool options_parse(char *const *words, size_t count, struct invocation *out, str
 /* That all which were given are of these groups. */
 bool options_check(const struct invocation *call, const char *command, unsigned groups,
                    struct error *err);
+
+/* That none was given which needs wires, or is of the groups `more`. */
+bool options_check_unwired(const struct invocation *call, const char *source, unsigned more,
+                           struct error *err);
 
 /* What the options say of each of these things. */
 bool options_source(const struct invocation *call, const char *name, struct feed_source *out,

@@ -52,8 +52,7 @@ static bool pick_columns(struct plan *plan, const struct plan *recorded, const c
     return plan->columns.count > had;
 }
 
-/* An option that decides what is measured must be as it was recorded, if it is given at all. */
-static bool agrees(const struct display *wanted, const struct display *recorded)
+bool replay_agrees(const struct display *wanted, const struct display *recorded)
 {
     bool same = wanted->kind == recorded->kind ||
                 (counts_signals(wanted->kind) && counts_signals(recorded->kind));
@@ -71,7 +70,7 @@ static bool agrees(const struct display *wanted, const struct display *recorded)
 static bool try_plan(struct replay *replay, const struct plan *recorded)
 {
     const struct display *wanted = replay->job->displays;
-    bool fits = agrees(wanted, &recorded->display);
+    bool fits = replay_agrees(wanted, &recorded->display);
 
     plan_free(replay->plan);
     replay->plan = NEW(struct plan);
@@ -140,7 +139,7 @@ static struct ratio lay_tracks(struct replay *replay)
         const struct plan *recorded = replay->facts->plans[i];
         struct track *track = &replay->tracks[i];
 
-        track->related = agrees(&replay->plan->display, &recorded->display);
+        track->related = replay_agrees(&replay->plan->display, &recorded->display);
         track->lines = track->related ? find_lines(replay->plan, recorded) : NULL;
         if (track->lines && recorded->interval.num != 0 &&
             (finest.num == 0 || ratio_compare(recorded->interval, finest) < 0))

@@ -8,3 +8,5 @@
 
 /* Takes the job's first display, source name, stretch, output and notes. */
 bool replay_run(const struct job *job, struct error *err);
+/* An option that decides what is measured must be as it was recorded, if it is given at all. */
+bool replay_agrees(const struct display *wanted, const struct display *recorded);

@@ -162,7 +162,7 @@ static void render_unwired(struct screen *screen, struct area area)
                                   : "A diskette holds results, not wires. Utility opens a source.");
 }
 
-static bool act_unwired(struct screen *screen, enum action action)
+bool frame_act_on_nothing(struct screen *screen, enum action action)
 {
     (void)screen;
     (void)action;
@@ -172,5 +172,5 @@ static bool act_unwired(struct screen *screen, enum action action)
 const struct frame_class unwired_frame = {
     .keys = (const struct binding[]){ BIND_END },
     .render = render_unwired,
-    .act = act_unwired,
+    .act = frame_act_on_nothing,
 };

@@ -119,8 +119,12 @@ static void draw_figures(struct area area, const struct page *page)
             area_text_before(
                 area,
                 CHART_MARGIN + bar_x(page, i) + MIN((bar_width(page) + 4) / 2, bar_width(page)), y,
-                y == 0 ? ROLE_VALUE : ROLE_TEXT,
-                chart_brief(values[y], page->measure == MEASURE_DUTY, page->slot - 1).text);
+                y > 0           ? ROLE_TEXT
+                : series->stale ? ROLE_ERROR
+                                : ROLE_VALUE,
+                y == 0 && series->stale && page->slot > 5
+                    ? "stale"
+                    : chart_brief(values[y], page->measure == MEASURE_DUTY, page->slot - 1).text);
         }
     }
 }
@@ -147,8 +151,12 @@ static void draw_heading(struct area *area, const struct page *page)
 }
 
 static void draw_exact(struct area area, const struct picture *picture,
-                       const struct summary *summary)
+                       const struct summary *summary, bool stale)
 {
+    if (stale && summary->intervals == 0) {
+        area_text_before(area, 10, 0, ROLE_ERROR, "stale");
+        return;
+    }
     area_text_before(area, 10, 0, ROLE_VALUE,
                      chart_percent(summary_mean(summary, MEASURE_DUTY), 4).text);
     area_text_before(area, 26, 0, ROLE_VALUE,
@@ -175,7 +183,8 @@ static void draw_table(struct area *area, const struct page *page)
 
         area_take_top(area, text_width(page->columns[i].name) > names ? rows : 0);
         draw_exact(area_part(area_take_top(area, 1), 2 + names, 0, FIGURES_WIDTH, 1), page->picture,
-                   page->picture->view->whole_run ? &page->series[i].run : &page->series[i].last);
+                   page->picture->view->whole_run ? &page->series[i].run : &page->series[i].last,
+                   page->series[i].stale);
     }
     area_take_top(area, 1);
 }
@@ -186,6 +195,10 @@ static void draw_selected(struct area area, const struct page *page, size_t i)
         page->picture->view->whole_run ? &page->series[i].run : &page->series[i].last;
     int x = area_text_tail(area, 1, 0, area.width - 52, ROLE_HEADING, page->columns[i].name) + 3;
 
+    if (page->series[i].stale && summary->intervals == 0) {
+        area_text(area, x, 0, ROLE_ERROR, "stale");
+        return;
+    }
     x = chart_draw_figure(area, x, 0, "duty",
                           chart_percent(summary_mean(summary, MEASURE_DUTY), 4).text);
     x = chart_draw_figure(area, x, 0, "active",

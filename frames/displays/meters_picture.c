@@ -55,8 +55,11 @@ static void draw_row(struct area row, const struct table *table, size_t index)
     if (view->selecting && view->cursor == index)
         area_paint(area_part(row, 1, 0, table->names + 2, 1), ROLE_SELECTED);
     for (int i = 0; i < table->figures && i < (int)COUNT_OF(values); i++)
-        area_text_before(row, x += FIGURE_WIDTH, 0, i == 0 ? ROLE_VALUE : ROLE_TEXT,
-                         figure(table, column, values[i]).text);
+        area_text_before(row, x += FIGURE_WIDTH, 0,
+                         i > 0           ? ROLE_TEXT
+                         : series->stale ? ROLE_ERROR
+                                         : ROLE_VALUE,
+                         i == 0 && series->stale ? "stale" : figure(table, column, values[i]).text);
     draw_meter(area_part(row, x + 2, 0, row.width - x - 2, 1), table, index,
                values[view->whole_run ? 2 : 0]);
 }

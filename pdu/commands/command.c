@@ -9,12 +9,10 @@
 #include "pdu/output/messages.h"
 
 const struct command *const commands[] = {
-    &console_command, &probes_command,   &activity_command,
-    &history_command, &spectrum_command, &wordmap_command,
-    &state_command,   &record_command,   &play_command,
-    &report_command,  &compare_command,  &capture_command,
-    &signals_command, &devices_command,  &diagnose_command,
-    &asm_command,     &help_command,     NULL,
+    &console_command, &probes_command,   &activity_command, &history_command, &spectrum_command,
+    &wordmap_command, &state_command,    &record_command,   &play_command,    &report_command,
+    &compare_command, &capture_command,  &publish_command,  &nodes_command,   &signals_command,
+    &devices_command, &diagnose_command, &asm_command,      &help_command,    NULL,
 };
 
 const struct command *command_find(const char *name)

@@ -27,6 +27,7 @@ const struct command console_command = {
     .example = "pdu run.vcd --frame history --speed 0.001",
     .most = 1,
     .groups = GROUP_CONSOLE | GROUP_PLACE | GROUP_RECORD | GROUP_DISKETTE | GROUP_SOURCE |
-              GROUP_CLOCK | GROUP_STRETCH | GROUP_LIBRARY | GROUP_LINK | GROUP_DISPLAY,
+              GROUP_CLOCK | GROUP_STRETCH | GROUP_LIBRARY | GROUP_LINK | GROUP_DISPLAY |
+              GROUP_METRICS,
     .run = run,
 };

@@ -10,6 +10,7 @@ static const char sources_help[] =
     "Simulated: sim:dualcpu, sim:mm1, sim:deadlock, sim:FILE, or the known patterns of test:\n"
     "Live: gpio:CHIP:LINE[,LINE...], serial:DEVICE[,mode=lines|raw|sump][,baud=N], or dcu:PATH\n"
     "for what a running \"dcu --listen PATH SOURCE\" shares.\n"
+    "A fleet: nats://HOST:PORT[,HOST:PORT...][,fleet=NAME][,since=TIME]; signals are NODE/SIGNAL.\n"
     "TIME is a number with fs ps ns us ms s min h; RATE is one with Hz kHz MHz GHz.\n";
 
 static const char expressions_help[] =
@@ -32,7 +33,8 @@ static void explain_command(const struct command *command, struct buffer *out)
                   command->summary);
     for (size_t i = 0; i < DISPLAY_OPTIONS; i++)
         if ((display_option_table[i].kinds >> kind & 1) ||
-            ((command == &console_command || command == &record_command) &&
+            ((command == &console_command || command == &record_command ||
+              command == &publish_command) &&
              i == DISPLAY_INTERVAL) ||
             (command == &capture_command && i == DISPLAY_TRIGGER))
             add_option(out, display_option_table[i].name, display_option_table[i].value,

@@ -4,13 +4,16 @@
 #include "pdu/commands/command.h"
 #include "pdu/commands/record.h"
 #include "pdu/diskette/diskette.h"
+#include "pdu/fleet/metrics.h"
+#include "pdu/fleet/watch.h"
 #include "pdu/output/messages.h"
 #include "pdu/output/recording.h"
 #include "pdu/replay.h"
+#include "pdu/supply.h"
 
 #define GROUPS                                                                                \
     (GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_FORMAT | GROUP_LIBRARY | GROUP_LINK | \
-     GROUP_DISPLAY | GROUP_RECORD | GROUP_DISKETTE)
+     GROUP_DISPLAY | GROUP_RECORD | GROUP_DISKETTE | GROUP_METRICS)
 
 static bool make_display(const struct invocation *call, struct display *display, struct error *err)
 {
@@ -34,14 +37,35 @@ static bool measure(const struct invocation *call, struct job *job, struct error
     return sound;
 }
 
-static bool replay(const struct invocation *call, const struct job *job, struct error *err)
+/* Puts the diskette and the metrics before `*output`, which may be NULL. */
+static bool add_outputs(const struct invocation *call, const struct job *job,
+                        struct output **output, struct error *err)
 {
-    for (size_t i = 0; i < OPTIONS; i++)
-        if (call->options[i] &&
-            (option_table[i].group & (GROUP_SOURCE | GROUP_CLOCK | GROUP_LINK | GROUP_RECORD)))
-            return FAIL(err, "--%s needs wires, and %s holds only results; leave it out",
-                        option_table[i].name, job->source.name);
-    return replay_run(job, err);
+    struct recorder_settings diskette;
+
+    if (!record_settings(call, call->options[OPTION_RECORD], &diskette, err))
+        return false;
+    if (diskette.path)
+        *output = recording_new(&diskette, job->library, *output);
+    return metrics_add_output(call->options[OPTION_METRICS], output, job->notes, err);
+}
+
+static bool run_job(const struct invocation *call, struct job *job, struct error *err)
+{
+    const char *source = job->source.name;
+    bool recorded = diskette_exists(source);
+    struct output *tap = NULL;
+
+    if (!recorded && !address_is_fleet(source))
+        return add_outputs(call, job, &job->output, err) && measure(call, job, err);
+
+    bool sound =
+        options_check_unwired(call, source, recorded ? GROUP_RECORD | GROUP_METRICS : 0, err) &&
+        add_outputs(call, job, &tap, err) &&
+        (supply_has_nodes(source) ? watch_run(job, tap, err) : replay_run(job, err));
+
+    output_free(tap);
+    return sound;
 }
 
 static enum verdict run(const struct invocation *call, struct error *err)
@@ -57,17 +81,12 @@ static enum verdict run(const struct invocation *call, struct error *err)
         .notes = &messages_notes,
         .show_progress = messages_show_progress,
     };
-    struct recorder_settings diskette = { 0 };
-    bool sound = make_display(call, &display, err) &&
-                 options_source(call, source, &job.source, err) &&
-                 record_settings(call, call->options[OPTION_RECORD], &diskette, err);
+    bool sound =
+        make_display(call, &display, err) && options_source(call, source, &job.source, err);
     struct library *library = sound ? options_library(call, source, err) : NULL;
 
-    if (diskette.path)
-        job.output = recording_new(&diskette, library, job.output);
     job.library = library;
-    sound =
-        library && (diskette_exists(source) ? replay(call, &job, err) : measure(call, &job, err));
+    sound = library && run_job(call, &job, err);
     library_free(library);
     display_free(&display);
     return command_finish(job.output, sound, err);

@@ -2,6 +2,8 @@
 #include <unistd.h>
 
 #include "pdu/commands/command.h"
+#include "pdu/fleet/address.h"
+#include "pdu/fleet/watch.h"
 #include "pdu/output/messages.h"
 
 static enum verdict run(const struct invocation *call, struct error *err)
@@ -9,6 +11,11 @@ static enum verdict run(const struct invocation *call, struct error *err)
     const char *source = call->arguments.items[1];
     struct output *output =
         output_new(call->options[OPTION_FORMAT], STDOUT_FILENO, &messages_notes);
+    if (address_is_fleet(source))
+        return command_finish(
+            output, options_check_unwired(call, source, 0, err) && watch_list(source, output, err),
+            err);
+
     struct master *master = NULL;
     struct feed *feed = command_open(call, source, NULL, &master, err);
     bool sound = feed != NULL;

@@ -6,7 +6,9 @@
 
 #include "base/lines.h"
 #include "pdu/commands/command.h"
-#include "pdu/job.h"
+#include "pdu/fleet/address.h"
+#include "pdu/fleet/metrics.h"
+#include "pdu/fleet/watch.h"
 #include "pdu/output/messages.h"
 #include "pdu/output/recording.h"
 
@@ -120,8 +122,8 @@ static bool choose_displays(const struct invocation *call, const struct job *job
 
     for (size_t i = 0; i < DISPLAY_OPTIONS; i++)
         if (call->display_options[i] && i != DISPLAY_INTERVAL)
-            return FAIL(err, "record does not take --%s; put it on a display in the library",
-                        display_option_table[i].name);
+            return FAIL(err, "%s does not take --%s; put it on a display in the library",
+                        call->arguments.items[0], display_option_table[i].name);
     for (size_t i = 0; i < library_line_count(job->library); i++)
         if (library_shows(job->library, i) &&
             !add_display(displays, display_copy(&library_line(job->library, i)->display), interval,
@@ -133,35 +135,64 @@ static bool choose_displays(const struct invocation *call, const struct job *job
            add_display(displays, (struct display){ .kind = DISPLAY_ACTIVITY }, interval, err);
 }
 
-static enum verdict run(const struct invocation *call, struct error *err)
+static bool measure(const struct invocation *call, const char *usual, struct job *job,
+                    struct error *err)
 {
-    const char *source = call->arguments.items[1];
-    struct recorder_settings settings;
     display_list displays = { 0 };
-    struct job job = {
-        .start = call->options[OPTION_START],
-        .length = call->options[OPTION_FOR],
-        .piecemeal = true,
-        .notes = &messages_notes,
-        .show_progress = messages_show_progress,
-    };
-    bool sound = record_settings(call, call->arguments.items[2], &settings, err) &&
-                 options_source(call, source, &job.source, err);
-    struct library *library = sound ? options_library(call, source, err) : NULL;
+    bool sound = choose_displays(call, job, &displays, err);
 
-    job.library = library;
-    job.output = recording_new(&settings, library, NULL);
-    sound = library && choose_displays(call, &job, &displays, err);
-    job.displays = displays.items;
-    job.display_count = displays.count;
-    job.master = sound ? options_master(call, source, err) : NULL;
-    sound = job.master && job_run(&job, err);
-    master_free(job.master);
-    library_free(library);
+    for (size_t i = 0; sound && usual && i < displays.count; i++)
+        if (displays.items[i].kind != DISPLAY_STATE && !displays.items[i].options[DISPLAY_INTERVAL])
+            sound = display_set(&displays.items[i], DISPLAY_INTERVAL, usual, err);
+    job->displays = displays.items;
+    job->display_count = displays.count;
+    job->master = sound ? options_master(call, job->source.name, err) : NULL;
+    sound = job->master && job_run(job, err);
+    master_free(job->master);
     for (size_t i = 0; i < displays.count; i++)
         display_free(&displays.items[i]);
     free(displays.items);
-    return command_finish(job.output, sound, err);
+    return sound;
+}
+
+static bool watch(const struct invocation *call, const struct job *job, struct error *err)
+{
+    for (size_t i = 0; i < DISPLAY_OPTIONS; i++)
+        if (call->display_options[i])
+            return FAIL(err, "a fleet is recorded as its nodes publish it; leave --%s out",
+                        display_option_table[i].name);
+    return options_check_unwired(call, job->source.name, 0, err) &&
+           watch_run(job, job->output, err);
+}
+
+bool record_library(const struct invocation *call, const char *path, const char *usual,
+                    struct job *job, struct error *err)
+{
+    const char *source = call->arguments.items[1];
+    struct recorder_settings settings;
+    bool sound = record_settings(call, path, &settings, err) &&
+                 options_source(call, source, &job->source, err);
+    struct library *library = sound ? options_library(call, source, err) : NULL;
+
+    job->start = call->options[OPTION_START];
+    job->length = call->options[OPTION_FOR];
+    job->notes = &messages_notes;
+    job->library = library;
+    if (library && path)
+        job->output = recording_new(&settings, library, job->output);
+    sound = library &&
+            metrics_add_output(call->options[OPTION_METRICS], &job->output, job->notes, err) &&
+            (address_is_fleet(source) ? watch(call, job, err) : measure(call, usual, job, err));
+    library_free(library);
+    return sound;
+}
+
+static enum verdict run(const struct invocation *call, struct error *err)
+{
+    struct job job = { .piecemeal = true, .show_progress = messages_show_progress };
+    bool sound = record_library(call, call->arguments.items[2], NULL, &job, err);
+
+    return job.output ? command_finish(job.output, sound, err) : VERDICT_FAULT;
 }
 
 const struct command record_command = {
@@ -172,6 +203,6 @@ const struct command record_command = {
     .least = 2,
     .most = 2,
     .groups = GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_LIBRARY | GROUP_LINK |
-              GROUP_DISPLAY | GROUP_DISKETTE,
+              GROUP_DISPLAY | GROUP_DISKETTE | GROUP_METRICS,
     .run = run,
 };

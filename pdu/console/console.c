@@ -12,6 +12,7 @@
 #include "pdu/console/recording.h"
 #include "pdu/console/terminal.h"
 #include "pdu/console/theme.h"
+#include "pdu/fleet/address.h"
 #include "pdu/interrupt.h"
 #include "pdu/output/messages.h"
 #include "pdu/selftest.h"
@@ -229,6 +230,8 @@ static void loop(struct console *console)
         uint64_t chores_ns = do_chores(console);
         uint64_t session_ns = session_step(&console->desk.session, watch + 1);
 
+        if (console->desk.lookout)
+            session_ns = lookout_step(console->desk.lookout);
         if (console->desk.player)
             session_ns = step_player(console, session_ns);
 
@@ -261,9 +264,18 @@ static bool open_session(struct console *console, const struct invocation *call,
     session->go_on = go_on_opening;
     session->station.restricted = given[OPTION_RESTRICTED] != NULL;
     console->opening_ns = clock_now_ns();
+    if (given[OPTION_METRICS])
+        session->metrics = metrics_new(given[OPTION_METRICS], &session->notes, err);
 
-    bool sound = (source ? session_open : session_open_none)(session, settings, err);
+    bool of_fleet = address_is_fleet(source);
+    bool sound = (session->metrics || !given[OPTION_METRICS]) &&
+                 (!of_fleet || options_check_unwired(call, source, GROUP_STRETCH, err)) &&
+                 (source && !of_fleet ? session_open : session_open_none)(session, settings, err);
 
+    if (sound && of_fleet) {
+        console->desk.lookout = lookout_open(session, source, err);
+        sound = console->desk.lookout != NULL;
+    }
     for (size_t i = 0; i < SETTINGS; i++)
         free(settings[i]);
     return sound;
@@ -272,12 +284,13 @@ static bool open_session(struct console *console, const struct invocation *call,
 static bool open_diskettes(struct desk *desk, const struct invocation *call, struct error *err)
 {
     const char *const *given = call->options;
+    bool has_source = desk->session.feed || desk->lookout;
 
-    if (given[OPTION_RECORD] && (given[OPTION_RESTRICTED] || !desk->session.feed))
+    if (given[OPTION_RECORD] && (given[OPTION_RESTRICTED] || !has_source))
         return FAIL(err, "--record needs a source, and a terminal that is not restricted");
     if (given[OPTION_RECORD])
         return recording_start(&desk->session, err);
-    if (desk->session.feed)
+    if (has_source)
         return !given[OPTION_SEEK] ||
                FAIL(err, "--seek is for a diskette; for a source, give --start");
     return desk_play(desk, desk->given_diskette, err) &&
@@ -301,6 +314,8 @@ static bool check_call(const struct invocation *call, enum frame_id *frame, stru
     if (*frame != FRAMES && call->options[OPTION_RESTRICTED] && call->options[OPTION_VIA])
         return FAIL(err,
                     "--restricted starts no command, so it cannot go with --via; use dcu:PATH");
+    if (*frame != FRAMES && call->options[OPTION_RESTRICTED] && call->options[OPTION_METRICS])
+        return FAIL(err, "--restricted starts no server, so it cannot go with --metrics");
     if (*frame != FRAMES && call->options[OPTION_TRACE] && isatty(STDERR_FILENO))
         return FAIL(err, "--trace would write over the console; add 2>trace.txt");
     return *frame != FRAMES;
@@ -308,7 +323,7 @@ static bool check_call(const struct invocation *call, enum frame_id *frame, stru
 
 static bool check_diskettes(const struct invocation *call, const char *played, struct error *err)
 {
-    const unsigned wired = GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_LINK;
+    const unsigned wired = GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_LINK | GROUP_METRICS;
     const char *offered = call->options[OPTION_DISKETTE];
     const char *unfit = call->display_options[DISPLAY_INTERVAL] ? "interval" : NULL;
 
@@ -362,7 +377,9 @@ bool console_run(const struct invocation *call, const char *source, struct error
     desk_eject(desk);
     desk_clear_shelf(desk);
     master_free(console->tester);
+    lookout_close(desk->lookout);
     session_close(&desk->session);
+    metrics_free(desk->session.metrics);
     screen_free(desk->screen);
     free(console);
     return sound;

@@ -13,7 +13,8 @@ enum { SHELF_MOST = 500 };
 bool desk_refuse_unwired(const struct desk *desk, const char *name, struct error *err)
 {
     return FAIL(err, "%s needs wires, and a diskette holds only results; %s", name,
-                desk->session.feed ? "in frame 14, e ejects it" : "Utility opens a source");
+                desk->session.feed || desk->lookout ? "in frame 14, e ejects it"
+                                                    : "Utility opens a source");
 }
 
 ORDER(order_record)
@@ -94,7 +95,7 @@ ORDER(order_play)
 
 ORDER(order_eject)
 {
-    if (!desk->session.feed)
+    if (!desk->session.feed && !desk->lookout)
         return FAIL(err, "there is no other source to go back to; o opens another diskette, and "
                          "Utility a source");
     desk_eject(desk);

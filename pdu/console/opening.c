@@ -156,6 +156,8 @@ static void take_over(struct session *session, const struct opening *opening)
     feed->listener.go_on = NULL;
     model_free(station->model);
     station->model = model_new(station->settings[SETTING_SOURCE], &feed->info);
+    if (session->metrics)
+        metrics_begin(session->metrics, station->model->source, &feed->info.timebase);
     station->scope = feed->scope;
     station->scope.notes = NULL;
     station->format = feed->info.format;
@@ -225,7 +227,8 @@ bool session_open_none(struct session *session, char *const settings[SETTINGS], 
 
 bool session_finish(struct session *session, struct error *err)
 {
-    if (session->station.recording && session->station.condition == CONDITION_LIVE) {
+    if (session->feed && session->station.recording &&
+        session->station.condition == CONDITION_LIVE) {
         session_settle(session);
         EMIT(feed_code(session->feed), LIMIT, 0); /* so that the last, short, intervals come too */
         session_commit(session);

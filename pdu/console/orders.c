@@ -7,6 +7,7 @@
 #include "pdu/console/diskette_orders.h"
 #include "pdu/console/displays.h"
 #include "pdu/console/printer.h"
+#include "pdu/fleet/address.h"
 #include "pdu/selftest.h"
 
 /* NULL for an argument that is missing or empty, or the word "none". */
@@ -42,9 +43,10 @@ static ORDER(set_display)
     if (!display_parse(line, &display, err))
         return false;
 
-    bool sound = desk->player
-                     ? player_restyle(screen_reading(desk->screen, display.kind), &display, err)
-                     : displays_set(&desk->session, shown(desk, display.kind), &display, err);
+    bool sound =
+        desk->player    ? player_restyle(screen_reading(desk->screen, display.kind), &display, err)
+        : desk->lookout ? lookout_show(desk->lookout, shown(desk, display.kind), &display, err)
+                        : displays_set(&desk->session, shown(desk, display.kind), &display, err);
 
     display_free(&display);
     return sound;
@@ -137,6 +139,8 @@ static bool reopen(struct desk *desk, char *const settings[SETTINGS], struct err
         return false;
     }
     desk_eject(desk);
+    lookout_close(desk->lookout);
+    desk->lookout = NULL;
     screen_reset_views(screen);
     screen_reload(screen);
     return true;
@@ -157,6 +161,8 @@ static ORDER(set_source)
 
     if (!*words->items[1])
         return FAIL(err, "name a source, such as sim:dualcpu or a capture's path");
+    if (address_is_fleet(words->items[1]))
+        return FAIL(err, "a fleet is opened from the command line: pdu nats://...");
     if (diskette_exists(words->items[1]))
         return order_play(desk, words, line, err);
     memcpy(settings, desk->session.station.settings, sizeof settings);
@@ -187,6 +193,8 @@ static ORDER(set_clock)
 
 static ORDER(set_interval)
 {
+    if (desk->lookout)
+        return lookout_restart(desk->lookout, argument(words, 1), err);
     return session_set_interval(&desk->session, argument(words, 1), err);
 }
 
@@ -194,7 +202,8 @@ static ORDER(set_speed)
 {
     if (desk->player)
         return player_set_speed(desk->player, argument(words, 1), err);
-    if (argument(words, 1) && desk->session.station.model->info.kind > SOURCE_SIMULATED)
+    if (desk->lookout ||
+        (argument(words, 1) && desk->session.station.model->info.kind > SOURCE_SIMULATED))
         return FAIL(err, "this source keeps its own time; only files and simulations have a speed");
     return session_set_speed(&desk->session, argument(words, 1), err);
 }
@@ -259,6 +268,9 @@ static ORDER(clear)
 {
     if (desk->session.station.condition != CONDITION_LIVE)
         return FAIL(err, "the source is not running, so its results are kept; R starts it again");
+    if (desk->lookout)
+        return lookout_restart(desk->lookout, desk->session.station.settings[SETTING_INTERVAL],
+                               err);
     displays_refresh(&desk->session, true);
     return true;
 }
@@ -351,7 +363,7 @@ const struct order order_table[] = {
     { "source", "SOURCE [PROBES [RATE]]", "measure another source; the numbers are for raw samples",
       1, 3, NEEDS_TRUST, set_source },
     { "restart", "", "open the source again, and the DCU if it died", 0, 0, NEEDS_WIRES, restart },
-    { "interval", "[TIME]", "one result every TIME", 0, 1, NEEDS_WIRES, set_interval },
+    { "interval", "[TIME]", "one result every TIME", 0, 1, NEEDS_SOURCE, set_interval },
     { "clock", "[SIGNAL]", "sample before each rise of it", 0, 1, NEEDS_WIRES, set_clock },
     { "resample", "[RATE]", "sample at that rate", 0, 1, NEEDS_WIRES, set_clock },
     { "speed", "[NUMBER|max]", "how fast a file, simulation or diskette plays", 0, 1, 0, set_speed },
@@ -360,10 +372,10 @@ const struct order order_table[] = {
     { "print", PRINT_TARGET, "print this frame", 0, 1, NEEDS_TRUST, print },
     { "trigger", "", "read the state now", 0, 0, NEEDS_WIRES, trigger },
     { "hold", "", "hold the picture, or let it go on", 0, 0, 0, hold },
-    { "clear", "", "clear all results, and begin a new run", 0, 0, NEEDS_WIRES, clear },
+    { "clear", "", "clear all results, and begin a new run", 0, 0, NEEDS_SOURCE, clear },
     { "diskette", "[FILE]", "where r and k record", 0, 1, NEEDS_TRUST, set_target },
     { "record", "[FILE]", "start or stop recording", 0, 1, NEEDS_TRUST, order_record },
-    { "keep", "", "keep this frame on the diskette", 0, 0, NEEDS_TRUST | NEEDS_WIRES, order_keep },
+    { "keep", "", "keep this frame on the diskette", 0, 0, NEEDS_TRUST | NEEDS_SOURCE, order_keep },
     { "diskettes", "", "look for diskettes again", 0, 0, 0, order_diskettes },
     { "label", "FILE TEXT", "label a diskette", 2, 2, NEEDS_TRUST, order_label },
     { "protect", "FILE", "write-protect a diskette", 1, 1, NEEDS_TRUST, order_protect },
@@ -399,8 +411,11 @@ bool orders_obey(struct desk *desk, const char *line, struct error *err)
     if (order && (order->needs & NEEDS_TRUST) && desk->session.station.restricted)
         sound = FAIL(err, "%s is not allowed here: this terminal was started with --restricted",
                      order->name);
-    else if (order && (order->needs & NEEDS_WIRES) && desk->player)
+    else if (order && (order->needs & (NEEDS_WIRES | NEEDS_SOURCE)) && desk->player)
         sound = desk_refuse_unwired(desk, order->name, err);
+    else if (order && (order->needs & NEEDS_WIRES) && desk->lookout)
+        sound = FAIL(err, "%s needs wires, and a fleet has only results; do that on the node",
+                     order->name);
     else if (order && (order->needs & NEEDS_DISKETTE) && !desk->player)
         sound = FAIL(err, "%s needs a diskette; frame 14 opens one", order->name);
     else if (order && (words.count - 1 < order->least || words.count - 1 > order->most))

@@ -1,6 +1,7 @@
 /* The commands of the : prompt. Keys and frames give the same ones. */
 #pragma once
 
+#include "pdu/console/lookout.h"
 #include "pdu/console/player.h"
 #include "pdu/console/session.h"
 
@@ -9,6 +10,7 @@ struct desk {
     struct session session;
     struct screen *screen;
     struct player *player;      /* NULL unless a diskette is open */
+    struct lookout *lookout;    /* NULL unless the source is a fleet */
     const char *given_diskette; /* on the command line; or NULL */
     bool ascii;
     bool quit, wants_prompt, theme_changed;
@@ -23,7 +25,12 @@ typedef bool order_function(struct desk *desk, const word_list *words, const cha
               __attribute__((unused)) const char *line, __attribute__((unused)) struct error *err)
 
 /* Trust is what a restricted terminal lacks. */
-enum { NEEDS_TRUST = 1, NEEDS_WIRES = 2, NEEDS_DISKETTE = 4 };
+enum {
+    NEEDS_TRUST = 1,
+    NEEDS_WIRES = 2,
+    NEEDS_DISKETTE = 4,
+    NEEDS_SOURCE = 8 /* wires or a fleet */
+};
 
 struct order {
     const char *name, *arguments, *help;

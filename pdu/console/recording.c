@@ -10,6 +10,11 @@ static bool is_taken(const char *path)
     return access(path, F_OK) == 0 || diskette_exists(path);
 }
 
+static uint64_t cursor_of(const struct session *session)
+{
+    return session->feed ? session->feed->status.cursor : session->station.model->status.cursor;
+}
+
 static bool open_diskette(struct session *session, struct error *err)
 {
     const struct station *station = &session->station;
@@ -35,10 +40,11 @@ static bool open_diskette(struct session *session, struct error *err)
                     "%s is there already; name another with :record FILE, or for k, :diskette FILE",
                     path);
     session->recorder = recorder_open(&settings, station->settings[SETTING_SOURCE],
-                                      &session->feed->info, session->library, err);
+                                      session->feed ? &session->feed->info : &station->model->info,
+                                      session->library, err);
     session->has_recorded |= session->recorder != NULL;
     if (session->recorder && station->condition == CONDITION_LIVE)
-        recorder_begin_at(session->recorder, session->feed->status.cursor);
+        recorder_begin_at(session->recorder, cursor_of(session));
     return session->recorder != NULL;
 }
 
@@ -50,12 +56,12 @@ bool recording_start(struct session *session, struct error *err)
         return FAIL(err,
                     "the source is not running, so there is nothing to record; R starts it again");
     /* Entries are filed in order of time, so a replay cannot follow a frame that k has kept. */
-    if ((session_can_replay(session) || session->feed->status.cursor < session->catch_up) &&
+    if ((session_can_replay(session) || cursor_of(session) < session->catch_up) &&
         !recording_stop(session, err))
         return false;
     if (!open_diskette(session, err))
         return false;
-    for (size_t i = 0; i < station->model->readings.count; i++)
+    for (size_t i = 0; !station->fleet && i < station->model->readings.count; i++)
         recorder_declare(session->recorder, station->model->readings.items[i]->plan);
     station->recording = true;
     session->needs_replay = true;
@@ -93,17 +99,25 @@ bool recording_stop(struct session *session, struct error *err)
     return sound;
 }
 
+static void keep(struct session *session, const struct plan *plan, const struct record *record)
+{
+    if (session->metrics)
+        metrics_take(session->metrics, plan, record);
+    if (session->station.recording)
+        recorder_take(session->recorder, plan, record);
+}
+
 void recording_take(struct session *session, const struct record *record)
 {
     const struct model *model = session->station.model;
     bool result = record->type == RECORD_COUNTS || record->type == RECORD_SPECTRUM ||
                   record->type == RECORD_WORDS || record->type == RECORD_STATE;
 
-    if (session->station.recording && record->type == RECORD_GAP)
-        recorder_take(session->recorder, NULL, record);
-    for (size_t i = 0; session->station.recording && result && i < model->readings.count; i++)
+    if (record->type == RECORD_GAP)
+        keep(session, NULL, record);
+    for (size_t i = 0; result && i < model->readings.count; i++)
         if (model->readings.items[i]->plan->unit == record->unit)
-            recorder_take(session->recorder, model->readings.items[i]->plan, record);
+            keep(session, model->readings.items[i]->plan, record);
 }
 
 void recording_sync(struct session *session)

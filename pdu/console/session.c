@@ -193,8 +193,10 @@ uint64_t session_step(struct session *session, struct pollfd watch[2])
     struct error err;
 
     watch[0].fd = watch[1].fd = -1;
-    if (!session->feed)
+    if (!session->feed) {
+        recording_sync(session);
         return UINT64_MAX;
+    }
     if (session->needs_replay && session_can_replay(session))
         replay(session);
     if (station->condition != CONDITION_DCU_DIED &&

@@ -7,6 +7,7 @@
 #include "frames/screen.h"
 #include "pdu/console/survey.h"
 #include "pdu/diskette/recorder.h"
+#include "pdu/fleet/metrics.h"
 #include "pdu/library_file.h"
 #include "pdu/options.h"
 #include "pdu/pace.h"
@@ -40,6 +41,7 @@ struct session {
     word_list previewed;
     struct probes *no_probes; /* stands in while there is no feed */
 
+    struct metrics *metrics; /* borrowed; or NULL */
     struct recorder *recorder;
     bool has_recorded;
     struct error recording_failure;

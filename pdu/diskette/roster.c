@@ -32,8 +32,7 @@ static bool same_column(const struct column *a, const struct column *b)
            a->sensor == b->sensor && same_text(a->name, b->name);
 }
 
-/* Whether `b` is `a`, or what `a` has grown into. */
-static bool same_plan(const struct plan *a, const struct plan *b)
+bool roster_continues(const struct plan *a, const struct plan *b)
 {
     bool grown = a->display.kind <= DISPLAY_HISTORY && a->columns.count < b->columns.count;
     bool same = (grown || a->columns.count == b->columns.count) &&
@@ -55,7 +54,7 @@ size_t roster_find(const struct roster *roster, const struct plan *plan, struct 
     size_t place = 0;
 
     while (place < roster->count &&
-           !(same_plan(roster->plans[place], plan) && bins_agree(roster->bins[place], bin)))
+           !(roster_continues(roster->plans[place], plan) && bins_agree(roster->bins[place], bin)))
         place++;
     return place;
 }

@@ -12,6 +12,9 @@ struct roster {
     size_t count;
 };
 
+/* Whether `b` is `a`, or what `a` has grown into. */
+bool roster_continues(const struct plan *a, const struct plan *b);
+
 void roster_free(struct roster *roster);
 /* Gives the display at `place` the columns that `plan` has gained. False if there are none. */
 bool roster_grow(struct roster *roster, size_t place, const struct plan *plan);

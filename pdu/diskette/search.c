@@ -171,10 +171,9 @@ static bool parse_condition(struct search *search, const struct diskette_facts *
                 text);
 }
 
-struct search *search_new(const struct diskette *diskette, enum search_kind kind, const char *text,
-                          struct error *err)
+struct search *search_among(const struct diskette_facts *facts, enum search_kind kind,
+                            const char *text, struct error *err)
 {
-    const struct diskette_facts *facts = diskette_facts(diskette);
     struct search *search = NEW(struct search);
     char *copy = memory_text(text ? text : "");
     bool sound = true;
@@ -191,6 +190,12 @@ struct search *search_new(const struct diskette *diskette, enum search_kind kind
         return search;
     search_free(search);
     return NULL;
+}
+
+struct search *search_new(const struct diskette *diskette, enum search_kind kind, const char *text,
+                          struct error *err)
+{
+    return search_among(diskette_facts(diskette), kind, text, err);
 }
 
 void search_free(struct search *search)

@@ -81,3 +81,7 @@ bool diskette_searching_memory(struct contest *contest, unsigned days, struct er
 
 bool console_keys(struct contest *contest, unsigned limit_ms, struct error *err);
 bool console_idle(struct contest *contest, unsigned limit_percent, struct error *err);
+
+/* fleet.c. The same holds for this. */
+
+bool fleet_viewer(struct contest *contest, unsigned nodes, struct error *err);

@@ -109,5 +109,6 @@ const struct row rows[] = {
     { "diskette, open and seek / 100 ms", NULL, diskette_seeking, 0, FIGURE_SPEED },
     { "diskette memory, record 10 days/1", NULL, diskette_recording_memory, 10, FIGURE_MEMORY },
     { "diskette memory, search 10 days/1", NULL, diskette_searching_memory, 10, FIGURE_MEMORY },
+    { "fleet, 1,000 nodes / a core", "nats-server", fleet_viewer, 1000, FIGURE_SPEED },
 };
 const size_t row_count = COUNT_OF(rows);

@@ -1,0 +1,149 @@
+/* pdu publish: every display of the library, to the fleet. */
+#include <string.h>
+
+#include "pdu/commands/command.h"
+#include "pdu/commands/record.h"
+#include "pdu/fleet/address.h"
+#include "pdu/fleet/caller.h"
+#include "pdu/fleet/errands.h"
+#include "pdu/fleet/publisher.h"
+#include "pdu/folders.h"
+#include "pdu/interrupt.h"
+#include "pdu/output/messages.h"
+
+#define SPOOL_BYTES UINT64_C(64000000)
+#define SPOOL_BYTES_LEAST UINT64_C(1000)
+
+struct post {
+    const char *node;
+    word_list groups;
+    struct permits permits;
+    struct bus *bus;
+    struct spool *spool;
+    struct courier *courier;
+};
+
+static void split_at_commas(const char *text, word_list *out)
+{
+    char *copy = memory_text(text);
+
+    for (char *rest = copy; rest;)
+        words_add(out, strsep(&rest, ","));
+    free(copy);
+}
+
+static bool read_options(const struct invocation *call, struct post *post, struct error *err)
+{
+    post->node = call->options[OPTION_NODE];
+    post->permits.levels = call->options[OPTION_ALLOW_LEVELS] != NULL;
+    split_at_commas(call->options[OPTION_OFFER], &post->permits.offers);
+    split_at_commas(call->options[OPTION_GROUP], &post->groups);
+    if (!post->node)
+        return FAIL(err, "publish needs --node NAME: viewers see its signals as NAME/SIGNAL");
+    if (call->options[OPTION_CLOCK])
+        return FAIL(err, "a fleet keeps time in seconds, and --clock counts cycles; leave it out");
+    for (size_t i = 0; i < post->groups.count; i++)
+        if (!address_check_name(post->groups.items[i], err))
+            return FAIL_AT(err, "--group");
+    return address_check_name(post->node, err) || FAIL_AT(err, "--node");
+}
+
+static bool open_spool(const struct invocation *call, struct post *post, struct error *err)
+{
+    const char *size = call->options[OPTION_SPOOL_SIZE];
+    uint64_t bytes = SPOOL_BYTES;
+
+    if (size && !units_parse_size(size, &bytes, err))
+        return FAIL_AT(err, "--spool-size");
+    if (bytes < SPOOL_BYTES_LEAST)
+        return FAIL(err, "--spool-size: that holds next to nothing; give 1kB or more");
+
+    char *name = memory_format("%s.%s.spool", bus_fleet(post->bus), post->node);
+    char *path = call->options[OPTION_SPOOL] ? memory_text(call->options[OPTION_SPOOL])
+                                             : folders_state_file(name, true);
+
+    if (path)
+        post->spool = spool_open(path, bytes, err);
+    else
+        error_set(err, "there is no home folder to keep the spool in; name a file with --spool");
+    free(path);
+    free(name);
+    return post->spool != NULL;
+}
+
+/* Servers that are away stop nothing: that is what the spool is for. */
+static bool check_in(const struct post *post, struct error *err)
+{
+    enum bus_result result = bus_connect(post->bus, err);
+    word_list question = { .items = (char *[]){ (char[]){ "who" } }, .count = 1 };
+
+    if (result == BUS_DONE && caller_request(post->bus, post->node, &question, err))
+        return FAIL(err, "the fleet has a node %s already; give another --node", post->node);
+    return result != BUS_REFUSED;
+}
+
+static bool publish(const struct invocation *call, struct post *post, struct error *err)
+{
+    struct publisher_settings settings = { .node = post->node,
+                                           .groups = &post->groups,
+                                           .changes = call->options[OPTION_CHANGES] != NULL,
+                                           .only = call->options[OPTION_ONLY],
+                                           .bus = post->bus,
+                                           .courier = post->courier };
+    struct errands errands = { .attendant = attendant_new(post->bus, post->node, &post->permits),
+                               .permits = &post->permits,
+                               .publisher = publisher_new(&settings, &messages_notes) };
+    struct job job = { .output = errands.publisher, .attend = errands_run, .context = &errands };
+    bool sound = record_library(call, call->options[OPTION_RECORD], "1s", &job, err);
+
+    attendant_free(errands.attendant);
+    output_free(job.output);
+    return sound;
+}
+
+/* What is left is no failure of a publisher that was told to stop. */
+static bool drain(const struct post *post, bool sound, struct error *err)
+{
+    uint64_t left = courier_drain(post->courier);
+    struct error news;
+
+    error_set(&news, "%s message%s still in the spool, and will go when node %s is next started",
+              units_grouped(left).text, left == 1 ? " is" : "s are", post->node);
+    if (left > 0 && (!sound || interrupt_is_pending()))
+        notes_say(&messages_notes, "%s", news.text);
+    return sound && (left == 0 || interrupt_is_pending() || FAIL(err, "%s", news.text));
+}
+
+static enum verdict run(const struct invocation *call, struct error *err)
+{
+    struct post post = { 0 };
+    bool sound = read_options(call, &post, err) &&
+                 (!address_is_fleet(call->arguments.items[1]) ||
+                  FAIL(err, "a fleet cannot be published; write: pdu publish SOURCE nats://..."));
+
+    post.bus = sound ? bus_new(call->arguments.items[2], err) : NULL;
+    sound = post.bus && open_spool(call, &post, err) && check_in(&post, err);
+    if (sound) {
+        post.courier = courier_new(post.bus, post.spool, post.node, &messages_notes);
+        sound = publish(call, &post, err);
+        sound = drain(&post, sound, err);
+    }
+    courier_free(post.courier);
+    spool_close(post.spool);
+    bus_free(post.bus);
+    words_free(&post.groups);
+    words_free(&post.permits.offers);
+    return sound ? VERDICT_DONE : VERDICT_FAULT;
+}
+
+const struct command publish_command = {
+    .name = "publish",
+    .synopsis = "SOURCE nats://SERVER --node NAME",
+    .summary = "send every display of the library to the fleet",
+    .example = "pdu publish host: nats://lab1:4222 --node rig7 --group rigs",
+    .least = 2,
+    .most = 2,
+    .groups = GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_LIBRARY | GROUP_LINK |
+              GROUP_DISPLAY | GROUP_PUBLISH | GROUP_RECORD | GROUP_DISKETTE | GROUP_METRICS,
+    .run = run,
+};

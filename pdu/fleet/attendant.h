@@ -1,0 +1,32 @@
+/*
+ * Answers the requests that come to a node. A request is a line of words:
+ *
+ *   who                                          is anybody there?
+ *   level PATTERN LEVEL                          set an information level
+ *   act AUTHOR NUMBER TOKEN WHAT VERB NAME ...   `call` an actuator, or `set` an output
+ *
+ * The answer is an outcome's name, and a reason after it. A thread of its own talks to the servers
+ * and keeps the ledger; the work itself is done by the main thread, which has the link to the DCU.
+ */
+#pragma once
+
+#include "base/words.h"
+#include "pdu/fleet/bus.h"
+
+struct attendant;
+
+/* What the node permits. It is borrowed. */
+struct permits {
+    word_list offers; /* patterns of actuators and outputs */
+    bool levels;
+};
+
+bool permits_offer(const struct permits *permits, const char *name);
+
+struct attendant *attendant_new(struct bus *bus, const char *node, const struct permits *permits);
+void attendant_free(struct attendant *attendant);
+
+/* The permitted work that is waiting, from its verb on; or NULL. It holds until it is finished. */
+const word_list *attendant_work(struct attendant *attendant);
+/* `failure` is NULL unless it failed. */
+void attendant_finish(struct attendant *attendant, const char *failure);

@@ -1,0 +1,54 @@
+/*
+ * The message that a node publishes: one JSON object with what it measured in an interval, and all
+ * that is needed to read that. docs/fleet.md gives the fields. Readers skip those that they do not
+ * know, so the version changes only if the meaning of an old one does.
+ */
+#pragma once
+
+#include "signals-lib/plan.h"
+
+enum { BULLETIN_VERSION = 1 };
+
+/* Who sends it. */
+struct masthead {
+    char *node, *source;
+    word_list groups, offers;
+    uint64_t run;       /* tells one start of the publisher from the next */
+    struct ratio tick;  /* in seconds */
+    uint64_t origin_ns; /* when tick 0 was, since 1970 */
+};
+
+void masthead_free(struct masthead *masthead);
+
+/* Writing. Begin, add any number of items, and end. */
+
+void bulletin_begin(struct buffer *out, const struct masthead *masthead);
+/* `record` may be NULL. With `partial`, the plan lacks the signals that are as they last were. */
+void bulletin_add_display(struct buffer *out, const struct plan *plan, const struct record *record,
+                          bool partial);
+void bulletin_add_gap(struct buffer *out, const struct record *gap);
+void bulletin_end(struct buffer *out, bool leaving);
+/* Copies `text`, with what is known only when it is sent. `number` is 0 unless it was spooled. */
+void bulletin_stamp(struct buffer *out, const char *text, const char *spool, uint64_t number,
+                    int64_t skew_ns);
+
+/* Reading. */
+
+struct bulletin_item {
+    struct plan *plan; /* its signals are named NODE/SIGNAL; NULL for a gap */
+    char *text;        /* the results, as a diskette stores them; a gap's reason; or NULL */
+    bool partial;
+    uint64_t start, end, covered;
+};
+
+struct bulletin {
+    struct masthead masthead; /* its origin is by the servers' clock */
+    char *spool;
+    uint64_t number;
+    bool leaving;
+    ARRAY(struct bulletin_item) items;
+};
+
+/* Checks all but the results. On failure there is nothing to free. */
+bool bulletin_read(const struct buffer *text, struct bulletin *out, struct error *err);
+void bulletin_free(struct bulletin *bulletin);

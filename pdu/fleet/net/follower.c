@@ -1,0 +1,137 @@
+/*
+ * Follows the log through a throw-away consumer, from which letters are pulled a batch at a time.
+ * The servers keep nothing for us that matters: whenever a letter is missing, or the consumer falls
+ * silent, a new one starts after the last letter that came.
+ */
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/units.h"
+#include "pdu/fleet/net/nats.h"
+
+enum { BATCH = 256, PULL_MS = 250 };
+
+#define SILENCE_NS ((PULL_MS + NATS_PATIENCE_MS) * NS_PER_MS)
+#define ABANDONED_NS (10 * NS_PER_S)
+
+void nats_drop_consumer(struct follower *follower)
+{
+    natsSubscription_Destroy(follower->inbox);
+    natsInbox_Destroy(follower->inbox_subject);
+    free(follower->pull_subject);
+    *follower = (struct follower){ .from_ns = follower->from_ns, .sequence = follower->sequence };
+}
+
+void bus_follow(struct bus *bus, uint64_t from_ns)
+{
+    nats_drop_consumer(&bus->follower);
+    bus->follower = (struct follower){ .from_ns = from_ns };
+}
+
+/* A log that was lost and made anew numbers its letters from 1 again. */
+static natsStatus check_same_log(struct bus *bus, jsErrCode *code)
+{
+    jsStreamInfo *info = NULL;
+    natsStatus status = js_GetStreamInfo(&info, bus->jet, bus->streams[STREAM_LOG], NULL, code);
+
+    if (info && ((uint64_t)info->Created > bus->follower.from_ns ||
+                 info->State.LastSeq < bus->follower.sequence))
+        bus->follower.sequence = 0;
+    jsStreamInfo_Destroy(info);
+    return status;
+}
+
+static natsStatus make_consumer(struct bus *bus, jsErrCode *code)
+{
+    struct follower *follower = &bus->follower;
+    natsStatus status = follower->sequence ? check_same_log(bus, code) : NATS_OK;
+    jsConsumerInfo *info = NULL;
+    jsConsumerConfig config;
+
+    jsConsumerConfig_Init(&config);
+    config.DeliverPolicy = follower->sequence ? js_DeliverByStartSequence : js_DeliverByStartTime;
+    config.OptStartSeq = follower->sequence ? follower->sequence + 1 : 0;
+    config.OptStartTime = follower->sequence ? 0 : (int64_t)follower->from_ns;
+    config.AckPolicy = js_AckNone;
+    config.InactiveThreshold = ABANDONED_NS;
+    config.Replicas = 1;
+    config.MemoryStorage = true;
+    if (status == NATS_OK)
+        status = js_AddConsumer(&info, bus->jet, bus->streams[STREAM_LOG], &config, NULL, code);
+    if (status == NATS_OK)
+        status = natsInbox_Create(&follower->inbox_subject);
+    if (status == NATS_OK)
+        status = natsConnection_SubscribeSync(&follower->inbox, bus->connection,
+                                              follower->inbox_subject);
+    if (status == NATS_OK) {
+        natsSubscription_SetPendingLimits(follower->inbox, -1, -1); /* the batch bounds it */
+        follower->pull_subject =
+            memory_format("$JS.API.CONSUMER.MSG.NEXT.%s.%s", bus->streams[STREAM_LOG], info->Name);
+    }
+    jsConsumerInfo_Destroy(info);
+    return status;
+}
+
+static natsStatus pull(struct bus *bus)
+{
+    struct follower *follower = &bus->follower;
+
+    follower->owed = BATCH;
+    follower->heard_ns = clock_now_ns();
+    return natsConnection_PublishRequestString(
+        bus->connection, follower->pull_subject, follower->inbox_subject,
+        label_printf("{\"batch\":%d,\"expires\":%" PRIu64 "}", BATCH, PULL_MS * NS_PER_MS).text);
+}
+
+/* NATS_TIMEOUT for the notice that a request has run out, which only says that all is well. */
+static natsStatus take(struct follower *follower, natsMsg *message, struct letter *out)
+{
+    jsMsgMetaData *facts = NULL;
+    const char *notice = NULL;
+
+    follower->heard_ns = clock_now_ns();
+    if (!natsMsg_GetReply(message) || natsMsg_GetMetaData(&facts, message) != NATS_OK) {
+        follower->owed = 0;
+        natsMsgHeader_Get(message, "Status", &notice);
+        return notice && strcmp(notice, "408") == 0 ? NATS_TIMEOUT : NATS_MISMATCH;
+    }
+
+    bool in_order = facts->Sequence.Consumer == ++follower->delivered;
+
+    if (in_order) {
+        follower->owed -= follower->owed > 0;
+        follower->sequence = out->sequence = facts->Sequence.Stream;
+        out->stored_ns = (uint64_t)facts->Timestamp;
+        follower->from_ns = MAX(follower->from_ns, out->stored_ns + 1);
+        nats_copy_text(message, &out->text);
+    }
+    jsMsgMetaData_Destroy(facts);
+    return in_order ? NATS_OK : NATS_MISMATCH;
+}
+
+enum bus_result bus_next(struct bus *bus, struct letter *out, struct error *err)
+{
+    struct follower *follower = &bus->follower;
+    enum bus_result result = follower->inbox ? BUS_DONE : bus_connect(bus, err);
+    natsMsg *message = NULL;
+    jsErrCode code = 0;
+
+    if (result != BUS_DONE)
+        return result;
+
+    natsStatus status = follower->inbox ? NATS_OK : make_consumer(bus, &code);
+
+    if (status == NATS_OK && follower->owed == 0)
+        status = pull(bus);
+    if (status == NATS_OK) {
+        status = natsSubscription_NextMsg(&message, follower->inbox, PULL_MS);
+        if (message)
+            status = take(follower, message, out);
+        natsMsg_Destroy(message);
+        if (status == NATS_TIMEOUT && clock_now_ns() - follower->heard_ns < SILENCE_NS)
+            return BUS_NOTHING;
+    }
+    if (status != NATS_OK)
+        nats_drop_consumer(follower);
+    return nats_judge(bus, status, code, err);
+}

@@ -1,0 +1,44 @@
+/* What the files that implement bus.h share. */
+#pragma once
+
+#include <nats/nats.h>
+#include <pthread.h>
+
+#include "pdu/fleet/address.h"
+#include "pdu/fleet/bus.h"
+
+enum { NATS_PATIENCE_MS = 1000 };
+
+enum stream { STREAM_LOG, STREAM_REGISTERS, STREAMS };
+
+struct follower {
+    natsSubscription *inbox; /* NULL until there is a consumer */
+    char *inbox_subject, *pull_subject;
+    uint64_t from_ns, sequence; /* of the last letter, once there has been one */
+    uint64_t delivered;         /* by the present consumer */
+    size_t owed;                /* by the request that is out */
+    uint64_t heard_ns;
+};
+
+struct bus {
+    char *name;
+    struct address address;
+    char *streams[STREAMS];
+    natsOptions *options;
+
+    pthread_mutex_t lock; /* over the next three; once made, the first two stay */
+    natsConnection *connection;
+    jsCtx *jet;
+    bool has_streams;
+
+    struct follower follower;
+    natsSubscription *requests;
+    natsMsg *request;
+};
+
+/* For the caller to free. */
+char *nats_subject(const struct bus *bus, const char *topic);
+/* Sorts a call's outcome, and puts it into words. */
+enum bus_result nats_judge(struct bus *bus, natsStatus status, jsErrCode code, struct error *err);
+void nats_copy_text(const natsMsg *message, struct buffer *out);
+void nats_drop_consumer(struct follower *follower);

@@ -1,0 +1,165 @@
+#include "pdu/fleet/node.h"
+
+#include <string.h>
+
+#include "pdu/diskette/body.h"
+#include "pdu/diskette/roster.h"
+
+struct node *node_new(const char *name)
+{
+    struct node *node = NEW(struct node);
+
+    node->name = memory_text(name);
+    return node;
+}
+
+void node_free(struct node *node)
+{
+    for (size_t i = 0; i < node->displays.count; i++)
+        free(node->displays.items[i].counts.items);
+    for (size_t i = 0; i < node->plans.count; i++)
+        plan_free(node->plans.items[i]);
+    free(node->displays.items);
+    free(node->plans.items);
+    words_free(&node->groups);
+    words_free(&node->offers);
+    free(node->spool);
+    free(node->source);
+    free(node->name);
+    free(node);
+}
+
+bool node_admit(struct node *node, const struct bulletin *bulletin)
+{
+    if (!node->spool || strcmp(node->spool, bulletin->spool) != 0) {
+        free(node->spool);
+        node->spool = memory_text(bulletin->spool);
+        node->number = 0;
+    }
+    if (bulletin->number != 0 && bulletin->number <= node->number)
+        return false;
+    node->number = MAX(node->number, bulletin->number);
+    return true;
+}
+
+static bool same_words(const word_list *a, const word_list *b)
+{
+    bool same = a->count == b->count;
+
+    for (size_t i = 0; same && i < a->count; i++)
+        same = strcmp(a->items[i], b->items[i]) == 0;
+    return same;
+}
+
+static void copy_words(word_list *to, const word_list *from)
+{
+    words_free(to);
+    *to = (word_list){ 0 };
+    for (size_t i = 0; i < from->count; i++)
+        words_add(to, from->items[i]);
+}
+
+/* Whoever has matched a plan against a group is given a new plan when the groups change. */
+static void start_over(struct node *node, const struct masthead *masthead)
+{
+    if (!same_words(&node->groups, &masthead->groups))
+        node->first_plan = node->plans.count;
+    copy_words(&node->groups, &masthead->groups);
+    for (size_t i = 0; i < node->displays.count; i++) {
+        node->displays.items[i].counts.count = 0;
+        node->displays.items[i].plan = NULL;
+    }
+    free(node->source);
+    node->source = memory_text(masthead->source);
+    node->run = masthead->run;
+    node->missed = "it was not publishing";
+}
+
+void node_hear(struct node *node, const struct bulletin *bulletin)
+{
+    if (!node->source || node->run != bulletin->masthead.run)
+        start_over(node, &bulletin->masthead);
+    if (!same_words(&node->offers, &bulletin->masthead.offers))
+        copy_words(&node->offers, &bulletin->masthead.offers);
+    if (bulletin->number > node->read_number + 1) {
+        node->missed = node->missed ? node->missed : "its spool was full, or the log lost them";
+        for (size_t i = 0; i < node->displays.count; i++)
+            node->displays.items[i].counts.count = 0;
+    }
+    if (bulletin->number != 0)
+        node->read_number = bulletin->number;
+}
+
+/* A display's patterns may match more as time goes on, and it is then still the same one. */
+static bool is_same(const struct plan *known, const struct plan *plan)
+{
+    return known && known->unit == plan->unit &&
+           (roster_continues(known, plan) || roster_continues(plan, known));
+}
+
+static struct plan *adopt(struct node *node, const struct plan *plan)
+{
+    for (size_t i = node->plans.count; i-- > node->first_plan;)
+        if (is_same(node->plans.items[i], plan))
+            return node->plans.items[i];
+    ARRAY_PUSH(node->plans, plan_copy(plan));
+    return node->plans.items[node->plans.count - 1];
+}
+
+struct node_display *node_learn(struct node *node, const struct bulletin_item *item)
+{
+    const struct plan *plan = item->plan;
+
+    ARRAY_RESERVE(node->displays, plan->unit + 1U);
+    node->displays.count = MAX(node->displays.count, plan->unit + 1U);
+
+    struct node_display *display = &node->displays.items[plan->unit];
+
+    if (item->partial)
+        return display->plan ? display : NULL;
+    if (!is_same(display->plan, plan)) {
+        display->counts.count = 0;
+        display->plan = adopt(node, plan);
+    }
+    for (size_t i = display->plan->columns.count; i < plan->columns.count; i++) {
+        ARRAY_PUSH(display->plan->columns, plan->columns.items[i]);
+        display->plan->columns.items[i].name = memory_text(plan->columns.items[i].name);
+    }
+    return display;
+}
+
+/* The signals that changed come in the order of the whole. */
+static bool fill_in(struct node_display *display, const struct plan *part, struct buffer *room,
+                    struct record *record)
+{
+    const struct column *columns = display->plan->columns.items;
+    size_t size = display->counts.count * sizeof *display->counts.items;
+    size_t taken = 0;
+
+    for (size_t i = 0; i < display->counts.count && taken < part->columns.count; i++)
+        if (strcmp(columns[i].name, part->columns.items[taken].name) == 0 &&
+            columns[i].sensor == part->columns.items[taken].sensor)
+            display->counts.items[i] = record->counts.lines[taken++];
+    room->size = 0;
+    record->counts.lines = memcpy(buffer_room(room, size), display->counts.items, size);
+    record->counts.count = display->counts.count;
+    return taken == part->columns.count;
+}
+
+bool node_decode(struct node_display *display, const struct bulletin_item *item,
+                 struct buffer *room, struct record *out)
+{
+    *out = (struct record){ .unit = item->plan->unit };
+    if (!body_decode(item->text, item->plan, room, out) ||
+        (out->type == RECORD_COUNTS && out->counts.count != item->plan->columns.count))
+        return false;
+    if (item->partial)
+        return display->counts.count > 0 && fill_in(display, item->plan, room, out);
+    if (out->type == RECORD_COUNTS) {
+        ARRAY_RESERVE(display->counts, out->counts.count);
+        display->counts.count = out->counts.count;
+        memcpy(display->counts.items, out->counts.lines,
+               out->counts.count * sizeof *out->counts.lines);
+    }
+    return true;
+}

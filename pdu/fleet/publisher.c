@@ -1,0 +1,332 @@
+#include "pdu/fleet/publisher.h"
+
+#include <poll.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "pdu/diskette/changer.h"
+#include "pdu/diskette/search.h"
+#include "pdu/fleet/bulletin.h"
+#include "pdu/fleet/timing.h"
+#include "pdu/interrupt.h"
+
+enum { STAMP_BYTES = 128, PACE_MS = 10 };
+
+#define DRIFT_NS NS_PER_S          /* a source's clock is set again when it is this far out, */
+#define LAGGING_NS (60 * NS_PER_S) /* and if it is behind, has been for this long */
+
+/* What is remembered of each display. */
+struct edition {
+    const struct plan *plan;
+    ARRAY(struct count) sent; /* the last results, for --changes */
+    uint64_t whole_tick;      /* the end of the last ones that went whole */
+    bool met;                 /* they met the condition of --only */
+    bool in_draft;
+};
+
+struct publisher {
+    struct publisher_settings settings;
+    struct masthead masthead;
+    struct ratio tick_ns;
+    struct search *only;
+    struct edition displays[ISA_UNITS];
+    struct buffer draft; /* a bulletin that has been begun, or nothing */
+    uint64_t spoke_ns, described_ns, punctual_ns;
+    bool running; /* from the beginning to the end */
+    bool told_of_size, failed;
+    struct error failure;
+};
+
+static void post_draft(struct publisher *publisher, bool leaving)
+{
+    if (publisher->draft.size == 0)
+        return;
+    bulletin_end(&publisher->draft, leaving);
+    publisher->failed =
+        publisher->failed || !courier_post(publisher->settings.courier,
+                                           buffer_text(&publisher->draft), &publisher->failure);
+    publisher->draft.size = 0;
+    publisher->spoke_ns = clock_now_ns();
+    for (size_t i = 0; i < ISA_UNITS; i++)
+        publisher->displays[i].in_draft = false;
+}
+
+/* Viewers learn of a display with a long interval, or whose results are left out, from these. */
+static void greet(struct publisher *publisher)
+{
+    uint64_t now_ns = clock_now_ns();
+    bool describe = now_ns - publisher->described_ns >= FLEET_WHOLE_NS;
+    struct buffer text = { 0 };
+
+    if (!describe && now_ns - publisher->spoke_ns < FLEET_GREETING_NS)
+        return;
+    bulletin_begin(&text, &publisher->masthead);
+    for (size_t i = 0; describe && i < ISA_UNITS; i++) {
+        size_t before = text.size;
+
+        if (publisher->displays[i].plan && publisher->displays[i].plan->columns.count > 0)
+            bulletin_add_display(&text, publisher->displays[i].plan, NULL, false);
+        if (text.size + STAMP_BYTES > bus_limit(publisher->settings.bus))
+            text.size = before;
+    }
+    bulletin_end(&text, false);
+    courier_greet(publisher->settings.courier, buffer_text(&text));
+    buffer_free(&text);
+    publisher->spoke_ns = now_ns;
+    if (describe)
+        publisher->described_ns = now_ns;
+}
+
+static void do_chores(struct publisher *publisher)
+{
+    if (publisher->failed)
+        return;
+    post_draft(publisher, false);
+    greet(publisher);
+    publisher->failed =
+        publisher->failed || !courier_check(publisher->settings.courier, &publisher->failure);
+}
+
+static bool set_up(struct output *output, struct plan *const *plans, size_t count,
+                   struct error *err)
+{
+    struct publisher *publisher = output->state;
+    const char *only = publisher->settings.only;
+    struct diskette_facts facts = {
+        .path = output->source, .info = *output->info, .plans = plans, .plan_count = count
+    };
+
+    if (output->info->timebase.cycles ||
+        !ratio_multiply(output->info->timebase.tick, RATIO(NS_PER_S, 1), &publisher->tick_ns))
+        return FAIL(err, "a fleet keeps time in seconds, and %s counts cycles; give --rate",
+                    output->source);
+    publisher->only = only ? search_among(&facts, SEARCH_CONDITION, only, err) : NULL;
+    return !only || publisher->only || FAIL_AT(err, "--only");
+}
+
+static void begin(struct output *output, struct plan *const *plans, size_t count)
+{
+    struct publisher *publisher = output->state;
+    struct masthead *masthead = &publisher->masthead;
+
+    publisher->failed = !set_up(output, plans, count, &publisher->failure);
+    if (publisher->failed)
+        return;
+    publisher->running = true;
+    masthead->source = memory_text(output->source);
+    masthead->run = wall_clock_ns();
+    masthead->tick = output->info->timebase.tick;
+    masthead->origin_ns = masthead->run - ratio_floor(publisher->tick_ns, output->start);
+    if (output->info->kind == SOURCE_LIVE && output->info->utc_ns != 0)
+        masthead->origin_ns = output->info->utc_ns;
+    publisher->punctual_ns = clock_now_ns();
+    publisher->described_ns = clock_now_ns() - FLEET_WHOLE_NS;
+    for (size_t i = 0; i < count; i++)
+        publisher->displays[plans[i]->unit].plan = plans[i];
+}
+
+/* A file is held back until its time has come. A device's crystal is instead put right. */
+static void keep_time(struct output *output, uint64_t tick)
+{
+    struct publisher *publisher = output->state;
+    uint64_t *origin_ns = &publisher->masthead.origin_ns;
+    uint64_t due_ns = add_saturating(*origin_ns, ratio_floor(publisher->tick_ns, tick));
+
+    while (output->info->kind <= SOURCE_SIMULATED && wall_clock_ns() < due_ns &&
+           !publisher->failed && !interrupt_is_pending()) {
+        do_chores(publisher);
+        poll(NULL, 0, PACE_MS);
+    }
+
+    uint64_t now_ns = wall_clock_ns();
+
+    if (due_ns + DRIFT_NS >= now_ns)
+        publisher->punctual_ns = clock_now_ns();
+    if (output->info->kind > SOURCE_SIMULATED &&
+        (due_ns > now_ns + DRIFT_NS || clock_now_ns() - publisher->punctual_ns > LAGGING_NS)) {
+        post_draft(publisher, false);
+        *origin_ns -= MIN(*origin_ns, due_ns - MIN(due_ns, now_ns));
+        *origin_ns += now_ns - MIN(due_ns, now_ns);
+        publisher->punctual_ns = clock_now_ns();
+    }
+}
+
+/* The first interval that no longer meets the condition goes too, to say so. */
+static bool is_wanted(struct publisher *publisher, const struct plan *plan,
+                      const struct record *record)
+{
+    struct edition *display = &publisher->displays[plan->unit];
+    bool met_before = display->met;
+
+    if (!publisher->only || !search_concerns(publisher->only, plan))
+        return true;
+    display->met =
+        search_matches(publisher->only, &(struct entry){ .plan = plan, .record = *record });
+    return display->met || met_before;
+}
+
+static bool is_unchanged(const struct count *a, const struct count *b)
+{
+    return a->active == b->active && a->pulses == b->pulses && a->weight == b->weight &&
+           (a->weight == 0 || a->value == b->value);
+}
+
+static void add_changes(struct buffer *out, const struct plan *plan, const struct record *record,
+                        const struct count *before)
+{
+    struct plan changed = { .display = plan->display, .unit = plan->unit };
+    struct record part = *record;
+    ARRAY(struct count) lines = { 0 };
+
+    for (size_t i = 0; i < record->counts.count; i++) {
+        if (!is_unchanged(&before[i], &record->counts.lines[i])) {
+            ARRAY_PUSH(changed.columns, plan->columns.items[i]);
+            ARRAY_PUSH(lines, record->counts.lines[i]);
+        }
+    }
+    part.counts.lines = lines.items;
+    part.counts.count = lines.count;
+    bulletin_add_display(out, &changed, &part, true);
+    free(changed.columns.items);
+    free(lines.items);
+}
+
+static void add_results(struct publisher *publisher, const struct plan *plan,
+                        const struct record *record)
+{
+    struct edition *display = &publisher->displays[plan->unit];
+
+    if (record->type == RECORD_COUNTS && display->sent.count == record->counts.count &&
+        ratio_floor(publisher->tick_ns, record->end - display->whole_tick) < FLEET_WHOLE_NS) {
+        add_changes(&publisher->draft, plan, record, display->sent.items);
+    } else {
+        bulletin_add_display(&publisher->draft, plan, record, false);
+        display->whole_tick = record->end;
+    }
+}
+
+/* False, leaving the draft as it was, if that would make it too large. */
+static bool add_item(struct publisher *publisher, const struct plan *plan,
+                     const struct record *record)
+{
+    size_t before = publisher->draft.size;
+
+    if (before == 0)
+        bulletin_begin(&publisher->draft, &publisher->masthead);
+    if (plan)
+        add_results(publisher, plan, record);
+    else
+        bulletin_add_gap(&publisher->draft, record);
+    if (publisher->draft.size + STAMP_BYTES <= bus_limit(publisher->settings.bus))
+        return true;
+    publisher->draft.size = before;
+    if (plan)
+        publisher->displays[plan->unit].sent.count = 0;
+    return false;
+}
+
+static void add_excuse(struct output *output, const struct plan *plan, const struct record *record)
+{
+    struct publisher *publisher = output->state;
+    struct label reason = label_printf("display %u was too large to send", plan->unit + 1U);
+
+    if (!publisher->told_of_size)
+        notes_say(output->notes, "%s; narrow it, as with --mask, or raise the servers' max_payload",
+                  reason.text);
+    publisher->told_of_size = true;
+    add_item(publisher, NULL,
+             &(struct record){ .start = record->start, .end = record->end, .text = reason.text });
+}
+
+static void take(struct output *output, const struct plan *plan, const struct record *record)
+{
+    struct publisher *publisher = output->state;
+    struct edition *display = plan ? &publisher->displays[plan->unit] : NULL;
+
+    if (publisher->failed || (record->type == RECORD_COUNTS && record->counts.count == 0))
+        return;
+    keep_time(output, record->end);
+    if (publisher->failed || (plan && !is_wanted(publisher, plan, record)))
+        return;
+    if (display && display->in_draft)
+        post_draft(publisher, false);
+    if (!add_item(publisher, plan, record)) {
+        post_draft(publisher, false);
+        if (!add_item(publisher, plan, record) && plan) {
+            add_excuse(output, plan, record);
+            return;
+        }
+    }
+    if (display)
+        display->in_draft = record->type != RECORD_STATE;
+    if (display && publisher->settings.changes && record->type == RECORD_COUNTS) {
+        display->sent.count = 0;
+        for (size_t i = 0; i < record->counts.count; i++)
+            ARRAY_PUSH(display->sent, record->counts.lines[i]);
+    }
+}
+
+static void end(struct output *output)
+{
+    struct publisher *publisher = output->state;
+
+    if (publisher->failed)
+        return;
+    if (publisher->draft.size == 0)
+        bulletin_begin(&publisher->draft, &publisher->masthead);
+    post_draft(publisher, true);
+    publisher->running = false;
+}
+
+static bool flush(struct output *output, struct error *err)
+{
+    struct publisher *publisher = output->state;
+
+    if (publisher->running)
+        do_chores(publisher);
+    return !publisher->failed || FAIL(err, "%s", publisher->failure.text);
+}
+
+static void free_publisher(struct output *output)
+{
+    struct publisher *publisher = output->state;
+
+    for (size_t i = 0; i < ISA_UNITS; i++)
+        free(publisher->displays[i].sent.items);
+    masthead_free(&publisher->masthead);
+    search_free(publisher->only);
+    buffer_free(&publisher->draft);
+    free(publisher);
+}
+
+static const struct output_class publisher_output = {
+    .format = "fleet",
+    .begin = begin,
+    .take = take,
+    .end = end,
+    .flush = flush,
+    .free = free_publisher,
+};
+
+void publisher_offer(struct output *output, word_list names)
+{
+    struct publisher *publisher = output->state;
+
+    words_free(&publisher->masthead.offers);
+    publisher->masthead.offers = names;
+    publisher->spoke_ns = clock_now_ns() - FLEET_GREETING_NS;
+}
+
+struct output *publisher_new(const struct publisher_settings *settings, const struct notes *notes)
+{
+    struct publisher *publisher = NEW(struct publisher);
+    struct output *output = NEW(struct output);
+
+    publisher->settings = *settings;
+    publisher->masthead.node = memory_text(settings->node);
+    for (size_t i = 0; i < settings->groups->count; i++)
+        words_add(&publisher->masthead.groups, settings->groups->items[i]);
+    *output =
+        (struct output){ .class = &publisher_output, .fd = -1, .notes = notes, .state = publisher };
+    return output;
+}

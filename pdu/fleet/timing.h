@@ -1,0 +1,17 @@
+/* The times on which publishers and viewers agree. docs/fleet.md states each of them. */
+#pragma once
+
+#include "base/clock.h"
+
+/* A node says something at least this often, */
+#define FLEET_GREETING_NS NS_PER_S
+/* and is stale once it has not for this long. */
+#define FLEET_STALE_NS (3 * NS_PER_S)
+/* It describes its displays, and sends whole results under --changes, at least this often. */
+#define FLEET_WHOLE_NS (5 * NS_PER_S)
+/* Results are waited for this long after their interval's end; later ones count when they come. */
+#define FLEET_GRACE_NS (300 * NS_PER_MS)
+/* Those that are later than this come from a spool, and say nothing of the present. */
+#define FLEET_LATE_NS (2 * NS_PER_S)
+/* Viewers see to it that the log is never quiet for this long, unless the servers are away. */
+#define FLEET_OUTAGE_NS (2 * NS_PER_S)

@@ -1,0 +1,16 @@
+/* A set of items that the C library keeps in order. Its own header clashes with ours. */
+#pragma once
+
+#include "base/base.h"
+
+/* With `root` NULL it is empty. */
+struct tree {
+    void *root;
+    int (*compare)(const void *first, const void *second);
+};
+
+/* The item that equals `key`, or NULL. */
+void *tree_find(const struct tree *tree, const void *key);
+void tree_add(struct tree *tree, void *item);
+/* Leaves it empty. */
+void tree_free(struct tree *tree, void (*free_item)(void *item));

@@ -1,0 +1,136 @@
+/* Watching a fleet: the console, stale nodes, recording, and metrics. */
+#include <signal.h>
+#include <stdlib.h>
+
+#include "base/units.h"
+#include "tests/support/live.h"
+#include "tests/support/servers.h"
+#include "tests/support/test.h"
+#include "tests/support/window.h"
+
+/* The test pattern repeats every 2,048 us, so this interval has one result wherever it starts. */
+#define LIBRARY "activity pulse --interval 204.8ms\nspectrum pulse --interval 204.8ms\n"
+
+TEST(a_silent_node_is_stale_and_never_zero)
+{
+    servers_use_fleet("stale");
+    shell_write_text("node.sig", LIBRARY);
+
+    pid_t a = servers_publish("test:", "a", "--library node.sig --group rigs,east");
+
+    servers_await_node("groups: rigs east");
+    window_open(100, 30, "pdu $URL --interval 500ms --record seen.dsk");
+
+    pid_t viewer = live_follow("seen", "activity $URL '*/pulse' --interval 500ms");
+    pid_t b = servers_publish("test:", "b", "--library node.sig");
+
+    window_await("b/pulse");
+    live_await_more("seen", "b/pulse", 2);
+    kill(b, SIGSTOP);
+    window_await("node b is stale");
+    window_press("1", "  stale");
+    window_press("s", "Nodes: 1 live, 1 stale");
+    assert_contains(shell_run(0, "pdu nodes $URL,since=1min --format csv").out,
+                    "node,a,live,test:,rigs east,\nnode,b,stale,test:,,\n");
+    kill(b, SIGCONT);
+    window_await("Nodes: 2 live, 0 stale");
+    window_press("4", "*/pulse");
+    window_press("':activity nobody/*' Enter", "no node has published the activity of");
+    window_press("':activity @east/*' Enter", "a/pulse");
+    window_await_absence("b/pulse");
+    window_press("':clock a' Enter", "clock needs wires");
+    shell_eventually("grep -q 'node b is stale' seen && grep -q 'node b is back' seen");
+    window_press("q", "status 0");
+    assert_int_equal(shell_finish(viewer, SIGINT), 0);
+    assert_int_equal(shell_finish(a, SIGINT), 0);
+    assert_int_equal(shell_finish(b, SIGINT), 0);
+    shell_run(1, "grep '\"type\":\"activity\"' seen | grep -v '\"duty\":0.2578125,'");
+
+    /* What the frozen node measured meanwhile is on the diskette, once. */
+    shell_run(0, "pdu history seen.dsk '*/pulse' --format json >played");
+    assert_in_range(servers_check_unbroken("played", "b/pulse", 0), 15, 1000);
+    assert_contains(shell_run(0, "pdu activity seen.dsk '*/pulse'").out, "b/pulse");
+}
+
+TEST(a_recording_keeps_every_display_and_sensors_too)
+{
+    servers_use_fleet("record");
+    shell_write_text("node.sig", LIBRARY);
+    shell_write_text("host.sig", "activity cpu.busy --interval 200ms\n");
+
+    pid_t host = servers_publish("host:", "h", "--library host.sig --for 600ms");
+
+    shell_run(0, "pdu publish test: $URL --node a --library node.sig --for 409.6ms");
+    assert_int_equal(shell_finish(host, 0), 0);
+    shell_run(0, "pdu record $URL,since=1min all.dsk --for 1min");
+
+    const char *out = shell_run(0, "pdu play all.dsk --format json").out;
+
+    assert_contains(out, "{\"type\":\"sensor\",\"display\":");
+    assert_contains(out, "\"signal\":\"h/cpu.busy\"");
+    assert_contains(shell_run(0, "pdu activity all.dsk a/pulse --format json").out,
+                    "\"covered\":0.4096,\"active\":0.1056,");
+    shell_run(0, "for source in 'all.dsk */pulse' 'test: pulse --for 409.6ms'; do\n"
+                 "set -f; pdu spectrum $source --format json | grep -o '\"count.*stddev'; done | "
+                 "uniq -c | grep -q '^ *2 '");
+    assert_contains(shell_run(0, "pdu probes $URL,since=1min").out, "h/cpu.busy (sensor)");
+}
+
+/* The page, once it has the text. It is also checked by Prometheus's own tool. */
+static const char *scrape(const char *log, const char *text)
+{
+    shell_eventually("cat %s >&2; curl -sSf --noproxy '*' $(grep -o 'http://127.0.0.1:.*' %s) "
+                     ">page && grep -qF '%s' page",
+                     log, log, text);
+    shell_run(0, "promtool check metrics <page");
+    return shell_run(0, "cat page").out;
+}
+
+TEST(any_measurement_serves_metrics)
+{
+    servers_use_fleet("metrics");
+    shell_write_text(
+        "node.sig",
+        "activity pulse '\"pulse\" & pulse' pulse --interval 204.8ms\n"
+        "spectrum pulse --bin 1us --interval 204.8ms\n"
+        "wordmap {pulse} --interval 204.8ms\nstate pulse --trigger 'divide(pulse, 999)'\n");
+
+    pid_t node = servers_publish("test:", "m", "--library node.sig --metrics 0");
+    pid_t viewer = live_follow("far", "activity $URL --metrics :0");
+    pid_t host = live_follow("near", "activity host: cpu.busy --interval 200ms --metrics 0");
+    const char *page = scrape("m.err", "probetop_duty_ratio");
+
+    assert_contains(page, "probetop_duty_ratio{display=\"1\",signal=\"pulse\"} 0.2578125\n");
+    assert_contains(page, "signal=\"\\\"pulse\\\" & pulse\"}");
+    assert_contains(page, "probetop_duration_seconds_bucket{display=\"2\",signal=\"pulse\",le=");
+    assert_contains(page, "probetop_words_total{display=\"3\",signal=\"{pulse}\",value=\"0x1\"}");
+    shell_run(0, "awk '/^probetop_active.*\"pulse\"}/ { active = $2 } "
+                 "/^probetop_covered.*\"1\",signal=\"pulse\"}/ { covered = $2 } "
+                 "END { exit !(active / covered > 0.2578 && active / covered < 0.2579) }' page");
+    scrape("far.err", "probetop_duty_ratio{node=\"m\",display=\"1\",signal=\"pulse\"} 0.2578125");
+    scrape("near.err", "probetop_sensor_value{display=\"1\",signal=\"cpu.busy\"}");
+    assert_contains(
+        shell_run(2, "pdu activity test: --metrics $(grep -o '127.0.0.1:[0-9]*' m.err)").err,
+        "--metrics: cannot listen at 127.0.0.1:");
+    assert_contains(shell_run(2, "pdu activity test: --metrics web").err, "has no port");
+    assert_int_equal(shell_finish(host, SIGINT), 0);
+    assert_int_equal(shell_finish(viewer, SIGINT), 0);
+    assert_int_equal(shell_finish(node, SIGINT), 0);
+    window_open(100, 30, "pdu test: --interval 200ms --metrics 0");
+    window_await("metrics are at");
+    shell_write_text("screen", window_screen());
+    shell_run(0, "grep -o 'http://[^ ]*' screen >address");
+    scrape("address", "probetop_pulses_total");
+    window_press("q", "status 0");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(a_silent_node_is_stale_and_never_zero, window_close),
+        cmocka_unit_test(a_recording_keeps_every_display_and_sensors_too),
+        cmocka_unit_test_teardown(any_measurement_serves_metrics, window_close),
+    };
+
+    return cmocka_run_group_tests(tests, servers_set_up, shell_tear_down);
+}

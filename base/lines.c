@@ -6,6 +6,24 @@
 
 #include "base/text.h"
 
+/* Windows-1252 is Latin-1, but for these: its signs and letters in place of control codes. */
+static uint32_t from_windows(uint32_t byte)
+{
+    static const uint16_t characters[32] = {
+        0x20ac, 0x81,   0x201a, 0x192,  0x201e, 0x2026, 0x2020, 0x2021, 0x2c6,  0x2030, 0x160,
+        0x2039, 0x152,  0x8d,   0x17d,  0x8f,   0x90,   0x2018, 0x2019, 0x201c, 0x201d, 0x2022,
+        0x2013, 0x2014, 0x2dc,  0x2122, 0x161,  0x203a, 0x153,  0x9d,   0x17e,  0x178,
+    };
+
+    return byte >= 0x80 && byte < 0xa0 ? characters[byte - 0x80] : byte;
+}
+
+static bool is_space(uint32_t character)
+{
+    return character == 0xa0 || (character >= 0x2000 && character <= 0x200a) ||
+           character == 0x202f || character == 0x3000;
+}
+
 char *lines_decode(const uint8_t *bytes, size_t size)
 {
     struct buffer raw = { 0 };
@@ -20,12 +38,17 @@ char *lines_decode(const uint8_t *bytes, size_t size)
     bool binary = strlen(at) < raw.size;
 
     while (!binary && *at) {
+        const char *start = at;
         uint32_t character = text_next(&at);
+
+        if (at == start + 1)
+            character = from_windows(character);
 
         if (character == '\r' && *at != '\n')
             text_add(&text, '\n');
-        else if (character != '\r' && character != 0xfeff)
-            text_add(&text, character == 0xa0 ? ' ' : character);
+        else if (character != '\r' && character != 0xfeff && character != 0x200b &&
+                 (character != 0x1a || *at))
+            text_add(&text, is_space(character) ? ' ' : character);
     }
     buffer_free(&raw);
     return binary ? NULL : buffer_text(&text);

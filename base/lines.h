@@ -1,6 +1,7 @@
 /*
- * The lines of a file that people type: sequences, libraries, models. A byte order mark, UTF-16,
- * and any of the three line endings are taken care of here, so that parsers see plain UTF-8.
+ * The lines of a file that people type: programs, libraries, models. Byte order marks, UTF-16,
+ * Windows-1252, the spaces that come with pasted text, and any of the three line endings are taken
+ * care of here, so that parsers see plain UTF-8.
  */
 #pragma once
 

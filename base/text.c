@@ -36,7 +36,17 @@ void text_add(struct buffer *out, uint32_t character)
 
 bool text_is_utf16(const uint8_t *bytes, size_t size)
 {
-    return size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0);
+    if (size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0))
+        return true;
+    if (size < 16)
+        return false;
+
+    size_t low = bytes[0] == 0;
+
+    for (size_t at = 0; at < 16; at += 2)
+        if (bytes[at + 1 - low] != 0 || !(isprint(bytes[at + low]) || isspace(bytes[at + low])))
+            return false;
+    return true;
 }
 
 void text_add_utf16(struct buffer *out, struct utf16_reader *reader, const uint8_t *bytes,
@@ -46,10 +56,14 @@ void text_add_utf16(struct buffer *out, struct utf16_reader *reader, const uint8
         uint32_t unit = reader->big_endian ? (uint32_t)reader->held << 8 | bytes[at]
                                            : (uint32_t)bytes[at] << 8 | reader->held;
 
-        if (++reader->count % 2 == 1)
+        if (++reader->count == 2 && (unit == 0xfffe || reader->held == 0)) {
+            reader->big_endian = true;
+            unit = (uint32_t)reader->held << 8 | bytes[at];
+        }
+        if (reader->count % 2 == 1)
             reader->held = bytes[at];
-        else if (reader->count == 2)
-            reader->big_endian = unit != 0xfeff;
+        else if (reader->count == 2 && unit == 0xfeff)
+            continue;
         else if (unit >> 10 == 0x36)
             reader->high = unit;
         else if (unit >> 10 == 0x37)

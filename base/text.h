@@ -20,7 +20,7 @@ struct utf16_reader {
     uint32_t high; /* the first unit of a pair */
 };
 
-/* Whether the bytes start with UTF-16's byte order mark. */
+/* Whether the bytes start with UTF-16's byte order mark, or with eight letters of ASCII in it. */
 bool text_is_utf16(const uint8_t *bytes, size_t size);
 /* Adds the next piece of such text as UTF-8, without the mark. */
 void text_add_utf16(struct buffer *out, struct utf16_reader *reader, const uint8_t *bytes,

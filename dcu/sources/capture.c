@@ -2,17 +2,40 @@
 #include "dcu/sources/capture.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
+#include "base/text.h"
+#include "dcu/sources/foreign.h"
 #include "dcu/sources/inflate.h"
 #include "dcu/sources/utf16.h"
 
 enum { HEAD_BYTES = 4096, LAYERS_MOST = 4 };
 
-static const struct capture_format *const formats[] = { &sigrok_format, &vcd_format };
+static const struct capture_format *const formats[] = { &sigrok_format, &saleae_format,
+                                                        &fst_format,    &gpiomon_format,
+                                                        &vcd_format,    &table_format };
 
 static bool is_gzip(const char *head, size_t size)
 {
     return size >= 3 && memcmp(head, "\x1f\x8b\x08", 3) == 0;
+}
+
+/* Instruments pad their files with zero bytes, and DOS ends them with Ctrl-Z. */
+bool capture_is_text(const char *head, size_t size)
+{
+    while (size > 0 && (head[size - 1] == '\0' || head[size - 1] == '\x1a'))
+        size--;
+    for (size_t i = 0; i < size; i++)
+        if ((unsigned char)head[i] < ' ' && !memchr("\t\n\f\r\x1b", head[i], 5))
+            return false;
+    return size > 0;
+}
+
+void capture_ignore_rate(const char *name, const struct source_options *options, struct outlet *out)
+{
+    if (options->rate.num)
+        outlet_note(out, "%s has its own times, so --rate is not used; --resample samples it",
+                    name);
 }
 
 static const struct capture_format *recognise(struct input *input)
@@ -23,30 +46,57 @@ static const struct capture_format *recognise(struct input *input)
     return NULL;
 }
 
+static const struct capture_format *give_up(struct input *input, struct error *err)
+{
+    const char *head = buffer_text(&input->ahead);
+
+    if (input->ahead.size == 0)
+        error_set(err, "%s is empty; check the tool that wrote it", input->name);
+    else if (foreign_explain(input->name, head, input->ahead.size, err))
+        return NULL;
+    else if (capture_is_text(head, input->ahead.size))
+        return &table_format;
+    else
+        error_set(err,
+                  "%s is not a sigrok session, VCD, FST, CSV, Saleae binary export or gpiomon "
+                  "output; export one of those, or for bare samples, give --raw PROBES and --rate "
+                  "RATE",
+                  input->name);
+    return NULL;
+}
+
 /* Looks no further than it must, since a pipe may pause after a few bytes. */
 static const struct capture_format *find_format(struct input **input, struct error *err)
 {
     for (unsigned layers = 0; (*input)->ahead.size < HEAD_BYTES;) {
+        struct buffer *head = &(*input)->ahead;
         ssize_t count = input_look_further(*input, err);
 
         if (count < 0)
             return NULL;
         if (count == 0)
             break;
-        if (is_gzip(buffer_text(&(*input)->ahead), (*input)->ahead.size) && layers++ < LAYERS_MOST)
+        while (text_starts_with(buffer_text(head), "\ufeff"))
+            buffer_drop(head, strlen("\ufeff"));
+        if (is_gzip(buffer_text(head), head->size) && layers++ < LAYERS_MOST)
             *input = inflate_input(*input, true);
-        else if (utf16_is_marked(*input) && layers++ < LAYERS_MOST)
+        else if (text_is_utf16(head->bytes, head->size) && layers++ < LAYERS_MOST)
             *input = utf16_input(*input);
         else if (recognise(*input))
             return recognise(*input);
     }
-    if ((*input)->ahead.size == 0)
-        error_set(err, "%s is empty; check the tool that wrote it", (*input)->name);
-    else
-        error_set(err,
-                  "%s is not a sigrok session (.sr) or a VCD; for bare samples, give --raw PROBES "
-                  "and --rate RATE",
-                  (*input)->name);
+    return give_up(*input, err);
+}
+
+struct input *capture_open(const char *path, struct outlet *out,
+                           const struct capture_format **format, struct error *err)
+{
+    struct input *input = input_open(path, out, err);
+
+    *format = input ? find_format(&input, err) : NULL;
+    if (*format)
+        return input;
+    input_close(input);
     return NULL;
 }
 
@@ -65,19 +115,38 @@ static bool read_raw(struct input *input, const struct source_options *options, 
     return raw_read(input, options, err);
 }
 
+static void tell_of_idle_hints(const char *name, const struct capture_format *format,
+                               const struct hints *hints, struct outlet *out)
+{
+    enum hint first = !format || format == &gpiomon_format ? HINT_THRESHOLD : HINT_COLUMNS;
+
+    for (enum hint hint = first; hint < HINTS && format != &table_format; hint++)
+        if (*hints->values[hint] && !(hint == HINT_COLUMNS && format == &gpiomon_format))
+            outlet_note(out, "%s is read as %s, so --%s is not used", name,
+                        format ? format->name : "raw samples", hint_names[hint]);
+}
+
 static bool run(const char *path, const struct source_options *options, struct outlet *out,
                 struct error *err)
 {
-    struct input *input = input_open(path, out, err);
-    bool sound = false;
+    const struct capture_format *format = NULL;
+    struct stat status;
 
-    if (input && options->raw) {
-        sound = read_raw(input, options, err);
-    } else if (input) {
-        const struct capture_format *format = find_format(&input, err);
-
-        sound = format && format->read(input, options, err);
+    if (!options->raw && strcmp(path, "-") != 0 && stat(path, &status) == 0 &&
+        S_ISDIR(status.st_mode)) {
+        tell_of_idle_hints(path, &saleae_format, &options->hints, out);
+        return saleae_read_folder(path, options, out, err);
     }
+
+    struct input *input =
+        options->raw ? input_open(path, out, err) : capture_open(path, out, &format, err);
+
+    if (!input)
+        return false;
+    tell_of_idle_hints(input->name, format, &options->hints, out);
+
+    bool sound = format ? format->read(input, options, err) : read_raw(input, options, err);
+
     input_close(input);
     return sound;
 }

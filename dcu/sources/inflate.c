@@ -132,11 +132,9 @@ struct input *inflate_input(struct input *below, bool gzip)
 {
     struct inflation *self = NEW(struct inflation);
 
-    self->input = (struct input){ .name = below->name,
-                                  .out = below->out,
-                                  .read = read_inflation,
-                                  .close = close_inflation,
-                                  .fd = -1 };
+    self->input = input_layer(below);
+    self->input.read = read_inflation;
+    self->input.close = close_inflation;
     self->below = below;
     self->gzip = gzip;
     start_member(self, true);

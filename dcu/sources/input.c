@@ -28,23 +28,35 @@ bool input_is_file(const char *path)
     return stat(path, &status) != 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode);
 }
 
-static ssize_t read_descriptor(struct input *input, uint8_t *bytes, size_t size, struct error *err)
+static ssize_t read_once(struct input *input, int fd, bool waits, uint8_t *bytes, size_t size,
+                         struct error *err)
 {
-    struct descriptor *self = (struct descriptor *)input;
     ssize_t count = 0;
 
     do {
-        if (input->fd < 0 && !outlet_wait(input->out, self->fd)) {
+        if (waits && !outlet_wait(input->out, fd)) {
             error_set(err, "stopped");
             return -1;
         }
-        count = read(self->fd, bytes, size);
+        count = read(fd, bytes, size);
     } while (count < 0 && (errno == EINTR || errno == EAGAIN));
-    if (count < 0) {
-        error_set(err, "%s: cannot read on from byte %" PRIu64 ": %s", input->name, self->position,
-                  strerror(errno));
+    if (count < 0)
+        error_set(err, "%s: cannot read on: %s", input->name, strerror(errno));
+    return count;
+}
+
+ssize_t input_read_pipe(struct input *input, int fd, uint8_t *bytes, size_t size, struct error *err)
+{
+    return read_once(input, fd, true, bytes, size, err);
+}
+
+static ssize_t read_descriptor(struct input *input, uint8_t *bytes, size_t size, struct error *err)
+{
+    struct descriptor *self = (struct descriptor *)input;
+    ssize_t count = read_once(input, self->fd, input->fd < 0, bytes, size, err);
+
+    if (count < 0)
         return -1;
-    }
     self->position += (uint64_t)count;
     if (input->size > 0)
         input->out->progress =
@@ -96,6 +108,8 @@ struct input *input_open(const char *path, struct outlet *out, struct error *err
 
     self->fd = fd;
     self->input = (struct input){ .name = name,
+                                  .path = path,
+                                  .pipe = whole_file ? -1 : fd,
                                   .out = out,
                                   .read = read_descriptor,
                                   .close = close_descriptor,
@@ -127,6 +141,33 @@ ssize_t input_read(struct input *input, uint8_t *bytes, size_t size, struct erro
     memcpy(bytes, input->ahead.bytes, size);
     buffer_drop(&input->ahead, size);
     return (ssize_t)size;
+}
+
+struct input input_layer(const struct input *below)
+{
+    return (struct input){
+        .name = below->name, .path = below->path, .out = below->out, .fd = -1, .pipe = below->pipe
+    };
+}
+
+bool input_is_ready(struct input *input, uint64_t until_ns)
+{
+    struct pollfd watch[2] = { { .fd = input->pipe, .events = POLLIN } };
+
+    return input->pipe < 0 || input->ahead.size > 0 ||
+           !outlet_poll(input->out, watch, 1, until_ns) || watch[0].revents != 0;
+}
+
+ssize_t input_read_fully(struct input *input, uint8_t *bytes, size_t size, struct error *err)
+{
+    size_t done = 0;
+
+    for (ssize_t count = 1; count > 0 && done < size; done += (size_t)count) {
+        count = input_read(input, bytes + done, size - done, err);
+        if (count < 0)
+            return -1;
+    }
+    return (ssize_t)done;
 }
 
 ssize_t input_look_further(struct input *input, struct error *err)

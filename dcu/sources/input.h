@@ -11,6 +11,7 @@
 
 struct input {
     const char *name; /* for messages */
+    const char *path; /* as it was opened */
     struct outlet *out;
     /* A layer embeds this struct first, and sets these two. */
     ssize_t (*read)(struct input *input, uint8_t *bytes, size_t size, struct error *err);
@@ -18,6 +19,7 @@ struct input {
     struct buffer ahead; /* looked at, but not read yet */
     int fd;              /* of a regular file; else -1 */
     uint64_t size;       /* of a regular file */
+    int pipe;            /* that it reads, through any layers; else -1 */
 };
 
 /* Whether `path`, which may be "-", can be opened again and read from its start. */
@@ -25,9 +27,18 @@ bool input_is_file(const char *path);
 /* `path` must outlive the input. */
 struct input *input_open(const char *path, struct outlet *out, struct error *err);
 void input_close(struct input *input);
+/* What a layer over `below` starts as. */
+struct input input_layer(const struct input *below);
 
 /* The number of bytes; 0 at the end; -1 on failure, or once the outlet is stopped. */
 ssize_t input_read(struct input *input, uint8_t *bytes, size_t size, struct error *err);
+/* Whether more can be read, after waiting until that time at most. Of a file it always can. */
+bool input_is_ready(struct input *input, uint64_t until_ns);
+/* For a layer's `read`: from a pipe of its own. */
+ssize_t input_read_pipe(struct input *input, int fd, uint8_t *bytes, size_t size,
+                        struct error *err);
+/* Reads until `size` bytes have come, or the input ends. */
+ssize_t input_read_fully(struct input *input, uint8_t *bytes, size_t size, struct error *err);
 /* Reads once more into `ahead`. The result is as for input_read(). */
 ssize_t input_look_further(struct input *input, struct error *err);
 /* A descriptor of a regular file with all of the input, spooled if need be; or -1. */

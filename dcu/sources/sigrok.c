@@ -1,6 +1,7 @@
 /*
  * sigrok sessions (.sr): a zip with an INI file, "metadata", and packed samples in "logic-1"
- * (version 1), or in "logic-1-1", "logic-1-2" and so on (version 2).
+ * (version 1), or in "logic-1-1", "logic-1-2" and so on (version 2). Analog channel N is floats in
+ * "analog-1-N-1" and on; with a threshold, its bit joins each sample, after the logic bytes.
  */
 #include <string.h>
 
@@ -8,13 +9,18 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "dcu/sources/capture.h"
-#include "dcu/sources/zip_member.h"
+#include "dcu/sources/comparator.h"
+#include "dcu/sources/foreign.h"
+#include "dcu/sources/zip_parts.h"
 #include "isa/opcodes.h"
 
-enum { METADATA_MOST = 4 << 20 };
+enum { METADATA_MOST = 4 << 20, ANALOG_MOST = 64, BATCH_SAMPLES = 4096, GLANCE_SAMPLES = 1 << 20 };
 
-struct member {
-    uint64_t number, index;
+struct analog {
+    char *name;
+    uint64_t number;
+    struct input *samples;
+    struct comparator comparator;
 };
 
 struct session {
@@ -25,9 +31,10 @@ struct session {
     struct ratio rate;
     uint64_t sample_size;
     ARRAY(const char *) names; /* by bit; NULL where the probe was switched off */
-    bool analog;
-    ARRAY(struct member) members;
-    uint64_t bytes;
+    struct input *logic;
+    ARRAY(struct analog) analog;
+    size_t compared; /* the analog channels that have a threshold */
+    uint64_t length;
 };
 
 static char *read_text(struct session *session, const char *name, struct error *err)
@@ -35,10 +42,11 @@ static char *read_text(struct session *session, const char *name, struct error *
     zip_int64_t index = zip_name_locate(session->archive, name, 0);
 
     if (index < 0) {
-        error_set(
-            err,
-            "%s is a zip, but has no \"%s\" as a sigrok session does; unpack it, or export a VCD",
-            session->input->name, name);
+        if (!foreign_explain_zip(session->input->name, session->archive, err))
+            error_set(err,
+                      "%s is a zip, but has no \"%s\" as a sigrok session does; unpack it, or "
+                      "export a VCD",
+                      session->input->name, name);
         return NULL;
     }
 
@@ -58,7 +66,7 @@ static char *read_text(struct session *session, const char *name, struct error *
 }
 
 /* GLib's key files write a leading space as \s, and a backslash twice. */
-static const char *unescape(char *text)
+static char *unescape(char *text)
 {
     char *to = text;
 
@@ -86,6 +94,20 @@ static bool take_probe(struct session *session, const char *number, char *name, 
     return true;
 }
 
+static bool take_analog(struct session *session, const char *number, char *name, struct error *err)
+{
+    struct analog analog = { .name = unescape(name) };
+
+    if (session->analog.count == ANALOG_MOST || strlen(name) > ISA_NAME_BYTES)
+        return FAIL(err, "over the limit of %d analog channels with names of %d bytes", ANALOG_MOST,
+                    ISA_NAME_BYTES);
+    if (!units_parse_whole(number, 1, UINT32_MAX, &analog.number, err))
+        return false;
+    if (*name)
+        ARRAY_PUSH(session->analog, analog);
+    return true;
+}
+
 static bool take_key(struct session *session, const char *key, char *value, struct error *err)
 {
     struct ratio number;
@@ -100,8 +122,8 @@ static bool take_key(struct session *session, const char *key, char *value, stru
                units_parse_rate(value, &session->rate, err);
     else if (text_starts_with(key, "probe") && key[5] >= '0' && key[5] <= '9')
         return take_probe(session, key + 5, value, err);
-    else if (text_starts_with(key, "analog"))
-        session->analog = true;
+    else if (text_starts_with(key, "analog") && key[6] >= '0' && key[6] <= '9')
+        return take_analog(session, key + 6, value, err);
     return true;
 }
 
@@ -140,82 +162,186 @@ static bool check_version(struct session *session, struct error *err)
     return known;
 }
 
-static int compare_members(const void *a, const void *b)
-{
-    return COMPARE(((const struct member *)a)->number, ((const struct member *)b)->number);
-}
-
-static bool find_members(struct session *session, struct error *err)
+static bool open_logic(struct session *session, struct error *err)
 {
     const char *name = session->input->name;
-    zip_stat_t entry;
 
-    for (uint64_t i = 0; zip_stat_index(session->archive, i, 0, &entry) == 0; i++) {
-        struct member member = { .number = 1, .index = i };
-
-        if (!text_starts_with(entry.name, session->capture_file))
-            continue;
-
-        const char *rest = entry.name + strlen(session->capture_file);
-
-        if (!*rest ||
-            (*rest == '-' && units_parse_whole(rest + 1, 0, UINT32_MAX, &member.number, err))) {
-            ARRAY_PUSH(session->members, member);
-            session->bytes = add_saturating(session->bytes, entry.size);
-        }
+    session->logic = zip_parts_open(session->archive, session->capture_file, session->input, err);
+    if (!session->logic)
+        return false;
+    if (session->logic->size == 0 && session->analog.count > 0) {
+        session->sample_size = session->names.count = 0;
+        return true;
     }
-    if (session->bytes == 0 && session->analog)
-        return FAIL(err, "%s holds only analog channels; convert them to logic in PulseView", name);
     if (session->sample_size == 0)
         return FAIL(err, "%s: its metadata give no unitsize; save it again", name);
-    if (session->bytes < session->sample_size)
-        return FAIL(err, "%s holds no samples; capture again", name);
-    qsort(session->members.items, session->members.count, sizeof(struct member), compare_members);
-    for (size_t i = 0; i < session->members.count; i++)
-        if (session->members.items[i].number != i + 1)
-            return FAIL(
-                err, "%s is damaged: part %zu of its samples is missing or doubled; save it again",
-                name, i + 1);
+    session->length = session->logic->size / session->sample_size;
     return true;
+}
+
+static bool read_floats(struct analog *analog, float *values, size_t count, struct error *err)
+{
+    ssize_t size =
+        input_read_fully(analog->samples, (uint8_t *)values, count * sizeof *values, err);
+
+    return size >= 0 &&
+           ((size_t)size == count * sizeof *values ||
+            FAIL(err, "%s is damaged: samples are missing; save it again", analog->samples->name));
+}
+
+static bool find_range(struct analog *analog, uint64_t most, struct error *err)
+{
+    float values[BATCH_SAMPLES];
+
+    for (uint64_t left = MIN(most, analog->samples->size / sizeof *values), count = 0; left > 0;
+         left -= count) {
+        count = MIN(left, BATCH_SAMPLES);
+        if (!read_floats(analog, values, count, err))
+            return false;
+        for (size_t i = 0; i < count; i++)
+            comparator_observe(&analog->comparator, (double)values[i]);
+    }
+    return true;
+}
+
+/* Devices deliver their channels in turn, so these may end a little apart; the first end counts. */
+static bool open_analog(struct session *session, const struct hints *hints, struct error *err)
+{
+    struct analog_report report = { 0 };
+    char *names[ANALOG_MOST];
+    bool sound = true;
+
+    for (size_t i = 0; sound && i < session->analog.count; i++) {
+        struct analog *analog = &session->analog.items[i];
+
+        names[i] = analog->name;
+        analog->comparator = comparator_for(hints, analog->name);
+        comparator_round_to_float(&analog->comparator);
+        analog->samples =
+            zip_parts_open(session->archive, label_printf("analog-1-%" PRIu64, analog->number).text,
+                           session->input, err);
+        sound = analog->samples &&
+                (analog->comparator.set ||
+                 find_range(analog, session->sample_size ? GLANCE_SAMPLES : UINT64_MAX, err));
+        if (sound && analog->comparator.set) {
+            session->compared++;
+            session->length = MIN(session->length, analog->samples->size / sizeof(float));
+        }
+        analog_report_add(&report, analog->name, &analog->comparator);
+    }
+    sound =
+        sound &&
+        comparator_check_names(hints, session->input->name, names, session->analog.count, err) &&
+        analog_report_finish(&report, session->input->name, hints, session->sample_size > 0,
+                             session->input->out, err);
+    buffer_free(&report.ranges);
+    return sound;
+}
+
+static size_t joint_size(const struct session *session)
+{
+    return session->sample_size + (session->compared + 7) / 8;
 }
 
 static bool declare_probes(struct session *session, struct error *err)
 {
     struct outlet *out = session->input->out;
-    size_t declared = 0;
+    const char *name = session->input->name;
+    uint32_t logic_bits = 8 * (uint32_t)session->sample_size;
+    size_t declared = session->compared;
     size_t beyond = 0;
 
+    if (session->length == 0)
+        return FAIL(err, "%s holds no samples; capture again", name);
+    if (joint_size(session) > ISA_RAW_PROBES / 8)
+        return FAIL(err, "%s is over the limit of %d probes; leave out --threshold", name,
+                    ISA_RAW_PROBES);
     for (uint32_t id = 0; id < session->names.count; id++) {
-        if (session->names.items[id] && id < 8 * session->sample_size) {
+        if (session->names.items[id] && id < logic_bits) {
             outlet_declare(out, &(struct probe){ .name = session->names.items[id], .id = id });
             declared++;
         } else if (session->names.items[id]) {
             beyond++;
         }
     }
+    for (uint32_t i = 0, id = logic_bits; i < session->analog.count; i++) {
+        const struct analog *analog = &session->analog.items[i];
+
+        outlet_declare(
+            out, &(struct probe){ .name = analog->name,
+                                  .id = id,
+                                  .kind = analog->comparator.set ? PROBE_WIRE : PROBE_NUMBER });
+        id += analog->comparator.set;
+    }
     if (beyond > 0)
         outlet_note(out, "%s names %zu more probes than its samples have bits; those are left out",
-                    session->input->name, beyond);
-    return declared > 0 ||
-           FAIL(err, "%s has no logic probe switched on; capture again", session->input->name);
+                    name, beyond);
+    if (session->sample_size > 0 && session->length < session->logic->size / session->sample_size)
+        outlet_note(out, "%s has fewer analog samples than logic ones, and ends with those", name);
+    return declared > 0 || FAIL(err, "%s has no logic probe switched on; capture again", name);
 }
 
-static bool pour_member(struct session *session, uint64_t index, struct error *err)
+/* Reads `count` samples of logic, and moves them apart to make room for the analog bits. */
+static bool read_spread(struct session *session, uint8_t *room, size_t count, struct error *err)
+{
+    size_t own = session->sample_size;
+    size_t joint = joint_size(session);
+
+    if (input_read_fully(session->logic, room, count * own, err) < 0)
+        return false;
+    for (size_t i = count; i-- > 0;) {
+        memmove(room + i * joint, room + i * own, own);
+        memset(room + i * joint + own, 0, joint - own);
+    }
+    return true;
+}
+
+static ssize_t read_joint(struct session *session, uint8_t *room, size_t size, struct error *err)
+{
+    size_t joint = joint_size(session);
+    size_t count =
+        MIN(MIN(size / joint, BATCH_SAMPLES), session->length - session->input->out->now);
+    size_t bit = 8 * session->sample_size;
+    float values[BATCH_SAMPLES];
+
+    if (!read_spread(session, room, count, err))
+        return -1;
+    for (size_t channel = 0; channel < session->analog.count; channel++) {
+        struct analog *analog = &session->analog.items[channel];
+
+        if (!analog->comparator.set)
+            continue;
+        if (!read_floats(analog, values, count, err))
+            return -1;
+        for (size_t i = 0; i < count; i++)
+            room[i * joint + bit / 8] |=
+                (uint8_t)(comparator_take(&analog->comparator, (double)values[i]) << bit % 8);
+        bit++;
+    }
+    return (ssize_t)(count * joint);
+}
+
+static bool pour(struct session *session, const struct source_options *options, struct error *err)
 {
     struct outlet *out = session->input->out;
-    struct input *member = zip_member_open(session->archive, index, session->input, err);
-    ssize_t count = member ? 1 : -1;
+    struct source_info info = {
+        .format = sigrok_format.name,
+        .timebase = source_sampled_timebase(session->input->name, session->rate, options, out),
+        .sampled = true,
+        .length = session->length,
+    };
+    ssize_t count = 1;
 
+    outlet_begin(out, info, joint_size(session));
     while (count > 0) {
         size_t size = 0;
         uint8_t *room = outlet_room(out, &size);
 
-        count = input_read(member, room, size, err);
-        out->progress =
-            (uint32_t)ratio_floor(RATIO(out->now, session->bytes / session->sample_size), 1000000);
+        count = session->compared ? read_joint(session, room, size, err)
+                                  : input_read(session->logic, room, size, err);
+        out->progress = (uint32_t)ratio_floor(RATIO(out->now, session->length), 1000000);
         outlet_fill(out, (size_t)MAX(count, 0));
     }
-    input_close(member);
     return count == 0;
 }
 
@@ -225,27 +351,20 @@ static bool read_session(struct input *input, const struct source_options *optio
     struct session session = { .input = input,
                                .capture_file = "logic-1",
                                .rate = { 0, 1 },
+                               .length = TICK_NEVER,
                                .archive = zip_member_open_archive(input, err) };
     bool sound = session.archive && read_metadata(&session, err) && check_version(&session, err) &&
-                 find_members(&session, err) && declare_probes(&session, err);
+                 open_logic(&session, err) && open_analog(&session, &options->hints, err) &&
+                 declare_probes(&session, err) && pour(&session, options, err);
 
-    if (sound) {
-        struct source_info info = {
-            .format = sigrok_format.name,
-            .timebase = source_sampled_timebase(input->name, session.rate, options, input->out),
-            .sampled = true,
-            .length = session.bytes / session.sample_size,
-        };
-
-        outlet_begin(input->out, info, session.sample_size);
-    }
-    for (size_t i = 0; sound && i < session.members.count; i++)
-        sound = pour_member(&session, session.members.items[i].index, err);
+    input_close(session.logic);
+    for (size_t i = 0; i < session.analog.count; i++)
+        input_close(session.analog.items[i].samples);
     if (session.archive)
         zip_discard(session.archive);
     free(session.metadata);
     free(session.names.items);
-    free(session.members.items);
+    free(session.analog.items);
     return sound;
 }
 

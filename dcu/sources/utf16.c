@@ -13,11 +13,6 @@ struct conversion {
     size_t given; /* of `text` */
 };
 
-bool utf16_is_marked(const struct input *input)
-{
-    return text_is_utf16(input->ahead.bytes, input->ahead.size);
-}
-
 static ssize_t read_conversion(struct input *input, uint8_t *bytes, size_t size, struct error *err)
 {
     struct conversion *self = (struct conversion *)input;
@@ -47,11 +42,9 @@ struct input *utf16_input(struct input *below)
 {
     struct conversion *self = NEW(struct conversion);
 
-    self->input = (struct input){ .name = below->name,
-                                  .out = below->out,
-                                  .read = read_conversion,
-                                  .close = close_conversion,
-                                  .fd = -1 };
+    self->input = input_layer(below);
+    self->input.read = read_conversion;
+    self->input.close = close_conversion;
     self->below = below;
     return &self->input;
 }

@@ -3,7 +3,5 @@
 
 #include "dcu/sources/input.h"
 
-/* Whether the bytes that have been looked at start with its byte order mark. */
-bool utf16_is_marked(const struct input *input);
-/* `below` must be marked. Closes it too. */
+/* `below` must pass text_is_utf16(). Closes it too. */
 struct input *utf16_input(struct input *below);

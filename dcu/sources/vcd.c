@@ -3,6 +3,7 @@
  * any token, across reads, and makes every error. The quick one runs over the text at hand for as
  * long as it sees only the commonest forms, and leaves everything else to the careful one.
  */
+#include <math.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -15,6 +16,7 @@
 enum { QUICK_REACH = 96 };
 
 struct vcd {
+    const char *format;
     struct vcd_header header;
     struct tokens tokens;
     struct outlet *out;
@@ -32,14 +34,15 @@ struct vcd {
 static void begin(struct vcd *vcd, i128 first)
 {
     struct source_info info = {
-        .format = vcd_format.name,
+        .format = vcd->format,
         .timebase = timebase_seconds(vcd->header.timescale, first + vcd->header.time_zero),
         .length = TICK_NEVER,
     };
 
     vcd->begun = true;
     vcd->first = first;
-    outlet_begin(vcd->out, info, 0);
+    if (vcd->header.has_wires)
+        outlet_begin(vcd->out, info, 0);
     for (size_t i = 0; i < vcd->header.codes.capacity; i++) {
         struct vcd_variable *variable = &vcd->header.codes.places[i];
         uint32_t lanes =
@@ -121,6 +124,20 @@ static void set_variable(struct vcd *vcd, struct vcd_variable *variable, const c
         fire(vcd, variable);
 }
 
+/* What is no number, as a real is after $dumpoff, is unknown. */
+static void set_real(struct vcd *vcd, struct vcd_variable *variable, const char *text)
+{
+    struct comparator *comparator = &vcd->header.comparators.items[variable->real - 1];
+    char *end = NULL;
+    double value = strtod(text, &end);
+    bool known = end > text && !*end && !isnan(value);
+
+    if (known)
+        comparator_observe(comparator, value);
+    set_variable(vcd, variable, !known ? "x" : comparator_take(comparator, value) ? "1" : "0");
+    variable->plain_below = 0;
+}
+
 static bool fail_here(struct vcd *vcd)
 {
     return tokens_fail_here(&vcd->tokens, vcd->err);
@@ -186,6 +203,7 @@ static bool read_change(struct vcd *vcd)
     const char *text = tokens->text;
     bool scalar = strchr(levels, *text) != NULL;
     bool bits = (*text | 0x20) == 'b';
+    bool real = (*text | 0x20) == 'r';
 
     if (!scalar && !(bits && !text[1 + strspn(text + 1, levels)]) && !strchr("rRsS", *text)) {
         error_set(vcd->err,
@@ -195,7 +213,10 @@ static bool read_change(struct vcd *vcd)
         return fail_unless_cut(vcd);
     }
     vcd->value.size = 0;
-    buffer_add(&vcd->value, scalar ? text : text + 1, scalar ? 1 : bits ? strlen(text + 1) : 0);
+    buffer_add(&vcd->value, scalar ? text : text + 1,
+               scalar         ? 1
+               : bits || real ? strlen(text + 1)
+                              : 0);
     if (vcd->value.size == 0)
         buffer_add_text(&vcd->value, "x");
 
@@ -212,7 +233,10 @@ static bool read_change(struct vcd *vcd)
                   code ? code : "");
         return fail_unless_cut(vcd);
     }
-    set_variable(vcd, variable, buffer_text(&vcd->value));
+    if (variable->real)
+        set_real(vcd, variable, buffer_text(&vcd->value));
+    else
+        set_variable(vcd, variable, real ? "x" : buffer_text(&vcd->value));
     return true;
 }
 
@@ -337,22 +361,49 @@ static bool read_changes(struct vcd *vcd)
                 vcd->tokens.input->name);
 }
 
-static bool read_vcd(struct input *input, const struct source_options *options, struct error *err)
+/* The ranges of the reals are known only now. A dump of nothing else has been read just for them.
+ */
+static bool report_reals(struct vcd *vcd)
 {
-    struct vcd vcd = { .out = input->out, .kernels = kernels_best(), .err = err };
+    const struct vcd_header *header = &vcd->header;
+    struct analog_report report = { 0 };
 
-    if (options->rate.num)
-        outlet_note(vcd.out, "%s has its own times, so --rate is not used; --resample samples it",
-                    input->name);
+    for (size_t i = 0; i < header->comparators.count; i++) {
+        const struct comparator *comparator = &header->comparators.items[i];
+
+        /* One that never changes is a parameter, and not worth a note. */
+        if (comparator->set || comparator->least < comparator->most || !header->has_wires)
+            analog_report_add(&report, header->real_names.items[i], comparator);
+    }
+    return analog_report_finish(&report, vcd->tokens.input->name, header->hints, header->has_wires,
+                                vcd->out, vcd->err);
+}
+
+bool vcd_read_as(const char *format, struct input *input, const struct source_options *options,
+                 struct error *err)
+{
+    struct vcd vcd = { .format = format,
+                       .header.hints = &options->hints,
+                       .out = input->out,
+                       .kernels = kernels_best(),
+                       .err = err };
+
+    capture_ignore_rate(input->name, options, input->out);
     tokens_init(&vcd.tokens, input);
 
-    bool sound = vcd_header_read(&vcd.header, &vcd.tokens, err) && read_changes(&vcd);
+    bool sound =
+        vcd_header_read(&vcd.header, &vcd.tokens, err) && read_changes(&vcd) && report_reals(&vcd);
 
     tokens_free(&vcd.tokens);
-    vcd_codes_free(&vcd.header.codes);
+    vcd_header_free(&vcd.header);
     buffer_free(&vcd.value);
     free(vcd.fired.items);
     return sound;
+}
+
+static bool read_vcd(struct input *input, const struct source_options *options, struct error *err)
+{
+    return vcd_read_as(vcd_format.name, input, options, err);
 }
 
 static bool recognise(const char *head, size_t size)

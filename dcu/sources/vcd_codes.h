@@ -10,6 +10,7 @@ struct vcd_variable {
     uint32_t lane; /* the first of its value's; as many again follow for its unknown bits */
     uint32_t width;
     enum probe_kind kind;
+    uint32_t real;       /* of a real number: the place of its comparator, from 1; else 0 */
     bool unknown;        /* some bit is */
     uint64_t high_until; /* of an event */
     char *long_code;

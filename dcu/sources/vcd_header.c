@@ -16,7 +16,6 @@ struct reader {
     ARRAY(size_t) scope_sizes; /* its size before each $scope */
     struct buffer words;       /* of the present section, joined by spaces */
     struct buffer name;
-    bool has_wires;
     struct error *err;
 };
 
@@ -165,7 +164,7 @@ static struct vcd_variable *add_variable(struct reader *reader, const char *code
     variable->lane = reader->out->lanes;
     if (kind != PROBE_NUMBER) {
         reader->out->lanes += 2 * vcd_lanes(width);
-        reader->has_wires = true;
+        reader->header->has_wires = true;
     }
     return variable;
 }
@@ -188,6 +187,22 @@ static bool declare(struct reader *reader, const struct vcd_variable *variable, 
     probe.name = buffer_text(&reader->name);
     outlet_declare(reader->out, &probe);
     return true;
+}
+
+/* With a threshold, a real is a wire. */
+static struct vcd_variable *add_real(struct reader *reader, const char *code, const char *name)
+{
+    struct vcd_header *header = reader->header;
+    char *full_name =
+        memory_format("%s%.*s", buffer_text(&reader->scope), (int)strcspn(name, " "), name);
+    struct comparator comparator = comparator_for(header->hints, full_name);
+    struct vcd_variable *variable =
+        add_variable(reader, code, comparator.set ? PROBE_WIRE : PROBE_NUMBER, 1);
+
+    ARRAY_PUSH(header->real_names, full_name);
+    ARRAY_PUSH(header->comparators, comparator);
+    variable->real = (uint32_t)header->comparators.count;
+    return variable;
 }
 
 /* $var TYPE WIDTH CODE NAME [RANGE] $end */
@@ -224,8 +239,10 @@ static bool read_variable(struct reader *reader)
                     "the code \"%.20s\" was declared before with %" PRIu32
                     " bits; give \"%.100s\" a code of its own",
                     code, variable->width, name);
-    return declare(reader, variable ? variable : add_variable(reader, code, kind, (uint32_t)width),
-                   name);
+    if (!variable)
+        variable = strstr(type, "real") ? add_real(reader, code, name)
+                                        : add_variable(reader, code, kind, (uint32_t)width);
+    return declare(reader, variable, name);
 }
 
 static bool read_section(struct reader *reader)
@@ -268,9 +285,7 @@ static bool read_sections(struct reader *reader)
     struct tokens *tokens = reader->tokens;
     bool more = tokens_next(tokens, reader->err);
 
-    /* A byte order mark, or a line such as sigrok-cli's "META samplerate", may come first. */
-    if (more && text_starts_with(tokens->text, "\ufeff"))
-        tokens->text += strlen("\ufeff");
+    /* A line such as sigrok-cli's "META samplerate" may come first. */
     while (more && *tokens->text != '$')
         more = tokens_next(tokens, reader->err);
     for (; more && !starts_changes(tokens->text); more = tokens_next(tokens, reader->err))
@@ -280,9 +295,13 @@ static bool read_sections(struct reader *reader)
         tokens_next(tokens, reader->err);
     if (tokens->failed)
         return false;
-    return reader->has_wires ||
-           FAIL(reader->err, "%s declares no wires or vectors; dump some signals",
-                tokens->input->name);
+    const struct vcd_header *header = reader->header;
+
+    if (!header->has_wires && header->real_names.count == 0)
+        return FAIL(reader->err, "%s declares no wires or vectors; dump some signals",
+                    tokens->input->name);
+    return comparator_check_names(header->hints, tokens->input->name, header->real_names.items,
+                                  header->real_names.count, reader->err);
 }
 
 bool vcd_header_read(struct vcd_header *header, struct tokens *tokens, struct error *err)
@@ -301,4 +320,11 @@ bool vcd_header_read(struct vcd_header *header, struct tokens *tokens, struct er
     buffer_free(&reader.name);
     free(reader.scope_sizes.items);
     return sound;
+}
+
+void vcd_header_free(struct vcd_header *header)
+{
+    vcd_codes_free(&header->codes);
+    free(header->comparators.items);
+    words_free(&header->real_names);
 }

@@ -80,7 +80,7 @@ static void close_checked(struct input *input)
 struct input *zip_member_open(zip_t *archive, uint64_t index, const struct input *archive_input,
                               struct error *err)
 {
-    struct input layer = { .name = archive_input->name, .out = archive_input->out, .fd = -1 };
+    struct input layer = input_layer(archive_input);
     zip_stat_t stated = { 0 };
     bool found = zip_stat_index(archive, index, 0, &stated) == 0;
     bool deflated = stated.comp_method == ZIP_CM_DEFLATE && stated.encryption_method == ZIP_EM_NONE;

@@ -248,7 +248,6 @@ static void begin_json(struct output *output, struct plan *const *plans, size_t 
     const struct source_info *info = output->info;
     struct row row = row_for(output);
 
-    (void)plans;
     (void)count;
     row_begin(&row, "source");
     row_text(&row, "name", output->source);
@@ -259,6 +258,10 @@ static void begin_json(struct output *output, struct plan *const *plans, size_t 
              label_printf("%" PRIu64 "/%" PRIu64, info->timebase.tick.num, info->timebase.tick.den)
                  .text);
     row_text(&row, "origin", info->utc_ns ? utc_text(info->utc_ns).text : NULL);
+    if (!plans && info->length != TICK_NEVER) {
+        row_number(&row, "start", timebase_time(&info->timebase, 0));
+        row_number(&row, "length", timebase_length(&info->timebase, info->length));
+    }
     row_end(&row);
 }
 

@@ -99,6 +99,40 @@ TEST(only_the_first_of_several_devices_is_read)
     expect("", "a,s,0,2,2,1,0.5,1\n", "only the first is read");
 }
 
+/* As floats, "AAAA" is 12.08, "AAA@" is 3.02 and "AAA?" is 0.755. */
+TEST(analog_channels_join_the_logic_through_a_threshold)
+{
+    WRITE("2", PLAIN "analog2=v\nanalog3=w\n", "logic-1-1", "01", "logic-1-2", "10", "analog-1-2-2",
+          "A@AAAAAAA@", "analog-1-2-1", "AAA?AA", "analog-1-3-1", "AAA?AAA?AAA?AAAA");
+    expect("--threshold 3,w=13", "a,s,0,4,4,2,0.5,1\nv,s,0,4,4,3,0.75,1\nw,s,0,4,4,0,0,0\n", "");
+    expect("v --threshold 3 --hysteresis 1", "v,s,0,4,4,2,0.5,1\n", "");
+    expect("", "a,s,0,4,4,2,0.5,1\n",
+           "(\"v\" from 0.7549 to 12.08, \"w\" from 0.7549 to 12.08) are not measured without "
+           "--threshold");
+    assert_contains(shell_run(2, "pdu activity x.sr v").err, "--threshold");
+    assert_contains(shell_run(2, "pdu activity x.sr --threshold u=1").err,
+                    "no analog channel \"u\"");
+
+    /* This one is the float nearest to 0.1, which is a little more. */
+    WRITE("2", "[device 1]\nsamplerate=1 Hz\nanalog1=v\n", "analog-1-1-1",
+          "\xcd\xcc\xcc\x3d"
+          "AAAA");
+    expect("--threshold 100mV", "v,s,0,2,2,1,0.5,1\n", "");
+    expect_refusal(
+        "(\"v\" from 0.1 to 12.08); say above which they are high, as in --threshold 6.1");
+}
+
+TEST(other_programs_zips_are_named_with_the_export_to_use)
+{
+    WRITE("2", NULL, "meta.json", "{}");
+    expect_refusal("Saleae Logic 2 capture (.sal), which Probetop cannot read; in Logic 2, choose "
+                   "File, Export Raw Data");
+    WRITE("2", NULL, "header", "[version]");
+    expect_refusal("DSView session");
+    WRITE("2", NULL, "xl/workbook.xml", "<workbook/>");
+    expect_refusal("save the sheet as CSV");
+}
+
 TEST(metadata_and_names_have_limits)
 {
     char *long_name = memory_format(PLAIN "probe2=%04097d\n", 0);
@@ -189,6 +223,8 @@ int main(void)
         cmocka_unit_test(probes_may_be_skipped_repeated_or_beyond_the_sample),
         cmocka_unit_test(without_a_rate_time_counts_in_cycles_unless_one_is_given),
         cmocka_unit_test(only_the_first_of_several_devices_is_read),
+        cmocka_unit_test(analog_channels_join_the_logic_through_a_threshold),
+        cmocka_unit_test(other_programs_zips_are_named_with_the_export_to_use),
         cmocka_unit_test(metadata_and_names_have_limits),
         cmocka_unit_test(a_long_member_is_streamed_from_a_file_or_a_pipe),
         cmocka_unit_test(a_session_that_lacks_something_is_refused),

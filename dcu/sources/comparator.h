@@ -1,0 +1,54 @@
+/* Turns an analog channel into a probe, as --threshold and --hysteresis say. */
+#pragma once
+
+#include "base/buffer.h"
+#include "dcu/sources/outlet.h"
+#include "isa/hints.h"
+
+struct comparator {
+    bool set;        /* there is a threshold; without one it only keeps the range */
+    bool named;      /* the threshold was given for this very channel */
+    double limit;    /* that the next value must be above */
+    double after[2]; /* the limit after a low value, and after a high one */
+    double least, most;
+};
+
+/* For the channel of that name; leading scopes and letter case do not matter. */
+struct comparator comparator_for(const struct hints *hints, const char *name);
+/* For values of single precision, so that a sample of 0.1 is not above a threshold of 0.1. */
+void comparator_round_to_float(struct comparator *comparator);
+
+static inline bool comparator_take(struct comparator *comparator, double value)
+{
+    bool high = value > comparator->limit;
+
+    comparator->limit = comparator->after[high];
+    return high;
+}
+
+static inline void comparator_observe(struct comparator *comparator, double value)
+{
+    comparator->least = value < comparator->least ? value : comparator->least;
+    comparator->most = value > comparator->most ? value : comparator->most;
+}
+
+/* What a capture's analog channels need to be told of. All zeros is none. */
+struct analog_report {
+    struct buffer ranges; /* of those without a threshold */
+    size_t unset, set;
+    double middle; /* of the first range */
+};
+
+void analog_report_add(struct analog_report *report, const char *name,
+                       const struct comparator *comparator);
+/*
+ * Tells of the channels that lack a threshold, and of a threshold that nothing uses: in a note if
+ * the capture has `other_probes`, and else as an error. It frees the report.
+ */
+bool analog_report_finish(struct analog_report *report, const char *source,
+                          const struct hints *hints, bool other_probes, struct outlet *out,
+                          struct error *err);
+
+/* Fails if the thresholds name a channel that is not among these. */
+bool comparator_check_names(const struct hints *hints, const char *source, char *const *names,
+                            size_t count, struct error *err);

@@ -1,0 +1,65 @@
+/*
+ * What each column of a table is: its time, a probe, a word, an analog channel, or of no use. That
+ * is settled once, from the headings, the head's values and the user's hints. A later cell that
+ * does not fit is refused, and never guessed at.
+ */
+#pragma once
+
+#include "dcu/sources/comparator.h"
+#include "dcu/sources/table/census.h"
+#include "dcu/sources/table/heading.h"
+#include "dcu/sources/table/preamble.h"
+
+enum role {
+    ROLE_OPEN, /* not settled yet */
+    ROLE_SKIP,
+    ROLE_TIME,
+    ROLE_DATE, /* of the time of day in another column */
+    ROLE_LOGIC,
+    ROLE_WORD,
+    ROLE_ANALOG,
+};
+
+struct column {
+    enum role role;
+    uint32_t lane; /* the first of its bits' lanes */
+    uint64_t bit;  /* of a probe or an analog channel, in that lane */
+    uint32_t width;
+    unsigned radix;
+    char mark; /* decimal */
+    struct comparator comparator;
+    struct label spelled[2]; /* how a probe's cells last said low, and high */
+    bool was_high;
+
+    const char *title; /* its heading as written, borrowed from the sheet; may be "" */
+    struct heading heading;
+    struct census census;
+};
+
+struct columns {
+    struct column *items;
+    size_t count;
+    struct column *time, *date; /* either may be NULL */
+    bool split_time;            /* a decimal comma makes two cells of a time, in some rows */
+    uint32_t lanes;             /* of the levels; as many again follow for the unknown bits */
+};
+
+/* What has been found in a table's head, for the steps that build on it. */
+struct table_head {
+    const char *name;
+    struct outlet *out;
+    const struct hints *hints;
+    struct sheet sheet;
+    struct preamble preamble;
+    struct columns columns;
+};
+
+/* Fills in `head->columns`, which the caller frees in any case. */
+bool columns_settle(struct table_head *head, struct error *err);
+void columns_free(struct columns *columns);
+/* How messages and --columns call it: by its name, or else its number. */
+struct label columns_label(const struct columns *columns, const struct column *column);
+
+/* In roles.c, for columns_settle(): the time column, and then those that are still open. */
+bool roles_find_time(struct table_head *head, struct error *err);
+void roles_find_values(struct table_head *head);

@@ -1,0 +1,274 @@
+#include "dcu/sources/table/row.h"
+
+#include <string.h>
+
+/* A mark that no text has, for where a comma would be the separator too. */
+#define NO_MARK '\r'
+
+static inline void set_bit(uint64_t *lane, uint64_t bit, bool level)
+{
+    *lane = (*lane & ~bit) | (bit & -(uint64_t)level);
+}
+
+static inline bool compare(struct column *column, double value)
+{
+    if (!column->comparator.set)
+        comparator_observe(&column->comparator, value);
+    return comparator_take(&column->comparator, value);
+}
+
+static bool refuse(const struct columns *columns, const struct column *column, const char *cell,
+                   const char *expected, const char *role, struct error *err)
+{
+    struct label label = columns_label(columns, column);
+
+    return FAIL(err, "\"%.40s\" in column \"%s\" is not %s; mend it, or give --columns '%s=%s'",
+                cell, label.text, expected, label.text, role);
+}
+
+static bool read_logic(const struct columns *columns, struct column *column, const char *cell,
+                       bool *level, struct error *err)
+{
+    int word = (*cell | 1) == '1' && !cell[1] ? *cell - '0' : cell_level(cell);
+    double value = word;
+    bool number = word >= 0 || cell_quantity(cell, column->mark, 0, &value);
+
+    if (number && (value == 0 || value == 1)) {
+        *level = value == 1;
+        if (cell[1] && strlen(cell) < sizeof column->spelled->text)
+            column->spelled[*level] = label_printf("%s", cell);
+        return true;
+    }
+    /* An analog channel that lay at exactly 0 throughout the head reads the same either way. */
+    if (number && column->comparator.set && column->comparator.limit >= 0 && !column->was_high) {
+        column->role = ROLE_ANALOG;
+        *level = compare(column, value);
+        return true;
+    }
+    return refuse(columns, column, cell, "a level, as the cells above it are",
+                  !number                            ? "skip"
+                  : cell[strspn(cell, "0123456789")] ? "analog"
+                                                     : "decimal",
+                  err);
+}
+
+static bool read_decimal(const struct column *column, const char *cell, uint64_t *value)
+{
+    const char *at = cell + (*cell == '-');
+    u128 size = 0;
+    struct decimal number;
+    struct ratio exact = { 0, 1 };
+
+    for (; decimal_is_digit(*at) && !(size >> 64); at++)
+        size = 10 * size + cell_digit(*at);
+    if (*at) {
+        at = decimal_read(cell + (*cell == '-'), column->mark, &number);
+        if (!at || *at || (number.digits && !decimal_to_ratio(number, &exact)) || exact.den != 1)
+            return false;
+        size = exact.num;
+    }
+
+    uint64_t most = low_bits(column->width);
+
+    *value = (*cell == '-' ? -(uint64_t)size : (uint64_t)size) & most;
+    return cell[*cell == '-'] && size <= (*cell == '-' ? most / 2 + 1 : most);
+}
+
+/* From the last digit to the first. Bits beyond the width must be 0, or unknown. */
+static bool read_digits(const struct column *column, struct word_digits digits, uint64_t *value,
+                        uint64_t *unknown)
+{
+    unsigned bits = (unsigned)__builtin_ctz(column->radix);
+
+    for (size_t place = 0; place < digits.length * bits; place++) {
+        unsigned digit = cell_digit(digits.text[digits.length - 1 - place / bits]);
+        uint64_t high = digit >> place % bits & 1;
+
+        if ((digit >= column->radix && digit != CELL_DIGIT_UNKNOWN) ||
+            (high && place >= column->width))
+            return false;
+        if (place < column->width) {
+            value[place / 64] |= high << place % 64;
+            unknown[place / 64] |= (uint64_t)(digit == CELL_DIGIT_UNKNOWN) << place % 64;
+        }
+    }
+    return true;
+}
+
+static bool read_word(const struct columns *columns, const struct column *column, const char *cell,
+                      uint64_t *levels, struct error *err)
+{
+    uint64_t *value = &levels[column->lane];
+    uint64_t *unknown = value + columns->lanes;
+    bool known = !cell_is_unknown(cell);
+
+    for (uint32_t lane = 0; 64 * lane < column->width; lane++) {
+        value[lane] = 0;
+        unknown[lane] = known ? 0 : low_bits(column->width - 64 * lane);
+    }
+    if (!known || (column->radix == 10
+                       ? read_decimal(column, cell, value)
+                       : read_digits(column, cell_digits(cell, column->radix), value, unknown)))
+        return true;
+    return refuse(
+        columns, column, cell,
+        label_printf("a word of %" PRIu32 " bits in base %u", column->width, column->radix).text,
+        column->radix == 16 ? "decimal" : "hex", err);
+}
+
+static bool read_cell(const struct columns *columns, struct column *column, const char *cell,
+                      uint64_t *levels, struct error *err)
+{
+    if (column->role == ROLE_WORD)
+        return read_word(columns, column, cell, levels, err);
+
+    bool unknown = !decimal_is_digit(*cell) && cell_is_unknown(cell);
+    bool level = false;
+    double value = 0;
+
+    if (!unknown && column->role == ROLE_LOGIC) {
+        if (!read_logic(columns, column, cell, &level, err))
+            return false;
+        column->was_high |= level;
+    } else if (!unknown) {
+        if (!cell_quantity(cell, column->mark, column->heading.power, &value))
+            return refuse(columns, column, cell, "a number", "skip", err);
+        level = compare(column, value);
+    }
+    set_bit(&levels[column->lane], column->bit, level);
+    set_bit(&levels[columns->lanes + column->lane], column->bit, unknown);
+    return true;
+}
+
+bool row_read(struct columns *columns, const struct cells *cells, uint64_t *levels,
+              struct row_summary *summary, struct error *err)
+{
+    size_t count = cells->starts.count;
+
+    *summary = (struct row_summary){ 0 };
+    for (size_t i = columns->count; i < count; i++)
+        if (cell_is_value(cells_at(cells, i)))
+            return FAIL(err,
+                        "this row has a value in column %zu, but the table has %zu; give each "
+                        "column a heading, and put numbers with a decimal comma in quotes",
+                        i + 1, columns->count);
+    for (size_t i = 0; i < columns->count; i++) {
+        struct column *column = &columns->items[i];
+
+        if (column->role < ROLE_LOGIC)
+            continue;
+        if (i >= count)
+            return FAIL(err, "this row has %zu of the table's %zu columns; mend it", count,
+                        columns->count);
+
+        const char *cell = cells_at(cells, i);
+
+        summary->filled += *cell != '\0';
+        summary->empty += *cell == '\0';
+        summary->absent += (*cell | 0x20) == 'x' && !cell[strspn(cell, "xX")];
+        if (*cell && !read_cell(columns, column, cell, levels, err))
+            return false;
+    }
+    return true;
+}
+
+static inline bool ends_cell(char c, char separator)
+{
+    return c == separator || c == '\n' || c == '"' || c == ' ';
+}
+
+static inline const char *scan_logic(struct column *column, const char *at, char separator,
+                                     uint64_t *lane)
+{
+    size_t length = 1;
+    bool level = *at == '1';
+
+    if ((*at | 1) != '1' || !ends_cell(at[1], separator)) {
+        const char *high = column->spelled[true].text;
+
+        level = *high && strncmp(at, high, length = strlen(high)) == 0;
+        if (!level) {
+            length = strlen(column->spelled[false].text);
+            if (length == 0 || strncmp(at, column->spelled[false].text, length) != 0)
+                return NULL;
+        }
+    }
+    column->was_high |= level;
+    set_bit(lane, column->bit, level);
+    return at + length;
+}
+
+static inline const char *scan_word(const struct column *column, const char *at, uint64_t *lane)
+{
+    uint64_t value = 0;
+
+    if (column->radix == 16 && *at == '0' && at[1] == 'x')
+        at += 2;
+
+    const char *start = at;
+
+    for (unsigned digit = 0; (digit = cell_digit(*at)) < column->radix; at++)
+        if (__builtin_mul_overflow(value, column->radix, &value) ||
+            __builtin_add_overflow(value, digit, &value))
+            return NULL;
+    *lane = value;
+    return at > start && column->width <= 64 && value <= low_bits(column->width) ? at : NULL;
+}
+
+static inline const char *scan_analog(struct column *column, const char *at, char separator,
+                                      uint64_t *lane)
+{
+    struct decimal number;
+
+    at = decimal_scan(at, (char)(column->mark == separator ? NO_MARK : column->mark), &number);
+    /* The comparator has a memory, so it must see no part of a longer cell. */
+    if (!at || (*at != separator && *at != '\n' && *at != '"' && (*at != ' ' || at[1] != '\n')))
+        return NULL;
+    number.exponent += column->heading.power;
+    set_bit(lane, column->bit, compare(column, decimal_to_double(number)));
+    return at;
+}
+
+static inline const char *scan_unused(const char *at, char separator)
+{
+    while (*at != separator && *at != '\n' && *at != '"')
+        at++;
+    return at;
+}
+
+const char *row_scan(struct columns *columns, const struct axis *axis, char separator,
+                     const char *text, uint64_t *levels, i128 *time)
+{
+    const struct column *last = columns->items + columns->count - 1;
+    char mark = (char)(axis->mark == separator && !columns->split_time ? NO_MARK : axis->mark);
+    const char *at = text;
+
+    for (struct column *column = columns->items;; column++, at++) {
+        while (*at == ' ')
+            at++;
+
+        bool quoted = *at == '"';
+
+        if (quoted)
+            at++;
+        if (column->role == ROLE_LOGIC)
+            at = scan_logic(column, at, separator, &levels[column->lane]);
+        else if (column->role == ROLE_ANALOG)
+            at = scan_analog(column, at, separator, &levels[column->lane]);
+        else if (column->role == ROLE_TIME)
+            at = axis_scan(axis, at, mark, time);
+        else if (column->role == ROLE_WORD)
+            at = scan_word(column, at, &levels[column->lane]);
+        else
+            at = column->role == ROLE_SKIP ? scan_unused(at, separator) : NULL;
+        if (!at || (quoted && *at++ != '"'))
+            return NULL;
+        if (column == last)
+            break;
+        if (*at != separator)
+            return NULL;
+    }
+    while (*at == separator || *at == ' ')
+        at++;
+    return *at == '\n' ? at + 1 : NULL;
+}

@@ -1,0 +1,26 @@
+/*
+ * The values of one row, as the levels of lanes. The careful reading takes any cell, and makes
+ * every error; the quick one takes the commonest forms straight from the text, or gives up.
+ */
+#pragma once
+
+#include "dcu/sources/table/axis.h"
+
+/* What the careful reading found among the cells of values. */
+struct row_summary {
+    size_t filled, empty;
+    size_t absent; /* X: the analyzer has no data */
+};
+
+/*
+ * `levels` has the columns' lanes and then those of their unknown bits; an empty cell leaves its
+ * bits alone. The caller adds the place to the message.
+ */
+bool row_read(struct columns *columns, const struct cells *cells, uint64_t *levels,
+              struct row_summary *summary, struct error *err);
+/*
+ * Sets no unknown bits. Returns the start of the next line, or NULL, which may leave some of the
+ * levels changed.
+ */
+const char *row_scan(struct columns *columns, const struct axis *axis, char separator,
+                     const char *text, uint64_t *levels, i128 *time);

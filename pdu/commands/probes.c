@@ -4,7 +4,31 @@
 #include "pdu/commands/command.h"
 #include "pdu/fleet/address.h"
 #include "pdu/fleet/watch.h"
+#include "pdu/interrupt.h"
 #include "pdu/output/messages.h"
+#include "pdu/programs.h"
+
+/* A file's notes come with its data, and most files tell their length only by ending. */
+static bool read_through(struct feed *feed, struct error *err)
+{
+    if (feed->info.length != TICK_NEVER) {
+        EMIT(feed_code(feed), LOOK, 0);
+        return feed_call(feed, err);
+    }
+    programs_measure(feed_code(feed), (struct stretch){ 0, TICK_NEVER }, NULL, 0);
+
+    bool sound = feed_call(feed, err);
+
+    while (sound && !feed->status.halted && !interrupt_is_pending()) {
+        feed_run(feed, TICK_NEVER);
+        sound = feed_await(feed, err);
+        messages_show_progress(&feed->info.timebase, feed->status.cursor,
+                               feed->status.progress / 1e6);
+    }
+    if (sound && feed->status.ended)
+        feed->info.length = feed->status.cursor;
+    return sound;
+}
 
 static enum verdict run(const struct invocation *call, struct error *err)
 {
@@ -18,13 +42,10 @@ static enum verdict run(const struct invocation *call, struct error *err)
 
     struct master *master = NULL;
     struct feed *feed = command_open(call, source, NULL, &master, err);
-    bool sound = feed != NULL;
+    bool sound = feed && (feed->info.kind != SOURCE_FILE || read_through(feed, err));
 
-    if (sound && feed->info.kind == SOURCE_FILE) { /* its notes come with its first data */
-        EMIT(feed_code(feed), LOOK, 0);
-        sound = feed_call(feed, err);
-    }
-    if (sound)
+    /* Even of a file with a fault further on, as the remedy may need a name. */
+    if (feed)
         output_list(output, source, &feed->info, feed->probes);
     feed_close(feed);
     master_free(master);

@@ -69,6 +69,13 @@ bool input_vcd(struct trial *trial, const char *path, unsigned cycles, struct er
 /* One wire that changes every `step` ticks. The size of the file does not depend on the step. */
 bool input_square_wave(struct trial *trial, const char *path, uint64_t step, struct error *err);
 
+/* tables.c. Each prepares the contest of one row, for a table of that form. */
+
+enum { TABLE_CHANGES, TABLE_SAMPLES, TABLE_VOLTS, TABLE_CALENDAR };
+
+bool table_speed(struct contest *contest, unsigned form, struct error *err);
+bool table_memory(struct contest *contest, unsigned form, struct error *err);
+
 /* diskettes.c. Each prepares the contest of one row. */
 
 bool diskette_speed(struct contest *contest, unsigned seconds, struct error *err);

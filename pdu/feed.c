@@ -12,7 +12,7 @@ bool feed_is_busy(const struct feed *feed)
     return master_is_busy(feed->master, feed->channel);
 }
 
-static void send_code(struct feed *feed)
+void feed_send(struct feed *feed)
 {
     struct buffer *code = feed_code(feed);
 
@@ -134,7 +134,7 @@ bool feed_call(struct feed *feed, struct error *err)
     if (!feed_await(feed, err))
         return false;
     for (bool more = feed_code(feed)->size > 0; more; more = feed->status.unfinished) {
-        send_code(feed);
+        feed_send(feed);
         if (!feed_await(feed, err))
             return false;
         if (feed->status.unfinished && feed->listener.go_on &&
@@ -144,12 +144,17 @@ bool feed_call(struct feed *feed, struct error *err)
     return true;
 }
 
-void feed_run(struct feed *feed, uint64_t horizon)
+void feed_list_news(struct feed *feed)
 {
     if (probes_entry_count(feed->probes) < feed->status.entries)
         EMIT(feed_code(feed), LIST, probes_entry_count(feed->probes));
+}
+
+void feed_run(struct feed *feed, uint64_t horizon)
+{
+    feed_list_news(feed);
     EMIT(feed_code(feed), RUN, horizon);
-    send_code(feed);
+    feed_send(feed);
 }
 
 static bool open_source(struct feed *feed, const struct feed_source *source, struct error *err)

@@ -69,6 +69,10 @@ void feed_grow(struct feed *feed, struct plan *const *plans, size_t count);
 /* Frees a unit that was planned. */
 void feed_drop(struct feed *feed, uint8_t unit);
 
+/* Adds a request for the entries that have come to the catalogue, if there are any. */
+void feed_list_news(struct feed *feed);
+/* Sends the instructions, or without any, has an unfinished request go on. */
+void feed_send(struct feed *feed);
 /* Sends the instructions, and hands on records until they are done. */
 bool feed_call(struct feed *feed, struct error *err);
 /* Sends the instructions, and has the stored program run for a batch, but not past `horizon`. */

@@ -12,10 +12,10 @@
 
 const struct option_info option_table[OPTIONS] = {
     [OPTION_FRAME] = { "frame", "NAME", GROUP_CONSOLE, "the frame to start in" },
-    [OPTION_SPEED] = { "speed", "N", GROUP_CONSOLE,
+    [OPTION_SPEED] = { "speed", "N", GROUP_CONSOLE | GROUP_PROGRAM,
                        "play N times as fast as real time; max is flat out" },
     [OPTION_THEME] = { "theme", SCREEN_THEMES, GROUP_CONSOLE, "the colours" },
-    [OPTION_RESTRICTED] = { "restricted", NULL, GROUP_CONSOLE,
+    [OPTION_RESTRICTED] = { "restricted", NULL, GROUP_CONSOLE | GROUP_PROGRAM,
                             "write no file, start nothing, open no other source" },
     [OPTION_DISKETTE] = { "diskette", "FILE", GROUP_CONSOLE,
                           "offer this one in the Playback frame" },

@@ -25,6 +25,7 @@ enum option_group {
     GROUP_COMPARE = 1 << 17,
     GROUP_PUBLISH = 1 << 18,
     GROUP_METRICS = 1 << 19,
+    GROUP_PROGRAM = 1 << 20,
 };
 
 enum option {

@@ -171,6 +171,17 @@ uint16_t circuit_gate(struct circuit *circuit, enum isa_opcode opcode, uint16_t 
                         NULL, 0);
 }
 
+bool circuit_has_memory(const struct circuit *circuit)
+{
+    for (size_t i = 0; i < circuit->order.count; i++) {
+        uint8_t opcode = circuit->nodes.items[circuit->order.items[i]].definition.bytes[0];
+
+        if (opcode >= ISA_FILTER && opcode <= ISA_BURST)
+            return true;
+    }
+    return false;
+}
+
 void circuit_list_probes(const struct circuit *circuit, pin_list *out)
 {
     for (size_t i = 0; i < circuit->order.count; i++)

@@ -28,6 +28,8 @@ uint16_t circuit_gate(struct circuit *circuit, enum isa_opcode opcode, uint16_t 
 uint16_t circuit_node(struct circuit *circuit, struct instruction in, const uint16_t *list,
                       size_t count);
 
+/* Whether some node's level depends on its past, as a latch's does. */
+bool circuit_has_memory(const struct circuit *circuit);
 /* Adds the probes that are connected, but not their twins. */
 void circuit_list_probes(const struct circuit *circuit, pin_list *out);
 /* Marks nodes as wanted. circuit_sweep() releases all that no wanted node needs. */

@@ -123,18 +123,6 @@ static struct feed *open_feed(struct run *run, uint8_t channel, const struct not
                      err);
 }
 
-static bool code_has_memory(const struct buffer *code)
-{
-    struct scanner scanner = { .next = code->bytes, .left = code->size };
-    struct instruction in;
-    struct error unused;
-
-    while (scanner.left > 0 && instruction_decode(&scanner, &in, &unused))
-        if (in.opcode >= ISA_FILTER && in.opcode <= ISA_BURST)
-            return true;
-    return false;
-}
-
 /* Checks the signals before any waiting, and learns their names and kind. */
 static bool study_signals(struct run *run, struct error *err)
 {
@@ -143,7 +131,7 @@ static bool study_signals(struct run *run, struct error *err)
 
     signals.options[DISPLAY_TRIGGER] = NULL;
     run->plan = plan_new(&signals, &run->feed->scope, scratch, TRACE_UNIT, 0, err);
-    run->has_memory = code_has_memory(circuit_code(scratch));
+    run->has_memory = circuit_has_memory(scratch);
     circuit_free(scratch);
     return run->plan != NULL;
 }

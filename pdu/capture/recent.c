@@ -43,13 +43,28 @@ void recent_add(struct recent *recent, const struct record *record)
     entries->size += recent->state_size;
 }
 
-void recent_forget(struct recent *recent, uint64_t tick)
+size_t recent_find(const struct recent *recent, uint64_t tick)
 {
     size_t size = entry_size(recent);
+    size_t at = recent->first;
 
-    while (recent->first + size < recent->entries.size &&
-           entry_at(recent, recent->first + size).start <= tick)
-        recent->first += size;
+    while (at + size < recent->entries.size && entry_at(recent, at + size).start <= tick)
+        at += size;
+    return at;
+}
+
+void recent_forget(struct recent *recent, uint64_t tick)
+{
+    recent->first = recent_find(recent, tick);
+}
+
+bool recent_next(const struct recent *recent, size_t *offset, struct record *out)
+{
+    if (*offset >= recent->entries.size)
+        return false;
+    *out = entry_at(recent, *offset);
+    *offset += entry_size(recent);
+    return true;
 }
 
 bool recent_replay(struct recent *recent, uint64_t start, struct writer *writer, uint64_t *lost,
@@ -64,12 +79,10 @@ bool recent_replay(struct recent *recent, uint64_t start, struct writer *writer,
     *lost = gap.end - start;
 
     bool sound = writer_take(writer, &gap, err);
+    struct record record;
 
-    for (size_t at = recent->first; sound && at < recent->entries.size; at += entry_size(recent)) {
-        struct record record = entry_at(recent, at);
-
+    for (size_t at = recent->first; sound && recent_next(recent, &at, &record);)
         sound = writer_take(writer, &record, err);
-    }
     return sound;
 }
 

@@ -17,6 +17,10 @@ struct recent {
 void recent_add(struct recent *recent, const struct record *record);
 /* Keeps only what is needed to tell the levels from `tick` on. */
 void recent_forget(struct recent *recent, uint64_t tick);
+/* The offset of the one that is in force at `tick`, or else of the oldest. */
+size_t recent_find(const struct recent *recent, uint64_t tick);
+/* Reads the one at `*offset`, and moves past it. The record borrows until the next change. */
+bool recent_next(const struct recent *recent, size_t *offset, struct record *out);
 /* Writes all from `start` on. `*lost` gets how many ticks of that are gone, and so a gap. */
 bool recent_replay(struct recent *recent, uint64_t start, struct writer *writer, uint64_t *lost,
                    struct error *err);

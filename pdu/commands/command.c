@@ -1,7 +1,9 @@
 #include "pdu/commands/command.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -9,10 +11,29 @@
 #include "pdu/output/messages.h"
 
 const struct command *const commands[] = {
-    &console_command, &probes_command,   &activity_command, &history_command, &spectrum_command,
-    &wordmap_command, &state_command,    &record_command,   &play_command,    &report_command,
-    &compare_command, &capture_command,  &publish_command,  &nodes_command,   &signals_command,
-    &devices_command, &diagnose_command, &asm_command,      &help_command,    NULL,
+    &console_command,
+    &probes_command,
+    &activity_command,
+    &history_command,
+    &spectrum_command,
+    &wordmap_command,
+    &state_command,
+    &record_command,
+    &play_command,
+    &report_command,
+    &compare_command,
+    &capture_command,
+    &publish_command,
+    &nodes_command,
+    &run_command,
+    &check_command,
+    &shell_command,
+    &signals_command,
+    &devices_command,
+    &diagnose_command,
+    &asm_command,
+    &help_command,
+    NULL,
 };
 
 const struct command *command_find(const char *name)
@@ -64,6 +85,31 @@ static bool means_console(const word_list *arguments)
            (first && !command_find(first) && (strpbrk(first, ":./-") || access(first, F_OK) == 0));
 }
 
+static bool is_program(const char *path)
+{
+    struct stat status;
+    char start[2] = "";
+    FILE *file = strchr(path, '/') && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+                         (status.st_mode & S_IXUSR)
+                     ? fopen(path, "re")
+                     : NULL;
+    bool script = file && fread(start, 1, 2, file) == 2 && memcmp(start, "#!", 2) == 0;
+
+    if (file)
+        fclose(file);
+    return script || text_ends_with(path, ".mp");
+}
+
+static void put_first(word_list *arguments, const struct command *command)
+{
+    words_add(arguments, command->name);
+
+    char *name = arguments->items[arguments->count - 1];
+
+    memmove(arguments->items + 1, arguments->items, (arguments->count - 1) * sizeof name);
+    arguments->items[0] = name;
+}
+
 enum verdict command_run(struct invocation *call, struct error *err)
 {
     word_list *arguments = &call->arguments;
@@ -77,13 +123,11 @@ enum verdict command_run(struct invocation *call, struct error *err)
         help_explain(arguments->count ? command_find(arguments->items[0]) : NULL, &text);
         return command_print(&text, err);
     }
-    if (means_console(arguments)) {
-        char *source = arguments->count ? arguments->items[--arguments->count] : NULL;
-
-        words_add(arguments, console_command.name);
-        if (source)
-            ARRAY_PUSH(*arguments, source);
-    }
+    /* The first is what a line "#!/usr/bin/pdu" makes of a program. */
+    if (arguments->count > 0 && is_program(arguments->items[0]))
+        put_first(arguments, &run_command);
+    else if (means_console(arguments))
+        put_first(arguments, &console_command);
 
     const struct command *command = command_find(arguments->items[0]);
 

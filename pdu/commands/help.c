@@ -3,6 +3,7 @@
 
 #include "isa/listing.h"
 #include "pdu/commands/command.h"
+#include "pdu/lang/manual.h"
 
 static const char sources_help[] =
     "SOURCE is a capture file, a FIFO, or - for standard input. It is told by its content:\n"
@@ -33,8 +34,8 @@ static void explain_command(const struct command *command, struct buffer *out)
                   command->summary);
     for (size_t i = 0; i < DISPLAY_OPTIONS; i++)
         if ((display_option_table[i].kinds >> kind & 1) ||
-            ((command == &console_command || command == &record_command ||
-              command == &publish_command) &&
+            ((command == &console_command || (command->groups & GROUP_PROGRAM) ||
+              command == &record_command || command == &publish_command) &&
              i == DISPLAY_INTERVAL) ||
             (command == &capture_command && i == DISPLAY_TRIGGER))
             add_option(out, display_option_table[i].name, display_option_table[i].value,
@@ -78,16 +79,21 @@ static enum verdict run(const struct invocation *call, struct error *err)
         explain_expressions(&text);
     else if (strcmp(topic, "instructions") == 0)
         listing_add_reference(&text);
+    else if (strcmp(topic, "language") == 0)
+        manual_explain("", &text);
+    else if (!manual_explain(topic, &text))
+        buffer_free(&text);
     if (text.size > 0)
         return command_print(&text, err);
-    error_set(err, "there is no help on \"%.60s\"; name a command, expressions or instructions",
-              topic);
+    error_set(
+        err, "there is no help on \"%.60s\"; name a command, expressions, language or instructions",
+        topic);
     return VERDICT_FAULT;
 }
 
 const struct command help_command = {
     .name = "help",
-    .synopsis = "[COMMAND | expressions | instructions]",
+    .synopsis = "[COMMAND | expressions | language | instructions]",
     .summary = "a command's options, or a reference",
     .example = "pdu help spectrum",
     .most = 1,

@@ -1,0 +1,79 @@
+/* pdu run and pdu check: a program of the measurement language. */
+#include "pdu/commands/runner.h"
+#include "pdu/interrupt.h"
+#include "pdu/output/messages.h"
+
+static void show_progress(const struct runner *runner, const struct runtime_status *status)
+{
+    double share = status->progress;
+
+    if (status->end != TICK_NEVER)
+        share = MAX(share,
+                    quotient_to_double(status->now - status->start, status->end - status->start));
+    if (!runner->asked && (share >= 0 || runner->speed == 0))
+        messages_show_progress(&status->info->timebase, status->now, share);
+}
+
+/* An interrupt is the way to end an endless run, but leaves any other unfinished. */
+static bool run_to_end(struct runner *runner, struct error *err)
+{
+    struct runtime_status status = runtime_status(runner->runtime);
+    bool interrupted = false;
+
+    while (!status.over) {
+        if (!runner_step(runner) || (interrupt_is_pending() && !interrupted)) {
+            interrupted = true;
+            runtime_end(runner->runtime);
+            continue;
+        }
+        status = runtime_status(runner->runtime);
+        show_progress(runner, &status);
+        runner_wait(runner, -1);
+    }
+    if (!interrupt_is_pending() || !interrupted ||
+        (runner->master && status.info->kind != SOURCE_FILE && status.end == TICK_NEVER))
+        return true;
+    return FAIL(err, "interrupted at %s", timebase_moment(&status.info->timebase, status.now).text);
+}
+
+static enum verdict run(const struct invocation *call, struct error *err)
+{
+    const word_list *arguments = &call->arguments;
+    bool only_check = command_find(arguments->items[0]) == &check_command;
+    struct script *script = script_read(arguments->items[1], err);
+    struct runner runner;
+
+    if (!script)
+        return VERDICT_FAULT;
+    if (!runner_open(&runner, call, arguments->count > 2 ? arguments->items[2] : NULL, 3, false,
+                     err)) {
+        script_free(script);
+        return runner_close(&runner, false, err);
+    }
+    *err->text = '\0';
+    return runner_close(
+        &runner, runner_enter(&runner, script, NULL) && (only_check || run_to_end(&runner, err)),
+        err);
+}
+
+const struct command run_command = {
+    .name = "run",
+    .synopsis = "PROGRAM SOURCE [-- ARGUMENT...]",
+    .summary = "a program of the measurement language: waits, rules, snapshots",
+    .example = "pdu run examples/watchdog.mp examples/interrupts.vcd -- 40us",
+    .least = 2,
+    .most = SIZE_MAX,
+    .groups = RUNNER_GROUPS,
+    .run = run,
+};
+
+const struct command check_command = {
+    .name = "check",
+    .synopsis = "PROGRAM [SOURCE]",
+    .summary = "find a program's errors without running it; with SOURCE, its signals' too",
+    .example = "pdu check examples/deadlock.mp sim:deadlock",
+    .least = 1,
+    .most = 2,
+    .groups = RUNNER_GROUPS & ~(unsigned)(GROUP_RECORD | GROUP_DISKETTE),
+    .run = run,
+};

@@ -1,0 +1,11 @@
+/*
+ * Works out, for one source, the parts of a tree that depend on no variable. The signals among
+ * them are bound at once: so a wrong name is found before anything is measured, and a filter has
+ * the source's whole past.
+ */
+#pragma once
+
+#include "pdu/lang/machine.h"
+
+/* Turns those parts into SYNTAX_CONSTANT. */
+bool constants_fold(struct machine *machine, struct syntax *tree, struct faults *faults);

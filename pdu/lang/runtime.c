@@ -1,0 +1,384 @@
+#include "pdu/lang/runtime.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "pdu/job.h"
+#include "pdu/lang/binding.h"
+#include "pdu/lang/checker.h"
+#include "pdu/lang/constants.h"
+#include "pdu/lang/emitter.h"
+#include "pdu/lang/intervals.h"
+#include "pdu/lang/measuring.h"
+#include "pdu/lang/parser.h"
+#include "pdu/lang/results.h"
+#include "pdu/lang/schedule.h"
+#include "pdu/lang/snapshots.h"
+#include "pdu/lang/standin.h"
+#include "pdu/lang/traits.h"
+#include "pdu/stretch.h"
+
+enum { BUDGET = 512, SCRIPT_MOST = 1 << 20, NOTES_KEPT = 256, SNAPSHOT_BACKLOG = 32 << 20 };
+
+#define SLICE_NS (5 * NS_PER_MS)
+#define PATIENCE_NS (10 * NS_PER_MS)
+
+/* Each signal is compiled on its own, and would say again what a loose name is taken to mean. */
+static void say_once(void *context, const char *text)
+{
+    struct runtime *runtime = context;
+
+    for (size_t i = 0; i < runtime->noted.count; i++)
+        if (strcmp(runtime->noted.items[i], text) == 0)
+            return;
+    if (runtime->noted.count < NOTES_KEPT)
+        words_add(&runtime->noted, text);
+    notes_say(runtime->settings.host.notes, "%s", text);
+}
+
+struct runtime *runtime_new(const struct runtime_settings *settings)
+{
+    struct runtime *runtime = NEW(struct runtime);
+
+    runtime->settings = *settings;
+    runtime->machine = (struct machine){ .program = &runtime->program,
+                                         .scale = &runtime->scale,
+                                         .runtime = runtime };
+    runtime->notes_once = (struct notes){ say_once, runtime };
+    runtime->schedule = schedule_new(runtime);
+    runtime->child.output = -1;
+    return runtime;
+}
+
+void runtime_free(struct runtime *runtime)
+{
+    if (!runtime)
+        return;
+    builtins_end_child(runtime);
+    schedule_free(runtime->schedule);
+    wires_close(runtime->wires);
+    results_close(runtime->results);
+    snapshots_free(runtime->snapshots);
+    standin_free(runtime->standin);
+    measuring_free(runtime->measuring);
+    intervals_free(runtime->intervals);
+    ledger_free(&runtime->ledger);
+    unknowns_free(&runtime->unknowns);
+    program_free(&runtime->program);
+    signals_free(runtime->signals);
+    library_free(runtime->library);
+    for (size_t i = 0; i < runtime->definitions.count; i++) {
+        free(runtime->definitions.items[i].name);
+        free(runtime->definitions.items[i].text);
+    }
+    free(runtime->definitions.items);
+    free(runtime->uses.named.items);
+    free(runtime->uses.counted.items);
+    free(runtime->uses.kept.items);
+    free(runtime->pause.watches.items);
+    words_free(&runtime->noted);
+    free(runtime);
+}
+
+void runtime_tell_gap(struct runtime *runtime, const struct record *gap)
+{
+    const struct timebase *base = &runtime->info->timebase;
+
+    runtime->lost += gap->end - gap->start;
+    notes_say(runtime->settings.host.notes, "no data for %s from %s (%s)",
+              timebase_label(base, timebase_length(base, gap->end - gap->start), 7).text,
+              timebase_moment(base, gap->start).text, gap->text);
+}
+
+/* Hands each record that is not a watch's to the part of the runtime that has its unit. */
+static bool take(void *context, const struct record *record, struct error *err)
+{
+    struct runtime *runtime = context;
+    bool result = record->type >= RECORD_COUNTS && record->type <= RECORD_STATE;
+
+    if (!runtime->wires)
+        return true;
+    if (record->type == RECORD_GAP)
+        runtime_tell_gap(runtime, record);
+    if (result && record->unit == UNIT_INTERVALS) {
+        const struct plan *plan = intervals_take(runtime->intervals, record);
+
+        if (plan && runtime->standin)
+            standin_record(runtime->standin, plan, record);
+        return true;
+    }
+    if (result && record->unit >= UNIT_MEASURES && record->unit < UNIT_SNAPSHOTS)
+        measuring_take(runtime, record);
+    if (unknowns_take(&runtime->unknowns, runtime->wires->feed, record))
+        return true;
+    return (!runtime->snapshots || snapshots_take(runtime->snapshots, record, err)) &&
+           (!runtime->standin || standin_take(runtime->standin, record, err));
+}
+
+static bool go_on(void *context)
+{
+    const struct host *host = &((struct runtime *)context)->settings.host;
+
+    return host->go_on(host->context);
+}
+
+static bool open_wires(struct runtime *runtime, const struct library *library, struct error *err)
+{
+    struct runtime_settings *settings = &runtime->settings;
+    struct feed_listener listener = { take, go_on, runtime, settings->host.notes };
+
+    if (!settings->source.backlog &&
+        (settings->interactive || (runtime->program.traits & TRAIT_SNAPSHOT)))
+        settings->source.backlog = SNAPSHOT_BACKLOG;
+    runtime->wires =
+        wires_open(settings->master, settings->channel, &settings->source, library, listener, err);
+    if (!runtime->wires)
+        return false;
+
+    struct feed *feed = runtime->wires->feed;
+
+    runtime->info = &feed->info;
+    feed->scope.notes = &runtime->notes_once;
+    if (!stretch_parse_from(&feed->info.timebase, MAX(feed->status.cursor, settings->from),
+                            settings->start, settings->length, &runtime->stretch, err))
+        return false;
+    if (runtime->stretch.end != TICK_NEVER)
+        EMIT(feed_code(feed), LIMIT, runtime->stretch.end);
+    return true;
+}
+
+static bool open_source(struct runtime *runtime, const struct library *library, struct error *err)
+{
+    const struct runtime_settings *settings = &runtime->settings;
+
+    if (!settings->master)
+        runtime->results = results_open(runtime, err);
+    if (settings->master ? !open_wires(runtime, library, err) : !runtime->results)
+        return false;
+
+    const struct timebase *base = &runtime->info->timebase;
+
+    runtime->now = runtime->stretch.start;
+    runtime->interval = job_default_interval(base);
+    runtime->interval_given = settings->interval != NULL;
+    runtime->signals = runtime->machine.signals =
+        signals_new(runtime->wires ? &runtime->wires->feed->scope : NULL);
+    return scale_init(&runtime->scale, base, err) &&
+           (!settings->interval ||
+            plan_parse_interval(base, settings->interval, &runtime->interval, err));
+}
+
+/* Nodes that a later piece defines start where the cursor is, so that is brought up first. */
+static bool prepare_source(struct runtime *runtime, const struct library *library,
+                           struct faults *faults)
+{
+    struct error err;
+
+    return (runtime->signals ? !runtime->wires || wires_reach(runtime->wires, runtime->now, &err)
+                             : open_source(runtime, library, &err)) ||
+           faults_add_plain(faults, &err);
+}
+
+static bool compile(struct runtime *runtime, struct syntax *tree, const struct library *library,
+                    struct faults *faults)
+{
+    struct error err;
+
+    if (!runtime->settings.master && !traits_refuse_wires(tree, faults))
+        return false;
+    if (!prepare_source(runtime, library, faults))
+        return false;
+
+    bool sound = binding_define(runtime, library, tree, faults) &&
+                 constants_fold(&runtime->machine, tree, faults);
+
+    if (runtime->wires && !feed_call(runtime->wires->feed, &err))
+        return faults_add_plain(faults, &err);
+    if (sound)
+        schedule_enter(runtime->schedule, emitter_emit(&runtime->program, tree));
+    return sound;
+}
+
+bool runtime_enter(struct runtime *runtime, struct script *script, const struct library *library,
+                   struct faults *faults)
+{
+    const struct runtime_settings *settings = &runtime->settings;
+    struct program_size before = program_size(&runtime->program);
+    struct syntax *tree = NULL;
+
+    if (strlen(script->text) > SCRIPT_MOST)
+        faults_add(faults, (struct place){ script, SCRIPT_MOST, 1 },
+                   "a program has up to %d bytes; keep data in a file, for read_lines",
+                   SCRIPT_MOST);
+    else
+        tree = parser_parse(script, faults);
+
+    bool sound = tree &&
+                 checker_check(&runtime->program, tree, settings->restricted, settings->interactive,
+                               faults) &&
+                 (!settings->source.name || compile(runtime, tree, library, faults));
+
+    syntax_free(tree);
+    if (sound) {
+        ARRAY_PUSH(runtime->program.scripts, script);
+    } else {
+        program_cut(&runtime->program, before);
+        script_free(script);
+    }
+    return sound;
+}
+
+bool runtime_begin(struct runtime *runtime, struct error *err)
+{
+    struct feed *feed = runtime->wires ? runtime->wires->feed : NULL;
+
+    if (!feed) {
+        results_start(runtime->results);
+        return true;
+    }
+    if (feed->status.ended && runtime->settings.start)
+        return FAIL(err, "--start %.60s is not before the end of the source; give less",
+                    runtime->settings.start);
+    runtime->now = feed->status.cursor;
+    if (unknowns_set_up(&runtime->unknowns, feed, UNIT_UNKNOWN_LEVELS))
+        EMIT(feed_code(feed), START, UNIT_UNKNOWN_LEVELS, 0, 1);
+    return feed_call(feed, err);
+}
+
+bool runtime_begin_piece(struct runtime *runtime, struct error *err)
+{
+    struct uses *uses = &runtime->uses;
+    unsigned traits = runtime->program.traits;
+    size_t counted = uses->counted.count + (uses->counts_others ? uses->named.count : 0);
+    bool shows = (traits & TRAIT_DISPLAYS) || runtime->settings.diskette.path;
+
+    if (!runtime->wires)
+        return true;
+    if ((traits & TRAIT_INTERVALS) && (!runtime->intervals || counted > uses->counted_before)) {
+        if (!intervals_start(runtime, err))
+            return false;
+        uses->counted_before = uses->counted.count + (uses->counts_others ? uses->named.count : 0);
+    }
+    return (!(traits & TRAIT_SNAPSHOT) || snapshots_prepare(runtime, err)) &&
+           (!shows || runtime->standin || runtime->settings.host.order ||
+            standin_start(runtime, err));
+}
+
+bool runtime_compile(struct runtime *runtime, struct signal *signal, struct error *err)
+{
+    struct feed *feed = runtime->wires->feed;
+
+    if (signal->nodes.count > 0)
+        return true;
+    if (!wires_reach(runtime->wires, runtime->now, err))
+        return false;
+
+    bool sound = signals_compile(runtime->signals, signal, feed->circuit, err);
+
+    return feed_call(feed, sound ? err : &(struct error){ "" }) && sound;
+}
+
+void runtime_end_pause(struct runtime *runtime)
+{
+    struct pause *pause = &runtime->pause;
+
+    while (pause->watches.count > 0) {
+        struct watch *watch = pause->watches.items[--pause->watches.count];
+
+        watch->holders--;
+        watch->stoppers--;
+    }
+    if (runtime->measuring)
+        measuring_end(runtime);
+}
+
+bool runtime_finish(struct runtime *runtime, struct error *err)
+{
+    struct error later;
+    bool sound = true;
+
+    if (runtime->wires) {
+        sound =
+            feed_await(runtime->wires->feed, err) && wires_reach(runtime->wires, runtime->now, err);
+        EMIT(feed_code(runtime->wires->feed), LIMIT, 0);
+        sound = sound && feed_call(runtime->wires->feed, err);
+    }
+    if (runtime->snapshots)
+        sound &= snapshots_finish(runtime, sound ? err : &later);
+    if (runtime->standin)
+        sound &= standin_stop_recording(runtime->standin, sound ? err : &later);
+    if (sound && runtime->settings.source.clock && runtime->wires->feed->status.cursor == 0 &&
+        runtime->wires->watched == 0 && (runtime->program.traits & TRAIT_WAITS))
+        return FAIL(err, "--clock: \"%.200s\" never rises; name a signal that does",
+                    runtime->settings.source.clock);
+    return sound;
+}
+
+uint64_t runtime_step(struct runtime *runtime, uint64_t horizon, struct pollfd watch[2])
+{
+    uint64_t began_ns = clock_now_ns();
+    enum turn turn = TURN_TAKEN;
+
+    watch[0].fd = watch[1].fd = -1;
+    while (turn == TURN_TAKEN && clock_now_ns() - began_ns < SLICE_NS) {
+        runtime->machine.budget = BUDGET;
+        turn = schedule_turn(runtime->schedule, horizon);
+    }
+    if (turn != TURN_STARVED)
+        return 0;
+    if (runtime->wires && feed_is_busy(runtime->wires->feed) && !runtime->child.id)
+        return MIN(master_watch(runtime->settings.master, watch), began_ns + PATIENCE_NS * 5);
+    return began_ns + (runtime->child.id ? NS_PER_MS : PATIENCE_NS);
+}
+
+void runtime_end(struct runtime *runtime)
+{
+    schedule_end(runtime->schedule);
+}
+
+void runtime_cancel(struct runtime *runtime)
+{
+    schedule_cancel(runtime->schedule);
+}
+
+struct runtime_status runtime_status(const struct runtime *runtime)
+{
+    const struct feed *feed = runtime->wires ? runtime->wires->feed : NULL;
+
+    return (struct runtime_status){
+        .idle = schedule_is_idle(runtime->schedule),
+        .over = schedule_is_over(runtime->schedule),
+        .exit_status = runtime->exit_status,
+        .start = runtime->stretch.start,
+        .now = runtime->now,
+        .end = runtime->stretch.end,
+        .info = runtime->info,
+        .scope = feed ? &feed->scope : NULL,
+        .progress = feed && feed->info.kind == SOURCE_FILE ? feed->status.progress / 1e6 : -1,
+        .place = schedule_place(runtime->schedule),
+    };
+}
+
+static void offer(word_list *out, const char *start, const char *word)
+{
+    if (text_starts_with(word, start) && !strchr(word, ' '))
+        words_add(out, word);
+}
+
+void runtime_complete(const struct runtime *runtime, const char *start, word_list *out)
+{
+    word_list keywords = { 0 };
+
+    words_split(LEXER_KEYWORDS " word", &keywords, &(struct error){ "" });
+    for (size_t i = 0; i < keywords.count; i++)
+        offer(out, start, keywords.items[i]);
+    words_free(&keywords);
+    for (size_t i = 0; i < builtin_count; i++)
+        if (builtin_table[i].synopsis)
+            offer(out, start, builtin_table[i].name);
+    for (size_t i = 0; runtime && i < runtime->program.global_names.count; i++)
+        offer(out, start, runtime->program.global_names.items[i]);
+    for (size_t i = 0; runtime && i < runtime->program.procedures.count; i++)
+        offer(out, start, runtime->program.procedures.items[i].name);
+}

@@ -49,31 +49,51 @@ static inline const char *scan_exponent(const char *text, int *exponent)
     return at;
 }
 
+static inline const char *scan_digits(const char *at, uint64_t *digits)
+{
+    uint64_t value = *digits;
+
+    for (uint64_t digit = 0; (digit = (uint64_t)(unsigned char)*at - '0') < 10; at++)
+        value = 10 * value + digit;
+    *digits = value;
+    return at;
+}
+
+/* Of more digits than fit, the first count. */
+static struct decimal take_leading_digits(const char *at, const char *end, int exponent)
+{
+    struct decimal number = { .exponent = exponent };
+
+    for (; at < end; at++) {
+        if (decimal_is_digit(*at) && number.digits < DIGITS_ROOM)
+            number.digits = 10 * number.digits + (uint64_t)(*at - '0');
+        else
+            number.exponent += decimal_is_digit(*at);
+    }
+    return number;
+}
+
 const char *decimal_scan(const char *text, char mark, struct decimal *out)
 {
-    const char *at = text + (*text == '-' || *text == '+');
-    uint64_t digits = 0;
-    int exponent = 0;
+    const char *start = text + ((*text == '-') | (*text == '+'));
+    struct decimal number = { 0 };
+    const char *at = scan_digits(start, &number.digits);
+    bool marked = *at == mark;
 
-    if (!decimal_is_digit(at[*at == mark]))
+    if (marked) {
+        const char *fraction = at + 1;
+
+        at = scan_digits(fraction, &number.digits);
+        number.exponent = (int)(fraction - at);
+    }
+    if (at - start == marked)
         return NULL;
-    for (; decimal_is_digit(*at); at++) {
-        if (digits < DIGITS_ROOM)
-            digits = 10 * digits + (uint64_t)(*at - '0');
-        else
-            exponent++;
-    }
-    if (*at == mark) {
-        const char *fraction = ++at;
-
-        for (; decimal_is_digit(*at) && digits < DIGITS_ROOM; at++)
-            digits = 10 * digits + (uint64_t)(*at - '0');
-        exponent -= (int)(at - fraction);
-        while (decimal_is_digit(*at))
-            at++;
-    }
-    at = scan_exponent(at, &exponent);
-    *out = (struct decimal){ digits, exponent, *text == '-' };
+    if (at - start > POWER_MOST)
+        number = take_leading_digits(start, at, number.exponent);
+    at = scan_exponent(at, &number.exponent);
+    out->digits = number.digits;
+    out->exponent = number.exponent;
+    out->negative = *text == '-';
     return at;
 }
 
@@ -178,14 +198,10 @@ bool decimal_scale(struct decimal number, struct decimal unit, int power, i128 *
     u128 value = (u128)number.digits * unit.digits;
 
     power += number.exponent + unit.exponent;
-    for (; power > 0 && value > 0; power -= POWER_MOST) {
-        if (value >> 64)
+    for (int step = 0; power > 0 && value > 0; power -= step) {
+        step = MIN(power, POWER_MOST);
+        if (__builtin_mul_overflow(value, powers[step], &value))
             return false;
-        value = (u128)(uint64_t)value * powers[MIN(power, POWER_MOST)];
-        if (power <= POWER_MOST) {
-            power = 0;
-            break;
-        }
     }
     for (; power < -POWER_MOST && value > 0; power += POWER_MOST)
         value /= powers[POWER_MOST];
@@ -211,7 +227,7 @@ double decimal_to_double(struct decimal number)
     double value =
         number.exponent < 0 ? (double)number.digits / scale : (double)number.digits * scale;
 
-    return number.negative ? -value : value;
+    return copysign(value, -(int)number.negative);
 }
 
 bool decimal_to_ratio(struct decimal number, struct ratio *out)

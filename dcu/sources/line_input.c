@@ -40,7 +40,7 @@ static bool read_some(struct line_input *lines, struct error *err)
     if (lines->next && lines->next != (char *)text->bytes)
         buffer_drop(text, (size_t)(lines->next - (char *)text->bytes));
 
-    char *room = (char *)buffer_room(text, READ_BYTES);
+    char *room = (char *)buffer_room(text, READ_BYTES + LINE_OVERREAD);
     ssize_t count = input_read(lines->input, (uint8_t *)room, READ_BYTES, err);
     size_t size = count > 0 ? make_plain(lines, room, (size_t)count) : 0;
 

@@ -72,15 +72,31 @@ bool axis_read(struct axis *axis, const char *cell, const char *date, i128 *time
     return true;
 }
 
+/* Further groups of decimals, as in "4.860 530 ms", and then the unit of the row before. */
+static const char *scan_unit(const struct axis *axis, const char *at, struct decimal *number)
+{
+    for (; number->exponent < 0 && number->digits < UINT64_MAX / 10000 && *at == ' ' &&
+           decimal_is_digit(at[1]) && decimal_is_digit(at[2]) && decimal_is_digit(at[3]);
+         at += 4) {
+        number->digits =
+            1000 * number->digits + (uint64_t)(100 * at[1] + 10 * at[2] + at[3] - 111 * '0');
+        number->exponent -= 3;
+    }
+    return cells_skip(at, axis->cell_unit.text);
+}
+
 const char *axis_scan(const struct axis *axis, const char *text, char mark, i128 *time)
 {
     struct decimal number;
     struct moment moment;
 
     if (!axis->calendar) {
+        bool stated = *axis->cell_unit.text != '\0';
+        struct decimal unit = stated ? axis->cell_seconds : axis->unit;
+
         text = decimal_scan(text, mark, &number);
-        return text && axis->unit.digits && decimal_scale(number, axis->unit, 12, time) ? text
-                                                                                        : NULL;
+        text = text && stated ? scan_unit(axis, text, &number) : text;
+        return text && unit.digits && decimal_scale(number, unit, 12, time) ? text : NULL;
     }
     text = calendar_scan(text, axis->month_first, mark, &moment);
     *time = moment.picoseconds + axis->midnights;
@@ -135,7 +151,9 @@ bool axis_advance(struct axis *axis, i128 time)
         return true;
     }
 
-    double place = (double)elapsed * axis->per_picosecond + axis->bias;
+    double place =
+        (elapsed >> 63 ? (double)elapsed : (double)(int64_t)elapsed) * axis->per_picosecond +
+        axis->bias;
     double late = place - (double)(axis->tick + 1);
 
     if (place >= 0x1p53)

@@ -12,6 +12,14 @@
 /* A quote that has not closed within this many bytes was only a quotation mark. */
 enum { QUOTED_BYTES_MOST = 8192 };
 
+/* clang-format off */
+const uint8_t cell_digit_table[256] = {
+    ['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,
+    ['A'] = 11, 12, 13, 14, 15, 16, ['U'] = 17, ['X'] = 17, ['Z'] = 17,
+    ['a'] = 11, 12, 13, 14, 15, 16, ['u'] = 17, ['x'] = 17, ['z'] = 17,
+};
+/* clang-format on */
+
 void cells_clear(struct cells *cells)
 {
     cells->text.size = cells->starts.count = 0;

@@ -27,6 +27,16 @@ const char *cells_split(struct cells *cells, const char *text, const char *end, 
 /* Joins the first two of the `count` cells from `first` with a comma; the others move up. */
 void cells_join(struct cells *cells, size_t first, size_t count);
 
+/* What follows `word` at the start of `text`; NULL if it is not there, or is empty. */
+static inline const char *cells_skip(const char *text, const char *word)
+{
+    do {
+        if (*text++ != *word++)
+            return NULL;
+    } while (*word);
+    return text;
+}
+
 bool cells_is_comment(const char *line, char separator);
 
 enum cell_kind {
@@ -64,13 +74,9 @@ struct word_digits cell_digits(const char *cell, unsigned radix);
 /* 0 to 15; CELL_DIGIT_UNKNOWN for x, z and u; more for any other character. */
 enum { CELL_DIGIT_UNKNOWN = 16 };
 
+extern const uint8_t cell_digit_table[256]; /* each + 1, or 0 */
+
 static inline unsigned cell_digit(char c)
 {
-    char small = (char)(c | 0x20);
-
-    if (c >= '0' && c <= '9')
-        return (unsigned)(c - '0');
-    if (small >= 'a' && small <= 'f')
-        return (unsigned)(small - 'a' + 10);
-    return small == 'x' || small == 'z' || small == 'u' ? CELL_DIGIT_UNKNOWN : UINT8_MAX;
+    return cell_digit_table[(unsigned char)c] - 1U;
 }

@@ -29,7 +29,8 @@ struct column {
     char mark; /* decimal */
     struct comparator comparator;
     struct label spelled[2]; /* how a probe's cells last said low, and high */
-    bool was_high;
+    bool was_high;           /* kept up only outside runs */
+    unsigned run;            /* if not 0, this many probes from here on are scanned at one stroke */
 
     const char *title; /* its heading as written, borrowed from the sheet; may be "" */
     struct heading heading;
@@ -42,6 +43,8 @@ struct columns {
     struct column *time, *date; /* either may be NULL */
     bool split_time;            /* a decimal comma makes two cells of a time, in some rows */
     uint32_t lanes;             /* of the levels; as many again follow for the unknown bits */
+    unsigned stride;            /* bytes from one probe of a run to the next */
+    uint64_t pattern;           /* the bytes of a run of zeros */
 };
 
 /* What has been found in a table's head, for the steps that build on it. */

@@ -1,21 +1,7 @@
+/* The careful reading. */
 #include "dcu/sources/table/row.h"
 
 #include <string.h>
-
-/* A mark that no text has, for where a comma would be the separator too. */
-#define NO_MARK '\r'
-
-static inline void set_bit(uint64_t *lane, uint64_t bit, bool level)
-{
-    *lane = (*lane & ~bit) | (bit & -(uint64_t)level);
-}
-
-static inline bool compare(struct column *column, double value)
-{
-    if (!column->comparator.set)
-        comparator_observe(&column->comparator, value);
-    return comparator_take(&column->comparator, value);
-}
 
 static bool refuse(const struct columns *columns, const struct column *column, const char *cell,
                    const char *expected, const char *role, struct error *err)
@@ -42,7 +28,7 @@ static bool read_logic(const struct columns *columns, struct column *column, con
     /* An analog channel that lay at exactly 0 throughout the head reads the same either way. */
     if (number && column->comparator.set && column->comparator.limit >= 0 && !column->was_high) {
         column->role = ROLE_ANALOG;
-        *level = compare(column, value);
+        *level = row_compare(column, value);
         return true;
     }
     return refuse(columns, column, cell, "a level, as the cells above it are",
@@ -133,10 +119,10 @@ static bool read_cell(const struct columns *columns, struct column *column, cons
     } else if (!unknown) {
         if (!cell_quantity(cell, column->mark, column->heading.power, &value))
             return refuse(columns, column, cell, "a number", "skip", err);
-        level = compare(column, value);
+        level = row_compare(column, value);
     }
-    set_bit(&levels[column->lane], column->bit, level);
-    set_bit(&levels[columns->lanes + column->lane], column->bit, unknown);
+    row_set_bit(&levels[column->lane], column->bit, level);
+    row_set_bit(&levels[columns->lanes + column->lane], column->bit, unknown);
     return true;
 }
 
@@ -170,105 +156,4 @@ bool row_read(struct columns *columns, const struct cells *cells, uint64_t *leve
             return false;
     }
     return true;
-}
-
-static inline bool ends_cell(char c, char separator)
-{
-    return c == separator || c == '\n' || c == '"' || c == ' ';
-}
-
-static inline const char *scan_logic(struct column *column, const char *at, char separator,
-                                     uint64_t *lane)
-{
-    size_t length = 1;
-    bool level = *at == '1';
-
-    if ((*at | 1) != '1' || !ends_cell(at[1], separator)) {
-        const char *high = column->spelled[true].text;
-
-        level = *high && strncmp(at, high, length = strlen(high)) == 0;
-        if (!level) {
-            length = strlen(column->spelled[false].text);
-            if (length == 0 || strncmp(at, column->spelled[false].text, length) != 0)
-                return NULL;
-        }
-    }
-    column->was_high |= level;
-    set_bit(lane, column->bit, level);
-    return at + length;
-}
-
-static inline const char *scan_word(const struct column *column, const char *at, uint64_t *lane)
-{
-    uint64_t value = 0;
-
-    if (column->radix == 16 && *at == '0' && at[1] == 'x')
-        at += 2;
-
-    const char *start = at;
-
-    for (unsigned digit = 0; (digit = cell_digit(*at)) < column->radix; at++)
-        if (__builtin_mul_overflow(value, column->radix, &value) ||
-            __builtin_add_overflow(value, digit, &value))
-            return NULL;
-    *lane = value;
-    return at > start && column->width <= 64 && value <= low_bits(column->width) ? at : NULL;
-}
-
-static inline const char *scan_analog(struct column *column, const char *at, char separator,
-                                      uint64_t *lane)
-{
-    struct decimal number;
-
-    at = decimal_scan(at, (char)(column->mark == separator ? NO_MARK : column->mark), &number);
-    /* The comparator has a memory, so it must see no part of a longer cell. */
-    if (!at || (*at != separator && *at != '\n' && *at != '"' && (*at != ' ' || at[1] != '\n')))
-        return NULL;
-    number.exponent += column->heading.power;
-    set_bit(lane, column->bit, compare(column, decimal_to_double(number)));
-    return at;
-}
-
-static inline const char *scan_unused(const char *at, char separator)
-{
-    while (*at != separator && *at != '\n' && *at != '"')
-        at++;
-    return at;
-}
-
-const char *row_scan(struct columns *columns, const struct axis *axis, char separator,
-                     const char *text, uint64_t *levels, i128 *time)
-{
-    const struct column *last = columns->items + columns->count - 1;
-    char mark = (char)(axis->mark == separator && !columns->split_time ? NO_MARK : axis->mark);
-    const char *at = text;
-
-    for (struct column *column = columns->items;; column++, at++) {
-        while (*at == ' ')
-            at++;
-
-        bool quoted = *at == '"';
-
-        if (quoted)
-            at++;
-        if (column->role == ROLE_LOGIC)
-            at = scan_logic(column, at, separator, &levels[column->lane]);
-        else if (column->role == ROLE_ANALOG)
-            at = scan_analog(column, at, separator, &levels[column->lane]);
-        else if (column->role == ROLE_TIME)
-            at = axis_scan(axis, at, mark, time);
-        else if (column->role == ROLE_WORD)
-            at = scan_word(column, at, &levels[column->lane]);
-        else
-            at = column->role == ROLE_SKIP ? scan_unused(at, separator) : NULL;
-        if (!at || (quoted && *at++ != '"'))
-            return NULL;
-        if (column == last)
-            break;
-        if (*at != separator)
-            return NULL;
-    }
-    while (*at == separator || *at == ' ')
-        at++;
-    return *at == '\n' ? at + 1 : NULL;
 }

@@ -18,9 +18,23 @@ struct row_summary {
  */
 bool row_read(struct columns *columns, const struct cells *cells, uint64_t *levels,
               struct row_summary *summary, struct error *err);
+/* Finds the runs of probes that row_scan() can take at once. `line` is a row of values. */
+void row_scan_prepare(struct columns *columns, char separator, const char *line);
 /*
  * Sets no unknown bits. Returns the start of the next line, or NULL, which may leave some of the
  * levels changed.
  */
 const char *row_scan(struct columns *columns, const struct axis *axis, char separator,
                      const char *text, uint64_t *levels, i128 *time);
+
+static inline void row_set_bit(uint64_t *lane, uint64_t bit, bool level)
+{
+    *lane = (*lane & ~bit) | (bit & -(uint64_t)level);
+}
+
+static inline bool row_compare(struct column *column, double value)
+{
+    if (!column->comparator.set)
+        comparator_observe(&column->comparator, value);
+    return comparator_take(&column->comparator, value);
+}

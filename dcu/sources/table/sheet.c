@@ -192,7 +192,7 @@ bool sheet_starts_notes(const struct sheet *sheet, size_t column)
 }
 
 /* A heading that is understood outranks all else; without one, the first real run of values. */
-static const struct sheet_row *find_values(const struct sheet *sheet)
+static const struct sheet_row *find_values(const struct sheet *sheet, size_t least_columns)
 {
     const struct sheet_row *start = NULL;
     const struct sheet_row *likely = NULL;
@@ -200,6 +200,10 @@ static const struct sheet_row *find_values(const struct sheet *sheet)
 
     for (const struct sheet_row *row = row_after(sheet, NULL); row && run < RUN_SURE;
          row = row_after(sheet, row)) {
+        if (row->written < least_columns) {
+            run = 0;
+            continue;
+        }
         for (size_t column = 0; column < row->count && run < RUN_LIKELY; column++)
             if (values_under(sheet, row, column))
                 return values_under(sheet, row, column);
@@ -279,7 +283,7 @@ static bool lay_out(struct sheet *sheet, const struct line_input *lines, char se
     sheet->notes_beside = has_notes_beside(sheet, row_after(sheet, NULL));
 
     const struct sheet_row *values =
-        sheet->notes_beside ? row_after(sheet, NULL) : find_values(sheet);
+        sheet->notes_beside ? row_after(sheet, NULL) : find_values(sheet, least_columns);
 
     if (!values || values->written < least_columns)
         return false;

@@ -402,6 +402,7 @@ static bool read_body(struct table *table)
     table->lines.next = first->text;
     table->lines.line = first->line;
     prepare_lanes(table);
+    row_scan_prepare(&table->head.columns, sheet->separator, sheet->rows.items[sheet->values].text);
     table->muted = !has_probes(&table->head.columns);
     if (table->muted && table->out->kind == SOURCE_FILE)
         read_rows(table);

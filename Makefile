@@ -1,4 +1,4 @@
-# make            build build/pdu and build/dcu; installs nothing
+# make            build build/pdu, build/dcu and the probe library; installs nothing
 # make run        install what is missing, build, and open the console
 # make test       install what is missing, build, and run the tests
 # make lint       formatting, clang-tidy, strict warnings and the include rules
@@ -6,6 +6,7 @@
 # make install    into PREFIX, under DESTDIR
 
 PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
 BUILD ?= build
 CFLAGS ?= -O2 -g
 JOBS ?= $(shell nproc)
@@ -18,7 +19,7 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
 ISAL ?= $(shell pkg-config --exists libisal 2>/dev/null && echo yes)
 # The fleet and --metrics are built where their libraries are; FLEET= goes without.
 FLEET ?= $(shell pkg-config --exists libnats jansson libmicrohttpd 2>/dev/null && echo yes)
-LANGUAGE = -std=c17 -D_GNU_SOURCE -I. $(if $(ISAL),-DHAVE_ISAL)
+LANGUAGE = -std=c17 -D_GNU_SOURCE -I. -Iprobe $(if $(ISAL),-DHAVE_ISAL)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread
 
@@ -32,21 +33,23 @@ COMMON := $(call sources,base isa)
 DCU := $(filter-out dcu/main.c,$(call sources,dcu))
 UNUSED := $(if $(FLEET),pdu/fleet/absent.c,$(call sources,pdu/fleet/net))
 PDU := $(filter-out pdu/main.c $(UNUSED),$(call sources,signals-lib frames pdu))
-PRODUCT := $(COMMON) $(DCU) $(PDU) dcu/main.c pdu/main.c $(UNUSED)
+PROBE := $(call sources,probe)
+EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(call sources,examples))
+PRODUCT := $(COMMON) $(DCU) $(PDU) $(PROBE) $(call sources,examples) dcu/main.c pdu/main.c $(UNUSED)
 SUPPORT = $(call sources,tests/support)
 REMOTE_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/remote/*_test.c))
 FLEET_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fleet/*_test.c))
 TESTS = $(filter-out $(REMOTE_TESTS) $(FLEET_TESTS), \
 	$(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/*/*_test.c))))
 ALL_C = $(PRODUCT) $(call sources,tests)
-HEADERS = $(shell find base isa signals-lib dcu frames pdu tests -name '*.h')
+HEADERS = $(shell find base isa signals-lib dcu frames pdu probe tests -name '*.h')
 
 .PHONY: all run test check test-sanitized test-arm test-hardware lint format bench screenshot \
-	test-fleet check-fleet install uninstall clean needs
+	test-threads test-fleet check-fleet install install-library uninstall clean needs
 .SECONDARY:
 .DEFAULT_GOAL = all
 
-all: $(BUILD)/pdu $(BUILD)/dcu
+all: $(BUILD)/pdu $(BUILD)/dcu $(BUILD)/libprobetop.a $(BUILD)/libprobetop.so $(EXAMPLES)
 
 needs:
 	@.ci/packages check build
@@ -67,6 +70,27 @@ $(BUILD)/pdu: $(call objects,pdu/main.c $(PDU) $(COMMON))
 	@echo "  LD  $@"
 	@$(LINK) $^ $(PDU_LIBS) -o $@
 
+# The probe library. It may have a thread running, so it is never unloaded.
+
+VERSION := $(shell sed -n 's/.*PROBETOP_VERSION "\(.*\)"/\1/p' base/base.h)
+SONAME = libprobetop.so.1
+
+$(call objects,$(PROBE)): COMPILE += -fPIC -fvisibility=hidden
+
+$(BUILD)/libprobetop.a: $(call objects,$(PROBE))
+	@echo "  AR  $@"
+	@$(RM) $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/libprobetop.so: $(call objects,$(PROBE))
+	@echo "  LD  $@"
+	@$(LINK) -shared -Wl,-soname,$(SONAME),-z,nodelete $^ -o $(BUILD)/$(SONAME)
+	@ln -sf $(SONAME) $@
+
+$(BUILD)/examples/%: $(BUILD)/objects/examples/%.o $(BUILD)/libprobetop.a
+	@mkdir -p $(@D)
+	@$(LINK) $^ -lm -o $@
+
 run:
 	@.ci/packages install build fast fleet
 	@$(SUBMAKE) all
@@ -74,7 +98,7 @@ run:
 
 # Tests
 
-$(BUILD)/everything.a: $(call objects,$(SUPPORT) $(PDU) $(DCU) $(COMMON))
+$(BUILD)/everything.a: $(call objects,$(SUPPORT) $(PDU) $(DCU) $(PROBE) $(COMMON))
 	@$(RM) $@
 	@$(AR) rcsT $@ $^
 
@@ -94,6 +118,12 @@ test-sanitized:
 	@.ci/packages install build test
 	@$(SUBMAKE) check BUILD=$(BUILD)/sanitized ISAL= FLEET= \
 		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+# What has threads of its own: the probe library, and the sources that read it.
+test-threads:
+	@.ci/packages install build test
+	@$(SUBMAKE) check BUILD=$(BUILD)/threads ISAL= FLEET= CFLAGS='-O1 -g -fsanitize=thread' \
+		TESTS='$(patsubst %.c,$(BUILD)/threads/%,$(wildcard tests/probe/*_test.c))'
 
 test-arm:
 	@.ci/packages install arm
@@ -126,7 +156,7 @@ bench:
 	@ln -sf storm/pdu $(BUILD)/pdu-storm
 	@PATH=$$PATH:/usr/sbin $(BUILD)/bench $(BUILD) $(ONLY)
 
-$(BUILD)/bench: $(call objects,$(call sources,tests/bench) $(COMMON))
+$(BUILD)/bench: $(call objects,$(call sources,tests/bench) $(PROBE) $(COMMON))
 	@$(LINK) $^ $(DCU_LIBS) -o $@
 
 $(BUILD)/pdu-crowd: $(call objects,tests/fleet/crowd.c $(PDU) $(COMMON))
@@ -164,13 +194,23 @@ format:
 
 # Installing
 
-install: all
+install: all install-library
 	install -D -t $(DESTDIR)$(PREFIX)/bin $(BUILD)/pdu $(BUILD)/dcu
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/probetop README.md LICENSE docs/*.md
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/probetop/examples examples/*
 
+install-library: $(BUILD)/libprobetop.a $(BUILD)/libprobetop.so
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include probe/probetop.h
+	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(BUILD)/libprobetop.a $(BUILD)/$(SONAME)
+	ln -sf $(SONAME) $(DESTDIR)$(LIBDIR)/libprobetop.so
+	sed 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' probe/probetop.pc.in | \
+		install -D -m 644 /dev/stdin $(DESTDIR)$(LIBDIR)/pkgconfig/probetop.pc
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man3 probe/probetop.3
+
 uninstall:
 	$(RM) $(DESTDIR)$(PREFIX)/bin/pdu $(DESTDIR)$(PREFIX)/bin/dcu
+	$(RM) $(DESTDIR)$(PREFIX)/include/probetop.h $(DESTDIR)$(PREFIX)/share/man/man3/probetop.3
+	$(RM) $(addprefix $(DESTDIR)$(LIBDIR)/,libprobetop.a libprobetop.so $(SONAME) pkgconfig/probetop.pc)
 	$(RM) -r $(DESTDIR)$(PREFIX)/share/doc/probetop
 
 clean:

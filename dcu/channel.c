@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "dcu/checks.h"
+#include "dcu/errand.h"
 #include "dcu/monitor.h"
 #include "dcu/ration.h"
 #include "dcu/units/unit.h"
@@ -15,6 +16,7 @@ struct channel {
     struct engine *engine;
     struct monitor monitor;
     struct ration ration;
+    struct order order; /* of the instruction that the request has come to */
     struct buffer request, outbox;
     size_t done; /* bytes of the request */
 };
@@ -54,6 +56,7 @@ void channel_request(struct channel *channel, const uint8_t *code, size_t size)
     if (size == 0)
         return;
     channel->request.size = channel->done = 0;
+    channel->order = (struct order){ 0 };
     buffer_add(&channel->request, code, size);
 }
 
@@ -212,6 +215,9 @@ static enum outcome execute(struct channel *channel, const struct instruction *i
         return outcome;
     if (in->opcode == ISA_RUN)
         return monitor_run(&channel->monitor, channel->engine, in->arg[0], &channel->outbox, err);
+    if (errand_is(in))
+        return errand_run(&channel->order, engine_stream(channel->engine), in,
+                          engine_cursor(channel->engine), &channel->outbox, err);
     return monitor_execute(channel->engine, in, &channel->outbox, err);
 }
 

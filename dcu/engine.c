@@ -284,7 +284,10 @@ static enum outcome load(struct engine *engine, struct error *err)
         rack_end_intervals(&engine->rack, engine->cursor);
     if (!chunk->gap)
         engine->block = panel_evaluate(engine->panel, engine->cursor, engine->limit);
-    return OUTCOME_DONE;
+    if (chunk->gap || panel_check(engine->panel, err))
+        return OUTCOME_DONE;
+    engine->block = NULL;
+    return OUTCOME_FAULT;
 }
 
 static struct span span_to(const struct engine *engine, uint64_t to)

@@ -1,6 +1,7 @@
 #include "dcu/module.h"
 
 #include "base/memory.h"
+#include "dcu/repeats.h"
 
 struct state {
     bool level;
@@ -16,6 +17,7 @@ struct module {
     /* A burst's last rises. It has a block more than needed, so drawing spoils nothing kept. */
     uint64_t *ring;
     size_t ring_size;
+    struct repeats *repeats;
 };
 
 /* One drawing of one block. */
@@ -36,6 +38,8 @@ struct module *module_new(enum isa_opcode opcode, uint64_t ticks, uint64_t rises
     struct module *module = NEW(struct module);
 
     *module = (struct module){ .opcode = opcode, .ticks = ticks, .rises = rises };
+    if (opcode == ISA_REPEAT)
+        module->repeats = repeats_new(rises, ticks);
     if (opcode == ISA_BURST) {
         module->ring_size = rises + BLOCK_ROWS;
         module->ring = memory_new(module->ring_size, sizeof *module->ring);
@@ -45,8 +49,10 @@ struct module *module_new(enum isa_opcode opcode, uint64_t ticks, uint64_t rises
 
 void module_free(struct module *module)
 {
-    if (module)
-        free(module->ring);
+    if (!module)
+        return;
+    repeats_free(module->repeats);
+    free(module->ring);
     free(module);
 }
 
@@ -140,6 +146,17 @@ static void step_burst(struct pass *pass)
         set_level(pass, true, add_saturating(oldest, module->ticks));
 }
 
+/* The first input is the strobe, and the others are the word. */
+static void step_repeat(struct pass *pass)
+{
+    uint64_t value = 0;
+
+    for (size_t i = 1; i < pass->input_count; i++)
+        value = value << 1 | trace_level(pass->inputs[i], pass->row);
+    if (repeats_count(pass->module->repeats, value, pass->now))
+        set_level(pass, true, pass->now + 1);
+}
+
 static void step(struct pass *pass)
 {
     switch (pass->module->opcode) {
@@ -151,6 +168,9 @@ static void step(struct pass *pass)
         break;
     case ISA_SEQUENCE:
         step_sequence(pass);
+        break;
+    case ISA_REPEAT:
+        step_repeat(pass);
         break;
     case ISA_DIVIDE:
         step_divide(pass);
@@ -166,6 +186,8 @@ static uint64_t events_in_word(const struct pass *pass, size_t word)
 
     if (pass->module->opcode == ISA_FILTER)
         return trace_edges(pass->inputs[0], word);
+    if (pass->module->opcode == ISA_REPEAT)
+        return trace_rises(pass->inputs[0], word);
     for (size_t i = 0; i < pass->input_count; i++)
         events |= trace_rises(pass->inputs[i], word);
     return events;
@@ -185,6 +207,8 @@ void module_draw(struct module *module, const struct block *block, bool fresh,
 
     if (fresh)
         module_start(module, trace_level(inputs[0], 0));
+    if (module->repeats)
+        repeats_begin(module->repeats, fresh, block->start);
     module->drawn = module->kept;
     missing->count = 0;
     trace_clear(out);
@@ -203,4 +227,11 @@ void module_draw(struct module *module, const struct block *block, bool fresh,
 void module_commit(struct module *module)
 {
     module->kept = module->drawn;
+    if (module->repeats)
+        repeats_commit(module->repeats);
+}
+
+bool module_is_full(const struct module *module)
+{
+    return module->repeats && repeats_is_full(module->repeats);
 }

@@ -1,6 +1,7 @@
 /*
- * The panel's modules with a memory: filter, latch, sequence, divide and burst. Each is a small
- * machine that is stepped at its inputs' edges, and may set a deadline at which its output flips.
+ * The panel's modules with a memory: filter, latch, sequence, divide, burst and repeat. Each is a
+ * small machine that is stepped at its inputs' edges, and may set a deadline at which its output
+ * flips.
  *
  * Drawing a block does not change the module until module_commit(), so a block can be drawn
  * again: with more rows, where a deadline fell between two, or cut short at the cursor.
@@ -30,3 +31,5 @@ void module_draw(struct module *module, const struct block *block, bool fresh,
                  const struct trace *const *inputs, size_t input_count, struct trace *out,
                  struct missing_rows *missing);
 void module_commit(struct module *module);
+/* Whether it has run out of counters, so that what it draws is void. */
+bool module_is_full(const struct module *module);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "dcu/errand.h"
+
 enum { PROGRAM_MOST = 1 << 20 };
 
 void monitor_free(struct monitor *monitor)
@@ -186,6 +188,11 @@ enum outcome monitor_run(struct monitor *monitor, struct engine *engine, uint64_
         outcome = move(monitor, engine, &in, horizon, err);
     } else if (in.opcode == ISA_TEST) {
         outcome = engine_level(engine, (uint16_t)in.arg[0], &monitor->flag, err);
+    } else if (errand_is(&in)) {
+        outcome = errand_run(&monitor->order, engine_stream(engine), &in, engine_cursor(engine),
+                             outbox, err);
+        if (in.opcode == ISA_CALL)
+            monitor->flag = !monitor->order.failure;
     } else if (!steer(monitor, engine, &in, &next)) {
         outcome = monitor_execute(engine, &in, outbox, err);
     }

@@ -14,6 +14,7 @@ struct monitor {
     bool flag;
     bool waiting;  /* the instruction at `address` has begun */
     uint64_t goal; /* its deadline, or the number of intervals when it began */
+    struct order order;
 };
 
 void monitor_free(struct monitor *monitor);

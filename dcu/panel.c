@@ -6,6 +6,8 @@
 #include "dcu/formula.h"
 #include "dcu/module.h"
 
+enum { INPUTS_MOST = 1 + ISA_WORD_BITS };
+
 struct node {
     struct trace trace;
     enum isa_opcode opcode;
@@ -26,6 +28,7 @@ struct panel {
     ARRAY(struct node *) nodes; /* by number */
     ARRAY(struct node *) order; /* as defined, without the two constants */
     bool broken;
+    bool full;       /* a module is */
     uint64_t passed; /* the tick of the last commit; 0 while the next row is the first */
     struct block block;
     struct missing_rows missing;
@@ -148,8 +151,8 @@ static bool release(struct panel *panel, uint64_t number, struct error *err)
     return true;
 }
 
-/* An instruction's inputs are its node operands after the first, or else its list. */
-static size_t list_inputs(const struct instruction *in, uint16_t inputs[ISA_SEQUENCE_STEPS])
+/* An instruction's inputs are its node operands after the first, and then its list. */
+static size_t list_inputs(const struct instruction *in, uint16_t inputs[INPUTS_MOST])
 {
     size_t count = 0;
 
@@ -157,8 +160,8 @@ static size_t list_inputs(const struct instruction *in, uint16_t inputs[ISA_SEQU
         inputs[count] = (uint16_t)in->arg[count + 1];
         count++;
     }
-    for (; count < MIN(in->count, ISA_SEQUENCE_STEPS); count++)
-        inputs[count] = instruction_node(in, count);
+    for (size_t i = 0; i < in->count && count < INPUTS_MOST; i++)
+        inputs[count++] = instruction_node(in, i);
     return count;
 }
 
@@ -174,7 +177,10 @@ static bool check_definition(const struct panel *panel, const struct instruction
         return FAIL(err, "a table takes 4 nodes; fill up with n0");
     if (in->opcode == ISA_SEQUENCE && (in->count < 1 || in->count > ISA_SEQUENCE_STEPS))
         return FAIL(err, "a sequence has from 1 to %d steps", ISA_SEQUENCE_STEPS);
-    if ((in->opcode == ISA_DIVIDE || in->opcode == ISA_BURST) && in->arg[2] == 0)
+    if (in->opcode == ISA_REPEAT && in->count > ISA_WORD_BITS)
+        return FAIL(err, "a word has up to %d bits", ISA_WORD_BITS);
+    if ((in->opcode == ISA_DIVIDE || in->opcode == ISA_BURST || in->opcode == ISA_REPEAT) &&
+        in->arg[2] == 0)
         return FAIL(err, "the number of rises must be 1 or more");
     if (in->opcode == ISA_BURST && in->arg[2] > ISA_BURST_RISES)
         return FAIL(err, "a burst has up to %d rises", ISA_BURST_RISES);
@@ -191,6 +197,7 @@ static struct module *make_module(const struct instruction *in)
     case ISA_LATCH:
     case ISA_DIVIDE:
     case ISA_BURST:
+    case ISA_REPEAT:
         return module_new(in->opcode, in->arg[3], in->arg[2]);
     default:
         return NULL;
@@ -239,7 +246,7 @@ static bool define_sensor(struct panel *panel, struct node *node, const struct i
 
 bool panel_define(struct panel *panel, const struct instruction *in, struct error *err)
 {
-    uint16_t inputs[ISA_SEQUENCE_STEPS];
+    uint16_t inputs[INPUTS_MOST];
     size_t count = list_inputs(in, inputs);
 
     if (in->opcode == ISA_RELEASE)
@@ -356,6 +363,7 @@ static void draw_nodes(struct panel *panel)
         if (node->module) {
             module_draw(node->module, &panel->block, node->fresh, node->inputs, node->input_count,
                         &node->trace, &panel->missing);
+            panel->full |= module_is_full(node->module);
             if (panel->missing.count > 0)
                 want_missing_rows(panel);
         } else if (!is_decoded(node) && !node->trace.formula) {
@@ -399,10 +407,18 @@ static void take_wanted_rows(struct panel *panel)
 /* Each round gets at least one more depth of modules right, so the rounds end. */
 const struct block *panel_evaluate(struct panel *panel, uint64_t from, uint64_t until)
 {
+    panel->full = false;
     panel->block = decoder_fill(panel->decoder, from, until);
     for (draw_nodes(panel); panel->wanted_count > 0; draw_nodes(panel))
         take_wanted_rows(panel);
     return &panel->block;
+}
+
+bool panel_check(const struct panel *panel, struct error *err)
+{
+    return !panel->full ||
+           FAIL(err, "modulo() and surge() count up to %d values at once; give them fewer bits",
+                ISA_REPEAT_VALUES);
 }
 
 void panel_commit(struct panel *panel, uint64_t tick)

@@ -29,6 +29,8 @@ uint64_t *panel_untaken(struct panel *panel, uint16_t node);
 
 /* As decoder_fill(). The block and the traces stand until the next call or commit. */
 const struct block *panel_evaluate(struct panel *panel, uint64_t from, uint64_t until);
+/* Fails if the block that was last evaluated is void. */
+bool panel_check(const struct panel *panel, struct error *err);
 void panel_commit(struct panel *panel, uint64_t tick);
 /* The next row will have no edges, and every module starts afresh. */
 void panel_restart(struct panel *panel);

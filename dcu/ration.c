@@ -8,6 +8,8 @@ enum {
     LINE_BYTES = 32,
     METER_BYTES = 128,
     FORMULA_BYTES = 8 * 1024,
+    COUNTER_BYTES = 128,
+    REPEAT_BYTES = 32 << 20,
     QUEUE_BYTES = 32 << 20,
 };
 
@@ -17,6 +19,12 @@ static uint32_t weigh(const struct instruction *in)
 
     if (in->opcode == ISA_BURST)
         bytes += MIN(in->arg[2], ISA_BURST_RISES) * RISE_BYTES;
+    if (in->opcode == ISA_REPEAT)
+        bytes += REPEAT_BYTES;
+    if (in->opcode == ISA_ARRAY)
+        bytes += MIN(in->arg[1], ISA_ARRAY_COUNTERS) * COUNTER_BYTES;
+    if (in->opcode == ISA_EXTEND)
+        bytes += (uint64_t)ISA_LINES * (LINE_BYTES + METER_BYTES);
     if (in->opcode == ISA_FORMULA)
         bytes += FORMULA_BYTES;
     if (in->opcode == ISA_COUNTERS)
@@ -29,7 +37,8 @@ static uint32_t weigh(const struct instruction *in)
 /* The charge for the node or unit that the instruction makes; NULL if it makes none. */
 static uint32_t *find_account(struct ration *ration, const struct instruction *in)
 {
-    if (in->opcode >= ISA_COUNTERS && in->opcode < ISA_START)
+    if ((in->opcode >= ISA_COUNTERS && in->opcode < ISA_START) || in->opcode == ISA_EXTEND ||
+        in->opcode == ISA_ARRAY)
         return &ration->units[in->arg[0]];
     if (in->opcode < ISA_CONNECT || in->opcode >= ISA_COUNTERS || in->opcode == ISA_RELEASE)
         return NULL;

@@ -163,6 +163,20 @@ bool stream_output(struct stream *stream, uint32_t probe, bool level, struct err
     return outlet_output(&stream->outlet, probe, level, err);
 }
 
+enum outcome stream_order(struct stream *stream, struct order *order, struct error *err)
+{
+    if (!stream->outputs_refused)
+        return outlet_order(&stream->outlet, order, err);
+    error_set(
+        err, "this DCU lets no client call actuators or set levels; start it with --allow-outputs");
+    return OUTCOME_FAULT;
+}
+
+uint64_t stream_origin_ns(const struct stream *stream)
+{
+    return stream->outlet.origin_ns;
+}
+
 struct catalogue *stream_catalogue(struct stream *stream)
 {
     return stream->outlet.catalogue;

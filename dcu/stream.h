@@ -38,5 +38,10 @@ enum outcome stream_outcome(struct stream *stream, struct error *err);
 /* Drives the output `probe` of an open source. */
 bool stream_output(struct stream *stream, uint32_t probe, bool level, struct error *err);
 
+/* Starved until it is done. */
+enum outcome stream_order(struct stream *stream, struct order *order, struct error *err);
+/* Of a live source that is open: tick 0 by the machine's clock. */
+uint64_t stream_origin_ns(const struct stream *stream);
+
 struct catalogue *stream_catalogue(struct stream *stream);
 struct ring *stream_ring(struct stream *stream);

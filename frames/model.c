@@ -108,6 +108,7 @@ static void add_to_run(struct word_counts *run, const struct word_counts *last)
     struct tally *old = run->values;
 
     run->total += last->total;
+    run->evictions += last->evictions;
     if (run->count < MODEL_RUN_WORDS) {
         run->values = tallies_merge(old, run->count, last->values, last->count, &run->count);
         free(old);
@@ -130,7 +131,8 @@ static void apply_words(struct reading *reading, const struct record *record)
     free(last->values);
     *last = (struct word_counts){ .values = memory_copy(record->words.values,
                                                         record->words.count * sizeof(struct tally)),
-                                  .count = record->words.count };
+                                  .count = record->words.count,
+                                  .evictions = record->words.evictions };
     for (size_t i = 0; i < last->count; i++) {
         last->total += last->values[i].count;
         reading->gain = fmax(reading->gain, (double)last->values[i].count);

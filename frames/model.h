@@ -21,7 +21,8 @@ struct word_counts {
     struct tally *values; /* in rising order */
     size_t count;
     uint64_t total; /* also of the values that are not listed */
-    bool partial;   /* some are not */
+    uint64_t evictions;
+    bool partial; /* some are not */
 };
 
 struct state {

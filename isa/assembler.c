@@ -122,6 +122,16 @@ static bool parse_list(struct assembler *as, char *text, struct instruction *in)
     return true;
 }
 
+static bool parse_text(struct assembler *as, const char *text, struct instruction *in)
+{
+    in->count = strlen(text) - MIN(strlen(text), 2);
+    if (*text != '"' || !text_ends_with(text + 1, "\"") || in->count > ISA_NAME_BYTES)
+        return FAIL(as->err, "expected up to %d bytes in double quotes, but found %.60s",
+                    ISA_NAME_BYTES, text);
+    buffer_add(&as->tail, text + 1, in->count);
+    return true;
+}
+
 static bool parse_hex(struct assembler *as, const char *text, struct instruction *in)
 {
     for (; *text; text += 2, in->count++) {
@@ -160,6 +170,8 @@ static bool parse_operand(struct assembler *as, char letter, char *text, struct 
         return parse_real(as, text, arg);
     case 'l':
         return parse_list(as, text, in);
+    case 's':
+        return parse_text(as, text, in);
     case 'b':
         return parse_hex(as, text, in);
     case 't':

@@ -49,6 +49,7 @@ enum isa_place { ISA_SENT = 1, ISA_STORED = 2, ISA_EITHER = 3 };
     X(SENSOR,     0x1c, EITHER, "np",     "node, probe", "the node stands for a sensor: counters give its value, and as a wire it is low") \
     X(FORMULA,    0x1d, EITHER, "nqdl",   "node, operation, number, sensors", "a sensor that is the number (0), or + - * / min or max (1 to 6) of two others' values") \
     X(BETWEEN,    0x1e, EITHER, "nndd",   "node, sensor, least, most", "high while the sensor's last reading is within those") \
+    X(REPEAT,     0x1f, EITHER, "nnqtl",  "node, strobe, n, within, bits", "high for a tick when the word has had one value at n rises of the strobe, within that many ticks") \
     X(COUNTERS,   0x20, EITHER, "ul",     "unit, lines", "the unit counts each line's active time and pulses") \
     X(WIDTHS,     0x21, EITHER, "un",     "unit, a", "the unit times a from each rise to its fall") \
     X(PERIODS,    0x22, EITHER, "un",     "unit, a", "the unit times a from each rise to the next") \
@@ -66,6 +67,7 @@ enum isa_place { ISA_SENT = 1, ISA_STORED = 2, ISA_EITHER = 3 };
     X(SAMPLE,     0x32, EITHER, "u",      "unit", "send the `state` of the unit's lines at the cursor") \
     X(FREE,       0x33, EITHER, "u",      "unit", "drop the unit, and what it has not sent") \
     X(EXTEND,     0x34, EITHER, "ul",     "unit, lines", "give counters more lines, even while they run") \
+    X(ARRAY,      0x35, EITHER, "uqq",    "unit, counters, policy", "a word map counts in that many counters, and replaces by FIFO (0), LRU (1) or LFU (2)") \
     X(SKIP,       0x40, EITHER, "t",      "tick", "move to the tick without measuring, and start afresh there") \
     X(LIMIT,      0x41, EITHER, "t",      "tick", "end the source at that tick, or at the cursor if that is later") \
     X(ADVANCE,    0x42, EITHER, "t",      "tick", "measure up to the tick") \
@@ -86,6 +88,8 @@ enum isa_place { ISA_SENT = 1, ISA_STORED = 2, ISA_EITHER = 3 };
     X(MARK,       0x58, EITHER, "q",      "number", "send a `mark` record with the number and the cursor") \
     X(HALT,       0x59, STORED, "",       "", "end the program") \
     X(OUTPUT,     0x60, EITHER, "pq",     "probe, level", "drive an output of a live source: now, wherever the cursor is; 0 is low") \
+    X(CALL,       0x61, EITHER, "ps",     "probe, words", "run an actuator now, wait for it, and send an `answer`; if stored, also set the flag on success") \
+    X(LEVEL,      0x62, EITHER, "pq",     "probe, level", "set a software probe's information level: off (0), threshold, summary or histogram (3)") \
     X(KNOWN,      0x63, EITHER, "q",      "entries", "from now on `run` ends before any time at which the catalogue had more entries") \
     X(ECHO,     0xf001, SENT,   "b",      "bytes", "send the bytes back in an `echo` record") \
     X(CHECK,    0xf002, SENT,   "q",      "part", "test the kernels, tables or buffers, and send the number of failures in a `mark` record") \
@@ -101,12 +105,14 @@ enum {
     ISA_NODES = 32768,
     ISA_UNITS = 256,
     ISA_REGISTERS = 16,
-    ISA_LINES = 4096,        /* in one list, and so in one unit */
-    ISA_WORD_BITS = 64,      /* in one word map */
-    ISA_SEQUENCE_STEPS = 64, /* in one sequence detector */
-    ISA_BURST_RISES = 65536, /* that one burst detector remembers */
-    ISA_RAW_PROBES = 65536,  /* in one sample */
-    ISA_NAME_BYTES = 4096,   /* in the name of a probe or source */
-    ISA_LOW = 0,             /* the two nodes that are always there */
+    ISA_LINES = 4096,           /* in one list, and so in one unit */
+    ISA_WORD_BITS = 64,         /* in one word map */
+    ISA_SEQUENCE_STEPS = 64,    /* in one sequence detector */
+    ISA_BURST_RISES = 65536,    /* that one burst detector remembers */
+    ISA_REPEAT_VALUES = 262144, /* that one repeat detector counts at once */
+    ISA_ARRAY_COUNTERS = 65536, /* in one word map */
+    ISA_RAW_PROBES = 65536,     /* in one sample */
+    ISA_NAME_BYTES = 4096,      /* in the name of a probe or source */
+    ISA_LOW = 0,                /* the two nodes that are always there */
     ISA_HIGH = 1,
 };

@@ -172,6 +172,7 @@ static void code_probe(struct codec *codec, struct probe *probe)
     }
     require(codec, probe_width(probe) != 0);
     code_text(codec, &probe->name);
+    FIELD(probe->leveled);
 }
 
 static void code_sensor(struct codec *codec, struct count *line)

@@ -48,6 +48,9 @@ enum source_kind {
     SOURCE_KINDS
 };
 
+/* Between the names of live sources, it makes the name of one that has the probes of all. */
+#define SOURCE_JOINER " + "
+
 struct source_info {
     enum source_kind kind;
     const char *format; /* for people: "VCD" */
@@ -89,6 +92,7 @@ struct probe {
     int32_t left, right; /* the numbers of the most and the least significant bit */
     bool vector;
     enum probe_kind kind;
+    bool leveled; /* it is a program's, and has an information level */
 };
 
 static inline uint32_t probe_width(const struct probe *probe)

@@ -17,6 +17,11 @@ enum operation {
     OPERATIONS
 };
 
+/* The operands of LEVEL and ARRAY, in the order of their numbers. */
+#define LEVEL_NAMES "off|threshold|summary|histogram"
+enum { LEVELS = 4 };
+enum policy { POLICY_FIFO, POLICY_LRU, POLICY_LFU, POLICIES };
+
 /* Of one sensor's formula, with all that it uses written out. */
 enum { FORMULA_STEPS = 256 };
 

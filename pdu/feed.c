@@ -83,6 +83,12 @@ static bool take_record(struct feed *feed, struct record *record, struct error *
     case RECORD_EVICTED:
     case RECORD_WORDS:
         return take_words(feed, record, err);
+    case RECORD_ANSWER:
+        error_set(&feed->refusal, "%s",
+                  record->answer.success   ? ""
+                  : *record->answer.reason ? record->answer.reason
+                                           : "it failed");
+        return hand_on(feed, record, err);
     case RECORD_SOURCE:
         take_source(feed, &record->source);
         return hand_on(feed, record, err);

@@ -39,6 +39,7 @@ struct feed {
     struct probes *probes;
     struct circuit *circuit;
     struct scope scope;
+    struct error refusal; /* why the last CALL failed; empty if it succeeded */
 
     char *format, *displays;
     struct buffer reply;

@@ -30,6 +30,7 @@ int main(int argc, char **argv)
     if (options_parse(argv + 1, (size_t)argc - 1, &call, &err))
         verdict = command_run(&call, &err);
     words_free(&call.arguments);
+    words_free(&call.also);
     messages_clear_progress();
     if (verdict == VERDICT_FAULT && *err.text)
         messages_error(&err);

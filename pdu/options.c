@@ -60,6 +60,8 @@ const struct option_info option_table[OPTIONS] = {
     [OPTION_CLOCK] = { "clock", "SIGNAL", GROUP_CLOCK,
                        "sample before each rise of this; count in cycles" },
     [OPTION_RESAMPLE] = { "resample", "RATE", GROUP_CLOCK, "sample at this rate" },
+    [OPTION_ALSO] = { "also", "SOURCE", GROUP_SOURCE,
+                      "join this live source too, on one time axis" },
     [OPTION_RAW] = { "raw", "N", GROUP_SOURCE, "the input is bare samples of N probes" },
     [OPTION_RATE] = { "rate", "RATE", GROUP_SOURCE, "the sample rate of input that states none" },
     [OPTION_THRESHOLD] = { "threshold", "VOLTS", GROUP_SOURCE,
@@ -115,6 +117,8 @@ static bool take_option(struct word_reader *reader, struct invocation *out, stru
     *place = words_value(reader, form, err);
     if (*place && form && strchr(form, '|') && !text_is_one_of(*place, form))
         return FAIL(err, "--%s: \"%.60s\" is not one of %s", name, *place, form);
+    if (*place && place == &out->options[OPTION_ALSO])
+        words_add(&out->also, *place);
     return *place != NULL;
 }
 

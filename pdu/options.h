@@ -66,6 +66,7 @@ enum option {
     OPTION_KEEP,
     OPTION_CLOCK,
     OPTION_RESAMPLE,
+    OPTION_ALSO,
     OPTION_RAW,
     OPTION_RATE,
     OPTION_THRESHOLD, /* from here on, in the order of enum hint */
@@ -94,11 +95,12 @@ extern const struct option_info option_table[OPTIONS];
 /* A command line, taken apart. The options' values are borrowed from it, and NULL if not given. */
 struct invocation {
     word_list arguments;
+    word_list also; /* each --also, since it may be repeated */
     const char *options[OPTIONS];
     const char *display_options[DISPLAY_OPTIONS];
 };
 
-/* Free `out->arguments` in either case. */
+/* Free `out->arguments` and `out->also` in either case. */
 bool options_parse(char *const *words, size_t count, struct invocation *out, struct error *err);
 /* That all which were given are of these groups. */
 bool options_check(const struct invocation *call, const char *command, unsigned groups,

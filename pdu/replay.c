@@ -60,7 +60,8 @@ bool replay_agrees(const struct display *wanted, const struct display *recorded)
     for (enum display_option i = DISPLAY_PERIOD; i <= DISPLAY_TRIGGER; i++) {
         if (wanted->options[i])
             same &= i == DISPLAY_TOP || display_says(recorded, i, wanted->options[i]);
-        else if (i != DISPLAY_BIN && i != DISPLAY_BIN_START && i != DISPLAY_TOP)
+        else if (i != DISPLAY_BIN && i != DISPLAY_BIN_START && i != DISPLAY_TOP &&
+                 i != DISPLAY_COUNTERS && i != DISPLAY_REPLACE)
             same &= !recorded->options[i];
     }
     return same;
@@ -261,8 +262,10 @@ static bool join(struct replay *replay, const struct record *record, struct erro
         begin_joining(replay, record);
     joined->end = record->end;
     joined->covered += record->covered;
-    if (record->type == RECORD_WORDS)
+    if (record->type == RECORD_WORDS) {
+        joined->words.evictions += record->words.evictions;
         return totals_add(&replay->totals, record->words.values, record->words.count, err);
+    }
     if (record->type == RECORD_SPECTRUM &&
         (record->spectrum.bin.num != 0 || joined->spectrum.bin.num == 0))
         spectrum_merge(&joined->spectrum, &record->spectrum);

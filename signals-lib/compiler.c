@@ -405,6 +405,25 @@ static bool compile_function(struct compiler *compiler, const struct term *term,
     return sound;
 }
 
+static bool compile_repeat(struct compiler *compiler, const struct term *term, uint16_t *out)
+{
+    struct term *const *parts = term->parts.items;
+    struct ratio within = { TICK_NEVER, 1 };
+    uint64_t modulo = 0;
+    uint16_t strobe = ISA_LOW;
+    struct value word;
+
+    if (!compile_wires(compiler, parts[0], &word) || !compile_signal(compiler, parts[1], &strobe) ||
+        !units_parse_whole(parts[2]->text, 1, UINT64_MAX - 1, &modulo, compiler->err) ||
+        (term->kind == TERM_SURGE &&
+         !timebase_parse(&compiler->scope->timebase, parts[3]->text, &within, compiler->err)))
+        return false;
+    *out = circuit_node(compiler->circuit,
+                        INSTRUCTION(REPEAT, 0, strobe, modulo, ratio_floor(within, 1)), word.bits,
+                        word.width);
+    return true;
+}
+
 static bool compile_formula(struct compiler *compiler, const struct term *term, struct value *out)
 {
     struct value left;
@@ -434,6 +453,9 @@ static bool compile_term(struct compiler *compiler, const struct term *term, str
         return compile_comparison(compiler, term, &out->bits[0]);
     case TERM_JOIN:
         return compile_join(compiler, term, out);
+    case TERM_MODULO:
+    case TERM_SURGE:
+        return compile_repeat(compiler, term, &out->bits[0]);
     case TERM_CONSTANT:
     case TERM_OPERATION:
         return compile_formula(compiler, term, out);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "isa/opcodes.h"
 
 #define FOR(kind) (1U << DISPLAY_##kind)
 #define FOR_BARS (FOR(ACTIVITY) | FOR(HISTORY) | FOR(SPECTRUM) | FOR(WORDMAP))
@@ -26,7 +27,12 @@ const struct display_option_info display_option_table[DISPLAY_OPTIONS] = {
     [DISPLAY_LATCH] = { "latch", "before|after", FOR(WORDMAP),
                         "read the word a tick before that rise, or at it" },
     [DISPLAY_GATE] = { "gate", "SIGNAL", FOR(WORDMAP), "count only while this is high" },
-    [DISPLAY_MASK] = { "mask", "NUMBER", FOR(WORDMAP), "keep only these bits of the word" },
+    [DISPLAY_MASK] = { "mask", "NUMBER", FOR(WORDMAP),
+                       "keep only these bits; of events, any of source,kind,page,data" },
+    [DISPLAY_COUNTERS] = { "counters", "N", FOR(WORDMAP),
+                           "count in an array of N, and show its evictions" },
+    [DISPLAY_REPLACE] = { "replace", "fifo|lru|lfu", FOR(WORDMAP),
+                          "which counter of that array a new value takes" },
     [DISPLAY_TOP] = { "top", "N", FOR(WORDMAP), "keep the N most frequent values" },
     [DISPLAY_TRIGGER] = { "trigger", "SIGNAL", FOR(STATE), "read the lines at each rise of this" },
     [DISPLAY_COUNT] = { "count", "N", FOR(STATE), "for the first N rises; else for one" },
@@ -83,21 +89,44 @@ bool display_option_is_signal(enum display_option option)
            strcmp(display_option_table[option].value, "SIGNAL") == 0;
 }
 
+/* The bits that a list such as "source,kind" stands for; 0 if it is no such list. */
+static uint64_t parts_of_id(const char *list)
+{
+    static const struct {
+        const char *name;
+        uint64_t bits;
+    } parts[] = { { "source", 0xff00000000000000 },
+                  { "kind", 0x00ff000000000000 },
+                  { "page", 0x0000fffffffff000 },
+                  { "data", 0x0000ffffffffffff } };
+    size_t length = strcspn(list, ",");
+    uint64_t rest = list[length] && strlen(list) < 64 ? parts_of_id(list + length + 1) : 0;
+
+    for (size_t i = 0; i < COUNT_OF(parts) && (rest || !list[length]); i++)
+        if (strlen(parts[i].name) == length && text_starts_with(list, parts[i].name))
+            return parts[i].bits | rest;
+    return 0;
+}
+
 static bool check_value(enum display_option option, const char *value, struct error *err)
 {
     const char *form = display_option_table[option].value;
     struct duration time;
     uint64_t number = 0;
 
-    if (!form)
+    if (!form || (option == DISPLAY_MASK && parts_of_id(value)))
         return true;
+    if (option == DISPLAY_COUNTERS)
+        return units_parse_whole(value, 1, ISA_ARRAY_COUNTERS, &number, err);
     if (strcmp(form, "TIME") == 0)
         return units_parse_time(value, &time, err) &&
                (time.value.num > 0 || option == DISPLAY_BIN_START ||
                 FAIL(err, "it must be above 0"));
     if (text_is_one_of(form, "N NUMBER"))
         return units_parse_whole(value, 1, UINT64_MAX, &number, err) ||
-               (option == DISPLAY_MASK && FAIL(err, "%s; hex digits follow 0x", err->text));
+               (option == DISPLAY_MASK &&
+                FAIL(err, "%s; hex digits follow 0x, and an event has source, kind, page and data",
+                     err->text));
     if (strchr(form, '|') && !text_is_one_of(value, form))
         return FAIL(err, "\"%.60s\" is not one of %s", value, form);
     return true;
@@ -135,6 +164,19 @@ uint64_t display_number(const struct display *display, enum display_option optio
     if (display->options[option])
         units_parse_whole(display->options[option], 0, UINT64_MAX, &otherwise, &ignored);
     return otherwise;
+}
+
+uint64_t display_mask(const struct display *display)
+{
+    const char *text = display->options[DISPLAY_MASK];
+
+    return text && parts_of_id(text) ? parts_of_id(text)
+                                     : display_number(display, DISPLAY_MASK, UINT64_MAX);
+}
+
+bool display_has_array(const struct display *display)
+{
+    return display->options[DISPLAY_COUNTERS] || display->options[DISPLAY_REPLACE];
 }
 
 bool display_check(const struct display *display, struct error *err)

@@ -26,6 +26,8 @@ enum display_option {
     DISPLAY_LATCH,
     DISPLAY_GATE,
     DISPLAY_MASK,
+    DISPLAY_COUNTERS,
+    DISPLAY_REPLACE,
     DISPLAY_TOP,
     DISPLAY_TRIGGER,
     DISPLAY_COUNT,
@@ -70,6 +72,10 @@ bool display_says(const struct display *display, enum display_option option, con
 /* A whole-number option's value, or `otherwise`. */
 uint64_t display_number(const struct display *display, enum display_option option,
                         uint64_t otherwise);
+/* A word map's mask as a number: it may also name parts of an event's id, as in "source,kind". */
+uint64_t display_mask(const struct display *display);
+/* Whether a word map has an array of its own, and so tells of its evictions. */
+bool display_has_array(const struct display *display);
 /* That the signals and options go together. */
 bool display_check(const struct display *display, struct error *err);
 

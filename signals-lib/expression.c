@@ -18,6 +18,10 @@ const struct function expression_functions[] = {
     { "divide", TERM_DIVIDE, "sn", "divide(A, N)", "a pulse at every Nth rise of A" },
     { "burst", TERM_BURST, "snt", "burst(A, N, TIME)", "high while N rises are under TIME old" },
     { "encode", TERM_ENCODE, "s+", "encode(A, B, ...)", "a word: the place of the first high one" },
+    { "modulo", TERM_MODULO, "ssn", "modulo(W, A, N)",
+      "a pulse when W has any one value at N rises of A" },
+    { "surge", TERM_SURGE, "ssnt", "surge(W, A, N, TIME)",
+      "the same, if those N come within TIME" },
 };
 const size_t expression_function_count = COUNT_OF(expression_functions);
 

@@ -23,6 +23,8 @@ enum term_kind {
     TERM_DIVIDE,
     TERM_BURST,
     TERM_ENCODE,
+    TERM_MODULO,
+    TERM_SURGE,
     TERM_CONSTANT,  /* in a formula: a number or time, as text */
     TERM_OPERATION, /* on its two parts; the text is + - * / min or max */
 };
@@ -39,7 +41,7 @@ struct term {
 struct function {
     const char *name;
     enum term_kind kind;
-    const char *arguments; /* s signal, n number, t time; + more signals */
+    const char *arguments; /* s signal or word, n number, t time; + more signals */
     const char *synopsis, *effect;
 };
 

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "signals-lib/sensors.h"
 
-enum { HISTORY_SIGNALS_MOST = 16 };
+enum { HISTORY_SIGNALS_MOST = 16, ARRAY_COUNTERS = 256 };
 
 struct planner {
     struct plan *plan;
@@ -217,7 +217,7 @@ static bool emit_wordmap(struct planner *planner, struct buffer *code)
     const struct display *display = planner->display;
     node_list *nodes = &planner->plan->nodes;
     size_t width = nodes->count;
-    uint64_t mask = display_number(display, DISPLAY_MASK, UINT64_MAX);
+    uint64_t mask = display_mask(display);
     uint16_t gate = ISA_HIGH;
     uint16_t strobe = planner->event;
     enum isa_opcode opcode = planner->event ? ISA_AFTER : ISA_CHANGES;
@@ -237,6 +237,12 @@ static bool emit_wordmap(struct planner *planner, struct buffer *code)
         code,
         (struct instruction){ .opcode = opcode, .arg = { planner->plan->unit, gate, strobe } },
         nodes->items, width);
+    if (display_has_array(display))
+        EMIT(code, ARRAY, planner->plan->unit,
+             display_number(display, DISPLAY_COUNTERS, ARRAY_COUNTERS),
+             display_says(display, DISPLAY_REPLACE, "lru")   ? POLICY_LRU
+             : display_says(display, DISPLAY_REPLACE, "lfu") ? POLICY_LFU
+                                                             : POLICY_FIFO);
     return true;
 }
 

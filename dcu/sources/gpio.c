@@ -250,7 +250,7 @@ static bool watch_chips(struct gpio *gpio, struct error *err)
         declare_lines(gpio, &gpio->chips[i]);
     }
     out->lanes = gpio->address.count;
-    outlet_offer(out, (struct outputs){ set_output, gpio });
+    outlet_offer(out, (struct outputs){ .set = set_output, .context = gpio });
     outlet_begin(out, info, 0);
     while (await_edges(gpio, take_turn(gpio)))
         continue;

@@ -159,10 +159,4 @@ static bool run(const char *address, const struct source_options *options, struc
     return sound;
 }
 
-static enum source_kind kind(const char *address)
-{
-    (void)address;
-    return SOURCE_LIVE;
-}
-
-const struct source_driver host_driver = { .scheme = "host", .kind = kind, .run = run };
+const struct source_driver host_driver = { .scheme = "host", .kind = source_is_live, .run = run };

@@ -22,10 +22,14 @@ static void start_clock(struct outlet *out, struct source_info *info)
     struct timespec utc;
 
     clock_gettime(CLOCK_REALTIME, &utc);
-    out->origin_ns = clock_now_ns();
+
+    uint64_t now_ns = clock_now_ns();
+
+    out->origin_ns = out->origin_ns ? out->origin_ns : now_ns;
     out->tick = info->timebase.cycles ? RATIO(1, 1000000) : info->timebase.tick;
     if (info->utc_ns == 0)
-        info->utc_ns = (uint64_t)utc.tv_sec * NS_PER_S + (uint64_t)utc.tv_nsec;
+        info->utc_ns =
+            (uint64_t)utc.tv_sec * NS_PER_S + (uint64_t)utc.tv_nsec - (now_ns - out->origin_ns);
 }
 
 uint64_t outlet_tick_at(const struct outlet *out, uint64_t time_ns)
@@ -185,6 +189,19 @@ bool outlet_output(struct outlet *out, uint32_t probe, bool level, struct error 
 
     pthread_mutex_unlock(&out->lock);
     return sound;
+}
+
+enum outcome outlet_order(struct outlet *out, struct order *order, struct error *err)
+{
+    enum outcome outcome = OUTCOME_FAULT;
+
+    pthread_mutex_lock(&out->lock);
+    if (out->outputs.obey)
+        outcome = out->outputs.obey(out->outputs.context, order, err);
+    else
+        error_set(err, "actuators and information levels belong to the running programs of soft:");
+    pthread_mutex_unlock(&out->lock);
+    return outcome;
 }
 
 void outlet_end(struct outlet *out, const struct error *failure)

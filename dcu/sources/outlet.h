@@ -15,10 +15,21 @@
 /* How often a live source hands on its time, so that a quiet line still ends its intervals. */
 #define OUTLET_FLUSH_NS (10 * NS_PER_MS)
 
-/* How a driver lets masters set its outputs. `set` runs in their thread, with the outlet locked. */
+/* A LEVEL or a CALL, which is handed to the driver again and again until it is done. */
+struct order {
+    uint32_t probe;
+    unsigned level;
+    const char *words;   /* of a call; else NULL */
+    uint64_t given_ns;   /* by the machine's clock; 0 while there is no order */
+    uint64_t ticket;     /* the driver's own, and 0 at first */
+    const char *failure; /* in the end: why it did not succeed, as a lasting text; or NULL */
+};
+
+/* How a driver lets masters act on it. These run in their thread, with the outlet locked. */
 struct outputs {
     bool (*set)(void *context, uint32_t probe, bool level, struct error *err);
     void *context;
+    enum outcome (*obey)(void *context, struct order *order, struct error *err);
 };
 
 struct outlet {
@@ -51,7 +62,7 @@ struct outlet {
 void outlet_declare(struct outlet *out, const struct probe *probe);
 /*
  * The source is open. `sample_size` is 0 for a list of changes. The kind is filled in here; if it
- * is live, tick 0 is now.
+ * is live, tick 0 is now, unless the driver has set `origin_ns`.
  */
 void outlet_begin(struct outlet *out, struct source_info info, size_t sample_size);
 void outlet_note(struct outlet *out, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -97,6 +108,7 @@ uint64_t outlet_tick_at(const struct outlet *out, uint64_t time_ns);
 void outlet_offer(struct outlet *out, struct outputs outputs);
 /* For the stream, from the masters' thread. */
 bool outlet_output(struct outlet *out, uint32_t probe, bool level, struct error *err);
+enum outcome outlet_order(struct outlet *out, struct order *order, struct error *err);
 
 static inline bool outlet_is_stopped(struct outlet *out)
 {

@@ -64,7 +64,7 @@ static bool greet(struct serial *serial, struct error *err)
     if (!take_reading(&serial->port, &(struct reading){ 0 }, err) || !drive(serial))
         return FAIL(err, "%s has no modem lines; for its bytes, add mode=raw or mode=sump",
                     serial->path);
-    outlet_offer(serial->out, (struct outputs){ set_output, serial });
+    outlet_offer(serial->out, (struct outputs){ .set = set_output, .context = serial });
     return true;
 }
 

@@ -6,7 +6,14 @@
 
 static const struct source_driver *const drivers[] = { &capture_driver, &sim_driver,
                                                        &test_driver,    &gpio_driver,
-                                                       &serial_driver,  &host_driver };
+                                                       &serial_driver,  &host_driver,
+                                                       &soft_driver };
+
+enum source_kind source_is_live(const char *address)
+{
+    (void)address;
+    return SOURCE_LIVE;
+}
 
 const struct source_driver *source_find_driver(const char *name, const char **address)
 {
@@ -14,8 +21,10 @@ const struct source_driver *source_find_driver(const char *name, const char **ad
         const char *scheme = drivers[i]->scheme;
 
         if (text_starts_with(name, scheme) && name[strlen(scheme)] == ':') {
-            *address = name + strlen(scheme) + 1;
-            return drivers[i];
+            bool joined = drivers[i] != &capture_driver && strstr(name, SOURCE_JOINER);
+
+            *address = joined ? name : name + strlen(scheme) + 1;
+            return joined ? &join_driver : drivers[i];
         }
     }
     *address = name;

@@ -24,7 +24,10 @@ struct source_driver {
 };
 
 extern const struct source_driver capture_driver, sim_driver, test_driver, gpio_driver,
-    serial_driver, host_driver;
+    serial_driver, host_driver, soft_driver, join_driver;
+
+/* The `kind` of a driver that is always live. */
+enum source_kind source_is_live(const char *address);
 
 /* A name without a known scheme is a capture's path. `*address` points into `name`. */
 const struct source_driver *source_find_driver(const char *name, const char **address);

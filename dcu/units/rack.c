@@ -220,6 +220,8 @@ bool rack_execute(struct rack *rack, struct panel *panel, const struct timebase 
         sound = timer_set_bins(unit, instruction_ratio(in, 1), instruction_ratio(in, 3), base, err);
     else if (unit && in->opcode == ISA_START)
         sound = start(unit, instruction_ratio(in, 1), cursor, err);
+    else if (unit && in->opcode == ISA_ARRAY)
+        sound = wordmap_set_array(unit, in->arg[1], in->arg[2], err);
     else if (unit && in->opcode == ISA_EXTEND)
         sound = extend(unit, panel, in, err);
     else if (unit && in->opcode == ISA_STOP)

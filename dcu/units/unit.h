@@ -56,6 +56,7 @@ struct unit *watch_new(const struct instruction *in, struct error *err);
 
 /* Whether the unit is one of counters, and so can take more lines. */
 bool counters_is(const struct unit *unit);
+bool wordmap_set_array(struct unit *unit, uint64_t counters, uint64_t policy, struct error *err);
 bool timer_set_bins(struct unit *unit, struct ratio start, struct ratio width,
                     const struct timebase *base, struct error *err);
 

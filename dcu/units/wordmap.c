@@ -2,9 +2,10 @@
  * The word map: how often a word has each value. It counts in an associative counter array: a
  * fixed number of counters, each tagged with the value that it counts. A value that finds its set
  * full takes the place of the oldest there, whose count is sent on to the PDU. So memory is
- * bounded, and the totals are exact.
+ * bounded, and the totals are exact. ARRAY puts a fully associative one in place of the sets.
  */
 #include "base/memory.h"
+#include "dcu/units/array.h"
 #include "dcu/units/unit.h"
 
 enum {
@@ -23,7 +24,8 @@ struct wordmap {
     struct unit unit;
     enum isa_opcode mode;
     bool fresh;
-    uint64_t races;
+    uint64_t races, evictions;
+    struct array *array; /* or NULL */
     struct set sets[1 << SET_BITS];
     ARRAY(struct set *) used;
     ARRAY(struct tally) leaving;
@@ -37,8 +39,23 @@ static void send_leaving(struct wordmap *map, struct record *record)
     map->leaving.count = 0;
 }
 
+static void evict(struct wordmap *map, struct tally tally)
+{
+    if (tally.count == 0)
+        return;
+    map->evictions++;
+    ARRAY_PUSH(map->leaving, tally);
+    if (map->leaving.count == EVICTED_MOST)
+        send_leaving(map, &(struct record){ .type = RECORD_EVICTED, .unit = map->unit.number });
+}
+
 static void tally_value(struct wordmap *map, uint64_t value)
 {
+    if (map->array) {
+        evict(map, array_count(map->array, value));
+        return;
+    }
+
     struct set *set = &map->sets[value * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SET_BITS)];
 
     for (size_t way = 0; way < WAYS; way++) {
@@ -52,11 +69,8 @@ static void tally_value(struct wordmap *map, uint64_t value)
 
     if (set->oldest == 1)
         ARRAY_PUSH(map->used, set);
-    if (taken->count > 0)
-        ARRAY_PUSH(map->leaving, *taken);
+    evict(map, *taken);
     *taken = (struct tally){ value, 1 };
-    if (map->leaving.count == EVICTED_MOST)
-        send_leaving(map, &(struct record){ .type = RECORD_EVICTED, .unit = map->unit.number });
 }
 
 /* Exchanges bit j of words[i] with bit i of words[j]. */
@@ -142,10 +156,13 @@ static void report(struct unit *unit, struct record *record)
             ARRAY_PUSH(map->leaving, set->ways[way]);
         *set = (struct set){ 0 };
     }
+    for (struct tally tally; map->array && array_take(map->array, &tally);)
+        ARRAY_PUSH(map->leaving, tally);
     record->type = RECORD_WORDS;
+    record->words.evictions = map->evictions;
     record->words.races = map->races;
     send_leaving(map, record);
-    map->races = 0;
+    map->races = map->evictions = 0;
 }
 
 static void restart(struct unit *unit)
@@ -159,6 +176,21 @@ static void free_wordmap(struct unit *unit)
 {
     free(((struct wordmap *)unit)->used.items);
     free(((struct wordmap *)unit)->leaving.items);
+    array_free(((struct wordmap *)unit)->array);
+}
+
+bool wordmap_set_array(struct unit *unit, uint64_t counters, uint64_t policy, struct error *err)
+{
+    struct wordmap *map = (struct wordmap *)unit;
+
+    if (unit->class->part != PART_WORDMAP || unit->running)
+        return FAIL(err, "unit u%u must be a word map that is not running", unit->number);
+    if (counters < 1 || counters > ISA_ARRAY_COUNTERS || policy >= POLICIES)
+        return FAIL(err, "an array has from 1 to %d counters, and a policy from 0 to %d",
+                    ISA_ARRAY_COUNTERS, POLICIES - 1);
+    array_free(map->array);
+    map->array = array_new(counters, (enum policy)policy);
+    return true;
 }
 
 struct unit *wordmap_new(const struct instruction *in, struct error *err)

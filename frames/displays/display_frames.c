@@ -165,7 +165,7 @@ static bool act_on_wordmap(struct screen *screen, const struct reading *reading,
     struct view *view = &screen->views[DISPLAY_WORDMAP];
     size_t width = reading->plan->columns.items[0].width;
     uint64_t all = low_bits(width);
-    uint64_t mask = display_number(&reading->plan->display, DISPLAY_MASK, all) & all;
+    uint64_t mask = display_mask(&reading->plan->display) & all;
     uint64_t lowest = mask & -mask;
 
     if (action != ACTION_COARSER && action != ACTION_FINER)

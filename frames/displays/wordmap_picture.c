@@ -23,6 +23,8 @@ static void draw_heading(struct area *area, const struct picture *picture,
     if (!picture->view->printed)
         buffer_add_text(&aside, picture->view->whole_run ? "whole run, " : "last interval, ");
     buffer_printf(&aside, "%s counted", units_grouped(words->total).text);
+    if (display_has_array(picture_display(picture)))
+        buffer_printf(&aside, ", %s evicted", units_grouped(words->evictions).text);
     picture_draw_heading(area, picture, buffer_text(&what), buffer_text(&aside));
     buffer_free(&what);
     buffer_free(&aside);

@@ -11,29 +11,11 @@
 #include "pdu/output/messages.h"
 
 const struct command *const commands[] = {
-    &console_command,
-    &probes_command,
-    &activity_command,
-    &history_command,
-    &spectrum_command,
-    &wordmap_command,
-    &state_command,
-    &record_command,
-    &play_command,
-    &report_command,
-    &compare_command,
-    &capture_command,
-    &publish_command,
-    &nodes_command,
-    &run_command,
-    &check_command,
-    &shell_command,
-    &signals_command,
-    &devices_command,
-    &diagnose_command,
-    &asm_command,
-    &help_command,
-    NULL,
+    &console_command, &probes_command,   &activity_command, &history_command, &spectrum_command,
+    &wordmap_command, &state_command,    &record_command,   &play_command,    &report_command,
+    &compare_command, &capture_command,  &publish_command,  &nodes_command,   &run_command,
+    &check_command,   &shell_command,    &level_command,    &call_command,    &signals_command,
+    &devices_command, &diagnose_command, &asm_command,      &help_command,    NULL,
 };
 
 const struct command *command_find(const char *name)
@@ -110,6 +92,35 @@ static void put_first(word_list *arguments, const struct command *command)
     arguments->items[0] = name;
 }
 
+/* --also makes the SOURCE argument the name of a joined source, so no command need know of it. */
+static bool join_sources(const struct command *command, struct invocation *call, struct error *err)
+{
+    const char *place = strstr(command->synopsis, "SOURCE");
+    size_t index = 1;
+
+    if (call->also.count == 0)
+        return true;
+    for (const char *at = command->synopsis; place && at < place; at++)
+        index += *at == ' ';
+    index = MIN(index, call->arguments.count - 1);
+
+    char **source = &call->arguments.items[index];
+    char *scheme = memory_slice(*source, strcspn(*source, ":"));
+    bool live = strchr(*source, ':') && text_is_one_of(scheme, "gpio serial host soft");
+
+    free(scheme);
+    if (!place || !live)
+        return FAIL(err, "--also joins live sources: name gpio:, serial:, host: or soft: as the "
+                         "SOURCE; a shared DCU joins them itself, as in 'soft: + host:'");
+    for (size_t i = 0; i < call->also.count; i++) {
+        char *first = *source;
+
+        *source = memory_format("%s" SOURCE_JOINER "%s", first, call->also.items[i]);
+        free(first);
+    }
+    return true;
+}
+
 enum verdict command_run(struct invocation *call, struct error *err)
 {
     word_list *arguments = &call->arguments;
@@ -133,7 +144,9 @@ enum verdict command_run(struct invocation *call, struct error *err)
 
     if (!command)
         refuse_command(arguments->items[0], err);
-    return command && check_call(command, call, err) ? command->run(call, err) : VERDICT_FAULT;
+    return command && check_call(command, call, err) && join_sources(command, call, err)
+               ? command->run(call, err)
+               : VERDICT_FAULT;
 }
 
 enum verdict command_finish(struct output *output, bool sound, struct error *err)

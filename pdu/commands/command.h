@@ -23,7 +23,7 @@ extern const struct command console_command, signals_command, diagnose_command, 
     activity_command, history_command, spectrum_command, wordmap_command, state_command,
     record_command, play_command, report_command, compare_command, capture_command, asm_command,
     publish_command, nodes_command, devices_command, help_command, run_command, check_command,
-    shell_command;
+    shell_command, level_command, call_command;
 
 const struct command *command_find(const char *name);
 enum verdict command_run(struct invocation *call, struct error *err);

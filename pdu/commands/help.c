@@ -8,9 +8,10 @@
 static const char sources_help[] =
     "SOURCE is a capture file, a FIFO, or - for standard input. It is told by its content:\n"
     "a sigrok session (.sr) or a VCD, also gzipped. For bare samples, give --raw and --rate.\n"
-    "Simulated: sim:dualcpu, sim:mm1, sim:deadlock, sim:FILE, or the known patterns of test:\n"
+    "Simulated: sim:dualcpu, mm1, deadlock or phonedb, sim:FILE, or the known patterns of test:\n"
     "Live: gpio:CHIP:LINE[,LINE...], serial:DEVICE[,mode=lines|raw|sump][,baud=N], or dcu:PATH\n"
     "for what a running \"dcu --listen PATH SOURCE\" shares.\n"
+    "Software: host: for this machine, soft:[PROGRAM][,span=run] for programs with probes.\n"
     "A fleet: nats://HOST:PORT[,HOST:PORT...][,fleet=NAME][,since=TIME]; signals are NODE/SIGNAL.\n"
     "TIME is a number with fs ps ns us ms s min h; RATE is one with Hz kHz MHz GHz.\n";
 

@@ -39,9 +39,10 @@ static struct plan *make_plan(struct session *session, const struct display *dis
 /* Equal signals compile to equal nodes. A new interval spoils only what is counted by interval. */
 static bool measures_the_same(const struct plan *a, const struct plan *b)
 {
-    static const enum display_option deciding[] = {
-        DISPLAY_PERIOD, DISPLAY_PAIR, DISPLAY_BIN, DISPLAY_BIN_START, DISPLAY_LATCH, DISPLAY_COUNT
-    };
+    static const enum display_option deciding[] = { DISPLAY_PERIOD,   DISPLAY_PAIR,
+                                                    DISPLAY_BIN,      DISPLAY_BIN_START,
+                                                    DISPLAY_LATCH,    DISPLAY_COUNT,
+                                                    DISPLAY_COUNTERS, DISPLAY_REPLACE };
     bool same =
         a->columns.count == b->columns.count && a->nodes.count == b->nodes.count &&
         memcmp(a->nodes.items, b->nodes.items, a->nodes.count * sizeof *a->nodes.items) == 0 &&

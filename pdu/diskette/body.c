@@ -131,7 +131,10 @@ void body_encode(struct buffer *out, const struct plan *plan, const struct recor
     } else if (record->type == RECORD_SPECTRUM) {
         add_spectrum(out, &record->spectrum);
     } else if (record->type == RECORD_WORDS) {
-        add_number(out, record->words.races);
+        if (display_has_array(&plan->display))
+            add_pair(out, record->words.races, record->words.evictions, false);
+        else
+            add_number(out, record->words.races);
         add_tallies(out, record->words.values, record->words.count, true);
     } else {
         add_state(out, plan, record);
@@ -247,10 +250,13 @@ static bool take_spectrum(struct numbers *numbers, struct buffer *room, struct r
                         &spectrum->fine_count);
 }
 
-static bool take_words(struct numbers *numbers, struct buffer *room, struct record *record)
+static bool take_words(struct numbers *numbers, const struct plan *plan, struct buffer *room,
+                       struct record *record)
 {
     record->type = RECORD_WORDS;
     record->words.races = (uint64_t)take_number(numbers);
+    if (display_has_array(&plan->display))
+        record->words.evictions = (uint64_t)take_number(numbers);
     return take_tallies(numbers, UINT64_MAX, room, &record->words.values, &record->words.count);
 }
 
@@ -280,7 +286,7 @@ static bool take_results(struct numbers *numbers, const struct plan *plan, struc
     case DISPLAY_SPECTRUM:
         return take_spectrum(numbers, room, record);
     case DISPLAY_WORDMAP:
-        return take_words(numbers, room, record);
+        return take_words(numbers, plan, room, record);
     case DISPLAY_STATE:
         return take_state(numbers, plan, room, record);
     default:

@@ -105,7 +105,7 @@ static void save_columns(const struct plan *plan, struct db *db)
 
 static bool needs_upgrade(const struct plan *plan)
 {
-    bool needs = plan->open;
+    bool needs = plan->open || display_has_array(&plan->display);
 
     for (size_t i = 0; i < plan->columns.count; i++)
         needs |= plan->columns.items[i].sensor;

@@ -7,8 +7,8 @@
 enum {
     SCHEMA_APPLICATION = 0x5044534b, /* "PDSK" */
     SCHEMA_FIRST_VERSION = 1,        /* that a diskette keeps until it needs more */
-    SCHEMA_VERSION = 2,              /* it has sensors, or a display that has gained columns */
-    SCHEMA_SENSOR = 2,               /* in the field `word` of columns and definitions */
+    SCHEMA_VERSION = 2, /* it has sensors, evictions, or a display that can gain columns */
+    SCHEMA_SENSOR = 2,  /* in the field `word` of columns and definitions */
 };
 
 /* The columns that each table's checksum covers, in order. */

@@ -44,6 +44,7 @@ struct output {
     bool replaces;     /* beginning destroys a file, so it should wait for something to put there */
     unsigned left_out; /* LINES_ bits: no records of these are written */
     unsigned fields;   /* LINES_ bits: a table of activity has the columns of these */
+    bool evictions;    /* a table of word maps has that column */
     void *state;       /* the class's own */
 };
 

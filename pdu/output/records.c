@@ -136,6 +136,9 @@ static void write_wordmap(struct writer *writer)
         begin_interval(writer, "wordmap", 0);
         row_text(&writer->row, "value", label_printf("0x%" PRIx64, values[i].value).text);
         row_count(&writer->row, "count", values[i].count);
+        if (writer->output->class == &json_output ? display_has_array(&writer->plan->display)
+                                                  : writer->output->evictions)
+            row_count(&writer->row, "evictions", writer->record->words.evictions);
         row_end(&writer->row);
     }
     free(ranked);
@@ -279,8 +282,10 @@ static void begin_csv(struct output *output, struct plan *const *plans, size_t c
     };
     struct row header = { .style = ROW_HEADER, .out = &output->text };
 
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         output->fields |= output_lines_of(plans[i]) & ~output->left_out;
+        output->evictions |= display_has_array(&plans[i]->display);
+    }
     if (is_table_of(output, "gap"))
         write_record(output, header, NULL, &(struct record){ .text = "" });
     else if (is_table_of(output, "alert") || is_table_of(output, "frame"))

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/units.h"
 #include "base/words.h"
 
 /* The pulses that a signal must have in all. The bounds differ only where chance is at work. */
@@ -27,6 +28,7 @@ struct contest {
     bool once;               /* one turn will do, as the figure is not a time */
     const char *file;        /* that we make */
     double file_megabytes_most;
+    struct label cells[3]; /* for FIGURE_GIVEN: the figure, ours and the peer's */
 };
 
 enum figure {
@@ -34,6 +36,7 @@ enum figure {
     FIGURE_MEMORY, /* our peak memory over the peer's */
     FIGURE_SIZE,   /* the size of our file, and the most that it may be */
     FIGURE_PULSES, /* millions of pulses a second, without a peer */
+    FIGURE_GIVEN,  /* `prepare` has measured it, and written the cells */
 };
 
 struct row {
@@ -92,3 +95,11 @@ bool console_idle(struct contest *contest, unsigned limit_percent, struct error 
 /* fleet.c. The same holds for this. */
 
 bool fleet_viewer(struct contest *contest, unsigned nodes, struct error *err);
+
+/* probes.c. These give their figures themselves, each beside its limit. */
+
+bool probes_off(struct contest *contest, unsigned unused, struct error *err);
+bool probes_counter(struct contest *contest, unsigned unused, struct error *err);
+bool probes_stamped(struct contest *contest, unsigned event, struct error *err);
+bool probes_share(struct contest *contest, unsigned unused, struct error *err);
+bool probes_model(struct contest *contest, unsigned servers, struct error *err);

@@ -79,7 +79,10 @@ static bool run_row(const struct row *row, struct error *err)
 
     bool sound = row->prepare(&contest, row->size, err) && take_turns(&contest, err);
 
-    if (sound)
+    if (sound && row->figure == FIGURE_GIVEN)
+        print_line(row->name, contest.cells[0].text, contest.cells[1].text,
+                   *contest.cells[2].text ? contest.cells[2].text : "-", "-");
+    else if (sound)
         print_line(row->name, figure_of(row->figure, &contest).text, time_of(&contest.ours).text,
                    time_of(&contest.peer).text,
                    label_printf("%.1f MB", contest.ours.megabytes).text);
@@ -118,6 +121,7 @@ static bool put_on_path(const char *build, struct error *err)
         char *path = memory_format("%s:%s", folder, rest ? rest : "/usr/bin:/bin");
 
         setenv("PATH", path, 1);
+        setenv("BUILD", folder, 1);
         free(path);
     }
     free(pdu);
@@ -141,8 +145,13 @@ static bool run_in_scratch_folder(const char *only, struct error *err)
     char *folder = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
     bool sound = (folder && chdir(folder) == 0 && setenv("XDG_CONFIG_HOME", folder, 1) == 0) ||
                  FAIL(err, "cannot make %s: %s; set TMPDIR", pattern, strerror(errno));
+    char shared[] = "/dev/shm/probetop-bench-XXXXXX";
 
+    sound = sound && ((mkdtemp(shared) && setenv("PROBETOP_SHM", shared, 1) == 0) ||
+                      FAIL(err, "cannot make %s: %s", shared, strerror(errno)));
+    unsetenv("PROBETOP_LEVEL");
     sound = sound && run_rows(only, err);
+    nftw(shared, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
     if (folder)
         nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
     free(folder);

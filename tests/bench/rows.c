@@ -115,5 +115,12 @@ const struct row rows[] = {
     { "diskette memory, record 10 days/1", NULL, diskette_recording_memory, 10, FIGURE_MEMORY },
     { "diskette memory, search 10 days/1", NULL, diskette_searching_memory, 10, FIGURE_MEMORY },
     { "fleet, 1,000 nodes / a core", "nats-server", fleet_viewer, 1000, FIGURE_SPEED },
+    { "probe, off: over no probe", NULL, probes_off, 0, FIGURE_GIVEN },
+    { "probe, counter", NULL, probes_counter, 0, FIGURE_GIVEN },
+    { "probe, wire edge / clock_gettime", NULL, probes_stamped, false, FIGURE_GIVEN },
+    { "probe, event / clock_gettime", NULL, probes_stamped, true, FIGURE_GIVEN },
+    { "probes, share of a server's time", NULL, probes_share, 0, FIGURE_GIVEN },
+    { "model's error, one server", NULL, probes_model, 1, FIGURE_GIVEN },
+    { "model's error, two servers", NULL, probes_model, 2, FIGURE_GIVEN },
 };
 const size_t row_count = COUNT_OF(rows);

@@ -9,6 +9,7 @@
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/units.h"
 #include "tests/support/test.h"
 
 #define PATIENCE_NS (20 * NS_PER_S)
@@ -25,8 +26,10 @@ static ARRAY(pid_t) running;
 
 int shell_set_up(void **state)
 {
-    static const char *const unset[] = { "XDG_CONFIG_HOME", "XDG_STATE_HOME", "LC_ALL",  "LC_CTYPE",
-                                         "NO_COLOR",        "LINES",          "COLUMNS", "TMUX" };
+    static const char *const unset[] = { "XDG_CONFIG_HOME", "XDG_STATE_HOME", "LC_ALL",
+                                         "LC_CTYPE",        "NO_COLOR",       "LINES",
+                                         "COLUMNS",         "TMUX",           "PROBETOP_LEVEL",
+                                         "PROBETOP_PROGRAM" };
     char *root = getcwd(NULL, 0);
     char *build = getenv("PROBETOP_BUILD") ? memory_text(getenv("PROBETOP_BUILD"))
                                            : memory_format("%s/build", root);
@@ -38,6 +41,7 @@ int shell_set_up(void **state)
         unsetenv(unset[i]);
     setenv("PATH", path, 1);
     setenv("HOME", folder, 1);
+    setenv("PROBETOP_SHM", label_printf("%s/shm", folder).text, 1);
     setenv("LANG", "C.UTF-8", 1);
     setenv("TZ", "UTC", 1);
     setlocale(LC_CTYPE, "C.UTF-8");

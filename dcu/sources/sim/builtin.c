@@ -4,7 +4,7 @@
 
 #include "base/base.h"
 
-#define MODELS(X) X(dualcpu) X(mm1) X(deadlock)
+#define MODELS(X) X(dualcpu) X(mm1) X(deadlock) X(phonedb)
 
 /* The assembler copies the file in, and ends it as a string. */
 #define AS_TEXT(name)                                                 \

@@ -1,0 +1,32 @@
+/* One instrumented program, from when its file is found until it has been cleaned up after. */
+#pragma once
+
+#include "dcu/sources/soft/tap.h"
+
+struct program {
+    char *file_name;
+    char *name; /* PROGRAM.PID */
+    int file;
+    struct mapping mapping;
+    ARRAY(struct tap) taps;        /* by slot */
+    bool followed;                 /* else its file is only waiting to be removed */
+    uint64_t started_ns, ended_ns; /* the second is 0 while it runs */
+    uint64_t next;                 /* the number of the next entry of its log */
+    uint64_t known_ns;             /* all that it did before then is in the diary */
+    uint64_t seen_head, seen_ns;   /* of the last look: later entries are from after that time */
+    uint32_t refused;
+    bool busy; /* its log fills so fast that it must be read sooner */
+};
+
+/*
+ * Never NULL. It is followed if the file is a region, and `pattern` matches its program. Then its
+ * log is read from the start if it is a `newcomer`, since `since_ns`, and else from now.
+ */
+struct program *program_open(int folder, const char *file_name, const char *pattern, bool newcomer,
+                             uint64_t since_ns, struct diary *diary);
+void program_free(struct program *program);
+
+/* Reads its log. Unless `reading_ns` is 0, it also takes the sensors' readings, for that time. */
+void program_poll(struct program *program, uint64_t reading_ns, struct diary *diary);
+/* NULL unless the lane is of one of its probes. */
+struct tap *program_find_tap(const struct program *program, uint32_t lane);

@@ -1,0 +1,238 @@
+/*
+ * "soft:": the user's programs that link the probe library. Every 10 ms it looks for new files in
+ * their folder, reads each program's log and totals, and hands on the time up to which all is
+ * known. A program that was not there at one look has done nothing before it, so none is ever late.
+ */
+#include <string.h>
+#include <sys/eventfd.h>
+
+#include "base/text.h"
+#include "dcu/sources/settings.h"
+#include "dcu/sources/soft/orders.h"
+#include "dcu/sources/source.h"
+
+#define READING_NS (10 * NS_PER_MS)
+#define HURRIED_NS NS_PER_MS
+/* Other DCUs get this long to find the file of a program that has ended. */
+#define GRACE_NS NS_PER_S
+/* A program that was waited for gets this long to make its probes, before their names are needed.
+ */
+#define SETTLING_NS (100 * NS_PER_MS)
+
+struct soft {
+    struct outlet *out;
+    char *pattern;
+    bool one_run;
+    int folder;
+    DIR *listing;
+    ARRAY(struct program *) programs;
+    struct diary diary;
+    bool awaited;       /* a master waits for a call, and must be woken to look again */
+    uint64_t listed_ns; /* 0 before the first look at the folder */
+};
+
+static bool is_known(const struct soft *soft, const char *file_name)
+{
+    for (size_t i = 0; i < soft->programs.count; i++)
+        if (strcmp(soft->programs.items[i]->file_name, file_name) == 0)
+            return true;
+    return false;
+}
+
+static void find_programs(struct soft *soft)
+{
+    uint64_t now_ns = clock_now_ns();
+
+    rewinddir(soft->listing);
+    for (const struct dirent *entry; (entry = readdir(soft->listing));)
+        if (text_starts_with(entry->d_name, PT_FILE_PREFIX) && !is_known(soft, entry->d_name))
+            ARRAY_PUSH(soft->programs,
+                       program_open(soft->folder, entry->d_name, soft->pattern,
+                                    soft->listed_ns != 0,
+                                    soft->listed_ns ? soft->listed_ns : now_ns, &soft->diary));
+    soft->listed_ns = now_ns;
+    flock(soft->folder,
+          LOCK_SH | LOCK_NB); /* each time, since a program may have it for a moment */
+}
+
+/* What cannot be removed stays on the list, or it would be found anew. */
+static bool clean_up_after(struct soft *soft, struct program *program)
+{
+    if (program->followed) {
+        char *prefix = memory_format("%s.", program->name);
+
+        outlet_declare(soft->out, &(struct probe){ .name = prefix, .kind = PROBE_FAREWELL });
+        program->followed = false;
+        free(prefix);
+    }
+    return (program->file >= 0 && unlinkat(soft->folder, program->file_name, 0) == 0) ||
+           faccessat(soft->folder, program->file_name, F_OK, AT_SYMLINK_NOFOLLOW) != 0;
+}
+
+static void forget_the_dead(struct soft *soft)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < soft->programs.count; i++) {
+        struct program *program = soft->programs.items[i];
+
+        if (program->ended_ns != 0 && program->ended_ns + GRACE_NS < soft->listed_ns &&
+            clean_up_after(soft, program))
+            program_free(program);
+        else
+            soft->programs.items[kept++] = program;
+    }
+    soft->programs.count = kept;
+}
+
+/* How the programs stand after a round. */
+struct round {
+    uint64_t known_ns, first_start_ns;
+    size_t running;
+    bool hurried;
+};
+
+static struct round make_round(struct soft *soft, uint64_t reading_ns)
+{
+    pthread_mutex_lock(&soft->out->lock);
+    find_programs(soft);
+
+    struct round round = { .known_ns = soft->listed_ns, .first_start_ns = UINT64_MAX };
+
+    for (size_t i = 0; i < soft->programs.count; i++) {
+        struct program *program = soft->programs.items[i];
+
+        program_poll(program, reading_ns, &soft->diary);
+        if (program->followed)
+            round.first_start_ns = MIN(round.first_start_ns, program->started_ns);
+        if (!program->followed || program->ended_ns != 0)
+            continue;
+        round.known_ns = MIN(round.known_ns, program->known_ns);
+        round.running++;
+        round.hurried |= program->busy;
+    }
+    forget_the_dead(soft);
+    if (soft->awaited)
+        eventfd_write(soft->out->wake, 1);
+    soft->awaited = false;
+    pthread_mutex_unlock(&soft->out->lock);
+    return round;
+}
+
+static enum outcome obey(void *context, struct order *order, struct error *err)
+{
+    struct soft *soft = context;
+
+    soft->awaited |= order->words != NULL;
+    for (size_t i = 0; i < soft->programs.count; i++) {
+        const struct tap *tap = program_find_tap(soft->programs.items[i], order->probe / 64);
+
+        if (tap)
+            return orders_obey(soft->programs.items[i], tap, order, err);
+    }
+    return orders_obey(NULL, NULL, order, err);
+}
+
+/* Returns the time for tick 0: now, or for one run that had to be waited for, its start. */
+static uint64_t await_start(struct soft *soft)
+{
+    struct round round = make_round(soft, 0);
+    uint64_t opened_ns = soft->listed_ns;
+
+    if (!soft->one_run || round.running > 0)
+        return opened_ns;
+    while (soft->listed_ns - MIN(soft->listed_ns, round.first_start_ns) < SETTLING_NS &&
+           outlet_sleep(soft->out, clock_now_ns() + HURRIED_NS))
+        round = make_round(soft, clock_now_ns());
+    return CLAMP(round.first_start_ns, opened_ns, soft->listed_ns);
+}
+
+/* A reading stands at the last tick of the 10 ms that it is about. */
+static void follow(struct soft *soft)
+{
+    struct outlet *out = soft->out;
+    struct round round = { .hurried = true };
+
+    for (uint64_t due = READING_NS;
+         outlet_sleep(out, round.hurried ? clock_now_ns() + HURRIED_NS : out->origin_ns + due);) {
+        uint64_t tick = outlet_tick_at(out, clock_now_ns());
+        bool reads = tick >= due;
+
+        if (reads)
+            due = tick - tick % READING_NS + READING_NS;
+        round = make_round(soft, reads ? out->origin_ns + due - READING_NS - 1 : 0);
+        if (soft->one_run && round.running == 0) {
+            diary_release(&soft->diary, clock_now_ns());
+            return;
+        }
+        diary_release(&soft->diary, MIN(round.known_ns, out->origin_ns + due - 1));
+    }
+}
+
+/* [PROGRAM][,span=all|run] */
+static bool parse_address(struct soft *soft, const char *address, struct error *err)
+{
+    static const struct setting settings[] = { { "span", "all|run" } };
+    size_t length = strcspn(address, ",=");
+    const char *value = "all";
+    size_t index = 0;
+
+    if (address[length] == '=')
+        length = 0;
+    soft->pattern = length ? memory_slice(address, length) : memory_text("*");
+    if (address[length] &&
+        !settings_find(settings, COUNT_OF(settings), address + length + (address[length] == ','),
+                       &index, &value, err))
+        return FAIL_AT(err, "soft:%.60s", address);
+    soft->one_run = strcmp(value, "run") == 0;
+    return true;
+}
+
+static bool open_folder(struct soft *soft, struct error *err)
+{
+    char path[PT_PATH_BYTES];
+
+    soft->folder = pt_open_folder(path);
+    soft->listing = soft->folder < 0 ? NULL : fdopendir(soft->folder);
+    if (soft->listing)
+        return true;
+    return FAIL(
+        err, "soft: cannot use %.300s: %s; mend that, or name another folder in PROBETOP_SHM", path,
+        errno == EPERM ? "it must be yours, and closed to others (chmod 700)" : strerror(errno));
+}
+
+static bool run(const char *address, const struct source_options *options, struct outlet *out,
+                struct error *err)
+{
+    struct source_info info = { .format = "software probes",
+                                .timebase = timebase_seconds(RATIO(1, NS_PER_S), 0),
+                                .length = TICK_NEVER,
+                                .displays = "activity *\n",
+                                .growing = true };
+    struct soft soft = { .out = out, .diary = { .out = out } };
+
+    if (options->raw || options->rate.num)
+        return FAIL(err, "soft: takes neither --raw nor --rate; leave them out");
+
+    bool sound = parse_address(&soft, address, err) && open_folder(&soft, err);
+
+    if (sound) {
+        out->origin_ns = await_start(&soft);
+        outlet_offer(out, (struct outputs){ .obey = obey, .context = &soft });
+        outlet_begin(out, info, 0);
+        follow(&soft);
+        outlet_offer(out, (struct outputs){ 0 });
+    }
+    for (size_t i = 0; i < soft.programs.count; i++)
+        program_free(soft.programs.items[i]);
+    if (sound) {
+        pt_sweep(soft.folder);
+        closedir(soft.listing);
+    }
+    free(soft.programs.items);
+    free(soft.pattern);
+    diary_free(&soft.diary);
+    return sound;
+}
+
+const struct source_driver soft_driver = { .scheme = "soft", .kind = source_is_live, .run = run };

@@ -1,0 +1,233 @@
+#include "dcu/sources/soft/tap.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { LANE_SELF, LANE_DETAIL, LANE_OVER, LANE_RATE };
+enum { TRIES = 64 }; /* to catch a moment between writers */
+
+/* The part of a slot that changes. */
+static struct pt_slot read_slot(const struct tap *tap, struct mapping *mapping)
+{
+    struct pt_slot slot = { .kind = 0 };
+
+    mapping_read(mapping, SLOT_AT(tap->index, wire), &slot, offsetof(struct pt_slot, name));
+    slot.wire.level = MIN(slot.wire.level, PT_HISTOGRAM);
+    return slot;
+}
+
+static void declare(const struct tap *tap, uint32_t lane, const char *suffix, enum probe_kind kind,
+                    struct diary *diary)
+{
+    char *name = memory_format("%s%s", tap->name, suffix);
+
+    outlet_declare(diary->out, &(struct probe){ .name = name,
+                                                .id = 64 * (tap->lane + lane),
+                                                .kind = kind,
+                                                .leveled = kind != PROBE_ACTUATOR,
+                                                .vector = kind == PROBE_WORD,
+                                                .left = kind == PROBE_WORD ? 63 : 0 });
+    if (kind == PROBE_SENSOR)
+        diary_read(diary, 0, tap->lane + lane, (double)NAN, 0);
+    free(name);
+}
+
+static void declare_probes(const struct tap *tap, struct diary *diary)
+{
+    static const enum probe_kind kinds[] = {
+        [PT_KIND_WIRE] = PROBE_WIRE,        [PT_KIND_COUNTER] = PROBE_SENSOR,
+        [PT_KIND_EVENTS] = PROBE_EVENT,     [PT_KIND_TIMER] = PROBE_SENSOR,
+        [PT_KIND_GAUGE] = PROBE_SENSOR,     [PT_KIND_SENSOR] = PROBE_SENSOR,
+        [PT_KIND_ACTUATOR] = PROBE_ACTUATOR
+    };
+
+    declare(tap, LANE_SELF, "", kinds[tap->kind], diary);
+    if (tap->kind == PT_KIND_EVENTS)
+        declare(tap, LANE_DETAIL, PROBE_ID_SUFFIX, PROBE_WORD, diary);
+    if (tap->kind == PT_KIND_GAUGE)
+        declare(tap, LANE_DETAIL, PROBE_NOW_SUFFIX, PROBE_WORD, diary);
+    if (tap->kind == PT_KIND_TIMER) {
+        declare(tap, LANE_DETAIL, PROBE_EACH_SUFFIX, PROBE_DURATIONS, diary);
+        declare(tap, LANE_RATE, ".rate", PROBE_SENSOR, diary);
+    }
+}
+
+static void declare_over(struct tap *tap, struct diary *diary)
+{
+    if (!tap->has_over)
+        declare(tap, LANE_OVER, ".over", tap->kind == PT_KIND_TIMER ? PROBE_EVENT : PROBE_WIRE,
+                diary);
+    tap->has_over = true;
+}
+
+static bool can_have_limit(const struct tap *tap)
+{
+    return tap->kind == PT_KIND_TIMER || tap->kind == PT_KIND_GAUGE || tap->kind == PT_KIND_SENSOR;
+}
+
+struct tap tap_open(struct mapping *mapping, size_t index, const char *prefix, bool newcomer,
+                    struct diary *diary)
+{
+    struct pt_slot slot;
+
+    mapping_read(mapping, SLOT_AT(index, wire), &slot, sizeof slot);
+
+    struct tap tap = {
+        .name = memory_format("%s%.*s", prefix, (int)sizeof slot.name, slot.name),
+        .index = index,
+        .lane = diary->out->lanes,
+        .kind = slot.kind <= PT_KIND_ACTUATOR ? slot.kind : 0,
+        .level = MIN(slot.wire.level, PT_HISTOGRAM),
+        .read_ns = newcomer ? MIN(slot.made_ns, clock_now_ns()) : 0,
+    };
+
+    diary->out->lanes += TAP_LANES;
+    if (tap.kind)
+        declare_probes(&tap, diary);
+    if (slot.limited && can_have_limit(&tap))
+        declare_over(&tap, diary);
+    return tap;
+}
+
+void tap_take(struct tap *tap, const struct pt_entry *entry, enum pt_news news, struct diary *diary)
+{
+    struct happening happening = { .time_ns = entry->time_ns,
+                                   .value = news == PT_NEWS_HIGH ? entry->value != 0 : entry->value,
+                                   .lane = tap->lane };
+
+    if (news != PT_NEWS_VALUE && can_have_limit(tap)) {
+        declare_over(tap, diary);
+        happening.lane += LANE_OVER;
+        happening.kind = news == PT_NEWS_OVER ? HAPPENING_PULSE : HAPPENING_LEVEL;
+    } else if (news == PT_NEWS_VALUE && tap->kind == PT_KIND_TIMER) {
+        diary_read(diary, entry->time_ns, tap->lane + LANE_DETAIL, (double)entry->value, 1);
+        return;
+    } else if (news == PT_NEWS_VALUE && tap->kind == PT_KIND_GAUGE) {
+        happening.lane += LANE_DETAIL;
+    } else if (news == PT_NEWS_VALUE && tap->kind == PT_KIND_EVENTS) {
+        happening.kind = HAPPENING_EVENT;
+    } else if (news != PT_NEWS_HIGH || tap->kind != PT_KIND_WIRE) {
+        return;
+    }
+    diary_add(diary, happening);
+}
+
+static void state_levels(const struct tap *tap, bool high, uint64_t value, uint64_t at_ns,
+                         struct diary *diary)
+{
+    struct happening state = {
+        .time_ns = at_ns, .value = high, .lane = tap->lane, .kind = HAPPENING_STATE
+    };
+
+    state.lane += tap->has_over ? LANE_OVER : LANE_SELF;
+    if (tap->kind == PT_KIND_WIRE || tap->has_over)
+        diary_add(diary, state);
+    state.lane = tap->lane + LANE_DETAIL;
+    state.value = value;
+    if (tap->kind == PT_KIND_GAUGE)
+        diary_add(diary, state);
+}
+
+void tap_restate(struct tap *tap, struct mapping *mapping, uint64_t at_ns, struct diary *diary)
+{
+    struct pt_slot slot = read_slot(tap, mapping);
+
+    state_levels(tap,
+                 slot.wire.high && slot.wire.level >= (tap->has_over ? PT_THRESHOLD : PT_SUMMARY),
+                 slot.wire.level == PT_HISTOGRAM ? slot.totals.count : 0, at_ns, diary);
+}
+
+static bool is_sensor(const struct tap *tap)
+{
+    return tap->kind == PT_KIND_COUNTER || can_have_limit(tap);
+}
+
+static void stop_reading(struct tap *tap, uint64_t at_ns, struct diary *diary)
+{
+    if (tap->read_ns != 0 && is_sensor(tap))
+        diary_read(diary, at_ns, tap->lane, (double)NAN, 0);
+    if (tap->read_ns != 0 && tap->kind == PT_KIND_TIMER)
+        diary_read(diary, at_ns, tap->lane + LANE_RATE, (double)NAN, 0);
+    tap->read_ns = 0;
+}
+
+void tap_silence(struct tap *tap, uint64_t at_ns, struct diary *diary)
+{
+    struct tap without_word = *tap;
+
+    /* A gauge's last value stands, since a fall to 0 would be counted as one of its own. */
+    without_word.kind = tap->kind == PT_KIND_GAUGE ? PT_KIND_SENSOR : tap->kind;
+    state_levels(&without_word, false, 0, at_ns, diary);
+    stop_reading(tap, at_ns, diary);
+}
+
+/* False if writers never let up; the totals run on, so the next reading makes up for it. */
+static bool read_totals(const struct tap *tap, struct mapping *mapping, struct pt_totals *totals,
+                        uint64_t *now_ns)
+{
+    for (unsigned tries = 0; tries < TRIES; tries++) {
+        uint64_t done = mapping_word(mapping, SLOT_AT(tap->index, totals.done));
+
+        *now_ns = clock_now_ns();
+        mapping_read(mapping, SLOT_AT(tap->index, totals), totals, sizeof *totals);
+        if (totals->begun == done)
+            return true;
+    }
+    return false;
+}
+
+/* The totals wrap around, but the area by which the gauge strayed from its last value is small. */
+static double mean_of_gauge(const struct tap *tap, const struct pt_totals *now, uint64_t now_ns)
+{
+    uint64_t change = now->count - tap->totals.count;
+    double length = (double)(now_ns - tap->read_ns);
+    double before = (double)(int64_t)tap->totals.count;
+
+    if (fabs((double)(int64_t)change) * length > 0x1p62)
+        return before + (double)(int64_t)change / 2;
+    return before + (double)(int64_t)(change * now_ns - (now->sum - tap->totals.sum)) / length;
+}
+
+static void give_readings(const struct tap *tap, const struct pt_totals *now, uint64_t now_ns,
+                          uint64_t at_ns, struct diary *diary)
+{
+    uint64_t microseconds = now_ns / 1000 - tap->read_ns / 1000;
+    uint64_t count = now->count - tap->totals.count;
+    double rate = (double)count * 1e6 / (double)microseconds;
+
+    if (tap->kind == PT_KIND_COUNTER)
+        diary_read(diary, at_ns, tap->lane, rate, microseconds);
+    if (tap->kind == PT_KIND_GAUGE)
+        diary_read(diary, at_ns, tap->lane, mean_of_gauge(tap, now, now_ns), microseconds);
+    if (tap->kind == PT_KIND_SENSOR && count > 0)
+        diary_read(diary, at_ns, tap->lane, real_from_bits(now->sum), 1);
+    if (tap->kind == PT_KIND_TIMER)
+        diary_read(diary, at_ns, tap->lane + LANE_RATE, rate, microseconds);
+    if (tap->kind == PT_KIND_TIMER && count > 0)
+        diary_read(diary, at_ns, tap->lane,
+                   (double)(now->sum - tap->totals.sum) / 1e9 / (double)count, count);
+}
+
+bool tap_read(struct tap *tap, struct mapping *mapping, uint64_t at_ns, struct diary *diary)
+{
+    struct pt_slot slot = read_slot(tap, mapping);
+    bool changed = slot.wire.level != tap->level;
+    bool freed = slot.owners == 0 && (tap->kind == PT_KIND_GAUGE || tap->kind == PT_KIND_SENSOR);
+    struct pt_totals totals;
+    uint64_t now_ns = 0;
+
+    if (slot.limited && can_have_limit(tap))
+        declare_over(tap, diary);
+    tap->level = slot.wire.level;
+    if (tap->level < PT_SUMMARY || !is_sensor(tap)) {
+        stop_reading(tap, at_ns, diary);
+    } else if (read_totals(tap, mapping, &totals, &now_ns) && now_ns / 1000 > tap->read_ns / 1000) {
+        if (tap->read_ns != 0)
+            give_readings(tap, &totals, now_ns, at_ns, diary);
+        tap->totals = totals;
+        tap->read_ns = freed && tap->read_ns == 0 ? 0 : now_ns;
+        if (freed)
+            stop_reading(tap, at_ns, diary);
+    }
+    return changed;
+}

@@ -48,24 +48,28 @@ TEST(separators_quotes_and_line_ends)
 
 TEST(titles_headings_and_totals)
 {
-    CHECK_CAPTURES(SAME("Pump test, bench 3\n2026-01-05\n12,7\n\n" HEAD BODY),
-                   SAME("Time,12:00:00\nOperator,1\n" HEAD "# started\n" BODY),
-                   SAME("# time (ms),a\n" BODY), SAME("% Moku\n% Time (ms), a\n" BODY),
-                   SAME(",Values\ntime,a\nms,-\n" BODY), SAME("Zeit [ms],a\n" BODY),
-                   SAME("t_ms,a\n" BODY), SAME("timeMs,a\n" BODY), SAME("millis,a\n" BODY),
-                   SAME("t / ms,a\n" BODY), SAME("\u65f6\u95f4\uff08ms\uff09,a\n" BODY),
-                   SAME("a,time (ms)\n0,0\n1,1.5\n0,4\n0,10\n"),
-                   SAME(",,\n,time (ms),a\n,0,0\n,1.5,1\n,4,0\n,10,0\n"),
-                   SAME(",time (ms),a\n0,0,0\n1,1.5,1\n2,4,0\n3,10,0\n"),
-                   NOTED(HEAD BODY "Total,1\n", "x:6: the rows from \"Total"),
-                   { BODY, "--time-unit ms", PULSE("D0"), "column 1 only rises" },
-                   { "Messpunkt,a\n" BODY, "--columns 1=time --time-unit ms", PULSE("a"), NULL },
-                   { "time,a\n" BODY, "", "a,s,0,10,10,2.5,1 ", "seconds are taken; --time-unit" },
-                   { "x,H,1A\n0,0,0\n1,0,1\n", "x --rate 1", "x,s,0,2,2,1,1 ", NULL },
-                   { "tick,time_out\n0,0\n0,0\n1,1\n", "",
-                     "tick,cycles,0,3,3,1,1 time_out,cycles,0,3,3,1,1 ", "give --rate" },
-                   { "Sample rate,2 Hz\n0,1\n1,1\n", "D0", "D0,s,0,1,1,0.5,1 ", NULL },
-                   { "0\n1\n", "--time-unit 10ms", "D0,s,0,0.02,0.02,0.01,1 ", NULL });
+    CHECK_CAPTURES(
+        SAME("Pump test, bench 3\n2026-01-05\n12,7\n\n" HEAD BODY),
+        SAME("Time,12:00:00\nOperator,1\n" HEAD "# started\n" BODY), SAME("# time (ms),a\n" BODY),
+        SAME("% Moku\n% Time (ms), a\n" BODY), SAME(",Values\ntime,a\nms,-\n" BODY),
+        SAME("Zeit [ms],a\n" BODY), SAME("t_ms,a\n" BODY), SAME("timeMs,a\n" BODY),
+        SAME("millis,a\n" BODY), SAME("t / ms,a\n" BODY),
+        SAME("\u65f6\u95f4\uff08ms\uff09,a\n" BODY), SAME("a,time (ms)\n0,0\n1,1.5\n0,4\n0,10\n"),
+        SAME(",,\n,time (ms),a\n,0,0\n,1.5,1\n,4,0\n,10,0\n"),
+        SAME(",time (ms),a\n0,0,0\n1,1.5,1\n2,4,0\n3,10,0\n"),
+        NOTED(HEAD BODY "Total,1\n", "x:6: the rows from \"Total"),
+        { BODY, "--time-unit ms", PULSE("D0"), "column 1 only rises" },
+        { "Messpunkt,a\n" BODY, "--columns 1=time --time-unit ms", PULSE("a"), NULL },
+        { "time,a\n" BODY, "", "a,s,0,10,10,2.5,1 ", "seconds are taken; --time-unit" },
+        { "x,H,1A\n0,0,0\n1,0,1\n", "x --rate 1", "x,s,0,2,2,1,1 ", NULL },
+        { "tick,time_out\n0,0\n0,0\n1,1\n", "", "tick,cycles,0,3,3,1,1 time_out,cycles,0,3,3,1,1 ",
+          "give --rate" },
+        { "Sample rate,2 Hz\n0,1\n1,1\n", "D0", "D0,s,0,1,1,0.5,1 ", "from line 2 on" },
+        { "0\n1\n", "--time-unit 10ms", "D0,s,0,0.02,0.02,0.01,1 ", "no headings" },
+        { "U (V)\n0,1\n3\n0,25\n", "--rate 1 --threshold 1", "U,s,0,3,3,1,1 ", NULL },
+        { "U\n0,1\n3,3\n0,25\n", "--rate 1 --threshold 1 --decimal comma", "U,s,0,3,3,1,1 ", NULL },
+        { "time (s),counter\n0,0\n1,1\n2,2\n", "'counter[1]'", "counter[1],s,0,2,2,0,1 ",
+          "in decimal" });
 }
 
 TEST(times_are_exact_in_any_notation)
@@ -132,6 +136,7 @@ TEST(what_is_in_doubt_names_the_option_that_settles_it)
         REFUSED("time,a\n12:30,1\n12:31,0\n", "give --time-unit min or --time-unit s"),
         { NULL, "--time-unit min", "a,s,0,60,60,60,0 ", NULL },
         REFUSED("time,a\n1 ms,0\n2,1\n", "x:3: \"2\" has no unit"),
+        REFUSED("delta (ms),a\n1,1\n5,0\n20,1\n", "seems to hold lengths of time"),
         REFUSED("time (s),channel,value\n0,a,0\n0,b,1\n1,a,1\n", "give each signal a column"),
         { HEAD BODY, "--columns b=hex", NULL, "has no column \"b\"" },
         { NULL, "--columns a=roman", NULL, "--columns: \"roman\" is not COLUMN=ROLE" },

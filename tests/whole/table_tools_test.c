@@ -63,6 +63,7 @@ TEST(sigrok_counts_samples_whatever_its_times_say)
           "a,s,0,1e-05,1e-05,5e-06,1 ", NULL },
         { SIGROK("1 kHz", "a, v") "v: 0.5 V DC\nlogic,V DC\n0,0.5\n0,3\nv: 3.0 V DC\n0,3\n0,0.5\n",
           "v --threshold 1", SAMPLED("v", "0"), NULL },
+        { "samples,logic\n0,0\n0,1\n", "", "D0,cycles,0,2,2,1,1 ", "give --rate" },
         { "META samplerate: 1000\nlogic\n0\n1\n1\n0\n", "", SAMPLED("D0", "0"), NULL },
         { "nanoseconds,logic\n41,0\n82,1\n123,0\n", "", "D0,s,4.1e-08,8.2e-08,8.2e-08,4.1e-08,1 ",
           "may run slow; give --rate" },
@@ -147,6 +148,9 @@ TEST(oscilloscopes)
           LISTED("C1", "0"), NULL },
         { "#,Time(ms),CH1(mV)\n0,0.0,20.00\n1,1.0,3200.00\n2,3.0,900.00\n", "--threshold 1",
           LISTED("CH1", "0"), NULL },
+        /* DSView */
+        { "; Sample rate: 1 kHz\n CH0 (Unit: mV)\n900.0\n3000.0\n3000.0\n0.0\n", "--threshold 1",
+          SAMPLED("CH0", "0"), NULL },
         /* A stated rate that the times belie. */
         { "Sample Rate,100\nTime (s),a\n0,0\n0.001,1\n0.003,0\n", "", LISTED("a", "0"),
           "do not fit the rate" });

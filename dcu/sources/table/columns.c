@@ -309,6 +309,11 @@ bool columns_settle(struct table_head *head, struct error *err)
     join_split_times(head);
     if (!settle_marks(head, err) || !check_kind(head, err) || !roles_find_time(head, err))
         return false;
+    if (!head->sheet.names && head->preamble.channels.count == 0)
+        outlet_note(head->out,
+                    "%s has no headings, so its values are read from line %" PRIu64
+                    " on, as D0, D1 and so forth",
+                    head->name, head->sheet.rows.items[head->sheet.values].line);
     name_columns(head);
     roles_find_values(head);
     assign_lanes(&head->columns);

@@ -138,7 +138,9 @@ static bool take_bits(const char *text, struct heading *out)
 static bool take_unit(const char *text, struct heading *out)
 {
     struct label word = fold(text, strlen(text));
-    const char *unit = word.text + (text_starts_with(word.text, "in ") ? 3 : 0);
+    const char *unit = word.text + (text_starts_with(word.text, "in ")      ? strlen("in ")
+                                    : text_starts_with(word.text, "unit: ") ? strlen("unit: ")
+                                                                            : 0);
     struct ratio seconds;
 
     if (radix_named(unit))

@@ -1,5 +1,6 @@
 /* The roles of the columns that the user has not named, from their headings and values. */
 #include <string.h>
+#include <strings.h>
 
 #include "base/text.h"
 #include "dcu/sources/table/columns.h"
@@ -90,11 +91,23 @@ static bool settle_rival(struct table_head *head, struct column *rival, struct e
             "%s: the time is read from \"%.60s\"; to use \"%.60s\", give --columns '%s=time'",
             head->name, columns->time->title, rival->title, columns_label(columns, rival).text);
         rival->role = ROLE_SKIP;
-    } else if (claim >= CLAIM_TIMED || (claim && counts_rows(&rival->census)) ||
+    } else if (claim >= CLAIM_TIMED ||
+               (claim && counts_rows(&rival->census) && rival < columns->time) ||
                text_starts_with(rival->title, "Sample in ")) {
         rival->role = ROLE_SKIP;
     }
     return true;
+}
+
+static bool holds_lengths(const struct column *column)
+{
+    static const char *const words[] = { "delta",    "duration", "width", "period",
+                                         "interval", "diff",     "\u0394" };
+
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcasestr(column->heading.name, words[i]))
+            return true;
+    return strcasecmp(column->heading.name, "dt") == 0;
 }
 
 bool roles_find_time(struct table_head *head, struct error *err)
@@ -103,9 +116,19 @@ bool roles_find_time(struct table_head *head, struct error *err)
     struct column *end = columns->items + columns->count;
     struct column *best = NULL;
 
+    /* Without a rate, sigrok's time column is all zeros. */
+    if (head->preamble.writer == WRITER_SIGROK && !columns->items->role && columns->count > 1 &&
+        columns->items->census.most == 0 && text_is_one_of(columns->items->title, "samples Time"))
+        columns->items->role = ROLE_SKIP;
+
     for (struct column *column = columns->items; column < end; column++)
         if (outranks(head, column, best))
             best = column;
+    if (!columns->time && best && holds_lengths(best))
+        return FAIL(err,
+                    "%s: \"%.60s\" seems to hold lengths of time, and not times; add a column with "
+                    "their running sum, or if they are times, give --columns '%s=time'",
+                    head->name, best->title, columns_label(columns, best).text);
     if (!columns->time && best && claim_of(head, best) == CLAIM_RISING) {
         best->heading.kind = counts_rows(&best->census) ? HEADING_INDEX : HEADING_PLAIN;
         outlet_note(head->out,

@@ -298,19 +298,28 @@ static bool lay_out(struct sheet *sheet, const struct line_input *lines, char se
 }
 
 /* One column of such as "1,5" or "3.3 V" must not be cut in two. */
-static bool is_one_column(const struct sheet *sheet)
+static bool is_one_column(const struct sheet *sheet, bool decimal_comma)
 {
     const struct sheet_row *values = &sheet->rows.items[sheet->values];
+    const struct sheet_row *above = row_before(sheet, values);
 
-    return sheet->separator == ' ' && values->count == 2 &&
-           heading_is_unit(sheet_cell(sheet, values, 1));
+    if (sheet->separator == ' ')
+        return values->count == 2 && heading_is_unit(sheet_cell(sheet, values, 1));
+    if (sheet->separator != ',' || values->count > 2 || !above || above->count > 1)
+        return false;
+
+    struct heading heading = heading_parse(sheet_cell(sheet, above, 0), "");
+    bool electric = heading.electric || heading_electric_unit(heading.name, &heading.power);
+
+    free(heading.name);
+    return electric || decimal_comma;
 }
 
-bool sheet_read(struct sheet *sheet, const struct line_input *lines)
+bool sheet_read(struct sheet *sheet, const struct line_input *lines, bool decimal_comma)
 {
     /* A comma comes late, as it may be a decimal mark between the others. */
     for (const char *separator = "\t;|, "; *separator; separator++)
-        if (lay_out(sheet, lines, *separator, 2) && !is_one_column(sheet))
+        if (lay_out(sheet, lines, *separator, 2) && !is_one_column(sheet, decimal_comma))
             return true;
-    return lay_out(sheet, lines, ',', 1);
+    return lay_out(sheet, lines, '\t', 1) || lay_out(sheet, lines, ',', 1);
 }

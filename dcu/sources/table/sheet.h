@@ -29,7 +29,7 @@ struct sheet {
 };
 
 /* From the lines at hand, which stay there. False where they hold no table. Free it either way. */
-bool sheet_read(struct sheet *sheet, const struct line_input *lines);
+bool sheet_read(struct sheet *sheet, const struct line_input *lines, bool decimal_comma);
 void sheet_free(struct sheet *sheet);
 
 /* "" where `row` is NULL or has no such cell. */

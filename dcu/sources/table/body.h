@@ -1,0 +1,29 @@
+/*
+ * The rows of a table, streamed in fixed memory; only the lanes that change are handed on. As with
+ * a VCD, a quick loop and a careful one take turns.
+ */
+#pragma once
+
+#include "dcu/sources/table/axis.h"
+
+struct table {
+    struct line_input lines;
+    struct table_head head;
+    struct axis axis;
+    struct cells cells;
+    struct outlet *out;
+    /* Each has the lanes of the levels, and then those of the unknown bits. */
+    uint64_t *levels, *shown;
+    uint64_t *moved; /* the bits that have changed at the present tick */
+    bool muted;      /* only the ranges of the values are wanted */
+    bool plain;      /* no bit is unknown, and the quick loop may run */
+    bool cut;
+    struct label
+        stray; /* the start of a row without values, which is a fault only if such rows follow */
+    uint64_t stray_line;
+    bool told_of_pulse, told_of_empty_cell, told_of_empty_row;
+    struct error *err;
+};
+
+/* Once the head is settled and the probes are declared. The caller frees `levels` and `cells`. */
+bool body_read(struct table *table);

@@ -26,7 +26,7 @@ bool capture_is_text(const char *head, size_t size)
     while (size > 0 && (head[size - 1] == '\0' || head[size - 1] == '\x1a'))
         size--;
     for (size_t i = 0; i < size; i++)
-        if ((unsigned char)head[i] < ' ' && !memchr("\t\n\f\r\x1b", head[i], 5))
+        if ((unsigned char)head[i] < ' ' && (!head[i] || !strchr("\t\n\f\r\x1b", head[i])))
             return false;
     return size > 0;
 }

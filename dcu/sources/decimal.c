@@ -112,7 +112,7 @@ static bool parts_groups(uint32_t character)
 
 static bool spell(const char *text, struct spelling *out)
 {
-    out->length = 0;
+    *out = (struct spelling){ 0 };
     for (out->rest = text; *text && out->length < PLAIN_BYTES - 1; out->rest = text) {
         uint32_t character = (unsigned char)*text < 0x80 ? (uint32_t)*text++ : text_next(&text);
         bool inner = out->length > 0 && decimal_is_digit(out->text[out->length - 1]);

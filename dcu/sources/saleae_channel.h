@@ -10,26 +10,26 @@
 enum saleae_state { SALEAE_LOW, SALEAE_HIGH, SALEAE_ABSENT };
 
 struct saleae_channel {
-    struct input *input; /* borrowed */
-    char *name;
-    bool analog;
-    struct comparator comparator;
-    uint64_t samples_most; /* if not 0, it ends after that many of a stretch */
-
     /* The step that comes next; once it has ended, the time is that of its end. */
     i128 time; /* in picoseconds */
     enum saleae_state state;
-    bool ended;
+    bool ended, cut;
 
+    bool analog;
     uint32_t version;
-    uint64_t stretches;        /* that are still to come */
-    bool within;               /* a stretch, */
+    struct input *input; /* borrowed */
+    char *name;
+    struct comparator comparator;
+    uint64_t samples_most; /* if not 0, it ends after that many of a stretch */
+    struct buffer bytes;
+    size_t taken;       /* of those */
+    uint64_t stretches; /* that are still to come */
+
+    /* The present stretch. */
+    bool within;
     uint64_t done, count;      /* of its transitions or samples */
     long double begin, period; /* in seconds */
     i128 end;
-    struct buffer bytes;
-    size_t taken; /* of those */
-    bool cut;
 };
 
 /* Reads the file's header. Set `input` and `name` first; free `name` and `bytes` in any case. */

@@ -16,8 +16,8 @@
 enum { QUICK_REACH = 96 };
 
 struct vcd {
-    const char *format;
     struct vcd_header header;
+    const char *format;
     struct tokens tokens;
     struct outlet *out;
     const struct kernels *kernels;

@@ -154,6 +154,7 @@ TEST(faults_are_refused_with_their_line)
                    REFUSED("a,b\n0,1\nn/a,1\n1,1\n0,0\n1,1\n", "x:3: the row \"n/a"),
                    REFUSED("a,b\n#DIV/0!,1\n1,1\n0,0\n", "x:2: the row \"#DIV/0!,1\""),
                    REFUSED("t_us,a\n(5),false\n1,true\n2,true\n", "x:2: the row"),
+                   REFUSED("0,1\nn/a,1\n1,1\n0,0\n1,1\n", "x:2: the row"),
                    REFUSED(HEAD BODY HEAD BODY, "x:6: the row \"time (ms)"),
                    REFUSED("time (ms),a,b\n0,0,0\n1,1\n2,0,0\n",
                            "x:3: this row has 2 of the table's 3 columns"),

@@ -9,28 +9,29 @@
 
 struct axis {
     /* Reading a cell. */
-    struct decimal unit; /* of a bare number, in seconds; a sample's number counts as seconds */
-    char mark;
-    bool calendar, month_first;
-    bool order_is_open;          /* no date so far tells the day from the month */
-    bool hours_lead;             /* in such as 12:30 */
     struct moment moment;        /* the last */
     i128 midnights;              /* that times of day have passed, in picoseconds */
+    struct decimal unit;         /* of a bare number, in seconds; a sample's number counts as 1 s */
     struct label cell_unit;      /* the last that a cell stated, */
     struct decimal cell_seconds; /* and its value */
+    char mark;
+    bool calendar, month_first;
+    bool order_is_open; /* no date so far tells the day from the month */
+    bool hours_lead;    /* in such as 12:30 */
 
     /* Placing it. */
     bool sampled;
     bool counts;       /* rows or sample numbers, and not times */
     bool row_a_sample; /* a row is the next sample, unless its time is clearly later */
     bool rows_differ;  /* two rows are never the same sample */
-    double per_picosecond, bias, slack; /* in samples */
+    bool from_zero;    /* the first row stands at 0, whatever its time */
+    bool begun;
+    bool crowded;                       /* some row had to be moved to a later sample */
     uint32_t tick_picoseconds;          /* where it is not sampled */
-    struct timebase timebase;           /* its origin is that of the time 0 */
-    bool from_zero;                     /* the first row stands at 0, whatever its time */
-    bool begun, crowded;                /* some row had to be moved to a later sample */
+    double per_picosecond, bias, slack; /* in samples */
+    uint64_t tick;                      /* of the last row */
     i128 first, last;
-    uint64_t tick; /* of the last row */
+    struct timebase timebase; /* its origin is that of the time 0 */
 };
 
 bool axis_settle(struct axis *axis, struct table_head *head, const struct source_options *options,

@@ -29,7 +29,6 @@ void cells_free(struct cells *cells)
 {
     buffer_free(&cells->text);
     free(cells->starts.items);
-    *cells = (struct cells){ 0 };
 }
 
 static inline bool is_blank(char c)

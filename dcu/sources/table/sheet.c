@@ -16,7 +16,6 @@ void sheet_free(struct sheet *sheet)
 {
     cells_free(&sheet->cells);
     free(sheet->rows.items);
-    *sheet = (struct sheet){ 0 };
 }
 
 /* Headings may stand in a comment, as NumPy and MATLAB write them; so comments are cut up too. */
@@ -200,7 +199,7 @@ static const struct sheet_row *find_values(const struct sheet *sheet, size_t lea
 
     for (const struct sheet_row *row = row_after(sheet, NULL); row && run < RUN_SURE;
          row = row_after(sheet, row)) {
-        if (row->written < least_columns) {
+        if (row->written < least_columns && !cell_is_value(sheet_cell(sheet, row, 0))) {
             run = 0;
             continue;
         }
@@ -259,6 +258,10 @@ static void find_headings(struct sheet *sheet)
                !strchr(sheet_cell(sheet, upper, 0), ':')) {
         /* The first row of values is faulty; it must be refused, and not taken for names. */
         sheet->names = upper;
+    } else if (upper && upper->count == values->count && above.texts == 0 &&
+               count_cells(sheet, lower).solid > 0 && count_cells(sheet, lower).clocks == 0) {
+        /* So is one of the first few, in a table without headings. */
+        sheet->values = (size_t)(upper - sheet->rows.items);
     } else if (lower &&
                (lower->count > 1 || values->count == 1 || count_cells(sheet, lower).timely)) {
         sheet->names = lower;
@@ -274,7 +277,9 @@ static void find_headings(struct sheet *sheet)
 static bool lay_out(struct sheet *sheet, const struct line_input *lines, char separator,
                     size_t least_columns)
 {
-    sheet_free(sheet);
+    cells_clear(&sheet->cells);
+    sheet->rows.count = sheet->values = 0;
+    sheet->names = sheet->units = NULL;
     if (least_columns > 1 && !memchr(lines->next, separator, (size_t)(lines->end - lines->next)))
         return false;
     sheet->separator = separator;

@@ -71,7 +71,7 @@ const struct option_info option_table[OPTIONS] = {
     [OPTION_COLUMNS] = { "columns", "NAME=ROLE,...", GROUP_SOURCE,
                          "time, logic, analog, hex, decimal, octal, binary, skip" },
     [OPTION_TIME_UNIT] = { "time-unit", "UNIT", GROUP_SOURCE,
-                           "of a table's times, where it states none" },
+                           "what a table's times count, such as ms" },
     [OPTION_DECIMAL] = { "decimal", HINT_DECIMALS, GROUP_SOURCE, "the decimal mark of a table" },
     [OPTION_DATES] = { "dates", HINT_DATE_ORDERS, GROUP_SOURCE,
                        "how a table writes such as 01/02/2026" },

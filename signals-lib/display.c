@@ -221,10 +221,35 @@ static bool take_words(struct word_reader *reader, struct display *out, struct e
     return display_check(out, err);
 }
 
+/* In a file, unlike in a shell, people write "--interval 10 ms" without quotes. */
+static void join_units(word_list *words)
+{
+    for (size_t i = 2; i + 1 < words->count; i++) {
+        char **word = &words->items[i];
+        enum display_option option =
+            text_starts_with(word[-1], "--") ? display_find_option(word[-1] + 2) : DISPLAY_OPTIONS;
+        const char *form = option < DISPLAY_OPTIONS ? display_option_table[option].value : NULL;
+        char *joined = memory_format("%s%s", word[0], word[1]);
+        struct ratio seconds;
+
+        if (form && strcmp(form, "TIME") == 0 && !word[0][strspn(word[0], "0123456789.")] &&
+            !strpbrk(word[1], "0123456789") && units_parse_time_unit(joined, &seconds)) {
+            free(word[0]);
+            free(word[1]);
+            word[0] = joined;
+            memmove(word + 1, word + 2, (--words->count - i - 1) * sizeof *word);
+        } else {
+            free(joined);
+        }
+    }
+}
+
 bool display_parse(const char *line, struct display *out, struct error *err)
 {
     word_list words = { 0 };
     bool sound = words_split(line, &words, err);
+
+    join_units(&words);
 
     *out =
         (struct display){ .kind = words.count ? display_find_kind(words.items[0]) : DISPLAY_KINDS };

@@ -16,13 +16,13 @@
 enum { QUICK_REACH = 96 };
 
 struct vcd {
+    i128 first; /* the timestamp of tick 0 */
     struct vcd_header header;
     const char *format;
     struct tokens tokens;
     struct outlet *out;
     const struct kernels *kernels;
     bool begun;
-    i128 first;            /* the timestamp of tick 0 */
     bool restating;        /* inside $dumpvars or its like, where events do not fire */
     ARRAY(uint32_t) fired; /* the lanes of the events that are high for this one tick */
     struct buffer value;

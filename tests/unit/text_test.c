@@ -97,6 +97,10 @@ TEST(typed_files_become_plain_utf8)
     assert_decodes("1\xa0\xb5s", "1 \u00b5s");
     assert_decodes("\xff\xfex\0\r\0\n\0\x3d\xd8\x00\xde", "x\n\U0001f600");
     assert_decodes("\xfe\xff\0x\0\xb5", "x\u00b5");
+    assert_decodes("l\0e\0t\0 \0x\0 \0=\0 \0\xb5\0", "let x = \u00b5");
+    assert_decodes("\0l\0e\0t\0 \0x\0 \0=\0 \0\xb5", "let x = \u00b5");
+    assert_decodes("\x80 \x96 \x9c\r\n\x1a", "\u20ac \u2013 \u0153\n");
+    assert_decodes("1\u202fms\u200b\u3000x", "1 ms x");
     assert_decodes("", "");
     assert_null(lines_decode((const uint8_t *)"a\0b", 3));
 }

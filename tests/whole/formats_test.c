@@ -204,6 +204,22 @@ TEST(formats_that_cannot_be_read_say_which_export_to_use)
     assert_contains(shell_run(2, "cp x run.WLF && pdu probes run.WLF").err, "wlf2vcd");
 }
 
+TEST(typed_files_may_have_marks_tabs_stray_spaces_and_units_in_any_case)
+{
+    shell_write_text("plain.sim", "resource r\njob j arrives 7/s\nuse r 100ms\nend\n");
+    shell_write_text(
+        "odd.sim",
+        "\ufeff\tresource\tr \r\njob  j arrives 7 / S\r\n\tuse r 100\u00a0MSec\t\r\nend\x1a");
+    shell_write_text("plain.sig", "signal f = filter(r.busy, 20ms)\nactivity f --interval 500ms\n");
+    shell_write_text(
+        "odd.sig",
+        "\ufeff signal\tf=filter( r.busy ,\t20 MS ) \r\n\tactivity  f\t--interval 500 Ms \r\n");
+    shell_run(0, "for kind in plain odd; do\n"
+                 "  pdu record sim:$kind.sim $kind.dsk --library $kind.sig --for 2s &&\n"
+                 "  pdu play $kind.dsk --format csv >$kind.csv || exit 1\n"
+                 "done; diff plain.csv odd.csv >&2 && test $(grep -c ,f,s, odd.csv) = 4");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -218,6 +234,7 @@ int main(void)
             a_line_whose_first_edge_comes_late_is_found_in_a_file_and_named_for_a_pipe),
         cmocka_unit_test(fst_is_read_through_fst2vcd),
         cmocka_unit_test(formats_that_cannot_be_read_say_which_export_to_use),
+        cmocka_unit_test(typed_files_may_have_marks_tabs_stray_spaces_and_units_in_any_case),
     };
 
     return cmocka_run_group_tests(tests, shell_set_up, shell_tear_down);

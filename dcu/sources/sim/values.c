@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "dcu/sources/sim/model.h"
 
@@ -118,14 +119,20 @@ bool value_time(struct script *script, struct distribution *out)
 
 bool value_rate(struct script *script, struct distribution *out)
 {
-    const char *word = script_word(script, "a rate");
+    const char *part = script_word(script, "a rate");
+    struct label spelled = label_printf("%s", part ? part : "");
+    const char *word = spelled.text;
     const char *rest = word;
     struct ratio count;
     struct duration unit;
     uint64_t gap = 0;
 
-    if (!word)
+    if (!part)
         return false;
+    /* Spaces may stand around the slash. */
+    while ((part = script_peek(script)) &&
+           (text_ends_with(word, "/") || (*part == '/' && !strchr(word, '/'))))
+        spelled = label_printf("%s%s", word, script_word(script, "a rate"));
     if (!units_scan_decimal(&rest, &count) || count.num == 0 || *rest != '/' ||
         !units_parse_time(label_printf("1 %s", rest + 1).text, &unit, script->err) || unit.bare ||
         !ratio_divide(unit.value, count, &unit.value) || !seconds_to_ticks(unit.value, &gap))

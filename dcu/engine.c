@@ -406,7 +406,7 @@ enum outcome engine_until(struct engine *engine, const struct instruction *in, s
 {
     uint64_t goal = in->arg[0];
 
-    if (engine->ended || engine->cursor >= goal)
+    if (engine->ended || engine->cursor >= goal || engine_has_news(engine))
         return OUTCOME_DONE;
 
     enum outcome outcome = load(engine, err);

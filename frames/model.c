@@ -24,6 +24,8 @@ void reading_grow(struct reading *reading, const struct plan *plan)
 {
     size_t count = plan->columns.count;
 
+    for (size_t i = 0; plan->open && i < MIN(count, reading->series_count); i++)
+        reading->plan->columns.items[i].gone = plan->columns.items[i].gone;
     if (count <= reading->series_count)
         return;
     if (plan != reading->plan) {

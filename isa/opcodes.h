@@ -90,7 +90,7 @@ enum isa_place { ISA_SENT = 1, ISA_STORED = 2, ISA_EITHER = 3 };
     X(OUTPUT,     0x60, EITHER, "pq",     "probe, level", "drive an output of a live source: now, wherever the cursor is; 0 is low") \
     X(CALL,       0x61, EITHER, "ps",     "probe, words", "run an actuator now, wait for it, and send an `answer`; if stored, also set the flag on success") \
     X(LEVEL,      0x62, EITHER, "pq",     "probe, level", "set a software probe's information level: off (0), threshold, summary or histogram (3)") \
-    X(KNOWN,      0x63, EITHER, "q",      "entries", "from now on `run` ends before any time at which the catalogue had more entries") \
+    X(KNOWN,      0x63, EITHER, "q",      "entries", "from now on `run` and `until` end before any time at which the catalogue had more entries") \
     X(ECHO,     0xf001, SENT,   "b",      "bytes", "send the bytes back in an `echo` record") \
     X(CHECK,    0xf002, SENT,   "q",      "part", "test the kernels, tables or buffers, and send the number of failures in a `mark` record") \
     X(INJECT,   0xf003, SENT,   "q",      "part", "break that part, on this channel alone and until it is closed, to prove the self-test")

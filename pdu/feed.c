@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "frames/model.h"
+
 struct buffer *feed_code(struct feed *feed)
 {
     return circuit_code(feed->circuit);
@@ -156,6 +158,18 @@ void feed_list_news(struct feed *feed)
         EMIT(feed_code(feed), LIST, probes_entry_count(feed->probes));
 }
 
+bool feed_learn(struct feed *feed, struct error *err)
+{
+    bool sound = feed_call(feed, err);
+
+    for (size_t had = SIZE_MAX; sound && had != probes_entry_count(feed->probes);) {
+        had = probes_entry_count(feed->probes);
+        feed_list_news(feed);
+        sound = feed_call(feed, err);
+    }
+    return sound;
+}
+
 void feed_run(struct feed *feed, uint64_t horizon)
 {
     feed_list_news(feed);
@@ -292,6 +306,17 @@ void feed_grow(struct feed *feed, struct plan *const *plans, size_t count)
         feed->units[plans[i]->unit].lines = plans[i]->columns.count;
     }
     EMIT(feed_code(feed), KNOWN, probes_entry_count(feed->probes));
+}
+
+void feed_grow_readings(struct feed *feed, const struct model *model)
+{
+    struct plan *plans[ISA_UNITS];
+
+    for (size_t i = 0; i < model->readings.count; i++)
+        plans[i] = model->readings.items[i]->plan;
+    feed_grow(feed, plans, model->readings.count);
+    for (size_t i = 0; i < model->readings.count; i++)
+        reading_grow(model->readings.items[i], plans[i]);
 }
 
 void feed_drop(struct feed *feed, uint8_t unit)

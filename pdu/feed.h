@@ -9,6 +9,8 @@
 #include "pdu/totals.h"
 #include "signals-lib/plan.h"
 
+struct model;
+
 /* A source, and how to read it. The texts are borrowed, and all but the first may be NULL. */
 struct feed_source {
     const char *name;
@@ -67,6 +69,8 @@ struct plan *feed_plan(struct feed *feed, const struct display *display, uint8_t
  * feed_run(), which then stops short of any probe that the plans have not seen.
  */
 void feed_grow(struct feed *feed, struct plan *const *plans, size_t count);
+/* The same for the plans of all a model's readings. */
+void feed_grow_readings(struct feed *feed, const struct model *model);
 /* Frees a unit that was planned. */
 void feed_drop(struct feed *feed, uint8_t unit);
 
@@ -76,6 +80,8 @@ void feed_list_news(struct feed *feed);
 void feed_send(struct feed *feed);
 /* Sends the instructions, and hands on records until they are done. */
 bool feed_call(struct feed *feed, struct error *err);
+/* The same, and then fetches what the catalogue has gained. */
+bool feed_learn(struct feed *feed, struct error *err);
 /* Sends the instructions, and has the stored program run for a batch, but not past `horizon`. */
 void feed_run(struct feed *feed, uint64_t horizon);
 /* Hands on the records of the request that is out, if any, once they are there. */

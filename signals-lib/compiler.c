@@ -575,6 +575,15 @@ const struct probe *scope_find_companion(const struct scope *scope, const char *
     return probe && (probe->kind == PROBE_WORD || probe->kind == PROBE_DURATIONS) ? probe : NULL;
 }
 
+bool scope_is_sensor(const struct scope *scope, const char *text)
+{
+    struct scope quiet = *scope;
+    struct value value;
+
+    quiet.notes = NULL;
+    return scope_check(&quiet, text, false, &value, &(struct error){ "" }) && value.sensor;
+}
+
 bool scope_check(const struct scope *scope, const char *text, bool one_bit, struct value *out,
                  struct error *err)
 {

@@ -47,6 +47,8 @@ const struct probe *scope_find_probe(const struct scope *scope, const char *name
 bool scope_has_name(const struct scope *scope, const char *name);
 /* Whether `text` is a pattern: it has * or ? outside quotes, and is no probe's name. */
 bool scope_is_pattern(const struct scope *scope, const char *text);
+/* Whether `text` means a sensor, or is a formula that can be measured. */
+bool scope_is_sensor(const struct scope *scope, const char *text);
 /* Compiles into a scratch circuit, only to see whether it can. `out` may be NULL. */
 bool scope_check(const struct scope *scope, const char *text, bool one_bit, struct value *out,
                  struct error *err);

@@ -14,6 +14,7 @@ struct planner {
     struct circuit *circuit;
     struct compiler *compiler;
     struct error *err;
+    uint32_t entry; /* for the next column */
     bool durations; /* a spectrum's signal is a timer */
     uint16_t event; /* that a word map's word is the id of; else ISA_LOW */
 };
@@ -64,8 +65,12 @@ static bool add_column(struct planner *planner, const char *name, const struct v
         return FAIL(planner->err,
                     "a history has up to %d signals; for more, use activity with --interval",
                     HISTORY_SIGNALS_MOST);
-    ARRAY_PUSH(plan->columns,
-               { memory_text(name), plan->nodes.count, value->width, value->word, value->sensor });
+    ARRAY_PUSH(plan->columns, { .name = memory_text(name),
+                                .first = plan->nodes.count,
+                                .width = value->width,
+                                .word = value->word,
+                                .sensor = value->sensor,
+                                .entry = planner->entry });
     for (size_t i = 0; i < value->width; i++)
         ARRAY_PUSH(plan->nodes, value->bits[i]);
     return true;
@@ -79,7 +84,12 @@ static bool add_probe(struct planner *planner, struct pin pin, const char *name)
 
     value.bits[0] = value.sensor ? sensors_connect(planner->circuit, probe)
                                  : circuit_probe(planner->circuit, probes, pin);
-    return circuit_check(planner->circuit, planner->err) && add_column(planner, name, &value);
+    planner->entry = pin.entry + 1;
+
+    bool sound = circuit_check(planner->circuit, planner->err) && add_column(planner, name, &value);
+
+    planner->entry = 0;
+    return sound;
 }
 
 /* Newcomers count even if they have gone again, since the cursor has yet to pass their time. */
@@ -320,13 +330,18 @@ void plan_grow(struct plan *plan, const struct scope *scope, struct circuit *cir
     };
     size_t had = plan->nodes.count;
 
-    if (!plan->open)
+    if (!plan->open || plan->entries_seen == probes_entry_count(scope->probes))
         return;
     plan->open = signals->count > 0 || add_matches(&planner, "*", true);
     for (size_t i = 0; plan->open && i < signals->count; i++)
         plan->open = !scope_is_pattern(scope, signals->items[i]) ||
                      add_matches(&planner, signals->items[i], true);
     plan->entries_seen = probes_entry_count(scope->probes);
+    for (size_t i = 0; i < plan->columns.count; i++) {
+        struct column *column = &plan->columns.items[i];
+
+        column->gone = column->entry && probes_is_gone(scope->probes, column->entry - 1);
+    }
     if (!plan->open)
         notes_say(scope->notes, "probes that come from now on are not measured: %s", err.text);
     if (plan->nodes.count > had)
@@ -352,4 +367,9 @@ uint64_t column_value(const struct column *column, const struct record *state)
     for (size_t i = 0; i < column->width; i++)
         value = value << 1 | record_line(state, column->first + i);
     return value;
+}
+
+bool column_is_absent(const struct column *column, const struct count *count)
+{
+    return column->gone && count->active == 0 && count->pulses == 0 && count->weight == 0;
 }

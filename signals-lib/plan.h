@@ -9,7 +9,9 @@ struct column {
     char *name; /* the argument as typed, or the probe that a pattern chose */
     size_t first, width;
     bool word;
-    bool sensor; /* in activity and history: its line has a value, not active time and pulses */
+    bool sensor;    /* in activity and history: its line has a value, not active time and pulses */
+    uint32_t entry; /* 1 + its place in the catalogue, if a pattern chose it; else 0 */
+    bool gone;      /* its program has ended */
 };
 
 struct plan {
@@ -44,3 +46,5 @@ bool plan_parse_interval(const struct timebase *base, const char *text, struct r
                          struct error *err);
 /* A column's value in a state record. */
 uint64_t column_value(const struct column *column, const struct record *state);
+/* Whether the column has gone and has nothing left to tell, so that it is best left out. */
+bool column_is_absent(const struct column *column, const struct count *count);

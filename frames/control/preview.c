@@ -28,6 +28,24 @@ static void draw_strip(struct area strip, const struct track *track, uint64_t fi
     }
 }
 
+static void draw_sensor(struct area row, struct area strip, const struct series *series,
+                        uint64_t first)
+{
+    struct axis axis =
+        axis_between(series->run.least[MEASURE_DUTY], series->run.most[MEASURE_DUTY], NULL);
+
+    area_text(row, 0, 0, ROLE_VALUE, chart_real(summary_mean(&series->last, MEASURE_DUTY), 4).text);
+    for (int x = 0; x < strip.width; x++) {
+        struct summary column =
+            track_summarise(&series->track, first + (uint64_t)x, first + (uint64_t)x + 1);
+        double height = axis_fraction(&axis, summary_mean(&column, MEASURE_DUTY));
+
+        if (column.intervals > 0)
+            area_put(strip, x, 0, U'▁' + (uint32_t)ceil(height * 6),
+                     height > 0 ? ROLE_BAR : ROLE_AXIS);
+    }
+}
+
 void preview_draw(struct area row, const struct station *station, const char *name)
 {
     size_t level = find_column(station->levels, name);
@@ -49,12 +67,17 @@ void preview_draw(struct area row, const struct station *station, const char *na
 
     const struct series *series = &station->preview->series[line];
     struct area strip = area_part(row, STRIP_X, 0, row.width - STRIP_X - 1, 1);
+    uint64_t first = series->track.count - MIN(series->track.count, (uint64_t)strip.width);
+
+    if (station->preview->plan->columns.items[line].sensor) {
+        draw_sensor(row, strip, series, first);
+        return;
+    }
 
     area_text_before(row, DUTY_END, 0, ROLE_VALUE,
                      chart_percent(summary_mean(&series->run, MEASURE_DUTY), 3).text);
     area_text_before(row, PULSES_END, 0, ROLE_TEXT, units_brief((double)series->run.pulses).text);
-    draw_strip(strip, &series->track,
-               series->track.count - MIN(series->track.count, (uint64_t)strip.width));
+    draw_strip(strip, &series->track, first);
 }
 
 void preview_draw_headings(struct area row, const struct station *station)

@@ -40,7 +40,7 @@ static void draw_meter(struct area area, const struct table *table, size_t index
               axis.share ? "100%" : chart_real(axis.top, 2).text);
 }
 
-static void draw_row(struct area row, const struct table *table, size_t index)
+static void draw_row(struct area row, const struct table *table, size_t index, bool selected)
 {
     const struct view *view = table->picture->view;
     const struct column *column = &table->picture->reading->plan->columns.items[index];
@@ -52,7 +52,7 @@ static void draw_row(struct area row, const struct table *table, size_t index)
     int x = 2 + table->names;
 
     area_text_tail(row, 2, 0, table->names, ROLE_TEXT, column->name);
-    if (view->selecting && view->cursor == index)
+    if (selected)
         area_paint(area_part(row, 1, 0, table->names + 2, 1), ROLE_SELECTED);
     for (int i = 0; i < table->figures && i < (int)COUNT_OF(values); i++)
         area_text_before(row, x += FIGURE_WIDTH, 0,
@@ -74,6 +74,16 @@ static void draw_headings(struct area row, const struct table *table)
                          table->figures == 1 ? "value" : names[i]);
 }
 
+/* The signals of a program that has ended stay only in a view of the whole run. */
+static bool is_shown(const struct picture *picture, size_t index)
+{
+    const struct summary *last = &picture->reading->series[index].last;
+    struct count count = { .active = last->active, .pulses = last->pulses, .weight = last->weight };
+
+    return picture->view->whole_run ||
+           !column_is_absent(&picture->reading->plan->columns.items[index], &count);
+}
+
 void meters_draw(struct area area, const struct picture *picture)
 {
     const struct view *view = picture->view;
@@ -82,25 +92,36 @@ void meters_draw(struct area area, const struct picture *picture)
                            .measure = picture_measure(picture),
                            .names = 6,
                            .figures = view->printed && picture->reading->intervals <= 1 ? 1 : 4 };
-    size_t total = plan->columns.count;
-    size_t rows = view->printed ? total : (size_t)MAX(area.height - 2, 1);
-    size_t first = view->printed ? 0 : MIN(view->cursor, total - 1) / rows * rows;
-    size_t end = MIN(first + rows, total);
+    ARRAY(size_t) shown = { 0 };
+    size_t cursor = 0;
     bool wires = false;
 
-    for (size_t i = 0; i < total; i++) {
+    for (size_t i = 0; i < plan->columns.count; i++) {
+        if (!is_shown(picture, i))
+            continue;
+        cursor = i <= view->cursor ? shown.count : cursor;
+        ARRAY_PUSH(shown, i);
         wires |= !plan->columns.items[i].sensor;
         table.names = CLAMP(text_width(plan->columns.items[i].name), table.names,
                             MAX(area.width - 2 - table.figures * FIGURE_WIDTH, 6));
     }
+
+    size_t rows = view->printed ? MAX(shown.count, 1) : (size_t)MAX(area.height - 2, 1);
+    size_t first = cursor / rows * rows;
+    size_t end = MIN(first + rows, shown.count);
+    struct label aside = label_printf("%s", view->whole_run ? "meters: the mean" : "");
+
+    if (shown.count > rows)
+        aside = label_printf("%zu-%zu of %zu", first + 1, end, shown.count);
     picture_draw_heading(&area, picture,
                          !wires                          ? "values"
                          : table.measure == MEASURE_DUTY ? "values, and the duty of wires"
                                                          : "values, and the pulses of wires",
-                         total > rows ? label_printf("%zu-%zu of %zu", first + 1, end, total).text
-                         : view->whole_run ? "meters: the mean"
-                                           : "");
+                         aside.text);
     draw_headings(area_take_top(&area, 1), &table);
     for (size_t i = first; i < end; i++)
-        draw_row(area_take_top(&area, 1), &table, i);
+        draw_row(area_take_top(&area, 1), &table, shown.items[i], view->selecting && i == cursor);
+    if (shown.count == 0)
+        area_text(area, 2, 0, ROLE_DIM, "all their programs have ended");
+    free(shown.items);
 }

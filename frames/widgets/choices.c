@@ -34,13 +34,17 @@ void choices_add(struct choices *choices, const struct scope *scope, unsigned ki
             (!line->definition.word || (kinds & CHOOSE_VECTORS)))
             offer(choices, line->definition.name);
     }
-    for (struct pin pin = PIN_BEFORE_FIRST; (kinds & CHOOSE_PROBES) &&
-                                            choices->names.count < CHOICES_MOST &&
-                                            probes_next(scope->probes, &pin);) {
+    for (struct pin pin = PIN_BEFORE_FIRST;
+         (kinds & CHOOSE_PROBES) && choices->names.count < CHOICES_MOST &&
+         probes_next_of(scope->probes,
+                        PROBE_QUANTITIES | (kinds & CHOOSE_VECTORS ? 1U << PROBE_WORD : 0),
+                        &pin);) {
         const struct probe *entry = probes_entry(scope->probes, pin.entry);
 
-        if ((kinds & CHOOSE_VECTORS) && pin.bit > 0 && pin.bit < ISA_WORD_BITS &&
-            probe_width(entry) <= ISA_WORD_BITS) {
+        if (probes_is_gone(scope->probes, pin.entry)) {
+            pin.bit = 0;
+        } else if ((kinds & CHOOSE_VECTORS) && pin.bit > 0 && pin.bit < ISA_WORD_BITS &&
+                   probe_width(entry) <= ISA_WORD_BITS) {
             offer(choices, choices_word_name(scope->probes, pin.entry, &name));
             pin.bit = 0;
         } else {

@@ -32,12 +32,21 @@ static void add_words(word_list *names, const struct probes *probes, size_t coun
     for (size_t entry = 0; count > 0 && entry < probes_entry_count(probes); entry++) {
         uint32_t width = probe_width(probes_entry(probes, entry));
 
-        if (width > 1 && width <= ISA_WORD_BITS) {
+        if (width > 1 && width <= ISA_WORD_BITS && !probes_is_gone(probes, entry)) {
             words_add(names, choices_word_name(probes, entry, &name));
             count--;
         }
     }
     buffer_free(&name);
+}
+
+static void add_of_kind(word_list *names, const struct probes *probes, enum probe_kind kind,
+                        size_t count)
+{
+    for (struct pin pin = PIN_BEFORE_FIRST;
+         names->count < count && probes_next_of(probes, 1U << kind, &pin);)
+        if (!probes_is_gone(probes, pin.entry))
+            words_add(names, probes_entry(probes, pin.entry)->name);
 }
 
 static void add_joined_probes(word_list *names, const struct probes *probes)
@@ -70,8 +79,12 @@ struct display defaults_display(const struct probes *probes, const word_list *li
                        i < MIN(lively->count, counts[kind]);
          i++)
         words_add(&display.signals, lively->items[i]);
+    if (kind == DISPLAY_SPECTRUM)
+        add_of_kind(&display.signals, probes, PROBE_DURATIONS, 1);
     if (display.signals.count == 0)
         add_probes(&display.signals, probes, counts[kind]);
+    if (kind <= DISPLAY_HISTORY)
+        add_of_kind(&display.signals, probes, PROBE_SENSOR, counts[kind]);
     if (kind == DISPLAY_STATE && display.signals.count > 0)
         display.options[DISPLAY_TRIGGER] =
             memory_text(known ? lively->items[0] : display.signals.items[0]);

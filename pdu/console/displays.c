@@ -115,7 +115,7 @@ static bool append(struct session *session, const struct display *display, struc
     return put(session, session->station.model->readings.count, display, true, err);
 }
 
-static void start_from_library(struct session *session, enum display_kind kind)
+static void start_from_library(struct session *session, enum display_kind kind, bool tells)
 {
     struct error err;
 
@@ -123,7 +123,7 @@ static void start_from_library(struct session *session, enum display_kind kind)
         const struct library_line *line = library_line(session->library, i);
 
         if (library_shows(session->library, i) && line->display.kind == kind &&
-            !append(session, &line->display, &err) && !session->catch_up)
+            !append(session, &line->display, &err) && tells)
             notes_say(&session->notes, "The display on line %zu of the library is left out: %s",
                       i + 1, err.text);
     }
@@ -149,23 +149,54 @@ static void start_from_suggestions(struct session *session, enum display_kind ki
     free(text);
 }
 
+/* A kind stays lacking while the source has no probe for it. */
+static void start_defaults(struct session *session)
+{
+    FOR_EACH_BIT (bit, session->lacking) {
+        enum display_kind kind = (enum display_kind)bit;
+        struct display display =
+            defaults_display(session->feed->probes, &session->survey.lively, kind);
+        bool empty = session->feed->info.growing && display.signals.count == 0;
+
+        if (model_find(session->station.model, kind, 0) ||
+            (!empty && append(session, &display, &(struct error){ "" })))
+            session->lacking &= ~(1U << kind);
+        display_free(&display);
+    }
+}
+
 void displays_start(struct session *session)
 {
     const struct model *model = session->station.model;
-    struct error ignored;
 
     for (enum display_kind kind = 0; kind < DISPLAY_KINDS; kind++) {
-        start_from_library(session, kind);
+        start_from_library(session, kind, !session->catch_up);
         if (!model_find(model, kind, 0))
             start_from_suggestions(session, kind);
-        if (!model_find(model, kind, 0)) {
-            struct display display =
-                defaults_display(session->feed->probes, &session->survey.lively, kind);
-
-            append(session, &display, &ignored);
-            display_free(&display);
-        }
+        session->lacking |= 1U << kind;
     }
+    start_defaults(session);
+}
+
+void displays_welcome(struct session *session)
+{
+    size_t entries = probes_entry_count(session->feed->probes);
+
+    feed_grow_readings(session->feed, session->station.model);
+    if (!session->feed->info.growing || session->entries_seen == entries || session->station.held)
+        return;
+    session->entries_seen = entries;
+    if (!session->lacking)
+        return;
+
+    const struct notes *notes = session->feed->scope.notes;
+
+    session->feed->scope.notes = NULL;
+    for (enum display_kind kind = 0; kind < DISPLAY_KINDS; kind++)
+        if (!model_find(session->station.model, kind, 0) && (session->lacking >> kind & 1))
+            start_from_library(session, kind, false);
+    session->feed->scope.notes = notes;
+    start_defaults(session);
 }
 
 bool displays_set(struct session *session, const struct reading *old, const struct display *display,

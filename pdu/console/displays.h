@@ -5,6 +5,8 @@
 
 /* For each kind: the library's; or else what the source suggests; or else some of its probes. */
 void displays_start(struct session *session);
+/* Between batches: patterns take in new probes, and kinds that had none to show get a display. */
+void displays_welcome(struct session *session);
 
 /*
  * Puts a display in place of `old`, or for NULL, after the others. If it measures the same, the

@@ -57,18 +57,22 @@ static struct reading *set_up(struct session *session, const struct display *dis
 void preview_set(struct session *session, const word_list *wish)
 {
     struct station *station = &session->station;
-    struct display all = { .kind = DISPLAY_STATE, .signals = *wish };
-    struct display wires = { .kind = DISPLAY_ACTIVITY };
+    struct display all = { .kind = DISPLAY_STATE };
+    struct display counted = { .kind = DISPLAY_ACTIVITY };
 
     session_settle(session);
     preview_drop(session);
-    for (size_t i = 0; i < wish->count; i++)
+    for (size_t i = 0; i < wish->count; i++) {
+        bool sensor = scope_is_sensor(&session->feed->scope, wish->items[i]);
+
         words_add(&session->previewed, wish->items[i]);
+        words_add(sensor ? &counted.signals : &all.signals, wish->items[i]);
+    }
     station->levels = set_up(session, &all, UNIT_LEVELS);
     for (size_t i = 0; station->levels && i < station->levels->plan->columns.count; i++)
         if (!station->levels->plan->columns.items[i].word)
-            words_add(&wires.signals, station->levels->plan->columns.items[i].name);
-    station->preview = set_up(session, &wires, UNIT_PREVIEW);
+            words_add(&counted.signals, station->levels->plan->columns.items[i].name);
+    station->preview = set_up(session, &counted, UNIT_PREVIEW);
     if (station->preview) {
         struct ratio interval = station->preview->plan->interval = column_ticks(session);
 
@@ -76,7 +80,8 @@ void preview_set(struct session *session, const word_list *wish)
         EMIT(feed_code(session->feed), START, UNIT_PREVIEW, interval.num, interval.den);
     }
     session->needs_replay |= wish->count > 0;
-    display_free(&wires);
+    display_free(&all);
+    display_free(&counted);
     session_commit(session);
 }
 

@@ -161,24 +161,12 @@ static void replay(struct session *session)
     words_free(&wish);
 }
 
-static void take_newcomers(struct session *session)
-{
-    const struct model *model = session->station.model;
-    struct plan *plans[ISA_UNITS];
-
-    for (size_t i = 0; i < model->readings.count; i++)
-        plans[i] = model->readings.items[i]->plan;
-    feed_grow(session->feed, plans, model->readings.count);
-    for (size_t i = 0; i < model->readings.count; i++)
-        reading_grow(model->readings.items[i], model->readings.items[i]->plan);
-}
-
 static void send_run(struct session *session)
 {
     struct feed *feed = session->feed;
     bool catching_up = feed->status.cursor < session->catch_up;
 
-    take_newcomers(session);
+    displays_welcome(session);
     if (session->trigger_unit >= 0)
         EMIT(feed_code(feed), SAMPLE, (uint64_t)session->trigger_unit);
     if (session->station.levels)

@@ -9,6 +9,7 @@
 /* Where a display's records go. */
 struct route {
     size_t *series; /* by column */
+    size_t columns; /* a diskette that is being recorded may gain more */
     struct timing *timing;
     struct census *census;
 };
@@ -115,6 +116,7 @@ static struct route route_of(struct report *report, const struct plan *plan)
         ARRAY_PUSH(report->censuses, route.census);
     } else if (plan->display.kind != DISPLAY_STATE) {
         route.series = route_series(report, plan);
+        route.columns = plan->columns.count;
     }
     return route;
 }
@@ -186,7 +188,8 @@ static void take_counts(struct pass *pass, const struct plan *plan, const struct
     double length = timebase_length(pass->base, record->covered);
     bool scrap = record->covered < ratio_floor(plan->interval, 1) / 2;
 
-    for (size_t i = 0; numbers && i < MIN(record->counts.count, plan->columns.count); i++) {
+    for (size_t i = 0; numbers && i < MIN(record->counts.count, pass->routes[plan->unit].columns);
+         i++) {
         struct series *series = report->series.items[numbers[i]];
         struct count count = record->counts.lines[i];
 

@@ -144,8 +144,11 @@ static bool load_columns(struct plan *plan, struct db *db, uint64_t id, uint64_t
 
         if (width == 0 || width > ISA_WORD_BITS || first > ISA_LINES - width)
             break;
-        ARRAY_PUSH(plan->columns, { memory_text(db_text(row, 2)), first, width,
-                                    db_number(row, 5) == 1, db_number(row, 5) == SCHEMA_SENSOR });
+        ARRAY_PUSH(plan->columns, { .name = memory_text(db_text(row, 2)),
+                                    .first = first,
+                                    .width = width,
+                                    .word = db_number(row, 5) == 1,
+                                    .sensor = db_number(row, 5) == SCHEMA_SENSOR });
         plan->nodes.count = MAX(plan->nodes.count, first + width);
     }
     sqlite3_finalize(row);

@@ -124,18 +124,6 @@ bool binding_find_output(const struct runtime *runtime, const char *name, uint32
     return false;
 }
 
-static bool is_sensor(const struct scope *scope, const char *text)
-{
-    struct circuit *scratch = circuit_new();
-    struct compiler *compiler = compiler_new(scope, scratch);
-    struct value value;
-    bool sensor = compiler_quantity(compiler, text, &value, &(struct error){ "" }) && value.sensor;
-
-    compiler_free(compiler);
-    circuit_free(scratch);
-    return sensor;
-}
-
 static bool check_counted(const struct scope *scope, const struct signal *signal, struct error *err)
 {
     struct display display = { .kind = DISPLAY_ACTIVITY };
@@ -155,8 +143,12 @@ static bool bind_to_wires(struct runtime *runtime, struct signal *signal, char u
 
     if (use == 'o')
         return binding_find_output(runtime, signal->text, &(uint32_t){ 0 }, err);
-    if (strchr("cfv", use) &&
-        (scope_is_pattern(&feed->scope, signal->text) || is_sensor(&feed->scope, signal->text))) {
+    if (strchr("sw", use) && (scope_find_companion(&feed->scope, signal->text, PROBE_EACH_SUFFIX) ||
+                              (use == 'w' && scope_is_sensor(&feed->scope, signal->text) &&
+                               scope_find_companion(&feed->scope, signal->text, PROBE_NOW_SUFFIX))))
+        return true; /* a timer has a spectrum, and a gauge a word map */
+    if (strchr("cfv", use) && (scope_is_pattern(&feed->scope, signal->text) ||
+                               scope_is_sensor(&feed->scope, signal->text))) {
         if (!check_counted(&feed->scope, signal, err))
             return false;
     } else if (!signals_compile(runtime->signals, signal, feed->circuit, err) ||
@@ -186,6 +178,8 @@ bool binding_bind(struct runtime *runtime, struct datum value, char use, struct 
         runtime->uses.past = MAX(runtime->uses.past, use == 'h' ? ticks.ceil : 0);
         return sound;
     }
+    if (use == 'a' && runtime->wires && !runtime->info->growing)
+        return FAIL(err, "only the programs of soft: have actuators and information levels");
     if (use == 'a' || (!wants_signal && value.type != TYPE_SIGNAL))
         return true;
 

@@ -43,7 +43,7 @@ struct call {
 /*
  * `arguments` has a letter for each; those after a / may be left out, and a * repeats the last:
  *
- *   v  any value          t  a time                     o  an output     a  an actuator
+ *   v  any value          t  a time                     o  an output     a  a program's probe
  *   s  signals            w  signals or words           p  the same, whose past is kept
  *   c  signals, sensors or a pattern, counted in every interval
  *   f  signals or a pattern, measured from now on       b  what a signal is built from
@@ -102,7 +102,9 @@ BUILTIN(input); BUILTIN(read_file); BUILTIN(write_file); BUILTIN(frame); BUILTIN
 BUILTIN(trigger); BUILTIN(record);
 /* builtins_wires.c */
 BUILTIN(now); BUILTIN(lost); BUILTIN(wait); BUILTIN(wait_any); BUILTIN(sleep); BUILTIN(read);
-BUILTIN(signal); BUILTIN(panel_function); BUILTIN(interval); BUILTIN(set); BUILTIN(call);
+BUILTIN(signal); BUILTIN(panel_function); BUILTIN(interval); BUILTIN(set);
+/* builtins_probes.c */
+BUILTIN(call); BUILTIN(set_level);
 /* builtins_counts.c, builtins_exec.c, measuring.c and snapshots.c */
 BUILTIN(counted); BUILTIN(exec); BUILTIN(measure); BUILTIN(snapshot);
 /* clang-format on */

@@ -33,7 +33,7 @@ static struct datum match(const struct call *call, const char *pattern)
     for (size_t i = 0; i < ledger->accounts.count; i++) {
         const struct account *account = ledger->accounts.items[i];
 
-        if (account->matchable && fits(account, call->builtin) &&
+        if (account->matchable && !account->absent && fits(account, call->builtin) &&
             text_matches(pattern, account->name))
             datum_add(list, quantity_of(account, call->builtin));
     }

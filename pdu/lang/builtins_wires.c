@@ -215,10 +215,3 @@ BUILTIN(set)
         notes_say(runtime->settings.host.notes, "set %s: %s", output->text, call->err->text);
     return true;
 }
-
-BUILTIN(call)
-{
-    struct signal *actuator = signals_of(call->runtime->signals, call->args[0], call->err);
-
-    return actuator && FAIL(call->err, "the source has no actuator \"%.100s\"", actuator->text);
-}

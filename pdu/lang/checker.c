@@ -207,7 +207,7 @@ static void check_definition(struct checker *checker, struct syntax *node)
     struct syntax *name = syntax_part(node, 0);
     char *text = name->kind == SYNTAX_TEXT ? memory_text(name->text) : place_text(name->place);
     struct error err;
-    struct term *term = expression_parse(syntax_part(node, 1)->text, &err);
+    struct term *term = term_parse(syntax_part(node, 1)->text, &err);
 
     syntax_become(name, SYNTAX_TEXT, text);
     if (!term)

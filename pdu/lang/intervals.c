@@ -2,6 +2,7 @@
 
 struct ending {
     uint64_t start, end, covered;
+    size_t first, lines; /* of `counts` */
 };
 
 struct intervals {
@@ -50,7 +51,8 @@ static void open_accounts(struct runtime *runtime, struct intervals *intervals)
 {
     const struct scope *scope = &runtime->wires->feed->scope;
 
-    for (size_t i = 0; intervals->plan && i < intervals->plan->columns.count; i++) {
+    for (size_t i = intervals->accounts.count;
+         intervals->plan && i < intervals->plan->columns.count; i++) {
         const char *name = intervals->plan->columns.items[i].name;
         struct account *account = ledger_account(&runtime->ledger, name);
 
@@ -58,6 +60,16 @@ static void open_accounts(struct runtime *runtime, struct intervals *intervals)
         account->sensor = intervals->plan->columns.items[i].sensor;
         ARRAY_PUSH(intervals->accounts, account);
     }
+}
+
+void intervals_grow(struct runtime *runtime)
+{
+    struct intervals *intervals = runtime->intervals;
+
+    if (!intervals->plan)
+        return;
+    feed_grow(runtime->wires->feed, &intervals->plan, 1);
+    open_accounts(runtime, intervals);
 }
 
 bool intervals_start(struct runtime *runtime, struct error *err)
@@ -96,7 +108,8 @@ const struct plan *intervals_take(struct intervals *intervals, const struct reco
     intervals->count++;
     if (record->end == record->start)
         return NULL;
-    ARRAY_PUSH(intervals->endings, { record->start, record->end, record->covered });
+    ARRAY_PUSH(intervals->endings,
+               { record->start, record->end, record->covered, intervals->counts.count, lines });
     ARRAY_RESERVE(intervals->counts, intervals->counts.count + lines);
     for (size_t i = 0; i < lines; i++)
         intervals->counts.items[intervals->counts.count++] = record->counts.lines[i];
@@ -114,13 +127,14 @@ uint64_t intervals_next_end(const struct intervals *intervals, bool *known)
 void intervals_close(struct intervals *intervals, struct ledger *ledger)
 {
     const struct ending *ending = &intervals->endings.items[intervals->next];
-    size_t lines = intervals->accounts.count;
+    size_t passed = ending->first + ending->lines;
 
-    for (size_t i = 0; i < lines; i++) {
+    for (size_t i = 0; i < ending->lines; i++) {
         struct account *account = intervals->accounts.items[i];
 
-        account->count = intervals->counts.items[intervals->next * lines + i];
+        account->count = intervals->counts.items[ending->first + i];
         account->covered = ending->covered;
+        account->absent = column_is_absent(&intervals->plan->columns.items[i], &account->count);
     }
     ledger->closed = true;
     ledger->length = ending->end - ending->start;
@@ -129,10 +143,12 @@ void intervals_close(struct intervals *intervals, struct ledger *ledger)
 
     /* The rest moves down, so that the queue never grows with time. */
     intervals->endings.count -= intervals->next;
-    intervals->counts.count -= intervals->next * lines;
-    for (size_t i = 0; i < intervals->endings.count; i++)
+    intervals->counts.count -= passed;
+    for (size_t i = 0; i < intervals->endings.count; i++) {
         intervals->endings.items[i] = intervals->endings.items[intervals->next + i];
+        intervals->endings.items[i].first -= passed;
+    }
     for (size_t i = 0; i < intervals->counts.count; i++)
-        intervals->counts.items[i] = intervals->counts.items[intervals->next * lines + i];
+        intervals->counts.items[i] = intervals->counts.items[passed + i];
     intervals->next = 0;
 }

@@ -5,6 +5,8 @@
 
 /* From `now` on, with the signals that the program counts. The cursor must not be past it. */
 bool intervals_start(struct runtime *runtime, struct error *err);
+/* Counts the newcomers that its patterns match. */
+void intervals_grow(struct runtime *runtime);
 void intervals_free(struct intervals *intervals);
 
 /* A record of UNIT_INTERVALS. Returns the plan that it belongs to. */

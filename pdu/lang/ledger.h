@@ -9,6 +9,7 @@ struct account {
     bool matchable; /* by a pattern: it is a probe, and no expression */
     bool wanted;    /* on a diskette, where there are others */
     bool sensor;
+    bool absent; /* its program has ended, so patterns pass over it */
     struct count count;
     uint64_t covered; /* 0 until an interval has ended */
 

@@ -13,7 +13,8 @@ enum { MEASURES_MOST = UNIT_SNAPSHOTS - UNIT_MEASURES };
 #define COMMON_FIELDS "type", "signal", "unit", "start", "length", "covered"
 
 static const char *const activity_fields[] = { COMMON_FIELDS, "active", "duty", "pulses" };
-static const char *const wordmap_fields[] = { COMMON_FIELDS, "value", "count" };
+static const char *const sensor_fields[] = { COMMON_FIELDS, "value" };
+static const char *const wordmap_fields[] = { COMMON_FIELDS, "value", "count", "evictions" };
 static const char *const spectrum_fields[] = {
     COMMON_FIELDS, "bin_start", "bin",    "bins", "under", "over", "count",  "min",
     "max",         "mean",      "stddev", "p50",  "p99",   "p999", "max_at", "overruns",
@@ -43,6 +44,12 @@ void measuring_end(struct runtime *runtime)
     runtime->measuring = NULL;
 }
 
+void measuring_grow(struct runtime *runtime)
+{
+    feed_grow(runtime->wires->feed, runtime->measuring->plans.items,
+              runtime->measuring->plans.count);
+}
+
 static struct datum begin_record(const struct runtime *runtime, const char *const *fields,
                                  const struct plan *plan, size_t column,
                                  const struct record *record)
@@ -50,7 +57,9 @@ static struct datum begin_record(const struct runtime *runtime, const char *cons
     const struct scale *scale = &runtime->scale;
     struct datum result = datum_record(fields);
 
-    datum_add(result, datum_string(display_kind_names[plan->display.kind]));
+    datum_add(
+        result,
+        datum_string(fields == sensor_fields ? "sensor" : display_kind_names[plan->display.kind]));
     datum_add(result, datum_string(plan->columns.items[column].name));
     datum_add(result, datum_string(timebase_unit(&runtime->info->timebase)));
     datum_add(result, scale_moment(scale, record->start));
@@ -64,7 +73,14 @@ static void add_activities(const struct runtime *runtime, const struct plan *pla
 {
     for (size_t i = 0; i < record->counts.count; i++) {
         const struct count *count = &record->counts.lines[i];
-        struct datum result = begin_record(runtime, activity_fields, plan, i, record);
+        struct datum result =
+            begin_record(runtime, count->sensor ? sensor_fields : activity_fields, plan, i, record);
+
+        if (count->sensor) {
+            datum_add(result, count->weight ? DATUM_REAL(count->value) : DATUM_NONE);
+            datum_add(list, result);
+            continue;
+        }
 
         datum_add(result, scale_length(&runtime->scale, count->active, 1));
         datum_add(result, record->covered
@@ -132,6 +148,8 @@ static struct datum make_wordmap(const struct runtime *runtime, const struct pla
 
         datum_add(result, DATUM_WHOLE(values[i].value));
         datum_add(result, DATUM_WHOLE(values[i].count));
+        if (display_has_array(&plan->display))
+            datum_add(result, DATUM_WHOLE(record->words.evictions));
         datum_add(list, result);
     }
     free(values);

@@ -7,3 +7,5 @@ void measuring_take(struct runtime *runtime, const struct record *record);
 /* Drops the runtime's measurement, whether or not it is over. */
 void measuring_end(struct runtime *runtime);
 void measuring_free(struct measuring *measuring);
+/* Gives an activity the newcomers that its patterns match. */
+void measuring_grow(struct runtime *runtime);

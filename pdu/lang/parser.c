@@ -279,7 +279,7 @@ static bool parse_return(struct parser *parser, struct syntax *node)
 /* ('signal' | 'word') name ('.' name)* '=' the rest of the line */
 static bool parse_definition(struct parser *parser, struct syntax *node)
 {
-    node->index = node->place.script->text[node->place.at] == 'w';
+    node->index = !text_starts_with(node->place.script->text + node->place.at, "signal");
     if (!parser_add(parser, node, parser_path(parser, "a name")))
         return false;
     if (!token_is(parser->token, "="))
@@ -372,6 +372,7 @@ static const struct form {
     { "finally", SYNTAX_FINALLY, parse_finally },
     { "signal", SYNTAX_DEFINITION, parse_definition },
     { "word", SYNTAX_DEFINITION, parse_definition },
+    { "sensor", SYNTAX_DEFINITION, parse_definition },
     { "print", SYNTAX_BUILTIN, parse_print },
     { "alert", SYNTAX_BUILTIN, parse_operands },
     { "expect", SYNTAX_BUILTIN, parse_operands },

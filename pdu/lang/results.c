@@ -6,12 +6,14 @@
 #include "pdu/diskette/diskette.h"
 #include "pdu/stretch.h"
 
+typedef ARRAY(struct account *) account_list;
+
 struct results {
     struct runtime *runtime;
     struct diskette *diskette;
     const struct diskette_facts *facts;
-    struct library *recorded;          /* the definitions that it was recorded with; may be NULL */
-    ARRAY(struct account **) accounts; /* by plan and column */
+    struct library *recorded;     /* the definitions that it was recorded with; may be NULL */
+    ARRAY(account_list) accounts; /* by plan and column */
     bool wants_some;
     struct entry next;
     bool has_next;
@@ -19,20 +21,23 @@ struct results {
     uint64_t opened, last; /* when the present interval began, and the last one ended */
 };
 
+/* A diskette that is being recorded may gain displays, and those columns. */
 static void open_accounts(struct results *results)
 {
-    for (size_t i = results->accounts.count; i < results->facts->plan_count; i++) {
+    results->accounts.count = results->facts->plan_count;
+    ARRAY_RESERVE(results->accounts, results->accounts.count);
+    for (size_t i = 0; i < results->accounts.count; i++) {
         const struct plan *plan = results->facts->plans[i];
-        bool counts = plan->display.kind <= DISPLAY_HISTORY;
-        struct account **accounts =
-            counts ? memory_new(plan->columns.count, sizeof(struct account *)) : NULL;
+        account_list *accounts = &results->accounts.items[i];
 
-        for (size_t k = 0; counts && k < plan->columns.count; k++) {
-            accounts[k] = ledger_account(&results->runtime->ledger, plan->columns.items[k].name);
-            accounts[k]->matchable = true;
-            accounts[k]->sensor = plan->columns.items[k].sensor;
+        while (plan->display.kind <= DISPLAY_HISTORY && accounts->count < plan->columns.count) {
+            const struct column *column = &plan->columns.items[accounts->count];
+            struct account *account = ledger_account(&results->runtime->ledger, column->name);
+
+            account->matchable = true;
+            account->sensor = column->sensor;
+            ARRAY_PUSH(*accounts, account);
         }
-        ARRAY_PUSH(results->accounts, accounts);
     }
 }
 
@@ -70,7 +75,7 @@ void results_close(struct results *results)
     if (!results)
         return;
     for (size_t i = 0; i < results->accounts.count; i++)
-        free(results->accounts.items[i]);
+        free(results->accounts.items[i].items);
     free(results->accounts.items);
     library_free(results->recorded);
     diskette_close(results->diskette);
@@ -161,8 +166,9 @@ static bool take_counts(struct results *results, const struct entry *entry, stru
     const struct record *record = &entry->record;
     bool all = !results->wants_some || runtime->uses.counts_others;
 
+    open_accounts(results);
     for (size_t i = 0; record->start >= runtime->stretch.start && i < record->counts.count; i++) {
-        struct account *account = results->accounts.items[entry->plan->unit][i];
+        struct account *account = results->accounts.items[entry->plan->unit].items[i];
 
         if (!(all || account->wanted) || record->start < account->until)
             continue;

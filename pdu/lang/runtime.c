@@ -123,6 +123,19 @@ static bool go_on(void *context)
     return host->go_on(host->context);
 }
 
+static void welcome(void *context)
+{
+    struct runtime *runtime = context;
+
+    feed_grow(runtime->wires->feed, NULL, 0);
+    if (runtime->intervals)
+        intervals_grow(runtime);
+    if (runtime->standin)
+        standin_grow(runtime->standin);
+    if (runtime->measuring)
+        measuring_grow(runtime);
+}
+
 static bool open_wires(struct runtime *runtime, const struct library *library, struct error *err)
 {
     struct runtime_settings *settings = &runtime->settings;
@@ -139,6 +152,7 @@ static bool open_wires(struct runtime *runtime, const struct library *library, s
     struct feed *feed = runtime->wires->feed;
 
     runtime->info = &feed->info;
+    runtime->wires->welcome = welcome;
     feed->scope.notes = &runtime->notes_once;
     if (!stretch_parse_from(&feed->info.timebase, MAX(feed->status.cursor, settings->from),
                             settings->start, settings->length, &runtime->stretch, err))
@@ -163,7 +177,7 @@ static bool open_source(struct runtime *runtime, const struct library *library, 
     runtime->interval = job_default_interval(base);
     runtime->interval_given = settings->interval != NULL;
     runtime->signals = runtime->machine.signals =
-        signals_new(runtime->wires ? &runtime->wires->feed->scope : NULL);
+        signals_new(runtime->wires ? &runtime->wires->feed->scope : NULL, &runtime->scale);
     return scale_init(&runtime->scale, base, err) &&
            (!settings->interval ||
             plan_parse_interval(base, settings->interval, &runtime->interval, err));
@@ -289,6 +303,7 @@ void runtime_end_pause(struct runtime *runtime)
         watch->holders--;
         watch->stoppers--;
     }
+    runtime->calling = false;
     if (runtime->measuring)
         measuring_end(runtime);
 }

@@ -78,6 +78,17 @@ struct datum scale_length(const struct scale *scale, u128 ticks, uint64_t parts)
         (i128)(whole * tick + (rest ? rest * (tick / parts) + rest * (tick % parts) / parts : 0)));
 }
 
+struct datum scale_in_seconds(const struct scale *scale, struct datum datum)
+{
+    if (datum.type != TYPE_TIME)
+        return datum;
+
+    double size = quotient_to_double((u128)(datum.whole < 0 ? -datum.whole : datum.whole),
+                                     (u128)scale->second);
+
+    return DATUM_REAL(datum.whole < 0 ? -size : size);
+}
+
 struct datum scale_moment(const struct scale *scale, uint64_t tick)
 {
     struct datum moment = scale_length(scale, tick, 1);

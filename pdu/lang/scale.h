@@ -21,6 +21,9 @@ bool scale_seconds(const struct scale *scale, struct ratio seconds, struct datum
 struct datum scale_length(const struct scale *scale, u128 ticks, uint64_t parts);
 struct datum scale_moment(const struct scale *scale, uint64_t tick);
 
+/* A time as a number of seconds; any other datum as it is. */
+struct datum scale_in_seconds(const struct scale *scale, struct datum datum);
+
 /* A length of time in ticks, rounded both ways; TICK_NEVER where that is too many. */
 struct ticks {
     uint64_t floor, ceil;

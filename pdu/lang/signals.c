@@ -8,15 +8,17 @@ enum { BUCKETS = 4096, SIGNALS_MOST = 32768, TEXT_MOST = 8192 };
 
 struct signals {
     const struct scope *scope;
+    const struct scale *scale;
     struct signal *buckets[BUCKETS];
     signal_list all;
 };
 
-struct signals *signals_new(const struct scope *scope)
+struct signals *signals_new(const struct scope *scope, const struct scale *scale)
 {
     struct signals *signals = NEW(struct signals);
 
     signals->scope = scope;
+    signals->scale = scale;
     return signals;
 }
 
@@ -109,13 +111,22 @@ static bool is_word_value(struct datum datum, i128 *out)
     return datum_to_whole(datum, out) && *out >= 0 && *out <= UINT64_MAX;
 }
 
+/* A sensor is compared with any number, or with a time. */
+static bool is_limit(const struct signals *signals, const struct signal *signal, struct datum limit)
+{
+    return (datum_is_number(limit) || limit.type == TYPE_TIME) && signals->scope &&
+           scope_is_sensor(signals->scope, signal->text);
+}
+
 bool signals_operate(struct signals *signals, enum operator_id op, struct datum a, struct datum b,
                      struct datum *out, struct error *err)
 {
     struct buffer text = { 0 };
     i128 number = 0;
     bool logic = b.type == TYPE_SIGNAL && op >= OPERATOR_LESS && op <= OPERATOR_OR;
-    bool with_number = operator_compares(op) && is_word_value(b, &number);
+    bool whole = is_word_value(b, &number);
+    bool with_number = operator_compares(op) &&
+                       (whole || (a.type == TYPE_SIGNAL && is_limit(signals, a.signal, b)));
 
     if (a.type == TYPE_SIGNAL && op == OPERATOR_INVERT)
         return invert(signals, a.signal, out, err);
@@ -126,7 +137,10 @@ bool signals_operate(struct signals *signals, enum operator_id op, struct datum 
     if (logic)
         signals_add_operand(signals, b.signal, &text);
     else
-        buffer_add_text(&text, wide_label(number).text);
+        buffer_add_text(&text,
+                        (whole ? wide_label(number)
+                               : units_exact(datum_real(scale_in_seconds(signals->scale, b))))
+                            .text);
     return signals_finish(signals, &text, out, err);
 }
 

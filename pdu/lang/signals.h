@@ -6,6 +6,7 @@
 #pragma once
 
 #include "pdu/lang/operators.h"
+#include "pdu/lang/scale.h"
 #include "signals-lib/compiler.h"
 
 struct signal {
@@ -22,8 +23,8 @@ typedef ARRAY(struct signal *) signal_list;
 
 struct signals;
 
-/* The scope is borrowed, and is NULL for a source that has only results. */
-struct signals *signals_new(const struct scope *scope);
+/* Both are borrowed. The scope is NULL for a source that has only results. */
+struct signals *signals_new(const struct scope *scope, const struct scale *scale);
 void signals_free(struct signals *signals);
 /* After a definition has changed: old signals keep their meaning, and texts get a new one. */
 void signals_forget(struct signals *signals);

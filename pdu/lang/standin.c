@@ -37,6 +37,11 @@ void standin_alert(struct standin *standin, uint64_t tick, const char *text)
         recorder_alert(standin->recorder, tick, text);
 }
 
+void standin_grow(struct standin *standin)
+{
+    feed_grow_readings(standin->runtime->wires->feed, standin->model);
+}
+
 static void apply(struct standin *standin, const struct record *record)
 {
     const struct model *model = standin->model;

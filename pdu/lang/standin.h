@@ -10,6 +10,8 @@
 bool standin_start(struct runtime *runtime, struct error *err);
 void standin_free(struct standin *standin);
 
+/* Gives its displays the newcomers that their patterns match. */
+void standin_grow(struct standin *standin);
 /* Takes any record, and passes over those that are not for it. */
 bool standin_take(struct standin *standin, const struct record *record, struct error *err);
 /* These two do nothing unless it is recording. */

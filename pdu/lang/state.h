@@ -74,6 +74,7 @@ struct runtime {
         pid_t id;   /* of the command that exec is waiting for; or 0 */
         int output; /* a file that takes its output; or -1 */
     } child;
+    bool calling; /* an actuator, whose answer has not come */
     int exit_status;
 };
 

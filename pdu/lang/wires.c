@@ -95,9 +95,23 @@ enum move wires_skip(struct wires *wires, uint64_t tick, struct error *err)
     return MOVE_STARVED;
 }
 
+/* Before the cursor moves on, patterns get the probes that have come in the block ahead of it. */
+static bool welcome_newcomers(struct wires *wires, struct error *err)
+{
+    struct feed *feed = wires->feed;
+
+    if (!feed->info.growing || !wires->welcome || wires->welcomed == feed->status.entries + 1U)
+        return true;
+    if (!feed_learn(feed, err))
+        return false;
+    wires->welcomed = probes_entry_count(feed->probes) + 1;
+    wires->welcome(wires->other.context);
+    return true;
+}
+
 bool wires_reach(struct wires *wires, uint64_t now, struct error *err)
 {
-    if (!feed_await(wires->feed, err))
+    if (!feed_await(wires->feed, err) || !welcome_newcomers(wires, err))
         return false;
     if (wires->feed->status.cursor < now)
         EMIT(feed_code(wires->feed), ADVANCE, now);
@@ -290,6 +304,8 @@ static enum move fetch(struct wires *wires, struct route route, uint64_t *now, s
 
     drop_passed(wires);
     if (!feed_is_busy(feed)) {
+        if (!welcome_newcomers(wires, err))
+            return MOVE_FAULT;
         send_on(wires, route, *now);
         if (wires->watched > *now + 1 && wires->watched <= route.unclosed)
             *now = wires->watched - 1;

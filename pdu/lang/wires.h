@@ -33,7 +33,9 @@ struct rise {
 
 struct wires {
     struct feed *feed;
-    struct feed_listener other; /* gets the records that are not for the watches */
+    struct feed_listener other;     /* gets the records that are not for the watches */
+    void (*welcome)(void *context); /* has its plans grow, with the other's context; may be NULL */
+    size_t welcomed; /* 1 + the entries of the catalogue that it was last called for */
     ARRAY(struct watch *) by_node;
     ARRAY(struct watch *) wanted;
     struct watch *units[WIRES_WATCHES]; /* as the DCU has them */

@@ -68,7 +68,9 @@ static void write_activity(struct writer *writer)
         const struct count *count = &record->counts.lines[i];
         unsigned sort = count->sensor ? LINES_SENSORS : LINES_WIRES;
 
-        if (writer->output->left_out & sort)
+        if ((writer->output->left_out & sort) ||
+            (writer->row.style != ROW_HEADER &&
+             column_is_absent(&writer->plan->columns.items[i], count)))
             continue;
         begin_interval(writer, count->sensor ? "sensor" : "activity", i);
         write_count(writer, count, writer->output->fields ? writer->output->fields : sort);

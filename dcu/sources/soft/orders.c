@@ -84,7 +84,7 @@ static enum outcome collect(struct mapping *mapping, struct order *order)
     return fail(order, success ? NULL : "it returned false");
 }
 
-enum outcome orders_obey(struct program *program, const struct tap *tap, struct order *order,
+enum outcome orders_obey(struct process *process, const struct tap *tap, struct order *order,
                          struct error *err)
 {
     if (tap && order->words && tap->kind != PT_KIND_ACTUATOR) {
@@ -94,15 +94,15 @@ enum outcome orders_obey(struct program *program, const struct tap *tap, struct 
     if (!tap)
         return fail(order, "its program has ended");
 
-    struct mapping *mapping = &program->mapping;
+    struct mapping *mapping = &process->mapping;
 
     if (order->ticket != 0) { /* it may have answered before it ended */
         enum outcome outcome = collect(mapping, order);
 
-        if (outcome == OUTCOME_DONE || program->ended_ns == 0)
+        if (outcome == OUTCOME_DONE || process->ended_ns == 0)
             return outcome;
     }
-    if (program->ended_ns != 0)
+    if (process->ended_ns != 0)
         return fail(order, "its program has ended");
     if (order->words)
         return post(mapping, tap, order, err);

@@ -1,8 +1,8 @@
 /* What a master can have a program do: tell more or less, and run an actuator. */
 #pragma once
 
-#include "dcu/sources/soft/program.h"
+#include "dcu/sources/soft/process.h"
 
-/* `program` and `tap` are NULL if the order's probe has gone. */
-enum outcome orders_obey(struct program *program, const struct tap *tap, struct order *order,
+/* `process` and `tap` are NULL if the order's probe has gone. */
+enum outcome orders_obey(struct process *process, const struct tap *tap, struct order *order,
                          struct error *err);

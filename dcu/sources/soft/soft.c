@@ -25,7 +25,7 @@ struct soft {
     bool one_run;
     int folder;
     DIR *listing;
-    ARRAY(struct program *) programs;
+    ARRAY(struct process *) processes;
     struct diary diary;
     bool awaited;       /* a master waits for a call, and must be woken to look again */
     uint64_t listed_ns; /* 0 before the first look at the folder */
@@ -33,8 +33,8 @@ struct soft {
 
 static bool is_known(const struct soft *soft, const char *file_name)
 {
-    for (size_t i = 0; i < soft->programs.count; i++)
-        if (strcmp(soft->programs.items[i]->file_name, file_name) == 0)
+    for (size_t i = 0; i < soft->processes.count; i++)
+        if (strcmp(soft->processes.items[i]->file_name, file_name) == 0)
             return true;
     return false;
 }
@@ -46,8 +46,8 @@ static void find_programs(struct soft *soft)
     rewinddir(soft->listing);
     for (const struct dirent *entry; (entry = readdir(soft->listing));)
         if (text_starts_with(entry->d_name, PT_FILE_PREFIX) && !is_known(soft, entry->d_name))
-            ARRAY_PUSH(soft->programs,
-                       program_open(soft->folder, entry->d_name, soft->pattern,
+            ARRAY_PUSH(soft->processes,
+                       process_open(soft->folder, entry->d_name, soft->pattern,
                                     soft->listed_ns != 0,
                                     soft->listed_ns ? soft->listed_ns : now_ns, &soft->diary));
     soft->listed_ns = now_ns;
@@ -56,33 +56,33 @@ static void find_programs(struct soft *soft)
 }
 
 /* What cannot be removed stays on the list, or it would be found anew. */
-static bool clean_up_after(struct soft *soft, struct program *program)
+static bool clean_up_after(struct soft *soft, struct process *process)
 {
-    if (program->followed) {
-        char *prefix = memory_format("%s.", program->name);
+    if (process->followed) {
+        char *prefix = memory_format("%s.", process->name);
 
         outlet_declare(soft->out, &(struct probe){ .name = prefix, .kind = PROBE_FAREWELL });
-        program->followed = false;
+        process->followed = false;
         free(prefix);
     }
-    return (program->file >= 0 && unlinkat(soft->folder, program->file_name, 0) == 0) ||
-           faccessat(soft->folder, program->file_name, F_OK, AT_SYMLINK_NOFOLLOW) != 0;
+    return (process->file >= 0 && unlinkat(soft->folder, process->file_name, 0) == 0) ||
+           faccessat(soft->folder, process->file_name, F_OK, AT_SYMLINK_NOFOLLOW) != 0;
 }
 
 static void forget_the_dead(struct soft *soft)
 {
     size_t kept = 0;
 
-    for (size_t i = 0; i < soft->programs.count; i++) {
-        struct program *program = soft->programs.items[i];
+    for (size_t i = 0; i < soft->processes.count; i++) {
+        struct process *process = soft->processes.items[i];
 
-        if (program->ended_ns != 0 && program->ended_ns + GRACE_NS < soft->listed_ns &&
-            clean_up_after(soft, program))
-            program_free(program);
+        if (process->ended_ns != 0 && process->ended_ns + GRACE_NS < soft->listed_ns &&
+            clean_up_after(soft, process))
+            process_free(process);
         else
-            soft->programs.items[kept++] = program;
+            soft->processes.items[kept++] = process;
     }
-    soft->programs.count = kept;
+    soft->processes.count = kept;
 }
 
 /* How the programs stand after a round. */
@@ -99,17 +99,17 @@ static struct round make_round(struct soft *soft, uint64_t reading_ns)
 
     struct round round = { .known_ns = soft->listed_ns, .first_start_ns = UINT64_MAX };
 
-    for (size_t i = 0; i < soft->programs.count; i++) {
-        struct program *program = soft->programs.items[i];
+    for (size_t i = 0; i < soft->processes.count; i++) {
+        struct process *process = soft->processes.items[i];
 
-        program_poll(program, reading_ns, &soft->diary);
-        if (program->followed)
-            round.first_start_ns = MIN(round.first_start_ns, program->started_ns);
-        if (!program->followed || program->ended_ns != 0)
+        process_poll(process, reading_ns, &soft->diary);
+        if (process->followed)
+            round.first_start_ns = MIN(round.first_start_ns, process->started_ns);
+        if (!process->followed || process->ended_ns != 0)
             continue;
-        round.known_ns = MIN(round.known_ns, program->known_ns);
+        round.known_ns = MIN(round.known_ns, process->known_ns);
         round.running++;
-        round.hurried |= program->busy;
+        round.hurried |= process->busy;
     }
     forget_the_dead(soft);
     if (soft->awaited)
@@ -124,11 +124,11 @@ static enum outcome obey(void *context, struct order *order, struct error *err)
     struct soft *soft = context;
 
     soft->awaited |= order->words != NULL;
-    for (size_t i = 0; i < soft->programs.count; i++) {
-        const struct tap *tap = program_find_tap(soft->programs.items[i], order->probe / 64);
+    for (size_t i = 0; i < soft->processes.count; i++) {
+        const struct tap *tap = process_find_tap(soft->processes.items[i], order->probe / 64);
 
         if (tap)
-            return orders_obey(soft->programs.items[i], tap, order, err);
+            return orders_obey(soft->processes.items[i], tap, order, err);
     }
     return orders_obey(NULL, NULL, order, err);
 }
@@ -223,13 +223,13 @@ static bool run(const char *address, const struct source_options *options, struc
         follow(&soft);
         outlet_offer(out, (struct outputs){ 0 });
     }
-    for (size_t i = 0; i < soft.programs.count; i++)
-        program_free(soft.programs.items[i]);
+    for (size_t i = 0; i < soft.processes.count; i++)
+        process_free(soft.processes.items[i]);
     if (sound) {
         pt_sweep(soft.folder);
         closedir(soft.listing);
     }
-    free(soft.programs.items);
+    free(soft.processes.items);
     free(soft.pattern);
     diary_free(&soft.diary);
     return sound;

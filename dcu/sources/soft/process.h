@@ -3,7 +3,7 @@
 
 #include "dcu/sources/soft/tap.h"
 
-struct program {
+struct process {
     char *file_name;
     char *name; /* PROGRAM.PID */
     int file;
@@ -22,11 +22,11 @@ struct program {
  * Never NULL. It is followed if the file is a region, and `pattern` matches its program. Then its
  * log is read from the start if it is a `newcomer`, since `since_ns`, and else from now.
  */
-struct program *program_open(int folder, const char *file_name, const char *pattern, bool newcomer,
+struct process *process_open(int folder, const char *file_name, const char *pattern, bool newcomer,
                              uint64_t since_ns, struct diary *diary);
-void program_free(struct program *program);
+void process_free(struct process *process);
 
 /* Reads its log. Unless `reading_ns` is 0, it also takes the sensors' readings, for that time. */
-void program_poll(struct program *program, uint64_t reading_ns, struct diary *diary);
+void process_poll(struct process *process, uint64_t reading_ns, struct diary *diary);
 /* NULL unless the lane is of one of its probes. */
-struct tap *program_find_tap(const struct program *program, uint32_t lane);
+struct tap *process_find_tap(const struct process *process, uint32_t lane);

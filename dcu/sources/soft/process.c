@@ -1,0 +1,250 @@
+#include "dcu/sources/soft/process.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/text.h"
+
+/* A thread that was stopped halfway through an entry holds the whole source up for this long. */
+#define PATIENCE_NS (500 * NS_PER_MS)
+
+enum { BATCH = 256 };
+
+static const char *const level_names[] = { "off", "threshold", "summary", "histogram" };
+
+/* As a name that needs no quotes in an expression. */
+static char *name_of(const struct pt_header *header)
+{
+    char *name = memory_format("%s%.*s", isalpha((unsigned char)*header->program) ? "" : "_",
+                               (int)sizeof header->program, header->program);
+
+    for (char *at = name; *at; at++)
+        if (!isalnum((unsigned char)*at))
+            *at = '_';
+    return name;
+}
+
+static struct pt_header read_header(struct process *process)
+{
+    struct pt_header header;
+
+    mapping_read(&process->mapping, REGION_AT(header), &header, sizeof header);
+    return header;
+}
+
+/* A probe that tells less than all must not pass for a quiet one. */
+static void tell_of_levels(const struct tap *first, size_t count, struct diary *diary)
+{
+    if (count > 0)
+        diary_note(diary, "%.200s%s at level %s", first->name,
+                   count > 1 ? label_printf(" and %zu more are", count - 1).text : " is",
+                   level_names[first->level]);
+}
+
+static void open_taps(struct process *process, bool newcomers, struct diary *diary)
+{
+    struct pt_header header = read_header(process);
+    size_t count = MIN(header.slot_count, PT_SLOTS);
+    size_t first_lowered = 0;
+    size_t lowered = 0;
+
+    while (process->taps.count < count && diary->out->lanes + TAP_LANES <= CHUNK_LANES_MOST) {
+        char *prefix = memory_format("%s.", process->name);
+        struct tap tap = tap_open(&process->mapping, process->taps.count, prefix, newcomers, diary);
+
+        if (tap.level < PT_HISTOGRAM && lowered++ == 0)
+            first_lowered = process->taps.count;
+        ARRAY_PUSH(process->taps, tap);
+        free(prefix);
+    }
+    if (lowered > 0)
+        tell_of_levels(&process->taps.items[first_lowered], lowered, diary);
+    if (header.refused > 0 && process->refused == 0)
+        diary_note(diary,
+                   "%s has probes that cannot be seen: it may have %d, with names of 1 to %d bytes",
+                   process->name, PT_SLOTS, PT_NAME_BYTES - 1);
+    process->refused |= header.refused;
+}
+
+/* Leaves the log behind, and goes on from how things stand. Its later entries only repeat those. */
+static void start_afresh(struct process *process, uint64_t at_ns, struct diary *diary)
+{
+    process->next = process->seen_head = mapping_word(&process->mapping, REGION_AT(head));
+    for (size_t i = 0; i < process->taps.count; i++)
+        tap_restate(&process->taps.items[i], &process->mapping, at_ns, diary);
+}
+
+static bool is_wanted(struct process *process, const char *pattern, struct diary *diary)
+{
+    struct pt_header header = read_header(process);
+
+    if (header.magic != PT_MAGIC)
+        return false;
+
+    char *name = name_of(&header);
+    char *given = memory_slice(header.program, strnlen(header.program, sizeof header.program));
+
+    process->name = memory_format("%s.%" PRIu64, name, header.pid);
+    process->started_ns = header.started_ns;
+
+    bool wanted = text_matches(pattern, name) || text_matches(pattern, given) ||
+                  text_matches(pattern, process->name);
+
+    if (wanted && header.version != PT_VERSION)
+        diary_note(diary, "%s has probes of a later release; upgrade Probetop", process->name);
+    free(name);
+    free(given);
+    return wanted && header.version == PT_VERSION;
+}
+
+struct process *process_open(int folder, const char *file_name, const char *pattern, bool newcomer,
+                             uint64_t since_ns, struct diary *diary)
+{
+    struct process *process = NEW(struct process);
+
+    process->file_name = memory_text(file_name);
+    process->file = pt_open_file(folder, file_name);
+    if (process->file < 0 && errno != ENOENT)
+        diary_note(diary, "the probes in %.100s cannot be read: %s", file_name, strerror(errno));
+    process->known_ns = process->seen_ns = since_ns;
+    process->followed = process->file >= 0 && (newcomer || !pt_has_ended(process->file)) &&
+                        mapping_open(&process->mapping, process->file) &&
+                        is_wanted(process, pattern, diary);
+    if (!process->followed) {
+        mapping_close(&process->mapping);
+    } else if (!newcomer) {
+        open_taps(process, false, diary);
+        start_afresh(process, 0, diary);
+        for (size_t i = 0; i < process->taps.count; i++)
+            tap_read(&process->taps.items[i], &process->mapping, 0, diary);
+    }
+    return process;
+}
+
+void process_free(struct process *process)
+{
+    for (size_t i = 0; i < process->taps.count; i++)
+        free(process->taps.items[i].name);
+    mapping_close(&process->mapping);
+    if (process->file >= 0)
+        close(process->file);
+    free(process->taps.items);
+    free(process->name);
+    free(process->file_name);
+    free(process);
+}
+
+static void take_entry(struct process *process, struct pt_entry entry, uint64_t now_ns,
+                       struct diary *diary)
+{
+    size_t index = entry.stamp >> 8 & 0xffff;
+    uint64_t news = entry.stamp & 0xff;
+
+    entry.time_ns = MIN(entry.time_ns, now_ns);
+    if (index < process->taps.count && news <= PT_NEWS_OVER)
+        tap_take(&process->taps.items[index], &entry, (enum pt_news)news, diary);
+}
+
+/* Takes the entries before `head`, as far as they are finished. False if any was overwritten. */
+static bool read_log(struct process *process, uint64_t head, struct diary *diary)
+{
+    struct pt_entry entries[BATCH];
+
+    while (process->next != head) {
+        size_t place = process->next % PT_ENTRIES;
+        size_t count = MIN(MIN(head - process->next, BATCH), PT_ENTRIES - place);
+
+        mapping_read(&process->mapping, REGION_AT(entries) + place * sizeof *entries, entries,
+                     count * sizeof *entries);
+        if (head - process->next > PT_ENTRIES ||
+            mapping_word(&process->mapping, REGION_AT(head)) - process->next > PT_ENTRIES)
+            return false;
+
+        uint64_t now_ns = clock_now_ns();
+
+        for (size_t i = 0; i < count; i++, process->next++) {
+            if (entries[i].stamp >> 24 != pt_stamp(process->next, 0, 0) >> 24)
+                return true;
+            take_entry(process, entries[i], now_ns, diary);
+        }
+    }
+    return true;
+}
+
+static void take_log(struct process *process, bool ended, struct diary *diary)
+{
+    uint64_t now_ns = clock_now_ns();
+    uint64_t head = mapping_word(&process->mapping, REGION_AT(head));
+
+    open_taps(process, true, diary);
+    process->busy = head - process->next > PT_ENTRIES / 64;
+
+    bool whole = read_log(process, head, diary);
+
+    /* An entry that a program died in never happened, but those after it did. */
+    while (whole && ended && process->next != head) {
+        process->next++;
+        whole = read_log(process, head, diary);
+    }
+    if (whole && process->next == head)
+        process->known_ns = now_ns;
+    else if (whole && head - process->next <= head - process->seen_head)
+        process->known_ns = process->seen_ns;
+    process->seen_head = head;
+    process->seen_ns = now_ns;
+    if (whole && now_ns - MIN(now_ns, process->known_ns) < PATIENCE_NS)
+        return;
+
+    /* The gap lasts until the levels have been read again, so that no edge falls between. */
+    size_t loss = diary->waiting.count;
+
+    diary_add(diary, (struct happening){ .time_ns = process->known_ns, .kind = HAPPENING_LOSS });
+    start_afresh(process, now_ns, diary);
+    diary->waiting.items[loss].value = clock_now_ns();
+    process->known_ns = now_ns;
+}
+
+static void take_readings(struct process *process, uint64_t at_ns, struct diary *diary)
+{
+    const struct tap *first = NULL;
+    size_t changed = 0;
+
+    for (size_t i = 0; i < process->taps.count; i++) {
+        struct tap *tap = &process->taps.items[i];
+
+        if (!tap_read(tap, &process->mapping, at_ns, diary))
+            continue;
+        tap_restate(tap, &process->mapping, process->seen_ns, diary);
+        first = changed++ ? first : tap;
+    }
+    tell_of_levels(first, changed, diary);
+}
+
+void process_poll(struct process *process, uint64_t reading_ns, struct diary *diary)
+{
+    if (process->ended_ns != 0)
+        return;
+
+    bool ended = reading_ns != 0 && (process->file < 0 || pt_has_ended(process->file));
+
+    if (process->followed)
+        take_log(process, ended, diary);
+    if (process->followed && reading_ns != 0 && !process->mapping.broken)
+        take_readings(process, reading_ns, diary);
+    if (process->followed && process->mapping.broken)
+        diary_note(diary, "%s is no longer measured: its file was cut short", process->name);
+    if (!ended && !process->mapping.broken)
+        return;
+    process->ended_ns = clock_now_ns();
+    process->busy = false;
+    for (size_t i = 0; i < process->taps.count; i++)
+        tap_silence(&process->taps.items[i], process->seen_ns, diary);
+}
+
+struct tap *process_find_tap(const struct process *process, uint32_t lane)
+{
+    for (size_t i = 0; i < process->taps.count; i++)
+        if (lane - process->taps.items[i].lane < TAP_LANES)
+            return &process->taps.items[i];
+    return NULL;
+}

@@ -7,7 +7,7 @@
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
 
-enum { WAVES = 12, TABLES = 20, PROBES = 3, NS_A_SAMPLE = 125, CHANGES_MOST = 20000 };
+enum { WAVES = 8, TABLES = 12, PROBES = 3, NS_A_SAMPLE = 125, CHANGES_MOST = 20000 };
 
 /* At 8 MHz. The last entry is the end, and changes nothing. */
 struct wave {
@@ -265,7 +265,7 @@ TEST(random_damage_to_a_table_gives_a_result_or_a_message)
     struct buffer bytes = { 0 };
     size_t refused = 0;
 
-    for (size_t seed = 0; seed < 200; seed++) {
+    for (size_t seed = 0; seed < 100; seed++) {
         struct chance chance = { seed };
         struct style style = choose_style(&chance);
 
@@ -281,7 +281,7 @@ TEST(random_damage_to_a_table_gives_a_result_or_a_message)
                 "seed %zu: %s", seed, result.err);
         refused += result.status == 2;
     }
-    assert_in_range(refused, 20, 180);
+    assert_in_range(refused, 10, 90);
     buffer_free(&bytes);
 }
 

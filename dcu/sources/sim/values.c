@@ -117,22 +117,29 @@ bool value_time(struct script *script, struct distribution *out)
     return true;
 }
 
+/* Spaces may stand around the slash. */
+static struct label take_rate_words(struct script *script)
+{
+    struct label rate = { "" };
+
+    for (const char *part = NULL;
+         (part = script_peek(script)) && (!*rate.text || text_ends_with(rate.text, "/") ||
+                                          (*part == '/' && !strchr(rate.text, '/')));)
+        rate = label_printf("%s%s", rate.text, script_word(script, "a rate"));
+    return rate;
+}
+
 bool value_rate(struct script *script, struct distribution *out)
 {
-    const char *part = script_word(script, "a rate");
-    struct label spelled = label_printf("%s", part ? part : "");
+    struct label spelled = take_rate_words(script);
     const char *word = spelled.text;
     const char *rest = word;
     struct ratio count;
     struct duration unit;
     uint64_t gap = 0;
 
-    if (!part)
-        return false;
-    /* Spaces may stand around the slash. */
-    while ((part = script_peek(script)) &&
-           (text_ends_with(word, "/") || (*part == '/' && !strchr(word, '/'))))
-        spelled = label_printf("%s%s", word, script_word(script, "a rate"));
+    if (!*word)
+        return script_expected(script, "a rate");
     if (!units_scan_decimal(&rest, &count) || count.num == 0 || *rest != '/' ||
         !units_parse_time(label_printf("1 %s", rest + 1).text, &unit, script->err) || unit.bare ||
         !ratio_divide(unit.value, count, &unit.value) || !seconds_to_ticks(unit.value, &gap))

@@ -273,7 +273,8 @@ static void settle_times(struct axis *axis, const struct table_head *head,
         /* 2^64 picoseconds are 213 days. */
         axis->tick_picoseconds =
             times.count > 0 && times.items[times.count - 1] - first > 10 * DAY ? 1000 : 1;
-        axis->timebase = timebase_seconds(RATIO(1, PICOSECONDS / axis->tick_picoseconds), 0);
+        axis->timebase =
+            timebase_seconds(RATIO(1, (uint64_t)PICOSECONDS / axis->tick_picoseconds), 0);
     }
     free(times.items);
 }

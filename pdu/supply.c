@@ -19,7 +19,7 @@ bool supply_open(const char *source, const struct notes *notes, struct supply *o
 {
     *out = (struct supply){ 0 };
     if (address_is_fleet(source))
-        out->fleet = fleet_open(source, 0, 0, notes, err);
+        out->fleet = fleet_open(source, (struct fleet_start){ 0 }, notes, err);
     else
         out->diskette = diskette_open(source, err);
     out->facts = out->fleet      ? fleet_facts(out->fleet)
@@ -35,9 +35,16 @@ void supply_close(struct supply *supply)
     *supply = (struct supply){ 0 };
 }
 
-bool supply_next(struct supply *supply, struct entry *out)
+bool supply_next(struct supply *supply, uint64_t until, struct entry *out)
 {
-    return supply->fleet ? fleet_next(supply->fleet, out) : diskette_next(supply->diskette, out);
+    if (supply->fleet)
+        return fleet_next(supply->fleet, until, out);
+    supply->has_next = supply->has_next || diskette_next(supply->diskette, &supply->next);
+    if (!supply->has_next || supply->next.tick > until)
+        return false;
+    supply->has_next = false;
+    *out = supply->next;
+    return true;
 }
 
 enum supply_state supply_await(struct supply *supply, struct error *err)

@@ -8,6 +8,8 @@ struct supply {
     struct diskette *diskette;
     struct fleet *fleet;
     const struct diskette_facts *facts;
+    struct entry next; /* of a diskette: read, but not given yet */
+    bool has_next;
 };
 
 enum supply_state { SUPPLY_GOES_ON, SUPPLY_ENDED, SUPPLY_FAILED };
@@ -19,7 +21,7 @@ bool supply_open(const char *source, const struct notes *notes, struct supply *o
                  struct error *err);
 void supply_close(struct supply *supply);
 
-/* False once all up to the facts' `last` have been given. */
-bool supply_next(struct supply *supply, struct entry *out);
+/* False once all up to the tick `until`, or to the facts' `last`, have been given. */
+bool supply_next(struct supply *supply, uint64_t until, struct entry *out);
 /* Then this waits a moment for more. A diskette has ended instead, or failed if it was damaged. */
 enum supply_state supply_await(struct supply *supply, struct error *err);

@@ -59,7 +59,8 @@ static enum verdict run(const struct invocation *call, struct error *err)
 {
     struct output *output =
         output_new(call->options[OPTION_FORMAT], STDOUT_FILENO, &messages_notes);
-    struct fleet *fleet = fleet_open(call->arguments.items[1], 0, 0, &messages_notes, err);
+    struct fleet *fleet =
+        fleet_open(call->arguments.items[1], (struct fleet_start){ 0 }, &messages_notes, err);
     struct row row = { .style = output->class == &json_output ? ROW_JSON : ROW_CSV,
                        .out = &output->text };
     bool sound = fleet && fleet_catch_up(fleet, err);

@@ -264,7 +264,7 @@ uint64_t lookout_step(struct lookout *lookout)
     bool more = true;
     struct entry entry;
 
-    while (clock_now_ns() < until_ns && (more = fleet_next(lookout->fleet, &entry)))
+    while (clock_now_ns() < until_ns && (more = fleet_next(lookout->fleet, TICK_NEVER, &entry)))
         take(lookout, &entry);
     if (!more) {
         lookout->cursor = MAX(lookout->cursor, before);
@@ -283,7 +283,9 @@ struct lookout *lookout_open(struct session *session, const char *address, struc
 {
     struct station *station = &session->station;
     struct library *library = options_library(session->call, address, err);
-    struct fleet *fleet = library ? fleet_open(address, 0, BACK_NS, &session->notes, err) : NULL;
+    struct fleet *fleet = library ? fleet_open(address, (struct fleet_start){ .back_ns = BACK_NS },
+                                               &session->notes, err)
+                                  : NULL;
 
     if (!fleet) {
         library_free(library);

@@ -36,7 +36,8 @@ void bus_follow(struct bus *bus, uint64_t from_ns) {}
 void bus_answer(struct bus *bus, const char *text) {}
 const char *bus_fleet(const struct bus *bus) { return ""; }
 size_t bus_limit(struct bus *bus) { return 0; }
-bool bus_await(struct bus *bus, struct error *err) { return refuse(err) == BUS_DONE; }
+bool bus_await(struct bus *bus, uint64_t *now_ns, struct error *err)
+{ return refuse(err) == BUS_DONE; }
 bool bulletin_read(const struct buffer *text, struct bulletin *out, struct error *err)
 { return refuse(err) == BUS_DONE; }
 

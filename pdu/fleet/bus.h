@@ -35,8 +35,11 @@ void bus_free(struct bus *bus);
 const char *bus_fleet(const struct bus *bus);
 /* Connects, and makes the streams if they are not there. Every call below does this first. */
 enum bus_result bus_connect(struct bus *bus, struct error *err);
-/* The same, trying for as long as a cluster may take to choose a leader, unless no server is up. */
-bool bus_await(struct bus *bus, struct error *err);
+/*
+ * The same, trying for as long as a cluster may take to choose a leader, unless no server is up.
+ * It does bus_time() too, unless `now_ns` is NULL.
+ */
+bool bus_await(struct bus *bus, uint64_t *now_ns, struct error *err);
 
 /* The most that a letter may hold. */
 size_t bus_limit(struct bus *bus);

@@ -1,6 +1,5 @@
 #include "pdu/fleet/fleet.h"
 
-#include <poll.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -10,7 +9,7 @@
 #include "pdu/interrupt.h"
 #include "pdu/programs.h"
 
-enum { LETTERS_A_TURN = 256, FAULTS_TOLD = 3, TRIES = 10, RETRY_MS = 100 };
+enum { LETTERS_A_TURN = 256, FAULTS_TOLD = 3, RETRY_MS = 100 };
 
 #define WARM_UP_NS (FLEET_WHOLE_NS + FLEET_GREETING_NS)
 #define ROLL_CALL_NS (250 * NS_PER_MS)
@@ -323,9 +322,9 @@ static bool read_on(struct fleet *fleet, struct entry *out)
     return leaving && alert(fleet, node, arrival->placed_ns, "has left", out);
 }
 
-bool fleet_next(struct fleet *fleet, struct entry *out)
+bool fleet_next(struct fleet *fleet, uint64_t until, struct entry *out)
 {
-    uint64_t until_ns = settled_ns(fleet);
+    uint64_t until_ns = MIN(settled_ns(fleet), add_saturating(fleet->start_ns, until));
     while (fleet->first < fleet->queue.count &&
            fleet->queue.items[fleet->first].placed_ns <= until_ns)
         if (call_roll(fleet, fleet->queue.items[fleet->first].placed_ns, out) ||
@@ -345,16 +344,18 @@ bool fleet_catch_up(struct fleet *fleet, struct error *err)
     struct entry entry;
 
     do {
-        while (fleet_next(fleet, &entry))
+        while (fleet_next(fleet, TICK_NEVER, &entry))
             continue;
     } while (settled_ns(fleet) < fleet->opened_ns && read_more(fleet, err));
     return settled_ns(fleet) >= fleet->opened_ns;
 }
 
-/* Reads up to tick 0. The displays are learned now, but the entries are left for the caller. */
-static bool warm_up(struct fleet *fleet, struct error *err)
+/* Reads up to that time. The displays are learned now, but the entries are left for the caller. */
+static bool warm_up(struct fleet *fleet, uint64_t from_ns, struct error *err)
 {
-    while (settled_ns(fleet) < fleet->start_ns)
+    fleet->roll_call_ns = from_ns - from_ns % ROLL_CALL_NS;
+    fleet->receiver = receiver_new(fleet->bus, from_ns - MIN(from_ns, WARM_UP_NS));
+    while (settled_ns(fleet) < from_ns)
         if (!read_more(fleet, err))
             return false;
     for (size_t i = 0; i < fleet->queue.count; i++) {
@@ -371,34 +372,29 @@ static bool warm_up(struct fleet *fleet, struct error *err)
 
 static bool choose_start(struct fleet *fleet, uint64_t back_ns, struct error *err)
 {
-    enum bus_result result = BUS_AWAY;
     struct address address;
 
     if (!address_parse(fleet->address, &address, err))
         return false;
     back_ns = MAX(back_ns, address.since_ns);
     address_free(&address);
-    for (int i = 0; i < TRIES && result == BUS_AWAY && !interrupt_is_pending(); i++) {
-        poll(NULL, 0, i == 0 ? 0 : RETRY_MS);
-        result =
-            bus_await(fleet->bus, err) ? bus_time(fleet->bus, &fleet->start_ns, err) : BUS_REFUSED;
-    }
-    fleet->opened_ns = fleet->start_ns;
-    fleet->start_ns -= MIN(fleet->start_ns, back_ns);
-    return result == BUS_DONE;
+    if (!bus_await(fleet->bus, &fleet->opened_ns, err))
+        return false;
+    fleet->start_ns = fleet->opened_ns - MIN(fleet->opened_ns, back_ns);
+    return true;
 }
 
-struct fleet *fleet_open(const char *address, uint64_t start_ns, uint64_t back_ns,
-                         const struct notes *notes, struct error *err)
+struct fleet *fleet_open(const char *address, struct fleet_start start, const struct notes *notes,
+                         struct error *err)
 {
     struct fleet *fleet = NEW(struct fleet);
 
     fleet->address = memory_text(address);
     fleet->notes = notes;
-    fleet->start_ns = start_ns;
+    fleet->start_ns = start.origin_ns;
     fleet->bus = bus_new(address, err);
-    if (!fleet->bus ||
-        !(start_ns ? bus_await(fleet->bus, err) : choose_start(fleet, back_ns, err))) {
+    if (!fleet->bus || !(start.origin_ns ? bus_await(fleet->bus, NULL, err)
+                                         : choose_start(fleet, start.back_ns, err))) {
         fleet_close(fleet);
         return NULL;
     }
@@ -415,9 +411,7 @@ struct fleet *fleet_open(const char *address, uint64_t start_ns, uint64_t back_n
                   .displays = "" },
         .created_ns = fleet->start_ns,
     };
-    fleet->roll_call_ns = fleet->start_ns - fleet->start_ns % ROLL_CALL_NS;
-    fleet->receiver = receiver_new(fleet->bus, fleet->start_ns - MIN(fleet->start_ns, WARM_UP_NS));
-    if (warm_up(fleet, err))
+    if (warm_up(fleet, fleet->start_ns + start.tick, err))
         return fleet;
     fleet_close(fleet);
     return NULL;

@@ -16,10 +16,14 @@
 
 struct fleet;
 
-/* Tick 0 is `start_ns` after 1970; if that is 0, it is now, less `back_ns` or the address's since.
- */
-struct fleet *fleet_open(const char *address, uint64_t start_ns, uint64_t back_ns,
-                         const struct notes *notes, struct error *err);
+/* All zeros starts now, or as far back as the address's `since` says. */
+struct fleet_start {
+    uint64_t back_ns;         /* at least this far back */
+    uint64_t origin_ns, tick; /* or with tick 0 at this time since 1970, and reading from `tick` */
+};
+
+struct fleet *fleet_open(const char *address, struct fleet_start start, const struct notes *notes,
+                         struct error *err);
 void fleet_close(struct fleet *fleet);
 /* As a diskette's, but a plan's unit is its number on its own node. No entry is later than `last`.
  */
@@ -28,8 +32,11 @@ struct bus *fleet_bus(const struct fleet *fleet);
 
 /* Takes in some of what has come, waiting until `until_ns` at most. Fails if the servers refuse. */
 bool fleet_refresh(struct fleet *fleet, uint64_t until_ns, struct error *err);
-/* Alerts say that a node has gone stale, left or come back; a gap's reason names its node. */
-bool fleet_next(struct fleet *fleet, struct entry *out);
+/*
+ * The next entry, unless it is later than the tick `until`. Alerts say that a node has gone stale,
+ * left or come back; a gap's reason names its node.
+ */
+bool fleet_next(struct fleet *fleet, uint64_t until, struct entry *out);
 
 /* Passes over all entries up to the moment at which it was opened, so that the nodes are as then.
  */

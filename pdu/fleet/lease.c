@@ -28,8 +28,8 @@ struct lease {
 
     /* Under the worker's lock, while it runs. */
     struct buffer state;
-    bool changed, lost;
-    uint64_t renewed_ns; /* when the last write that succeeded was begun */
+    bool changed, writing, lost; /* the first two: the state is not with the servers yet */
+    uint64_t renewed_ns;         /* when the last write that succeeded was begun */
 };
 
 static char *topic_of(const char *name)
@@ -98,6 +98,7 @@ static bool renew(void *context)
 
     char *state = memory_text(buffer_text(&lease->state));
 
+    lease->writing = lease->changed;
     lease->changed = false;
     worker_unlock(&lease->worker, false);
 
@@ -109,6 +110,7 @@ static bool renew(void *context)
     if (result == BUS_DONE)
         lease->renewed_ns = begun_ns;
     lease->changed |= result == BUS_AWAY;
+    lease->writing = false;
     lease->lost = result == BUS_NOTHING || result == BUS_REFUSED;
     worker_unlock(&lease->worker, true);
     if (result == BUS_AWAY)
@@ -192,13 +194,29 @@ bool lease_take(struct lease *lease, struct buffer *state, struct error *err)
     return true;
 }
 
+static bool is_sure(const struct lease *lease)
+{
+    return !lease->changed && !lease->writing && clock_now_ns() < lease->renewed_ns + TERM_NS;
+}
+
+bool lease_is_lost(struct lease *lease)
+{
+    worker_lock(&lease->worker);
+
+    bool lost = lease->lost;
+
+    worker_unlock(&lease->worker, false);
+    return lost;
+}
+
 bool lease_confirm(struct lease *lease)
 {
+    uint64_t until_ns = clock_now_ns() + RENEW_NS;
     bool held = false;
 
     worker_lock(&lease->worker);
-    while (!lease->lost && !(held = clock_now_ns() < lease->renewed_ns + TERM_NS) &&
-           !interrupt_is_pending())
+    while (!lease->lost && !(held = is_sure(lease)) &&
+           !(interrupt_is_pending() && clock_now_ns() > until_ns))
         worker_wait(&lease->worker, clock_now_ns() + RETRY_NS);
     worker_unlock(&lease->worker, false);
     return held;

@@ -17,8 +17,10 @@ void lease_free(struct lease *lease);
 
 /* Stands by until it has the lease, and gives the last state. Fails at an interrupt too. */
 bool lease_take(struct lease *lease, struct buffer *state, struct error *err);
-/* False once it has been lost, or at an interrupt. While that is in doubt, it waits. */
+/* Waits until it is sure to be held, and its state is kept. False if it is lost, or at an
+ * interrupt. */
 bool lease_confirm(struct lease *lease);
+bool lease_is_lost(struct lease *lease);
 /* What a successor starts from. It is written at once, but not waited for. */
 void lease_keep(struct lease *lease, const char *state);
 uint64_t lease_token(const struct lease *lease);

@@ -298,6 +298,13 @@ uint64_t muster_due(const struct muster *muster)
                : add_saturating(muster->origin, ratio_ceil(muster->plan.interval, muster->steps));
 }
 
+void muster_set_interval(struct muster *muster, struct ratio interval, uint64_t from)
+{
+    muster->plan.interval = interval;
+    muster->origin = from;
+    muster->steps = 1;
+}
+
 static void reopen(struct muster *muster)
 {
     if (muster->closed) {
@@ -312,7 +319,7 @@ static void take_counts(struct muster *muster, const struct pick *pick, const st
     const struct record *record = &entry->record;
     bool earlier = entry->tick <= muster->origin;
 
-    if (record->end + FLEET_LATE_NS < muster->start) {
+    if (record->end + FLEET_LATE_NS < MIN(muster->start, entry->tick)) {
         muster->left_out += record->start >= muster->origin && record->end > 0;
         return;
     }

@@ -28,6 +28,8 @@ bool muster_pick(struct muster *muster, const struct entry *entry, struct entry 
 
 /* The end of the open interval. Close it before taking an entry that is later. */
 uint64_t muster_due(const struct muster *muster);
+/* The intervals count anew from that tick, which lies in the open one. */
+void muster_set_interval(struct muster *muster, struct ratio interval, uint64_t from);
 bool muster_take(struct muster *muster, const struct entry *entry, struct error *err);
 /* Ends the interval at `end`. The record holds until the next call; false if no signal is known. */
 bool muster_close(struct muster *muster, uint64_t end, struct record *out);

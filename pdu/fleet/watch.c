@@ -177,14 +177,14 @@ static bool follow(struct watch *watch, struct error *err)
     struct entry entry;
 
     while (state == SUPPLY_GOES_ON && !interrupt_is_pending()) {
-        while (!interrupt_is_pending() && supply_next(&watch->supply, &entry)) {
-            if (entry.tick > watch->stretch.end || (watch->muster && watch->states_left == 0))
+        while (!interrupt_is_pending() && supply_next(&watch->supply, watch->stretch.end, &entry)) {
+            if (watch->muster && watch->states_left == 0)
                 return true;
             if (!take(watch, &entry, err))
                 return false;
         }
         if (facts->last >= watch->stretch.end || (watch->muster && watch->states_left == 0))
-            return true;
+            return !watch->supply.diskette || diskette_is_whole(watch->supply.diskette, err);
         if (!interrupt_is_pending())
             close_before(watch, add_saturating(facts->last, 1));
         state = flush(watch, err) ? supply_await(&watch->supply, err) : SUPPLY_FAILED;
@@ -268,7 +268,7 @@ static void add_probes(const struct node *node, struct probes *probes)
 
 bool watch_list(const char *address, struct output *output, struct error *err)
 {
-    struct fleet *fleet = fleet_open(address, 0, 0, output->notes, err);
+    struct fleet *fleet = fleet_open(address, (struct fleet_start){ 0 }, output->notes, err);
     struct probes *probes = probes_new();
     bool sound = fleet && fleet_catch_up(fleet, err);
 

@@ -62,7 +62,7 @@ int main(int argc, char **argv)
 {
     struct error err = { "usage: crowd ADDRESS NODES SIGNALS SECONDS" };
     struct bus *bus = argc == 5 ? bus_new(argv[1], &err) : NULL;
-    bool sound = bus && bus_await(bus, &err);
+    bool sound = bus && bus_await(bus, NULL, &err);
 
     if (sound) {
         size_t nodes = strtoul(argv[2], NULL, 10);

@@ -242,13 +242,13 @@ enum bus_result bus_connect(struct bus *bus, struct error *err)
     return result;
 }
 
-bool bus_await(struct bus *bus, struct error *err)
+bool bus_await(struct bus *bus, uint64_t *now_ns, struct error *err)
 {
     uint64_t until_ns = clock_now_ns() + ELECTION_NS;
     enum bus_result result = BUS_AWAY;
 
-    while ((result = bus_connect(bus, err)) == BUS_AWAY && bus->connection &&
-           clock_now_ns() < until_ns && !interrupt_is_pending())
+    while ((result = now_ns ? bus_time(bus, now_ns, err) : bus_connect(bus, err)) == BUS_AWAY &&
+           bus->connection && clock_now_ns() < until_ns && !interrupt_is_pending())
         poll(NULL, 0, RETRY_MS);
     return result == BUS_DONE;
 }

@@ -139,8 +139,9 @@ void nats_copy_text(const natsMsg *message, struct buffer *out)
 
 static const char *explain_refusal(natsStatus status, jsErrCode code)
 {
-    if (code == JSNotEnabledErr || code == JSNotEnabledForAccountErr)
-        return "has no JetStream for this account; start nats-server with -js";
+    /* JSNotEnabledErr says nothing: the library gives it too while a cluster has no leader. */
+    if (code == JSNotEnabledForAccountErr)
+        return "has no JetStream for this account; enable it in the server's configuration";
     if (code == JSStorageResourcesExceededErr)
         return "has no room for the fleet's log, which takes up to 1 GiB; raise max_file_store";
     if (code == JSStreamMessageExceedsMaximumErr || status == NATS_MAX_PAYLOAD)

@@ -1,0 +1,183 @@
+/* A cluster of three servers, with nodes, a viewer and three replicas, while things go wrong. */
+#include <signal.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/units.h"
+#include "tests/support/live.h"
+#include "tests/support/servers.h"
+#include "tests/support/test.h"
+
+enum { SERVERS = 3, REPLICAS = 3 };
+
+#define TAKE_OVER_NS (10 * NS_PER_S)
+
+static struct server servers[SERVERS];
+static pid_t replicas[REPLICAS], nodes[2], viewer;
+
+static const char rules[] = "let count = 0\n"
+                            "every 400ms do\n"
+                            "  count = count + 1\n"
+                            "  exec [\"sh\", \"-c\", \"echo {count} >>actions\"]\n"
+                            "end\n"
+                            "when size(\"a*\") == 0 do\n"
+                            "  exec [\"touch\", \"false-alarm\"]\n"
+                            "end\n";
+
+static void start_replica(size_t index)
+{
+    replicas[index] = shell_start(
+        "exec pdu run rules.mp $URL --replica guard --interval 200ms 2>>replica%zu.err", index);
+}
+
+static int set_up(void **state)
+{
+    if (shell_set_up(state) != 0)
+        return -1;
+    shell_write_text("node.sig", "activity pulse --interval 204.8ms\n");
+    shell_write_text("rules.mp", rules);
+    servers_start_cluster(servers, SERVERS);
+    viewer = live_follow("seen", "activity $URL");
+    nodes[0] = servers_publish("test:", "a", "--library node.sig");
+    nodes[1] = servers_publish("test:", "b", "--library node.sig");
+    live_await_more("seen", "a/pulse", 1);
+    for (size_t i = 0; i < REPLICAS; i++)
+        start_replica(i);
+    return 0;
+}
+
+static void await_progress(void)
+{
+    live_await_more("seen", "a/pulse", 3);
+    live_await_more("seen", "b/pulse", 3);
+    shell_eventually("cat replica*.err >&2; test -s actions");
+    live_await_more("actions", "", 2);
+}
+
+static unsigned long number_from(const char *line)
+{
+    return strtoul(shell_run(0, "%s", line).out, NULL, 10);
+}
+
+#define LAST_TAKING "grep -o 'with token .*' replica?.err | sort -n -k3 | tail -1"
+
+static size_t acting_replica(void)
+{
+    return number_from(LAST_TAKING " | cut -c8");
+}
+
+/* The server that last said that it leads the log. */
+static size_t log_leader(void)
+{
+    unsigned long port = number_from("grep 'new stream leader.*-log' server*.log | sort -k2,3 | "
+                                     "tail -1 | sed 's/^server//'");
+
+    for (size_t i = 0; i < SERVERS; i++)
+        if (servers[i].port == port)
+            return i;
+    REQUIRE(false, "no server leads the log");
+}
+
+/* Sends the acting replica the signal, and waits for another. */
+static size_t depose(int signal)
+{
+    size_t acting = acting_replica();
+    unsigned long token = number_from(LAST_TAKING " | cut -d' ' -f3");
+    uint64_t began_ns = clock_now_ns();
+
+    kill(replicas[acting], signal);
+    shell_eventually("grep 'with token %lu$' replica*.err", token + 1);
+    live_await_more("actions", "", 1);
+
+    uint64_t took_ns = clock_now_ns() - began_ns;
+
+    print_message("take-over after %.1f s\n", (double)took_ns / 1e9);
+    assert_in_range(took_ns, 0, TAKE_OVER_NS);
+    return acting;
+}
+
+TEST(the_leading_server_is_killed)
+{
+    await_progress();
+
+    size_t leader = log_leader();
+
+    shell_finish(servers[leader].process, SIGKILL);
+    await_progress();
+    server_start_member(servers, SERVERS, leader);
+    await_progress();
+}
+
+TEST(a_publisher_is_killed)
+{
+    shell_finish(nodes[1], SIGKILL);
+    nodes[1] = servers_publish("test:", "b", "--library node.sig");
+    shell_eventually("cat b.err >&2; grep -q 'node b: it was not publishing' seen");
+    await_progress();
+}
+
+TEST(the_acting_replica_is_killed)
+{
+    size_t killed = depose(SIGKILL);
+
+    shell_finish(replicas[killed], 0);
+    start_replica(killed);
+    await_progress();
+}
+
+TEST(the_acting_replica_is_frozen_and_returns)
+{
+    size_t frozen = depose(SIGSTOP);
+
+    await_progress();
+    kill(replicas[frozen], SIGCONT);
+    shell_eventually(
+        "cat replica%zu.err >&2; sed -n '/another has taken over/,$p' replica%zu.err | "
+        "grep -q 'standing by'",
+        frozen, frozen);
+}
+
+TEST(the_leading_server_is_frozen_and_returns)
+{
+    size_t leader = log_leader();
+
+    kill(servers[leader].process, SIGSTOP);
+    await_progress();
+    kill(servers[leader].process, SIGCONT);
+    await_progress();
+}
+
+TEST(nothing_was_lost_or_done_twice)
+{
+    size_t acting = acting_replica();
+
+    for (size_t i = 1; i <= REPLICAS; i++)
+        assert_int_equal(shell_finish(replicas[(acting + i) % REPLICAS], SIGINT), 0);
+    for (size_t i = 0; i < COUNT_OF(nodes); i++)
+        assert_int_equal(shell_finish(nodes[i], SIGINT), 0);
+    shell_eventually("grep -q 'node a has left' seen && grep -q 'node b has left' seen");
+    assert_int_equal(shell_finish(viewer, SIGINT), 0);
+    assert_in_range(servers_check_unbroken("seen", "a/pulse", 0), 30, 10000);
+    assert_in_range(servers_check_unbroken("seen", "b/pulse", 1), 30, 10000);
+    assert_string_equal(shell_run(0, "sort actions | uniq -d").out, "");
+
+    /* The count went on through every take-over, and what is missing was reported as unknown. */
+    shell_run(0, "cat replica*.err >&2; for n in $(seq $(sort -n actions | tail -1)); do "
+                 "grep -qx $n actions || grep -q \"echo $n >>.* is unknown\" replica*.err || "
+                 "{ echo $n is missing; exit 1; }; done");
+    shell_run(1, "cat replica*.err >&2; test -e false-alarm");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_leading_server_is_killed),
+        cmocka_unit_test(a_publisher_is_killed),
+        cmocka_unit_test(the_acting_replica_is_killed),
+        cmocka_unit_test(the_acting_replica_is_frozen_and_returns),
+        cmocka_unit_test(the_leading_server_is_frozen_and_returns),
+        cmocka_unit_test(nothing_was_lost_or_done_twice),
+    };
+
+    return cmocka_run_group_tests(tests, set_up, shell_tear_down);
+}

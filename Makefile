@@ -45,7 +45,7 @@ ALL_C = $(PRODUCT) $(call sources,tests)
 HEADERS = $(shell find base isa signals-lib dcu frames pdu probe tests -name '*.h')
 
 .PHONY: all run test check test-sanitized test-arm test-hardware lint format bench screenshot \
-	test-threads test-fleet check-fleet install install-library uninstall clean needs
+	test-threads test-fleet check-fleet fleet-demo install install-library uninstall clean needs
 .SECONDARY:
 .DEFAULT_GOAL = all
 
@@ -95,6 +95,11 @@ run:
 	@.ci/packages install build fast fleet
 	@$(SUBMAKE) all
 	$(BUILD)/pdu
+
+fleet-demo:
+	@.ci/packages install build fast fleet fleet-server
+	@$(SUBMAKE) all
+	examples/fleet-demo $(BUILD)
 
 # Tests
 

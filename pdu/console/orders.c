@@ -7,8 +7,9 @@
 #include "pdu/console/diskette_orders.h"
 #include "pdu/console/displays.h"
 #include "pdu/console/printer.h"
-#include "pdu/fleet/address.h"
+#include "pdu/fleet/group.h"
 #include "pdu/selftest.h"
+#include "pdu/steering.h"
 
 /* NULL for an argument that is missing or empty, or the word "none". */
 static char *argument(const word_list *words, size_t index)
@@ -275,6 +276,25 @@ static ORDER(clear)
     return true;
 }
 
+static ORDER(set_level)
+{
+    struct session *session = &desk->session;
+    unsigned level = 0;
+
+    if (!steering_parse_level(words->items[2], &level, err))
+        return false;
+    if (!desk->lookout && session->station.condition != CONDITION_LIVE)
+        return FAIL(err, "the source is not running; R starts it again");
+    if (!desk->lookout)
+        session_settle(session);
+    if (desk->lookout
+            ? !group_set_level(lookout_fleet(desk->lookout), words->items[1], words->items[2], err)
+            : !steering_set_level(session->feed, words->items[1], level, err))
+        return false;
+    screen_say(desk->screen, ROLE_GOOD, "The level of %s is %s.", words->items[1], words->items[2]);
+    return true;
+}
+
 static ORDER(show_frame)
 {
     enum frame_id frame = frame_find(words->items[1]);
@@ -371,6 +391,8 @@ const struct order order_table[] = {
     { "printer", PRINT_TARGET, "where frames are printed", 0, 1, NEEDS_TRUST, set_target },
     { "print", PRINT_TARGET, "print this frame", 0, 1, NEEDS_TRUST, print },
     { "trigger", "", "read the state now", 0, 0, NEEDS_WIRES, trigger },
+    { "level", "PROBES " LEVEL_NAMES, "how much a program's probes tell", 2, 2,
+      NEEDS_TRUST | NEEDS_SOURCE, set_level },
     { "hold", "", "hold the picture, or let it go on", 0, 0, 0, hold },
     { "clear", "", "clear all results, and begin a new run", 0, 0, NEEDS_SOURCE, clear },
     { "diskette", "[FILE]", "where r and k record", 0, 1, NEEDS_TRUST, set_target },

@@ -5,7 +5,6 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "pdu/fleet/address.h"
-#include "pdu/fleet/deeds.h"
 #include "pdu/fleet/worker.h"
 
 enum { AUTHOR = 1, NUMBER, TOKEN, WHAT, VERB, NAME };
@@ -146,11 +145,11 @@ const word_list *attendant_work(struct attendant *attendant)
     return waiting ? &attendant->work : NULL;
 }
 
-void attendant_finish(struct attendant *attendant, const char *failure)
+void attendant_finish(struct attendant *attendant, enum outcome outcome, const char *reason)
 {
     worker_lock(&attendant->worker);
-    attendant->fate->outcome = failure ? OUTCOME_FAILURE : OUTCOME_SUCCESS;
-    error_set(&attendant->fate->reason, "%s", failure ? failure : "");
+    attendant->fate->outcome = outcome;
+    error_set(&attendant->fate->reason, "%s", outcome == OUTCOME_SUCCESS ? "" : reason);
     attendant->work = (word_list){ 0 };
     worker_unlock(&attendant->worker, true);
 }

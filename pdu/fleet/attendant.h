@@ -11,7 +11,7 @@
 #pragma once
 
 #include "base/words.h"
-#include "pdu/fleet/bus.h"
+#include "pdu/fleet/deeds.h"
 
 struct attendant;
 
@@ -28,5 +28,5 @@ void attendant_free(struct attendant *attendant);
 
 /* The permitted work that is waiting, from its verb on; or NULL. It holds until it is finished. */
 const word_list *attendant_work(struct attendant *attendant);
-/* `failure` is NULL unless it failed. */
-void attendant_finish(struct attendant *attendant, const char *failure);
+/* With success, failure or unknown. */
+void attendant_finish(struct attendant *attendant, enum outcome outcome, const char *reason);

@@ -70,11 +70,11 @@ static bool is_fenced(const struct caller *caller)
     return caller->lease && !lease_confirm(caller->lease);
 }
 
-/* One that has been claimed may still be under way. */
+/* One that a node has claimed may still be under way. */
 static struct fate conclude(const struct caller *caller, const struct deed *action,
-                            struct fate fate)
+                            struct fate fate, uint64_t wait_ns)
 {
-    uint64_t until_ns = clock_now_ns() + OUTCOME_NS;
+    uint64_t until_ns = clock_now_ns() + wait_ns;
 
     while (fate.outcome == OUTCOME_UNKNOWN && clock_now_ns() < until_ns &&
            !interrupt_is_pending()) {
@@ -136,7 +136,7 @@ static struct fate undertake(struct caller *caller, const char *node, const word
         if (fate.outcome == OUTCOME_NONE)
             fate = node ? send_action(caller, &action, node, words)
                         : deeds_claim(caller->bus, &action);
-        fate = conclude(caller, &action, fate);
+        fate = conclude(caller, &action, fate, node ? OUTCOME_NS : 0);
     }
     free(what);
     return fate;

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "pdu/fleet/publisher.h"
+#include "pdu/steering.h"
 
 enum { ERRAND_CHANNEL = 2 };
 
@@ -21,31 +23,78 @@ static void list_offers(struct errands *errands, const struct probes *probes)
     publisher_offer(errands->publisher, names);
 }
 
+/* Only the very name that is offered will do: a loose one could mean something that is not. */
+static const struct probe *find_offered(const struct feed *feed, const char *name,
+                                        enum probe_kind kind, struct error *err)
+{
+    for (size_t i = 0; i < probes_entry_count(feed->probes); i++) {
+        const struct probe *probe = probes_entry(feed->probes, i);
+
+        if (probe->kind == kind && !probes_is_gone(feed->probes, i) &&
+            strcmp(probe->name, name) == 0)
+            return probe;
+    }
+    error_set(err, "the node has no such %s now", kind == PROBE_OUTPUT ? "output" : "actuator");
+    return NULL;
+}
+
 static bool set_output(struct feed *feed, const word_list *work, struct error *err)
 {
-    pin_list pins = { 0 };
-    bool found = probes_find(feed->probes, work->items[1], &pins) && pins.count == 1;
-    const struct probe *probe = found ? probes_entry(feed->probes, pins.items[0].entry) : NULL;
+    const struct probe *probe = find_offered(feed, work->items[1], PROBE_OUTPUT, err);
 
-    free(pins.items);
-    if (!probe || probe->kind != PROBE_OUTPUT || work->count != 3)
-        return FAIL(err, "the node has no output \"%.100s\"", work->items[1]);
-    EMIT(feed_code(feed), OUTPUT, probe->id, strcmp(work->items[2], "0") != 0);
+    if (!probe)
+        return false;
+    EMIT(feed_code(feed), OUTPUT, probe->id, strcmp(work->items[work->count - 1], "1") == 0);
     return feed_call(feed, err);
 }
 
+/* After any other failure, such as its program's end, the actuator may have done its work. */
+static enum outcome call_actuator(struct feed *feed, const word_list *work, struct error *err)
+{
+    static const char *const certain[] = { "it returned false", "its program did not take the call",
+                                           "its program is busy" };
+
+    if (!find_offered(feed, work->items[1], PROBE_ACTUATOR, err) ||
+        !steering_prepare_call(feed, work->items[1], work->items + 2, work->count - 2, err))
+        return OUTCOME_FAILURE;
+    if (!feed_call(feed, err))
+        return OUTCOME_UNKNOWN;
+    if (steering_succeeded(feed, err))
+        return OUTCOME_SUCCESS;
+    for (size_t i = 0; i < COUNT_OF(certain); i++)
+        if (text_starts_with(err->text, certain[i]))
+            return OUTCOME_FAILURE;
+    return OUTCOME_UNKNOWN;
+}
+
+static bool set_level(struct feed *feed, const word_list *work, struct error *err)
+{
+    unsigned level = 0;
+
+    return steering_parse_level(work->items[2], &level, err) &&
+           steering_set_level(feed, work->items[1], level, err);
+}
+
 /* On a channel of its own, so that a fault does not end the measurement. */
-static bool perform(struct feed *measuring, const word_list *work, struct error *err)
+static enum outcome perform(struct feed *measuring, const word_list *work, struct error *err)
 {
     struct feed_source source = { .name = "",
                                   .beside = measuring,
                                   .from = measuring->status.cursor };
-    struct feed *feed = feed_open(measuring->master, ERRAND_CHANNEL, &source, NULL,
-                                  (struct feed_listener){ 0 }, err);
-    bool sound = feed && set_output(feed, work, err);
+    struct feed *feed = measuring->info.kind == SOURCE_LIVE
+                            ? feed_open(measuring->master, ERRAND_CHANNEL, &source, NULL,
+                                        (struct feed_listener){ 0 }, err)
+                            : NULL;
+    enum outcome outcome = OUTCOME_FAILURE;
 
+    if (measuring->info.kind != SOURCE_LIVE)
+        error_set(err, "the node's source has nothing to act on");
+    else if (feed && strcmp(work->items[0], "call") == 0)
+        outcome = call_actuator(feed, work, err);
+    else if (feed && (strcmp(work->items[0], "set") == 0 ? set_output : set_level)(feed, work, err))
+        outcome = OUTCOME_SUCCESS;
     feed_close(feed);
-    return sound;
+    return outcome;
 }
 
 void errands_run(void *context, struct feed *feed)
@@ -58,5 +107,5 @@ void errands_run(void *context, struct feed *feed)
         errands->entries_seen != probes_entry_count(feed->probes))
         list_offers(errands, feed->probes);
     if (work)
-        attendant_finish(errands->attendant, perform(feed, work, &err) ? NULL : err.text);
+        attendant_finish(errands->attendant, perform(feed, work, &err), err.text);
 }

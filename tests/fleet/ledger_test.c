@@ -26,7 +26,9 @@ static bool work(void *context)
         worker_lock(&scene->hand);
         scene->done++;
         worker_unlock(&scene->hand, false);
-        attendant_finish(scene->attendant, strcmp(words->items[2], "at once") == 0 ? NULL : "no");
+        attendant_finish(
+            scene->attendant,
+            strcmp(words->items[2], "at once") == 0 ? OUTCOME_SUCCESS : OUTCOME_FAILURE, "no");
     }
     poll(NULL, 0, 1);
     return true;

@@ -37,6 +37,8 @@ const struct option_info option_table[OPTIONS] = {
                               "let viewers change information levels" },
     [OPTION_SPOOL] = { "spool", "FILE", GROUP_PUBLISH, "where results wait for the servers" },
     [OPTION_SPOOL_SIZE] = { "spool-size", "SIZE", GROUP_PUBLISH, "how much may wait; 64MB" },
+    [OPTION_REPLICA] = { "replica", "NAME", GROUP_REPLICA,
+                         "on a fleet: of all copies with this name, one acts" },
     [OPTION_START] = { "start", "TIME", GROUP_STRETCH, "skip that much of the source" },
     [OPTION_FOR] = { "for", "TIME", GROUP_STRETCH, "stop after that much" },
     [OPTION_FORMAT] = { "format", "text|csv|json", GROUP_FORMAT, "a picture, or records" },

@@ -26,6 +26,7 @@ enum option_group {
     GROUP_PUBLISH = 1 << 18,
     GROUP_METRICS = 1 << 19,
     GROUP_PROGRAM = 1 << 20,
+    GROUP_REPLICA = 1 << 21,
 };
 
 enum option {
@@ -48,6 +49,7 @@ enum option {
     OPTION_ALLOW_LEVELS,
     OPTION_SPOOL,
     OPTION_SPOOL_SIZE,
+    OPTION_REPLICA,
     OPTION_START,
     OPTION_FOR,
     OPTION_FORMAT,

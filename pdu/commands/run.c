@@ -31,29 +31,45 @@ static bool run_to_end(struct runner *runner, struct error *err)
         runner_wait(runner, -1);
     }
     if (!interrupt_is_pending() || !interrupted ||
-        (runner->master && status.info->kind != SOURCE_FILE && status.end == TICK_NEVER))
+        (!runner->recorded && status.info->kind != SOURCE_FILE && status.end == TICK_NEVER))
         return true;
     return FAIL(err, "interrupted at %s", timebase_moment(&status.info->timebase, status.now).text);
 }
 
-static enum verdict run(const struct invocation *call, struct error *err)
+/* It takes the script over. `*deposed` says that another replica has taken over. */
+static enum verdict run_once(const struct invocation *call, struct script *script, bool *deposed,
+                             struct error *err)
 {
     const word_list *arguments = &call->arguments;
     bool only_check = command_find(arguments->items[0]) == &check_command;
-    struct script *script = script_read(arguments->items[1], err);
     struct runner runner;
-
-    if (!script)
-        return VERDICT_FAULT;
     if (!runner_open(&runner, call, arguments->count > 2 ? arguments->items[2] : NULL, 3, false,
                      err)) {
         script_free(script);
         return runner_close(&runner, false, err);
     }
     *err->text = '\0';
-    return runner_close(
-        &runner, runner_enter(&runner, script, NULL) && (only_check || run_to_end(&runner, err)),
-        err);
+
+    bool entered = runner_enter(&runner, script, NULL);
+    bool stood_by = !entered && call->options[OPTION_REPLICA] && interrupt_is_pending();
+    bool sound = stood_by || (entered && (only_check || run_to_end(&runner, err)));
+
+    *deposed = runtime_status(runner.runtime).deposed;
+    return runner_close(&runner, sound, err);
+}
+
+/* A replica that has been replaced forgets all that it knew, and stands by. */
+static enum verdict run(const struct invocation *call, struct error *err)
+{
+    struct script *script = script_read(call->arguments.items[1], err);
+    enum verdict verdict = VERDICT_FAULT;
+
+    for (bool again = script != NULL; again;) {
+        again = false;
+        verdict = run_once(call, script_new(script->name, script->text), &again, err);
+    }
+    script_free(script);
+    return verdict;
 }
 
 const struct command run_command = {
@@ -63,7 +79,7 @@ const struct command run_command = {
     .example = "pdu run examples/watchdog.mp examples/interrupts.vcd -- 40us",
     .least = 2,
     .most = SIZE_MAX,
-    .groups = RUNNER_GROUPS,
+    .groups = RUNNER_GROUPS | GROUP_REPLICA | GROUP_METRICS,
     .run = run,
 };
 

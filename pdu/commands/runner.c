@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "pdu/commands/record.h"
 #include "pdu/diskette/diskette.h"
+#include "pdu/fleet/address.h"
 #include "pdu/interrupt.h"
 #include "pdu/output/messages.h"
 
@@ -111,6 +112,11 @@ static enum reply input(void *context, const char *question, char **line, struct
     return reply;
 }
 
+static bool has_wires(const char *source)
+{
+    return source && !diskette_exists(source) && !address_is_fleet(source);
+}
+
 static bool check_options(const struct invocation *call, const char *source, struct error *err)
 {
     const char *const *given = call->options;
@@ -119,11 +125,19 @@ static bool check_options(const struct invocation *call, const char *source, str
         if (call->display_options[i] && i != DISPLAY_INTERVAL)
             return FAIL(err, "%s does not take --%s; a program says what it measures",
                         call->arguments.items[0], display_option_table[i].name);
-    for (size_t i = 0; source && diskette_exists(source) && i < OPTIONS; i++)
-        if (given[i] &&
-            (option_table[i].group & (GROUP_SOURCE | GROUP_CLOCK | GROUP_LINK | GROUP_RECORD)))
-            return FAIL(err, "--%s needs wires, and %s holds only results; leave it out",
-                        option_table[i].name, source);
+    if (source && !has_wires(source) &&
+        !options_check_unwired(call, source,
+                               GROUP_RECORD | (address_is_fleet(source) ? 0 : GROUP_METRICS), err))
+        return false;
+    if (given[OPTION_REPLICA] && !address_is_fleet(source))
+        return FAIL(err,
+                    "--replica needs a fleet to hold the lease; give nats://... as the source");
+    if (given[OPTION_REPLICA] && !address_check_name(given[OPTION_REPLICA], err))
+        return FAIL_AT(err, "--replica");
+    if (given[OPTION_RESTRICTED] && (given[OPTION_REPLICA] || given[OPTION_METRICS]))
+        return FAIL(
+            err,
+            "--restricted takes no lease and starts no server; leave out --replica and --metrics");
     return !given[OPTION_RESTRICTED] || !(given[OPTION_RECORD] || given[OPTION_VIA]) ||
            FAIL(err,
                 "--restricted writes no file and starts no command; leave out --record and --via");
@@ -145,6 +159,7 @@ bool runner_open(struct runner *runner, const struct invocation *call, const cha
         .length = given[OPTION_FOR],
         .interval = call->display_options[DISPLAY_INTERVAL],
         .arguments = &runner->arguments,
+        .replica = given[OPTION_REPLICA],
         .restricted = given[OPTION_RESTRICTED] != NULL,
         .interactive = interactive,
     };
@@ -154,6 +169,7 @@ bool runner_open(struct runner *runner, const struct invocation *call, const cha
         (struct runner){ .output = output_new(NULL, STDOUT_FILENO, NULL),
                          .notes = { say_note, runner },
                          .on_terminal = isatty(STDOUT_FILENO),
+                         .recorded = source && diskette_exists(source),
                          .speed = -1,
                          .input = piped ? open("/dev/tty", O_RDONLY | O_CLOEXEC) : STDIN_FILENO };
     for (size_t i = first; i < call->arguments.count; i++)
@@ -165,8 +181,11 @@ bool runner_open(struct runner *runner, const struct invocation *call, const cha
         (given[OPTION_SPEED] && !pace_parse_speed(given[OPTION_SPEED], &runner->speed, err)))
         return false;
     settings.diskette.path = given[OPTION_RECORD];
+    if (given[OPTION_METRICS] && !(runner->metrics = settings.metrics =
+                                       metrics_new(given[OPTION_METRICS], &runner->notes, err)))
+        return false;
     runner->library = options_library(call, source, err);
-    if (runner->library && source && !diskette_exists(source) &&
+    if (runner->library && has_wires(source) &&
         !(runner->master = settings.master = options_master(call, source, err)))
         return false;
     runner->runtime = runner->library ? runtime_new(&settings) : NULL;
@@ -178,6 +197,7 @@ enum verdict runner_close(struct runner *runner, bool sound, struct error *err)
     int status = runner->runtime ? runtime_status(runner->runtime).exit_status : 0;
 
     runtime_free(runner->runtime);
+    metrics_free(runner->metrics);
     master_free(runner->master);
     library_free(runner->library);
     words_free(&runner->arguments);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "pdu/lang/nodes.h"
 #include "pdu/lang/results.h"
 #include "pdu/lang/state.h"
 #include "signals-lib/library_edit.h"
@@ -189,6 +190,8 @@ bool binding_bind(struct runtime *runtime, struct datum value, char use, struct 
 
     if (!signal)
         return false;
+    if (runtime->nodes)
+        return use == 'o' || nodes_want(runtime->nodes, signal, err);
     if (runtime->results)
         return results_want(runtime->results, signal, runtime->library, err);
     return bind_to_wires(runtime, signal, wants_signal ? use : 'v', err);

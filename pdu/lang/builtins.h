@@ -12,6 +12,7 @@ enum trait {
     TRAIT_INTERVALS = 1 << 4, /* it needs intervals to close */
     TRAIT_DISPLAYS = 1 << 5,  /* it needs the displays measured */
     TRAIT_SNAPSHOT = 1 << 6,
+    TRAIT_REMOTE = 1 << 10, /* a fleet's nodes have the wires that it needs */
     /* These say how a built-in is written. */
     TRAIT_FORM = 1 << 7,   /* as a statement, and not as a call */
     TRAIT_BARE = 1 << 8,   /* also without brackets */
@@ -107,4 +108,6 @@ BUILTIN(signal); BUILTIN(panel_function); BUILTIN(interval); BUILTIN(set);
 BUILTIN(call); BUILTIN(set_level);
 /* builtins_counts.c, builtins_exec.c, measuring.c and snapshots.c */
 BUILTIN(counted); BUILTIN(exec); BUILTIN(measure); BUILTIN(snapshot);
+/* builtins_aggregates.c and remote.c */
+BUILTIN(size); BUILTIN(names); BUILTIN(intersection); BUILTIN(call_group);
 /* clang-format on */

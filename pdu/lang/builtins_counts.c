@@ -2,8 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/text.h"
-#include "pdu/lang/state.h"
+#include "pdu/lang/nodes.h"
 
 /* Before the first interval, and in a gap, there is none. */
 static struct datum quantity_of(const struct account *account, const struct builtin *builtin)
@@ -34,7 +33,7 @@ static struct datum match(const struct call *call, const char *pattern)
         const struct account *account = ledger->accounts.items[i];
 
         if (account->matchable && !account->absent && fits(account, call->builtin) &&
-            text_matches(pattern, account->name))
+            fleet_matches(nodes_fleet(call->runtime->nodes), pattern, account->name))
             datum_add(list, quantity_of(account, call->builtin));
     }
     return list;
@@ -52,7 +51,13 @@ static bool look_up(struct call *call, struct datum what, struct datum *out)
     if (signal->account && !fits(signal->account, call->builtin))
         return FAIL(call->err, "\"%.200s\" is a %s", signal->text,
                     signal->account->sensor ? "sensor; see value()" : "signal; see duty()");
-    if (!signal->account && !strpbrk(signal->text, "*?"))
+    bool is_pattern = strpbrk(signal->text, "*?") || *signal->text == '@';
+
+    if (!signal->account && !is_pattern && runtime->nodes) { /* its node may yet come */
+        *out = DATUM_NONE;
+        return true;
+    }
+    if (!signal->account && !is_pattern)
         return FAIL(call->err,
                     "\"%.200s\" was not counted in the last interval; write it out somewhere in "
                     "the program, or define it with signal",

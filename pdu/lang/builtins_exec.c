@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "pdu/lang/remote.h"
 #include "pdu/lang/show.h"
 #include "pdu/lang/state.h"
 
@@ -98,8 +99,11 @@ BUILTIN(exec)
 {
     struct runtime *runtime = call->runtime;
     int status = 1;
+    bool sound = call_needs(call, 0, TYPE_LIST);
 
-    if (!runtime->child.id && !(call_needs(call, 0, TYPE_LIST) && start_command(call)))
+    if (!sound || (!runtime->child.id && !remote_claim(call, &sound)))
+        return sound;
+    if (!runtime->child.id && !start_command(call))
         return false;
     if (runtime->child.id && waitpid(runtime->child.id, &status, WNOHANG) == 0)
         return call_halts(call, HALT_AGAIN);
@@ -107,5 +111,6 @@ BUILTIN(exec)
     if (runtime->child.output >= 0)
         pass_output_on(runtime);
     builtins_end_child(runtime);
+    remote_settle(call, status == 0);
     return call_gives(call, DATUM_TRUTH(status == 0));
 }

@@ -2,6 +2,7 @@
  * The built-ins that act on instrumented programs. Those come and go, so a name is looked up each
  * time, and a failure gives false and a note, and is no error of the measurement program.
  */
+#include "pdu/lang/remote.h"
 #include "pdu/lang/show.h"
 #include "pdu/lang/state.h"
 #include "pdu/steering.h"
@@ -55,6 +56,8 @@ static bool await_answer(struct call *call, const char *name)
 
 BUILTIN(call)
 {
+    if (call->runtime->nodes)
+        return remote_call(call);
     struct runtime *runtime = call->runtime;
     struct feed *feed = runtime->wires->feed;
     const char *name = name_of(call);
@@ -75,12 +78,17 @@ BUILTIN(call)
 
 BUILTIN(set_level)
 {
-    struct feed *feed = call->runtime->wires->feed;
     const char *name = name_of(call);
     unsigned level = 0;
 
-    return name && call_needs(call, 1, TYPE_STRING) &&
-           steering_parse_level(call->args[1].string->text, &level, call->err) &&
-           feed_learn(feed, call->err) &&
+    if (!name || !call_needs(call, 1, TYPE_STRING) ||
+        !steering_parse_level(call->args[1].string->text, &level, call->err))
+        return false;
+    if (call->runtime->nodes)
+        return remote_set_level(call, call->args[1].string->text);
+
+    struct feed *feed = call->runtime->wires->feed;
+
+    return feed_learn(feed, call->err) &&
            give_outcome(call, name, steering_set_level(feed, name, level, call->err));
 }

@@ -4,6 +4,8 @@
 #include "pdu/lang/arguments.h"
 #include "pdu/lang/binding.h"
 #include "pdu/lang/intervals.h"
+#include "pdu/lang/nodes.h"
+#include "pdu/lang/remote.h"
 #include "pdu/lang/results.h"
 #include "pdu/lang/standin.h"
 
@@ -183,6 +185,8 @@ BUILTIN(interval)
     runtime->interval_given = true;
     if (runtime->results)
         results_start(runtime->results);
+    if (runtime->nodes)
+        nodes_start(runtime->nodes);
     if (runtime->settings.host.order &&
         !call_order(call, label_printf("interval %.38s", typed.text).text))
         return false;
@@ -194,7 +198,7 @@ BUILTIN(interval)
 BUILTIN(set)
 {
     struct runtime *runtime = call->runtime;
-    struct feed *feed = runtime->wires->feed;
+    struct feed *feed = runtime->wires ? runtime->wires->feed : NULL;
     struct datum name = call->args[0];
     struct signal *output =
         name.type == TYPE_WHOLE
@@ -206,6 +210,8 @@ BUILTIN(set)
     if (call->args[1].type != TYPE_TRUTH &&
         (!datum_to_whole(call->args[1], &level) || level < 0 || level > 1))
         return FAIL(call->err, "an output takes 0, 1, false or true");
+    if (!feed)
+        return remote_set(call, level == 1);
     if (!output || !binding_find_output(runtime, output->text, &id, call->err) ||
         !feed_call(feed, call->err))
         return false;

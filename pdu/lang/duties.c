@@ -12,7 +12,7 @@ static bool needs_cursor(const struct duties *duties, const struct duty *duty)
     return (duty->rule.traits & TRAIT_PRESENT) || duties->runtime->standin;
 }
 
-static void plan_ahead(struct duties *duties)
+void duties_plan_ahead(struct duties *duties)
 {
     duties->next_due = duties->next_stop = TICK_NEVER;
     duties->stops_at_intervals = duties->timed = false;
@@ -40,7 +40,7 @@ void duties_begin_finally(struct duties *duties)
     duties->next = 0;
     duties->present = NULL;
     duties->finally = true;
-    plan_ahead(duties);
+    duties_plan_ahead(duties);
 }
 
 void duties_drop_present(struct duties *duties)
@@ -48,7 +48,7 @@ void duties_drop_present(struct duties *duties)
     if (duties->present)
         duties->present->dropped = true;
     duties->present = NULL;
-    plan_ahead(duties);
+    duties_plan_ahead(duties);
 }
 
 /* The `on` rules stay behind the others. */
@@ -71,7 +71,7 @@ static struct duty *take_up(struct duties *duties)
 static void set_due(struct duties *duties, struct duty *duty)
 {
     duty->due = add_saturating(duty->origin, ratio_ceil(duty->period, ++duty->count));
-    plan_ahead(duties);
+    duties_plan_ahead(duties);
 }
 
 static const struct routine *due_routine(struct duties *duties, struct duty *duty)
@@ -149,7 +149,7 @@ static bool set_up(struct duties *duties, struct duty *duty, struct datum result
     duty->origin = runtime->now;
     if (duty->rule.kind == SYNTAX_EVERY)
         set_due(duties, duty);
-    plan_ahead(duties);
+    duties_plan_ahead(duties);
     return true;
 }
 

@@ -32,6 +32,8 @@ struct duties {
 
 void duties_free(struct duties *duties);
 
+/* Works out the last four fields, after a rule has changed. */
+void duties_plan_ahead(struct duties *duties);
 void duties_begin_tick(struct duties *duties);
 /* From now on only the `finally` blocks are due, each once. */
 void duties_begin_finally(struct duties *duties);

@@ -10,16 +10,20 @@ struct account *ledger_find(const struct ledger *ledger, const char *name)
     return NULL;
 }
 
+struct account *ledger_open(struct ledger *ledger, const char *name)
+{
+    struct account *account = NEW(struct account);
+
+    account->name = memory_text(name);
+    ARRAY_PUSH(ledger->accounts, account);
+    return account;
+}
+
 struct account *ledger_account(struct ledger *ledger, const char *name)
 {
     struct account *account = ledger_find(ledger, name);
 
-    if (!account) {
-        account = NEW(struct account);
-        account->name = memory_text(name);
-        ARRAY_PUSH(ledger->accounts, account);
-    }
-    return account;
+    return account ? account : ledger_open(ledger, name);
 }
 
 void ledger_free(struct ledger *ledger)

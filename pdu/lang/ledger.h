@@ -9,7 +9,7 @@ struct account {
     bool matchable; /* by a pattern: it is a probe, and no expression */
     bool wanted;    /* on a diskette, where there are others */
     bool sensor;
-    bool absent; /* its program has ended, so patterns pass over it */
+    bool absent; /* its program has ended, or its node is stale, so patterns pass over it */
     struct count count;
     uint64_t covered; /* 0 until an interval has ended */
 
@@ -29,5 +29,7 @@ struct ledger {
 
 /* Opens one if need be. It lasts as long as the ledger. */
 struct account *ledger_account(struct ledger *ledger, const char *name);
+/* The same for a name that is known to be new. */
+struct account *ledger_open(struct ledger *ledger, const char *name);
 struct account *ledger_find(const struct ledger *ledger, const char *name);
 void ledger_free(struct ledger *ledger);

@@ -11,6 +11,7 @@
 #include "pdu/lang/emitter.h"
 #include "pdu/lang/intervals.h"
 #include "pdu/lang/measuring.h"
+#include "pdu/lang/nodes.h"
 #include "pdu/lang/parser.h"
 #include "pdu/lang/results.h"
 #include "pdu/lang/schedule.h"
@@ -18,6 +19,7 @@
 #include "pdu/lang/standin.h"
 #include "pdu/lang/traits.h"
 #include "pdu/stretch.h"
+#include "pdu/supply.h"
 
 enum { BUDGET = 512, SCRIPT_MOST = 1 << 20, NOTES_KEPT = 256, SNAPSHOT_BACKLOG = 32 << 20 };
 
@@ -59,6 +61,7 @@ void runtime_free(struct runtime *runtime)
     schedule_free(runtime->schedule);
     wires_close(runtime->wires);
     results_close(runtime->results);
+    nodes_close(runtime->nodes);
     snapshots_free(runtime->snapshots);
     standin_free(runtime->standin);
     measuring_free(runtime->measuring);
@@ -104,6 +107,8 @@ static bool take(void *context, const struct record *record, struct error *err)
     if (result && record->unit == UNIT_INTERVALS) {
         const struct plan *plan = intervals_take(runtime->intervals, record);
 
+        if (plan && runtime->settings.metrics)
+            metrics_take(runtime->settings.metrics, plan, record);
         if (plan && runtime->standin)
             standin_record(runtime->standin, plan, record);
         return true;
@@ -166,13 +171,18 @@ static bool open_source(struct runtime *runtime, const struct library *library, 
 {
     const struct runtime_settings *settings = &runtime->settings;
 
-    if (!settings->master)
+    if (!settings->master && supply_has_nodes(settings->source.name))
+        runtime->nodes = nodes_open(runtime, err);
+    else if (!settings->master)
         runtime->results = results_open(runtime, err);
-    if (settings->master ? !open_wires(runtime, library, err) : !runtime->results)
+    if (settings->master ? !open_wires(runtime, library, err)
+                         : !runtime->results && !runtime->nodes)
         return false;
 
     const struct timebase *base = &runtime->info->timebase;
 
+    if (settings->metrics)
+        metrics_begin(settings->metrics, settings->source.name, base);
     runtime->now = runtime->stretch.start;
     runtime->interval = job_default_interval(base);
     runtime->interval_given = settings->interval != NULL;
@@ -199,7 +209,10 @@ static bool compile(struct runtime *runtime, struct syntax *tree, const struct l
 {
     struct error err;
 
-    if (!runtime->settings.master && !traits_refuse_wires(tree, faults))
+    if (!runtime->settings.master &&
+        !traits_refuse_wires(tree, address_is_fleet(runtime->settings.source.name), faults))
+        return false;
+    if (runtime->settings.replica && !traits_refuse_sleep(tree, faults))
         return false;
     if (!prepare_source(runtime, library, faults))
         return false;
@@ -214,6 +227,20 @@ static bool compile(struct runtime *runtime, struct syntax *tree, const struct l
     return sound;
 }
 
+static uint64_t fingerprint(const struct runtime_settings *settings, const struct script *script)
+{
+    struct buffer all = { 0 };
+
+    buffer_printf(&all, "%s\n%s\n", script->text, settings->interval ? settings->interval : "");
+    for (size_t i = 0; settings->arguments && i < settings->arguments->count; i++)
+        words_quote(&all, settings->arguments->items[i]);
+
+    uint64_t hash = text_hash(all.bytes, all.size);
+
+    buffer_free(&all);
+    return hash;
+}
+
 bool runtime_enter(struct runtime *runtime, struct script *script, const struct library *library,
                    struct faults *faults)
 {
@@ -221,6 +248,7 @@ bool runtime_enter(struct runtime *runtime, struct script *script, const struct 
     struct program_size before = program_size(&runtime->program);
     struct syntax *tree = NULL;
 
+    runtime->fingerprint = fingerprint(settings, script);
     if (strlen(script->text) > SCRIPT_MOST)
         faults_add(faults, (struct place){ script, SCRIPT_MOST, 1 },
                    "a program has up to %d bytes; keep data in a file, for read_lines",
@@ -247,6 +275,8 @@ bool runtime_begin(struct runtime *runtime, struct error *err)
 {
     struct feed *feed = runtime->wires ? runtime->wires->feed : NULL;
 
+    if (runtime->nodes)
+        return nodes_begin(runtime->nodes, err);
     if (!feed) {
         results_start(runtime->results);
         return true;
@@ -364,6 +394,7 @@ struct runtime_status runtime_status(const struct runtime *runtime)
     return (struct runtime_status){
         .idle = schedule_is_idle(runtime->schedule),
         .over = schedule_is_over(runtime->schedule),
+        .deposed = runtime->deposed,
         .exit_status = runtime->exit_status,
         .start = runtime->stretch.start,
         .now = runtime->now,

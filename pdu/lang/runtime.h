@@ -6,6 +6,7 @@
 
 #include "pdu/diskette/recorder.h"
 #include "pdu/feed.h"
+#include "pdu/fleet/metrics.h"
 #include "pdu/lang/script.h"
 
 enum reply { REPLY_DONE, REPLY_LATER, REPLY_FAULT };
@@ -31,13 +32,15 @@ struct host {
 /* All is borrowed, and the texts may be NULL. */
 struct runtime_settings {
     struct host host;
-    struct master *master; /* NULL where the source is a diskette */
+    struct master *master; /* NULL where the source is a diskette or a fleet */
     uint8_t channel;       /* the next one is used too */
     struct feed_source source;
     uint64_t from; /* the tick to skip to */
     const char *start, *length, *interval;
     const word_list *arguments;
     struct recorder_settings diskette; /* with a path, it records from the start */
+    const char *replica;               /* the name under which it shares a lease, on a fleet */
+    struct metrics *metrics;           /* gets the signals that it counts; may be NULL */
     bool restricted;
     bool interactive; /* pieces are entered one by one; an error ends only the piece */
     bool follows;     /* between pieces, time passes for a file too, as it does for a live source */
@@ -66,8 +69,9 @@ void runtime_end(struct runtime *runtime);
 void runtime_cancel(struct runtime *runtime);
 
 struct runtime_status {
-    bool idle; /* the body has ended */
-    bool over; /* and everything else too */
+    bool idle;    /* the body has ended */
+    bool over;    /* and everything else too */
+    bool deposed; /* it is over because another replica has taken over */
     int exit_status;
     uint64_t start, now, end;
     const struct source_info *info; /* NULL until the source is open */

@@ -2,6 +2,7 @@
 
 #include "pdu/lang/duties.h"
 #include "pdu/lang/intervals.h"
+#include "pdu/lang/nodes.h"
 #include "pdu/lang/results.h"
 #include "pdu/lang/snapshots.h"
 
@@ -35,6 +36,11 @@ void schedule_free(struct schedule *schedule)
     fiber_free(&schedule->rule);
     duties_free(&schedule->duties);
     free(schedule);
+}
+
+struct duties *schedule_duties(struct schedule *schedule)
+{
+    return &schedule->duties;
 }
 
 bool schedule_is_idle(const struct schedule *schedule)
@@ -255,8 +261,9 @@ static enum turn move(struct schedule *schedule, uint64_t horizon)
     if (!may_move(schedule, horizon, waits))
         return TURN_STARVED;
 
-    enum move move = runtime->wires ? move_on_wires(schedule, route, err)
-                                    : results_move(runtime->results, route.goal, err);
+    enum move move = runtime->wires   ? move_on_wires(schedule, route, err)
+                     : runtime->nodes ? nodes_move(runtime->nodes, route.goal, err)
+                                      : results_move(runtime->results, route.goal, err);
 
     if (move == MOVE_FAULT)
         close_down(schedule, err);

@@ -54,8 +54,9 @@ struct runtime {
 
     const struct source_info *info;
     struct stretch stretch;
-    struct wires *wires;     /* one of these two */
-    struct results *results; /* is the source */
+    struct wires *wires;     /* one of */
+    struct results *results; /* these three */
+    struct nodes *nodes;     /* is the source */
     struct unknowns unknowns;
     uint64_t now;
     struct ratio interval; /* in ticks */
@@ -71,10 +72,13 @@ struct runtime {
     struct pause pause;
 
     struct {
-        pid_t id;   /* of the command that exec is waiting for; or 0 */
-        int output; /* a file that takes its output; or -1 */
+        pid_t id;       /* of the command that exec is waiting for; or 0 */
+        int output;     /* a file that takes its output; or -1 */
+        uint64_t claim; /* in a replica: its revision in the ledger of actions */
     } child;
-    bool calling; /* an actuator, whose answer has not come */
+    uint64_t fingerprint; /* of the text and the settings, which replicas must share */
+    bool deposed;         /* another replica has taken over */
+    bool calling;         /* an actuator, whose answer has not come */
     int exit_status;
 };
 

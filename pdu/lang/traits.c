@@ -35,17 +35,28 @@ static void refuse_waits(const struct program *program, const struct syntax *nod
         refuse_waits(program, syntax_part(node, i), owner, faults);
 }
 
-bool traits_refuse_wires(const struct syntax *node, struct faults *faults)
+bool traits_refuse_sleep(const struct syntax *node, struct faults *faults)
 {
-    bool builtin =
-        node->kind == SYNTAX_BUILTIN && (builtin_table[node->index].traits & TRAIT_WIRES);
+    if (node->kind == SYNTAX_BUILTIN && (builtin_table[node->index].traits & TRAIT_WAITS))
+        faults_add(faults, node->place,
+                   "another replica could not go on from the middle of a sleep; use every or when");
+    for (size_t i = 0; i < node->parts.count; i++)
+        traits_refuse_sleep(syntax_part(node, i), faults);
+    return faults->count == 0;
+}
+
+bool traits_refuse_wires(const struct syntax *node, bool of_fleet, struct faults *faults)
+{
+    bool builtin = node->kind == SYNTAX_BUILTIN &&
+                   (builtin_table[node->index].traits & TRAIT_WIRES) &&
+                   !(of_fleet && (builtin_table[node->index].traits & TRAIT_REMOTE));
 
     if (builtin || node->kind == SYNTAX_ON)
         faults_add(faults, builtin ? node->place : syntax_part(node, 1)->place,
                    "%s needs wires, and this source holds only results; use when, every and duty()",
                    builtin ? builtin_table[node->index].name : "on");
     for (size_t i = 0; i < node->parts.count; i++)
-        traits_refuse_wires(syntax_part(node, i), faults);
+        traits_refuse_wires(syntax_part(node, i), of_fleet, faults);
     return faults->count == 0;
 }
 

@@ -30,7 +30,7 @@ TEST(aggregates_leave_out_the_nodes_that_are_gone)
         "sums.mp",
         "every 200ms do\n"
         "  let d = duty(\"@rigs/busy\")\n"
-        "  print size(\"@rigs\"), size(\"*\"), size(\"*/busy\"), min(d), max(d), median(d),\n"
+        "  print size(\"@rigs\"), size(\"*\"), size(\"*/busy\"), min(d), max(d), median(d),"
         "    ranked(\"@rigs/*\"), duty(\"b/busy\"), intersection(d, 1, within: 0.125)\n"
         "end\n");
 

@@ -148,12 +148,12 @@ test-hardware:
 # Apart from "test", since it installs servers. Its programs mostly wait, so they run side by side.
 test-fleet:
 	@.ci/packages install build fast test fleet fleet-test
-	@$(SUBMAKE) all $(FLEET_TESTS)
+	@$(SUBMAKE) all $(BUILD)/pdu-crowd $(FLEET_TESTS)
 	@$(MAKE) --no-print-directory -k -j -O check-fleet
 
 check-fleet: $(FLEET_TESTS:%=%.run)
 
-$(FLEET_TESTS:%=%.run): %.run: % all
+$(FLEET_TESTS:%=%.run): %.run: % all $(BUILD)/pdu-crowd
 	@tests/run $(BUILD) $<
 
 bench:

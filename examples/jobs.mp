@@ -23,7 +23,7 @@ func is_unfair(order)
 end
 
 func start_server(why)
-  next_start = now + 1.5s
+  next_start = now + 3s
   if call_group("@jobs/jobserver.*.create") then alert "started a server: {why}" end
 end
 
@@ -32,7 +32,7 @@ when now >= next_move and is_unfair(ranked(loads)) do
   let order = ranked(loads)
   let busiest = split(order[-1], ".load")[0]
   moves = moves + 1
-  next_move = now + 750ms
+  next_move = now + 1.5s
   if call "{busiest}.suspend"(moves) then
     if call_group("@jobs/jobserver.*.start", [moves], count: 1, prefer: order) then
       alert "moved a job from {busiest}"

@@ -1,6 +1,8 @@
 /* Each layout is written down once, as calls to a codec that either writes or reads the field. */
 #include "isa/record.h"
 
+#include "isa/opcodes.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -228,7 +230,7 @@ static void code_place(struct codec *codec, struct record *record)
 {
     uint64_t length = record->end - record->start;
 
-    FIELD(record->unit);
+    FIELD_UP_TO(record->unit, ISA_UNITS - 1);
     FIELD(record->start);
     FIELD_UP_TO(length, UINT64_MAX - record->start);
     record->end = record->start + length;

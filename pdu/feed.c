@@ -319,7 +319,7 @@ void feed_grow_readings(struct feed *feed, const struct model *model)
         reading_grow(model->readings.items[i], plans[i]);
 }
 
-void feed_drop(struct feed *feed, uint8_t unit)
+void feed_drop(struct feed *feed, uint16_t unit)
 {
     EMIT(feed_code(feed), FREE, unit);
     totals_free(&feed->units[unit].totals);

@@ -72,7 +72,7 @@ void feed_grow(struct feed *feed, struct plan *const *plans, size_t count);
 /* The same for the plans of all a model's readings. */
 void feed_grow_readings(struct feed *feed, const struct model *model);
 /* Frees a unit that was planned. */
-void feed_drop(struct feed *feed, uint8_t unit);
+void feed_drop(struct feed *feed, uint16_t unit);
 
 /* Adds a request for the entries that have come to the catalogue, if there are any. */
 void feed_list_news(struct feed *feed);

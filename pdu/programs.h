@@ -10,7 +10,7 @@ struct stretch {
 
 /* A unit for a program to start. */
 struct starter {
-    uint8_t unit;
+    uint16_t unit;
     struct ratio interval;
 };
 

@@ -17,7 +17,7 @@ struct replay {
     const struct job *job;
     const struct diskette_facts *facts;
     struct plan *plan; /* what is shown */
-    struct track tracks[ISA_UNITS];
+    struct track tracks[PLAN_UNITS];
     struct stretch stretch;
     uint64_t taken;
     uint64_t reached;                /* no moment before this is taken again */

@@ -4,6 +4,9 @@
 #include "signals-lib/compiler.h"
 #include "signals-lib/display.h"
 
+/* On a diskette a unit is only a display's number, and a fleet's has those of all its nodes. */
+enum { PLAN_UNITS = 4096 };
+
 /* One signal or word of a display: `width` of the unit's lines, from `first` on. */
 struct column {
     char *name; /* the argument as typed, or the probe that a pattern chose */
@@ -16,7 +19,7 @@ struct column {
 
 struct plan {
     struct display display;
-    uint8_t unit;
+    uint16_t unit;
     ARRAY(struct column) columns;
     node_list nodes;       /* all that the unit reads */
     uint16_t trigger;      /* of a state display */

@@ -98,7 +98,7 @@ static void narrow_to_table(struct player *player)
 static void begin_output(struct player *player)
 {
     const struct diskette_facts *facts = player->facts;
-    struct plan *plans[ISA_UNITS];
+    struct plan *plans[PLAN_UNITS];
     size_t count = 0;
 
     if (player->type && text_is_one_of(player->type, "activity sensor")) {

@@ -46,6 +46,8 @@ bool record_settings(const struct invocation *call, const char *path, struct rec
                         option_table[i].name);
     if (path && (!*path || strcmp(path, "-") == 0))
         return FAIL(err, "a diskette is a file; give it a name, such as run.dsk");
+    if (out->append && call->arguments.count > 1 && address_looks_back(call->arguments.items[1]))
+        return FAIL(err, "with since, --append would record some results twice; leave one out");
     if (out->force && out->append)
         return FAIL(err, "--force replaces a diskette and --append continues it; give one of them");
     return parse_volumes(given, out, err);

@@ -179,10 +179,10 @@ static size_t enrol(struct recorder *recorder, const struct plan *plan, struct r
     size_t place = roster_find(roster, plan, bin);
     bool known = place < roster->count;
 
-    if (place == ISA_UNITS && is_sound(recorder))
+    if (place == PLAN_UNITS && is_sound(recorder))
         recorder->failed =
             !FAIL(&recorder->failure, "%s has reached the limit of %d displays; use a new diskette",
-                  recorder->changer.name, ISA_UNITS);
+                  recorder->changer.name, PLAN_UNITS);
     if (!is_sound(recorder))
         return 0;
     if (known && !roster_grow(roster, place, plan) &&

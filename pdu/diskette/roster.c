@@ -61,7 +61,7 @@ size_t roster_find(const struct roster *roster, const struct plan *plan, struct 
 
 static void adopt(struct roster *roster, struct plan *plan, struct ratio bin)
 {
-    plan->unit = (uint8_t)roster->count;
+    plan->unit = (uint16_t)roster->count;
     roster->bins[roster->count] = bin;
     roster->plans[roster->count++] = plan;
 }
@@ -199,7 +199,7 @@ bool roster_load(struct roster *roster, struct db *db, uint64_t count)
     load_gains(roster, db);
     sqlite3_stmt *row = db_prepare(db, "SELECT " SCHEMA_DISPLAY " FROM displays WHERE id > ?"
                                        " AND checksum = checksum(" SCHEMA_DISPLAY ") ORDER BY id");
-    bool sound = count <= ISA_UNITS;
+    bool sound = count <= PLAN_UNITS;
 
     db_bind(row, DB_VALUES(DB_NUMBER(roster->count)));
     while (sound && roster->count < count)

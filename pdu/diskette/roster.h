@@ -7,8 +7,8 @@
 
 /* A display's unit is its place here. All zeros is an empty roster. */
 struct roster {
-    struct plan *plans[ISA_UNITS];
-    struct ratio bins[ISA_UNITS]; /* of a spectrum, once it has chosen; else 0 */
+    struct plan *plans[PLAN_UNITS];
+    struct ratio bins[PLAN_UNITS]; /* of a spectrum, once it has chosen; else 0 */
     size_t count;
 };
 

@@ -16,6 +16,11 @@ bool address_is_fleet(const char *source)
     return source && text_starts_with(source, SCHEME);
 }
 
+bool address_looks_back(const char *source)
+{
+    return address_is_fleet(source) && strstr(source, "since=");
+}
+
 bool address_check_secrets(const char *word, struct error *err)
 {
     const char *address = strstr(word, SCHEME);

@@ -12,6 +12,8 @@ struct address {
 };
 
 bool address_is_fleet(const char *source);
+/* Whether it is one with a `since`. */
+bool address_looks_back(const char *source);
 /* On failure there is nothing to free. */
 bool address_parse(const char *text, struct address *out, struct error *err);
 void address_free(struct address *address);

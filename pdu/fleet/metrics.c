@@ -45,7 +45,7 @@ static const struct {
 /* One signal of one display. */
 struct series {
     char *name;
-    uint8_t unit;
+    uint16_t unit;
     uint64_t reached, expires_ns;
     double figures[FIGURES]; /* NAN where it has none */
     struct spectrum *spectrum;

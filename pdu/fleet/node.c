@@ -36,9 +36,13 @@ bool node_admit(struct node *node, const struct bulletin *bulletin)
         node->spool = memory_text(bulletin->spool);
         node->number = 0;
     }
-    if (bulletin->number != 0 && bulletin->number <= node->number)
+    if (bulletin->number == 0)
+        return true;
+    /* After a power cut the spool may have forgotten its last numbers, and use them again. */
+    if (bulletin->number <= node->number && bulletin->masthead.run <= node->numbered_run)
         return false;
-    node->number = MAX(node->number, bulletin->number);
+    node->number = bulletin->number;
+    node->numbered_run = bulletin->masthead.run;
     return true;
 }
 

@@ -18,7 +18,7 @@ struct node {
 
     /* For the order of its bulletins, which is settled as they arrive. */
     char *spool;
-    uint64_t number, placed_ns;
+    uint64_t number, numbered_run, placed_ns;
 
     /* For reading them, which comes a little later. */
     uint64_t run, read_number, reached_ns;

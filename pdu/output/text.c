@@ -17,7 +17,7 @@ struct printer {
     size_t rows_shown;      /* by the last frame, if the next is to replace it */
     uint64_t messages_seen; /* a later one stands under that frame, and must stay */
     bool printed;
-    uint64_t states_printed[ISA_UNITS];
+    uint64_t states_printed[PLAN_UNITS];
 };
 
 static int width_of(const struct output *output, int *height)

@@ -121,16 +121,19 @@ TEST(the_job_service_manages_itself)
                               "250ms -- 1s >said 2>&1");
 
     shell_eventually("cat said >&2; grep -q 'started a server: there were 2' said");
+    shell_eventually("cat work >&2; test $(pdu nodes $URL | grep -o '[.]start' | wc -l) -ge 3");
+    shell_run(0,
+              "for job in 1 2 3; do pdu call $URL m2/jobserver.%d.submit i$job 999 || exit; done",
+              all[1]);
     shell_run(
         0,
         "for job in 1 2 3 4 5 6 7; do PROBETOP_SHM=$HOME/m1 pdu call soft: submit j$job 999; done");
     shell_eventually(
-        "cat said work >&2; test $(grep -c 'moved a job from m1/jobserver.%d' said) = 2", all[0]);
+        "cat said work >&2; test $(grep -c 'moved a job from m1/jobserver.%d' said) -ge 2", all[0]);
 
-    /* Each went to the least loaded, and so they went to different servers. */
-    shell_run(0, "cat work >&2; test $(grep -E 'goes on with job j[67]' work | cut -d' ' -f2 | "
-                 "sort -u | wc -l) = 2");
-    shell_run(0, "cat work >&2; test $(grep -c 'is up' work) = 3");
+    /* The least loaded is the new one, though it is the last by its name. */
+    shell_run(1, "cat work >&2; grep -m 1 'goes on with job j' work | grep -E 'server (%d|%d) '",
+              all[0], all[1]);
     shell_run(0,
               "for job in 1 2 3 4 5 6; do pdu call $URL '@jobs/*.submit' k$job 999 & done; wait");
     shell_eventually("cat said >&2; grep -q 'started a server: the median load is' said");

@@ -243,6 +243,7 @@ TEST(mistakes_are_refused_with_a_remedy)
         { "nodes nats://127.0.0.1:99999", "the port of" },
         { "nodes $URL,sinse=1s", "has no setting \"sinse\"" },
         { "nodes $URL,since=5", "with its unit" },
+        { "record $URL,since=1s kept.dsk --append", "would record some results twice" },
         { "capture $URL out.vcd", "holds results, not wires" },
         { "activity $URL --clock a/cpu1.busy", "--clock needs wires" },
         { "activity $URL cpu1.busy --for 100ms", "with names such as a/cpu1.busy" },
@@ -267,11 +268,13 @@ TEST(credentials_and_tls_come_from_the_environment_and_are_never_shown)
 {
     struct server server = { 0 };
 
-    shell_run(0, "for name in server other; do openssl req -x509 -newkey ec -pkeyopt "
+    shell_run(0, "for name in server other client; do openssl req -x509 -newkey ec -pkeyopt "
                  "ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=127.0.0.1 -addext "
                  "subjectAltName=IP:127.0.0.1 -keyout $name.key -out $name.pem; done");
     server_start(&server, "-js --user lab --pass s3cret --tls --tlscert server.pem "
-                          "--tlskey server.key");
+                          "--tlskey server.key --tlsverify --tlscacert client.pem");
+    setenv("NATS_CERT", "client.pem", 1);
+    setenv("NATS_KEY", "client.key", 1);
     setenv("URL", label_printf("nats://127.0.0.1:%u", server.port).text, 1);
     shell_run(0,
               "export NATS_USER=lab NATS_PASSWORD=s3cret NATS_CA=server.pem\n"
@@ -285,10 +288,19 @@ TEST(credentials_and_tls_come_from_the_environment_and_are_never_shown)
     assert_contains(
         shell_run(2, "NATS_USER=lab NATS_PASSWORD=s3cret NATS_CA=other.pem pdu nodes $URL").err,
         "failed the TLS handshake");
+    assert_contains(
+        shell_run(
+            2,
+            "NATS_USER=lab NATS_PASSWORD=s3cret NATS_CA=server.pem pdu nodes nats://localhost:%u",
+            server.port)
+            .err,
+        "failed the TLS handshake");
     shell_run(2, "NATS_CREDS=s3cret pdu nodes $URL 2>>all");
     shell_run(2, "pdu activity nats://lab:s3cret@127.0.0.1:%u --oops 2>>all", server.port);
     shell_run(2, "pdu play nats://lab:s3cret@127.0.0.1:%u 2>>all", server.port);
     shell_run(0, "grep -q 'set NATS_USER' all && ! grep -r s3cret all safe.dsk .local");
+    unsetenv("NATS_CERT");
+    unsetenv("NATS_KEY");
     shell_finish(server.process, SIGKILL);
 }
 

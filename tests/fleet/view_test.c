@@ -76,6 +76,17 @@ TEST(a_recording_keeps_every_display_and_sensors_too)
     assert_contains(shell_run(0, "pdu probes $URL,since=1min").out, "h/cpu.busy (sensor)");
 }
 
+TEST(a_diskette_has_room_for_a_large_fleet)
+{
+    servers_use_fleet("crowd");
+    shell_run(0, "pdu-crowd $URL 300 4 1 && pdu record $URL,since=1min crowd.dsk --for 1min");
+    assert_string_equal(
+        shell_run(0, "pdu activity crowd.dsk '*/unit3.busy' --format csv | grep -c ',3,$'").out,
+        "300\n");
+    assert_contains(shell_run(0, "pdu play crowd.dsk --display 300 --format csv").out,
+                    "activity,300,rig299/unit3.busy,");
+}
+
 /* The page, once it has the text. It is also checked by Prometheus's own tool. */
 static const char *scrape(const char *log, const char *text)
 {
@@ -114,6 +125,10 @@ TEST(any_measurement_serves_metrics)
         "--metrics: cannot listen at 127.0.0.1:");
     assert_contains(shell_run(2, "pdu activity test: --metrics web").err, "has no port");
     assert_int_equal(shell_finish(host, SIGINT), 0);
+    shell_write_text("idle.mp", "when duty(pulse) > 1 do exit end\n");
+    host = shell_start("exec pdu run idle.mp test: --interval 204.8ms --metrics 0 2>run.err");
+    scrape("run.err", "signal=\"pulse\"} 0.2578125");
+    assert_int_equal(shell_finish(host, SIGINT), 0);
     assert_int_equal(shell_finish(viewer, SIGINT), 0);
     assert_int_equal(shell_finish(node, SIGINT), 0);
     window_open(100, 30, "pdu test: --interval 200ms --metrics 0");
@@ -129,6 +144,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_silent_node_is_stale_and_never_zero, window_close),
         cmocka_unit_test(a_recording_keeps_every_display_and_sensors_too),
+        cmocka_unit_test(a_diskette_has_room_for_a_large_fleet),
         cmocka_unit_test_teardown(any_measurement_serves_metrics, window_close),
     };
 

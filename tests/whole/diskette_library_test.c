@@ -99,11 +99,11 @@ TEST(a_display_too_many_is_reported_and_loses_no_other)
 {
     struct recorder *recorder = start((struct recorder_settings){ .path = "c.dsk" });
 
-    for (uint64_t i = 0; i <= ISA_UNITS; i++)
+    for (uint64_t i = 0; i <= PLAN_UNITS; i++)
         count(recorder, label_printf("activity s%" PRIu64, i).text, 0, 10 * i, 1);
     assert_false(recorder_close(recorder, &err));
-    assert_contains(err.text, "limit of 256 displays");
-    shell_run(0, "[ $(pdu play c.dsk --format csv | wc -l) = 257 ]");
+    assert_contains(err.text, "limit of 4096 displays");
+    shell_run(0, "[ $(pdu play c.dsk --format csv | wc -l) = 4097 ]");
 }
 
 /* The tick of what is found, or TICK_NEVER. */

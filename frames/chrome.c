@@ -132,6 +132,11 @@ static void draw_key_bar(struct area row, const struct screen *screen)
     bool display = screen->frame <= FRAME_WORDMAP;
     int x = 1;
 
+    if (screen->worksheet.typing) {
+        x = draw_key(row, x, "Esc", "done");
+        draw_key(row, draw_key(row, x, "Tab", "complete a name"), "Ctrl-K", "cut the line");
+        return;
+    }
     if (screen->asking || screen->overlay == OVERLAY_MENU) {
         x = draw_key(row, x, "Enter", screen->asking ? "done" : "go there");
         x = draw_key(row, x, "Esc", "cancel");

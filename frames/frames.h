@@ -6,7 +6,7 @@
 extern const struct frame_class activity_frame, history_frame, state_frame, spectrum_frame,
     wordmap_frame, activity_setup_frame, history_setup_frame, state_setup_frame,
     spectrum_setup_frame, probes_frame, panel_frame, library_frame, utility_frame, playback_frame,
-    diagnostics_frame;
+    diagnostics_frame, program_frame;
 /* Stands in for the frames that need wires, while a diskette is played. */
 extern const struct frame_class unwired_frame;
 /* The same on a fleet. */
@@ -17,7 +17,11 @@ bool frame_act_on_nothing(struct screen *screen, enum action action);
 void frame_set_option(struct screen *screen, enum display_option option, const char *value);
 void frame_next_display(struct screen *screen);
 
-void draft_clear(struct draft *draft);
+/* A key, while the program is being typed in. */
+void program_frame_press(struct screen *screen, uint32_t key);
+void program_frame_free(struct screen *screen);
+
+void draft_clear(struct panel_draft *draft);
 /* Opens the Panel frame on a definition, or for NULL on a new one. */
 void panel_frame_open(struct screen *screen, const struct definition *definition);
 

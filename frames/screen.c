@@ -12,7 +12,7 @@ const struct frame_class *const frame_table[FRAMES] = {
     &activity_frame,       &history_frame,        &state_frame,         &spectrum_frame,
     &wordmap_frame,        &activity_setup_frame, &history_setup_frame, &state_setup_frame,
     &spectrum_setup_frame, &probes_frame,         &panel_frame,         &library_frame,
-    &utility_frame,        &playback_frame,       &diagnostics_frame,
+    &utility_frame,        &playback_frame,       &diagnostics_frame,   &program_frame,
 };
 
 const struct binding screen_keys[] = {
@@ -53,6 +53,7 @@ void screen_free(struct screen *screen)
     choices_free(&screen->choices);
     buffer_free(&screen->typing.text);
     draft_clear(&screen->draft);
+    program_frame_free(screen);
     words_free(&screen->wish);
     free(screen->order);
     free(screen);
@@ -105,6 +106,7 @@ void screen_show(struct screen *screen, enum frame_id frame)
         screen->kind = (enum display_kind)(frame % FRAME_ACTIVITY_SETUP);
     screen->step_after = ACTION_NONE;
     screen->frame = frame;
+    screen->worksheet.typing &= frame == FRAME_PROGRAM;
     screen->overlay = OVERLAY_NONE;
     screen->form.selected = 0;
     screen->choosing = false;
@@ -294,8 +296,8 @@ static void change_speed(struct screen *screen, bool faster)
 static void act_globally(struct screen *screen, enum action action)
 {
     static const char *const orders[] = {
-        [ACTION_HOLD] = "hold",     [ACTION_PRINT] = "print", [ACTION_TRIGGER] = "trigger",
-        [ACTION_RECORD] = "record", [ACTION_KEEP] = "keep",   [ACTION_RESTART] = "restart",
+        [ACTION_HOLD] = "hold",     [ACTION_PRINT] = "hardcopy", [ACTION_TRIGGER] = "trigger",
+        [ACTION_RECORD] = "record", [ACTION_KEEP] = "keep",      [ACTION_RESTART] = "restart",
         [ACTION_PROMPT] = "prompt", [ACTION_QUIT] = "quit",
     };
     bool in_setup = screen->frame >= FRAME_ACTIVITY_SETUP && screen->frame <= FRAME_SPECTRUM_SETUP;
@@ -323,10 +325,8 @@ static void act_globally(struct screen *screen, enum action action)
     }
 }
 
-/* Extends the name at the cursor as far as all its completions agree, and lists them. */
-static void complete(struct screen *screen)
+void screen_complete(struct screen *screen, struct typing *typing)
 {
-    struct typing *typing = &screen->typing;
     size_t start = typing_word_start(typing);
     char *typed = memory_slice(typing_text(typing) + start, typing->cursor - start);
     word_list names = { 0 };
@@ -372,7 +372,7 @@ static void press_while_typing(struct screen *screen, uint32_t key)
         screen->asking = ACTION_NONE;
     } else {
         if (key == PRESS_TAB)
-            complete(screen);
+            screen_complete(screen, &screen->typing);
         if (key == PRESS_TAB || typing_press(&screen->typing, key))
             frame->typed(screen, false);
     }
@@ -400,7 +400,9 @@ void screen_press(struct screen *screen, uint32_t key)
 
     *screen->message.text = '\0';
     screen->field_ordered = false;
-    if (screen->asking)
+    if (screen->worksheet.typing)
+        program_frame_press(screen, key);
+    else if (screen->asking)
         press_while_typing(screen, key);
     else if (screen->overlay && press_in_overlay(screen, key))
         return;

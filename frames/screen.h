@@ -7,6 +7,7 @@
 #include "frames/diagnosis.h"
 #include "frames/picture.h"
 #include "frames/widgets/choices.h"
+#include "frames/widgets/editor.h"
 #include "frames/widgets/form.h"
 
 enum { SCREEN_WIDTH_LEAST = 80, SCREEN_HEIGHT_LEAST = 24 };
@@ -28,6 +29,7 @@ enum frame_id {
     FRAME_UTILITY,
     FRAME_PLAYBACK,
     FRAME_DIAGNOSTICS,
+    FRAME_PROGRAM,
     FRAMES
 };
 
@@ -76,6 +78,20 @@ struct fleet_member {
     bool stale;
 };
 
+struct output_line {
+    char *text;
+    enum role role;
+};
+
+/* What programs have printed, and how the one of frame 16 is doing. */
+struct program_run {
+    ARRAY(struct output_line) output;
+    struct label state;
+    enum role state_role;
+    size_t line; /* at which it stands, in the text that is shown; or 0 */
+    bool asks;   /* it waits for a typed line */
+};
+
 /* What the console tells the frames. It owns all of this, and keeps it up to date. */
 struct station {
     struct model *model; /* as it is being measured */
@@ -92,6 +108,7 @@ struct station {
     struct diagnosis diagnosis;
     struct playback playback; /* shown in place of both models */
     ARRAY(struct shelf_item) shelf;
+    struct program_run program;
     bool fleet, servers_away; /* the source is one, and so has no wires */
     ARRAY(struct fleet_member) nodes;
 };
@@ -119,7 +136,7 @@ extern const struct frame_class *const frame_table[FRAMES];
 extern const struct binding screen_keys[];
 
 /* What the Panel frame is building. */
-struct draft {
+struct panel_draft {
     char *texts[16]; /* by field */
     uint16_t table;
     uint64_t column;
@@ -127,6 +144,18 @@ struct draft {
     char *saved_as; /* its name in the library, if it is there */
     bool sound;
     struct error verdict;
+};
+
+/* The program that frame 16 lists. The texts may be NULL. */
+struct worksheet {
+    struct editor editor;
+    char *path, *saved; /* its file, and the text that that had */
+    struct worksheet_version {
+        char *text, *path, *saved;
+    } before; /* the last edit */
+    bool typing;
+    size_t faulty_line; /* or 0 */
+    size_t scrolled;    /* lines of output below the last that is shown */
 };
 
 struct screen {
@@ -153,7 +182,8 @@ struct screen {
     enum action answered; /* the question is asked again, with the same text, if its order fails */
     enum action step_after;
     bool field_ordered; /* the order that is out is the frame's own, not a global key's */
-    struct draft draft;
+    struct panel_draft draft;
+    struct worksheet worksheet;
 
     const char *prompt, *prompt_text; /* of the : prompt, while it is open; borrowed */
     size_t prompt_cursor;
@@ -187,7 +217,14 @@ const struct model *screen_model(const struct screen *screen);
 size_t screen_count(const struct screen *screen, enum display_kind kind);
 const struct reading *screen_reading(const struct screen *screen, enum display_kind kind);
 
+/* Puts another program in frame 16, or changes the text of that one. The operator can undo both. */
+void program_frame_replace(struct screen *screen, const char *text, const char *path);
+void program_frame_change(struct screen *screen, const char *text);
+bool program_frame_is_modified(const struct screen *screen);
+
 /* For the frames: */
+/* Extends the name at the cursor as far as all its completions agree, and lists them. */
+void screen_complete(struct screen *screen, struct typing *typing);
 /* The words of an order, ending with NULL. */
 void screen_order(struct screen *screen, const char *word, ...) __attribute__((sentinel));
 /* Orders the shown display of its kind replaced. Frees `display`. */

@@ -19,6 +19,7 @@ const struct option_info option_table[OPTIONS] = {
                             "write no file, start nothing, open no other source" },
     [OPTION_DISKETTE] = { "diskette", "FILE", GROUP_CONSOLE,
                           "offer this one in the Playback frame" },
+    [OPTION_PROGRAM] = { "program", "FILE", GROUP_CONSOLE, "open this one in the Program frame" },
     [OPTION_SOURCE] = { "source", "PATTERN", GROUP_SIGNALS, "only for the sources that match" },
     [OPTION_INJECT] = { "inject", "UNIT", GROUP_DIAGNOSE,
                         "break that unit first, to prove the test" },

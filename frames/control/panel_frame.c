@@ -45,26 +45,26 @@ static const struct field fields[FIELDS] = {
       .empty = "at the right" },
 };
 
-void draft_clear(struct draft *draft)
+void draft_clear(struct panel_draft *draft)
 {
     for (size_t i = 0; i < COUNT_OF(draft->texts); i++)
         free(draft->texts[i]);
     free(draft->expression);
     free(draft->saved_as);
-    *draft = (struct draft){ 0 };
+    *draft = (struct panel_draft){ 0 };
 }
 
-static const char *text_of(const struct draft *draft, int id)
+static const char *text_of(const struct panel_draft *draft, int id)
 {
     return draft->texts[id] ? draft->texts[id] : "";
 }
 
-static bool is_built_from(const struct draft *draft, const char *kind)
+static bool is_built_from(const struct panel_draft *draft, const char *kind)
 {
     return strcmp(draft->texts[FIELD_KIND] ? draft->texts[FIELD_KIND] : "expression", kind) == 0;
 }
 
-static size_t count_inputs(const struct draft *draft)
+static size_t count_inputs(const struct panel_draft *draft)
 {
     size_t count = 0;
 
@@ -85,7 +85,8 @@ static void add_operand(struct buffer *out, const struct scope *scope, const cha
 }
 
 /* With fewer than four inputs the table repeats, so it ignores the inputs that fill up. */
-static void add_table(struct buffer *out, const struct draft *draft, const struct scope *scope)
+static void add_table(struct buffer *out, const struct panel_draft *draft,
+                      const struct scope *scope)
 {
     size_t count = count_inputs(draft);
     unsigned table = 0;
@@ -103,7 +104,7 @@ static void add_table(struct buffer *out, const struct draft *draft, const struc
     buffer_add_text(out, ")");
 }
 
-static char *build_expression(const struct draft *draft, const struct scope *scope)
+static char *build_expression(const struct panel_draft *draft, const struct scope *scope)
 {
     struct buffer out = { 0 };
 
@@ -145,7 +146,7 @@ static bool wish_for_name(const struct term *term, void *context)
 
 static void check(struct screen *screen)
 {
-    struct draft *draft = &screen->draft;
+    struct panel_draft *draft = &screen->draft;
     const struct scope *scope = &screen->station->scope;
 
     free(draft->expression);
@@ -168,7 +169,7 @@ static void check(struct screen *screen)
 
 static void load(struct screen *screen)
 {
-    const struct draft *draft = &screen->draft;
+    const struct panel_draft *draft = &screen->draft;
 
     for (int id = 0; id < FIELDS; id++) {
         const char *kind = id == FIELD_EXPRESSION                 ? "expression"
@@ -223,7 +224,7 @@ static void typed(struct screen *screen, bool done)
 
 static void save(struct screen *screen)
 {
-    const struct draft *draft = &screen->draft;
+    const struct panel_draft *draft = &screen->draft;
     const char *name = text_of(draft, FIELD_NAME);
 
     if (!*name || !draft->sound)
@@ -238,7 +239,7 @@ static void save(struct screen *screen)
 
 static void obeyed(struct screen *screen, const struct error *err)
 {
-    struct draft *draft = &screen->draft;
+    struct panel_draft *draft = &screen->draft;
 
     if (screen->field_ordered && !err) {
         free(draft->saved_as);
@@ -248,7 +249,7 @@ static void obeyed(struct screen *screen, const struct error *err)
 
 static bool act(struct screen *screen, enum action action)
 {
-    struct draft *draft = &screen->draft;
+    struct panel_draft *draft = &screen->draft;
     bool on_table = form_selected(&screen->form)->id == FIELD_TABLE;
 
     if (action == ACTION_SAVE) {
@@ -266,7 +267,7 @@ static bool act(struct screen *screen, enum action action)
     return true;
 }
 
-static void draw_table(struct area area, const struct draft *draft, bool focused)
+static void draw_table(struct area area, const struct panel_draft *draft, bool focused)
 {
     size_t count = count_inputs(draft);
     size_t bit = count;
@@ -314,7 +315,7 @@ static void draw_previews(struct area area, const struct screen *screen)
 
 static void render(struct screen *screen, struct area area)
 {
-    const struct draft *draft = &screen->draft;
+    const struct panel_draft *draft = &screen->draft;
     const struct field *selected = form_selected(&screen->form);
     bool table = is_built_from(draft, "table");
 

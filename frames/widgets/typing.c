@@ -48,7 +48,7 @@ size_t typing_word_start(const struct typing *typing)
 {
     size_t at = typing->cursor;
 
-    while (at > 0 && !strchr(" !&|^(){},<>='\"", typing_text(typing)[at - 1]))
+    while (at > 0 && !strchr(" \n!&|^(){},<>='\"", typing_text(typing)[at - 1]))
         at--;
     return at;
 }

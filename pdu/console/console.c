@@ -6,8 +6,10 @@
 #include "pdu/connect.h"
 #include "pdu/console/diskette_orders.h"
 #include "pdu/console/displays.h"
+#include "pdu/console/hosting.h"
 #include "pdu/console/orders.h"
 #include "pdu/console/preview.h"
+#include "pdu/console/program_orders.h"
 #include "pdu/console/prompt.h"
 #include "pdu/console/recording.h"
 #include "pdu/console/terminal.h"
@@ -92,7 +94,7 @@ static void obey_prompt(struct console *console, const char *line)
         display_find_kind(label_printf("%.*s", (int)MIN(strcspn(first, " \t"), 20), first).text);
     struct error err;
 
-    if (!orders_obey(&console->desk, line, &err))
+    if (!orders_obey_typed(&console->desk, line, &err))
         screen_say(screen, ROLE_ERROR, "%s", err.text);
     else if (kind < DISPLAY_KINDS)
         screen_show(screen, (enum frame_id)kind);
@@ -100,11 +102,20 @@ static void obey_prompt(struct console *console, const char *line)
         screen_reload(screen);
 }
 
-/* Ctrl-C cancels a line that is being typed, and otherwise quits. */
-static uint32_t next_key(const struct screen *screen)
+/* Ctrl-C ends typing, or else stops a program, and only otherwise quits. */
+static uint32_t next_key(struct desk *desk)
 {
-    return (screen->prompt || screen->asking) && interrupt_dismiss() ? PRESS_ESCAPE
-                                                                     : terminal_key();
+    const struct screen *screen = desk->screen;
+
+    if (desk->editor) {
+        interrupt_dismiss();
+        return 0;
+    }
+    if ((screen->prompt || screen->asking || screen->worksheet.typing) && interrupt_dismiss())
+        return PRESS_ESCAPE;
+    if (hosting_is_busy(desk) && interrupt_dismiss())
+        hosting_stop(desk, &(struct error){ "" });
+    return terminal_key();
 }
 
 static bool take_keys(struct console *console)
@@ -113,7 +124,8 @@ static bool take_keys(struct console *console)
     uint32_t key = 0;
     int count = 0;
 
-    for (; count < KEYS_A_TURN && !console->desk.quit && (key = next_key(screen)) != 0; count++) {
+    for (; count < KEYS_A_TURN && !console->desk.quit && (key = next_key(&console->desk)) != 0;
+         count++) {
         char *line = NULL;
 
         console->opening_ns = clock_now_ns();
@@ -215,19 +227,32 @@ static uint64_t step_player(struct console *console, uint64_t other_ns)
     return MIN(due_ns, other_ns);
 }
 
+static uint64_t step_programs(struct console *console)
+{
+    uint64_t due_ns = hosting_step(&console->desk);
+
+    orders_obey_screen(&console->desk);
+    follow_orders(&console->desk);
+    return console->desk.editor ? MIN(due_ns, clock_now_ns() + PREVIEW_DELAY_NS) : due_ns;
+}
+
 static void loop(struct console *console)
 {
     for (bool pressed = true; !console->desk.quit && (pressed || !interrupt_is_pending());
          pressed = take_keys(console)) {
-        struct pollfd watch[3] = { { .fd = terminal_descriptor(), .events = POLLIN } };
+        bool lent = desk_await_editor(&console->desk);
+        struct pollfd watch[3] = { { .fd = terminal_descriptor(), .events = lent ? 0 : POLLIN } };
 
         notice_end(console);
         if (pressed)
             console->key_ns = clock_now_ns();
-        if (pressed || clock_now_ns() >= next_picture_ns(console))
+        if (lent)
+            console->drawn_ns = clock_now_ns();
+        else if (pressed || clock_now_ns() >= next_picture_ns(console))
             draw(console);
 
         uint64_t chores_ns = do_chores(console);
+        uint64_t programs_ns = step_programs(console);
         uint64_t session_ns = session_step(&console->desk.session, watch + 1);
 
         if (console->desk.lookout)
@@ -237,8 +262,9 @@ static void loop(struct console *console)
 
         poll(watch, COUNT_OF(watch),
              pressed ? 0
-                     : clock_timeout_ms(MIN(MIN(chores_ns, session_ns), next_picture_ns(console))));
-        console->desk.quit = (watch[0].revents & (POLLHUP | POLLERR | POLLNVAL)) != 0;
+                     : clock_timeout_ms(MIN(MIN(chores_ns, session_ns),
+                                            MIN(programs_ns, next_picture_ns(console)))));
+        console->desk.quit |= (watch[0].revents & (POLLHUP | POLLERR | POLLNVAL)) != 0;
     }
 }
 
@@ -346,14 +372,19 @@ bool console_run(const struct invocation *call, const char *source, struct error
     struct console *console = NEW(struct console);
     struct desk *desk = &console->desk;
     bool plays = diskette_exists(source);
-    enum frame_id frame = plays ? FRAME_PLAYBACK : FRAME_ACTIVITY;
+    enum frame_id frame = call->options[OPTION_PROGRAM] ? FRAME_PROGRAM
+                          : plays                       ? FRAME_PLAYBACK
+                                                        : FRAME_ACTIVITY;
 
     desk->given_diskette = plays ? source : call->options[OPTION_DISKETTE];
     desk->screen = screen_new(&desk->session.station);
     screen_say(desk->screen, ROLE_DIM,
                "New here? 1 to 5 show five views of the same source, and ? explains each.");
 
+    const char *program = call->options[OPTION_PROGRAM];
+
     bool sound = check_call(call, &frame, err) &&
+                 (!program || desk_load_program(desk, program, err)) &&
                  check_diskettes(call, plays ? source : NULL, err) &&
                  open_session(console, call, plays ? NULL : source, err) && terminal_open(err) &&
                  open_diskettes(desk, call, err);
@@ -363,14 +394,16 @@ bool console_run(const struct invocation *call, const char *source, struct error
         desk->ascii = terminal_is_plain();
         interrupt_keep_catching();
         terminal_set_theme(desk->session.station.settings[SETTING_THEME]);
-        prompt_init(desk->screen);
+        prompt_init(desk);
         screen_show(desk->screen, frame);
         screen_reset_views(desk->screen);
         orders_obey_screen(desk);
         loop(console);
         prompt_finish();
     }
+    hosting_free(desk);
     terminal_close();
+    desk_rescue_program(desk, &messages_notes);
     sound = sound && session_finish(&desk->session, err);
     if (sound && desk->session.station.playback.damaged)
         sound = FAIL(err, "%s", desk->session.station.playback.event.text);

@@ -141,12 +141,16 @@ static void take_over(struct session *session, const struct opening *opening)
 
     struct feed *feed = opening->feed;
 
+    if (!session->catch_up && session->leaving)
+        session->leaving(session);
     if (!session->catch_up) /* else the recording is of this very replay */
         recording_stop(session, &(struct error){ "" });
     let_go(session, opening);
     session->master = opening->master;
     session->library = opening->library;
     session->feed = feed;
+    session->source = opening->source;
+    session->source.name = session->source.clock = NULL;
     if (!session->catch_up) {
         words_free(&session->survey.lively);
         session->survey = opening->survey;

@@ -6,8 +6,11 @@
 #include "pdu/console/defaults.h"
 #include "pdu/console/diskette_orders.h"
 #include "pdu/console/displays.h"
+#include "pdu/console/hosting.h"
 #include "pdu/console/printer.h"
+#include "pdu/console/program_orders.h"
 #include "pdu/fleet/group.h"
+#include "pdu/lang/manual.h"
 #include "pdu/selftest.h"
 #include "pdu/steering.h"
 
@@ -345,19 +348,38 @@ static const struct order *find_order(const char *name, struct error *err)
     return NULL;
 }
 
+static bool explain_language(struct desk *desk, const char *word)
+{
+    struct buffer text = { 0 };
+    bool all = strcmp(word, "language") == 0;
+    bool known = manual_explain(all ? "" : word, &text);
+
+    if (all) {
+        hosting_tell(desk, buffer_text(&text));
+        screen_show(desk->screen, FRAME_PROGRAM);
+        screen_say(desk->screen, ROLE_TEXT, "PgUp scrolls back.");
+    } else if (known) {
+        screen_say(desk->screen, ROLE_TEXT, "%s", text_trim(buffer_text(&text)));
+    }
+    buffer_free(&text);
+    return known;
+}
+
 static ORDER(help)
 {
     const struct order *order = words->count > 1 ? find_order(words->items[1], err) : NULL;
     struct buffer text = { 0 };
 
+    if (!order && words->count > 1)
+        return explain_language(desk, words->items[1]);
     if (order)
         buffer_printf(&text, "%s %s: %s.", order->name, order->arguments, order->help);
-    for (size_t i = 0; words->count == 1 && i < order_count; i++)
+    for (size_t i = 0; !order && i < order_count; i++)
         buffer_printf(&text, "%s ", order_table[i].name);
     screen_say(desk->screen, ROLE_TEXT, "%s%s", buffer_text(&text),
-               order ? "" : "\nTab completes, and :help NAME explains one.");
+               order ? "" : "\n:help NAME explains one, and :help language the statements.");
     buffer_free(&text);
-    return order || words->count == 1;
+    return true;
 }
 
 #define DISPLAY_ORDER(name)                                                               \
@@ -389,7 +411,7 @@ const struct order order_table[] = {
     { "speed", "[NUMBER|max]", "how fast a file, simulation or diskette plays", 0, 1, 0, set_speed },
     { "theme", SCREEN_THEMES, "the colours", 1, 1, 0, set_theme },
     { "printer", PRINT_TARGET, "where frames are printed", 0, 1, NEEDS_TRUST, set_target },
-    { "print", PRINT_TARGET, "print this frame", 0, 1, NEEDS_TRUST, print },
+    { "hardcopy", PRINT_TARGET, "print this frame", 0, 1, NEEDS_TRUST, print },
     { "trigger", "", "read the state now", 0, 0, NEEDS_WIRES, trigger },
     { "level", "PROBES " LEVEL_NAMES, "how much a program's probes tell", 2, 2,
       NEEDS_TRUST | NEEDS_SOURCE, set_level },
@@ -412,6 +434,12 @@ const struct order order_table[] = {
     { "worst", "SIGNAL [QUANTITY]", "go to where it is highest", 1, SIZE_MAX, NEEDS_DISKETTE,
       order_find },
     { "again", "[back]", "find the next match", 0, 1, NEEDS_DISKETTE, order_again },
+    { "load", "FILE", "open a program in frame 16", 1, 1, NEEDS_TRUST, order_load },
+    { "save", "[FILE [--force]]", "write it to a file", 0, 2, NEEDS_TRUST, order_save },
+    { "edit", "", "edit it in $EDITOR", 0, 0, NEEDS_TRUST, order_edit },
+    { "run", "[FILE] [-- ARGUMENT...]", "run it", 0, SIZE_MAX, 0, order_run },
+    { "stop", "", "stop it; or if none runs, the prompt's rules", 0, 0, 0, order_stop },
+    { "answer", "TEXT", "give it the line that it asks for", 0, SIZE_MAX, 0, order_answer },
     { "frame", "NAME|NUMBER", "show that frame", 1, 1, 0, show_frame },
     { "diagnose", "[UNIT]", "run the self-test, with a fault in UNIT", 0, 1, 0, diagnose },
     { "prompt", "", "open this prompt", 0, 0, 0, open_prompt },
@@ -448,6 +476,11 @@ bool orders_obey(struct desk *desk, const char *line, struct error *err)
     return sound;
 }
 
+bool orders_obey_typed(struct desk *desk, const char *line, struct error *err)
+{
+    return (hosting_wants(desk, line) ? hosting_enter : orders_obey)(desk, line, err);
+}
+
 void orders_obey_screen(struct desk *desk)
 {
     struct screen *screen = desk->screen;
@@ -471,9 +504,9 @@ static void offer(word_list *out, const char *start, const char *prefix, const c
     free(word);
 }
 
-void orders_complete(const struct scope *scope, const char *before, const char *start,
-                     word_list *out)
+void orders_complete(const struct desk *desk, const char *before, const char *start, word_list *out)
 {
+    const struct scope *scope = &desk->session.station.scope;
     before += strspn(before, " \t");
 
     struct label first = label_printf("%.*s", (int)MIN(strcspn(before, " \t"), 20), before);
@@ -488,7 +521,10 @@ void orders_complete(const struct scope *scope, const char *before, const char *
     for (size_t i = 0; i < DISPLAY_OPTIONS && *start == '-'; i++)
         if (display_option_table[i].kinds >> kind & 1)
             offer(out, start, "--", display_option_table[i].name);
-    if (*start != '-' &&
-        (kind < DISPLAY_KINDS || text_is_one_of(first.text, "define redefine rename remove clock")))
+    if (*start != '-' && (kind < DISPLAY_KINDS ||
+                          text_is_one_of(first.text, "define redefine rename remove clock") ||
+                          (*before && hosting_wants(desk, before))))
         choices_complete(scope, start, out);
+    if (*start && (!*before || strcmp(first.text, "help") == 0 || hosting_wants(desk, before)))
+        hosting_complete(desk, start, out);
 }

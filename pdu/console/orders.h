@@ -12,6 +12,9 @@ struct desk {
     struct player *player;      /* NULL unless a diskette is open */
     struct lookout *lookout;    /* NULL unless the source is a fleet */
     const char *given_diskette; /* on the command line; or NULL */
+    struct hosting *hosting;    /* NULL until the language is used */
+    pid_t editor;               /* $EDITOR, while it has the terminal; or 0 */
+    char *edited_path;
     bool ascii;
     bool quit, wants_prompt, theme_changed;
 };
@@ -43,10 +46,12 @@ extern const struct order order_table[];
 extern const size_t order_count;
 
 bool orders_obey(struct desk *desk, const char *line, struct error *err);
+/* The same for a line that the operator has typed, which may also be a statement. */
+bool orders_obey_typed(struct desk *desk, const char *line, struct error *err);
 /* Carries out what the screen has ordered, and tells it how that went. */
 void orders_obey_screen(struct desk *desk);
 /* What follows that many words of a line, as it was typed. */
 const char *orders_rest(const char *line, int words);
 /* Adds what can stand after `before` and starts with `start`. */
-void orders_complete(const struct scope *scope, const char *before, const char *start,
+void orders_complete(const struct desk *desk, const char *before, const char *start,
                      word_list *out);

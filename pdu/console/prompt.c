@@ -7,11 +7,12 @@
 #include <readline/readline.h>
 
 #include "base/text.h"
-#include "pdu/console/orders.h"
+
 #include "pdu/folders.h"
 
 enum { HISTORY_LINES = 500 };
 
+static const struct desk *desk;
 static struct screen *screen;
 static struct buffer input; /* the bytes of the present key */
 static char *entered;
@@ -63,7 +64,7 @@ static char **complete(const char *text, int start, int end)
     (void)end;
     rl_attempted_completion_over = 1; /* never file names */
     words_free(&matches);
-    orders_complete(&screen->station->scope, before, text, &matches);
+    orders_complete(desk, before, text, &matches);
     free(before);
     return rl_completion_matches(text, next_match);
 }
@@ -79,9 +80,10 @@ static char *history_path(bool to_write)
     return screen->station->restricted ? NULL : folders_state_file("history", to_write);
 }
 
-void prompt_init(struct screen *new_screen)
+void prompt_init(struct desk *new_desk)
 {
-    screen = new_screen;
+    desk = new_desk;
+    screen = new_desk->screen;
 }
 
 static void start_readline(void)

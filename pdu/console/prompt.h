@@ -1,10 +1,10 @@
 /* The : prompt. Readline edits the line; the console reads the keys and draws it. */
 #pragma once
 
-#include "frames/screen.h"
+#include "pdu/console/orders.h"
 
 /* Readline's state is global, so there is one prompt. A restricted one keeps no history file. */
-void prompt_init(struct screen *screen);
+void prompt_init(struct desk *desk);
 void prompt_finish(void);
 
 void prompt_open(void);

@@ -14,7 +14,12 @@
 #include "pdu/unknowns.h"
 
 /* The source has one of the first two, so that a new one can be opened beside the old. */
-enum { CHANNEL_SURVEY = 2, CHANNEL_SELFTEST };
+enum {
+    CHANNEL_SURVEY = 2,
+    CHANNEL_SELFTEST,
+    CHANNEL_PROGRAM,
+    CHANNEL_PROMPT = CHANNEL_PROGRAM + 2
+};
 enum { UNIT_PREVIEW = ISA_UNITS - 3, UNIT_LEVELS, UNIT_UNKNOWNS };
 
 struct session {
@@ -26,6 +31,8 @@ struct session {
 
     struct master *master;
     struct feed *feed;
+    struct feed_source source; /* how it was opened; its name and clock are in the settings */
+    void (*leaving)(struct session *session); /* its source is about to go; may be NULL */
     struct library *library;
     char *library_path;
     struct unknowns unknowns;

@@ -88,6 +88,12 @@ bool terminal_open(struct error *err)
     return true;
 }
 
+void terminal_lend(void)
+{
+    if (screen)
+        endwin();
+}
+
 int terminal_descriptor(void)
 {
     return fileno(tty);

@@ -8,6 +8,9 @@
 bool terminal_open(struct error *err);
 void terminal_close(void);
 
+/* Lets another program have it, until the next picture. */
+void terminal_lend(void);
+
 int terminal_descriptor(void);
 /* The next key of frames/keys.h, TERMINAL_REDRAW, or 0 if none is waiting. */
 uint32_t terminal_key(void);

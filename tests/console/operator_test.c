@@ -223,7 +223,7 @@ TEST(a_restricted_terminal_writes_and_starts_nothing)
     desk_type(desk, "2v");
     assert_contains(screen_of(desk), "mine");
     shell_run(0, "cmp rig.sig before.sig");
-    assert_contains(refusal(desk, "print out.txt"), "--restricted");
+    assert_contains(refusal(desk, "hardcopy out.txt"), "--restricted");
     assert_contains(refusal(desk, "printer '|touch ran'"), "--restricted");
     assert_contains(refusal(desk, "source test:"), "--restricted");
     shell_run(0, "test ! -e out.txt");
@@ -235,11 +235,11 @@ TEST(frames_are_printed_to_a_file_or_a_command)
     struct desk *desk = open_rig(RIG);
 
     desk_type(desk, "4p");
-    obey(desk, "print '|cat >piped.txt'");
+    obey(desk, "hardcopy '|cat >piped.txt'");
     assert_contains(shell_run(0, "cmp probetop-frames.txt piped.txt && cat piped.txt").out,
                     "timed 3,000");
-    assert_contains(refusal(desk, "print '|exit 3'"), "status 3");
-    assert_contains(refusal(desk, "print /dev/full"), "No space");
+    assert_contains(refusal(desk, "hardcopy '|exit 3'"), "status 3");
+    assert_contains(refusal(desk, "hardcopy /dev/full"), "No space");
     desk_close(desk);
 }
 

@@ -33,6 +33,11 @@ static struct scene scenes[] = {
     { "utility", "utility", "↓↓↓" },
     { "playback", "playback", "orig.dsk\n g300ms\n" },
     { "diagnostics", "diagnostics", "↓↓i" },
+    { "program", "program",
+      "\n# The slowest answers.\nloop\n  wait rig.req\n  if not wait rig.ack within 180us then\n   "
+      " print \"slow at {now}\"\n  end\nend\033g" },
+    { "program-empty", "program", "" },
+    { "program-error", "program", "\nlet n = 0\nwait rig.rq\nprint n\033g" },
     { "help", "history", "?" },
     { "menu", "activity", "m↓" },
 };

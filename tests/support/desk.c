@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "pdu/console/diskette_orders.h"
 #include "pdu/console/displays.h"
+#include "pdu/console/hosting.h"
 #include "pdu/console/preview.h"
 #include "pdu/selftest.h"
 #include "tests/support/shell.h"
@@ -95,6 +96,7 @@ void desk_close(struct desk *desk)
 {
     struct owned_desk *bench = (struct owned_desk *)desk;
 
+    hosting_free(desk);
     desk_eject(desk);
     desk_clear_shelf(desk);
     session_close(&desk->session);
@@ -155,6 +157,8 @@ void desk_settle(struct desk *desk)
              session->station.condition == CONDITION_LIVE; due_ns = session_step(session, watch))
             poll(watch, COUNT_OF(watch), clock_timeout_ms(due_ns));
     }
+    while (hosting_is_busy(desk) && !session->station.program.asks)
+        poll(NULL, 0, hosting_step(desk) > clock_now_ns());
     while (desk->player && player_step(desk->player, &session->changed) == 0)
         continue;
     REQUIRE(session->station.condition == CONDITION_ENDED, "%s", session->station.failure.text);

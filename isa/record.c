@@ -52,7 +52,7 @@ static void require(struct codec *codec, bool sound)
 }
 
 /* Writes `value` and returns it, or returns the number that it reads. */
-static uint64_t code_number(struct codec *codec, uint64_t value, uint64_t most)
+static inline uint64_t code_number(struct codec *codec, uint64_t value, uint64_t most)
 {
     if (codec->out) {
         uint8_t *at = buffer_room(codec->out, 10);
@@ -287,13 +287,25 @@ static void code_record(struct codec *codec, struct record *record)
     }
 }
 
+/* A spectrum makes the struct large, and the records that come by the million use little of it. */
+#define END_OF(member) (offsetof(struct record, member) + sizeof(((struct record *)NULL)->member))
+#define SMALL_RECORD MAX(END_OF(data), END_OF(counts))
+
+static bool is_small(enum record_type type)
+{
+    return type == RECORD_STATE || type == RECORD_COUNTS;
+}
+
 void record_encode(struct buffer *out, const struct record *record)
 {
     struct codec codec = { .out = out };
-    struct record copy = *record;
+    struct record copy;
 
-    buffer_add_number(out, record->type, 1);
-    buffer_add_number(out, 0, 4);
+    if (is_small(record->type))
+        memcpy(&copy, record, SMALL_RECORD);
+    else
+        copy = *record;
+    buffer_add_number(out, record->type, 5); /* the type, and room for the length */
 
     size_t body = out->size;
 
@@ -313,7 +325,10 @@ bool record_next(struct record_reader *reader, struct record *out)
             return false;
         if (type == 0 || type >= RECORD_TYPES)
             continue;
-        memset(out, 0, sizeof *out);
+        if (is_small((enum record_type)type))
+            memset(out, 0, SMALL_RECORD);
+        else
+            memset(out, 0, sizeof *out);
         out->type = (enum record_type)type;
         code_record(&codec, out);
         reader->input.overrun = codec.in.overrun;

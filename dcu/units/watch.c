@@ -43,15 +43,17 @@ struct unit *watch_new(const struct instruction *in, struct error *err)
 void watch_send_state(struct unit *unit, size_t row, uint64_t tick)
 {
     uint8_t bytes[ISA_LINES / 8];
-    struct record record = { .type = RECORD_STATE,
-                             .unit = unit->number,
-                             .start = tick,
-                             .end = tick,
-                             .data = { bytes, (unit->line_count + 7) / 8 } };
+    struct record record; /* clearing all of it would cost more than all the rest */
 
-    memset(bytes, 0, record.data.size);
+    record.type = RECORD_STATE;
+    record.unit = unit->number;
+    record.start = record.end = tick;
+    record.covered = 0;
+    record.data.bytes = bytes;
+    record.data.size = (unit->line_count + 7) / 8;
     for (size_t i = 0; i < unit->line_count; i++)
-        bytes[i / 8] |= (uint8_t)(trace_level(unit->lines[i], row) << i % 8);
+        bytes[i / 8] =
+            (uint8_t)((i % 8 ? bytes[i / 8] : 0) | trace_level(unit->lines[i], row) << i % 8);
     record_encode(unit->outbox, &record);
 }
 

@@ -34,14 +34,14 @@ DCU := $(filter-out dcu/main.c,$(call sources,dcu))
 UNUSED := $(if $(FLEET),pdu/fleet/absent.c,$(call sources,pdu/fleet/net))
 PDU := $(filter-out pdu/main.c $(UNUSED),$(call sources,signals-lib frames pdu))
 PROBE := $(call sources,probe)
-EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(call sources,examples))
-PRODUCT := $(COMMON) $(DCU) $(PDU) $(PROBE) $(call sources,examples) dcu/main.c pdu/main.c $(UNUSED)
+EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
+PRODUCT := $(COMMON) $(DCU) $(PDU) $(PROBE) $(wildcard examples/*.c) dcu/main.c pdu/main.c $(UNUSED)
 SUPPORT = $(call sources,tests/support)
 REMOTE_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/remote/*_test.c))
 FLEET_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fleet/*_test.c))
 TESTS = $(filter-out $(REMOTE_TESTS) $(FLEET_TESTS), \
 	$(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/*/*_test.c))))
-ALL_C = $(PRODUCT) $(call sources,tests)
+ALL_C = $(PRODUCT) $(call sources,tests examples/avr)
 HEADERS = $(shell find base isa signals-lib dcu frames pdu probe tests -name '*.h')
 
 .PHONY: all run test check test-sanitized test-arm test-hardware lint format bench screenshot \
@@ -189,6 +189,9 @@ lint:
 	@$(SUBMAKE) -k $(ALL_C:%.c=$(BUILD)/tidy/%.ok)
 	@echo "lint: clean"
 
+$(BUILD)/tidy/examples/avr/%: LANGUAGE = --target=avr -mmcu=atmega328p -DF_CPU=8000000 -Os \
+	-isystem /usr/lib/avr/include -idirafter /usr/include
+
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(HEADERS)
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $< -- $(LANGUAGE) >$@.log 2>&1 || { cat $@.log; false; }
@@ -202,7 +205,7 @@ format:
 install: all install-library
 	install -D -t $(DESTDIR)$(PREFIX)/bin $(BUILD)/pdu $(BUILD)/dcu
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/probetop README.md LICENSE docs/*.md
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/probetop/examples examples/*
+	cp -R examples $(DESTDIR)$(PREFIX)/share/doc/probetop/
 
 install-library: $(BUILD)/libprobetop.a $(BUILD)/libprobetop.so
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include probe/probetop.h

@@ -21,7 +21,8 @@ static bool run_to_end(struct runner *runner, struct error *err)
     bool interrupted = false;
 
     while (!status.over) {
-        if (!runner_step(runner) || (interrupt_is_pending() && !interrupted)) {
+        if ((!runner_step(runner) || interrupt_is_pending()) && !interrupted &&
+            !runtime_status(runner->runtime).over) {
             interrupted = true;
             runtime_end(runner->runtime);
             continue;

@@ -30,9 +30,10 @@ void duties_plan_ahead(struct duties *duties)
     }
 }
 
-void duties_begin_tick(struct duties *duties)
+void duties_begin_tick(struct duties *duties, bool only_guards)
 {
     duties->next = 0;
+    duties->only_guards = only_guards;
 }
 
 void duties_begin_finally(struct duties *duties)
@@ -82,7 +83,7 @@ static const struct routine *due_routine(struct duties *duties, struct duty *dut
     if (duties->finally)
         return duty->rule.kind == SYNTAX_FINALLY ? duty->rule.body : NULL;
     if (duty->watch)
-        return duty->watch->rose == runtime->now ? duty->rule.body : NULL;
+        return duty->watch->rose == runtime->now && !duties->only_guards ? duty->rule.body : NULL;
     if (duty->due == runtime->now) {
         set_due(duties, duty);
         return duty->rule.body;

@@ -23,6 +23,7 @@ struct duties {
     struct duty *present;   /* whose routine is running */
     enum { DUTY_SETUP, DUTY_GUARD, DUTY_FIRING, DUTY_BODY } doing;
     bool finally;
+    bool only_guards; /* the others have had this tick */
 
     bool timed;              /* there is some rule but `finally` */
     uint64_t next_due;       /* of an `every` */
@@ -34,7 +35,7 @@ void duties_free(struct duties *duties);
 
 /* Works out the last four fields, after a rule has changed. */
 void duties_plan_ahead(struct duties *duties);
-void duties_begin_tick(struct duties *duties);
+void duties_begin_tick(struct duties *duties, bool only_guards);
 /* From now on only the `finally` blocks are due, each once. */
 void duties_begin_finally(struct duties *duties);
 /* The routine to run next, or NULL. With `takes_up`, rules that are new come into force first. */

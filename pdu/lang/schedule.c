@@ -143,6 +143,22 @@ static void fail(struct schedule *schedule, struct faults *faults, bool in_rule)
     }
 }
 
+/* A reply that is left lying would keep waking the owner's loop. */
+static enum turn starve(struct schedule *schedule)
+{
+    struct wires *wires = schedule->runtime->wires;
+    struct error err;
+
+    if (!wires || !feed_is_busy(wires->feed))
+        return TURN_STARVED;
+
+    enum move move = wires_collect(wires, &err);
+
+    if (move == MOVE_FAULT)
+        close_down(schedule, &err);
+    return move == MOVE_STARVED ? TURN_STARVED : TURN_TAKEN;
+}
+
 static enum turn run_fiber(struct schedule *schedule, struct fiber *fiber)
 {
     struct machine *machine = &schedule->runtime->machine;
@@ -170,7 +186,7 @@ static enum turn run_fiber(struct schedule *schedule, struct fiber *fiber)
         schedule->body_runs = false;
     }
     datum_release(result);
-    return halt == HALT_AGAIN ? TURN_STARVED : TURN_TAKEN;
+    return halt == HALT_AGAIN ? starve(schedule) : TURN_TAKEN;
 }
 
 static bool is_pause_over(const struct runtime *runtime)
@@ -248,6 +264,7 @@ static bool may_move(const struct schedule *schedule, uint64_t horizon, bool wai
            (feed && feed->status.ended && feed->status.cursor <= runtime->now);
 }
 
+/* Where a list of changes ends, the last interval may close only after the tick has been had. */
 static enum turn move(struct schedule *schedule, uint64_t horizon)
 {
     struct runtime *runtime = schedule->runtime;
@@ -259,7 +276,7 @@ static enum turn move(struct schedule *schedule, uint64_t horizon)
     struct error *err = &runtime->machine.err;
 
     if (!may_move(schedule, horizon, waits))
-        return TURN_STARVED;
+        return starve(schedule);
 
     enum move move = runtime->wires   ? move_on_wires(schedule, route, err)
                      : runtime->nodes ? nodes_move(runtime->nodes, route.goal, err)
@@ -267,10 +284,10 @@ static enum turn move(struct schedule *schedule, uint64_t horizon)
 
     if (move == MOVE_FAULT)
         close_down(schedule, err);
+    else if ((runtime->now != before || runtime->ledger.closed) && schedule->stage == STAGE_RUN)
+        duties_begin_tick(&schedule->duties, runtime->now == before);
     else if (move == MOVE_ENDED)
         meet_end(schedule);
-    else if (runtime->now != before && schedule->stage == STAGE_RUN)
-        duties_begin_tick(&schedule->duties);
     return move == MOVE_STARVED ? TURN_STARVED : TURN_TAKEN;
 }
 

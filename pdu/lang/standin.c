@@ -70,6 +70,20 @@ static void catch_up(struct standin *standin, uint64_t tick)
     buffer_free(&reader.arrays);
 }
 
+static void forget_early(struct standin *standin, uint16_t unit)
+{
+    struct buffer all = standin->early;
+    struct record_reader reader = { .input = { .next = all.bytes, .left = all.size } };
+    struct record state;
+
+    standin->early = (struct buffer){ 0 };
+    while (record_next(&reader, &state))
+        if (state.unit != unit)
+            record_encode(&standin->early, &state);
+    buffer_free(&reader.arrays);
+    buffer_free(&all);
+}
+
 bool standin_take(struct standin *standin, const struct record *record, struct error *err)
 {
     bool status = record->type == RECORD_STATUS;
@@ -119,6 +133,7 @@ static bool add(struct standin *standin, struct display display, const struct re
     if (!plan)
         return false;
     if (old) {
+        forget_early(standin, old->plan->unit);
         feed_drop(feed, old->plan->unit);
         reading_free(model->readings.items[index]);
         model->readings.items[index] = reading_new(plan);

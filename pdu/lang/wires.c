@@ -71,8 +71,7 @@ void wires_close(struct wires *wires)
     free(wires);
 }
 
-/* Done once no request is out. */
-static enum move collect(struct wires *wires, struct error *err)
+enum move wires_collect(struct wires *wires, struct error *err)
 {
     struct feed *feed = wires->feed;
 
@@ -86,7 +85,7 @@ static enum move collect(struct wires *wires, struct error *err)
 enum move wires_skip(struct wires *wires, uint64_t tick, struct error *err)
 {
     const struct status *status = &wires->feed->status;
-    enum move move = collect(wires, err);
+    enum move move = wires_collect(wires, err);
 
     if (move != MOVE_DONE || (status->cursor >= tick && !status->unfinished) || status->ended)
         return move;
@@ -204,12 +203,14 @@ static void pass_rises(struct wires *wires, uint64_t now)
 
 enum move wires_settle(struct wires *wires, uint64_t now, struct error *err)
 {
-    if (!wires->stale && wires->watched > now)
+    if (!wires->stale && wires->watched > now) {
+        pass_rises(wires, now);
         return MOVE_DONE;
+    }
     if (wires->stale && !set_watches_up(wires, now, err))
         return MOVE_FAULT;
 
-    enum move move = collect(wires, err);
+    enum move move = wires_collect(wires, err);
 
     if (move != MOVE_DONE)
         return move;
@@ -312,7 +313,7 @@ static enum move fetch(struct wires *wires, struct route route, uint64_t *now, s
         return MOVE_STARVED;
     }
 
-    enum move move = collect(wires, err);
+    enum move move = wires_collect(wires, err);
 
     /* The DCU works on while the program takes a long batch, but not where it could keep an
      * output waiting. */

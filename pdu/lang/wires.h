@@ -57,6 +57,8 @@ struct wires *wires_open(struct master *master, uint8_t channel, const struct fe
                          struct error *err);
 void wires_close(struct wires *wires);
 
+/* Takes the reply to the request that is out, if it has come. Done once none is out. */
+enum move wires_collect(struct wires *wires, struct error *err);
 /* Before all else: goes to the tick without measuring. */
 enum move wires_skip(struct wires *wires, uint64_t tick, struct error *err);
 /* Done once the DCU has the data for `now`, and all watches know whether they rose at it. */

@@ -87,6 +87,14 @@ bool diskette_seeking(struct contest *contest, unsigned unused, struct error *er
 bool diskette_recording_memory(struct contest *contest, unsigned days, struct error *err);
 bool diskette_searching_memory(struct contest *contest, unsigned days, struct error *err);
 
+/* language.c. Each prepares the contest of one row; the last times a rule itself. */
+
+enum { LANGUAGE_ON, LANGUAGE_GUARDS, LANGUAGE_WAITS };
+
+bool language_speed(struct contest *contest, unsigned what, struct error *err);
+bool language_memory(struct contest *contest, unsigned hours, struct error *err);
+bool language_latency(struct contest *contest, unsigned limit_ms, struct error *err);
+
 /* console.c. These time the console themselves, so their contests have no commands. */
 
 bool console_keys(struct contest *contest, unsigned limit_ms, struct error *err);

@@ -197,6 +197,21 @@ static void check_output(int chip, int line, const char *level)
     assert_string_equal(shell_run(0, "cat " LINE_FILE, chip, line, "value").out, level);
 }
 
+/* The example's lines 17 and 22 are 7 and 12 here. */
+TEST(a_rule_resets_a_board_whose_heart_has_stopped)
+{
+    pid_t dcu = live_listen("gpio:0:7,12,output=1 --allow-outputs");
+    pid_t pdu = follow("spectrum dcu:link '!12'" EVERY);
+
+    shell_run(0, "sed 's/\"17\"/\"7\"/; s/\"22\"/\"12\"/' /bin/reset.mp >reset.mp");
+    assert_contains(shell_run(0, "pdu run reset.mp dcu:link --interval 100ms --for 4s").out,
+                    "resetting the board");
+    check_output(0, 12, "1\n");
+    finish(pdu);
+    assert_string_equal(shell_run(0, "grep -c '\"count\":1,' out").out, "1\n");
+    assert_int_equal(shell_finish(dcu, SIGTERM), 0);
+}
+
 TEST(outputs_are_driven_and_measured)
 {
     pid_t dcu = live_listen("gpio:0:0,hold=2ms,13,output=1,14,output=0 --allow-outputs");
@@ -355,6 +370,7 @@ int main(void)
         cmocka_unit_test_setup(a_burst_that_overflows_the_queue_is_a_gap_with_its_count,
                                start_clock),
         cmocka_unit_test_setup(outputs_are_driven_and_measured, start_clock),
+        cmocka_unit_test_setup(a_rule_resets_a_board_whose_heart_has_stopped, start_clock),
         cmocka_unit_test_setup(a_removed_chip_is_a_gap_until_it_is_back, start_clock),
         cmocka_unit_test_setup(busy_missing_and_forbidden_lines_come_with_a_remedy, start_clock),
         cmocka_unit_test_setup(another_user_reaches_a_shared_dcu_only_through_its_group,

@@ -22,8 +22,20 @@ void buffer_drop(struct buffer *buffer, size_t size);
 /* The contents with a terminator, borrowed until the buffer next changes. */
 char *buffer_text(struct buffer *buffer);
 
-void store_little_endian(uint8_t *bytes, uint64_t value, size_t size);
-uint64_t load_little_endian(const uint8_t *bytes, size_t size);
+static inline void store_little_endian(uint8_t *bytes, uint64_t value, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = (uint8_t)(value >> 8 * i);
+}
+
+static inline uint64_t load_little_endian(const uint8_t *bytes, size_t size)
+{
+    uint64_t value = 0;
+
+    for (size_t i = 0; i < size; i++)
+        value |= (uint64_t)bytes[i] << 8 * i;
+    return value;
+}
 
 /* Reading past the end gives zeros and sets `overrun`, so a parser checks once, when done. */
 struct scanner {
@@ -33,5 +45,24 @@ struct scanner {
 };
 
 /* NULL where fewer than `size` bytes are left. */
-const uint8_t *scanner_bytes(struct scanner *scanner, size_t size);
-uint64_t scanner_number(struct scanner *scanner, size_t size);
+static inline const uint8_t *scanner_bytes(struct scanner *scanner, size_t size)
+{
+    const uint8_t *bytes = scanner->next;
+
+    if (size > scanner->left) {
+        scanner->overrun = true;
+        scanner->left = 0;
+        return NULL;
+    }
+    if (size)
+        scanner->next += size;
+    scanner->left -= size;
+    return bytes;
+}
+
+static inline uint64_t scanner_number(struct scanner *scanner, size_t size)
+{
+    const uint8_t *bytes = scanner_bytes(scanner, size);
+
+    return bytes ? load_little_endian(bytes, size) : 0;
+}

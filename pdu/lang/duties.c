@@ -166,6 +166,10 @@ bool duties_take_result(struct duties *duties, struct datum result, struct place
     }
     if (duties->doing != DUTY_GUARD)
         return true;
+    if (result.type != TYPE_TRUTH) {
+        *place = duty->rule.guard->places.items[duty->rule.guard->places.count - 1];
+        return machine_refuse_condition(result, err);
+    }
     duty->held = result.truth ? (ledger->broken ? 0 : duty->held) + ledger->length : 0;
     if (result.truth && !duty->fired && duty->held >= duty->needed)
         duties->doing = DUTY_FIRING;

@@ -246,15 +246,15 @@ static void emit_node(struct emitter *emitter, const struct syntax *node)
     }
 }
 
-/* Of a block or an expression, or with `guard`, of a condition. */
+/* Of a block or an expression. */
 static struct routine *emit_routine(struct program *program, const struct syntax *node,
-                                    size_t parameters, bool guard)
+                                    size_t parameters)
 {
     struct emitter emitter = { .program = program, .routine = NEW(struct routine) };
 
     ARRAY_PUSH(program->routines, emitter.routine);
     emitter.routine->locals = parameters;
-    (guard ? emit_truth : emit_node)(&emitter, node);
+    emit_node(&emitter, node);
     if (node->kind == SYNTAX_BLOCK)
         emit_constant(&emitter, node, DATUM_NONE);
     emit(&emitter, node, OP_RETURN, 0, 1, 0);
@@ -266,12 +266,12 @@ static void emit_rule(struct program *program, const struct syntax *node)
     struct rule rule = { .kind = node->kind,
                          .traits = traits_of(program, node),
                          .place = syntax_part(node, node->parts.count > 1)->place,
-                         .body = emit_routine(program, syntax_part(node, 0), 0, false) };
+                         .body = emit_routine(program, syntax_part(node, 0), 0) };
 
     if (node->kind != SYNTAX_FINALLY)
-        rule.setup = emit_routine(program, syntax_part(node, 1), 0, false);
+        rule.setup = emit_routine(program, syntax_part(node, 1), 0);
     if (node->kind == SYNTAX_WHEN)
-        rule.guard = emit_routine(program, syntax_part(node, 2), 0, true);
+        rule.guard = emit_routine(program, syntax_part(node, 2), 0);
     ARRAY_PUSH(program->rules, rule);
 }
 
@@ -282,9 +282,9 @@ const struct routine *emitter_emit(struct program *program, const struct syntax 
 
         if (node->kind == SYNTAX_FUNC)
             program->procedures.items[node->index].routine =
-                emit_routine(program, syntax_part(node, 1), node->parts.count - 2, false);
+                emit_routine(program, syntax_part(node, 1), node->parts.count - 2);
         else if (node->kind > SYNTAX_FUNC)
             emit_rule(program, node);
     }
-    return emit_routine(program, tree, 0, false);
+    return emit_routine(program, tree, 0);
 }

@@ -23,7 +23,7 @@ static struct datum pop(struct fiber *fiber)
     return fiber->stack.items[--fiber->stack.count];
 }
 
-static void drop(struct fiber *fiber, size_t count)
+static inline void drop(struct fiber *fiber, size_t count)
 {
     while (count-- > 0)
         datum_release(pop(fiber));
@@ -43,7 +43,7 @@ static void store(struct datum *variable, struct datum datum)
 }
 
 /* The arguments are on the stack, and become the first locals. */
-static void enter(struct fiber *fiber, const struct routine *routine, size_t arguments)
+static inline void enter(struct fiber *fiber, const struct routine *routine, size_t arguments)
 {
     size_t base = fiber->stack.count - arguments;
 
@@ -178,11 +178,6 @@ static bool operate(struct fiber *fiber, struct machine *machine, const struct s
     struct datum *operands = top(fiber, step->count);
     struct datum result;
 
-    if (step->count == 2 && operate_quickly(step->operand, operands, operands + 1)) {
-        fiber->stack.count--;
-        return true;
-    }
-    machine->budget -= SLOW_STEP_COST;
     return signals_operate(machine->signals, step->operand, operands[0], operands[step->count - 1],
                            &result, &machine->err) &&
            replace(fiber, step->count, result);
@@ -240,7 +235,6 @@ static enum halt call_builtin(struct fiber *fiber, struct machine *machine,
                          .halt = HALT_FAULT,
                          .err = &machine->err };
 
-    machine->budget -= SLOW_STEP_COST;
     if (!call.builtin->run(&call)) {
         datum_release(call.result);
         return call.halt;
@@ -251,42 +245,75 @@ static enum halt call_builtin(struct fiber *fiber, struct machine *machine,
                                                                                   : HALT_FAULT;
 }
 
-static bool get_global(struct fiber *fiber, struct machine *machine, size_t index)
+/* The common steps, with the stack's top in a register. Returns the first that needs more. */
+static const struct step *take_quick_steps(struct fiber *fiber, struct machine *machine,
+                                           const struct activation *call)
 {
-    push(fiber, datum_share(machine->program->globals.items[index]));
-    return top(fiber, 1)->type != TYPE_UNSET ||
-           FAIL(&machine->err, "\"%.60s\" has no value yet; move its let before the first wait",
-                machine->program->global_names.items[index]);
+    struct datum *globals = machine->program->globals.items;
+    struct datum *locals = fiber->stack.items + call->base;
+    struct datum *end = top(fiber, 0);
+    const struct step *step = call->next;
+
+    for (bool quick = true; quick;) {
+        const struct step *next = step + 1;
+
+        switch (step->opcode) {
+        case OP_CONSTANT:
+            *end++ = datum_share(machine->program->constants.items[step->operand]);
+            break;
+        case OP_LOCAL:
+            *end++ = datum_share(locals[step->operand]);
+            break;
+        case OP_GLOBAL:
+            quick = globals[step->operand].type != TYPE_UNSET;
+            *end = datum_share(globals[step->operand]);
+            end += quick;
+            break;
+        case OP_SET_LOCAL:
+            store(&locals[step->operand], *--end);
+            break;
+        case OP_SET_GLOBAL:
+            store(&globals[step->operand], *--end);
+            break;
+        case OP_POP:
+            datum_release(*--end);
+            break;
+        case OP_OPERATE:
+            quick = step->count == 2 && operate_quickly(step->operand, end - 2, end - 1);
+            end -= quick;
+            break;
+        case OP_UNLESS:
+            quick = end[-1].type == TYPE_TRUTH;
+            next = quick && !(--end)->truth ? call->routine->steps.items + step->operand : next;
+            break;
+        case OP_JUMP:
+            quick = machine->budget-- > 0;
+            next = call->routine->steps.items + step->operand;
+            break;
+        default:
+            quick = false;
+        }
+        step = quick ? next : step;
+    }
+    fiber->stack.count = (size_t)(end - fiber->stack.items);
+    return step;
 }
 
-/* Any step but a call or a return. `*jumps` is set if it goes on at its operand. */
-static bool take_step(struct fiber *fiber, struct machine *machine, const struct step *step,
-                      struct datum *locals, bool *jumps)
+/* What the quick steps leave, but for calls and returns. `*jumps` is set for a loop that is over.
+ */
+static bool take_step(struct fiber *fiber, struct machine *machine, const struct activation *call,
+                      bool *jumps)
 {
-    struct program *program = machine->program;
+    const struct program *program = machine->program;
+    const struct step *step = call->next;
 
     switch (step->opcode) {
-    case OP_CONSTANT:
-        push(fiber, datum_share(program->constants.items[step->operand]));
-        return true;
-    case OP_LOCAL:
-        push(fiber, datum_share(locals[step->operand]));
-        return true;
     case OP_GLOBAL:
-        return get_global(fiber, machine, step->operand);
-    case OP_SET_LOCAL:
-        store(&locals[step->operand], pop(fiber));
-        return true;
-    case OP_SET_GLOBAL:
-        store(&program->globals.items[step->operand], pop(fiber));
-        return true;
-    case OP_POP:
-        drop(fiber, 1);
-        return true;
+        return FAIL(&machine->err, "\"%.60s\" has no value yet; move its let before the first wait",
+                    program->global_names.items[step->operand]);
     case OP_LIST:
         return make_list(fiber, step->count, &machine->err);
     case OP_JOIN:
-        machine->budget -= SLOW_STEP_COST;
         return make_string(fiber, machine, step->count);
     case OP_FIELD:
         return get_field(fiber, program->constants.items[step->operand].string->text,
@@ -297,40 +324,35 @@ static bool take_step(struct fiber *fiber, struct machine *machine, const struct
         return set_item(fiber, &machine->err);
     case OP_OPERATE:
         return operate(fiber, machine, step);
-    case OP_UNLESS:
-        if (top(fiber, 1)->type != TYPE_TRUTH)
-            return machine_refuse_condition(*top(fiber, 1), &machine->err);
-        *jumps = !pop(fiber).truth;
-        return true;
     case OP_NEXT:
-        return go_round(locals + step->count, jumps, &machine->err);
+        return go_round(fiber->stack.items + call->base + step->count, jumps, &machine->err);
     default:
-        *jumps = true;
-        return true;
+        return machine_refuse_condition(*top(fiber, 1), &machine->err);
     }
 }
 
 /* Runs the innermost call until it calls another, returns, or halts. */
 static enum halt run_call(struct fiber *fiber, struct machine *machine, struct activation *call)
 {
-    struct datum *locals = fiber->stack.items + call->base;
-
-    for (; machine->budget > 0; machine->budget--) {
-        const struct step *step = call->next;
+    for (;; machine->budget -= SLOW_STEP_COST) {
+        const struct step *step = call->next = take_quick_steps(fiber, machine, call);
         bool jumps = false;
 
-        if (step->opcode == OP_CALL || step->opcode == OP_RETURN)
+        if (step->opcode == OP_RETURN)
+            return HALT_DONE;
+        if (machine->budget <= 0)
+            return HALT_BUSY;
+        if (step->opcode == OP_CALL)
             return HALT_DONE;
 
         enum halt halt = step->opcode == OP_BUILTIN ? call_builtin(fiber, machine, call)
-                         : take_step(fiber, machine, step, locals, &jumps) ? HALT_DONE
-                                                                           : HALT_FAULT;
+                         : take_step(fiber, machine, call, &jumps) ? HALT_DONE
+                                                                   : HALT_FAULT;
 
         if (halt != HALT_DONE)
             return halt;
         call->next = jumps ? call->routine->steps.items + step->operand : step + 1;
     }
-    return HALT_BUSY;
 }
 
 enum halt fiber_run(struct fiber *fiber, struct machine *machine, struct datum *result)

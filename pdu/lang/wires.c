@@ -4,7 +4,7 @@
 
 enum {
     UNHEEDED_MOST = 4096, /* rises that cost about as much as setting the watches up again */
-    LONG_BATCH = 256,
+    LONG_BATCH_BYTES = 4096,
 };
 
 static bool take(void *context, const struct record *record, struct error *err)
@@ -317,7 +317,7 @@ static enum move fetch(struct wires *wires, struct route route, uint64_t *now, s
 
     /* The DCU works on while the program takes a long batch, but not where it could keep an
      * output waiting. */
-    if (move == MOVE_DONE && feed->status.unfinished && wires->rises.count > LONG_BATCH &&
+    if (move == MOVE_DONE && feed->status.unfinished && feed->reply.size > LONG_BATCH_BYTES &&
         feed->info.kind != SOURCE_LIVE && feed_code(feed)->size == 0)
         feed_send(feed);
     return move;

@@ -86,8 +86,9 @@ TEST(a_program_records_triggers_and_prints_frames)
 
     assert_contains(out, "0xed");
     assert_contains(out, "Beat");
-    shell_run(0, "pdu play d.dsk --type activity --display 1 --format json >out");
-    assert_true(live_total("out", "pulse").length == 0.002);
+    assert_string_equal(
+        shell_run(0, "pdu play d.dsk --type activity --format csv | cut -d, -f5,6 | sort -u").out,
+        "0.001005,0.001\n0.002005,0.001\nstart,length\n");
 }
 
 TEST(an_interrupt_stops_any_loop_and_finally_runs)

@@ -205,3 +205,8 @@ let s = pulse
 loop s = s & ack end
 #! a program may build 32768 different signals, of 8192 bytes each
 #= 2
+
+#: test: --for 1s --interval 1ms
+when pulses(pulse) do print now end
+#! t.mp:1:6: a condition must be true or false, not a number
+#= 2

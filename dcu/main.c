@@ -19,7 +19,7 @@ static const char usage[] =
     "       dcu --listen PATH SOURCE  share SOURCE with PDUs that name it dcu:PATH\n"
     "PATH is a socket to make, or a serial port as DEVICE[,baud=N]. With --listen:\n"
     "  --group NAME     that group may connect too, and not only you\n"
-    "  --allow-outputs  clients may set the source's outputs\n"
+    "  --allow-outputs  clients may set outputs and levels, and call actuators\n"
     "  --backlog SIZE   how far a client may fall behind before it gets a gap (32MiB)\n"
     "  --raw N          the input is bare samples of N probes\n"
     "  --rate RATE      the sample rate of input that states none\n"

@@ -219,7 +219,7 @@ static void recall_level(const struct panel *panel, struct node *node)
         node->last = module_start(node->module, entry & 1);
     else if (is_decoded(node))
         node->last = decoder_level_before(panel->decoder, node->operand, panel->passed);
-    else
+    else if (node->opcode <= ISA_LUT)
         node->last = (node->opcode == ISA_LUT ? node->operand : tables[node->opcode]) >> entry & 1;
 }
 

@@ -67,7 +67,8 @@ static void rebuild(struct repeats *repeats, size_t size, uint64_t now)
     repeats->full = repeats->taken > ISA_REPEAT_VALUES;
     if (repeats->full)
         return;
-    repeats->bits = 64 - (unsigned)__builtin_clzll(2 * MAX(repeats->taken, 2 * BLOCK_ROWS) - 1);
+    repeats->bits =
+        64 - (unsigned)__builtin_clzll(2 * MAX(repeats->taken, (size_t)2 * BLOCK_ROWS) - 1);
     repeats->places = memory_new((size_t)1 << repeats->bits, sizeof *old);
     for (size_t i = 0; i < size; i++)
         if (is_counting(repeats, &old[i], now))

@@ -90,8 +90,8 @@ struct probe {
     uint32_t id;         /* of the least significant bit; aliases share one */
     uint32_t unknown;    /* id of the twin that is high while this is neither 0 nor 1; 0: none */
     int32_t left, right; /* the numbers of the most and the least significant bit */
-    bool vector;
     enum probe_kind kind;
+    bool vector;
     bool leveled; /* it is a program's, and has an information level */
 };
 

@@ -69,8 +69,8 @@ static bool too_wide(struct compiler *compiler, const char *what)
 static bool check_kind(struct compiler *compiler, const char *name, enum probe_kind kind)
 {
     static const char *const refusals[PROBE_KINDS] = {
-        [PROBE_NUMBER] = "a real number or a string, not a wire; an analog value becomes one with "
-                         "--threshold VOLTS, and \"pdu probes\" tells its range",
+        [PROBE_NUMBER] = ("a real number or a string, not a wire; an analog value becomes one with "
+                          "--threshold VOLTS, and \"pdu probes\" tells its range"),
         [PROBE_DURATIONS] = "a series of durations, not a wire; take its spectrum",
         [PROBE_ACTUATOR] = "an actuator, not a wire; a program can call it",
         [PROBE_FAREWELL] = "a program that has ended; name a probe",

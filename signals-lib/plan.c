@@ -15,7 +15,6 @@ struct planner {
     struct compiler *compiler;
     struct error *err;
     uint32_t entry; /* for the next column */
-    bool durations; /* a spectrum's signal is a timer */
     uint16_t event; /* that a word map's word is the id of; else ISA_LOW */
 };
 
@@ -39,7 +38,8 @@ struct plan *plan_copy(const struct plan *plan)
                            .unit = plan->unit,
                            .trigger = plan->trigger,
                            .interval = plan->interval,
-                           .open = plan->open };
+                           .open = plan->open,
+                           .durations = plan->durations };
     for (size_t i = 0; i < plan->columns.count; i++) {
         ARRAY_PUSH(copy->columns, plan->columns.items[i]);
         copy->columns.items[i].name = memory_text(plan->columns.items[i].name);
@@ -133,7 +133,7 @@ static bool add_timed(struct planner *planner, const char *text)
     char *const *given = planner->display->options;
     struct value value = { .width = 1 };
 
-    planner->durations = each != NULL;
+    planner->plan->durations = each != NULL;
     if (each && (given[DISPLAY_PERIOD] || given[DISPLAY_TO]))
         return FAIL(planner->err,
                     "\"%.200s\" is a timer, which has durations but no edges; leave out --%s", text,
@@ -214,7 +214,7 @@ static bool emit_timer(struct planner *planner, struct buffer *code)
         return false;
     if (display->options[DISPLAY_TO])
         opcode = display_says(display, DISPLAY_PAIR, "fifo") ? ISA_QUEUE : ISA_DELAYS;
-    if (planner->durations)
+    if (planner->plan->durations)
         opcode = ISA_DURATIONS;
     instruction_encode(
         code, &(struct instruction){ .opcode = opcode, .arg = { planner->plan->unit, from, to } });

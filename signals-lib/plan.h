@@ -25,6 +25,7 @@ struct plan {
     uint16_t trigger;      /* of a state display */
     struct ratio interval; /* in ticks; 0 where the display states none */
     bool open;             /* it has a pattern, which probes that are still to come may match */
+    bool durations;        /* a spectrum is of a timer's own, and not of a wire's edges */
     size_t entries_seen;   /* of the catalogue */
 };
 

@@ -14,8 +14,9 @@ enum { PARTS_MOST = 8 };
 struct part {
     struct stream *stream;
     struct ring_reader *reader;
-    uint64_t lead; /* its tick at the joined source's tick 0 */
-    size_t listed; /* entries of its catalogue */
+    uint64_t tick_ns;
+    uint64_t lead_ns; /* how long before the joined source it began */
+    size_t listed;    /* entries of its catalogue */
     const struct chunk *chunk;
     size_t poured; /* of that chunk's changes */
 };
@@ -62,7 +63,7 @@ static bool open_part(struct join *join, const char *name, struct error *err)
     return true;
 }
 
-static bool describe_part(struct join *join, const struct part *part, struct error *err)
+static bool describe_part(struct join *join, struct part *part, struct error *err)
 {
     const struct source_info *info = NULL;
     enum outcome outcome = OUTCOME_STARVED;
@@ -72,7 +73,8 @@ static bool describe_part(struct join *join, const struct part *part, struct err
     while (outcome == OUTCOME_STARVED && await_parts(join));
     if (outcome != OUTCOME_DONE)
         return outcome == OUTCOME_STARVED && FAIL(err, "stopped before all sources were open");
-    if (info->sampled || ratio_compare(info->timebase.tick, RATIO(1, NS_PER_S)) != 0)
+    part->tick_ns = ratio_floor(info->timebase.tick, NS_PER_S);
+    if (info->sampled || part->tick_ns != ratio_ceil(info->timebase.tick, NS_PER_S))
         return FAIL(
             err,
             "samples (%s) keep the clock of their device, not this machine's; measure them alone",
@@ -139,7 +141,7 @@ static void begin(struct join *join)
     for (size_t i = 0; i < join->count; i++)
         out->origin_ns = MAX(out->origin_ns, stream_origin_ns(join->parts[i].stream));
     for (size_t i = 0; i < join->count; i++) {
-        join->parts[i].lead = out->origin_ns - stream_origin_ns(join->parts[i].stream);
+        join->parts[i].lead_ns = out->origin_ns - stream_origin_ns(join->parts[i].stream);
         declare_news(join, &join->parts[i]);
     }
     outlet_offer(out, (struct outputs){ .set = set_output, .context = join, .obey = obey });
@@ -154,7 +156,7 @@ static void begin(struct join *join)
 
 static uint64_t joined_tick(const struct part *part, uint64_t tick)
 {
-    return tick - MIN(tick, part->lead);
+    return tick * part->tick_ns - MIN(tick * part->tick_ns, part->lead_ns);
 }
 
 /* Done once the part has a chunk with something left in it, or none, at its end. */
@@ -228,7 +230,7 @@ static void pour(struct join *join)
 
         out->now = MAX(out->now, joined_tick(part, change->tick));
         outlet_change(out, joined_id(join, part, 64 * change->lane) / 64, change->value,
-                      change->tick < part->lead ? 0 : change->weight);
+                      change->tick * part->tick_ns < part->lead_ns ? 0 : change->weight);
     }
     out->now = MAX(out->now, until);
 }

@@ -14,19 +14,30 @@ struct table {
     int names, figures;
 };
 
-static struct label figure(const struct table *table, const struct column *column, double value)
+/* Events are pulses of one tick, whose duty says nothing. */
+static enum measure measure_of(const struct table *table, size_t index)
 {
-    if (column->sensor || table->measure == MEASURE_PULSES)
+    const struct summary *run = &table->picture->reading->series[index].run;
+
+    return run->pulses > 0 && run->active == run->pulses ? MEASURE_PULSES : table->measure;
+}
+
+static struct label figure(const struct column *column, enum measure measure, double value)
+{
+    if (column->sensor || isnan(value))
         return chart_real(value, 4);
-    return chart_percent(value, 3);
+    if (measure == MEASURE_PULSES)
+        return label_printf("%s×", chart_real(value, 4).text);
+    return value > 0 && value < 1e-4 ? label_printf("<0.01%%") : chart_percent(value, 3);
 }
 
 static void draw_meter(struct area area, const struct table *table, size_t index, double value)
 {
+    enum measure measure = measure_of(table, index);
     const struct column *column = &table->picture->reading->plan->columns.items[index];
     const struct summary *run = &table->picture->reading->series[index].run;
-    struct axis axis = column->sensor || table->measure == MEASURE_PULSES
-                           ? axis_between(run->least[table->measure], run->most[table->measure],
+    struct axis axis = column->sensor || measure == MEASURE_PULSES
+                           ? axis_between(run->least[measure], run->most[measure],
                                           picture_display(table->picture)->options[DISPLAY_SCALE])
                            : axis_for(1, true, "full");
     struct area meter = area_part(area, 0, 0, area.width - SCALE_WIDTH, 1);
@@ -43,12 +54,13 @@ static void draw_meter(struct area area, const struct table *table, size_t index
 static void draw_row(struct area row, const struct table *table, size_t index, bool selected)
 {
     const struct view *view = table->picture->view;
+    enum measure measure = measure_of(table, index);
     const struct column *column = &table->picture->reading->plan->columns.items[index];
     const struct series *series = &table->picture->reading->series[index];
-    const double values[] = { summary_mean(&series->last, table->measure),
-                              summary_least(&series->run, table->measure),
-                              summary_mean(&series->run, table->measure),
-                              summary_most(&series->run, table->measure) };
+    const double values[] = { summary_mean(&series->last, measure),
+                              summary_least(&series->run, measure),
+                              summary_mean(&series->run, measure),
+                              summary_most(&series->run, measure) };
     int x = 2 + table->names;
 
     area_text_tail(row, 2, 0, table->names, ROLE_TEXT, column->name);
@@ -59,7 +71,8 @@ static void draw_row(struct area row, const struct table *table, size_t index, b
                          i > 0           ? ROLE_TEXT
                          : series->stale ? ROLE_ERROR
                                          : ROLE_VALUE,
-                         i == 0 && series->stale ? "stale" : figure(table, column, values[i]).text);
+                         i == 0 && series->stale ? "stale"
+                                                 : figure(column, measure, values[i]).text);
     draw_meter(area_part(row, x + 2, 0, row.width - x - 2, 1), table, index,
                values[view->whole_run ? 2 : 0]);
 }

@@ -49,10 +49,12 @@ static void draw_heading(struct area *area, const struct picture *picture, const
     const struct display *display = picture_display(picture);
     const char *name = picture->reading->plan->columns.items[0].name;
     const char *to = display->options[DISPLAY_TO];
-    char *what =
-        to ? memory_format("from %s to %s", name, to)
-           : memory_format("%s of %s",
-                           display->options[DISPLAY_PERIOD] ? "periods" : "pulse widths", name);
+    char *what = to ? memory_format("from %s to %s", name, to)
+                    : memory_format("%s of %s",
+                                    display->options[DISPLAY_PERIOD]    ? "periods"
+                                    : picture->reading->plan->durations ? "durations"
+                                                                        : "pulse widths",
+                                    name);
     struct label bins =
         bars->logarithmic
             ? label_printf("log axis")

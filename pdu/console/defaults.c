@@ -1,5 +1,6 @@
 #include "pdu/console/defaults.h"
 
+#include "base/text.h"
 #include "frames/widgets/choices.h"
 
 enum {
@@ -49,6 +50,17 @@ static void add_of_kind(word_list *names, const struct probes *probes, enum prob
             words_add(names, probes_entry(probes, pin.entry)->name);
 }
 
+/* Of a program, its own wires say more than its events and limits. */
+static void add_program_wire(word_list *names, const struct probes *probes)
+{
+    for (struct pin pin = PIN_BEFORE_FIRST; names->count == 0 && probes_next(probes, &pin);) {
+        const struct probe *probe = probes_entry(probes, pin.entry);
+
+        if (probe->leveled && probe->kind == PROBE_WIRE && !text_ends_with(probe->name, ".over"))
+            words_add(names, probe->name);
+    }
+}
+
 static void add_joined_probes(word_list *names, const struct probes *probes)
 {
     word_list first = { 0 };
@@ -81,6 +93,8 @@ struct display defaults_display(const struct probes *probes, const word_list *li
         words_add(&display.signals, lively->items[i]);
     if (kind == DISPLAY_SPECTRUM)
         add_of_kind(&display.signals, probes, PROBE_DURATIONS, 1);
+    if (kind == DISPLAY_HISTORY || kind == DISPLAY_SPECTRUM)
+        add_program_wire(&display.signals, probes);
     if (display.signals.count == 0)
         add_probes(&display.signals, probes, counts[kind]);
     if (kind <= DISPLAY_HISTORY)

@@ -180,7 +180,7 @@ void displays_start(struct session *session)
 
 void displays_welcome(struct session *session)
 {
-    size_t entries = probes_entry_count(session->feed->probes);
+    uint32_t entries = (uint32_t)probes_entry_count(session->feed->probes);
 
     feed_grow_readings(session->feed, session->station.model);
     if (!session->feed->info.growing || session->entries_seen == entries || session->station.held)

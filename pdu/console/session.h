@@ -42,11 +42,11 @@ struct session {
     struct survey survey;
     char *given_source; /* that --start and --for are for */
     bool given_in_cycles;
-    int trigger_unit;    /* the state display that waits for the t key's reading; or -1 */
-    unsigned unsaved;    /* a bit for each kind of display that has changed */
-    unsigned lacking;    /* the same for those that the source has had no probe for */
-    size_t entries_seen; /* of the catalogue, when those were last tried */
     bool needs_replay;
+    int trigger_unit;      /* the state display that waits for the t key's reading; or -1 */
+    unsigned unsaved;      /* a bit for each kind of display that has changed */
+    unsigned lacking;      /* the same for those that the source has had no probe for */
+    uint32_t entries_seen; /* of the catalogue, when those were last tried */
     word_list previewed;
     struct probes *no_probes; /* stands in while there is no feed */
 

@@ -196,7 +196,7 @@ static void move_gauges(void)
         pt_gauge_add(named, 2);
         pt_gauge_add(named, -1);
     }
-    subject_require(excesses == 2 * (3 + 5));
+    subject_require(excesses == 3 + 5 + 3 + 5);
 }
 
 TEST(a_gauge_has_a_distribution_and_a_limit_that_calls_back)

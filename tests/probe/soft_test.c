@@ -205,6 +205,25 @@ TEST(a_child_never_writes_as_its_parent)
     assert_string_equal(shell_run(0, "grep -c pulses out").out, "2\n");
 }
 
+static void execute_anew(void)
+{
+    pt_wire("busy");
+    subject_pause();
+    execlp("sh", "sh", "-c", "exec $(dirname $(command -v pdu))/examples/queue", NULL);
+}
+
+TEST(a_program_that_executes_itself_anew_outlives_its_old_name)
+{
+    pid_t dcu = live_listen("soft:");
+    pid_t subject = subject_start(execute_anew);
+
+    shell_eventually("pdu probes dcu:link | grep subject.%d.busy", subject);
+    subject_resume();
+    shell_eventually("! pdu probes dcu:link | grep subject.%d.busy", subject);
+    shell_run(0, "pdu probes dcu:link | grep -E 'subject.%d(#2)?.worker.busy'", subject);
+    shell_finish(dcu, SIGTERM);
+}
+
 static void pass_the_limits(void)
 {
     char long_name[PT_NAME_BYTES + 1] = "";
@@ -297,6 +316,8 @@ int main(void)
                                   subject_kill),
         cmocka_unit_test_teardown(spoilt_memory_does_not_bring_the_dcu_down, subject_kill),
         cmocka_unit_test_teardown(a_child_never_writes_as_its_parent, subject_kill),
+        cmocka_unit_test_teardown(a_program_that_executes_itself_anew_outlives_its_old_name,
+                                  subject_kill),
         cmocka_unit_test_teardown(probes_beyond_the_limits_work_unseen_and_leave_no_trace,
                                   subject_kill),
         cmocka_unit_test_teardown(a_program_that_may_write_no_such_file_runs_all_the_same,

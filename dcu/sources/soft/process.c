@@ -74,7 +74,27 @@ static void start_afresh(struct process *process, uint64_t at_ns, struct diary *
         tap_restate(&process->taps.items[i], &process->mapping, at_ns, diary);
 }
 
-static bool is_wanted(struct process *process, const char *pattern, struct diary *diary)
+static bool is_taken(const process_list *known, const char *name)
+{
+    for (size_t i = 0; i < known->count; i++)
+        if (known->items[i]->followed && strcmp(known->items[i]->name, name) == 0)
+            return true;
+    return false;
+}
+
+/* A program that executes itself anew keeps its id, and those of two containers may share one. */
+static char *unique_name(const process_list *known, const char *program, uint64_t pid)
+{
+    char *name = memory_format("%s.%" PRIu64, program, pid);
+
+    for (unsigned copy = 2; is_taken(known, name); copy++) {
+        free(name);
+        name = memory_format("%s.%" PRIu64 "#%u", program, pid, copy);
+    }
+    return name;
+}
+
+static bool is_wanted(struct process *process, const struct look *look, struct diary *diary)
 {
     struct pt_header header = read_header(process);
 
@@ -84,11 +104,11 @@ static bool is_wanted(struct process *process, const char *pattern, struct diary
     char *name = name_of(&header);
     char *given = memory_slice(header.program, strnlen(header.program, sizeof header.program));
 
-    process->name = memory_format("%s.%" PRIu64, name, header.pid);
+    process->name = unique_name(look->known, name, header.pid);
     process->started_ns = header.started_ns;
 
-    bool wanted = text_matches(pattern, name) || text_matches(pattern, given) ||
-                  text_matches(pattern, process->name);
+    bool wanted = text_matches(look->pattern, name) || text_matches(look->pattern, given) ||
+                  text_matches(look->pattern, process->name);
 
     if (wanted && header.version != PT_VERSION)
         diary_note(diary, "%s has probes of a later release; upgrade Probetop", process->name);
@@ -97,22 +117,21 @@ static bool is_wanted(struct process *process, const char *pattern, struct diary
     return wanted && header.version == PT_VERSION;
 }
 
-struct process *process_open(int folder, const char *file_name, const char *pattern, bool newcomer,
-                             uint64_t since_ns, struct diary *diary)
+struct process *process_open(const struct look *look, const char *file_name, struct diary *diary)
 {
     struct process *process = NEW(struct process);
 
     process->file_name = memory_text(file_name);
-    process->file = pt_open_file(folder, file_name);
+    process->file = pt_open_file(look->folder, file_name);
     if (process->file < 0 && errno != ENOENT)
         diary_note(diary, "the probes in %.100s cannot be read: %s", file_name, strerror(errno));
-    process->known_ns = process->seen_ns = since_ns;
-    process->followed = process->file >= 0 && (newcomer || !pt_has_ended(process->file)) &&
+    process->known_ns = process->seen_ns = look->since_ns;
+    process->followed = process->file >= 0 && (!look->first || !pt_has_ended(process->file)) &&
                         mapping_open(&process->mapping, process->file) &&
-                        is_wanted(process, pattern, diary);
+                        is_wanted(process, look, diary);
     if (!process->followed) {
         mapping_close(&process->mapping);
-    } else if (!newcomer) {
+    } else if (look->first) {
         open_taps(process, false, diary);
         start_afresh(process, 0, diary);
         for (size_t i = 0; i < process->taps.count; i++)

@@ -18,12 +18,19 @@ struct process {
     bool busy; /* its log fills so fast that it must be read sooner */
 };
 
-/*
- * Never NULL. It is followed if the file is a region, and `pattern` matches its program. Then its
- * log is read from the start if it is a `newcomer`, since `since_ns`, and else from now.
- */
-struct process *process_open(int folder, const char *file_name, const char *pattern, bool newcomer,
-                             uint64_t since_ns, struct diary *diary);
+typedef ARRAY(struct process *) process_list;
+
+/* One look at the folder. */
+struct look {
+    int folder;
+    const char *pattern; /* for the programs to follow */
+    const process_list *known;
+    bool first;        /* what it finds is followed from now on, and not from its start */
+    uint64_t since_ns; /* nothing that is to be followed happened before */
+};
+
+/* Never NULL. It is followed if the file is a region, and of a program that the look is for. */
+struct process *process_open(const struct look *look, const char *file_name, struct diary *diary);
 void process_free(struct process *process);
 
 /* Reads its log. Unless `reading_ns` is 0, it also takes the sensors' readings, for that time. */

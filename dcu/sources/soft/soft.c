@@ -25,7 +25,7 @@ struct soft {
     bool one_run;
     int folder;
     DIR *listing;
-    ARRAY(struct process *) processes;
+    process_list processes;
     struct diary diary;
     bool awaited;       /* a master waits for a call, and must be woken to look again */
     uint64_t listed_ns; /* 0 before the first look at the folder */
@@ -42,14 +42,16 @@ static bool is_known(const struct soft *soft, const char *file_name)
 static void find_programs(struct soft *soft)
 {
     uint64_t now_ns = clock_now_ns();
+    struct look look = { .folder = soft->folder,
+                         .pattern = soft->pattern,
+                         .known = &soft->processes,
+                         .first = soft->listed_ns == 0,
+                         .since_ns = soft->listed_ns ? soft->listed_ns : now_ns };
 
     rewinddir(soft->listing);
     for (const struct dirent *entry; (entry = readdir(soft->listing));)
         if (text_starts_with(entry->d_name, PT_FILE_PREFIX) && !is_known(soft, entry->d_name))
-            ARRAY_PUSH(soft->processes,
-                       process_open(soft->folder, entry->d_name, soft->pattern,
-                                    soft->listed_ns != 0,
-                                    soft->listed_ns ? soft->listed_ns : now_ns, &soft->diary));
+            ARRAY_PUSH(soft->processes, process_open(&look, entry->d_name, &soft->diary));
     soft->listed_ns = now_ns;
     flock(soft->folder,
           LOCK_SH | LOCK_NB); /* each time, since a program may have it for a moment */

@@ -6,6 +6,7 @@
 
 #include "tests/support/subject.h"
 #include "tests/support/test.h"
+#include "tests/support/window.h"
 
 static struct pt_gauge *depth;
 static struct pt_events *touched;
@@ -162,6 +163,25 @@ TEST(a_rule_s_pattern_takes_in_newcomers_and_lets_the_dead_go)
     assert_string_equal(shell_run(0, "cat out").out, "ready\n25\n");
 }
 
+TEST(the_console_shows_a_newcomer_and_its_prompt_steers_it)
+{
+    window_open(100, 30, "pdu soft: --interval 100ms");
+    window_await("no probes yet");
+    subject_start(serve);
+    window_await(".depth");
+    window_press("4", "durations of subject.");
+    window_press("': wordmap touched --mask kind' Enter", "touched & kind");
+    window_press("': call work()' Enter", "0x0007000000000000");
+    window_press("': set_level(\"*.job\", \"off\")' Enter", "job is at level off");
+    subject_finish();
+    window_press("Escape 1", "all their programs have ended");
+}
+
+static int close_all(void **state)
+{
+    return subject_kill(state) | window_close(state);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -173,6 +193,7 @@ int main(void)
         cmocka_unit_test_setup_teardown(the_commands_do_the_same, start_subject, subject_kill),
         cmocka_unit_test_teardown(a_rule_s_pattern_takes_in_newcomers_and_lets_the_dead_go,
                                   subject_kill),
+        cmocka_unit_test_teardown(the_console_shows_a_newcomer_and_its_prompt_steers_it, close_all),
     };
 
     return cmocka_run_group_tests(tests, shell_set_up, shell_tear_down);

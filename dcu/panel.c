@@ -219,8 +219,10 @@ static void recall_level(const struct panel *panel, struct node *node)
         node->last = module_start(node->module, entry & 1);
     else if (is_decoded(node))
         node->last = decoder_level_before(panel->decoder, node->operand, panel->passed);
-    else if (node->opcode <= ISA_LUT)
-        node->last = (node->opcode == ISA_LUT ? node->operand : tables[node->opcode]) >> entry & 1;
+    else if (node->opcode == ISA_LUT)
+        node->last = node->operand >> entry & 1;
+    else if (node->opcode >= ISA_NOT && node->opcode <= ISA_XOR)
+        node->last = tables[node->opcode] >> entry & 1;
 }
 
 /* Gives a SENSOR or FORMULA its formula, and has the decoder draw a BETWEEN. */

@@ -27,7 +27,6 @@ struct session {
     const struct invocation *call;
     struct notes notes;
     bool (*go_on)(void *context); /* asked while a source opens; it gets the notes' context */
-    bool changed;                 /* since the console last looked */
 
     struct master *master;
     struct feed *feed;
@@ -43,6 +42,7 @@ struct session {
     char *given_source; /* that --start and --for are for */
     bool given_in_cycles;
     bool needs_replay;
+    bool changed;          /* since the console last looked */
     int trigger_unit;      /* the state display that waits for the t key's reading; or -1 */
     unsigned unsaved;      /* a bit for each kind of display that has changed */
     unsigned lacking;      /* the same for those that the source has had no probe for */

@@ -169,7 +169,8 @@ bool binding_bind(struct runtime *runtime, struct datum value, char use, struct 
     bool wants_signal = !strchr("vbth", use);
 
     if (value.type == TYPE_UNSET) {
-        binding_expect(runtime, use == 'p' ? use : 'v');
+        if (use == 'p')
+            binding_expect(runtime, use);
         return true;
     }
     if ((use == 't' || use == 'h') && value.type != TYPE_SIGNAL) {
@@ -194,7 +195,7 @@ bool binding_bind(struct runtime *runtime, struct datum value, char use, struct 
         return use == 'o' || nodes_want(runtime->nodes, signal, err);
     if (runtime->results)
         return results_want(runtime->results, signal, runtime->library, err);
-    return bind_to_wires(runtime, signal, wants_signal ? use : 'v', err);
+    return bind_to_wires(runtime, signal, (char)(wants_signal ? use : 'v'), err);
 }
 
 void binding_expect(struct runtime *runtime, char use)

@@ -141,7 +141,7 @@ static bool add_argument(struct call *call, size_t index, struct buffer *text)
 {
     struct runtime *runtime = call->runtime;
     struct label name = arguments_name(call->builtin, index, call->count);
-    char letter = *name.text ? 't' : builtin_letter(call->builtin, index);
+    char letter = (char)(*name.text ? 't' : builtin_letter(call->builtin, index));
     struct datum arg = call->args[index];
     struct signal *signal = letter == 'b' ? signals_of(runtime->signals, arg, call->err) : NULL;
     struct label literal = { "" };

@@ -171,15 +171,12 @@ static bool reckon_numbers(enum operator_id op, struct datum a, struct datum b, 
 /* The factor is taken as the decimal that it prints as, so that 1h * 0.1 is 6min exactly. */
 static bool stretch_time(i128 time, struct datum factor, bool divide, struct datum *out)
 {
-    struct label decimal = { "" };
+    double real = datum_real(factor);
+    struct label decimal =
+        factor.type == TYPE_REAL ? units_exact(fabs(real)) : (struct label){ "" };
     const char *digits = decimal.text;
     struct ratio ratio = { 0, 1 };
-    double real = datum_real(factor);
     i128 product = 0;
-
-    if (factor.type == TYPE_REAL)
-        decimal = units_exact(fabs(real));
-
     bool exact = factor.type == TYPE_WHOLE || units_scan_decimal(&digits, &ratio);
     i128 num = factor.type == TYPE_REAL ? ratio.num : real < 0 ? -factor.whole : factor.whole;
     i128 den = ratio.den;

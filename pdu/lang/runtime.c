@@ -353,8 +353,9 @@ bool runtime_finish(struct runtime *runtime, struct error *err)
         sound &= snapshots_finish(runtime, sound ? err : &later);
     if (runtime->standin)
         sound &= standin_stop_recording(runtime->standin, sound ? err : &later);
-    if (sound && runtime->settings.source.clock && runtime->wires->feed->status.cursor == 0 &&
-        runtime->wires->watched == 0 && (runtime->program.traits & TRAIT_WAITS))
+    if (sound && runtime->wires && runtime->settings.source.clock &&
+        runtime->wires->feed->status.cursor == 0 && runtime->wires->watched == 0 &&
+        (runtime->program.traits & TRAIT_WAITS))
         return FAIL(err, "--clock: \"%.200s\" never rises; name a signal that does",
                     runtime->settings.source.clock);
     return sound;

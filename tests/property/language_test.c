@@ -157,8 +157,8 @@ static bool fires(struct trial *trial, struct act *rule, size_t t)
 {
     if (rule->deed == ON)
         return wave_rises(&trial->wave, trial->signals[rule->signal].values, t);
-    if (rule->deed == EVERY || t % trial->interval != 0)
-        return rule->deed == EVERY && t % rule->ticks == 0;
+    if (rule->deed == EVERY || t % MAX(trial->interval, 1) != 0)
+        return rule->deed == EVERY && t % MAX(rule->ticks, 1) == 0;
 
     struct tally_of sum = count(trial, PLAIN_SIGNALS + rule->signal % 2, t - trial->interval, t);
     bool holds = 10 * sum.active > 3 * sum.covered;

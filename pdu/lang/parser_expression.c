@@ -67,17 +67,27 @@ static bool read_number(struct syntax *node, char *text, struct error *err)
     return true;
 }
 
+static bool is_time_unit(struct token token)
+{
+    char *word = place_text(token.place);
+    bool unit = token.kind == TOKEN_WORD && units_parse_time_unit(word, &(struct ratio){ 0 });
+
+    free(word);
+    return unit;
+}
+
 /* number: its unit may also stand apart, as times are printed */
 static struct syntax *parse_number(struct parser *parser)
 {
     struct syntax *node = syntax_new(SYNTAX_NUMBER, parser->token.place);
     struct token next = lexer_after(parser->token);
-    bool micro = token_is_one_of(next, "\u00b5 \u03bc") && token_is(lexer_after(next), "s");
+    bool micro =
+        token_is_one_of(next, "\u00b5 \u03bc") && token_is_one_of(lexer_after(next), "s S");
     struct error err;
 
     if (micro)
         parser_advance(parser);
-    if (micro || token_is_one_of(next, "fs ps ns us ms s sec min h FS PS NS US MS S MIN H"))
+    if (micro || is_time_unit(next))
         parser_advance(parser);
     parser_advance(parser);
 

@@ -9,6 +9,8 @@ print 0.1 + 0.2, 1 / 3, 2.0, 1e19 * 1e19 * 1e10
 #: test:
 print 0.1s + 0.2s == 0.3s, 1h + 1fs - 1h, 1ms / 3, 3 * 1.5us, 10ms mod 3ms, -2min, 1s / 4ms
 #> true 1 fs 333.333333333 µs 4.5 µs 1 ms -120 s 250
+print 5 Ms, 5 uS, 2 Sec, 5 µS, 1 Min
+#> 5 ms 5 µs 2 s 5 µs 60 s
 print 5 ms, 5MS, 5µs, 5 µs, 0s, 1ms > 0, max(0, -1ms), abs(-1ms), round(1.26ms, 100us)
 #> 5 ms 5 ms 5 µs 5 µs 0 s true 0 1 ms 1.3 ms
 

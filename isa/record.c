@@ -162,6 +162,14 @@ static void code_source(struct codec *codec, struct source_info *source)
     FIELD(source->growing);
 }
 
+static void code_real(struct codec *codec, double *value)
+{
+    uint64_t bits = real_to_bits(*value);
+
+    FIELD(bits);
+    *value = real_from_bits(bits);
+}
+
 static void code_probe(struct codec *codec, struct probe *probe)
 {
     FIELD(probe->id);
@@ -175,6 +183,12 @@ static void code_probe(struct codec *codec, struct probe *probe)
     require(codec, probe_width(probe) != 0);
     code_text(codec, &probe->name);
     FIELD(probe->leveled);
+    if (probe->kind == PROBE_NUMBER)
+        FIELD(probe->ranged);
+    if (probe->ranged) {
+        code_real(codec, &probe->least);
+        code_real(codec, &probe->most);
+    }
 }
 
 static void code_sensor(struct codec *codec, struct count *line)

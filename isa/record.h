@@ -92,7 +92,9 @@ struct probe {
     int32_t left, right; /* the numbers of the most and the least significant bit */
     enum probe_kind kind;
     bool vector;
-    bool leveled; /* it is a program's, and has an information level */
+    bool leveled;       /* it is a program's, and has an information level */
+    bool ranged;        /* it is an analog channel without a threshold, */
+    double least, most; /* and these values have been seen of it */
 };
 
 static inline uint32_t probe_width(const struct probe *probe)

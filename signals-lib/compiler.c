@@ -66,7 +66,7 @@ static bool too_wide(struct compiler *compiler, const char *what)
         ISA_WORD_BITS);
 }
 
-static bool check_kind(struct compiler *compiler, const char *name, enum probe_kind kind)
+static bool check_kind(struct compiler *compiler, const char *name, const struct probe *probe)
 {
     static const char *const refusals[PROBE_KINDS] = {
         [PROBE_NUMBER] = ("a real number or a string, not a wire; an analog value becomes one with "
@@ -76,7 +76,13 @@ static bool check_kind(struct compiler *compiler, const char *name, enum probe_k
         [PROBE_FAREWELL] = "a program that has ended; name a probe",
     };
 
-    return !refusals[kind] || FAIL(compiler->err, "\"%.200s\" is %s", name, refusals[kind]);
+    if (probe->ranged)
+        return FAIL(compiler->err,
+                    "\"%.200s\" is analog, seen from %.4g to %.4g; say above which it is high, as "
+                    "in --threshold %.2g",
+                    name, probe->least, probe->most, probe->least / 2 + probe->most / 2);
+    return !refusals[probe->kind] ||
+           FAIL(compiler->err, "\"%.200s\" is %s", name, refusals[probe->kind]);
 }
 
 static bool compile_probe(struct compiler *compiler, const char *name, struct value *out)
@@ -86,7 +92,7 @@ static bool compile_probe(struct compiler *compiler, const char *name, struct va
     bool sound = probes_find(probes, name, &pins) && pins.count <= ISA_WORD_BITS;
     const struct probe *first = sound ? probes_entry(probes, pins.items[0].entry) : NULL;
 
-    sound = first ? check_kind(compiler, name, first->kind) : too_wide(compiler, name);
+    sound = first ? check_kind(compiler, name, first) : too_wide(compiler, name);
     *out = (struct value){ .width = pins.count,
                            .word = pins.count > 1,
                            .sensor = sound && first->kind == PROBE_SENSOR };

@@ -50,7 +50,7 @@ struct comparator comparator_for(const struct hints *hints, const char *name)
     return comparator;
 }
 
-/* Volatile, since gcc 12 drops a pair of such conversions when it vectorizes them. */
+/* Volatile: gcc 12.2 at -O2 joins two such round trips in a vector, and then folds that away. */
 static double nearest_float(double value)
 {
     volatile float rounded = (float)value;
@@ -63,6 +63,17 @@ void comparator_round_to_float(struct comparator *comparator)
     comparator->limit = nearest_float(comparator->limit);
     comparator->after[false] = nearest_float(comparator->after[false]);
     comparator->after[true] = nearest_float(comparator->after[true]);
+}
+
+void comparator_describe(const struct comparator *comparator, struct probe *probe)
+{
+    if (comparator->set)
+        return;
+    probe->kind = PROBE_NUMBER;
+    probe->unknown = 0;
+    probe->ranged = comparator->least <= comparator->most;
+    probe->least = comparator->least;
+    probe->most = comparator->most;
 }
 
 bool comparator_check_names(const struct hints *hints, const char *source, char *const *names,

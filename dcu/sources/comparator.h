@@ -32,6 +32,9 @@ static inline void comparator_observe(struct comparator *comparator, double valu
     comparator->most = value > comparator->most ? value : comparator->most;
 }
 
+/* Where there is no threshold, it makes `probe` a number, with the range seen so far. */
+void comparator_describe(const struct comparator *comparator, struct probe *probe);
+
 /* What a capture's analog channels need to be told of. All zeros is none. */
 struct analog_report {
     struct buffer ranges; /* of those without a threshold */

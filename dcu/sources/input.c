@@ -196,21 +196,34 @@ static bool copy_to(struct input *input, FILE *file, const char *folder, struct 
         input->name, folder, strerror(errno));
 }
 
-int input_as_file(struct input *input, struct error *err)
+const char *input_spool_folder(void)
 {
     const char *folder = getenv("TMPDIR");
+
+    return folder && *folder ? folder : "/tmp";
+}
+
+FILE *input_spool_new(void)
+{
+    char *path = memory_format("%s/probetop-XXXXXX", input_spool_folder());
+    int fd = mkostemp(path, O_CLOEXEC);
+    FILE *spool = fd >= 0 && unlink(path) == 0 ? fdopen(fd, "w+") : NULL;
+
+    if (fd >= 0 && !spool)
+        close(fd);
+    free(path);
+    return spool;
+}
+
+int input_as_file(struct input *input, struct error *err)
+{
     FILE *spool = NULL;
     int fd = input->fd;
 
     if (fd < 0) {
-        char *path = memory_format("%s/probetop-XXXXXX", folder ? folder : "/tmp");
-
-        fd = mkostemp(path, O_CLOEXEC);
-        if (fd >= 0 && unlink(path) == 0)
-            spool = fdopen(fd, "w");
-        free(path);
-        if (!copy_to(input, spool, folder ? folder : "/tmp", err))
-            fd = -1;
+        spool = input_spool_new();
+        if (copy_to(input, spool, input_spool_folder(), err))
+            fd = fileno(spool);
     }
     if (fd >= 0) {
         fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <stdio.h>
 #include <sys/types.h>
 
 #include "base/buffer.h"
@@ -43,3 +44,7 @@ ssize_t input_read_fully(struct input *input, uint8_t *bytes, size_t size, struc
 ssize_t input_look_further(struct input *input, struct error *err);
 /* A descriptor of a regular file with all of the input, spooled if need be; or -1. */
 int input_as_file(struct input *input, struct error *err);
+
+/* A nameless temporary file to write and read, in that folder. On failure NULL, with errno. */
+FILE *input_spool_new(void);
+const char *input_spool_folder(void);

@@ -16,8 +16,7 @@
 
 enum { CHANNELS_MOST = 64 };
 
-struct export
-{
+struct bundle {
     const char *name;
     struct outlet *out;
     const struct source_options *options;
@@ -45,83 +44,82 @@ static long number_of(const char *path)
 }
 
 /* The files have no names for their channels, so these get Logic's defaults. */
-static bool add_channel(struct export *export, struct input *input, bool beside_digital)
+static bool add_channel(struct bundle *bundle, struct input *input, bool beside_digital)
 {
-    struct saleae_channel *channel = &export->channels[export->count++];
+    struct saleae_channel *channel = &bundle->channels[bundle->count++];
     bool second = beside_digital && strstr(input->name, "/analog_");
 
     channel->input = input;
     channel->name =
         memory_format("Channel %ld%s", MAX(number_of(input->name), 0), second ? " analog" : "");
-    return saleae_channel_open(channel, &export->options->hints, export->err);
+    return saleae_channel_open(channel, &bundle->options->hints, bundle->err);
 }
 
 /* A channel without a threshold is read only for its range, and for a moment if there are others.
  */
-static bool sort_out_channels(struct export *export)
+static bool sort_out_channels(struct bundle *bundle)
 {
     struct analog_report report = { 0 };
     char *names[CHANNELS_MOST];
     size_t analog = 0;
     bool sound = true;
 
-    for (size_t i = 0; i < export->count; i++) {
-        struct saleae_channel *channel = &export->channels[i];
+    for (size_t i = 0; i < bundle->count; i++) {
+        struct saleae_channel *channel = &bundle->channels[i];
 
         if (!channel->analog || channel->comparator.set)
-            export->measured |= UINT64_C(1) << i;
+            bundle->measured |= UINT64_C(1) << i;
         if (channel->analog)
             names[analog++] = channel->name;
     }
-    for (size_t i = 0; i < export->count && sound; i++) {
-        struct saleae_channel *channel = &export->channels[i];
+    for (size_t i = 0; i < bundle->count && sound; i++) {
+        struct saleae_channel *channel = &bundle->channels[i];
 
-        if (!(export->measured >> i & 1)) {
-            channel->samples_most = export->measured ? 1U << 20 : UINT64_MAX;
+        if (!(bundle->measured >> i & 1)) {
+            channel->samples_most = bundle->measured ? 1U << 20 : UINT64_MAX;
             while (sound && !channel->ended)
-                sound = saleae_channel_step(channel, export->err);
+                sound = saleae_channel_step(channel, bundle->err);
         }
         if (channel->analog)
             analog_report_add(&report, channel->name, &channel->comparator);
     }
     sound =
         sound &&
-        comparator_check_names(&export->options->hints, export->name, names, analog, export->err) &&
-        analog_report_finish(&report, export->name, &export->options->hints, export->measured != 0,
-                             export->out, export->err);
+        comparator_check_names(&bundle->options->hints, bundle->name, names, analog, bundle->err) &&
+        analog_report_finish(&report, bundle->name, &bundle->options->hints, bundle->measured != 0,
+                             bundle->out, bundle->err);
     buffer_free(&report.ranges);
     return sound;
 }
 
-static struct saleae_channel *earliest(struct export *export)
+static struct saleae_channel *earliest(struct bundle *bundle)
 {
     struct saleae_channel *first = NULL;
 
-    FOR_EACH_BIT (i, export->measured)
-        if (!export->channels[i].ended && (!first || export->channels[i].time < first->time))
-            first = &export->channels[i];
+    FOR_EACH_BIT (i, bundle->measured)
+        if (!bundle->channels[i].ended && (!first || bundle->channels[i].time < first->time))
+            first = &bundle->channels[i];
     return first;
 }
 
-static bool begin(struct export *export, i128 *start)
+static bool begin(struct bundle *bundle, i128 *start)
 {
-    FOR_EACH_BIT (i, export->measured)
-        if (!saleae_channel_step(&export->channels[i], export->err))
+    FOR_EACH_BIT (i, bundle->measured)
+        if (!saleae_channel_step(&bundle->channels[i], bundle->err))
             return false;
-    if (!earliest(export))
-        return FAIL(export->err, "%s holds no samples; export it again", export->name);
-    for (uint32_t i = 0; i < export->count; i++) {
-        bool measured = export->measured >> i & 1;
+    if (!earliest(bundle))
+        return FAIL(bundle->err, "%s holds no samples; export it again", bundle->name);
+    for (uint32_t i = 0; i < bundle->count; i++) {
+        const struct saleae_channel *channel = &bundle->channels[i];
+        struct probe probe = { .name = channel->name, .id = i, .unknown = 64 + i };
 
-        outlet_declare(export->out,
-                       &(struct probe){ .name = export->channels[i].name,
-                                        .id = i,
-                                        .unknown = measured ? 64 + i : 0,
-                                        .kind = measured ? PROBE_WIRE : PROBE_NUMBER });
+        if (channel->analog)
+            comparator_describe(&channel->comparator, &probe);
+        outlet_declare(bundle->out, &probe);
     }
-    *start = earliest(export)->time;
-    export->out->lanes = 2;
-    outlet_begin(export->out,
+    *start = earliest(bundle)->time;
+    bundle->out->lanes = 2;
+    outlet_begin(bundle->out,
                  (struct source_info){ .format = saleae_format.name,
                                        .timebase = timebase_seconds(RATIO(1, PICOSECONDS), *start),
                                        .length = TICK_NEVER },
@@ -130,73 +128,73 @@ static bool begin(struct export *export, i128 *start)
 }
 
 /* Nothing is known of a channel after its file is cut, so the capture ends there. */
-static bool merge(struct export *export, i128 start)
+static bool merge(struct bundle *bundle, i128 start)
 {
-    struct outlet *out = export->out;
+    struct outlet *out = bundle->out;
     uint64_t highs = 0;
-    uint64_t absent = export->measured;
+    uint64_t absent = bundle->measured;
     uint64_t shown_absent = 0;
     i128 end = start;
 
-    for (struct saleae_channel *channel = NULL; (channel = earliest(export));) {
-        uint64_t bit = UINT64_C(1) << (channel - export->channels);
+    for (struct saleae_channel *channel = NULL; (channel = earliest(bundle));) {
+        uint64_t bit = UINT64_C(1) << (channel - bundle->channels);
 
         out->now = (uint64_t)(channel->time - start);
         highs = (highs & ~bit) | (channel->state == SALEAE_HIGH ? bit : 0);
         absent = (absent & ~bit) | (channel->state == SALEAE_ABSENT ? bit : 0);
-        if (!saleae_channel_step(channel, export->err))
+        if (!saleae_channel_step(channel, bundle->err))
             return false;
         end = MAX(end, channel->time);
 
-        const struct saleae_channel *next = earliest(export);
+        const struct saleae_channel *next = earliest(bundle);
 
         if (channel->cut && channel->state != SALEAE_ABSENT)
-            export->limit = MIN(export->limit, channel->time);
+            bundle->limit = MIN(bundle->limit, channel->time);
         if (next && next->time - start == out->now)
             continue;
-        outlet_gap(out, absent == export->measured ? "no data" : NULL);
+        outlet_gap(out, absent == bundle->measured ? "no data" : NULL);
         outlet_set(out, 0, highs);
         if (shown_absent != (out->gap ? 0 : absent))
             outlet_set(out, 1, shown_absent = out->gap ? 0 : absent);
-        if (next && next->time > export->limit)
+        if (next && next->time > bundle->limit)
             break;
     }
-    out->now = (uint64_t)(MIN(end, export->limit) - start);
+    out->now = (uint64_t)(MIN(end, bundle->limit) - start);
     return true;
 }
 
-static bool read_export(struct export *export)
+static bool read_bundle(struct bundle *bundle)
 {
     i128 start = 0;
 
-    capture_ignore_rate(export->name, export->options, export->out);
-    export->limit = (i128)1 << 100;
-    if (!sort_out_channels(export) || !begin(export, &start) || !merge(export, start))
+    capture_ignore_rate(bundle->name, bundle->options, bundle->out);
+    bundle->limit = (i128)1 << 100;
+    if (!sort_out_channels(bundle) || !begin(bundle, &start) || !merge(bundle, start))
         return false;
-    FOR_EACH_BIT (i, export->measured)
-        if (export->channels[i].cut)
-            outlet_note(export->out,
+    FOR_EACH_BIT (i, bundle->measured)
+        if (bundle->channels[i].cut)
+            outlet_note(bundle->out,
                         "%s is cut short, and the capture is measured as far as it goes",
-                        export->channels[i].input->name);
+                        bundle->channels[i].input->name);
     return true;
 }
 
-static void free_channels(struct export *export)
+static void free_channels(struct bundle *bundle)
 {
-    for (size_t i = 0; i < export->count; i++) {
-        free(export->channels[i].name);
-        buffer_free(&export->channels[i].bytes);
+    for (size_t i = 0; i < bundle->count; i++) {
+        free(bundle->channels[i].name);
+        buffer_free(&bundle->channels[i].bytes);
     }
 }
 
 static bool read_file(struct input *input, const struct source_options *options, struct error *err)
 {
-    struct export export = {
+    struct bundle bundle = {
         .name = input->name, .out = input->out, .options = options, .err = err
     };
-    bool sound = add_channel(&export, input, false) && read_export(&export);
+    bool sound = add_channel(&bundle, input, false) && read_bundle(&bundle);
 
-    free_channels(&export);
+    free_channels(&bundle);
     return sound;
 }
 
@@ -237,7 +235,7 @@ static bool list_files(const char *path, word_list *paths, struct error *err)
 bool saleae_read_folder(const char *path, const struct source_options *options, struct outlet *out,
                         struct error *err)
 {
-    struct export export = { .name = path, .out = out, .options = options, .err = err };
+    struct bundle bundle = { .name = path, .out = out, .options = options, .err = err };
     word_list paths = { 0 };
     bool sound = list_files(path, &paths, err);
 
@@ -245,12 +243,12 @@ bool saleae_read_folder(const char *path, const struct source_options *options, 
         const struct capture_format *format = NULL;
         struct input *input = capture_open(paths.items[i], out, &format, err);
 
-        sound = input && add_channel(&export, input, i > 0 && !export.channels[0].analog);
+        sound = input && add_channel(&bundle, input, i > 0 && !bundle.channels[0].analog);
     }
-    sound = sound && read_export(&export);
-    for (size_t i = 0; i < export.count; i++)
-        input_close(export.channels[i].input);
-    free_channels(&export);
+    sound = sound && read_bundle(&bundle);
+    for (size_t i = 0; i < bundle.count; i++)
+        input_close(bundle.channels[i].input);
+    free_channels(&bundle);
     words_free(&paths);
     return sound;
 }

@@ -266,11 +266,10 @@ static bool declare_probes(struct session *session, struct error *err)
     }
     for (uint32_t i = 0, id = logic_bits; i < session->analog.count; i++) {
         const struct analog *analog = &session->analog.items[i];
+        struct probe probe = { .name = analog->name, .id = id };
 
-        outlet_declare(
-            out, &(struct probe){ .name = analog->name,
-                                  .id = id,
-                                  .kind = analog->comparator.set ? PROBE_WIRE : PROBE_NUMBER });
+        comparator_describe(&analog->comparator, &probe);
+        outlet_declare(out, &probe);
         id += analog->comparator.set;
     }
     if (beyond > 0)

@@ -29,12 +29,80 @@ TEST(saleae_logic_and_kingst)
         { "Time [s],a,b\n0,0,X\n1,1,X\n2,1,1\n4,0,0\n", "b", "b,s,0,4,4,2,1 ", "b for 2 s" },
         { "Trigger [s],Time [s],a\n-0.002,0,0.1\n-0.001,0.001,3.2\n0.001,0.003,0.1\n",
           "--threshold 1", LISTED("a", "0"), "the time is read from \"Time [s]\"" },
-        { "Time[s], a, Time[s], b\n0.0, 0, 0.0, 1\n0.1, 1, 0.3, 0\n", "", NULL,
-          "second time column, number 3" },
-        { NULL, "--columns 3=skip,4=skip", "a,s,0,0.1,0.1,0,1 ", NULL },
+        { "Time[s], Data[Bin]\n0.0, 0b  0000  0000\n0.001, 0b  0001  0010\n0.003, 0b  0000  0000\n",
+          "'Data == 0x12'", LISTED("Data == 0x12", "0"), NULL },
+        { "Time[s], Data[ASCII]\n0.0, 0\n0.001, 1\n", "", NULL, "with the radix hex" },
+        { "0, 0\n1, 1\n3, 0\n", "--rate 1kHz", SAMPLED("D0", "0"), "no headings" },
+        { "Time [s],Packet,Identifier\n0.1,0,0x123\n0.2,1,0x124\n", "", NULL,
+          "export the raw data" },
         { "name,type,start_time,duration,data\nUART,data,0.1,0.01,0x41\n", "", NULL,
           "export the raw data" },
         { "Time [s],Packet ID,MOSI,MISO\n0.1,0,0x41,0xFF\n", "", NULL, "export the raw data" });
+}
+
+TEST(a_channel_may_have_any_name)
+{
+    CHECK_CAPTURES(
+        { "Time [s],Parity Error\n0,0\n0.001,1\n0.003,0\n", "", LISTED("Parity Error", "0"), NULL },
+        { "Time [s],Start Time,Type\n0,0,0\n0.001,0,1\n0.003,0,0\n", "Type", LISTED("Type", "0"),
+          NULL },
+        { "Time [s],a,Time,b\n0,0,0,0\n1,0,1,0\n3,0,1,0\n", "Time", "Time,s,0,3,3,2,1 ", NULL });
+}
+
+TEST(each_channel_may_have_its_own_times)
+{
+#define BOTH "a,s,0,5,5,1,2 b,s,0,5,5,3,0 "
+#define SEVERAL "several time columns"
+    CHECK_CAPTURES(
+        { "Time[s], a, Time[s], b\n0.0, 0, 0.0, 1\n1.0, 1, 3.0, 0\n2.0, 0, , \n5.0, 1\n", "", BOTH,
+          SEVERAL },
+        { NULL, "--columns 3=skip,4=skip", "a,s,0,5,5,1,2 ", NULL },
+        { "a,Time (s),b,Time (s)\n0,0,1,0\n1,1,0,3\n0,2,,\n1,5,,\n", "", BOTH, SEVERAL },
+        { "Time1 (s);a;Time2 (ms);b\n0;0;0;1\n1;1;3000;0\n2;0;;\n5;1;;\n", "", BOTH, SEVERAL },
+        { "u,a,w,b\n0,0,0,1\n1,1,3,0\n2,0,,\n5,1,,\n", "--columns u=time,w=time", BOTH, SEVERAL },
+        { "Sample, b, Sample, a\n0, 1, 0, 0\n, , 1, 1\n, , 3, 0\n", "a --rate 1kHz",
+          SAMPLED("a", "0"), SEVERAL },
+        { "X(CH1),CH1,X(CH2),CH2\nSecond,Volt,Second,Volt\n0,0.1,0,0.1\n1,3.1,2,3.1\n2,0.1,6,3.1\n",
+          "--threshold 1", "CH1,s,0,6,6,1,1 CH2,s,0,6,6,4,1 ", SEVERAL },
+        { NULL, "", NULL, "\"CH2\" from 0.1 to 3.1" },
+        { "Time[s], a, Time[s], b\n0, 0, 0, 1\n1, 1, 3, 0\n5, 0, 2, 1\n", "", NULL,
+          "x:4: time runs backwards in column 3" },
+        { "Time[s], a, Time[s], b\n0, 0, 0, 1\n1, 1, 3, 0\n5, 0, , 1\n", "", NULL,
+          "x:4: this row has a value, but no time" });
+    assert_contains(shell_run(2, "TMPDIR=absent pdu activity x").err, "set TMPDIR");
+}
+
+TEST(time_columns_that_agree_throughout_the_head_are_still_compared)
+{
+    shell_run(0, "awk 'BEGIN { print \"Time (s),a,Time (s),b\"; for (i = 0; i < 30000; i++) "
+                 "print i \",0,\" (i < 29999 ? i : 40000) \",\" (i > 0) }' >x");
+    CHECK_CAPTURES({ NULL, "b", NULL, "x:30001: the times in columns 1 and 3 agreed so far" },
+                   { NULL, "b --columns 1=time,3=time", "b,s,0,40000,40000,39999,1 ", SEVERAL });
+}
+
+TEST(settings_beside_the_values_may_have_headings)
+{
+    CHECK_CAPTURES({ "Record Length,4,,Source,CH1\nSample Interval,CH1:0.001,,Second,Volt\n"
+                     "Vertical Unit,CH1:V,,-0.002,0.1\nHorizontal "
+                     "Units,us,,-0.001,3.1\n,,,0.000,3.1\n,,,0.001,0.1\n",
+                     "--threshold 1", SAMPLED("CH1", "-0.002"), NULL },
+                   { "ProID,Info,,time,v\nModel,M1,,0,0.1\nCH,1,,1e-3,3.1\n,,,3e-3,0.1\n",
+                     "--threshold 1", LISTED("v", "0"), NULL });
+}
+
+TEST(doubtful_times_are_told_of)
+{
+    CHECK_CAPTURES({ "Timestamp,a\n46000.25,0\n46000.5,1\n46001,0\n", "", NULL, "--time-unit 24h" },
+                   { NULL, "--time-unit 24h", "a,s,0,64800,64800,43200,1 ", NULL });
+    shell_run(0, "awk 'BEGIN { print \"Time (s),a\"; for (i = 0; i < 300; i++) print int(i / 3) "
+                 "\",1\" }' >x");
+    CHECK_CAPTURES({ NULL, "", "a,s,0,99,99,99,0 ", "many rows share a time" });
+}
+
+TEST(an_analog_channel_among_others_tells_its_range_when_it_is_named)
+{
+    CHECK_CAPTURES({ "Time [s],a,v (mV)\n0,0,100\n1,1,3300\n", "v", NULL,
+                     "seen from 0.1 to 3.3; say above which it is high, as in --threshold 1.7" });
 }
 
 TEST(calendar_times_count_from_the_start_and_give_the_origin)
@@ -194,6 +262,12 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(saleae_logic_and_kingst),
+        cmocka_unit_test(a_channel_may_have_any_name),
+        cmocka_unit_test(each_channel_may_have_its_own_times),
+        cmocka_unit_test(time_columns_that_agree_throughout_the_head_are_still_compared),
+        cmocka_unit_test(settings_beside_the_values_may_have_headings),
+        cmocka_unit_test(doubtful_times_are_told_of),
+        cmocka_unit_test(an_analog_channel_among_others_tells_its_range_when_it_is_named),
         cmocka_unit_test(calendar_times_count_from_the_start_and_give_the_origin),
         cmocka_unit_test(sigrok_counts_samples_whatever_its_times_say),
         cmocka_unit_test(dsview_lists_changes_within_its_sample_count),

@@ -241,6 +241,20 @@ static void take_rate(struct axis *axis, struct ratio rate)
     axis->per_picosecond = quotient_to_double(rate.num, (u128)rate.den * PICOSECONDS);
 }
 
+/* Some oscilloscopes print three digits. */
+static void tell_of_coarse_times(const struct table_head *head, const time_list *times)
+{
+    size_t repeats = 0;
+
+    for (size_t i = 1; i < times->count; i++)
+        repeats += times->items[i] == times->items[i - 1];
+    if (repeats >= 100 && 4 * repeats > times->count)
+        outlet_note(head->out,
+                    "%s: many rows share a time, so its times may be rounded; if the rows are "
+                    "evenly spaced, give --columns '%s=skip' and --rate",
+                    head->name, columns_label(&head->columns, head->columns.time).text);
+}
+
 static void settle_times(struct axis *axis, const struct table_head *head,
                          const struct source_options *options)
 {
@@ -250,6 +264,8 @@ static void settle_times(struct axis *axis, const struct table_head *head,
     time_list times = read_head(*axis, head);
     i128 first = times.count > 0 ? times.items[0] : 0;
 
+    if (head->columns.stranded) /* each strand may have a rate of its own */
+        rate.num = 0;
     if (rate.num) {
         take_rate(axis, rate);
         source_sampled_timebase(head->name, rate, options, head->out);
@@ -270,6 +286,7 @@ static void settle_times(struct axis *axis, const struct table_head *head,
     else if (!rate.num)
         capture_ignore_rate(head->name, options, head->out);
     if (!axis->sampled) {
+        tell_of_coarse_times(head, &times);
         /* 2^64 picoseconds are 213 days. */
         axis->tick_picoseconds =
             times.count > 0 && times.items[times.count - 1] - first > 10 * DAY ? 1000 : 1;
@@ -338,6 +355,13 @@ static void assume_unit(struct axis *axis, const struct table_head *head)
                 head->name, names[-axis->unit.exponent / 3]);
 }
 
+/* A spreadsheet's date is a count of days: from 40,000 in 2009 to 55,000 in 2050. */
+static bool may_be_serial_dates(const struct column *time)
+{
+    return time->census.least > 40000 && time->census.most < 55000 &&
+           (strcasestr(time->title, "dat") || strcasestr(time->title, "stamp"));
+}
+
 static bool counts_samples(const struct axis *axis, const struct table_head *head,
                            const struct source_options *options)
 {
@@ -347,7 +371,8 @@ static bool counts_samples(const struct axis *axis, const struct table_head *hea
            (!axis->unit.digits && head->preamble.writer != WRITER_SIGROK &&
             (head->preamble.rate.num || options->rate.num) &&
             time->census.wholes == time->census.filled &&
-            time->census.unit_rises + 1 == time->census.filled);
+            (time->census.unit_rises + 1 == time->census.filled ||
+             (options->rate.num && !*time->title)));
 }
 
 bool axis_settle(struct axis *axis, struct table_head *head, const struct source_options *options,
@@ -369,6 +394,11 @@ bool axis_settle(struct axis *axis, struct table_head *head, const struct source
         if (!settle_calendar(axis, head, err))
             return false;
     } else if (!axis->unit.digits && time->census.kinds[CELL_DURATION] == 0) {
+        if (may_be_serial_dates(time))
+            return FAIL(err,
+                        "%s: \"%.60s\" may count days, as a spreadsheet's dates do; give "
+                        "--time-unit 24h if so, and else --time-unit s",
+                        head->name, time->title);
         assume_unit(axis, head);
     }
     settle_times(axis, head, options);

@@ -149,7 +149,7 @@ static bool is_stray(const struct table *table)
     const char *lead =
         cell_of(table, &columns->items[MIN(table->head.sheet.lead, columns->count - 1)]);
 
-    return (columns->time && !*cell_of(table, columns->time)) ||
+    return (columns->time && !table->strands && !*cell_of(table, columns->time)) ||
            (!decimal_is_digit(*lead) && cell_kind(lead) == CELL_TEXT);
 }
 
@@ -167,7 +167,7 @@ static bool is_fragment(const struct table *table)
 {
     const struct column *last = &table->head.columns.items[table->head.columns.count - 1];
 
-    while (last->role == ROLE_SKIP)
+    while (last->role == ROLE_SKIP || last->role == ROLE_TWIN)
         last--;
 
     const char *cell = cell_of(table, last);
@@ -182,7 +182,7 @@ static bool take_cells(struct table *table, const char *text, uint64_t line)
 {
     const struct columns *columns = &table->head.columns;
     size_t count = count_filled(&table->cells);
-    bool unfinished = line_input_is_cut(&table->lines) && table->axis.begun;
+    bool unfinished = line_input_is_cut(&table->lines) && (table->axis.begun || table->strands);
 
     /* sigrok-cli prints analog samples between its rows too, as "A0: 1.5 V". */
     if (count == 0 || (table->head.preamble.writer == WRITER_SIGROK && count == 1 &&
@@ -205,9 +205,11 @@ static bool take_cells(struct table *table, const char *text, uint64_t line)
     if (columns->split_time && count == columns->count + 1)
         cells_join(&table->cells, 0, table->cells.starts.count--);
     /* What is wrong with a last row that has no line end is only that it was not finished. */
+    if (table->strands && strands_add(table->strands, &table->cells, table->err))
+        return true;
     table->cut = unfinished && is_fragment(table);
     if (!table->cut)
-        return take_row(table, line) || fail_at(table, line);
+        return (!table->strands && take_row(table, line)) || fail_at(table, line);
     outlet_note(table->out,
                 "%s is cut short at line %" PRIu64 ", and is measured as far as it goes",
                 table->head.name, line);
@@ -232,6 +234,25 @@ static bool read_carefully(struct table *table)
     for (; lines->next < next; lines->next++)
         lines->line += *lines->next == '\n';
     return take_cells(table, text, line);
+}
+
+static bool merge_strands(struct table *table)
+{
+    if (!strands_rewind(table->strands, table->err))
+        return false;
+    for (i128 time = 0;
+         !outlet_is_stopped(table->out) && strands_next(table->strands, table->levels, &time);) {
+        if (!table->axis.begun)
+            begin(table, time);
+        else if (!axis_advance(&table->axis, time))
+            return FAIL(
+                table->err,
+                "%s is too long to count in ticks; check the unit of time, or split the table",
+                table->head.name);
+        if (!table->muted)
+            hand_on(table, 2 * table->head.columns.lanes, table->lines.line - 1);
+    }
+    return strands_check(table->strands, table->err);
 }
 
 /* A sample lasts a tick, and a list of changes as long as its stated number of samples. */
@@ -303,13 +324,18 @@ bool body_read(struct table *table)
     struct line_input *lines = &table->lines;
 
     prepare(table);
+    if (table->head.columns.stranded) {
+        table->strands = strands_new(&table->head, &table->axis, table->levels, table->err);
+        if (!table->strands)
+            return false;
+    }
     while (lines->next < lines->end || line_input_more(lines, table->err)) {
         if (table->plain && !table->stray_line)
             read_quickly(table);
         if (lines->next < lines->end && !read_carefully(table))
             return false;
     }
-    if (lines->failed)
+    if (lines->failed || (table->strands && !merge_strands(table)))
         return false;
     if (!table->axis.begun)
         return FAIL(table->err, "%s has headings, but no values; export it again",

@@ -4,13 +4,14 @@
  */
 #pragma once
 
-#include "dcu/sources/table/axis.h"
+#include "dcu/sources/table/strands.h"
 
 struct table {
     struct line_input lines;
     struct table_head head;
     struct axis axis;
     struct cells cells;
+    struct strands *strands; /* NULL with one time column, or none */
     struct outlet *out;
     /* Each has the lanes of the levels, and then those of the unknown bits. */
     uint64_t *levels, *shown;
@@ -25,5 +26,5 @@ struct table {
     struct error *err;
 };
 
-/* Once the head is settled and the probes are declared. The caller frees `levels` and `cells`. */
+/* Once the head is settled and the probes are declared. The caller frees what `table` holds. */
 bool body_read(struct table *table);

@@ -179,11 +179,12 @@ bool cell_quantity(const char *cell, char mark, int power, double *out)
     return true;
 }
 
-static bool all_digits(struct word_digits digits)
+static bool all_digits(struct word_digits digits, bool grouped)
 {
     for (size_t i = 0; i < digits.length; i++)
         if (cell_digit(digits.text[i]) >= digits.radix &&
-            cell_digit(digits.text[i]) != CELL_DIGIT_UNKNOWN)
+            cell_digit(digits.text[i]) != CELL_DIGIT_UNKNOWN &&
+            !(grouped && i > 0 && cell_parts_digits(digits.text[i])))
             return false;
     return digits.length > 0;
 }
@@ -202,8 +203,12 @@ struct word_digits cell_digits(const char *cell, unsigned radix)
         size_t after = strlen(signs[i].after);
         struct word_digits digits = { cell + before, length - before - after, signs[i].radix };
 
-        if ((!radix || radix == digits.radix) && strncasecmp(cell, signs[i].before, before) == 0 &&
-            strcasecmp(cell + length - after, signs[i].after) == 0 && all_digits(digits))
+        if ((radix && radix != digits.radix) || strncasecmp(cell, signs[i].before, before) != 0 ||
+            strcasecmp(cell + length - after, signs[i].after) != 0)
+            continue;
+        for (; before > 1 && *digits.text == ' '; digits.length--)
+            digits.text++;
+        if (all_digits(digits, before > 1))
             return digits;
     }
     return (struct word_digits){ cell, length, 0 };
@@ -230,7 +235,7 @@ enum cell_kind cell_kind(const char *cell)
     /* b1 and 0b1 are good hex too, so only a longer run of bits shows its radix. */
     if (digits.radix > 2 || (digits.radix == 2 && digits.length > 2))
         return CELL_WORD;
-    if (all_digits((struct word_digits){ cell, strlen(cell), 16 }))
+    if (all_digits((struct word_digits){ cell, strlen(cell), 16 }, false))
         return CELL_DIGITS;
     if (cell_quantity(cell, '.', 0, &(double){ 0 }))
         return CELL_NUMBER;

@@ -76,6 +76,12 @@ enum { CELL_DIGIT_UNKNOWN = 16 };
 
 extern const uint8_t cell_digit_table[256]; /* each + 1, or 0 */
 
+/* Between groups of them, as in 0b 0000 0011 or 0xdead_beef. */
+static inline bool cell_parts_digits(char c)
+{
+    return c == ' ' || c == '_';
+}
+
 static inline unsigned cell_digit(char c)
 {
     return cell_digit_table[(unsigned char)c] - 1U;

@@ -9,18 +9,20 @@ static void count_digits(struct census *census, const char *cell, enum cell_kind
 {
     struct word_digits digits =
         kind == CELL_WORD ? cell_digits(cell, 0) : (struct word_digits){ cell, strlen(cell), 0 };
+    size_t count = 0;
 
-    census->radix = MAX(census->radix, digits.radix);
-    census->shortest = census->longest ? MIN(census->shortest, digits.length) : digits.length;
-    census->longest = MAX(census->longest, digits.length);
-    census->padded |= digits.length > 1 && *digits.text == '0';
     for (size_t i = 0; i < digits.length; i++) {
         unsigned digit = cell_digit(digits.text[i]);
 
+        count += digit <= CELL_DIGIT_UNKNOWN;
         census->numerals |= digit < 10;
         if (digit < CELL_DIGIT_UNKNOWN)
             census->highest_digit = MAX(census->highest_digit, digit);
     }
+    census->radix = MAX(census->radix, digits.radix);
+    census->shortest = census->longest ? MIN(census->shortest, count) : count;
+    census->longest = MAX(census->longest, count);
+    census->padded |= count > 1 && *digits.text == '0';
 }
 
 static void count_mark(struct census *census, const char *cell, uint64_t line)

@@ -69,6 +69,24 @@ static struct column *find_named(const struct columns *columns, const char *word
     return NULL;
 }
 
+/* Whatever its channels are called, such a table holds waveforms. */
+static bool has_only_levels(const struct columns *columns)
+{
+    for (size_t i = 1; i < columns->count; i++)
+        if (columns->items[i].census.bare_bits == 0 ||
+            columns->items[i].census.bare_bits < columns->items[i].census.kinds[CELL_NUMBER])
+            return false;
+    return true;
+}
+
+static bool is_decoded(const struct columns *columns)
+{
+    return !has_only_levels(columns) &&
+           ((find_named(columns, "start_time") && find_named(columns, "type")) ||
+            (find_named(columns, "packet") && find_named(columns, "identifier")) ||
+            find_named(columns, "packet_id analyzer_name parity_error bus_name"));
+}
+
 /* Tables that analyzers write too, but whose columns are not waveforms. */
 static bool check_kind(const struct table_head *head, struct error *err)
 {
@@ -76,8 +94,10 @@ static bool check_kind(const struct table_head *head, struct error *err)
     const struct column *key = find_named(columns, "channel signal signal_name name pin line gpio");
     const struct column *value = find_named(columns, "value level state data edge");
 
-    if ((find_named(columns, "start_time") && find_named(columns, "type")) ||
-        find_named(columns, "packet_id analyzer_name parity_error bus_name"))
+    if (columns->count == 2 && find_named(columns, "data[ascii]"))
+        return FAIL(err, "%s gives its channels as characters; export it again with the radix hex",
+                    head->name);
+    if (is_decoded(columns))
         return FAIL(err,
                     "%s holds what a protocol analyzer decoded, and no waveforms; export the raw "
                     "data (in Logic 2: File, Export Raw Data)",
@@ -171,10 +191,12 @@ static bool take_hints(struct table_head *head, struct error *err)
             role++;
         column->role = roles[role].role;
         column->radix = roles[role].radix;
-        if (column->role == ROLE_TIME && columns->time && columns->time != column)
-            return FAIL(err, "--columns: only one column can be the time");
-        if (column->role == ROLE_TIME)
-            columns->time = column;
+    }
+    for (size_t i = columns->count; i-- > 0;) {
+        if (columns->items[i].role == ROLE_TIME) {
+            columns->stranded = columns->time != NULL;
+            columns->time = &columns->items[i];
+        }
     }
     return true;
 }
@@ -248,7 +270,7 @@ static void name_columns(struct table_head *head)
          column++) {
         struct heading *heading = &column->heading;
 
-        if (column->role == ROLE_TIME || column->role == ROLE_DATE || !is_nameless(column) ||
+        if ((column->role >= ROLE_TIME && column->role <= ROLE_DATE) || !is_nameless(column) ||
             (column->role == ROLE_SKIP && (head->sheet.notes_beside || !column->census.filled ||
                                            heading->kind != HEADING_PLAIN)))
             continue;

@@ -14,6 +14,7 @@ enum role {
     ROLE_OPEN, /* not settled yet */
     ROLE_SKIP,
     ROLE_TIME,
+    ROLE_TWIN, /* repeats the time, for the values beside it */
     ROLE_DATE, /* of the time of day in another column */
     ROLE_LOGIC,
     ROLE_WORD,
@@ -41,6 +42,7 @@ struct columns {
     struct column *items;
     size_t count;
     struct column *time, *date; /* either may be NULL */
+    bool stranded;              /* more columns than `time` have that role; see strands.h */
     bool split_time;            /* a decimal comma makes two cells of a time, in some rows */
     uint32_t lanes;             /* of the levels; as many again follow for the unknown bits */
     unsigned stride;            /* bytes from one probe of a run to the next */
@@ -63,6 +65,6 @@ void columns_free(struct columns *columns);
 /* How messages and --columns call it: by its name, or else its number. */
 struct label columns_label(const struct columns *columns, const struct column *column);
 
-/* In roles.c, for columns_settle(): the time column, and then those that are still open. */
+/* For columns_settle(): in times.c the time columns, and in roles.c those that are still open. */
 bool roles_find_time(struct table_head *head, struct error *err);
 void roles_find_values(struct table_head *head);

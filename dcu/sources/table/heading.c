@@ -215,6 +215,11 @@ static size_t word_length(const char *text)
     return length;
 }
 
+static bool is_numbered_time(const char *word)
+{
+    return text_starts_with(word, "time") && !word[4 + strspn(word + 4, "0123456789")];
+}
+
 static enum heading_kind kind_of(const char *name, struct heading *out)
 {
     struct label first = fold(name, word_length(name));
@@ -228,7 +233,7 @@ static enum heading_kind kind_of(const char *name, struct heading *out)
 
         at += word_length(at);
         words++;
-        if (text_is_one_of(word.text, time_words))
+        if (text_is_one_of(word.text, time_words) || is_numbered_time(word.text))
             timely = true;
         else if (!heading_time_unit(word.text, &unit))
             others += !text_is_one_of(word.text, "in unit stamp t x utc of day");

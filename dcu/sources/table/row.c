@@ -65,9 +65,14 @@ static bool read_digits(const struct column *column, struct word_digits digits, 
                         uint64_t *unknown)
 {
     unsigned bits = (unsigned)__builtin_ctz(column->radix);
+    const char *at = digits.text + digits.length;
 
-    for (size_t place = 0; place < digits.length * bits; place++) {
-        unsigned digit = cell_digit(digits.text[digits.length - 1 - place / bits]);
+    for (size_t place = 0; at > digits.text || place % bits; place++) {
+        at -= place % bits == 0;
+        while (at > digits.text && cell_parts_digits(*at))
+            at--;
+
+        unsigned digit = cell_digit(*at);
         uint64_t high = digit >> place % bits & 1;
 
         if ((digit >= column->radix && digit != CELL_DIGIT_UNKNOWN) ||
@@ -102,8 +107,8 @@ static bool read_word(const struct columns *columns, const struct column *column
         column->radix == 16 ? "decimal" : "hex", err);
 }
 
-static bool read_cell(const struct columns *columns, struct column *column, const char *cell,
-                      uint64_t *levels, struct error *err)
+bool row_read_cell(const struct columns *columns, struct column *column, const char *cell,
+                   uint64_t *levels, struct error *err)
 {
     if (column->role == ROLE_WORD)
         return read_word(columns, column, cell, levels, err);
@@ -126,21 +131,43 @@ static bool read_cell(const struct columns *columns, struct column *column, cons
     return true;
 }
 
+bool row_check_width(const struct columns *columns, const struct cells *cells, struct error *err)
+{
+    for (size_t i = columns->count; i < cells->starts.count; i++)
+        if (cell_is_value(cells_at(cells, i)))
+            return FAIL(err,
+                        "this row has a value in column %zu, but the table has %zu; give each "
+                        "column a heading, and put numbers with a decimal comma in quotes",
+                        i + 1, columns->count);
+    return true;
+}
+
+static bool check_twin(const struct columns *columns, const struct cells *cells, size_t twin,
+                       struct error *err)
+{
+    size_t time = (size_t)(columns->time - columns->items);
+    const char *cell = cells_at(cells, twin);
+
+    return !*cell || strcmp(cell, cells_at(cells, time)) == 0 ||
+           FAIL(err,
+                "the times in columns %zu and %zu agreed so far, but differ here; give --columns "
+                "%zu=time,%zu=time",
+                time + 1, twin + 1, time + 1, twin + 1);
+}
+
 bool row_read(struct columns *columns, const struct cells *cells, uint64_t *levels,
               struct row_summary *summary, struct error *err)
 {
     size_t count = cells->starts.count;
 
     *summary = (struct row_summary){ 0 };
-    for (size_t i = columns->count; i < count; i++)
-        if (cell_is_value(cells_at(cells, i)))
-            return FAIL(err,
-                        "this row has a value in column %zu, but the table has %zu; give each "
-                        "column a heading, and put numbers with a decimal comma in quotes",
-                        i + 1, columns->count);
+    if (!row_check_width(columns, cells, err))
+        return false;
     for (size_t i = 0; i < columns->count; i++) {
         struct column *column = &columns->items[i];
 
+        if (column->role == ROLE_TWIN && i < count && !check_twin(columns, cells, i, err))
+            return false;
         if (column->role < ROLE_LOGIC)
             continue;
         if (i >= count)
@@ -152,7 +179,7 @@ bool row_read(struct columns *columns, const struct cells *cells, uint64_t *leve
         summary->filled += *cell != '\0';
         summary->empty += *cell == '\0';
         summary->absent += (*cell | 0x20) == 'x' && !cell[strspn(cell, "xX")];
-        if (*cell && !read_cell(columns, column, cell, levels, err))
+        if (*cell && !row_read_cell(columns, column, cell, levels, err))
             return false;
     }
     return true;

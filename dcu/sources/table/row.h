@@ -18,6 +18,11 @@ struct row_summary {
  */
 bool row_read(struct columns *columns, const struct cells *cells, uint64_t *levels,
               struct row_summary *summary, struct error *err);
+/* Two of its parts, for a caller that takes a row in pieces. `cell` is not empty. */
+bool row_check_width(const struct columns *columns, const struct cells *cells, struct error *err);
+bool row_read_cell(const struct columns *columns, struct column *column, const char *cell,
+                   uint64_t *levels, struct error *err);
+
 /* Finds the runs of probes that row_scan() can take at once. `line` is a row of values. */
 void row_scan_prepare(struct columns *columns, char separator, const char *line);
 /*

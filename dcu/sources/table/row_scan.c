@@ -110,6 +110,15 @@ static inline const char *scan_unused(const char *at, char separator)
     return at;
 }
 
+/* The cell of the time, as far as the separator, is all that its twin may hold. */
+static inline const char *scan_twin(const char *at, const char *time, char separator)
+{
+    for (; *time != separator && *time != '\n'; time++)
+        if (*at++ != *time)
+            return NULL;
+    return at;
+}
+
 static inline const char *scan_cell(struct column *column, const struct axis *axis, char separator,
                                     char mark, const char *at, uint64_t *levels, i128 *time)
 {
@@ -136,6 +145,7 @@ const char *row_scan(struct columns *columns, const struct axis *axis, char sepa
     const struct column *last = columns->items + columns->count - 1;
     char mark = (char)(axis->mark == separator && !columns->split_time ? NO_MARK : axis->mark);
     const char *at = text;
+    const char *time_cell = text;
 
     for (struct column *column = columns->items;; column++, at++) {
         while (*at == ' ')
@@ -143,9 +153,15 @@ const char *row_scan(struct columns *columns, const struct axis *axis, char sepa
 
         const char *end = column->run ? scan_run(columns, column, at, &levels[column->lane]) : NULL;
 
-        if (end)
+        if (end) {
             column += column->run - 1;
-        at = end ? end : scan_cell(column, axis, separator, mark, at, levels, time);
+            at = end;
+        } else if (column->role == ROLE_TWIN) {
+            at = scan_twin(at, time_cell, separator);
+        } else {
+            time_cell = column->role == ROLE_TIME ? at : time_cell;
+            at = scan_cell(column, axis, separator, mark, at, levels, time);
+        }
         if (!at)
             return NULL;
         if (column == last)

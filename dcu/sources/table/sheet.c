@@ -176,18 +176,31 @@ static const struct sheet_row *values_under(const struct sheet *sheet, const str
     return first;
 }
 
-static bool has_notes_beside(const struct sheet *sheet, const struct sheet_row *row)
+static bool heads_notes(const char *cell)
 {
-    return row && strcasecmp(sheet_cell(sheet, row, 0), "Record Length") == 0 &&
-           !cell_is_value(sheet_cell(sheet, row, 2)) && cell_is_value(sheet_cell(sheet, row, 3)) &&
-           cell_is_value(sheet_cell(sheet, row, 4));
+    return strcasecmp(cell, "Record Length") == 0 || strcmp(cell, "ProID") == 0;
+}
+
+/* The first row of values, if settings stand beside them; Siglent has two rows of headings there.
+ */
+static const struct sheet_row *values_beside_notes(const struct sheet *sheet)
+{
+    const struct sheet_row *row = row_after(sheet, NULL);
+
+    if (!heads_notes(sheet_cell(sheet, row, 0)))
+        return NULL;
+    for (size_t i = 0;
+         i < 3 && !cell_is_value(sheet_cell(sheet, row, 2)) && *sheet_cell(sheet, row, 4); i++) {
+        if (cell_is_value(sheet_cell(sheet, row, 3)) && cell_is_value(sheet_cell(sheet, row, 4)))
+            return row;
+        row = row_after(sheet, row);
+    }
+    return NULL;
 }
 
 bool sheet_starts_notes(const struct sheet *sheet, size_t column)
 {
-    return sheet->notes_beside &&
-           strcasecmp(sheet_cell(sheet, &sheet->rows.items[sheet->values], column),
-                      "Record Length") == 0;
+    return sheet->notes_beside && heads_notes(sheet_cell(sheet, row_after(sheet, NULL), column));
 }
 
 /* A heading that is understood outranks all else; without one, the first real run of values. */
@@ -250,7 +263,10 @@ static void find_headings(struct sheet *sheet)
     const struct sheet_row *comment = sheet->values > 0 && values[-1].comment ? values - 1 : NULL;
     struct makeup above = count_cells(sheet, upper);
 
-    if (is_over_units(sheet, upper, lower)) {
+    if (sheet->notes_beside) {
+        sheet->names = upper ? upper : lower;
+        sheet->units = upper ? lower : NULL;
+    } else if (is_over_units(sheet, upper, lower)) {
         sheet->names = upper;
         sheet->units = lower;
     } else if (upper && above.solid == 0 && upper->count == lower->count && above.texts > 0 &&
@@ -285,10 +301,10 @@ static bool lay_out(struct sheet *sheet, const struct line_input *lines, char se
     sheet->separator = separator;
     sheet->whole = lines->ended;
     cut_rows(sheet, lines);
-    sheet->notes_beside = has_notes_beside(sheet, row_after(sheet, NULL));
+    sheet->notes_beside = values_beside_notes(sheet) != NULL;
 
     const struct sheet_row *values =
-        sheet->notes_beside ? row_after(sheet, NULL) : find_values(sheet, least_columns);
+        sheet->notes_beside ? values_beside_notes(sheet) : find_values(sheet, least_columns);
 
     if (!values || values->written < least_columns)
         return false;
@@ -297,8 +313,7 @@ static bool lay_out(struct sheet *sheet, const struct line_input *lines, char se
     while (sheet->lead + 1 < values->count &&
            !cell_is_value(sheet_cell(sheet, values, sheet->lead)))
         sheet->lead++;
-    if (!sheet->notes_beside)
-        find_headings(sheet);
+    find_headings(sheet);
     return true;
 }
 

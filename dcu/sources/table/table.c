@@ -7,6 +7,20 @@
 #include "dcu/sources/capture.h"
 #include "dcu/sources/table/body.h"
 
+/* The range is that of the head, unless the rows have been read for it. */
+static struct comparator with_range(const struct column *column)
+{
+    struct comparator comparator = column->comparator;
+    int power = column->census.quantities ? 0 : column->heading.power;
+    double scale = decimal_to_double((struct decimal){ .digits = 1, .exponent = power });
+
+    if (comparator.least > comparator.most) {
+        comparator.least = column->census.least * scale;
+        comparator.most = column->census.most * scale;
+    }
+    return comparator;
+}
+
 static void declare(const struct table *table)
 {
     const struct columns *columns = &table->head.columns;
@@ -14,6 +28,7 @@ static void declare(const struct table *table)
     for (const struct column *column = columns->items; column < columns->items + columns->count;
          column++) {
         const struct heading *heading = &column->heading;
+        struct comparator comparator = with_range(column);
         bool word = column->role == ROLE_WORD;
         struct probe probe = {
             .name = heading->name,
@@ -26,30 +41,22 @@ static void declare(const struct table *table)
         };
 
         probe.left = probe.vector ? probe.left : 0;
-        if (column->role == ROLE_ANALOG && !column->comparator.set)
-            probe.kind = PROBE_NUMBER;
-        else
-            probe.unknown = probe.id + 64 * columns->lanes;
+        probe.unknown = probe.id + 64 * columns->lanes;
+        if (column->role == ROLE_ANALOG)
+            comparator_describe(&comparator, &probe);
         if (column->role >= ROLE_LOGIC)
             outlet_declare(table->out, &probe);
     }
 }
 
-/* The ranges are those of the head, unless the rows have been read for them. */
 static bool report_analog(struct table *table, bool other_probes)
 {
     struct analog_report report = { 0 };
 
     for (size_t i = 0; i < table->head.columns.count; i++) {
         const struct column *column = &table->head.columns.items[i];
-        struct comparator comparator = column->comparator;
-        double scale =
-            decimal_to_double((struct decimal){ .digits = 1, .exponent = column->heading.power });
+        struct comparator comparator = with_range(column);
 
-        if (comparator.least > comparator.most) {
-            comparator.least = column->census.least * (column->census.quantities ? 1 : scale);
-            comparator.most = column->census.most * (column->census.quantities ? 1 : scale);
-        }
         if (column->role == ROLE_ANALOG)
             analog_report_add(&report, column->heading.name, &comparator);
     }
@@ -110,6 +117,7 @@ static bool read_table(struct input *input, const struct source_options *options
         preamble_read(&table.head.preamble, &table.head.sheet);
     sound = sound && columns_settle(&table.head, err) &&
             axis_settle(&table.axis, &table.head, options, err) && measure(&table);
+    strands_free(table.strands);
     free(table.levels);
     cells_free(&table.cells);
     columns_free(&table.head.columns);

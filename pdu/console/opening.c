@@ -61,10 +61,12 @@ static bool open_feed(struct session *session, char *const settings[SETTINGS],
     call.options[OPTION_RATE] = settings[SETTING_RATE];
     call.options[OPTION_CLOCK] = settings[SETTING_CLOCK];
     call.options[OPTION_RESAMPLE] = settings[SETTING_RESAMPLE];
-    /* Hints describe one file: the source of the command line. */
-    if (!first && strcmp(name, session->given_source) != 0)
+    /* Hints describe one file, so those of the command line are for its source alone. */
+    if (hints_first(&session->hints) != HINTS ||
+        (!first && strcmp(name, session->given_source) != 0))
         for (enum hint hint = 0; hint < HINTS; hint++)
-            call.options[OPTION_THRESHOLD + hint] = NULL;
+            call.options[OPTION_THRESHOLD + hint] =
+                *session->hints.values[hint] ? session->hints.values[hint] : NULL;
     if (!options_source(&call, name, &opening->source, err))
         return false;
     opening->same = !first && strcmp(name, session->station.settings[SETTING_SOURCE]) == 0;

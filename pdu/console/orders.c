@@ -159,10 +159,15 @@ static ORDER(restart)
     return reopen(desk, station->settings, err);
 }
 
-static ORDER(set_source)
+#define SOURCE_ARGUMENTS "SOURCE [PROBES [RATE]] [OPTION...]"
+
+static bool open_source(struct desk *desk, const word_list *words, const struct hints *hints,
+                        const char *line, struct error *err)
 {
     char *settings[SETTINGS];
 
+    if (words->count < 2 || words->count > 4)
+        return FAIL(err, "write: source " SOURCE_ARGUMENTS);
     if (!*words->items[1])
         return FAIL(err, "name a source, such as sim:dualcpu or a capture's path");
     if (address_is_fleet(words->items[1]))
@@ -179,7 +184,49 @@ static ORDER(set_source)
     settings[SETTING_RAW] = argument(words, 2);
     settings[SETTING_RATE] = argument(words, 3);
     settings[SETTING_INTERVAL] = settings[SETTING_CLOCK] = settings[SETTING_RESAMPLE] = NULL;
-    return reopen(desk, settings, err);
+
+    struct hints before = desk->session.hints;
+    const char *current = desk->session.station.settings[SETTING_SOURCE];
+
+    if (hints_first(hints) != HINTS || !current || strcmp(current, words->items[1]) != 0)
+        desk->session.hints = *hints;
+    if (reopen(desk, settings, err))
+        return true;
+    desk->session.hints = before;
+    return false;
+}
+
+static bool take_hint(struct word_reader *reader, struct hints *hints, struct error *err)
+{
+    enum hint hint = hints_find(reader->option);
+
+    if (hint == HINTS)
+        return FAIL(err,
+                    "source takes --threshold, --hysteresis, --columns, --time-unit, --decimal and "
+                    "--dates, but not %.60s",
+                    reader->word);
+
+    const char *value = words_value(reader, "VALUE", err);
+
+    return value && (hints_set(hints, hint, value, err) || FAIL_AT(err, "--%s", hint_names[hint]));
+}
+
+static ORDER(set_source)
+{
+    struct word_reader reader = { .words = words->items, .count = words->count };
+    struct hints hints = { 0 };
+    word_list arguments = { 0 };
+    bool sound = true;
+
+    while (sound && words_next(&reader)) {
+        if (*reader.option)
+            sound = take_hint(&reader, &hints, err);
+        else
+            words_add(&arguments, reader.word);
+    }
+    sound = sound && open_source(desk, &arguments, &hints, line, err);
+    words_free(&arguments);
+    return sound;
 }
 
 static ORDER(set_clock)
@@ -402,8 +449,8 @@ const struct order order_table[] = {
     { "redefine", "NAME EXPRESSION", "change a definition", 2, SIZE_MAX, NEEDS_WIRES, define },
     { "rename", "NAME NEW_NAME", "rename it, and its uses", 2, 2, NEEDS_WIRES, rename_signal },
     { "remove", "NAME", "take it out of the library", 1, 1, NEEDS_WIRES, remove_signal },
-    { "source", "SOURCE [PROBES [RATE]]", "measure another source; the numbers are for raw samples",
-      1, 3, NEEDS_TRUST, set_source },
+    { "source", SOURCE_ARGUMENTS, "measure another; such as scope.csv --threshold 1.5",
+      1, SIZE_MAX, NEEDS_TRUST, set_source },
     { "restart", "", "open the source again, and the DCU if it died", 0, 0, NEEDS_WIRES, restart },
     { "interval", "[TIME]", "one result every TIME", 0, 1, NEEDS_SOURCE, set_interval },
     { "clock", "[SIGNAL]", "sample before each rise of it", 0, 1, NEEDS_WIRES, set_clock },

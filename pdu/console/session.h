@@ -31,6 +31,7 @@ struct session {
     struct master *master;
     struct feed *feed;
     struct feed_source source; /* how it was opened; its name and clock are in the settings */
+    struct hints hints;        /* given with :source; all zeros leaves it to the command line */
     void (*leaving)(struct session *session); /* its source is about to go; may be NULL */
     struct library *library;
     char *library_path;

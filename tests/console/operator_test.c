@@ -201,6 +201,27 @@ TEST(a_source_that_cannot_be_opened_leaves_the_old_one)
     desk_close(desk);
 }
 
+TEST(another_source_takes_options_of_its_own)
+{
+    struct desk *desk = open_rig(RIG);
+
+    shell_run(0,
+              "printf 'Time (ms),v\\n0,0.1\\n1,3.2\\n2,1.2\\n3,3.2\\n4,0.1\\n' | tee a.csv >b.csv");
+    assert_contains(refusal(desk, "source a.csv"), "--threshold");
+    assert_contains(refusal(desk, "source a.csv --threshold high"), "--threshold: ");
+    assert_contains(refusal(desk, "source a.csv --top 3"), "but not --top");
+    assert_contains(refusal(desk, "source --threshold 1"), "write: source");
+    obey(desk, "source a.csv --threshold 1");
+    desk_settle(desk);
+    assert_int_equal(screen_reading(desk->screen, DISPLAY_ACTIVITY)->series[0].run.pulses, 1);
+    obey(desk, "source a.csv --threshold=2V");
+    assert_contains(refusal(desk, "source b.csv"), "--threshold");
+    obey(desk, "restart");
+    desk_settle(desk);
+    assert_int_equal(screen_reading(desk->screen, DISPLAY_ACTIVITY)->series[0].run.pulses, 2);
+    desk_close(desk);
+}
+
 TEST(every_display_is_useful_before_any_setup)
 {
     struct desk *desk = open_rig("rig.vcd");
@@ -365,6 +386,7 @@ int main(void)
         cmocka_unit_test(a_new_definition_reaches_the_displays_that_use_it),
         cmocka_unit_test(a_truth_table_gives_the_function_that_it_shows),
         cmocka_unit_test(a_source_that_cannot_be_opened_leaves_the_old_one),
+        cmocka_unit_test(another_source_takes_options_of_its_own),
         cmocka_unit_test(every_display_is_useful_before_any_setup),
         cmocka_unit_test(a_restricted_terminal_writes_and_starts_nothing),
         cmocka_unit_test(frames_are_printed_to_a_file_or_a_command),

@@ -90,6 +90,26 @@ TEST(settings_beside_the_values_may_have_headings)
                      "--threshold 1", LISTED("v", "0"), NULL });
 }
 
+TEST(a_stated_rate_closes_no_pause_that_the_times_show)
+{
+    CHECK_CAPTURES({ "Sample rate: 1 MHz\nTime "
+                     "(s),a\n100.000000,0\n100.000010,1\n100.000030,0\n100.000039,0\n",
+                     "", "a,s,100,4e-05,4e-05,2e-05,1 ", NULL },
+                   { "Sample rate: 1 Hz\nTime (s),a\n1700000000,0\n1700000001,1\n1700000003,0\n",
+                     "", "a,s,0,4,4,2,1 ", NULL },
+                   { "Sample rate: 1 Hz\nTime,a\n2026-01-05 09:00:00,0\n2026-01-05 "
+                     "09:00:01,1\n2026-01-05 09:01:01,0\n",
+                     "", "a,s,0,62,62,60,1 ", NULL });
+}
+
+TEST(raw_data_of_waveforms_is_a_word_though_its_head_is_idle)
+{
+    shell_run(0,
+              "awk 'BEGIN { print \"#Digilent WaveForms Logic Analyzer Raw Data\\nTime (s),Data\"; "
+              "for (i = 0; i <= 50000; i++) print i \",\" (i == 49999 ? 16 : 0) }' >x");
+    CHECK_CAPTURES({ NULL, "'Data[4]'", "Data[4],s,0,50000,50000,1,1 ", NULL });
+}
+
 TEST(doubtful_times_are_told_of)
 {
     CHECK_CAPTURES({ "Timestamp,a\n46000.25,0\n46000.5,1\n46001,0\n", "", NULL, "--time-unit 24h" },
@@ -266,6 +286,8 @@ int main(void)
         cmocka_unit_test(each_channel_may_have_its_own_times),
         cmocka_unit_test(time_columns_that_agree_throughout_the_head_are_still_compared),
         cmocka_unit_test(settings_beside_the_values_may_have_headings),
+        cmocka_unit_test(a_stated_rate_closes_no_pause_that_the_times_show),
+        cmocka_unit_test(raw_data_of_waveforms_is_a_word_though_its_head_is_idle),
         cmocka_unit_test(doubtful_times_are_told_of),
         cmocka_unit_test(an_analog_channel_among_others_tells_its_range_when_it_is_named),
         cmocka_unit_test(calendar_times_count_from_the_start_and_give_the_origin),

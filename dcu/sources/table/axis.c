@@ -131,8 +131,10 @@ void axis_begin(struct axis *axis, i128 time, struct source_info *info)
 
 static double slack_at(const struct axis *axis, i128 time)
 {
-    return axis->slack + PRINTING_ERROR * axis->per_picosecond * !axis->counts *
-                             (fabs((double)time) + fabs((double)axis->first));
+    double rounding = axis->time_error * (fabs((double)time) + fabs((double)axis->first));
+    double drift = axis->rate_error * (double)(time - axis->first);
+
+    return axis->slack + (rounding + drift) * axis->per_picosecond;
 }
 
 bool axis_advance(struct axis *axis, i128 time)
@@ -234,6 +236,14 @@ static void follow_sigrok(struct axis *axis, struct ratio rate, i128 first)
         axis->bias = MIN(0.49 * hertz * unit, 0.49);
 }
 
+/* Times are as exact as the most digits that one shows. A clock's are cut to a unit instead. */
+static double error_of_times(const struct axis *axis, const struct column *time, i128 first)
+{
+    if (axis->calendar || is_system_time(first))
+        return 0;
+    return PRINTING_ERROR * pow(10, 6 - (double)MAX(time->census.significant, 6));
+}
+
 static void take_rate(struct axis *axis, struct ratio rate)
 {
     axis->sampled = true;
@@ -272,6 +282,8 @@ static void settle_times(struct axis *axis, const struct table_head *head,
         if (sigrok)
             follow_sigrok(axis, rate, first);
         axis->rows_differ = preamble->writer == WRITER_DSVIEW;
+        axis->time_error = error_of_times(axis, head->columns.time, first);
+        axis->rate_error = axis->rows_differ ? 0 : PRINTING_ERROR;
         axis->sampled = fit_rate(axis, &times) || sigrok || axis->rows_differ;
         axis->row_a_sample &= !axis->rows_differ || times.count > 1000;
     }

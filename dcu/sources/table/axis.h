@@ -29,7 +29,8 @@ struct axis {
     bool crowded;                       /* some row had to be moved to a later sample */
     uint32_t tick_picoseconds;          /* where it is not sampled */
     double per_picosecond, bias, slack; /* in samples */
-    uint64_t tick;                      /* of the last row */
+    double time_error, rate_error; /* how far rounding may have moved those, as parts of them */
+    uint64_t tick;                 /* of the last row */
     i128 first, last;
     struct timebase timebase; /* its origin is that of the time 0 */
 };

@@ -38,6 +38,15 @@ static void count_mark(struct census *census, const char *cell, uint64_t line)
     }
 }
 
+static void count_significant(struct census *census, const char *cell)
+{
+    size_t count = 0;
+
+    for (const char *at = cell; *at && (*at | 0x20) != 'e'; at++)
+        count += decimal_is_digit(*at) && (count > 0 || *at != '0');
+    census->significant = MAX(census->significant, count);
+}
+
 static long double count_number(struct census *census, const char *cell, char mark)
 {
     const char *digits = cell + (*cell == '-');
@@ -95,6 +104,7 @@ static long double count_cell(struct census *census, const char *cell, char mark
     }
     if (kind == CELL_NUMBER || kind == CELL_DURATION) {
         count_mark(census, cell, line);
+        count_significant(census, cell);
         return kind == CELL_NUMBER ? count_number(census, cell, mark) : count_duration(cell, mark);
     }
     if (kind == CELL_WORD || kind == CELL_DIGITS)

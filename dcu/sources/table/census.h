@@ -13,6 +13,7 @@ struct census {
     size_t quantities;   /* numbers that state a unit */
     size_t rises, falls; /* from one number or time to the next */
     size_t unit_rises;   /* by exactly 1 */
+    size_t significant;  /* the most digits that a number shows, from its first that is not 0 */
     double least, most;
 
     /* Of the digits of whole numbers and words. */

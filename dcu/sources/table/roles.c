@@ -1,4 +1,6 @@
 /* The roles of the columns that the user has not named, from their headings and values. */
+#include <string.h>
+
 #include "dcu/sources/table/columns.h"
 
 static uint32_t stated_width(const struct heading *heading)
@@ -106,6 +108,14 @@ static uint32_t width_of_word(const struct table_head *head, const struct column
     return MAX(width, head->preamble.writer == WRITER_LOGIC_1 ? 16 : 64);
 }
 
+/* All its lines in one number, which is a word even while it stays at 0 or 1. */
+static bool is_digilent_raw(const struct table_head *head, const struct column *column)
+{
+    return head->preamble.writer == WRITER_DIGILENT && head->columns.count == 2 &&
+           strcmp(column->title, "Data") == 0 && column->census.wholes == column->census.filled &&
+           !column->census.padded && !head->sheet.whole;
+}
+
 void roles_find_values(struct table_head *head)
 {
     struct buffer unused = { 0 };
@@ -114,6 +124,10 @@ void roles_find_values(struct table_head *head)
         struct column *column = &head->columns.items[i];
 
         column->comparator = comparator_for(head->hints, column->heading.name);
+        if (!column->role && is_digilent_raw(head, column)) {
+            column->role = ROLE_WORD;
+            column->radix = 10;
+        }
         if (!column->role) {
             column->role = role_of_values(head, column);
             if (column->role == ROLE_SKIP && (*column->title || column->census.filled) &&

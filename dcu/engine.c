@@ -323,11 +323,14 @@ static enum outcome step(struct engine *engine, uint64_t tick, struct error *err
 {
     const struct chunk *chunk = engine->chunk;
     uint64_t to = MIN(MIN(tick, engine->limit), MIN(chunk->end, rack_next_end(&engine->rack)));
+    bool in_gap = !engine->block;
 
-    if (!engine->block) /* in a gap */
+    if (in_gap)
         engine->cursor = to;
     else if (!measure_to(engine, to, err))
         return OUTCOME_FAULT;
+    if (chunk->closing && !in_gap)
+        panel_close(engine->panel);
     if (chunk->closing || engine->cursor >= engine->limit)
         finish(engine);
     else if (engine->cursor < chunk->end || (engine->info.sampled && !chunk->gap))
@@ -448,6 +451,8 @@ enum outcome engine_sample(struct engine *engine, uint8_t unit, struct error *er
 
     if (outcome == OUTCOME_DONE && engine->block)
         watch_send_state(found, row_at_cursor(engine), engine->cursor);
+    else if (outcome == OUTCOME_DONE && engine->ended && panel_hold(engine->panel))
+        watch_send_state(found, 0, engine->cursor);
     return outcome;
 }
 

@@ -49,7 +49,8 @@ enum outcome engine_wait(struct engine *engine, uint16_t node, uint64_t deadline
                          bool *rose, struct error *err);
 /* UNTIL: done at the first rise of any of its nodes, at or after the cursor, or at its tick. */
 enum outcome engine_until(struct engine *engine, const struct instruction *in, struct error *err);
-/* These read at the cursor. In a gap or after the end, a level is low and nothing is sent. */
+/* These read at the cursor. In a gap a level is low, and no state is sent. After the end a level is
+ * low, and a state has the last levels. */
 enum outcome engine_level(struct engine *engine, uint16_t node, bool *level, struct error *err);
 enum outcome engine_sample(struct engine *engine, uint8_t unit, struct error *err);
 enum outcome engine_look(struct engine *engine, struct error *err);

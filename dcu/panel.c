@@ -423,6 +423,20 @@ bool panel_check(const struct panel *panel, struct error *err)
                 ISA_REPEAT_VALUES);
 }
 
+static void pass(struct panel *panel, uint64_t tick)
+{
+    for (size_t i = 0; i < panel->order.count; i++) {
+        struct node *node = panel->order.items[i];
+
+        node->fresh = false;
+        node->last = trace_level(&node->trace, panel->block.rows - 1);
+        if (node->module)
+            module_commit(node->module);
+    }
+    decoder_pass(panel->decoder, tick);
+    panel->passed = tick;
+}
+
 void panel_commit(struct panel *panel, uint64_t tick)
 {
     struct block *block = &panel->block;
@@ -434,16 +448,19 @@ void panel_commit(struct panel *panel, uint64_t tick)
         block->end = tick;
         draw_nodes(panel);
     }
-    for (size_t i = 0; i < panel->order.count; i++) {
-        struct node *node = panel->order.items[i];
+    pass(panel, tick);
+}
 
-        node->fresh = false;
-        node->last = trace_level(&node->trace, block->rows - 1);
-        if (node->module)
-            module_commit(node->module);
-    }
-    decoder_pass(panel->decoder, tick);
-    panel->passed = tick;
+void panel_close(struct panel *panel)
+{
+    pass(panel, panel->block.end + 1);
+}
+
+bool panel_hold(struct panel *panel)
+{
+    for (size_t i = 0; i < panel->order.count; i++)
+        trace_hold(&panel->order.items[i]->trace, panel->order.items[i]->last);
+    return panel->passed != 0;
 }
 
 void panel_restart(struct panel *panel)

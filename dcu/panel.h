@@ -32,5 +32,9 @@ const struct block *panel_evaluate(struct panel *panel, uint64_t from, uint64_t 
 /* Fails if the block that was last evaluated is void. */
 bool panel_check(const struct panel *panel, struct error *err);
 void panel_commit(struct panel *panel, uint64_t tick);
+/* Commits the block of a change list's closing row, which has no length. */
+void panel_close(struct panel *panel);
+/* After the end: every trace gets its last level. False if the source ended in a gap. */
+bool panel_hold(struct panel *panel);
 /* The next row will have no edges, and every module starts afresh. */
 void panel_restart(struct panel *panel);

@@ -220,6 +220,7 @@ const struct reading *screen_reading(const struct screen *screen, enum display_k
 /* Puts another program in frame 16, or changes the text of that one. The operator can undo both. */
 void program_frame_replace(struct screen *screen, const char *text, const char *path);
 void program_frame_change(struct screen *screen, const char *text);
+size_t program_frame_output_width(const struct screen *screen);
 bool program_frame_is_modified(const struct screen *screen);
 
 /* For the frames: */

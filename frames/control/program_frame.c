@@ -24,6 +24,17 @@ static int output_rows(const struct screen *screen)
     return is_side_by_side(screen) ? screen->height - 1 : screen->height * 2 / 5;
 }
 
+static int listing_width(const struct screen *screen)
+{
+    return screen->width * 11 / 20;
+}
+
+size_t program_frame_output_width(const struct screen *screen)
+{
+    return (size_t)MAX(screen->width - (is_side_by_side(screen) ? listing_width(screen) : 0) - 2,
+                       1);
+}
+
 static size_t listing_rows(const struct screen *screen)
 {
     return (size_t)MAX(screen->height - (is_side_by_side(screen) ? 1 : output_rows(screen) + 2), 1);
@@ -214,7 +225,7 @@ static void render(struct screen *screen, struct area area)
 {
     struct worksheet *sheet = &screen->worksheet;
     struct area listing = is_side_by_side(screen)
-                              ? area_take_left(&area, area.width * 11 / 20)
+                              ? area_take_left(&area, listing_width(screen))
                               : area_take_top(&area, (int)listing_rows(screen) + 1);
     struct area heading = area_take_top(&listing, 1);
     int x = area_text_tail(heading, 1, 0, heading.width - 14, ROLE_HEADING,

@@ -59,7 +59,7 @@ static void print(void *context, const char *text, uint64_t tick)
 
 static void report(void *context, const struct faults *faults, bool passing)
 {
-    (void)passing;
+    ((struct runner *)context)->has_failed |= !passing;
     make_way(context);
     flush(context);
     messages_trace.say(NULL, faults_text(faults));

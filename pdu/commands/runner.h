@@ -28,6 +28,7 @@ struct runner {
     int input; /* a descriptor; or -1 */
     struct buffer typed;
     bool asked;
+    bool has_failed; /* an error has been reported */
 };
 
 /*

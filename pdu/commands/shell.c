@@ -206,7 +206,7 @@ static enum verdict run(const struct invocation *call, struct error *err)
     }
     buffer_free(&piece);
     words_free(&matches);
-    return runner_close(&runner, sound, err);
+    return runner_close(&runner, sound && (isatty(runner.input) || !runner.has_failed), err);
 }
 
 const struct command shell_command = {

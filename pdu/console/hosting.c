@@ -62,12 +62,24 @@ static void drop_output(struct program_run *run, size_t lines)
     run->output.count -= lines;
 }
 
+/* How much of a message goes in one row. An excerpt of the program is never broken. */
+static size_t fitting(const char *text, size_t width)
+{
+    size_t length = strcspn(text, "\n");
+
+    for (size_t end = width; *text != ' ' && length > width && end > 0; end--)
+        if (text[end] == ' ')
+            return end;
+    return length;
+}
+
 static void add_output(struct desk *desk, enum role role, const char *text)
 {
     struct program_run *run = &desk->session.station.program;
 
     do {
-        size_t length = strcspn(text, "\n");
+        size_t length = role == ROLE_TEXT ? strcspn(text, "\n")
+                                          : fitting(text, program_frame_output_width(desk->screen));
 
         if (run->output.count == OUTPUT_LINES)
             drop_output(run, OUTPUT_LINES / 4);

@@ -202,7 +202,7 @@ void binding_expect(struct runtime *runtime, char use)
 {
     runtime->uses.counts_others |= use == 'c';
     runtime->uses.keeps_others |= use == 'p';
-    runtime->uses.builds_others |= use == 'b';
+
     if (use == 'h')
         runtime->uses.past = TICK_NEVER;
 }

@@ -67,7 +67,7 @@ const struct builtin builtin_table[] = {
     { "print", "/v*", "", FORM, builtin_print, "print VALUE, ...", "a line on standard output" },
     { "alert", "v*", "", FORM, builtin_alert, "alert VALUE, ...",
       "the same, and also on the status line and the diskette" },
-    { "expect", "v/v", "", FORM, builtin_expect, "expect CONDITION [, MESSAGE]",
+    { "expect", "v/v", "", FORM | TRAIT_EXPECTS, builtin_expect, "expect CONDITION [, MESSAGE]",
       "unless it holds, report this line, and end with status 1" },
     { "exit", "/v", "", FORM | TRAIT_PRESENT, builtin_exit, "exit [STATUS]",
       "run the finally blocks, and end" },

@@ -12,6 +12,7 @@ enum trait {
     TRAIT_INTERVALS = 1 << 4, /* it needs intervals to close */
     TRAIT_DISPLAYS = 1 << 5,  /* it needs the displays measured */
     TRAIT_SNAPSHOT = 1 << 6,
+    TRAIT_EXPECTS = 1 << 11,
     TRAIT_REMOTE = 1 << 10, /* a fleet's nodes have the wires that it needs */
     /* These say how a built-in is written. */
     TRAIT_FORM = 1 << 7,   /* as a statement, and not as a call */
@@ -35,9 +36,9 @@ struct call {
     const struct datum *args; /* borrowed; those that were left out are unset */
     size_t count;
     bool resumed;
-    const struct place *place;
-    struct datum result; /* none, to start with */
-    enum halt halt;      /* why it gave false: a fault, to start with */
+    const struct place *place; /* NULL for a call that is made beforehand */
+    struct datum result;       /* none, to start with */
+    enum halt halt;            /* why it gave false: a fault, to start with */
     struct error *err;
 };
 

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "pdu/lang/nodes.h"
 
 /* Before the first interval, and in a gap, there is none. */
@@ -39,6 +40,43 @@ static struct datum match(const struct call *call, const char *pattern)
     return list;
 }
 
+/* A pattern from a variable must not pass for one that matches fewer probes than it does. */
+static bool check_pattern(const struct call *call, const struct signal *pattern)
+{
+    const struct runtime *runtime = call->runtime;
+    const struct ledger *ledger = &runtime->ledger;
+    bool counted = !runtime->wires || runtime->uses.counts_all;
+    bool matches = runtime->nodes || runtime->info->growing;
+
+    for (size_t i = 0; i < runtime->uses.counted.count; i++)
+        counted |= runtime->uses.counted.items[i] == pattern;
+    for (size_t i = 0; !matches && i < ledger->accounts.count; i++)
+        matches = ledger->accounts.items[i]->matchable &&
+                  text_matches(pattern->text, ledger->accounts.items[i]->name);
+    if (!counted)
+        return FAIL(call->err,
+                    "this source has too many probes to count them all; write the pattern "
+                    "\"%.200s\" out in the call",
+                    pattern->text);
+    return matches ||
+           FAIL(call->err, "nothing matches \"%.200s\"; a pattern must match the whole name",
+                pattern->text);
+}
+
+static struct account *find_account(const struct runtime *runtime, const char *name)
+{
+    struct account *account = ledger_find(&runtime->ledger, name);
+    char *full =
+        account || !runtime->wires || library_find(runtime->library, name) || strpbrk(name, "*?")
+            ? NULL
+            : probes_find_loosely(runtime->wires->feed->probes, name, &(bool){ false },
+                                  &(struct error){ "" });
+
+    account = full ? ledger_find(&runtime->ledger, full) : account;
+    free(full);
+    return account;
+}
+
 static bool look_up(struct call *call, struct datum what, struct datum *out)
 {
     struct runtime *runtime = call->runtime;
@@ -47,23 +85,29 @@ static bool look_up(struct call *call, struct datum what, struct datum *out)
     if (!signal)
         return false;
     if (!signal->account)
-        signal->account = ledger_find(&runtime->ledger, signal->text);
+        signal->account = find_account(runtime, signal->text);
     if (signal->account && !fits(signal->account, call->builtin))
         return FAIL(call->err, "\"%.200s\" is a %s", signal->text,
                     signal->account->sensor ? "sensor; see value()" : "signal; see duty()");
+    if (signal->account) {
+        *out = quantity_of(signal->account, call->builtin);
+        return true;
+    }
+
     bool is_pattern = strpbrk(signal->text, "*?") || *signal->text == '@';
 
-    if (!signal->account && !is_pattern && runtime->nodes) { /* its node may yet come */
+    if (!is_pattern && runtime->nodes) { /* its node may yet come */
         *out = DATUM_NONE;
         return true;
     }
-    if (!signal->account && !is_pattern)
+    if (!is_pattern)
         return FAIL(call->err,
                     "\"%.200s\" was not counted in the last interval; write it out somewhere in "
                     "the program, or define it with signal",
                     signal->text);
-    *out =
-        signal->account ? quantity_of(signal->account, call->builtin) : match(call, signal->text);
+    if (!check_pattern(call, signal))
+        return false;
+    *out = match(call, signal->text);
     return true;
 }
 

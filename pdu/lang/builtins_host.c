@@ -57,6 +57,7 @@ BUILTIN(expect)
 
     if (call->args[0].type != TYPE_TRUTH)
         return machine_refuse_condition(call->args[0], call->err);
+    runtime->has_expected = true;
     if (call->args[0].truth)
         return true;
 

@@ -184,7 +184,7 @@ BUILTIN(rounding)
     if (x.type != TYPE_REAL && step.type != TYPE_REAL) {
         count = round_quotient(how, x.whole, step.whole);
     } else {
-        double steps = datum_real(x) / datum_real(step);
+        double steps = whole_quotient(datum_real(x), datum_real(step));
 
         if (!datum_to_whole(DATUM_REAL((how == 'r'   ? round
                                         : how == 'c' ? ceil

@@ -111,7 +111,7 @@ BUILTIN(wait_any)
            wait_for(call, call->args[0].list->of.items, call->args[0].list->of.count);
 }
 
-/* In a gap a signal is low, and a word has no value. After the end, neither has. */
+/* In a gap a signal is low, and a word has no value. */
 BUILTIN(read)
 {
     struct runtime *runtime = call->runtime;
@@ -123,9 +123,7 @@ BUILTIN(read)
     if (!signal || !wires_read(runtime->wires, signal, runtime->now, &value, &known, call->err))
         return false;
 
-    const struct status *status = &runtime->wires->feed->status;
-
-    if (known || (level && !status->ended && status->cursor == runtime->now))
+    if (known || (level && runtime->wires->feed->status.cursor == runtime->now))
         call->result = level ? DATUM_TRUTH(known && value) : DATUM_WHOLE(value);
     return true;
 }
@@ -171,7 +169,13 @@ BUILTIN(panel_function)
         }
     }
     buffer_add_text(&text, ")");
-    return signals_finish(call->runtime->signals, &text, &call->result, call->err);
+
+    struct runtime *runtime = call->runtime;
+    /* What has a memory begins to fill it at once, if the program is running and has not moved. */
+    bool begins = call->place && runtime->wires && runtime->now == runtime->stretch.start;
+
+    return signals_finish(runtime->signals, &text, &call->result, call->err) &&
+           (!begins || runtime_compile(runtime, call->result.signal, call->err));
 }
 
 BUILTIN(interval)

@@ -8,6 +8,8 @@
 struct folder {
     struct machine *machine;
     struct faults *faults;
+    size_t *assignments;          /* to each variable of the top level */
+    const struct syntax **values; /* of those that have one, and a constant; so far */
 };
 
 static struct datum value_of(const struct folder *folder, const struct syntax *node)
@@ -173,12 +175,40 @@ static char use_of_part(const struct syntax *node, size_t index)
     }
 }
 
+static const struct syntax *see_through(const struct folder *folder, const struct syntax *node)
+{
+    return node->kind == SYNTAX_GLOBAL && folder->values[node->index] ? folder->values[node->index]
+                                                                      : node;
+}
+
+/* A variable that never changes is as good as its value, for building a signal. */
+static void put_values_in(const struct folder *folder, struct syntax *node)
+{
+    bool on_signals = node->kind == SYNTAX_BUILTIN && builds_signal(folder, node);
+
+    if (node->kind == SYNTAX_UNARY || node->kind == SYNTAX_BINARY || node->kind == SYNTAX_INDEX)
+        on_signals = is_signal(folder, see_through(folder, syntax_part(node, 0)));
+    for (size_t i = 0; on_signals && i < node->parts.count; i++) {
+        const struct syntax *value = see_through(folder, syntax_part(node, i));
+
+        syntax_part(node, i)->index = value->index;
+        syntax_part(node, i)->kind = value->kind;
+        if (value != syntax_part(node, i))
+            syntax_become(syntax_part(node, i), SYNTAX_CONSTANT, NULL);
+    }
+}
+
 static void fold(struct folder *folder, struct syntax *node)
 {
     bool names = node->kind == SYNTAX_DEFINITION;
 
     for (size_t i = 0; !is_leaf(node) && !names && i < node->parts.count; i++)
         fold(folder, syntax_part(node, i));
+    put_values_in(folder, node);
+    if (node->kind == SYNTAX_ASSIGN && syntax_part(node, 0)->kind == SYNTAX_GLOBAL &&
+        syntax_part(node, 1)->kind == SYNTAX_CONSTANT &&
+        folder->assignments[syntax_part(node, 0)->index] == 1)
+        folder->values[syntax_part(node, 0)->index] = syntax_part(node, 1);
 
     bool builds = builds_signal(folder, node);
     bool operates = node->kind == SYNTAX_UNARY || node->kind == SYNTAX_BINARY;
@@ -187,16 +217,31 @@ static void fold(struct folder *folder, struct syntax *node)
         become_constant(folder, node);
         return;
     }
-    if (builds)
-        binding_expect(folder->machine->runtime, 'b');
+
     /* A list's items are bound by whoever takes the list, and the A of A[i] may be no signal. */
     for (size_t i = builds && node->kind == SYNTAX_INDEX;
          !names && node->kind != SYNTAX_LIST && i < node->parts.count; i++)
         bind(folder, syntax_part(node, i), use_of_part(node, i));
 }
 
-bool constants_fold(struct machine *machine, struct syntax *tree, struct faults *faults)
+static void count_assignments(const struct syntax *node, size_t *counts)
 {
-    fold(&(struct folder){ machine, faults }, tree);
+    if (node->kind == SYNTAX_ASSIGN && syntax_part(node, 0)->kind == SYNTAX_GLOBAL)
+        counts[syntax_part(node, 0)->index]++;
+    for (size_t i = 0; i < node->parts.count; i++)
+        count_assignments(syntax_part(node, i), counts);
+}
+
+bool constants_fold(struct machine *machine, struct syntax *tree, bool whole, struct faults *faults)
+{
+    size_t globals = machine->program->globals.count;
+    struct folder folder = { machine, faults, memory_new(globals, sizeof(size_t)),
+                             memory_new(globals, sizeof(const struct syntax *)) };
+
+    if (whole)
+        count_assignments(tree, folder.assignments);
+    fold(&folder, tree);
+    free(folder.assignments);
+    free(folder.values);
     return faults->count == 0;
 }

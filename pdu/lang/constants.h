@@ -7,5 +7,6 @@
 
 #include "pdu/lang/machine.h"
 
-/* Turns those parts into SYNTAX_CONSTANT. */
-bool constants_fold(struct machine *machine, struct syntax *tree, struct faults *faults);
+/* Turns those parts into SYNTAX_CONSTANT. `whole` says that no more of the program will follow. */
+bool constants_fold(struct machine *machine, struct syntax *tree, bool whole,
+                    struct faults *faults);

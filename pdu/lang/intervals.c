@@ -28,14 +28,17 @@ void intervals_free(struct intervals *intervals)
     free(intervals);
 }
 
-/* What is counted by way of a variable could be any signal that the program names or builds. */
+/* What is counted by way of a variable could be any signal that the program names, or any probe. */
 static struct display choose_signals(struct runtime *runtime)
 {
     struct uses *uses = &runtime->uses;
     struct display display = { .kind = DISPLAY_ACTIVITY };
 
-    if (uses->counts_others && uses->builds_others &&
-        probes_pin_count(runtime->wires->feed->probes) - 1 < ISA_LINES / 2)
+    uint64_t probes = probes_pin_count(runtime->wires->feed->probes);
+
+    uses->counts_all =
+        uses->counts_others && probes <= ISA_LINES / 2 && (probes > 0 || runtime->info->growing);
+    if (uses->counts_all)
         words_add(&display.signals, "*");
     for (size_t i = 0; uses->counts_others && i < uses->named.count; i++)
         if (uses->named.items[i]->nodes.count <= 1)

@@ -1,5 +1,6 @@
 #include "pdu/lang/operators.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -132,6 +133,13 @@ static double quotient(i128 a, i128 b)
     return (a < 0) != (b < 0) ? -size : size;
 }
 
+double whole_quotient(double a, double b)
+{
+    double nearest = round(a / b);
+
+    return fabs(a / b - nearest) <= 4 * DBL_EPSILON * fabs(nearest) ? nearest : a / b;
+}
+
 /* False where the result is no whole number within the limit. */
 static bool reckon_whole(enum operator_id op, i128 a, i128 b, wide *out)
 {
@@ -162,9 +170,10 @@ static bool reckon_numbers(enum operator_id op, struct datum a, struct datum b, 
     *out = DATUM_REAL(op == OPERATOR_ADD        ? x + y
                       : op == OPERATOR_SUBTRACT ? x - y
                       : op == OPERATOR_MULTIPLY ? x * y
-                      : op == OPERATOR_MOD      ? x - y * floor(x / y)
-                      : whole                   ? quotient(a.whole, b.whole)
-                                                : x / y);
+                      : op == OPERATOR_MOD
+                          ? (whole_quotient(x, y) == round(x / y) ? 0 : x - y * floor(x / y))
+                      : whole ? quotient(a.whole, b.whole)
+                              : x / y);
     return isfinite(out->real) || FAIL(err, "the result is too large for a number");
 }
 
@@ -221,11 +230,13 @@ static bool reckon_bits(enum operator_id op, struct datum a, struct datum b, str
 
     if (!datum_is_number(a) || !datum_is_number(b))
         return refuse(op, a, b, err);
-    if (!datum_to_whole(a, &x) || !datum_to_whole(b, &y) || MIN(x, y) < 0 || MAX(x, y) > UINT64_MAX)
-        return FAIL(err, "%s takes whole numbers from 0 to 64 bits; see round()",
-                    operator_marks[op]);
+    if (!datum_to_whole(a, &x) || !datum_to_whole(b, &y) || MIN(x, y) < 0 ||
+        MAX(x, y) >= WHOLE_MOST)
+        return FAIL(err, "%s takes whole numbers from 0 on; see round()", operator_marks[op]);
+    if (op == OPERATOR_LEFT && (y >= 125 || x >= WHOLE_MOST >> y))
+        return FAIL(err, "the result is too large for a whole number; shift less");
     if (op >= OPERATOR_LEFT)
-        *out = DATUM_WHOLE(y >= 64 ? 0 : op == OPERATOR_LEFT ? (uint64_t)x << y : (uint64_t)x >> y);
+        *out = DATUM_WHOLE(op == OPERATOR_LEFT ? x << y : x >> MIN(y, 126));
     else
         *out = DATUM_WHOLE(op == OPERATOR_AND ? x & y : op == OPERATOR_XOR ? x ^ y : x | y);
     return true;

@@ -35,5 +35,7 @@ static inline bool operator_holds(enum operator_id op, int order)
 /* The operands are borrowed. An operator with one operand ignores `b`. */
 bool operator_apply(enum operator_id op, struct datum a, struct datum b, struct datum *out,
                     struct error *err);
+/* a / b; or the whole number that this would be in decimals, as 0.3 / 0.1 is. */
+double whole_quotient(double a, double b);
 /* -1, 0 or 1, for two numbers, two times or two strings. */
 bool operator_order(struct datum a, struct datum b, int *out, struct error *err);

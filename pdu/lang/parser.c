@@ -34,7 +34,7 @@ static const char *hint_for(struct token token)
         { "||", "; write \"or\", or | for signals" },
         { "%", "; for a remainder, write mod" },
         { "/", "; for an odd name, write signal(\"/WR\")" },
-        { "{", "; a block is closed by \"end\", and has no braces" },
+        { "{", "; blocks end with \"end\", and a word is defined as word w = {a, b}" },
         { "' \u201c \u201d \u2018 \u2019", "; a string stands in plain double quotes" },
     };
 

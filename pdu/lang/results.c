@@ -145,9 +145,47 @@ bool results_want(struct results *results, struct signal *signal, const struct l
     return found;
 }
 
+/* The shortest interval at which it was recorded; 0 if only as one whole. */
+static struct ratio finest_interval(const struct results *results, const struct account *account)
+{
+    struct ratio finest = { 0, 1 };
+
+    for (size_t i = 0; i < results->accounts.count; i++) {
+        const struct plan *plan = results->facts->plans[i];
+
+        for (size_t k = 0; plan->interval.num && k < results->accounts.items[i].count; k++)
+            if (results->accounts.items[i].items[k] == account &&
+                (finest.num == 0 || ratio_compare(plan->interval, finest) < 0))
+                finest = plan->interval;
+    }
+    return finest;
+}
+
 void results_start(struct results *results)
 {
-    results->origin = results->runtime->now;
+    struct runtime *runtime = results->runtime;
+    struct ratio longest = { 0, 1 };
+    bool mixed = false;
+
+    results->origin = runtime->now;
+    for (size_t i = 0; !runtime->interval_given && i < runtime->ledger.accounts.count; i++) {
+        const struct account *account = runtime->ledger.accounts.items[i];
+        struct ratio finest = account->wanted || runtime->uses.counts_others
+                                  ? finest_interval(results, account)
+                                  : RATIO(0, 1);
+
+        mixed |= longest.num && finest.num && ratio_compare(finest, longest) != 0;
+        longest = ratio_compare(finest, longest) > 0 ? finest : longest;
+    }
+    if (!mixed)
+        return;
+    runtime->interval = longest;
+    runtime->interval_given = true;
+    notes_say(
+        runtime->settings.host.notes,
+        "these signals were recorded at different intervals, and are joined to %s",
+        scale_label(&runtime->scale, scale_length(&runtime->scale, longest.num, longest.den).whole)
+            .text);
 }
 
 /* The end of the joined interval in which the tick lies. */

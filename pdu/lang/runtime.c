@@ -218,7 +218,7 @@ static bool compile(struct runtime *runtime, struct syntax *tree, const struct l
         return false;
 
     bool sound = binding_define(runtime, library, tree, faults) &&
-                 constants_fold(&runtime->machine, tree, faults);
+                 constants_fold(&runtime->machine, tree, !runtime->settings.interactive, faults);
 
     if (runtime->wires && !feed_call(runtime->wires->feed, &err))
         return faults_add_plain(faults, &err);
@@ -297,9 +297,14 @@ bool runtime_begin_piece(struct runtime *runtime, struct error *err)
     size_t counted = uses->counted.count + (uses->counts_others ? uses->named.count : 0);
     bool shows = (traits & TRAIT_DISPLAYS) || runtime->settings.diskette.path;
 
+    if (runtime->results && !runtime->interval_given)
+        results_start(runtime->results);
     if (!runtime->wires)
         return true;
     if ((traits & TRAIT_INTERVALS) && (!runtime->intervals || counted > uses->counted_before)) {
+        if (runtime->settings.interactive)
+            notes_say(runtime->settings.host.notes,
+                      "counting starts here; there is a value once an interval has passed");
         if (!intervals_start(runtime, err))
             return false;
         uses->counted_before = uses->counted.count + (uses->counts_others ? uses->named.count : 0);
@@ -320,7 +325,16 @@ bool runtime_compile(struct runtime *runtime, struct signal *signal, struct erro
 
     bool sound = signals_compile(runtime->signals, signal, feed->circuit, err);
 
-    return feed_call(feed, sound ? err : &(struct error){ "" }) && sound;
+    if (sound && runtime->now > runtime->stretch.start && !runtime->told_of_late &&
+        signals_remember(runtime->signals, signal)) {
+        runtime->told_of_late = true;
+        notes_say(runtime->settings.host.notes,
+                  "%.200s starts only at %s, and knows no edge before that; build it before the "
+                  "first wait",
+                  signal->text, timebase_moment(&runtime->info->timebase, runtime->now).text);
+    }
+    return feed_call(feed, sound ? err : &(struct error){ "" }) && sound &&
+           (!runtime->snapshots || snapshots_meet(runtime, signal, err));
 }
 
 void runtime_end_pause(struct runtime *runtime)
@@ -341,14 +355,14 @@ void runtime_end_pause(struct runtime *runtime)
 bool runtime_finish(struct runtime *runtime, struct error *err)
 {
     struct error later;
-    bool sound = true;
+    struct place waiting = runtime->left_waiting;
+    bool sound = !runtime->wires || wires_end(runtime->wires, runtime->now, err);
 
-    if (runtime->wires) {
-        sound =
-            feed_await(runtime->wires->feed, err) && wires_reach(runtime->wires, runtime->now, err);
-        EMIT(feed_code(runtime->wires->feed), LIMIT, 0);
-        sound = sound && feed_call(runtime->wires->feed, err);
-    }
+    if (waiting.script && (runtime->program.traits & TRAIT_EXPECTS) && !runtime->has_expected)
+        notes_say(runtime->settings.host.notes,
+                  "%s:%zu: the source has ended here, and no expect was reached; to fail then, put "
+                  "one in finally",
+                  waiting.script->name, place_line(waiting));
     if (runtime->snapshots)
         sound &= snapshots_finish(runtime, sound ? err : &later);
     if (runtime->standin)

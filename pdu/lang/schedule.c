@@ -1,10 +1,13 @@
 #include "pdu/lang/schedule.h"
 
+#include "base/clock.h"
 #include "pdu/lang/duties.h"
 #include "pdu/lang/intervals.h"
 #include "pdu/lang/nodes.h"
 #include "pdu/lang/results.h"
 #include "pdu/lang/snapshots.h"
+
+#define GRACE_NS (100 * NS_PER_MS)
 
 enum stage { STAGE_APPROACH, STAGE_RUN, STAGE_FINALLY, STAGE_SNAPSHOTS, STAGE_OVER };
 
@@ -14,8 +17,9 @@ struct schedule {
     struct duties duties;
     const struct routine *entered; /* a body that has not started yet */
     struct fiber body, rule;
-    bool body_runs; /* it is not waiting */
-    bool ended;     /* the source has */
+    bool body_runs;      /* it is not waiting */
+    bool ended;          /* the source has */
+    uint64_t stop_by_ns; /* after an interrupt: when to give up catching up with the DCU; or 0 */
 };
 
 struct schedule *schedule_new(struct runtime *runtime)
@@ -113,17 +117,26 @@ static void close_down(struct schedule *schedule, const struct error *failure)
 static void begin_finally(struct schedule *schedule)
 {
     schedule_cancel(schedule);
-    schedule->stage = schedule->stage == STAGE_FINALLY ? STAGE_SNAPSHOTS : STAGE_FINALLY;
+    schedule->stage = STAGE_FINALLY;
     duties_begin_finally(&schedule->duties);
 }
 
+/* The source ends where the DCU is, and the rules get a moment to catch up with that. */
 void schedule_end(struct schedule *schedule)
 {
+    struct wires *wires = schedule->runtime->wires;
+    struct error err;
+
     schedule->ended = true; /* so that no snapshot is waited for */
-    if (schedule->stage == STAGE_RUN)
+    if (schedule->stage == STAGE_RUN && wires && !schedule->stop_by_ns) {
+        schedule->stop_by_ns = clock_now_ns() + GRACE_NS;
+        if (!wires_end(wires, schedule->runtime->now, &err))
+            close_down(schedule, &err);
+    } else if (schedule->stage == STAGE_RUN) {
         begin_finally(schedule);
-    else if (schedule->stage != STAGE_OVER)
+    } else if (schedule->stage != STAGE_OVER) {
         close_down(schedule, NULL);
+    }
 }
 
 /* At a prompt, an error costs only the piece, or the rule, that has it. */
@@ -166,7 +179,9 @@ static enum turn run_fiber(struct schedule *schedule, struct fiber *fiber)
     struct datum result = DATUM_NONE;
     enum halt halt = fiber_run(fiber, machine, &result);
 
-    if (halt == HALT_EXIT) {
+    if (halt == HALT_EXIT && schedule->stage == STAGE_FINALLY) {
+        fiber_stop(fiber);
+    } else if (halt == HALT_EXIT) {
         begin_finally(schedule);
     } else if (halt == HALT_FAULT) {
         struct faults faults = { 0 };
@@ -229,6 +244,9 @@ static enum move move_on_wires(struct schedule *schedule, struct route route, st
 
     if (known && runtime->now >= end)
         intervals_close(runtime->intervals, &runtime->ledger);
+    /* No rule is to act on an interval that an interrupt has cut short. */
+    if (schedule->stop_by_ns && runtime->now == runtime->wires->feed->status.cursor)
+        runtime->ledger.closed = false;
     if (runtime->snapshots && move != MOVE_FAULT && !snapshots_tend(runtime, err))
         return MOVE_FAULT;
     return move;
@@ -240,6 +258,11 @@ static void meet_end(struct schedule *schedule)
     struct place place = schedule_place(schedule);
 
     schedule->ended = true;
+    if (schedule->stop_by_ns) {
+        begin_finally(schedule);
+        return;
+    }
+    runtime->left_waiting = place;
     if (place.script && (runtime->measuring || runtime->settings.interactive))
         notes_say(runtime->settings.host.notes, "%s:%zu: the source has ended before this was over",
                   place.script->name, place_line(place));
@@ -257,6 +280,8 @@ static bool may_move(const struct schedule *schedule, uint64_t horizon, bool wai
     const struct runtime *runtime = schedule->runtime;
     const struct feed *feed = runtime->wires ? runtime->wires->feed : NULL;
 
+    if (schedule->stop_by_ns)
+        return true;
     if (runtime->settings.interactive && !waits && schedule->stage == STAGE_RUN)
         return !schedule->ended && horizon > runtime->now &&
                (runtime->settings.follows || (feed && feed->info.kind == SOURCE_LIVE));
@@ -331,8 +356,9 @@ static enum turn take_turn(struct schedule *schedule, uint64_t horizon)
         fiber_start(&schedule->rule, next);
     else if (waits && is_pause_over(runtime))
         wake_body(schedule);
-    else if (schedule->stage == STAGE_FINALLY ||
-             !(waits || schedule->duties.timed || runtime->settings.interactive))
+    else if (schedule->stage == STAGE_FINALLY)
+        schedule->stage = STAGE_SNAPSHOTS;
+    else if (!(waits || schedule->duties.timed || runtime->settings.interactive))
         begin_finally(schedule);
     else
         return move(schedule, horizon);
@@ -344,6 +370,11 @@ enum turn schedule_turn(struct schedule *schedule, uint64_t horizon)
     struct machine *machine = &schedule->runtime->machine;
     enum turn turn = TURN_TAKEN;
 
+    if (schedule->stop_by_ns && schedule->stage == STAGE_RUN &&
+        clock_now_ns() > schedule->stop_by_ns)
+        begin_finally(schedule);
+    if (schedule->stop_by_ns)
+        horizon = TICK_NEVER;
     for (; turn == TURN_TAKEN && machine->budget > 0; machine->budget--)
         turn = schedule->stage == STAGE_OVER ? TURN_OVER : take_turn(schedule, horizon);
     return turn;

@@ -118,9 +118,22 @@ static bool is_limit(const struct signals *signals, const struct signal *signal,
            scope_is_sensor(signals->scope, signal->text);
 }
 
+static bool take_as_signal(struct signals *signals, enum operator_id op, struct datum *operand,
+                           struct error *err)
+{
+    if (operand->type != TYPE_STRING ||
+        !(op == OPERATOR_INVERT || (op >= OPERATOR_AND && op <= OPERATOR_OR)))
+        return true;
+    *operand = DATUM_SIGNAL(signals_of(signals, *operand, err));
+    return operand->signal != NULL;
+}
+
 bool signals_operate(struct signals *signals, enum operator_id op, struct datum a, struct datum b,
                      struct datum *out, struct error *err)
 {
+    if (!take_as_signal(signals, op, &a, err) || !take_as_signal(signals, op, &b, err))
+        return false;
+
     struct buffer text = { 0 };
     i128 number = 0;
     bool logic = b.type == TYPE_SIGNAL && op >= OPERATOR_LESS && op <= OPERATOR_OR;

@@ -101,6 +101,16 @@ bool snapshots_prepare(struct runtime *runtime, struct error *err)
     return sound;
 }
 
+bool snapshots_meet(struct runtime *runtime, struct signal *signal, struct error *err)
+{
+    bool early = runtime->now == runtime->stretch.start;
+
+    if (early || (runtime->snapshots->traced.count == 0 &&
+                  !outlasts_backlog(runtime, &(signal_list){ .items = &signal, .count = 1 })))
+        signal_list_add(&runtime->uses.named, signal);
+    return !early || snapshots_prepare(runtime, err);
+}
+
 /* Writes what falls from `from` to before `to`, and of a gap that began earlier, the rest. */
 static bool write_part(struct snapshot *snapshot, struct record record, uint64_t from, uint64_t to,
                        struct error *err)

@@ -10,6 +10,8 @@
 
 /* Starts to keep the past of those signals that need it. */
 bool snapshots_prepare(struct runtime *runtime, struct error *err);
+/* Takes a signal that was built while the program ran among its own, if its past can be had. */
+bool snapshots_meet(struct runtime *runtime, struct signal *signal, struct error *err);
 void snapshots_free(struct snapshots *snapshots);
 
 /* Takes any record, and passes over those that are not for it. */

@@ -32,7 +32,8 @@ struct uses {
     signal_list counted; /* in every interval; also patterns */
     signal_list kept;    /* for snapshots */
     uint64_t past;       /* the most ticks that a snapshot looks back */
-    bool counts_others, keeps_others, builds_others;
+    bool counts_others, keeps_others;
+    bool counts_all;       /* every probe, for the sake of those others */
     size_t counted_before; /* how many the intervals were last set up with */
 };
 
@@ -80,6 +81,8 @@ struct runtime {
     bool deposed;         /* another replica has taken over */
     bool calling;         /* an actuator, whose answer has not come */
     int exit_status;
+    bool has_expected, told_of_late;
+    struct place left_waiting; /* by the end of the source; or without a script, nowhere */
 };
 
 /* For the schedule: the cursor is at the start; a body is about to start; all is over. */

@@ -117,6 +117,14 @@ bool wires_reach(struct wires *wires, uint64_t now, struct error *err)
     return true;
 }
 
+bool wires_end(struct wires *wires, uint64_t now, struct error *err)
+{
+    if (!wires_reach(wires, now, err))
+        return false;
+    EMIT(feed_code(wires->feed), LIMIT, 0);
+    return feed_call(wires->feed, err);
+}
+
 static void switch_off(struct wires *wires, struct watch *watch)
 {
     size_t kept = 0;

@@ -66,9 +66,12 @@ enum move wires_settle(struct wires *wires, uint64_t now, struct error *err);
 /* Brings the cursor to `now`, once settled. Instructions that are added next take effect there. */
 bool wires_reach(struct wires *wires, uint64_t now, struct error *err);
 
+/* Ends the source where the cursor is, or at `now` if that is later. */
+bool wires_end(struct wires *wires, uint64_t now, struct error *err);
+
 /* Settle before using it. */
 struct watch *wires_watch(struct wires *wires, uint16_t node, struct error *err);
-/* A word's value, once settled. `*known` is false in a gap, and after the end. */
+/* A word's value, once settled. `*known` is false in a gap. */
 bool wires_read(struct wires *wires, struct signal *word, uint64_t now, uint64_t *value,
                 bool *known, struct error *err);
 

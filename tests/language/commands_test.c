@@ -74,6 +74,32 @@ TEST(rules_say_the_same_over_a_diskette_and_alerts_are_on_it)
                     "r.mp:4:1: wait needs wires");
 }
 
+TEST(signals_of_different_intervals_are_joined_to_the_longest)
+{
+    shell_write_text("m.sig", "activity pulse --interval 1ms\nactivity ack --interval 25ms\n");
+    shell_write_text(
+        "m.mp",
+        "when pulses(ack) > 0 and pulses(pulse) > 0 for 25ms do print now, pulses(pulse) end\n");
+    assert_string_equal(
+        shell_run(0, "pdu record test: m.dsk --library m.sig --for 100ms && pdu run m.mp m.dsk")
+            .out,
+        "25 ms 391\n");
+}
+
+TEST(after_an_interrupt_the_rules_catch_up_with_the_source)
+{
+    shell_write_text("i.mp",
+                     "let n = 0\non count[7] do n += 1; if n == 1 then print \"in\" end end\n"
+                     "when pulses(pulse) >= 0 do print \"cut short\" end\n"
+                     "finally do print level(high) and abs(n * 256us - now) <= 128us end\n");
+
+    pid_t pdu = shell_start("exec pdu run i.mp test: --speed 0.2 --interval 1h >out");
+
+    shell_eventually("grep -q in out");
+    assert_int_equal(shell_finish(pdu, SIGINT), 0);
+    shell_run(0, "cat out; grep -q '^true' out && ! grep -q cut out");
+}
+
 TEST(a_program_records_triggers_and_prints_frames)
 {
     shell_write_text("d.mp",
@@ -193,7 +219,7 @@ TEST(the_shell_keeps_its_state_through_errors)
                            "wait pulse\nnow\nevery 1ms do print 1 / (x - 2) end\n"
                            "on ack do x += 0; print now end\nsleep 70us\nsleep 0\nhelp level\n");
 
-    struct shell_result result = shell_run(0, "LC_ALL=C.UTF-8 pdu shell test: <in");
+    struct shell_result result = shell_run(2, "LC_ALL=C.UTF-8 pdu shell test: <in");
 
     assert_contains(result.out, "8\ntrue\n1 µs\n3 µs\n68 µs\nlevel(SIGNAL)");
     assert_contains(result.err, "there is no item 2");
@@ -220,6 +246,8 @@ int main(void)
         cmocka_unit_test(what_the_backlog_has_lost_is_a_gap),
         cmocka_unit_test(a_snapshot_that_ends_in_a_gap_says_so),
         cmocka_unit_test(rules_say_the_same_over_a_diskette_and_alerts_are_on_it),
+        cmocka_unit_test(signals_of_different_intervals_are_joined_to_the_longest),
+        cmocka_unit_test(after_an_interrupt_the_rules_catch_up_with_the_source),
         cmocka_unit_test(a_program_records_triggers_and_prints_frames),
         cmocka_unit_test(an_interrupt_stops_any_loop_and_finally_runs),
         cmocka_unit_test(a_live_rule_acts_while_the_line_is_quiet),

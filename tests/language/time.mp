@@ -36,7 +36,7 @@ print "body", now
 #> every 90 µs
 #> on 90 µs
 #> when 95 µs
-#> finally 95 µs none
+#> finally 95 µs true
 
 #: bus.vcd --interval 10us
 when pulses(a) > 0 and now > 90us do print "the last, short, interval" end
@@ -121,3 +121,43 @@ print "goes on"
 #> goes on
 #! t.mp:1:1: failed at 0 s: one is 1
 #= 1
+
+#: test: --for 300us
+every 100us do print level(high), read(count) end
+finally do print read(signal("count[{len(args) + 7}:4]")), level(!"high" | "ack") end
+#> true 100
+#> true 200
+#> true 43
+#> 2 false
+
+#: bus.vcd
+let name = "top.b"
+on a do end
+finally do print level(signal("{name}")), read(data) end
+#> true 6
+
+#: test: --for 1ms --interval 512us -- 'w*' PULSE
+when true do print duty(args[0]), pulses(args[1]) end
+finally do print duty("typo{len(args)}*") end
+#> [0.25, 0.25, 0.25, 0.25] 8
+#! nothing matches "typo2*"
+#= 2
+
+#: examples/interrupts.vcd -- 1us
+let glitch = 1us
+let given = filter(irq, time(args[0]))
+sleep 406.5us
+print wait any [filter(irq, glitch), isr], now, level(given)
+print wait filter(irq, glitch + time(args[0])), now
+#> 0 407.11 µs true
+#> true 1.37235 ms
+#! filter(irq, 2us) starts only at 407.11 µs
+
+#: test: --for 1ms
+finally do print "first"; exit; print "never" end
+finally do print "second" end
+wait !high
+expect false
+#> first
+#> second
+#! t.mp:3: the source has ended here, and no expect was reached

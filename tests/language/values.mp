@@ -1,8 +1,10 @@
 #: test:
 print 1 + 2 * 3, (1 + 2) * 3, 7 / 2, 6 / 3, -7 mod 3, 7.5 mod 2, 1e3, 1_000, 0b101, 40%
 #> 7 9 3.5 2 2 1.5 1000 1000 5 0.4
-print 0xffffffffffffffff, 0xffffffffffffffff - 1 == 0xffffffffffffffff, 6 & 3 | 8 ^ 1, 1 << 64
-#> 18446744073709551615 false 11 0
+print 0xffffffffffffffff, 0xffffffffffffffff - 1 == 0xffffffffffffffff, 6 & 3 | 8 ^ 1, (1 << 64) - 1
+#> 18446744073709551615 false 11 18446744073709551615
+print floor(0.3, 0.1), ceil(0.07, 0.01), 0.3 mod 0.1
+#> 0.3 0.07 0
 print 0.1 + 0.2, 1 / 3, 2.0, 1e19 * 1e19 * 1e10
 #> 0.3 0.333333333333333 2 1e+48
 

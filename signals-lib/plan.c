@@ -86,7 +86,10 @@ static bool add_probe(struct planner *planner, struct pin pin, const char *name)
                                  : circuit_probe(planner->circuit, probes, pin);
     planner->entry = pin.entry + 1;
 
-    bool sound = circuit_check(planner->circuit, planner->err) && add_column(planner, name, &value);
+    /* A full plan has the better remedy to offer. */
+    bool sound = (circuit_check(planner->circuit, planner->err) ||
+                  planner->plan->nodes.count == ISA_LINES) &&
+                 add_column(planner, name, &value);
 
     planner->entry = 0;
     return sound;

@@ -45,7 +45,7 @@ bool bulletin_read(const struct buffer *text, struct bulletin *out, struct error
     enum bus_result name(__VA_ARGS__, struct error *err) { return refuse(err); }
 
 REFUSED(bus_connect, struct bus *bus)
-REFUSED(bus_append, struct bus *bus, const char *topic, const char *id, const char *text)
+REFUSED(bus_append, struct bus *bus, const char *topic, const char *text)
 REFUSED(bus_beat, struct bus *bus)
 REFUSED(bus_time, struct bus *bus, uint64_t *now_ns)
 REFUSED(bus_next, struct bus *bus, struct letter *out)

@@ -43,9 +43,11 @@ bool bus_await(struct bus *bus, uint64_t *now_ns, struct error *err);
 
 /* The most that a letter may hold. */
 size_t bus_limit(struct bus *bus);
-/* A second letter with the same `id` is dropped, if it comes soon enough. `id` may be NULL. */
-enum bus_result bus_append(struct bus *bus, const char *topic, const char *id, const char *text,
-                           struct error *err);
+/*
+ * Readers must drop repeats. NATS could, by a message id, but in version 2.9 each letter that it
+ * drops can make a server that has been away lose others from its copy of the log.
+ */
+enum bus_result bus_append(struct bus *bus, const char *topic, const char *text, struct error *err);
 /* Appends an empty letter, which only tells the time. */
 enum bus_result bus_beat(struct bus *bus, struct error *err);
 /* Reads the servers' clock, by way of a beat. */
@@ -58,7 +60,10 @@ enum bus_result bus_next(struct bus *bus, struct letter *out, struct error *err)
 
 /* What a register holds, according to the stream's leader. */
 enum bus_result bus_read(struct bus *bus, const char *topic, struct letter *out, struct error *err);
-/* Writes it only if it stands at `*revision`, which is 0 while it is empty, and updates that. */
+/*
+ * Writes it only if it stands at `*revision`, which is 0 while it is empty, and updates that.
+ * Only the first write is proof against one that another makes at the same moment.
+ */
 enum bus_result bus_swap(struct bus *bus, const char *topic, const char *text, uint64_t *revision,
                          struct error *err);
 

@@ -2,8 +2,6 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "base/text.h"
-#include "base/units.h"
 #include "pdu/diskette/changer.h"
 #include "pdu/fleet/bulletin.h"
 #include "pdu/fleet/worker.h"
@@ -61,11 +59,7 @@ static enum bus_result send_text(struct courier *courier, uint64_t number, struc
     if (result != BUS_DONE)
         return result;
     bulletin_stamp(&courier->stamped, buffer_text(&courier->text), spool, number, courier->skew_ns);
-    struct label id = label_printf("%" PRIx64 "-%" PRIx64, number,
-                                   text_hash(courier->text.bytes, courier->text.size));
-
-    return bus_append(courier->bus, courier->topic, number ? id.text : NULL,
-                      buffer_text(&courier->stamped), err);
+    return bus_append(courier->bus, courier->topic, buffer_text(&courier->stamped), err);
 }
 
 static bool carry(void *context)

@@ -144,15 +144,36 @@ void lease_free(struct lease *lease)
     free(lease);
 }
 
-/* A try that was not answered shows at the next look, as a lease that is already ours. */
+/*
+ * A cluster of version 2.9 can let two writes to one revision both through, but never two first
+ * writes. So each token is claimed in the ledger, as an action is, and no two have the same.
+ */
+static bool claim_token(struct lease *lease, uint64_t after)
+{
+    char *author = memory_format("%s.token", lease->name);
+
+    lease->token = MAX(lease->token, after) + 1;
+
+    struct fate fate = deeds_claim(lease->bus, &(struct deed){ author, lease->token, 0, "take the lease" });
+
+    free(author);
+    return fate.outcome == OUTCOME_CLAIMED;
+}
+
+/*
+ * Each waits a time of its own first, so that two seldom try at once. A try that was not answered
+ * shows at the next look, as a lease that is already ours.
+ */
 static enum bus_result try_to_take(struct lease *lease, struct letter *letter, struct error *err)
 {
     const char *state = strchrnul(buffer_text(&letter->text), '\n');
 
     lease->state.size = 0;
     buffer_add_text(&lease->state, state + (*state != '\0'));
-    lease->token = token_in(letter) + 1;
     lease->revision = letter->sequence;
+    poll(NULL, 0, (int)(text_hash(lease->holder.text, strlen(lease->holder.text)) % LOOK_MS));
+    if (!claim_token(lease, token_in(letter)))
+        return BUS_NOTHING;
     lease->renewed_ns = clock_now_ns();
     return write_lease(lease, lease->holder.text, buffer_text(&lease->state), err);
 }

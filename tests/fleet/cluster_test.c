@@ -86,7 +86,8 @@ static size_t depose(int signal)
     uint64_t began_ns = clock_now_ns();
 
     kill(replicas[acting], signal);
-    shell_eventually("grep 'with token %lu$' replica*.err", token + 1);
+    shell_eventually("cat replica*.err >&2; test $(" LAST_TAKING " | cut -d' ' -f3) -gt %lu",
+                     token);
     live_await_more("actions", "", 1);
 
     uint64_t took_ns = clock_now_ns() - began_ns;

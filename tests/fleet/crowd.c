@@ -48,7 +48,7 @@ static bool publish(struct bus *bus, const struct plan *plan, size_t node, uint6
         poll(NULL, 0, 1);
 
     char *topic = memory_format("log.%s", masthead.node);
-    bool sound = bus_append(bus, topic, NULL, buffer_text(&stamped), err) == BUS_DONE;
+    bool sound = bus_append(bus, topic, buffer_text(&stamped), err) == BUS_DONE;
 
     free(topic);
     free(counts);

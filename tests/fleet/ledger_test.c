@@ -178,6 +178,24 @@ static void a_replaced_holder_is_fenced_off(void **state)
     buffer_free(&kept);
 }
 
+static void the_log_is_followed_from_the_very_nanosecond(void **state)
+{
+    struct scene *scene = *state;
+    struct letter letter = { 0 };
+    uint64_t times_ns[30];
+    struct error err;
+
+    for (size_t i = 0; i < COUNT_OF(times_ns); i++, poll(NULL, 0, 35))
+        assert_true(bus_await(scene->bus, &times_ns[i], &err));
+    for (size_t i = 0; i < COUNT_OF(times_ns); i++) {
+        bus_follow(scene->bus, times_ns[i]);
+        for (int tries = 0; bus_next(scene->bus, &letter, &err) != BUS_DONE; tries++)
+            REQUIRE(tries < 40, "letter %zu did not come", i);
+        assert_int_equal(letter.stored_ns, times_ns[i]);
+    }
+    buffer_free(&letter.text);
+}
+
 #define SCENE(test) cmocka_unit_test_setup_teardown(test, open_scene, close_scene)
 
 int main(void)
@@ -187,6 +205,7 @@ int main(void)
         SCENE(one_that_was_called_off_is_never_begun),
         SCENE(one_that_was_claimed_and_never_settled_is_unknown),
         SCENE(a_replaced_holder_is_fenced_off),
+        SCENE(the_log_is_followed_from_the_very_nanosecond),
     };
 
     return cmocka_run_group_tests(tests, servers_set_up, shell_tear_down);

@@ -183,7 +183,7 @@ static void append(struct bus *bus, const char *text)
 {
     struct error err;
 
-    REQUIRE(bus_append(bus, "log.x", NULL, text, &err) == BUS_DONE, "%s", err.text);
+    REQUIRE(bus_append(bus, "log.x", text, &err) == BUS_DONE, "%s", err.text);
 }
 
 static void append_result(struct bus *bus, uint64_t now_ns, unsigned number, const char *results)

@@ -109,7 +109,7 @@ TEST(a_standby_goes_on_with_variables_and_a_for_under_way)
     shell_write_text("first", "");
     first = start_replica("first");
     assert_int_equal(shell_finish(second, SIGINT), 0);
-    shell_eventually("grep -q 'acting, with token 3' first");
+    shell_eventually("grep -q 'acting, with token' first");
     live_await_more("first", "tick", 5);
     assert_int_equal(shell_finish(first, SIGINT), 0);
     assert_string_equal(shell_run(0, "wc -l <log").out, "2\n");

@@ -140,6 +140,7 @@ unsigned servers_check_unbroken(const char *file, const char *signal, unsigned g
         *(is_gap ? &gaps_seen : &count) += 1;
     }
     free(text);
-    assert_int_equal(gaps_seen, gaps);
+    REQUIRE(gaps_seen == gaps, "%s has %u gaps, not %u:\n%s", signal, gaps_seen, gaps,
+            shell_run(-1, "grep -F '\"gap\"' %s", file).out);
     return count;
 }

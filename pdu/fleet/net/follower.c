@@ -1,7 +1,8 @@
 /*
  * Follows the log through a throw-away consumer, from which letters are pulled a batch at a time.
  * The servers keep nothing for us that matters: whenever a letter is missing, or the consumer falls
- * silent, a new one starts after the last letter that came.
+ * silent, a new one starts after the time of the last letter that came. Times, unlike sequence
+ * numbers, still hold in a log that has been made anew.
  */
 #include <string.h>
 
@@ -9,7 +10,7 @@
 #include "base/units.h"
 #include "pdu/fleet/net/nats.h"
 
-enum { BATCH = 256, PULL_MS = 250 };
+enum { BATCH = 256, PULL_MS = 250, PLACINGS = 24 };
 
 #define SILENCE_NS ((PULL_MS + NATS_PATIENCE_MS) * NS_PER_MS)
 #define ABANDONED_NS (10 * NS_PER_S)
@@ -19,7 +20,7 @@ void nats_drop_consumer(struct follower *follower)
     natsSubscription_Destroy(follower->inbox);
     natsInbox_Destroy(follower->inbox_subject);
     free(follower->pull_subject);
-    *follower = (struct follower){ .from_ns = follower->from_ns, .sequence = follower->sequence };
+    *follower = (struct follower){ .from_ns = follower->from_ns };
 }
 
 void bus_follow(struct bus *bus, uint64_t from_ns)
@@ -28,36 +29,48 @@ void bus_follow(struct bus *bus, uint64_t from_ns)
     bus->follower = (struct follower){ .from_ns = from_ns };
 }
 
-/* A log that was lost and made anew numbers its letters from 1 again. */
-static natsStatus check_same_log(struct bus *bus, jsErrCode *code)
+static bool is_with_leader(const jsConsumerInfo *consumer, const jsStreamInfo *stream)
 {
-    jsStreamInfo *info = NULL;
-    natsStatus status = js_GetStreamInfo(&info, bus->jet, bus->streams[STREAM_LOG], NULL, code);
+    return !consumer->Cluster || !consumer->Cluster->Leader || !stream->Cluster ||
+           !stream->Cluster->Leader ||
+           strcmp(consumer->Cluster->Leader, stream->Cluster->Leader) == 0;
+}
 
-    if (info && ((uint64_t)info->Created > bus->follower.from_ns ||
-                 info->State.LastSeq < bus->follower.sequence))
-        bus->follower.sequence = 0;
-    jsStreamInfo_Destroy(info);
+/*
+ * The servers place a consumer by chance, and we want it with the log's leader. In version 2.9, a
+ * leader that was frozen comes back with letters in its own copy that the others never agreed to,
+ * in the place of some that they did.
+ */
+static natsStatus place_consumer(struct bus *bus, jsConsumerInfo **out, jsErrCode *code)
+{
+    jsStreamInfo *stream = NULL;
+    natsStatus status = js_GetStreamInfo(&stream, bus->jet, bus->streams[STREAM_LOG], NULL, code);
+    jsConsumerConfig config;
+
+    jsConsumerConfig_Init(&config);
+    config.DeliverPolicy = js_DeliverByStartTime;
+    /* A start within a second can come out later than it was asked for, so take() does the rest. */
+    config.OptStartTime = (int64_t)(bus->follower.from_ns / NS_PER_S * NS_PER_S);
+    config.AckPolicy = js_AckNone;
+    config.InactiveThreshold = ABANDONED_NS;
+    config.Replicas = 1;
+    config.MemoryStorage = true;
+    for (int i = 0; status == NATS_OK && i < PLACINGS && !(*out && is_with_leader(*out, stream));
+         i++) {
+        jsConsumerInfo_Destroy(*out);
+        *out = NULL;
+        status = js_AddConsumer(out, bus->jet, bus->streams[STREAM_LOG], &config, NULL, code);
+    }
+    jsStreamInfo_Destroy(stream);
     return status;
 }
 
 static natsStatus make_consumer(struct bus *bus, jsErrCode *code)
 {
     struct follower *follower = &bus->follower;
-    natsStatus status = follower->sequence ? check_same_log(bus, code) : NATS_OK;
     jsConsumerInfo *info = NULL;
-    jsConsumerConfig config;
+    natsStatus status = place_consumer(bus, &info, code);
 
-    jsConsumerConfig_Init(&config);
-    config.DeliverPolicy = follower->sequence ? js_DeliverByStartSequence : js_DeliverByStartTime;
-    config.OptStartSeq = follower->sequence ? follower->sequence + 1 : 0;
-    config.OptStartTime = follower->sequence ? 0 : (int64_t)follower->from_ns;
-    config.AckPolicy = js_AckNone;
-    config.InactiveThreshold = ABANDONED_NS;
-    config.Replicas = 1;
-    config.MemoryStorage = true;
-    if (status == NATS_OK)
-        status = js_AddConsumer(&info, bus->jet, bus->streams[STREAM_LOG], &config, NULL, code);
     if (status == NATS_OK)
         status = natsInbox_Create(&follower->inbox_subject);
     if (status == NATS_OK)
@@ -83,7 +96,8 @@ static natsStatus pull(struct bus *bus)
         label_printf("{\"batch\":%d,\"expires\":%" PRIu64 "}", BATCH, PULL_MS * NS_PER_MS).text);
 }
 
-/* NATS_TIMEOUT for the notice that a request has run out, which only says that all is well. */
+/* NATS_TIMEOUT for the notice that a request has run out, which only says that all is well.
+ * NATS_NOT_FOUND for a letter from before the start. */
 static natsStatus take(struct follower *follower, natsMsg *message, struct letter *out)
 {
     jsMsgMetaData *facts = NULL;
@@ -98,22 +112,40 @@ static natsStatus take(struct follower *follower, natsMsg *message, struct lette
 
     bool in_order = facts->Sequence.Consumer == ++follower->delivered;
 
-    if (in_order) {
-        follower->owed -= follower->owed > 0;
-        follower->sequence = out->sequence = facts->Sequence.Stream;
+    follower->owed -= follower->owed > 0;
+    follower->arrived |= (uint64_t)facts->Timestamp >= follower->from_ns;
+    if (in_order && follower->arrived) {
+        out->sequence = facts->Sequence.Stream;
         out->stored_ns = (uint64_t)facts->Timestamp;
         follower->from_ns = MAX(follower->from_ns, out->stored_ns + 1);
         nats_copy_text(message, &out->text);
     }
     jsMsgMetaData_Destroy(facts);
-    return in_order ? NATS_OK : NATS_MISMATCH;
+    return !in_order ? NATS_MISMATCH : follower->arrived ? NATS_OK : NATS_NOT_FOUND;
+}
+
+static natsStatus fetch(struct bus *bus, struct letter *out)
+{
+    struct follower *follower = &bus->follower;
+    natsStatus status = NATS_NOT_FOUND;
+
+    while (status == NATS_NOT_FOUND) {
+        natsMsg *message = NULL;
+
+        status = follower->owed == 0 ? pull(bus) : NATS_OK;
+        if (status == NATS_OK)
+            status = natsSubscription_NextMsg(&message, follower->inbox, PULL_MS);
+        if (message)
+            status = take(follower, message, out);
+        natsMsg_Destroy(message);
+    }
+    return status;
 }
 
 enum bus_result bus_next(struct bus *bus, struct letter *out, struct error *err)
 {
     struct follower *follower = &bus->follower;
     enum bus_result result = follower->inbox ? BUS_DONE : bus_connect(bus, err);
-    natsMsg *message = NULL;
     jsErrCode code = 0;
 
     if (result != BUS_DONE)
@@ -121,16 +153,11 @@ enum bus_result bus_next(struct bus *bus, struct letter *out, struct error *err)
 
     natsStatus status = follower->inbox ? NATS_OK : make_consumer(bus, &code);
 
-    if (status == NATS_OK && follower->owed == 0)
-        status = pull(bus);
-    if (status == NATS_OK) {
-        status = natsSubscription_NextMsg(&message, follower->inbox, PULL_MS);
-        if (message)
-            status = take(follower, message, out);
-        natsMsg_Destroy(message);
-        if (status == NATS_TIMEOUT && clock_now_ns() - follower->heard_ns < SILENCE_NS)
-            return BUS_NOTHING;
-    }
+    if (status == NATS_OK)
+        status = fetch(bus, out);
+    if (status == NATS_TIMEOUT && follower->inbox &&
+        clock_now_ns() - follower->heard_ns < SILENCE_NS)
+        return BUS_NOTHING;
     if (status != NATS_OK)
         nats_drop_consumer(follower);
     return nats_judge(bus, status, code, err);

@@ -50,10 +50,9 @@ static enum bus_result store(struct bus *bus, const char *topic, const char *tex
     return judge(bus, status, code, err);
 }
 
-enum bus_result bus_append(struct bus *bus, const char *topic, const char *id, const char *text,
-                           struct error *err)
+enum bus_result bus_append(struct bus *bus, const char *topic, const char *text, struct error *err)
 {
-    return store(bus, topic, text, &(jsPubOptions){ .MsgId = id }, NULL, err);
+    return store(bus, topic, text, NULL, NULL, err);
 }
 
 enum bus_result bus_beat(struct bus *bus, struct error *err)
@@ -104,12 +103,22 @@ enum bus_result bus_read(struct bus *bus, const char *topic, struct letter *out,
     return judge(bus, status, code, err);
 }
 
+/*
+ * It looks first, so that the servers seldom have to refuse a write. In version 2.9 a server that
+ * has been away can miscount those, and its copy of the stream then differs from the others.
+ */
 enum bus_result bus_swap(struct bus *bus, const char *topic, const char *text, uint64_t *revision,
                          struct error *err)
 {
     jsPubOptions options = { .ExpectLastSubjectSeq = *revision, .ExpectNoMessage = *revision == 0 };
+    struct letter present = { 0 };
+    enum bus_result result = bus_read(bus, topic, &present, err);
 
-    return store(bus, topic, text, &options, revision, err);
+    buffer_free(&present.text);
+    if (result != BUS_DONE && result != BUS_NOTHING)
+        return result;
+    return present.sequence == *revision ? store(bus, topic, text, &options, revision, err)
+                                         : BUS_NOTHING;
 }
 
 static int64_t whole_ms(uint64_t ns)

@@ -14,9 +14,10 @@ enum stream { STREAM_LOG, STREAM_REGISTERS, STREAMS };
 struct follower {
     natsSubscription *inbox; /* NULL until there is a consumer */
     char *inbox_subject, *pull_subject;
-    uint64_t from_ns, sequence; /* of the last letter, once there has been one */
-    uint64_t delivered;         /* by the present consumer */
-    size_t owed;                /* by the request that is out */
+    uint64_t from_ns;   /* the next letter is the first from then on */
+    uint64_t delivered; /* by the present consumer */
+    size_t owed;        /* by the request that is out */
+    bool arrived;       /* that consumer has come to `from_ns` */
     uint64_t heard_ns;
 };
 

@@ -154,7 +154,8 @@ static bool claim_token(struct lease *lease, uint64_t after)
 
     lease->token = MAX(lease->token, after) + 1;
 
-    struct fate fate = deeds_claim(lease->bus, &(struct deed){ author, lease->token, 0, "take the lease" });
+    struct fate fate =
+        deeds_claim(lease->bus, &(struct deed){ author, lease->token, 0, "take the lease" });
 
     free(author);
     return fate.outcome == OUTCOME_CLAIMED;

@@ -75,6 +75,22 @@ static void read_quickly(struct table *table)
     lines->line = line;
 }
 
+static void read_strands_quickly(struct table *table)
+{
+    struct line_input *lines = &table->lines;
+    char separator = table->head.sheet.separator;
+
+    while (separator != ' ' && !lines->unfinished && lines->next < lines->end &&
+           !cells_is_comment(lines->next, separator)) {
+        const char *next = strands_scan(table->strands, separator, lines->next);
+
+        if (!next)
+            break;
+        lines->next += next - lines->next;
+        lines->line++;
+    }
+}
+
 static const char *cell_of(const struct table *table, const struct column *column)
 {
     size_t index = column ? (size_t)(column - table->head.columns.items) : SIZE_MAX;
@@ -332,6 +348,8 @@ bool body_read(struct table *table)
     while (lines->next < lines->end || line_input_more(lines, table->err)) {
         if (table->plain && !table->stray_line)
             read_quickly(table);
+        else if (table->strands && !table->stray_line)
+            read_strands_quickly(table);
         if (lines->next < lines->end && !read_carefully(table))
             return false;
     }

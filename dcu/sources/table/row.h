@@ -32,6 +32,10 @@ void row_scan_prepare(struct columns *columns, char separator, const char *line)
 const char *row_scan(struct columns *columns, const struct axis *axis, char separator,
                      const char *text, uint64_t *levels, i128 *time);
 
+/* The same for `count` columns within a row. Returns the separator or line end after them. */
+const char *row_scan_part(struct column *columns, size_t count, const struct axis *axis,
+                          char separator, const char *text, uint64_t *levels, i128 *time);
+
 static inline void row_set_bit(uint64_t *lane, uint64_t bit, bool level)
 {
     *lane = (*lane & ~bit) | (bit & -(uint64_t)level);

@@ -119,8 +119,9 @@ static inline const char *scan_twin(const char *at, const char *time, char separ
     return at;
 }
 
-static inline const char *scan_cell(struct column *column, const struct axis *axis, char separator,
-                                    char mark, const char *at, uint64_t *levels, i128 *time)
+__attribute__((always_inline)) static inline const char *
+scan_cell(struct column *column, const struct axis *axis, char separator, char mark, const char *at,
+          uint64_t *levels, i128 *time)
 {
     bool quoted = *at == '"';
 
@@ -172,4 +173,20 @@ const char *row_scan(struct columns *columns, const struct axis *axis, char sepa
     while (*at == separator || *at == ' ')
         at++;
     return *at == '\n' ? at + 1 : NULL;
+}
+
+const char *row_scan_part(struct column *columns, size_t count, const struct axis *axis,
+                          char separator, const char *text, uint64_t *levels, i128 *time)
+{
+    char mark = (char)(axis->mark == separator ? NO_MARK : axis->mark);
+
+    for (size_t i = 0; i < count; i++) {
+        text += i > 0;
+        while (*text == ' ')
+            text++;
+        text = scan_cell(&columns[i], axis, separator, mark, text, levels, time);
+        if (!text || (*text != separator && (*text != '\n' || i + 1 < count)))
+            return NULL;
+    }
+    return text;
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "dcu/sources/table/row.h"
 
 enum { STRANDS_MOST = 256 };
@@ -18,6 +19,7 @@ struct strand {
     size_t time, first, end; /* its columns */
     FILE *spool;
     struct step next;
+    bool known; /* its last row had a value in each column, and no unknown bit */
     bool ended;
 };
 
@@ -99,7 +101,19 @@ static bool spool(struct strand *strand, uint64_t lane, uint64_t flips)
 {
     struct step step = { strand->axis.last, flips, lane };
 
-    return fwrite(&step, sizeof step, 1, strand->spool) == 1;
+    return fwrite_unlocked(&step, sizeof step, 1, strand->spool) == 1;
+}
+
+static bool spool_changes(struct strands *strands, struct strand *strand)
+{
+    for (uint32_t lane = 0; lane < 2 * strands->columns->lanes; lane++) {
+        uint64_t flips = strands->levels[lane] ^ strands->spooled[lane];
+
+        if (flips && !spool(strand, lane, flips))
+            return false;
+        strands->spooled[lane] ^= flips;
+    }
+    return true;
 }
 
 static const char *cell_at(const struct cells *cells, size_t column)
@@ -124,29 +138,65 @@ static bool take_time(struct strand *strand, const char *cell, struct error *err
     return true;
 }
 
+static bool is_known(const char *cell)
+{
+    return *cell && !cell_is_unknown(cell) &&
+           !strpbrk(cell + (text_starts_with(cell, "0x") ? 2 : 0), "xXzZuU");
+}
+
 static bool add_part(struct strands *strands, struct strand *strand, const struct cells *cells,
                      struct error *err)
 {
     struct columns *columns = strands->columns;
     bool filled = false;
 
+    strand->known = true;
     for (size_t i = strand->first; i < strand->end; i++) {
-        if (columns->items[i].role < ROLE_LOGIC || !*cell_at(cells, i))
+        if (columns->items[i].role < ROLE_LOGIC)
+            continue;
+        strand->known &= is_known(cell_at(cells, i));
+        if (!*cell_at(cells, i))
             continue;
         if (!row_read_cell(columns, &columns->items[i], cell_at(cells, i), strands->levels, err))
             return false;
         filled = true;
     }
-    if (filled && !take_time(strand, cell_at(cells, strand->time), err))
-        return false;
-    for (uint32_t lane = 0; filled && lane < 2 * columns->lanes; lane++) {
-        uint64_t flips = strands->levels[lane] ^ strands->spooled[lane];
+    strand->known &= filled;
+    return !filled || (take_time(strand, cell_at(cells, strand->time), err) &&
+                       (spool_changes(strands, strand) || fail_to_spool(strands, err)));
+}
 
-        if (flips && !spool(strand, lane, flips))
-            return fail_to_spool(strands, err);
-        strands->spooled[lane] ^= flips;
-    }
-    return true;
+/* Returns the end of the strand's last cell, or NULL. A strand that has run out has only blanks. */
+static const char *scan_part(struct strands *strands, struct strand *strand, char separator,
+                             const char *at)
+{
+    const char *blank = at;
+    size_t cells = 1;
+    i128 time = 0;
+
+    for (; *blank == ' ' || (*blank == separator && cells++ < strand->end - strand->first); blank++)
+        continue;
+    if (*blank == separator || *blank == '\n')
+        return blank;
+    if (strand->known)
+        at = row_scan_part(&strands->columns->items[strand->first], strand->end - strand->first,
+                           &strand->axis, separator, at, strands->levels, &time);
+    if (!strand->known || !at || time < strand->axis.last)
+        return NULL;
+    strand->axis.last = time;
+    return spool_changes(strands, strand) ? at : NULL;
+}
+
+/* To take a strand's cells a second time changes nothing, so this may give up at any point. */
+const char *strands_scan(struct strands *strands, char separator, const char *text)
+{
+    for (size_t i = 0; text && i < strands->all.count && *text != '\n'; i++)
+        text = scan_part(strands, &strands->all.items[i], separator, text + (i > 0));
+    if (text && *text == '\n')
+        return text + 1;
+    memcpy(strands->levels, strands->spooled,
+           2 * sizeof *strands->levels * strands->columns->lanes);
+    return NULL;
 }
 
 bool strands_add(struct strands *strands, const struct cells *cells, struct error *err)
@@ -160,7 +210,7 @@ bool strands_add(struct strands *strands, const struct cells *cells, struct erro
 
 static void fetch(struct strand *strand)
 {
-    strand->ended = fread(&strand->next, sizeof strand->next, 1, strand->spool) != 1;
+    strand->ended = fread_unlocked(&strand->next, sizeof strand->next, 1, strand->spool) != 1;
 }
 
 /* A strand closes with a step that changes nothing, since its last row may well be such. */

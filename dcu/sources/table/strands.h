@@ -16,6 +16,8 @@ void strands_free(struct strands *strands);
 
 /* Takes a row. The caller adds the place to the message. */
 bool strands_add(struct strands *strands, const struct cells *cells, struct error *err);
+/* The commonest forms of one. Returns the next line, or NULL to leave it to strands_add(). */
+const char *strands_scan(struct strands *strands, char separator, const char *text);
 /* After the last row. */
 bool strands_rewind(struct strands *strands, struct error *err);
 /* Makes the earliest change that is left in `levels`, and gives its time. False after the last. */

@@ -3,31 +3,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "pdu/console/printer.h"
-#include "pdu/console/recording.h"
-#include "pdu/lang/runtime.h"
-
-enum { OUTPUT_LINES = 2000, OUTPUT_WIDTH = 1000 };
-
-#define LEAVING_NS (200 * NS_PER_MS)
-
-/* One runtime, and what it is waiting for the console to do. */
-struct guest {
-    struct desk *desk;
-    struct runtime *runtime;
-    struct notes notes;
-    char *source, *clock, *interval;
-    word_list arguments;
-    char *text;    /* of frame 16, as it was run */
-    bool from_top; /* it reads the whole source by itself */
-    bool in_step;  /* it keeps to the cursor of the displays */
-    bool live;     /* its time is that of the diskette being recorded */
-    bool stopping;
-
-    char *order, *answer;
-    bool obeyed, refused, asks;
-    struct error refusal;
-};
+#include "pdu/console/guest.h"
+#include "pdu/console/transcript.h"
 
 struct hosting {
     struct guest program, prompt;
@@ -46,306 +23,6 @@ static struct hosting *hosting_of(struct desk *desk)
     return desk->hosting;
 }
 
-static bool is_prompt(const struct guest *guest)
-{
-    return guest == &guest->desk->hosting->prompt;
-}
-
-static void drop_output(struct program_run *run, size_t lines)
-{
-    for (size_t i = 0; i < run->output.count; i++) {
-        if (i < lines)
-            free(run->output.items[i].text);
-        else
-            run->output.items[i - lines] = run->output.items[i];
-    }
-    run->output.count -= lines;
-}
-
-/* How much of a message goes in one row. An excerpt of the program is never broken. */
-static size_t fitting(const char *text, size_t width)
-{
-    size_t length = strcspn(text, "\n");
-
-    for (size_t end = width; *text != ' ' && length > width && end > 0; end--)
-        if (text[end] == ' ')
-            return end;
-    return length;
-}
-
-static void add_output(struct desk *desk, enum role role, const char *text)
-{
-    struct program_run *run = &desk->session.station.program;
-
-    do {
-        size_t length = role == ROLE_TEXT ? strcspn(text, "\n")
-                                          : fitting(text, program_frame_output_width(desk->screen));
-
-        if (run->output.count == OUTPUT_LINES)
-            drop_output(run, OUTPUT_LINES / 4);
-        ARRAY_PUSH(run->output, { memory_slice(text, MIN(length, OUTPUT_WIDTH)), role });
-        desk->screen->worksheet.scrolled += desk->screen->worksheet.scrolled > 0;
-        text += length + (text[length] != '\0');
-    } while (*text);
-    desk->session.changed = true;
-}
-
-void hosting_tell(struct desk *desk, const char *text)
-{
-    add_output(desk, ROLE_TEXT, text);
-}
-
-static struct label moment(const struct guest *guest, uint64_t tick)
-{
-    return timebase_moment(&runtime_status(guest->runtime).info->timebase, tick);
-}
-
-static void print(void *context, const char *text, uint64_t tick)
-{
-    struct guest *guest = context;
-    struct desk *desk = guest->desk;
-    char *alert = tick == TICK_NEVER
-                      ? NULL
-                      : memory_format("Alert at %s: %s", moment(guest, tick).text, text);
-
-    add_output(desk, alert ? ROLE_WARNING : ROLE_TEXT, alert ? alert : text);
-    if (alert || is_prompt(guest))
-        screen_say(desk->screen, alert ? ROLE_WARNING : ROLE_TEXT, "%s", alert ? alert : text);
-    if (alert && desk->session.recorder && guest->live)
-        recorder_alert(desk->session.recorder, tick, text);
-    free(alert);
-}
-
-static void say_note(void *context, const char *text)
-{
-    struct guest *guest = context;
-
-    add_output(guest->desk, ROLE_DIM, text);
-    if (is_prompt(guest))
-        screen_say(guest->desk->screen, ROLE_WARNING, "%s", text);
-}
-
-static bool is_listed(const struct guest *guest)
-{
-    return guest->text &&
-           strcmp(guest->text, typing_text(&guest->desk->screen->worksheet.editor.typing)) == 0;
-}
-
-static void describe(const struct guest *guest, const struct faults *faults, struct error *err)
-{
-    *err = faults->first;
-    if (faults->first_line && !is_prompt(guest))
-        error_prefix(err, "Line %zu", faults->first_line);
-}
-
-static void point_at(const struct guest *guest, const struct faults *faults)
-{
-    struct worksheet *sheet = &guest->desk->screen->worksheet;
-
-    if (!faults->first_line || !is_listed(guest))
-        return;
-    sheet->faulty_line = faults->first_line;
-    if (!sheet->typing)
-        editor_go_to(&sheet->editor, faults->first_line, faults->first_at);
-}
-
-static void report(void *context, const struct faults *faults, bool passing)
-{
-    struct guest *guest = context;
-    struct error err;
-
-    describe(guest, faults, &err);
-    add_output(guest->desk, ROLE_ERROR, passing ? err.text : faults_text(faults));
-    screen_say(guest->desk->screen, ROLE_ERROR, "%s", err.text);
-    if (!passing)
-        point_at(guest, faults);
-}
-
-static enum reply input(void *context, const char *question, char **line, struct error *err)
-{
-    struct guest *guest = context;
-
-    (void)err;
-    if (!guest->asks) {
-        add_output(guest->desk, ROLE_VALUE, *question ? question : "?");
-        screen_say(guest->desk->screen, ROLE_WARNING, "%s%sIn frame 16, Enter answers.", question,
-                   *question ? "  " : "");
-    }
-    *line = guest->answer;
-    guest->answer = NULL;
-    guest->asks = !*line;
-    return *line ? REPLY_DONE : REPLY_LATER;
-}
-
-/* It is carried out between steps, since it may end the very runtime that gave it. */
-static enum reply order(void *context, const char *line, struct error *err)
-{
-    struct guest *guest = context;
-
-    if (!guest->obeyed) {
-        free(guest->order);
-        guest->order = memory_text(line);
-        return REPLY_LATER;
-    }
-    guest->obeyed = false;
-    *err = guest->refusal;
-    return guest->refused ? REPLY_FAULT : REPLY_DONE;
-}
-
-static bool print_frame(void *context, const char *name, struct buffer *out, struct error *err)
-{
-    const struct desk *desk = ((struct guest *)context)->desk;
-    struct screen *screen = screen_new(&desk->session.station);
-
-    (void)err;
-    memcpy(screen->shown, desk->screen->shown, sizeof screen->shown);
-    memcpy(screen->views, desk->screen->views, sizeof screen->views);
-    screen_show(screen, frame_find(name));
-    printer_add_frame(screen, false, out);
-    screen_free(screen);
-    return true;
-}
-
-static bool go_on(void *context)
-{
-    const struct session *session = &((struct guest *)context)->desk->session;
-
-    return !session->go_on || session->go_on(session->notes.context);
-}
-
-static void dismiss(struct guest *guest)
-{
-    runtime_free(guest->runtime);
-    free(guest->source);
-    free(guest->clock);
-    free(guest->interval);
-    free(guest->text);
-    free(guest->order);
-    free(guest->answer);
-    words_free(&guest->arguments);
-    *guest = (struct guest){ 0 };
-}
-
-/* A file is read from its start. A running simulation is joined where the displays are. */
-static void choose_source(struct guest *guest, struct runtime_settings *settings)
-{
-    const struct session *session = &guest->desk->session;
-    const struct station *station = &session->station;
-    const struct feed *feed = guest->desk->player ? NULL : session->feed;
-    const char *const *options = session->call->options;
-
-    guest->source = memory_text(guest->desk->player ? station->playback.model->source
-                                                    : station->settings[SETTING_SOURCE]);
-    guest->live = !guest->desk->player;
-    guest->from_top = !feed || feed->info.kind == SOURCE_FILE || session_can_replay(session);
-    settings->source.name = guest->source;
-    if (!feed)
-        return;
-    guest->in_step = !guest->from_top && feed->info.kind == SOURCE_SIMULATED;
-    settings->master = session->master;
-    settings->source = session->source;
-    settings->source.name = guest->source;
-    settings->source.clock = guest->clock = memory_text(station->settings[SETTING_CLOCK]);
-    settings->interval = guest->interval = memory_text(station->settings[SETTING_INTERVAL]);
-    settings->from = guest->in_step ? feed->status.cursor : 0;
-    settings->follows = !guest->from_top;
-    if (guest->from_top && strcmp(guest->source, session->given_source) == 0 &&
-        feed->info.timebase.cycles == session->given_in_cycles) {
-        settings->start = options[OPTION_START];
-        settings->length = options[OPTION_FOR];
-    }
-}
-
-static bool invite(struct desk *desk, struct guest *guest, struct error *err)
-{
-    const struct station *station = &desk->session.station;
-    bool prompt = guest == &desk->hosting->prompt;
-    struct runtime_settings settings = {
-        .host = { .context = guest,
-                  .print = print,
-                  .report = report,
-                  .input = input,
-                  .order = order,
-                  .frame = print_frame,
-                  .go_on = go_on,
-                  .notes = &guest->notes },
-        .channel = prompt ? CHANNEL_PROMPT : CHANNEL_PROGRAM,
-        .arguments = &guest->arguments,
-        .restricted = station->restricted,
-        .interactive = prompt,
-    };
-
-    if (!desk->player && station->condition != CONDITION_LIVE &&
-        !(desk->session.feed && session_can_replay(&desk->session)))
-        return FAIL(
-            err,
-            "the source is not running, so a program has nothing to measure; R starts it again");
-    *guest = (struct guest){ .desk = desk, .notes = { say_note, guest } };
-    choose_source(guest, &settings);
-    guest->runtime = runtime_new(&settings);
-    return true;
-}
-
-static bool enter(struct guest *guest, const char *name, const char *text, struct error *err)
-{
-    struct faults faults = { 0 };
-    bool sound = runtime_enter(guest->runtime, script_new(name, text), guest->desk->session.library,
-                               &faults);
-
-    if (!sound) {
-        describe(guest, &faults, err);
-        point_at(guest, &faults);
-    }
-    if (!sound && !is_prompt(guest))
-        add_output(guest->desk, ROLE_ERROR, faults_text(&faults));
-    faults_clear(&faults);
-    return sound;
-}
-
-static void set_state(struct desk *desk, enum role role, struct label state)
-{
-    struct program_run *run = &desk->session.station.program;
-
-    desk->session.changed |=
-        desk->screen->frame == FRAME_PROGRAM && strcmp(run->state.text, state.text) != 0;
-    run->state = state;
-    run->state_role = role;
-}
-
-static void see_off(struct guest *guest)
-{
-    struct runtime_status status = runtime_status(guest->runtime);
-    struct desk *desk = guest->desk;
-
-    if (!is_prompt(guest)) {
-        desk->session.station.program.line = 0;
-        set_state(desk, status.exit_status ? ROLE_ERROR : ROLE_DIM,
-                  label_printf("%s at %.24s, status %d", guest->stopping ? "stopped" : "ended",
-                               moment(guest, status.now).text, status.exit_status % 256));
-    }
-    dismiss(guest);
-}
-
-/* Gives its finally blocks a moment. */
-static void send_away(struct guest *guest)
-{
-    uint64_t until_ns = clock_now_ns() + LEAVING_NS;
-    struct pollfd watch[2];
-
-    if (!guest->runtime)
-        return;
-    guest->stopping = true;
-    runtime_end(guest->runtime);
-    while (!runtime_status(guest->runtime).over) {
-        uint64_t due_ns = runtime_step(guest->runtime, TICK_NEVER, watch);
-
-        poll(watch, COUNT_OF(watch), clock_timeout_ms(due_ns));
-        if (clock_now_ns() > until_ns)
-            runtime_end(guest->runtime);
-    }
-    see_off(guest);
-}
-
 bool hosting_run(struct desk *desk, char *const *arguments, size_t count, struct error *err)
 {
     struct guest *guest = &hosting_of(desk)->program;
@@ -354,18 +31,17 @@ bool hosting_run(struct desk *desk, char *const *arguments, size_t count, struct
 
     if (sheet->editor.typing.text.size == 0)
         return FAIL(err, "there is no program yet; in frame 16, Enter types one and o opens one");
-    send_away(guest);
-    if (!invite(desk, guest, err))
+    guest_send_away(guest);
+    if (!guest_invite(desk, guest, false, err))
         return false;
-    drop_output(run, run->output.count);
+    transcript_drop(run, run->output.count);
     sheet->scrolled = sheet->faulty_line = 0;
     for (size_t i = 0; i < count; i++)
         words_add(&guest->arguments, arguments[i]);
     guest->text = memory_text(typing_text(&sheet->editor.typing));
-    if (enter(guest, sheet->path ? sheet->path : "program", guest->text, err))
+    if (guest_enter(guest, sheet->path ? sheet->path : "program", guest->text, err))
         return true;
-    set_state(desk, ROLE_ERROR, label_printf("not run"));
-    dismiss(guest);
+    guest_dismiss(guest);
     return false;
 }
 
@@ -378,7 +54,7 @@ bool hosting_stop(struct desk *desk, struct error *err)
         hosting->program.asks = false;
         runtime_end(hosting->program.runtime);
     } else if (hosting->prompt.runtime) {
-        send_away(&hosting->prompt);
+        guest_send_away(&hosting->prompt);
         screen_say(desk->screen, ROLE_GOOD, "The prompt's rules and variables are gone.");
     } else {
         return FAIL(err, "no program is running; in frame 16, g runs one");
@@ -395,7 +71,7 @@ bool hosting_answer(struct desk *desk, const char *line, struct error *err)
         return FAIL(err, "no program is waiting for an answer");
     free(guest->answer);
     guest->answer = memory_text(line);
-    add_output(desk, ROLE_DIM, line);
+    transcript_add(desk, ROLE_DIM, line);
     return true;
 }
 
@@ -433,8 +109,8 @@ bool hosting_enter(struct desk *desk, const char *line, struct error *err)
     struct guest *guest = &hosting_of(desk)->prompt;
 
     if (guest->runtime && guest->live == (desk->player != NULL))
-        send_away(guest);
-    if (!guest->runtime && !invite(desk, guest, err))
+        guest_send_away(guest);
+    if (!guest->runtime && !guest_invite(desk, guest, true, err))
         return false;
     if (!runtime_status(guest->runtime).idle) {
         runtime_cancel(guest->runtime);
@@ -442,75 +118,11 @@ bool hosting_enter(struct desk *desk, const char *line, struct error *err)
         notes_say(&guest->notes, "the statement before this one was broken off");
     }
 
-    bool sound = enter(guest, "prompt", line, err);
+    bool sound = guest_enter(guest, "prompt", line, err);
 
     if (!runtime_status(guest->runtime).info)
-        dismiss(guest);
+        guest_dismiss(guest);
     return sound;
-}
-
-/* The prompt's `record` is a switch, and a program's says which way. */
-static bool obey(struct desk *desk, const char *line, struct error *err)
-{
-    if (text_starts_with(line, "record ") && !desk->session.station.restricted &&
-        !recording_stop(&desk->session, err))
-        return false;
-    if (strcmp(line, "record none") == 0)
-        return true;
-    if (!orders_obey(desk, line, err))
-        return false;
-    if (!desk->screen->asking)
-        screen_reload(desk->screen);
-    desk->session.changed = true;
-    return true;
-}
-
-static void carry_out_order(struct guest *guest)
-{
-    char *line = guest->order;
-    struct error err = { "" };
-
-    guest->order = NULL;
-    guest->obeyed = true;
-
-    bool sound = obey(guest->desk, line, &err);
-
-    guest->refused = !sound && guest->obeyed;
-    guest->refusal = err;
-    free(line);
-}
-
-static uint64_t step(struct guest *guest)
-{
-    if (!guest->runtime)
-        return UINT64_MAX;
-
-    struct desk *desk = guest->desk;
-    const struct session *session = &desk->session;
-    uint64_t horizon = guest->in_step ? session->feed->status.cursor : TICK_NEVER;
-    struct pollfd watch[2];
-    uint64_t due_ns = runtime_step(guest->runtime, horizon, watch);
-    struct runtime_status status = runtime_status(guest->runtime);
-
-    if (!guest->from_top && !guest->stopping && session->station.condition != CONDITION_LIVE &&
-        status.now >= session->feed->status.cursor) {
-        guest->stopping = true;
-        runtime_end(guest->runtime);
-    }
-    if (!is_prompt(guest)) {
-        desk->session.station.program.line =
-            status.place.script && is_listed(guest) ? place_line(status.place) : 0;
-        set_state(desk, ROLE_GOOD,
-                  label_printf("%s at %.24s", guest->asks ? "asking" : "running",
-                               timebase_label(&status.info->timebase,
-                                              timebase_time(&status.info->timebase, status.now), 4)
-                                   .text));
-    }
-    if (status.over)
-        see_off(guest);
-    else if (guest->order)
-        carry_out_order(guest);
-    return guest->obeyed ? 0 : due_ns;
 }
 
 uint64_t hosting_step(struct desk *desk)
@@ -520,8 +132,8 @@ uint64_t hosting_step(struct desk *desk)
     if (!hosting)
         return UINT64_MAX;
 
-    uint64_t program_ns = step(&hosting->program);
-    uint64_t prompt_ns = step(&hosting->prompt);
+    uint64_t program_ns = guest_step(&hosting->program);
+    uint64_t prompt_ns = guest_step(&hosting->prompt);
 
     desk->session.station.program.asks = hosting->program.asks || hosting->prompt.asks;
     return MIN(program_ns, prompt_ns);
@@ -539,8 +151,8 @@ void hosting_leave(struct desk *desk)
 {
     if (!desk->hosting)
         return;
-    send_away(&desk->hosting->program);
-    send_away(&desk->hosting->prompt);
+    guest_send_away(&desk->hosting->program);
+    guest_send_away(&desk->hosting->prompt);
 }
 
 void hosting_free(struct desk *desk)
@@ -548,7 +160,7 @@ void hosting_free(struct desk *desk)
     struct program_run *run = &desk->session.station.program;
 
     hosting_leave(desk);
-    drop_output(run, run->output.count);
+    transcript_drop(run, run->output.count);
     free(run->output.items);
     free(desk->hosting);
     desk->hosting = NULL;

@@ -17,9 +17,6 @@ bool hosting_wants(const struct desk *desk, const char *line);
 bool hosting_enter(struct desk *desk, const char *line, struct error *err);
 void hosting_complete(const struct desk *desk, const char *start, word_list *out);
 
-/* Adds lines to the output of frame 16. */
-void hosting_tell(struct desk *desk, const char *text);
-
 /* Does what can be done without waiting. Returns when to call it again, unless the link wakes. */
 uint64_t hosting_step(struct desk *desk);
 /* Whether a program or a statement has not ended yet. */

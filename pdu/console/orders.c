@@ -9,6 +9,7 @@
 #include "pdu/console/hosting.h"
 #include "pdu/console/printer.h"
 #include "pdu/console/program_orders.h"
+#include "pdu/console/transcript.h"
 #include "pdu/fleet/group.h"
 #include "pdu/lang/manual.h"
 #include "pdu/selftest.h"
@@ -402,7 +403,7 @@ static bool explain_language(struct desk *desk, const char *word)
     bool known = manual_explain(all ? "" : word, &text);
 
     if (all) {
-        hosting_tell(desk, buffer_text(&text));
+        transcript_add(desk, ROLE_TEXT, buffer_text(&text));
         screen_show(desk->screen, FRAME_PROGRAM);
         screen_say(desk->screen, ROLE_TEXT, "PgUp scrolls back.");
     } else if (known) {
@@ -540,38 +541,4 @@ void orders_obey_screen(struct desk *desk)
         screen_obeyed(screen, orders_obey(desk, line, &err) ? NULL : &err);
         free(line);
     }
-}
-
-static void offer(word_list *out, const char *start, const char *prefix, const char *name)
-{
-    char *word = memory_format("%s%s", prefix, name);
-
-    if (text_starts_with(word, start))
-        words_add(out, word);
-    free(word);
-}
-
-void orders_complete(const struct desk *desk, const char *before, const char *start, word_list *out)
-{
-    const struct scope *scope = &desk->session.station.scope;
-    before += strspn(before, " \t");
-
-    struct label first = label_printf("%.*s", (int)MIN(strcspn(before, " \t"), 20), before);
-    enum display_kind kind = display_find_kind(first.text);
-
-    for (size_t i = 0; i < order_count && (!*before || strcmp(first.text, "help") == 0); i++)
-        offer(out, start, "", order_table[i].name);
-    for (size_t i = 0; i < FRAMES && strcmp(first.text, "frame") == 0; i++)
-        offer(out, start, "", frame_table[i]->name);
-    for (size_t i = PART_LINK; i < PARTS && strcmp(first.text, "diagnose") == 0; i++)
-        offer(out, start, "", part_names[i]);
-    for (size_t i = 0; i < DISPLAY_OPTIONS && *start == '-'; i++)
-        if (display_option_table[i].kinds >> kind & 1)
-            offer(out, start, "--", display_option_table[i].name);
-    if (*start != '-' && (kind < DISPLAY_KINDS ||
-                          text_is_one_of(first.text, "define redefine rename remove clock") ||
-                          (*before && hosting_wants(desk, before))))
-        choices_complete(scope, start, out);
-    if (*start && (!*before || strcmp(first.text, "help") == 0 || hosting_wants(desk, before)))
-        hosting_complete(desk, start, out);
 }

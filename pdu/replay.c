@@ -77,6 +77,7 @@ static bool try_plan(struct replay *replay, const struct plan *recorded)
     replay->plan = NEW(struct plan);
     replay->plan->display = display_copy(wanted);
     replay->plan->interval = RATIO(0, 1);
+    replay->plan->durations = recorded->durations;
     for (size_t i = 0; fits && i < MAX(wanted->signals.count, 1); i++)
         fits = pick_columns(replay->plan, recorded,
                             wanted->signals.count ? wanted->signals.items[i] : "*");

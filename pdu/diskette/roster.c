@@ -35,7 +35,7 @@ static bool same_column(const struct column *a, const struct column *b)
 bool roster_continues(const struct plan *a, const struct plan *b)
 {
     bool grown = a->display.kind <= DISPLAY_HISTORY && a->columns.count < b->columns.count;
-    bool same = (grown || a->columns.count == b->columns.count) &&
+    bool same = (grown || a->columns.count == b->columns.count) && a->durations == b->durations &&
                 same_display(&a->display, &b->display) &&
                 ratio_compare(a->interval, b->interval) == 0;
 
@@ -86,6 +86,13 @@ bool roster_grow(struct roster *roster, size_t place, const struct plan *plan)
     return grows;
 }
 
+static unsigned sort_of(const struct plan *plan, const struct column *column)
+{
+    if (plan->durations)
+        return SCHEMA_TIMER;
+    return column->sensor ? SCHEMA_SENSOR : column->word;
+}
+
 static void save_columns(const struct plan *plan, struct db *db)
 {
     sqlite3_stmt *insert = db_prepare(
@@ -97,7 +104,7 @@ static void save_columns(const struct plan *plan, struct db *db)
 
         db_bind(insert, DB_VALUES(DB_NUMBER(plan->unit + 1U), DB_NUMBER(i), DB_TEXT(column->name),
                                   DB_NUMBER(column->first), DB_NUMBER(column->width),
-                                  DB_NUMBER(column->sensor ? SCHEMA_SENSOR : column->word)));
+                                  DB_NUMBER(sort_of(plan, column))));
         db_step(db, insert);
     }
     sqlite3_finalize(insert);
@@ -105,7 +112,7 @@ static void save_columns(const struct plan *plan, struct db *db)
 
 static bool needs_upgrade(const struct plan *plan)
 {
-    bool needs = plan->open || display_has_array(&plan->display);
+    bool needs = plan->open || plan->durations || display_has_array(&plan->display);
 
     for (size_t i = 0; i < plan->columns.count; i++)
         needs |= plan->columns.items[i].sensor;
@@ -149,6 +156,7 @@ static bool load_columns(struct plan *plan, struct db *db, uint64_t id, uint64_t
                                     .width = width,
                                     .word = db_number(row, 5) == 1,
                                     .sensor = db_number(row, 5) == SCHEMA_SENSOR });
+        plan->durations = db_number(row, 5) == SCHEMA_TIMER;
         plan->nodes.count = MAX(plan->nodes.count, first + width);
     }
     sqlite3_finalize(row);

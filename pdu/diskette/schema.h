@@ -9,6 +9,7 @@ enum {
     SCHEMA_FIRST_VERSION = 1,        /* that a diskette keeps until it needs more */
     SCHEMA_VERSION = 2, /* it has sensors, evictions, or a display that can gain columns */
     SCHEMA_SENSOR = 2,  /* in the field `word` of columns and definitions */
+    SCHEMA_TIMER = 3,   /* in that of columns: the spectrum is of its durations */
 };
 
 /* The columns that each table's checksum covers, in order. */

@@ -201,14 +201,31 @@ TEST(a_newer_format_is_refused_by_name)
     buffer_free(&file);
 }
 
-/* Neither file is ever made anew. Fields may be added to records, so only the old ones count. */
-TEST(version_1_still_plays)
+/* No fixture is ever made anew. Fields may be added to records, so only the old ones count. */
+static void play_fixture(int version)
 {
     shell_run(0,
-              "pdu play \"$ROOT/tests/fixtures/version-1.dsk\" --format json | tail -n +2 >played");
-    shell_run(0, "sed 's/}$//' \"$ROOT/tests/fixtures/version-1.jsonl\" >wanted &&"
-                 " [ $(wc -l <wanted) = $(wc -l <played) ] && [ $(grep -cFf wanted played) = $(wc "
-                 "-l <wanted) ]");
+              "cp \"$ROOT/tests/fixtures/version-%d.dsk\" old.dsk && "
+              "pdu play old.dsk --format json | tail -n +2 >played",
+              version);
+    shell_run(0,
+              "sed 's/}$//' \"$ROOT/tests/fixtures/version-%d.jsonl\" >wanted &&"
+              " [ $(wc -l <wanted) = $(wc -l <played) ] &&"
+              " [ $(grep -cFf wanted played) = $(wc -l <wanted) ]",
+              version);
+}
+
+TEST(version_1_still_plays)
+{
+    play_fixture(1);
+}
+
+/* It has sensors, a formula, a newcomer's columns, a timer's spectrum and evictions. */
+TEST(version_2_still_plays)
+{
+    play_fixture(2);
+    assert_contains(shell_run(0, "pdu play old.dsk").out, "durations of job");
+    assert_contains(shell_run(0, "pdu spectrum old.dsk job").out, "durations of job");
 }
 
 int main(void)
@@ -221,6 +238,7 @@ int main(void)
         cmocka_unit_test(a_lost_page_or_tail_gives_the_rest),
         cmocka_unit_test(a_newer_format_is_refused_by_name),
         cmocka_unit_test(version_1_still_plays),
+        cmocka_unit_test(version_2_still_plays),
     };
 
     return cmocka_run_group_tests(tests, shell_set_up, shell_tear_down);

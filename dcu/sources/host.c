@@ -70,16 +70,19 @@ static void give_reading(struct host *host, const struct sensor *sensor, struct 
         outlet_read(host->out, lane, growth * 1e6 / (double)microseconds, microseconds);
 }
 
-static void take_figure(void *context, const char *name, struct figure figure)
+static uint64_t take_figure(void *context, const char *name, struct figure figure)
 {
     struct host *host = context;
     struct sensor *sensor = find_sensor(host, name);
+    bool goes_on = sensor->look > 0 && sensor->look + 1 == host->look;
+    uint64_t growth = goes_on ? figure.total - MIN(figure.total, sensor->last.total) : 0;
 
-    if (sensor->look > 0 && sensor->look + 1 == host->look)
+    if (goes_on)
         give_reading(host, sensor, figure);
     sensor->last = figure;
     sensor->look = host->look;
     sensor->look_ns = host->look_ns;
+    return growth;
 }
 
 static bool look(struct host *host, struct host_tables *tables, struct error *err)

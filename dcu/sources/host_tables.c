@@ -20,6 +20,8 @@ struct host_tables {
     uint64_t now_ns;
     figure_taker *take;
     void *context;
+    /* Sums of each device's growth, which do not jump when one comes or goes with its totals. */
+    uint64_t read, written, received, sent;
 };
 
 /* A line of a table: a name, and the numbers after it. Those that it lacks are 0. */
@@ -77,10 +79,10 @@ static bool next_entry(char **text, unsigned skipped, struct entry *out)
     return true;
 }
 
-static void give(const struct host_tables *tables, const char *group, const char *name,
-                 struct figure figure)
+static uint64_t give(const struct host_tables *tables, const char *group, const char *name,
+                     struct figure figure)
 {
-    tables->take(tables->context, label_printf("%s.%s", group, name).text, figure);
+    return tables->take(tables->context, label_printf("%s.%s", group, name).text, figure);
 }
 
 static struct figure level(uint64_t value)
@@ -210,36 +212,32 @@ static void read_disks(struct host_tables *tables)
     char *text = read_table(tables, "diskstats");
     bool readable = *text;
     const char *disk = "";
-    uint64_t read = 0;
-    uint64_t written = 0;
 
     for (struct entry entry; next_entry(&text, 2, &entry);) {
         if (is_partition(entry.name, disk) || is_virtual(entry.name))
             continue;
         disk = entry.name;
-        read += SECTOR_BYTES * entry.fields[READ_SECTORS];
-        written += SECTOR_BYTES * entry.fields[WRITTEN_SECTORS];
         if (entry.fields[READS] + entry.fields[WRITES] == 0)
             continue;
 
         struct label group = label_printf("disk.%.32s", disk);
 
         give(tables, group.text, "busy", share(entry.fields[BUSY_MS], tables->now_ns / NS_PER_MS));
-        give(tables, group.text, "read", rate(SECTOR_BYTES * entry.fields[READ_SECTORS]));
-        give(tables, group.text, "written", rate(SECTOR_BYTES * entry.fields[WRITTEN_SECTORS]));
+        tables->read +=
+            give(tables, group.text, "read", rate(SECTOR_BYTES * entry.fields[READ_SECTORS]));
+        tables->written +=
+            give(tables, group.text, "written", rate(SECTOR_BYTES * entry.fields[WRITTEN_SECTORS]));
     }
     if (!readable)
         return;
-    give(tables, "disk", "read", rate(read));
-    give(tables, "disk", "written", rate(written));
+    give(tables, "disk", "read", rate(tables->read));
+    give(tables, "disk", "written", rate(tables->written));
 }
 
 static void read_network(struct host_tables *tables)
 {
     enum { HEADINGS = 2, RECEIVED = 0, SENT = 8 };
     char *text = read_table(tables, "net/dev");
-    uint64_t received = 0;
-    uint64_t sent = 0;
     size_t lines = 0;
 
     for (struct entry entry; next_entry(&text, 0, &entry);) {
@@ -247,17 +245,17 @@ static void read_network(struct host_tables *tables)
 
         if (++lines <= HEADINGS)
             continue;
-        give(tables, group.text, "received", rate(entry.fields[RECEIVED]));
-        give(tables, group.text, "sent", rate(entry.fields[SENT]));
+        uint64_t received = give(tables, group.text, "received", rate(entry.fields[RECEIVED]));
+        uint64_t sent = give(tables, group.text, "sent", rate(entry.fields[SENT]));
         if (strcmp(entry.name, "lo") != 0) {
-            received += entry.fields[RECEIVED];
-            sent += entry.fields[SENT];
+            tables->received += received;
+            tables->sent += sent;
         }
     }
     if (lines == 0)
         return;
-    give(tables, "net", "received", rate(received));
-    give(tables, "net", "sent", rate(sent));
+    give(tables, "net", "received", rate(tables->received));
+    give(tables, "net", "sent", rate(tables->sent));
 }
 
 bool host_tables_read(struct host_tables *tables, uint64_t now_ns, figure_taker *take,

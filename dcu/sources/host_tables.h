@@ -12,7 +12,8 @@ struct figure {
     uint64_t total, whole;
 };
 
-typedef void figure_taker(void *context, const char *name, struct figure figure);
+/* Returns the growth of the total since the last look: 0 if it is new, or was reset. */
+typedef uint64_t figure_taker(void *context, const char *name, struct figure figure);
 
 struct host_tables;
 

@@ -171,6 +171,18 @@ TEST(a_pattern_picks_up_a_device_that_comes)
     assert_contains(shell_run(0, "pdu history b.dsk '*'").out, "net.eth0.sent");
 }
 
+TEST(a_device_that_brings_its_totals_along_makes_no_burst)
+{
+    pid_t pdu = live_follow("out", "activity " HOST "net.sent 'net.*.sent' --interval 50ms");
+
+    shell_run(0, "echo '  eth0:7 0 0 0 0 0 0 0 9000000' >>proc/net/dev");
+    live_await_more("out", "net.eth0.sent", 3);
+    shell_run(1, "grep '\"value\":[1-9]' out");
+    shell_run(0, "sed -i s/9000000/9000500/ proc/net/dev");
+    shell_eventually("grep '\"net.sent.*\"value\":[1-9]' out");
+    assert_int_equal(shell_finish(pdu, SIGINT), 0);
+}
+
 TEST(joined_intervals_weigh_their_readings)
 {
     struct count total = { 0 };
@@ -197,6 +209,7 @@ int main(void)
         cmocka_unit_test_setup(text_gives_each_sensor_its_own_scale, write_tables),
         cmocka_unit_test_setup(a_diskette_gives_back_what_was_measured, write_tables),
         cmocka_unit_test_setup(a_pattern_picks_up_a_device_that_comes, write_tables),
+        cmocka_unit_test_setup(a_device_that_brings_its_totals_along_makes_no_burst, write_tables),
         cmocka_unit_test(joined_intervals_weigh_their_readings),
     };
 

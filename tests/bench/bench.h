@@ -107,6 +107,7 @@ bool fleet_viewer(struct contest *contest, unsigned nodes, struct error *err);
 /* probes.c. These give their figures themselves, each beside its limit. */
 
 bool probes_off(struct contest *contest, unsigned unused, struct error *err);
+bool probes_gauge_off(struct contest *contest, unsigned unused, struct error *err);
 bool probes_counter(struct contest *contest, unsigned unused, struct error *err);
 bool probes_stamped(struct contest *contest, unsigned event, struct error *err);
 bool probes_share(struct contest *contest, unsigned unused, struct error *err);

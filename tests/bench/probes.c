@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/lines.h"
+#include "probe/region.h"
 #include "tests/bench/bench.h"
 
 enum { CALLS = 200000, TURNS = 50, REQUESTS = 500, KNEE_CLIENTS = 11 };
@@ -44,6 +45,22 @@ bool probes_off(struct contest *contest, unsigned unused, struct error *err)
     contest->cells[0] = label_printf("%.1f / 1 ns", ours - none);
     contest->cells[1] = nanoseconds(ours);
     contest->cells[2] = nanoseconds(none);
+    return true;
+}
+
+/* A gauge keeps its value at every level, so it has no limit of 1 ns to meet. */
+bool probes_gauge_off(struct contest *contest, unsigned unused, struct error *err)
+{
+    struct pt_gauge *gauge = pt_gauge("gauge");
+    int error = pt_region_enter();
+    double ours = INFINITY;
+
+    (void)unused;
+    (void)err;
+    pt_region_slot(PT_KIND_GAUGE, NULL, "gauge")->wire.level = PT_OFF;
+    pt_region_leave(error);
+    BEST_NS(ours, pt_gauge_add(gauge, 1))
+    contest->cells[0] = contest->cells[1] = nanoseconds(ours);
     return true;
 }
 

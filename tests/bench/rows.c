@@ -121,6 +121,7 @@ const struct row rows[] = {
     { "language memory, 10 hours / 1", NULL, language_memory, 10, FIGURE_MEMORY },
     { "fleet, 1,000 nodes / a core", "nats-server", fleet_viewer, 1000, FIGURE_SPEED },
     { "probe, off: over no probe", NULL, probes_off, 0, FIGURE_GIVEN },
+    { "probe, gauge that is off", NULL, probes_gauge_off, 0, FIGURE_GIVEN },
     { "probe, counter", NULL, probes_counter, 0, FIGURE_GIVEN },
     { "probe, wire edge / clock_gettime", NULL, probes_stamped, false, FIGURE_GIVEN },
     { "probe, event / clock_gettime", NULL, probes_stamped, true, FIGURE_GIVEN },

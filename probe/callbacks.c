@@ -25,17 +25,41 @@ struct callback {
 
 /* The handles are these, by slot; the last is for those that got none, and is never called. */
 static struct callback callbacks[PT_SLOTS + 1];
-/* Held while one is changed or runs, so a callback may take it again. It comes before the region's.
- */
-static pthread_mutex_t calling = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+/* Guards them and `running`. It is let go during a callback, which may take the program's locks. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t returned = PTHREAD_COND_INITIALIZER;
+static const struct callback *running;
+static pthread_t caller; /* of that one */
 static pthread_once_t prepared = PTHREAD_ONCE_INIT;
 static bool started, leaving;
 
+/* These two stand around a call, with the lock held outside them. The call is made from the copy.
+ */
+static struct callback begin_call(const struct callback *callback)
+{
+    struct callback copy = *callback;
+
+    running = callback;
+    caller = pthread_self();
+    pthread_mutex_unlock(&lock);
+    return copy;
+}
+
+static void end_call(void)
+{
+    pthread_mutex_lock(&lock);
+    running = NULL;
+    pthread_cond_broadcast(&returned);
+}
+
 static void read_sensor(const struct callback *sensor)
 {
-    struct pt_slot *slot = sensor->slot;
-    double value = sensor->read(sensor->context);
+    struct callback copy = begin_call(sensor);
+    struct pt_slot *slot = copy.slot;
+    double value = copy.read(copy.context);
     uint64_t bits = 0;
+
+    end_call();
 
     memcpy(&bits, &value, sizeof bits);
     PT_STORE(slot->totals.sum, bits);
@@ -45,11 +69,11 @@ static void read_sensor(const struct callback *sensor)
 
 static void read_sensors(void)
 {
-    pthread_mutex_lock(&calling);
+    pthread_mutex_lock(&lock);
     for (size_t i = 0; i < PT_SLOTS && !PT_LOAD(leaving); i++)
         if (callbacks[i].read && PT_LEVEL_OF(&callbacks[i].slot->wire) != PT_OFF)
             read_sensor(&callbacks[i]);
-    pthread_mutex_unlock(&calling);
+    pthread_mutex_unlock(&lock);
 }
 
 /* The mailbox is another process's work, so nothing in it is taken on trust. */
@@ -69,12 +93,14 @@ static bool run_actuator(const struct pt_mailbox *mailbox)
             return false;
         words[count++] = text + at;
     }
-    pthread_mutex_lock(&calling);
+    pthread_mutex_lock(&lock);
 
-    const struct callback *actuator = &callbacks[index];
-    bool success = actuator->act && actuator->act(actuator->context, count, words);
+    struct callback copy = begin_call(&callbacks[index]);
+    bool success = copy.act && copy.act(copy.context, count, words);
 
-    pthread_mutex_unlock(&calling);
+    end_call();
+
+    pthread_mutex_unlock(&lock);
     return success;
 }
 
@@ -133,7 +159,9 @@ static void leave(void)
 /* The thread may have held the lock, and is not in the child. */
 static void in_child(void)
 {
-    calling = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    returned = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    running = NULL;
 }
 
 static void prepare(void)
@@ -142,11 +170,26 @@ static void prepare(void)
     atexit(leave);
 }
 
+/* With the lock held. Only that very callback is waited for, and not by itself. */
+static void replace(struct callback *callback, struct callback wanted)
+{
+    int cancelling = 0;
+
+    *callback = (struct callback){ .slot = wanted.slot };
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelling);
+    while (running == callback && !pthread_equal(caller, pthread_self()))
+        pthread_cond_wait(&returned, &lock);
+    pthread_setcancelstate(cancelling, &cancelling);
+    *callback = wanted;
+}
+
+/* A fork in another thread may hold libc's list of handlers while it waits for the region. */
 static void *install(enum pt_kind kind, const char *name, struct callback wanted)
 {
-    int error = pt_region_enter();
+    int error = errno;
 
     pthread_once(&prepared, prepare);
+    pt_region_enter();
     wanted.slot = pt_region_slot(kind, NULL, name);
     if (!started && pt_own_region)
         start();
@@ -155,10 +198,10 @@ static void *install(enum pt_kind kind, const char *name, struct callback wanted
 
     struct callback *callback = &callbacks[pt_region_index(wanted.slot)];
 
-    pthread_mutex_lock(&calling);
-    *callback = wanted;
+    pthread_mutex_lock(&lock);
+    replace(callback, wanted);
     PT_STORE(wanted.slot->owners, 1);
-    pthread_mutex_unlock(&calling);
+    pthread_mutex_unlock(&lock);
     return callback;
 }
 
@@ -166,11 +209,11 @@ static void remove_callback(struct callback *callback)
 {
     if (!callback)
         return;
-    pthread_mutex_lock(&calling);
-    *callback = (struct callback){ .slot = callback->slot };
+    pthread_mutex_lock(&lock);
+    replace(callback, (struct callback){ .slot = callback->slot });
     PT_STORE(callback->slot->owners, 0);
     pt_raise(callback->slot, false, PT_THRESHOLD);
-    pthread_mutex_unlock(&calling);
+    pthread_mutex_unlock(&lock);
 }
 
 struct pt_sensor *pt_sensor(const char *name, double (*read)(void *context), void *context)
@@ -182,11 +225,11 @@ void pt_sensor_limit(struct pt_sensor *sensor, double limit)
 {
     struct callback *callback = (struct callback *)sensor;
 
-    pthread_mutex_lock(&calling);
+    pthread_mutex_lock(&lock);
     callback->limited = true;
     callback->limit = limit;
     PT_STORE(callback->slot->limited, true);
-    pthread_mutex_unlock(&calling);
+    pthread_mutex_unlock(&lock);
 }
 
 void pt_sensor_free(struct pt_sensor *sensor)

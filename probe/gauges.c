@@ -28,12 +28,20 @@ static struct pt_class *classes;
 static struct pt_gauge no_gauge;
 static struct pt_class no_class;
 
+/* Only a difference is looked for, so an increment that another thread undoes does no harm. */
+static void mark_untimed(struct pt_slot *slot)
+{
+    PT_STORE(slot->untimed, PT_LOAD(slot->untimed) + 1);
+}
+
 static void move(struct pt_slot *slot, uint64_t change)
 {
     unsigned level = PT_LEVEL_OF(&slot->wire);
 
     if (level < PT_SUMMARY) {
+        mark_untimed(slot);
         PT_ADD(slot->totals.count, change);
+        mark_untimed(slot);
         return;
     }
     PT_ADD(slot->totals.begun, 1);

@@ -8,7 +8,8 @@
  *
  * The program holds a lock on the file, through its mapping, so the file of a dead one can be
  * locked. Each DCU holds a shared lock on the folder, which tells programs to leave the files of
- * the dead for it to finish.
+ * the dead for it to finish. In case it is stopped, they mark those with the sticky bit, and remove
+ * the ones that were marked over PT_NEGLECT_S ago.
  */
 #pragma once
 
@@ -36,6 +37,7 @@ enum {
     PT_PROGRAM_BYTES = 32,
     PT_WORDS_BYTES = 1008,
     PT_PATH_BYTES = 4096,
+    PT_NEGLECT_S = 10,
 };
 
 #define PT_LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
@@ -77,8 +79,12 @@ struct pt_slot {
     };
     uint8_t kind, limited, cpu_clock, unused[3];
     struct pt_totals totals;
-    uint64_t limit_ns, overhead_ns; /* of a timer */
-    uint64_t owners;                /* of a gauge, sensor or actuator: 0 once all are freed */
+    uint64_t limit_ns; /* of a timer */
+    union {
+        uint64_t overhead_ns; /* of a timer */
+        uint64_t untimed;     /* of a gauge: it rises around each change that the sum leaves out */
+    };
+    uint64_t owners; /* of a gauge, sensor or actuator: 0 once all are freed */
     uint64_t made_ns;
     char name[PT_NAME_BYTES];
 };
@@ -185,8 +191,18 @@ static inline bool pt_has_prefix(const char *name, const char *prefix)
     return !*prefix;
 }
 
+/* Whether a dead program's file has waited long enough for the DCUs. */
+static inline bool pt_is_neglected(int file, const struct stat *facts)
+{
+    if (facts->st_mode & S_ISVTX)
+        return time(NULL) - facts->st_mtime > PT_NEGLECT_S;
+    if (futimens(file, NULL) == 0)
+        fchmod(file, S_ISVTX | 0600);
+    return false;
+}
+
 /* A draft is locked just after it is made, so only an old one is known to be forsaken. */
-static inline void pt_remove_if_ended(int folder, const char *name)
+static inline void pt_remove_if_ended(int folder, const char *name, bool watched)
 {
     bool draft = pt_has_prefix(name, PT_DRAFT_PREFIX);
     int file = draft || pt_has_prefix(name, PT_FILE_PREFIX) ? pt_open_file(folder, name) : -1;
@@ -194,27 +210,27 @@ static inline void pt_remove_if_ended(int folder, const char *name)
 
     if (file < 0)
         return;
-    if ((!draft || (fstat(file, &facts) == 0 && time(NULL) - facts.st_mtime > 60)) &&
-        pt_has_ended(file))
+    if (fstat(file, &facts) == 0 && (!draft || time(NULL) - facts.st_mtime > 60) &&
+        pt_has_ended(file) && (!watched || pt_is_neglected(file, &facts)))
         unlinkat(folder, name, 0);
     close(file);
 }
 
-/* If no DCU is watching, removes what dead programs have left, and returns true. */
+/* Removes what dead programs have left and no DCU will want. True if none is watching. */
 static inline bool pt_sweep(int folder)
 {
-    if (flock(folder, LOCK_EX | LOCK_NB) != 0)
-        return false;
+    bool watched = flock(folder, LOCK_EX | LOCK_NB) != 0;
+
     flock(folder, LOCK_UN);
 
     int copy = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     DIR *listing = copy < 0 ? NULL : fdopendir(copy);
 
     for (const struct dirent *entry; listing && (entry = readdir(listing));)
-        pt_remove_if_ended(folder, entry->d_name);
+        pt_remove_if_ended(folder, entry->d_name, watched);
     if (listing)
         closedir(listing);
     else if (copy >= 0)
         close(copy);
-    return true;
+    return !watched;
 }

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <pthread.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -47,7 +48,7 @@ static void copy_slots(struct pt_region *to, uint64_t now_ns)
             .cpu_clock = slot->cpu_clock,
             .totals = { .count = value, .sum = value * now_ns },
             .limit_ns = PT_LOAD(slot->limit_ns),
-            .overhead_ns = slot->overhead_ns,
+            .overhead_ns = PT_LOAD(slot->overhead_ns),
             .owners = PT_LOAD(slot->owners),
             .made_ns = now_ns,
         };
@@ -56,16 +57,30 @@ static void copy_slots(struct pt_region *to, uint64_t now_ns)
     to->header.slot_count = (uint32_t)slot_count;
 }
 
-/* All its memory is taken now, since a page that a full /dev/shm refuses later would be a SIGBUS.
+/*
+ * All its memory is taken now, since a page that a full /dev/shm refuses later would be a SIGBUS.
+ * Many kernels give that up at any signal, such as the tick of a timer.
  */
+static bool take_memory(int file)
+{
+    sigset_t all;
+    sigset_t before;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+
+    bool taken = posix_fallocate(file, 0, sizeof(struct pt_region)) == 0;
+
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return taken;
+}
 static struct pt_region *map_file(int file)
 {
     struct rlimit most;
     void *region = MAP_FAILED;
 
     if (getrlimit(RLIMIT_FSIZE, &most) == 0 && most.rlim_cur >= sizeof(struct pt_region) &&
-        flock(file, LOCK_EX | LOCK_NB) == 0 && fchmod(file, 0600) == 0 &&
-        posix_fallocate(file, 0, sizeof(struct pt_region)) == 0)
+        flock(file, LOCK_EX | LOCK_NB) == 0 && fchmod(file, 0600) == 0 && take_memory(file))
         region = mmap(NULL, sizeof(struct pt_region), PROT_READ | PROT_WRITE,
                       MAP_SHARED | MAP_POPULATE, file, 0);
     return region == MAP_FAILED ? NULL : region;

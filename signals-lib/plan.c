@@ -332,10 +332,11 @@ void plan_grow(struct plan *plan, const struct scope *scope, struct circuit *cir
         .plan = plan, .display = &plan->display, .scope = scope, .circuit = circuit, .err = &err
     };
     size_t had = plan->nodes.count;
+    bool was_open = plan->open;
 
-    if (!plan->open || plan->entries_seen == probes_entry_count(scope->probes))
+    if (plan->entries_seen == probes_entry_count(scope->probes))
         return;
-    plan->open = signals->count > 0 || add_matches(&planner, "*", true);
+    plan->open = was_open && (signals->count > 0 || add_matches(&planner, "*", true));
     for (size_t i = 0; plan->open && i < signals->count; i++)
         plan->open = !scope_is_pattern(scope, signals->items[i]) ||
                      add_matches(&planner, signals->items[i], true);
@@ -345,8 +346,11 @@ void plan_grow(struct plan *plan, const struct scope *scope, struct circuit *cir
 
         column->gone = column->entry && probes_is_gone(scope->probes, column->entry - 1);
     }
-    if (!plan->open)
-        notes_say(scope->notes, "probes that come from now on are not measured: %s", err.text);
+    if (was_open && !plan->open)
+        notes_say(scope->notes,
+                  "probes that come from now on are not measured: %s. Those that have gone count "
+                  "until the display is started anew.",
+                  err.text);
     if (plan->nodes.count > had)
         instruction_encode_list(circuit_code(circuit), INSTRUCTION(EXTEND, plan->unit),
                                 plan->nodes.items + had, plan->nodes.count - had);

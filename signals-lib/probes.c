@@ -17,7 +17,8 @@ struct entry {
 
 struct probes {
     ARRAY(struct entry) entries;
-    ARRAY(uint32_t) sorted; /* by name, then scalars before vectors, then by bit number */
+    ARRAY(uint32_t) sorted;  /* by name, then scalars before vectors, then by bit number */
+    ARRAY(uint32_t) present; /* those that have not gone */
     uint64_t pins;
 };
 
@@ -42,6 +43,7 @@ void probes_free(struct probes *probes)
         free(probes->entries.items[i].name);
     free(probes->entries.items);
     free(probes->sorted.items);
+    free(probes->present.items);
     free(probes);
 }
 
@@ -81,14 +83,18 @@ static bool read_name(const char *name, const char *reading, struct parts *parts
 
 static void take_farewell(struct probes *probes, const char *prefix)
 {
-    for (size_t i = 0; i < probes->entries.count; i++) {
-        struct entry *entry = &probes->entries.items[i];
+    size_t kept = 0;
 
-        if (entry->gone || !text_starts_with(entry->name, prefix))
-            continue;
-        entry->gone = true;
-        probes->pins -= PROBE_WIRES >> entry->probe.kind & 1 ? probe_width(&entry->probe) : 0;
+    for (size_t i = 0; i < probes->present.count; i++) {
+        struct entry *entry = &probes->entries.items[probes->present.items[i]];
+
+        entry->gone = text_starts_with(entry->name, prefix);
+        if (!entry->gone)
+            probes->present.items[kept++] = entry->place;
+        else if (PROBE_WIRES >> entry->probe.kind & 1)
+            probes->pins -= probe_width(&entry->probe);
     }
+    probes->present.count = kept;
 }
 
 void probes_add(struct probes *probes, const struct probe *probe)
@@ -104,6 +110,7 @@ void probes_add(struct probes *probes, const struct probe *probe)
     }
     entry.probe.name = entry.name = memory_slice(probe->name, parts.base_length);
     ARRAY_PUSH(probes->entries, entry);
+    ARRAY_PUSH(probes->present, entry.place);
     probes->pins += PROBE_WIRES >> probe->kind & 1 ? probe_width(probe) : 0;
     if (probe->kind == PROBE_FAREWELL)
         take_farewell(probes, probe->name);

@@ -6,6 +6,8 @@
 
 static const char overflow[] = "a program's log overflowed; lower the level of its busiest probes";
 
+static const char absence[] = "the DCU was stopped, and programs may have come and gone unseen";
+
 void diary_free(struct diary *diary)
 {
     for (size_t i = 0; i < diary->notes.count; i++)
@@ -106,7 +108,8 @@ static void pour(struct diary *diary, const struct happening *happening)
     move_to(diary, shares_tick ? tick : MAX(tick, out->now + 1));
     switch (happening->kind) {
     case HAPPENING_LOSS:
-        outlet_gap(out, overflow);
+    case HAPPENING_ABSENCE:
+        outlet_gap(out, happening->kind == HAPPENING_LOSS ? overflow : absence);
         diary->lost_until = MAX(MAX(diary->lost_until, out->now + 1),
                                 happening->value - MIN(happening->value, out->origin_ns));
         break;

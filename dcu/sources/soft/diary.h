@@ -18,6 +18,7 @@ struct happening {
         HAPPENING_EVENT,   /* the same, and the next lane has the value */
         HAPPENING_READING, /* of a sensor */
         HAPPENING_LOSS,    /* nothing is known from here until the time in `value` */
+        HAPPENING_ABSENCE, /* the same, because the DCU did not look */
     } kind;
 };
 

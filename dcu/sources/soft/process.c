@@ -1,14 +1,18 @@
 #include "dcu/sources/soft/process.h"
 
 #include <ctype.h>
+#include <search.h>
 #include <string.h>
 
 #include "base/text.h"
+#include "base/units.h"
 
 /* A thread that was stopped halfway through an entry holds the whole source up for this long. */
 #define PATIENCE_NS (500 * NS_PER_MS)
 
 enum { BATCH = 256 };
+/* In the life of a source. Joined with seven others, its ids still fit in 32 bits. */
+enum { TAPS_MOST = 1 << 20 };
 
 static const char *const level_names[] = { "off", "threshold", "summary", "histogram" };
 
@@ -48,7 +52,7 @@ static void open_taps(struct process *process, bool newcomers, struct diary *dia
     size_t first_lowered = 0;
     size_t lowered = 0;
 
-    while (process->taps.count < count && diary->out->lanes + TAP_LANES <= CHUNK_LANES_MOST) {
+    while (process->taps.count < count && diary->out->lanes < TAPS_MOST * TAP_LANES) {
         char *prefix = memory_format("%s.", process->name);
         struct tap tap = tap_open(&process->mapping, process->taps.count, prefix, newcomers, diary);
 
@@ -57,6 +61,12 @@ static void open_taps(struct process *process, bool newcomers, struct diary *dia
         ARRAY_PUSH(process->taps, tap);
         free(prefix);
     }
+    if (process->taps.count < count && !process->left_out)
+        diary_note(diary,
+                   "%s is not fully measured: the DCU has seen its limit of %s probes; "
+                   "start it anew",
+                   process->name, units_grouped(TAPS_MOST).text);
+    process->left_out = process->taps.count < count;
     if (lowered > 0)
         tell_of_levels(&process->taps.items[first_lowered], lowered, diary);
     if (header.refused > 0 && process->refused == 0)
@@ -74,20 +84,20 @@ static void start_afresh(struct process *process, uint64_t at_ns, struct diary *
         tap_restate(&process->taps.items[i], &process->mapping, at_ns, diary);
 }
 
-static bool is_taken(const process_list *known, const char *name)
+static int compare_names(const void *a, const void *b)
 {
-    for (size_t i = 0; i < known->count; i++)
-        if (known->items[i]->followed && strcmp(known->items[i]->name, name) == 0)
-            return true;
-    return false;
+    return strcmp(a, b);
 }
 
-/* A program that executes itself anew keeps its id, and those of two containers may share one. */
-static char *unique_name(const process_list *known, const char *program, uint64_t pid)
+/*
+ * Ids come round again, a program that executes itself anew keeps its own, and those of two
+ * containers may share one. The catalogue keeps the names of the dead, so none is given twice.
+ */
+static char *unique_name(void *const *names, const char *program, uint64_t pid)
 {
     char *name = memory_format("%s.%" PRIu64, program, pid);
 
-    for (unsigned copy = 2; is_taken(known, name); copy++) {
+    for (unsigned copy = 2; tfind(name, names, compare_names); copy++) {
         free(name);
         name = memory_format("%s.%" PRIu64 "#%u", program, pid, copy);
     }
@@ -104,11 +114,15 @@ static bool is_wanted(struct process *process, const struct look *look, struct d
     char *name = name_of(&header);
     char *given = memory_slice(header.program, strnlen(header.program, sizeof header.program));
 
-    process->name = unique_name(look->known, name, header.pid);
-    process->started_ns = header.started_ns;
+    process->name = unique_name(look->names, name, header.pid);
+    process->started_ns = MIN(header.started_ns, clock_now_ns());
 
     bool wanted = text_matches(look->pattern, name) || text_matches(look->pattern, given) ||
-                  text_matches(look->pattern, process->name);
+                  text_matches(look->pattern, process->name) ||
+                  text_matches(look->pattern, label_printf("%s.%" PRIu64, name, header.pid).text);
+
+    if (wanted)
+        tsearch(memory_text(process->name), look->names, compare_names);
 
     if (wanted && header.version != PT_VERSION)
         diary_note(diary, "%s has probes of a later release; upgrade Probetop", process->name);

@@ -15,7 +15,8 @@ struct process {
     uint64_t known_ns;             /* all that it did before then is in the diary */
     uint64_t seen_head, seen_ns;   /* of the last look: later entries are from after that time */
     uint32_t refused;
-    bool busy; /* its log fills so fast that it must be read sooner */
+    bool left_out; /* some of its probes came after the source was full */
+    bool busy;     /* its log fills so fast that it must be read sooner */
 };
 
 typedef ARRAY(struct process *) process_list;
@@ -24,9 +25,9 @@ typedef ARRAY(struct process *) process_list;
 struct look {
     int folder;
     const char *pattern; /* for the programs to follow */
-    const process_list *known;
-    bool first;        /* what it finds is followed from now on, and not from its start */
-    uint64_t since_ns; /* nothing that is to be followed happened before */
+    void **names;        /* a tsearch() tree of all that programs have been given */
+    bool first;          /* what it finds is followed from now on, and not from its start */
+    uint64_t since_ns;   /* nothing that is to be followed happened before */
 };
 
 /* Never NULL. It is followed if the file is a region, and of a program that the look is for. */

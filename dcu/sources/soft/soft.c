@@ -3,6 +3,7 @@
  * their folder, reads each program's log and totals, and hands on the time up to which all is
  * known. A program that was not there at one look has done nothing before it, so none is ever late.
  */
+#include <search.h>
 #include <string.h>
 #include <sys/eventfd.h>
 
@@ -25,7 +26,9 @@ struct soft {
     bool one_run;
     int folder;
     DIR *listing;
+    bool blind; /* the folder has gone, and no new one can be used */
     process_list processes;
+    void *names;
     struct diary diary;
     bool awaited;       /* a master waits for a call, and must be woken to look again */
     uint64_t listed_ns; /* 0 before the first look at the folder */
@@ -39,15 +42,45 @@ static bool is_known(const struct soft *soft, const char *file_name)
     return false;
 }
 
+/* The folder may be removed, as systemd does when its user logs out. Programs then make a new one.
+ */
+static void renew_folder(struct soft *soft)
+{
+    char path[PT_PATH_BYTES];
+    struct stat facts;
+
+    if (fstat(soft->folder, &facts) == 0 && facts.st_nlink > 0)
+        return;
+
+    int folder = pt_open_folder(path);
+    DIR *listing = folder < 0 ? NULL : fdopendir(folder);
+
+    if (!listing && !soft->blind)
+        diary_note(&soft->diary, "new programs cannot be seen: %.300s was removed, and now: %s",
+                   path, strerror(errno));
+    soft->blind = !listing;
+    if (listing) {
+        closedir(soft->listing);
+        soft->listing = listing;
+        soft->folder = folder;
+    } else if (folder >= 0) {
+        close(folder);
+    }
+}
+
 static void find_programs(struct soft *soft)
 {
     uint64_t now_ns = clock_now_ns();
     struct look look = { .folder = soft->folder,
                          .pattern = soft->pattern,
-                         .known = &soft->processes,
+                         .names = &soft->names,
                          .first = soft->listed_ns == 0,
                          .since_ns = soft->listed_ns ? soft->listed_ns : now_ns };
 
+    if (now_ns - look.since_ns > PT_NEGLECT_S * NS_PER_S)
+        diary_add(&soft->diary, (struct happening){ .time_ns = look.since_ns,
+                                                    .value = now_ns,
+                                                    .kind = HAPPENING_ABSENCE });
     rewinddir(soft->listing);
     for (const struct dirent *entry; (entry = readdir(soft->listing));)
         if (text_starts_with(entry->d_name, PT_FILE_PREFIX) && !is_known(soft, entry->d_name))
@@ -97,6 +130,7 @@ struct round {
 static struct round make_round(struct soft *soft, uint64_t reading_ns)
 {
     pthread_mutex_lock(&soft->out->lock);
+    renew_folder(soft);
     find_programs(soft);
 
     struct round round = { .known_ns = soft->listed_ns, .first_start_ns = UINT64_MAX };
@@ -232,6 +266,7 @@ static bool run(const char *address, const struct source_options *options, struc
         closedir(soft.listing);
     }
     free(soft.processes.items);
+    tdestroy(soft.names, free);
     free(soft.pattern);
     diary_free(&soft.diary);
     return sound;

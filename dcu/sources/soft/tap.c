@@ -208,6 +208,13 @@ static void give_readings(const struct tap *tap, const struct pt_totals *now, ui
                    (double)(now->sum - tap->totals.sum) / 1e9 / (double)count, count);
 }
 
+/* Its level may have been low for a moment between two readings, which leaves no true mean. */
+static bool has_untimed_changes(const struct tap *tap, struct mapping *mapping)
+{
+    return tap->kind == PT_KIND_GAUGE &&
+           mapping_word(mapping, SLOT_AT(tap->index, untimed)) != tap->untimed;
+}
+
 bool tap_read(struct tap *tap, struct mapping *mapping, uint64_t at_ns, struct diary *diary)
 {
     struct pt_slot slot = read_slot(tap, mapping);
@@ -222,8 +229,9 @@ bool tap_read(struct tap *tap, struct mapping *mapping, uint64_t at_ns, struct d
     if (tap->level < PT_SUMMARY || !is_sensor(tap)) {
         stop_reading(tap, at_ns, diary);
     } else if (read_totals(tap, mapping, &totals, &now_ns) && now_ns / 1000 > tap->read_ns / 1000) {
-        if (tap->read_ns != 0)
+        if (tap->read_ns != 0 && !has_untimed_changes(tap, mapping))
             give_readings(tap, &totals, now_ns, at_ns, diary);
+        tap->untimed = slot.untimed;
         tap->totals = totals;
         tap->read_ns = freed && tap->read_ns == 0 ? 0 : now_ns;
         if (freed)

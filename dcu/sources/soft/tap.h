@@ -16,6 +16,7 @@ struct tap {
     enum pt_kind kind; /* 0 for one that this release does not know */
     enum pt_level level;
     bool has_over;
+    uint64_t untimed;        /* of a gauge, from just before the last reading */
     struct pt_totals totals; /* at the last reading, */
     uint64_t read_ns;        /* which was then; 0 while there is none to go on from */
 };

@@ -284,7 +284,8 @@ static bool may_move(const struct schedule *schedule, uint64_t horizon, bool wai
         return true;
     if (runtime->settings.interactive && !waits && schedule->stage == STAGE_RUN)
         return !schedule->ended && horizon > runtime->now &&
-               (runtime->settings.follows || (feed && feed->info.kind == SOURCE_LIVE));
+               (runtime->settings.follows || nodes_fleet(runtime->nodes) ||
+                (feed && feed->info.kind == SOURCE_LIVE));
     return horizon > runtime->now ||
            (feed && feed->status.ended && feed->status.cursor <= runtime->now);
 }

@@ -46,12 +46,22 @@ static int set_up(void **state)
     return 0;
 }
 
+/* It has more patience than most, as two servers that must choose a leader may split the vote. */
+static void await_more(const char *file, const char *text)
+{
+    shell_run(
+        0,
+        "touch %s; more() { test $(grep -c '%s' %s) -ge $1; }; goal=$(($(grep -c '%s' %s) + 3))\n"
+        "for try in $(seq 600); do more $goal && exit; sleep 0.1; done\n"
+        "tail -n 5 *.err >&2; exit 1",
+        file, text, file, text, file);
+}
+
 static void await_progress(void)
 {
-    live_await_more("seen", "a/pulse", 3);
-    live_await_more("seen", "b/pulse", 3);
-    shell_eventually("cat replica*.err >&2; test -s actions");
-    live_await_more("actions", "", 2);
+    await_more("seen", "a/pulse");
+    await_more("seen", "b/pulse");
+    await_more("actions", "");
 }
 
 static unsigned long number_from(const char *line)

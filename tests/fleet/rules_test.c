@@ -6,6 +6,7 @@
 #include "tests/support/live.h"
 #include "tests/support/servers.h"
 #include "tests/support/test.h"
+#include "tests/support/window.h"
 
 /* A node whose one signal is high for that many tenths of every 100 ms, for a minute. */
 static pid_t start_node(const char *name, unsigned tenths, const char *options)
@@ -45,6 +46,11 @@ TEST(aggregates_leave_out_the_nodes_that_are_gone)
     nodes[1] = start_node("b", 2, "--group rigs");
     await_line("3 4 4 0.2 0.5 0.4 [\"b/busy\", \"c/busy\", \"a/busy\"] 0.2 [0.275, 0.525]");
     assert_int_equal(shell_finish(rules, SIGINT), 0);
+
+    /* At a prompt, rules run while nothing is typed. */
+    window_open(80, 24, "pdu shell $URL");
+    window_do("send-keys 'every 1s do print size(\"@rigs\") * 111 end' Enter");
+    window_await("333");
     for (size_t i = 0; i < COUNT_OF(nodes); i++)
         shell_finish(nodes[i], SIGKILL);
 
@@ -159,7 +165,7 @@ TEST(what_cannot_work_on_a_fleet_is_refused)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(aggregates_leave_out_the_nodes_that_are_gone),
+        cmocka_unit_test_teardown(aggregates_leave_out_the_nodes_that_are_gone, window_close),
         cmocka_unit_test(the_intersection_masks_wrong_readings),
         cmocka_unit_test(a_standby_goes_on_with_variables_and_a_for_under_way),
         cmocka_unit_test(a_command_that_a_crash_cut_off_is_reported_and_not_run_again),

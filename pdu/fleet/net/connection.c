@@ -107,6 +107,11 @@ void bus_free(struct bus *bus)
     if (!bus)
         return;
     nats_drop_consumer(&bus->follower);
+    if (bus->requests)
+        natsSubscription_Unsubscribe(bus->requests);
+    if (bus->requests || bus->follower.retired) /* see `retired` */
+        natsConnection_FlushTimeout(bus->connection, RETRY_MS);
+    natsSubscription_Destroy(bus->follower.retired);
     natsMsg_Destroy(bus->request);
     natsSubscription_Destroy(bus->requests);
     jsCtx_Destroy(bus->jet);

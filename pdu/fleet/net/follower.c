@@ -17,16 +17,19 @@ enum { BATCH = 256, PULL_MS = 250, PLACINGS = 24 };
 
 void nats_drop_consumer(struct follower *follower)
 {
-    natsSubscription_Destroy(follower->inbox);
+    natsSubscription *retired = follower->inbox ? follower->inbox : follower->retired;
+
+    if (follower->inbox)
+        natsSubscription_Unsubscribe(follower->inbox);
     natsInbox_Destroy(follower->inbox_subject);
     free(follower->pull_subject);
-    *follower = (struct follower){ .from_ns = follower->from_ns };
+    *follower = (struct follower){ .retired = retired, .from_ns = follower->from_ns };
 }
 
 void bus_follow(struct bus *bus, uint64_t from_ns)
 {
     nats_drop_consumer(&bus->follower);
-    bus->follower = (struct follower){ .from_ns = from_ns };
+    bus->follower.from_ns = from_ns;
 }
 
 static bool is_with_leader(const jsConsumerInfo *consumer, const jsStreamInfo *stream)
@@ -71,8 +74,11 @@ static natsStatus make_consumer(struct bus *bus, jsErrCode *code)
     jsConsumerInfo *info = NULL;
     natsStatus status = place_consumer(bus, &info, code);
 
-    if (status == NATS_OK)
+    if (status == NATS_OK) {
+        natsSubscription_Destroy(follower->retired);
+        follower->retired = NULL;
         status = natsInbox_Create(&follower->inbox_subject);
+    }
     if (status == NATS_OK)
         status = natsConnection_SubscribeSync(&follower->inbox, bus->connection,
                                               follower->inbox_subject);

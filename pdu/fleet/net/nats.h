@@ -13,6 +13,11 @@ enum stream { STREAM_LOG, STREAM_REGISTERS, STREAMS };
 
 struct follower {
     natsSubscription *inbox; /* NULL until there is a consumer */
+    /*
+     * The library's own thread may still be handing a letter to a subscription that has ended. So
+     * one is freed only after that thread has brought some later answer.
+     */
+    natsSubscription *retired;
     char *inbox_subject, *pull_subject;
     uint64_t from_ns;   /* the next letter is the first from then on */
     uint64_t delivered; /* by the present consumer */

@@ -573,8 +573,10 @@ const struct probe *scope_find_companion(const struct scope *scope, const char *
     if (!probe)
         return NULL;
 
+    bool indexed = probe->vector && probe_width(probe) == 1; /* as a gauge called "queue[2]" is */
     char *full =
-        memory_format("%s%s", probe->name, text_ends_with(probe->name, suffix) ? "" : suffix);
+        memory_format("%s%s%s", probe->name, indexed ? label_printf("[%d]", probe->left).text : "",
+                      text_ends_with(probe->name, suffix) ? "" : suffix);
 
     probe = is_probe(scope, full) ? scope_find_probe(scope, full, &ignored) : NULL;
     free(full);

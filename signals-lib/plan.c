@@ -49,6 +49,19 @@ struct plan *plan_copy(const struct plan *plan)
     return copy;
 }
 
+/* 1 + the place in the catalogue of the probe that `name` means, if that can go; else 0. */
+static uint32_t find_named(const struct scope *scope, const char *name)
+{
+    const struct probe *probe = scope->growing && !library_find(scope->library, name)
+                                    ? scope_find_probe(scope, name, &(struct error){ "" })
+                                    : NULL;
+    size_t entry = probe ? probes_entry_count(scope->probes) : 0;
+
+    while (entry > 0 && probes_entry(scope->probes, entry - 1) != probe)
+        entry--;
+    return (uint32_t)entry;
+}
+
 static bool add_column(struct planner *planner, const char *name, const struct value *value)
 {
     struct plan *plan = planner->plan;
@@ -70,7 +83,8 @@ static bool add_column(struct planner *planner, const char *name, const struct v
                                 .width = value->width,
                                 .word = value->word,
                                 .sensor = value->sensor,
-                                .entry = planner->entry });
+                                .entry = planner->entry,
+                                .named = planner->entry ? 0 : find_named(planner->scope, name) });
     for (size_t i = 0; i < value->width; i++)
         ARRAY_PUSH(plan->nodes, value->bits[i]);
     return true;
@@ -324,6 +338,22 @@ struct plan *plan_new(const struct display *display, const struct scope *scope,
     return NULL;
 }
 
+/* A probe that was named stays on show, and must not pass for a quiet one. */
+static void notice_the_gone(struct plan *plan, const struct scope *scope)
+{
+    for (size_t i = 0; i < plan->columns.count; i++) {
+        struct column *column = &plan->columns.items[i];
+
+        column->gone = column->entry && probes_is_gone(scope->probes, column->entry - 1);
+        if (!column->named || !probes_is_gone(scope->probes, column->named - 1))
+            continue;
+        column->named = 0;
+        notes_say(scope->notes,
+                  "the program of \"%.200s\" has ended; only a pattern takes in a new one",
+                  column->name);
+    }
+}
+
 void plan_grow(struct plan *plan, const struct scope *scope, struct circuit *circuit)
 {
     const word_list *signals = &plan->display.signals;
@@ -341,11 +371,7 @@ void plan_grow(struct plan *plan, const struct scope *scope, struct circuit *cir
         plan->open = !scope_is_pattern(scope, signals->items[i]) ||
                      add_matches(&planner, signals->items[i], true);
     plan->entries_seen = probes_entry_count(scope->probes);
-    for (size_t i = 0; i < plan->columns.count; i++) {
-        struct column *column = &plan->columns.items[i];
-
-        column->gone = column->entry && probes_is_gone(scope->probes, column->entry - 1);
-    }
+    notice_the_gone(plan, scope);
     if (was_open && !plan->open)
         notes_say(scope->notes,
                   "probes that come from now on are not measured: %s. Those that have gone count "

@@ -14,6 +14,7 @@ struct column {
     bool word;
     bool sensor;    /* in activity and history: its line has a value, not active time and pulses */
     uint32_t entry; /* 1 + its place in the catalogue, if a pattern chose it; else 0 */
+    uint32_t named; /* the same, if it was named and its program is still there */
     bool gone;      /* its program has ended */
 };
 

@@ -42,6 +42,18 @@ TEST(an_id_that_comes_round_is_not_taken_for_the_dead_program)
     shell_finish(dcu, SIGTERM);
 }
 
+TEST(a_named_probe_whose_program_has_ended_does_not_pass_for_a_quiet_one)
+{
+    shell_run(0, "rm -rf shm");
+    subject_start(hold_busy);
+
+    pid_t pdu = live_follow("out", "activity soft: busy --interval 50ms");
+
+    subject_kill(NULL);
+    shell_eventually("grep 'the program of \"busy\" has ended' out.err");
+    assert_int_equal(shell_finish(pdu, SIGINT), 0);
+}
+
 static void make_many(void)
 {
     for (int i = 0; i < 17; i++)
@@ -153,6 +165,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(an_id_that_comes_round_is_not_taken_for_the_dead_program,
                                   subject_kill),
+        cmocka_unit_test_teardown(
+            a_named_probe_whose_program_has_ended_does_not_pass_for_a_quiet_one, subject_kill),
         cmocka_unit_test_teardown(a_full_display_still_lets_the_dead_go, subject_kill),
         cmocka_unit_test_teardown(programs_are_found_after_the_folder_was_removed, subject_kill),
         cmocka_unit_test(the_dead_do_not_pile_up_behind_a_stopped_monitor),

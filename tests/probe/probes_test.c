@@ -354,9 +354,28 @@ TEST(each_level_tells_more_than_the_one_below)
     assert_contains(assemble(2, subject, "level", "wire\", 4"), "from 0 to 3");
 }
 
+static void use_indexed_names(void)
+{
+    struct pt_timer *timer = pt_timer("job[1]", PT_WALL);
+    struct pt_gauge *gauge = pt_gauge("depth[2]");
+
+    subject_pause();
+    pt_timer_add(timer, 7000);
+    pt_gauge_set(gauge, 3);
+}
+
+TEST(a_name_may_end_in_an_index)
+{
+    assert_contains(subject_measure(use_indexed_names, "spectrum", "'job[1]'").out,
+                    "\"max\":7e-06");
+    assert_contains(subject_measure(use_indexed_names, "wordmap", "'depth[2]'").out,
+                    "0x3\",\"count\":1");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(a_name_may_end_in_an_index, subject_kill),
         cmocka_unit_test_teardown(many_threads_lose_no_edge, subject_kill),
         cmocka_unit_test_teardown(a_mask_moves_the_focus_of_the_counters, subject_kill),
         cmocka_unit_test_teardown(totals_are_exact_under_each_policy_and_evictions_are_shown,

@@ -201,14 +201,14 @@ static void check_output(int chip, int line, const char *level)
 TEST(a_rule_resets_a_board_whose_heart_has_stopped)
 {
     pid_t dcu = live_listen("gpio:0:7,12,output=1 --allow-outputs");
-    pid_t pdu = follow("spectrum dcu:link '!12'" EVERY);
+    pid_t pdu = follow("activity dcu:link 12" EVERY);
 
     shell_run(0, "sed 's/\"17\"/\"7\"/; s/\"22\"/\"12\"/' /bin/reset.mp >reset.mp");
     assert_contains(shell_run(0, "pdu run reset.mp dcu:link --interval 100ms --for 4s").out,
                     "resetting the board");
     check_output(0, 12, "1\n");
     finish(pdu);
-    assert_string_equal(shell_run(0, "grep -c '\"count\":1,' out").out, "1\n");
+    assert_int_equal(live_total("out", "12").pulses, 1);
     assert_int_equal(shell_finish(dcu, SIGTERM), 0);
 }
 

@@ -42,17 +42,19 @@ bool caller_request(struct bus *bus, const char *node, const word_list *words, s
     return fate.outcome == OUTCOME_SUCCESS || FAIL(err, "%s: %s", node, fate.reason.text);
 }
 
-/* Which node, or which instance of a program, is left out: any member's doing it is the same. */
-static char *describe(const word_list *words)
+/* In a group, any member's doing it is the same: the node and the program are then left out. */
+static char *describe(const char *node, bool in_group, const word_list *words)
 {
-    bool remote = text_is_one_of(words->items[0], "call set");
     struct buffer line = { 0 };
     struct buffer safe = { 0 };
 
     for (size_t i = 0; i < words->count; i++) {
-        const char *dot = remote && i == 1 ? strrchr(words->items[i], '.') : NULL;
+        const char *word = words->items[i];
+        const char *dot = in_group && i == 1 ? strrchr(word, '.') : NULL;
+        char *full = node && !in_group && i == 1 ? memory_format("%s/%s", node, word) : NULL;
 
-        words_quote(&line, dot ? dot + 1 : words->items[i]);
+        words_quote(&line, full ? full : dot ? dot + 1 : word);
+        free(full);
     }
     text_add_safe(&safe, buffer_text(&line), false);
     buffer_free(&line);
@@ -118,9 +120,10 @@ static struct fate send_action(struct caller *caller, const struct deed *action,
 
 /* With no node, it is only claimed. Ids that a predecessor used for other things are passed over.
  */
-static struct fate undertake(struct caller *caller, const char *node, const word_list *words)
+static struct fate undertake(struct caller *caller, const char *node, bool in_group,
+                             const word_list *words)
 {
-    char *what = describe(words);
+    char *what = describe(node, in_group, words);
     struct fate fate = { .outcome = OUTCOME_OTHER };
 
     while (fate.outcome == OUTCOME_OTHER) {
@@ -144,17 +147,22 @@ static struct fate undertake(struct caller *caller, const char *node, const word
 
 struct fate caller_ask(struct caller *caller, const char *node, const word_list *words)
 {
-    return undertake(caller, node, words);
+    return undertake(caller, node, false, words);
+}
+
+struct fate caller_ask_member(struct caller *caller, const char *node, const word_list *words)
+{
+    return undertake(caller, node, true, words);
 }
 
 struct fate caller_claim(struct caller *caller, const word_list *words)
 {
-    return undertake(caller, NULL, words);
+    return undertake(caller, NULL, false, words);
 }
 
 void caller_settle(struct caller *caller, const word_list *words, const struct fate *fate)
 {
-    char *what = describe(words);
+    char *what = describe(NULL, false, words);
     struct deed action = action_of(caller, what);
 
     deeds_settle(caller->bus, &action, fate);

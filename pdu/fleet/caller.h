@@ -22,6 +22,8 @@ struct caller {
  * is success; failure, after which it will never be begun; unknown; or fenced.
  */
 struct fate caller_ask(struct caller *caller, const char *node, const word_list *words);
+/* The same for a member of a group, for which another member may have done it before. */
+struct fate caller_ask_member(struct caller *caller, const char *node, const word_list *words);
 /* The same for what the caller does itself: it does so if this gives OUTCOME_CLAIMED, and settles.
  */
 struct fate caller_claim(struct caller *caller, const word_list *words);

@@ -1,6 +1,7 @@
 /*
- * The ledger, which makes an action happen at most once. Each has a register, named by its id, which can be written
- * first only once: whoever would carry it out, or call it off, must be the one who does that.
+ * The ledger, which makes an action happen at most once. Each has a register, named by its id,
+ * which can be written first only once: whoever would carry it out, or call it off, must be the one
+ * who does that.
  */
 #pragma once
 

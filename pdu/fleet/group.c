@@ -77,7 +77,8 @@ static enum outcome summon(struct caller *caller, const struct summons *summons,
     for (size_t i = 0; i < summons->values.count; i++)
         words_add(&words, summons->values.items[i]);
     if (address_check_name(node, &fate.reason))
-        fate = caller_ask(caller, node, &words);
+        fate = summons->count ? caller_ask_member(caller, node, &words)
+                              : caller_ask(caller, node, &words);
     if (fate.outcome != OUTCOME_SUCCESS && fate.outcome != OUTCOME_FENCED)
         notes_say(caller->notes, "%s %.200s: %s", summons->verb, name, fate.reason.text);
     words_free(&words);

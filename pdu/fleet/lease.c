@@ -24,6 +24,7 @@ struct lease {
     const struct notes *notes;
     struct label holder;
     uint64_t token, revision;
+    uint64_t outage_ns;
     struct worker worker;
 
     /* Under the worker's lock, while it runs. */
@@ -192,10 +193,13 @@ bool lease_take(struct lease *lease, struct buffer *state, struct error *err)
         uint64_t asked_ns = clock_now_ns();
 
         result = bus_read(lease->bus, lease->topic, &letter, err);
-        if (result == BUS_NOTHING ||
-            (result == BUS_DONE && (is_held_by(&letter, token_in(&letter), NOBODY) ||
-                                    is_held_by(&letter, token_in(&letter), lease->holder.text) ||
-                                    (letter.sequence == seen && asked_ns >= seen_ns + TERM_NS)))) {
+        if (result == BUS_AWAY) { /* nor can the holder renew it, so its term begins anew */
+            seen_ns = clock_now_ns();
+        } else if (result == BUS_NOTHING ||
+                   (result == BUS_DONE &&
+                    (is_held_by(&letter, token_in(&letter), NOBODY) ||
+                     is_held_by(&letter, token_in(&letter), lease->holder.text) ||
+                     (letter.sequence == seen && asked_ns >= seen_ns + TERM_NS)))) {
             result = try_to_take(lease, &letter, err);
             lease->lost = result != BUS_DONE;
         } else if (result == BUS_DONE && letter.sequence != seen) {
@@ -205,6 +209,8 @@ bool lease_take(struct lease *lease, struct buffer *state, struct error *err)
             seen_ns = clock_now_ns();
         }
         poll(NULL, 0, lease->lost ? LOOK_MS : 0);
+        if (result == BUS_AWAY)
+            lease->outage_ns += clock_now_ns() - asked_ns;
     }
     buffer_free(&letter.text);
     if (lease->lost)
@@ -256,4 +262,9 @@ void lease_keep(struct lease *lease, const char *state)
 uint64_t lease_token(const struct lease *lease)
 {
     return lease->token;
+}
+
+uint64_t lease_outage_ns(const struct lease *lease)
+{
+    return lease->outage_ns;
 }

@@ -1,8 +1,9 @@
 /*
  * Which replica of a program acts. The lease is one register, which its holder writes anew twice a
  * second, together with the rules' state. Another takes it once it has seen it stand still for
- * three seconds, by its own clock. Every taking raises the token, so that whoever is asked to act
- * can tell a holder that has been replaced, even one that does not know it yet.
+ * three seconds, by its own clock and with the servers there. Every taking raises the token, so
+ * that whoever is asked to act can tell a holder that has been replaced, even one that does not
+ * know it yet.
  */
 #pragma once
 
@@ -24,6 +25,8 @@ bool lease_is_lost(struct lease *lease);
 /* What a successor starts from. It is written at once, but not waited for. */
 void lease_keep(struct lease *lease, const char *state);
 uint64_t lease_token(const struct lease *lease);
+/* For how long the servers were away while it stood by. */
+uint64_t lease_outage_ns(const struct lease *lease);
 
 /* The token of whoever took that lease last; 0 if nobody has. */
 enum bus_result lease_read_token(struct bus *bus, const char *name, uint64_t *token,

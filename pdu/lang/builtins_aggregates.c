@@ -77,11 +77,13 @@ BUILTIN(size)
 
     if (!pattern)
         return false;
+    if (nodes && !nodes_fleet(nodes) && !strchr(pattern->text, '/'))
+        return FAIL(call->err,
+                    "a diskette has only signals; count one, as in size(\"*/cpu.busy\")");
+    if (nodes && call->runtime->ledger.length == 0) /* no interval has ended */
+        return call_gives(call, DATUM_NONE);
     if (nodes && !strchr(pattern->text, '/'))
-        return nodes_fleet(nodes)
-                   ? call_gives(call, DATUM_WHOLE(nodes_count_live(nodes, pattern->text)))
-                   : FAIL(call->err,
-                          "a diskette has only signals; count one, as in size(\"*/cpu.busy\")");
+        return call_gives(call, DATUM_WHOLE(nodes_count_live(nodes, pattern->text)));
     gather(call, &ranks);
     drop_unknown(&ranks);
     free(ranks.items);

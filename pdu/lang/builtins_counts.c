@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "pdu/lang/nodes.h"
 
-/* Before the first interval, and in a gap, there is none. */
+/* Before the first interval, and in a gap, there is none. Pulses count only once. */
 static struct datum quantity_of(const struct account *account, const struct builtin *builtin)
 {
     const struct count *count = &account->count;
@@ -15,7 +15,7 @@ static struct datum quantity_of(const struct account *account, const struct buil
     if (count->sensor)
         return DATUM_REAL(count_value(count));
     if (builtin->name[0] == 'p')
-        return DATUM_WHOLE(count->pulses);
+        return account->held ? DATUM_NONE : DATUM_WHOLE(count->pulses);
     return DATUM_REAL(quotient_to_double(count->active, account->covered));
 }
 

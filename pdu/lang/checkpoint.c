@@ -12,7 +12,7 @@
 #include "pdu/lang/duties.h"
 #include "pdu/lang/schedule.h"
 
-enum { VERSION = 1, SAME_LIST = 100, DEPTH_MOST = 200 };
+enum { VERSION = 2, SAME_LIST = 100, DEPTH_MOST = 200 };
 
 struct scribe {
     struct runtime *runtime;
@@ -46,10 +46,11 @@ static uint64_t pass(struct scribe *scribe, uint64_t value)
 
 static void pass_heading(struct scribe *scribe, struct checkpoint *checkpoint)
 {
-    uint64_t *const fields[] = { &checkpoint->program,     &checkpoint->origin_ns,
-                                 &checkpoint->tick,        &checkpoint->actions,
-                                 &checkpoint->longest,     &checkpoint->interval.num,
-                                 &checkpoint->interval.den };
+    uint64_t *const fields[] = { &checkpoint->program,      &checkpoint->origin_ns,
+                                 &checkpoint->tick,         &checkpoint->actions,
+                                 &checkpoint->longest,      &checkpoint->interval.num,
+                                 &checkpoint->interval.den, &checkpoint->filled.start,
+                                 &checkpoint->filled.end };
 
     scribe->failed |= pass(scribe, VERSION) != VERSION;
     for (size_t i = 0; i < COUNT_OF(fields); i++)

@@ -10,6 +10,7 @@ struct account {
     bool wanted;    /* on a diskette, where there are others */
     bool sensor;
     bool absent; /* its program has ended, or its node is stale, so patterns pass over it */
+    bool held;   /* on a fleet: nothing new came, and the count is an earlier interval's */
     struct count count;
     uint64_t covered; /* 0 until an interval has ended */
 

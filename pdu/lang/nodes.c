@@ -9,7 +9,8 @@
 #include "pdu/stretch.h"
 #include "pdu/supply.h"
 
-/* A state is too old to go on from once it is this much more than an interval old. */
+/* A state is too old to go on from once it is this much more than an interval old, outages aside.
+ */
 #define STATE_KEEPS_NS (60 * NS_PER_S)
 
 struct nodes {
@@ -28,6 +29,11 @@ struct nodes {
     struct buffer state; /* that has been taken over, until it is restored */
     struct checkpoint checkpoint;
     bool resuming;
+    enum {
+        RECALL_NOTHING,
+        RECALL_LEDGER,
+        RECALL_REST
+    } recall; /* of what the last holder had read */
 };
 
 static bool keep(struct nodes *nodes, bool with_rules, struct error *err)
@@ -75,8 +81,10 @@ static bool take_over(struct nodes *nodes, struct fleet_start *start, struct err
 
     bool known = checkpoint_read(buffer_text(&nodes->state), &found);
     bool same = known && found.program == nodes->checkpoint.program;
-    bool recent = known && now_ns < add_saturating(found.origin_ns + found.tick + STATE_KEEPS_NS,
+    uint64_t keeps_ns = STATE_KEEPS_NS + lease_outage_ns(nodes->caller.lease);
+    bool recent = known && now_ns < add_saturating(found.origin_ns + found.tick + keeps_ns,
                                                    ratio_ceil(found.interval, 1));
+    uint64_t from = found.filled.end ? found.filled.start : found.tick;
 
     nodes->caller.number = found.actions;
     if (known && !(same && recent))
@@ -87,7 +95,7 @@ static bool take_over(struct nodes *nodes, struct fleet_start *start, struct err
     nodes->checkpoint = found;
     nodes->resuming = found.has_rules;
     *start = (struct fleet_start){ .origin_ns = found.origin_ns,
-                                   .tick = found.tick - MIN(found.tick, found.longest) };
+                                   .tick = from - MIN(from, found.longest) };
     return true;
 }
 
@@ -198,18 +206,29 @@ static bool settle_in(struct nodes *nodes, struct error *err)
         if (!checkpoint_restore(buffer_text(&nodes->state), runtime, err))
             return false;
         nodes->resuming = false;
+        nodes->recall = nodes->checkpoint.filled.end ? RECALL_LEDGER : RECALL_NOTHING;
     }
     if (all || nodes->wanted.signals.count == 0)
         words_add(&nodes->wanted.signals, all ? "*" : "");
-    nodes->muster = muster_new(&nodes->wanted, runtime->interval, nodes->origin,
-                               nodes->supply.fleet, runtime->settings.host.notes, err);
+    nodes->muster =
+        muster_new(&nodes->wanted, runtime->interval,
+                   nodes->recall == RECALL_LEDGER ? nodes->checkpoint.filled.start : nodes->origin,
+                   nodes->supply.fleet, runtime->settings.host.notes, err);
     return nodes->muster != NULL;
 }
 
+static int compare_accounts(const void *first, const void *second)
+{
+    return strverscmp((*(struct account *const *)first)->name,
+                      (*(struct account *const *)second)->name);
+}
+
+/* Accounts are in order of name, so that all replicas agree, whichever signal each saw first. */
 static void fill_ledger(struct nodes *nodes, const struct record *record)
 {
     struct ledger *ledger = &nodes->runtime->ledger;
     const struct plan *plan = muster_plan(nodes->muster);
+    bool grows = plan->columns.count > nodes->accounts.count;
 
     for (size_t i = 0; i < plan->columns.count; i++) {
         const struct column *column = &plan->columns.items[i];
@@ -228,13 +247,23 @@ static void fill_ledger(struct nodes *nodes, const struct record *record)
         account->absent = (node && node->stale) || record_covered(record, i) == 0 ||
                           (column->sensor && isnan(count_value(&account->count)));
         account->covered = account->absent ? 0 : record_covered(record, i);
+        account->held = record->counts.presences[i].held;
     }
+    if (grows)
+        qsort(ledger->accounts.items, ledger->accounts.count, sizeof(struct account *),
+              compare_accounts);
     nodes->live.count = 0;
     for (size_t i = 0; nodes->supply.fleet && i < fleet_node_count(nodes->supply.fleet); i++)
         if (!fleet_node(nodes->supply.fleet, i)->stale)
             ARRAY_PUSH(nodes->live, fleet_node(nodes->supply.fleet, i));
-    ledger->closed = true;
     ledger->length = record->end - record->start;
+    nodes->checkpoint.filled = (struct stretch){ record->start, record->end };
+}
+
+static void hold_ledger(struct nodes *nodes)
+{
+    for (size_t i = 0; i < nodes->accounts.count; i++)
+        nodes->accounts.items[i]->held = true;
 }
 
 /* While the servers are away, nothing is known of the nodes: no `when` is tested on that. */
@@ -244,8 +273,12 @@ static void close_interval(struct nodes *nodes)
 
     nodes->closed_at = nodes->runtime->now;
     muster_close(nodes->muster, nodes->closed_at, &record);
-    if (!nodes->supply.fleet || !fleet_was_away(nodes->supply.fleet, nodes->closed_at))
-        fill_ledger(nodes, &record);
+    if (nodes->supply.fleet && fleet_was_away(nodes->supply.fleet, nodes->closed_at)) {
+        hold_ledger(nodes);
+        return;
+    }
+    fill_ledger(nodes, &record);
+    nodes->runtime->ledger.closed = true;
 }
 
 static bool read_to(struct nodes *nodes, uint64_t tick, struct error *err)
@@ -270,6 +303,39 @@ static bool read_to(struct nodes *nodes, uint64_t tick, struct error *err)
         }
     }
     return true;
+}
+
+static enum move read_more(struct nodes *nodes, struct error *err)
+{
+    uint64_t known = nodes->supply.facts->last;
+
+    if (!fleet_refresh(nodes->supply.fleet, 0, err))
+        return MOVE_FAULT;
+    return nodes->supply.facts->last > known ? MOVE_DONE : MOVE_STARVED;
+}
+
+/*
+ * Before any rule runs, a new holder reads the interval that the last one had in its ledger, and
+ * then any time between that and the state. No `when` is tested, as that has been done.
+ */
+static enum move recall(struct nodes *nodes, struct error *err)
+{
+    bool fills = nodes->recall == RECALL_LEDGER;
+    uint64_t target = fills ? nodes->checkpoint.filled.end : nodes->origin;
+    struct record record;
+
+    if (!read_to(nodes, target, err))
+        return MOVE_FAULT;
+    if (nodes->supply.facts->last < target)
+        return read_more(nodes, err);
+    muster_close(nodes->muster, target, &record);
+    muster_set_interval(nodes->muster, nodes->runtime->interval, target);
+    if (fills)
+        fill_ledger(nodes, &record);
+    else if (fleet_was_away(nodes->supply.fleet, target))
+        hold_ledger(nodes);
+    nodes->recall = fills && target < nodes->origin ? RECALL_REST : RECALL_NOTHING;
+    return MOVE_DONE;
 }
 
 /* The state is kept once all the rules of an interval's end have run, and before time goes on. */
@@ -303,21 +369,19 @@ enum move nodes_move(struct nodes *nodes, uint64_t goal, struct error *err)
 
     if (!nodes->muster) /* which may bring another goal */
         return settle_in(nodes, err) ? MOVE_DONE : MOVE_FAULT;
+    if (nodes->recall != RECALL_NOTHING)
+        return recall(nodes, err);
     if (!keep_lease(nodes, err))
         return MOVE_FAULT;
     if (runtime->now >= end)
         return fleet || supply_await(&nodes->supply, err) == SUPPLY_ENDED ? MOVE_ENDED : MOVE_FAULT;
 
     uint64_t target = MIN(MIN(goal, end), muster_due(nodes->muster));
-    uint64_t known = nodes->supply.facts->last;
 
     if (!read_to(nodes, target, err))
         return MOVE_FAULT;
-    if (known < target && fleet) {
-        if (!fleet_refresh(fleet, 0, err))
-            return MOVE_FAULT;
-        return nodes->supply.facts->last > known ? MOVE_DONE : MOVE_STARVED;
-    }
+    if (fleet && nodes->supply.facts->last < target)
+        return read_more(nodes, err);
     if (nodes->caller.lease && !lease_confirm(nodes->caller.lease))
         return MOVE_STARVED;
     runtime->now = target;

@@ -92,7 +92,7 @@ static void send_again(const struct scene *scene, unsigned token, const char *an
     struct buffer text = { 0 };
     struct error err;
     char *request =
-        memory_format("act rules 1 %u \"call start 'at once'\" call pump.start x", token);
+        memory_format("act rules 1 %u \"call n/pump.start 'at once'\" call pump.start x", token);
 
     REQUIRE(bus_ask(scene->bus, "ask.n", request, 10000000000, &text, &err) == BUS_DONE, "%s",
             err.text);
@@ -124,6 +124,21 @@ static void an_action_that_is_sent_again_is_not_done_again(void **state)
     assert_int_equal(done(scene), 2);
 }
 
+static void only_in_a_group_does_one_node_act_for_another(void **state)
+{
+    struct scene *scene = *state;
+    struct caller first = { scene->bus, "rules", NULL, 0, NULL };
+    struct caller heir = first;
+
+    start_node(scene);
+    assert_int_equal(caller_ask_member(&first, "n", &scene->words).outcome, OUTCOME_SUCCESS);
+    assert_int_equal(caller_ask(&first, "n", &scene->words).outcome, OUTCOME_SUCCESS);
+    assert_int_equal(caller_ask_member(&heir, "gone", &scene->words).outcome, OUTCOME_SUCCESS);
+    assert_int_equal(caller_ask(&heir, "gone", &scene->words).outcome, OUTCOME_FAILURE);
+    assert_int_equal(heir.number, 3);
+    assert_int_equal(done(scene), 2);
+}
+
 static void one_that_was_called_off_is_never_begun(void **state)
 {
     struct scene *scene = *state;
@@ -140,16 +155,16 @@ static void one_that_was_called_off_is_never_begun(void **state)
 static void one_that_was_claimed_and_never_settled_is_unknown(void **state)
 {
     struct scene *scene = *state;
-    struct caller crashed = { scene->bus, "rules", NULL, 0, NULL };
-    struct caller heir = crashed;
+    struct deed crashed = { "rules", 1, 0, "call n/pump.start 'at once'" };
+    struct caller heir = { scene->bus, "rules", NULL, 0, NULL };
 
     start_node(scene);
-    assert_int_equal(caller_claim(&crashed, &scene->words).outcome, OUTCOME_CLAIMED);
+    assert_int_equal(deeds_claim(scene->bus, &crashed).outcome, OUTCOME_CLAIMED);
 
     struct fate fate = caller_ask(&heir, "n", &scene->words);
 
     assert_int_equal(fate.outcome, OUTCOME_UNKNOWN);
-    assert_contains(fate.reason.text, "the outcome of action rules.1 (call start ");
+    assert_contains(fate.reason.text, "the outcome of action rules.1 (call n/pump.start ");
     assert_int_equal(done(scene), 0);
 }
 
@@ -202,6 +217,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCENE(an_action_that_is_sent_again_is_not_done_again),
+        SCENE(only_in_a_group_does_one_node_act_for_another),
         SCENE(one_that_was_called_off_is_never_begun),
         SCENE(one_that_was_claimed_and_never_settled_is_unknown),
         SCENE(a_replaced_holder_is_fenced_off),

@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/units.h"
 #include "tests/support/live.h"
 #include "tests/support/servers.h"
@@ -141,6 +142,90 @@ TEST(a_command_that_a_crash_cut_off_is_reported_and_not_run_again)
     assert_string_equal(shell_run(0, "cat ran").out, "once\n");
 }
 
+/* The first holder dies between the ends of two intervals, having seen z before a. */
+TEST(a_new_holder_has_the_last_interval_and_in_the_same_order)
+{
+    servers_use_fleet("order");
+    shell_write_text(
+        "order.mp",
+        "print size(\"*\"), size(\"*/busy\")\n"
+        "every 70001us do\n"
+        "  print size(\"*\"), names(\"*/busy\"), duty(\"*/busy\")\n"
+        "  if size(\"*/busy\") == 2 then\n"
+        "    for n in names(\"*/busy\") do\n"
+        "      exec [\"sh\", \"-c\", \"echo {n} >>done; mkdir died && kill -9 $PPID\"]\n"
+        "    end\n"
+        "    exit\n"
+        "  end\n"
+        "end\n");
+
+    pid_t z = start_node("z", 9, "");
+    pid_t first =
+        shell_start("exec pdu run order.mp $URL --replica order --interval 200ms >out 2>err");
+
+    await_line("1 [\"z/busy\"] [0.9]");
+
+    pid_t a = start_node("a", 5, "");
+
+    shell_eventually("cat out err >&2; test -d died");
+    shell_finish(first, 0);
+    assert_string_equal(shell_run(0, "head -n 1 out").out, "none none\n");
+    assert_string_equal(shell_run(0, "pdu run order.mp $URL --replica order --interval 200ms").out,
+                        "none none\n2 [\"a/busy\", \"z/busy\"] [0.5, 0.9]\n");
+    assert_string_equal(shell_run(0, "cat done").out, "a/busy\nz/busy\n");
+    shell_finish(a, SIGKILL);
+    shell_finish(z, SIGKILL);
+}
+
+TEST(pulses_of_a_slow_node_count_once)
+{
+    servers_use_fleet("slow");
+    shell_run(0,
+              "awk 'BEGIN { print \"$timescale 10 ms $end $var wire 1 a p $end $enddefinitions "
+              "$end #0 0a\"; for (t = 2; t < 100; t += 10) print \"#\" t, \"1a #\" t + 5, \"0a\";"
+              " print \"#100\" }' >slow.vcd");
+    shell_write_text("slow.mp",
+                     "let all = []\nlet held = 0\n"
+                     "every 100ms do\n"
+                     "  all = all + [pulses(\"s/p\")]\n"
+                     "  if all[-1] == none and duty(\"s/p\") == 0.5 then held = held + 1 end\n"
+                     "end\n"
+                     "finally do print sum(all), held > 0 end\n");
+    shell_run(0, "pdu publish slow.vcd $URL --node s --interval 500ms && "
+                 "pdu record $URL,since=1min --for 1min slow.dsk");
+    assert_string_equal(shell_run(0, "pdu run slow.mp slow.dsk --interval 100ms").out, "10 true\n");
+}
+
+/* The holder dies in the outage, so that the standby's wait can be seen: delays only lengthen it.
+ */
+TEST(an_outage_does_not_count_against_the_lease)
+{
+    struct server server = { 0 };
+
+    server_start(&server, "-js");
+    setenv("URL", label_printf("nats://127.0.0.1:%u", server.port).text, 1);
+    shell_write_text("idle.mp", "every 1s do print now end\n");
+
+    pid_t holder = shell_start("exec pdu run idle.mp $URL --replica idle >holder 2>&1");
+
+    shell_eventually("grep -q acting holder");
+
+    pid_t standby = shell_start("exec pdu run idle.mp $URL --replica idle >standby 2>&1");
+
+    shell_eventually("grep -q 'standing by' standby");
+    shell_finish(server.process, SIGKILL);
+    shell_finish(holder, SIGKILL);
+    shell_run(0, "sleep 3");
+
+    uint64_t back_ns = clock_now_ns();
+
+    server_start(&server, "-js");
+    shell_eventually("cat standby >&2; grep -q acting standby");
+    assert_true(clock_now_ns() - back_ns > 2 * NS_PER_S);
+    shell_finish(standby, SIGKILL);
+    shell_finish(server.process, SIGKILL);
+}
+
 TEST(what_cannot_work_on_a_fleet_is_refused)
 {
     static const char *const cases[][3] = {
@@ -169,6 +254,9 @@ int main(void)
         cmocka_unit_test(the_intersection_masks_wrong_readings),
         cmocka_unit_test(a_standby_goes_on_with_variables_and_a_for_under_way),
         cmocka_unit_test(a_command_that_a_crash_cut_off_is_reported_and_not_run_again),
+        cmocka_unit_test(a_new_holder_has_the_last_interval_and_in_the_same_order),
+        cmocka_unit_test(pulses_of_a_slow_node_count_once),
+        cmocka_unit_test(an_outage_does_not_count_against_the_lease),
         cmocka_unit_test(what_cannot_work_on_a_fleet_is_refused),
     };
 

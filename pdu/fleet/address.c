@@ -21,13 +21,20 @@ bool address_looks_back(const char *source)
     return address_is_fleet(source) && strstr(source, "since=");
 }
 
+static bool check_no_login(const char *address, struct error *err)
+{
+    return !strchr(address, '@') ||
+           FAIL(err, "credentials in an address would show in process lists and recordings; "
+                     "set NATS_USER and NATS_PASSWORD, NATS_TOKEN or NATS_CREDS instead");
+}
+
+/* Without a scheme, an @ may as well be that of a group, a file or an ssh command. */
 bool address_check_secrets(const char *word, struct error *err)
 {
-    const char *address = strstr(word, SCHEME);
+    bool is_url = text_starts_with(word + strspn(word, LETTERS "+"), "://");
+    const char *address = is_url ? word : strcasestr(word, SCHEME);
 
-    return !address || !strchr(address, '@') ||
-           FAIL(err, "credentials in a nats:// address would show in process lists and recordings; "
-                     "set NATS_USER and NATS_PASSWORD, NATS_TOKEN or NATS_CREDS instead");
+    return !address || check_no_login(address, err);
 }
 
 bool address_check_name(const char *name, struct error *err)
@@ -87,7 +94,7 @@ static bool take_item(const char *item, struct address *out, struct error *err)
 bool address_parse(const char *text, struct address *out, struct error *err)
 {
     char *copy = memory_text(text);
-    bool sound = address_check_secrets(text, err) &&
+    bool sound = check_no_login(text, err) &&
                  (address_is_fleet(text) ||
                   FAIL(err, "\"%.80s\" is not a fleet; write such as nats://lab1:4222", text));
 

@@ -18,7 +18,7 @@ bool address_looks_back(const char *source);
 bool address_parse(const char *text, struct address *out, struct error *err);
 void address_free(struct address *address);
 
-/* Refuses a word that has an address with credentials in it, without repeating them. */
+/* Refuses a word that is a URL, or has a fleet's, with credentials, without repeating them. */
 bool address_check_secrets(const char *word, struct error *err);
 /* The name of a fleet, node, group or replica, which becomes part of a subject or a file's name. */
 bool address_check_name(const char *name, struct error *err);

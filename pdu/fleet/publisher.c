@@ -22,6 +22,8 @@ struct edition {
     uint64_t whole_tick;      /* the end of the last ones that went whole */
     bool met;                 /* they met the condition of --only */
     bool in_draft;
+    bool withheld;                     /* --only left the last ones out */
+    uint64_t untold_start, untold_end; /* what it has left out since the last gap */
 };
 
 struct publisher {
@@ -238,6 +240,36 @@ static void add_excuse(struct output *output, const struct plan *plan, const str
              &(struct record){ .start = record->start, .end = record->end, .text = reason.text });
 }
 
+static void tell_of_withheld(struct publisher *publisher, struct edition *display)
+{
+    if (display->untold_start == display->untold_end)
+        return;
+
+    struct label reason = label_printf("display %u left out by --only", display->plan->unit + 1U);
+    struct record gap = { .start = display->untold_start,
+                          .end = display->untold_end,
+                          .text = reason.text };
+
+    if (!add_item(publisher, NULL, &gap)) {
+        post_draft(publisher, false);
+        add_item(publisher, NULL, &gap);
+    }
+    display->untold_start = display->untold_end;
+}
+
+/* Viewers hear of the first interval at once, and of those after it several at a time. */
+static void withhold(struct publisher *publisher, struct edition *display,
+                     const struct record *record)
+{
+    if (!display->withheld)
+        display->untold_start = record->start;
+    display->untold_end = record->end;
+    if (!display->withheld ||
+        ratio_floor(publisher->tick_ns, record->end - display->untold_start) >= FLEET_WHOLE_NS)
+        tell_of_withheld(publisher, display);
+    display->withheld = true;
+}
+
 static void take(struct output *output, const struct plan *plan, const struct record *record)
 {
     struct publisher *publisher = output->state;
@@ -246,8 +278,16 @@ static void take(struct output *output, const struct plan *plan, const struct re
     if (publisher->failed || (record->type == RECORD_COUNTS && record->counts.count == 0))
         return;
     keep_time(output, record->end);
-    if (publisher->failed || (plan && !is_wanted(publisher, plan, record)))
+    if (publisher->failed)
         return;
+    if (display && !is_wanted(publisher, plan, record)) {
+        withhold(publisher, display, record);
+        return;
+    }
+    if (display) {
+        tell_of_withheld(publisher, display);
+        display->withheld = false;
+    }
     if (display && display->in_draft)
         post_draft(publisher, false);
     if (!add_item(publisher, plan, record)) {
@@ -272,6 +312,8 @@ static void end(struct output *output)
 
     if (publisher->failed)
         return;
+    for (size_t i = 0; i < ISA_UNITS; i++)
+        tell_of_withheld(publisher, &publisher->displays[i]);
     if (publisher->draft.size == 0)
         bulletin_begin(&publisher->draft, &publisher->masthead);
     post_draft(publisher, true);

@@ -1,5 +1,6 @@
 #include "pdu/job.h"
 
+#include "frames/model.h"
 #include "pdu/interrupt.h"
 #include "pdu/pace.h"
 #include "pdu/stretch.h"
@@ -171,6 +172,11 @@ static bool choose_interval(struct run *run, struct plan *plan, struct error *er
 
     if (plan->interval.num != 0)
         return true;
+    if (plan->display.kind == DISPLAY_STATE && run->job->few_states) {
+        plan->interval = usual;
+        return !run->job->state_interval ||
+               plan_parse_interval(&info->timebase, run->job->state_interval, &plan->interval, err);
+    }
     if (info->kind != SOURCE_FILE && run->stretch.end == TICK_NEVER) {
         plan->interval = usual;
     } else if (plan->display.kind == DISPLAY_HISTORY) {
@@ -217,7 +223,11 @@ static bool set_up(struct run *run, struct error *err)
         return FAIL(err, "that is more than the limit of %d displays; measure fewer at once",
                     ISA_UNITS - 1);
     for (size_t i = 0; i < job->display_count; i++) {
-        struct plan *plan = feed_plan(run->feed, &job->displays[i], (uint8_t)i, UINT64_MAX, err);
+        const struct display *display = &job->displays[i];
+        uint64_t states = job->few_states
+                              ? display_number(display, DISPLAY_COUNT, MODEL_STATES_AN_INTERVAL)
+                              : UINT64_MAX;
+        struct plan *plan = feed_plan(run->feed, display, (uint8_t)i, states, err);
 
         if (plan)
             ARRAY_PUSH(run->plans, plan);
@@ -227,7 +237,8 @@ static bool set_up(struct run *run, struct error *err)
     }
 
     const struct plan *state =
-        count == 1 && job->displays->kind == DISPLAY_STATE ? run->plans.items[0] : NULL;
+        count == 1 && job->displays->kind == DISPLAY_STATE && !job->few_states ? run->plans.items[0]
+                                                                               : NULL;
 
     count -= state != NULL;
     if (unknowns_set_up(&run->unknowns, run->feed, ISA_UNITS - 1))

@@ -11,7 +11,9 @@ struct job {
     const struct display *displays;
     size_t display_count;
     const char *start, *length; /* --start and --for, or NULL */
-    bool piecemeal; /* --for does not lengthen the default interval, unless the source is a file */
+    bool piecemeal;  /* --for does not lengthen the default interval, unless the source is a file */
+    bool few_states; /* state displays give only the first triggers of each interval, */
+    const char *state_interval; /* which is this, or with NULL the default */
     struct output *output;
     const struct notes *notes;
     /* Called after each batch, if it is not NULL, with the share of the work done, or -1. */

@@ -101,24 +101,34 @@ static char *fetch_suggestions(const struct invocation *call, const struct job *
     return lines;
 }
 
-static bool add_suggestions(const struct invocation *call, const struct job *job,
-                            display_list *displays, struct error *err)
+/*
+ * Nobody asked for these states, and their trigger may come thousands of times a second. A job gets
+ * few of them, and none if it is sparing with states already.
+ */
+static bool add_suggestions(const struct invocation *call, struct job *job, display_list *displays,
+                            struct error *err)
 {
     const char *interval = call->display_options[DISPLAY_INTERVAL];
     char *lines = fetch_suggestions(call, job, err);
     bool sound = lines != NULL;
     struct display display;
 
-    for (char *rest = lines; sound && *rest;)
-        if (display_parse(lines_next(&rest), &display, &(struct error){ "" }))
+    for (char *rest = lines; sound && *rest;) {
+        if (!display_parse(lines_next(&rest), &display, &(struct error){ "" }))
+            continue;
+        if (display.kind == DISPLAY_STATE && job->few_states)
+            display_free(&display);
+        else
             sound = add_display(displays, display, interval, err);
+    }
+    job->few_states = true;
     free(lines);
     return sound;
 }
 
 /* The library's; or else what the source suggests; or else the activity of every probe. */
-static bool choose_displays(const struct invocation *call, const struct job *job,
-                            display_list *displays, struct error *err)
+static bool choose_displays(const struct invocation *call, struct job *job, display_list *displays,
+                            struct error *err)
 {
     const char *interval = call->display_options[DISPLAY_INTERVAL];
 
@@ -146,6 +156,7 @@ static bool measure(const struct invocation *call, const char *usual, struct job
     for (size_t i = 0; sound && usual && i < displays.count; i++)
         if (displays.items[i].kind != DISPLAY_STATE && !displays.items[i].options[DISPLAY_INTERVAL])
             sound = display_set(&displays.items[i], DISPLAY_INTERVAL, usual, err);
+    job->state_interval = call->display_options[DISPLAY_INTERVAL];
     job->displays = displays.items;
     job->display_count = displays.count;
     job->master = sound ? options_master(call, job->source.name, err) : NULL;

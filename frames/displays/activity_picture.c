@@ -150,6 +150,19 @@ static void draw_heading(struct area *area, const struct page *page)
     buffer_free(&what);
 }
 
+/* No data is not zero. */
+static struct label active_of(const struct picture *picture, const struct summary *summary,
+                              int digits)
+{
+    return summary->intervals ? picture_length(picture, (double)summary->active, digits)
+                              : (struct label){ "-" };
+}
+
+static struct label pulses_of(const struct summary *summary)
+{
+    return summary->intervals ? units_grouped(summary->pulses) : (struct label){ "-" };
+}
+
 static void draw_exact(struct area area, const struct picture *picture,
                        const struct summary *summary, bool stale)
 {
@@ -159,9 +172,8 @@ static void draw_exact(struct area area, const struct picture *picture,
     }
     area_text_before(area, 10, 0, ROLE_VALUE,
                      chart_percent(summary_mean(summary, MEASURE_DUTY), 4).text);
-    area_text_before(area, 26, 0, ROLE_VALUE,
-                     picture_length(picture, (double)summary->active, 7).text);
-    area_text_before(area, FIGURES_WIDTH, 0, ROLE_VALUE, units_grouped(summary->pulses).text);
+    area_text_before(area, 26, 0, ROLE_VALUE, active_of(picture, summary, 7).text);
+    area_text_before(area, FIGURES_WIDTH, 0, ROLE_VALUE, pulses_of(summary).text);
 }
 
 /* On paper nothing can be selected, so every signal gets its whole name and exact figures. */
@@ -201,9 +213,8 @@ static void draw_selected(struct area area, const struct page *page, size_t i)
     }
     x = chart_draw_figure(area, x, 0, "duty",
                           chart_percent(summary_mean(summary, MEASURE_DUTY), 4).text);
-    x = chart_draw_figure(area, x, 0, "active",
-                          picture_length(page->picture, (double)summary->active, 4).text);
-    chart_draw_figure(area, x, 0, "pulses", units_grouped(summary->pulses).text);
+    x = chart_draw_figure(area, x, 0, "active", active_of(page->picture, summary, 4).text);
+    chart_draw_figure(area, x, 0, "pulses", pulses_of(summary).text);
 }
 
 /* A line that never moves is more likely tied high than busy, so it comes after all that do. */

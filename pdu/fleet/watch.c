@@ -17,7 +17,7 @@ struct watch {
     struct stretch stretch;
     struct muster *muster; /* NULL without a display */
     bool gathers;          /* else the output gets the nodes' own records */
-    bool begun;
+    bool begun, has_results;
     const struct plan *state; /* a state display is that of the first node that has it */
     uint64_t states_left, cursor;
 };
@@ -58,6 +58,9 @@ static bool set_up(struct watch *watch, struct error *err)
     if (!stretch_parse_from(&watch->info.timebase, facts->first, job->start, job->length,
                             &watch->stretch, err))
         return false;
+    if (job->display_count == 0 && watch->supply.fleet && facts->plan_count == 0)
+        notes_say(job->notes, "no node has published to %s lately; waiting for one that does",
+                  facts->source);
     if (job->display_count == 0)
         return true;
     if (!choose_interval(watch, &interval, err))
@@ -154,6 +157,7 @@ static bool take(struct watch *watch, const struct entry *entry, struct error *e
     bool wanted =
         within && (!entry->plan || !watch->muster || muster_pick(watch->muster, entry, &picked));
 
+    watch->has_results |= wanted && entry->plan;
     if (wanted && watch->tap)
         hand_over(watch->tap, &picked);
     if (wanted && watch->muster && entry->plan && !watch->gathers)
@@ -211,6 +215,9 @@ static bool finish(struct watch *watch, struct error *err)
                   units_grouped(muster_left_out(watch->muster)).text);
     if (!flush(watch, err))
         return false;
+    if (!watch->muster && !watch->has_results)
+        return FAIL(err, "no results were recorded: no node sent a whole interval in that time; "
+                         "record for longer, or see \"pdu nodes\"");
     if (interrupt_is_pending())
         return (watch->supply.fleet && !job->length) ||
                FAIL(err, "interrupted; the results cover only what came before");

@@ -126,6 +126,69 @@ TEST(only_intervals_that_meet_a_condition_are_sent_and_the_one_after)
                     "--only: hot.vcd has no duty of \"hat\"; did you mean hot?");
 }
 
+TEST(what_a_condition_leaves_out_is_a_gap_and_other_displays_are_whole)
+{
+    servers_use_fleet("holes");
+    shell_write_text("hot.vcd",
+                     "$timescale 1 ms $end $var wire 1 a hot $end $var wire 1 b high $end\n"
+                     "$var wire 1 c other $end $enddefinitions $end\n"
+                     "#0 0a 1b 1c #150 1a #200 0a #400\n");
+    shell_write_text("node.sig", "activity hot high\nactivity other\n");
+    shell_run(
+        0,
+        "pdu publish hot.vcd $URL --node a --library node.sig --interval 50ms --only 'hot > 90%%'");
+    shell_run(0, "pdu history " PAST " a/high --format json >far.json");
+    assert_string_equal(
+        shell_run(0, "grep -o '\"length\":[0-9.]*' far.json | cut -d: -f2 | xargs").out,
+        "0.05 0.1 0.05 0.05 0.05 0.1\n");
+    assert_string_equal(shell_run(0, "grep -c 'left out by --only' far.json").out, "4\n");
+    assert_contains(shell_run(0, "pdu activity " PAST " a/high").err,
+                    "(node a: display 1 left out by --only)");
+    shell_run(0, "pdu record " PAST " holes.dsk");
+    assert_contains(shell_run(0, "pdu activity " PAST " a/other --format json").out,
+                    "\"covered\":0.4,\"active\":0.4,");
+    assert_contains(shell_run(0, "pdu activity holes.dsk a/other --format json").out,
+                    "\"covered\":0.4,\"active\":0.4,");
+}
+
+TEST(states_do_not_flood_the_log)
+{
+    static const char *const cases[][2] = {
+        { "", "0\n" },
+        { "state count --trigger ack\n", "32\n" },
+        { "activity pulse\nstate count --trigger ack --count 3\n", "6\n" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        servers_use_fleet(label_printf("states%zu", i).text);
+        shell_write_text("node.sig", cases[i][0]);
+        shell_run(0,
+                  "pdu publish test: $URL --node a --library node.sig --interval 50ms --for 100ms");
+        shell_run(0, "pdu record " PAST
+                     " states.dsk --force && pdu play states.dsk --format json >all");
+        assert_string_equal(shell_run(-1, "grep -c '\"type\":\"state\"' all").out, cases[i][1]);
+    }
+    shell_run(0, "pdu record test: plain.dsk --for 2s && pdu play plain.dsk --format json >all");
+    assert_string_equal(shell_run(0, "grep -c '\"type\":\"state\"' all").out, "32\n");
+}
+
+TEST(an_address_of_any_form_never_shows_its_password)
+{
+    static const char *const cases[] = {
+        "nodes tls://u:SECRET@127.0.0.1",     "nodes NATS://u:SECRET@127.0.0.1",
+        "nodes u:SECRET@127.0.0.1",           "nodes SECRET@127.0.0.1",
+        "activity tls://u:SECRET@127.0.0.1",  "publish test: u:SECRET@127.0.0.1 --node a",
+        "call NATS://u:SECRET@127.0.0.1 a/b",
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *err = shell_run(2, "pdu %s", cases[i]).err;
+
+        assert_contains(err, "set NATS_USER");
+        assert_null(strstr(err, "SECRET"));
+    }
+}
+
 TEST(the_spool_outlasts_both_the_server_and_the_publisher)
 {
     struct server server = { .port = servers_free_port() };
@@ -311,6 +374,9 @@ int main(void)
         cmocka_unit_test(spectra_and_word_maps_merge_across_nodes_with_other_ticks),
         cmocka_unit_test(unchanged_values_are_left_out_and_filled_in_again),
         cmocka_unit_test(only_intervals_that_meet_a_condition_are_sent_and_the_one_after),
+        cmocka_unit_test(what_a_condition_leaves_out_is_a_gap_and_other_displays_are_whole),
+        cmocka_unit_test(states_do_not_flood_the_log),
+        cmocka_unit_test(an_address_of_any_form_never_shows_its_password),
         cmocka_unit_test(the_spool_outlasts_both_the_server_and_the_publisher),
         cmocka_unit_test(a_full_spool_drops_the_oldest_and_viewers_see_the_gap),
         cmocka_unit_test(repeats_are_dropped_and_bad_messages_are_told_of),

@@ -76,6 +76,24 @@ TEST(a_recording_keeps_every_display_and_sensors_too)
     assert_contains(shell_run(0, "pdu probes $URL,since=1min").out, "h/cpu.busy (sensor)");
 }
 
+TEST(no_data_is_neither_zero_nor_passed_over_in_silence)
+{
+    servers_use_fleet("empty");
+
+    const char *err = shell_run(2, "pdu record $URL empty.dsk --for 10ms").err;
+
+    assert_contains(err, "no node has published to");
+    assert_contains(err, "no results were recorded");
+    shell_write_text("node.sig", "activity pulse --interval 1h\n");
+
+    pid_t node = servers_publish("test:", "a", "--library node.sig");
+
+    servers_await_node("pulse");
+    shell_run(0, "pdu activity $URL,since=1min a/pulse --for 1min | tee /dev/stderr | grep -Eq "
+                 "'a/pulse +- +- +-$'");
+    assert_int_equal(shell_finish(node, SIGINT), 0);
+}
+
 TEST(a_diskette_has_room_for_a_large_fleet)
 {
     servers_use_fleet("crowd");
@@ -144,6 +162,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_silent_node_is_stale_and_never_zero, window_close),
         cmocka_unit_test(a_recording_keeps_every_display_and_sensors_too),
+        cmocka_unit_test(no_data_is_neither_zero_nor_passed_over_in_silence),
         cmocka_unit_test(a_diskette_has_room_for_a_large_fleet),
         cmocka_unit_test_teardown(any_measurement_serves_metrics, window_close),
     };

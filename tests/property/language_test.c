@@ -157,8 +157,8 @@ static bool fires(struct trial *trial, struct act *rule, size_t t)
 {
     if (rule->deed == ON)
         return wave_rises(&trial->wave, trial->signals[rule->signal].values, t);
-    if (rule->deed == EVERY || t % MAX(trial->interval, 1) != 0)
-        return rule->deed == EVERY && t % MAX(rule->ticks, 1) == 0;
+    if (rule->deed == EVERY || t % trial->interval != 0)
+        return rule->deed == EVERY && t % rule->ticks == 0;
 
     struct tally_of sum = count(trial, PLAIN_SIGNALS + rule->signal % 2, t - trial->interval, t);
     bool holds = 10 * sum.active > 3 * sum.covered;
@@ -206,17 +206,25 @@ static bool model_step(struct trial *trial, const struct act *act, size_t t)
     return due || act->deed == LEVEL || act->deed == READ;
 }
 
+static void model_rules(struct trial *trial, bool on_rises, size_t t)
+{
+    for (size_t i = 0; i < trial->rule_count; i++) {
+        struct act *rule = &trial->rules[i];
+
+        if ((rule->deed == ON) != on_rises || !fires(trial, rule, t))
+            continue;
+        expect_line(trial, t, label_printf("rule %zu", i));
+        if (rule->reads)
+            expect_bus(trial, t);
+    }
+}
+
 static void run_model(struct trial *trial)
 {
     for (size_t t = 0; t < trial->wave.length; t++) {
-        for (size_t i = 0; t > 0 && i < 2 * trial->rule_count; i++) {
-            struct act *rule = &trial->rules[i % trial->rule_count];
-
-            if ((rule->deed == ON) != (i >= trial->rule_count) || !fires(trial, rule, t))
-                continue;
-            expect_line(trial, t, label_printf("rule %zu", i % trial->rule_count));
-            if (rule->reads)
-                expect_bus(trial, t);
+        if (t > 0) {
+            model_rules(trial, false, t);
+            model_rules(trial, true, t);
         }
         for (; model_step(trial, &trial->steps[trial->step % STEPS], t); trial->step++)
             trial->began = t;

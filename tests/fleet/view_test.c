@@ -88,9 +88,7 @@ TEST(no_data_is_neither_zero_nor_passed_over_in_silence)
 
     pid_t node = servers_publish("test:", "a", "--library node.sig");
 
-    servers_await_node("pulse");
-    shell_run(0, "pdu activity $URL,since=1min a/pulse --for 1min | tee /dev/stderr | grep -Eq "
-                 "'a/pulse +- +- +-$'");
+    shell_eventually("pdu activity $URL a/pulse --for 10ms | grep -Eq 'a/pulse +- +- +-$'");
     assert_int_equal(shell_finish(node, SIGINT), 0);
 }
 

@@ -1,6 +1,7 @@
 /* Runs one command, times it from start to exit, and checks what it printed. */
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -67,6 +68,8 @@ static void redirect(int fd, const char *path)
 static pid_t start(struct trial *trial)
 {
     ARRAY_RESERVE(trial->command, trial->command.count + 1); /* which ends the list with NULL */
+
+    malloc_trim(0); /* and a fork starts at what this program holds now */
 
     pid_t child = fork();
 

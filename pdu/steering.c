@@ -34,13 +34,6 @@ bool steering_succeeded(const struct feed *feed, struct error *err)
     return !*feed->refusal.text || FAIL(err, "%s", feed->refusal.text);
 }
 
-bool steering_call(struct feed *feed, const char *name, char *const *words, size_t count,
-                   struct error *err)
-{
-    return steering_prepare_call(feed, name, words, count, err) && feed_call(feed, err) &&
-           steering_succeeded(feed, err);
-}
-
 bool steering_parse_level(const char *text, unsigned *level, struct error *err)
 {
     const char *name = LEVEL_NAMES;

@@ -8,9 +8,6 @@ bool steering_prepare_call(struct feed *feed, const char *name, char *const *wor
                            struct error *err);
 /* Once that request is done: whether the actuator succeeded; else *err says why not. */
 bool steering_succeeded(const struct feed *feed, struct error *err);
-/* Both of those, waiting in between. */
-bool steering_call(struct feed *feed, const char *name, char *const *words, size_t count,
-                   struct error *err);
 
 bool steering_parse_level(const char *text, unsigned *level, struct error *err);
 /* `probes` is a name or a pattern. It fails unless some probe is meant. */

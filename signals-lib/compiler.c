@@ -44,20 +44,6 @@ void compiler_free(struct compiler *compiler)
 
 static bool compile(struct compiler *compiler, const struct term *term, struct value *out);
 
-static bool is_probe(const struct scope *scope, const char *name)
-{
-    pin_list pins = { 0 };
-    bool found = probes_find(scope->probes, name, &pins);
-
-    free(pins.items);
-    return found;
-}
-
-bool scope_has_name(const struct scope *scope, const char *name)
-{
-    return library_find(scope->library, name) || is_probe(scope, name);
-}
-
 static bool too_wide(struct compiler *compiler, const char *what)
 {
     return FAIL(
@@ -131,7 +117,7 @@ static bool compile_definition(struct compiler *compiler, const struct definitio
                                struct value *out)
 {
     bool sound =
-        is_probe(compiler->scope, definition->name)
+        scope_has_probe(compiler->scope, definition->name)
             ? FAIL(compiler->err, "the source has a probe of this name too; rename the definition")
             : (definition->sensor ? compile_sensor : compile)(compiler, definition->term, out);
 
@@ -166,7 +152,7 @@ static bool compile_name(struct compiler *compiler, const char *name, struct val
     const struct definition *definition = library_find(compiler->scope->library, name);
     bool several = false;
 
-    if (!definition && is_probe(compiler->scope, name))
+    if (!definition && scope_has_probe(compiler->scope, name))
         return compile_probe(compiler, name, out);
     for (size_t i = 0; i < compiler->known.count; i++) {
         if (strcmp(compiler->known.items[i].name, name) == 0) {
@@ -231,7 +217,7 @@ static char *find_range_base(struct compiler *compiler, const struct term *term,
     }
     if (full)
         full[strlen(full) - (strlen(names[!*brackets]) - strlen(term->text))] = '\0';
-    else if (!several && is_probe(compiler->scope, term->text))
+    else if (!several && scope_has_probe(compiler->scope, term->text))
         *compiler->err = first_error;
     free(names[0]);
     free(names[1]);
@@ -540,47 +526,6 @@ bool compiler_signal(struct compiler *compiler, const char *text, uint16_t *out,
         return false;
     *out = value.bits[0];
     return need_signal(compiler, &value, text);
-}
-
-bool scope_is_pattern(const struct scope *scope, const char *text)
-{
-    return strpbrk(text, "*?") && !strchr(text, '"') && !strstr(text, " * ") &&
-           !is_probe(scope, text);
-}
-
-const struct probe *scope_find_probe(const struct scope *scope, const char *name, struct error *err)
-{
-    bool several = false;
-    char *full = is_probe(scope, name) ? memory_text(name)
-                                       : probes_find_loosely(scope->probes, name, &several, err);
-    pin_list pins = { 0 };
-    const struct probe *probe = full && probes_find(scope->probes, full, &pins)
-                                    ? probes_entry(scope->probes, pins.items[0].entry)
-                                    : NULL;
-
-    free(pins.items);
-    free(full);
-    return probe;
-}
-
-const struct probe *scope_find_companion(const struct scope *scope, const char *name,
-                                         const char *suffix)
-{
-    struct error ignored;
-    const struct probe *probe =
-        library_find(scope->library, name) ? NULL : scope_find_probe(scope, name, &ignored);
-
-    if (!probe)
-        return NULL;
-
-    bool indexed = probe->vector && probe_width(probe) == 1; /* as a gauge called "queue[2]" is */
-    char *full =
-        memory_format("%s%s%s", probe->name, indexed ? label_printf("[%d]", probe->left).text : "",
-                      text_ends_with(probe->name, suffix) ? "" : suffix);
-
-    probe = is_probe(scope, full) ? scope_find_probe(scope, full, &ignored) : NULL;
-    free(full);
-    return probe && (probe->kind == PROBE_WORD || probe->kind == PROBE_DURATIONS) ? probe : NULL;
 }
 
 bool scope_is_sensor(const struct scope *scope, const char *text)

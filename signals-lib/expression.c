@@ -31,17 +31,6 @@ struct parser {
     struct error *err;
 };
 
-void term_free(struct term *term)
-{
-    if (!term)
-        return;
-    for (size_t i = 0; i < term->parts.count; i++)
-        term_free(term->parts.items[i]);
-    free(term->parts.items);
-    free(term->text);
-    free(term);
-}
-
 static char peek(struct parser *parser)
 {
     while (isspace((unsigned char)*parser->at))
@@ -453,42 +442,6 @@ struct term *term_parse(const char *text, struct error *err)
     if (!term && (strstr(text, " + ") || strstr(text, " - ")) && !strpbrk(text, "!&|^=<>{"))
         *err = as_formula;
     return kept_if(term && term->kind == TERM_OPERATION, term);
-}
-
-bool term_is_formula(const struct term *term)
-{
-    return term->kind == TERM_CONSTANT || term->kind == TERM_OPERATION;
-}
-
-bool term_is_word(const struct term *term)
-{
-    if (term->kind == TERM_NOT)
-        return term_is_word(term->parts.items[0]);
-    return term->kind == TERM_JOIN || term->kind == TERM_ENCODE || term->left != term->right;
-}
-
-bool term_visit_names(const struct term *term,
-                      bool (*visit)(const struct term *name, void *context), void *context)
-{
-    if (term->kind == TERM_NAME || term->kind == TERM_RANGE)
-        return visit(term, context);
-    for (size_t i = 0; i < term->parts.count; i++)
-        if (!term_visit_names(term->parts.items[i], visit, context))
-            return false;
-    return true;
-}
-
-bool term_can_mean(const struct term *term, const char *name)
-{
-    if (!text_starts_with(name, term->text))
-        return false;
-
-    const char *rest = name + strlen(term->text);
-    long index = strtol(rest, NULL, 10);
-
-    return !*rest ||
-           (term->kind == TERM_RANGE && strcmp(rest, label_printf("%ld", index).text) == 0 &&
-            index >= MIN(term->left, term->right) && index <= MAX(term->left, term->right));
 }
 
 bool expression_is_name(const char *text)

@@ -154,16 +154,11 @@ static char *rename_in(const char *text, bool formula, const char *from, const c
     return buffer_text(&renaming.out);
 }
 
-char *library_rename_in(const char *text, const char *from, const char *to)
-{
-    return rename_in(text, false, from, to);
-}
-
 static void rename_in_place(char **text, const char *from, const char *to)
 {
     char *old = *text;
 
-    *text = old ? library_rename_in(old, from, to) : NULL;
+    *text = old ? rename_in(old, false, from, to) : NULL;
     free(old);
 }
 

@@ -27,7 +27,5 @@ struct library *library_edit(const struct library *library, const struct library
 /* The text of the file, for the caller to free. */
 char *library_text(const struct library *library);
 
-/* `text` with the signal `from` called `to`, for the caller to free. */
-char *library_rename_in(const char *text, const char *from, const char *to);
-/* The same for all the signals of a display. */
+/* Calls the signal `from` by the name `to` wherever the display has it. */
 void library_rename_in_display(struct display *display, const char *from, const char *to);

@@ -10,9 +10,18 @@ struct hosting {
     struct guest program, prompt;
 };
 
+/* Ends the program and the statements, with their finally blocks. */
+static void send_all_away(struct desk *desk)
+{
+    if (!desk->hosting)
+        return;
+    guest_send_away(&desk->hosting->program);
+    guest_send_away(&desk->hosting->prompt);
+}
+
 static void leave(struct session *session)
 {
-    hosting_leave((struct desk *)(void *)((char *)session - offsetof(struct desk, session)));
+    send_all_away((struct desk *)(void *)((char *)session - offsetof(struct desk, session)));
 }
 
 static struct hosting *hosting_of(struct desk *desk)
@@ -147,19 +156,11 @@ bool hosting_is_busy(const struct desk *desk)
                        (hosting->prompt.runtime && !runtime_status(hosting->prompt.runtime).idle));
 }
 
-void hosting_leave(struct desk *desk)
-{
-    if (!desk->hosting)
-        return;
-    guest_send_away(&desk->hosting->program);
-    guest_send_away(&desk->hosting->prompt);
-}
-
 void hosting_free(struct desk *desk)
 {
     struct program_run *run = &desk->session.station.program;
 
-    hosting_leave(desk);
+    send_all_away(desk);
     transcript_drop(run, run->output.count);
     free(run->output.items);
     free(desk->hosting);

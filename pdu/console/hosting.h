@@ -21,6 +21,4 @@ void hosting_complete(const struct desk *desk, const char *start, word_list *out
 uint64_t hosting_step(struct desk *desk);
 /* Whether a program or a statement has not ended yet. */
 bool hosting_is_busy(const struct desk *desk);
-/* Ends them, with their finally blocks. It also happens whenever the source goes. */
-void hosting_leave(struct desk *desk);
 void hosting_free(struct desk *desk);

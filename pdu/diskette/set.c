@@ -2,7 +2,7 @@
 
 #include "pdu/diskette/shelf.h"
 
-void set_note_damage(struct set *set, const struct error *damage)
+static void note_damage(struct set *set, const struct error *damage)
 {
     if (!set->damaged)
         set->damage = *damage;
@@ -44,7 +44,7 @@ struct reel *set_reel(struct set *set, uint64_t number)
     if (mount(set, number, &header, &err))
         header_free(&header);
     else
-        set_note_damage(set, &err);
+        note_damage(set, &err);
     return set->reel;
 }
 
@@ -59,7 +59,7 @@ static void take_header(struct set *set, struct header header)
     if (!roster_load(&set->roster, db, header.extent.displays)) {
         error_set(&err, "%s is damaged: display %zu and those after it cannot be read", db->path,
                   set->roster.count + 1);
-        set_note_damage(set, &err);
+        note_damage(set, &err);
     }
     free(set->definitions);
     set->definitions = definitions_load(reel_db(set->reel));
@@ -74,7 +74,7 @@ static bool read_member(struct set *set, uint64_t number)
 
     set->newest_tried = number;
     if (!mount(set, number, &header, &err)) {
-        set_note_damage(set, &err);
+        note_damage(set, &err);
         return false;
     }
     if (count == 0 || set->members.items[count - 1].number != number)
@@ -133,7 +133,7 @@ static void check_holes(struct set *set)
         char *path = shelf_path(set->name, before);
 
         error_set(&err, "%s is missing; put it back beside the other volumes", path);
-        set_note_damage(set, &err);
+        note_damage(set, &err);
         free(path);
     }
 }

@@ -34,4 +34,3 @@ bool set_refresh(struct set *set);
 
 /* Borrowed until another is asked for. NULL, which counts as damage, if it no longer opens. */
 struct reel *set_reel(struct set *set, uint64_t number);
-void set_note_damage(struct set *set, const struct error *damage);

@@ -33,5 +33,3 @@ struct syntax *parser_name(struct parser *parser, const char *what);
 struct syntax *parser_expression(struct parser *parser);
 /* A name with its dots, or a string, without a call or an index after it. */
 struct syntax *parser_path(struct parser *parser, const char *what);
-/* A list in brackets, from its opening one. */
-struct syntax *parser_list(struct parser *parser, const char *closing);

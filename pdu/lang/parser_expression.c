@@ -202,7 +202,7 @@ static bool parse_items(struct parser *parser, struct syntax *node, const char *
     return close_bracket(parser, closing, label_printf("\",\" or \"%s\"", closing).text);
 }
 
-struct syntax *parser_list(struct parser *parser, const char *closing)
+static struct syntax *parse_list(struct parser *parser, const char *closing)
 {
     struct syntax *node = syntax_new(SYNTAX_LIST, parser->token.place);
 
@@ -234,7 +234,7 @@ static struct syntax *parse_primary(struct parser *parser)
     if (token_is(token, "\""))
         return parse_string(parser);
     if (token_is(token, "["))
-        return parser_list(parser, "]");
+        return parse_list(parser, "]");
     if (token_is(token, "("))
         return parse_group(parser);
     if (token_is_one_of(token, "true false none")) {
@@ -334,7 +334,7 @@ static struct syntax *parse_action(struct parser *parser)
     if (token_is(word, "call"))
         sound = parser_add(parser, node, parser_path(parser, "an actuator's name")) &&
                 (token_is(parser->token, "(") || parser_refuse(parser, "\"(\"")) &&
-                parser_add(parser, node, parser_list(parser, ")"));
+                parser_add(parser, node, parse_list(parser, ")"));
     else
         sound = parser_add(parser, node, parse_postfix(parser));
     if (sound && token_is(word, "set"))

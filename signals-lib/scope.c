@@ -1,0 +1,61 @@
+#include "signals-lib/scope.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+bool scope_has_probe(const struct scope *scope, const char *name)
+{
+    pin_list pins = { 0 };
+    bool found = probes_find(scope->probes, name, &pins);
+
+    free(pins.items);
+    return found;
+}
+
+bool scope_has_name(const struct scope *scope, const char *name)
+{
+    return library_find(scope->library, name) || scope_has_probe(scope, name);
+}
+
+bool scope_is_pattern(const struct scope *scope, const char *text)
+{
+    return strpbrk(text, "*?") && !strchr(text, '"') && !strstr(text, " * ") &&
+           !scope_has_probe(scope, text);
+}
+
+const struct probe *scope_find_probe(const struct scope *scope, const char *name, struct error *err)
+{
+    bool several = false;
+    char *full = scope_has_probe(scope, name)
+                     ? memory_text(name)
+                     : probes_find_loosely(scope->probes, name, &several, err);
+    pin_list pins = { 0 };
+    const struct probe *probe = full && probes_find(scope->probes, full, &pins)
+                                    ? probes_entry(scope->probes, pins.items[0].entry)
+                                    : NULL;
+
+    free(pins.items);
+    free(full);
+    return probe;
+}
+
+const struct probe *scope_find_companion(const struct scope *scope, const char *name,
+                                         const char *suffix)
+{
+    struct error ignored;
+    const struct probe *probe =
+        library_find(scope->library, name) ? NULL : scope_find_probe(scope, name, &ignored);
+
+    if (!probe)
+        return NULL;
+
+    bool indexed = probe->vector && probe_width(probe) == 1; /* as a gauge called "queue[2]" is */
+    char *full =
+        memory_format("%s%s%s", probe->name, indexed ? label_printf("[%d]", probe->left).text : "",
+                      text_ends_with(probe->name, suffix) ? "" : suffix);
+
+    probe = scope_has_probe(scope, full) ? scope_find_probe(scope, full, &ignored) : NULL;
+    free(full);
+    return probe && (probe->kind == PROBE_WORD || probe->kind == PROBE_DURATIONS) ? probe : NULL;
+}

@@ -16,8 +16,8 @@ static bool act(struct screen *screen, enum action action)
 {
     if (action != ACTION_CHOOSE && action != ACTION_INVERT)
         return action_moves(action, &screen->choices.cursor, PARTS - 1, PARTS);
-    screen_order(screen, "diagnose",
-                 action == ACTION_INVERT ? part_names[screen->choices.cursor + 1] : NULL, NULL);
+    screen_order(screen, "diagnose", action == ACTION_INVERT ? "--inject" : NULL,
+                 part_names[screen->choices.cursor + 1], NULL);
     return true;
 }
 

@@ -71,8 +71,8 @@ static void typed(struct screen *screen, bool done)
     else if (done && field->id == SETTING_SOURCE)
         screen_order(screen, "source", field->text, NULL);
     else if (done && field->id <= SETTING_RATE)
-        screen_order(screen, "source", fields[SETTING_SOURCE].text, fields[SETTING_RAW].text,
-                     fields[SETTING_RATE].text, NULL);
+        screen_order(screen, "source", fields[SETTING_SOURCE].text, "--raw",
+                     fields[SETTING_RAW].text, "--rate", fields[SETTING_RATE].text, NULL);
     else if (done)
         screen_order(screen, settings[field->id].order, field->text, NULL);
     screen->field_ordered = done;

@@ -23,9 +23,11 @@ void orders_complete(const struct desk *desk, const char *before, const char *st
 
     for (size_t i = 0; i < order_count && (!*before || strcmp(first.text, "help") == 0); i++)
         offer(out, start, "", order_table[i].name);
-    for (size_t i = 0; i < FRAMES && strcmp(first.text, "frame") == 0; i++)
+    for (size_t i = 0; i < FRAMES && strcmp(first.text, "show") == 0; i++)
         offer(out, start, "", frame_table[i]->name);
-    for (size_t i = PART_LINK; i < PARTS && strcmp(first.text, "diagnose") == 0; i++)
+    if (strcmp(first.text, "diagnose") == 0 && !strstr(before, "--inject"))
+        offer(out, start, "--", "inject");
+    for (size_t i = PART_LINK; i < PARTS && strstr(before, "--inject"); i++)
         offer(out, start, "", part_names[i]);
     for (size_t i = 0; i < DISPLAY_OPTIONS && *start == '-'; i++)
         if (display_option_table[i].kinds >> kind & 1)

@@ -160,14 +160,21 @@ static ORDER(restart)
     return reopen(desk, station->settings, err);
 }
 
-#define SOURCE_ARGUMENTS "SOURCE [PROBES [RATE]] [OPTION...]"
+#define SOURCE_ARGUMENTS "SOURCE [OPTION...]"
 
-static bool open_source(struct desk *desk, const word_list *words, const struct hints *hints,
+/* What the options of `source` say. An empty --raw or --rate, as a form gives, says nothing. */
+struct description {
+    struct label raw, rate;
+    struct hints hints;
+};
+
+static bool open_source(struct desk *desk, const word_list *words, struct description *described,
                         const char *line, struct error *err)
 {
+    const struct hints *hints = &described->hints;
     char *settings[SETTINGS];
 
-    if (words->count < 2 || words->count > 4)
+    if (words->count != 2)
         return FAIL(err, "write: source " SOURCE_ARGUMENTS);
     if (!*words->items[1])
         return FAIL(err, "name a source, such as sim:dualcpu or a capture's path");
@@ -182,8 +189,8 @@ static bool open_source(struct desk *desk, const word_list *words, const struct 
             err,
             "a pipe or device that is open stays as it is; start pdu again to describe it anew");
     settings[SETTING_SOURCE] = words->items[1];
-    settings[SETTING_RAW] = argument(words, 2);
-    settings[SETTING_RATE] = argument(words, 3);
+    settings[SETTING_RAW] = *described->raw.text ? described->raw.text : NULL;
+    settings[SETTING_RATE] = *described->rate.text ? described->rate.text : NULL;
     settings[SETTING_INTERVAL] = settings[SETTING_CLOCK] = settings[SETTING_RESAMPLE] = NULL;
 
     struct hints before = desk->session.hints;
@@ -197,35 +204,41 @@ static bool open_source(struct desk *desk, const word_list *words, const struct 
     return false;
 }
 
-static bool take_hint(struct word_reader *reader, struct hints *hints, struct error *err)
+static bool take_description(struct word_reader *reader, struct description *out, struct error *err)
 {
     enum hint hint = hints_find(reader->option);
+    struct label *setting = strcmp(reader->option, "raw") == 0    ? &out->raw
+                            : strcmp(reader->option, "rate") == 0 ? &out->rate
+                                                                  : NULL;
 
-    if (hint == HINTS)
+    if (hint == HINTS && !setting)
         return FAIL(err,
-                    "source takes --threshold, --hysteresis, --columns, --time-unit, --decimal and "
-                    "--dates, but not %.60s",
+                    "source takes --raw, --rate, --threshold, --hysteresis, --columns, "
+                    "--time-unit, --decimal and --dates, but not %.60s",
                     reader->word);
 
     const char *value = words_value(reader, "VALUE", err);
 
-    return value && (hints_set(hints, hint, value, err) || FAIL_AT(err, "--%s", hint_names[hint]));
+    if (value && setting)
+        *setting = label_printf("%s", value);
+    return value && (setting || hints_set(&out->hints, hint, value, err) ||
+                     FAIL_AT(err, "--%s", hint_names[hint]));
 }
 
 static ORDER(set_source)
 {
     struct word_reader reader = { .words = words->items, .count = words->count };
-    struct hints hints = { 0 };
+    struct description described = { 0 };
     word_list arguments = { 0 };
     bool sound = true;
 
     while (sound && words_next(&reader)) {
         if (*reader.option)
-            sound = take_hint(&reader, &hints, err);
+            sound = take_description(&reader, &described, err);
         else
             words_add(&arguments, reader.word);
     }
-    sound = sound && open_source(desk, &arguments, &hints, line, err);
+    sound = sound && open_source(desk, &arguments, &described, line, err);
     words_free(&arguments);
     return sound;
 }
@@ -360,7 +373,9 @@ static ORDER(diagnose)
 {
     enum part broken = PART_NONE;
 
-    if (!selftest_parse_part(argument(words, 1), &broken, err))
+    if (words->count > 1 && (words->count != 3 || strcmp(words->items[1], "--inject") != 0))
+        return FAIL(err, "write: diagnose [--inject UNIT]");
+    if (!selftest_parse_part(argument(words, 2), &broken, err))
         return false;
     selftest_begin(&desk->session.station.diagnosis, broken);
     if (desk->screen->frame != FRAME_DIAGNOSTICS)
@@ -488,8 +503,8 @@ const struct order order_table[] = {
     { "run", "[FILE] [-- ARGUMENT...]", "run it", 0, SIZE_MAX, 0, order_run },
     { "stop", "", "stop it; or if none runs, the prompt's rules", 0, 0, 0, order_stop },
     { "answer", "TEXT", "give it the line that it asks for", 0, SIZE_MAX, 0, order_answer },
-    { "frame", "NAME|NUMBER", "show that frame", 1, 1, 0, show_frame },
-    { "diagnose", "[UNIT]", "run the self-test, with a fault in UNIT", 0, 1, 0, diagnose },
+    { "show", "FRAME", "go to that frame, by name or number", 1, 1, 0, show_frame },
+    { "diagnose", "[--inject UNIT]", "run the self-test, with a fault in UNIT", 0, 2, 0, diagnose },
     { "prompt", "", "open this prompt", 0, 0, 0, open_prompt },
     { "help", "[COMMAND]", "list the commands, or explain one", 0, 1, 0, help },
     { "quit", "", "leave; q does too", 0, 0, 0, quit },

@@ -68,8 +68,8 @@ const char schema_views[] =
     "  FROM timed t CROSS JOIN json_each(body) j CROSS JOIN columns c\n"
     "  WHERE kind = 'state' AND c.display = t.display AND place = j.key;\n"
 
-    "CREATE VIEW gaps AS SELECT start, length, body AS reason FROM timed WHERE kind = 2;\n"
-    "CREATE VIEW alerts AS SELECT start AS time, body AS text FROM timed WHERE kind = 3;\n"
-    "CREATE VIEW frames AS SELECT start AS time,\n"
+    "CREATE VIEW gap AS SELECT start, length, body AS reason FROM timed WHERE kind = 2;\n"
+    "CREATE VIEW alert AS SELECT start AS time, body AS text FROM timed WHERE kind = 3;\n"
+    "CREATE VIEW frame AS SELECT start AS time,\n"
     "  substr(body, 1, instr(body, char(10)) - 1) AS title,\n"
     "  substr(body, instr(body, char(10)) + 1) AS text FROM timed WHERE kind = 4;\n";

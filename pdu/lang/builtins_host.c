@@ -154,7 +154,7 @@ BUILTIN(frame)
     if (sound && strcmp(call->builtin->name, "show") != 0)
         sound = print_frame(call, buffer_text(&name));
     else if (sound && call->runtime->settings.host.order)
-        sound = call_order(call, label_printf("frame %.40s", buffer_text(&name)).text);
+        sound = call_order(call, label_printf("show %.40s", buffer_text(&name)).text);
     buffer_free(&name);
     return sound;
 }

@@ -222,6 +222,23 @@ TEST(another_source_takes_options_of_its_own)
     desk_close(desk);
 }
 
+TEST(the_prompt_has_the_words_of_the_command_line_and_the_language)
+{
+    struct desk *desk = open_rig(RIG);
+
+    shell_run(0, "printf '\\0\\1\\0\\1\\0' >bare");
+    assert_contains(refusal(desk, "source bare 2 1kHz"), "write: source SOURCE [OPTION...]");
+    obey(desk, "source bare --raw 2 --rate 1kHz");
+    assert_contains(screen_of(desk), "D1");
+    assert_int_equal(desk->session.station.model->info.timebase.tick.den, 1000);
+    obey(desk, "show spectrum");
+    assert_int_equal(desk->screen->frame, FRAME_SPECTRUM);
+    assert_contains(refusal(desk, "diagnose timer"), "--inject UNIT");
+    obey(desk, "diagnose --inject timer");
+    assert_int_equal(desk->session.station.diagnosis.broken, PART_TIMER);
+    desk_close(desk);
+}
+
 TEST(every_display_is_useful_before_any_setup)
 {
     struct desk *desk = open_rig("rig.vcd");
@@ -387,6 +404,7 @@ int main(void)
         cmocka_unit_test(a_truth_table_gives_the_function_that_it_shows),
         cmocka_unit_test(a_source_that_cannot_be_opened_leaves_the_old_one),
         cmocka_unit_test(another_source_takes_options_of_its_own),
+        cmocka_unit_test(the_prompt_has_the_words_of_the_command_line_and_the_language),
         cmocka_unit_test(every_display_is_useful_before_any_setup),
         cmocka_unit_test(a_restricted_terminal_writes_and_starts_nothing),
         cmocka_unit_test(frames_are_printed_to_a_file_or_a_command),

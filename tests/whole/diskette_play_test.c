@@ -210,7 +210,7 @@ TEST(appending_continues_the_axis_after_a_gap)
     shell_run(0, "for turn in 1 2 3; do pdu " TICKER
                  " --for 1s --record c.dsk --append || exit; done");
     assert_query("c.dsk", "SELECT count(*) FROM displays", "1");
-    assert_query("c.dsk", "SELECT count(*) FROM gaps WHERE length > 0", "2");
+    assert_query("c.dsk", "SELECT count(*) FROM gap WHERE length > 0", "2");
     assert_query("c.dsk", "SELECT count(*) FROM activity", "60");
     assert_query("c.dsk",
                  "SELECT count(*) FROM entries a JOIN entries b ON b.id = a.id + 1"

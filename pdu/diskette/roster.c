@@ -264,7 +264,7 @@ static bool is_as_stored(const struct term *name, void *context)
 
 static void audit_text(struct audit *audit, const char *text)
 {
-    struct term *term = text ? expression_parse(text, &(struct error){ "" }) : NULL;
+    struct term *term = text ? term_parse(text, &(struct error){ "" }) : NULL;
 
     if (term)
         term_visit_names(term, is_as_stored, audit);

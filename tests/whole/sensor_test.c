@@ -133,6 +133,16 @@ TEST(text_gives_each_sensor_its_own_scale)
                     "min -2k   mean -2k   max -2k");
 }
 
+TEST(a_recorded_formula_must_keep_its_meaning)
+{
+    const char *record = "pdu activity " HOST "'total + 1' --for 50ms --library my.sig "
+                         "--record formula.dsk --append";
+
+    shell_run(0, "%s && %s", record, record);
+    assert_contains(shell_run(2, "sed -i 's/used + /used - /' my.sig && %s", record).err,
+                    "another definition of total");
+}
+
 TEST(a_diskette_gives_back_what_was_measured)
 {
     shell_run(0, "pdu activity " HOST "short cpu.busy 'memory.used > 0' --interval 100ms --for 1s "
@@ -207,6 +217,7 @@ int main(void)
         cmocka_unit_test_setup(a_comparison_makes_a_wire, write_tables),
         cmocka_unit_test_setup(sensors_are_refused_where_wires_must_stand, write_tables),
         cmocka_unit_test_setup(text_gives_each_sensor_its_own_scale, write_tables),
+        cmocka_unit_test_setup(a_recorded_formula_must_keep_its_meaning, write_tables),
         cmocka_unit_test_setup(a_diskette_gives_back_what_was_measured, write_tables),
         cmocka_unit_test_setup(a_pattern_picks_up_a_device_that_comes, write_tables),
         cmocka_unit_test_setup(a_device_that_brings_its_totals_along_makes_no_burst, write_tables),

@@ -176,7 +176,7 @@ bool circuit_has_memory(const struct circuit *circuit)
     for (size_t i = 0; i < circuit->order.count; i++) {
         uint8_t opcode = circuit->nodes.items[circuit->order.items[i]].definition.bytes[0];
 
-        if (opcode >= ISA_FILTER && opcode <= ISA_BURST)
+        if ((opcode >= ISA_FILTER && opcode <= ISA_BURST) || opcode == ISA_REPEAT)
             return true;
     }
     return false;

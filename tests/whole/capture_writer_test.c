@@ -121,6 +121,7 @@ TEST(a_window_holds_what_came_before_the_trigger)
     assert_window("D0 'D1 ^ D2' D7");
     assert_window(
         "'divide(D0, 977)' 'latch(divide(D1, 5000), divide(D2, 7001))' 'filter(D3, 3us)'");
+    assert_window("'modulo({D0, D1}, D2, 97)'");
 }
 
 TEST(history_that_is_gone_is_a_gap)

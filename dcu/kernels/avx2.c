@@ -101,9 +101,12 @@ static unsigned wanted_columns(uint64_t *const *planes, size_t columns)
     return wanted;
 }
 
-/* The first bytes, up to 16, of each sample. Small samples are gathered several at a time. */
-static AVX2 void transpose_strip(const uint8_t *samples, size_t size, size_t columns, size_t rows,
-                                 uint64_t *const *planes)
+/*
+ * The first bytes, up to 16, of each sample. Small samples are gathered several at a time.
+ * Meanwhile as much is fetched from `ahead`.
+ */
+static AVX2_INLINE void transpose_strip(const uint8_t *samples, size_t size, size_t columns,
+                                        size_t rows, const uint8_t *ahead, uint64_t *const *planes)
 {
     __m256i gathered[GROUP * TILE_BYTES];
     unsigned wanted = wanted_columns(planes, columns);
@@ -118,19 +121,43 @@ static AVX2 void transpose_strip(const uint8_t *samples, size_t size, size_t col
             transpose_bytes(tile + at, GROUP * size, TILE_BYTES, out);
         if (at < GROUP * size)
             transpose_bytes(tile + at, GROUP * size, TILE_BYTES / 2, out);
-        FOR_EACH_BIT (column, wanted)
-            transpose_bits(gathered + column, MIN(size, TILE_BYTES), planes + 8 * column, row / 64);
+        for (size_t column = 0; column < columns; column++) {
+            kernels_fetch(ahead, row * columns + column * TILE_ROWS, TILE_ROWS);
+            if (wanted >> column & 1)
+                transpose_bits(gathered + column, MIN(size, TILE_BYTES), planes + 8 * column,
+                               row / 64);
+        }
     }
 }
 
-static void transpose(const uint8_t *samples, size_t size, size_t rows, uint64_t *const *planes)
+static AVX2_INLINE void transpose_strips(const uint8_t *samples, size_t size, size_t rows,
+                                         uint64_t *const *planes)
+{
+    const uint8_t *ahead = samples + (size <= TILE_BYTES ? KERNEL_AHEAD : rows * size);
+
+    for (size_t first = 0; first < size; first += TILE_BYTES)
+        transpose_strip(samples + first, size, MIN(size - first, TILE_BYTES), rows,
+                        ahead + first * rows, planes + 8 * first);
+}
+
+/* The commonest sizes get code of their own, in which the addresses are constants. */
+AVX2 void kernels_avx2_transpose(const uint8_t *samples, size_t size, size_t rows,
+                                 uint64_t *const *planes)
 {
     size_t tiled = rows / TILE_ROWS * TILE_ROWS;
 
-    for (size_t first = 0; first < size; first += TILE_BYTES)
-        transpose_strip(samples + first, size, MIN(size - first, TILE_BYTES), tiled,
-                        planes + 8 * first);
-    kernels_transpose_rest(samples, size, tiled, rows, planes);
+    if (size == 1)
+        transpose_strips(samples, 1, tiled, planes);
+    else if (size == 2)
+        transpose_strips(samples, 2, tiled, planes);
+    else if (size == 8)
+        transpose_strips(samples, 8, tiled, planes);
+    else if (size == 32)
+        transpose_strips(samples, 32, tiled, planes);
+    else
+        transpose_strips(samples, size, tiled, planes);
+    if (tiled < rows)
+        kernels_transpose_rest(samples, size, tiled, rows, planes);
 }
 
 static AVX2_INLINE __m256i count_in_bytes(__m256i bits)
@@ -175,8 +202,8 @@ static AVX2 struct bit_counts count(const uint64_t *plane, size_t words)
     return counts;
 }
 
-static AVX2 void gate(enum gate kind, uint64_t *out, const uint64_t *a, const uint64_t *b,
-                      size_t words)
+AVX2 void kernels_avx2_gate(enum gate kind, uint64_t *out, const uint64_t *a, const uint64_t *b,
+                            size_t words)
 {
     for (size_t i = 0; i < words; i += 4) {
         __m256i x = load(a + i);
@@ -194,7 +221,7 @@ static AVX2_INLINE uint64_t top_bits(__m256i first, __m256i second)
                                                        << 32;
 }
 
-static AVX2 size_t binary(const char *text, uint64_t *value)
+AVX2 size_t kernels_avx2_binary(const char *text, uint64_t *value)
 {
     const __m256i one = _mm256_set1_epi8(1);
     const __m256i digit = _mm256_set1_epi8('1');
@@ -215,10 +242,10 @@ const struct kernels *kernels_avx2(void)
 {
     static const struct kernels avx2 = {
         .name = "avx2",
-        .transpose = transpose,
+        .transpose = kernels_avx2_transpose,
         .count = count,
-        .gate = gate,
-        .binary = binary,
+        .gate = kernels_avx2_gate,
+        .binary = kernels_avx2_binary,
     };
 
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") ? &avx2 : NULL;

@@ -5,7 +5,7 @@
 
 const struct kernels *kernels_available(size_t index)
 {
-    const struct kernels *const all[] = { kernels_avx2(), &kernels_portable };
+    const struct kernels *const all[] = { kernels_avx512(), kernels_avx2(), &kernels_portable };
 
     for (size_t i = 0; i < COUNT_OF(all); i++)
         if (all[i] && index-- == 0)

@@ -37,8 +37,20 @@ const struct kernels *kernels_available(size_t index);
 /* The fastest, or those that PROBETOP_KERNELS names. */
 const struct kernels *kernels_best(void);
 
-/* NULL on any other processor. */
+/* The rest is for the kernels themselves. */
+
+#define EVERY_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+/* How far ahead samples are fetched. */
+#define KERNEL_AHEAD 4096U
+
+/* Each is NULL on any other processor. */
 const struct kernels *kernels_avx2(void);
+const struct kernels *kernels_avx512(void);
+void kernels_avx2_transpose(const uint8_t *samples, size_t size, size_t rows,
+                            uint64_t *const *planes);
+void kernels_avx2_gate(enum gate kind, uint64_t *out, const uint64_t *a, const uint64_t *b,
+                       size_t words);
+size_t kernels_avx2_binary(const char *text, uint64_t *value);
 /* The portable transposition from `first`, a multiple of 64, on: it finishes the others' work. */
 void kernels_transpose_rest(const uint8_t *samples, size_t size, size_t first, size_t rows,
                             uint64_t *const *planes);
@@ -52,4 +64,15 @@ static inline bool kernels_wanted(uint64_t *const *planes)
     for (size_t bit = 0; bit < 8; bit++)
         any |= (uintptr_t)planes[bit];
     return any != 0;
+}
+
+/*
+ * Asks for bytes that will soon be needed, and need not exist. Samples lie in the cache of the core
+ * that read them, and the processor's own look-ahead stops at every page.
+ */
+static inline void kernels_fetch(const uint8_t *bytes, size_t from, size_t size)
+{
+#pragma GCC unroll 8
+    for (size_t line = 0; line < size; line += 64)
+        __builtin_prefetch(bytes + from + line, 0, 2);
 }

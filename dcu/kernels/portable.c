@@ -6,8 +6,6 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "words are loaded from bytes as they lie");
 
-#define EVERY_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-
 /* Within each byte, exchanges bit b of words[k] with bit k of words[b]. */
 static void transpose_bits(uint64_t words[8])
 {

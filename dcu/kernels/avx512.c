@@ -1,0 +1,209 @@
+/*
+ * The kernels for x86-64 with AVX-512 and GFNI: Ice Lake, Zen 4 and later. What gains nothing
+ * from those is left to the AVX2 ones.
+ *
+ * Transposition takes 512 rows at a time. Each 64-bit word first gets one byte of 8 rows. That is
+ * a square of bits, which one instruction turns over. The rest is dealing words out to registers.
+ */
+#include "dcu/kernels/kernels.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+
+#define AVX512                                                                                \
+    __attribute__((target("avx512f,avx512bw,avx512dq,avx512vbmi,avx512vbmi2,avx512vpopcntdq," \
+                          "gfni")))
+#define AVX512_INLINE AVX512 __attribute__((always_inline)) inline
+#define UNROLLED _Pragma("GCC unroll 8")
+
+enum { TILE_ROWS = 512, STRIP_BYTES = 8, STRIPS_MOST = 8 };
+
+/* Deals the words of 1, 2, 4 or 8 registers out to them in turn, like cards. */
+static AVX512_INLINE void deal(__m512i *hands, size_t count)
+{
+    const __m512i evens = _mm512_setr_epi64(0, 2, 4, 6, 8, 10, 12, 14);
+    const __m512i odds = _mm512_setr_epi64(1, 3, 5, 7, 9, 11, 13, 15);
+
+    UNROLLED
+    for (size_t step = 1; step < count; step *= 2) {
+        UNROLLED
+        for (size_t i = 0; i < count; i++) {
+            if (i & step)
+                continue;
+
+            __m512i first = hands[i];
+
+            hands[i] = _mm512_permutex2var_epi64(first, evens, hands[i + step]);
+            hands[i + step] = _mm512_permutex2var_epi64(first, odds, hands[i + step]);
+        }
+    }
+}
+
+/* The order of bytes that gives each word one byte of 8 samples of this size, the last first. */
+static AVX512_INLINE __m512i order_by_column(size_t size)
+{
+    __m512i order = _mm512_setzero_si512();
+
+    UNROLLED
+    for (size_t word = 0; word < 8; word++)
+        order[word] = (long long)(UINT64_C(0x0001020304050607) * size +
+                                  EVERY_BYTE(word / size * 8 * size + word % size));
+    return order;
+}
+
+/* From one byte of 64 samples, in that order, to a word of each of its 8 planes. */
+static AVX512_INLINE __m512i turn_over(__m512i column)
+{
+    const __m512i each_bit = _mm512_set1_epi64((long long)UINT64_C(0x8040201008040201));
+    const __m512i by_plane = _mm512_set1_epi8(56) ^ order_by_column(8);
+
+    return _mm512_permutexvar_epi8(by_plane, _mm512_gf2p8affine_epi64_epi8(each_bit, column, 0));
+}
+
+/* A tile of samples of 1, 2, 4 or 8 bytes. Meanwhile as much is fetched from `ahead`. */
+static AVX512_INLINE void transpose_tile(const uint8_t *samples, size_t size, const uint8_t *ahead,
+                                         uint64_t *const *planes, size_t word)
+{
+    const __m512i order = order_by_column(size);
+    __m512i columns[STRIP_BYTES][8];
+
+    UNROLLED
+    for (size_t group = 0; group < 8; group++) {
+        __m512i hands[STRIP_BYTES];
+
+        kernels_fetch(ahead, 64 * size * group, 64 * size);
+        UNROLLED
+        for (size_t i = 0; i < size; i++)
+            hands[i] = _mm512_permutexvar_epi8(
+                order, _mm512_loadu_si512(samples + 64 * (size * group + i)));
+        deal(hands, size);
+        UNROLLED
+        for (size_t i = 0; i < size; i++)
+            columns[i][group] = turn_over(hands[i]);
+    }
+    for (size_t column = 0; column < size; column++, planes += 8) {
+        __m512i hands[8];
+
+        UNROLLED
+        for (size_t group = 0; group < 8; group++)
+            hands[group] = columns[column][group];
+        deal(hands, 8);
+        UNROLLED
+        for (size_t bit = 0; bit < 8; bit++)
+            if (planes[bit])
+                _mm512_storeu_si512(planes[bit] + word, hands[bit]);
+    }
+}
+
+/* Wider samples are first cut into strips of 8 bytes. */
+static AVX512_INLINE void transpose_wide_tile(const uint8_t *samples, size_t strips,
+                                              const uint8_t *ahead, uint64_t *const *planes,
+                                              size_t word)
+{
+    __m512i cut[STRIPS_MOST][TILE_ROWS / 8];
+
+    for (size_t group = 0; group < TILE_ROWS / 8; group++) {
+        __m512i hands[STRIPS_MOST];
+
+        UNROLLED
+        for (size_t i = 0; i < strips; i++)
+            hands[i] = _mm512_loadu_si512(samples + 64 * (strips * group + i));
+        deal(hands, strips);
+        UNROLLED
+        for (size_t i = 0; i < strips; i++)
+            cut[i][group] = hands[i];
+    }
+    for (size_t i = 0; i < strips; i++)
+        transpose_tile((const uint8_t *)cut[i], STRIP_BYTES, ahead + i * sizeof cut[i],
+                       planes + 64 * i, word);
+}
+
+static AVX512_INLINE void transpose_tiles(const uint8_t *samples, size_t size, size_t rows,
+                                          uint64_t *const *planes)
+{
+    size_t row = 0;
+
+    for (; row + TILE_ROWS <= rows; row += TILE_ROWS) {
+        const uint8_t *tile = samples + row * size;
+        const uint8_t *ahead = tile + MAX(KERNEL_AHEAD, TILE_ROWS * size);
+
+        if (size <= STRIP_BYTES)
+            transpose_tile(tile, size, ahead, planes, row / 64);
+        else
+            transpose_wide_tile(tile, size / STRIP_BYTES, ahead, planes, row / 64);
+    }
+    if (row < rows)
+        kernels_transpose_rest(samples, size, row, rows, planes);
+}
+
+/* Each size gets code of its own, in which the registers have fixed numbers. */
+static AVX512 void transpose(const uint8_t *samples, size_t size, size_t rows,
+                             uint64_t *const *planes)
+{
+    if (size == 1)
+        transpose_tiles(samples, 1, rows, planes);
+    else if (size == 2)
+        transpose_tiles(samples, 2, rows, planes);
+    else if (size == 4)
+        transpose_tiles(samples, 4, rows, planes);
+    else if (size == 8)
+        transpose_tiles(samples, 8, rows, planes);
+    else if (size == 16)
+        transpose_tiles(samples, 16, rows, planes);
+    else if (size == 32)
+        transpose_tiles(samples, 32, rows, planes);
+    else
+        kernels_avx2_transpose(samples, size, rows, planes);
+}
+
+/* Adds the ones and the rises of the words that `which` picks out of 8. */
+static AVX512_INLINE void count_words(const uint64_t *plane, __mmask8 which, __m512i *ones,
+                                      __m512i *rises)
+{
+    __m512i bits = _mm512_maskz_loadu_epi64(which, plane);
+    __m512i before = _mm512_shldi_epi64(bits, _mm512_maskz_loadu_epi64(which, plane - 1), 1);
+
+    *ones += _mm512_popcnt_epi64(bits);
+    *rises += _mm512_popcnt_epi64(bits & ~before);
+}
+
+static AVX512 struct bit_counts count(const uint64_t *plane, size_t words)
+{
+    __m512i ones = _mm512_setzero_si512();
+    __m512i rises = ones;
+
+    for (; words >= 8; words -= 8, plane += 8)
+        count_words(plane, 0xff, &ones, &rises);
+    if (words > 0)
+        count_words(plane, (__mmask8)low_bits(words), &ones, &rises);
+
+    uint64_t both = (uint64_t)_mm512_reduce_add_epi64(ones | rises << 32);
+
+    return (struct bit_counts){ both & UINT32_MAX, both >> 32 };
+}
+
+const struct kernels *kernels_avx512(void)
+{
+    static const struct kernels avx512 = {
+        .name = "avx512",
+        .transpose = transpose,
+        .count = count,
+        .gate = kernels_avx2_gate,
+        .binary = kernels_avx2_binary,
+    };
+    bool supported = kernels_avx2() && __builtin_cpu_supports("avx512bw") &&
+                     __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vbmi") &&
+                     __builtin_cpu_supports("avx512vbmi2") &&
+                     __builtin_cpu_supports("avx512vpopcntdq") && __builtin_cpu_supports("gfni");
+
+    return supported ? &avx512 : NULL;
+}
+
+#else
+
+const struct kernels *kernels_avx512(void)
+{
+    return NULL;
+}
+
+#endif

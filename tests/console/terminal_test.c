@@ -180,7 +180,7 @@ TEST(a_storm_of_random_keys_does_no_harm)
         window_do(buffer_text(&line));
         buffer_free(&line);
     }
-    window_press("Escape Escape Escape Escape : 'frame 13' Enter", "13/16 Utility");
+    window_press("Escape Escape Escape Escape : 'show 13' Enter", "13/16 Utility");
     window_press("q", "status 0");
 }
 

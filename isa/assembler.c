@@ -189,6 +189,14 @@ static bool parse_operand(struct assembler *as, char letter, char *text, struct 
     }
 }
 
+/* A comma does not end a list, and nor does one in quotes. */
+static char *find_end(char *text, const char *letter)
+{
+    if (!letter[1] && strchr("lps", *letter))
+        return strchr(text, '\0');
+    return strchrnul(*text == '"' ? strchrnul(text + 1, '"') : text, ',');
+}
+
 static bool parse_operands(struct assembler *as, const struct isa_info *info, char *text,
                            struct instruction *in)
 {
@@ -196,9 +204,7 @@ static bool parse_operands(struct assembler *as, const struct isa_info *info, ch
     const char *letter = info->operands;
 
     for (; *letter && (*text || strchr("lb", *letter)); letter++) {
-        /* Only the last operand can hold a comma: it may be a list or a quoted name. */
-        char *end =
-            letter[1] || strchr("lp", *letter) == NULL ? strchrnul(text, ',') : strchr(text, '\0');
+        char *end = find_end(text, letter);
         char *rest = end + (*end != '\0');
 
         *end = '\0';
@@ -254,7 +260,7 @@ static bool assemble_line(struct assembler *as, char *line)
     struct instruction in = { .opcode = info->opcode };
 
     as->tail.size = 0;
-    if (!parse_operands(as, info, line ? line : none, &in))
+    if (!parse_operands(as, info, line ? text_trim(line) : none, &in))
         return false;
     in.tail = as->tail.bytes;
     instruction_encode(as->code, &in);

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "pdu/commands/command.h"
@@ -18,7 +19,7 @@ static void fill_standard_streams(void)
 
 int main(int argc, char **argv)
 {
-    struct invocation call;
+    struct invocation call = { 0 };
     struct error err = { "" };
     enum verdict verdict = VERDICT_FAULT;
 
@@ -27,7 +28,9 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     interrupt_catch();
-    if (options_parse(argv + 1, (size_t)argc - 1, &call, &err))
+    if (argc > 1 && strcmp(argv[1], "--complete") == 0)
+        verdict = complete_run(argv + 2, (size_t)argc - 2, &err);
+    else if (options_parse(argv + 1, (size_t)argc - 1, &call, &err))
         verdict = command_run(&call, &err);
     words_free(&call.arguments);
     words_free(&call.also);

@@ -1,4 +1,4 @@
-/* The commands of pdu. Help comes from this table too. */
+/* The commands of pdu. Help, the manual page and completion come from this table too. */
 #pragma once
 
 #include "pdu/options.h"
@@ -37,4 +37,10 @@ enum verdict command_print(struct buffer *text, struct error *err);
 struct feed *command_open(const struct invocation *call, const char *source,
                           const struct library *library, struct master **master, struct error *err);
 
+typedef ARRAY(struct option_info) option_list;
+
+/* Those that its help lists. Free the items. */
+option_list help_options(const struct command *command);
 void help_explain(const struct command *command, struct buffer *out);
+/* Answers a shell, as base/offers.h says. */
+enum verdict complete_run(char *const *words, size_t count, struct error *err);

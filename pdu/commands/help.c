@@ -2,18 +2,9 @@
 #include <string.h>
 
 #include "isa/listing.h"
+#include "isa/schemes.h"
 #include "pdu/commands/command.h"
 #include "pdu/lang/manual.h"
-
-static const char sources_help[] =
-    "SOURCE is a capture file, a FIFO, or - for standard input. It is told by its content:\n"
-    "a sigrok session (.sr) or a VCD, also gzipped. For bare samples, give --raw and --rate.\n"
-    "Simulated: sim:dualcpu, mm1, deadlock or phonedb, sim:FILE, or the known patterns of test:\n"
-    "Live: gpio:CHIP:LINE[,LINE...], serial:DEVICE[,mode=lines|raw|sump][,baud=N], or dcu:PATH\n"
-    "for what a running \"dcu --listen PATH SOURCE\" shares.\n"
-    "Software: host: for this machine, soft:[PROGRAM][,span=run] for programs with probes.\n"
-    "A fleet: nats://HOST:PORT[,HOST:PORT...][,fleet=NAME][,since=TIME]; signals are NODE/SIGNAL.\n"
-    "TIME is a number with fs ps ns us ms s min h; RATE is one with Hz kHz MHz GHz.\n";
 
 static const char expressions_help[] =
     "A SIGNAL is a probe's name, a library signal, or an expression. Put an expression in\n"
@@ -22,29 +13,54 @@ static const char expressions_help[] =
     "  {A,B,C}   A[15:8]   A[3]          words of up to 64 bits, and one bit\n"
     "  W == 0x3f   W == 0b10xx           comparisons, also != < <= > >=; x is any bit\n";
 
-static void add_option(struct buffer *out, const char *name, const char *value, const char *help)
-{
-    buffer_printf(out, "  --%s %-*s %s\n", name, 22 - (int)strlen(name), value ? value : "", help);
-}
-
-static void explain_command(const struct command *command, struct buffer *out)
+option_list help_options(const struct command *command)
 {
     enum display_kind kind = display_find_kind(command->name);
+    option_list options = { 0 };
 
-    buffer_printf(out, "usage: pdu %s %s\n  %s\n\n", command->name, command->synopsis,
-                  command->summary);
-    for (size_t i = 0; i < DISPLAY_OPTIONS; i++)
-        if ((display_option_table[i].kinds >> kind & 1) ||
+    for (size_t i = 0; i < DISPLAY_OPTIONS; i++) {
+        const struct display_option_info *info = &display_option_table[i];
+        struct option_info option = { info->name, info->value, GROUP_DISPLAY, info->help };
+
+        if ((info->kinds >> kind & 1) ||
             ((command == &console_command || (command->groups & GROUP_PROGRAM) ||
               command == &record_command || command == &publish_command) &&
              i == DISPLAY_INTERVAL) ||
             (command == &capture_command && i == DISPLAY_TRIGGER))
-            add_option(out, display_option_table[i].name, display_option_table[i].value,
-                       display_option_table[i].help);
+            ARRAY_PUSH(options, option);
+    }
     for (size_t i = 0; i < OPTIONS; i++)
         if (option_table[i].group & command->groups)
-            add_option(out, option_table[i].name, option_table[i].value, option_table[i].help);
+            ARRAY_PUSH(options, option_table[i]);
+    return options;
+}
+
+static void explain_command(const struct command *command, struct buffer *out)
+{
+    option_list options = help_options(command);
+
+    buffer_printf(out, "usage: pdu %s %s\n  %s\n\n", command->name, command->synopsis,
+                  command->summary);
+    for (size_t i = 0; i < options.count; i++) {
+        const struct option_info *option = &options.items[i];
+
+        buffer_printf(out, "  --%s %-*s %s\n", option->name, 22 - (int)strlen(option->name),
+                      option->value ? option->value : "", option->help);
+    }
     buffer_printf(out, "\nFor example:\n  %s\n", command->example);
+    free(options.items);
+}
+
+static void explain_sources(struct buffer *out)
+{
+    buffer_add_text(
+        out, "\nSOURCE is a capture file, a FIFO, or - for standard input. Its format is told by\n"
+             "its content; for bare samples, give --raw and --rate. Or it is one of these:\n\n");
+    for (const struct scheme *each = scheme_table; each < scheme_table + scheme_count; each++)
+        buffer_printf(out, "  %s%s\n      %s%s%s\n", each->start, each->rest, each->about,
+                      each->names ? ": " : "", each->names ? each->names : "");
+    buffer_add_text(
+        out, "\nTIME is a number with fs ps ns us ms s min h; RATE is one with Hz kHz MHz GHz.\n");
 }
 
 void help_explain(const struct command *command, struct buffer *out)
@@ -58,7 +74,7 @@ void help_explain(const struct command *command, struct buffer *out)
     for (const struct command *const *each = commands; *each; each++)
         buffer_printf(out, "  pdu %s %s\n      %s\n", (*each)->name, (*each)->synopsis,
                       (*each)->summary);
-    buffer_printf(out, "\n%s", sources_help);
+    explain_sources(out);
 }
 
 static void explain_expressions(struct buffer *out)

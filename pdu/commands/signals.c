@@ -148,8 +148,9 @@ static enum verdict run(const struct invocation *call, struct error *err)
 
 const struct command signals_command = {
     .name = "signals",
-    .synopsis = "define NAME EXPRESSION | list | remove NAME | check SOURCE",
-    .summary = "keep the signal library; also redefine, and rename NAME NEW_NAME",
+    .synopsis = "define|redefine NAME EXPRESSION | rename NAME NEW_NAME | remove NAME | list | "
+                "check SOURCE",
+    .summary = "keep the library of named signals",
     .example = "pdu signals define fetch '!/M1 & !/MREQ' --source 'z80-*.sr'",
     .least = 1,
     .most = SIZE_MAX,

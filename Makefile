@@ -4,9 +4,8 @@
 # make lint       formatting, clang-tidy, strict warnings and the include rules
 # make bench      speed, beside the peers that are installed
 # make install    into PREFIX, under DESTDIR
+# make deb        build the Debian package
 
-PREFIX ?= /usr/local
-LIBDIR ?= $(PREFIX)/lib
 BUILD ?= build
 CFLAGS ?= -O2 -g
 JOBS ?= $(shell nproc)
@@ -36,20 +35,16 @@ PDU := $(filter-out pdu/main.c $(UNUSED),$(call sources,signals-lib frames pdu))
 PROBE := $(call sources,probe)
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
 PRODUCT := $(COMMON) $(DCU) $(PDU) $(PROBE) $(wildcard examples/*.c) dcu/main.c pdu/main.c $(UNUSED)
-SUPPORT = $(call sources,tests/support)
-REMOTE_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/remote/*_test.c))
-FLEET_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fleet/*_test.c))
-TESTS = $(filter-out $(REMOTE_TESTS) $(FLEET_TESTS), \
-	$(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/*/*_test.c))))
-ALL_C = $(PRODUCT) $(call sources,tests examples/avr)
+ALL_C = $(PRODUCT) $(call sources,packaging tests examples/avr)
 HEADERS = $(shell find base isa signals-lib dcu frames pdu probe tests -name '*.h')
 
-.PHONY: all run test check test-sanitized test-arm test-hardware lint format bench screenshot \
-	test-threads test-fleet check-fleet fleet-demo install install-library uninstall clean needs
+.PHONY: all run fleet-demo screenshot lint format clean needs
 .SECONDARY:
+.DELETE_ON_ERROR:
 .DEFAULT_GOAL = all
 
-all: $(BUILD)/pdu $(BUILD)/dcu $(BUILD)/libprobetop.a $(BUILD)/libprobetop.so $(EXAMPLES)
+all: $(BUILD)/pdu $(BUILD)/dcu $(BUILD)/libprobetop.a $(BUILD)/libprobetop.so $(EXAMPLES) \
+	$(BUILD)/pdu.1 $(BUILD)/dcu.1
 
 needs:
 	@.ci/packages check build
@@ -101,78 +96,6 @@ fleet-demo:
 	@$(SUBMAKE) all
 	examples/fleet-demo $(BUILD)
 
-# Tests
-
-$(BUILD)/everything.a: $(call objects,$(SUPPORT) $(PDU) $(DCU) $(PROBE) $(COMMON))
-	@$(RM) $@
-	@$(AR) rcsT $@ $^
-
-$(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(BUILD)/everything.a
-	@mkdir -p $(@D)
-	@$(LINK) $^ -lcmocka $(DCU_LIBS) $(PDU_LIBS) -o $@
-
-test:
-	@.ci/packages install build fast fleet test
-	@$(SUBMAKE) check
-
-check: all $(TESTS)
-	@tests/run $(BUILD) $(TESTS)
-
-# Without ISA-L or the fleet, so that the zlib path and a build without those are tested too.
-test-sanitized:
-	@.ci/packages install build test
-	@$(SUBMAKE) check BUILD=$(BUILD)/sanitized ISAL= FLEET= \
-		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
-
-# What has threads of its own: the probe library, and the sources that read it.
-test-threads:
-	@.ci/packages install build test
-	@$(SUBMAKE) check BUILD=$(BUILD)/threads ISAL= FLEET= CFLAGS='-O1 -g -fsanitize=thread' \
-		TESTS='$(patsubst %.c,$(BUILD)/threads/%,$(wildcard tests/probe/*_test.c))'
-
-test-arm:
-	@.ci/packages install arm
-	@mkdir -p $(BUILD)/arm
-	aarch64-linux-gnu-gcc $(LANGUAGE) $(WARNINGS) -Werror -O2 $(call sources,dcu/kernels) \
-		tests/arm/main.c tests/support/kernel_checks.c -o $(BUILD)/arm/kernels
-	qemu-aarch64 -L /usr/aarch64-linux-gnu $(BUILD)/arm/kernels
-
-# Apart from "test", since it installs an ssh server and fetches a kernel.
-test-hardware:
-	@.ci/packages install build fast test hardware
-	@$(SUBMAKE) all $(BUILD)/tests/hardware/guest $(REMOTE_TESTS)
-	@tests/run $(BUILD) $(REMOTE_TESTS)
-	@tests/hardware/prepare $(BUILD)/guest
-	@tests/hardware/boot $(BUILD)/guest $(BUILD)/tests/hardware/guest $(BUILD)/pdu $(BUILD)/dcu
-
-# Apart from "test", since it installs servers. Its programs mostly wait, so they run side by side.
-test-fleet:
-	@.ci/packages install build fast test fleet fleet-test
-	@$(SUBMAKE) all $(BUILD)/pdu-crowd $(FLEET_TESTS)
-	@$(MAKE) --no-print-directory -k -j -O check-fleet
-
-check-fleet: $(FLEET_TESTS:%=%.run)
-
-$(FLEET_TESTS:%=%.run): %.run: % all $(BUILD)/pdu-crowd
-	@tests/run $(BUILD) $<
-
-bench:
-	@$(SUBMAKE) all $(BUILD)/bench $(BUILD)/storm/pdu $(BUILD)/pdu-crowd
-	@ln -sf storm/pdu $(BUILD)/pdu-storm
-	@PATH=$$PATH:/usr/sbin $(BUILD)/bench $(BUILD) $(ONLY)
-
-$(BUILD)/bench: $(call objects,$(call sources,tests/bench) $(PROBE) $(COMMON))
-	@$(LINK) $^ $(DCU_LIBS) -o $@
-
-$(BUILD)/pdu-crowd: $(call objects,tests/fleet/crowd.c $(PDU) $(COMMON))
-	@$(LINK) $^ $(PDU_LIBS) -o $@
-
-# A pdu beside a DCU whose GPIO edges come as fast as it takes them.
-$(BUILD)/storm/pdu: $(BUILD)/pdu $(call objects,tests/hardware/storm.c dcu/main.c \
-		$(filter-out %/gpio_request.c,$(DCU)) $(COMMON))
-	@install -D $< $@
-	@$(LINK) -Wl,--wrap=read,--wrap=ioctl $(filter %.o,$^) $(DCU_LIBS) -o $(@D)/dcu
-
 # The picture at the top of the README.
 screenshot:
 	@.ci/packages install build fast screenshot
@@ -200,28 +123,8 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy $(HEADERS)
 format:
 	@clang-format -i $(ALL_C) $(HEADERS)
 
-# Installing
-
-install: all install-library
-	install -D -t $(DESTDIR)$(PREFIX)/bin $(BUILD)/pdu $(BUILD)/dcu
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/probetop README.md LICENSE docs/*.md
-	cp -R examples $(DESTDIR)$(PREFIX)/share/doc/probetop/
-
-install-library: $(BUILD)/libprobetop.a $(BUILD)/libprobetop.so
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include probe/probetop.h
-	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(BUILD)/libprobetop.a $(BUILD)/$(SONAME)
-	ln -sf $(SONAME) $(DESTDIR)$(LIBDIR)/libprobetop.so
-	sed 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' probe/probetop.pc.in | \
-		install -D -m 644 /dev/stdin $(DESTDIR)$(LIBDIR)/pkgconfig/probetop.pc
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man3 probe/probetop.3
-
-uninstall:
-	$(RM) $(DESTDIR)$(PREFIX)/bin/pdu $(DESTDIR)$(PREFIX)/bin/dcu
-	$(RM) $(DESTDIR)$(PREFIX)/include/probetop.h $(DESTDIR)$(PREFIX)/share/man/man3/probetop.3
-	$(RM) $(addprefix $(DESTDIR)$(LIBDIR)/,libprobetop.a libprobetop.so $(SONAME) pkgconfig/probetop.pc)
-	$(RM) -r $(DESTDIR)$(PREFIX)/share/doc/probetop
-
 clean:
 	$(RM) -r $(BUILD)
 
+include tests/rules.mk packaging/rules.mk
 -include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

@@ -1,4 +1,4 @@
-/* The two programs as processes: interrupts, deaths, outputs that fail, and installing. */
+/* The two programs as processes: interrupts, deaths, and outputs that fail. */
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -127,19 +127,6 @@ TEST(a_reader_that_leaves_ends_an_endless_run_quietly)
     assert_string_equal(result.err, "");
 }
 
-TEST(make_install_stages_a_working_pair_and_uninstall_removes_it)
-{
-    static const char make[] = "unset MAKEFLAGS; make -s -C \"$ROOT\" -o all PREFIX=/opt/p "
-                               "BUILD=\"$(dirname \"$(command -v pdu)\")\" DESTDIR=\"$HOME/stage\"";
-
-    shell_run(0, "%s install", make);
-    assert_contains(shell_run(0, "cd stage/opt/p/share/doc/probetop/examples && PATH=/nowhere "
-                                 "../../../../bin/pdu asm watchdog.s interrupts.vcd")
-                        .out,
-                    "500 timed");
-    assert_string_equal(shell_run(0, "%s uninstall && find stage -type f", make).out, "");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -152,7 +139,6 @@ int main(void)
         cmocka_unit_test(the_dcu_alone_explains_itself_and_ends_with_its_link),
         cmocka_unit_test(a_full_disk_is_a_failure_in_every_format),
         cmocka_unit_test(a_reader_that_leaves_ends_an_endless_run_quietly),
-        cmocka_unit_test(make_install_stages_a_working_pair_and_uninstall_removes_it),
     };
 
     return cmocka_run_group_tests(tests, shell_set_up, shell_tear_down);

@@ -1,0 +1,103 @@
+# The tests and the benchmark. docs/testing.md says what each target does.
+
+SUPPORT = $(filter-out %_test.c %/main.c,$(call sources,tests/support tests/fuzz tests/soak))
+REMOTE_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/remote/*_test.c))
+FLEET_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fleet/*_test.c))
+TESTS = $(filter-out $(REMOTE_TESTS) $(FLEET_TESTS), \
+	$(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/*/*_test.c))))
+
+.PHONY: test check test-sanitized test-threads test-arm test-hardware test-fleet check-fleet \
+	test-install fuzz soak bench
+
+$(BUILD)/everything.a: $(call objects,$(SUPPORT) $(PDU) $(DCU) $(PROBE) $(COMMON))
+	@$(RM) $@
+	@$(AR) rcsT $@ $^
+
+$(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(BUILD)/everything.a
+	@mkdir -p $(@D)
+	@$(LINK) $^ -lcmocka $(DCU_LIBS) $(PDU_LIBS) -o $@
+
+test:
+	@.ci/packages install build fast fleet test
+	@$(SUBMAKE) check
+
+check: all $(TESTS)
+	@tests/run $(BUILD) $(TESTS)
+
+# Without ISA-L or the fleet, so that the zlib path and a build without those are tested too.
+test-sanitized:
+	@.ci/packages install build test
+	@$(SUBMAKE) check BUILD=$(BUILD)/sanitized ISAL= FLEET= \
+		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+# What has threads of its own: the probe library, and the sources that read it.
+test-threads:
+	@.ci/packages install build test
+	@$(SUBMAKE) check BUILD=$(BUILD)/threads ISAL= FLEET= CFLAGS='-O1 -g -fsanitize=thread' \
+		TESTS='$(patsubst %.c,$(BUILD)/threads/%,$(wildcard tests/probe/*_test.c))'
+
+test-arm:
+	@.ci/packages install arm
+	@mkdir -p $(BUILD)/arm
+	aarch64-linux-gnu-gcc $(LANGUAGE) $(WARNINGS) -Werror -O2 $(call sources,dcu/kernels) \
+		tests/arm/main.c tests/support/kernel_checks.c -o $(BUILD)/arm/kernels
+	qemu-aarch64 -L /usr/aarch64-linux-gnu $(BUILD)/arm/kernels
+
+# Apart from "test", since it installs an ssh server and fetches a kernel.
+test-hardware:
+	@.ci/packages install build fast test hardware
+	@$(SUBMAKE) all $(BUILD)/tests/hardware/guest $(REMOTE_TESTS)
+	@tests/run $(BUILD) $(REMOTE_TESTS)
+	@tests/hardware/prepare $(BUILD)/guest
+	@tests/hardware/boot $(BUILD)/guest $(BUILD)/tests/hardware/guest $(BUILD)/pdu $(BUILD)/dcu
+
+# Apart from "test", since it installs servers. Its programs mostly wait, so they run side by side.
+test-fleet:
+	@.ci/packages install build fast test fleet fleet-test
+	@$(SUBMAKE) all $(BUILD)/pdu-crowd $(FLEET_TESTS)
+	@$(MAKE) --no-print-directory -k -j -O check-fleet
+
+check-fleet: $(FLEET_TESTS:%=%.run)
+
+$(FLEET_TESTS:%=%.run): %.run: % all $(BUILD)/pdu-crowd
+	@tests/run $(BUILD) $<
+
+# It installs the package on this machine for a moment, and so needs root or sudo.
+test-install:
+	@$(MAKE) --no-print-directory deb
+	@tests/install/check $(BUILD)/probetop_$(VERSION)_*.deb
+
+FUZZ_SECONDS ?= 180
+
+fuzz:
+	@.ci/packages install build fast fleet test fuzz
+	@$(SUBMAKE) $(BUILD)/fuzz/fuzzer BUILD=$(BUILD)/fuzz CC=clang \
+		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
+	@tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(ONLY)
+
+$(BUILD)/fuzzer: $(call objects,tests/fuzz/main.c) $(BUILD)/everything.a
+	@$(LINK) -fsanitize=fuzzer $^ -lcmocka $(DCU_LIBS) $(PDU_LIBS) -o $@
+
+SOAK_TESTS = $(filter $(BUILD)/tests/soak/%,$(TESTS))
+
+soak:
+	@.ci/packages install build fast fleet test
+	@$(SUBMAKE) all $(SOAK_TESTS)
+	@set -e; for test in $(SOAK_TESTS); do PROBETOP_SOAK=1 PROBETOP_BUILD=$(abspath $(BUILD)) $$test; done
+
+bench:
+	@$(SUBMAKE) all $(BUILD)/bench $(BUILD)/storm/pdu $(BUILD)/pdu-crowd
+	@ln -sf storm/pdu $(BUILD)/pdu-storm
+	@PATH=$$PATH:/usr/sbin $(BUILD)/bench $(BUILD) $(ONLY)
+
+$(BUILD)/bench: $(call objects,$(call sources,tests/bench) $(PROBE) $(COMMON))
+	@$(LINK) $^ $(DCU_LIBS) -o $@
+
+$(BUILD)/pdu-crowd: $(call objects,tests/fleet/crowd.c $(PDU) $(COMMON))
+	@$(LINK) $^ $(PDU_LIBS) -o $@
+
+# A pdu beside a DCU whose GPIO edges come as fast as it takes them.
+$(BUILD)/storm/pdu: $(BUILD)/pdu $(call objects,tests/hardware/storm.c dcu/main.c \
+		$(filter-out %/gpio_request.c,$(DCU)) $(COMMON))
+	@install -D $< $@
+	@$(LINK) -Wl,--wrap=read,--wrap=ioctl $(filter %.o,$^) $(DCU_LIBS) -o $(@D)/dcu

@@ -1,0 +1,10 @@
+#include "tests/fuzz/fuzz.h"
+
+extern const struct target vcd_target, table_target, capture_target, sigrok_target, model_target,
+    expression_target, library_target, language_target, assembler_target;
+
+const struct target *const fuzz_targets[] = {
+    &vcd_target,        &table_target,   &capture_target,  &sigrok_target,    &model_target,
+    &expression_target, &library_target, &language_target, &assembler_target,
+};
+const size_t fuzz_target_count = COUNT_OF(fuzz_targets);

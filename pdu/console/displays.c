@@ -61,6 +61,14 @@ static void start_unit(struct session *session, const struct plan *plan)
     session->needs_replay = true;
 }
 
+/* A diskette gets the interval that is under way, and under the plan that measured it. */
+static void stop_unit(struct session *session, const struct plan *plan)
+{
+    EMIT(feed_code(session->feed), STOP, plan->unit);
+    if (session->station.recording)
+        session_send(session);
+}
+
 static void keep_results(struct session *session, size_t index, struct plan *plan)
 {
     struct reading *reading = session->station.model->readings.items[index];
@@ -69,7 +77,7 @@ static void keep_results(struct session *session, size_t index, struct plan *pla
     feed_drop(session->feed, plan->unit);
     plan->unit = reading->plan->unit;
     if (ratio_compare(plan->interval, reading->plan->interval) != 0) {
-        EMIT(feed_code(session->feed), STOP, plan->unit);
+        stop_unit(session, reading->plan);
         start_unit(session, plan);
     }
     plan_free(reading->plan);
@@ -100,6 +108,8 @@ static bool put(struct session *session, size_t index, const struct display *dis
         return false;
     }
     session_hold(session, false);
+    if (old && session->station.recording)
+        stop_unit(session, old->plan);
     if (old)
         feed_drop(session->feed, old->plan->unit);
     else
@@ -221,6 +231,8 @@ void displays_drop(struct session *session, const struct reading *reading)
     session_settle(session);
     session_hold(session, false);
     session->unsaved |= 1U << reading->plan->display.kind;
+    if (session->station.recording)
+        stop_unit(session, reading->plan);
     feed_drop(session->feed, reading->plan->unit);
     reading_free(model->readings.items[index]);
     for (model->readings.count--; index < model->readings.count; index++)

@@ -44,6 +44,16 @@ void session_settle(struct session *session)
         stop(session, &err);
 }
 
+void session_send(struct session *session)
+{
+    struct error err;
+
+    if (session->station.condition != CONDITION_LIVE)
+        feed_code(session->feed)->size = 0;
+    else if (!feed_call(session->feed, &err))
+        stop(session, &err);
+}
+
 static void keep_unknowns(struct session *session)
 {
     node_list twins = { 0 };
@@ -59,7 +69,6 @@ void session_commit(struct session *session)
 {
     struct station *station = &session->station;
     struct circuit *circuit = session->feed->circuit;
-    struct error err;
 
     for (size_t i = 0; i < station->model->readings.count; i++)
         circuit_keep(circuit, &station->model->readings.items[i]->plan->nodes);
@@ -72,10 +81,7 @@ void session_commit(struct session *session)
         session->trigger_unit = -1;
     keep_unknowns(session);
     circuit_sweep(circuit);
-    if (station->condition != CONDITION_LIVE)
-        feed_code(session->feed)->size = 0;
-    else if (!feed_call(session->feed, &err))
-        stop(session, &err);
+    session_send(session);
     session->changed = true;
 }
 

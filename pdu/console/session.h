@@ -77,6 +77,8 @@ void session_hold(struct session *session, bool held);
 /* For the files beside this one. A change to the channel stands between these two. */
 void session_settle(struct session *session);
 void session_commit(struct session *session);
+/* Sends the part of a change that has been made so far, and takes its results. */
+void session_send(struct session *session);
 bool session_take(void *context, const struct record *record, struct error *err);
 bool session_choose_interval(const struct timebase *base, uint64_t length, const char *text,
                              struct ratio *out, struct error *err);

@@ -233,6 +233,20 @@ TEST(quitting_completes_the_recording)
     assert_contains(shell_run(0, "pdu play run.dsk --format json").out, "\"type\":\"activity\"");
 }
 
+TEST(changing_a_display_keeps_the_interval_under_way)
+{
+    window_open(80, 24, "pdu sim:mm1 --interval 1h --record changed.dsk --library changed.sig");
+    window_await("RECORDING");
+    window_await_absence("00:00:00");
+    window_press(": 'interval 2h' Enter", "every 7200s");
+    window_press("q", "status 0");
+    assert_string_equal(shell_run(0, "sqlite3 changed.dsk \"SELECT DISTINCT min(start), "
+                                     "max(start) = min(start + length) FROM activity "
+                                     "WHERE signal = 'server.busy'\"")
+                            .out,
+                        "0.0|1\n");
+}
+
 TEST(a_restricted_console_follows_only_the_diskette_that_it_was_given)
 {
     pid_t dcu = shell_start("exec dcu --listen link sim:dualcpu 2>dcu.log");
@@ -277,6 +291,8 @@ int main(void)
                                start_clean),
         cmocka_unit_test_setup_teardown(quitting_completes_the_recording, start_clean,
                                         window_close),
+        cmocka_unit_test_setup_teardown(changing_a_display_keeps_the_interval_under_way,
+                                        start_clean, window_close),
         cmocka_unit_test_setup_teardown(
             a_restricted_console_follows_only_the_diskette_that_it_was_given, start_clean,
             window_close),

@@ -75,7 +75,7 @@ static bool take_record(struct feed *feed, struct record *record, struct error *
             "the DCU sent a result that was not asked for; install both programs from one release");
     switch (record->type) {
     case RECORD_FAULT:
-        return FAIL(err, "%s", record->text);
+        return FAIL(err, "%s", *record->text ? record->text : "the DCU failed, and gave no reason");
     case RECORD_NOTE:
         notes_say(feed->listener.notes, "%s", record->text);
         return true;

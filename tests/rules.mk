@@ -1,6 +1,7 @@
 # The tests and the benchmark. docs/testing.md says what each target does.
 
-SUPPORT = $(filter-out %_test.c %/main.c,$(call sources,tests/support tests/fuzz tests/soak))
+SUPPORT = $(filter-out %_test.c,$(call sources,tests/support tests/soak))
+FUZZ = $(filter-out %_test.c %/main.c $(if $(FLEET),,%/fleet.c),$(call sources,tests/fuzz))
 REMOTE_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/remote/*_test.c))
 FLEET_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fleet/*_test.c))
 TESTS = $(filter-out $(REMOTE_TESTS) $(FLEET_TESTS), \
@@ -75,8 +76,17 @@ fuzz:
 		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 	@tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(ONLY)
 
-$(BUILD)/fuzzer: $(call objects,tests/fuzz/main.c) $(BUILD)/everything.a
-	@$(LINK) -fsanitize=fuzzer $^ -lcmocka $(DCU_LIBS) $(PDU_LIBS) -o $@
+FUZZ_LINK = $(LINK) -Wl,--wrap=bus_await,--wrap=receiver_new,--wrap=receiver_next $^ \
+	-lcmocka $(DCU_LIBS) $(PDU_LIBS) -o $@
+
+$(call objects,tests/fuzz/targets.c): COMPILE += $(if $(FLEET),-DHAVE_FLEET)
+
+$(BUILD)/fuzzer: $(call objects,tests/fuzz/main.c $(FUZZ)) $(BUILD)/everything.a
+	@$(FUZZ_LINK) -fsanitize=fuzzer
+
+$(BUILD)/tests/fuzz/corpus_test: $(call objects,tests/fuzz/corpus_test.c $(FUZZ)) $(BUILD)/everything.a
+	@mkdir -p $(@D)
+	@$(FUZZ_LINK)
 
 SOAK_TESTS = $(filter $(BUILD)/tests/soak/%,$(TESTS))
 

@@ -1,12 +1,12 @@
 #include "tests/fuzz/trial.h"
 
-#include <string.h>
 #include <sys/eventfd.h>
 
+#include "base/text.h"
 #include "dcu/stream.h"
 #include "tests/support/loopback.h"
 
-static void check_chunk(const struct chunk *chunk, uint64_t start)
+void trial_check_chunk(const struct chunk *chunk, uint64_t start)
 {
     uint64_t tick = chunk->start;
 
@@ -47,7 +47,7 @@ bool trial_read(const char *name, const struct source_options *options, size_t m
             poll(&(struct pollfd){ .fd = streams.wake, .events = POLLIN }, 1, -1);
             eventfd_read(streams.wake, &(eventfd_t){ 0 });
         } else if (outcome == OUTCOME_DONE && chunk) {
-            check_chunk(chunk, tick);
+            trial_check_chunk(chunk, tick);
             tick = chunk->end;
             most--;
         }
@@ -58,20 +58,27 @@ bool trial_read(const char *name, const struct source_options *options, size_t m
     return outcome != OUTCOME_FAULT;
 }
 
-bool trial_measure(struct job job, size_t choice, struct error *err)
+struct output *trial_output(size_t choice)
 {
     static const char *const formats[] = { "text", "csv", "json" };
+
+    return output_new(formats[choice % COUNT_OF(formats)], -1, NULL);
+}
+
+bool trial_measure(struct job job, size_t choice, struct error *err)
+{
     struct loopback loop = { 0 };
 
     if (!job.master) {
         loopback_start(&loop);
         job.master = loop.master;
     }
-    job.output = output_new(formats[choice % COUNT_OF(formats)], -1, NULL);
+    job.output = trial_output(choice);
 
     bool sound = job_run(&job, err);
 
-    INSIST(sound || !loop.master || !strstr(err->text, "from one release"), "%s", err->text);
+    INSIST(sound || !loop.master || !text_ends_with(err->text, "from one release"), "%s",
+           err->text);
     output_free(job.output);
     if (loop.master)
         loopback_stop(&loop);

@@ -62,6 +62,8 @@ static bool fits_plan(const struct feed *feed, const struct record *record)
     bool result = record->type == RECORD_COUNTS || record->type == RECORD_SPECTRUM ||
                   record->type == RECORD_WORDS || record->type == RECORD_STATE;
 
+    if (!feed->opened && (result || record->type == RECORD_GAP || record->type == RECORD_EVICTED))
+        return false;
     return !planned || !result ||
            (record->type == planned &&
             (planned != RECORD_COUNTS || record->counts.count == feed->units[record->unit].lines));
@@ -255,7 +257,8 @@ struct feed *feed_open(struct master *master, uint8_t channel, const struct feed
     feed->circuit = circuit_new();
     feed->scope =
         (struct scope){ .probes = feed->probes, .library = library, .notes = listener.notes };
-    if (open_source(feed, source, err) && set_clock(feed, source, err))
+    feed->opened = open_source(feed, source, err) && set_clock(feed, source, err);
+    if (feed->opened)
         return feed;
     feed_close(feed);
     return NULL;

@@ -35,6 +35,7 @@ struct feed_listener {
 struct feed {
     struct master *master;
     uint8_t channel;
+    bool opened; /* until then nothing has been measured */
     struct feed_listener listener;
     struct source_info info;
     struct status status;

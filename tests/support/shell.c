@@ -3,6 +3,7 @@
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +14,7 @@
 #include "tests/support/test.h"
 
 #define PATIENCE_NS (20 * NS_PER_S)
+#define MEMORY_MOST (UINT64_C(1) << 30)
 #define FORMAT_LINE(line)                        \
     char line[8192];                             \
     va_list args;                                \
@@ -44,6 +46,9 @@ int shell_set_up(void **state)
     setenv("PROBETOP_SHM", label_printf("%s/shm", folder).text, 1);
     setenv("LANG", "C.UTF-8", 1);
     setenv("TZ", "UTC", 1);
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+    sound = sound && setrlimit(RLIMIT_DATA, &(struct rlimit){ MEMORY_MOST, MEMORY_MOST }) == 0;
+#endif
     setlocale(LC_CTYPE, "C.UTF-8");
     free(root);
     free(build);

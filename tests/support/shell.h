@@ -7,7 +7,8 @@
 
 /*
  * cmocka's group set-up and tear-down. The first moves into a new scratch folder, puts the build
- * on PATH, and sets ROOT to the project's root. The second removes the folder.
+ * on PATH, and sets ROOT to the project's root. From then on a process gets 1 GiB, unless a
+ * sanitizer runs, and is waited for for two minutes. The second removes the folder.
  */
 int shell_set_up(void **state);
 int shell_tear_down(void **state);

@@ -291,14 +291,23 @@ static bool run_replies(struct scanner input, struct error *err)
     return measure_with(&(struct pretender){ .replies = input }, choice, err);
 }
 
-static void sow_replies(seed_list *seeds)
+static void sow_first_reply(seed_list *seeds, const char *name, struct record record)
 {
-    struct buffer *mute = seeds_add(seeds, "bad-fault-without-text");
+    struct buffer *seed = seeds_add(seeds, name);
     struct buffer reply = { 0 };
 
-    record_encode(&reply, &(struct record){ .type = RECORD_FAULT, .text = "" });
-    buffer_add_number(mute, 0, 1);
-    add_piece(mute, &reply);
+    record_encode(&reply, &record);
+    buffer_add_number(seed, 0, 1);
+    add_piece(seed, &reply);
+}
+
+static void sow_replies(seed_list *seeds)
+{
+    sow_first_reply(seeds, "bad-fault-without-text",
+                    (struct record){ .type = RECORD_FAULT, .text = "" });
+    sow_first_reply(seeds, "bad-result-too-soon", (struct record){ .type = RECORD_COUNTS });
+    sow_first_reply(seeds, "bad-gap-too-soon",
+                    (struct record){ .type = RECORD_GAP, .text = "lost" });
     for (size_t i = 0; i < COUNT_OF(displays); i++) {
         struct channel *channels[ISA_CHANNELS] = { 0 };
         struct buffer *seed = seeds_add(seeds, label_printf("job-%zu", i).text);

@@ -144,6 +144,7 @@ uint64_t hosting_step(struct desk *desk)
     uint64_t program_ns = guest_step(&hosting->program);
     uint64_t prompt_ns = guest_step(&hosting->prompt);
 
+    desk->session.alerts_may_come = hosting->program.runtime && hosting->program.live;
     desk->session.station.program.asks = hosting->program.asks || hosting->prompt.asks;
     return MIN(program_ns, prompt_ns);
 }

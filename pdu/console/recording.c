@@ -123,7 +123,8 @@ void recording_take(struct session *session, const struct record *record)
 void recording_sync(struct session *session)
 {
     struct error err;
-    bool over = session->station.recording && session->station.condition != CONDITION_LIVE;
+    bool over = session->station.recording && session->station.condition != CONDITION_LIVE &&
+                !session->alerts_may_come;
 
     if (session->recorder && (over || !recorder_sync(session->recorder, &err)))
         recording_stop(session, &err);

@@ -54,6 +54,7 @@ struct session {
     struct metrics *metrics; /* borrowed; or NULL */
     struct recorder *recorder;
     bool has_recorded;
+    bool alerts_may_come; /* a program runs, and may be far behind the displays */
     struct error recording_failure;
 };
 

@@ -107,6 +107,12 @@ TEST(a_month_is_exact_and_flat)
     while (seat_read(&month.console))
         usleep(1000);
     assert_int_equal(seat_leave(&month.console), 0);
+
+    uint64_t tallies = rules_check(&rules, end);
+
+    for (uint64_t by_ns = clock_now_ns() + 20 * NS_PER_S; month.audit.alerts < tallies;
+         usleep(1000))
+        REQUIRE(audit_read(&month.audit) && clock_now_ns() < by_ns, "alerts are missing");
     kill(month.audit.process, SIGTERM);
     while (audit_read(&month.audit))
         usleep(1000);
@@ -116,12 +122,12 @@ TEST(a_month_is_exact_and_flat)
     assert_contains(shell_run(0, "cat probetop-frames.txt").out,
                     units_grouped(month.audit.timed).text);
 
-    uint64_t tallies = rules_check(&rules, end);
     bool flat = true;
 
+    assert_int_equal(month.audit.alerts, tallies);
     print_message("  %" PRIu64 " hours: %" PRIu64 " records, %" PRIu64 " beats and %" PRIu64
-                  " tallies are exact; %" PRIu64 " alerts; volumes: %s",
-                  hours, month.audit.records, month.audit.beats, tallies, month.audit.alerts,
+                  " alerts are exact; volumes: %s",
+                  hours, month.audit.records, month.audit.beats, tallies,
                   shell_run(0, "ls month.*.dsk | wc -l").out);
     for (size_t i = 0; i < COUNT_OF(month.vitals); i++)
         flat &= vitals_are_flat(&month.vitals[i]);

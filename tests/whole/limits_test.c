@@ -111,6 +111,74 @@ TEST(time_has_64_bits)
         "more samples than 64 bits can count");
 }
 
+TEST(a_word_map_has_16_million_values)
+{
+    static const char map[] =
+        "pdu wordmap - 'D[24:0]' --raw 32 --interval 20000000 --top 1 --format csv";
+    static const char count[] =
+        "perl -e 'print pack \"V*\", $_ << 16 .. ($_ << 16) + 65535 for 0 .. ";
+
+    assert_contains(shell_run(0, "%s255' | %s", count, map).out, ",0x0,1\n");
+    assert_contains(shell_run(2, "%s256' | %s", count, map).err, "16 million values");
+}
+
+TEST(a_table_has_65536_columns_and_numbers_of_19_digits)
+{
+    assert_contains(accepted("row() { copies $1 0,; echo 1; }; { row 65535; row 65535; } >x.csv; "
+                             "pdu probes x.csv"),
+                    "65,536 probes");
+    assert_contains(refused("sed -i 's/^/0,/' x.csv; pdu probes x.csv"), "65536 columns");
+    assert_contains(refused("{ seq 257 | sed 's/.*/Time [s],c&/' | paste -sd,; copies 256 0,0,; "
+                            "echo 0,0; copies 256 1,1,; echo 1,1; } >x.csv; pdu activity x.csv"),
+                    "256 time columns");
+    assert_contains(refused("printf 'Time [s],a\\n0,0\\n1,1\\n12345678901234567891,0\\n' >x.csv; "
+                            "pdu activity x.csv"),
+                    "x.csv:4: ");
+}
+
+TEST(gpiomon_has_1024_lines)
+{
+    accepted("seq 1025 | sed 's/.*/&.000000000\\trising\\tgpiochip0 &/' >x.txt");
+    assert_contains(accepted("head -n 1024 x.txt >y.txt; pdu probes y.txt"), "1,024 probes");
+    assert_contains(refused("pdu probes x.txt"), "1024 lines");
+}
+
+static const char *program_refused(const char *writer)
+{
+    return shell_run(2, TOOLS "{ %s; } >x.mp; pdu run x.mp test: --for 1ms", writer).err;
+}
+
+TEST(a_measurement_program_has_limits)
+{
+    assert_contains(program_refused("copies 1048577 ' '"), "1048576 bytes");
+    assert_contains(program_refused("seq 1001 | sed 's/.*/let v& = 0/'"), "x.mp:1001:");
+    assert_contains(program_refused("seq 1001 | sed 's/.*/func f&() end/'"), "x.mp:1001:");
+    assert_contains(program_refused("seq 145 | sed 's/.*/on count == & do print 1 end/'"), "144");
+    assert_contains(program_refused("echo \"spectrum([$(copies 32 pulse,)ack], 9us)\""), "32");
+    assert_contains(accepted("seq 33 | sed 's/.*/snapshot \"&.vcd\" of [ack] before 0s after 9us/' "
+                             ">x.mp; pdu run x.mp test: --for 1ms 2>&1 && test ! -e 33.vcd"),
+                    "32 snapshots");
+}
+
+static const char *model_refused(const char *writer)
+{
+    return shell_run(2, TOOLS "{ %s; } >x.sim; pdu activity sim:x.sim --for 1s", writer).err;
+}
+
+TEST(a_model_has_limits)
+{
+    assert_contains(model_refused("seq 4097 | sed 's/.*/wire w&/'"), "x.sim:4097: ");
+    assert_contains(model_refused("echo word w bits 33"), "32");
+    assert_contains(model_refused("echo wire $(copies 65 w)"), "64");
+    assert_contains(model_refused("seq 1001 | sed 's/.*/parameter p& = 1/'"), "x.sim:1001: ");
+    assert_contains(model_refused("seq 1001 | sed 's/.*/routine r&\\nend/'"), "x.sim:2001: ");
+    assert_contains(model_refused("echo wire w; echo job j every 1s; yes during w | head -n 65"),
+                    "64");
+    assert_contains(
+        model_refused("printf 'event e\\njob j every 1us\\nrepeat 9999\\npulse e\\nend\\nend'"),
+        "faster than a wire can show");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -124,6 +192,11 @@ int main(void)
         cmocka_unit_test(a_million_requests_may_wait_for_their_answers),
         cmocka_unit_test(a_program_has_a_mebibyte_and_4096_labels),
         cmocka_unit_test(time_has_64_bits),
+        cmocka_unit_test(a_word_map_has_16_million_values),
+        cmocka_unit_test(a_table_has_65536_columns_and_numbers_of_19_digits),
+        cmocka_unit_test(gpiomon_has_1024_lines),
+        cmocka_unit_test(a_measurement_program_has_limits),
+        cmocka_unit_test(a_model_has_limits),
     };
 
     return cmocka_run_group_tests(tests, shell_set_up, shell_tear_down);

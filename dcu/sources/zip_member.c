@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "dcu/sources/inflate.h"
+#include "dcu/sources/run_inflate.h"
 
 #define REMEDY "copy or save it again"
 
@@ -102,6 +103,9 @@ struct input *zip_member_open(zip_t *archive, uint64_t index, const struct input
     *checked = (struct checked){ .input = layer, .stated = stated };
     checked->input.read = read_checked;
     checked->input.close = close_checked;
-    checked->below = deflated ? inflate_input(&stored->input, false) : &stored->input;
+    checked->below = !deflated ? &stored->input
+                     : stated.size / RUN_INFLATE_RATIO >= stated.comp_size
+                         ? run_inflate_input(&stored->input)
+                         : inflate_input(&stored->input, false);
     return &checked->input;
 }

@@ -25,7 +25,7 @@
     {                  \
         333333, 10     \
     }
-#define TERMINAL "exec pdu --restricted " SOURCE " --diskette pipe.dsk --follow"
+#define TERMINAL "exec pdu --restricted " SOURCE " --diskette pipe.dsk --follow 2>>notes"
 #define STUCK_NS (60 * NS_PER_S)
 
 enum { RATE = 100000, TURN_US = 10000, DRIFT_MOST_US = 50000 };
@@ -173,8 +173,9 @@ static void visit(void)
     seat_hang_up(&seats[HANGS_UP]);
     kill(seats[IS_KILLED].process, SIGKILL);
     AWAIT(!seat_read(&seats[QUITS]));
-    assert_int_equal(seat_leave(&seats[QUITS]), 0);
-    assert_int_equal(seat_leave(&seats[HANGS_UP]), 0);
+    for (size_t i = QUITS; i <= HANGS_UP; i++)
+        REQUIRE(seat_leave(&seats[i]) == 0, "terminal %zu has failed; the notes are:\n%s", i,
+                shell_run(0, "tail notes").out);
     assert_int_equal(seat_leave(&seats[IS_KILLED]), 128 + SIGKILL);
 }
 

@@ -129,7 +129,7 @@ TEST(a_table_has_65536_columns_and_numbers_of_19_digits)
                     "65,536 probes");
     assert_contains(refused("sed -i 's/^/0,/' x.csv; pdu probes x.csv"), "65536 columns");
     assert_contains(refused("{ seq 257 | sed 's/.*/Time [s],c&/' | paste -sd,; copies 256 0,0,; "
-                            "echo 0,0; copies 256 1,1,; echo 1,1; } >x.csv; pdu activity x.csv"),
+                            "echo 0,0; seq -f %g,1 257 | paste -sd,; } >x.csv; pdu activity x.csv"),
                     "256 time columns");
     assert_contains(refused("printf 'Time [s],a\\n0,0\\n1,1\\n12345678901234567891,0\\n' >x.csv; "
                             "pdu activity x.csv"),
@@ -157,7 +157,7 @@ TEST(a_measurement_program_has_limits)
     assert_contains(program_refused("echo \"spectrum([$(copies 32 pulse,)ack], 9us)\""), "32");
     assert_contains(accepted("seq 33 | sed 's/.*/snapshot \"&.vcd\" of [ack] before 0s after 9us/' "
                              ">x.mp; pdu run x.mp test: --for 1ms 2>&1 && test ! -e 33.vcd"),
-                    "32 snapshots");
+                    "32 other snapshots");
 }
 
 static const char *model_refused(const char *writer)

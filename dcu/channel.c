@@ -218,7 +218,10 @@ static enum outcome execute(struct channel *channel, const struct instruction *i
     if (errand_is(in))
         return errand_run(&channel->order, engine_stream(channel->engine), in,
                           engine_cursor(channel->engine), &channel->outbox, err);
-    return monitor_execute(channel->engine, in, &channel->outbox, err);
+    outcome = monitor_execute(channel->engine, in, &channel->outbox, err);
+    if (outcome == OUTCOME_DONE && in->opcode == ISA_FREE)
+        ration_refund(&channel->ration, in->arg[0]);
+    return outcome;
 }
 
 enum outcome channel_work(struct channel *channel, uint64_t until_ns)

@@ -34,11 +34,16 @@ static uint32_t weigh(const struct instruction *in)
     return (uint32_t)bytes;
 }
 
+static bool makes_unit(const struct instruction *in)
+{
+    return (in->opcode >= ISA_COUNTERS && in->opcode < ISA_START) || in->opcode == ISA_EXTEND ||
+           in->opcode == ISA_ARRAY;
+}
+
 /* The charge for the node or unit that the instruction makes; NULL if it makes none. */
 static uint32_t *find_account(struct ration *ration, const struct instruction *in)
 {
-    if ((in->opcode >= ISA_COUNTERS && in->opcode < ISA_START) || in->opcode == ISA_EXTEND ||
-        in->opcode == ISA_ARRAY)
+    if (makes_unit(in))
         return &ration->units[in->arg[0]];
     if (in->opcode < ISA_CONNECT || in->opcode >= ISA_COUNTERS || in->opcode == ISA_RELEASE)
         return NULL;
@@ -71,10 +76,21 @@ bool ration_charge(struct ration *ration, const struct instruction *in, uint64_t
     struct instruction stored;
 
     /* The monitor refuses a program that does not decode. */
-    while (program.left > 0 && instruction_decode(&program, &stored, err))
+    while (program.left > 0 && instruction_decode(&program, &stored, err)) {
         if (!charge(ration, &stored, elsewhere, err))
             return false;
+        if (makes_unit(&stored))
+            ration->stored[stored.arg[0]] = true;
+    }
     return charge(ration, in, elsewhere, err);
+}
+
+void ration_refund(struct ration *ration, size_t unit)
+{
+    if (ration->stored[unit])
+        return;
+    ration->total -= ration->units[unit];
+    ration->units[unit] = 0;
 }
 
 void ration_free(struct ration *ration)

@@ -1,7 +1,8 @@
 /*
  * What a channel of a shared DCU may make the DCU allocate. Each node and unit is charged, before
  * it is made, the most that it could ever grow to. A number is charged once, for the largest thing
- * that it has stood for, so a stored program can be charged whole however it will loop.
+ * that it has stood for, so a stored program can be charged whole however it will loop. A unit that
+ * the master frees is given back, unless a stored program could make it again.
  */
 #pragma once
 
@@ -16,10 +17,13 @@ struct ration {
     uint64_t total;
     ARRAY(uint32_t) nodes;
     uint32_t units[ISA_UNITS];
+    bool stored[ISA_UNITS];
 };
 
 /* False where that would pass the limit, of which the link's other channels have `elsewhere`. */
 bool ration_charge(struct ration *ration, const struct instruction *in, uint64_t elsewhere,
                    struct error *err);
+/* After the master has freed it. */
+void ration_refund(struct ration *ration, size_t unit);
 /* Gives everything back. */
 void ration_free(struct ration *ration);

@@ -178,6 +178,15 @@ TEST(a_client_gets_only_its_ration_of_memory)
     instruction_encode_bytes(feed_code(second), ISA_STORE, program.bytes, program.size);
     assert_true(feed_call(second, &err));
     feed_close(second);
+
+    struct feed *third = open_feed(master, 2, "dcu:link", &err);
+
+    for (uint64_t unit = 0; unit < 8; unit++) {
+        EMIT(feed_code(third), QUEUE, unit, ISA_LOW, ISA_HIGH);
+        EMIT(feed_code(third), FREE, unit);
+    }
+    assert_true(feed_call(third, &err));
+    feed_close(third);
     buffer_free(&program);
     master_free(master);
     close_scene(scene);

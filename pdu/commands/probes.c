@@ -35,6 +35,8 @@ static enum verdict run(const struct invocation *call, struct error *err)
     const char *source = call->arguments.items[1];
     struct output *output =
         output_new(call->options[OPTION_FORMAT], STDOUT_FILENO, &messages_notes);
+
+    output->sought = call->arguments.count > 2 ? call->arguments.items[2] : NULL;
     if (address_is_fleet(source))
         return command_finish(
             output, options_check_unwired(call, source, 0, err) && watch_list(source, output, err),
@@ -54,11 +56,11 @@ static enum verdict run(const struct invocation *call, struct error *err)
 
 const struct command probes_command = {
     .name = "probes",
-    .synopsis = "SOURCE",
-    .summary = "what the source offers",
-    .example = "pdu probes bus.sr",
+    .synopsis = "SOURCE [PATTERN]",
+    .summary = "what the source offers, or the part with PATTERN in its names",
+    .example = "pdu probes soc.vcd 'mem*valid'",
     .least = 1,
-    .most = 1,
+    .most = 2,
     .groups = GROUP_SOURCE | GROUP_FORMAT | GROUP_LINK | GROUP_LIBRARY,
     .run = run,
 };

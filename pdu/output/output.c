@@ -7,6 +7,8 @@
 
 #include "pdu/output/messages.h"
 
+#include "base/text.h"
+
 enum { WAITING_MOST = 1 << 18 };
 
 unsigned output_lines_of(const struct plan *plan)
@@ -48,12 +50,32 @@ void output_begin(struct output *output, const char *source, const struct source
     output->class->begin(output, plans, count);
 }
 
+bool output_lists(const struct output *output, const struct probes *probes, size_t entry)
+{
+    if (probes_is_gone(probes, entry) || !output->sought)
+        return !probes_is_gone(probes, entry);
+
+    struct buffer name = { 0 };
+    char *pattern = memory_format("*%s*", output->sought);
+    bool found = text_matches(pattern, probes_entry_name(probes, entry, &name));
+
+    free(pattern);
+    buffer_free(&name);
+    return found;
+}
+
 void output_list(struct output *output, const char *source, const struct source_info *info,
                  const struct probes *probes)
 {
+    size_t entry = 0;
+
     output->source = source;
     output->info = info;
     output->class->list(output, probes);
+    while (entry < probes_entry_count(probes) && !output_lists(output, probes, entry))
+        entry++;
+    if (output->sought && entry == probes_entry_count(probes))
+        notes_say(output->notes, "no probe has \"%.60s\" in its name", output->sought);
 }
 
 void output_take(struct output *output, const struct plan *plan, const struct record *record)

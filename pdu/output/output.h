@@ -45,7 +45,8 @@ struct output {
     unsigned left_out; /* LINES_ bits: no records of these are written */
     unsigned fields;   /* LINES_ bits: a table of activity has the columns of these */
     bool evictions;    /* a table of word maps has that column */
-    void *state;       /* the class's own */
+    const char *sought; /* a list has only the probes with this pattern in their names; or NULL */
+    void *state;        /* the class's own */
 };
 
 /* `format` is text, csv or json. */
@@ -64,6 +65,8 @@ void output_end(struct output *output);
 
 /* Writes what is waiting. It also reports a failure of an earlier write. */
 bool output_flush(struct output *output, struct error *err);
+/* For the classes: whether a list has that entry. */
+bool output_lists(const struct output *output, const struct probes *probes, size_t entry);
 /* For the classes: writes if much is waiting. */
 void output_relieve(struct output *output);
 /* For a format that has no place for these. */

@@ -322,7 +322,7 @@ static void list(struct output *output, const struct probes *probes)
 
         if (kind == PROBE_WORD)
             pin.bit = 0;
-        if (!probes_is_gone(probes, pin.entry))
+        if (output_lists(output, probes, pin.entry))
             write_probe(row_for(output),
                         kind == PROBE_WORD ? probes_entry(probes, pin.entry)->name
                                            : probes_name(probes, pin, &name),

@@ -28,8 +28,20 @@ static const char *pdu(const char *arguments)
     return result.out;
 }
 
+TEST(a_narrow_spectrum_says_how_to_zoom_in)
+{
+    shell_run(0, "echo '$timescale 1ns $end $var wire 1 ! a $end $enddefinitions $end #0 0! #9 1! "
+                 "#1009 0! #2000 1! #3050 0! #4000' >steady.vcd");
+    assert_contains(pdu("spectrum steady.vcd a"), "add --bin 0.002us --bin-start 1us\n");
+    assert_contains(pdu("spectrum steady.vcd a --bin 0.002us --bin-start 1us --format json"),
+                    "\"under\":0,\"over\":0,");
+}
+
 TEST(probes_lists_every_bit)
 {
+    assert_string_equal(pdu("probes bus.vcd 'a?k' --format csv | cut -d, -f2"), "name\nack\n");
+    assert_null(strstr(pdu("probes bus.vcd ddr"), "req"));
+    assert_contains(pdu("probes bus.vcd zz 2>&1"), "no probe has \"zz\"");
     assert_contains(pdu("probes bus.vcd"), "addr[3:0]");
     assert_string_equal(pdu("probes bus.vcd --format csv | cut -d, -f2 | paste -s -d ' '"),
                         "name req ack addr[3] addr[2] addr[1] addr[0]\n");
@@ -228,6 +240,7 @@ TEST(mistakes_in_arguments_say_how_to_mend_them)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_narrow_spectrum_says_how_to_zoom_in),
         cmocka_unit_test(probes_lists_every_bit),
         cmocka_unit_test(json_starts_with_the_source),
         cmocka_unit_test(activity_gives_time_and_pulses),

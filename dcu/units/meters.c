@@ -63,6 +63,7 @@ void meters_report(struct meters *meters, const struct unit *unit, struct count 
 {
     size_t place = 0;
 
+    ARRAY_RESERVE(meters->means, 1); /* a constant reads none, but is still given the array */
     for (size_t i = 0; i < unit->line_count; i++) {
         const struct formula *formula = unit->lines[i]->formula;
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "tests/soak/soak.h"
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
@@ -64,8 +65,8 @@ static bool run(const struct job *job, const char *hardship, const char *usual)
                 "%s pdu %s: it succeeds with another result", hardship, job->arguments);
         return false;
     }
-    REQUIRE(strstr(result.out, "status 2\n") && strstr(result.out, "pdu: "), "%s pdu %s: %s",
-            hardship, job->arguments, result.out);
+    REQUIRE(strstr(result.out, "status 2\n") && !text_starts_with(result.out, "status"),
+            "%s pdu %s: %s", hardship, job->arguments, result.out);
     return true;
 }
 

@@ -32,6 +32,7 @@ static const char pdu_foot[] =
     ".SH ENVIRONMENT\n"
     ".TP\nVISUAL, EDITOR\nEdits programs from the console.\n"
     ".TP\nNO_COLOR\nTurns colours off.\n"
+    ".TP\nPROBETOP_PROC, PROBETOP_SHM\nThe folders that host: and soft: read.\n"
     ".TP\nXDG_CONFIG_HOME\nHolds probetop/library.sig, the signal library; else ~/.config does.\n"
     ".SH SEE ALSO\n"
     "\\fBdcu\\fP(1), \\fBprobetop\\fP(3), and the manual in share/doc/probetop.\n";
@@ -45,7 +46,7 @@ static const char dcu_head[] =
     "\\fBdcu \\-\\-stdio\\fP\n"
     ".SH DESCRIPTION\n"
     "The data collecting unit reads a source, and counts as a \\fBpdu\\fP(1) tells it to.\n"
-    "That starts one for itself.\n"
+    "A pdu starts its own.\n"
     "Start one by hand to share a source with many, which then name it \\fBdcu:\\fP\\fIPATH\\fP.\n"
     "It ends on SIGINT, SIGTERM or SIGHUP.\n";
 
@@ -84,7 +85,10 @@ static void put_entry(const char *prefix, const char *name, const char *value, c
 
 static void put_option(const char *name, const char *value, const char *help)
 {
-    put_entry("\\-\\-", name, value ? label_printf(" %s", value).text : "", help);
+    char *spaced = memory_format(" %s", value ? value : "");
+
+    put_entry("\\-\\-", name, value ? spaced : "", help);
+    free(spaced);
 }
 
 static void put_sources(bool for_pdu)

@@ -23,7 +23,8 @@ static enum verdict run(const struct invocation *call, struct error *err)
 const struct command console_command = {
     .name = "console",
     .synopsis = "[SOURCE]",
-    .summary = "watch it live; the word console may be left out, and SOURCE is sim:dualcpu",
+    .summary =
+        "watch it live; the word console may be left out, and SOURCE defaults to sim:dualcpu",
     .example = "pdu run.vcd --frame history --speed 0.001",
     .most = 1,
     .groups = GROUP_CONSOLE | GROUP_PLACE | GROUP_RECORD | GROUP_DISKETTE | GROUP_SOURCE |

@@ -22,6 +22,8 @@ option_list help_options(const struct command *command)
         const struct display_option_info *info = &display_option_table[i];
         struct option_info option = { info->name, info->value, GROUP_DISPLAY, info->help };
 
+        if (command == &capture_command)
+            option.help = "save the time around the first rise of this";
         if ((info->kinds >> kind & 1) ||
             ((command == &console_command || (command->groups & GROUP_PROGRAM) ||
               command == &record_command || command == &publish_command) &&

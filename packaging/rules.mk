@@ -10,6 +10,11 @@ UNITDIR = $(PREFIX)/lib/systemd/system
 UNITS = $(notdir $(wildcard examples/*.service))
 INSTALL_DATA = install -D -m 644
 
+# The rules below would take such a path for two, and remove the first.
+ifneq ($(word 2,$(DESTDIR)$(PREFIX)$(LIBDIR)$(ZSHDIR)),)
+$(error DESTDIR, PREFIX, LIBDIR and ZSHDIR cannot hold spaces; use a symbolic link)
+endif
+
 .PHONY: install install-library uninstall deb
 
 $(BUILD)/manual: $(call objects,packaging/manual.c dcu/options.c $(PDU) $(COMMON))

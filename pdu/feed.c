@@ -59,8 +59,7 @@ static void take_source(struct feed *feed, const struct source_info *info)
 static bool fits_plan(const struct feed *feed, const struct record *record)
 {
     enum record_type planned = feed->units[record->unit].type;
-    bool result = record->type == RECORD_COUNTS || record->type == RECORD_SPECTRUM ||
-                  record->type == RECORD_WORDS || record->type == RECORD_STATE;
+    bool result = record_is_result(record);
 
     if (!feed->opened && (result || record->type == RECORD_GAP || record->type == RECORD_EVICTED))
         return false;

@@ -8,6 +8,7 @@ static const struct source_driver *const drivers[] = { &capture_driver, &sim_dri
                                                        &test_driver,    &gpio_driver,
                                                        &serial_driver,  &host_driver,
                                                        &soft_driver };
+const size_t source_driver_count = COUNT_OF(drivers);
 
 enum source_kind source_is_live(const char *address)
 {

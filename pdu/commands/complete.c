@@ -18,6 +18,17 @@ struct completion {
     const char *source; /* NULL until one has been passed */
 };
 
+/* Whether a FIFO or a device is there, under the name before any settings. `path` may be NULL. */
+static bool is_special(const char *path)
+{
+    char *bare = path ? memory_slice(path, strcspn(path, ",")) : NULL;
+    struct stat status;
+    bool special = bare && stat(bare, &status) == 0 && !S_ISREG(status.st_mode);
+
+    free(bare);
+    return special;
+}
+
 /* For the caller to free. NULL unless opening it is quick, and takes nothing from anyone. */
 static char *harmless_source(const struct completion *completion)
 {
@@ -25,7 +36,9 @@ static char *harmless_source(const struct completion *completion)
     const char *home = getenv("HOME");
     struct stat status;
 
-    if (!typed || completion->call.options[OPTION_VIA])
+    if (!typed || completion->call.options[OPTION_VIA] ||
+        is_special(completion->call.options[OPTION_LIBRARY]) ||
+        (text_starts_with(typed, "sim:") && is_special(typed + strlen("sim:"))))
         return NULL;
     if (text_starts_with(typed, "sim:") || text_starts_with(typed, "test:"))
         return memory_text(typed);

@@ -144,7 +144,10 @@ uint64_t hosting_step(struct desk *desk)
     uint64_t program_ns = guest_step(&hosting->program);
     uint64_t prompt_ns = guest_step(&hosting->prompt);
 
-    desk->session.alerts_may_come = hosting->program.runtime && hosting->program.live;
+    /* On a file the prompt's rules never end; elsewhere they do once they have caught up. */
+    desk->session.alerts_may_come =
+        (hosting->program.runtime && hosting->program.live) ||
+        (hosting->prompt.runtime && hosting->prompt.live && !hosting->prompt.from_top);
     desk->session.station.program.asks = hosting->program.asks || hosting->prompt.asks;
     return MIN(program_ns, prompt_ns);
 }

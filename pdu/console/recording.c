@@ -64,6 +64,7 @@ bool recording_start(struct session *session, struct error *err)
     for (size_t i = 0; !station->fleet && i < station->model->readings.count; i++)
         recorder_declare(session->recorder, station->model->readings.items[i]->plan);
     station->recording = true;
+    session->all_recorded = false;
     session->needs_replay = true;
     return true;
 }
@@ -110,8 +111,7 @@ static void keep(struct session *session, const struct plan *plan, const struct 
 void recording_take(struct session *session, const struct record *record)
 {
     const struct model *model = session->station.model;
-    bool result = record->type == RECORD_COUNTS || record->type == RECORD_SPECTRUM ||
-                  record->type == RECORD_WORDS || record->type == RECORD_STATE;
+    bool result = record_is_result(record);
 
     if (record->type == RECORD_GAP)
         keep(session, NULL, record);
@@ -123,8 +123,11 @@ void recording_take(struct session *session, const struct record *record)
 void recording_sync(struct session *session)
 {
     struct error err;
-    bool over = session->station.recording && session->station.condition != CONDITION_LIVE &&
-                !session->alerts_may_come;
+
+    session->all_recorded =
+        session->station.recording && session->station.condition != CONDITION_LIVE;
+
+    bool over = session->all_recorded && !session->alerts_may_come;
 
     if (session->recorder && (over || !recorder_sync(session->recorder, &err)))
         recording_stop(session, &err);

@@ -157,6 +157,8 @@ static void replay(struct session *session)
     word_list wish = session->previewed;
     struct error err;
 
+    if (session->all_recorded)
+        recording_stop(session, &err);
     session->previewed = (word_list){ 0 };
     session->catch_up = MAX(session->feed->status.cursor, 2) - 1;
     if (session_open(session, session->station.settings, &err))

@@ -54,7 +54,8 @@ struct session {
     struct metrics *metrics; /* borrowed; or NULL */
     struct recorder *recorder;
     bool has_recorded;
-    bool alerts_may_come; /* a program runs, and may be far behind the displays */
+    bool alerts_may_come; /* rules run, and may be far behind the displays */
+    bool all_recorded;    /* the diskette is open only for those */
     struct error recording_failure;
 };
 

@@ -5,9 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "pdu/output/messages.h"
-
 #include "base/text.h"
+#include "pdu/output/messages.h"
 
 enum { WAITING_MOST = 1 << 18 };
 

@@ -247,6 +247,35 @@ TEST(changing_a_display_keeps_the_interval_under_way)
                         "0.0|1\n");
 }
 
+TEST(a_diskette_waits_for_the_alerts_of_rules_that_are_behind)
+{
+    window_open(80, 24, "pdu sim:mm1 --for 1h --interval 10s --record behind.dsk");
+    window_await("RECORDING");
+    window_do("send-keys : 'on job.arrive do let n = 1 end' Enter "
+              ": 'every 7min do alert 1 end' Enter : 'speed max' Enter");
+    window_await_absence("RECORDING");
+    window_press("q", "status 0");
+    assert_string_equal(shell_run(0, "sqlite3 behind.dsk 'SELECT count(*) FROM alert'").out, "8\n");
+}
+
+TEST(a_replay_is_not_recorded_while_a_program_keeps_the_diskette_open)
+{
+    shell_write_text("ask.mp", "input(\"go on?\")\n");
+    window_open(80, 24,
+                "pdu sim:mm1 --for 1h --interval 1h --record once.dsk --program ask.mp "
+                "--library once.sig");
+    window_await("RECORDING");
+    window_press("g", "go on?");
+    window_press(": 'speed max' Enter", "ENDED");
+    window_do("send-keys : 'spectrum server.busy' Enter");
+    window_await_absence("RECORDING");
+    window_press("q", "status 0");
+    assert_string_equal(shell_run(0, "sqlite3 once.dsk 'SELECT DISTINCT count(*) FROM activity "
+                                     "GROUP BY display, signal, start'")
+                            .out,
+                        "1\n");
+}
+
 TEST(a_restricted_console_follows_only_the_diskette_that_it_was_given)
 {
     pid_t dcu = shell_start("exec dcu --listen link sim:dualcpu 2>dcu.log");
@@ -291,6 +320,11 @@ int main(void)
                                start_clean),
         cmocka_unit_test_setup_teardown(quitting_completes_the_recording, start_clean,
                                         window_close),
+        cmocka_unit_test_setup_teardown(a_diskette_waits_for_the_alerts_of_rules_that_are_behind,
+                                        start_clean, window_close),
+        cmocka_unit_test_setup_teardown(
+            a_replay_is_not_recorded_while_a_program_keeps_the_diskette_open, start_clean,
+            window_close),
         cmocka_unit_test_setup_teardown(changing_a_display_keeps_the_interval_under_way,
                                         start_clean, window_close),
         cmocka_unit_test_setup_teardown(

@@ -273,8 +273,7 @@ static void round_of_resampling(struct trial *trial)
 static bool take_from_feed(void *context, const struct record *record, struct error *err)
 {
     struct trial *trial = context;
-    bool result = record->type == RECORD_COUNTS || record->type == RECORD_SPECTRUM ||
-                  record->type == RECORD_WORDS || record->type == RECORD_STATE;
+    bool result = record_is_result(record);
 
     (void)err;
     if (result)

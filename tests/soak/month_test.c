@@ -17,7 +17,7 @@
 #include "tests/support/test.h"
 
 #define HOUR_NS (3600 * NS_PER_S)
-#define STUCK_NS (600 * NS_PER_S)
+#define STUCK_NS ((soak_is_full() ? 600 : 120) * NS_PER_S)
 #define READING_NS (50 * NS_PER_MS)
 
 static const struct pattern pattern = {

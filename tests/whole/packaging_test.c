@@ -1,4 +1,7 @@
 /* What "make install" puts in place: the programs, the manual pages and the shells' completion. */
+#include "dcu/sources/sim/builtin.h"
+#include "dcu/sources/source.h"
+#include "isa/schemes.h"
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
 #include "tests/support/window.h"
@@ -57,10 +60,29 @@ TEST(offers_follow_the_synopsis)
     assert_string_equal(offers("dcu --complete --listen x --allow"), "- --allow-outputs ");
 }
 
+TEST(the_help_has_every_source_and_built_in_model)
+{
+    size_t drivers = 0;
+
+    for (const struct scheme *each = scheme_table; each < scheme_table + scheme_count; each++) {
+        const char *address = NULL;
+
+        source_find_driver(each->start, &address);
+        assert_int_equal(*address == '\0', !each->pdu_only);
+        drivers += !each->pdu_only;
+    }
+    assert_int_equal(drivers, source_driver_count);
+    assert_string_equal(
+        shell_run(0, "pdu --complete probes sim: | sed -n 's/^sim://p' | xargs | tr -d '\\n'").out,
+        builtin_model_names());
+}
+
 TEST(completing_never_reads_a_pipe_or_runs_a_command)
 {
     assert_string_equal(offers("mkfifo fifo && timeout 10 pdu --complete activity fifo ''"), "- ");
     assert_string_equal(offers("pdu --complete activity --via 'touch ran' test: ''"), "- ");
+    assert_string_equal(offers("timeout 10 pdu --complete activity sim:fifo ''"), "- ");
+    assert_string_equal(offers("timeout 10 pdu --complete activity --library fifo test: ''"), "- ");
     shell_run(1, "test -e ran");
 }
 
@@ -111,6 +133,7 @@ int main(void)
         cmocka_unit_test(the_programs_find_each_other_anywhere),
         cmocka_unit_test(the_manual_pages_are_sound_and_have_every_option),
         cmocka_unit_test(offers_follow_the_synopsis),
+        cmocka_unit_test(the_help_has_every_source_and_built_in_model),
         cmocka_unit_test(completing_never_reads_a_pipe_or_runs_a_command),
         cmocka_unit_test_teardown(bash_completes, window_close),
         cmocka_unit_test_teardown(zsh_completes, window_close),

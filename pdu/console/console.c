@@ -5,8 +5,8 @@
 
 #include "pdu/connect.h"
 #include "pdu/console/diskette_orders.h"
-#include "pdu/console/displays.h"
 #include "pdu/console/hosting.h"
+#include "pdu/console/keeping.h"
 #include "pdu/console/orders.h"
 #include "pdu/console/preview.h"
 #include "pdu/console/program_orders.h"
@@ -187,7 +187,7 @@ static uint64_t do_chores(struct console *console)
     struct screen *screen = console->desk.screen;
     struct error err;
 
-    if (session->unsaved && !displays_save(session, &err)) {
+    if (session->unsaved && !keeping_save(session, &err)) {
         screen_say(screen, ROLE_ERROR, "%s", err.text);
         session->changed = true;
     }

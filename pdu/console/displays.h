@@ -1,4 +1,4 @@
-/* The console's displays: where they come from, changing them while all go on, and saving them. */
+/* The console's displays: where they come from, and changing them while all go on. */
 #pragma once
 
 #include "pdu/console/session.h"
@@ -17,8 +17,5 @@ bool displays_set(struct session *session, const struct reading *old, const stru
 void displays_drop(struct session *session, const struct reading *reading);
 /* Compiles all again, after a change of the interval or library; `afresh` clears all results. */
 void displays_refresh(struct session *session, bool afresh);
-
-/* Refused if the source lacks what a definition needs, or a display would no longer work. */
-bool displays_edit_library(struct session *session, struct library_edit edit, struct error *err);
-/* Writes those that have changed to the library, under the source's own heading. */
-bool displays_save(struct session *session, struct error *err);
+/* The same, keeping the results. Unless `from` is NULL, that signal has been renamed. */
+void displays_follow_library(struct session *session, const char *from, const char *to);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "pdu/console/displays.h"
+#include "pdu/console/keeping.h"
 #include "pdu/console/preview.h"
 #include "pdu/console/recording.h"
 #include "pdu/stretch.h"
@@ -184,7 +185,7 @@ bool session_open(struct session *session, char *const settings[SETTINGS], struc
 
     if (session->feed)
         session_settle(session);
-    if (!displays_save(session, err)) /* the displays start again from the library */
+    if (!keeping_save(session, err)) /* the displays start again from the library */
         notes_say(&session->notes, "%s", err->text);
     if (!session->library_path)
         session->library_path = options_library_path(session->call);
@@ -244,7 +245,7 @@ bool session_finish(struct session *session, struct error *err)
         return FAIL(err, "%s", session->recording_failure.text);
     if (session->station.condition >= CONDITION_FAILED)
         return FAIL(err, "%s", session->station.failure.text);
-    return displays_save(session, err);
+    return keeping_save(session, err);
 }
 
 void session_close(struct session *session)

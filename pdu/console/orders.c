@@ -7,16 +7,17 @@
 #include "pdu/console/diskette_orders.h"
 #include "pdu/console/displays.h"
 #include "pdu/console/hosting.h"
+#include "pdu/console/keeping.h"
 #include "pdu/console/printer.h"
 #include "pdu/console/program_orders.h"
+#include "pdu/console/source_orders.h"
 #include "pdu/console/transcript.h"
 #include "pdu/fleet/group.h"
 #include "pdu/lang/manual.h"
 #include "pdu/selftest.h"
 #include "pdu/steering.h"
 
-/* NULL for an argument that is missing or empty, or the word "none". */
-static char *argument(const word_list *words, size_t index)
+char *orders_argument(const word_list *words, size_t index)
 {
     return index < words->count && *words->items[index] && strcmp(words->items[index], "none") != 0
                ? words->items[index]
@@ -93,8 +94,8 @@ static ORDER(drop_display)
 static bool edit_library(struct desk *desk, enum edit_kind kind, const char *name, const char *text,
                          struct error *err)
 {
-    if (!displays_edit_library(
-            &desk->session, (struct library_edit){ .kind = kind, .name = name, .text = text }, err))
+    if (!keeping_edit(&desk->session,
+                      (struct library_edit){ .kind = kind, .name = name, .text = text }, err))
         return false;
     screen_say(desk->screen, ROLE_GOOD, "%s %s%s", kind == EDIT_REMOVE ? "Removed" : "Saved",
                kind == EDIT_RENAME ? text : name,
@@ -132,145 +133,21 @@ static ORDER(remove_signal)
     return edit_library(desk, EDIT_REMOVE, words->items[1], NULL, err);
 }
 
-static bool reopen(struct desk *desk, char *const settings[SETTINGS], struct error *err)
-{
-    struct screen *screen = desk->screen;
-
-    uint64_t catch_up = desk->session.catch_up;
-
-    desk->session.catch_up = 0;
-    if (!session_open(&desk->session, settings, err)) {
-        desk->session.catch_up = catch_up;
-        return false;
-    }
-    desk_eject(desk);
-    lookout_close(desk->lookout);
-    desk->lookout = NULL;
-    screen_reset_views(screen);
-    screen_reload(screen);
-    return true;
-}
-
-static ORDER(restart)
-{
-    const struct station *station = &desk->session.station;
-
-    if (station->model->info.kind == SOURCE_PIPE && station->condition == CONDITION_ENDED)
-        return FAIL(err, "a pipe cannot be read again; run the command that fed it once more");
-    return reopen(desk, station->settings, err);
-}
-
-#define SOURCE_ARGUMENTS "SOURCE [OPTION...]"
-
-/* What the options of `source` say. An empty --raw or --rate, as a form gives, says nothing. */
-struct description {
-    struct label raw, rate;
-    struct hints hints;
-};
-
-static bool open_source(struct desk *desk, const word_list *words, struct description *described,
-                        const char *line, struct error *err)
-{
-    const struct hints *hints = &described->hints;
-    char *settings[SETTINGS];
-
-    if (words->count != 2)
-        return FAIL(err, "write: source " SOURCE_ARGUMENTS);
-    if (!*words->items[1])
-        return FAIL(err, "name a source, such as sim:dualcpu or a capture's path");
-    if (address_is_fleet(words->items[1]))
-        return FAIL(err, "a fleet is opened from the command line: pdu nats://...");
-    if (diskette_exists(words->items[1]))
-        return order_play(desk, words, line, err);
-    memcpy(settings, desk->session.station.settings, sizeof settings);
-    if (desk->session.feed && desk->session.feed->info.kind >= SOURCE_PIPE &&
-        strcmp(settings[SETTING_SOURCE], words->items[1]) == 0)
-        return FAIL(
-            err,
-            "a pipe or device that is open stays as it is; start pdu again to describe it anew");
-    settings[SETTING_SOURCE] = words->items[1];
-    settings[SETTING_RAW] = *described->raw.text ? described->raw.text : NULL;
-    settings[SETTING_RATE] = *described->rate.text ? described->rate.text : NULL;
-    settings[SETTING_INTERVAL] = settings[SETTING_CLOCK] = settings[SETTING_RESAMPLE] = NULL;
-
-    struct hints before = desk->session.hints;
-    const char *current = desk->session.station.settings[SETTING_SOURCE];
-
-    if (hints_first(hints) != HINTS || !current || strcmp(current, words->items[1]) != 0)
-        desk->session.hints = *hints;
-    if (reopen(desk, settings, err))
-        return true;
-    desk->session.hints = before;
-    return false;
-}
-
-static bool take_description(struct word_reader *reader, struct description *out, struct error *err)
-{
-    enum hint hint = hints_find(reader->option);
-    struct label *setting = strcmp(reader->option, "raw") == 0    ? &out->raw
-                            : strcmp(reader->option, "rate") == 0 ? &out->rate
-                                                                  : NULL;
-
-    if (hint == HINTS && !setting)
-        return FAIL(err,
-                    "source takes --raw, --rate, --threshold, --hysteresis, --columns, "
-                    "--time-unit, --decimal and --dates, but not %.60s",
-                    reader->word);
-
-    const char *value = words_value(reader, "VALUE", err);
-
-    if (value && setting)
-        *setting = label_printf("%s", value);
-    return value && (setting || hints_set(&out->hints, hint, value, err) ||
-                     FAIL_AT(err, "--%s", hint_names[hint]));
-}
-
-static ORDER(set_source)
-{
-    struct word_reader reader = { .words = words->items, .count = words->count };
-    struct description described = { 0 };
-    word_list arguments = { 0 };
-    bool sound = true;
-
-    while (sound && words_next(&reader)) {
-        if (*reader.option)
-            sound = take_description(&reader, &described, err);
-        else
-            words_add(&arguments, reader.word);
-    }
-    sound = sound && open_source(desk, &arguments, &described, line, err);
-    words_free(&arguments);
-    return sound;
-}
-
-static ORDER(set_clock)
-{
-    char *settings[SETTINGS];
-    enum setting setting = strcmp(words->items[0], "clock") == 0 ? SETTING_CLOCK : SETTING_RESAMPLE;
-
-    memcpy(settings, desk->session.station.settings, sizeof settings);
-    if (!argument(words, 1) && !settings[setting])
-        return true;
-    settings[SETTING_CLOCK] = settings[SETTING_RESAMPLE] = NULL;
-    settings[setting] = argument(words, 1);
-    return reopen(desk, settings, err);
-}
-
 static ORDER(set_interval)
 {
     if (desk->lookout)
-        return lookout_restart(desk->lookout, argument(words, 1), err);
-    return session_set_interval(&desk->session, argument(words, 1), err);
+        return lookout_restart(desk->lookout, orders_argument(words, 1), err);
+    return session_set_interval(&desk->session, orders_argument(words, 1), err);
 }
 
 static ORDER(set_speed)
 {
     if (desk->player)
-        return player_set_speed(desk->player, argument(words, 1), err);
+        return player_set_speed(desk->player, orders_argument(words, 1), err);
     if (desk->lookout ||
-        (argument(words, 1) && desk->session.station.model->info.kind > SOURCE_SIMULATED))
+        (orders_argument(words, 1) && desk->session.station.model->info.kind > SOURCE_SIMULATED))
         return FAIL(err, "this source keeps its own time; only files and simulations have a speed");
-    return session_set_speed(&desk->session, argument(words, 1), err);
+    return session_set_speed(&desk->session, orders_argument(words, 1), err);
 }
 
 static ORDER(set_theme)
@@ -287,14 +164,15 @@ static ORDER(set_target)
     session_keep_setting(&desk->session,
                          strcmp(words->items[0], "printer") == 0 ? SETTING_PRINTER
                                                                  : SETTING_DISKETTE,
-                         argument(words, 1));
+                         orders_argument(words, 1));
     return true;
 }
 
 static ORDER(print)
 {
-    const char *target =
-        argument(words, 1) ? argument(words, 1) : desk->session.station.settings[SETTING_PRINTER];
+    const char *target = orders_argument(words, 1)
+                             ? orders_argument(words, 1)
+                             : desk->session.station.settings[SETTING_PRINTER];
 
     target = target ? target : PRINTER_DEFAULT;
     if (!printer_print(desk->screen, target, desk->ascii, err))
@@ -375,7 +253,7 @@ static ORDER(diagnose)
 
     if (words->count > 1 && (words->count != 3 || strcmp(words->items[1], "--inject") != 0))
         return FAIL(err, "write: diagnose [--inject UNIT]");
-    if (!selftest_parse_part(argument(words, 2), &broken, err))
+    if (!selftest_parse_part(orders_argument(words, 2), &broken, err))
         return false;
     selftest_begin(&desk->session.station.diagnosis, broken);
     if (desk->screen->frame != FRAME_DIAGNOSTICS)
@@ -466,11 +344,11 @@ const struct order order_table[] = {
     { "rename", "NAME NEW_NAME", "rename it, and its uses", 2, 2, NEEDS_WIRES, rename_signal },
     { "remove", "NAME", "take it out of the library", 1, 1, NEEDS_WIRES, remove_signal },
     { "source", SOURCE_ARGUMENTS, "measure another; such as scope.csv --threshold 1.5",
-      1, SIZE_MAX, NEEDS_TRUST, set_source },
-    { "restart", "", "open the source again, and the DCU if it died", 0, 0, NEEDS_WIRES, restart },
+      1, SIZE_MAX, NEEDS_TRUST, order_source },
+    { "restart", "", "open the source again, and the DCU if it died", 0, 0, NEEDS_WIRES, order_restart },
     { "interval", "[TIME]", "one result every TIME", 0, 1, NEEDS_SOURCE, set_interval },
-    { "clock", "[SIGNAL]", "sample before each rise of it", 0, 1, NEEDS_WIRES, set_clock },
-    { "resample", "[RATE]", "sample at that rate", 0, 1, NEEDS_WIRES, set_clock },
+    { "clock", "[SIGNAL]", "sample before each rise of it", 0, 1, NEEDS_WIRES, order_clock },
+    { "resample", "[RATE]", "sample at that rate", 0, 1, NEEDS_WIRES, order_clock },
     { "speed", "[NUMBER|max]", "how fast a file, simulation or diskette plays", 0, 1, 0, set_speed },
     { "theme", SCREEN_THEMES, "the colours", 1, 1, 0, set_theme },
     { "printer", PRINT_TARGET, "where frames are printed", 0, 1, NEEDS_TRUST, set_target },

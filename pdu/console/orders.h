@@ -52,6 +52,8 @@ bool orders_obey_typed(struct desk *desk, const char *line, struct error *err);
 void orders_obey_screen(struct desk *desk);
 /* What follows that many words of a line, as it was typed. */
 const char *orders_rest(const char *line, int words);
+/* NULL for one that is missing or empty, or the word "none". */
+char *orders_argument(const word_list *words, size_t index);
 /* Adds what can stand after `before` and starts with `start`. */
 void orders_complete(const struct desk *desk, const char *before, const char *start,
                      word_list *out);

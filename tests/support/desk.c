@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "pdu/console/diskette_orders.h"
-#include "pdu/console/displays.h"
 #include "pdu/console/hosting.h"
+#include "pdu/console/keeping.h"
 #include "pdu/console/preview.h"
 #include "pdu/selftest.h"
 #include "tests/support/shell.h"
@@ -112,7 +112,7 @@ void desk_press(struct desk *desk, uint32_t key)
 
     screen_press(desk->screen, key);
     orders_obey_screen(desk);
-    REQUIRE(displays_save(&desk->session, &err), "%s", err.text);
+    REQUIRE(keeping_save(&desk->session, &err), "%s", err.text);
 }
 
 void desk_type(struct desk *desk, const char *keys)

@@ -96,20 +96,10 @@ static bool take_name(const struct draft *draft)
            unlink(draft->temporary) == 0;
 }
 
-/* By name, since a library may have put a file of its own there. */
-static bool reach_disk(const struct draft *draft)
-{
-    int fd = open(draft->temporary, O_RDONLY | O_CLOEXEC);
-    bool synced = fd >= 0 && fsync(fd) == 0;
-
-    if (fd >= 0)
-        close(fd);
-    return synced;
-}
-
 bool draft_publish(struct draft *draft, struct error *err)
 {
-    if (fflush(draft->file) != 0 || ferror(draft->file) || !reach_disk(draft) || !take_name(draft))
+    if (fflush(draft->file) != 0 || ferror(draft->file) || fsync(fileno(draft->file)) != 0 ||
+        !take_name(draft))
         return draft_fail(draft, err);
     free(draft->temporary);
     draft->temporary = NULL;

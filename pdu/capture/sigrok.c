@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "pdu/capture/format.h"
+#include "pdu/capture/zip_sink.h"
 
 enum {
     /* A list of changes may swell to this many samples, and that many more for each change. */
@@ -203,7 +204,8 @@ static bool add_member(zip_t *archive, const char *name, zip_source_t *source)
 
 static bool pack(struct writer *writer, const struct buffer *metadata, struct error *err)
 {
-    zip_t *archive = zip_open(writer->draft.temporary, ZIP_TRUNCATE, NULL);
+    struct zip_sink sink = { .file = writer->draft.file };
+    zip_t *archive = zip_sink_open(&sink);
 
     if (!archive)
         return draft_fail(&writer->draft, err);

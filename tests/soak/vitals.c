@@ -10,6 +10,8 @@
 
 /* The heap's own unrest, and a console's history, which gains a level each time the run doubles. */
 enum { SLACK_KB = 256 };
+/* A follower that has caught up also holds the log and index of the volume being written. */
+enum { SLACK_DESCRIPTORS = 2 };
 
 static int by_value(const void *a, const void *b)
 {
@@ -103,7 +105,8 @@ bool vitals_are_flat(struct vitals *vitals)
     double seconds = count ? (double)vitals->memory_kb.items[count - 1].place / 1e9 : 0;
     struct trend memory = series_trend(&vitals->memory_kb);
     struct trend descriptors = series_trend(&vitals->descriptors);
-    bool flat = memory.late <= memory.early + SLACK_KB && descriptors.late <= descriptors.early;
+    bool flat = memory.late <= memory.early + SLACK_KB &&
+                descriptors.late <= descriptors.early + SLACK_DESCRIPTORS;
 
     print_message("  %-16s %6" PRIu64 " -> %6" PRIu64 " kB  %2" PRIu64 " -> %2" PRIu64
                   " descriptors  %5.1f s of processor%s\n",

@@ -76,8 +76,8 @@ fuzz:
 		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 	@tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(ONLY)
 
-FUZZ_LINK = $(LINK) -Wl,--wrap=bus_await,--wrap=receiver_new,--wrap=receiver_next $^ \
-	-lcmocka $(DCU_LIBS) $(PDU_LIBS) -o $@
+FLEET_WRAPS = -Wl,--wrap=bus_await,--wrap=receiver_new,--wrap=receiver_next
+FUZZ_LINK = $(LINK) $(if $(FLEET),$(FLEET_WRAPS)) $^ -lcmocka $(DCU_LIBS) $(PDU_LIBS) -o $@
 
 $(call objects,tests/fuzz/targets.c): COMPILE += $(if $(FLEET),-DHAVE_FLEET)
 

@@ -1,5 +1,4 @@
-/* Holds each JSON record that a command prints against the pattern, and fails the test on a slip.
- */
+/* Holds each JSON record that a command prints against the pattern; a slip fails the test. */
 #pragma once
 
 #include <sys/types.h>

@@ -58,8 +58,8 @@ static void write_samples(void)
         size_t count = MIN(due - bench.written, sizeof samples);
 
         for (size_t i = 0; i < count; i++, bench.written++)
-            samples[i] = (uint8_t)(train_level(&pattern.beat, bench.written) |
-                                   train_level(&pattern.ask, bench.written) << 1 |
+            samples[i] = (uint8_t)((train_level(&pattern.beat, bench.written) ? 1U : 0U) |
+                                   (train_level(&pattern.ask, bench.written) ? 2U : 0U) |
                                    chance_bits(&bench.chance) << 2);
         assert_int_equal(write(bench.samples, samples, count), count);
     }

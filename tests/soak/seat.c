@@ -35,6 +35,8 @@ bool seat_read(struct seat *seat)
 {
     ssize_t count = 0;
 
+    if (seat->terminal < 0)
+        return false;
     if (seat->drawn.size > 2 * (size_t)KEPT)
         buffer_drop(&seat->drawn, seat->drawn.size - KEPT);
     while ((count = read(seat->terminal, buffer_room(&seat->drawn, KEPT), KEPT)) > 0)

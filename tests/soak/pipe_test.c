@@ -206,7 +206,7 @@ static void finish(void)
 
 TEST(a_live_pipe_is_exact_and_flat_while_terminals_come_and_go)
 {
-    const uint64_t length = soak_is_full() ? 20 * 60 * (uint64_t)RATE : RATE;
+    const uint64_t length = soak_is_full() ? (uint64_t)RATE * 20 * 60 : RATE;
     const struct rules rules = { &pattern, .interval = RATE / 10, .period = RATE / 2 };
     uint64_t rounds = 0;
 

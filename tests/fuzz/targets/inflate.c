@@ -68,7 +68,7 @@ static bool run(struct scanner input, struct error *err)
          size += (size_t)count, reads++) {
         count = ours->read(ours, bytes, room, err);
         INSIST(!sound || (count >= 0 && (size_t)count == MIN(room, wanted.size - size) &&
-                          memcmp(bytes, wanted.bytes + size, (size_t)count) == 0),
+                          memcmp(bytes, buffer_text(&wanted) + size, (size_t)count) == 0),
                "the bytes after %zu differ from zlib's", size);
     }
     input_close(ours);

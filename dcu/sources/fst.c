@@ -97,10 +97,9 @@ static struct input *start_converter(struct input *input, int file, struct error
 
     struct converter *self = NEW(struct converter);
 
-    *self =
-        (struct converter){ .input = input_layer(input), .process = process, .output = ends[0] };
-    self->input.read = read_converter;
-    self->input.close = close_converter;
+    *self = (struct converter){ .input = input_layer(input, read_converter, close_converter),
+                                .process = process,
+                                .output = ends[0] };
     return &self->input;
 }
 

@@ -132,9 +132,7 @@ struct input *inflate_input(struct input *below, bool gzip)
 {
     struct inflation *self = NEW(struct inflation);
 
-    self->input = input_layer(below);
-    self->input.read = read_inflation;
-    self->input.close = close_inflation;
+    self->input = input_layer(below, read_inflation, close_inflation);
     self->below = below;
     self->gzip = gzip;
     start_member(self, true);

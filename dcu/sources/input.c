@@ -143,11 +143,15 @@ ssize_t input_read(struct input *input, uint8_t *bytes, size_t size, struct erro
     return (ssize_t)size;
 }
 
-struct input input_layer(const struct input *below)
+struct input input_layer(const struct input *below, input_reader *reader, input_closer *closer)
 {
-    return (struct input){
-        .name = below->name, .path = below->path, .out = below->out, .fd = -1, .pipe = below->pipe
-    };
+    return (struct input){ .name = below->name,
+                           .path = below->path,
+                           .out = below->out,
+                           .read = reader,
+                           .close = closer,
+                           .fd = -1,
+                           .pipe = below->pipe };
 }
 
 bool input_is_ready(struct input *input, uint64_t until_ns)

@@ -10,13 +10,18 @@
 #include "base/buffer.h"
 #include "dcu/sources/outlet.h"
 
+struct input;
+
+typedef ssize_t input_reader(struct input *input, uint8_t *bytes, size_t size, struct error *err);
+typedef void input_closer(struct input *input);
+
+/* A layer embeds this first. */
 struct input {
     const char *name; /* for messages */
     const char *path; /* as it was opened */
     struct outlet *out;
-    /* A layer embeds this struct first, and sets these two. */
-    ssize_t (*read)(struct input *input, uint8_t *bytes, size_t size, struct error *err);
-    void (*close)(struct input *input);
+    input_reader *read;
+    input_closer *close;
     struct buffer ahead; /* looked at, but not read yet */
     int fd;              /* of a regular file; else -1 */
     uint64_t size;       /* of a regular file */
@@ -29,7 +34,7 @@ bool input_is_file(const char *path);
 struct input *input_open(const char *path, struct outlet *out, struct error *err);
 void input_close(struct input *input);
 /* What a layer over `below` starts as. */
-struct input input_layer(const struct input *below);
+struct input input_layer(const struct input *below, input_reader *reader, input_closer *closer);
 
 /* The number of bytes; 0 at the end; -1 on failure, or once the outlet is stopped. */
 ssize_t input_read(struct input *input, uint8_t *bytes, size_t size, struct error *err);

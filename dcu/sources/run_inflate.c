@@ -269,9 +269,7 @@ struct input *run_inflate_input(struct input *below)
 {
     struct unpacker *self = NEW(struct unpacker);
 
-    self->input = input_layer(below);
-    self->input.read = read_unpacked;
-    self->input.close = close_unpacker;
+    self->input = input_layer(below, read_unpacked, close_unpacker);
     self->below = below;
     return &self->input;
 }

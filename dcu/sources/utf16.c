@@ -42,9 +42,7 @@ struct input *utf16_input(struct input *below)
 {
     struct conversion *self = NEW(struct conversion);
 
-    self->input = input_layer(below);
-    self->input.read = read_conversion;
-    self->input.close = close_conversion;
+    self->input = input_layer(below, read_conversion, close_conversion);
     self->below = below;
     return &self->input;
 }

@@ -81,7 +81,6 @@ static void close_checked(struct input *input)
 struct input *zip_member_open(zip_t *archive, uint64_t index, const struct input *archive_input,
                               struct error *err)
 {
-    struct input layer = input_layer(archive_input);
     zip_stat_t stated = { 0 };
     bool found = zip_stat_index(archive, index, 0, &stated) == 0;
     bool deflated = stated.comp_method == ZIP_CM_DEFLATE && stated.encryption_method == ZIP_EM_NONE;
@@ -89,7 +88,7 @@ struct input *zip_member_open(zip_t *archive, uint64_t index, const struct input
         found ? zip_fopen_index(archive, index, deflated ? ZIP_FL_COMPRESSED : 0) : NULL;
 
     if (!file) {
-        error_set(err, "%s: cannot read its contents (%s); " REMEDY, layer.name,
+        error_set(err, "%s: cannot read its contents (%s); " REMEDY, archive_input->name,
                   zip_strerror(archive));
         return NULL;
     }
@@ -97,15 +96,15 @@ struct input *zip_member_open(zip_t *archive, uint64_t index, const struct input
     struct stored *stored = NEW(struct stored);
     struct checked *checked = NEW(struct checked);
 
-    *stored = (struct stored){ .input = layer, .file = file };
-    stored->input.read = read_stored;
-    stored->input.close = close_stored;
-    *checked = (struct checked){ .input = layer, .stated = stated };
-    checked->input.read = read_checked;
-    checked->input.close = close_checked;
-    checked->below = !deflated ? &stored->input
-                     : stated.size / RUN_INFLATE_RATIO >= stated.comp_size
-                         ? run_inflate_input(&stored->input)
-                         : inflate_input(&stored->input, false);
+    stored->input = input_layer(archive_input, read_stored, close_stored);
+    stored->file = file;
+    checked->input = input_layer(archive_input, read_checked, close_checked);
+    checked->stated = stated;
+    if (!deflated)
+        checked->below = &stored->input;
+    else if (stated.size / RUN_INFLATE_RATIO >= stated.comp_size)
+        checked->below = run_inflate_input(&stored->input);
+    else
+        checked->below = inflate_input(&stored->input, false);
     return &checked->input;
 }

@@ -69,6 +69,13 @@ static void stop_unit(struct session *session, const struct plan *plan)
         session_send(session);
 }
 
+static void retire_unit(struct session *session, const struct plan *plan)
+{
+    if (session->station.recording)
+        stop_unit(session, plan);
+    feed_drop(session->feed, plan->unit);
+}
+
 static void keep_results(struct session *session, size_t index, struct plan *plan)
 {
     struct reading *reading = session->station.model->readings.items[index];
@@ -108,10 +115,8 @@ static bool put(struct session *session, size_t index, const struct display *dis
         return false;
     }
     session_hold(session, false);
-    if (old && session->station.recording)
-        stop_unit(session, old->plan);
     if (old)
-        feed_drop(session->feed, old->plan->unit);
+        retire_unit(session, old->plan);
     else
         ARRAY_PUSH(model->readings, NULL);
     reading_free(old);
@@ -231,9 +236,7 @@ void displays_drop(struct session *session, const struct reading *reading)
     session_settle(session);
     session_hold(session, false);
     session->unsaved |= 1U << reading->plan->display.kind;
-    if (session->station.recording)
-        stop_unit(session, reading->plan);
-    feed_drop(session->feed, reading->plan->unit);
+    retire_unit(session, reading->plan);
     reading_free(model->readings.items[index]);
     for (model->readings.count--; index < model->readings.count; index++)
         model->readings.items[index] = model->readings.items[index + 1];

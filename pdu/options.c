@@ -103,21 +103,37 @@ static bool refuse_option(const struct word_reader *reader, struct error *err)
                 reader->word);
 }
 
+static size_t find_option(const char *name)
+{
+    size_t index = 0;
+
+    while (index < OPTIONS && strcmp(option_table[index].name, name) != 0)
+        index++;
+    return index;
+}
+
+const char *options_form(const char *name)
+{
+    size_t option = find_option(name);
+    enum display_option display = display_find_option(name);
+
+    if (option < OPTIONS)
+        return option_table[option].value;
+    return display < DISPLAY_OPTIONS ? display_option_table[display].value : NULL;
+}
+
 static bool take_option(struct word_reader *reader, struct invocation *out, struct error *err)
 {
     const char *name = strcmp(reader->option, "h") == 0 ? "help" : reader->option;
+    size_t option = find_option(name);
     enum display_option display = display_find_option(name);
-    const char **place = display < DISPLAY_OPTIONS ? &out->display_options[display] : NULL;
-    const char *form = place ? display_option_table[display].value : NULL;
 
-    for (size_t i = 0; i < OPTIONS; i++) {
-        if (strcmp(option_table[i].name, name) == 0) {
-            place = &out->options[i];
-            form = option_table[i].value;
-        }
-    }
-    if (!place)
+    if (option == OPTIONS && display == DISPLAY_OPTIONS)
         return refuse_option(reader, err);
+
+    const char **place = option < OPTIONS ? &out->options[option] : &out->display_options[display];
+    const char *form = options_form(name);
+
     *place = words_value(reader, form, err);
     if (*place && form && strchr(form, '|') && !text_is_one_of(*place, form))
         return FAIL(err, "--%s: \"%.60s\" is not one of %s", name, *place, form);

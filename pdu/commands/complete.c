@@ -169,17 +169,6 @@ static void offer_options(struct completion *completion)
     free(options.items);
 }
 
-/* NULL for an option without a value, and for none. */
-static const char *form_of(const char *option)
-{
-    enum display_option display = display_find_option(option);
-
-    for (size_t i = 0; i < OPTIONS; i++)
-        if (strcmp(option_table[i].name, option) == 0)
-            return option_table[i].value;
-    return display < DISPLAY_OPTIONS ? display_option_table[display].value : NULL;
-}
-
 enum verdict complete_run(char *const *words, size_t count, struct error *err)
 {
     struct completion completion = { .offers = offers_begin(words, count) };
@@ -187,6 +176,7 @@ enum verdict complete_run(char *const *words, size_t count, struct error *err)
     const word_list *arguments = &completion.call.arguments;
     struct buffer name = { 0 }, answer = { 0 };
     const char *owner = offers_owner(offers, &name);
+    const char *form = options_form(owner);
     struct error ignored;
 
     /* It stops at a fault, such as the value that is still missing, with all that came before. */
@@ -199,11 +189,11 @@ enum verdict complete_run(char *const *words, size_t count, struct error *err)
         completion.source = arguments->items[0];
     if (offers_want_option(offers))
         offer_options(&completion);
-    else if (form_of(owner))
-        offer_value(&completion, owner, form_of(owner));
+    else if (form)
+        offer_value(&completion, owner, form);
     else if (named || (arguments->count == 0 && *offers->typed))
         follow_synopsis(&completion, true);
-    if (arguments->count == 0 && !form_of(owner))
+    if (arguments->count == 0 && !form)
         offer_commands(offers);
     words_free(&completion.call.arguments);
     words_free(&completion.call.also);

@@ -51,8 +51,10 @@ void output_begin(struct output *output, const char *source, const struct source
 
 bool output_lists(const struct output *output, const struct probes *probes, size_t entry)
 {
-    if (probes_is_gone(probes, entry) || !output->sought)
-        return !probes_is_gone(probes, entry);
+    if (probes_is_gone(probes, entry))
+        return false;
+    if (!output->sought)
+        return true;
 
     struct buffer name = { 0 };
     char *pattern = memory_format("*%s*", output->sought);

@@ -109,7 +109,7 @@ static void give_processor(const struct host_tables *tables, const struct entry 
     uint64_t system = ticks[SYSTEM] + ticks[IRQ] + ticks[SOFTIRQ];
     uint64_t all = user + system + ticks[IDLE] + ticks[IOWAIT] + ticks[STEAL];
 
-    give(tables, entry->name, "busy", share(user + system, all));
+    give(tables, label_printf("%.32s", entry->name).text, "busy", share(user + system, all));
     if (strcmp(entry->name, "cpu") != 0)
         return;
     give(tables, "cpu", "user", share(user, all));

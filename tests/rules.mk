@@ -76,8 +76,9 @@ fuzz:
 		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 	@tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(ONLY)
 
-FLEET_WRAPS = -Wl,--wrap=bus_await,--wrap=receiver_new,--wrap=receiver_next
-FUZZ_LINK = $(LINK) $(if $(FLEET),$(FLEET_WRAPS)) $^ -lcmocka $(DCU_LIBS) $(PDU_LIBS) -o $@
+WRAPPED = port_read port_write bus_serve bus_answer bus_ask bus_read bus_swap \
+	$(if $(FLEET),bus_await receiver_new receiver_next)
+FUZZ_LINK = $(LINK) $(WRAPPED:%=-Wl,--wrap=%) $^ -lcmocka $(DCU_LIBS) $(PDU_LIBS) -o $@
 
 $(call objects,tests/fuzz/targets.c): COMPILE += $(if $(FLEET),-DHAVE_FLEET)
 

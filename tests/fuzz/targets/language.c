@@ -1,8 +1,12 @@
 /*
  * A program of the measurement language. It is checked as it is, and run as under --restricted,
  * where it can only measure and print. One that does not end in some steps is ended.
+ * Also the checkpoint of such a program, as one replica leaves it to the next.
  */
+#include <string.h>
+
 #include "base/clock.h"
+#include "pdu/lang/checkpoint.h"
 #include "pdu/lang/runtime.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/loopback.h"
@@ -54,18 +58,33 @@ static bool enter(struct runtime *runtime, const char *text, struct error *err)
     return sound;
 }
 
-static bool execute(struct runtime_settings settings, const char *text, struct error *err)
+static struct runtime_settings plain_settings(struct error *err)
 {
-    struct loopback loop;
+    static const word_list no_arguments = { 0 };
 
-    loopback_start(&loop);
-    settings.master = loop.master;
+    return (struct runtime_settings){
+        .host = { .context = err, .print = print, .report = report, .input = input },
+        .arguments = &no_arguments,
+    };
+}
+
+static struct runtime *start(struct loopback *loop, struct error *err)
+{
+    struct runtime_settings settings = plain_settings(err);
+
+    loopback_start(loop);
+    settings.master = loop->master;
     settings.source = (struct feed_source){ .name = "test:", .grain = 512 };
     settings.length = "500us";
     settings.interval = "100us";
     settings.restricted = true;
+    return runtime_new(&settings);
+}
 
-    struct runtime *runtime = runtime_new(&settings);
+static bool execute(const char *text, struct error *err)
+{
+    struct loopback loop;
+    struct runtime *runtime = start(&loop, err);
 
     if (enter(runtime, text, err)) {
         run_for_a_while(runtime);
@@ -79,17 +98,61 @@ static bool execute(struct runtime_settings settings, const char *text, struct e
 
 static bool run(struct scanner bytes, struct error *err)
 {
-    const struct runtime_settings settings = {
-        .host = { .context = err, .print = print, .report = report, .input = input },
-        .arguments = &(word_list){ 0 },
-    };
+    const struct runtime_settings settings = plain_settings(err);
     char *text = fuzz_text(bytes, err);
     struct runtime *sourceless = runtime_new(&settings);
-    bool sound = text && enter(sourceless, text, err) && execute(settings, text, err);
+    bool sound = text && enter(sourceless, text, err) && execute(text, err);
 
     runtime_free(sourceless);
     free(text);
     return sound;
 }
 
+/* Restores `text`, unless that is NULL, to a program with every type of value, and saves that. */
+static bool hand_over(const char *text, struct buffer *out, struct error *err)
+{
+    static const char program[] =
+        "let a = [1, 2.5, 3us, true, \"text\", pulse & ack, none]; let b = [a, a]; let n = 0\n"
+        "every 200us do n += 1 end\nwhen pulses(pulse) > 1 do n += 1 end";
+    struct checkpoint heading = { .interval = { 1, 1 } };
+    struct loopback loop;
+    struct runtime *runtime = start(&loop, err);
+
+    INSIST(enter(runtime, program, err), "%s", err->text);
+    while (!runtime_status(runtime).over)
+        run_for_a_while(runtime);
+
+    bool sound = !text || ((checkpoint_read(text, &heading) || FAIL(err, "it has no heading")) &&
+                           checkpoint_restore(text, runtime, err));
+
+    sound = sound && checkpoint_write(&heading, runtime, SIZE_MAX, out, err);
+    runtime_free(runtime);
+    loopback_stop(&loop);
+    return sound;
+}
+
+static bool run_checkpoint(struct scanner bytes, struct error *err)
+{
+    char *text = memory_slice((const char *)bytes.next, bytes.left);
+    struct buffer first = { 0 }, second = { 0 };
+    bool sound = hand_over(text, &first, err);
+
+    INSIST(!sound || (hand_over(buffer_text(&first), &second, err) &&
+                      strcmp(buffer_text(&first), buffer_text(&second)) == 0),
+           "this does not read back: %s", buffer_text(&first));
+    buffer_free(&first);
+    buffer_free(&second);
+    free(text);
+    return sound;
+}
+
+static void sow_checkpoints(seed_list *seeds)
+{
+    struct error err = { "" };
+
+    INSIST(hand_over(NULL, seeds_add(seeds, "saved"), &err), "%s", err.text);
+    buffer_add_text(seeds_add(seeds, "bad-cut-short"), "2 0 0 0 0 0 1 1 0 0 1 0 2 ");
+}
+
 const struct target language_target = { "language", run, NULL };
+const struct target checkpoint_target = { "checkpoint", run_checkpoint, sow_checkpoints };

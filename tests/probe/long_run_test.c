@@ -121,6 +121,27 @@ TEST(a_gauge_that_was_off_for_a_moment_has_no_wild_mean)
     assert_true(mean >= 0 && mean <= 5);
 }
 
+static void swing_widely(void)
+{
+    struct pt_gauge *depth = pt_gauge("depth");
+
+    subject_pause();
+    pt_gauge_set(depth, 399000000000);
+    subject_pause();
+}
+
+TEST(a_gauge_may_move_by_4e11)
+{
+    subject_start(swing_widely);
+
+    pid_t pdu = live_follow("out", "activity soft: depth --interval 50ms");
+
+    subject_resume();
+    shell_eventually("grep '\"value\":399000000000}' out");
+    assert_int_equal(shell_finish(pdu, SIGINT), 0);
+    shell_run(1, "grep '\"value\":-' out");
+}
+
 static pthread_mutex_t own_lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_int calls_begun, calls_ended;
 
@@ -171,6 +192,7 @@ int main(void)
         cmocka_unit_test_teardown(programs_are_found_after_the_folder_was_removed, subject_kill),
         cmocka_unit_test(the_dead_do_not_pile_up_behind_a_stopped_monitor),
         cmocka_unit_test_teardown(a_gauge_that_was_off_for_a_moment_has_no_wild_mean, subject_kill),
+        cmocka_unit_test_teardown(a_gauge_may_move_by_4e11, subject_kill),
         cmocka_unit_test_teardown(a_callback_holds_up_only_its_own_removal, subject_kill),
     };
 

@@ -305,6 +305,10 @@ TEST(an_actuator_gives_success_or_failure)
     assert_string_equal(assemble(0, subject, "call", "set\", \"78\""),
                         "answer failure \"it returned false\"\n");
     assert_contains(assemble(2, subject, "call", "wire\", \"\""), "is no actuator");
+    shell_run(1, "pdu call soft: set $(seq 64)");
+    assert_contains(shell_run(2, "pdu call soft: set $(seq 65)").err, "up to 64 words");
+    shell_run(1, "pdu call soft: set $(printf %%01007d 0)");
+    assert_contains(shell_run(2, "pdu call soft: set $(printf %%01008d 0)").err, "1008 bytes");
     kill(subject, SIGSTOP);
     assert_contains(assemble(0, subject, "call", "set\", \"to\\ be 79\""), "it may be stopped");
     kill(subject, SIGCONT);

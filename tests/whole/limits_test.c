@@ -143,6 +143,54 @@ TEST(gpiomon_has_1024_lines)
     assert_contains(refused("pdu probes x.txt"), "1024 lines");
 }
 
+TEST(picoseconds_last_213_days)
+{
+    assert_contains(accepted("{ echo 'Time [s],a'; seq -f %ge-3,0 0 99999; echo 18403200,1; } "
+                             ">x.csv; pdu activity x.csv --format csv"),
+                    "a,s,0,18403200,18403200,0,0,1\n");
+    assert_contains(refused("echo 18489600,0 >>x.csv; pdu activity x.csv"),
+                    "x.csv:100003: 18489600 is too long after the start");
+}
+
+TEST(a_saleae_export_has_64_channels)
+{
+    assert_contains(accepted("mkdir export; for i in $(seq 64); do perl -e 'print pack "
+                             "\"a8 V3 d2 Q d\", \"<SALEAE>\", 0, 0, 0, 0, 4, 1, 1' "
+                             ">export/digital_$i.bin; done; pdu probes export"),
+                    "64 probes");
+    assert_contains(refused("cp export/digital_1.bin export/digital_0.bin; pdu probes export"),
+                    "limit of 64 channels");
+}
+
+#define MEASURE_S1 " >x.sig; pdu activity test: s1 --for 1ms --library x.sig"
+#define CHAIN(links) \
+    "{ seq " #links " | awk '{ print \"signal s\" $1 \" = s\" $1 + 1 }' | sed '$s/= .*/= ack/'; }"
+
+TEST(a_library_has_10000_definitions_and_chains_of_200)
+{
+    accepted("seq -f 'signal s%g = ack' 10000" MEASURE_S1);
+    assert_contains(refused("seq -f 'signal s%g = ack' 10001" MEASURE_S1), "10000 definitions");
+    accepted(CHAIN(200) MEASURE_S1);
+    assert_contains(refused(CHAIN(201) MEASURE_S1), "x.sig:201: definitions are nested");
+}
+
+#define MODULO(last)                                                        \
+    "perl -e 'print pack \"V2\", 2 * $_, 2 * $_ + 1 for 0 .. " #last "' | " \
+    "pdu activity - 'modulo(D[24:1], D0, 2)' --raw 32"
+
+TEST(modulo_counts_262144_values)
+{
+    accepted(MODULO(262143));
+    assert_contains(refused(MODULO(1000000)), "up to 262144 values");
+}
+
+TEST(a_sensor_has_64_comparisons)
+{
+    accepted("pdu activity host: $(seq -f 'memory.used>%g' 64) --for 50ms");
+    assert_contains(refused("pdu activity host: $(seq -f 'memory.used>%g' 65) --for 50ms"),
+                    "up to 64 comparisons");
+}
+
 static const char *program_refused(const char *writer)
 {
     return shell_run(2, TOOLS "{ %s; } >x.mp; pdu run x.mp test: --for 1ms", writer).err;
@@ -155,6 +203,11 @@ TEST(a_measurement_program_has_limits)
     assert_contains(program_refused("seq 1001 | sed 's/.*/func f&() end/'"), "x.mp:1001:");
     assert_contains(program_refused("seq 145 | sed 's/.*/on count == & do print 1 end/'"), "144");
     assert_contains(program_refused("echo \"spectrum([$(copies 32 pulse,)ack], 9us)\""), "32");
+    accepted("echo 'let a = 1; for i in 1..100 do a = [a] end; print a == a' >x.mp; "
+             "pdu run x.mp test: --for 1ms");
+    assert_contains(
+        program_refused("echo 'let a = 1; for i in 1..102 do a = [a] end; print a == a'"),
+        "nested more than 100 deep");
     assert_contains(accepted("seq 33 | sed 's/.*/snapshot \"&.vcd\" of [ack] before 0s after 9us/' "
                              ">x.mp; pdu run x.mp test: --for 1ms 2>&1 && test ! -e 33.vcd"),
                     "32 other snapshots");
@@ -177,6 +230,11 @@ TEST(a_model_has_limits)
     assert_contains(
         model_refused("printf 'event e\\njob j every 1us\\nrepeat 9999\\npulse e\\nend\\nend'"),
         "faster than a wire can show");
+    assert_contains(model_refused("echo wire w; yes activity w | head -n 1455"),
+                    "x.sim:1456: the displays are over the limit of 16000 bytes");
+    assert_contains(accepted("printf 'wire w\\njob j count 1\\ndelay 1h\\nend' >x.sim; "
+                             "pdu activity sim:x.sim w --for 900000h --format csv"),
+                    "w,s,0,3155760000,");
 }
 
 int main(void)
@@ -195,6 +253,11 @@ int main(void)
         cmocka_unit_test(a_word_map_has_16_million_values),
         cmocka_unit_test(a_table_has_65536_columns_and_numbers_of_19_digits),
         cmocka_unit_test(gpiomon_has_1024_lines),
+        cmocka_unit_test(picoseconds_last_213_days),
+        cmocka_unit_test(a_saleae_export_has_64_channels),
+        cmocka_unit_test(a_library_has_10000_definitions_and_chains_of_200),
+        cmocka_unit_test(modulo_counts_262144_values),
+        cmocka_unit_test(a_sensor_has_64_comparisons),
         cmocka_unit_test(a_measurement_program_has_limits),
         cmocka_unit_test(a_model_has_limits),
     };

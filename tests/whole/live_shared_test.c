@@ -128,6 +128,21 @@ TEST(a_client_that_sends_garbage_is_dropped)
     close_scene(scene);
 }
 
+TEST(the_65th_client_is_turned_away_and_silent_ones_are_dropped)
+{
+    struct scene scene = open_scene();
+    int fds[64];
+
+    live_await_more("witness", EXACT, 1);
+    for (size_t i = 0; i < COUNT_OF(fds); i++)
+        fds[i] = connect_socket();
+    shell_eventually("grep -q 'turned a client away: 64 are connected' log");
+    shell_eventually("test $(grep -c 'sent no greeting' log) = 63");
+    for (size_t i = 0; i < COUNT_OF(fds); i++)
+        close(fds[i]);
+    close_scene(scene);
+}
+
 TEST(a_client_that_asks_and_never_listens_is_dropped)
 {
     static const uint8_t filler[60000];
@@ -365,6 +380,7 @@ int main(void)
         cmocka_unit_test(a_stalled_client_holds_up_no_one),
         cmocka_unit_test(a_client_that_falls_out_of_the_backlog_gets_a_gap),
         cmocka_unit_test(a_client_that_sends_garbage_is_dropped),
+        cmocka_unit_test(the_65th_client_is_turned_away_and_silent_ones_are_dropped),
         cmocka_unit_test(a_client_that_asks_and_never_listens_is_dropped),
         cmocka_unit_test(a_client_gets_only_its_ration_of_memory),
         cmocka_unit_test(a_client_that_spins_on_every_channel_is_dropped_past_the_last),

@@ -142,6 +142,13 @@ TEST(metadata_and_names_have_limits)
     expect_refusal("over the limit of 4096 bytes");
     WRITE("2", long_text, "logic-1-1", "01");
     expect_refusal("at most 4 MiB");
+
+    char *crowded =
+        memory_format(PLAIN "%s", shell_run(0, "seq 2 66 | sed 's/.*/analog&=v&/'").out);
+
+    WRITE("2", crowded, "logic-1-1", "01");
+    expect_refusal("over the limit of 64 analog channels");
+    free(crowded);
     free(long_name);
     free(long_text);
 }

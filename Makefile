@@ -1,6 +1,6 @@
 # make            build build/pdu, build/dcu and the probe library; installs nothing
 # make run        install what is missing, build, and open the console
-# make test       install what is missing, build, and run the tests
+# make test       install what is missing, build, and run the tests; ONLY=vcd runs one program
 # make lint       formatting, clang-tidy, strict warnings and the include rules
 # make bench      speed, beside the peers that are installed
 # make install    into PREFIX, under DESTDIR
@@ -44,7 +44,7 @@ HEADERS = $(shell find base isa signals-lib dcu frames pdu probe tests -name '*.
 .DEFAULT_GOAL = all
 
 all: $(BUILD)/pdu $(BUILD)/dcu $(BUILD)/libprobetop.a $(BUILD)/libprobetop.so $(EXAMPLES) \
-	$(BUILD)/pdu.1 $(BUILD)/dcu.1
+	$(BUILD)/pdu.1 $(BUILD)/dcu.1 $(if $(filter build,$(BUILD)),compile_commands.json)
 
 needs:
 	@.ci/packages check build
@@ -53,6 +53,12 @@ $(BUILD)/objects/%.o: %.c Makefile | needs
 	@mkdir -p $(@D)
 	@echo "  CC  $<"
 	@$(COMPILE) -c $< -o $@
+
+# For editors. A folder's date moves when a file comes or goes.
+compile_commands.json: Makefile $(sort $(dir $(ALL_C)))
+	@printf '{"directory": "$(CURDIR)", "file": "%s", "command": "cc $(LANGUAGE) $(WARNINGS) -c %s"},\n' \
+		$(foreach source,$(filter-out examples/avr/%,$(ALL_C)),$(source) $(source)) | \
+		sed '1s/^/[/; $$s/,$$/]/' >$@
 
 # The built-in models are files that the assembler includes.
 $(call objects,dcu/sources/sim/builtin.c): $(wildcard examples/*.sim)
@@ -105,7 +111,7 @@ screenshot:
 # Lint
 
 lint:
-	@.ci/packages install build fast fleet test lint
+	@.ci/packages install build fast fleet test avr lint
 	.ci/includes
 	@clang-format --dry-run --Werror $(ALL_C) $(HEADERS)
 	@$(SUBMAKE) all BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' >/dev/null

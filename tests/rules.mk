@@ -2,12 +2,21 @@
 
 SUPPORT = $(filter-out %_test.c,$(call sources,tests/support tests/soak))
 FUZZ = $(filter-out %_test.c %/main.c $(if $(FLEET),,%/fleet.c),$(call sources,tests/fuzz))
-REMOTE_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/remote/*_test.c))
-FLEET_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fleet/*_test.c))
-TESTS = $(filter-out $(REMOTE_TESTS) $(FLEET_TESTS), \
-	$(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/*/*_test.c))))
 
-.PHONY: test check test-sanitized test-threads test-arm test-hardware test-fleet check-fleet \
+# A test program is any NAME_test.c under tests/. ONLY takes names, as vcd, vcd_test or whole/vcd.
+PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(filter %_test.c,$(call sources,tests)))
+CHOSEN = $(if $(ONLY),$(filter $(addprefix %/,$(addsuffix _test,$(ONLY:_test=))),$(PROGRAMS)),$(PROGRAMS))
+in_folder = $(foreach program,$(CHOSEN),$(if $(findstring /$(1)/,$(program:$(BUILD)/%=%)),$(program)))
+
+# These need a server or a cross compiler, and so have targets of their own.
+FLEET_TESTS = $(call in_folder,fleet)
+SSH_TESTS = $(filter %/ssh_test,$(CHOSEN))
+AVR_TESTS = $(filter %/avr_test,$(CHOSEN))
+PLAIN_TESTS = $(filter-out $(FLEET_TESTS) $(SSH_TESTS) $(AVR_TESTS),$(CHOSEN))
+PROBE_TESTS = $(call in_folder,probe)
+SOAK_TESTS = $(call in_folder,soak)
+
+.PHONY: test check test-sanitized test-threads test-avr test-arm test-hardware test-fleet \
 	test-install fuzz soak bench
 
 $(BUILD)/everything.a: $(call objects,$(SUPPORT) $(PDU) $(DCU) $(PROBE) $(COMMON))
@@ -22,20 +31,29 @@ test:
 	@.ci/packages install build fast fleet test
 	@$(SUBMAKE) check
 
-check: all $(TESTS)
+# Builds and runs the programs of those SUITES, and installs nothing.
+SUITES = PLAIN
+TESTS = $(foreach suite,$(SUITES),$($(suite)_TESTS))
+
+check: all $(TESTS) $(if $(filter FLEET,$(SUITES)),$(BUILD)/pdu-crowd)
+	$(if $(strip $(TESTS)),,$(error this target has no test program "$(ONLY)"; see docs/testing.md))
 	@tests/run $(BUILD) $(TESTS)
 
 # Without ISA-L or the fleet, so that the zlib path and a build without those are tested too.
 test-sanitized:
-	@.ci/packages install build test
-	@$(SUBMAKE) check BUILD=$(BUILD)/sanitized ISAL= FLEET= \
+	@.ci/packages install build test avr
+	@$(SUBMAKE) check SUITES='PLAIN AVR' BUILD=$(BUILD)/sanitized ISAL= FLEET= \
 		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
 
 # What has threads of its own: the probe library, and the sources that read it.
 test-threads:
 	@.ci/packages install build test
-	@$(SUBMAKE) check BUILD=$(BUILD)/threads ISAL= FLEET= CFLAGS='-O1 -g -fsanitize=thread' \
-		TESTS='$(patsubst %.c,$(BUILD)/threads/%,$(wildcard tests/probe/*_test.c))'
+	@$(SUBMAKE) check SUITES=PROBE BUILD=$(BUILD)/threads ISAL= FLEET= \
+		CFLAGS='-O1 -g -fsanitize=thread'
+
+test-avr:
+	@.ci/packages install build fast fleet test avr
+	@$(SUBMAKE) check SUITES=AVR
 
 test-arm:
 	@.ci/packages install arm
@@ -47,21 +65,14 @@ test-arm:
 # Apart from "test", since it installs an ssh server and fetches a kernel.
 test-hardware:
 	@.ci/packages install build fast test hardware
-	@$(SUBMAKE) all $(BUILD)/tests/hardware/guest $(REMOTE_TESTS)
-	@tests/run $(BUILD) $(REMOTE_TESTS)
+	@$(SUBMAKE) $(BUILD)/tests/hardware/guest check SUITES=SSH
 	@tests/hardware/prepare $(BUILD)/guest
 	@tests/hardware/boot $(BUILD)/guest $(BUILD)/tests/hardware/guest $(BUILD)/pdu $(BUILD)/dcu
 
-# Apart from "test", since it installs servers. Its programs mostly wait, so they run side by side.
+# Apart from "test", since it installs servers.
 test-fleet:
 	@.ci/packages install build fast test fleet fleet-test
-	@$(SUBMAKE) all $(BUILD)/pdu-crowd $(FLEET_TESTS)
-	@$(MAKE) --no-print-directory -k -j -O check-fleet
-
-check-fleet: $(FLEET_TESTS:%=%.run)
-
-$(FLEET_TESTS:%=%.run): %.run: % all $(BUILD)/pdu-crowd
-	@tests/run $(BUILD) $<
+	@$(SUBMAKE) check SUITES=FLEET
 
 # It installs the package on this machine for a moment, and so needs root or sudo.
 test-install:
@@ -88,8 +99,6 @@ $(BUILD)/fuzzer: $(call objects,tests/fuzz/main.c $(FUZZ)) $(BUILD)/everything.a
 $(BUILD)/tests/fuzz/corpus_test: $(call objects,tests/fuzz/corpus_test.c $(FUZZ)) $(BUILD)/everything.a
 	@mkdir -p $(@D)
 	@$(FUZZ_LINK)
-
-SOAK_TESTS = $(filter $(BUILD)/tests/soak/%,$(TESTS))
 
 soak:
 	@.ci/packages install build fast fleet test

@@ -198,21 +198,6 @@ TEST(the_gate_catches_an_unfair_arbiter)
     assert_contains(shell_run(1, "iverilog -DUNFAIR" GATE).err, "a master waited");
 }
 
-/* The firmware works for 300 us a millisecond, and for 800 us more in every hundredth. */
-TEST(avr_firmware_is_measured_through_a_fifo)
-{
-    shell_run(0, "avr-gcc -std=gnu11 -Wall -Wextra -Werror -mmcu=atmega328p -DF_CPU=8000000 -Os "
-                 "-idirafter /usr/include -o firmware.elf " EXAMPLES
-                 "avr/firmware.c && mkfifo firmware.vcd");
-
-    pid_t simavr = shell_start("exec simavr firmware.elf >/dev/null");
-
-    shell_run(0, EXAMPLES "avr/load.mp firmware.vcd >out");
-    assert_int_equal(shell_finish(simavr, 0), 0);
-    shell_run(0, "cat out; tail -1 out | grep 'load 3[1-4].[0-9]%%, 1000 interrupts, .* "
-                 "1[0-4][0-9.]* .*s at worst'");
-}
-
 TEST(the_shell_keeps_its_state_through_errors)
 {
     shell_write_text("in", "let x = 2\nfunc f(a)\n  return a * x\nend\nf(4)\n[1][x]\nnosuch\n"
@@ -256,7 +241,6 @@ int main(void)
         cmocka_unit_test(the_deadlock_hunt_names_the_order_of_events),
         cmocka_unit_test(the_watchdog_keeps_the_late_request),
         cmocka_unit_test(the_gate_catches_an_unfair_arbiter),
-        cmocka_unit_test(avr_firmware_is_measured_through_a_fifo),
         cmocka_unit_test(the_shell_keeps_its_state_through_errors),
         cmocka_unit_test_teardown(the_shell_completes_remembers_and_breaks_off, window_close),
     };

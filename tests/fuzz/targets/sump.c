@@ -1,7 +1,7 @@
 /* What a SUMP analyzer says of itself. The linker puts these functions in place of the port's. */
 #include <string.h>
 
-#include "dcu/sources/serial.h"
+#include "dcu/sources/serial/serial.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { IDENTIFY = 2, METADATA = 4, SAMPLES_MOST = 4 << 16 };

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
-#include "dcu/sources/serial.h"
+#include "dcu/sources/serial/serial.h"
 
 /* A change that is found after a longer pause than this, and a poll, is too vague for an edge. */
 #define PAUSE_MOST_NS (20 * NS_PER_MS)

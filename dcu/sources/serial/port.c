@@ -1,4 +1,4 @@
-#include "dcu/sources/serial_port.h"
+#include "dcu/sources/serial/port.h"
 
 #include <errno.h>
 #include <libserialport.h>

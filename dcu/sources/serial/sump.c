@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "dcu/sources/serial.h"
+#include "dcu/sources/serial/serial.h"
 
 #define QUIET_NS (50 * NS_PER_MS)
 #define ANSWER_NS (400 * NS_PER_MS)

@@ -1,7 +1,7 @@
 /* What the modes of "serial:" share. The driver opens the port, and again whenever it has gone. */
 #pragma once
 
-#include "dcu/sources/serial_port.h"
+#include "dcu/sources/serial/port.h"
 #include "dcu/sources/source.h"
 
 struct serial {

@@ -1,5 +1,5 @@
 /* mode=raw: the bytes that arrive are the samples, so time stands still while none do. */
-#include "dcu/sources/serial.h"
+#include "dcu/sources/serial/serial.h"
 
 static const char overrun[] = "the port dropped bytes, so this gap's length is not known";
 

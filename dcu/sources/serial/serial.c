@@ -1,5 +1,5 @@
 /* "serial:DEVICE[,KEY=VALUE...]": its settings, and riding out the times when DEVICE is gone. */
-#include "dcu/sources/serial.h"
+#include "dcu/sources/serial/serial.h"
 
 #include <string.h>
 

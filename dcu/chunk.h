@@ -27,6 +27,7 @@ struct chunk {
     uint64_t start, end;    /* ticks covered, end excluded */
     const char *gap;        /* why nothing is known of this time; else NULL */
     const char *note;       /* for the user; else NULL */
+    bool cut;               /* the note says why the source ends here, before its proper end */
     bool closing;           /* a change list's last tick, which has edges but no length */
     const uint8_t *samples; /* one a tick, then KERNEL_OVERREAD bytes; NULL in a change list */
     size_t sample_size;

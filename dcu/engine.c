@@ -19,6 +19,7 @@ struct engine {
     uint64_t read_to; /* the end of the last chunk */
     uint64_t known;   /* entries of the catalogue */
     uint32_t progress;
+    bool cut;
     char *gap; /* the reason for the gap that has lasted since `gap_start` */
     uint64_t gap_start;
 };
@@ -60,6 +61,7 @@ struct stream *engine_stream(const struct engine *engine)
 void engine_status(const struct engine *engine, struct status *status)
 {
     status->ended = engine->ended;
+    status->cut = engine->cut;
     status->cursor = engine->cursor;
     status->watched = MAX(engine->watched, engine->cursor);
     status->progress = engine->progress;
@@ -261,6 +263,7 @@ static enum outcome next_chunk(struct engine *engine, struct error *err)
     engine->chunk = chunk;
     engine->read_to = chunk->end;
     engine->progress = chunk->progress;
+    engine->cut |= chunk->cut;
     return OUTCOME_BUSY;
 }
 

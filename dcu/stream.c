@@ -41,8 +41,12 @@ static void *run_driver(void *context)
     struct outlet *out = &stream->outlet;
     bool sound = stream->driver->run(stream->address, &stream->options, out, &stream->failure);
 
+    if (!sound && outlet_is_cut(out)) /* which is most likely the cause */
+        error_prefix(&stream->failure, "%s", out->cut.text);
     outlet_end(out, sound ? NULL : &stream->failure);
-    stream->outcome = sound ? OUTCOME_DONE : OUTCOME_FAULT;
+    if (sound)
+        stream->failure = out->cut;
+    stream->outcome = sound && !outlet_is_cut(out) ? OUTCOME_DONE : OUTCOME_FAULT;
     eventfd_write(out->wake, 1);
     return NULL;
 }

@@ -83,6 +83,12 @@ static inline uint64_t code_number(struct codec *codec, uint64_t value, uint64_t
     ((field) = (__typeof__(field))code_number(codec, (uint64_t)(field), (most)))
 #define FIELD(field) FIELD_UP_TO(field, UINT64_MAX)
 
+/* For a record's last field, which is written only if it is `set`. */
+static bool has_optional(const struct codec *codec, bool set)
+{
+    return codec->out ? set : codec->in.left > 0;
+}
+
 static u128 code_wide(struct codec *codec, u128 value)
 {
     uint64_t low = code_number(codec, (uint64_t)value, UINT64_MAX);
@@ -142,6 +148,8 @@ static void code_status(struct codec *codec, struct status *status)
     FIELD(status->watched);
     FIELD(status->progress);
     FIELD(status->entries);
+    if (has_optional(codec, status->cut))
+        FIELD(status->cut);
 }
 
 static void code_source(struct codec *codec, struct source_info *source)

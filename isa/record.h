@@ -33,6 +33,7 @@ struct status {
     bool unfinished;   /* the batch ended first: an empty request goes on, any other drops it */
     bool halted;       /* the stored program has */
     bool ended;        /* the source has */
+    bool cut;          /* the cursor has come to where the source is cut short */
     uint32_t address;  /* where the stored program stands */
     uint64_t cursor;   /* everything before it has been measured */
     uint64_t watched;  /* the watches have reported everything before it */

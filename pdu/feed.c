@@ -14,6 +14,13 @@ bool feed_is_busy(const struct feed *feed)
     return master_is_busy(feed->master, feed->channel);
 }
 
+bool feed_check_whole(const struct feed *feed, struct error *err)
+{
+    return !feed->status.cut ||
+           FAIL(err, "the source is cut short at %s; the results cover only what came before",
+                timebase_moment(&feed->info.timebase, feed->status.cursor).text);
+}
+
 void feed_send(struct feed *feed)
 {
     struct buffer *code = feed_code(feed);

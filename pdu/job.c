@@ -300,7 +300,7 @@ static bool measure(struct run *run, struct error *err)
         begin_output(run);
     if (whole || interrupted)
         output_end(job->output);
-    return output_flush(job->output, err) && whole;
+    return output_flush(job->output, err) && whole && feed_check_whole(feed, err);
 }
 
 bool job_run(const struct job *job, struct error *err)

@@ -90,8 +90,7 @@ static bool refill(struct inflation *self, struct error *err)
     self->state.avail_in = (uint32_t)MAX(count, 0);
     self->ended = count == 0;
     if (self->ended && self->gzip && !self->finished)
-        outlet_note(self->input.out, "%s is cut short, and is measured as far as it goes",
-                    self->input.name);
+        outlet_cut(self->input.out, "%s is cut short within its compressed data", self->input.name);
     return count >= 0;
 }
 

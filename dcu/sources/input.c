@@ -58,6 +58,10 @@ static ssize_t read_descriptor(struct input *input, uint8_t *bytes, size_t size,
     if (count < 0)
         return -1;
     self->position += (uint64_t)count;
+    if (count == 0 && self->position < input->size)
+        outlet_cut(input->out, "%s was cut short while it was read, after %s of its %s bytes",
+                   input->name, units_grouped(self->position).text,
+                   units_grouped(input->size).text);
     if (input->size > 0)
         input->out->progress =
             (uint32_t)ratio_floor(RATIO(MIN(self->position, input->size), input->size), 1000000);

@@ -89,6 +89,17 @@ void outlet_renew(struct outlet *out)
     out->end = out->first + count;
 }
 
+static void publish_note(struct outlet *out, const char *text, bool cut)
+{
+    outlet_flush(out);
+
+    struct chunk chunk = open_chunk(out);
+
+    chunk.note = text;
+    chunk.cut = cut;
+    ring_publish(out->ring, &chunk, 0);
+}
+
 void outlet_note(struct outlet *out, const char *format, ...)
 {
     struct error note;
@@ -97,12 +108,16 @@ void outlet_note(struct outlet *out, const char *format, ...)
     va_start(args, format);
     vsnprintf(note.text, sizeof note.text, format, args);
     va_end(args);
-    outlet_flush(out);
+    publish_note(out, note.text, false);
+}
 
-    struct chunk chunk = open_chunk(out);
+void outlet_cut(struct outlet *out, const char *format, ...)
+{
+    va_list args;
 
-    chunk.note = note.text;
-    ring_publish(out->ring, &chunk, 0);
+    va_start(args, format);
+    vsnprintf(out->cut.text, sizeof out->cut.text, format, args);
+    va_end(args);
 }
 
 static size_t room_size(const struct outlet *out)
@@ -207,12 +222,14 @@ enum outcome outlet_order(struct outlet *out, struct order *order, struct error 
 void outlet_end(struct outlet *out, const struct error *failure)
 {
     outlet_flush(out);
+    if (out->partial > 0 && !outlet_is_cut(out))
+        outlet_cut(out, "the input is cut short: its last %zu bytes are not a whole sample of %zu",
+                   out->partial, out->sample_size);
+    if (!failure && outlet_is_cut(out))
+        publish_note(out, out->cut.text, true);
     if (failure) {
         catalogue_fail(out->catalogue, failure);
         eventfd_write(out->wake, 1);
-    } else if (out->partial > 0) {
-        outlet_note(out, "the input is cut short: its last %zu bytes are not a whole sample of %zu",
-                    out->partial, out->sample_size);
     } else if (!out->sampled && !out->gap) {
         struct chunk chunk = open_chunk(out);
 

@@ -56,6 +56,7 @@ struct outlet {
     bool sampled;
     uint8_t *room;
     size_t sample_size, partial; /* the room starts with `partial` bytes of a sample */
+    struct error cut;            /* empty while the source seems whole */
 };
 
 /* The name is copied. More may follow while the source runs. */
@@ -66,6 +67,17 @@ void outlet_declare(struct outlet *out, const struct probe *probe);
  */
 void outlet_begin(struct outlet *out, struct source_info info, size_t sample_size);
 void outlet_note(struct outlet *out, const char *format, ...) PRINTF_LIKE(2, 3);
+/*
+ * Says why the source will end before its proper end, as a file that is cut short does. The driver
+ * still hands on what there is, and succeeds; a measurement that gets that far then fails, after
+ * its results. A later call replaces the reason.
+ */
+void outlet_cut(struct outlet *out, const char *format, ...) PRINTF_LIKE(2, 3);
+
+static inline bool outlet_is_cut(const struct outlet *out)
+{
+    return *out->cut.text;
+}
 
 /* Where the next bytes of samples go, and how many fit. Samples may be split between fills. */
 uint8_t *outlet_room(struct outlet *out, size_t *size);

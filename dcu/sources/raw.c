@@ -9,7 +9,8 @@ bool raw_read(struct input *input, const struct source_options *options, struct 
         .format = "raw samples",
         .timebase = source_sampled_timebase(input->name, RATIO(0, 1), options, out),
         .sampled = true,
-        .length = input->size > 0 ? input->size / sample_size : TICK_NEVER,
+        .length = input->size > 0 && input->size % sample_size == 0 ? input->size / sample_size
+                                                                    : TICK_NEVER,
     };
     ssize_t count = 0;
 

@@ -173,9 +173,7 @@ static bool read_bundle(struct bundle *bundle)
         return false;
     FOR_EACH_BIT (i, bundle->measured)
         if (bundle->channels[i].cut)
-            outlet_note(bundle->out,
-                        "%s is cut short, and the capture is measured as far as it goes",
-                        bundle->channels[i].input->name);
+            outlet_cut(bundle->out, "%s is cut short", bundle->channels[i].input->name);
     return true;
 }
 

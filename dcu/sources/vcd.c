@@ -150,8 +150,8 @@ static bool fail_unless_cut(struct vcd *vcd)
         return false;
     if (!vcd->tokens.cut || !vcd->begun)
         return fail_here(vcd);
-    outlet_note(vcd->out, "%s is cut short at line %" PRIu64 ", and is measured as far as it goes",
-                vcd->tokens.input->name, vcd->tokens.line);
+    outlet_cut(vcd->out, "%s is cut short at line %" PRIu64, vcd->tokens.input->name,
+               vcd->tokens.line);
     return true;
 }
 

@@ -356,7 +356,7 @@ static bool finish(struct run *run, struct error *err)
     if (run->interrupted && (feed->info.kind == SOURCE_FILE || run->window.end != TICK_NEVER))
         return FAIL(err, "interrupted at %s; the file holds what came before",
                     timebase_moment(&feed->info.timebase, feed->status.cursor).text);
-    return true;
+    return feed_check_whole(feed, err);
 }
 
 bool capture_run(const struct capture *capture, struct error *err)

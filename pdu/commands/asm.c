@@ -65,7 +65,7 @@ static bool run_sequence(struct feed *feed, const char *path, const struct assem
 
     bool halted = feed->status.halted;
 
-    return feed_call(feed, err) && halted;
+    return feed_call(feed, err) && halted && feed_check_whole(feed, err);
 }
 
 static enum verdict run(const struct invocation *call, struct error *err)

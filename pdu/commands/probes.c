@@ -47,8 +47,10 @@ static enum verdict run(const struct invocation *call, struct error *err)
     bool sound = feed && (feed->info.kind != SOURCE_FILE || read_through(feed, err));
 
     /* Even of a file with a fault further on, as the remedy may need a name. */
-    if (feed)
+    if (feed) {
         output_list(output, source, &feed->info, feed->probes);
+        sound = output_flush(output, err) && sound && feed_check_whole(feed, err);
+    }
     feed_close(feed);
     master_free(master);
     return command_finish(output, sound, err);

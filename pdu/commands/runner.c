@@ -196,6 +196,7 @@ enum verdict runner_close(struct runner *runner, bool sound, struct error *err)
 {
     int status = runner->runtime ? runtime_status(runner->runtime).exit_status : 0;
 
+    sound = sound && (!runner->runtime || runtime_check_whole(runner->runtime, err));
     runtime_free(runner->runtime);
     metrics_free(runner->metrics);
     master_free(runner->master);

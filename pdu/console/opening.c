@@ -245,7 +245,7 @@ bool session_finish(struct session *session, struct error *err)
         return FAIL(err, "%s", session->recording_failure.text);
     if (session->station.condition >= CONDITION_FAILED)
         return FAIL(err, "%s", session->station.failure.text);
-    return keeping_save(session, err);
+    return keeping_save(session, err) && (!session->feed || feed_check_whole(session->feed, err));
 }
 
 void session_close(struct session *session)

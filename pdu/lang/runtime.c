@@ -421,6 +421,13 @@ struct runtime_status runtime_status(const struct runtime *runtime)
     };
 }
 
+bool runtime_check_whole(const struct runtime *runtime, struct error *err)
+{
+    const struct feed *feed = runtime->wires ? runtime->wires->feed : NULL;
+
+    return !feed || runtime->now < feed->status.cursor || feed_check_whole(feed, err);
+}
+
 static void offer(word_list *out, const char *start, const char *word)
 {
     if (text_starts_with(word, start) && !strchr(word, ' '))

@@ -81,5 +81,7 @@ struct runtime_status {
 };
 
 struct runtime_status runtime_status(const struct runtime *runtime);
+/* Fails if the program has come to where its source is cut short. */
+bool runtime_check_whole(const struct runtime *runtime, struct error *err);
 /* Adds the keywords, built-ins, variables and functions that start so. The runtime may be NULL. */
 void runtime_complete(const struct runtime *runtime, const char *start, word_list *out);

@@ -13,7 +13,10 @@ static bool check(const struct capture_case *given)
                   "sed 1d out | cut -d, -f3-8,10 | tr '\\n' ' '; exit $status",
                   given->arguments);
 
-    if (result.status == (given->rows ? 0 : 2) &&
+    bool cut = strstr(result.err, "the source is cut short at") != NULL;
+
+    if (result.status == (given->rows && !cut ? 0 : 2) &&
+        (!given->rows || !cut || (given->message && strstr(given->message, "cut short"))) &&
         strcmp(result.out, given->rows ? given->rows : "") == 0 &&
         (given->message ? strstr(result.err, given->message) != NULL : !*result.err))
         return true;

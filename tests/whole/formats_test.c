@@ -151,7 +151,7 @@ TEST(gpiomon_starts_a_tick_before_its_first_edge)
                      "\"irq\"\n2026-01-01T00:00:01.000000000Z\trising\tgpiochip1 3 \"irq\"\n"
                      "2026-01-01T00:00:02.000000000Z\tfalling\tgpiochip1 3 \"ir",
                      "", "irq,s,0,1,1,1e-09,1 ", "cut short at line 3" });
-    assert_contains(shell_run(0, "pdu probes x --format json").out,
+    assert_contains(shell_run(2, "pdu probes x --format json").out,
                     "\"origin\":\"2026-01-01T00:00:00.000000000Z\"");
     CHECK_CAPTURES({ V1(" RISING", "1", "1.000000001") V1(" RISING", "2", "1.500000000")
                          V1(" RISING", "1", "2.000000000") V1("FALLING", "1", "3.000000000"),

@@ -37,7 +37,9 @@ static void write_session(int method, const char *version, const char *metadata,
 static void expect(const char *arguments, const char *rows, const char *note)
 {
     struct shell_result result = shell_run(
-        0, "pdu activity x.sr %s --format csv >out && sed 1d out | cut -d, -f3-", arguments);
+        strstr(note, "cut short") ? 2 : 0,
+        "pdu activity x.sr %s --format csv >out; s=$?; sed 1d out | cut -d, -f3-; exit $s",
+        arguments);
 
     assert_string_equal(result.out, rows);
     assert_contains(result.err, note);
@@ -74,7 +76,7 @@ TEST(samples_may_have_five_bytes_and_straddle_members)
 {
     WRITE("2", DEVICE "samplerate=1\nunitsize=5\nprobe1=a\nprobe34=b\n", "logic-1-1", "1000010",
           "logic-1-2", "002000020000211");
-    expect("", "a,s,0,4,4,2,0.5,0\nb,s,0,4,4,3,0.75,1\n", "last 2 bytes are not a whole sample");
+    expect("", "a,s,0,4,4,2,0.5,0\nb,s,0,4,4,3,0.75,1\n", "cut short: its last 2 bytes");
 }
 
 TEST(probes_may_be_skipped_repeated_or_beyond_the_sample)

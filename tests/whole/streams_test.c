@@ -34,7 +34,7 @@ TEST(raw_samples_have_their_least_significant_bit_first)
     shell_write("x.bin", "\0\0\1\0\1\x08\0\xf8\1", 9);
 
     struct shell_result result =
-        shell_run(0, "pdu activity x.bin D0 D7 D11 --raw 12 --rate 1Hz --format csv");
+        shell_run(2, "pdu activity x.bin D0 D7 D11 --raw 12 --rate 1Hz --format csv");
 
     assert_contains(result.out, "D0,s,0,4,4,2,0.5,1\nactivity,1,D7,s,0,4,4,0,0,0\n"
                                 "activity,1,D11,s,0,4,4,2,0.5,1\n");
@@ -69,7 +69,8 @@ TEST(gzip_may_have_several_members_and_padding)
 TEST(gzip_that_is_cut_short_is_measured_as_far_as_it_goes)
 {
     struct shell_result result =
-        shell_run(0, "gzip <x.vcd | head -c 100000 >cut && pdu activity cut --format csv >got &&\n"
+        shell_run(0, "gzip <x.vcd | head -c 100000 >cut; pdu activity cut --format csv >got\n"
+                     "test $? = 2 &&\n"
                      "{ gzip -d <cut >plain; pdu activity plain --format csv; } 2>/dev/null |\n"
                      "cmp - got && sed 1d got | cut -d, -f6");
 

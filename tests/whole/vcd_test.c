@@ -18,7 +18,7 @@ static struct shell_result measure(int status, const char *text, const char *com
 
 static void expect(const char *text, const char *rows, const char *note)
 {
-    struct shell_result result = measure(0, text, "activity x.vcd");
+    struct shell_result result = measure(strstr(note, "cut short") ? 2 : 0, text, "activity x.vcd");
 
     assert_string_equal(result.out, rows);
     assert_contains(result.err, note);

@@ -247,19 +247,36 @@ static void add_family(const struct metrics *metrics, enum figure figure, struct
     }
 }
 
+/*
+ * A duration that is exactly on an edge is in the bin above it, but a bucket includes its bound. So
+ * the bound is the last number before the edge, which is the same whatever the source's tick.
+ */
+static bool find_bound(const struct timebase *base, const struct spectrum *spectrum, size_t edge,
+                       double *out)
+{
+    struct ratio start = spectrum->bin_start;
+    struct ratio ticks;
+
+    if (!ratio_multiply(spectrum->bin, RATIO(edge, 1), &ticks) ||
+        !ratio_make((u128)start.num * ticks.den + (u128)ticks.num * start.den,
+                    (u128)start.den * ticks.den, &ticks))
+        return false;
+    *out = nextafter(timebase_fraction(base, ticks), 0);
+    return ticks.num > 0;
+}
+
 static void add_histogram(const struct metrics *metrics, const struct series *series,
                           const char *name, struct buffer *out)
 {
     const struct spectrum *spectrum = series->spectrum;
     struct label bucket = label_printf("%s_bucket", name);
-    double start = timebase_fraction(&metrics->base, spectrum->bin_start);
-    double bin = timebase_fraction(&metrics->base, spectrum->bin);
     uint64_t below = spectrum->under;
+    double bound = 0;
 
     for (size_t i = 0; i <= SPECTRUM_BINS; i++) {
-        if (i > 0 || start > 0)
+        if (find_bound(&metrics->base, spectrum, i, &bound))
             add_sample(metrics, out, bucket.text, series,
-                       label_printf(",le=\"%.14g\"", start + (double)i * bin).text, (double)below);
+                       label_printf(",le=\"%s\"", units_exact(bound).text).text, (double)below);
         below += i < SPECTRUM_BINS ? spectrum->bins[i] : 0;
     }
     add_sample(metrics, out, bucket.text, series, ",le=\"+Inf\"", (double)spectrum->count);

@@ -113,6 +113,33 @@ static const char *scrape(const char *log, const char *text)
     return shell_run(0, "cat page").out;
 }
 
+/* Pulses on the edges, and a picosecond to either side: each bucket has all up to its bound. */
+TEST(a_bucket_counts_exactly_the_durations_up_to_its_bound)
+{
+    servers_use_fleet("buckets");
+    shell_run(0, "for us in 1 2 3 7 10 29 32 33; do for ps in -1 0 1; do "
+                 "echo $((us * 1000000 + ps)); done; done >widths");
+    shell_run(0, "awk 'BEGIN { print \"$timescale 1 ps $end $var wire 1 a p $end "
+                 "$enddefinitions $end #0 0a\" } { printf \"#%%d00000000 1a #%%d%%08d 0a\\n\", "
+                 "NR, NR, $1 } END { print \"#100000000000000\" }' widths >edges.vcd");
+    shell_write_text("node.sig", "spectrum p --bin 1us --interval 100ms\n");
+
+    pid_t viewer = live_follow("far", "spectrum $URL '*/p' --metrics 0");
+    pid_t node = servers_publish("edges.vcd", "e", "--library node.sig --metrics 0");
+
+    for (size_t i = 0; i < 2; i++) {
+        scrape(i ? "far.err" : "e.err", "le=\"+Inf\"} 24");
+        assert_string_equal(
+            shell_run(0, "sed -n 's/.*le=\"\\([0-9].*\\)\"}/\\1/p' page | awk 'NR == FNR { "
+                         "width[NR] = $1 / 1e12; next } { n = 0; for (i in width) n += width[i] <= "
+                         "$1; right += n == $2 } END { print right, FNR }' widths -")
+                .out,
+            "32 32\n");
+    }
+    assert_int_equal(shell_finish(viewer, SIGINT), 0);
+    assert_int_equal(shell_finish(node, SIGINT), 2);
+}
+
 TEST(any_measurement_serves_metrics)
 {
     servers_use_fleet("metrics");
@@ -162,6 +189,7 @@ int main(void)
         cmocka_unit_test(a_recording_keeps_every_display_and_sensors_too),
         cmocka_unit_test(no_data_is_neither_zero_nor_passed_over_in_silence),
         cmocka_unit_test(a_diskette_has_room_for_a_large_fleet),
+        cmocka_unit_test(a_bucket_counts_exactly_the_durations_up_to_its_bound),
         cmocka_unit_test_teardown(any_measurement_serves_metrics, window_close),
     };
 

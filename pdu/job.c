@@ -63,7 +63,7 @@ static bool take(void *context, const struct record *record, struct error *err)
 
     switch (record->type) {
     case RECORD_STATUS:
-        if (run->measuring && run->feed->info.kind != SOURCE_FILE &&
+        if (run->measuring && (run->feed->info.kind != SOURCE_FILE || run->job->paced) &&
             record->status.cursor > run->stretch.start)
             begin_output(run);
         return output_flush(output, err);
@@ -121,8 +121,14 @@ static bool run_program(struct run *run, struct feed *feed, double speed, struct
            (feed == run->feed || run->surveying)) {
         if (feed == run->feed)
             feed_grow(feed, run->plans.items, run->plans.count);
-        feed_run(feed, pace_horizon(&pace));
+
+        /* The clock starts with the output, however long it takes to get to the first tick. */
+        bool approaching = speed > 0 && !run->begun;
+
+        feed_run(feed, approaching ? add_saturating(run->stretch.start, 1) : pace_horizon(&pace));
         sound = feed_await(feed, err);
+        if (approaching)
+            pace = pace_from(&feed->info.timebase, run->stretch.start, speed);
         if (sound && run->job->attend && feed == run->feed)
             run->job->attend(run->job->context, feed);
         if (run->job->show_progress)
@@ -276,10 +282,12 @@ static bool measure(struct run *run, struct error *err)
 {
     const struct job *job = run->job;
     struct feed *feed = run->feed;
-    bool keeps_time = feed->info.kind == SOURCE_SIMULATED && !job->length;
+    bool keeps_time = job->paced ? feed->info.kind <= SOURCE_SIMULATED
+                                 : feed->info.kind == SOURCE_SIMULATED && !job->length;
 
     run->measuring = true;
-    if (!job->output->replaces) /* else not until a file gives a result, or another source data */
+    /* Otherwise not until a file that is read flat out gives a result, or another source data. */
+    if (!job->output->replaces && !(job->paced && keeps_time))
         begin_output(run);
     if (!run_program(run, feed, keeps_time, err))
         return false;

@@ -12,6 +12,7 @@ struct job {
     size_t display_count;
     const char *start, *length; /* --start and --for, or NULL */
     bool piecemeal;  /* --for does not lengthen the default interval, unless the source is a file */
+    bool paced;      /* a file, or a simulation with an end, keeps to the clock too */
     bool few_states; /* state displays give only the first triggers of each interval, */
     const char *state_interval; /* which is this, or with NULL the default */
     struct output *output;

@@ -93,9 +93,11 @@ static bool publish(const struct invocation *call, struct post *post, struct err
     struct errands errands = { .attendant = attendant_new(post->bus, post->node, &post->permits),
                                .permits = &post->permits,
                                .publisher = publisher_new(&settings, &messages_notes) };
-    struct job job = {
-        .few_states = true, .output = errands.publisher, .attend = errands_run, .context = &errands
-    };
+    struct job job = { .paced = true,
+                       .few_states = true,
+                       .output = errands.publisher,
+                       .attend = errands_run,
+                       .context = &errands };
     bool sound = record_library(call, call->options[OPTION_RECORD], "1s", &job, err);
 
     attendant_free(errands.attendant);

@@ -1,6 +1,5 @@
 #include "pdu/fleet/publisher.h"
 
-#include <poll.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -8,9 +7,8 @@
 #include "pdu/diskette/search.h"
 #include "pdu/fleet/bulletin.h"
 #include "pdu/fleet/timing.h"
-#include "pdu/interrupt.h"
 
-enum { STAMP_BYTES = 128, PACE_MS = 10 };
+enum { STAMP_BYTES = 128 };
 
 #define DRIFT_NS NS_PER_S          /* a source's clock is set again when it is this far out, */
 #define LAGGING_NS (60 * NS_PER_S) /* and if it is behind, has been for this long */
@@ -127,19 +125,12 @@ static void begin(struct output *output, struct plan *const *plans, size_t count
         publisher->displays[plans[i]->unit].plan = plans[i];
 }
 
-/* A file is held back until its time has come. A device's crystal is instead put right. */
+/* Puts a device's crystal right. Files and simulations need none of it: the job paces them. */
 static void keep_time(struct output *output, uint64_t tick)
 {
     struct publisher *publisher = output->state;
     uint64_t *origin_ns = &publisher->masthead.origin_ns;
     uint64_t due_ns = add_saturating(*origin_ns, ratio_floor(publisher->tick_ns, tick));
-
-    while (output->info->kind <= SOURCE_SIMULATED && wall_clock_ns() < due_ns &&
-           !publisher->failed && !interrupt_is_pending()) {
-        do_chores(publisher);
-        poll(NULL, 0, PACE_MS);
-    }
-
     uint64_t now_ns = wall_clock_ns();
 
     if (due_ns + DRIFT_NS >= now_ns)

@@ -22,8 +22,11 @@ static void begin(struct output *output, struct plan *const *plans, size_t count
         recorder_begin_at(recording->recorder, output->start);
     for (size_t i = 0; i < count; i++)
         recorder_declare(recording->recorder, plans[i]);
-    if (recording->next)
-        output_begin(recording->next, output->source, output->info, plans, count);
+    if (!recording->next)
+        return;
+    if (output->start != TICK_NEVER)
+        recording->next->start = output->start;
+    output_begin(recording->next, output->source, output->info, plans, count);
 }
 
 static void take(struct output *output, const struct plan *plan, const struct record *record)

@@ -172,6 +172,50 @@ TEST(states_do_not_flood_the_log)
     assert_string_equal(shell_run(0, "grep -c '\"type\":\"state\"' all").out, "32\n");
 }
 
+/* A minute and more of each is left, and none of it may be sent, recorded or counted. */
+TEST(an_interrupt_ends_a_paced_source_where_it_stands)
+{
+    static const char *const sources[] = { "long.vcd", "long.vcd --start 100s",
+                                           "sim:dualcpu --for 100s" };
+
+    shell_write_text("long.vcd", "$timescale 1 ms $end $var wire 1 a p $end $enddefinitions $end\n"
+                                 "#0 0a #50 1a #200000\n");
+    shell_write_text("node.sig", "activity --interval 100ms\n");
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        servers_use_fleet(label_printf("paced%zu", i).text);
+
+        pid_t node = servers_publish(sources[i], "a", "--library node.sig --record p.dsk --force");
+
+        shell_eventually("pdu history " PAST " '*' --format json | grep -c activity | grep -q ..");
+        assert_int_equal(shell_finish(node, SIGINT), 2);
+        shell_run(0, "tail -1 a.err | grep -q 'interrupted at'");
+        shell_run(0, "pdu activity " PAST " --format csv | cut -d, -f7 | sort -u >far &&"
+                     "pdu activity p.dsk --format csv | cut -d, -f7 | sort -u | cmp - far");
+        assert_in_range(strtod(shell_run(0, "grep '^[0-9]' far").out, NULL) * 10, 1, 400);
+        shell_run(0, "pdu history " PAST " '*' --format csv | awk -F, '$5 + $6 > 60.3 { exit 1 }'");
+    }
+}
+
+TEST(an_interrupt_ends_programs_recordings_and_measurements_where_they_stand)
+{
+    static const char *const commands[] = {
+        "run tick.mp test: --for 100s --speed 1 --interval 100ms --record p.dsk",
+        "record test: p.dsk --interval 100ms", "activity test: --interval 100ms --record p.dsk"
+    };
+
+    shell_write_text("tick.mp", "every 100ms do print duty(pulse) end\n");
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        shell_run(0, "rm -f p.dsk*");
+
+        pid_t process = shell_start("exec pdu %s >out 2>&1", commands[i]);
+
+        shell_eventually("pdu play p.dsk --format json | grep -q activity");
+        assert_int_equal(shell_finish(process, SIGINT), i == 0 ? 2 : 0);
+        shell_run(0, "pdu activity p.dsk pulse --format csv | "
+                     "awk -F, 'END { exit !($7 > 0 && $7 < 40) }'");
+    }
+}
+
 TEST(an_address_of_any_form_never_shows_its_password)
 {
     static const char *const cases[] = {
@@ -376,6 +420,8 @@ int main(void)
         cmocka_unit_test(only_intervals_that_meet_a_condition_are_sent_and_the_one_after),
         cmocka_unit_test(what_a_condition_leaves_out_is_a_gap_and_other_displays_are_whole),
         cmocka_unit_test(states_do_not_flood_the_log),
+        cmocka_unit_test(an_interrupt_ends_a_paced_source_where_it_stands),
+        cmocka_unit_test(an_interrupt_ends_programs_recordings_and_measurements_where_they_stand),
         cmocka_unit_test(an_address_of_any_form_never_shows_its_password),
         cmocka_unit_test(the_spool_outlasts_both_the_server_and_the_publisher),
         cmocka_unit_test(a_full_spool_drops_the_oldest_and_viewers_see_the_gap),

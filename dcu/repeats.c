@@ -20,6 +20,8 @@ struct repeats {
     struct place *places; /* a hash table with open addressing */
     unsigned bits;
     size_t taken;
+    size_t counting; /* places with a count, though its time may be over */
+    bool swept;      /* of those, in this block */
     bool full;
     ARRAY(struct step) steps; /* since the last commit */
 };
@@ -64,6 +66,7 @@ static void rebuild(struct repeats *repeats, size_t size, uint64_t now)
     repeats->taken = 0;
     for (size_t i = 0; i < size; i++)
         repeats->taken += is_counting(repeats, &old[i], now);
+    repeats->counting = repeats->taken;
     repeats->full = repeats->taken > ISA_REPEAT_VALUES;
     if (repeats->full)
         return;
@@ -76,6 +79,32 @@ static void rebuild(struct repeats *repeats, size_t size, uint64_t now)
     free(old);
 }
 
+static void put(struct repeats *repeats, struct place *place, struct place next)
+{
+    repeats->counting -= place->tally > 1;
+    repeats->counting += next.tally > 1;
+    *place = next;
+}
+
+/* As put(), but repeats_begin() can undo it. */
+static void change(struct repeats *repeats, struct place *place, struct place next)
+{
+    ARRAY_PUSH(repeats->steps, { place, *place });
+    repeats->taken += place->tally == 0;
+    put(repeats, place, next);
+}
+
+/* Clears the counts whose time is over. That takes long, so it is done once in a block at most. */
+static void sweep(struct repeats *repeats, uint64_t now)
+{
+    for (struct place *place = repeats->places;
+         place < repeats->places + ((size_t)1 << repeats->bits); place++)
+        if (place->tally > 1 && !is_counting(repeats, place, now))
+            change(repeats, place, (struct place){ place->value, 1, now });
+    repeats->swept = true;
+    repeats->full = repeats->counting > ISA_REPEAT_VALUES;
+}
+
 void repeats_begin(struct repeats *repeats, bool afresh, uint64_t now)
 {
     size_t size = repeats->places ? (size_t)1 << repeats->bits : 0;
@@ -84,8 +113,9 @@ void repeats_begin(struct repeats *repeats, bool afresh, uint64_t now)
         const struct step *step = &repeats->steps.items[--repeats->steps.count];
 
         repeats->taken -= step->before.tally == 0;
-        *step->place = step->before;
+        put(repeats, step->place, step->before);
     }
+    repeats->swept = false;
     if (afresh || repeats->taken + BLOCK_ROWS > size / 4 * 3)
         rebuild(repeats, afresh ? 0 : size, now);
 }
@@ -96,16 +126,13 @@ bool repeats_count(struct repeats *repeats, uint64_t value, uint64_t now)
         return false;
 
     struct place *place = find(repeats, value);
+    struct place next = is_counting(repeats, place, now) ? *place : (struct place){ value, 1, now };
+    bool fires = next.tally == repeats->modulo;
 
-    ARRAY_PUSH(repeats->steps, { place, *place });
-    repeats->taken += place->tally == 0;
-    if (!is_counting(repeats, place, now))
-        *place = (struct place){ value, 1, now };
-
-    bool fires = place->tally++ == repeats->modulo;
-
-    if (fires)
-        place->tally = 1;
+    next.tally = fires ? 1 : next.tally + 1;
+    change(repeats, place, next);
+    if (repeats->counting > ISA_REPEAT_VALUES && !repeats->swept)
+        sweep(repeats, now);
     return fires;
 }
 

@@ -192,12 +192,15 @@ static bool check_duplicates(const struct library *library, struct error *err)
     return true;
 }
 
-/* A search, depth first, for a definition that needs itself. */
+/* A search, depth first, for a definition that needs itself, or a chain that is too long. */
 struct walk {
     const struct library *library;
     const struct library_line *path[CHAIN_MOST];
     size_t depth;
-    enum { UNSEEN, OPEN, CLOSED } * states; /* by line */
+    struct visit {
+        enum { UNSEEN, OPEN, CLOSED } state;
+        size_t chain; /* the longest that starts with it, so far */
+    } * visits;       /* by line */
     struct error *err;
 };
 
@@ -216,8 +219,14 @@ static bool walk_name(const struct term *name, void *context)
             break;
         for (size_t depth = 0; seen && depth < walk->depth; depth++)
             seen = together(walk->path[depth], line);
-        if (seen && !walk_definition(walk, line))
+        if (!seen)
+            continue;
+        if (!walk_definition(walk, line))
             return false;
+
+        struct visit *user = &walk->visits[walk->path[walk->depth - 1]->definition.line];
+
+        user->chain = MAX(user->chain, walk->visits[line->definition.line].chain + 1);
     }
     return true;
 }
@@ -239,19 +248,22 @@ static bool refuse_cycle(const struct walk *walk, const struct library_line *lin
 static bool walk_definition(struct walk *walk, const struct library_line *line)
 {
     const struct definition *definition = &line->definition;
+    struct visit *visit = &walk->visits[definition->line];
 
-    if (walk->states[definition->line] != UNSEEN)
-        return walk->states[definition->line] == CLOSED || refuse_cycle(walk, line);
-    if (walk->depth == CHAIN_MOST)
+    if (visit->state == OPEN)
+        return refuse_cycle(walk, line);
+    if (walk->depth + MAX(visit->chain, 1) > CHAIN_MOST)
         return FAIL(walk->err, "%s:%zu: definitions are nested more than %d deep; flatten some",
                     walk->library->path, definition->line, CHAIN_MOST);
-    walk->states[definition->line] = OPEN;
+    if (visit->state == CLOSED)
+        return true;
+    *visit = (struct visit){ OPEN, 1 };
     walk->path[walk->depth++] = line;
 
     bool sound = term_visit_names(definition->term, walk_name, walk);
 
     walk->depth--;
-    walk->states[definition->line] = CLOSED;
+    visit->state = CLOSED;
     return sound;
 }
 
@@ -272,10 +284,10 @@ static bool check_definitions(struct library *library, struct error *err)
           compare_definitions);
     if (!check_duplicates(library, err))
         return false;
-    walk.states = memory_new(library->lines.count + 1, sizeof *walk.states);
+    walk.visits = memory_new(library->lines.count + 1, sizeof *walk.visits);
     for (size_t i = 0; sound && i < library->sorted.count; i++)
         sound = walk_definition(&walk, library->sorted.items[i]);
-    free(walk.states);
+    free(walk.visits);
     return sound;
 }
 

@@ -91,7 +91,7 @@ bool datum_put(struct datum list, size_t index, struct datum item, struct error 
 {
     bool grows = index == list.list->of.capacity;
 
-    if (!check_apart(list.list, item, &(struct walk){ 0 }, err) ||
+    if (!check_apart(list.list, item, &(struct walk){ .depth = 1 }, err) ||
         (grows && !datum_check_memory(list_size(list.list), err)))
         return false;
     if (index == list.list->of.count)

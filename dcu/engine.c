@@ -447,7 +447,7 @@ enum outcome engine_level(struct engine *engine, uint16_t node, bool *level, str
     return outcome;
 }
 
-enum outcome engine_sample(struct engine *engine, uint8_t unit, struct error *err)
+enum outcome engine_sample(struct engine *engine, uint16_t unit, struct error *err)
 {
     struct unit *found = rack_unit(&engine->rack, unit, err);
     enum outcome outcome = found ? load(engine, err) : OUTCOME_FAULT;

@@ -52,5 +52,5 @@ enum outcome engine_until(struct engine *engine, const struct instruction *in, s
 /* These read at the cursor. In a gap a level is low, and no state is sent. After the end a level is
  * low, and a state has the last levels. */
 enum outcome engine_level(struct engine *engine, uint16_t node, bool *level, struct error *err);
-enum outcome engine_sample(struct engine *engine, uint8_t unit, struct error *err);
+enum outcome engine_sample(struct engine *engine, uint16_t unit, struct error *err);
 enum outcome engine_look(struct engine *engine, struct error *err);

@@ -96,7 +96,7 @@ enum outcome monitor_execute(struct engine *engine, const struct instruction *in
     case ISA_UNTIL:
         return engine_until(engine, in, err);
     case ISA_SAMPLE:
-        return engine_sample(engine, (uint8_t)in->arg[0], err);
+        return engine_sample(engine, (uint16_t)in->arg[0], err);
     case ISA_LOOK:
         return engine_look(engine, err);
     default:

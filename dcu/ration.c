@@ -5,6 +5,7 @@ enum {
     NODE_BYTES = 2 * 1024,
     RISE_BYTES = 2 * 8,
     UNIT_BYTES = 256 * 1024,
+    COUNTERS_BYTES = 4 * 1024,
     LINE_BYTES = 32,
     METER_BYTES = 128,
     FORMULA_BYTES = 8 * 1024,
@@ -15,7 +16,9 @@ enum {
 
 static uint32_t weigh(const struct instruction *in)
 {
-    uint64_t bytes = in->count * LINE_BYTES + (in->opcode < ISA_COUNTERS ? NODE_BYTES : UNIT_BYTES);
+    uint64_t bytes = in->count * LINE_BYTES + (in->opcode < ISA_COUNTERS    ? NODE_BYTES
+                                               : in->opcode == ISA_COUNTERS ? COUNTERS_BYTES
+                                                                            : UNIT_BYTES);
 
     if (in->opcode == ISA_BURST)
         bytes += MIN(in->arg[2], ISA_BURST_RISES) * RISE_BYTES;

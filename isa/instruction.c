@@ -34,9 +34,11 @@ const struct isa_info *isa_find_name(const char *name)
 }
 
 /* The bytes of an operand, of each half of a fraction, or of each item of a tail. */
-static size_t operand_size(char letter)
+static size_t operand_size(char letter, bool wide)
 {
     switch (letter) {
+    case 'u':
+        return wide ? 2 : 1;
     case 'n':
     case 'x':
     case 'l':
@@ -74,11 +76,11 @@ static bool check_tail(const struct instruction *in, char letter, struct error *
     return true;
 }
 
-static bool decode_operands(struct scanner *code, const char *letters, struct instruction *out,
-                            struct error *err)
+static bool decode_operands(struct scanner *code, const char *letters, bool wide,
+                            struct instruction *out, struct error *err)
 {
     for (uint64_t *arg = out->arg; *letters; letters++) {
-        size_t size = operand_size(*letters);
+        size_t size = operand_size(*letters, wide);
 
         if (is_tail(*letters)) {
             out->count = scanner_number(code, 4);
@@ -94,6 +96,8 @@ static bool decode_operands(struct scanner *code, const char *letters, struct in
             return FAIL(err, "a denominator or a rate is 0");
         if (*letters == 'k' && arg[-1] >= ISA_REGISTERS)
             return FAIL(err, "the registers are r0 to r%d", ISA_REGISTERS - 1);
+        if (*letters == 'u' && arg[-1] >= ISA_UNITS)
+            return FAIL(err, "the units are u0 to u%d", ISA_UNITS - 1);
     }
     return true;
 }
@@ -101,7 +105,10 @@ static bool decode_operands(struct scanner *code, const char *letters, struct in
 bool instruction_decode(struct scanner *code, struct instruction *out, struct error *err)
 {
     unsigned opcode = (unsigned)scanner_number(code, 1);
+    bool wide = opcode == ISA_WIDE;
 
+    if (wide)
+        opcode = (unsigned)scanner_number(code, 1);
     if (opcode == ISA_ESCAPE)
         opcode = opcode << 8 | (unsigned)scanner_number(code, 1);
 
@@ -110,7 +117,7 @@ bool instruction_decode(struct scanner *code, struct instruction *out, struct er
     if (!info)
         return FAIL(err, "opcode 0x%02x is not an instruction of this DCU", opcode);
     *out = (struct instruction){ .opcode = info->opcode };
-    if (!decode_operands(code, info->operands, out, err))
+    if (!decode_operands(code, info->operands, wide, out, err))
         return FAIL_AT(err, "%s", info->name);
     return !code->overrun || FAIL(err, "%s: its operands are cut short", info->name);
 }
@@ -118,12 +125,16 @@ bool instruction_decode(struct scanner *code, struct instruction *out, struct er
 void instruction_encode(struct buffer *code, const struct instruction *in)
 {
     const uint64_t *arg = in->arg;
+    const char *letters = isa_find_opcode(in->opcode)->operands;
+    bool wide = *letters == 'u' && *arg > UINT8_MAX; /* a unit is always the first operand */
 
+    if (wide)
+        buffer_add_number(code, ISA_WIDE, 1);
     if (in->opcode > UINT8_MAX)
         buffer_add_number(code, ISA_ESCAPE, 1);
     buffer_add_number(code, in->opcode, 1);
-    for (const char *letter = isa_find_opcode(in->opcode)->operands; *letter; letter++) {
-        size_t size = operand_size(*letter);
+    for (const char *letter = letters; *letter; letter++) {
+        size_t size = operand_size(*letter, wide);
 
         if (is_tail(*letter)) {
             buffer_add_number(code, in->count, 4);

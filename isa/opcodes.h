@@ -4,7 +4,7 @@
  *
  * An instruction is its opcode and then its operands, one for each letter:
  *
- *   n  node, 2 bytes        u  unit, 1 byte         k  register, 1 byte    c  channel, 1 byte
+ *   n  node, 2 bytes        u  unit, 1 or 2 bytes   k  register, 1 byte    c  channel, 1 byte
  *   p  probe, 4 bytes       a  address, 4 bytes     x  bit table, 2 bytes  q  number, 8 bytes
  *   t  ticks, 8 bytes       f  fraction of ticks, 8 + 8 bytes      r  rate in Hz, 8 + 8 bytes
  *   d  real number, 8 bytes of IEEE 754
@@ -16,6 +16,8 @@
 
 /* An opcode that starts with this byte has 16 bits. */
 #define ISA_ESCAPE 0xf0
+/* This byte before an instruction makes its unit 2 bytes wide. */
+#define ISA_WIDE 0xf1
 
 /* Where an instruction may stand: sent directly, stored in a program, or either. */
 enum isa_place { ISA_SENT = 1, ISA_STORED = 2, ISA_EITHER = 3 };
@@ -103,7 +105,7 @@ enum isa_opcode { ISA_OPCODES(ISA_AS_ENUM) };
 enum {
     ISA_CHANNELS = 256,
     ISA_NODES = 32768,
-    ISA_UNITS = 256,
+    ISA_UNITS = 4096 + 256, /* one for each display of a diskette, and more for a PDU's own use */
     ISA_REGISTERS = 16,
     ISA_LINES = 4096,           /* in one list, and so in one unit */
     ISA_WORD_BITS = 64,         /* in one word map */

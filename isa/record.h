@@ -125,7 +125,7 @@ struct presence {
 /* Pointers are borrowed: from the sender, or from the reader until its next record. */
 struct record {
     enum record_type type;
-    uint16_t unit;       /* below ISA_UNITS on the link; a diskette has more */
+    uint16_t unit;       /* below ISA_UNITS */
     uint64_t start, end; /* of an interval or gap; both are the time of a state or mark */
     uint64_t covered;    /* the ticks of an interval that are outside gaps */
     union {

@@ -291,7 +291,7 @@ void feed_close(struct feed *feed)
     free(feed);
 }
 
-struct plan *feed_plan(struct feed *feed, const struct display *display, uint8_t unit,
+struct plan *feed_plan(struct feed *feed, const struct display *display, uint16_t unit,
                        uint64_t states, struct error *err)
 {
     static const enum record_type types[DISPLAY_KINDS] = {

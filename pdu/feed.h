@@ -63,7 +63,7 @@ void feed_close(struct feed *feed);
 /* The instructions for the next request. */
 struct buffer *feed_code(struct feed *feed);
 /* As plan_new(). From now on, a record of that unit that does not fit the plan is an error. */
-struct plan *feed_plan(struct feed *feed, const struct display *display, uint8_t unit,
+struct plan *feed_plan(struct feed *feed, const struct display *display, uint16_t unit,
                        uint64_t states, struct error *err);
 /*
  * Gives the plans the newcomers that their patterns match. Whoever calls this does so before each

@@ -225,15 +225,15 @@ static bool set_up(struct run *run, struct error *err)
     struct starter starters[ISA_UNITS];
     size_t count = 0;
 
-    if (job->display_count >= ISA_UNITS)
+    if (job->display_count > PLAN_UNITS)
         return FAIL(err, "that is more than the limit of %d displays; measure fewer at once",
-                    ISA_UNITS - 1);
+                    PLAN_UNITS);
     for (size_t i = 0; i < job->display_count; i++) {
         const struct display *display = &job->displays[i];
         uint64_t states = job->few_states
                               ? display_number(display, DISPLAY_COUNT, MODEL_STATES_AN_INTERVAL)
                               : UINT64_MAX;
-        struct plan *plan = feed_plan(run->feed, display, (uint8_t)i, states, err);
+        struct plan *plan = feed_plan(run->feed, display, (uint16_t)i, states, err);
 
         if (plan)
             ARRAY_PUSH(run->plans, plan);
@@ -247,7 +247,7 @@ static bool set_up(struct run *run, struct error *err)
                                                                                : NULL;
 
     count -= state != NULL;
-    if (unknowns_set_up(&run->unknowns, run->feed, ISA_UNITS - 1))
+    if (unknowns_set_up(&run->unknowns, run->feed, (uint16_t)job->display_count))
         starters[count++] = (struct starter){ run->unknowns.unit, { 0, 1 } };
     if (state)
         programs_trigger(feed_code(run->feed), run->stretch, starters, count, state,

@@ -205,9 +205,8 @@ static bool take_packet(struct master *master, const struct packet *packet, stru
         return true;
     buffer_add(&call->reply, packet->payload, packet->size);
     if (call->reply.size > LINK_MESSAGE_MOST)
-        return FAIL(
-            err,
-            "the DCU's reply is over the limit of 16 MiB; install both programs from one release");
+        return FAIL(err,
+                    "the DCU's reply is over the limit of 16 MiB; measure fewer word maps at once");
     if (call->sent < call->request.size || (packet->flags & PACKET_MORE)) {
         send_next_frame(master, packet->channel);
     } else {

@@ -2,7 +2,7 @@
 
 enum { NAMES_SHOWN = 6 };
 
-bool unknowns_set_up(struct unknowns *unknowns, struct feed *feed, uint8_t unit)
+bool unknowns_set_up(struct unknowns *unknowns, struct feed *feed, uint16_t unit)
 {
     pin_list connected = { 0 };
     node_list twins = { 0 };

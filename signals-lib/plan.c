@@ -308,7 +308,7 @@ bool plan_parse_interval(const struct timebase *base, const char *text, struct r
 }
 
 struct plan *plan_new(const struct display *display, const struct scope *scope,
-                      struct circuit *circuit, uint8_t unit, uint64_t states, struct error *err)
+                      struct circuit *circuit, uint16_t unit, uint64_t states, struct error *err)
 {
     struct plan *plan = NEW(struct plan);
     struct planner planner = { .plan = plan,
@@ -391,6 +391,24 @@ bool plan_check(const struct display *display, const struct scope *scope, struct
     plan_free(plan);
     circuit_free(circuit);
     return sound;
+}
+
+bool plan_take_suggestion(const char *line, const struct scope *scope, bool own_interval,
+                          struct display *out)
+{
+    struct scope quiet = *scope;
+    struct error err;
+
+    quiet.notes = NULL;
+    if (display_parse(line, out, &err)) {
+        if (!own_interval)
+            display_set(out, DISPLAY_INTERVAL, NULL, &err);
+        if (plan_check(out, &quiet, &err))
+            return true;
+        display_free(out);
+    }
+    notes_say(scope->notes, "the source's display \"%.100s\" is left out: %s", line, err.text);
+    return false;
 }
 
 uint64_t column_value(const struct column *column, const struct record *state)

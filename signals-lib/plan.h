@@ -4,7 +4,8 @@
 #include "signals-lib/compiler.h"
 #include "signals-lib/display.h"
 
-/* On a diskette a unit is only a display's number, and a fleet's has those of all its nodes. */
+/* The most displays of a measurement, and of a diskette, where a unit is only a display's number.
+ */
 enum { PLAN_UNITS = 4096 };
 
 /* One signal or word of a display: `width` of the unit's lines, from `first` on. */
@@ -35,7 +36,7 @@ struct plan {
  * display's unit sends up to `states` an interval. On failure: NULL, and no unit was set up.
  */
 struct plan *plan_new(const struct display *display, const struct scope *scope,
-                      struct circuit *circuit, uint8_t unit, uint64_t states, struct error *err);
+                      struct circuit *circuit, uint16_t unit, uint64_t states, struct error *err);
 /*
  * Gives an open plan, and its unit, a column for each newcomer to the catalogue that it matches.
  * At a limit it keeps those that fit, says so in a note, and is open no longer.
@@ -46,6 +47,12 @@ void plan_free(struct plan *plan);
 
 /* Whether the display could be measured. */
 bool plan_check(const struct display *display, const struct scope *scope, struct error *err);
+/*
+ * Reads a display that the source suggests, with or without its `own_interval`. One that does not
+ * suit the scope, as under another clock, is left out: false, and a note says why.
+ */
+bool plan_take_suggestion(const char *line, const struct scope *scope, bool own_interval,
+                          struct display *out);
 /* An interval in ticks, which must be at least one. */
 bool plan_parse_interval(const struct timebase *base, const char *text, struct ratio *out,
                          struct error *err);

@@ -28,16 +28,29 @@ const struct change *span_changes(const struct span *span, size_t *count)
     return *count > 0 ? chunk->changes + first : NULL;
 }
 
-static void list_running(struct rack *rack)
+static void list_started(struct rack *rack, struct unit *unit)
 {
-    rack->running_count = 0;
+    size_t place = rack->running_count;
+
+    rack->next_end = MIN(rack_next_end(rack), unit->end);
+    for (; place > 0 && rack->running[place - 1]->number > unit->number; place--)
+        rack->running[place] = rack->running[place - 1];
+    rack->running[place] = unit;
+    rack->running_count++;
+}
+
+static void unlist_stopped(struct rack *rack)
+{
+    size_t kept = 0;
+
     rack->next_end = TICK_NEVER;
-    for (size_t i = 0; i < ISA_UNITS; i++) {
-        if (rack->units[i] && rack->units[i]->running) {
-            rack->running[rack->running_count++] = rack->units[i];
-            rack->next_end = MIN(rack->next_end, rack->units[i]->end);
+    for (size_t i = 0; i < rack->running_count; i++) {
+        if (rack->running[i]->running) {
+            rack->next_end = MIN(rack->next_end, rack->running[i]->end);
+            rack->running[kept++] = rack->running[i];
         }
     }
+    rack->running_count = kept;
 }
 
 struct unit *rack_unit(const struct rack *rack, uint64_t number, struct error *err)
@@ -64,7 +77,7 @@ void rack_clear(struct rack *rack, struct panel *panel)
     for (size_t i = 0; i < ISA_UNITS; i++)
         if (rack->units[i])
             free_unit(rack, panel, rack->units[i]);
-    list_running(rack);
+    rack->running_count = 0;
 }
 
 static struct unit *new_unit(const struct instruction *in, struct error *err)
@@ -118,7 +131,7 @@ static bool set_up(struct rack *rack, struct panel *panel, const struct timebase
 
     if (!unit)
         return false;
-    unit->number = (uint8_t)in->arg[0];
+    unit->number = (uint16_t)in->arg[0];
     unit->kernels = rack->kernels;
     unit->outbox = rack->outbox;
     unit->input_count = inputs;
@@ -184,7 +197,8 @@ static void end_interval(struct rack *rack, struct unit *unit, uint64_t cursor)
     open_interval(unit, cursor);
 }
 
-static bool start(struct unit *unit, struct ratio interval, uint64_t cursor, struct error *err)
+static bool start(struct rack *rack, struct unit *unit, struct ratio interval, uint64_t cursor,
+                  struct error *err)
 {
     if (unit->running)
         return FAIL(err, "unit u%u is running; stop it first", unit->number);
@@ -197,6 +211,7 @@ static bool start(struct unit *unit, struct ratio interval, uint64_t cursor, str
     open_interval(unit, cursor);
     if (unit->class->restart)
         unit->class->restart(unit);
+    list_started(rack, unit);
     return true;
 }
 
@@ -219,7 +234,7 @@ bool rack_execute(struct rack *rack, struct panel *panel, const struct timebase 
     if (unit && in->opcode == ISA_BINS)
         sound = timer_set_bins(unit, instruction_ratio(in, 1), instruction_ratio(in, 3), base, err);
     else if (unit && in->opcode == ISA_START)
-        sound = start(unit, instruction_ratio(in, 1), cursor, err);
+        sound = start(rack, unit, instruction_ratio(in, 1), cursor, err);
     else if (unit && in->opcode == ISA_ARRAY)
         sound = wordmap_set_array(unit, in->arg[1], in->arg[2], err);
     else if (unit && in->opcode == ISA_EXTEND)
@@ -227,8 +242,11 @@ bool rack_execute(struct rack *rack, struct panel *panel, const struct timebase 
     else if (unit && in->opcode == ISA_STOP)
         stop(rack, unit, cursor);
     else if (unit)
+        unit->running = false;
+    if (unit && !unit->running)
+        unlist_stopped(rack);
+    if (unit && in->opcode == ISA_FREE)
         free_unit(rack, panel, unit);
-    list_running(rack);
     return sound;
 }
 
@@ -272,5 +290,5 @@ void rack_stop(struct rack *rack, uint64_t cursor)
 {
     for (size_t i = 0; i < rack->running_count; i++)
         stop(rack, rack->running[i], cursor);
-    list_running(rack);
+    unlist_stopped(rack);
 }

@@ -34,7 +34,7 @@ struct unit_class {
 
 struct unit {
     const struct unit_class *class; /* any of its functions may be NULL */
-    uint8_t number;
+    uint16_t number;
     const struct kernels *kernels;
     struct buffer *outbox;
     /* The instruction's node operands, and after those its list. */

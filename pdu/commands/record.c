@@ -12,7 +12,11 @@
 #include "pdu/output/messages.h"
 #include "pdu/output/recording.h"
 
-typedef ARRAY(struct display) display_list;
+typedef struct {
+    struct display *items;
+    size_t count, capacity;
+    word_list texts; /* of each */
+} display_list;
 
 static bool parse_volumes(const char *const *given, struct recorder_settings *out,
                           struct error *err)
@@ -53,19 +57,19 @@ bool record_settings(const struct invocation *call, const char *path, struct rec
     return parse_volumes(given, out, err);
 }
 
-static bool is_listed(const display_list *displays, const struct display *display)
+/* False if it is there already. */
+static bool add_text(word_list *texts, const struct display *display)
 {
     char *text = display_text(display);
-    bool listed = false;
 
-    for (size_t i = 0; !listed && i < displays->count; i++) {
-        char *other = display_text(&displays->items[i]);
-
-        listed = strcmp(text, other) == 0;
-        free(other);
+    for (size_t i = 0; i < texts->count; i++) {
+        if (strcmp(text, texts->items[i]) == 0) {
+            free(text);
+            return false;
+        }
     }
-    free(text);
-    return listed;
+    ARRAY_PUSH(*texts, text);
+    return true;
 }
 
 /* Takes the display over. A diskette knows a display by its words, so a repeat is left out. */
@@ -75,30 +79,11 @@ static bool add_display(display_list *displays, struct display display, const ch
     bool timed = display_option_table[DISPLAY_INTERVAL].kinds >> display.kind & 1;
     bool sound = !interval || !timed || display_set(&display, DISPLAY_INTERVAL, interval, err);
 
-    if (sound && !is_listed(displays, &display))
+    if (sound && add_text(&displays->texts, &display))
         ARRAY_PUSH(*displays, display);
     else
         display_free(&display);
     return sound;
-}
-
-/* Lines of a library, for the caller to free. A capture suggests none, and a pipe opens only once.
- */
-static char *fetch_suggestions(const struct invocation *call, const struct job *job,
-                               struct error *err)
-{
-    const char *source = job->source.name;
-    struct master *master = NULL;
-
-    if (strcmp(source, "-") == 0 || access(source, F_OK) == 0)
-        return memory_text("");
-
-    struct feed *feed = command_open(call, source, job->library, &master, err);
-    char *lines = feed ? memory_text(feed->info.displays) : NULL;
-
-    feed_close(feed);
-    master_free(master);
-    return lines;
 }
 
 /*
@@ -109,12 +94,17 @@ static bool add_suggestions(const struct invocation *call, struct job *job, disp
                             struct error *err)
 {
     const char *interval = call->display_options[DISPLAY_INTERVAL];
-    char *lines = fetch_suggestions(call, job, err);
-    bool sound = lines != NULL;
+    const char *source = job->source.name;
+    /* A capture suggests none, and a pipe opens only once. */
+    bool capture = strcmp(source, "-") == 0 || access(source, F_OK) == 0;
+    struct master *master = NULL;
+    struct feed *feed = capture ? NULL : command_open(call, source, job->library, &master, err);
+    char *lines = memory_text(feed ? feed->info.displays : "");
+    bool sound = capture || feed;
     struct display display;
 
-    for (char *rest = lines; sound && *rest;) {
-        if (!display_parse(lines_next(&rest), &display, &(struct error){ "" }))
+    for (char *rest = lines; feed && sound && *rest;) {
+        if (!plan_take_suggestion(lines_next(&rest), &feed->scope, !interval, &display))
             continue;
         if (display.kind == DISPLAY_STATE && job->few_states)
             display_free(&display);
@@ -123,6 +113,8 @@ static bool add_suggestions(const struct invocation *call, struct job *job, disp
     }
     job->few_states = true;
     free(lines);
+    feed_close(feed);
+    master_free(master);
     return sound;
 }
 
@@ -165,6 +157,7 @@ static bool measure(const struct invocation *call, const char *usual, struct job
     for (size_t i = 0; i < displays.count; i++)
         display_free(&displays.items[i]);
     free(displays.items);
+    words_free(&displays.texts);
     return sound;
 }
 

@@ -72,6 +72,31 @@ static bool check_line(const struct scope *scope, size_t index, struct error *er
     return !text_starts_with(err->text, path) && FAIL_AT(err, "%s:%zu", path, index + 1);
 }
 
+/* Displays that are each sound may still pass a limit when they are measured at once. */
+static bool check_together(struct scope scope, struct error *err)
+{
+    struct circuit *circuit = circuit_new();
+    size_t shown = 0;
+    bool ok = true;
+
+    scope.notes = NULL;
+    for (size_t i = 0; ok && i < library_line_count(scope.library); i++) {
+        if (!library_shows(scope.library, i))
+            continue;
+
+        struct plan *plan =
+            plan_new(&library_line(scope.library, i)->display, &scope, circuit, 0, 0, err);
+
+        if (++shown > PLAN_UNITS)
+            error_set(err, "that is more than the limit of %d displays; take some out", PLAN_UNITS);
+        ok = (plan && shown <= PLAN_UNITS) ||
+             FAIL_AT(err, "%s:%zu", library_path(scope.library), i + 1);
+        plan_free(plan);
+    }
+    circuit_free(circuit);
+    return ok;
+}
+
 /* Every fault is told of, but one that several lines run into only once. */
 static enum verdict check_all(const struct scope *scope, const char *source, struct error *err)
 {
@@ -100,6 +125,8 @@ static enum verdict check_all(const struct scope *scope, const char *source, str
                   faults, checked[LINE_DEFINITION] + checked[LINE_DISPLAY], source);
         return VERDICT_FAULT;
     }
+    if (!check_together(*scope, err))
+        return VERDICT_FAULT;
     buffer_printf(&text, "all sound: %zu definitions and %zu displays\n", checked[LINE_DEFINITION],
                   checked[LINE_DISPLAY]);
     return command_print(&text, err);

@@ -18,14 +18,10 @@ static size_t index_of(const struct model *model, const struct reading *reading)
 static struct plan *make_plan(struct session *session, const struct display *display,
                               struct error *err)
 {
-    uint8_t unit = 0;
+    uint16_t unit = 0;
 
-    while (unit < UNIT_PREVIEW && session->feed->units[unit].type)
+    while (session->feed->units[unit].type)
         unit++;
-    if (unit == UNIT_PREVIEW) {
-        error_set(err, "that is more than the limit of %d displays; drop one first", UNIT_PREVIEW);
-        return NULL;
-    }
 
     struct plan *plan =
         feed_plan(session->feed, display, unit,
@@ -101,6 +97,10 @@ static bool put(struct session *session, size_t index, const struct display *dis
 {
     struct model *model = session->station.model;
     struct reading *old = index < model->readings.count ? model->readings.items[index] : NULL;
+
+    if (index == PLAN_UNITS)
+        return FAIL(err, "that is more than the limit of %d displays; drop one first", PLAN_UNITS);
+
     struct plan *plan = make_plan(session, display, err);
 
     if (!plan)
@@ -184,9 +184,10 @@ void displays_start(struct session *session)
 {
     const struct model *model = session->station.model;
 
-    for (enum display_kind kind = 0; kind < DISPLAY_KINDS; kind++) {
+    for (enum display_kind kind = 0; kind < DISPLAY_KINDS; kind++)
         start_from_library(session, kind, !session->catch_up);
-        if (!model_find(model, kind, 0))
+    for (enum display_kind kind = 0; kind < DISPLAY_KINDS; kind++) {
+        if (!model_find(model, kind, 0) && model->readings.count < PLAN_UNITS)
             start_from_suggestions(session, kind);
         session->lacking |= 1U << kind;
     }

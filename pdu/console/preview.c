@@ -45,7 +45,7 @@ static struct ratio column_ticks(const struct session *session)
     return timebase_round_up(base, RATIO(MAX(ticks, 1), 1));
 }
 
-static struct reading *set_up(struct session *session, const struct display *display, uint8_t unit)
+static struct reading *set_up(struct session *session, const struct display *display, uint16_t unit)
 {
     struct error ignored;
     struct plan *plan =

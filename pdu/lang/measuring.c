@@ -205,7 +205,7 @@ static bool add_plan(struct call *call, const struct datum *signals, size_t coun
     struct runtime *runtime = call->runtime;
     struct measuring *measuring = runtime->measuring;
     struct display display = { .kind = display_find_kind(call->builtin->name) };
-    uint8_t unit = (uint8_t)(UNIT_MEASURES + measuring->plans.count);
+    uint16_t unit = (uint16_t)(UNIT_MEASURES + measuring->plans.count);
     bool sound = true;
 
     for (size_t i = 0; sound && i < count; i++) {

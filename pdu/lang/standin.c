@@ -115,19 +115,19 @@ static bool add(struct standin *standin, struct display display, const struct re
 {
     struct feed *feed = standin->runtime->wires->feed;
     struct model *model = standin->model;
-    uint8_t unit = UNIT_DISPLAYS;
+    uint16_t unit = UNIT_DISPLAYS;
     size_t index = 0;
 
-    while (unit < UNIT_INTERVALS && feed->units[unit].type)
+    while (feed->units[unit].type)
         unit++;
     while (index < model->readings.count && model->readings.items[index] != old)
         index++;
-    if (unit == UNIT_INTERVALS)
-        error_set(err, "a program measures up to %d displays; take some out of the library",
-                  UNIT_INTERVALS - UNIT_DISPLAYS);
+    if (index == PLAN_UNITS)
+        error_set(err, "that is more than the limit of %d displays; take some out of the library",
+                  PLAN_UNITS);
 
     uint64_t states = display_number(&display, DISPLAY_COUNT, MODEL_STATES_AN_INTERVAL);
-    struct plan *plan = unit < UNIT_INTERVALS ? feed_plan(feed, &display, unit, states, err) : NULL;
+    struct plan *plan = index < PLAN_UNITS ? feed_plan(feed, &display, unit, states, err) : NULL;
 
     display_free(&display);
     if (!plan)
@@ -166,10 +166,12 @@ static bool add_all(struct standin *standin, struct error *err)
         memory_text(standin->model->readings.count ? "" : standin->runtime->info->displays);
 
     for (char *rest = lines; sound && *rest;)
-        if (display_parse(lines_next(&rest), &display, &(struct error){ "" }))
+        if (plan_take_suggestion(lines_next(&rest), &standin->runtime->wires->feed->scope, true,
+                                 &display))
             sound = add(standin, display, NULL, err);
     free(lines);
-    return sound && add_default(standin, DISPLAY_ACTIVITY, err);
+    return sound && (standin->model->readings.count == PLAN_UNITS ||
+                     add_default(standin, DISPLAY_ACTIVITY, err));
 }
 
 bool standin_stop_recording(struct standin *standin, struct error *err)

@@ -390,9 +390,24 @@ TEST(a_storm_of_random_keys_does_no_harm)
     shell_run(0, "pdu signals list --library rig.sig && pdu signals list --library odd.sig");
 }
 
+TEST(the_console_measures_4096_displays)
+{
+    shell_run(0, "seq -f 'wordmap count[1:0] --top %%g' 4096 >many.sig");
+
+    struct desk *desk = desk_open("test: --library many.sig --for 1ms");
+
+    desk_settle(desk);
+    assert_int_equal(model_find(desk->session.station.model, DISPLAY_WORDMAP, 4095)->words[1].count,
+                     4);
+    assert_contains(refusal(desk, "activity ack"), "limit of 4096 displays");
+    obey(desk, "wordmap walk");
+    desk_close(desk);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_console_measures_4096_displays),
         cmocka_unit_test(the_console_agrees_with_the_commands),
         cmocka_unit_test(the_next_start_looks_as_the_operator_left_it),
         cmocka_unit_test(a_wrong_field_keeps_its_text_and_changes_nothing),

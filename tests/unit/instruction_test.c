@@ -43,6 +43,8 @@ static struct instruction invent(const struct isa_info *info, struct chance *cha
             *arg++ = chance_one_in(chance, 4) ? UINT64_MAX : chance_size(chance, 63);
         else if (strchr("nxp", *letter))
             *arg++ = chance_below(chance, ISA_NODES);
+        else if (*letter == 'u')
+            *arg++ = chance_below(chance, chance_one_in(chance, 2) ? 256 : ISA_UNITS);
         else
             *arg++ = *letter == 'a' ? 0 : chance_below(chance, *letter == 'k' ? 16 : 256);
         if (strchr("fr", *letter))
@@ -72,6 +74,8 @@ TEST(every_entry_of_the_table_is_complete)
         assert_ptr_equal(isa_find_name(info->name), info);
         assert_true(info->opcode < ISA_ESCAPE || info->opcode >> 8 == ISA_ESCAPE);
         assert_int_equal(count_of(info->operands, "nukcpaxqdtfrlsb"), operands);
+        assert_true(!strrchr(info->operands, 'u') ||
+                    strrchr(info->operands, 'u') == info->operands);
         assert_true(strcspn(info->operands, "lsb") + 1 >= operands);
         assert_true(operands + count_of(info->operands, "fr") <= ISA_OPERANDS);
         assert_int_equal(count_of(info->synopsis, ",") + (*info->synopsis != 0), operands);

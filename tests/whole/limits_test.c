@@ -174,14 +174,58 @@ TEST(a_library_has_10000_definitions_and_chains_of_200)
     assert_contains(refused(CHAIN(201) MEASURE_S1), "x.sig:201: definitions are nested");
 }
 
-#define MODULO(last)                                                        \
+/* Each uses one whose name comes before its own, and which has been checked by then. */
+#define CHAIN_BACKWARDS(links)                                                                     \
+    "{ echo signal s1 = ack; seq 2 " #links " | awk '{ print \"signal s\" $1 \" = s\" $1 - 1 }'; " \
+                                            "}"
+
+TEST(a_chain_is_as_long_in_any_order)
+{
+    accepted(CHAIN_BACKWARDS(200) MEASURE_S1);
+    assert_contains(refused(CHAIN_BACKWARDS(201) MEASURE_S1), "nested more than 200 deep");
+}
+
+TEST(a_library_has_4096_displays)
+{
+    static const char *const recorders[] = { "record test: x.dsk",
+                                             "run x.mp test: --record x.dsk" };
+
+    accepted("seq -f 'activity high --interval %gus' 1001 5096 >x.sig; echo 'sleep 1ms' >x.mp");
+    assert_contains(accepted("pdu signals check test: --library x.sig"), "4096 displays");
+    for (size_t i = 0; i < COUNT_OF(recorders); i++)
+        assert_string_equal(
+            shell_run(
+                0,
+                "pdu %s --library x.sig --for 1ms --force && pdu play x.dsk --format csv | "
+                "grep ',high,s,0,0.001,0.001,0.001,1,0' | cut -d, -f2 | sort -un | sed -n '$=;$p'",
+                recorders[i])
+                .out,
+            "4096\n4096\n");
+    assert_contains(refused("echo activity ack >>x.sig; pdu signals check test: --library x.sig"),
+                    "x.sig:4097: that is more than the limit of 4096 displays");
+    for (size_t i = 0; i < COUNT_OF(recorders); i++)
+        assert_contains(shell_run(2, "pdu %s --library x.sig --for 1ms --force", recorders[i]).err,
+                        "limit of 4096 displays");
+}
+
+TEST(check_tries_the_displays_together)
+{
+    assert_contains(refused("copies 16384 1 >x.bin; seq -f 'activity D%g D4096' 0 4095 >x.sig; "
+                            "pdu signals check x.bin --raw 8192 --library x.sig"),
+                    "x.sig:4096: ");
+}
+
+#define REPEATS(last, signal)                                               \
     "perl -e 'print pack \"V2\", 2 * $_, 2 * $_ + 1 for 0 .. " #last "' | " \
-    "pdu activity - 'modulo(D[24:1], D0, 2)' --raw 32"
+    "pdu activity - '" signal "' --raw 32"
+#define MODULO(last) REPEATS(last, "modulo(D[24:1], D0, 2)")
 
 TEST(modulo_counts_262144_values)
 {
     accepted(MODULO(262143));
-    assert_contains(refused(MODULO(1000000)), "up to 262144 values");
+    assert_contains(refused(MODULO(262144)), "up to 262144 values");
+    accepted(REPEATS(600000, "surge(D[24:1], D0, 2, 524286)"));
+    assert_contains(refused(REPEATS(262144, "surge(D[24:1], D0, 2, 524290)")), "262144 values");
 }
 
 TEST(a_sensor_has_64_comparisons)
@@ -206,8 +250,12 @@ TEST(a_measurement_program_has_limits)
     accepted("echo 'let a = 1; for i in 1..100 do a = [a] end; print a == a' >x.mp; "
              "pdu run x.mp test: --for 1ms");
     assert_contains(
-        program_refused("echo 'let a = 1; for i in 1..102 do a = [a] end; print a == a'"),
+        program_refused("echo 'let a = 1; for i in 1..101 do a = [a] end; print a == a'"),
         "nested more than 100 deep");
+    accepted("echo 'let a = 1; for i in 1..100 do let b = [0]; b[0] = a; a = b end' >x.mp; "
+             "pdu run x.mp test: --for 1ms");
+    assert_contains(refused("sed -i s/100/101/ x.mp; pdu run x.mp test: --for 1ms"),
+                    "nested more than 100 deep");
     assert_contains(accepted("seq 33 | sed 's/.*/snapshot \"&.vcd\" of [ack] before 0s after 9us/' "
                              ">x.mp; pdu run x.mp test: --for 1ms 2>&1 && test ! -e 33.vcd"),
                     "32 other snapshots");
@@ -256,6 +304,9 @@ int main(void)
         cmocka_unit_test(picoseconds_last_213_days),
         cmocka_unit_test(a_saleae_export_has_64_channels),
         cmocka_unit_test(a_library_has_10000_definitions_and_chains_of_200),
+        cmocka_unit_test(a_chain_is_as_long_in_any_order),
+        cmocka_unit_test(a_library_has_4096_displays),
+        cmocka_unit_test(check_tries_the_displays_together),
         cmocka_unit_test(modulo_counts_262144_values),
         cmocka_unit_test(a_sensor_has_64_comparisons),
         cmocka_unit_test(a_measurement_program_has_limits),

@@ -207,6 +207,20 @@ TEST(a_file_from_windows_reads_the_same)
                 measure("duty", "activity sim:mm1 server.busy --for 1min"), 0);
 }
 
+TEST(a_suggested_display_that_does_not_suit_the_clock_is_left_out)
+{
+    static const char *const recorders[] = { "record test: x.dsk",
+                                             "run x.mp test: --record x.dsk" };
+
+    shell_write_text("x.mp", "sleep 100\n");
+    for (size_t i = 0; i < COUNT_OF(recorders); i++) {
+        assert_contains(shell_run(0, "pdu %s --clock pulse --for 100 --force", recorders[i]).err,
+                        "\"spectrum pulse --bin 1us --bin-start 1us\" is left out");
+        assert_contains(shell_run(0, "pdu play x.dsk --type activity --format csv").out,
+                        ",pulse,cycles,98,2,2,0,0,0\n");
+    }
+}
+
 TEST(every_suggested_display_can_be_measured)
 {
     static const char *const names[] = { "dualcpu", "mm1", "deadlock" };
@@ -332,6 +346,7 @@ int main(void)
         cmocka_unit_test(choices_have_their_chances),
         cmocka_unit_test(routines_take_arguments_and_wires_can_be_tested),
         cmocka_unit_test(a_file_from_windows_reads_the_same),
+        cmocka_unit_test(a_suggested_display_that_does_not_suit_the_clock_is_left_out),
         cmocka_unit_test(every_suggested_display_can_be_measured),
         cmocka_unit_test(a_runaway_model_is_stopped),
         cmocka_unit_test(a_runaway_after_the_measured_time_does_no_harm),

@@ -101,7 +101,7 @@ static bool read_display(const json_t *object, const char *node, struct bulletin
     item->partial = json_is_true(json_object_get(object, "partial"));
     if (!read_number(object, "display", &number, err) || number < 1 || number > ISA_UNITS)
         return refuse("display", err);
-    item->plan->unit = (uint8_t)(number - 1);
+    item->plan->unit = (uint16_t)(number - 1);
     if (!read_columns(object, node, item->plan, err) ||
         (!item->partial && !read_words(object, item->plan, err)))
         return false;

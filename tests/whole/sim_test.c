@@ -216,8 +216,11 @@ TEST(a_suggested_display_that_does_not_suit_the_clock_is_left_out)
     for (size_t i = 0; i < COUNT_OF(recorders); i++) {
         assert_contains(shell_run(0, "pdu %s --clock pulse --for 100 --force", recorders[i]).err,
                         "\"spectrum pulse --bin 1us --bin-start 1us\" is left out");
-        assert_contains(shell_run(0, "pdu play x.dsk --type activity --format csv").out,
-                        ",pulse,cycles,98,2,2,0,0,0\n");
+        assert_string_equal(
+            shell_run(0, "pdu play x.dsk --type activity --format csv | awk -F, "
+                         "'/^activity,1,noise/ { all += $7; high += $8 } END { print all, high }'")
+                .out,
+            "100 47\n");
     }
 }
 

@@ -30,6 +30,32 @@ static void await_offer(pid_t server)
     shell_eventually("cat *.err >&2; pdu nodes $URL | grep -q 'jobserver.%d.start'", server);
 }
 
+TEST(a_rule_sets_an_output_that_a_node_offers)
+{
+    struct pty port = pty_plug("port");
+
+    servers_use_fleet("outputs");
+    shell_run(0, "cc -D_GNU_SOURCE -shared -fPIC \"$ROOT/tests/preload/modem_loop.c\" -o loop.so");
+    shell_write_text("set.mp", "print set \"rig/RTS\" to number(args[0])\n"
+                               "print set \"rig/DTR\" to 1\n");
+
+    pid_t node = shell_start("LD_PRELOAD=./loop.so exec pdu publish serial:port $URL --node rig "
+                             "--interval 100ms --offer RTS 2>rig.err");
+    pid_t viewer = live_follow("seen", "activity $URL rig/CTS");
+
+    servers_await_node("offers: RTS");
+    for (int level = 1; level >= 0; level--) {
+        struct shell_result result = shell_run(0, "pdu run set.mp $URL -- %d", level);
+
+        assert_string_equal(result.out, "true\nfalse\n");
+        assert_contains(result.err, "set rig/DTR: the node does not offer that");
+        shell_eventually("tail -1 seen | grep -q '\"duty\":%d,'", level);
+    }
+    assert_int_equal(shell_finish(viewer, SIGINT), 0);
+    assert_int_equal(shell_finish(node, SIGINT), 0);
+    pty_unplug(&port);
+}
+
 TEST(a_node_offers_only_what_it_is_told_to)
 {
     servers_use_fleet("offers");
@@ -154,6 +180,7 @@ TEST(the_demo_opens_the_console_on_four_rigs)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_rule_sets_an_output_that_a_node_offers),
         cmocka_unit_test_teardown(a_node_offers_only_what_it_is_told_to, window_close),
         cmocka_unit_test(a_group_actuator_moves_on_when_a_member_fails),
         cmocka_unit_test(the_job_service_manages_itself),

@@ -11,7 +11,7 @@
 enum { CLUSTER_COPIES = 3, RETRY_MS = 100 };
 
 #define HOUR_NS ((int64_t)NS_PER_S * 3600)
-#define LOG_BYTES (INT64_C(1) << 30)
+#define MIB (INT64_C(1) << 20)
 #define ELECTION_NS (15 * NS_PER_S)
 
 static const char *setting(const char *name)
@@ -142,13 +142,40 @@ void nats_copy_text(const natsMsg *message, struct buffer *out)
         buffer_add(out, natsMsg_GetData(message), (size_t)natsMsg_GetDataLength(message));
 }
 
+/* The last failure on this thread in its own words, which the library puts after a place. */
+static const char *last_reason(void)
+{
+    const char *text = nats_GetLastError(NULL);
+    const char *place_end = text ? strstr(text, "): ") : NULL;
+
+    return place_end ? place_end + strlen("): ") : "it gave no reason";
+}
+
+/* For the refusals of JetStream that only the servers' owner can lift. Any other may pass. */
+static const char *find_remedy(jsErrCode code)
+{
+    switch (code) {
+    case JSStorageResourcesExceededErr:
+        return "raise the account's max_file, or the server's max_file_store";
+    case JSStreamMaxStreamBytesExceededErr:
+        return "raise the account's disk_max_stream_bytes";
+    case JSMaximumStreamsLimitErr:
+        return "a fleet takes two, so raise the account's max_streams";
+    case JSNoLimitsErr:
+        return "give the account limits for one replica or three";
+    case JSStreamSubjectOverlapErr:
+    case JSStreamSealedErr:
+    case JSStreamInvalidConfig:
+        return "mend that stream, or name another fleet with fleet=NAME";
+    default:
+        return NULL;
+    }
+}
+
 static const char *explain_refusal(natsStatus status, jsErrCode code)
 {
-    /* JSNotEnabledErr says nothing: the library gives it too while a cluster has no leader. */
     if (code == JSNotEnabledForAccountErr)
         return "has no JetStream for this account; enable it in the server's configuration";
-    if (code == JSStorageResourcesExceededErr)
-        return "has no room for the fleet's log, which takes up to 1 GiB; raise max_file_store";
     if (code == JSStreamMessageExceedsMaximumErr || status == NATS_MAX_PAYLOAD)
         return "takes no message of that size; raise its max_payload";
     if (status == NATS_CONNECTION_AUTH_FAILED || status == NATS_NOT_PERMITTED)
@@ -163,9 +190,18 @@ static const char *explain_refusal(natsStatus status, jsErrCode code)
     return NULL;
 }
 
+/* What is not permitted gets no answer, but the server tells the connection why. */
+static bool was_forbidden(const struct bus *bus, natsStatus status, const char **reason)
+{
+    return status == NATS_TIMEOUT &&
+           natsConnection_GetLastError(bus->connection, reason) == NATS_NOT_PERMITTED;
+}
+
 enum bus_result nats_judge(struct bus *bus, natsStatus status, jsErrCode code, struct error *err)
 {
     const char *refusal = explain_refusal(status, code);
+    const char *remedy = find_remedy(code);
+    const char *reason = NULL;
 
     if (status == NATS_OK)
         return BUS_DONE;
@@ -173,15 +209,47 @@ enum bus_result nats_judge(struct bus *bus, natsStatus status, jsErrCode code, s
         return BUS_NOTHING;
     if (refusal)
         error_set(err, "%s %s", bus->name, refusal);
+    else if (code != 0 && code != JSNotEnabledErr) /* which is the library's word for no answer */
+        error_set(err, "JetStream at %s refuses: %s; %s", bus->name, last_reason(),
+                  remedy ? remedy : "check its servers, and the account's limits");
+    else if (!bus->connection && status == NATS_ERR)
+        error_set(err, "cannot log in at %s: %s; check %s", bus->name, last_reason(),
+                  setting("NATS_CREDS") ? "the file that NATS_CREDS names" : "the server's log");
     else if (!bus->connection)
         error_set(err, "no server answers at %s; start nats-server -js, or check the address",
                   bus->name);
+    else if (was_forbidden(bus, status, &reason))
+        error_set(err, "%s refuses: %.250s; permit that subject", bus->name, reason);
     else
         error_set(err,
-                  "JetStream does not answer at %s; check that most of its servers are up, were "
-                  "started with -js, and permit the subjects probetop.>, $JS.> and _INBOX.>",
+                  "JetStream does not answer at %s; check that most of its servers are up, and "
+                  "were started with -js",
                   bus->name);
-    return refusal ? BUS_REFUSED : BUS_AWAY;
+    return refusal || remedy ? BUS_REFUSED : BUS_AWAY;
+}
+
+/*
+ * Asks for less until the servers agree: one copy where they cannot keep three, and half the room
+ * where there is a quota. A lone server checks the quota first, for all the copies.
+ */
+static natsStatus add_stream(struct bus *bus, jsStreamConfig config, jsErrCode *code)
+{
+    int64_t wanted = config.MaxBytes;
+
+    for (;;) {
+        natsStatus status = js_AddStream(NULL, bus->jet, &config, NULL, code);
+
+        if (config.Replicas > 1 &&
+            (*code == JSStreamReplicasNotSupportedErr || *code == JSNoLimitsErr)) {
+            config.Replicas = 1;
+            config.MaxBytes = wanted;
+        } else if (config.MaxBytes > MIB && (*code == JSStorageResourcesExceededErr ||
+                                             *code == JSStreamMaxStreamBytesExceededErr)) {
+            config.MaxBytes /= 2;
+        } else {
+            return *code == JSStreamNameExistErr ? NATS_OK : status; /* another pdu was quicker */
+        }
+    }
 }
 
 /* A stream that is there is left as it is, so that its owner may set other limits. */
@@ -197,17 +265,13 @@ static natsStatus make_stream(struct bus *bus, enum stream stream, jsErrCode *co
     config.SubjectsLen = 1;
     config.Replicas = CLUSTER_COPIES;
     config.MaxAge = (stream == STREAM_LOG ? 24 : 7 * 24) * HOUR_NS;
-    config.MaxBytes = stream == STREAM_LOG ? LOG_BYTES : -1;
+    config.MaxBytes = (stream == STREAM_LOG ? 1024 : 32) * MIB;
     config.MaxMsgsPerSubject = stream == STREAM_LOG ? -1 : 1;
 
     natsStatus status = js_GetStreamInfo(&info, bus->jet, config.Name, NULL, code);
 
     if (*code == JSStreamNotFoundErr)
-        status = js_AddStream(NULL, bus->jet, &config, NULL, code);
-    if (*code == JSStreamReplicasNotSupportedErr) { /* a lone server */
-        config.Replicas = 1;
-        status = js_AddStream(NULL, bus->jet, &config, NULL, code);
-    }
+        status = add_stream(bus, config, code);
     jsStreamInfo_Destroy(info);
     free(subject);
     return status;

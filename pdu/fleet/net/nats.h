@@ -9,7 +9,8 @@
 
 enum { NATS_PATIENCE_MS = 1000 };
 
-enum stream { STREAM_LOG, STREAM_REGISTERS, STREAMS };
+/* They are made in this order, so that the log takes what is left of a quota. */
+enum stream { STREAM_REGISTERS, STREAM_LOG, STREAMS };
 
 struct follower {
     natsSubscription *inbox; /* NULL until there is a consumer */

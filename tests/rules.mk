@@ -87,7 +87,7 @@ fuzz:
 		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 	@tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(ONLY)
 
-WRAPPED = port_read port_write bus_serve bus_answer bus_ask bus_read bus_swap \
+WRAPPED = port_read port_write bus_serve bus_answer bus_ask bus_read bus_swap ownership_is_sure \
 	$(if $(FLEET),bus_await receiver_new receiver_next)
 FUZZ_LINK = $(LINK) $(WRAPPED:%=-Wl,--wrap=%) $^ -lcmocka $(DCU_LIBS) $(PDU_LIBS) -o $@
 

@@ -1,15 +1,17 @@
 /* pdu publish: every display of the library, to the fleet. */
+#include <poll.h>
 #include <string.h>
 
 #include "pdu/commands/command.h"
 #include "pdu/commands/record.h"
 #include "pdu/fleet/address.h"
-#include "pdu/fleet/caller.h"
 #include "pdu/fleet/errands.h"
 #include "pdu/fleet/publisher.h"
 #include "pdu/folders.h"
 #include "pdu/interrupt.h"
 #include "pdu/output/messages.h"
+
+enum { LOOK_MS = 100 };
 
 #define SPOOL_BYTES UINT64_C(64000000)
 #define SPOOL_BYTES_LEAST UINT64_C(1000)
@@ -20,6 +22,7 @@ struct post {
     struct permits permits;
     struct bus *bus;
     struct spool *spool;
+    struct ownership *ownership;
     struct courier *courier;
 };
 
@@ -72,13 +75,16 @@ static bool open_spool(const struct invocation *call, struct post *post, struct 
 }
 
 /* Servers that are away stop nothing: that is what the spool is for. */
-static bool check_in(const struct post *post, struct error *err)
+static bool check_in(struct post *post, struct error *err)
 {
-    enum bus_result result = bus_connect(post->bus, err);
-    word_list question = { .items = (char *[]){ (char[]){ "who" } }, .count = 1 };
+    enum bus_result result = BUS_NOTHING;
 
-    if (result == BUS_DONE && caller_request(post->bus, post->node, &question, err))
-        return FAIL(err, "the fleet has a node %s already; give another --node", post->node);
+    post->ownership = ownership_new(post->bus, post->node, spool_id(post->spool));
+    while ((result = ownership_keep(post->ownership, err)) == BUS_NOTHING) {
+        if (interrupt_is_pending())
+            return FAIL(err, "interrupted before anything was measured");
+        poll(NULL, 0, LOOK_MS);
+    }
     return result != BUS_REFUSED;
 }
 
@@ -90,7 +96,8 @@ static bool publish(const struct invocation *call, struct post *post, struct err
                                            .only = call->options[OPTION_ONLY],
                                            .bus = post->bus,
                                            .courier = post->courier };
-    struct errands errands = { .attendant = attendant_new(post->bus, post->node, &post->permits),
+    struct errands errands = { .attendant = attendant_new(post->bus, post->node, post->ownership,
+                                                          &post->permits),
                                .permits = &post->permits,
                                .publisher = publisher_new(&settings, &messages_notes) };
     struct job job = { .paced = true,
@@ -113,6 +120,7 @@ static bool drain(const struct post *post, bool sound, struct error *err)
 
     error_set(&news, "%s message%s still in the spool, and will go when node %s is next started",
               units_grouped(left).text, left == 1 ? " is" : "s are", post->node);
+    sound = sound && courier_check(post->courier, err);
     if (left > 0 && (!sound || interrupt_is_pending()))
         notes_say(&messages_notes, "%s", news.text);
     return sound && (left == 0 || interrupt_is_pending() || FAIL(err, "%s", news.text));
@@ -128,11 +136,13 @@ static enum verdict run(const struct invocation *call, struct error *err)
     post.bus = sound ? bus_new(call->arguments.items[2], err) : NULL;
     sound = post.bus && open_spool(call, &post, err) && check_in(&post, err);
     if (sound) {
-        post.courier = courier_new(post.bus, post.spool, post.node, &messages_notes);
+        post.courier =
+            courier_new(post.bus, post.node, &messages_notes, post.spool, post.ownership);
         sound = publish(call, &post, err);
         sound = drain(&post, sound, err);
     }
     courier_free(post.courier);
+    ownership_free(post.ownership);
     spool_close(post.spool);
     bus_free(post.bus);
     words_free(&post.groups);

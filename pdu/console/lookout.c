@@ -167,15 +167,17 @@ static void offer_displays(struct lookout *lookout)
 {
     const struct diskette_facts *facts = fleet_facts(lookout->fleet);
     const struct library *library = lookout->session->library;
+    size_t freed = fleet_plans_freed(lookout->fleet);
 
-    if (lookout->plans_known == facts->plan_count)
+    lookout->plans_known = MAX(lookout->plans_known, freed);
+    if (lookout->plans_known == freed + facts->plan_count)
         return;
     for (size_t i = 0; i < library_line_count(library); i++)
         if (library_shows(library, i))
             offer(lookout, display_copy(&library_line(library, i)->display));
     offer(lookout, (struct display){ .kind = DISPLAY_ACTIVITY });
-    for (; lookout->plans_known < facts->plan_count; lookout->plans_known++) {
-        const struct plan *plan = facts->plans[lookout->plans_known];
+    for (; lookout->plans_known < freed + facts->plan_count; lookout->plans_known++) {
+        const struct plan *plan = facts->plans[lookout->plans_known - freed];
         size_t count = plan->display.kind <= DISPLAY_HISTORY ? plan->columns.count : 1;
 
         for (size_t i = 0; i < lookout->posts.count; i++)

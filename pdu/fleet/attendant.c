@@ -14,6 +14,7 @@ enum { AUTHOR = 1, NUMBER, TOKEN, WHAT, VERB, NAME };
 struct attendant {
     struct bus *bus;
     char *topic;
+    const struct ownership *ownership;
     const struct permits *permits;
     struct worker worker;
 
@@ -98,9 +99,13 @@ static bool attend(void *context)
     struct buffer text = { 0 };
     word_list words = { 0 };
     struct error err;
-    enum bus_result result = bus_serve(attendant->bus, attendant->topic, LISTEN_NS, &text, &err);
+    enum bus_result result =
+        ownership_is_sure(attendant->ownership)
+            ? bus_serve(attendant->bus, attendant->topic, LISTEN_NS, &text, &err)
+            : BUS_AWAY;
 
-    if (result == BUS_DONE) {
+    /* The process may have been frozen while it waited. */
+    if (result == BUS_DONE && ownership_is_sure(attendant->ownership)) {
         struct fate fate = words_split(buffer_text(&text), &words, &err) ? obey(attendant, &words)
                                                                          : refuse(err.text);
 
@@ -115,12 +120,14 @@ static bool attend(void *context)
     return result != BUS_REFUSED;
 }
 
-struct attendant *attendant_new(struct bus *bus, const char *node, const struct permits *permits)
+struct attendant *attendant_new(struct bus *bus, const char *node,
+                                const struct ownership *ownership, const struct permits *permits)
 {
     struct attendant *attendant = NEW(struct attendant);
 
     *attendant = (struct attendant){ .bus = bus,
                                      .topic = memory_format("ask.%s", node),
+                                     .ownership = ownership,
                                      .permits = permits };
     worker_start(&attendant->worker, attend, attendant);
     return attendant;

@@ -12,6 +12,7 @@
 
 #include "base/words.h"
 #include "pdu/fleet/deeds.h"
+#include "pdu/fleet/ownership.h"
 
 struct attendant;
 
@@ -23,7 +24,9 @@ struct permits {
 
 bool permits_offer(const struct permits *permits, const char *name);
 
-struct attendant *attendant_new(struct bus *bus, const char *node, const struct permits *permits);
+/* It answers only while the name is surely the node's. */
+struct attendant *attendant_new(struct bus *bus, const char *node,
+                                const struct ownership *ownership, const struct permits *permits);
 void attendant_free(struct attendant *attendant);
 
 /* The permitted work that is waiting, from its verb on; or NULL. It holds until it is finished. */

@@ -119,14 +119,14 @@ void bulletin_end(struct buffer *out, bool leaving)
     buffer_add_text(out, leaving ? "],\"leaving\":true}" : "]}");
 }
 
-void bulletin_stamp(struct buffer *out, const char *text, const char *spool, uint64_t number,
-                    int64_t skew_ns)
+void bulletin_stamp(struct buffer *out, const char *text, const struct stamp *stamp)
 {
     out->size = 0;
     buffer_add_text(out, text);
     out->size -= out->size > 0; /* its closing brace */
-    add_text(out, "spool", spool);
-    buffer_printf(out, ",\"number\":%" PRIu64 ",\"skew\":%" PRId64 "}", number, skew_ns);
+    add_text(out, "spool", stamp->spool);
+    buffer_printf(out, ",\"number\":%" PRIu64 ",\"skew\":%" PRId64 ",\"claim\":%" PRIu64 "}",
+                  stamp->number, stamp->skew_ns, stamp->claim_ns);
 }
 
 void bulletin_free(struct bulletin *bulletin)

@@ -28,9 +28,17 @@ void bulletin_add_display(struct buffer *out, const struct plan *plan, const str
                           bool partial);
 void bulletin_add_gap(struct buffer *out, const struct record *gap);
 void bulletin_end(struct buffer *out, bool leaving);
-/* Copies `text`, with what is known only when it is sent. `number` is 0 unless it was spooled. */
-void bulletin_stamp(struct buffer *out, const char *text, const char *spool, uint64_t number,
-                    int64_t skew_ns);
+
+/* What is known only when it is sent. */
+struct stamp {
+    const char *spool;
+    uint64_t number; /* 0 unless it was spooled */
+    uint64_t claim_ns;
+    int64_t skew_ns;
+};
+
+/* Copies `text`, with the stamp. */
+void bulletin_stamp(struct buffer *out, const char *text, const struct stamp *stamp);
 
 /* Reading. */
 
@@ -45,6 +53,7 @@ struct bulletin {
     struct masthead masthead; /* its origin is by the servers' clock */
     char *spool;
     uint64_t number;
+    uint64_t claim_ns; /* when its publisher took the name; 0 if it does not say */
     bool leaving;
     ARRAY(struct bulletin_item) items;
 };

@@ -7,6 +7,7 @@
 #include "pdu/fleet/worker.h"
 
 #define RETRY_NS (100 * NS_PER_MS)
+#define IDLE_NS (250 * NS_PER_MS)
 #define DRAIN_NS (2 * NS_PER_S) /* with no progress */
 #define SKEW_EVERY_NS (60 * NS_PER_S)
 #define SKEW_SLACK_NS (100 * NS_PER_MS)
@@ -23,6 +24,7 @@ struct courier {
     struct error trouble;
 
     /* The thread's own. */
+    struct ownership *ownership;
     struct buffer text, stamped;
     int64_t skew_ns; /* the servers' clock less ours */
     uint64_t skew_due_ns;
@@ -52,13 +54,16 @@ static enum bus_result compare_clocks(struct courier *courier, struct error *err
 
 static enum bus_result send_text(struct courier *courier, uint64_t number, struct error *err)
 {
-    const char *spool = spool_id(courier->spool);
     enum bus_result result =
         clock_now_ns() >= courier->skew_due_ns ? compare_clocks(courier, err) : BUS_DONE;
 
     if (result != BUS_DONE)
         return result;
-    bulletin_stamp(&courier->stamped, buffer_text(&courier->text), spool, number, courier->skew_ns);
+    bulletin_stamp(&courier->stamped, buffer_text(&courier->text),
+                   &(struct stamp){ .spool = spool_id(courier->spool),
+                                    .number = number,
+                                    .skew_ns = courier->skew_ns,
+                                    .claim_ns = ownership_claim_ns(courier->ownership) });
     return bus_append(courier->bus, courier->topic, buffer_text(&courier->stamped), err);
 }
 
@@ -68,9 +73,8 @@ static bool carry(void *context)
     struct error err = { "" };
 
     worker_lock(&courier->worker);
-    while (spool_count(courier->spool) == 0 && courier->greeting.size == 0 &&
-           worker_wait(&courier->worker, clock_now_ns() + NS_PER_S))
-        continue;
+    if (spool_count(courier->spool) == 0 && courier->greeting.size == 0)
+        worker_wait(&courier->worker, clock_now_ns() + IDLE_NS);
 
     uint64_t number = spool_peek(courier->spool, &courier->text);
 
@@ -80,8 +84,12 @@ static bool carry(void *context)
         courier->greeting.size = 0;
     worker_unlock(&courier->worker, false);
 
-    enum bus_result result = courier->text.size ? send_text(courier, number, &err) : BUS_NOTHING;
+    enum bus_result result = ownership_keep(courier->ownership, &err);
 
+    if (result == BUS_DONE && courier->text.size == 0)
+        return true;
+    if (result == BUS_DONE)
+        result = send_text(courier, number, &err);
     worker_lock(&courier->worker);
     if (result == BUS_DONE && number != 0)
         spool_remove(courier->spool, number);
@@ -95,14 +103,16 @@ static bool carry(void *context)
     return result != BUS_REFUSED;
 }
 
-struct courier *courier_new(struct bus *bus, struct spool *spool, const char *node,
-                            const struct notes *notes)
+struct courier *courier_new(struct bus *bus, const char *node, const struct notes *notes,
+                            struct spool *spool, struct ownership *ownership)
 {
     struct courier *courier = NEW(struct courier);
 
-    *courier = (struct courier){
-        .bus = bus, .spool = spool, .notes = notes, .topic = memory_format("log.%s", node)
-    };
+    *courier = (struct courier){ .bus = bus,
+                                 .spool = spool,
+                                 .ownership = ownership,
+                                 .notes = notes,
+                                 .topic = memory_format("log.%s", node) };
     worker_start(&courier->worker, carry, courier);
     return courier;
 }

@@ -13,6 +13,7 @@ enum { LETTERS_A_TURN = 256, FAULTS_TOLD = 3, RETRY_MS = 100 };
 
 #define WARM_UP_NS (FLEET_WHOLE_NS + FLEET_GREETING_NS)
 #define ROLL_CALL_NS (250 * NS_PER_MS)
+#define SWEEP_NS (60 * NS_PER_S)
 
 struct arrival {
     uint64_t placed_ns; /* when it counts */
@@ -27,7 +28,9 @@ struct fleet {
     struct receiver *receiver;
     struct diskette_facts facts;
     ARRAY(struct plan *) plans; /* which the nodes own */
+    size_t plans_freed;
     ARRAY(struct node *) nodes;
+    bool keeps_departed;
     uint64_t opened_ns;
     uint64_t start_ns, log_ns; /* tick 0, and when the latest letter was stored */
     ARRAY(struct stretch) outages;
@@ -99,6 +102,16 @@ static void tell_of_fault(struct fleet *fleet, const char *whose, const char *wh
                   fleet->faults == FAULTS_TOLD ? "; no more such notes will come" : "");
 }
 
+static void tell_of_rival(struct fleet *fleet, struct node *node)
+{
+    if (!node->told_of_rival)
+        notes_say(fleet->notes,
+                  "two publishers have used the name %s at once, and the results of one are left "
+                  "out; give each its own --node",
+                  node->name);
+    node->told_of_rival = true;
+}
+
 static void queue_up(struct fleet *fleet, struct arrival arrival)
 {
     uint64_t end_ns = 0;
@@ -143,10 +156,13 @@ static void take_letter(struct fleet *fleet, const struct letter *letter)
         return;
     }
     arrival.node = enrol(fleet, arrival.bulletin.masthead.node);
-    if (node_admit(arrival.node, &arrival.bulletin))
+    if (node_is_rival(arrival.node, &arrival.bulletin, fleet->log_ns)) {
+        tell_of_rival(fleet, arrival.node);
+    } else if (node_admit(arrival.node, &arrival.bulletin, fleet->log_ns)) {
         queue_up(fleet, arrival);
-    else
-        bulletin_free(&arrival.bulletin);
+        return;
+    }
+    bulletin_free(&arrival.bulletin);
 }
 
 static void tidy_queue(struct fleet *fleet)
@@ -173,7 +189,8 @@ bool fleet_refresh(struct fleet *fleet, uint64_t until_ns, struct error *err)
         }
     }
     if (result == BUS_AWAY && !fleet->away)
-        notes_say(fleet->notes, "the servers are away; what the nodes spool will come later");
+        notes_say(fleet->notes, "the servers are away; what the nodes spool will come later. %s",
+                  err->text);
     if (result != BUS_AWAY && fleet->away)
         notes_say(fleet->notes, "the servers are back");
     fleet->away = result == BUS_AWAY;
@@ -195,12 +212,38 @@ static bool alert(struct fleet *fleet, const struct node *node, uint64_t time_ns
     return tick > 0;
 }
 
+static bool has_departed(const struct node *node, uint64_t now_ns)
+{
+    return node->stale && node->source && node->placed_ns == node->heard_ns &&
+           now_ns >= node->stale_ns + FLEET_DEPARTED_NS;
+}
+
+static void free_departed(struct fleet *fleet, uint64_t now_ns)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < fleet->plans.count; i++) {
+        struct plan *plan = fleet->plans.items[i];
+
+        if (node_keeps(plan) ||
+            !has_departed(fleet_find_node(fleet, plan->columns.items[0].name), now_ns))
+            fleet->plans.items[kept++] = plan;
+    }
+    fleet->plans_freed += fleet->plans.count - kept;
+    fleet->facts.plan_count = fleet->plans.count = kept;
+    for (size_t i = 0; i < fleet->nodes.count; i++)
+        if (has_departed(fleet->nodes.items[i], now_ns))
+            node_forget(fleet->nodes.items[i]);
+}
+
 /* Looks for nodes that have fallen silent, at set times up to `until_ns`. */
 static bool call_roll(struct fleet *fleet, uint64_t until_ns, struct entry *out)
 {
     for (; fleet->roll_call_ns <= until_ns; fleet->roll_call_ns += ROLL_CALL_NS) {
         uint64_t now_ns = fleet->roll_call_ns;
 
+        if (now_ns % SWEEP_NS == 0 && !fleet->keeps_departed)
+            free_departed(fleet, now_ns);
         for (size_t i = 0; i < fleet->nodes.count; i++) {
             struct node *node = fleet->nodes.items[i];
 
@@ -208,6 +251,7 @@ static bool call_roll(struct fleet *fleet, uint64_t until_ns, struct entry *out)
                 fleet_was_away(fleet, tick_of(fleet, now_ns)))
                 continue;
             node->stale = true;
+            node->stale_ns = now_ns;
             if (alert(fleet, node, now_ns, "is stale", out))
                 return true;
         }
@@ -280,6 +324,11 @@ static bool read_item(struct fleet *fleet, struct arrival *arrival, struct entry
     struct node *node = arrival->node;
     const char *missed = item->text ? node->missed : NULL;
 
+    if (item->text && when_ns.start < node->inherited_ns) {
+        fleet->item++;
+        tell_of_rival(fleet, node);
+        return false;
+    }
     if (missed) {
         node->missed = NULL;
         return node->reached_ns != 0 &&
@@ -319,6 +368,7 @@ static bool read_on(struct fleet *fleet, struct entry *out)
     fleet->first++;
     fleet->item = 0;
     node->stale = leaving;
+    node->stale_ns = arrival->placed_ns;
     return leaving && alert(fleet, node, arrival->placed_ns, "has left", out);
 }
 
@@ -343,6 +393,7 @@ bool fleet_catch_up(struct fleet *fleet, struct error *err)
 {
     struct entry entry;
 
+    fleet->keeps_departed = true;
     do {
         while (fleet_next(fleet, TICK_NEVER, &entry))
             continue;
@@ -440,6 +491,11 @@ void fleet_close(struct fleet *fleet)
 const struct diskette_facts *fleet_facts(const struct fleet *fleet)
 {
     return &fleet->facts;
+}
+
+size_t fleet_plans_freed(const struct fleet *fleet)
+{
+    return fleet->plans_freed;
 }
 
 struct bus *fleet_bus(const struct fleet *fleet)

@@ -28,6 +28,11 @@ void fleet_close(struct fleet *fleet);
 /* As a diskette's, but a plan's unit is its number on its own node. No entry is later than `last`.
  */
 const struct diskette_facts *fleet_facts(const struct fleet *fleet);
+/*
+ * How many plans fleet_next() has freed, and taken out of the facts, as their nodes had departed.
+ * Whoever keeps pointers to plans drops them when this changes. Plans of states are never freed.
+ */
+size_t fleet_plans_freed(const struct fleet *fleet);
 struct bus *fleet_bus(const struct fleet *fleet);
 
 /* Takes in some of what has come, waiting until `until_ns` at most. Fails if the servers refuse. */
@@ -39,6 +44,7 @@ bool fleet_refresh(struct fleet *fleet, uint64_t until_ns, struct error *err);
 bool fleet_next(struct fleet *fleet, uint64_t until, struct entry *out);
 
 /* Passes over all entries up to the moment at which it was opened, so that the nodes are as then.
+ * It is for listing them, so none is freed.
  */
 bool fleet_catch_up(struct fleet *fleet, struct error *err);
 
@@ -47,7 +53,8 @@ bool fleet_is_away(const struct fleet *fleet);
 /* Whether they were away at a recent tick, or so shortly before it that the nodes were not back. */
 bool fleet_was_away(const struct fleet *fleet, uint64_t tick);
 
-/* In order of their names, and as of the last entry. They hold until the fleet is closed. */
+/* In order of their names, and as of the last entry. They hold until the fleet is closed, but
+ * one that has departed has no source and no displays. */
 size_t fleet_node_count(const struct fleet *fleet);
 const struct node *fleet_node(const struct fleet *fleet, size_t index);
 /* The node whose name `name` is, or starts with before a slash; NULL if there is none. */

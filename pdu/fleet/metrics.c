@@ -47,6 +47,7 @@ struct series {
     char *name;
     uint16_t unit;
     uint64_t reached, expires_ns;
+    uint64_t departs; /* on a fleet, the tick at which it is dropped unless it has had more */
     double figures[FIGURES]; /* NAN where it has none */
     struct spectrum *spectrum;
     ARRAY(struct tally) words;
@@ -61,6 +62,7 @@ struct metrics {
     struct tree tree;
     ARRAY(struct series *) series;
     double gaps;
+    uint64_t swept; /* the tick at which departed nodes were last looked for */
 };
 
 static int compare_series(const void *first, const void *second)
@@ -158,6 +160,8 @@ static void take_column(struct metrics *metrics, const struct plan *plan,
 {
     struct series *series = series_of(metrics, plan, column);
 
+    series->departs = add_saturating(add_saturating(record->end, FLEET_DEPARTED_NS),
+                                     ratio_ceil(plan->interval, 1));
     if (record->type == RECORD_STATE) {
         add_to(series, TRIGGERS, 1);
         return;
@@ -177,6 +181,24 @@ static void take_column(struct metrics *metrics, const struct plan *plan,
         take_word(series, record->words.values[i]);
 }
 
+static void free_departed(struct metrics *metrics, uint64_t tick)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < metrics->series.count; i++) {
+        struct series *series = metrics->series.items[i];
+
+        if (tick < series->departs) {
+            metrics->series.items[kept++] = series;
+        } else {
+            tree_remove(&metrics->tree, series);
+            free_series(series);
+        }
+    }
+    metrics->series.count = kept;
+    metrics->swept = tick;
+}
+
 void metrics_take(struct metrics *metrics, const struct plan *plan, const struct record *record)
 {
     size_t columns = !plan ? 0 : record->type == RECORD_COUNTS ? record->counts.count : 1;
@@ -186,6 +208,8 @@ void metrics_take(struct metrics *metrics, const struct plan *plan, const struct
         metrics->gaps += timebase_length(&metrics->base, record->end - record->start);
     for (size_t i = 0; i < columns && i < plan->columns.count; i++)
         take_column(metrics, plan, record, i);
+    if (metrics->of_nodes && record->end > add_saturating(metrics->swept, FLEET_STALE_NS))
+        free_departed(metrics, record->end);
     pthread_mutex_unlock(&metrics->lock);
 }
 
@@ -326,6 +350,7 @@ void metrics_begin(struct metrics *metrics, const char *source, const struct tim
     tree_free(&metrics->tree, free_series);
     metrics->series.count = 0;
     metrics->gaps = 0;
+    metrics->swept = 0;
     metrics->base = *base;
     metrics->of_nodes = address_is_fleet(source);
     pthread_mutex_unlock(&metrics->lock);

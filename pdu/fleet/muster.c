@@ -36,6 +36,7 @@ struct muster {
     ARRAY(struct member *) members;
     struct plan plan;
     const struct pick *first;
+    size_t plans_freed; /* by the fleet, when the picks were made */
 
     uint64_t origin, steps, start, left_out;
     ARRAY(struct count) counts;
@@ -203,6 +204,15 @@ static struct pick *add_pick(struct muster *muster, const struct plan *plan)
 /* NULL where nothing is wanted of that display. */
 static const struct pick *pick_of(struct muster *muster, const struct plan *plan)
 {
+    if (muster->wanted.kind == DISPLAY_STATE && plan->display.kind != DISPLAY_STATE)
+        return NULL;
+    if (muster->wanted.kind != DISPLAY_STATE && muster->fleet &&
+        muster->plans_freed != fleet_plans_freed(muster->fleet)) {
+        muster->plans_freed = fleet_plans_freed(muster->fleet);
+        muster->first = NULL;
+        tree_free(&muster->picks, free_pick);
+    }
+
     struct pick *known = tree_find(&muster->picks, &(struct pick){ .from = plan });
     struct pick *pick = known ? known : add_pick(muster, plan);
 

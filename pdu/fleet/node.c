@@ -4,6 +4,7 @@
 
 #include "pdu/diskette/body.h"
 #include "pdu/diskette/roster.h"
+#include "pdu/fleet/timing.h"
 
 struct node *node_new(const char *name)
 {
@@ -13,24 +14,59 @@ struct node *node_new(const char *name)
     return node;
 }
 
-void node_free(struct node *node)
+void node_forget(struct node *node)
 {
+    size_t kept = 0;
+    size_t first = 0;
+
     for (size_t i = 0; i < node->displays.count; i++)
         free(node->displays.items[i].counts.items);
+    free(node->displays.items);
+    memset(&node->displays, 0, sizeof node->displays);
+    for (size_t i = 0; i < node->plans.count; i++) {
+        if (node_keeps(node->plans.items[i])) {
+            first += i < node->first_plan;
+            node->plans.items[kept++] = node->plans.items[i];
+        } else {
+            plan_free(node->plans.items[i]);
+        }
+    }
+    node->plans.count = kept;
+    node->first_plan = first;
+    words_free(&node->offers);
+    node->offers = (word_list){ 0 };
+    free(node->source);
+    node->source = NULL;
+}
+
+void node_free(struct node *node)
+{
+    node_forget(node);
     for (size_t i = 0; i < node->plans.count; i++)
         plan_free(node->plans.items[i]);
-    free(node->displays.items);
     free(node->plans.items);
     words_free(&node->groups);
-    words_free(&node->offers);
     free(node->spool);
-    free(node->source);
+    free(node->read_spool);
     free(node->name);
     free(node);
 }
 
-bool node_admit(struct node *node, const struct bulletin *bulletin)
+/* Publishers that state no claim are told apart by their spools, and one spool's by their runs. */
+bool node_is_rival(const struct node *node, const struct bulletin *bulletin, uint64_t stored_ns)
 {
+    if (stored_ns >= node->owned_until_ns)
+        return false;
+    if (bulletin->claim_ns != 0 || node->claim_ns != 0)
+        return bulletin->claim_ns < node->claim_ns;
+    return strcmp(node->spool, bulletin->spool) != 0 || bulletin->masthead.run < node->owner_run;
+}
+
+bool node_admit(struct node *node, const struct bulletin *bulletin, uint64_t stored_ns)
+{
+    node->claim_ns = bulletin->claim_ns;
+    node->owner_run = bulletin->masthead.run;
+    node->owned_until_ns = bulletin->leaving ? 0 : stored_ns + FLEET_STALE_NS;
     if (!node->spool || strcmp(node->spool, bulletin->spool) != 0) {
         free(node->spool);
         node->spool = memory_text(bulletin->spool);
@@ -75,12 +111,18 @@ static void start_over(struct node *node, const struct masthead *masthead)
     }
     free(node->source);
     node->source = memory_text(masthead->source);
+    if (node->run != masthead->run)
+        node->missed = "it was not publishing";
     node->run = masthead->run;
-    node->missed = "it was not publishing";
 }
 
 void node_hear(struct node *node, const struct bulletin *bulletin)
 {
+    if (!node->read_spool || strcmp(node->read_spool, bulletin->spool) != 0) {
+        free(node->read_spool);
+        node->read_spool = memory_text(bulletin->spool);
+        node->inherited_ns = MIN(node->reached_ns, node->heard_ns);
+    }
     if (!node->source || node->run != bulletin->masthead.run)
         start_over(node, &bulletin->masthead);
     if (!same_words(&node->offers, &bulletin->masthead.offers))

@@ -7,6 +7,8 @@
 #define FLEET_GREETING_NS NS_PER_S
 /* and is stale once it has not for this long. */
 #define FLEET_STALE_NS (3 * NS_PER_S)
+/* After this long as stale it has departed, and viewers free what they had of it. */
+#define FLEET_DEPARTED_NS (3600 * NS_PER_S)
 /* It describes its displays, and sends whole results under --changes, at least this often. */
 #define FLEET_WHOLE_NS (5 * NS_PER_S)
 /* Results are waited for this long after their interval's end; later ones count when they come. */

@@ -12,5 +12,6 @@ struct tree {
 /* The item that equals `key`, or NULL. */
 void *tree_find(const struct tree *tree, const void *key);
 void tree_add(struct tree *tree, void *item);
+void tree_remove(struct tree *tree, const void *item);
 /* Leaves it empty. */
 void tree_free(struct tree *tree, void (*free_item)(void *item));

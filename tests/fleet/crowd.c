@@ -43,7 +43,8 @@ static bool publish(struct bus *bus, const struct plan *plan, size_t node, uint6
     bulletin_begin(&text, &masthead);
     bulletin_add_display(&text, plan, &record, false);
     bulletin_end(&text, false);
-    bulletin_stamp(&stamped, buffer_text(&text), masthead.node, second + 1, 0);
+    bulletin_stamp(&stamped, buffer_text(&text),
+                   &(struct stamp){ .spool = masthead.node, .number = second + 1 });
     while (wall_clock_ns() < origin_ns + record.end)
         poll(NULL, 0, 1);
 

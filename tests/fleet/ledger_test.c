@@ -44,12 +44,19 @@ static unsigned done(struct scene *scene)
     return count;
 }
 
+/* In place of the real one: these nodes have no courier to keep their names. */
+bool ownership_is_sure(const struct ownership *ownership)
+{
+    (void)ownership;
+    return true;
+}
+
 static void start_node(struct scene *scene)
 {
     word_list who = { 0 };
     struct error err;
 
-    scene->attendant = attendant_new(scene->node_bus, "n", &scene->permits);
+    scene->attendant = attendant_new(scene->node_bus, "n", NULL, &scene->permits);
     worker_start(&scene->hand, work, scene);
     words_add(&who, "who");
     for (int i = 0; !caller_request(scene->bus, "n", &who, &err); i++)

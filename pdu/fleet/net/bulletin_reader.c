@@ -165,6 +165,7 @@ static bool read_root(const json_t *root, struct bulletin *out, struct error *er
     if (!read_masthead(root, &out->masthead, err))
         return false;
     out->masthead.origin_ns += (uint64_t)json_integer_value(json_object_get(root, "skew"));
+    out->claim_ns = (uint64_t)json_integer_value(json_object_get(root, "claim"));
     out->leaving = json_is_true(json_object_get(root, "leaving"));
     return read_text(root, "spool", &out->spool, err) &&
            read_number(root, "number", &out->number, err) && read_items(root, out, err);

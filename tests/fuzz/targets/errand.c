@@ -29,6 +29,13 @@ enum bus_result pretend_read(struct bus *bus, const char *topic, struct letter *
 enum bus_result pretend_swap(struct bus *bus, const char *topic, const char *text,
                              const uint64_t *revision,
                              struct error *err) __asm__("__wrap_bus_swap");
+bool pretend_sure(const struct ownership *ownership) __asm__("__wrap_ownership_is_sure");
+
+bool pretend_sure(const struct ownership *ownership)
+{
+    (void)ownership;
+    return true;
+}
 
 enum bus_result pretend_serve(struct bus *bus, const char *topic, uint64_t wait_ns,
                               struct buffer *request, struct error *err)
@@ -91,7 +98,7 @@ static bool run(struct scanner input, struct error *err)
     post.answered = false;
     words_add(&permits.offers, "*.submit");
 
-    struct attendant *attendant = attendant_new(NULL, "node", &permits);
+    struct attendant *attendant = attendant_new(NULL, "node", NULL, &permits);
 
     for (; !post.answered; sched_yield())
         do_work(attendant, &permits);

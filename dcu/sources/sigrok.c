@@ -42,7 +42,9 @@ static char *read_text(struct session *session, const char *name, struct error *
     zip_int64_t index = zip_name_locate(session->archive, name, 0);
 
     if (index < 0) {
-        if (!foreign_explain_zip(session->input->name, session->archive, err))
+        if (outlet_is_cut(session->input->out))
+            error_set(err, "its \"%s\" is lost; copy or save it again", name);
+        else if (!foreign_explain_zip(session->input->name, session->archive, err))
             error_set(err,
                       "%s is a zip, but has no \"%s\" as a sigrok session does; unpack it, or "
                       "export a VCD",
@@ -327,7 +329,8 @@ static bool pour(struct session *session, const struct source_options *options, 
         .format = sigrok_format.name,
         .timebase = source_sampled_timebase(session->input->name, session->rate, options, out),
         .sampled = true,
-        .length = session->length,
+        .length =
+            outlet_is_cut(out) ? TICK_NEVER : session->length, /* so that it is read through */
     };
     ssize_t count = 1;
 

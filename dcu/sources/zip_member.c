@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "dcu/sources/inflate.h"
 #include "dcu/sources/run_inflate.h"
+#include "dcu/sources/zip_repair.h"
 
 #define REMEDY "copy or save it again"
 
@@ -28,6 +29,16 @@ zip_t *zip_member_open_archive(struct input *input, struct error *err)
     int code = 0;
     zip_t *archive = fd < 0 ? NULL : zip_fdopen(fd, 0, &code);
 
+    if (code == ZIP_ER_NOZIP) {
+        int repaired = zip_repair(fd, input);
+
+        if (repaired >= 0) {
+            outlet_cut(input->out, "%s is cut short", input->name);
+            close(fd);
+            fd = repaired;
+            archive = zip_fdopen(fd, 0, &code);
+        }
+    }
     if (fd >= 0 && !archive) {
         zip_error_t cause;
 
@@ -100,9 +111,11 @@ struct input *zip_member_open(zip_t *archive, uint64_t index, const struct input
     stored->file = file;
     checked->input = input_layer(archive_input, read_checked, close_checked);
     checked->stated = stated;
+    /* run_inflate takes a stream that stops short for a damaged one. */
     if (!deflated)
         checked->below = &stored->input;
-    else if (stated.size / RUN_INFLATE_RATIO >= stated.comp_size)
+    else if (stated.size / RUN_INFLATE_RATIO >= stated.comp_size &&
+             !outlet_is_cut(archive_input->out))
         checked->below = run_inflate_input(&stored->input);
     else
         checked->below = inflate_input(&stored->input, false);

@@ -218,9 +218,37 @@ TEST(damage_to_any_byte_gives_the_right_result_or_a_message)
                             result.status == 2 ? "x.sr" : "a,s,0,32,32,16,0.5,1\n");
         }
         shell_write("x.sr", bytes, size - 30);
-        expect_refusal("damaged or cut short");
+        expect("", "a,s,0,32,32,16,0.5,1\n", "x.sr is cut short");
     }
     assert_true(refused > 20);
+}
+
+/* sigrok writes the metadata ahead of the samples. */
+TEST(a_session_that_is_cut_short_is_measured_as_far_as_it_goes)
+{
+    static const char *const members[] = { "metadata",  PLAIN,        "logic-1-1", "0011",
+                                           "logic-1-2", "0001110000", NULL };
+
+    write_session(ZIP_CM_STORE, "2", NULL, members);
+    shell_run(0, "truncate -s $(($(grep -abo 0001110000 x.sr | cut -d: -f1) + 5)) x.sr");
+    expect("", "a,s,0,9,9,4,0.4444444444444444,2\n", "x.sr is cut short");
+    assert_contains(shell_run(2, "pdu probes x.sr").out, "9 s long");
+    shell_run(0, "truncate -s -20 x.sr");
+    expect("", "a,s,0,4,4,2,0.5,1\n", "x.sr is cut short");
+    shell_run(0, "truncate -s 50 x.sr");
+    expect_refusal("is cut short: its \"metadata\" is lost");
+
+    char *idle = memory_format("%0*d", 4000000, 0);
+
+    WRITE("2", NULL, "metadata", PLAIN, "logic-1-1", "0011", "logic-1-2", idle);
+    free(idle);
+
+    struct shell_result result =
+        shell_run(2, "truncate -s 2500 x.sr; pdu activity x.sr --format csv >out; s=$?; sed 1d out "
+                     "| cut -d, -f6,8,10; exit $s");
+
+    assert_in_range(strtoul(result.out, NULL, 10), 1000000, 3000000);
+    assert_contains(result.out, ",2,1\n");
 }
 
 int main(void)
@@ -238,6 +266,7 @@ int main(void)
         cmocka_unit_test(a_long_member_is_streamed_from_a_file_or_a_pipe),
         cmocka_unit_test(a_session_that_lacks_something_is_refused),
         cmocka_unit_test(damage_to_any_byte_gives_the_right_result_or_a_message),
+        cmocka_unit_test(a_session_that_is_cut_short_is_measured_as_far_as_it_goes),
     };
 
     return cmocka_run_group_tests(tests, shell_set_up, shell_tear_down);

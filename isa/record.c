@@ -197,6 +197,8 @@ static void code_probe(struct codec *codec, struct probe *probe)
         code_real(codec, &probe->least);
         code_real(codec, &probe->most);
     }
+    if (has_optional(codec, probe->other_name != NULL))
+        code_text(codec, &probe->other_name);
 }
 
 static void code_sensor(struct codec *codec, struct count *line)

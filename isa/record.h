@@ -88,9 +88,10 @@ enum probe_kind {
 /* One entry of the catalogue: a probe, or a vector of them with consecutive ids. */
 struct probe {
     const char *name;
-    uint32_t id;         /* of the least significant bit; aliases share one */
-    uint32_t unknown;    /* id of the twin that is high while this is neither 0 nor 1; 0: none */
-    int32_t left, right; /* the numbers of the most and the least significant bit */
+    const char *other_name; /* that also finds it, as a GPIO line's number does; or NULL */
+    uint32_t id;            /* of the least significant bit; aliases share one */
+    uint32_t unknown;       /* id of the twin that is high while this is neither 0 nor 1; 0: none */
+    int32_t left, right;    /* the numbers of the most and the least significant bit */
     enum probe_kind kind;
     bool vector;
     bool leveled;       /* it is a program's, and has an information level */

@@ -255,11 +255,13 @@ static bool compile_range(struct compiler *compiler, const struct term *term, st
     char *base = find_range_base(compiler, term, &brackets);
     bool sound = base != NULL;
 
-    for (size_t i = 0; sound && i < out->width; i++) {
+    for (size_t i = 0, count = out->width; sound && i < count; i++) {
         struct term bit = { .kind = TERM_NAME,
                             .text = bit_name(base, brackets, term->left + step * (int64_t)i) };
 
-        sound = compile_signal(compiler, &bit, &out->bits[i]);
+        /* A single number may also pick a word of an array. */
+        sound = count == 1 && brackets ? compile(compiler, &bit, out)
+                                       : compile_signal(compiler, &bit, &out->bits[i]);
         free(bit.text);
     }
     free(base);

@@ -7,9 +7,11 @@
 
 enum { NAMES_SHOWN = 6 };
 
+#define SCOPE_ENDS "./|"
+
 struct entry {
     struct probe probe;
-    char *name;
+    char *name, *other_name;
     uint32_t place; /* in the catalogue */
     int32_t copy;   /* 1 for the first of its name */
     bool gone;
@@ -39,8 +41,10 @@ void probes_free(struct probes *probes)
 {
     if (!probes)
         return;
-    for (size_t i = 0; i < probes->entries.count; i++)
+    for (size_t i = 0; i < probes->entries.count; i++) {
         free(probes->entries.items[i].name);
+        free(probes->entries.items[i].other_name);
+    }
     free(probes->entries.items);
     free(probes->sorted.items);
     free(probes->present.items);
@@ -109,6 +113,7 @@ void probes_add(struct probes *probes, const struct probe *probe)
         parts.base_length = strlen(probe->name);
     }
     entry.probe.name = entry.name = memory_slice(probe->name, parts.base_length);
+    entry.probe.other_name = entry.other_name = memory_text(probe->other_name);
     ARRAY_PUSH(probes->entries, entry);
     ARRAY_PUSH(probes->present, entry.place);
     probes->pins += PROBE_WIRES >> probe->kind & 1 ? probe_width(probe) : 0;
@@ -302,28 +307,47 @@ bool probes_find(const struct probes *probes, const char *name, pin_list *out)
     return false;
 }
 
+/*
+ * Whether only scopes stand before `tail`. Simulators end one with a dot, Vivado with a slash, and
+ * Quartus with a bar. A slash that starts a name, as in /RD, says that it is active low.
+ */
+static bool follows_scope(const char *name, const char *tail)
+{
+    if (tail == name || tail[-1] == '.' || tail[-1] == '|')
+        return true;
+    return tail[-1] == '/' &&
+           (tail - 1 == name ? strchr(tail, '/') != NULL : !strchr(SCOPE_ENDS, tail[-2]));
+}
+
 /* The end of `name`, from a scope's start, that has about `length` bytes. */
 static const char *tail_of(const char *name, size_t length)
 {
     const char *tail = name;
 
-    for (const char *dot = strchr(name, '.'); dot && strlen(dot + 1) + 2 >= length;
-         dot = strchr(dot + 1, '.'))
-        tail = dot + 1;
+    for (const char *end = strpbrk(name, SCOPE_ENDS); end && strlen(end + 1) + 2 >= length;
+         end = strpbrk(end + 1, SCOPE_ENDS))
+        tail = follows_scope(name, end + 1) ? end + 1 : tail;
     return tail;
 }
 
-static bool matches_loosely(const struct entry *entry, const char *name, const struct parts *parts)
+/* With `unescaped`, the backslashes of escaped names, as in "tb.\mem[0]", may be left out. */
+static bool matches_loosely(const struct entry *entry, const char *name, const struct parts *parts,
+                            bool unescaped)
 {
-    size_t length = strlen(entry->name);
+    const char *tail = entry->name + strlen(entry->name);
 
-    if (entry->gone || length < parts->base_length || !fits(entry, parts))
+    if (entry->gone || !fits(entry, parts))
         return false;
-
-    const char *tail = entry->name + length - parts->base_length;
-
-    return strncasecmp(tail, name, parts->base_length) == 0 &&
-           (tail == entry->name || tail[-1] == '.');
+    if (entry->other_name && strcasecmp(entry->other_name, name) == 0)
+        return true;
+    for (size_t left = parts->base_length; left > 0; tail--) {
+        if (tail > entry->name && strncasecmp(tail - 1, name + left - 1, 1) == 0)
+            left--;
+        else if (tail == entry->name || !unescaped || tail[-1] != '\\')
+            return false;
+    }
+    return follows_scope(entry->name, tail) ||
+           (unescaped && tail[-1] == '\\' && follows_scope(entry->name, tail - 1));
 }
 
 static void add_to_list(struct buffer *list, size_t place, const char *name)
@@ -373,11 +397,12 @@ char *probes_find_loosely(const struct probes *probes, const char *name, bool *s
     size_t found = 0;
     struct parts parts;
 
-    for (size_t way = 0; way < COUNT_OF(readings) && found == 0; way++) {
-        bool readable = read_name(name, readings[way], &parts);
+    /* Backslashes are ignored last, since Amaranth has a word \o[0] beside the bit o[0]. */
+    for (size_t way = 0; way < 2 * COUNT_OF(readings) && found == 0; way++) {
+        bool readable = read_name(name, readings[way % COUNT_OF(readings)], &parts);
 
         for (size_t i = 0; readable && i < probes->sorted.count; i++) {
-            if (!matches_loosely(sorted_entry(probes, i), name, &parts))
+            if (!matches_loosely(sorted_entry(probes, i), name, &parts, way >= COUNT_OF(readings)))
                 continue;
             write_name(sorted_entry(probes, i), parts.indexed, parts.index, &candidate);
             if (last && strcmp(last, buffer_text(&candidate)) == 0)

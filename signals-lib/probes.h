@@ -44,8 +44,9 @@ const char *probes_entry_name(const struct probes *probes, size_t entry, struct 
 /* Adds the one probe, or the bits of the vector, most significant first, of exactly this name. */
 bool probes_find(const struct probes *probes, const char *name, pin_list *out);
 /*
- * The one name that matches when case and leading scopes are ignored, for the caller to free.
- * Else NULL, and *err names the candidates, with `*several` set, or the nearest names.
+ * The one name that matches when case, leading scopes and backslashes are ignored, or whose probe
+ * has this as its other name; for the caller to free. Else NULL, and *err names the candidates,
+ * with `*several` set, or the nearest names.
  */
 char *probes_find_loosely(const struct probes *probes, const char *name, bool *several,
                           struct error *err);

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "dcu/sources/capture.h"
 #include "dcu/sources/gpiomon_line.h"
 #include "dcu/sources/line_input.h"
@@ -22,6 +23,7 @@ enum { PINS_MOST = 1024, QUEUE_EDGES = 4096 };
 /* A GPIO line. Each has two lanes: its level, and whether that is unknown. */
 struct pin {
     char *key, *name;
+    char *other_name;       /* its number, or its name if the user has called it by that; or NULL */
     bool seen, first_level; /* by the first look */
     bool heard, level;      /* of its latest edge, which may still wait */
     uint64_t time_ns;
@@ -48,22 +50,43 @@ struct monitor {
 static void declare(struct monitor *monitor, uint32_t number)
 {
     const struct pin *pin = &monitor->pins.items[number];
-    struct probe probe = { .name = pin->name, .id = 128 * number, .unknown = 128 * number + 64 };
+    struct probe probe = { .name = pin->name,
+                           .other_name = pin->other_name,
+                           .id = 128 * number,
+                           .unknown = 128 * number + 64 };
 
     outlet_flush(monitor->out);
     monitor->out->lanes = 2 * (number + 1);
     outlet_declare(monitor->out, &probe);
 }
 
-/* A pin that the user has named has no key until its first edge. */
-static struct pin *find_pin(struct monitor *monitor, const char *key, const char *name)
+static char *copy_number(const struct gpiomon_line *line)
 {
-    for (size_t i = 0; key && i < monitor->pins.count; i++) {
+    return line->number ? memory_slice(line->number, strcspn(line->number, " \t")) : NULL;
+}
+
+/* A pin that the user has named, by name or number, has no key until its first edge. */
+static bool claim_pin(struct pin *pin, const struct gpiomon_line *line)
+{
+    char *number = copy_number(line);
+    bool by_number = number && strcmp(pin->name, number) == 0;
+
+    if (by_number || strcmp(pin->name, line->name) == 0) {
+        pin->key = memory_text(line->key);
+        pin->other_name = memory_text(by_number ? line->name : number);
+    }
+    free(number);
+    return pin->key != NULL;
+}
+
+static struct pin *find_pin(struct monitor *monitor, const struct gpiomon_line *line)
+{
+    const char *name = line->name;
+
+    for (size_t i = 0; line->key && i < monitor->pins.count; i++) {
         struct pin *pin = &monitor->pins.items[i];
 
-        if (!pin->key && strcmp(pin->name, name) == 0)
-            pin->key = memory_text(key);
-        if (pin->key && strcmp(pin->key, key) == 0)
+        if (pin->key ? strcmp(pin->key, line->key) == 0 : claim_pin(pin, line))
             return pin;
     }
     if (monitor->pins.count == PINS_MOST || strlen(name) > ISA_NAME_BYTES) {
@@ -72,7 +95,9 @@ static struct pin *find_pin(struct monitor *monitor, const char *key, const char
                   monitor->name, PINS_MOST, ISA_NAME_BYTES);
         return NULL;
     }
-    ARRAY_PUSH(monitor->pins, { .key = memory_text(key), .name = memory_text(name) });
+    ARRAY_PUSH(monitor->pins, { .key = memory_text(line->key),
+                                .name = memory_text(name),
+                                .other_name = copy_number(line) });
     if (monitor->begun) {
         declare(monitor, (uint32_t)monitor->pins.count - 1);
         outlet_note(monitor->out,
@@ -84,14 +109,14 @@ static struct pin *find_pin(struct monitor *monitor, const char *key, const char
 }
 
 /* Faults are left for the second reading, which knows their place. */
-static bool look_at(struct monitor *monitor, char *text)
+static bool look_at(struct monitor *monitor, char *text, bool unfinished)
 {
     struct gpiomon_line line;
 
-    if (!gpiomon_line_parse(text, &line))
+    if (!gpiomon_line_parse(text, &line) || (unfinished && !line.closed))
         return true;
 
-    struct pin *pin = find_pin(monitor, line.key, line.name);
+    struct pin *pin = find_pin(monitor, &line);
 
     if (pin && !pin->seen) {
         pin->seen = true;
@@ -110,8 +135,7 @@ static bool look_at_head(struct monitor *monitor, struct line_input *lines)
     char *rest = head;
 
     for (char *text = NULL; sound && (text = strsep(&rest, "\n"));)
-        if (!lines->unfinished || !rest || *rest || text == head)
-            sound = look_at(monitor, text);
+        sound = look_at(monitor, text, lines->unfinished && rest && !*rest && text != head);
     free(head);
     return sound;
 }
@@ -124,7 +148,7 @@ static bool look_at_file(struct monitor *monitor, const char *path)
     bool sound = lines.input != NULL;
 
     for (char *text = NULL; sound && (text = line_input_take(&lines, monitor->err));)
-        sound = line_input_is_cut(&lines) || look_at(monitor, text);
+        sound = look_at(monitor, text, line_input_is_cut(&lines));
     input_close(lines.input);
     buffer_free(&lines.text);
     return sound && !lines.failed;
@@ -215,7 +239,7 @@ static void mark_loss(struct monitor *monitor, struct edge *edge, uint64_t line)
 
 static bool enqueue(struct monitor *monitor, const struct gpiomon_line *line, uint64_t number)
 {
-    struct pin *pin = find_pin(monitor, line->key, line->name);
+    struct pin *pin = find_pin(monitor, line);
 
     if (!pin)
         return false;
@@ -244,12 +268,19 @@ static bool enqueue(struct monitor *monitor, const struct gpiomon_line *line, ui
     return true;
 }
 
-static bool is_known(const struct monitor *monitor, const char *key)
+/* Of a last line without a line end: "gpiochip0 1" may be what is left of "gpiochip0 17". */
+static bool is_whole(const struct monitor *monitor, const struct gpiomon_line *line)
 {
-    for (size_t i = 0; i < monitor->pins.count; i++)
-        if (monitor->pins.items[i].key && strcmp(monitor->pins.items[i].key, key) == 0)
-            return true;
-    return false;
+    bool known = false;
+
+    for (size_t i = 0; !line->closed && i < monitor->pins.count; i++) {
+        const char *key = monitor->pins.items[i].key;
+
+        if (key && text_starts_with(key, line->key) && key[strlen(line->key)])
+            return false;
+        known |= key && strcmp(key, line->key) == 0;
+    }
+    return known || line->closed;
 }
 
 static bool read_edges(struct monitor *monitor, struct line_input *lines)
@@ -259,7 +290,7 @@ static bool read_edges(struct monitor *monitor, struct line_input *lines)
         bool idle = gpiomon_line_is_idle(text);
         bool sound = !idle && gpiomon_line_parse(text, &line);
 
-        if (!idle && line_input_is_cut(lines) && !(sound && is_known(monitor, line.key)))
+        if (!idle && line_input_is_cut(lines) && !(sound && is_whole(monitor, &line)))
             outlet_cut(monitor->out, "%s is cut short at line %" PRIu64, monitor->name,
                        lines->line - 1);
         else if (!idle && !sound)
@@ -290,7 +321,7 @@ static bool read_monitor(struct input *input, const struct source_options *optio
     capture_ignore_rate(input->name, options, input->out);
     for (const char *list = options->hints.values[HINT_COLUMNS]; sound && hints_next(&list, &item);)
         sound = strcmp(item.value, "logic") == 0
-                    ? find_pin(&monitor, NULL, item.name) != NULL
+                    ? find_pin(&monitor, &(struct gpiomon_line){ .name = item.name }) != NULL
                     : FAIL(err, "--columns: a line of gpiomon can only be NAME=logic");
     do
         sound = sound && look_at_head(&monitor, &lines);
@@ -303,6 +334,7 @@ static bool read_monitor(struct input *input, const struct source_options *optio
     for (size_t i = 0; i < monitor.pins.count; i++) {
         free(monitor.pins.items[i].key);
         free(monitor.pins.items[i].name);
+        free(monitor.pins.items[i].other_name);
     }
     free(monitor.pins.items);
     free(monitor.queue.items);

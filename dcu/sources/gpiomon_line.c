@@ -60,6 +60,7 @@ static bool parse_version_1(char *text, struct gpiomon_line *out)
         !take_time(&text, out))
         return false;
     *number_end = '\0';
+    out->closed = true;
     return strcmp(text, "]") == 0;
 }
 
@@ -80,6 +81,7 @@ static bool parse_version_2(char *text, struct gpiomon_line *out)
         if (text == number)
             return false;
         out->name = *text ? text : number;
+        out->number = *text ? number : NULL;
     }
     if (*text != '"')
         return true;
@@ -90,11 +92,13 @@ static bool parse_version_2(char *text, struct gpiomon_line *out)
         return false;
     *quote = '\0';
     out->name = text + 1;
+    out->closed = true;
     return true;
 }
 
 bool gpiomon_line_parse(char *text, struct gpiomon_line *out)
 {
+    *out = (struct gpiomon_line){ 0 };
     text = text_trim(text);
     return take(&text, "event:") ? parse_version_1(text, out) : parse_version_2(text, out);
 }

@@ -23,6 +23,15 @@ static const struct probe catalogue[] = {
     { .name = "top.addr", .id = 20, .vector = true, .left = 3 },
     { .name = "up", .id = 30, .vector = true, .left = 1, .right = 3 },
     { .name = "wide", .id = 100, .vector = true, .left = 4999 },
+    { .name = "tb.\\mem[0]", .id = 40, .vector = true, .left = 1 },
+    { .name = "tb.core.regs[3]", .id = 42, .vector = true, .left = 1 },
+    { .name = "tb.\\up[1]", .id = 44, .vector = true, .left = 1 },
+    { .name = "u_fifo/wr_en", .id = 46 },
+    { .name = "u_fifo/full", .id = 47 },
+    { .name = "ctrl:u|full", .id = 48 },
+    { .name = "ctrl:u|idle", .id = 49 },
+    { .name = "/RD", .id = 50 },
+    { .name = "GPIO22", .other_name = "22", .id = 51 },
     { .name = "volts", .kind = PROBE_NUMBER },
 };
 
@@ -174,6 +183,34 @@ TEST(a_mistake_is_explained)
         assert_contains(compiled(cases[i][0]), cases[i][1]);
 }
 
+TEST(scopes_of_any_tool_and_backslashes_may_be_left_out)
+{
+    static const char *const cases[][2] = {
+        { "mem[0]", "{\"tb.\\\\mem[0][1]\", \"tb.\\\\mem[0][0]\"}" },
+        { "tb.mem[0]", "tb.\\mem[0]" },
+        { "\\mem[0]", "tb.\\mem[0]" },
+        { "regs[3]", "tb.core.regs[3]" },
+        { "regs[3] == 2", "tb.core.regs[3][1:0] == 2" },
+        { "regs[3][1]", "tb.core.regs[3][1]" },
+        { "UP[1]", "up[1]" },
+        { "wr_en", "u_fifo/wr_en" },
+        { "idle", "ctrl:u|idle" },
+        { "!22", "!GPIO22" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *full = memory_text(compiled(cases[i][1]));
+
+        assert_contains(full, "connect");
+        assert_string_equal(compiled(cases[i][0]), full);
+        free(full);
+    }
+    assert_contains(compiled("full"), "could be any of 2 signals");
+    assert_contains(compiled("RD"), "there is no signal \"RD\"");
+    assert_contains(compiled("wr_em"), "the nearest is \"u_fifo/wr_en\"");
+    assert_contains(compiled("a & regs[3]"), "is a word of 2 bits");
+}
+
 TEST(a_comparison_that_cannot_hold_is_noted)
 {
     compiled("top.addr == 16");
@@ -233,7 +270,7 @@ TEST(every_probe_is_found_by_the_name_that_is_listed)
         assert_memory_equal(found.items, &pin, sizeof pin);
         free(found.items);
     }
-    assert_int_equal(count, 15 + 4 + 3 + 5000);
+    assert_int_equal(count, 15 + 4 + 3 + 5000 + 12);
     assert_int_equal(count, probes_pin_count(probes));
 }
 
@@ -264,6 +301,7 @@ int main(void)
         cmocka_unit_test(exact_names_need_no_quotes_and_give_no_note),
         cmocka_unit_test(case_and_scopes_may_be_left_out_with_one_note),
         cmocka_unit_test(a_mistake_is_explained),
+        cmocka_unit_test(scopes_of_any_tool_and_backslashes_may_be_left_out),
         cmocka_unit_test(a_comparison_that_cannot_hold_is_noted),
         cmocka_unit_test(nesting_ends_at_200),
         cmocka_unit_test(the_panels_limits_are_named),

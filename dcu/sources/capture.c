@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "dcu/sources/foreign.h"
 #include "dcu/sources/inflate.h"
+#include "dcu/sources/sigrok_stream.h"
 #include "dcu/sources/utf16.h"
 
 enum { HEAD_BYTES = 4096, LAYERS_MOST = 4 };
@@ -100,10 +101,15 @@ struct input *capture_open(const char *path, struct outlet *out,
     return NULL;
 }
 
-static bool read_raw(struct input *input, const struct source_options *options, struct error *err)
+static bool read_raw(struct input **opened, const struct source_options *options, struct error *err)
 {
-    if (input_look_further(input, err) < 0)
+    struct ratio rate = { 0, 1 };
+
+    if (!sigrok_stream_open(opened, &rate, err))
         return false;
+
+    struct input *input = *opened;
+
     if (input->ahead.size == 0)
         return FAIL(err, "%s is empty; check the tool that wrote it", input->name);
 
@@ -112,7 +118,7 @@ static bool read_raw(struct input *input, const struct source_options *options, 
     if (format || is_gzip(buffer_text(&input->ahead), input->ahead.size))
         outlet_note(input->out, "%s looks like %s data, but --raw takes its bytes as they are",
                     input->name, format ? format->name : "gzip");
-    return raw_read(input, options, err);
+    return raw_read(input, rate, options, err);
 }
 
 static void tell_of_idle_hints(const char *name, const struct capture_format *format,
@@ -145,7 +151,7 @@ static bool run(const char *path, const struct source_options *options, struct o
         return false;
     tell_of_idle_hints(input->name, format, &options->hints, out);
 
-    bool sound = format ? format->read(input, options, err) : read_raw(input, options, err);
+    bool sound = format ? format->read(input, options, err) : read_raw(&input, options, err);
 
     input_close(input);
     return sound;

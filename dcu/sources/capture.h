@@ -22,8 +22,9 @@ bool capture_is_text(const char *head, size_t size);
 void capture_ignore_rate(const char *name, const struct source_options *options,
                          struct outlet *out);
 
-/* For --raw, where nothing is recognised. */
-bool raw_read(struct input *input, const struct source_options *options, struct error *err);
+/* For --raw, where nothing is recognised. `rate` is the one that the input states, or 0. */
+bool raw_read(struct input *input, struct ratio rate, const struct source_options *options,
+              struct error *err);
 /* A VCD that goes by the name of another format. */
 bool vcd_read_as(const char *format, struct input *input, const struct source_options *options,
                  struct error *err);

@@ -5,7 +5,10 @@
 
 enum { SIGN_WITHIN = 64 };
 
-/* Known by a sign near its start or a member of its zip; failing those, by its file's name. */
+/*
+ * Known by a sign near its start, or after "^" at its start, or by a member of its zip; failing
+ * those, by its file's name.
+ */
 static const struct foreign {
     const char *sign, *member, *extension;
     const char *what, *remedy;
@@ -23,7 +26,13 @@ static const struct foreign {
     { NULL, "waveform.dmp", ".ila", "a Vivado ILA archive (.ila)",
       "export the ILA data as CSV or VCD" },
     { "GHDLwave", NULL, ".ghw", "a GHDL waveform (.ghw)",
-      "run GHDL with --vcd or --fst, to export one of those" },
+      "no tool converts it, so simulate again: ghdl -r TOP --fst=run.fst" },
+    { "^\x13\x80", NULL, ".lxt2", "an LXT2 dump",
+      "convert it: lxt2vcd FILE >run.vcd (of the package gtkwave)" },
+    { "^\x01\x38", NULL, ".lxt", "an LXT dump",
+      "simulate again, with vvp -fst; or in GTKWave, choose File, Export, Write VCD File As" },
+    { "^VZ", NULL, ".vzt", "a VZT dump",
+      "convert it: vzt2vcd FILE >run.vcd (of the package gtkwave)" },
     { NULL, NULL, ".wlf", "a ModelSim or Questa log (.wlf)", "export a VCD with wlf2vcd" },
     { NULL, NULL, ".fsdb", "a Verdi database (.fsdb)", "export a VCD with fsdb2vcd" },
     { NULL, NULL, ".vpd", "a VCS dump (.vpd)", "export a VCD with vpd2vcd" },
@@ -66,14 +75,21 @@ static bool explain_by_name(const char *name, struct error *err)
     return false;
 }
 
+/* Those at the start are short, so the high byte of a version, 0, must follow them. */
+static bool has_sign(const char *head, size_t size, const char *sign)
+{
+    size_t length = strlen(sign);
+
+    if (*sign == '^')
+        return size >= length && memcmp(head, sign + 1, length) == 0;
+    return memmem(head, MIN(size, SIGN_WITHIN), sign, length) != NULL;
+}
+
 bool foreign_explain(const char *name, const char *head, size_t size, struct error *err)
 {
-    for (size_t i = 0; i < COUNT_OF(foreigners); i++) {
-        const char *sign = foreigners[i].sign;
-
-        if (sign && memmem(head, MIN(size, SIGN_WITHIN), sign, strlen(sign)))
+    for (size_t i = 0; i < COUNT_OF(foreigners); i++)
+        if (foreigners[i].sign && has_sign(head, size, foreigners[i].sign))
             return explain(&foreigners[i], name, err);
-    }
     return explain_by_name(name, err);
 }
 

@@ -10,6 +10,9 @@
 #include "base/buffer.h"
 #include "dcu/sources/outlet.h"
 
+/* How long a reader waits for a pipe to give the head that it wants to study. */
+#define INPUT_PATIENCE_NS (500 * NS_PER_MS)
+
 struct input;
 
 typedef ssize_t input_reader(struct input *input, uint8_t *bytes, size_t size, struct error *err);

@@ -4,8 +4,6 @@
 
 enum { READ_BYTES = 1 << 17, HEAD_BYTES = 1 << 18 };
 
-#define PATIENCE_NS (500 * NS_PER_MS)
-
 /* Returns the new size. */
 static size_t make_plain(struct line_input *lines, char *text, size_t size)
 {
@@ -77,7 +75,7 @@ bool line_input_more(struct line_input *lines, struct error *err)
 bool line_input_gather(struct line_input *lines, struct error *err)
 {
     line_input_more(lines, err);
-    for (uint64_t deadline_ns = clock_now_ns() + PATIENCE_NS;
+    for (uint64_t deadline_ns = clock_now_ns() + INPUT_PATIENCE_NS;
          !lines->ended && lines->end - lines->next < HEAD_BYTES &&
          input_is_ready(lines->input, deadline_ns);)
         read_some(lines, err);

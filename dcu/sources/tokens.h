@@ -26,5 +26,7 @@ void tokens_init(struct tokens *tokens, struct input *input);
 void tokens_free(struct tokens *tokens);
 /* False at the end, and on failure, which sets `failed`. */
 bool tokens_next(struct tokens *tokens, struct error *err);
+/* Brings `size` bytes to hand; or all that there is, or what a pipe gives within half a second. */
+bool tokens_gather(struct tokens *tokens, size_t size, struct error *err);
 /* Puts the file and line before the message, and is false. */
 bool tokens_fail_here(const struct tokens *tokens, struct error *err);

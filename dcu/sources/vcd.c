@@ -16,14 +16,19 @@
 enum { QUICK_REACH = 96 };
 
 struct vcd {
-    i128 first; /* the timestamp of tick 0 */
+    i128 first;       /* the timestamp of tick 0, in ticks */
+    i128 quick_first; /* the same; but where timestamps must be scaled, later than all of them */
     struct vcd_header header;
     const char *format;
     struct tokens tokens;
     struct outlet *out;
     const struct kernels *kernels;
     bool begun;
-    bool restating;        /* inside $dumpvars or its like, where events do not fire */
+    bool in_section;       /* between $dumpvars or its like, and its $end */
+    bool restating;        /* the values are those of such a section, and no changes */
+    bool resumed_bare;     /* it is a $dumpon, and no value has come since */
+    uint32_t sections;     /* how many there have been */
+    bool given_up;         /* the writer has */
     ARRAY(uint32_t) fired; /* the lanes of the events that are high for this one tick */
     struct buffer value;
     bool told_of_width, told_of_events;
@@ -35,12 +40,14 @@ static void begin(struct vcd *vcd, i128 first)
 {
     struct source_info info = {
         .format = vcd->format,
-        .timebase = timebase_seconds(vcd->header.timescale, first + vcd->header.time_zero),
+        .timebase = timebase_seconds(vcd->header.tick,
+                                     first + vcd->header.time_zero * vcd->header.ticks_per_unit),
         .length = TICK_NEVER,
     };
 
     vcd->begun = true;
     vcd->first = first;
+    vcd->quick_first = vcd->header.ticks_per_unit == 1 ? first : (i128)1 << 100;
     if (vcd->header.has_wires)
         outlet_begin(vcd->out, info, 0);
     for (size_t i = 0; i < vcd->header.codes.capacity; i++) {
@@ -90,6 +97,11 @@ static void fire(struct vcd *vcd, struct vcd_variable *event)
 {
     uint64_t now = vcd->out->now;
 
+    /* Icarus restates an event as 1. Only a second 1 is one that has fired. */
+    if (vcd->restating && event->restated != vcd->sections) {
+        event->restated = vcd->sections;
+        return;
+    }
     if (event->high_until > now)
         return;
     if (event->high_until == now && now > 0 && !vcd->told_of_events) {
@@ -110,6 +122,7 @@ static void set_variable(struct vcd *vcd, struct vcd_variable *variable, const c
 
     if (!vcd->begun)
         begin(vcd, 0);
+    vcd->resumed_bare = false;
     if (variable->kind == PROBE_WIRE)
         set_wire(vcd, variable, digits, length);
     if (variable->kind == PROBE_WIRE && length > variable->width && !vcd->told_of_width &&
@@ -120,7 +133,7 @@ static void set_variable(struct vcd *vcd, struct vcd_variable *variable, const c
                     ": a value is wider than its variable; only the low bits of such are used",
                     vcd->tokens.input->name, vcd->tokens.line);
     }
-    if (variable->kind == PROBE_EVENT && !vcd->restating && digits[length - 1] == '1')
+    if (variable->kind == PROBE_EVENT && digits[length - 1] == '1')
         fire(vcd, variable);
 }
 
@@ -143,6 +156,12 @@ static bool fail_here(struct vcd *vcd)
     return tokens_fail_here(&vcd->tokens, vcd->err);
 }
 
+static void mark_cut(struct vcd *vcd)
+{
+    outlet_cut(vcd->out, "%s is cut short at line %" PRIu64, vcd->tokens.input->name,
+               vcd->tokens.line);
+}
+
 /* What is wrong with the very last token is only that the writer did not finish it. */
 static bool fail_unless_cut(struct vcd *vcd)
 {
@@ -150,8 +169,7 @@ static bool fail_unless_cut(struct vcd *vcd)
         return false;
     if (!vcd->tokens.cut || !vcd->begun)
         return fail_here(vcd);
-    outlet_cut(vcd->out, "%s is cut short at line %" PRIu64, vcd->tokens.input->name,
-               vcd->tokens.line);
+    mark_cut(vcd);
     return true;
 }
 
@@ -165,18 +183,41 @@ static void move_to(struct vcd *vcd, uint64_t tick)
     vcd->out->now = tick;
 }
 
+/* Only what is finer than the finest tick is rounded: that is the noise of a writer's floats. */
+static bool parse_timestamp(struct vcd *vcd, const char *text, i128 *ticks)
+{
+    const struct vcd_header *header = &vcd->header;
+    struct vcd_time time;
+
+    if (!vcd_parse_time(text + 1, &time))
+        return FAIL(vcd->err,
+                    "\"%.40s\" is not a timestamp, which is a number below 2^64; dump with a "
+                    "timescale that fits",
+                    text);
+    if (header->ticks_per_unit % time.size.den != 0 &&
+        header->ticks_per_unit < VCD_TICKS_PER_UNIT_MAX)
+        return FAIL(
+            vcd->err,
+            "%.40s is finer than the timestamps at the start, which set the tick; give --rate %s "
+            "for a finer one",
+            text,
+            units_exact(quotient_to_double((u128)vcd_ticks_per_unit(time) * header->timescale.den,
+                                           header->timescale.num))
+                .text);
+    *ticks =
+        (i128)(((u128)time.size.num * header->ticks_per_unit + time.size.den / 2) / time.size.den);
+    *ticks = time.negative ? -*ticks : *ticks;
+    return true;
+}
+
 static bool read_timestamp(struct vcd *vcd)
 {
-    const char *text = vcd->tokens.text;
+    /* Scopy runs those at which only a hidden channel changed into the next: "#5#7". */
+    const char *text = strrchr(vcd->tokens.text, '#');
     i128 time = 0;
 
-    if (!vcd_parse_time(text + 1, &time)) {
-        error_set(vcd->err,
-                  "\"%.40s\" is not a timestamp, which is a whole number below 2^64; dump with a "
-                  "timescale that fits",
-                  text);
+    if (!parse_timestamp(vcd, text, &time))
         return fail_unless_cut(vcd);
-    }
     if (!vcd->begun)
         begin(vcd, time);
     if (time - vcd->first < vcd->out->now) {
@@ -190,7 +231,7 @@ static bool read_timestamp(struct vcd *vcd)
                   text);
         return fail_here(vcd);
     }
-    vcd->restating = false;
+    vcd->in_section = vcd->restating = false;
     move_to(vcd, (uint64_t)(time - vcd->first));
     return true;
 }
@@ -204,8 +245,13 @@ static bool read_change(struct vcd *vcd)
     bool scalar = strchr(levels, *text) != NULL;
     bool bits = (*text | 0x20) == 'b';
     bool real = (*text | 0x20) == 'r';
+    bool string = (*text | 0x20) == 's';
+    const char *value = scalar                                     ? text
+                        : string                                   ? vcd_string_level(text + 1)
+                        : bits && text_starts_with(text + 1, "0b") ? text + 3 /* PyMTL's */
+                                                                   : text + 1;
 
-    if (!scalar && !(bits && !text[1 + strspn(text + 1, levels)]) && !strchr("rRsS", *text)) {
+    if (!scalar && !(bits && !value[strspn(value, levels)]) && !real && !string) {
         error_set(vcd->err,
                   "expected a value or a timestamp, but found \"%.40s\"; the file is damaged, so "
                   "write it again",
@@ -213,10 +259,7 @@ static bool read_change(struct vcd *vcd)
         return fail_unless_cut(vcd);
     }
     vcd->value.size = 0;
-    buffer_add(&vcd->value, scalar ? text : text + 1,
-               scalar         ? 1
-               : bits || real ? strlen(text + 1)
-                              : 0);
+    buffer_add(&vcd->value, value, scalar ? 1 : strlen(value));
     if (vcd->value.size == 0)
         buffer_add_text(&vcd->value, "x");
 
@@ -240,21 +283,44 @@ static bool read_change(struct vcd *vcd)
     return true;
 }
 
+/* IEEE 1364 has a dump end with a comment at $dumplimit, but leaves the words to the writer. */
+static void read_comment(struct vcd *vcd, const char *text)
+{
+    vcd->given_up = strcasestr(text, "dump") && strcasestr(text, "limit") &&
+                    (strcasestr(text, "exceeded") || strcasestr(text, "reached"));
+    if (vcd->given_up)
+        outlet_cut(vcd->out,
+                   "%s is cut short at line %" PRIu64
+                   " by the simulation's $dumplimit; raise that for the rest",
+                   vcd->tokens.input->name, vcd->tokens.line);
+}
+
 static bool read_command(struct vcd *vcd)
 {
     struct label keyword = label_printf("%.40s", vcd->tokens.text);
 
-    if (text_is_one_of(keyword.text, "$dumpvars $dumpall $dumpon $dumpoff $end")) {
-        vcd->restating = strcmp(keyword.text, "$end") != 0;
+    if (strcmp(keyword.text, "$end") == 0) {
+        /* fst2vcd leaves $dumpon empty, and has its values follow, up to the next timestamp. */
+        vcd->restating &= vcd->resumed_bare;
+        vcd->in_section = false;
+        return true;
+    }
+    if (text_is_one_of(keyword.text, "$dumpvars $dumpall $dumpon $dumpoff")) {
+        vcd->in_section = vcd->restating = true;
+        vcd->resumed_bare = strcmp(keyword.text, "$dumpon") == 0;
+        vcd->sections++;
         if (strcmp(keyword.text, "$dumpoff") == 0)
             outlet_gap(vcd->out, "$dumpoff");
         if (text_is_one_of(keyword.text, "$dumpon $dumpvars"))
             outlet_gap(vcd->out, NULL);
         return true;
     }
+    vcd->value.size = 0;
     if (text_is_one_of(keyword.text, "$comment $attrbegin $attrend $vcdclose $enddefinitions") &&
-        vcd_skip_section(&vcd->tokens, vcd->err))
+        vcd_skip_section(&vcd->tokens, &vcd->value, vcd->err)) {
+        read_comment(vcd, buffer_text(&vcd->value));
         return true;
+    }
     if (!vcd->tokens.failed)
         error_set(vcd->err,
                   "%s cannot stand among the changes; if two dumps were joined, measure each alone",
@@ -287,7 +353,7 @@ static inline const char *quick_timestamp(struct vcd *vcd, const char *at)
     for (; at < end && (unsigned char)(*at - '0') < 10 && time < UINT64_MAX / 10 - 1; at++)
         time = 10 * time + (unsigned char)(*at - '0');
 
-    i128 tick = time - vcd->first;
+    i128 tick = time - vcd->quick_first;
 
     if (at == digits || !tokens_is_space(*at) || tick < vcd->out->now || tick >= TICK_NEVER - 1)
         return NULL;
@@ -314,6 +380,15 @@ static inline const char *quick_change(struct vcd *vcd, const char *code, uint64
     return code + length;
 }
 
+/* PyMTL's "b0b0101". Kept out of line, so that the others' loop keeps its registers. */
+__attribute__((noinline, cold)) static const char *quick_prefixed(struct vcd *vcd, const char *at)
+{
+    uint64_t value = 0;
+    size_t length = at[1] == '0' && at[2] == 'b' ? vcd->kernels->binary(at + 3, &value) : 0;
+
+    return length && at[length + 3] == ' ' ? quick_change(vcd, at + length + 4, value) : NULL;
+}
+
 static void read_quickly(struct vcd *vcd)
 {
     const char *at = vcd->tokens.next;
@@ -327,8 +402,8 @@ static void read_quickly(struct vcd *vcd)
         if (*at == 'b') {
             size_t length = vcd->kernels->binary(at + 1, &value);
 
-            space =
-                length && at[length + 1] == ' ' ? quick_change(vcd, at + length + 2, value) : NULL;
+            space = length && at[length + 1] == ' ' ? quick_change(vcd, at + length + 2, value)
+                                                    : quick_prefixed(vcd, at);
         } else if ((*at | 1) == '1') {
             space = quick_change(vcd, at + 1, *at == '1');
         } else if (*at == '#') {
@@ -350,11 +425,13 @@ static bool read_changes(struct vcd *vcd)
     do {
         if (!read_carefully(vcd))
             return false;
-        if (vcd->begun && !vcd->restating)
+        if (vcd->begun && !vcd->restating && !vcd->given_up)
             read_quickly(vcd);
-    } while (tokens_next(&vcd->tokens, vcd->err));
+    } while (!vcd->given_up && tokens_next(&vcd->tokens, vcd->err));
     if (vcd->tokens.failed)
         return false;
+    if (vcd->in_section && !vcd->given_up)
+        mark_cut(vcd);
     return vcd->begun ||
            FAIL(vcd->err,
                 "%s has declarations, but no values; let the simulation run before it is dumped",
@@ -388,11 +465,10 @@ bool vcd_read_as(const char *format, struct input *input, const struct source_op
                        .kernels = kernels_best(),
                        .err = err };
 
-    capture_ignore_rate(input->name, options, input->out);
     tokens_init(&vcd.tokens, input);
 
-    bool sound =
-        vcd_header_read(&vcd.header, &vcd.tokens, err) && read_changes(&vcd) && report_reals(&vcd);
+    bool sound = vcd_header_read(&vcd.header, &vcd.tokens, options->rate, err) &&
+                 read_changes(&vcd) && report_reals(&vcd);
 
     tokens_free(&vcd.tokens);
     vcd_header_free(&vcd.header);

@@ -3,6 +3,9 @@
 
 #include "isa/record.h"
 
+/* What the first values of a variable of the type "string" have shown it to be. */
+enum vcd_string { STRING_NONE, STRING_UNSEEN, STRING_BOOLEAN, STRING_TEXT };
+
 struct vcd_variable {
     uint64_t key; /* a code of up to 8 bytes is its own key; 0 marks a free place */
     /* Values below this need no more than setting the lane; 0 while that is so for none. */
@@ -10,8 +13,10 @@ struct vcd_variable {
     uint32_t lane; /* the first of its value's; as many again follow for its unknown bits */
     uint32_t width;
     enum probe_kind kind;
-    uint32_t real;       /* of a real number: the place of its comparator, from 1; else 0 */
-    bool unknown;        /* some bit is */
+    uint32_t real;     /* of a real number: the place of its comparator, from 1; else 0 */
+    bool unknown;      /* some bit is */
+    uint8_t string;    /* an enum vcd_string */
+    uint32_t restated; /* of an event: the number of the last $dumpvars or its like that named it */
     uint64_t high_until; /* of an event */
     char *long_code;
 };

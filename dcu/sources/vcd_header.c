@@ -1,12 +1,23 @@
 #include "dcu/sources/vcd_header.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "dcu/sources/capture.h"
+#include "dcu/sources/vcd_preview.h"
 #include "isa/opcodes.h"
 
 #define WIDTH_MOST (TOKEN_BYTES_MOST - 1)
+#define SECTION_START_BYTES 100
+
+/* Whether a string is a wire is known only later; to keep their order, all probes after it wait. */
+struct waiting_probe {
+    struct probe probe;
+    char *name;
+    char *code; /* of a string; else NULL */
+};
 
 struct reader {
     struct vcd_header *header;
@@ -16,27 +27,40 @@ struct reader {
     ARRAY(size_t) scope_sizes; /* its size before each $scope */
     struct buffer words;       /* of the present section, joined by spaces */
     struct buffer name;
+    ARRAY(struct waiting_probe) waiting;
     struct error *err;
 };
 
-bool vcd_skip_section(struct tokens *tokens, struct error *err)
+bool vcd_skip_section(struct tokens *tokens, struct buffer *start, struct error *err)
 {
-    while (tokens_next(tokens, err))
+    while (tokens_next(tokens, err)) {
         if (text_ends_with(tokens->text, "$end"))
             return true;
+        if (start && start->size < SECTION_START_BYTES)
+            buffer_printf(start, " %s", tokens->text);
+    }
     return false;
 }
 
-bool vcd_parse_time(const char *text, i128 *out)
+bool vcd_parse_time(const char *text, struct vcd_time *out)
 {
-    bool negative = *text == '-';
-    struct ratio number;
+    out->negative = *text == '-';
+    text += out->negative;
+    return units_scan_decimal(&text, &out->size) && !*text;
+}
 
-    text += negative;
-    if (!units_scan_decimal(&text, &number) || *text || number.den != 1)
-        return false;
-    *out = negative ? -(i128)number.num : number.num;
-    return true;
+uint64_t vcd_ticks_per_unit(struct vcd_time time)
+{
+    uint64_t ticks = 1;
+
+    while (ticks % time.size.den != 0 && ticks < VCD_TICKS_PER_UNIT_MAX)
+        ticks *= 10;
+    return ticks;
+}
+
+const char *vcd_string_level(const char *value)
+{
+    return strcasecmp(value, "true") == 0 ? "1" : strcasecmp(value, "false") == 0 ? "0" : "x";
 }
 
 /* An identifier code can be any word, even "$end"; `code_at` is its place, or -1. */
@@ -63,6 +87,16 @@ static char *read_words(struct reader *reader, const char *section, int code_at)
     return NULL;
 }
 
+/* Nothing but a dump counts in attoseconds; elsewhere "As" is a charge. */
+static bool parse_attoseconds(const char *text, struct ratio *out)
+{
+    struct ratio count;
+
+    return units_scan_decimal(&text, &count) && count.num > 0 &&
+           strcasecmp(text + strspn(text, " "), "as") == 0 &&
+           ratio_multiply(count, RATIO(1, UINT64_C(1000000000000000000)), out);
+}
+
 static bool read_timescale(struct reader *reader)
 {
     const char *words = read_words(reader, "$timescale", -1);
@@ -70,7 +104,7 @@ static bool read_timescale(struct reader *reader)
 
     if (!words)
         return false;
-    if (!*words)
+    if (!*words || parse_attoseconds(words, &reader->header->timescale))
         return true;
     if (!units_parse_time(words, &time, reader->err) || time.bare || time.value.num == 0)
         return FAIL(reader->err, "\"%.40s\" is not a timescale; write one such as 1 ns", words);
@@ -81,9 +115,14 @@ static bool read_timescale(struct reader *reader)
 static bool read_time_zero(struct reader *reader)
 {
     const char *words = read_words(reader, "$timezero", -1);
+    struct vcd_time time;
 
-    return words && (vcd_parse_time(words, &reader->header->time_zero) ||
-                     FAIL(reader->err, "$timezero takes a whole number, not \"%.40s\"", words));
+    if (!words)
+        return false;
+    if (!vcd_parse_time(words, &time) || time.size.den != 1)
+        return FAIL(reader->err, "$timezero takes a whole number, not \"%.40s\"", words);
+    reader->header->time_zero = time.negative ? -(i128)time.size.num : time.size.num;
+    return true;
 }
 
 static bool read_scope(struct reader *reader)
@@ -154,39 +193,77 @@ static enum probe_kind kind_of(const char *type)
     return strcmp(type, "event") == 0 ? PROBE_EVENT : PROBE_WIRE;
 }
 
+static void set_kind(struct reader *reader, struct vcd_variable *variable, enum probe_kind kind)
+{
+    variable->kind = kind;
+    variable->lane = reader->out->lanes;
+    if (kind != PROBE_NUMBER) {
+        reader->out->lanes += 2 * vcd_lanes(variable->width);
+        reader->header->has_wires = true;
+    }
+}
+
 static struct vcd_variable *add_variable(struct reader *reader, const char *code,
                                          enum probe_kind kind, uint32_t width)
 {
     struct vcd_variable *variable = vcd_codes_add(&reader->header->codes, code);
 
-    variable->kind = kind;
     variable->width = width;
-    variable->lane = reader->out->lanes;
-    if (kind != PROBE_NUMBER) {
-        reader->out->lanes += 2 * vcd_lanes(width);
-        reader->header->has_wires = true;
-    }
+    set_kind(reader, variable, kind);
     return variable;
 }
 
-static bool declare(struct reader *reader, const struct vcd_variable *variable, char *name)
+static void connect_probe(struct probe *probe, const struct vcd_variable *variable)
 {
-    struct probe probe = { .kind = variable->kind, .id = 64 * variable->lane };
+    probe->kind = variable->kind;
+    probe->id = 64 * variable->lane;
+    if (probe->kind == PROBE_WIRE)
+        probe->unknown = probe->id + 64 * vcd_lanes(variable->width);
+}
 
-    if (probe.kind == PROBE_WIRE)
-        probe.unknown = probe.id + 64 * vcd_lanes(variable->width);
+static bool check_lanes(const struct reader *reader)
+{
+    return reader->out->lanes <= CHUNK_LANES_MOST ||
+           FAIL(reader->err,
+                "over the limit of 8 million variables of up to 64 bits; dump fewer scopes");
+}
+
+static bool declare(struct reader *reader, const struct vcd_variable *variable, const char *code,
+                    char *name)
+{
+    struct probe probe = { 0 };
+
+    connect_probe(&probe, variable);
     take_range(name, variable->width, &probe);
     reader->name.size = 0;
     buffer_printf(&reader->name, "%s%s", buffer_text(&reader->scope), name);
     if (reader->name.size > ISA_NAME_BYTES)
         return FAIL(reader->err, "this name is over the limit of %d bytes; shorten it",
                     ISA_NAME_BYTES);
-    if (reader->out->lanes > CHUNK_LANES_MOST)
-        return FAIL(reader->err,
-                    "over the limit of 8 million variables of up to 64 bits; dump fewer scopes");
     probe.name = buffer_text(&reader->name);
-    outlet_declare(reader->out, &probe);
-    return true;
+    if (reader->header->has_strings)
+        ARRAY_PUSH(reader->waiting,
+                   { probe, memory_text(probe.name), memory_text(variable->string ? code : NULL) });
+    else
+        outlet_declare(reader->out, &probe);
+    return check_lanes(reader);
+}
+
+static bool declare_waiting(struct reader *reader)
+{
+    for (size_t i = 0; i < reader->waiting.count; i++) {
+        struct waiting_probe *waiting = &reader->waiting.items[i];
+        struct vcd_variable *variable =
+            waiting->code ? vcd_codes_find(&reader->header->codes, waiting->code) : NULL;
+
+        if (variable && variable->string == STRING_BOOLEAN && variable->kind != PROBE_WIRE)
+            set_kind(reader, variable, PROBE_WIRE);
+        if (variable)
+            connect_probe(&waiting->probe, variable);
+        waiting->probe.name = waiting->name;
+        outlet_declare(reader->out, &waiting->probe);
+    }
+    return check_lanes(reader);
 }
 
 /* With a threshold, a real is a wire. */
@@ -242,7 +319,11 @@ static bool read_variable(struct reader *reader)
     if (!variable)
         variable = strstr(type, "real") ? add_real(reader, code, name)
                                         : add_variable(reader, code, kind, (uint32_t)width);
-    return declare(reader, variable, name);
+    if (strcmp(type, "string") == 0 && variable->kind == PROBE_NUMBER && !variable->real) {
+        variable->string = STRING_UNSEEN;
+        reader->header->has_strings = true;
+    }
+    return declare(reader, variable, code, name);
 }
 
 static bool read_section(struct reader *reader)
@@ -266,7 +347,7 @@ static bool read_section(struct reader *reader)
                     "expected a declaration such as $var, but found \"%s\"; remove it, or put it "
                     "in a $comment",
                     keyword.text);
-    if (strcmp(keyword.text, "$end") == 0 || vcd_skip_section(tokens, reader->err))
+    if (strcmp(keyword.text, "$end") == 0 || vcd_skip_section(tokens, NULL, reader->err))
         return true;
     return !tokens->failed &&
            FAIL(reader->err, "%s has no $end; the file is cut short, so write it again",
@@ -293,8 +374,12 @@ static bool read_sections(struct reader *reader)
             return !tokens->failed && tokens_fail_here(tokens, reader->err);
     if (more && strcmp(tokens->text, "$enddefinitions") == 0)
         tokens_next(tokens, reader->err);
-    if (tokens->failed)
-        return false;
+    return !tokens->failed;
+}
+
+static bool check_probes(const struct reader *reader)
+{
+    const struct tokens *tokens = reader->tokens;
     const struct vcd_header *header = reader->header;
 
     if (!header->has_wires && header->real_names.count == 0)
@@ -304,17 +389,43 @@ static bool read_sections(struct reader *reader)
                                   header->real_names.count, reader->err);
 }
 
-bool vcd_header_read(struct vcd_header *header, struct tokens *tokens, struct error *err)
+/* --rate gives the tick of a dump whose first fraction comes too late for the preview. */
+static void choose_tick(const struct reader *reader, struct ratio rate)
+{
+    struct vcd_header *header = reader->header;
+    const char *name = reader->tokens->input->name;
+    struct ratio asked;
+
+    if (header->timescale.num == 0) {
+        header->timescale = RATIO(1, 1000000000);
+        outlet_note(reader->out, "%s states no timescale, so 1 ns is taken", name);
+    }
+    if (rate.num && ratio_multiply(header->timescale, rate, &asked) && asked.den == 1 &&
+        asked.num > header->ticks_per_unit && asked.num <= VCD_TICKS_PER_UNIT_MAX &&
+        asked.num % header->ticks_per_unit == 0)
+        header->ticks_per_unit = asked.num;
+    else
+        capture_ignore_rate(name, &(struct source_options){ .rate = rate }, reader->out);
+    while (!ratio_divide(header->timescale, RATIO(header->ticks_per_unit, 1), &header->tick))
+        header->ticks_per_unit = MAX(header->ticks_per_unit / 10, 1);
+}
+
+bool vcd_header_read(struct vcd_header *header, struct tokens *tokens, struct ratio rate,
+                     struct error *err)
 {
     struct reader reader = {
         .header = header, .tokens = tokens, .out = tokens->input->out, .err = err
     };
-    bool sound = read_sections(&reader);
+    bool sound = read_sections(&reader) && vcd_preview(header, tokens, err) &&
+                 declare_waiting(&reader) && check_probes(&reader);
 
-    if (sound && header->timescale.num == 0) {
-        header->timescale = RATIO(1, 1000000000);
-        outlet_note(reader.out, "%s states no timescale, so 1 ns is taken", tokens->input->name);
+    if (sound)
+        choose_tick(&reader, rate);
+    for (size_t i = 0; i < reader.waiting.count; i++) {
+        free(reader.waiting.items[i].name);
+        free(reader.waiting.items[i].code);
     }
+    free(reader.waiting.items);
     buffer_free(&reader.scope);
     buffer_free(&reader.words);
     buffer_free(&reader.name);

@@ -164,6 +164,29 @@ TEST(gpiomon_starts_a_tick_before_its_first_edge)
                    { "Monitoring line '3'...\n", "", NULL, "holds no edge" });
 }
 
+#define NAMED                                                                           \
+    "1.000000001\trising\tgpiochip0 17 \"GPIO17\"\n2.000000000\tfalling\tgpiochip0 17 " \
+    "\"GPIO17\"\n"
+#define NUMBERED "1.000000001\trising\tgpiochip0 1\n2.000000000\trising\tgpiochip0 17\n"
+
+TEST(a_gpiomon_line_goes_by_its_name_or_its_number)
+{
+    CHECK_CAPTURES(
+        { NAMED, "", "GPIO17,s,0,1,1,0.999999999,1 ", NULL },
+        { NAMED, "'!17'", "!17,s,0,1,1,1e-09,1 ", "\"17\" is taken to mean \"GPIO17\"" },
+        { NAMED, "--columns 17=logic", "17,s,0,1,1,0.999999999,1 ", NULL },
+        { NAMED, "gpio17 --columns 17=logic", "gpio17,s,0,1,1,0.999999999,1 ", "to mean \"17\"" },
+        { NAMED, "17 --columns GPIO17=logic", "17,s,0,1,1,0.999999999,1 ", "to mean" });
+}
+
+TEST(gpiomons_last_line_needs_no_end_unless_it_may_be_cut)
+{
+    CHECK_CAPTURES({ NAMED "3.000000000\trising\tgpiochip0 4 \"b\"", "b", "b,s,0,2,2,0,1 ", NULL },
+                   { NUMBERED "3.000000000\tfalling\tgpiochip0 17", "17", "17,s,0,2,2,1,1 ", NULL },
+                   { NUMBERED "3.000000000\tfalling\tgpiochip0 1", "17", "17,s,0,1,1,0,1 ",
+                     "cut short at line 3" });
+}
+
 TEST(a_line_whose_first_edge_comes_late_is_found_in_a_file_and_named_for_a_pipe)
 {
     shell_run(
@@ -201,6 +224,11 @@ TEST(formats_that_cannot_be_read_say_which_export_to_use)
           "(.logicdata), which Probetop cannot read; in Logic 1, choose Options, Export Data" },
         { "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "", NULL, "save the sheet as CSV" },
         { "\x28\xb5\x2f\xfd\1", "", NULL, "zstdcat" }, { "\1\2\3\4", "", NULL, "give --raw" });
+    assert_contains(shell_run(2, "printf '\\23\\200\\0\\1' >a.vcd; pdu probes a.vcd").err,
+                    "LXT2 dump, which Probetop cannot read; convert it: lxt2vcd");
+    assert_contains(shell_run(2, "printf 'VZ\\0\\1' | pdu probes -").err, "vzt2vcd");
+    assert_contains(shell_run(2, "printf 'GHDLwave\\n\\20\\0' | gzip >a.fst; pdu probes a.fst").err,
+                    "ghdl -r TOP --fst");
     assert_contains(shell_run(2, "cp x run.WLF && pdu probes run.WLF").err, "wlf2vcd");
 }
 
@@ -232,6 +260,8 @@ int main(void)
         cmocka_unit_test(gpiomon_starts_a_tick_before_its_first_edge),
         cmocka_unit_test(
             a_line_whose_first_edge_comes_late_is_found_in_a_file_and_named_for_a_pipe),
+        cmocka_unit_test(a_gpiomon_line_goes_by_its_name_or_its_number),
+        cmocka_unit_test(gpiomons_last_line_needs_no_end_unless_it_may_be_cut),
         cmocka_unit_test(fst_is_read_through_fst2vcd),
         cmocka_unit_test(formats_that_cannot_be_read_say_which_export_to_use),
         cmocka_unit_test(typed_files_may_have_marks_tabs_stray_spaces_and_units_in_any_case),

@@ -1,10 +1,12 @@
 /* Raw samples and gzip, from files, pipes and FIFOs. */
 #include <fcntl.h>
+#include <sched.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tests/support/shell.h"
+#include "tests/support/captures.h"
 #include "tests/support/test.h"
 
 #define WHOLE "a,s,0,100000,100000,50000,0.5,50000\n"
@@ -42,6 +44,43 @@ TEST(raw_samples_have_their_least_significant_bit_first)
     assert_contains(shell_run(2, "pdu activity x.bin D12 --raw 12").err, "no signal \"D12\"");
     assert_contains(shell_run(2, "pdu activity x.bin --raw 80").err, "less than one sample");
     assert_contains(shell_run(0, "pdu activity x.vcd --raw 8").err, "looks like VCD data");
+}
+
+#define META "META samplerate: 4\n"
+
+TEST(the_lines_of_sigrok_cli_are_no_samples)
+{
+    CHECK_CAPTURES(
+        { META "0010", "--raw 1", "D0,s,0,1,1,0.25,1 ", NULL },
+        { META "0010", "--raw 1 --rate 4Hz", "D0,s,0,1,1,0.25,1 ", NULL },
+        { META "0010", "--raw 1 --rate 5Hz", "D0,s,0,1,1,0.25,1 ", "states its own rate, 4 Hz" },
+        { "META samplerate: 0\n0010", "--raw 1 --rate 2Hz", "D0,s,0,2,2,0.5,1 ", NULL },
+        { "META samplerate: 9\nMETA limit_samples: 4\n" META "FRAME-BEGIN\n00" META "10FRAME-END\n",
+          "--raw 1", "D0,s,0,1,1,0.25,1 ", NULL },
+        { META "001MET", "D0 --raw 16", "D0,s,0,0.75,0.75,0.5,1 ", NULL },
+        { "META 0", "--raw 1 --rate 1Hz", "D0,s,0,6,6,3,1 ", NULL },
+        { META "0010META samplerate: 8\n11", "--raw 1", "D0,s,0,1,1,0.25,1 ",
+          "to 8 Hz; measure each part alone\npdu: the source is cut short" },
+        { META "FRAME-BEGIN\n0010FRAME-END\nFRAME-BEGIN\n11", "--raw 1", "D0,s,0,1,1,0.25,1 ",
+          "capture one at a time\npdu: the source is cut short" },
+        { META, "--raw 1", NULL, "is empty" },
+        { "0010A0: -1.5000 V DC\n", "--raw 1", NULL, "the text of analog channels" });
+}
+
+TEST(a_line_of_sigrok_cli_may_be_split_between_reads)
+{
+    int fd = open_fifo("split");
+    pid_t process = shell_start("exec pdu activity split --raw 1 --format csv >split.csv");
+
+    for (const char *at = META "00" META "10"; *at; at++) {
+        assert_int_equal(write(fd, at, 1), 1);
+        for (int unread = 1; unread > 0; sched_yield())
+            assert_int_equal(ioctl(fd, FIONREAD, &unread), 0);
+    }
+    close(fd);
+    assert_int_equal(shell_finish(process, 0), 0);
+    assert_string_equal(shell_run(0, "sed 1d split.csv").out,
+                        "activity,1,D0,s,0,1,1,0.25,0.25,1\n");
 }
 
 TEST(gzip_may_have_several_members_and_padding)
@@ -129,6 +168,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(raw_samples_have_their_least_significant_bit_first),
+        cmocka_unit_test(the_lines_of_sigrok_cli_are_no_samples),
+        cmocka_unit_test(a_line_of_sigrok_cli_may_be_split_between_reads),
         cmocka_unit_test(gzip_may_have_several_members_and_padding),
         cmocka_unit_test(gzip_that_is_cut_short_is_measured_as_far_as_it_goes),
         cmocka_unit_test(gzip_that_is_damaged_is_refused),

@@ -40,6 +40,10 @@ TEST(every_spelling_of_one_pulse_measures_the_same)
         HEAD "#0\n0!\n#2\n1!\n#6\n0!\n#8\n",
         HEAD "#0 0! #2 1 ! #6\t0!\r\n#8\r\n\x1a",
         HEAD "$dumpvars 0! $end #2 b1 ! #6 B0\t! #8",
+        HEAD "b0b0 ! #0 #2 b0b1 ! #6 b0b0 ! #8",
+        HEAD "#0 0!\n#1#2 1!\n#3#4#6 0!\n#7#8",
+        SCALE "$var string 0 ! a $end #0 sfalse ! #2 strue ! #6 sFALSE ! #8",
+        "$timescale 0.5 s $end $var wire 1 ! a $end #0 0! #4 1! #1.2e+01 0! #16",
         HEAD "#0 l! #2 H! #3 h! #6 L! #8",
         HEAD "#0 1! 0! #2 0! 1! #4 0! #4 1! #6 0! #7 1! 0! #8",
         HEAD "#0 0! #2 1! #4 $dumpall 1! $end $comment #9 0! $end #6 0! #8",
@@ -138,6 +142,65 @@ TEST(an_event_is_high_for_one_tick)
            "a,s,0,8,8,2,0.25,2\n", "");
 }
 
+/* As fst2vcd writes them: $dumpon is empty, and the values that it restates follow. */
+TEST(an_event_that_is_only_restated_does_not_fire)
+{
+    expect(SCALE "$var event 1 ! a $end #0 $dumpvars 1! $end #1 1! #2 $dumpoff $end\n"
+                 "#4 $dumpon $end 1! #5 $dumpoff $end #6 $dumpon $end 1! 1! #8 1! #10",
+           "a,s,0,10,7,3,0.42857142857142855,2\n", "no data");
+    expect(SCALE "$var event 1 ! a $end #0 $dumpvars $end #2 $dumpall $end 1! #4\n",
+           "a,s,0,4,4,1,0.25,1\n", "");
+}
+
+TEST(a_dump_that_reached_its_limit_is_cut_short)
+{
+    expect(HEAD
+           "#0 0! #4 1! #8\n$comment Dump file limit (20000000000000 bytes) exceeded. $end\n#99\n",
+           "a,s,0,8,8,4,0.5,1\n", "cut short at line 5 by the simulation's $dumplimit");
+    expect(HEAD "#0 0! #4 1! $comment rate limit reached $end #8", "a,s,0,8,8,4,0.5,1\n", "");
+}
+
+TEST(zeros_in_place_of_the_end_are_a_cut)
+{
+    shell_run(0, "{ printf '" HEAD "#0 0! #4 1! #8\n#1'; head -c 400000 /dev/zero; } >x.vcd");
+    expect(NULL, "a,s,0,8,8,4,0.5,1\n", "cut short at line 5");
+    assert_contains(shell_run(2, "echo 6 >>x.vcd; pdu activity x.vcd").err, "a zero byte stands");
+}
+
+TEST(fractions_of_the_timescale_make_the_tick_finer)
+{
+    expect(HEAD "#0 0! #3.2 1! #4.85 0! #8", "a,s,0,8,8,1.65,0.20625,1\n", "");
+    assert_contains(shell_run(0, "pdu probes x.vcd").out, "10 ms");
+    expect("$timezero 2 $end " SCALE "$var wire 1 ! a $end #0.5 0! #3.3000000000000003 1! #4.5",
+           "a,s,2.5,4,4,1.2,0.3,1\n", "");
+    expect("$timescale 100 as $end $var wire 1 ! a $end #0 0! #30 1! #40",
+           "a,s,0,4e-15,4e-15,1e-15,0.25,1\n", "");
+    shell_run(0, "{ printf '" HEAD
+                 "#0 0! #0.5\n'; seq 99999 | sed 's/^/#/'; echo '#99999.875 1! #100000'; } >x.vcd");
+    expect(NULL, "a,s,0,100000,100000,0.125,1.25e-06,1\n", "");
+    assert_contains(shell_run(2, "sed -i 's/#0.5//' x.vcd; pdu activity x.vcd").err,
+                    "x.vcd:100004: #99999.875 is finer than the timestamps at the start, which set "
+                    "the tick; give --rate 1000 ");
+    assert_string_equal(measure(0, NULL, "activity x.vcd --rate 1000").out,
+                        "a,s,0,100000,100000,0.125,1.25e-06,1\n");
+}
+
+TEST(only_strings_that_are_true_or_false_are_wires)
+{
+    expect(SCALE "$var string 0 s state $end $var string 0 b done $end $var wire 1 sb clk $end\n"
+                 "$var string 0 b alias $end $var string 0 m mixed $end $enddefinitions $end\n"
+                 "#0 sidle s sfalse b b0 sb strue m #2 strue b smaybe m 1sb #8",
+           "done,s,0,8,8,6,0.75,1\nclk,s,0,8,8,6,0.75,1\nalias,s,0,8,8,6,0.75,1\n", "");
+    assert_contains(shell_run(2, "pdu activity x.vcd state").err, "a string, not a wire");
+}
+
+TEST(pymtls_vectors_are_the_same_in_both_loops)
+{
+    shell_run(0, "{ echo '" SCALE "$var reg 4 ! v $end'; seq 0 2 98 | sed 's/.*/#&\\nb0b0101 "
+                                  "!\\n#&\\nb0b1100 !/'; echo '#100'; } >x.vcd");
+    assert_contains(measure(0, NULL, "wordmap x.vcd v").out, "v,s,0,100,100,0xc,1");
+}
+
 TEST(dumpoff_makes_a_gap_whose_ends_are_no_edges)
 {
     expect(HEAD "#0 0! #2 $dumpoff x! $end #6 $dumpon 1! $end #8", "a,s,0,8,4,2,0.5,0\n",
@@ -152,7 +215,8 @@ TEST(dumpoff_makes_a_gap_whose_ends_are_no_edges)
 
 TEST(a_file_that_is_cut_short_is_measured_as_far_as_it_goes)
 {
-    static const char *const ends[] = { "#1", "#", "1", "b10", "b1 ", "$dump", "$comment so" };
+    static const char *const ends[] = { "#1",  "#",     "1",           "b10",
+                                        "b1 ", "$dump", "$comment so", "$dumpall 1!\n" };
 
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
         shell_run(0, "printf %%s '" HEAD "#0 0! #10 1! #20\n%s' >x.vcd", ends[i]);
@@ -171,7 +235,7 @@ TEST(damage_is_refused_with_its_line)
     static const char *const cases[][2] = {
         { HEAD "#5 0!\n#4\n#6\n", "x.vcd:5: time runs backwards, to #4" },
         { HEAD "#0\n\n1?\n#6\n", "x.vcd:6: no $var declares the code \"?\"" },
-        { HEAD "#0\n#1.5\n", "x.vcd:5: \"#1.5\" is not a timestamp" },
+        { HEAD "#0\n#1,5\n", "x.vcd:5: \"#1,5\" is not a timestamp" },
         { HEAD "#0\n#18446744073709551615\n", "x.vcd:5: #18446744073709551615 is over the limit" },
         { HEAD "#0\nb12 !\n", "x.vcd:5: expected a value or a timestamp, but found \"b12\"" },
         { HEAD "#0 0! #1\n" HEAD, "x.vcd:5: $timescale cannot stand among the changes" },
@@ -247,6 +311,12 @@ int main(void)
         cmocka_unit_test(vectors_are_padded_and_may_be_wide_or_in_pieces),
         cmocka_unit_test(unknown_values_are_low_and_noted),
         cmocka_unit_test(an_event_is_high_for_one_tick),
+        cmocka_unit_test(an_event_that_is_only_restated_does_not_fire),
+        cmocka_unit_test(a_dump_that_reached_its_limit_is_cut_short),
+        cmocka_unit_test(zeros_in_place_of_the_end_are_a_cut),
+        cmocka_unit_test(fractions_of_the_timescale_make_the_tick_finer),
+        cmocka_unit_test(only_strings_that_are_true_or_false_are_wires),
+        cmocka_unit_test(pymtls_vectors_are_the_same_in_both_loops),
         cmocka_unit_test(dumpoff_makes_a_gap_whose_ends_are_no_edges),
         cmocka_unit_test(a_file_that_is_cut_short_is_measured_as_far_as_it_goes),
         cmocka_unit_test(a_code_that_may_have_been_cut_off_sets_nothing),

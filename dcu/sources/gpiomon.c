@@ -291,8 +291,8 @@ static bool read_edges(struct monitor *monitor, struct line_input *lines)
         bool sound = !idle && gpiomon_line_parse(text, &line);
 
         if (!idle && line_input_is_cut(lines) && !(sound && is_whole(monitor, &line)))
-            outlet_cut(monitor->out, "%s is cut short at line %" PRIu64, monitor->name,
-                       lines->line - 1);
+            outlet_cut(monitor->out, "%s is cut short at line %" PRIu64 ", which has no line end",
+                       monitor->name, lines->line - 1);
         else if (!idle && !sound)
             return FAIL(monitor->err,
                         "%s:%" PRIu64

@@ -64,6 +64,18 @@ static bool parse_version_1(char *text, struct gpiomon_line *out)
     return strcmp(text, "]") == 0;
 }
 
+/* A spreadsheet saves a cell that has quotes within quotes, and doubles those inside. */
+static void unquote_cell(char *cell)
+{
+    char *to = cell;
+
+    if (*cell != '"' || !text_ends_with(cell + 1, "\"\"\""))
+        return;
+    for (const char *from = cell + 1; *from && from[1]; from += *from == '"' ? 2 : 1)
+        *to++ = *from;
+    *to = '\0';
+}
+
 /* 512.000000000 rising gpiochip0 17 "NAME", parted by tabs, where chip and name are optional. */
 static bool parse_version_2(char *text, struct gpiomon_line *out)
 {
@@ -73,6 +85,7 @@ static bool parse_version_2(char *text, struct gpiomon_line *out)
     if ((!out->rising && !take(&text, "falling")) || !*text ||
         (text[-1] != '\t' && text[-1] != ' '))
         return false;
+    unquote_cell(text);
     out->key = out->name = text;
     if (text_starts_with(text, "gpiochip")) {
         char *number = skip_spaces(text + strcspn(text, " \t"));

@@ -172,6 +172,8 @@ TEST(gpiomon_starts_a_tick_before_its_first_edge)
 TEST(a_gpiomon_line_goes_by_its_name_or_its_number)
 {
     CHECK_CAPTURES(
+        { NAMED "3.000000000\trising\t\"gpiochip0 17 \"\"GPIO17\"\"\"\n", "",
+          "GPIO17,s,0,2,2,0.999999999,2 ", NULL },
         { NAMED, "", "GPIO17,s,0,1,1,0.999999999,1 ", NULL },
         { NAMED, "'!17'", "!17,s,0,1,1,1e-09,1 ", "\"17\" is taken to mean \"GPIO17\"" },
         { NAMED, "--columns 17=logic", "17,s,0,1,1,0.999999999,1 ", NULL },

@@ -137,7 +137,7 @@ static void serve_round(struct shared *shared)
     if (newcomer >= 0)
         admit(shared, newcomer);
     if (clock_now_ns() >= shared->reopen_ns)
-        open_line(shared, &(struct error){ "" });
+        open_line(shared, &(struct error){ 0 });
 }
 
 static bool has_masters(const struct shared *shared)

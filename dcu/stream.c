@@ -121,8 +121,7 @@ static bool can_join(struct stream *stream, const char *name)
 
     return strcmp(stream->name, name) == 0 &&
            (stream->outlet.kind != SOURCE_LIVE ||
-            catalogue_info(stream->outlet.catalogue, &info, &(struct error){ "" }) !=
-                OUTCOME_FAULT);
+            catalogue_info(stream->outlet.catalogue, &info, &(struct error){ 0 }) != OUTCOME_FAULT);
 }
 
 struct stream *stream_open(struct streams *streams, const char *name,

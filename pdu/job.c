@@ -324,7 +324,7 @@ bool job_run(const struct job *job, struct error *err)
                  set_up(&run, err) && measure(&run, err);
 
     if (!sound) /* the intervals that were finished before a fault are good */
-        output_flush(job->output, &(struct error){ "" });
+        output_flush(job->output, &(struct error){ 0 });
     feed_close(run.feed);
     for (size_t i = 0; i < run.plans.count; i++)
         plan_free(run.plans.items[i]);

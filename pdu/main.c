@@ -20,7 +20,7 @@ static void fill_standard_streams(void)
 int main(int argc, char **argv)
 {
     struct invocation call = { 0 };
-    struct error err = { "" };
+    struct error err = { 0 };
     enum verdict verdict = VERDICT_FAULT;
 
     setlocale(LC_CTYPE, ""); /* numbers stay as they are in every locale */

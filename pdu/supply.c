@@ -9,8 +9,7 @@ bool supply_has_nodes(const char *source)
     struct diskette_summary summary;
 
     return address_is_fleet(source) ||
-           (diskette_exists(source) &&
-            diskette_summarize(source, &summary, &(struct error){ "" }) &&
+           (diskette_exists(source) && diskette_summarize(source, &summary, &(struct error){ 0 }) &&
             address_is_fleet(summary.source));
 }
 

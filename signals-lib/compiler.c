@@ -202,7 +202,7 @@ static char *find_range_base(struct compiler *compiler, const struct term *term,
 {
     char *names[] = { bit_name(term->text, true, term->left),
                       bit_name(term->text, false, term->left) };
-    struct error first_error = { "" };
+    struct error first_error = { 0 };
     char *full = NULL;
     bool several = false;
 
@@ -536,7 +536,7 @@ bool scope_is_sensor(const struct scope *scope, const char *text)
     struct value value;
 
     quiet.notes = NULL;
-    return scope_check(&quiet, text, false, &value, &(struct error){ "" }) && value.sensor;
+    return scope_check(&quiet, text, false, &value, &(struct error){ 0 }) && value.sensor;
 }
 
 bool scope_check(const struct scope *scope, const char *text, bool one_bit, struct value *out,

@@ -53,7 +53,7 @@ struct plan *plan_copy(const struct plan *plan)
 static uint32_t find_named(const struct scope *scope, const char *name)
 {
     const struct probe *probe = scope->growing && !library_find(scope->library, name)
-                                    ? scope_find_probe(scope, name, &(struct error){ "" })
+                                    ? scope_find_probe(scope, name, &(struct error){ 0 })
                                     : NULL;
     size_t entry = probe ? probes_entry_count(scope->probes) : 0;
 
@@ -328,7 +328,7 @@ struct plan *plan_new(const struct display *display, const struct scope *scope,
 
     for (size_t i = 0; sound && i < display->signals.count; i++)
         sound = add_argument(&planner, display->signals.items[i]);
-    sound = circuit_check(circuit, sound ? err : &(struct error){ "" }) && sound &&
+    sound = circuit_check(circuit, sound ? err : &(struct error){ 0 }) && sound &&
             emit_unit(&planner, states);
     compiler_free(planner.compiler);
     plan->entries_seen = probes_entry_count(scope->probes);

@@ -22,7 +22,7 @@ static bool find_volts(const char *list, const char *name, i128 *picovolts, bool
     *named = false;
     while (hints_next(&list, &item)) {
         if (item.name ? is_called(name, item.name) : !*named) {
-            found = hints_parse_volts(item.value, picovolts, &(struct error){ "" });
+            found = hints_parse_volts(item.value, picovolts, &(struct error){ 0 });
             *named = item.name != NULL;
         }
     }

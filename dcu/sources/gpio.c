@@ -156,7 +156,7 @@ static bool plug(struct chip *chip, struct error *err)
 
 static void tend(struct gpio *gpio, struct chip *chip, uint64_t now_ns)
 {
-    if (chip->fd < 0 && now_ns >= chip->retry_ns && plug(chip, &(struct error){ "" })) {
+    if (chip->fd < 0 && now_ns >= chip->retry_ns && plug(chip, &(struct error){ 0 })) {
         chip->seen_ns = clock_now_ns();
         presence_regained(gpio->out, chip->bank->chip);
     }

@@ -90,7 +90,7 @@ static enum verdict run(const struct invocation *call, struct error *err)
                 (assembly.code.size > 0 ||
                  FAIL(err, "%s holds no instructions; check the path", path)) &&
                 run_sequence(runner.feed, path, &assembly, err);
-        output_flush(runner.output, &(struct error){ "" });
+        output_flush(runner.output, &(struct error){ 0 });
     }
     assembly_free(&assembly);
     feed_close(runner.feed);

@@ -24,7 +24,7 @@ static void flush(void *context)
 {
     struct runner *runner = context;
 
-    output_flush(runner->output, &(struct error){ "" });
+    output_flush(runner->output, &(struct error){ 0 });
 }
 
 /* A program may print a probe's name, and that must not steer the terminal. */
@@ -241,7 +241,7 @@ bool runner_enter(struct runner *runner, struct script *script, bool *may_go_on)
 bool runner_step(struct runner *runner)
 {
     runner->due_ns = runtime_step(runner->runtime, pace_horizon(&runner->pace), runner->watch);
-    return output_flush(runner->output, &(struct error){ "" });
+    return output_flush(runner->output, &(struct error){ 0 });
 }
 
 void runner_wait(struct runner *runner, int also)

@@ -137,7 +137,7 @@ static bool obey(char *line)
     if (!piece.size && (strcmp(text, "help") == 0 || text_starts_with(text, "help "))) {
         manual_explain(text + strlen("help") + strspn(text + strlen("help"), " "),
                        &runner.output->text);
-        return output_flush(runner.output, &(struct error){ "" });
+        return output_flush(runner.output, &(struct error){ 0 });
     }
     if (!piece.size && strcmp(text, "quit") == 0)
         return false;

@@ -114,7 +114,7 @@ static uint32_t next_key(struct desk *desk)
     if ((screen->prompt || screen->asking || screen->worksheet.typing) && interrupt_dismiss())
         return PRESS_ESCAPE;
     if (hosting_is_busy(desk) && interrupt_dismiss())
-        hosting_stop(desk, &(struct error){ "" });
+        hosting_stop(desk, &(struct error){ 0 });
     return terminal_key();
 }
 

@@ -174,7 +174,7 @@ static void start_defaults(struct session *session)
         bool empty = session->feed->info.growing && display.signals.count == 0;
 
         if (model_find(session->station.model, kind, 0) ||
-            (!empty && append(session, &display, &(struct error){ "" })))
+            (!empty && append(session, &display, &(struct error){ 0 })))
             session->lacking &= ~(1U << kind);
         display_free(&display);
     }

@@ -280,7 +280,7 @@ static bool obey(struct desk *desk, const char *line, struct error *err)
 static void carry_out_order(struct guest *guest)
 {
     char *line = guest->order;
-    struct error err = { "" };
+    struct error err = { 0 };
 
     guest->order = NULL;
     guest->obeyed = true;

@@ -17,7 +17,7 @@ static bool store(struct session *session, const struct library_edit *edit, stru
 
     /* Displays that cannot be written still hold for as long as the console runs. */
     if (!saved && edit->kind == EDIT_DISPLAYS)
-        edited = library_edit(session->library, edit, &(struct error){ "" });
+        edited = library_edit(session->library, edit, &(struct error){ 0 });
     if (!edited)
         return false;
     library_free(session->library);

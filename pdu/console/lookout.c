@@ -123,7 +123,7 @@ static void offer(struct lookout *lookout, struct display display)
 
     for (size_t i = 0; fresh && i < lookout->offered.count; i++)
         fresh = strcmp(lookout->offered.items[i], text) != 0;
-    if (fresh && lookout_show(lookout, NULL, &display, &(struct error){ "" }))
+    if (fresh && lookout_show(lookout, NULL, &display, &(struct error){ 0 }))
         words_add(&lookout->offered, text);
     display_free(&display);
     free(text);
@@ -143,9 +143,9 @@ static struct display across_nodes(const struct plan *plan, size_t column)
     words_free(&display.signals);
     display.signals = (word_list){ 0 };
     ARRAY_PUSH(display.signals, pattern);
-    display_set(&display, DISPLAY_INTERVAL, NULL, &(struct error){ "" });
-    display_set(&display, DISPLAY_BIN, NULL, &(struct error){ "" });
-    display_set(&display, DISPLAY_BIN_START, NULL, &(struct error){ "" });
+    display_set(&display, DISPLAY_INTERVAL, NULL, &(struct error){ 0 });
+    display_set(&display, DISPLAY_BIN, NULL, &(struct error){ 0 });
+    display_set(&display, DISPLAY_BIN_START, NULL, &(struct error){ 0 });
     return display;
 }
 

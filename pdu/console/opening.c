@@ -147,7 +147,7 @@ static void take_over(struct session *session, const struct opening *opening)
     if (!session->catch_up && session->leaving)
         session->leaving(session);
     if (!session->catch_up) /* else the recording is of this very replay */
-        recording_stop(session, &(struct error){ "" });
+        recording_stop(session, &(struct error){ 0 });
     let_go(session, opening);
     session->master = opening->master;
     session->library = opening->library;
@@ -250,7 +250,7 @@ bool session_finish(struct session *session, struct error *err)
 
 void session_close(struct session *session)
 {
-    recording_stop(session, &(struct error){ "" });
+    recording_stop(session, &(struct error){ 0 });
     probes_free(session->no_probes);
     words_free(&session->survey.lively);
     free(session->given_source);

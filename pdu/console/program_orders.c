@@ -88,7 +88,7 @@ static bool write_program(const char *path, const char *text, bool replace, stru
 /* Only what was loaded from a file, as it still is, is replaced without a word. */
 static bool may_replace(const struct worksheet *sheet, const char *path)
 {
-    char *text = lines_read_file(path, &(struct error){ "" });
+    char *text = lines_read_file(path, &(struct error){ 0 });
     bool same =
         text && sheet->path && strcmp(sheet->path, path) == 0 && strcmp(text, sheet->saved) == 0;
 

@@ -63,7 +63,7 @@ struct look theme_look(const char *theme, enum role role, int colours)
 char *theme_recall(void)
 {
     char *path = folders_state_file("theme", false);
-    char *text = path ? lines_read_file(path, &(struct error){ "" }) : NULL;
+    char *text = path ? lines_read_file(path, &(struct error){ 0 }) : NULL;
     char *theme = text && text_is_one_of(text_trim(text), SCREEN_THEMES)
                       ? memory_text(text_trim(text))
                       : NULL;

@@ -41,7 +41,7 @@ static bool is_reusable(const char *path, uint64_t set_id)
     struct header header;
     struct db db;
 
-    if (shelf_is_protected(path) || !volume_open(&db, path, false, &header, &(struct error){ "" }))
+    if (shelf_is_protected(path) || !volume_open(&db, path, false, &header, &(struct error){ 0 }))
         return false;
 
     bool ours = header.set_id == set_id;
@@ -217,7 +217,7 @@ static struct library *copy_library(const struct library *library)
         buffer_printf(&text, "%s\n", library_line(library, i)->text);
 
     struct library *copy = library_parse(library_path(library), buffer_text(&text),
-                                         library_source(library), &(struct error){ "" });
+                                         library_source(library), &(struct error){ 0 });
 
     buffer_free(&text);
     return copy;

@@ -321,7 +321,7 @@ struct report *report_new(struct diskette *diskette, struct error *err)
     while (!interrupt_is_pending() && diskette_next(diskette, &entry))
         take_entry(&pass, &entry);
     conclude(&pass);
-    report->damaged = !diskette_is_whole(diskette, &(struct error){ "" });
+    report->damaged = !diskette_is_whole(diskette, &(struct error){ 0 });
     for (size_t i = 0; i < facts->plan_count; i++)
         free(pass.routes[i].series);
     free(pass.routes);

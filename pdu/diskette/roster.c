@@ -172,7 +172,7 @@ static bool load_display(struct roster *roster, struct db *db, sqlite3_stmt *row
 
     plan->interval = RATIO(db_number(row, 3), db_number(row, 4));
     if (db_number(row, 0) != roster->count + 1 || plan->interval.den == 0 || bin.den == 0 ||
-        !display_parse(db_text(row, 1), &plan->display, &(struct error){ "" })) {
+        !display_parse(db_text(row, 1), &plan->display, &(struct error){ 0 })) {
         free(plan);
         return false;
     }
@@ -264,7 +264,7 @@ static bool is_as_stored(const struct term *name, void *context)
 
 static void audit_text(struct audit *audit, const char *text)
 {
-    struct term *term = text ? term_parse(text, &(struct error){ "" }) : NULL;
+    struct term *term = text ? term_parse(text, &(struct error){ 0 }) : NULL;
 
     if (term)
         term_visit_names(term, is_as_stored, audit);

@@ -115,7 +115,7 @@ static bool parse_subject(struct search *search, const struct diskette_facts *fa
     if (search->quantity == QUANTITIES && is_recorded(facts, search->text, VALUE))
         search->quantity = VALUE;
     if (search->quantity == QUANTITIES) {
-        bool timed = units_parse_time(value, &time, &(struct error){ "" }) && !time.bare;
+        bool timed = units_parse_time(value, &time, &(struct error){ 0 }) && !time.bare;
         bool uncounted = !is_recorded(facts, search->text, DUTY) && !text_ends_with(value, "%");
 
         search->quantity =

@@ -161,7 +161,7 @@ bool volume_is_marked(const char *path)
 {
     struct db db;
 
-    if (!check_regular(path, &(struct error){ "" }))
+    if (!check_regular(path, &(struct error){ 0 }))
         return false;
     db_open(&db, path, path, false);
 

@@ -70,7 +70,7 @@ static enum bus_result send_text(struct courier *courier, uint64_t number, struc
 static bool carry(void *context)
 {
     struct courier *courier = context;
-    struct error err = { "" };
+    struct error err = { 0 };
 
     worker_lock(&courier->worker);
     if (spool_count(courier->spool) == 0 && courier->greeting.size == 0)

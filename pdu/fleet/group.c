@@ -137,7 +137,7 @@ bool group_set_level(const struct fleet *fleet, const char *probes, const char *
             fleet_matches(fleet, nodes, node->name)) {
             any = true;
             sound &= caller_request(fleet_bus(fleet), node->name, &words,
-                                    sound ? err : &(struct error){ "" });
+                                    sound ? err : &(struct error){ 0 });
         }
     }
     if (!any)

@@ -138,7 +138,7 @@ void lease_free(struct lease *lease)
         return;
     worker_stop(&lease->worker);
     if (!lease->lost)
-        write_lease(lease, NOBODY, buffer_text(&lease->state), &(struct error){ "" });
+        write_lease(lease, NOBODY, buffer_text(&lease->state), &(struct error){ 0 });
     buffer_free(&lease->state);
     free(lease->topic);
     free(lease->name);

@@ -29,7 +29,7 @@ static bool receive(void *context)
 {
     struct receiver *receiver = context;
     struct letter letter = { 0 };
-    struct error err = { "" };
+    struct error err = { 0 };
     enum bus_result result = bus_next(receiver->bus, &letter, &err);
     enum bus_result beat = result == BUS_NOTHING ? bus_beat(receiver->bus, &err) : BUS_DONE;
 

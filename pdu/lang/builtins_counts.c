@@ -70,7 +70,7 @@ static struct account *find_account(const struct runtime *runtime, const char *n
         account || !runtime->wires || library_find(runtime->library, name) || strpbrk(name, "*?")
             ? NULL
             : probes_find_loosely(runtime->wires->feed->probes, name, &(bool){ false },
-                                  &(struct error){ "" });
+                                  &(struct error){ 0 });
 
     account = full ? ledger_find(&runtime->ledger, full) : account;
     free(full);

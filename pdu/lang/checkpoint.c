@@ -129,7 +129,7 @@ static struct datum read_text(struct scribe *scribe, enum type type)
     if (type == TYPE_STRING)
         return string;
 
-    struct signal *signal = signals_of(scribe->runtime->signals, string, &(struct error){ "" });
+    struct signal *signal = signals_of(scribe->runtime->signals, string, &(struct error){ 0 });
 
     datum_release(string);
     scribe->failed |= !signal;

@@ -58,7 +58,7 @@ struct results *results_open(struct runtime *runtime, struct error *err)
                                  .opened = TICK_NEVER,
                                  .last = TICK_NEVER };
     results->recorded = library_parse(facts->path, facts->definitions, (struct library_source){ 0 },
-                                      &(struct error){ "" });
+                                      &(struct error){ 0 });
     open_accounts(results);
     runtime->info = &facts->info;
     if (!stretch_parse_from(&facts->info.timebase, facts->first, settings->start, settings->length,

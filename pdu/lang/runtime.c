@@ -333,7 +333,7 @@ bool runtime_compile(struct runtime *runtime, struct signal *signal, struct erro
                   "first wait",
                   signal->text, timebase_moment(&runtime->info->timebase, runtime->now).text);
     }
-    return feed_call(feed, sound ? err : &(struct error){ "" }) && sound &&
+    return feed_call(feed, sound ? err : &(struct error){ 0 }) && sound &&
            (!runtime->snapshots || snapshots_meet(runtime, signal, err));
 }
 
@@ -438,7 +438,7 @@ void runtime_complete(const struct runtime *runtime, const char *start, word_lis
 {
     word_list keywords = { 0 };
 
-    words_split(LEXER_KEYWORDS " word", &keywords, &(struct error){ "" });
+    words_split(LEXER_KEYWORDS " word", &keywords, &(struct error){ 0 });
     for (size_t i = 0; i < keywords.count; i++)
         offer(out, start, keywords.items[i]);
     words_free(&keywords);

@@ -85,7 +85,7 @@ void signals_add_operand(const struct signals *signals, const struct signal *sig
     const char *text = signal->text;
     bool name = expression_is_name(text) ||
                 (signals->scope && scope_has_name(signals->scope, text) && !strchr(text, '['));
-    struct term *term = name ? NULL : expression_parse(text, &(struct error){ "" });
+    struct term *term = name ? NULL : expression_parse(text, &(struct error){ 0 });
     char *quoted = term ? NULL : expression_quote(text);
     bool loose = term && term->kind >= TERM_AND && term->kind <= TERM_COMPARE;
 
@@ -197,7 +197,7 @@ bool signals_remember(const struct signals *signals, const struct signal *signal
     struct circuit *scratch = circuit_new();
     struct compiler *compiler = compiler_new(signals->scope, scratch);
     struct value value;
-    bool remembers = compiler_value(compiler, signal->text, &value, &(struct error){ "" }) &&
+    bool remembers = compiler_value(compiler, signal->text, &value, &(struct error){ 0 }) &&
                      circuit_has_memory(scratch);
 
     compiler_free(compiler);

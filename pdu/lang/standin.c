@@ -19,7 +19,7 @@ void standin_free(struct standin *standin)
 {
     if (!standin)
         return;
-    recorder_close(standin->recorder, &(struct error){ "" });
+    recorder_close(standin->recorder, &(struct error){ 0 });
     model_free(standin->model);
     buffer_free(&standin->early);
     free(standin);

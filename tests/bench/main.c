@@ -162,7 +162,7 @@ static bool run_in_scratch_folder(const char *only, struct error *err)
 int main(int argc, char **argv)
 {
     struct sigaction action = { .sa_handler = note_interrupt, .sa_flags = SA_RESTART };
-    struct error err = { "usage: bench BUILD [TEXT]" };
+    struct error err = { .text = "usage: bench BUILD [TEXT]" };
 
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);

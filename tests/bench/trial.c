@@ -27,7 +27,7 @@ void trial_add(struct trial *trial, const char *format, ...)
     va_start(args, format);
     vsnprintf(line.text, sizeof line.text, format, args);
     va_end(args);
-    words_split(line.text, &trial->command, &(struct error){ "" });
+    words_split(line.text, &trial->command, &(struct error){ 0 });
 }
 
 void trial_expect(struct trial *trial, const char *signal, uint64_t least, uint64_t most)

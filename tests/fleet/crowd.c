@@ -61,7 +61,7 @@ static bool publish(struct bus *bus, const struct plan *plan, size_t node, uint6
 
 int main(int argc, char **argv)
 {
-    struct error err = { "usage: crowd ADDRESS NODES SIGNALS SECONDS" };
+    struct error err = { .text = "usage: crowd ADDRESS NODES SIGNALS SECONDS" };
     struct bus *bus = argc == 5 ? bus_new(argv[1], &err) : NULL;
     bool sound = bus && bus_await(bus, NULL, &err);
 

@@ -95,7 +95,7 @@ int main(void)
     if (glob("{tests/language/*.mp,docs/*.md}", GLOB_BRACE, NULL, &found) != 0)
         return 1;
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        ARRAY_PUSH(texts, lines_read_file(found.gl_pathv[i], &(struct error){ "" }));
+        ARRAY_PUSH(texts, lines_read_file(found.gl_pathv[i], &(struct error){ 0 }));
         collect(found.gl_pathv[i], texts.items[i], &examples);
     }
     ARRAY_PUSH(tests, cmocka_unit_test(the_reference_names_every_built_in));

@@ -150,7 +150,7 @@ TEST(a_starved_reader_is_woken_and_a_failure_comes_after_the_data)
     assert_int_not_equal(eventfd_read(wake, &count), 0);
     publish(ring, 0);
     assert_int_equal(eventfd_read(wake, &count), 0);
-    ring_end(ring, &(struct error){ "torn" });
+    ring_end(ring, &(struct error){ .text = "torn" });
     expect_chunk(reader, 0);
     assert_int_equal(ring_read(reader, &chunk, &err), OUTCOME_FAULT);
     assert_string_equal(err.text, "torn");

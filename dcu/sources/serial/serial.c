@@ -117,7 +117,7 @@ static void await_return(struct serial *serial, const struct serial_mode *mode, 
     outlet_gap(out, presence_gap);
     while (!back && outlet_sleep(out, clock_now_ns() + OUTLET_FLUSH_NS)) {
         if (clock_now_ns() >= retry_ns) {
-            back = plug(serial, mode, &(struct error){ "" });
+            back = plug(serial, mode, &(struct error){ 0 });
             retry_ns = clock_now_ns() + PRESENCE_RETRY_NS;
         }
         out->now = first + outlet_tick_at(out, clock_now_ns()) - left_at;

@@ -186,7 +186,7 @@ static time_list read_head(struct axis axis, const struct table_head *head)
         const char *date =
             columns->date ? sheet_cell(sheet, row, (size_t)(columns->date - columns->items)) : NULL;
 
-        if (!axis_read(&axis, cell, date, &axis.last, &(struct error){ "" }))
+        if (!axis_read(&axis, cell, date, &axis.last, &(struct error){ 0 }))
             break;
         axis.begun = true;
         ARRAY_PUSH(times, axis.last);

@@ -160,7 +160,7 @@ static struct column *find_hinted(const struct columns *columns, const char *nam
         if (strcasecmp(columns->items[i].heading.name, name) == 0 ||
             strcasecmp(columns->items[i].title, name) == 0)
             return &columns->items[i];
-    return units_parse_whole(name, 1, columns->count, &number, &(struct error){ "" })
+    return units_parse_whole(name, 1, columns->count, &number, &(struct error){ 0 })
                ? &columns->items[number - 1]
                : NULL;
 }

@@ -148,7 +148,7 @@ static bool run_checkpoint(struct scanner bytes, struct error *err)
 
 static void sow_checkpoints(seed_list *seeds)
 {
-    struct error err = { "" };
+    struct error err = { 0 };
 
     INSIST(hand_over(NULL, seeds_add(seeds, "saved"), &err), "%s", err.text);
     buffer_add_text(seeds_add(seeds, "bad-cut-short"), "2 0 0 0 0 0 1 1 0 0 1 0 2 ");

@@ -64,7 +64,7 @@ static bool opens_a_source(struct scanner code)
 {
     struct instruction in;
 
-    while (code.left > 0 && instruction_decode(&code, &in, &(struct error){ "" }))
+    while (code.left > 0 && instruction_decode(&code, &in, &(struct error){ 0 }))
         if (in.opcode == ISA_OPEN)
             return true;
     return false;

@@ -67,7 +67,7 @@ static void try_edits(const struct library *library, const struct library_line *
         struct library_edit edit = {
             .kind = kind, .section = line->section, .name = line->definition.name, .text = "other"
         };
-        struct library *edited = library_edit(library, &edit, &(struct error){ "" });
+        struct library *edited = library_edit(library, &edit, &(struct error){ 0 });
 
         if (edited)
             check_library_text(edited);

@@ -15,6 +15,7 @@ _probetop() {
     done
     local kept=${words[-1]%"$2"}
     kept=${kept//[\\\"\']/}
+    local program=${1//[\\\"\']/}
 
     COMPREPLY=()
     {
@@ -22,7 +23,7 @@ _probetop() {
         while IFS=$'\t' read -r word _; do
             COMPREPLY+=("${word:${#kept}}")
         done
-    } < <("${1/#\~/$HOME}" --complete "${words[@]:1}" 2>/dev/null </dev/null)
+    } < <("${program/#\~/$HOME}" --complete "${words[@]:1}" 2>/dev/null </dev/null)
 
     # This makes bash quote what it inserts, and mark folders.
     compopt -o filenames

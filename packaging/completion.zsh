@@ -4,7 +4,7 @@
 local -a lines whole starts
 local line word result=1
 
-lines=("${(@f)$(${~words[1]} --complete "${(@)words[2,CURRENT-1]}" "$PREFIX" 2>/dev/null </dev/null)}")
+lines=("${(@f)$(${~${(Q)words[1]}} --complete "${(@)words[2,CURRENT-1]}" "$PREFIX" 2>/dev/null </dev/null)}")
 for line in $lines[2,-1]; do
     word=${line%%$'\t'*}
     line=${${word//\\/\\\\}//:/\\:}${${line#*$'\t'}:+:${line#*$'\t'}}

@@ -122,6 +122,25 @@ TEST(zsh_completes)
     try_shell("ZDOTDIR=$HOME zsh");
 }
 
+#define ODD_PATHS "DESTDIR=\"$HOME/a b\" PREFIX=\"/Jo's R&D\" "
+
+TEST(a_path_may_hold_spaces)
+{
+    shell_run(0, "touch a && " MAKE ODD_PATHS "install");
+    assert_contains(
+        shell_run(0, "PATH=/nowhere a\\ b/*/bin/pdu activity test: high --for 1ms --format csv")
+            .out,
+        "high,s,0,0.001,0.001,0.001,1,0\n");
+    assert_contains(shell_run(0, "cat a\\ b/*/lib/systemd/system/*").out,
+                    "ExecStart=\"/Jo's R&D/bin/dcu\" --listen");
+    assert_string_equal(shell_run(0, "eval set -- $(cd a\\ b/*/lib/pkgconfig && pkg-config "
+                                     "--cflags ./probetop.pc); echo \"$1\"")
+                            .out,
+                        "-I/Jo's R&D/include\n");
+    assert_string_equal(shell_run(0, MAKE ODD_PATHS "uninstall && find a 'a b' ! -type d").out,
+                        "a\n");
+}
+
 TEST(uninstalling_leaves_no_file)
 {
     assert_string_equal(shell_run(0, MAKE "uninstall && find stage ! -type d").out, "");
@@ -137,6 +156,7 @@ int main(void)
         cmocka_unit_test(completing_never_reads_a_pipe_or_runs_a_command),
         cmocka_unit_test_teardown(bash_completes, window_close),
         cmocka_unit_test_teardown(zsh_completes, window_close),
+        cmocka_unit_test(a_path_may_hold_spaces),
         cmocka_unit_test(uninstalling_leaves_no_file),
     };
 

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -12,6 +11,7 @@
 
 #include "base/lines.h"
 #include "pdu/folders.h"
+#include "pdu/os/output_file.h"
 
 char *library_file_default(void)
 {
@@ -29,6 +29,9 @@ char *library_file_full_name(const char *source)
 struct library *library_file_load(const char *path, const char *source, bool must_exist,
                                   struct error *err)
 {
+    if (path && !inputs_add(path, INPUT_LIBRARY, NULL, err))
+        return NULL;
+
     char *text = path ? lines_read_file(path, err) : NULL;
 
     if (path && !text && (must_exist || (errno != ENOENT && errno != ENOTDIR)))
@@ -41,46 +44,6 @@ struct library *library_file_load(const char *path, const char *source, bool mus
     free(full);
     free(text);
     return library;
-}
-
-static bool write_all(int fd, const char *text)
-{
-    for (size_t left = strlen(text); left > 0;) {
-        ssize_t count = write(fd, text, left);
-
-        if (count < 0 && errno != EINTR)
-            return false;
-        text += MAX(count, 0);
-        left -= (size_t)MAX(count, 0);
-    }
-    return true;
-}
-
-/* The lock makes one name for the new file enough, so a crash leaves at most one behind. */
-static bool replace_file(const char *path, int folder, const char *text)
-{
-    char *new_path = memory_format("%s.new~", path);
-    struct stat old;
-    bool existed = stat(path, &old) == 0;
-
-    unlink(new_path);
-
-    int fd = existed && access(path, W_OK) != 0
-                 ? -1
-                 : open(new_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    bool sound = fd >= 0 && (!existed || fchmod(fd, old.st_mode & 07777) == 0) &&
-                 write_all(fd, text) && fsync(fd) == 0 && rename(new_path, path) == 0;
-    int cause = errno;
-
-    if (sound)
-        fsync(folder);
-    else
-        unlink(new_path);
-    if (fd >= 0)
-        close(fd);
-    free(new_path);
-    errno = cause;
-    return sound;
 }
 
 /* The folder is what is locked, since the file itself is replaced. */
@@ -111,9 +74,10 @@ struct library *library_file_edit(const char *path, const char *source,
     struct library *edited = old ? library_edit(old, edit, err) : NULL;
     char *text = edited ? library_text(edited) : NULL;
 
-    if (folder < 0 || (text && !replace_file(target, folder, text))) {
-        error_set(err, "%s: cannot save it: %s; the file is as it was, so mend that and try again",
-                  path, strerror(errno));
+    if (folder < 0)
+        error_set(err, "%s; check its folder", strerror(errno));
+    if (folder < 0 || (text && !output_file_save(path, text, INPUT_LIBRARY, err))) {
+        error_prefix(err, "%s: cannot save it, so it is as it was", path);
         library_free(edited);
         edited = NULL;
     }

@@ -8,6 +8,7 @@
 #include "pdu/diskette/diskette.h"
 #include "pdu/fleet/address.h"
 #include "pdu/library_file.h"
+#include "pdu/os/inputs.h"
 #include "pdu/output/messages.h"
 
 const struct option_info option_table[OPTIONS] = {
@@ -209,7 +210,7 @@ bool options_source(const struct invocation *call, const char *name, struct feed
         return FAIL(err, "--hysteresis is a band around a threshold; give --threshold too");
     if (given[OPTION_CLOCK] && given[OPTION_RESAMPLE])
         return FAIL(err, "--clock and --resample are both sampling clocks; give one of them");
-    return true;
+    return !name || inputs_add_source(name, err);
 }
 
 char *options_library_path(const struct invocation *call)

@@ -1,12 +1,12 @@
 /* What a format of waveform files provides to the writer. */
 #pragma once
 
-#include "pdu/capture/draft.h"
 #include "pdu/capture/writer.h"
+#include "pdu/os/output_file.h"
 
 struct writer {
     const struct waveform_format *format;
-    struct draft draft;
+    struct output_file file;
     struct waveform waveform;
     const struct notes *notes;
     void *own; /* the format's */

@@ -38,11 +38,11 @@ static bool begin(struct writer *writer, struct error *err)
         return FAIL(err,
                     "%s: a .sr file needs a whole number of samples a second, and the tick is %s; "
                     "add --resample RATE, or write a .vcd",
-                    writer->draft.path, timebase_label(base, timebase_length(base, 1), 6).text);
+                    writer->file.path, timebase_label(base, timebase_length(base, 1), 6).text);
     session->lines = waveform_lines(&writer->waveform);
     session->stored = session->lines / 8 + 1;
-    session->runs = draft_scratch(&writer->draft);
-    return session->runs || draft_fail(&writer->draft, err);
+    session->runs = output_file_scratch(&writer->file);
+    return session->runs || output_file_fail(&writer->file, err);
 }
 
 static bool end_run(struct writer *writer, uint64_t time, struct error *err)
@@ -55,7 +55,7 @@ static bool end_run(struct writer *writer, uint64_t time, struct error *err)
         return FAIL(err,
                     "%s: a .sr file has a sample for every tick, and at %s that makes %s of them "
                     "for the first %s changes; add --resample RATE, or write a .vcd",
-                    writer->draft.path, timebase_label(base, timebase_length(base, 1), 6).text,
+                    writer->file.path, timebase_label(base, timebase_length(base, 1), 6).text,
                     units_grouped(time).text, units_grouped(session->changes).text);
     if (count == 0)
         return true;
@@ -64,7 +64,7 @@ static bool end_run(struct writer *writer, uint64_t time, struct error *err)
     putc_unlocked((int)count, session->runs);
     fwrite_unlocked(session->sample, 1, session->stored, session->runs);
     session->samples = time;
-    return !ferror_unlocked(session->runs) || draft_fail(&writer->draft, err);
+    return !ferror_unlocked(session->runs) || output_file_fail(&writer->file, err);
 }
 
 /* A word's least significant bit comes first, which is how sigrok's decoders want a bus. */
@@ -204,11 +204,11 @@ static bool add_member(zip_t *archive, const char *name, zip_source_t *source)
 
 static bool pack(struct writer *writer, const struct buffer *metadata, struct error *err)
 {
-    struct zip_sink sink = { .file = writer->draft.file };
+    struct zip_sink sink = { .file = writer->file.stream };
     zip_t *archive = zip_sink_open(&sink);
 
     if (!archive)
-        return draft_fail(&writer->draft, err);
+        return output_file_fail(&writer->file, err);
     if (add_member(archive, "version", zip_source_buffer(archive, "2", 1, 0)) &&
         add_member(archive, "metadata",
                    zip_source_buffer(archive, metadata->bytes, metadata->size, 0)) &&
@@ -216,7 +216,7 @@ static bool pack(struct writer *writer, const struct buffer *metadata, struct er
                    zip_source_function(archive, serve_samples, writer->own)) &&
         zip_close(archive) == 0)
         return true;
-    error_set(err, "cannot write %s: %s; make room, or choose another place", writer->draft.path,
+    error_set(err, "cannot write %s: %s; make room, or choose another place", writer->file.path,
               zip_strerror(archive));
     zip_discard(archive);
     return false;
@@ -230,7 +230,7 @@ static bool finish(struct writer *writer, uint64_t length, struct error *err)
     if (!end_run(writer, length, err))
         return false;
     if (fflush(session->runs) != 0)
-        return draft_fail(&writer->draft, err);
+        return output_file_fail(&writer->file, err);
     if (session->has_gaps)
         notes_say(writer->notes, "a .sr file cannot hold gaps; during them all signals are low, "
                                  "and the added channel \"(gap)\" is high");

@@ -142,14 +142,14 @@ static bool flush(struct writer *writer, struct error *err)
     size_t size = vcd->text.size;
 
     vcd->text.size = 0;
-    return fwrite(vcd->text.bytes, 1, size, writer->draft.file) == size ||
-           draft_fail(&writer->draft, err);
+    return fwrite(vcd->text.bytes, 1, size, writer->file.stream) == size ||
+           output_file_fail(&writer->file, err);
 }
 
 static bool refuse_time(const struct writer *writer, struct error *err)
 {
     return FAIL(err, "%s: its times do not fit in 64 bits; capture less, or add --resample RATE",
-                writer->draft.path);
+                writer->file.path);
 }
 
 static bool begin(struct writer *writer, struct error *err)

@@ -15,8 +15,8 @@ static const struct waveform_format *find_format(const char *path)
     return NULL;
 }
 
-struct writer *writer_new(const char *path, const char *source, bool force,
-                          const struct notes *notes, struct error *err)
+struct writer *writer_new(const char *path, bool force, const struct notes *notes,
+                          struct error *err)
 {
     struct writer writer = { .format = find_format(path), .notes = notes };
 
@@ -25,8 +25,8 @@ struct writer *writer_new(const char *path, const char *source, bool force,
                   path);
         return NULL;
     }
-    return draft_open(&writer.draft, path, source, force, err) ? memory_copy(&writer, sizeof writer)
-                                                               : NULL;
+    return output_file_open(&writer.file, path, force, err) ? memory_copy(&writer, sizeof writer)
+                                                            : NULL;
 }
 
 void writer_free(struct writer *writer)
@@ -35,7 +35,7 @@ void writer_free(struct writer *writer)
         return;
     if (writer->own)
         writer->format->free(writer->own);
-    draft_free(&writer->draft);
+    output_file_free(&writer->file);
     free(writer);
 }
 
@@ -63,7 +63,7 @@ bool writer_take(struct writer *writer, const struct record *record, struct erro
 bool writer_finish(struct writer *writer, uint64_t end, struct error *err)
 {
     return writer->format->finish(writer, since_start(writer, end), err) &&
-           draft_publish(&writer->draft, err);
+           output_file_commit(&writer->file, err);
 }
 
 struct word_name word_name_of(const struct column *column)

@@ -26,8 +26,8 @@ static inline size_t waveform_lines(const struct waveform *waveform)
 struct writer;
 
 /* Fails at once if the file cannot be made, or exists and `force` is false. */
-struct writer *writer_new(const char *path, const char *source, bool force,
-                          const struct notes *notes, struct error *err);
+struct writer *writer_new(const char *path, bool force, const struct notes *notes,
+                          struct error *err);
 /* Unless it was finished, no file is left. */
 void writer_free(struct writer *writer);
 

@@ -6,6 +6,7 @@
 #include "isa/listing.h"
 #include "pdu/commands/command.h"
 #include "pdu/interrupt.h"
+#include "pdu/os/inputs.h"
 #include "pdu/output/messages.h"
 
 struct runner {
@@ -71,7 +72,7 @@ static bool run_sequence(struct feed *feed, const char *path, const struct assem
 static enum verdict run(const struct invocation *call, struct error *err)
 {
     const char *path = call->arguments.items[1];
-    char *text = lines_read_file(path, err);
+    char *text = inputs_add(path, INPUT_PROGRAM, NULL, err) ? lines_read_file(path, err) : NULL;
     struct master *master = NULL;
     struct assembly assembly = { 0 };
     struct runner runner = {

@@ -39,7 +39,7 @@ static enum verdict run(const struct invocation *call, struct error *err)
     struct library *library = sound ? options_library(call, source, err) : NULL;
 
     capture.library = library;
-    capture.writer = library ? writer_new(path, source, force, &messages_notes, err) : NULL;
+    capture.writer = library ? writer_new(path, force, &messages_notes, err) : NULL;
     capture.master = capture.writer ? options_master(call, call->arguments.items[1], err) : NULL;
     sound = capture.master && capture_run(&capture, err);
     master_free(capture.master);

@@ -1,9 +1,9 @@
 /* pdu report and pdu compare. A damaged diskette is told of as far as it goes, and is a fault. */
 #include "pdu/diskette/report.h"
 
-#include "pdu/capture/draft.h"
 #include "pdu/commands/command.h"
 #include "pdu/diskette/compare.h"
+#include "pdu/os/output_file.h"
 
 struct reading {
     struct diskette *diskette;
@@ -25,15 +25,22 @@ static void reading_free(struct reading *reading)
         diskette_close(reading->diskette);
 }
 
-static bool save_page(const struct report *report, struct draft *draft, struct error *err)
+/* A set of volumes has no file of its own name, and one would hide it. */
+static bool open_page(struct output_file *file, const char *path, bool force, struct error *err)
+{
+    return diskette_exists(path) ? FAIL(err, "%s is a diskette; choose another name", path)
+                                 : output_file_open(file, path, force, err);
+}
+
+static bool save_page(const struct report *report, struct output_file *file, struct error *err)
 {
     struct buffer page = { 0 };
 
     report_add_html(report, &page);
 
-    bool sound = fwrite(page.bytes, 1, page.size, draft->file) == page.size
-                     ? draft_publish(draft, err)
-                     : draft_fail(draft, err);
+    bool sound = fwrite(page.bytes, 1, page.size, file->stream) == page.size
+                     ? output_file_commit(file, err)
+                     : output_file_fail(file, err);
 
     buffer_free(&page);
     return sound;
@@ -51,15 +58,14 @@ static enum verdict run_report(const struct invocation *call, struct error *err)
 {
     const char *page = call->options[OPTION_HTML];
     struct reading reading = { 0 };
-    struct draft draft = { 0 };
+    struct output_file file = { 0 };
     bool sound =
-        (!page || draft_open(&draft, page, call->arguments.items[1],
-                             call->options[OPTION_FORCE] != NULL, err)) &&
+        (!page || open_page(&file, page, call->options[OPTION_FORCE] != NULL, err)) &&
         read_diskette(call->arguments.items[1], &reading, err) &&
-        (page ? save_page(reading.report, &draft, err) : print_report(reading.report, err)) &&
+        (page ? save_page(reading.report, &file, err) : print_report(reading.report, err)) &&
         diskette_is_whole(reading.diskette, err);
 
-    draft_free(&draft);
+    output_file_free(&file);
     reading_free(&reading);
     return sound ? VERDICT_DONE : VERDICT_FAULT;
 }

@@ -1,9 +1,9 @@
 #include "pdu/console/printer.h"
 
-#include <errno.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/wait.h>
+
+#include "pdu/os/output_file.h"
 
 void printer_add_frame(struct screen *screen, bool ascii, struct buffer *out)
 {
@@ -44,18 +44,6 @@ static bool print_to_command(const char *command, const char *text, struct error
                 command);
 }
 
-static bool print_to_file(const char *path, const char *text, struct error *err)
-{
-    FILE *file = fopen(path, "ae");
-    bool sound = file && fputs(text, file) >= 0;
-
-    if (file)
-        sound &= fclose(file) == 0;
-    return sound ||
-           FAIL(err, "%s: cannot print to it: %s; choose another place in the Utility frame", path,
-                strerror(errno));
-}
-
 bool printer_print(struct screen *screen, const char *target, bool ascii, struct error *err)
 {
     struct buffer text = { 0 };
@@ -63,7 +51,7 @@ bool printer_print(struct screen *screen, const char *target, bool ascii, struct
     printer_add_frame(screen, ascii, &text);
 
     bool sound = *target == '|' ? print_to_command(target + 1, buffer_text(&text), err)
-                                : print_to_file(target, buffer_text(&text), err);
+                                : output_file_put(target, buffer_text(&text), true, err);
 
     buffer_free(&text);
     return sound;

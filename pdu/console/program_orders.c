@@ -4,15 +4,14 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/lines.h"
-#include "pdu/capture/draft.h"
 #include "pdu/console/hosting.h"
 #include "pdu/console/terminal.h"
 #include "pdu/folders.h"
+#include "pdu/os/output_file.h"
 
 static const char *program_text(const struct desk *desk)
 {
@@ -21,7 +20,7 @@ static const char *program_text(const struct desk *desk)
 
 bool desk_load_program(struct desk *desk, const char *path, struct error *err)
 {
-    char *text = lines_read_file(path, err);
+    char *text = inputs_add(path, INPUT_PROGRAM, NULL, err) ? lines_read_file(path, err) : NULL;
 
     if (!text)
         return false;
@@ -67,24 +66,6 @@ ORDER(order_answer)
     return hosting_answer(desk, words->count == 2 ? words->items[1] : orders_rest(line, 1), err);
 }
 
-/* A file that is replaced keeps its permissions, and a link to it stays one. */
-static bool write_program(const char *path, const char *text, bool replace, struct error *err)
-{
-    char *real = realpath(path, NULL);
-    struct draft draft;
-    struct stat old;
-    bool sound = draft_open(&draft, real ? real : path, "", replace, err);
-
-    free(real);
-    if (!sound)
-        return false;
-    if (stat(path, &old) == 0)
-        fchmod(fileno(draft.file), old.st_mode & 0777);
-    sound = (fputs(text, draft.file) >= 0 || draft_fail(&draft, err)) && draft_publish(&draft, err);
-    draft_free(&draft);
-    return sound;
-}
-
 /* Only what was loaded from a file, as it still is, is replaced without a word. */
 static bool may_replace(const struct worksheet *sheet, const char *path)
 {
@@ -108,7 +89,8 @@ ORDER(order_save)
         return FAIL(err,
                     "%.200s holds something else; choose another name, or type :save FILE --force",
                     given);
-    if (!write_program(given, program_text(desk), true, err))
+    if (!output_file_save(given, program_text(desk), INPUT_PROGRAM, err) ||
+        !inputs_add(given, INPUT_PROGRAM, NULL, err))
         return false;
 
     char *path = memory_text(given);

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "frames/screen.h"
 #include "pdu/folders.h"
+#include "pdu/os/output_file.h"
 
 enum { OWN = -1, BLACK, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN, WHITE };
 enum { BOLD = STYLE_BOLD, REVERSE = STYLE_REVERSE };
@@ -77,11 +78,10 @@ char *theme_recall(void)
 void theme_remember(const char *theme)
 {
     char *path = folders_state_file("theme", true);
-    FILE *file = path ? fopen(path, "we") : NULL;
+    char *line = memory_format("%s\n", theme);
 
-    if (file) {
-        fprintf(file, "%s\n", theme);
-        fclose(file);
-    }
+    if (path)
+        output_file_put(path, line, false, &(struct error){ "" });
+    free(line);
     free(path);
 }

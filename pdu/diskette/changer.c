@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "pdu/diskette/shelf.h"
 #include "pdu/diskette/splice.h"
+#include "pdu/os/inputs.h"
 
 uint64_t wall_clock_ns(void)
 {
@@ -81,17 +82,13 @@ static bool begin_volume(struct changer *changer, uint64_t number, struct error 
            load_volume(changer, err) && reuse_oldest(changer, err);
 }
 
-static bool check_replaceable(const struct changer *changer, const char *path, struct error *err)
+static bool check_replaceable(const char *path, struct error *err)
 {
     struct stat file;
 
     if (stat(path, &file) == 0 && !S_ISREG(file.st_mode))
         return FAIL(err, "%s is not a plain file; record somewhere else", path);
-    if (shelf_is_input(path, changer->header.source))
-        return FAIL(err, "%s is the source itself; record somewhere else", path);
-    if (changer->library && shelf_is_input(path, library_path(changer->library)))
-        return FAIL(err, "%s is the library; record somewhere else", path);
-    return drive_check_free(path, err);
+    return inputs_check_output(path, INPUT_NONE, err) && drive_check_free(path, err);
 }
 
 /* Removes nothing unless it may remove all. */
@@ -103,7 +100,7 @@ static bool clear_shelf(const struct changer *changer, struct error *err)
     for (size_t i = 0; sound && i < numbers.count; i++) {
         char *path = shelf_path(changer->name, numbers.items[i]);
 
-        sound = check_replaceable(changer, path, err);
+        sound = check_replaceable(path, err);
         free(path);
     }
     for (size_t i = 0; sound && i < numbers.count; i++) {

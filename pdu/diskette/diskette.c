@@ -7,6 +7,7 @@
 #include "pdu/diskette/search.h"
 #include "pdu/diskette/set.h"
 #include "pdu/diskette/shelf.h"
+#include "pdu/os/inputs.h"
 
 /* An entry of a volume, by the volume's number, which stays true while older ones are reused. */
 struct place {
@@ -67,11 +68,24 @@ bool diskette_exists(const char *path)
     return found;
 }
 
+static bool add_inputs(const struct diskette *diskette, struct error *err)
+{
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < diskette->set.members.count; i++) {
+        char *volume = shelf_path(diskette->set.name, diskette->set.members.items[i].number);
+
+        ok = inputs_add(volume, INPUT_DISKETTE, diskette, err);
+        free(volume);
+    }
+    return ok;
+}
+
 struct diskette *diskette_open(const char *path, struct error *err)
 {
     struct diskette *diskette = NEW(struct diskette);
 
-    if (!set_open(&diskette->set, path, err)) {
+    if (!set_open(&diskette->set, path, err) || !add_inputs(diskette, err)) {
         diskette_close(diskette);
         return NULL;
     }
@@ -84,6 +98,7 @@ void diskette_close(struct diskette *diskette)
 {
     if (!diskette)
         return;
+    inputs_forget(diskette);
     set_close(&diskette->set);
     buffer_free(&diskette->room);
     free(diskette);

@@ -8,6 +8,7 @@
 #include "frames/screen.h"
 #include "pdu/lang/show.h"
 #include "pdu/lang/standin.h"
+#include "pdu/os/output_file.h"
 
 /* The arguments from `first` on, with a space between them. */
 static bool show_arguments(struct call *call, size_t first, struct buffer *out)
@@ -213,13 +214,9 @@ BUILTIN(write_file)
     if (text.size > 0 && text.bytes[text.size - 1] != '\n')
         buffer_add_text(&text, "\n");
 
-    const char *path = call->args[0].string->text;
-    FILE *file = fopen(path, strcmp(call->builtin->name, "append_file") == 0 ? "ae" : "we");
-    bool sound = file && fputs(buffer_text(&text), file) >= 0;
+    bool sound = output_file_put(call->args[0].string->text, buffer_text(&text),
+                                 strcmp(call->builtin->name, "append_file") == 0, call->err);
 
-    if (file)
-        sound &= fclose(file) == 0;
     buffer_free(&text);
-    return sound || FAIL(call->err, "cannot write %.400s: %s; make room, or choose another place",
-                         path, strerror(errno));
+    return sound;
 }

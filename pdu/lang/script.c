@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "frames/grid.h"
+#include "pdu/os/inputs.h"
 
 enum { FAULTS_SHOWN = 10, EXCERPT_BEFORE = 60, EXCERPT_AFTER = 60 };
 
@@ -19,7 +20,7 @@ struct script *script_new(const char *name, const char *text)
 
 struct script *script_read(const char *path, struct error *err)
 {
-    char *text = lines_read_file(path, err);
+    char *text = inputs_add(path, INPUT_PROGRAM, NULL, err) ? lines_read_file(path, err) : NULL;
     struct script *script = text ? script_new(path, text) : NULL;
 
     free(text);

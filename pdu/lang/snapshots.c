@@ -354,9 +354,8 @@ static bool begin(struct call *call, struct snapshot *snapshot)
     snapshot->start = runtime->now - MIN(before.ceil, runtime->now - runtime->stretch.start);
     snapshot->end = MIN(add_saturating(runtime->now, MAX(after.ceil, 1)), TICK_NEVER - 1);
     snapshot->path = choose_path(runtime, call->args[0].string->text);
-    snapshot->writer =
-        writer_new(snapshot->path, runtime->settings.source.name, runtime->settings.diskette.force,
-                   runtime->settings.host.notes, call->err);
+    snapshot->writer = writer_new(snapshot->path, runtime->settings.diskette.force,
+                                  runtime->settings.host.notes, call->err);
     return snapshot->writer &&
            writer_begin(snapshot->writer,
                         &(struct waveform){ .columns = snapshot->columns.items,

@@ -10,6 +10,8 @@
 
 /* A change that is found after a longer pause than this, and a poll, is too vague for an edge. */
 #define PAUSE_MOST_NS (20 * NS_PER_MS)
+/* A USB adapter's driver may count an edge this long after it has shown the new level. */
+#define COUNT_LAG_NS (40 * NS_PER_MS)
 
 static const struct {
     const char *name;
@@ -21,20 +23,28 @@ static const struct {
     { "DTR", TIOCM_DTR, PROBE_OUTPUT }, { "RTS", TIOCM_RTS, PROBE_OUTPUT },
 };
 
+enum { PIN_CTS = 0, INPUTS = 4 };
+
 struct reading {
     uint64_t time_ns, levels;
     bool counted;
-    struct serial_icounter_struct counts;
+    unsigned counts[INPUTS];   /* the driver's, of each input's changes */
+    uint64_t grace_ns[INPUTS]; /* until when a count may still be that of an edge that was seen */
 };
 
-static bool take_reading(const struct port *port, struct reading *out, struct error *err)
+/* The counts come first, so that they are never ahead of the levels. */
+static bool take_reading(const struct serial *serial, struct reading *out, struct error *err)
 {
+    struct serial_icounter_struct counts;
+    bool counted = port_count(&serial->port, &counts);
     int bits = 0;
 
-    if (ioctl(port->fd, TIOCMGET, &bits) != 0)
+    if (ioctl(serial->port.fd, TIOCMGET, &bits) != 0)
         return FAIL(err, "%s", strerror(errno));
-    *out = (struct reading){ .time_ns = clock_now_ns() };
-    out->counted = port_count(port, &out->counts);
+    *out = (struct reading){ .time_ns = clock_now_ns(),
+                             .counted = counted,
+                             .counts = { (unsigned)counts.cts, (unsigned)counts.dsr,
+                                         (unsigned)counts.dcd, (unsigned)counts.rng } };
     for (size_t i = 0; i < COUNT_OF(pins); i++)
         out->levels |= (uint64_t)((bits & pins[i].bit) != 0) << i;
     return true;
@@ -61,7 +71,7 @@ static bool set_output(void *context, uint32_t probe, bool level, struct error *
 /* Opening a port raises DTR and RTS; after an absence they go back to what masters had set. */
 static bool greet(struct serial *serial, struct error *err)
 {
-    if (!take_reading(&serial->port, &(struct reading){ 0 }, err) || !drive(serial))
+    if (!take_reading(serial, &(struct reading){ 0 }, err) || !drive(serial))
         return FAIL(err, "%s has no modem lines; for its bytes, add mode=raw or mode=sump",
                     serial->path);
     outlet_offer(serial->out, (struct outputs){ .set = set_output, .context = serial });
@@ -79,29 +89,45 @@ static bool begin(struct serial *serial, struct error *err)
     ratio_make(serial->lines.poll_ns, NS_PER_S, &tick);
     info.timebase = timebase_seconds(tick, 0);
     for (uint32_t id = 0; id < COUNT_OF(pins); id++)
-        outlet_declare(serial->out,
-                       &(struct probe){ .name = pins[id].name, .id = id, .kind = pins[id].kind });
+        if (id != PIN_CTS || !serial->adapter.lacks_cts)
+            outlet_declare(
+                serial->out,
+                &(struct probe){ .name = pins[id].name, .id = id, .kind = pins[id].kind });
     serial->out->lanes = 1;
     outlet_begin(serial->out, info, 0);
     outlet_note(serial->out,
                 "the lines of %s are read every %s; a USB adapter may report them only every 16 ms",
                 serial->path, units_seconds((double)serial->lines.poll_ns / 1e9, 4).text);
+    if (serial->adapter.lacks_cts)
+        outlet_note(serial->out, "%s has no CTS: a USB modem (ttyACM) does not report it",
+                    serial->path);
     return true;
 }
 
-static bool changed_twice(int before, int after)
+/*
+ * Some drivers count both edges of a pulse, but for RI many count only one. So a pulse was missed
+ * if there is any count that no edge accounts for.
+ */
+static bool missed_pulse(const struct reading *before, struct reading *after)
 {
-    return (unsigned)after - (unsigned)before >= 2;
+    bool missed = false;
+
+    for (size_t i = 0; i < INPUTS; i++) {
+        unsigned counted = after->counts[i] - before->counts[i];
+        bool edge = (after->levels ^ before->levels) >> i & 1;
+        uint64_t grace_ns = edge ? after->time_ns + COUNT_LAG_NS : before->grace_ns[i];
+
+        missed |= counted > (before->time_ns < grace_ns ? 1U : 0U);
+        after->grace_ns[i] = counted ? 0 : grace_ns;
+    }
+    return missed;
 }
 
 /* Why the time between two readings is not known, or NULL. */
 static const char *find_doubt(const struct serial *serial, const struct reading *before,
-                              const struct reading *after)
+                              struct reading *after)
 {
-    if (changed_twice(before->counts.cts, after->counts.cts) ||
-        changed_twice(before->counts.dsr, after->counts.dsr) ||
-        changed_twice(before->counts.dcd, after->counts.dcd) ||
-        changed_twice(before->counts.rng, after->counts.rng))
+    if (missed_pulse(before, after))
         return "a line changed more than once between two polls";
     if (after->time_ns - before->time_ns > serial->lines.poll_ns + PAUSE_MOST_NS &&
         (after->levels != before->levels || !after->counted))
@@ -109,8 +135,7 @@ static const char *find_doubt(const struct serial *serial, const struct reading 
     return NULL;
 }
 
-static void pour_reading(struct serial *serial, const struct reading *before,
-                         const struct reading *after)
+static void pour_reading(struct serial *serial, const struct reading *before, struct reading *after)
 {
     struct outlet *out = serial->out;
     const char *doubt = find_doubt(serial, before, after);
@@ -135,25 +160,25 @@ static bool poll_lines(struct serial *serial, struct error *err)
     struct reading before;
     struct reading after;
 
-    if (!take_reading(&serial->port, &before, err))
+    if (!take_reading(serial, &before, err))
         return false;
     outlet_gap(out, NULL);
     outlet_set(out, 0, before.levels);
     out->now++;
     for (; outlet_sleep(out, out->origin_ns + out->now * serial->lines.poll_ns); before = after) {
-        if (!take_reading(&serial->port, &after, err))
+        if (!take_reading(serial, &after, err))
             return false;
         pour_reading(serial, &before, &after);
     }
     return true;
 }
 
-static bool pour(struct serial *serial, struct error *err)
+static enum pour_end pour(struct serial *serial, struct error *err)
 {
     bool sound = poll_lines(serial, err);
 
     outlet_offer(serial->out, (struct outputs){ 0 }); /* the port is about to be closed */
-    return sound;
+    return sound ? POUR_STOPPED : POUR_GONE;
 }
 
 const struct serial_mode lines_mode = {

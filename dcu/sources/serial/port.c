@@ -10,6 +10,8 @@
 
 #include "isa/tty.h"
 
+#define DRAIN_NS NS_PER_S
+
 static bool configure(struct sp_port *known, uint64_t baud)
 {
     return sp_set_baudrate(known, (int)baud) == SP_OK && sp_set_bits(known, 8) == SP_OK &&
@@ -85,16 +87,35 @@ ssize_t port_read(struct port *port, struct outlet *out, uint8_t *bytes, size_t 
     return 0;
 }
 
-bool port_write(struct port *port, const uint8_t *bytes, size_t size, struct error *err)
+bool port_write(struct port *port, const uint8_t *bytes, size_t size, uint64_t pause_ns,
+                struct error *err)
 {
+    uint64_t until_ns = clock_now_ns() + DRAIN_NS;
     ssize_t count = write(port->fd, bytes, size);
+    int waiting = 0;
 
-    return count == (ssize_t)size ||
-           FAIL(err, "%s", count < 0 && errno != EAGAIN ? strerror(errno) : "it takes no bytes");
+    if (count < 0 && errno != EAGAIN)
+        return FAIL(err, "%s", strerror(errno));
+    /* tcdrain() would wait for ever on a USB device that has hung. */
+    while (ioctl(port->fd, TIOCOUTQ, &waiting) == 0 && waiting > 0 && clock_now_ns() < until_ns)
+        usleep(100);
+    usleep((useconds_t)(pause_ns / 1000));
+    return (count == (ssize_t)size && waiting == 0) || FAIL(err, "it takes no bytes");
 }
 
 bool port_count(const struct port *port, struct serial_icounter_struct *out)
 {
     *out = (struct serial_icounter_struct){ 0 };
     return ioctl(port->fd, TIOCGICOUNT, out) == 0;
+}
+
+struct port_faults port_faults(const struct port *port)
+{
+    struct serial_icounter_struct counts;
+
+    port_count(port, &counts);
+    return (struct port_faults){
+        .dropped = (unsigned)counts.overrun + (unsigned)counts.buf_overrun,
+        .damaged = (unsigned)counts.frame + (unsigned)counts.parity + (unsigned)counts.brk,
+    };
 }

@@ -21,6 +21,16 @@ void port_close(struct port *port);
 /* The messages of these two are only the cause. Reading gives 0 at `until_ns`, or once stopped. */
 ssize_t port_read(struct port *port, struct outlet *out, uint8_t *bytes, size_t size,
                   uint64_t until_ns, struct error *err);
-bool port_write(struct port *port, const uint8_t *bytes, size_t size, struct error *err);
-/* The driver's running counts of line changes and overruns; false, and zeros, if it keeps none. */
+/* Returns `pause_ns` after the bytes have left. */
+bool port_write(struct port *port, const uint8_t *bytes, size_t size, uint64_t pause_ns,
+                struct error *err);
+
+/* The driver's running counts of line changes and faults; false, and zeros, if it keeps none. */
 bool port_count(const struct port *port, struct serial_icounter_struct *out);
+
+/* Two of those counts: overruns, and bytes that were no proper frame. */
+struct port_faults {
+    unsigned dropped, damaged;
+};
+
+struct port_faults port_faults(const struct port *port);

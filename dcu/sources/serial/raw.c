@@ -1,7 +1,12 @@
-/* mode=raw: the bytes that arrive are the samples, so time stands still while none do. */
+/*
+ * mode=raw: the bytes that arrive are the samples, so time stands still while none do. The driver
+ * counts a lost or damaged byte as it comes in, not as it is read. So the fault may lie anywhere in
+ * what has been waiting, and all of that becomes a gap.
+ */
 #include "dcu/sources/serial/serial.h"
 
 static const char overrun[] = "the port dropped bytes, so this gap's length is not known";
+static const char framing[] = "bytes came with framing errors, so this gap's length is not known";
 
 static bool begin(struct serial *serial, struct error *err)
 {
@@ -13,38 +18,52 @@ static bool begin(struct serial *serial, struct error *err)
     return true;
 }
 
-static unsigned count_overruns(const struct port *port)
+/* Nothing marks the start of a wide sample, so once a byte is missing none can be trusted. */
+static enum pour_end lose_place(const struct outlet *out, struct error *err)
 {
-    struct serial_icounter_struct counts;
+    struct error cause = *err;
 
-    port_count(port, &counts);
-    return (unsigned)counts.overrun + (unsigned)counts.buf_overrun;
+    error_set(err,
+              "%.200s, so it is no longer known where a sample of %zu bytes starts; start the "
+              "sender anew, after Probetop",
+              cause.text, out->sample_size);
+    return POUR_FAILED;
 }
 
-static bool pour(struct serial *serial, struct error *err)
+static enum pour_end pour(struct serial *serial, struct error *err)
 {
     struct outlet *out = serial->out;
-    unsigned overruns = count_overruns(&serial->port);
+    struct port_faults seen = port_faults(&serial->port);
 
-    while (outlet_sleep(out, clock_now_ns() + NS_PER_MS)) { /* or each byte would be a chunk */
+    outlet_gap(out, NULL);
+    /* Without the sleep, each byte would be a chunk. */
+    while (outlet_sleep(out, out->gap ? 0 : clock_now_ns() + NS_PER_MS)) {
         size_t size = 0;
-
-        outlet_gap(out, NULL);
-
         uint8_t *room = outlet_room(out, &size);
-        ssize_t count = port_read(&serial->port, out, room, size, UINT64_MAX, err);
-        unsigned before = overruns;
+        ssize_t count = port_read(&serial->port, out, room, size, out->gap ? 0 : UINT64_MAX, err);
+        struct port_faults faults = count < 0 ? seen : port_faults(&serial->port);
+        bool dropped = faults.dropped != seen.dropped;
+        bool faulty = dropped || faults.damaged != seen.damaged;
 
+        seen = faults;
+        if (faulty)
+            error_set(err, "%s",
+                      dropped ? "the port dropped bytes (send more slowly)"
+                              : "bytes came with framing errors (check baud=)");
+        if ((faulty || count < 0) && out->sample_size > 1)
+            return lose_place(out, err);
         if (count < 0)
-            return false;
-        outlet_fill(out, (size_t)count);
-        overruns = count_overruns(&serial->port);
-        if (overruns != before) {
-            outlet_gap(out, overrun);
-            out->now++;
+            return POUR_GONE;
+        if (!faulty && !out->gap) {
+            outlet_fill(out, (size_t)count);
+        } else if (faulty || count > 0) {
+            outlet_gap(out, !faulty ? out->gap : dropped ? overrun : framing);
+            out->now += (uint64_t)count + dropped;
+        } else {
+            outlet_gap(out, NULL);
         }
     }
-    return true;
+    return POUR_STOPPED;
 }
 
 const struct serial_mode raw_mode = { .name = "raw", .keys = "", .begin = begin, .pour = pour };

@@ -41,11 +41,11 @@ static bool apply(struct serial *serial, enum key key, const char *value, struct
     case KEY_RATE:
         return units_parse_rate(value, &serial->sump.rate, err);
     case KEY_PROBES:
-        return units_parse_whole(value, 1, 32, &serial->sump.probes, err);
+        return units_parse_whole(value, 1, SUMP_PROBES_MAX, &serial->sump.probes, err);
     case KEY_SAMPLES:
-        return units_parse_whole(value, 4, 4 << 16, &serial->sump.samples, err);
+        return units_parse_whole(value, 4, SUMP_SAMPLES_MAX, &serial->sump.samples, err);
     case KEY_ORDER:
-        serial->sump.oldest_first = strcmp(value, "oldest") == 0;
+        serial->sump.order = strcmp(value, "oldest") == 0 ? SUMP_ORDER_OLDEST : SUMP_ORDER_NEWEST;
         return true;
     default:
         return true;
@@ -102,6 +102,24 @@ static bool plug(struct serial *serial, const struct serial_mode *mode, struct e
     return false;
 }
 
+/* Another device that has taken the name is not even opened, since that may restart it. */
+static bool plug_again(struct serial *serial, const struct serial_mode *mode)
+{
+    struct adapter found = adapter_find(serial->path);
+    bool told = serial->stranger;
+    struct error why = { 0 };
+
+    serial->stranger = *found.identity && strcmp(found.identity, serial->adapter.identity) != 0;
+    if (serial->stranger)
+        error_set(&why, "%s is now %s, and was %s", serial->path, found.identity,
+                  serial->adapter.identity);
+    else if (*found.identity && plug(serial, mode, &why))
+        return true;
+    if (serial->stranger && !told)
+        outlet_note(serial->out, "%s; measuring goes on when the first one returns", why.text);
+    return false;
+}
+
 /* The gap lasts as long by the clock as the device is away, so intervals go on ending. */
 static void await_return(struct serial *serial, const struct serial_mode *mode, const char *why)
 {
@@ -113,11 +131,10 @@ static void await_return(struct serial *serial, const struct serial_mode *mode, 
 
     port_close(&serial->port);
     presence_lost(out, serial->path, why);
-    out->partial = 0;
     outlet_gap(out, presence_gap);
     while (!back && outlet_sleep(out, clock_now_ns() + OUTLET_FLUSH_NS)) {
         if (clock_now_ns() >= retry_ns) {
-            back = plug(serial, mode, &(struct error){ 0 });
+            back = plug_again(serial, mode);
             retry_ns = clock_now_ns() + PRESENCE_RETRY_NS;
         }
         out->now = first + outlet_tick_at(out, clock_now_ns()) - left_at;
@@ -125,6 +142,18 @@ static void await_return(struct serial *serial, const struct serial_mode *mode, 
     }
     if (back)
         presence_regained(out, serial->path);
+}
+
+static bool measure(struct serial *serial, const struct serial_mode *mode, struct error *err)
+{
+    enum pour_end end = POUR_STOPPED;
+
+    serial->adapter = adapter_find(serial->path);
+    if (!plug(serial, mode, err) || !mode->begin(serial, err))
+        return false;
+    while (!outlet_is_stopped(serial->out) && (end = mode->pour(serial, err)) == POUR_GONE)
+        await_return(serial, mode, err->text);
+    return end != POUR_FAILED || FAIL_AT(err, "%s", serial->path);
 }
 
 static bool run(const char *address, const struct source_options *options, struct outlet *out,
@@ -138,21 +167,15 @@ static bool run(const char *address, const struct source_options *options, struc
                              .sump.rate = options->rate };
     const struct serial_mode *mode = NULL;
     char *text = memory_text(address);
-    bool sound = (parse(&serial, text, &mode, err) || FAIL_AT(err, "serial")) &&
-                 plug(&serial, mode, err) && mode->begin(&serial, err);
+    bool sound =
+        (parse(&serial, text, &mode, err) || FAIL_AT(err, "serial")) && measure(&serial, mode, err);
 
-    while (sound && !outlet_is_stopped(out) && !mode->pour(&serial, err))
-        await_return(&serial, mode, err->text);
     outlet_offer(out, (struct outputs){ 0 });
     port_close(&serial.port);
     free(text);
     return sound;
 }
 
-static enum source_kind kind(const char *address)
-{
-    (void)address;
-    return SOURCE_LIVE;
-}
-
-const struct source_driver serial_driver = { .scheme = "serial", .kind = kind, .run = run };
+const struct source_driver serial_driver = { .scheme = "serial",
+                                             .kind = source_is_live,
+                                             .run = run };

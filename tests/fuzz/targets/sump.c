@@ -10,7 +10,7 @@ static struct scanner metadata, answer;
 
 ssize_t pretend_receive(struct port *port, struct outlet *out, uint8_t *bytes, size_t size,
                         uint64_t until_ns, struct error *err) __asm__("__wrap_port_read");
-bool pretend_send(struct port *port, const uint8_t *bytes, size_t size,
+bool pretend_send(struct port *port, const uint8_t *bytes, size_t size, uint64_t pause_ns,
                   struct error *err) __asm__("__wrap_port_write");
 
 ssize_t pretend_receive(struct port *port, struct outlet *out, uint8_t *bytes, size_t size,
@@ -24,9 +24,10 @@ ssize_t pretend_receive(struct port *port, struct outlet *out, uint8_t *bytes, s
     return (ssize_t)count;
 }
 
-bool pretend_send(struct port *port, const uint8_t *bytes, size_t size, struct error *err)
+bool pretend_send(struct port *port, const uint8_t *bytes, size_t size, uint64_t pause_ns,
+                  struct error *err)
 {
-    (void)port, (void)size, (void)err;
+    (void)port, (void)size, (void)pause_ns, (void)err;
     answer = (struct scanner){ 0 };
     if (*bytes == IDENTIFY)
         answer = (struct scanner){ .next = (const uint8_t *)"1ALS", .left = 4 };
@@ -44,7 +45,7 @@ static bool run(struct scanner input, struct error *err)
         return false;
     INSIST(serial.sump.probes >= 1 && serial.sump.probes <= 32 && serial.sump.samples >= 4 &&
                serial.sump.samples <= SAMPLES_MOST && serial.sump.samples % 4 == 0 &&
-               serial.sump.divider < 1 << 24,
+               serial.sump.period >= 1 && serial.sump.period <= 1 << 24,
            "the analyzer could not be armed so");
     return true;
 }

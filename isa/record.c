@@ -183,7 +183,11 @@ static void code_probe(struct codec *codec, struct probe *probe)
     FIELD(probe->id);
     FIELD(probe->unknown);
     FIELD_UP_TO(probe->kind, PROBE_KINDS - 1);
-    FIELD(probe->vector);
+
+    uint64_t form = code_number(codec, probe->is_signed ? 2 : probe->vector, 2);
+
+    probe->vector = form > 0;
+    probe->is_signed = form == 2;
     if (probe->vector) {
         FIELD(probe->left);
         FIELD(probe->right);

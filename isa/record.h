@@ -94,6 +94,7 @@ struct probe {
     int32_t left, right;    /* the numbers of the most and the least significant bit */
     enum probe_kind kind;
     bool vector;
+    bool is_signed;     /* a vector that is a number in two's complement */
     bool leveled;       /* it is a program's, and has an information level */
     bool ranged;        /* it is an analog channel without a threshold, */
     double least, most; /* and these values have been seen of it */

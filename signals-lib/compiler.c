@@ -79,9 +79,11 @@ static bool compile_probe(struct compiler *compiler, const char *name, struct va
     const struct probe *first = sound ? probes_entry(probes, pins.items[0].entry) : NULL;
 
     sound = first ? check_kind(compiler, name, first) : too_wide(compiler, name);
-    *out = (struct value){ .width = pins.count,
-                           .word = pins.count > 1,
-                           .sensor = sound && first->kind == PROBE_SENSOR };
+    *out =
+        (struct value){ .width = pins.count,
+                        .word = pins.count > 1,
+                        .is_signed = sound && first->is_signed && pins.count == probe_width(first),
+                        .sensor = sound && first->kind == PROBE_SENSOR };
     for (size_t i = 0; sound && i < pins.count; i++)
         out->bits[i] = out->sensor ? sensors_connect(compiler->circuit, first)
                                    : circuit_probe(compiler->circuit, probes, pins.items[i]);
@@ -296,6 +298,7 @@ static bool compile_not(struct compiler *compiler, const struct term *term, stru
 static bool compile_comparison(struct compiler *compiler, const struct term *term, uint16_t *out)
 {
     const struct term *second = term->parts.items[1];
+    bool equality = text_is_one_of(term->text, "== !=");
     uint64_t ignored = 0;
     struct value left;
     struct value right;
@@ -305,11 +308,9 @@ static bool compile_comparison(struct compiler *compiler, const struct term *ter
     if (left.sensor)
         return sensors_compare(compiler->circuit, &left, term, out, compiler->err);
     if (!(second->kind == TERM_LITERAL
-              ? logic_constant(second->text, &right, &ignored, compiler->err)
+              ? logic_constant(second->text, &left, equality, &right, &ignored, compiler->err)
               : compile_wires(compiler, second, &right)))
         return false;
-
-    bool equality = text_is_one_of(term->text, "== !=");
 
     if (ignored && !equality)
         return FAIL(compiler->err, "x bits, as in %.80s, go only with == and !=", second->text);

@@ -9,7 +9,8 @@ struct value {
     uint16_t bits[ISA_WORD_BITS];
     size_t width;
     bool word, sensor;
-    bool derived; /* a sensor that has a value each interval, but no readings */
+    bool is_signed; /* a word in two's complement; a range or a list of its bits is not */
+    bool derived;   /* a sensor that has a value each interval, but no readings */
 };
 
 struct compiler;

@@ -8,10 +8,9 @@ static size_t bits_needed(uint64_t number)
     return 64 - (size_t)__builtin_clzll(number | 1);
 }
 
-bool logic_constant(const char *text, struct value *out, uint64_t *ignored, struct error *err)
+static bool parse_number(const char *text, uint64_t *number, uint64_t *ignored, struct error *err)
 {
     char *plain = memory_text(text);
-    uint64_t number = 0;
 
     *ignored = 0;
     for (char *digit = plain + 2; strncasecmp(text, "0b", 2) == 0 && *digit; digit++) {
@@ -23,20 +22,60 @@ bool logic_constant(const char *text, struct value *out, uint64_t *ignored, stru
             *digit = '0';
     }
 
-    bool sound = units_parse_whole(plain, 0, UINT64_MAX, &number, err);
+    bool sound = units_parse_whole(plain, 0, UINT64_MAX, number, err);
 
     free(plain);
-    *out = (struct value){ .width = bits_needed(number) };
-    for (size_t i = 0; i < out->width; i++)
-        out->bits[i] = number >> (out->width - 1 - i) & 1 ? ISA_HIGH : ISA_LOW;
     return sound ||
            FAIL(err, "\"%.80s\" is not a number of up to 64 bits; write one as 42, 0x2a or 0b10x0",
                 text);
 }
 
+static struct value constant(uint64_t bits, size_t width, bool is_signed)
+{
+    struct value value = { .width = width, .is_signed = is_signed };
+
+    for (size_t i = 0; i < width; i++)
+        value.bits[i] = bits >> (width - 1 - i) & 1 ? ISA_HIGH : ISA_LOW;
+    return value;
+}
+
+bool logic_constant(const char *text, const struct value *word, bool equality, struct value *out,
+                    uint64_t *ignored, struct error *err)
+{
+    bool negative = word->is_signed && *text == '-';
+    uint64_t most = low_bits(word->width - 1);
+    uint64_t number = 0;
+
+    if (!parse_number(text + negative, &number, ignored, err))
+        return false;
+    if (!word->is_signed) {
+        *out = constant(number, bits_needed(number), false);
+        return true;
+    }
+
+    bool bits = equality && (strncasecmp(text, "0x", 2) == 0 || strncasecmp(text, "0b", 2) == 0);
+
+    if (number > (bits ? low_bits(word->width) : most + negative) || (negative && *ignored))
+        return FAIL(err,
+                    "%.80s is none of this signed word's values, from -%" PRIu64 " to %" PRIu64
+                    "; write a negative one as in W < 0 or W == -1",
+                    text, most + 1, most);
+    *out = constant(negative ? -number : number, word->width, true);
+    return true;
+}
+
+/* Above its own bits, a word has its sign. */
 static uint16_t bit_of(const struct value *word, size_t bit)
 {
-    return bit < word->width ? word->bits[word->width - 1 - bit] : ISA_LOW;
+    if (bit < word->width)
+        return word->bits[word->width - 1 - bit];
+    return word->is_signed ? word->bits[0] : ISA_LOW;
+}
+
+/* The bits that hold any value of either word. */
+static size_t common_width(const struct value *a, const struct value *b)
+{
+    return MAX(a->width, b->width) + (a->is_signed != b->is_signed);
 }
 
 static uint16_t equal(struct circuit *circuit, const struct value *a, const struct value *b,
@@ -44,22 +83,25 @@ static uint16_t equal(struct circuit *circuit, const struct value *a, const stru
 {
     uint16_t differ = ISA_LOW;
 
-    for (size_t bit = 0; bit < MAX(a->width, b->width); bit++)
-        if (!(ignored >> bit & 1))
+    for (size_t bit = 0; bit < common_width(a, b); bit++)
+        if (bit >= 64 || !(ignored >> bit & 1))
             differ = circuit_gate(circuit, ISA_OR, differ,
                                   circuit_gate(circuit, ISA_XOR, bit_of(a, bit), bit_of(b, bit)));
     return circuit_not(circuit, differ);
 }
 
-/* The borrow of a - b. */
+/* The borrow of a - b. A sign bit weighs less than nothing, so there the two change places. */
 static uint16_t less(struct circuit *circuit, const struct value *a, const struct value *b)
 {
+    size_t width = common_width(a, b);
     uint16_t borrow = ISA_LOW;
 
-    for (size_t bit = 0; bit < MAX(a->width, b->width); bit++) {
-        uint16_t not_a = circuit_not(circuit, bit_of(a, bit));
-        uint16_t made = circuit_gate(circuit, ISA_AND, not_a, bit_of(b, bit));
-        uint16_t passed = circuit_gate(circuit, ISA_OR, not_a, bit_of(b, bit));
+    for (size_t bit = 0; bit < width; bit++) {
+        bool sign = bit + 1 == width && (a->is_signed || b->is_signed);
+        uint16_t lacks = circuit_not(circuit, bit_of(sign ? b : a, bit));
+        uint16_t taken = bit_of(sign ? a : b, bit);
+        uint16_t made = circuit_gate(circuit, ISA_AND, lacks, taken);
+        uint16_t passed = circuit_gate(circuit, ISA_OR, lacks, taken);
 
         borrow =
             circuit_gate(circuit, ISA_OR, made, circuit_gate(circuit, ISA_AND, passed, borrow));

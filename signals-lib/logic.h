@@ -3,9 +3,13 @@
 
 #include "signals-lib/compiler.h"
 
-/* A number as a word of constant nodes. In a binary one, each x sets its bit of `*ignored`. */
-bool logic_constant(const char *text, struct value *out, uint64_t *ignored, struct error *err);
-/* `relation` is one of == != < <= > >=. The narrower word is filled up with zeros. */
+/*
+ * A number that `word` is compared with, as a word of constant nodes. In a binary one, each x sets
+ * its bit of `*ignored`. In an `equality`, hexadecimal and binary give a signed word's bits.
+ */
+bool logic_constant(const char *text, const struct value *word, bool equality, struct value *out,
+                    uint64_t *ignored, struct error *err);
+/* `relation` is one of == != < <= > >=. Words are compared as numbers, each with its own sign. */
 uint16_t logic_compare(struct circuit *circuit, const struct value *left, const char *relation,
                        const struct value *right, uint64_t ignored);
 /* The word that holds the place, from 1, of the first high signal, or else 0. */

@@ -82,6 +82,7 @@ static bool add_column(struct planner *planner, const char *name, const struct v
                                 .first = plan->nodes.count,
                                 .width = value->width,
                                 .word = value->word,
+                                .is_signed = value->is_signed,
                                 .sensor = value->sensor,
                                 .entry = planner->entry,
                                 .named = planner->entry ? 0 : find_named(planner->scope, name) });
@@ -418,6 +419,20 @@ uint64_t column_value(const struct column *column, const struct record *state)
     for (size_t i = 0; i < column->width; i++)
         value = value << 1 | record_line(state, column->first + i);
     return value;
+}
+
+i128 column_number(const struct column *column, uint64_t value)
+{
+    bool negative = column->is_signed && value >> (column->width - 1) & 1;
+
+    return (i128)value - ((i128)negative << column->width);
+}
+
+struct label column_label(const struct column *column, uint64_t value)
+{
+    if (column->is_signed)
+        return label_printf("%" PRId64, (int64_t)column_number(column, value));
+    return label_printf("0x%0*" PRIx64, (int)(column->width + 3) / 4, value);
 }
 
 bool column_is_absent(const struct column *column, const struct count *count)

@@ -12,7 +12,7 @@ enum { PLAN_UNITS = 4096 };
 struct column {
     char *name; /* the argument as typed, or the probe that a pattern chose */
     size_t first, width;
-    bool word;
+    bool word, is_signed;
     bool sensor;    /* in activity and history: its line has a value, not active time and pulses */
     uint32_t entry; /* 1 + its place in the catalogue, if a pattern chose it; else 0 */
     uint32_t named; /* the same, if it was named and its program is still there */
@@ -58,5 +58,9 @@ bool plan_parse_interval(const struct timebase *base, const char *text, struct r
                          struct error *err);
 /* A column's value in a state record. */
 uint64_t column_value(const struct column *column, const struct record *state);
+/* The number that such a value stands for, and how pictures show it: if unsigned, in hexadecimal.
+ */
+i128 column_number(const struct column *column, uint64_t value);
+struct label column_label(const struct column *column, uint64_t value);
 /* Whether the column has gone and has nothing left to tell, so that it is best left out. */
 bool column_is_absent(const struct column *column, const struct count *count);

@@ -56,7 +56,9 @@ void preview_draw(struct area row, const struct station *station, const char *na
         struct record state = reading_state(station->levels, station->levels->state_count - 1);
         uint64_t value = column_value(column, &state);
 
-        if (column->word)
+        if (column->is_signed)
+            area_text(row, 0, 0, ROLE_VALUE, column_label(column, value).text);
+        else if (column->word)
             area_printf(row, 0, 0, ROLE_VALUE, "0x%0*" PRIx64 " (%" PRIu64 ")",
                         (int)(column->width + 3) / 4, value, value);
         else

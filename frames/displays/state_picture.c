@@ -5,11 +5,6 @@
 
 enum { TIME_END = 23, GROUP_BITS = 32, LOG_ROWS_LEAST = 7 };
 
-static struct label hex_of(uint64_t value, size_t width)
-{
-    return label_printf("0x%0*" PRIx64, (int)(width + 3) / 4, value);
-}
-
 /* In groups of four, counted from the right. Returns the column after them. */
 static int draw_bits(struct area area, int x, int y, uint64_t value, uint64_t changed, size_t width)
 {
@@ -54,7 +49,7 @@ static size_t draw_lines(struct area *area, const struct picture *picture,
         area_text_tail(*area, x + 2, y, names[column->word], ROLE_TEXT, column->name);
         x += 3 + names[column->word];
         if (column->word) {
-            x = area_text(*area, x + 1, y, ROLE_VALUE, hex_of(value, column->width).text) + 2;
+            x = area_text(*area, x + 1, y, ROLE_VALUE, column_label(column, value).text) + 2;
             if (x + bits_width(column->width) <= area->width)
                 draw_bits(*area, x, y, value, 0, column->width);
             x = area->width;
@@ -81,7 +76,7 @@ static struct column group_at(const struct plan *plan, size_t *index)
 
 static int group_width(const struct column *group)
 {
-    int hex = (int)strlen(hex_of(0, group->width).text);
+    int hex = (int)strlen(column_label(group, UINT64_C(1) << (group->width - 1)).text);
     int width = group->word ? hex : bits_width(group->width) + (group->width > 4 ? 1 + hex : 0);
 
     return MAX(width,
@@ -98,7 +93,7 @@ static void draw_group(struct area area, int x, int y, const struct column *grou
         x = draw_bits(area, x, y, value, changed, group->width) + 1;
     if (group->word || group->width > 4)
         area_text(area, x, y, changed && group->word ? ROLE_WARNING : ROLE_TEXT,
-                  hex_of(value, group->width).text);
+                  column_label(group, value).text);
 }
 
 /* One trigger's row, or without `state`, the headings. On paper it goes on in further rows. */

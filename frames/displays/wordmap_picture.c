@@ -74,8 +74,9 @@ static void draw_values(struct area area, const struct picture *picture,
                         const struct word_counts *words, const struct tally *ranked)
 {
     const struct view *view = picture->view;
-    int digits = (int)(picture->reading->plan->columns.items[0].width + 3) / 4;
-    int count_end = MAX(digits, 3) + 7 + MAX((int)strlen(units_grouped(ranked[0].count).text), 5);
+    const struct column *word = &picture->reading->plan->columns.items[0];
+    int widest = (int)strlen(column_label(word, UINT64_C(1) << (word->width - 1)).text);
+    int count_end = MAX(widest, 5) + 5 + MAX((int)strlen(units_grouped(ranked[0].count).text), 5);
     size_t listed = MIN(words->count, display_number(picture_display(picture), DISPLAY_TOP,
                                                      view->printed ? PRINTED_VALUES : SIZE_MAX));
     size_t rows = CLAMP(listed, 1, (size_t)MAX(area.height - 2, 1));
@@ -90,8 +91,8 @@ static void draw_values(struct area area, const struct picture *picture,
         const struct tally *tally = &ranked[first + i];
         struct area row = area_part(area, 0, (int)i + 1, area.width, 1);
 
-        area_printf(row, 2, 0, view->selecting && first + i == cursor ? ROLE_SELECTED : ROLE_VALUE,
-                    "0x%0*" PRIx64, digits, tally->value);
+        area_text(row, 2, 0, view->selecting && first + i == cursor ? ROLE_SELECTED : ROLE_VALUE,
+                  column_label(word, tally->value).text);
         area_text_before(row, count_end, 0, ROLE_TEXT, units_grouped(tally->count).text);
         area_text_before(row, count_end + 9, 0, ROLE_TEXT,
                          chart_percent(quotient_to_double(tally->count, words->total), 3).text);

@@ -113,6 +113,8 @@ static struct route route_of(struct report *report, const struct plan *plan)
     } else if (plan->display.kind == DISPLAY_WORDMAP) {
         route.census = NEW(struct census);
         route.census->name = name_of(plan);
+        route.census->word = (struct column){ .width = plan->columns.items[0].width,
+                                              .is_signed = plan->columns.items[0].is_signed };
         ARRAY_PUSH(report->censuses, route.census);
     } else if (plan->display.kind != DISPLAY_STATE) {
         route.series = route_series(report, plan);

@@ -52,6 +52,7 @@ struct timing {
 
 struct census {
     char *name;
+    struct column word;   /* without its name */
     struct tally *values; /* in the end, the most frequent first; NULL if there were too many */
     size_t count;
     uint64_t total;

@@ -282,6 +282,12 @@ struct table report_timings_table(const struct report *report)
     return table;
 }
 
+static struct label label_value(const struct census *census, uint64_t value)
+{
+    return census->word.is_signed ? column_label(&census->word, value)
+                                  : label_printf("0x%" PRIx64, value);
+}
+
 struct table report_words_table(const struct report *report)
 {
     struct table table = table_new("Words", "lrrl", "word|count|values|most frequent");
@@ -293,7 +299,7 @@ struct table report_words_table(const struct report *report)
 
         for (size_t j = 0; census->values && j < MIN(census->count, WORDS_SHOWN); j++)
             buffer_printf(
-                &top, "%s0x%" PRIx64 " %s", j ? ", " : "", census->values[j].value,
+                &top, "%s%s %s", j ? ", " : "", label_value(census, census->values[j].value).text,
                 report_share(quotient_to_double(census->values[j].count, census->total)).text);
         table_add(&table, census->name);
         table_add(&table, units_grouped(census->total).text);

@@ -90,6 +90,8 @@ static unsigned sort_of(const struct plan *plan, const struct column *column)
 {
     if (plan->durations)
         return SCHEMA_TIMER;
+    if (column->is_signed)
+        return SCHEMA_SIGNED;
     return column->sensor ? SCHEMA_SENSOR : column->word;
 }
 
@@ -115,7 +117,7 @@ static bool needs_upgrade(const struct plan *plan)
     bool needs = plan->open || plan->durations || display_has_array(&plan->display);
 
     for (size_t i = 0; i < plan->columns.count; i++)
-        needs |= plan->columns.items[i].sensor;
+        needs |= plan->columns.items[i].sensor || plan->columns.items[i].is_signed;
     return needs;
 }
 
@@ -151,11 +153,13 @@ static bool load_columns(struct plan *plan, struct db *db, uint64_t id, uint64_t
 
         if (width == 0 || width > ISA_WORD_BITS || first > ISA_LINES - width)
             break;
-        ARRAY_PUSH(plan->columns, { .name = memory_text(db_text(row, 2)),
-                                    .first = first,
-                                    .width = width,
-                                    .word = db_number(row, 5) == 1,
-                                    .sensor = db_number(row, 5) == SCHEMA_SENSOR });
+        ARRAY_PUSH(plan->columns,
+                   { .name = memory_text(db_text(row, 2)),
+                     .first = first,
+                     .width = width,
+                     .word = db_number(row, 5) == 1 || db_number(row, 5) == SCHEMA_SIGNED,
+                     .is_signed = db_number(row, 5) == SCHEMA_SIGNED,
+                     .sensor = db_number(row, 5) == SCHEMA_SENSOR });
         plan->durations = db_number(row, 5) == SCHEMA_TIMER;
         plan->nodes.count = MAX(plan->nodes.count, first + width);
     }

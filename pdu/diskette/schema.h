@@ -10,6 +10,7 @@ enum {
     SCHEMA_VERSION = 2, /* it has sensors, evictions, or a display that can gain columns */
     SCHEMA_SENSOR = 2,  /* in the field `word` of columns and definitions */
     SCHEMA_TIMER = 3,   /* in that of columns: the spectrum is of its durations */
+    SCHEMA_SIGNED = 4,  /* there too: a word in two's complement */
 };
 
 /* The columns that each table's checksum covers, in order. */

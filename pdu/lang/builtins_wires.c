@@ -123,8 +123,11 @@ BUILTIN(read)
     if (!signal || !wires_read(runtime->wires, signal, runtime->now, &value, &known, call->err))
         return false;
 
+    struct column word = { .width = signal->nodes.count, .is_signed = signal->is_signed };
+
     if (known || (level && runtime->wires->feed->status.cursor == runtime->now))
-        call->result = level ? DATUM_TRUTH(known && value) : DATUM_WHOLE(value);
+        call->result =
+            level ? DATUM_TRUTH(known && value) : DATUM_WHOLE(column_number(&word, value));
     return true;
 }
 

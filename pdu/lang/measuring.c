@@ -146,7 +146,7 @@ static struct datum make_wordmap(const struct runtime *runtime, const struct pla
     for (size_t i = 0; i < count && datum_check_memory(0, &ignored); i++) {
         struct datum result = begin_record(runtime, wordmap_fields, plan, 0, record);
 
-        datum_add(result, DATUM_WHOLE(values[i].value));
+        datum_add(result, DATUM_WHOLE(column_number(plan->columns.items, values[i].value)));
         datum_add(result, DATUM_WHOLE(values[i].count));
         if (display_has_array(&plan->display))
             datum_add(result, DATUM_WHOLE(record->words.evictions));

@@ -189,6 +189,7 @@ bool signals_compile(struct signals *signals, struct signal *signal, struct circ
     for (size_t i = 0; sound && i < value.width; i++)
         ARRAY_PUSH(signal->nodes, value.bits[i]);
     signal->word = value.word;
+    signal->is_signed = value.is_signed;
     return sound;
 }
 

@@ -14,7 +14,7 @@ struct signal {
     struct signal *next; /* in its bucket */
 
     node_list nodes; /* the most significant first; empty until it is compiled */
-    bool word;
+    bool word, is_signed;
     size_t sampled_at;       /* 1 + its place among the lines that come with each rise; or 0 */
     struct account *account; /* where the ledger counts it; or NULL */
 };

@@ -21,12 +21,14 @@ static void declare(const struct tap *tap, uint32_t lane, const char *suffix, en
 {
     char *name = memory_format("%s%s", tap->name, suffix);
 
-    outlet_declare(diary->out, &(struct probe){ .name = name,
-                                                .id = 64 * (tap->lane + lane),
-                                                .kind = kind,
-                                                .leveled = kind != PROBE_ACTUATOR,
-                                                .vector = kind == PROBE_WORD,
-                                                .left = kind == PROBE_WORD ? 63 : 0 });
+    outlet_declare(diary->out,
+                   &(struct probe){ .name = name,
+                                    .id = 64 * (tap->lane + lane),
+                                    .kind = kind,
+                                    .leveled = kind != PROBE_ACTUATOR,
+                                    .vector = kind == PROBE_WORD,
+                                    .is_signed = kind == PROBE_WORD && tap->kind == PT_KIND_GAUGE,
+                                    .left = kind == PROBE_WORD ? 63 : 0 });
     if (kind == PROBE_SENSOR)
         diary_read(diary, 0, tap->lane + lane, (double)NAN, 0);
     free(name);

@@ -51,6 +51,11 @@ uint64_t ratio_floor(struct ratio ratio, uint64_t times)
     return saturated((u128)ratio.num * times / ratio.den);
 }
 
+uint64_t ratio_round(struct ratio ratio, uint64_t times)
+{
+    return saturated(((u128)ratio.num * times + ratio.den / 2) / ratio.den);
+}
+
 uint64_t ratio_ceil(struct ratio ratio, uint64_t times)
 {
     return saturated(((u128)ratio.num * times + ratio.den - 1) / ratio.den);

@@ -16,9 +16,10 @@ bool ratio_multiply(struct ratio a, struct ratio b, struct ratio *out);
 bool ratio_divide(struct ratio a, struct ratio b, struct ratio *out);
 
 int ratio_compare(struct ratio a, struct ratio b);
-/* `times` * `ratio`, rounded down or up; UINT64_MAX where that is too large. */
+/* `times` * `ratio`, rounded down, up or to the nearest; UINT64_MAX where that is too large. */
 uint64_t ratio_floor(struct ratio ratio, uint64_t times);
 uint64_t ratio_ceil(struct ratio ratio, uint64_t times);
+uint64_t ratio_round(struct ratio ratio, uint64_t times);
 /* a + `times` * b, rounded up in the same way. */
 uint64_t ratio_ceil_sum(struct ratio a, struct ratio b, uint64_t times);
 

@@ -129,7 +129,7 @@ static void draw_key_bar(struct area row, const struct screen *screen)
 {
     struct area right = area_part(row, row.width - 15, 0, 15, 1);
     const struct playback *playback = &screen->station->playback;
-    bool display = screen->frame <= FRAME_WORDMAP;
+    bool display = frame_table[screen->frame]->role == FRAME_SHOWS;
     int x = 1;
 
     if (screen->worksheet.typing) {

@@ -12,10 +12,11 @@ struct reading *reading_new(struct plan *plan)
     struct reading *reading = NEW(struct reading);
 
     reading->plan = plan;
-    reading->tracked = plan->display.kind == DISPLAY_HISTORY;
+    reading->tracked = measurement_of(plan)->against_time;
+    reading->sums[0].class = reading->sums[1].class = records_of(plan);
     reading->series = memory_new(plan->columns.count, sizeof *reading->series);
     reading->series_count = plan->columns.count;
-    if (plan->display.kind == DISPLAY_STATE)
+    if (records_of(plan)->type == RECORD_STATE)
         reading->states = memory_new(MODEL_STATES, sizeof *reading->states);
     return reading;
 }
@@ -47,7 +48,7 @@ void reading_free(struct reading *reading)
     for (size_t i = 0; i < reading->series_count; i++)
         track_free(&reading->series[i].track);
     for (size_t i = 0; i < 2; i++) {
-        spectrum_clear(&reading->spectra[i]);
+        sum_clear(&reading->sums[i]);
         free(reading->words[i].values);
     }
     free(reading->series);
@@ -66,8 +67,8 @@ static struct reading *copy_reading(const struct reading *reading)
     for (size_t i = 0; i < columns; i++)
         copy->series[i].track = track_copy(&reading->series[i].track);
     for (size_t i = 0; i < 2; i++) {
-        copy->spectra[i].fine =
-            memory_copy(copy->spectra[i].fine, copy->spectra[i].fine_count * sizeof(struct tally));
+        copy->sums[i] = (struct sum){ .class = reading->sums[i].class };
+        sum_add(&copy->sums[i], &reading->sums[i].record, &(struct error){ 0 });
         copy->words[i].values =
             memory_copy(copy->words[i].values, copy->words[i].count * sizeof(struct tally));
     }
@@ -95,13 +96,14 @@ static void apply_counts(struct reading *reading, const struct record *record)
     }
 }
 
-static void apply_spectrum(struct reading *reading, const struct spectrum *spectrum)
+static void apply_to_sums(struct reading *reading, const struct record *record)
 {
-    spectrum_clear(&reading->spectra[0]);
-    spectrum_merge(&reading->spectra[0], spectrum);
-    spectrum_merge(&reading->spectra[1], spectrum);
-    for (size_t i = 0; i < SPECTRUM_BINS; i++)
-        reading->gain = fmax(reading->gain, (double)spectrum->bins[i]);
+    sum_clear(&reading->sums[0]);
+    reading->sums[0] = (struct sum){ .class = reading->sums[1].class };
+    for (size_t i = 0; i < 2; i++)
+        sum_add(&reading->sums[i], record, &(struct error){ 0 });
+    for (size_t i = 0; record->type == RECORD_SPECTRUM && i < SPECTRUM_BINS; i++)
+        reading->gain = fmax(reading->gain, (double)record->spectrum.bins[i]);
 }
 
 /* Once the run's list is full it takes no new values, so the counts in it stay exact. */
@@ -178,10 +180,10 @@ void reading_apply(struct reading *reading, const struct record *record)
     reading->gain *= GAIN_KEPT;
     if (record->type == RECORD_COUNTS)
         apply_counts(reading, record);
-    else if (record->type == RECORD_SPECTRUM)
-        apply_spectrum(reading, &record->spectrum);
-    else
+    else if (record->type == RECORD_WORDS)
         apply_words(reading, record);
+    else
+        apply_to_sums(reading, record);
 }
 
 struct record reading_state(const struct reading *reading, uint64_t index)
@@ -237,37 +239,13 @@ struct reading *model_find(const struct model *model, enum display_kind kind, si
 
 void model_apply(struct model *model, const struct record *record)
 {
-    switch (record->type) {
-    case RECORD_STATUS:
+    if (record->type == RECORD_STATUS)
         model->status = record->status;
-        break;
-    case RECORD_GAP:
+    if (record->type == RECORD_GAP) {
         model->gaps++;
         model->gap_ticks += record->end - record->start;
-        break;
-    case RECORD_COUNTS:
-    case RECORD_SPECTRUM:
-    case RECORD_WORDS:
-    case RECORD_STATE:
-        for (size_t i = 0; i < model->readings.count; i++)
-            if (model->readings.items[i]->plan->unit == record->unit)
-                reading_apply(model->readings.items[i], record);
-        break;
-    default:
-        break;
     }
-}
-
-static int compare_by_count(const void *first, const void *second)
-{
-    const struct tally *a = first;
-    const struct tally *b = second;
-
-    return a->count != b->count ? COMPARE(b->count, a->count) : COMPARE(a->value, b->value);
-}
-
-void tallies_sort_by_count(struct tally *tallies, size_t count)
-{
-    if (count > 1)
-        qsort(tallies, count, sizeof *tallies, compare_by_count);
+    for (size_t i = 0; record_is_result(record) && i < model->readings.count; i++)
+        if (model->readings.items[i]->plan->unit == record->unit)
+            reading_apply(model->readings.items[i], record);
 }

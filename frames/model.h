@@ -5,7 +5,7 @@
 #pragma once
 
 #include "frames/track.h"
-#include "signals-lib/plan.h"
+#include "signals-lib/results/sum.h"
 
 enum { MODEL_STATES = 256, MODEL_STATES_AN_INTERVAL = 16, MODEL_RUN_WORDS = 1 << 16 };
 
@@ -39,8 +39,8 @@ struct reading {
     double gain;             /* as in a series, for the tallest bar of the last interval */
     struct series *series;   /* one a column */
     size_t series_count;
-    struct spectrum spectra[2];
     struct word_counts words[2];
+    struct sum sums[2];   /* of any other kind, such as a spectrum */
     struct state *states; /* a ring of MODEL_STATES */
     uint64_t state_count;
 };
@@ -60,6 +60,11 @@ void reading_grow(struct reading *reading, const struct plan *plan);
 void reading_free(struct reading *reading);
 /* The record must be of the plan's unit, and a word map's must have its totals, in order. */
 void reading_apply(struct reading *reading, const struct record *record);
+static inline const struct spectrum *reading_spectrum(const struct reading *reading, bool whole_run)
+{
+    return &reading->sums[whole_run].record.spectrum;
+}
+
 /* State number `index`, from 0, as a record that borrows from the reading. */
 struct record reading_state(const struct reading *reading, uint64_t index);
 
@@ -70,6 +75,3 @@ void model_free(struct model *model);
 struct reading *model_find(const struct model *model, enum display_kind kind, size_t index);
 /* Takes any record, and passes over those that are not for it. */
 void model_apply(struct model *model, const struct record *record);
-
-/* Sorts so that the most frequent values come first, and the smaller one first in a tie. */
-void tallies_sort_by_count(struct tally *tallies, size_t count);

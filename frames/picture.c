@@ -1,14 +1,10 @@
 #include "frames/picture.h"
 
-const char *const picture_titles[DISPLAY_KINDS] = { "Activity", "History", "State", "Spectrum",
-                                                    "Word map" };
+#define AS_ROW(NAME, name) [DISPLAY_##NAME] = name##_draw,
+static picture_painter *const painters[DISPLAY_KINDS] = { DISPLAY_KIND_LIST(AS_ROW) };
 
 void picture_draw(struct area area, const struct picture *picture)
 {
-    static void (*const painters[DISPLAY_KINDS])(struct area, const struct picture *) = {
-        activity_draw, history_draw, state_draw, spectrum_draw, wordmap_draw,
-    };
-
     if (picture->reading->plan->columns.count > 0) {
         painters[picture_display(picture)->kind](area, picture);
         return;
@@ -26,7 +22,7 @@ static size_t most_rows(const struct reading *reading, const struct view *view, 
 
     for (size_t i = 0; i < plan->columns.count; i++)
         rows += (size_t)(text_width(plan->columns.items[i].name) / (width / 4));
-    if (plan->display.kind == DISPLAY_STATE)
+    if (reading->states)
         rows += MIN(reading->state_count - view->first, MODEL_STATES) *
                 (2 + 6 * plan->nodes.count / (size_t)width);
     return rows + MIN(display_number(&plan->display, DISPLAY_TOP, 0),
@@ -36,11 +32,11 @@ static size_t most_rows(const struct reading *reading, const struct view *view, 
 static void draw_printed_title(struct area area, const struct model *model,
                                const struct picture *picture)
 {
-    enum display_kind kind = picture_display(picture)->kind;
+    const struct measurement_class *class = measurement_of(picture->reading->plan);
     const struct summary *times =
-        &picture->reading->times[picture->view->whole_run || kind == DISPLAY_HISTORY];
+        &picture->reading->times[picture->view->whole_run || class->against_time];
     uint64_t length = times->end - times->start;
-    int x = area_printf(area, 0, 0, ROLE_HEADING, "%s  ", picture_titles[kind]);
+    int x = area_printf(area, 0, 0, ROLE_HEADING, "%s  ", class->title);
     int end = area.width;
 
     if (picture->reading->intervals > 0) {

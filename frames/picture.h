@@ -27,15 +27,12 @@ enum {
     PICTURE_PRINTED_ROWS = 12 /* of a printed chart */
 };
 
-void activity_draw(struct area area, const struct picture *picture);
-/* Activity with sensors in it, each of which needs a scale of its own. */
-void meters_draw(struct area area, const struct picture *picture);
-void history_draw(struct area area, const struct picture *picture);
-void state_draw(struct area area, const struct picture *picture);
-void spectrum_draw(struct area area, const struct picture *picture);
-void wordmap_draw(struct area area, const struct picture *picture);
+typedef void picture_painter(struct area area, const struct picture *picture);
 
-extern const char *const picture_titles[DISPLAY_KINDS];
+#define PICTURE_DECLARE(NAME, name) picture_painter name##_draw;
+DISPLAY_KIND_LIST(PICTURE_DECLARE)
+/* Activity with sensors in it, each of which needs a scale of its own. */
+picture_painter meters_draw;
 
 /* Whichever of those is the reading's. */
 void picture_draw(struct area area, const struct picture *picture);

@@ -34,6 +34,12 @@ const struct binding screen_keys[] = {
     BIND_END,
 };
 
+/* What adds up is shown for the whole run at first. */
+static struct view first_view(enum display_kind kind)
+{
+    return (struct view){ .whole_run = measurements[kind]->records->add != NULL };
+}
+
 struct screen *screen_new(const struct station *station)
 {
     struct screen *screen = NEW(struct screen);
@@ -41,7 +47,8 @@ struct screen *screen_new(const struct station *station)
     screen->station = station;
     screen->width = SCREEN_WIDTH_LEAST;
     screen->height = SCREEN_HEIGHT_LEAST;
-    screen->views[DISPLAY_SPECTRUM].whole_run = screen->views[DISPLAY_WORDMAP].whole_run = true;
+    for (enum display_kind kind = 0; kind < DISPLAY_KINDS; kind++)
+        screen->views[kind] = first_view(kind);
     return screen;
 }
 
@@ -71,7 +78,8 @@ enum frame_id frame_find(const char *name)
 
 const struct frame_class *screen_class(const struct screen *screen)
 {
-    bool needs_wires = screen->frame >= FRAME_ACTIVITY_SETUP && screen->frame <= FRAME_LIBRARY;
+    enum frame_role role = frame_table[screen->frame]->role;
+    bool needs_wires = role == FRAME_SETS_UP || role == FRAME_WIRES;
 
     if (needs_wires && screen->station->playback.model)
         return &unwired_frame;
@@ -81,12 +89,12 @@ const struct frame_class *screen_class(const struct screen *screen)
 void screen_reset_views(struct screen *screen)
 {
     for (enum display_kind kind = 0; kind < DISPLAY_KINDS; kind++) {
-        screen->views[kind] = (struct view){ .whole_run = kind >= DISPLAY_SPECTRUM };
+        screen->views[kind] = first_view(kind);
         screen->shown[kind] = MIN(screen->shown[kind], MAX(screen_count(screen, kind), 1) - 1);
     }
     for (enum display_kind kind = 0; kind < DISPLAY_KINDS && !screen_reading(screen, screen->kind);
          kind++)
-        screen->kind = screen->frame >= FRAME_PROBES ? kind : screen->kind;
+        screen->kind = frame_table[screen->frame]->kinds ? screen->kind : kind;
 }
 
 void screen_reload(struct screen *screen)
@@ -101,9 +109,10 @@ void screen_reload(struct screen *screen)
 
 void screen_show(struct screen *screen, enum frame_id frame)
 {
-    if (frame < FRAME_SPECTRUM_SETUP ||
-        (frame == FRAME_SPECTRUM_SETUP && screen->kind != DISPLAY_WORDMAP))
-        screen->kind = (enum display_kind)(frame % FRAME_ACTIVITY_SETUP);
+    unsigned kinds = frame_table[frame]->kinds;
+
+    if (kinds && !(kinds >> screen->kind & 1))
+        screen->kind = (enum display_kind)__builtin_ctz(kinds);
     screen->step_after = ACTION_NONE;
     screen->frame = frame;
     screen->worksheet.typing &= frame == FRAME_PROGRAM;
@@ -112,6 +121,20 @@ void screen_show(struct screen *screen, enum frame_id frame)
     screen->choosing = false;
     choices_free(&screen->choices);
     screen_reload(screen);
+}
+
+/* Stays where it is if no frame does that for the present kind. */
+static void show_by_role(struct screen *screen, enum frame_role role)
+{
+    for (enum frame_id frame = 0; frame < FRAMES; frame++)
+        if (frame_table[frame]->role == role && (frame_table[frame]->kinds >> screen->kind & 1))
+            screen_show(screen, frame);
+}
+
+void screen_show_kind(struct screen *screen, enum display_kind kind)
+{
+    screen->kind = kind;
+    show_by_role(screen, FRAME_SHOWS);
 }
 
 void screen_say(struct screen *screen, enum role role, const char *format, ...)
@@ -209,7 +232,7 @@ static void enter_text(struct screen *screen)
     if (!screen->question) {
         char *text = memory_text(typing_text(&screen->typing));
 
-        field_set(form_selected(&screen->form), text_trim(text));
+        form_field_set(form_selected(&screen->form), text_trim(text));
         free(text);
     }
     screen_class(screen)->typed(screen, true);
@@ -222,13 +245,13 @@ static void enter_text(struct screen *screen)
 
 bool screen_act_on_form(struct screen *screen, enum action action)
 {
-    struct field *field = form_selected(&screen->form);
+    struct form_field *field = form_selected(&screen->form);
 
     if (action != ACTION_CHOOSE && action != ACTION_TOGGLE)
         return action != ACTION_LEFT && action != ACTION_RIGHT &&
                action_moves(action, &screen->form.selected, screen->form.count, screen->form.count);
     if (field->choices)
-        field_next_choice(field);
+        form_field_next_choice(field);
     screen_ask(screen, ACTION_CHOOSE, NULL, field->text);
     if (field->choices)
         enter_text(screen);
@@ -300,17 +323,16 @@ static void act_globally(struct screen *screen, enum action action)
         [ACTION_RECORD] = "record", [ACTION_KEEP] = "keep",      [ACTION_RESTART] = "restart",
         [ACTION_PROMPT] = "prompt", [ACTION_QUIT] = "quit",
     };
-    bool in_setup = screen->frame >= FRAME_ACTIVITY_SETUP && screen->frame <= FRAME_SPECTRUM_SETUP;
+    bool in_setup = frame_table[screen->frame]->role == FRAME_SETS_UP;
 
     if (action < COUNT_OF(orders) && orders[action]) {
         screen_order(screen, orders[action], NULL);
     } else if (action >= ACTION_DISPLAY && action <= ACTION_DISPLAY_5) {
         screen_show(screen, (enum frame_id)(action - ACTION_DISPLAY));
     } else if (action == ACTION_SETUP && !in_setup) {
-        screen_show(screen,
-                    (enum frame_id)(FRAME_ACTIVITY_SETUP + MIN(screen->kind, DISPLAY_SPECTRUM)));
+        show_by_role(screen, FRAME_SETS_UP);
     } else if (action == ACTION_SETUP || action == ACTION_BACK) {
-        screen_show(screen, (enum frame_id)screen->kind);
+        show_by_role(screen, FRAME_SHOWS);
     } else if (action == ACTION_NEXT_FRAME || action == ACTION_PREVIOUS_FRAME) {
         screen_show(screen,
                     (screen->frame + (action == ACTION_NEXT_FRAME ? 1 : FRAMES - 1)) % FRAMES);

@@ -12,7 +12,6 @@
 
 enum { SCREEN_WIDTH_LEAST = 80, SCREEN_HEIGHT_LEAST = 24 };
 
-/* The first five are the kinds of display. */
 enum frame_id {
     FRAME_ACTIVITY,
     FRAME_HISTORY,
@@ -115,6 +114,13 @@ struct station {
 
 struct screen;
 
+enum frame_role {
+    FRAME_CONTROLS,
+    FRAME_SHOWS,   /* a display */
+    FRAME_SETS_UP, /* one; this and the next need wires */
+    FRAME_WIRES,
+};
+
 struct frame_class {
     int number;
     const char *name, *title;
@@ -130,6 +136,8 @@ struct frame_class {
     void (*typed)(struct screen *screen, bool done);
     /* Its last order has been carried out; `err` is NULL unless that failed. */
     void (*obeyed)(struct screen *screen, const struct error *err);
+    enum frame_role role;
+    unsigned kinds; /* a bit for each kind of display that it shows or sets up */
 };
 
 extern const struct frame_class *const frame_table[FRAMES];
@@ -198,6 +206,8 @@ void screen_free(struct screen *screen);
 /* FRAMES where none has that name or number. */
 enum frame_id frame_find(const char *name);
 void screen_show(struct screen *screen, enum frame_id frame);
+/* Goes to the frame that shows displays of that kind. */
+void screen_show_kind(struct screen *screen, enum display_kind kind);
 /* After the source, its displays or the library changed other than by this frame's order. */
 void screen_reload(struct screen *screen);
 

@@ -12,17 +12,36 @@ struct codec {
     struct buffer *arrays;
 };
 
-static const char *const type_names[RECORD_TYPES] = {
-    [RECORD_STATUS] = "status",     [RECORD_FAULT] = "fault",   [RECORD_NOTE] = "note",
-    [RECORD_SOURCE] = "source",     [RECORD_PROBE] = "probe",   [RECORD_COUNTS] = "counts",
-    [RECORD_SPECTRUM] = "spectrum", [RECORD_BINNED] = "binned", [RECORD_EVICTED] = "evicted",
-    [RECORD_WORDS] = "words",       [RECORD_STATE] = "state",   [RECORD_GAP] = "gap",
-    [RECORD_MARK] = "mark",         [RECORD_ECHO] = "echo",     [RECORD_ANSWER] = "answer",
+static const struct {
+    const char *name;
+    bool placed; /* it starts with a unit and a time */
+    bool result;
+} types[RECORD_TYPES] = {
+    [RECORD_STATUS] = { .name = "status" },
+    [RECORD_FAULT] = { .name = "fault" },
+    [RECORD_NOTE] = { .name = "note" },
+    [RECORD_SOURCE] = { .name = "source" },
+    [RECORD_PROBE] = { .name = "probe" },
+    [RECORD_COUNTS] = { "counts", .placed = true, .result = true },
+    [RECORD_SPECTRUM] = { "spectrum", .placed = true, .result = true },
+    [RECORD_BINNED] = { "binned", .placed = true },
+    [RECORD_EVICTED] = { "evicted", .placed = true },
+    [RECORD_WORDS] = { "words", .placed = true, .result = true },
+    [RECORD_STATE] = { "state", .placed = true, .result = true },
+    [RECORD_GAP] = { "gap", .placed = true },
+    [RECORD_MARK] = { "mark", .placed = true },
+    [RECORD_ECHO] = { "echo", .placed = true },
+    [RECORD_ANSWER] = { "answer", .placed = true },
 };
 
 const char *record_type_name(enum record_type type)
 {
-    return type_names[type];
+    return types[type].name;
+}
+
+bool record_is_result(const struct record *record)
+{
+    return types[record->type].result;
 }
 
 double count_value(const struct count *count)
@@ -267,7 +286,7 @@ static void code_place(struct codec *codec, struct record *record)
 
 static void code_record(struct codec *codec, struct record *record)
 {
-    if (record->type >= RECORD_COUNTS)
+    if (types[record->type].placed)
         code_place(codec, record);
     switch (record->type) {
     case RECORD_STATUS:

@@ -172,11 +172,7 @@ static inline bool record_line(const struct record *state, size_t line)
 
 const char *record_type_name(enum record_type type);
 /* Whether it is what a display shows. */
-static inline bool record_is_result(const struct record *record)
-{
-    return record->type == RECORD_COUNTS || record->type == RECORD_SPECTRUM ||
-           record->type == RECORD_WORDS || record->type == RECORD_STATE;
-}
+bool record_is_result(const struct record *record);
 
 void record_encode(struct buffer *out, const struct record *record);
 

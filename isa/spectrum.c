@@ -1,6 +1,7 @@
 #include "isa/spectrum.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/memory.h"
 
@@ -109,4 +110,83 @@ void spectrum_clear(struct spectrum *total)
 {
     free(total->fine);
     *total = (struct spectrum){ 0 };
+}
+
+/* Scaling keeps the buckets' order, so those that fall together are neighbours. */
+static void rescale_fine(struct spectrum *spectrum, struct ratio factor)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < spectrum->fine_count; i++) {
+        struct tally tally = spectrum->fine[i];
+
+        tally.value = spectrum_bucket(ratio_round(factor, bucket_duration(spectrum, tally.value)));
+        if (kept > 0 && spectrum->fine[kept - 1].value == tally.value)
+            spectrum->fine[kept - 1].count += tally.count;
+        else
+            spectrum->fine[kept++] = tally;
+    }
+    spectrum->fine_count = kept;
+}
+
+/* The squares are made anew from the deviation: scaled as they are, rounding would swamp it. */
+static void rescale_sums(struct spectrum *spectrum, struct ratio factor)
+{
+    long double count = (long double)spectrum->count;
+    long double deviation = (long double)spectrum_deviation(spectrum) * factor.num / factor.den;
+    uint64_t sum = ratio_round(factor, (uint64_t)MIN(spectrum->sum, (u128)UINT64_MAX));
+    uint64_t mean = sum / spectrum->count;
+    long double rest = (long double)(sum % spectrum->count);
+    long double spread = rest * rest / count + deviation * deviation * count;
+
+    spectrum->sum = sum;
+    spectrum->squares =
+        (u128)mean * sum + (u128)mean * (uint64_t)rest + (u128)fminl(roundl(spread), 0x1p126L);
+    spectrum->squares_carry = 0;
+}
+
+void spectrum_rescale(struct spectrum *spectrum, struct ratio factor)
+{
+    if (!ratio_multiply(spectrum->bin_start, factor, &spectrum->bin_start) ||
+        !ratio_multiply(spectrum->bin, factor, &spectrum->bin))
+        spectrum->bin_start = spectrum->bin = RATIO(0, 1);
+    if (spectrum->count == 0)
+        return;
+    rescale_fine(spectrum, factor);
+    rescale_sums(spectrum, factor);
+    spectrum->min = ratio_round(factor, spectrum->min);
+    spectrum->max = ratio_round(factor, spectrum->max);
+}
+
+void spectrum_rebin(struct spectrum *spectrum, struct ratio bin_start, struct ratio bin)
+{
+    double start = quotient_to_double(bin_start.num, bin_start.den);
+    double width = quotient_to_double(bin.num, bin.den);
+
+    memset(spectrum->bins, 0, sizeof spectrum->bins);
+    spectrum->under = spectrum->over = 0;
+    spectrum->bin_start = bin_start;
+    spectrum->bin = bin;
+    for (size_t i = 0; i < spectrum->fine_count; i++) {
+        double place = ((double)bucket_duration(spectrum, spectrum->fine[i].value) - start) / width;
+        uint64_t *count = place < 0               ? &spectrum->under
+                          : place < SPECTRUM_BINS ? &spectrum->bins[(size_t)place]
+                                                  : &spectrum->over;
+
+        *count += spectrum->fine[i].count;
+    }
+}
+
+static int compare_by_count(const void *first, const void *second)
+{
+    const struct tally *a = first;
+    const struct tally *b = second;
+
+    return a->count != b->count ? COMPARE(b->count, a->count) : COMPARE(a->value, b->value);
+}
+
+void tallies_sort_by_count(struct tally *tallies, size_t count)
+{
+    if (count > 1)
+        qsort(tallies, count, sizeof *tallies, compare_by_count);
 }

@@ -123,8 +123,8 @@ static void put_pdu(void)
     fputs(pdu_head, stdout);
     put_sources(true);
     puts(".SH COMMANDS");
-    for (const struct command *const *command = commands; *command; command++)
-        put_command(*command);
+    for (size_t i = 0; command_at(i); i++)
+        put_command(command_at(i));
     puts(".SH OPTIONS\n\\fBpdu help\\fP \\fICOMMAND\\fP says which of these a command takes.");
     for (size_t i = 0; i < OPTIONS; i++)
         put_option(option_table[i].name, option_table[i].value, option_table[i].help);

@@ -294,13 +294,10 @@ void feed_close(struct feed *feed)
 struct plan *feed_plan(struct feed *feed, const struct display *display, uint16_t unit,
                        uint64_t states, struct error *err)
 {
-    static const enum record_type types[DISPLAY_KINDS] = {
-        RECORD_COUNTS, RECORD_COUNTS, RECORD_STATE, RECORD_SPECTRUM, RECORD_WORDS,
-    };
     struct plan *plan = plan_new(display, &feed->scope, feed->circuit, unit, states, err);
 
     if (plan) {
-        feed->units[unit].type = types[display->kind];
+        feed->units[unit].type = records_of(plan)->type;
         feed->units[unit].lines = plan->columns.count;
     }
     return plan;

@@ -6,8 +6,8 @@
 
 #include "isa/hints.h"
 #include "pdu/master.h"
-#include "pdu/totals.h"
 #include "signals-lib/plan.h"
+#include "signals-lib/results/totals.h"
 
 struct model;
 

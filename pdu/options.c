@@ -168,9 +168,6 @@ bool options_check(const struct invocation *call, const char *command, unsigned 
     for (size_t i = 0; i < OPTIONS; i++)
         if (call->options[i] && !(option_table[i].group & (groups | GROUP_ANY)))
             stray = option_table[i].name;
-    for (size_t i = 0; i < DISPLAY_OPTIONS; i++)
-        if (call->display_options[i] && !(groups & GROUP_DISPLAY))
-            stray = display_option_table[i].name;
     return !stray || FAIL(err, "%s does not take --%s; \"pdu help %s\" lists what it takes",
                           command, stray, command);
 }

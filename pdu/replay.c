@@ -15,7 +15,7 @@ struct track {
 
 struct replay {
     const struct job *job;
-    const struct diskette_facts *facts;
+    const struct contents *facts;
     struct plan *plan; /* what is shown */
     struct track tracks[PLAN_UNITS];
     struct stretch stretch;
@@ -86,7 +86,7 @@ static bool try_plan(struct replay *replay, const struct plan *recorded)
 
 static bool find_plan(struct replay *replay, struct error *err)
 {
-    const struct diskette_facts *facts = replay->facts;
+    const struct contents *facts = replay->facts;
     struct buffer list = { 0 };
 
     for (size_t i = 0; i < facts->plan_count; i++)

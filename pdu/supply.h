@@ -7,7 +7,7 @@
 struct supply {
     struct diskette *diskette;
     struct fleet *fleet;
-    const struct diskette_facts *facts;
+    const struct contents *facts;
     struct entry next; /* of a diskette: read, but not given yet */
     bool has_next;
 };

@@ -4,46 +4,10 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "isa/opcodes.h"
+#include "signals-lib/measurement.h"
 
-#define FOR(kind) (1U << DISPLAY_##kind)
-#define FOR_BARS (FOR(ACTIVITY) | FOR(HISTORY) | FOR(SPECTRUM) | FOR(WORDMAP))
-
-const char *const display_kind_names[DISPLAY_KINDS] = { "activity", "history", "state", "spectrum",
-                                                        "wordmap" };
-
-const struct display_option_info display_option_table[DISPLAY_OPTIONS] = {
-    [DISPLAY_INTERVAL] = { "interval", "TIME", FOR_BARS | FOR(STATE), "one result every TIME" },
-    [DISPLAY_PERIOD] = { "period", NULL, FOR(SPECTRUM),
-                         "time from each rise to the next, not to its fall" },
-    [DISPLAY_TO] = { "to", "SIGNAL", FOR(SPECTRUM),
-                     "time from each rise to the next rise of this one" },
-    [DISPLAY_PAIR] = { "pair", "first|fifo", FOR(SPECTRUM),
-                       "with --to: fifo queues pipelined requests" },
-    [DISPLAY_BIN] = { "bin", "TIME", FOR(SPECTRUM), "the width of the 32 bins; else a round one" },
-    [DISPLAY_BIN_START] = { "bin-start", "TIME", FOR(SPECTRUM), "where the first bin starts" },
-    [DISPLAY_ON] = { "on", "SIGNAL", FOR(WORDMAP),
-                     "count at each rise of this, not at each change" },
-    [DISPLAY_LATCH] = { "latch", "before|after", FOR(WORDMAP),
-                        "read the word a tick before that rise, or at it" },
-    [DISPLAY_GATE] = { "gate", "SIGNAL", FOR(WORDMAP), "count only while this is high" },
-    [DISPLAY_MASK] = { "mask", "NUMBER", FOR(WORDMAP),
-                       "keep only these bits; of events, any of source,kind,page,data" },
-    [DISPLAY_COUNTERS] = { "counters", "N", FOR(WORDMAP),
-                           "count in an array of N, and show its evictions" },
-    [DISPLAY_REPLACE] = { "replace", "fifo|lru|lfu", FOR(WORDMAP),
-                          "which counter of that array a new value takes" },
-    [DISPLAY_TOP] = { "top", "N", FOR(WORDMAP), "keep the N most frequent values" },
-    [DISPLAY_TRIGGER] = { "trigger", "SIGNAL", FOR(STATE), "read the lines at each rise of this" },
-    [DISPLAY_COUNT] = { "count", "N", FOR(STATE), "for the first N rises; else for one" },
-    [DISPLAY_MEASURE] = { "measure", "duty|pulses", FOR(ACTIVITY) | FOR(HISTORY),
-                          "what the bars show" },
-    [DISPLAY_SCALE] = { "scale", "auto|full|log", FOR_BARS,
-                        "their height: automatic gain, up to 100%, or log" },
-    [DISPLAY_AXIS] = { "axis", "linear|log", FOR(SPECTRUM),
-                       "draw the bins, or all durations on a log axis" },
-    [DISPLAY_TITLE] = { "title", "TEXT", FOR_BARS | FOR(STATE), "a heading for the picture" },
-};
+#define AS_ROW(NAME, name) [DISPLAY_##NAME] = &name##_measurement,
+const struct measurement_class *const measurements[DISPLAY_KINDS] = { DISPLAY_KIND_LIST(AS_ROW) };
 
 void display_free(struct display *display)
 {
@@ -69,80 +33,51 @@ enum display_kind display_find_kind(const char *name)
 {
     enum display_kind kind = 0;
 
-    while (kind < DISPLAY_KINDS && strcmp(display_kind_names[kind], name) != 0)
+    while (kind < DISPLAY_KINDS && strcmp(measurements[kind]->name, name) != 0)
         kind++;
     return kind;
 }
 
-enum display_option display_find_option(const char *name)
+struct error display_kind_list(void)
 {
-    enum display_option option = 0;
+    struct error list = { 0 };
 
-    while (option < DISPLAY_OPTIONS && strcmp(display_option_table[option].name, name) != 0)
-        option++;
-    return option;
+    for (enum display_kind kind = 0; kind < DISPLAY_KINDS; kind++)
+        error_set(&list, "%s%s%s", list.text,
+                  kind == 0                  ? ""
+                  : kind + 1 < DISPLAY_KINDS ? ", "
+                                             : " and ",
+                  measurements[kind]->name);
+    return list;
 }
 
-bool display_option_is_signal(enum display_option option)
+bool display_kind_takes(enum display_kind kind, enum display_option option)
 {
-    return display_option_table[option].value &&
-           strcmp(display_option_table[option].value, "SIGNAL") == 0;
+    const enum display_option *each = measurements[kind]->options;
+
+    while (*each != DISPLAY_OPTIONS && *each != option)
+        each++;
+    return *each == option;
 }
 
-/* The bits that a list such as "source,kind" stands for; 0 if it is no such list. */
-static uint64_t parts_of_id(const char *list)
+static bool refuse_option(enum display_kind kind, enum display_option option, struct error *err)
 {
-    static const struct {
-        const char *name;
-        uint64_t bits;
-    } parts[] = { { "source", 0xff00000000000000 },
-                  { "kind", 0x00ff000000000000 },
-                  { "page", 0x0000fffffffff000 },
-                  { "data", 0x0000ffffffffffff } };
-    size_t length = strcspn(list, ",");
-    uint64_t rest = list[length] && strlen(list) < 64 ? parts_of_id(list + length + 1) : 0;
+    enum display_kind owner = 0;
 
-    for (size_t i = 0; i < COUNT_OF(parts) && (rest || !list[length]); i++)
-        if (strlen(parts[i].name) == length && text_starts_with(list, parts[i].name))
-            return parts[i].bits | rest;
-    return 0;
-}
-
-static bool check_value(enum display_option option, const char *value, struct error *err)
-{
-    const char *form = display_option_table[option].value;
-    struct duration time;
-    uint64_t number = 0;
-
-    if (!form || (option == DISPLAY_MASK && parts_of_id(value)))
-        return true;
-    if (option == DISPLAY_COUNTERS)
-        return units_parse_whole(value, 1, ISA_ARRAY_COUNTERS, &number, err);
-    if (strcmp(form, "TIME") == 0)
-        return units_parse_time(value, &time, err) &&
-               (time.value.num > 0 || option == DISPLAY_BIN_START ||
-                FAIL(err, "it must be above 0"));
-    if (text_is_one_of(form, "N NUMBER"))
-        return units_parse_whole(value, 1, UINT64_MAX, &number, err) ||
-               (option == DISPLAY_MASK &&
-                FAIL(err, "%s; hex digits follow 0x, and an event has source, kind, page and data",
-                     err->text));
-    if (strchr(form, '|') && !text_is_one_of(value, form))
-        return FAIL(err, "\"%.60s\" is not one of %s", value, form);
-    return true;
+    while (!display_kind_takes(owner, option))
+        owner++;
+    return FAIL(err, "--%s is an option of %s, not of %s; leave it out",
+                display_option_table[option].name, measurements[owner]->name,
+                measurements[kind]->name);
 }
 
 bool display_set(struct display *display, enum display_option option, const char *value,
                  struct error *err)
 {
-    const struct display_option_info *info = &display_option_table[option];
-
-    if (value && !(info->kinds >> display->kind & 1))
-        return FAIL(err, "--%s is an option of %s, not of %s; leave it out", info->name,
-                    display_kind_names[__builtin_ctz(info->kinds)],
-                    display_kind_names[display->kind]);
-    if (value && !check_value(option, value, err))
-        return FAIL_AT(err, "--%s", info->name);
+    if (value && !display_kind_takes(display->kind, option))
+        return refuse_option(display->kind, option, err);
+    if (value && !display_option_check(option, value, err))
+        return FAIL_AT(err, "--%s", display_option_table[option].name);
 
     char *copy = memory_text(value);
 
@@ -166,38 +101,28 @@ uint64_t display_number(const struct display *display, enum display_option optio
     return otherwise;
 }
 
-uint64_t display_mask(const struct display *display)
+bool display_options_agree(const struct display *a, const struct display *b,
+                           enum option_effect effect)
 {
-    const char *text = display->options[DISPLAY_MASK];
-
-    return text && parts_of_id(text) ? parts_of_id(text)
-                                     : display_number(display, DISPLAY_MASK, UINT64_MAX);
-}
-
-bool display_has_array(const struct display *display)
-{
-    return display->options[DISPLAY_COUNTERS] || display->options[DISPLAY_REPLACE];
+    for (enum display_option i = 0; i < DISPLAY_OPTIONS; i++)
+        if (display_option_table[i].effect == effect &&
+            (b->options[i] ? !display_says(a, i, b->options[i]) : a->options[i] != NULL))
+            return false;
+    return true;
 }
 
 bool display_check(const struct display *display, struct error *err)
 {
-    char *const *given = display->options;
-    const char *kind = display_kind_names[display->kind];
-    const char *what = display->kind == DISPLAY_WORDMAP ? "word" : "signal";
+    const struct measurement_class *class = measurements[display->kind];
+    const char *what = class->takes_words ? "word" : "signal";
 
-    if (display->signals.count == 0 && display->kind != DISPLAY_ACTIVITY &&
-        display->kind != DISPLAY_STATE)
-        return FAIL(err, "%s needs a %s to measure; \"pdu probes\" lists the source's", kind, what);
-    if (display->signals.count > 1 && display->kind >= DISPLAY_SPECTRUM)
+    if (display->signals.count == 0 && class->arguments != ARGUMENTS_ANY)
+        return FAIL(err, "%s needs a %s to measure; \"pdu probes\" lists the source's", class->name,
+                    what);
+    if (display->signals.count > 1 && class->arguments == ARGUMENTS_ONE)
         return FAIL(err, "%s takes one %s, but \"%.60s\" is a second; put an expression in quotes",
-                    kind, what, display->signals.items[1]);
-    if (given[DISPLAY_PERIOD] && given[DISPLAY_TO])
-        return FAIL(err, "--period and --to time different things; give one of them");
-    if (given[DISPLAY_PAIR] && !given[DISPLAY_TO])
-        return FAIL(err, "--pair needs --to SIGNAL");
-    if (given[DISPLAY_LATCH] && !given[DISPLAY_ON])
-        return FAIL(err, "--latch needs --on SIGNAL");
-    return true;
+                    class->name, what, display->signals.items[1]);
+    return !class->check || class->check(display, err);
 }
 
 static bool take_words(struct word_reader *reader, struct display *out, struct error *err)
@@ -211,7 +136,7 @@ static bool take_words(struct word_reader *reader, struct display *out, struct e
         }
         if (option == DISPLAY_OPTIONS)
             return FAIL(err, "a display has no option --%s; \"pdu help %s\" lists them",
-                        reader->option, display_kind_names[out->kind]);
+                        reader->option, measurements[out->kind]->name);
 
         const char *value = words_value(reader, display_option_table[option].value, err);
 
@@ -228,12 +153,12 @@ static void join_units(word_list *words)
         char **word = &words->items[i];
         enum display_option option =
             text_starts_with(word[-1], "--") ? display_find_option(word[-1] + 2) : DISPLAY_OPTIONS;
-        const char *form = option < DISPLAY_OPTIONS ? display_option_table[option].value : NULL;
         char *joined = memory_format("%s%s", word[0], word[1]);
         struct ratio seconds;
 
-        if (form && strcmp(form, "TIME") == 0 && !word[0][strspn(word[0], "0123456789.")] &&
-            !strpbrk(word[1], "0123456789") && units_parse_time_unit(joined, &seconds)) {
+        if (option < DISPLAY_OPTIONS && display_option_takes(option, "TIME") &&
+            !word[0][strspn(word[0], "0123456789.")] && !strpbrk(word[1], "0123456789") &&
+            units_parse_time_unit(joined, &seconds)) {
             free(word[0]);
             free(word[1]);
             word[0] = joined;
@@ -254,7 +179,7 @@ bool display_parse(const char *line, struct display *out, struct error *err)
     *out =
         (struct display){ .kind = words.count ? display_find_kind(words.items[0]) : DISPLAY_KINDS };
     if (sound && out->kind == DISPLAY_KINDS)
-        sound = FAIL(err, "a display is one of activity, history, state, spectrum and wordmap");
+        sound = FAIL(err, "a display is one of %s", display_kind_list().text);
     sound =
         sound &&
         take_words(&(struct word_reader){ .words = words.items, .count = words.count, .next = 1 },
@@ -289,7 +214,7 @@ char *display_text(const struct display *display)
 
     for (size_t i = 0; i < display->signals.count; i++)
         dashes |= *display->signals.items[i] == '-';
-    words_quote(&text, display_kind_names[display->kind]);
+    words_quote(&text, measurements[display->kind]->name);
     if (dashes) {
         add_options(&text, display);
         words_quote(&text, "--");

@@ -6,14 +6,16 @@
 
 #include "base/words.h"
 
-enum display_kind {
-    DISPLAY_ACTIVITY,
-    DISPLAY_HISTORY,
-    DISPLAY_STATE,
-    DISPLAY_SPECTRUM,
-    DISPLAY_WORDMAP,
-    DISPLAY_KINDS
-};
+/* The kinds of measurement. Each has a NAME_measurement (measurement.h) and a NAME_draw(). */
+#define DISPLAY_KIND_LIST(X) \
+    X(ACTIVITY, activity)    \
+    X(HISTORY, history)      \
+    X(STATE, state)          \
+    X(SPECTRUM, spectrum)    \
+    X(WORDMAP, wordmap)
+
+#define DISPLAY_AS_ENUM(NAME, name) DISPLAY_##NAME,
+enum display_kind { DISPLAY_KIND_LIST(DISPLAY_AS_ENUM) DISPLAY_KINDS };
 
 enum display_option {
     DISPLAY_INTERVAL,
@@ -38,15 +40,28 @@ enum display_option {
     DISPLAY_OPTIONS
 };
 
-struct display_option_info {
-    const char *name;
-    const char
-        *value;     /* TIME, SIGNAL, NUMBER, N, TEXT, or choices with the default first; or NULL */
-    unsigned kinds; /* a bit for each kind of display that takes it */
-    const char *help;
+/* What an option decides. */
+enum option_effect {
+    EFFECT_SUBJECT,   /* what is measured */
+    EFFECT_COUNTING,  /* how finely: results that were counted in any way answer one without it */
+    EFFECT_SELECTION, /* which of the results are given, and how they are joined */
+    EFFECT_STYLE,     /* only the picture */
 };
 
-extern const char *const display_kind_names[DISPLAY_KINDS];
+struct display_option_info {
+    const char *name;
+    /* TIME, SIGNAL, NUMBER, N, TEXT, or choices with the default first; NULL if it takes none. */
+    const char *value;
+    enum option_effect effect;
+    const char *help;
+    /* In a setup form: the field's label (NULL for no field), advice, and what empty means. */
+    const char *label, *advice, *empty;
+    /* In place of the usual check for its form of value; may be NULL. */
+    bool (*check)(const char *value, struct error *err);
+};
+
+#define DISPLAY_SIGNAL_ADVICE "A probe, a library signal, or an expression such as !RD & CS. "
+
 extern const struct display_option_info display_option_table[DISPLAY_OPTIONS];
 
 /* All zeros, but for the kind, is an empty one. It owns its texts. */
@@ -62,9 +77,16 @@ struct display display_copy(const struct display *display);
 /* DISPLAY_KINDS and DISPLAY_OPTIONS where there is none of that name. */
 enum display_kind display_find_kind(const char *name);
 enum display_option display_find_option(const char *name);
-bool display_option_is_signal(enum display_option option);
+/* Their names, for a message: "activity, history and state". */
+struct error display_kind_list(void);
+/* Checks the value as far as can be without a source. The caller adds the place. */
+bool display_option_check(enum display_option option, const char *value, struct error *err);
+/* Whether its value has this form, such as "SIGNAL". */
+bool display_option_takes(enum display_option option, const char *form);
+/* Whether displays of that kind have the option. */
+bool display_kind_takes(enum display_kind kind, enum display_option option);
 
-/* Checks the value as far as can be without a source. NULL takes the option away. */
+/* Checks the value, and that the kind has the option. NULL takes the option away. */
 bool display_set(struct display *display, enum display_option option, const char *value,
                  struct error *err);
 /* Whether the option has this value. */
@@ -76,6 +98,9 @@ uint64_t display_number(const struct display *display, enum display_option optio
 uint64_t display_mask(const struct display *display);
 /* Whether a word map has an array of its own, and so tells of its evictions. */
 bool display_has_array(const struct display *display);
+/* Whether they differ in no option that has this effect. */
+bool display_options_agree(const struct display *a, const struct display *b,
+                           enum option_effect effect);
 /* That the signals and options go together. */
 bool display_check(const struct display *display, struct error *err);
 

@@ -415,6 +415,6 @@ bool library_uses(const struct library *library, size_t user, size_t index)
     for (size_t i = 0; i < line->display.signals.count; i++)
         uses |= text_mentions(line->display.signals.items[i], name);
     for (enum display_option i = 0; i < DISPLAY_OPTIONS; i++)
-        uses |= display_option_is_signal(i) && text_mentions(line->display.options[i], name);
+        uses |= display_option_takes(i, "SIGNAL") && text_mentions(line->display.options[i], name);
     return uses;
 }

@@ -167,7 +167,7 @@ void library_rename_in_display(struct display *display, const char *from, const 
     for (size_t i = 0; i < display->signals.count; i++)
         rename_in_place(&display->signals.items[i], from, to);
     for (enum display_option i = 0; i < DISPLAY_OPTIONS; i++)
-        if (display_option_is_signal(i))
+        if (display_option_takes(i, "SIGNAL"))
             rename_in_place(&display->options[i], from, to);
 }
 

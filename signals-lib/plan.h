@@ -25,6 +25,7 @@ struct plan {
     ARRAY(struct column) columns;
     node_list nodes;       /* all that the unit reads */
     uint16_t trigger;      /* of a state display */
+    uint64_t states;       /* the most that it sends an interval */
     struct ratio interval; /* in ticks; 0 where the display states none */
     bool open;             /* it has a pattern, which probes that are still to come may match */
     bool durations;        /* a spectrum is of a timer's own, and not of a wire's edges */
@@ -56,6 +57,9 @@ bool plan_take_suggestion(const char *line, const struct scope *scope, bool own_
 /* An interval in ticks, which must be at least one. */
 bool plan_parse_interval(const struct timebase *base, const char *text, struct ratio *out,
                          struct error *err);
+/* Leaves `*out` as it is where the option was not given. */
+bool plan_option_time(const struct display *display, enum display_option option,
+                      const struct timebase *base, struct ratio *out, struct error *err);
 /* A column's value in a state record. */
 uint64_t column_value(const struct column *column, const struct record *state);
 /* The number that such a value stands for, and how pictures show it: if unsigned, in hexadecimal.

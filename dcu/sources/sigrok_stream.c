@@ -98,8 +98,7 @@ static void take_line(struct sigrok_stream *self)
             self->input.name);
         give_up(self);
     } else if (text_starts_with(line, RATE_LINE) &&
-               units_parse_rate(text_trim(line + strlen(RATE_LINE)), &rate,
-                                &(struct error){ "" })) {
+               units_parse_rate(text_trim(line + strlen(RATE_LINE)), &rate, &(struct error){ 0 })) {
         if (!self->begun) {
             self->rate = rate;
         } else if (ratio_compare(rate, self->rate) != 0) {

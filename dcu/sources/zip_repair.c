@@ -67,7 +67,7 @@ static bool shorten(uint8_t *header, int file, off_t start, off_t end, const str
                                ? inflate_input(&tail->input, false)
                                : &tail->input;
 
-    while ((count = input_read(member, bytes, sizeof bytes, &(struct error){ "" })) > 0) {
+    while ((count = input_read(member, bytes, sizeof bytes, &(struct error){ 0 })) > 0) {
         size += (uint64_t)count;
         crc = inflate_crc(crc, bytes, (size_t)count);
     }

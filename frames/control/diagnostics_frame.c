@@ -80,4 +80,5 @@ const struct frame_class diagnostics_frame = {
     load,
     NULL,
     NULL,
+    .role = FRAME_CONTROLS,
 };

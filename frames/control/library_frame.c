@@ -172,4 +172,5 @@ const struct frame_class library_frame = {
     load,
     typed,
     obeyed,
+    .role = FRAME_WIRES,
 };

@@ -18,7 +18,7 @@ enum {
 #define INPUT_HELP "A signal or an expression. Tab completes names. Inputs left empty are not used."
 #define STEP_HELP "A signal that must rise after the one before. Steps left empty are not used."
 
-static const struct field fields[FIELDS] = {
+static const struct form_field fields[FIELDS] = {
     { FIELD_NAME, "Name", "What to call it: a letter first, then letters, digits and _ . / # $",
       .empty = "needed to save it" },
     { FIELD_KIND, "Built from",
@@ -194,7 +194,8 @@ void panel_frame_open(struct screen *screen, const struct definition *definition
     screen->form.selected = definition ? FIELD_EXPRESSION : FIELD_NAME;
 }
 
-static bool check_field(const struct screen *screen, const struct field *field, struct error *err)
+static bool check_field(const struct screen *screen, const struct form_field *field,
+                        struct error *err)
 {
     const struct scope *scope = &screen->station->scope;
     struct ratio ticks;
@@ -210,12 +211,12 @@ static bool check_field(const struct screen *screen, const struct field *field, 
 
 static void typed(struct screen *screen, bool done)
 {
-    struct field *field = form_selected(&screen->form);
+    struct form_field *field = form_selected(&screen->form);
     struct error err;
 
     free(screen->draft.texts[field->id]);
     screen->draft.texts[field->id] = memory_text(done ? field->text : typing_text(&screen->typing));
-    field_mark(field, !done || check_field(screen, field, &err) ? NULL : &err);
+    form_field_mark(field, !done || check_field(screen, field, &err) ? NULL : &err);
     if (field->id == FIELD_KIND)
         screen_reload(screen);
     else
@@ -316,7 +317,7 @@ static void draw_previews(struct area area, const struct screen *screen)
 static void render(struct screen *screen, struct area area)
 {
     const struct panel_draft *draft = &screen->draft;
-    const struct field *selected = form_selected(&screen->form);
+    const struct form_field *selected = form_selected(&screen->form);
     bool table = is_built_from(draft, "table");
 
     area_text(area_take_top(&area, 1), 1, 0, ROLE_HEADING, "Build a signal from others");
@@ -369,4 +370,5 @@ const struct frame_class panel_frame = {
     load,
     typed,
     obeyed,
+    .role = FRAME_WIRES,
 };

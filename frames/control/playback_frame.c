@@ -153,6 +153,7 @@ const struct frame_class playback_frame = {
     load,
     typed,
     NULL,
+    .role = FRAME_CONTROLS,
 };
 
 static void render_unwired(struct screen *screen, struct area area)

@@ -131,4 +131,5 @@ const struct frame_class probes_frame = {
     load,
     typed,
     NULL,
+    .role = FRAME_WIRES,
 };

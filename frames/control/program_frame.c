@@ -268,4 +268,5 @@ const struct frame_class program_frame = {
     NULL,
     typed,
     NULL,
+    .role = FRAME_CONTROLS,
 };

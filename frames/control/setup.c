@@ -8,77 +8,18 @@
 
 enum { FIELD_SIGNALS = DISPLAY_OPTIONS, FIELD_KIND, ADVICE_ROWS = 3, COMMAND_ROWS = 3 };
 
-#define SIGNAL_HELP "A probe, a library signal, or an expression such as !RD & CS. "
-
-static const struct field option_fields[] = {
-    { DISPLAY_TRIGGER, "Trigger", SIGNAL_HELP "The lines are read when it rises.",
-      .empty = "only the t key" },
-    { DISPLAY_COUNT, "At most", "How many triggers an interval are kept: a whole number.",
-      .empty = "16 an interval" },
-    { DISPLAY_PERIOD, "Time",
-      "A pulse's width, from rise to fall; the period, from rise to rise; or the delay to another "
-      "signal.",
-      .choices = "width|period|delay" },
-    { DISPLAY_TO, "Delay to",
-      SIGNAL_HELP "Times from a rise of the signal to the next rise of this.", .empty = "nothing" },
-    { DISPLAY_PAIR, "Pairing",
-      "For a delay: time from the first request that waits, or queue them all, first in, first "
-      "out.",
-      .choices = "first|fifo" },
-    { DISPLAY_BIN, "Bin", "The width of each of the 32 bins, such as 10ms.",
-      .empty = "a round one" },
-    { DISPLAY_BIN_START, "First bin", "Where the first bin starts, such as 100us.",
-      .empty = "at 0" },
-    { DISPLAY_AXIS, "Time axis", "The 32 bins, or all durations on a logarithmic axis.",
-      .choices = "linear|log" },
-    { DISPLAY_ON, "Strobe", SIGNAL_HELP "The word is counted when it rises.",
-      .empty = "every change" },
-    { DISPLAY_LATCH, "Read",
-      "A tick before the strobe's rise, as a flip-flop does; or at it, for a slowly sampled bus.",
-      .choices = "before|after" },
-    { DISPLAY_GATE, "Gate", SIGNAL_HELP "The word is counted only while it is high.",
-      .empty = "always" },
-    { DISPLAY_MASK, "Mask",
-      "The bits to keep, such as 0xff00; of events, any of source,kind,page,data.",
-      .empty = "all bits" },
-    { DISPLAY_TOP, "Top", "How many of the most frequent values to list.", .empty = "all" },
-    { DISPLAY_MEASURE, "Measure",
-      "The share of the time that a signal is high, or how often it rises.",
-      .choices = "duty|pulses" },
-    { DISPLAY_SCALE, "Scale", "The y axis: automatic gain, always up to 100%, or logarithmic.",
-      .choices = "auto|full|log" },
-    { DISPLAY_INTERVAL, "Interval", "This display's own interval, such as 100ms.",
-      .empty = "the console's" },
-    { DISPLAY_TITLE, "Title", "Any text, to head the picture.", .empty = "none" },
-};
-
-static const struct field signal_fields[DISPLAY_KINDS] = {
-    { FIELD_SIGNALS, "Signals",
-      "Names, patterns such as D* or quoted expressions such as '!RD & CS', with spaces between. "
-      "Or pick at the right.",
-      .empty = "every probe" },
-    { FIELD_SIGNALS, "Signals",
-      "One signal or a few, each in a lane. Type them with spaces between, or pick at the right.",
-      .empty = "" },
-    { FIELD_SIGNALS, "Lines",
-      "Signals, and words such as A[15:0], with spaces between. Or pick at the right.",
-      .empty = "every probe" },
-    { FIELD_SIGNALS, "Signal", SIGNAL_HELP "Type it, or pick at the right.", .empty = "" },
-    { FIELD_SIGNALS, "Word", "A vector, a range such as A[15:11], or a list such as {RD,WR,CS}.",
-      .empty = "" },
-};
-
 static bool takes_list(const struct screen *screen)
 {
-    return screen->kind < DISPLAY_SPECTRUM;
+    return measurements[screen->kind]->arguments != ARGUMENTS_ONE;
 }
 
 /* The field that the list at the right picks for. */
-static struct field *target_of(struct screen *screen)
+static struct form_field *target_of(struct screen *screen)
 {
-    struct field *field = form_selected(&screen->form);
+    struct form_field *field = form_selected(&screen->form);
 
-    return field->id < DISPLAY_OPTIONS && display_option_is_signal((enum display_option)field->id)
+    return field->id < DISPLAY_OPTIONS &&
+                   display_option_takes((enum display_option)field->id, "SIGNAL")
                ? field
                : form_find(&screen->form, FIELD_SIGNALS);
 }
@@ -86,7 +27,7 @@ static struct field *target_of(struct screen *screen)
 static bool is_picked(struct screen *screen, const char *name)
 {
     const struct reading *reading = screen_reading(screen, screen->kind);
-    const struct field *target = target_of(screen);
+    const struct form_field *target = target_of(screen);
 
     if (target->id != FIELD_SIGNALS || !takes_list(screen))
         return strcmp(target->text, name) == 0;
@@ -102,7 +43,7 @@ static void fill_list(struct screen *screen)
     const struct reading *reading = screen_reading(screen, screen->kind);
     const struct scope *scope = &screen->station->scope;
     bool own = target_of(screen)->id == FIELD_SIGNALS;
-    bool words = own && (screen->kind == DISPLAY_STATE || screen->kind == DISPLAY_WORDMAP);
+    bool words = own && measurements[screen->kind]->takes_words;
 
     words_free(&screen->choices.names);
     for (size_t i = 0; own && reading && i < reading->plan->columns.count; i++) {
@@ -118,38 +59,51 @@ static void fill_list(struct screen *screen)
             screen->choices.cursor = i;
 }
 
+static void add_option(struct form *form, const struct display *display, enum display_option option)
+{
+    const struct display_option_info *info = &display_option_table[option];
+    struct form_field field = { (int)option, info->label, info->advice, .empty = info->empty };
+    const char *value = display->options[option];
+
+    if (info->value && strchr(info->value, '|'))
+        field.choices = info->value;
+    if (option == DISPLAY_PERIOD) {
+        field.choices = "width|period|delay";
+        value = value ? "period" : display->options[DISPLAY_TO] ? "delay" : NULL;
+    }
+    if (info->label)
+        form_add(form, field, value);
+}
+
 static void load(struct screen *screen)
 {
     const struct reading *reading = screen_reading(screen, screen->kind);
+    const struct measurement_class *class = measurements[screen->kind];
     struct display none = { .kind = screen->kind };
     const struct display *display = reading ? &reading->plan->display : &none;
     struct buffer signals = { 0 };
 
     if (!takes_list(screen))
         form_add(&screen->form,
-                 (struct field){ FIELD_KIND, "Display",
-                                 "This frame sets up both the spectrum and the word map.",
-                                 .choices = "spectrum|wordmap" },
-                 display_kind_names[screen->kind]);
+                 (struct form_field){ FIELD_KIND, "Display",
+                                      "This frame sets up both the spectrum and the word map.",
+                                      .choices = "spectrum|wordmap" },
+                 measurements[screen->kind]->name);
     for (size_t i = 0; i < display->signals.count; i++)
         (takes_list(screen) ? words_quote : buffer_add_text)(&signals, display->signals.items[i]);
-    form_add(&screen->form, signal_fields[screen->kind], buffer_text(&signals));
+    form_add(&screen->form,
+             (struct form_field){ FIELD_SIGNALS, class->label, class->advice,
+                                  .empty = class->arguments == ARGUMENTS_ANY ? "every probe" : "" },
+             buffer_text(&signals));
     buffer_free(&signals);
-    for (const struct field *field = option_fields; field < option_fields + COUNT_OF(option_fields);
-         field++) {
-        const char *value = display->options[field->id];
-
-        if (field->id == DISPLAY_PERIOD)
-            value = value ? "period" : display->options[DISPLAY_TO] ? "delay" : NULL;
-        if (display_option_table[field->id].kinds >> screen->kind & 1)
-            form_add(&screen->form, *field, value);
-    }
+    for (const enum display_option *option = class->options; *option != DISPLAY_OPTIONS; option++)
+        add_option(&screen->form, display, *option);
     fill_list(screen);
 }
 
 /* A choice that is the default is left out, so that the saved line stays short. */
-static bool take_field(struct screen *screen, const struct field *field, struct display *display,
-                       struct error *err)
+static bool take_field(struct screen *screen, const struct form_field *field,
+                       struct display *display, struct error *err)
 {
     const struct scope *scope = &screen->station->scope;
     enum display_option option = (enum display_option)field->id;
@@ -171,23 +125,24 @@ static bool take_field(struct screen *screen, const struct field *field, struct 
     }
     if (!display_set(display, option, option == DISPLAY_PERIOD ? "" : field->text, err))
         return false;
-    if (display_option_is_signal(option))
+    if (display_option_takes(option, "SIGNAL"))
         return scope_check(scope, field->text, true, NULL, err);
-    return (option != DISPLAY_BIN && option != DISPLAY_BIN_START) ||
+    return display_option_table[option].effect != EFFECT_COUNTING ||
+           !display_option_takes(option, "TIME") ||
            timebase_parse(&scope->timebase, field->text, &ticks, err);
 }
 
 /* "Time" and "Delay to" say one thing between them, so the one that was changed leads. */
 static void reconcile_timing(struct form *form)
 {
-    struct field *time = form_find(form, DISPLAY_PERIOD);
-    struct field *to = form_find(form, DISPLAY_TO);
+    struct form_field *time = form_find(form, DISPLAY_PERIOD);
+    struct form_field *to = form_find(form, DISPLAY_TO);
 
     if (to && form_selected(form) == to && (*to->text || strcmp(time->text, "delay") == 0))
-        field_set(time, *to->text ? "delay" : "width");
+        form_field_set(time, *to->text ? "delay" : "width");
     if (to && strcmp(time->text, "delay") != 0) {
-        field_set(to, "");
-        field_set(form_find(form, DISPLAY_PAIR), "first");
+        form_field_set(to, "");
+        form_field_set(form_find(form, DISPLAY_PAIR), "first");
     }
 }
 
@@ -198,15 +153,15 @@ static void apply(struct screen *screen)
     bool sound = true;
 
     reconcile_timing(&screen->form);
-    for (struct field *field = screen->form.fields;
+    for (struct form_field *field = screen->form.fields;
          field < screen->form.fields + screen->form.count; field++) {
         bool taken = take_field(screen, field, &display, &err);
 
-        field_mark(field, taken ? NULL : &err);
+        form_field_mark(field, taken ? NULL : &err);
         sound &= taken;
     }
     if (sound && !plan_check(&display, &screen->station->scope, &err)) {
-        field_mark(screen->choosing ? target_of(screen) : form_selected(&screen->form), &err);
+        form_field_mark(screen->choosing ? target_of(screen) : form_selected(&screen->form), &err);
         sound = false;
     }
     if (sound)
@@ -233,7 +188,7 @@ static void typed(struct screen *screen, bool done)
 static void pick(struct screen *screen, const char *name)
 {
     const struct reading *reading = screen_reading(screen, screen->kind);
-    struct field *target = target_of(screen);
+    struct form_field *target = target_of(screen);
     bool picked = is_picked(screen, name);
     bool list = target->id == FIELD_SIGNALS && takes_list(screen);
     struct buffer text = { 0 };
@@ -246,7 +201,7 @@ static void pick(struct screen *screen, const char *name)
     if (text.size == 0 && target->id == FIELD_SIGNALS) {
         screen_say(screen, ROLE_WARNING, "A display needs a signal: pick another first.");
     } else {
-        field_set(target, buffer_text(&text));
+        form_field_set(target, buffer_text(&text));
         apply(screen);
     }
     buffer_free(&text);
@@ -267,7 +222,7 @@ static bool act_on_displays(struct screen *screen, enum action action)
 
 static bool act(struct screen *screen, enum action action)
 {
-    const struct field *target = target_of(screen);
+    const struct form_field *target = target_of(screen);
 
     if (action == ACTION_LEFT || action == ACTION_RIGHT) {
         screen->choosing = action == ACTION_RIGHT;
@@ -300,7 +255,7 @@ static void obeyed(struct screen *screen, const struct error *err)
 static void draw_list(struct screen *screen, struct area area)
 {
     const struct choices *choices = &screen->choices;
-    const struct field *target = target_of(screen);
+    const struct form_field *target = target_of(screen);
     bool several = target->id == FIELD_SIGNALS && takes_list(screen);
 
     area_fill(area_take_left(&area, 1), U'│', ROLE_AXIS);
@@ -328,7 +283,7 @@ static void render(struct screen *screen, struct area area)
     struct area left = area_take_left(&area, MAX(area.width * 3 / 5, area.width - 60));
 
     area_printf(area_take_top(&left, 2), 1, 0, ROLE_HEADING, "%s display %zu of %zu",
-                picture_titles[screen->kind], screen->shown[screen->kind] % MAX(count, 1) + 1,
+                measurements[screen->kind]->title, screen->shown[screen->kind] % MAX(count, 1) + 1,
                 MAX(count, 1));
     form_draw(area_take_top(&left, (int)screen->form.count + 1), &screen->form, !screen->choosing,
               screen_form_typing(screen));
@@ -359,16 +314,21 @@ static const struct binding keys[] = {
 };
 
 #define SAVED " Each change takes effect at once, and is saved in the library for the next start."
-#define SETUP_FRAME(number, name, title, about)                                  \
-    {                                                                            \
-        number, name, title, about SAVED, keys, render, act, load, typed, obeyed \
+#define SETUP_FRAME(number, name, title, kinds, about)                                           \
+    {                                                                                            \
+        number, name, title, about SAVED, keys, render, act, load, typed, obeyed, FRAME_SETS_UP, \
+            kinds                                                                                \
     }
 
-const struct frame_class activity_setup_frame = SETUP_FRAME(
-    6, "activity-setup", "Activity setup", "Which signals have a bar, and what it shows.");
-const struct frame_class history_setup_frame = SETUP_FRAME(
-    7, "history-setup", "History setup", "Which signals are followed, and on what scale.");
+const struct frame_class activity_setup_frame =
+    SETUP_FRAME(6, "activity-setup", "Activity setup", 1U << DISPLAY_ACTIVITY,
+                "Which signals have a bar, and what it shows.");
+const struct frame_class history_setup_frame =
+    SETUP_FRAME(7, "history-setup", "History setup", 1U << DISPLAY_HISTORY,
+                "Which signals are followed, and on what scale.");
 const struct frame_class state_setup_frame =
-    SETUP_FRAME(8, "state-setup", "State setup", "Which lines are read, and at what trigger.");
+    SETUP_FRAME(8, "state-setup", "State setup", 1U << DISPLAY_STATE,
+                "Which lines are read, and at what trigger.");
 const struct frame_class spectrum_setup_frame = SETUP_FRAME(
-    9, "spectrum-setup", "Spectrum setup", "What the spectrum times, and the word map counts.");
+    9, "spectrum-setup", "Spectrum setup", 1U << DISPLAY_SPECTRUM | 1U << DISPLAY_WORDMAP,
+    "What the spectrum times, and the word map counts.");

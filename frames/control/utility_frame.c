@@ -5,7 +5,7 @@
 
 static const struct {
     const char *order;
-    struct field field;
+    struct form_field field;
 } settings[SETTINGS] = {
     { "source",
       { SETTING_SOURCE, "Source",
@@ -57,8 +57,8 @@ static void load(struct screen *screen)
 
 static void typed(struct screen *screen, bool done)
 {
-    const struct field *fields = screen->form.fields;
-    const struct field *field = form_selected(&screen->form);
+    const struct form_field *fields = screen->form.fields;
+    const struct form_field *field = form_selected(&screen->form);
     const char *setting = screen->station->settings[field->id];
 
     if (screen->choosing) {
@@ -67,7 +67,7 @@ static void typed(struct screen *screen, bool done)
         return;
     }
     if (done && strcmp(field->text, setting ? setting : "") == 0)
-        field_mark(form_selected(&screen->form), NULL);
+        form_field_mark(form_selected(&screen->form), NULL);
     else if (done && field->id == SETTING_SOURCE)
         screen_order(screen, "source", field->text, NULL);
     else if (done && field->id <= SETTING_RATE)
@@ -84,7 +84,7 @@ static void obeyed(struct screen *screen, const struct error *err)
     if (!err) {
         screen_reload(screen);
     } else if (screen->field_ordered) {
-        field_mark(form_selected(&screen->form), err);
+        form_field_mark(form_selected(&screen->form), err);
         *screen->message.text = '\0';
     }
 }
@@ -163,4 +163,5 @@ const struct frame_class utility_frame = {
     load,
     typed,
     obeyed,
+    .role = FRAME_CONTROLS,
 };

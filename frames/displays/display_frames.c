@@ -59,7 +59,7 @@ void frame_next_display(struct screen *screen)
     screen->views[screen->kind].selecting = false;
     if (count <= 1)
         screen_say(screen, ROLE_DIM, "This is the only %s display. In its setup, a adds another.",
-                   display_kind_names[screen->kind]);
+                   measurements[screen->kind]->name);
 }
 
 static void next_choice(struct screen *screen, const struct display *display,
@@ -67,9 +67,9 @@ static void next_choice(struct screen *screen, const struct display *display,
 {
     struct form form = { 0 };
 
-    form_add(&form, (struct field){ .choices = display_option_table[option].value },
+    form_add(&form, (struct form_field){ .choices = display_option_table[option].value },
              display->options[option]);
-    field_next_choice(form.fields);
+    form_field_next_choice(form.fields);
     frame_set_option(screen, option, form.fields->text);
     if (option == DISPLAY_SCALE)
         screen_say(screen, ROLE_DIM, "y axis: %s", form.fields->text);
@@ -136,7 +136,7 @@ static bool act_on_history(struct screen *screen, const struct reading *reading,
 static bool act_on_spectrum(struct screen *screen, const struct reading *reading,
                             enum action action)
 {
-    const struct spectrum *run = &reading->spectra[1];
+    const struct spectrum *run = reading_spectrum(reading, 1);
     const struct timebase *base = &screen_model(screen)->info.timebase;
 
     if (action != ACTION_FIT && action != ACTION_COARSER && action != ACTION_FINER)
@@ -198,8 +198,10 @@ static bool act_on_picture(struct screen *screen, const struct reading *reading,
         return true;
     case DISPLAY_SPECTRUM:
         return act_on_spectrum(screen, reading, action);
-    default:
+    case DISPLAY_WORDMAP:
         return act_on_wordmap(screen, reading, action);
+    default:
+        return false;
     }
 }
 
@@ -218,9 +220,12 @@ static bool act(struct screen *screen, enum action action)
         view->whole_run = !view->whole_run;
     else if (action == ACTION_CLEAR)
         screen_order(screen, "clear", NULL);
-    else if (reading && action >= ACTION_MEASURE && action <= ACTION_AXIS)
-        next_choice(screen, &reading->plan->display,
-                    (enum display_option)(DISPLAY_MEASURE + action - ACTION_MEASURE));
+    else if (reading && action == ACTION_MEASURE)
+        next_choice(screen, &reading->plan->display, DISPLAY_MEASURE);
+    else if (reading && action == ACTION_SCALE)
+        next_choice(screen, &reading->plan->display, DISPLAY_SCALE);
+    else if (reading && action == ACTION_AXIS)
+        next_choice(screen, &reading->plan->display, DISPLAY_AXIS);
     else
         return reading && act_on_picture(screen, reading, action);
     return true;
@@ -238,6 +243,8 @@ const struct frame_class activity_frame = {
                               BIND_CLEAR, BIND_END },
     .render = render,
     .act = act,
+    .role = FRAME_SHOWS,
+    .kinds = 1U << DISPLAY_ACTIVITY,
 };
 
 const struct frame_class history_frame = {
@@ -260,6 +267,8 @@ const struct frame_class history_frame = {
                               BIND_END },
     .render = render,
     .act = act,
+    .role = FRAME_SHOWS,
+    .kinds = 1U << DISPLAY_HISTORY,
 };
 
 const struct frame_class state_frame = {
@@ -276,6 +285,8 @@ const struct frame_class state_frame = {
                               BIND_END },
     .render = render,
     .act = act,
+    .role = FRAME_SHOWS,
+    .kinds = 1U << DISPLAY_STATE,
 };
 
 const struct frame_class spectrum_frame = {
@@ -298,6 +309,8 @@ const struct frame_class spectrum_frame = {
                               BIND_END },
     .render = render,
     .act = act,
+    .role = FRAME_SHOWS,
+    .kinds = 1U << DISPLAY_SPECTRUM,
 };
 
 const struct frame_class wordmap_frame = {
@@ -320,4 +333,6 @@ const struct frame_class wordmap_frame = {
         BIND_END },
     .render = render,
     .act = act,
+    .role = FRAME_SHOWS,
+    .kinds = 1U << DISPLAY_WORDMAP,
 };

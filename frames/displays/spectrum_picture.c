@@ -153,11 +153,11 @@ static void draw_counts(struct area area, const struct picture *picture,
 void spectrum_draw(struct area area, const struct picture *picture)
 {
     const struct reading *reading = picture->reading;
-    const struct spectrum *spectrum = &reading->spectra[picture->view->whole_run];
+    const struct spectrum *spectrum = reading_spectrum(reading, picture->view->whole_run);
     bool logarithmic = display_says(picture_display(picture), DISPLAY_AXIS, "log") &&
-                       reading->spectra[1].count > 0;
-    struct bars bars =
-        logarithmic ? logarithmic_bars(spectrum, &reading->spectra[1]) : linear_bars(spectrum);
+                       reading_spectrum(reading, 1)->count > 0;
+    struct bars bars = logarithmic ? logarithmic_bars(spectrum, reading_spectrum(reading, 1))
+                                   : linear_bars(spectrum);
     int slot = MAX((area.width - CHART_MARGIN - 3) / SPECTRUM_BINS, 1);
     double peak = picture->view->whole_run || logarithmic ? 0 : reading->gain;
 

@@ -13,7 +13,7 @@ void form_clear(struct form *form)
     }
 }
 
-void form_add(struct form *form, struct field field, const char *text)
+void form_add(struct form *form, struct form_field field, const char *text)
 {
     field.text = text            ? memory_text(text)
                  : field.choices ? memory_slice(field.choices, strcspn(field.choices, "|"))
@@ -21,13 +21,13 @@ void form_add(struct form *form, struct field field, const char *text)
     form->fields[form->count++] = field;
 }
 
-struct field *form_selected(struct form *form)
+struct form_field *form_selected(struct form *form)
 {
     form->selected = MIN(form->selected, form->count - 1);
     return &form->fields[form->selected];
 }
 
-struct field *form_find(struct form *form, int id)
+struct form_field *form_find(struct form *form, int id)
 {
     for (size_t i = 0; i < form->count; i++)
         if (form->fields[i].id == id)
@@ -35,7 +35,7 @@ struct field *form_find(struct form *form, int id)
     return NULL;
 }
 
-void field_set(struct field *field, const char *text)
+void form_field_set(struct form_field *field, const char *text)
 {
     char *copy = memory_text(text);
 
@@ -43,7 +43,7 @@ void field_set(struct field *field, const char *text)
     field->text = copy;
 }
 
-void field_mark(struct field *field, const struct error *err)
+void form_field_mark(struct form_field *field, const struct error *err)
 {
     free(field->error);
     field->error = err ? memory_text(err->text) : NULL;
@@ -58,7 +58,7 @@ static struct label next_choice(const char **rest)
     return choice;
 }
 
-void field_next_choice(struct field *field)
+void form_field_next_choice(struct form_field *field)
 {
     const char *rest = field->choices;
 
@@ -66,10 +66,10 @@ void field_next_choice(struct field *field)
         continue;
     if (!*rest)
         rest = field->choices;
-    field_set(field, next_choice(&rest).text);
+    form_field_set(field, next_choice(&rest).text);
 }
 
-static void draw_value(struct area box, const struct field *field)
+static void draw_value(struct area box, const struct form_field *field)
 {
     int x = 0;
 
@@ -92,10 +92,10 @@ static void draw_value(struct area box, const struct field *field)
 
 void form_draw(struct area area, struct form *form, bool focused, const struct typing *typing)
 {
-    const struct field *selected = form_selected(form);
+    const struct form_field *selected = form_selected(form);
 
     for (int y = 0; y < (int)form->count; y++) {
-        const struct field *field = &form->fields[y];
+        const struct form_field *field = &form->fields[y];
         struct area box =
             area_part(area, FORM_LABEL_WIDTH + 3, y, area.width - FORM_LABEL_WIDTH - 4, 1);
 
@@ -117,7 +117,7 @@ void form_draw(struct area area, struct form *form, bool focused, const struct t
 
 void form_draw_advice(struct area area, struct form *form)
 {
-    const struct field *field = form_selected(form);
+    const struct form_field *field = form_selected(form);
 
     area = area_part(area, 2, 0, area.width - 3, area.height);
     area_paragraph(area, field->error ? area_paragraph(area, 0, ROLE_ERROR, field->error) : 0,

@@ -7,7 +7,7 @@
 
 enum { FORM_FIELDS_MOST = 16, FORM_LABEL_WIDTH = 12 };
 
-struct field {
+struct form_field {
     int id; /* the frame's own number for it */
     const char *label, *help;
     const char *choices; /* "a|b|c" for a field that is picked, not typed; else NULL */
@@ -18,7 +18,7 @@ struct field {
 
 /* All zeros is an empty one. */
 struct form {
-    struct field fields[FORM_FIELDS_MOST];
+    struct form_field fields[FORM_FIELDS_MOST];
     size_t count;
     uint64_t selected;
 };
@@ -26,15 +26,15 @@ struct form {
 /* Drops the fields, and keeps the selected place. */
 void form_clear(struct form *form);
 /* Copies `text`. For NULL a field is empty, or has its first choice. */
-void form_add(struct form *form, struct field field, const char *text);
-struct field *form_selected(struct form *form);
+void form_add(struct form *form, struct form_field field, const char *text);
+struct form_field *form_selected(struct form *form);
 /* NULL where there is none. */
-struct field *form_find(struct form *form, int id);
+struct form_field *form_find(struct form *form, int id);
 
-void field_set(struct field *field, const char *text);
+void form_field_set(struct form_field *field, const char *text);
 /* NULL says that the field is sound. */
-void field_mark(struct field *field, const struct error *err);
-void field_next_choice(struct field *field);
+void form_field_mark(struct form_field *field, const struct error *err);
+void form_field_next_choice(struct form_field *field);
 
 /* `typing` is NULL unless the selected field is being typed. */
 void form_draw(struct area area, struct form *form, bool focused, const struct typing *typing);

@@ -9,10 +9,6 @@ static bool make_display(const struct invocation *call, struct display *display,
 
     for (size_t i = 3; i < call->arguments.count; i++)
         words_add(&display->signals, call->arguments.items[i]);
-    for (enum display_option i = 0; i < DISPLAY_OPTIONS; i++)
-        if (call->display_options[i] && i != DISPLAY_TRIGGER)
-            return FAIL(err, "capture does not take --%s; \"pdu help capture\" lists what it takes",
-                        display_option_table[i].name);
     if (!trigger && (call->options[OPTION_BEFORE] || call->options[OPTION_AFTER]))
         return FAIL(err, "--before and --after count from a trigger; add --trigger SIGNAL, or "
                          "use --start and --for");
@@ -57,7 +53,9 @@ const struct command capture_command = {
         "pdu capture bus.sr write.vcd 'A[15:0]' /WR --trigger '!/WR' --before 1us --after 4us",
     .least = 2,
     .most = SIZE_MAX,
-    .groups = GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_LIBRARY | GROUP_LINK |
-              GROUP_CAPTURE | GROUP_DISPLAY,
+    .groups =
+        GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_LIBRARY | GROUP_LINK | GROUP_CAPTURE,
     .run = run,
+    .display_options = COMMAND_TAKES(TRIGGER),
+    .option_help = "save the time around the first rise of this",
 };

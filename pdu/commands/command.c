@@ -10,29 +10,44 @@
 #include "pdu/interrupt.h"
 #include "pdu/output/messages.h"
 
-const struct command *const commands[] = {
-    &console_command, &probes_command,   &activity_command, &history_command, &spectrum_command,
-    &wordmap_command, &state_command,    &record_command,   &play_command,    &report_command,
-    &compare_command, &capture_command,  &publish_command,  &nodes_command,   &run_command,
-    &check_command,   &shell_command,    &level_command,    &call_command,    &signals_command,
-    &devices_command, &diagnose_command, &asm_command,      &help_command,    NULL,
+/* NULL stands for a command for each kind of measurement. */
+static const struct command *const commands[] = {
+    &console_command, &probes_command,  NULL,
+    &record_command,  &play_command,    &report_command,
+    &compare_command, &capture_command, &publish_command,
+    &nodes_command,   &run_command,     &check_command,
+    &shell_command,   &level_command,   &call_command,
+    &signals_command, &devices_command, &diagnose_command,
+    &asm_command,     &help_command,
 };
+
+const struct command *command_at(size_t index)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        size_t count = commands[i] ? 1 : DISPLAY_KINDS;
+
+        if (index < count)
+            return commands[i] ? commands[i] : measure_command((enum display_kind)index);
+        index -= count;
+    }
+    return NULL;
+}
 
 const struct command *command_find(const char *name)
 {
-    const struct command *const *command = commands;
+    size_t index = 0;
 
-    while (*command && strcmp((*command)->name, name) != 0)
-        command++;
-    return *command;
+    while (command_at(index) && strcmp(command_at(index)->name, name) != 0)
+        index++;
+    return command_at(index);
 }
 
 static bool refuse_command(const char *name, struct error *err)
 {
     struct suggestion near = { .typed = name };
 
-    for (const struct command *const *command = commands; *command; command++)
-        suggestion_consider(&near, (*command)->name);
+    for (size_t i = 0; command_at(i); i++)
+        suggestion_consider(&near, command_at(i)->name);
     if (access(name, F_OK) == 0)
         return FAIL(err,
                     "the console takes only a source; to measure signals of %.200s, put a command "
@@ -55,6 +70,11 @@ static bool check_call(const struct command *command, const struct invocation *c
     if (count > command->most)
         return FAIL(err, "\"%.60s\" is an argument too many; write: pdu %s %s",
                     call->arguments.items[command->most + 1], command->name, command->synopsis);
+    for (enum display_option i = 0; !command->measures && i < DISPLAY_OPTIONS; i++)
+        if (call->display_options[i] && !(command->display_options >> i & 1))
+            return FAIL(err, "%s does not take --%s; \"pdu help %s\" lists what it takes%s%s",
+                        command->name, display_option_table[i].name, command->name,
+                        command->instead ? ", and " : "", command->instead ? command->instead : "");
     return options_check(call, command->name, command->groups, err);
 }
 

@@ -15,16 +15,23 @@ struct command {
     unsigned groups;     /* of the options that it takes */
     /* The call's first argument is the command's name. */
     enum verdict (*run)(const struct invocation *call, struct error *err);
+    uint64_t display_options; /* a bit for each that it takes */
+    const char *instead;      /* where the others go; may be NULL */
+    const char *option_help;  /* if its one display option means something else here; or NULL */
+    bool measures;            /* it is a kind of measurement's, which checks the options itself */
 };
 
-/* NULL after the last. */
-extern const struct command *const commands[];
+#define COMMAND_TAKES(option) (UINT64_C(1) << DISPLAY_##option)
+
 extern const struct command console_command, signals_command, diagnose_command, probes_command,
-    activity_command, history_command, spectrum_command, wordmap_command, state_command,
     record_command, play_command, report_command, compare_command, capture_command, asm_command,
     publish_command, nodes_command, devices_command, help_command, run_command, check_command,
     shell_command, level_command, call_command;
 
+const struct command *measure_command(enum display_kind kind);
+
+/* NULL past the last. */
+const struct command *command_at(size_t index);
 const struct command *command_find(const char *name);
 enum verdict command_run(struct invocation *call, struct error *err);
 

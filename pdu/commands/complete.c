@@ -76,8 +76,8 @@ static void offer_signals(struct completion *completion)
 
 static void offer_commands(struct offers *offers)
 {
-    for (const struct command *const *command = commands; *command; command++)
-        offers_add(offers, "", (*command)->name, (*command)->summary);
+    for (size_t i = 0; command_at(i); i++)
+        offers_add(offers, "", command_at(i)->name, command_at(i)->summary);
 }
 
 static bool is_literal(const char *form)

@@ -5,15 +5,6 @@
 
 static enum verdict run(const struct invocation *call, struct error *err)
 {
-    for (size_t i = 0; i < DISPLAY_OPTIONS; i++) {
-        if (call->display_options[i] && i != DISPLAY_INTERVAL) {
-            error_set(err,
-                      "the console does not take --%s; its setup frames have that, and so have the "
-                      "commands",
-                      display_option_table[i].name);
-            return VERDICT_FAULT;
-        }
-    }
     return console_run(call, call->arguments.count > 1 ? call->arguments.items[1] : "sim:dualcpu",
                        err)
                ? VERDICT_DONE
@@ -28,7 +19,8 @@ const struct command console_command = {
     .example = "pdu run.vcd --frame history --speed 0.001",
     .most = 1,
     .groups = GROUP_CONSOLE | GROUP_PLACE | GROUP_RECORD | GROUP_DISKETTE | GROUP_SOURCE |
-              GROUP_CLOCK | GROUP_STRETCH | GROUP_LIBRARY | GROUP_LINK | GROUP_DISPLAY |
-              GROUP_METRICS,
+              GROUP_CLOCK | GROUP_STRETCH | GROUP_LIBRARY | GROUP_LINK | GROUP_METRICS,
     .run = run,
+    .display_options = COMMAND_TAKES(INTERVAL),
+    .instead = "its setup frames and the commands have that",
 };

@@ -15,21 +15,13 @@ static const char expressions_help[] =
 
 option_list help_options(const struct command *command)
 {
-    enum display_kind kind = display_find_kind(command->name);
     option_list options = { 0 };
 
-    for (size_t i = 0; i < DISPLAY_OPTIONS; i++) {
+    FOR_EACH_BIT (i, command->display_options) {
         const struct display_option_info *info = &display_option_table[i];
-        struct option_info option = { info->name, info->value, GROUP_DISPLAY, info->help };
 
-        if (command == &capture_command)
-            option.help = "save the time around the first rise of this";
-        if ((info->kinds >> kind & 1) ||
-            ((command == &console_command || (command->groups & GROUP_PROGRAM) ||
-              command == &record_command || command == &publish_command) &&
-             i == DISPLAY_INTERVAL) ||
-            (command == &capture_command && i == DISPLAY_TRIGGER))
-            ARRAY_PUSH(options, option);
+        ARRAY_PUSH(options, { info->name, info->value, GROUP_DISPLAY,
+                              command->option_help ? command->option_help : info->help });
     }
     for (size_t i = 0; i < OPTIONS; i++)
         if (option_table[i].group & command->groups)
@@ -73,9 +65,9 @@ void help_explain(const struct command *command, struct buffer *out)
     }
     buffer_add_text(
         out, "Probetop is top for wires: how busy, how long, how often, and what happened.\n\n");
-    for (const struct command *const *each = commands; *each; each++)
-        buffer_printf(out, "  pdu %s %s\n      %s\n", (*each)->name, (*each)->synopsis,
-                      (*each)->summary);
+    for (size_t i = 0; command_at(i); i++)
+        buffer_printf(out, "  pdu %s %s\n      %s\n", command_at(i)->name, command_at(i)->synopsis,
+                      command_at(i)->summary);
     explain_sources(out);
 }
 

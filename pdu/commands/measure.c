@@ -13,7 +13,7 @@
 
 #define GROUPS                                                                                \
     (GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_FORMAT | GROUP_LIBRARY | GROUP_LINK | \
-     GROUP_DISPLAY | GROUP_RECORD | GROUP_DISKETTE | GROUP_METRICS)
+     GROUP_RECORD | GROUP_DISKETTE | GROUP_METRICS)
 
 static bool make_display(const struct invocation *call, struct display *display, struct error *err)
 {
@@ -92,57 +92,21 @@ static enum verdict run(const struct invocation *call, struct error *err)
     return command_finish(job.output, sound, err);
 }
 
-const struct command activity_command = {
-    "activity",
-    "SOURCE [SIGNAL...]",
-    "how busy: active time and pulses; by default, of every probe",
-    "pdu activity bus.sr 'D?' '!/RD & !/MREQ' --interval 1ms",
-    1,
-    SIZE_MAX,
-    GROUPS,
-    run,
-};
+const struct command *measure_command(enum display_kind kind)
+{
+    static struct command commands[DISPLAY_KINDS];
+    const struct measurement_class *class = measurements[kind];
 
-const struct command history_command = {
-    "history",
-    "SOURCE SIGNAL...",
-    "the same against time, with min, mean and max",
-    "pdu history run.vcd irq --measure pulses",
-    2,
-    SIZE_MAX,
-    GROUPS,
-    run,
-};
-
-const struct command spectrum_command = {
-    "spectrum",
-    "SOURCE SIGNAL",
-    "how long: pulse widths, periods, or delays to another signal",
-    "pdu spectrum run.vcd irq --to isr --bin 1us",
-    2,
-    SIZE_MAX,
-    GROUPS,
-    run,
-};
-
-const struct command wordmap_command = {
-    "wordmap",
-    "SOURCE WORD",
-    "how often: the count of each value of a bus",
-    "pdu wordmap bus.sr 'A[15:0]' --on '!/M1 & !/MREQ' --top 10",
-    2,
-    SIZE_MAX,
-    GROUPS,
-    run,
-};
-
-const struct command state_command = {
-    "state",
-    "SOURCE [SIGNAL|WORD...] --trigger SIGNAL",
-    "what happened: the lines at each trigger",
-    "pdu state bus.sr 'A[15:0]' 'D[7:0]' --trigger '!/WR' --count 4",
-    1,
-    SIZE_MAX,
-    GROUPS,
-    run,
-};
+    commands[kind] = (struct command){ .name = class->name,
+                                       .synopsis = class->synopsis,
+                                       .summary = class->summary,
+                                       .example = class->example,
+                                       .least = class->arguments == ARGUMENTS_ANY ? 1 : 2,
+                                       .most = SIZE_MAX,
+                                       .groups = GROUPS,
+                                       .run = run,
+                                       .measures = true };
+    for (const enum display_option *option = class->options; *option != DISPLAY_OPTIONS; option++)
+        commands[kind].display_options |= UINT64_C(1) << *option;
+    return &commands[kind];
+}

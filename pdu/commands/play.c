@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "pdu/commands/command.h"
 #include "pdu/console/console.h"
-#include "pdu/diskette/search.h"
+#include "pdu/diskette/diskette.h"
 #include "pdu/interrupt.h"
 #include "pdu/output/messages.h"
 
@@ -14,7 +14,7 @@ enum { FOLLOW_MS = 200 };
 
 struct player {
     struct diskette *diskette;
-    const struct diskette_facts *facts;
+    const struct contents *facts;
     struct source_info info;
     struct output *output;
     bool follows;
@@ -26,9 +26,7 @@ struct player {
 
 static const char *type_of_plan(const struct plan *plan)
 {
-    enum display_kind kind = plan->display.kind;
-
-    return display_kind_names[kind == DISPLAY_HISTORY ? DISPLAY_ACTIVITY : kind];
+    return records_of(plan)->results[0]->name;
 }
 
 static const char *type_of_entry(const struct entry *entry)
@@ -43,7 +41,7 @@ static const char *type_of_entry(const struct entry *entry)
 static bool wants_plan(const struct player *player, const struct plan *plan)
 {
     return (!player->type || strcmp(player->type, type_of_plan(plan)) == 0) &&
-           (output_lines_of(plan) & ~player->output->left_out) &&
+           (!player->output->only || result_type_is_of(player->output->only, plan)) &&
            (!player->display || player->display == plan->unit + 1U) &&
            (!player->search || search_concerns(player->search, plan));
 }
@@ -97,14 +95,13 @@ static void narrow_to_table(struct player *player)
 
 static void begin_output(struct player *player)
 {
-    const struct diskette_facts *facts = player->facts;
+    const struct contents *facts = player->facts;
     struct plan *plans[PLAN_UNITS];
     size_t count = 0;
 
-    if (player->type && text_is_one_of(player->type, "activity sensor")) {
-        player->output->left_out = *player->type == 's' ? LINES_WIRES : LINES_SENSORS;
+    player->output->only = player->type ? result_type_find(player->type) : NULL;
+    if (player->type && strcmp(player->type, "sensor") == 0)
         player->type = "activity";
-    }
     if (player->output->class == &csv_output)
         narrow_to_table(player);
     for (size_t i = 0; i < facts->plan_count; i++)
@@ -136,7 +133,7 @@ static bool play_on(struct player *player, struct error *err)
 
 static bool seek(struct player *player, const char *time, struct error *err)
 {
-    const struct diskette_facts *facts = player->facts;
+    const struct contents *facts = player->facts;
     uint64_t tick = facts->last;
 
     if (strcmp(time, "end") != 0 && !diskette_parse_time(player->diskette, time, &tick, err))
@@ -162,8 +159,10 @@ static bool take_options(struct player *player, const char *const *given, struct
         !units_parse_whole(given[OPTION_DISPLAY], 1, player->facts->plan_count, &player->display,
                            err))
         return FAIL_AT(err, "--display");
-    if (sought && !(player->search = search_new(
-                        player->diskette, worst ? SEARCH_WORST : SEARCH_CONDITION, sought, err)))
+    if (sought &&
+        !(player->search = search_new(
+              &(struct recorded_scope){ .contents = player->facts, .notes = &messages_notes },
+              worst ? SEARCH_WORST : SEARCH_CONDITION, sought, err)))
         return FAIL_AT(err, worst ? "--worst" : "--find");
     return !given[OPTION_SEEK] || seek(player, given[OPTION_SEEK], err);
 }

@@ -158,6 +158,8 @@ const struct command publish_command = {
     .least = 2,
     .most = 2,
     .groups = GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_LIBRARY | GROUP_LINK |
-              GROUP_DISPLAY | GROUP_PUBLISH | GROUP_RECORD | GROUP_DISKETTE | GROUP_METRICS,
+              GROUP_PUBLISH | GROUP_RECORD | GROUP_DISKETTE | GROUP_METRICS,
     .run = run,
+    .display_options = COMMAND_TAKES(INTERVAL),
+    .instead = "a display in the library can have that",
 };

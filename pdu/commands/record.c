@@ -76,8 +76,7 @@ static bool add_text(word_list *texts, const struct display *display)
 static bool add_display(display_list *displays, struct display display, const char *interval,
                         struct error *err)
 {
-    bool timed = display_option_table[DISPLAY_INTERVAL].kinds >> display.kind & 1;
-    bool sound = !interval || !timed || display_set(&display, DISPLAY_INTERVAL, interval, err);
+    bool sound = !interval || display_set(&display, DISPLAY_INTERVAL, interval, err);
 
     if (sound && add_text(&displays->texts, &display))
         ARRAY_PUSH(*displays, display);
@@ -124,10 +123,6 @@ static bool choose_displays(const struct invocation *call, struct job *job, disp
 {
     const char *interval = call->display_options[DISPLAY_INTERVAL];
 
-    for (size_t i = 0; i < DISPLAY_OPTIONS; i++)
-        if (call->display_options[i] && i != DISPLAY_INTERVAL)
-            return FAIL(err, "%s does not take --%s; put it on a display in the library",
-                        call->arguments.items[0], display_option_table[i].name);
     for (size_t i = 0; i < library_line_count(job->library); i++)
         if (library_shows(job->library, i) &&
             !add_display(displays, display_copy(&library_line(job->library, i)->display), interval,
@@ -209,6 +204,8 @@ const struct command record_command = {
     .least = 2,
     .most = 2,
     .groups = GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_LIBRARY | GROUP_LINK |
-              GROUP_DISPLAY | GROUP_DISKETTE | GROUP_METRICS,
+              GROUP_DISKETTE | GROUP_METRICS,
     .run = run,
+    .display_options = COMMAND_TAKES(INTERVAL),
+    .instead = "a display in the library can have that",
 };

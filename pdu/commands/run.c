@@ -82,6 +82,8 @@ const struct command run_command = {
     .most = SIZE_MAX,
     .groups = RUNNER_GROUPS | GROUP_REPLICA | GROUP_METRICS,
     .run = run,
+    .display_options = COMMAND_TAKES(INTERVAL),
+    .instead = "a program says what it measures",
 };
 
 const struct command check_command = {
@@ -93,4 +95,6 @@ const struct command check_command = {
     .most = 2,
     .groups = RUNNER_GROUPS & ~(unsigned)(GROUP_RECORD | GROUP_DISKETTE),
     .run = run,
+    .display_options = COMMAND_TAKES(INTERVAL),
+    .instead = "a program says what it measures",
 };

@@ -121,10 +121,6 @@ static bool check_options(const struct invocation *call, const char *source, str
 {
     const char *const *given = call->options;
 
-    for (size_t i = 0; i < DISPLAY_OPTIONS; i++)
-        if (call->display_options[i] && i != DISPLAY_INTERVAL)
-            return FAIL(err, "%s does not take --%s; a program says what it measures",
-                        call->arguments.items[0], display_option_table[i].name);
     if (source && !has_wires(source) &&
         !options_check_unwired(call, source,
                                GROUP_RECORD | (address_is_fleet(source) ? 0 : GROUP_METRICS), err))

@@ -5,9 +5,9 @@
 #include "pdu/lang/runtime.h"
 #include "pdu/pace.h"
 
-#define RUNNER_GROUPS                                                                          \
-    (GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_LIBRARY | GROUP_LINK | GROUP_DISPLAY | \
-     GROUP_RECORD | GROUP_DISKETTE | GROUP_PROGRAM)
+#define RUNNER_GROUPS                                                                         \
+    (GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_LIBRARY | GROUP_LINK | GROUP_RECORD | \
+     GROUP_DISKETTE | GROUP_PROGRAM)
 
 struct runner {
     struct runtime *runtime;

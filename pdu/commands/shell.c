@@ -217,4 +217,6 @@ const struct command shell_command = {
     .most = SIZE_MAX,
     .groups = RUNNER_GROUPS,
     .run = run,
+    .display_options = COMMAND_TAKES(INTERVAL),
+    .instead = "a program says what it measures",
 };

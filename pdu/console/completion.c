@@ -29,8 +29,8 @@ void orders_complete(const struct desk *desk, const char *before, const char *st
         offer(out, start, "--", "inject");
     for (size_t i = PART_LINK; i < PARTS && strstr(before, "--inject"); i++)
         offer(out, start, "", part_names[i]);
-    for (size_t i = 0; i < DISPLAY_OPTIONS && *start == '-'; i++)
-        if (display_option_table[i].kinds >> kind & 1)
+    for (enum display_option i = 0; i < DISPLAY_OPTIONS && *start == '-'; i++)
+        if (kind < DISPLAY_KINDS && display_kind_takes(kind, i))
             offer(out, start, "--", display_option_table[i].name);
     if (*start != '-' && (kind < DISPLAY_KINDS ||
                           text_is_one_of(first.text, "define redefine rename remove clock") ||

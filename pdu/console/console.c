@@ -97,7 +97,7 @@ static void obey_prompt(struct console *console, const char *line)
     if (!orders_obey_typed(&console->desk, line, &err))
         screen_say(screen, ROLE_ERROR, "%s", err.text);
     else if (kind < DISPLAY_KINDS)
-        screen_show(screen, (enum frame_id)kind);
+        screen_show_kind(screen, kind);
     else
         screen_reload(screen);
 }

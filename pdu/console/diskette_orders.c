@@ -135,25 +135,26 @@ static void show_hit(struct desk *desk, const struct reading *hit)
     screen->views[kind].whole_run = screen->views[kind].selecting = false;
     screen->kind = kind;
     if (screen->frame != FRAME_PLAYBACK)
-        screen_show(screen, (enum frame_id)kind);
+        screen_show_kind(screen, kind);
 }
 
 ORDER(order_find)
 {
     const char *text = words->count == 2 ? words->items[1] : orders_rest(line, 1);
-    bool event = text_is_one_of(words->items[1], "alert frame") && !strpbrk(text, "<>=");
+    bool event = strcmp(words->items[0], "worst") != 0 &&
+                 text_is_one_of(words->items[1], "alert frame") && !strpbrk(text, "<>=");
     enum search_kind kind = strcmp(words->items[0], "worst") == 0 ? SEARCH_WORST
                             : !event                              ? SEARCH_CONDITION
                             : *text == 'a'                        ? SEARCH_ALERT
                                                                   : SEARCH_FRAME;
     const struct reading *hit = NULL;
 
-    if (kind >= SEARCH_ALERT)
+    if (event)
         text = words->count > 2 ? orders_rest(line, 2) : NULL;
     if (!player_find(desk->player, kind, text, &hit, err))
         return false;
     show_hit(desk, hit);
-    if (kind >= SEARCH_ALERT)
+    if (event)
         screen_show(desk->screen, FRAME_PLAYBACK);
     return true;
 }

@@ -45,7 +45,7 @@ static bool try_edit(const struct session *session, const struct library_edit *e
     for (size_t i = 0; sound && !renames && i < model->readings.count; i++)
         sound = plan_check(&model->readings.items[i]->plan->display, &scope, err) ||
                 FAIL_AT(err, "a %s display would no longer work",
-                        display_kind_names[model->readings.items[i]->plan->display.kind]);
+                        measurements[model->readings.items[i]->plan->display.kind]->name);
     sound = sound && (!session->recorder || recorder_accepts(session->recorder, trial, err) ||
                       FAIL_AT(err, "not while recording"));
     library_free(trial);

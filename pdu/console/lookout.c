@@ -37,7 +37,7 @@ static struct model *model_of(const struct lookout *lookout)
 static struct muster *open_muster(struct lookout *lookout, const struct display *display,
                                   struct error *err)
 {
-    const struct diskette_facts *facts = fleet_facts(lookout->fleet);
+    const struct contents *facts = fleet_facts(lookout->fleet);
     const char *given = display->options[DISPLAY_INTERVAL];
     struct ratio interval = lookout->session->station.interval;
 
@@ -165,7 +165,7 @@ static void offer_history(struct lookout *lookout)
 /* The library's displays come first, once some node answers them. */
 static void offer_displays(struct lookout *lookout)
 {
-    const struct diskette_facts *facts = fleet_facts(lookout->fleet);
+    const struct contents *facts = fleet_facts(lookout->fleet);
     const struct library *library = lookout->session->library;
     size_t freed = fleet_plans_freed(lookout->fleet);
 

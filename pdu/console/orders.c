@@ -84,7 +84,7 @@ static ORDER(drop_display)
 
     if (screen_count(screen, screen->kind) < 2)
         return FAIL(err, "this is the only %s display; change it instead",
-                    display_kind_names[screen->kind]);
+                    measurements[screen->kind]->name);
     displays_drop(&desk->session, shown(desk, screen->kind));
     screen->shown[screen->kind] -= screen->shown[screen->kind] > 0;
     screen_reload(screen);

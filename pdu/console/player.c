@@ -13,7 +13,7 @@ enum { CONTEXT_INTERVALS = 2048, BORROWED_LANES = 3 };
 
 struct player {
     struct diskette *diskette;
-    const struct diskette_facts *facts;
+    const struct contents *facts;
     struct playback *shown;
     bool follow;
     size_t plans_known;
@@ -52,7 +52,7 @@ static void borrow_display(struct model *model, enum display_kind missing, enum 
 
 static void learn_facts(struct player *player)
 {
-    const struct diskette_facts *facts = player->facts;
+    const struct contents *facts = player->facts;
     struct playback *shown = player->shown;
 
     for (; player->plans_known < facts->plan_count; player->plans_known++)
@@ -168,7 +168,7 @@ static void rewind_to(struct player *player, uint64_t from, uint64_t goal)
 
 static void go_to(struct player *player, uint64_t tick)
 {
-    const struct diskette_facts *facts = player->facts;
+    const struct contents *facts = player->facts;
     uint64_t context = TICK_NEVER;
 
     for (size_t i = 0; i < facts->plan_count; i++)
@@ -284,7 +284,7 @@ bool player_set_speed(struct player *player, const char *text, struct error *err
 
 bool player_seek(struct player *player, const char *where, struct error *err)
 {
-    const struct diskette_facts *facts = player->facts;
+    const struct contents *facts = player->facts;
     uint64_t tenth = (facts->last - facts->first) / 10 + 1;
     uint64_t tick = model_of(player)->status.cursor;
 
@@ -349,7 +349,8 @@ bool player_find_again(struct player *player, bool back, const struct reading **
 bool player_find(struct player *player, enum search_kind kind, const char *text,
                  const struct reading **hit, struct error *err)
 {
-    struct search *search = search_new(player->diskette, kind, text, err);
+    struct search *search =
+        search_new(&(struct recorded_scope){ .contents = player->facts }, kind, text, err);
 
     if (!search)
         return false;

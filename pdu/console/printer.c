@@ -7,8 +7,9 @@
 
 void printer_add_frame(struct screen *screen, bool ascii, struct buffer *out)
 {
-    const struct reading *reading =
-        screen->frame <= FRAME_WORDMAP ? screen_reading(screen, screen->kind) : NULL;
+    const struct reading *reading = frame_table[screen->frame]->role == FRAME_SHOWS
+                                        ? screen_reading(screen, screen->kind)
+                                        : NULL;
 
     if (reading) {
         picture_print(screen_model(screen), reading, screen->views[screen->kind],

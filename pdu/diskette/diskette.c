@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "pdu/diskette/body.h"
-#include "pdu/diskette/search.h"
 #include "pdu/diskette/set.h"
 #include "pdu/diskette/shelf.h"
 #include "pdu/os/inputs.h"
@@ -23,7 +21,7 @@ struct loss {
 
 struct diskette {
     struct set set;
-    struct diskette_facts facts;
+    struct contents facts;
     struct place next;
     uint64_t sought; /* intervals that end by this tick are passed over */
     struct buffer room;
@@ -33,9 +31,9 @@ struct diskette {
 static void gather_facts(struct diskette *diskette)
 {
     const struct set *set = &diskette->set;
-    struct diskette_facts *facts = &diskette->facts;
+    struct contents *facts = &diskette->facts;
 
-    *facts = (struct diskette_facts){
+    *facts = (struct contents){
         .path = set->name,
         .label = set->header.label,
         .source = set->header.source,
@@ -104,7 +102,7 @@ void diskette_close(struct diskette *diskette)
     free(diskette);
 }
 
-const struct diskette_facts *diskette_facts(const struct diskette *diskette)
+const struct contents *diskette_facts(const struct diskette *diskette)
 {
     return &diskette->facts;
 }
@@ -323,7 +321,7 @@ static uint64_t find_in_volume(struct diskette *diskette, const struct member *m
                                enum search_direction direction, const struct search *search,
                                struct entry *out)
 {
-    bool remarks = search_kind_of(search) >= SEARCH_ALERT;
+    bool remarks = search_is_for_remarks(search);
     struct reel *reel = set_reel(&diskette->set, member->number);
 
     for (; reel && id != 0; id = direction == SEARCH_FORWARD ? id + 1 : id - 1) {

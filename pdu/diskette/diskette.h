@@ -5,31 +5,7 @@
  */
 #pragma once
 
-#include "signals-lib/plan.h"
-
-/* The numbers are stored. */
-enum entry_kind { ENTRY_RECORD = 1, ENTRY_GAP, ENTRY_ALERT, ENTRY_FRAME };
-
-/* Its pointers are borrowed until the next call on the diskette, but the plan until it closes. */
-struct entry {
-    enum entry_kind kind;
-    uint64_t tick;           /* where it is filed: its end, or later if it came late; never falls */
-    const struct plan *plan; /* of a record; otherwise NULL */
-    struct record record;    /* of a record or gap; of the others, only start and end: their time */
-    const char *title;       /* of a kept frame */
-    const char *text;        /* of a kept frame or an alert */
-};
-
-/* What is known without reading the entries. It grows with diskette_refresh(). */
-struct diskette_facts {
-    const char *path, *label, *source;
-    const char *definitions;   /* the signals and words, as lines of a library */
-    struct source_info info;   /* as recorded, but its length is `last` and it suggests nothing */
-    uint64_t first, last;      /* the earliest start and the latest end; equal if it is empty */
-    uint64_t created_ns;       /* by the wall clock, since 1970 */
-    struct plan *const *plans; /* plans[i]->unit is i; their nodes are all 0 */
-    size_t plan_count, volumes;
-};
+#include "signals-lib/results/search.h"
 
 struct diskette;
 
@@ -39,7 +15,7 @@ bool diskette_exists(const char *path);
 struct diskette *diskette_open(const char *path, struct error *err);
 void diskette_close(struct diskette *diskette);
 /* The pointer, and each plan, holds until the diskette closes; the rest until the next refresh. */
-const struct diskette_facts *diskette_facts(const struct diskette *diskette);
+const struct contents *diskette_facts(const struct diskette *diskette);
 
 /* Goes to the first interval that ends after `tick`, or anything else that is at it or later. */
 void diskette_seek(struct diskette *diskette, uint64_t tick);
@@ -55,31 +31,13 @@ bool diskette_is_whole(const struct diskette *diskette, struct error *err);
 bool diskette_parse_time(const struct diskette *diskette, const char *text, uint64_t *tick,
                          struct error *err);
 
-/* Searching. It does not move the place of diskette_next(). */
-
-enum search_kind {
-    SEARCH_CONDITION, /* "cpu1.busy > 90%", "irq pulses >= 100", "irq p99 > 2ms" */
-    SEARCH_WORST,     /* "cpu1.busy", "irq pulses", "irq max": the interval where it is highest */
-    SEARCH_ALERT,
-    SEARCH_FRAME,
-};
-
-enum search_direction { SEARCH_FORWARD, SEARCH_BACKWARD };
-
-struct search;
-
-/* For an alert or a frame, `text` is NULL or what it must contain. */
-struct search *search_new(const struct diskette *diskette, enum search_kind kind, const char *text,
-                          struct error *err);
-void search_free(struct search *search);
 /*
  * The nearest match whose `tick` is after `from`, or before it; forward from 0 takes in tick 0 too.
  * The worst is sought on the whole diskette, whatever `from` and `direction`. False: there is none.
+ * It does not move the place of diskette_next().
  */
 bool diskette_find(struct diskette *diskette, const struct search *search, uint64_t from,
                    enum search_direction direction, struct entry *out);
-/* Whether an entry matches; for the worst, whether it has the quantity. */
-bool search_matches(const struct search *search, const struct entry *entry);
 
 /* From outside, for a list of them. The name of a set stands for all its volumes. */
 

@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "pdu/diskette/body.h"
 #include "pdu/diskette/changer.h"
 #include "pdu/diskette/shelf.h"
 #include "pdu/diskette/splice.h"
+#include "signals-lib/results/body.h"
 
 #define COMMIT_AFTER_NS (400 * NS_PER_MS)
 
@@ -139,8 +139,10 @@ void recorder_begin_at(struct recorder *recorder, uint64_t tick)
                                            .body = "the recorder was stopped" });
 }
 
-static uint64_t on_axis(const struct recorder *recorder, uint64_t tick)
+static uint64_t on_axis(const void *context, uint64_t tick)
 {
+    const struct recorder *recorder = context;
+
     if (tick < recorder->anchor)
         return recorder->place - MIN(recorder->place, recorder->anchor - tick);
     return add_saturating(recorder->place, tick - recorder->anchor);
@@ -158,11 +160,13 @@ static void add_entry(struct recorder *recorder, enum entry_kind kind, size_t di
     uint64_t start = on_axis(recorder, record.start);
     uint64_t length = on_axis(recorder, record.end) - start;
 
-    if (record.type == RECORD_SPECTRUM && record.spectrum.count > 0)
-        record.spectrum.max_at = on_axis(recorder, record.spectrum.max_at);
     if (!text) {
+        const struct plan *plan = recorder->changer.roster.plans[display - 1];
+
+        if (records_of(plan)->move)
+            records_of(plan)->move(&record, on_axis, recorder);
         recorder->body.size = 0;
-        body_encode(&recorder->body, recorder->changer.roster.plans[display - 1], &record);
+        body_encode(&recorder->body, plan, &record);
         text = buffer_text(&recorder->body);
     }
     file_slot(recorder,

@@ -5,6 +5,7 @@
 
 #include "pdu/diskette/report_pairs.h"
 #include "pdu/interrupt.h"
+#include "signals-lib/measurement.h"
 
 /* Where a display's records go. */
 struct route {
@@ -54,18 +55,14 @@ const struct timing *report_find_timing(const struct report *report, const char 
 /* What a display measures, in its own words, without those that only say how to show it. */
 static char *name_of(const struct plan *plan)
 {
-    static const enum display_option telling[] = { DISPLAY_PERIOD, DISPLAY_TO,    DISPLAY_PAIR,
-                                                   DISPLAY_ON,     DISPLAY_LATCH, DISPLAY_GATE,
-                                                   DISPLAY_MASK };
     struct buffer name = { 0 };
 
     buffer_add_text(&name, plan->columns.count > 0 ? plan->columns.items[0].name : "");
-    for (size_t i = 0; i < COUNT_OF(telling); i++) {
-        const char *value = plan->display.options[telling[i]];
+    for (size_t i = 0; i < DISPLAY_OPTIONS; i++) {
+        const char *value = plan->display.options[i];
 
-        if (value)
-            buffer_printf(&name, " %s%s%s", display_option_table[telling[i]].name,
-                          *value ? " " : "", value);
+        if (value && display_option_table[i].effect == EFFECT_SUBJECT)
+            buffer_printf(&name, " %s%s%s", display_option_table[i].name, *value ? " " : "", value);
     }
     return buffer_text(&name);
 }
@@ -116,7 +113,7 @@ static struct route route_of(struct report *report, const struct plan *plan)
         route.census->word = (struct column){ .width = plan->columns.items[0].width,
                                               .is_signed = plan->columns.items[0].is_signed };
         ARRAY_PUSH(report->censuses, route.census);
-    } else if (plan->display.kind != DISPLAY_STATE) {
+    } else if (plan_has_lines(plan)) {
         route.series = route_series(report, plan);
         route.columns = plan->columns.count;
     }
@@ -136,7 +133,7 @@ static struct spread spread_of(double value, uint64_t weight)
     return (struct spread){ (double)weight, value * (double)weight, value, value };
 }
 
-static size_t slot_of(const struct diskette_facts *facts, uint64_t tick)
+static size_t slot_of(const struct contents *facts, uint64_t tick)
 {
     u128 distance = tick - MIN(tick, facts->first);
 
@@ -149,7 +146,7 @@ struct slot_range {
     size_t first, end;
 };
 
-static struct slot_range slots_of(const struct diskette_facts *facts, const struct record *record)
+static struct slot_range slots_of(const struct contents *facts, const struct record *record)
 {
     size_t first = slot_of(facts, record->start);
     size_t end = record->end >= facts->last ? REPORT_SLOTS : slot_of(facts, record->end);
@@ -277,14 +274,6 @@ static void take_entry(struct pass *pass, const struct entry *entry)
         ARRAY_PUSH(report->alerts, { entry->record.start, memory_text(entry->text) });
 }
 
-static int most_frequent_first(const void *left, const void *right)
-{
-    const struct tally *a = left;
-    const struct tally *b = right;
-
-    return a->count != b->count ? COMPARE(b->count, a->count) : COMPARE(a->value, b->value);
-}
-
 /* Damage leaves holes that no gap tells of, so the signals' own coverage is believed first. */
 static void conclude(struct pass *pass)
 {
@@ -301,7 +290,7 @@ static void conclude(struct pass *pass)
             free(census->values);
             census->values = NULL;
         } else if (census->values) {
-            qsort(census->values, census->count, sizeof *census->values, most_frequent_first);
+            tallies_sort_by_count(census->values, census->count);
         }
     }
     pairing_conclude(pass->pairing, report);
@@ -309,7 +298,7 @@ static void conclude(struct pass *pass)
 
 struct report *report_new(struct diskette *diskette, struct error *err)
 {
-    const struct diskette_facts *facts = diskette_facts(diskette);
+    const struct contents *facts = diskette_facts(diskette);
     struct report *report = NEW(struct report);
     struct pass pass = { .report = report,
                          .base = &facts->info.timebase,

@@ -70,7 +70,7 @@ struct report_alert {
 };
 
 struct report {
-    const struct diskette_facts *facts;
+    const struct contents *facts;
     ARRAY(struct series *) series;
     ARRAY(struct timing *) timings;
     ARRAY(struct census *) censuses;

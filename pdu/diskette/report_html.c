@@ -140,7 +140,7 @@ static void add_axis(struct buffer *out, struct label left, struct label middle,
     buffer_add_text(out, "</div>");
 }
 
-static void add_time_axis(struct buffer *out, const struct diskette_facts *facts)
+static void add_time_axis(struct buffer *out, const struct contents *facts)
 {
     add_axis(out, report_moment(facts, facts->first),
              report_moment(facts, facts->first + (facts->last - facts->first) / 2),
@@ -314,7 +314,7 @@ static void add_timing(struct buffer *out, const struct report *report, const st
 
 void report_add_html(const struct report *report, struct buffer *out)
 {
-    const struct diskette_facts *facts = report->facts;
+    const struct contents *facts = report->facts;
     const char *title = facts->label && *facts->label ? facts->label : facts->source;
 
     buffer_add_text(out, head);

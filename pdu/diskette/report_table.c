@@ -129,7 +129,7 @@ struct label report_length(const struct timebase *base, uint64_t ticks)
                                      : terminal_label(timebase_label(base, length, 4));
 }
 
-struct label report_moment(const struct diskette_facts *facts, uint64_t tick)
+struct label report_moment(const struct contents *facts, uint64_t tick)
 {
     const struct timebase *base = &facts->info.timebase;
     double time = timebase_time(base, tick);
@@ -160,7 +160,7 @@ static struct label date_label(uint64_t ns)
 
 struct table report_facts_table(const struct report *report)
 {
-    const struct diskette_facts *facts = report->facts;
+    const struct contents *facts = report->facts;
     const struct timebase *base = &facts->info.timebase;
     struct table table = table_new("Recording", "ll", "|");
     uint64_t length = facts->last - facts->first;
@@ -188,7 +188,7 @@ static void add_blanks(struct table *table)
 
 /* A single interval tells nothing of the extremes. */
 static void add_series(struct table *table, const struct series *series,
-                       const struct diskette_facts *facts)
+                       const struct contents *facts)
 {
     const struct timebase *base = &facts->info.timebase;
     const struct spread *spread = series->by_rate ? &series->rate : &series->duty;
@@ -247,7 +247,7 @@ const char *report_pairs_remark(const struct report *report)
 }
 
 static void add_timing(struct table *table, const struct timing *timing,
-                       const struct diskette_facts *facts)
+                       const struct contents *facts)
 {
     const struct timebase *base = &facts->info.timebase;
     const struct spectrum *total = &timing->total;

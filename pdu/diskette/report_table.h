@@ -37,4 +37,4 @@ struct label report_rate(const struct timebase *base, double rate);
 struct label series_label(const struct series *series, const struct timebase *base, double value);
 struct label report_length(const struct timebase *base, uint64_t ticks);
 /* In a run of a minute or more, it reads as 2d 03:14:15. */
-struct label report_moment(const struct diskette_facts *facts, uint64_t tick);
+struct label report_moment(const struct contents *facts, uint64_t tick);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "pdu/diskette/schema.h"
+#include "signals-lib/measurement.h"
 
 void roster_free(struct roster *roster)
 {
@@ -34,7 +35,7 @@ static bool same_column(const struct column *a, const struct column *b)
 
 bool roster_continues(const struct plan *a, const struct plan *b)
 {
-    bool grown = a->display.kind <= DISPLAY_HISTORY && a->columns.count < b->columns.count;
+    bool grown = plan_has_lines(a) && a->columns.count < b->columns.count;
     bool same = (grown || a->columns.count == b->columns.count) && a->durations == b->durations &&
                 same_display(&a->display, &b->display) &&
                 ratio_compare(a->interval, b->interval) == 0;
@@ -130,7 +131,7 @@ void roster_save(const struct roster *roster, size_t place, struct db *db)
            "REPLACE INTO displays VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8,"
            " checksum(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8))",
            DB_VALUES(DB_NUMBER(place + 1), DB_TEXT(words),
-                     DB_TEXT(display_kind_names[plan->display.kind]), DB_NUMBER(plan->interval.num),
+                     DB_TEXT(measurements[plan->display.kind]->name), DB_NUMBER(plan->interval.num),
                      DB_NUMBER(plan->interval.den), DB_NUMBER(roster->bins[place].num),
                      DB_NUMBER(roster->bins[place].den), DB_NUMBER(plan->columns.count)));
     save_columns(plan, db);
@@ -199,8 +200,7 @@ static void load_gains(struct roster *roster, struct db *db)
         uint64_t id = db_number(row, 0);
         struct plan *plan = id > 0 && id <= roster->count ? roster->plans[id - 1] : NULL;
 
-        if (plan && plan->display.kind <= DISPLAY_HISTORY &&
-            db_number(row, 7) > plan->columns.count)
+        if (plan && plan_has_lines(plan) && db_number(row, 7) > plan->columns.count)
             load_columns(plan, db, id, db_number(row, 7));
     }
     sqlite3_finalize(row);
@@ -287,7 +287,7 @@ const char *definitions_find_changed(const struct roster *roster, const struct l
         for (size_t i = 0; i < plan->columns.count; i++)
             audit_text(&audit, plan->columns.items[i].name);
         for (enum display_option i = 0; i < DISPLAY_OPTIONS; i++)
-            if (display_option_is_signal(i))
+            if (display_option_takes(i, "SIGNAL"))
                 audit_text(&audit, plan->display.options[i]);
     }
     free(audit.seen);

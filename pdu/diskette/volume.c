@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "pdu/diskette/body.h"
 #include "pdu/diskette/schema.h"
+#include "signals-lib/results/body.h"
 
 /* Places in the header of every SQLite file. */
 enum { VERSION_AT = 60, APPLICATION_AT = 68, MARKS_SIZE = 72 };

@@ -1,7 +1,7 @@
 #include "pdu/fleet/bulletin.h"
 
 #include "base/text.h"
-#include "pdu/diskette/body.h"
+#include "signals-lib/results/body.h"
 
 void masthead_free(struct masthead *masthead)
 {

@@ -4,10 +4,10 @@
 
 #include "base/text.h"
 #include "pdu/fleet/receiver.h"
-#include "pdu/fleet/rescale.h"
 #include "pdu/fleet/timing.h"
 #include "pdu/interrupt.h"
 #include "pdu/programs.h"
+#include "signals-lib/measurement.h"
 
 enum { LETTERS_A_TURN = 256, FAULTS_TOLD = 3, RETRY_MS = 100 };
 
@@ -26,7 +26,7 @@ struct fleet {
     const struct notes *notes;
     struct bus *bus;
     struct receiver *receiver;
-    struct diskette_facts facts;
+    struct contents facts;
     ARRAY(struct plan *) plans; /* which the nodes own */
     size_t plans_freed;
     ARRAY(struct node *) nodes;
@@ -273,6 +273,31 @@ static bool give_gap(struct fleet *fleet, const struct arrival *arrival, struct 
     return out->record.end > out->record.start;
 }
 
+struct node_axis {
+    const struct fleet *fleet;
+    const struct masthead *masthead;
+};
+
+static uint64_t tick_of_node(const void *context, uint64_t tick)
+{
+    const struct node_axis *axis = context;
+
+    return tick_of(axis->fleet, time_of(axis->masthead, tick));
+}
+
+/* Every node has a tick of its own, and the fleet's is a nanosecond. */
+static void convert_results(const struct node_axis *axis, const struct bulletin_item *item,
+                            struct record *record)
+{
+    const struct record_class *class = records_of(item->plan);
+    struct ratio tick_ns = tick_in_ns(axis->masthead);
+
+    if (class->move)
+        class->move(record, tick_of_node, axis);
+    if (class->rescale && tick_ns.num != tick_ns.den)
+        class->rescale(record, tick_ns, item->covered);
+}
+
 static bool give_record(struct fleet *fleet, const struct arrival *arrival,
                         struct node_display *display, const struct bulletin_item *item,
                         struct entry *out)
@@ -291,9 +316,7 @@ static bool give_record(struct fleet *fleet, const struct arrival *arrival,
     record->covered = item->covered == item->end - item->start
                           ? when_ns.end - when_ns.start
                           : ratio_floor(tick_in_ns(masthead), item->covered);
-    if (record->type == RECORD_SPECTRUM && record->spectrum.count > 0)
-        record->spectrum.max_at = tick_of(fleet, time_of(masthead, record->spectrum.max_at));
-    rescale_results(record, tick_in_ns(masthead), item->covered);
+    convert_results(&(struct node_axis){ fleet, masthead }, item, record);
     *out = (struct entry){ .kind = ENTRY_RECORD,
                            .tick = tick_of(fleet, arrival->placed_ns),
                            .plan = display->plan,
@@ -449,7 +472,7 @@ struct fleet *fleet_open(const char *address, struct fleet_start start, const st
         fleet_close(fleet);
         return NULL;
     }
-    fleet->facts = (struct diskette_facts){
+    fleet->facts = (struct contents){
         .path = fleet->address,
         .label = "",
         .source = fleet->address,
@@ -488,7 +511,7 @@ void fleet_close(struct fleet *fleet)
     free(fleet);
 }
 
-const struct diskette_facts *fleet_facts(const struct fleet *fleet)
+const struct contents *fleet_facts(const struct fleet *fleet)
 {
     return &fleet->facts;
 }

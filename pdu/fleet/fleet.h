@@ -27,7 +27,7 @@ struct fleet *fleet_open(const char *address, struct fleet_start start, const st
 void fleet_close(struct fleet *fleet);
 /* As a diskette's, but a plan's unit is its number on its own node. No entry is later than `last`.
  */
-const struct diskette_facts *fleet_facts(const struct fleet *fleet);
+const struct contents *fleet_facts(const struct fleet *fleet);
 /*
  * How many plans fleet_next() has freed, and taken out of the facts, as their nodes had departed.
  * Whoever keeps pointers to plans drops them when this changes. Plans of states are never freed.

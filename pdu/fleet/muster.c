@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "pdu/fleet/rescale.h"
 #include "pdu/fleet/timing.h"
 #include "pdu/fleet/tree.h"
 #include "pdu/replay.h"
@@ -249,11 +248,11 @@ const char *muster_find_unmet(const struct muster *muster)
     return muster->members.count == 0 ? "*" : NULL;
 }
 
-void muster_explain_unmet(const struct muster *muster, const struct diskette_facts *facts,
+void muster_explain_unmet(const struct muster *muster, const struct contents *facts,
                           struct error *err)
 {
     const char *pattern = muster_find_unmet(muster);
-    const char *kind = display_kind_names[muster->wanted.kind];
+    const char *kind = measurements[muster->wanted.kind]->name;
     const char *example = "NODE/SIGNAL";
     struct suggestion near = { .typed = pattern };
 
@@ -363,7 +362,7 @@ static void take_spectrum(struct muster *muster, struct spectrum part)
     if (part.count > 0 && muster->bin.num != 0 &&
         (ratio_compare(part.bin, muster->bin) != 0 ||
          ratio_compare(part.bin_start, muster->bin_start) != 0)) {
-        rescale_bins(&part, muster->bin_start, muster->bin);
+        spectrum_rebin(&part, muster->bin_start, muster->bin);
         if (!muster->told_of_bins)
             notes_say(muster->notes,
                       "a node has other bins, so a duration within 1%% of a bin's edge may be "

@@ -18,7 +18,7 @@ void muster_free(struct muster *muster);
 bool muster_meet(struct muster *muster, const struct plan *plan);
 /* A pattern that none of the displays that it has met answers; or NULL. */
 const char *muster_find_unmet(const struct muster *muster);
-void muster_explain_unmet(const struct muster *muster, const struct diskette_facts *facts,
+void muster_explain_unmet(const struct muster *muster, const struct contents *facts,
                           struct error *err);
 /* What it wants of the first display that answered; or NULL. */
 const struct plan *muster_first_pick(const struct muster *muster);

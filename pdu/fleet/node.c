@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "pdu/diskette/body.h"
 #include "pdu/diskette/roster.h"
 #include "pdu/fleet/timing.h"
+#include "signals-lib/results/body.h"
 
 struct node *node_new(const char *name)
 {

@@ -4,9 +4,9 @@
 
 #include "base/clock.h"
 #include "pdu/diskette/changer.h"
-#include "pdu/diskette/search.h"
 #include "pdu/fleet/bulletin.h"
 #include "pdu/fleet/timing.h"
+#include "signals-lib/results/search.h"
 
 enum { STAMP_BYTES = 128 };
 
@@ -92,7 +92,7 @@ static bool set_up(struct output *output, struct plan *const *plans, size_t coun
 {
     struct publisher *publisher = output->state;
     const char *only = publisher->settings.only;
-    struct diskette_facts facts = {
+    struct contents facts = {
         .path = output->source, .info = *output->info, .plans = plans, .plan_count = count
     };
 
@@ -100,7 +100,9 @@ static bool set_up(struct output *output, struct plan *const *plans, size_t coun
         !ratio_multiply(output->info->timebase.tick, RATIO(NS_PER_S, 1), &publisher->tick_ns))
         return FAIL(err, "a fleet keeps time in seconds, and %s counts cycles; give --rate",
                     output->source);
-    publisher->only = only ? search_among(&facts, SEARCH_CONDITION, only, err) : NULL;
+    publisher->only = only ? search_new(&(struct recorded_scope){ .contents = &facts },
+                                        SEARCH_CONDITION, only, err)
+                           : NULL;
     return !only || publisher->only || FAIL_AT(err, "--only");
 }
 

@@ -50,7 +50,7 @@ static bool choose_interval(struct watch *watch, struct ratio *interval, struct 
 static bool set_up(struct watch *watch, struct error *err)
 {
     const struct job *job = watch->job;
-    const struct diskette_facts *facts = watch->supply.facts;
+    const struct contents *facts = watch->supply.facts;
     struct ratio interval;
 
     watch->info = facts->info;
@@ -176,7 +176,7 @@ static bool flush(const struct watch *watch, struct error *err)
 
 static bool follow(struct watch *watch, struct error *err)
 {
-    const struct diskette_facts *facts = watch->supply.facts;
+    const struct contents *facts = watch->supply.facts;
     enum supply_state state = SUPPLY_GOES_ON;
     struct entry entry;
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "signals-lib/measurement.h"
+
 enum {
     FORM = TRAIT_FORM,
     AT_NOW = TRAIT_PRESENT | TRAIT_WIRES,
@@ -12,7 +14,7 @@ enum {
 };
 
 /* clang-format off */
-const struct builtin builtin_table[] = {
+static const struct builtin table[] = {
     { "now", "", "", TRAIT_BARE, builtin_now, "now", "the cursor's time" },
     { "wait", "s/t", "", FORM | MOVES, builtin_wait, "wait SIGNAL [within TIME]",
       "move to its next rise and give true; or to the limit, and give false" },
@@ -21,14 +23,6 @@ const struct builtin builtin_table[] = {
     { "sleep", "t", "", FORM | TRAIT_WAITS, builtin_sleep, "sleep TIME", "move the cursor" },
     { "level", "s", "", AT_NOW, builtin_read, "level(SIGNAL)", "whether it is high now" },
     { "read", "w", "", AT_NOW, builtin_read, "read(WORD)", "its value now" },
-    { "activity", "ft", "", MOVES, builtin_measure, "activity(SIGNAL, TIME)",
-      "measure active time and pulses for that long" },
-    { "spectrum", "st/ttsvv", "bin bin_start to period pair", MOVES, builtin_measure,
-      "spectrum(SIGNAL, TIME, bin:, bin_start:, to:, period:, pair:)",
-      "measure widths, periods or delays for that long" },
-    { "wordmap", "wt/ssvvvvv", "on gate mask latch top counters replace", MOVES, builtin_measure,
-      "wordmap(WORD, TIME, on:, gate:, mask:, latch:, top:, counters:, replace:)",
-      "count its values for that long" },
     { "duty", "c", "", TRAIT_INTERVALS, builtin_counted, "duty(SIGNAL)",
       "its share of the last interval; a list, for a list or a pattern" },
     { "pulses", "c", "", TRAIT_INTERVALS, builtin_counted, "pulses(SIGNAL)",
@@ -135,14 +129,55 @@ const struct builtin builtin_table[] = {
       "add X to the file, as a line" },
 };
 /* clang-format on */
-const size_t builtin_count = COUNT_OF(builtin_table);
+const size_t builtin_count = COUNT_OF(table) + DISPLAY_KINDS;
+
+/* A function has the options that its results depend on: --bin-start is bin_start. */
+static struct builtin function_of(const struct measurement_class *class)
+{
+    struct buffer letters = { 0 };
+    struct buffer names = { 0 };
+    struct buffer synopsis = { 0 };
+    const char *first = class->arguments != ARGUMENTS_ONE ? "f" : class->takes_words ? "w" : "s";
+
+    buffer_printf(&letters, "%st/", first);
+    buffer_printf(&synopsis, "%s(%s, TIME", class->name, class->takes_words ? "WORD" : "SIGNAL");
+    for (const enum display_option *option = class->options; *option != DISPLAY_OPTIONS; option++) {
+        struct label name = label_printf("%s", display_option_table[*option].name);
+
+        if (*option == DISPLAY_INTERVAL || display_option_table[*option].effect == EFFECT_STYLE)
+            continue;
+        for (char *dash = name.text; (dash = strchr(dash, '-'));)
+            *dash = '_';
+        buffer_add_text(&letters, display_option_takes(*option, "TIME")     ? "t"
+                                  : display_option_takes(*option, "SIGNAL") ? "s"
+                                                                            : "v");
+        buffer_printf(&names, "%s%s", names.size ? " " : "", name.text);
+        buffer_printf(&synopsis, ", %s:", name.text);
+    }
+    buffer_add_text(&synopsis, ")");
+    return (struct builtin){ class->name,     buffer_text(&letters),  buffer_text(&names), MOVES,
+                             builtin_measure, buffer_text(&synopsis), class->effect };
+}
+
+const struct builtin *builtin_at(size_t index)
+{
+    static struct builtin functions[DISPLAY_KINDS];
+
+    if (index < COUNT_OF(table))
+        return &table[index];
+    index -= COUNT_OF(table);
+    if (!functions[index].name)
+        functions[index] = measurements[index]->effect ? function_of(measurements[index])
+                                                       : (struct builtin){ .name = "" };
+    return &functions[index];
+}
 
 size_t builtin_find(const char *name, bool form)
 {
     size_t index = 0;
 
-    while (index < builtin_count && (strcmp(builtin_table[index].name, name) != 0 ||
-                                     form != !!(builtin_table[index].traits & TRAIT_FORM)))
+    while (index < builtin_count && (strcmp(builtin_at(index)->name, name) != 0 ||
+                                     form != !!(builtin_at(index)->traits & TRAIT_FORM)))
         index++;
     return index;
 }

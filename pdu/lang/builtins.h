@@ -61,8 +61,10 @@ struct builtin {
     const char *synopsis, *help;
 };
 
-extern const struct builtin builtin_table[];
 extern const size_t builtin_count;
+
+/* The last ones follow from the kinds of measurement. One without a synopsis is not for users. */
+const struct builtin *builtin_at(size_t index);
 
 /* Among the forms, or else among the functions; builtin_count where there is none. */
 size_t builtin_find(const char *name, bool form);

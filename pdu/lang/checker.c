@@ -79,7 +79,7 @@ static void check_parts(struct checker *checker, struct syntax *node)
 
 static void check_builtin(struct checker *checker, struct syntax *node)
 {
-    const struct builtin *builtin = &builtin_table[node->index];
+    const struct builtin *builtin = builtin_at(node->index);
 
     node->kind = SYNTAX_BUILTIN;
     if (checker->restricted && (builtin->traits & TRAIT_TRUSTED))
@@ -96,7 +96,7 @@ static void check_name(struct checker *checker, struct syntax *node)
     if (resolve_variable(checker, node))
         return;
     node->index = builtin_find(node->text, false);
-    if (node->index < builtin_count && (builtin_table[node->index].traits & TRAIT_BARE))
+    if (node->index < builtin_count && (builtin_at(node->index)->traits & TRAIT_BARE))
         check_builtin(checker, node);
     else
         become_signal(checker, node, memory_text(node->text));
@@ -123,8 +123,8 @@ static void refuse_function(struct checker *checker, const struct syntax *node)
     for (size_t i = 0; i < checker->program->procedures.count; i++)
         suggestion_consider(&near, checker->program->procedures.items[i].name);
     for (size_t i = 0; i < builtin_count; i++)
-        if (builtin_table[i].synopsis)
-            suggestion_consider(&near, builtin_table[i].name);
+        if (builtin_at(i)->synopsis)
+            suggestion_consider(&near, builtin_at(i)->name);
     faults_add(checker->faults, node->place, "there is no function \"%.60s\"; %s%s%s", node->text,
                near.best ? "did you mean " : "define it with func", near.best ? near.best : "",
                near.best ? "?" : "");

@@ -8,9 +8,9 @@
 #include <string.h>
 
 #include "isa/sensor.h"
-#include "pdu/diskette/body.h"
 #include "pdu/lang/duties.h"
 #include "pdu/lang/schedule.h"
+#include "signals-lib/results/body.h"
 
 enum { VERSION = 2, SAME_LIST = 100, DEPTH_MOST = 200 };
 

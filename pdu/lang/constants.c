@@ -61,7 +61,7 @@ static bool evaluate_branch(struct folder *folder, const struct syntax *node, st
     for (size_t i = 0; i < count; i++)
         args[i] = value_of(folder, syntax_part(node, i));
     if (node->kind == SYNTAX_BUILTIN) {
-        call.builtin = &builtin_table[node->index];
+        call.builtin = builtin_at(node->index);
         sound = call.builtin->run(&call);
         *out = call.result;
     } else if (node->kind == SYNTAX_INDEX) {
@@ -83,7 +83,7 @@ static bool is_signal(const struct folder *folder, const struct syntax *node)
 static bool builds_signal(const struct folder *folder, const struct syntax *node)
 {
     return node->kind == SYNTAX_BUILTIN
-               ? (builtin_table[node->index].traits & TRAIT_BUILDS) != 0
+               ? (builtin_at(node->index)->traits & TRAIT_BUILDS) != 0
                : node->kind == SYNTAX_INDEX && is_signal(folder, syntax_part(node, 0));
 }
 
@@ -158,7 +158,7 @@ static char use_of_part(const struct syntax *node, size_t index)
 {
     switch (node->kind) {
     case SYNTAX_BUILTIN:
-        return builtin_letter(&builtin_table[node->index], index);
+        return builtin_letter(builtin_at(node->index), index);
     case SYNTAX_IF:
     case SYNTAX_WHILE:
     case SYNTAX_NOT:

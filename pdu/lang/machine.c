@@ -226,7 +226,7 @@ static enum halt call_builtin(struct fiber *fiber, struct machine *machine,
 {
     const struct step *step = caller->next;
     struct call call = { .runtime = machine->runtime,
-                         .builtin = &builtin_table[step->operand],
+                         .builtin = builtin_at(step->operand),
                          .args = top(fiber, step->count),
                          .count = step->count,
                          .resumed = fiber->resumed,

@@ -3,22 +3,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "frames/model.h"
 #include "pdu/lang/arguments.h"
 #include "pdu/lang/show.h"
+#include "signals-lib/results/result.h"
 
 enum { MEASURES_MOST = UNIT_SNAPSHOTS - UNIT_MEASURES };
-
-/* The fields of the JSON records. */
-#define COMMON_FIELDS "type", "signal", "unit", "start", "length", "covered"
-
-static const char *const activity_fields[] = { COMMON_FIELDS, "active", "duty", "pulses" };
-static const char *const sensor_fields[] = { COMMON_FIELDS, "value" };
-static const char *const wordmap_fields[] = { COMMON_FIELDS, "value", "count", "evictions" };
-static const char *const spectrum_fields[] = {
-    COMMON_FIELDS, "bin_start", "bin",    "bins", "under", "over", "count",  "min",
-    "max",         "mean",      "stddev", "p50",  "p99",   "p999", "max_at", "overruns",
-};
 
 struct measuring {
     ARRAY(struct plan *) plans;
@@ -50,110 +39,85 @@ void measuring_grow(struct runtime *runtime)
               runtime->measuring->plans.count);
 }
 
-static struct datum begin_record(const struct runtime *runtime, const char *const *fields,
-                                 const struct plan *plan, size_t column,
-                                 const struct record *record)
+static struct datum value_of(const struct scale *scale, const struct field *field,
+                             const struct result *result)
 {
-    const struct scale *scale = &runtime->scale;
-    struct datum result = datum_record(fields);
+    struct field_value value = field_get(field, result);
+    struct datum list;
 
-    datum_add(
-        result,
-        datum_string(fields == sensor_fields ? "sensor" : display_kind_names[plan->display.kind]));
-    datum_add(result, datum_string(plan->columns.items[column].name));
-    datum_add(result, datum_string(timebase_unit(&runtime->info->timebase)));
-    datum_add(result, scale_moment(scale, record->start));
-    datum_add(result, scale_length(scale, record->end - record->start, 1));
-    datum_add(result, scale_length(scale, record->covered, 1));
-    return result;
-}
-
-static void add_activities(const struct runtime *runtime, const struct plan *plan,
-                           const struct record *record, struct datum list)
-{
-    for (size_t i = 0; i < record->counts.count; i++) {
-        const struct count *count = &record->counts.lines[i];
-        struct datum result =
-            begin_record(runtime, count->sensor ? sensor_fields : activity_fields, plan, i, record);
-
-        if (count->sensor) {
-            datum_add(result, count->weight ? DATUM_REAL(count->value) : DATUM_NONE);
-            datum_add(list, result);
-            continue;
-        }
-
-        datum_add(result, scale_length(&runtime->scale, count->active, 1));
-        datum_add(result, record->covered
-                              ? DATUM_REAL(quotient_to_double(count->active, record->covered))
-                              : DATUM_NONE);
-        datum_add(result, DATUM_WHOLE(count->pulses));
-        datum_add(list, result);
+    if (value.den == 0)
+        return DATUM_NONE;
+    switch (field->type) {
+    case FIELD_COUNT:
+        return DATUM_WHOLE((i128)value.num);
+    case FIELD_WORD:
+        return DATUM_WHOLE(column_number(result->column, (uint64_t)value.num));
+    case FIELD_SHARE:
+        return DATUM_REAL(quotient_to_double(value.num, value.den));
+    case FIELD_LENGTH:
+        return scale_length(scale, value.num, value.den);
+    case FIELD_SPREAD:
+        return scale->cycles ? DATUM_REAL(value.real)
+                             : DATUM_TIME((i128)round(value.real * (double)scale->tick));
+    case FIELD_MOMENT:
+        return scale_moment(scale, (uint64_t)value.num);
+    case FIELD_REAL:
+        return DATUM_REAL(value.real);
+    case FIELD_COUNTS:
+        list = datum_list();
+        for (size_t i = 0; i < value.num; i++)
+            datum_add(list, DATUM_WHOLE(value.counts[i]));
+        return list;
+    case FIELD_COLUMNS:
+        break;
     }
+    return DATUM_NONE;
 }
 
-static void add_statistics(const struct scale *scale, const struct spectrum *spectrum,
-                           struct datum result)
+/* A record's names must last, so each set of them is made once and kept. */
+static const char *const *names_of(const struct result *result)
 {
-    double deviation = spectrum_deviation(spectrum);
+    static const char *const first[] = { "type", "signal", "unit", "start", "length", "covered" };
+    static ARRAY(const char **) known;
+    const char *names[COUNT_OF(first) + RESULT_FIELDS_MAX] = { 0 };
+    size_t count = COUNT_OF(first);
 
-    datum_add(result, scale_length(scale, spectrum->min, 1));
-    datum_add(result, scale_length(scale, spectrum->max, 1));
-    datum_add(result, scale_length(scale, spectrum->sum, spectrum->count));
-    datum_add(result, scale->cycles ? DATUM_REAL(deviation)
-                                    : DATUM_TIME((i128)round(deviation * (double)scale->tick)));
-    datum_add(result, scale_length(scale, spectrum_percentile(spectrum, 500), 1));
-    datum_add(result, scale_length(scale, spectrum_percentile(spectrum, 990), 1));
-    datum_add(result, scale_length(scale, spectrum_percentile(spectrum, 999), 1));
-    datum_add(result, scale_moment(scale, spectrum->max_at));
+    memcpy(names, first, sizeof first);
+    for (const struct field *field = result->type->fields; field->name; field++)
+        if (field_applies(field, &result->plan->display))
+            names[count++] = field->name;
+    for (size_t i = 0; i < known.count; i++)
+        if (memcmp(known.items[i], names, (count + 1) * sizeof *names) == 0)
+            return known.items[i];
+    ARRAY_PUSH(known, memory_copy(names, sizeof names));
+    return known.items[known.count - 1];
 }
 
-static struct datum make_spectrum(const struct runtime *runtime, const struct plan *plan,
-                                  const struct record *record)
+struct gathering {
+    const struct runtime *runtime;
+    struct datum list;
+};
+
+static void add_result(void *context, const struct result *result)
 {
-    const struct scale *scale = &runtime->scale;
-    const struct spectrum *spectrum = &record->spectrum;
-    struct datum result = begin_record(runtime, spectrum_fields, plan, 0, record);
-    struct datum bins = datum_list();
+    const struct gathering *gathering = context;
+    const struct scale *scale = &gathering->runtime->scale;
 
-    for (size_t i = 0; i < SPECTRUM_BINS; i++)
-        datum_add(bins, DATUM_WHOLE(spectrum->bins[i]));
-    datum_add(result, scale_length(scale, spectrum->bin_start.num, spectrum->bin_start.den));
-    datum_add(result, spectrum->bin.num ? scale_length(scale, spectrum->bin.num, spectrum->bin.den)
-                                        : DATUM_NONE);
-    datum_add(result, bins);
-    datum_add(result, DATUM_WHOLE(spectrum->under));
-    datum_add(result, DATUM_WHOLE(spectrum->over));
-    datum_add(result, DATUM_WHOLE(spectrum->count));
-    if (spectrum->count > 0)
-        add_statistics(scale, spectrum, result);
-    while (result.list->of.count + 1 < COUNT_OF(spectrum_fields))
-        datum_add(result, DATUM_NONE);
-    datum_add(result, DATUM_WHOLE(spectrum->overruns));
-    return result;
-}
+    if (!datum_check_memory(0, &(struct error){ 0 }))
+        return;
 
-/* In the order of the JSON records: by value, or with `top`, the most frequent first. */
-static struct datum make_wordmap(const struct runtime *runtime, const struct plan *plan,
-                                 const struct record *record)
-{
-    size_t count = MIN(record->words.count, display_number(&plan->display, DISPLAY_TOP, SIZE_MAX));
-    struct tally *values = memory_copy(record->words.values, record->words.count * sizeof *values);
-    struct datum list = datum_list();
-    struct error ignored;
+    struct datum record = datum_record(names_of(result));
 
-    if (plan->display.options[DISPLAY_TOP])
-        tallies_sort_by_count(values, record->words.count);
-    for (size_t i = 0; i < count && datum_check_memory(0, &ignored); i++) {
-        struct datum result = begin_record(runtime, wordmap_fields, plan, 0, record);
-
-        datum_add(result, DATUM_WHOLE(column_number(plan->columns.items, values[i].value)));
-        datum_add(result, DATUM_WHOLE(values[i].count));
-        if (display_has_array(&plan->display))
-            datum_add(result, DATUM_WHOLE(record->words.evictions));
-        datum_add(list, result);
-    }
-    free(values);
-    return list;
+    datum_add(record, datum_string(result->type->name));
+    datum_add(record, datum_string(result->column->name));
+    datum_add(record, datum_string(timebase_unit(&gathering->runtime->info->timebase)));
+    datum_add(record, scale_moment(scale, result->record->start));
+    datum_add(record, scale_length(scale, result->record->end - result->record->start, 1));
+    datum_add(record, scale_length(scale, result->covered, 1));
+    for (const struct field *field = result->type->fields; field->name; field++)
+        if (field_applies(field, &result->plan->display))
+            datum_add(record, value_of(scale, field, result));
+    datum_add(gathering->list, record);
 }
 
 void measuring_take(struct runtime *runtime, const struct record *record)
@@ -165,13 +129,12 @@ void measuring_take(struct runtime *runtime, const struct record *record)
         return;
 
     const struct plan *plan = measuring->plans.items[index];
+    bool flat = records_of(plan)->results[0]->one_a_column;
+    struct gathering gathering = { runtime, flat ? measuring->results : datum_list() };
 
-    if (record->type == RECORD_COUNTS)
-        add_activities(runtime, plan, record, measuring->results);
-    else if (record->type == RECORD_SPECTRUM)
-        datum_add(measuring->results, make_spectrum(runtime, plan, record));
-    else if (record->type == RECORD_WORDS)
-        datum_add(measuring->results, make_wordmap(runtime, plan, record));
+    results_each(plan, record, add_result, &gathering);
+    if (!flat)
+        datum_add(measuring->results, gathering.list);
 }
 
 /* An argument such as bin_start: 1ms becomes the option --bin-start 1ms. */
@@ -234,7 +197,9 @@ static bool begin(struct call *call)
     struct runtime *runtime = call->runtime;
     size_t count = 0;
     const struct datum *signals = call_items(call, 0, &count);
-    size_t each = display_find_kind(call->builtin->name) == DISPLAY_ACTIVITY ? count : 1;
+    size_t each = measurements[display_find_kind(call->builtin->name)]->arguments == ARGUMENTS_ONE
+                      ? 1
+                      : count;
 
     if (count > each * MEASURES_MOST)
         return FAIL(call->err, "%s takes up to %d signals at once; split the list",

@@ -152,7 +152,7 @@ void nodes_close(struct nodes *nodes)
 
 bool nodes_want(struct nodes *nodes, const struct signal *signal, struct error *err)
 {
-    const struct diskette_facts *facts = nodes->supply.facts;
+    const struct contents *facts = nodes->supply.facts;
     struct display display = { .kind = DISPLAY_ACTIVITY };
     bool of_nodes = !strchr(signal->text, '/') &&
                     (strpbrk(signal->text, "@*?") ||

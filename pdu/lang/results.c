@@ -11,7 +11,7 @@ typedef ARRAY(struct account *) account_list;
 struct results {
     struct runtime *runtime;
     struct diskette *diskette;
-    const struct diskette_facts *facts;
+    const struct contents *facts;
     struct library *recorded;     /* the definitions that it was recorded with; may be NULL */
     ARRAY(account_list) accounts; /* by plan and column */
     bool wants_some;
@@ -50,7 +50,7 @@ struct results *results_open(struct runtime *runtime, struct error *err)
         return NULL;
 
     struct results *results = NEW(struct results);
-    const struct diskette_facts *facts = diskette_facts(diskette);
+    const struct contents *facts = diskette_facts(diskette);
 
     *results = (struct results){ .runtime = runtime,
                                  .diskette = diskette,

@@ -98,7 +98,7 @@ void runtime_tell_gap(struct runtime *runtime, const struct record *gap)
 static bool take(void *context, const struct record *record, struct error *err)
 {
     struct runtime *runtime = context;
-    bool result = record->type >= RECORD_COUNTS && record->type <= RECORD_STATE;
+    bool result = record_is_result(record);
 
     if (!runtime->wires)
         return true;
@@ -443,8 +443,8 @@ void runtime_complete(const struct runtime *runtime, const char *start, word_lis
         offer(out, start, keywords.items[i]);
     words_free(&keywords);
     for (size_t i = 0; i < builtin_count; i++)
-        if (builtin_table[i].synopsis)
-            offer(out, start, builtin_table[i].name);
+        if (builtin_at(i)->synopsis)
+            offer(out, start, builtin_at(i)->name);
     for (size_t i = 0; runtime && i < runtime->program.global_names.count; i++)
         offer(out, start, runtime->program.global_names.items[i]);
     for (size_t i = 0; runtime && i < runtime->program.procedures.count; i++)

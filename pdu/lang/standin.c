@@ -304,5 +304,5 @@ bool standin_print(struct standin *standin, const char *frame, struct buffer *ou
                       terminal_is_ascii(), out);
     return out->size > 0 ||
            FAIL(err, "there is no %s display; put one in the library, or write order \"%s SIGNAL\"",
-                display_kind_names[id], display_kind_names[id]);
+                measurements[id]->name, measurements[id]->name);
 }

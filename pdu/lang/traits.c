@@ -6,7 +6,7 @@ static unsigned own_traits(const struct program *program, const struct syntax *n
 {
     switch (node->kind) {
     case SYNTAX_BUILTIN:
-        return builtin_table[node->index].traits;
+        return builtin_at(node->index)->traits;
     case SYNTAX_FUNCTION:
         return program->procedures.items[node->index].traits;
     default:
@@ -28,7 +28,7 @@ static void refuse_waits(const struct program *program, const struct syntax *nod
 {
     if (own_traits(program, node) & TRAIT_WAITS)
         faults_add(faults, node->place, "%s takes no time, and %.60s %s the cursor; %s", owner,
-                   node->kind == SYNTAX_FUNCTION ? node->text : builtin_table[node->index].name,
+                   node->kind == SYNTAX_FUNCTION ? node->text : builtin_at(node->index)->name,
                    node->kind == SYNTAX_FUNCTION ? "can move" : "moves",
                    "do this in the program's body");
     for (size_t i = 0; i < node->parts.count; i++)
@@ -37,7 +37,7 @@ static void refuse_waits(const struct program *program, const struct syntax *nod
 
 bool traits_refuse_sleep(const struct syntax *node, struct faults *faults)
 {
-    if (node->kind == SYNTAX_BUILTIN && (builtin_table[node->index].traits & TRAIT_WAITS))
+    if (node->kind == SYNTAX_BUILTIN && (builtin_at(node->index)->traits & TRAIT_WAITS))
         faults_add(faults, node->place,
                    "another replica could not go on from the middle of a sleep; use every or when");
     for (size_t i = 0; i < node->parts.count; i++)
@@ -48,13 +48,13 @@ bool traits_refuse_sleep(const struct syntax *node, struct faults *faults)
 bool traits_refuse_wires(const struct syntax *node, bool of_fleet, struct faults *faults)
 {
     bool builtin = node->kind == SYNTAX_BUILTIN &&
-                   (builtin_table[node->index].traits & TRAIT_WIRES) &&
-                   !(of_fleet && (builtin_table[node->index].traits & TRAIT_REMOTE));
+                   (builtin_at(node->index)->traits & TRAIT_WIRES) &&
+                   !(of_fleet && (builtin_at(node->index)->traits & TRAIT_REMOTE));
 
     if (builtin || node->kind == SYNTAX_ON)
         faults_add(faults, builtin ? node->place : syntax_part(node, 1)->place,
                    "%s needs wires, and this source holds only results; use when, every and duty()",
-                   builtin ? builtin_table[node->index].name : "on");
+                   builtin ? builtin_at(node->index)->name : "on");
     for (size_t i = 0; i < node->parts.count; i++)
         traits_refuse_wires(syntax_part(node, i), of_fleet, faults);
     return faults->count == 0;

@@ -10,15 +10,6 @@
 
 enum { WAITING_MOST = 1 << 18 };
 
-unsigned output_lines_of(const struct plan *plan)
-{
-    unsigned lines = plan->open ? LINES_WIRES | LINES_SENSORS : 0;
-
-    for (size_t i = 0; i < plan->columns.count; i++)
-        lines |= plan->columns.items[i].sensor ? LINES_SENSORS : LINES_WIRES;
-    return lines;
-}
-
 struct output *output_new(const char *format, int fd, const struct notes *notes)
 {
     static const struct output_class *const classes[] = { &text_output, &csv_output, &json_output };

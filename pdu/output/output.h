@@ -1,15 +1,9 @@
 /* Where results go: as frames in text, or as CSV or JSON records. */
 #pragma once
 
-#include "signals-lib/plan.h"
+#include "signals-lib/results/result.h"
 
 struct output;
-
-/* The two sorts of line in activity and history, which give records of different types. */
-enum { LINES_WIRES = 1, LINES_SENSORS = 2 };
-
-/* The sorts that a plan has, or may come to have. */
-unsigned output_lines_of(const struct plan *plan);
 
 /* An alert, or with a title, a kept frame. */
 struct remark {
@@ -39,12 +33,10 @@ struct output {
     const struct notes *notes;
     const char *source;
     const struct source_info *info;
-    uint64_t start;    /* the tick at which measuring begins, if the output is told before that */
-    const char *type;  /* of the records in a table, or NULL for that of the first display */
-    bool replaces;     /* beginning destroys a file, so it should wait for something to put there */
-    unsigned left_out; /* LINES_ bits: no records of these are written */
-    unsigned fields;   /* LINES_ bits: a table of activity has the columns of these */
-    bool evictions;    /* a table of word maps has that column */
+    uint64_t start;   /* the tick at which measuring begins, if the output is told before that */
+    const char *type; /* of the records in a table, or NULL for that of the first display */
+    bool replaces;    /* beginning destroys a file, so it should wait for something to put there */
+    const struct result_type *only; /* no results of another type are written; may be NULL */
     const char *sought; /* a list has only the probes with this pattern in their names; or NULL */
     void *state;        /* the class's own */
 };

@@ -1,12 +1,21 @@
-/* The CSV and JSON outputs. Each type's fields are listed once, for both, and for CSV's header. */
+/* The CSV and JSON outputs. Both, and CSV's header, follow from the results' fields. */
 #include <math.h>
 #include <string.h>
 #include <time.h>
 
 #include "base/clock.h"
-#include "frames/model.h"
 #include "pdu/output/output.h"
 #include "pdu/output/row.h"
+
+/* The columns of a CSV table. */
+struct table_field {
+    const struct result_type *type;
+    const struct field *field;
+};
+
+struct table_field_list {
+    ARRAY(struct table_field) of;
+};
 
 /* One DCU record on its way out, as any number of rows. */
 struct writer {
@@ -24,137 +33,11 @@ static struct row row_for(struct output *output)
                          .out = &output->text };
 }
 
-static void begin_interval(struct writer *writer, const char *type, size_t column)
+static void write_columns(struct writer *writer, const char *name)
 {
     struct row *row = &writer->row;
 
-    output_relieve(writer->output);
-    row_begin(row, type);
-    row_count(row, "display", writer->plan->unit + 1U);
-    row_text(row, "signal",
-             row->style == ROW_HEADER ? "" : writer->plan->columns.items[column].name);
-    row_text(row, "unit", timebase_unit(writer->base));
-    row_literal(row, "start", writer->start.text);
-    row_literal(row, "length", writer->length.text);
-    row_literal(row, "covered", writer->covered.text);
-}
-
-/* `fields` may have the other sort's too, in a table of both; those are then empty. */
-static void write_count(struct writer *writer, const struct count *count, unsigned fields)
-{
-    uint64_t covered = writer->record->covered;
-    struct row *row = &writer->row;
-
-    if (fields & LINES_WIRES) {
-        row_number(row, "active",
-                   count->sensor ? (double)NAN : timebase_length(writer->base, count->active));
-        row_number(row, "duty",
-                   covered && !count->sensor ? quotient_to_double(count->active, covered)
-                                             : (double)NAN);
-        if (count->sensor)
-            row_literal(row, "pulses", NULL);
-        else
-            row_count(row, "pulses", count->pulses);
-    }
-    if (fields & LINES_SENSORS)
-        row_number(row, "value", count_value(count));
-}
-
-static void write_activity(struct writer *writer)
-{
-    const struct record *record = writer->record;
-
-    for (size_t i = 0; i < record->counts.count; i++) {
-        const struct count *count = &record->counts.lines[i];
-        unsigned sort = count->sensor ? LINES_SENSORS : LINES_WIRES;
-
-        if ((writer->output->left_out & sort) ||
-            (writer->row.style != ROW_HEADER &&
-             column_is_absent(&writer->plan->columns.items[i], count)))
-            continue;
-        begin_interval(writer, count->sensor ? "sensor" : "activity", i);
-        write_count(writer, count, writer->output->fields ? writer->output->fields : sort);
-        row_end(&writer->row);
-    }
-}
-
-static void write_statistics(struct writer *writer, const struct spectrum *spectrum)
-{
-    static const char *const names[] = { "min", "max", "mean", "stddev",
-                                         "p50", "p99", "p999", "max_at" };
-    const struct timebase *base = writer->base;
-
-    if (spectrum->count == 0) {
-        for (size_t i = 0; i < COUNT_OF(names); i++)
-            row_literal(&writer->row, names[i], NULL);
-        return;
-    }
-
-    const double values[COUNT_OF(names)] = {
-        timebase_length(base, spectrum->min),
-        timebase_length(base, spectrum->max),
-        ratio_scale(base->tick, spectrum->sum, spectrum->count),
-        spectrum_deviation(spectrum) * timebase_length(base, 1),
-        timebase_length(base, spectrum_percentile(spectrum, 500)),
-        timebase_length(base, spectrum_percentile(spectrum, 990)),
-        timebase_length(base, spectrum_percentile(spectrum, 999)),
-        timebase_time(base, spectrum->max_at),
-    };
-
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        row_number(&writer->row, names[i], values[i]);
-}
-
-static void write_spectrum(struct writer *writer)
-{
-    const struct spectrum *spectrum = &writer->record->spectrum;
-    struct row *row = &writer->row;
-
-    begin_interval(writer, "spectrum", 0);
-    row_number(row, "bin_start", timebase_fraction(writer->base, spectrum->bin_start));
-    row_number(row, "bin",
-               spectrum->bin.num ? timebase_fraction(writer->base, spectrum->bin) : (double)NAN);
-    row_counts(row, "bins", "bin", spectrum->bins, SPECTRUM_BINS);
-    row_count(row, "under", spectrum->under);
-    row_count(row, "over", spectrum->over);
-    row_count(row, "count", spectrum->count);
-    write_statistics(writer, spectrum);
-    row_count(row, "overruns", spectrum->overruns);
-    row_end(row);
-}
-
-static void write_wordmap(struct writer *writer)
-{
-    const struct tally *values = writer->record->words.values;
-    size_t count = writer->record->words.count;
-    struct tally *ranked = NULL;
-
-    if (writer->plan->display.options[DISPLAY_TOP]) {
-        values = ranked = memory_copy(values, count * sizeof *values);
-        tallies_sort_by_count(ranked, count);
-        count = MIN(count, display_number(&writer->plan->display, DISPLAY_TOP, 0));
-    }
-    for (size_t i = 0; i < count; i++) {
-        begin_interval(writer, "wordmap", 0);
-        row_text(&writer->row, "value", label_printf("0x%" PRIx64, values[i].value).text);
-        row_count(&writer->row, "count", values[i].count);
-        if (writer->output->class == &json_output ? display_has_array(&writer->plan->display)
-                                                  : writer->output->evictions)
-            row_count(&writer->row, "evictions", writer->record->words.evictions);
-        row_end(&writer->row);
-    }
-    free(ranked);
-}
-
-static void write_state(struct writer *writer)
-{
-    struct row *row = &writer->row;
-
-    row_begin(row, "state");
-    row_count(row, "display", writer->plan->unit + 1U);
-    row_text(row, "unit", timebase_unit(writer->base));
-    row_literal(row, "time", writer->start.text);
-    row_open(row, "values");
+    row_open(row, name);
     for (size_t i = 0; i < writer->plan->columns.count; i++) {
         const struct column *column = &writer->plan->columns.items[i];
         uint64_t value = column_value(column, writer->record);
@@ -165,7 +48,77 @@ static void write_state(struct writer *writer)
             row_count(row, column->name, value);
     }
     row_close(row);
-    row_end(row);
+}
+
+/* Without a result, the field is empty. */
+static void write_field(struct writer *writer, const struct field *field,
+                        const struct result *result)
+{
+    struct field_value value = result ? field_get(field, result) : FIELD_NULL;
+    struct row *row = &writer->row;
+
+    if (field->type == FIELD_COLUMNS)
+        write_columns(writer, field->name);
+    else if (field->type == FIELD_COUNTS)
+        row_counts(row, field->name, value.counts, field->argument);
+    else if (value.den == 0)
+        row_literal(row, field->name, NULL);
+    else if (field->type == FIELD_COUNT)
+        row_count(row, field->name, (uint64_t)value.num);
+    else if (field->type == FIELD_WORD)
+        row_text(row, field->name, label_printf("0x%" PRIx64, (uint64_t)value.num).text);
+    else
+        row_number(row, field->name, field_number(field, value, writer->base));
+}
+
+static void write_place(struct writer *writer, const struct result *result)
+{
+    struct row *row = &writer->row;
+    bool of_interval = !records_of(writer->plan)->momentary;
+
+    row_begin(row, result ? result->type->name : "");
+    row_count(row, "display", writer->plan->unit + 1U);
+    if (of_interval)
+        row_text(row, "signal", result ? result->column->name : "");
+    row_text(row, "unit", timebase_unit(writer->base));
+    if (!of_interval)
+        return;
+    row_literal(row, "start", writer->start.text);
+    row_literal(row, "length", writer->length.text);
+    if (result && result->covered != writer->record->covered)
+        row_number(row, "covered", timebase_length(writer->base, result->covered));
+    else
+        row_literal(row, "covered", writer->covered.text);
+}
+
+/* A table may have the fields of several types. A row leaves those of the others empty. */
+static void write_table_row(struct writer *writer, const struct result *result)
+{
+    const struct table_field_list *fields = writer->output->state;
+
+    write_place(writer, result);
+    for (size_t i = 0; fields && i < fields->of.count; i++)
+        write_field(writer, fields->of.items[i].field,
+                    result && result->type == fields->of.items[i].type ? result : NULL);
+    row_end(&writer->row);
+}
+
+static void write_result(void *context, const struct result *result)
+{
+    struct writer *writer = context;
+
+    if (result->absent || (writer->output->only && writer->output->only != result->type))
+        return;
+    output_relieve(writer->output);
+    if (writer->row.style != ROW_JSON) {
+        write_table_row(writer, result);
+        return;
+    }
+    write_place(writer, result);
+    for (const struct field *field = result->type->fields; field->name; field++)
+        if (field_applies(field, &writer->plan->display))
+            write_field(writer, field, result);
+    row_end(&writer->row);
 }
 
 static void write_gap(struct writer *writer)
@@ -193,14 +146,10 @@ static void write_record(struct output *output, struct row row, const struct pla
 
     if (!plan)
         write_gap(&writer);
-    else if (record->type == RECORD_COUNTS)
-        write_activity(&writer);
-    else if (record->type == RECORD_SPECTRUM)
-        write_spectrum(&writer);
-    else if (record->type == RECORD_WORDS)
-        write_wordmap(&writer);
+    else if (row.style == ROW_HEADER)
+        write_table_row(&writer, NULL);
     else
-        write_state(&writer);
+        results_each(plan, record, write_result, &writer);
 }
 
 static void write_remark(const struct output *output, struct row row, const struct remark *remark)
@@ -270,31 +219,49 @@ static void begin_json(struct output *output, struct plan *const *plans, size_t 
     row_end(&row);
 }
 
+static bool is_in_table(const struct table_field *column, struct plan *const *plans, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (result_type_is_of(column->type, plans[i]) &&
+            field_applies(column->field, &plans[i]->display))
+            return true;
+    return false;
+}
+
+static void choose_fields(struct output *output, struct plan *const *plans, size_t count)
+{
+    struct table_field_list *fields = output->state = NEW(struct table_field_list);
+
+    for (const struct result_type *const *type = records_of(plans[0])->results; *type; type++)
+        for (struct table_field column = { *type, (*type)->fields }; column.field->name;
+             column.field++)
+            if ((!output->only || output->only == *type) && is_in_table(&column, plans, count))
+                ARRAY_PUSH(fields->of, column);
+}
+
+static void free_csv(struct output *output)
+{
+    struct table_field_list *fields = output->state;
+
+    if (fields)
+        free(fields->of.items);
+    free(fields);
+}
+
 /* The header is the row of an empty record, written in the header's style. */
 static void begin_csv(struct output *output, struct plan *const *plans, size_t count)
 {
-    struct count count_of_none = { .sensor = output->left_out & LINES_WIRES };
-    const struct record empty[DISPLAY_KINDS] = {
-        [DISPLAY_ACTIVITY] = { .type = RECORD_COUNTS, .counts = { &count_of_none, 1 } },
-        [DISPLAY_HISTORY] = { .type = RECORD_COUNTS, .counts = { &count_of_none, 1 } },
-        [DISPLAY_STATE] = { .type = RECORD_STATE },
-        [DISPLAY_SPECTRUM] = { .type = RECORD_SPECTRUM, .spectrum = { .bin_start = { 0, 1 } } },
-        [DISPLAY_WORDMAP] = { .type = RECORD_WORDS,
-                              .words = { .values = &(struct tally){ 0, 0 }, .count = 1 } },
-    };
     struct row header = { .style = ROW_HEADER, .out = &output->text };
 
-    for (size_t i = 0; i < count; i++) {
-        output->fields |= output_lines_of(plans[i]) & ~output->left_out;
-        output->evictions |= display_has_array(&plans[i]->display);
-    }
+    if (count > 0)
+        choose_fields(output, plans, count);
     if (is_table_of(output, "gap"))
         write_record(output, header, NULL, &(struct record){ .text = "" });
     else if (is_table_of(output, "alert") || is_table_of(output, "frame"))
         write_remark(output, header,
                      &(struct remark){ .title = is_table_of(output, "frame") ? "" : NULL });
     else if (count > 0)
-        write_record(output, header, plans[0], &empty[plans[0]->display.kind]);
+        write_record(output, header, plans[0], &(struct record){ 0 });
 }
 
 static void write_probe(struct row row, const char *name, enum probe_kind kind)
@@ -336,5 +303,10 @@ const struct output_class json_output = {
     .format = "json", .begin = begin_json, .take = take, .remark = take_remark, .list = list
 };
 const struct output_class csv_output = {
-    .format = "csv", .begin = begin_csv, .take = take, .remark = take_remark, .list = list
+    .format = "csv",
+    .begin = begin_csv,
+    .take = take,
+    .remark = take_remark,
+    .list = list,
+    .free = free_csv,
 };

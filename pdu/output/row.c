@@ -74,12 +74,12 @@ void row_count(struct row *row, const char *name, uint64_t count)
         buffer_printf(row->out, "%" PRIu64, count);
 }
 
-void row_counts(struct row *row, const char *name, const char *each, const uint64_t *counts,
-                size_t size)
+void row_counts(struct row *row, const char *name, const uint64_t *counts, size_t size)
 {
-    for (size_t i = 0; i < size && row->style != ROW_JSON; i++)
-        row_count(row, row->style == ROW_HEADER ? label_printf("%s%zu", each, i).text : each,
-                  counts[i]);
+    for (size_t i = 0; i < size && row->style == ROW_HEADER; i++)
+        begin_field(row, label_printf("%.*s%zu", (int)strlen(name) - 1, name, i).text);
+    for (size_t i = 0; i < size && row->style == ROW_CSV; i++)
+        row_count(row, name, counts[i]);
     if (row->style != ROW_JSON)
         return;
     begin_field(row, name);

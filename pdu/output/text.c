@@ -115,9 +115,8 @@ static void take(struct output *output, const struct plan *plan, const struct re
         output_note_gap(output, record);
         return;
     }
-    if (plan->display.kind == DISPLAY_STATE
-            ? reading->state_count - printer->states_printed[plan->unit] == MODEL_STATES
-            : plan->display.kind != DISPLAY_HISTORY || printer->redraws)
+    if (reading->states ? reading->state_count - printer->states_printed[plan->unit] == MODEL_STATES
+                        : !reading->tracked || printer->redraws)
         print_frame(output, reading);
     if (record->type == RECORD_SPECTRUM)
         suggest_zoom(output, &plan->display, &record->spectrum);
@@ -151,7 +150,7 @@ static void end(struct output *output)
 
         if (reading->states ? reading->state_count > printer->states_printed[reading->plan->unit] ||
                                   reading->state_count == 0
-                            : reading->plan->display.kind == DISPLAY_HISTORY && !printer->redraws)
+                            : reading->tracked && !printer->redraws)
             print_frame(output, reading);
     }
 }

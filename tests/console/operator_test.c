@@ -44,7 +44,8 @@ static void obey(struct desk *desk, const char *line)
 TEST(the_console_agrees_with_the_commands)
 {
     struct desk *desk = open_rig(RIG);
-    const struct spectrum *run = &screen_reading(desk->screen, DISPLAY_SPECTRUM)->spectra[1];
+    const struct spectrum *run =
+        reading_spectrum(screen_reading(desk->screen, DISPLAY_SPECTRUM), 1);
     const struct summary *waiting = &screen_reading(desk->screen, DISPLAY_HISTORY)->series[0].run;
 
     assert_contains(shell_run(0, "pdu spectrum " RIG " rig.req --to rig.ack --format json").out,
@@ -97,14 +98,15 @@ TEST(changing_one_display_keeps_the_results_of_the_others)
     struct desk *desk = desk_open("sim:mm1 --library none.sig");
     struct pollfd watch[2];
 
-    while (screen_reading(desk->screen, DISPLAY_SPECTRUM)->spectra[1].count < 500)
+    while (reading_spectrum(screen_reading(desk->screen, DISPLAY_SPECTRUM), 1)->count < 500)
         poll(watch, COUNT_OF(watch), session_step(&desk->session, watch) > 0);
 
-    uint64_t timed = screen_reading(desk->screen, DISPLAY_SPECTRUM)->spectra[1].count;
+    uint64_t timed = reading_spectrum(screen_reading(desk->screen, DISPLAY_SPECTRUM), 1)->count;
 
     obey(desk, "activity job.done");
     desk_type(desk, "4xy+");
-    assert_true(screen_reading(desk->screen, DISPLAY_SPECTRUM)->spectra[1].count >= timed);
+    assert_true(reading_spectrum(screen_reading(desk->screen, DISPLAY_SPECTRUM), 1)->count >=
+                timed);
     assert_int_equal(screen_reading(desk->screen, DISPLAY_ACTIVITY)->intervals, 0);
     desk_close(desk);
 }
@@ -246,7 +248,8 @@ TEST(every_display_is_useful_before_any_setup)
     assert_int_equal(screen_reading(desk->screen, DISPLAY_ACTIVITY)->series[0].run.pulses, 3000);
     assert_true(screen_reading(desk->screen, DISPLAY_HISTORY)->intervals > 28);
     assert_true(screen_reading(desk->screen, DISPLAY_STATE)->state_count > 0);
-    assert_int_equal(screen_reading(desk->screen, DISPLAY_SPECTRUM)->spectra[1].count, 3000);
+    assert_int_equal(reading_spectrum(screen_reading(desk->screen, DISPLAY_SPECTRUM), 1)->count,
+                     3000);
     assert_int_equal(screen_reading(desk->screen, DISPLAY_WORDMAP)->words[1].count, 16);
     desk_close(desk);
 }

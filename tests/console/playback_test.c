@@ -94,7 +94,7 @@ TEST(it_steps_seeks_and_searches)
     assert_int_equal(cursor_of(desk), 80000);
     desk_type(desk, "frig.req max\n");
     assert_int_equal(cursor_of(desk), 260000);
-    assert_true(screen_reading(desk->screen, DISPLAY_SPECTRUM)->spectra[0].max > 900);
+    assert_true(reading_spectrum(screen_reading(desk->screen, DISPLAY_SPECTRUM), 0)->max > 900);
     desk_type(desk, "/rig.error pulses > 1\n");
     assert_contains(screen_of(desk), "no match");
     assert_int_equal(cursor_of(desk), 260000);

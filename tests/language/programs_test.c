@@ -80,9 +80,9 @@ static void does_what_its_comments_say(void **state)
 TEST(the_reference_names_every_built_in)
 {
     for (size_t i = 0; i < builtin_count; i++)
-        if (builtin_table[i].synopsis && !(builtin_table[i].traits & TRAIT_BUILDS))
+        if (builtin_at(i)->synopsis && !(builtin_at(i)->traits & TRAIT_BUILDS))
             shell_run(0, "grep -q '`\\([a-z]* \\)*%s[ (`]' \"$ROOT\"/docs/language.md",
-                      builtin_table[i].name);
+                      builtin_at(i)->name);
 }
 
 int main(void)

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "isa/listing.h"
 #include "isa/record.h"
-#include "pdu/totals.h"
+#include "signals-lib/results/totals.h"
 #include "tests/support/chance.h"
 #include "tests/support/test.h"
 

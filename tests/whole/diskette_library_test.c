@@ -110,7 +110,8 @@ TEST(a_display_too_many_is_reported_and_loses_no_other)
 static uint64_t find(struct diskette *diskette, enum search_kind kind, const char *text,
                      uint64_t from, enum search_direction direction)
 {
-    struct search *search = search_new(diskette, kind, text, &err);
+    struct search *search = search_new(
+        &(struct recorded_scope){ .contents = diskette_facts(diskette) }, kind, text, &err);
     struct entry entry;
 
     REQUIRE(search, "%s", err.text);

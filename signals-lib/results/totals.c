@@ -1,5 +1,5 @@
 /* Open addressing, at most three quarters full. A count of 0 marks a free place. */
-#include "pdu/totals.h"
+#include "signals-lib/results/totals.h"
 
 #include "base/memory.h"
 

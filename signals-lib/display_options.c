@@ -1,0 +1,142 @@
+/* The options of displays. The command line, the library, forms and programs all follow this. */
+#include <string.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "isa/opcodes.h"
+#include "signals-lib/display.h"
+
+/* The bits that a list such as "source,kind" stands for; 0 if it is no such list. */
+static uint64_t parts_of_id(const char *list)
+{
+    static const struct {
+        const char *name;
+        uint64_t bits;
+    } parts[] = { { "source", 0xff00000000000000 },
+                  { "kind", 0x00ff000000000000 },
+                  { "page", 0x0000fffffffff000 },
+                  { "data", 0x0000ffffffffffff } };
+    size_t length = strcspn(list, ",");
+    uint64_t rest = list[length] && strlen(list) < 64 ? parts_of_id(list + length + 1) : 0;
+
+    for (size_t i = 0; i < COUNT_OF(parts) && (rest || !list[length]); i++)
+        if (strlen(parts[i].name) == length && text_starts_with(list, parts[i].name))
+            return parts[i].bits | rest;
+    return 0;
+}
+
+static bool check_mask(const char *value, struct error *err)
+{
+    return parts_of_id(value) || units_parse_whole(value, 1, UINT64_MAX, &(uint64_t){ 0 }, err) ||
+           FAIL(err, "%s; hex digits follow 0x, and an event has source, kind, page and data",
+                err->text);
+}
+
+static bool check_counters(const char *value, struct error *err)
+{
+    return units_parse_whole(value, 1, ISA_ARRAY_COUNTERS, &(uint64_t){ 0 }, err);
+}
+
+static bool check_any_time(const char *value, struct error *err)
+{
+    return units_parse_time(value, &(struct duration){ 0 }, err);
+}
+
+/* clang-format off */
+const struct display_option_info display_option_table[DISPLAY_OPTIONS] = {
+    [DISPLAY_INTERVAL] = { "interval", "TIME", EFFECT_SELECTION, "one result every TIME",
+        "Interval", "This display's own interval, such as 100ms.", .empty = "the console's" },
+    [DISPLAY_PERIOD] = { "period", NULL, EFFECT_SUBJECT,
+        "time from each rise to the next, not to its fall",
+        "Time", .advice = "A pulse's width, from rise to fall; the period, from rise to rise; or the "
+        "delay to another signal." },
+    [DISPLAY_TO] = { "to", "SIGNAL", EFFECT_SUBJECT,
+        "time from each rise to the next rise of this one",
+        "Delay to", DISPLAY_SIGNAL_ADVICE "Times from a rise of the signal to the next rise of this.",
+        .empty = "nothing" },
+    [DISPLAY_PAIR] = { "pair", "first|fifo", EFFECT_SUBJECT,
+        "with --to: fifo queues pipelined requests",
+        "Pairing", .advice = "For a delay: time from the first request that waits, or queue them all, "
+        "first in, first out." },
+    [DISPLAY_BIN] = { "bin", "TIME", EFFECT_COUNTING, "the width of the 32 bins; else a round one",
+        "Bin", "The width of each of the 32 bins, such as 10ms.", .empty = "a round one" },
+    [DISPLAY_BIN_START] = { "bin-start", "TIME", EFFECT_COUNTING, "where the first bin starts",
+        "First bin", "Where the first bin starts, such as 100us.", "at 0", check_any_time },
+    [DISPLAY_ON] = { "on", "SIGNAL", EFFECT_SUBJECT, "count at each rise of this, not at each change",
+        "Strobe", DISPLAY_SIGNAL_ADVICE "The word is counted when it rises.", .empty = "every change" },
+    [DISPLAY_LATCH] = { "latch", "before|after", EFFECT_SUBJECT,
+        "read the word a tick before that rise, or at it",
+        "Read", .advice = "A tick before the strobe's rise, as a flip-flop does; or at it, for a "
+        "slowly sampled bus." },
+    [DISPLAY_GATE] = { "gate", "SIGNAL", EFFECT_SUBJECT, "count only while this is high",
+        "Gate", DISPLAY_SIGNAL_ADVICE "The word is counted only while it is high.", .empty = "always" },
+    [DISPLAY_MASK] = { "mask", "NUMBER", EFFECT_SUBJECT,
+        "keep only these bits; of events, any of source,kind,page,data",
+        "Mask", "The bits to keep, such as 0xff00; of events, any of source,kind,page,data.",
+        "all bits", check_mask },
+    [DISPLAY_COUNTERS] = { "counters", "N", EFFECT_COUNTING,
+        "count in an array of N, and show its evictions", .check = check_counters },
+    [DISPLAY_REPLACE] = { "replace", "fifo|lru|lfu", EFFECT_COUNTING,
+        .help = "which counter of that array a new value takes" },
+    [DISPLAY_TOP] = { "top", "N", EFFECT_SELECTION, "keep the N most frequent values",
+        "Top", "How many of the most frequent values to list.", .empty = "all" },
+    [DISPLAY_TRIGGER] = { "trigger", "SIGNAL", EFFECT_SUBJECT, "read the lines at each rise of this",
+        "Trigger", DISPLAY_SIGNAL_ADVICE "The lines are read when it rises.", .empty = "only the t key" },
+    [DISPLAY_COUNT] = { "count", "N", EFFECT_SELECTION, "for the first N rises; else for one",
+        "At most", "How many triggers an interval are kept: a whole number.", .empty = "16 an interval" },
+    [DISPLAY_MEASURE] = { "measure", "duty|pulses", EFFECT_STYLE, "what the bars show",
+        "Measure", .advice = "The share of the time that a signal is high, or how often it rises." },
+    [DISPLAY_SCALE] = { "scale", "auto|full|log", EFFECT_STYLE,
+        "their height: automatic gain, up to 100%, or log",
+        "Scale", .advice = "The y axis: automatic gain, always up to 100%, or logarithmic." },
+    [DISPLAY_AXIS] = { "axis", "linear|log", EFFECT_STYLE,
+        "draw the bins, or all durations on a log axis",
+        "Time axis", .advice = "The 32 bins, or all durations on a logarithmic axis." },
+    [DISPLAY_TITLE] = { "title", "TEXT", EFFECT_STYLE, "a heading for the picture",
+        "Title", "Any text, to head the picture.", .empty = "none" },
+};
+/* clang-format on */
+
+enum display_option display_find_option(const char *name)
+{
+    enum display_option option = 0;
+
+    while (option < DISPLAY_OPTIONS && strcmp(display_option_table[option].name, name) != 0)
+        option++;
+    return option;
+}
+
+bool display_option_takes(enum display_option option, const char *form)
+{
+    return display_option_table[option].value &&
+           strcmp(display_option_table[option].value, form) == 0;
+}
+
+bool display_option_check(enum display_option option, const char *value, struct error *err)
+{
+    const struct display_option_info *info = &display_option_table[option];
+    struct duration time;
+
+    if (info->check)
+        return info->check(value, err);
+    if (display_option_takes(option, "TIME"))
+        return units_parse_time(value, &time, err) &&
+               (time.value.num > 0 || FAIL(err, "it must be above 0"));
+    if (display_option_takes(option, "N"))
+        return units_parse_whole(value, 1, UINT64_MAX, &(uint64_t){ 0 }, err);
+    return !info->value || !strchr(info->value, '|') || text_is_one_of(value, info->value) ||
+           FAIL(err, "\"%.60s\" is not one of %s", value, info->value);
+}
+
+uint64_t display_mask(const struct display *display)
+{
+    const char *text = display->options[DISPLAY_MASK];
+
+    return text && parts_of_id(text) ? parts_of_id(text)
+                                     : display_number(display, DISPLAY_MASK, UINT64_MAX);
+}
+
+bool display_has_array(const struct display *display)
+{
+    return display->options[DISPLAY_COUNTERS] || display->options[DISPLAY_REPLACE];
+}

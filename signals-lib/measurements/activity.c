@@ -1,0 +1,196 @@
+/* Activity and history: each wire's active time and pulses, and each sensor's value. */
+#include <string.h>
+
+#include "signals-lib/planner.h"
+#include "signals-lib/results/body.h"
+#include "signals-lib/results/result.h"
+
+static bool add_argument(struct planner *planner, const char *text)
+{
+    struct value value;
+
+    if (scope_is_pattern(planner->scope, text))
+        return planner_add_pattern(planner, text);
+    return compiler_quantity(planner->compiler, text, &value, planner->err) &&
+           planner_add_column(planner, text, &value);
+}
+
+static bool emit(struct planner *planner, struct buffer *code)
+{
+    const struct plan *plan = planner->plan;
+
+    instruction_encode_list(code, INSTRUCTION(COUNTERS, plan->unit), plan->nodes.items,
+                            plan->nodes.count);
+    return true;
+}
+
+static struct field_value get_duty(const struct result *result, size_t unused)
+{
+    (void)unused;
+    return FIELD_RATIO(((const struct count *)result->data)->active, result->covered);
+}
+
+static struct field_value get_value(const struct result *result, size_t unused)
+{
+    const struct count *count = result->data;
+
+    (void)unused;
+    return count->weight ? FIELD_DOUBLE(count->value) : FIELD_NULL;
+}
+
+static bool is_wire(const struct column *column)
+{
+    return !column->sensor;
+}
+
+static bool is_sensor(const struct column *column)
+{
+    return column->sensor;
+}
+
+#define ITEM(index) "json_extract(j.value, '$[" #index "]')"
+#define LINES                                                     \
+    "timed t CROSS JOIN json_each(body) j CROSS JOIN columns c\n" \
+    "  WHERE kind IN ('activity', 'history') AND c.display = t.display AND place = j.key"
+
+static const struct field activity_fields[] = {
+    { "active", FIELD_LENGTH, field_at, offsetof(struct count, active), ITEM(0) " * num / den",
+      "active_*_total", .help = "Time for which the signal was high." },
+    { "duty", FIELD_SHARE, get_duty, 0, "1.0 * " ITEM(0) " / ticks", "duty_ratio",
+      .help = "Share of the last interval for which the signal was high." },
+    { "pulses", FIELD_COUNT, field_at, offsetof(struct count, pulses), ITEM(1), "pulses_total",
+      .help = "Rises of the signal." },
+    { 0 },
+};
+
+static const struct field sensor_fields[] = {
+    { "value", FIELD_REAL, get_value, 0, "1.0 * " ITEM(1), "sensor_value",
+      .help = "The sensor's value in the last interval." },
+    { "weight", FIELD_COUNT, .sql = ITEM(0) },
+    { 0 },
+};
+
+static const struct result_type activity_type = {
+    .name = "activity",
+    .fields = activity_fields,
+    .one_a_column = true,
+    .is_of = is_wire,
+    .sql_columns = "start length signal active duty pulses covered display",
+    .sql_from = LINES " AND word != 2",
+};
+
+static const struct result_type sensor_type = {
+    .name = "sensor",
+    .fields = sensor_fields,
+    .one_a_column = true,
+    .is_of = is_sensor,
+    .sql_columns = "start length signal value weight covered display",
+    .sql_from = LINES " AND word = 2",
+};
+
+/* A count that is only held over from an earlier interval must not pass for this one's. */
+static void each(struct result *result, result_visitor *visit, void *context)
+{
+    static const struct count nothing;
+    const struct record *record = result->record;
+
+    for (size_t i = 0; i < MIN(record->counts.count, result->plan->columns.count); i++) {
+        const struct presence *presence =
+            record->counts.presences ? &record->counts.presences[i] : NULL;
+        bool silent = presence && (presence->held || presence->covered == 0);
+
+        result->column = &result->plan->columns.items[i];
+        result->type = result->column->sensor ? &sensor_type : &activity_type;
+        result->data = silent ? &nothing : &record->counts.lines[i];
+        result->covered = silent ? 0 : record_covered(record, i);
+        result->absent = silent || column_is_absent(result->column, result->data);
+        visit(context, result);
+    }
+}
+
+/* A sensor has its weight and value, or with no reading, 0 and null. */
+static struct count code_line(struct body *body, struct count count)
+{
+    body_open(body);
+    if (count.sensor) {
+        BODY_FIELD(count.weight);
+        count.value = body_real(body, count.value, count.weight > 0);
+    } else {
+        BODY_FIELD(count.active);
+        BODY_FIELD(count.pulses);
+    }
+    body_close(body);
+    return count;
+}
+
+/* The columns that a display gained later are not in its earlier bodies. */
+static void code(struct body *body, const struct plan *plan, struct record *record)
+{
+    for (size_t i = 0; body->out && i < record->counts.count; i++)
+        code_line(body, record->counts.lines[i]);
+    if (body->out)
+        return;
+
+    struct count *lines = (void *)buffer_room(body->room, plan->columns.count * sizeof *lines);
+    size_t count = 0;
+
+    for (; count < plan->columns.count && (count == 0 || strchr(body->text, '[')); count++)
+        lines[count] =
+            code_line(body, (struct count){ .sensor = plan->columns.items[count].sensor });
+    record->counts.lines = lines;
+    record->counts.count = count;
+}
+
+static void rescale(struct record *record, struct ratio factor, uint64_t covered)
+{
+    for (size_t i = 0; i < record->counts.count; i++) {
+        uint64_t *active = &record->counts.lines[i].active;
+
+        if (*active > 0)
+            *active = *active >= covered ? record->covered
+                                         : MIN(ratio_round(factor, *active), record->covered);
+    }
+}
+
+static const struct record_class counts = {
+    .type = RECORD_COUNTS,
+    .results = (const struct result_type *const[]){ &activity_type, &sensor_type, NULL },
+    .each = each,
+    .code = code,
+    .rescale = rescale,
+};
+
+const struct measurement_class activity_measurement = {
+    .name = "activity",
+    .title = "Activity",
+    .synopsis = "SOURCE [SIGNAL...]",
+    .summary = "how busy: active time and pulses; by default, of every probe",
+    .example = "pdu activity bus.sr 'D?' '!/RD & !/MREQ' --interval 1ms",
+    .effect = "measure active time and pulses for that long",
+    .label = "Signals",
+    .advice = "Names, patterns such as D* or quoted expressions such as '!RD & CS', with spaces "
+              "between. Or pick at the right.",
+    .arguments = ARGUMENTS_ANY,
+    .options = MEASUREMENT_OPTIONS(DISPLAY_MEASURE, DISPLAY_SCALE, DISPLAY_INTERVAL, DISPLAY_TITLE),
+    .records = &counts,
+    .add_argument = add_argument,
+    .emit = emit,
+};
+
+const struct measurement_class history_measurement = {
+    .name = "history",
+    .title = "History",
+    .synopsis = "SOURCE SIGNAL...",
+    .summary = "the same against time, with min, mean and max",
+    .example = "pdu history run.vcd irq --measure pulses",
+    .label = "Signals",
+    .advice =
+        "One signal or a few, each in a lane. Type them with spaces between, or pick at the right.",
+    .arguments = ARGUMENTS_SOME,
+    .against_time = true,
+    .columns_max = 16,
+    .options = MEASUREMENT_OPTIONS(DISPLAY_MEASURE, DISPLAY_SCALE, DISPLAY_INTERVAL, DISPLAY_TITLE),
+    .records = &counts,
+    .add_argument = add_argument,
+    .emit = emit,
+};

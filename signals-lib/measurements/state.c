@@ -1,0 +1,109 @@
+/* State: the lines at each trigger. */
+#include <string.h>
+
+#include "signals-lib/planner.h"
+#include "signals-lib/results/body.h"
+#include "signals-lib/results/result.h"
+
+static bool add_argument(struct planner *planner, const char *text)
+{
+    struct value value;
+
+    if (scope_is_pattern(planner->scope, text))
+        return planner_add_pattern(planner, text);
+    return compiler_value(planner->compiler, text, &value, planner->err) &&
+           planner_add_column(planner, text, &value);
+}
+
+static bool emit(struct planner *planner, struct buffer *code)
+{
+    struct plan *plan = planner->plan;
+    size_t lines = plan->nodes.count;
+
+    if (!planner_option_signal(planner, DISPLAY_TRIGGER, &plan->trigger))
+        return false;
+    instruction_encode_list(code, INSTRUCTION(WATCH, plan->unit, plan->trigger, plan->states),
+                            plan->nodes.items, lines);
+    return true;
+}
+
+static const struct field fields[] = {
+    { "time", FIELD_MOMENT, field_at, offsetof(struct record, start), .sql = "start" },
+    { "values", FIELD_COLUMNS, field_at, .argument = offsetof(struct record, start) },
+    { "value", FIELD_WORD, .sql = "j.value" },
+    { 0 },
+};
+
+static const struct result_type state_type = {
+    .name = "state",
+    .fields = fields,
+    .sql_columns = "time signal value display",
+    .sql_from = "timed t CROSS JOIN json_each(body) j CROSS JOIN columns c\n"
+                "  WHERE kind = 'state' AND c.display = t.display AND place = j.key",
+};
+
+static void each(struct result *result, result_visitor *visit, void *context)
+{
+    result->data = result->record;
+    visit(context, result);
+}
+
+static void write_values(struct body *body, const struct plan *plan, const struct record *record)
+{
+    for (size_t i = 0; i < plan->columns.count; i++) {
+        const struct column *column = &plan->columns.items[i];
+
+        if (column->word)
+            body_word(body, column_value(column, record));
+        else
+            body_number(body, column_value(column, record));
+    }
+}
+
+static void read_values(struct body *body, const struct plan *plan, struct record *record)
+{
+    uint8_t *bytes = memset(buffer_room(body->room, ISA_LINES / 8), 0, ISA_LINES / 8);
+
+    record->data.bytes = bytes;
+    record->data.size = 0;
+    for (size_t i = 0; i < plan->columns.count; i++) {
+        const struct column *column = &plan->columns.items[i];
+        size_t last = column->first + column->width - 1;
+
+        FOR_EACH_BIT (bit, body_word(body, 0) & low_bits(column->width))
+            bytes[(last - bit) / 8] |= (uint8_t)(1U << (last - bit) % 8);
+        record->data.size = MAX(record->data.size, last / 8 + 1);
+    }
+}
+
+static void code(struct body *body, const struct plan *plan, struct record *record)
+{
+    if (body->out)
+        write_values(body, plan, record);
+    else
+        read_values(body, plan, record);
+}
+
+static const struct record_class states = {
+    .type = RECORD_STATE,
+    .momentary = true,
+    .results = (const struct result_type *const[]){ &state_type, NULL },
+    .each = each,
+    .code = code,
+};
+
+const struct measurement_class state_measurement = {
+    .name = "state",
+    .title = "State",
+    .synopsis = "SOURCE [SIGNAL|WORD...] --trigger SIGNAL",
+    .summary = "what happened: the lines at each trigger",
+    .example = "pdu state bus.sr 'A[15:0]' 'D[7:0]' --trigger '!/WR' --count 4",
+    .label = "Lines",
+    .advice = "Signals, and words such as A[15:0], with spaces between. Or pick at the right.",
+    .arguments = ARGUMENTS_ANY,
+    .takes_words = true,
+    .options = MEASUREMENT_OPTIONS(DISPLAY_TRIGGER, DISPLAY_COUNT, DISPLAY_INTERVAL, DISPLAY_TITLE),
+    .records = &states,
+    .add_argument = add_argument,
+    .emit = emit,
+};

@@ -1,0 +1,168 @@
+/* Word map: how often a word has each value. */
+#include <string.h>
+
+#include "signals-lib/planner.h"
+#include "signals-lib/results/body.h"
+#include "signals-lib/results/result.h"
+#include "signals-lib/results/sum.h"
+
+enum { ARRAY_COUNTERS = 256 };
+
+static bool check(const struct display *display, struct error *err)
+{
+    return !display->options[DISPLAY_LATCH] || display->options[DISPLAY_ON] ||
+           FAIL(err, "--latch needs --on SIGNAL");
+}
+
+/* The word of an event is its id, and that of a gauge its value. */
+static bool add_argument(struct planner *planner, const char *text)
+{
+    const struct probe *id = scope_find_companion(planner->scope, text, PROBE_ID_SUFFIX);
+    const struct probe *word =
+        id ? id : scope_find_companion(planner->scope, text, PROBE_NOW_SUFFIX);
+    struct value value;
+
+    if (id) {
+        char *event = memory_slice(id->name, strlen(id->name) - strlen(PROBE_ID_SUFFIX));
+        bool sound = compiler_signal(planner->compiler, event, &planner->event, planner->err);
+
+        free(event);
+        if (!sound)
+            return false;
+    }
+    return compiler_value(planner->compiler, word ? word->name : text, &value, planner->err) &&
+           planner_add_column(planner, text, &value);
+}
+
+static bool emit(struct planner *planner, struct buffer *code)
+{
+    const struct display *display = planner->display;
+    node_list *nodes = &planner->plan->nodes;
+    size_t width = nodes->count;
+    uint64_t mask = display_mask(display);
+    uint16_t gate = ISA_HIGH;
+    uint16_t strobe = planner->event;
+    enum isa_opcode opcode = planner->event ? ISA_AFTER : ISA_CHANGES;
+
+    if (!(mask & low_bits(width)))
+        return FAIL(planner->err,
+                    "--mask keeps none of the word's %zu bits; give one within 0x%" PRIx64, width,
+                    low_bits(width));
+    FOR_EACH_BIT (bit, ~mask & low_bits(width))
+        nodes->items[width - 1 - bit] = ISA_LOW;
+    if (!planner_option_signal(planner, DISPLAY_GATE, &gate) ||
+        !planner_option_signal(planner, DISPLAY_ON, &strobe))
+        return false;
+    if (display->options[DISPLAY_ON] && (!planner->event || display->options[DISPLAY_LATCH]))
+        opcode = display_says(display, DISPLAY_LATCH, "after") ? ISA_AFTER : ISA_BEFORE;
+    instruction_encode_list(
+        code,
+        (struct instruction){ .opcode = opcode, .arg = { planner->plan->unit, gate, strobe } },
+        nodes->items, width);
+    if (display_has_array(display))
+        EMIT(code, ARRAY, planner->plan->unit,
+             display_number(display, DISPLAY_COUNTERS, ARRAY_COUNTERS),
+             display_says(display, DISPLAY_REPLACE, "lru")   ? POLICY_LRU
+             : display_says(display, DISPLAY_REPLACE, "lfu") ? POLICY_LFU
+                                                             : POLICY_FIFO);
+    return true;
+}
+
+static struct field_value get_evictions(const struct result *result, size_t unused)
+{
+    (void)unused;
+    return FIELD_WHOLE(result->record->words.evictions);
+}
+
+static const struct field fields[] = {
+    { "value", FIELD_WORD, field_at, offsetof(struct tally, value),
+      .sql = "json_extract(j.value, '$[0]')" },
+    { "count", FIELD_COUNT, field_at, offsetof(struct tally, count),
+      .sql = "json_extract(j.value, '$[1]')" },
+    { "evictions", FIELD_COUNT, get_evictions, .applies = display_has_array },
+    { 0 },
+};
+
+static const struct result_type wordmap_type = {
+    .name = "wordmap",
+    .fields = fields,
+    .sql_columns = "start length signal value count covered display",
+    .sql_from = "timed t CROSS JOIN columns c CROSS JOIN json_each(body, '$[1]') j\n"
+                "  WHERE kind = 'wordmap' AND c.display = t.display AND place = 0",
+};
+
+/* By value, or with --top, the most frequent first. */
+static void each(struct result *result, result_visitor *visit, void *context)
+{
+    const struct display *display = &result->plan->display;
+    const struct tally *values = result->record->words.values;
+    size_t count = result->record->words.count;
+    struct tally *ranked = NULL;
+
+    if (display->options[DISPLAY_TOP]) {
+        values = ranked = memory_copy(values, count * sizeof *values);
+        tallies_sort_by_count(ranked, count);
+        count = MIN(count, display_number(display, DISPLAY_TOP, 0));
+    }
+    for (size_t i = 0; i < count; i++) {
+        result->data = &values[i];
+        visit(context, result);
+    }
+    free(ranked);
+}
+
+static void code(struct body *body, const struct plan *plan, struct record *record)
+{
+    if (display_has_array(&plan->display)) {
+        body_open(body);
+        BODY_FIELD(record->words.races);
+        BODY_FIELD(record->words.evictions);
+        body_close(body);
+    } else {
+        BODY_FIELD(record->words.races);
+    }
+    body_tallies(body, &record->words.values, &record->words.count, UINT64_MAX, true);
+}
+
+static bool add(struct sum *sum, const struct record *part, struct error *err)
+{
+    sum->record.words.races += part->words.races;
+    sum->record.words.evictions += part->words.evictions;
+    return totals_add(&sum->totals, part->words.values, part->words.count, err);
+}
+
+static void finish(struct sum *sum, struct record *out)
+{
+    totals_sort(&sum->totals);
+    out->words.values = sum->totals.places;
+    out->words.count = sum->totals.count;
+}
+
+static const struct record_class words = {
+    .type = RECORD_WORDS,
+    .results = (const struct result_type *const[]){ &wordmap_type, NULL },
+    .each = each,
+    .code = code,
+    .add = add,
+    .finish = finish,
+};
+
+const struct measurement_class wordmap_measurement = {
+    .name = "wordmap",
+    .title = "Word map",
+    .synopsis = "SOURCE WORD",
+    .summary = "how often: the count of each value of a bus",
+    .example = "pdu wordmap bus.sr 'A[15:0]' --on '!/M1 & !/MREQ' --top 10",
+    .effect = "count its values for that long",
+    .label = "Word",
+    .advice = "A vector, a range such as A[15:11], or a list such as {RD,WR,CS}.",
+    .arguments = ARGUMENTS_ONE,
+    .takes_words = true,
+    .options = MEASUREMENT_OPTIONS(DISPLAY_ON, DISPLAY_LATCH, DISPLAY_GATE, DISPLAY_MASK,
+                                   DISPLAY_TOP, DISPLAY_COUNTERS, DISPLAY_REPLACE, DISPLAY_SCALE,
+                                   DISPLAY_INTERVAL, DISPLAY_TITLE),
+    .records = &words,
+    .check = check,
+    .add_argument = add_argument,
+    .emit = emit,
+};

@@ -1,0 +1,111 @@
+#include "signals-lib/planner.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "signals-lib/sensors.h"
+
+/* 1 + the place in the catalogue of the probe that `name` means, if that can go; else 0. */
+static uint32_t find_named(const struct scope *scope, const char *name)
+{
+    const struct probe *probe = scope->growing && !library_find(scope->library, name)
+                                    ? scope_find_probe(scope, name, &(struct error){ 0 })
+                                    : NULL;
+    size_t entry = probe ? probes_entry_count(scope->probes) : 0;
+
+    while (entry > 0 && probes_entry(scope->probes, entry - 1) != probe)
+        entry--;
+    return (uint32_t)entry;
+}
+
+bool planner_add_column(struct planner *planner, const char *name, const struct value *value)
+{
+    struct plan *plan = planner->plan;
+    const struct measurement_class *class = measurement_of(plan);
+
+    for (size_t i = 0; class->records->momentary && i < plan->columns.count; i++)
+        if (strcmp(plan->columns.items[i].name, name) == 0)
+            return true; /* a state's values are known by their names */
+    if (plan->nodes.count + value->width > ISA_LINES)
+        return FAIL(planner->err,
+                    "that is more than the limit of %s signals at once; name some, or pick them "
+                    "with a pattern such as 'top.cpu.*'",
+                    units_grouped(ISA_LINES).text);
+    if (class->columns_max && plan->columns.count == class->columns_max)
+        return FAIL(planner->err,
+                    "a %s has up to %zu signals; for more, use activity with --interval",
+                    class->name, class->columns_max);
+    ARRAY_PUSH(plan->columns, { .name = memory_text(name),
+                                .first = plan->nodes.count,
+                                .width = value->width,
+                                .word = value->word,
+                                .is_signed = value->is_signed,
+                                .sensor = value->sensor,
+                                .entry = planner->entry,
+                                .named = planner->entry ? 0 : find_named(planner->scope, name) });
+    for (size_t i = 0; i < value->width; i++)
+        ARRAY_PUSH(plan->nodes, value->bits[i]);
+    return true;
+}
+
+static bool add_probe(struct planner *planner, struct pin pin, const char *name)
+{
+    const struct probes *probes = planner->scope->probes;
+    const struct probe *probe = probes_entry(probes, pin.entry);
+    struct value value = { .width = 1, .sensor = probe->kind == PROBE_SENSOR };
+
+    value.bits[0] = value.sensor ? sensors_connect(planner->circuit, probe)
+                                 : circuit_probe(planner->circuit, probes, pin);
+    planner->entry = pin.entry + 1;
+
+    /* A full plan has the better remedy to offer. */
+    bool sound = (circuit_check(planner->circuit, planner->err) ||
+                  planner->plan->nodes.count == ISA_LINES) &&
+                 planner_add_column(planner, name, &value);
+
+    planner->entry = 0;
+    return sound;
+}
+
+bool planner_add_matches(struct planner *planner, const char *pattern, bool newcomers)
+{
+    const struct probes *probes = planner->scope->probes;
+    unsigned kinds = plan_has_lines(planner->plan) ? PROBE_QUANTITIES : PROBE_WIRES;
+    struct pin pin = { (uint32_t)(planner->plan->entries_seen - 1), 0 };
+    struct buffer name = { 0 };
+    bool sound = true;
+
+    while (sound && probes_next_of(probes, kinds, &pin))
+        if ((newcomers || !probes_is_gone(probes, pin.entry)) &&
+            text_matches(pattern, probes_name(probes, pin, &name)))
+            sound = add_probe(planner, pin, buffer_text(&name));
+    buffer_free(&name);
+    return sound;
+}
+
+bool planner_add_pattern(struct planner *planner, const char *pattern)
+{
+    struct plan *plan = planner->plan;
+    size_t had = plan->columns.count;
+
+    plan->open = planner->scope->growing && plan_has_lines(plan);
+    if (!planner_add_matches(planner, pattern, false))
+        return false;
+    if (plan->columns.count == had && plan->open && strcmp(pattern, "*") != 0)
+        notes_say(planner->scope->notes, "no probe matches \"%.200s\" yet", pattern);
+    return plan->columns.count > had || plan->open ||
+           FAIL(planner->err,
+                "no probe matches \"%.200s\"; a pattern must match the whole name, and \"pdu "
+                "probes\" lists them",
+                pattern);
+}
+
+bool planner_option_signal(struct planner *planner, enum display_option option, uint16_t *out)
+{
+    const char *text = planner->display->options[option];
+
+    if (text && !compiler_signal(planner->compiler, text, out, planner->err))
+        return FAIL_AT(planner->err, "--%s", display_option_table[option].name);
+    ARRAY_PUSH(planner->plan->nodes, *out);
+    return true;
+}

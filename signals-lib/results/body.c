@@ -1,0 +1,157 @@
+#include "signals-lib/results/body.h"
+
+#include <math.h>
+#include <string.h>
+
+void body_add_decimal(struct buffer *out, u128 value)
+{
+    char digits[40];
+    char *first = digits + sizeof digits;
+
+    for (; value > UINT64_MAX; value /= 10)
+        *--first = (char)('0' + (unsigned)(value % 10));
+
+    uint64_t rest = (uint64_t)value;
+
+    do {
+        *--first = (char)('0' + rest % 10);
+    } while (rest /= 10);
+    buffer_add(out, first, (size_t)(digits + sizeof digits - first));
+}
+
+static bool is_digit(char character)
+{
+    return character >= '0' && character <= '9';
+}
+
+bool body_scan(const char **text, u128 *value)
+{
+    const char *at = *text;
+    char *end = NULL;
+    u128 sum = 0;
+
+    while (*at && !is_digit(*at))
+        at++;
+    if (!*at)
+        return false;
+    if (at[0] == '0' && at[1] == 'x') {
+        *value = strtoull(at, &end, 16);
+        *text = end;
+        return true;
+    }
+    for (; is_digit(*at); at++)
+        sum = sum * 10 + (unsigned)(*at - '0');
+    *value = sum;
+    *text = at;
+    return true;
+}
+
+/* Puts a comma, unless this is the first item of its array. */
+static void begin_item(struct buffer *out)
+{
+    if (out->bytes[out->size - 1] != '[')
+        buffer_add(out, ",", 1);
+}
+
+u128 body_number(struct body *body, u128 value)
+{
+    if (body->out) {
+        begin_item(body->out);
+        body_add_decimal(body->out, value);
+    } else {
+        body->failed |= !body_scan(&body->text, &value);
+    }
+    return value;
+}
+
+uint64_t body_word(struct body *body, uint64_t value)
+{
+    if (!body->out)
+        return (uint64_t)body_number(body, 0);
+    begin_item(body->out);
+    buffer_printf(body->out, "\"0x%" PRIx64 "\"", value);
+    return value;
+}
+
+double body_real(struct body *body, double value, bool known)
+{
+    char *end = NULL;
+
+    if (body->out) {
+        begin_item(body->out);
+        buffer_add_text(body->out, known ? units_exact(value).text : "null");
+    } else if (known) {
+        value = strtod(body->text + (*body->text == ','), &end);
+        body->failed |= *end != ']' || !isfinite(value);
+        body->text = end;
+    }
+    return value;
+}
+
+void body_open(struct body *body)
+{
+    if (!body->out)
+        return;
+    begin_item(body->out);
+    buffer_add(body->out, "[", 1);
+}
+
+void body_close(struct body *body)
+{
+    if (body->out)
+        buffer_add(body->out, "]", 1);
+}
+
+static void read_tallies(struct body *body, struct tally **items, size_t *count, uint64_t max)
+{
+    u128 least = 0;
+
+    for (u128 value; !body->failed && body_scan(&body->text, &value); least = value + 1) {
+        struct tally tally = { (uint64_t)value, (uint64_t)body_number(body, 0) };
+
+        body->failed |= value < least || value > max;
+        buffer_add(body->room, &tally, sizeof tally);
+    }
+    *items = (void *)body->room->bytes;
+    *count = body->room->size / sizeof **items;
+}
+
+void body_tallies(struct body *body, struct tally **items, size_t *count, uint64_t max, bool words)
+{
+    if (!body->out) {
+        read_tallies(body, items, count, max);
+        return;
+    }
+    body_open(body);
+    for (const struct tally *tally = *items; *count > 0 && tally < *items + *count; tally++) {
+        body_open(body);
+        if (words)
+            body_word(body, tally->value);
+        else
+            body_number(body, tally->value);
+        body_number(body, tally->count);
+        body_close(body);
+    }
+    body_close(body);
+}
+
+void body_encode(struct buffer *out, const struct plan *plan, const struct record *record)
+{
+    struct record copy = *record;
+
+    buffer_add(out, "[", 1);
+    records_of(plan)->code(&(struct body){ .out = out }, plan, &copy);
+    buffer_add(out, "]", 1);
+}
+
+bool body_decode(const char *text, const struct plan *plan, struct buffer *room,
+                 struct record *record)
+{
+    struct body body = { .text = text, .room = room };
+
+    room->size = 0;
+    buffer_room(room, 1); /* so that an empty array has an address too */
+    record->type = records_of(plan)->type;
+    records_of(plan)->code(&body, plan, record);
+    return !body.failed && !body_scan(&body.text, &(u128){ 0 });
+}

@@ -1,0 +1,102 @@
+#include "signals-lib/results/result.h"
+
+#include <math.h>
+#include <string.h>
+
+struct field_value field_at(const struct result *result, size_t offset)
+{
+    uint64_t value = 0;
+
+    memcpy(&value, (const char *)result->data + offset, sizeof value);
+    return FIELD_WHOLE(value);
+}
+
+bool field_applies(const struct field *field, const struct display *display)
+{
+    return field->get && (!field->applies || field->applies(display));
+}
+
+double field_number(const struct field *field, struct field_value value,
+                    const struct timebase *base)
+{
+    if (value.den == 0)
+        return (double)NAN;
+    switch (field->type) {
+    case FIELD_COUNT:
+    case FIELD_WORD:
+    case FIELD_SHARE:
+        return quotient_to_double(value.num, value.den);
+    case FIELD_LENGTH:
+        return ratio_scale(base->tick, value.num, value.den);
+    case FIELD_SPREAD:
+        return value.real * timebase_length(base, 1);
+    case FIELD_MOMENT:
+        return timebase_time(base, (uint64_t)value.num);
+    case FIELD_REAL:
+        return value.real;
+    case FIELD_COUNTS:
+    case FIELD_COLUMNS:
+        break;
+    }
+    return (double)NAN;
+}
+
+static bool is_first_of_its_records(enum display_kind kind)
+{
+    enum display_kind first = 0;
+
+    while (measurements[first]->records != measurements[kind]->records)
+        first++;
+    return first == kind;
+}
+
+const struct result_type *result_type_at(size_t index)
+{
+    for (enum display_kind kind = 0; kind < DISPLAY_KINDS; kind++)
+        for (const struct result_type *const *type = measurements[kind]->records->results;
+             *type && is_first_of_its_records(kind); type++)
+            if (index-- == 0)
+                return *type;
+    return NULL;
+}
+
+const struct result_type *result_type_find(const char *name)
+{
+    size_t index = 0;
+
+    while (result_type_at(index) && strcmp(result_type_at(index)->name, name) != 0)
+        index++;
+    return result_type_at(index);
+}
+
+const struct field *result_type_field(const struct result_type *type, const char *name)
+{
+    for (const struct field *field = type->fields; field->name; field++)
+        if (field->get && strcmp(field->name, name) == 0)
+            return field;
+    return NULL;
+}
+
+bool result_type_is_of(const struct result_type *type, const struct plan *plan)
+{
+    const struct result_type *const *own = records_of(plan)->results;
+    bool any = plan->open || !type->is_of;
+
+    while (*own && *own != type)
+        own++;
+    for (size_t i = 0; !any && i < plan->columns.count; i++)
+        any = type->is_of(&plan->columns.items[i]);
+    return *own && any;
+}
+
+void results_each(const struct plan *plan, const struct record *record, result_visitor *visit,
+                  void *context)
+{
+    struct result result = { .type = records_of(plan)->results[0],
+                             .plan = plan,
+                             .record = record,
+                             .column = plan->columns.items,
+                             .covered = record->covered };
+
+    records_of(plan)->each(&result, visit, context);
+}

@@ -1,0 +1,92 @@
+/*
+ * Results: what users see of a record, a line of JSON each. A record of activity gives one for
+ * each signal, and a word map one for each value. Their fields are exact until they are printed.
+ */
+#pragma once
+
+#include "signals-lib/measurement.h"
+
+struct result {
+    const struct result_type *type;
+    const struct plan *plan;
+    const struct record *record;
+    const struct column *column;
+    uint64_t covered;
+    bool absent;      /* its program or node had nothing to tell, so a list is better without it */
+    const void *data; /* what its fields read */
+};
+
+enum field_type {
+    FIELD_COUNT,
+    FIELD_WORD,
+    FIELD_SHARE,   /* num / den */
+    FIELD_LENGTH,  /* num / den ticks */
+    FIELD_SPREAD,  /* `real` ticks */
+    FIELD_MOMENT,  /* the tick num */
+    FIELD_REAL,    /* `real` */
+    FIELD_COUNTS,  /* at `counts`, as many as the argument; in CSV, the name less its "s" and a
+                      number */
+    FIELD_COLUMNS, /* the value of each of the plan's columns */
+};
+
+/* All zeros is null. */
+struct field_value {
+    u128 num;
+    uint64_t den; /* 1 where the type has no use for it */
+    double real;
+    const uint64_t *counts;
+};
+
+#define FIELD_NULL ((struct field_value){ 0 })
+#define FIELD_WHOLE(whole) ((struct field_value){ .num = (whole), .den = 1 })
+#define FIELD_RATIO(above, below) ((struct field_value){ .num = (above), .den = (below) })
+#define FIELD_DOUBLE(value) ((struct field_value){ .real = (value), .den = 1 })
+
+struct field {
+    const char *name;
+    enum field_type type;
+    /* NULL for a column that only the SQL view has. */
+    struct field_value (*get)(const struct result *result, size_t argument);
+    size_t argument;
+    /* In a diskette's view, where a length in ticks becomes seconds by `* num / den`; or NULL. */
+    const char *sql;
+    /* For Prometheus, with * for the unit of time. One that ends in _total adds up. Or NULL. */
+    const char *metric, *help;
+    bool (*applies)(const struct display *display); /* NULL if it always does */
+};
+
+enum { RESULT_FIELDS_MAX = 48 };
+
+struct result_type {
+    const char *name;
+    const struct field *fields;                 /* one without a name after the last */
+    bool one_a_column;                          /* so "SIGNAL FIELD" names one number of a record */
+    bool (*is_of)(const struct column *column); /* NULL if it is of any */
+    /* The view's first columns, in order, and what follows FROM; NULL for no view. */
+    const char *sql_columns, *sql_from;
+};
+
+/* A getter: the uint64_t at that offset in the result's data. */
+struct field_value field_at(const struct result *result, size_t offset);
+
+static inline struct field_value field_get(const struct field *field, const struct result *result)
+{
+    return field->get(result, field->argument);
+}
+
+/* Whether results of that display have the field. */
+bool field_applies(const struct field *field, const struct display *display);
+/* In seconds or cycles where it is a time; NAN for null, and for a list. */
+double field_number(const struct field *field, struct field_value value,
+                    const struct timebase *base);
+
+/* Steps through the types of all kinds, each once. NULL past the last. */
+const struct result_type *result_type_at(size_t index);
+/* Both give NULL where there is none of that name. */
+const struct result_type *result_type_find(const char *name);
+const struct field *result_type_field(const struct result_type *type, const char *name);
+/* Whether the plan gives such results, or may come to. */
+bool result_type_is_of(const struct result_type *type, const struct plan *plan);
+
+void results_each(const struct plan *plan, const struct record *record, result_visitor *visit,
+                  void *context);

@@ -1,0 +1,261 @@
+/* A condition is SIGNAL [FIELD] COMPARISON VALUE. */
+#include "signals-lib/results/search.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "signals-lib/results/result.h"
+#include "signals-lib/sensors.h"
+
+/* A comparison is the set of outcomes that satisfy it. */
+enum { BELOW = 1, EQUAL = 2, ABOVE = 4 };
+
+static const struct comparison {
+    const char *sign;
+    unsigned outcomes;
+} comparisons[] = {
+    { ">=", ABOVE | EQUAL }, { "<=", BELOW | EQUAL }, { "==", EQUAL },
+    { "!=", BELOW | ABOVE }, { ">", ABOVE },          { "<", BELOW },
+};
+
+struct search {
+    enum search_kind kind;
+    char *text; /* the signal, or what an alert or frame must contain */
+    const struct result_type *type;
+    const struct field *field;
+    unsigned outcomes;
+    double threshold;
+    struct timebase base;
+};
+
+/* Has the search be about the field of that name, if some type has it as one number a signal. */
+static bool choose_field(struct search *search, const char *name)
+{
+    for (size_t i = 0; result_type_at(i); i++) {
+        const struct result_type *type = result_type_at(i);
+        const struct field *field = type->one_a_column ? result_type_field(type, name) : NULL;
+
+        if (field && field->type != FIELD_COUNTS && field->type != FIELD_MOMENT) {
+            search->type = type;
+            search->field = field;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_field(const struct search *search, const struct plan *plan, size_t column)
+{
+    return result_type_is_of(search->type, plan) &&
+           (!search->type->is_of || search->type->is_of(&plan->columns.items[column]));
+}
+
+/* The signals that have the search's field. The names are borrowed; free the items. */
+static word_list list_signals(const struct search *search, const struct contents *contents)
+{
+    word_list names = { 0 };
+
+    for (size_t i = 0; i < contents->plan_count; i++)
+        for (size_t j = 0; j < contents->plans[i]->columns.count; j++)
+            if (has_field(search, contents->plans[i], j))
+                ARRAY_PUSH(names, contents->plans[i]->columns.items[j].name);
+    return names;
+}
+
+static bool is_recorded(const struct recorded_scope *scope, const char *signal, const char *field)
+{
+    struct recorded_scope quiet = *scope;
+    struct search trial;
+    struct error several = { 0 };
+
+    quiet.notes = NULL;
+    choose_field(&trial, field);
+
+    word_list names = list_signals(&trial, scope->contents);
+    bool found = recorded_find(&quiet, &names, signal, &several) || *several.text;
+
+    free(names.items);
+    return found;
+}
+
+static bool find_signal(struct search *search, const struct recorded_scope *scope,
+                        const char *signal, struct error *err)
+{
+    word_list names = list_signals(search, scope->contents);
+    struct suggestion near = { .typed = signal };
+
+    for (size_t i = 0; i < names.count; i++)
+        suggestion_consider(&near, names.items[i]);
+    if (near.best)
+        error_set(err, "%s has no %s of \"%.100s\"; did you mean %.100s?", scope->contents->path,
+                  search->field->name, signal, near.best);
+    else
+        error_set(
+            err,
+            "%s has no %s of \"%.100s\"; name a recorded signal, then duty, active or pulses, "
+            "for a sensor value, or for a spectrum count, min, mean, max, p50, p99 or p999",
+            scope->contents->path, search->field->name, signal);
+    search->text = memory_text(recorded_find(scope, &names, signal, err));
+    free(names.items);
+    return search->text != NULL;
+}
+
+/* Where none is named, a time means a spectrum's max, and anything else the duty if there is one.
+ */
+static bool parse_subject(struct search *search, const struct recorded_scope *scope, char *subject,
+                          const char *value, struct error *err)
+{
+    char *space = strrchr(subject, ' ');
+    bool sensor = is_recorded(scope, subject, "value");
+    bool counted = is_recorded(scope, subject, "duty");
+    bool spectrum = is_recorded(scope, subject, "max");
+    struct duration time = { .bare = true };
+    bool timed = units_parse_time(value, &time, &(struct error){ 0 }) && !time.bare;
+
+    if (space && !sensor && !counted && !spectrum && choose_field(search, space + 1))
+        *space = '\0';
+    else if (sensor)
+        choose_field(search, "value");
+    else
+        choose_field(search, timed || (spectrum && !counted && !text_ends_with(value, "%"))
+                                 ? "max"
+                                 : "duty");
+    return find_signal(search, scope, text_trim(subject), err);
+}
+
+static bool parse_threshold(struct search *search, const char *value, struct error *err)
+{
+    enum field_type type = search->field->type;
+    const char *rest = value;
+    struct ratio number = { 0, 1 };
+
+    if (type == FIELD_REAL)
+        return sensors_parse_number(value, &search->threshold, err);
+    if (type == FIELD_LENGTH || type == FIELD_SPREAD) {
+        if (!timebase_parse(&search->base, value, &number, err))
+            return false;
+        search->threshold = timebase_fraction(&search->base, number);
+        return true;
+    }
+
+    bool scanned = units_scan_decimal(&rest, &number);
+    bool percent = type == FIELD_SHARE && strcmp(rest, "%") == 0;
+
+    search->threshold = quotient_to_double(number.num, (u128)number.den * (percent ? 100 : 1));
+    if (type == FIELD_SHARE && (!scanned || (*rest && !percent) || search->threshold > 1))
+        return FAIL(err, "\"%.60s\" is not a duty; write such as 90%% or 0.9", value);
+    return (scanned && (!*rest || percent)) ||
+           FAIL(err, "\"%.60s\" is not a count; write such as 100", value);
+}
+
+/* The last comparison is ours, as the signal may be an expression with some of its own. */
+static bool parse_condition(struct search *search, const struct recorded_scope *scope, char *text,
+                            struct error *err)
+{
+    for (size_t at = strlen(text); at-- > 0;) {
+        for (size_t i = 0; i < COUNT_OF(comparisons); i++) {
+            if (!text_starts_with(text + at, comparisons[i].sign))
+                continue;
+
+            const char *value = text_trim(text + at + strlen(comparisons[i].sign));
+
+            text[at] = '\0';
+            search->outcomes = comparisons[i].outcomes;
+            return parse_subject(search, scope, text_trim(text), value, err) &&
+                   parse_threshold(search, value, err);
+        }
+    }
+    return FAIL(err,
+                "\"%.100s\" compares nothing; write such as \"busy > 90%%\", "
+                "\"irq pulses >= 100\" or \"irq p99 > 2ms\"",
+                text);
+}
+
+struct search *search_new(const struct recorded_scope *scope, enum search_kind kind,
+                          const char *text, struct error *err)
+{
+    struct search *search = NEW(struct search);
+    char *copy = memory_text(text ? text : "");
+    bool sound = true;
+
+    *search = (struct search){ .kind = kind, .base = scope->contents->info.timebase };
+    if (kind == SEARCH_CONDITION)
+        sound = parse_condition(search, scope, copy, err);
+    else if (kind == SEARCH_WORST)
+        sound = parse_subject(search, scope, text_trim(copy), "", err);
+    else
+        search->text = memory_text(copy);
+    free(copy);
+    if (sound)
+        return search;
+    search_free(search);
+    return NULL;
+}
+
+void search_free(struct search *search)
+{
+    if (search)
+        free(search->text);
+    free(search);
+}
+
+enum search_kind search_kind_of(const struct search *search)
+{
+    return search->kind;
+}
+
+bool search_is_for_remarks(const struct search *search)
+{
+    return !search->field;
+}
+
+bool search_concerns(const struct search *search, const struct plan *plan)
+{
+    for (size_t i = 0; search->field && i < plan->columns.count; i++)
+        if (strcmp(plan->columns.items[i].name, search->text) == 0 && has_field(search, plan, i))
+            return true;
+    return false;
+}
+
+struct finding {
+    const struct search *search;
+    double value;
+};
+
+static void look_at(void *context, const struct result *result)
+{
+    struct finding *finding = context;
+    const struct search *search = finding->search;
+
+    if (result->type == search->type && result->covered > 0 &&
+        strcmp(result->column->name, search->text) == 0)
+        finding->value =
+            field_number(search->field, field_get(search->field, result), &search->base);
+}
+
+/* Each value is the double that its record prints, so what is seen there is what is compared. */
+double search_value(const struct search *search, const struct entry *entry)
+{
+    struct finding finding = { search, (double)NAN };
+
+    if (entry->plan && search_concerns(search, entry->plan))
+        results_each(entry->plan, &entry->record, look_at, &finding);
+    return finding.value;
+}
+
+bool search_matches(const struct search *search, const struct entry *entry)
+{
+    if (search->kind == SEARCH_ALERT)
+        return entry->kind == ENTRY_ALERT && strstr(entry->text, search->text);
+    if (search->kind == SEARCH_FRAME)
+        return entry->kind == ENTRY_FRAME &&
+               (strstr(entry->title, search->text) || strstr(entry->text, search->text));
+
+    double value = search_value(search, entry);
+    unsigned outcome = value < search->threshold   ? BELOW
+                       : value > search->threshold ? ABOVE
+                                                   : EQUAL;
+
+    return !isnan(value) && (search->kind == SEARCH_WORST || (search->outcomes & outcome));
+}

@@ -1,0 +1,26 @@
+/*
+ * Records of one kind, added up: the intervals of a run, or one interval of many nodes. Counts are
+ * not among them, since each of their lines adds up by itself, with count_add().
+ */
+#pragma once
+
+#include "signals-lib/measurement.h"
+#include "signals-lib/results/totals.h"
+
+/* All zeros, but for the class, is empty. The rest is the class's own. */
+struct sum {
+    const struct record_class *class;
+    struct record record;
+    struct totals totals;
+};
+
+/* Optional: has it count as the display says, and not as its first part does. */
+bool sum_begin(struct sum *sum, const struct display *display, const struct timebase *base,
+               struct error *err);
+/* Whether the part was counted as the others were. If not, adding it loses some precision. */
+bool sum_is_exact(const struct sum *sum, const struct record *part);
+bool sum_add(struct sum *sum, const struct record *part, struct error *err);
+/* Fills in the type and the results, which hold until it is cleared. It takes no more till then. */
+void sum_finish(struct sum *sum, struct record *out);
+/* Releases all that it holds. It goes on counting in the same way. */
+void sum_clear(struct sum *sum);

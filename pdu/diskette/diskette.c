@@ -6,6 +6,7 @@
 #include "pdu/diskette/set.h"
 #include "pdu/diskette/shelf.h"
 #include "pdu/os/inputs.h"
+#include "signals-lib/results/body.h"
 
 /* An entry of a volume, by the volume's number, which stays true while older ones are reused. */
 struct place {

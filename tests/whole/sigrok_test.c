@@ -226,7 +226,8 @@ TEST(damage_to_any_byte_gives_the_right_result_or_a_message)
 /* sigrok writes the metadata ahead of the samples. */
 TEST(a_session_that_is_cut_short_is_measured_as_far_as_it_goes)
 {
-    static const char *const members[] = { "metadata",  PLAIN,        "logic-1-1", "0011",
+    static const char plain[] = PLAIN;
+    static const char *const members[] = { "metadata",  plain,        "logic-1-1", "0011",
                                            "logic-1-2", "0001110000", NULL };
 
     write_session(ZIP_CM_STORE, "2", NULL, members);
@@ -240,7 +241,7 @@ TEST(a_session_that_is_cut_short_is_measured_as_far_as_it_goes)
 
     char *idle = memory_format("%0*d", 4000000, 0);
 
-    WRITE("2", NULL, "metadata", PLAIN, "logic-1-1", "0011", "logic-1-2", idle);
+    WRITE("2", NULL, "metadata", plain, "logic-1-1", "0011", "logic-1-2", idle);
     free(idle);
 
     struct shell_result result =

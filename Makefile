@@ -22,9 +22,9 @@ LANGUAGE = -std=c17 -D_GNU_SOURCE -I. -Iprobe $(if $(ISAL),-DHAVE_ISAL)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread
 
-DCU_LIBS = -lserialport -lzip $(if $(ISAL),-lisal) -lz -lm
-PDU_LIBS = -lserialport -lncursesw -lreadline -lsqlite3 -lzip -lz -lm \
-	$(if $(FLEET),-lnats -ljansson)
+COMMON_LIBS = -licui18n -lserialport -lzip -lz -lm
+DCU_LIBS = $(COMMON_LIBS) $(if $(ISAL),-lisal)
+PDU_LIBS = $(COMMON_LIBS) -lncursesw -lreadline -lsqlite3 $(if $(FLEET),-lnats -ljansson)
 
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))

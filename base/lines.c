@@ -4,19 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/encoding.h"
 #include "base/text.h"
-
-/* Windows-1252 is Latin-1, but for these: its signs and letters in place of control codes. */
-static uint32_t from_windows(uint32_t byte)
-{
-    static const uint16_t characters[32] = {
-        0x20ac, 0x81,   0x201a, 0x192,  0x201e, 0x2026, 0x2020, 0x2021, 0x2c6,  0x2030, 0x160,
-        0x2039, 0x152,  0x8d,   0x17d,  0x8f,   0x90,   0x2018, 0x2019, 0x201c, 0x201d, 0x2022,
-        0x2013, 0x2014, 0x2dc,  0x2122, 0x161,  0x203a, 0x153,  0x9d,   0x17e,  0x178,
-    };
-
-    return byte >= 0x80 && byte < 0xa0 ? characters[byte - 0x80] : byte;
-}
 
 static bool is_space(uint32_t character)
 {
@@ -27,22 +16,17 @@ static bool is_space(uint32_t character)
 char *lines_decode(const uint8_t *bytes, size_t size)
 {
     struct buffer raw = { 0 };
+    struct buffer utf8 = { 0 };
     struct buffer text = { 0 };
 
-    if (text_is_utf16(bytes, size))
-        text_add_utf16(&raw, &(struct utf16_reader){ 0 }, bytes, size);
-    else
-        buffer_add(&raw, bytes, size);
+    buffer_add(&raw, bytes, size);
 
-    const char *at = buffer_text(&raw);
-    bool binary = strlen(at) < raw.size;
+    bool converted = encoding_convert(encoding_of(bytes, size), &raw, &utf8);
+    const char *at = buffer_text(&utf8);
+    bool binary = !converted || strlen(at) < utf8.size;
 
     while (!binary && *at) {
-        const char *start = at;
         uint32_t character = text_next(&at);
-
-        if (at == start + 1)
-            character = from_windows(character);
 
         if (character == '\r' && *at != '\n')
             text_add(&text, '\n');
@@ -51,6 +35,7 @@ char *lines_decode(const uint8_t *bytes, size_t size)
             text_add(&text, is_space(character) ? ' ' : character);
     }
     buffer_free(&raw);
+    buffer_free(&utf8);
     return binary ? NULL : buffer_text(&text);
 }
 

@@ -34,45 +34,6 @@ void text_add(struct buffer *out, uint32_t character)
         *at++ = (uint8_t)(0x80 | (character >> 6 * more & 0x3f));
 }
 
-bool text_is_utf16(const uint8_t *bytes, size_t size)
-{
-    if (size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0))
-        return true;
-    if (size < 16)
-        return false;
-
-    size_t low = bytes[0] == 0;
-
-    for (size_t at = 0; at < 16; at += 2)
-        if (bytes[at + 1 - low] != 0 || !(isprint(bytes[at + low]) || isspace(bytes[at + low])))
-            return false;
-    return true;
-}
-
-void text_add_utf16(struct buffer *out, struct utf16_reader *reader, const uint8_t *bytes,
-                    size_t size)
-{
-    for (size_t at = 0; at < size; at++) {
-        uint32_t unit = reader->big_endian ? (uint32_t)reader->held << 8 | bytes[at]
-                                           : (uint32_t)bytes[at] << 8 | reader->held;
-
-        if (++reader->count == 2 && (unit == 0xfffe || reader->held == 0)) {
-            reader->big_endian = true;
-            unit = (uint32_t)reader->held << 8 | bytes[at];
-        }
-        if (reader->count % 2 == 1)
-            reader->held = bytes[at];
-        else if (reader->count == 2 && unit == 0xfeff)
-            continue;
-        else if (unit >> 10 == 0x36)
-            reader->high = unit;
-        else if (unit >> 10 == 0x37)
-            text_add(out, 0x10000 + ((reader->high & 0x3ff) << 10 | (unit & 0x3ff)));
-        else
-            text_add(out, unit);
-    }
-}
-
 bool text_is_control(uint32_t character)
 {
     return character < 0x20 || (character >= 0x7f && character < 0xa0) ||

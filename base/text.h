@@ -1,4 +1,4 @@
-/* Text that came from outside: decoding it, showing it safely, and matching it. */
+/* Text that came from outside: stepping through it, showing it safely, and matching it. */
 #pragma once
 
 #include "base/buffer.h"
@@ -11,20 +11,6 @@
  */
 uint32_t text_next(const char **text);
 void text_add(struct buffer *out, uint32_t character);
-
-/* Where the reading of UTF-16 stands between two pieces of it. All zeros is its start. */
-struct utf16_reader {
-    uint64_t count; /* of bytes so far */
-    bool big_endian;
-    uint8_t held;  /* the first byte of a unit */
-    uint32_t high; /* the first unit of a pair */
-};
-
-/* Whether the bytes start with UTF-16's byte order mark, or with eight letters of ASCII in it. */
-bool text_is_utf16(const uint8_t *bytes, size_t size);
-/* Adds the next piece of such text as UTF-8, without the mark. */
-void text_add_utf16(struct buffer *out, struct utf16_reader *reader, const uint8_t *bytes,
-                    size_t size);
 
 /* Whether a terminal could take it as a command, or reorder the text around it. */
 bool text_is_control(uint32_t character);

@@ -1,4 +1,4 @@
-/* The driver for files and pipes: it takes off compression and UTF-16, and finds the format. */
+/* The driver for files and pipes: it takes off compression and encoding, and finds the format. */
 #include "dcu/sources/capture.h"
 
 #include <string.h>
@@ -8,7 +8,7 @@
 #include "dcu/sources/foreign.h"
 #include "dcu/sources/inflate.h"
 #include "dcu/sources/sigrok_stream.h"
-#include "dcu/sources/utf16.h"
+#include "dcu/sources/text_input.h"
 
 enum { HEAD_BYTES = 4096, LAYERS_MOST = 4 };
 
@@ -66,6 +66,16 @@ static const struct capture_format *give_up(struct input *input, struct error *e
     return NULL;
 }
 
+/* No format can be recognised through UTF-16. */
+static bool take_off_utf16(struct input **input)
+{
+    enum encoding encoding = encoding_of((*input)->ahead.bytes, (*input)->ahead.size);
+
+    if (encoding_is_wide(encoding))
+        *input = text_input(*input, encoding);
+    return encoding_is_wide(encoding);
+}
+
 /* Looks no further than it must, since a pipe may pause after a few bytes. */
 static const struct capture_format *find_format(struct input **input, struct error *err)
 {
@@ -81,10 +91,10 @@ static const struct capture_format *find_format(struct input **input, struct err
             buffer_drop(head, strlen("\ufeff"));
         if (is_gzip(buffer_text(head), head->size) && layers++ < LAYERS_MOST)
             *input = inflate_input(*input, true);
-        else if (text_is_utf16(head->bytes, head->size) && layers++ < LAYERS_MOST)
-            *input = utf16_input(*input);
         else if (recognise(*input))
             return recognise(*input);
+        else if (take_off_utf16(input) && ++layers > LAYERS_MOST)
+            break;
     }
     return give_up(*input, err);
 }
@@ -95,6 +105,8 @@ struct input *capture_open(const char *path, struct outlet *out,
     struct input *input = input_open(path, out, err);
 
     *format = input ? find_format(&input, err) : NULL;
+    if (*format == &vcd_format || *format == &table_format || *format == &gpiomon_format)
+        return text_input(input, ENCODING_UNKNOWN);
     if (*format)
         return input;
     input_close(input);

@@ -101,6 +101,7 @@ TEST(typed_files_become_plain_utf8)
     assert_decodes("\0l\0e\0t\0 \0x\0 \0=\0 \0\xb5", "let x = \u00b5");
     assert_decodes("\x80 \x96 \x9c\r\n\x1a", "\u20ac \u2013 \u0153\n");
     assert_decodes("1\u202fms\u200b\u3000x", "1 ms x");
+    assert_decodes("1\x81\x30", "1\ufffd0");
     assert_decodes("", "");
     assert_null(lines_decode((const uint8_t *)"a\0b", 3));
 }

@@ -1,5 +1,6 @@
 #include "isa/hints.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -48,39 +49,50 @@ bool hints_next(const char **list, struct hint_item *item)
     return true;
 }
 
-bool hints_parse_volts(const char *text, i128 *picovolts, struct error *err)
+bool hints_parse_level(const char *text, i128 *pico, char *unit, struct error *err)
 {
     static const struct {
         const char *name;
-        uint64_t picovolts;
-    } units[] = { { "", 1000000000000 }, { "V", 1000000000000 }, { "mV", 1000000000 },
-                  { "uV", 1000000 },     { "\u00b5V", 1000000 }, { "\u03bcV", 1000000 } };
+        uint64_t pico;
+    } prefixes[] = { { "", 1000000000000 }, { "m", 1000000000 },   { "u", 1000000 },
+                     { "\u00b5", 1000000 }, { "\u03bc", 1000000 }, { "n", 1000 } };
     const char *at = text + (*text == '-' || *text == '+');
     struct ratio number;
     bool sound = units_scan_decimal(&at, &number);
 
-    for (size_t i = 0; sound && i < COUNT_OF(units); i++) {
-        if (strcasecmp(at + strspn(at, " "), units[i].name) == 0) {
-            *picovolts = (i128)((u128)number.num * units[i].picovolts / number.den);
-            *picovolts *= *text == '-' ? -1 : 1;
+    at += strspn(at, " ");
+    for (size_t i = 0; sound && i < COUNT_OF(prefixes); i++) {
+        size_t length = strlen(prefixes[i].name);
+
+        if (strncasecmp(at, prefixes[i].name, length) == 0 &&
+            (!*at || text_is_one_of(at + length, "V v A a"))) {
+            *pico = (i128)((u128)number.num * prefixes[i].pico / number.den);
+            *pico *= *text == '-' ? -1 : 1;
+            *unit = (char)toupper((unsigned char)at[length]);
             return true;
         }
     }
-    return FAIL(err, "\"%.60s\" is not a voltage; write one such as 1.5, -0.2V or 300mV", text);
+    return FAIL(err, "\"%.60s\" is not a voltage or current; write one such as 1.5, -0.2V or 100uA",
+                text);
 }
 
-static bool check_volts(const char *list, bool may_be_negative, struct error *err)
+/* Without names there may be one level, or a voltage and a current. */
+static bool check_levels(const char *list, bool may_be_negative, struct error *err)
 {
     struct hint_item item;
-    unsigned unnamed = 0;
-    i128 picovolts = 0;
+    unsigned volts = 0;
+    unsigned amperes = 0;
+    i128 pico = 0;
+    char unit = '\0';
 
     while (hints_next(&list, &item)) {
-        if (!hints_parse_volts(item.value, &picovolts, err))
+        if (!hints_parse_level(item.value, &pico, &unit, err))
             return false;
-        if (picovolts < 0 && !may_be_negative)
+        if (pico < 0 && !may_be_negative)
             return FAIL(err, "\"%.60s\" is below 0; give the width of the band", item.value);
-        if (!item.name && ++unnamed > 1)
+        volts += !item.name && unit != 'A';
+        amperes += !item.name && unit != 'V';
+        if (volts > 1 || amperes > 1)
             return FAIL(err, "write decimals with a point, and name all but one of several "
                              "voltages, as in 1.5,CH2=0.9");
     }
@@ -115,7 +127,7 @@ static bool check(enum hint hint, const char *value, struct error *err)
     switch (hint) {
     case HINT_THRESHOLD:
     case HINT_HYSTERESIS:
-        return check_volts(value, hint == HINT_THRESHOLD, err);
+        return check_levels(value, hint == HINT_THRESHOLD, err);
     case HINT_COLUMNS:
         return check_columns(value, err);
     case HINT_TIME_UNIT:

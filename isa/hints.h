@@ -47,5 +47,8 @@ struct hint_item {
 
 /* Takes the next item off `*list`; false at its end. */
 bool hints_next(const char **list, struct hint_item *item);
-/* A voltage in whole picovolts, from such as 1.5, -0.2V or 300mV. */
-bool hints_parse_volts(const char *text, i128 *picovolts, struct error *err);
+/*
+ * Picovolts or picoamperes, from such as 1.5, -0.2V or 100uA. `*unit` becomes 'V', 'A', or 0 where
+ * the text names neither.
+ */
+bool hints_parse_level(const char *text, i128 *pico, char *unit, struct error *err);

@@ -13,20 +13,27 @@ static bool is_called(const char *name, const char *typed)
     return strcasecmp(name + extra, typed) == 0 && (extra == 0 || name[extra - 1] == '.');
 }
 
-/* Whether the list has a voltage for that channel. One that names it outranks the general one. */
-static bool find_volts(const char *list, const char *name, i128 *picovolts, bool *named)
+struct level {
+    bool found, named;
+    char unit;
+    i128 pico;
+};
+
+/* One that names the channel outranks the general one. A voltage is not for a current. */
+static struct level find_level(const char *list, const char *name, char unit)
 {
     struct hint_item item;
-    bool found = false;
+    struct level best = { 0 };
 
-    *named = false;
     while (hints_next(&list, &item)) {
-        if (item.name ? is_called(name, item.name) : !*named) {
-            found = hints_parse_volts(item.value, picovolts, &(struct error){ 0 });
-            *named = item.name != NULL;
-        }
+        struct level level = { .named = item.name != NULL };
+
+        level.found = hints_parse_level(item.value, &level.pico, &level.unit, &(struct error){ 0 });
+        if ((item.name ? is_called(name, item.name) : !best.named && best.unit != 'V') &&
+            (!unit || !level.unit || unit == level.unit))
+            best = level;
     }
-    return found;
+    return best;
 }
 
 static double volts_of_halves(i128 halves)
@@ -36,18 +43,40 @@ static double volts_of_halves(i128 halves)
     return halves < 0 ? -size : size;
 }
 
+struct comparator comparator_for_unit(const struct hints *hints, const char *name, char unit)
+{
+    struct level threshold = find_level(hints->values[HINT_THRESHOLD], name, unit);
+    i128 band = find_level(hints->values[HINT_HYSTERESIS], name, unit).pico;
+
+    return (struct comparator){
+        .set = threshold.found,
+        .named = threshold.named,
+        .bare = threshold.found && !threshold.unit,
+        .unit = unit,
+        .limit = volts_of_halves(2 * threshold.pico),
+        .after = { volts_of_halves(2 * threshold.pico + band),
+                   volts_of_halves(2 * threshold.pico - band) },
+        .least = HUGE_VAL,
+        .most = -HUGE_VAL,
+    };
+}
+
 struct comparator comparator_for(const struct hints *hints, const char *name)
 {
-    struct comparator comparator = { .least = HUGE_VAL, .most = -HUGE_VAL };
-    i128 threshold = 0;
-    i128 band = 0;
+    return comparator_for_unit(hints, name, '\0');
+}
 
-    comparator.set = find_volts(hints->values[HINT_THRESHOLD], name, &threshold, &comparator.named);
-    find_volts(hints->values[HINT_HYSTERESIS], name, &band, &(bool){ false });
-    comparator.limit = volts_of_halves(2 * threshold);
-    comparator.after[false] = volts_of_halves(2 * threshold + band);
-    comparator.after[true] = volts_of_halves(2 * threshold - band);
-    return comparator;
+/* Rounded, so that 30 steps of 0.04 are not above 1.2. */
+static double in_steps(double volts, double step)
+{
+    return round(volts / step * 1e6) / 1e6;
+}
+
+void comparator_count_steps(struct comparator *comparator, double step)
+{
+    comparator->limit = in_steps(comparator->limit, step);
+    comparator->after[false] = in_steps(comparator->after[false], step);
+    comparator->after[true] = in_steps(comparator->after[true], step);
 }
 
 /* Volatile: gcc 12.2 at -O2 joins two such round trips in a vector, and then folds that away. */
@@ -107,8 +136,12 @@ void analog_report_add(struct analog_report *report, const char *name,
     if (comparator->least > comparator->most)
         return;
     buffer_printf(&report->ranges, " from %.4g to %.4g", comparator->least, comparator->most);
-    if (report->middle == 0)
+    if (comparator->unit)
+        buffer_printf(&report->ranges, " %c", comparator->unit);
+    if (report->middle == 0) {
         report->middle = comparator->least / 2 + comparator->most / 2;
+        report->unit[0] = comparator->unit;
+    }
 }
 
 bool analog_report_finish(struct analog_report *report, const char *source,
@@ -125,8 +158,8 @@ bool analog_report_finish(struct analog_report *report, const char *source,
     if (!sound)
         error_set(err,
                   "%s holds only analog values (%s); say above which they are high, as in "
-                  "--threshold %.2g",
-                  source, ranges, report->middle);
+                  "--threshold %.2g%s",
+                  source, ranges, report->middle, report->unit);
     else if (report->unset > 0)
         outlet_note(out, "%s: analog values (%s) are not measured without --threshold VOLTS",
                     source, ranges);

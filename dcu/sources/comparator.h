@@ -8,6 +8,8 @@
 struct comparator {
     bool set;        /* there is a threshold; without one it only keeps the range */
     bool named;      /* the threshold was given for this very channel */
+    bool bare;       /* and without a unit */
+    char unit;       /* of the channel: 'V', 'A', or 0 where it is not known */
     double limit;    /* that the next value must be above */
     double after[2]; /* the limit after a low value, and after a high one */
     double least, most;
@@ -15,6 +17,10 @@ struct comparator {
 
 /* For the channel of that name; leading scopes and letter case do not matter. */
 struct comparator comparator_for(const struct hints *hints, const char *name);
+/* The same where the channel is known to be in volts, 'V', or amperes, 'A'. */
+struct comparator comparator_for_unit(const struct hints *hints, const char *name, char unit);
+/* For values that count a converter's steps, of that many volts each. */
+void comparator_count_steps(struct comparator *comparator, double step);
 /* For values of single precision, so that a sample of 0.1 is not above a threshold of 0.1. */
 void comparator_round_to_float(struct comparator *comparator);
 
@@ -40,6 +46,7 @@ struct analog_report {
     struct buffer ranges; /* of those without a threshold */
     size_t unset, set;
     double middle; /* of the first range */
+    char unit[2];  /* of that */
 };
 
 void analog_report_add(struct analog_report *report, const char *name,

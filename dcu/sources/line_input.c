@@ -55,9 +55,13 @@ static bool read_some(struct line_input *lines, struct error *err)
 
     lines->end = last ? last + 1 : lines->next + whole;
     if (!lines->failed && !last && text->size - whole > LINE_BYTES_MOST) {
+        uint64_t line = lines->line;
+
+        for (const char *at = lines->next; at < lines->end; at++)
+            line += *at == '\n';
         lines->ended = lines->failed = true;
         error_set(err, "%s:%" PRIu64 ": a line is over the limit of 1 MiB; export it again",
-                  lines->input->name, lines->line);
+                  lines->input->name, line);
     }
     return !lines->failed;
 }

@@ -19,9 +19,9 @@ TEST(a_value_is_high_above_the_threshold_and_holds_within_the_band)
         { NULL, "u --threshold 1.5 --hysteresis 200mV", "u,s,0,6,6,2,1 ", NULL },
         { NULL, "u --threshold 1.4 --hysteresis u=0.2", "u,s,0,6,6,6,0 ", NULL },
         { NULL, "u --threshold -1", "u,s,0,6,6,6,0 ", NULL },
-        { NULL, "--threshold u=1.6", "u,s,0,6,6,1,1 ", "(\"v\" from 0 to 1.1) are not measured" },
+        { NULL, "--threshold u=1.6", "u,s,0,6,6,1,1 ", "(\"v\" from 0 to 1.1 V) are not measured" },
         { NULL, "", NULL,
-          "(\"u\" from 0 to 1.7, \"v\" from 0 to 1.1); say above which they are high, as in "
+          "(\"u\" from 0 to 1.7, \"v\" from 0 to 1.1 V); say above which they are high, as in "
           "--threshold 0.85" },
         { NULL, "--threshold 1,5", NULL, "--threshold: write decimals with a point" },
         { NULL, "--threshold high", NULL, "--threshold: \"high\" is not a voltage" },

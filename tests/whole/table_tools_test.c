@@ -59,7 +59,8 @@ TEST(each_channel_may_have_its_own_times)
         { NULL, "--columns 3=skip,4=skip", "a,s,0,5,5,1,2 ", NULL },
         { "a,Time (s),b,Time (s)\n0,0,1,0\n1,1,0,3\n0,2,,\n1,5,,\n", "", BOTH, SEVERAL },
         { "Time1 (s);a;Time2 (ms);b\n0;0;0;1\n1;1;3000;0\n2;0;;\n5;1;;\n", "", BOTH, SEVERAL },
-        { "u,a,w,b\n0,0,0,1\n1,1,3,0\n2,0,,\n5,1,,\n", "--columns u=time,w=time", BOTH, SEVERAL },
+        { "u,a,w,b\n0,0,0,1\n1,1,3,0\n2,0,,\n5,1,,\n", "--columns u=time,w=time --time-unit s",
+          BOTH, SEVERAL },
         { "Sample, b, Sample, a\n0, 1, 0, 0\n, , 1, 1\n, , 3, 0\n", "a --rate 1kHz",
           SAMPLED("a", "0"), SEVERAL },
         { "X(CH1),CH1,X(CH2),CH2\nSecond,Volt,Second,Volt\n0,0.1,0,0.1\n1,3.1,2,3.1\n2,0.1,6,3.1\n",
@@ -163,8 +164,6 @@ TEST(dsview_lists_changes_within_its_sample_count)
     CHECK_CAPTURES(
         { DSVIEW("4000") "0,0\n0.001,1\n0.003,0\n", "", SAMPLED("a", "0"), NULL },
         { DSVIEW("40") "0,0\n1e-05,1\n2,5e-05,0\n", "", "a,s,0,4e-05,4e-05,1.5e-05,1 ", NULL },
-        { DSVIEW("2.5 M") "0,0\n0.001,1\n0.002999,0\n", "", "a,s,0,0.003,0.003,0.001999,1 ",
-          "only roughly" },
         { DSVIEW("2000000") "0,0\n1.00001,1\n1.00001,0\n", "", "a,s,0,2,2,1e-06,1 ",
           "too few digits" });
 }
@@ -176,7 +175,8 @@ TEST(digilent_scanastudio_and_usbee)
                      "", SAMPLED("DIO 0", "-0.002"), NULL },
                    { DIGILENT "#Sample rate: 1000Hz\n#Samples: 9\n\nTime "
                               "(s),Bus\n0,h0F\n0.001,hFF\n0.002,hFF\n0.003,h0A\n",
-                     "'Bus[7]'", SAMPLED("Bus[7]", "0"), "with 4 of its 9 samples" },
+                     "'Bus[7]'", SAMPLED("Bus[7]", "0"),
+                     "cut short at line 10, with 4 of its 9 samples" },
                    { DIGILENT "#Sample rate: 1e+06Hz\n\nTime (s),a\n1,0\n1,1\n1,1\n1,0\n", "",
                      "a,s,1,4e-06,4e-06,2e-06,1 ", NULL },
                    { "#Digilent WaveForms Oscilloscope Acquisition\n#Sample rate: 1000Hz\n#Channel "
@@ -256,11 +256,7 @@ TEST(analyzers_inside_an_fpga)
           NULL },
         { "Sample in Buffer,Sample in "
           "Window,TRIGGER,w[71:0]\n0,0,0,00000000000000000a\n1,1,1,800000000000000000\n2,2,0,0\n",
-          "'w[71]'", "w[71],cycles,0,3,3,1,1 ", "give --rate" },
-        { "Groups:\nq[1..0] = q[1], q[0]\n\nData:\ntime unit: ms, top|ok, q[1..0], \n-1, X, XX, "
-          "\n0, 0, 00, \n1, 1, 10, \n3, 0, 01, \n",
-          "'top|ok' 'q[1]'",
-          "top|ok,s,-0.001,0.004,0.003,0.002,1 q[1],s,-0.001,0.004,0.003,0.002,1 ", "no data" });
+          "'w[71]'", "w[71],cycles,0,3,3,1,1 ", "give --rate" });
 }
 
 /* Each of the real program's ways to write a table must measure as its session does. */

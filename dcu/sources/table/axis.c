@@ -345,11 +345,12 @@ static bool settle_calendar(struct axis *axis, const struct table_head *head, st
 }
 
 /* What a bare number counts, where neither the table nor the user says. */
-static void assume_unit(struct axis *axis, const struct table_head *head)
+static bool assume_unit(struct axis *axis, const struct table_head *head, struct error *err)
 {
     static const char *const names[] = { "seconds", "milliseconds", "microseconds", "nanoseconds" };
     const struct preamble *preamble = &head->preamble;
-    double least = head->columns.time->census.least;
+    const struct column *time = head->columns.time;
+    double least = time->census.least;
 
     axis->unit = ONE_SECOND;
     if (preamble->writer == WRITER_SIGROK && preamble->rate.num) {
@@ -357,14 +358,22 @@ static void assume_unit(struct axis *axis, const struct table_head *head)
              scale < UINT64_MAX / 1000 && ratio_compare(RATIO(scale, 1), preamble->rate) < 0;
              scale *= 1000)
             axis->unit.exponent -= 3;
-        return;
+        return true;
     }
     for (int power = 3; power <= 9; power += 3)
         if (least >= pow(10, 9 + power) && least < 4 * pow(10, 9 + power))
             axis->unit.exponent = -power;
+    /* Fractions are of seconds by custom; whole numbers are as often of anything else. */
+    if (time->census.integers == time->census.filled && time->census.rises > 0 &&
+        !axis->unit.exponent && (least < 1e9 || least >= 4e9))
+        return FAIL(err,
+                    "%s states no unit for the whole numbers in column \"%s\", its time; give "
+                    "--time-unit, such as s, ms or 10ns",
+                    head->name, columns_label(&head->columns, time).text);
     outlet_note(head->out,
                 "%s states no unit for its times, so %s are taken; --time-unit gives another",
                 head->name, names[-axis->unit.exponent / 3]);
+    return true;
 }
 
 /* A spreadsheet's date is a count of days: from 40,000 in 2009 to 55,000 in 2050. */
@@ -382,9 +391,41 @@ static bool counts_samples(const struct axis *axis, const struct table_head *hea
     return !time || time->heading.kind == HEADING_INDEX ||
            (!axis->unit.digits && head->preamble.writer != WRITER_SIGROK &&
             (head->preamble.rate.num || options->rate.num) &&
-            time->census.wholes == time->census.filled &&
+            time->census.integers == time->census.filled &&
             (time->census.unit_rises + 1 == time->census.filled ||
              (options->rate.num && !*time->title)));
+}
+
+/*
+ * SignalTap does not know its clock. Each row is a sample, and its times step by a period that was
+ * typed in at the export, or else by 1 of some unit. --rate outranks that.
+ */
+static void settle_signaltap(struct axis *axis, struct table_head *head,
+                             const struct source_options *options)
+{
+    struct axis bare = { .mark = axis->mark, .unit = ONE_SECOND };
+    time_list times = read_head(bare, head);
+    i128 step = 0;
+    struct decimal period = axis->unit;
+    struct ratio seconds;
+
+    for (size_t i = 1; i < times.count; i++)
+        if (times.items[i] > times.items[i - 1] &&
+            (!step || times.items[i] - times.items[i - 1] < step))
+            step = times.items[i] - times.items[i - 1];
+    free(times.items);
+    step = step ? step : PICOSECONDS;
+    period.exponent -= 12;
+    if (step != PICOSECONDS && !options->rate.num &&
+        !__builtin_mul_overflow(period.digits, step, &period.digits) &&
+        decimal_to_ratio(period, &seconds)) {
+        head->preamble.rate = RATIO(seconds.den, seconds.num);
+        settle_times(axis, head, options);
+        return;
+    }
+    settle_counting(axis, head, options);
+    axis->per_picosecond = 1 / (double)step;
+    axis->from_zero = step != PICOSECONDS;
 }
 
 bool axis_settle(struct axis *axis, struct table_head *head, const struct source_options *options,
@@ -398,6 +439,10 @@ bool axis_settle(struct axis *axis, struct table_head *head, const struct source
         axis->unit = decimal_from_seconds(unit);
     else if (time)
         axis->unit = time->heading.unit.digits ? time->heading.unit : head->preamble.unit;
+    if (time && head->preamble.writer == WRITER_SIGNALTAP) {
+        settle_signaltap(axis, head, options);
+        return true;
+    }
     if (counts_samples(axis, head, options)) {
         settle_counting(axis, head, options);
         return true;
@@ -411,7 +456,8 @@ bool axis_settle(struct axis *axis, struct table_head *head, const struct source
                         "%s: \"%.60s\" may count days, as a spreadsheet's dates do; give "
                         "--time-unit 24h if so, and else --time-unit s",
                         head->name, time->title);
-        assume_unit(axis, head);
+        if (!assume_unit(axis, head, err))
+            return false;
     }
     settle_times(axis, head, options);
     return true;

@@ -4,6 +4,9 @@
 
 #include "dcu/sources/table/row.h"
 
+/* As many rows of one form show that a program wrote them. */
+enum { FORM_ROWS = 8 };
+
 static bool fail_at(const struct table *table, uint64_t line)
 {
     return FAIL_AT(table->err, "%s:%" PRIu64, table->head.name, line);
@@ -71,6 +74,7 @@ static void read_quickly(struct table *table)
             hand_on(table, columns->lanes, line);
         at = next;
     }
+    table->rows += line - lines->line;
     lines->next += at - lines->next;
     lines->line = line;
 }
@@ -140,6 +144,7 @@ static bool take_row(struct table *table, uint64_t line)
     }
     if (!place_row(table, time))
         return false;
+    table->rows++;
     if (summary.empty > 0)
         tell_once(table, &table->told_of_empty_cell, line,
                   "an empty cell is taken to keep the value above it");
@@ -178,20 +183,48 @@ static size_t count_filled(const struct cells *cells)
     return count;
 }
 
+/* The characters of a word, or those of a number from its decimal mark on. */
+static size_t fixed_length(const struct column *column, const char *cell)
+{
+    return strlen(column->role == ROLE_WORD ? cell : cell + strcspn(cell, ".,"));
+}
+
+/* Whether the cell is shorter than the fixed form of those above it. */
+static bool falls_short(const struct table *table, const struct column *column, uint64_t line)
+{
+    const struct sheet *sheet = &table->head.sheet;
+    size_t index = (size_t)(column - table->head.columns.items);
+    size_t length = 0;
+    size_t rows = 0;
+
+    for (const struct sheet_row *row = NULL;
+         (row = sheet_next_values(sheet, row)) && row->line < line; rows++) {
+        size_t own = fixed_length(column, sheet_cell(sheet, row, index));
+
+        if (rows > 0 && own != length)
+            return false;
+        length = own;
+    }
+    return (column->role == ROLE_WORD ? column->census.padded : rows >= FORM_ROWS) &&
+           fixed_length(column, cell_of(table, column)) < length;
+}
+
 /* Whether the row stops before its last value, or in the middle of that. */
-static bool is_fragment(const struct table *table)
+static bool is_fragment(const struct table *table, uint64_t line)
 {
     const struct column *last = &table->head.columns.items[table->head.columns.count - 1];
 
     while (last->role == ROLE_SKIP || last->role == ROLE_TWIN)
         last--;
 
-    const char *cell = cell_of(table, last);
-    enum cell_kind kind = cell_kind(cell);
+    size_t index = (size_t)(last - table->head.columns.items);
+    enum cell_kind kind = cell_kind(cell_of(table, last));
 
-    return kind == CELL_EMPTY || kind == CELL_TEXT ||
-           (last->role == ROLE_WORD ? last->census.padded && strlen(cell) < last->census.shortest
-                                    : kind == CELL_DIGITS);
+    if (index + 1 != table->cells.starts.count || last->radix == RADIX_ASCII)
+        return index >= table->cells.starts.count;
+    return kind == CELL_EMPTY || (kind == CELL_TEXT && !last->dashed) ||
+           (kind == CELL_DIGITS && last->role != ROLE_WORD) ||
+           (kind != CELL_UNKNOWN && falls_short(table, last, line));
 }
 
 static bool take_cells(struct table *table, const char *text, uint64_t line)
@@ -204,6 +237,10 @@ static bool take_cells(struct table *table, const char *text, uint64_t line)
     if (count == 0 || (table->head.preamble.writer == WRITER_SIGROK && count == 1 &&
                        strstr(cells_at(&table->cells, 0), ": ")))
         return true;
+    if (unfinished && text[strspn(text, "\"+-. ")] == '\n') {
+        table->cut_line = line;
+        return true;
+    }
     if (is_stray(table)) {
         if (!table->stray_line) {
             table->stray_line = line;
@@ -223,13 +260,9 @@ static bool take_cells(struct table *table, const char *text, uint64_t line)
     /* What is wrong with a last row that has no line end is only that it was not finished. */
     if (table->strands && strands_add(table->strands, &table->cells, table->err))
         return true;
-    table->cut = unfinished && is_fragment(table);
-    if (!table->cut)
-        return (!table->strands && take_row(table, line)) || fail_at(table, line);
-    outlet_note(table->out,
-                "%s is cut short at line %" PRIu64 ", and is measured as far as it goes",
-                table->head.name, line);
-    return true;
+    if (unfinished && is_fragment(table, line))
+        table->cut_line = line;
+    return table->cut_line || (!table->strands && take_row(table, line)) || fail_at(table, line);
 }
 
 static bool read_carefully(struct table *table)
@@ -271,36 +304,58 @@ static bool merge_strands(struct table *table)
     return strands_check(table->strands, table->err);
 }
 
+/* Whether its rows are only the samples at which something changes. */
+static bool lists_changes(const struct table *table)
+{
+    const struct axis *axis = &table->axis;
+
+    return axis->counts ? table->rows <= axis->tick && table->head.columns.time
+                        : !axis->row_a_sample;
+}
+
 /* A sample lasts a tick, and a list of changes as long as its stated number of samples. */
 static void end_samples(struct table *table)
 {
     const struct preamble *preamble = &table->head.preamble;
     const struct axis *axis = &table->axis;
-    uint64_t count = axis->tick + 1;
-    bool listed = !axis->row_a_sample && !axis->counts && !table->cut;
+    uint64_t stated = preamble->count_most && axis->tick >= preamble->count ? preamble->count_most
+                                                                            : preamble->count;
 
+    table->out->now = axis->tick + 1;
     if (axis->crowded)
         outlet_note(table->out,
                     "%s: its times have too few digits to tell all samples apart, so "
                     "edges may be a few samples off; export a VCD for exact ones",
                     table->head.name);
-    if (!preamble->count_is_rough && listed && preamble->count >= axis->tick && preamble->count > 0)
-        count = preamble->count;
-    else if (preamble->count_is_rough && count < preamble->count - preamble->count / 20)
-        outlet_note(
-            table->out,
-            "%s states its length only roughly, as about %s samples, so it ends with its last row",
-            table->head.name, units_brief((double)preamble->count).text);
-    else if (!preamble->count_is_rough && count < preamble->count && !table->cut)
-        outlet_note(table->out,
-                    "%s is cut short, with %s of its %s samples, and is measured as far as it goes",
-                    table->head.name, units_grouped(count).text,
-                    units_grouped(preamble->count).text);
-    else if (!preamble->count_is_rough && listed && preamble->count > 0 &&
-             preamble->writer == WRITER_DSVIEW)
+    if (!stated || !lists_changes(table) || table->cut_line)
+        return;
+    if (stated >= axis->tick)
+        table->out->now = stated;
+    if (stated < axis->tick && preamble->writer == WRITER_DSVIEW)
         outlet_note(table->out, "%s has rows beyond the %s samples that it states; check its times",
-                    table->head.name, units_grouped(preamble->count).text);
-    table->out->now = count;
+                    table->head.name, units_grouped(stated).text);
+    else if (stated >= axis->tick && preamble->count_most)
+        outlet_note(table->out,
+                    "%s states its length only roughly; it is taken to last %s samples, and "
+                    "--for ends it sooner",
+                    table->head.name, units_grouped(stated).text);
+}
+
+/* It ends within a row, or has fewer samples than it states. */
+static void tell_of_cut(struct table *table)
+{
+    const struct preamble *preamble = &table->head.preamble;
+    uint64_t least = preamble->count - (preamble->count_most ? preamble->count / 20 : 0);
+    uint64_t count = table->axis.sampled ? table->axis.tick + 1 : table->rows;
+    bool counted = table->axis.sampled ? !lists_changes(table) : preamble->writer == WRITER_HANTEK;
+
+    if (table->cut_line)
+        outlet_cut(table->out, "%s is cut short at line %" PRIu64, table->head.name,
+                   table->cut_line);
+    else if (counted && count < least && !outlet_is_stopped(table->out))
+        outlet_cut(table->out, "%s is cut short at line %" PRIu64 ", with %s of its %s samples",
+                   table->head.name, table->lines.line - 1, units_grouped(count).text,
+                   units_grouped(preamble->count).text);
 }
 
 /* Before the first row, every bit is unknown. */
@@ -365,5 +420,7 @@ bool body_read(struct table *table)
                     table->head.name, table->stray_line, table->stray.text);
     if (table->axis.sampled && !table->muted)
         end_samples(table);
+    if (!table->muted)
+        tell_of_cut(table);
     return true;
 }

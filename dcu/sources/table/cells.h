@@ -71,6 +71,14 @@ struct word_digits {
 /* `radix` is the column's, or 0: in a column of hex, 0b1 is a number like any other. */
 struct word_digits cell_digits(const char *cell, unsigned radix);
 
+/* Whether it has no more, after any leading zeros; then every radix gives the same value. */
+static inline bool cell_is_one_digit(const char *cell)
+{
+    while (*cell == '0')
+        cell++;
+    return !*cell || !cell[1];
+}
+
 /* 0 to 15; CELL_DIGIT_UNKNOWN for x, z and u; more for any other character. */
 enum { CELL_DIGIT_UNKNOWN = 16 };
 

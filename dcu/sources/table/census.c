@@ -22,6 +22,7 @@ static void count_digits(struct census *census, const char *cell, enum cell_kind
     census->radix = MAX(census->radix, digits.radix);
     census->shortest = census->longest ? MIN(census->shortest, count) : count;
     census->longest = MAX(census->longest, count);
+    census->widest = MAX(census->widest, strlen(cell));
     census->padded |= count > 1 && *digits.text == '0';
 }
 
@@ -55,7 +56,11 @@ static long double count_number(struct census *census, const char *cell, char ma
     double value = 0;
 
     cell_quantity(cell, mark, 0, &value);
-    census->quantities += unit && *unit;
+    if (unit && *unit) {
+        census->quantities++;
+        census->electric = heading_electric_unit(unit, &(int){ 0 });
+    }
+    census->integers += value == floor(value);
     census->wholes += !digits[strspn(digits, "0123456789")];
     census->bits += value == 0 || value == 1;
     census->least = isfinite(value) ? MIN(census->least, value) : census->least;
@@ -97,6 +102,7 @@ static long double count_cell(struct census *census, const char *cell, char mark
         census->bits++;
         census->bare_bits++;
         census->wholes++;
+        census->integers++;
         census->least = MIN(census->least, *cell - '0');
         census->most = MAX(census->most, *cell - '0');
         count_digits(census, cell, kind);

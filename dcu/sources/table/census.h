@@ -10,6 +10,8 @@ struct census {
     size_t bits;         /* numbers that equal 0 or 1, however they are written */
     size_t bare_bits;    /* and those of one digit */
     size_t wholes;       /* numbers of nothing but digits, after any minus */
+    size_t integers;     /* numbers without a fraction, however they are written */
+    char electric;       /* 'V' or 'A', as the last of these has it: */
     size_t quantities;   /* numbers that state a unit */
     size_t rises, falls; /* from one number or time to the next */
     size_t unit_rises;   /* by exactly 1 */
@@ -18,6 +20,7 @@ struct census {
 
     /* Of the digits of whole numbers and words. */
     size_t shortest, longest;
+    size_t widest; /* with the signs of their radix */
     unsigned highest_digit;
     unsigned radix; /* that some cell shows */
     bool padded;    /* some have a leading zero */

@@ -22,6 +22,15 @@ struct label columns_label(const struct columns *columns, const struct column *c
                : label_printf("%td", column - columns->items + 1);
 }
 
+bool columns_is_named_for(const struct column *bit, const struct column *bus)
+{
+    const struct heading *word = &bus->heading;
+    int32_t number = bit->heading.right;
+
+    return heading_width(&bit->heading) == 1 && strcmp(bit->heading.name, word->name) == 0 &&
+           number >= MIN(word->left, word->right) && number <= MAX(word->left, word->right);
+}
+
 static bool read_headings(struct table_head *head, struct error *err)
 {
     const struct sheet *sheet = &head->sheet;
@@ -53,6 +62,7 @@ static bool read_headings(struct table_head *head, struct error *err)
         else if (notes_end > 0 && columns->count == notes_end)
             column->heading.kind = HEADING_TIME;
     }
+    writers_follow(head);
     return true;
 }
 
@@ -191,6 +201,7 @@ static bool take_hints(struct table_head *head, struct error *err)
             role++;
         column->role = roles[role].role;
         column->radix = roles[role].radix;
+        column->reversed &= column->radix == 2;
     }
     for (size_t i = columns->count; i-- > 0;) {
         if (columns->items[i].role == ROLE_TIME) {
@@ -274,7 +285,8 @@ static void name_columns(struct table_head *head)
             (column->role == ROLE_SKIP && (head->sheet.notes_beside || !column->census.filled ||
                                            heading->kind != HEADING_PLAIN)))
             continue;
-        heading->electric |= heading_electric_unit(heading->name, &heading->power);
+        if (!heading->electric)
+            heading->electric = heading_electric_unit(heading->name, &heading->power);
 
         bool listed = place < channels->count && count <= channels->count;
 
@@ -288,6 +300,16 @@ static void name_columns(struct table_head *head)
     }
 }
 
+/* A bit that is named for its bus goes by its number; others stand from the highest down. */
+static uint32_t place_in_bus(const struct column *bit)
+{
+    const struct heading *bus = &bit->bus->heading;
+    int32_t number = bit->heading.right;
+
+    return columns_is_named_for(bit, bit->bus) ? (uint32_t)abs(number - bus->right)
+                                               : bit->bus->width - (uint32_t)(bit - bit->bus);
+}
+
 /* Single bits share lanes, and each word has its own. */
 static void assign_lanes(struct columns *columns)
 {
@@ -296,30 +318,58 @@ static void assign_lanes(struct columns *columns)
     for (size_t i = 0; i < columns->count; i++) {
         struct column *column = &columns->items[i];
 
-        if (holds_values(column) && column->role != ROLE_WORD) {
+        if (holds_values(column) && column->role != ROLE_WORD && !column->bus) {
             column->lane = (uint32_t)(singles / 64);
             column->bit = UINT64_C(1) << singles++ % 64;
         }
     }
     columns->lanes = (uint32_t)(singles + 63) / 64;
     for (size_t i = 0; i < columns->count; i++) {
-        if (columns->items[i].role == ROLE_WORD) {
-            columns->items[i].lane = columns->lanes;
-            columns->lanes += (columns->items[i].width + 63) / 64;
+        struct column *column = &columns->items[i];
+
+        if (column->bus) {
+            column->lane = column->bus->lane + place_in_bus(column) / 64;
+            column->bit = UINT64_C(1) << place_in_bus(column) % 64;
+        } else if (column->width) {
+            column->lane = columns->lanes;
+            columns->lanes += (column->width + 63) / 64;
         }
     }
+}
+
+/* A bare number is in volts or amperes, which its user may not expect beside a column in others. */
+static bool check_unit(const struct table_head *head, const struct column *column,
+                       struct error *err)
+{
+    const struct heading *heading = &column->heading;
+    double limit = column->comparator.limit;
+
+    if (!column->comparator.bare || limit == 0 ||
+        !(heading->unit_in_name ||
+          (heading->electric == 'A' && heading->power <= -6 && limit >= 1)))
+        return true;
+
+    char prefix = "munpf"[-heading->power / 3 - 1];
+
+    return FAIL(err,
+                "%s: \"%.60s\" is in %c%c, and the threshold has no unit; give --threshold %g%c%c "
+                "or --threshold %g%c",
+                head->name, heading->name, prefix, heading->electric, limit, prefix,
+                heading->electric, limit, heading->electric);
 }
 
 static bool check_thresholds(const struct table_head *head, struct error *err)
 {
     word_list names = { 0 };
+    bool sound = true;
 
-    for (size_t i = 0; i < head->columns.count; i++)
-        if (head->columns.items[i].role == ROLE_ANALOG)
+    for (size_t i = 0; sound && i < head->columns.count; i++) {
+        if (head->columns.items[i].role == ROLE_ANALOG) {
             words_add(&names, head->columns.items[i].heading.name);
-
-    bool sound = comparator_check_names(head->hints, head->name, names.items, names.count, err);
-
+            sound = check_unit(head, &head->columns.items[i], err);
+        }
+    }
+    sound = sound && comparator_check_names(head->hints, head->name, names.items, names.count, err);
     words_free(&names);
     return sound;
 }
@@ -331,13 +381,15 @@ bool columns_settle(struct table_head *head, struct error *err)
     join_split_times(head);
     if (!settle_marks(head, err) || !check_kind(head, err) || !roles_find_time(head, err))
         return false;
-    if (!head->sheet.names && head->preamble.channels.count == 0)
+    if (!head->sheet.names && head->preamble.channels.count == 0 &&
+        head->preamble.writer != WRITER_HANTEK)
         outlet_note(head->out,
                     "%s has no headings, so its values are read from line %" PRIu64
                     " on, as D0, D1 and so forth",
                     head->name, head->sheet.rows.items[head->sheet.values].line);
     name_columns(head);
-    roles_find_values(head);
+    if (!roles_find_values(head, err))
+        return false;
     assign_lanes(&head->columns);
     if (head->columns.lanes == 0)
         return FAIL(err,

@@ -21,13 +21,23 @@ enum role {
     ROLE_ANALOG,
 };
 
+/* A character for each eight bits. */
+enum { RADIX_ASCII = 256 };
+
 struct column {
     enum role role;
     uint32_t lane; /* the first of its bits' lanes */
     uint64_t bit;  /* of a probe or an analog channel, in that lane */
     uint32_t width;
     unsigned radix;
-    char mark; /* decimal */
+    bool radix_is_open; /* it is hex, but no cell so far would read otherwise in another */
+    bool reversed;      /* its lowest bit is written first */
+    bool dashed;        /* "-" is an unknown bit */
+    bool unreadable;    /* its stated radix is not known */
+    bool has_bits;      /* the next `width` columns hold its bits, and are read in its place */
+    const struct column *bus; /* of such a bit */
+    double step; /* of an analog channel in a converter's steps: the volts of one; else 0 */
+    char mark;   /* decimal */
     struct comparator comparator;
     struct label spelled[2]; /* how a probe's cells last said low, and high */
     bool was_high;           /* kept up only outside runs */
@@ -64,7 +74,15 @@ bool columns_settle(struct table_head *head, struct error *err);
 void columns_free(struct columns *columns);
 /* How messages and --columns call it: by its name, or else its number. */
 struct label columns_label(const struct columns *columns, const struct column *column);
+/* As a[3] is for a[7:0]. */
+bool columns_is_named_for(const struct column *bit, const struct column *bus);
 
-/* For columns_settle(): in times.c the time columns, and in roles.c those that are still open. */
+/* For columns_settle(): what the writer means, the time columns, and those that are still open. */
+void writers_follow(struct table_head *head);
 bool roles_find_time(struct table_head *head, struct error *err);
-void roles_find_values(struct table_head *head);
+bool roles_find_values(struct table_head *head, struct error *err);
+
+bool radix_settle(struct table_head *head, struct column *column, struct error *err);
+/* False. `binary` is whether that radix would fit too. The caller adds the place to the message. */
+bool radix_refuse(const struct columns *columns, const struct column *column, const char *cell,
+                  bool binary, struct error *err);

@@ -82,7 +82,7 @@ bool heading_time_unit(const char *text, struct decimal *seconds)
     return true;
 }
 
-bool heading_electric_unit(const char *text, int *power)
+char heading_electric_unit(const char *text, int *power)
 {
     struct label word = fold(text, strlen(text));
     const char *rest = word.text + (*word.text == 'k');
@@ -91,13 +91,16 @@ bool heading_electric_unit(const char *text, int *power)
     if (text_ends_with(word.text, " dc") || text_ends_with(word.text, " ac"))
         word.text[strlen(word.text) - 3] = '\0';
     if (!text_is_one_of(rest, "v volt volts vdc a amp amps ampere"))
-        return false;
+        return '\0';
     *power = prefix;
-    return true;
+    return *rest == 'v' ? 'V' : 'A';
 }
 
-static unsigned radix_named(const char *word)
+unsigned heading_radix(const char *text)
 {
+    struct label folded = fold(text, strlen(text));
+    const char *word = folded.text;
+
     if (text_is_one_of(word, "hex hexadecimal"))
         return 16;
     if (text_is_one_of(word, "dec decimal unsigned signed"))
@@ -142,11 +145,12 @@ static bool take_unit(const char *text, struct heading *out)
                                     : text_starts_with(word.text, "unit: ") ? strlen("unit: ")
                                                                             : 0);
     struct ratio seconds;
+    char electric = heading_electric_unit(unit, &out->power);
 
-    if (radix_named(unit))
-        out->radix = radix_named(unit);
-    else if (heading_electric_unit(unit, &out->power))
-        out->electric = true;
+    if (electric)
+        out->electric = electric;
+    else if (heading_radix(unit))
+        out->radix = heading_radix(unit);
     else if (units_parse_time_unit(unit, &seconds))
         out->unit = decimal_from_seconds(seconds);
     else
@@ -188,7 +192,7 @@ static void take_pod(char *name, struct heading *out)
     at += 2;
     if (!scan_bit_number(&at, &last) || *at)
         return;
-    out->numbered = true;
+    out->numbered = out->pod = true;
     out->left = MAX(first, last);
     out->right = MIN(first, last);
     name[1] = '\0';
@@ -202,6 +206,27 @@ static void take_spelled_unit(char *name, struct heading *out)
     if (in && strlen(in) > 3 && take_unit(in + (*in == ' '), out) &&
         (in > name || out->unit.digits))
         *in = '\0';
+}
+
+/* vout_mV or "I uA". Without a prefix, as in phase_a, it need be no unit, and would change nothing.
+ */
+static void take_last_word(struct heading *out)
+{
+    const char *name = out->name;
+    const char *word = name + strlen(name);
+    int power = 0;
+
+    while (word > name && !strchr(" _/", word[-1]))
+        word--;
+
+    char electric = heading_electric_unit(word, &power);
+
+    if (electric && power < 0 && power >= -9 && word > name && !out->electric && !out->numbered &&
+        !out->radix) {
+        out->electric = electric;
+        out->power = power;
+        out->unit_in_name = true;
+    }
 }
 
 /* Words are parted by punctuation, and where a capital follows a small letter. */
@@ -266,10 +291,17 @@ static char *decode(const char *text)
     return buffer_text(&name);
 }
 
+const char *heading_after_radix(const char *text)
+{
+    static const char start[] = "Radix - ";
+
+    return strncasecmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;
+}
+
 static bool take_unit_cell(const char *text, struct heading *out)
 {
     char *decoded = decode(text);
-    const char *unit = decoded + (text_starts_with(decoded, "Radix - ") ? strlen("Radix - ") : 0);
+    const char *unit = heading_after_radix(decoded) ? heading_after_radix(decoded) : decoded;
     bool bracketed = *unit == '(' || *unit == '[';
     bool taken = bracketed ? take_bracket(decoded, out) : take_unit(unit, out);
 
@@ -290,6 +322,8 @@ struct heading heading_parse(const char *text, const char *below)
     take_unit_cell(below, &heading);
     if (!heading.kind && !heading.numbered && !heading.electric)
         heading.kind = kind_of(heading.name, &heading);
+    if (!heading.kind)
+        take_last_word(&heading);
     if (text_is_one_of(fold(below, strlen(below)).text, "sequence counter"))
         heading.kind = HEADING_INDEX;
     return heading;

@@ -21,6 +21,8 @@ static const struct {
     [WRITER_LECROY] = { "LeCroy CSV", "LECROY" },
     [WRITER_VIVADO] = { "Vivado ILA CSV", "Sample in Buffer" },
     [WRITER_SIGNALTAP] = { "SignalTap CSV", "time unit: " },
+    [WRITER_HANTEK] = { "Hantek CSV", "#timebase=" },
+    [WRITER_GW_INSTEK] = { "GW Instek CSV", NULL },
 };
 
 const char *preamble_format(const struct preamble *preamble)
@@ -112,7 +114,26 @@ static void take_start(struct preamble *preamble, const struct setting *setting)
     take_seconds(setting, &preamble->start);
 }
 
-/* DSView's K and M stand for powers of 1000 or of 1024, by its version. */
+/*
+ * DSView's K and M stand for powers of 1000 or of 1024, by its version, and after its point comes
+ * the remainder without leading zeros: 1.448 M is 1,000,448. It stores samples by the 64, and
+ * mostly by the 1,024, which tells the readings apart.
+ */
+static void take_dsview_count(struct preamble *preamble, const char *text, int power)
+{
+    char *end = NULL;
+    uint64_t whole = strtoull(text, &end, 10);
+    uint64_t rest = *end == '.' ? strtoull(end + 1, NULL, 10) : 0;
+    uint64_t decimal = whole * (power == 3 ? 1000 : power == 6 ? 1000000 : 1000000000) + rest;
+    uint64_t binary = (whole << power / 3 * 10) + rest;
+
+    if (rest > 0 && binary % 1024 == 0 && decimal % 1024 != 0)
+        preamble->count = binary;
+    else if (decimal % 64 == 0 && decimal > 0)
+        preamble->count = decimal;
+    preamble->count_most = MAX(binary, preamble->count);
+}
+
 static void take_count(struct preamble *preamble, const struct setting *setting)
 {
     struct decimal number;
@@ -125,11 +146,13 @@ static void take_count(struct preamble *preamble, const struct setting *setting)
 
     int power = take_prefix(&rest);
 
-    if (decimal_scale(number, (struct decimal){ .digits = 1 }, power, &count) && count > 0 &&
-        count < INT64_MAX) {
-        preamble->count = (uint64_t)count;
-        preamble->count_is_rough = power > 0;
-    }
+    if (!decimal_scale(number, (struct decimal){ .digits = 1 }, power, &count) || count <= 0 ||
+        count >= INT64_MAX / 2)
+        return;
+    preamble->count = (uint64_t)count;
+    preamble->count_most = power > 0 ? preamble->count : 0;
+    if (power > 0 && preamble->writer == WRITER_DSVIEW)
+        take_dsview_count(preamble, setting->value, power);
 }
 
 static void take_unit(struct preamble *preamble, const struct setting *setting)
@@ -172,7 +195,7 @@ static const struct {
     { "sampleinterval samplinginterval sampleperiod samplingperiod increment xincrement tinc",
       take_period },
     { "start t0 xorigin", take_start },
-    { "samples samplecount recordlength", take_count },
+    { "samples samplecount recordlength memorylength", take_count },
     { "horizontalunits horizontalunit timeunit timeunits xunits", take_unit },
     { "verticalunits verticalunit verticalscale yunits", take_vertical },
     { "channels", take_channels },
@@ -209,26 +232,44 @@ static bool take_setting(struct preamble *preamble, const char *text, const char
 static bool take_cells(struct preamble *preamble, const struct sheet *sheet,
                        const struct sheet_row *row, size_t column)
 {
-    return take_setting(preamble, sheet_cell(sheet, row, column),
-                        sheet_cell(sheet, row, column + 1), sheet_cell(sheet, row, column + 2),
-                        sheet->separator);
+    const char *key = sheet_cell(sheet, row, column);
+    const char *after = sheet_cell(sheet, row, column + 2); /* a unit, or the next channel's key */
+
+    return take_setting(preamble, key, sheet_cell(sheet, row, column + 1),
+                        strcmp(after, key) == 0 ? "" : after, sheet->separator);
+}
+
+/* Headings may have been retyped in another case. "time unit:" above them is anyone's setting. */
+static bool is_signed(const char *line, enum writer writer, bool headings)
+{
+    const char *signature = writers[writer].signature;
+
+    return signature && (headings ? strcasestr(line, signature) != NULL
+                                  : writer != WRITER_SIGNALTAP && strstr(line, signature));
 }
 
 static void take_row(struct preamble *preamble, const struct sheet *sheet,
                      const struct sheet_row *row)
 {
     char *line = memory_slice(row->text, strcspn(row->text, "\n"));
-    const char *first = sheet_cell(sheet, row, 0);
+    size_t lead = 0;
+
+    while (lead + 1 < row->count && !*sheet_cell(sheet, row, lead))
+        lead++;
+
+    const char *first = sheet_cell(sheet, row, lead);
     const char *sign = strpbrk(first, ":=");
 
+    for (char *at = line; (at = strstr(at, "\u00a0")); *at = ' ')
+        memmove(at, at + 1, strlen(at));
     for (enum writer writer = 1; writer < WRITERS && !preamble->writer; writer++)
-        if (strstr(line, writers[writer].signature))
+        if (is_signed(line, writer, row == sheet->names))
             preamble->writer = writer;
     if (row != sheet->names && row != sheet->units) {
         if (sheet->separator == ' ' || (sign && sign[1]))
             take_setting(preamble, line, "", "", sheet->separator);
         else
-            take_cells(preamble, sheet, row, 0);
+            take_cells(preamble, sheet, row, lead);
     }
     free(line);
 }
@@ -268,6 +309,8 @@ void preamble_read(struct preamble *preamble, struct sheet *sheet)
 {
     const struct sheet_row *values = &sheet->rows.items[sheet->values];
 
+    if (sheet->announced)
+        preamble->writer = WRITER_GW_INSTEK;
     if (sheet->names && !sheet->units && is_setting(sheet, sheet->names))
         sheet->names = NULL;
     for (const struct sheet_row *row = sheet->rows.items; row < values; row++)

@@ -72,7 +72,7 @@ static bool read_digits(const struct column *column, struct word_digits digits, 
         while (at > digits.text && cell_parts_digits(*at))
             at--;
 
-        unsigned digit = cell_digit(*at);
+        unsigned digit = *at == '-' && column->dashed ? CELL_DIGIT_UNKNOWN : cell_digit(*at);
         uint64_t high = digit >> place % bits & 1;
 
         if ((digit >= column->radix && digit != CELL_DIGIT_UNKNOWN) ||
@@ -86,20 +86,55 @@ static bool read_digits(const struct column *column, struct word_digits digits, 
     return true;
 }
 
-static bool read_word(const struct columns *columns, const struct column *column, const char *cell,
+/* What cannot be printed is left out of the cell, so a word with too few characters is unknown. */
+static bool is_whole_text(const struct column *column, const char *cell)
+{
+    size_t length = 0;
+
+    while (cell[length] >= ' ' && cell[length] <= '~')
+        length++;
+    return !cell[length] && length == (column->width + 7) / 8;
+}
+
+static bool read_text(const struct column *column, const char *cell, uint64_t *value)
+{
+    size_t length = strlen(cell);
+
+    for (uint32_t place = 0; place < column->width; place += 8)
+        value[place / 64] |=
+            ((uint8_t)cell[length - 1 - place / 8] & low_bits(column->width - place)) << place % 64;
+    return true;
+}
+
+static bool read_word(const struct columns *columns, struct column *column, const char *cell,
                       uint64_t *levels, struct error *err)
 {
     uint64_t *value = &levels[column->lane];
     uint64_t *unknown = value + columns->lanes;
-    bool known = !cell_is_unknown(cell);
+    bool text = column->radix == RADIX_ASCII;
+    bool known = text ? is_whole_text(column, cell) : !cell_is_unknown(cell);
 
+    if (known && column->radix_is_open) {
+        column->radix_is_open = !strpbrk(cell, "abcdefABCDEF") && !cell_digits(cell, 16).radix;
+        if (column->radix_is_open && !cell_is_one_digit(cell))
+            return radix_refuse(columns, column, cell, !cell[strspn(cell, "01")], err);
+    }
     for (uint32_t lane = 0; 64 * lane < column->width; lane++) {
         value[lane] = 0;
         unknown[lane] = known ? 0 : low_bits(column->width - 64 * lane);
     }
-    if (!known || (column->radix == 10
+
+    bool sound =
+        !known || (text ? read_text(column, cell, value)
+                   : column->radix == 10
                        ? read_decimal(column, cell, value)
-                       : read_digits(column, cell_digits(cell, column->radix), value, unknown)))
+                       : read_digits(column, cell_digits(cell, column->radix), value, unknown));
+
+    if (column->reversed) {
+        *value = row_reverse(*value);
+        *unknown = row_reverse(*unknown);
+    }
+    if (sound)
         return true;
     return refuse(
         columns, column, cell,
@@ -113,7 +148,8 @@ bool row_read_cell(const struct columns *columns, struct column *column, const c
     if (column->role == ROLE_WORD)
         return read_word(columns, column, cell, levels, err);
 
-    bool unknown = !decimal_is_digit(*cell) && cell_is_unknown(cell);
+    bool unknown = !decimal_is_digit(*cell) &&
+                   (cell_is_unknown(cell) || (column->dashed && strcmp(cell, "-") == 0));
     bool level = false;
     double value = 0;
 
@@ -175,11 +211,12 @@ bool row_read(struct columns *columns, const struct cells *cells, uint64_t *leve
                         columns->count);
 
         const char *cell = cells_at(cells, i);
+        bool filled = *cell || column->radix == RADIX_ASCII;
 
-        summary->filled += *cell != '\0';
-        summary->empty += *cell == '\0';
+        summary->filled += filled;
+        summary->empty += !filled;
         summary->absent += (*cell | 0x20) == 'x' && !cell[strspn(cell, "xX")];
-        if (*cell && !row_read_cell(columns, column, cell, levels, err))
+        if (filled && !row_read_cell(columns, column, cell, levels, err))
             return false;
     }
     return true;

@@ -41,6 +41,14 @@ static inline void row_set_bit(uint64_t *lane, uint64_t bit, bool level)
     *lane = (*lane & ~bit) | (bit & -(uint64_t)level);
 }
 
+/* Of eight bits. */
+static inline uint64_t row_reverse(uint64_t bits)
+{
+    bits = (bits & 0x0f) << 4 | (bits & 0xf0) >> 4;
+    bits = (bits & 0x33) << 2 | (bits & 0xcc) >> 2;
+    return (bits & 0x55) << 1 | (bits & 0xaa) >> 1;
+}
+
 static inline bool row_compare(struct column *column, double value)
 {
     if (!column->comparator.set)

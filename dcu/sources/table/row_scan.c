@@ -28,7 +28,7 @@ void row_scan_prepare(struct columns *columns, char separator, const char *line)
         bool may_be_analog = column->comparator.set && census->most <= 0;
 
         column->was_high = census->most > 0;
-        if (column->role != ROLE_LOGIC || census->bare_bits < census->bits ||
+        if (column->role != ROLE_LOGIC || column->bus || census->bare_bits < census->bits ||
             census->kinds[CELL_LEVEL] > 0 || may_be_analog)
             start = NULL;
         else if (start && start->lane == column->lane && start->run * columns->stride < 7)
@@ -76,6 +76,8 @@ static inline const char *scan_word(const struct column *column, const char *at,
 {
     uint64_t value = 0;
 
+    if (column->radix == RADIX_ASCII)
+        return NULL;
     if (column->radix == 16 && *at == '0' && at[1] == 'x')
         at += 2;
 
@@ -85,8 +87,11 @@ static inline const char *scan_word(const struct column *column, const char *at,
         if (__builtin_mul_overflow(value, column->radix, &value) ||
             __builtin_add_overflow(value, digit, &value))
             return NULL;
-    *lane = value;
-    return at > start && column->width <= 64 && value <= low_bits(column->width) ? at : NULL;
+    *lane = column->reversed ? row_reverse(value) : value;
+    return at > start && column->width <= 64 && value <= low_bits(column->width) &&
+                   (value <= 9 || !column->radix_is_open)
+               ? at
+               : NULL;
 }
 
 static inline const char *scan_analog(struct column *column, const char *at, char separator,

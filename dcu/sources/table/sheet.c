@@ -73,7 +73,7 @@ struct makeup {
     size_t values, texts;
     size_t solid;  /* values that are no names, unlike x; as far as the table is wide */
     size_t units;  /* of the texts */
-    size_t timely; /* headings that say "time" */
+    size_t timely; /* headings that say "time" or "sample" */
     size_t clocks; /* those, and all others that may head the times */
     size_t lead;   /* the first column that is not empty */
 };
@@ -107,7 +107,7 @@ static struct makeup count_cells(const struct sheet *sheet, const struct sheet_r
 
         makeup.texts += !value;
         makeup.units += unit;
-        makeup.timely += !unit && kind == HEADING_TIME;
+        makeup.timely += !unit && (kind == HEADING_TIME || kind == HEADING_INDEX);
         makeup.clocks += kind != HEADING_PLAIN;
     }
     return makeup;
@@ -198,6 +198,20 @@ static const struct sheet_row *values_beside_notes(const struct sheet *sheet)
     return NULL;
 }
 
+static const struct sheet_row *announced_values(const struct sheet *sheet)
+{
+    bool signed_above = false;
+
+    for (const struct sheet_row *row = NULL; (row = row_after(sheet, row));) {
+        const char *key = sheet_cell(sheet, row, 0);
+
+        if (signed_above && strcasecmp(key, "Waveform Data") == 0)
+            return row_after(sheet, row);
+        signed_above |= strcasecmp(key, "Memory Length") == 0;
+    }
+    return NULL;
+}
+
 bool sheet_starts_notes(const struct sheet *sheet, size_t column)
 {
     return sheet->notes_beside && heads_notes(sheet_cell(sheet, row_after(sheet, NULL), column));
@@ -238,6 +252,8 @@ static bool is_over_units(const struct sheet *sheet, const struct sheet_row *upp
     const char *corner = sheet_cell(sheet, upper, 0);
     size_t width = sheet->rows.items[sheet->values].count;
 
+    if (upper && heading_after_radix(sheet_cell(sheet, lower, 0)))
+        return true;
     if (!upper || units.units == 0 || units.timely > 0 || units.solid > 0 ||
         2 * units.units < units.texts || upper->count < MIN(lower->count, width))
         return false;
@@ -302,18 +318,21 @@ static bool lay_out(struct sheet *sheet, const struct line_input *lines, char se
     sheet->whole = lines->ended;
     cut_rows(sheet, lines);
     sheet->notes_beside = values_beside_notes(sheet) != NULL;
+    sheet->announced = announced_values(sheet) != NULL;
 
-    const struct sheet_row *values =
-        sheet->notes_beside ? values_beside_notes(sheet) : find_values(sheet, least_columns);
+    const struct sheet_row *values = sheet->announced      ? announced_values(sheet)
+                                     : sheet->notes_beside ? values_beside_notes(sheet)
+                                                           : find_values(sheet, least_columns);
 
-    if (!values || values->written < least_columns)
+    if (!values || (values->written < least_columns && !sheet->announced))
         return false;
     sheet->values = (size_t)(values - sheet->rows.items);
     sheet->lead = sheet->notes_beside ? 3 : 0;
     while (sheet->lead + 1 < values->count &&
            !cell_is_value(sheet_cell(sheet, values, sheet->lead)))
         sheet->lead++;
-    find_headings(sheet);
+    if (!sheet->announced)
+        find_headings(sheet);
     return true;
 }
 

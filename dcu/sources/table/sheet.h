@@ -25,6 +25,7 @@ struct sheet {
     const struct sheet_row *names, *units; /* either may be NULL */
     size_t lead;                           /* the first column that has a value in that row */
     bool notes_beside; /* Tektronix's form: three columns of settings before each time column */
+    bool announced;    /* GW Instek's form: settings, "Waveform Data", and no headings */
     bool whole;        /* the head is all of the table */
 };
 

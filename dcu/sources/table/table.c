@@ -18,6 +18,10 @@ static struct comparator with_range(const struct column *column)
         comparator.least = column->census.least * scale;
         comparator.most = column->census.most * scale;
     }
+    if (column->step > 0) {
+        comparator.least *= column->step;
+        comparator.most *= column->step;
+    }
     return comparator;
 }
 
@@ -29,7 +33,7 @@ static void declare(const struct table *table)
          column++) {
         const struct heading *heading = &column->heading;
         struct comparator comparator = with_range(column);
-        bool word = column->role == ROLE_WORD;
+        bool word = column->role == ROLE_WORD || column->has_bits;
         struct probe probe = {
             .name = heading->name,
             .id = 64 * column->lane + (column->bit ? (uint32_t)__builtin_ctzll(column->bit) : 0),
@@ -44,7 +48,8 @@ static void declare(const struct table *table)
         probe.unknown = probe.id + 64 * columns->lanes;
         if (column->role == ROLE_ANALOG)
             comparator_describe(&comparator, &probe);
-        if (column->role >= ROLE_LOGIC)
+        if (column->bus ? !columns_is_named_for(column, column->bus)
+                        : word || column->role >= ROLE_LOGIC)
             outlet_declare(table->out, &probe);
     }
 }

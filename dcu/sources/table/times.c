@@ -6,11 +6,11 @@
 #include "dcu/sources/table/columns.h"
 
 /* How strongly a column claims to be the table's time. */
-enum claim { CLAIM_NONE, CLAIM_RISING, CLAIM_INDEX, CLAIM_TIMED, CLAIM_NAMED };
+enum claim { CLAIM_NONE, CLAIM_RISING, CLAIM_INDEX, CLAIM_SAMPLE, CLAIM_TIMED, CLAIM_NAMED };
 
 static bool counts_rows(const struct census *census)
 {
-    return census->wholes == census->filled && census->unit_rises + 1 == census->filled;
+    return census->integers == census->filled && census->unit_rises + 1 == census->filled;
 }
 
 static enum claim claim_of(const struct table_head *head, const struct column *column)
@@ -32,7 +32,10 @@ static enum claim claim_of(const struct table_head *head, const struct column *c
     if (census->kinds[CELL_CALENDAR] > 0 ||
         ((heading->kind == HEADING_TIMED || census->kinds[CELL_DURATION] > 0) && (rises || leads)))
         return CLAIM_TIMED;
-    if (heading->kind == HEADING_INDEX && census->wholes == census->filled && leads &&
+    if (heading->kind == HEADING_INDEX && strcasestr(heading->name, "sample") &&
+        census->integers == census->filled && census->rises + 1 == census->filled)
+        return CLAIM_SAMPLE;
+    if (heading->kind == HEADING_INDEX && census->integers == census->filled && leads &&
         census->rises > census->falls)
         return CLAIM_INDEX;
     if (heading->kind == HEADING_INDEX && counts_rows(census))
@@ -140,8 +143,7 @@ static void settle_rival(struct table_head *head, struct column *rival)
     enum claim claim = claim_of(head, rival);
 
     /* A probe that rose once, or never, is no time, whatever it is called. */
-    if (rival->census.bare_bits == rival->census.filled && rival > columns->time &&
-        !text_starts_with(rival->title, "Sample in "))
+    if (rival->census.bare_bits == rival->census.filled && rival > columns->time)
         return;
     if (moment->dated && !moment->timed && own->timed && !own->dated && !columns->date) {
         columns->date = rival;
@@ -154,8 +156,7 @@ static void settle_rival(struct table_head *head, struct column *rival)
             head->name, columns->time->title, rival->title, columns_label(columns, rival).text);
         rival->role = ROLE_SKIP;
     } else if (claim >= CLAIM_TIMED ||
-               (claim && counts_rows(&rival->census) && rival < columns->time) ||
-               text_starts_with(rival->title, "Sample in ")) {
+               (claim && counts_rows(&rival->census) && rival < columns->time)) {
         rival->role = ROLE_SKIP;
     }
 }
@@ -192,6 +193,11 @@ bool roles_find_time(struct table_head *head, struct error *err)
                     "their running sum, or if they are times, give --columns '%s=time'",
                     head->name, best->title, columns_label(columns, best).text);
     if (!columns->time && best && claim_of(head, best) == CLAIM_RISING) {
+        if (best->heading.kind == HEADING_INDEX && !*head->hints->values[HINT_TIME_UNIT])
+            return FAIL(err,
+                        "%s: \"%.60s\" has fractions, so it cannot number the samples; if it holds "
+                        "times, give --time-unit, and else --columns '%s=skip' and --rate",
+                        head->name, best->title, columns_label(columns, best).text);
         best->heading.kind = counts_rows(&best->census) ? HEADING_INDEX : HEADING_PLAIN;
         outlet_note(head->out,
                     "%s: column %td only rises, so it is taken for the time; if it is not, say "

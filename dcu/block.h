@@ -62,6 +62,17 @@ static inline bool trace_level(const struct trace *trace, size_t row)
     return trace->bits[row / 64] >> row % 64 & 1;
 }
 
+/* The level before the first row. */
+static inline bool trace_level_before(const struct trace *trace)
+{
+    return trace->bits[-1] >> 63;
+}
+
+static inline void trace_set_before(struct trace *trace, bool level)
+{
+    trace->bits[-1] = (uint64_t)level << 63;
+}
+
 /* For the 64 rows of a word: the level in the row before, the rises, and the changes. */
 static inline uint64_t trace_before(const struct trace *trace, size_t word)
 {

@@ -201,7 +201,7 @@ static enum outcome execute(struct channel *channel, const struct instruction *i
 
     if (!charge(channel, in, err))
         return OUTCOME_FAULT;
-    if (info->place == ISA_SENT && in->opcode != ISA_RUN && in->opcode != ISA_UNTIL)
+    if (info->class == ISA_CLASS_CHANNEL)
         return prepare(channel, in, err) ? OUTCOME_DONE : OUTCOME_FAULT;
     if (info->place == ISA_STORED || !channel->engine) {
         error_set(err, "%s %s", info->name,
@@ -215,7 +215,7 @@ static enum outcome execute(struct channel *channel, const struct instruction *i
         return outcome;
     if (in->opcode == ISA_RUN)
         return monitor_run(&channel->monitor, channel->engine, in->arg[0], &channel->outbox, err);
-    if (errand_is(in))
+    if (info->class == ISA_CLASS_ACTION)
         return errand_run(&channel->order, engine_stream(channel->engine), in,
                           engine_cursor(channel->engine), &channel->outbox, err);
     outcome = monitor_execute(channel->engine, in, &channel->outbox, err);

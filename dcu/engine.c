@@ -160,16 +160,19 @@ static bool use_clock(struct engine *engine, const struct instruction *in, struc
 
 bool engine_configure(struct engine *engine, const struct instruction *in, struct error *err)
 {
-    if (in->opcode == ISA_CLOCK || in->opcode == ISA_RESAMPLE)
+    enum isa_class class = isa_class_of(in->opcode);
+    bool on_panel = class == ISA_CLASS_PANEL || isa_makes_node(in->opcode);
+
+    if (class == ISA_CLASS_CLOCK)
         return use_clock(engine, in, err);
     if (in->opcode == ISA_SENSOR && engine->sampler)
         return FAIL(err, "a sensor's readings cannot be sampled; leave out --clock and --resample");
     if ((in->opcode == ISA_CONNECT || in->opcode == ISA_SENSOR) &&
         !catalogue_has(stream_catalogue(engine->stream), in->arg[1]))
         return FAIL(err, "the source has no probe p%" PRIu64 "; list its catalogue", in->arg[1]);
-    if (in->opcode < ISA_COUNTERS || in->opcode == ISA_START || in->opcode == ISA_EXTEND)
+    if (on_panel || in->opcode == ISA_START || in->opcode == ISA_EXTEND)
         leave_block(engine);
-    if (in->opcode < ISA_COUNTERS)
+    if (on_panel)
         return panel_define(engine->panel, in, err);
     return rack_execute(&engine->rack, engine->panel, &engine->info.timebase, in, engine->cursor,
                         err);

@@ -4,11 +4,6 @@
 #include "dcu/stream.h"
 #include "isa/instruction.h"
 
-static inline bool errand_is(const struct instruction *in)
-{
-    return in->opcode == ISA_CALL || in->opcode == ISA_LEVEL;
-}
-
 /* One step. `*order` is all zeros at first, and keeps the state until it is done or fails. */
 enum outcome errand_run(struct order *order, struct stream *stream, const struct instruction *in,
                         uint64_t cursor, struct buffer *outbox, struct error *err);

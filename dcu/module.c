@@ -1,237 +1,361 @@
 #include "dcu/module.h"
 
+#include <string.h>
+
 #include "base/memory.h"
-#include "dcu/repeats.h"
 
-struct state {
-    bool level;
-    uint64_t deadline; /* when the level flips, unless an input comes first */
-    uint64_t count;    /* of rises, or of a sequence's steps */
-    uint64_t began;    /* when a sequence's first step rose */
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
+/* A trace that shows one bit of an output. */
+struct tap {
+    struct trace *trace;
+    uint64_t mask;
 };
 
-struct module {
-    enum isa_opcode opcode;
-    uint64_t ticks, rises;
-    struct state kept, drawn;
-    /* A burst's last rises. It has a block more than needed, so drawing spoils nothing kept. */
-    uint64_t *ring;
-    size_t ring_size;
-    struct repeats *repeats;
+/* The word of a field, or the strobes of all fields. */
+struct output {
+    uint64_t value, kept;
+    uint64_t shown;   /* the bits that have taps */
+    uint64_t touched; /* those whose traces hold edges, and not levels, until the drawing ends */
+    ARRAY(struct tap) taps;
 };
 
-/* One drawing of one block. */
-struct pass {
-    const struct module *module;
-    struct state *state;
-    const struct block *block;
-    const struct trace *const *inputs;
-    size_t input_count;
-    struct trace *out;
+struct trigger {
+    const struct trace *trace;
+    uint64_t rises, falls; /* all ones for those that count */
+};
+
+struct instance {
+    struct module module; /* first, for instance_of() */
+    const struct module_class *class;
+    ARRAY(struct trigger) triggers;
+    uint64_t strobes_end; /* TICK_NEVER while all are low */
+    uint64_t kept_deadline, kept_strobes_end;
+    void *kept_state, *first_state;
+    const struct block *block; /* that is being drawn */
     struct missing_rows *missing;
-    size_t row; /* the one being stepped */
-    uint64_t now;
+    struct output *strobes;  /* the last output */
+    struct output outputs[]; /* by field */
 };
 
-struct module *module_new(enum isa_opcode opcode, uint64_t ticks, uint64_t rises)
+static struct instance *instance_of(struct module *module)
 {
-    struct module *module = NEW(struct module);
+    return (struct instance *)module;
+}
 
-    *module = (struct module){ .opcode = opcode, .ticks = ticks, .rises = rises };
-    if (opcode == ISA_REPEAT)
-        module->repeats = repeats_new(rises, ticks);
-    if (opcode == ISA_BURST) {
-        module->ring_size = rises + BLOCK_ROWS;
-        module->ring = memory_new(module->ring_size, sizeof *module->ring);
+#define FOR_EACH_OUTPUT(each, self) \
+    for (struct output * (each) = (self)->outputs; (each) <= (self)->strobes; (each)++)
+
+const struct module_class *module_find_class(enum isa_opcode opcode)
+{
+#define AS_CASE(name, ...) \
+    case ISA_##name:       \
+        return &name##_MODULE;
+
+    switch (opcode) {
+        ISA_MODULES(AS_CASE)
+    default:
+        return NULL;
     }
+}
+
+static size_t instance_size(const struct module_class *class)
+{
+    return sizeof(struct instance) + (class->field_count + 1) * sizeof(struct output);
+}
+
+uint64_t module_weigh(const struct module_class *class, const struct instruction *in)
+{
+    return instance_size(class) + 3 * class->state_size + in->count * 2 * sizeof(struct trigger) +
+           (class->weigh ? class->weigh(in) : 0);
+}
+
+struct module *module_new(const struct module_class *class, const struct instruction *in,
+                          const struct trace *const *inputs, size_t input_count, struct trace *out,
+                          uint64_t now, struct error *err)
+{
+    struct instance *self = memory_new(1, instance_size(class));
+    struct module *module = &self->module;
+
+    self->class = class;
+    self->strobes = &self->outputs[class->field_count];
+    module->state = memory_new(1, class->state_size);
+    module->inputs = inputs;
+    module->input_count = input_count;
+    if (!class->set_up(module, in, err)) {
+        module_free(module);
+        return NULL;
+    }
+    self->first_state = memory_copy(module->state, class->state_size);
+    self->kept_state = memory_new(1, class->state_size);
+    module_restart(module, now);
+    module_connect(module, 0, class->strobed ? MODULE_STROBE : 0, out, err);
     return module;
 }
 
 void module_free(struct module *module)
 {
+    struct instance *self = instance_of(module);
+
     if (!module)
         return;
-    repeats_free(module->repeats);
-    free(module->ring);
-    free(module);
+    if (self->class->free)
+        self->class->free(module);
+    FOR_EACH_OUTPUT (output, self)
+        free(output->taps.items);
+    free(self->triggers.items);
+    free(self->first_state);
+    free(self->kept_state);
+    free(module->state);
+    free(self);
 }
 
-bool module_start(struct module *module, bool input)
+void module_listen(struct module *module, size_t input, enum module_edges edges)
 {
-    module->kept =
-        (struct state){ .level = module->opcode == ISA_FILTER && input, .deadline = TICK_NEVER };
-    return module->kept.level;
+    ARRAY_PUSH(instance_of(module)->triggers,
+               { module->inputs[input], edges & MODULE_RISES ? UINT64_MAX : 0,
+                 edges & MODULE_FALLS ? UINT64_MAX : 0 });
 }
 
-static void flip(struct pass *pass, size_t row)
+bool module_connect(struct module *module, uint64_t field, unsigned bit, struct trace *trace,
+                    struct error *err)
 {
-    trace_toggle(pass->out, row);
-    pass->state->level = !pass->state->level;
+    struct instance *self = instance_of(module);
+
+    if (field >= self->class->field_count)
+        return FAIL(err, "that module's last field is %zu", self->class->field_count - 1);
+
+    struct output *output = bit == MODULE_STROBE ? self->strobes : &self->outputs[field];
+    uint64_t mask = UINT64_C(1) << (bit == MODULE_STROBE ? field : bit);
+
+    ARRAY_PUSH(output->taps, { .trace = trace, .mask = mask });
+    output->shown |= mask;
+    trace_set_before(trace, output->kept & mask);
+    return true;
 }
 
-static void set_level(struct pass *pass, bool level, uint64_t deadline)
+void module_disconnect(struct module *module, const struct trace *trace)
 {
-    if (pass->state->level != level)
-        flip(pass, pass->row);
-    pass->state->deadline = deadline;
-}
-
-static void meet_deadline(struct pass *pass, uint64_t through)
-{
-    uint64_t deadline = pass->state->deadline;
-
-    if (deadline > through)
-        return;
-
-    size_t row = block_row_from(pass->block, deadline);
-
-    if (row == pass->block->rows || block_time(pass->block, row) != deadline)
-        pass->missing->times[pass->missing->count++] = deadline;
-    flip(pass, MIN(row, pass->block->rows - 1));
-    pass->state->deadline = TICK_NEVER;
-}
-
-static bool rose(const struct pass *pass, size_t input)
-{
-    return trace_rises(pass->inputs[input], pass->row / 64) >> pass->row % 64 & 1;
-}
-
-static void step_filter(struct pass *pass)
-{
-    bool differs = trace_level(pass->inputs[0], pass->row) != pass->state->level;
-
-    pass->state->deadline = differs ? add_saturating(pass->now, pass->module->ticks) : TICK_NEVER;
-}
-
-static void step_latch(struct pass *pass)
-{
-    set_level(pass, !rose(pass, 1), TICK_NEVER);
-}
-
-static void step_sequence(struct pass *pass)
-{
-    struct state *state = pass->state;
-
-    if (state->count > 0 && pass->now - state->began > pass->module->ticks)
-        state->count = 0;
-    if (!rose(pass, state->count))
-        return;
-    if (state->count++ == 0)
-        state->began = pass->now;
-    if (state->count == pass->input_count) {
-        state->count = 0;
-        set_level(pass, true, pass->now + 1);
-    }
-}
-
-static void step_divide(struct pass *pass)
-{
-    if (++pass->state->count == pass->module->rises) {
-        pass->state->count = 0;
-        set_level(pass, true, pass->now + 1);
-    }
-}
-
-static void step_burst(struct pass *pass)
-{
-    const struct module *module = pass->module;
-
-    module->ring[pass->state->count++ % module->ring_size] = pass->now;
-    if (pass->state->count < module->rises)
-        return;
-
-    uint64_t oldest = module->ring[(pass->state->count - module->rises) % module->ring_size];
-
-    if (pass->now - oldest < module->ticks)
-        set_level(pass, true, add_saturating(oldest, module->ticks));
-}
-
-/* The first input is the strobe, and the others are the word. */
-static void step_repeat(struct pass *pass)
-{
-    uint64_t value = 0;
-
-    for (size_t i = 1; i < pass->input_count; i++)
-        value = value << 1 | trace_level(pass->inputs[i], pass->row);
-    if (repeats_count(pass->module->repeats, value, pass->now))
-        set_level(pass, true, pass->now + 1);
-}
-
-static void step(struct pass *pass)
-{
-    switch (pass->module->opcode) {
-    case ISA_FILTER:
-        step_filter(pass);
-        break;
-    case ISA_LATCH:
-        step_latch(pass);
-        break;
-    case ISA_SEQUENCE:
-        step_sequence(pass);
-        break;
-    case ISA_REPEAT:
-        step_repeat(pass);
-        break;
-    case ISA_DIVIDE:
-        step_divide(pass);
-        break;
-    default:
-        step_burst(pass);
-    }
-}
-
-static uint64_t events_in_word(const struct pass *pass, size_t word)
-{
-    uint64_t events = 0;
-
-    if (pass->module->opcode == ISA_FILTER)
-        return trace_edges(pass->inputs[0], word);
-    if (pass->module->opcode == ISA_REPEAT)
-        return trace_rises(pass->inputs[0], word);
-    for (size_t i = 0; i < pass->input_count; i++)
-        events |= trace_rises(pass->inputs[i], word);
-    return events;
-}
-
-void module_draw(struct module *module, const struct block *block, bool fresh,
-                 const struct trace *const *inputs, size_t input_count, struct trace *out,
-                 struct missing_rows *missing)
-{
-    struct pass pass = { .module = module,
-                         .state = &module->drawn,
-                         .block = block,
-                         .inputs = inputs,
-                         .input_count = input_count,
-                         .out = out,
-                         .missing = missing };
-
-    if (fresh)
-        module_start(module, trace_level(inputs[0], 0));
-    if (module->repeats)
-        repeats_begin(module->repeats, fresh, block->start);
-    module->drawn = module->kept;
-    missing->count = 0;
-    trace_clear(out);
-    FOR_EACH_WORD (word, 0, block->rows) {
-        FOR_EACH_BIT (bit, events_in_word(&pass, word) & rows_in_word(word, 0, block->rows)) {
-            pass.row = 64 * word + bit;
-            pass.now = block_time(block, pass.row);
-            meet_deadline(&pass, pass.now);
-            step(&pass);
+    FOR_EACH_OUTPUT (output, instance_of(module)) {
+        output->shown = 0;
+        for (size_t i = output->taps.count; i-- > 0;) {
+            if (output->taps.items[i].trace == trace)
+                output->taps.items[i] = output->taps.items[--output->taps.count];
+            else
+                output->shown |= output->taps.items[i].mask;
         }
     }
-    meet_deadline(&pass, block->end > block->start ? block->end - 1 : block->end);
-    trace_integrate(out, block->rows, module->kept.level);
 }
 
 void module_commit(struct module *module)
 {
-    module->kept = module->drawn;
-    if (module->repeats)
-        repeats_commit(module->repeats);
+    struct instance *self = instance_of(module);
+
+    memcpy(self->kept_state, module->state, self->class->state_size);
+    self->kept_deadline = module->deadline;
+    self->kept_strobes_end = self->strobes_end;
+    FOR_EACH_OUTPUT (output, self)
+        output->kept = output->value;
+    if (self->class->commit)
+        self->class->commit(module);
 }
 
-bool module_is_full(const struct module *module)
+void module_restart(struct module *module, uint64_t now)
 {
-    return module->repeats && repeats_is_full(module->repeats);
+    struct instance *self = instance_of(module);
+
+    memcpy(module->state, self->first_state, self->class->state_size);
+    module->now = now;
+    module->row = module->row_before = -1;
+    module->deadline = self->strobes_end = TICK_NEVER;
+    FOR_EACH_OUTPUT (output, self)
+        output->value = 0;
+    if (self->class->start)
+        self->class->start(module);
+    module_commit(module);
+}
+
+/* Between two rows there is nowhere to draw an edge yet, so the panel is asked for a row. */
+static void ask_for_row(struct instance *self)
+{
+    struct missing_rows *missing = self->missing;
+
+    if (self->module.row < 0) /* it is being started */
+        return;
+    if (missing->count == 0 || missing->times[missing->count - 1] != self->module.now)
+        missing->times[missing->count++] = self->module.now;
+}
+
+static inline void draw_edges(const struct output *output, uint64_t changed, size_t row)
+{
+    const struct tap *tap = output->taps.items;
+    const struct tap *end = tap + output->taps.count;
+
+    do {
+        if (changed & tap->mask)
+            trace_toggle(tap->trace, row);
+    } while (++tap < end);
+}
+
+/* Out of line, so that all later edges of the block take a path without calls. */
+__attribute__((noinline)) static void draw_first_edges(struct output *output, uint64_t changed,
+                                                       size_t row)
+{
+    for (size_t i = 0; i < output->taps.count; i++)
+        if (changed & ~output->touched & output->taps.items[i].mask)
+            trace_clear(output->taps.items[i].trace);
+    output->touched |= changed;
+    draw_edges(output, changed, row);
+}
+
+static inline void change(struct instance *self, struct output *output, uint64_t value)
+{
+    uint64_t changed = (output->value ^ value) & output->shown;
+    ptrdiff_t row = self->module.row;
+
+    output->value = value;
+    if (!changed)
+        return;
+    if (row == self->module.row_before)
+        ask_for_row(self);
+    else if (changed & ~output->touched)
+        draw_first_edges(output, changed, (size_t)row);
+    else
+        draw_edges(output, changed, (size_t)row);
+}
+
+void module_set(struct module *module, size_t field, uint64_t value)
+{
+    change(instance_of(module), &instance_of(module)->outputs[field], value);
+}
+
+void module_strobe(struct module *module, size_t field)
+{
+    struct instance *self = instance_of(module);
+
+    self->strobes_end = add_saturating(module->now, 1);
+    change(self, self->strobes, self->strobes->value | UINT64_C(1) << field);
+}
+
+/* Moves on to `tick`, whether or not that has a row. */
+static ALWAYS_INLINE void move_to(struct instance *self, struct block block, uint64_t tick)
+{
+    struct module *module = &self->module;
+    size_t row = tick - block.start;
+    bool has_row = true;
+
+    if (block.times) {
+        row = (size_t)(module->row + 1);
+        if (tick == module->now || (row < block.rows && block.times[row] < tick))
+            row = block_row_from(self->block, tick);
+        has_row = row < block.rows && block.times[row] == tick;
+    }
+    module->now = tick;
+    module->row_before = (ptrdiff_t)row - 1;
+    module->row = module->row_before + has_row;
+}
+
+/* Up to `last`. False once so many rows are missing that the block will have to end sooner. */
+static ALWAYS_INLINE bool meet_deadlines(struct instance *self, struct block block, uint64_t last)
+{
+    struct module *module = &self->module;
+
+    for (uint64_t tick; (tick = MIN(module->deadline, self->strobes_end)) <= last;) {
+        move_to(self, block, tick);
+        if (tick == self->strobes_end) {
+            self->strobes_end = TICK_NEVER;
+            change(self, self->strobes, 0);
+        } else {
+            module->deadline = TICK_NEVER;
+            self->class->wake(module);
+        }
+        if (block.times && self->missing->count == BLOCK_ROWS)
+            return false;
+    }
+    return true;
+}
+
+/* Marks the rows at which to step, and returns the number of words that may have one. */
+static size_t find_steps(const struct instance *self, uint64_t steps[BLOCK_WORDS])
+{
+    size_t all = block_words(self->block);
+    size_t words = 1;
+
+    memset(steps, 0, all * sizeof *steps);
+    for (size_t i = 0; i < self->triggers.count; i++) {
+        const struct trigger trigger = self->triggers.items[i];
+        size_t end = trigger.trace->steady ? 1 : all;
+
+        for (size_t word = 0; word < end; word++) {
+            uint64_t levels = trigger.trace->bits[word];
+
+            steps[word] |= trace_edges(trigger.trace, word) &
+                           ((levels & trigger.rises) | (~levels & trigger.falls));
+        }
+        words = MAX(words, end);
+    }
+    steps[all - 1] &= rows_in_word(all - 1, 0, self->block->rows);
+    return words;
+}
+
+static ALWAYS_INLINE void walk(struct instance *self, struct block block)
+{
+    struct module *module = &self->module;
+    void (*step)(struct module *) = self->class->step;
+    uint64_t steps[BLOCK_WORDS];
+    size_t words = find_steps(self, steps);
+
+    for (size_t word = 0; word < words; word++) {
+        FOR_EACH_BIT (bit, steps[word]) {
+            size_t row = 64 * word + bit;
+            uint64_t tick = block_time(&block, row);
+
+            if (!meet_deadlines(self, block, tick))
+                return;
+            module->now = tick;
+            module->row = (ptrdiff_t)row;
+            module->row_before = module->row - 1;
+            step(module);
+        }
+    }
+    meet_deadlines(self, block, block.end > block.start ? block.end - 1 : block.end);
+}
+
+static void finish_taps(struct output *output, size_t rows)
+{
+    for (size_t i = 0; i < output->taps.count; i++) {
+        const struct tap *tap = &output->taps.items[i];
+
+        if (output->touched & tap->mask)
+            trace_integrate(tap->trace, rows, output->kept & tap->mask);
+        else
+            trace_hold(tap->trace, output->kept & tap->mask);
+    }
+    output->touched = 0;
+}
+
+bool module_draw(struct module *module, const struct block *block, struct missing_rows *missing,
+                 struct error *err)
+{
+    struct instance *self = instance_of(module);
+
+    memcpy(module->state, self->kept_state, self->class->state_size);
+    module->now = block->start;
+    module->row = -1;
+    module->deadline = self->kept_deadline;
+    self->strobes_end = self->kept_strobes_end;
+    FOR_EACH_OUTPUT (output, self)
+        output->value = output->kept;
+    self->block = block;
+    self->missing = missing;
+    missing->count = 0;
+    if (self->class->rewind)
+        self->class->rewind(module);
+    if (block->times)
+        walk(self, *block);
+    else /* a second copy, which is compiled without all that concerns times */
+        walk(self, (struct block){ block->start, block->end, block->rows, NULL });
+    FOR_EACH_OUTPUT (output, self)
+        finish_taps(output, block->rows);
+    return !self->class->check || self->class->check(module, err);
 }

@@ -104,33 +104,26 @@ enum outcome monitor_execute(struct engine *engine, const struct instruction *in
     }
 }
 
-/* Carries out an instruction that only steers the program. False for any other. */
-static bool steer(struct monitor *monitor, const struct engine *engine,
-                  const struct instruction *in, size_t *next)
+/* Carries out an instruction that only steers the program, and returns where that goes on. */
+static size_t steer(struct monitor *monitor, const struct engine *engine,
+                    const struct instruction *in, size_t next)
 {
     switch (in->opcode) {
     case ISA_JUMP:
-        *next = in->arg[0];
-        return true;
+        return in->arg[0];
     case ISA_IF:
     case ISA_UNLESS:
-        *next = monitor->flag == (in->opcode == ISA_IF) ? in->arg[0] : *next;
-        return true;
+        return monitor->flag == (in->opcode == ISA_IF) ? in->arg[0] : next;
     case ISA_ENDED:
-        *next = engine_has_ended(engine) ? in->arg[0] : *next;
-        return true;
+        return engine_has_ended(engine) ? in->arg[0] : next;
     case ISA_SET:
         monitor->registers[in->arg[0]] = in->arg[1];
-        return true;
+        return next;
     case ISA_LOOP:
         monitor->registers[in->arg[0]] -= monitor->registers[in->arg[0]] > 0;
-        *next = monitor->registers[in->arg[0]] > 0 ? in->arg[1] : *next;
-        return true;
-    case ISA_HALT:
-        *next = monitor->program.size;
-        return true;
-    default:
-        return false;
+        return monitor->registers[in->arg[0]] > 0 ? in->arg[1] : next;
+    default: /* HALT */
+        return monitor->program.size;
     }
 }
 
@@ -181,19 +174,22 @@ enum outcome monitor_run(struct monitor *monitor, struct engine *engine, uint64_
     instruction_decode(&code, &in, err); /* it was checked when it was stored */
 
     size_t next = monitor->program.size - code.left;
+    enum isa_class class = isa_class_of(in.opcode);
 
-    if (in.opcode >= ISA_ADVANCE && in.opcode <= ISA_WAIT) {
+    if (class == ISA_CLASS_MOVE) {
         if (at_horizon || engine_has_news(engine))
             return OUTCOME_DONE;
         outcome = move(monitor, engine, &in, horizon, err);
     } else if (in.opcode == ISA_TEST) {
         outcome = engine_level(engine, (uint16_t)in.arg[0], &monitor->flag, err);
-    } else if (errand_is(&in)) {
+    } else if (class == ISA_CLASS_ACTION) {
         outcome = errand_run(&monitor->order, engine_stream(engine), &in, engine_cursor(engine),
                              outbox, err);
         if (in.opcode == ISA_CALL)
             monitor->flag = !monitor->order.failure;
-    } else if (!steer(monitor, engine, &in, &next)) {
+    } else if (class == ISA_CLASS_FLOW) {
+        next = steer(monitor, engine, &in, next);
+    } else {
         outcome = monitor_execute(engine, &in, outbox, err);
     }
     if (outcome != OUTCOME_DONE)

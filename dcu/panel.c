@@ -4,19 +4,17 @@
 
 #include "base/memory.h"
 #include "dcu/formula.h"
-#include "dcu/module.h"
 
-enum { INPUTS_MOST = 1 + ISA_WORD_BITS };
-
+/* Between blocks, the level before a trace's first row is the node's level at the last commit. */
 struct node {
     struct trace trace;
     enum isa_opcode opcode;
-    uint32_t operand; /* the probe, or a table */
-    bool fresh;       /* it has no row before the next one */
-    bool last;        /* else, its level there */
+    uint32_t operand; /* the probe, or a gate's table */
+    bool is_gate;
     size_t users;
     uint64_t untaken;
     struct module *module;
+    struct module *owner; /* of the field that it shows */
     size_t input_count;
     uint16_t *input_nodes;
     const struct trace **inputs;
@@ -28,7 +26,8 @@ struct panel {
     ARRAY(struct node *) nodes; /* by number */
     ARRAY(struct node *) order; /* as defined, without the two constants */
     bool broken;
-    bool full;       /* a module is */
+    bool failed; /* a module has, in this block */
+    struct error failure;
     uint64_t passed; /* the tick of the last commit; 0 while the next row is the first */
     struct block block;
     struct missing_rows missing;
@@ -44,15 +43,28 @@ static bool is_decoded(const struct node *node)
     return node->opcode == ISA_CONNECT || node->opcode == ISA_BETWEEN;
 }
 
-static struct node *add_node(struct panel *panel, size_t number)
+static struct node *new_node(void)
 {
     struct node *node = NEW(struct node);
 
     trace_init(&node->trace);
-    node->fresh = true;
+    return node;
+}
+
+static void place_node(struct panel *panel, size_t number, struct node *node)
+{
     ARRAY_RESERVE(panel->nodes, number + 1);
     panel->nodes.items[number] = node;
-    return node;
+}
+
+static void add_constant(struct panel *panel, size_t number, bool level)
+{
+    struct node *node = new_node();
+
+    node->users = 1;
+    trace_hold(&node->trace, level);
+    trace_set_before(&node->trace, level);
+    place_node(panel, number, node);
 }
 
 static void free_node(struct node *node)
@@ -72,14 +84,8 @@ struct panel *panel_new(const struct kernels *kernels)
 
     panel->kernels = kernels;
     panel->decoder = decoder_new(kernels);
-    add_node(panel, ISA_LOW)->users = 1;
-
-    struct node *high = add_node(panel, ISA_HIGH);
-
-    high->users = 1;
-    high->last = true;
-    trace_hold(&high->trace, true);
-    high->trace.bits[-1] = UINT64_MAX;
+    add_constant(panel, ISA_LOW, false);
+    add_constant(panel, ISA_HIGH, true);
     return panel;
 }
 
@@ -139,6 +145,8 @@ static bool release(struct panel *panel, uint64_t number, struct error *err)
         panel_use(panel, node->input_nodes[i], false);
     if (is_decoded(node))
         decoder_connect(panel->decoder, node->operand, NULL);
+    if (node->owner)
+        module_disconnect(node->owner, &node->trace);
 
     size_t place = --panel->order.count;
 
@@ -151,78 +159,55 @@ static bool release(struct panel *panel, uint64_t number, struct error *err)
     return true;
 }
 
-/* An instruction's inputs are its node operands after the first, and then its list. */
-static size_t list_inputs(const struct instruction *in, uint16_t inputs[INPUTS_MOST])
-{
-    size_t count = 0;
+/*
+ * Each function that defines a node also gives it the level that it would have had a tick earlier,
+ * so that it misses no edge at this one.
+ */
 
-    for (const char *letter = isa_find_opcode(in->opcode)->operands + 1; *letter == 'n'; letter++) {
-        inputs[count] = (uint16_t)in->arg[count + 1];
-        count++;
-    }
-    for (size_t i = 0; i < in->count && count < INPUTS_MOST; i++)
-        inputs[count++] = instruction_node(in, i);
-    return count;
+static void recall_decoded(const struct panel *panel, struct node *node)
+{
+    trace_set_before(&node->trace,
+                     panel->passed != 0 &&
+                         decoder_level_before(panel->decoder, node->operand, panel->passed));
 }
 
-static bool check_definition(const struct panel *panel, const struct instruction *in,
-                             struct error *err)
+static bool define_probe(struct panel *panel, struct node *node, const struct instruction *in,
+                         struct error *err)
 {
-    if (in->arg[0] >= ISA_NODES || find_node(panel, in->arg[0]))
-        return FAIL(err, "node n%" PRIu64 " is not free; use a new one from n2 to n%d", in->arg[0],
-                    ISA_NODES - 1);
-    if (in->opcode == ISA_CONNECT && decoder_is_connected(panel->decoder, (uint32_t)in->arg[1]))
+    node->operand = (uint32_t)in->arg[1];
+    if (decoder_is_connected(panel->decoder, node->operand))
         return FAIL(err, "that probe is connected already; use the node that has it");
-    if (in->opcode == ISA_LUT && in->count != 4)
-        return FAIL(err, "a table takes 4 nodes; fill up with n0");
-    if (in->opcode == ISA_SEQUENCE && (in->count < 1 || in->count > ISA_SEQUENCE_STEPS))
-        return FAIL(err, "a sequence has from 1 to %d steps", ISA_SEQUENCE_STEPS);
-    if (in->opcode == ISA_REPEAT && in->count > ISA_WORD_BITS)
-        return FAIL(err, "a word has up to %d bits", ISA_WORD_BITS);
-    if ((in->opcode == ISA_DIVIDE || in->opcode == ISA_BURST || in->opcode == ISA_REPEAT) &&
-        in->arg[2] == 0)
-        return FAIL(err, "the number of rises must be 1 or more");
-    if (in->opcode == ISA_BURST && in->arg[2] > ISA_BURST_RISES)
-        return FAIL(err, "a burst has up to %d rises", ISA_BURST_RISES);
+    decoder_connect(panel->decoder, node->operand, &node->trace);
+    recall_decoded(panel, node);
     return true;
 }
 
-static struct module *make_module(const struct instruction *in)
-{
-    switch (in->opcode) {
-    case ISA_FILTER:
-        return module_new(in->opcode, in->arg[2], 0);
-    case ISA_SEQUENCE:
-        return module_new(in->opcode, in->arg[1], 0);
-    case ISA_LATCH:
-    case ISA_DIVIDE:
-    case ISA_BURST:
-    case ISA_REPEAT:
-        return module_new(in->opcode, in->arg[3], in->arg[2]);
-    default:
-        return NULL;
-    }
-}
-
-/* A node starts as if it had been defined a tick earlier, so that it misses no edge at this one. */
-static void recall_level(const struct panel *panel, struct node *node)
+static bool define_gate(struct node *node, const struct instruction *in, struct error *err)
 {
     static const uint16_t tables[] = { [ISA_NOT] = 1, [ISA_AND] = 8, [ISA_OR] = 14, [ISA_XOR] = 6 };
     unsigned entry = 0;
 
-    node->fresh = panel->passed == 0 || node->trace.formula;
-    if (node->fresh)
-        return;
+    if (in->opcode == ISA_LUT && in->count != 4)
+        return FAIL(err, "a table takes 4 nodes; fill up with n0");
+    node->is_gate = true;
+    node->operand = in->opcode == ISA_LUT ? (uint32_t)in->arg[1] : tables[in->opcode];
     for (size_t i = 0; i < node->input_count; i++)
-        entry = entry << 1 | panel->nodes.items[node->input_nodes[i]]->last;
-    if (node->module)
-        node->last = module_start(node->module, entry & 1);
-    else if (is_decoded(node))
-        node->last = decoder_level_before(panel->decoder, node->operand, panel->passed);
-    else if (node->opcode == ISA_LUT)
-        node->last = node->operand >> entry & 1;
-    else if (node->opcode >= ISA_NOT && node->opcode <= ISA_XOR)
-        node->last = tables[node->opcode] >> entry & 1;
+        entry = entry << 1 | trace_level_before(node->inputs[i]);
+    trace_set_before(&node->trace, node->operand >> entry & 1);
+    return true;
+}
+
+static bool define_field(const struct panel *panel, struct node *node, const struct instruction *in,
+                         struct error *err)
+{
+    node->owner = find_node(panel, in->arg[1])->module;
+    if (!node->owner)
+        return FAIL(err, "node n%" PRIu64 " is no module, and has no fields", in->arg[1]);
+    if (in->opcode == ISA_FIELD && in->arg[3] >= ISA_WORD_BITS)
+        return FAIL(err, "a field's bits are numbered from 0 to %d", ISA_WORD_BITS - 1);
+    return module_connect(node->owner, in->arg[2],
+                          in->opcode == ISA_FIELD ? (unsigned)in->arg[3] : MODULE_STROBE,
+                          &node->trace, err);
 }
 
 /* Gives a SENSOR or FORMULA its formula, and has the decoder draw a BETWEEN. */
@@ -242,46 +227,73 @@ static bool define_sensor(struct panel *panel, struct node *node, const struct i
         return node->trace.formula != NULL;
     if (!operands[0] || !formula_is_plain(operands[0]))
         return FAIL(err, "node n%u must be a sensor of the source", node->input_nodes[0]);
-    return decoder_compare(panel->decoder, operands[0]->steps[0].lane, real_from_bits(in->arg[2]),
-                           real_from_bits(in->arg[3]), &node->trace, &node->operand, err);
+    if (!decoder_compare(panel->decoder, operands[0]->steps[0].lane, real_from_bits(in->arg[2]),
+                         real_from_bits(in->arg[3]), &node->trace, &node->operand, err))
+        return false;
+    recall_decoded(panel, node);
+    return true;
+}
+
+static bool find_inputs(const struct panel *panel, struct node *node, const struct instruction *in,
+                        struct error *err)
+{
+    node->input_count = instruction_input_count(in);
+    node->input_nodes = memory_new(node->input_count, sizeof *node->input_nodes);
+    node->inputs = memory_new(node->input_count, sizeof(const struct trace *));
+    for (size_t i = 0; i < node->input_count; i++) {
+        node->input_nodes[i] = instruction_input(in, i);
+        node->inputs[i] = panel_trace(panel, node->input_nodes[i], err);
+        if (!node->inputs[i])
+            return false;
+    }
+    if (panel->broken && node->input_count > 0)
+        node->inputs[0] = panel_trace(panel, ISA_LOW, err);
+    return true;
+}
+
+static bool define(struct panel *panel, struct node *node, const struct module_class *module,
+                   const struct instruction *in, struct error *err)
+{
+    if (module) {
+        node->module = module_new(module, in, node->inputs, node->input_count, &node->trace,
+                                  panel->passed, err);
+        return node->module != NULL;
+    }
+    if (isa_class_of(in->opcode) == ISA_CLASS_GATE)
+        return define_gate(node, in, err);
+    if (in->opcode == ISA_CONNECT)
+        return define_probe(panel, node, in, err);
+    if (in->opcode == ISA_FIELD || in->opcode == ISA_STROBE)
+        return define_field(panel, node, in, err);
+    return define_sensor(panel, node, in, err);
+}
+
+bool panel_add(struct panel *panel, const struct module_class *module, const struct instruction *in,
+               struct error *err)
+{
+    if (in->arg[0] >= ISA_NODES || find_node(panel, in->arg[0]))
+        return FAIL(err, "node n%" PRIu64 " is not free; use a new one from n2 to n%d", in->arg[0],
+                    ISA_NODES - 1);
+
+    struct node *node = new_node();
+
+    node->opcode = in->opcode;
+    if (!find_inputs(panel, node, in, err) || !define(panel, node, module, in, err)) {
+        free_node(node);
+        return false;
+    }
+    for (size_t i = 0; i < node->input_count; i++)
+        panel_use(panel, node->input_nodes[i], true);
+    place_node(panel, in->arg[0], node);
+    ARRAY_PUSH(panel->order, node);
+    return true;
 }
 
 bool panel_define(struct panel *panel, const struct instruction *in, struct error *err)
 {
-    uint16_t inputs[INPUTS_MOST];
-    size_t count = list_inputs(in, inputs);
-
     if (in->opcode == ISA_RELEASE)
         return release(panel, in->arg[0], err);
-    if (!check_definition(panel, in, err))
-        return false;
-    for (size_t i = 0; i < count; i++)
-        if (!panel_trace(panel, inputs[i], err))
-            return false;
-
-    struct node *node = add_node(panel, in->arg[0]);
-
-    node->opcode = in->opcode;
-    node->operand = (uint32_t)in->arg[1];
-    node->module = make_module(in);
-    node->input_count = count;
-    node->input_nodes = memory_copy(inputs, count * sizeof *inputs);
-    node->inputs = memory_new(count, sizeof(const struct trace *));
-    if (in->opcode >= ISA_SENSOR && in->opcode <= ISA_BETWEEN &&
-        !define_sensor(panel, node, in, err)) {
-        panel->nodes.items[in->arg[0]] = NULL;
-        free_node(node);
-        return false;
-    }
-    for (size_t i = 0; i < count; i++) {
-        node->inputs[i] = panel_trace(panel, panel->broken && i == 0 ? ISA_LOW : inputs[i], err);
-        panel_use(panel, inputs[i], true);
-    }
-    if (in->opcode == ISA_CONNECT)
-        decoder_connect(panel->decoder, node->operand, &node->trace);
-    recall_level(panel, node);
-    ARRAY_PUSH(panel->order, node);
-    return true;
+    return panel_add(panel, module_find_class(in->opcode), in, err);
 }
 
 /* Halves the table by each input in turn, the least significant first, for 64 rows at once. */
@@ -355,6 +367,16 @@ static void want_missing_rows(struct panel *panel)
     panel->wanted_count = count;
 }
 
+static void draw_module(struct panel *panel, struct module *module)
+{
+    if (panel->passed == 0)
+        module_restart(module, panel->block.start);
+    if (!module_draw(module, &panel->block, &panel->missing, &panel->failure))
+        panel->failed = true;
+    if (panel->missing.count > 0)
+        want_missing_rows(panel);
+}
+
 static void draw_nodes(struct panel *panel)
 {
     panel->wanted_count = 0;
@@ -362,16 +384,12 @@ static void draw_nodes(struct panel *panel)
     for (size_t i = 0; i < panel->order.count; i++) {
         struct node *node = panel->order.items[i];
 
-        if (node->module) {
-            module_draw(node->module, &panel->block, node->fresh, node->inputs, node->input_count,
-                        &node->trace, &panel->missing);
-            panel->full |= module_is_full(node->module);
-            if (panel->missing.count > 0)
-                want_missing_rows(panel);
-        } else if (!is_decoded(node) && !node->trace.formula) {
+        if (node->module)
+            draw_module(panel, node->module);
+        else if (node->is_gate)
             draw_logic(panel, node);
-        }
-        node->trace.bits[-1] = (node->fresh ? node->trace.bits[0] : node->last) << 63;
+        if (panel->passed == 0)
+            trace_set_before(&node->trace, trace_level(&node->trace, 0));
     }
 }
 
@@ -386,7 +404,7 @@ static void stretch(struct node *node, const uint16_t *moved_to, size_t kept_row
     FOR_EACH_WORD (word, 0, kept_rows)
         FOR_EACH_BIT (bit, edges[word])
             trace_toggle(&node->trace, moved_to[64 * word + bit]);
-    trace_integrate(&node->trace, rows, node->trace.bits[-1] >> 63);
+    trace_integrate(&node->trace, rows, trace_level_before(&node->trace));
 }
 
 static void take_wanted_rows(struct panel *panel)
@@ -409,7 +427,7 @@ static void take_wanted_rows(struct panel *panel)
 /* Each round gets at least one more depth of modules right, so the rounds end. */
 const struct block *panel_evaluate(struct panel *panel, uint64_t from, uint64_t until)
 {
-    panel->full = false;
+    panel->failed = false;
     panel->block = decoder_fill(panel->decoder, from, until);
     for (draw_nodes(panel); panel->wanted_count > 0; draw_nodes(panel))
         take_wanted_rows(panel);
@@ -418,9 +436,7 @@ const struct block *panel_evaluate(struct panel *panel, uint64_t from, uint64_t 
 
 bool panel_check(const struct panel *panel, struct error *err)
 {
-    return !panel->full ||
-           FAIL(err, "modulo() and surge() count up to %d values at once; give them fewer bits",
-                ISA_REPEAT_VALUES);
+    return !panel->failed || FAIL(err, "%s", panel->failure.text);
 }
 
 static void pass(struct panel *panel, uint64_t tick)
@@ -428,8 +444,7 @@ static void pass(struct panel *panel, uint64_t tick)
     for (size_t i = 0; i < panel->order.count; i++) {
         struct node *node = panel->order.items[i];
 
-        node->fresh = false;
-        node->last = trace_level(&node->trace, panel->block.rows - 1);
+        trace_set_before(&node->trace, trace_level(&node->trace, panel->block.rows - 1));
         if (node->module)
             module_commit(node->module);
     }
@@ -458,14 +473,15 @@ void panel_close(struct panel *panel)
 
 bool panel_hold(struct panel *panel)
 {
-    for (size_t i = 0; i < panel->order.count; i++)
-        trace_hold(&panel->order.items[i]->trace, panel->order.items[i]->last);
+    for (size_t i = 0; i < panel->order.count; i++) {
+        struct trace *trace = &panel->order.items[i]->trace;
+
+        trace_hold(trace, trace_level_before(trace));
+    }
     return panel->passed != 0;
 }
 
 void panel_restart(struct panel *panel)
 {
     panel->passed = 0;
-    for (size_t i = 0; i < panel->order.count; i++)
-        panel->order.items[i]->fresh = true;
 }

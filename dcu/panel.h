@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "dcu/decoder.h"
+#include "dcu/module.h"
 #include "isa/instruction.h"
 
 struct panel;
@@ -18,6 +19,9 @@ struct decoder *panel_decoder(struct panel *panel);
 
 /* Carries out an instruction that defines or releases a node. Commit the present block first. */
 bool panel_define(struct panel *panel, const struct instruction *in, struct error *err);
+/* The same for a new node. Unless `module` is NULL, it is one of those, whatever the opcode. */
+bool panel_add(struct panel *panel, const struct module_class *module, const struct instruction *in,
+               struct error *err);
 /* For the self-test: the first input of each node that is defined from now on is stuck low. */
 void panel_break(struct panel *panel, bool broken);
 /* NULL, and *err says so, where the node is not defined. */

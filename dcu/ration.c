@@ -1,29 +1,28 @@
 #include "dcu/ration.h"
 
+#include "dcu/module.h"
+
 /* Upper bounds, in bytes. A node counts twice, since a sampling clock keeps a panel of its own. */
 enum {
     NODE_BYTES = 2 * 1024,
-    RISE_BYTES = 2 * 8,
     UNIT_BYTES = 256 * 1024,
     COUNTERS_BYTES = 4 * 1024,
     LINE_BYTES = 32,
     METER_BYTES = 128,
     FORMULA_BYTES = 8 * 1024,
     COUNTER_BYTES = 128,
-    REPEAT_BYTES = 32 << 20,
     QUEUE_BYTES = 32 << 20,
 };
 
 static uint32_t weigh(const struct instruction *in)
 {
-    uint64_t bytes = in->count * LINE_BYTES + (in->opcode < ISA_COUNTERS    ? NODE_BYTES
+    const struct module_class *module = module_find_class(in->opcode);
+    uint64_t bytes = in->count * LINE_BYTES + (isa_makes_node(in->opcode)   ? NODE_BYTES
                                                : in->opcode == ISA_COUNTERS ? COUNTERS_BYTES
                                                                             : UNIT_BYTES);
 
-    if (in->opcode == ISA_BURST)
-        bytes += MIN(in->arg[2], ISA_BURST_RISES) * RISE_BYTES;
-    if (in->opcode == ISA_REPEAT)
-        bytes += REPEAT_BYTES;
+    if (module)
+        bytes += module_weigh(module, in);
     if (in->opcode == ISA_ARRAY)
         bytes += MIN(in->arg[1], ISA_ARRAY_COUNTERS) * COUNTER_BYTES;
     if (in->opcode == ISA_EXTEND)
@@ -39,7 +38,7 @@ static uint32_t weigh(const struct instruction *in)
 
 static bool makes_unit(const struct instruction *in)
 {
-    return (in->opcode >= ISA_COUNTERS && in->opcode < ISA_START) || in->opcode == ISA_EXTEND ||
+    return isa_class_of(in->opcode) == ISA_CLASS_UNIT || in->opcode == ISA_EXTEND ||
            in->opcode == ISA_ARRAY;
 }
 
@@ -48,7 +47,7 @@ static uint32_t *find_account(struct ration *ration, const struct instruction *i
 {
     if (makes_unit(in))
         return &ration->units[in->arg[0]];
-    if (in->opcode < ISA_CONNECT || in->opcode >= ISA_COUNTERS || in->opcode == ISA_RELEASE)
+    if (!isa_makes_node(in->opcode))
         return NULL;
     ARRAY_RESERVE(ration->nodes, in->arg[0] + 1);
     return &ration->nodes.items[in->arg[0]];

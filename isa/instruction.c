@@ -3,8 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
-#define AS_INFO(name, code, place, operands, synopsis, effect) \
-    { #name, ISA_##name, ISA_##place, operands, synopsis, effect },
+#define AS_INFO(name, code, class, place, operands, synopsis, effect) \
+    { #name, ISA_##name, ISA_CLASS_##class, ISA_##place, operands, synopsis, effect },
 const struct isa_info isa_table[] = { ISA_OPCODES(AS_INFO) };
 const size_t isa_table_size = COUNT_OF(isa_table);
 
@@ -31,6 +31,13 @@ const struct isa_info *isa_find_name(const char *name)
         if (strcasecmp(isa_table[i].name, name) == 0)
             return &isa_table[i];
     return NULL;
+}
+
+bool isa_makes_node(enum isa_opcode opcode)
+{
+    enum isa_class class = isa_class_of(opcode);
+
+    return class == ISA_CLASS_GATE || class == ISA_CLASS_MODULE || class == ISA_CLASS_NODE;
 }
 
 /* The bytes of an operand, of each half of a fraction, or of each item of a tail. */
@@ -122,6 +129,18 @@ bool instruction_decode(struct scanner *code, struct instruction *out, struct er
     return !code->overrun || FAIL(err, "%s: its operands are cut short", info->name);
 }
 
+size_t instruction_input_count(const struct instruction *in)
+{
+    return strspn(isa_find_opcode(in->opcode)->operands + 1, "n") + in->count;
+}
+
+uint16_t instruction_input(const struct instruction *in, size_t index)
+{
+    size_t operands = instruction_input_count(in) - in->count;
+
+    return index < operands ? (uint16_t)in->arg[index + 1] : instruction_node(in, index - operands);
+}
+
 void instruction_encode(struct buffer *code, const struct instruction *in)
 {
     const uint64_t *arg = in->arg;
@@ -130,7 +149,7 @@ void instruction_encode(struct buffer *code, const struct instruction *in)
 
     if (wide)
         buffer_add_number(code, ISA_WIDE, 1);
-    if (in->opcode > UINT8_MAX)
+    if (in->opcode >> 8 == ISA_ESCAPE)
         buffer_add_number(code, ISA_ESCAPE, 1);
     buffer_add_number(code, in->opcode, 1);
     for (const char *letter = letters; *letter; letter++) {

@@ -11,6 +11,7 @@
 struct isa_info {
     const char *name; /* in upper case; listings use lower */
     enum isa_opcode opcode;
+    enum isa_class class;
     enum isa_place place;
     const char *operands, *synopsis, *effect;
 };
@@ -21,6 +22,14 @@ extern const size_t isa_table_size;
 /* NULL for a code or name that is not assigned. */
 const struct isa_info *isa_find_opcode(unsigned opcode);
 const struct isa_info *isa_find_name(const char *name);
+
+static inline enum isa_class isa_class_of(enum isa_opcode opcode)
+{
+    return isa_find_opcode(opcode)->class;
+}
+
+/* Whether its first operand is a new node. */
+bool isa_makes_node(enum isa_opcode opcode);
 
 struct instruction {
     enum isa_opcode opcode;
@@ -38,6 +47,10 @@ static inline struct ratio instruction_ratio(const struct instruction *in, size_
 {
     return RATIO(in->arg[first], in->arg[first + 1]);
 }
+
+/* What a new node or unit reads: the nodes that follow the first operand, and then the list. */
+size_t instruction_input_count(const struct instruction *in);
+uint16_t instruction_input(const struct instruction *in, size_t index);
 
 /* Takes one instruction off `code`, checking everything that needs no machine state. */
 bool instruction_decode(struct scanner *code, struct instruction *out, struct error *err);

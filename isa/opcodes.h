@@ -1,6 +1,7 @@
 /*
  * The virtual measurement instruction set, listed once. The enumeration, decoder, assembler,
- * disassembler and reference manual all derive from this table. Published codes never change.
+ * disassembler and reference manual all derive from this table. Published codes never change; a
+ * new instruction takes any free one.
  *
  * An instruction is its opcode and then its operands, one for each letter:
  *
@@ -22,83 +23,106 @@
 /* Where an instruction may stand: sent directly, stored in a program, or either. */
 enum isa_place { ISA_SENT = 1, ISA_STORED = 2, ISA_EITHER = 3 };
 
+/* What an instruction does, and so who carries it out. Its code says nothing of that. */
+enum isa_class {
+    ISA_CLASS_CHANNEL, /* needs no open source */
+    ISA_CLASS_SOURCE,  /* asks about the source, or steers the way through it */
+    ISA_CLASS_CLOCK,   /* sets the sampling clock */
+    ISA_CLASS_GATE,    /* makes a node that is a function of others' present levels */
+    ISA_CLASS_MODULE,  /* makes a node with a memory */
+    ISA_CLASS_NODE,    /* makes any other node */
+    ISA_CLASS_PANEL,   /* acts on a node that exists */
+    ISA_CLASS_UNIT,    /* makes a unit */
+    ISA_CLASS_RACK,    /* acts on a unit that exists */
+    ISA_CLASS_MOVE,    /* measures on, but if stored, never past the horizon of RUN */
+    ISA_CLASS_FLOW,    /* steers a stored program */
+    ISA_CLASS_ACTION,  /* is carried out by the source's own thread */
+};
+
 /* clang-format off */
+/*    name        code  class    place   operands  their names, and the effect */
 #define ISA_OPCODES(X) \
-    X(RAW,        0x01, SENT,   "q",      "probes", "the next `open` reads raw samples of that many probes") \
-    X(RATE,       0x02, SENT,   "r",      "rate", "the sample rate of the next `open`, for input that states none") \
-    X(BACKLOG,    0x03, SENT,   "q",      "bytes", "how much of its past the next `open` keeps") \
-    X(OPEN,       0x04, SENT,   "s",      "source", "open a source on this channel") \
-    X(ATTACH,     0x05, SENT,   "ct",     "channel, tick", "open another channel's source, at a tick that may be in its past") \
-    X(DESCRIBE,   0x06, EITHER, "",       "", "wait until the source is open, and send a `source` record") \
-    X(LIST,       0x07, EITHER, "q",      "entry", "send a page of the catalogue as `probe` records, from that entry on") \
-    X(CLOSE,      0x08, SENT,   "",       "", "release the source, panel, units and program") \
-    X(CLOCK,      0x09, EITHER, "n",      "clock", "sample all probes before each rise of the node, and go on with an empty panel") \
-    X(RESAMPLE,   0x0a, EITHER, "r",      "rate", "sample all probes at that rate, and go on with an empty panel") \
-    X(GRAIN,      0x0b, SENT,   "q",      "rows", "the next `open` hands on at most that many samples or changes at a time") \
-    X(HINT,       0x0c, SENT,   "s",      "setting", "tell the next `open` what a capture does not say: an option of `pdu`, as \"threshold=1.5V\"") \
-    X(CONNECT,    0x10, EITHER, "np",     "node, probe", "the node follows a probe") \
-    X(NOT,        0x11, EITHER, "nn",     "node, a", "the node is high while a is low") \
-    X(AND,        0x12, EITHER, "nnn",    "node, a, b", "high while both are") \
-    X(OR,         0x13, EITHER, "nnn",    "node, a, b", "high while either is") \
-    X(XOR,        0x14, EITHER, "nnn",    "node, a, b", "high while they differ") \
-    X(LUT,        0x15, EITHER, "nxl",    "node, table, a b c d", "high while bit {a,b,c,d} of the table is 1") \
-    X(FILTER,     0x16, EITHER, "nnt",    "node, a, ticks", "takes each level that a has held for that long") \
-    X(LATCH,      0x17, EITHER, "nnn",    "node, a, b", "high from a rise of a to a rise of b") \
-    X(SEQUENCE,   0x18, EITHER, "ntl",    "node, within, steps", "high for a tick when the steps have risen in order, within that many ticks") \
-    X(DIVIDE,     0x19, EITHER, "nnq",    "node, a, n", "high for a tick at every nth rise of a") \
-    X(BURST,      0x1a, EITHER, "nnqt",   "node, a, n, ticks", "high while n rises of a are younger than that") \
-    X(RELEASE,    0x1b, EITHER, "n",      "node", "free a node that nothing uses") \
-    X(SENSOR,     0x1c, EITHER, "np",     "node, probe", "the node stands for a sensor: counters give its value, and as a wire it is low") \
-    X(FORMULA,    0x1d, EITHER, "nqdl",   "node, operation, number, sensors", "a sensor that is the number (0), or + - * / min or max (1 to 6) of two others' values") \
-    X(BETWEEN,    0x1e, EITHER, "nndd",   "node, sensor, least, most", "high while the sensor's last reading is within those") \
-    X(REPEAT,     0x1f, EITHER, "nnqtl",  "node, strobe, n, within, bits", "high for a tick when the word has had one value at n rises of the strobe, within that many ticks") \
-    X(COUNTERS,   0x20, EITHER, "ul",     "unit, lines", "the unit counts each line's active time and pulses") \
-    X(WIDTHS,     0x21, EITHER, "un",     "unit, a", "the unit times a from each rise to its fall") \
-    X(PERIODS,    0x22, EITHER, "un",     "unit, a", "the unit times a from each rise to the next") \
-    X(DELAYS,     0x23, EITHER, "unn",    "unit, a, b", "the unit times from a rise of a to the next rise of b") \
-    X(QUEUE,      0x24, EITHER, "unn",    "unit, a, b", "the same, pairing the rises first in, first out") \
-    X(BINS,       0x25, EITHER, "uff",    "unit, start, width", "set a timer's 32 bins; with width 0 it chooses a round one") \
-    X(CHANGES,    0x26, EITHER, "unl",    "unit, gate, bits", "the unit counts a word's values as it changes; most significant bit first") \
-    X(BEFORE,     0x27, EITHER, "unnl",   "unit, gate, strobe, bits", "the unit counts a word's values at the tick before each rise of the strobe") \
-    X(AFTER,      0x28, EITHER, "unnl",   "unit, gate, strobe, bits", "the same, at the tick of the rise") \
-    X(WATCH,      0x29, EITHER, "unql",   "unit, trigger, most, lines", "the unit sends the lines' `state` at rises of the trigger, at most that many an interval") \
-    X(TRACE,      0x2a, EITHER, "ul",     "unit, lines", "the unit sends the lines' `state` at the start and at every change: a waveform") \
-    X(DURATIONS,  0x2b, EITHER, "un",     "unit, sensor", "the unit is a timer that takes each reading as a duration") \
-    X(START,      0x30, EITHER, "uf",     "unit, interval", "start measuring at the cursor; interval 0 lasts until the unit stops") \
-    X(STOP,       0x31, EITHER, "u",      "unit", "end the unit's interval at the cursor, and stop it") \
-    X(SAMPLE,     0x32, EITHER, "u",      "unit", "send the `state` of the unit's lines at the cursor") \
-    X(FREE,       0x33, EITHER, "u",      "unit", "drop the unit, and what it has not sent") \
-    X(EXTEND,     0x34, EITHER, "ul",     "unit, lines", "give counters more lines, even while they run") \
-    X(ARRAY,      0x35, EITHER, "uqq",    "unit, counters, policy", "a word map counts in that many counters, and replaces by FIFO (0), LRU (1) or LFU (2)") \
-    X(SKIP,       0x40, EITHER, "t",      "tick", "move to the tick without measuring, and start afresh there") \
-    X(LIMIT,      0x41, EITHER, "t",      "tick", "end the source at that tick, or at the cursor if that is later") \
-    X(ADVANCE,    0x42, EITHER, "t",      "tick", "measure up to the tick") \
-    X(SLEEP,      0x43, STORED, "t",      "ticks", "measure for that long") \
-    X(NEXT,       0x44, STORED, "",       "", "measure until some unit's interval ends") \
-    X(WAIT,       0x45, STORED, "nt",     "node, ticks", "measure up to the node's next rise and set the flag, or for that long and clear it") \
-    X(TEST,       0x46, STORED, "n",      "node", "set the flag to the node's level at the cursor") \
-    X(LOOK,       0x47, EITHER, "",       "", "send what the watches see in the block ahead; the cursor stays") \
-    X(UNTIL,      0x48, SENT,   "tl",     "tick, nodes", "measure up to a rise of any of the nodes, which may be at the cursor, or up to the tick") \
-    X(STORE,      0x50, SENT,   "b",      "program", "check a program and store it, ready to run from its start") \
-    X(RUN,        0x51, SENT,   "t",      "horizon", "run the stored program until it halts, or would pass that tick") \
-    X(JUMP,       0x52, STORED, "a",      "label", "go on from there") \
-    X(IF,         0x53, STORED, "a",      "label", "jump if the flag is set") \
-    X(UNLESS,     0x54, STORED, "a",      "label", "jump if the flag is clear") \
-    X(ENDED,      0x55, STORED, "a",      "label", "jump if the source has ended") \
-    X(SET,        0x56, STORED, "kq",     "register, number", "load a register") \
-    X(LOOP,       0x57, STORED, "ka",     "register, label", "count the register down, and jump unless it has reached 0") \
-    X(MARK,       0x58, EITHER, "q",      "number", "send a `mark` record with the number and the cursor") \
-    X(HALT,       0x59, STORED, "",       "", "end the program") \
-    X(OUTPUT,     0x60, EITHER, "pq",     "probe, level", "drive an output of a live source: now, wherever the cursor is; 0 is low") \
-    X(CALL,       0x61, EITHER, "ps",     "probe, words", "run an actuator now, wait for it, and send an `answer`; if stored, also set the flag on success") \
-    X(LEVEL,      0x62, EITHER, "pq",     "probe, level", "set a software probe's information level: off (0), threshold, summary or histogram (3)") \
-    X(KNOWN,      0x63, EITHER, "q",      "entries", "from now on `run` and `until` end before any time at which the catalogue had more entries") \
-    X(ECHO,     0xf001, SENT,   "b",      "bytes", "send the bytes back in an `echo` record") \
-    X(CHECK,    0xf002, SENT,   "q",      "part", "test the kernels, tables or buffers, and send the number of failures in a `mark` record") \
-    X(INJECT,   0xf003, SENT,   "q",      "part", "break that part, on this channel alone and until it is closed, to prove the self-test")
+    X(RAW,        0x01, CHANNEL, SENT,   "q",      "probes", "the next `open` reads raw samples of that many probes") \
+    X(RATE,       0x02, CHANNEL, SENT,   "r",      "rate", "the sample rate of the next `open`, for input that states none") \
+    X(BACKLOG,    0x03, CHANNEL, SENT,   "q",      "bytes", "how much of its past the next `open` keeps") \
+    X(OPEN,       0x04, CHANNEL, SENT,   "s",      "source", "open a source on this channel") \
+    X(ATTACH,     0x05, CHANNEL, SENT,   "ct",     "channel, tick", "open another channel's source, at a tick that may be in its past") \
+    X(DESCRIBE,   0x06, SOURCE,  EITHER, "",       "", "wait until the source is open, and send a `source` record") \
+    X(LIST,       0x07, SOURCE,  EITHER, "q",      "entry", "send a page of the catalogue as `probe` records, from that entry on") \
+    X(CLOSE,      0x08, CHANNEL, SENT,   "",       "", "release the source, panel, units and program") \
+    X(CLOCK,      0x09, CLOCK,   EITHER, "n",      "clock", "sample all probes before each rise of the node, and go on with an empty panel") \
+    X(RESAMPLE,   0x0a, CLOCK,   EITHER, "r",      "rate", "sample all probes at that rate, and go on with an empty panel") \
+    X(GRAIN,      0x0b, CHANNEL, SENT,   "q",      "rows", "the next `open` hands on at most that many samples or changes at a time") \
+    X(HINT,       0x0c, CHANNEL, SENT,   "s",      "setting", "tell the next `open` what a capture does not say: an option of `pdu`, as \"threshold=1.5V\"") \
+    X(CONNECT,    0x10, NODE,    EITHER, "np",     "node, probe", "the node follows a probe") \
+    X(NOT,        0x11, GATE,    EITHER, "nn",     "node, a", "the node is high while a is low") \
+    X(AND,        0x12, GATE,    EITHER, "nnn",    "node, a, b", "high while both are") \
+    X(OR,         0x13, GATE,    EITHER, "nnn",    "node, a, b", "high while either is") \
+    X(XOR,        0x14, GATE,    EITHER, "nnn",    "node, a, b", "high while they differ") \
+    X(LUT,        0x15, GATE,    EITHER, "nxl",    "node, table, a b c d", "high while bit {a,b,c,d} of the table is 1") \
+    X(RELEASE,    0x1b, PANEL,   EITHER, "n",      "node", "free a node that nothing uses") \
+    X(SENSOR,     0x1c, NODE,    EITHER, "np",     "node, probe", "the node stands for a sensor: counters give its value, and as a wire it is low") \
+    X(FORMULA,    0x1d, NODE,    EITHER, "nqdl",   "node, operation, number, sensors", "a sensor that is the number (0), or + - * / min or max (1 to 6) of two others' values") \
+    X(BETWEEN,    0x1e, NODE,    EITHER, "nndd",   "node, sensor, least, most", "high while the sensor's last reading is within those") \
+    ISA_MODULES(X) \
+    X(FIELD,      0x70, NODE,    EITHER, "nnqq",   "node, module, field, bit", "the node follows a bit of one of a module's fields; 0 is the least significant") \
+    X(STROBE,     0x71, NODE,    EITHER, "nnq",    "node, module, field", "high at each tick at which the module gives that field") \
+    X(COUNTERS,   0x20, UNIT,    EITHER, "ul",     "unit, lines", "the unit counts each line's active time and pulses") \
+    X(WIDTHS,     0x21, UNIT,    EITHER, "un",     "unit, a", "the unit times a from each rise to its fall") \
+    X(PERIODS,    0x22, UNIT,    EITHER, "un",     "unit, a", "the unit times a from each rise to the next") \
+    X(DELAYS,     0x23, UNIT,    EITHER, "unn",    "unit, a, b", "the unit times from a rise of a to the next rise of b") \
+    X(QUEUE,      0x24, UNIT,    EITHER, "unn",    "unit, a, b", "the same, pairing the rises first in, first out") \
+    X(BINS,       0x25, RACK,    EITHER, "uff",    "unit, start, width", "set a timer's 32 bins; with width 0 it chooses a round one") \
+    X(CHANGES,    0x26, UNIT,    EITHER, "unl",    "unit, gate, bits", "the unit counts a word's values as it changes; most significant bit first") \
+    X(BEFORE,     0x27, UNIT,    EITHER, "unnl",   "unit, gate, strobe, bits", "the unit counts a word's values at the tick before each rise of the strobe") \
+    X(AFTER,      0x28, UNIT,    EITHER, "unnl",   "unit, gate, strobe, bits", "the same, at the tick of the rise") \
+    X(WATCH,      0x29, UNIT,    EITHER, "unql",   "unit, trigger, most, lines", "the unit sends the lines' `state` at rises of the trigger, at most that many an interval") \
+    X(TRACE,      0x2a, UNIT,    EITHER, "ul",     "unit, lines", "the unit sends the lines' `state` at the start and at every change: a waveform") \
+    X(DURATIONS,  0x2b, UNIT,    EITHER, "un",     "unit, sensor", "the unit is a timer that takes each reading as a duration") \
+    X(START,      0x30, RACK,    EITHER, "uf",     "unit, interval", "start measuring at the cursor; interval 0 lasts until the unit stops") \
+    X(STOP,       0x31, RACK,    EITHER, "u",      "unit", "end the unit's interval at the cursor, and stop it") \
+    X(SAMPLE,     0x32, RACK,    EITHER, "u",      "unit", "send the `state` of the unit's lines at the cursor") \
+    X(FREE,       0x33, RACK,    EITHER, "u",      "unit", "drop the unit, and what it has not sent") \
+    X(EXTEND,     0x34, RACK,    EITHER, "ul",     "unit, lines", "give counters more lines, even while they run") \
+    X(ARRAY,      0x35, RACK,    EITHER, "uqq",    "unit, counters, policy", "a word map counts in that many counters, and replaces by FIFO (0), LRU (1) or LFU (2)") \
+    X(SKIP,       0x40, SOURCE,  EITHER, "t",      "tick", "move to the tick without measuring, and start afresh there") \
+    X(LIMIT,      0x41, SOURCE,  EITHER, "t",      "tick", "end the source at that tick, or at the cursor if that is later") \
+    X(ADVANCE,    0x42, MOVE,    EITHER, "t",      "tick", "measure up to the tick") \
+    X(SLEEP,      0x43, MOVE,    STORED, "t",      "ticks", "measure for that long") \
+    X(NEXT,       0x44, MOVE,    STORED, "",       "", "measure until some unit's interval ends") \
+    X(WAIT,       0x45, MOVE,    STORED, "nt",     "node, ticks", "measure up to the node's next rise and set the flag, or for that long and clear it") \
+    X(TEST,       0x46, SOURCE,  STORED, "n",      "node", "set the flag to the node's level at the cursor") \
+    X(LOOK,       0x47, SOURCE,  EITHER, "",       "", "send what the watches see in the block ahead; the cursor stays") \
+    X(UNTIL,      0x48, SOURCE,  SENT,   "tl",     "tick, nodes", "measure up to a rise of any of the nodes, which may be at the cursor, or up to the tick") \
+    X(STORE,      0x50, CHANNEL, SENT,   "b",      "program", "check a program and store it, ready to run from its start") \
+    X(RUN,        0x51, SOURCE,  SENT,   "t",      "horizon", "run the stored program until it halts, or would pass that tick") \
+    X(JUMP,       0x52, FLOW,    STORED, "a",      "label", "go on from there") \
+    X(IF,         0x53, FLOW,    STORED, "a",      "label", "jump if the flag is set") \
+    X(UNLESS,     0x54, FLOW,    STORED, "a",      "label", "jump if the flag is clear") \
+    X(ENDED,      0x55, FLOW,    STORED, "a",      "label", "jump if the source has ended") \
+    X(SET,        0x56, FLOW,    STORED, "kq",     "register, number", "load a register") \
+    X(LOOP,       0x57, FLOW,    STORED, "ka",     "register, label", "count the register down, and jump unless it has reached 0") \
+    X(MARK,       0x58, SOURCE,  EITHER, "q",      "number", "send a `mark` record with the number and the cursor") \
+    X(HALT,       0x59, FLOW,    STORED, "",       "", "end the program") \
+    X(OUTPUT,     0x60, SOURCE,  EITHER, "pq",     "probe, level", "drive an output of a live source: now, wherever the cursor is; 0 is low") \
+    X(CALL,       0x61, ACTION,  EITHER, "ps",     "probe, words", "run an actuator now, wait for it, and send an `answer`; if stored, also set the flag on success") \
+    X(LEVEL,      0x62, ACTION,  EITHER, "pq",     "probe, level", "set a software probe's information level: off (0), threshold, summary or histogram (3)") \
+    X(KNOWN,      0x63, SOURCE,  EITHER, "q",      "entries", "from now on `run` and `until` end before any time at which the catalogue had more entries") \
+    X(ECHO,     0xf001, CHANNEL, SENT,   "b",      "bytes", "send the bytes back in an `echo` record") \
+    X(CHECK,    0xf002, CHANNEL, SENT,   "q",      "part", "test the kernels, tables or buffers, and send the number of failures in a `mark` record") \
+    X(INJECT,   0xf003, CHANNEL, SENT,   "q",      "part", "break that part, on this channel alone and until it is closed, to prove the self-test")
+
+/* The nodes with a memory. dcu/module.h says how to add one. */
+#define ISA_MODULES(X) \
+    X(FILTER,     0x16, MODULE,  EITHER, "nnt",    "node, a, ticks", "takes each level that a has held for that long") \
+    X(LATCH,      0x17, MODULE,  EITHER, "nnn",    "node, a, b", "high from a rise of a to a rise of b") \
+    X(SEQUENCE,   0x18, MODULE,  EITHER, "ntl",    "node, within, steps", "high for a tick when the steps have risen in order, within that many ticks") \
+    X(DIVIDE,     0x19, MODULE,  EITHER, "nnq",    "node, a, n", "high for a tick at every nth rise of a") \
+    X(BURST,      0x1a, MODULE,  EITHER, "nnqt",   "node, a, n, ticks", "high while n rises of a are younger than that") \
+    X(REPEAT,     0x1f, MODULE,  EITHER, "nnqtl",  "node, strobe, n, within, bits", "high for a tick when the word has had one value at n rises of the strobe, within that many ticks")
 /* clang-format on */
 
-#define ISA_AS_ENUM(name, code, place, operands, synopsis, effect) ISA_##name = (code),
+#define ISA_AS_ENUM(name, code, ...) ISA_##name = (code),
 enum isa_opcode { ISA_OPCODES(ISA_AS_ENUM) };
 
 /* The machine that the instructions address. Each channel has all of it to itself. */

@@ -8,6 +8,7 @@ enum { BUCKETS = 4096, PROBES_MOST = 4096 };
 
 struct node {
     struct buffer definition; /* its instruction, for node 0; empty while the number is free */
+    enum isa_opcode opcode;
     node_list inputs;
     uint16_t next; /* in its bucket */
     bool kept, is_probe;
@@ -101,7 +102,7 @@ static uint16_t take_number(struct circuit *circuit)
 uint16_t circuit_node(struct circuit *circuit, struct instruction in, const uint16_t *list,
                       size_t count)
 {
-    struct node node = { .next = 0 };
+    struct node node = { .opcode = in.opcode };
 
     instruction_encode_list(&node.definition, in, list, count);
 
@@ -153,7 +154,7 @@ uint16_t circuit_not(struct circuit *circuit, uint16_t a)
 
     if (a <= ISA_HIGH)
         return a == ISA_LOW ? ISA_HIGH : ISA_LOW;
-    if (node->definition.bytes[0] == ISA_NOT)
+    if (node->opcode == ISA_NOT)
         return node->inputs.items[0];
     return circuit_node(circuit, INSTRUCTION(NOT, 0, a), NULL, 0);
 }
@@ -173,12 +174,9 @@ uint16_t circuit_gate(struct circuit *circuit, enum isa_opcode opcode, uint16_t 
 
 bool circuit_has_memory(const struct circuit *circuit)
 {
-    for (size_t i = 0; i < circuit->order.count; i++) {
-        uint8_t opcode = circuit->nodes.items[circuit->order.items[i]].definition.bytes[0];
-
-        if ((opcode >= ISA_FILTER && opcode <= ISA_BURST) || opcode == ISA_REPEAT)
+    for (size_t i = 0; i < circuit->order.count; i++)
+        if (isa_class_of(circuit->nodes.items[circuit->order.items[i]].opcode) == ISA_CLASS_MODULE)
             return true;
-    }
     return false;
 }
 

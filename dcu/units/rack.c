@@ -114,15 +114,12 @@ static bool set_up(struct rack *rack, struct panel *panel, const struct timebase
                    const struct instruction *in, struct error *err)
 {
     uint16_t nodes[ISA_OPERANDS + ISA_LINES];
-    size_t inputs = 0;
+    size_t inputs = instruction_input_count(in) - in->count;
 
     if (rack->units[in->arg[0]])
         return FAIL(err, "unit u%" PRIu64 " is taken; free it, or use another", in->arg[0]);
-    for (; isa_find_opcode(in->opcode)->operands[inputs + 1] == 'n'; inputs++)
-        nodes[inputs] = (uint16_t)in->arg[inputs + 1];
     for (size_t i = 0; i < inputs + in->count; i++) {
-        if (i >= inputs)
-            nodes[i] = instruction_node(in, i - inputs);
+        nodes[i] = instruction_input(in, i);
         if (!check_input(panel, in->opcode, nodes[i], err))
             return false;
     }
@@ -225,7 +222,7 @@ static void stop(struct rack *rack, struct unit *unit, uint64_t cursor)
 bool rack_execute(struct rack *rack, struct panel *panel, const struct timebase *base,
                   const struct instruction *in, uint64_t cursor, struct error *err)
 {
-    if (in->opcode < ISA_START && in->opcode != ISA_BINS)
+    if (isa_class_of(in->opcode) == ISA_CLASS_UNIT)
         return set_up(rack, panel, base, in, err);
 
     struct unit *unit = rack_unit(rack, in->arg[0], err);

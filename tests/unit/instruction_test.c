@@ -1,4 +1,5 @@
 /* The instruction table, as bytes and as text. */
+#include "dcu/module.h"
 #include "isa/assembler.h"
 #include "isa/instruction.h"
 #include "isa/listing.h"
@@ -80,6 +81,8 @@ TEST(every_entry_of_the_table_is_complete)
         assert_true(operands + count_of(info->operands, "fr") <= ISA_OPERANDS);
         assert_int_equal(count_of(info->synopsis, ",") + (*info->synopsis != 0), operands);
         assert_contains(buffer_text(&reference), info->effect);
+        assert_int_equal(info->class == ISA_CLASS_MODULE, module_find_class(info->opcode) != NULL);
+        assert_true(!isa_makes_node(info->opcode) || info->operands[0] == 'n');
     }
     assert_null(isa_find_opcode(0));
     buffer_free(&reference);

@@ -42,7 +42,7 @@ static bool is_database(const char *path)
     return found;
 }
 
-/* A database, or the log that belongs to one. */
+/* A database, which has whole pages, or the log that belongs to one. */
 static bool is_of_database(const char *path)
 {
     char *real = realpath(path, NULL);
@@ -53,7 +53,7 @@ static bool is_of_database(const char *path)
         *ending = '\0';
 
     bool found = real && stat(real, &status) == 0 && S_ISREG(status.st_mode) &&
-                 status.st_size > 0 && is_database(real);
+                 status.st_size > 0 && status.st_size % 512 == 0 && is_database(real);
 
     free(real);
     return found;

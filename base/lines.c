@@ -57,7 +57,10 @@ char *lines_read_file(const char *path, struct error *err)
     } else {
         text = lines_decode(raw.bytes, raw.size);
         if (!text)
-            error_set(err, "%s: not a text file; check the path", path);
+            error_set(
+                err,
+                "%s: not a text file, for it has zero bytes; check the path, or save it as text",
+                path);
     }
     if (file)
         fclose(file);

@@ -28,6 +28,12 @@ TEST(a_table_with_one_sign_beyond_ascii)
                 ",€…,s,0,4,4,3,0.75,1\n");
 }
 
+TEST(micro_in_capitals_is_micro)
+{
+    shell_write_text("x", "TIME [\u039cS],A\n0,0\n1,1\n4,0\n");
+    assert_contains(shell_run(0, "pdu activity x --format csv").out, "3e-06,0.75,1\n");
+}
+
 TEST(names_in_dumps_and_gpiomon_output)
 {
     check_twins("$timescale 1s $end $var wire 1 ! Tür $end $enddefinitions $end #0 0! #1 1! #4",
@@ -87,6 +93,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_table_with_one_sign_beyond_ascii),
+        cmocka_unit_test(micro_in_capitals_is_micro),
         cmocka_unit_test(names_in_dumps_and_gpiomon_output),
         cmocka_unit_test(the_first_sign_may_come_late),
         cmocka_unit_test(typed_files),

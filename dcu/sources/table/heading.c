@@ -31,7 +31,7 @@ static struct label fold(const char *text, size_t length)
         const char *start = text;
         uint32_t character = text_next(&text);
 
-        if (character == 0xb5 || character == 0x3bc) {
+        if (character == 0xb5 || character == 0x3bc || character == 0x39c) {
             label.text[count++] = 'u';
         } else if (character == ' ' || character == 0xa0 || character == 0x202f) {
             label.text[count] = ' ';

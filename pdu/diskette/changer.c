@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/clock.h"
-#include "pdu/diskette/shelf.h"
+#include "pdu/diskette/members.h"
 #include "pdu/diskette/splice.h"
 #include "pdu/os/inputs.h"
 
@@ -36,22 +36,6 @@ static bool load_volume(struct changer *changer, struct error *err)
     return true;
 }
 
-/* A file that only has the name of one of our volumes is not ours to remove. */
-static bool is_reusable(const char *path, uint64_t set_id)
-{
-    struct header header;
-    struct db db;
-
-    if (shelf_is_protected(path) || !volume_open(&db, path, false, &header, &(struct error){ 0 }))
-        return false;
-
-    bool ours = header.set_id == set_id;
-
-    header_free(&header);
-    db_close(&db);
-    return ours;
-}
-
 static bool reuse_oldest(const struct changer *changer, struct error *err)
 {
     const struct header *header = &changer->header;
@@ -59,10 +43,11 @@ static bool reuse_oldest(const struct changer *changer, struct error *err)
     bool sound = true;
 
     for (size_t i = 0; sound && header->keep != 0 && i < numbers.count; i++) {
-        char *path = shelf_path(changer->name, numbers.items[i]);
+        uint64_t number = numbers.items[i];
+        char *path = shelf_path(changer->name, number);
 
-        if (add_saturating(numbers.items[i], header->keep) <= header->number &&
-            is_reusable(path, header->set_id))
+        if (add_saturating(number, header->keep) <= header->number && !shelf_is_protected(path) &&
+            members_include(changer->name, header->set_id, number))
             sound = shelf_remove(path, err);
         free(path);
     }
@@ -70,16 +55,56 @@ static bool reuse_oldest(const struct changer *changer, struct error *err)
     return sound;
 }
 
+static void mark_continued(struct drive *drive, struct header *header)
+{
+    header->continued = true;
+    drive_begin(drive);
+    drive_commit(drive, header);
+}
+
+/* A query may be in the way, so this is tried again at the end. It leaves a protected one alone. */
+static void mark_earlier(struct changer *changer)
+{
+    if (changer->unmarked == 0 ||
+        !members_include(changer->name, changer->header.set_id, changer->unmarked))
+        return;
+
+    char *path = shelf_path(changer->name, changer->unmarked);
+    struct drive drive;
+    struct header header;
+
+    if (drive_load(&drive, path, &header, &(struct error){ 0 })) {
+        mark_continued(&drive, &header);
+        changer->unmarked = drive.db.failed ? changer->unmarked : 0;
+        drive_eject(&drive);
+        header_free(&header);
+    }
+    free(path);
+}
+
+/* It takes the place of the one in the drive, if there is one. */
 static bool begin_volume(struct changer *changer, uint64_t number, struct error *err)
 {
-    struct header *header = &changer->header;
+    struct header next = changer->header;
+    char *path = shelf_path(changer->name, number);
 
+    next.number = number;
+    next.created_ns = wall_clock_ns();
+    next.extent.entries = 0;
+    next.extent.first = next.extent.last;
+
+    bool sound = drive_format(path, &next, &changer->roster, changer->library, err);
+
+    free(path);
+    if (sound && changer->drive.db.handle) {
+        mark_continued(&changer->drive, &changer->header);
+        sound = db_check(&changer->drive.db, err);
+    }
+    if (!sound)
+        return false;
+    drive_eject(&changer->drive);
     choose_volume(changer, number);
-    header->created_ns = wall_clock_ns();
-    header->extent.entries = 0;
-    header->extent.first = header->extent.last;
-    return drive_format(changer->path, header, &changer->roster, changer->library, err) &&
-           load_volume(changer, err) && reuse_oldest(changer, err);
+    return load_volume(changer, err) && reuse_oldest(changer, err);
 }
 
 static bool check_replaceable(const char *path, struct error *err)
@@ -91,10 +116,10 @@ static bool check_replaceable(const char *path, struct error *err)
     return inputs_check_output(path, INPUT_NONE, err) && drive_check_free(path, err);
 }
 
-/* Removes nothing unless it may remove all. */
-static bool clear_shelf(const struct changer *changer, struct error *err)
+/* Moves nothing unless all may go. */
+static bool set_old_aside(struct changer *changer, struct error *err)
 {
-    volume_numbers numbers = shelf_list(changer->name);
+    volume_numbers numbers = members_list(changer->name, 0);
     bool sound = true;
 
     for (size_t i = 0; sound && i < numbers.count; i++) {
@@ -103,14 +128,25 @@ static bool clear_shelf(const struct changer *changer, struct error *err)
         sound = check_replaceable(path, err);
         free(path);
     }
-    for (size_t i = 0; sound && i < numbers.count; i++) {
-        char *path = shelf_path(changer->name, numbers.items[i]);
-
-        sound = shelf_remove(path, err);
-        free(path);
-    }
+    sound = sound && replaced_set_aside(&changer->replaced, changer->name, &numbers, err);
     free(numbers.items);
     return sound;
+}
+
+void changer_undo(struct changer *changer, struct error *failure)
+{
+    if (!changer->replaced.name)
+        return;
+    drive_eject(&changer->drive);
+    for (uint64_t number = changer->volume_size != 0; number <= changer->header.number + 1;
+         number++) {
+        char *path = shelf_path(changer->name, number);
+
+        if (members_include(changer->name, changer->header.set_id, number))
+            shelf_remove(path, &(struct error){ 0 });
+        free(path);
+    }
+    replaced_restore(&changer->replaced, changer->name, failure);
 }
 
 static bool check_meanings(const struct changer *changer, const struct library *library,
@@ -147,6 +183,21 @@ static bool check_limits(const struct changer *changer, const struct header *pas
            FAIL(err, "--append: %s is a set of volumes; give --volume-size again", changer->name);
 }
 
+/* A new volume of that number would hide the loss, and clash with the old one if it turned up. */
+static bool check_newest(const struct changer *changer, const struct header *past,
+                         struct error *err)
+{
+    char *next = shelf_path(changer->name, past->number + 1);
+    bool sound = !past->continued ||
+                 FAIL(err,
+                      "--append: %s is missing; put it back beside the other volumes, or use a "
+                      "new name",
+                      next);
+
+    free(next);
+    return sound;
+}
+
 /* Takes over the header and the displays of the volume that was written last. */
 static bool read_past(struct changer *changer, struct error *err)
 {
@@ -157,7 +208,7 @@ static bool read_past(struct changer *changer, struct error *err)
     if (!volume_open(&db, changer->path, false, &past, err))
         return false;
 
-    bool sound = check_limits(changer, &past, err) &&
+    bool sound = check_limits(changer, &past, err) && check_newest(changer, &past, err) &&
                  splice_check(changer->path, &past, header->source, &header->info, err) &&
                  (roster_load(&changer->roster, &db, past.extent.displays) ||
                   FAIL(err, "--append: %s is damaged; use a new diskette", changer->path)) &&
@@ -171,12 +222,29 @@ static bool read_past(struct changer *changer, struct error *err)
     return sound;
 }
 
+/* A set can go on in a new volume where the newest is protected, or held by a query. */
+static bool load_newest(struct changer *changer, struct error *err)
+{
+    uint64_t number = changer->header.number;
+
+    if (number == 0)
+        return load_volume(changer, err);
+    if (!shelf_is_protected(changer->path) && load_volume(changer, err)) {
+        /* A kill may have come between making this volume and marking the one before. */
+        changer->unmarked = changer->header.extent.entries == 0 ? number - 1 : 0;
+        mark_earlier(changer);
+        return true;
+    }
+    if (!shelf_is_protected(changer->path) && !changer->drive.db.busy)
+        return false;
+    changer->unmarked = number;
+    return begin_volume(changer, number + 1, err);
+}
+
 static bool resume(struct changer *changer, uint64_t number, const char *label, struct error *err)
 {
     choose_volume(changer, number);
-    if (!read_past(changer, err) ||
-        !(number != 0 && shelf_is_protected(changer->path) ? begin_volume(changer, number + 1, err)
-                                                           : load_volume(changer, err)))
+    if (!read_past(changer, err) || !load_newest(changer, err))
         return false;
     if (label) {
         free(changer->header.label);
@@ -190,7 +258,7 @@ static bool resume(struct changer *changer, uint64_t number, const char *label, 
 static bool start(struct changer *changer, const struct recorder_settings *settings,
                   struct error *err)
 {
-    volume_numbers numbers = shelf_list(changer->name);
+    volume_numbers numbers = members_list_to_read(changer->name, 0, 0);
     bool taken = numbers.count > 0;
     uint64_t newest = taken ? numbers.items[numbers.count - 1] : 0;
 
@@ -201,7 +269,10 @@ static bool start(struct changer *changer, const struct recorder_settings *setti
         return FAIL(err,
                     "%s is there already%s; give another name, --append, or --force to replace it",
                     changer->name, newest ? ", as a set of volumes" : "");
-    return clear_shelf(changer, err) && begin_volume(changer, settings->volume_size != 0, err);
+    if (set_old_aside(changer, err) && begin_volume(changer, settings->volume_size != 0, err))
+        return true;
+    changer_undo(changer, err);
+    return false;
 }
 
 static struct library *copy_library(const struct library *library)
@@ -242,6 +313,7 @@ bool changer_open(struct changer *changer, const struct recorder_settings *setti
 void changer_close(struct changer *changer)
 {
     drive_eject(&changer->drive);
+    mark_earlier(changer);
     roster_free(&changer->roster);
     header_free(&changer->header);
     library_free(changer->library);
@@ -269,6 +341,5 @@ bool changer_is_full(struct changer *changer, const struct slot *slot)
 
 bool changer_advance(struct changer *changer, struct error *err)
 {
-    drive_eject(&changer->drive);
     return begin_volume(changer, changer->header.number + 1, err);
 }

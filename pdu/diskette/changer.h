@@ -1,11 +1,13 @@
 /*
  * Puts the right volume in the drive: a new one, the one to be continued, or the next of a set. A
- * full volume is finished before the next exists, so a kill between the two loses nothing.
+ * full volume is committed before the next exists, and marked as continued only after, so a kill
+ * between these steps neither loses anything nor seems to.
  */
 #pragma once
 
 #include "pdu/diskette/drive.h"
 #include "pdu/diskette/recorder.h"
+#include "pdu/diskette/replaced.h"
 
 /* Beside the drive stands all that a new volume begins with. */
 struct changer {
@@ -15,6 +17,8 @@ struct changer {
     struct roster roster;
     struct library *library;
     struct drive drive;
+    struct replaced replaced;
+    uint64_t unmarked; /* a volume that is yet to be marked as continued, or 0 */
 };
 
 /* As recorder_open(). Close it in either case. */
@@ -22,6 +26,9 @@ bool changer_open(struct changer *changer, const struct recorder_settings *setti
                   const char *source, const struct source_info *info, const struct library *library,
                   struct error *err);
 void changer_close(struct changer *changer);
+/* After a failure: if the diskette that --force replaces is still there, it takes the new one's
+ * place. */
+void changer_undo(struct changer *changer, struct error *failure);
 /* As recorder_accepts(). */
 bool changer_accepts(struct changer *changer, const struct library *library, struct error *err);
 void changer_define(struct changer *changer, const struct library *library);

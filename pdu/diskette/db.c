@@ -2,8 +2,11 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
+#include "base/buffer.h"
 #include "base/memory.h"
 
 enum { PATIENCE_MS = 10000 };
@@ -30,36 +33,120 @@ static void note_failure(struct db *db)
     const char *why = system ? strerror(cause) : sqlite3_errmsg(db->handle);
 
     db->failed = true;
+    db->busy = code == SQLITE_BUSY;
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR)
         error_set(&db->failure, "%s is damaged (%s); restore it from a copy", db->path, why);
-    else if (code == SQLITE_BUSY)
+    else if (db->busy && db->writes)
+        error_set(&db->failure,
+                  "%s is locked by a query in another program; try again when that has finished",
+                  db->path);
+    else if (db->busy)
         error_set(&db->failure, "%s is being written by another; try again when that has stopped",
                   db->path);
     else if (db->writes && (code == SQLITE_FULL || code == SQLITE_IOERR))
         error_set(&db->failure,
-                  "cannot write %s: %s; what it held is whole: make room, and go on with --append",
+                  "cannot write %s: %s; what it held is whole: make room, then start again or go "
+                  "on with --append",
                   db->path, why);
     else
         error_set(&db->failure, "cannot %s %s: %s; check the access to it and to its folder",
                   db->writes ? "write" : "read", db->path, why);
 }
 
+static void connect_to(struct db *db, const char *target, int flags)
+{
+    flags |= SQLITE_OPEN_NOMUTEX | (db->writes ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY);
+    errno = 0;
+    if (sqlite3_open_v2(target, &db->handle, flags, NULL) != SQLITE_OK ||
+        sqlite3_busy_timeout(db->handle, PATIENCE_MS) != SQLITE_OK ||
+        sqlite3_create_function(db->handle, "checksum", -1, SQLITE_UTF8, NULL, checksum, NULL,
+                                NULL) != SQLITE_OK) {
+        note_failure(db);
+    } else if (!db->writes) {
+        /* The first lets SQLite read what is left of a file that was cut short. */
+        sqlite3_db_config(db->handle, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, NULL);
+        sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    }
+}
+
 void db_open(struct db *db, const char *path, const char *name, bool writes)
 {
     /* With a folder before it, no name means anything special to SQLite. */
     char *plain = memory_format("%s%s", *path == '/' ? "" : "./", path);
-    int flags = SQLITE_OPEN_NOMUTEX | (writes ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY);
 
     *db = (struct db){ .path = memory_text(name), .writes = writes };
-    errno = 0;
-    if (sqlite3_open_v2(plain, &db->handle, flags, NULL) != SQLITE_OK ||
-        sqlite3_busy_timeout(db->handle, PATIENCE_MS) != SQLITE_OK ||
-        sqlite3_create_function(db->handle, "checksum", -1, SQLITE_UTF8, NULL, checksum, NULL,
-                                NULL) != SQLITE_OK)
-        note_failure(db);
-    else if (!writes) /* which lets SQLite read what is left of a file that was cut short */
-        sqlite3_db_config(db->handle, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, NULL);
+    connect_to(db, plain, 0);
     free(plain);
+}
+
+void db_open_scratch(struct db *db, const char *name)
+{
+    *db = (struct db){ .path = memory_text(name), .writes = true };
+    connect_to(db, ":memory:", 0);
+}
+
+const char *db_file(struct db *db)
+{
+    return sqlite3_db_filename(db->handle, "main");
+}
+
+/*
+ * An immutable file is read without its log. A connection in exclusive mode indexes the log in its
+ * own memory, and "unix-none" grants that mode to one that only reads.
+ */
+static void reopen_as_snapshot(struct db *db, bool with_log)
+{
+    struct buffer uri = { 0 };
+
+    buffer_add_text(&uri, "file:");
+    for (const char *at = db_file(db); *at; at++)
+        buffer_printf(&uri, "%%%02x", (unsigned char)*at);
+    buffer_add_text(&uri, with_log ? "?vfs=unix-none" : "?immutable=1");
+    sqlite3_close(db->handle);
+    connect_to(db, buffer_text(&uri), SQLITE_OPEN_URI);
+    if (with_log)
+        db_script(db, "PRAGMA locking_mode = EXCLUSIVE");
+    db->snapshot = true;
+    buffer_free(&uri);
+}
+
+static bool is_shut_out(struct db *db)
+{
+    int code = sqlite3_exec(db->handle, "PRAGMA schema_version", NULL, NULL, NULL);
+
+    return code == SQLITE_CANTOPEN || code == SQLITE_READONLY;
+}
+
+/*
+ * SQLite would make a log or index that is missing. That fails in a folder that is not ours, and in
+ * a shared one it leaves files that the diskette's owner cannot write.
+ */
+void db_begin_reading(struct db *db)
+{
+    char *log = memory_format("%s-wal", db_file(db));
+    char *index = memory_format("%s-shm", db_file(db));
+    uint8_t marks[DB_MODE_AT + DB_MODE_SIZE];
+    struct stat status;
+    bool has_log = stat(log, &status) == 0;
+    bool logged = db_peek(db, marks, sizeof marks) && marks[DB_MODE_AT] == DB_MODE_LOGGED;
+
+    if ((has_log ? access(index, F_OK) != 0 : logged) || is_shut_out(db)) {
+        bool has_commits = has_log && status.st_size > 0;
+        bool readable = access(log, R_OK) == 0;
+
+        db->lacks_log = has_commits && !readable && errno == EACCES;
+        reopen_as_snapshot(db, has_commits && readable);
+    }
+    free(log);
+    free(index);
+}
+
+bool db_is_stale(struct db *db)
+{
+    int moved = 0;
+
+    sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    return db->snapshot || moved;
 }
 
 void db_close(struct db *db)

@@ -9,10 +9,16 @@
 
 #include "base/error.h"
 
+/* Two bytes of every SQLite file, which say whether its commits go to a write-ahead log. */
+enum { DB_MODE_AT = 18, DB_MODE_SIZE = 2, DB_MODE_LOGGED = 2 };
+
 struct db {
     sqlite3 *handle;
     char *path; /* for messages */
     bool writes, failed;
+    bool busy;      /* the failure is that another connection was in the way */
+    bool snapshot;  /* it takes no locks, and sees no later commit */
+    bool lacks_log; /* there is one, with commits in it, but it may not be read */
     struct error failure;
 };
 
@@ -30,8 +36,19 @@ struct db_value {
 
 /* Opens a file that is there, which messages call `name`. Close it whether or not that worked. */
 void db_open(struct db *db, const char *path, const char *name, bool writes);
+/* An empty one, in memory. */
+void db_open_scratch(struct db *db, const char *name);
+/*
+ * Before the first statement of a connection that only reads. Whoever may read the file can then
+ * query it, whatever the state of its log, and nothing is left beside it.
+ */
+void db_begin_reading(struct db *db);
 void db_close(struct db *db);
 bool db_check(const struct db *db, struct error *err);
+/* The path that SQLite names the log after: absolute, and without links. */
+const char *db_file(struct db *db);
+/* Whether only a new connection would see what is now under its name. */
+bool db_is_stale(struct db *db);
 /* The file's first bytes. A descriptor of our own would drop SQLite's locks when it was closed. */
 bool db_peek(struct db *db, uint8_t *bytes, size_t size);
 

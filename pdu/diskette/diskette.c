@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "pdu/diskette/members.h"
 #include "pdu/diskette/set.h"
-#include "pdu/diskette/shelf.h"
 #include "pdu/os/inputs.h"
 #include "signals-lib/results/body.h"
 
@@ -54,17 +54,7 @@ static void gather_facts(struct diskette *diskette)
 
 bool diskette_exists(const char *path)
 {
-    volume_numbers numbers = shelf_list(path);
-    bool found = false;
-
-    for (size_t i = 0; !found && i < numbers.count; i++) {
-        char *volume = shelf_path(path, numbers.items[i]);
-
-        found = volume_is_marked(volume);
-        free(volume);
-    }
-    free(numbers.items);
-    return found;
+    return members_exist(path);
 }
 
 static bool add_inputs(const struct diskette *diskette, struct error *err)

@@ -1,5 +1,7 @@
 #include "pdu/diskette/recorder.h"
 
+#include <pthread.h>
+#include <signal.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -8,12 +10,21 @@
 #include "pdu/diskette/splice.h"
 #include "signals-lib/results/body.h"
 
-#define COMMIT_AFTER_NS (400 * NS_PER_MS)
+/* The owner's turn comes first, since it commits between intervals and not in the midst of one. */
+#define TEND_AFTER_NS (300 * NS_PER_MS)
+#define TEND_UNASKED_AFTER_NS (400 * NS_PER_MS)
+#define CHECKPOINT_AFTER_NS NS_PER_S
+#define REPLACE_AFTER_NS (2 * NS_PER_S)
 
 struct recorder {
+    pthread_mutex_t lock; /* over all the rest; each public function holds it */
+    pthread_cond_t closed;
+    pthread_t timer;
+    bool closing;
+
     struct changer changer;
     struct buffer body;
-    uint64_t committed_ns; /* by the monotonic clock */
+    uint64_t started_ns, tended_ns, checkpointed_ns; /* by the monotonic clock */
 
     bool resuming;           /* the gap before the first new entry is yet to be written */
     struct source_info info; /* of the source as it is now, without its texts */
@@ -32,18 +43,93 @@ static bool is_sound(struct recorder *recorder)
     return !recorder->failed;
 }
 
+/* If the file has gone or moved, all is saved elsewhere and the recording ends. */
 static void commit(struct recorder *recorder)
 {
+    struct changer *changer = &recorder->changer;
+
     if (!recorder->resuming) /* until then, it tells when the pause began */
-        recorder->changer.header.extent.written_ns = wall_clock_ns();
-    drive_commit(&recorder->changer.drive, &recorder->changer.header);
-    recorder->committed_ns = clock_now_ns();
+        changer->header.extent.written_ns = wall_clock_ns();
+    drive_commit(&changer->drive, &changer->header);
+    is_sound(recorder);
+    if (drive_is_in_place(&changer->drive))
+        return;
+    recorder->failed = true;
+    if (drive_rescue(&changer->drive, &recorder->failure))
+        replaced_discard(&changer->replaced, &(struct error){ 0 });
+}
+
+/* A file can be read again, so nothing is lost by keeping to the old diskette until its end. */
+static bool is_safe_to_replace(const struct recorder *recorder)
+{
+    return recorder->closing ||
+           (recorder->info.kind != SOURCE_FILE && recorder->changer.header.extent.entries > 0 &&
+            clock_now_ns() - recorder->started_ns >= REPLACE_AFTER_NS);
+}
+
+static void tend(struct recorder *recorder)
+{
+    struct changer *changer = &recorder->changer;
+
+    commit(recorder);
+    recorder->tended_ns = clock_now_ns();
+    if (!is_sound(recorder)) {
+        changer_undo(changer, &recorder->failure);
+        return;
+    }
+    if (is_safe_to_replace(recorder))
+        recorder->failed = !replaced_discard(&changer->replaced, &recorder->failure);
+    if (!recorder->closing && changer->header.extent.entries > 0 &&
+        recorder->tended_ns - recorder->checkpointed_ns >= CHECKPOINT_AFTER_NS) {
+        drive_checkpoint(&changer->drive);
+        recorder->checkpointed_ns = recorder->tended_ns;
+    }
+}
+
+/* The owner may be waiting for the clock, for a key, or for room in a pipe. */
+static void *run_timer(void *context)
+{
+    struct recorder *recorder = context;
+
+    pthread_mutex_lock(&recorder->lock);
+    while (!recorder->closing) {
+        uint64_t due_ns = recorder->tended_ns + TEND_UNASKED_AFTER_NS;
+        struct timespec due = { (time_t)(due_ns / NS_PER_S), (long)(due_ns % NS_PER_S) };
+
+        if (clock_now_ns() >= due_ns)
+            tend(recorder);
+        else
+            pthread_cond_clockwait(&recorder->closed, &recorder->lock, CLOCK_MONOTONIC, &due);
+    }
+    pthread_mutex_unlock(&recorder->lock);
+    return NULL;
+}
+
+/* Signals must go to the owner, whose waits they are to break. */
+static bool start_timer(struct recorder *recorder, struct error *err)
+{
+    sigset_t all;
+    sigset_t before;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+
+    int failure = pthread_create(&recorder->timer, NULL, run_timer, recorder);
+
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (failure == 0)
+        return true;
+    error_set(err, "cannot start a thread to record with: %s", strerror(failure));
+    changer_undo(&recorder->changer, err);
+    return false;
 }
 
 static void release(struct recorder *recorder)
 {
     changer_close(&recorder->changer);
     buffer_free(&recorder->body);
+    pthread_cond_destroy(&recorder->closed);
+    pthread_mutex_destroy(&recorder->lock);
     free(recorder);
 }
 
@@ -52,40 +138,58 @@ struct recorder *recorder_open(const struct recorder_settings *settings, const c
                                struct error *err)
 {
     struct recorder *recorder = NEW(struct recorder);
+    const struct extent *extent = &recorder->changer.header.extent;
 
-    if (!changer_open(&recorder->changer, settings, source, info, library, err)) {
-        release(recorder);
-        return NULL;
-    }
-    recorder->resuming =
-        recorder->changer.header.extent.entries > 0 || recorder->changer.header.extent.last > 0;
+    pthread_mutex_init(&recorder->lock, NULL);
+    pthread_cond_init(&recorder->closed, NULL);
+
+    bool sound = changer_open(&recorder->changer, settings, source, info, library, err);
+
+    recorder->resuming = extent->entries > 0 || extent->last > 0;
     recorder->info = *info;
     recorder->info.format = recorder->info.displays = "";
     recorder->opened_ns = wall_clock_ns();
-    return recorder;
+    recorder->started_ns = recorder->tended_ns = clock_now_ns();
+    if (sound && start_timer(recorder, err))
+        return recorder;
+    release(recorder);
+    return NULL;
 }
 
 bool recorder_sync(struct recorder *recorder, struct error *err)
 {
-    if (is_sound(recorder) && drive_is_dirty(&recorder->changer.drive) &&
-        clock_now_ns() - recorder->committed_ns >= COMMIT_AFTER_NS)
-        commit(recorder);
-    if (!is_sound(recorder))
+    pthread_mutex_lock(&recorder->lock);
+    if (!is_sound(recorder) || clock_now_ns() - recorder->tended_ns >= TEND_AFTER_NS)
+        tend(recorder);
+
+    bool sound = !recorder->failed;
+
+    if (!sound)
         *err = recorder->failure;
-    return !recorder->failed;
+    pthread_mutex_unlock(&recorder->lock);
+    return sound;
 }
 
 bool recorder_close(struct recorder *recorder, struct error *err)
 {
     if (!recorder)
         return true;
-    commit(recorder);
+    pthread_mutex_lock(&recorder->lock);
+    recorder->closing = true;
+    pthread_cond_signal(&recorder->closed);
+    pthread_mutex_unlock(&recorder->lock);
+    pthread_join(recorder->timer, NULL);
+    tend(recorder);
 
-    bool sound = recorder_sync(recorder, err);
+    bool sound = !recorder->failed;
 
+    if (!sound)
+        *err = recorder->failure;
     release(recorder);
     return sound;
 }
+
+/* These two read only what the timer never changes. */
 
 const char *recorder_path(const struct recorder *recorder)
 {
@@ -95,8 +199,8 @@ const char *recorder_path(const struct recorder *recorder)
 bool recorder_writes(const struct recorder *recorder, const char *path)
 {
     char *volume = shelf_path(path, recorder->changer.header.number);
-    bool writes = shelf_is_input(path, recorder->changer.path) ||
-                  shelf_is_input(volume, recorder->changer.path);
+    bool writes = shelf_is_same(path, recorder->changer.path) ||
+                  shelf_is_same(volume, recorder->changer.path);
 
     free(volume);
     return writes;
@@ -122,7 +226,7 @@ static void file_slot(struct recorder *recorder, struct slot slot)
     drive_write(&recorder->changer.drive, ++extent->entries, &slot);
 }
 
-void recorder_begin_at(struct recorder *recorder, uint64_t tick)
+static void begin_at(struct recorder *recorder, uint64_t tick)
 {
     uint64_t last = recorder->changer.header.extent.last;
 
@@ -137,6 +241,13 @@ void recorder_begin_at(struct recorder *recorder, uint64_t tick)
                                            .start = last,
                                            .length = recorder->place - last,
                                            .body = "the recorder was stopped" });
+}
+
+void recorder_begin_at(struct recorder *recorder, uint64_t tick)
+{
+    pthread_mutex_lock(&recorder->lock);
+    begin_at(recorder, tick);
+    pthread_mutex_unlock(&recorder->lock);
 }
 
 static uint64_t on_axis(const void *context, uint64_t tick)
@@ -155,7 +266,7 @@ static void add_entry(struct recorder *recorder, enum entry_kind kind, size_t di
     uint64_t lead = record.start == record.end ? recorder->lead : 0;
 
     /* Unless it was told, the first entry says; but intervals may have begun before a moment. */
-    recorder_begin_at(recorder, record.start - MIN(record.start, lead));
+    begin_at(recorder, record.start - MIN(record.start, lead));
 
     uint64_t start = on_axis(recorder, record.start);
     uint64_t length = on_axis(recorder, record.end) - start;
@@ -202,37 +313,58 @@ static size_t enrol(struct recorder *recorder, const struct plan *plan, struct r
 
 void recorder_declare(struct recorder *recorder, const struct plan *plan)
 {
+    pthread_mutex_lock(&recorder->lock);
     recorder->lead = MAX(recorder->lead, ratio_ceil(plan->interval, 1));
     enrol(recorder, plan, RATIO(0, 1));
+    pthread_mutex_unlock(&recorder->lock);
 }
 
 bool recorder_accepts(struct recorder *recorder, const struct library *library, struct error *err)
 {
-    return !is_sound(recorder) || changer_accepts(&recorder->changer, library, err);
+    pthread_mutex_lock(&recorder->lock);
+
+    bool accepts = !is_sound(recorder) || changer_accepts(&recorder->changer, library, err);
+
+    pthread_mutex_unlock(&recorder->lock);
+    return accepts;
 }
 
 void recorder_define(struct recorder *recorder, const struct library *library)
 {
-    if (!recorder_accepts(recorder, library, &recorder->failure))
-        recorder->failed = true;
+    pthread_mutex_lock(&recorder->lock);
+    if (is_sound(recorder))
+        recorder->failed = !changer_accepts(&recorder->changer, library, &recorder->failure);
     if (is_sound(recorder))
         changer_define(&recorder->changer, library);
+    pthread_mutex_unlock(&recorder->lock);
 }
 
 void recorder_take(struct recorder *recorder, const struct plan *plan, const struct record *record)
 {
     struct ratio bin = record->type == RECORD_SPECTRUM ? record->spectrum.bin : RATIO(0, 1);
+
+    pthread_mutex_lock(&recorder->lock);
+
     size_t display = plan ? enrol(recorder, plan, bin) : 0;
 
     if (!plan)
         add_entry(recorder, ENTRY_GAP, 0, *record, record->text ? record->text : "");
     else if (display != 0)
         add_entry(recorder, ENTRY_RECORD, display, *record, NULL);
+    pthread_mutex_unlock(&recorder->lock);
+}
+
+static void add_remark(struct recorder *recorder, enum entry_kind kind, uint64_t tick,
+                       const char *body)
+{
+    pthread_mutex_lock(&recorder->lock);
+    add_entry(recorder, kind, 0, (struct record){ .start = tick, .end = tick }, body);
+    pthread_mutex_unlock(&recorder->lock);
 }
 
 void recorder_alert(struct recorder *recorder, uint64_t tick, const char *text)
 {
-    add_entry(recorder, ENTRY_ALERT, 0, (struct record){ .start = tick, .end = tick }, text);
+    add_remark(recorder, ENTRY_ALERT, tick, text);
 }
 
 void recorder_keep_frame(struct recorder *recorder, uint64_t tick, const char *title,
@@ -240,6 +372,6 @@ void recorder_keep_frame(struct recorder *recorder, uint64_t tick, const char *t
 {
     char *body = memory_format("%.*s\n%s", (int)strcspn(title, "\n"), title, text);
 
-    add_entry(recorder, ENTRY_FRAME, 0, (struct record){ .start = tick, .end = tick }, body);
+    add_remark(recorder, ENTRY_FRAME, tick, body);
     free(body);
 }

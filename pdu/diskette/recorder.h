@@ -1,6 +1,8 @@
 /*
  * Writes a diskette, or a set of volumes. Whatever stops the process, the file holds all that was
- * committed. The first failure is kept: nothing more is written, and sync and close report it.
+ * committed, and a thread of its own commits every 0.4 s, whatever the owner is doing. The first
+ * failure is kept: nothing more is written, and sync and close report it. It is one, too, that the
+ * file is moved or deleted; the message then says where the recording is.
  */
 #pragma once
 
@@ -13,7 +15,7 @@
 struct recorder_settings {
     const char *path;
     const char *label;    /* or NULL */
-    bool force;           /* replace a diskette that is there */
+    bool force;           /* replace a diskette that is there, once the new one is safe */
     bool append;          /* continue it after a gap, or make it if it is not there */
     uint64_t volume_size; /* in bytes: week.dsk becomes week.001.dsk, week.002.dsk... */
     uint64_t keep;        /* volumes; older ones are removed unless write-protected. 0: all */
@@ -47,7 +49,8 @@ void recorder_alert(struct recorder *recorder, uint64_t tick, const char *text);
 void recorder_keep_frame(struct recorder *recorder, uint64_t tick, const char *title,
                          const char *text);
 
-/* Commits if that is due, and is cheap if not. Call it several times a second. */
+/* Call it several times a second, between intervals: it commits if that is due, and is cheap if
+ * not. */
 bool recorder_sync(struct recorder *recorder, struct error *err);
 /* Whether `path` names the volume being written, or its set. */
 bool recorder_writes(const struct recorder *recorder, const char *path);

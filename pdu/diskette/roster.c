@@ -113,15 +113,6 @@ static void save_columns(const struct plan *plan, struct db *db)
     sqlite3_finalize(insert);
 }
 
-static bool needs_upgrade(const struct plan *plan)
-{
-    bool needs = plan->open || plan->durations || display_has_array(&plan->display);
-
-    for (size_t i = 0; i < plan->columns.count; i++)
-        needs |= plan->columns.items[i].sensor || plan->columns.items[i].is_signed;
-    return needs;
-}
-
 void roster_save(const struct roster *roster, size_t place, struct db *db)
 {
     const struct plan *plan = roster->plans[place];
@@ -135,8 +126,6 @@ void roster_save(const struct roster *roster, size_t place, struct db *db)
                      DB_NUMBER(plan->interval.den), DB_NUMBER(roster->bins[place].num),
                      DB_NUMBER(roster->bins[place].den), DB_NUMBER(plan->columns.count)));
     save_columns(plan, db);
-    if (needs_upgrade(plan))
-        db_script(db, schema_upgrade);
     free(words);
 }
 

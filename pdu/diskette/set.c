@@ -1,6 +1,6 @@
 #include "pdu/diskette/set.h"
 
-#include "pdu/diskette/shelf.h"
+#include "pdu/diskette/members.h"
 
 static void note_damage(struct set *set, const struct error *damage)
 {
@@ -15,7 +15,7 @@ static bool mount(struct set *set, uint64_t number, struct header *header, struc
     char *path = shelf_path(set->name, number);
     bool sound = false;
 
-    if (set->reel && set->reel_number == number) {
+    if (set->reel && set->reel_number == number && !db_is_stale(reel_db(set->reel))) {
         sound = header_read(reel_db(set->reel), header, err);
     } else {
         reel_close(set->reel);
@@ -59,6 +59,12 @@ static void take_header(struct set *set, struct header header)
     if (!roster_load(&set->roster, db, header.extent.displays)) {
         error_set(&err, "%s is damaged: display %zu and those after it cannot be read", db->path,
                   set->roster.count + 1);
+        note_damage(set, &err);
+    }
+    if (db->lacks_log) {
+        error_set(&err,
+                  "%s-wal may hold the newest records, and cannot be read; ask for access to it",
+                  db->path);
         note_damage(set, &err);
     }
     free(set->definitions);
@@ -118,6 +124,16 @@ static bool was_reused(const struct set *set, uint64_t number)
     return false;
 }
 
+static void note_missing(struct set *set, uint64_t number)
+{
+    char *path = shelf_path(set->name, number);
+    struct error err;
+
+    error_set(&err, "%s is missing; put it back beside the other volumes", path);
+    note_damage(set, &err);
+    free(path);
+}
+
 /* Volumes count from 1. Only --keep may leave a hole: at the start, or beside a protected one. */
 static void check_holes(struct set *set)
 {
@@ -125,23 +141,34 @@ static void check_holes(struct set *set)
 
     for (size_t i = 0; i < set->members.count && members[i].number != 0; i++) {
         uint64_t before = members[i].number - 1;
-        struct error err;
 
-        if (before == (i > 0 ? members[i - 1].number : 0) || was_reused(set, before))
-            continue;
-
-        char *path = shelf_path(set->name, before);
-
-        error_set(&err, "%s is missing; put it back beside the other volumes", path);
-        note_damage(set, &err);
-        free(path);
+        if (before != (i > 0 ? members[i - 1].number : 0) && !was_reused(set, before))
+            note_missing(set, before);
     }
+}
+
+static volume_numbers list_volumes(const struct set *set)
+{
+    return members_list_to_read(set->name, set->header.set_id, set->newest_tried);
+}
+
+/* It looks again, since a recorder may have made the next volume after the list was taken. */
+static void check_end(struct set *set)
+{
+    if (!set->header.continued || set->newest_tried == 0 || set->damaged)
+        return;
+
+    volume_numbers numbers = list_volumes(set);
+
+    if (numbers.count == 0 || numbers.items[numbers.count - 1] <= set->header.number)
+        note_missing(set, set->header.number + 1);
+    free(numbers.items);
 }
 
 /* The list comes first: a volume that has a successor in it is final by the time it is read. */
 bool set_refresh(struct set *set)
 {
-    volume_numbers numbers = shelf_list(set->name);
+    volume_numbers numbers = list_volumes(set);
     uint64_t from = set->newest_tried;
     bool grown = false;
 
@@ -151,6 +178,7 @@ bool set_refresh(struct set *set)
     if (numbers.count > 0)
         forget_reused(set, &numbers);
     check_holes(set);
+    check_end(set);
     free(numbers.items);
     return grown;
 }

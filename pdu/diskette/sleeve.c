@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "pdu/diskette/diskette.h"
-#include "pdu/diskette/shelf.h"
+#include "pdu/diskette/members.h"
 #include "pdu/diskette/volume.h"
 
 enum { LABEL_PATIENCE_MS = 500 };
@@ -25,7 +25,7 @@ static bool visit_volumes(const char *name,
                           bool (*visit)(const char *path, void *context, struct error *err),
                           void *context, struct error *err)
 {
-    volume_numbers numbers = shelf_list(name);
+    volume_numbers numbers = members_list(name, 0);
     bool sound = numbers.count > 0 || visit(name, context, err);
 
     for (size_t i = 0; sound && i < numbers.count; i++) {

@@ -27,13 +27,10 @@ void header_create(struct db *db, const struct header *header)
     buffer_add_text(&origin, base->origin_num < 0 ? "-" : "");
     body_add_decimal(&origin,
                      base->origin_num < 0 ? -(u128)base->origin_num : (u128)base->origin_num);
-    db_script(db, label_printf("PRAGMA application_id = %d", SCHEMA_APPLICATION).text);
-    db_script(db, label_printf("PRAGMA user_version = %d", SCHEMA_FIRST_VERSION).text);
-    db_script(db, schema_tables);
-    db_script(db, schema_views);
+    schema_create(db);
     db_run(db,
            "INSERT INTO volume (label, version, " SCHEMA_VOLUME ")"
-           " VALUES (?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0, 0, 0)",
+           " VALUES (?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0, 0, 0, NULL)",
            DB_VALUES(DB_TEXT(header->label), DB_TEXT(PROBETOP_VERSION), DB_NUMBER(header->set_id),
                      DB_NUMBER(header->number), DB_TEXT(header->source), DB_NUMBER(info->kind),
                      DB_TEXT(header->format), DB_NUMBER(base->tick.num), DB_NUMBER(base->tick.den),
@@ -50,10 +47,11 @@ void header_update(struct db *db, const struct header *header)
 
     db_run(db,
            "UPDATE volume SET keep = ?, written_ns = ?, displays = ?, entries = ?, first = ?,"
-           " last = ?",
+           " last = ?, continued = nullif(?, 0)",
            DB_VALUES(DB_NUMBER(header->keep), DB_NUMBER(extent->written_ns),
                      DB_NUMBER(extent->displays), DB_NUMBER(extent->entries),
-                     DB_NUMBER(extent->first), DB_NUMBER(extent->last)));
+                     DB_NUMBER(extent->first), DB_NUMBER(extent->last),
+                     DB_NUMBER(header->continued)));
     db_script(db, "UPDATE volume SET checksum = checksum(" SCHEMA_VOLUME ")");
 }
 
@@ -89,7 +87,8 @@ static struct header header_of(sqlite3_stmt *row)
         .extent.entries = db_number(row, 16),
         .extent.first = db_number(row, 17),
         .extent.last = db_number(row, 18),
-        .label = memory_text(db_text(row, 19)),
+        .continued = db_number(row, 19) != 0,
+        .label = memory_text(db_text(row, 20)),
     };
 
     header.info.format = header.format;
@@ -99,7 +98,7 @@ static struct header header_of(sqlite3_stmt *row)
 
 bool header_read(struct db *db, struct header *out, struct error *err)
 {
-    sqlite3_stmt *row = db_prepare(db, "SELECT " SCHEMA_VOLUME ", label FROM volume"
+    sqlite3_stmt *row = db_prepare(db, "SELECT " SCHEMA_VOLUME ", label FROM " SCHEMA_ANY_VOLUME
                                        " WHERE checksum = checksum(" SCHEMA_VOLUME ")");
     const struct timebase *base = &out->info.timebase;
 
@@ -177,8 +176,12 @@ bool volume_open(struct db *db, const char *path, bool writes, struct header *he
     if (!check_regular(path, err))
         return false;
     db_open(db, path, path, writes);
-    if (db_check(db, err) && check_version(db, err) && header_read(db, header, err))
-        return true;
+    if (db_check(db, err) && check_version(db, err)) {
+        if (!writes)
+            db_begin_reading(db);
+        if (header_read(db, header, err))
+            return true;
+    }
     db_close(db);
     return false;
 }

@@ -19,12 +19,13 @@ struct header {
     uint64_t number, keep;   /* 0 for a lone diskette; 0 where all volumes are kept */
     uint64_t created_ns;
     struct extent extent;
+    bool continued; /* the next volume has been made */
 };
 
 void header_free(struct header *header);
 /* Into a file that is empty, with the tables and views. */
 void header_create(struct db *db, const struct header *header);
-/* Saves what may change: the extent and `keep`. */
+/* Saves what may change: the extent, `keep` and `continued`. */
 void header_update(struct db *db, const struct header *header);
 /* On failure there is nothing to free. */
 bool header_read(struct db *db, struct header *out, struct error *err);

@@ -6,6 +6,7 @@
 #include "pdu/lang/nodes.h"
 #include "pdu/lang/results.h"
 #include "pdu/lang/snapshots.h"
+#include "pdu/lang/standin.h"
 
 #define GRACE_NS (100 * NS_PER_MS)
 
@@ -378,5 +379,12 @@ enum turn schedule_turn(struct schedule *schedule, uint64_t horizon)
         horizon = TICK_NEVER;
     for (; turn == TURN_TAKEN && machine->budget > 0; machine->budget--)
         turn = schedule->stage == STAGE_OVER ? TURN_OVER : take_turn(schedule, horizon);
+
+    struct standin *standin = schedule->runtime->standin;
+    struct error err;
+
+    if (standin && schedule->stage != STAGE_OVER &&
+        (turn == TURN_STARVED || horizon != TICK_NEVER) && !standin_sync(standin, &err))
+        close_down(schedule, &err);
     return turn;
 }

@@ -101,6 +101,20 @@ bool standin_take(struct standin *standin, const struct record *record, struct e
     return !status || !standin->recorder || recorder_sync(standin->recorder, err);
 }
 
+/* The DCU looks ahead for a program, and gives the displays' records only as its cursor moves. */
+bool standin_sync(struct standin *standin, struct error *err)
+{
+    struct runtime *runtime = standin->runtime;
+    struct feed *feed = runtime->wires->feed;
+
+    if (!standin->recorder)
+        return true;
+    if (!feed_is_busy(feed) && feed->status.cursor < runtime->now &&
+        !(wires_reach(runtime->wires, runtime->now, err) && feed_call(feed, err)))
+        return false;
+    return recorder_sync(standin->recorder, err);
+}
+
 static void start_unit(const struct standin *standin, struct plan *plan)
 {
     if (!plan->display.options[DISPLAY_INTERVAL])

@@ -14,6 +14,8 @@ void standin_free(struct standin *standin);
 void standin_grow(struct standin *standin);
 /* Takes any record, and passes over those that are not for it. */
 bool standin_take(struct standin *standin, const struct record *record, struct error *err);
+/* While the program is held up: brings the diskette, if there is one, up to the program's time. */
+bool standin_sync(struct standin *standin, struct error *err);
 /* These two do nothing unless it is recording. */
 void standin_record(struct standin *standin, const struct plan *plan, const struct record *record);
 void standin_alert(struct standin *standin, uint64_t tick, const char *text);

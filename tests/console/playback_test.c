@@ -171,6 +171,38 @@ TEST(utility_sums_up_a_set_and_protects_all_of_it)
     desk_close(desk);
 }
 
+TEST(utility_takes_no_recording_for_a_volume_by_its_name)
+{
+    struct desk *desk = desk_open(RIG);
+    struct error err;
+
+    shell_run(0, "pdu record sim:mm1 set.dsk --for 1s --volume-size 100kB && pdu record " RIG
+                 " set.2024.dsk && stat -c %%a set.2024.dsk >mode && cksum set.2024.dsk >sum");
+    assert_true(orders_obey(desk, "label set.dsk week", &err));
+    assert_true(orders_obey(desk, "protect set.dsk", &err));
+    shell_run(0, "stat -c %%a set.2024.dsk | cmp - mode && cksum set.2024.dsk | cmp - sum");
+    assert_string_equal(desk->session.station.shelf.items[0].path, "set.dsk");
+    assert_string_equal(desk->session.station.shelf.items[0].source, "sim:mm1");
+    desk_close(desk);
+}
+
+TEST(what_is_gone_is_not_called_complete)
+{
+    shell_run(0, "pdu record sim:mm1 set.dsk --for 200s --volume-size 100kB &&"
+                 " rm $(ls set.*.dsk | tail -n 1)");
+    window_open(200, 24,
+                "pdu sim:mm1 --record gone.dsk --library gone.sig; echo recorder $?;"
+                " read line; pdu play set.dsk");
+    window_await("RECORDING");
+    shell_run(0, "rm gone.dsk");
+    window_await("gone.dsk was deleted");
+    window_press("q", "recorder 2");
+    shell_run(0, "pdu play gone.rescued.dsk");
+    window_press("Enter", "DAMAGED");
+    window_press("q", "status 2");
+    assert_contains(window_screen(), ".dsk is missing");
+}
+
 TEST(following_takes_in_the_header_though_nothing_was_added)
 {
     struct desk *desk = desk_open(RIG " --follow");
@@ -314,6 +346,9 @@ int main(void)
         cmocka_unit_test_setup(kept_frames_and_alerts_are_found, start_clean),
         cmocka_unit_test_setup(utility_labels_and_protects_and_nothing_is_overwritten, start_clean),
         cmocka_unit_test_setup(utility_sums_up_a_set_and_protects_all_of_it, start_clean),
+        cmocka_unit_test_setup(utility_takes_no_recording_for_a_volume_by_its_name, start_clean),
+        cmocka_unit_test_setup_teardown(what_is_gone_is_not_called_complete, start_clean,
+                                        window_close),
         cmocka_unit_test_setup(following_takes_in_the_header_though_nothing_was_added, start_clean),
         cmocka_unit_test_setup(a_replay_is_not_recorded_behind_a_kept_frame, start_clean),
         cmocka_unit_test_setup(while_recording_meanings_stay_and_r_stops_it_in_playback_too,

@@ -172,6 +172,21 @@ TEST(states_do_not_flood_the_log)
     assert_string_equal(shell_run(0, "grep -c '\"type\":\"state\"' all").out, "32\n");
 }
 
+TEST(a_published_file_is_recorded_as_it_goes)
+{
+    servers_use_fleet("killed");
+    shell_write_text("long.vcd", "$timescale 1 ms $end $var wire 1 a p $end $enddefinitions $end\n"
+                                 "#0 0a #50 1a #200000\n");
+    shell_write_text("node.sig", "activity --interval 100ms\n");
+
+    pid_t node = servers_publish("long.vcd", "a", "--library node.sig --record killed.dsk");
+    const char *rows = "$(pdu play killed.dsk --format csv | wc -l)";
+
+    shell_eventually("[ %s -gt 5 ]", rows);
+    assert_int_equal(shell_finish(node, SIGKILL), 128 + SIGKILL);
+    shell_run(0, "[ %s -gt 5 ] && [ %s -lt 400 ]", rows, rows);
+}
+
 /* A minute and more of each is left, and none of it may be sent, recorded or counted. */
 TEST(an_interrupt_ends_a_paced_source_where_it_stands)
 {
@@ -420,6 +435,7 @@ int main(void)
         cmocka_unit_test(only_intervals_that_meet_a_condition_are_sent_and_the_one_after),
         cmocka_unit_test(what_a_condition_leaves_out_is_a_gap_and_other_displays_are_whole),
         cmocka_unit_test(states_do_not_flood_the_log),
+        cmocka_unit_test(a_published_file_is_recorded_as_it_goes),
         cmocka_unit_test(an_interrupt_ends_a_paced_source_where_it_stands),
         cmocka_unit_test(an_interrupt_ends_programs_recordings_and_measurements_where_they_stand),
         cmocka_unit_test(an_address_of_any_form_never_shows_its_password),

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "pdu/diskette/diskette.h"
+#include "pdu/diskette/drive.h"
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
 
@@ -215,9 +216,26 @@ static void play_fixture(int version)
               version);
 }
 
+/* Loading it for writing is what migrates it. */
+static void assert_migrates(void)
+{
+    const char *all = "pdu play old.dsk --format json && sqlite3 old.dsk 'SELECT * FROM activity'";
+    struct header header;
+    struct drive drive;
+    struct error err;
+
+    shell_run(0, "{ %s; } >before", all);
+    REQUIRE(drive_load(&drive, "old.dsk", &header, &err), "%s", err.text);
+    drive_eject(&drive);
+    header_free(&header);
+    shell_run(0, "{ %s; } | cmp - before", all);
+    assert_string_equal(shell_run(0, "sqlite3 old.dsk 'PRAGMA user_version'").out, "3\n");
+}
+
 TEST(version_1_still_plays)
 {
     play_fixture(1);
+    assert_migrates();
 }
 
 /* It has sensors, a formula, a newcomer's columns, a timer's spectrum and evictions. */
@@ -226,6 +244,7 @@ TEST(version_2_still_plays)
     play_fixture(2);
     assert_contains(shell_run(0, "pdu play old.dsk").out, "durations of job");
     assert_contains(shell_run(0, "pdu spectrum old.dsk job").out, "durations of job");
+    assert_migrates();
 }
 
 int main(void)

@@ -119,7 +119,7 @@ TEST(mistakes_are_explained)
         { "activity s.vcd --append", "give --record FILE too" },
         { "record s.vcd n.dsk --keep 3", "give --volume-size too" },
         { "record s.vcd n.dsk --volume-size 1kB", "100kB or more" },
-        { "record s.vcd no/n.dsk", "cannot make no/n.dsk" },
+        { "record s.vcd no/n.dsk", "cannot write no/n.dsk: No such" },
         { "record s.vcd s.dsk", "s.dsk is there already" },
         { "record s.vcd s.vcd --force", "the source itself" },
         { "record s.vcd s.sig --append", "s.sig is not a diskette" },

@@ -162,7 +162,7 @@ TEST(a_diskette_gives_back_what_was_measured)
                                      "max(value) FROM sensor GROUP BY 1; SELECT DISTINCT signal "
                                      "FROM activity'")
                             .out,
-                        "2\ncpu.busy|\nshort|-2000.0\nmemory.used > 0\n");
+                        "3\ncpu.busy|\nshort|-2000.0\nmemory.used > 0\n");
     shell_run(0, "pdu report a.dsk | grep -E '^  short +-2k +-2k +- +-2k'");
     shell_run(0, "pdu compare a.dsk a.dsk | grep -E 'short +value +-2k +-2k +none'");
 }

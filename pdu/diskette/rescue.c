@@ -1,0 +1,112 @@
+#include "pdu/diskette/rescue.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/units.h"
+#include "pdu/diskette/shelf.h"
+
+static const char *const endings[IDENTITY_FILES] = { "", "-wal", "-shm" };
+
+static bool leads_to(const char *path, const struct stat *file)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && status.st_dev == file->st_dev &&
+           status.st_ino == file->st_ino;
+}
+
+struct identity rescue_identify(struct db *db, int fd)
+{
+    struct identity identity = { 0 };
+
+    fstat(fd, &identity.files[0]);
+    for (size_t i = 1; i < IDENTITY_FILES; i++) {
+        char *path = memory_format("%s%s", db_file(db), endings[i]);
+
+        stat(path, &identity.files[i]);
+        free(path);
+    }
+    return identity;
+}
+
+bool rescue_is_in_place(struct db *db, const struct identity *identity)
+{
+    bool in_place = true;
+
+    for (size_t i = 0; in_place && i < IDENTITY_FILES; i++) {
+        char *path = memory_format("%s%s", db_file(db), endings[i]);
+
+        in_place = leads_to(path, &identity->files[i]);
+        free(path);
+    }
+    return in_place;
+}
+
+char *rescue_locate(const struct identity *identity, int fd)
+{
+    char *path = realpath(label_printf("/proc/self/fd/%d", fd).text, NULL);
+
+    if (path && leads_to(path, &identity->files[0]))
+        return path;
+    free(path);
+    return NULL;
+}
+
+void rescue_remove_log(const struct identity *identity, const char *path)
+{
+    for (size_t i = 1; i < IDENTITY_FILES; i++) {
+        char *file = memory_format("%s%s", path, endings[i]);
+
+        if (leads_to(file, &identity->files[i]))
+            unlink(file);
+        free(file);
+    }
+}
+
+/* VACUUM INTO takes a file that is empty, and leaves syncing it to us. */
+static bool copy_to(struct db *db, const char *path, mode_t mode)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+
+    if (fd < 0)
+        return false;
+    db->failed = false;
+    db_run(db, "VACUUM INTO ?", DB_VALUES(DB_TEXT(path)));
+
+    bool sound = !db->failed && fsync(fd) == 0;
+
+    close(fd);
+    if (!sound)
+        unlink(path);
+    return sound;
+}
+
+static char *copy_into(struct db *db, const char *folder, const char *file, mode_t mode)
+{
+    char *whole = folder ? realpath(folder, NULL) : NULL;
+    char *name = whole ? memory_format("%s/%s", whole, file) : NULL;
+    char *path = name ? shelf_spare_name(name, "rescued") : NULL;
+
+    free(whole);
+    free(name);
+    if (path && copy_to(db, path, mode))
+        return path;
+    free(path);
+    return NULL;
+}
+
+char *rescue_copy(struct db *db, const struct identity *identity)
+{
+    char *own = shelf_folder(db_file(db));
+    const char *folders[] = { own, ".", getenv("HOME"), P_tmpdir };
+    char *path = NULL;
+
+    for (size_t i = 0; !path && i < COUNT_OF(folders); i++)
+        path = copy_into(db, folders[i], basename(db_file(db)),
+                         (identity->files[0].st_mode & DEFFILEMODE) | S_IWUSR);
+    free(own);
+    return path;
+}

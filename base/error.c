@@ -5,7 +5,7 @@
 
 void error_set(struct error *err, const char *format, ...)
 {
-    struct error made; /* an argument may be the old message */
+    struct error made = { 0 }; /* an argument may be the old message */
     va_list args;
 
     va_start(args, format);
@@ -16,6 +16,7 @@ void error_set(struct error *err, const char *format, ...)
 
 void error_prefix(struct error *err, const char *format, ...)
 {
+    enum error_code code = err->code;
     char place[400];
     va_list args;
 
@@ -23,6 +24,7 @@ void error_prefix(struct error *err, const char *format, ...)
     vsnprintf(place, sizeof place, format, args);
     va_end(args);
     error_set(err, "%s: %s", place, err->text);
+    err->code = code;
 }
 
 void notes_say(const struct notes *notes, const char *format, ...)

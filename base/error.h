@@ -6,12 +6,23 @@
 
 #include "base/base.h"
 
-struct error {
-    char text[1024];
+/* The cases that some caller must tell apart. No caller goes by the text. */
+enum error_code {
+    ERROR_OTHER,
+    ERROR_NO_SUCH_SIGNAL,
+    ERROR_IN_DEFINITION, /* of the library; the text names its line */
+    ERROR_NOT_DONE,      /* an actuator failed, and is known not to have done its work */
+    ERROR_DECLINED,      /* a server gave a reason, which may pass */
 };
 
+struct error {
+    char text[1024];
+    enum error_code code;
+};
+
+/* The code becomes ERROR_OTHER; set any other afterwards. */
 void error_set(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
-/* Puts the place, and ": ", before the message that is already there. */
+/* Puts the place, and ": ", before the message that is already there. The code stays. */
 void error_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Both are false, so that `return FAIL(err, ...)` reports and leaves in one line. */

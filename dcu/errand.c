@@ -25,9 +25,10 @@ enum outcome errand_run(struct order *order, struct stream *stream, const struct
     if (outcome != OUTCOME_STARVED)
         order->given_ns = 0;
     if (outcome == OUTCOME_DONE && calls)
-        record_encode(outbox, &(struct record){ .type = RECORD_ANSWER,
-                                                .start = cursor,
-                                                .end = cursor,
-                                                .answer = { !order->failure, order->failure } });
+        record_encode(outbox, &(struct record){
+                                  .type = RECORD_ANSWER,
+                                  .start = cursor,
+                                  .end = cursor,
+                                  .answer = { !order->failure, order->failure, order->not_done } });
     return outcome;
 }

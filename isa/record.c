@@ -321,6 +321,8 @@ static void code_record(struct codec *codec, struct record *record)
     case RECORD_ANSWER:
         FIELD(record->answer.success);
         code_text(codec, &record->answer.reason);
+        if (has_optional(codec, record->answer.not_done))
+            FIELD(record->answer.not_done);
         break;
     case RECORD_STATE:
     case RECORD_ECHO:

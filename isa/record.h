@@ -150,7 +150,8 @@ struct record {
         } words;
         struct {
             bool success;
-            const char *reason; /* for a failure */
+            const char *reason; /* for a failure, */
+            bool not_done;      /* and whether the work is known not to have been done */
         } answer;
         struct {
             const uint8_t *bytes; /* of a state: a bit a line, the first line lowest */

@@ -98,6 +98,7 @@ static bool take_record(struct feed *feed, struct record *record, struct error *
                   record->answer.success   ? ""
                   : *record->answer.reason ? record->answer.reason
                                            : "it failed");
+        feed->refusal.code = record->answer.not_done ? ERROR_NOT_DONE : ERROR_OTHER;
         return hand_on(feed, record, err);
     case RECORD_SOURCE:
         take_source(feed, &record->source);

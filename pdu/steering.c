@@ -31,7 +31,10 @@ bool steering_prepare_call(struct feed *feed, const char *name, char *const *wor
 
 bool steering_succeeded(const struct feed *feed, struct error *err)
 {
-    return !*feed->refusal.text || FAIL(err, "%s", feed->refusal.text);
+    if (!*feed->refusal.text)
+        return true;
+    *err = feed->refusal;
+    return false;
 }
 
 bool steering_parse_level(const char *text, unsigned *level, struct error *err)

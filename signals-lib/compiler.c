@@ -129,6 +129,7 @@ static bool compile_definition(struct compiler *compiler, const struct definitio
         compiler->placed = true;
         error_prefix(compiler->err, "%s:%zu: %s", library_path(compiler->scope->library),
                      definition->line, definition->name);
+        compiler->err->code = ERROR_IN_DEFINITION;
     }
     return sound;
 }
@@ -140,10 +141,12 @@ static char *find_loosely(struct compiler *compiler, const char *name, bool *sev
     char *full = probes_find_loosely(scope->probes, name, several, compiler->err);
     const char *near = full || *several ? NULL : library_nearest(scope->library, name);
 
-    if (near)
+    if (near) {
         error_set(compiler->err,
                   "there is no signal \"%.200s\"; did you mean the library's \"%.200s\"?", name,
                   near);
+        compiler->err->code = ERROR_NO_SUCH_SIGNAL;
+    }
     if (full)
         notes_say(scope->notes, "\"%.200s\" is taken to mean \"%.400s\"", name, full);
     return full;

@@ -383,6 +383,7 @@ static void suggest(const struct probes *probes, const char *name, struct error 
               : found   ? "; the nearest is "
                         : "",
               buffer_text(&list));
+    err->code = ERROR_NO_SUCH_SIGNAL;
     buffer_free(&list);
     buffer_free(&other);
     free(base);

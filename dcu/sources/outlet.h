@@ -23,6 +23,7 @@ struct order {
     uint64_t given_ns;   /* by the machine's clock; 0 while there is no order */
     uint64_t ticket;     /* the driver's own, and 0 at first */
     const char *failure; /* in the end: why it did not succeed, as a lasting text; or NULL */
+    bool not_done;       /* with a failure: the actuator never ran, or itself said that it failed */
 };
 
 /* How a driver lets masters act on it. These run in their thread, with the outlet locked. */

@@ -69,7 +69,7 @@ static bool check_line(const struct scope *scope, size_t index, struct error *er
     if (line->kind == LINE_DEFINITION ? scope_check(scope, line->definition.name, false, NULL, err)
                                       : plan_check(&line->display, scope, err))
         return true;
-    return !text_starts_with(err->text, path) && FAIL_AT(err, "%s:%zu", path, index + 1);
+    return err->code != ERROR_IN_DEFINITION && FAIL_AT(err, "%s:%zu", path, index + 1);
 }
 
 /* Displays that are each sound may still pass a limit when they are measured at once. */

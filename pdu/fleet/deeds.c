@@ -61,7 +61,11 @@ struct fate deeds_read(struct bus *bus, const struct deed *action)
                 fate.outcome = i;
         if (!what || strcmp(what, action->what) != 0)
             fate.outcome = OUTCOME_OTHER;
-        error_set(&fate.reason, "%s", rest ? rest : "");
+        if (fate.outcome == OUTCOME_UNKNOWN && outcome &&
+            strcmp(outcome, outcome_names[OUTCOME_CLAIMED]) == 0)
+            fate.claimant = label_printf("%.32s", rest ? rest : "");
+        else
+            error_set(&fate.reason, "%s", rest ? rest : "");
         fate.revision = letter.sequence;
     }
     buffer_free(&letter.text);
@@ -74,7 +78,8 @@ static enum bus_result write_fate(struct bus *bus, const struct deed *action, st
     uint64_t until_ns = clock_now_ns() + PATIENCE_NS;
     char *topic = topic_of(action);
     char *text =
-        memory_format("%s\n%s\n%s", action->what, outcome_names[fate->outcome], fate->reason.text);
+        memory_format("%s\n%s\n%s", action->what, outcome_names[fate->outcome],
+                      fate->outcome == OUTCOME_CLAIMED ? fate->claimant.text : fate->reason.text);
     enum bus_result result = BUS_AWAY;
 
     do {
@@ -103,13 +108,13 @@ struct fate deeds_claim(struct bus *bus, const struct deed *action)
     if (token != action->token)
         return (struct fate){ .outcome = OUTCOME_FENCED };
     fate.outcome = OUTCOME_CLAIMED;
-    error_set(&fate.reason, "%s", claimant.text);
+    fate.claimant = claimant;
     result = write_fate(bus, action, &fate);
     if (result == BUS_NOTHING)
         fate = deeds_read(bus, action);
     else if (result != BUS_DONE)
         fate.outcome = OUTCOME_NONE;
-    if (fate.outcome == OUTCOME_UNKNOWN && strcmp(fate.reason.text, claimant.text) == 0)
+    if (fate.outcome == OUTCOME_UNKNOWN && strcmp(fate.claimant.text, claimant.text) == 0)
         fate.outcome = OUTCOME_CLAIMED;
     return fate;
 }

@@ -29,7 +29,8 @@ enum outcome {
 
 struct fate {
     enum outcome outcome;
-    struct error reason; /* for a failure */
+    struct error reason;   /* for a failure */
+    struct label claimant; /* while there is no outcome */
     uint64_t revision;
 };
 

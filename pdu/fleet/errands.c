@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/text.h"
 #include "pdu/fleet/publisher.h"
 #include "pdu/steering.h"
 
@@ -48,12 +47,9 @@ static bool set_output(struct feed *feed, const word_list *work, struct error *e
     return feed_call(feed, err);
 }
 
-/* After any other failure, such as its program's end, the actuator may have done its work. */
+/* After some failures, such as its program's end, the actuator may have done its work. */
 static enum outcome call_actuator(struct feed *feed, const word_list *work, struct error *err)
 {
-    static const char *const certain[] = { "it returned false", "its program did not take the call",
-                                           "its program is busy" };
-
     if (!find_offered(feed, work->items[1], PROBE_ACTUATOR, err) ||
         !steering_prepare_call(feed, work->items[1], work->items + 2, work->count - 2, err))
         return OUTCOME_FAILURE;
@@ -61,10 +57,7 @@ static enum outcome call_actuator(struct feed *feed, const word_list *work, stru
         return OUTCOME_UNKNOWN;
     if (steering_succeeded(feed, err))
         return OUTCOME_SUCCESS;
-    for (size_t i = 0; i < COUNT_OF(certain); i++)
-        if (text_starts_with(err->text, certain[i]))
-            return OUTCOME_FAILURE;
-    return OUTCOME_UNKNOWN;
+    return err->code == ERROR_NOT_DONE ? OUTCOME_FAILURE : OUTCOME_UNKNOWN;
 }
 
 static bool set_level(struct feed *feed, const word_list *work, struct error *err)

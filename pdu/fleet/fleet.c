@@ -13,6 +13,7 @@ enum { LETTERS_A_TURN = 256, FAULTS_TOLD = 3, RETRY_MS = 100 };
 
 #define WARM_UP_NS (FLEET_WHOLE_NS + FLEET_GREETING_NS)
 #define ROLL_CALL_NS (250 * NS_PER_MS)
+#define DECLINED_NS (15 * NS_PER_S) /* an ended viewer's consumer lasts for less */
 #define SWEEP_NS (60 * NS_PER_S)
 
 struct arrival {
@@ -189,8 +190,10 @@ bool fleet_refresh(struct fleet *fleet, uint64_t until_ns, struct error *err)
         }
     }
     if (result == BUS_AWAY && !fleet->away)
-        notes_say(fleet->notes, "the servers are away; what the nodes spool will come later. %s",
-                  err->text);
+        notes_say(fleet->notes, "%s",
+                  err->code == ERROR_DECLINED
+                      ? err->text
+                      : "the servers are away; what the nodes spool will come later");
     if (result != BUS_AWAY && fleet->away)
         notes_say(fleet->notes, "the servers are back");
     fleet->away = result == BUS_AWAY;
@@ -427,10 +430,13 @@ bool fleet_catch_up(struct fleet *fleet, struct error *err)
 /* Reads up to that time. The displays are learned now, but the entries are left for the caller. */
 static bool warm_up(struct fleet *fleet, uint64_t from_ns, struct error *err)
 {
+    uint64_t until_ns = clock_now_ns() + DECLINED_NS;
+
     fleet->roll_call_ns = from_ns - from_ns % ROLL_CALL_NS;
     fleet->receiver = receiver_new(fleet->bus, from_ns - MIN(from_ns, WARM_UP_NS));
     while (settled_ns(fleet) < from_ns)
-        if (!read_more(fleet, err))
+        if (!read_more(fleet, err) ||
+            (fleet->away && err->code == ERROR_DECLINED && clock_now_ns() > until_ns))
             return false;
     for (size_t i = 0; i < fleet->queue.count; i++) {
         struct arrival *arrival = &fleet->queue.items[i];

@@ -42,7 +42,8 @@ static bool receive(void *context)
     } else if (result == BUS_REFUSED || beat == BUS_REFUSED) {
         receiver->result = BUS_REFUSED;
         receiver->trouble = err;
-    } else if (*err.text && clock_now_ns() - receiver->heard_ns > FLEET_OUTAGE_NS) {
+    } else if ((result == BUS_AWAY || beat == BUS_AWAY) &&
+               clock_now_ns() - receiver->heard_ns > FLEET_OUTAGE_NS) {
         receiver->result = BUS_AWAY;
         receiver->trouble = err;
     }

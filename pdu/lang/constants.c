@@ -124,7 +124,7 @@ static void refuse(struct folder *folder, const struct syntax *node)
     if (node->text && strcmp(node->text, text) == 0)
         faults_add(folder->faults, node->place, "\"%.60s\" is used before its let; move that up",
                    text);
-    else if (node->text && text_starts_with(cause, "there is no"))
+    else if (node->text && folder->machine->err.code == ERROR_NO_SUCH_SIGNAL)
         faults_add(folder->faults, node->place, "%.*s; did you mean the variable %.60s?",
                    (int)strcspn(cause, ";"), cause, node->text);
     else

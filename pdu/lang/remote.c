@@ -128,9 +128,8 @@ bool remote_claim(struct call *call, bool *sound)
 void remote_settle(struct call *call, bool success)
 {
     struct runtime *runtime = call->runtime;
-    struct fate fate = { success ? OUTCOME_SUCCESS : OUTCOME_FAILURE,
-                         { "" },
-                         runtime->child.claim };
+    struct fate fate = { .outcome = success ? OUTCOME_SUCCESS : OUTCOME_FAILURE,
+                         .revision = runtime->child.claim };
     word_list words = { 0 };
 
     if (!success)

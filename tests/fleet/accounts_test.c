@@ -76,7 +76,7 @@ TEST(a_refusal_comes_with_the_servers_reason)
     }
 }
 
-TEST(a_refusal_that_may_pass_is_told_of_and_waited_out)
+TEST(a_refusal_that_may_pass_is_told_of_while_it_is_waited_for)
 {
     struct server server = start_account(
         "max_consumers: 1", ", permissions { publish { deny: [\"probetop.main.log.b\"] } }");
@@ -85,8 +85,8 @@ TEST(a_refusal_that_may_pass_is_told_of_and_waited_out)
     pid_t second = shell_start("exec pdu nodes $URL 2>second.err");
 
     shell_eventually("cat b.err >&2; grep -q 'refuses: Permissions Violation.*log.b' b.err");
-    shell_eventually("cat second.err >&2; grep -q 'refuses: maximum consumers' second.err");
-    shell_finish(second, SIGKILL);
+    assert_int_equal(shell_finish(second, 0), 2);
+    shell_run(0, "cat second.err >&2; tail -1 second.err | grep -q 'refuses: maximum consumers'");
     shell_finish(first, SIGKILL);
     shell_finish(node, SIGKILL);
     shell_finish(server.process, SIGKILL);
@@ -191,7 +191,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_lone_server_serves_within_any_quota),
         cmocka_unit_test(a_refusal_comes_with_the_servers_reason),
-        cmocka_unit_test(a_refusal_that_may_pass_is_told_of_and_waited_out),
+        cmocka_unit_test(a_refusal_that_may_pass_is_told_of_while_it_is_waited_for),
         cmocka_unit_test(a_token_comes_from_the_environment),
         cmocka_unit_test(a_credentials_file_comes_from_the_environment),
     };

@@ -36,7 +36,7 @@ static const struct record samples[RECORD_TYPES] = {
     [RECORD_GAP] = { .start = 2, .end = 3, .text = "lost" },
     [RECORD_MARK] = { .number = UINT64_MAX },
     [RECORD_ECHO] = { .data = { (const uint8_t *)"abc", 3 } },
-    [RECORD_ANSWER] = { .answer = { false, "busy" } },
+    [RECORD_ANSWER] = { .answer = { .reason = "busy" } },
 };
 
 static struct record sample(enum record_type type)

@@ -18,6 +18,12 @@ static enum outcome fail(struct order *order, const char *reason)
     return OUTCOME_DONE;
 }
 
+static enum outcome fail_undone(struct order *order, const char *reason)
+{
+    order->not_done = true;
+    return fail(order, reason);
+}
+
 static bool write_letter(const struct tap *tap, const char *line, struct pt_mailbox *letter,
                          struct error *err)
 {
@@ -54,7 +60,7 @@ static enum outcome post(struct mapping *mapping, const struct tap *tap, struct 
     if (!free || !mapping_replace(mapping, STATE_AT, state, claim))
         return now_ns - order->given_ns < END_NS + 2 * NS_PER_S
                    ? OUTCOME_STARVED
-                   : fail(order, "its program is busy with another call");
+                   : fail_undone(order, "its program is busy with another call");
     mapping_write(mapping, REGION_AT(mailbox.slot), &letter.slot,
                   sizeof letter - offsetof(struct pt_mailbox, slot));
     mapping_replace(mapping, STATE_AT, claim, pt_in_phase(claim, PT_POSTED));
@@ -71,7 +77,8 @@ static enum outcome collect(struct mapping *mapping, struct order *order)
 
     if (state == pt_in_phase(order->ticket, PT_POSTED))
         return age_ns > START_NS && mapping_replace(mapping, STATE_AT, state, PT_IDLE)
-                   ? fail(order, "its program did not take the call in 2 s; it may be stopped")
+                   ? fail_undone(order,
+                                 "its program did not take the call in 2 s; it may be stopped")
                    : OUTCOME_STARVED;
     if (state == pt_in_phase(order->ticket, PT_RUNNING))
         return age_ns > END_NS ? fail(order, "it is still running after 10 s") : OUTCOME_STARVED;
@@ -81,7 +88,7 @@ static enum outcome collect(struct mapping *mapping, struct order *order)
     if (!success && state != pt_in_phase(order->ticket, PT_FAILED))
         return fail(order, "its answer was lost");
     mapping_replace(mapping, STATE_AT, state, PT_IDLE);
-    return fail(order, success ? NULL : "it returned false");
+    return success ? OUTCOME_DONE : fail_undone(order, "it returned false");
 }
 
 enum outcome orders_obey(struct process *process, const struct tap *tap, struct order *order,

@@ -191,17 +191,22 @@ static const char *explain_refusal(natsStatus status, jsErrCode code)
 }
 
 /* What is not permitted gets no answer, but the server tells the connection why. */
-static bool was_forbidden(const struct bus *bus, natsStatus status, const char **reason)
+static const char *find_forbidden(const struct bus *bus, natsStatus status)
 {
-    return status == NATS_TIMEOUT &&
-           natsConnection_GetLastError(bus->connection, reason) == NATS_NOT_PERMITTED;
+    const char *reason = NULL;
+
+    return status == NATS_TIMEOUT && bus->connection &&
+                   natsConnection_GetLastError(bus->connection, &reason) == NATS_NOT_PERMITTED
+               ? reason
+               : NULL;
 }
 
 enum bus_result nats_judge(struct bus *bus, natsStatus status, jsErrCode code, struct error *err)
 {
     const char *refusal = explain_refusal(status, code);
     const char *remedy = find_remedy(code);
-    const char *reason = NULL;
+    const char *forbidden = find_forbidden(bus, status);
+    bool declined = code != 0 && code != JSNotEnabledErr; /* the library's word for no answer */
 
     if (status == NATS_OK)
         return BUS_DONE;
@@ -209,7 +214,7 @@ enum bus_result nats_judge(struct bus *bus, natsStatus status, jsErrCode code, s
         return BUS_NOTHING;
     if (refusal)
         error_set(err, "%s %s", bus->name, refusal);
-    else if (code != 0 && code != JSNotEnabledErr) /* which is the library's word for no answer */
+    else if (declined)
         error_set(err, "JetStream at %s refuses: %s; %s", bus->name, last_reason(),
                   remedy ? remedy : "check its servers, and the account's limits");
     else if (!bus->connection && status == NATS_ERR)
@@ -218,13 +223,15 @@ enum bus_result nats_judge(struct bus *bus, natsStatus status, jsErrCode code, s
     else if (!bus->connection)
         error_set(err, "no server answers at %s; start nats-server -js, or check the address",
                   bus->name);
-    else if (was_forbidden(bus, status, &reason))
-        error_set(err, "%s refuses: %.250s; permit that subject", bus->name, reason);
+    else if (forbidden)
+        error_set(err, "%s refuses: %.250s; permit that subject", bus->name, forbidden);
     else
         error_set(err,
                   "JetStream does not answer at %s; check that most of its servers are up, and "
                   "were started with -js",
                   bus->name);
+    if ((declined && code != JSClusterNotAvailErr) || forbidden)
+        err->code = ERROR_DECLINED;
     return refusal || remedy ? BUS_REFUSED : BUS_AWAY;
 }
 

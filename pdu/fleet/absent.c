@@ -40,6 +40,13 @@ bool bus_await(struct bus *bus, uint64_t *now_ns, struct error *err)
 { return refuse(err) == BUS_DONE; }
 bool bulletin_read(const struct buffer *text, struct bulletin *out, struct error *err)
 { return refuse(err) == BUS_DONE; }
+struct bulletin_writer *bulletin_begin(const struct masthead *masthead, size_t limit)
+{ return NULL; }
+bool bulletin_add_display(struct bulletin_writer *writer, const struct plan *plan,
+                          const struct record *record, bool partial) { return false; }
+bool bulletin_add_gap(struct bulletin_writer *writer, const struct record *gap) { return false; }
+char *bulletin_end(struct bulletin_writer *writer, bool leaving) { return NULL; }
+char *bulletin_stamp(const char *text, const struct stamp *stamp) { return NULL; }
 
 #define REFUSED(name, ...) \
     enum bus_result name(__VA_ARGS__, struct error *err) { return refuse(err); }

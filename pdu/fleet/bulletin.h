@@ -22,12 +22,16 @@ void masthead_free(struct masthead *masthead);
 
 /* Writing. Begin, add any number of items, and end. */
 
-void bulletin_begin(struct buffer *out, const struct masthead *masthead);
+struct bulletin_writer;
+
+/* An item that would take it past `limit` bytes, with its stamp, is not added, and gives false. */
+struct bulletin_writer *bulletin_begin(const struct masthead *masthead, size_t limit);
 /* `record` may be NULL. With `partial`, the plan lacks the signals that are as they last were. */
-void bulletin_add_display(struct buffer *out, const struct plan *plan, const struct record *record,
-                          bool partial);
-void bulletin_add_gap(struct buffer *out, const struct record *gap);
-void bulletin_end(struct buffer *out, bool leaving);
+bool bulletin_add_display(struct bulletin_writer *writer, const struct plan *plan,
+                          const struct record *record, bool partial);
+bool bulletin_add_gap(struct bulletin_writer *writer, const struct record *gap);
+/* Frees the writer. The caller frees the text. */
+char *bulletin_end(struct bulletin_writer *writer, bool leaving);
 
 /* What is known only when it is sent. */
 struct stamp {
@@ -37,8 +41,8 @@ struct stamp {
     int64_t skew_ns;
 };
 
-/* Copies `text`, with the stamp. */
-void bulletin_stamp(struct buffer *out, const char *text, const struct stamp *stamp);
+/* A copy of `text` with the stamp, for the caller to free. */
+char *bulletin_stamp(const char *text, const struct stamp *stamp);
 
 /* Reading. */
 

@@ -25,7 +25,7 @@ struct courier {
 
     /* The thread's own. */
     struct ownership *ownership;
-    struct buffer text, stamped;
+    struct buffer text;
     int64_t skew_ns; /* the servers' clock less ours */
     uint64_t skew_due_ns;
 
@@ -59,12 +59,17 @@ static enum bus_result send_text(struct courier *courier, uint64_t number, struc
 
     if (result != BUS_DONE)
         return result;
-    bulletin_stamp(&courier->stamped, buffer_text(&courier->text),
-                   &(struct stamp){ .spool = spool_id(courier->spool),
-                                    .number = number,
-                                    .skew_ns = courier->skew_ns,
-                                    .claim_ns = ownership_claim_ns(courier->ownership) });
-    return bus_append(courier->bus, courier->topic, buffer_text(&courier->stamped), err);
+
+    char *stamped =
+        bulletin_stamp(buffer_text(&courier->text),
+                       &(struct stamp){ .spool = spool_id(courier->spool),
+                                        .number = number,
+                                        .skew_ns = courier->skew_ns,
+                                        .claim_ns = ownership_claim_ns(courier->ownership) });
+
+    result = bus_append(courier->bus, courier->topic, stamped, err);
+    free(stamped);
+    return result;
 }
 
 static bool carry(void *context)
@@ -124,7 +129,6 @@ void courier_free(struct courier *courier)
     worker_stop(&courier->worker);
     buffer_free(&courier->greeting);
     buffer_free(&courier->text);
-    buffer_free(&courier->stamped);
     free(courier->topic);
     free(courier);
 }

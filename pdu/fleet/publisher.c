@@ -8,8 +8,6 @@
 #include "pdu/fleet/timing.h"
 #include "signals-lib/results/search.h"
 
-enum { STAMP_BYTES = 128 };
-
 #define DRIFT_NS NS_PER_S          /* a source's clock is set again when it is this far out, */
 #define LAGGING_NS (60 * NS_PER_S) /* and if it is behind, has been for this long */
 
@@ -30,22 +28,36 @@ struct publisher {
     struct ratio tick_ns;
     struct search *only;
     struct edition displays[ISA_UNITS];
-    struct buffer draft; /* a bulletin that has been begun, or nothing */
+    struct bulletin_writer *draft; /* a bulletin that has been begun, or NULL */
     uint64_t spoke_ns, described_ns, punctual_ns;
     bool running; /* from the beginning to the end */
     bool told_of_size, failed;
     struct error failure;
 };
 
+static struct bulletin_writer *begin_bulletin(const struct publisher *publisher)
+{
+    return bulletin_begin(&publisher->masthead, bus_limit(publisher->settings.bus));
+}
+
+static void drop_draft(struct publisher *publisher)
+{
+    if (publisher->draft)
+        free(bulletin_end(publisher->draft, false));
+    publisher->draft = NULL;
+}
+
 static void post_draft(struct publisher *publisher, bool leaving)
 {
-    if (publisher->draft.size == 0)
+    if (!publisher->draft)
         return;
-    bulletin_end(&publisher->draft, leaving);
+
+    char *text = bulletin_end(publisher->draft, leaving);
+
     publisher->failed =
-        publisher->failed || !courier_post(publisher->settings.courier,
-                                           buffer_text(&publisher->draft), &publisher->failure);
-    publisher->draft.size = 0;
+        publisher->failed || !courier_post(publisher->settings.courier, text, &publisher->failure);
+    publisher->draft = NULL;
+    free(text);
     publisher->spoke_ns = clock_now_ns();
     for (size_t i = 0; i < ISA_UNITS; i++)
         publisher->displays[i].in_draft = false;
@@ -56,22 +68,20 @@ static void greet(struct publisher *publisher)
 {
     uint64_t now_ns = clock_now_ns();
     bool describe = now_ns - publisher->described_ns >= FLEET_WHOLE_NS;
-    struct buffer text = { 0 };
 
     if (!describe && now_ns - publisher->spoke_ns < FLEET_GREETING_NS)
         return;
-    bulletin_begin(&text, &publisher->masthead);
-    for (size_t i = 0; describe && i < ISA_UNITS; i++) {
-        size_t before = text.size;
 
+    struct bulletin_writer *writer = begin_bulletin(publisher);
+
+    for (size_t i = 0; describe && i < ISA_UNITS; i++)
         if (publisher->displays[i].plan && publisher->displays[i].plan->columns.count > 0)
-            bulletin_add_display(&text, publisher->displays[i].plan, NULL, false);
-        if (text.size + STAMP_BYTES > bus_limit(publisher->settings.bus))
-            text.size = before;
-    }
-    bulletin_end(&text, false);
-    courier_greet(publisher->settings.courier, buffer_text(&text));
-    buffer_free(&text);
+            bulletin_add_display(writer, publisher->displays[i].plan, NULL, false);
+
+    char *text = bulletin_end(writer, false);
+
+    courier_greet(publisher->settings.courier, text);
+    free(text);
     publisher->spoke_ns = now_ns;
     if (describe)
         publisher->described_ns = now_ns;
@@ -166,8 +176,8 @@ static bool is_unchanged(const struct count *a, const struct count *b)
            (a->weight == 0 || a->value == b->value);
 }
 
-static void add_changes(struct buffer *out, const struct plan *plan, const struct record *record,
-                        const struct count *before)
+static bool add_changes(struct bulletin_writer *out, const struct plan *plan,
+                        const struct record *record, const struct count *before)
 {
     struct plan changed = { .display = plan->display, .unit = plan->unit };
     struct record part = *record;
@@ -181,40 +191,38 @@ static void add_changes(struct buffer *out, const struct plan *plan, const struc
     }
     part.counts.lines = lines.items;
     part.counts.count = lines.count;
-    bulletin_add_display(out, &changed, &part, true);
+
+    bool added = bulletin_add_display(out, &changed, &part, true);
+
     free(changed.columns.items);
     free(lines.items);
+    return added;
 }
 
-static void add_results(struct publisher *publisher, const struct plan *plan,
+static bool add_results(struct publisher *publisher, const struct plan *plan,
                         const struct record *record)
 {
     struct edition *display = &publisher->displays[plan->unit];
 
     if (record->type == RECORD_COUNTS && display->sent.count == record->counts.count &&
-        ratio_floor(publisher->tick_ns, record->end - display->whole_tick) < FLEET_WHOLE_NS) {
-        add_changes(&publisher->draft, plan, record, display->sent.items);
-    } else {
-        bulletin_add_display(&publisher->draft, plan, record, false);
-        display->whole_tick = record->end;
-    }
+        ratio_floor(publisher->tick_ns, record->end - display->whole_tick) < FLEET_WHOLE_NS)
+        return add_changes(publisher->draft, plan, record, display->sent.items);
+    display->whole_tick = record->end;
+    return bulletin_add_display(publisher->draft, plan, record, false);
 }
 
 /* False, leaving the draft as it was, if that would make it too large. */
 static bool add_item(struct publisher *publisher, const struct plan *plan,
                      const struct record *record)
 {
-    size_t before = publisher->draft.size;
+    bool begins = !publisher->draft;
 
-    if (before == 0)
-        bulletin_begin(&publisher->draft, &publisher->masthead);
-    if (plan)
-        add_results(publisher, plan, record);
-    else
-        bulletin_add_gap(&publisher->draft, record);
-    if (publisher->draft.size + STAMP_BYTES <= bus_limit(publisher->settings.bus))
+    if (begins)
+        publisher->draft = begin_bulletin(publisher);
+    if (plan ? add_results(publisher, plan, record) : bulletin_add_gap(publisher->draft, record))
         return true;
-    publisher->draft.size = before;
+    if (begins)
+        drop_draft(publisher);
     if (plan)
         publisher->displays[plan->unit].sent.count = 0;
     return false;
@@ -307,8 +315,8 @@ static void end(struct output *output)
         return;
     for (size_t i = 0; i < ISA_UNITS; i++)
         tell_of_withheld(publisher, &publisher->displays[i]);
-    if (publisher->draft.size == 0)
-        bulletin_begin(&publisher->draft, &publisher->masthead);
+    if (!publisher->draft)
+        publisher->draft = begin_bulletin(publisher);
     post_draft(publisher, true);
     publisher->running = false;
 }
@@ -330,7 +338,7 @@ static void free_publisher(struct output *output)
         free(publisher->displays[i].sent.items);
     masthead_free(&publisher->masthead);
     search_free(publisher->only);
-    buffer_free(&publisher->draft);
+    drop_draft(publisher);
     free(publisher);
 }
 

@@ -34,27 +34,27 @@ static bool publish(struct bus *bus, const struct plan *plan, size_t node, uint6
                              .end = (second + 1) * NS_PER_S,
                              .covered = NS_PER_S,
                              .counts = { counts, plan->columns.count, NULL } };
-    struct buffer text = { 0 };
-    struct buffer stamped = { 0 };
+    struct bulletin_writer *writer = bulletin_begin(&masthead, bus_limit(bus));
 
     for (size_t i = 0; i < plan->columns.count; i++)
         counts[i] =
             (struct count){ .active = (origin_ns + second) * (i + 7) % NS_PER_S, .pulses = i };
-    bulletin_begin(&text, &masthead);
-    bulletin_add_display(&text, plan, &record, false);
-    bulletin_end(&text, false);
-    bulletin_stamp(&stamped, buffer_text(&text),
-                   &(struct stamp){ .spool = masthead.node, .number = second + 1 });
+    bulletin_add_display(writer, plan, &record, false);
+
+    char *text = bulletin_end(writer, false);
+    char *stamped =
+        bulletin_stamp(text, &(struct stamp){ .spool = masthead.node, .number = second + 1 });
+
     while (wall_clock_ns() < origin_ns + record.end)
         poll(NULL, 0, 1);
 
     char *topic = memory_format("log.%s", masthead.node);
-    bool sound = bus_append(bus, topic, buffer_text(&stamped), err) == BUS_DONE;
+    bool sound = bus_append(bus, topic, stamped, err) == BUS_DONE;
 
     free(topic);
     free(counts);
-    buffer_free(&text);
-    buffer_free(&stamped);
+    free(text);
+    free(stamped);
     masthead_free(&masthead);
     return sound;
 }

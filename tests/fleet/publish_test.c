@@ -231,6 +231,38 @@ TEST(an_interrupt_ends_programs_recordings_and_measurements_where_they_stand)
     }
 }
 
+TEST(odd_names_and_the_latest_ticks_reach_a_viewer)
+{
+    servers_use_fleet("json");
+    shell_write_text("caf\xe9 \"1\".vcd",
+                     "$timescale 1 fs $end $var wire 1 a p $end $enddefinitions "
+                     "$end\n#0 1a #10000100000000000000\n");
+    shell_run(0, "pdu publish caf*.vcd $URL --node a --start 10000s");
+    assert_contains(shell_run(0, "pdu history " PAST " a/p --format json").out,
+                    "\"covered\":0.1,\"active\":0.1,");
+    assert_contains(shell_run(0, "pdu nodes $URL,since=1min --format json").out,
+                    "\"source\":\"café \\\"1\\\".vcd\"");
+}
+
+TEST(displays_go_in_as_many_messages_as_the_server_demands)
+{
+    struct server server = { 0 };
+
+    shell_write_text("small.conf", "max_payload: 1400\n");
+    server_start(&server, "-js -c small.conf");
+    setenv("URL", label_printf("nats://127.0.0.1:%u", server.port).text, 1);
+    shell_run(0,
+              "for n in 2 3 4 5 6 7 8 9; do echo \"activity 'divide(pulse, $n)'\"; done >node.sig; "
+              "echo \"activity $(seq -f \"'divide(ack, %%g)'\" 2 "
+              "40 | tr '\\n' ' ')\" >>node.sig");
+    assert_contains(
+        shell_run(0, "pdu publish test: $URL --node a --library node.sig --for 100ms").err,
+        "display 9 was too large to send");
+    assert_string_equal(
+        shell_run(0, "pdu history " PAST " '*' --format json | grep -c 'divide(pulse'").out, "8\n");
+    shell_finish(server.process, SIGKILL);
+}
+
 TEST(an_address_of_any_form_never_shows_its_password)
 {
     static const char *const cases[] = {
@@ -438,6 +470,8 @@ int main(void)
         cmocka_unit_test(a_published_file_is_recorded_as_it_goes),
         cmocka_unit_test(an_interrupt_ends_a_paced_source_where_it_stands),
         cmocka_unit_test(an_interrupt_ends_programs_recordings_and_measurements_where_they_stand),
+        cmocka_unit_test(odd_names_and_the_latest_ticks_reach_a_viewer),
+        cmocka_unit_test(displays_go_in_as_many_messages_as_the_server_demands),
         cmocka_unit_test(an_address_of_any_form_never_shows_its_password),
         cmocka_unit_test(the_spool_outlasts_both_the_server_and_the_publisher),
         cmocka_unit_test(a_full_spool_drops_the_oldest_and_viewers_see_the_gap),

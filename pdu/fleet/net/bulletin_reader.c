@@ -16,6 +16,10 @@ static bool read_number(const json_t *object, const char *field, uint64_t *out, 
     const json_t *value = json_object_get(object, field);
 
     *out = (uint64_t)json_integer_value(value);
+    if (json_is_string(value))
+        return units_parse_whole(json_string_value(value), (uint64_t)INT64_MAX + 1, UINT64_MAX, out,
+                                 err) ||
+               refuse(field, err);
     return (json_is_integer(value) && json_integer_value(value) >= 0) || refuse(field, err);
 }
 

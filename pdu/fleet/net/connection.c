@@ -1,5 +1,6 @@
 /* The bus's connection: credentials, the two streams, and what each failure means. */
 #include <errno.h>
+#include <jansson.h>
 #include <poll.h>
 #include <string.h>
 #include <unistd.h>
@@ -85,6 +86,17 @@ static bool set_options(struct bus *bus, struct error *err)
     natsOptions_SetReconnectWait(options, RETRY_MS);
     natsOptions_SetFailRequestsOnDisconnect(options, true);
     return check_files(err) && set_credentials(options, err);
+}
+
+static void *allocate(size_t size)
+{
+    return memory_new(1, size);
+}
+
+/* Left to itself, Jansson would leave out of a message what it had no memory for. */
+__attribute__((constructor)) static void set_allocator(void)
+{
+    json_set_alloc_funcs(allocate, free);
 }
 
 struct bus *bus_new(const char *address, struct error *err)

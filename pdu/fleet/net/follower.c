@@ -4,10 +4,10 @@
  * silent, a new one starts after the time of the last letter that came. Times, unlike sequence
  * numbers, still hold in a log that has been made anew.
  */
+#include <jansson.h>
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/units.h"
 #include "pdu/fleet/net/nats.h"
 
 enum { BATCH = 256, PULL_MS = 250, PLACINGS = 24 };
@@ -94,12 +94,17 @@ static natsStatus make_consumer(struct bus *bus, jsErrCode *code)
 static natsStatus pull(struct bus *bus)
 {
     struct follower *follower = &bus->follower;
+    json_t *request =
+        json_pack("{si sI}", "batch", BATCH, "expires", (json_int_t)(PULL_MS * NS_PER_MS));
+    char *text = json_dumps(request, JSON_COMPACT);
+    natsStatus status = natsConnection_PublishRequestString(bus->connection, follower->pull_subject,
+                                                            follower->inbox_subject, text);
 
     follower->owed = BATCH;
     follower->heard_ns = clock_now_ns();
-    return natsConnection_PublishRequestString(
-        bus->connection, follower->pull_subject, follower->inbox_subject,
-        label_printf("{\"batch\":%d,\"expires\":%" PRIu64 "}", BATCH, PULL_MS * NS_PER_MS).text);
+    free(text);
+    json_decref(request);
+    return status;
 }
 
 /* NATS_TIMEOUT for the notice that a request has run out, which only says that all is well.

@@ -81,7 +81,7 @@ void theme_remember(const char *theme)
     char *line = memory_format("%s\n", theme);
 
     if (path)
-        output_file_put(path, line, false, &(struct error){ "" });
+        output_file_put(path, line, false, &(struct error){ 0 });
     free(line);
     free(path);
 }

@@ -20,19 +20,18 @@ struct recorder {
     pthread_mutex_t lock; /* over all the rest; each public function holds it */
     pthread_cond_t closed;
     pthread_t timer;
-    bool closing;
 
     struct changer changer;
     struct buffer body;
     uint64_t started_ns, tended_ns, checkpointed_ns; /* by the monotonic clock */
 
-    bool resuming;           /* the gap before the first new entry is yet to be written */
     struct source_info info; /* of the source as it is now, without its texts */
     uint64_t opened_ns;      /* by the wall clock */
     uint64_t lead;           /* the longest interval that has been declared */
     uint64_t anchor, place;  /* this tick of the source is that tick of the diskette */
 
-    bool failed;
+    bool resuming; /* the gap before the first new entry is yet to be written */
+    bool closing, failed;
     struct error failure;
 };
 

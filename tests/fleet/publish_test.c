@@ -311,6 +311,9 @@ TEST(the_spool_outlasts_both_the_server_and_the_publisher)
     shell_finish(server.process, SIGKILL);
 }
 
+/* Its owner keeps it locked, so a copy is read. */
+#define SPOOL_OF_B "rm -f copy*; cp b.spool-wal copy-wal && cp b.spool copy && sqlite3 copy "
+
 TEST(a_full_spool_drops_the_oldest_and_viewers_see_the_gap)
 {
     struct server server = { 0 };
@@ -319,13 +322,16 @@ TEST(a_full_spool_drops_the_oldest_and_viewers_see_the_gap)
     setenv("URL", label_printf("nats://127.0.0.1:%u", server.port).text, 1);
     write_library();
 
-    pid_t node = servers_publish("sim:dualcpu", "b", "--library node.sig --spool-size 1kB");
+    pid_t node =
+        servers_publish("sim:dualcpu", "b", "--library node.sig --spool b.spool --spool-size 1kB");
     pid_t viewer = live_follow("seen", "activity $URL b/cpu1.busy");
 
     live_await_more("seen", "b/cpu1.busy", 2);
     shell_finish(server.process, SIGTERM);
     shell_eventually("grep -q 'the spool is full' b.err");
-    usleep(500000);
+    /* What was dropped so far may have reached the server already; the next result cannot have. */
+    shell_eventually(SPOOL_OF_B "'SELECT max(number) + 1 FROM messages' >next");
+    shell_eventually("test $(" SPOOL_OF_B "'SELECT min(number) FROM messages') -gt $(cat next)");
     server_start(&server, "-js");
     shell_eventually("grep -q 'node b: its spool was full' seen");
     assert_int_equal(shell_finish(viewer, SIGINT), 0);

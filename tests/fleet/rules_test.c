@@ -215,7 +215,7 @@ TEST(an_outage_does_not_count_against_the_lease)
     shell_eventually("grep -q 'standing by' standby");
     shell_finish(server.process, SIGKILL);
     shell_finish(holder, SIGKILL);
-    shell_run(0, "sleep 3");
+    shell_run(0, "sleep 3"); /* the outage outlasts the lease */
 
     uint64_t back_ns = clock_now_ns();
 

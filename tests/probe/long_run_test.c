@@ -110,15 +110,19 @@ static void change_while_off(void)
         pt_gauge_set(depth, value);
         PT_STORE(slot->wire.level, PT_HISTOGRAM);
     }
-    usleep(100000);
+    subject_pause();
 }
 
 TEST(a_gauge_that_was_off_for_a_moment_has_no_wild_mean)
 {
-    double mean =
-        subject_field(subject_measure(change_while_off, "activity", "depth").out, "value", 0);
+    subject_start(change_while_off);
 
-    assert_true(mean >= 0 && mean <= 5);
+    pid_t pdu = live_follow("out", "activity soft: depth --interval 50ms");
+
+    subject_resume();
+    shell_eventually("grep '\"value\":5}' out");
+    assert_int_equal(shell_finish(pdu, SIGINT), 0);
+    shell_run(0, "cat out; awk -F '\"value\":' '$2 + 0 < 0 || $2 + 0 > 5 { exit 1 }' out");
 }
 
 static void swing_widely(void)

@@ -60,7 +60,9 @@ TEST(a_rule_reads_a_sensor_and_calls_an_actuator)
 {
     struct shell_result result = run(0,
                                      "sensor twice = 2 * depth\n"
-                                     "when value(depth) == 4 do\n"
+                                     "let called = false\n"
+                                     "when value(depth) == 4 and not called do\n"
+                                     "  called = true\n"
                                      "  print call resize(1), call absent()\n"
                                      "  print call resize(9, \"two words\", 250ms)\n"
                                      "end\n"
@@ -175,6 +177,7 @@ TEST(the_console_shows_a_newcomer_and_its_prompt_steers_it)
     window_press("': set_level(\"*.job\", \"off\")' Enter", "job is at level off");
     subject_finish();
     window_press("Escape 1", "all their programs have ended");
+    window_press("q", "status 0");
 }
 
 static int close_all(void **state)

@@ -284,21 +284,23 @@ static void hold_high(void)
     pulse(busy, 1000);
     pt_set(busy, true);
     pt_set(ready, true);
-    usleep(300000);
+    subject_pause();
 }
 
 TEST(joined_sources_share_one_axis)
 {
-    const char *out =
-        subject_measure(
-            hold_high, "activity",
-            "--also host:every=10ms 'subject.*.busy' memory.used 'memory.used > 0 & ready'")
-            .out;
+    pid_t subject = subject_start(hold_high);
+    pid_t pdu = live_follow("out", "activity soft:subject,span=run --also host:every=10ms "
+                                   "'subject.*.busy' memory.used 'memory.used > 0 & ready' "
+                                   "--interval 50ms");
 
-    assert_int_equal(subject_field(out, "pulses", 0), 1001);
-    assert_true(subject_field(out, "value", 0) > 0);
-    assert_true(subject_field(out, "active", 1) > 0);
-    assert_contains(out, "\"name\":\"soft:subject,span=run + host:every=10ms\"");
+    subject_resume();
+    shell_eventually("grep -F '& ready' out | grep '\"duty\":1,'");
+    shell_eventually("grep '\"signal\":\"memory.used\".*\"value\":[1-9]' out");
+    subject_finish();
+    assert_int_equal(shell_finish(pdu, 0), 0);
+    assert_int_equal(live_total("out", label_printf("subject.%d.busy", subject).text).pulses, 1001);
+    shell_run(0, "grep -F '\"name\":\"soft:subject,span=run + host:every=10ms\"' out");
     assert_contains(shell_run(2, "pdu probes soft: --also test:").err, "test: is not live");
     assert_contains(shell_run(2, "pdu probes test: --also soft:").err, "--also joins live sources");
     assert_contains(shell_run(2, "pdu probes soft: --also host:x").err, "host:x");

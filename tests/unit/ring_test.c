@@ -2,9 +2,11 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "base/units.h"
 #include "dcu/ring.h"
 #include "tests/support/test.h"
 
@@ -12,6 +14,7 @@ enum { TICKS = 10, CHUNK_BYTES = 1 << 16, CHUNKS = 400, AHEAD_MOST = 64 };
 
 static struct error err;
 static atomic_uint published;
+static _Atomic pid_t publisher;
 
 /* Chunk n covers the ticks from 10 n, and sets lane n % 2 to n. */
 static void publish(struct ring *ring, uint64_t n)
@@ -27,6 +30,7 @@ static void publish(struct ring *ring, uint64_t n)
 
 static void *publish_all(void *ring)
 {
+    publisher = gettid();
     for (published = 0; published < CHUNKS; published++)
         publish(ring, published);
     ring_end(ring, NULL);
@@ -53,6 +57,20 @@ static void expect_chunk(struct ring_reader *reader, uint64_t n)
     assert_int_equal(chunk->changes[0].value, n);
 }
 
+static bool publisher_is_running(void)
+{
+    FILE *stat = fopen(label_printf("/proc/self/task/%d/stat", publisher).text, "r");
+    char state = 0;
+
+    if (!stat)
+        return false;
+
+    bool running = fscanf(stat, "%*s %*s %c", &state) == 1 && state == 'R';
+
+    fclose(stat);
+    return running;
+}
+
 TEST(a_paced_source_waits_for_its_reader_and_loses_nothing)
 {
     struct ring *ring = ring_new(false, 0, -1);
@@ -62,8 +80,8 @@ TEST(a_paced_source_waits_for_its_reader_and_loses_nothing)
     published = 0;
     assert_int_equal(pthread_create(&thread, NULL, publish_all, ring), 0);
     for (uint64_t n = 0; n < CHUNKS; n++) {
-        if (n == 1) /* time enough to run away, if it could */
-            usleep(50000);
+        while (n == 1 && publisher_is_running()) /* let it run away, if it can */
+            sched_yield();
         expect_chunk(reader, n);
         assert_true(published <= n + AHEAD_MOST);
     }

@@ -38,7 +38,7 @@ PRODUCT := $(COMMON) $(DCU) $(PDU) $(PROBE) $(wildcard examples/*.c) dcu/main.c 
 ALL_C = $(PRODUCT) $(call sources,packaging tests examples/avr)
 HEADERS = $(shell find base isa signals-lib dcu frames pdu probe tests -name '*.h')
 
-.PHONY: all run fleet-demo screenshot lint format clean needs
+.PHONY: all run fleet-demo screenshot lint tidy format clean needs
 .SECONDARY:
 .DELETE_ON_ERROR:
 .DEFAULT_GOAL = all
@@ -115,12 +115,16 @@ lint:
 	.ci/includes
 	@clang-format --dry-run --Werror $(ALL_C) $(HEADERS)
 	@$(SUBMAKE) all BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' >/dev/null
-	@$(SUBMAKE) -k $(ALL_C:%.c=$(BUILD)/tidy/%.ok)
+	@$(SUBMAKE) -k tidy
 	@echo "lint: clean"
+
+tidy: $(ALL_C:%.c=$(BUILD)/tidy/%.ok)
 
 $(BUILD)/tidy/examples/avr/%: LANGUAGE = --target=avr -mmcu=atmega328p -DF_CPU=8000000 -Os \
 	-isystem /usr/lib/avr/include -idirafter /usr/include
 
+# The analyzer runs faster on huge pages.
+$(BUILD)/tidy/%.ok: export GLIBC_TUNABLES = glibc.malloc.hugetlb=1
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(HEADERS)
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $< -- $(LANGUAGE) >$@.log 2>&1 || { cat $@.log; false; }

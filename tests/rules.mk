@@ -43,13 +43,14 @@ check: all $(TESTS) $(if $(filter FLEET,$(SUITES)),$(BUILD)/pdu-crowd)
 test-sanitized:
 	@.ci/packages install build test avr
 	@$(SUBMAKE) check SUITES='PLAIN AVR' BUILD=$(BUILD)/sanitized ISAL= FLEET= \
-		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+		CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
 
-# What has threads of its own: the probe library, and the sources that read it.
+# What has threads of its own: the probe library, and the sources that read it. These tests run
+# too briefly to repay optimizing.
 test-threads:
 	@.ci/packages install build test
 	@$(SUBMAKE) check SUITES=PROBE BUILD=$(BUILD)/threads ISAL= FLEET= \
-		CFLAGS='-O1 -g -fsanitize=thread'
+		CFLAGS='-O0 -g1 -fsanitize=thread'
 
 test-avr:
 	@.ci/packages install build fast fleet test avr

@@ -13,6 +13,11 @@ struct timebase {
     uint64_t origin_den;
 };
 
+/* The ticks from `start` to before `end`. */
+struct stretch {
+    uint64_t start, end;
+};
+
 #define TIMEBASE_CYCLES ((struct timebase){ .tick = { 1, 1 }, .cycles = true, .origin_den = 1 })
 
 /* Ticks of `tick` seconds, the first of them `origin` ticks after the axis's zero. */

@@ -41,6 +41,13 @@ void reading_grow(struct reading *reading, const struct plan *plan)
                 reading->series_count > 0 ? &reading->series[0].track : NULL, reading->intervals);
 }
 
+void reading_replan(struct reading *reading, const struct plan *plan)
+{
+    plan_free(reading->plan);
+    reading->plan = plan_copy(plan);
+    reading_grow(reading, reading->plan);
+}
+
 void reading_free(struct reading *reading)
 {
     if (!reading)

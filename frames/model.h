@@ -57,6 +57,8 @@ struct model {
 struct reading *reading_new(struct plan *plan);
 /* Takes on the columns that `plan`, which its own is a copy of, has gained since. */
 void reading_grow(struct reading *reading, const struct plan *plan);
+/* The same for a plan that measures the same, but may be written or drawn in another way. */
+void reading_replan(struct reading *reading, const struct plan *plan);
 void reading_free(struct reading *reading);
 /* The record must be of the plan's unit, and a word map's must have its totals, in order. */
 void reading_apply(struct reading *reading, const struct record *record);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "frames/model.h"
+#include "signals-lib/measurement.h"
 
 struct buffer *feed_code(struct feed *feed)
 {
@@ -304,26 +304,10 @@ struct plan *feed_plan(struct feed *feed, const struct display *display, uint16_
     return plan;
 }
 
-void feed_grow(struct feed *feed, struct plan *const *plans, size_t count)
+void feed_grow(struct feed *feed, struct plan *plan)
 {
-    if (!feed->info.growing)
-        return;
-    for (size_t i = 0; i < count; i++) {
-        plan_grow(plans[i], &feed->scope, feed->circuit);
-        feed->units[plans[i]->unit].lines = plans[i]->columns.count;
-    }
-    EMIT(feed_code(feed), KNOWN, probes_entry_count(feed->probes));
-}
-
-void feed_grow_readings(struct feed *feed, const struct model *model)
-{
-    struct plan *plans[ISA_UNITS];
-
-    for (size_t i = 0; i < model->readings.count; i++)
-        plans[i] = model->readings.items[i]->plan;
-    feed_grow(feed, plans, model->readings.count);
-    for (size_t i = 0; i < model->readings.count; i++)
-        reading_grow(model->readings.items[i], plans[i]);
+    plan_grow(plan, &feed->scope, feed->circuit);
+    feed->units[plan->unit].lines = plan->columns.count;
 }
 
 void feed_drop(struct feed *feed, uint16_t unit)

@@ -9,8 +9,6 @@
 #include "signals-lib/plan.h"
 #include "signals-lib/results/totals.h"
 
-struct model;
-
 /* A source, and how to read it. The texts are borrowed, and all but the first may be NULL. */
 struct feed_source {
     const char *name;
@@ -65,13 +63,8 @@ struct buffer *feed_code(struct feed *feed);
 /* As plan_new(). From now on, a record of that unit that does not fit the plan is an error. */
 struct plan *feed_plan(struct feed *feed, const struct display *display, uint16_t unit,
                        uint64_t states, struct error *err);
-/*
- * Gives the plans the newcomers that their patterns match. Whoever calls this does so before each
- * feed_run(), which then stops short of any probe that the plans have not seen.
- */
-void feed_grow(struct feed *feed, struct plan *const *plans, size_t count);
-/* The same for the plans of all a model's readings. */
-void feed_grow_readings(struct feed *feed, const struct model *model);
+/* As plan_grow(). */
+void feed_grow(struct feed *feed, struct plan *plan);
 /* Frees a unit that was planned. */
 void feed_drop(struct feed *feed, uint16_t unit);
 

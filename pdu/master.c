@@ -24,6 +24,7 @@ struct call {
 };
 
 struct master {
+    unsigned sharers; /* owners but one */
     struct link link;
     struct master_settings settings;
     pid_t child;
@@ -69,9 +70,15 @@ static int wait_for_child(struct master *master)
     return status;
 }
 
+struct master *master_share(struct master *master)
+{
+    master->sharers++;
+    return master;
+}
+
 void master_free(struct master *master)
 {
-    if (!master)
+    if (!master || master->sharers-- > 0)
         return;
     link_close(&master->link);
     wait_for_child(master);

@@ -26,7 +26,9 @@ struct master *master_spawn(const struct master_settings *settings, struct error
 /* Runs `command`, split into words with no shell, with "dcu --stdio" after it. */
 struct master *master_spawn_via(const char *command, const struct master_settings *settings,
                                 struct error *err);
-/* Ends the link, and waits for the child. */
+/* Gives it another owner. */
+struct master *master_share(struct master *master);
+/* For the last owner, it ends the link, and waits for the child. */
 void master_free(struct master *master);
 
 /* The channel must have no request out. The code is copied. */

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "frames/screen.h"
 #include "pdu/connect.h"
-#include "pdu/diskette/diskette.h"
 #include "pdu/fleet/address.h"
 #include "pdu/library_file.h"
 #include "pdu/os/inputs.h"
@@ -172,17 +171,6 @@ bool options_check(const struct invocation *call, const char *command, unsigned 
                           command, stray, command);
 }
 
-bool options_check_unwired(const struct invocation *call, const char *source, unsigned more,
-                           struct error *err)
-{
-    for (size_t i = 0; i < OPTIONS; i++)
-        if (call->options[i] &&
-            (option_table[i].group & (GROUP_SOURCE | GROUP_CLOCK | GROUP_LINK | more)))
-            return FAIL(err, "--%s needs wires, and %s holds only results; leave it out",
-                        option_table[i].name, source);
-    return true;
-}
-
 bool options_source(const struct invocation *call, const char *name, struct feed_source *out,
                     struct error *err)
 {
@@ -207,7 +195,27 @@ bool options_source(const struct invocation *call, const char *name, struct feed
         return FAIL(err, "--hysteresis is a band around a threshold; give --threshold too");
     if (given[OPTION_CLOCK] && given[OPTION_RESAMPLE])
         return FAIL(err, "--clock and --resample are both sampling clocks; give one of them");
-    return !name || inputs_add_source(name, err);
+    return !name || !(origin_abilities(name) & ORIGIN_WIRES) || inputs_add_source(name, err);
+}
+
+bool options_origin(const struct invocation *call, const char *name, struct origin_settings *out,
+                    struct error *err)
+{
+    const char *const *given = call->options;
+    unsigned abilities = name ? origin_abilities(name) : ORIGIN_WIRES;
+    unsigned useless = (abilities & ORIGIN_WIRES ? 0 : GROUP_SOURCE | GROUP_CLOCK | GROUP_LINK) |
+                       (abilities & ORIGIN_SEEKS ? GROUP_RECORD | GROUP_METRICS : 0);
+
+    for (size_t i = 0; i < OPTIONS; i++)
+        if (given[i] && (option_table[i].group & useless))
+            return FAIL(err, "--%s needs wires, and %s holds only results; leave it out",
+                        option_table[i].name, name);
+    *out = (struct origin_settings){ .start = given[OPTION_START],
+                                     .length = given[OPTION_FOR],
+                                     .listener = { .notes = &messages_notes },
+                                     .via = given[OPTION_VIA],
+                                     .trace = given[OPTION_TRACE] ? &messages_trace : NULL };
+    return options_source(call, name, &out->source, err);
 }
 
 char *options_library_path(const struct invocation *call)
@@ -229,17 +237,9 @@ struct library *options_library(const struct invocation *call, const char *sourc
 
 struct master *options_master(const struct invocation *call, const char *source, struct error *err)
 {
-    if (diskette_exists(source)) {
-        error_set(err, "%s is a diskette, and holds results, not wires; \"pdu report\" sums it up",
-                  source);
-        return NULL;
-    }
-    if (address_is_fleet(source)) {
-        error_set(err,
-                  "%.200s is a fleet, and holds results, not wires; do that on the node itself",
-                  source);
-        return NULL;
-    }
+    if (!(origin_abilities(source) & ORIGIN_WIRES))
+        return (struct master *)origin_open(
+            &(struct origin_settings){ .source = { .name = source }, .needs = ORIGIN_WIRES }, err);
     return connect_master(source, call->options[OPTION_VIA],
                           call->options[OPTION_TRACE] ? &messages_trace : NULL, err);
 }

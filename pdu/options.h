@@ -1,7 +1,7 @@
 /* The command line. Options may stand anywhere; those of displays are in signals-lib/display.h. */
 #pragma once
 
-#include "pdu/feed.h"
+#include "pdu/measure/origin.h"
 
 /* A command takes the options of some groups. */
 enum option_group {
@@ -112,12 +112,11 @@ bool options_parse(char *const *words, size_t count, struct invocation *out, str
 bool options_check(const struct invocation *call, const char *command, unsigned groups,
                    struct error *err);
 
-/* That none was given which needs wires, or is of the groups `more`. */
-bool options_check_unwired(const struct invocation *call, const char *source, unsigned more,
-                           struct error *err);
-
 /* What the options say of each of these things. */
 bool options_source(const struct invocation *call, const char *name, struct feed_source *out,
+                    struct error *err);
+/* The same with its range and its link. It refuses options that such an origin has no use for. */
+bool options_origin(const struct invocation *call, const char *name, struct origin_settings *out,
                     struct error *err);
 struct library *options_library(const struct invocation *call, const char *source,
                                 struct error *err);

@@ -64,3 +64,11 @@ void programs_trigger(struct buffer *code, struct stretch stretch, const struct 
     instruction_land(&program, no_rise);
     store(code, &program);
 }
+
+void programs_go_on(struct buffer *code)
+{
+    struct buffer program = { 0 };
+
+    EMIT(&program, ADVANCE, TICK_NEVER);
+    store(code, &program);
+}

@@ -3,11 +3,6 @@
 
 #include "signals-lib/plan.h"
 
-/* Which part of the source is measured, in ticks. */
-struct stretch {
-    uint64_t start, end;
-};
-
 /* A unit for a program to start. */
 struct starter {
     uint16_t unit;
@@ -20,3 +15,5 @@ void programs_measure(struct buffer *code, struct stretch stretch, const struct 
 /* This one also has the state display send its lines at `rises` of its trigger, and then ends. */
 void programs_trigger(struct buffer *code, struct stretch stretch, const struct starter *units,
                       size_t count, const struct plan *state, uint64_t rises);
+/* This one only keeps going, for units that are started and changed by direct instructions. */
+void programs_go_on(struct buffer *code);

@@ -1,8 +1,10 @@
 #include "pdu/stretch.h"
 
-bool stretch_parse_from(const struct timebase *base, uint64_t tick, const char *start,
-                        const char *length, struct stretch *out, struct error *err)
+bool stretch_parse(const struct feed *feed, const char *start, const char *length,
+                   struct stretch *out, struct error *err)
 {
+    const struct timebase *base = &feed->info.timebase;
+    uint64_t tick = feed->status.cursor;
     struct ratio skipped = { 0, 1 };
     struct ratio measured = { TICK_NEVER, 1 };
 
@@ -15,10 +17,4 @@ bool stretch_parse_from(const struct timebase *base, uint64_t tick, const char *
     out->start = add_saturating(tick, ratio_ceil(skipped, 1));
     out->end = add_saturating(out->start, ratio_ceil(measured, 1));
     return out->start < TICK_NEVER || FAIL(err, "--start: that is past the end of any source");
-}
-
-bool stretch_parse(const struct feed *feed, const char *start, const char *length,
-                   struct stretch *out, struct error *err)
-{
-    return stretch_parse_from(&feed->info.timebase, feed->status.cursor, start, length, out, err);
 }

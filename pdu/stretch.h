@@ -7,6 +7,3 @@
 /* Counts from the feed's cursor. Either text may be NULL. */
 bool stretch_parse(const struct feed *feed, const char *start, const char *length,
                    struct stretch *out, struct error *err);
-/* The same from any tick. */
-bool stretch_parse_from(const struct timebase *base, uint64_t tick, const char *start,
-                        const char *length, struct stretch *out, struct error *err);

@@ -101,14 +101,10 @@ uint64_t display_number(const struct display *display, enum display_option optio
     return otherwise;
 }
 
-bool display_options_agree(const struct display *a, const struct display *b,
-                           enum option_effect effect)
+bool display_option_agrees(const struct display *a, const struct display *b,
+                           enum display_option option)
 {
-    for (enum display_option i = 0; i < DISPLAY_OPTIONS; i++)
-        if (display_option_table[i].effect == effect &&
-            (b->options[i] ? !display_says(a, i, b->options[i]) : a->options[i] != NULL))
-            return false;
-    return true;
+    return b->options[option] ? display_says(a, option, b->options[option]) : !a->options[option];
 }
 
 bool display_check(const struct display *display, struct error *err)

@@ -98,9 +98,9 @@ uint64_t display_number(const struct display *display, enum display_option optio
 uint64_t display_mask(const struct display *display);
 /* Whether a word map has an array of its own, and so tells of its evictions. */
 bool display_has_array(const struct display *display);
-/* Whether they differ in no option that has this effect. */
-bool display_options_agree(const struct display *a, const struct display *b,
-                           enum option_effect effect);
+/* Whether both have the same value for it, or neither has any. */
+bool display_option_agrees(const struct display *a, const struct display *b,
+                           enum display_option option);
 /* That the signals and options go together. */
 bool display_check(const struct display *display, struct error *err);
 

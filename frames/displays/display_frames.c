@@ -227,7 +227,8 @@ static bool act(struct screen *screen, enum action action)
     else if (reading && action == ACTION_AXIS)
         next_choice(screen, &reading->plan->display, DISPLAY_AXIS);
     else
-        return reading && act_on_picture(screen, reading, action);
+        return reading && reading->plan->columns.count > 0 &&
+               act_on_picture(screen, reading, action);
     return true;
 }
 

@@ -73,12 +73,11 @@ static enum verdict run(const struct invocation *call, struct error *err)
 {
     const char *path = call->arguments.items[1];
     char *text = inputs_add(path, INPUT_PROGRAM, NULL, err) ? lines_read_file(path, err) : NULL;
-    struct master *master = NULL;
+    struct origin *origin =
+        text ? command_open(call, call->arguments.items[2], NULL, ORIGIN_WIRES, err) : NULL;
     struct assembly assembly = { 0 };
-    struct runner runner = {
-        .feed = text ? command_open(call, call->arguments.items[2], NULL, &master, err) : NULL,
-        .output = output_new(NULL, STDOUT_FILENO, NULL)
-    };
+    struct runner runner = { .feed = origin ? origin->feed : NULL,
+                             .output = output_new(NULL, STDOUT_FILENO, NULL) };
     bool sound = runner.feed != NULL;
 
     if (sound) {
@@ -87,6 +86,7 @@ static enum verdict run(const struct invocation *call, struct error *err)
 
         runner.feed->listener.take = take;
         runner.feed->listener.context = &runner;
+        runner.feed->listener.go_on = interrupt_is_absent;
         sound = assemble(path, text, &target, &assembly, err) &&
                 (assembly.code.size > 0 ||
                  FAIL(err, "%s holds no instructions; check the path", path)) &&
@@ -94,8 +94,7 @@ static enum verdict run(const struct invocation *call, struct error *err)
         output_flush(runner.output, &(struct error){ 0 });
     }
     assembly_free(&assembly);
-    feed_close(runner.feed);
-    master_free(master);
+    origin_close(origin);
     free(text);
     return command_finish(runner.output, sound, err);
 }

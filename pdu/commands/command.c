@@ -187,13 +187,21 @@ enum verdict command_print(struct buffer *text, struct error *err)
     return command_finish(output, true, err);
 }
 
-struct feed *command_open(const struct invocation *call, const char *source,
-                          const struct library *library, struct master **master, struct error *err)
+struct origin *command_open(const struct invocation *call, const char *source,
+                            const struct library *library, unsigned needs, struct error *err)
 {
-    struct feed_listener listener = { .go_on = interrupt_is_absent, .notes = &messages_notes };
-    struct feed_source settings;
+    struct origin_settings settings;
 
-    *master =
-        options_source(call, source, &settings, err) ? options_master(call, source, err) : NULL;
-    return *master ? feed_open(*master, 0, &settings, library, listener, err) : NULL;
+    if (!options_origin(call, source, &settings, err))
+        return NULL;
+    settings.library = library;
+    settings.needs = needs;
+    settings.listener.go_on = interrupt_is_absent;
+    return origin_open(&settings, err);
+}
+
+void command_show_progress(const struct origin *origin)
+{
+    messages_show_progress(&origin->info->timebase, origin->cursor,
+                           origin_share_done(origin, origin->cursor));
 }

@@ -40,9 +40,11 @@ enum verdict command_run(struct invocation *call, struct error *err);
 enum verdict command_finish(struct output *output, bool sound, struct error *err);
 /* Prints and frees the text. */
 enum verdict command_print(struct buffer *text, struct error *err);
-/* Opens the call's source, for a command that sets up no displays. Free both results. */
-struct feed *command_open(const struct invocation *call, const char *source,
-                          const struct library *library, struct master **master, struct error *err);
+/* Opens the call's source, for a command that sets up no displays. It `needs` those abilities. */
+struct origin *command_open(const struct invocation *call, const char *source,
+                            const struct library *library, unsigned needs, struct error *err);
+/* On standard error, for a job or the like. */
+void command_show_progress(const struct origin *origin);
 
 typedef ARRAY(struct option_info) option_list;
 

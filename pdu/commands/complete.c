@@ -58,18 +58,16 @@ static void offer_signals(struct completion *completion)
     struct error ignored;
     char *source = harmless_source(completion);
     struct library *library = source ? options_library(&completion->call, source, &ignored) : NULL;
-    struct master *master = NULL;
-    struct feed *feed =
-        library ? command_open(&completion->call, source, library, &master, &ignored) : NULL;
+    struct origin *origin =
+        library ? command_open(&completion->call, source, library, ORIGIN_WIRES, &ignored) : NULL;
     word_list names = { 0 };
 
-    if (feed)
-        choices_complete(&feed->scope, offers_start(&completion->offers), &names);
+    if (origin)
+        choices_complete(origin->scope, offers_start(&completion->offers), &names);
     for (size_t i = 0; i < names.count; i++)
         offers_add(&completion->offers, "", names.items[i], "");
     words_free(&names);
-    feed_close(feed);
-    master_free(master);
+    origin_close(origin);
     library_free(library);
     free(source);
 }

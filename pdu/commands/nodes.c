@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "pdu/commands/command.h"
-#include "pdu/fleet/fleet.h"
+#include "pdu/measure/nodes.h"
 #include "pdu/output/messages.h"
 #include "pdu/output/row.h"
 
@@ -59,26 +59,25 @@ static enum verdict run(const struct invocation *call, struct error *err)
 {
     struct output *output =
         output_new(call->options[OPTION_FORMAT], STDOUT_FILENO, &messages_notes);
-    struct fleet *fleet =
-        fleet_open(call->arguments.items[1], (struct fleet_start){ 0 }, &messages_notes, err);
+    struct origin *origin = command_open(call, call->arguments.items[1], NULL, ORIGIN_FLEET, err);
     struct row row = { .style = output->class == &json_output ? ROW_JSON : ROW_CSV,
                        .out = &output->text };
-    bool sound = fleet && fleet_catch_up(fleet, err);
+    bool sound = origin && nodes_catch_up(origin, err);
 
     if (sound && output->class == &csv_output)
         write_row((struct row){ .style = ROW_HEADER, .out = row.out },
                   &(struct node){ .name = (char[]){ "" }, .source = (char[]){ "" } });
-    for (size_t i = 0; sound && i < fleet_node_count(fleet); i++) {
-        const struct node *node = fleet_node(fleet, i);
+    for (size_t i = 0; sound && i < nodes_count(origin); i++) {
+        const struct node *node = nodes_at(origin, i);
 
         if (node->source && output->class == &text_output)
             write_text(row.out, node);
         else if (node->source)
             write_row(row, node);
     }
-    if (sound && fleet_node_count(fleet) == 0)
+    if (sound && nodes_count(origin) == 0)
         notes_say(&messages_notes, "no node has published lately; \"pdu publish\" starts one");
-    fleet_close(fleet);
+    origin_close(origin);
     return command_finish(output, sound, err);
 }
 

@@ -6,14 +6,14 @@
 #include "base/text.h"
 #include "pdu/commands/command.h"
 #include "pdu/console/console.h"
-#include "pdu/diskette/diskette.h"
 #include "pdu/interrupt.h"
+#include "pdu/measure/playback.h"
 #include "pdu/output/messages.h"
 
 enum { FOLLOW_MS = 200 };
 
 struct player {
-    struct diskette *diskette;
+    struct origin *origin;
     const struct contents *facts;
     struct source_info info;
     struct output *output;
@@ -61,11 +61,7 @@ static bool wants_entry(const struct player *player, const struct entry *entry)
 
 static void print_entry(struct player *player, const struct entry *entry)
 {
-    if (entry->kind == ENTRY_RECORD || entry->kind == ENTRY_GAP)
-        output_take(player->output, entry->plan, &entry->record);
-    else
-        output_remark(player->output,
-                      &(struct remark){ entry->record.start, entry->title, entry->text });
+    output_entry(player->output, entry);
     player->printed++;
 }
 
@@ -115,15 +111,15 @@ static void begin_output(struct player *player)
 
 static bool play_on(struct player *player, struct error *err)
 {
-    struct entry entry;
-
     while (!interrupt_is_pending() && !player->output->failure) {
-        if (diskette_next(player->diskette, &entry)) {
-            if (wants_entry(player, &entry))
-                print_entry(player, &entry);
+        const struct entry *entry = playback_next(player->origin);
+
+        if (entry) {
+            if (wants_entry(player, entry))
+                print_entry(player, entry);
         } else if (!player->follows) {
             return true;
-        } else if (output_flush(player->output, err) && !diskette_refresh(player->diskette)) {
+        } else if (output_flush(player->output, err) && !playback_refresh(player->origin)) {
             poll(NULL, 0, FOLLOW_MS);
         }
     }
@@ -136,12 +132,12 @@ static bool seek(struct player *player, const char *time, struct error *err)
     const struct contents *facts = player->facts;
     uint64_t tick = facts->last;
 
-    if (strcmp(time, "end") != 0 && !diskette_parse_time(player->diskette, time, &tick, err))
+    if (strcmp(time, "end") != 0 && !playback_parse_time(player->origin, time, &tick, err))
         return FAIL_AT(err, "--seek");
     if (tick > facts->last && !player->follows)
         return FAIL(err, "--seek %.60s is past the end of %s, at %s; give less", time, facts->path,
                     timebase_moment(&facts->info.timebase, facts->last).text);
-    diskette_seek(player->diskette, tick);
+    playback_seek(player->origin, tick);
     return true;
 }
 
@@ -149,6 +145,7 @@ static bool take_options(struct player *player, const char *const *given, struct
 {
     const char *worst = given[OPTION_WORST];
     const char *sought = worst ? worst : given[OPTION_FIND];
+    struct recorded_scope scope = origin_recorded_scope(player->origin);
 
     if (worst && (given[OPTION_FIND] || given[OPTION_SEEK] || player->follows))
         return FAIL(err,
@@ -159,10 +156,8 @@ static bool take_options(struct player *player, const char *const *given, struct
         !units_parse_whole(given[OPTION_DISPLAY], 1, player->facts->plan_count, &player->display,
                            err))
         return FAIL_AT(err, "--display");
-    if (sought &&
-        !(player->search = search_new(
-              &(struct recorded_scope){ .contents = player->facts, .notes = &messages_notes },
-              worst ? SEARCH_WORST : SEARCH_CONDITION, sought, err)))
+    if (sought && !(player->search =
+                        search_new(&scope, worst ? SEARCH_WORST : SEARCH_CONDITION, sought, err)))
         return FAIL_AT(err, worst ? "--worst" : "--find");
     return !given[OPTION_SEEK] || seek(player, given[OPTION_SEEK], err);
 }
@@ -171,33 +166,33 @@ static bool play(struct player *player, const char *const *given, struct error *
 {
     struct entry worst;
 
-    player->facts = diskette_facts(player->diskette);
+    player->facts = player->origin->contents;
     if (!take_options(player, given, err))
         return false;
     begin_output(player);
     if (!given[OPTION_WORST] && !play_on(player, err))
         return false;
     if (given[OPTION_WORST] &&
-        diskette_find(player->diskette, player->search, 0, SEARCH_FORWARD, &worst))
+        playback_find(player->origin, player->search, 0, SEARCH_FORWARD, &worst))
         print_entry(player, &worst);
     output_end(player->output);
     if (player->search && player->printed == 0)
         notes_say(&messages_notes, "no interval matches");
-    return output_flush(player->output, err) && diskette_is_whole(player->diskette, err);
+    return output_flush(player->output, err) && origin_check_whole(player->origin, err);
 }
 
 static enum verdict print(const struct invocation *call, struct error *err)
 {
     struct player player = {
-        .diskette = diskette_open(call->arguments.items[1], err),
+        .origin = command_open(call, call->arguments.items[1], NULL, ORIGIN_SEEKS, err),
         .output = output_new(call->options[OPTION_FORMAT], STDOUT_FILENO, &messages_notes),
         .follows = call->options[OPTION_FOLLOW] != NULL,
         .type = call->options[OPTION_TYPE],
     };
-    bool sound = player.diskette && play(&player, call->options, err);
+    bool sound = player.origin && play(&player, call->options, err);
 
     search_free(player.search);
-    diskette_close(player.diskette);
+    origin_close(player.origin);
     return command_finish(player.output, sound, err);
 }
 
@@ -205,14 +200,15 @@ static enum verdict print(const struct invocation *call, struct error *err)
 static enum verdict run(const struct invocation *call, struct error *err)
 {
     const char *path = call->arguments.items[1];
-    bool prints = !isatty(STDOUT_FILENO) || !diskette_exists(path);
+    bool is_diskette = origin_abilities(path) & ORIGIN_SEEKS;
+    bool prints = !isatty(STDOUT_FILENO) || !is_diskette;
 
     for (size_t i = 0; i < OPTIONS; i++)
         prints |= call->options[i] && (option_table[i].group & (GROUP_FORMAT | GROUP_PLAY));
     if (!prints)
         return console_run(call, path, err) ? VERDICT_DONE : VERDICT_FAULT;
     for (size_t i = 0; i < OPTIONS; i++) {
-        if (call->options[i] && option_table[i].group == GROUP_CONSOLE && diskette_exists(path)) {
+        if (call->options[i] && option_table[i].group == GROUP_CONSOLE && is_diskette) {
             error_set(
                 err,
                 "--%s is for the console, which needs a terminal and no --format; leave it out",

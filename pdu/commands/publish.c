@@ -100,12 +100,13 @@ static bool publish(const struct invocation *call, struct post *post, struct err
                                                           &post->permits),
                                .permits = &post->permits,
                                .publisher = publisher_new(&settings, &messages_notes) };
-    struct job job = { .paced = true,
+    struct job job = { .usual_interval = "1s",
+                       .paced = true,
                        .few_states = true,
                        .output = errands.publisher,
                        .attend = errands_run,
                        .context = &errands };
-    bool sound = record_library(call, call->options[OPTION_RECORD], "1s", &job, err);
+    bool sound = record_run_job(call, call->options[OPTION_RECORD], &job, err);
 
     attendant_free(errands.attendant);
     output_free(job.output);

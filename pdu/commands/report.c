@@ -6,30 +6,31 @@
 #include "pdu/os/output_file.h"
 
 struct reading {
-    struct diskette *diskette;
+    struct origin *origin;
     struct report *report;
 };
 
 /* Free the reading in either case. */
-static bool read_diskette(const char *path, struct reading *out, struct error *err)
+static bool read_diskette(const struct invocation *call, size_t argument, struct reading *out,
+                          struct error *err)
 {
-    out->diskette = diskette_open(path, err);
-    out->report = out->diskette ? report_new(out->diskette, err) : NULL;
+    out->origin = command_open(call, call->arguments.items[argument], NULL, ORIGIN_SEEKS, err);
+    out->report = out->origin ? report_new(out->origin, err) : NULL;
     return out->report != NULL;
 }
 
 static void reading_free(struct reading *reading)
 {
     report_free(reading->report);
-    if (reading->diskette)
-        diskette_close(reading->diskette);
+    origin_close(reading->origin);
 }
 
 /* A set of volumes has no file of its own name, and one would hide it. */
 static bool open_page(struct output_file *file, const char *path, bool force, struct error *err)
 {
-    return diskette_exists(path) ? FAIL(err, "%s is a diskette; choose another name", path)
-                                 : output_file_open(file, path, force, err);
+    return origin_abilities(path) & ORIGIN_SEEKS
+               ? FAIL(err, "%s is a diskette; choose another name", path)
+               : output_file_open(file, path, force, err);
 }
 
 static bool save_page(const struct report *report, struct output_file *file, struct error *err)
@@ -61,9 +62,9 @@ static enum verdict run_report(const struct invocation *call, struct error *err)
     struct output_file file = { 0 };
     bool sound =
         (!page || open_page(&file, page, call->options[OPTION_FORCE] != NULL, err)) &&
-        read_diskette(call->arguments.items[1], &reading, err) &&
+        read_diskette(call, 1, &reading, err) &&
         (page ? save_page(reading.report, &file, err) : print_report(reading.report, err)) &&
-        diskette_is_whole(reading.diskette, err);
+        origin_check_whole(reading.origin, err);
 
     output_file_free(&file);
     reading_free(&reading);
@@ -80,11 +81,10 @@ static enum verdict run_compare(const struct invocation *call, struct error *err
     size_t beyond = 0;
     bool sound = (!given || compare_parse_tolerance(given, &tolerance, err) ||
                   FAIL_AT(err, "--tolerance")) &&
-                 read_diskette(call->arguments.items[1], &a, err) &&
-                 read_diskette(call->arguments.items[2], &b, err) &&
+                 read_diskette(call, 1, &a, err) && read_diskette(call, 2, &b, err) &&
                  compare_reports(a.report, b.report, tolerance, &text, &beyond, err) &&
-                 command_print(&text, err) == VERDICT_DONE && diskette_is_whole(a.diskette, err) &&
-                 diskette_is_whole(b.diskette, err);
+                 command_print(&text, err) == VERDICT_DONE && origin_check_whole(a.origin, err) &&
+                 origin_check_whole(b.origin, err);
 
     buffer_free(&text);
     reading_free(&a);

@@ -5,13 +5,8 @@
 
 static void show_progress(const struct runner *runner, const struct runtime_status *status)
 {
-    double share = status->progress;
-
-    if (status->end != TICK_NEVER)
-        share = MAX(share,
-                    quotient_to_double(status->now - status->start, status->end - status->start));
-    if (!runner->asked && (share >= 0 || runner->speed == 0))
-        messages_show_progress(&status->info->timebase, status->now, share);
+    if (!runner->asked && (status->share_done >= 0 || runner->speed == 0))
+        messages_show_progress(&status->info->timebase, status->now, status->share_done);
 }
 
 /* An interrupt is the way to end an endless run, but leaves any other unfinished. */
@@ -32,7 +27,7 @@ static bool run_to_end(struct runner *runner, struct error *err)
         runner_wait(runner, -1);
     }
     if (!interrupt_is_pending() || !interrupted ||
-        (!runner->recorded && status.info->kind != SOURCE_FILE && status.end == TICK_NEVER))
+        (status.info->kind != SOURCE_FILE && status.end == TICK_NEVER))
         return true;
     return FAIL(err, "interrupted at %s", timebase_moment(&status.info->timebase, status.now).text);
 }

@@ -7,7 +7,6 @@
 #include "base/lines.h"
 #include "base/text.h"
 #include "pdu/commands/record.h"
-#include "pdu/diskette/diskette.h"
 #include "pdu/fleet/address.h"
 #include "pdu/interrupt.h"
 #include "pdu/output/messages.h"
@@ -112,20 +111,14 @@ static enum reply input(void *context, const char *question, char **line, struct
     return reply;
 }
 
-static bool has_wires(const char *source)
-{
-    return source && !diskette_exists(source) && !address_is_fleet(source);
-}
-
 static bool check_options(const struct invocation *call, const char *source, struct error *err)
 {
     const char *const *given = call->options;
+    unsigned abilities = source ? origin_abilities(source) : ORIGIN_WIRES;
 
-    if (source && !has_wires(source) &&
-        !options_check_unwired(call, source,
-                               GROUP_RECORD | (address_is_fleet(source) ? 0 : GROUP_METRICS), err))
-        return false;
-    if (given[OPTION_REPLICA] && !address_is_fleet(source))
+    if (given[OPTION_RECORD] && !(abilities & ORIGIN_WIRES))
+        return FAIL(err, "--record needs wires, and %s holds only results; leave it out", source);
+    if (given[OPTION_REPLICA] && !(abilities & ORIGIN_FLEET))
         return FAIL(err,
                     "--replica needs a fleet to hold the lease; give nats://... as the source");
     if (given[OPTION_REPLICA] && !address_check_name(given[OPTION_REPLICA], err))
@@ -151,8 +144,6 @@ bool runner_open(struct runner *runner, const struct invocation *call, const cha
                   .flush = flush,
                   .go_on = interrupt_is_absent,
                   .notes = &runner->notes },
-        .start = given[OPTION_START],
-        .length = given[OPTION_FOR],
         .interval = call->display_options[DISPLAY_INTERVAL],
         .arguments = &runner->arguments,
         .replica = given[OPTION_REPLICA],
@@ -165,13 +156,12 @@ bool runner_open(struct runner *runner, const struct invocation *call, const cha
         (struct runner){ .output = output_new(NULL, STDOUT_FILENO, NULL),
                          .notes = { say_note, runner },
                          .on_terminal = isatty(STDOUT_FILENO),
-                         .recorded = source && diskette_exists(source),
                          .speed = -1,
                          .input = piped ? open("/dev/tty", O_RDONLY | O_CLOEXEC) : STDIN_FILENO };
     for (size_t i = first; i < call->arguments.count; i++)
         words_add(&runner->arguments, call->arguments.items[i]);
     /* The options of diskettes also hold for one that the program names. */
-    if (!check_options(call, source, err) || !options_source(call, source, &settings.source, err) ||
+    if (!check_options(call, source, err) || !options_origin(call, source, &settings.origin, err) ||
         !record_settings(call, given[OPTION_RECORD] ? given[OPTION_RECORD] : "?",
                          &settings.diskette, err) ||
         (given[OPTION_SPEED] && !pace_parse_speed(given[OPTION_SPEED], &runner->speed, err)))
@@ -181,9 +171,6 @@ bool runner_open(struct runner *runner, const struct invocation *call, const cha
                                        metrics_new(given[OPTION_METRICS], &runner->notes, err)))
         return false;
     runner->library = options_library(call, source, err);
-    if (runner->library && has_wires(source) &&
-        !(runner->master = settings.master = options_master(call, source, err)))
-        return false;
     runner->runtime = runner->library ? runtime_new(&settings) : NULL;
     return runner->runtime != NULL;
 }
@@ -195,7 +182,6 @@ enum verdict runner_close(struct runner *runner, bool sound, struct error *err)
     sound = sound && (!runner->runtime || runtime_check_whole(runner->runtime, err));
     runtime_free(runner->runtime);
     metrics_free(runner->metrics);
-    master_free(runner->master);
     library_free(runner->library);
     words_free(&runner->arguments);
     buffer_free(&runner->typed);
@@ -214,8 +200,8 @@ static void set_pace(struct runner *runner, bool interactive)
     if (!status.info)
         return;
     if (runner->speed < 0)
-        runner->speed = runner->master && status.info->kind == SOURCE_SIMULATED &&
-                        status.end == TICK_NEVER && !interactive;
+        runner->speed =
+            status.info->kind == SOURCE_SIMULATED && status.end == TICK_NEVER && !interactive;
     runner->pace = pace_from(&status.info->timebase, status.now, runner->speed);
 }
 

@@ -11,15 +11,13 @@
 
 struct runner {
     struct runtime *runtime;
-    struct master *master;
     struct metrics *metrics;
     struct library *library;
     struct output *output;
     word_list arguments;
     struct notes notes;
     bool on_terminal;
-    bool recorded; /* the source is a diskette */
-    double speed;  /* -1 until the source is known, unless it was given */
+    double speed; /* -1 until the source is known, unless it was given */
     struct pace pace;
     struct pollfd watch[3];
     uint64_t due_ns;

@@ -65,7 +65,7 @@ static bool idle(void)
 {
     struct runtime_status status = runtime_status(runner.runtime);
 
-    if (!runner.recorded && status.info->kind == SOURCE_LIVE) {
+    if (status.info->kind == SOURCE_LIVE) {
         runner_step(&runner);
     } else {
         runner.watch[0].fd = runner.watch[1].fd = -1;

@@ -136,13 +136,11 @@ static enum verdict check(const struct verb *verb, const struct invocation *call
 {
     const char *source = call->arguments.items[2];
     struct library *library = options_library(call, source, err);
-    struct master *master = NULL;
-    struct feed *feed = library ? command_open(call, source, library, &master, err) : NULL;
-    enum verdict verdict = feed ? check_all(&feed->scope, source, err) : VERDICT_FAULT;
+    struct origin *origin = library ? command_open(call, source, library, ORIGIN_WIRES, err) : NULL;
+    enum verdict verdict = origin ? check_all(origin->scope, source, err) : VERDICT_FAULT;
 
     (void)verb;
-    feed_close(feed);
-    master_free(master);
+    origin_close(origin);
     library_free(library);
     return verdict;
 }

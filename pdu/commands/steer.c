@@ -1,96 +1,73 @@
 /* pdu level and pdu call: acting on instrumented programs from a shell. */
 #include "pdu/commands/command.h"
 #include "pdu/fleet/group.h"
+#include "pdu/measure/actions.h"
+#include "pdu/measure/nodes.h"
 #include "pdu/output/messages.h"
 #include "pdu/steering.h"
 
-static struct fleet *open_fleet(const struct invocation *call, struct error *err)
+static struct origin *open_source(const struct invocation *call, struct error *err)
 {
-    const char *address = call->arguments.items[1];
-    struct fleet *fleet = options_check_unwired(call, address, 0, err)
-                              ? fleet_open(address, (struct fleet_start){ 0 }, &messages_notes, err)
-                              : NULL;
+    const char *source = call->arguments.items[1];
+    unsigned needs = origin_abilities(source) & ORIGIN_FLEET ? ORIGIN_FLEET : ORIGIN_WIRES;
+    struct origin *origin = command_open(call, source, NULL, needs, err);
 
-    if (fleet && fleet_catch_up(fleet, err))
-        return fleet;
-    fleet_close(fleet);
+    if (origin && nodes_catch_up(origin, err))
+        return origin;
+    origin_close(origin);
     return NULL;
 }
 
-static enum verdict set_level_on_fleet(const struct invocation *call, struct error *err)
+static enum verdict set_level(const struct invocation *call, struct error *err)
 {
     char *const *words = call->arguments.items;
     size_t last = call->arguments.count - 1;
-    struct fleet *fleet =
-        steering_parse_level(words[last], &(unsigned){ 0 }, err) ? open_fleet(call, err) : NULL;
-    bool sound = fleet != NULL;
+    struct origin *origin =
+        steering_parse_level(words[last], &(unsigned){ 0 }, err) ? open_source(call, err) : NULL;
+    bool sound = origin != NULL;
 
     for (size_t i = 2; sound && i < last; i++)
-        sound = group_set_level(fleet, words[i], words[last], err);
-    fleet_close(fleet);
+        sound = actions_set_level(origin, words[i], words[last], err);
+    origin_close(origin);
     return sound ? VERDICT_DONE : VERDICT_FAULT;
 }
 
-static enum verdict call_on_fleet(const struct invocation *call, struct error *err)
+static enum verdict call_on_fleet(struct fleet *fleet, const word_list *words, struct error *err)
 {
-    char **words = call->arguments.items;
-    struct fleet *fleet = group_check_name(words[2], err) ? open_fleet(call, err) : NULL;
-
-    if (!fleet)
-        return VERDICT_FAULT;
-
     struct label author = deeds_new_name();
     struct caller caller = { .bus = fleet_bus(fleet),
                              .author = author.text,
                              .notes = &messages_notes };
     struct summons summons = { .verb = "call",
-                               .name = words[2],
-                               .values = { .items = words + 3,
-                                           .count = call->arguments.count - 3 } };
-    enum outcome outcome = group_act(&caller, fleet, &summons);
+                               .name = words->items[2],
+                               .values = { .items = words->items + 3, .count = words->count - 3 } };
 
-    fleet_close(fleet);
-    return outcome == OUTCOME_SUCCESS ? VERDICT_DONE : VERDICT_TEST_FAILED;
+    if (!group_check_name(words->items[2], err))
+        return VERDICT_FAULT;
+    return group_act(&caller, fleet, &summons) == OUTCOME_SUCCESS ? VERDICT_DONE
+                                                                  : VERDICT_TEST_FAILED;
 }
 
-static enum verdict set_level(const struct invocation *call, struct error *err)
+static enum verdict call_on_wires(struct feed *feed, const word_list *words, struct error *err)
 {
-    if (address_is_fleet(call->arguments.items[1]))
-        return set_level_on_fleet(call, err);
-
-    char *const *words = call->arguments.items;
-    size_t last = call->arguments.count - 1;
-    struct master *master = NULL;
-    unsigned level = 0;
-    struct feed *feed = steering_parse_level(words[last], &level, err)
-                            ? command_open(call, words[1], NULL, &master, err)
-                            : NULL;
-    bool sound = feed != NULL;
-
-    for (size_t i = 2; sound && i < last; i++)
-        sound = steering_set_level(feed, words[i], level, err);
-    feed_close(feed);
-    master_free(master);
-    return sound ? VERDICT_DONE : VERDICT_FAULT;
+    if (!steering_prepare_call(feed, words->items[2], words->items + 3, words->count - 3, err) ||
+        !feed_call(feed, err))
+        return VERDICT_FAULT;
+    if (steering_succeeded(feed, err))
+        return VERDICT_DONE;
+    notes_say(&messages_notes, "%.200s failed: %s", words->items[2], err->text);
+    return VERDICT_TEST_FAILED;
 }
 
 static enum verdict call_actuator(const struct invocation *call, struct error *err)
 {
-    if (address_is_fleet(call->arguments.items[1]))
-        return call_on_fleet(call, err);
+    struct origin *origin = open_source(call, err);
+    enum verdict verdict = !origin ? VERDICT_FAULT
+                           : origin->feed
+                               ? call_on_wires(origin->feed, &call->arguments, err)
+                               : call_on_fleet(nodes_fleet(origin), &call->arguments, err);
 
-    char *const *words = call->arguments.items;
-    struct master *master = NULL;
-    struct feed *feed = command_open(call, words[1], NULL, &master, err);
-    enum verdict verdict = VERDICT_FAULT;
-
-    if (feed && steering_prepare_call(feed, words[2], words + 3, call->arguments.count - 3, err) &&
-        feed_call(feed, err))
-        verdict = steering_succeeded(feed, err) ? VERDICT_DONE : VERDICT_TEST_FAILED;
-    if (verdict == VERDICT_TEST_FAILED)
-        notes_say(&messages_notes, "%.200s failed: %s", words[2], err->text);
-    feed_close(feed);
-    master_free(master);
+    origin_close(origin);
     return verdict;
 }
 

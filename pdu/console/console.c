@@ -14,7 +14,6 @@
 #include "pdu/console/recording.h"
 #include "pdu/console/terminal.h"
 #include "pdu/console/theme.h"
-#include "pdu/fleet/address.h"
 #include "pdu/interrupt.h"
 #include "pdu/output/messages.h"
 #include "pdu/selftest.h"
@@ -147,14 +146,14 @@ static void continue_selftest(struct console *console)
 {
     struct session *session = &console->desk.session;
     struct station *station = &session->station;
-    bool own = !session->master || station->condition == CONDITION_DCU_DIED ||
+    bool own = !session_has_wires(session) || station->condition == CONDITION_DCU_DIED ||
                connect_shared_path(station->settings[SETTING_SOURCE]);
     struct error err;
 
     if (own && !console->tester)
         console->tester = master_spawn(&(struct master_settings){ 0 }, &err);
     if ((own && !console->tester) ||
-        !selftest_step(&station->diagnosis, own ? console->tester : session->master,
+        !selftest_step(&station->diagnosis, own ? console->tester : session->origin->link,
                        CHANNEL_SELFTEST, &err)) {
         station->diagnosis.next = PART_NONE;
         station->diagnosis.findings[PART_LINK] = FINDING_FAIL;
@@ -172,7 +171,7 @@ static void notice_end(struct console *console)
 {
     const struct session *session = &console->desk.session;
     struct view *views = console->desk.screen->views;
-    bool ended = session->feed && session->station.condition == CONDITION_ENDED;
+    bool ended = session->origin && session->station.condition == CONDITION_ENDED;
 
     if (ended && !console->ended && !console->desk.player)
         views[DISPLAY_ACTIVITY].whole_run = views[DISPLAY_HISTORY].whole_run = true;
@@ -195,7 +194,7 @@ static uint64_t do_chores(struct console *console)
         continue_selftest(console);
         return 0;
     }
-    if (!session->feed || preview_is_of(session, &screen->wish))
+    if (!session_has_wires(session) || preview_is_of(session, &screen->wish))
         return UINT64_MAX;
     if (clock_now_ns() < console->key_ns + PREVIEW_DELAY_NS)
         return console->key_ns + PREVIEW_DELAY_NS;
@@ -255,8 +254,6 @@ static void loop(struct console *console)
         uint64_t programs_ns = step_programs(console);
         uint64_t session_ns = session_step(&console->desk.session, watch + 1);
 
-        if (console->desk.lookout)
-            session_ns = lookout_step(console->desk.lookout);
         if (console->desk.player)
             session_ns = step_player(console, session_ns);
 
@@ -293,15 +290,13 @@ static bool open_session(struct console *console, const struct invocation *call,
     if (given[OPTION_METRICS])
         session->metrics = metrics_new(given[OPTION_METRICS], &session->notes, err);
 
-    bool of_fleet = address_is_fleet(source);
+    bool ranged = given[OPTION_START] || given[OPTION_FOR];
     bool sound = (session->metrics || !given[OPTION_METRICS]) &&
-                 (!of_fleet || options_check_unwired(call, source, GROUP_STRETCH, err)) &&
-                 (source && !of_fleet ? session_open : session_open_none)(session, settings, err);
+                 (!source || !ranged || (origin_abilities(source) & ORIGIN_WIRES) ||
+                  FAIL(err, "--%s needs wires, and %s holds only results; leave it out",
+                       given[OPTION_START] ? "start" : "for", source)) &&
+                 (source ? session_open : session_open_none)(session, settings, err);
 
-    if (sound && of_fleet) {
-        console->desk.lookout = lookout_open(session, source, err);
-        sound = console->desk.lookout != NULL;
-    }
     for (size_t i = 0; i < SETTINGS; i++)
         free(settings[i]);
     return sound;
@@ -310,7 +305,7 @@ static bool open_session(struct console *console, const struct invocation *call,
 static bool open_diskettes(struct desk *desk, const struct invocation *call, struct error *err)
 {
     const char *const *given = call->options;
-    bool has_source = desk->session.feed || desk->lookout;
+    bool has_source = desk->session.origin != NULL;
 
     if (given[OPTION_RECORD] && (given[OPTION_RESTRICTED] || !has_source))
         return FAIL(err, "--record needs a source, and a terminal that is not restricted");
@@ -361,7 +356,7 @@ static bool check_diskettes(const struct invocation *call, const char *played, s
                     "--%s is for a source, and %.200s is a diskette; leave it out, and choose a "
                     "time with --seek",
                     unfit, played);
-    return !offered || diskette_exists(offered) ||
+    return !offered || (origin_abilities(offered) & ORIGIN_SEEKS) ||
            FAIL(err,
                 "--diskette: there is no diskette %.200s; check the name, and that you may read it",
                 offered);
@@ -371,7 +366,7 @@ bool console_run(const struct invocation *call, const char *source, struct error
 {
     struct console *console = NEW(struct console);
     struct desk *desk = &console->desk;
-    bool plays = diskette_exists(source);
+    bool plays = origin_abilities(source) & ORIGIN_SEEKS;
     enum frame_id frame = call->options[OPTION_PROGRAM] ? FRAME_PROGRAM
                           : plays                       ? FRAME_PLAYBACK
                                                         : FRAME_ACTIVITY;
@@ -410,7 +405,6 @@ bool console_run(const struct invocation *call, const char *source, struct error
     desk_eject(desk);
     desk_clear_shelf(desk);
     master_free(console->tester);
-    lookout_close(desk->lookout);
     session_close(&desk->session);
     metrics_free(desk->session.metrics);
     screen_free(desk->screen);

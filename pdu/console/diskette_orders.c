@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "pdu/console/printer.h"
 #include "pdu/console/recording.h"
+#include "pdu/diskette/diskette.h"
 #include "pdu/diskette/shelf.h"
 
 enum { SHELF_MOST = 500 };
@@ -13,8 +14,7 @@ enum { SHELF_MOST = 500 };
 bool desk_refuse_unwired(const struct desk *desk, const char *name, struct error *err)
 {
     return FAIL(err, "%s needs wires, and a diskette holds only results; %s", name,
-                desk->session.feed || desk->lookout ? "in frame 14, e ejects it"
-                                                    : "Utility opens a source");
+                desk->session.origin ? "in frame 14, e ejects it" : "Utility opens a source");
 }
 
 ORDER(order_record)
@@ -61,19 +61,16 @@ void desk_eject(struct desk *desk)
 bool desk_play(struct desk *desk, const char *path, struct error *err)
 {
     const char *const *options = desk->session.call->options;
-    struct diskette *trial = diskette_open(path, err);
-    char *copy = memory_text(path);
+    struct origin *origin = player_open_origin(path, &desk->session.notes, err);
 
-    diskette_close(trial);
-    if (trial) {
-        desk_eject(desk);
-        session_hold(&desk->session, false);
-        desk->player =
-            player_open(copy, options[OPTION_FOLLOW] != NULL, &desk->session.station.playback, err);
-        screen_reset_views(desk->screen);
-    }
-    free(copy);
-    return trial && desk->player;
+    if (!origin)
+        return false;
+    desk_eject(desk);
+    session_hold(&desk->session, false);
+    desk->player =
+        player_new(origin, options[OPTION_FOLLOW] != NULL, &desk->session.station.playback);
+    screen_reset_views(desk->screen);
+    return true;
 }
 
 /* A restricted terminal can open only the diskette that it was given. */
@@ -95,7 +92,7 @@ ORDER(order_play)
 
 ORDER(order_eject)
 {
-    if (!desk->session.feed && !desk->lookout)
+    if (!desk->session.origin)
         return FAIL(err, "there is no other source to go back to; o opens another diskette, and "
                          "Utility a source");
     desk_eject(desk);

@@ -145,28 +145,30 @@ static void choose_source(struct guest *guest, struct runtime_settings *settings
 {
     const struct session *session = &guest->desk->session;
     const struct station *station = &session->station;
-    const struct feed *feed = guest->desk->player ? NULL : session->feed;
+    const struct origin *wires =
+        !guest->desk->player && session_has_wires(session) ? session->origin : NULL;
+    struct origin_settings *origin = &settings->origin;
     const char *const *options = session->call->options;
 
     guest->source = memory_text(guest->desk->player ? station->playback.model->source
                                                     : station->settings[SETTING_SOURCE]);
     guest->live = !guest->desk->player;
-    guest->from_top = !feed || feed->info.kind == SOURCE_FILE || session_can_replay(session);
-    settings->source.name = guest->source;
-    if (!feed)
+    guest->from_top = !wires || wires->info->kind == SOURCE_FILE || session_can_replay(session);
+    origin->source.name = guest->source;
+    if (!wires)
         return;
-    guest->in_step = !guest->from_top && feed->info.kind == SOURCE_SIMULATED;
-    settings->master = session->master;
-    settings->source = session->source;
-    settings->source.name = guest->source;
-    settings->source.clock = guest->clock = memory_text(station->settings[SETTING_CLOCK]);
+    guest->in_step = !guest->from_top && wires->info->kind == SOURCE_SIMULATED;
+    origin->link = wires->link;
+    origin->source = session->source;
+    origin->source.name = guest->source;
+    origin->source.clock = guest->clock = memory_text(station->settings[SETTING_CLOCK]);
     settings->interval = guest->interval = memory_text(station->settings[SETTING_INTERVAL]);
-    settings->from = guest->in_step ? feed->status.cursor : 0;
+    origin->from = guest->in_step ? wires->cursor : 0;
     settings->follows = !guest->from_top;
     if (guest->from_top && strcmp(guest->source, session->given_source) == 0 &&
-        feed->info.timebase.cycles == session->given_in_cycles) {
-        settings->start = options[OPTION_START];
-        settings->length = options[OPTION_FOR];
+        wires->info->timebase.cycles == session->given_in_cycles) {
+        origin->start = options[OPTION_START];
+        origin->length = options[OPTION_FOR];
     }
 }
 
@@ -182,14 +184,14 @@ bool guest_invite(struct desk *desk, struct guest *guest, bool prompt, struct er
                   .frame = print_frame,
                   .go_on = go_on,
                   .notes = &guest->notes },
-        .channel = prompt ? CHANNEL_PROMPT : CHANNEL_PROGRAM,
+        .origin = { .channel = prompt ? CHANNEL_PROMPT : CHANNEL_PROGRAM },
         .arguments = &guest->arguments,
         .restricted = station->restricted,
         .interactive = prompt,
     };
 
     if (!desk->player && station->condition != CONDITION_LIVE &&
-        !(desk->session.feed && session_can_replay(&desk->session)))
+        !session_can_replay(&desk->session))
         return FAIL(
             err,
             "the source is not running, so a program has nothing to measure; R starts it again");
@@ -299,13 +301,13 @@ uint64_t guest_step(struct guest *guest)
 
     struct desk *desk = guest->desk;
     const struct session *session = &desk->session;
-    uint64_t horizon = guest->in_step ? session->feed->status.cursor : TICK_NEVER;
+    uint64_t horizon = guest->in_step ? session->origin->cursor : TICK_NEVER;
     struct pollfd watch[2];
     uint64_t due_ns = runtime_step(guest->runtime, horizon, watch);
     struct runtime_status status = runtime_status(guest->runtime);
 
     if (!guest->from_top && !guest->stopping && session->station.condition != CONDITION_LIVE &&
-        status.now >= session->feed->status.cursor) {
+        status.now >= session->origin->cursor) {
         guest->stopping = true;
         runtime_end(guest->runtime);
     }

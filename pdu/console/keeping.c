@@ -21,7 +21,7 @@ static bool store(struct session *session, const struct library_edit *edit, stru
     if (!edited)
         return false;
     library_free(session->library);
-    session->station.scope.library = session->feed->scope.library = session->library = edited;
+    session->station.scope.library = session->origin->scope->library = session->library = edited;
     if (session->recorder)
         recorder_define(session->recorder, edited);
     return saved;
@@ -57,7 +57,7 @@ bool keeping_edit(struct session *session, struct library_edit edit, struct erro
     edit.section = library_own_section(session->library);
     if (!try_edit(session, &edit, err) || !store(session, &edit, err))
         return false;
-    displays_follow_library(session, edit.kind == EDIT_RENAME ? edit.name : NULL, edit.text);
+    session_follow_library(session, edit.kind == EDIT_RENAME ? edit.name : NULL, edit.text);
     return true;
 }
 
@@ -97,7 +97,7 @@ bool keeping_save(struct session *session, struct error *err)
     FOR_EACH_BIT (kind, session->unsaved)
         sound &= save_kind(session, (enum display_kind)kind, err);
     if (session->unsaved) /* saving has taken in whatever else had changed in the file */
-        displays_refresh(session, false);
+        session_refresh(session, false);
     session->unsaved = 0;
     return sound;
 }

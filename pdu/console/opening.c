@@ -6,29 +6,18 @@
 #include "pdu/console/keeping.h"
 #include "pdu/console/preview.h"
 #include "pdu/console/recording.h"
-#include "pdu/stretch.h"
+
+#define BACK_NS (2 * NS_PER_S) /* so that the first picture of a fleet has something in it */
 
 /* A source that has been opened, but has not taken the old one's place yet. */
 struct opening {
-    struct feed_source source;
-    struct master *master;
+    struct origin_settings settings;
     struct library *library;
-    struct feed *feed;
-    bool same; /* name as the old one */
+    struct origin *origin;
     bool forget_interval;
-    struct survey survey; /* unless the old one still holds */
+    struct glimpse survey; /* unless the old one still holds */
     struct ratio interval;
 };
-
-/* The units are started and changed by direct instructions, so the program only keeps going. */
-static void store_program(struct feed *feed)
-{
-    struct buffer program = { 0 };
-
-    EMIT(&program, ADVANCE, TICK_NEVER);
-    instruction_encode_bytes(feed_code(feed), ISA_STORE, program.bytes, program.size);
-    buffer_free(&program);
-}
 
 static bool go_on_opening(void *context)
 {
@@ -37,26 +26,12 @@ static bool go_on_opening(void *context)
     return !session->go_on || session->go_on(session->notes.context);
 }
 
-static bool set_stretch(const struct session *session, struct feed *feed, struct error *err)
-{
-    const char *const *options = session->call->options;
-    struct stretch stretch;
-
-    if (!stretch_parse(feed, options[OPTION_START], options[OPTION_FOR], &stretch, err))
-        return false;
-    if (options[OPTION_FOR])
-        EMIT(feed_code(feed), LIMIT, stretch.end);
-    if (options[OPTION_START])
-        EMIT(feed_code(feed), SKIP, stretch.start);
-    return feed_call(feed, err);
-}
-
-static bool open_feed(struct session *session, char *const settings[SETTINGS],
-                      struct opening *opening, struct error *err)
+static bool open_origin(struct session *session, char *const settings[SETTINGS],
+                        struct opening *opening, struct error *err)
 {
     struct invocation call = *session->call;
     const char *name = settings[SETTING_SOURCE];
-    bool first = session->feed == NULL;
+    bool first = session->given_source == NULL;
 
     call.options[OPTION_RAW] = settings[SETTING_RAW];
     call.options[OPTION_RATE] = settings[SETTING_RATE];
@@ -68,34 +43,38 @@ static bool open_feed(struct session *session, char *const settings[SETTINGS],
         for (enum hint hint = 0; hint < HINTS; hint++)
             call.options[OPTION_THRESHOLD + hint] =
                 *session->hints.values[hint] ? session->hints.values[hint] : NULL;
-    if (!options_source(&call, name, &opening->source, err))
+    if (!options_origin(&call, name, &opening->settings, err))
         return false;
-    opening->same = !first && strcmp(name, session->station.settings[SETTING_SOURCE]) == 0;
-    opening->library = opening->same && (session->catch_up || session->station.restricted)
+
+    struct origin_settings *chosen = &opening->settings;
+    const struct origin *old = session->origin;
+    bool same = old && strcmp(name, old->name) == 0;
+
+    opening->library = same && (session->catch_up || session->station.restricted)
                            ? session->library
                            : library_file_load(session->library_path, name, false, err);
-    if (opening->library)
-        opening->master = opening->same && session->station.condition != CONDITION_DCU_DIED
-                              ? session->master
-                              : options_master(&call, name, err);
-    if (opening->master)
-        opening->feed =
-            feed_open(opening->master, !first && session->feed->channel == 0, &opening->source,
-                      opening->library,
-                      (struct feed_listener){ .go_on = go_on_opening,
-                                              .context = session,
-                                              .notes = session->catch_up ? NULL : &session->notes },
-                      err);
-    if (!opening->feed)
+    chosen->library = opening->library;
+    chosen->start = chosen->length = NULL;
+    chosen->link = same && session->station.condition != CONDITION_DCU_DIED ? old->link : NULL;
+    chosen->channel = old && session->channel == 0;
+    chosen->back_ns = BACK_NS;
+    chosen->listener =
+        (struct origin_listener){ .go_on = go_on_opening,
+                                  .context = session,
+                                  .notes = session->catch_up ? NULL : &session->notes };
+    opening->origin = opening->library ? origin_open(chosen, err) : NULL;
+    if (!opening->origin)
         return false;
     if (first) {
         session->given_source = memory_text(name);
-        session->given_in_cycles = opening->feed->info.timebase.cycles;
+        session->given_in_cycles = opening->origin->info->timebase.cycles;
     }
     /* --start and --for belong to the source of the command line, in its unit of time. */
-    return strcmp(name, session->given_source) != 0 ||
-           opening->feed->info.timebase.cycles != session->given_in_cycles ||
-           set_stretch(session, opening->feed, err);
+    return (strcmp(name, session->given_source) != 0 ||
+            opening->origin->info->timebase.cycles != session->given_in_cycles ||
+            origin_set_range(opening->origin, call.options[OPTION_START], call.options[OPTION_FOR],
+                             err)) &&
+           origin_skip(opening->origin, err);
 }
 
 static bool prepare(struct session *session, char *const settings[SETTINGS],
@@ -104,96 +83,95 @@ static bool prepare(struct session *session, char *const settings[SETTINGS],
     double speed = 0;
 
     if (!pace_parse_speed(settings[SETTING_SPEED], &speed, err) ||
-        !open_feed(session, settings, opening, err))
+        !open_origin(session, settings, opening, err))
         return false;
 
-    struct source_info *info = &opening->feed->info;
+    struct source_info *info = opening->origin->info;
 
     if (!session->catch_up)
-        opening->survey = survey_take(opening->feed, &opening->source, CHANNEL_SURVEY);
+        opening->survey = prescan_glimpse(&(struct prescan){
+            .origin = opening->origin, .settings = &opening->settings, .channel = CHANNEL_SURVEY });
 
-    const struct survey *survey = session->catch_up ? &session->survey : &opening->survey;
+    const struct glimpse *survey = session->catch_up ? &session->survey : &opening->survey;
 
     if (!survey->estimated)
         info->length = survey->length;
-    if (session_choose_interval(&info->timebase, survey->length, settings[SETTING_INTERVAL],
+    if (session_choose_interval(opening->origin, survey->length, settings[SETTING_INTERVAL],
                                 &opening->interval, err))
         return true;
     /* An interval that suited the old source gives way to the new one. */
     opening->forget_interval = true;
-    return session->feed &&
-           session_choose_interval(&info->timebase, survey->length, NULL, &opening->interval, err);
+    return session->origin &&
+           session_choose_interval(opening->origin, survey->length, NULL, &opening->interval, err);
 }
 
-static void let_go(struct session *session, const struct opening *kept)
+static void let_go(struct session *session, const struct library *kept)
 {
     preview_forget(session);
     session_hold(session, false);
-    feed_close(session->feed);
-    unknowns_free(&session->unknowns);
-    session->unknowns = (struct unknowns){ 0 };
-    if (session->master != kept->master)
-        master_free(session->master);
-    if (session->library != kept->library)
+    origin_close(session->origin);
+    if (!session->displays)
+        model_free(session->station.model);
+    displays_free(session->displays);
+    if (session->library != kept)
         library_free(session->library);
 }
 
 static void take_over(struct session *session, const struct opening *opening)
 {
     struct station *station = &session->station;
-
-    struct feed *feed = opening->feed;
+    struct origin *origin = opening->origin;
+    struct error err;
 
     if (!session->catch_up && session->leaving)
         session->leaving(session);
     if (!session->catch_up) /* else the recording is of this very replay */
         recording_stop(session, &(struct error){ 0 });
-    let_go(session, opening);
-    session->master = opening->master;
+    let_go(session, opening->library);
     session->library = opening->library;
-    session->feed = feed;
-    session->source = opening->source;
+    session->origin = origin;
+    session->channel = opening->settings.channel;
+    session->source = opening->settings.source;
     session->source.name = session->source.clock = NULL;
     if (!session->catch_up) {
         words_free(&session->survey.lively);
         session->survey = opening->survey;
     }
-    session->trigger_unit = -1;
-    feed->listener.take = session_take;
-    feed->listener.go_on = NULL;
-    model_free(station->model);
-    station->model = model_new(station->settings[SETTING_SOURCE], &feed->info);
+    origin->listener.take = session_take;
+    origin->listener.go_on = NULL;
+    session->displays = displays_new(origin, opening->interval,
+                                     (struct defaults){ .each_kind = true,
+                                                        .needed = (1U << DISPLAY_KINDS) - 1,
+                                                        .lively = &session->survey.lively });
+    station->model = session->displays->model;
     if (session->metrics)
-        metrics_begin(session->metrics, station->model->source, &feed->info.timebase);
-    station->scope = feed->scope;
+        metrics_begin(session->metrics, origin->name, &origin->info->timebase);
+    station->scope = *origin->scope;
     station->scope.notes = NULL;
-    station->format = feed->info.format;
+    station->format = origin->info->format;
+    station->fleet = origin_can(origin, ORIGIN_FLEET);
     station->interval = opening->interval;
     station->condition = CONDITION_LIVE;
-    displays_start(session);
-    if (unknowns_set_up(&session->unknowns, feed, UNIT_UNKNOWNS))
-        EMIT(feed_code(feed), START, UNIT_UNKNOWNS, 0, 1);
-    store_program(feed);
+    displays_welcome(session->displays, &err);
+    if (!origin_begin(origin, &err))
+        session_fail(session, &err);
     session_commit(session);
     session->needs_replay = false;
-    session->next_run_ns = 0;
 }
 
 bool session_open(struct session *session, char *const settings[SETTINGS], struct error *err)
 {
     struct opening opening = { 0 };
 
-    if (session->feed)
+    if (session->origin)
         session_settle(session);
     if (!keeping_save(session, err)) /* the displays start again from the library */
         notes_say(&session->notes, "%s", err->text);
     if (!session->library_path)
         session->library_path = options_library_path(session->call);
     if (!prepare(session, settings, &opening, err)) {
-        feed_close(opening.feed);
+        origin_close(opening.origin);
         words_free(&opening.survey.lively);
-        if (opening.master != session->master)
-            master_free(opening.master);
         if (opening.library != session->library)
             library_free(opening.library);
         return false;
@@ -234,18 +212,18 @@ bool session_open_none(struct session *session, char *const settings[SETTINGS], 
 
 bool session_finish(struct session *session, struct error *err)
 {
-    if (session->feed && session->station.recording &&
-        session->station.condition == CONDITION_LIVE) {
+    if (session->station.recording && session->station.condition == CONDITION_LIVE) {
         session_settle(session);
-        EMIT(feed_code(session->feed), LIMIT, 0); /* so that the last, short, intervals come too */
-        session_commit(session);
+        if (!origin_end(session->origin, err))
+            session_fail(session, err);
     }
     recording_stop(session, err);
     if (*session->recording_failure.text)
         return FAIL(err, "%s", session->recording_failure.text);
     if (session->station.condition >= CONDITION_FAILED)
         return FAIL(err, "%s", session->station.failure.text);
-    return keeping_save(session, err) && (!session->feed || feed_check_whole(session->feed, err));
+    return keeping_save(session, err) &&
+           (!session->origin || origin_check_whole(session->origin, err));
 }
 
 void session_close(struct session *session)
@@ -254,8 +232,8 @@ void session_close(struct session *session)
     probes_free(session->no_probes);
     words_free(&session->survey.lively);
     free(session->given_source);
-    let_go(session, &(struct opening){ 0 });
-    model_free(session->station.model);
+    let_go(session, NULL);
+    free(session->station.nodes.items);
     for (size_t i = 0; i < SETTINGS; i++)
         free(session->station.settings[i]);
     free(session->library_path);

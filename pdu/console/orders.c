@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "pdu/console/defaults.h"
 #include "pdu/console/diskette_orders.h"
 #include "pdu/console/displays.h"
 #include "pdu/console/hosting.h"
@@ -12,10 +11,10 @@
 #include "pdu/console/program_orders.h"
 #include "pdu/console/source_orders.h"
 #include "pdu/console/transcript.h"
-#include "pdu/fleet/group.h"
 #include "pdu/lang/manual.h"
+#include "pdu/measure/actions.h"
+#include "pdu/measure/defaults.h"
 #include "pdu/selftest.h"
-#include "pdu/steering.h"
 
 char *orders_argument(const word_list *words, size_t index)
 {
@@ -50,9 +49,9 @@ static ORDER(set_display)
         return false;
 
     bool sound =
-        desk->player    ? player_restyle(screen_reading(desk->screen, display.kind), &display, err)
-        : desk->lookout ? lookout_show(desk->lookout, shown(desk, display.kind), &display, err)
-                        : displays_set(&desk->session, shown(desk, display.kind), &display, err);
+        desk->player
+            ? player_show(desk->player, screen_reading(desk->screen, display.kind), &display, err)
+            : session_set_display(&desk->session, shown(desk, display.kind), &display, err);
 
     display_free(&display);
     return sound;
@@ -62,11 +61,10 @@ static ORDER(add_display)
 {
     struct screen *screen = desk->screen;
     const struct reading *present = shown(desk, screen->kind);
-    struct display display = present
-                                 ? display_copy(&present->plan->display)
-                                 : defaults_display(desk->session.feed->probes, NULL, screen->kind);
+    struct display display = present ? display_copy(&present->plan->display)
+                                     : defaults_display(desk->session.origin, NULL, screen->kind);
     bool sound = display_set(&display, DISPLAY_TITLE, NULL, err) &&
-                 displays_set(&desk->session, NULL, &display, err);
+                 session_set_display(&desk->session, NULL, &display, err);
 
     if (sound) {
         screen->shown[screen->kind] = screen_count(screen, screen->kind) - 1;
@@ -85,7 +83,7 @@ static ORDER(drop_display)
     if (screen_count(screen, screen->kind) < 2)
         return FAIL(err, "this is the only %s display; change it instead",
                     measurements[screen->kind]->name);
-    displays_drop(&desk->session, shown(desk, screen->kind));
+    session_drop_display(&desk->session, shown(desk, screen->kind));
     screen->shown[screen->kind] -= screen->shown[screen->kind] > 0;
     screen_reload(screen);
     return true;
@@ -135,8 +133,6 @@ static ORDER(remove_signal)
 
 static ORDER(set_interval)
 {
-    if (desk->lookout)
-        return lookout_restart(desk->lookout, orders_argument(words, 1), err);
     return session_set_interval(&desk->session, orders_argument(words, 1), err);
 }
 
@@ -144,7 +140,7 @@ static ORDER(set_speed)
 {
     if (desk->player)
         return player_set_speed(desk->player, orders_argument(words, 1), err);
-    if (desk->lookout ||
+    if (desk->session.station.fleet ||
         (orders_argument(words, 1) && desk->session.station.model->info.kind > SOURCE_SIMULATED))
         return FAIL(err, "this source keeps its own time; only files and simulations have a speed");
     return session_set_speed(&desk->session, orders_argument(words, 1), err);
@@ -190,8 +186,8 @@ static ORDER(trigger)
             err, "%s",
             reading ? "the source is not running, so there is no state to read; R starts it again"
                     : "there is no state display; set one up in frame 8");
-    desk->session.trigger_unit = reading->plan->unit;
-    desk->session.next_run_ns = 0;
+    displays_measurement(desk->session.displays, reading)->wants_sample = true;
+    desk->session.origin->due_ns = 0;
     desk->screen->views[DISPLAY_STATE].selecting = false;
     if (desk->screen->frame != FRAME_STATE)
         screen_say(desk->screen, ROLE_GOOD, "Triggered; 3 shows the state.");
@@ -211,27 +207,18 @@ static ORDER(clear)
 {
     if (desk->session.station.condition != CONDITION_LIVE)
         return FAIL(err, "the source is not running, so its results are kept; R starts it again");
-    if (desk->lookout)
-        return lookout_restart(desk->lookout, desk->session.station.settings[SETTING_INTERVAL],
-                               err);
-    displays_refresh(&desk->session, true);
+    session_refresh(&desk->session, true);
     return true;
 }
 
 static ORDER(set_level)
 {
     struct session *session = &desk->session;
-    unsigned level = 0;
 
-    if (!steering_parse_level(words->items[2], &level, err))
-        return false;
-    if (!desk->lookout && session->station.condition != CONDITION_LIVE)
+    if (session->station.condition != CONDITION_LIVE)
         return FAIL(err, "the source is not running; R starts it again");
-    if (!desk->lookout)
-        session_settle(session);
-    if (desk->lookout
-            ? !group_set_level(lookout_fleet(desk->lookout), words->items[1], words->items[2], err)
-            : !steering_set_level(session->feed, words->items[1], level, err))
+    session_settle(session);
+    if (!actions_set_level(session->origin, words->items[1], words->items[2], err))
         return false;
     screen_say(desk->screen, ROLE_GOOD, "The level of %s is %s.", words->items[1], words->items[2]);
     return true;
@@ -323,20 +310,19 @@ static ORDER(help)
     return true;
 }
 
-#define DISPLAY_ORDER(name)                                                               \
-    {                                                                                     \
-        name, "SIGNAL... OPTION...", "set that display up, in the words of pdu " name, 0, \
-            SIZE_MAX, 0, set_display                                                      \
-    }
+#define DISPLAY_ORDER(NAME, name)                        \
+    { #name,                                             \
+      "SIGNAL... OPTION...",                             \
+      "set that display up, in the words of pdu " #name, \
+      0,                                                 \
+      SIZE_MAX,                                          \
+      0,                                                 \
+      set_display },
 #define PRINT_TARGET "[FILE|'|COMMAND']"
 
 /* clang-format off */
 const struct order order_table[] = {
-    DISPLAY_ORDER("activity"),
-    DISPLAY_ORDER("history"),
-    DISPLAY_ORDER("state"),
-    DISPLAY_ORDER("spectrum"),
-    DISPLAY_ORDER("wordmap"),
+    DISPLAY_KIND_LIST(DISPLAY_ORDER)
     { "add", "", "add another display of this kind", 0, 0, NEEDS_WIRES, add_display },
     { "drop", "", "drop this display", 0, 0, NEEDS_WIRES, drop_display },
     { "define", "NAME EXPRESSION", "add to the library", 2, SIZE_MAX, NEEDS_WIRES, define },
@@ -404,7 +390,7 @@ bool orders_obey(struct desk *desk, const char *line, struct error *err)
                      order->name);
     else if (order && (order->needs & (NEEDS_WIRES | NEEDS_SOURCE)) && desk->player)
         sound = desk_refuse_unwired(desk, order->name, err);
-    else if (order && (order->needs & NEEDS_WIRES) && desk->lookout)
+    else if (order && (order->needs & NEEDS_WIRES) && !session_has_wires(&desk->session))
         sound = FAIL(err, "%s needs wires, and a fleet has only results; do that on the node",
                      order->name);
     else if (order && (order->needs & NEEDS_DISKETTE) && !desk->player)

@@ -1,7 +1,6 @@
 /* The commands of the : prompt. Keys and frames give the same ones. */
 #pragma once
 
-#include "pdu/console/lookout.h"
 #include "pdu/console/player.h"
 #include "pdu/console/session.h"
 
@@ -10,7 +9,6 @@ struct desk {
     struct session session;
     struct screen *screen;
     struct player *player;      /* NULL unless a diskette is open */
-    struct lookout *lookout;    /* NULL unless the source is a fleet */
     const char *given_diskette; /* on the command line; or NULL */
     struct hosting *hosting;    /* NULL until the language is used */
     pid_t editor;               /* $EDITOR, while it has the terminal; or 0 */

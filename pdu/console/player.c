@@ -3,22 +3,21 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "pdu/measure/displays.h"
 #include "pdu/pace.h"
 
-enum { CONTEXT_INTERVALS = 2048, BORROWED_LANES = 3 };
+enum { CONTEXT_INTERVALS = 2048 };
 
 #define SLICE_NS (10 * NS_PER_MS)
 #define PLAY_NS (50 * NS_PER_MS)
 #define FOLLOW_NS (250 * NS_PER_MS)
 
 struct player {
-    struct diskette *diskette;
+    struct origin *origin;
+    struct displays *displays;
     const struct contents *facts;
     struct playback *shown;
     bool follow;
-    size_t plans_known;
-    struct entry next; /* read, but not applied yet */
-    bool has_next;
     uint64_t goal;          /* the cursor is on its way here */
     uint64_t latest;        /* the tick of the last entry */
     uint64_t step, earlier; /* the last two different ticks that a step stops at */
@@ -34,41 +33,15 @@ static struct model *model_of(const struct player *player)
     return player->shown->model;
 }
 
-/* Activity and History draw from the same records, so either can stand in for the other. */
-static void borrow_display(struct model *model, enum display_kind missing, enum display_kind from)
-{
-    const struct reading *lender = model_find(model, from, 0);
-
-    if (!lender || model_find(model, missing, 0))
-        return;
-
-    struct plan *plan = plan_copy(lender->plan);
-
-    plan->display.kind = missing;
-    while (missing == DISPLAY_HISTORY && plan->columns.count > BORROWED_LANES)
-        free(plan->columns.items[--plan->columns.count].name);
-    ARRAY_PUSH(model->readings, reading_new(plan));
-}
-
 static void learn_facts(struct player *player)
 {
     const struct contents *facts = player->facts;
     struct playback *shown = player->shown;
 
-    for (; player->plans_known < facts->plan_count; player->plans_known++)
-        ARRAY_PUSH(shown->model->readings,
-                   reading_new(plan_copy(facts->plans[player->plans_known])));
+    displays_welcome(player->displays, &(struct error){ 0 });
     for (size_t i = 0; i < facts->plan_count; i++)
         player->has_intervals |=
-            facts->plans[i]->display.kind != DISPLAY_STATE && facts->plans[i]->interval.num != 0;
-    for (size_t i = 0; i < shown->model->readings.count; i++) {
-        struct reading *reading = shown->model->readings.items[i];
-
-        if (reading->plan->display.kind == facts->plans[reading->plan->unit]->display.kind)
-            reading_grow(reading, facts->plans[reading->plan->unit]);
-    }
-    borrow_display(shown->model, DISPLAY_HISTORY, DISPLAY_ACTIVITY);
-    borrow_display(shown->model, DISPLAY_ACTIVITY, DISPLAY_HISTORY);
+            !records_of(facts->plans[i])->momentary && facts->plans[i]->interval.num != 0;
     shown->label = facts->label;
     shown->source = facts->source;
     shown->first = facts->first;
@@ -81,8 +54,9 @@ static bool ends_step(const struct player *player, const struct entry *entry)
     return !player->has_intervals || entry->record.type != RECORD_STATE;
 }
 
-static void apply(struct player *player, const struct entry *entry)
+static void take(void *context, const struct entry *entry)
 {
+    struct player *player = context;
     struct playback *shown = player->shown;
     const struct timebase *base = &player->facts->info.timebase;
     struct record record = entry->record;
@@ -96,9 +70,7 @@ static void apply(struct player *player, const struct entry *entry)
         free(shown->kept);
         shown->kept = NULL;
     }
-    if (entry->plan)
-        record.unit = entry->plan->unit;
-    if (entry->kind <= ENTRY_GAP)
+    if (entry->kind == ENTRY_GAP)
         model_apply(shown->model, &record);
     if (entry->kind == ENTRY_FRAME) {
         free(shown->kept);
@@ -115,26 +87,21 @@ static void apply(struct player *player, const struct entry *entry)
                                                : entry->title);
 }
 
-static bool peek(struct player *player)
-{
-    player->has_next = player->has_next || diskette_next(player->diskette, &player->next);
-    return player->has_next;
-}
-
-/* True once the cursor is at the goal. */
+/* True once the cursor is at the goal. At the end, a display's last interval may be short. */
 static bool read_on(struct player *player, uint64_t until_ns)
 {
     struct playback *shown = player->shown;
-    bool there = true;
+    struct error ignored;
+    enum move move = MOVE_DONE;
 
-    while (there && peek(player) && player->next.tick <= player->goal) {
-        apply(player, &player->next);
-        player->has_next = false;
-        there = clock_now_ns() < until_ns;
-    }
-    shown->model->status.cursor = there ? player->goal : player->latest;
-    shown->damaged = !diskette_is_whole(player->diskette, &shown->event);
-    return there;
+    while ((move = origin_advance(player->origin, player->goal, &ignored)) == MOVE_DONE &&
+           clock_now_ns() < until_ns)
+        continue;
+    if (move == MOVE_ENDED && !player->follow)
+        origin_end(player->origin, &ignored);
+    shown->model->status.cursor = move != MOVE_DONE ? player->goal : player->latest;
+    shown->damaged = !origin_check_whole(player->origin, &shown->event);
+    return move != MOVE_DONE;
 }
 
 static void start_pace(struct player *player)
@@ -145,23 +112,14 @@ static void start_pace(struct player *player)
 /* Empties the displays, and starts reading at `from`. */
 static void rewind_to(struct player *player, uint64_t from, uint64_t goal)
 {
-    struct model *model = model_of(player);
-
-    for (size_t i = 0; i < model->readings.count; i++) {
-        struct plan *plan = plan_copy(model->readings.items[i]->plan);
-
-        reading_free(model->readings.items[i]);
-        model->readings.items[i] = reading_new(plan);
-    }
-    model->gaps = model->gap_ticks = 0;
+    displays_clear(player->displays);
     free(player->shown->kept);
     player->shown->kept = NULL;
     *player->shown->event.text = '\0';
     player->shown->loaded_from = from;
     player->earlier = player->step = player->latest = from;
-    player->has_next = false;
     player->goal = goal;
-    diskette_seek(player->diskette, from);
+    playback_seek(player->origin, from);
     read_on(player, clock_now_ns() + 3 * SLICE_NS);
     start_pace(player);
 }
@@ -182,28 +140,38 @@ static void go_to(struct player *player, uint64_t tick)
 static void go_to_start(struct player *player)
 {
     rewind_to(player, 0, player->facts->first);
-    if (peek(player))
-        rewind_to(player, 0, player->next.tick);
+
+    const struct entry *next = playback_peek(player->origin);
+
+    if (next)
+        rewind_to(player, 0, next->tick);
 }
 
-struct player *player_open(const char *path, bool follow, struct playback *shown, struct error *err)
+struct origin *player_open_origin(const char *path, const struct notes *notes, struct error *err)
 {
-    struct diskette *diskette = diskette_open(path, err);
+    struct origin_settings settings = { .source = { .name = path },
+                                        .needs = ORIGIN_SEEKS,
+                                        .listener = { .notes = notes } };
 
-    if (!diskette)
-        return NULL;
+    return origin_open(&settings, err);
+}
 
+struct player *player_new(struct origin *origin, bool follow, struct playback *shown)
+{
     struct player *player = NEW(struct player);
+    struct defaults defaults = { .each_kind = true, .needed = (1U << DISPLAY_KINDS) - 1 };
 
-    *player = (struct player){ .diskette = diskette,
-                               .facts = diskette_facts(diskette),
+    *player = (struct player){ .origin = origin,
+                               .displays = displays_new(origin, RATIO(0, 1), defaults),
+                               .facts = origin->contents,
                                .shown = shown,
                                .follow = follow,
                                .speed = 1 };
-    *shown = (struct playback){ .model = model_new(path, &player->facts->info),
-                                .playing = true,
-                                .speed = { "1" },
-                                .activity = "playing" };
+    *shown = (struct playback){
+        .model = player->displays->model, .playing = true, .speed = { "1" }, .activity = "playing"
+    };
+    origin->listener.take = take;
+    origin->listener.context = player;
     learn_facts(player);
     if (follow)
         rewind_to(player, 0, player->facts->last);
@@ -216,11 +184,11 @@ void player_close(struct player *player)
 {
     if (!player)
         return;
-    model_free(player->shown->model);
     free(player->shown->kept);
     *player->shown = (struct playback){ 0 };
     search_free(player->search);
-    diskette_close(player->diskette);
+    origin_close(player->origin);
+    displays_free(player->displays);
     free(player);
 }
 
@@ -230,11 +198,11 @@ uint64_t player_step(struct player *player, bool *changed)
     uint64_t before = model_of(player)->status.cursor;
     const char *activity = shown->activity;
     uint64_t now_ns = clock_now_ns();
-    bool at_end = player->goal >= player->facts->last && !peek(player);
+    bool at_end = player->goal >= player->facts->last && !playback_peek(player->origin);
 
     if (at_end && player->follow && now_ns >= player->refreshed_ns + FOLLOW_NS) {
         player->refreshed_ns = now_ns;
-        diskette_refresh(player->diskette);
+        playback_refresh(player->origin);
         learn_facts(player); /* even with nothing new: the texts that were borrowed are gone */
         if (shown->playing)
             player->goal = player->facts->last;
@@ -296,7 +264,7 @@ bool player_seek(struct player *player, const char *where, struct error *err)
         go_to(player, *where == 'e' ? facts->last : add_saturating(tick, tenth));
     else if (strcmp(where, "earlier") == 0)
         go_to(player, tick - MIN(tick, tenth));
-    else if (diskette_parse_time(player->diskette, where, &tick, err))
+    else if (playback_parse_time(player->origin, where, &tick, err))
         go_to(player, tick);
     else
         return false;
@@ -305,11 +273,13 @@ bool player_seek(struct player *player, const char *where, struct error *err)
 
 static void go_to_next_step(struct player *player)
 {
-    while (peek(player) && !ends_step(player, &player->next)) {
-        apply(player, &player->next);
-        player->has_next = false;
+    uint64_t before = player->step;
+
+    for (const struct entry *next;
+         player->step == before && (next = playback_peek(player->origin));) {
+        player->goal = MAX(player->goal, next->tick);
+        read_on(player, UINT64_MAX);
     }
-    player->goal = peek(player) ? player->next.tick : MAX(player->goal, player->latest);
 }
 
 void player_nudge(struct player *player, bool back)
@@ -331,16 +301,13 @@ bool player_find_again(struct player *player, bool back, const struct reading **
     if (!player->search)
         return FAIL(err, "nothing has been searched for yet; in frame 14, / asks what to find");
 
-    bool there = diskette_find(player->diskette, player->search, model->status.cursor,
+    bool there = playback_find(player->origin, player->search, model->status.cursor,
                                back ? SEARCH_BACKWARD : SEARCH_FORWARD, &found);
     const struct plan *plan = there ? found.plan : NULL;
 
     player->shown->playing &= !there;
     go_to(player, there ? found.tick : model->status.cursor);
-    *hit = NULL;
-    for (size_t i = model->readings.count; plan && i-- > 0;)
-        if (model->readings.items[i]->plan->unit == plan->unit)
-            *hit = model->readings.items[i];
+    *hit = displays_find_recorded(player->displays, plan);
     return there ||
            FAIL(err, "there is no match %s here; in frame 14, %s", back ? "before" : "after",
                 back ? "n searches onwards" : "N searches backwards");
@@ -349,8 +316,8 @@ bool player_find_again(struct player *player, bool back, const struct reading **
 bool player_find(struct player *player, enum search_kind kind, const char *text,
                  const struct reading **hit, struct error *err)
 {
-    struct search *search =
-        search_new(&(struct recorded_scope){ .contents = player->facts }, kind, text, err);
+    struct recorded_scope scope = origin_recorded_scope(player->origin);
+    struct search *search = search_new(&scope, kind, text, err);
 
     if (!search)
         return false;
@@ -359,27 +326,13 @@ bool player_find(struct player *player, enum search_kind kind, const char *text,
     return player_find_again(player, false, hit, err);
 }
 
-bool player_restyle(const struct reading *reading, const struct display *display, struct error *err)
+bool player_show(struct player *player, const struct reading *old, const struct display *display,
+                 struct error *err)
 {
-    static const enum display_option styles[] = { DISPLAY_MEASURE, DISPLAY_SCALE, DISPLAY_AXIS,
-                                                  DISPLAY_TITLE };
-    struct display styled =
-        reading ? display_copy(&reading->plan->display) : (struct display){ .kind = display->kind };
-
-    for (size_t i = 0; i < COUNT_OF(styles); i++)
-        display_set(&styled, styles[i], display->options[styles[i]], err);
-
-    char *texts[] = { display_text(&styled), display_text(display) };
-    bool same = reading && strcmp(texts[0], texts[1]) == 0;
-
-    if (same) {
-        display_free(&reading->plan->display);
-        reading->plan->display = styled;
-    } else {
-        display_free(&styled);
-    }
-    free(texts[0]);
-    free(texts[1]);
-    return same || FAIL(err, "a diskette holds results, not wires, so only the way that they are "
-                             "drawn can change");
+    if (old && displays_adopt(player->displays, old, display))
+        return true;
+    if (!displays_put(player->displays, old, display, err))
+        return false;
+    rewind_to(player, player->shown->loaded_from, model_of(player)->status.cursor);
+    return true;
 }

@@ -6,13 +6,16 @@
 #pragma once
 
 #include "frames/screen.h"
-#include "pdu/diskette/diskette.h"
+#include "pdu/measure/playback.h"
 
 struct player;
 
-/* It keeps `shown` up to date, until it is closed. `follow` watches one that is being written. */
-struct player *player_open(const char *path, bool follow, struct playback *shown,
-                           struct error *err);
+struct origin *player_open_origin(const char *path, const struct notes *notes, struct error *err);
+/*
+ * Takes the origin over, and keeps `shown` up to date until it is closed. `follow` watches a
+ * diskette that is being written.
+ */
+struct player *player_new(struct origin *origin, bool follow, struct playback *shown);
 void player_close(struct player *player);
 
 /* Reads for a few milliseconds at most. Returns when to call it again; sets *changed if it did. */
@@ -31,6 +34,6 @@ bool player_find(struct player *player, enum search_kind kind, const char *text,
                  const struct reading **hit, struct error *err);
 bool player_find_again(struct player *player, bool back, const struct reading **hit,
                        struct error *err);
-/* Changes how a display is drawn. What it measured cannot be changed. */
-bool player_restyle(const struct reading *reading, const struct display *display,
-                    struct error *err);
+/* Puts a display of what was recorded in the place of `old`, or for NULL, after the others. */
+bool player_show(struct player *player, const struct reading *old, const struct display *display,
+                 struct error *err);

@@ -20,22 +20,21 @@ void preview_forget(struct session *session)
     reading_free(session->station.preview);
     reading_free(session->station.levels);
     session->station.preview = session->station.levels = NULL;
+    session->preview = session->levels = NULL;
     words_free(&session->previewed);
 }
 
 void preview_drop(struct session *session)
 {
-    if (session->station.preview)
-        feed_drop(session->feed, UNIT_PREVIEW);
-    if (session->station.levels)
-        feed_drop(session->feed, UNIT_LEVELS);
+    origin_remove(session->origin, session->preview);
+    origin_remove(session->origin, session->levels);
     preview_forget(session);
 }
 
 /* Five columns a second as the source plays; or for a file that is measured at once, all of it. */
 static struct ratio column_ticks(const struct session *session)
 {
-    const struct timebase *base = &session->feed->info.timebase;
+    const struct timebase *base = &session->origin->info->timebase;
     struct pace pace = session->pace.ticks_per_ns > 0 ? session->pace : pace_from(base, 0, 1);
     uint64_t ticks = (uint64_t)MIN(pace.ticks_per_ns * (double)COLUMN_NS * 0.99, 0x1p60);
 
@@ -45,13 +44,25 @@ static struct ratio column_ticks(const struct session *session)
     return timebase_round_up(base, RATIO(MAX(ticks, 1), 1));
 }
 
-static struct reading *set_up(struct session *session, const struct display *display, uint16_t unit)
+static void take(void *context, const struct plan *plan, const struct record *record)
 {
-    struct error ignored;
-    struct plan *plan =
-        display->signals.count > 0 ? feed_plan(session->feed, display, unit, 0, &ignored) : NULL;
+    struct session *session = context;
 
-    return plan ? reading_new(plan) : NULL;
+    reading_apply(plan_has_lines(plan) ? session->station.preview : session->station.levels,
+                  record);
+    session->changed = true;
+}
+
+static struct measurement *set_up(struct session *session, const struct display *display,
+                                  struct reading **reading)
+{
+    struct request request = { .display = display, .sink = { take, session } };
+    struct measurement *measurement =
+        display->signals.count > 0 ? origin_add(session->origin, &request, &(struct error){ 0 })
+                                   : NULL;
+
+    *reading = measurement ? reading_new(plan_copy(measurement->plan)) : NULL;
+    return measurement;
 }
 
 void preview_set(struct session *session, const word_list *wish)
@@ -63,37 +74,23 @@ void preview_set(struct session *session, const word_list *wish)
     session_settle(session);
     preview_drop(session);
     for (size_t i = 0; i < wish->count; i++) {
-        bool sensor = scope_is_sensor(&session->feed->scope, wish->items[i]);
+        bool sensor = scope_is_sensor(session->origin->scope, wish->items[i]);
 
         words_add(&session->previewed, wish->items[i]);
         words_add(sensor ? &counted.signals : &all.signals, wish->items[i]);
     }
-    station->levels = set_up(session, &all, UNIT_LEVELS);
+    session->levels = set_up(session, &all, &station->levels);
     for (size_t i = 0; station->levels && i < station->levels->plan->columns.count; i++)
         if (!station->levels->plan->columns.items[i].word)
             words_add(&counted.signals, station->levels->plan->columns.items[i].name);
-    station->preview = set_up(session, &counted, UNIT_PREVIEW);
+    session->preview = set_up(session, &counted, &station->preview);
     if (station->preview) {
-        struct ratio interval = station->preview->plan->interval = column_ticks(session);
-
+        session->preview->plan->interval = station->preview->plan->interval = column_ticks(session);
         station->preview->tracked = true;
-        EMIT(feed_code(session->feed), START, UNIT_PREVIEW, interval.num, interval.den);
+        origin_start(session->origin, session->preview, &(struct error){ 0 });
     }
     session->needs_replay |= wish->count > 0;
     display_free(&all);
     display_free(&counted);
     session_commit(session);
-}
-
-bool preview_take(struct session *session, const struct record *record)
-{
-    struct reading *reading =
-        record->type == RECORD_COUNTS && record->unit == UNIT_PREVIEW ? session->station.preview
-        : record->type == RECORD_STATE && record->unit == UNIT_LEVELS ? session->station.levels
-                                                                      : NULL;
-
-    if (reading)
-        reading_apply(reading, record);
-    session->changed |= reading != NULL;
-    return reading != NULL;
 }

@@ -5,8 +5,6 @@
 
 bool preview_is_of(const struct session *session, const word_list *wish);
 void preview_set(struct session *session, const word_list *wish);
-/* True if the record was the preview's. */
-bool preview_take(struct session *session, const struct record *record);
 
 /* Frees its units, between session_settle() and session_commit(). */
 void preview_drop(struct session *session);

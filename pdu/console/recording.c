@@ -3,16 +3,15 @@
 #include <unistd.h>
 
 #include "pdu/commands/record.h"
-#include "pdu/diskette/diskette.h"
 
 static bool is_taken(const char *path)
 {
-    return access(path, F_OK) == 0 || diskette_exists(path);
+    return access(path, F_OK) == 0 || (origin_abilities(path) & ORIGIN_SEEKS);
 }
 
 static uint64_t cursor_of(const struct session *session)
 {
-    return session->feed ? session->feed->status.cursor : session->station.model->status.cursor;
+    return session->origin->cursor;
 }
 
 static bool open_diskette(struct session *session, struct error *err)
@@ -40,8 +39,7 @@ static bool open_diskette(struct session *session, struct error *err)
                     "%s is there already; name another with :record FILE, or for k, :diskette FILE",
                     path);
     session->recorder = recorder_open(&settings, station->settings[SETTING_SOURCE],
-                                      session->feed ? &session->feed->info : &station->model->info,
-                                      session->library, err);
+                                      session->origin->info, session->library, err);
     session->has_recorded |= session->recorder != NULL;
     if (session->recorder && station->condition == CONDITION_LIVE)
         recorder_begin_at(session->recorder, cursor_of(session));
@@ -100,24 +98,14 @@ bool recording_stop(struct session *session, struct error *err)
     return sound;
 }
 
-static void keep(struct session *session, const struct plan *plan, const struct record *record)
+void recording_take(struct session *session, const struct entry *entry)
 {
-    if (session->metrics)
-        metrics_take(session->metrics, plan, record);
-    if (session->station.recording)
-        recorder_take(session->recorder, plan, record);
-}
-
-void recording_take(struct session *session, const struct record *record)
-{
-    const struct model *model = session->station.model;
-    bool result = record_is_result(record);
-
-    if (record->type == RECORD_GAP)
-        keep(session, NULL, record);
-    for (size_t i = 0; result && i < model->readings.count; i++)
-        if (model->readings.items[i]->plan->unit == record->unit)
-            keep(session, model->readings.items[i]->plan, record);
+    if (session->metrics && !entry_is_remark(entry))
+        metrics_take(session->metrics, entry->plan, &entry->record);
+    if (session->station.recording && entry_is_remark(entry))
+        recorder_alert(session->recorder, entry->tick, entry->text);
+    else if (session->station.recording)
+        recorder_take(session->recorder, entry->plan, &entry->record);
 }
 
 void recording_sync(struct session *session)

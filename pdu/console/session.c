@@ -3,85 +3,70 @@
 #include "pdu/console/displays.h"
 #include "pdu/console/preview.h"
 #include "pdu/console/recording.h"
-#include "pdu/job.h"
-
-enum { FILE_INTERVALS = 73 };
+#include "pdu/measure/nodes.h"
 
 #define PACE_NS (50 * NS_PER_MS)
+#define SLICE_NS (10 * NS_PER_MS)
 
-bool session_take(void *context, const struct record *record, struct error *err)
+void session_take(void *context, const struct entry *entry)
 {
     struct session *session = context;
-    struct station *station = &session->station;
 
-    (void)err;
-    if (unknowns_take(&session->unknowns, session->feed, record) || preview_take(session, record))
-        return true;
-    if (record->type == RECORD_STATE && record->unit == session->trigger_unit)
-        session->trigger_unit = -1;
-    model_apply(station->model, record);
-    recording_take(session, record);
-    session->changed |= record->type != RECORD_STATUS;
-    return true;
+    if (entry->kind == ENTRY_GAP)
+        model_apply(session->station.model, &entry->record);
+    if (!entry->plan && origin_can(session->origin, ORIGIN_NODES))
+        notes_say(&session->notes, "%s%s", entry->text ? "" : "No data from ",
+                  entry->text ? entry->text : entry->record.text);
+    session->changed |= !entry->plan;
+    recording_take(session, entry);
 }
 
-static void stop(struct session *session, const struct error *failure)
+void session_fail(struct session *session, const struct error *failure)
 {
-    struct error ignored;
-
     session->station.condition =
-        master_pump(session->master, &ignored) ? CONDITION_FAILED : CONDITION_DCU_DIED;
+        origin_is_dead(session->origin) ? CONDITION_DCU_DIED : CONDITION_FAILED;
     session->station.failure = *failure;
+    session->origin->ended = session->changed = true;
+}
 
-    session->changed = true;
+/* Takes over what the displays and the origin have to tell the frames. */
+static void look(struct session *session)
+{
+    struct station *station = &session->station;
+    struct displays *displays = session->displays;
+
+    session->changed |= displays->changed;
+    session->needs_replay |= displays->restarted;
+    displays->changed = displays->restarted = false;
+    station->model->status.cursor = session->origin->cursor;
+    station->model->status.ended = station->condition == CONDITION_ENDED;
+    station->servers_away = nodes_are_away(session->origin);
+    station->nodes.count = 0;
+    for (size_t i = 0; i < nodes_count(session->origin); i++) {
+        const struct node *node = nodes_at(session->origin, i);
+
+        if (node->source)
+            ARRAY_PUSH(station->nodes, { node->name, node->source, &node->groups, node->stale });
+    }
 }
 
 void session_settle(struct session *session)
 {
     struct error err;
 
-    if (session->station.condition == CONDITION_LIVE && !feed_await(session->feed, &err))
-        stop(session, &err);
-}
-
-void session_send(struct session *session)
-{
-    struct error err;
-
-    if (session->station.condition != CONDITION_LIVE)
-        feed_code(session->feed)->size = 0;
-    else if (!feed_call(session->feed, &err))
-        stop(session, &err);
-}
-
-static void keep_unknowns(struct session *session)
-{
-    node_list twins = { 0 };
-
-    for (size_t i = 0; i < session->unknowns.pins.count; i++)
-        ARRAY_PUSH(twins, circuit_unknown(session->feed->circuit, session->feed->probes,
-                                          session->unknowns.pins.items[i]));
-    circuit_keep(session->feed->circuit, &twins);
-    free(twins.items);
+    session->displays->recording = session->station.recording && session_has_wires(session);
+    if (session->station.condition == CONDITION_LIVE && !origin_settle(session->origin, &err))
+        session_fail(session, &err);
 }
 
 void session_commit(struct session *session)
 {
-    struct station *station = &session->station;
-    struct circuit *circuit = session->feed->circuit;
+    struct error err;
 
-    for (size_t i = 0; i < station->model->readings.count; i++)
-        circuit_keep(circuit, &station->model->readings.items[i]->plan->nodes);
-    if (station->levels)
-        circuit_keep(circuit, &station->levels->plan->nodes);
-    if (station->preview)
-        circuit_keep(circuit, &station->preview->plan->nodes);
-    if (session->trigger_unit >= 0 &&
-        session->feed->units[session->trigger_unit].type != RECORD_STATE)
-        session->trigger_unit = -1;
-    keep_unknowns(session);
-    circuit_sweep(circuit);
-    session_send(session);
+    displays_sweep(session->displays);
+    if (!origin_sync(session->origin, &err))
+        session_fail(session, &err);
+    look(session);
     session->changed = true;
 }
 
@@ -95,27 +80,26 @@ void session_keep_setting(struct session *session, enum setting setting, const c
 
 bool session_set_speed(struct session *session, const char *text, struct error *err)
 {
-    const struct feed *feed = session->feed;
+    const struct origin *origin = session->origin;
     double speed = 0;
 
     if (!pace_parse_speed(text, &speed, err))
         return false;
-    session->pace = pace_from(&feed->info.timebase, MAX(feed->status.cursor, session->catch_up),
-                              feed->info.kind <= SOURCE_SIMULATED ? speed : 0);
+    session->pace = pace_from(&origin->info->timebase, MAX(origin->cursor, session->catch_up),
+                              origin->info->kind <= SOURCE_SIMULATED ? speed : 0);
     session_keep_setting(session, SETTING_SPEED, text);
     return true;
 }
 
 /* A second, unless a file is so short that a shorter one is needed to fill its history. */
-bool session_choose_interval(const struct timebase *base, uint64_t length, const char *text,
+bool session_choose_interval(const struct origin *origin, uint64_t length, const char *text,
                              struct ratio *out, struct error *err)
 {
-    struct ratio filling =
-        timebase_round_up(base, RATIO(MAX(length, FILE_INTERVALS), FILE_INTERVALS));
+    struct ratio filling = origin_filling_interval(origin, length);
 
     if (text)
-        return plan_parse_interval(base, text, out, err);
-    *out = job_default_interval(base);
+        return plan_parse_interval(&origin->info->timebase, text, out, err);
+    *out = origin_usual_interval(origin);
     if (ratio_compare(filling, *out) < 0)
         *out = filling;
     return true;
@@ -123,8 +107,8 @@ bool session_choose_interval(const struct timebase *base, uint64_t length, const
 
 bool session_can_replay(const struct session *session)
 {
-    return session->station.condition == CONDITION_ENDED &&
-           session->feed->info.kind <= SOURCE_SIMULATED;
+    return session->station.condition == CONDITION_ENDED && session_has_wires(session) &&
+           session->origin->info->kind <= SOURCE_SIMULATED;
 }
 
 bool session_can_measure(const struct session *session, struct error *err)
@@ -136,11 +120,12 @@ bool session_can_measure(const struct session *session, struct error *err)
 bool session_set_interval(struct session *session, const char *text, struct error *err)
 {
     if (!session_can_measure(session, err) ||
-        !session_choose_interval(&session->feed->info.timebase, session->survey.length, text,
+        !session_choose_interval(session->origin, session->survey.length, text,
                                  &session->station.interval, err))
         return false;
     session_keep_setting(session, SETTING_INTERVAL, text);
-    displays_refresh(session, false);
+    session->displays->interval = session->station.interval;
+    session_refresh(session, false);
     return true;
 }
 
@@ -160,62 +145,57 @@ static void replay(struct session *session)
     if (session->all_recorded)
         recording_stop(session, &err);
     session->previewed = (word_list){ 0 };
-    session->catch_up = MAX(session->feed->status.cursor, 2) - 1;
+    session->catch_up = MAX(session->origin->cursor, 2) - 1;
     if (session_open(session, session->station.settings, &err))
         preview_set(session, &wish);
     else
-        stop(session, &err);
+        session_fail(session, &err);
     session->needs_replay = false;
     words_free(&wish);
 }
 
-static void send_run(struct session *session)
+/* New displays are not started under a picture that is held, which would lack them. */
+static enum move advance(struct session *session)
 {
-    struct feed *feed = session->feed;
-    bool catching_up = feed->status.cursor < session->catch_up;
+    struct origin *origin = session->origin;
+    bool catching_up = origin->cursor < session->catch_up;
+    struct error err;
 
-    displays_welcome(session);
-    if (session->trigger_unit >= 0)
-        EMIT(feed_code(feed), SAMPLE, (uint64_t)session->trigger_unit);
-    if (session->station.levels)
-        EMIT(feed_code(feed), SAMPLE, UNIT_LEVELS);
-    feed_run(feed, catching_up ? session->catch_up : pace_horizon(&session->pace));
-    session->next_run_ns = catching_up ? 0 : clock_now_ns() + PACE_NS;
+    origin->rest_ns = catching_up ? 0 : PACE_NS;
+    if (session->levels)
+        session->levels->wants_sample = true;
+
+    enum move move = origin_advance(
+        origin, catching_up ? session->catch_up : pace_horizon(&session->pace), &err);
+
+    if (move == MOVE_FAULT)
+        session_fail(session, &err);
+    if (move == MOVE_DONE && !session->station.held)
+        displays_welcome(session->displays, &err);
+    return move;
 }
 
 uint64_t session_step(struct session *session, struct pollfd watch[2])
 {
     struct station *station = &session->station;
-    struct error err;
+    uint64_t until_ns = clock_now_ns() + SLICE_NS;
+    enum move move = MOVE_STARVED;
 
     watch[0].fd = watch[1].fd = -1;
-    if (!session->feed) {
-        recording_sync(session);
-        return UINT64_MAX;
-    }
     if (session->needs_replay && session_can_replay(session))
         replay(session);
-    if (station->condition != CONDITION_DCU_DIED &&
-        !(master_pump(session->master, &err) && feed_poll(session->feed, &err)))
-        stop(session, &err);
-    if (station->condition == CONDITION_LIVE && session->feed->status.ended &&
-        session->feed->status.halted) {
+    while (session->origin && station->condition != CONDITION_DCU_DIED &&
+           (move = advance(session)) == MOVE_DONE && clock_now_ns() < until_ns)
+        continue;
+    if (session->origin)
+        look(session);
+    if (move == MOVE_ENDED && station->condition == CONDITION_LIVE) {
         station->condition = CONDITION_ENDED;
+        station->model->status.ended = session->changed = true;
         session->needs_replay = false;
-        session->changed = true;
-    }
-
-    bool idle = station->condition == CONDITION_LIVE && !feed_is_busy(session->feed);
-
-    if (idle && (session->feed->status.unfinished || clock_now_ns() >= session->next_run_ns)) {
-        send_run(session);
-        idle = false;
     }
     recording_sync(session);
-    if (station->condition == CONDITION_DCU_DIED)
+    if (!session->origin || station->condition == CONDITION_DCU_DIED)
         return UINT64_MAX;
-
-    uint64_t link_ns = master_watch(session->master, watch);
-
-    return idle ? MIN(link_ns, session->next_run_ns) : link_ns;
+    return move == MOVE_DONE ? 0 : origin_watch(session->origin, watch);
 }

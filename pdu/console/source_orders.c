@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "pdu/console/diskette_orders.h"
-#include "pdu/fleet/address.h"
 
 static bool reopen(struct desk *desk, char *const settings[SETTINGS], struct error *err)
 {
@@ -17,8 +16,6 @@ static bool reopen(struct desk *desk, char *const settings[SETTINGS], struct err
         return false;
     }
     desk_eject(desk);
-    lookout_close(desk->lookout);
-    desk->lookout = NULL;
     screen_reset_views(screen);
     screen_reload(screen);
     return true;
@@ -49,12 +46,12 @@ static bool open_source(struct desk *desk, const word_list *words, struct descri
         return FAIL(err, "write: source " SOURCE_ARGUMENTS);
     if (!*words->items[1])
         return FAIL(err, "name a source, such as sim:dualcpu or a capture's path");
-    if (address_is_fleet(words->items[1]))
+    if (origin_abilities(words->items[1]) & ORIGIN_FLEET)
         return FAIL(err, "a fleet is opened from the command line: pdu nats://...");
-    if (diskette_exists(words->items[1]))
+    if (origin_abilities(words->items[1]) & ORIGIN_SEEKS)
         return order_play(desk, words, line, err);
     memcpy(settings, desk->session.station.settings, sizeof settings);
-    if (desk->session.feed && desk->session.feed->info.kind >= SOURCE_PIPE &&
+    if (desk->session.origin && desk->session.origin->info->kind >= SOURCE_PIPE &&
         strcmp(settings[SETTING_SOURCE], words->items[1]) == 0)
         return FAIL(
             err,

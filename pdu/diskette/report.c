@@ -296,23 +296,22 @@ static void conclude(struct pass *pass)
     pairing_conclude(pass->pairing, report);
 }
 
-struct report *report_new(struct diskette *diskette, struct error *err)
+struct report *report_new(struct origin *origin, struct error *err)
 {
-    const struct contents *facts = diskette_facts(diskette);
+    const struct contents *facts = origin->contents;
     struct report *report = NEW(struct report);
     struct pass pass = { .report = report,
                          .base = &facts->info.timebase,
                          .routes = memory_new(facts->plan_count, sizeof(struct route)),
                          .pairing = pairing_new() };
-    struct entry entry;
 
     report->facts = facts;
     for (size_t i = 0; i < facts->plan_count; i++)
         pass.routes[i] = route_of(report, facts->plans[i]);
-    while (!interrupt_is_pending() && diskette_next(diskette, &entry))
-        take_entry(&pass, &entry);
+    for (const struct entry *entry; !interrupt_is_pending() && (entry = playback_next(origin));)
+        take_entry(&pass, entry);
     conclude(&pass);
-    report->damaged = !diskette_is_whole(diskette, &(struct error){ 0 });
+    report->damaged = !origin_check_whole(origin, &(struct error){ 0 });
     for (size_t i = 0; i < facts->plan_count; i++)
         free(pass.routes[i].series);
     free(pass.routes);

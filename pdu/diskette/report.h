@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "pdu/diskette/diskette.h"
+#include "pdu/measure/playback.h"
 
 enum {
     REPORT_SLOTS = 120,      /* in a plot against time */
@@ -80,8 +80,8 @@ struct report {
     bool damaged; /* parts of the diskette could not be read, and are left out */
 };
 
-/* It borrows from the diskette, which tells of any damage. Fails only if interrupted. */
-struct report *report_new(struct diskette *diskette, struct error *err);
+/* It borrows from the origin, which tells of any damage. Fails only if interrupted. */
+struct report *report_new(struct origin *origin, struct error *err);
 void report_free(struct report *report);
 
 const struct series *report_find_series(const struct report *report, const char *name);

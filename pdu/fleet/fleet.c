@@ -29,7 +29,6 @@ struct fleet {
     struct receiver *receiver;
     struct contents facts;
     ARRAY(struct plan *) plans; /* which the nodes own */
-    size_t plans_freed;
     ARRAY(struct node *) nodes;
     bool keeps_departed;
     uint64_t opened_ns;
@@ -232,7 +231,7 @@ static void free_departed(struct fleet *fleet, uint64_t now_ns)
             !has_departed(fleet_find_node(fleet, plan->columns.items[0].name), now_ns))
             fleet->plans.items[kept++] = plan;
     }
-    fleet->plans_freed += fleet->plans.count - kept;
+    fleet->facts.plans_freed += fleet->plans.count - kept;
     fleet->facts.plan_count = fleet->plans.count = kept;
     for (size_t i = 0; i < fleet->nodes.count; i++)
         if (has_departed(fleet->nodes.items[i], now_ns))
@@ -520,11 +519,6 @@ void fleet_close(struct fleet *fleet)
 const struct contents *fleet_facts(const struct fleet *fleet)
 {
     return &fleet->facts;
-}
-
-size_t fleet_plans_freed(const struct fleet *fleet)
-{
-    return fleet->plans_freed;
 }
 
 struct bus *fleet_bus(const struct fleet *fleet)

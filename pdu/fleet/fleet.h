@@ -28,11 +28,6 @@ void fleet_close(struct fleet *fleet);
 /* As a diskette's, but a plan's unit is its number on its own node. No entry is later than `last`.
  */
 const struct contents *fleet_facts(const struct fleet *fleet);
-/*
- * How many plans fleet_next() has freed, and taken out of the facts, as their nodes had departed.
- * Whoever keeps pointers to plans drops them when this changes. Plans of states are never freed.
- */
-size_t fleet_plans_freed(const struct fleet *fleet);
 struct bus *fleet_bus(const struct fleet *fleet);
 
 /* Takes in some of what has come, waiting until `until_ns` at most. Fails if the servers refuse. */

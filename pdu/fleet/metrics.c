@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "base/tree.h"
 #include "pdu/fleet/address.h"
 #include "pdu/fleet/http.h"
 #include "pdu/fleet/timing.h"
-#include "pdu/fleet/tree.h"
 
 enum { WORDS_MOST = 256 };
 

@@ -3,17 +3,15 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "pdu/lang/nodes.h"
-#include "pdu/lang/results.h"
 #include "pdu/lang/state.h"
+#include "pdu/measure/nodes.h"
 #include "signals-lib/library_edit.h"
 
 static void set_library(struct runtime *runtime, struct library *library)
 {
     library_free(runtime->library);
     runtime->library = library;
-    if (runtime->wires)
-        runtime->wires->feed->scope.library = library;
+    runtime->origin->scope->library = library;
 }
 
 static bool add_to_library(struct runtime *runtime, const char *name, const char *text,
@@ -33,7 +31,7 @@ static bool check_definition(struct runtime *runtime, const struct syntax *node,
 {
     const struct syntax *name = syntax_part(node, 0);
     const struct syntax *expression = syntax_part(node, 1);
-    const struct scope *scope = runtime->wires ? &runtime->wires->feed->scope : NULL;
+    const struct scope *scope = runtime->wires ? runtime->origin->scope : NULL;
     struct error err;
 
     for (size_t i = 0; !runtime->settings.interactive && i < runtime->definitions.count; i++)
@@ -101,7 +99,7 @@ bool binding_define(struct runtime *runtime, const struct library *base, const s
 bool binding_find_output(const struct runtime *runtime, const char *name, uint32_t *id,
                          struct error *err)
 {
-    const struct probes *probes = runtime->wires->feed->probes;
+    const struct probes *probes = runtime->origin->scope->probes;
     const struct definition *alias = library_find(runtime->library, name);
     struct buffer others = { 0 };
 
@@ -125,13 +123,13 @@ bool binding_find_output(const struct runtime *runtime, const char *name, uint32
     return false;
 }
 
-static bool check_counted(const struct scope *scope, const struct signal *signal, struct error *err)
+static bool check_counted(struct runtime *runtime, const struct signal *signal, struct error *err)
 {
     struct display display = { .kind = DISPLAY_ACTIVITY };
 
     words_add(&display.signals, signal->text);
 
-    bool sound = plan_check(&display, scope, err);
+    bool sound = origin_check(runtime->origin, &display, err);
 
     display_free(&display);
     return sound;
@@ -140,19 +138,19 @@ static bool check_counted(const struct scope *scope, const struct signal *signal
 static bool bind_to_wires(struct runtime *runtime, struct signal *signal, char use,
                           struct error *err)
 {
-    struct feed *feed = runtime->wires->feed;
+    const struct scope *scope = runtime->origin->scope;
 
     if (use == 'o')
         return binding_find_output(runtime, signal->text, &(uint32_t){ 0 }, err);
-    if (strchr("sw", use) && (scope_find_companion(&feed->scope, signal->text, PROBE_EACH_SUFFIX) ||
-                              (use == 'w' && scope_is_sensor(&feed->scope, signal->text) &&
-                               scope_find_companion(&feed->scope, signal->text, PROBE_NOW_SUFFIX))))
+    if (strchr("sw", use) && (scope_find_companion(scope, signal->text, PROBE_EACH_SUFFIX) ||
+                              (use == 'w' && scope_is_sensor(scope, signal->text) &&
+                               scope_find_companion(scope, signal->text, PROBE_NOW_SUFFIX))))
         return true; /* a timer has a spectrum, and a gauge a word map */
-    if (strchr("cfv", use) && (scope_is_pattern(&feed->scope, signal->text) ||
-                               scope_is_sensor(&feed->scope, signal->text))) {
-        if (!check_counted(&feed->scope, signal, err))
+    if (strchr("cfv", use) &&
+        (scope_is_pattern(scope, signal->text) || scope_is_sensor(scope, signal->text))) {
+        if (!check_counted(runtime, signal, err))
             return false;
-    } else if (!signals_compile(runtime->signals, signal, feed->circuit, err) ||
+    } else if (!signals_compile(runtime->signals, signal, wires_circuit(runtime->wires), err) ||
                (strchr("scf", use) && !signal_check_one_bit(signal, err))) {
         return false;
     }
@@ -161,6 +159,35 @@ static bool bind_to_wires(struct runtime *runtime, struct signal *signal, char u
         signal_list_add(&runtime->uses.counted, signal);
     if (use == 'p')
         signal_list_add(&runtime->uses.kept, signal);
+    return true;
+}
+
+/*
+ * What a measuring function needs depends on its options, and is looked up when it is called. On a
+ * fleet a signal may yet come, so one that nobody has is worth only a note.
+ */
+static bool bind_to_results(struct runtime *runtime, struct signal *signal, char use,
+                            struct error *err)
+{
+    struct origin *origin = runtime->origin;
+    const char *text = signal->text;
+    bool of_nodes = origin_can(origin, ORIGIN_NODES) && !strchr(text, '/') &&
+                    (strpbrk(text, "@*?") || nodes_find(origin, text));
+
+    if (*text == '@' && origin_can(origin, ORIGIN_NODES) && !origin_can(origin, ORIGIN_FLEET))
+        return FAIL(err, "a diskette does not keep the groups; name the nodes with a pattern");
+    if (!strchr("cfv", use))
+        return true;
+    if (!of_nodes && !check_counted(runtime, signal, err)) {
+        if (use == 'v' && (runtime->program.traits & TRAIT_MEASURES))
+            return true;
+        if (!origin_can(origin, ORIGIN_FLEET) || !strchr(text, '/'))
+            return false;
+        notes_say(&runtime->notes_once, "%s; waiting for one that does", err->text);
+    }
+    signal_list_add(&runtime->uses.named, signal);
+    if (use == 'c')
+        signal_list_add(&runtime->uses.counted, signal);
     return true;
 }
 
@@ -191,11 +218,8 @@ bool binding_bind(struct runtime *runtime, struct datum value, char use, struct 
 
     if (!signal)
         return false;
-    if (runtime->nodes)
-        return use == 'o' || nodes_want(runtime->nodes, signal, err);
-    if (runtime->results)
-        return results_want(runtime->results, signal, runtime->library, err);
-    return bind_to_wires(runtime, signal, (char)(wants_signal ? use : 'v'), err);
+    return (runtime->wires ? bind_to_wires : bind_to_results)(
+        runtime, signal, (char)(wants_signal ? use : 'v'), err);
 }
 
 void binding_expect(struct runtime *runtime, char use)

@@ -8,7 +8,7 @@ enum {
     FORM = TRAIT_FORM,
     AT_NOW = TRAIT_PRESENT | TRAIT_WIRES,
     MOVES = TRAIT_WAITS | AT_NOW,
-    ORDERS = TRAIT_FORM | TRAIT_DISPLAYS | AT_NOW,
+    ORDERS = TRAIT_FORM | TRAIT_DISPLAYS | TRAIT_PRESENT,
     ACTS = TRAIT_FORM | TRAIT_TRUSTED,
     BUILDS = TRAIT_BUILDS,
 };
@@ -83,11 +83,11 @@ static const struct builtin table[] = {
 
     { "interval", "t", "", FORM | TRAIT_PRESENT, builtin_interval, "interval TIME",
       "from now on, end an interval every TIME" },
-    { "record", "v", "", ORDERS | TRAIT_TRUSTED, builtin_record, "record FILE",
+    { "record", "v", "", ORDERS | TRAIT_WIRES | TRAIT_TRUSTED, builtin_record, "record FILE",
       "record the displays and alerts on a diskette; none stops that" },
     { "show", "v", "", FORM, builtin_frame, "show FRAME", "show that frame, in the console" },
     { "print frame", "v", "", ORDERS, builtin_frame, "print frame FRAME", "print it" },
-    { "trigger", "", "", ORDERS, builtin_trigger, "trigger", "have the state display read now" },
+    { "trigger", "", "", ORDERS | TRAIT_WIRES, builtin_trigger, "trigger", "have the state display read now" },
     { "order", "v", "", ORDERS, builtin_order, "order TEXT",
       "any command of the console's prompt, such as \"spectrum irq --bin 1us\"" },
 
@@ -155,8 +155,10 @@ static struct builtin function_of(const struct measurement_class *class)
         buffer_printf(&synopsis, ", %s:", name.text);
     }
     buffer_add_text(&synopsis, ")");
-    return (struct builtin){ class->name,     buffer_text(&letters),  buffer_text(&names), MOVES,
-                             builtin_measure, buffer_text(&synopsis), class->effect };
+    return (struct builtin){ class->name,         buffer_text(&letters),
+                             buffer_text(&names), TRAIT_WAITS | TRAIT_PRESENT | TRAIT_MEASURES,
+                             builtin_measure,     buffer_text(&synopsis),
+                             class->effect };
 }
 
 const struct builtin *builtin_at(size_t index)

@@ -12,6 +12,7 @@ enum trait {
     TRAIT_INTERVALS = 1 << 4, /* it needs intervals to close */
     TRAIT_DISPLAYS = 1 << 5,  /* it needs the displays measured */
     TRAIT_SNAPSHOT = 1 << 6,
+    TRAIT_MEASURES = 1 << 12, /* it is a kind of measurement's function */
     TRAIT_EXPECTS = 1 << 11,
     TRAIT_REMOTE = 1 << 10, /* a fleet's nodes have the wires that it needs */
     /* These say how a built-in is written. */

@@ -2,7 +2,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "pdu/lang/nodes.h"
+#include "pdu/lang/state.h"
+#include "pdu/measure/nodes.h"
 
 struct rank {
     const struct account *account;
@@ -22,7 +23,7 @@ static bool gather(struct call *call, rank_list *out)
         const struct account *account = runtime->ledger.accounts.items[i];
 
         if (!account->matchable || account->absent ||
-            !fleet_matches(nodes_fleet(runtime->nodes), pattern->text, account->name))
+            !nodes_match(runtime->origin, pattern->text, account->name))
             continue;
         ARRAY_PUSH(*out, { account,
                            !account->covered ? (double)NAN
@@ -69,21 +70,31 @@ BUILTIN(names)
     return sound;
 }
 
+static size_t count_live_nodes(const struct runtime *runtime, const char *pattern)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < runtime->ledger.live_nodes.count; i++)
+        count += nodes_match(runtime->origin, pattern, runtime->ledger.live_nodes.items[i]);
+    return count;
+}
+
 BUILTIN(size)
 {
-    const struct nodes *nodes = call->runtime->nodes;
+    const struct origin *origin = call->runtime->origin;
+    bool nodes = origin_can(origin, ORIGIN_NODES);
     struct signal *pattern = signals_of(call->runtime->signals, call->args[0], call->err);
     rank_list ranks = { 0 };
 
     if (!pattern)
         return false;
-    if (nodes && !nodes_fleet(nodes) && !strchr(pattern->text, '/'))
+    if (nodes && !origin_can(origin, ORIGIN_FLEET) && !strchr(pattern->text, '/'))
         return FAIL(call->err,
                     "a diskette has only signals; count one, as in size(\"*/cpu.busy\")");
-    if (nodes && call->runtime->ledger.length == 0) /* no interval has ended */
+    if (nodes && call->runtime->ledger.filled.end == 0) /* no interval has ended */
         return call_gives(call, DATUM_NONE);
     if (nodes && !strchr(pattern->text, '/'))
-        return call_gives(call, DATUM_WHOLE(nodes_count_live(nodes, pattern->text)));
+        return call_gives(call, DATUM_WHOLE(count_live_nodes(call->runtime, pattern->text)));
     gather(call, &ranks);
     drop_unknown(&ranks);
     free(ranks.items);

@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "pdu/lang/nodes.h"
+#include "pdu/lang/state.h"
+#include "pdu/measure/nodes.h"
 
 /* Before the first interval, and in a gap, there is none. Pulses count only once. */
 static struct datum quantity_of(const struct account *account, const struct builtin *builtin)
@@ -34,7 +35,7 @@ static struct datum match(const struct call *call, const char *pattern)
         const struct account *account = ledger->accounts.items[i];
 
         if (account->matchable && !account->absent && fits(account, call->builtin) &&
-            fleet_matches(nodes_fleet(call->runtime->nodes), pattern, account->name))
+            nodes_match(call->runtime->origin, pattern, account->name))
             datum_add(list, quantity_of(account, call->builtin));
     }
     return list;
@@ -45,8 +46,8 @@ static bool check_pattern(const struct call *call, const struct signal *pattern)
 {
     const struct runtime *runtime = call->runtime;
     const struct ledger *ledger = &runtime->ledger;
-    bool counted = !runtime->wires || runtime->uses.counts_all;
-    bool matches = runtime->nodes || runtime->info->growing;
+    bool counted = runtime->uses.counts_all;
+    bool matches = origin_can(runtime->origin, ORIGIN_NODES) || runtime->info->growing;
 
     for (size_t i = 0; i < runtime->uses.counted.count; i++)
         counted |= runtime->uses.counted.items[i] == pattern;
@@ -63,14 +64,34 @@ static bool check_pattern(const struct call *call, const struct signal *pattern)
                 pattern->text);
 }
 
+static struct account *find_recorded(const struct runtime *runtime, const char *name)
+{
+    const struct ledger *ledger = &runtime->ledger;
+    struct recorded_scope scope = origin_recorded_scope(runtime->origin);
+    word_list names = { 0 };
+
+    for (size_t i = 0; i < ledger->accounts.count; i++)
+        if (ledger->accounts.items[i]->matchable)
+            ARRAY_PUSH(names, ledger->accounts.items[i]->name);
+
+    const char *full = recorded_find(&scope, &names, name, &(struct error){ 0 });
+
+    free(names.items);
+    return full ? ledger_find(ledger, full) : NULL;
+}
+
 static struct account *find_account(const struct runtime *runtime, const char *name)
 {
     struct account *account = ledger_find(&runtime->ledger, name);
-    char *full =
-        account || !runtime->wires || library_find(runtime->library, name) || strpbrk(name, "*?")
-            ? NULL
-            : probes_find_loosely(runtime->wires->feed->probes, name, &(bool){ false },
-                                  &(struct error){ 0 });
+    bool defined = library_find(runtime->library, name) != NULL;
+
+    if (!runtime->wires && !strpbrk(name, "*?") && (!account || (defined && account->matchable)))
+        return find_recorded(runtime, name);
+
+    char *full = account || !runtime->wires || defined || strpbrk(name, "*?")
+                     ? NULL
+                     : probes_find_loosely(runtime->origin->scope->probes, name, &(bool){ false },
+                                           &(struct error){ 0 });
 
     account = full ? ledger_find(&runtime->ledger, full) : account;
     free(full);
@@ -96,7 +117,7 @@ static bool look_up(struct call *call, struct datum what, struct datum *out)
 
     bool is_pattern = strpbrk(signal->text, "*?") || *signal->text == '@';
 
-    if (!is_pattern && runtime->nodes) { /* its node may yet come */
+    if (!is_pattern && origin_can(runtime->origin, ORIGIN_NODES)) { /* its node may yet come */
         *out = DATUM_NONE;
         return true;
     }

@@ -5,6 +5,7 @@
 #include "pdu/lang/remote.h"
 #include "pdu/lang/show.h"
 #include "pdu/lang/state.h"
+#include "pdu/measure/actions.h"
 #include "pdu/steering.h"
 
 static const char *name_of(struct call *call)
@@ -56,7 +57,7 @@ static bool await_answer(struct call *call, const char *name)
 
 BUILTIN(call)
 {
-    if (call->runtime->nodes)
+    if (!call->runtime->wires)
         return remote_call(call);
     struct runtime *runtime = call->runtime;
     struct feed *feed = runtime->wires->feed;
@@ -84,11 +85,13 @@ BUILTIN(set_level)
     if (!name || !call_needs(call, 1, TYPE_STRING) ||
         !steering_parse_level(call->args[1].string->text, &level, call->err))
         return false;
-    if (call->runtime->nodes)
+    if (!call->runtime->wires)
         return remote_set_level(call, call->args[1].string->text);
 
     struct feed *feed = call->runtime->wires->feed;
 
     return feed_learn(feed, call->err) &&
-           give_outcome(call, name, steering_set_level(feed, name, level, call->err));
+           give_outcome(call, name,
+                        actions_set_level(call->runtime->origin, name, call->args[1].string->text,
+                                          call->err));
 }

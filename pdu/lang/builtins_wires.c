@@ -4,14 +4,13 @@
 #include "pdu/lang/arguments.h"
 #include "pdu/lang/binding.h"
 #include "pdu/lang/intervals.h"
-#include "pdu/lang/nodes.h"
 #include "pdu/lang/remote.h"
-#include "pdu/lang/results.h"
 #include "pdu/lang/standin.h"
 
 bool call_settle(struct call *call)
 {
-    enum move move = wires_settle(call->runtime->wires, call->runtime->now, call->err);
+    struct wires *wires = call->runtime->wires;
+    enum move move = wires ? wires_settle(wires, call->runtime->now, call->err) : MOVE_DONE;
 
     return move == MOVE_DONE || call_halts(call, move == MOVE_FAULT ? HALT_FAULT : HALT_AGAIN);
 }
@@ -120,12 +119,13 @@ BUILTIN(read)
     uint64_t value = 0;
     bool known = false;
 
-    if (!signal || !wires_read(runtime->wires, signal, runtime->now, &value, &known, call->err))
+    if (!signal || !wires_read(runtime->wires, &signal->nodes, &signal->sampled_at, runtime->now,
+                               &value, &known, call->err))
         return false;
 
     struct column word = { .width = signal->nodes.count, .is_signed = signal->is_signed };
 
-    if (known || (level && runtime->wires->feed->status.cursor == runtime->now))
+    if (known || (level && runtime->origin->cursor == runtime->now))
         call->result =
             level ? DATUM_TRUTH(known && value) : DATUM_WHOLE(column_number(&word, value));
     return true;
@@ -190,15 +190,14 @@ BUILTIN(interval)
         !scale_typed(&runtime->scale, call->args[0], &typed, call->err))
         return false;
     runtime->interval_given = true;
-    if (runtime->results)
-        results_start(runtime->results);
-    if (runtime->nodes)
-        nodes_start(runtime->nodes);
     if (runtime->settings.host.order &&
         !call_order(call, label_printf("interval %.38s", typed.text).text))
         return false;
-    return (!runtime->intervals || intervals_start(runtime, call->err)) &&
-           (!runtime->standin || standin_set_interval(runtime->standin, call->err));
+    if (runtime->intervals &&
+        !(runtime->wires ? intervals_start(runtime, call->err)
+                         : intervals_restart(runtime->intervals, runtime->interval, call->err)))
+        return false;
+    return !runtime->standin || standin_set_interval(runtime->standin, call->err);
 }
 
 /* A line that cannot be driven just now, as when it is unplugged, is no error of the program. */

@@ -170,7 +170,9 @@ bool duties_take_result(struct duties *duties, struct datum result, struct place
         *place = duty->rule.guard->places.items[duty->rule.guard->places.count - 1];
         return machine_refuse_condition(result, err);
     }
-    duty->held = result.truth ? (ledger->broken ? 0 : duty->held) + ledger->length : 0;
+    duty->held = result.truth
+                     ? (ledger->broken ? 0 : duty->held) + ledger->filled.end - ledger->filled.start
+                     : 0;
     if (result.truth && !duty->fired && duty->held >= duty->needed)
         duties->doing = DUTY_FIRING;
     duty->fired = result.truth && (duty->fired || duties->doing == DUTY_FIRING);

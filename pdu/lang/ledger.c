@@ -2,35 +2,54 @@
 
 #include <string.h>
 
-struct account *ledger_find(const struct ledger *ledger, const char *name)
+static int compare_names(const void *first, const void *second)
 {
-    for (size_t i = 0; i < ledger->accounts.count; i++)
-        if (strcmp(ledger->accounts.items[i]->name, name) == 0)
-            return ledger->accounts.items[i];
-    return NULL;
+    return strverscmp(((const struct account *)first)->name,
+                      ((const struct account *)second)->name);
 }
 
-struct account *ledger_open(struct ledger *ledger, const char *name)
+struct account *ledger_find(const struct ledger *ledger, const char *name)
 {
-    struct account *account = NEW(struct account);
+    struct account key = { .name = memory_text(name) };
+    struct account *found = ledger->accounts.count ? tree_find(&ledger->by_name, &key) : NULL;
 
-    account->name = memory_text(name);
-    ARRAY_PUSH(ledger->accounts, account);
-    return account;
+    free(key.name);
+    return found;
 }
 
 struct account *ledger_account(struct ledger *ledger, const char *name)
 {
     struct account *account = ledger_find(ledger, name);
 
-    return account ? account : ledger_open(ledger, name);
+    if (account)
+        return account;
+    account = NEW(struct account);
+    account->name = memory_text(name);
+    ledger->by_name.compare = compare_names;
+    tree_add(&ledger->by_name, account);
+    ARRAY_PUSH(ledger->accounts, account);
+    return account;
+}
+
+static int compare_places(const void *first, const void *second)
+{
+    return compare_names(*(struct account *const *)first, *(struct account *const *)second);
+}
+
+void ledger_sort(struct ledger *ledger)
+{
+    qsort(ledger->accounts.items, ledger->accounts.count, sizeof(struct account *), compare_places);
+}
+
+static void free_account(void *item)
+{
+    free(((struct account *)item)->name);
+    free(item);
 }
 
 void ledger_free(struct ledger *ledger)
 {
-    for (size_t i = 0; i < ledger->accounts.count; i++) {
-        free(ledger->accounts.items[i]->name);
-        free(ledger->accounts.items[i]);
-    }
+    tree_free(&ledger->by_name, free_account);
     free(ledger->accounts.items);
+    free(ledger->live_nodes.items);
 }

@@ -7,10 +7,10 @@
 #include "pdu/lang/show.h"
 #include "signals-lib/results/result.h"
 
-enum { MEASURES_MOST = UNIT_SNAPSHOTS - UNIT_MEASURES };
+enum { MEASURES_MOST = 32 };
 
 struct measuring {
-    ARRAY(struct plan *) plans;
+    ARRAY(struct measurement *) measurements;
     struct datum results; /* a list: of each column of an activity, or else of each plan */
 };
 
@@ -18,25 +18,17 @@ void measuring_free(struct measuring *measuring)
 {
     if (!measuring)
         return;
-    for (size_t i = 0; i < measuring->plans.count; i++)
-        plan_free(measuring->plans.items[i]);
-    free(measuring->plans.items);
+    free(measuring->measurements.items);
     datum_release(measuring->results);
     free(measuring);
 }
 
 void measuring_end(struct runtime *runtime)
 {
-    for (size_t i = 0; i < runtime->measuring->plans.count; i++)
-        feed_drop(runtime->wires->feed, runtime->measuring->plans.items[i]->unit);
+    for (size_t i = 0; i < runtime->measuring->measurements.count; i++)
+        origin_remove(runtime->origin, runtime->measuring->measurements.items[i]);
     measuring_free(runtime->measuring);
     runtime->measuring = NULL;
-}
-
-void measuring_grow(struct runtime *runtime)
-{
-    feed_grow(runtime->wires->feed, runtime->measuring->plans.items,
-              runtime->measuring->plans.count);
 }
 
 static struct datum value_of(const struct scale *scale, const struct field *field,
@@ -120,15 +112,10 @@ static void add_result(void *context, const struct result *result)
     datum_add(gathering->list, record);
 }
 
-void measuring_take(struct runtime *runtime, const struct record *record)
+static void take(void *context, const struct plan *plan, const struct record *record)
 {
+    struct runtime *runtime = context;
     struct measuring *measuring = runtime->measuring;
-    size_t index = (size_t)record->unit - UNIT_MEASURES;
-
-    if (!measuring || index >= measuring->plans.count)
-        return;
-
-    const struct plan *plan = measuring->plans.items[index];
     bool flat = records_of(plan)->results[0]->one_a_column;
     struct gathering gathering = { runtime, flat ? measuring->results : datum_list() };
 
@@ -168,7 +155,6 @@ static bool add_plan(struct call *call, const struct datum *signals, size_t coun
     struct runtime *runtime = call->runtime;
     struct measuring *measuring = runtime->measuring;
     struct display display = { .kind = display_find_kind(call->builtin->name) };
-    uint16_t unit = (uint16_t)(UNIT_MEASURES + measuring->plans.count);
     bool sound = true;
 
     for (size_t i = 0; sound && i < count; i++) {
@@ -181,15 +167,16 @@ static bool add_plan(struct call *call, const struct datum *signals, size_t coun
     for (size_t i = 2; sound && i < call->count; i++)
         sound = call->args[i].type == TYPE_UNSET || set_option(call, i, &display);
 
-    struct plan *plan =
-        sound ? feed_plan(runtime->wires->feed, &display, unit, 0, call->err) : NULL;
+    struct request request = { .display = &display,
+                               .sink = { take, runtime },
+                               .unmet = UNMET_WAITS };
+    struct measurement *measurement =
+        sound ? origin_add(runtime->origin, &request, call->err) : NULL;
 
     display_free(&display);
-    if (!plan)
-        return false;
-    ARRAY_PUSH(measuring->plans, plan);
-    EMIT(feed_code(runtime->wires->feed), START, unit, 0, 1);
-    return true;
+    if (measurement)
+        ARRAY_PUSH(measuring->measurements, measurement);
+    return measurement && origin_start(runtime->origin, measurement, call->err);
 }
 
 static bool begin(struct call *call)
@@ -205,7 +192,7 @@ static bool begin(struct call *call)
         return FAIL(call->err, "%s takes up to %d signals at once; split the list",
                     call->builtin->name, MEASURES_MOST);
     if (!call_pause_for(call, call->args[1]) || !call_settle(call) ||
-        !wires_reach(runtime->wires, runtime->now, call->err))
+        !runtime_reach(runtime, call->err))
         return false;
     if (runtime->pause.deadline == runtime->now)
         return FAIL(call->err, "a measurement takes some time; give more than 0");
@@ -214,7 +201,7 @@ static bool begin(struct call *call)
     for (size_t i = 0; i < count; i += each)
         if (!add_plan(call, signals + i, each))
             return false;
-    return feed_call(runtime->wires->feed, call->err);
+    return origin_sync(runtime->origin, call->err);
 }
 
 BUILTIN(measure)
@@ -225,19 +212,24 @@ BUILTIN(measure)
         return begin(call) && call_halts(call, HALT_PAUSE);
 
     const struct measuring *measuring = runtime->measuring;
-    struct feed *feed = runtime->wires->feed;
+    struct origin *origin = runtime->origin;
 
-    if (!wires_reach(runtime->wires, runtime->now, call->err))
+    if (!runtime_reach(runtime, call->err))
         return false;
-    for (size_t i = 0; i < measuring->plans.count; i++)
-        EMIT(feed_code(feed), STOP, measuring->plans.items[i]->unit);
-    if (!feed_call(feed, call->err) || !datum_check_memory(0, call->err))
+    for (size_t i = 0; i < measuring->measurements.count; i++)
+        origin_stop(origin, measuring->measurements.items[i]);
+    if (!origin_sync(origin, call->err) || !datum_check_memory(0, call->err))
         return false;
+    for (size_t i = 0; i < measuring->measurements.count; i++)
+        if (!origin_check_answered(measuring->measurements.items[i], call->err))
+            return false;
 
     const struct list *results = measuring->results.list;
-    bool several =
-        call->args[0].type == TYPE_LIST || results->of.count != 1 ||
-        scope_is_pattern(&feed->scope, measuring->plans.items[0]->display.signals.items[0]);
+    const struct plan *first =
+        measuring->measurements.count ? measuring->measurements.items[0]->plan : NULL;
+    bool several = call->args[0].type == TYPE_LIST || results->of.count != 1 ||
+                   (first && plan_has_lines(first) &&
+                    scope_is_pattern(origin->scope, first->display.signals.items[0]));
 
     call->result = datum_share(several ? measuring->results : results->of.items[0]);
     runtime_end_pause(runtime);

@@ -1,11 +1,8 @@
-/* activity(), spectrum() and wordmap(): units that start at `now`, and their results as values. */
+/* The measuring functions, such as spectrum(): each measures the time that starts at `now`. */
 #pragma once
 
 #include "pdu/lang/state.h"
 
-void measuring_take(struct runtime *runtime, const struct record *record);
-/* Drops the runtime's measurement, whether or not it is over. */
+/* Takes its measurements off the origin, and frees it. */
 void measuring_end(struct runtime *runtime);
 void measuring_free(struct measuring *measuring);
-/* Gives an activity the newcomers that its patterns match. */
-void measuring_grow(struct runtime *runtime);

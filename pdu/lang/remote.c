@@ -1,8 +1,9 @@
 #include "pdu/lang/remote.h"
 
 #include "pdu/fleet/group.h"
-#include "pdu/lang/nodes.h"
+#include "pdu/lang/replica.h"
 #include "pdu/lang/show.h"
+#include "pdu/measure/nodes.h"
 
 /* Adds a value, or each of a list's, as print shows it; a time in seconds. */
 static bool add_values(struct call *call, size_t index, word_list *words)
@@ -24,7 +25,7 @@ static bool add_values(struct call *call, size_t index, word_list *words)
 
 static bool conclude(struct call *call, enum outcome outcome)
 {
-    return outcome == OUTCOME_FENCED ? nodes_step_down(call->runtime->nodes, call->err)
+    return outcome == OUTCOME_FENCED ? replica_step_down(call->runtime->replica, call->err)
                                      : call_gives(call, DATUM_TRUTH(outcome == OUTCOME_SUCCESS));
 }
 
@@ -32,7 +33,7 @@ static const char *name_of(struct call *call)
 {
     const struct signal *name = signals_of(call->runtime->signals, call->args[0], call->err);
     bool sound = name &&
-                 (nodes_fleet(call->runtime->nodes) ||
+                 (nodes_fleet(call->runtime->origin) ||
                   FAIL(call->err, "%s needs a fleet as the source", call->builtin->name)) &&
                  group_check_name(name->text, call->err);
 
@@ -42,16 +43,17 @@ static const char *name_of(struct call *call)
 /* It frees the summons's lists. What a replaced replica did at its start is not done again. */
 static bool act(struct call *call, struct summons summons, bool sound)
 {
-    struct nodes *nodes = call->runtime->nodes;
+    struct replica *replica = call->runtime->replica;
     const struct host *host = &call->runtime->settings.host;
 
     summons.name = sound ? name_of(call) : NULL;
     if (summons.name && host->flush)
         host->flush(host->context);
     sound = summons.name &&
-            conclude(call, nodes_is_resuming(nodes)
+            conclude(call, replica_is_resuming(replica)
                                ? OUTCOME_SUCCESS
-                               : group_act(nodes_caller(nodes), nodes_fleet(nodes), &summons));
+                               : group_act(replica_caller(replica),
+                                           nodes_fleet(call->runtime->origin), &summons));
     words_free(&summons.values);
     words_free(&summons.preferences);
     return sound;
@@ -93,7 +95,7 @@ bool remote_set_level(struct call *call, const char *level)
     if (!name)
         return false;
     call->result =
-        DATUM_TRUTH(group_set_level(nodes_fleet(call->runtime->nodes), name, level, call->err));
+        DATUM_TRUTH(group_set_level(nodes_fleet(call->runtime->origin), name, level, call->err));
     if (!call->result.truth)
         notes_say(call->runtime->settings.host.notes, "set_level: %s", call->err->text);
     return true;
@@ -114,8 +116,8 @@ bool remote_claim(struct call *call, bool *sound)
     if (!runtime->settings.replica)
         return true;
     *sound = spell_command(call, &words);
-    if (*sound && !nodes_is_resuming(runtime->nodes))
-        fate = caller_claim(nodes_caller(runtime->nodes), &words);
+    if (*sound && !replica_is_resuming(runtime->replica))
+        fate = caller_claim(replica_caller(runtime->replica), &words);
     if (fate.outcome == OUTCOME_UNKNOWN)
         notes_say(runtime->settings.host.notes, "%s", fate.reason.text);
     if (*sound && fate.outcome != OUTCOME_CLAIMED)
@@ -135,6 +137,6 @@ void remote_settle(struct call *call, bool success)
     if (!success)
         error_set(&fate.reason, "the command failed");
     if (runtime->settings.replica && spell_command(call, &words))
-        caller_settle(nodes_caller(runtime->nodes), &words, &fate);
+        caller_settle(replica_caller(runtime->replica), &words, &fate);
     words_free(&words);
 }

@@ -4,22 +4,18 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "pdu/job.h"
 #include "pdu/lang/binding.h"
 #include "pdu/lang/checker.h"
 #include "pdu/lang/constants.h"
 #include "pdu/lang/emitter.h"
 #include "pdu/lang/intervals.h"
 #include "pdu/lang/measuring.h"
-#include "pdu/lang/nodes.h"
 #include "pdu/lang/parser.h"
-#include "pdu/lang/results.h"
+#include "pdu/lang/replica.h"
 #include "pdu/lang/schedule.h"
 #include "pdu/lang/snapshots.h"
 #include "pdu/lang/standin.h"
 #include "pdu/lang/traits.h"
-#include "pdu/stretch.h"
-#include "pdu/supply.h"
 
 enum { BUDGET = 512, SCRIPT_MOST = 1 << 20, NOTES_KEPT = 256, SNAPSHOT_BACKLOG = 32 << 20 };
 
@@ -50,6 +46,8 @@ struct runtime *runtime_new(const struct runtime_settings *settings)
     runtime->notes_once = (struct notes){ say_once, runtime };
     runtime->schedule = schedule_new(runtime);
     runtime->child.output = -1;
+    if (settings->origin.source.name)
+        runtime->abilities = origin_abilities(settings->origin.source.name);
     return runtime;
 }
 
@@ -60,14 +58,13 @@ void runtime_free(struct runtime *runtime)
     builtins_end_child(runtime);
     schedule_free(runtime->schedule);
     wires_close(runtime->wires);
-    results_close(runtime->results);
-    nodes_close(runtime->nodes);
+    replica_free(runtime->replica);
+    origin_close(runtime->origin);
     snapshots_free(runtime->snapshots);
     standin_free(runtime->standin);
     measuring_free(runtime->measuring);
     intervals_free(runtime->intervals);
     ledger_free(&runtime->ledger);
-    unknowns_free(&runtime->unknowns);
     program_free(&runtime->program);
     signals_free(runtime->signals);
     library_free(runtime->library);
@@ -84,7 +81,7 @@ void runtime_free(struct runtime *runtime)
     free(runtime);
 }
 
-void runtime_tell_gap(struct runtime *runtime, const struct record *gap)
+static void tell_of_gap(struct runtime *runtime, const struct record *gap)
 {
     const struct timebase *base = &runtime->info->timebase;
 
@@ -94,31 +91,31 @@ void runtime_tell_gap(struct runtime *runtime, const struct record *gap)
               timebase_moment(base, gap->start).text, gap->text);
 }
 
-/* Hands each record that is not a watch's to the part of the runtime that has its unit. */
-static bool take(void *context, const struct record *record, struct error *err)
+/* A replica reads again some of what its predecessor has told of. */
+static void take_entry(void *context, const struct entry *entry)
 {
     struct runtime *runtime = context;
-    bool result = record_is_result(record);
+    bool news = runtime->wires || entry->tick > runtime->stretch.start;
 
-    if (!runtime->wires)
-        return true;
-    if (record->type == RECORD_GAP)
-        runtime_tell_gap(runtime, record);
-    if (result && record->unit == UNIT_INTERVALS) {
-        const struct plan *plan = intervals_take(runtime->intervals, record);
+    if (!runtime->info)
+        return;
+    if (entry->kind == ENTRY_GAP && news)
+        tell_of_gap(runtime, &entry->record);
+    if (entry->kind == ENTRY_ALERT && news && origin_can(runtime->origin, ORIGIN_NODES))
+        notes_say(runtime->settings.host.notes, "%s", entry->text);
+    if (!entry_is_remark(entry) && runtime->settings.metrics)
+        metrics_take(runtime->settings.metrics, entry->plan, &entry->record);
+    if (!entry_is_remark(entry) && runtime->standin)
+        standin_take(runtime->standin, entry);
+}
 
-        if (plan && runtime->settings.metrics)
-            metrics_take(runtime->settings.metrics, plan, record);
-        if (plan && runtime->standin)
-            standin_record(runtime->standin, plan, record);
-        return true;
-    }
-    if (result && record->unit >= UNIT_MEASURES && record->unit < UNIT_SNAPSHOTS)
-        measuring_take(runtime, record);
-    if (unknowns_take(&runtime->unknowns, runtime->wires->feed, record))
-        return true;
+static bool take_trace(void *context, const struct record *record, struct error *err)
+{
+    struct runtime *runtime = context;
+
     return (!runtime->snapshots || snapshots_take(runtime->snapshots, record, err)) &&
-           (!runtime->standin || standin_take(runtime->standin, record, err));
+           (record->type != RECORD_STATUS || !runtime->standin ||
+            standin_commit(runtime->standin, err));
 }
 
 static bool go_on(void *context)
@@ -128,42 +125,30 @@ static bool go_on(void *context)
     return host->go_on(host->context);
 }
 
-static void welcome(void *context)
-{
-    struct runtime *runtime = context;
-
-    feed_grow(runtime->wires->feed, NULL, 0);
-    if (runtime->intervals)
-        intervals_grow(runtime);
-    if (runtime->standin)
-        standin_grow(runtime->standin);
-    if (runtime->measuring)
-        measuring_grow(runtime);
-}
-
-static bool open_wires(struct runtime *runtime, const struct library *library, struct error *err)
+static bool open_origin(struct runtime *runtime, const struct library *library, struct error *err)
 {
     struct runtime_settings *settings = &runtime->settings;
-    struct feed_listener listener = { take, go_on, runtime, settings->host.notes };
+    struct feed_source *source = &settings->origin.source;
 
-    if (!settings->source.backlog &&
-        (settings->interactive || (runtime->program.traits & TRAIT_SNAPSHOT)))
-        settings->source.backlog = SNAPSHOT_BACKLOG;
-    runtime->wires =
-        wires_open(settings->master, settings->channel, &settings->source, library, listener, err);
-    if (!runtime->wires)
+    settings->origin.library = library;
+    settings->origin.listener =
+        (struct origin_listener){ take_entry, go_on, runtime, settings->host.notes };
+    if (!source->backlog && (settings->interactive || (runtime->program.traits & TRAIT_SNAPSHOT)))
+        source->backlog = SNAPSHOT_BACKLOG;
+    if ((runtime->abilities & ORIGIN_FLEET) && !runtime->replica &&
+        !(runtime->replica = replica_new(runtime, err)))
         return false;
-
-    struct feed *feed = runtime->wires->feed;
-
-    runtime->info = &feed->info;
-    runtime->wires->welcome = welcome;
-    feed->scope.notes = &runtime->notes_once;
-    if (!stretch_parse_from(&feed->info.timebase, MAX(feed->status.cursor, settings->from),
-                            settings->start, settings->length, &runtime->stretch, err))
+    if (!runtime->origin && !(runtime->origin = origin_open(&settings->origin, err)))
         return false;
-    if (runtime->stretch.end != TICK_NEVER)
-        EMIT(feed_code(feed), LIMIT, runtime->stretch.end);
+    runtime->origin->stepwise = true;
+    runtime->origin->scope->notes = &runtime->notes_once;
+    runtime->stretch = runtime->origin->range;
+    runtime->info = runtime->origin->info;
+    if (runtime->replica)
+        replica_attach(runtime->replica);
+    if (origin_can(runtime->origin, ORIGIN_WIRES))
+        runtime->wires = wires_open(
+            runtime->origin, (struct feed_listener){ .take = take_trace, .context = runtime });
     return true;
 }
 
@@ -171,26 +156,26 @@ static bool open_source(struct runtime *runtime, const struct library *library, 
 {
     const struct runtime_settings *settings = &runtime->settings;
 
-    if (!settings->master && supply_has_nodes(settings->source.name))
-        runtime->nodes = nodes_open(runtime, err);
-    else if (!settings->master)
-        runtime->results = results_open(runtime, err);
-    if (settings->master ? !open_wires(runtime, library, err)
-                         : !runtime->results && !runtime->nodes)
+    if (!open_origin(runtime, library, err))
         return false;
 
     const struct timebase *base = &runtime->info->timebase;
 
     if (settings->metrics)
-        metrics_begin(settings->metrics, settings->source.name, base);
+        metrics_begin(settings->metrics, runtime->origin->name, base);
     runtime->now = runtime->stretch.start;
-    runtime->interval = job_default_interval(base);
+    runtime->interval = origin_usual_interval(runtime->origin);
     runtime->interval_given = settings->interval != NULL;
     runtime->signals = runtime->machine.signals =
-        signals_new(runtime->wires ? &runtime->wires->feed->scope : NULL, &runtime->scale);
+        signals_new(runtime->wires ? runtime->origin->scope : NULL, &runtime->scale);
     return scale_init(&runtime->scale, base, err) &&
            (!settings->interval ||
             plan_parse_interval(base, settings->interval, &runtime->interval, err));
+}
+
+bool runtime_reach(struct runtime *runtime, struct error *err)
+{
+    return !runtime->wires || wires_reach(runtime->wires, runtime->now, err);
 }
 
 /* Nodes that a later piece defines start where the cursor is, so that is brought up first. */
@@ -199,7 +184,7 @@ static bool prepare_source(struct runtime *runtime, const struct library *librar
 {
     struct error err;
 
-    return (runtime->signals ? !runtime->wires || wires_reach(runtime->wires, runtime->now, &err)
+    return (runtime->signals ? runtime_reach(runtime, &err)
                              : open_source(runtime, library, &err)) ||
            faults_add_plain(faults, &err);
 }
@@ -209,8 +194,8 @@ static bool compile(struct runtime *runtime, struct syntax *tree, const struct l
 {
     struct error err;
 
-    if (!runtime->settings.master &&
-        !traits_refuse_wires(tree, address_is_fleet(runtime->settings.source.name), faults))
+    if (!(runtime->abilities & ORIGIN_WIRES) &&
+        !traits_refuse_wires(tree, runtime->abilities & ORIGIN_FLEET, faults))
         return false;
     if (runtime->settings.replica && !traits_refuse_sleep(tree, faults))
         return false;
@@ -220,7 +205,7 @@ static bool compile(struct runtime *runtime, struct syntax *tree, const struct l
     bool sound = binding_define(runtime, library, tree, faults) &&
                  constants_fold(&runtime->machine, tree, !runtime->settings.interactive, faults);
 
-    if (runtime->wires && !feed_call(runtime->wires->feed, &err))
+    if (!origin_sync(runtime->origin, &err))
         return faults_add_plain(faults, &err);
     if (sound)
         schedule_enter(runtime->schedule, emitter_emit(&runtime->program, tree));
@@ -259,7 +244,7 @@ bool runtime_enter(struct runtime *runtime, struct script *script, const struct 
     bool sound = tree &&
                  checker_check(&runtime->program, tree, settings->restricted, settings->interactive,
                                faults) &&
-                 (!settings->source.name || compile(runtime, tree, library, faults));
+                 (!settings->origin.source.name || compile(runtime, tree, library, faults));
 
     syntax_free(tree);
     if (sound) {
@@ -273,57 +258,52 @@ bool runtime_enter(struct runtime *runtime, struct script *script, const struct 
 
 bool runtime_begin(struct runtime *runtime, struct error *err)
 {
-    struct feed *feed = runtime->wires ? runtime->wires->feed : NULL;
+    const char *start = runtime->settings.origin.start;
 
-    if (runtime->nodes)
-        return nodes_begin(runtime->nodes, err);
-    if (!feed) {
-        results_start(runtime->results);
-        return true;
-    }
-    if (feed->status.ended && runtime->settings.start)
-        return FAIL(err, "--start %.60s is not before the end of the source; give less",
-                    runtime->settings.start);
-    runtime->now = feed->status.cursor;
-    if (unknowns_set_up(&runtime->unknowns, feed, UNIT_UNKNOWN_LEVELS))
-        EMIT(feed_code(feed), START, UNIT_UNKNOWN_LEVELS, 0, 1);
-    return feed_call(feed, err);
+    if (runtime->wires && wires_have_ended(runtime->wires) && start)
+        return FAIL(err, "--start %.60s is not before the end of the source; give less", start);
+    if (runtime->wires)
+        runtime->now = runtime->origin->cursor;
+    return origin_skip(runtime->origin, err) && origin_begin(runtime->origin, err) &&
+           (!runtime->replica || replica_begin(runtime->replica, err));
+}
+
+/* Without wires, time moves by intervals; and where all are counted, no signal can be new. */
+static bool needs_new_intervals(const struct runtime *runtime, size_t counted)
+{
+    if (!runtime->intervals)
+        return !runtime->wires || (runtime->program.traits & TRAIT_INTERVALS);
+    return counted > runtime->uses.counted_before && (runtime->wires || !runtime->uses.counts_all);
 }
 
 bool runtime_begin_piece(struct runtime *runtime, struct error *err)
 {
     struct uses *uses = &runtime->uses;
     unsigned traits = runtime->program.traits;
-    size_t counted = uses->counted.count + (uses->counts_others ? uses->named.count : 0);
     bool shows = (traits & TRAIT_DISPLAYS) || runtime->settings.diskette.path;
 
-    if (runtime->results && !runtime->interval_given)
-        results_start(runtime->results);
-    if (!runtime->wires)
-        return true;
-    if ((traits & TRAIT_INTERVALS) && (!runtime->intervals || counted > uses->counted_before)) {
-        if (runtime->settings.interactive)
+    if (shows && !runtime->standin && !runtime->settings.host.order && !standin_start(runtime, err))
+        return false;
+    if (needs_new_intervals(runtime,
+                            uses->counted.count + (uses->counts_others ? uses->named.count : 0))) {
+        if (runtime->settings.interactive && runtime->wires)
             notes_say(runtime->settings.host.notes,
                       "counting starts here; there is a value once an interval has passed");
         if (!intervals_start(runtime, err))
             return false;
         uses->counted_before = uses->counted.count + (uses->counts_others ? uses->named.count : 0);
     }
-    return (!(traits & TRAIT_SNAPSHOT) || snapshots_prepare(runtime, err)) &&
-           (!shows || runtime->standin || runtime->settings.host.order ||
-            standin_start(runtime, err));
+    return !(traits & TRAIT_SNAPSHOT) || snapshots_prepare(runtime, err);
 }
 
 bool runtime_compile(struct runtime *runtime, struct signal *signal, struct error *err)
 {
-    struct feed *feed = runtime->wires->feed;
-
     if (signal->nodes.count > 0)
         return true;
     if (!wires_reach(runtime->wires, runtime->now, err))
         return false;
 
-    bool sound = signals_compile(runtime->signals, signal, feed->circuit, err);
+    bool sound = signals_compile(runtime->signals, signal, wires_circuit(runtime->wires), err);
 
     if (sound && runtime->now > runtime->stretch.start && !runtime->told_of_late &&
         signals_remember(runtime->signals, signal)) {
@@ -333,7 +313,7 @@ bool runtime_compile(struct runtime *runtime, struct signal *signal, struct erro
                   "first wait",
                   signal->text, timebase_moment(&runtime->info->timebase, runtime->now).text);
     }
-    return feed_call(feed, sound ? err : &(struct error){ 0 }) && sound &&
+    return origin_sync(runtime->origin, sound ? err : &(struct error){ 0 }) && sound &&
            (!runtime->snapshots || snapshots_meet(runtime, signal, err));
 }
 
@@ -367,11 +347,11 @@ bool runtime_finish(struct runtime *runtime, struct error *err)
         sound &= snapshots_finish(runtime, sound ? err : &later);
     if (runtime->standin)
         sound &= standin_stop_recording(runtime->standin, sound ? err : &later);
-    if (sound && runtime->wires && runtime->settings.source.clock &&
-        runtime->wires->feed->status.cursor == 0 && runtime->wires->watched == 0 &&
+    if (sound && runtime->wires && runtime->settings.origin.source.clock &&
+        runtime->origin->cursor == 0 && runtime->wires->watched == 0 &&
         (runtime->program.traits & TRAIT_WAITS))
         return FAIL(err, "--clock: \"%.200s\" never rises; name a signal that does",
-                    runtime->settings.source.clock);
+                    runtime->settings.origin.source.clock);
     return sound;
 }
 
@@ -387,8 +367,8 @@ uint64_t runtime_step(struct runtime *runtime, uint64_t horizon, struct pollfd w
     }
     if (turn != TURN_STARVED)
         return 0;
-    if (runtime->wires && feed_is_busy(runtime->wires->feed) && !runtime->child.id)
-        return MIN(master_watch(runtime->settings.master, watch), began_ns + PATIENCE_NS * 5);
+    if (runtime->wires && wires_are_busy(runtime->wires) && !runtime->child.id)
+        return MIN(origin_watch(runtime->origin, watch), began_ns + PATIENCE_NS * 5);
     return began_ns + (runtime->child.id ? NS_PER_MS : PATIENCE_NS);
 }
 
@@ -404,8 +384,6 @@ void runtime_cancel(struct runtime *runtime)
 
 struct runtime_status runtime_status(const struct runtime *runtime)
 {
-    const struct feed *feed = runtime->wires ? runtime->wires->feed : NULL;
-
     return (struct runtime_status){
         .idle = schedule_is_idle(runtime->schedule),
         .over = schedule_is_over(runtime->schedule),
@@ -415,17 +393,16 @@ struct runtime_status runtime_status(const struct runtime *runtime)
         .now = runtime->now,
         .end = runtime->stretch.end,
         .info = runtime->info,
-        .scope = feed ? &feed->scope : NULL,
-        .progress = feed && feed->info.kind == SOURCE_FILE ? feed->status.progress / 1e6 : -1,
+        .scope = runtime->wires ? runtime->origin->scope : NULL,
+        .share_done = runtime->origin ? origin_share_done(runtime->origin, runtime->now) : -1,
         .place = schedule_place(runtime->schedule),
     };
 }
 
 bool runtime_check_whole(const struct runtime *runtime, struct error *err)
 {
-    const struct feed *feed = runtime->wires ? runtime->wires->feed : NULL;
-
-    return !feed || runtime->now < feed->status.cursor || feed_check_whole(feed, err);
+    return !runtime->wires || runtime->now < runtime->origin->cursor ||
+           origin_check_whole(runtime->origin, err);
 }
 
 static void offer(word_list *out, const char *start, const char *word)

@@ -5,9 +5,9 @@
 #pragma once
 
 #include "pdu/diskette/recorder.h"
-#include "pdu/feed.h"
 #include "pdu/fleet/metrics.h"
 #include "pdu/lang/script.h"
+#include "pdu/measure/origin.h"
 
 enum reply { REPLY_DONE, REPLY_LATER, REPLY_FAULT };
 
@@ -32,11 +32,8 @@ struct host {
 /* All is borrowed, and the texts may be NULL. */
 struct runtime_settings {
     struct host host;
-    struct master *master; /* NULL where the source is a diskette or a fleet */
-    uint8_t channel;       /* the next one is used too */
-    struct feed_source source;
-    uint64_t from; /* the tick to skip to */
-    const char *start, *length, *interval;
+    struct origin_settings origin; /* it sets the listener and library, and uses two channels */
+    const char *interval;
     const word_list *arguments;
     struct recorder_settings diskette; /* with a path, it records from the start */
     const char *replica;               /* the name under which it shares a lease, on a fleet */
@@ -76,7 +73,7 @@ struct runtime_status {
     uint64_t start, now, end;
     const struct source_info *info; /* NULL until the source is open */
     const struct scope *scope;      /* the same; and for a diskette */
-    double progress;                /* of a file; or else -1 */
+    double share_done;              /* or -1 if that is not known */
     struct place place;             /* at which the body stands; without a script, nowhere */
 };
 

@@ -3,8 +3,7 @@
 #include "base/clock.h"
 #include "pdu/lang/duties.h"
 #include "pdu/lang/intervals.h"
-#include "pdu/lang/nodes.h"
-#include "pdu/lang/results.h"
+#include "pdu/lang/replica.h"
 #include "pdu/lang/snapshots.h"
 #include "pdu/lang/standin.h"
 
@@ -68,7 +67,7 @@ void schedule_enter(struct schedule *schedule, const struct routine *body)
     struct runtime *runtime = schedule->runtime;
 
     schedule->entered = body;
-    runtime->pause.deadline = runtime->wires ? runtime->wires->feed->status.cursor : 0;
+    runtime->pause.deadline = runtime->wires ? runtime->origin->cursor : 0;
 }
 
 static void stop_body(struct schedule *schedule)
@@ -163,7 +162,7 @@ static enum turn starve(struct schedule *schedule)
     struct wires *wires = schedule->runtime->wires;
     struct error err;
 
-    if (!wires || !feed_is_busy(wires->feed))
+    if (!wires || !wires_are_busy(wires))
         return TURN_STARVED;
 
     enum move move = wires_collect(wires, &err);
@@ -234,7 +233,7 @@ static enum move move_on_wires(struct schedule *schedule, struct route route, st
 {
     struct runtime *runtime = schedule->runtime;
     bool known = false;
-    uint64_t end = runtime->intervals ? intervals_next_end(runtime->intervals, &known) : TICK_NEVER;
+    uint64_t end = intervals_next_end(runtime->intervals, &known);
 
     route.goal = MIN(route.goal, end);
     route.unclosed = known ? TICK_NEVER : end;
@@ -244,13 +243,40 @@ static enum move move_on_wires(struct schedule *schedule, struct route route, st
     enum move move = wires_move(runtime->wires, route, &runtime->now, err);
 
     if (known && runtime->now >= end)
-        intervals_close(runtime->intervals, &runtime->ledger);
+        intervals_close(runtime->intervals, &runtime->ledger, false);
     /* No rule is to act on an interval that an interrupt has cut short. */
-    if (schedule->stop_by_ns && runtime->now == runtime->wires->feed->status.cursor)
+    if (schedule->stop_by_ns && runtime->now == runtime->origin->cursor)
         runtime->ledger.closed = false;
     if (runtime->snapshots && move != MOVE_FAULT && !snapshots_tend(runtime, err))
         return MOVE_FAULT;
     return move;
+}
+
+/* `now` follows the cursor, which stops wherever an interval ends. */
+static enum move move_on_results(struct runtime *runtime, uint64_t goal, struct error *err)
+{
+    struct origin *origin = runtime->origin;
+    uint64_t end = MIN(origin->range.end,
+                       origin_can(origin, ORIGIN_FLEET) ? TICK_NEVER : origin->contents->last);
+    enum move move = MOVE_DONE;
+    bool known = false;
+
+    if (runtime->replica && !replica_is_ready(runtime->replica, &move, err))
+        return move;
+    intervals_next_end(runtime->intervals, &known);
+    if (!known && origin->cursor <= runtime->now)
+        move = origin_advance(origin, goal, err);
+    if (move == MOVE_FAULT || (origin->cursor >= end && !origin_end(origin, err)))
+        return MOVE_FAULT;
+    intervals_next_end(runtime->intervals, &known);
+    if (!known && origin->cursor <= runtime->now)
+        return move != MOVE_ENDED || origin_check_whole(origin, err) ? move : MOVE_FAULT;
+    if (runtime->replica && !replica_may_act(runtime->replica))
+        return MOVE_STARVED;
+    runtime->now = MAX(runtime->now, origin->cursor);
+    if (known)
+        intervals_close(runtime->intervals, &runtime->ledger, false);
+    return MOVE_DONE;
 }
 
 static void meet_end(struct schedule *schedule)
@@ -279,16 +305,14 @@ static void meet_end(struct schedule *schedule)
 static bool may_move(const struct schedule *schedule, uint64_t horizon, bool waits)
 {
     const struct runtime *runtime = schedule->runtime;
-    const struct feed *feed = runtime->wires ? runtime->wires->feed : NULL;
 
     if (schedule->stop_by_ns)
         return true;
     if (runtime->settings.interactive && !waits && schedule->stage == STAGE_RUN)
         return !schedule->ended && horizon > runtime->now &&
-               (runtime->settings.follows || nodes_fleet(runtime->nodes) ||
-                (feed && feed->info.kind == SOURCE_LIVE));
-    return horizon > runtime->now ||
-           (feed && feed->status.ended && feed->status.cursor <= runtime->now);
+               (runtime->settings.follows || runtime->info->kind == SOURCE_LIVE);
+    return horizon > runtime->now || (runtime->wires && wires_have_ended(runtime->wires) &&
+                                      runtime->origin->cursor <= runtime->now);
 }
 
 /* Where a list of changes ends, the last interval may close only after the tick has been had. */
@@ -305,9 +329,8 @@ static enum turn move(struct schedule *schedule, uint64_t horizon)
     if (!may_move(schedule, horizon, waits))
         return starve(schedule);
 
-    enum move move = runtime->wires   ? move_on_wires(schedule, route, err)
-                     : runtime->nodes ? nodes_move(runtime->nodes, route.goal, err)
-                                      : results_move(runtime->results, route.goal, err);
+    enum move move = runtime->wires ? move_on_wires(schedule, route, err)
+                                    : move_on_results(runtime, route.goal, err);
 
     if (move == MOVE_FAULT)
         close_down(schedule, err);

@@ -5,7 +5,8 @@
 
 #include "pdu/capture/recent.h"
 
-enum { OPEN_MOST = UNIT_DISPLAYS - UNIT_SNAPSHOTS, PAST_BYTES = 32 << 20 };
+enum { OPEN_MOST = WIRES_TRACES - 1, PAST_BYTES = 32 << 20 };
+enum { UNIT_PAST = WIRES_UNIT_TRACES, UNIT_SNAPSHOTS };
 
 struct snapshot {
     char *path;
@@ -49,7 +50,7 @@ void snapshots_free(struct snapshots *snapshots)
 
 static bool outlasts_backlog(const struct runtime *runtime, const signal_list *signals)
 {
-    const struct feed_source *source = &runtime->settings.source;
+    const struct feed_source *source = &runtime->settings.origin.source;
     bool memory = source->clock || source->resample.num;
 
     for (size_t i = 0; i < signals->count; i++)
@@ -97,7 +98,7 @@ bool snapshots_prepare(struct runtime *runtime, struct error *err)
     recent_free(&snapshots->recent);
     snapshots->recent =
         (struct recent){ .state_size = (traced->count + 7) / 8,
-                         .most_bytes = MAX(runtime->settings.source.backlog, PAST_BYTES) };
+                         .most_bytes = MAX(runtime->settings.origin.source.backlog, PAST_BYTES) };
     return sound;
 }
 
@@ -210,12 +211,12 @@ static bool take_past(void *context, const struct record *record, struct error *
 static bool write_past_from_backlog(struct runtime *runtime, struct snapshot *snapshot,
                                     struct error *err)
 {
-    struct feed_source source = { .name = runtime->settings.source.name,
+    struct feed_source source = { .name = runtime->settings.origin.source.name,
                                   .beside = runtime->wires->feed,
                                   .from = snapshot->start };
     struct feed *feed = feed_open(
-        runtime->settings.master, runtime->settings.channel + 1, &source, runtime->library,
-        (struct feed_listener){ .take = take_past, .context = snapshot }, err);
+        runtime->wires->feed->master, runtime->settings.origin.channel + 1, &source,
+        runtime->library, (struct feed_listener){ .take = take_past, .context = snapshot }, err);
     struct compiler *compiler = feed ? compiler_new(&feed->scope, feed->circuit) : NULL;
     node_list nodes = { 0 };
     bool sound = feed != NULL;

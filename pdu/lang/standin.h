@@ -1,6 +1,6 @@
 /*
  * Stands in for the console. A program that records or prints frames has displays of its own: the
- * library's, or else those that the source suggests. They are measured on its channel.
+ * library's, or else those that the source suggests. They are measured on its origin.
  */
 #pragma once
 
@@ -10,14 +10,11 @@
 bool standin_start(struct runtime *runtime, struct error *err);
 void standin_free(struct standin *standin);
 
-/* Gives its displays the newcomers that their patterns match. */
-void standin_grow(struct standin *standin);
-/* Takes any record, and passes over those that are not for it. */
-bool standin_take(struct standin *standin, const struct record *record, struct error *err);
-/* While the program is held up: brings the diskette, if there is one, up to the program's time. */
+/* These do nothing unless it is recording. */
+void standin_take(struct standin *standin, const struct entry *entry);
+bool standin_commit(struct standin *standin, struct error *err);
+/* The same while the program is held up: it first brings the diskette up to the program's time. */
 bool standin_sync(struct standin *standin, struct error *err);
-/* These two do nothing unless it is recording. */
-void standin_record(struct standin *standin, const struct plan *plan, const struct record *record);
 void standin_alert(struct standin *standin, uint64_t tick, const char *text);
 bool standin_stop_recording(struct standin *standin, struct error *err);
 

@@ -4,20 +4,8 @@
 #include "pdu/lang/ledger.h"
 #include "pdu/lang/machine.h"
 #include "pdu/lang/runtime.h"
-#include "pdu/lang/wires.h"
-#include "pdu/programs.h"
-#include "pdu/unknowns.h"
-
-/* How a program's channel shares out its units. The watches of wires.h come first. */
-enum {
-    UNIT_MEASURES = WIRES_WATCHES,
-    UNIT_SNAPSHOTS = UNIT_MEASURES + 32,
-    UNIT_DISPLAYS = UNIT_SNAPSHOTS + 32,
-    UNIT_INTERVALS = ISA_UNITS - 4,
-    UNIT_PAST,
-    UNIT_UNKNOWN_LEVELS,
-    /* The last is WIRES_UNIT_SAMPLE. */
-};
+#include "pdu/lang/signals.h"
+#include "pdu/measure/wires.h"
 
 /* What the body is waiting for. */
 struct pause {
@@ -55,10 +43,10 @@ struct runtime {
 
     const struct source_info *info;
     struct stretch stretch;
-    struct wires *wires;     /* one of */
-    struct results *results; /* these three */
-    struct nodes *nodes;     /* is the source */
-    struct unknowns unknowns;
+    unsigned abilities; /* of the origin, even before it is open */
+    struct origin *origin;
+    struct wires *wires;     /* NULL unless it has those */
+    struct replica *replica; /* the same, for a fleet */
     uint64_t now;
     struct ratio interval; /* in ticks */
     bool interval_given;
@@ -90,11 +78,12 @@ bool runtime_begin(struct runtime *runtime, struct error *err);
 bool runtime_begin_piece(struct runtime *runtime, struct error *err);
 bool runtime_finish(struct runtime *runtime, struct error *err);
 
+/* Brings the cursor to `now`, so that changes to the measurements take effect there. */
+bool runtime_reach(struct runtime *runtime, struct error *err);
 /* Gives a signal its nodes, from `now` on, unless it has them. */
 bool runtime_compile(struct runtime *runtime, struct signal *signal, struct error *err);
 /* The body no longer waits, nor measures. */
 void runtime_end_pause(struct runtime *runtime);
-void runtime_tell_gap(struct runtime *runtime, const struct record *gap);
 
 /* For the built-ins. This one halts the call until the DCU can tell of `now`. */
 bool call_settle(struct call *call);

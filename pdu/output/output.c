@@ -82,6 +82,14 @@ void output_remark(struct output *output, const struct remark *remark)
     output_relieve(output);
 }
 
+void output_entry(struct output *output, const struct entry *entry)
+{
+    if (entry_is_remark(entry))
+        output_remark(output, &(struct remark){ entry->record.start, entry->title, entry->text });
+    else
+        output_take(output, entry->plan, &entry->record);
+}
+
 void output_end(struct output *output)
 {
     if (output->class->end)

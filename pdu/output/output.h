@@ -1,6 +1,7 @@
 /* Where results go: as frames in text, or as CSV or JSON records. */
 #pragma once
 
+#include "signals-lib/results/entry.h"
 #include "signals-lib/results/result.h"
 
 struct output;
@@ -53,6 +54,8 @@ void output_list(struct output *output, const char *source, const struct source_
                  const struct probes *probes);
 void output_take(struct output *output, const struct plan *plan, const struct record *record);
 void output_remark(struct output *output, const struct remark *remark);
+/* Whichever of those two it is for. */
+void output_entry(struct output *output, const struct entry *entry);
 void output_end(struct output *output);
 
 /* Writes what is waiting. It also reports a failure of an earlier write. */

@@ -31,4 +31,7 @@ struct contents {
     uint64_t created_ns;       /* by the wall clock, since 1970 */
     struct plan *const *plans; /* on a diskette, plans[i]->unit is i; their nodes are all 0 */
     size_t plan_count, volumes;
+    /* Of departed nodes. Whoever keeps pointers to plans, but for states, drops them when it grows.
+     */
+    size_t plans_freed;
 };

@@ -2,6 +2,7 @@
 #include <signal.h>
 
 #include "pdu/console/diskette_orders.h"
+#include "pdu/diskette/diskette.h"
 #include "pdu/diskette/recorder.h"
 #include "tests/support/desk.h"
 #include "tests/support/shell.h"

@@ -6,9 +6,9 @@
 
 #include "pdu/fleet/fleet.h"
 #include "pdu/fleet/metrics.h"
-#include "pdu/fleet/muster.h"
 #include "pdu/fleet/receiver.h"
 #include "pdu/fleet/timing.h"
+#include "pdu/measure/nodes.h"
 #include "tests/support/servers.h"
 #include "tests/support/test.h"
 
@@ -49,36 +49,44 @@ enum bus_result receiver_next(struct receiver *receiver, uint64_t until_ns, stru
     return BUS_DONE;
 }
 
+static void add_gap(void *context, const struct entry *entry)
+{
+    *(uint64_t *)context += entry->kind == ENTRY_GAP ? entry->record.end - entry->record.start : 0;
+}
+
+static void check_total(void *context, const struct plan *plan, const struct record *total)
+{
+    assert_int_equal(plan->columns.count, RETURN_S / SHIFT_S);
+    for (size_t i = 0; i < total->counts.count; i++)
+        assert_int_equal(total->counts.lines[i].pulses, (i + 1) * SHIFT_S + (i == 0 ? 10 : 0));
+    *(size_t *)context += total->counts.count;
+}
+
 TEST(departed_nodes_are_freed_and_totals_stay_right)
 {
     struct error err;
-    struct fleet *fleet =
-        fleet_open(servers_use_fleet("shifts"), (struct fleet_start){ 0 }, NULL, &err);
-    struct display display = { .kind = DISPLAY_ACTIVITY };
-    struct muster *muster = muster_new(&display, RATIO(0, 1), 0, fleet, NULL, &err);
-    uint64_t end = (RETURN_S + 11) * NS_PER_S;
     uint64_t gap_ns = 0;
-    struct entry entry;
-    struct record total;
+    size_t totals = 0;
+    struct origin_settings settings = { .source = { .name = servers_use_fleet("shifts") },
+                                        .listener = { .take = add_gap, .context = &gap_ns } };
+    struct origin *origin = origin_open(&settings, &err);
+    struct request request = { .display = &(struct display){ .kind = DISPLAY_ACTIVITY },
+                               .sink = { check_total, &totals },
+                               .unmet = UNMET_PASSES };
+    struct measurement *all = origin ? origin_add(origin, &request, &err) : NULL;
+    uint64_t end = (RETURN_S + 11) * NS_PER_S;
 
-    REQUIRE(fleet && muster, "%s", err.text);
-    while (fleet_facts(fleet)->last < end) {
-        assert_true(fleet_refresh(fleet, 0, &err));
-        while (fleet_next(fleet, end, &entry)) {
-            assert_true(muster_take(muster, &entry, &err));
-            gap_ns += entry.kind == ENTRY_GAP ? entry.record.end - entry.record.start : 0;
-        }
-        assert_in_range(fleet_facts(fleet)->plan_count, 1, 3600 / SHIFT_S + 3);
+    REQUIRE(all && origin_start(origin, all, &err), "%s", err.text);
+    while (origin->cursor < end) {
+        assert_int_not_equal(origin_advance(origin, end, &err), MOVE_FAULT);
+        assert_in_range(origin->contents->plan_count, 1, 3600 / SHIFT_S + 3);
     }
-    assert_null(fleet_find_node(fleet, "n1")->source);
-    assert_non_null(fleet_find_node(fleet, "n0")->source);
+    assert_null(nodes_find(origin, "n1")->source);
+    assert_non_null(nodes_find(origin, "n0")->source);
     assert_int_equal(gap_ns, (RETURN_S + 1 - SHIFT_S) * NS_PER_S);
-    assert_true(muster_close(muster, end, &total));
-    assert_int_equal(total.counts.count, RETURN_S / SHIFT_S);
-    for (size_t i = 0; i < total.counts.count; i++)
-        assert_int_equal(total.counts.lines[i].pulses, (i + 1) * SHIFT_S + (i == 0 ? 10 : 0));
-    muster_free(muster);
-    fleet_close(fleet);
+    origin_stop(origin, all);
+    assert_int_equal(totals, RETURN_S / SHIFT_S);
+    origin_close(origin);
 }
 
 static const char *take_and_scrape(struct metrics *metrics, const char *name, uint64_t hour)

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "dcu/stream.h"
+#include "pdu/measure/job.h"
 #include "tests/support/loopback.h"
 
 void trial_check_chunk(const struct chunk *chunk, uint64_t start)
@@ -69,9 +70,9 @@ bool trial_measure(struct job job, size_t choice, struct error *err)
 {
     struct loopback loop = { 0 };
 
-    if (!job.master) {
+    if (!job.origin.link) {
         loopback_start(&loop);
-        job.master = loop.master;
+        job.origin.link = loop.master;
     }
     job.output = trial_output(choice);
 

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "dcu/sources/source.h"
-#include "pdu/job.h"
 #include "tests/fuzz/fuzz.h"
+
+struct job;
 
 /* Insists on what dcu/chunk.h promises of one that follows the tick `start`. */
 void trial_check_chunk(const struct chunk *chunk, uint64_t start);

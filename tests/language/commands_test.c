@@ -69,7 +69,7 @@ TEST(rules_say_the_same_over_a_diskette_and_alerts_are_on_it)
            "pdu run r.mp r.dsk --interval 2s | diff live -");
     assert_contains(shell_run(2, "pdu run r.mp r.dsk --interval 1500ms").err, "a multiple of 1 s");
     assert_contains(shell_run(2, "sed 's/&/|/' r.mp >o.mp; pdu run o.mp r.dsk").err,
-                    "none of \"both\"");
+                    "activity of \"both\" was not recorded");
     assert_contains(shell_run(2, "echo 'wait both' >>r.mp; pdu run r.mp r.dsk").err,
                     "r.mp:4:1: wait needs wires");
 }

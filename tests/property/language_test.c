@@ -261,8 +261,7 @@ static struct buffer run_program(struct trial *trial, struct feed_source source)
     struct library *library = library_parse("none", "", (struct library_source){ 0 }, &err);
     struct runtime *runtime = runtime_new(&(struct runtime_settings){
         .host = { .context = &out, .print = print, .report = report, .go_on = go_on },
-        .master = loop.master,
-        .source = source,
+        .origin = { .source = source, .link = loop.master },
         .interval = interval.text });
 
     REQUIRE(runtime_enter(runtime, script_new("random", buffer_text(&trial->program)), library,

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "pdu/job.h"
+#include "pdu/measure/job.h"
 #include "pdu/programs.h"
 #include "tests/support/loopback.h"
 #include "tests/support/naive_display.h"
@@ -132,12 +132,12 @@ static void run_job(struct trial *trial)
     static const struct output_class checker = { .begin = begin_output, .take = take_output };
     struct output output = { .class = &checker, .fd = -1, .state = trial };
     struct display displays[DISPLAYS_MOST] = { 0 };
-    struct job job = { .master = loop.master,
-                       .source = trial->source,
+    struct job job = { .origin = { .source = trial->source,
+                                   .start = *trial->start.text ? trial->start.text : NULL,
+                                   .length = *trial->length.text ? trial->length.text : NULL,
+                                   .link = loop.master },
                        .displays = displays,
                        .display_count = trial->display_count,
-                       .start = *trial->start.text ? trial->start.text : NULL,
-                       .length = *trial->length.text ? trial->length.text : NULL,
                        .output = &output };
     uint64_t gap_ticks = 0;
     struct error err;

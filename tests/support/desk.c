@@ -146,7 +146,8 @@ void desk_settle(struct desk *desk)
     struct error err;
 
     while (session->station.diagnosis.next != PART_NONE)
-        REQUIRE(selftest_step(&session->station.diagnosis, session->master, CHANNEL_SELFTEST, &err),
+        REQUIRE(selftest_step(&session->station.diagnosis, session->origin->link, CHANNEL_SELFTEST,
+                              &err),
                 "%s", err.text);
     for (int round = 0; round < 2; round++) {
         struct pollfd watch[2];

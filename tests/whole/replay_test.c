@@ -93,7 +93,8 @@ TEST(what_needs_wires_is_refused)
                     "--clock needs wires");
     assert_contains(shell_run(2, "pdu activity rig.dsk --for 1ms").err,
                     "no whole recorded interval");
-    assert_contains(shell_run(2, "pdu probes rig.dsk").err, "pdu report");
+    assert_contains(shell_run(2, "pdu capture rig.dsk a.vcd").err, "pdu report");
+    assert_contains(shell_run(0, "pdu probes rig.dsk").out, "waiting");
 }
 
 int main(void)

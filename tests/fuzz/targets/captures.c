@@ -9,6 +9,7 @@
 #include <zlib.h>
 
 #include "base/text.h"
+#include "pdu/measure/job.h"
 #include "tests/fuzz/trial.h"
 
 enum { CHUNKS_MOST = 200 };
@@ -49,16 +50,17 @@ static bool take_options(struct scanner *input, struct capture *out, struct erro
 
 static bool try_file(const struct source_options *options, size_t choice, struct error *err)
 {
-    struct job job = { .source = { .name = "x",
-                                   .raw = options->raw,
-                                   .rate = options->rate,
-                                   .grain = options->grain },
+    struct job job = { .origin.source = { .name = "x",
+                                          .raw = options->raw,
+                                          .rate = options->rate,
+                                          .grain = options->grain },
                        .displays = &(struct display){ .kind = DISPLAY_ACTIVITY },
                        .display_count = 1 };
     bool ended = false;
 
     for (enum hint hint = 0; hint < HINTS; hint++)
-        job.source.hints[hint] = *options->hints.values[hint] ? options->hints.values[hint] : NULL;
+        job.origin.source.hints[hint] =
+            *options->hints.values[hint] ? options->hints.values[hint] : NULL;
     return trial_read("x", options, CHUNKS_MOST, &ended, err) &&
            (!ended || trial_measure(job, choice, err));
 }

@@ -6,7 +6,7 @@
 
 #include "base/clock.h"
 #include "pdu/fleet/receiver.h"
-#include "pdu/fleet/watch.h"
+#include "pdu/measure/job.h"
 #include "tests/fuzz/trial.h"
 
 #define OPENED_NS UINT64_C(1798194000000000000)
@@ -61,16 +61,15 @@ static bool run(struct scanner input, struct error *err)
     mail.now_ns = OPENED_NS;
     mail.turns = 0;
     if (sound) {
-        struct job job = { .source = { .name = "nats://127.0.0.1" },
+        struct job job = { .origin = { .source = { .name = "nats://127.0.0.1" }, .length = "10s" },
                            .displays = &display,
                            .display_count = 1,
-                           .length = "10s",
                            .output = trial_output(strlen(line)) };
 
         /* The work grows with the number of intervals, which is the user's own choice. */
         free(display.options[DISPLAY_INTERVAL]);
         display.options[DISPLAY_INTERVAL] = input.left % 2 ? memory_text("2s") : NULL;
-        sound = watch_run(&job, NULL, err);
+        sound = job_run(&job, err);
         output_free(job.output);
         display_free(&display);
     }

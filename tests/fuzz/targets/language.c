@@ -73,9 +73,9 @@ static struct runtime *start(struct loopback *loop, struct error *err)
     struct runtime_settings settings = plain_settings(err);
 
     loopback_start(loop);
-    settings.master = loop->master;
-    settings.source = (struct feed_source){ .name = "test:", .grain = 512 };
-    settings.length = "500us";
+    settings.origin.link = loop->master;
+    settings.origin.source = (struct feed_source){ .name = "test:", .grain = 512 };
+    settings.origin.length = "500us";
     settings.interval = "100us";
     settings.restricted = true;
     return runtime_new(&settings);

@@ -8,6 +8,7 @@
 #include "dcu/channel.h"
 #include "dcu/slave.h"
 #include "isa/listing.h"
+#include "pdu/measure/job.h"
 #include "tests/fuzz/trial.h"
 #include "tests/support/loopback.h"
 
@@ -271,12 +272,12 @@ static bool measure_with(struct pretender *dcu, size_t choice, struct error *err
 
     struct master *master =
         master_new(ends[1], ends[1], 0, &(struct master_settings){ .retry_ns = 20 * NS_PER_S });
-    bool sound = trial_measure((struct job){ .master = master,
-                                             .source = { .name = "test:" },
-                                             .displays = &display,
-                                             .display_count = 1,
-                                             .length = "300us" },
-                               choice, err);
+    bool sound = trial_measure(
+        (struct job){
+            .origin = { .source = { .name = "test:" }, .length = "300us", .link = master },
+            .displays = &display,
+            .display_count = 1 },
+        choice, err);
 
     master_free(master);
     pthread_join(thread, NULL);

@@ -1,6 +1,7 @@
 /* Expressions, displays and the library: parsed, written out and read again, and then measured. */
 #include <string.h>
 
+#include "pdu/measure/job.h"
 #include "signals-lib/library_edit.h"
 #include "tests/fuzz/trial.h"
 
@@ -9,11 +10,11 @@ static const struct library_source source = { "test:", "test:" };
 static bool measure(const struct display *display, const struct library *library, size_t choice,
                     struct error *err)
 {
-    return trial_measure((struct job){ .source = { .name = source.typed, .grain = 512 },
-                                       .library = library,
+    return trial_measure((struct job){ .origin = { .source = { .name = source.typed, .grain = 512 },
+                                                   .library = library,
+                                                   .length = "300us" },
                                        .displays = display,
-                                       .display_count = 1,
-                                       .length = "300us" },
+                                       .display_count = 1 },
                          choice, err);
 }
 

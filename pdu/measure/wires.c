@@ -1,6 +1,8 @@
-#include "pdu/lang/wires.h"
+#include "pdu/measure/wires.h"
 
 #include <string.h>
+
+#include "pdu/measure/origin_class.h"
 
 enum {
     UNHEEDED_MOST = 4096, /* rises that cost about as much as setting the watches up again */
@@ -29,39 +31,32 @@ static bool take(void *context, const struct record *record, struct error *err)
     }
     if (record->type == RECORD_STATUS)
         wires->watched = MAX(wires->watched, record->status.watched);
-    return wires->other.take(wires->other.context, record, err);
+    return wires->traces.take(wires->traces.context, record, err);
 }
 
-static bool go_on(void *context)
-{
-    const struct wires *wires = context;
-
-    return wires->other.go_on(wires->other.context);
-}
-
-struct wires *wires_open(struct master *master, uint8_t channel, const struct feed_source *source,
-                         const struct library *library, struct feed_listener listener,
-                         struct error *err)
+struct wires *wires_open(struct origin *origin, struct feed_listener traces)
 {
     struct wires *wires = NEW(struct wires);
 
-    wires->other = listener;
+    *wires = (struct wires){ .origin = origin, .feed = origin->feed, .traces = traces };
     wires->last.tick = TICK_NEVER;
-    wires->feed = feed_open(master, channel, source, library,
-                            (struct feed_listener){ take, go_on, wires, listener.notes }, err);
-    if (!wires->feed) {
-        wires_close(wires);
-        return NULL;
-    }
+    origin->first_unit = WIRES_UNITS;
+    dcu_origin_look_ahead(origin, (struct feed_listener){ .take = take, .context = wires });
+    if (origin->range.end != TICK_NEVER)
+        EMIT(feed_code(wires->feed), LIMIT, origin->range.end);
     wires->feed->listener.go_on = NULL; /* from here on it waits only for data that are there */
     return wires;
+}
+
+void wires_release_states(struct wires *wires, uint64_t now)
+{
+    dcu_origin_release_states(wires->origin, now + 1);
 }
 
 void wires_close(struct wires *wires)
 {
     if (!wires)
         return;
-    feed_close(wires->feed);
     for (size_t i = 0; i < wires->by_node.capacity; i++)
         free(wires->by_node.items[i]);
     free(wires->by_node.items);
@@ -99,12 +94,12 @@ static bool welcome_newcomers(struct wires *wires, struct error *err)
 {
     struct feed *feed = wires->feed;
 
-    if (!feed->info.growing || !wires->welcome || wires->welcomed == feed->status.entries + 1U)
+    if (!feed->info.growing || wires->welcomed == feed->status.entries + 1U)
         return true;
     if (!feed_learn(feed, err))
         return false;
     wires->welcomed = probes_entry_count(feed->probes) + 1;
-    wires->welcome(wires->other.context);
+    dcu_origin_grow(wires->origin);
     return true;
 }
 
@@ -231,33 +226,32 @@ enum move wires_settle(struct wires *wires, uint64_t now, struct error *err)
     return MOVE_STARVED;
 }
 
-static bool ask_for_sample(struct wires *wires, const struct signal *word, uint64_t now,
+static bool ask_for_sample(struct wires *wires, const node_list *word, uint64_t now,
                            struct error *err)
 {
     struct buffer *code = feed_code(wires->feed);
 
     wires->has_sample = false;
-    wires->sample = word->nodes.count;
+    wires->sample = word->count;
     if (!wires_reach(wires, now, err))
         return false;
     if (wires->feed->status.cursor > now)
         return true;
-    instruction_encode_list(code, INSTRUCTION(TRACE, WIRES_UNIT_SAMPLE), word->nodes.items,
-                            word->nodes.count);
+    instruction_encode_list(code, INSTRUCTION(TRACE, WIRES_UNIT_SAMPLE), word->items, word->count);
     EMIT(code, SAMPLE, WIRES_UNIT_SAMPLE);
     EMIT(code, FREE, WIRES_UNIT_SAMPLE);
     return feed_call(wires->feed, err);
 }
 
-bool wires_read(struct wires *wires, struct signal *word, uint64_t now, uint64_t *value,
-                bool *known, struct error *err)
+bool wires_read(struct wires *wires, const node_list *word, size_t *sampled_at, uint64_t now,
+                uint64_t *value, bool *known, struct error *err)
 {
     bool at_rise = wires->last.tick == now;
 
     *known = true;
     *value = 0;
-    if (at_rise && word->sampled_at) {
-        for (size_t i = 0, line = word->sampled_at - 1; i < word->nodes.count; i++, line++)
+    if (at_rise && *sampled_at) {
+        for (size_t i = 0, line = *sampled_at - 1; i < word->count; i++, line++)
             *value = *value << 1 | (wires->last.lines[line / 8] >> line % 8 & 1);
         return true;
     }
@@ -267,10 +261,10 @@ bool wires_read(struct wires *wires, struct signal *word, uint64_t now, uint64_t
     *value = wires->sample;
 
     /* What is read at one rise will be read at the next. */
-    if (at_rise && *known && wires->sampled.count + word->nodes.count <= WIRES_SAMPLED) {
-        word->sampled_at = wires->sampled.count + 1;
-        for (size_t i = 0; i < word->nodes.count; i++)
-            ARRAY_PUSH(wires->sampled, word->nodes.items[i]);
+    if (at_rise && *known && wires->sampled.count + word->count <= WIRES_SAMPLED) {
+        *sampled_at = wires->sampled.count + 1;
+        for (size_t i = 0; i < word->count; i++)
+            ARRAY_PUSH(wires->sampled, word->items[i]);
         wires->stale = true;
     }
     return true;

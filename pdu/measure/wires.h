@@ -9,10 +9,16 @@
  */
 #pragma once
 
-#include "pdu/feed.h"
-#include "pdu/lang/signals.h"
+#include "pdu/measure/origin.h"
 
-enum { WIRES_WATCHES = 144, WIRES_UNIT_SAMPLE = ISA_UNITS - 1, WIRES_SAMPLED = 128 };
+enum { WIRES_WATCHES = 144, WIRES_SAMPLED = 128, WIRES_TRACES = 33 };
+
+/* The first units are the watches'. Those after these are the origin's measurements. */
+enum {
+    WIRES_UNIT_SAMPLE = WIRES_WATCHES,
+    WIRES_UNIT_TRACES,
+    WIRES_UNITS = WIRES_UNIT_TRACES + WIRES_TRACES
+};
 
 /* One node's rises. It lasts as long as the wires do. */
 struct watch {
@@ -32,10 +38,10 @@ struct rise {
 };
 
 struct wires {
+    struct origin *origin;
     struct feed *feed;
-    struct feed_listener other;     /* gets the records that are not for the watches */
-    void (*welcome)(void *context); /* has its plans grow, with the other's context; may be NULL */
-    size_t welcomed; /* 1 + the entries of the catalogue that it was last called for */
+    struct feed_listener traces; /* gets the gaps, and the states of the units for traces */
+    size_t welcomed;             /* 1 + the entries of the catalogue that the plans have seen */
     ARRAY(struct watch *) by_node;
     ARRAY(struct watch *) wanted;
     struct watch *units[WIRES_WATCHES]; /* as the DCU has them */
@@ -50,12 +56,25 @@ struct wires {
     uint64_t sample;
 };
 
-enum move { MOVE_DONE, MOVE_STARVED, MOVE_ENDED, MOVE_FAULT };
-
-struct wires *wires_open(struct master *master, uint8_t channel, const struct feed_source *source,
-                         const struct library *library, struct feed_listener listener,
-                         struct error *err);
+/* The origin has ORIGIN_WIRES, and no measurements yet. It is borrowed. */
+struct wires *wires_open(struct origin *origin, struct feed_listener traces);
 void wires_close(struct wires *wires);
+
+static inline struct circuit *wires_circuit(const struct wires *wires)
+{
+    return wires->feed->circuit;
+}
+
+static inline bool wires_have_ended(const struct wires *wires)
+{
+    return wires->feed->status.ended;
+}
+
+/* Whether a request is out. */
+static inline bool wires_are_busy(const struct wires *wires)
+{
+    return feed_is_busy(wires->feed);
+}
 
 /* Takes the reply to the request that is out, if it has come. Done once none is out. */
 enum move wires_collect(struct wires *wires, struct error *err);
@@ -71,9 +90,14 @@ bool wires_end(struct wires *wires, uint64_t now, struct error *err);
 
 /* Settle before using it. */
 struct watch *wires_watch(struct wires *wires, uint16_t node, struct error *err);
-/* A word's value, once settled. `*known` is false in a gap. */
-bool wires_read(struct wires *wires, struct signal *word, uint64_t now, uint64_t *value,
-                bool *known, struct error *err);
+/*
+ * A word's value, once settled. `*known` is false in a gap. `*sampled_at` is the caller's to keep
+ * with the word, and starts as 0.
+ */
+bool wires_read(struct wires *wires, const node_list *word, size_t *sampled_at, uint64_t now,
+                uint64_t *value, bool *known, struct error *err);
+/* Hands on the states that the origin's measurements have seen up to `now`. */
+void wires_release_states(struct wires *wires, uint64_t now);
 
 /* What bounds one move. */
 struct route {

@@ -1,6 +1,9 @@
-#include "pdu/fleet/tree.h"
+#include "base/tree.h"
 
 #include <search.h>
+#include <string.h>
+
+#include "base/memory.h"
 
 void *tree_find(const struct tree *tree, const void *key)
 {
@@ -17,6 +20,21 @@ void tree_add(struct tree *tree, void *item)
 void tree_remove(struct tree *tree, const void *item)
 {
     tdelete(item, &tree->root, tree->compare);
+}
+
+static int compare_texts(const void *first, const void *second)
+{
+    return strcmp(first, second);
+}
+
+bool tree_has_text(const struct tree *tree, const char *text)
+{
+    return tfind(text, &tree->root, compare_texts) != NULL;
+}
+
+bool tree_add_text(struct tree *tree, const char *text)
+{
+    return !tree_has_text(tree, text) && tsearch(memory_text(text), &tree->root, compare_texts);
 }
 
 void tree_free(struct tree *tree, void (*free_item)(void *item))

@@ -1,0 +1,529 @@
+#include "pdu/measure/aggregate.h"
+
+#include <string.h>
+
+#include "pdu/fleet/timing.h"
+#include "pdu/measure/results.h"
+#include "pdu/measure/selection.h"
+#include "signals-lib/results/sum.h"
+
+struct aggregate {
+    struct origin *origin;
+    struct measurement *measurement;
+    struct selection selection;
+    const struct plan *mirrored;
+    bool by_clock;
+
+    uint64_t from;        /* nothing earlier counts */
+    uint64_t zero, steps; /* the open interval ends that many after this tick */
+    uint64_t start, end;  /* of what it has so far; of the last one's, unless it is `open` */
+    bool open;
+    struct sum sum;
+    ARRAY(struct count) counts;
+    ARRAY(struct presence) presences;
+
+    uint64_t taken;
+    const struct plan *last; /* that a state was taken from */
+    bool told_of_inexact;
+    uint64_t late; /* records that came after their interval had closed */
+    struct stretch passed,
+        left_out; /* of records that do not fit: since the last taken; for good */
+};
+
+struct aggregate *aggregate_new(struct origin *origin, struct measurement *measurement,
+                                struct error *err)
+{
+    const struct request *request = &measurement->request;
+    struct aggregate *aggregate = NEW(struct aggregate);
+    struct plan *plan = measurement->plan;
+
+    *aggregate = (struct aggregate){ .origin = origin,
+                                     .measurement = measurement,
+                                     .by_clock = origin_can(origin, ORIGIN_NODES),
+                                     .sum = { .class = records_of(plan) } };
+
+    bool sound = selection_init(&aggregate->selection, origin, plan, request->display, err) &&
+                 (!aggregate->by_clock ||
+                  sum_begin(&aggregate->sum, &plan->display, &origin->info->timebase, err));
+
+    if (sound && request->unmet != UNMET_PASSES && !selection_check(&aggregate->selection, err)) {
+        sound = request->unmet == UNMET_WAITS && origin_can(origin, ORIGIN_FLEET);
+        if (sound)
+            notes_say(origin->scope->notes, "%s; waiting for one that does", err->text);
+    } else if (sound) { /* else not yet, so that the columns come in the order of the arguments */
+        selection_grow(&aggregate->selection);
+    }
+    if (sound)
+        return aggregate;
+    aggregate_free(aggregate);
+    return NULL;
+}
+
+void aggregate_free(struct aggregate *aggregate)
+{
+    if (!aggregate)
+        return;
+    selection_free(&aggregate->selection);
+    sum_clear(&aggregate->sum);
+    free(aggregate->counts.items);
+    free(aggregate->presences.items);
+    free(aggregate);
+}
+
+static struct plan *plan_of(const struct aggregate *aggregate)
+{
+    return aggregate->measurement->plan;
+}
+
+/* It keeps its own unit, and the way that it is drawn. */
+static void copy_columns(struct plan *plan, const struct plan *recorded)
+{
+    for (size_t i = plan->columns.count; i < recorded->columns.count; i++) {
+        ARRAY_PUSH(plan->columns, recorded->columns.items[i]);
+        plan->columns.items[i].name = memory_text(recorded->columns.items[i].name);
+    }
+}
+
+void aggregate_mirror(struct aggregate *aggregate, const struct plan *recorded)
+{
+    struct plan *plan = plan_of(aggregate);
+
+    aggregate->mirrored = recorded;
+    plan->display = display_copy(&recorded->display);
+    plan->interval = recorded->interval;
+    plan->durations = recorded->durations;
+    plan->open = recorded->open;
+    copy_columns(plan, recorded);
+}
+
+static void hand_on(struct aggregate *aggregate, const struct plan *plan, struct record *record)
+{
+    record->unit = plan->unit;
+    ((struct results *)aggregate->origin)->handed++;
+    sink_take(aggregate->measurement->request.sink, plan, record);
+}
+
+static bool is_timed(const struct aggregate *aggregate)
+{
+    return plan_of(aggregate)->interval.num != 0;
+}
+
+static bool joins(const struct aggregate *aggregate)
+{
+    return !aggregate->mirrored && !records_of(plan_of(aggregate))->momentary &&
+           !(aggregate->by_clock && aggregate->measurement->as_recorded && !is_timed(aggregate));
+}
+
+/* Where the open interval is to end. */
+static uint64_t limit_of(const struct aggregate *aggregate)
+{
+    if (is_timed(aggregate))
+        return add_saturating(aggregate->zero,
+                              ratio_ceil(plan_of(aggregate)->interval, aggregate->steps));
+    return aggregate->measurement->as_recorded ? aggregate->end : TICK_NEVER;
+}
+
+/* Whether that recorded interval adds up to the one that is shown. */
+static bool divides(const struct aggregate *aggregate, struct ratio recorded)
+{
+    struct ratio times;
+
+    return !is_timed(aggregate) ||
+           (recorded.num != 0 && ratio_divide(plan_of(aggregate)->interval, recorded, &times) &&
+            times.den == 1);
+}
+
+struct ratio aggregate_recorded_interval(const struct aggregate *aggregate, bool *mixed)
+{
+    struct ratio longest = { 0, 1 };
+
+    for (size_t i = 0; !aggregate->by_clock && i < aggregate->selection.members.count; i++) {
+        struct ratio finest = aggregate->selection.members.items[i]->finest;
+
+        *mixed |= longest.num && finest.num && ratio_compare(finest, longest) != 0;
+        longest = ratio_compare(finest, longest) > 0 ? finest : longest;
+    }
+    return longest;
+}
+
+/* A signal that is asked for by name must fit. Of those that a pattern chose, some must. */
+static bool check_interval(struct aggregate *aggregate, struct error *err)
+{
+    const struct contents *contents = aggregate->origin->contents;
+    const struct timebase *base = &aggregate->origin->info->timebase;
+    struct selection *selection = &aggregate->selection;
+    const struct member *misfit = NULL;
+    size_t fitting = 0;
+
+    for (size_t i = 0; i < contents->plan_count; i++) {
+        const struct pick *pick = selection_pick(selection, contents->plans[i]);
+
+        for (size_t j = 0; divides(aggregate, pick->from->interval) && j < pick->members.count; j++)
+            pick->members.items[j]->fits = true;
+    }
+    for (size_t i = 0; i < selection->members.count; i++) {
+        struct member *member = selection->members.items[i];
+
+        fitting += member->fits;
+        if (!member->fits && (!misfit || !member->matched))
+            misfit = member;
+        member->fits = false;
+    }
+    if (!misfit || (misfit->matched && fitting > 0))
+        return true;
+    if (misfit->finest.num == 0)
+        return FAIL(err, "--interval: this display was recorded as one interval, which cannot be "
+                         "split; leave it out");
+    return FAIL(err,
+                "--interval: the diskette's intervals can only be joined; give a multiple of %s",
+                timebase_label(base, timebase_fraction(base, misfit->finest), 9).text);
+}
+
+bool aggregate_start(struct aggregate *aggregate, uint64_t from, struct error *err)
+{
+    bool goes_on = aggregate->measurement->running;
+
+    aggregate->from = aggregate->zero = from;
+    aggregate->steps = aggregate->by_clock || aggregate->open;
+    if (aggregate->by_clock && !goes_on)
+        aggregate->start = from;
+    return aggregate->by_clock || !joins(aggregate) || check_interval(aggregate, err);
+}
+
+void aggregate_rewind(struct aggregate *aggregate, uint64_t from)
+{
+    for (size_t i = 0; i < aggregate->selection.members.count; i++) {
+        struct member *member = aggregate->selection.members.items[i];
+
+        member->reached = member->expires = 0;
+        member->fresh = false;
+    }
+    sum_clear(&aggregate->sum);
+    aggregate->from = aggregate->zero = aggregate->start = aggregate->end = from;
+    aggregate->steps = aggregate->by_clock;
+    aggregate->open = false;
+}
+
+/* Records may come late, so an interval is complete only once its signals have all got to its end.
+ * Its zero may lie within a run of fractional intervals, and that is up to a tick late.
+ */
+uint64_t aggregate_due(const struct aggregate *aggregate)
+{
+    if (!joins(aggregate) || (!aggregate->by_clock && !aggregate->open))
+        return TICK_NEVER;
+
+    uint64_t limit = limit_of(aggregate);
+    uint64_t slack = plan_of(aggregate)->interval.den > 1;
+
+    for (size_t i = 0; !aggregate->by_clock && i < aggregate->selection.members.count; i++) {
+        const struct member *member = aggregate->selection.members.items[i];
+        bool expected =
+            member->fresh || (member->reached == aggregate->start && aggregate->start > 0);
+
+        if (limit == TICK_NEVER ||
+            (expected && is_timed(aggregate) && member->reached + slack < limit))
+            return TICK_NEVER;
+    }
+    return limit;
+}
+
+static void give_counts(struct aggregate *aggregate, struct record *out)
+{
+    size_t count = aggregate->selection.columns.count;
+    bool alike = !aggregate->by_clock;
+
+    ARRAY_RESERVE(aggregate->counts, count);
+    ARRAY_RESERVE(aggregate->presences, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct member *member = aggregate->selection.columns.items[i];
+        bool held = !member->fresh && out->end <= member->expires && member->expires > 0;
+        bool known = member->fresh || held;
+
+        aggregate->counts.items[i] =
+            known ? member->count : (struct count){ .sensor = member->column.sensor };
+        aggregate->presences.items[i] = (struct presence){ known ? member->covered : 0, held };
+        alike &= member->fresh && member->covered == out->covered;
+    }
+    if (aggregate->by_clock)
+        out->covered = out->end - out->start;
+    out->counts.lines = aggregate->counts.items;
+    out->counts.presences = alike ? NULL : aggregate->presences.items;
+    out->counts.count = count;
+}
+
+void aggregate_close(struct aggregate *aggregate, uint64_t tick)
+{
+    struct selection *selection = &aggregate->selection;
+    struct record record;
+
+    if (!joins(aggregate) || (aggregate->by_clock ? tick <= aggregate->start : !aggregate->open))
+        return;
+    selection_grow(selection);
+    sum_finish(&aggregate->sum, &record);
+    record.start = aggregate->start;
+    record.end = aggregate->by_clock ? tick : aggregate->end;
+    for (size_t i = 0; i < selection->members.count; i++)
+        if (selection->members.items[i]->fresh)
+            record.covered = MAX(record.covered, MIN(selection->members.items[i]->covered,
+                                                     record.end - record.start));
+    if (record.type == RECORD_COUNTS)
+        give_counts(aggregate, &record);
+    hand_on(aggregate, plan_of(aggregate), &record);
+    sum_clear(&aggregate->sum);
+    for (size_t i = 0; i < selection->members.count; i++)
+        selection->members.items[i]->fresh = false;
+    if (!aggregate->by_clock)
+        aggregate->sum = (struct sum){ .class = aggregate->sum.class };
+    aggregate->steps += aggregate->by_clock;
+    aggregate->start = aggregate->end = record.end;
+    aggregate->open = false;
+}
+
+/* How many of the pick's lines a record has: an early one lacks the signals that came later. */
+static size_t lines_in(const struct pick *pick, const struct record *record)
+{
+    size_t count = pick->lines.count;
+
+    while (record->type == RECORD_COUNTS && count > 0 &&
+           pick->lines.items[count - 1] >= record->counts.count)
+        count--;
+    return count;
+}
+
+/* The record as one of the pick's plan. It holds until the next call. */
+static struct record picked(struct aggregate *aggregate, const struct pick *pick,
+                            const struct record *record)
+{
+    struct record part = *record;
+
+    part.unit = pick->plan->unit;
+    if (record->type != RECORD_COUNTS)
+        return part;
+    ARRAY_RESERVE(aggregate->counts, pick->lines.count);
+    part.counts.lines = aggregate->counts.items;
+    part.counts.count = lines_in(pick, record);
+    for (size_t i = 0; i < part.counts.count; i++)
+        part.counts.lines[i] = record->counts.lines[pick->lines.items[i]];
+    return part;
+}
+
+/* Adds what its signals have not had yet. `earlier` results are only there to be held over. */
+static bool add(struct aggregate *aggregate, const struct pick *pick, const struct entry *entry,
+                bool earlier, struct error *err)
+{
+    const struct record *record = &entry->record;
+
+    for (size_t i = 0, lines = lines_in(pick, record); i < lines; i++) {
+        struct member *member = pick->members.items[i];
+
+        if (record->start < member->reached)
+            continue;
+        if (!member->fresh) {
+            member->count = (struct count){ 0 };
+            member->covered = 0;
+        }
+        member->covered += record->covered;
+        member->fresh = !earlier;
+        member->reached = record->end;
+        if (aggregate->by_clock)
+            member->expires =
+                add_saturating(entry->tick + FLEET_STALE_NS, ratio_ceil(pick->from->interval, 1));
+        if (record->type == RECORD_COUNTS) {
+            count_add(&member->count, &record->counts.lines[pick->lines.items[i]]);
+            continue;
+        }
+        if (!sum_is_exact(&aggregate->sum, record) && !aggregate->told_of_inexact) {
+            aggregate->told_of_inexact = true;
+            notes_say(aggregate->origin->scope->notes, "%s", aggregate->sum.class->inexact);
+        }
+        return sum_add(&aggregate->sum, record, err);
+    }
+    return true;
+}
+
+static bool take_by_clock(struct aggregate *aggregate, const struct pick *pick,
+                          const struct entry *entry, struct error *err)
+{
+    const struct record *record = &entry->record;
+
+    if (record->type != RECORD_COUNTS)
+        return record->end <= aggregate->from || add(aggregate, pick, entry, false, err);
+    if (record->end + FLEET_LATE_NS >= MIN(aggregate->start, entry->tick))
+        return add(aggregate, pick, entry, entry->tick <= aggregate->from, err);
+    aggregate->late += record->start >= aggregate->from && record->end > 0;
+    return true;
+}
+
+static void widen(struct stretch *stretch, uint64_t start, uint64_t end)
+{
+    if (start < end)
+        *stretch = (struct stretch){ stretch->end ? MIN(stretch->start, start) : start,
+                                     MAX(stretch->end, end) };
+}
+
+/* Notes the time for which there are results of the right kind, but none that can be taken. */
+static void note_left_out(struct aggregate *aggregate, const struct record *record, bool taken)
+{
+    struct stretch *passed = &aggregate->passed;
+
+    if (!taken) {
+        widen(passed, MAX(record->start, aggregate->end),
+              MAX(record->end, add_saturating(record->start, 1)));
+        return;
+    }
+    widen(&aggregate->left_out, passed->start, MIN(passed->end, record->start));
+    *passed = (struct stretch){ 0 };
+    aggregate->taken++;
+}
+
+/* The next interval is counted from the next record, wherever that begins. */
+static void break_off(struct aggregate *aggregate)
+{
+    aggregate_close(aggregate, aggregate->end);
+    aggregate->steps = 0;
+}
+
+/* Ends the open interval, unless the record continues it. */
+static void make_way(struct aggregate *aggregate, const struct record *record)
+{
+    bool bounded = is_timed(aggregate) || aggregate->measurement->as_recorded;
+    uint64_t limit = limit_of(aggregate);
+
+    if ((bounded && record->start > aggregate->end) || !sum_is_exact(&aggregate->sum, record))
+        break_off(aggregate);
+    else if (aggregate->open && record->end > limit && limit > record->start + 1)
+        break_off(aggregate);
+    else if (aggregate->open && record->end > limit)
+        aggregate_close(aggregate, limit);
+}
+
+static bool take_in_turn(struct aggregate *aggregate, const struct pick *pick,
+                         const struct entry *entry, struct error *err)
+{
+    const struct record *record = &entry->record;
+    bool fresh = false;
+
+    for (size_t i = 0, lines = lines_in(pick, record); !fresh && i < lines; i++)
+        fresh = record->start >= pick->members.items[i]->reached;
+    fresh = fresh && divides(aggregate, pick->from->interval);
+    note_left_out(aggregate, record, fresh);
+    if (!fresh)
+        return true;
+    make_way(aggregate, record);
+    aggregate->steps += !aggregate->open;
+    aggregate->start = aggregate->open ? MIN(aggregate->start, record->start) : record->start;
+    aggregate->end = aggregate->open ? MAX(aggregate->end, record->end) : record->end;
+    if (aggregate->steps == 1 && aggregate->start >= aggregate->from)
+        aggregate->zero = aggregate->start;
+    aggregate->open = true;
+    return add(aggregate, pick, entry, false, err);
+}
+
+/* Puts the lines where the plan has them. False if the record lacks some. */
+static bool arrange_lines(const struct aggregate *aggregate, const struct pick *pick,
+                          const struct record *state, uint8_t bytes[ISA_LINES / 8])
+{
+    const struct plan *plan = plan_of(aggregate);
+
+    for (size_t i = 0, at = 0; i < plan->columns.count; i++) {
+        const struct column *column = &plan->columns.items[i];
+        size_t tried = 0;
+
+        for (; tried < pick->members.count &&
+               pick->members.items[at] != aggregate->selection.columns.items[i];
+             tried++)
+            at = (at + 1) % pick->members.count;
+        if (tried == pick->members.count || column->first + column->width > ISA_LINES)
+            return false;
+        for (size_t bit = 0, line = column->first; bit < column->width; bit++, line++)
+            bytes[line / 8] |=
+                (uint8_t)(record_line(state, pick->plan->columns.items[at].first + bit)
+                          << line % 8);
+    }
+    return plan->columns.count > 0;
+}
+
+static void take_state(struct aggregate *aggregate, const struct pick *pick,
+                       const struct record *record)
+{
+    const struct request *request = &aggregate->measurement->request;
+    uint8_t bytes[ISA_LINES / 8] = { 0 };
+    struct record state = *record;
+    bool fresh = (pick->from == aggregate->last || record->start >= aggregate->end) &&
+                 arrange_lines(aggregate, pick, record, bytes);
+
+    note_left_out(aggregate, record, fresh);
+    if (!fresh)
+        return;
+    aggregate->last = pick->from;
+    aggregate->end = record->start + 1;
+    state.data.bytes = bytes;
+    state.data.size = sizeof bytes;
+    hand_on(aggregate, plan_of(aggregate), &state);
+    aggregate->origin->ended |= request->ends && aggregate->taken >= request->states;
+}
+
+bool aggregate_take(struct aggregate *aggregate, const struct entry *entry, bool within,
+                    struct error *err)
+{
+    struct record record;
+
+    if (entry->kind == ENTRY_GAP && !aggregate->by_clock && is_timed(aggregate))
+        break_off(aggregate);
+    if (entry->plan && entry->plan == aggregate->mirrored) {
+        record = entry->record;
+        copy_columns(plan_of(aggregate), entry->plan);
+        hand_on(aggregate, plan_of(aggregate), &record);
+    }
+    if (!entry->plan || aggregate->mirrored)
+        return true;
+    within &= entry->record.start >= aggregate->from;
+    /* Among nodes, a state is that of the first one to send it. */
+    if (within && aggregate->by_clock && !aggregate->last && records_of(entry->plan)->momentary &&
+        records_of(plan_of(aggregate))->momentary)
+        selection_narrow(&aggregate->selection, entry->plan);
+
+    const struct pick *pick = selection_pick(&aggregate->selection, entry->plan);
+
+    if (!pick->plan || (aggregate->by_clock && pick->lines.count == 0))
+        return true;
+    if (within && aggregate->by_clock) {
+        record = picked(aggregate, pick, &entry->record);
+        sink_take(aggregate->measurement->request.tap, pick->plan, &record);
+    }
+    if (joins(aggregate) && aggregate->by_clock)
+        return take_by_clock(aggregate, pick, entry, err);
+    if (!within)
+        return true;
+    if (joins(aggregate))
+        return take_in_turn(aggregate, pick, entry, err);
+    if (records_of(entry->plan)->momentary)
+        take_state(aggregate, pick, &entry->record);
+    else
+        hand_on(aggregate, pick->plan, &record);
+    return true;
+}
+
+bool aggregate_check(struct aggregate *aggregate, struct error *err)
+{
+    const struct origin *origin = aggregate->origin;
+    const struct timebase *base = &origin->info->timebase;
+    struct stretch *left_out = &aggregate->left_out;
+
+    widen(left_out, aggregate->passed.start, aggregate->passed.end);
+    if (left_out->end != 0 && !aggregate->by_clock)
+        notes_say(origin->scope->notes,
+                  "results between %s and %s are left out, as they have other signals or another "
+                  "interval; \"pdu play\" prints them all",
+                  timebase_moment(base, left_out->start).text,
+                  timebase_moment(base, left_out->end).text);
+    if (aggregate->late > 0)
+        notes_say(origin->scope->notes,
+                  "%s records came from spools after their intervals had closed, and are left out; "
+                  "\"pdu history --format json\" gives them all",
+                  units_grouped(aggregate->late).text);
+    if (!selection_check(&aggregate->selection, err))
+        return false;
+    return aggregate->taken > 0 || aggregate->by_clock || !joins(aggregate) ||
+           FAIL(err, "no whole recorded interval lies in that stretch; widen --start and --for");
+}

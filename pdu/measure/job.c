@@ -1,0 +1,350 @@
+#include "pdu/measure/job.h"
+
+#include "frames/model.h"
+#include "pdu/fleet/metrics.h"
+#include "pdu/interrupt.h"
+#include "pdu/measure/defaults.h"
+#include "pdu/measure/prescan.h"
+#include "pdu/output/recording.h"
+#include "pdu/pace.h"
+
+enum { PRESCAN_CHANNEL = 1 };
+
+struct run {
+    struct job *job;
+    struct origin *origin;
+    struct prescan prescan;
+    ARRAY(struct plan *) plans; /* by unit */
+    measurement_list unbinned;
+    struct tree texts;  /* of the default displays */
+    struct output *tap; /* gets the nodes' own records; or NULL */
+    bool few_states;
+    bool begun; /* the output */
+    bool has_results;
+};
+
+static void begin_output(struct run *run)
+{
+    struct output *output = run->job->output;
+
+    if (run->begun || !output)
+        return;
+    run->begun = true;
+    output->start = run->origin->range.start;
+    output_begin(output, run->origin->name, run->origin->info, run->plans.items, run->plans.count);
+}
+
+static void take_result(void *context, const struct plan *plan, const struct record *record)
+{
+    struct run *run = context;
+
+    if (plan->columns.count == 0 && origin_can(run->origin, ORIGIN_NODES))
+        return;
+    begin_output(run);
+    output_take(run->job->output, plan, record);
+}
+
+static void tap_result(void *context, const struct plan *plan, const struct record *record)
+{
+    struct run *run = context;
+
+    run->has_results = true;
+    if (run->tap)
+        output_take(run->tap, plan, record);
+}
+
+/* A diskette's remarks are no part of a measurement, but those on nodes say why results stop. */
+static void take_entry(void *context, const struct entry *entry)
+{
+    struct run *run = context;
+    bool of_nodes = origin_can(run->origin, ORIGIN_NODES);
+
+    if (entry->plan && run->job->display_count == 0)
+        tap_result(run, entry->plan, &entry->record);
+    if (entry->plan || (entry_is_remark(entry) && !of_nodes))
+        return;
+    if (run->tap)
+        output_entry(run->tap, entry);
+    if (!of_nodes)
+        begin_output(run);
+    if (run->begun)
+        output_entry(run->job->output, entry);
+}
+
+/* Nodes' records keep their own intervals, unless a picture or a sum needs others. */
+static bool keeps_recorded_intervals(const struct run *run, const struct plan *plan, bool endless)
+{
+    return origin_can(run->origin, ORIGIN_NODES) && run->job->output->class != &text_output &&
+           plan_has_lines(plan) && (endless || measurement_of(plan)->against_time);
+}
+
+static bool choose_interval(struct run *run, struct measurement *measurement, struct error *err)
+{
+    const struct origin *origin = run->origin;
+    struct plan *plan = measurement->plan;
+    struct ratio usual = origin_usual_interval(origin);
+    uint64_t end = MIN(origin->range.end, origin->info->length);
+    bool file = origin->info->kind == SOURCE_FILE;
+    bool endless = !file && origin->range.end == TICK_NEVER;
+    bool against_time = measurement_of(plan)->against_time;
+
+    if (plan->interval.num != 0)
+        return true;
+    measurement->as_recorded = keeps_recorded_intervals(run, plan, endless);
+    if (measurement->as_recorded)
+        return true;
+    if (endless || (records_of(plan)->momentary && run->few_states)) {
+        plan->interval = usual;
+    } else if (against_time && !origin_can(origin, ORIGIN_WIRES) &&
+               !origin_can(origin, ORIGIN_NODES)) {
+        plan->interval = origin_recorded_interval(measurement, &(bool){ false });
+    } else if (against_time) {
+        if (file && origin->info->length == TICK_NEVER && !prescan_end(&run->prescan, &end, err))
+            return false;
+        plan->interval = origin_filling_interval(origin, end - MIN(end, origin->range.start));
+    }
+    if (run->job->piecemeal && !file &&
+        (plan->interval.num == 0 || ratio_compare(plan->interval, usual) > 0))
+        plan->interval = usual;
+    return true;
+}
+
+/* A timer chooses its bins when its first interval ends, at the latest; a file allows better. */
+static bool wants_prescanned_bins(const struct run *run, const struct plan *plan)
+{
+    const struct origin *origin = run->origin;
+    bool repeats = origin->info->kind == SOURCE_FILE ||
+                   (origin->info->kind == SOURCE_SIMULATED && origin->range.end != TICK_NEVER);
+
+    return origin_can(origin, ORIGIN_WIRES) && repeats && plan->interval.num != 0 &&
+           display_kind_takes(plan->display.kind, DISPLAY_BIN) &&
+           !plan->display.options[DISPLAY_BIN];
+}
+
+static bool add(struct run *run, const struct display *display, struct error *err)
+{
+    bool ends = run->job->display_count == 1 && measurements[display->kind]->records->momentary;
+    struct request request = {
+        .display = display,
+        .sink = { take_result, run },
+        .tap = { tap_result, run },
+        .states = ends ? display_number(display, DISPLAY_COUNT, 1)
+                  : run->few_states
+                      ? display_number(display, DISPLAY_COUNT, MODEL_STATES_AN_INTERVAL)
+                      : UINT64_MAX,
+        .ends = ends,
+        .unmet = UNMET_WAITS,
+    };
+
+    if (run->plans.count == PLAN_UNITS)
+        return FAIL(err, "that is more than the limit of %d displays; measure fewer at once",
+                    PLAN_UNITS);
+
+    struct measurement *measurement = origin_add(run->origin, &request, err);
+
+    if (!measurement)
+        return false;
+    ARRAY_PUSH(run->plans, measurement->plan);
+    if (!choose_interval(run, measurement, err))
+        return false;
+    if (wants_prescanned_bins(run, measurement->plan))
+        ARRAY_PUSH(run->unbinned, measurement);
+    return origin_start(run->origin, measurement, err);
+}
+
+/*
+ * A diskette knows a display by its words, so a repeat is left out. Nobody asked for a suggested
+ * state, whose trigger may come thousands of times a second: a job gets few of those, and none if
+ * it is sparing with states already.
+ */
+static bool add_default(void *context, const struct display *given, bool suggested,
+                        struct error *err)
+{
+    struct run *run = context;
+    const struct job *job = run->job;
+    struct display display = display_copy(given);
+    bool momentary = measurements[display.kind]->records->momentary;
+    const char *interval = job->interval                                      ? job->interval
+                           : !momentary && !display.options[DISPLAY_INTERVAL] ? job->usual_interval
+                                                                              : NULL;
+    bool sound = !interval || display_set(&display, DISPLAY_INTERVAL, interval, err);
+    char *text = display_text(&display);
+
+    run->few_states |= suggested;
+    if (sound && !(suggested && momentary && job->few_states) && tree_add_text(&run->texts, text))
+        sound = add(run, &display, err);
+    free(text);
+    display_free(&display);
+    return sound;
+}
+
+static bool add_displays(struct run *run, struct error *err)
+{
+    const struct job *job = run->job;
+    const struct origin *origin = run->origin;
+    struct defaults defaults = { .origin = run->origin,
+                                 .strict = true,
+                                 .one_interval = job->interval != NULL,
+                                 .add = add_default,
+                                 .context = run };
+
+    for (size_t i = 0; i < job->display_count; i++)
+        if (!add(run, &job->displays[i], err))
+            return false;
+    if (job->display_count > 0)
+        return true;
+    if (origin_can(origin, ORIGIN_NODES) && origin->contents->plan_count == 0)
+        notes_say(origin->listener.notes,
+                  "no node has published to %s lately; waiting for one that does", origin->name);
+    if (origin_can(origin, ORIGIN_NODES))
+        return true;
+
+    bool sound = (!job->interval || plan_parse_interval(&origin->info->timebase, job->interval,
+                                                        &(struct ratio){ 0 }, err)) &&
+                 defaults_choose(&defaults, err);
+
+    defaults_free(&defaults);
+    return sound;
+}
+
+/* A recording, and metrics, are of results as they were first measured, and not of sums. */
+static bool add_outputs(struct run *run, struct error *err)
+{
+    struct job *job = run->job;
+    struct output **first = origin_can(run->origin, ORIGIN_NODES) ? &run->tap : &job->output;
+
+    if (job->diskette.path)
+        *first = recording_new(&job->diskette, job->origin.library, *first);
+    if (!metrics_add_output(job->metrics, first, job->origin.listener.notes, err))
+        return false;
+    if (run->tap) {
+        run->tap->start = run->origin->range.start;
+        output_begin(run->tap, run->origin->name, run->origin->info, NULL, 0);
+    }
+    return true;
+}
+
+static bool flush(const struct run *run, struct error *err)
+{
+    return (!run->job->output || output_flush(run->job->output, err)) &&
+           (!run->tap || output_flush(run->tap, err));
+}
+
+/* Among nodes, the lines of a state are known only once it comes. */
+static bool knows_columns(const struct run *run)
+{
+    return !origin_can(run->origin, ORIGIN_NODES) || run->plans.count == 0 ||
+           !records_of(run->plans.items[0])->momentary;
+}
+
+/* An output that replaces a file waits until a file gives a result, or another source data. */
+static enum move follow(struct run *run, struct error *err)
+{
+    const struct job *job = run->job;
+    struct origin *origin = run->origin;
+    const struct timebase *base = &origin->info->timebase;
+    bool file = origin->info->kind == SOURCE_FILE;
+    bool simulated = origin->info->kind == SOURCE_SIMULATED;
+    bool keeps_time = job->paced ? file || simulated : simulated && origin->range.end == TICK_NEVER;
+    struct pace pace = pace_from(base, MAX(origin->range.start, origin->cursor), keeps_time);
+    enum move move = MOVE_DONE;
+
+    if (job->output && !job->output->replaces && !(job->paced && keeps_time) && knows_columns(run))
+        begin_output(run);
+    while (move != MOVE_ENDED && move != MOVE_FAULT && !interrupt_is_pending()) {
+        /* The clock starts with the output, however long it takes to get to the first tick. */
+        bool approaching = keeps_time && !run->begun;
+
+        move = origin_advance(
+            origin, approaching ? add_saturating(origin->range.start, 1) : pace_horizon(&pace),
+            err);
+        if (approaching)
+            pace = pace_from(base, origin->range.start, keeps_time);
+        if ((!file || job->paced) && origin->cursor > origin->range.start && knows_columns(run))
+            begin_output(run);
+        if (move != MOVE_FAULT && !flush(run, err))
+            return MOVE_FAULT;
+        if (move == MOVE_STARVED)
+            origin_wait(origin);
+        if (move == MOVE_DONE && job->attend)
+            job->attend(job->context, origin->feed);
+        if (move == MOVE_DONE && job->show_progress && !origin_can(origin, ORIGIN_FLEET))
+            job->show_progress(origin);
+    }
+    return move;
+}
+
+/* Why a run that went without a fault is still no answer, if so. */
+static bool check_answered(const struct run *run, struct error *err)
+{
+    const struct origin_settings *settings = &run->job->origin;
+    const struct origin *origin = run->origin;
+    const struct timebase *base = &origin->info->timebase;
+
+    if (settings->source.clock && origin->cursor == 0)
+        return FAIL(err, "--clock: \"%.200s\" never rises; name a signal that does",
+                    settings->source.clock);
+    if (settings->start && origin->range.start > 0 && origin->cursor <= origin->range.start)
+        return FAIL(
+            err, "--start %.60s is not before the end of the source, which lasts %s; give less",
+            settings->start, timebase_label(base, timebase_length(base, origin->cursor), 9).text);
+    for (size_t i = 0; i < run->plans.count; i++)
+        if (!origin_check_answered(origin->measurements.items[i], err))
+            return false;
+    return true;
+}
+
+static bool finish(struct run *run, bool interrupted, struct error *err)
+{
+    const struct job *job = run->job;
+    struct origin *origin = run->origin;
+
+    if (!origin_end(origin, err))
+        return false;
+    if (interrupted && job->output && !run->begun && knows_columns(run))
+        return FAIL(err, "interrupted before the first result; nothing was replaced");
+
+    bool whole = !interrupted
+                     ? check_answered(run, err)
+                     : (origin->info->kind != SOURCE_FILE && !job->origin.length) ||
+                           FAIL(err, "interrupted at %s; the results cover only what came before",
+                                timebase_moment(&origin->info->timebase, origin->cursor).text);
+
+    if (whole && knows_columns(run))
+        begin_output(run);
+    if (run->begun && (whole || interrupted))
+        output_end(job->output);
+    if (run->tap)
+        output_end(run->tap);
+    if (!flush(run, err))
+        return false;
+    if (run->plans.count == 0 && !run->has_results)
+        return FAIL(err, "no results were recorded: no node sent a whole interval in that time; "
+                         "record for longer, or see \"pdu nodes\"");
+    return origin_check_whole(origin, err) && whole;
+}
+
+bool job_run(struct job *job, struct error *err)
+{
+    struct run run = { .job = job, .few_states = job->few_states };
+
+    job->origin.listener = (struct origin_listener){ take_entry, interrupt_is_absent, &run,
+                                                     job->origin.listener.notes };
+    run.origin = origin_open(&job->origin, err);
+    run.prescan = (struct prescan){ run.origin, &job->origin, PRESCAN_CHANNEL, job->show_progress };
+
+    bool sound = run.origin && add_displays(&run, err) &&
+                 (run.unbinned.count == 0 || prescan_bins(&run.prescan, &run.unbinned, err)) &&
+                 origin_begin(run.origin, err) && add_outputs(&run, err) && flush(&run, err);
+    enum move move = sound ? follow(&run, err) : MOVE_FAULT;
+
+    sound = move != MOVE_FAULT && finish(&run, move != MOVE_ENDED, err);
+    if (!sound) /* the intervals that were finished before a fault are good */
+        flush(&run, &(struct error){ 0 });
+    output_free(run.tap);
+    origin_close(run.origin);
+    tree_free(&run.texts, free);
+    free(run.plans.items);
+    free(run.unbinned.items);
+    return sound;
+}

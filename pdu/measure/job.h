@@ -1,0 +1,32 @@
+/* One measurement from start to end: some displays of one source, handed to an output. */
+#pragma once
+
+#include "pdu/diskette/recorder.h"
+#include "pdu/measure/origin.h"
+#include "pdu/output/output.h"
+
+struct job {
+    struct origin_settings origin; /* it sets the listener itself, but for the notes */
+    /* None for the default ones; or for all that a fleet's nodes publish. */
+    const struct display *displays;
+    size_t display_count;
+    const char *interval;       /* of all the default ones; or NULL */
+    const char *usual_interval; /* of those that state none; or NULL */
+    bool piecemeal;  /* --for does not lengthen the default interval, unless the source is a file */
+    bool paced;      /* a file, or a simulation with an end, keeps to the clock too */
+    bool few_states; /* state displays give only the first triggers of each interval */
+
+    /* May be NULL. The job may put others before it; free this in any case, if it is not NULL. */
+    struct output *output;
+    struct recorder_settings diskette; /* without a path, nothing is recorded */
+    const char *metrics;               /* where to serve them; or NULL */
+
+    /* Called after each batch, if it is not NULL. */
+    progress_function *show_progress;
+    /* Called between batches, if it is not NULL, while the link is free for other work. */
+    void (*attend)(void *context, struct feed *feed);
+    void *context;
+};
+
+/* An interrupt ends it early, with what has been measured; for a file, that is a failure. */
+bool job_run(struct job *job, struct error *err);

@@ -1,0 +1,57 @@
+/*
+ * What a display wants of recorded displays. It resolves the display's names among their signals,
+ * gives its plan a column for each, and tells where those are in any record.
+ */
+#pragma once
+
+#include "base/tree.h"
+#include "pdu/measure/origin.h"
+
+/* One recorded signal. All after `finest` is the aggregate's. */
+struct member {
+    struct column column;
+    bool matched;        /* a pattern has given it a column */
+    struct ratio finest; /* interval at which it was recorded; 0 if only as one whole */
+
+    bool fits;        /* into the interval that is being checked */
+    uint64_t reached; /* no moment before this is taken again, from another of its displays */
+    uint64_t expires; /* its last results stand until then */
+    struct count count;
+    uint64_t covered;
+    bool fresh; /* those two are of the open interval, and not of an earlier one */
+};
+
+/* What is wanted of one recorded display. */
+struct pick {
+    const struct plan *from;
+    struct plan *plan; /* that display, with only the wanted columns; NULL if it does not answer */
+    ARRAY(size_t) lines;
+    ARRAY(struct member *) members;
+    size_t seen; /* of its columns, which may grow */
+};
+
+struct selection {
+    struct origin *origin;
+    struct plan *plan;              /* borrowed; it has the display */
+    ARRAY(struct member *) columns; /* by the plan's */
+    ARRAY(struct member *) members; /* several may share a column, and one may have several */
+    bool narrow;                    /* the signals of one display are all that it takes */
+    ARRAY(struct wish) wishes;      /* by argument */
+    ARRAY(struct newcomer) newcomers;
+    struct tree picks, names;
+    size_t plans_freed; /* by the origin, when the picks were made */
+};
+
+/* Meets all that the origin has so far. Without a `display`, nothing is wanted. */
+bool selection_init(struct selection *selection, struct origin *origin, struct plan *plan,
+                    const struct display *display, struct error *err);
+void selection_free(struct selection *selection);
+
+/* Never NULL. It meets a display that is new, or has grown. */
+const struct pick *selection_pick(struct selection *selection, const struct plan *recorded);
+/* Gives the plan a column for each signal that has been met since. */
+void selection_grow(struct selection *selection);
+/* Starts over with only this display's signals, if it has all that are asked for. */
+bool selection_narrow(struct selection *selection, const struct plan *recorded);
+/* Fails if some argument has met no signal. */
+bool selection_check(const struct selection *selection, struct error *err);

@@ -8,8 +8,8 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "dcu/options.h"
-#include "dcu/server.h"
+#include "dcu/server/options.h"
+#include "dcu/server/server.h"
 
 /* Moves the link off standard input, so that the source "-" cannot read from it. */
 static bool serve_stdio(struct error *err)

@@ -112,7 +112,7 @@ enum isa_class {
     X(CHECK,    0xf002, CHANNEL, SENT,   "q",      "part", "test the kernels, tables or buffers, and send the number of failures in a `mark` record") \
     X(INJECT,   0xf003, CHANNEL, SENT,   "q",      "part", "break that part, on this channel alone and until it is closed, to prove the self-test")
 
-/* The nodes with a memory. dcu/module.h says how to add one. */
+/* The nodes with a memory. dcu/engine/panel/module.h says how to add one. */
 #define ISA_MODULES(X) \
     X(FILTER,     0x16, MODULE,  EITHER, "nnt",    "node, a, ticks", "takes each level that a has held for that long") \
     X(LATCH,      0x17, MODULE,  EITHER, "nnn",    "node, a, b", "high from a rise of a to a rise of b") \

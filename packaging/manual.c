@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "dcu/options.h"
+#include "dcu/server/options.h"
 #include "isa/schemes.h"
 #include "pdu/commands/command.h"
 

@@ -24,7 +24,7 @@ UNIT_PROGRAM = $(UNIT_QUOTE)$(call for_sed,$(PREFIX))\1$(UNIT_QUOTE)
 
 .PHONY: install install-library uninstall deb
 
-$(BUILD)/manual: $(call objects,packaging/manual.c dcu/options.c $(PDU) $(COMMON))
+$(BUILD)/manual: $(call objects,packaging/manual.c dcu/server/options.c $(PDU) $(COMMON))
 	@$(LINK) $^ $(PDU_LIBS) -o $@
 
 $(BUILD)/%.1: $(BUILD)/manual

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "pdu/commands/command.h"
-#include "pdu/interrupt.h"
+#include "pdu/os/interrupt.h"
 #include "pdu/output/messages.h"
 
 /* Else the link could get the number of a closed standard stream, and results would go into it. */

@@ -3,7 +3,7 @@
 SUPPORT = $(filter-out %_test.c,$(call sources,tests/support tests/soak))
 FUZZ = $(filter-out %_test.c %/main.c $(if $(FLEET),,%/fleet.c),$(call sources,tests/fuzz))
 
-# A test program is any NAME_test.c under tests/. ONLY takes names, as vcd, vcd_test or whole/vcd.
+# A test program is any NAME_test.c under tests/. ONLY takes names, as vcd, vcd_test or formats/vcd.
 PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(filter %_test.c,$(call sources,tests)))
 CHOSEN = $(if $(ONLY),$(filter $(addprefix %/,$(addsuffix _test,$(ONLY:_test=))),$(PROGRAMS)),$(PROGRAMS))
 in_folder = $(foreach program,$(CHOSEN),$(if $(findstring /$(1)/,$(program:$(BUILD)/%=%)),$(program)))
@@ -60,7 +60,7 @@ test-arm:
 	@.ci/packages install arm
 	@mkdir -p $(BUILD)/arm
 	aarch64-linux-gnu-gcc $(LANGUAGE) $(WARNINGS) -Werror -O2 $(call sources,dcu/kernels) \
-		tests/arm/main.c tests/support/kernel_checks.c -o $(BUILD)/arm/kernels
+		tests/dcu/kernels/arm.c tests/support/kernel_checks.c -o $(BUILD)/arm/kernels
 	qemu-aarch64 -L /usr/aarch64-linux-gnu $(BUILD)/arm/kernels
 
 # Apart from "test", since it installs an ssh server and fetches a kernel.
@@ -78,7 +78,7 @@ test-fleet:
 # It installs the package on this machine for a moment, and so needs root or sudo.
 test-install:
 	@$(MAKE) --no-print-directory deb
-	@tests/install/check $(BUILD)/probetop_$(VERSION)_*.deb
+	@tests/packaging/install/check $(BUILD)/probetop_$(VERSION)_*.deb
 
 FUZZ_SECONDS ?= 180
 
@@ -114,11 +114,11 @@ bench:
 $(BUILD)/bench: $(call objects,$(call sources,tests/bench) $(PROBE) $(COMMON))
 	@$(LINK) $^ $(DCU_LIBS) -o $@
 
-$(BUILD)/pdu-crowd: $(call objects,tests/fleet/crowd.c $(PDU) $(COMMON))
+$(BUILD)/pdu-crowd: $(call objects,tests/pdu/fleet/crowd.c $(PDU) $(COMMON))
 	@$(LINK) $^ $(PDU_LIBS) -o $@
 
 # A pdu beside a DCU whose GPIO edges come as fast as it takes them.
 $(BUILD)/storm/pdu: $(BUILD)/pdu $(call objects,tests/hardware/storm.c dcu/main.c \
-		$(filter-out %/gpio_request.c,$(DCU)) $(COMMON))
+		$(filter-out %/gpio/request.c,$(DCU)) $(COMMON))
 	@install -D $< $@
 	@$(LINK) -Wl,--wrap=read,--wrap=ioctl $(filter %.o,$^) $(DCU_LIBS) -o $(@D)/dcu

@@ -7,7 +7,7 @@
 #include <sys/eventfd.h>
 
 #include "base/text.h"
-#include "dcu/stream.h"
+#include "dcu/sources/stream.h"
 
 enum { PARTS_MOST = 8 };
 

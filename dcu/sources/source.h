@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "dcu/sources/outlet.h"
+#include "dcu/stream/chunk_writer.h"
 #include "isa/hints.h"
 
 /* All zeros is the default. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/units.h"
-#include "frames/grid.h"
+#include "frames/grid/grid.h"
 
 #define CHART_MARGIN 7 /* columns left of the plot */
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/words.h"
-#include "frames/grid.h"
+#include "frames/grid/grid.h"
 #include "signals-lib/compiler.h"
 
 enum { CHOICES_MOST = 20000 };

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "frames/keys.h"
+#include "frames/grid/keys.h"
 
 enum { MARGIN = 6, TEXT_MOST = 1 << 20 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "frames/keys.h"
+#include "frames/grid/keys.h"
 #include "frames/widgets/typing.h"
 
 enum { FORM_FIELDS_MOST = 16, FORM_LABEL_WIDTH = 12 };

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "frames/keys.h"
+#include "frames/grid/keys.h"
 
 static void splice(struct typing *typing, size_t from, size_t to, const char *text)
 {

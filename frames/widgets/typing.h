@@ -1,7 +1,7 @@
 /* One line of text that is being typed. */
 #pragma once
 
-#include "frames/grid.h"
+#include "frames/grid/grid.h"
 
 /* All zeros is an empty one. */
 struct typing {

@@ -5,8 +5,8 @@
 #include "isa/assembler.h"
 #include "isa/listing.h"
 #include "pdu/commands/command.h"
-#include "pdu/interrupt.h"
 #include "pdu/os/inputs.h"
+#include "pdu/os/interrupt.h"
 #include "pdu/output/messages.h"
 
 struct runner {

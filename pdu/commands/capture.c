@@ -1,5 +1,5 @@
 /* pdu capture: the waveforms themselves, for a viewer. */
-#include "pdu/capture/capture.h"
+#include "pdu/measure/wires/capture.h"
 #include "pdu/commands/command.h"
 #include "pdu/output/messages.h"
 

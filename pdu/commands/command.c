@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "pdu/interrupt.h"
+#include "pdu/os/interrupt.h"
 #include "pdu/output/messages.h"
 
 /* NULL stands for a command for each kind of measurement. */

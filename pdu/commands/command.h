@@ -1,7 +1,7 @@
 /* The commands of pdu. Help, the manual page and completion come from this table too. */
 #pragma once
 
-#include "pdu/options.h"
+#include "pdu/options/options.h"
 #include "pdu/output/output.h"
 
 /* The exit status. */

@@ -1,6 +1,6 @@
 /* pdu diagnose */
+#include "pdu/client/selftest.h"
 #include "pdu/commands/command.h"
-#include "pdu/selftest.h"
 
 static enum verdict run(const struct invocation *call, struct error *err)
 {

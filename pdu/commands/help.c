@@ -4,7 +4,7 @@
 #include "isa/listing.h"
 #include "isa/schemes.h"
 #include "pdu/commands/command.h"
-#include "pdu/lang/manual.h"
+#include "pdu/lang/builtins/manual.h"
 
 static const char expressions_help[] =
     "A SIGNAL is a probe's name, a library signal, or an expression. Put an expression in\n"

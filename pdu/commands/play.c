@@ -6,8 +6,8 @@
 #include "base/text.h"
 #include "pdu/commands/command.h"
 #include "pdu/console/console.h"
-#include "pdu/interrupt.h"
 #include "pdu/measure/playback.h"
+#include "pdu/os/interrupt.h"
 #include "pdu/output/messages.h"
 
 enum { FOLLOW_MS = 200 };

@@ -5,10 +5,10 @@
 #include "pdu/commands/command.h"
 #include "pdu/commands/record.h"
 #include "pdu/fleet/address.h"
-#include "pdu/fleet/errands.h"
-#include "pdu/fleet/publisher.h"
-#include "pdu/folders.h"
-#include "pdu/interrupt.h"
+#include "pdu/fleet/publish/action_exec.h"
+#include "pdu/fleet/publish/publisher.h"
+#include "pdu/os/folders.h"
+#include "pdu/os/interrupt.h"
 #include "pdu/output/messages.h"
 
 enum { LOOK_MS = 100 };

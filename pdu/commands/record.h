@@ -3,7 +3,7 @@
 
 #include "pdu/diskette/recorder.h"
 #include "pdu/measure/job.h"
-#include "pdu/options.h"
+#include "pdu/options/options.h"
 
 /* `path` is the diskette; where it is NULL, the other options of recording are refused. */
 bool record_settings(const struct invocation *call, const char *path, struct recorder_settings *out,

@@ -1,9 +1,9 @@
 /* pdu report and pdu compare. A damaged diskette is told of as far as it goes, and is a fault. */
-#include "pdu/diskette/report.h"
+#include "pdu/report/report.h"
 
 #include "pdu/commands/command.h"
-#include "pdu/diskette/compare.h"
 #include "pdu/os/output_file.h"
+#include "pdu/report/compare.h"
 
 struct reading {
     struct origin *origin;

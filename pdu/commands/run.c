@@ -1,6 +1,6 @@
 /* pdu run and pdu check: a program of the measurement language. */
 #include "pdu/commands/runner.h"
-#include "pdu/interrupt.h"
+#include "pdu/os/interrupt.h"
 #include "pdu/output/messages.h"
 
 static void show_progress(const struct runner *runner, const struct runtime_status *status)

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "pdu/commands/record.h"
 #include "pdu/fleet/address.h"
-#include "pdu/interrupt.h"
+#include "pdu/os/interrupt.h"
 #include "pdu/output/messages.h"
 
 enum { READ_SIZE = 4096 };

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "pdu/commands/command.h"
-#include "pdu/lang/runtime.h"
-#include "pdu/pace.h"
+#include "pdu/lang/runtime/runtime.h"
+#include "pdu/os/pace.h"
 
 #define RUNNER_GROUPS                                                                         \
     (GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_LIBRARY | GROUP_LINK | GROUP_RECORD | \

@@ -10,9 +10,9 @@
 #include "base/text.h"
 #include "frames/widgets/choices.h"
 #include "pdu/commands/runner.h"
-#include "pdu/folders.h"
-#include "pdu/interrupt.h"
-#include "pdu/lang/manual.h"
+#include "pdu/lang/builtins/manual.h"
+#include "pdu/os/folders.h"
+#include "pdu/os/interrupt.h"
 
 enum { HISTORY_LINES = 1000 };
 

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "pdu/commands/command.h"
-#include "pdu/library_file.h"
+#include "pdu/os/library_file.h"
 #include "pdu/output/messages.h"
 
 struct verb {

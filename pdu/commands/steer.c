@@ -1,10 +1,10 @@
 /* pdu level and pdu call: acting on instrumented programs from a shell. */
+#include "pdu/client/steering.h"
 #include "pdu/commands/command.h"
-#include "pdu/fleet/group.h"
+#include "pdu/fleet/actions/group.h"
 #include "pdu/measure/actions.h"
 #include "pdu/measure/nodes.h"
 #include "pdu/output/messages.h"
-#include "pdu/steering.h"
 
 static struct origin *open_source(const struct invocation *call, struct error *err)
 {

@@ -3,10 +3,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "pdu/connect.h"
+#include "pdu/client/connect.h"
+#include "pdu/client/selftest.h"
 #include "pdu/console/diskette_orders.h"
 #include "pdu/console/hosting.h"
-#include "pdu/console/keeping.h"
+#include "pdu/console/library_sync.h"
 #include "pdu/console/orders.h"
 #include "pdu/console/preview.h"
 #include "pdu/console/program_orders.h"
@@ -14,9 +15,8 @@
 #include "pdu/console/recording.h"
 #include "pdu/console/terminal.h"
 #include "pdu/console/theme.h"
-#include "pdu/interrupt.h"
+#include "pdu/os/interrupt.h"
 #include "pdu/output/messages.h"
-#include "pdu/selftest.h"
 
 enum { KEYS_A_TURN = 64 };
 

@@ -1,7 +1,7 @@
 /* The console: one poll loop over the keys and the link. */
 #pragma once
 
-#include "pdu/options.h"
+#include "pdu/options/options.h"
 
 /* Returns when the operator quits, with the terminal as it was. */
 bool console_run(const struct invocation *call, const char *source, struct error *err);

@@ -7,7 +7,7 @@
 #include "pdu/console/printer.h"
 #include "pdu/console/recording.h"
 #include "pdu/diskette/diskette.h"
-#include "pdu/diskette/shelf.h"
+#include "pdu/diskette/paths.h"
 
 enum { SHELF_MOST = 500 };
 

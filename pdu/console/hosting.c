@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "pdu/console/guest.h"
+#include "pdu/console/program_instance.h"
 #include "pdu/console/transcript.h"
 
 struct hosting {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "pdu/console/displays.h"
-#include "pdu/console/keeping.h"
+#include "pdu/console/library_sync.h"
 #include "pdu/console/preview.h"
 #include "pdu/console/recording.h"
 

@@ -3,18 +3,18 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "pdu/client/selftest.h"
 #include "pdu/console/diskette_orders.h"
 #include "pdu/console/displays.h"
 #include "pdu/console/hosting.h"
-#include "pdu/console/keeping.h"
+#include "pdu/console/library_sync.h"
 #include "pdu/console/printer.h"
 #include "pdu/console/program_orders.h"
 #include "pdu/console/source_orders.h"
 #include "pdu/console/transcript.h"
-#include "pdu/lang/manual.h"
+#include "pdu/lang/builtins/manual.h"
 #include "pdu/measure/actions.h"
 #include "pdu/measure/defaults.h"
-#include "pdu/selftest.h"
 
 char *orders_argument(const word_list *words, size_t index)
 {

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "pdu/measure/displays.h"
-#include "pdu/pace.h"
+#include "pdu/os/pace.h"
 
 enum { CONTEXT_INTERVALS = 2048 };
 

@@ -10,7 +10,7 @@
 #include "base/lines.h"
 #include "pdu/console/hosting.h"
 #include "pdu/console/terminal.h"
-#include "pdu/folders.h"
+#include "pdu/os/folders.h"
 #include "pdu/os/output_file.h"
 
 static const char *program_text(const struct desk *desk)

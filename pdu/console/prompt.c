@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 
-#include "pdu/folders.h"
+#include "pdu/os/folders.h"
 
 enum { HISTORY_LINES = 500 };
 

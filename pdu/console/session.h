@@ -6,12 +6,12 @@
 
 #include "frames/screen.h"
 #include "pdu/diskette/recorder.h"
-#include "pdu/fleet/metrics.h"
-#include "pdu/library_file.h"
+#include "pdu/fleet/metrics/metrics.h"
 #include "pdu/measure/displays.h"
 #include "pdu/measure/prescan.h"
-#include "pdu/options.h"
-#include "pdu/pace.h"
+#include "pdu/options/options.h"
+#include "pdu/os/library_file.h"
+#include "pdu/os/pace.h"
 
 /* The source has one of the first two, so that a new one can be opened beside the old. */
 enum {

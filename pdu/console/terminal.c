@@ -9,7 +9,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "frames/keys.h"
+#include "frames/grid/keys.h"
 #include "pdu/console/theme.h"
 #include "pdu/output/messages.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "frames/grid.h"
+#include "frames/grid/grid.h"
 
 /* Takes /dev/tty over. It is given back by terminal_close(), at exit, and on a fatal signal. */
 bool terminal_open(struct error *err);
@@ -12,7 +12,7 @@ void terminal_close(void);
 void terminal_lend(void);
 
 int terminal_descriptor(void);
-/* The next key of frames/keys.h, TERMINAL_REDRAW, or 0 if none is waiting. */
+/* The next key of frames/grid/keys.h, TERMINAL_REDRAW, or 0 if none is waiting. */
 uint32_t terminal_key(void);
 #define TERMINAL_REDRAW UINT32_MAX
 

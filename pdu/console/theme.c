@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "frames/screen.h"
-#include "pdu/folders.h"
+#include "pdu/os/folders.h"
 #include "pdu/os/output_file.h"
 
 enum { OWN = -1, BLACK, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN, WHITE };

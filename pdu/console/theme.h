@@ -1,7 +1,7 @@
 /* How each role looks, in each theme, with 256 colours, with 8, and with none. */
 #pragma once
 
-#include "frames/grid.h"
+#include "frames/grid/grid.h"
 
 enum { STYLE_BOLD = 1, STYLE_DIM = 2, STYLE_REVERSE = 4, STYLE_UNDERLINE = 8 };
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "pdu/diskette/shelf.h"
+#include "pdu/diskette/paths.h"
 
 /*
  * In rising order: 0 alone if `name` is a file itself. These are the ones that may be changed or

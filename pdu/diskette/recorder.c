@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "pdu/diskette/changer.h"
-#include "pdu/diskette/shelf.h"
+#include "pdu/diskette/paths.h"
+#include "pdu/diskette/rotation.h"
 #include "pdu/diskette/splice.h"
 #include "signals-lib/results/body.h"
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "pdu/diskette/shelf.h"
+#include "pdu/diskette/paths.h"
 
 /* All zeros is none. */
 struct replaced {

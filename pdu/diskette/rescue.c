@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/units.h"
-#include "pdu/diskette/shelf.h"
+#include "pdu/diskette/paths.h"
 
 static const char *const endings[IDENTITY_FILES] = { "", "-wal", "-shm" };
 

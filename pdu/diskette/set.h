@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "pdu/diskette/reel.h"
-#include "pdu/diskette/roster.h"
+#include "pdu/diskette/display_table.h"
+#include "pdu/diskette/entry_reader.h"
 
 struct member {
     uint64_t number, keep;

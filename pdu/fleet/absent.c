@@ -1,8 +1,8 @@
 /* Built in place of net/ where its libraries are missing: nothing opens, and that says why. */
 #include "pdu/fleet/address.h"
-#include "pdu/fleet/bulletin.h"
-#include "pdu/fleet/bus.h"
+#include "pdu/fleet/broker.h"
 #include "pdu/fleet/http.h"
+#include "pdu/fleet/message.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters) */

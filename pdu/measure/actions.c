@@ -1,8 +1,8 @@
 #include "pdu/measure/actions.h"
 
-#include "pdu/fleet/group.h"
+#include "pdu/client/steering.h"
+#include "pdu/fleet/actions/group.h"
 #include "pdu/measure/nodes.h"
-#include "pdu/steering.h"
 
 bool actions_set_level(struct origin *origin, const char *probes, const char *level,
                        struct error *err)

@@ -1,12 +1,12 @@
 #include "pdu/measure/job.h"
 
 #include "frames/model.h"
-#include "pdu/fleet/metrics.h"
-#include "pdu/interrupt.h"
+#include "pdu/diskette/recording_output.h"
+#include "pdu/fleet/metrics/metrics.h"
 #include "pdu/measure/defaults.h"
 #include "pdu/measure/prescan.h"
-#include "pdu/output/recording.h"
-#include "pdu/pace.h"
+#include "pdu/os/interrupt.h"
+#include "pdu/os/pace.h"
 
 enum { PRESCAN_CHANNEL = 1 };
 

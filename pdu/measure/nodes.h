@@ -1,7 +1,7 @@
 /* The nodes behind an origin. One without ORIGIN_FLEET has none, and its servers are never away. */
 #pragma once
 
-#include "pdu/fleet/node.h"
+#include "pdu/fleet/view/node.h"
 #include "pdu/measure/origin.h"
 
 /* In order of their names, and as of the cursor. They hold until the next advance. */

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "pdu/feed.h"
+#include "pdu/client/feed.h"
 #include "signals-lib/measurement.h"
 #include "signals-lib/results/recorded.h"
 

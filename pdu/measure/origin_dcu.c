@@ -3,10 +3,10 @@
 
 #include "base/clock.h"
 #include "base/lines.h"
-#include "pdu/connect.h"
+#include "pdu/client/connect.h"
+#include "pdu/client/programs.h"
+#include "pdu/client/unknowns.h"
 #include "pdu/measure/origin_class.h"
-#include "pdu/programs.h"
-#include "pdu/unknowns.h"
 
 /* One unit stays free for adopt(), and the last is that of the unknowns. */
 enum { UNIT_UNKNOWNS = ISA_UNITS - 1, UNITS_MAX = ISA_UNITS - 2 };

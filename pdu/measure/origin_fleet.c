@@ -1,7 +1,7 @@
 /* A fleet as an origin. */
 #include <string.h>
 
-#include "pdu/fleet/fleet.h"
+#include "pdu/fleet/view/fleet.h"
 #include "pdu/measure/nodes.h"
 #include "pdu/measure/results.h"
 

@@ -3,7 +3,7 @@
 #include <sys/eventfd.h>
 
 #include "base/text.h"
-#include "dcu/stream.h"
+#include "dcu/sources/stream.h"
 #include "pdu/measure/job.h"
 #include "tests/support/loopback.h"
 

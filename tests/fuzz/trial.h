@@ -6,7 +6,7 @@
 
 struct job;
 
-/* Insists on what dcu/chunk.h promises of one that follows the tick `start`. */
+/* Insists on what dcu/stream/chunk.h promises of one that follows the tick `start`. */
 void trial_check_chunk(const struct chunk *chunk, uint64_t start);
 /* Reads and checks up to `most` chunks of it. `*ended` says whether those were all. */
 bool trial_read(const char *name, const struct source_options *options, size_t most, bool *ended,

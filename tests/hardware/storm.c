@@ -1,6 +1,6 @@
 /*
  * For the benchmark: a kernel that has a queue full of edges whenever it is asked. Linked into a
- * DCU in place of gpio_request.c, with --wrap=read,--wrap=ioctl, it leaves all that follows the
+ * DCU in place of gpio/request.c, with --wrap=read,--wrap=ioctl, it leaves all that follows the
  * system call as it is. The edges go round the lines, so pulses are half of them.
  *
  * A chip called "calm" has an edge on its first line only every few milliseconds instead.
@@ -10,7 +10,7 @@
 #include <sys/timerfd.h>
 #include <sys/types.h>
 
-#include "dcu/sources/gpio_request.h"
+#include "dcu/sources/gpio/request.h"
 
 ssize_t __real_read(int fd, void *bytes, size_t size);
 ssize_t __wrap_read(int fd, void *bytes, size_t size);
@@ -25,7 +25,7 @@ static struct {
     uint64_t last_ns;
 } storm = { .fd = -1 };
 
-int gpio_request(const struct gpio_bank *bank, struct gpio_grant *grant, struct error *err)
+int gpio/request.const struct gpio_bank *bank, struct gpio_grant *grant, struct error *err)
 {
     (void)err;
     for (uint32_t line = 0; line < bank->count; line++)

@@ -4,7 +4,7 @@
 #include <sys/socket.h>
 
 #include "base/clock.h"
-#include "dcu/server.h"
+#include "dcu/server/server.h"
 #include "isa/assembler.h"
 #include "isa/listing.h"
 #include "tests/support/test.h"

@@ -5,7 +5,7 @@
 
 #include "isa/instruction.h"
 #include "isa/record.h"
-#include "pdu/master.h"
+#include "pdu/client/master.h"
 
 struct loopback {
     pthread_t thread;

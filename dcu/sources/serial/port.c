@@ -8,7 +8,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "isa/tty.h"
+#include "isa/link/tty.h"
 
 #define DRAIN_NS NS_PER_S
 

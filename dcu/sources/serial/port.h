@@ -7,7 +7,7 @@
 #include <linux/serial.h>
 #include <sys/types.h>
 
-#include "dcu/sources/outlet.h"
+#include "dcu/stream/chunk_writer.h"
 
 struct port {
     int fd; /* -1 while closed */

@@ -5,9 +5,9 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "dcu/sources/presence.h"
-#include "dcu/sources/settings.h"
-#include "isa/tty.h"
+#include "dcu/sources/io/presence.h"
+#include "dcu/sources/io/settings.h"
+#include "isa/link/tty.h"
 
 enum key { KEY_MODE, KEY_BAUD, KEY_POLL, KEY_RATE, KEY_PROBES, KEY_SAMPLES, KEY_ORDER, KEYS };
 

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "dcu/sources/outlet.h"
 #include "dcu/sources/sim/model.h"
+#include "dcu/stream/chunk_writer.h"
 
 struct wiring;
 

@@ -8,7 +8,7 @@
 #include <sys/eventfd.h>
 
 #include "base/text.h"
-#include "dcu/sources/settings.h"
+#include "dcu/sources/io/settings.h"
 #include "dcu/sources/soft/orders.h"
 #include "dcu/sources/source.h"
 

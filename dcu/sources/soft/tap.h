@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "dcu/sources/soft/diary.h"
+#include "dcu/sources/soft/event_queue.h"
 #include "dcu/sources/soft/mapping.h"
 
 enum { TAP_LANES = 4 };

@@ -7,7 +7,7 @@
 
 #include "base/clock.h"
 #include "pdu/fleet/net/nats.h"
-#include "pdu/interrupt.h"
+#include "pdu/os/interrupt.h"
 
 enum { CLUSTER_COPIES = 3, RETRY_MS = 100 };
 

@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 #include "pdu/fleet/address.h"
-#include "pdu/fleet/bus.h"
+#include "pdu/fleet/broker.h"
 
 enum { NATS_PATIENCE_MS = 1000 };
 

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "pdu/fleet/attendant.h"
-#include "pdu/fleet/caller.h"
+#include "pdu/fleet/actions/action_client.h"
+#include "pdu/fleet/publish/request_server.h"
 #include "tests/fuzz/fuzz.h"
 
 static struct {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "pdu/fleet/receiver.h"
+#include "pdu/fleet/view/receiver.h"
 #include "pdu/measure/job.h"
 #include "tests/fuzz/trial.h"
 

@@ -2,7 +2,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "dcu/sources/host_tables.h"
+#include "dcu/sources/host/tables.h"
 #include "tests/fuzz/fuzz.h"
 
 static uint64_t take(void *context, const char *name, struct figure figure)

@@ -6,7 +6,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include "dcu/sources/run_inflate.h"
+#include "dcu/sources/io/run_inflate.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/chance.h"
 

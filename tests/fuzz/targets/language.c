@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "pdu/lang/checkpoint.h"
-#include "pdu/lang/runtime.h"
+#include "pdu/lang/runtime/checkpoint.h"
+#include "pdu/lang/runtime/runtime.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/loopback.h"
 

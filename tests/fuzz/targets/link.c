@@ -5,8 +5,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "dcu/channel.h"
-#include "dcu/slave.h"
+#include "dcu/server/channel.h"
+#include "dcu/server/slave.h"
 #include "isa/listing.h"
 #include "pdu/measure/job.h"
 #include "tests/fuzz/trial.h"

@@ -1,7 +1,7 @@
 /* One line, to each parser of a name or a quantity that a user types. One of them must take it. */
-#include "dcu/sources/gpio_address.h"
+#include "dcu/sources/gpio/address.h"
 #include "pdu/fleet/address.h"
-#include "pdu/options.h"
+#include "pdu/options/options.h"
 #include "tests/fuzz/fuzz.h"
 
 static bool is_command_line(const char *line, struct error *err)

@@ -1,0 +1,477 @@
+#include "dcu/engine/engine.h"
+
+#include <string.h>
+
+#include "dcu/engine/panel/sampler.h"
+#include "dcu/engine/units/rack.h"
+
+struct engine {
+    struct stream *stream;
+    struct ring_reader *reader;
+    struct source_info info;
+    bool open, begun, ended;
+    struct sampler *sampler;
+    struct panel *panel;
+    struct rack rack;
+    const struct chunk *chunk; /* the one that the panel's decoder is in */
+    const struct block *block; /* evaluated, with the cursor in it */
+    uint64_t cursor, limit, watched;
+    uint64_t read_to; /* the end of the last chunk */
+    uint64_t known;   /* entries of the catalogue */
+    uint32_t progress;
+    bool cut;
+    char *gap; /* the reason for the gap that has lasted since `gap_start` */
+    uint64_t gap_start;
+};
+
+struct engine *engine_new(struct stream *stream, uint64_t tick, const struct kernels *kernels,
+                          struct buffer *outbox)
+{
+    struct engine *engine = NEW(struct engine);
+
+    engine->stream = stream;
+    engine->reader = ring_join(stream_ring(stream), &tick);
+    engine->panel = panel_new(kernels);
+    engine->rack.kernels = kernels;
+    engine->rack.outbox = outbox;
+    engine->cursor = tick;
+    engine->limit = TICK_NEVER;
+    engine->known = UINT64_MAX;
+    return engine;
+}
+
+void engine_free(struct engine *engine)
+{
+    if (!engine)
+        return;
+    rack_clear(&engine->rack, engine->panel);
+    panel_free(engine->panel);
+    sampler_free(engine->sampler);
+    ring_leave(engine->reader);
+    stream_close(engine->stream);
+    free(engine->gap);
+    free(engine);
+}
+
+struct stream *engine_stream(const struct engine *engine)
+{
+    return engine->stream;
+}
+
+void engine_status(const struct engine *engine, struct status *status)
+{
+    status->ended = engine->ended;
+    status->cut = engine->cut;
+    status->cursor = engine->cursor;
+    status->watched = MAX(engine->watched, engine->cursor);
+    status->progress = engine->progress;
+    status->entries = (uint32_t)catalogue_size(stream_catalogue(engine->stream));
+}
+
+uint64_t engine_cursor(const struct engine *engine)
+{
+    return engine->cursor;
+}
+
+bool engine_has_ended(const struct engine *engine)
+{
+    return engine->ended;
+}
+
+uint64_t engine_intervals(const struct engine *engine)
+{
+    return engine->rack.intervals;
+}
+
+enum outcome engine_await_source(struct engine *engine, struct error *err)
+{
+    const struct source_info *info = NULL;
+
+    if (engine->open)
+        return OUTCOME_DONE;
+
+    enum outcome outcome = catalogue_info(stream_catalogue(engine->stream), &info, err);
+
+    engine->open = outcome == OUTCOME_DONE;
+    if (engine->open)
+        engine->info = *info;
+    return outcome;
+}
+
+const struct source_info *engine_info(const struct engine *engine)
+{
+    return &engine->info;
+}
+
+/* Brings the panel's own time to the cursor, so that the next block starts there. */
+static void leave_block(struct engine *engine)
+{
+    if (engine->block)
+        panel_commit(engine->panel, engine->cursor);
+    engine->block = NULL;
+}
+
+static bool use_external_clock(struct engine *engine, uint64_t node, struct error *err)
+{
+    const struct trace *clock = panel_trace(engine->panel, node, err);
+
+    if (!clock)
+        return false;
+    rack_clear(&engine->rack, engine->panel);
+    engine->sampler = sampler_new_external(engine->panel, clock, engine->cursor);
+    engine->info.timebase = TIMEBASE_CYCLES;
+    engine->info.length = TICK_NEVER;
+    engine->cursor = 0;
+    return true;
+}
+
+static bool use_internal_clock(struct engine *engine, struct ratio rate, struct error *err)
+{
+    struct source_info *info = &engine->info;
+    struct ratio period = { rate.den, rate.num };
+    struct ratio step;
+
+    if (info->timebase.cycles)
+        return FAIL(err, "--resample needs the source's own rate; give that with --rate");
+    if (!ratio_divide(period, info->timebase.tick, &step))
+        return FAIL(err,
+                    "--resample: that rate is too far from the source's own; give a nearer one");
+    rack_clear(&engine->rack, engine->panel);
+    panel_free(engine->panel);
+    engine->sampler = sampler_new_internal(step);
+    info->timebase.tick = period;
+    if (info->length != TICK_NEVER)
+        info->length = ratio_ceil(RATIO(step.den, step.num), info->length);
+    engine->cursor = ratio_ceil(RATIO(step.den, step.num), engine->cursor);
+    return true;
+}
+
+static bool use_clock(struct engine *engine, const struct instruction *in, struct error *err)
+{
+    if (engine->begun || engine->sampler)
+        return FAIL(err, "a channel takes one sampling clock, before its cursor moves");
+    if (in->opcode == ISA_CLOCK ? !use_external_clock(engine, in->arg[0], err)
+                                : !use_internal_clock(engine, instruction_ratio(in, 0), err))
+        return false;
+    engine->panel = panel_new(engine->rack.kernels);
+    engine->info.sampled = true;
+    return true;
+}
+
+bool engine_configure(struct engine *engine, const struct instruction *in, struct error *err)
+{
+    enum isa_class class = isa_class_of(in->opcode);
+    bool on_panel = class == ISA_CLASS_PANEL || isa_makes_node(in->opcode);
+
+    if (class == ISA_CLASS_CLOCK)
+        return use_clock(engine, in, err);
+    if (in->opcode == ISA_SENSOR && engine->sampler)
+        return FAIL(err, "a sensor's readings cannot be sampled; leave out --clock and --resample");
+    if ((in->opcode == ISA_CONNECT || in->opcode == ISA_SENSOR) &&
+        !catalogue_has(stream_catalogue(engine->stream), in->arg[1]))
+        return FAIL(err, "the source has no probe p%" PRIu64 "; list its catalogue", in->arg[1]);
+    if (on_panel || in->opcode == ISA_START || in->opcode == ISA_EXTEND)
+        leave_block(engine);
+    if (on_panel)
+        return panel_define(engine->panel, in, err);
+    return rack_execute(&engine->rack, engine->panel, &engine->info.timebase, in, engine->cursor,
+                        err);
+}
+
+void engine_break(struct engine *engine, enum part part)
+{
+    panel_break(engine->panel, part == PART_PANEL);
+    engine->rack.broken = part;
+}
+
+void engine_know(struct engine *engine, uint64_t entries)
+{
+    engine->known = entries;
+}
+
+bool engine_has_news(const struct engine *engine)
+{
+    return engine->chunk && engine->chunk->entries > engine->known && !engine->ended;
+}
+
+/* A gap is reported once it is over, however many chunks it came in. */
+static void end_gap(struct engine *engine)
+{
+    if (!engine->gap)
+        return;
+    record_encode(engine->rack.outbox, &(struct record){ .type = RECORD_GAP,
+                                                         .start = engine->gap_start,
+                                                         .end = engine->cursor,
+                                                         .text = engine->gap });
+    free(engine->gap);
+    engine->gap = NULL;
+}
+
+static void begin_gap(struct engine *engine, const char *reason)
+{
+    if (engine->gap && strcmp(engine->gap, reason) == 0)
+        return;
+    end_gap(engine);
+    engine->gap = memory_text(reason);
+    engine->gap_start = engine->cursor;
+    panel_restart(engine->panel);
+    rack_restart(&engine->rack);
+}
+
+static void finish(struct engine *engine)
+{
+    end_gap(engine);
+    rack_stop(&engine->rack, engine->cursor);
+    engine->block = NULL;
+    engine->ended = true;
+}
+
+void engine_limit(struct engine *engine, uint64_t tick)
+{
+    leave_block(engine);
+    engine->limit = tick;
+    if (engine->cursor >= tick && tick != TICK_NEVER)
+        finish(engine);
+}
+
+static enum outcome next_chunk(struct engine *engine, struct error *err)
+{
+    const struct chunk *chunk = NULL;
+
+    if (engine->chunk)
+        decoder_leave(panel_decoder(engine->panel));
+    engine->chunk = NULL;
+    engine->begun = true;
+
+    enum outcome outcome = ring_read(engine->reader, &chunk, err);
+
+    if (outcome != OUTCOME_DONE)
+        return outcome;
+    if (!chunk) {
+        if (engine->rack.running_count == 0) /* it may have skipped past the end */
+            engine->cursor = MIN(engine->cursor, engine->read_to);
+        finish(engine);
+        return OUTCOME_DONE;
+    }
+    if (engine->sampler)
+        chunk = sampler_convert(engine->sampler, chunk, err);
+    if (!chunk)
+        return OUTCOME_FAULT;
+    if (chunk->note)
+        record_encode(engine->rack.outbox,
+                      &(struct record){ .type = RECORD_NOTE, .text = chunk->note });
+    if (chunk->gap && chunk->start == engine->cursor)
+        begin_gap(engine, chunk->gap);
+    decoder_enter(panel_decoder(engine->panel), chunk);
+    engine->chunk = chunk;
+    engine->read_to = chunk->end;
+    engine->progress = chunk->progress;
+    engine->cut |= chunk->cut;
+    return OUTCOME_BUSY;
+}
+
+/*
+ * Done when the cursor stands in a block or a gap, or the source has ended. An interval that ends
+ * with a chunk is reported only here, since a change list's closing row still belongs to it.
+ */
+static enum outcome load(struct engine *engine, struct error *err)
+{
+    const struct chunk *chunk = engine->chunk;
+
+    if (engine->ended || engine->block)
+        return OUTCOME_DONE;
+    if (!chunk || (chunk->closing ? chunk->end < engine->cursor : chunk->end <= engine->cursor))
+        return next_chunk(engine, err);
+    if (chunk->gap)
+        begin_gap(engine, chunk->gap);
+    else
+        end_gap(engine);
+    if (!chunk->closing)
+        rack_end_intervals(&engine->rack, engine->cursor);
+    if (!chunk->gap)
+        engine->block = panel_evaluate(engine->panel, engine->cursor, engine->limit);
+    if (chunk->gap || panel_check(engine->panel, err))
+        return OUTCOME_DONE;
+    engine->block = NULL;
+    return OUTCOME_FAULT;
+}
+
+static struct span span_to(const struct engine *engine, uint64_t to)
+{
+    const struct block *block = engine->block;
+
+    return (struct span){ .block = block,
+                          .chunk = engine->chunk,
+                          .from = engine->cursor,
+                          .to = to,
+                          .first_row = block_row_from(block, engine->cursor),
+                          .end_row = to == block->end ? block->rows : block_row_from(block, to) };
+}
+
+static bool measure_to(struct engine *engine, uint64_t to, struct error *err)
+{
+    struct rack *rack = &engine->rack;
+    struct span span = span_to(engine, MIN(to, engine->block->end));
+
+    engine->watched = watch_scan(rack->running, rack->running_count, &span);
+    if (engine->watched < span.to)
+        span = span_to(engine, engine->watched);
+    if (!rack_measure(rack, &span, err))
+        return false;
+    engine->cursor = span.to;
+    if (engine->cursor == engine->block->end)
+        leave_block(engine);
+    return true;
+}
+
+/* One step from the cursor, which load() has prepared, towards the later `tick`. */
+static enum outcome step(struct engine *engine, uint64_t tick, struct error *err)
+{
+    const struct chunk *chunk = engine->chunk;
+    uint64_t to = MIN(MIN(tick, engine->limit), MIN(chunk->end, rack_next_end(&engine->rack)));
+    bool in_gap = !engine->block;
+
+    if (in_gap)
+        engine->cursor = to;
+    else if (!measure_to(engine, to, err))
+        return OUTCOME_FAULT;
+    if (chunk->closing && !in_gap)
+        panel_close(engine->panel);
+    if (chunk->closing || engine->cursor >= engine->limit)
+        finish(engine);
+    else if (engine->cursor < chunk->end || (engine->info.sampled && !chunk->gap))
+        rack_end_intervals(&engine->rack, engine->cursor);
+    return OUTCOME_BUSY;
+}
+
+enum outcome engine_advance(struct engine *engine, uint64_t tick, struct error *err)
+{
+    if (engine->ended || engine->cursor >= tick)
+        return OUTCOME_DONE;
+
+    uint64_t intervals = engine->rack.intervals;
+    enum outcome outcome = load(engine, err);
+
+    if (outcome != OUTCOME_DONE || engine->ended)
+        return outcome;
+    /* A program that waits for the end of an interval must find the cursor there. */
+    return engine->rack.intervals != intervals ? OUTCOME_BUSY : step(engine, tick, err);
+}
+
+enum outcome engine_skip(struct engine *engine, uint64_t tick, struct error *err)
+{
+    if (engine->rack.running_count > 0) {
+        error_set(err, "units are running; stop them first");
+        return OUTCOME_FAULT;
+    }
+    if (tick > engine->cursor && !engine->ended) {
+        end_gap(engine);
+        panel_restart(engine->panel);
+        engine->block = NULL;
+        engine->cursor = MIN(tick, engine->limit);
+        engine_limit(engine, engine->limit);
+    }
+
+    enum outcome outcome = load(engine, err);
+
+    if (outcome == OUTCOME_DONE && !engine->ended && tick > 0 && engine->chunk->closing)
+        finish(engine);
+    return outcome;
+}
+
+static uint64_t find_rise(const struct block *block, const struct trace *trace, uint64_t from)
+{
+    size_t first = block_row_from(block, from);
+
+    FOR_EACH_WORD (word, first, block->rows)
+        FOR_EACH_BIT (bit, trace_rises(trace, word) & rows_in_word(word, first, block->rows))
+            return block_time(block, 64 * word + bit);
+    return TICK_NEVER;
+}
+
+enum outcome engine_wait(struct engine *engine, uint16_t node, uint64_t deadline, uint64_t horizon,
+                         bool *rose, struct error *err)
+{
+    const struct trace *trace = panel_trace(engine->panel, node, err);
+    enum outcome outcome = trace ? load(engine, err) : OUTCOME_FAULT;
+
+    *rose = false;
+    if (outcome != OUTCOME_DONE || engine->ended)
+        return outcome;
+
+    uint64_t *untaken = panel_untaken(engine->panel, node);
+    uint64_t rise =
+        engine->block ? find_rise(engine->block, trace, MAX(engine->cursor, *untaken)) : TICK_NEVER;
+
+    *rose = rise == engine->cursor;
+    if (*rose)
+        *untaken = rise + 1;
+    if (*rose || engine->cursor >= deadline)
+        return OUTCOME_DONE;
+    return step(engine, MIN(MIN(rise, deadline), horizon), err);
+}
+
+enum outcome engine_until(struct engine *engine, const struct instruction *in, struct error *err)
+{
+    uint64_t goal = in->arg[0];
+
+    if (engine->ended || engine->cursor >= goal || engine_has_news(engine))
+        return OUTCOME_DONE;
+
+    enum outcome outcome = load(engine, err);
+
+    if (outcome != OUTCOME_DONE || engine->ended)
+        return outcome;
+    for (size_t i = 0; i < in->count; i++) {
+        const struct trace *trace = panel_trace(engine->panel, instruction_node(in, i), err);
+
+        if (!trace)
+            return OUTCOME_FAULT;
+
+        uint64_t rise =
+            engine->block ? find_rise(engine->block, trace, engine->cursor) : TICK_NEVER;
+
+        goal = MIN(goal, rise);
+    }
+    return goal == engine->cursor ? OUTCOME_DONE : step(engine, goal, err);
+}
+
+static size_t row_at_cursor(const struct engine *engine)
+{
+    return block_row_from(engine->block, engine->cursor + 1) - 1;
+}
+
+enum outcome engine_level(struct engine *engine, uint16_t node, bool *level, struct error *err)
+{
+    const struct trace *trace = panel_trace(engine->panel, node, err);
+    enum outcome outcome = trace ? load(engine, err) : OUTCOME_FAULT;
+
+    *level = outcome == OUTCOME_DONE && engine->block && trace_level(trace, row_at_cursor(engine));
+    return outcome;
+}
+
+enum outcome engine_sample(struct engine *engine, uint16_t unit, struct error *err)
+{
+    struct unit *found = rack_unit(&engine->rack, unit, err);
+    enum outcome outcome = found ? load(engine, err) : OUTCOME_FAULT;
+
+    if (outcome == OUTCOME_DONE && engine->block)
+        watch_send_state(found, row_at_cursor(engine), engine->cursor);
+    else if (outcome == OUTCOME_DONE && engine->ended && panel_hold(engine->panel))
+        watch_send_state(found, 0, engine->cursor);
+    return outcome;
+}
+
+enum outcome engine_look(struct engine *engine, struct error *err)
+{
+    enum outcome outcome = load(engine, err);
+
+    if (outcome == OUTCOME_DONE && engine->block) {
+        struct span span = span_to(engine, engine->block->end);
+
+        engine->watched = watch_scan(engine->rack.running, engine->rack.running_count, &span);
+    } else if (outcome == OUTCOME_DONE && !engine->ended) {
+        engine->watched = MIN(engine->chunk->end, engine->limit);
+    }
+    return outcome;
+}

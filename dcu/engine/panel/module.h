@@ -1,0 +1,132 @@
+/*
+ * A module is a node of the panel with a memory: a state machine that is stepped at edges of its
+ * inputs, and woken at a deadline of its own choosing. Its outputs are fields. A field is a word of
+ * up to 64 bits, which starts at 0 and holds its value, and a strobe, which is high at each tick at
+ * which the module says so. The module's own node shows field 0; FIELD and STROBE make nodes of the
+ * rest, and what no node shows is not drawn.
+ *
+ * To add one, give it a row in ISA_MODULES and define NAME_MODULE in a file of its own.
+ *
+ * A block may be drawn again: with more rows, where an output changed between two, or cut short at
+ * the cursor. So each drawing works on a copy of the state, which only module_commit() keeps. A
+ * module knows nothing of that, nor of blocks, unless it has memory outside its state.
+ */
+#pragma once
+
+#include "dcu/stream/block.h"
+#include "isa/instruction.h"
+
+/* What a module sees of itself. */
+struct module {
+    void *state;
+    uint64_t now;
+    uint64_t deadline; /* set it to be woken at that tick, which is not before `now` */
+    size_t input_count;
+    const struct trace *const *inputs; /* the instruction's nodes after the first, and its list */
+    ptrdiff_t row, row_before;         /* that have the inputs' levels now, and a tick ago */
+};
+
+/* Only `set_up` and `step` are required. */
+struct module_class {
+    size_t state_size;
+    size_t field_count; /* from 1 to 64 */
+    bool strobed;       /* its own node is the strobe of field 0, and not the lowest bit */
+    /* Checks the operands, listens to inputs, and fills the zeroed state as each start finds it. */
+    bool (*set_up)(struct module *module, const struct instruction *in, struct error *err);
+    /* When it is defined, and after a gap or a skip. The inputs have levels, but no edges. */
+    void (*start)(struct module *module);
+    /* Once at each tick that has any of the edges that it listens to. */
+    void (*step)(struct module *module);
+    /* At the deadline, which has been cleared, and before a step at the same tick. */
+    void (*wake)(struct module *module);
+
+    /* For memory outside the state. The first gives the most bytes that it could come to. */
+    uint64_t (*weigh)(const struct instruction *in);
+    /* Before each drawing: undoes all since the last commit. */
+    void (*rewind)(struct module *module);
+    /* After each drawing: fails if it has run out of room, which ends the measurement. */
+    bool (*check)(const struct module *module, struct error *err);
+    void (*commit)(struct module *module);
+    void (*free)(struct module *module);
+};
+
+#define MODULE_DECLARATION(name, ...) extern const struct module_class name##_MODULE;
+ISA_MODULES(MODULE_DECLARATION)
+
+/* For modules */
+
+enum module_edges { MODULE_RISES = 1, MODULE_FALLS = 2, MODULE_EDGES = 3 };
+
+void module_listen(struct module *module, size_t input, enum module_edges edges);
+
+static inline bool module_level_in(const struct module *module, size_t input, ptrdiff_t row)
+{
+    return module->inputs[input]->bits[row >> 6] >> (row & 63) & 1; /* row -1 is the level before */
+}
+
+static inline bool module_level(const struct module *module, size_t input)
+{
+    return module_level_in(module, input, module->row);
+}
+
+/* An input's level a tick ago. */
+static inline bool module_level_before(const struct module *module, size_t input)
+{
+    return module_level_in(module, input, module->row_before);
+}
+
+static inline bool module_rose(const struct module *module, size_t input)
+{
+    return module_level(module, input) && !module_level_before(module, input);
+}
+
+/* The levels of `count` inputs, the most significant first, in `row` or `row_before`. */
+static inline uint64_t module_word(const struct module *module, size_t first, size_t count,
+                                   ptrdiff_t row)
+{
+    uint64_t word = 0;
+
+    for (size_t input = first; input < first + count; input++)
+        word = word << 1 | module_level_in(module, input, row);
+    return word;
+}
+
+void module_set(struct module *module, size_t field, uint64_t value);
+/* Strobes at neighbouring ticks run together, as one pulse that lasts a tick for each. */
+void module_strobe(struct module *module, size_t field);
+
+/* For the panel */
+
+/* Times, in rising order, that a block needs as rows but lacks. */
+struct missing_rows {
+    uint64_t times[BLOCK_ROWS];
+    size_t count;
+};
+
+/* The bit of a field that stands for its strobe. */
+enum { MODULE_STROBE = 64 };
+
+/* NULL for an instruction that makes no module. */
+const struct module_class *module_find_class(enum isa_opcode opcode);
+/* The most bytes that the instruction's module could come to. */
+uint64_t module_weigh(const struct module_class *class, const struct instruction *in);
+
+/*
+ * Starts a module at `now`, from its inputs' levels before, and connects `out` as its own node. It
+ * borrows `inputs`. On failure: NULL, and *err says why.
+ */
+struct module *module_new(const struct module_class *class, const struct instruction *in,
+                          const struct trace *const *inputs, size_t input_count, struct trace *out,
+                          uint64_t now, struct error *err);
+void module_free(struct module *module);
+/* Gives `trace` its level before, and from now on draws that bit of the field into it. */
+bool module_connect(struct module *module, uint64_t field, unsigned bit, struct trace *trace,
+                    struct error *err);
+void module_disconnect(struct module *module, const struct trace *trace);
+/* Forgets all that it has seen. */
+void module_restart(struct module *module, uint64_t now);
+
+/* The traces are right only if it succeeds, and nothing is missing. */
+bool module_draw(struct module *module, const struct block *block, struct missing_rows *missing,
+                 struct error *err);
+void module_commit(struct module *module);

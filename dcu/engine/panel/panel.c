@@ -1,0 +1,487 @@
+#include "dcu/engine/panel/panel.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "dcu/engine/panel/formula.h"
+
+/* Between blocks, the level before a trace's first row is the node's level at the last commit. */
+struct node {
+    struct trace trace;
+    enum isa_opcode opcode;
+    uint32_t operand; /* the probe, or a gate's table */
+    bool is_gate;
+    size_t users;
+    uint64_t untaken;
+    struct module *module;
+    struct module *owner; /* of the field that it shows */
+    size_t input_count;
+    uint16_t *input_nodes;
+    const struct trace **inputs;
+};
+
+struct panel {
+    const struct kernels *kernels;
+    struct decoder *decoder;
+    ARRAY(struct node *) nodes; /* by number */
+    ARRAY(struct node *) order; /* as defined, without the two constants */
+    bool broken;
+    bool failed; /* a module has, in this block */
+    struct error failure;
+    uint64_t passed; /* the tick of the last commit; 0 while the next row is the first */
+    struct block block;
+    struct missing_rows missing;
+    /* The block's rows with the missing ones put in, and where those end. */
+    uint64_t wanted[BLOCK_ROWS], wanted_end;
+    size_t wanted_count;
+    uint64_t times[BLOCK_ROWS];
+};
+
+/* Whether the decoder draws its trace. */
+static bool is_decoded(const struct node *node)
+{
+    return node->opcode == ISA_CONNECT || node->opcode == ISA_BETWEEN;
+}
+
+static struct node *new_node(void)
+{
+    struct node *node = NEW(struct node);
+
+    trace_init(&node->trace);
+    return node;
+}
+
+static void place_node(struct panel *panel, size_t number, struct node *node)
+{
+    ARRAY_RESERVE(panel->nodes, number + 1);
+    panel->nodes.items[number] = node;
+}
+
+static void add_constant(struct panel *panel, size_t number, bool level)
+{
+    struct node *node = new_node();
+
+    node->users = 1;
+    trace_hold(&node->trace, level);
+    trace_set_before(&node->trace, level);
+    place_node(panel, number, node);
+}
+
+static void free_node(struct node *node)
+{
+    if (!node)
+        return;
+    trace_free(&node->trace);
+    module_free(node->module);
+    free(node->input_nodes);
+    free(node->inputs);
+    free(node);
+}
+
+struct panel *panel_new(const struct kernels *kernels)
+{
+    struct panel *panel = NEW(struct panel);
+
+    panel->kernels = kernels;
+    panel->decoder = decoder_new(kernels);
+    add_constant(panel, ISA_LOW, false);
+    add_constant(panel, ISA_HIGH, true);
+    return panel;
+}
+
+void panel_free(struct panel *panel)
+{
+    if (!panel)
+        return;
+    for (size_t i = 0; i < panel->nodes.capacity; i++)
+        free_node(panel->nodes.items[i]);
+    free(panel->nodes.items);
+    free(panel->order.items);
+    decoder_free(panel->decoder);
+    free(panel);
+}
+
+struct decoder *panel_decoder(struct panel *panel)
+{
+    return panel->decoder;
+}
+
+void panel_break(struct panel *panel, bool broken)
+{
+    panel->broken = broken;
+}
+
+static struct node *find_node(const struct panel *panel, uint64_t number)
+{
+    return number < panel->nodes.capacity ? panel->nodes.items[number] : NULL;
+}
+
+const struct trace *panel_trace(const struct panel *panel, uint64_t node, struct error *err)
+{
+    if (find_node(panel, node))
+        return &find_node(panel, node)->trace;
+    error_set(err, "node n%" PRIu64 " is not defined; connect or define it first", node);
+    return NULL;
+}
+
+void panel_use(struct panel *panel, uint16_t node, bool used)
+{
+    panel->nodes.items[node]->users += used ? 1 : SIZE_MAX;
+}
+
+uint64_t *panel_untaken(struct panel *panel, uint16_t node)
+{
+    return &panel->nodes.items[node]->untaken;
+}
+
+static bool release(struct panel *panel, uint64_t number, struct error *err)
+{
+    struct node *node = find_node(panel, number);
+
+    if (!node || node->users > 0)
+        return FAIL(err, "node n%" PRIu64 " is %s", number,
+                    node ? "in use; release its users first" : "not defined");
+    for (size_t i = 0; i < node->input_count; i++)
+        panel_use(panel, node->input_nodes[i], false);
+    if (is_decoded(node))
+        decoder_connect(panel->decoder, node->operand, NULL);
+    if (node->owner)
+        module_disconnect(node->owner, &node->trace);
+
+    size_t place = --panel->order.count;
+
+    while (panel->order.items[place] != node)
+        place--;
+    for (; place < panel->order.count; place++)
+        panel->order.items[place] = panel->order.items[place + 1];
+    panel->nodes.items[number] = NULL;
+    free_node(node);
+    return true;
+}
+
+/*
+ * Each function that defines a node also gives it the level that it would have had a tick earlier,
+ * so that it misses no edge at this one.
+ */
+
+static void recall_decoded(const struct panel *panel, struct node *node)
+{
+    trace_set_before(&node->trace,
+                     panel->passed != 0 &&
+                         decoder_level_before(panel->decoder, node->operand, panel->passed));
+}
+
+static bool define_probe(struct panel *panel, struct node *node, const struct instruction *in,
+                         struct error *err)
+{
+    node->operand = (uint32_t)in->arg[1];
+    if (decoder_is_connected(panel->decoder, node->operand))
+        return FAIL(err, "that probe is connected already; use the node that has it");
+    decoder_connect(panel->decoder, node->operand, &node->trace);
+    recall_decoded(panel, node);
+    return true;
+}
+
+static bool define_gate(struct node *node, const struct instruction *in, struct error *err)
+{
+    static const uint16_t tables[] = { [ISA_NOT] = 1, [ISA_AND] = 8, [ISA_OR] = 14, [ISA_XOR] = 6 };
+    unsigned entry = 0;
+
+    if (in->opcode == ISA_LUT && in->count != 4)
+        return FAIL(err, "a table takes 4 nodes; fill up with n0");
+    node->is_gate = true;
+    node->operand = in->opcode == ISA_LUT ? (uint32_t)in->arg[1] : tables[in->opcode];
+    for (size_t i = 0; i < node->input_count; i++)
+        entry = entry << 1 | trace_level_before(node->inputs[i]);
+    trace_set_before(&node->trace, node->operand >> entry & 1);
+    return true;
+}
+
+static bool define_field(const struct panel *panel, struct node *node, const struct instruction *in,
+                         struct error *err)
+{
+    node->owner = find_node(panel, in->arg[1])->module;
+    if (!node->owner)
+        return FAIL(err, "node n%" PRIu64 " is no module, and has no fields", in->arg[1]);
+    if (in->opcode == ISA_FIELD && in->arg[3] >= ISA_WORD_BITS)
+        return FAIL(err, "a field's bits are numbered from 0 to %d", ISA_WORD_BITS - 1);
+    return module_connect(node->owner, in->arg[2],
+                          in->opcode == ISA_FIELD ? (unsigned)in->arg[3] : MODULE_STROBE,
+                          &node->trace, err);
+}
+
+/* Gives a SENSOR or FORMULA its formula, and has the decoder draw a BETWEEN. */
+static bool define_sensor(struct panel *panel, struct node *node, const struct instruction *in,
+                          struct error *err)
+{
+    const struct formula *operands[2] = { NULL, NULL };
+
+    for (size_t i = 0; i < MIN(node->input_count, COUNT_OF(operands)); i++)
+        operands[i] = panel->nodes.items[node->input_nodes[i]]->trace.formula;
+    if (in->opcode == ISA_SENSOR)
+        node->trace.formula = formula_of_lane((uint32_t)in->arg[1] / 64);
+    if (in->opcode == ISA_FORMULA)
+        node->trace.formula =
+            formula_new(in->arg[1], real_from_bits(in->arg[2]), operands, in->count, err);
+    if (in->opcode != ISA_BETWEEN)
+        return node->trace.formula != NULL;
+    if (!operands[0] || !formula_is_plain(operands[0]))
+        return FAIL(err, "node n%u must be a sensor of the source", node->input_nodes[0]);
+    if (!decoder_compare(panel->decoder, operands[0]->steps[0].lane, real_from_bits(in->arg[2]),
+                         real_from_bits(in->arg[3]), &node->trace, &node->operand, err))
+        return false;
+    recall_decoded(panel, node);
+    return true;
+}
+
+static bool find_inputs(const struct panel *panel, struct node *node, const struct instruction *in,
+                        struct error *err)
+{
+    node->input_count = instruction_input_count(in);
+    node->input_nodes = memory_new(node->input_count, sizeof *node->input_nodes);
+    node->inputs = memory_new(node->input_count, sizeof(const struct trace *));
+    for (size_t i = 0; i < node->input_count; i++) {
+        node->input_nodes[i] = instruction_input(in, i);
+        node->inputs[i] = panel_trace(panel, node->input_nodes[i], err);
+        if (!node->inputs[i])
+            return false;
+    }
+    if (panel->broken && node->input_count > 0)
+        node->inputs[0] = panel_trace(panel, ISA_LOW, err);
+    return true;
+}
+
+static bool define(struct panel *panel, struct node *node, const struct module_class *module,
+                   const struct instruction *in, struct error *err)
+{
+    if (module) {
+        node->module = module_new(module, in, node->inputs, node->input_count, &node->trace,
+                                  panel->passed, err);
+        return node->module != NULL;
+    }
+    if (isa_class_of(in->opcode) == ISA_CLASS_GATE)
+        return define_gate(node, in, err);
+    if (in->opcode == ISA_CONNECT)
+        return define_probe(panel, node, in, err);
+    if (in->opcode == ISA_FIELD || in->opcode == ISA_STROBE)
+        return define_field(panel, node, in, err);
+    return define_sensor(panel, node, in, err);
+}
+
+bool panel_add(struct panel *panel, const struct module_class *module, const struct instruction *in,
+               struct error *err)
+{
+    if (in->arg[0] >= ISA_NODES || find_node(panel, in->arg[0]))
+        return FAIL(err, "node n%" PRIu64 " is not free; use a new one from n2 to n%d", in->arg[0],
+                    ISA_NODES - 1);
+
+    struct node *node = new_node();
+
+    node->opcode = in->opcode;
+    if (!find_inputs(panel, node, in, err) || !define(panel, node, module, in, err)) {
+        free_node(node);
+        return false;
+    }
+    for (size_t i = 0; i < node->input_count; i++)
+        panel_use(panel, node->input_nodes[i], true);
+    place_node(panel, in->arg[0], node);
+    ARRAY_PUSH(panel->order, node);
+    return true;
+}
+
+bool panel_define(struct panel *panel, const struct instruction *in, struct error *err)
+{
+    if (in->opcode == ISA_RELEASE)
+        return release(panel, in->arg[0], err);
+    return panel_add(panel, module_find_class(in->opcode), in, err);
+}
+
+/* Halves the table by each input in turn, the least significant first, for 64 rows at once. */
+static uint64_t look_up(const struct node *node, size_t word)
+{
+    uint64_t entries[16];
+
+    for (unsigned i = 0; i < 16; i++)
+        entries[i] = node->operand >> i & 1 ? UINT64_MAX : 0;
+    for (size_t input = 4, count = 8; input-- > 0; count /= 2) {
+        uint64_t high = node->inputs[input]->bits[word];
+
+        for (size_t i = 0; i < count; i++)
+            entries[i] = (entries[2 * i] & ~high) | (entries[2 * i + 1] & high);
+    }
+    return entries[0];
+}
+
+static void draw_logic(const struct panel *panel, struct node *node)
+{
+    uint64_t first_words[4];
+    bool steady = true;
+
+    for (size_t i = 0; i < node->input_count; i++)
+        steady &= node->inputs[i]->steady;
+
+    uint64_t *out = steady ? first_words : node->trace.bits;
+    size_t words = steady ? 1 : block_words(&panel->block);
+
+    if (node->opcode == ISA_LUT) {
+        for (size_t word = 0; word < words; word++)
+            out[word] = look_up(node, word);
+    } else {
+        enum gate gate = node->opcode == ISA_AND  ? GATE_AND
+                         : node->opcode == ISA_OR ? GATE_OR
+                                                  : GATE_XOR;
+        const struct trace *second =
+            node->opcode == ISA_NOT ? &panel->nodes.items[ISA_HIGH]->trace : node->inputs[1];
+
+        panel->kernels->gate(gate, out, node->inputs[0]->bits, second->bits, words);
+    }
+    if (steady)
+        trace_hold(&node->trace, *out & 1);
+    node->trace.steady = steady;
+}
+
+/* Merges the missing rows into the wanted ones. What no longer fits is left for the next block. */
+static void want_missing_rows(struct panel *panel)
+{
+    const uint64_t *have = panel->wanted_count ? panel->wanted : panel->block.times;
+    const uint64_t *have_end =
+        have + (panel->wanted_count ? panel->wanted_count : panel->block.rows);
+    const uint64_t *missing = panel->missing.times;
+    const uint64_t *missing_end = missing + panel->missing.count;
+    uint64_t merged[BLOCK_ROWS];
+    size_t count = 0;
+
+    for (;;) {
+        uint64_t next = MIN(have < have_end ? *have : TICK_NEVER,
+                            missing < missing_end ? *missing : TICK_NEVER);
+
+        if (count == BLOCK_ROWS)
+            panel->wanted_end = MIN(panel->wanted_end, next);
+        if (next >= panel->wanted_end)
+            break;
+        merged[count++] = next;
+        have += have < have_end && *have == next;
+        missing += missing < missing_end && *missing == next;
+    }
+    memcpy(panel->wanted, merged, count * sizeof *merged);
+    panel->wanted_count = count;
+}
+
+static void draw_module(struct panel *panel, struct module *module)
+{
+    if (panel->passed == 0)
+        module_restart(module, panel->block.start);
+    if (!module_draw(module, &panel->block, &panel->missing, &panel->failure))
+        panel->failed = true;
+    if (panel->missing.count > 0)
+        want_missing_rows(panel);
+}
+
+static void draw_nodes(struct panel *panel)
+{
+    panel->wanted_count = 0;
+    panel->wanted_end = panel->block.end;
+    for (size_t i = 0; i < panel->order.count; i++) {
+        struct node *node = panel->order.items[i];
+
+        if (node->module)
+            draw_module(panel, node->module);
+        else if (node->is_gate)
+            draw_logic(panel, node);
+        if (panel->passed == 0)
+            trace_set_before(&node->trace, trace_level(&node->trace, 0));
+    }
+}
+
+/* Moves each edge of a probe to the row that its time now has. */
+static void stretch(struct node *node, const uint16_t *moved_to, size_t kept_rows, size_t rows)
+{
+    uint64_t edges[BLOCK_WORDS];
+
+    FOR_EACH_WORD (word, 0, kept_rows)
+        edges[word] = trace_edges(&node->trace, word) & rows_in_word(word, 0, kept_rows);
+    trace_clear(&node->trace);
+    FOR_EACH_WORD (word, 0, kept_rows)
+        FOR_EACH_BIT (bit, edges[word])
+            trace_toggle(&node->trace, moved_to[64 * word + bit]);
+    trace_integrate(&node->trace, rows, trace_level_before(&node->trace));
+}
+
+static void take_wanted_rows(struct panel *panel)
+{
+    struct block *block = &panel->block;
+    uint16_t moved_to[BLOCK_ROWS] = { 0 };
+    size_t kept = 0;
+
+    for (size_t row = 0; row < panel->wanted_count && kept < block->rows; row++)
+        if (panel->wanted[row] == block->times[kept])
+            moved_to[kept++] = (uint16_t)row;
+    block->times = memcpy(panel->times, panel->wanted, panel->wanted_count * sizeof(uint64_t));
+    block->rows = panel->wanted_count;
+    block->end = panel->wanted_end;
+    for (size_t i = 0; i < panel->order.count; i++)
+        if (is_decoded(panel->order.items[i]) && !panel->order.items[i]->trace.steady)
+            stretch(panel->order.items[i], moved_to, kept, block->rows);
+}
+
+/* Each round gets at least one more depth of modules right, so the rounds end. */
+const struct block *panel_evaluate(struct panel *panel, uint64_t from, uint64_t until)
+{
+    panel->failed = false;
+    panel->block = decoder_fill(panel->decoder, from, until);
+    for (draw_nodes(panel); panel->wanted_count > 0; draw_nodes(panel))
+        take_wanted_rows(panel);
+    return &panel->block;
+}
+
+bool panel_check(const struct panel *panel, struct error *err)
+{
+    return !panel->failed || FAIL(err, "%s", panel->failure.text);
+}
+
+static void pass(struct panel *panel, uint64_t tick)
+{
+    for (size_t i = 0; i < panel->order.count; i++) {
+        struct node *node = panel->order.items[i];
+
+        trace_set_before(&node->trace, trace_level(&node->trace, panel->block.rows - 1));
+        if (node->module)
+            module_commit(node->module);
+    }
+    decoder_pass(panel->decoder, tick);
+    panel->passed = tick;
+}
+
+void panel_commit(struct panel *panel, uint64_t tick)
+{
+    struct block *block = &panel->block;
+
+    if (tick == block->start)
+        return;
+    if (tick < block->end) {
+        block->rows = block_row_from(block, tick);
+        block->end = tick;
+        draw_nodes(panel);
+    }
+    pass(panel, tick);
+}
+
+void panel_close(struct panel *panel)
+{
+    pass(panel, panel->block.end + 1);
+}
+
+bool panel_hold(struct panel *panel)
+{
+    for (size_t i = 0; i < panel->order.count; i++) {
+        struct trace *trace = &panel->order.items[i]->trace;
+
+        trace_hold(trace, trace_level_before(trace));
+    }
+    return panel->passed != 0;
+}
+
+void panel_restart(struct panel *panel)
+{
+    panel->passed = 0;
+}

@@ -1,0 +1,44 @@
+/*
+ * The combination panel: numbered nodes, each a probe or a function of nodes defined before it.
+ * Evaluating a block draws every node's trace, but only looks ahead. The panel's own time moves
+ * when the block is committed, to its end or to any tick within it.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "dcu/engine/panel/module.h"
+#include "dcu/stream/unpacker.h"
+#include "isa/instruction.h"
+
+struct panel;
+
+struct panel *panel_new(const struct kernels *kernels);
+void panel_free(struct panel *panel);
+/* Where the owner enters and leaves chunks. */
+struct decoder *panel_decoder(struct panel *panel);
+
+/* Carries out an instruction that defines or releases a node. Commit the present block first. */
+bool panel_define(struct panel *panel, const struct instruction *in, struct error *err);
+/* The same for a new node. Unless `module` is NULL, it is one of those, whatever the opcode. */
+bool panel_add(struct panel *panel, const struct module_class *module, const struct instruction *in,
+               struct error *err);
+/* For the self-test: the first input of each node that is defined from now on is stuck low. */
+void panel_break(struct panel *panel, bool broken);
+/* NULL, and *err says so, where the node is not defined. */
+const struct trace *panel_trace(const struct panel *panel, uint64_t node, struct error *err);
+/* A node that is in use cannot be released. */
+void panel_use(struct panel *panel, uint16_t node, bool used);
+/* For WAIT: the first tick at which a rise of the node has not been taken yet. */
+uint64_t *panel_untaken(struct panel *panel, uint16_t node);
+
+/* As decoder_fill(). The block and the traces stand until the next call or commit. */
+const struct block *panel_evaluate(struct panel *panel, uint64_t from, uint64_t until);
+/* Fails if the block that was last evaluated is void. */
+bool panel_check(const struct panel *panel, struct error *err);
+void panel_commit(struct panel *panel, uint64_t tick);
+/* Commits the block of a change list's closing row, which has no length. */
+void panel_close(struct panel *panel);
+/* After the end: every trace gets its last level. False if the source ended in a gap. */
+bool panel_hold(struct panel *panel);
+/* The next row will have no edges, and every module starts afresh. */
+void panel_restart(struct panel *panel);

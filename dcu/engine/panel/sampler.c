@@ -1,0 +1,196 @@
+#include "dcu/engine/panel/sampler.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+
+struct sampler {
+    struct chunk out;
+    struct buffer samples;
+    ARRAY(struct change) changes;
+
+    struct ratio step, rate; /* internal: ticks a sample, and samples a tick */
+
+    struct panel *panel; /* external */
+    const struct trace *clock;
+    uint64_t from, cycles;
+    struct buffer last_sample; /* of the chunk before */
+    /* Changes at a chunk's very end, one a lane: whether the clock rises there is not known yet. */
+    ARRAY(struct change) held;
+    ARRAY(uint32_t) held_place; /* by lane: the index + 1, or 0 */
+};
+
+struct sampler *sampler_new_external(struct panel *panel, const struct trace *clock, uint64_t from)
+{
+    struct sampler *sampler = NEW(struct sampler);
+
+    *sampler = (struct sampler){ .panel = panel, .clock = clock, .from = from };
+    return sampler;
+}
+
+struct sampler *sampler_new_internal(struct ratio step)
+{
+    struct sampler *sampler = NEW(struct sampler);
+
+    *sampler = (struct sampler){ .step = step, .rate = { step.den, step.num } };
+    return sampler;
+}
+
+void sampler_free(struct sampler *sampler)
+{
+    if (!sampler)
+        return;
+    panel_free(sampler->panel);
+    buffer_free(&sampler->samples);
+    buffer_free(&sampler->last_sample);
+    free(sampler->changes.items);
+    free(sampler->held.items);
+    free(sampler->held_place.items);
+    free(sampler);
+}
+
+static const uint8_t *sample_at(const struct chunk *chunk, uint64_t tick)
+{
+    return chunk->samples + (tick - chunk->start) * chunk->sample_size;
+}
+
+static void add_change(struct sampler *sampler, struct change change, uint64_t tick)
+{
+    change.tick = tick;
+    ARRAY_PUSH(sampler->changes, change);
+}
+
+/* A clock that is faster than the source repeats samples; as changes, those cost nothing. */
+static void list_sample_changes(struct sampler *sampler, const struct chunk *chunk)
+{
+    size_t size = chunk->sample_size;
+
+    sampler->out.lanes = (uint32_t)(size + 7) / 8;
+    for (uint64_t tick = chunk->start; tick < chunk->end; tick++) {
+        const uint8_t *sample = sample_at(chunk, tick);
+
+        if (tick > chunk->start && memcmp(sample, sample - size, size) == 0)
+            continue;
+        for (size_t at = 0; at < size; at += 8) {
+            struct change change = { .lane = (uint32_t)(at / 8),
+                                     .value = load_little_endian(sample + at, MIN(size - at, 8)) };
+
+            add_change(sampler, change, ratio_ceil(sampler->rate, tick));
+        }
+    }
+}
+
+static void convert_internal(struct sampler *sampler, const struct chunk *chunk)
+{
+    struct chunk *out = &sampler->out;
+
+    out->start = ratio_ceil(sampler->rate, chunk->start);
+    out->end = ratio_ceil(sampler->rate, chunk->end);
+    for (size_t i = 0; i < chunk->change_count; i++)
+        add_change(sampler, chunk->changes[i], ratio_ceil(sampler->rate, chunk->changes[i].tick));
+    if (chunk->samples && sampler->step.num < sampler->step.den)
+        list_sample_changes(sampler, chunk);
+    else if (chunk->samples)
+        for (uint64_t j = out->start; j < out->end; j++)
+            buffer_add(&sampler->samples, sample_at(chunk, ratio_floor(sampler->step, j)),
+                       chunk->sample_size);
+}
+
+/* Passes on the changes before `tick`, which the next sample is the first to see. */
+static void pass_changes(struct sampler *sampler, const struct chunk *chunk, size_t *next,
+                         uint64_t tick)
+{
+    if (sampler->held.count > 0 && sampler->held.items[0].tick < tick) {
+        for (size_t i = 0; i < sampler->held.count; i++) {
+            add_change(sampler, sampler->held.items[i], sampler->cycles);
+            sampler->held_place.items[sampler->held.items[i].lane] = 0;
+        }
+        sampler->held.count = 0;
+    }
+    for (; *next < chunk->change_count && chunk->changes[*next].tick < tick; ++*next)
+        add_change(sampler, chunk->changes[*next], sampler->cycles);
+}
+
+static void hold_change(struct sampler *sampler, const struct change *change)
+{
+    ARRAY_RESERVE(sampler->held_place, change->lane + 1);
+
+    uint32_t *place = &sampler->held_place.items[change->lane];
+
+    if (*place == 0) {
+        ARRAY_PUSH(sampler->held, *change);
+        *place = (uint32_t)sampler->held.count;
+    }
+    sampler->held.items[*place - 1] = *change;
+}
+
+static void sample_block(struct sampler *sampler, const struct chunk *chunk,
+                         const struct block *block, size_t *next_change)
+{
+    FOR_EACH_WORD (word, 0, block->rows) {
+        FOR_EACH_BIT (bit, trace_rises(sampler->clock, word) & rows_in_word(word, 0, block->rows)) {
+            uint64_t tick = block_time(block, 64 * word + bit);
+
+            if (!chunk->samples)
+                pass_changes(sampler, chunk, next_change, tick);
+            else if (tick == chunk->start)
+                buffer_add(&sampler->samples, sampler->last_sample.bytes, chunk->sample_size);
+            else
+                buffer_add(&sampler->samples, sample_at(chunk, tick - 1), chunk->sample_size);
+            sampler->cycles++;
+        }
+    }
+}
+
+static void convert_external(struct sampler *sampler, const struct chunk *chunk)
+{
+    uint64_t tick = MAX(chunk->start, sampler->from);
+    size_t next_change = 0;
+
+    sampler->out.start = sampler->cycles;
+    decoder_enter(panel_decoder(sampler->panel), chunk);
+    if (chunk->gap)
+        panel_restart(sampler->panel);
+    for (bool more = !chunk->gap && (tick < chunk->end || chunk->closing); more;
+         more = tick < chunk->end) {
+        const struct block *block =
+            panel_evaluate(sampler->panel, MIN(tick, chunk->end), TICK_NEVER);
+
+        sample_block(sampler, chunk, block, &next_change);
+        tick = block->end;
+        panel_commit(sampler->panel, tick);
+    }
+    decoder_leave(panel_decoder(sampler->panel));
+    sampler->out.end = sampler->cycles;
+
+    pass_changes(sampler, chunk, &next_change, chunk->end);
+    for (; next_change < chunk->change_count; next_change++)
+        hold_change(sampler, &chunk->changes[next_change]);
+    if (chunk->samples) {
+        sampler->last_sample.size = 0;
+        buffer_add(&sampler->last_sample, sample_at(chunk, chunk->end - 1), chunk->sample_size);
+    }
+}
+
+const struct chunk *sampler_convert(struct sampler *sampler, const struct chunk *chunk,
+                                    struct error *err)
+{
+    struct chunk *out = &sampler->out;
+
+    *out = *chunk;
+    out->closing = false;
+    sampler->samples.size = sampler->changes.count = 0;
+    if (sampler->panel) {
+        convert_external(sampler, chunk);
+    } else if (ratio_ceil(sampler->rate, chunk->end) < TICK_NEVER) {
+        convert_internal(sampler, chunk);
+    } else {
+        error_set(err, "--resample gives more samples than 64 bits can count; lower the rate");
+        return NULL;
+    }
+    buffer_room(&sampler->samples, KERNEL_OVERREAD);
+    out->samples = sampler->samples.size ? sampler->samples.bytes : NULL;
+    out->changes = sampler->changes.items;
+    out->change_count = sampler->changes.count;
+    return out;
+}

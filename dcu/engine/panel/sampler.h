@@ -1,0 +1,20 @@
+/*
+ * The sampling clocks. A sampler stands between the source and the panel, and turns each chunk
+ * into one whose ticks are samples. It keeps every probe, so they can still be connected at any
+ * time. A list of changes stays one, with new times, so idle time is free at any rate.
+ */
+#pragma once
+
+#include "dcu/engine/panel/panel.h"
+
+struct sampler;
+
+/* Samples before each rise of `clock`, from tick `from` on. It takes the clock's panel over. */
+struct sampler *sampler_new_external(struct panel *panel, const struct trace *clock, uint64_t from);
+/* Sample j is the tick in force at j * `step`. */
+struct sampler *sampler_new_internal(struct ratio step);
+void sampler_free(struct sampler *sampler);
+
+/* The result is borrowed until the next call, and for no longer than `chunk` is. */
+const struct chunk *sampler_convert(struct sampler *sampler, const struct chunk *chunk,
+                                    struct error *err);

@@ -1,0 +1,125 @@
+/* Counters: how long each line is high, and how often it rises; or for a sensor, its value. */
+#include "dcu/engine/units/meters.h"
+
+struct counters {
+    struct unit unit;
+    ARRAY(struct count) counts;
+    struct meters meters;
+};
+
+/* Lines are given to a unit after it is made, and more may follow while it runs. */
+static struct counters *take_lines(struct unit *unit)
+{
+    struct counters *counters = (struct counters *)unit;
+
+    while (counters->counts.count < unit->line_count) {
+        const struct formula *formula = unit->lines[counters->counts.count]->formula;
+
+        if (formula)
+            meters_add(&counters->meters, formula);
+        ARRAY_PUSH(counters->counts, { 0 });
+    }
+    return counters;
+}
+
+static void count_word(const struct trace *trace, size_t word, uint64_t rows, struct count *count)
+{
+    count->active += (uint64_t)__builtin_popcountll(trace->bits[word] & rows);
+    count->pulses += (uint64_t)__builtin_popcountll(trace_rises(trace, word) & rows);
+}
+
+static void count_samples(const struct kernels *kernels, const struct trace *trace,
+                          const struct span *span, struct count *count)
+{
+    size_t word = span->first_row / 64;
+    size_t whole_end = span->end_row / 64;
+
+    if (span->first_row % 64 != 0) {
+        count_word(trace, word, rows_in_word(word, span->first_row, span->end_row), count);
+        word++;
+    }
+    if (word < whole_end) {
+        struct bit_counts whole = kernels->count(trace->bits + word, whole_end - word);
+
+        count->active += whole.ones;
+        count->pulses += whole.rises;
+    }
+    if (word <= whole_end && span->end_row % 64 != 0)
+        count_word(trace, whole_end, low_bits(span->end_row % 64), count);
+}
+
+/* Each rise adds the time to the span's end, and each fall takes that away again. */
+static void count_edges(const struct trace *trace, const struct span *span, struct count *count)
+{
+    size_t first = span->first_row;
+    size_t end = trace->steady ? MIN(span->end_row, 1) : span->end_row;
+    bool high = first > 0 ? trace_level(trace, first - 1) : trace->bits[-1] >> 63;
+    uint64_t active = high ? span->to - span->from : 0;
+    uint64_t pulses = 0;
+
+    FOR_EACH_WORD (word, first, end) {
+        FOR_EACH_BIT (bit, trace_edges(trace, word) & rows_in_word(word, first, end)) {
+            uint64_t rest = span->to - block_time(span->block, 64 * word + bit);
+
+            high = !high;
+            active += high ? rest : -rest;
+            pulses += high;
+        }
+    }
+    count->active += active;
+    count->pulses += pulses;
+}
+
+static bool measure(struct unit *unit, const struct span *span, struct error *err)
+{
+    struct counters *counters = take_lines(unit);
+    struct count *counts = counters->counts.items;
+
+    (void)err;
+    meters_measure(&counters->meters, span);
+    for (size_t i = 0; i < unit->line_count; i++) {
+        if (span->block->times || unit->lines[i]->steady)
+            count_edges(unit->lines[i], span, &counts[i]);
+        else
+            count_samples(unit->kernels, unit->lines[i], span, &counts[i]);
+    }
+    return true;
+}
+
+static void report(struct unit *unit, struct record *record)
+{
+    struct counters *counters = take_lines(unit);
+
+    record->type = RECORD_COUNTS;
+    record->counts.lines = counters->counts.items;
+    record->counts.count = unit->line_count;
+    meters_report(&counters->meters, unit, record->counts.lines);
+    record_encode(unit->outbox, record);
+    for (size_t i = 0; i < unit->line_count; i++)
+        record->counts.lines[i] = (struct count){ 0 };
+}
+
+static void free_counters(struct unit *unit)
+{
+    free(((struct counters *)unit)->counts.items);
+    meters_free(&((struct counters *)unit)->meters);
+}
+
+static const struct unit_class counters_class = {
+    .part = PART_COUNTERS, .measure = measure, .report = report, .free = free_counters
+};
+
+bool counters_is(const struct unit *unit)
+{
+    return unit->class == &counters_class;
+}
+
+struct unit *counters_new(const struct instruction *in, struct error *err)
+{
+    struct counters *counters = NEW(struct counters);
+
+    (void)in;
+    (void)err;
+    counters->unit.class = &counters_class;
+    return &counters->unit;
+}

@@ -1,0 +1,72 @@
+/*
+ * The measuring units. Each has its own start and interval, reads its lines' traces span by
+ * span, and reports a record when an interval ends. A unit of some kind embeds this struct first.
+ */
+#pragma once
+
+#include "dcu/engine/panel/formula.h"
+#include "dcu/engine/panel/panel.h"
+#include "isa/record.h"
+#include "isa/selftest.h"
+
+/* Part of a block: some ticks, and the rows that start in them. */
+struct span {
+    const struct block *block;
+    uint64_t from, to;
+    size_t first_row, end_row;
+    const struct chunk *chunk; /* that the block was made from */
+};
+
+/* The changes at the span's ticks, among which are the sensors' readings. */
+const struct change *span_changes(const struct span *span, size_t *count);
+
+struct unit;
+
+struct unit_class {
+    enum part part;
+    /* The next row is the first, or the first after a gap. */
+    void (*restart)(struct unit *unit);
+    bool (*measure)(struct unit *unit, const struct span *span, struct error *err);
+    /* Completes and sends the record of the interval, and clears the counts. */
+    void (*report)(struct unit *unit, struct record *record);
+    void (*free)(struct unit *unit); /* what it owns beyond its struct */
+};
+
+struct unit {
+    const struct unit_class *class; /* any of its functions may be NULL */
+    uint16_t number;
+    const struct kernels *kernels;
+    struct buffer *outbox;
+    /* The instruction's node operands, and after those its list. */
+    const struct trace **inputs, **lines;
+    uint16_t *nodes;
+    size_t input_count, line_count;
+
+    bool running;
+    struct ratio interval;
+    uint64_t origin, index; /* interval `index` since tick `origin` is open */
+    uint64_t start, end, covered;
+};
+
+/* Each checks an instruction that makes its kind of unit, and allocates one. */
+struct unit *counters_new(const struct instruction *in, struct error *err);
+struct unit *timer_new(const struct instruction *in, struct error *err);
+struct unit *wordmap_new(const struct instruction *in, struct error *err);
+struct unit *watch_new(const struct instruction *in, struct error *err);
+
+/* Whether the unit is one of counters, and so can take more lines. */
+bool counters_is(const struct unit *unit);
+bool wordmap_set_array(struct unit *unit, uint64_t counters, uint64_t policy, struct error *err);
+bool timer_set_bins(struct unit *unit, struct ratio start, struct ratio width,
+                    const struct timebase *base, struct error *err);
+
+/* Sends the state of any unit's lines in a row. */
+void watch_send_state(struct unit *unit, size_t row, uint64_t tick);
+/*
+ * Has all the watches among `units` report the span's rows, in order of time. It stops early when
+ * the outbox is full. Returns the tick before which they have reported everything.
+ */
+uint64_t watch_scan(struct unit *const *units, size_t count, const struct span *span);
+
+/* A batch ends once this much is waiting to be sent. */
+#define OUTBOX_FULL (1U << 16)

@@ -1,9 +1,0 @@
-/* CALL and LEVEL: the instructions that a source's driver carries out, in time of its own. */
-#pragma once
-
-#include "dcu/stream.h"
-#include "isa/instruction.h"
-
-/* One step. `*order` is all zeros at first, and keeps the state until it is done or fails. */
-enum outcome errand_run(struct order *order, struct stream *stream, const struct instruction *in,
-                        uint64_t cursor, struct buffer *outbox, struct error *err);

@@ -1,0 +1,102 @@
+#include "dcu/server/quota.h"
+
+#include "dcu/engine/panel/module.h"
+
+/* Upper bounds, in bytes. A node counts twice, since a sampling clock keeps a panel of its own. */
+enum {
+    NODE_BYTES = 2 * 1024,
+    UNIT_BYTES = 256 * 1024,
+    COUNTERS_BYTES = 4 * 1024,
+    LINE_BYTES = 32,
+    METER_BYTES = 128,
+    FORMULA_BYTES = 8 * 1024,
+    COUNTER_BYTES = 128,
+    QUEUE_BYTES = 32 << 20,
+};
+
+static uint32_t weigh(const struct instruction *in)
+{
+    const struct module_class *module = module_find_class(in->opcode);
+    uint64_t bytes = in->count * LINE_BYTES + (isa_makes_node(in->opcode)   ? NODE_BYTES
+                                               : in->opcode == ISA_COUNTERS ? COUNTERS_BYTES
+                                                                            : UNIT_BYTES);
+
+    if (module)
+        bytes += module_weigh(module, in);
+    if (in->opcode == ISA_ARRAY)
+        bytes += MIN(in->arg[1], ISA_ARRAY_COUNTERS) * COUNTER_BYTES;
+    if (in->opcode == ISA_EXTEND)
+        bytes += (uint64_t)ISA_LINES * (LINE_BYTES + METER_BYTES);
+    if (in->opcode == ISA_FORMULA)
+        bytes += FORMULA_BYTES;
+    if (in->opcode == ISA_COUNTERS)
+        bytes += in->count * METER_BYTES;
+    if (in->opcode == ISA_QUEUE)
+        bytes += QUEUE_BYTES;
+    return (uint32_t)bytes;
+}
+
+static bool makes_unit(const struct instruction *in)
+{
+    return isa_class_of(in->opcode) == ISA_CLASS_UNIT || in->opcode == ISA_EXTEND ||
+           in->opcode == ISA_ARRAY;
+}
+
+/* The charge for the node or unit that the instruction makes; NULL if it makes none. */
+static uint32_t *find_account(struct ration *ration, const struct instruction *in)
+{
+    if (makes_unit(in))
+        return &ration->units[in->arg[0]];
+    if (!isa_makes_node(in->opcode))
+        return NULL;
+    ARRAY_RESERVE(ration->nodes, in->arg[0] + 1);
+    return &ration->nodes.items[in->arg[0]];
+}
+
+static bool charge(struct ration *ration, const struct instruction *in, uint64_t elsewhere,
+                   struct error *err)
+{
+    uint32_t *account = find_account(ration, in);
+    uint32_t more = account ? weigh(in) - MIN(weigh(in), *account) : 0;
+
+    if (more == 0)
+        return true;
+    if (elsewhere + ration->total + more > (uint64_t)RATION_MIB << 20)
+        return FAIL(err,
+                    "that could need more than the %d MiB that a shared DCU gives each PDU; "
+                    "measure less at once",
+                    RATION_MIB);
+    *account += more;
+    ration->total += more;
+    return true;
+}
+
+bool ration_charge(struct ration *ration, const struct instruction *in, uint64_t elsewhere,
+                   struct error *err)
+{
+    struct scanner program = { .next = in->tail, .left = in->opcode == ISA_STORE ? in->count : 0 };
+    struct instruction stored;
+
+    /* The monitor refuses a program that does not decode. */
+    while (program.left > 0 && instruction_decode(&program, &stored, err)) {
+        if (!charge(ration, &stored, elsewhere, err))
+            return false;
+        if (makes_unit(&stored))
+            ration->stored[stored.arg[0]] = true;
+    }
+    return charge(ration, in, elsewhere, err);
+}
+
+void ration_refund(struct ration *ration, size_t unit)
+{
+    if (ration->stored[unit])
+        return;
+    ration->total -= ration->units[unit];
+    ration->units[unit] = 0;
+}
+
+void ration_free(struct ration *ration)
+{
+    free(ration->nodes.items);
+    *ration = (struct ration){ 0 };
+}

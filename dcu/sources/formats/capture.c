@@ -1,0 +1,177 @@
+/* The driver for files and pipes: it takes off compression and encoding, and finds the format. */
+#include "dcu/sources/formats/capture.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+#include "dcu/sources/formats/sigrok_stream.h"
+#include "dcu/sources/formats/unsupported.h"
+#include "dcu/sources/io/inflate.h"
+#include "dcu/sources/io/text_input.h"
+
+enum { HEAD_BYTES = 4096, LAYERS_MOST = 4 };
+
+static const struct capture_format *const formats[] = { &sigrok_format, &saleae_format,
+                                                        &fst_format,    &gpiomon_format,
+                                                        &vcd_format,    &table_format };
+
+static bool is_gzip(const char *head, size_t size)
+{
+    return size >= 3 && memcmp(head, "\x1f\x8b\x08", 3) == 0;
+}
+
+/* Instruments pad their files with zero bytes, and DOS ends them with Ctrl-Z. */
+bool capture_is_text(const char *head, size_t size)
+{
+    while (size > 0 && (head[size - 1] == '\0' || head[size - 1] == '\x1a'))
+        size--;
+    for (size_t i = 0; i < size; i++)
+        if ((unsigned char)head[i] < ' ' && (!head[i] || !strchr("\t\n\f\r\x1b", head[i])))
+            return false;
+    return size > 0;
+}
+
+void capture_ignore_rate(const char *name, const struct source_options *options, struct outlet *out)
+{
+    if (options->rate.num)
+        outlet_note(out, "%s has its own times, so --rate is not used; --resample samples it",
+                    name);
+}
+
+static const struct capture_format *recognise(struct input *input)
+{
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (formats[i]->recognise(buffer_text(&input->ahead), input->ahead.size))
+            return formats[i];
+    return NULL;
+}
+
+static const struct capture_format *give_up(struct input *input, struct error *err)
+{
+    const char *head = buffer_text(&input->ahead);
+
+    if (input->ahead.size == 0)
+        error_set(err, "%s is empty; check the tool that wrote it", input->name);
+    else if (foreign_explain(input->name, head, input->ahead.size, err))
+        return NULL;
+    else if (capture_is_text(head, input->ahead.size))
+        return &table_format;
+    else
+        error_set(err,
+                  "%s is not a sigrok session, VCD, FST, CSV, Saleae binary export or gpiomon "
+                  "output; export one of those, or for bare samples, give --raw PROBES and --rate "
+                  "RATE",
+                  input->name);
+    return NULL;
+}
+
+/* No format can be recognised through UTF-16. */
+static bool take_off_utf16(struct input **input)
+{
+    enum encoding encoding = encoding_of((*input)->ahead.bytes, (*input)->ahead.size);
+
+    if (encoding_is_wide(encoding))
+        *input = text_input(*input, encoding);
+    return encoding_is_wide(encoding);
+}
+
+/* Looks no further than it must, since a pipe may pause after a few bytes. */
+static const struct capture_format *find_format(struct input **input, struct error *err)
+{
+    for (unsigned layers = 0; (*input)->ahead.size < HEAD_BYTES;) {
+        struct buffer *head = &(*input)->ahead;
+        ssize_t count = input_look_further(*input, err);
+
+        if (count < 0)
+            return NULL;
+        if (count == 0)
+            break;
+        while (text_starts_with(buffer_text(head), "\ufeff"))
+            buffer_drop(head, strlen("\ufeff"));
+        if (is_gzip(buffer_text(head), head->size) && layers++ < LAYERS_MOST)
+            *input = inflate_input(*input, true);
+        else if (recognise(*input))
+            return recognise(*input);
+        else if (take_off_utf16(input) && ++layers > LAYERS_MOST)
+            break;
+    }
+    return give_up(*input, err);
+}
+
+struct input *capture_open(const char *path, struct outlet *out,
+                           const struct capture_format **format, struct error *err)
+{
+    struct input *input = input_open(path, out, err);
+
+    *format = input ? find_format(&input, err) : NULL;
+    if (*format == &vcd_format || *format == &table_format || *format == &gpiomon_format)
+        return text_input(input, ENCODING_UNKNOWN);
+    if (*format)
+        return input;
+    input_close(input);
+    return NULL;
+}
+
+static bool read_raw(struct input **opened, const struct source_options *options, struct error *err)
+{
+    struct ratio rate = { 0, 1 };
+
+    if (!sigrok_stream_open(opened, &rate, err))
+        return false;
+
+    struct input *input = *opened;
+
+    if (input->ahead.size == 0)
+        return FAIL(err, "%s is empty; check the tool that wrote it", input->name);
+
+    const struct capture_format *format = recognise(input);
+
+    if (format || is_gzip(buffer_text(&input->ahead), input->ahead.size))
+        outlet_note(input->out, "%s looks like %s data, but --raw takes its bytes as they are",
+                    input->name, format ? format->name : "gzip");
+    return raw_read(input, rate, options, err);
+}
+
+static void tell_of_idle_hints(const char *name, const struct capture_format *format,
+                               const struct hints *hints, struct outlet *out)
+{
+    enum hint first = !format || format == &gpiomon_format ? HINT_THRESHOLD : HINT_COLUMNS;
+
+    for (enum hint hint = first; hint < HINTS && format != &table_format; hint++)
+        if (*hints->values[hint] && !(hint == HINT_COLUMNS && format == &gpiomon_format))
+            outlet_note(out, "%s is read as %s, so --%s is not used", name,
+                        format ? format->name : "raw samples", hint_names[hint]);
+}
+
+static bool run(const char *path, const struct source_options *options, struct outlet *out,
+                struct error *err)
+{
+    const struct capture_format *format = NULL;
+    struct stat status;
+
+    if (!options->raw && strcmp(path, "-") != 0 && stat(path, &status) == 0 &&
+        S_ISDIR(status.st_mode)) {
+        tell_of_idle_hints(path, &saleae_format, &options->hints, out);
+        return saleae_read_folder(path, options, out, err);
+    }
+
+    struct input *input =
+        options->raw ? input_open(path, out, err) : capture_open(path, out, &format, err);
+
+    if (!input)
+        return false;
+    tell_of_idle_hints(input->name, format, &options->hints, out);
+
+    bool sound = format ? format->read(input, options, err) : read_raw(&input, options, err);
+
+    input_close(input);
+    return sound;
+}
+
+static enum source_kind kind(const char *path)
+{
+    return input_is_file(path) ? SOURCE_FILE : SOURCE_PIPE;
+}
+
+const struct source_driver capture_driver = { .scheme = "file", .kind = kind, .run = run };

@@ -1,0 +1,170 @@
+#include "dcu/sources/formats/comparator.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+enum { RANGES_SHOWN = 4 };
+
+static bool is_called(const char *name, const char *typed)
+{
+    size_t extra = strlen(name) - MIN(strlen(name), strlen(typed));
+
+    return strcasecmp(name + extra, typed) == 0 && (extra == 0 || name[extra - 1] == '.');
+}
+
+struct level {
+    bool found, named;
+    char unit;
+    i128 pico;
+};
+
+/* One that names the channel outranks the general one. A voltage is not for a current. */
+static struct level find_level(const char *list, const char *name, char unit)
+{
+    struct hint_item item;
+    struct level best = { 0 };
+
+    while (hints_next(&list, &item)) {
+        struct level level = { .named = item.name != NULL };
+
+        level.found = hints_parse_level(item.value, &level.pico, &level.unit, &(struct error){ 0 });
+        if ((item.name ? is_called(name, item.name) : !best.named && best.unit != 'V') &&
+            (!unit || !level.unit || unit == level.unit))
+            best = level;
+    }
+    return best;
+}
+
+static double volts_of_halves(i128 halves)
+{
+    double size = quotient_to_double((u128)(halves < 0 ? -halves : halves), 2000000000000);
+
+    return halves < 0 ? -size : size;
+}
+
+struct comparator comparator_for_unit(const struct hints *hints, const char *name, char unit)
+{
+    struct level threshold = find_level(hints->values[HINT_THRESHOLD], name, unit);
+    i128 band = find_level(hints->values[HINT_HYSTERESIS], name, unit).pico;
+
+    return (struct comparator){
+        .set = threshold.found,
+        .named = threshold.named,
+        .bare = threshold.found && !threshold.unit,
+        .unit = unit,
+        .limit = volts_of_halves(2 * threshold.pico),
+        .after = { volts_of_halves(2 * threshold.pico + band),
+                   volts_of_halves(2 * threshold.pico - band) },
+        .least = HUGE_VAL,
+        .most = -HUGE_VAL,
+    };
+}
+
+struct comparator comparator_for(const struct hints *hints, const char *name)
+{
+    return comparator_for_unit(hints, name, '\0');
+}
+
+/* Rounded, so that 30 steps of 0.04 are not above 1.2. */
+static double in_steps(double volts, double step)
+{
+    return round(volts / step * 1e6) / 1e6;
+}
+
+void comparator_count_steps(struct comparator *comparator, double step)
+{
+    comparator->limit = in_steps(comparator->limit, step);
+    comparator->after[false] = in_steps(comparator->after[false], step);
+    comparator->after[true] = in_steps(comparator->after[true], step);
+}
+
+/* Volatile: gcc 12.2 at -O2 joins two such round trips in a vector, and then folds that away. */
+static double nearest_float(double value)
+{
+    volatile float rounded = (float)value;
+
+    return (double)rounded;
+}
+
+void comparator_round_to_float(struct comparator *comparator)
+{
+    comparator->limit = nearest_float(comparator->limit);
+    comparator->after[false] = nearest_float(comparator->after[false]);
+    comparator->after[true] = nearest_float(comparator->after[true]);
+}
+
+void comparator_describe(const struct comparator *comparator, struct probe *probe)
+{
+    if (comparator->set)
+        return;
+    probe->kind = PROBE_NUMBER;
+    probe->unknown = 0;
+    probe->ranged = comparator->least <= comparator->most;
+    probe->least = comparator->least;
+    probe->most = comparator->most;
+}
+
+bool comparator_check_names(const struct hints *hints, const char *source, char *const *names,
+                            size_t count, struct error *err)
+{
+    for (enum hint hint = HINT_THRESHOLD; hint <= HINT_HYSTERESIS; hint++) {
+        struct hint_item item;
+
+        for (const char *list = hints->values[hint]; hints_next(&list, &item);) {
+            size_t at = 0;
+
+            while (item.name && at < count && !is_called(names[at], item.name))
+                at++;
+            if (item.name && at == count)
+                return FAIL(err,
+                            "--%s: %s has no analog channel \"%.100s\"; \"pdu probes\" lists "
+                            "its channels",
+                            hint_names[hint], source, item.name);
+        }
+    }
+    return true;
+}
+
+void analog_report_add(struct analog_report *report, const char *name,
+                       const struct comparator *comparator)
+{
+    report->set += comparator->set;
+    if (comparator->set || report->unset++ >= RANGES_SHOWN)
+        return;
+    buffer_printf(&report->ranges, "%s\"%.80s\"", report->unset > 1 ? ", " : "", name);
+    if (comparator->least > comparator->most)
+        return;
+    buffer_printf(&report->ranges, " from %.4g to %.4g", comparator->least, comparator->most);
+    if (comparator->unit)
+        buffer_printf(&report->ranges, " %c", comparator->unit);
+    if (report->middle == 0) {
+        report->middle = comparator->least / 2 + comparator->most / 2;
+        report->unit[0] = comparator->unit;
+    }
+}
+
+bool analog_report_finish(struct analog_report *report, const char *source,
+                          const struct hints *hints, bool other_probes, struct outlet *out,
+                          struct error *err)
+{
+    bool sound = other_probes || report->set > 0;
+
+    if (report->unset > RANGES_SHOWN)
+        buffer_printf(&report->ranges, " and %zu more", report->unset - RANGES_SHOWN);
+
+    const char *ranges = buffer_text(&report->ranges);
+
+    if (!sound)
+        error_set(err,
+                  "%s holds only analog values (%s); say above which they are high, as in "
+                  "--threshold %.2g%s",
+                  source, ranges, report->middle, report->unit);
+    else if (report->unset > 0)
+        outlet_note(out, "%s: analog values (%s) are not measured without --threshold VOLTS",
+                    source, ranges);
+    else if (report->set == 0 && *hints->values[HINT_THRESHOLD])
+        outlet_note(out, "%s has no analog channel, so --threshold is not used", source);
+    buffer_free(&report->ranges);
+    return sound;
+}

@@ -1,0 +1,226 @@
+/* Which of a table's columns tell its time. */
+#include <string.h>
+#include <strings.h>
+
+#include "base/text.h"
+#include "dcu/sources/formats/table/columns.h"
+
+/* How strongly a column claims to be the table's time. */
+enum claim { CLAIM_NONE, CLAIM_RISING, CLAIM_INDEX, CLAIM_SAMPLE, CLAIM_TIMED, CLAIM_NAMED };
+
+static bool counts_rows(const struct census *census)
+{
+    return census->integers == census->filled && census->unit_rises + 1 == census->filled;
+}
+
+static enum claim claim_of(const struct table_head *head, const struct column *column)
+{
+    const struct census *census = &column->census;
+    const struct heading *heading = &column->heading;
+    bool leads = column == &head->columns.items[head->sheet.lead];
+    bool rises = census->rises > 0 && 8 * census->falls < census->rises;
+    bool brief = leads && census->filled <= 2 && census->falls == 0 && census->bits > 0;
+
+    if (column->role || (heading->radix && heading->kind != HEADING_INDEX))
+        return CLAIM_NONE;
+    if (heading->kind == HEADING_TIME &&
+        (census_could_be_time(census) || (census->bits > 0 && census->falls == 0)))
+        return CLAIM_NAMED;
+    if (!census_could_be_time(census) &&
+        !(brief && heading->kind == HEADING_TIMED && heading->unit.digits))
+        return CLAIM_NONE;
+    if (census->kinds[CELL_CALENDAR] > 0 ||
+        ((heading->kind == HEADING_TIMED || census->kinds[CELL_DURATION] > 0) && (rises || leads)))
+        return CLAIM_TIMED;
+    if (heading->kind == HEADING_INDEX && strcasestr(heading->name, "sample") &&
+        census->integers == census->filled && census->rises + 1 == census->filled)
+        return CLAIM_SAMPLE;
+    if (heading->kind == HEADING_INDEX && census->integers == census->filled && leads &&
+        census->rises > census->falls)
+        return CLAIM_INDEX;
+    if (heading->kind == HEADING_INDEX && counts_rows(census))
+        return CLAIM_INDEX;
+    return leads && rises && head->columns.count > 1 && !heading->electric && !heading->numbered &&
+                   !census->padded
+               ? CLAIM_RISING
+               : CLAIM_NONE;
+}
+
+/* Of several times, the finest is the best: a date may stand beside a count of milliseconds. */
+static bool outranks(const struct table_head *head, const struct column *a, const struct column *b)
+{
+    enum claim first = claim_of(head, a);
+    enum claim second = b ? claim_of(head, b) : CLAIM_NONE;
+
+    if (first >= CLAIM_TIMED && second >= CLAIM_TIMED && a->census.rises != b->census.rises)
+        return a->census.rises > b->census.rises;
+    return first > second;
+}
+
+static bool same_cells(const struct table_head *head, const struct column *a,
+                       const struct column *b)
+{
+    const struct sheet *sheet = &head->sheet;
+
+    for (const struct sheet_row *row = NULL; (row = sheet_next_values(sheet, row));)
+        if (strcmp(sheet_cell(sheet, row, (size_t)(a - head->columns.items)),
+                   sheet_cell(sheet, row, (size_t)(b - head->columns.items))) != 0)
+            return false;
+    return true;
+}
+
+static bool may_time_a_strand(const struct column *column)
+{
+    const struct census *census = &column->census;
+    size_t times = census->kinds[CELL_NUMBER] + census->kinds[CELL_DURATION] +
+                   (census->moment.timed ? census->kinds[CELL_CALENDAR] : 0);
+
+    return column->role == ROLE_TIME ||
+           (!column->role && column->heading.kind != HEADING_PLAIN && 2 * times > census->filled);
+}
+
+static bool names_its_neighbour(const struct columns *columns, const struct column *column)
+{
+    const char *name = column + 1 < columns->items + columns->count ? column[1].heading.name : "";
+
+    return strlen(name) > 1 && strcasestr(column->heading.name, name);
+}
+
+/* As "Time" and "Time.1" are, or "t_clk" before "clk" and "t_data" before "data". */
+static bool are_alike(const struct columns *columns, const struct column *a, const struct column *b)
+{
+    static const char numbering[] = "0123456789 ._";
+    const char *first = a->heading.name;
+    const char *second = b->heading.name;
+
+    for (;; first++, second++) {
+        first += strspn(first, numbering);
+        second += strspn(second, numbering);
+        if (*first != *second)
+            return names_its_neighbour(columns, a) && names_its_neighbour(columns, b);
+        if (!*first)
+            return true;
+    }
+}
+
+/* Each has values beside it. A channel may be called Time too. */
+static struct column *next_alike(const struct columns *columns, struct column *time)
+{
+    const struct column *end = columns->items + columns->count - may_time_a_strand(columns->items);
+
+    for (struct column *column = time + 2; column < end; column++)
+        if (may_time_a_strand(column) && are_alike(columns, time, column) &&
+            (census_could_be_time(&column->census) || column->census.filled <= 2))
+            return column;
+    return NULL;
+}
+
+/* Some tools give each channel a time column. While those agree, the table is an ordinary one. */
+static void find_strands(struct table_head *head)
+{
+    struct columns *columns = &head->columns;
+    struct column *first = columns->items;
+
+    while (first + 2 < columns->items + columns->count && !may_time_a_strand(first))
+        first++;
+    if (first + 2 >= columns->items + columns->count || !next_alike(columns, first) ||
+        (columns->time && columns->time != first && !are_alike(columns, first, columns->time)))
+        return;
+    columns->time = first;
+    for (struct column *column = first; (column = next_alike(columns, column));)
+        columns->stranded |=
+            !same_cells(head, first, column) ||
+            decimal_to_double(first->heading.unit) != decimal_to_double(column->heading.unit);
+    for (struct column *column = first; (column = next_alike(columns, column));)
+        column->role = columns->stranded ? ROLE_TIME : ROLE_TWIN;
+}
+
+static void settle_rival(struct table_head *head, struct column *rival)
+{
+    struct columns *columns = &head->columns;
+    const struct moment *moment = &rival->census.moment;
+    const struct moment *own = &columns->time->census.moment;
+    enum claim claim = claim_of(head, rival);
+
+    /* A probe that rose once, or never, is no time, whatever it is called. */
+    if (rival->census.bare_bits == rival->census.filled && rival > columns->time)
+        return;
+    if (moment->dated && !moment->timed && own->timed && !own->dated && !columns->date) {
+        columns->date = rival;
+        rival->role = ROLE_DATE;
+    } else if (claim >= CLAIM_TIMED && *rival->title &&
+               strcmp(rival->title, columns->time->title) != 0) {
+        outlet_note(
+            head->out,
+            "%s: the time is read from \"%.60s\"; to use \"%.60s\", give --columns '%s=time'",
+            head->name, columns->time->title, rival->title, columns_label(columns, rival).text);
+        rival->role = ROLE_SKIP;
+    } else if (claim >= CLAIM_TIMED ||
+               (claim && counts_rows(&rival->census) && rival < columns->time)) {
+        rival->role = ROLE_SKIP;
+    }
+}
+
+static bool holds_lengths(const struct column *column)
+{
+    static const char *const words[] = { "delta",    "duration", "width", "period",
+                                         "interval", "diff",     "\u0394" };
+
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcasestr(column->heading.name, words[i]))
+            return true;
+    return strcasecmp(column->heading.name, "dt") == 0;
+}
+
+bool roles_find_time(struct table_head *head, struct error *err)
+{
+    struct columns *columns = &head->columns;
+    struct column *end = columns->items + columns->count;
+    struct column *best = NULL;
+
+    /* Without a rate, sigrok's time column is all zeros. */
+    if (head->preamble.writer == WRITER_SIGROK && !columns->items->role && columns->count > 1 &&
+        columns->items->census.most == 0 && text_is_one_of(columns->items->title, "samples Time"))
+        columns->items->role = ROLE_SKIP;
+
+    find_strands(head);
+    for (struct column *column = columns->items; column < end; column++)
+        if (outranks(head, column, best))
+            best = column;
+    if (!columns->time && best && holds_lengths(best))
+        return FAIL(err,
+                    "%s: \"%.60s\" seems to hold lengths of time, and not times; add a column with "
+                    "their running sum, or if they are times, give --columns '%s=time'",
+                    head->name, best->title, columns_label(columns, best).text);
+    if (!columns->time && best && claim_of(head, best) == CLAIM_RISING) {
+        if (best->heading.kind == HEADING_INDEX && !*head->hints->values[HINT_TIME_UNIT])
+            return FAIL(err,
+                        "%s: \"%.60s\" has fractions, so it cannot number the samples; if it holds "
+                        "times, give --time-unit, and else --columns '%s=skip' and --rate",
+                        head->name, best->title, columns_label(columns, best).text);
+        best->heading.kind = counts_rows(&best->census) ? HEADING_INDEX : HEADING_PLAIN;
+        outlet_note(head->out,
+                    "%s: column %td only rises, so it is taken for the time; if it is not, say "
+                    "what it is with --columns",
+                    head->name, best - columns->items + 1);
+    }
+    if (!columns->time)
+        columns->time = best;
+    if (!columns->time)
+        return true;
+    columns->time->role = ROLE_TIME;
+    for (struct column *column = columns->items; column < end; column++)
+        if (!column->role)
+            settle_rival(head, column);
+    if (columns->stranded && columns->date)
+        return FAIL(err,
+                    "%s has several time columns, and its dates apart from them; put each date in "
+                    "the cell of its time",
+                    head->name);
+    if (columns->stranded)
+        outlet_note(head->out,
+                    "%s has several time columns; each is for the columns beside it, which keep "
+                    "their last values to the end",
+                    head->name);
+    return true;
+}

@@ -1,0 +1,497 @@
+/*
+ * Value change dumps: the changes, after the header. Two loops take turns. The careful one reads
+ * any token, across reads, and makes every error. The quick one runs over the text at hand for as
+ * long as it sees only the commonest forms, and leaves everything else to the careful one.
+ */
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "dcu/kernels/kernels.h"
+#include "dcu/sources/formats/capture.h"
+#include "dcu/sources/formats/vcd_header.h"
+
+/* The quick loop looks at most this far past the start of a change. */
+enum { QUICK_REACH = 96 };
+
+struct vcd {
+    i128 first;       /* the timestamp of tick 0, in ticks */
+    i128 quick_first; /* the same; but where timestamps must be scaled, later than all of them */
+    struct vcd_header header;
+    const char *format;
+    struct tokens tokens;
+    struct outlet *out;
+    const struct kernels *kernels;
+    bool begun;
+    bool in_section;       /* between $dumpvars or its like, and its $end */
+    bool restating;        /* the values are those of such a section, and no changes */
+    bool resumed_bare;     /* it is a $dumpon, and no value has come since */
+    uint32_t sections;     /* how many there have been */
+    bool given_up;         /* the writer has */
+    ARRAY(uint32_t) fired; /* the lanes of the events that are high for this one tick */
+    struct buffer value;
+    bool told_of_width, told_of_events;
+    struct error *err;
+};
+
+/* The start is known only at the first timestamp, or at a value before that, which stands at 0. */
+static void begin(struct vcd *vcd, i128 first)
+{
+    struct source_info info = {
+        .format = vcd->format,
+        .timebase = timebase_seconds(vcd->header.tick,
+                                     first + vcd->header.time_zero * vcd->header.ticks_per_unit),
+        .length = TICK_NEVER,
+    };
+
+    vcd->begun = true;
+    vcd->first = first;
+    vcd->quick_first = vcd->header.ticks_per_unit == 1 ? first : (i128)1 << 100;
+    if (vcd->header.has_wires)
+        outlet_begin(vcd->out, info, 0);
+    for (size_t i = 0; i < vcd->header.codes.capacity; i++) {
+        struct vcd_variable *variable = &vcd->header.codes.places[i];
+        uint32_t lanes =
+            variable->key && variable->kind == PROBE_WIRE ? vcd_lanes(variable->width) : 0;
+
+        for (uint32_t lane = 0; lane < lanes; lane++)
+            outlet_set(vcd->out, variable->lane + lanes + lane, UINT64_MAX);
+        variable->unknown = true;
+    }
+}
+
+static bool is_unknown(char digit)
+{
+    return !strchr("01hHlL", digit);
+}
+
+/* A short value is padded on the left: with unknown bits if it starts with one, else with 0. */
+static void set_wire(struct vcd *vcd, struct vcd_variable *variable, const char *digits,
+                     size_t length)
+{
+    uint32_t lanes = vcd_lanes(variable->width);
+    bool unknown = strspn(digits, "01hHlL") < length;
+
+    for (uint32_t lane = 0; lane < lanes; lane++) {
+        size_t count = length > (size_t)64 * lane ? MIN(length - (size_t)64 * lane, 64) : 0;
+        uint64_t unknowns = is_unknown(*digits) ? ~low_bits(count) : 0;
+        uint64_t highs = 0;
+
+        for (size_t bit = 0; bit < count; bit++) {
+            char digit = digits[length - 1 - (size_t)64 * lane - bit];
+
+            highs |= (uint64_t)(digit == '1' || (digit | 0x20) == 'h') << bit;
+            unknowns |= (uint64_t)(unknown && is_unknown(digit)) << bit;
+        }
+        outlet_set(vcd->out, variable->lane + lane, highs);
+        if (unknown || variable->unknown)
+            outlet_set(vcd->out, variable->lane + lanes + lane, unknowns);
+    }
+    variable->unknown = unknown;
+    variable->plain_below = unknown || lanes > 1 ? 0 : add_saturating(low_bits(variable->width), 1);
+}
+
+/* An event is a pulse of one tick. */
+static void fire(struct vcd *vcd, struct vcd_variable *event)
+{
+    uint64_t now = vcd->out->now;
+
+    /* Icarus restates an event as 1. Only a second 1 is one that has fired. */
+    if (vcd->restating && event->restated != vcd->sections) {
+        event->restated = vcd->sections;
+        return;
+    }
+    if (event->high_until > now)
+        return;
+    if (event->high_until == now && now > 0 && !vcd->told_of_events) {
+        vcd->told_of_events = true;
+        outlet_note(vcd->out,
+                    "%s:%" PRIu64 ": an event fires on two ticks in a row, and such pulses count "
+                    "as one; dump with a finer timescale",
+                    vcd->tokens.input->name, vcd->tokens.line);
+    }
+    event->high_until = now + 1;
+    outlet_set(vcd->out, event->lane, 1);
+    ARRAY_PUSH(vcd->fired, event->lane);
+}
+
+static void set_variable(struct vcd *vcd, struct vcd_variable *variable, const char *digits)
+{
+    size_t length = strlen(digits);
+
+    if (!vcd->begun)
+        begin(vcd, 0);
+    vcd->resumed_bare = false;
+    if (variable->kind == PROBE_WIRE)
+        set_wire(vcd, variable, digits, length);
+    if (variable->kind == PROBE_WIRE && length > variable->width && !vcd->told_of_width &&
+        strcspn(digits, "1hH") < length - variable->width) {
+        vcd->told_of_width = true;
+        outlet_note(vcd->out,
+                    "%s:%" PRIu64
+                    ": a value is wider than its variable; only the low bits of such are used",
+                    vcd->tokens.input->name, vcd->tokens.line);
+    }
+    if (variable->kind == PROBE_EVENT && digits[length - 1] == '1')
+        fire(vcd, variable);
+}
+
+/* What is no number, as a real is after $dumpoff, is unknown. */
+static void set_real(struct vcd *vcd, struct vcd_variable *variable, const char *text)
+{
+    struct comparator *comparator = &vcd->header.comparators.items[variable->real - 1];
+    char *end = NULL;
+    double value = strtod(text, &end);
+    bool known = end > text && !*end && !isnan(value);
+
+    if (known)
+        comparator_observe(comparator, value);
+    set_variable(vcd, variable, !known ? "x" : comparator_take(comparator, value) ? "1" : "0");
+    variable->plain_below = 0;
+}
+
+static bool fail_here(struct vcd *vcd)
+{
+    return tokens_fail_here(&vcd->tokens, vcd->err);
+}
+
+static void mark_cut(struct vcd *vcd)
+{
+    outlet_cut(vcd->out, "%s is cut short at line %" PRIu64, vcd->tokens.input->name,
+               vcd->tokens.line);
+}
+
+/* What is wrong with the very last token is only that the writer did not finish it. */
+static bool fail_unless_cut(struct vcd *vcd)
+{
+    if (vcd->tokens.failed)
+        return false;
+    if (!vcd->tokens.cut || !vcd->begun)
+        return fail_here(vcd);
+    mark_cut(vcd);
+    return true;
+}
+
+static void move_to(struct vcd *vcd, uint64_t tick)
+{
+    if (tick > vcd->out->now && vcd->fired.count > 0) {
+        vcd->out->now++;
+        while (vcd->fired.count > 0)
+            outlet_set(vcd->out, vcd->fired.items[--vcd->fired.count], 0);
+    }
+    vcd->out->now = tick;
+}
+
+/* Only what is finer than the finest tick is rounded: that is the noise of a writer's floats. */
+static bool parse_timestamp(struct vcd *vcd, const char *text, i128 *ticks)
+{
+    const struct vcd_header *header = &vcd->header;
+    struct vcd_time time;
+
+    if (!vcd_parse_time(text + 1, &time))
+        return FAIL(vcd->err,
+                    "\"%.40s\" is not a timestamp, which is a number below 2^64; dump with a "
+                    "timescale that fits",
+                    text);
+    if (header->ticks_per_unit % time.size.den != 0 &&
+        header->ticks_per_unit < VCD_TICKS_PER_UNIT_MAX)
+        return FAIL(
+            vcd->err,
+            "%.40s is finer than the timestamps at the start, which set the tick; give --rate %s "
+            "for a finer one",
+            text,
+            units_exact(quotient_to_double((u128)vcd_ticks_per_unit(time) * header->timescale.den,
+                                           header->timescale.num))
+                .text);
+    *ticks =
+        (i128)(((u128)time.size.num * header->ticks_per_unit + time.size.den / 2) / time.size.den);
+    *ticks = time.negative ? -*ticks : *ticks;
+    return true;
+}
+
+static bool read_timestamp(struct vcd *vcd)
+{
+    /* Scopy runs those at which only a hidden channel changed into the next: "#5#7". */
+    const char *text = strrchr(vcd->tokens.text, '#');
+    i128 time = 0;
+
+    if (!parse_timestamp(vcd, text, &time))
+        return fail_unless_cut(vcd);
+    if (!vcd->begun)
+        begin(vcd, time);
+    if (time - vcd->first < vcd->out->now) {
+        error_set(vcd->err,
+                  "time runs backwards, to %.40s; if two runs were joined, measure each alone",
+                  text);
+        return fail_unless_cut(vcd);
+    }
+    if (time - vcd->first >= TICK_NEVER - 1) {
+        error_set(vcd->err, "%.40s is over the limit of 2^64 ticks; dump with a coarser timescale",
+                  text);
+        return fail_here(vcd);
+    }
+    vcd->in_section = vcd->restating = false;
+    move_to(vcd, (uint64_t)(time - vcd->first));
+    return true;
+}
+
+/* A scalar's code may follow it at once; after any other value it is the next token. */
+static bool read_change(struct vcd *vcd)
+{
+    static const char levels[] = "01xXzZuUwWhHlL-";
+    struct tokens *tokens = &vcd->tokens;
+    const char *text = tokens->text;
+    bool scalar = strchr(levels, *text) != NULL;
+    bool bits = (*text | 0x20) == 'b';
+    bool real = (*text | 0x20) == 'r';
+    bool string = (*text | 0x20) == 's';
+    const char *value = scalar                                     ? text
+                        : string                                   ? vcd_string_level(text + 1)
+                        : bits && text_starts_with(text + 1, "0b") ? text + 3 /* PyMTL's */
+                                                                   : text + 1;
+
+    if (!scalar && !(bits && !value[strspn(value, levels)]) && !real && !string) {
+        error_set(vcd->err,
+                  "expected a value or a timestamp, but found \"%.40s\"; the file is damaged, so "
+                  "write it again",
+                  text);
+        return fail_unless_cut(vcd);
+    }
+    vcd->value.size = 0;
+    buffer_add(&vcd->value, value, scalar ? 1 : strlen(value));
+    if (vcd->value.size == 0)
+        buffer_add_text(&vcd->value, "x");
+
+    const char *code = scalar && text[1]               ? text + 1
+                       : tokens_next(tokens, vcd->err) ? tokens->text
+                                                       : NULL;
+    struct vcd_variable *variable = code ? vcd_codes_find(&vcd->header.codes, code) : NULL;
+
+    if (tokens->failed)
+        return false;
+    if (!variable || (tokens->cut && vcd_codes_has_longer(&vcd->header.codes, code))) {
+        error_set(vcd->err,
+                  "no $var declares the code \"%.40s\"; the file is damaged, so write it again",
+                  code ? code : "");
+        return fail_unless_cut(vcd);
+    }
+    if (variable->real)
+        set_real(vcd, variable, buffer_text(&vcd->value));
+    else
+        set_variable(vcd, variable, real ? "x" : buffer_text(&vcd->value));
+    return true;
+}
+
+/* IEEE 1364 has a dump end with a comment at $dumplimit, but leaves the words to the writer. */
+static void read_comment(struct vcd *vcd, const char *text)
+{
+    vcd->given_up = strcasestr(text, "dump") && strcasestr(text, "limit") &&
+                    (strcasestr(text, "exceeded") || strcasestr(text, "reached"));
+    if (vcd->given_up)
+        outlet_cut(vcd->out,
+                   "%s is cut short at line %" PRIu64
+                   " by the simulation's $dumplimit; raise that for the rest",
+                   vcd->tokens.input->name, vcd->tokens.line);
+}
+
+static bool read_command(struct vcd *vcd)
+{
+    struct label keyword = label_printf("%.40s", vcd->tokens.text);
+
+    if (strcmp(keyword.text, "$end") == 0) {
+        /* fst2vcd leaves $dumpon empty, and has its values follow, up to the next timestamp. */
+        vcd->restating &= vcd->resumed_bare;
+        vcd->in_section = false;
+        return true;
+    }
+    if (text_is_one_of(keyword.text, "$dumpvars $dumpall $dumpon $dumpoff")) {
+        vcd->in_section = vcd->restating = true;
+        vcd->resumed_bare = strcmp(keyword.text, "$dumpon") == 0;
+        vcd->sections++;
+        if (strcmp(keyword.text, "$dumpoff") == 0)
+            outlet_gap(vcd->out, "$dumpoff");
+        if (text_is_one_of(keyword.text, "$dumpon $dumpvars"))
+            outlet_gap(vcd->out, NULL);
+        return true;
+    }
+    vcd->value.size = 0;
+    if (text_is_one_of(keyword.text, "$comment $attrbegin $attrend $vcdclose $enddefinitions") &&
+        vcd_skip_section(&vcd->tokens, &vcd->value, vcd->err)) {
+        read_comment(vcd, buffer_text(&vcd->value));
+        return true;
+    }
+    if (!vcd->tokens.failed)
+        error_set(vcd->err,
+                  "%s cannot stand among the changes; if two dumps were joined, measure each alone",
+                  keyword.text);
+    return fail_unless_cut(vcd);
+}
+
+static bool read_carefully(struct vcd *vcd)
+{
+    switch (*vcd->tokens.text) {
+    case '#':
+        return read_timestamp(vcd);
+    case '$':
+        return read_command(vcd);
+    case '\0':
+    case '\x1a': /* the end of a file, to DOS */
+        return true;
+    default:
+        return read_change(vcd);
+    }
+}
+
+/* Both return the white space after what they took, or NULL where they took nothing. */
+static inline const char *quick_timestamp(struct vcd *vcd, const char *at)
+{
+    const char *end = ++at + 24;
+    const char *digits = at;
+    uint64_t time = 0;
+
+    for (; at < end && (unsigned char)(*at - '0') < 10 && time < UINT64_MAX / 10 - 1; at++)
+        time = 10 * time + (unsigned char)(*at - '0');
+
+    i128 tick = time - vcd->quick_first;
+
+    if (at == digits || !tokens_is_space(*at) || tick < vcd->out->now || tick >= TICK_NEVER - 1)
+        return NULL;
+    move_to(vcd, (uint64_t)tick);
+    return at;
+}
+
+static inline const char *quick_change(struct vcd *vcd, const char *code, uint64_t value)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    uint64_t eight = 0;
+
+    memcpy(&eight, code, sizeof eight);
+
+    /* The top bit of the first byte that is a space or lower; else of the eighth, which fails. */
+    uint64_t ends = ((eight - ones * 0x21) & ~eight & ones * 0x80) | UINT64_C(1) << 63;
+    unsigned length = (unsigned)__builtin_ctzll(ends) / 8;
+    const struct vcd_variable *variable =
+        vcd_codes_find_short(&vcd->header.codes, eight & ((UINT64_C(1) << 8 * length) - 1));
+
+    if (value >= variable->plain_below || !tokens_is_space(code[length]))
+        return NULL;
+    outlet_set(vcd->out, variable->lane, value);
+    return code + length;
+}
+
+/* PyMTL's "b0b0101". Kept out of line, so that the others' loop keeps its registers. */
+__attribute__((noinline, cold)) static const char *quick_prefixed(struct vcd *vcd, const char *at)
+{
+    uint64_t value = 0;
+    size_t length = at[1] == '0' && at[2] == 'b' ? vcd->kernels->binary(at + 3, &value) : 0;
+
+    return length && at[length + 3] == ' ' ? quick_change(vcd, at + length + 4, value) : NULL;
+}
+
+static void read_quickly(struct vcd *vcd)
+{
+    const char *at = vcd->tokens.next;
+    const char *end = vcd->tokens.end;
+    uint64_t line = vcd->tokens.line;
+
+    while (end - at > QUICK_REACH) {
+        const char *space = at;
+        uint64_t value = 0;
+
+        if (*at == 'b') {
+            size_t length = vcd->kernels->binary(at + 1, &value);
+
+            space = length && at[length + 1] == ' ' ? quick_change(vcd, at + length + 2, value)
+                                                    : quick_prefixed(vcd, at);
+        } else if ((*at | 1) == '1') {
+            space = quick_change(vcd, at + 1, *at == '1');
+        } else if (*at == '#') {
+            space = quick_timestamp(vcd, at);
+        } else if (!tokens_is_space(*at)) {
+            break;
+        }
+        if (!space)
+            break;
+        line += *space == '\n';
+        at = space + 1;
+    }
+    vcd->tokens.next = at;
+    vcd->tokens.line = line;
+}
+
+static bool read_changes(struct vcd *vcd)
+{
+    do {
+        if (!read_carefully(vcd))
+            return false;
+        if (vcd->begun && !vcd->restating && !vcd->given_up)
+            read_quickly(vcd);
+    } while (!vcd->given_up && tokens_next(&vcd->tokens, vcd->err));
+    if (vcd->tokens.failed)
+        return false;
+    if (vcd->in_section && !vcd->given_up)
+        mark_cut(vcd);
+    return vcd->begun ||
+           FAIL(vcd->err,
+                "%s has declarations, but no values; let the simulation run before it is dumped",
+                vcd->tokens.input->name);
+}
+
+/* The ranges of the reals are known only now. A dump of nothing else has been read just for them.
+ */
+static bool report_reals(struct vcd *vcd)
+{
+    const struct vcd_header *header = &vcd->header;
+    struct analog_report report = { 0 };
+
+    for (size_t i = 0; i < header->comparators.count; i++) {
+        const struct comparator *comparator = &header->comparators.items[i];
+
+        /* One that never changes is a parameter, and not worth a note. */
+        if (comparator->set || comparator->least < comparator->most || !header->has_wires)
+            analog_report_add(&report, header->real_names.items[i], comparator);
+    }
+    return analog_report_finish(&report, vcd->tokens.input->name, header->hints, header->has_wires,
+                                vcd->out, vcd->err);
+}
+
+bool vcd_read_as(const char *format, struct input *input, const struct source_options *options,
+                 struct error *err)
+{
+    struct vcd vcd = { .format = format,
+                       .header.hints = &options->hints,
+                       .out = input->out,
+                       .kernels = kernels_best(),
+                       .err = err };
+
+    tokens_init(&vcd.tokens, input);
+
+    bool sound = vcd_header_read(&vcd.header, &vcd.tokens, options->rate, err) &&
+                 read_changes(&vcd) && report_reals(&vcd);
+
+    tokens_free(&vcd.tokens);
+    vcd_header_free(&vcd.header);
+    buffer_free(&vcd.value);
+    free(vcd.fired.items);
+    return sound;
+}
+
+static bool read_vcd(struct input *input, const struct source_options *options, struct error *err)
+{
+    return vcd_read_as(vcd_format.name, input, options, err);
+}
+
+static bool recognise(const char *head, size_t size)
+{
+    static const char *const keywords[] = { "$date",  "$version", "$timescale", "$comment",
+                                            "$scope", "$var",     "$attrbegin", "$timezero" };
+    const char *first = memchr(head, '$', strnlen(head, size));
+
+    for (size_t i = 0; first && i < COUNT_OF(keywords); i++)
+        if (text_starts_with(first, keywords[i]))
+            return true;
+    return false;
+}
+
+const struct capture_format vcd_format = { "VCD", recognise, read_vcd };

@@ -1,0 +1,139 @@
+#include "dcu/sources/io/inflate.h"
+
+#include "base/memory.h"
+
+#ifdef HAVE_ISAL
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
+typedef struct inflate_state inflater;
+#else
+#include <zlib.h>
+typedef z_stream inflater;
+#endif
+
+/* Both libraries call the buffers next_in, avail_in, next_out and avail_out. */
+struct inflation {
+    struct input input;
+    struct input *below;
+    bool gzip;
+    bool finished; /* the member has */
+    bool ended;
+    inflater state;
+    uint8_t packed[1 << 16];
+};
+
+#ifdef HAVE_ISAL
+
+static void start_member(struct inflation *self, bool first)
+{
+    if (first)
+        isal_inflate_init(&self->state);
+    else
+        isal_inflate_reset(&self->state);
+    self->state.crc_flag = self->gzip ? ISAL_GZIP : ISAL_DEFLATE;
+}
+
+static bool inflate_some(struct inflation *self)
+{
+    int result = isal_inflate(&self->state);
+
+    self->finished = self->state.block_state == ISAL_BLOCK_FINISH;
+    return result == ISAL_DECOMP_OK || result == ISAL_END_INPUT || result == ISAL_OUT_OVERFLOW;
+}
+
+static void close_inflation(struct input *input)
+{
+    input_close(((struct inflation *)input)->below);
+}
+
+uint32_t inflate_crc(uint32_t crc, const uint8_t *bytes, size_t size)
+{
+    return crc32_gzip_refl(crc, bytes, size);
+}
+
+#else
+
+static void start_member(struct inflation *self, bool first)
+{
+    if (first)
+        inflateInit2(&self->state, self->gzip ? 16 + MAX_WBITS : -MAX_WBITS);
+    else
+        inflateReset(&self->state);
+}
+
+static bool inflate_some(struct inflation *self)
+{
+    int result = inflate(&self->state, Z_NO_FLUSH);
+
+    self->finished = result == Z_STREAM_END;
+    return result == Z_OK || result == Z_STREAM_END || result == Z_BUF_ERROR;
+}
+
+static void close_inflation(struct input *input)
+{
+    inflateEnd(&((struct inflation *)input)->state);
+    input_close(((struct inflation *)input)->below);
+}
+
+uint32_t inflate_crc(uint32_t crc, const uint8_t *bytes, size_t size)
+{
+    return (uint32_t)crc32_z(crc, bytes, size);
+}
+
+#endif
+
+static bool refill(struct inflation *self, struct error *err)
+{
+    ssize_t count = input_read(self->below, self->packed, sizeof self->packed, err);
+
+    self->state.next_in = self->packed;
+    self->state.avail_in = (uint32_t)MAX(count, 0);
+    self->ended = count == 0;
+    if (self->ended && self->gzip && !self->finished)
+        outlet_cut(self->input.out, "%s is cut short within its compressed data", self->input.name);
+    return count >= 0;
+}
+
+/* Gzip members may follow each other, and tape tools pad the last with zeros. */
+static void find_member(struct inflation *self)
+{
+    for (; self->state.avail_in > 0 && *self->state.next_in == 0; self->state.avail_in--)
+        self->state.next_in++;
+    if (self->state.avail_in > 0) {
+        self->finished = false;
+        start_member(self, false);
+    }
+}
+
+static ssize_t read_inflation(struct input *input, uint8_t *bytes, size_t size, struct error *err)
+{
+    struct inflation *self = (struct inflation *)input;
+
+    self->state.next_out = bytes;
+    self->state.avail_out = (uint32_t)size;
+    while (!self->ended && (self->gzip || !self->finished)) {
+        if (self->finished)
+            find_member(self);
+        if (!self->finished && !inflate_some(self)) {
+            error_set(err, "%s: its compressed data are damaged; copy or export it again",
+                      input->name);
+            return -1;
+        }
+        if (self->state.avail_out < size)
+            break;
+        if (self->state.avail_in == 0 && !refill(self, err))
+            return -1;
+    }
+    return (ssize_t)(size - self->state.avail_out);
+}
+
+struct input *inflate_input(struct input *below, bool gzip)
+{
+    struct inflation *self = NEW(struct inflation);
+
+    self->input = input_layer(below, read_inflation, close_inflation);
+    self->below = below;
+    self->gzip = gzip;
+    start_member(self, true);
+    return &self->input;
+}

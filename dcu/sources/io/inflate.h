@@ -1,0 +1,9 @@
+/* Inflation as a layer of input: by ISA-L where the build has it, and else by zlib. */
+#pragma once
+
+#include "dcu/sources/io/input.h"
+
+/* `gzip` takes any number of gzip members, and else a bare deflate stream. Closes `below` too. */
+struct input *inflate_input(struct input *below, bool gzip);
+/* The CRC-32 of zip and gzip. */
+uint32_t inflate_crc(uint32_t crc, const uint8_t *bytes, size_t size);

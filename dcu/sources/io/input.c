@@ -1,0 +1,244 @@
+#include "dcu/sources/io/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+enum { LOOK_BYTES = 4096, PIPE_BYTES = 1 << 20 };
+
+struct descriptor {
+    struct input input;
+    int fd;
+    uint64_t position;
+};
+
+bool input_is_file(const char *path)
+{
+    struct stat status;
+
+    if (strcmp(path, "-") == 0)
+        return lseek(STDIN_FILENO, 0, SEEK_CUR) == 0 && access("/dev/stdin", R_OK) == 0 &&
+               input_is_file("/dev/stdin");
+    /* What is not there counts as a file, so that no channel joins a pipe that never opened. */
+    return stat(path, &status) != 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode);
+}
+
+static ssize_t read_once(struct input *input, int fd, bool waits, uint8_t *bytes, size_t size,
+                         struct error *err)
+{
+    ssize_t count = 0;
+
+    do {
+        if (waits && !outlet_wait(input->out, fd)) {
+            error_set(err, "stopped");
+            return -1;
+        }
+        count = read(fd, bytes, size);
+    } while (count < 0 && (errno == EINTR || errno == EAGAIN));
+    if (count < 0)
+        error_set(err, "%s: cannot read on: %s", input->name, strerror(errno));
+    return count;
+}
+
+ssize_t input_read_pipe(struct input *input, int fd, uint8_t *bytes, size_t size, struct error *err)
+{
+    return read_once(input, fd, true, bytes, size, err);
+}
+
+static ssize_t read_descriptor(struct input *input, uint8_t *bytes, size_t size, struct error *err)
+{
+    struct descriptor *self = (struct descriptor *)input;
+    ssize_t count = read_once(input, self->fd, input->fd < 0, bytes, size, err);
+
+    if (count < 0)
+        return -1;
+    self->position += (uint64_t)count;
+    if (count == 0 && self->position < input->size)
+        outlet_cut(input->out, "%s was cut short while it was read, after %s of its %s bytes",
+                   input->name, units_grouped(self->position).text,
+                   units_grouped(input->size).text);
+    if (input->size > 0)
+        input->out->progress =
+            (uint32_t)ratio_floor(RATIO(MIN(self->position, input->size), input->size), 1000000);
+    return count;
+}
+
+static void close_descriptor(struct input *input)
+{
+    close(((struct descriptor *)input)->fd);
+}
+
+static int open_descriptor(const char *path, const char *name, struct stat *status,
+                           struct error *err)
+{
+    bool standard = strcmp(path, "-") == 0;
+    /* Without O_NONBLOCK, opening a FIFO would wait for its writer, and could not be stopped. */
+    int fd = standard && !input_is_file(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                              : open(standard ? "/dev/stdin" : path,
+                                                     O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+
+    if (fd < 0 || fstat(fd, status) != 0)
+        error_set(err, "%s: cannot open it: %s; check the path%s", name, strerror(errno),
+                  errno == EACCES     ? " and its permissions"
+                  : strchr(path, ':') ? ", or see \"pdu help\" for the kinds of source"
+                                      : "");
+    else if (S_ISDIR(status->st_mode))
+        error_set(err, "%s is a folder; name a capture in it", name);
+    else if (isatty(fd))
+        error_set(err, "%s is a terminal; pipe a capture in, or name a file", name);
+    else
+        return fd;
+    if (fd >= 0)
+        close(fd);
+    return -1;
+}
+
+struct input *input_open(const char *path, struct outlet *out, struct error *err)
+{
+    const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
+    struct stat status;
+    int fd = open_descriptor(path, name, &status, err);
+
+    if (fd < 0)
+        return NULL;
+
+    struct descriptor *self = NEW(struct descriptor);
+    bool whole_file = S_ISREG(status.st_mode) && lseek(fd, 0, SEEK_CUR) == 0;
+
+    self->fd = fd;
+    self->input = (struct input){ .name = name,
+                                  .path = path,
+                                  .pipe = whole_file ? -1 : fd,
+                                  .out = out,
+                                  .read = read_descriptor,
+                                  .close = close_descriptor,
+                                  .fd = whole_file ? fd : -1,
+                                  .size = whole_file ? (uint64_t)status.st_size : 0 };
+    if (S_ISFIFO(status.st_mode))
+        fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES);
+    return &self->input;
+}
+
+void input_close(struct input *input)
+{
+    if (!input)
+        return;
+    input->close(input);
+    buffer_free(&input->ahead);
+    free(input);
+}
+
+ssize_t input_read(struct input *input, uint8_t *bytes, size_t size, struct error *err)
+{
+    if (outlet_is_stopped(input->out)) {
+        error_set(err, "stopped");
+        return -1;
+    }
+    if (input->ahead.size == 0)
+        return input->read(input, bytes, size, err);
+    size = MIN(size, input->ahead.size);
+    memcpy(bytes, input->ahead.bytes, size);
+    buffer_drop(&input->ahead, size);
+    return (ssize_t)size;
+}
+
+struct input input_layer(const struct input *below, input_reader *reader, input_closer *closer)
+{
+    return (struct input){ .name = below->name,
+                           .path = below->path,
+                           .out = below->out,
+                           .read = reader,
+                           .close = closer,
+                           .fd = -1,
+                           .pipe = below->pipe };
+}
+
+bool input_is_ready(struct input *input, uint64_t until_ns)
+{
+    struct pollfd watch[2] = { { .fd = input->pipe, .events = POLLIN } };
+
+    return input->pipe < 0 || input->ahead.size > 0 ||
+           !outlet_poll(input->out, watch, 1, until_ns) || watch[0].revents != 0;
+}
+
+ssize_t input_read_fully(struct input *input, uint8_t *bytes, size_t size, struct error *err)
+{
+    size_t done = 0;
+
+    for (ssize_t count = 1; count > 0 && done < size; done += (size_t)count) {
+        count = input_read(input, bytes + done, size - done, err);
+        if (count < 0)
+            return -1;
+    }
+    return (ssize_t)done;
+}
+
+ssize_t input_look_further(struct input *input, struct error *err)
+{
+    ssize_t count = input->read(input, buffer_room(&input->ahead, LOOK_BYTES), LOOK_BYTES, err);
+
+    input->ahead.size += (size_t)MAX(count, 0);
+    return count;
+}
+
+static bool copy_to(struct input *input, FILE *file, const char *folder, struct error *err)
+{
+    uint8_t bytes[1 << 16];
+    ssize_t count = 0;
+
+    while (file && (count = input_read(input, bytes, sizeof bytes, err)) > 0)
+        if (fwrite(bytes, 1, (size_t)count, file) != (size_t)count)
+            break;
+    if (count < 0)
+        return false;
+    if (file && count == 0 && fflush(file) == 0)
+        return true;
+    return FAIL(
+        err,
+        "%s: cannot spool it in %s: %s; set TMPDIR to a folder with room, or name the file itself",
+        input->name, folder, strerror(errno));
+}
+
+const char *input_spool_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+
+    return folder && *folder ? folder : "/tmp";
+}
+
+FILE *input_spool_new(void)
+{
+    char *path = memory_format("%s/probetop-XXXXXX", input_spool_folder());
+    int fd = mkostemp(path, O_CLOEXEC);
+    FILE *spool = fd >= 0 && unlink(path) == 0 ? fdopen(fd, "w+") : NULL;
+
+    if (fd >= 0 && !spool)
+        close(fd);
+    free(path);
+    return spool;
+}
+
+int input_as_file(struct input *input, struct error *err)
+{
+    FILE *spool = NULL;
+    int fd = input->fd;
+
+    if (fd < 0) {
+        spool = input_spool_new();
+        if (copy_to(input, spool, input_spool_folder(), err))
+            fd = fileno(spool);
+    }
+    if (fd >= 0) {
+        fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+        if (fd < 0)
+            error_set(err, "%s: cannot open it again: %s", input->name, strerror(errno));
+    }
+    if (spool)
+        fclose(spool);
+    return fd;
+}

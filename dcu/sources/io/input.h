@@ -1,0 +1,58 @@
+/*
+ * A stream of bytes with look-ahead: a file or pipe, or a layer, such as inflation, over another
+ * input. Reading waits, but gives what has arrived as soon as there is some.
+ */
+#pragma once
+
+#include <stdio.h>
+#include <sys/types.h>
+
+#include "base/buffer.h"
+#include "dcu/stream/chunk_writer.h"
+
+/* How long a reader waits for a pipe to give the head that it wants to study. */
+#define INPUT_PATIENCE_NS (500 * NS_PER_MS)
+
+struct input;
+
+typedef ssize_t input_reader(struct input *input, uint8_t *bytes, size_t size, struct error *err);
+typedef void input_closer(struct input *input);
+
+/* A layer embeds this first. */
+struct input {
+    const char *name; /* for messages */
+    const char *path; /* as it was opened */
+    struct outlet *out;
+    input_reader *read;
+    input_closer *close;
+    struct buffer ahead; /* looked at, but not read yet */
+    int fd;              /* of a regular file; else -1 */
+    uint64_t size;       /* of a regular file */
+    int pipe;            /* that it reads, through any layers; else -1 */
+};
+
+/* Whether `path`, which may be "-", can be opened again and read from its start. */
+bool input_is_file(const char *path);
+/* `path` must outlive the input. */
+struct input *input_open(const char *path, struct outlet *out, struct error *err);
+void input_close(struct input *input);
+/* What a layer over `below` starts as. */
+struct input input_layer(const struct input *below, input_reader *reader, input_closer *closer);
+
+/* The number of bytes; 0 at the end; -1 on failure, or once the outlet is stopped. */
+ssize_t input_read(struct input *input, uint8_t *bytes, size_t size, struct error *err);
+/* Whether more can be read, after waiting until that time at most. Of a file it always can. */
+bool input_is_ready(struct input *input, uint64_t until_ns);
+/* For a layer's `read`: from a pipe of its own. */
+ssize_t input_read_pipe(struct input *input, int fd, uint8_t *bytes, size_t size,
+                        struct error *err);
+/* Reads until `size` bytes have come, or the input ends. */
+ssize_t input_read_fully(struct input *input, uint8_t *bytes, size_t size, struct error *err);
+/* Reads once more into `ahead`. The result is as for input_read(). */
+ssize_t input_look_further(struct input *input, struct error *err);
+/* A descriptor of a regular file with all of the input, spooled if need be; or -1. */
+int input_as_file(struct input *input, struct error *err);
+
+/* A nameless temporary file to write and read, in that folder. On failure NULL, with errno. */
+FILE *input_spool_new(void);
+const char *input_spool_folder(void);

@@ -1,0 +1,275 @@
+/* The format is that of RFC 1951. */
+#include "dcu/sources/io/run_inflate.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+
+enum { WINDOW = 1 << 15, CODE_BITS_MOST = 15, MATCH_MOST = 258 };
+enum { END_OF_BLOCK = 256, SYMBOLS = 288, DISTANCES = 32, LENGTH_CODES = 19 };
+
+/* By the next `bits` bits of the stream: a symbol << 4 | the length of its code; or 0 for none. */
+struct code {
+    unsigned bits;
+    uint16_t entries[1 << CODE_BITS_MOST];
+};
+
+struct unpacker {
+    struct input input;
+    struct input *below;
+    struct error *err;
+    bool damaged, failed; /* the second: reading has, and has said why */
+
+    uint8_t packed[1 << 14];
+    const uint8_t *next, *end;
+    uint64_t bits;
+    unsigned bit_count, padding; /* the last `padding` of those bits lie past the stream's end */
+
+    enum { BETWEEN_BLOCKS, IN_STORED, IN_CODED } place;
+    bool last_block;
+    size_t stored_left;
+    struct code symbols, distances;
+
+    size_t run, distance;   /* a match that has been read, but not wholly written */
+    uint8_t window[WINDOW]; /* ends with the `history` bytes before the present read */
+    size_t history;
+};
+
+static void refill(struct unpacker *self)
+{
+    for (; self->bit_count <= 56; self->bit_count += 8) {
+        if (self->next == self->end && self->padding == 0) {
+            ssize_t count = input_read(self->below, self->packed, sizeof self->packed, self->err);
+
+            self->failed = count < 0;
+            self->next = self->packed;
+            self->end = self->packed + MAX(count, 0);
+        }
+        if (self->next < self->end)
+            self->bits |= (uint64_t)*self->next++ << self->bit_count;
+        else
+            self->padding += 8;
+    }
+}
+
+static inline size_t peek(struct unpacker *self, unsigned count)
+{
+    if (self->bit_count < count)
+        refill(self);
+    return self->bits & ((1U << count) - 1);
+}
+
+static inline size_t take(struct unpacker *self, unsigned count)
+{
+    size_t value = peek(self, count);
+
+    self->bits >>= count;
+    self->bit_count -= count;
+    self->damaged |= self->bit_count < self->padding;
+    return value;
+}
+
+static inline unsigned take_symbol(struct unpacker *self, const struct code *code)
+{
+    unsigned entry = code->entries[peek(self, code->bits)];
+
+    self->damaged |= entry == 0;
+    take(self, entry & 15);
+    return entry >> 4;
+}
+
+/* Codes count upward in order of length, and stand in the stream with their top bit first. */
+static void make_code(struct unpacker *self, struct code *code, const uint8_t *lengths,
+                      size_t count)
+{
+    size_t number = 0;
+
+    code->bits = 0;
+    for (size_t symbol = 0; symbol < count; symbol++)
+        code->bits = MAX(code->bits, lengths[symbol]);
+    memset(code->entries, 0, sizeof *code->entries << code->bits);
+    for (unsigned length = 1; length <= code->bits; length++, number *= 2) {
+        for (size_t symbol = 0; symbol < count; symbol++) {
+            size_t at = 0;
+
+            if (lengths[symbol] != length)
+                continue;
+            for (unsigned bit = 0; bit < length; bit++)
+                at = 2 * at + (number >> bit & 1);
+            for (; at >> code->bits == 0; at += (size_t)1 << length)
+                code->entries[at] = (uint16_t)(symbol << 4 | length);
+            self->damaged |= number++ >> length != 0;
+        }
+    }
+}
+
+static void make_fixed_codes(struct unpacker *self)
+{
+    uint8_t lengths[SYMBOLS];
+
+    for (size_t symbol = 0; symbol < SYMBOLS; symbol++)
+        lengths[symbol] = symbol < 144 || symbol >= 280 ? 8 : symbol < END_OF_BLOCK ? 9 : 7;
+    make_code(self, &self->symbols, lengths, SYMBOLS);
+    make_code(self, &self->distances, memset(lengths, 5, DISTANCES), DISTANCES);
+}
+
+static void read_codes(struct unpacker *self)
+{
+    static const uint8_t order[LENGTH_CODES] = { 16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
+                                                 11, 4,  12, 3, 13, 2, 14, 1, 15 };
+    uint8_t lengths[SYMBOLS + DISTANCES] = { 0 };
+    size_t symbols = 257 + take(self, 5);
+    size_t total = symbols + 1 + take(self, 5);
+
+    for (size_t i = 0, count = 4 + take(self, 4); i < count; i++)
+        lengths[order[i]] = (uint8_t)take(self, 3);
+    make_code(self, &self->symbols, lengths, LENGTH_CODES);
+    for (size_t at = 0; at < total && !self->damaged;) {
+        unsigned symbol = take_symbol(self, &self->symbols);
+        size_t count = symbol < 16    ? 1
+                       : symbol == 16 ? 3 + take(self, 2)
+                       : symbol == 17 ? 3 + take(self, 3)
+                                      : 11 + take(self, 7);
+
+        self->damaged |= count > total - at || (symbol == 16 && at == 0);
+        if (!self->damaged)
+            memset(lengths + at,
+                   symbol < 16    ? (int)symbol
+                   : symbol == 16 ? lengths[at - 1]
+                                  : 0,
+                   count);
+        at += count;
+    }
+    make_code(self, &self->symbols, lengths, symbols);
+    make_code(self, &self->distances, lengths + symbols, total - symbols);
+}
+
+static void begin_block(struct unpacker *self)
+{
+    self->last_block = take(self, 1);
+
+    size_t kind = take(self, 2);
+
+    self->place = IN_CODED;
+    self->damaged |= kind == 3;
+    if (kind == 0) {
+        take(self, self->bit_count % 8);
+        self->stored_left = take(self, 16);
+        self->damaged |= (self->stored_left ^ take(self, 16)) != 0xffff;
+        self->place = self->stored_left ? IN_STORED : BETWEEN_BLOCKS;
+    } else if (kind == 1) {
+        make_fixed_codes(self);
+    } else if (kind == 2) {
+        read_codes(self);
+    }
+}
+
+static uint8_t take_stored(struct unpacker *self)
+{
+    if (--self->stored_left == 0)
+        self->place = BETWEEN_BLOCKS;
+    return (uint8_t)take(self, 8);
+}
+
+/* Lengths and distances alike: `group` numbers share each count of extra bits. */
+static inline size_t take_rest(struct unpacker *self, unsigned number, unsigned group)
+{
+    if (number < 2 * group)
+        return number;
+
+    unsigned extra = number / group - 1;
+
+    return ((size_t)(group + number % group) << extra) + take(self, extra);
+}
+
+/* Writes as much of the match as there is room for. Returns the new size. */
+static size_t write_run(struct unpacker *self, uint8_t *bytes, size_t size, size_t room)
+{
+    size_t end = size + MIN(self->run, room - size);
+
+    self->run -= end - size;
+    if (size < self->distance && size < end) {
+        size_t count = MIN(end, self->distance) - size;
+
+        memcpy(bytes + size, self->window + WINDOW + size - self->distance, count);
+        size += count;
+    }
+    if (self->distance == 1 && size < end)
+        memset(bytes + size, bytes[size - 1], end - size);
+    for (size_t span = self->distance; self->distance > 1 && size < end; size += span, span *= 2)
+        memcpy(bytes + size, bytes + size - span, MIN(span, end - size));
+    return end;
+}
+
+/* Takes one symbol; a match is left to be written. It needs room for that so far, and a byte. */
+static size_t read_symbol(struct unpacker *self, uint8_t *bytes, size_t size, size_t room)
+{
+    unsigned symbol = take_symbol(self, &self->symbols);
+
+    if (symbol <= END_OF_BLOCK) {
+        size = write_run(self, bytes, size, room);
+        if (symbol == END_OF_BLOCK)
+            self->place = BETWEEN_BLOCKS;
+        else
+            bytes[size++] = (uint8_t)symbol;
+        return size;
+    }
+
+    size_t length = symbol == 285 ? MATCH_MOST : 3 + take_rest(self, symbol - 257, 4);
+    size_t distance = 1 + take_rest(self, take_symbol(self, &self->distances), 2);
+
+    self->damaged |= symbol > 285 || distance > MIN(self->history + size + self->run, WINDOW);
+    if (distance != self->distance)
+        size = write_run(self, bytes, size, room);
+    self->distance = distance;
+    self->run += length;
+    return size;
+}
+
+static void remember(struct unpacker *self, const uint8_t *bytes, size_t size)
+{
+    size_t count = MIN(size, WINDOW);
+
+    memmove(self->window, self->window + count, WINDOW - count);
+    memcpy(self->window + WINDOW - count, bytes + size - count, count);
+    self->history = MIN(self->history + count, WINDOW);
+}
+
+static ssize_t read_unpacked(struct input *input, uint8_t *bytes, size_t room, struct error *err)
+{
+    struct unpacker *self = (struct unpacker *)input;
+    size_t size = 0;
+
+    self->err = err;
+    while (size + self->run < room && !self->damaged) {
+        if (self->place == IN_CODED)
+            size = read_symbol(self, bytes, size, room);
+        else if (self->place == IN_STORED)
+            bytes[size++] = take_stored(self);
+        else if (self->last_block)
+            break;
+        else
+            begin_block(self);
+    }
+    if (self->damaged && !self->failed)
+        error_set(err, "%s: its compressed data are damaged; copy or export it again", input->name);
+    if (self->damaged || self->failed)
+        return -1;
+    size = write_run(self, bytes, size, room);
+    remember(self, bytes, size);
+    return (ssize_t)size;
+}
+
+static void close_unpacker(struct input *input)
+{
+    input_close(((struct unpacker *)input)->below);
+}
+
+struct input *run_inflate_input(struct input *below)
+{
+    struct unpacker *self = NEW(struct unpacker);
+
+    self->input = input_layer(below, read_unpacked, close_unpacker);
+    self->below = below;
+    return &self->input;
+}

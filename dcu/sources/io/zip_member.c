@@ -1,0 +1,123 @@
+/* libzip finds the members, but their deflate streams go to our own, faster, inflation. */
+#include "dcu/sources/io/zip_member.h"
+
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "dcu/sources/io/inflate.h"
+#include "dcu/sources/io/run_inflate.h"
+#include "dcu/sources/io/zip_repair.h"
+
+#define REMEDY "copy or save it again"
+
+struct stored {
+    struct input input;
+    zip_file_t *file;
+};
+
+struct checked {
+    struct input input;
+    struct input *below;
+    zip_stat_t stated;
+    uint64_t size;
+    uint32_t crc;
+};
+
+zip_t *zip_member_open_archive(struct input *input, struct error *err)
+{
+    int fd = input_as_file(input, err);
+    int code = 0;
+    zip_t *archive = fd < 0 ? NULL : zip_fdopen(fd, 0, &code);
+
+    if (code == ZIP_ER_NOZIP) {
+        int repaired = zip_repair(fd, input);
+
+        if (repaired >= 0) {
+            outlet_cut(input->out, "%s is cut short", input->name);
+            close(fd);
+            fd = repaired;
+            archive = zip_fdopen(fd, 0, &code);
+        }
+    }
+    if (fd >= 0 && !archive) {
+        zip_error_t cause;
+
+        zip_error_init_with_code(&cause, code);
+        error_set(err, "%s starts like a sigrok session, but is damaged or cut short (%s); " REMEDY,
+                  input->name, zip_error_strerror(&cause));
+        zip_error_fini(&cause);
+        close(fd);
+    }
+    return archive;
+}
+
+static ssize_t read_stored(struct input *input, uint8_t *bytes, size_t size, struct error *err)
+{
+    zip_file_t *file = ((struct stored *)input)->file;
+    ssize_t count = zip_fread(file, bytes, size);
+
+    if (count < 0)
+        error_set(err, "%s is damaged (%s); " REMEDY, input->name, zip_file_strerror(file));
+    return count;
+}
+
+static void close_stored(struct input *input)
+{
+    zip_fclose(((struct stored *)input)->file);
+}
+
+static ssize_t read_checked(struct input *input, uint8_t *bytes, size_t size, struct error *err)
+{
+    struct checked *self = (struct checked *)input;
+    ssize_t count = input_read(self->below, bytes, size, err);
+
+    if (count < 0)
+        return count;
+    self->size += (uint64_t)count;
+    self->crc = inflate_crc(self->crc, bytes, (size_t)count);
+    if ((count == 0 || self->size >= self->stated.size) &&
+        (self->size != self->stated.size || self->crc != self->stated.crc)) {
+        error_set(err, "%s is damaged: \"%.100s\" in it fails its checksum; " REMEDY, input->name,
+                  self->stated.name);
+        return -1;
+    }
+    return count;
+}
+
+static void close_checked(struct input *input)
+{
+    input_close(((struct checked *)input)->below);
+}
+
+struct input *zip_member_open(zip_t *archive, uint64_t index, const struct input *archive_input,
+                              struct error *err)
+{
+    zip_stat_t stated = { 0 };
+    bool found = zip_stat_index(archive, index, 0, &stated) == 0;
+    bool deflated = stated.comp_method == ZIP_CM_DEFLATE && stated.encryption_method == ZIP_EM_NONE;
+    zip_file_t *file =
+        found ? zip_fopen_index(archive, index, deflated ? ZIP_FL_COMPRESSED : 0) : NULL;
+
+    if (!file) {
+        error_set(err, "%s: cannot read its contents (%s); " REMEDY, archive_input->name,
+                  zip_strerror(archive));
+        return NULL;
+    }
+
+    struct stored *stored = NEW(struct stored);
+    struct checked *checked = NEW(struct checked);
+
+    stored->input = input_layer(archive_input, read_stored, close_stored);
+    stored->file = file;
+    checked->input = input_layer(archive_input, read_checked, close_checked);
+    checked->stated = stated;
+    /* run_inflate takes a stream that stops short for a damaged one. */
+    if (!deflated)
+        checked->below = &stored->input;
+    else if (stated.size / RUN_INFLATE_RATIO >= stated.comp_size &&
+             !outlet_is_cut(archive_input->out))
+        checked->below = run_inflate_input(&stored->input);
+    else
+        checked->below = inflate_input(&stored->input, false);
+    return &checked->input;
+}

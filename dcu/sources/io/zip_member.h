@@ -1,0 +1,12 @@
+/* One member of a zip archive as an input: inflated, and checked against its size and CRC. */
+#pragma once
+
+#include <zip.h>
+
+#include "dcu/sources/io/input.h"
+
+/* Opens all of `input` as an archive, for zip_discard(). */
+zip_t *zip_member_open_archive(struct input *input, struct error *err);
+/* `archive_input` lends its name and outlet. */
+struct input *zip_member_open(zip_t *archive, uint64_t index, const struct input *archive_input,
+                              struct error *err);

@@ -1,0 +1,80 @@
+#include "dcu/sources/io/zip_parts.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+struct part {
+    uint64_t number, index;
+};
+
+struct parts {
+    struct input input;
+    zip_t *archive;
+    ARRAY(struct part) list;
+    size_t next;
+    struct input *open; /* or NULL */
+};
+
+static ssize_t read_parts(struct input *input, uint8_t *bytes, size_t size, struct error *err)
+{
+    struct parts *self = (struct parts *)input;
+
+    while (self->open || self->next < self->list.count) {
+        if (!self->open)
+            self->open =
+                zip_member_open(self->archive, self->list.items[self->next++].index, input, err);
+
+        ssize_t count = self->open ? input_read(self->open, bytes, size, err) : -1;
+
+        if (count != 0)
+            return count;
+        input_close(self->open);
+        self->open = NULL;
+    }
+    return 0;
+}
+
+static void close_parts(struct input *input)
+{
+    input_close(((struct parts *)input)->open);
+    free(((struct parts *)input)->list.items);
+}
+
+static int compare_parts(const void *a, const void *b)
+{
+    return COMPARE(((const struct part *)a)->number, ((const struct part *)b)->number);
+}
+
+struct input *zip_parts_open(zip_t *archive, const char *stem, const struct input *archive_input,
+                             struct error *err)
+{
+    struct parts *self = NEW(struct parts);
+    zip_stat_t entry;
+
+    *self = (struct parts){ .input = input_layer(archive_input, read_parts, close_parts),
+                            .archive = archive };
+    for (uint64_t i = 0; zip_stat_index(archive, i, 0, &entry) == 0; i++) {
+        struct part part = { .number = 1, .index = i };
+        const char *rest = text_starts_with(entry.name, stem) ? entry.name + strlen(stem) : "?";
+
+        if (!*rest ||
+            (*rest == '-' && units_parse_whole(rest + 1, 0, UINT32_MAX, &part.number, err))) {
+            ARRAY_PUSH(self->list, part);
+            self->input.size = add_saturating(self->input.size, entry.size);
+        }
+    }
+    if (self->list.count > 0)
+        qsort(self->list.items, self->list.count, sizeof(struct part), compare_parts);
+    for (size_t i = 0; i < self->list.count; i++) {
+        if (self->list.items[i].number != i + 1) {
+            error_set(err,
+                      "%s is damaged: part %zu of its samples is missing or doubled; save it again",
+                      archive_input->name, i + 1);
+            input_close(&self->input);
+            return NULL;
+        }
+    }
+    return &self->input;
+}

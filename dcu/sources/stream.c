@@ -1,0 +1,191 @@
+#include "dcu/sources/stream.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#define LIVE_BACKLOG (UINT64_C(32) << 20)
+
+struct stream {
+    char *name;
+    const char *address; /* the name without its scheme */
+    const struct source_driver *driver;
+    struct source_options options;
+    struct outlet outlet;
+    pthread_t thread;
+    size_t users;
+    bool outputs_refused;
+    _Atomic enum outcome outcome;
+    struct error failure; /* the driver's, until the outcome is set */
+};
+
+bool streams_init(struct streams *streams, struct error *err)
+{
+    *streams = (struct streams){ .wake = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC) };
+    return streams->wake >= 0 || FAIL(err, "cannot make an eventfd: %s", strerror(errno));
+}
+
+void streams_free(struct streams *streams)
+{
+    for (size_t i = 0; i < streams->shared.count; i++)
+        stream_close(streams->shared.items[i]);
+    free(streams->shared.items);
+    close(streams->wake);
+}
+
+static void *run_driver(void *context)
+{
+    struct stream *stream = context;
+    struct outlet *out = &stream->outlet;
+    bool sound = stream->driver->run(stream->address, &stream->options, out, &stream->failure);
+
+    if (!sound && outlet_is_cut(out)) /* which is most likely the cause */
+        error_prefix(&stream->failure, "%s", out->cut.text);
+    outlet_end(out, sound ? NULL : &stream->failure);
+    if (sound)
+        stream->failure = out->cut;
+    stream->outcome = sound && !outlet_is_cut(out) ? OUTCOME_DONE : OUTCOME_FAULT;
+    eventfd_write(out->wake, 1);
+    return NULL;
+}
+
+static void free_stream(struct stream *stream)
+{
+    ring_free(stream->outlet.ring);
+    catalogue_free(stream->outlet.catalogue);
+    if (stream->outlet.stop >= 0)
+        close(stream->outlet.stop);
+    free(stream->name);
+    free(stream);
+}
+
+static struct stream *start_stream(struct streams *streams, const char *name,
+                                   const struct source_options *options, bool live,
+                                   struct error *err)
+{
+    struct stream *stream = NEW(struct stream);
+
+    stream->name = memory_text(name);
+    stream->driver = source_find_driver(stream->name, &stream->address);
+    stream->options = *options;
+    stream->users = 1;
+    stream->outcome = OUTCOME_BUSY;
+
+    enum source_kind own_kind = stream->driver->kind(stream->address);
+    enum source_kind kind = live ? SOURCE_LIVE : own_kind;
+    uint64_t backlog = options->backlog || kind != SOURCE_LIVE ? options->backlog : LIVE_BACKLOG;
+
+    stream->outlet = (struct outlet){
+        .ring = ring_new(kind == SOURCE_LIVE, backlog, streams->wake),
+        .catalogue = catalogue_new(),
+        .kind = kind,
+        .paced = live && (own_kind == SOURCE_FILE || own_kind == SOURCE_SIMULATED),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .grain = options->grain ? options->grain : UINT64_MAX,
+        .wake = streams->wake,
+        .stop = eventfd(0, EFD_CLOEXEC),
+    };
+
+    int failure =
+        stream->outlet.stop < 0 ? errno : pthread_create(&stream->thread, NULL, run_driver, stream);
+
+    if (failure) {
+        error_set(err, "%s: cannot start reading it: %s", name, strerror(failure));
+        free_stream(stream);
+        return NULL;
+    }
+    if (kind == SOURCE_PIPE || kind == SOURCE_LIVE)
+        ARRAY_PUSH(streams->shared, stream_share(stream));
+    return stream;
+}
+
+bool streams_serve(struct streams *streams, const char *name, const struct source_options *options,
+                   bool outputs_allowed, struct error *err)
+{
+    struct stream *stream = start_stream(streams, name, options, true, err);
+
+    if (!stream)
+        return false;
+    stream->outputs_refused = !outputs_allowed;
+    streams->served = stream;
+    stream->users--; /* the list of shared streams keeps it */
+    return true;
+}
+
+/* A device that would not open may be there by now, so it is tried anew. */
+static bool can_join(struct stream *stream, const char *name)
+{
+    const struct source_info *info = NULL;
+
+    return strcmp(stream->name, name) == 0 &&
+           (stream->outlet.kind != SOURCE_LIVE ||
+            catalogue_info(stream->outlet.catalogue, &info, &(struct error){ 0 }) != OUTCOME_FAULT);
+}
+
+struct stream *stream_open(struct streams *streams, const char *name,
+                           const struct source_options *options, struct error *err)
+{
+    if (streams->served)
+        return stream_share(streams->served);
+    for (size_t i = 0; i < streams->shared.count; i++)
+        if (can_join(streams->shared.items[i], name))
+            return stream_share(streams->shared.items[i]);
+    return start_stream(streams, name, options, false, err);
+}
+
+struct stream *stream_share(struct stream *stream)
+{
+    stream->users++;
+    return stream;
+}
+
+void stream_close(struct stream *stream)
+{
+    if (!stream || --stream->users > 0)
+        return;
+    outlet_stop(&stream->outlet);
+    pthread_join(stream->thread, NULL);
+    free_stream(stream);
+}
+
+enum outcome stream_outcome(struct stream *stream, struct error *err)
+{
+    enum outcome outcome = stream->outcome;
+
+    if (outcome == OUTCOME_FAULT)
+        *err = stream->failure;
+    return outcome;
+}
+
+bool stream_output(struct stream *stream, uint32_t probe, bool level, struct error *err)
+{
+    if (stream->outputs_refused)
+        return FAIL(err, "this DCU lets no client set outputs; start it with --allow-outputs");
+    return outlet_output(&stream->outlet, probe, level, err);
+}
+
+enum outcome stream_order(struct stream *stream, struct order *order, struct error *err)
+{
+    if (!stream->outputs_refused)
+        return outlet_order(&stream->outlet, order, err);
+    error_set(
+        err, "this DCU lets no client call actuators or set levels; start it with --allow-outputs");
+    return OUTCOME_FAULT;
+}
+
+uint64_t stream_origin_ns(const struct stream *stream)
+{
+    return stream->outlet.origin_ns;
+}
+
+struct catalogue *stream_catalogue(struct stream *stream)
+{
+    return stream->outlet.catalogue;
+}
+
+struct ring *stream_ring(struct stream *stream)
+{
+    return stream->outlet.ring;
+}

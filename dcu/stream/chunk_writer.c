@@ -1,0 +1,247 @@
+#include "dcu/stream/chunk_writer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/eventfd.h>
+
+#include "dcu/stream/pacer.h"
+#include "isa/opcodes.h"
+
+/* A chunk should fit the second-level cache, yet hold enough rows for the vector kernels. */
+enum { CHUNK_BYTES = 1 << 18, CHUNK_SAMPLES_STEP = 512, CHUNK_CHANGES = 1 << 14 };
+
+void outlet_declare(struct outlet *out, const struct probe *probe)
+{
+    catalogue_add(out->catalogue, probe);
+    out->entries++;
+}
+
+static void start_clock(struct outlet *out, struct source_info *info)
+{
+    struct timespec utc;
+
+    clock_gettime(CLOCK_REALTIME, &utc);
+
+    uint64_t now_ns = clock_now_ns();
+
+    out->origin_ns = out->origin_ns ? out->origin_ns : now_ns;
+    out->tick = info->timebase.cycles ? RATIO(1, 1000000) : info->timebase.tick;
+    if (info->utc_ns == 0)
+        info->utc_ns =
+            (uint64_t)utc.tv_sec * NS_PER_S + (uint64_t)utc.tv_nsec - (now_ns - out->origin_ns);
+}
+
+uint64_t outlet_tick_at(const struct outlet *out, uint64_t time_ns)
+{
+    u128 elapsed_ns = time_ns - MIN(time_ns, out->origin_ns);
+    u128 tick = elapsed_ns * out->tick.den / ((u128)out->tick.num * NS_PER_S);
+
+    return (uint64_t)MIN(tick, TICK_NEVER - 1);
+}
+
+void outlet_begin(struct outlet *out, struct source_info info, size_t sample_size)
+{
+    if (out->kind == SOURCE_LIVE)
+        start_clock(out, &info);
+    info.kind = out->kind;
+    out->sampled = info.sampled;
+    out->sample_size = sample_size;
+    catalogue_describe(out->catalogue, &info);
+    eventfd_write(out->wake, 1);
+}
+
+static struct chunk open_chunk(const struct outlet *out)
+{
+    return (struct chunk){ .start = out->start,
+                           .end = out->now,
+                           .lanes = out->lanes,
+                           .entries = out->entries,
+                           .progress = out->progress };
+}
+
+static void publish(struct outlet *out, const struct chunk *chunk, size_t used)
+{
+    if (out->paced && chunk->end > chunk->start)
+        pacer_publish(out, chunk, used);
+    else
+        ring_publish(out->ring, chunk, used);
+}
+
+void outlet_flush(struct outlet *out)
+{
+    struct chunk chunk = open_chunk(out);
+
+    chunk.change_count = out->first ? (size_t)(out->next - out->first) : 0;
+    chunk.gap = chunk.end > chunk.start ? out->gap : NULL;
+    if (chunk.end > chunk.start || chunk.change_count > 0)
+        publish(out, &chunk, chunk.change_count * sizeof(struct change));
+    out->first = out->next = out->end = NULL;
+    out->start = out->now;
+}
+
+void outlet_renew(struct outlet *out)
+{
+    size_t count = MIN(out->grain, CHUNK_CHANGES);
+
+    outlet_flush(out);
+    out->first = out->next = ring_room(out->ring, count * sizeof(struct change));
+    out->end = out->first + count;
+}
+
+static void publish_note(struct outlet *out, const char *text, bool cut)
+{
+    outlet_flush(out);
+
+    struct chunk chunk = open_chunk(out);
+
+    chunk.note = text;
+    chunk.cut = cut;
+    ring_publish(out->ring, &chunk, 0);
+}
+
+void outlet_note(struct outlet *out, const char *format, ...)
+{
+    struct error note;
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(note.text, sizeof note.text, format, args);
+    va_end(args);
+    publish_note(out, note.text, false);
+}
+
+void outlet_cut(struct outlet *out, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(out->cut.text, sizeof out->cut.text, format, args);
+    va_end(args);
+}
+
+static size_t room_size(const struct outlet *out)
+{
+    size_t steps = MAX(CHUNK_BYTES / (CHUNK_SAMPLES_STEP * out->sample_size), 1);
+
+    return MIN(out->grain, steps * CHUNK_SAMPLES_STEP) * out->sample_size;
+}
+
+uint8_t *outlet_room(struct outlet *out, size_t *size)
+{
+    out->room = ring_room(out->ring, room_size(out));
+    *size = room_size(out) - out->partial;
+    return out->room + out->partial;
+}
+
+void outlet_fill(struct outlet *out, size_t size)
+{
+    uint8_t rest[ISA_RAW_PROBES / 8];
+    size_t count = (out->partial + size) / out->sample_size;
+
+    out->partial = (out->partial + size) % out->sample_size;
+    if (count == 0)
+        return;
+    out->now += count;
+
+    struct chunk chunk = open_chunk(out);
+
+    chunk.sample_size = out->sample_size;
+    memcpy(rest, out->room + count * out->sample_size, out->partial);
+    publish(out, &chunk, count * out->sample_size);
+    memcpy(ring_room(out->ring, room_size(out)), rest, out->partial);
+    out->start = out->now;
+}
+
+void outlet_gap(struct outlet *out, const char *reason)
+{
+    if (reason == out->gap)
+        return;
+    outlet_flush(out);
+    out->gap = reason;
+}
+
+bool outlet_wait(struct outlet *out, int fd)
+{
+    struct pollfd watch[] = { { .fd = fd, .events = POLLIN },
+                              { .fd = out->stop, .events = POLLIN } };
+
+    for (int timeout = 0; poll(watch, COUNT_OF(watch), timeout) <= 0; timeout = -1)
+        outlet_flush(out);
+    return !outlet_is_stopped(out);
+}
+
+bool outlet_poll(struct outlet *out, struct pollfd *watch, size_t count, uint64_t until_ns)
+{
+    uint64_t now_ns = clock_now_ns();
+    uint64_t wait_ns = until_ns - MIN(until_ns, now_ns);
+    struct timespec wait = { (time_t)(wait_ns / NS_PER_S), (long)(wait_ns % NS_PER_S) };
+
+    watch[count] = (struct pollfd){ .fd = out->stop, .events = POLLIN };
+    ppoll(watch, count + 1, &wait, NULL);
+    return !outlet_is_stopped(out);
+}
+
+bool outlet_sleep(struct outlet *out, uint64_t until_ns)
+{
+    return outlet_poll(out, &(struct pollfd){ 0 }, 0, until_ns);
+}
+
+void outlet_offer(struct outlet *out, struct outputs outputs)
+{
+    pthread_mutex_lock(&out->lock);
+    out->outputs = outputs;
+    pthread_mutex_unlock(&out->lock);
+}
+
+bool outlet_output(struct outlet *out, uint32_t probe, bool level, struct error *err)
+{
+    pthread_mutex_lock(&out->lock);
+
+    bool sound = out->outputs.set
+                     ? out->outputs.set(out->outputs.context, probe, level, err)
+                     : FAIL(err, "this source has no outputs now; gpio: and serial: can have them");
+
+    pthread_mutex_unlock(&out->lock);
+    return sound;
+}
+
+enum outcome outlet_order(struct outlet *out, struct order *order, struct error *err)
+{
+    enum outcome outcome = OUTCOME_FAULT;
+
+    pthread_mutex_lock(&out->lock);
+    if (out->outputs.obey)
+        outcome = out->outputs.obey(out->outputs.context, order, err);
+    else
+        error_set(err, "actuators and information levels belong to the running programs of soft:");
+    pthread_mutex_unlock(&out->lock);
+    return outcome;
+}
+
+void outlet_end(struct outlet *out, const struct error *failure)
+{
+    outlet_flush(out);
+    if (out->partial > 0 && !outlet_is_cut(out))
+        outlet_cut(out, "the input is cut short: its last %zu bytes are not a whole sample of %zu",
+                   out->partial, out->sample_size);
+    if (!failure && outlet_is_cut(out))
+        publish_note(out, out->cut.text, true);
+    if (failure) {
+        catalogue_fail(out->catalogue, failure);
+        eventfd_write(out->wake, 1);
+    } else if (!out->sampled && !out->gap) {
+        struct chunk chunk = open_chunk(out);
+
+        chunk.closing = true;
+        ring_publish(out->ring, &chunk, 0);
+    }
+    ring_end(out->ring, failure);
+}
+
+void outlet_stop(struct outlet *out)
+{
+    atomic_store(&out->stopped, true);
+    eventfd_write(out->stop, 1);
+    ring_stop(out->ring);
+}

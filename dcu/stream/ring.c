@@ -1,0 +1,338 @@
+#include "dcu/stream/ring.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <sys/eventfd.h>
+
+#include "base/memory.h"
+#include "dcu/kernels/kernels.h"
+
+/* A paced source stops this far ahead and goes on at half of it, so that it seldom needs waking. */
+enum { AHEAD_MOST = 2 << 20, ENTRY_OVERHEAD = 512 };
+/* Rooms are used again only once there are enough for that, so memory does not depend on timing. */
+enum { ROOMS = 11 };
+
+struct entry {
+    struct chunk chunk;
+    struct entry *next;
+    uint64_t offset; /* the weight of all entries before it */
+    size_t holders;  /* the ring, and the readers that are in it */
+    char *gap, *note;
+    void *data;
+    size_t size;
+};
+
+struct ring_reader {
+    struct ring *ring;
+    struct ring_reader *next_reader;
+    struct entry *held; /* the one being read */
+    struct entry *next; /* the one after; NULL until it is published */
+    bool lost;          /* it does not know the levels before `next` */
+    uint64_t position;  /* the tick that it has got to */
+};
+
+struct ring {
+    pthread_mutex_t lock;
+    pthread_cond_t room_made;
+    int wake;
+    bool live, stopped, ended, failed, starved, full;
+    struct error failure;
+    uint64_t backlog;
+    struct entry *oldest, *newest;
+    uint64_t end_offset, end_tick;
+    uint64_t slowest_offset;
+    ARRAY(uint64_t) levels; /* before the oldest chunk; `count` is the number of lanes */
+    struct ring_reader *readers;
+    struct entry *open; /* the source's room */
+    size_t rooms_made;
+    ARRAY(struct entry *) spare;
+};
+
+static struct entry *new_entry(size_t size)
+{
+    struct entry *entry = NEW(struct entry);
+
+    entry->data = memset(memory_aligned(size + KERNEL_OVERREAD), 0, size + KERNEL_OVERREAD);
+    entry->size = size;
+    return entry;
+}
+
+static void free_entry(struct entry *entry)
+{
+    if (entry)
+        free(entry->data);
+    free(entry);
+}
+
+static void let_go(struct ring *ring, struct entry *entry)
+{
+    if (!entry || --entry->holders > 0)
+        return;
+    free(entry->gap);
+    free(entry->note);
+    if (entry->size >= 1 << 16 && ring->spare.count < ROOMS)
+        ARRAY_PUSH(ring->spare, entry);
+    else
+        free_entry(entry);
+}
+
+struct ring *ring_new(bool live, uint64_t backlog, int wake)
+{
+    struct ring *ring = NEW(struct ring);
+
+    *ring = (struct ring){ .live = live, .backlog = backlog, .wake = wake };
+    pthread_mutex_init(&ring->lock, NULL);
+    pthread_cond_init(&ring->room_made, NULL);
+    return ring;
+}
+
+static void drop_oldest(struct ring *ring)
+{
+    struct entry *entry = ring->oldest;
+    const struct change *changes = entry->chunk.changes;
+    size_t count = entry->chunk.change_count;
+
+    ARRAY_RESERVE(ring->levels, entry->chunk.lanes);
+    ring->levels.count = MAX(ring->levels.count, entry->chunk.lanes);
+    for (size_t i = 0; i < count; i++)
+        ring->levels.items[changes[i].lane] = changes[i].value;
+    for (struct ring_reader *reader = ring->readers; reader; reader = reader->next_reader) {
+        if (reader->next == entry) {
+            reader->next = entry->next;
+            reader->lost = true;
+        }
+    }
+    ring->oldest = entry->next;
+    let_go(ring, entry);
+}
+
+void ring_free(struct ring *ring)
+{
+    if (!ring)
+        return;
+    while (ring->oldest)
+        drop_oldest(ring);
+    for (size_t i = 0; i < ring->spare.count; i++)
+        free_entry(ring->spare.items[i]);
+    free_entry(ring->open);
+    free(ring->spare.items);
+    free(ring->levels.items);
+    pthread_mutex_destroy(&ring->lock);
+    pthread_cond_destroy(&ring->room_made);
+    free(ring);
+}
+
+/* Drops what is further than the backlog behind the slowest reader, or if live, behind now. */
+static void trim(struct ring *ring)
+{
+    if (ring->readers)
+        ring->slowest_offset = ring->end_offset;
+    for (const struct ring_reader *reader = ring->readers; reader; reader = reader->next_reader) {
+        const struct entry *needed = reader->held ? reader->held : reader->next;
+
+        if (needed)
+            ring->slowest_offset = MIN(ring->slowest_offset, needed->offset);
+    }
+
+    uint64_t front = ring->live ? ring->end_offset : ring->slowest_offset;
+
+    while (ring->oldest != ring->newest &&
+           front > add_saturating(ring->oldest->offset, ring->backlog))
+        drop_oldest(ring);
+    if (ring->full && ring->end_offset - ring->slowest_offset <= AHEAD_MOST / 2) {
+        ring->full = false;
+        pthread_cond_signal(&ring->room_made);
+    }
+}
+
+void *ring_room(struct ring *ring, size_t size)
+{
+    if (!ring->open && ring->rooms_made >= ROOMS) {
+        pthread_mutex_lock(&ring->lock);
+        ring->open = ring->spare.count ? ring->spare.items[--ring->spare.count] : NULL;
+        pthread_mutex_unlock(&ring->lock);
+    }
+    if (!ring->open || ring->open->size < size) {
+        free_entry(ring->open);
+        ring->open = new_entry(size);
+        ring->rooms_made++;
+    }
+    return ring->open->data;
+}
+
+/* A nearly empty room is copied instead of used up, so that the backlog holds what it says. */
+static struct entry *make_entry(struct ring *ring, const struct chunk *chunk, size_t used)
+{
+    struct entry *entry = ring->open;
+
+    if (!entry || used < entry->size / 4) {
+        entry = new_entry(used);
+        if (ring->open)
+            memcpy(entry->data, ring->open->data, used);
+    } else {
+        ring->open = NULL;
+    }
+    entry->chunk = *chunk;
+    entry->chunk.samples = chunk->sample_size ? entry->data : NULL;
+    entry->chunk.changes = entry->data;
+    entry->chunk.gap = entry->gap = memory_text(chunk->gap);
+    entry->chunk.note = entry->note = memory_text(chunk->note);
+    entry->next = NULL;
+    entry->holders = 1;
+    return entry;
+}
+
+static void unlock_and_wake(struct ring *ring)
+{
+    bool starved = ring->starved;
+
+    ring->starved = false;
+    pthread_mutex_unlock(&ring->lock);
+    if (starved)
+        eventfd_write(ring->wake, 1);
+}
+
+static bool readers_have_all(const struct ring *ring)
+{
+    for (const struct ring_reader *reader = ring->readers; reader; reader = reader->next_reader)
+        if (reader->next)
+            return false;
+    return ring->readers != NULL;
+}
+
+void ring_publish(struct ring *ring, const struct chunk *chunk, size_t used)
+{
+    struct entry *entry = make_entry(ring, chunk, used);
+
+    pthread_mutex_lock(&ring->lock);
+    ring->full = !ring->live && ring->end_offset - ring->slowest_offset > AHEAD_MOST;
+    while (ring->full && !ring->stopped && !readers_have_all(ring))
+        pthread_cond_wait(&ring->room_made, &ring->lock);
+    if (ring->stopped) {
+        let_go(ring, entry);
+    } else {
+        entry->offset = ring->end_offset;
+        ring->end_offset += entry->size + ENTRY_OVERHEAD;
+        ring->end_tick = chunk->end;
+        *(ring->newest ? &ring->newest->next : &ring->oldest) = entry;
+        ring->newest = entry;
+        for (struct ring_reader *reader = ring->readers; reader; reader = reader->next_reader)
+            if (!reader->next)
+                reader->next = entry;
+        if (ring->live)
+            trim(ring);
+    }
+    unlock_and_wake(ring);
+}
+
+void ring_end(struct ring *ring, const struct error *failure)
+{
+    pthread_mutex_lock(&ring->lock);
+    ring->ended = true;
+    ring->failed = failure != NULL;
+    if (failure)
+        ring->failure = *failure;
+    unlock_and_wake(ring);
+}
+
+void ring_stop(struct ring *ring)
+{
+    pthread_mutex_lock(&ring->lock);
+    ring->stopped = true;
+    pthread_cond_signal(&ring->room_made);
+    pthread_mutex_unlock(&ring->lock);
+}
+
+static uint64_t tick_to_join(const struct ring *ring)
+{
+    const struct entry *entry = ring->oldest;
+
+    while (entry && entry->offset < ring->slowest_offset)
+        entry = entry->next;
+    return entry && !ring->live ? entry->chunk.start : ring->end_tick;
+}
+
+struct ring_reader *ring_join(struct ring *ring, uint64_t *tick)
+{
+    struct ring_reader *reader = NEW(struct ring_reader);
+
+    pthread_mutex_lock(&ring->lock);
+    if (*tick == TICK_NEVER)
+        *tick = tick_to_join(ring);
+    *reader = (struct ring_reader){ .ring = ring,
+                                    .next_reader = ring->readers,
+                                    .next = ring->oldest,
+                                    .position = *tick,
+                                    .lost = ring->oldest && ring->oldest->offset > 0 };
+    ring->readers = reader;
+    pthread_mutex_unlock(&ring->lock);
+    return reader;
+}
+
+void ring_leave(struct ring_reader *reader)
+{
+    if (!reader)
+        return;
+
+    struct ring *ring = reader->ring;
+    struct ring_reader **link = &ring->readers;
+
+    pthread_mutex_lock(&ring->lock);
+    while (*link != reader)
+        link = &(*link)->next_reader;
+    *link = reader->next_reader;
+    let_go(ring, reader->held);
+    trim(ring);
+    pthread_mutex_unlock(&ring->lock);
+    free(reader);
+}
+
+/* A chunk for a lost reader: the time that it missed, if any, and all levels at the end of that. */
+static struct entry *make_bridge(const struct ring *ring, uint64_t position)
+{
+    struct entry *entry = new_entry(ring->levels.count * sizeof(struct change));
+    struct change *changes = entry->data;
+    uint64_t end = ring->oldest->chunk.start;
+
+    for (uint32_t lane = 0; lane < ring->levels.count; lane++)
+        changes[lane] = (struct change){ end, ring->levels.items[lane], lane, 0 };
+    entry->chunk = (struct chunk){
+        .start = MIN(position, end),
+        .end = end,
+        .changes = changes,
+        .change_count = ring->levels.count,
+        .lanes = (uint32_t)ring->levels.count,
+        .gap = position < end ? "no longer in the DCU's backlog" : NULL,
+    };
+    entry->offset = ring->oldest->offset;
+    return entry;
+}
+
+enum outcome ring_read(struct ring_reader *reader, const struct chunk **out, struct error *err)
+{
+    struct ring *ring = reader->ring;
+    enum outcome outcome = OUTCOME_DONE;
+
+    pthread_mutex_lock(&ring->lock);
+    if (reader->next) {
+        let_go(ring, reader->held);
+        reader->held = reader->lost ? make_bridge(ring, reader->position) : reader->next;
+        reader->next = reader->lost ? reader->next : reader->next->next;
+        reader->lost = false;
+        reader->held->holders++;
+        reader->position = MAX(reader->position, reader->held->chunk.end);
+        *out = &reader->held->chunk;
+        trim(ring);
+    } else if (!ring->ended) {
+        ring->starved = true;
+        pthread_cond_signal(&ring->room_made);
+        outcome = OUTCOME_STARVED;
+    } else if (ring->failed) {
+        *err = ring->failure;
+        outcome = OUTCOME_FAULT;
+    } else {
+        *out = NULL;
+    }
+    pthread_mutex_unlock(&ring->lock);
+    return outcome;
+}

@@ -1,0 +1,36 @@
+/*
+ * The ring of chunks between one source's thread and the channels that read it. It stands before
+ * the panel, and knows every lane's level at its oldest chunk, so a reader can join at any tick
+ * that it still holds.
+ *
+ * A paced ring makes the source wait for its slowest reader, and keeps `backlog` bytes behind
+ * that one. A live ring never waits: it keeps the last `backlog` bytes, and a reader that falls
+ * out of those gets a gap. All readers belong to one thread.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "dcu/stream/chunk.h"
+
+struct ring;
+struct ring_reader;
+
+/* The ring writes to the eventfd `wake` when a reader that was starved can go on. */
+struct ring *ring_new(bool live, uint64_t backlog, int wake);
+/* After its readers have left, and its source has ended. */
+void ring_free(struct ring *ring);
+
+/* For the source: memory for one chunk's samples or changes, which ring_publish() takes back. */
+void *ring_room(struct ring *ring, size_t size);
+/* The chunk's data are the first `used` bytes of the room. Its gap and note are copied. */
+void ring_publish(struct ring *ring, const struct chunk *chunk, size_t used);
+/* No more will come; `failure` is NULL at a proper end. */
+void ring_end(struct ring *ring, const struct error *failure);
+/* The source need not wait any longer: from now on, what it publishes is dropped. */
+void ring_stop(struct ring *ring);
+
+/* Joins at `*tick`. For TICK_NEVER it picks one: now if live, else where the slowest reader is. */
+struct ring_reader *ring_join(struct ring *ring, uint64_t *tick);
+void ring_leave(struct ring_reader *reader);
+/* The next chunk, borrowed until the next call; NULL, and done, at the end. Never waits. */
+enum outcome ring_read(struct ring_reader *reader, const struct chunk **out, struct error *err);

@@ -1,0 +1,318 @@
+#include "pdu/client/feed.h"
+
+#include <string.h>
+
+#include "signals-lib/measurement.h"
+
+struct buffer *feed_code(struct feed *feed)
+{
+    return circuit_code(feed->circuit);
+}
+
+bool feed_is_busy(const struct feed *feed)
+{
+    return master_is_busy(feed->master, feed->channel);
+}
+
+bool feed_check_whole(const struct feed *feed, struct error *err)
+{
+    return !feed->status.cut ||
+           FAIL(err, "the source is cut short at %s; the results cover only what came before",
+                timebase_moment(&feed->info.timebase, feed->status.cursor).text);
+}
+
+void feed_send(struct feed *feed)
+{
+    struct buffer *code = feed_code(feed);
+
+    master_send(feed->master, feed->channel, code->bytes, code->size);
+    code->size = 0;
+}
+
+static bool hand_on(struct feed *feed, const struct record *record, struct error *err)
+{
+    return !feed->listener.take || feed->listener.take(feed->listener.context, record, err);
+}
+
+static bool take_words(struct feed *feed, struct record *record, struct error *err)
+{
+    struct totals *totals = &feed->units[record->unit].totals;
+
+    if (!totals_add(totals, record->words.values, record->words.count, err))
+        return false;
+    if (record->type == RECORD_EVICTED)
+        return true;
+    totals_sort(totals);
+    record->words.values = totals->places;
+    record->words.count = totals->count;
+
+    bool sound = hand_on(feed, record, err);
+
+    totals_free(totals);
+    return sound;
+}
+
+static void take_source(struct feed *feed, const struct source_info *info)
+{
+    free(feed->format);
+    free(feed->displays);
+    feed->info = *info;
+    feed->info.format = feed->format = memory_text(info->format);
+    feed->info.displays = feed->displays = memory_text(info->displays);
+    feed->scope.timebase = info->timebase;
+    feed->scope.growing = info->growing;
+}
+
+static bool fits_plan(const struct feed *feed, const struct record *record)
+{
+    enum record_type planned = feed->units[record->unit].type;
+    bool result = record_is_result(record);
+
+    if (!feed->opened && (result || record->type == RECORD_GAP || record->type == RECORD_EVICTED))
+        return false;
+    return !planned || !result ||
+           (record->type == planned &&
+            (planned != RECORD_COUNTS || record->counts.count == feed->units[record->unit].lines));
+}
+
+static bool take_record(struct feed *feed, struct record *record, struct error *err)
+{
+    if (!fits_plan(feed, record))
+        return FAIL(
+            err,
+            "the DCU sent a result that was not asked for; install both programs from one release");
+    switch (record->type) {
+    case RECORD_FAULT:
+        return FAIL(err, "%s", *record->text ? record->text : "the DCU failed, and gave no reason");
+    case RECORD_NOTE:
+        notes_say(feed->listener.notes, "%s", record->text);
+        return true;
+    case RECORD_PROBE:
+        probes_add(feed->probes, &record->probe);
+        return true;
+    case RECORD_EVICTED:
+    case RECORD_WORDS:
+        return take_words(feed, record, err);
+    case RECORD_ANSWER:
+        error_set(&feed->refusal, "%s",
+                  record->answer.success   ? ""
+                  : *record->answer.reason ? record->answer.reason
+                                           : "it failed");
+        feed->refusal.code = record->answer.not_done ? ERROR_NOT_DONE : ERROR_OTHER;
+        return hand_on(feed, record, err);
+    case RECORD_SOURCE:
+        take_source(feed, &record->source);
+        return hand_on(feed, record, err);
+    case RECORD_STATUS:
+        feed->status = record->status;
+        return hand_on(feed, record, err);
+    default:
+        return hand_on(feed, record, err);
+    }
+}
+
+/* After a failure only the status still counts: it says where a program stopped. */
+static bool take_reply(struct feed *feed, struct error *err)
+{
+    struct record_reader reader = { .input = { .next = feed->reply.bytes,
+                                               .left = feed->reply.size } };
+    size_t entries = probes_entry_count(feed->probes);
+    struct record record;
+    bool sound = true;
+
+    while (record_next(&reader, &record)) {
+        if (sound)
+            sound = take_record(feed, &record, err);
+        else if (record.type == RECORD_STATUS)
+            feed->status = record.status;
+    }
+    buffer_free(&reader.arrays);
+    if (probes_entry_count(feed->probes) > entries &&
+        probes_entry_count(feed->probes) >= feed->status.entries)
+        probes_index(feed->probes);
+    if (sound && reader.input.overrun)
+        return FAIL(err, "the DCU sent a malformed record; install both programs from one release");
+    return sound;
+}
+
+bool feed_await(struct feed *feed, struct error *err)
+{
+    return !feed_is_busy(feed) ||
+           (master_await(feed->master, feed->channel, &feed->reply, err) && take_reply(feed, err));
+}
+
+bool feed_poll(struct feed *feed, struct error *err)
+{
+    return !master_take(feed->master, feed->channel, &feed->reply) || take_reply(feed, err);
+}
+
+bool feed_call(struct feed *feed, struct error *err)
+{
+    if (!feed_await(feed, err))
+        return false;
+    for (bool more = feed_code(feed)->size > 0; more; more = feed->status.unfinished) {
+        feed_send(feed);
+        if (!feed_await(feed, err))
+            return false;
+        if (feed->status.unfinished && feed->listener.go_on &&
+            !feed->listener.go_on(feed->listener.context))
+            return FAIL(err, "interrupted before anything was measured");
+    }
+    return true;
+}
+
+void feed_list_news(struct feed *feed)
+{
+    if (probes_entry_count(feed->probes) < feed->status.entries)
+        EMIT(feed_code(feed), LIST, probes_entry_count(feed->probes));
+}
+
+bool feed_learn(struct feed *feed, struct error *err)
+{
+    bool sound = feed_call(feed, err);
+
+    for (size_t had = SIZE_MAX; sound && had != probes_entry_count(feed->probes);) {
+        had = probes_entry_count(feed->probes);
+        feed_list_news(feed);
+        sound = feed_call(feed, err);
+    }
+    return sound;
+}
+
+void feed_run(struct feed *feed, uint64_t horizon)
+{
+    feed_list_news(feed);
+    EMIT(feed_code(feed), RUN, horizon);
+    feed_send(feed);
+}
+
+static bool open_source(struct feed *feed, const struct feed_source *source, struct error *err)
+{
+    struct buffer *code = feed_code(feed);
+    size_t length = strlen(source->name);
+
+    if (length > ISA_NAME_BYTES)
+        return FAIL(err, "the source's name is over the limit of %d bytes; shorten it",
+                    ISA_NAME_BYTES);
+    if (source->raw)
+        EMIT(code, RAW, source->raw);
+    if (source->rate.num)
+        EMIT(code, RATE, source->rate.num, source->rate.den);
+    for (enum hint hint = 0; hint < HINTS; hint++) {
+        if (source->hints[hint]) {
+            char *setting = memory_format("%s=%s", hint_names[hint], source->hints[hint]);
+
+            instruction_encode_bytes(code, ISA_HINT, setting, strlen(setting));
+            free(setting);
+        }
+    }
+    if (source->backlog)
+        EMIT(code, BACKLOG, source->backlog);
+    if (source->grain)
+        EMIT(code, GRAIN, source->grain);
+    if (source->beside)
+        EMIT(code, ATTACH, source->beside->channel, source->from);
+    else
+        instruction_encode_bytes(code, ISA_OPEN, source->name, length);
+    EMIT(code, DESCRIBE, 0);
+    for (size_t listed = SIZE_MAX; listed != probes_entry_count(feed->probes);) {
+        listed = probes_entry_count(feed->probes);
+        if (listed == 0 || listed < feed->status.entries)
+            EMIT(code, LIST, listed);
+        if (!feed_call(feed, err))
+            return false;
+    }
+    return feed->format ||
+           FAIL(err, "the DCU did not describe the source; install both programs from one release");
+}
+
+/* The clock takes the panel that it was compiled into, so the feed goes on with a new one. */
+static bool set_clock(struct feed *feed, const struct feed_source *source, struct error *err)
+{
+    if (source->clock) {
+        struct compiler *compiler = compiler_new(&feed->scope, feed->circuit);
+        uint16_t clock = ISA_LOW;
+        bool sound = compiler_signal(compiler, source->clock, &clock, err);
+
+        compiler_free(compiler);
+        if (!sound)
+            return FAIL_AT(err, "--clock");
+        EMIT(feed_code(feed), CLOCK, clock);
+    } else if (source->resample.num) {
+        EMIT(feed_code(feed), RESAMPLE, source->resample.num, source->resample.den);
+    } else {
+        return true;
+    }
+    EMIT(feed_code(feed), DESCRIBE, 0);
+    if (!feed_call(feed, err))
+        return false;
+    circuit_free(feed->circuit);
+    feed->circuit = circuit_new();
+    return true;
+}
+
+struct feed *feed_open(struct master *master, uint8_t channel, const struct feed_source *source,
+                       const struct library *library, struct feed_listener listener,
+                       struct error *err)
+{
+    struct feed *feed = NEW(struct feed);
+
+    feed->master = master;
+    feed->channel = channel;
+    feed->listener = listener;
+    feed->probes = probes_new();
+    feed->circuit = circuit_new();
+    feed->scope =
+        (struct scope){ .probes = feed->probes, .library = library, .notes = listener.notes };
+    feed->opened = open_source(feed, source, err) && set_clock(feed, source, err);
+    if (feed->opened)
+        return feed;
+    feed_close(feed);
+    return NULL;
+}
+
+void feed_close(struct feed *feed)
+{
+    struct error ignored;
+
+    if (!feed)
+        return;
+    feed->listener = (struct feed_listener){ 0 };
+    feed_await(feed, &ignored);
+    feed_code(feed)->size = 0;
+    EMIT(feed_code(feed), CLOSE, 0);
+    feed_call(feed, &ignored);
+    for (size_t unit = 0; unit < ISA_UNITS; unit++)
+        totals_free(&feed->units[unit].totals);
+    probes_free(feed->probes);
+    circuit_free(feed->circuit);
+    buffer_free(&feed->reply);
+    free(feed->format);
+    free(feed->displays);
+    free(feed);
+}
+
+struct plan *feed_plan(struct feed *feed, const struct display *display, uint16_t unit,
+                       uint64_t states, struct error *err)
+{
+    struct plan *plan = plan_new(display, &feed->scope, feed->circuit, unit, states, err);
+
+    if (plan) {
+        feed->units[unit].type = records_of(plan)->type;
+        feed->units[unit].lines = plan->columns.count;
+    }
+    return plan;
+}
+
+void feed_grow(struct feed *feed, struct plan *plan)
+{
+    plan_grow(plan, &feed->scope, feed->circuit);
+    feed->units[plan->unit].lines = plan->columns.count;
+}
+
+void feed_drop(struct feed *feed, uint16_t unit)
+{
+    EMIT(feed_code(feed), FREE, unit);
+    totals_free(&feed->units[unit].totals);
+    feed->units[unit].type = 0;
+}

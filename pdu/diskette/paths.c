@@ -1,0 +1,208 @@
+#include "pdu/diskette/paths.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "pdu/os/output_file.h"
+
+#define EXTENSION ".dsk"
+
+/* A database, and what SQLite keeps beside it. */
+static const char *const endings[] = { "", "-wal", "-shm", "-journal" };
+
+static size_t stem_length(const char *name)
+{
+    return strlen(name) - (text_ends_with(name, EXTENSION) ? strlen(EXTENSION) : 0);
+}
+
+char *shelf_path(const char *name, uint64_t number)
+{
+    size_t stem = stem_length(name);
+
+    if (number == 0)
+        return memory_text(name);
+    return memory_format("%.*s.%03" PRIu64 "%s", (int)stem, name, number, name + stem);
+}
+
+char *shelf_set_name(const char *path, uint64_t number)
+{
+    struct label mark = label_printf(".%03" PRIu64, number);
+    size_t length = strlen(mark.text);
+    size_t stem = stem_length(path);
+
+    if (number == 0 || stem < length || strncmp(path + stem - length, mark.text, length) != 0)
+        return NULL;
+    return memory_format("%.*s%s", (int)(stem - length), path, path + stem);
+}
+
+/* Which volume of `name` a file is, or 0. Neither has a folder. */
+static uint64_t number_of(const char *file, const char *name)
+{
+    size_t stem = stem_length(name);
+
+    if (strncmp(file, name, stem) != 0 || file[stem] != '.')
+        return 0;
+
+    uint64_t number = strtoull(file + stem + 1, NULL, 10);
+    char *expected = shelf_path(name, number);
+    bool exact = strcmp(file, expected) == 0;
+
+    free(expected);
+    return exact ? number : 0;
+}
+
+static int compare_numbers(const void *a, const void *b)
+{
+    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+char *shelf_folder(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? memory_slice(path, (size_t)(slash - path) + 1) : memory_text(".");
+}
+
+static void add_volumes(volume_numbers *numbers, const char *name)
+{
+    const char *slash = strrchr(name, '/');
+    char *folder = shelf_folder(name);
+    DIR *listing = opendir(folder);
+
+    free(folder);
+    if (!listing)
+        return;
+    for (const struct dirent *file; (file = readdir(listing));) {
+        uint64_t number = number_of(file->d_name, slash ? slash + 1 : name);
+
+        if (number != 0)
+            ARRAY_PUSH(*numbers, number);
+    }
+    closedir(listing);
+}
+
+volume_numbers shelf_list(const char *name)
+{
+    volume_numbers numbers = { 0 };
+
+    if (access(name, F_OK) == 0)
+        ARRAY_PUSH(numbers, 0);
+    else
+        add_volumes(&numbers, name);
+    if (numbers.count > 1)
+        qsort(numbers.items, numbers.count, sizeof *numbers.items, compare_numbers);
+    return numbers;
+}
+
+char *shelf_spare_name(const char *name, const char *word)
+{
+    size_t stem = stem_length(name);
+
+    for (unsigned turn = 1;; turn++) {
+        char *spare = memory_format("%.*s.%s%s%s", (int)stem, name, word,
+                                    turn > 1 ? label_printf("-%u", turn).text : "", name + stem);
+        volume_numbers taken = shelf_list(spare);
+
+        free(taken.items);
+        if (taken.count == 0)
+            return spare;
+        free(spare);
+    }
+}
+
+/* By its mode and not by access(), so that the tab stops the superuser too. */
+bool shelf_is_protected(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && !(status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH));
+}
+
+bool shelf_is_same(const char *path, const char *other)
+{
+    struct stat a;
+    struct stat b;
+
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+static uint64_t size_of(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
+uint64_t shelf_size(const char *path)
+{
+    char *log = memory_format("%s-wal", path);
+    uint64_t size = size_of(path) + size_of(log);
+
+    free(log);
+    return size;
+}
+
+static bool remove_files(const char *path, size_t first_ending, struct error *err)
+{
+    bool sound = true;
+
+    for (size_t i = first_ending; sound && i < COUNT_OF(endings); i++) {
+        char *file = memory_format("%s%s", path, endings[i]);
+
+        sound = unlink(file) == 0 || errno == ENOENT ||
+                FAIL(err, "cannot remove %s: %s; record somewhere else", file, strerror(errno));
+        free(file);
+    }
+    return sound;
+}
+
+bool shelf_remove(const char *path, struct error *err)
+{
+    return remove_files(path, 0, err);
+}
+
+/* A log that a removed diskette left under this name would be taken for the next one's. */
+static bool check_vacant(const char *path, struct error *err)
+{
+    struct stat status;
+
+    if (lstat(path, &status) == 0)
+        return FAIL(err,
+                    "%s is in the way, and is not of this recording; move it, or use a new name",
+                    path);
+    return errno != ENOENT || remove_files(path, 1, err);
+}
+
+bool shelf_create(const char *path, const uint8_t *bytes, size_t size, struct error *err)
+{
+    struct output_file file = { 0 };
+    bool sound = check_vacant(path, err) && output_file_open(&file, path, false, err) &&
+                 (fwrite(bytes, 1, size, file.stream) == size || output_file_fail(&file, err)) &&
+                 output_file_commit(&file, err);
+
+    output_file_free(&file);
+    return sound;
+}
+
+bool shelf_move(const char *from, const char *to, struct error *err)
+{
+    bool sound = check_vacant(to, err);
+
+    for (size_t i = 0; sound && i < COUNT_OF(endings); i++) {
+        char *old = memory_format("%s%s", from, endings[i]);
+        char *new = memory_format("%s%s", to, endings[i]);
+
+        sound = rename(old, new) == 0 || errno == ENOENT ||
+                FAIL(err, "cannot rename %s: %s; record somewhere else", old, strerror(errno));
+        free(old);
+        free(new);
+    }
+    return sound;
+}

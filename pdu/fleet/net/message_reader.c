@@ -1,0 +1,191 @@
+/* Reads bulletins, which anyone who can reach the servers may have written. */
+#include <jansson.h>
+#include <string.h>
+
+#include "base/units.h"
+#include "pdu/fleet/address.h"
+#include "pdu/fleet/message.h"
+
+static bool refuse(const char *field, struct error *err)
+{
+    return FAIL(err, "its field \"%s\" is missing or wrong", field);
+}
+
+static bool read_number(const json_t *object, const char *field, uint64_t *out, struct error *err)
+{
+    const json_t *value = json_object_get(object, field);
+
+    *out = (uint64_t)json_integer_value(value);
+    if (json_is_string(value))
+        return units_parse_whole(json_string_value(value), (uint64_t)INT64_MAX + 1, UINT64_MAX, out,
+                                 err) ||
+               refuse(field, err);
+    return (json_is_integer(value) && json_integer_value(value) >= 0) || refuse(field, err);
+}
+
+static bool read_text(const json_t *object, const char *field, char **out, struct error *err)
+{
+    *out = memory_text(json_string_value(json_object_get(object, field)));
+    return *out || refuse(field, err);
+}
+
+static bool read_ratio(const json_t *object, const char *field, struct ratio *out,
+                       struct error *err)
+{
+    const char *text = json_string_value(json_object_get(object, field));
+    struct ratio num = { 0, 1 };
+    struct ratio den = { 0, 1 };
+
+    return (text && units_scan_decimal(&text, &num) && *text++ == '/' &&
+            units_scan_decimal(&text, &den) && !*text && den.num != 0 &&
+            ratio_divide(num, den, out)) ||
+           refuse(field, err);
+}
+
+static bool read_columns(const json_t *object, const char *node, struct plan *plan,
+                         struct error *err)
+{
+    const json_t *signals = json_object_get(object, "signals");
+    const json_t *kinds = json_object_get(object, "kinds");
+    struct buffer name = { 0 };
+    size_t lines = 0;
+
+    for (size_t i = 0; i < json_array_size(signals); i++) {
+        const char *signal = json_string_value(json_array_get(signals, i));
+        const char *kind = json_string_value(json_array_get(kinds, i));
+        json_int_t width = json_integer_value(json_array_get(kinds, i));
+        struct column column = { .first = lines,
+                                 .width = (size_t)MAX(width, 1),
+                                 .word = width > 0,
+                                 .sensor = kind && strcmp(kind, "sensor") == 0 };
+
+        if (!signal || width > ISA_WORD_BITS || (lines += column.width) > ISA_LINES)
+            break;
+        name.size = 0;
+        buffer_add_text(&name, node);
+        buffer_add_text(&name, "/");
+        buffer_add_text(&name, signal);
+        column.name = memory_text(buffer_text(&name));
+        ARRAY_PUSH(plan->columns, column);
+    }
+    buffer_free(&name);
+    if (!json_is_array(signals) || plan->columns.count < json_array_size(signals))
+        return refuse("signals", err);
+    ARRAY_RESERVE(plan->nodes, lines); /* which leaves them 0, as a diskette does */
+    plan->nodes.count = lines;
+    return true;
+}
+
+static bool read_times(const json_t *object, struct bulletin_item *item, struct error *err)
+{
+    return read_number(object, "start", &item->start, err) &&
+           read_number(object, "end", &item->end, err) &&
+           (item->start <= item->end || refuse("end", err));
+}
+
+static bool read_words(const json_t *object, struct plan *plan, struct error *err)
+{
+    const char *words = json_string_value(json_object_get(object, "words"));
+    struct display display;
+
+    if (!words || plan->columns.count == 0)
+        return refuse(words ? "signals" : "words", err);
+    if (!display_parse(words, &display, err))
+        return false;
+    plan->display = display;
+    return read_ratio(object, "interval", &plan->interval, err);
+}
+
+static bool read_display(const json_t *object, const char *node, struct bulletin_item *item,
+                         struct error *err)
+{
+    uint64_t number = 0;
+
+    item->plan = NEW(struct plan);
+    item->partial = json_is_true(json_object_get(object, "partial"));
+    if (!read_number(object, "display", &number, err) || number < 1 || number > ISA_UNITS)
+        return refuse("display", err);
+    item->plan->unit = (uint16_t)(number - 1);
+    if (!read_columns(object, node, item->plan, err) ||
+        (!item->partial && !read_words(object, item->plan, err)))
+        return false;
+    return (!item->partial && !json_object_get(object, "results")) ||
+           (read_text(object, "results", &item->text, err) && read_times(object, item, err) &&
+            read_number(object, "covered", &item->covered, err) &&
+            (item->covered <= item->end - item->start || refuse("covered", err)));
+}
+
+static bool read_items(const json_t *root, struct bulletin *out, struct error *err)
+{
+    const json_t *items = json_object_get(root, "items");
+    bool sound = json_is_array(items) || refuse("items", err);
+
+    for (size_t i = 0; sound && i < json_array_size(items); i++) {
+        const json_t *object = json_array_get(items, i);
+        struct bulletin_item item = { 0 };
+
+        if (json_object_get(object, "display"))
+            sound = read_display(object, out->masthead.node, &item, err);
+        else if (json_object_get(object, "gap"))
+            sound = read_text(object, "gap", &item.text, err) && read_times(object, &item, err);
+        else
+            continue;
+        ARRAY_PUSH(out->items, item);
+    }
+    return sound;
+}
+
+static bool read_masthead(const json_t *root, struct masthead *out, struct error *err)
+{
+    const json_t *groups = json_object_get(root, "groups");
+    const json_t *offers = json_object_get(root, "offers");
+
+    for (size_t i = 0; i < json_array_size(offers); i++)
+        if (json_is_string(json_array_get(offers, i)))
+            words_add(&out->offers, json_string_value(json_array_get(offers, i)));
+
+    for (size_t i = 0; i < json_array_size(groups); i++) {
+        const char *group = json_string_value(json_array_get(groups, i));
+
+        if (!group || !address_check_name(group, err))
+            return refuse("groups", err);
+        words_add(&out->groups, group);
+    }
+    return read_text(root, "node", &out->node, err) && address_check_name(out->node, err) &&
+           read_text(root, "source", &out->source, err) &&
+           read_number(root, "run", &out->run, err) && read_ratio(root, "tick", &out->tick, err) &&
+           (out->tick.num != 0 || refuse("tick", err)) &&
+           read_number(root, "origin", &out->origin_ns, err);
+}
+
+static bool read_root(const json_t *root, struct bulletin *out, struct error *err)
+{
+    uint64_t version = 0;
+
+    if (!read_number(root, "probetop", &version, err))
+        return false;
+    if (version != BULLETIN_VERSION)
+        return FAIL(err, "it is of version %" PRIu64 "; install a newer Probetop here", version);
+    if (!read_masthead(root, &out->masthead, err))
+        return false;
+    out->masthead.origin_ns += (uint64_t)json_integer_value(json_object_get(root, "skew"));
+    out->claim_ns = (uint64_t)json_integer_value(json_object_get(root, "claim"));
+    out->leaving = json_is_true(json_object_get(root, "leaving"));
+    return read_text(root, "spool", &out->spool, err) &&
+           read_number(root, "number", &out->number, err) && read_items(root, out, err);
+}
+
+bool bulletin_read(const struct buffer *text, struct bulletin *out, struct error *err)
+{
+    json_error_t fault;
+    json_t *root = json_loadb((const char *)text->bytes, text->size, 0, &fault);
+
+    *out = (struct bulletin){ 0 };
+
+    bool sound = root ? read_root(root, out, err) : FAIL(err, "it is not JSON");
+
+    json_decref(root);
+    if (!sound)
+        bulletin_free(out);
+    return sound;
+}

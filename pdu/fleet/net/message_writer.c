@@ -1,0 +1,171 @@
+/* Writes bulletins. */
+#include <jansson.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "pdu/fleet/message.h"
+#include "signals-lib/results/body.h"
+
+enum { STAMP_BYTES = 192 }; /* for a stamp, and "leaving" */
+
+struct bulletin_writer {
+    json_t *root;
+    size_t size, limit; /* of its text, once it is stamped */
+};
+
+/* Jansson takes only UTF-8, and a file's name, for one, need not be that. */
+static json_t *make_text(const char *text)
+{
+    struct buffer valid = { 0 };
+
+    while (*text)
+        text_add(&valid, text_next(&text));
+
+    json_t *value = json_string(buffer_text(&valid));
+
+    buffer_free(&valid);
+    return value;
+}
+
+/* Its integers are signed, and femtoseconds pass those in three hours. */
+static json_t *make_number(uint64_t number)
+{
+    return number <= INT64_MAX ? json_integer((json_int_t)number)
+                               : json_sprintf("%" PRIu64, number);
+}
+
+static json_t *make_ratio(struct ratio ratio)
+{
+    return json_sprintf("%" PRIu64 "/%" PRIu64, ratio.num, ratio.den);
+}
+
+static json_t *make_words(const word_list *words)
+{
+    json_t *list = json_array();
+
+    for (size_t i = 0; i < words->count; i++)
+        json_array_append_new(list, make_text(words->items[i]));
+    return list;
+}
+
+static size_t size_of(const json_t *value)
+{
+    return json_dumpb(value, NULL, 0, JSON_COMPACT);
+}
+
+struct bulletin_writer *bulletin_begin(const struct masthead *masthead, size_t limit)
+{
+    struct bulletin_writer *writer = NEW(struct bulletin_writer);
+
+    writer->root =
+        json_pack("{si so so so so so so so s[]}", "probetop", BULLETIN_VERSION, "node",
+                  make_text(masthead->node), "groups", make_words(&masthead->groups), "offers",
+                  make_words(&masthead->offers), "source", make_text(masthead->source), "tick",
+                  make_ratio(masthead->tick), "run", make_number(masthead->run), "origin",
+                  make_number(masthead->origin_ns), "items");
+    writer->size = size_of(writer->root) + STAMP_BYTES;
+    writer->limit = limit;
+    return writer;
+}
+
+/* Takes the item over. */
+static bool add_item(struct bulletin_writer *writer, json_t *item)
+{
+    size_t size = writer->size + size_of(item) + 1;
+
+    if (size > writer->limit) {
+        json_decref(item);
+        return false;
+    }
+    writer->size = size;
+    json_array_append_new(json_object_get(writer->root, "items"), item);
+    return true;
+}
+
+static void set_columns(json_t *item, const struct plan *plan)
+{
+    json_t *signals = json_array();
+    json_t *kinds = json_array();
+    bool all_wires = true;
+
+    for (size_t i = 0; i < plan->columns.count; i++) {
+        const struct column *column = &plan->columns.items[i];
+
+        json_array_append_new(signals, make_text(column->name));
+        json_array_append_new(kinds, column->word
+                                         ? make_number(column->width)
+                                         : json_string(column->sensor ? "sensor" : "wire"));
+        all_wires &= !column->word && !column->sensor;
+    }
+    json_object_set_new(item, "signals", signals);
+    if (!all_wires)
+        json_object_set(item, "kinds", kinds);
+    json_decref(kinds);
+}
+
+static void set_times(json_t *item, const struct record *record)
+{
+    json_object_set_new(item, "start", make_number(record->start));
+    json_object_set_new(item, "end", make_number(record->end));
+}
+
+bool bulletin_add_display(struct bulletin_writer *writer, const struct plan *plan,
+                          const struct record *record, bool partial)
+{
+    json_t *item = json_pack("{si}", "display", plan->unit + 1);
+    char *words = display_text(&plan->display);
+    struct buffer results = { 0 };
+
+    if (partial) {
+        json_object_set_new(item, "partial", json_true());
+    } else {
+        json_object_set_new(item, "words", make_text(words));
+        json_object_set_new(item, "interval", make_ratio(plan->interval));
+    }
+    set_columns(item, plan);
+    if (record) {
+        set_times(item, record);
+        json_object_set_new(item, "covered", make_number(record->covered));
+        body_encode(&results, plan, record);
+        json_object_set_new(item, "results", make_text(buffer_text(&results)));
+    }
+    buffer_free(&results);
+    free(words);
+    return add_item(writer, item);
+}
+
+bool bulletin_add_gap(struct bulletin_writer *writer, const struct record *gap)
+{
+    json_t *item = json_pack("{so}", "gap", make_text(gap->text ? gap->text : ""));
+
+    set_times(item, gap);
+    return add_item(writer, item);
+}
+
+char *bulletin_end(struct bulletin_writer *writer, bool leaving)
+{
+    if (leaving)
+        json_object_set_new(writer->root, "leaving", json_true());
+
+    char *text = json_dumps(writer->root, JSON_COMPACT);
+
+    json_decref(writer->root);
+    free(writer);
+    return text;
+}
+
+char *bulletin_stamp(const char *text, const struct stamp *stamp)
+{
+    json_t *root = json_loads(text, 0, NULL);
+
+    json_object_update_new(root,
+                           json_pack("{so so sI so}", "spool", make_text(stamp->spool), "number",
+                                     make_number(stamp->number), "skew", (json_int_t)stamp->skew_ns,
+                                     "claim", make_number(stamp->claim_ns)));
+
+    /* What a damaged spool holds goes as it is, and viewers tell of it. */
+    char *stamped = root ? json_dumps(root, JSON_COMPACT) : memory_text(text);
+
+    json_decref(root);
+    return stamped;
+}

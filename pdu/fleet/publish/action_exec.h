@@ -1,0 +1,18 @@
+/* A publisher's part in requests: it says what the node offers, and does what has been permitted.
+ */
+#pragma once
+
+#include "pdu/client/feed.h"
+#include "pdu/fleet/publish/request_server.h"
+#include "pdu/output/output.h"
+
+/* All of it is borrowed. */
+struct errands {
+    struct attendant *attendant;
+    const struct permits *permits;
+    struct output *publisher;
+    size_t entries_seen; /* of the catalogue; 0 to start with */
+};
+
+/* A job's `attend`, whose context is the errands. */
+void errands_run(void *context, struct feed *feed);

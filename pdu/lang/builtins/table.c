@@ -1,0 +1,219 @@
+#include "pdu/lang/vm/builtin.h"
+
+#include <string.h>
+
+#include "signals-lib/measurement.h"
+
+enum {
+    FORM = TRAIT_FORM,
+    AT_NOW = TRAIT_PRESENT | TRAIT_WIRES,
+    MOVES = TRAIT_WAITS | AT_NOW,
+    ORDERS = TRAIT_FORM | TRAIT_DISPLAYS | TRAIT_PRESENT,
+    ACTS = TRAIT_FORM | TRAIT_TRUSTED,
+    BUILDS = TRAIT_BUILDS,
+};
+
+/* clang-format off */
+static const struct builtin table[] = {
+    { "now", "", "", TRAIT_BARE, builtin_now, "now", "the cursor's time" },
+    { "wait", "s/t", "", FORM | MOVES, builtin_wait, "wait SIGNAL [within TIME]",
+      "move to its next rise and give true; or to the limit, and give false" },
+    { "wait any", "s/t", "", FORM | MOVES, builtin_wait_any, "wait any [A, B] [within TIME]",
+      "the same for the first of several, giving its index or none" },
+    { "sleep", "t", "", FORM | TRAIT_WAITS, builtin_sleep, "sleep TIME", "move the cursor" },
+    { "level", "s", "", AT_NOW, builtin_read, "level(SIGNAL)", "whether it is high now" },
+    { "read", "w", "", AT_NOW, builtin_read, "read(WORD)", "its value now" },
+    { "duty", "c", "", TRAIT_INTERVALS, builtin_counted, "duty(SIGNAL)",
+      "its share of the last interval; a list, for a list or a pattern" },
+    { "pulses", "c", "", TRAIT_INTERVALS, builtin_counted, "pulses(SIGNAL)",
+      "its rises in the last interval; a list, likewise" },
+    { "value", "c", "", TRAIT_INTERVALS, builtin_counted, "value(SENSOR)",
+      "its value in the last interval; a list, likewise" },
+    { "size", "c", "", TRAIT_INTERVALS, builtin_size, "size(PATTERN)",
+      "how many signals match; on a fleet, with no / in it, how many live nodes" },
+    { "names", "c", "", TRAIT_INTERVALS, builtin_names, "names(PATTERN)",
+      "the signals that match, in the order of duty(PATTERN)" },
+    { "ranked", "c", "", TRAIT_INTERVALS, builtin_names, "ranked(PATTERN)",
+      "the same in rising order of their duty or value" },
+    { "lost", "", "", TRAIT_PRESENT, builtin_lost, "lost()", "the time in the gaps that are over" },
+
+    { "signal", "b", "", BUILDS, builtin_signal, "signal(TEXT)",
+      "the signal or word of that name or expression" },
+    { "filter", "bt", "", BUILDS, builtin_panel_function, "filter(A, TIME)",
+      "A, without pulses shorter than TIME" },
+    { "latch", "bb", "", BUILDS, builtin_panel_function, "latch(A, B)",
+      "high from a rise of A to a rise of B" },
+    { "seq", "bb*", "within", BUILDS, builtin_panel_function, "seq(A, B, ..., within:)",
+      "a pulse when these rise in order" },
+    { "divide", "bv", "", BUILDS, builtin_panel_function, "divide(A, N)",
+      "a pulse at every Nth rise of A" },
+    { "burst", "bvt", "", BUILDS, builtin_panel_function, "burst(A, N, TIME)",
+      "high while N rises are under TIME old" },
+    { "lut", "vbbbb", "", BUILDS, builtin_panel_function, "lut(TABLE, A, B, C, D)",
+      "bit number {A,B,C,D} of the table" },
+    { "encode", "b*", "", BUILDS, builtin_panel_function, "encode(A, B, ...)",
+      "a word: the place of the first high one" },
+    { "modulo", "bbv", "", BUILDS, builtin_panel_function, "modulo(W, A, N)",
+      "a pulse when W has any one value at N rises of A" },
+    { "surge", "bbvt", "", BUILDS, builtin_panel_function, "surge(W, A, N, TIME)",
+      "the same, if those N come within TIME" },
+
+    { "print", "/v*", "", FORM, builtin_print, "print VALUE, ...", "a line on standard output" },
+    { "alert", "v*", "", FORM, builtin_alert, "alert VALUE, ...",
+      "the same, and also on the status line and the diskette" },
+    { "expect", "v/v", "", FORM | TRAIT_EXPECTS, builtin_expect, "expect CONDITION [, MESSAGE]",
+      "unless it holds, report this line, and end with status 1" },
+    { "exit", "/v", "", FORM | TRAIT_PRESENT, builtin_exit, "exit [STATUS]",
+      "run the finally blocks, and end" },
+    { "echo", "v", "", FORM, builtin_echo, NULL, NULL },
+    { "snapshot", "vpht", "", ACTS | AT_NOW | TRAIT_SNAPSHOT, builtin_snapshot,
+      "snapshot FILE [of LIST] before TIME after TIME", "save the waveforms around now" },
+    { "set", "ov", "", ACTS | TRAIT_WIRES | TRAIT_REMOTE, builtin_set, "set OUTPUT to LEVEL",
+      "drive a line; false if that fails" },
+    { "call", "av", "", ACTS | TRAIT_WIRES | TRAIT_REMOTE, builtin_call, "call ACTUATOR(VALUE, ...)",
+      "call a program's actuator; false if that fails" },
+    { "set_level", "av", "", TRAIT_TRUSTED | TRAIT_WIRES | TRAIT_REMOTE, builtin_set_level,
+      "set_level(PROBES, LEVEL)",
+      "have a program's probes tell \"off\", \"threshold\", \"summary\" or \"histogram\"" },
+    { "call_group", "v/vvv", "count prefer", TRAIT_TRUSTED, builtin_call_group,
+      "call_group(PATTERN, [VALUE, ...], count:, prefer:)",
+      "call that many of a fleet's actuators, passing on from one that fails" },
+    { "exec", "v", "", ACTS, builtin_exec, "exec [COMMAND, ARGUMENT, ...]",
+      "run a command, with no shell; false if it fails" },
+
+    { "interval", "t", "", FORM | TRAIT_PRESENT, builtin_interval, "interval TIME",
+      "from now on, end an interval every TIME" },
+    { "record", "v", "", ORDERS | TRAIT_WIRES | TRAIT_TRUSTED, builtin_record, "record FILE",
+      "record the displays and alerts on a diskette; none stops that" },
+    { "show", "v", "", FORM, builtin_frame, "show FRAME", "show that frame, in the console" },
+    { "print frame", "v", "", ORDERS, builtin_frame, "print frame FRAME", "print it" },
+    { "trigger", "", "", ORDERS | TRAIT_WIRES, builtin_trigger, "trigger", "have the state display read now" },
+    { "order", "v", "", ORDERS, builtin_order, "order TEXT",
+      "any command of the console's prompt, such as \"spectrum irq --bin 1us\"" },
+
+    { "min", "v*", "", 0, builtin_min, "min(LIST)", "the least; also of several arguments" },
+    { "max", "v*", "", 0, builtin_max, "max(LIST)", "the greatest" },
+    { "sum", "v*", "", 0, builtin_sum, "sum(LIST)", "the sum" },
+    { "mean", "v*", "", 0, builtin_sum, "mean(LIST)", "the mean" },
+    { "median", "v*", "", 0, builtin_median, "median(LIST)", "the median" },
+    { "sort", "v*", "", 0, builtin_sort, "sort(LIST)", "a new list, in rising order" },
+    { "intersection", "vv/v", "within", 0, builtin_intersection, "intersection(LIST, F, within:)",
+      "[LOW, HIGH] around the truth, though F readings may be wrong" },
+    { "abs", "v", "", 0, builtin_abs, "abs(X)", "a number or time without its sign" },
+    { "sqrt", "v", "", 0, builtin_real_function, "sqrt(X)", "the square root" },
+    { "log", "v", "", 0, builtin_real_function, "log(X)", "the natural logarithm" },
+    { "exp", "v", "", 0, builtin_real_function, "exp(X)", "e to that power" },
+    { "sin", "v", "", 0, builtin_real_function, "sin(X)", "the sine, of radians" },
+    { "cos", "v", "", 0, builtin_real_function, "cos(X)", "the cosine" },
+    { "floor", "v/v", "", 0, builtin_rounding, "floor(X [, STEP])", "down to a multiple of STEP, or 1" },
+    { "ceil", "v/v", "", 0, builtin_rounding, "ceil(X [, STEP])", "up to one" },
+    { "round", "v/v", "", 0, builtin_rounding, "round(X [, STEP])", "to the nearest one" },
+
+    { "len", "v", "", 0, builtin_len, "len(X)", "the items of a list, or the characters of a string" },
+    { "append", "vv", "", 0, builtin_append, "append(LIST, X)", "add X to the list, and give the list" },
+    { "remove", "vv", "", 0, builtin_remove, "remove(LIST, INDEX)", "take that item out, and give it" },
+    { "format", "v*", "", 0, builtin_format, "format(PATTERN, X, ...)",
+      "text as printf makes it, from %d %x %b %f %e %g %s; or format(X, DECIMALS)" },
+    { "split", "v/v", "", 0, builtin_split, "split(TEXT [, MARK])", "its parts between marks, or spaces" },
+    { "join", "v/v", "", 0, builtin_join, "join(LIST [, MARK])", "the reverse" },
+    { "number", "v", "", 0, builtin_spelled, "number(TEXT)", "the number that it spells, or none" },
+    { "time", "v", "", 0, builtin_spelled, "time(TEXT)", "the time that it spells, or none" },
+
+    { "args", "", "", TRAIT_BARE, builtin_args, "args", "the words after -- on the command line" },
+    { "input", "/v", "", TRAIT_BARE, builtin_input, "input([QUESTION])", "a typed line; none at the end" },
+    { "read_file", "v", "", TRAIT_TRUSTED, builtin_read_file, "read_file(FILE)", "its text" },
+    { "read_lines", "v", "", TRAIT_TRUSTED, builtin_read_file, "read_lines(FILE)", "a list of its lines" },
+    { "write_file", "vv", "", TRAIT_TRUSTED, builtin_write_file, "write_file(FILE, X)",
+      "make X, as print shows it, the file's only line" },
+    { "append_file", "vv", "", TRAIT_TRUSTED, builtin_write_file, "append_file(FILE, X)",
+      "add X to the file, as a line" },
+};
+/* clang-format on */
+const size_t builtin_count = COUNT_OF(table) + DISPLAY_KINDS;
+
+/* A function has the options that its results depend on: --bin-start is bin_start. */
+static struct builtin function_of(const struct measurement_class *class)
+{
+    struct buffer letters = { 0 };
+    struct buffer names = { 0 };
+    struct buffer synopsis = { 0 };
+    const char *first = class->arguments != ARGUMENTS_ONE ? "f" : class->takes_words ? "w" : "s";
+
+    buffer_printf(&letters, "%st/", first);
+    buffer_printf(&synopsis, "%s(%s, TIME", class->name, class->takes_words ? "WORD" : "SIGNAL");
+    for (const enum display_option *option = class->options; *option != DISPLAY_OPTIONS; option++) {
+        struct label name = label_printf("%s", display_option_table[*option].name);
+
+        if (*option == DISPLAY_INTERVAL || display_option_table[*option].effect == EFFECT_STYLE)
+            continue;
+        for (char *dash = name.text; (dash = strchr(dash, '-'));)
+            *dash = '_';
+        buffer_add_text(&letters, display_option_takes(*option, "TIME")     ? "t"
+                                  : display_option_takes(*option, "SIGNAL") ? "s"
+                                                                            : "v");
+        buffer_printf(&names, "%s%s", names.size ? " " : "", name.text);
+        buffer_printf(&synopsis, ", %s:", name.text);
+    }
+    buffer_add_text(&synopsis, ")");
+    return (struct builtin){ class->name,         buffer_text(&letters),
+                             buffer_text(&names), TRAIT_WAITS | TRAIT_PRESENT | TRAIT_MEASURES,
+                             builtin_measure,     buffer_text(&synopsis),
+                             class->effect };
+}
+
+const struct builtin *builtin_at(size_t index)
+{
+    static struct builtin functions[DISPLAY_KINDS];
+
+    if (index < COUNT_OF(table))
+        return &table[index];
+    index -= COUNT_OF(table);
+    if (!functions[index].name)
+        functions[index] = measurements[index]->effect ? function_of(measurements[index])
+                                                       : (struct builtin){ .name = "" };
+    return &functions[index];
+}
+
+size_t builtin_find(const char *name, bool form)
+{
+    size_t index = 0;
+
+    while (index < builtin_count && (strcmp(builtin_at(index)->name, name) != 0 ||
+                                     form != !!(builtin_at(index)->traits & TRAIT_FORM)))
+        index++;
+    return index;
+}
+
+char builtin_letter(const struct builtin *builtin, size_t index)
+{
+    char letter = 'v';
+
+    for (const char *at = builtin->arguments; *at && *at != '*'; at++) {
+        if (*at == '/')
+            continue;
+        letter = *at;
+        if (index-- == 0)
+            break;
+    }
+    return letter;
+}
+
+bool call_refuse(struct call *call, size_t index, const char *what)
+{
+    return FAIL(call->err, "%s needs %s here, not %s; write %s", call->builtin->name, what,
+                datum_type_name(call->args[index]), call->builtin->synopsis);
+}
+
+bool call_needs(struct call *call, size_t index, enum type type)
+{
+    return call->args[index].type == type ||
+           call_refuse(call, index, datum_type_name((struct datum){ .type = type }));
+}
+
+const struct datum *call_items(const struct call *call, size_t index, size_t *count)
+{
+    const struct datum *arg = &call->args[index];
+
+    *count = arg->type == TYPE_LIST ? arg->list->of.count : 1;
+    return arg->type == TYPE_LIST ? arg->list->of.items : arg;
+}

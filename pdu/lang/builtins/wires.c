@@ -1,0 +1,229 @@
+/* The built-ins that wait on the source, read it, and drive it. */
+#include <string.h>
+
+#include "pdu/lang/builtins/remote.h"
+#include "pdu/lang/compile/arguments.h"
+#include "pdu/lang/runtime/binding.h"
+#include "pdu/lang/runtime/headless_displays.h"
+#include "pdu/lang/runtime/intervals.h"
+
+bool call_settle(struct call *call)
+{
+    struct wires *wires = call->runtime->wires;
+    enum move move = wires ? wires_settle(wires, call->runtime->now, call->err) : MOVE_DONE;
+
+    return move == MOVE_DONE || call_halts(call, move == MOVE_FAULT ? HALT_FAULT : HALT_AGAIN);
+}
+
+struct signal *call_signal(struct call *call, struct datum datum, bool one_bit)
+{
+    struct signal *signal = signals_of(call->runtime->signals, datum, call->err);
+
+    return signal && runtime_compile(call->runtime, signal, call->err) &&
+                   (!one_bit || signal_check_one_bit(signal, call->err))
+               ? signal
+               : NULL;
+}
+
+BUILTIN(now)
+{
+    return call_gives(call, scale_moment(&call->runtime->scale, call->runtime->now));
+}
+
+BUILTIN(lost)
+{
+    return call_gives(call, scale_length(&call->runtime->scale, call->runtime->lost, 1));
+}
+
+bool call_pause_for(struct call *call, struct datum time)
+{
+    struct runtime *runtime = call->runtime;
+    struct ticks ticks = { TICK_NEVER, TICK_NEVER };
+
+    if (time.type != TYPE_UNSET && !scale_ticks(&runtime->scale, time, &ticks, call->err))
+        return false;
+    runtime->pause.limit = add_saturating(runtime->now, ticks.floor);
+    runtime->pause.deadline = add_saturating(runtime->now, ticks.ceil);
+    return true;
+}
+
+BUILTIN(sleep)
+{
+    if (!call->resumed && !call_pause_for(call, call->args[0]))
+        return false;
+    return call->runtime->now >= call->runtime->pause.deadline || call_halts(call, HALT_PAUSE);
+}
+
+static bool begin_wait(struct call *call, const struct datum *signals, size_t count)
+{
+    struct runtime *runtime = call->runtime;
+
+    runtime_end_pause(runtime);
+    for (size_t i = 0; i < count; i++) {
+        struct signal *signal = call_signal(call, signals[i], true);
+        struct watch *watch =
+            signal ? wires_watch(runtime->wires, signal->nodes.items[0], call->err) : NULL;
+
+        if (!watch)
+            return false;
+        watch->holders++;
+        watch->stoppers++;
+        ARRAY_PUSH(runtime->pause.watches, watch);
+    }
+    return call_pause_for(call, call->args[1]) && call_settle(call);
+}
+
+/* Gives the index of the first that rises, or none. */
+static bool wait_for(struct call *call, const struct datum *signals, size_t count)
+{
+    struct runtime *runtime = call->runtime;
+    const struct pause *pause = &runtime->pause;
+
+    if (!call->resumed && !begin_wait(call, signals, count))
+        return false;
+    for (size_t i = 0; runtime->now <= pause->limit && i < pause->watches.count; i++) {
+        struct watch *watch = pause->watches.items[i];
+
+        if (watch->rose == runtime->now && watch->untaken <= runtime->now) {
+            watch->untaken = runtime->now + 1;
+            call->result = DATUM_WHOLE(i);
+            break;
+        }
+    }
+    if (call->result.type == TYPE_NONE && runtime->now < pause->deadline)
+        return call_halts(call, HALT_PAUSE);
+    runtime_end_pause(runtime);
+    return true;
+}
+
+BUILTIN(wait)
+{
+    if (call->args[0].type == TYPE_LIST)
+        return FAIL(call->err, "wait takes one signal; for a list, write wait any");
+    return wait_for(call, call->args, 1) &&
+           call_gives(call, DATUM_TRUTH(call->result.type != TYPE_NONE));
+}
+
+BUILTIN(wait_any)
+{
+    return call_needs(call, 0, TYPE_LIST) &&
+           wait_for(call, call->args[0].list->of.items, call->args[0].list->of.count);
+}
+
+/* In a gap a signal is low, and a word has no value. */
+BUILTIN(read)
+{
+    struct runtime *runtime = call->runtime;
+    bool level = call->builtin->arguments[0] == 's';
+    struct signal *signal = call_settle(call) ? call_signal(call, call->args[0], level) : NULL;
+    uint64_t value = 0;
+    bool known = false;
+
+    if (!signal || !wires_read(runtime->wires, &signal->nodes, &signal->sampled_at, runtime->now,
+                               &value, &known, call->err))
+        return false;
+
+    struct column word = { .width = signal->nodes.count, .is_signed = signal->is_signed };
+
+    if (known || (level && runtime->origin->cursor == runtime->now))
+        call->result =
+            level ? DATUM_TRUTH(known && value) : DATUM_WHOLE(column_number(&word, value));
+    return true;
+}
+
+BUILTIN(signal)
+{
+    struct signal *signal = signals_of(call->runtime->signals, call->args[0], call->err);
+
+    return signal && call_gives(call, DATUM_SIGNAL(signal));
+}
+
+static bool add_argument(struct call *call, size_t index, struct buffer *text)
+{
+    struct runtime *runtime = call->runtime;
+    struct label name = arguments_name(call->builtin, index, call->count);
+    char letter = (char)(*name.text ? 't' : builtin_letter(call->builtin, index));
+    struct datum arg = call->args[index];
+    struct signal *signal = letter == 'b' ? signals_of(runtime->signals, arg, call->err) : NULL;
+    struct label literal = { "" };
+    i128 number = 0;
+
+    if (letter == 'v' && !datum_to_whole(arg, &number))
+        return call_refuse(call, index, "a whole number");
+    if (letter == 't' ? !scale_typed(&runtime->scale, arg, &literal, call->err)
+                      : letter == 'b' && !signal)
+        return false;
+    buffer_printf(text, "%s%s%s%s", index ? ", " : "", name.text, *name.text ? ": " : "",
+                  letter == 'v' ? wide_label(number).text : literal.text);
+    if (signal)
+        signals_add_operand(runtime->signals, signal, text);
+    return true;
+}
+
+BUILTIN(panel_function)
+{
+    struct buffer text = { 0 };
+
+    buffer_printf(&text, "%s(", call->builtin->name);
+    for (size_t i = 0; i < call->count; i++) {
+        if (call->args[i].type != TYPE_UNSET && !add_argument(call, i, &text)) {
+            buffer_free(&text);
+            return false;
+        }
+    }
+    buffer_add_text(&text, ")");
+
+    struct runtime *runtime = call->runtime;
+    /* What has a memory begins to fill it at once, if the program is running and has not moved. */
+    bool begins = call->place && runtime->wires && runtime->now == runtime->stretch.start;
+
+    return signals_finish(runtime->signals, &text, &call->result, call->err) &&
+           (!begins || runtime_compile(runtime, call->result.signal, call->err));
+}
+
+BUILTIN(interval)
+{
+    struct runtime *runtime = call->runtime;
+    struct label typed;
+
+    if (!scale_period(&runtime->scale, call->args[0], &runtime->interval, call->err) ||
+        !scale_typed(&runtime->scale, call->args[0], &typed, call->err))
+        return false;
+    runtime->interval_given = true;
+    if (runtime->settings.host.order &&
+        !call_order(call, label_printf("interval %.38s", typed.text).text))
+        return false;
+    if (runtime->intervals &&
+        !(runtime->wires ? intervals_start(runtime, call->err)
+                         : intervals_restart(runtime->intervals, runtime->interval, call->err)))
+        return false;
+    return !runtime->standin || standin_set_interval(runtime->standin, call->err);
+}
+
+/* A line that cannot be driven just now, as when it is unplugged, is no error of the program. */
+BUILTIN(set)
+{
+    struct runtime *runtime = call->runtime;
+    struct feed *feed = runtime->wires ? runtime->wires->feed : NULL;
+    struct datum name = call->args[0];
+    struct signal *output =
+        name.type == TYPE_WHOLE
+            ? signals_get(runtime->signals, wide_label(name.whole).text, call->err)
+            : signals_of(runtime->signals, name, call->err);
+    i128 level = call->args[1].type == TYPE_TRUTH && call->args[1].truth;
+    uint32_t id = 0;
+
+    if (call->args[1].type != TYPE_TRUTH &&
+        (!datum_to_whole(call->args[1], &level) || level < 0 || level > 1))
+        return FAIL(call->err, "an output takes 0, 1, false or true");
+    if (!feed)
+        return remote_set(call, level == 1);
+    if (!output || !binding_find_output(runtime, output->text, &id, call->err) ||
+        !feed_call(feed, call->err))
+        return false;
+    EMIT(feed_code(feed), OUTPUT, id, (uint64_t)level);
+    call->result = DATUM_TRUTH(feed_call(feed, call->err));
+    if (!call->result.truth)
+        notes_say(runtime->settings.host.notes, "set %s: %s", output->text, call->err->text);
+    return true;
+}

@@ -1,0 +1,247 @@
+#include "pdu/lang/runtime/constants.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "pdu/lang/runtime/binding.h"
+
+struct folder {
+    struct machine *machine;
+    struct faults *faults;
+    size_t *assignments;          /* to each variable of the top level */
+    const struct syntax **values; /* of those that have one, and a constant; so far */
+};
+
+static struct datum value_of(const struct folder *folder, const struct syntax *node)
+{
+    return folder->machine->program->constants.items[node->index];
+}
+
+static bool has_constant_parts(const struct syntax *node)
+{
+    for (size_t i = 0; i < node->parts.count; i++)
+        if (syntax_part(node, i)->kind != SYNTAX_CONSTANT)
+            return false;
+    return true;
+}
+
+static bool evaluate_leaf(struct machine *machine, const struct syntax *node, struct datum *out)
+{
+    struct ratio number = node->number;
+
+    switch (node->kind) {
+    case SYNTAX_TIME:
+        return scale_seconds(machine->scale, number, out, &machine->err);
+    case SYNTAX_SIGNAL:
+        *out = DATUM_SIGNAL(signals_get(machine->signals, node->text, &machine->err));
+        return out->signal != NULL;
+    case SYNTAX_NUMBER:
+        *out = number.den == 1 ? DATUM_WHOLE(number.num)
+                               : DATUM_REAL(quotient_to_double(number.num, number.den));
+        return true;
+    default:
+        *out = node->kind == SYNTAX_TEXT    ? datum_string(node->text)
+               : node->kind == SYNTAX_TRUTH ? DATUM_TRUTH(number.num != 0)
+               : node->kind == SYNTAX_NONE  ? DATUM_NONE
+                                            : (struct datum){ TYPE_UNSET };
+        return true;
+    }
+}
+
+static bool evaluate_branch(struct folder *folder, const struct syntax *node, struct datum *out)
+{
+    struct machine *machine = folder->machine;
+    size_t count = node->parts.count;
+    struct datum *args = memory_new(count, sizeof *args);
+    struct call call = {
+        .runtime = machine->runtime, .args = args, .count = count, .err = &machine->err
+    };
+    bool sound = false;
+
+    for (size_t i = 0; i < count; i++)
+        args[i] = value_of(folder, syntax_part(node, i));
+    if (node->kind == SYNTAX_BUILTIN) {
+        call.builtin = builtin_at(node->index);
+        sound = call.builtin->run(&call);
+        *out = call.result;
+    } else if (node->kind == SYNTAX_INDEX) {
+        sound = signals_slice(machine->signals, args[0].signal, args[1], args[count - 1], out,
+                              call.err);
+    } else {
+        sound =
+            signals_operate(machine->signals, node->op, args[0], args[count - 1], out, call.err);
+    }
+    free(args);
+    return sound;
+}
+
+static bool is_signal(const struct folder *folder, const struct syntax *node)
+{
+    return node->kind == SYNTAX_CONSTANT && value_of(folder, node).type == TYPE_SIGNAL;
+}
+
+static bool builds_signal(const struct folder *folder, const struct syntax *node)
+{
+    return node->kind == SYNTAX_BUILTIN
+               ? (builtin_at(node->index)->traits & TRAIT_BUILDS) != 0
+               : node->kind == SYNTAX_INDEX && is_signal(folder, syntax_part(node, 0));
+}
+
+static bool is_leaf(const struct syntax *node)
+{
+    return node->kind <= SYNTAX_TEXT || node->kind == SYNTAX_SIGNAL;
+}
+
+/* A constant keeps the first variable that one of its names may be a slip for. */
+static char *find_hint(const struct syntax *node)
+{
+    for (size_t i = 0; i < node->parts.count; i++)
+        if (syntax_part(node, i)->text)
+            return memory_text(syntax_part(node, i)->text);
+    return NULL;
+}
+
+static void become_constant(struct folder *folder, struct syntax *node)
+{
+    struct machine *machine = folder->machine;
+    struct datum value = DATUM_NONE;
+
+    if (!(is_leaf(node) ? evaluate_leaf(machine, node, &value)
+                        : evaluate_branch(folder, node, &value))) {
+        faults_add(folder->faults, node->place, "%s", machine->err.text);
+        value = DATUM_NONE;
+    }
+    syntax_become(node, SYNTAX_CONSTANT, find_hint(node));
+    node->index = machine->program->constants.count;
+    ARRAY_PUSH(machine->program->constants, value);
+}
+
+static void refuse(struct folder *folder, const struct syntax *node)
+{
+    const char *cause = folder->machine->err.text;
+    char *text = place_text(node->place);
+
+    if (node->text && strcmp(node->text, text) == 0)
+        faults_add(folder->faults, node->place, "\"%.60s\" is used before its let; move that up",
+                   text);
+    else if (node->text && folder->machine->err.code == ERROR_NO_SUCH_SIGNAL)
+        faults_add(folder->faults, node->place, "%.*s; did you mean the variable %.60s?",
+                   (int)strcspn(cause, ";"), cause, node->text);
+    else
+        faults_add(folder->faults, node->place, "%s", cause);
+    free(text);
+}
+
+/* `use` is a letter of builtins.h, or ? for a condition. */
+static void bind(struct folder *folder, const struct syntax *node, char use)
+{
+    struct machine *machine = folder->machine;
+
+    if (node->kind == SYNTAX_LIST && use != 't' && use != '?') {
+        for (size_t i = 0; i < node->parts.count; i++)
+            bind(folder, syntax_part(node, i), use);
+    } else if (node->kind != SYNTAX_CONSTANT) {
+        binding_expect(machine->runtime, use);
+    } else {
+        struct datum value = value_of(folder, node);
+        bool sound = use != '?' ? binding_bind(machine->runtime, value, use, &machine->err)
+                                : value.type == TYPE_TRUTH ||
+                                      (binding_bind(machine->runtime, value, 'v', &machine->err) &&
+                                       machine_refuse_condition(value, &machine->err));
+
+        if (!sound && value.type != TYPE_NONE)
+            refuse(folder, node);
+    }
+}
+
+static char use_of_part(const struct syntax *node, size_t index)
+{
+    switch (node->kind) {
+    case SYNTAX_BUILTIN:
+        return builtin_letter(builtin_at(node->index), index);
+    case SYNTAX_IF:
+    case SYNTAX_WHILE:
+    case SYNTAX_NOT:
+    case SYNTAX_AND:
+    case SYNTAX_OR:
+        return '?';
+    case SYNTAX_ON:
+        return 's';
+    case SYNTAX_EVERY:
+    case SYNTAX_WHEN:
+        return index == 2 ? '?' : 't';
+    default:
+        return 'v';
+    }
+}
+
+static const struct syntax *see_through(const struct folder *folder, const struct syntax *node)
+{
+    return node->kind == SYNTAX_GLOBAL && folder->values[node->index] ? folder->values[node->index]
+                                                                      : node;
+}
+
+/* A variable that never changes is as good as its value, for building a signal. */
+static void put_values_in(const struct folder *folder, struct syntax *node)
+{
+    bool on_signals = node->kind == SYNTAX_BUILTIN && builds_signal(folder, node);
+
+    if (node->kind == SYNTAX_UNARY || node->kind == SYNTAX_BINARY || node->kind == SYNTAX_INDEX)
+        on_signals = is_signal(folder, see_through(folder, syntax_part(node, 0)));
+    for (size_t i = 0; on_signals && i < node->parts.count; i++) {
+        const struct syntax *value = see_through(folder, syntax_part(node, i));
+
+        syntax_part(node, i)->index = value->index;
+        syntax_part(node, i)->kind = value->kind;
+        if (value != syntax_part(node, i))
+            syntax_become(syntax_part(node, i), SYNTAX_CONSTANT, NULL);
+    }
+}
+
+static void fold(struct folder *folder, struct syntax *node)
+{
+    bool names = node->kind == SYNTAX_DEFINITION;
+
+    for (size_t i = 0; !is_leaf(node) && !names && i < node->parts.count; i++)
+        fold(folder, syntax_part(node, i));
+    put_values_in(folder, node);
+    if (node->kind == SYNTAX_ASSIGN && syntax_part(node, 0)->kind == SYNTAX_GLOBAL &&
+        syntax_part(node, 1)->kind == SYNTAX_CONSTANT &&
+        folder->assignments[syntax_part(node, 0)->index] == 1)
+        folder->values[syntax_part(node, 0)->index] = syntax_part(node, 1);
+
+    bool builds = builds_signal(folder, node);
+    bool operates = node->kind == SYNTAX_UNARY || node->kind == SYNTAX_BINARY;
+
+    if (is_leaf(node) || ((builds || operates) && has_constant_parts(node))) {
+        become_constant(folder, node);
+        return;
+    }
+
+    /* A list's items are bound by whoever takes the list, and the A of A[i] may be no signal. */
+    for (size_t i = builds && node->kind == SYNTAX_INDEX;
+         !names && node->kind != SYNTAX_LIST && i < node->parts.count; i++)
+        bind(folder, syntax_part(node, i), use_of_part(node, i));
+}
+
+static void count_assignments(const struct syntax *node, size_t *counts)
+{
+    if (node->kind == SYNTAX_ASSIGN && syntax_part(node, 0)->kind == SYNTAX_GLOBAL)
+        counts[syntax_part(node, 0)->index]++;
+    for (size_t i = 0; i < node->parts.count; i++)
+        count_assignments(syntax_part(node, i), counts);
+}
+
+bool constants_fold(struct machine *machine, struct syntax *tree, bool whole, struct faults *faults)
+{
+    size_t globals = machine->program->globals.count;
+    struct folder folder = { machine, faults, memory_new(globals, sizeof(size_t)),
+                             memory_new(globals, sizeof(const struct syntax *)) };
+
+    if (whole)
+        count_assignments(tree, folder.assignments);
+    fold(&folder, tree);
+    free(folder.assignments);
+    free(folder.values);
+    return faults->count == 0;
+}

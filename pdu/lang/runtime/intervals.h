@@ -1,0 +1,18 @@
+/* Has the origin count a program's signals in every interval, and fills the ledger as `now` moves.
+ */
+#pragma once
+
+#include "pdu/lang/runtime/state.h"
+
+/* From `now` on, with the signals that the program counts. The cursor must not be past it. */
+bool intervals_start(struct runtime *runtime, struct error *err);
+/* Without wires: goes on with the same signals, in intervals of that length, or 0 for one. */
+bool intervals_restart(struct intervals *intervals, struct ratio interval, struct error *err);
+/* Ends the one that is under way. */
+void intervals_stop(struct intervals *intervals);
+void intervals_free(struct intervals *intervals);
+
+/* When the next one ends, and whether its record has come. Without wires, only then is it known. */
+uint64_t intervals_next_end(const struct intervals *intervals, bool *known);
+/* Puts the next one in the ledger; or with `pass`, or if nothing is known of it, passes over it. */
+void intervals_close(struct intervals *intervals, struct ledger *ledger, bool pass);

@@ -1,0 +1,228 @@
+#include "pdu/lang/runtime/replica.h"
+
+#include "base/clock.h"
+#include "pdu/fleet/view/fleet.h"
+#include "pdu/lang/runtime/checkpoint.h"
+#include "pdu/lang/runtime/intervals.h"
+#include "pdu/measure/nodes.h"
+
+/* A state is too old to go on from once it is this much more than an interval old, outages aside.
+ */
+#define STATE_KEEPS_NS (60 * NS_PER_S)
+
+/* What the last holder had read, and this one has yet to. */
+enum recall { RECALL_NOTHING, RECALL_LEDGER, RECALL_REST };
+
+struct replica {
+    struct runtime *runtime;
+    struct caller caller;
+    struct label author; /* of a program that is no replica */
+    struct bus *bus;     /* the lease's */
+    struct buffer state; /* that has been taken over, until it is restored */
+    struct checkpoint checkpoint;
+    bool resuming;
+    enum recall recall;
+};
+
+static bool keep(struct replica *replica, bool with_rules, struct error *err)
+{
+    const struct contents *contents = replica->runtime->origin->contents;
+    struct buffer text = { 0 };
+
+    for (size_t i = 0; i < contents->plan_count; i++)
+        if (plan_has_lines(contents->plans[i]))
+            replica->checkpoint.longest =
+                MAX(replica->checkpoint.longest, ratio_ceil(contents->plans[i]->interval, 1));
+    if (with_rules)
+        replica->checkpoint.filled = replica->runtime->ledger.filled;
+    replica->checkpoint.tick = replica->runtime->now;
+    replica->checkpoint.actions = replica->caller.number;
+    replica->checkpoint.interval = replica->runtime->interval;
+
+    bool sound = checkpoint_write(&replica->checkpoint, with_rules ? replica->runtime : NULL,
+                                  bus_limit(replica->bus) / 2, &text, err);
+
+    if (sound)
+        lease_keep(replica->caller.lease, buffer_text(&text));
+    buffer_free(&text);
+    return sound;
+}
+
+/* A fresh start must not take the actions of the one before for its own. */
+static bool pass_used_ids(struct replica *replica, struct error *err)
+{
+    struct deed next = { replica->caller.author, replica->caller.number + 1, 0, "" };
+
+    for (; deeds_read(replica->bus, &next).outcome != OUTCOME_NONE; next.number++)
+        replica->caller.number = next.number;
+    return bus_await(replica->bus, NULL, err);
+}
+
+/* Stands by, and then decides whether to go on from the state that it finds. */
+static bool take_over(struct replica *replica, struct resumption *resume, struct error *err)
+{
+    const struct runtime_settings *settings = &replica->runtime->settings;
+    struct checkpoint found = { 0 };
+    uint64_t now_ns = 0;
+
+    replica->bus = bus_new(settings->origin.source.name, err);
+    if (!replica->bus || !bus_await(replica->bus, NULL, err))
+        return false;
+    replica->caller.author = settings->replica;
+    replica->caller.lease = lease_new(replica->bus, settings->replica, settings->host.notes);
+    if (!lease_take(replica->caller.lease, &replica->state, err) ||
+        !bus_await(replica->bus, &now_ns, err))
+        return false;
+
+    bool known = checkpoint_read(buffer_text(&replica->state), &found);
+    bool same = known && found.program == replica->checkpoint.program;
+    uint64_t keeps_ns = STATE_KEEPS_NS + lease_outage_ns(replica->caller.lease);
+    bool recent = known && now_ns < add_saturating(found.origin_ns + found.tick + keeps_ns,
+                                                   ratio_ceil(found.interval, 1));
+    uint64_t from = found.filled.end ? found.filled.start : found.tick;
+
+    replica->caller.number = found.actions;
+    if (known && !(same && recent))
+        notes_say(settings->host.notes, "replica %s: starting afresh, as the last state is %s",
+                  settings->replica, same ? "over a minute old" : "another program's");
+    if (!same || !recent)
+        return pass_used_ids(replica, err);
+    replica->checkpoint = found;
+    replica->resuming = found.has_rules;
+    *resume = (struct resumption){ found.origin_ns, from - MIN(from, found.longest), from };
+    return true;
+}
+
+struct replica *replica_new(struct runtime *runtime, struct error *err)
+{
+    struct runtime_settings *settings = &runtime->settings;
+    struct replica *replica = NEW(struct replica);
+
+    replica->runtime = runtime;
+    replica->author = deeds_new_name();
+    replica->caller =
+        (struct caller){ .author = replica->author.text, .notes = settings->host.notes };
+    replica->checkpoint.program = runtime->fingerprint;
+    if (!settings->replica || take_over(replica, &settings->origin.resume, err))
+        return replica;
+    replica_free(replica);
+    return NULL;
+}
+
+void replica_free(struct replica *replica)
+{
+    if (!replica)
+        return;
+    lease_free(replica->caller.lease);
+    bus_free(replica->bus);
+    buffer_free(&replica->state);
+    free(replica);
+}
+
+void replica_attach(struct replica *replica)
+{
+    struct runtime *runtime = replica->runtime;
+
+    runtime->stretch.start = MAX(runtime->stretch.start, replica->checkpoint.tick);
+    replica->checkpoint.origin_ns = runtime->info->utc_ns;
+    replica->caller.bus = fleet_bus(nodes_fleet(runtime->origin));
+}
+
+bool replica_begin(struct replica *replica, struct error *err)
+{
+    return !replica->caller.lease || replica->resuming || keep(replica, false, err);
+}
+
+bool replica_step_down(struct replica *replica, struct error *err)
+{
+    replica->runtime->deposed = true;
+    return FAIL(err, "replica %s: another has taken over", replica->runtime->settings.replica);
+}
+
+/* What is recalled is read as one interval. */
+static bool count_on(struct replica *replica, enum recall recall, struct error *err)
+{
+    struct runtime *runtime = replica->runtime;
+
+    replica->recall = recall;
+    return intervals_restart(runtime->intervals,
+                             recall == RECALL_NOTHING ? runtime->interval : RATIO(0, 1), err);
+}
+
+/* By now the first statements have run, and the rules are in force. */
+static bool restore(struct replica *replica, struct error *err)
+{
+    replica->runtime->interval = replica->checkpoint.interval;
+    replica->resuming = false;
+    return checkpoint_restore(buffer_text(&replica->state), replica->runtime, err) &&
+           count_on(replica, replica->checkpoint.filled.end ? RECALL_LEDGER : RECALL_NOTHING, err);
+}
+
+/*
+ * Before any rule runs, a new holder reads the interval that the last one had in its ledger, and
+ * then any time between that and the state. No `when` is tested, as that has been done.
+ */
+static enum move recall(struct replica *replica, struct error *err)
+{
+    struct runtime *runtime = replica->runtime;
+    bool fills = replica->recall == RECALL_LEDGER;
+    uint64_t target = fills ? replica->checkpoint.filled.end : runtime->now;
+    enum move move = origin_advance(runtime->origin, target, err);
+    bool known = false;
+
+    if (move == MOVE_FAULT || (move != MOVE_ENDED && runtime->origin->cursor < target))
+        return move;
+    intervals_stop(runtime->intervals);
+    intervals_next_end(runtime->intervals, &known);
+    if (known)
+        intervals_close(runtime->intervals, &runtime->ledger, !fills);
+    runtime->ledger.closed = false;
+    return count_on(replica, fills && target < runtime->now ? RECALL_REST : RECALL_NOTHING, err)
+               ? MOVE_DONE
+               : MOVE_FAULT;
+}
+
+/* The state is kept once all the rules of an interval's end have run, and before time goes on. */
+static bool keep_lease(struct replica *replica, struct error *err)
+{
+    struct runtime *runtime = replica->runtime;
+    bool unkept = runtime->now > replica->checkpoint.tick || !replica->checkpoint.has_rules;
+
+    if (!replica->caller.lease)
+        return true;
+    if (runtime->now == runtime->ledger.boundary && unkept) {
+        replica->checkpoint.has_rules = true;
+        if (!keep(replica, true, err))
+            return false;
+    }
+    return lease_confirm(replica->caller.lease) || !lease_is_lost(replica->caller.lease) ||
+           replica_step_down(replica, err);
+}
+
+bool replica_is_ready(struct replica *replica, enum move *move, struct error *err)
+{
+    if (replica->resuming) /* which may bring another goal */
+        *move = restore(replica, err) ? MOVE_DONE : MOVE_FAULT;
+    else if (replica->recall != RECALL_NOTHING)
+        *move = recall(replica, err);
+    else if (!keep_lease(replica, err))
+        *move = MOVE_FAULT;
+    else
+        return true;
+    return false;
+}
+
+bool replica_may_act(struct replica *replica)
+{
+    return !replica->caller.lease || lease_confirm(replica->caller.lease);
+}
+
+struct caller *replica_caller(struct replica *replica)
+{
+    return &replica->caller;
+}
+
+bool replica_is_resuming(const struct replica *replica)
+{
+    return replica && replica->resuming;
+}

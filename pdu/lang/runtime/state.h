@@ -1,0 +1,98 @@
+/* What the files of pdu/lang/ share of a runtime. */
+#pragma once
+
+#include "pdu/lang/runtime/last_interval.h"
+#include "pdu/lang/runtime/runtime.h"
+#include "pdu/lang/vm/machine.h"
+#include "pdu/lang/vm/signals.h"
+#include "pdu/measure/wires/wires.h"
+
+/* What the body is waiting for. */
+struct pause {
+    uint64_t deadline;
+    uint64_t limit; /* the last tick at which a rise counts */
+    ARRAY(struct watch *) watches;
+};
+
+/* How the program uses signals, as far as its text tells. */
+struct uses {
+    signal_list named;   /* all that it spells out */
+    signal_list counted; /* in every interval; also patterns */
+    signal_list kept;    /* for snapshots */
+    uint64_t past;       /* the most ticks that a snapshot looks back */
+    bool counts_others, keeps_others;
+    bool counts_all;       /* every probe, for the sake of those others */
+    size_t counted_before; /* how many the intervals were last set up with */
+};
+
+struct own_definition {
+    char *name, *text;
+};
+
+struct runtime {
+    struct runtime_settings settings;
+    struct program program;
+    struct machine machine;
+    struct scale scale;
+    struct signals *signals;
+    struct uses uses;
+    struct library *library; /* the user's, with the program's own definitions */
+    ARRAY(struct own_definition) definitions;
+    struct notes notes_once;
+    word_list noted;
+
+    const struct source_info *info;
+    struct stretch stretch;
+    unsigned abilities; /* of the origin, even before it is open */
+    struct origin *origin;
+    struct wires *wires;     /* NULL unless it has those */
+    struct replica *replica; /* the same, for a fleet */
+    uint64_t now;
+    struct ratio interval; /* in ticks */
+    bool interval_given;
+    uint64_t lost; /* ticks in gaps */
+
+    struct ledger ledger;
+    struct intervals *intervals;
+    struct measuring *measuring;
+    struct snapshots *snapshots;
+    struct standin *standin;
+    struct schedule *schedule;
+    struct pause pause;
+
+    struct {
+        pid_t id;       /* of the command that exec is waiting for; or 0 */
+        int output;     /* a file that takes its output; or -1 */
+        uint64_t claim; /* in a replica: its revision in the ledger of actions */
+    } child;
+    uint64_t fingerprint; /* of the text and the settings, which replicas must share */
+    bool deposed;         /* another replica has taken over */
+    bool calling;         /* an actuator, whose answer has not come */
+    int exit_status;
+    bool has_expected, told_of_late;
+    struct place left_waiting; /* by the end of the source; or without a script, nowhere */
+};
+
+/* For the schedule: the cursor is at the start; a body is about to start; all is over. */
+bool runtime_begin(struct runtime *runtime, struct error *err);
+bool runtime_begin_piece(struct runtime *runtime, struct error *err);
+bool runtime_finish(struct runtime *runtime, struct error *err);
+
+/* Brings the cursor to `now`, so that changes to the measurements take effect there. */
+bool runtime_reach(struct runtime *runtime, struct error *err);
+/* Gives a signal its nodes, from `now` on, unless it has them. */
+bool runtime_compile(struct runtime *runtime, struct signal *signal, struct error *err);
+/* The body no longer waits, nor measures. */
+void runtime_end_pause(struct runtime *runtime);
+
+/* For the built-ins. This one halts the call until the DCU can tell of `now`. */
+bool call_settle(struct call *call);
+/* A signal or word, with its nodes; or NULL. */
+struct signal *call_signal(struct call *call, struct datum datum, bool one_bit);
+/* Sets the pause's deadline. Without a time, there is none. */
+bool call_pause_for(struct call *call, struct datum time);
+/* Has the console, or else the program's own displays, carry out a line of the prompt. */
+bool call_order(struct call *call, const char *line);
+
+/* Ends the command that exec is waiting for, if any. */
+void builtins_end_child(struct runtime *runtime);

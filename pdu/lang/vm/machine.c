@@ -1,0 +1,408 @@
+#include "pdu/lang/vm/machine.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "pdu/lang/vm/show.h"
+
+enum { CALLS_MOST = 10000, STACK_MOST = 1 << 20, CALLS_SHOWN = 12, SLOW_STEP_COST = 16 };
+
+/* The `count` values on top of the stack. */
+static struct datum *top(const struct fiber *fiber, size_t count)
+{
+    return fiber->stack.items + fiber->stack.count - count;
+}
+
+static void push(struct fiber *fiber, struct datum datum)
+{
+    fiber->stack.items[fiber->stack.count++] = datum;
+}
+
+static struct datum pop(struct fiber *fiber)
+{
+    return fiber->stack.items[--fiber->stack.count];
+}
+
+static inline void drop(struct fiber *fiber, size_t count)
+{
+    while (count-- > 0)
+        datum_release(pop(fiber));
+}
+
+static bool replace(struct fiber *fiber, size_t count, struct datum result)
+{
+    drop(fiber, count);
+    push(fiber, result);
+    return true;
+}
+
+static void store(struct datum *variable, struct datum datum)
+{
+    datum_release(*variable);
+    *variable = datum;
+}
+
+/* The arguments are on the stack, and become the first locals. */
+static inline void enter(struct fiber *fiber, const struct routine *routine, size_t arguments)
+{
+    size_t base = fiber->stack.count - arguments;
+
+    if (base + routine->locals + routine->depth_most > fiber->stack.capacity)
+        ARRAY_RESERVE(fiber->stack, base + routine->locals + routine->depth_most);
+    if (fiber->calls.count == fiber->calls.capacity)
+        ARRAY_RESERVE(fiber->calls, fiber->calls.count + 1);
+    while (fiber->stack.count < base + routine->locals)
+        push(fiber, DATUM_NONE);
+    fiber->calls.items[fiber->calls.count++] =
+        (struct activation){ routine, routine->steps.items, base };
+}
+
+void fiber_start(struct fiber *fiber, const struct routine *routine)
+{
+    enter(fiber, routine, 0);
+}
+
+void fiber_stop(struct fiber *fiber)
+{
+    drop(fiber, fiber->stack.count);
+    fiber->calls.count = 0;
+    fiber->resumed = false;
+}
+
+void fiber_free(struct fiber *fiber)
+{
+    fiber_stop(fiber);
+    free(fiber->stack.items);
+    free(fiber->calls.items);
+}
+
+bool machine_refuse_condition(struct datum datum, struct error *err)
+{
+    return FAIL(err, "a condition must be true or false, not %s; %s", datum_type_name(datum),
+                datum.type == TYPE_SIGNAL ? "level(S) tells whether one is high, and read(W) == 5 "
+                                            "compares a word"
+                                          : "compare it, as in x != 0 or x != none");
+}
+
+static bool make_list(struct fiber *fiber, size_t count, struct error *err)
+{
+    struct datum list = datum_list();
+
+    for (size_t i = 0; i < count; i++)
+        datum_add(list, top(fiber, count)[i]);
+    fiber->stack.count -= count;
+    push(fiber, list);
+    return datum_check_memory(0, err);
+}
+
+static bool make_string(struct fiber *fiber, struct machine *machine, size_t count)
+{
+    struct buffer text = { 0 };
+    struct datum string;
+    bool sound = true;
+
+    for (size_t i = 0; sound && i < count; i++)
+        sound = show_datum(&text, top(fiber, count)[i], machine->scale, &machine->err);
+    return show_finish(&text, sound, &string, &machine->err) && replace(fiber, count, string);
+}
+
+static bool get_field(struct fiber *fiber, const char *name, struct error *err)
+{
+    struct datum record = *top(fiber, 1);
+    struct buffer names = { 0 };
+
+    if (record.type != TYPE_RECORD)
+        return FAIL(err, "only a record has fields, and this is %s%s", datum_type_name(record),
+                    record.type == TYPE_LIST ? "; pick an item first, as in a[0].duty" : "");
+    for (size_t i = 0; i < record.list->of.count; i++)
+        if (strcmp(record.list->fields[i], name) == 0)
+            return replace(fiber, 1, datum_share(record.list->of.items[i]));
+    for (size_t i = 0; i < record.list->of.count; i++)
+        buffer_printf(&names, " %s", record.list->fields[i]);
+    error_set(err, "this record has no \"%.60s\"; its fields are%s", name, buffer_text(&names));
+    buffer_free(&names);
+    return false;
+}
+
+static bool get_item(struct fiber *fiber, struct machine *machine, size_t count)
+{
+    const struct datum *operands = top(fiber, count);
+    struct datum bits;
+    size_t index = 0;
+
+    if (operands[0].type == TYPE_SIGNAL)
+        return signals_slice(machine->signals, operands[0].signal, operands[1], operands[count - 1],
+                             &bits, &machine->err) &&
+               replace(fiber, count, bits);
+    if (count == 3)
+        return FAIL(&machine->err, "only a word has a range of bits; for a number, see >> and &");
+    return datum_locate(operands[0], operands[1], &index, &machine->err) &&
+           replace(fiber, count, datum_share(operands[0].list->of.items[index]));
+}
+
+static bool set_item(struct fiber *fiber, struct error *err)
+{
+    const struct datum *operands = top(fiber, 3);
+    size_t index = 0;
+
+    if (!datum_locate(operands[0], operands[1], &index, err) ||
+        !datum_put(operands[0], index, operands[2], err))
+        return false;
+    drop(fiber, 3);
+    return true;
+}
+
+static bool is_small(const struct datum *datum)
+{
+    return datum->whole == (int64_t)datum->whole;
+}
+
+/* What rules do most, without a call. The result takes the place of `a`. */
+static bool operate_quickly(enum operator_id op, struct datum *a, const struct datum *b)
+{
+    bool exact = a->type == b->type && (a->type == TYPE_WHOLE || a->type == TYPE_TIME);
+
+    if (exact && op <= OPERATOR_SUBTRACT && is_small(b) && is_small(a))
+        a->whole += op == OPERATOR_ADD ? b->whole : -b->whole;
+    else if (exact && operator_compares(op))
+        *a = DATUM_TRUTH(operator_holds(op, COMPARE(a->whole, b->whole)));
+    else if (a->type == TYPE_REAL && b->type == TYPE_REAL && operator_compares(op))
+        *a = DATUM_TRUTH(operator_holds(op, COMPARE(a->real, b->real)));
+    else
+        return false;
+    return true;
+}
+
+static bool operate(struct fiber *fiber, struct machine *machine, const struct step *step)
+{
+    struct datum *operands = top(fiber, step->count);
+    struct datum result;
+
+    return signals_operate(machine->signals, step->operand, operands[0], operands[step->count - 1],
+                           &result, &machine->err) &&
+           replace(fiber, step->count, result);
+}
+
+/* A for loop's locals are its variable, its place, and its list or last number. */
+static bool go_round(struct datum *locals, bool *over, struct error *err)
+{
+    i128 place = locals[1].whole;
+    i128 last = 0;
+
+    if (locals[2].type == TYPE_LIST && locals[1].type == TYPE_UNSET) {
+        *over = (size_t)place >= locals[2].list->of.count;
+        store(locals, *over ? DATUM_NONE : datum_share(locals[2].list->of.items[place]));
+        locals[1].whole++;
+        return true;
+    }
+    if (locals[1].type == TYPE_UNSET)
+        return FAIL(err, "a for loop takes a list or a range such as 1..8, not %s",
+                    datum_type_name(locals[2]));
+    if (!datum_to_whole(locals[1], &place) || !datum_to_whole(locals[2], &last))
+        return FAIL(err, "a range runs between two whole numbers; see round()");
+    *over = place > last;
+    store(locals, DATUM_WHOLE(place));
+    locals[1] = DATUM_WHOLE(place + 1);
+    return true;
+}
+
+static bool call_procedure(struct fiber *fiber, struct machine *machine, const struct step *step)
+{
+    if (fiber->calls.count == CALLS_MOST || fiber->stack.count > STACK_MOST)
+        return FAIL(&machine->err,
+                    "calls are nested too deep, %zu of them; give the recursion an end",
+                    fiber->calls.count);
+    enter(fiber, machine->program->procedures.items[step->operand].routine, step->count);
+    return true;
+}
+
+static const struct place *place_of(const struct activation *call, const struct step *step)
+{
+    return &call->routine->places.items[step - call->routine->steps.items];
+}
+
+static enum halt call_builtin(struct fiber *fiber, struct machine *machine,
+                              const struct activation *caller)
+{
+    const struct step *step = caller->next;
+    struct call call = { .runtime = machine->runtime,
+                         .builtin = builtin_at(step->operand),
+                         .args = top(fiber, step->count),
+                         .count = step->count,
+                         .resumed = fiber->resumed,
+                         .place = place_of(caller, step),
+                         .result = DATUM_NONE,
+                         .halt = HALT_FAULT,
+                         .err = &machine->err };
+
+    if (!call.builtin->run(&call)) {
+        datum_release(call.result);
+        return call.halt;
+    }
+    fiber->resumed = false;
+    replace(fiber, step->count, call.result);
+    return call.result.type < TYPE_STRING || datum_check_memory(0, &machine->err) ? HALT_DONE
+                                                                                  : HALT_FAULT;
+}
+
+/* The common steps, with the stack's top in a register. Returns the first that needs more. */
+static const struct step *take_quick_steps(struct fiber *fiber, struct machine *machine,
+                                           const struct activation *call)
+{
+    struct datum *globals = machine->program->globals.items;
+    struct datum *locals = fiber->stack.items + call->base;
+    struct datum *end = top(fiber, 0);
+    const struct step *step = call->next;
+
+    for (bool quick = true; quick;) {
+        const struct step *next = step + 1;
+
+        switch (step->opcode) {
+        case OP_CONSTANT:
+            *end++ = datum_share(machine->program->constants.items[step->operand]);
+            break;
+        case OP_LOCAL:
+            *end++ = datum_share(locals[step->operand]);
+            break;
+        case OP_GLOBAL:
+            quick = globals[step->operand].type != TYPE_UNSET;
+            *end = datum_share(globals[step->operand]);
+            end += quick;
+            break;
+        case OP_SET_LOCAL:
+            store(&locals[step->operand], *--end);
+            break;
+        case OP_SET_GLOBAL:
+            store(&globals[step->operand], *--end);
+            break;
+        case OP_POP:
+            datum_release(*--end);
+            break;
+        case OP_OPERATE:
+            quick = step->count == 2 && operate_quickly(step->operand, end - 2, end - 1);
+            end -= quick;
+            break;
+        case OP_UNLESS:
+            quick = end[-1].type == TYPE_TRUTH;
+            next = quick && !(--end)->truth ? call->routine->steps.items + step->operand : next;
+            break;
+        case OP_JUMP:
+            quick = machine->budget-- > 0;
+            next = call->routine->steps.items + step->operand;
+            break;
+        default:
+            quick = false;
+        }
+        step = quick ? next : step;
+    }
+    fiber->stack.count = (size_t)(end - fiber->stack.items);
+    return step;
+}
+
+/* What the quick steps leave, but for calls and returns. `*jumps` is set for a loop that is over.
+ */
+static bool take_step(struct fiber *fiber, struct machine *machine, const struct activation *call,
+                      bool *jumps)
+{
+    const struct program *program = machine->program;
+    const struct step *step = call->next;
+
+    switch (step->opcode) {
+    case OP_GLOBAL:
+        return FAIL(&machine->err, "\"%.60s\" has no value yet; move its let before the first wait",
+                    program->global_names.items[step->operand]);
+    case OP_LIST:
+        return make_list(fiber, step->count, &machine->err);
+    case OP_JOIN:
+        return make_string(fiber, machine, step->count);
+    case OP_FIELD:
+        return get_field(fiber, program->constants.items[step->operand].string->text,
+                         &machine->err);
+    case OP_INDEX:
+        return get_item(fiber, machine, step->count);
+    case OP_SET_INDEX:
+        return set_item(fiber, &machine->err);
+    case OP_OPERATE:
+        return operate(fiber, machine, step);
+    case OP_NEXT:
+        return go_round(fiber->stack.items + call->base + step->count, jumps, &machine->err);
+    default:
+        return machine_refuse_condition(*top(fiber, 1), &machine->err);
+    }
+}
+
+/* Runs the innermost call until it calls another, returns, or halts. */
+static enum halt run_call(struct fiber *fiber, struct machine *machine, struct activation *call)
+{
+    for (;; machine->budget -= SLOW_STEP_COST) {
+        const struct step *step = call->next = take_quick_steps(fiber, machine, call);
+        bool jumps = false;
+
+        if (step->opcode == OP_RETURN)
+            return HALT_DONE;
+        if (machine->budget <= 0)
+            return HALT_BUSY;
+        if (step->opcode == OP_CALL)
+            return HALT_DONE;
+
+        enum halt halt = step->opcode == OP_BUILTIN ? call_builtin(fiber, machine, call)
+                         : take_step(fiber, machine, call, &jumps) ? HALT_DONE
+                                                                   : HALT_FAULT;
+
+        if (halt != HALT_DONE)
+            return halt;
+        call->next = jumps ? call->routine->steps.items + step->operand : step + 1;
+    }
+}
+
+enum halt fiber_run(struct fiber *fiber, struct machine *machine, struct datum *result)
+{
+    for (;; machine->budget--) {
+        struct activation *call = &fiber->calls.items[fiber->calls.count - 1];
+        enum halt halt = run_call(fiber, machine, call);
+
+        if (halt != HALT_DONE)
+            return halt;
+        if (call->next->opcode == OP_CALL) {
+            if (!call_procedure(fiber, machine, call->next))
+                return HALT_FAULT;
+            continue;
+        }
+
+        struct datum returned = pop(fiber);
+
+        drop(fiber, fiber->stack.count - call->base);
+        if (--fiber->calls.count == 0) {
+            *result = returned;
+            return HALT_DONE;
+        }
+        push(fiber, returned);
+        call[-1].next++;
+    }
+}
+
+struct place fiber_place(const struct fiber *fiber)
+{
+    const struct activation *call = &fiber->calls.items[fiber->calls.count - 1];
+
+    return *place_of(call, call->next);
+}
+
+void fiber_explain(const struct fiber *fiber, const struct machine *machine, struct faults *faults)
+{
+    size_t shown = 0;
+    size_t times = 0;
+
+    faults_add(faults, fiber_place(fiber), "%s", machine->err.text);
+    for (size_t i = fiber->calls.count - 1; i-- > 0;) {
+        const struct activation *call = &fiber->calls.items[i];
+
+        times++;
+        if (i > 0 && call[-1].next == call->next)
+            continue;
+        if (shown++ < CALLS_SHOWN || i == 0)
+            faults_add_call(faults, *place_of(call, call->next),
+                            machine->program->procedures.items[call->next->operand].name, times);
+        times = 0;
+    }
+}

@@ -1,0 +1,224 @@
+#include "pdu/lang/vm/signals.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+enum { BUCKETS = 4096, SIGNALS_MOST = 32768, TEXT_MOST = 8192 };
+
+struct signals {
+    const struct scope *scope;
+    const struct scale *scale;
+    struct signal *buckets[BUCKETS];
+    signal_list all;
+};
+
+struct signals *signals_new(const struct scope *scope, const struct scale *scale)
+{
+    struct signals *signals = NEW(struct signals);
+
+    signals->scope = scope;
+    signals->scale = scale;
+    return signals;
+}
+
+void signals_free(struct signals *signals)
+{
+    if (!signals)
+        return;
+    for (size_t i = 0; i < signals->all.count; i++) {
+        free(signals->all.items[i]->text);
+        free(signals->all.items[i]->nodes.items);
+        free(signals->all.items[i]);
+    }
+    free(signals->all.items);
+    free(signals);
+}
+
+void signals_forget(struct signals *signals)
+{
+    memset(signals->buckets, 0, sizeof signals->buckets);
+}
+
+struct signal *signals_get(struct signals *signals, const char *text, struct error *err)
+{
+    size_t length = strlen(text);
+    struct signal **bucket = &signals->buckets[text_hash(text, length) % BUCKETS];
+
+    for (struct signal *signal = *bucket; signal; signal = signal->next)
+        if (strcmp(signal->text, text) == 0)
+            return signal;
+    if (length > TEXT_MOST || signals->all.count == SIGNALS_MOST) {
+        error_set(err, "a program may build %d different signals, of %d bytes each; reuse some",
+                  SIGNALS_MOST, TEXT_MOST);
+        return NULL;
+    }
+    *bucket = memory_copy(&(struct signal){ .text = memory_text(text), .next = *bucket },
+                          sizeof(struct signal));
+    ARRAY_PUSH(signals->all, *bucket);
+    return *bucket;
+}
+
+struct signal *signals_of(struct signals *signals, struct datum datum, struct error *err)
+{
+    if (datum.type == TYPE_SIGNAL)
+        return datum.signal;
+    if (datum.type == TYPE_STRING)
+        return signals_get(signals, datum.string->text, err);
+    error_set(err, "this must be a signal, not %s%s", datum_type_name(datum),
+              datum_is_number(datum) ? "; for a probe with a number as its name, write \"17\""
+                                     : "");
+    return NULL;
+}
+
+bool signals_finish(struct signals *signals, struct buffer *text, struct datum *out,
+                    struct error *err)
+{
+    *out = DATUM_SIGNAL(signals_get(signals, buffer_text(text), err));
+    buffer_free(text);
+    return out->signal != NULL;
+}
+
+void signals_add_operand(const struct signals *signals, const struct signal *signal,
+                         struct buffer *out)
+{
+    const char *text = signal->text;
+    bool name = expression_is_name(text) ||
+                (signals->scope && scope_has_name(signals->scope, text) && !strchr(text, '['));
+    struct term *term = name ? NULL : expression_parse(text, &(struct error){ 0 });
+    char *quoted = term ? NULL : expression_quote(text);
+    bool loose = term && term->kind >= TERM_AND && term->kind <= TERM_COMPARE;
+
+    buffer_printf(out, loose ? "(%s)" : "%s", quoted ? quoted : text);
+    free(quoted);
+    term_free(term);
+}
+
+static bool invert(struct signals *signals, const struct signal *signal, struct datum *out,
+                   struct error *err)
+{
+    struct buffer text = { 0 };
+
+    buffer_add_text(&text, "!");
+    signals_add_operand(signals, signal, &text);
+    if (text_starts_with(buffer_text(&text), "!!")) /* so that `s = !s` makes only two */
+        buffer_drop(&text, 2);
+    return signals_finish(signals, &text, out, err);
+}
+
+static bool is_word_value(struct datum datum, i128 *out)
+{
+    return datum_to_whole(datum, out) && *out >= 0 && *out <= UINT64_MAX;
+}
+
+/* A sensor is compared with any number, or with a time. */
+static bool is_limit(const struct signals *signals, const struct signal *signal, struct datum limit)
+{
+    return (datum_is_number(limit) || limit.type == TYPE_TIME) && signals->scope &&
+           scope_is_sensor(signals->scope, signal->text);
+}
+
+static bool take_as_signal(struct signals *signals, enum operator_id op, struct datum *operand,
+                           struct error *err)
+{
+    if (operand->type != TYPE_STRING ||
+        !(op == OPERATOR_INVERT || (op >= OPERATOR_AND && op <= OPERATOR_OR)))
+        return true;
+    *operand = DATUM_SIGNAL(signals_of(signals, *operand, err));
+    return operand->signal != NULL;
+}
+
+bool signals_operate(struct signals *signals, enum operator_id op, struct datum a, struct datum b,
+                     struct datum *out, struct error *err)
+{
+    if (!take_as_signal(signals, op, &a, err) || !take_as_signal(signals, op, &b, err))
+        return false;
+
+    struct buffer text = { 0 };
+    i128 number = 0;
+    bool logic = b.type == TYPE_SIGNAL && op >= OPERATOR_LESS && op <= OPERATOR_OR;
+    bool whole = is_word_value(b, &number);
+    bool with_number = operator_compares(op) &&
+                       (whole || (a.type == TYPE_SIGNAL && is_limit(signals, a.signal, b)));
+
+    if (a.type == TYPE_SIGNAL && op == OPERATOR_INVERT)
+        return invert(signals, a.signal, out, err);
+    if (a.type != TYPE_SIGNAL || !(logic || with_number))
+        return operator_apply(op, a, b, out, err);
+    signals_add_operand(signals, a.signal, &text);
+    buffer_printf(&text, " %s ", operator_marks[op]);
+    if (logic)
+        signals_add_operand(signals, b.signal, &text);
+    else
+        buffer_add_text(&text,
+                        (whole ? wide_label(number)
+                               : units_exact(datum_real(scale_in_seconds(signals->scale, b))))
+                            .text);
+    return signals_finish(signals, &text, out, err);
+}
+
+bool signals_slice(struct signals *signals, const struct signal *word, struct datum left,
+                   struct datum right, struct datum *out, struct error *err)
+{
+    struct buffer text = { 0 };
+    i128 first = 0;
+    i128 last = 0;
+
+    if (!datum_to_whole(left, &first) || !datum_to_whole(right, &last))
+        return FAIL(err, "the bits of a word have whole numbers, as in A[15:8]");
+    signals_add_operand(signals, word, &text);
+    buffer_printf(&text, "[%s", wide_label(first).text);
+    if (first != last)
+        buffer_printf(&text, ":%s", wide_label(last).text);
+    buffer_add_text(&text, "]");
+    return signals_finish(signals, &text, out, err);
+}
+
+bool signals_compile(struct signals *signals, struct signal *signal, struct circuit *circuit,
+                     struct error *err)
+{
+    struct value value = { .width = 0 };
+
+    if (signal->nodes.count > 0)
+        return true;
+
+    struct compiler *compiler = compiler_new(signals->scope, circuit);
+    bool sound = compiler_value(compiler, signal->text, &value, err);
+
+    compiler_free(compiler);
+    for (size_t i = 0; sound && i < value.width; i++)
+        ARRAY_PUSH(signal->nodes, value.bits[i]);
+    signal->word = value.word;
+    signal->is_signed = value.is_signed;
+    return sound;
+}
+
+bool signals_remember(const struct signals *signals, const struct signal *signal)
+{
+    struct circuit *scratch = circuit_new();
+    struct compiler *compiler = compiler_new(signals->scope, scratch);
+    struct value value;
+    bool remembers = compiler_value(compiler, signal->text, &value, &(struct error){ 0 }) &&
+                     circuit_has_memory(scratch);
+
+    compiler_free(compiler);
+    circuit_free(scratch);
+    return remembers;
+}
+
+bool signal_check_one_bit(const struct signal *signal, struct error *err)
+{
+    return signal->nodes.count == 1 ||
+           FAIL(err,
+                "\"%.200s\" is a word of %zu bits where a signal must stand; compare it, as in "
+                "W != 0, or pick a bit, as in W[0]",
+                signal->text, signal->nodes.count);
+}
+
+void signal_list_add(signal_list *list, struct signal *signal)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i] == signal)
+            return;
+    ARRAY_PUSH(*list, signal);
+}

@@ -1,0 +1,56 @@
+/*
+ * A program's signals and words. Each is a text in the syntax of the library, kept once; operators
+ * make new texts. A signal gets its nodes only when it is first needed, so one that is merely
+ * passed around, or that names a recorded result or a sensor, costs the DCU nothing.
+ */
+#pragma once
+
+#include "pdu/lang/vm/operators.h"
+#include "pdu/lang/vm/scale.h"
+#include "signals-lib/compiler.h"
+
+struct signal {
+    char *text;
+    struct signal *next; /* in its bucket */
+
+    node_list nodes; /* the most significant first; empty until it is compiled */
+    bool word, is_signed;
+    size_t sampled_at;       /* 1 + its place among the lines that come with each rise; or 0 */
+    struct account *account; /* where the ledger counts it; or NULL */
+};
+
+typedef ARRAY(struct signal *) signal_list;
+
+struct signals;
+
+/* Both are borrowed. The scope is NULL for a source that has only results. */
+struct signals *signals_new(const struct scope *scope, const struct scale *scale);
+void signals_free(struct signals *signals);
+/* After a definition has changed: old signals keep their meaning, and texts get a new one. */
+void signals_forget(struct signals *signals);
+
+/* These make a signal whether or not the source has it. They fail only at a limit, or on types. */
+struct signal *signals_get(struct signals *signals, const char *text, struct error *err);
+/* From a signal or a string. */
+struct signal *signals_of(struct signals *signals, struct datum datum, struct error *err);
+/* As operator_apply(), for any operands. */
+bool signals_operate(struct signals *signals, enum operator_id op, struct datum a, struct datum b,
+                     struct datum *out, struct error *err);
+/* Bits `left` to `right` of a word. */
+bool signals_slice(struct signals *signals, const struct signal *word, struct datum left,
+                   struct datum right, struct datum *out, struct error *err);
+/* Adds its text as it must stand inside a larger expression. */
+void signals_add_operand(const struct signals *signals, const struct signal *signal,
+                         struct buffer *out);
+/* The signal of that text. It frees the buffer. */
+bool signals_finish(struct signals *signals, struct buffer *text, struct datum *out,
+                    struct error *err);
+
+/* Gives it nodes, at the circuit's cursor, unless it has them. */
+bool signals_compile(struct signals *signals, struct signal *signal, struct circuit *circuit,
+                     struct error *err);
+/* Whether its level depends on its past, as a latch's does. */
+bool signals_remember(const struct signals *signals, const struct signal *signal);
+bool signal_check_one_bit(const struct signal *signal, struct error *err);
+/* Adds it unless it is there. */
+void signal_list_add(signal_list *list, struct signal *signal);

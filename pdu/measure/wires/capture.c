@@ -1,0 +1,382 @@
+/*
+ * What lies before a trigger has gone by when the trigger comes. There are two ways back:
+ *
+ *  - A scout channel waits for the trigger, and a second one then traces the window. It reads a
+ *    file or a simulation anew, or joins a shared source in the DCU's backlog. Only the window
+ *    crosses the link.
+ *  - Signals with a memory depend on more of a shared source than any backlog holds. They are
+ *    traced all along, and the PDU keeps the recent part.
+ */
+#include "pdu/measure/wires/capture.h"
+
+#include "pdu/client/time_range.h"
+#include "pdu/client/unknowns.h"
+#include "pdu/measure/wires/recent.h"
+#include "pdu/os/interrupt.h"
+#include "pdu/os/pace.h"
+
+enum { FIRST_CHANNEL, SECOND_CHANNEL };
+enum { TRACE_UNIT, UNKNOWNS_UNIT };
+enum { PACE_MS = 10, DEFAULT_BACKLOG = 32 << 20 };
+
+struct run {
+    const struct capture *capture;
+    struct feed_source source;
+    struct feed *feed;
+    struct plan *plan; /* for its columns; the nodes are those of a scratch circuit */
+    bool has_memory;   /* some signal depends on its past */
+    struct stretch stretch, window;
+    uint64_t before, after;
+    uint64_t trigger; /* TICK_NEVER until it has come */
+    bool writing, interrupted;
+    struct recent recent;
+    struct unknowns unknowns;
+};
+
+static const char *trigger_name(const struct run *run)
+{
+    return run->capture->display->options[DISPLAY_TRIGGER];
+}
+
+static struct label length_label(const struct run *run, uint64_t ticks)
+{
+    const struct timebase *base = &run->feed->info.timebase;
+
+    return timebase_label(base, timebase_length(base, ticks), 9);
+}
+
+static struct waveform waveform_of(const struct run *run)
+{
+    return (struct waveform){ .columns = run->plan->columns.items,
+                              .column_count = run->plan->columns.count,
+                              .timebase = run->feed->info.timebase,
+                              .sampled = run->feed->info.sampled,
+                              .start = run->window.start,
+                              .trigger = run->trigger };
+}
+
+static bool begin_writing(struct run *run, struct error *err)
+{
+    struct waveform waveform = waveform_of(run);
+
+    run->writing = true;
+    return writer_begin(run->capture->writer, &waveform, err);
+}
+
+static bool take_trigger(struct run *run, uint64_t tick, struct error *err)
+{
+    uint64_t lost = 0;
+
+    run->trigger = tick;
+    run->window.start = MAX(run->stretch.start, tick - MIN(tick, run->before));
+    run->window.end = MIN(run->stretch.end, add_saturating(tick, run->after));
+    notes_say(run->capture->notes, "triggered at %s",
+              timebase_moment(&run->feed->info.timebase, tick).text);
+    if (run->recent.state_size == 0)
+        return true;
+    if (!begin_writing(run, err) ||
+        !recent_replay(&run->recent, run->window.start, run->capture->writer, &lost, err))
+        return false;
+    if (lost > 0)
+        notes_say(run->capture->notes, "a gap of %s: no longer in the backlog; raise --backlog",
+                  length_label(run, lost).text);
+    return true;
+}
+
+static bool take_waveform(struct run *run, const struct record *record, struct error *err)
+{
+    if (!run->writing) {
+        if (run->recent.state_size > 0) {
+            recent_add(&run->recent, record);
+            recent_forget(&run->recent, record->start - MIN(record->start, run->before));
+        }
+        return true;
+    }
+    if (record->type == RECORD_GAP && record->start <= run->window.start &&
+        record->end > run->window.start)
+        notes_say(run->capture->notes, "the capture starts with a gap of %s: %s",
+                  length_label(run, record->end - run->window.start).text, record->text);
+    return writer_take(run->capture->writer, record, err);
+}
+
+static bool take(void *context, const struct record *record, struct error *err)
+{
+    struct run *run = context;
+
+    if (record->type == RECORD_MARK)
+        return take_trigger(run, record->start, err);
+    if (record->type == RECORD_STATE || record->type == RECORD_GAP)
+        return take_waveform(run, record, err);
+    if (record->type == RECORD_COUNTS)
+        unknowns_take(&run->unknowns, run->feed, record);
+    return true;
+}
+
+static struct feed *open_feed(struct run *run, uint8_t channel, const struct notes *notes,
+                              struct error *err)
+{
+    struct feed_listener listener = {
+        .take = take, .go_on = interrupt_is_absent, .context = run, .notes = notes
+    };
+
+    return feed_open(run->capture->master, channel, &run->source, run->capture->library, listener,
+                     err);
+}
+
+/* Checks the signals before any waiting, and learns their names and kind. */
+static bool study_signals(struct run *run, struct error *err)
+{
+    struct display signals = *run->capture->display;
+    struct circuit *scratch = circuit_new();
+
+    signals.options[DISPLAY_TRIGGER] = NULL;
+    run->plan = plan_new(&signals, &run->feed->scope, scratch, TRACE_UNIT, 0, err);
+    run->has_memory = circuit_has_memory(scratch);
+    circuit_free(scratch);
+    return run->plan != NULL;
+}
+
+static bool parse_ticks(const struct run *run, const char *option, const char *text, uint64_t *out,
+                        struct error *err)
+{
+    struct ratio ticks = { *out, 1 };
+
+    if (text && !timebase_parse(&run->feed->info.timebase, text, &ticks, err))
+        return FAIL_AT(err, "%s", option);
+    *out = ratio_ceil(ticks, 1);
+    return true;
+}
+
+static bool choose_times(struct run *run, struct error *err)
+{
+    const struct capture *capture = run->capture;
+
+    if (!stretch_parse(run->feed, capture->start, capture->length, &run->stretch, err) ||
+        !parse_ticks(run, "--before", capture->before, &run->before, err) ||
+        !parse_ticks(run, "--after", capture->after, &run->after, err))
+        return false;
+    run->after = MAX(run->after, 1);
+    run->window = run->stretch;
+    return true;
+}
+
+/* Each of these three adds its part to a program. */
+static void add_approach(struct buffer *program, uint64_t afresh, struct stretch stretch)
+{
+    EMIT(program, LIMIT, stretch.end);
+    EMIT(program, SKIP, afresh);
+    EMIT(program, ADVANCE, stretch.start);
+}
+
+static bool add_trace(struct run *run, struct buffer *program, struct error *err)
+{
+    struct feed *feed = run->feed;
+    struct waveform waveform = waveform_of(run);
+
+    feed->scope.notes = NULL; /* they were heard when the signals were studied */
+
+    struct plan *plan = feed_plan(feed, &run->plan->display, TRACE_UNIT, 0, err);
+
+    if (!plan)
+        return false;
+    feed_drop(feed, TRACE_UNIT);
+    instruction_encode_list(feed_code(feed), INSTRUCTION(TRACE, TRACE_UNIT), plan->nodes.items,
+                            waveform_lines(&waveform));
+    plan_free(plan);
+    EMIT(program, START, TRACE_UNIT, 0, 1);
+    if (unknowns_set_up(&run->unknowns, feed, UNKNOWNS_UNIT))
+        EMIT(program, START, UNKNOWNS_UNIT, 0, 1);
+    return true;
+}
+
+static bool add_wait(struct run *run, struct buffer *program, struct error *err)
+{
+    struct compiler *compiler = compiler_new(&run->feed->scope, run->feed->circuit);
+    uint16_t node = ISA_LOW;
+    bool sound = compiler_signal(compiler, trigger_name(run), &node, err);
+
+    compiler_free(compiler);
+    EMIT(program, WAIT, node, TICK_NEVER);
+    EMIT(program, UNLESS, 0);
+
+    size_t no_rise = program->size;
+
+    EMIT(program, MARK, 0);
+    instruction_land(program, no_rise);
+    return sound || FAIL_AT(err, "--trigger");
+}
+
+static void show_progress(const struct run *run)
+{
+    const struct feed *feed = run->feed;
+    double share = feed->info.kind == SOURCE_FILE ? feed->status.progress / 1e6 : -1;
+
+    if (run->window.end != TICK_NEVER)
+        share = MAX(share, quotient_to_double(feed->status.cursor, run->window.end));
+    if (run->capture->show_progress)
+        run->capture->show_progress(&feed->info.timebase, feed->status.cursor, share);
+}
+
+/* Runs it until it halts, or an interrupt ends the source where the cursor is. */
+static bool run_program(struct run *run, const struct buffer *program, struct error *err)
+{
+    struct feed *feed = run->feed;
+    bool keeps_time = feed->info.kind == SOURCE_SIMULATED && run->window.end == TICK_NEVER;
+    struct pace pace =
+        pace_from(&feed->info.timebase,
+                  run->trigger == TICK_NEVER ? run->stretch.start : run->trigger, keeps_time);
+
+    instruction_encode_bytes(feed_code(feed), ISA_STORE, program->bytes, program->size);
+
+    bool sound = circuit_check(feed->circuit, err) && feed_call(feed, err);
+
+    while (sound && !feed->status.halted && !interrupt_is_pending()) {
+        feed_run(feed, pace_horizon(&pace));
+        sound = feed_await(feed, err);
+        show_progress(run);
+        if (sound && !feed->status.unfinished && !feed->status.halted)
+            poll(NULL, 0, PACE_MS);
+    }
+    run->interrupted = !feed->status.halted;
+    feed->listener.go_on = NULL;
+    if (run->interrupted)
+        EMIT(feed_code(feed), LIMIT, 0);
+    return sound && feed_call(feed, err);
+}
+
+static bool check_triggered(const struct run *run, struct error *err)
+{
+    if (run->trigger != TICK_NEVER)
+        return true;
+    if (run->interrupted)
+        return FAIL(err, "interrupted before the trigger came, so nothing was written");
+    return FAIL(err,
+                "--trigger: \"%.200s\" has not risen by the end, at %s, so nothing was written; "
+                "\"pdu activity\" shows which signals do",
+                trigger_name(run),
+                timebase_moment(&run->feed->info.timebase, run->feed->status.cursor).text);
+}
+
+static bool trace_window(struct run *run, struct error *err)
+{
+    struct buffer program = { 0 };
+
+    add_approach(&program, run->has_memory ? run->stretch.start : run->window.start, run->window);
+
+    bool sound = add_trace(run, &program, err) && begin_writing(run, err);
+
+    EMIT(&program, ADVANCE, TICK_NEVER);
+    sound = sound && run_program(run, &program, err);
+    buffer_free(&program);
+    return sound;
+}
+
+static bool trace_all_along(struct run *run, struct error *err)
+{
+    struct waveform waveform = waveform_of(run);
+    struct buffer program = { 0 };
+
+    run->recent = (struct recent){ .state_size = (waveform_lines(&waveform) + 7) / 8,
+                                   .most_bytes = run->source.backlog };
+    add_approach(&program, run->stretch.start, run->stretch);
+
+    bool sound = add_trace(run, &program, err) && add_wait(run, &program, err);
+
+    EMIT(&program, SLEEP, run->after);
+    EMIT(&program, LIMIT, 0);
+    sound = sound && run_program(run, &program, err) && check_triggered(run, err);
+    buffer_free(&program);
+    return sound;
+}
+
+static bool scout(struct run *run, struct error *err)
+{
+    struct buffer program = { 0 };
+
+    add_approach(&program, run->stretch.start, run->stretch);
+
+    bool sound = add_wait(run, &program, err) && run_program(run, &program, err) &&
+                 check_triggered(run, err);
+
+    buffer_free(&program);
+    return sound;
+}
+
+static bool is_shared(const struct run *run)
+{
+    return run->feed->info.kind > SOURCE_SIMULATED;
+}
+
+/* The scout keeps a shared source open until the second channel has joined it. */
+static bool go_back(struct run *run, struct error *err)
+{
+    run->source.backlog = 0;
+    run->source.beside = is_shared(run) ? run->feed : NULL;
+    run->source.from = run->window.start;
+
+    struct feed *second = open_feed(run, SECOND_CHANNEL, NULL, err);
+
+    feed_close(run->feed);
+    run->feed = second;
+    if (second)
+        second->listener.notes = run->capture->notes;
+    return second != NULL;
+}
+
+static bool trace(struct run *run, struct error *err)
+{
+    if (!trigger_name(run))
+        return trace_window(run, err);
+    if (is_shared(run) && (run->has_memory || run->source.clock || run->source.resample.num))
+        return trace_all_along(run, err);
+    return scout(run, err) && go_back(run, err) && trace_window(run, err);
+}
+
+static bool refuse_nothing(const struct run *run, struct error *err)
+{
+    if (run->interrupted)
+        return FAIL(err, "interrupted before anything was captured");
+    if (run->source.clock && run->feed->status.cursor == 0)
+        return FAIL(err, "--clock: \"%.200s\" never rises; name a signal that does",
+                    run->source.clock);
+    if (!run->capture->start)
+        return FAIL(err, "%.200s lasts no time, so there is nothing to capture", run->source.name);
+    return FAIL(err, "--start %.60s is not before the end of the source, which lasts %s; give less",
+                run->capture->start, length_label(run, run->feed->status.cursor).text);
+}
+
+static bool finish(struct run *run, struct error *err)
+{
+    const struct feed *feed = run->feed;
+
+    if (feed->status.cursor <= run->window.start)
+        return refuse_nothing(run, err);
+    if (!writer_finish(run->capture->writer, feed->status.cursor, err))
+        return false;
+    if (run->interrupted && (feed->info.kind == SOURCE_FILE || run->window.end != TICK_NEVER))
+        return FAIL(err, "interrupted at %s; the file holds what came before",
+                    timebase_moment(&feed->info.timebase, feed->status.cursor).text);
+    return feed_check_whole(feed, err);
+}
+
+bool capture_run(const struct capture *capture, struct error *err)
+{
+    struct run run = { .capture = capture,
+                       .source = capture->source,
+                       .before = 1, /* so that the trigger's rise is an edge in the file */
+                       .after = TICK_NEVER,
+                       .trigger = TICK_NEVER };
+
+    if (trigger_name(&run) && !run.source.backlog)
+        run.source.backlog = DEFAULT_BACKLOG;
+    run.feed = open_feed(&run, FIRST_CHANNEL, capture->notes, err);
+
+    bool sound = run.feed && choose_times(&run, err) && study_signals(&run, err) &&
+                 trace(&run, err) && finish(&run, err);
+
+    feed_close(run.feed);
+    plan_free(run.plan);
+    recent_free(&run.recent);
+    unknowns_free(&run.unknowns);
+    return sound;
+}

@@ -1,0 +1,245 @@
+#include "pdu/options/options.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "frames/screen.h"
+#include "pdu/client/connect.h"
+#include "pdu/fleet/address.h"
+#include "pdu/os/inputs.h"
+#include "pdu/os/library_file.h"
+#include "pdu/output/messages.h"
+
+const struct option_info option_table[OPTIONS] = {
+    [OPTION_FRAME] = { "frame", "NAME", GROUP_CONSOLE, "the frame to start in" },
+    [OPTION_SPEED] = { "speed", "N", GROUP_CONSOLE | GROUP_PROGRAM,
+                       "play N times as fast as real time; max is flat out" },
+    [OPTION_THEME] = { "theme", SCREEN_THEMES, GROUP_CONSOLE, "the colours" },
+    [OPTION_RESTRICTED] = { "restricted", NULL, GROUP_CONSOLE | GROUP_PROGRAM,
+                            "write no file, start nothing, open no other source" },
+    [OPTION_DISKETTE] = { "diskette", "FILE", GROUP_CONSOLE,
+                          "offer this one in the Playback frame" },
+    [OPTION_PROGRAM] = { "program", "FILE", GROUP_CONSOLE, "open this one in the Program frame" },
+    [OPTION_SOURCE] = { "source", "PATTERN", GROUP_SIGNALS, "only for the sources that match" },
+    [OPTION_INJECT] = { "inject", "UNIT", GROUP_DIAGNOSE,
+                        "break that unit first, to prove the test" },
+    [OPTION_BEFORE] = { "before", "TIME", GROUP_CAPTURE, "start that long before the trigger" },
+    [OPTION_AFTER] = { "after", "TIME", GROUP_CAPTURE, "end that long after it" },
+    [OPTION_HTML] = { "html", "OUT", GROUP_REPORT, "write one page, with plots" },
+    [OPTION_TOLERANCE] = { "tolerance", "PERCENT", GROUP_COMPARE, "fail beyond this change" },
+    [OPTION_NODE] = { "node", "NAME", GROUP_PUBLISH, "its signals become NAME/SIGNAL" },
+    [OPTION_GROUP] = { "group", "NAME,...", GROUP_PUBLISH, "the groups that the node is in" },
+    [OPTION_CHANGES] = { "changes", NULL, GROUP_PUBLISH, "leave out results that are as before" },
+    [OPTION_ONLY] = { "only", "CONDITION", GROUP_PUBLISH,
+                      "send that signal's display only while this holds" },
+    [OPTION_OFFER] = { "offer", "PATTERN,...", GROUP_PUBLISH,
+                       "let the fleet's rules use these actuators and outputs" },
+    [OPTION_ALLOW_LEVELS] = { "allow-levels", NULL, GROUP_PUBLISH,
+                              "let viewers change information levels" },
+    [OPTION_SPOOL] = { "spool", "FILE", GROUP_PUBLISH, "where results wait for the servers" },
+    [OPTION_SPOOL_SIZE] = { "spool-size", "SIZE", GROUP_PUBLISH, "how much may wait; 64MB" },
+    [OPTION_REPLICA] = { "replica", "NAME", GROUP_REPLICA,
+                         "on a fleet: of all copies with this name, one acts" },
+    [OPTION_START] = { "start", "TIME", GROUP_STRETCH, "skip that much of the source" },
+    [OPTION_FOR] = { "for", "TIME", GROUP_STRETCH, "stop after that much" },
+    [OPTION_FORMAT] = { "format", "text|csv|json", GROUP_FORMAT, "a picture, or records" },
+    [OPTION_TYPE] = { "type", "activity|sensor|spectrum|wordmap|state|gap|alert|frame", GROUP_PLAY,
+                      "only these" },
+    [OPTION_DISPLAY] = { "display", "N", GROUP_PLAY, "only this display, counted from 1" },
+    [OPTION_SEEK] = { "seek", "TIME", GROUP_PLACE, "start at that time, or at the \"end\"" },
+    [OPTION_FOLLOW] = { "follow", NULL, GROUP_PLACE, "go on with what is still being recorded" },
+    [OPTION_FIND] = { "find", "CONDITION", GROUP_PLAY, "only the intervals that meet it" },
+    [OPTION_WORST] = { "worst", "SIGNAL", GROUP_PLAY,
+                       "only the interval where it, or 'SIGNAL QUANTITY', is highest" },
+    [OPTION_METRICS] = { "metrics", "[HOST:]PORT", GROUP_METRICS,
+                         "serve Prometheus metrics; HOST is 127.0.0.1" },
+    [OPTION_RECORD] = { "record", "FILE", GROUP_RECORD, "also write the results to a diskette" },
+    [OPTION_LABEL] = { "label", "TEXT", GROUP_DISKETTE, "the diskette's label" },
+    [OPTION_FORCE] = { "force", NULL, GROUP_DISKETTE | GROUP_CAPTURE | GROUP_REPORT,
+                       "replace a file that is there" },
+    [OPTION_APPEND] = { "append", NULL, GROUP_DISKETTE, "continue the diskette, after a gap" },
+    [OPTION_VOLUME_SIZE] = { "volume-size", "SIZE", GROUP_DISKETTE,
+                             "go on to the next numbered diskette at this size" },
+    [OPTION_KEEP] = { "keep", "N", GROUP_DISKETTE, "keep only the newest N volumes" },
+    [OPTION_CLOCK] = { "clock", "SIGNAL", GROUP_CLOCK,
+                       "sample before each rise of this; count in cycles" },
+    [OPTION_RESAMPLE] = { "resample", "RATE", GROUP_CLOCK, "sample at this rate" },
+    [OPTION_ALSO] = { "also", "SOURCE", GROUP_SOURCE,
+                      "join this live source too, on one time axis" },
+    [OPTION_RAW] = { "raw", "N", GROUP_SOURCE, "the input is bare samples of N probes" },
+    [OPTION_RATE] = { "rate", "RATE", GROUP_SOURCE, "the sample rate of input that states none" },
+    [OPTION_THRESHOLD] = { "threshold", "VOLTS", GROUP_SOURCE,
+                           "analog channels are high above this; or 1.5,CH2=0.9" },
+    [OPTION_HYSTERESIS] = { "hysteresis", "VOLTS", GROUP_SOURCE,
+                            "a band around the threshold, in which levels hold" },
+    [OPTION_COLUMNS] = { "columns", "NAME=ROLE,...", GROUP_SOURCE,
+                         "time, logic, analog, hex, decimal, octal, binary, skip" },
+    [OPTION_TIME_UNIT] = { "time-unit", "UNIT", GROUP_SOURCE,
+                           "what a table's times count, such as ms" },
+    [OPTION_DECIMAL] = { "decimal", HINT_DECIMALS, GROUP_SOURCE, "the decimal mark of a table" },
+    [OPTION_DATES] = { "dates", HINT_DATE_ORDERS, GROUP_SOURCE,
+                       "how a table writes such as 01/02/2026" },
+    [OPTION_BACKLOG] = { "backlog", "SIZE", GROUP_SOURCE,
+                         "how much of the source's past the DCU keeps" },
+    [OPTION_LIBRARY] = { "library", "FILE", GROUP_LIBRARY,
+                         "the signal library, in place of your own" },
+    [OPTION_VIA] = { "via", "COMMAND", GROUP_LINK, "start the DCU through this, such as 'ssh pi'" },
+    [OPTION_TRACE] = { "trace", NULL, GROUP_LINK, "print the traffic with the DCU, disassembled" },
+    [OPTION_HELP] = { "help", NULL, GROUP_ANY, "explain the command" },
+    [OPTION_VERSION] = { "version", NULL, GROUP_ANY, "print the version" },
+};
+
+static bool refuse_option(const struct word_reader *reader, struct error *err)
+{
+    struct suggestion near = { .typed = reader->option };
+
+    for (size_t i = 0; i < OPTIONS; i++)
+        suggestion_consider(&near, option_table[i].name);
+    for (size_t i = 0; i < DISPLAY_OPTIONS; i++)
+        suggestion_consider(&near, display_option_table[i].name);
+    if (near.best)
+        return FAIL(err, "there is no option %.60s; did you mean --%s?", reader->word, near.best);
+    return FAIL(err, "there is no option %.60s; \"pdu help\" lists them, and -- ends them",
+                reader->word);
+}
+
+static size_t find_option(const char *name)
+{
+    size_t index = 0;
+
+    while (index < OPTIONS && strcmp(option_table[index].name, name) != 0)
+        index++;
+    return index;
+}
+
+const char *options_form(const char *name)
+{
+    size_t option = find_option(name);
+    enum display_option display = display_find_option(name);
+
+    if (option < OPTIONS)
+        return option_table[option].value;
+    return display < DISPLAY_OPTIONS ? display_option_table[display].value : NULL;
+}
+
+static bool take_option(struct word_reader *reader, struct invocation *out, struct error *err)
+{
+    const char *name = strcmp(reader->option, "h") == 0 ? "help" : reader->option;
+    size_t option = find_option(name);
+    enum display_option display = display_find_option(name);
+
+    if (option == OPTIONS && display == DISPLAY_OPTIONS)
+        return refuse_option(reader, err);
+
+    const char **place = option < OPTIONS ? &out->options[option] : &out->display_options[display];
+    const char *form = options_form(name);
+
+    *place = words_value(reader, form, err);
+    if (*place && form && strchr(form, '|') && !text_is_one_of(*place, form))
+        return FAIL(err, "--%s: \"%.60s\" is not one of %s", name, *place, form);
+    if (*place && place == &out->options[OPTION_ALSO])
+        words_add(&out->also, *place);
+    return *place != NULL;
+}
+
+bool options_parse(char *const *words, size_t count, struct invocation *out, struct error *err)
+{
+    struct word_reader reader = { .words = words, .count = count };
+
+    *out = (struct invocation){ 0 };
+    for (size_t i = 0; i < count; i++)
+        if (!address_check_secrets(words[i], err))
+            return false;
+    while (words_next(&reader)) {
+        if (!*reader.option)
+            words_add(&out->arguments, reader.word);
+        else if (!take_option(&reader, out, err))
+            return false;
+    }
+    return true;
+}
+
+bool options_check(const struct invocation *call, const char *command, unsigned groups,
+                   struct error *err)
+{
+    const char *stray = NULL;
+
+    for (size_t i = 0; i < OPTIONS; i++)
+        if (call->options[i] && !(option_table[i].group & (groups | GROUP_ANY)))
+            stray = option_table[i].name;
+    return !stray || FAIL(err, "%s does not take --%s; \"pdu help %s\" lists what it takes",
+                          command, stray, command);
+}
+
+bool options_source(const struct invocation *call, const char *name, struct feed_source *out,
+                    struct error *err)
+{
+    const char *const *given = call->options;
+
+    *out = (struct feed_source){ .name = name, .clock = given[OPTION_CLOCK] };
+    if (given[OPTION_RAW] &&
+        !units_parse_whole(given[OPTION_RAW], 1, ISA_RAW_PROBES, &out->raw, err))
+        return FAIL_AT(err, "--raw");
+    if (given[OPTION_RATE] && !units_parse_rate(given[OPTION_RATE], &out->rate, err))
+        return FAIL_AT(err, "--rate");
+    if (given[OPTION_RESAMPLE] && !units_parse_rate(given[OPTION_RESAMPLE], &out->resample, err))
+        return FAIL_AT(err, "--resample");
+    if (given[OPTION_BACKLOG] && !units_parse_size(given[OPTION_BACKLOG], &out->backlog, err))
+        return FAIL_AT(err, "--backlog");
+    for (enum hint hint = 0; hint < HINTS; hint++) {
+        out->hints[hint] = given[OPTION_THRESHOLD + hint];
+        if (out->hints[hint] && !hints_set(&(struct hints){ 0 }, hint, out->hints[hint], err))
+            return FAIL_AT(err, "--%s", hint_names[hint]);
+    }
+    if (given[OPTION_HYSTERESIS] && !given[OPTION_THRESHOLD])
+        return FAIL(err, "--hysteresis is a band around a threshold; give --threshold too");
+    if (given[OPTION_CLOCK] && given[OPTION_RESAMPLE])
+        return FAIL(err, "--clock and --resample are both sampling clocks; give one of them");
+    return !name || !(origin_abilities(name) & ORIGIN_WIRES) || inputs_add_source(name, err);
+}
+
+bool options_origin(const struct invocation *call, const char *name, struct origin_settings *out,
+                    struct error *err)
+{
+    const char *const *given = call->options;
+    unsigned abilities = name ? origin_abilities(name) : ORIGIN_WIRES;
+    unsigned useless = (abilities & ORIGIN_WIRES ? 0 : GROUP_SOURCE | GROUP_CLOCK | GROUP_LINK) |
+                       (abilities & ORIGIN_SEEKS ? GROUP_RECORD | GROUP_METRICS : 0);
+
+    for (size_t i = 0; i < OPTIONS; i++)
+        if (given[i] && (option_table[i].group & useless))
+            return FAIL(err, "--%s needs wires, and %s holds only results; leave it out",
+                        option_table[i].name, name);
+    *out = (struct origin_settings){ .start = given[OPTION_START],
+                                     .length = given[OPTION_FOR],
+                                     .listener = { .notes = &messages_notes },
+                                     .via = given[OPTION_VIA],
+                                     .trace = given[OPTION_TRACE] ? &messages_trace : NULL };
+    return options_source(call, name, &out->source, err);
+}
+
+char *options_library_path(const struct invocation *call)
+{
+    return call->options[OPTION_LIBRARY] ? memory_text(call->options[OPTION_LIBRARY])
+                                         : library_file_default();
+}
+
+struct library *options_library(const struct invocation *call, const char *source,
+                                struct error *err)
+{
+    char *path = options_library_path(call);
+    struct library *library =
+        library_file_load(path, source, call->options[OPTION_LIBRARY] != NULL, err);
+
+    free(path);
+    return library;
+}
+
+struct master *options_master(const struct invocation *call, const char *source, struct error *err)
+{
+    if (!(origin_abilities(source) & ORIGIN_WIRES))
+        return (struct master *)origin_open(
+            &(struct origin_settings){ .source = { .name = source }, .needs = ORIGIN_WIRES }, err);
+    return connect_master(source, call->options[OPTION_VIA],
+                          call->options[OPTION_TRACE] ? &messages_trace : NULL, err);
+}

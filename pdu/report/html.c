@@ -1,0 +1,339 @@
+/*
+ * The report as a page. Plots are SVG that stretches to its box, and hold only numbers; every word
+ * is HTML beside them, and goes through add_text().
+ */
+#include <string.h>
+
+#include "base/text.h"
+#include "pdu/report/table.h"
+
+enum { PLOT_HEIGHT = 100, PAIRS_PLOTTED = 4 };
+
+static const char head[] =
+    "<!DOCTYPE html>\n<html lang=en><meta charset=utf-8>\n"
+    "<meta name=viewport content='width=device-width,initial-scale=1'>\n"
+    "<meta http-equiv=Content-Security-Policy content=\"default-src 'none';"
+    "style-src 'unsafe-inline'\">\n"
+    "<style>\n"
+    ":root{color-scheme:light dark;--page:#f5f6f8;--card:#fff;--ink:#1b2230;--dim:#626c7d;"
+    "--rule:#e1e5eb;--a:#1868c9;--b:#d2600a}\n"
+    "@media(prefers-color-scheme:dark){:root{--page:#11151c;--card:#1a202a;--ink:#e5e9f0;"
+    "--dim:#97a1b2;--rule:#2c3442;--a:#62a8ff;--b:#ffa257}}\n"
+    "body{font:15px/1.45 system-ui,sans-serif;background:var(--page);color:var(--ink);"
+    "max-width:1120px;margin:auto;padding:32px 20px;font-variant-numeric:tabular-nums}\n"
+    "h1{font-size:28px;margin:0 0 16px}h2{font-size:19px;margin:36px 0 2px}\n"
+    "h1,dd,figcaption{overflow-wrap:anywhere}p{color:var(--dim);margin:0 0 12px}\n"
+    "footer p{margin-top:32px;font-size:13px}\n"
+    "dl,figure,.table{background:var(--card);border:1px solid var(--rule);border-radius:8px;"
+    "margin:0;padding:14px 18px;break-inside:avoid}\n"
+    "dl{display:flex;flex-wrap:wrap;gap:10px 40px}dd{margin:0;font-weight:600}\n"
+    "dt,thead th,.axis{color:var(--dim);font-size:12px;font-weight:400}\n"
+    ".cards{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(420px,100%),1fr));"
+    "gap:12px;margin:12px 0}\n"
+    "figcaption{margin-bottom:8px}figcaption small{float:right;color:var(--dim);font-size:13px}\n"
+    ".table{overflow-x:auto;padding:8px 10px;margin-top:12px}\n"
+    "table{border-collapse:collapse;width:100%}\n"
+    "td,th{padding:5px 8px;text-align:left;white-space:nowrap}.r{text-align:right}\n"
+    "tbody tr{border-top:1px solid var(--rule)}td:first-child{font-weight:600}\n"
+    ".strip{width:42%;min-width:220px}svg{display:block;width:100%;height:120px;overflow:visible;"
+    "border-bottom:1px solid var(--rule)}"
+    ".strip svg{height:34px;border:0;background:var(--page)}\n"
+    ".axis{display:flex;justify-content:space-between;gap:12px}\n"
+    ".a{color:var(--a)}.b{color:var(--b)}.band{fill:currentColor;opacity:.16}"
+    ".bars{fill:currentColor}.whole{color:var(--dim);opacity:.5}\n"
+    ".line{fill:none;stroke:currentColor;stroke-width:1.5;stroke-linejoin:round;"
+    "vector-effect:non-scaling-stroke}\n"
+    "</style>\n";
+
+static void add_text(struct buffer *out, const char *text)
+{
+    while (*text) {
+        uint32_t character = text_next(&text);
+
+        if (character < 0x80 && strchr("<>&\"'", (int)character))
+            buffer_printf(out, "&#%" PRIu32 ";", character);
+        else
+            text_add(out, text_is_control(character) ? TEXT_REPLACEMENT : character);
+    }
+}
+
+static void add_element(struct buffer *out, const char *tag, const char *class, const char *text)
+{
+    buffer_printf(out, "<%s%s%s>", tag, *class ? " class=" : "", class);
+    add_text(out, text);
+    buffer_printf(out, "</%s>", tag);
+}
+
+static void begin_plot(struct buffer *out, int width, const char *what)
+{
+    buffer_printf(out,
+                  "<svg viewBox='0 0 %d %d' preserveAspectRatio=none role=img aria-label='%s'>",
+                  width, PLOT_HEIGHT, what);
+}
+
+/* The values at the bottom and the top of a plot. */
+struct scale {
+    double low, high;
+};
+
+static double height_of(struct scale scale, double value)
+{
+    return PLOT_HEIGHT *
+           (scale.high > scale.low ? (scale.high - value) / (scale.high - scale.low) : 1);
+}
+
+static struct scale scale_of_means(const struct spread *slots)
+{
+    struct scale scale = { 0 };
+
+    for (size_t i = 0, seen = 0; i < REPORT_SLOTS; i++) {
+        if (slots[i].weight > 0) {
+            scale.low = seen++ ? MIN(scale.low, spread_mean(&slots[i])) : spread_mean(&slots[i]);
+            scale.high = seen > 1 ? MAX(scale.high, spread_mean(&slots[i])) : scale.low;
+        }
+    }
+    return scale;
+}
+
+/* The means, with a break wherever nothing was measured. */
+static void add_line(struct buffer *out, const struct spread *slots, struct scale scale,
+                     const char *colour)
+{
+    buffer_printf(out, "<path class='line %s' d='", colour);
+    for (size_t i = 0; i < REPORT_SLOTS; i++) {
+        if (slots[i].weight == 0)
+            continue;
+
+        double y = height_of(scale, spread_mean(&slots[i]));
+
+        if (i == 0 || slots[i - 1].weight == 0)
+            buffer_printf(out, "M%zu %.1f", i, y);
+        buffer_printf(out, "L%zu.5 %.1f", i, y);
+        if (i + 1 == REPORT_SLOTS || slots[i + 1].weight == 0)
+            buffer_add_text(out, "h.5");
+    }
+    buffer_add_text(out, "'/>");
+}
+
+/* The means, in a band from the least to the most. */
+static void add_course(struct buffer *out, const struct spread *slots, struct scale scale,
+                       const char *colour)
+{
+
+    begin_plot(out, REPORT_SLOTS, "minimum, mean and maximum against time");
+    buffer_printf(out, "<path class='band %s' d='", colour);
+    for (size_t i = 0; i < REPORT_SLOTS; i++)
+        if (slots[i].max > slots[i].min)
+            buffer_printf(out, "M%zu %.1fh1V%.1fh-1z", i, height_of(scale, slots[i].max),
+                          height_of(scale, slots[i].min));
+    buffer_add_text(out, "'/>");
+    add_line(out, slots, scale, colour);
+    buffer_add_text(out, "</svg>");
+}
+
+static void add_axis(struct buffer *out, struct label left, struct label middle, struct label right)
+{
+    buffer_add_text(out, "<div class=axis>");
+    add_element(out, "span", "", left.text);
+    add_element(out, "span", "", middle.text);
+    add_element(out, "span", "", right.text);
+    buffer_add_text(out, "</div>");
+}
+
+static void add_time_axis(struct buffer *out, const struct contents *facts)
+{
+    add_axis(out, report_moment(facts, facts->first),
+             report_moment(facts, facts->first + (facts->last - facts->first) / 2),
+             report_moment(facts, facts->last));
+}
+
+/* For a signal with one interval, whose line would pass for a steady signal's. */
+static void add_bar(struct buffer *out, double duty)
+{
+    begin_plot(out, 100, "the mean duty");
+    buffer_printf(out, "<path class='bars whole' d='M0 30h%.2fv40H0z'/></svg>", 100 * duty);
+}
+
+static void add_strip(struct buffer *out, const struct report *report, size_t row)
+{
+    const struct series *series = row > 0 ? report->series.items[row - 1] : NULL;
+
+    buffer_add_text(out, "<td class=strip>");
+    if (!series)
+        add_time_axis(out, report->facts);
+    else if (series->intervals == 1 && !series->sensor)
+        add_bar(out, series_duty(series));
+    else if (series->by_rate)
+        add_course(out, series->slots,
+                   (struct scale){ MIN(series->rate.min, 0), MAX(series->rate.max, 0) }, "b");
+    else
+        add_course(out, series->slots, (struct scale){ 0, 1 }, "a");
+    buffer_add_text(out, "</td>");
+}
+
+/* With `plotted`, each row has its signal's plot after the name. */
+static void add_table(struct buffer *out, struct table *table, const struct report *plotted)
+{
+    buffer_add_text(out, "<div class=table><table><thead>");
+    for (size_t row = 0; row <= table_rows(table); row++) {
+        buffer_add_text(out, row == 1 ? "<tbody><tr>" : "<tr>");
+        for (size_t column = 0; column < table_columns(table); column++) {
+            add_element(out, row ? "td" : "th", table->alignment[column] == 'r' ? "r" : "",
+                        table_cell(table, row, column));
+            if (plotted && column == 0)
+                add_strip(out, plotted, row);
+        }
+        buffer_add_text(out, "</tr>\n");
+    }
+    buffer_add_text(out, "</table></div>\n");
+}
+
+/* Nothing for a table without rows. It frees the table. */
+static void add_section(struct buffer *out, struct table table, const char *explanation,
+                        const struct report *plotted)
+{
+    if (table_rows(&table) > 0) {
+        add_element(out, "h2", "", table.title);
+        add_element(out, "p", "", explanation);
+        add_table(out, &table, plotted);
+    }
+    words_free(&table.cells);
+}
+
+static void add_facts(struct buffer *out, struct table table)
+{
+    buffer_add_text(out, "<dl>");
+    for (size_t row = 1; row <= table_rows(&table); row++) {
+        buffer_add_text(out, "<div>");
+        add_element(out, "dt", "", table_cell(&table, row, 0));
+        add_element(out, "dd", "", table_cell(&table, row, 1));
+        buffer_add_text(out, "</div>");
+    }
+    buffer_add_text(out, "</dl>\n");
+    words_free(&table.cells);
+}
+
+static void add_range(struct buffer *out, const struct report *report, const struct series *series,
+                      const char *colour)
+{
+    const struct timebase *base = &report->facts->info.timebase;
+    struct scale scale = scale_of_means(series->slots);
+    struct label low = series_label(series, base, scale.low);
+    struct label high = series_label(series, base, scale.high);
+
+    add_element(out, "span", colour, label_printf("%s to %s", low.text, high.text).text);
+}
+
+static void add_pair(struct buffer *out, const struct report *report, const struct pair *pair)
+{
+    buffer_printf(out, "<figure><figcaption><small>r = %+.2f</small>", pair->correlation);
+    add_element(out, "b", "a", pair->a->name);
+    buffer_add_text(out, pair->correlation > 0 ? " with " : " against ");
+    add_element(out, "b", "b", pair->b->name);
+    buffer_add_text(out, "<div class=axis>");
+    add_range(out, report, pair->a, "a");
+    add_range(out, report, pair->b, "b");
+    buffer_add_text(out, "</div></figcaption>");
+    begin_plot(out, REPORT_SLOTS, "both signals against time");
+    add_line(out, pair->a->slots, scale_of_means(pair->a->slots), "a");
+    add_line(out, pair->b->slots, scale_of_means(pair->b->slots), "b");
+    buffer_add_text(out, "</svg>");
+    add_time_axis(out, report->facts);
+    buffer_add_text(out, "</figure>\n");
+}
+
+static void add_pairs(struct buffer *out, const struct report *report)
+{
+    add_section(out, report_pairs_table(report),
+                "Correlations, interval by interval. They show where to look for "
+                "contention, but not which is the cause.",
+                NULL);
+    buffer_add_text(out, "<div class=cards>");
+    for (size_t i = 0; i < MIN(report->pairs.count, PAIRS_PLOTTED); i++)
+        add_pair(out, report, &report->pairs.items[i]);
+    buffer_add_text(out, "</div>");
+    add_element(out, "p", "", report_pairs_remark(report));
+}
+
+static void begin_figure(struct buffer *out, const char *name, struct label remark)
+{
+    buffer_add_text(out, "<figure><figcaption>");
+    add_element(out, "small", "", remark.text);
+    add_element(out, "b", "", name);
+    buffer_add_text(out, "</figcaption>");
+}
+
+static struct label bin_edge(const struct timebase *base, const struct spectrum *total, int bin)
+{
+    return timebase_label(
+        base, timebase_fraction(base, total->bin_start) + bin * timebase_fraction(base, total->bin),
+        4);
+}
+
+static void add_histogram(struct buffer *out, const struct timing *timing,
+                          const struct timebase *base)
+{
+    const struct spectrum *total = &timing->total;
+    struct scale scale = { 0 };
+    double outside = quotient_to_double(total->under + total->over, total->count);
+
+    for (size_t i = 0; i < SPECTRUM_BINS; i++)
+        scale.high = MAX(scale.high, (double)total->bins[i]);
+    begin_figure(out, timing->name,
+                 label_printf("%s beyond these bins", report_share(outside).text));
+    begin_plot(out, SPECTRUM_BINS, "how often each duration was seen");
+    buffer_add_text(out, "<path class='bars a' d='");
+    for (size_t i = 0; i < SPECTRUM_BINS; i++)
+        if (total->bins[i] > 0) /* a rare one must still show */
+            buffer_printf(out, "M%zu.05 %.1fh.9V%dh-.9z", i,
+                          MIN(height_of(scale, (double)total->bins[i]), PLOT_HEIGHT - 1),
+                          PLOT_HEIGHT);
+    buffer_add_text(out, "'/></svg>");
+    add_axis(out, bin_edge(base, total, 0), bin_edge(base, total, SPECTRUM_BINS / 2),
+             bin_edge(base, total, SPECTRUM_BINS));
+    buffer_add_text(out, "</figure>\n");
+}
+
+static void add_timing(struct buffer *out, const struct report *report, const struct timing *timing)
+{
+    const struct timebase *base = &report->facts->info.timebase;
+    double longest = timebase_length(base, timing->total.max);
+
+    buffer_add_text(out, "<div class=cards>");
+    if (!timing->rebinned)
+        add_histogram(out, timing, base);
+    if (timing->intervals > 1) {
+        begin_figure(out, "Shortest, mean and longest",
+                     label_printf("0 to %s", timebase_label(base, longest, 3).text));
+        add_course(out, timing->slots, (struct scale){ 0, longest }, "a");
+        add_time_axis(out, report->facts);
+        buffer_add_text(out, "</figure>");
+    }
+    buffer_add_text(out, "</div>\n");
+}
+
+void report_add_html(const struct report *report, struct buffer *out)
+{
+    const struct contents *facts = report->facts;
+    const char *title = facts->label && *facts->label ? facts->label : facts->source;
+
+    buffer_add_text(out, head);
+    add_element(out, "title", "", title);
+    buffer_add_text(out, "\n<body><p>Probetop report</p>");
+    add_element(out, "h1", "", title);
+    add_facts(out, report_facts_table(report));
+    add_section(out, report_alerts_table(report), "", NULL);
+    add_pairs(out, report);
+    add_section(out, report_signals_table(report),
+                "Duty against time, from 0 to 100%: the mean, in a band from least to most. Orange "
+                "is a sensor or a rate of pulses; a grey bar is the duty of a signal with only one "
+                "interval.",
+                report);
+    add_section(out, report_timings_table(report), "Over the whole run; percentiles within 1%.",
+                NULL);
+    for (size_t i = 0; i < report->timings.count; i++)
+        if (report->timings.items[i]->total.count > 0)
+            add_timing(out, report, report->timings.items[i]);
+    add_section(out, report_words_table(report), "How often each value was seen.", NULL);
+    buffer_add_text(out, "<footer><p>Probetop " PROBETOP_VERSION "</p></footer></body></html>\n");
+}

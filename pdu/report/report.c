@@ -1,0 +1,377 @@
+#include "pdu/report/report.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "pdu/os/interrupt.h"
+#include "pdu/report/pairs.h"
+#include "signals-lib/measurement.h"
+
+/* Where a display's records go. */
+struct route {
+    size_t *series; /* by column */
+    size_t columns; /* a diskette that is being recorded may gain more */
+    struct timing *timing;
+    struct census *census;
+};
+
+struct pass {
+    struct report *report;
+    const struct timebase *base;
+    struct route *routes; /* by unit */
+    struct pairing *pairing;
+    uint64_t gap_end, gap_ticks;
+};
+
+static size_t series_number(const struct report *report, const char *name)
+{
+    size_t number = 0;
+
+    while (number < report->series.count && strcmp(report->series.items[number]->name, name) != 0)
+        number++;
+    return number;
+}
+
+const struct series *report_find_series(const struct report *report, const char *name)
+{
+    size_t number = series_number(report, name);
+
+    return number < report->series.count ? report->series.items[number] : NULL;
+}
+
+static struct timing *find_timing(const struct report *report, const char *name)
+{
+    for (size_t i = 0; i < report->timings.count; i++)
+        if (strcmp(report->timings.items[i]->name, name) == 0)
+            return report->timings.items[i];
+    return NULL;
+}
+
+const struct timing *report_find_timing(const struct report *report, const char *name)
+{
+    return find_timing(report, name);
+}
+
+/* What a display measures, in its own words, without those that only say how to show it. */
+static char *name_of(const struct plan *plan)
+{
+    struct buffer name = { 0 };
+
+    buffer_add_text(&name, plan->columns.count > 0 ? plan->columns.items[0].name : "");
+    for (size_t i = 0; i < DISPLAY_OPTIONS; i++) {
+        const char *value = plan->display.options[i];
+
+        if (value && display_option_table[i].effect == EFFECT_SUBJECT)
+            buffer_printf(&name, " %s%s%s", display_option_table[i].name, *value ? " " : "", value);
+    }
+    return buffer_text(&name);
+}
+
+static size_t *route_series(struct report *report, const struct plan *plan)
+{
+    size_t *numbers = memory_new(plan->columns.count, sizeof *numbers);
+
+    for (size_t i = 0; i < plan->columns.count; i++) {
+        numbers[i] = series_number(report, plan->columns.items[i].name);
+        if (numbers[i] == report->series.count)
+            ARRAY_PUSH(report->series, NEW(struct series));
+
+        struct series *series = report->series.items[numbers[i]];
+
+        series->name = plan->columns.items[i].name;
+        if (plan->display.kind == DISPLAY_HISTORY && i > 0)
+            series->leader = report->series.items[numbers[0]];
+        series->sensor |= plan->columns.items[i].sensor;
+        series->by_rate |=
+            series->sensor || display_says(&plan->display, DISPLAY_MEASURE, "pulses");
+    }
+    return numbers;
+}
+
+static struct timing *route_timing(struct report *report, char *name)
+{
+    struct timing *timing = find_timing(report, name);
+
+    if (!timing) {
+        timing = NEW(struct timing);
+        ARRAY_PUSH(report->timings, timing);
+    }
+    free(timing->name);
+    timing->name = name;
+    return timing;
+}
+
+static struct route route_of(struct report *report, const struct plan *plan)
+{
+    struct route route = { 0 };
+
+    if (plan->display.kind == DISPLAY_SPECTRUM) {
+        route.timing = route_timing(report, name_of(plan));
+    } else if (plan->display.kind == DISPLAY_WORDMAP) {
+        route.census = NEW(struct census);
+        route.census->name = name_of(plan);
+        route.census->word = (struct column){ .width = plan->columns.items[0].width,
+                                              .is_signed = plan->columns.items[0].is_signed };
+        ARRAY_PUSH(report->censuses, route.census);
+    } else if (plan_has_lines(plan)) {
+        route.series = route_series(report, plan);
+        route.columns = plan->columns.count;
+    }
+    return route;
+}
+
+static void spread_add(struct spread *spread, struct spread part)
+{
+    spread->min = spread->weight > 0 ? MIN(spread->min, part.min) : part.min;
+    spread->max = spread->weight > 0 ? MAX(spread->max, part.max) : part.max;
+    spread->weight += part.weight;
+    spread->sum += part.sum;
+}
+
+static struct spread spread_of(double value, uint64_t weight)
+{
+    return (struct spread){ (double)weight, value * (double)weight, value, value };
+}
+
+static size_t slot_of(const struct contents *facts, uint64_t tick)
+{
+    u128 distance = tick - MIN(tick, facts->first);
+
+    return (size_t)MIN(distance * REPORT_SLOTS / MAX(facts->last - facts->first, 1),
+                       REPORT_SLOTS - 1);
+}
+
+/* The slots that an interval is drawn in: from that of its start to that of the next one. */
+struct slot_range {
+    size_t first, end;
+};
+
+static struct slot_range slots_of(const struct contents *facts, const struct record *record)
+{
+    size_t first = slot_of(facts, record->start);
+    size_t end = record->end >= facts->last ? REPORT_SLOTS : slot_of(facts, record->end);
+
+    return (struct slot_range){ first, MAX(end, first + 1) };
+}
+
+static void plot(struct spread *slots, struct slot_range range, struct spread part)
+{
+    for (size_t slot = range.first; slot < range.end; slot++)
+        spread_add(&slots[slot], part);
+}
+
+/* Adds one interval to the extremes, the percentiles and the plot. */
+static void take_sample(struct series *series, const struct record *record, double duty,
+                        double rate, struct slot_range range)
+{
+    double value = series->by_rate ? rate : duty;
+
+    if (series->intervals++ == 0)
+        series->base = value;
+    if (series->intervals == 1 || value > (series->by_rate ? series->rate : series->duty).max)
+        series->peak_at = record->start;
+    spread_add(&series->duty, spread_of(duty, record->covered));
+    spread_add(&series->rate, spread_of(rate, record->covered));
+    series->duties[lround(MIN(duty, 1) * REPORT_DUTY_STEPS)]++;
+    plot(series->slots, range, spread_of(value, record->covered));
+    series->start = record->start;
+    series->latest = value - series->base;
+}
+
+/* A scrap of an interval counts in the totals, but its duty would pass for a peak. */
+static void take_counts(struct pass *pass, const struct plan *plan, const struct record *record)
+{
+    struct report *report = pass->report;
+    const size_t *numbers = pass->routes[plan->unit].series;
+    struct slot_range range = slots_of(report->facts, record);
+    double length = timebase_length(pass->base, record->covered);
+    bool scrap = record->covered < ratio_floor(plan->interval, 1) / 2;
+
+    for (size_t i = 0; numbers && i < MIN(record->counts.count, pass->routes[plan->unit].columns);
+         i++) {
+        struct series *series = report->series.items[numbers[i]];
+        struct count count = record->counts.lines[i];
+
+        if (record->start < series->end || (count.sensor && count.weight == 0))
+            continue;
+        count_add(&series->total, &count);
+        series->end = record->end;
+        series->start = TICK_NEVER - numbers[i]; /* it pairs with no other until it is sampled */
+        series->covered += record->covered;
+        series->active += count.active;
+        series->pulses += count.pulses;
+        if (record->covered == 0 || (scrap && series->intervals > 0))
+            continue;
+        take_sample(series, record, (double)count.active / (double)record->covered,
+                    count.sensor ? count.value : (double)count.pulses / length, range);
+        pairing_take(pass->pairing, report, numbers[i]);
+    }
+}
+
+static void take_spectrum(struct pass *pass, struct timing *timing, const struct record *record)
+{
+    const struct spectrum *part = &record->spectrum;
+    double tick = timebase_length(pass->base, 1);
+
+    if (record->start < timing->end || part->count == 0)
+        return;
+    timing->intervals++;
+    timing->end = record->end;
+    timing->rebinned |=
+        timing->total.count > 0 && (ratio_compare(timing->total.bin, part->bin) != 0 ||
+                                    ratio_compare(timing->total.bin_start, part->bin_start) != 0);
+    spectrum_merge(&timing->total, part);
+    plot(timing->slots, slots_of(pass->report->facts, record),
+         (struct spread){ (double)part->count, (double)part->sum * tick, (double)part->min * tick,
+                          (double)part->max * tick });
+}
+
+static void take_words(struct census *census, const struct record *record)
+{
+    struct tally *old = census->values;
+
+    for (size_t i = 0; i < record->words.count; i++)
+        census->total += record->words.values[i].count;
+    if (census->count > REPORT_WORD_VALUES)
+        return;
+    census->values = tallies_merge(old, census->count, record->words.values, record->words.count,
+                                   &census->count);
+    free(old);
+}
+
+static void take_record(struct pass *pass, const struct plan *plan, const struct record *record)
+{
+    const struct route *route = &pass->routes[plan->unit];
+
+    if (record->type == RECORD_COUNTS)
+        take_counts(pass, plan, record);
+    else if (record->type == RECORD_SPECTRUM && route->timing)
+        take_spectrum(pass, route->timing, record);
+    else if (record->type == RECORD_WORDS && route->census)
+        take_words(route->census, record);
+}
+
+static void take_gap(struct pass *pass, const struct record *gap)
+{
+    uint64_t start = MAX(MAX(gap->start, pass->gap_end), pass->report->facts->first);
+
+    if (gap->end <= start)
+        return;
+    pass->report->gap_count++;
+    pass->gap_ticks += gap->end - start;
+    pass->gap_end = gap->end;
+}
+
+static void take_entry(struct pass *pass, const struct entry *entry)
+{
+    struct report *report = pass->report;
+
+    if (entry->kind == ENTRY_RECORD)
+        take_record(pass, entry->plan, &entry->record);
+    else if (entry->kind == ENTRY_GAP)
+        take_gap(pass, &entry->record);
+    else if (entry->kind == ENTRY_ALERT && report->alert_count++ < REPORT_ALERTS)
+        ARRAY_PUSH(report->alerts, { entry->record.start, memory_text(entry->text) });
+}
+
+/* Damage leaves holes that no gap tells of, so the signals' own coverage is believed first. */
+static void conclude(struct pass *pass)
+{
+    struct report *report = pass->report;
+    uint64_t length = report->facts->last - report->facts->first;
+
+    report->covered = report->series.count > 0 ? 0 : length - MIN(length, pass->gap_ticks);
+    for (size_t i = 0; i < report->series.count; i++)
+        report->covered = MAX(report->covered, report->series.items[i]->covered);
+    for (size_t i = 0; i < report->censuses.count; i++) {
+        struct census *census = report->censuses.items[i];
+
+        if (census->count > REPORT_WORD_VALUES) {
+            free(census->values);
+            census->values = NULL;
+        } else if (census->values) {
+            tallies_sort_by_count(census->values, census->count);
+        }
+    }
+    pairing_conclude(pass->pairing, report);
+}
+
+struct report *report_new(struct origin *origin, struct error *err)
+{
+    const struct contents *facts = origin->contents;
+    struct report *report = NEW(struct report);
+    struct pass pass = { .report = report,
+                         .base = &facts->info.timebase,
+                         .routes = memory_new(facts->plan_count, sizeof(struct route)),
+                         .pairing = pairing_new() };
+
+    report->facts = facts;
+    for (size_t i = 0; i < facts->plan_count; i++)
+        pass.routes[i] = route_of(report, facts->plans[i]);
+    for (const struct entry *entry; !interrupt_is_pending() && (entry = playback_next(origin));)
+        take_entry(&pass, entry);
+    conclude(&pass);
+    report->damaged = !origin_check_whole(origin, &(struct error){ 0 });
+    for (size_t i = 0; i < facts->plan_count; i++)
+        free(pass.routes[i].series);
+    free(pass.routes);
+    free(pass.pairing);
+    if (!interrupt_is_pending())
+        return report;
+    error_set(err, "interrupted before all of %s was read", facts->path);
+    report_free(report);
+    return NULL;
+}
+
+void report_free(struct report *report)
+{
+    if (!report)
+        return;
+    for (size_t i = 0; i < report->series.count; i++)
+        free(report->series.items[i]);
+    for (size_t i = 0; i < report->timings.count; i++) {
+        free(report->timings.items[i]->name);
+        spectrum_clear(&report->timings.items[i]->total);
+        free(report->timings.items[i]);
+    }
+    for (size_t i = 0; i < report->censuses.count; i++) {
+        free(report->censuses.items[i]->name);
+        free(report->censuses.items[i]->values);
+        free(report->censuses.items[i]);
+    }
+    for (size_t i = 0; i < report->alerts.count; i++)
+        free(report->alerts.items[i].text);
+    free(report->series.items);
+    free(report->timings.items);
+    free(report->censuses.items);
+    free(report->pairs.items);
+    free(report->alerts.items);
+    free(report);
+}
+
+double series_duty(const struct series *series)
+{
+    return quotient_to_double(series->active, series->covered);
+}
+
+double series_rate(const struct series *series, const struct timebase *base)
+{
+    if (series->sensor)
+        return count_value(&series->total);
+    return (double)series->pulses / timebase_length(base, series->covered);
+}
+
+double series_percentile(const struct series *series, unsigned thousandths)
+{
+    uint64_t rank = (series->intervals * thousandths + 999) / 1000;
+    size_t step = 0;
+
+    for (uint64_t seen = series->duties[0]; seen < rank && step < REPORT_DUTY_STEPS;)
+        seen += series->duties[++step];
+    return CLAMP((double)step / REPORT_DUTY_STEPS, series->duty.min, series->duty.max);
+}
+
+double timing_mean(const struct timing *timing, const struct timebase *base)
+{
+    return ratio_scale(base->tick, timing->total.sum, timing->total.count);
+}

@@ -1,0 +1,335 @@
+#include "pdu/report/table.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "frames/widgets/chart.h"
+#include "pdu/output/messages.h"
+
+enum { WORDS_SHOWN = 4, MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
+
+size_t table_columns(const struct table *table)
+{
+    return strlen(table->alignment);
+}
+
+size_t table_rows(const struct table *table)
+{
+    return table->cells.count / table_columns(table) - 1;
+}
+
+const char *table_cell(const struct table *table, size_t row, size_t column)
+{
+    return table->cells.items[row * table_columns(table) + column];
+}
+
+struct table table_new(const char *title, const char *alignment, const char *headings)
+{
+    struct table table = { .title = title, .alignment = alignment };
+    char *copy = memory_text(headings);
+    char *rest = copy;
+
+    do
+        table_add(&table, strsep(&rest, "|"));
+    while (rest);
+    free(copy);
+    return table;
+}
+
+void table_add(struct table *table, const char *cell)
+{
+    struct buffer safe = { 0 };
+
+    text_add_safe(&safe, cell, false);
+    ARRAY_PUSH(table->cells, buffer_text(&safe));
+}
+
+static void print_row(const struct table *table, size_t row, const int *widths, struct buffer *out)
+{
+    size_t had = out->size;
+
+    for (size_t column = 0; column < table_columns(table); column++) {
+        const char *cell = table_cell(table, row, column);
+        int spare = widths[column] - text_width(cell);
+        int before = table->alignment[column] == 'r' ? spare : 0;
+
+        buffer_printf(out, "  %*s%s%*s", before, "", cell, spare - before, "");
+    }
+    while (out->size > had && out->bytes[out->size - 1] == ' ')
+        out->size--;
+    buffer_add_text(out, out->size > had ? "\n" : "");
+}
+
+void table_print(struct table table, struct buffer *out)
+{
+    size_t columns = table_columns(&table);
+    int *widths = memory_new(columns, sizeof *widths);
+
+    for (size_t i = 0; i < table.cells.count; i++)
+        widths[i % columns] = MAX(widths[i % columns], text_width(table.cells.items[i]));
+    if (table_rows(&table) > 0) {
+        buffer_printf(out, "%s%s\n", out->size ? "\n" : "", table.title);
+        for (size_t row = 0; row <= table_rows(&table); row++)
+            print_row(&table, row, widths, out);
+    }
+    free(widths);
+    words_free(&table.cells);
+}
+
+/* Only exactly none and exactly all read as 0% and 100%. */
+struct label report_share(double share)
+{
+    if (share == 0 || share == 1)
+        return label_printf("%.0f%%", 100 * share);
+    if (share < 0.0005 || share >= 0.9995)
+        return label_printf("%s", share < 0.5 ? "<0.1%" : ">99.9%");
+    return label_printf("%.1f%%", 100 * share);
+}
+
+struct label report_rate(const struct timebase *base, double rate)
+{
+    struct label number = rate < 999.5 ? label_printf("%.3g", rate) : units_brief(rate);
+
+    return label_printf("%s/%s", number.text, base->cycles ? "cycle" : "s");
+}
+
+struct label series_label(const struct series *series, const struct timebase *base, double value)
+{
+    if (series->sensor)
+        return terminal_label(chart_real(value, 4));
+    return series->by_rate ? report_rate(base, value) : report_share(value);
+}
+
+static bool suits_clock(const struct timebase *base, double time)
+{
+    return !base->cycles && time >= MINUTE && time < 1e15;
+}
+
+static struct label clock_label(double time)
+{
+    uint64_t ms = (uint64_t)(time * 1000 + 0.5);
+    uint64_t seconds = ms / 1000;
+    struct label days = { "" };
+    struct label fraction = { "" };
+
+    if (seconds >= DAY)
+        days = label_printf("%" PRIu64 "d ", seconds / DAY);
+    if (ms % 1000 != 0)
+        fraction = label_printf(".%03d", (int)(ms % 1000));
+    return label_printf("%s%02d:%02d:%02d%s", days.text, (int)(seconds % DAY / HOUR),
+                        (int)(seconds % HOUR / MINUTE), (int)(seconds % MINUTE), fraction.text);
+}
+
+struct label report_length(const struct timebase *base, uint64_t ticks)
+{
+    double length = timebase_length(base, ticks);
+
+    return suits_clock(base, length) ? clock_label(length)
+                                     : terminal_label(timebase_label(base, length, 4));
+}
+
+struct label report_moment(const struct contents *facts, uint64_t tick)
+{
+    const struct timebase *base = &facts->info.timebase;
+    double time = timebase_time(base, tick);
+
+    if (time >= 0 && suits_clock(base, timebase_time(base, facts->last)))
+        return clock_label(time);
+    return terminal_label(timebase_label(base, time, 6));
+}
+
+static void add_fact(struct table *table, const char *name, const char *value)
+{
+    if (!value || !*value)
+        return;
+    table_add(table, name);
+    table_add(table, value);
+}
+
+static struct label date_label(uint64_t ns)
+{
+    struct label date = { "" };
+    time_t seconds = (time_t)(ns / NS_PER_S);
+    struct tm parts;
+
+    if (ns && gmtime_r(&seconds, &parts))
+        strftime(date.text, sizeof date.text, "%Y-%m-%d %H:%M:%S UTC", &parts);
+    return date;
+}
+
+struct table report_facts_table(const struct report *report)
+{
+    const struct contents *facts = report->facts;
+    const struct timebase *base = &facts->info.timebase;
+    struct table table = table_new("Recording", "ll", "|");
+    uint64_t length = facts->last - facts->first;
+
+    add_fact(&table, "Diskette", facts->path);
+    add_fact(&table, "Label", facts->label);
+    add_fact(&table, "Source", facts->source);
+    add_fact(&table, "Recorded", date_label(facts->created_ns).text);
+    add_fact(&table, "From", facts->first ? report_moment(facts, facts->first).text : NULL);
+    add_fact(&table, "Length", report_length(base, length).text);
+    if (length > 0)
+        add_fact(&table, "Coverage",
+                 report_share(quotient_to_double(report->covered, length)).text);
+    add_fact(&table, "Gaps", units_grouped(report->gap_count).text);
+    add_fact(&table, "Alerts", units_grouped(report->alert_count).text);
+    add_fact(&table, "Damage", report->damaged ? "unreadable parts are left out" : NULL);
+    return table;
+}
+
+static void add_blanks(struct table *table)
+{
+    while (table->cells.count % table_columns(table) != 0)
+        table_add(table, "-");
+}
+
+/* A single interval tells nothing of the extremes. */
+static void add_series(struct table *table, const struct series *series,
+                       const struct contents *facts)
+{
+    const struct timebase *base = &facts->info.timebase;
+    const struct spread *spread = series->by_rate ? &series->rate : &series->duty;
+    double mean = series->by_rate ? series_rate(series, base) : series_duty(series);
+    bool varies = series->intervals > 1;
+
+    table_add(table, varies ? series_label(series, base, spread->min).text : "-");
+    table_add(table, series_label(series, base, mean).text);
+    table_add(table,
+              varies && !series->by_rate ? report_share(series_percentile(series, 950)).text : "-");
+    table_add(table, varies ? series_label(series, base, spread->max).text : "-");
+    table_add(table, varies ? report_moment(facts, series->peak_at).text : "-");
+    table_add(table, series->sensor ? "-" : units_grouped(series->pulses).text);
+}
+
+struct table report_signals_table(const struct report *report)
+{
+    struct table table = table_new("Activity", "lrrrrrr", "signal|min|mean|p95|max|peak at|pulses");
+
+    for (size_t i = 0; i < report->series.count; i++) {
+        const struct series *series = report->series.items[i];
+
+        table_add(&table, series->name);
+        if (series->covered > 0)
+            add_series(&table, series, report->facts);
+        add_blanks(&table);
+    }
+    return table;
+}
+
+struct table report_pairs_table(const struct report *report)
+{
+    struct table table =
+        table_new("Signals that move together", "lllrr", "signal||other|correlation|intervals");
+
+    for (size_t i = 0; i < report->pairs.count; i++) {
+        const struct pair *pair = &report->pairs.items[i];
+
+        table_add(&table, pair->a->name);
+        table_add(&table, pair->correlation > 0 ? "rises and falls with" : "moves against");
+        table_add(&table, pair->b->name);
+        table_add(&table, label_printf("%+.2f", pair->correlation).text);
+        table_add(&table, units_grouped(pair->intervals).text);
+    }
+    return table;
+}
+
+const char *report_pairs_remark(const struct report *report)
+{
+    _Static_assert(REPORT_CORRELATED == 128, "the remark names the limit");
+    if (report->series.count > REPORT_CORRELATED)
+        return "Only the first 128 signals were compared with each other.";
+    if (report->series.count > 1 && report->pairs.count == 0)
+        return "No two signals clearly move together; that shows only over many intervals.";
+    return "";
+}
+
+static void add_timing(struct table *table, const struct timing *timing,
+                       const struct contents *facts)
+{
+    const struct timebase *base = &facts->info.timebase;
+    const struct spectrum *total = &timing->total;
+    const double durations[] = {
+        timebase_length(base, total->min),
+        timing_mean(timing, base),
+        timebase_length(base, spectrum_percentile(total, 500)),
+        timebase_length(base, spectrum_percentile(total, 990)),
+        timebase_length(base, spectrum_percentile(total, 999)),
+        timebase_length(base, total->max),
+    };
+
+    for (size_t i = 0; i < COUNT_OF(durations); i++)
+        table_add(table, terminal_label(timebase_label(base, durations[i], 3)).text);
+    table_add(table, report_moment(facts, total->max_at).text);
+}
+
+struct table report_timings_table(const struct report *report)
+{
+    struct table table =
+        table_new("Durations", "lrrrrrrrr", "signal|count|min|mean|p50|p99|p99.9|max|max at");
+
+    for (size_t i = 0; i < report->timings.count; i++) {
+        const struct timing *timing = report->timings.items[i];
+
+        table_add(&table, timing->name);
+        table_add(&table, units_grouped(timing->total.count).text);
+        if (timing->total.count > 0)
+            add_timing(&table, timing, report->facts);
+        add_blanks(&table);
+    }
+    return table;
+}
+
+static struct label label_value(const struct census *census, uint64_t value)
+{
+    return census->word.is_signed ? column_label(&census->word, value)
+                                  : label_printf("0x%" PRIx64, value);
+}
+
+struct table report_words_table(const struct report *report)
+{
+    struct table table = table_new("Words", "lrrl", "word|count|values|most frequent");
+
+    for (size_t i = 0; i < report->censuses.count; i++) {
+        const struct census *census = report->censuses.items[i];
+        bool too_many = census->count > REPORT_WORD_VALUES;
+        struct buffer top = { 0 };
+
+        for (size_t j = 0; census->values && j < MIN(census->count, WORDS_SHOWN); j++)
+            buffer_printf(
+                &top, "%s%s %s", j ? ", " : "", label_value(census, census->values[j].value).text,
+                report_share(quotient_to_double(census->values[j].count, census->total)).text);
+        table_add(&table, census->name);
+        table_add(&table, units_grouped(census->total).text);
+        table_add(&table, too_many ? "too many" : units_grouped(census->count).text);
+        table_add(&table, buffer_text(&top));
+        buffer_free(&top);
+    }
+    return table;
+}
+
+struct table report_alerts_table(const struct report *report)
+{
+    bool all = report->alert_count == report->alerts.count;
+    struct table table = table_new(all ? "Alerts" : "The first alerts", "rl", "time|alert");
+
+    for (size_t i = 0; i < report->alerts.count; i++) {
+        table_add(&table, report_moment(report->facts, report->alerts.items[i].tick).text);
+        table_add(&table, report->alerts.items[i].text);
+    }
+    return table;
+}
+
+void report_add_text(const struct report *report, struct buffer *out)
+{
+    table_print(report_facts_table(report), out);
+    table_print(report_signals_table(report), out);
+    table_print(report_pairs_table(report), out);
+    if (*report_pairs_remark(report))
+        buffer_printf(out, "\n%s\n", report_pairs_remark(report));
+    table_print(report_timings_table(report), out);
+    table_print(report_words_table(report), out);
+    table_print(report_alerts_table(report), out);
+}

@@ -1,9 +1,0 @@
-/* --start and --for. */
-#pragma once
-
-#include "pdu/feed.h"
-#include "pdu/programs.h"
-
-/* Counts from the feed's cursor. Either text may be NULL. */
-bool stretch_parse(const struct feed *feed, const char *start, const char *length,
-                   struct stretch *out, struct error *err);

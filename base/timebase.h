@@ -14,7 +14,7 @@ struct timebase {
 };
 
 /* The ticks from `start` to before `end`. */
-struct stretch {
+struct time_range {
     uint64_t start, end;
 };
 

@@ -98,7 +98,7 @@ int main(int argc, char **argv)
     const char *option = argc > 1 ? argv[1] : "";
     struct buffer text = { 0 };
     struct error err;
-    bool sound = false;
+    bool ok = false;
 
     /* Ctrl-C is the master's business: it still wants what has been measured. */
     signal(SIGINT, SIG_IGN);
@@ -112,17 +112,17 @@ int main(int argc, char **argv)
     if (text.size > 0)
         return print(&text, stdout) ? 0 : 2;
     if (argc == 2 && strcmp(option, "--stdio") == 0) {
-        sound = serve_stdio(&err);
+        ok = serve_stdio(&err);
     } else if (argc == 3 && strcmp(option, "--link") == 0) {
-        sound = serve_descriptor(argv[2], &err);
+        ok = serve_descriptor(argv[2], &err);
     } else if (asks_to_listen(argc, argv)) {
-        sound = serve_shared(argv + 1, (size_t)argc - 1, &err);
+        ok = serve_shared(argv + 1, (size_t)argc - 1, &err);
     } else {
         dcu_options_explain(&text);
         print(&text, stderr);
         return 2;
     }
-    if (!sound)
+    if (!ok)
         say(NULL, err.text);
-    return sound ? 0 : 2;
+    return ok ? 0 : 2;
 }

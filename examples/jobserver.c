@@ -20,7 +20,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-enum { JOBS_MOST = 64, SLICE_MS = 10, PATH_BYTES = 64 };
+enum { JOBS_MAX = 64, SLICE_MS = 10, PATH_BYTES = 64 };
 
 struct job {
     char name[32];
@@ -28,7 +28,7 @@ struct job {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct job jobs[JOBS_MOST];
+static struct job jobs[JOBS_MAX];
 static int job_count;
 
 static double read_load(void *context)
@@ -46,7 +46,7 @@ static bool add_job(const struct job *job, const char *how)
 {
     pthread_mutex_lock(&lock);
 
-    bool room = job_count < JOBS_MOST;
+    bool room = job_count < JOBS_MAX;
 
     if (room) {
         jobs[job_count++] = *job;

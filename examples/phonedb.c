@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { THREADS_MOST = 64, THINK_LEAST_US = 25000, THINK_RANGE_US = 50000 };
+enum { THREADS_MAX = 64, THINK_MIN_US = 25000, THINK_RANGE_US = 50000 };
 enum kind { SEARCH, LOOKUP, KINDS };
 
 static const unsigned service_us[KINDS] = { 7700, 1450 };
@@ -29,7 +29,7 @@ struct client {
 static struct {
     pthread_mutex_t lock;
     pthread_cond_t filled;
-    struct client *waiting[THREADS_MOST];
+    struct client *waiting[THREADS_MAX];
     unsigned first, count;
     bool closed;
 } queue = { .lock = PTHREAD_MUTEX_INITIALIZER, .filled = PTHREAD_COND_INITIALIZER };
@@ -45,7 +45,7 @@ static void ask(struct client *client)
 
     pt_count(requests, 1);
     pthread_mutex_lock(&queue.lock);
-    queue.waiting[(queue.first + queue.count++) % THREADS_MOST] = client;
+    queue.waiting[(queue.first + queue.count++) % THREADS_MAX] = client;
     pt_gauge_add(queue_length, 1);
     pthread_cond_signal(&queue.filled);
     pthread_mutex_unlock(&queue.lock);
@@ -58,7 +58,7 @@ static void *be_client(void *context)
     struct client *client = context;
 
     while (!closing) {
-        usleep(THINK_LEAST_US + (unsigned)rand_r(&client->seed) % THINK_RANGE_US);
+        usleep(THINK_MIN_US + (unsigned)rand_r(&client->seed) % THINK_RANGE_US);
         ask(client);
         client->asks = client->asks == SEARCH ? LOOKUP : SEARCH;
     }
@@ -74,7 +74,7 @@ static struct client *next_client(void)
     while (queue.count == 0 && !queue.closed)
         pthread_cond_wait(&queue.filled, &queue.lock);
     if (queue.count > 0) {
-        client = queue.waiting[queue.first++ % THREADS_MOST];
+        client = queue.waiting[queue.first++ % THREADS_MAX];
         queue.count--;
         pt_gauge_add(queue_length, -1);
     }
@@ -106,8 +106,8 @@ static void start(pthread_t *thread, void *(*run)(void *context), void *context)
 
 static void run(unsigned client_count, unsigned server_count, unsigned seconds)
 {
-    static struct client clients[THREADS_MOST];
-    static pthread_t servers[THREADS_MOST];
+    static struct client clients[THREADS_MAX];
+    static pthread_t servers[THREADS_MAX];
 
     for (unsigned i = 0; i < server_count; i++) {
         char name[32];
@@ -137,9 +137,9 @@ int main(int argc, char **argv)
     unsigned long clients = argc == 4 ? strtoul(argv[1], NULL, 10) : 0;
     unsigned long servers = argc == 4 ? strtoul(argv[2], NULL, 10) : 0;
 
-    if (clients < 1 || clients > THREADS_MOST || servers < 1 || servers > THREADS_MOST) {
+    if (clients < 1 || clients > THREADS_MAX || servers < 1 || servers > THREADS_MAX) {
         fprintf(stderr, "usage: phonedb CLIENTS SERVERS SECONDS, with 1 to %d of each\n",
-                THREADS_MOST);
+                THREADS_MAX);
         return 2;
     }
     service[SEARCH] = pt_timer("service.search", PT_WALL);

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { CAPACITY = 64, LIMIT = 8, BURST_MOST = 12, THE_END = -1 };
+enum { CAPACITY = 64, LIMIT = 8, BURST_MAX = 12, THE_END = -1 };
 
 struct queue {
     pthread_mutex_t lock;
@@ -126,7 +126,7 @@ int main(int argc, char **argv)
     if (pthread_create(&worker, NULL, work, &inbox) != 0)
         return 1;
     for (long burst = 0; burst != bursts; burst++) {
-        for (long item = 0; item <= burst * 5 % BURST_MOST; item++) {
+        for (long item = 0; item <= burst * 5 % BURST_MAX; item++) {
             queue_add(&inbox, item);
             pt_count(added, 1);
         }

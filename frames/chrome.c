@@ -3,7 +3,7 @@
 
 #include "frames/screen.h"
 
-enum { MESSAGE_ROWS_MOST = 6, NOTE_ROWS_MOST = 2, HELP_WIDTH = 78, HELP_GLOBAL_X = 44 };
+enum { MESSAGE_ROWS_MAX = 6, NOTE_ROWS_MAX = 2, HELP_WIDTH = 78, HELP_GLOBAL_X = 44 };
 
 static struct label source_time(const struct model *model, struct ratio interval)
 {
@@ -183,7 +183,7 @@ static void draw_message(struct area area, const struct screen *screen)
                          : memory_text(screen->message.text);
     int rows =
         CLAMP(area_paragraph(area_part(area, 0, 0, area.width - 2, 0), 0, ROLE_TEXT, text), 1,
-              stopped || screen->message_role != ROLE_WARNING ? MESSAGE_ROWS_MOST : NOTE_ROWS_MOST);
+              stopped || screen->message_role != ROLE_WARNING ? MESSAGE_ROWS_MAX : NOTE_ROWS_MAX);
     struct area box = area_take_bottom(&area, rows);
 
     area_fill(box, ' ', ROLE_TEXT);
@@ -237,7 +237,7 @@ static void draw_bindings(struct area area, const char *title, const struct bind
 
 static void draw_help(struct area area, const struct frame_class *frame)
 {
-    struct area inside = draw_box(area, HELP_WIDTH, SCREEN_HEIGHT_LEAST - 2, frame->title);
+    struct area inside = draw_box(area, HELP_WIDTH, SCREEN_HEIGHT_MIN - 2, frame->title);
 
     area_take_top(&inside, area_paragraph(inside, 0, ROLE_TEXT, frame->about) + 1);
     draw_bindings(area_take_left(&inside, HELP_GLOBAL_X), "In this frame", frame->keys, 11);
@@ -262,10 +262,10 @@ void screen_draw(struct screen *screen, struct grid *grid)
 {
     struct area area = grid_area(grid);
 
-    if (grid->width < SCREEN_WIDTH_LEAST || grid->height < SCREEN_HEIGHT_LEAST) {
+    if (grid->width < SCREEN_WIDTH_MIN || grid->height < SCREEN_HEIGHT_MIN) {
         char *text = memory_format(
             "Probetop needs %dx%d, and this window is %dx%d. It goes on measuring; q quits.",
-            SCREEN_WIDTH_LEAST, SCREEN_HEIGHT_LEAST, grid->width, grid->height);
+            SCREEN_WIDTH_MIN, SCREEN_HEIGHT_MIN, grid->width, grid->height);
 
         area_paragraph(area, 0, ROLE_WARNING, text);
         free(text);

@@ -29,8 +29,9 @@ void panel_frame_open(struct screen *screen, const struct definition *definition
 void preview_draw(struct area row, const struct station *station, const char *name);
 void preview_draw_headings(struct area row, const struct station *station);
 
-/* The list of diskettes. shelf_labelled() takes the text that shelf_act() asked for. */
-void shelf_load(struct screen *screen);
-bool shelf_act(struct screen *screen, enum action action);
-void shelf_labelled(struct screen *screen);
-void shelf_draw(struct screen *screen, struct area area);
+/* The list of diskettes. diskette_list_labelled() takes the text that diskette_list_act() asked
+ * for. */
+void diskette_list_load(struct screen *screen);
+bool diskette_list_act(struct screen *screen, enum action action);
+void diskette_list_labelled(struct screen *screen);
+void diskette_list_draw(struct screen *screen, struct area area);

@@ -5,7 +5,7 @@
 
 /* How much of a peak is left after each interval: the gain rises at once, and falls slowly. */
 #define GAIN_KEPT 0.93
-#define MISSING_MOST (UINT64_C(1) << 20)
+#define MISSING_MAX (UINT64_C(1) << 20)
 
 struct reading *reading_new(struct plan *plan)
 {
@@ -158,7 +158,7 @@ static void add_missing_intervals(struct reading *reading, uint64_t until)
     uint64_t from = reading->times[0].end;
     uint64_t missing =
         reading->intervals > 0 && interval.num > 0 && until > from
-            ? MIN(ratio_floor(RATIO(interval.den, interval.num), until - from), MISSING_MOST)
+            ? MIN(ratio_floor(RATIO(interval.den, interval.num), until - from), MISSING_MAX)
             : 0;
 
     for (uint64_t i = 0; i < missing; i++)

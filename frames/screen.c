@@ -45,8 +45,8 @@ struct screen *screen_new(const struct station *station)
     struct screen *screen = NEW(struct screen);
 
     screen->station = station;
-    screen->width = SCREEN_WIDTH_LEAST;
-    screen->height = SCREEN_HEIGHT_LEAST;
+    screen->width = SCREEN_WIDTH_MIN;
+    screen->height = SCREEN_HEIGHT_MIN;
     for (enum display_kind kind = 0; kind < DISPLAY_KINDS; kind++)
         screen->views[kind] = first_view(kind);
     return screen;

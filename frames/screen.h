@@ -10,7 +10,7 @@
 #include "frames/widgets/editor.h"
 #include "frames/widgets/form.h"
 
-enum { SCREEN_WIDTH_LEAST = 80, SCREEN_HEIGHT_LEAST = 24 };
+enum { SCREEN_WIDTH_MIN = 80, SCREEN_HEIGHT_MIN = 24 };
 
 enum frame_id {
     FRAME_ACTIVITY,
@@ -63,7 +63,7 @@ struct playback {
     char *kept;         /* the text of a frame that was kept at the present time; or NULL */
 };
 
-struct shelf_item {
+struct diskette_list_item {
     char *path, *label, *source;
     struct label length;
     uint64_t size;
@@ -106,7 +106,7 @@ struct station {
     struct reading *preview, *levels;
     struct diagnosis diagnosis;
     struct playback playback; /* shown in place of both models */
-    ARRAY(struct shelf_item) shelf;
+    ARRAY(struct diskette_list_item) diskette_list;
     struct program_run program;
     bool fleet, servers_away; /* the source is one, and so has no wires */
     ARRAY(struct fleet_member) nodes;
@@ -150,7 +150,7 @@ struct panel_draft {
     uint64_t column;
     char *expression;
     char *saved_as; /* its name in the library, if it is there */
-    bool sound;
+    bool ok;
     struct error verdict;
 };
 

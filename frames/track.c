@@ -68,7 +68,7 @@ double summary_least(const struct summary *summary, enum measure measure)
     return summary->intervals ? summary->least[measure] : (double)NAN;
 }
 
-double summary_most(const struct summary *summary, enum measure measure)
+double summary_max(const struct summary *summary, enum measure measure)
 {
     return summary->intervals ? summary->most[measure] : (double)NAN;
 }

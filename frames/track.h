@@ -25,7 +25,7 @@ void summary_add(struct summary *total, const struct summary *later);
 /* The duty, the pulses an interval or the value; NAN without data, as for the two after it. */
 double summary_mean(const struct summary *summary, enum measure measure);
 double summary_least(const struct summary *summary, enum measure measure);
-double summary_most(const struct summary *summary, enum measure measure);
+double summary_max(const struct summary *summary, enum measure measure);
 
 /* All zeros is an empty one. */
 struct track {

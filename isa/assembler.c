@@ -149,7 +149,7 @@ static bool parse_operand(struct assembler *as, char letter, char *text, struct 
                           uint64_t *arg)
 {
     struct ratio fraction = { 0, 1 };
-    bool sound = true;
+    bool ok = true;
 
     if (strcasecmp(text, letter == 't' ? "never" : "all") == 0 && strchr("tq", letter)) {
         *arg = UINT64_MAX;
@@ -175,15 +175,15 @@ static bool parse_operand(struct assembler *as, char letter, char *text, struct 
     case 'b':
         return parse_hex(as, text, in);
     case 't':
-        sound = parse_fraction(as, text, false, &fraction);
-        *arg = sound ? ratio_ceil(fraction, 1) : 0;
-        return sound;
+        ok = parse_fraction(as, text, false, &fraction);
+        *arg = ok ? ratio_ceil(fraction, 1) : 0;
+        return ok;
     case 'f':
     case 'r':
-        sound = parse_fraction(as, text, letter == 'r', &fraction);
+        ok = parse_fraction(as, text, letter == 'r', &fraction);
         arg[0] = fraction.num;
         arg[1] = fraction.den;
-        return sound;
+        return ok;
     default:
         return units_parse_whole(text, 0, letter == 'x' ? UINT16_MAX : UINT64_MAX, arg, as->err);
     }
@@ -276,33 +276,33 @@ static bool assemble_pass(struct assembler *as, const char *path, const char *te
 {
     char *copy = memory_text(text);
     char *rest = copy;
-    bool sound = true;
+    bool ok = true;
 
     out->code.size = out->line_ends.count = 0;
     as->timebase = as->target->timebase;
-    while (sound && *rest) {
-        sound = assemble_line(as, lines_next(&rest));
+    while (ok && *rest) {
+        ok = assemble_line(as, lines_next(&rest));
         ARRAY_PUSH(out->line_ends, out->code.size);
     }
     as->placed = true;
     free(copy);
-    return sound || FAIL_AT(as->err, "%s:%zu", path, out->line_ends.count);
+    return ok || FAIL_AT(as->err, "%s:%zu", path, out->line_ends.count);
 }
 
 bool assemble(const char *path, const char *text, const struct assembler_target *target,
               struct assembly *out, struct error *err)
 {
     struct assembler as = { .target = target, .code = &out->code, .err = err };
-    bool sound = true;
+    bool ok = true;
 
     *out = (struct assembly){ 0 };
-    for (int pass = 0; sound && pass < 2; pass++)
-        sound = assemble_pass(&as, path, text, out);
+    for (int pass = 0; ok && pass < 2; pass++)
+        ok = assemble_pass(&as, path, text, out);
     for (size_t i = 0; i < as.places.count; i++)
         free(as.places.items[i].label);
     free(as.places.items);
     buffer_free(&as.tail);
-    return sound;
+    return ok;
 }
 
 void assembly_free(struct assembly *assembly)

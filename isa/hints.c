@@ -58,10 +58,10 @@ bool hints_parse_level(const char *text, i128 *pico, char *unit, struct error *e
                      { "\u00b5", 1000000 }, { "\u03bc", 1000000 }, { "n", 1000 } };
     const char *at = text + (*text == '-' || *text == '+');
     struct ratio number;
-    bool sound = units_scan_decimal(&at, &number);
+    bool ok = units_scan_decimal(&at, &number);
 
     at += strspn(at, " ");
-    for (size_t i = 0; sound && i < COUNT_OF(prefixes); i++) {
+    for (size_t i = 0; ok && i < COUNT_OF(prefixes); i++) {
         size_t length = strlen(prefixes[i].name);
 
         if (strncasecmp(at, prefixes[i].name, length) == 0 &&

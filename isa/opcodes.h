@@ -25,18 +25,18 @@ enum isa_place { ISA_SENT = 1, ISA_STORED = 2, ISA_EITHER = 3 };
 
 /* What an instruction does, and so who carries it out. Its code says nothing of that. */
 enum isa_class {
-    ISA_CLASS_CHANNEL, /* needs no open source */
-    ISA_CLASS_SOURCE,  /* asks about the source, or steers the way through it */
-    ISA_CLASS_CLOCK,   /* sets the sampling clock */
-    ISA_CLASS_GATE,    /* makes a node that is a function of others' present levels */
-    ISA_CLASS_MODULE,  /* makes a node with a memory */
-    ISA_CLASS_NODE,    /* makes any other node */
-    ISA_CLASS_PANEL,   /* acts on a node that exists */
-    ISA_CLASS_UNIT,    /* makes a unit */
-    ISA_CLASS_RACK,    /* acts on a unit that exists */
-    ISA_CLASS_MOVE,    /* measures on, but if stored, never past the horizon of RUN */
-    ISA_CLASS_FLOW,    /* steers a stored program */
-    ISA_CLASS_ACTION,  /* is carried out by the source's own thread */
+    ISA_CLASS_CHANNEL,    /* needs no open source */
+    ISA_CLASS_SOURCE,     /* asks about the source, or steers the way through it */
+    ISA_CLASS_CLOCK,      /* sets the sampling clock */
+    ISA_CLASS_GATE,       /* makes a node that is a function of others' present levels */
+    ISA_CLASS_MODULE,     /* makes a node with a memory */
+    ISA_CLASS_NODE,       /* makes any other node */
+    ISA_CLASS_PANEL,      /* acts on a node that exists */
+    ISA_CLASS_UNIT,       /* makes a unit */
+    ISA_CLASS_UNIT_TABLE, /* acts on a unit that exists */
+    ISA_CLASS_MOVE,       /* measures on, but if stored, never past the horizon of RUN */
+    ISA_CLASS_FLOW,       /* steers a stored program */
+    ISA_CLASS_ACTION,     /* is carried out by the source's own thread */
 };
 
 /* clang-format off */
@@ -72,19 +72,19 @@ enum isa_class {
     X(PERIODS,    0x22, UNIT,    EITHER, "un",     "unit, a", "the unit times a from each rise to the next") \
     X(DELAYS,     0x23, UNIT,    EITHER, "unn",    "unit, a, b", "the unit times from a rise of a to the next rise of b") \
     X(QUEUE,      0x24, UNIT,    EITHER, "unn",    "unit, a, b", "the same, pairing the rises first in, first out") \
-    X(BINS,       0x25, RACK,    EITHER, "uff",    "unit, start, width", "set a timer's 32 bins; with width 0 it chooses a round one") \
+    X(BINS,       0x25, UNIT_TABLE,    EITHER, "uff",    "unit, start, width", "set a timer's 32 bins; with width 0 it chooses a round one") \
     X(CHANGES,    0x26, UNIT,    EITHER, "unl",    "unit, gate, bits", "the unit counts a word's values as it changes; most significant bit first") \
     X(BEFORE,     0x27, UNIT,    EITHER, "unnl",   "unit, gate, strobe, bits", "the unit counts a word's values at the tick before each rise of the strobe") \
     X(AFTER,      0x28, UNIT,    EITHER, "unnl",   "unit, gate, strobe, bits", "the same, at the tick of the rise") \
     X(WATCH,      0x29, UNIT,    EITHER, "unql",   "unit, trigger, most, lines", "the unit sends the lines' `state` at rises of the trigger, at most that many an interval") \
     X(TRACE,      0x2a, UNIT,    EITHER, "ul",     "unit, lines", "the unit sends the lines' `state` at the start and at every change: a waveform") \
     X(DURATIONS,  0x2b, UNIT,    EITHER, "un",     "unit, sensor", "the unit is a timer that takes each reading as a duration") \
-    X(START,      0x30, RACK,    EITHER, "uf",     "unit, interval", "start measuring at the cursor; interval 0 lasts until the unit stops") \
-    X(STOP,       0x31, RACK,    EITHER, "u",      "unit", "end the unit's interval at the cursor, and stop it") \
-    X(SAMPLE,     0x32, RACK,    EITHER, "u",      "unit", "send the `state` of the unit's lines at the cursor") \
-    X(FREE,       0x33, RACK,    EITHER, "u",      "unit", "drop the unit, and what it has not sent") \
-    X(EXTEND,     0x34, RACK,    EITHER, "ul",     "unit, lines", "give counters more lines, even while they run") \
-    X(ARRAY,      0x35, RACK,    EITHER, "uqq",    "unit, counters, policy", "a word map counts in that many counters, and replaces by FIFO (0), LRU (1) or LFU (2)") \
+    X(START,      0x30, UNIT_TABLE,    EITHER, "uf",     "unit, interval", "start measuring at the cursor; interval 0 lasts until the unit stops") \
+    X(STOP,       0x31, UNIT_TABLE,    EITHER, "u",      "unit", "end the unit's interval at the cursor, and stop it") \
+    X(SAMPLE,     0x32, UNIT_TABLE,    EITHER, "u",      "unit", "send the `state` of the unit's lines at the cursor") \
+    X(FREE,       0x33, UNIT_TABLE,    EITHER, "u",      "unit", "drop the unit, and what it has not sent") \
+    X(EXTEND,     0x34, UNIT_TABLE,    EITHER, "ul",     "unit, lines", "give counters more lines, even while they run") \
+    X(ARRAY,      0x35, UNIT_TABLE,    EITHER, "uqq",    "unit, counters, policy", "a word map counts in that many counters, and replaces by FIFO (0), LRU (1) or LFU (2)") \
     X(SKIP,       0x40, SOURCE,  EITHER, "t",      "tick", "move to the tick without measuring, and start afresh there") \
     X(LIMIT,      0x41, SOURCE,  EITHER, "t",      "tick", "end the source at that tick, or at the cursor if that is later") \
     X(ADVANCE,    0x42, MOVE,    EITHER, "t",      "tick", "measure up to the tick") \

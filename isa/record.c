@@ -65,9 +65,9 @@ void count_add(struct count *total, const struct count *part)
     total->weight = add_saturating(total->weight, part->weight);
 }
 
-static void require(struct codec *codec, bool sound)
+static void require(struct codec *codec, bool ok)
 {
-    codec->in.overrun |= !sound;
+    codec->in.overrun |= !ok;
 }
 
 /* Writes `value` and returns it, or returns the number that it reads. */

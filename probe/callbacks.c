@@ -12,7 +12,7 @@
 
 #define READING_NS UINT64_C(50000000)
 
-enum { WORDS_MOST = 64 };
+enum { WORDS_MAX = 64 };
 
 struct callback {
     struct pt_slot *slot;
@@ -80,7 +80,7 @@ static void read_sensors(void)
 static bool run_actuator(const struct pt_mailbox *mailbox)
 {
     char text[PT_WORDS_BYTES + 1] = "";
-    const char *words[WORDS_MOST + 1] = { NULL };
+    const char *words[WORDS_MAX + 1] = { NULL };
     size_t index = PT_LOAD(mailbox->slot);
     size_t size = PT_LOAD(mailbox->size);
     int count = 0;
@@ -89,7 +89,7 @@ static bool run_actuator(const struct pt_mailbox *mailbox)
         return false;
     memcpy(text, mailbox->words, size);
     for (size_t at = 0; at < size; at += strlen(text + at) + 1) {
-        if (count == WORDS_MOST)
+        if (count == WORDS_MAX)
             return false;
         words[count++] = text + at;
     }

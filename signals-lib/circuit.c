@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-enum { BUCKETS = 4096, PROBES_MOST = 4096 };
+enum { BUCKETS = 4096, PROBES_MAX = 4096 };
 
 struct node {
     struct buffer definition; /* its instruction, for node 0; empty while the number is free */
@@ -135,7 +135,7 @@ uint16_t circuit_probe(struct circuit *circuit, const struct probes *probes, str
     if (number != ISA_LOW && !node->is_probe) {
         node->is_probe = true;
         node->pin = pin;
-        if (++circuit->probe_count > PROBES_MOST)
+        if (++circuit->probe_count > PROBES_MAX)
             circuit->excess = "4,096 probes";
     }
     return number;

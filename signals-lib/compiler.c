@@ -7,11 +7,11 @@
 #include "signals-lib/sensors.h"
 
 /* Of terms, through all the definitions that they use. */
-enum { DEPTH_MOST = 1200 };
+enum { DEPTH_MAX = 1200 };
 
 struct known {
     char *name;
-    struct value value;
+    struct node_word value;
 };
 
 struct compiler {
@@ -42,7 +42,7 @@ void compiler_free(struct compiler *compiler)
     free(compiler);
 }
 
-static bool compile(struct compiler *compiler, const struct term *term, struct value *out);
+static bool compile(struct compiler *compiler, const struct term *term, struct node_word *out);
 
 static bool too_wide(struct compiler *compiler, const char *what)
 {
@@ -71,27 +71,27 @@ static bool check_kind(struct compiler *compiler, const char *name, const struct
            FAIL(compiler->err, "\"%.200s\" is %s", name, refusals[probe->kind]);
 }
 
-static bool compile_probe(struct compiler *compiler, const char *name, struct value *out)
+static bool compile_probe(struct compiler *compiler, const char *name, struct node_word *out)
 {
     const struct probes *probes = compiler->scope->probes;
     pin_list pins = { 0 };
-    bool sound = probes_find(probes, name, &pins) && pins.count <= ISA_WORD_BITS;
-    const struct probe *first = sound ? probes_entry(probes, pins.items[0].entry) : NULL;
+    bool ok = probes_find(probes, name, &pins) && pins.count <= ISA_WORD_BITS;
+    const struct probe *first = ok ? probes_entry(probes, pins.items[0].entry) : NULL;
 
-    sound = first ? check_kind(compiler, name, first) : too_wide(compiler, name);
+    ok = first ? check_kind(compiler, name, first) : too_wide(compiler, name);
     *out =
-        (struct value){ .width = pins.count,
-                        .word = pins.count > 1,
-                        .is_signed = sound && first->is_signed && pins.count == probe_width(first),
-                        .sensor = sound && first->kind == PROBE_SENSOR };
-    for (size_t i = 0; sound && i < pins.count; i++)
+        (struct node_word){ .width = pins.count,
+                            .word = pins.count > 1,
+                            .is_signed = ok && first->is_signed && pins.count == probe_width(first),
+                            .sensor = ok && first->kind == PROBE_SENSOR };
+    for (size_t i = 0; ok && i < pins.count; i++)
         out->bits[i] = out->sensor ? sensors_connect(compiler->circuit, first)
                                    : circuit_probe(compiler->circuit, probes, pins.items[i]);
     free(pins.items);
-    return sound;
+    return ok;
 }
 
-static bool need_wires(struct compiler *compiler, const struct value *value, const char *name)
+static bool need_wires(struct compiler *compiler, const struct node_word *value, const char *name)
 {
     if (!value->sensor)
         return true;
@@ -101,13 +101,14 @@ static bool need_wires(struct compiler *compiler, const struct value *value, con
                 name ? "\"" : "", name ? name : "this", name ? "\"" : "");
 }
 
-static bool compile_wires(struct compiler *compiler, const struct term *term, struct value *out)
+static bool compile_wires(struct compiler *compiler, const struct term *term, struct node_word *out)
 {
     return compile(compiler, term, out) &&
            need_wires(compiler, out, term->kind == TERM_NAME ? term->text : NULL);
 }
 
-static bool compile_sensor(struct compiler *compiler, const struct term *term, struct value *out)
+static bool compile_sensor(struct compiler *compiler, const struct term *term,
+                           struct node_word *out)
 {
     return compile(compiler, term, out) &&
            (out->sensor ||
@@ -116,14 +117,14 @@ static bool compile_sensor(struct compiler *compiler, const struct term *term, s
 }
 
 static bool compile_definition(struct compiler *compiler, const struct definition *definition,
-                               struct value *out)
+                               struct node_word *out)
 {
-    bool sound =
+    bool ok =
         scope_has_probe(compiler->scope, definition->name)
             ? FAIL(compiler->err, "the source has a probe of this name too; rename the definition")
             : (definition->sensor ? compile_sensor : compile)(compiler, definition->term, out);
 
-    if (sound) {
+    if (ok) {
         out->word |= definition->word;
     } else if (!compiler->placed) {
         compiler->placed = true;
@@ -131,7 +132,7 @@ static bool compile_definition(struct compiler *compiler, const struct definitio
                      definition->line, definition->name);
         compiler->err->code = ERROR_IN_DEFINITION;
     }
-    return sound;
+    return ok;
 }
 
 /* The full name of the one probe that `name` loosely means, for the caller to free. */
@@ -152,7 +153,7 @@ static char *find_loosely(struct compiler *compiler, const char *name, bool *sev
     return full;
 }
 
-static bool compile_name(struct compiler *compiler, const char *name, struct value *out)
+static bool compile_name(struct compiler *compiler, const char *name, struct node_word *out)
 {
     const struct definition *definition = library_find(compiler->scope->library, name);
     bool several = false;
@@ -167,16 +168,16 @@ static bool compile_name(struct compiler *compiler, const char *name, struct val
     }
 
     char *full = definition ? NULL : find_loosely(compiler, name, &several);
-    bool sound = definition ? compile_definition(compiler, definition, out)
-                            : full && compile_probe(compiler, full, out);
+    bool ok = definition ? compile_definition(compiler, definition, out)
+                         : full && compile_probe(compiler, full, out);
 
-    if (sound)
+    if (ok)
         ARRAY_PUSH(compiler->known, { memory_text(name), *out });
     free(full);
-    return sound;
+    return ok;
 }
 
-static bool need_signal(struct compiler *compiler, const struct value *value, const char *name)
+static bool need_signal(struct compiler *compiler, const struct node_word *value, const char *name)
 {
     if (value->width == 1)
         return need_wires(compiler, value, name);
@@ -188,7 +189,7 @@ static bool need_signal(struct compiler *compiler, const struct value *value, co
 
 static bool compile_signal(struct compiler *compiler, const struct term *term, uint16_t *out)
 {
-    struct value value;
+    struct node_word value;
 
     if (!compile(compiler, term, &value))
         return false;
@@ -229,9 +230,10 @@ static char *find_range_base(struct compiler *compiler, const struct term *term,
     return full;
 }
 
-static bool slice_definition(struct compiler *compiler, const struct term *term, struct value *out)
+static bool slice_definition(struct compiler *compiler, const struct term *term,
+                             struct node_word *out)
 {
-    struct value whole;
+    struct node_word whole;
 
     if (!compile_name(compiler, term->text, &whole) || !need_wires(compiler, &whole, term->text))
         return false;
@@ -245,39 +247,39 @@ static bool slice_definition(struct compiler *compiler, const struct term *term,
     return true;
 }
 
-static bool compile_range(struct compiler *compiler, const struct term *term, struct value *out)
+static bool compile_range(struct compiler *compiler, const struct term *term, struct node_word *out)
 {
     int64_t step = term->left < term->right ? 1 : -1;
     bool brackets = true;
 
-    *out = (struct value){ .width = (size_t)(((int64_t)term->right - term->left) * step) + 1,
-                           .word = term->left != term->right };
+    *out = (struct node_word){ .width = (size_t)(((int64_t)term->right - term->left) * step) + 1,
+                               .word = term->left != term->right };
     if (out->width > ISA_WORD_BITS)
         return too_wide(compiler, "this range");
     if (library_find(compiler->scope->library, term->text))
         return slice_definition(compiler, term, out);
 
     char *base = find_range_base(compiler, term, &brackets);
-    bool sound = base != NULL;
+    bool ok = base != NULL;
 
-    for (size_t i = 0, count = out->width; sound && i < count; i++) {
+    for (size_t i = 0, count = out->width; ok && i < count; i++) {
         struct term bit = { .kind = TERM_NAME,
                             .text = bit_name(base, brackets, term->left + step * (int64_t)i) };
 
         /* A single number may also pick a word of an array. */
-        sound = count == 1 && brackets ? compile(compiler, &bit, out)
-                                       : compile_signal(compiler, &bit, &out->bits[i]);
+        ok = count == 1 && brackets ? compile(compiler, &bit, out)
+                                    : compile_signal(compiler, &bit, &out->bits[i]);
         free(bit.text);
     }
     free(base);
-    return sound;
+    return ok;
 }
 
-static bool compile_join(struct compiler *compiler, const struct term *term, struct value *out)
+static bool compile_join(struct compiler *compiler, const struct term *term, struct node_word *out)
 {
-    *out = (struct value){ .word = true };
+    *out = (struct node_word){ .word = true };
     for (size_t i = 0; i < term->parts.count; i++) {
-        struct value part;
+        struct node_word part;
 
         if (!compile_wires(compiler, term->parts.items[i], &part))
             return false;
@@ -289,7 +291,7 @@ static bool compile_join(struct compiler *compiler, const struct term *term, str
     return true;
 }
 
-static bool compile_not(struct compiler *compiler, const struct term *term, struct value *out)
+static bool compile_not(struct compiler *compiler, const struct term *term, struct node_word *out)
 {
     if (!compile_wires(compiler, term->parts.items[0], out))
         return false;
@@ -303,8 +305,8 @@ static bool compile_comparison(struct compiler *compiler, const struct term *ter
     const struct term *second = term->parts.items[1];
     bool equality = text_is_one_of(term->text, "== !=");
     uint64_t ignored = 0;
-    struct value left;
-    struct value right;
+    struct node_word left;
+    struct node_word right;
 
     if (!compile(compiler, term->parts.items[0], &left))
         return false;
@@ -338,25 +340,24 @@ static bool compile_arguments(struct compiler *compiler, const struct term *term
                     : term->kind == TERM_BURST ? ISA_BURST_RISES
                                                : UINT64_MAX;
     bool timed = term->kind == TERM_FILTER || term->kind == TERM_SEQ || term->kind == TERM_BURST;
-    bool sound = true;
+    bool ok = true;
 
-    for (size_t i = 0; sound && i < term->parts.count; i++) {
+    for (size_t i = 0; ok && i < term->parts.count; i++) {
         const struct term *part = term->parts.items[i];
 
         if (part->kind != TERM_LITERAL) {
             ARRAY_PUSH(out->signals, ISA_LOW);
-            sound = compile_signal(compiler, part, &out->signals.items[out->signals.count - 1]);
+            ok = compile_signal(compiler, part, &out->signals.items[out->signals.count - 1]);
         } else if (timed && i + 1 == term->parts.count) {
-            sound =
-                timebase_parse(&compiler->scope->timebase, part->text, &out->ticks, compiler->err);
+            ok = timebase_parse(&compiler->scope->timebase, part->text, &out->ticks, compiler->err);
         } else {
-            sound = units_parse_whole(part->text, term->kind != TERM_LUT, most, &out->number,
-                                      compiler->err);
+            ok = units_parse_whole(part->text, term->kind != TERM_LUT, most, &out->number,
+                                   compiler->err);
         }
     }
-    if (sound && term->kind == TERM_SEQ && out->signals.count > ISA_SEQUENCE_STEPS)
+    if (ok && term->kind == TERM_SEQ && out->signals.count > ISA_SEQUENCE_STEPS)
         return FAIL(compiler->err, "a sequence has up to %d steps; nest two", ISA_SEQUENCE_STEPS);
-    return sound;
+    return ok;
 }
 
 static uint16_t apply(struct circuit *circuit, enum term_kind kind, const struct arguments *args)
@@ -390,17 +391,18 @@ static uint16_t apply(struct circuit *circuit, enum term_kind kind, const struct
     }
 }
 
-static bool compile_function(struct compiler *compiler, const struct term *term, struct value *out)
+static bool compile_function(struct compiler *compiler, const struct term *term,
+                             struct node_word *out)
 {
     struct arguments args = { .ticks = { TICK_NEVER, 1 } };
-    bool sound = compile_arguments(compiler, term, &args) && args.signals.count > 0;
+    bool ok = compile_arguments(compiler, term, &args) && args.signals.count > 0;
 
-    if (sound && term->kind == TERM_ENCODE)
+    if (ok && term->kind == TERM_ENCODE)
         logic_encode(compiler->circuit, &args.signals, out);
-    else if (sound)
+    else if (ok)
         out->bits[0] = apply(compiler->circuit, term->kind, &args);
     free(args.signals.items);
-    return sound;
+    return ok;
 }
 
 static bool compile_repeat(struct compiler *compiler, const struct term *term, uint16_t *out)
@@ -409,7 +411,7 @@ static bool compile_repeat(struct compiler *compiler, const struct term *term, u
     struct ratio within = { TICK_NEVER, 1 };
     uint64_t modulo = 0;
     uint16_t strobe = ISA_LOW;
-    struct value word;
+    struct node_word word;
 
     if (!compile_wires(compiler, parts[0], &word) || !compile_signal(compiler, parts[1], &strobe) ||
         !units_parse_whole(parts[2]->text, 1, UINT64_MAX - 1, &modulo, compiler->err) ||
@@ -422,10 +424,11 @@ static bool compile_repeat(struct compiler *compiler, const struct term *term, u
     return true;
 }
 
-static bool compile_formula(struct compiler *compiler, const struct term *term, struct value *out)
+static bool compile_formula(struct compiler *compiler, const struct term *term,
+                            struct node_word *out)
 {
-    struct value left;
-    struct value right;
+    struct node_word left;
+    struct node_word right;
 
     out->sensor = out->derived = true;
     if (term->kind == TERM_CONSTANT)
@@ -437,9 +440,9 @@ static bool compile_formula(struct compiler *compiler, const struct term *term, 
     return true;
 }
 
-static bool compile_term(struct compiler *compiler, const struct term *term, struct value *out)
+static bool compile_term(struct compiler *compiler, const struct term *term, struct node_word *out)
 {
-    *out = (struct value){ .width = 1 };
+    *out = (struct node_word){ .width = 1 };
     switch (term->kind) {
     case TERM_NAME:
         return compile_name(compiler, term->text, out);
@@ -462,18 +465,18 @@ static bool compile_term(struct compiler *compiler, const struct term *term, str
     }
 }
 
-static bool compile(struct compiler *compiler, const struct term *term, struct value *out)
+static bool compile(struct compiler *compiler, const struct term *term, struct node_word *out)
 {
-    bool sound = ++compiler->depth <= DEPTH_MOST
-                     ? compile_term(compiler, term, out)
-                     : FAIL(compiler->err, "definitions are nested too deep here; flatten some");
+    bool ok = ++compiler->depth <= DEPTH_MAX
+                  ? compile_term(compiler, term, out)
+                  : FAIL(compiler->err, "definitions are nested too deep here; flatten some");
 
     compiler->depth--;
-    return sound;
+    return ok;
 }
 
 /* What is no expression may still be an odd name, typed loosely or with a slip. */
-static bool compile_odd_name(struct compiler *compiler, const char *text, struct value *out)
+static bool compile_odd_name(struct compiler *compiler, const char *text, struct node_word *out)
 {
     struct error syntax = *compiler->err;
 
@@ -487,14 +490,14 @@ static bool compile_odd_name(struct compiler *compiler, const char *text, struct
 
 /* A name with a dash in it looks like a formula, so a formula that fails may still be a name. */
 static bool compile_formula_or_name(struct compiler *compiler, const char *text,
-                                    const struct term *term, struct value *out)
+                                    const struct term *term, struct node_word *out)
 {
     if (compile(compiler, term, out))
         return true;
     return !compiler->placed && !strpbrk(text, " +*/") && compile_name(compiler, text, out);
 }
 
-static bool compile_text(struct compiler *compiler, const char *text, struct value *out,
+static bool compile_text(struct compiler *compiler, const char *text, struct node_word *out,
                          struct error *err)
 {
     compiler->err = err;
@@ -502,22 +505,22 @@ static bool compile_text(struct compiler *compiler, const char *text, struct val
 
     bool exact = scope_has_name(compiler->scope, text);
     struct term *term = exact ? NULL : term_parse(text, err);
-    bool sound = exact                   ? compile_name(compiler, text, out)
-                 : !term                 ? compile_odd_name(compiler, text, out)
-                 : term_is_formula(term) ? compile_formula_or_name(compiler, text, term, out)
-                                         : compile(compiler, term, out);
+    bool ok = exact                   ? compile_name(compiler, text, out)
+              : !term                 ? compile_odd_name(compiler, text, out)
+              : term_is_formula(term) ? compile_formula_or_name(compiler, text, term, out)
+                                      : compile(compiler, term, out);
 
     term_free(term);
-    return circuit_check(compiler->circuit, err) && sound;
+    return circuit_check(compiler->circuit, err) && ok;
 }
 
-bool compiler_value(struct compiler *compiler, const char *text, struct value *out,
+bool compiler_value(struct compiler *compiler, const char *text, struct node_word *out,
                     struct error *err)
 {
     return compile_text(compiler, text, out, err) && need_wires(compiler, out, text);
 }
 
-bool compiler_quantity(struct compiler *compiler, const char *text, struct value *out,
+bool compiler_quantity(struct compiler *compiler, const char *text, struct node_word *out,
                        struct error *err)
 {
     return compile_text(compiler, text, out, err) &&
@@ -526,7 +529,7 @@ bool compiler_quantity(struct compiler *compiler, const char *text, struct value
 
 bool compiler_signal(struct compiler *compiler, const char *text, uint16_t *out, struct error *err)
 {
-    struct value value;
+    struct node_word value;
 
     if (!compiler_value(compiler, text, &value, err))
         return false;
@@ -537,24 +540,24 @@ bool compiler_signal(struct compiler *compiler, const char *text, uint16_t *out,
 bool scope_is_sensor(const struct scope *scope, const char *text)
 {
     struct scope quiet = *scope;
-    struct value value;
+    struct node_word value;
 
     quiet.notes = NULL;
     return scope_check(&quiet, text, false, &value, &(struct error){ 0 }) && value.sensor;
 }
 
-bool scope_check(const struct scope *scope, const char *text, bool one_bit, struct value *out,
+bool scope_check(const struct scope *scope, const char *text, bool one_bit, struct node_word *out,
                  struct error *err)
 {
     struct circuit *circuit = circuit_new();
     struct compiler *compiler = compiler_new(scope, circuit);
-    struct value value;
-    bool sound = compile_text(compiler, text, &value, err) &&
-                 (!one_bit || need_signal(compiler, &value, text));
+    struct node_word value;
+    bool ok = compile_text(compiler, text, &value, err) &&
+              (!one_bit || need_signal(compiler, &value, text));
 
-    if (sound && out)
+    if (ok && out)
         *out = value;
     compiler_free(compiler);
     circuit_free(circuit);
-    return sound;
+    return ok;
 }

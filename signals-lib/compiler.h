@@ -5,7 +5,7 @@
 #include "signals-lib/scope.h"
 
 /* A signal has one bit. A word has up to 64, the most significant first. A sensor has one node. */
-struct value {
+struct node_word {
     uint16_t bits[ISA_WORD_BITS];
     size_t width;
     bool word, sensor;
@@ -20,17 +20,17 @@ struct compiler *compiler_new(const struct scope *scope, struct circuit *circuit
 void compiler_free(struct compiler *compiler);
 
 /* `text` is exactly a probe's or a library signal's name, or else an expression. */
-bool compiler_value(struct compiler *compiler, const char *text, struct value *out,
+bool compiler_value(struct compiler *compiler, const char *text, struct node_word *out,
                     struct error *err);
 /* The same, where only one bit will do. */
 bool compiler_signal(struct compiler *compiler, const char *text, uint16_t *out, struct error *err);
 
 /* The same, for a signal or a sensor; `text` may also be a formula. */
-bool compiler_quantity(struct compiler *compiler, const char *text, struct value *out,
+bool compiler_quantity(struct compiler *compiler, const char *text, struct node_word *out,
                        struct error *err);
 
 /* Whether `text` means a sensor, or is a formula that can be measured. */
 bool scope_is_sensor(const struct scope *scope, const char *text);
 /* Compiles into a scratch circuit, only to see whether it can. `out` may be NULL. */
-bool scope_check(const struct scope *scope, const char *text, bool one_bit, struct value *out,
+bool scope_check(const struct scope *scope, const char *text, bool one_bit, struct node_word *out,
                  struct error *err);

@@ -168,22 +168,21 @@ static void join_units(word_list *words)
 bool display_parse(const char *line, struct display *out, struct error *err)
 {
     word_list words = { 0 };
-    bool sound = words_split(line, &words, err);
+    bool ok = words_split(line, &words, err);
 
     join_units(&words);
 
     *out =
         (struct display){ .kind = words.count ? display_find_kind(words.items[0]) : DISPLAY_KINDS };
-    if (sound && out->kind == DISPLAY_KINDS)
-        sound = FAIL(err, "a display is one of %s", display_kind_list().text);
-    sound =
-        sound &&
-        take_words(&(struct word_reader){ .words = words.items, .count = words.count, .next = 1 },
-                   out, err);
-    if (!sound)
+    if (ok && out->kind == DISPLAY_KINDS)
+        ok = FAIL(err, "a display is one of %s", display_kind_list().text);
+    ok = ok &&
+         take_words(&(struct word_reader){ .words = words.items, .count = words.count, .next = 1 },
+                    out, err);
+    if (!ok)
         display_free(out);
     words_free(&words);
-    return sound;
+    return ok;
 }
 
 static void add_options(struct buffer *text, const struct display *display)

@@ -82,9 +82,9 @@ static struct term *take_text(struct parser *parser, enum term_kind kind, size_t
 }
 
 /* The term if all went well with it; else it is freed. */
-static struct term *kept_if(bool sound, struct term *term)
+static struct term *kept_if(bool ok, struct term *term)
 {
-    if (sound)
+    if (ok)
         return term;
     term_free(term);
     return NULL;
@@ -225,12 +225,12 @@ static bool parse_call(struct parser *parser, struct term *call)
 static struct term *parse_join(struct parser *parser)
 {
     struct term *join = new_term(parser, TERM_JOIN);
-    bool sound = true;
+    bool ok = true;
 
     do
-        sound = add_part(join, parse_any(parser));
-    while (sound && accept(parser, ","));
-    return kept_if(sound && (accept(parser, "}") || expected(parser, "\",\" or \"}\"")), join);
+        ok = add_part(join, parse_any(parser));
+    while (ok && accept(parser, ","));
+    return kept_if(ok && (accept(parser, "}") || expected(parser, "\",\" or \"}\"")), join);
 }
 
 /* primary: '(' any ')' | join | name '(' arguments | (name | quoted | digits) range? */
@@ -265,9 +265,9 @@ static struct term *parse_unary(struct parser *parser)
 {
     struct term *term = NULL;
 
-    if (parser->depth++ > EXPRESSION_DEPTH_MOST) {
+    if (parser->depth++ > EXPRESSION_DEPTH_MAX) {
         error_set(parser->err, "nested more than %d deep; name its parts in the library",
-                  EXPRESSION_DEPTH_MOST);
+                  EXPRESSION_DEPTH_MAX);
         fail_here(parser);
     } else if (accept(parser, "!")) {
         term = new_term(parser, TERM_NOT);
@@ -331,11 +331,11 @@ static struct term *parse_chain(struct parser *parser, enum term_kind kind)
         return first;
 
     struct term *chain = new_term(parser, kind);
-    bool sound = add_part(chain, first);
+    bool ok = add_part(chain, first);
 
-    while (sound && accept(parser, operators[kind]))
-        sound = add_part(chain, parse_chain(parser, kind - 1));
-    return kept_if(sound, chain);
+    while (ok && accept(parser, operators[kind]))
+        ok = add_part(chain, parse_chain(parser, kind - 1));
+    return kept_if(ok, chain);
 }
 
 static struct term *parse_any(struct parser *parser)
@@ -381,9 +381,9 @@ static struct term *parse_operand(struct parser *parser)
     size_t number = number_length(parser);
     struct term *term = NULL;
 
-    if (parser->depth++ > EXPRESSION_DEPTH_MOST) {
+    if (parser->depth++ > EXPRESSION_DEPTH_MAX) {
         error_set(parser->err, "more than %d parts; name some in the library",
-                  EXPRESSION_DEPTH_MOST);
+                  EXPRESSION_DEPTH_MAX);
         fail_here(parser);
     } else if (number > 0) {
         term = take_text(parser, TERM_CONSTANT, number);

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "signals-lib/term.h"
 
-#define EXPRESSION_DEPTH_MOST 200
+#define EXPRESSION_DEPTH_MAX 200
 
 /* The functions of the panel, for parsing, help and completion. */
 struct function {

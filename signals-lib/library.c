@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "base/units.h"
 
-enum { DEFINITIONS_MOST = 10000, CHAIN_MOST = 200 };
+enum { DEFINITIONS_MAX = 10000, CHAIN_MAX = 200 };
 
 struct library {
     char *path, *typed, *full, *own_section;
@@ -132,16 +132,16 @@ static bool add_line(struct library *library, const char *text, struct error *er
         .definition.line = count + 1,
     };
     char *content = memory_slice(text, line.comment_at);
-    bool sound = parse_line(&line, text_trim(content), err);
+    bool ok = parse_line(&line, text_trim(content), err);
 
     line.applies = !line.section || matches(line.section, library->typed) ||
                    matches(line.section, library->full);
-    if (sound && line.kind == LINE_DISPLAY && line.applies)
+    if (ok && line.kind == LINE_DISPLAY && line.applies)
         library->nearest[line.display.kind] =
             MAX(library->nearest[line.display.kind], nearness(library, &line));
     ARRAY_PUSH(library->lines, line);
     free(content);
-    return sound || FAIL_AT(err, "%s:%zu", library->path, count + 1);
+    return ok || FAIL_AT(err, "%s:%zu", library->path, count + 1);
 }
 
 /* Whether some source has both lines in force, as far as can be told. */
@@ -195,7 +195,7 @@ static bool check_duplicates(const struct library *library, struct error *err)
 /* A search, depth first, for a definition that needs itself, or a chain that is too long. */
 struct walk {
     const struct library *library;
-    const struct library_line *path[CHAIN_MOST];
+    const struct library_line *path[CHAIN_MAX];
     size_t depth;
     struct visit {
         enum { UNSEEN, OPEN, CLOSED } state;
@@ -252,43 +252,43 @@ static bool walk_definition(struct walk *walk, const struct library_line *line)
 
     if (visit->state == OPEN)
         return refuse_cycle(walk, line);
-    if (walk->depth + MAX(visit->chain, 1) > CHAIN_MOST)
+    if (walk->depth + MAX(visit->chain, 1) > CHAIN_MAX)
         return FAIL(walk->err, "%s:%zu: definitions are nested more than %d deep; flatten some",
-                    walk->library->path, definition->line, CHAIN_MOST);
+                    walk->library->path, definition->line, CHAIN_MAX);
     if (visit->state == CLOSED)
         return true;
     *visit = (struct visit){ OPEN, 1 };
     walk->path[walk->depth++] = line;
 
-    bool sound = term_visit_names(definition->term, walk_name, walk);
+    bool ok = term_visit_names(definition->term, walk_name, walk);
 
     walk->depth--;
     visit->state = CLOSED;
-    return sound;
+    return ok;
 }
 
 static bool check_definitions(struct library *library, struct error *err)
 {
     struct walk walk = { .library = library, .err = err };
-    bool sound = true;
+    bool ok = true;
 
     for (size_t i = 0; i < library->lines.count; i++)
         if (library->lines.items[i].kind == LINE_DEFINITION)
             ARRAY_PUSH(library->sorted, &library->lines.items[i]);
     if (library->sorted.count == 0)
         return true;
-    if (library->sorted.count > DEFINITIONS_MOST)
+    if (library->sorted.count > DEFINITIONS_MAX)
         return FAIL(err, "%s: over the limit of %d definitions; split it", library->path,
-                    DEFINITIONS_MOST);
+                    DEFINITIONS_MAX);
     qsort(library->sorted.items, library->sorted.count, sizeof(struct library_line *),
           compare_definitions);
     if (!check_duplicates(library, err))
         return false;
     walk.visits = memory_new(library->lines.count + 1, sizeof *walk.visits);
-    for (size_t i = 0; sound && i < library->sorted.count; i++)
-        sound = walk_definition(&walk, library->sorted.items[i]);
+    for (size_t i = 0; ok && i < library->sorted.count; i++)
+        ok = walk_definition(&walk, library->sorted.items[i]);
     free(walk.visits);
-    return sound;
+    return ok;
 }
 
 /* What could not stand in a heading, or would not be read back, becomes a wild character. */
@@ -313,17 +313,17 @@ struct library *library_parse(const char *path, const char *text, struct library
 {
     struct library *library = NEW(struct library);
     char *copy = memory_text(text);
-    bool sound = true;
+    bool ok = true;
 
     library->path = memory_text(path);
     library->typed = memory_text(source.typed);
     library->full = memory_text(source.full);
     library->own_section =
         source.typed ? heading_for(source.full ? source.full : source.typed) : NULL;
-    for (char *rest = copy; sound && *rest;)
-        sound = add_line(library, lines_next(&rest), err);
+    for (char *rest = copy; ok && *rest;)
+        ok = add_line(library, lines_next(&rest), err);
     free(copy);
-    if (sound && check_definitions(library, err))
+    if (ok && check_definitions(library, err))
         return library;
     library_free(library);
     return NULL;

@@ -22,25 +22,25 @@ static bool parse_number(const char *text, uint64_t *number, uint64_t *ignored, 
             *digit = '0';
     }
 
-    bool sound = units_parse_whole(plain, 0, UINT64_MAX, number, err);
+    bool ok = units_parse_whole(plain, 0, UINT64_MAX, number, err);
 
     free(plain);
-    return sound ||
+    return ok ||
            FAIL(err, "\"%.80s\" is not a number of up to 64 bits; write one as 42, 0x2a or 0b10x0",
                 text);
 }
 
-static struct value constant(uint64_t bits, size_t width, bool is_signed)
+static struct node_word constant(uint64_t bits, size_t width, bool is_signed)
 {
-    struct value value = { .width = width, .is_signed = is_signed };
+    struct node_word value = { .width = width, .is_signed = is_signed };
 
     for (size_t i = 0; i < width; i++)
         value.bits[i] = bits >> (width - 1 - i) & 1 ? ISA_HIGH : ISA_LOW;
     return value;
 }
 
-bool logic_constant(const char *text, const struct value *word, bool equality, struct value *out,
-                    uint64_t *ignored, struct error *err)
+bool logic_constant(const char *text, const struct node_word *word, bool equality,
+                    struct node_word *out, uint64_t *ignored, struct error *err)
 {
     bool negative = word->is_signed && *text == '-';
     uint64_t most = low_bits(word->width - 1);
@@ -65,7 +65,7 @@ bool logic_constant(const char *text, const struct value *word, bool equality, s
 }
 
 /* Above its own bits, a word has its sign. */
-static uint16_t bit_of(const struct value *word, size_t bit)
+static uint16_t bit_of(const struct node_word *word, size_t bit)
 {
     if (bit < word->width)
         return word->bits[word->width - 1 - bit];
@@ -73,12 +73,12 @@ static uint16_t bit_of(const struct value *word, size_t bit)
 }
 
 /* The bits that hold any value of either word. */
-static size_t common_width(const struct value *a, const struct value *b)
+static size_t common_width(const struct node_word *a, const struct node_word *b)
 {
     return MAX(a->width, b->width) + (a->is_signed != b->is_signed);
 }
 
-static uint16_t equal(struct circuit *circuit, const struct value *a, const struct value *b,
+static uint16_t equal(struct circuit *circuit, const struct node_word *a, const struct node_word *b,
                       uint64_t ignored)
 {
     uint16_t differ = ISA_LOW;
@@ -91,7 +91,7 @@ static uint16_t equal(struct circuit *circuit, const struct value *a, const stru
 }
 
 /* The borrow of a - b. A sign bit weighs less than nothing, so there the two change places. */
-static uint16_t less(struct circuit *circuit, const struct value *a, const struct value *b)
+static uint16_t less(struct circuit *circuit, const struct node_word *a, const struct node_word *b)
 {
     size_t width = common_width(a, b);
     uint16_t borrow = ISA_LOW;
@@ -109,8 +109,8 @@ static uint16_t less(struct circuit *circuit, const struct value *a, const struc
     return borrow;
 }
 
-uint16_t logic_compare(struct circuit *circuit, const struct value *left, const char *relation,
-                       const struct value *right, uint64_t ignored)
+uint16_t logic_compare(struct circuit *circuit, const struct node_word *left, const char *relation,
+                       const struct node_word *right, uint64_t ignored)
 {
     bool opposite =
         strcmp(relation, "!=") == 0 || strcmp(relation, "<=") == 0 || strcmp(relation, ">=") == 0;
@@ -125,11 +125,11 @@ uint16_t logic_compare(struct circuit *circuit, const struct value *left, const 
     return opposite ? circuit_not(circuit, node) : node;
 }
 
-void logic_encode(struct circuit *circuit, const node_list *signals, struct value *out)
+void logic_encode(struct circuit *circuit, const node_list *signals, struct node_word *out)
 {
     uint16_t earlier = ISA_LOW;
 
-    *out = (struct value){ .width = bits_needed(signals->count), .word = true };
+    *out = (struct node_word){ .width = bits_needed(signals->count), .word = true };
     for (size_t place = 1; place <= signals->count; place++) {
         uint16_t signal = signals->items[place - 1];
         uint16_t first = circuit_gate(circuit, ISA_AND, signal, circuit_not(circuit, earlier));

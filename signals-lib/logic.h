@@ -7,10 +7,10 @@
  * A number that `word` is compared with, as a word of constant nodes. In a binary one, each x sets
  * its bit of `*ignored`. In an `equality`, hexadecimal and binary give a signed word's bits.
  */
-bool logic_constant(const char *text, const struct value *word, bool equality, struct value *out,
-                    uint64_t *ignored, struct error *err);
+bool logic_constant(const char *text, const struct node_word *word, bool equality,
+                    struct node_word *out, uint64_t *ignored, struct error *err);
 /* `relation` is one of == != < <= > >=. Words are compared as numbers, each with its own sign. */
-uint16_t logic_compare(struct circuit *circuit, const struct value *left, const char *relation,
-                       const struct value *right, uint64_t ignored);
+uint16_t logic_compare(struct circuit *circuit, const struct node_word *left, const char *relation,
+                       const struct node_word *right, uint64_t ignored);
 /* The word that holds the place, from 1, of the first high signal, or else 0. */
-void logic_encode(struct circuit *circuit, const node_list *signals, struct value *out);
+void logic_encode(struct circuit *circuit, const node_list *signals, struct node_word *out);

@@ -71,18 +71,18 @@ struct plan *plan_new(const struct display *display, const struct scope *scope,
         .display = display_copy(display), .unit = unit, .interval = { 0, 1 }, .states = states
     };
 
-    bool sound =
+    bool ok =
         display_check(display, err) &&
         (!interval || plan_parse_interval(&scope->timebase, interval, &plan->interval, err)) &&
         (display->signals.count > 0 || planner_add_pattern(&planner, "*"));
 
-    for (size_t i = 0; sound && i < display->signals.count; i++)
-        sound = class->add_argument(&planner, display->signals.items[i]);
-    sound = circuit_check(circuit, sound ? err : &(struct error){ 0 }) && sound &&
-            class->emit(&planner, circuit_code(circuit));
+    for (size_t i = 0; ok && i < display->signals.count; i++)
+        ok = class->add_argument(&planner, display->signals.items[i]);
+    ok = circuit_check(circuit, ok ? err : &(struct error){ 0 }) && ok &&
+         class->emit(&planner, circuit_code(circuit));
     compiler_free(planner.compiler);
     plan->entries_seen = probes_entry_count(scope->probes);
-    if (sound)
+    if (ok)
         return plan;
     plan_free(plan);
     return NULL;
@@ -136,11 +136,11 @@ bool plan_check(const struct display *display, const struct scope *scope, struct
 {
     struct circuit *circuit = circuit_new();
     struct plan *plan = plan_new(display, scope, circuit, 0, 0, err);
-    bool sound = plan != NULL;
+    bool ok = plan != NULL;
 
     plan_free(plan);
     circuit_free(circuit);
-    return sound;
+    return ok;
 }
 
 bool plan_take_suggestion(const char *line, const struct scope *scope, bool own_interval,

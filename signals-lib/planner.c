@@ -18,7 +18,7 @@ static uint32_t find_named(const struct scope *scope, const char *name)
     return (uint32_t)entry;
 }
 
-bool planner_add_column(struct planner *planner, const char *name, const struct value *value)
+bool planner_add_column(struct planner *planner, const char *name, const struct node_word *value)
 {
     struct plan *plan = planner->plan;
     const struct measurement_class *class = measurement_of(plan);
@@ -52,19 +52,19 @@ static bool add_probe(struct planner *planner, struct pin pin, const char *name)
 {
     const struct probes *probes = planner->scope->probes;
     const struct probe *probe = probes_entry(probes, pin.entry);
-    struct value value = { .width = 1, .sensor = probe->kind == PROBE_SENSOR };
+    struct node_word value = { .width = 1, .sensor = probe->kind == PROBE_SENSOR };
 
     value.bits[0] = value.sensor ? sensors_connect(planner->circuit, probe)
                                  : circuit_probe(planner->circuit, probes, pin);
     planner->entry = pin.entry + 1;
 
     /* A full plan has the better remedy to offer. */
-    bool sound = (circuit_check(planner->circuit, planner->err) ||
-                  planner->plan->nodes.count == ISA_LINES) &&
-                 planner_add_column(planner, name, &value);
+    bool ok = (circuit_check(planner->circuit, planner->err) ||
+               planner->plan->nodes.count == ISA_LINES) &&
+              planner_add_column(planner, name, &value);
 
     planner->entry = 0;
-    return sound;
+    return ok;
 }
 
 bool planner_add_matches(struct planner *planner, const char *pattern, bool newcomers)
@@ -73,14 +73,14 @@ bool planner_add_matches(struct planner *planner, const char *pattern, bool newc
     unsigned kinds = plan_has_lines(planner->plan) ? PROBE_QUANTITIES : PROBE_WIRES;
     struct pin pin = { (uint32_t)(planner->plan->entries_seen - 1), 0 };
     struct buffer name = { 0 };
-    bool sound = true;
+    bool ok = true;
 
-    while (sound && probes_next_of(probes, kinds, &pin))
+    while (ok && probes_next_of(probes, kinds, &pin))
         if ((newcomers || !probes_is_gone(probes, pin.entry)) &&
             text_matches(pattern, probes_name(probes, pin, &name)))
-            sound = add_probe(planner, pin, buffer_text(&name));
+            ok = add_probe(planner, pin, buffer_text(&name));
     buffer_free(&name);
-    return sound;
+    return ok;
 }
 
 bool planner_add_pattern(struct planner *planner, const char *pattern)

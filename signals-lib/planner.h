@@ -14,7 +14,7 @@ struct planner {
     uint16_t event; /* that a word is the id of; else ISA_LOW */
 };
 
-bool planner_add_column(struct planner *planner, const char *name, const struct value *value);
+bool planner_add_column(struct planner *planner, const char *name, const struct node_word *value);
 /* A column for each probe that matches. It is an error if there is none, and none can come. */
 bool planner_add_pattern(struct planner *planner, const char *pattern);
 /*

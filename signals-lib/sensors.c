@@ -55,7 +55,7 @@ static uint16_t between(struct circuit *circuit, uint16_t sensor, double least, 
         circuit, INSTRUCTION(BETWEEN, 0, sensor, real_to_bits(least), real_to_bits(most)), NULL, 0);
 }
 
-bool sensors_compare(struct circuit *circuit, const struct value *sensor,
+bool sensors_compare(struct circuit *circuit, const struct node_word *sensor,
                      const struct term *comparison, uint16_t *out, struct error *err)
 {
     const struct term *second = comparison->parts.items[1];

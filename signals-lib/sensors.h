@@ -10,5 +10,5 @@ bool sensors_constant(struct circuit *circuit, const char *text, uint16_t *out, 
 /* `name` is that of a TERM_OPERATION. */
 uint16_t sensors_operate(struct circuit *circuit, const char *name, uint16_t left, uint16_t right);
 /* The wire that is high while the last reading of `sensor` meets a TERM_COMPARE. */
-bool sensors_compare(struct circuit *circuit, const struct value *sensor,
+bool sensors_compare(struct circuit *circuit, const struct node_word *sensor,
                      const struct term *comparison, uint16_t *out, struct error *err);

@@ -88,8 +88,8 @@ fuzz:
 		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 	@tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(ONLY)
 
-WRAPPED = port_read port_write bus_serve bus_answer bus_ask bus_read bus_swap ownership_is_sure \
-	$(if $(FLEET),bus_await receiver_new receiver_next)
+WRAPPED = port_read port_write broker_serve broker_answer broker_ask broker_read broker_swap ownership_is_sure \
+	$(if $(FLEET),broker_await receiver_new receiver_next)
 FUZZ_LINK = $(LINK) $(WRAPPED:%=-Wl,--wrap=%) $^ -lcmocka $(DCU_LIBS) $(PDU_LIBS) -o $@
 
 $(call objects,tests/fuzz/targets.c): COMPILE += $(if $(FLEET),-DHAVE_FLEET)

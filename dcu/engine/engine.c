@@ -12,8 +12,8 @@ struct engine {
     bool open, begun, ended;
     struct sampler *sampler;
     struct panel *panel;
-    struct rack rack;
-    const struct chunk *chunk; /* the one that the panel's decoder is in */
+    struct unit_table table;
+    const struct chunk *chunk; /* the one that the panel's unpacker is in */
     const struct block *block; /* evaluated, with the cursor in it */
     uint64_t cursor, limit, watched;
     uint64_t read_to; /* the end of the last chunk */
@@ -32,8 +32,8 @@ struct engine *engine_new(struct stream *stream, uint64_t tick, const struct ker
     engine->stream = stream;
     engine->reader = ring_join(stream_ring(stream), &tick);
     engine->panel = panel_new(kernels);
-    engine->rack.kernels = kernels;
-    engine->rack.outbox = outbox;
+    engine->table.kernels = kernels;
+    engine->table.outbox = outbox;
     engine->cursor = tick;
     engine->limit = TICK_NEVER;
     engine->known = UINT64_MAX;
@@ -44,7 +44,7 @@ void engine_free(struct engine *engine)
 {
     if (!engine)
         return;
-    rack_clear(&engine->rack, engine->panel);
+    unit_table_clear(&engine->table, engine->panel);
     panel_free(engine->panel);
     sampler_free(engine->sampler);
     ring_leave(engine->reader);
@@ -80,7 +80,7 @@ bool engine_has_ended(const struct engine *engine)
 
 uint64_t engine_intervals(const struct engine *engine)
 {
-    return engine->rack.intervals;
+    return engine->table.intervals;
 }
 
 enum outcome engine_await_source(struct engine *engine, struct error *err)
@@ -117,7 +117,7 @@ static bool use_external_clock(struct engine *engine, uint64_t node, struct erro
 
     if (!clock)
         return false;
-    rack_clear(&engine->rack, engine->panel);
+    unit_table_clear(&engine->table, engine->panel);
     engine->sampler = sampler_new_external(engine->panel, clock, engine->cursor);
     engine->info.timebase = TIMEBASE_CYCLES;
     engine->info.length = TICK_NEVER;
@@ -136,7 +136,7 @@ static bool use_internal_clock(struct engine *engine, struct ratio rate, struct 
     if (!ratio_divide(period, info->timebase.tick, &step))
         return FAIL(err,
                     "--resample: that rate is too far from the source's own; give a nearer one");
-    rack_clear(&engine->rack, engine->panel);
+    unit_table_clear(&engine->table, engine->panel);
     panel_free(engine->panel);
     engine->sampler = sampler_new_internal(step);
     info->timebase.tick = period;
@@ -153,7 +153,7 @@ static bool use_clock(struct engine *engine, const struct instruction *in, struc
     if (in->opcode == ISA_CLOCK ? !use_external_clock(engine, in->arg[0], err)
                                 : !use_internal_clock(engine, instruction_ratio(in, 0), err))
         return false;
-    engine->panel = panel_new(engine->rack.kernels);
+    engine->panel = panel_new(engine->table.kernels);
     engine->info.sampled = true;
     return true;
 }
@@ -174,14 +174,14 @@ bool engine_configure(struct engine *engine, const struct instruction *in, struc
         leave_block(engine);
     if (on_panel)
         return panel_define(engine->panel, in, err);
-    return rack_execute(&engine->rack, engine->panel, &engine->info.timebase, in, engine->cursor,
-                        err);
+    return unit_table_execute(&engine->table, engine->panel, &engine->info.timebase, in,
+                              engine->cursor, err);
 }
 
 void engine_break(struct engine *engine, enum part part)
 {
     panel_break(engine->panel, part == PART_PANEL);
-    engine->rack.broken = part;
+    engine->table.broken = part;
 }
 
 void engine_know(struct engine *engine, uint64_t entries)
@@ -199,10 +199,10 @@ static void end_gap(struct engine *engine)
 {
     if (!engine->gap)
         return;
-    record_encode(engine->rack.outbox, &(struct record){ .type = RECORD_GAP,
-                                                         .start = engine->gap_start,
-                                                         .end = engine->cursor,
-                                                         .text = engine->gap });
+    record_encode(engine->table.outbox, &(struct record){ .type = RECORD_GAP,
+                                                          .start = engine->gap_start,
+                                                          .end = engine->cursor,
+                                                          .text = engine->gap });
     free(engine->gap);
     engine->gap = NULL;
 }
@@ -215,13 +215,13 @@ static void begin_gap(struct engine *engine, const char *reason)
     engine->gap = memory_text(reason);
     engine->gap_start = engine->cursor;
     panel_restart(engine->panel);
-    rack_restart(&engine->rack);
+    unit_table_restart(&engine->table);
 }
 
 static void finish(struct engine *engine)
 {
     end_gap(engine);
-    rack_stop(&engine->rack, engine->cursor);
+    unit_table_stop(&engine->table, engine->cursor);
     engine->block = NULL;
     engine->ended = true;
 }
@@ -239,7 +239,7 @@ static enum outcome next_chunk(struct engine *engine, struct error *err)
     const struct chunk *chunk = NULL;
 
     if (engine->chunk)
-        decoder_leave(panel_decoder(engine->panel));
+        unpacker_leave(panel_unpacker(engine->panel));
     engine->chunk = NULL;
     engine->begun = true;
 
@@ -248,7 +248,7 @@ static enum outcome next_chunk(struct engine *engine, struct error *err)
     if (outcome != OUTCOME_DONE)
         return outcome;
     if (!chunk) {
-        if (engine->rack.running_count == 0) /* it may have skipped past the end */
+        if (engine->table.running_count == 0) /* it may have skipped past the end */
             engine->cursor = MIN(engine->cursor, engine->read_to);
         finish(engine);
         return OUTCOME_DONE;
@@ -258,11 +258,11 @@ static enum outcome next_chunk(struct engine *engine, struct error *err)
     if (!chunk)
         return OUTCOME_FAULT;
     if (chunk->note)
-        record_encode(engine->rack.outbox,
+        record_encode(engine->table.outbox,
                       &(struct record){ .type = RECORD_NOTE, .text = chunk->note });
     if (chunk->gap && chunk->start == engine->cursor)
         begin_gap(engine, chunk->gap);
-    decoder_enter(panel_decoder(engine->panel), chunk);
+    unpacker_enter(panel_unpacker(engine->panel), chunk);
     engine->chunk = chunk;
     engine->read_to = chunk->end;
     engine->progress = chunk->progress;
@@ -287,7 +287,7 @@ static enum outcome load(struct engine *engine, struct error *err)
     else
         end_gap(engine);
     if (!chunk->closing)
-        rack_end_intervals(&engine->rack, engine->cursor);
+        unit_table_end_intervals(&engine->table, engine->cursor);
     if (!chunk->gap)
         engine->block = panel_evaluate(engine->panel, engine->cursor, engine->limit);
     if (chunk->gap || panel_check(engine->panel, err))
@@ -310,13 +310,13 @@ static struct span span_to(const struct engine *engine, uint64_t to)
 
 static bool measure_to(struct engine *engine, uint64_t to, struct error *err)
 {
-    struct rack *rack = &engine->rack;
+    struct unit_table *table = &engine->table;
     struct span span = span_to(engine, MIN(to, engine->block->end));
 
-    engine->watched = watch_scan(rack->running, rack->running_count, &span);
+    engine->watched = watch_scan(table->running, table->running_count, &span);
     if (engine->watched < span.to)
         span = span_to(engine, engine->watched);
-    if (!rack_measure(rack, &span, err))
+    if (!unit_table_measure(table, &span, err))
         return false;
     engine->cursor = span.to;
     if (engine->cursor == engine->block->end)
@@ -328,7 +328,8 @@ static bool measure_to(struct engine *engine, uint64_t to, struct error *err)
 static enum outcome step(struct engine *engine, uint64_t tick, struct error *err)
 {
     const struct chunk *chunk = engine->chunk;
-    uint64_t to = MIN(MIN(tick, engine->limit), MIN(chunk->end, rack_next_end(&engine->rack)));
+    uint64_t to =
+        MIN(MIN(tick, engine->limit), MIN(chunk->end, unit_table_next_end(&engine->table)));
     bool in_gap = !engine->block;
 
     if (in_gap)
@@ -340,7 +341,7 @@ static enum outcome step(struct engine *engine, uint64_t tick, struct error *err
     if (chunk->closing || engine->cursor >= engine->limit)
         finish(engine);
     else if (engine->cursor < chunk->end || (engine->info.sampled && !chunk->gap))
-        rack_end_intervals(&engine->rack, engine->cursor);
+        unit_table_end_intervals(&engine->table, engine->cursor);
     return OUTCOME_BUSY;
 }
 
@@ -349,18 +350,18 @@ enum outcome engine_advance(struct engine *engine, uint64_t tick, struct error *
     if (engine->ended || engine->cursor >= tick)
         return OUTCOME_DONE;
 
-    uint64_t intervals = engine->rack.intervals;
+    uint64_t intervals = engine->table.intervals;
     enum outcome outcome = load(engine, err);
 
     if (outcome != OUTCOME_DONE || engine->ended)
         return outcome;
     /* A program that waits for the end of an interval must find the cursor there. */
-    return engine->rack.intervals != intervals ? OUTCOME_BUSY : step(engine, tick, err);
+    return engine->table.intervals != intervals ? OUTCOME_BUSY : step(engine, tick, err);
 }
 
 enum outcome engine_skip(struct engine *engine, uint64_t tick, struct error *err)
 {
-    if (engine->rack.running_count > 0) {
+    if (engine->table.running_count > 0) {
         error_set(err, "units are running; stop them first");
         return OUTCOME_FAULT;
     }
@@ -452,7 +453,7 @@ enum outcome engine_level(struct engine *engine, uint16_t node, bool *level, str
 
 enum outcome engine_sample(struct engine *engine, uint16_t unit, struct error *err)
 {
-    struct unit *found = rack_unit(&engine->rack, unit, err);
+    struct unit *found = unit_table_unit(&engine->table, unit, err);
     enum outcome outcome = found ? load(engine, err) : OUTCOME_FAULT;
 
     if (outcome == OUTCOME_DONE && engine->block)
@@ -469,7 +470,7 @@ enum outcome engine_look(struct engine *engine, struct error *err)
     if (outcome == OUTCOME_DONE && engine->block) {
         struct span span = span_to(engine, engine->block->end);
 
-        engine->watched = watch_scan(engine->rack.running, engine->rack.running_count, &span);
+        engine->watched = watch_scan(engine->table.running, engine->table.running_count, &span);
     } else if (outcome == OUTCOME_DONE && !engine->ended) {
         engine->watched = MIN(engine->chunk->end, engine->limit);
     }

@@ -16,7 +16,7 @@
 #define AVX512_INLINE AVX512 __attribute__((always_inline)) inline
 #define UNROLLED _Pragma("GCC unroll 8")
 
-enum { TILE_ROWS = 512, STRIP_BYTES = 8, STRIPS_MOST = 8 };
+enum { TILE_ROWS = 512, STRIP_BYTES = 8, STRIPS_MAX = 8 };
 
 /* Deals the words of 1, 2, 4 or 8 registers out to them in turn, like cards. */
 static AVX512_INLINE void deal(__m512i *hands, size_t count)
@@ -100,10 +100,10 @@ static AVX512_INLINE void transpose_wide_tile(const uint8_t *samples, size_t str
                                               const uint8_t *ahead, uint64_t *const *planes,
                                               size_t word)
 {
-    __m512i cut[STRIPS_MOST][TILE_ROWS / 8];
+    __m512i cut[STRIPS_MAX][TILE_ROWS / 8];
 
     for (size_t group = 0; group < TILE_ROWS / 8; group++) {
-        __m512i hands[STRIPS_MOST];
+        __m512i hands[STRIPS_MAX];
 
         UNROLLED
         for (size_t i = 0; i < strips; i++)

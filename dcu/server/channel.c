@@ -15,7 +15,7 @@ struct channel {
     struct source_options options;
     struct engine *engine;
     struct monitor monitor;
-    struct ration ration;
+    struct quota quota;
     struct order order; /* of the instruction that the request has come to */
     struct buffer request, outbox;
     size_t done; /* bytes of the request */
@@ -35,7 +35,7 @@ static void close_source(struct channel *channel)
 {
     engine_free(channel->engine);
     monitor_free(&channel->monitor);
-    ration_free(&channel->ration);
+    quota_free(&channel->quota);
     channel->engine = NULL;
     channel->kernels = *kernels_best();
     channel->broken = PART_NONE;
@@ -125,13 +125,13 @@ static bool diagnose(struct channel *channel, const struct instruction *in, stru
         record_encode(
             &channel->outbox,
             &(struct record){ .type = RECORD_MARK,
-                              .number = checks_run(part, &channel->kernels, channel->broken) });
+                              .number = self_test_run(part, &channel->kernels, channel->broken) });
         return true;
     }
     if (!channel->engine)
         return FAIL(err, "INJECT needs an open source");
     channel->broken = part;
-    channel->kernels = part == PART_KERNELS ? checks_broken_kernels() : *kernels_best();
+    channel->kernels = part == PART_KERNELS ? self_test_broken_kernels() : *kernels_best();
     engine_break(channel->engine, part);
     return true;
 }
@@ -139,10 +139,10 @@ static bool diagnose(struct channel *channel, const struct instruction *in, stru
 static bool take_hint(struct channel *channel, const struct instruction *in, struct error *err)
 {
     char *text = memory_slice((const char *)in->tail, in->count);
-    bool sound = hints_take(&channel->options.hints, text, err);
+    bool ok = hints_take(&channel->options.hints, text, err);
 
     free(text);
-    return sound;
+    return ok;
 }
 
 /* The instructions that need no open source. */
@@ -190,8 +190,8 @@ static bool charge(struct channel *channel, const struct instruction *in, struct
         return true;
     for (size_t i = 0; i < ISA_CHANNELS; i++)
         if (channel->siblings[i] && channel->siblings[i] != channel)
-            elsewhere += channel->siblings[i]->ration.total;
-    return ration_charge(&channel->ration, in, elsewhere, err);
+            elsewhere += channel->siblings[i]->quota.total;
+    return quota_charge(&channel->quota, in, elsewhere, err);
 }
 
 static enum outcome execute(struct channel *channel, const struct instruction *in,
@@ -216,11 +216,11 @@ static enum outcome execute(struct channel *channel, const struct instruction *i
     if (in->opcode == ISA_RUN)
         return monitor_run(&channel->monitor, channel->engine, in->arg[0], &channel->outbox, err);
     if (info->class == ISA_CLASS_ACTION)
-        return errand_run(&channel->order, engine_stream(channel->engine), in,
-                          engine_cursor(channel->engine), &channel->outbox, err);
+        return driver_request_run(&channel->order, engine_stream(channel->engine), in,
+                                  engine_cursor(channel->engine), &channel->outbox, err);
     outcome = monitor_execute(channel->engine, in, &channel->outbox, err);
     if (outcome == OUTCOME_DONE && in->opcode == ISA_FREE)
-        ration_refund(&channel->ration, in->arg[0]);
+        quota_refund(&channel->quota, in->arg[0]);
     return outcome;
 }
 

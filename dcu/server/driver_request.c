@@ -1,7 +1,8 @@
 #include "dcu/server/driver_request.h"
 
-enum outcome errand_run(struct order *order, struct stream *stream, const struct instruction *in,
-                        uint64_t cursor, struct buffer *outbox, struct error *err)
+enum outcome driver_request_run(struct order *order, struct stream *stream,
+                                const struct instruction *in, uint64_t cursor,
+                                struct buffer *outbox, struct error *err)
 {
     bool calls = in->opcode == ISA_CALL;
 

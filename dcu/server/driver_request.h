@@ -5,5 +5,6 @@
 #include "isa/instruction.h"
 
 /* One step. `*order` is all zeros at first, and keeps the state until it is done or fails. */
-enum outcome errand_run(struct order *order, struct stream *stream, const struct instruction *in,
-                        uint64_t cursor, struct buffer *outbox, struct error *err);
+enum outcome driver_request_run(struct order *order, struct stream *stream,
+                                const struct instruction *in, uint64_t cursor,
+                                struct buffer *outbox, struct error *err);

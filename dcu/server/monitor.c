@@ -4,7 +4,7 @@
 
 #include "dcu/server/driver_request.h"
 
-enum { PROGRAM_MOST = 1 << 20 };
+enum { PROGRAM_MAX = 1 << 20 };
 
 void monitor_free(struct monitor *monitor)
 {
@@ -41,19 +41,19 @@ static bool check_program(const uint8_t *code, size_t size, bool *starts, bool m
 
 bool monitor_store(struct monitor *monitor, const uint8_t *code, size_t size, struct error *err)
 {
-    if (size > PROGRAM_MOST)
-        return FAIL(err, "a program may have up to %d bytes; shorten it", PROGRAM_MOST);
+    if (size > PROGRAM_MAX)
+        return FAIL(err, "a program may have up to %d bytes; shorten it", PROGRAM_MAX);
 
     bool *starts = memory_new(size + 1, sizeof *starts);
-    bool sound = check_program(code, size, starts, false, err) &&
-                 check_program(code, size, starts, true, err);
+    bool ok = check_program(code, size, starts, false, err) &&
+              check_program(code, size, starts, true, err);
 
     free(starts);
-    if (sound) {
+    if (ok) {
         monitor_free(monitor);
         buffer_add(&monitor->program, code, size);
     }
-    return sound;
+    return ok;
 }
 
 bool monitor_has_halted(const struct monitor *monitor)
@@ -183,8 +183,8 @@ enum outcome monitor_run(struct monitor *monitor, struct engine *engine, uint64_
     } else if (in.opcode == ISA_TEST) {
         outcome = engine_level(engine, (uint16_t)in.arg[0], &monitor->flag, err);
     } else if (class == ISA_CLASS_ACTION) {
-        outcome = errand_run(&monitor->order, engine_stream(engine), &in, engine_cursor(engine),
-                             outbox, err);
+        outcome = driver_request_run(&monitor->order, engine_stream(engine), &in,
+                                     engine_cursor(engine), outbox, err);
         if (in.opcode == ISA_CALL)
             monitor->flag = !monitor->order.failure;
     } else if (class == ISA_CLASS_FLOW) {

@@ -43,60 +43,60 @@ static bool makes_unit(const struct instruction *in)
 }
 
 /* The charge for the node or unit that the instruction makes; NULL if it makes none. */
-static uint32_t *find_account(struct ration *ration, const struct instruction *in)
+static uint32_t *find_account(struct quota *quota, const struct instruction *in)
 {
     if (makes_unit(in))
-        return &ration->units[in->arg[0]];
+        return &quota->units[in->arg[0]];
     if (!isa_makes_node(in->opcode))
         return NULL;
-    ARRAY_RESERVE(ration->nodes, in->arg[0] + 1);
-    return &ration->nodes.items[in->arg[0]];
+    ARRAY_RESERVE(quota->nodes, in->arg[0] + 1);
+    return &quota->nodes.items[in->arg[0]];
 }
 
-static bool charge(struct ration *ration, const struct instruction *in, uint64_t elsewhere,
+static bool charge(struct quota *quota, const struct instruction *in, uint64_t elsewhere,
                    struct error *err)
 {
-    uint32_t *account = find_account(ration, in);
+    uint32_t *account = find_account(quota, in);
     uint32_t more = account ? weigh(in) - MIN(weigh(in), *account) : 0;
 
     if (more == 0)
         return true;
-    if (elsewhere + ration->total + more > (uint64_t)RATION_MIB << 20)
+    if (elsewhere + quota->total + more > (uint64_t)QUOTA_MIB << 20)
         return FAIL(err,
                     "that could need more than the %d MiB that a shared DCU gives each PDU; "
                     "measure less at once",
-                    RATION_MIB);
+                    QUOTA_MIB);
     *account += more;
-    ration->total += more;
+    quota->total += more;
     return true;
 }
 
-bool ration_charge(struct ration *ration, const struct instruction *in, uint64_t elsewhere,
-                   struct error *err)
+bool quota_charge(struct quota *quota, const struct instruction *in, uint64_t elsewhere,
+                  struct error *err)
 {
     struct scanner program = { .next = in->tail, .left = in->opcode == ISA_STORE ? in->count : 0 };
     struct instruction stored;
 
     /* The monitor refuses a program that does not decode. */
     while (program.left > 0 && instruction_decode(&program, &stored, err)) {
-        if (!charge(ration, &stored, elsewhere, err))
+        if (!charge(quota, &stored, elsewhere, err))
             return false;
         if (makes_unit(&stored))
-            ration->stored[stored.arg[0]] = true;
+            quota->stored[stored.arg[0]] = true;
     }
-    return charge(ration, in, elsewhere, err);
+    return charge(quota, in, elsewhere, err);
 }
 
-void ration_refund(struct ration *ration, size_t unit)
+void quota_refund(struct quota *quota, size_t unit)
 {
-    if (ration->stored[unit])
+    if (quota->stored[unit])
         return;
-    ration->total -= ration->units[unit];
-    ration->units[unit] = 0;
+    quota->total -= quota->units[unit];
+    quota->units[unit] = 0;
 }
 
-void ration_free(struct ration *ration)
+void quota_free(struct quota *quota)
 {
-    free(ration->nodes.items);
-    *ration = (struct ration){ 0 };
+    free(quota->nodes.items);
+    *quota = (struct quota){ 0 };
 }

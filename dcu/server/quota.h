@@ -10,10 +10,10 @@
 #include "isa/instruction.h"
 
 /* For all the channels of one link together. */
-enum { RATION_MIB = 128 };
+enum { QUOTA_MIB = 128 };
 
 /* All zeros has been charged nothing. */
-struct ration {
+struct quota {
     uint64_t total;
     ARRAY(uint32_t) nodes;
     uint32_t units[ISA_UNITS];
@@ -21,9 +21,9 @@ struct ration {
 };
 
 /* False where that would pass the limit, of which the link's other channels have `elsewhere`. */
-bool ration_charge(struct ration *ration, const struct instruction *in, uint64_t elsewhere,
-                   struct error *err);
+bool quota_charge(struct quota *quota, const struct instruction *in, uint64_t elsewhere,
+                  struct error *err);
 /* After the master has freed it. */
-void ration_refund(struct ration *ration, size_t unit);
+void quota_refund(struct quota *quota, size_t unit);
 /* Gives everything back. */
-void ration_free(struct ration *ration);
+void quota_free(struct quota *quota);

@@ -10,7 +10,7 @@
 #include "dcu/stream/ring.h"
 #include "isa/instruction.h"
 
-enum { SAMPLE_MOST = 35, ROWS = 3 * 256 + 77, BUFFER_BYTES = 1 << 16, BUFFERS = 24 };
+enum { SAMPLE_MAX = 35, ROWS = 3 * 256 + 77, BUFFER_BYTES = 1 << 16, BUFFERS = 24 };
 
 static void fill_with_noise(uint8_t *bytes, size_t size, uint64_t seed)
 {
@@ -40,8 +40,8 @@ static uint64_t compare_planes(const struct kernels *kernels, struct trace *ours
 static uint64_t check_transposition(const struct kernels *kernels, size_t size)
 {
     uint8_t *samples = memory_new(ROWS * size + KERNEL_OVERREAD, 1);
-    struct trace traces[2][8 * SAMPLE_MOST];
-    uint64_t *planes[8 * SAMPLE_MOST];
+    struct trace traces[2][8 * SAMPLE_MAX];
+    uint64_t *planes[8 * SAMPLE_MAX];
     uint64_t failures = 0;
 
     fill_with_noise(samples, ROWS * size, size);
@@ -63,7 +63,7 @@ static uint64_t check_transposition(const struct kernels *kernels, size_t size)
 
 static uint64_t check_kernels(const struct kernels *kernels)
 {
-    static const size_t sizes[] = { 1, 2, 5, 8, 16, SAMPLE_MOST };
+    static const size_t sizes[] = { 1, 2, 5, 8, 16, SAMPLE_MAX };
     uint64_t failures = 0;
 
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
@@ -138,7 +138,7 @@ static uint64_t check_buffers(bool broken)
     return failures;
 }
 
-uint64_t checks_run(enum part part, const struct kernels *kernels, enum part broken)
+uint64_t self_test_run(enum part part, const struct kernels *kernels, enum part broken)
 {
     switch (part) {
     case PART_KERNELS:
@@ -160,7 +160,7 @@ static size_t stuck_binary(const char *text, uint64_t *value)
     return length;
 }
 
-struct kernels checks_broken_kernels(void)
+struct kernels self_test_broken_kernels(void)
 {
     struct kernels kernels = *kernels_best();
 

@@ -5,6 +5,6 @@
 #include "isa/selftest.h"
 
 /* How many comparisons failed; 1 for a part that has no such test. `broken` is the injected one. */
-uint64_t checks_run(enum part part, const struct kernels *kernels, enum part broken);
+uint64_t self_test_run(enum part part, const struct kernels *kernels, enum part broken);
 /* The best kernels, but with a bit stuck in the one that reads binary digits. */
-struct kernels checks_broken_kernels(void);
+struct kernels self_test_broken_kernels(void);

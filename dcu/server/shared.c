@@ -16,7 +16,7 @@
 #define GREETING_NS (10 * NS_PER_S)
 #define REOPEN_NS (NS_PER_S / 2)
 
-enum { CLIENTS_MOST = 64, GARBAGE_MOST = 4096 };
+enum { CLIENTS_MAX = 64, GARBAGE_MAX = 4096 };
 enum { WATCH_STOP, WATCH_WAKE, WATCH_DOOR, WATCH_CLIENTS };
 
 struct client {
@@ -31,8 +31,8 @@ struct shared {
     struct streams streams;
     int door;           /* the socket; -1 where a serial line is the one client */
     uint64_t reopen_ns; /* when to look for that line again, while it is gone */
-    struct client clients[CLIENTS_MOST];
-    struct pollfd watch[WATCH_CLIENTS + 2 * CLIENTS_MOST];
+    struct client clients[CLIENTS_MAX];
+    struct pollfd watch[WATCH_CLIENTS + 2 * CLIENTS_MAX];
 };
 
 static struct pollfd *watch_of(struct shared *shared, const struct client *client)
@@ -54,7 +54,7 @@ static bool open_line(struct shared *shared, struct error *err)
 
     shared->reopen_ns = fd < 0 ? clock_now_ns() + REOPEN_NS : UINT64_MAX;
     if (fd >= 0)
-        seat(shared, shared->clients, fd)->payload_most = TTY_PAYLOAD_MOST;
+        seat(shared, shared->clients, fd)->payload_max = TTY_PAYLOAD_MAX;
     return fd >= 0;
 }
 
@@ -63,14 +63,14 @@ static void admit(struct shared *shared, int fd)
     struct client *client = shared->clients;
     socklen_t size = sizeof client->peer;
 
-    while (client < shared->clients + CLIENTS_MOST && client->slave)
+    while (client < shared->clients + CLIENTS_MAX && client->slave)
         client++;
-    if (client == shared->clients + CLIENTS_MOST) {
-        notes_say(shared->settings->log, "turned a client away: %d are connected", CLIENTS_MOST);
+    if (client == shared->clients + CLIENTS_MAX) {
+        notes_say(shared->settings->log, "turned a client away: %d are connected", CLIENTS_MAX);
         close(fd);
         return;
     }
-    seat(shared, client, fd)->dropped_most = GARBAGE_MOST; /* a socket damages nothing */
+    seat(shared, client, fd)->dropped_max = GARBAGE_MAX; /* a socket damages nothing */
     client->greet_by_ns = clock_now_ns() + GREETING_NS;
     getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &client->peer, &size);
 }
@@ -106,7 +106,7 @@ static void await_work(struct shared *shared)
 {
     uint64_t due_ns = shared->reopen_ns;
 
-    for (struct client *client = shared->clients; client < shared->clients + CLIENTS_MOST;
+    for (struct client *client = shared->clients; client < shared->clients + CLIENTS_MAX;
          client++) {
         struct pollfd *watch = watch_of(shared, client);
 
@@ -126,7 +126,7 @@ static void serve_round(struct shared *shared)
     int newcomer =
         shared->watch[WATCH_DOOR].revents ? accept4(shared->door, NULL, NULL, SOCK_CLOEXEC) : -1;
 
-    for (struct client *client = shared->clients; client < shared->clients + CLIENTS_MOST;
+    for (struct client *client = shared->clients; client < shared->clients + CLIENTS_MAX;
          client++) {
         const struct pollfd *watch = watch_of(shared, client);
 
@@ -142,7 +142,7 @@ static void serve_round(struct shared *shared)
 
 static bool has_masters(const struct shared *shared)
 {
-    for (size_t i = 0; i < CLIENTS_MOST; i++)
+    for (size_t i = 0; i < CLIENTS_MAX; i++)
         if (shared->clients[i].slave && slave_has_master(shared->clients[i].slave))
             return true;
     return false;
@@ -189,14 +189,14 @@ bool shared_run(const struct shared_settings *settings, int stop, struct error *
     if (!streams_init(&shared.streams, err))
         return false;
 
-    bool sound = open_door(&shared, err) && serve_all(&shared, stop, err);
+    bool ok = open_door(&shared, err) && serve_all(&shared, stop, err);
 
     if (shared.door >= 0) {
         unlink(settings->path);
         close(shared.door);
     }
-    for (size_t i = 0; i < CLIENTS_MOST; i++)
+    for (size_t i = 0; i < CLIENTS_MAX; i++)
         slave_free(shared.clients[i].slave);
     streams_free(&shared.streams);
-    return sound;
+    return ok;
 }

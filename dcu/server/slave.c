@@ -8,12 +8,12 @@
 #define BATCH_NS (16 * NS_PER_MS)
 #define TURN_NS NS_PER_MS
 
-/* What one master may hold. With the ration, this bounds the memory of a shared DCU. */
+/* What one master may hold. With the quota, this bounds the memory of a shared DCU. */
 struct limits {
     size_t channels, request_bytes, unsent_bytes;
 };
 
-static const struct limits private_limits = { ISA_CHANNELS, LINK_MESSAGE_MOST, LINK_MESSAGE_MOST };
+static const struct limits private_limits = { ISA_CHANNELS, LINK_MESSAGE_MAX, LINK_MESSAGE_MAX };
 static const struct limits shared_limits = { 32, 1 << 20, 4 << 20 };
 
 /* Where one channel stands in the exchange of frames. */
@@ -82,7 +82,7 @@ bool slave_has_master(const struct slave *slave)
 
 const char *slave_offence(const struct slave *slave)
 {
-    return slave->link.dropped > slave->link.dropped_most ? "it sent garbage" : slave->offence;
+    return slave->link.dropped > slave->link.dropped_max ? "it sent garbage" : slave->offence;
 }
 
 static void hang_up(struct slave *slave, const char *offence)
@@ -95,7 +95,7 @@ static void greet(struct slave *slave, struct hello hello)
 {
     if (hello.session != slave->hello.session)
         forget_master(slave);
-    hello.payload_most = MIN(hello.payload_most, slave->link.payload_most);
+    hello.payload_max = MIN(hello.payload_max, slave->link.payload_max);
     slave->hello = hello;
     hello.version = ISA_VERSION;
     link_send_hello(&slave->link, PACKET_REPLY, &hello);
@@ -121,7 +121,7 @@ static void answer(struct slave *slave, uint8_t number)
 {
     struct exchange *exchange = &slave->exchanges[number];
 
-    exchange->piece = MIN(exchange->reply.size - exchange->sent, slave->hello.payload_most);
+    exchange->piece = MIN(exchange->reply.size - exchange->sent, slave->hello.payload_max);
     exchange->sent += exchange->piece;
     slave->link.spoil =
         channel_has_broken_link(slave->channels[number]) && exchange->sequence % 4 == 0;

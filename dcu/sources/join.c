@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "dcu/sources/stream.h"
 
-enum { PARTS_MOST = 8 };
+enum { PARTS_MAX = 8 };
 
 struct part {
     struct stream *stream;
@@ -22,9 +22,9 @@ struct part {
 };
 
 struct join {
-    struct outlet *out;
+    struct chunk_writer *out;
     struct streams streams;
-    struct part parts[PARTS_MOST];
+    struct part parts[PARTS_MAX];
     uint32_t count;
     struct buffer format, displays;
     bool growing;
@@ -34,7 +34,7 @@ struct join {
 static bool await_parts(struct join *join)
 {
     struct pollfd watch[2] = { { .fd = join->streams.wake, .events = POLLIN } };
-    bool running = outlet_poll(join->out, watch, 1, clock_now_ns() + OUTLET_FLUSH_NS);
+    bool running = chunk_writer_poll(join->out, watch, 1, clock_now_ns() + CHUNK_WRITER_FLUSH_NS);
 
     eventfd_read(join->streams.wake, &(eventfd_t){ 0 });
     return running;
@@ -50,8 +50,8 @@ static bool open_part(struct join *join, const char *name, struct error *err)
             err,
             "%.200s is not live, so it has no clock to share; join gpio:, serial:, host: and soft:",
             name);
-    if (join->count == PARTS_MOST)
-        return FAIL(err, "up to %d sources can be joined; leave some out", PARTS_MOST);
+    if (join->count == PARTS_MAX)
+        return FAIL(err, "up to %d sources can be joined; leave some out", PARTS_MAX);
 
     struct part *part = &join->parts[join->count];
 
@@ -102,7 +102,7 @@ static void declare_news(struct join *join, struct part *part)
 
         for (struct record record; record_next(&reader, &record); part->listed++) {
             record.probe.id = joined_id(join, part, record.probe.id);
-            outlet_declare(join->out, &record.probe);
+            chunk_writer_declare(join->out, &record.probe);
         }
     }
     buffer_free(&page);
@@ -136,7 +136,7 @@ static enum outcome obey(void *context, struct order *order, struct error *err)
 /* The axis starts when the last part did. */
 static void begin(struct join *join)
 {
-    struct outlet *out = join->out;
+    struct chunk_writer *out = join->out;
 
     for (size_t i = 0; i < join->count; i++)
         out->origin_ns = MAX(out->origin_ns, stream_origin_ns(join->parts[i].stream));
@@ -144,14 +144,14 @@ static void begin(struct join *join)
         join->parts[i].lead_ns = out->origin_ns - stream_origin_ns(join->parts[i].stream);
         declare_news(join, &join->parts[i]);
     }
-    outlet_offer(out, (struct outputs){ .set = set_output, .context = join, .obey = obey });
-    outlet_begin(out,
-                 (struct source_info){ .format = buffer_text(&join->format),
-                                       .timebase = timebase_seconds(RATIO(1, NS_PER_S), 0),
-                                       .length = TICK_NEVER,
-                                       .displays = buffer_text(&join->displays),
-                                       .growing = join->growing },
-                 0);
+    chunk_writer_offer(out, (struct outputs){ .set = set_output, .context = join, .obey = obey });
+    chunk_writer_begin(out,
+                       (struct source_info){ .format = buffer_text(&join->format),
+                                             .timebase = timebase_seconds(RATIO(1, NS_PER_S), 0),
+                                             .length = TICK_NEVER,
+                                             .displays = buffer_text(&join->displays),
+                                             .growing = join->growing },
+                       0);
 }
 
 static uint64_t joined_tick(const struct part *part, uint64_t tick)
@@ -162,7 +162,7 @@ static uint64_t joined_tick(const struct part *part, uint64_t tick)
 /* Done once the part has a chunk with something left in it, or none, at its end. */
 static enum outcome load(struct join *join, struct part *part, struct error *err)
 {
-    struct outlet *out = join->out;
+    struct chunk_writer *out = join->out;
 
     while (!part->chunk || (part->poured == part->chunk->change_count &&
                             joined_tick(part, part->chunk->end) <= out->now)) {
@@ -176,7 +176,7 @@ static enum outcome load(struct join *join, struct part *part, struct error *err
         declare_news(join, part);
         out->lanes = MAX(out->lanes, part->chunk->lanes * join->count);
         if (part->chunk->note)
-            outlet_note(out, "%s", part->chunk->note);
+            chunk_writer_note(out, "%s", part->chunk->note);
     }
     return OUTCOME_DONE;
 }
@@ -193,7 +193,7 @@ static void follow_gaps(struct join *join)
 
     char *old = join->gap;
 
-    outlet_gap(join->out, join->gap = memory_text(reason));
+    chunk_writer_gap(join->out, join->gap = memory_text(reason));
     free(old);
 }
 
@@ -219,7 +219,7 @@ static struct part *find_earliest(struct join *join, uint64_t until)
 /* Up to where the first of the chunks ends. A reading from before the start only sets a level. */
 static void pour(struct join *join)
 {
-    struct outlet *out = join->out;
+    struct chunk_writer *out = join->out;
     uint64_t until = TICK_NEVER;
 
     for (size_t i = 0; i < join->count; i++)
@@ -229,8 +229,8 @@ static void pour(struct join *join)
         const struct change *change = &part->chunk->changes[part->poured++];
 
         out->now = MAX(out->now, joined_tick(part, change->tick));
-        outlet_change(out, joined_id(join, part, 64 * change->lane) / 64, change->value,
-                      change->tick * part->tick_ns < part->lead_ns ? 0 : change->weight);
+        chunk_writer_change(out, joined_id(join, part, 64 * change->lane) / 64, change->value,
+                            change->tick * part->tick_ns < part->lead_ns ? 0 : change->weight);
     }
     out->now = MAX(out->now, until);
 }
@@ -238,7 +238,7 @@ static void pour(struct join *join)
 /* It ends when any part does. */
 static bool merge(struct join *join, struct error *err)
 {
-    while (!outlet_is_stopped(join->out)) {
+    while (!chunk_writer_is_stopped(join->out)) {
         enum outcome outcome = OUTCOME_DONE;
 
         for (size_t i = 0; i < join->count && outcome == OUTCOME_DONE; i++) {
@@ -249,7 +249,7 @@ static bool merge(struct join *join, struct error *err)
         if (outcome == OUTCOME_DONE) {
             pour(join);
         } else {
-            outlet_flush(join->out);
+            chunk_writer_flush(join->out);
             await_parts(join);
         }
     }
@@ -258,22 +258,22 @@ static bool merge(struct join *join, struct error *err)
 
 static bool open_parts(struct join *join, const char *names, struct error *err)
 {
-    bool sound = true;
+    bool ok = true;
 
-    for (const char *rest = names; sound && rest;) {
+    for (const char *rest = names; ok && rest;) {
         const char *end = strstr(rest, SOURCE_JOINER);
         char *name = memory_slice(rest, end ? (size_t)(end - rest) : strlen(rest));
 
-        sound = open_part(join, name, err);
+        ok = open_part(join, name, err);
         rest = end ? end + strlen(SOURCE_JOINER) : NULL;
         free(name);
     }
-    for (size_t i = 0; sound && i < join->count; i++)
-        sound = describe_part(join, &join->parts[i], err);
-    return sound;
+    for (size_t i = 0; ok && i < join->count; i++)
+        ok = describe_part(join, &join->parts[i], err);
+    return ok;
 }
 
-static bool run(const char *names, const struct source_options *options, struct outlet *out,
+static bool run(const char *names, const struct source_options *options, struct chunk_writer *out,
                 struct error *err)
 {
     struct join join = { .out = out };
@@ -283,13 +283,13 @@ static bool run(const char *names, const struct source_options *options, struct 
     if (!streams_init(&join.streams, err))
         return false;
 
-    bool sound = open_parts(&join, names, err);
+    bool ok = open_parts(&join, names, err);
 
-    if (sound) {
+    if (ok) {
         begin(&join);
-        sound = merge(&join, err);
-        outlet_offer(out, (struct outputs){ 0 });
-        outlet_gap(out, NULL);
+        ok = merge(&join, err);
+        chunk_writer_offer(out, (struct outputs){ 0 });
+        chunk_writer_gap(out, NULL);
     }
     for (size_t i = 0; i < join.count; i++) {
         ring_leave(join.parts[i].reader);
@@ -299,7 +299,7 @@ static bool run(const char *names, const struct source_options *options, struct 
     buffer_free(&join.format);
     buffer_free(&join.displays);
     free(join.gap);
-    return sound;
+    return ok;
 }
 
 const struct source_driver join_driver = { .kind = source_is_live, .run = run };

@@ -33,16 +33,17 @@ const struct source_driver *source_find_driver(const char *name, const char **ad
 }
 
 struct timebase source_sampled_timebase(const char *name, struct ratio rate,
-                                        const struct source_options *options, struct outlet *out)
+                                        const struct source_options *options,
+                                        struct chunk_writer *out)
 {
     if (rate.num && options->rate.num && ratio_compare(rate, options->rate) != 0)
-        outlet_note(out, "%s states its own rate, %s, so --rate is not used", name,
-                    units_hertz(quotient_to_double(rate.num, rate.den)).text);
+        chunk_writer_note(out, "%s states its own rate, %s, so --rate is not used", name,
+                          units_hertz(quotient_to_double(rate.num, rate.den)).text);
     if (!rate.num)
         rate = options->rate;
     if (rate.num)
         return timebase_seconds(RATIO(rate.den, rate.num), 0);
-    outlet_note(out, "%s states no sample rate, so time counts in cycles; give --rate for seconds",
-                name);
+    chunk_writer_note(
+        out, "%s states no sample rate, so time counts in cycles; give --rate for seconds", name);
     return TIMEBASE_CYCLES;
 }

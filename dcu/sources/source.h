@@ -1,7 +1,7 @@
 /*
  * The kinds of source. A driver is a plain loop in a thread of its own: it declares its probes,
- * and pours samples or changes into an outlet until the source ends or the outlet is stopped.
- * So parsers need no resumable state, and reading overlaps with counting.
+ * and pours samples or changes into a chunk writer until the source ends or the chunk writer is
+ * stopped. So parsers need no resumable state, and reading overlaps with counting.
  */
 #pragma once
 
@@ -19,7 +19,7 @@ struct source_options {
 struct source_driver {
     const char *scheme; /* the "sim" of "sim:dualcpu" */
     enum source_kind (*kind)(const char *address);
-    bool (*run)(const char *address, const struct source_options *options, struct outlet *out,
+    bool (*run)(const char *address, const struct source_options *options, struct chunk_writer *out,
                 struct error *err);
 };
 
@@ -36,4 +36,5 @@ const struct source_driver *source_find_driver(const char *name, const char **ad
 
 /* A tick for each sample at `rate`, or else at the options' rate, or else cycles, with a note. */
 struct timebase source_sampled_timebase(const char *name, struct ratio rate,
-                                        const struct source_options *options, struct outlet *out);
+                                        const struct source_options *options,
+                                        struct chunk_writer *out);

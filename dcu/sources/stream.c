@@ -13,7 +13,7 @@ struct stream {
     const char *address; /* the name without its scheme */
     const struct source_driver *driver;
     struct source_options options;
-    struct outlet outlet;
+    struct chunk_writer writer;
     pthread_t thread;
     size_t users;
     bool outputs_refused;
@@ -38,25 +38,25 @@ void streams_free(struct streams *streams)
 static void *run_driver(void *context)
 {
     struct stream *stream = context;
-    struct outlet *out = &stream->outlet;
-    bool sound = stream->driver->run(stream->address, &stream->options, out, &stream->failure);
+    struct chunk_writer *out = &stream->writer;
+    bool ok = stream->driver->run(stream->address, &stream->options, out, &stream->failure);
 
-    if (!sound && outlet_is_cut(out)) /* which is most likely the cause */
+    if (!ok && chunk_writer_is_cut(out)) /* which is most likely the cause */
         error_prefix(&stream->failure, "%s", out->cut.text);
-    outlet_end(out, sound ? NULL : &stream->failure);
-    if (sound)
+    chunk_writer_end(out, ok ? NULL : &stream->failure);
+    if (ok)
         stream->failure = out->cut;
-    stream->outcome = sound && !outlet_is_cut(out) ? OUTCOME_DONE : OUTCOME_FAULT;
+    stream->outcome = ok && !chunk_writer_is_cut(out) ? OUTCOME_DONE : OUTCOME_FAULT;
     eventfd_write(out->wake, 1);
     return NULL;
 }
 
 static void free_stream(struct stream *stream)
 {
-    ring_free(stream->outlet.ring);
-    catalogue_free(stream->outlet.catalogue);
-    if (stream->outlet.stop >= 0)
-        close(stream->outlet.stop);
+    ring_free(stream->writer.ring);
+    catalogue_free(stream->writer.catalogue);
+    if (stream->writer.stop >= 0)
+        close(stream->writer.stop);
     free(stream->name);
     free(stream);
 }
@@ -77,7 +77,7 @@ static struct stream *start_stream(struct streams *streams, const char *name,
     enum source_kind kind = live ? SOURCE_LIVE : own_kind;
     uint64_t backlog = options->backlog || kind != SOURCE_LIVE ? options->backlog : LIVE_BACKLOG;
 
-    stream->outlet = (struct outlet){
+    stream->writer = (struct chunk_writer){
         .ring = ring_new(kind == SOURCE_LIVE, backlog, streams->wake),
         .catalogue = catalogue_new(),
         .kind = kind,
@@ -89,7 +89,7 @@ static struct stream *start_stream(struct streams *streams, const char *name,
     };
 
     int failure =
-        stream->outlet.stop < 0 ? errno : pthread_create(&stream->thread, NULL, run_driver, stream);
+        stream->writer.stop < 0 ? errno : pthread_create(&stream->thread, NULL, run_driver, stream);
 
     if (failure) {
         error_set(err, "%s: cannot start reading it: %s", name, strerror(failure));
@@ -120,8 +120,8 @@ static bool can_join(struct stream *stream, const char *name)
     const struct source_info *info = NULL;
 
     return strcmp(stream->name, name) == 0 &&
-           (stream->outlet.kind != SOURCE_LIVE ||
-            catalogue_info(stream->outlet.catalogue, &info, &(struct error){ 0 }) != OUTCOME_FAULT);
+           (stream->writer.kind != SOURCE_LIVE ||
+            catalogue_info(stream->writer.catalogue, &info, &(struct error){ 0 }) != OUTCOME_FAULT);
 }
 
 struct stream *stream_open(struct streams *streams, const char *name,
@@ -145,7 +145,7 @@ void stream_close(struct stream *stream)
 {
     if (!stream || --stream->users > 0)
         return;
-    outlet_stop(&stream->outlet);
+    chunk_writer_stop(&stream->writer);
     pthread_join(stream->thread, NULL);
     free_stream(stream);
 }
@@ -163,13 +163,13 @@ bool stream_output(struct stream *stream, uint32_t probe, bool level, struct err
 {
     if (stream->outputs_refused)
         return FAIL(err, "this DCU lets no client set outputs; start it with --allow-outputs");
-    return outlet_output(&stream->outlet, probe, level, err);
+    return chunk_writer_output(&stream->writer, probe, level, err);
 }
 
 enum outcome stream_order(struct stream *stream, struct order *order, struct error *err)
 {
     if (!stream->outputs_refused)
-        return outlet_order(&stream->outlet, order, err);
+        return chunk_writer_order(&stream->writer, order, err);
     error_set(
         err, "this DCU lets no client call actuators or set levels; start it with --allow-outputs");
     return OUTCOME_FAULT;
@@ -177,15 +177,15 @@ enum outcome stream_order(struct stream *stream, struct order *order, struct err
 
 uint64_t stream_origin_ns(const struct stream *stream)
 {
-    return stream->outlet.origin_ns;
+    return stream->writer.origin_ns;
 }
 
 struct catalogue *stream_catalogue(struct stream *stream)
 {
-    return stream->outlet.catalogue;
+    return stream->writer.catalogue;
 }
 
 struct ring *stream_ring(struct stream *stream)
 {
-    return stream->outlet.ring;
+    return stream->writer.ring;
 }

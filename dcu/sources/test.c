@@ -18,7 +18,7 @@ static const char displays[] = "history noise pulse\n"
                                "spectrum pulse --bin 1us --bin-start 1us\n"
                                "wordmap count[4:0] --on ack\n";
 
-static bool run(const char *address, const struct source_options *options, struct outlet *out,
+static bool run(const char *address, const struct source_options *options, struct chunk_writer *out,
                 struct error *err)
 {
     struct source_info info = { .format = "test pattern",
@@ -30,11 +30,11 @@ static bool run(const char *address, const struct source_options *options, struc
     if (*address || options->raw || options->rate.num)
         return FAIL(err, "the test module takes no settings; write test: alone");
     for (size_t i = 0; i < COUNT_OF(probes); i++)
-        outlet_declare(out, &probes[i]);
-    outlet_begin(out, info, SAMPLE_SIZE);
-    while (!outlet_is_stopped(out)) {
+        chunk_writer_declare(out, &probes[i]);
+    chunk_writer_begin(out, info, SAMPLE_SIZE);
+    while (!chunk_writer_is_stopped(out)) {
         size_t size = 0;
-        uint8_t *room = outlet_room(out, &size);
+        uint8_t *room = chunk_writer_room(out, &size);
 
         for (size_t at = 0; at < size; at += SAMPLE_SIZE) {
             uint16_t sample = pattern_sample(out->now + at / SAMPLE_SIZE);
@@ -42,7 +42,7 @@ static bool run(const char *address, const struct source_options *options, struc
             room[at] = (uint8_t)sample;
             room[at + 1] = (uint8_t)(sample >> 8);
         }
-        outlet_fill(out, size);
+        chunk_writer_fill(out, size);
     }
     return true;
 }

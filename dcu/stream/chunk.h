@@ -14,7 +14,7 @@
 
 #include "base/base.h"
 
-#define CHUNK_LANES_MOST (1U << 24)
+#define CHUNK_LANES_MAX (1U << 24)
 
 struct change {
     uint64_t tick;

@@ -11,13 +11,13 @@
 /* A chunk should fit the second-level cache, yet hold enough rows for the vector kernels. */
 enum { CHUNK_BYTES = 1 << 18, CHUNK_SAMPLES_STEP = 512, CHUNK_CHANGES = 1 << 14 };
 
-void outlet_declare(struct outlet *out, const struct probe *probe)
+void chunk_writer_declare(struct chunk_writer *out, const struct probe *probe)
 {
     catalogue_add(out->catalogue, probe);
     out->entries++;
 }
 
-static void start_clock(struct outlet *out, struct source_info *info)
+static void start_clock(struct chunk_writer *out, struct source_info *info)
 {
     struct timespec utc;
 
@@ -32,7 +32,7 @@ static void start_clock(struct outlet *out, struct source_info *info)
             (uint64_t)utc.tv_sec * NS_PER_S + (uint64_t)utc.tv_nsec - (now_ns - out->origin_ns);
 }
 
-uint64_t outlet_tick_at(const struct outlet *out, uint64_t time_ns)
+uint64_t chunk_writer_tick_at(const struct chunk_writer *out, uint64_t time_ns)
 {
     u128 elapsed_ns = time_ns - MIN(time_ns, out->origin_ns);
     u128 tick = elapsed_ns * out->tick.den / ((u128)out->tick.num * NS_PER_S);
@@ -40,7 +40,7 @@ uint64_t outlet_tick_at(const struct outlet *out, uint64_t time_ns)
     return (uint64_t)MIN(tick, TICK_NEVER - 1);
 }
 
-void outlet_begin(struct outlet *out, struct source_info info, size_t sample_size)
+void chunk_writer_begin(struct chunk_writer *out, struct source_info info, size_t sample_size)
 {
     if (out->kind == SOURCE_LIVE)
         start_clock(out, &info);
@@ -51,7 +51,7 @@ void outlet_begin(struct outlet *out, struct source_info info, size_t sample_siz
     eventfd_write(out->wake, 1);
 }
 
-static struct chunk open_chunk(const struct outlet *out)
+static struct chunk open_chunk(const struct chunk_writer *out)
 {
     return (struct chunk){ .start = out->start,
                            .end = out->now,
@@ -60,7 +60,7 @@ static struct chunk open_chunk(const struct outlet *out)
                            .progress = out->progress };
 }
 
-static void publish(struct outlet *out, const struct chunk *chunk, size_t used)
+static void publish(struct chunk_writer *out, const struct chunk *chunk, size_t used)
 {
     if (out->paced && chunk->end > chunk->start)
         pacer_publish(out, chunk, used);
@@ -68,7 +68,7 @@ static void publish(struct outlet *out, const struct chunk *chunk, size_t used)
         ring_publish(out->ring, chunk, used);
 }
 
-void outlet_flush(struct outlet *out)
+void chunk_writer_flush(struct chunk_writer *out)
 {
     struct chunk chunk = open_chunk(out);
 
@@ -80,18 +80,18 @@ void outlet_flush(struct outlet *out)
     out->start = out->now;
 }
 
-void outlet_renew(struct outlet *out)
+void chunk_writer_renew(struct chunk_writer *out)
 {
     size_t count = MIN(out->grain, CHUNK_CHANGES);
 
-    outlet_flush(out);
+    chunk_writer_flush(out);
     out->first = out->next = ring_room(out->ring, count * sizeof(struct change));
     out->end = out->first + count;
 }
 
-static void publish_note(struct outlet *out, const char *text, bool cut)
+static void publish_note(struct chunk_writer *out, const char *text, bool cut)
 {
-    outlet_flush(out);
+    chunk_writer_flush(out);
 
     struct chunk chunk = open_chunk(out);
 
@@ -100,7 +100,7 @@ static void publish_note(struct outlet *out, const char *text, bool cut)
     ring_publish(out->ring, &chunk, 0);
 }
 
-void outlet_note(struct outlet *out, const char *format, ...)
+void chunk_writer_note(struct chunk_writer *out, const char *format, ...)
 {
     struct error note;
     va_list args;
@@ -111,7 +111,7 @@ void outlet_note(struct outlet *out, const char *format, ...)
     publish_note(out, note.text, false);
 }
 
-void outlet_cut(struct outlet *out, const char *format, ...)
+void chunk_writer_cut(struct chunk_writer *out, const char *format, ...)
 {
     va_list args;
 
@@ -120,21 +120,21 @@ void outlet_cut(struct outlet *out, const char *format, ...)
     va_end(args);
 }
 
-static size_t room_size(const struct outlet *out)
+static size_t room_size(const struct chunk_writer *out)
 {
     size_t steps = MAX(CHUNK_BYTES / (CHUNK_SAMPLES_STEP * out->sample_size), 1);
 
     return MIN(out->grain, steps * CHUNK_SAMPLES_STEP) * out->sample_size;
 }
 
-uint8_t *outlet_room(struct outlet *out, size_t *size)
+uint8_t *chunk_writer_room(struct chunk_writer *out, size_t *size)
 {
     out->room = ring_room(out->ring, room_size(out));
     *size = room_size(out) - out->partial;
     return out->room + out->partial;
 }
 
-void outlet_fill(struct outlet *out, size_t size)
+void chunk_writer_fill(struct chunk_writer *out, size_t size)
 {
     uint8_t rest[ISA_RAW_PROBES / 8];
     size_t count = (out->partial + size) / out->sample_size;
@@ -153,25 +153,26 @@ void outlet_fill(struct outlet *out, size_t size)
     out->start = out->now;
 }
 
-void outlet_gap(struct outlet *out, const char *reason)
+void chunk_writer_gap(struct chunk_writer *out, const char *reason)
 {
     if (reason == out->gap)
         return;
-    outlet_flush(out);
+    chunk_writer_flush(out);
     out->gap = reason;
 }
 
-bool outlet_wait(struct outlet *out, int fd)
+bool chunk_writer_wait(struct chunk_writer *out, int fd)
 {
     struct pollfd watch[] = { { .fd = fd, .events = POLLIN },
                               { .fd = out->stop, .events = POLLIN } };
 
     for (int timeout = 0; poll(watch, COUNT_OF(watch), timeout) <= 0; timeout = -1)
-        outlet_flush(out);
-    return !outlet_is_stopped(out);
+        chunk_writer_flush(out);
+    return !chunk_writer_is_stopped(out);
 }
 
-bool outlet_poll(struct outlet *out, struct pollfd *watch, size_t count, uint64_t until_ns)
+bool chunk_writer_poll(struct chunk_writer *out, struct pollfd *watch, size_t count,
+                       uint64_t until_ns)
 {
     uint64_t now_ns = clock_now_ns();
     uint64_t wait_ns = until_ns - MIN(until_ns, now_ns);
@@ -179,34 +180,34 @@ bool outlet_poll(struct outlet *out, struct pollfd *watch, size_t count, uint64_
 
     watch[count] = (struct pollfd){ .fd = out->stop, .events = POLLIN };
     ppoll(watch, count + 1, &wait, NULL);
-    return !outlet_is_stopped(out);
+    return !chunk_writer_is_stopped(out);
 }
 
-bool outlet_sleep(struct outlet *out, uint64_t until_ns)
+bool chunk_writer_sleep(struct chunk_writer *out, uint64_t until_ns)
 {
-    return outlet_poll(out, &(struct pollfd){ 0 }, 0, until_ns);
+    return chunk_writer_poll(out, &(struct pollfd){ 0 }, 0, until_ns);
 }
 
-void outlet_offer(struct outlet *out, struct outputs outputs)
+void chunk_writer_offer(struct chunk_writer *out, struct outputs outputs)
 {
     pthread_mutex_lock(&out->lock);
     out->outputs = outputs;
     pthread_mutex_unlock(&out->lock);
 }
 
-bool outlet_output(struct outlet *out, uint32_t probe, bool level, struct error *err)
+bool chunk_writer_output(struct chunk_writer *out, uint32_t probe, bool level, struct error *err)
 {
     pthread_mutex_lock(&out->lock);
 
-    bool sound = out->outputs.set
-                     ? out->outputs.set(out->outputs.context, probe, level, err)
-                     : FAIL(err, "this source has no outputs now; gpio: and serial: can have them");
+    bool ok = out->outputs.set
+                  ? out->outputs.set(out->outputs.context, probe, level, err)
+                  : FAIL(err, "this source has no outputs now; gpio: and serial: can have them");
 
     pthread_mutex_unlock(&out->lock);
-    return sound;
+    return ok;
 }
 
-enum outcome outlet_order(struct outlet *out, struct order *order, struct error *err)
+enum outcome chunk_writer_order(struct chunk_writer *out, struct order *order, struct error *err)
 {
     enum outcome outcome = OUTCOME_FAULT;
 
@@ -219,13 +220,14 @@ enum outcome outlet_order(struct outlet *out, struct order *order, struct error 
     return outcome;
 }
 
-void outlet_end(struct outlet *out, const struct error *failure)
+void chunk_writer_end(struct chunk_writer *out, const struct error *failure)
 {
-    outlet_flush(out);
-    if (out->partial > 0 && !outlet_is_cut(out))
-        outlet_cut(out, "the input is cut short: its last %zu bytes are not a whole sample of %zu",
-                   out->partial, out->sample_size);
-    if (!failure && outlet_is_cut(out))
+    chunk_writer_flush(out);
+    if (out->partial > 0 && !chunk_writer_is_cut(out))
+        chunk_writer_cut(out,
+                         "the input is cut short: its last %zu bytes are not a whole sample of %zu",
+                         out->partial, out->sample_size);
+    if (!failure && chunk_writer_is_cut(out))
         publish_note(out, out->cut.text, true);
     if (failure) {
         catalogue_fail(out->catalogue, failure);
@@ -239,7 +241,7 @@ void outlet_end(struct outlet *out, const struct error *failure)
     ring_end(out->ring, failure);
 }
 
-void outlet_stop(struct outlet *out)
+void chunk_writer_stop(struct chunk_writer *out)
 {
     atomic_store(&out->stopped, true);
     eventfd_write(out->stop, 1);

@@ -1,6 +1,6 @@
 /*
- * Where a driver puts what it reads. The outlet gathers it into chunks for the ring. A driver
- * declares its probes, calls outlet_begin(), and then gives either samples or changes.
+ * Where a driver puts what it reads. The chunk writer gathers it into chunks for the ring. A driver
+ * declares its probes, calls chunk_writer_begin(), and then gives either samples or changes.
  */
 #pragma once
 
@@ -13,7 +13,7 @@
 #include "dcu/stream/ring.h"
 
 /* How often a live source hands on its time, so that a quiet line still ends its intervals. */
-#define OUTLET_FLUSH_NS (10 * NS_PER_MS)
+#define CHUNK_WRITER_FLUSH_NS (10 * NS_PER_MS)
 
 /* A LEVEL or a CALL, which is handed to the driver again and again until it is done. */
 struct order {
@@ -26,14 +26,14 @@ struct order {
     bool not_done;       /* with a failure: the actuator never ran, or itself said that it failed */
 };
 
-/* How a driver lets masters act on it. These run in their thread, with the outlet locked. */
+/* How a driver lets masters act on it. These run in their thread, with the chunk writer locked. */
 struct outputs {
     bool (*set)(void *context, uint32_t probe, bool level, struct error *err);
     void *context;
     enum outcome (*obey)(void *context, struct order *order, struct error *err);
 };
 
-struct outlet {
+struct chunk_writer {
     struct ring *ring;
     struct catalogue *catalogue;
     enum source_kind kind;
@@ -61,73 +61,76 @@ struct outlet {
 };
 
 /* The name is copied. More may follow while the source runs. */
-void outlet_declare(struct outlet *out, const struct probe *probe);
+void chunk_writer_declare(struct chunk_writer *out, const struct probe *probe);
 /*
  * The source is open. `sample_size` is 0 for a list of changes. The kind is filled in here; if it
  * is live, tick 0 is now, unless the driver has set `origin_ns`.
  */
-void outlet_begin(struct outlet *out, struct source_info info, size_t sample_size);
-void outlet_note(struct outlet *out, const char *format, ...) PRINTF_LIKE(2, 3);
+void chunk_writer_begin(struct chunk_writer *out, struct source_info info, size_t sample_size);
+void chunk_writer_note(struct chunk_writer *out, const char *format, ...) PRINTF_LIKE(2, 3);
 /*
  * Says why the source will end before its proper end, as a file that is cut short does. The driver
  * still hands on what there is, and succeeds; a measurement that gets that far then fails, after
  * its results. A later call replaces the reason.
  */
-void outlet_cut(struct outlet *out, const char *format, ...) PRINTF_LIKE(2, 3);
+void chunk_writer_cut(struct chunk_writer *out, const char *format, ...) PRINTF_LIKE(2, 3);
 
-static inline bool outlet_is_cut(const struct outlet *out)
+static inline bool chunk_writer_is_cut(const struct chunk_writer *out)
 {
     return *out->cut.text;
 }
 
 /* Where the next bytes of samples go, and how many fit. Samples may be split between fills. */
-uint8_t *outlet_room(struct outlet *out, size_t *size);
-void outlet_fill(struct outlet *out, size_t size);
+uint8_t *chunk_writer_room(struct chunk_writer *out, size_t *size);
+void chunk_writer_fill(struct chunk_writer *out, size_t size);
 
 /* Hands on all that is known: the changes so far, and the time before `now`. */
-void outlet_flush(struct outlet *out);
-void outlet_renew(struct outlet *out);
+void chunk_writer_flush(struct chunk_writer *out);
+void chunk_writer_renew(struct chunk_writer *out);
 
-static inline void outlet_change(struct outlet *out, uint32_t lane, uint64_t value, uint32_t weight)
+static inline void chunk_writer_change(struct chunk_writer *out, uint32_t lane, uint64_t value,
+                                       uint32_t weight)
 {
     if (out->next == out->end)
-        outlet_renew(out);
+        chunk_writer_renew(out);
     *out->next++ = (struct change){ out->now, value, lane, weight };
 }
 
-static inline void outlet_set(struct outlet *out, uint32_t lane, uint64_t value)
+static inline void chunk_writer_set(struct chunk_writer *out, uint32_t lane, uint64_t value)
 {
-    outlet_change(out, lane, value, 0);
+    chunk_writer_change(out, lane, value, 0);
 }
 
 /* A sensor's reading. `weight` is what it is the mean of: microseconds, ticks or samples. */
-static inline void outlet_read(struct outlet *out, uint32_t lane, double value, uint64_t weight)
+static inline void chunk_writer_read(struct chunk_writer *out, uint32_t lane, double value,
+                                     uint64_t weight)
 {
-    outlet_change(out, lane, real_to_bits(value), (uint32_t)MIN(weight, UINT32_MAX));
+    chunk_writer_change(out, lane, real_to_bits(value), (uint32_t)MIN(weight, UINT32_MAX));
 }
 
 /* Nothing is known from `now` on, until this is called with NULL. `reason` must outlive that. */
-void outlet_gap(struct outlet *out, const char *reason);
+void chunk_writer_gap(struct chunk_writer *out, const char *reason);
 
 /* Waits until `fd` can be read, flushing first if it must wait. False once stopped. */
-bool outlet_wait(struct outlet *out, int fd);
+bool chunk_writer_wait(struct chunk_writer *out, int fd);
 /* These wait until that time at most, and do not flush. `watch` needs room for `count` + 1. */
-bool outlet_poll(struct outlet *out, struct pollfd *watch, size_t count, uint64_t until_ns);
-bool outlet_sleep(struct outlet *out, uint64_t until_ns);
+bool chunk_writer_poll(struct chunk_writer *out, struct pollfd *watch, size_t count,
+                       uint64_t until_ns);
+bool chunk_writer_sleep(struct chunk_writer *out, uint64_t until_ns);
 /* The tick of a live source at that time of the machine's clock. A cycle is a microsecond. */
-uint64_t outlet_tick_at(const struct outlet *out, uint64_t time_ns);
+uint64_t chunk_writer_tick_at(const struct chunk_writer *out, uint64_t time_ns);
 
 /* All zeros takes the offer back, as a driver must before it returns. */
-void outlet_offer(struct outlet *out, struct outputs outputs);
+void chunk_writer_offer(struct chunk_writer *out, struct outputs outputs);
 /* For the stream, from the masters' thread. */
-bool outlet_output(struct outlet *out, uint32_t probe, bool level, struct error *err);
-enum outcome outlet_order(struct outlet *out, struct order *order, struct error *err);
+bool chunk_writer_output(struct chunk_writer *out, uint32_t probe, bool level, struct error *err);
+enum outcome chunk_writer_order(struct chunk_writer *out, struct order *order, struct error *err);
 
-static inline bool outlet_is_stopped(struct outlet *out)
+static inline bool chunk_writer_is_stopped(struct chunk_writer *out)
 {
     return atomic_load_explicit(&out->stopped, memory_order_relaxed);
 }
 
 /* For the stream: after the driver has returned, and from another thread to make it return. */
-void outlet_end(struct outlet *out, const struct error *failure);
-void outlet_stop(struct outlet *out);
+void chunk_writer_end(struct chunk_writer *out, const struct error *failure);
+void chunk_writer_stop(struct chunk_writer *out);

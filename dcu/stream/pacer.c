@@ -27,7 +27,7 @@ static void publish_slice(struct ring *ring, struct chunk *rest, uint64_t end)
     rest->change_count -= count;
 }
 
-void pacer_publish(struct outlet *out, const struct chunk *chunk, size_t used)
+void pacer_publish(struct chunk_writer *out, const struct chunk *chunk, size_t used)
 {
     void *data = memory_copy(ring_room(out->ring, used), used);
     struct chunk rest = *chunk;
@@ -35,10 +35,11 @@ void pacer_publish(struct outlet *out, const struct chunk *chunk, size_t used)
     rest.samples = data;
     rest.changes = data;
     do {
-        uint64_t end = MIN(outlet_tick_at(out, clock_now_ns()), rest.end);
+        uint64_t end = MIN(chunk_writer_tick_at(out, clock_now_ns()), rest.end);
 
         if (end > rest.start)
             publish_slice(out->ring, &rest, end);
-    } while (rest.start < rest.end && outlet_sleep(out, clock_now_ns() + OUTLET_FLUSH_NS));
+    } while (rest.start < rest.end &&
+             chunk_writer_sleep(out, clock_now_ns() + CHUNK_WRITER_FLUSH_NS));
     free(data);
 }

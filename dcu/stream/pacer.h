@@ -6,5 +6,6 @@
 
 #include "dcu/stream/chunk_writer.h"
 
-/* As ring_publish(), but it returns only when the chunk's time has passed, or the outlet stops. */
-void pacer_publish(struct outlet *out, const struct chunk *chunk, size_t used);
+/* As ring_publish(), but it returns only when the chunk's time has passed, or the chunk writer
+ * stops. */
+void pacer_publish(struct chunk_writer *out, const struct chunk *chunk, size_t used);

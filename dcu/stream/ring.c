@@ -8,7 +8,7 @@
 #include "dcu/kernels/kernels.h"
 
 /* A paced source stops this far ahead and goes on at half of it, so that it seldom needs waking. */
-enum { AHEAD_MOST = 2 << 20, ENTRY_OVERHEAD = 512 };
+enum { AHEAD_MAX = 2 << 20, ENTRY_OVERHEAD = 512 };
 /* Rooms are used again only once there are enough for that, so memory does not depend on timing. */
 enum { ROOMS = 11 };
 
@@ -139,7 +139,7 @@ static void trim(struct ring *ring)
     while (ring->oldest != ring->newest &&
            front > add_saturating(ring->oldest->offset, ring->backlog))
         drop_oldest(ring);
-    if (ring->full && ring->end_offset - ring->slowest_offset <= AHEAD_MOST / 2) {
+    if (ring->full && ring->end_offset - ring->slowest_offset <= AHEAD_MAX / 2) {
         ring->full = false;
         pthread_cond_signal(&ring->room_made);
     }
@@ -205,7 +205,7 @@ void ring_publish(struct ring *ring, const struct chunk *chunk, size_t used)
     struct entry *entry = make_entry(ring, chunk, used);
 
     pthread_mutex_lock(&ring->lock);
-    ring->full = !ring->live && ring->end_offset - ring->slowest_offset > AHEAD_MOST;
+    ring->full = !ring->live && ring->end_offset - ring->slowest_offset > AHEAD_MAX;
     while (ring->full && !ring->stopped && !readers_have_all(ring))
         pthread_cond_wait(&ring->room_made, &ring->lock);
     if (ring->stopped) {

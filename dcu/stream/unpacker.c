@@ -29,7 +29,7 @@ struct levels {
     uint64_t now, before, changed;
 };
 
-struct decoder {
+struct unpacker {
     const struct kernels *kernels;
     const struct chunk *chunk;
     size_t applied; /* how many of its changes `levels` has */
@@ -41,80 +41,80 @@ struct decoder {
     uint64_t times[LISTED_ROWS];
 };
 
-struct decoder *decoder_new(const struct kernels *kernels)
+struct unpacker *unpacker_new(const struct kernels *kernels)
 {
-    struct decoder *decoder = NEW(struct decoder);
+    struct unpacker *unpacker = NEW(struct unpacker);
 
-    decoder->kernels = kernels;
-    return decoder;
+    unpacker->kernels = kernels;
+    return unpacker;
 }
 
-void decoder_free(struct decoder *decoder)
+void unpacker_free(struct unpacker *unpacker)
 {
-    if (!decoder)
+    if (!unpacker)
         return;
-    free(decoder->levels.items);
-    buffer_free(&decoder->sample);
-    free(decoder->tap_of_lane.items);
-    for (size_t i = 0; i < decoder->taps.count; i++)
-        free(decoder->taps.items[i].ranges);
-    free(decoder->taps.items);
-    free(decoder->planes.items);
-    free(decoder);
+    free(unpacker->levels.items);
+    buffer_free(&unpacker->sample);
+    free(unpacker->tap_of_lane.items);
+    for (size_t i = 0; i < unpacker->taps.count; i++)
+        free(unpacker->taps.items[i].ranges);
+    free(unpacker->taps.items);
+    free(unpacker->planes.items);
+    free(unpacker);
 }
 
-static void have_lanes(struct decoder *decoder, size_t lanes)
+static void have_lanes(struct unpacker *unpacker, size_t lanes)
 {
-    ARRAY_RESERVE(decoder->levels, lanes);
-    ARRAY_RESERVE(decoder->tap_of_lane, lanes);
+    ARRAY_RESERVE(unpacker->levels, lanes);
+    ARRAY_RESERVE(unpacker->tap_of_lane, lanes);
 }
 
-static struct tap *find_tap(const struct decoder *decoder, uint32_t lane)
+static struct tap *find_tap(const struct unpacker *unpacker, uint32_t lane)
 {
-    uint32_t place = lane < decoder->tap_of_lane.capacity ? decoder->tap_of_lane.items[lane] : 0;
+    uint32_t place = lane < unpacker->tap_of_lane.capacity ? unpacker->tap_of_lane.items[lane] : 0;
 
-    return place ? &decoder->taps.items[place - 1] : NULL;
+    return place ? &unpacker->taps.items[place - 1] : NULL;
 }
 
-static void remove_tap(struct decoder *decoder, struct tap *tap)
+static void remove_tap(struct unpacker *unpacker, struct tap *tap)
 {
     uint32_t lane = tap->lane;
 
     free(tap->ranges);
-    *tap = decoder->taps.items[--decoder->taps.count];
-    decoder->tap_of_lane.items[tap->lane] = decoder->tap_of_lane.items[lane];
-    decoder->tap_of_lane.items[lane] = 0;
+    *tap = unpacker->taps.items[--unpacker->taps.count];
+    unpacker->tap_of_lane.items[tap->lane] = unpacker->tap_of_lane.items[lane];
+    unpacker->tap_of_lane.items[lane] = 0;
 }
 
-void decoder_connect(struct decoder *decoder, uint32_t probe, struct trace *trace)
+void unpacker_connect(struct unpacker *unpacker, uint32_t probe, struct trace *trace)
 {
     uint32_t lane = probe / 64;
     uint64_t bit = UINT64_C(1) << probe % 64;
-    struct tap *tap = find_tap(decoder, lane);
+    struct tap *tap = find_tap(unpacker, lane);
 
     if (!tap) {
-        have_lanes(decoder, lane + 1);
-        ARRAY_PUSH(decoder->taps, { .lane = lane });
-        decoder->tap_of_lane.items[lane] = (uint32_t)decoder->taps.count;
-        tap = &decoder->taps.items[decoder->taps.count - 1];
+        have_lanes(unpacker, lane + 1);
+        ARRAY_PUSH(unpacker->taps, { .lane = lane });
+        unpacker->tap_of_lane.items[lane] = (uint32_t)unpacker->taps.count;
+        tap = &unpacker->taps.items[unpacker->taps.count - 1];
     }
     tap->traces[probe % 64] = trace;
     tap->connected = trace ? tap->connected | bit : tap->connected & ~bit;
     if (!tap->connected)
-        remove_tap(decoder, tap);
-    decoder->planes.count = 0;
+        remove_tap(unpacker, tap);
+    unpacker->planes.count = 0;
 }
 
-bool decoder_compare(struct decoder *decoder, uint32_t lane, double least, double most,
-                     struct trace *trace, uint32_t *probe, struct error *err)
+bool unpacker_compare(struct unpacker *unpacker, uint32_t lane, double least, double most,
+                      struct trace *trace, uint32_t *probe, struct error *err)
 {
-    struct tap *tap = find_tap(decoder, lane);
+    struct tap *tap = find_tap(unpacker, lane);
 
     if (tap && (!tap->ranges || tap->connected == UINT64_MAX))
         return FAIL(err, "a sensor takes up to 64 comparisons at once, and no CONNECT");
     *probe = 64 * lane + (tap ? (uint32_t)__builtin_ctzll(~tap->connected) : 0);
-    decoder_connect(decoder, *probe, trace);
-    tap = &decoder->taps.items[decoder->tap_of_lane.items[lane] - 1];
+    unpacker_connect(unpacker, *probe, trace);
+    tap = &unpacker->taps.items[unpacker->tap_of_lane.items[lane] - 1];
     if (!tap->ranges)
         tap->ranges = memory_new(64, sizeof *tap->ranges);
     tap->ranges[*probe % 64] = (struct range){ least, most };
@@ -135,66 +135,66 @@ static uint64_t levels_of(const struct tap *tap, uint64_t value)
     return levels;
 }
 
-bool decoder_is_connected(const struct decoder *decoder, uint32_t probe)
+bool unpacker_is_connected(const struct unpacker *unpacker, uint32_t probe)
 {
-    const struct tap *tap = find_tap(decoder, probe / 64);
+    const struct tap *tap = find_tap(unpacker, probe / 64);
 
     return tap && tap->traces[probe % 64];
 }
 
-void decoder_enter(struct decoder *decoder, const struct chunk *chunk)
+void unpacker_enter(struct unpacker *unpacker, const struct chunk *chunk)
 {
-    have_lanes(decoder, chunk->lanes);
-    decoder->chunk = chunk;
-    decoder->applied = 0;
+    have_lanes(unpacker, chunk->lanes);
+    unpacker->chunk = chunk;
+    unpacker->applied = 0;
 }
 
-static void apply_changes(struct decoder *decoder, uint64_t through)
+static void apply_changes(struct unpacker *unpacker, uint64_t through)
 {
-    const struct chunk *chunk = decoder->chunk;
+    const struct chunk *chunk = unpacker->chunk;
     size_t count = chunk->change_count;
-    size_t at = decoder->applied;
+    size_t at = unpacker->applied;
 
     for (; at < count && chunk->changes[at].tick <= through; at++) {
         const struct change *change = &chunk->changes[at];
-        struct levels *levels = &decoder->levels.items[change->lane];
+        struct levels *levels = &unpacker->levels.items[change->lane];
 
         *levels = (struct levels){ change->value,
                                    levels->changed == change->tick ? levels->before : levels->now,
                                    change->tick };
     }
-    decoder->applied = at;
+    unpacker->applied = at;
 }
 
-void decoder_pass(struct decoder *decoder, uint64_t tick)
+void unpacker_pass(struct unpacker *unpacker, uint64_t tick)
 {
-    const struct chunk *chunk = decoder->chunk;
+    const struct chunk *chunk = unpacker->chunk;
 
-    decoder->sample.size = 0;
+    unpacker->sample.size = 0;
     if (chunk->samples)
-        buffer_add(&decoder->sample,
+        buffer_add(&unpacker->sample,
                    chunk->samples + (tick - 1 - chunk->start) * chunk->sample_size,
                    chunk->sample_size);
     else
-        apply_changes(decoder, tick - 1);
+        apply_changes(unpacker, tick - 1);
 }
 
-bool decoder_level_before(const struct decoder *decoder, uint32_t probe, uint64_t tick)
+bool unpacker_level_before(const struct unpacker *unpacker, uint32_t probe, uint64_t tick)
 {
-    if (probe / 8 < decoder->sample.size)
-        return decoder->sample.bytes[probe / 8] >> probe % 8 & 1;
+    if (probe / 8 < unpacker->sample.size)
+        return unpacker->sample.bytes[probe / 8] >> probe % 8 & 1;
 
-    const struct levels *levels = &decoder->levels.items[probe / 64];
-    const struct tap *tap = find_tap(decoder, probe / 64);
+    const struct levels *levels = &unpacker->levels.items[probe / 64];
+    const struct tap *tap = find_tap(unpacker, probe / 64);
 
     return tap &&
            levels_of(tap, levels->changed < tick ? levels->now : levels->before) >> probe % 64 & 1;
 }
 
-void decoder_leave(struct decoder *decoder)
+void unpacker_leave(struct unpacker *unpacker)
 {
-    apply_changes(decoder, TICK_NEVER);
-    decoder->chunk = NULL;
+    apply_changes(unpacker, TICK_NEVER);
+    unpacker->chunk = NULL;
 }
 
 static void draw_change(struct tap *tap, uint64_t differ, size_t row)
@@ -218,18 +218,18 @@ static void finish_tap(const struct tap *tap, uint64_t first_value, size_t rows)
 }
 
 /* Only a time at which a connected probe changes becomes a row. */
-static void fill_from_changes(struct decoder *decoder, struct block *block)
+static void fill_from_changes(struct unpacker *unpacker, struct block *block)
 {
-    const struct chunk *chunk = decoder->chunk;
-    const uint32_t *tap_of_lane = decoder->tap_of_lane.items;
-    struct tap *taps = decoder->taps.items;
+    const struct chunk *chunk = unpacker->chunk;
+    const uint32_t *tap_of_lane = unpacker->tap_of_lane.items;
+    struct tap *taps = unpacker->taps.items;
 
-    apply_changes(decoder, block->start);
-    for (size_t i = 0; i < decoder->taps.count; i++) {
-        taps[i].value = levels_of(&taps[i], decoder->levels.items[taps[i].lane].now);
+    apply_changes(unpacker, block->start);
+    for (size_t i = 0; i < unpacker->taps.count; i++) {
+        taps[i].value = levels_of(&taps[i], unpacker->levels.items[taps[i].lane].now);
         taps[i].touched = 0;
     }
-    for (size_t at = decoder->applied; at < chunk->change_count; at++) {
+    for (size_t at = unpacker->applied; at < chunk->change_count; at++) {
         const struct change *change = &chunk->changes[at];
 
         if (!tap_of_lane[change->lane])
@@ -237,18 +237,18 @@ static void fill_from_changes(struct decoder *decoder, struct block *block)
 
         struct tap *tap = &taps[tap_of_lane[change->lane] - 1];
         uint64_t differ = (tap->value ^ levels_of(tap, change->value)) & tap->connected;
-        bool new_row = differ && change->tick != decoder->times[block->rows - 1];
+        bool new_row = differ && change->tick != unpacker->times[block->rows - 1];
 
         if (new_row && block->rows == LISTED_ROWS)
             block->end = MIN(block->end, change->tick);
         if (change->tick >= block->end)
             break;
         if (new_row)
-            decoder->times[block->rows++] = change->tick;
+            unpacker->times[block->rows++] = change->tick;
         draw_change(tap, differ, block->rows - 1);
     }
-    for (size_t i = 0; i < decoder->taps.count; i++)
-        finish_tap(&taps[i], levels_of(&taps[i], decoder->levels.items[taps[i].lane].now),
+    for (size_t i = 0; i < unpacker->taps.count; i++)
+        finish_tap(&taps[i], levels_of(&taps[i], unpacker->levels.items[taps[i].lane].now),
                    block->rows);
 }
 
@@ -264,29 +264,29 @@ static size_t steady_samples(const uint8_t *samples, size_t size, size_t count)
     return count;
 }
 
-static void list_planes(struct decoder *decoder, size_t probes)
+static void list_planes(struct unpacker *unpacker, size_t probes)
 {
-    ARRAY_RESERVE(decoder->planes, probes);
-    decoder->planes.count = probes;
+    ARRAY_RESERVE(unpacker->planes, probes);
+    unpacker->planes.count = probes;
     for (uint32_t probe = 0; probe < probes; probe++) {
-        const struct tap *tap = find_tap(decoder, probe / 64);
+        const struct tap *tap = find_tap(unpacker, probe / 64);
 
-        decoder->planes.items[probe] =
+        unpacker->planes.items[probe] =
             tap && tap->traces[probe % 64] ? tap->traces[probe % 64]->bits : NULL;
     }
 }
 
 /* A stretch in which nothing changes becomes a block of one row. */
-static void fill_from_samples(struct decoder *decoder, struct block *block)
+static void fill_from_samples(struct unpacker *unpacker, struct block *block)
 {
-    size_t size = decoder->chunk->sample_size;
+    size_t size = unpacker->chunk->sample_size;
     const uint8_t *samples =
-        decoder->chunk->samples + (block->start - decoder->chunk->start) * size;
+        unpacker->chunk->samples + (block->start - unpacker->chunk->start) * size;
     size_t count = block->end - block->start;
-    size_t steady = decoder->taps.count ? steady_samples(samples, size, count) : count;
+    size_t steady = unpacker->taps.count ? steady_samples(samples, size, count) : count;
 
-    for (size_t i = 0; i < decoder->taps.count; i++) {
-        const struct tap *tap = &decoder->taps.items[i];
+    for (size_t i = 0; i < unpacker->taps.count; i++) {
+        const struct tap *tap = &unpacker->taps.items[i];
 
         FOR_EACH_BIT (bit, tap->connected) {
             if (steady)
@@ -299,23 +299,23 @@ static void fill_from_samples(struct decoder *decoder, struct block *block)
     if (!steady) {
         block->times = NULL;
         block->rows = MIN(count, BLOCK_ROWS);
-        if (decoder->planes.count == 0)
-            list_planes(decoder, 8 * size);
-        decoder->kernels->transpose(samples, size, block->rows, decoder->planes.items);
+        if (unpacker->planes.count == 0)
+            list_planes(unpacker, 8 * size);
+        unpacker->kernels->transpose(samples, size, block->rows, unpacker->planes.items);
     }
     block->end = block->start + (steady ? steady : block->rows);
 }
 
-struct block decoder_fill(struct decoder *decoder, uint64_t from, uint64_t until)
+struct block unpacker_fill(struct unpacker *unpacker, uint64_t from, uint64_t until)
 {
     struct block block = {
-        .start = from, .end = MIN(until, decoder->chunk->end), .rows = 1, .times = decoder->times
+        .start = from, .end = MIN(until, unpacker->chunk->end), .rows = 1, .times = unpacker->times
     };
 
-    decoder->times[0] = from;
-    if (decoder->chunk->samples)
-        fill_from_samples(decoder, &block);
+    unpacker->times[0] = from;
+    if (unpacker->chunk->samples)
+        fill_from_samples(unpacker, &block);
     else
-        fill_from_changes(decoder, &block);
+        fill_from_changes(unpacker, &block);
     return block;
 }

@@ -1,23 +1,24 @@
 /* The list of diskettes that the Playback and Utility frames share. */
 #include "frames/frames.h"
 
-static const struct shelf_item *current(struct screen *screen)
+static const struct diskette_list_item *current(struct screen *screen)
 {
     const struct station *station = screen->station;
 
-    screen->choices.cursor =
-        MIN(screen->choices.cursor, station->shelf.count - (station->shelf.count > 0));
-    return station->shelf.count > 0 ? &station->shelf.items[screen->choices.cursor] : NULL;
+    screen->choices.cursor = MIN(screen->choices.cursor,
+                                 station->diskette_list.count - (station->diskette_list.count > 0));
+    return station->diskette_list.count > 0 ? &station->diskette_list.items[screen->choices.cursor]
+                                            : NULL;
 }
 
-void shelf_load(struct screen *screen)
+void diskette_list_load(struct screen *screen)
 {
     screen_order(screen, "diskettes", NULL);
 }
 
-bool shelf_act(struct screen *screen, enum action action)
+bool diskette_list_act(struct screen *screen, enum action action)
 {
-    const struct shelf_item *item = current(screen);
+    const struct diskette_list_item *item = current(screen);
 
     if (action == ACTION_CHOOSE && item)
         screen_order(screen, "play", item->path, NULL);
@@ -26,11 +27,12 @@ bool shelf_act(struct screen *screen, enum action action)
     else if (action == ACTION_INVERT && item)
         screen_order(screen, item->protected ? "unprotect" : "protect", item->path, NULL);
     else
-        return action_moves(action, &screen->choices.cursor, screen->station->shelf.count, 10);
+        return action_moves(action, &screen->choices.cursor, screen->station->diskette_list.count,
+                            10);
     return true;
 }
 
-void shelf_labelled(struct screen *screen)
+void diskette_list_labelled(struct screen *screen)
 {
     if (current(screen))
         screen_order(screen, "label", current(screen)->path, typing_text(&screen->typing), NULL);
@@ -47,10 +49,10 @@ static void draw_row(struct area row, enum role role, const char *const cells[5]
     area_text_before(row, row.width - 6, 0, role == ROLE_DIM ? role : ROLE_TEXT, cells[4]);
 }
 
-void shelf_draw(struct screen *screen, struct area area)
+void diskette_list_draw(struct screen *screen, struct area area)
 {
     const struct station *station = screen->station;
-    const struct shelf_item *selected = current(screen);
+    const struct diskette_list_item *selected = current(screen);
 
     area_text(area_take_top(&area, 2), 1, 0, ROLE_HEADING, "Diskettes");
     if (!selected) {
@@ -63,8 +65,8 @@ void shelf_draw(struct screen *screen, struct area area)
     draw_row(area_take_top(&area, 1), ROLE_DIM,
              (const char *const[]){ "file", "label", "source", "length", "bytes" });
     for (size_t i = choices_top(&screen->choices, area.height);
-         i < station->shelf.count && area.height > 0; i++) {
-        const struct shelf_item *item = &station->shelf.items[i];
+         i < station->diskette_list.count && area.height > 0; i++) {
+        const struct diskette_list_item *item = &station->diskette_list.items[i];
         struct area row = area_take_top(&area, 1);
 
         draw_row(row, item == selected ? ROLE_SELECTED : ROLE_VALUE,

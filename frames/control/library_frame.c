@@ -135,14 +135,13 @@ static void render(struct screen *screen, struct area area)
             continue;
 
         const struct library_line *line = library_line(scope->library, definition->line - 1);
-        bool sound = scope_check(scope, definition->name, false, NULL, &ignored);
+        bool ok = scope_check(scope, definition->name, false, NULL, &ignored);
 
         area_text(area_part(row, 2, 0, width, 1), 0, 0, ROLE_VALUE, definition->name);
-        area_put(row, width + 4, 0, sound ? '=' : '!', sound ? ROLE_DIM : ROLE_ERROR);
+        area_put(row, width + 4, 0, ok ? '=' : '!', ok ? ROLE_DIM : ROLE_ERROR);
         area_text(
             row,
-            area_text(row, width + 6, 0, sound ? ROLE_TEXT : ROLE_ERROR, definition->expression) +
-                2,
+            area_text(row, width + 6, 0, ok ? ROLE_TEXT : ROLE_ERROR, definition->expression) + 2,
             0, ROLE_DIM, line->text + line->comment_at);
         if (i == choices->cursor) {
             area_paint(area_part(row, 1, 0, width + 2, 1), ROLE_SELECTED);

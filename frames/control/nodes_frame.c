@@ -1,7 +1,7 @@
 /* A fleet's nodes. It stands in for the frames that need wires. */
 #include "frames/frames.h"
 
-enum { STATE_WIDTH = 7, GROUPS_WIDTH = 18, NAME_WIDTH_MOST = 24 };
+enum { STATE_WIDTH = 7, GROUPS_WIDTH = 18, NAME_WIDTH_MAX = 24 };
 
 static void draw_node(struct area row, const struct fleet_member *node, int names)
 {
@@ -27,7 +27,7 @@ static void render(struct screen *screen, struct area area)
 
     for (size_t i = 0; i < station->nodes.count; i++) {
         stale += station->nodes.items[i].stale;
-        names = CLAMP(text_width(station->nodes.items[i].name), names, NAME_WIDTH_MOST);
+        names = CLAMP(text_width(station->nodes.items[i].name), names, NAME_WIDTH_MAX);
     }
     area_text(area_take_bottom(&area, 1), 1, 0, ROLE_DIM,
               "A fleet has results, not wires. Set a display up as in :activity */cpu.busy");

@@ -152,14 +152,14 @@ static void check(struct screen *screen)
     free(draft->expression);
     draft->expression = build_expression(draft, scope);
     *draft->verdict.text = '\0';
-    draft->sound =
+    draft->ok =
         *draft->expression && scope_check(scope, draft->expression, false, NULL, &draft->verdict);
-    if (!draft->sound)
+    if (!draft->ok)
         return;
 
     struct term *term = expression_parse(draft->expression, &draft->verdict);
 
-    draft->sound = term != NULL;
+    draft->ok = term != NULL;
     words_free(&screen->wish);
     words_add(&screen->wish, draft->expression);
     if (term)
@@ -228,7 +228,7 @@ static void save(struct screen *screen)
     const struct panel_draft *draft = &screen->draft;
     const char *name = text_of(draft, FIELD_NAME);
 
-    if (!*name || !draft->sound)
+    if (!*name || !draft->ok)
         screen_say(screen, ROLE_WARNING,
                    *name ? "Only a valid signal can be saved." : "Give it a name first.");
     else
@@ -327,7 +327,7 @@ static void render(struct screen *screen, struct area area)
     form_draw(form, &screen->form, true, screen_form_typing(screen));
     if (table) {
         struct area box =
-            area_part(form, form.width - SCREEN_WIDTH_LEAST + TABLE_X, 2, form.width, 5);
+            area_part(form, form.width - SCREEN_WIDTH_MIN + TABLE_X, 2, form.width, 5);
 
         area_fill(box, ' ', ROLE_TEXT);
         draw_table(area_part(box, 1, 0, box.width, box.height), draft, selected->id == FIELD_TABLE);
@@ -339,15 +339,15 @@ static void render(struct screen *screen, struct area area)
     area_take_top(&area, screen->form.count > 3 ? 2 : 4);
 
     struct area verdict =
-        area_part(area_take_top(&area, 3), 2, 0, area.width - 3, draft->sound ? 2 : 3);
+        area_part(area_take_top(&area, 3), 2, 0, area.width - 3, draft->ok ? 2 : 3);
 
-    if (draft->sound)
+    if (draft->ok)
         area_paragraph(area_part(verdict, area_text(verdict, 0, 0, ROLE_GOOD, "Valid:") + 1, 0,
                                  verdict.width, 2),
                        0, ROLE_VALUE, draft->expression);
     else
         area_paragraph(verdict, 0, screen->asking ? ROLE_WARNING : ROLE_ERROR, draft->verdict.text);
-    if (draft->sound)
+    if (draft->ok)
         draw_previews(area, screen);
 }
 

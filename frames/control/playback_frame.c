@@ -6,7 +6,7 @@
 static void load(struct screen *screen)
 {
     if (!screen->station->playback.model)
-        shelf_load(screen);
+        diskette_list_load(screen);
 }
 
 static void typed(struct screen *screen, bool done)
@@ -51,7 +51,7 @@ static bool act(struct screen *screen, enum action action)
         return true;
     }
     return screen->station->playback.model ? act_on_diskette(screen, action)
-                                           : shelf_act(screen, action);
+                                           : diskette_list_act(screen, action);
 }
 
 static int column_of(const struct playback *playback, uint64_t tick, int width)
@@ -98,7 +98,7 @@ static void render(struct screen *screen, struct area area)
     const struct reading *reading = screen_reading(screen, screen->kind);
 
     if (!playback->model) {
-        shelf_draw(screen, area);
+        diskette_list_draw(screen, area);
         return;
     }
 

@@ -150,7 +150,7 @@ static void apply(struct screen *screen)
 {
     struct display display = { .kind = screen->kind };
     struct error err;
-    bool sound = true;
+    bool ok = true;
 
     reconcile_timing(&screen->form);
     for (struct form_field *field = screen->form.fields;
@@ -158,13 +158,13 @@ static void apply(struct screen *screen)
         bool taken = take_field(screen, field, &display, &err);
 
         form_field_mark(field, taken ? NULL : &err);
-        sound &= taken;
+        ok &= taken;
     }
-    if (sound && !plan_check(&display, &screen->station->scope, &err)) {
+    if (ok && !plan_check(&display, &screen->station->scope, &err)) {
         form_field_mark(screen->choosing ? target_of(screen) : form_selected(&screen->form), &err);
-        sound = false;
+        ok = false;
     }
-    if (sound)
+    if (ok)
         screen_order_display(screen, &display);
     else
         screen_say(screen, ROLE_WARNING,

@@ -63,7 +63,7 @@ static void typed(struct screen *screen, bool done)
 
     if (screen->choosing) {
         if (done)
-            shelf_labelled(screen);
+            diskette_list_labelled(screen);
         return;
     }
     if (done && strcmp(field->text, setting ? setting : "") == 0)
@@ -94,10 +94,11 @@ static bool act(struct screen *screen, enum action action)
 {
     if (action == ACTION_DELETE || (action == ACTION_BACK && screen->choosing)) {
         screen->choosing = !screen->choosing;
-        shelf_load(screen);
+        diskette_list_load(screen);
         return true;
     }
-    return screen->choosing ? shelf_act(screen, action) : screen_act_on_form(screen, action);
+    return screen->choosing ? diskette_list_act(screen, action)
+                            : screen_act_on_form(screen, action);
 }
 
 static void draw_fact(struct area *area, const char *name, const char *value)
@@ -142,7 +143,7 @@ static void draw_settings(struct screen *screen, struct area area)
 
 static void render(struct screen *screen, struct area area)
 {
-    (screen->choosing ? shelf_draw : draw_settings)(screen, area);
+    (screen->choosing ? diskette_list_draw : draw_settings)(screen, area);
 }
 
 const struct frame_class utility_frame = {

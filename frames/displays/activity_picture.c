@@ -4,7 +4,7 @@
 
 #include "frames/picture.h"
 
-enum { SLOT_MOST = 14, LABEL_ROWS_MOST = 3, FIGURES_WIDTH = 42 };
+enum { SLOT_MAX = 14, LABEL_ROWS_MAX = 3, FIGURES_WIDTH = 42 };
 
 struct page {
     const struct picture *picture;
@@ -52,7 +52,7 @@ static void plan_labels(struct page *page)
         char *label = label_of(page, i);
 
         page->label_rows =
-            CLAMP(text_width(label) / page->slot + 1, page->label_rows, LABEL_ROWS_MOST);
+            CLAMP(text_width(label) / page->slot + 1, page->label_rows, LABEL_ROWS_MAX);
         free(label);
     }
     page->label_rows = MIN(page->label_rows, (int)page->count);
@@ -76,7 +76,7 @@ static int bar_x(const struct page *page, size_t i)
 static void draw_labels(struct area area, const struct page *page)
 {
     int room = page->count == 1 ? area.width : page->label_rows * page->slot - 1;
-    int taken[LABEL_ROWS_MOST] = { 0 };
+    int taken[LABEL_ROWS_MAX] = { 0 };
 
     for (size_t i = 0; i < page->count; i++) {
         char *label = label_of(page, i);
@@ -114,7 +114,7 @@ static void draw_figures(struct area area, const struct page *page)
             const double values[] = { summary_mean(&series->last, page->measure),
                                       summary_least(&series->run, page->measure),
                                       summary_mean(&series->run, page->measure),
-                                      summary_most(&series->run, page->measure) };
+                                      summary_max(&series->run, page->measure) };
 
             area_text_before(
                 area,
@@ -259,7 +259,7 @@ static void draw_page(struct area *area, const struct picture *picture, size_t f
     double peak = 0;
 
     page.slot =
-        CLAMP((area->width - CHART_MARGIN) / (int)page.count, 2, MAX(SLOT_MOST, area->width / 8));
+        CLAMP((area->width - CHART_MARGIN) / (int)page.count, 2, MAX(SLOT_MAX, area->width / 8));
     plan_labels(&page);
     draw_heading(area, &page);
     for (size_t i = 0; i < page.count; i++)

@@ -6,7 +6,7 @@
 
 #include "frames/picture.h"
 
-enum { LANE_ROWS_LEAST = 4, PRINTED_LANE_ROWS = 10, TIME_MARK_COLUMNS = 14 };
+enum { LANE_ROWS_MIN = 4, PRINTED_LANE_ROWS = 10, TIME_MARK_COLUMNS = 14 };
 
 /* The intervals that the plot's columns share out. */
 struct window {
@@ -87,7 +87,7 @@ static void draw_figures(struct area area, const struct picture *picture, size_t
     x = chart_draw_figure(area, x, 0, "mean",
                           figure(summary_mean(summary, measure), measure, sensor).text);
     chart_draw_figure(area, x, 0, "max",
-                      figure(summary_most(summary, measure), measure, sensor).text);
+                      figure(summary_max(summary, measure), measure, sensor).text);
 }
 
 static void draw_lane(struct area area, const struct picture *picture, size_t lane,
@@ -113,7 +113,7 @@ static void draw_lane(struct area area, const struct picture *picture, size_t la
         struct summary column = column_summary(track, window, x);
 
         chart_draw_bar(plot, x, 1, &axis, summary_mean(&column, measure),
-                       summary_most(&column, measure));
+                       summary_max(&column, measure));
         if (column.covered < column.end - column.start)
             area_put(area, CHART_MARGIN + x, plot.height, U'×', ROLE_WARNING);
     }
@@ -203,7 +203,7 @@ void history_draw(struct area area, const struct picture *picture)
 
     draw_heading(&area, picture, &window);
     if (!picture->view->printed) {
-        int shown = CLAMP((area.height - 1) / LANE_ROWS_LEAST, 1, lanes);
+        int shown = CLAMP((area.height - 1) / LANE_ROWS_MIN, 1, lanes);
 
         if (shown < lanes)
             area_printf(area_take_bottom(&area, 1), 1, 0, ROLE_WARNING,

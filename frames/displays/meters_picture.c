@@ -6,7 +6,7 @@
 
 #include "frames/picture.h"
 
-enum { FIGURE_WIDTH = 8, METER_LEAST = 8, SCALE_WIDTH = 7 };
+enum { FIGURE_WIDTH = 8, METER_MIN = 8, SCALE_WIDTH = 7 };
 
 struct table {
     const struct picture *picture;
@@ -43,7 +43,7 @@ static void draw_meter(struct area area, const struct table *table, size_t index
     struct area meter = area_part(area, 0, 0, area.width - SCALE_WIDTH, 1);
     double fraction = axis_fraction(&axis, value);
 
-    if (meter.width < METER_LEAST || run->intervals == 0)
+    if (meter.width < METER_MIN || run->intervals == 0)
         return;
     area_fill(meter, U'·', ROLE_AXIS);
     chart_draw_meter(meter, fraction, ROLE_BAR);
@@ -60,7 +60,7 @@ static void draw_row(struct area row, const struct table *table, size_t index, b
     const double values[] = { summary_mean(&series->last, measure),
                               summary_least(&series->run, measure),
                               summary_mean(&series->run, measure),
-                              summary_most(&series->run, measure) };
+                              summary_max(&series->run, measure) };
     int x = 2 + table->names;
 
     area_text_tail(row, 2, 0, table->names, ROLE_TEXT, column->name);

@@ -3,7 +3,7 @@
 
 #include "frames/picture.h"
 
-enum { TIME_END = 23, GROUP_BITS = 32, LOG_ROWS_LEAST = 7 };
+enum { TIME_END = 23, GROUP_BITS = 32, LOG_ROWS_MIN = 7 };
 
 /* In groups of four, counted from the right. Returns the column after them. */
 static int draw_bits(struct area area, int x, int y, uint64_t value, uint64_t changed, size_t width)
@@ -190,7 +190,7 @@ void state_draw(struct area area, const struct picture *picture)
         return;
     }
 
-    struct area lines = area_part(area, 0, 0, area.width, area.height - LOG_ROWS_LEAST);
+    struct area lines = area_part(area, 0, 0, area.width, area.height - LOG_ROWS_MIN);
     size_t hidden = draw_lines(&lines, picture, &state);
 
     area_take_top(&area, lines.y - area.y);

@@ -19,7 +19,7 @@ bool choices_admit(const struct choices *choices, const char *name)
 
 static void offer(struct choices *choices, const char *name)
 {
-    if (choices->names.count < CHOICES_MOST && choices_admit(choices, name))
+    if (choices->names.count < CHOICES_MAX && choices_admit(choices, name))
         words_add(&choices->names, name);
 }
 
@@ -35,7 +35,7 @@ void choices_add(struct choices *choices, const struct scope *scope, unsigned ki
             offer(choices, line->definition.name);
     }
     for (struct pin pin = PIN_BEFORE_FIRST;
-         (kinds & CHOOSE_PROBES) && choices->names.count < CHOICES_MOST &&
+         (kinds & CHOOSE_PROBES) && choices->names.count < CHOICES_MAX &&
          probes_next_of(scope->probes,
                         PROBE_QUANTITIES | (kinds & CHOOSE_VECTORS ? 1U << PROBE_WORD : 0),
                         &pin);) {
@@ -75,7 +75,7 @@ void choices_draw_heading(struct area row, const struct choices *choices, const 
 {
     size_t count = choices->names.count;
     struct label place = count ? label_printf("%" PRIu64 " of %zu%s ", choices->cursor + 1, count,
-                                              count == CHOICES_MOST ? "+" : "")
+                                              count == CHOICES_MAX ? "+" : "")
                                : label_printf("none ");
 
     row.width = area_text_before(row, row.width, 0, ROLE_DIM, place.text) - 1;

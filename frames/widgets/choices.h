@@ -5,7 +5,7 @@
 #include "frames/grid/grid.h"
 #include "signals-lib/compiler.h"
 
-enum { CHOICES_MOST = 20000 };
+enum { CHOICES_MAX = 20000 };
 
 enum choice_kind { CHOOSE_PROBES = 1, CHOOSE_LIBRARY = 2, CHOOSE_VECTORS = 4 };
 
@@ -19,7 +19,7 @@ struct choices {
 void choices_free(struct choices *choices);
 /* Whether `name` has the filter in it, in any case, or matches it as a pattern. */
 bool choices_admit(const struct choices *choices, const char *name);
-/* Adds the names of those kinds that the filter admits, up to CHOICES_MOST. */
+/* Adds the names of those kinds that the filter admits, up to CHOICES_MAX. */
 void choices_add(struct choices *choices, const struct scope *scope, unsigned kinds);
 void choices_set_filter(struct choices *choices, const char *filter);
 /* The name at the cursor; NULL in an empty list. */

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "frames/grid/keys.h"
 
-enum { MARGIN = 6, TEXT_MOST = 1 << 20 };
+enum { MARGIN = 6, TEXT_MAX = 1 << 20 };
 
 void editor_set(struct editor *editor, const char *text)
 {
@@ -80,7 +80,7 @@ void editor_press(struct editor *editor, uint32_t key, size_t page)
         typing_replace(typing, line_start(editor), "");
     else if (key == PRESS_CONTROL('k'))
         cut_to_end(editor);
-    else if (typing->text.size >= TEXT_MOST && key < PRESS_UP && key != PRESS_BACKSPACE)
+    else if (typing->text.size >= TEXT_MAX && key < PRESS_UP && key != PRESS_BACKSPACE)
         return;
     else if (key == PRESS_ENTER || key == PRESS_TAB)
         typing_replace(typing, typing->cursor, key == PRESS_ENTER ? "\n" : "  ");

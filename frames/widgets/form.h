@@ -5,7 +5,7 @@
 #include "frames/grid/keys.h"
 #include "frames/widgets/typing.h"
 
-enum { FORM_FIELDS_MOST = 16, FORM_LABEL_WIDTH = 12 };
+enum { FORM_FIELDS_MAX = 16, FORM_LABEL_WIDTH = 12 };
 
 struct form_field {
     int id; /* the frame's own number for it */
@@ -18,7 +18,7 @@ struct form_field {
 
 /* All zeros is an empty one. */
 struct form {
-    struct form_field fields[FORM_FIELDS_MOST];
+    struct form_field fields[FORM_FIELDS_MAX];
     size_t count;
     uint64_t selected;
 };

@@ -16,7 +16,7 @@ static uint32_t checksum(const uint8_t *bytes, size_t size)
 void link_open(struct link *link, int in, int out)
 {
     *link = (struct link){
-        .in = in, .out = out, .dropped_most = UINT64_MAX, .payload_most = LINK_PAYLOAD_MOST
+        .in = in, .out = out, .dropped_max = UINT64_MAX, .payload_max = LINK_PAYLOAD_MAX
     };
     fcntl(in, F_SETFL, fcntl(in, F_GETFL) | O_NONBLOCK);
     fcntl(out, F_SETFL, fcntl(out, F_GETFL) | O_NONBLOCK);
@@ -90,7 +90,7 @@ void link_send(struct link *link, const struct packet *packet)
 static bool is_header(const struct link *link, const uint8_t *bytes)
 {
     return load_little_endian(bytes, 2) == SYNC &&
-           load_little_endian(bytes + 6, 2) <= link->payload_most &&
+           load_little_endian(bytes + 6, 2) <= link->payload_max &&
            load_little_endian(bytes + 8, 2) == (uint16_t)checksum(bytes, 8);
 }
 
@@ -99,7 +99,7 @@ bool link_receive(struct link *link, struct packet *out)
     for (; link->received.size - link->taken >= HEADER; link->taken++, link->dropped++) {
         const uint8_t *frame = link->received.bytes + link->taken;
 
-        if (link->dropped > link->dropped_most) {
+        if (link->dropped > link->dropped_max) {
             link->closed = true;
             return false;
         }
@@ -128,7 +128,7 @@ void link_send_hello(struct link *link, uint8_t flags, const struct hello *hello
     uint8_t payload[8];
 
     store_little_endian(payload, hello->version, 2);
-    store_little_endian(payload + 2, hello->payload_most, 2);
+    store_little_endian(payload + 2, hello->payload_max, 2);
     store_little_endian(payload + 4, hello->session, 4);
     link_send(link, &(struct packet){ .flags = flags | PACKET_HELLO,
                                       .payload = payload,
@@ -140,7 +140,7 @@ bool packet_read_hello(const struct packet *packet, struct hello *out)
     struct scanner in = { .next = packet->payload, .left = packet->size };
 
     out->version = (uint16_t)scanner_number(&in, 2);
-    out->payload_most = (uint16_t)scanner_number(&in, 2);
+    out->payload_max = (uint16_t)scanner_number(&in, 2);
     out->session = (uint32_t)scanner_number(&in, 4);
-    return (packet->flags & PACKET_HELLO) && !in.overrun && out->payload_most >= LINK_PAYLOAD_LEAST;
+    return (packet->flags & PACKET_HELLO) && !in.overrun && out->payload_max >= LINK_PAYLOAD_MIN;
 }

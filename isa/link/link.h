@@ -17,9 +17,9 @@
 
 enum {
     LINK_FRAMING = 14, /* the bytes of a frame that are not payload */
-    LINK_PAYLOAD_LEAST = 32,
-    LINK_PAYLOAD_MOST = 65535,
-    LINK_MESSAGE_MOST = 16 << 20, /* a request or reply, in as many frames as it takes */
+    LINK_PAYLOAD_MIN = 32,
+    LINK_PAYLOAD_MAX = 65535,
+    LINK_MESSAGE_MAX = 16 << 20, /* a request or reply, in as many frames as it takes */
 };
 
 enum packet_flag {
@@ -36,18 +36,18 @@ struct packet {
 };
 
 struct hello {
-    uint16_t version, payload_most;
+    uint16_t version, payload_max;
     uint32_t session; /* tells a new master from a repeated greeting */
 };
 
 struct link {
     int in, out; /* may be one descriptor */
     struct buffer received, unsent;
-    size_t taken;          /* of `received` */
-    uint64_t dropped;      /* bytes that were not part of a sound frame */
-    uint64_t dropped_most; /* the link closes past that many; no limit unless the owner sets one */
-    uint16_t payload_most; /* a header that claims more is damaged; the owner may lower it */
-    bool spoil;            /* for the self-test: flip a bit of the next frame that is sent */
+    size_t taken;         /* of `received` */
+    uint64_t dropped;     /* bytes that were not part of a sound frame */
+    uint64_t dropped_max; /* the link closes past that many; no limit unless the owner sets one */
+    uint16_t payload_max; /* a header that claims more is damaged; the owner may lower it */
+    bool spoil;           /* for the self-test: flip a bit of the next frame that is sent */
     bool closed;
 };
 

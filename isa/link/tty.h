@@ -6,7 +6,7 @@
 enum {
     TTY_BAUD_DEFAULT = 115200,
     /* Where one byte in a thousand is damaged, six frames in seven of this size get through. */
-    TTY_PAYLOAD_MOST = 128,
+    TTY_PAYLOAD_MAX = 128,
 };
 
 /* Opens the port, non-blocking, and locks it against others who ask. -1 on failure. */

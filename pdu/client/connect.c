@@ -27,9 +27,9 @@ static struct master *connect_line(const char *name, struct master_settings sett
 
     if (fd < 0)
         return NULL;
-    settings.payload_most = TTY_PAYLOAD_MOST;
+    settings.payload_max = TTY_PAYLOAD_MAX;
     settings.retry_ns = LINE_RETRY_NS;
-    settings.frame_ns = NS_PER_S * BITS_PER_BYTE * (TTY_PAYLOAD_MOST + LINK_FRAMING) / baud;
+    settings.frame_ns = NS_PER_S * BITS_PER_BYTE * (TTY_PAYLOAD_MAX + LINK_FRAMING) / baud;
     settings.unreached = "check the cable, and that dcu --listen runs there at the same baud rate";
     return master_new(fd, fd, 0, &settings);
 }

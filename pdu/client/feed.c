@@ -46,10 +46,10 @@ static bool take_words(struct feed *feed, struct record *record, struct error *e
     record->words.values = totals->places;
     record->words.count = totals->count;
 
-    bool sound = hand_on(feed, record, err);
+    bool ok = hand_on(feed, record, err);
 
     totals_free(totals);
-    return sound;
+    return ok;
 }
 
 static void take_source(struct feed *feed, const struct source_info *info)
@@ -118,11 +118,11 @@ static bool take_reply(struct feed *feed, struct error *err)
                                                .left = feed->reply.size } };
     size_t entries = probes_entry_count(feed->probes);
     struct record record;
-    bool sound = true;
+    bool ok = true;
 
     while (record_next(&reader, &record)) {
-        if (sound)
-            sound = take_record(feed, &record, err);
+        if (ok)
+            ok = take_record(feed, &record, err);
         else if (record.type == RECORD_STATUS)
             feed->status = record.status;
     }
@@ -130,9 +130,9 @@ static bool take_reply(struct feed *feed, struct error *err)
     if (probes_entry_count(feed->probes) > entries &&
         probes_entry_count(feed->probes) >= feed->status.entries)
         probes_index(feed->probes);
-    if (sound && reader.input.overrun)
+    if (ok && reader.input.overrun)
         return FAIL(err, "the DCU sent a malformed record; install both programs from one release");
-    return sound;
+    return ok;
 }
 
 bool feed_await(struct feed *feed, struct error *err)
@@ -169,14 +169,14 @@ void feed_list_news(struct feed *feed)
 
 bool feed_learn(struct feed *feed, struct error *err)
 {
-    bool sound = feed_call(feed, err);
+    bool ok = feed_call(feed, err);
 
-    for (size_t had = SIZE_MAX; sound && had != probes_entry_count(feed->probes);) {
+    for (size_t had = SIZE_MAX; ok && had != probes_entry_count(feed->probes);) {
         had = probes_entry_count(feed->probes);
         feed_list_news(feed);
-        sound = feed_call(feed, err);
+        ok = feed_call(feed, err);
     }
-    return sound;
+    return ok;
 }
 
 void feed_run(struct feed *feed, uint64_t horizon)
@@ -232,10 +232,10 @@ static bool set_clock(struct feed *feed, const struct feed_source *source, struc
     if (source->clock) {
         struct compiler *compiler = compiler_new(&feed->scope, feed->circuit);
         uint16_t clock = ISA_LOW;
-        bool sound = compiler_signal(compiler, source->clock, &clock, err);
+        bool ok = compiler_signal(compiler, source->clock, &clock, err);
 
         compiler_free(compiler);
-        if (!sound)
+        if (!ok)
             return FAIL_AT(err, "--clock");
         EMIT(feed_code(feed), CLOCK, clock);
     } else if (source->resample.num) {

@@ -11,9 +11,9 @@
 #include "isa/opcodes.h"
 
 /* Silence is counted in retries, not by the clock, so that being suspended does no harm. */
-#define SILENCE_MOST_NS (30 * NS_PER_S)
+#define SILENCE_MAX_NS (30 * NS_PER_S)
 /* Less for a first answer, unless a child is starting the DCU: that may ask for a password. */
-#define GREETING_MOST_NS (10 * NS_PER_S)
+#define GREETING_MAX_NS (10 * NS_PER_S)
 
 struct call {
     enum { CALL_IDLE, CALL_OUT, CALL_ANSWERED } state;
@@ -47,10 +47,10 @@ struct master *master_new(int in, int out, pid_t child, const struct master_sett
         master->settings.retry_ns = NS_PER_S / 4;
     master->hello = (struct hello){
         .version = ISA_VERSION,
-        .payload_most = settings->payload_most ? settings->payload_most : LINK_PAYLOAD_MOST,
+        .payload_max = settings->payload_max ? settings->payload_max : LINK_PAYLOAD_MAX,
         .session = (uint32_t)(clock_now_ns() ^ (uint64_t)getpid() << 16) | 1,
     };
-    master->link.payload_most = MAX(master->hello.payload_most, LINK_PAYLOAD_LEAST);
+    master->link.payload_max = MAX(master->hello.payload_max, LINK_PAYLOAD_MIN);
     return master;
 }
 
@@ -145,7 +145,7 @@ static void send_next_frame(struct master *master, uint8_t channel)
     struct call *call = &master->calls[channel];
 
     call->sequence++;
-    call->piece = MIN(call->request.size - call->sent, master->hello.payload_most);
+    call->piece = MIN(call->request.size - call->sent, master->hello.payload_max);
     call->sent += call->piece;
     send_frame(master, channel);
 }
@@ -191,7 +191,7 @@ static bool take_greeting(struct master *master, const struct hello *hello, stru
                     "from one release",
                     hello->version, ISA_VERSION);
     master->greeted = true;
-    master->hello.payload_most = MIN(master->hello.payload_most, hello->payload_most);
+    master->hello.payload_max = MIN(master->hello.payload_max, hello->payload_max);
     for (size_t i = 0; i < master->call_end; i++)
         if (master->calls[i].state == CALL_OUT)
             send_next_frame(master, (uint8_t)i);
@@ -211,7 +211,7 @@ static bool take_packet(struct master *master, const struct packet *packet, stru
     if (!master->greeted || call->state != CALL_OUT || packet->sequence != call->sequence)
         return true;
     buffer_add(&call->reply, packet->payload, packet->size);
-    if (call->reply.size > LINK_MESSAGE_MOST)
+    if (call->reply.size > LINK_MESSAGE_MAX)
         return FAIL(err,
                     "the DCU's reply is over the limit of 16 MiB; measure fewer word maps at once");
     if (call->sent < call->request.size || (packet->flags & PACKET_MORE)) {
@@ -246,9 +246,9 @@ static bool retry(struct master *master, struct error *err)
     }
     master->silence_ns += overdue ? patience_ns(master) : 0;
     if (!master->greeted && master->settings.unreached &&
-        master->silence_ns >= (master->child ? SILENCE_MOST_NS : GREETING_MOST_NS))
+        master->silence_ns >= (master->child ? SILENCE_MAX_NS : GREETING_MAX_NS))
         return FAIL(err, "no DCU answers; %s", master->settings.unreached);
-    return master->silence_ns < SILENCE_MOST_NS ||
+    return master->silence_ns < SILENCE_MAX_NS ||
            FAIL(err,
                 "the DCU has not answered for 30 s; see whether it is stopped, and measure again");
 }

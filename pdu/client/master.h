@@ -12,7 +12,7 @@
 struct master;
 
 struct master_settings {
-    uint16_t payload_most;     /* 0: as much as a frame can hold */
+    uint16_t payload_max;      /* 0: as much as a frame can hold */
     uint64_t retry_ns;         /* 0: a quarter of a second */
     const struct notes *trace; /* gets the traffic, disassembled; may be NULL */
     uint64_t frame_ns;         /* how long a frame takes on a slow line; retries wait for it */

@@ -1,12 +1,12 @@
 #include "pdu/client/programs.h"
 
 /* Returns where the jump ends that leaves if the source is shorter than the part to skip. */
-static size_t begin(struct buffer *program, struct stretch stretch, const struct starter *units,
+static size_t begin(struct buffer *program, struct time_range range, const struct starter *units,
                     size_t count)
 {
-    if (stretch.end != TICK_NEVER)
-        EMIT(program, LIMIT, stretch.end);
-    EMIT(program, SKIP, stretch.start);
+    if (range.end != TICK_NEVER)
+        EMIT(program, LIMIT, range.end);
+    EMIT(program, SKIP, range.start);
     EMIT(program, ENDED, 0);
 
     size_t too_short = program->size;
@@ -23,11 +23,11 @@ static void store(struct buffer *code, struct buffer *program)
     buffer_free(program);
 }
 
-void programs_measure(struct buffer *code, struct stretch stretch, const struct starter *units,
+void programs_measure(struct buffer *code, struct time_range range, const struct starter *units,
                       size_t count)
 {
     struct buffer program = { 0 };
-    size_t too_short = begin(&program, stretch, units, count);
+    size_t too_short = begin(&program, range, units, count);
     size_t again = program.size;
 
     EMIT(&program, NEXT, 0);
@@ -41,11 +41,11 @@ void programs_measure(struct buffer *code, struct stretch stretch, const struct 
     store(code, &program);
 }
 
-void programs_trigger(struct buffer *code, struct stretch stretch, const struct starter *units,
+void programs_trigger(struct buffer *code, struct time_range range, const struct starter *units,
                       size_t count, const struct plan *state, uint64_t rises)
 {
     struct buffer program = { 0 };
-    size_t too_short = begin(&program, stretch, units, count);
+    size_t too_short = begin(&program, range, units, count);
 
     EMIT(&program, SET, 0, rises);
 

@@ -182,18 +182,18 @@ static bool run_link(struct test *test, struct error *err)
 {
     uint64_t damage = master_damage(test->feed->master);
     uint8_t bytes[ECHO_BYTES];
-    bool sound = true;
+    bool ok = true;
 
     test->echo = bytes;
-    for (size_t round = 0; sound && round < ECHOES; round++) {
+    for (size_t round = 0; ok && round < ECHOES; round++) {
         for (size_t i = 0; i < sizeof bytes; i++)
             bytes[i] = (uint8_t)(i * (2 * round + 1));
         instruction_encode_bytes(feed_code(test->feed), ISA_ECHO, bytes, sizeof bytes);
-        sound = feed_call(test->feed, err);
+        ok = feed_call(test->feed, err);
     }
     test->echo = NULL;
     compare(test, master_damage(test->feed->master), damage);
-    return sound;
+    return ok;
 }
 
 static bool run_displays(struct test *test, struct error *err)
@@ -215,7 +215,7 @@ static bool run_displays(struct test *test, struct error *err)
         starters[count] = (struct starter){ count, plan->interval };
         plan_free(plan);
     }
-    programs_measure(feed_code(test->feed), (struct stretch){ 0, TICKS }, starters, count);
+    programs_measure(feed_code(test->feed), (struct time_range){ 0, TICKS }, starters, count);
     EMIT(feed_code(test->feed), RUN, TICK_NEVER);
     return feed_call(test->feed, err);
 }
@@ -246,12 +246,12 @@ bool selftest_step(struct diagnosis *diagnosis, struct master *master, uint8_t c
     if (test.feed && diagnosis->broken != PART_NONE)
         EMIT(feed_code(test.feed), INJECT, diagnosis->broken);
 
-    bool sound = test.feed && run(&test, err);
+    bool ok = test.feed && run(&test, err);
     uint64_t wrong = test.wrong + (test.seen != benches[part].records);
 
     feed_close(test.feed);
-    diagnosis->next = sound && part + 1 < PARTS ? part + 1 : PART_NONE;
-    if (!sound)
+    diagnosis->next = ok && part + 1 < PARTS ? part + 1 : PART_NONE;
+    if (!ok)
         return false;
     diagnosis->findings[part] = wrong ? FINDING_FAIL : FINDING_PASS;
     snprintf(diagnosis->details[part], sizeof diagnosis->details[part], "%s%s", benches[part].what,

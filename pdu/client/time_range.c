@@ -1,7 +1,7 @@
 #include "pdu/client/time_range.h"
 
-bool stretch_parse(const struct feed *feed, const char *start, const char *length,
-                   struct stretch *out, struct error *err)
+bool time_range_parse(const struct feed *feed, const char *start, const char *length,
+                      struct time_range *out, struct error *err)
 {
     const struct timebase *base = &feed->info.timebase;
     uint64_t tick = feed->status.cursor;

@@ -5,5 +5,5 @@
 #include "pdu/client/programs.h"
 
 /* Counts from the feed's cursor. Either text may be NULL. */
-bool stretch_parse(const struct feed *feed, const char *start, const char *length,
-                   struct stretch *out, struct error *err);
+bool time_range_parse(const struct feed *feed, const char *start, const char *length,
+                      struct time_range *out, struct error *err);

@@ -26,15 +26,14 @@ static bool find_probe(void *context, const char *name, uint32_t *id, struct err
         probes_find(probes, full, &pins);
 
     const struct probe *probe = pins.count ? probes_entry(probes, pins.items[0].entry) : NULL;
-    bool sound =
-        probe && ((pins.count == 1 && probe->kind != PROBE_NUMBER) ||
-                  FAIL(err, "\"%.200s\" is not one wire; connect a vector bit by bit", name));
+    bool ok = probe && ((pins.count == 1 && probe->kind != PROBE_NUMBER) ||
+                        FAIL(err, "\"%.200s\" is not one wire; connect a vector bit by bit", name));
 
-    if (sound)
+    if (ok)
         *id = probe->id + pins.items[0].bit;
     free(pins.items);
     free(full);
-    return sound;
+    return ok;
 }
 
 static bool take(void *context, const struct record *record, struct error *err)
@@ -78,25 +77,25 @@ static enum verdict run(const struct invocation *call, struct error *err)
     struct assembly assembly = { 0 };
     struct runner runner = { .feed = origin ? origin->feed : NULL,
                              .output = output_new(NULL, STDOUT_FILENO, NULL) };
-    bool sound = runner.feed != NULL;
+    bool ok = runner.feed != NULL;
 
-    if (sound) {
+    if (ok) {
         struct assembler_target target = { runner.feed->info.timebase, find_probe,
                                            runner.feed->probes };
 
         runner.feed->listener.take = take;
         runner.feed->listener.context = &runner;
         runner.feed->listener.go_on = interrupt_is_absent;
-        sound = assemble(path, text, &target, &assembly, err) &&
-                (assembly.code.size > 0 ||
-                 FAIL(err, "%s holds no instructions; check the path", path)) &&
-                run_sequence(runner.feed, path, &assembly, err);
+        ok = assemble(path, text, &target, &assembly, err) &&
+             (assembly.code.size > 0 ||
+              FAIL(err, "%s holds no instructions; check the path", path)) &&
+             run_sequence(runner.feed, path, &assembly, err);
         output_flush(runner.output, &(struct error){ 0 });
     }
     assembly_free(&assembly);
     origin_close(origin);
     free(text);
-    return command_finish(runner.output, sound, err);
+    return command_finish(runner.output, ok, err);
 }
 
 const struct command asm_command = {

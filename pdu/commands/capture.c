@@ -30,19 +30,19 @@ static enum verdict run(const struct invocation *call, struct error *err)
         .show_progress = messages_show_progress,
     };
     bool force = call->options[OPTION_FORCE] != NULL;
-    bool sound =
+    bool ok =
         make_display(call, &display, err) && options_source(call, source, &capture.source, err);
-    struct library *library = sound ? options_library(call, source, err) : NULL;
+    struct library *library = ok ? options_library(call, source, err) : NULL;
 
     capture.library = library;
     capture.writer = library ? writer_new(path, force, &messages_notes, err) : NULL;
     capture.master = capture.writer ? options_master(call, call->arguments.items[1], err) : NULL;
-    sound = capture.master && capture_run(&capture, err);
+    ok = capture.master && capture_run(&capture, err);
     master_free(capture.master);
     writer_free(capture.writer);
     library_free(library);
     display_free(&display);
-    return sound ? VERDICT_DONE : VERDICT_FAULT;
+    return ok ? VERDICT_DONE : VERDICT_FAULT;
 }
 
 const struct command capture_command = {
@@ -53,8 +53,7 @@ const struct command capture_command = {
         "pdu capture bus.sr write.vcd 'A[15:0]' /WR --trigger '!/WR' --before 1us --after 4us",
     .least = 2,
     .most = SIZE_MAX,
-    .groups =
-        GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_LIBRARY | GROUP_LINK | GROUP_CAPTURE,
+    .groups = GROUP_SOURCE | GROUP_CLOCK | GROUP_RANGE | GROUP_LIBRARY | GROUP_LINK | GROUP_CAPTURE,
     .run = run,
     .display_options = COMMAND_TAKES(TRIGGER),
     .option_help = "save the time around the first rise of this",

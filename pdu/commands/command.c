@@ -169,13 +169,13 @@ enum verdict command_run(struct invocation *call, struct error *err)
                : VERDICT_FAULT;
 }
 
-enum verdict command_finish(struct output *output, bool sound, struct error *err)
+enum verdict command_finish(struct output *output, bool ok, struct error *err)
 {
-    sound = sound && output_flush(output, err);
+    ok = ok && output_flush(output, err);
     if (output->failure == EPIPE)
         *err->text = '\0';
     output_free(output);
-    return sound ? VERDICT_DONE : VERDICT_FAULT;
+    return ok ? VERDICT_DONE : VERDICT_FAULT;
 }
 
 enum verdict command_print(struct buffer *text, struct error *err)

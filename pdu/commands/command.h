@@ -37,7 +37,7 @@ enum verdict command_run(struct invocation *call, struct error *err);
 
 /* Flushes and frees the output. A reader that has gone, as head does, is a fault with no message.
  */
-enum verdict command_finish(struct output *output, bool sound, struct error *err);
+enum verdict command_finish(struct output *output, bool ok, struct error *err);
 /* Prints and frees the text. */
 enum verdict command_print(struct buffer *text, struct error *err);
 /* Opens the call's source, for a command that sets up no displays. It `needs` those abilities. */

@@ -19,7 +19,7 @@ const struct command console_command = {
     .example = "pdu run.vcd --frame history --speed 0.001",
     .most = 1,
     .groups = GROUP_CONSOLE | GROUP_PLACE | GROUP_RECORD | GROUP_DISKETTE | GROUP_SOURCE |
-              GROUP_CLOCK | GROUP_STRETCH | GROUP_LIBRARY | GROUP_LINK | GROUP_METRICS,
+              GROUP_CLOCK | GROUP_RANGE | GROUP_LIBRARY | GROUP_LINK | GROUP_METRICS,
     .run = run,
     .display_options = COMMAND_TAKES(INTERVAL),
     .instead = "its setup frames and the commands have that",

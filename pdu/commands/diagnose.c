@@ -8,13 +8,13 @@ static enum verdict run(const struct invocation *call, struct error *err)
     struct diagnosis diagnosis;
     struct buffer text = { 0 };
     bool failed = false;
-    bool sound =
+    bool ok =
         selftest_parse_part(call->options[OPTION_INJECT], &broken, err) || FAIL_AT(err, "--inject");
-    struct master *master = sound ? options_master(call, "test:", err) : NULL;
+    struct master *master = ok ? options_master(call, "test:", err) : NULL;
 
     selftest_begin(&diagnosis, broken);
-    for (sound = master != NULL; sound && diagnosis.next != PART_NONE;)
-        sound = selftest_step(&diagnosis, master, 0, err);
+    for (ok = master != NULL; ok && diagnosis.next != PART_NONE;)
+        ok = selftest_step(&diagnosis, master, 0, err);
     master_free(master);
     for (enum part part = PART_LINK; part < PARTS && diagnosis.findings[part] != FINDING_UNTESTED;
          part++) {
@@ -23,7 +23,7 @@ static enum verdict run(const struct invocation *call, struct error *err)
                       diagnosis.details[part]);
         failed |= diagnosis.findings[part] == FINDING_FAIL;
     }
-    if (command_print(&text, err) != VERDICT_DONE || !sound)
+    if (command_print(&text, err) != VERDICT_DONE || !ok)
         return VERDICT_FAULT;
     return failed ? VERDICT_TEST_FAILED : VERDICT_DONE;
 }

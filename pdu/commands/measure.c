@@ -5,8 +5,8 @@
 #include "pdu/commands/record.h"
 #include "pdu/output/messages.h"
 
-#define GROUPS                                                                                \
-    (GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_FORMAT | GROUP_LIBRARY | GROUP_LINK | \
+#define GROUPS                                                                              \
+    (GROUP_SOURCE | GROUP_CLOCK | GROUP_RANGE | GROUP_FORMAT | GROUP_LIBRARY | GROUP_LINK | \
      GROUP_RECORD | GROUP_DISKETTE | GROUP_METRICS)
 
 static bool make_display(const struct invocation *call, struct display *display, struct error *err)
@@ -30,11 +30,11 @@ static enum verdict run(const struct invocation *call, struct error *err)
         .output = output_new(call->options[OPTION_FORMAT], STDOUT_FILENO, &messages_notes),
         .show_progress = command_show_progress,
     };
-    bool sound = make_display(call, &display, err) &&
-                 record_run_job(call, call->options[OPTION_RECORD], &job, err);
+    bool ok = make_display(call, &display, err) &&
+              record_run_job(call, call->options[OPTION_RECORD], &job, err);
 
     display_free(&display);
-    return command_finish(job.output, sound, err);
+    return command_finish(job.output, ok, err);
 }
 
 const struct command *measure_command(enum display_kind kind)

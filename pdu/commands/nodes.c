@@ -62,12 +62,12 @@ static enum verdict run(const struct invocation *call, struct error *err)
     struct origin *origin = command_open(call, call->arguments.items[1], NULL, ORIGIN_FLEET, err);
     struct row row = { .style = output->class == &json_output ? ROW_JSON : ROW_CSV,
                        .out = &output->text };
-    bool sound = origin && nodes_catch_up(origin, err);
+    bool ok = origin && nodes_catch_up(origin, err);
 
-    if (sound && output->class == &csv_output)
+    if (ok && output->class == &csv_output)
         write_row((struct row){ .style = ROW_HEADER, .out = row.out },
                   &(struct node){ .name = (char[]){ "" }, .source = (char[]){ "" } });
-    for (size_t i = 0; sound && i < nodes_count(origin); i++) {
+    for (size_t i = 0; ok && i < nodes_count(origin); i++) {
         const struct node *node = nodes_at(origin, i);
 
         if (node->source && output->class == &text_output)
@@ -75,10 +75,10 @@ static enum verdict run(const struct invocation *call, struct error *err)
         else if (node->source)
             write_row(row, node);
     }
-    if (sound && nodes_count(origin) == 0)
+    if (ok && nodes_count(origin) == 0)
         notes_say(&messages_notes, "no node has published lately; \"pdu publish\" starts one");
     origin_close(origin);
-    return command_finish(output, sound, err);
+    return command_finish(output, ok, err);
 }
 
 const struct command nodes_command = {

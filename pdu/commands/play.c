@@ -14,7 +14,7 @@ enum { FOLLOW_MS = 200 };
 
 struct player {
     struct origin *origin;
-    const struct contents *facts;
+    const struct contents *contents;
     struct source_info info;
     struct output *output;
     bool follows;
@@ -71,8 +71,8 @@ static void narrow_to_table(struct player *player)
     const struct plan *first = NULL;
     size_t left_out = 0;
 
-    for (size_t i = 0; i < player->facts->plan_count; i++) {
-        const struct plan *plan = player->facts->plans[i];
+    for (size_t i = 0; i < player->contents->plan_count; i++) {
+        const struct plan *plan = player->contents->plans[i];
 
         if (!wants_plan(player, plan))
             continue;
@@ -91,7 +91,7 @@ static void narrow_to_table(struct player *player)
 
 static void begin_output(struct player *player)
 {
-    const struct contents *facts = player->facts;
+    const struct contents *contents = player->contents;
     struct plan *plans[PLAN_UNITS];
     size_t count = 0;
 
@@ -100,13 +100,13 @@ static void begin_output(struct player *player)
         player->type = "activity";
     if (player->output->class == &csv_output)
         narrow_to_table(player);
-    for (size_t i = 0; i < facts->plan_count; i++)
-        if (wants_plan(player, facts->plans[i]))
-            plans[count++] = facts->plans[i];
-    player->info = facts->info;
+    for (size_t i = 0; i < contents->plan_count; i++)
+        if (wants_plan(player, contents->plans[i]))
+            plans[count++] = contents->plans[i];
+    player->info = contents->info;
     player->info.kind = player->follows ? SOURCE_LIVE : SOURCE_FILE;
     player->output->type = player->type;
-    output_begin(player->output, facts->source, &player->info, plans, count);
+    output_begin(player->output, contents->source, &player->info, plans, count);
 }
 
 static bool play_on(struct player *player, struct error *err)
@@ -124,19 +124,20 @@ static bool play_on(struct player *player, struct error *err)
         }
     }
     return output_flush(player->output, err) &&
-           (player->follows || FAIL(err, "interrupted before the end of %s", player->facts->path));
+           (player->follows ||
+            FAIL(err, "interrupted before the end of %s", player->contents->path));
 }
 
 static bool seek(struct player *player, const char *time, struct error *err)
 {
-    const struct contents *facts = player->facts;
-    uint64_t tick = facts->last;
+    const struct contents *contents = player->contents;
+    uint64_t tick = contents->last;
 
     if (strcmp(time, "end") != 0 && !playback_parse_time(player->origin, time, &tick, err))
         return FAIL_AT(err, "--seek");
-    if (tick > facts->last && !player->follows)
-        return FAIL(err, "--seek %.60s is past the end of %s, at %s; give less", time, facts->path,
-                    timebase_moment(&facts->info.timebase, facts->last).text);
+    if (tick > contents->last && !player->follows)
+        return FAIL(err, "--seek %.60s is past the end of %s, at %s; give less", time,
+                    contents->path, timebase_moment(&contents->info.timebase, contents->last).text);
     playback_seek(player->origin, tick);
     return true;
 }
@@ -153,7 +154,7 @@ static bool take_options(struct player *player, const char *const *given, struct
     if (sought && (player->type || given[OPTION_DISPLAY]))
         return FAIL(err, "a search picks its own records; leave out --type and --display");
     if (given[OPTION_DISPLAY] &&
-        !units_parse_whole(given[OPTION_DISPLAY], 1, player->facts->plan_count, &player->display,
+        !units_parse_whole(given[OPTION_DISPLAY], 1, player->contents->plan_count, &player->display,
                            err))
         return FAIL_AT(err, "--display");
     if (sought && !(player->search =
@@ -166,7 +167,7 @@ static bool play(struct player *player, const char *const *given, struct error *
 {
     struct entry worst;
 
-    player->facts = player->origin->contents;
+    player->contents = player->origin->contents;
     if (!take_options(player, given, err))
         return false;
     begin_output(player);
@@ -189,11 +190,11 @@ static enum verdict print(const struct invocation *call, struct error *err)
         .follows = call->options[OPTION_FOLLOW] != NULL,
         .type = call->options[OPTION_TYPE],
     };
-    bool sound = player.origin && play(&player, call->options, err);
+    bool ok = player.origin && play(&player, call->options, err);
 
     search_free(player.search);
     origin_close(player.origin);
-    return command_finish(player.output, sound, err);
+    return command_finish(player.output, ok, err);
 }
 
 /* On a terminal the console shows it, unless an option asks for something printed. */

@@ -11,16 +11,16 @@ static enum verdict run(const struct invocation *call, struct error *err)
         output_new(call->options[OPTION_FORMAT], STDOUT_FILENO, &messages_notes);
     struct origin *origin = command_open(call, source, NULL, 0, err);
     const struct probes *probes = NULL;
-    bool sound = origin && origin_list(origin, &probes, command_show_progress, err);
+    bool ok = origin && origin_list(origin, &probes, command_show_progress, err);
 
     output->sought = call->arguments.count > 2 ? call->arguments.items[2] : NULL;
     /* Even of a file with a fault further on, as the remedy may need a name. */
     if (origin) {
         output_list(output, source, origin->info, probes);
-        sound = output_flush(output, err) && sound && origin_check_whole(origin, err);
+        ok = output_flush(output, err) && ok && origin_check_whole(origin, err);
     }
     origin_close(origin);
-    return command_finish(output, sound, err);
+    return command_finish(output, ok, err);
 }
 
 const struct command probes_command = {

@@ -14,16 +14,16 @@
 enum { LOOK_MS = 100 };
 
 #define SPOOL_BYTES UINT64_C(64000000)
-#define SPOOL_BYTES_LEAST UINT64_C(1000)
+#define SPOOL_BYTES_MIN UINT64_C(1000)
 
 struct post {
     const char *node;
     word_list groups;
     struct permits permits;
-    struct bus *bus;
+    struct broker *broker;
     struct spool *spool;
     struct ownership *ownership;
-    struct courier *courier;
+    struct sender *sender;
 };
 
 static void split_at_commas(const char *text, word_list *out)
@@ -58,10 +58,10 @@ static bool open_spool(const struct invocation *call, struct post *post, struct 
 
     if (size && !units_parse_size(size, &bytes, err))
         return FAIL_AT(err, "--spool-size");
-    if (bytes < SPOOL_BYTES_LEAST)
+    if (bytes < SPOOL_BYTES_MIN)
         return FAIL(err, "--spool-size: that holds next to nothing; give 1kB or more");
 
-    char *name = memory_format("%s.%s.spool", bus_fleet(post->bus), post->node);
+    char *name = memory_format("%s.%s.spool", broker_fleet(post->broker), post->node);
     char *path = call->options[OPTION_SPOOL] ? memory_text(call->options[OPTION_SPOOL])
                                              : folders_state_file(name, true);
 
@@ -77,15 +77,15 @@ static bool open_spool(const struct invocation *call, struct post *post, struct 
 /* Servers that are away stop nothing: that is what the spool is for. */
 static bool check_in(struct post *post, struct error *err)
 {
-    enum bus_result result = BUS_NOTHING;
+    enum broker_result result = BROKER_NOTHING;
 
-    post->ownership = ownership_new(post->bus, post->node, spool_id(post->spool));
-    while ((result = ownership_keep(post->ownership, err)) == BUS_NOTHING) {
+    post->ownership = ownership_new(post->broker, post->node, spool_id(post->spool));
+    while ((result = ownership_keep(post->ownership, err)) == BROKER_NOTHING) {
         if (interrupt_is_pending())
             return FAIL(err, "interrupted before anything was measured");
         poll(NULL, 0, LOOK_MS);
     }
-    return result != BUS_REFUSED;
+    return result != BROKER_REFUSED;
 }
 
 static bool publish(const struct invocation *call, struct post *post, struct error *err)
@@ -94,61 +94,61 @@ static bool publish(const struct invocation *call, struct post *post, struct err
                                            .groups = &post->groups,
                                            .changes = call->options[OPTION_CHANGES] != NULL,
                                            .only = call->options[OPTION_ONLY],
-                                           .bus = post->bus,
-                                           .courier = post->courier };
-    struct errands errands = { .attendant = attendant_new(post->bus, post->node, post->ownership,
-                                                          &post->permits),
-                               .permits = &post->permits,
-                               .publisher = publisher_new(&settings, &messages_notes) };
+                                           .broker = post->broker,
+                                           .sender = post->sender };
+    struct action_exec exec = { .server = request_server_new(post->broker, post->node,
+                                                             post->ownership, &post->permits),
+                                .permits = &post->permits,
+                                .publisher = publisher_new(&settings, &messages_notes) };
     struct job job = { .usual_interval = "1s",
                        .paced = true,
                        .few_states = true,
-                       .output = errands.publisher,
-                       .attend = errands_run,
-                       .context = &errands };
-    bool sound = record_run_job(call, call->options[OPTION_RECORD], &job, err);
+                       .output = exec.publisher,
+                       .attend = action_exec_run,
+                       .context = &exec };
+    bool ok = record_run_job(call, call->options[OPTION_RECORD], &job, err);
 
-    attendant_free(errands.attendant);
+    request_server_free(exec.server);
     output_free(job.output);
-    return sound;
+    return ok;
 }
 
 /* What is left is no failure of a publisher that was told to stop. */
-static bool drain(const struct post *post, bool sound, struct error *err)
+static bool drain(const struct post *post, bool ok, struct error *err)
 {
-    uint64_t left = courier_drain(post->courier);
+    uint64_t left = sender_drain(post->sender);
     struct error news;
 
     error_set(&news, "%s message%s still in the spool, and will go when node %s is next started",
               units_grouped(left).text, left == 1 ? " is" : "s are", post->node);
-    sound = sound && courier_check(post->courier, err);
-    if (left > 0 && (!sound || interrupt_is_pending()))
+    ok = ok && sender_check(post->sender, err);
+    if (left > 0 && (!ok || interrupt_is_pending()))
         notes_say(&messages_notes, "%s", news.text);
-    return sound && (left == 0 || interrupt_is_pending() || FAIL(err, "%s", news.text));
+    return ok && (left == 0 || interrupt_is_pending() || FAIL(err, "%s", news.text));
 }
 
 static enum verdict run(const struct invocation *call, struct error *err)
 {
     struct post post = { 0 };
-    bool sound = read_options(call, &post, err) &&
-                 (!address_is_fleet(call->arguments.items[1]) ||
-                  FAIL(err, "a fleet cannot be published; write: pdu publish SOURCE nats://..."));
+    bool ok = read_options(call, &post, err) &&
+              (!address_is_fleet(call->arguments.items[1]) ||
+               FAIL(err, "a fleet cannot be published; write: pdu publish SOURCE nats://..."));
 
-    post.bus = sound ? bus_new(call->arguments.items[2], err) : NULL;
-    sound = post.bus && open_spool(call, &post, err) && check_in(&post, err);
-    if (sound) {
-        post.courier =
-            courier_new(post.bus, post.node, &messages_notes, post.spool, post.ownership);
-        sound = publish(call, &post, err);
-        sound = drain(&post, sound, err);
+    post.broker = ok ? broker_new(call->arguments.items[2], err) : NULL;
+    ok = post.broker && open_spool(call, &post, err) && check_in(&post, err);
+    if (ok) {
+        post.sender =
+            sender_new(post.broker, post.node, &messages_notes, post.spool, post.ownership);
+        ok = publish(call, &post, err);
+        ok = drain(&post, ok, err);
     }
-    courier_free(post.courier);
+    sender_free(post.sender);
     ownership_free(post.ownership);
     spool_close(post.spool);
-    bus_free(post.bus);
+    broker_free(post.broker);
     words_free(&post.groups);
     words_free(&post.permits.offers);
-    return sound ? VERDICT_DONE : VERDICT_FAULT;
+    return ok ? VERDICT_DONE : VERDICT_FAULT;
 }
 
 const struct command publish_command = {
@@ -158,7 +158,7 @@ const struct command publish_command = {
     .example = "pdu publish host: nats://lab1:4222 --node rig7 --group rigs",
     .least = 2,
     .most = 2,
-    .groups = GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_LIBRARY | GROUP_LINK |
+    .groups = GROUP_SOURCE | GROUP_CLOCK | GROUP_RANGE | GROUP_LIBRARY | GROUP_LINK |
               GROUP_PUBLISH | GROUP_RECORD | GROUP_DISKETTE | GROUP_METRICS,
     .run = run,
     .display_options = COMMAND_TAKES(INTERVAL),

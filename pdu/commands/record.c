@@ -12,9 +12,9 @@ static bool parse_volumes(const char *const *given, struct recorder_settings *ou
     if (given[OPTION_VOLUME_SIZE] &&
         !units_parse_size(given[OPTION_VOLUME_SIZE], &out->volume_size, err))
         return FAIL_AT(err, "--volume-size");
-    if (given[OPTION_VOLUME_SIZE] && out->volume_size < RECORDER_VOLUME_LEAST)
+    if (given[OPTION_VOLUME_SIZE] && out->volume_size < RECORDER_VOLUME_MIN)
         return FAIL(err, "--volume-size: that holds next to nothing; give %" PRIu64 "kB or more",
-                    RECORDER_VOLUME_LEAST / 1000);
+                    RECORDER_VOLUME_MIN / 1000);
     if (given[OPTION_KEEP] && !given[OPTION_VOLUME_SIZE])
         return FAIL(err, "--keep counts volumes; give --volume-size too");
     if (given[OPTION_KEEP] &&
@@ -49,31 +49,31 @@ bool record_run_job(const struct invocation *call, const char *path, struct job 
                     struct error *err)
 {
     const char *source = call->arguments.items[1];
-    bool sound = options_origin(call, source, &job->origin, err) &&
-                 record_settings(call, path, &job->diskette, err);
-    struct library *library = sound ? options_library(call, source, err) : NULL;
+    bool ok = options_origin(call, source, &job->origin, err) &&
+              record_settings(call, path, &job->diskette, err);
+    struct library *library = ok ? options_library(call, source, err) : NULL;
     unsigned abilities = origin_abilities(source);
 
     job->origin.library = library;
     job->origin.needs = !job->displays && (abilities & ORIGIN_SEEKS) ? ORIGIN_WIRES : 0;
     job->metrics = call->options[OPTION_METRICS];
     job->interval = job->displays ? NULL : call->display_options[DISPLAY_INTERVAL];
-    sound = library &&
-            (!job->interval || !(abilities & ORIGIN_FLEET) ||
-             FAIL(err, "a fleet is recorded as its nodes publish it; leave --interval out")) &&
-            job_run(job, err);
+    ok = library &&
+         (!job->interval || !(abilities & ORIGIN_FLEET) ||
+          FAIL(err, "a fleet is recorded as its nodes publish it; leave --interval out")) &&
+         job_run(job, err);
     library_free(library);
-    return sound;
+    return ok;
 }
 
 static enum verdict run(const struct invocation *call, struct error *err)
 {
     struct job job = { .piecemeal = true, .show_progress = command_show_progress };
-    bool sound = record_run_job(call, call->arguments.items[2], &job, err);
+    bool ok = record_run_job(call, call->arguments.items[2], &job, err);
 
     if (!job.output)
-        return sound ? VERDICT_DONE : VERDICT_FAULT;
-    return command_finish(job.output, sound, err);
+        return ok ? VERDICT_DONE : VERDICT_FAULT;
+    return command_finish(job.output, ok, err);
 }
 
 const struct command record_command = {
@@ -83,7 +83,7 @@ const struct command record_command = {
     .example = "pdu record sim:dualcpu week.dsk --append --volume-size 100MB --keep 10",
     .least = 2,
     .most = 2,
-    .groups = GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_LIBRARY | GROUP_LINK |
+    .groups = GROUP_SOURCE | GROUP_CLOCK | GROUP_RANGE | GROUP_LIBRARY | GROUP_LINK |
               GROUP_DISKETTE | GROUP_METRICS,
     .run = run,
     .display_options = COMMAND_TAKES(INTERVAL),

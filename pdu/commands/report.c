@@ -39,12 +39,12 @@ static bool save_page(const struct report *report, struct output_file *file, str
 
     report_add_html(report, &page);
 
-    bool sound = fwrite(page.bytes, 1, page.size, file->stream) == page.size
-                     ? output_file_commit(file, err)
-                     : output_file_fail(file, err);
+    bool ok = fwrite(page.bytes, 1, page.size, file->stream) == page.size
+                  ? output_file_commit(file, err)
+                  : output_file_fail(file, err);
 
     buffer_free(&page);
-    return sound;
+    return ok;
 }
 
 static bool print_report(const struct report *report, struct error *err)
@@ -60,15 +60,14 @@ static enum verdict run_report(const struct invocation *call, struct error *err)
     const char *page = call->options[OPTION_HTML];
     struct reading reading = { 0 };
     struct output_file file = { 0 };
-    bool sound =
-        (!page || open_page(&file, page, call->options[OPTION_FORCE] != NULL, err)) &&
-        read_diskette(call, 1, &reading, err) &&
-        (page ? save_page(reading.report, &file, err) : print_report(reading.report, err)) &&
-        origin_check_whole(reading.origin, err);
+    bool ok = (!page || open_page(&file, page, call->options[OPTION_FORCE] != NULL, err)) &&
+              read_diskette(call, 1, &reading, err) &&
+              (page ? save_page(reading.report, &file, err) : print_report(reading.report, err)) &&
+              origin_check_whole(reading.origin, err);
 
     output_file_free(&file);
     reading_free(&reading);
-    return sound ? VERDICT_DONE : VERDICT_FAULT;
+    return ok ? VERDICT_DONE : VERDICT_FAULT;
 }
 
 static enum verdict run_compare(const struct invocation *call, struct error *err)
@@ -79,17 +78,17 @@ static enum verdict run_compare(const struct invocation *call, struct error *err
     struct reading b = { 0 };
     struct buffer text = { 0 };
     size_t beyond = 0;
-    bool sound = (!given || compare_parse_tolerance(given, &tolerance, err) ||
-                  FAIL_AT(err, "--tolerance")) &&
-                 read_diskette(call, 1, &a, err) && read_diskette(call, 2, &b, err) &&
-                 compare_reports(a.report, b.report, tolerance, &text, &beyond, err) &&
-                 command_print(&text, err) == VERDICT_DONE && origin_check_whole(a.origin, err) &&
-                 origin_check_whole(b.origin, err);
+    bool ok = (!given || compare_parse_tolerance(given, &tolerance, err) ||
+               FAIL_AT(err, "--tolerance")) &&
+              read_diskette(call, 1, &a, err) && read_diskette(call, 2, &b, err) &&
+              compare_reports(a.report, b.report, tolerance, &text, &beyond, err) &&
+              command_print(&text, err) == VERDICT_DONE && origin_check_whole(a.origin, err) &&
+              origin_check_whole(b.origin, err);
 
     buffer_free(&text);
     reading_free(&a);
     reading_free(&b);
-    if (!sound)
+    if (!ok)
         return VERDICT_FAULT;
     return beyond > 0 ? VERDICT_TEST_FAILED : VERDICT_DONE;
 }

@@ -48,10 +48,10 @@ static enum verdict run_once(const struct invocation *call, struct script *scrip
 
     bool entered = runner_enter(&runner, script, NULL);
     bool stood_by = !entered && call->options[OPTION_REPLICA] && interrupt_is_pending();
-    bool sound = stood_by || (entered && (only_check || run_to_end(&runner, err)));
+    bool ok = stood_by || (entered && (only_check || run_to_end(&runner, err)));
 
     *deposed = runtime_status(runner.runtime).deposed;
-    return runner_close(&runner, sound, err);
+    return runner_close(&runner, ok, err);
 }
 
 /* A replica that has been replaced forgets all that it knew, and stands by. */

@@ -175,11 +175,11 @@ bool runner_open(struct runner *runner, const struct invocation *call, const cha
     return runner->runtime != NULL;
 }
 
-enum verdict runner_close(struct runner *runner, bool sound, struct error *err)
+enum verdict runner_close(struct runner *runner, bool ok, struct error *err)
 {
     int status = runner->runtime ? runtime_status(runner->runtime).exit_status : 0;
 
-    sound = sound && (!runner->runtime || runtime_check_whole(runner->runtime, err));
+    ok = ok && (!runner->runtime || runtime_check_whole(runner->runtime, err));
     runtime_free(runner->runtime);
     metrics_free(runner->metrics);
     library_free(runner->library);
@@ -187,8 +187,8 @@ enum verdict runner_close(struct runner *runner, bool sound, struct error *err)
     buffer_free(&runner->typed);
     if (runner->input > STDIN_FILENO)
         close(runner->input);
-    return command_finish(runner->output, sound, err) == VERDICT_DONE ? (enum verdict)status
-                                                                      : VERDICT_FAULT;
+    return command_finish(runner->output, ok, err) == VERDICT_DONE ? (enum verdict)status
+                                                                   : VERDICT_FAULT;
 }
 
 /* As for the other commands, a simulation without an end keeps to the clock; but not at a prompt.
@@ -208,16 +208,16 @@ static void set_pace(struct runner *runner, bool interactive)
 bool runner_enter(struct runner *runner, struct script *script, bool *may_go_on)
 {
     struct faults faults = { 0 };
-    bool sound = runtime_enter(runner->runtime, script, runner->library, &faults);
+    bool ok = runtime_enter(runner->runtime, script, runner->library, &faults);
 
     if (may_go_on)
         *may_go_on &= faults.incomplete;
-    if (!sound && !(may_go_on && *may_go_on))
+    if (!ok && !(may_go_on && *may_go_on))
         report(runner, &faults, false);
-    if (sound)
+    if (ok)
         set_pace(runner, may_go_on != NULL);
     faults_clear(&faults);
-    return sound;
+    return ok;
 }
 
 bool runner_step(struct runner *runner)

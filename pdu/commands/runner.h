@@ -5,8 +5,8 @@
 #include "pdu/lang/runtime/runtime.h"
 #include "pdu/os/pace.h"
 
-#define RUNNER_GROUPS                                                                         \
-    (GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_LIBRARY | GROUP_LINK | GROUP_RECORD | \
+#define RUNNER_GROUPS                                                                       \
+    (GROUP_SOURCE | GROUP_CLOCK | GROUP_RANGE | GROUP_LIBRARY | GROUP_LINK | GROUP_RECORD | \
      GROUP_DISKETTE | GROUP_PROGRAM)
 
 struct runner {
@@ -35,8 +35,8 @@ struct runner {
  */
 bool runner_open(struct runner *runner, const struct invocation *call, const char *source,
                  size_t first, bool interactive, struct error *err);
-/* The verdict is the program's exit status, unless it was not `sound`. */
-enum verdict runner_close(struct runner *runner, bool sound, struct error *err);
+/* The verdict is the program's exit status, unless it was not `ok`. */
+enum verdict runner_close(struct runner *runner, bool ok, struct error *err);
 
 /* As runtime_enter(). It prints the errors, but not that the text is unfinished if it `may_go_on`.
  */

@@ -143,10 +143,10 @@ static bool obey(char *line)
         return false;
     buffer_printf(&piece, "%s\n", line);
 
-    bool sound = runner_enter(&runner, script_new("prompt", buffer_text(&piece)), &may_go_on);
+    bool ok = runner_enter(&runner, script_new("prompt", buffer_text(&piece)), &may_go_on);
 
     piece.size = may_go_on ? piece.size : 0;
-    return !sound || run_piece(false);
+    return !ok || run_piece(false);
 }
 
 static void converse(bool on_terminal)
@@ -193,9 +193,9 @@ static enum verdict run(const struct invocation *call, struct error *err)
         return runner_close(&runner, false, err);
     *err->text = '\0';
 
-    bool sound = runner_enter(&runner, script_new("prompt", ""), &(bool){ false });
+    bool ok = runner_enter(&runner, script_new("prompt", ""), &(bool){ false });
 
-    if (sound && run_piece(false)) {
+    if (ok && run_piece(false)) {
         if (isatty(runner.input))
             converse_on_terminal(call->options[OPTION_RESTRICTED] != NULL);
         else
@@ -206,7 +206,7 @@ static enum verdict run(const struct invocation *call, struct error *err)
     }
     buffer_free(&piece);
     words_free(&matches);
-    return runner_close(&runner, sound && (isatty(runner.input) || !runner.has_failed), err);
+    return runner_close(&runner, ok && (isatty(runner.input) || !runner.has_failed), err);
 }
 
 const struct command shell_command = {

@@ -24,27 +24,28 @@ static enum verdict set_level(const struct invocation *call, struct error *err)
     size_t last = call->arguments.count - 1;
     struct origin *origin =
         steering_parse_level(words[last], &(unsigned){ 0 }, err) ? open_source(call, err) : NULL;
-    bool sound = origin != NULL;
+    bool ok = origin != NULL;
 
-    for (size_t i = 2; sound && i < last; i++)
-        sound = actions_set_level(origin, words[i], words[last], err);
+    for (size_t i = 2; ok && i < last; i++)
+        ok = actions_set_level(origin, words[i], words[last], err);
     origin_close(origin);
-    return sound ? VERDICT_DONE : VERDICT_FAULT;
+    return ok ? VERDICT_DONE : VERDICT_FAULT;
 }
 
 static enum verdict call_on_fleet(struct fleet *fleet, const word_list *words, struct error *err)
 {
-    struct label author = deeds_new_name();
-    struct caller caller = { .bus = fleet_bus(fleet),
-                             .author = author.text,
-                             .notes = &messages_notes };
-    struct summons summons = { .verb = "call",
-                               .name = words->items[2],
-                               .values = { .items = words->items + 3, .count = words->count - 3 } };
+    struct label author = action_log_new_name();
+    struct action_client client = { .broker = fleet_broker(fleet),
+                                    .author = author.text,
+                                    .notes = &messages_notes };
+    struct action_request request = { .verb = "call",
+                                      .name = words->items[2],
+                                      .values = { .items = words->items + 3,
+                                                  .count = words->count - 3 } };
 
     if (!group_check_name(words->items[2], err))
         return VERDICT_FAULT;
-    return group_act(&caller, fleet, &summons) == OUTCOME_SUCCESS ? VERDICT_DONE
+    return group_act(&client, fleet, &request) == OUTCOME_SUCCESS ? VERDICT_DONE
                                                                   : VERDICT_TEST_FAILED;
 }
 

@@ -186,7 +186,7 @@ static uint64_t do_chores(struct console *console)
     struct screen *screen = console->desk.screen;
     struct error err;
 
-    if (session->unsaved && !keeping_save(session, &err)) {
+    if (session->unsaved && !library_sync_save(session, &err)) {
         screen_say(screen, ROLE_ERROR, "%s", err.text);
         session->changed = true;
     }
@@ -291,15 +291,15 @@ static bool open_session(struct console *console, const struct invocation *call,
         session->metrics = metrics_new(given[OPTION_METRICS], &session->notes, err);
 
     bool ranged = given[OPTION_START] || given[OPTION_FOR];
-    bool sound = (session->metrics || !given[OPTION_METRICS]) &&
-                 (!source || !ranged || (origin_abilities(source) & ORIGIN_WIRES) ||
-                  FAIL(err, "--%s needs wires, and %s holds only results; leave it out",
-                       given[OPTION_START] ? "start" : "for", source)) &&
-                 (source ? session_open : session_open_none)(session, settings, err);
+    bool ok = (session->metrics || !given[OPTION_METRICS]) &&
+              (!source || !ranged || (origin_abilities(source) & ORIGIN_WIRES) ||
+               FAIL(err, "--%s needs wires, and %s holds only results; leave it out",
+                    given[OPTION_START] ? "start" : "for", source)) &&
+              (source ? session_open : session_open_none)(session, settings, err);
 
     for (size_t i = 0; i < SETTINGS; i++)
         free(settings[i]);
-    return sound;
+    return ok;
 }
 
 static bool open_diskettes(struct desk *desk, const struct invocation *call, struct error *err)
@@ -344,7 +344,7 @@ static bool check_call(const struct invocation *call, enum frame_id *frame, stru
 
 static bool check_diskettes(const struct invocation *call, const char *played, struct error *err)
 {
-    const unsigned wired = GROUP_SOURCE | GROUP_CLOCK | GROUP_STRETCH | GROUP_LINK | GROUP_METRICS;
+    const unsigned wired = GROUP_SOURCE | GROUP_CLOCK | GROUP_RANGE | GROUP_LINK | GROUP_METRICS;
     const char *offered = call->options[OPTION_DISKETTE];
     const char *unfit = call->display_options[DISPLAY_INTERVAL] ? "interval" : NULL;
 
@@ -378,13 +378,13 @@ bool console_run(const struct invocation *call, const char *source, struct error
 
     const char *program = call->options[OPTION_PROGRAM];
 
-    bool sound = check_call(call, &frame, err) &&
-                 (!program || desk_load_program(desk, program, err)) &&
-                 check_diskettes(call, plays ? source : NULL, err) &&
-                 open_session(console, call, plays ? NULL : source, err) && terminal_open(err) &&
-                 open_diskettes(desk, call, err);
+    bool ok = check_call(call, &frame, err) &&
+              (!program || desk_load_program(desk, program, err)) &&
+              check_diskettes(call, plays ? source : NULL, err) &&
+              open_session(console, call, plays ? NULL : source, err) && terminal_open(err) &&
+              open_diskettes(desk, call, err);
 
-    if (sound) {
+    if (ok) {
         console->on_terminal = true;
         desk->ascii = terminal_is_plain();
         interrupt_keep_catching();
@@ -399,15 +399,15 @@ bool console_run(const struct invocation *call, const char *source, struct error
     hosting_free(desk);
     terminal_close();
     desk_rescue_program(desk, &messages_notes);
-    sound = sound && session_finish(&desk->session, err);
-    if (sound && desk->session.station.playback.damaged)
-        sound = FAIL(err, "%s", desk->session.station.playback.event.text);
+    ok = ok && session_finish(&desk->session, err);
+    if (ok && desk->session.station.playback.damaged)
+        ok = FAIL(err, "%s", desk->session.station.playback.event.text);
     desk_eject(desk);
-    desk_clear_shelf(desk);
+    desk_clear_diskette_list(desk);
     master_free(console->tester);
     session_close(&desk->session);
     metrics_free(desk->session.metrics);
     screen_free(desk->screen);
     free(console);
-    return sound;
+    return ok;
 }

@@ -9,7 +9,7 @@
 #include "pdu/diskette/diskette.h"
 #include "pdu/diskette/paths.h"
 
-enum { SHELF_MOST = 500 };
+enum { DISKETTE_LIST_MAX = 500 };
 
 bool desk_refuse_unwired(const struct desk *desk, const char *name, struct error *err)
 {
@@ -42,13 +42,13 @@ ORDER(order_keep)
 
     printer_add_frame(desk->screen, false, &text);
 
-    bool sound = recording_keep(&desk->session, frame_table[desk->screen->frame]->title,
-                                buffer_text(&text), err);
+    bool ok = recording_keep(&desk->session, frame_table[desk->screen->frame]->title,
+                             buffer_text(&text), err);
 
-    if (sound)
+    if (ok)
         screen_say(desk->screen, ROLE_GOOD, "Kept on %s.", recorder_path(desk->session.recorder));
     buffer_free(&text);
-    return sound;
+    return ok;
 }
 
 void desk_eject(struct desk *desk)
@@ -165,38 +165,38 @@ ORDER(order_again)
     return found;
 }
 
-void desk_clear_shelf(struct desk *desk)
+void desk_clear_diskette_list(struct desk *desk)
 {
     struct station *station = &desk->session.station;
 
-    for (size_t i = 0; i < station->shelf.count; i++) {
-        free(station->shelf.items[i].path);
-        free(station->shelf.items[i].label);
-        free(station->shelf.items[i].source);
+    for (size_t i = 0; i < station->diskette_list.count; i++) {
+        free(station->diskette_list.items[i].path);
+        free(station->diskette_list.items[i].label);
+        free(station->diskette_list.items[i].source);
     }
-    free(station->shelf.items);
-    memset(&station->shelf, 0, sizeof station->shelf);
+    free(station->diskette_list.items);
+    memset(&station->diskette_list, 0, sizeof station->diskette_list);
 }
 
 /* A set stands before its volumes. */
-static void shelve(struct desk *desk, const char *path)
+static void list_diskette(struct desk *desk, const char *path)
 {
     struct station *station = &desk->session.station;
     struct diskette_summary summary = { .timebase = TIMEBASE_CYCLES };
     struct error ignored;
 
-    for (size_t i = 0; i < station->shelf.count; i++)
-        if (strcmp(station->shelf.items[i].path, path) == 0)
+    for (size_t i = 0; i < station->diskette_list.count; i++)
+        if (strcmp(station->diskette_list.items[i].path, path) == 0)
             return;
 
     bool known = diskette_summarize(path, &summary, &ignored);
-    char *set = station->restricted ? NULL : shelf_set_name(path, summary.number);
+    char *set = station->restricted ? NULL : paths_set_name(path, summary.number);
 
     if (set)
-        shelve(desk, set);
+        list_diskette(desk, set);
     free(set);
     if (known || diskette_exists(path))
-        ARRAY_PUSH(station->shelf,
+        ARRAY_PUSH(station->diskette_list,
                    { memory_text(path), memory_text(summary.label), memory_text(summary.source),
                      known ? timebase_label(&summary.timebase,
                                             timebase_length(&summary.timebase, summary.length), 4)
@@ -209,16 +209,16 @@ ORDER(order_diskettes)
     const struct session *session = &desk->session;
     glob_t found = { 0 };
 
-    desk_clear_shelf(desk);
+    desk_clear_diskette_list(desk);
     if (desk->given_diskette)
-        shelve(desk, desk->given_diskette);
+        list_diskette(desk, desk->given_diskette);
     if (session->station.restricted)
         return true;
     if (session->station.settings[SETTING_DISKETTE])
-        shelve(desk, session->station.settings[SETTING_DISKETTE]);
+        list_diskette(desk, session->station.settings[SETTING_DISKETTE]);
     glob("*.dsk", 0, NULL, &found);
-    for (size_t i = 0; i < MIN(found.gl_pathc, SHELF_MOST); i++)
-        shelve(desk, found.gl_pathv[i]);
+    for (size_t i = 0; i < MIN(found.gl_pathc, DISKETTE_LIST_MAX); i++)
+        list_diskette(desk, found.gl_pathv[i]);
     globfree(&found);
     return true;
 }

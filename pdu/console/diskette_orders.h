@@ -11,4 +11,4 @@ bool desk_play(struct desk *desk, const char *path, struct error *err);
 /* False, with the reason why the order `name` cannot be obeyed while a diskette plays. */
 bool desk_refuse_unwired(const struct desk *desk, const char *name, struct error *err);
 void desk_eject(struct desk *desk);
-void desk_clear_shelf(struct desk *desk);
+void desk_clear_diskette_list(struct desk *desk);

@@ -36,11 +36,11 @@ bool session_set_display(struct session *session, const struct reading *old,
 
     session_settle(session);
 
-    bool sound = put(session, old, display, false, err);
+    bool ok = put(session, old, display, false, err);
 
     session_commit(session);
-    session->unsaved |= sound && session_has_wires(session) ? kind : 0;
-    return sound;
+    session->unsaved |= ok && session_has_wires(session) ? kind : 0;
+    return ok;
 }
 
 void session_drop_display(struct session *session, const struct reading *reading)

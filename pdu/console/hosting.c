@@ -7,7 +7,7 @@
 #include "pdu/console/transcript.h"
 
 struct hosting {
-    struct guest program, prompt;
+    struct program_instance program, prompt;
 };
 
 /* Ends the program and the statements, with their finally blocks. */
@@ -15,8 +15,8 @@ static void send_all_away(struct desk *desk)
 {
     if (!desk->hosting)
         return;
-    guest_send_away(&desk->hosting->program);
-    guest_send_away(&desk->hosting->prompt);
+    program_instance_send_away(&desk->hosting->program);
+    program_instance_send_away(&desk->hosting->prompt);
 }
 
 static void leave(struct session *session)
@@ -34,23 +34,24 @@ static struct hosting *hosting_of(struct desk *desk)
 
 bool hosting_run(struct desk *desk, char *const *arguments, size_t count, struct error *err)
 {
-    struct guest *guest = &hosting_of(desk)->program;
+    struct program_instance *instance = &hosting_of(desk)->program;
     struct worksheet *sheet = &desk->screen->worksheet;
     struct program_run *run = &desk->session.station.program;
 
     if (sheet->editor.typing.text.size == 0)
         return FAIL(err, "there is no program yet; in frame 16, Enter types one and o opens one");
-    guest_send_away(guest);
-    if (!guest_invite(desk, guest, false, err))
+    program_instance_send_away(instance);
+    if (!program_instance_invite(desk, instance, false, err))
         return false;
     transcript_drop(run, run->output.count);
     sheet->scrolled = sheet->faulty_line = 0;
     for (size_t i = 0; i < count; i++)
-        words_add(&guest->arguments, arguments[i]);
-    guest->text = memory_text(typing_text(&sheet->editor.typing));
-    if (guest_enter(guest, sheet->path ? sheet->path : "program", guest->text, err))
+        words_add(&instance->arguments, arguments[i]);
+    instance->text = memory_text(typing_text(&sheet->editor.typing));
+    if (program_instance_enter(instance, sheet->path ? sheet->path : "program", instance->text,
+                               err))
         return true;
-    guest_dismiss(guest);
+    program_instance_dismiss(instance);
     return false;
 }
 
@@ -63,7 +64,7 @@ bool hosting_stop(struct desk *desk, struct error *err)
         hosting->program.asks = false;
         runtime_end(hosting->program.runtime);
     } else if (hosting->prompt.runtime) {
-        guest_send_away(&hosting->prompt);
+        program_instance_send_away(&hosting->prompt);
         screen_say(desk->screen, ROLE_GOOD, "The prompt's rules and variables are gone.");
     } else {
         return FAIL(err, "no program is running; in frame 16, g runs one");
@@ -74,12 +75,13 @@ bool hosting_stop(struct desk *desk, struct error *err)
 bool hosting_answer(struct desk *desk, const char *line, struct error *err)
 {
     struct hosting *hosting = hosting_of(desk);
-    struct guest *guest = hosting->program.asks ? &hosting->program : &hosting->prompt;
+    struct program_instance *instance =
+        hosting->program.asks ? &hosting->program : &hosting->prompt;
 
-    if (!guest->asks)
+    if (!instance->asks)
         return FAIL(err, "no program is waiting for an answer");
-    free(guest->answer);
-    guest->answer = memory_text(line);
+    free(instance->answer);
+    instance->answer = memory_text(line);
     transcript_add(desk, ROLE_DIM, line);
     return true;
 }
@@ -115,23 +117,23 @@ bool hosting_wants(const struct desk *desk, const char *line)
 
 bool hosting_enter(struct desk *desk, const char *line, struct error *err)
 {
-    struct guest *guest = &hosting_of(desk)->prompt;
+    struct program_instance *instance = &hosting_of(desk)->prompt;
 
-    if (guest->runtime && guest->live == (desk->player != NULL))
-        guest_send_away(guest);
-    if (!guest->runtime && !guest_invite(desk, guest, true, err))
+    if (instance->runtime && instance->live == (desk->player != NULL))
+        program_instance_send_away(instance);
+    if (!instance->runtime && !program_instance_invite(desk, instance, true, err))
         return false;
-    if (!runtime_status(guest->runtime).idle) {
-        runtime_cancel(guest->runtime);
-        guest->asks = false;
-        notes_say(&guest->notes, "the statement before this one was broken off");
+    if (!runtime_status(instance->runtime).idle) {
+        runtime_cancel(instance->runtime);
+        instance->asks = false;
+        notes_say(&instance->notes, "the statement before this one was broken off");
     }
 
-    bool sound = guest_enter(guest, "prompt", line, err);
+    bool ok = program_instance_enter(instance, "prompt", line, err);
 
-    if (!runtime_status(guest->runtime).info)
-        guest_dismiss(guest);
-    return sound;
+    if (!runtime_status(instance->runtime).info)
+        program_instance_dismiss(instance);
+    return ok;
 }
 
 uint64_t hosting_step(struct desk *desk)
@@ -141,8 +143,8 @@ uint64_t hosting_step(struct desk *desk)
     if (!hosting)
         return UINT64_MAX;
 
-    uint64_t program_ns = guest_step(&hosting->program);
-    uint64_t prompt_ns = guest_step(&hosting->prompt);
+    uint64_t program_ns = program_instance_step(&hosting->program);
+    uint64_t prompt_ns = program_instance_step(&hosting->prompt);
 
     /* On a file the prompt's rules never end; elsewhere they do once they have caught up. */
     desk->session.alerts_may_come =

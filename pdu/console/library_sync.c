@@ -37,22 +37,21 @@ static bool try_edit(const struct session *session, const struct library_edit *e
 
     scope.library = trial;
 
-    bool sound =
-        trial && (edit->kind == EDIT_REMOVE ||
-                  scope_check(&scope, renames ? edit->text : edit->name, false, NULL, err) ||
-                  (renames && !scope_has_name(&session->station.scope, edit->text)));
+    bool ok = trial && (edit->kind == EDIT_REMOVE ||
+                        scope_check(&scope, renames ? edit->text : edit->name, false, NULL, err) ||
+                        (renames && !scope_has_name(&session->station.scope, edit->text)));
 
-    for (size_t i = 0; sound && !renames && i < model->readings.count; i++)
-        sound = plan_check(&model->readings.items[i]->plan->display, &scope, err) ||
-                FAIL_AT(err, "a %s display would no longer work",
-                        measurements[model->readings.items[i]->plan->display.kind]->name);
-    sound = sound && (!session->recorder || recorder_accepts(session->recorder, trial, err) ||
-                      FAIL_AT(err, "not while recording"));
+    for (size_t i = 0; ok && !renames && i < model->readings.count; i++)
+        ok = plan_check(&model->readings.items[i]->plan->display, &scope, err) ||
+             FAIL_AT(err, "a %s display would no longer work",
+                     measurements[model->readings.items[i]->plan->display.kind]->name);
+    ok = ok && (!session->recorder || recorder_accepts(session->recorder, trial, err) ||
+                FAIL_AT(err, "not while recording"));
     library_free(trial);
-    return sound;
+    return ok;
 }
 
-bool keeping_edit(struct session *session, struct library_edit edit, struct error *err)
+bool library_sync_edit(struct session *session, struct library_edit edit, struct error *err)
 {
     edit.section = library_own_section(session->library);
     if (!try_edit(session, &edit, err) || !store(session, &edit, err))
@@ -78,26 +77,26 @@ static bool save_kind(struct session *session, enum display_kind kind, struct er
             ARRAY_PUSH(displays, &line->display);
     }
 
-    bool sound = store(session,
-                       &(struct library_edit){ .kind = EDIT_DISPLAYS,
-                                               .section = section,
-                                               .display_kind = kind,
-                                               .displays = displays.items,
-                                               .display_count = displays.count },
-                       err);
+    bool ok = store(session,
+                    &(struct library_edit){ .kind = EDIT_DISPLAYS,
+                                            .section = section,
+                                            .display_kind = kind,
+                                            .displays = displays.items,
+                                            .display_count = displays.count },
+                    err);
 
     free(displays.items);
-    return sound;
+    return ok;
 }
 
-bool keeping_save(struct session *session, struct error *err)
+bool library_sync_save(struct session *session, struct error *err)
 {
-    bool sound = true;
+    bool ok = true;
 
     FOR_EACH_BIT (kind, session->unsaved)
-        sound &= save_kind(session, (enum display_kind)kind, err);
+        ok &= save_kind(session, (enum display_kind)kind, err);
     if (session->unsaved) /* saving has taken in whatever else had changed in the file */
         session_refresh(session, false);
     session->unsaved = 0;
-    return sound;
+    return ok;
 }

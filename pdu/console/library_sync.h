@@ -4,6 +4,6 @@
 #include "pdu/console/session.h"
 
 /* Refused if the source lacks what a definition needs, or a display would no longer work. */
-bool keeping_edit(struct session *session, struct library_edit edit, struct error *err);
+bool library_sync_edit(struct session *session, struct library_edit edit, struct error *err);
 /* Writes those that have changed to the library, under the source's own heading. */
-bool keeping_save(struct session *session, struct error *err);
+bool library_sync_save(struct session *session, struct error *err);

@@ -15,7 +15,7 @@ struct opening {
     struct library *library;
     struct origin *origin;
     bool forget_interval;
-    struct glimpse survey; /* unless the old one still holds */
+    struct glimpse glimpse; /* unless the old one still holds */
     struct ratio interval;
 };
 
@@ -89,20 +89,21 @@ static bool prepare(struct session *session, char *const settings[SETTINGS],
     struct source_info *info = opening->origin->info;
 
     if (!session->catch_up)
-        opening->survey = prescan_glimpse(&(struct prescan){
-            .origin = opening->origin, .settings = &opening->settings, .channel = CHANNEL_SURVEY });
+        opening->glimpse = prescan_glimpse(&(struct prescan){ .origin = opening->origin,
+                                                              .settings = &opening->settings,
+                                                              .channel = CHANNEL_PRESCAN });
 
-    const struct glimpse *survey = session->catch_up ? &session->survey : &opening->survey;
+    const struct glimpse *glimpse = session->catch_up ? &session->glimpse : &opening->glimpse;
 
-    if (!survey->estimated)
-        info->length = survey->length;
-    if (session_choose_interval(opening->origin, survey->length, settings[SETTING_INTERVAL],
+    if (!glimpse->estimated)
+        info->length = glimpse->length;
+    if (session_choose_interval(opening->origin, glimpse->length, settings[SETTING_INTERVAL],
                                 &opening->interval, err))
         return true;
     /* An interval that suited the old source gives way to the new one. */
     opening->forget_interval = true;
     return session->origin &&
-           session_choose_interval(opening->origin, survey->length, NULL, &opening->interval, err);
+           session_choose_interval(opening->origin, glimpse->length, NULL, &opening->interval, err);
 }
 
 static void let_go(struct session *session, const struct library *kept)
@@ -134,15 +135,15 @@ static void take_over(struct session *session, const struct opening *opening)
     session->source = opening->settings.source;
     session->source.name = session->source.clock = NULL;
     if (!session->catch_up) {
-        words_free(&session->survey.lively);
-        session->survey = opening->survey;
+        words_free(&session->glimpse.lively);
+        session->glimpse = opening->glimpse;
     }
     origin->listener.take = session_take;
     origin->listener.go_on = NULL;
     session->displays = displays_new(origin, opening->interval,
                                      (struct defaults){ .each_kind = true,
                                                         .needed = (1U << DISPLAY_KINDS) - 1,
-                                                        .lively = &session->survey.lively });
+                                                        .lively = &session->glimpse.lively });
     station->model = session->displays->model;
     if (session->metrics)
         metrics_begin(session->metrics, origin->name, &origin->info->timebase);
@@ -165,13 +166,13 @@ bool session_open(struct session *session, char *const settings[SETTINGS], struc
 
     if (session->origin)
         session_settle(session);
-    if (!keeping_save(session, err)) /* the displays start again from the library */
+    if (!library_sync_save(session, err)) /* the displays start again from the library */
         notes_say(&session->notes, "%s", err->text);
     if (!session->library_path)
         session->library_path = options_library_path(session->call);
     if (!prepare(session, settings, &opening, err)) {
         origin_close(opening.origin);
-        words_free(&opening.survey.lively);
+        words_free(&opening.glimpse.lively);
         if (opening.library != session->library)
             library_free(opening.library);
         return false;
@@ -222,7 +223,7 @@ bool session_finish(struct session *session, struct error *err)
         return FAIL(err, "%s", session->recording_failure.text);
     if (session->station.condition >= CONDITION_FAILED)
         return FAIL(err, "%s", session->station.failure.text);
-    return keeping_save(session, err) &&
+    return library_sync_save(session, err) &&
            (!session->origin || origin_check_whole(session->origin, err));
 }
 
@@ -230,7 +231,7 @@ void session_close(struct session *session)
 {
     recording_stop(session, &(struct error){ 0 });
     probes_free(session->no_probes);
-    words_free(&session->survey.lively);
+    words_free(&session->glimpse.lively);
     free(session->given_source);
     let_go(session, NULL);
     free(session->station.nodes.items);

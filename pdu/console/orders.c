@@ -48,13 +48,13 @@ static ORDER(set_display)
     if (!display_parse(line, &display, err))
         return false;
 
-    bool sound =
+    bool ok =
         desk->player
             ? player_show(desk->player, screen_reading(desk->screen, display.kind), &display, err)
             : session_set_display(&desk->session, shown(desk, display.kind), &display, err);
 
     display_free(&display);
-    return sound;
+    return ok;
 }
 
 static ORDER(add_display)
@@ -63,17 +63,17 @@ static ORDER(add_display)
     const struct reading *present = shown(desk, screen->kind);
     struct display display = present ? display_copy(&present->plan->display)
                                      : defaults_display(desk->session.origin, NULL, screen->kind);
-    bool sound = display_set(&display, DISPLAY_TITLE, NULL, err) &&
-                 session_set_display(&desk->session, NULL, &display, err);
+    bool ok = display_set(&display, DISPLAY_TITLE, NULL, err) &&
+              session_set_display(&desk->session, NULL, &display, err);
 
-    if (sound) {
+    if (ok) {
         screen->shown[screen->kind] = screen_count(screen, screen->kind) - 1;
         screen_reload(screen);
         screen_say(screen, ROLE_GOOD,
                    "Added a copy to change. In the display, n goes from one to the next.");
     }
     display_free(&display);
-    return sound;
+    return ok;
 }
 
 static ORDER(drop_display)
@@ -92,8 +92,8 @@ static ORDER(drop_display)
 static bool edit_library(struct desk *desk, enum edit_kind kind, const char *name, const char *text,
                          struct error *err)
 {
-    if (!keeping_edit(&desk->session,
-                      (struct library_edit){ .kind = kind, .name = name, .text = text }, err))
+    if (!library_sync_edit(&desk->session,
+                           (struct library_edit){ .kind = kind, .name = name, .text = text }, err))
         return false;
     screen_say(desk->screen, ROLE_GOOD, "%s %s%s", kind == EDIT_REMOVE ? "Removed" : "Saved",
                kind == EDIT_RENAME ? text : name,
@@ -113,12 +113,12 @@ static ORDER(define)
     char *expression = scope_has_name(&desk->session.station.scope, text) && !strchr(text, '[')
                            ? expression_quote(text)
                            : memory_text(text);
-    bool sound =
+    bool ok =
         edit_library(desk, strcmp(words->items[0], "define") == 0 ? EDIT_DEFINE : EDIT_REDEFINE,
                      name, expression, err);
 
     free(expression);
-    return sound;
+    return ok;
 }
 
 static ORDER(rename_signal)
@@ -379,28 +379,28 @@ const size_t order_count = COUNT_OF(order_table);
 bool orders_obey(struct desk *desk, const char *line, struct error *err)
 {
     word_list words = { 0 };
-    bool sound = words_split(line, &words, err);
+    bool ok = words_split(line, &words, err);
     const struct order *order =
-        sound && words.count
+        ok && words.count
             ? find_order(strcmp(words.items[0], "q") == 0 ? "quit" : words.items[0], err)
             : NULL;
 
     if (order && (order->needs & NEEDS_TRUST) && desk->session.station.restricted)
-        sound = FAIL(err, "%s is not allowed here: this terminal was started with --restricted",
-                     order->name);
+        ok = FAIL(err, "%s is not allowed here: this terminal was started with --restricted",
+                  order->name);
     else if (order && (order->needs & (NEEDS_WIRES | NEEDS_SOURCE)) && desk->player)
-        sound = desk_refuse_unwired(desk, order->name, err);
+        ok = desk_refuse_unwired(desk, order->name, err);
     else if (order && (order->needs & NEEDS_WIRES) && !session_has_wires(&desk->session))
-        sound = FAIL(err, "%s needs wires, and a fleet has only results; do that on the node",
-                     order->name);
+        ok = FAIL(err, "%s needs wires, and a fleet has only results; do that on the node",
+                  order->name);
     else if (order && (order->needs & NEEDS_DISKETTE) && !desk->player)
-        sound = FAIL(err, "%s needs a diskette; frame 14 opens one", order->name);
+        ok = FAIL(err, "%s needs a diskette; frame 14 opens one", order->name);
     else if (order && (words.count - 1 < order->least || words.count - 1 > order->most))
-        sound = FAIL(err, "write: %s %s", order->name, order->arguments);
-    else if (sound && words.count > 0)
-        sound = order && order->run(desk, &words, line, err);
+        ok = FAIL(err, "write: %s %s", order->name, order->arguments);
+    else if (ok && words.count > 0)
+        ok = order && order->run(desk, &words, line, err);
     words_free(&words);
-    return sound;
+    return ok;
 }
 
 bool orders_obey_typed(struct desk *desk, const char *line, struct error *err)

@@ -15,7 +15,7 @@ enum { CONTEXT_INTERVALS = 2048 };
 struct player {
     struct origin *origin;
     struct displays *displays;
-    const struct contents *facts;
+    const struct contents *contents;
     struct playback *shown;
     bool follow;
     uint64_t goal;          /* the cursor is on its way here */
@@ -33,19 +33,19 @@ static struct model *model_of(const struct player *player)
     return player->shown->model;
 }
 
-static void learn_facts(struct player *player)
+static void learn_contents(struct player *player)
 {
-    const struct contents *facts = player->facts;
+    const struct contents *contents = player->contents;
     struct playback *shown = player->shown;
 
     displays_welcome(player->displays, &(struct error){ 0 });
-    for (size_t i = 0; i < facts->plan_count; i++)
+    for (size_t i = 0; i < contents->plan_count; i++)
         player->has_intervals |=
-            !records_of(facts->plans[i])->momentary && facts->plans[i]->interval.num != 0;
-    shown->label = facts->label;
-    shown->source = facts->source;
-    shown->first = facts->first;
-    shown->last = facts->last;
+            !records_of(contents->plans[i])->momentary && contents->plans[i]->interval.num != 0;
+    shown->label = contents->label;
+    shown->source = contents->source;
+    shown->first = contents->first;
+    shown->last = contents->last;
 }
 
 /* An interval may hold thousands of states, so steps pass them, unless there is nothing else. */
@@ -58,7 +58,7 @@ static void take(void *context, const struct entry *entry)
 {
     struct player *player = context;
     struct playback *shown = player->shown;
-    const struct timebase *base = &player->facts->info.timebase;
+    const struct timebase *base = &player->contents->info.timebase;
     struct record record = entry->record;
 
     if (entry->tick > player->step && ends_step(player, entry)) {
@@ -106,7 +106,7 @@ static bool read_on(struct player *player, uint64_t until_ns)
 
 static void start_pace(struct player *player)
 {
-    player->pace = pace_from(&player->facts->info.timebase, player->goal, player->speed);
+    player->pace = pace_from(&player->contents->info.timebase, player->goal, player->speed);
 }
 
 /* Empties the displays, and starts reading at `from`. */
@@ -126,20 +126,20 @@ static void rewind_to(struct player *player, uint64_t from, uint64_t goal)
 
 static void go_to(struct player *player, uint64_t tick)
 {
-    const struct contents *facts = player->facts;
+    const struct contents *contents = player->contents;
     uint64_t context = TICK_NEVER;
 
-    for (size_t i = 0; i < facts->plan_count; i++)
-        if (facts->plans[i]->interval.num != 0)
-            context = MIN(context, ratio_ceil(facts->plans[i]->interval, CONTEXT_INTERVALS));
-    tick = CLAMP(tick, facts->first, facts->last);
-    rewind_to(player, tick - facts->first > context ? tick - context : 0, tick);
+    for (size_t i = 0; i < contents->plan_count; i++)
+        if (contents->plans[i]->interval.num != 0)
+            context = MIN(context, ratio_ceil(contents->plans[i]->interval, CONTEXT_INTERVALS));
+    tick = CLAMP(tick, contents->first, contents->last);
+    rewind_to(player, tick - contents->first > context ? tick - context : 0, tick);
 }
 
 /* The first results may lie far from the start, and nobody wants to wait for those. */
 static void go_to_start(struct player *player)
 {
-    rewind_to(player, 0, player->facts->first);
+    rewind_to(player, 0, player->contents->first);
 
     const struct entry *next = playback_peek(player->origin);
 
@@ -163,7 +163,7 @@ struct player *player_new(struct origin *origin, bool follow, struct playback *s
 
     *player = (struct player){ .origin = origin,
                                .displays = displays_new(origin, RATIO(0, 1), defaults),
-                               .facts = origin->contents,
+                               .contents = origin->contents,
                                .shown = shown,
                                .follow = follow,
                                .speed = 1 };
@@ -172,9 +172,9 @@ struct player *player_new(struct origin *origin, bool follow, struct playback *s
     };
     origin->listener.take = take;
     origin->listener.context = player;
-    learn_facts(player);
+    learn_contents(player);
     if (follow)
-        rewind_to(player, 0, player->facts->last);
+        rewind_to(player, 0, player->contents->last);
     else
         go_to_start(player);
     return player;
@@ -198,17 +198,17 @@ uint64_t player_step(struct player *player, bool *changed)
     uint64_t before = model_of(player)->status.cursor;
     const char *activity = shown->activity;
     uint64_t now_ns = clock_now_ns();
-    bool at_end = player->goal >= player->facts->last && !playback_peek(player->origin);
+    bool at_end = player->goal >= player->contents->last && !playback_peek(player->origin);
 
     if (at_end && player->follow && now_ns >= player->refreshed_ns + FOLLOW_NS) {
         player->refreshed_ns = now_ns;
         playback_refresh(player->origin);
-        learn_facts(player); /* even with nothing new: the texts that were borrowed are gone */
+        learn_contents(player); /* even with nothing new: the texts that were borrowed are gone */
         if (shown->playing)
-            player->goal = player->facts->last;
+            player->goal = player->contents->last;
     } else if (shown->playing && before == player->goal) {
         player->goal = CLAMP(pace_horizon(&player->pace), player->goal,
-                             MAX(player->facts->last, player->goal));
+                             MAX(player->contents->last, player->goal));
     }
 
     bool there = read_on(player, now_ns + SLICE_NS);
@@ -234,7 +234,7 @@ void player_toggle(struct player *player)
         pause_here(player);
         return;
     }
-    if (player->goal >= player->facts->last && !player->follow)
+    if (player->goal >= player->contents->last && !player->follow)
         go_to_start(player);
     player->shown->playing = true;
     start_pace(player);
@@ -252,16 +252,16 @@ bool player_set_speed(struct player *player, const char *text, struct error *err
 
 bool player_seek(struct player *player, const char *where, struct error *err)
 {
-    const struct contents *facts = player->facts;
-    uint64_t tenth = (facts->last - facts->first) / 10 + 1;
+    const struct contents *contents = player->contents;
+    uint64_t tenth = (contents->last - contents->first) / 10 + 1;
     uint64_t tick = model_of(player)->status.cursor;
 
     if (strcmp(where, "start") == 0)
         go_to_start(player);
     else if (strcmp(where, "all") == 0)
-        rewind_to(player, 0, facts->last);
+        rewind_to(player, 0, contents->last);
     else if (text_is_one_of(where, "end later"))
-        go_to(player, *where == 'e' ? facts->last : add_saturating(tick, tenth));
+        go_to(player, *where == 'e' ? contents->last : add_saturating(tick, tenth));
     else if (strcmp(where, "earlier") == 0)
         go_to(player, tick - MIN(tick, tenth));
     else if (playback_parse_time(player->origin, where, &tick, err))

@@ -38,9 +38,9 @@ static struct ratio column_ticks(const struct session *session)
     struct pace pace = session->pace.ticks_per_ns > 0 ? session->pace : pace_from(base, 0, 1);
     uint64_t ticks = (uint64_t)MIN(pace.ticks_per_ns * (double)COLUMN_NS * 0.99, 0x1p60);
 
-    if (session->survey.length != TICK_NEVER)
-        ticks = session->catch_up ? session->survey.length / FILE_COLUMNS + 1
-                                  : MIN(ticks, session->survey.length / FILE_COLUMNS + 1);
+    if (session->glimpse.length != TICK_NEVER)
+        ticks = session->catch_up ? session->glimpse.length / FILE_COLUMNS + 1
+                                  : MIN(ticks, session->glimpse.length / FILE_COLUMNS + 1);
     return timebase_round_up(base, RATIO(MAX(ticks, 1), 1));
 }
 

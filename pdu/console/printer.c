@@ -12,8 +12,8 @@ void printer_add_frame(struct screen *screen, bool ascii, struct buffer *out)
                                         : NULL;
 
     if (reading) {
-        picture_print(screen_model(screen), reading, screen->views[screen->kind],
-                      SCREEN_WIDTH_LEAST, ascii, out);
+        picture_print(screen_model(screen), reading, screen->views[screen->kind], SCREEN_WIDTH_MIN,
+                      ascii, out);
     } else {
         struct grid grid = grid_new(screen->width, screen->height + 3);
 
@@ -51,9 +51,9 @@ bool printer_print(struct screen *screen, const char *target, bool ascii, struct
 
     printer_add_frame(screen, ascii, &text);
 
-    bool sound = *target == '|' ? print_to_command(target + 1, buffer_text(&text), err)
-                                : output_file_put(target, buffer_text(&text), true, err);
+    bool ok = *target == '|' ? print_to_command(target + 1, buffer_text(&text), err)
+                             : output_file_put(target, buffer_text(&text), true, err);
 
     buffer_free(&text);
-    return sound;
+    return ok;
 }

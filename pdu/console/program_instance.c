@@ -9,54 +9,56 @@
 
 #define LEAVING_NS (200 * NS_PER_MS)
 
-static struct label moment(const struct guest *guest, uint64_t tick)
+static struct label moment(const struct program_instance *instance, uint64_t tick)
 {
-    return timebase_moment(&runtime_status(guest->runtime).info->timebase, tick);
+    return timebase_moment(&runtime_status(instance->runtime).info->timebase, tick);
 }
 
 static void print(void *context, const char *text, uint64_t tick)
 {
-    struct guest *guest = context;
-    struct desk *desk = guest->desk;
+    struct program_instance *instance = context;
+    struct desk *desk = instance->desk;
     char *alert = tick == TICK_NEVER
                       ? NULL
-                      : memory_format("Alert at %s: %s", moment(guest, tick).text, text);
+                      : memory_format("Alert at %s: %s", moment(instance, tick).text, text);
 
     transcript_add(desk, alert ? ROLE_WARNING : ROLE_TEXT, alert ? alert : text);
-    if (alert || guest->is_prompt)
+    if (alert || instance->is_prompt)
         screen_say(desk->screen, alert ? ROLE_WARNING : ROLE_TEXT, "%s", alert ? alert : text);
-    if (alert && desk->session.recorder && guest->live)
+    if (alert && desk->session.recorder && instance->live)
         recorder_alert(desk->session.recorder, tick, text);
     free(alert);
 }
 
 static void say_note(void *context, const char *text)
 {
-    struct guest *guest = context;
+    struct program_instance *instance = context;
 
-    transcript_add(guest->desk, ROLE_DIM, text);
-    if (guest->is_prompt)
-        screen_say(guest->desk->screen, ROLE_WARNING, "%s", text);
+    transcript_add(instance->desk, ROLE_DIM, text);
+    if (instance->is_prompt)
+        screen_say(instance->desk->screen, ROLE_WARNING, "%s", text);
 }
 
-static bool is_listed(const struct guest *guest)
+static bool is_listed(const struct program_instance *instance)
 {
-    return guest->text &&
-           strcmp(guest->text, typing_text(&guest->desk->screen->worksheet.editor.typing)) == 0;
+    return instance->text &&
+           strcmp(instance->text, typing_text(&instance->desk->screen->worksheet.editor.typing)) ==
+               0;
 }
 
-static void describe(const struct guest *guest, const struct faults *faults, struct error *err)
+static void describe(const struct program_instance *instance, const struct faults *faults,
+                     struct error *err)
 {
     *err = faults->first;
-    if (faults->first_line && !guest->is_prompt)
+    if (faults->first_line && !instance->is_prompt)
         error_prefix(err, "Line %zu", faults->first_line);
 }
 
-static void point_at(const struct guest *guest, const struct faults *faults)
+static void point_at(const struct program_instance *instance, const struct faults *faults)
 {
-    struct worksheet *sheet = &guest->desk->screen->worksheet;
+    struct worksheet *sheet = &instance->desk->screen->worksheet;
 
-    if (!faults->first_line || !is_listed(guest))
+    if (!faults->first_line || !is_listed(instance))
         return;
     sheet->faulty_line = faults->first_line;
     if (!sheet->typing)
@@ -65,50 +67,50 @@ static void point_at(const struct guest *guest, const struct faults *faults)
 
 static void report(void *context, const struct faults *faults, bool passing)
 {
-    struct guest *guest = context;
+    struct program_instance *instance = context;
     struct error err;
 
-    describe(guest, faults, &err);
-    transcript_add(guest->desk, ROLE_ERROR, passing ? err.text : faults_text(faults));
-    screen_say(guest->desk->screen, ROLE_ERROR, "%s", err.text);
+    describe(instance, faults, &err);
+    transcript_add(instance->desk, ROLE_ERROR, passing ? err.text : faults_text(faults));
+    screen_say(instance->desk->screen, ROLE_ERROR, "%s", err.text);
     if (!passing)
-        point_at(guest, faults);
+        point_at(instance, faults);
 }
 
 static enum reply input(void *context, const char *question, char **line, struct error *err)
 {
-    struct guest *guest = context;
+    struct program_instance *instance = context;
 
     (void)err;
-    if (!guest->asks) {
-        transcript_add(guest->desk, ROLE_VALUE, *question ? question : "?");
-        screen_say(guest->desk->screen, ROLE_WARNING, "%s%sIn frame 16, Enter answers.", question,
-                   *question ? "  " : "");
+    if (!instance->asks) {
+        transcript_add(instance->desk, ROLE_VALUE, *question ? question : "?");
+        screen_say(instance->desk->screen, ROLE_WARNING, "%s%sIn frame 16, Enter answers.",
+                   question, *question ? "  " : "");
     }
-    *line = guest->answer;
-    guest->answer = NULL;
-    guest->asks = !*line;
+    *line = instance->answer;
+    instance->answer = NULL;
+    instance->asks = !*line;
     return *line ? REPLY_DONE : REPLY_LATER;
 }
 
 /* It is carried out between steps, since it may end the very runtime that gave it. */
 static enum reply order(void *context, const char *line, struct error *err)
 {
-    struct guest *guest = context;
+    struct program_instance *instance = context;
 
-    if (!guest->obeyed) {
-        free(guest->order);
-        guest->order = memory_text(line);
+    if (!instance->obeyed) {
+        free(instance->order);
+        instance->order = memory_text(line);
         return REPLY_LATER;
     }
-    guest->obeyed = false;
-    *err = guest->refusal;
-    return guest->refused ? REPLY_FAULT : REPLY_DONE;
+    instance->obeyed = false;
+    *err = instance->refusal;
+    return instance->refused ? REPLY_FAULT : REPLY_DONE;
 }
 
 static bool print_frame(void *context, const char *name, struct buffer *out, struct error *err)
 {
-    const struct desk *desk = ((struct guest *)context)->desk;
+    const struct desk *desk = ((struct program_instance *)context)->desk;
     struct screen *screen = screen_new(&desk->session.station);
 
     (void)err;
@@ -122,70 +124,71 @@ static bool print_frame(void *context, const char *name, struct buffer *out, str
 
 static bool go_on(void *context)
 {
-    const struct session *session = &((struct guest *)context)->desk->session;
+    const struct session *session = &((struct program_instance *)context)->desk->session;
 
     return !session->go_on || session->go_on(session->notes.context);
 }
 
-void guest_dismiss(struct guest *guest)
+void program_instance_dismiss(struct program_instance *instance)
 {
-    runtime_free(guest->runtime);
-    free(guest->source);
-    free(guest->clock);
-    free(guest->interval);
-    free(guest->text);
-    free(guest->order);
-    free(guest->answer);
-    words_free(&guest->arguments);
-    *guest = (struct guest){ 0 };
+    runtime_free(instance->runtime);
+    free(instance->source);
+    free(instance->clock);
+    free(instance->interval);
+    free(instance->text);
+    free(instance->order);
+    free(instance->answer);
+    words_free(&instance->arguments);
+    *instance = (struct program_instance){ 0 };
 }
 
 /* A file is read from its start. A running simulation is joined where the displays are. */
-static void choose_source(struct guest *guest, struct runtime_settings *settings)
+static void choose_source(struct program_instance *instance, struct runtime_settings *settings)
 {
-    const struct session *session = &guest->desk->session;
+    const struct session *session = &instance->desk->session;
     const struct station *station = &session->station;
     const struct origin *wires =
-        !guest->desk->player && session_has_wires(session) ? session->origin : NULL;
+        !instance->desk->player && session_has_wires(session) ? session->origin : NULL;
     struct origin_settings *origin = &settings->origin;
     const char *const *options = session->call->options;
 
-    guest->source = memory_text(guest->desk->player ? station->playback.model->source
-                                                    : station->settings[SETTING_SOURCE]);
-    guest->live = !guest->desk->player;
-    guest->from_top = !wires || wires->info->kind == SOURCE_FILE || session_can_replay(session);
-    origin->source.name = guest->source;
+    instance->source = memory_text(instance->desk->player ? station->playback.model->source
+                                                          : station->settings[SETTING_SOURCE]);
+    instance->live = !instance->desk->player;
+    instance->from_top = !wires || wires->info->kind == SOURCE_FILE || session_can_replay(session);
+    origin->source.name = instance->source;
     if (!wires)
         return;
-    guest->in_step = !guest->from_top && wires->info->kind == SOURCE_SIMULATED;
+    instance->in_step = !instance->from_top && wires->info->kind == SOURCE_SIMULATED;
     origin->link = wires->link;
     origin->source = session->source;
-    origin->source.name = guest->source;
-    origin->source.clock = guest->clock = memory_text(station->settings[SETTING_CLOCK]);
-    settings->interval = guest->interval = memory_text(station->settings[SETTING_INTERVAL]);
-    origin->from = guest->in_step ? wires->cursor : 0;
-    settings->follows = !guest->from_top;
-    if (guest->from_top && strcmp(guest->source, session->given_source) == 0 &&
+    origin->source.name = instance->source;
+    origin->source.clock = instance->clock = memory_text(station->settings[SETTING_CLOCK]);
+    settings->interval = instance->interval = memory_text(station->settings[SETTING_INTERVAL]);
+    origin->from = instance->in_step ? wires->cursor : 0;
+    settings->follows = !instance->from_top;
+    if (instance->from_top && strcmp(instance->source, session->given_source) == 0 &&
         wires->info->timebase.cycles == session->given_in_cycles) {
         origin->start = options[OPTION_START];
         origin->length = options[OPTION_FOR];
     }
 }
 
-bool guest_invite(struct desk *desk, struct guest *guest, bool prompt, struct error *err)
+bool program_instance_invite(struct desk *desk, struct program_instance *instance, bool prompt,
+                             struct error *err)
 {
     const struct station *station = &desk->session.station;
     struct runtime_settings settings = {
-        .host = { .context = guest,
+        .host = { .context = instance,
                   .print = print,
                   .report = report,
                   .input = input,
                   .order = order,
                   .frame = print_frame,
                   .go_on = go_on,
-                  .notes = &guest->notes },
+                  .notes = &instance->notes },
         .origin = { .channel = prompt ? CHANNEL_PROMPT : CHANNEL_PROGRAM },
-        .arguments = &guest->arguments,
+        .arguments = &instance->arguments,
         .restricted = station->restricted,
         .interactive = prompt,
     };
@@ -195,9 +198,11 @@ bool guest_invite(struct desk *desk, struct guest *guest, bool prompt, struct er
         return FAIL(
             err,
             "the source is not running, so a program has nothing to measure; R starts it again");
-    *guest = (struct guest){ .desk = desk, .notes = { say_note, guest }, .is_prompt = prompt };
-    choose_source(guest, &settings);
-    guest->runtime = runtime_new(&settings);
+    *instance = (struct program_instance){ .desk = desk,
+                                           .notes = { say_note, instance },
+                                           .is_prompt = prompt };
+    choose_source(instance, &settings);
+    instance->runtime = runtime_new(&settings);
     return true;
 }
 
@@ -211,56 +216,57 @@ static void set_state(struct desk *desk, enum role role, struct label state)
     run->state_role = role;
 }
 
-bool guest_enter(struct guest *guest, const char *name, const char *text, struct error *err)
+bool program_instance_enter(struct program_instance *instance, const char *name, const char *text,
+                            struct error *err)
 {
     struct faults faults = { 0 };
-    bool sound = runtime_enter(guest->runtime, script_new(name, text), guest->desk->session.library,
-                               &faults);
+    bool ok = runtime_enter(instance->runtime, script_new(name, text),
+                            instance->desk->session.library, &faults);
 
-    if (!sound) {
-        describe(guest, &faults, err);
-        point_at(guest, &faults);
+    if (!ok) {
+        describe(instance, &faults, err);
+        point_at(instance, &faults);
     }
-    if (!sound && !guest->is_prompt) {
-        transcript_add(guest->desk, ROLE_ERROR, faults_text(&faults));
-        set_state(guest->desk, ROLE_ERROR, label_printf("not run"));
+    if (!ok && !instance->is_prompt) {
+        transcript_add(instance->desk, ROLE_ERROR, faults_text(&faults));
+        set_state(instance->desk, ROLE_ERROR, label_printf("not run"));
     }
     faults_clear(&faults);
-    return sound;
+    return ok;
 }
 
-static void see_off(struct guest *guest)
+static void see_off(struct program_instance *instance)
 {
-    struct runtime_status status = runtime_status(guest->runtime);
-    struct desk *desk = guest->desk;
+    struct runtime_status status = runtime_status(instance->runtime);
+    struct desk *desk = instance->desk;
 
-    if (!guest->is_prompt) {
+    if (!instance->is_prompt) {
         desk->session.station.program.line = 0;
         set_state(desk, status.exit_status ? ROLE_ERROR : ROLE_DIM,
-                  label_printf("%s at %.24s, status %d", guest->stopping ? "stopped" : "ended",
-                               moment(guest, status.now).text, status.exit_status % 256));
+                  label_printf("%s at %.24s, status %d", instance->stopping ? "stopped" : "ended",
+                               moment(instance, status.now).text, status.exit_status % 256));
     }
-    guest_dismiss(guest);
+    program_instance_dismiss(instance);
 }
 
 /* Gives its finally blocks a moment. */
-void guest_send_away(struct guest *guest)
+void program_instance_send_away(struct program_instance *instance)
 {
     uint64_t until_ns = clock_now_ns() + LEAVING_NS;
     struct pollfd watch[2];
 
-    if (!guest->runtime)
+    if (!instance->runtime)
         return;
-    guest->stopping = true;
-    runtime_end(guest->runtime);
-    while (!runtime_status(guest->runtime).over) {
-        uint64_t due_ns = runtime_step(guest->runtime, TICK_NEVER, watch);
+    instance->stopping = true;
+    runtime_end(instance->runtime);
+    while (!runtime_status(instance->runtime).over) {
+        uint64_t due_ns = runtime_step(instance->runtime, TICK_NEVER, watch);
 
         poll(watch, COUNT_OF(watch), clock_timeout_ms(due_ns));
         if (clock_now_ns() > until_ns)
-            runtime_end(guest->runtime);
+            runtime_end(instance->runtime);
     }
-    see_off(guest);
+    see_off(instance);
 }
 
 /* The prompt's `record` is a switch, and a program's says which way. */
@@ -279,50 +285,50 @@ static bool obey(struct desk *desk, const char *line, struct error *err)
     return true;
 }
 
-static void carry_out_order(struct guest *guest)
+static void carry_out_order(struct program_instance *instance)
 {
-    char *line = guest->order;
+    char *line = instance->order;
     struct error err = { 0 };
 
-    guest->order = NULL;
-    guest->obeyed = true;
+    instance->order = NULL;
+    instance->obeyed = true;
 
-    bool sound = obey(guest->desk, line, &err);
+    bool ok = obey(instance->desk, line, &err);
 
-    guest->refused = !sound && guest->obeyed;
-    guest->refusal = err;
+    instance->refused = !ok && instance->obeyed;
+    instance->refusal = err;
     free(line);
 }
 
-uint64_t guest_step(struct guest *guest)
+uint64_t program_instance_step(struct program_instance *instance)
 {
-    if (!guest->runtime)
+    if (!instance->runtime)
         return UINT64_MAX;
 
-    struct desk *desk = guest->desk;
+    struct desk *desk = instance->desk;
     const struct session *session = &desk->session;
-    uint64_t horizon = guest->in_step ? session->origin->cursor : TICK_NEVER;
+    uint64_t horizon = instance->in_step ? session->origin->cursor : TICK_NEVER;
     struct pollfd watch[2];
-    uint64_t due_ns = runtime_step(guest->runtime, horizon, watch);
-    struct runtime_status status = runtime_status(guest->runtime);
+    uint64_t due_ns = runtime_step(instance->runtime, horizon, watch);
+    struct runtime_status status = runtime_status(instance->runtime);
 
-    if (!guest->from_top && !guest->stopping && session->station.condition != CONDITION_LIVE &&
-        status.now >= session->origin->cursor) {
-        guest->stopping = true;
-        runtime_end(guest->runtime);
+    if (!instance->from_top && !instance->stopping &&
+        session->station.condition != CONDITION_LIVE && status.now >= session->origin->cursor) {
+        instance->stopping = true;
+        runtime_end(instance->runtime);
     }
-    if (!guest->is_prompt) {
+    if (!instance->is_prompt) {
         desk->session.station.program.line =
-            status.place.script && is_listed(guest) ? place_line(status.place) : 0;
+            status.place.script && is_listed(instance) ? place_line(status.place) : 0;
         set_state(desk, ROLE_GOOD,
-                  label_printf("%s at %.24s", guest->asks ? "asking" : "running",
+                  label_printf("%s at %.24s", instance->asks ? "asking" : "running",
                                timebase_label(&status.info->timebase,
                                               timebase_time(&status.info->timebase, status.now), 4)
                                    .text));
     }
     if (status.over)
-        see_off(guest);
-    else if (guest->order)
-        carry_out_order(guest);
-    return guest->obeyed ? 0 : due_ns;
+        see_off(instance);
+    else if (instance->order)
+        carry_out_order(instance);
+    return instance->obeyed ? 0 : due_ns;
 }

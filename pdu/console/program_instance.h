@@ -5,7 +5,7 @@
 #include "pdu/lang/runtime/runtime.h"
 
 /* All zeros is none. */
-struct guest {
+struct program_instance {
     struct desk *desk;
     struct runtime *runtime;
     struct notes notes;
@@ -23,10 +23,12 @@ struct guest {
 };
 
 /* Gives it a runtime, on what the console is showing. */
-bool guest_invite(struct desk *desk, struct guest *guest, bool prompt, struct error *err);
-bool guest_enter(struct guest *guest, const char *name, const char *text, struct error *err);
+bool program_instance_invite(struct desk *desk, struct program_instance *instance, bool prompt,
+                             struct error *err);
+bool program_instance_enter(struct program_instance *instance, const char *name, const char *text,
+                            struct error *err);
 /* As hosting_step(). One that is over is dismissed. */
-uint64_t guest_step(struct guest *guest);
+uint64_t program_instance_step(struct program_instance *instance);
 /* The first lets its finally blocks run. */
-void guest_send_away(struct guest *guest);
-void guest_dismiss(struct guest *guest);
+void program_instance_send_away(struct program_instance *instance);
+void program_instance_dismiss(struct program_instance *instance);

@@ -109,16 +109,16 @@ static char *write_scratch(const struct desk *desk, const char *pattern, struct 
     char *path = folders_state_file(pattern, true);
     int fd = path ? mkostemps(path, (int)strlen(".mp"), O_CLOEXEC) : -1;
     size_t size = strlen(program_text(desk));
-    bool sound = fd >= 0 && write(fd, program_text(desk), size) == (ssize_t)size;
+    bool ok = fd >= 0 && write(fd, program_text(desk), size) == (ssize_t)size;
 
-    if (!sound)
+    if (!ok)
         error_set(err, "cannot write the program to %s: %s; make room, or set HOME",
                   path ? path : "a folder of yours", strerror(errno));
     if (fd >= 0)
         close(fd);
-    if (!sound)
+    if (!ok)
         free(path);
-    return sound ? path : NULL;
+    return ok ? path : NULL;
 }
 
 /* The editor's name is the operator's own, and may have options. The path stays an argument. */

@@ -85,17 +85,17 @@ bool recording_stop(struct session *session, struct error *err)
         return true;
 
     char *path = memory_text(recorder_path(session->recorder));
-    bool sound = recorder_close(session->recorder, err);
+    bool ok = recorder_close(session->recorder, err);
 
     session->recorder = NULL;
     session->station.recording = false;
     notes_say(&session->notes,
-              sound ? "%s is complete; frame 14 plays it." : "Recording has stopped: %s",
-              sound ? path : err->text);
-    if (!sound)
+              ok ? "%s is complete; frame 14 plays it." : "Recording has stopped: %s",
+              ok ? path : err->text);
+    if (!ok)
         session->recording_failure = *err;
     free(path);
-    return sound;
+    return ok;
 }
 
 void recording_take(struct session *session, const struct entry *entry)

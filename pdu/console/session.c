@@ -120,7 +120,7 @@ bool session_can_measure(const struct session *session, struct error *err)
 bool session_set_interval(struct session *session, const char *text, struct error *err)
 {
     if (!session_can_measure(session, err) ||
-        !session_choose_interval(session->origin, session->survey.length, text,
+        !session_choose_interval(session->origin, session->glimpse.length, text,
                                  &session->station.interval, err))
         return false;
     session_keep_setting(session, SETTING_INTERVAL, text);

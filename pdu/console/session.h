@@ -15,7 +15,7 @@
 
 /* The source has one of the first two, so that a new one can be opened beside the old. */
 enum {
-    CHANNEL_SURVEY = 2,
+    CHANNEL_PRESCAN = 2,
     CHANNEL_SELFTEST,
     CHANNEL_PROGRAM,
     CHANNEL_PROMPT = CHANNEL_PROGRAM + 2
@@ -37,7 +37,7 @@ struct session {
     char *library_path;
     struct pace pace;
     uint64_t catch_up; /* a file that is measured again runs flat out to this tick; else 0 */
-    struct glimpse survey;
+    struct glimpse glimpse;
     char *given_source; /* that --start and --for are for */
     bool given_in_cycles;
     bool needs_replay;

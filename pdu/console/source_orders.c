@@ -98,17 +98,17 @@ ORDER(order_source)
     struct word_reader reader = { .words = words->items, .count = words->count };
     struct description described = { 0 };
     word_list arguments = { 0 };
-    bool sound = true;
+    bool ok = true;
 
-    while (sound && words_next(&reader)) {
+    while (ok && words_next(&reader)) {
         if (*reader.option)
-            sound = take_description(&reader, &described, err);
+            ok = take_description(&reader, &described, err);
         else
             words_add(&arguments, reader.word);
     }
-    sound = sound && open_source(desk, &arguments, &described, line, err);
+    ok = ok && open_source(desk, &arguments, &described, line, err);
     words_free(&arguments);
-    return sound;
+    return ok;
 }
 
 ORDER(order_clock)

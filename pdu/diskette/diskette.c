@@ -22,19 +22,19 @@ struct loss {
 
 struct diskette {
     struct set set;
-    struct contents facts;
+    struct contents contents;
     struct place next;
     uint64_t sought; /* intervals that end by this tick are passed over */
     struct buffer room;
     struct loss loss;
 };
 
-static void gather_facts(struct diskette *diskette)
+static void gather_contents(struct diskette *diskette)
 {
     const struct set *set = &diskette->set;
-    struct contents *facts = &diskette->facts;
+    struct contents *contents = &diskette->contents;
 
-    *facts = (struct contents){
+    *contents = (struct contents){
         .path = set->name,
         .label = set->header.label,
         .source = set->header.source,
@@ -43,13 +43,13 @@ static void gather_facts(struct diskette *diskette)
         .first = set->header.extent.last,
         .last = set->header.extent.last,
         .created_ns = set->header.set_id,
-        .plans = set->roster.plans,
-        .plan_count = set->roster.count,
+        .plans = set->table.plans,
+        .plan_count = set->table.count,
         .volumes = set->members.count,
     };
-    facts->info.length = facts->last;
+    contents->info.length = contents->last;
     for (size_t i = 0; i < set->members.count; i++)
-        facts->first = MIN(facts->first, set->members.items[i].extent.first);
+        contents->first = MIN(contents->first, set->members.items[i].extent.first);
 }
 
 bool diskette_exists(const char *path)
@@ -62,7 +62,7 @@ static bool add_inputs(const struct diskette *diskette, struct error *err)
     bool ok = true;
 
     for (size_t i = 0; ok && i < diskette->set.members.count; i++) {
-        char *volume = shelf_path(diskette->set.name, diskette->set.members.items[i].number);
+        char *volume = paths_path(diskette->set.name, diskette->set.members.items[i].number);
 
         ok = inputs_add(volume, INPUT_DISKETTE, diskette, err);
         free(volume);
@@ -78,7 +78,7 @@ struct diskette *diskette_open(const char *path, struct error *err)
         diskette_close(diskette);
         return NULL;
     }
-    gather_facts(diskette);
+    gather_contents(diskette);
     diskette->next = (struct place){ diskette->set.members.items[0].number, 1 };
     return diskette;
 }
@@ -93,29 +93,29 @@ void diskette_close(struct diskette *diskette)
     free(diskette);
 }
 
-const struct contents *diskette_facts(const struct diskette *diskette)
+const struct contents *diskette_contents(const struct diskette *diskette)
 {
-    return &diskette->facts;
+    return &diskette->contents;
 }
 
 bool diskette_refresh(struct diskette *diskette)
 {
     bool grown = set_refresh(&diskette->set);
 
-    gather_facts(diskette);
+    gather_contents(diskette);
     return grown;
 }
 
 /* Damage */
 
 /* The tick of the nearest sound entry beyond `id`, or else the volume's own end. */
-static uint64_t tick_beyond(struct reel *reel, const struct extent *extent, uint64_t *id,
+static uint64_t tick_beyond(struct entry_reader *reader, const struct extent *extent, uint64_t *id,
                             enum search_direction direction)
 {
     bool forward = direction == SEARCH_FORWARD;
 
     for (; forward ? *id < extent->entries : *id > 1; *id = forward ? *id + 1 : *id - 1) {
-        const struct slot *slot = reel_read(reel, forward ? *id + 1 : *id - 1, direction);
+        const struct slot *slot = entry_reader_read(reader, forward ? *id + 1 : *id - 1, direction);
 
         if (slot)
             return slot->tick;
@@ -123,8 +123,8 @@ static uint64_t tick_beyond(struct reel *reel, const struct extent *extent, uint
     return forward ? extent->last : extent->first;
 }
 
-static void note_loss(struct diskette *diskette, struct reel *reel, const struct member *member,
-                      uint64_t id)
+static void note_loss(struct diskette *diskette, struct entry_reader *reader,
+                      const struct member *member, uint64_t id)
 {
     struct loss *loss = &diskette->loss;
 
@@ -135,8 +135,8 @@ static void note_loss(struct diskette *diskette, struct reel *reel, const struct
 
     uint64_t first_id = id;
     uint64_t last_id = id;
-    uint64_t from = tick_beyond(reel, &member->extent, &first_id, SEARCH_BACKWARD);
-    uint64_t to = tick_beyond(reel, &member->extent, &last_id, SEARCH_FORWARD);
+    uint64_t from = tick_beyond(reader, &member->extent, &first_id, SEARCH_BACKWARD);
+    uint64_t to = tick_beyond(reader, &member->extent, &last_id, SEARCH_FORWARD);
 
     *loss = (struct loss){ member->number, first_id, last_id, MIN(loss->from, from),
                            MAX(loss->to, to) };
@@ -144,7 +144,7 @@ static void note_loss(struct diskette *diskette, struct reel *reel, const struct
 
 bool diskette_is_whole(const struct diskette *diskette, struct error *err)
 {
-    const struct timebase *base = &diskette->facts.info.timebase;
+    const struct timebase *base = &diskette->contents.info.timebase;
     const struct loss *loss = &diskette->loss;
 
     if (diskette->set.damaged)
@@ -152,7 +152,7 @@ bool diskette_is_whole(const struct diskette *diskette, struct error *err)
     if (diskette->set.damaged || loss->first_id == 0)
         return !diskette->set.damaged;
 
-    char *path = shelf_path(diskette->set.name, loss->number);
+    char *path = paths_path(diskette->set.name, loss->number);
 
     error_set(err,
               "%s is damaged: records between %s and %s cannot be read and are left out; those "
@@ -205,20 +205,19 @@ static bool read_entry(struct diskette *diskette, const struct member *member, u
                        enum search_direction direction, const struct search *search,
                        struct entry *out)
 {
-    const struct roster *roster = &diskette->set.roster;
-    struct reel *reel = set_reel(&diskette->set, member->number);
-    const struct slot *slot = reel ? reel_read(reel, id, direction) : NULL;
-    const struct plan *plan =
-        slot && slot->kind == ENTRY_RECORD && slot->display - 1 < roster->count
-            ? roster->plans[slot->display - 1]
-            : NULL;
+    const struct display_table *table = &diskette->set.table;
+    struct entry_reader *reader = set_entry_reader(&diskette->set, member->number);
+    const struct slot *slot = reader ? entry_reader_read(reader, id, direction) : NULL;
+    const struct plan *plan = slot && slot->kind == ENTRY_RECORD && slot->display - 1 < table->count
+                                  ? table->plans[slot->display - 1]
+                                  : NULL;
 
     if (plan && search && !search_concerns(search, plan))
         return false;
     if (slot && unpack(diskette, slot, plan, out))
         return true;
-    if (reel)
-        note_loss(diskette, reel, member, id);
+    if (reader)
+        note_loss(diskette, reader, member, id);
     return false;
 }
 
@@ -247,10 +246,11 @@ static struct place place_of(struct diskette *diskette, uint64_t tick)
     while (member + 1 < set->members.items + set->members.count && member->extent.last < tick)
         member++;
 
-    struct reel *reel = tick > 0 ? set_reel(set, member->number) : NULL;
+    struct entry_reader *reader = tick > 0 ? set_entry_reader(set, member->number) : NULL;
 
     return (struct place){ member->number,
-                           reel ? reel_find_tick(reel, member->extent.entries, tick) : 1 };
+                           reader ? entry_reader_find_tick(reader, member->extent.entries, tick)
+                                  : 1 };
 }
 
 void diskette_seek(struct diskette *diskette, uint64_t tick)
@@ -294,7 +294,7 @@ bool diskette_next(struct diskette *diskette, struct entry *out)
 
         if (member->number != next->number)
             found = enter_volume(diskette, member, out);
-        else if (next->id <= member->extent.entries && set_reel(set, member->number))
+        else if (next->id <= member->extent.entries && set_entry_reader(set, member->number))
             found = read_entry(diskette, member, next->id++, SEARCH_FORWARD, NULL, out);
         else if (index + 1 < set->members.count)
             found = enter_volume(diskette, member + 1, out);
@@ -313,11 +313,11 @@ static uint64_t find_in_volume(struct diskette *diskette, const struct member *m
                                struct entry *out)
 {
     bool remarks = search_is_for_remarks(search);
-    struct reel *reel = set_reel(&diskette->set, member->number);
+    struct entry_reader *reader = set_entry_reader(&diskette->set, member->number);
 
-    for (; reel && id != 0; id = direction == SEARCH_FORWARD ? id + 1 : id - 1) {
+    for (; reader && id != 0; id = direction == SEARCH_FORWARD ? id + 1 : id - 1) {
         if (remarks)
-            id = reel_find_remark(reel, id, direction);
+            id = entry_reader_find_remark(reader, id, direction);
         if (id == 0 || id > member->extent.entries)
             break;
         if (read_entry(diskette, member, id, direction, search, out) && search_matches(search, out))

@@ -15,7 +15,7 @@ bool diskette_exists(const char *path);
 struct diskette *diskette_open(const char *path, struct error *err);
 void diskette_close(struct diskette *diskette);
 /* The pointer, and each plan, holds until the diskette closes; the rest until the next refresh. */
-const struct contents *diskette_facts(const struct diskette *diskette);
+const struct contents *diskette_contents(const struct diskette *diskette);
 
 /* Goes to the first interval that ends after `tick`, or anything else that is at it or later. */
 void diskette_seek(struct diskette *diskette, uint64_t tick);

@@ -5,10 +5,10 @@
 #include "pdu/diskette/schema.h"
 #include "signals-lib/measurement.h"
 
-void roster_free(struct roster *roster)
+void display_table_free(struct display_table *table)
 {
-    while (roster->count > 0)
-        plan_free(roster->plans[--roster->count]);
+    while (table->count > 0)
+        plan_free(table->plans[--table->count]);
 }
 
 static bool same_text(const char *a, const char *b)
@@ -33,7 +33,7 @@ static bool same_column(const struct column *a, const struct column *b)
            a->sensor == b->sensor && same_text(a->name, b->name);
 }
 
-bool roster_continues(const struct plan *a, const struct plan *b)
+bool display_table_continues(const struct plan *a, const struct plan *b)
 {
     bool grown = plan_has_lines(a) && a->columns.count < b->columns.count;
     bool same = (grown || a->columns.count == b->columns.count) && a->durations == b->durations &&
@@ -50,31 +50,32 @@ static bool bins_agree(struct ratio a, struct ratio b)
     return a.num == 0 || b.num == 0 || ratio_compare(a, b) == 0;
 }
 
-size_t roster_find(const struct roster *roster, const struct plan *plan, struct ratio bin)
+size_t display_table_find(const struct display_table *table, const struct plan *plan,
+                          struct ratio bin)
 {
     size_t place = 0;
 
-    while (place < roster->count &&
-           !(roster_continues(roster->plans[place], plan) && bins_agree(roster->bins[place], bin)))
+    while (place < table->count && !(display_table_continues(table->plans[place], plan) &&
+                                     bins_agree(table->bins[place], bin)))
         place++;
     return place;
 }
 
-static void adopt(struct roster *roster, struct plan *plan, struct ratio bin)
+static void adopt(struct display_table *table, struct plan *plan, struct ratio bin)
 {
-    plan->unit = (uint16_t)roster->count;
-    roster->bins[roster->count] = bin;
-    roster->plans[roster->count++] = plan;
+    plan->unit = (uint16_t)table->count;
+    table->bins[table->count] = bin;
+    table->plans[table->count++] = plan;
 }
 
-void roster_add(struct roster *roster, const struct plan *plan)
+void display_table_add(struct display_table *table, const struct plan *plan)
 {
-    adopt(roster, plan_copy(plan), RATIO(0, 1));
+    adopt(table, plan_copy(plan), RATIO(0, 1));
 }
 
-bool roster_grow(struct roster *roster, size_t place, const struct plan *plan)
+bool display_table_grow(struct display_table *table, size_t place, const struct plan *plan)
 {
-    struct plan *own = roster->plans[place];
+    struct plan *own = table->plans[place];
     bool grows = own->columns.count < plan->columns.count;
 
     while (own->columns.count < plan->columns.count) {
@@ -113,9 +114,9 @@ static void save_columns(const struct plan *plan, struct db *db)
     sqlite3_finalize(insert);
 }
 
-void roster_save(const struct roster *roster, size_t place, struct db *db)
+void display_table_save(const struct display_table *table, size_t place, struct db *db)
 {
-    const struct plan *plan = roster->plans[place];
+    const struct plan *plan = table->plans[place];
     char *words = display_text(&plan->display);
 
     db_run(db,
@@ -123,8 +124,8 @@ void roster_save(const struct roster *roster, size_t place, struct db *db)
            " checksum(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8))",
            DB_VALUES(DB_NUMBER(place + 1), DB_TEXT(words),
                      DB_TEXT(measurements[plan->display.kind]->name), DB_NUMBER(plan->interval.num),
-                     DB_NUMBER(plan->interval.den), DB_NUMBER(roster->bins[place].num),
-                     DB_NUMBER(roster->bins[place].den), DB_NUMBER(plan->columns.count)));
+                     DB_NUMBER(plan->interval.den), DB_NUMBER(table->bins[place].num),
+                     DB_NUMBER(table->bins[place].den), DB_NUMBER(plan->columns.count)));
     save_columns(plan, db);
     free(words);
 }
@@ -159,35 +160,35 @@ static bool load_columns(struct plan *plan, struct db *db, uint64_t id, uint64_t
     return count > 0 && plan->columns.count == count;
 }
 
-static bool load_display(struct roster *roster, struct db *db, sqlite3_stmt *row)
+static bool load_display(struct display_table *table, struct db *db, sqlite3_stmt *row)
 {
     struct plan *plan = NEW(struct plan);
     struct ratio bin = { db_number(row, 5), db_number(row, 6) };
 
     plan->interval = RATIO(db_number(row, 3), db_number(row, 4));
-    if (db_number(row, 0) != roster->count + 1 || plan->interval.den == 0 || bin.den == 0 ||
+    if (db_number(row, 0) != table->count + 1 || plan->interval.den == 0 || bin.den == 0 ||
         !display_parse(db_text(row, 1), &plan->display, &(struct error){ 0 })) {
         free(plan);
         return false;
     }
-    if (!load_columns(plan, db, roster->count + 1, db_number(row, 7))) {
+    if (!load_columns(plan, db, table->count + 1, db_number(row, 7))) {
         plan_free(plan);
         return false;
     }
-    adopt(roster, plan, bin);
+    adopt(table, plan, bin);
     return true;
 }
 
 /* A display that is known may have gained columns since, or in this volume. */
-static void load_gains(struct roster *roster, struct db *db)
+static void load_gains(struct display_table *table, struct db *db)
 {
     sqlite3_stmt *row = db_prepare(db, "SELECT " SCHEMA_DISPLAY " FROM displays WHERE id <= ?"
                                        " AND checksum = checksum(" SCHEMA_DISPLAY ")");
 
-    db_bind(row, DB_VALUES(DB_NUMBER(roster->count)));
+    db_bind(row, DB_VALUES(DB_NUMBER(table->count)));
     while (db_step(db, row)) {
         uint64_t id = db_number(row, 0);
-        struct plan *plan = id > 0 && id <= roster->count ? roster->plans[id - 1] : NULL;
+        struct plan *plan = id > 0 && id <= table->count ? table->plans[id - 1] : NULL;
 
         if (plan && plan_has_lines(plan) && db_number(row, 7) > plan->columns.count)
             load_columns(plan, db, id, db_number(row, 7));
@@ -195,18 +196,18 @@ static void load_gains(struct roster *roster, struct db *db)
     sqlite3_finalize(row);
 }
 
-bool roster_load(struct roster *roster, struct db *db, uint64_t count)
+bool display_table_load(struct display_table *table, struct db *db, uint64_t count)
 {
-    load_gains(roster, db);
+    load_gains(table, db);
     sqlite3_stmt *row = db_prepare(db, "SELECT " SCHEMA_DISPLAY " FROM displays WHERE id > ?"
                                        " AND checksum = checksum(" SCHEMA_DISPLAY ") ORDER BY id");
-    bool sound = count <= PLAN_UNITS;
+    bool ok = count <= PLAN_UNITS;
 
-    db_bind(row, DB_VALUES(DB_NUMBER(roster->count)));
-    while (sound && roster->count < count)
-        sound = db_step(db, row) && load_display(roster, db, row);
+    db_bind(row, DB_VALUES(DB_NUMBER(table->count)));
+    while (ok && table->count < count)
+        ok = db_step(db, row) && load_display(table, db, row);
     sqlite3_finalize(row);
-    return sound;
+    return ok;
 }
 
 void definitions_save(const struct library *library, uint64_t tick, struct db *db)
@@ -264,14 +265,14 @@ static void audit_text(struct audit *audit, const char *text)
     term_free(term);
 }
 
-const char *definitions_find_changed(const struct roster *roster, const struct library *library,
-                                     struct db *db)
+const char *definitions_find_changed(const struct display_table *table,
+                                     const struct library *library, struct db *db)
 {
     struct audit audit = { library, db, memory_new(library_line_count(library) + 1, sizeof(bool)),
                            NULL };
 
-    for (size_t place = 0; place < roster->count; place++) {
-        const struct plan *plan = roster->plans[place];
+    for (size_t place = 0; place < table->count; place++) {
+        const struct plan *plan = table->plans[place];
 
         for (size_t i = 0; i < plan->columns.count; i++)
             audit_text(&audit, plan->columns.items[i].name);

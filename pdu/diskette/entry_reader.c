@@ -8,7 +8,7 @@ enum { WINDOW_ENTRIES = 256, WINDOW_BYTES = 1 << 20 };
 
 #define SELECT_ENTRIES "SELECT " SCHEMA_ENTRY ", checksum = checksum(" SCHEMA_ENTRY ") FROM entries"
 
-struct reel {
+struct entry_reader {
     struct db db;
     sqlite3_stmt *selects[2]; /* by direction */
 
@@ -21,50 +21,50 @@ struct reel {
     struct buffer bodies;
 };
 
-struct reel *reel_open(const char *path, struct header *header, struct error *err)
+struct entry_reader *entry_reader_open(const char *path, struct header *header, struct error *err)
 {
-    struct reel *reel = NEW(struct reel);
+    struct entry_reader *reader = NEW(struct entry_reader);
 
-    if (!volume_open(&reel->db, path, false, header, err)) {
-        free(reel);
+    if (!volume_open(&reader->db, path, false, header, err)) {
+        free(reader);
         return NULL;
     }
-    reel->selects[SEARCH_FORWARD] =
-        db_prepare(&reel->db, SELECT_ENTRIES " WHERE id >= ? ORDER BY id");
-    reel->selects[SEARCH_BACKWARD] =
-        db_prepare(&reel->db, SELECT_ENTRIES " WHERE id <= ? ORDER BY id DESC");
-    if (db_check(&reel->db, err))
-        return reel;
+    reader->selects[SEARCH_FORWARD] =
+        db_prepare(&reader->db, SELECT_ENTRIES " WHERE id >= ? ORDER BY id");
+    reader->selects[SEARCH_BACKWARD] =
+        db_prepare(&reader->db, SELECT_ENTRIES " WHERE id <= ? ORDER BY id DESC");
+    if (db_check(&reader->db, err))
+        return reader;
     header_free(header);
-    reel_close(reel);
+    entry_reader_close(reader);
     return NULL;
 }
 
-void reel_close(struct reel *reel)
+void entry_reader_close(struct entry_reader *reader)
 {
-    if (!reel)
+    if (!reader)
         return;
-    for (size_t i = 0; i < COUNT_OF(reel->selects); i++)
-        sqlite3_finalize(reel->selects[i]);
-    db_close(&reel->db);
-    buffer_free(&reel->bodies);
-    free(reel);
+    for (size_t i = 0; i < COUNT_OF(reader->selects); i++)
+        sqlite3_finalize(reader->selects[i]);
+    db_close(&reader->db);
+    buffer_free(&reader->bodies);
+    free(reader);
 }
 
-struct db *reel_db(struct reel *reel)
+struct db *entry_reader_db(struct entry_reader *reader)
 {
-    reel->db.failed = false;
-    return &reel->db;
+    reader->db.failed = false;
+    return &reader->db;
 }
 
 /* How far into the window `id` is; a large number if it lies before it. */
-static uint64_t depth_of(const struct reel *reel, uint64_t id)
+static uint64_t depth_of(const struct entry_reader *reader, uint64_t id)
 {
-    return reel->direction == SEARCH_FORWARD ? id - reel->first : reel->first - id;
+    return reader->direction == SEARCH_FORWARD ? id - reader->first : reader->first - id;
 }
 
 /* The row has the columns of SCHEMA_ENTRY, and then whether they pass their checksum. */
-static bool take_row(struct reel *reel, sqlite3_stmt *row)
+static bool take_row(struct entry_reader *reader, sqlite3_stmt *row)
 {
     struct slot slot = { .tick = db_number(row, 1),
                          .kind = (enum entry_kind)db_number(row, 2),
@@ -74,51 +74,52 @@ static bool take_row(struct reel *reel, sqlite3_stmt *row)
                          .covered = db_number(row, 6) };
     const char *body = db_text(row, 7);
 
-    if (!db_number(row, 8) || depth_of(reel, db_number(row, 0)) != reel->count ||
+    if (!db_number(row, 8) || depth_of(reader, db_number(row, 0)) != reader->count ||
         slot.covered > slot.length || slot.length > UINT64_MAX - slot.start)
         return false;
-    reel->bodies_at[reel->count] = reel->bodies.size;
-    reel->slots[reel->count++] = slot;
-    buffer_add(&reel->bodies, body, strlen(body) + 1);
+    reader->bodies_at[reader->count] = reader->bodies.size;
+    reader->slots[reader->count++] = slot;
+    buffer_add(&reader->bodies, body, strlen(body) + 1);
     return true;
 }
 
-static void fill_window(struct reel *reel, uint64_t id, enum search_direction direction,
+static void fill_window(struct entry_reader *reader, uint64_t id, enum search_direction direction,
                         size_t most)
 {
-    struct db *db = reel_db(reel);
-    sqlite3_stmt *row = reel->selects[direction];
+    struct db *db = entry_reader_db(reader);
+    sqlite3_stmt *row = reader->selects[direction];
 
-    reel->first = id;
-    reel->direction = direction;
-    reel->count = reel->bodies.size = 0;
+    reader->first = id;
+    reader->direction = direction;
+    reader->count = reader->bodies.size = 0;
     db_bind(row, DB_VALUES(DB_NUMBER(id)));
-    while (reel->count < most && reel->bodies.size < WINDOW_BYTES && db_step(db, row))
-        if (!take_row(reel, row))
+    while (reader->count < most && reader->bodies.size < WINDOW_BYTES && db_step(db, row))
+        if (!take_row(reader, row))
             break;
     sqlite3_reset(row);
 }
 
-static const struct slot *fetch(struct reel *reel, uint64_t id, enum search_direction direction,
-                                size_t most)
+static const struct slot *fetch(struct entry_reader *reader, uint64_t id,
+                                enum search_direction direction, size_t most)
 {
-    if (depth_of(reel, id) >= reel->count)
-        fill_window(reel, id, direction, most);
+    if (depth_of(reader, id) >= reader->count)
+        fill_window(reader, id, direction, most);
 
-    uint64_t depth = depth_of(reel, id);
+    uint64_t depth = depth_of(reader, id);
 
-    if (depth >= reel->count)
+    if (depth >= reader->count)
         return NULL;
-    reel->slots[depth].body = (const char *)reel->bodies.bytes + reel->bodies_at[depth];
-    return &reel->slots[depth];
+    reader->slots[depth].body = (const char *)reader->bodies.bytes + reader->bodies_at[depth];
+    return &reader->slots[depth];
 }
 
-const struct slot *reel_read(struct reel *reel, uint64_t id, enum search_direction direction)
+const struct slot *entry_reader_read(struct entry_reader *reader, uint64_t id,
+                                     enum search_direction direction)
 {
-    return fetch(reel, id, direction, WINDOW_ENTRIES);
+    return fetch(reader, id, direction, WINDOW_ENTRIES);
 }
 
-uint64_t reel_find_tick(struct reel *reel, uint64_t count, uint64_t tick)
+uint64_t entry_reader_find_tick(struct entry_reader *reader, uint64_t count, uint64_t tick)
 {
     uint64_t low = 1;
     uint64_t high = count + 1;
@@ -128,7 +129,7 @@ uint64_t reel_find_tick(struct reel *reel, uint64_t count, uint64_t tick)
         uint64_t id = middle;
         const struct slot *slot = NULL;
 
-        while (id < high && !(slot = fetch(reel, id, SEARCH_FORWARD, 1)))
+        while (id < high && !(slot = fetch(reader, id, SEARCH_FORWARD, 1)))
             id++;
         if (slot && slot->tick < tick)
             low = id + 1;
@@ -138,7 +139,8 @@ uint64_t reel_find_tick(struct reel *reel, uint64_t count, uint64_t tick)
     return low;
 }
 
-uint64_t reel_find_remark(struct reel *reel, uint64_t id, enum search_direction direction)
+uint64_t entry_reader_find_remark(struct entry_reader *reader, uint64_t id,
+                                  enum search_direction direction)
 {
     static const char *const queries[] = {
         [SEARCH_FORWARD] = "SELECT id FROM entries INDEXED BY remarks WHERE " SCHEMA_REMARKS
@@ -146,7 +148,7 @@ uint64_t reel_find_remark(struct reel *reel, uint64_t id, enum search_direction 
         [SEARCH_BACKWARD] = "SELECT id FROM entries INDEXED BY remarks WHERE " SCHEMA_REMARKS
                             " AND id <= ? ORDER BY id DESC",
     };
-    struct db *db = reel_db(reel);
+    struct db *db = entry_reader_db(reader);
     uint64_t found = db_run(db, queries[direction], DB_VALUES(DB_NUMBER(id)));
     bool behind = found != 0 && (direction == SEARCH_FORWARD ? found < id : found > id);
 

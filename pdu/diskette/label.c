@@ -26,16 +26,16 @@ static bool visit_volumes(const char *name,
                           void *context, struct error *err)
 {
     volume_numbers numbers = members_list(name, 0);
-    bool sound = numbers.count > 0 || visit(name, context, err);
+    bool ok = numbers.count > 0 || visit(name, context, err);
 
-    for (size_t i = 0; sound && i < numbers.count; i++) {
-        char *path = shelf_path(name, numbers.items[i]);
+    for (size_t i = 0; ok && i < numbers.count; i++) {
+        char *path = paths_path(name, numbers.items[i]);
 
-        sound = visit(path, context, err);
+        ok = visit(path, context, err);
         free(path);
     }
     free(numbers.items);
-    return sound;
+    return ok;
 }
 
 static bool add_volume(const char *path, void *context, struct error *err)
@@ -49,9 +49,9 @@ static bool add_volume(const char *path, void *context, struct error *err)
     sum->timebase = header.info.timebase;
     sum->first = MIN(sum->first, header.extent.first);
     sum->length = header.extent.last - sum->first;
-    sum->size += shelf_size(path);
+    sum->size += paths_size(path);
     sum->number = header.number;
-    sum->protected &= shelf_is_protected(path);
+    sum->protected &= paths_is_protected(path);
     copy_text(sum->label, sizeof sum->label, header.label);
     copy_text(sum->source, sizeof sum->source, header.source);
     header_free(&header);
@@ -74,7 +74,7 @@ static bool label_volume(const char *path, void *label, struct error *err)
     struct header header;
     struct db db;
 
-    if (shelf_is_protected(path))
+    if (paths_is_protected(path))
         return FAIL(err, "%s is write-protected; take the protection off first", path);
     if (!volume_open(&db, path, true, &header, err))
         return false;

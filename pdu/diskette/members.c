@@ -12,7 +12,7 @@ enum membership {
 /* A `*set_id` of 0 becomes that of the first member. */
 static enum membership judge(const char *name, uint64_t number, uint64_t *set_id)
 {
-    char *path = shelf_path(name, number);
+    char *path = paths_path(name, number);
     enum membership membership = MEMBERSHIP_NO;
     struct header header;
     struct db db;
@@ -33,7 +33,7 @@ static enum membership judge(const char *name, uint64_t number, uint64_t *set_id
 
 static volume_numbers list(const char *name, uint64_t set_id, uint64_t known, bool doubtful)
 {
-    volume_numbers numbers = shelf_list(name);
+    volume_numbers numbers = paths_list(name);
     size_t kept = 0;
 
     for (size_t i = 0; i < numbers.count; i++) {
@@ -67,7 +67,7 @@ bool members_include(const char *name, uint64_t set_id, uint64_t number)
 
 bool members_exist(const char *name)
 {
-    volume_numbers numbers = shelf_list(name);
+    volume_numbers numbers = paths_list(name);
     bool found = volume_is_marked(name);
 
     for (size_t i = 0; !found && i < numbers.count && numbers.items[i] != 0; i++) {

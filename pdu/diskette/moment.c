@@ -36,16 +36,16 @@ static bool parse_clock(const struct timebase *base, const char *text, struct ra
 
     char *plain =
         memory_format("%" PRIu64 "%ss", ((days * 24 + hours) * 60 + minutes) * 60 + seconds, rest);
-    bool sound = timebase_parse(base, plain, ticks, err);
+    bool ok = timebase_parse(base, plain, ticks, err);
 
     free(plain);
-    return sound;
+    return ok;
 }
 
 bool diskette_parse_time(const struct diskette *diskette, const char *text, uint64_t *tick,
                          struct error *err)
 {
-    const struct timebase *base = &diskette_facts(diskette)->info.timebase;
+    const struct timebase *base = &diskette_contents(diskette)->info.timebase;
     bool negative = *text == '-';
     struct ratio ticks;
     i128 origin = 0; /* in ticks */

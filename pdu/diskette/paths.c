@@ -21,7 +21,7 @@ static size_t stem_length(const char *name)
     return strlen(name) - (text_ends_with(name, EXTENSION) ? strlen(EXTENSION) : 0);
 }
 
-char *shelf_path(const char *name, uint64_t number)
+char *paths_path(const char *name, uint64_t number)
 {
     size_t stem = stem_length(name);
 
@@ -30,7 +30,7 @@ char *shelf_path(const char *name, uint64_t number)
     return memory_format("%.*s.%03" PRIu64 "%s", (int)stem, name, number, name + stem);
 }
 
-char *shelf_set_name(const char *path, uint64_t number)
+char *paths_set_name(const char *path, uint64_t number)
 {
     struct label mark = label_printf(".%03" PRIu64, number);
     size_t length = strlen(mark.text);
@@ -50,7 +50,7 @@ static uint64_t number_of(const char *file, const char *name)
         return 0;
 
     uint64_t number = strtoull(file + stem + 1, NULL, 10);
-    char *expected = shelf_path(name, number);
+    char *expected = paths_path(name, number);
     bool exact = strcmp(file, expected) == 0;
 
     free(expected);
@@ -62,7 +62,7 @@ static int compare_numbers(const void *a, const void *b)
     return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-char *shelf_folder(const char *path)
+char *paths_folder(const char *path)
 {
     const char *slash = strrchr(path, '/');
 
@@ -72,7 +72,7 @@ char *shelf_folder(const char *path)
 static void add_volumes(volume_numbers *numbers, const char *name)
 {
     const char *slash = strrchr(name, '/');
-    char *folder = shelf_folder(name);
+    char *folder = paths_folder(name);
     DIR *listing = opendir(folder);
 
     free(folder);
@@ -87,7 +87,7 @@ static void add_volumes(volume_numbers *numbers, const char *name)
     closedir(listing);
 }
 
-volume_numbers shelf_list(const char *name)
+volume_numbers paths_list(const char *name)
 {
     volume_numbers numbers = { 0 };
 
@@ -100,14 +100,14 @@ volume_numbers shelf_list(const char *name)
     return numbers;
 }
 
-char *shelf_spare_name(const char *name, const char *word)
+char *paths_spare_name(const char *name, const char *word)
 {
     size_t stem = stem_length(name);
 
     for (unsigned turn = 1;; turn++) {
         char *spare = memory_format("%.*s.%s%s%s", (int)stem, name, word,
                                     turn > 1 ? label_printf("-%u", turn).text : "", name + stem);
-        volume_numbers taken = shelf_list(spare);
+        volume_numbers taken = paths_list(spare);
 
         free(taken.items);
         if (taken.count == 0)
@@ -117,14 +117,14 @@ char *shelf_spare_name(const char *name, const char *word)
 }
 
 /* By its mode and not by access(), so that the tab stops the superuser too. */
-bool shelf_is_protected(const char *path)
+bool paths_is_protected(const char *path)
 {
     struct stat status;
 
     return stat(path, &status) == 0 && !(status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH));
 }
 
-bool shelf_is_same(const char *path, const char *other)
+bool paths_is_same(const char *path, const char *other)
 {
     struct stat a;
     struct stat b;
@@ -140,7 +140,7 @@ static uint64_t size_of(const char *path)
     return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
 }
 
-uint64_t shelf_size(const char *path)
+uint64_t paths_size(const char *path)
 {
     char *log = memory_format("%s-wal", path);
     uint64_t size = size_of(path) + size_of(log);
@@ -151,19 +151,19 @@ uint64_t shelf_size(const char *path)
 
 static bool remove_files(const char *path, size_t first_ending, struct error *err)
 {
-    bool sound = true;
+    bool ok = true;
 
-    for (size_t i = first_ending; sound && i < COUNT_OF(endings); i++) {
+    for (size_t i = first_ending; ok && i < COUNT_OF(endings); i++) {
         char *file = memory_format("%s%s", path, endings[i]);
 
-        sound = unlink(file) == 0 || errno == ENOENT ||
-                FAIL(err, "cannot remove %s: %s; record somewhere else", file, strerror(errno));
+        ok = unlink(file) == 0 || errno == ENOENT ||
+             FAIL(err, "cannot remove %s: %s; record somewhere else", file, strerror(errno));
         free(file);
     }
-    return sound;
+    return ok;
 }
 
-bool shelf_remove(const char *path, struct error *err)
+bool paths_remove(const char *path, struct error *err)
 {
     return remove_files(path, 0, err);
 }
@@ -180,29 +180,29 @@ static bool check_vacant(const char *path, struct error *err)
     return errno != ENOENT || remove_files(path, 1, err);
 }
 
-bool shelf_create(const char *path, const uint8_t *bytes, size_t size, struct error *err)
+bool paths_create(const char *path, const uint8_t *bytes, size_t size, struct error *err)
 {
     struct output_file file = { 0 };
-    bool sound = check_vacant(path, err) && output_file_open(&file, path, false, err) &&
-                 (fwrite(bytes, 1, size, file.stream) == size || output_file_fail(&file, err)) &&
-                 output_file_commit(&file, err);
+    bool ok = check_vacant(path, err) && output_file_open(&file, path, false, err) &&
+              (fwrite(bytes, 1, size, file.stream) == size || output_file_fail(&file, err)) &&
+              output_file_commit(&file, err);
 
     output_file_free(&file);
-    return sound;
+    return ok;
 }
 
-bool shelf_move(const char *from, const char *to, struct error *err)
+bool paths_move(const char *from, const char *to, struct error *err)
 {
-    bool sound = check_vacant(to, err);
+    bool ok = check_vacant(to, err);
 
-    for (size_t i = 0; sound && i < COUNT_OF(endings); i++) {
+    for (size_t i = 0; ok && i < COUNT_OF(endings); i++) {
         char *old = memory_format("%s%s", from, endings[i]);
         char *new = memory_format("%s%s", to, endings[i]);
 
-        sound = rename(old, new) == 0 || errno == ENOENT ||
-                FAIL(err, "cannot rename %s: %s; record somewhere else", old, strerror(errno));
+        ok = rename(old, new) == 0 || errno == ENOENT ||
+             FAIL(err, "cannot rename %s: %s; record somewhere else", old, strerror(errno));
         free(old);
         free(new);
     }
-    return sound;
+    return ok;
 }

@@ -7,29 +7,29 @@
 typedef ARRAY(uint64_t) volume_numbers;
 
 /* week.002.dsk for week.dsk and 2; for 0, the name itself. For the caller to free. */
-char *shelf_path(const char *name, uint64_t number);
+char *paths_path(const char *name, uint64_t number);
 /*
  * The files that are named as volumes of `name`, in rising order: 0 alone if it is a file itself.
  * Whether they are its volumes is for members.h to say.
  */
-volume_numbers shelf_list(const char *name);
+volume_numbers paths_list(const char *name);
 /* week.WORD.dsk, or else week.WORD-2.dsk...: a name that no file or set has. The caller frees it.
  */
-char *shelf_spare_name(const char *name, const char *word);
+char *paths_spare_name(const char *name, const char *word);
 /* The folder that `path` is in, for the caller to free. */
-char *shelf_folder(const char *path);
+char *paths_folder(const char *path);
 
-/* The reverse of shelf_path(), for the caller to free; NULL if `path` is not named as a volume. */
-char *shelf_set_name(const char *path, uint64_t number);
+/* The reverse of paths_path(), for the caller to free; NULL if `path` is not named as a volume. */
+char *paths_set_name(const char *path, uint64_t number);
 
-bool shelf_is_protected(const char *path);
+bool paths_is_protected(const char *path);
 /* Whether both names lead to one file. */
-bool shelf_is_same(const char *path, const char *other);
+bool paths_is_same(const char *path, const char *other);
 /* With its log. */
-uint64_t shelf_size(const char *path);
+uint64_t paths_size(const char *path);
 /* Makes a file that has its name only once it is whole and on the disk. It never replaces one. */
-bool shelf_create(const char *path, const uint8_t *bytes, size_t size, struct error *err);
+bool paths_create(const char *path, const uint8_t *bytes, size_t size, struct error *err);
 /* Renames a file and its log. It never replaces one. */
-bool shelf_move(const char *from, const char *to, struct error *err);
+bool paths_move(const char *from, const char *to, struct error *err);
 /* Removes a file, if it is there, and the log that SQLite keeps beside it. */
-bool shelf_remove(const char *path, struct error *err);
+bool paths_remove(const char *path, struct error *err);

@@ -21,7 +21,7 @@ struct recorder {
     pthread_cond_t closed;
     pthread_t timer;
 
-    struct changer changer;
+    struct rotation rotation;
     struct buffer body;
     uint64_t started_ns, tended_ns, checkpointed_ns; /* by the monotonic clock */
 
@@ -35,52 +35,52 @@ struct recorder {
     struct error failure;
 };
 
-static bool is_sound(struct recorder *recorder)
+static bool is_valid(struct recorder *recorder)
 {
     recorder->failed =
-        recorder->failed || !db_check(&recorder->changer.drive.db, &recorder->failure);
+        recorder->failed || !db_check(&recorder->rotation.writer.db, &recorder->failure);
     return !recorder->failed;
 }
 
 /* If the file has gone or moved, all is saved elsewhere and the recording ends. */
 static void commit(struct recorder *recorder)
 {
-    struct changer *changer = &recorder->changer;
+    struct rotation *rotation = &recorder->rotation;
 
     if (!recorder->resuming) /* until then, it tells when the pause began */
-        changer->header.extent.written_ns = wall_clock_ns();
-    drive_commit(&changer->drive, &changer->header);
-    is_sound(recorder);
-    if (drive_is_in_place(&changer->drive))
+        rotation->header.extent.written_ns = wall_clock_ns();
+    volume_writer_commit(&rotation->writer, &rotation->header);
+    is_valid(recorder);
+    if (volume_writer_is_in_place(&rotation->writer))
         return;
     recorder->failed = true;
-    if (drive_rescue(&changer->drive, &recorder->failure))
-        replaced_discard(&changer->replaced, &(struct error){ 0 });
+    if (volume_writer_rescue(&rotation->writer, &recorder->failure))
+        replaced_discard(&rotation->replaced, &(struct error){ 0 });
 }
 
 /* A file can be read again, so nothing is lost by keeping to the old diskette until its end. */
 static bool is_safe_to_replace(const struct recorder *recorder)
 {
     return recorder->closing ||
-           (recorder->info.kind != SOURCE_FILE && recorder->changer.header.extent.entries > 0 &&
+           (recorder->info.kind != SOURCE_FILE && recorder->rotation.header.extent.entries > 0 &&
             clock_now_ns() - recorder->started_ns >= REPLACE_AFTER_NS);
 }
 
 static void tend(struct recorder *recorder)
 {
-    struct changer *changer = &recorder->changer;
+    struct rotation *rotation = &recorder->rotation;
 
     commit(recorder);
     recorder->tended_ns = clock_now_ns();
-    if (!is_sound(recorder)) {
-        changer_undo(changer, &recorder->failure);
+    if (!is_valid(recorder)) {
+        rotation_undo(rotation, &recorder->failure);
         return;
     }
     if (is_safe_to_replace(recorder))
-        recorder->failed = !replaced_discard(&changer->replaced, &recorder->failure);
-    if (!recorder->closing && changer->header.extent.entries > 0 &&
+        recorder->failed = !replaced_discard(&rotation->replaced, &recorder->failure);
+    if (!recorder->closing && rotation->header.extent.entries > 0 &&
         recorder->tended_ns - recorder->checkpointed_ns >= CHECKPOINT_AFTER_NS) {
-        drive_checkpoint(&changer->drive);
+        volume_writer_checkpoint(&rotation->writer);
         recorder->checkpointed_ns = recorder->tended_ns;
     }
 }
@@ -119,13 +119,13 @@ static bool start_timer(struct recorder *recorder, struct error *err)
     if (failure == 0)
         return true;
     error_set(err, "cannot start a thread to record with: %s", strerror(failure));
-    changer_undo(&recorder->changer, err);
+    rotation_undo(&recorder->rotation, err);
     return false;
 }
 
 static void release(struct recorder *recorder)
 {
-    changer_close(&recorder->changer);
+    rotation_close(&recorder->rotation);
     buffer_free(&recorder->body);
     pthread_cond_destroy(&recorder->closed);
     pthread_mutex_destroy(&recorder->lock);
@@ -137,19 +137,19 @@ struct recorder *recorder_open(const struct recorder_settings *settings, const c
                                struct error *err)
 {
     struct recorder *recorder = NEW(struct recorder);
-    const struct extent *extent = &recorder->changer.header.extent;
+    const struct extent *extent = &recorder->rotation.header.extent;
 
     pthread_mutex_init(&recorder->lock, NULL);
     pthread_cond_init(&recorder->closed, NULL);
 
-    bool sound = changer_open(&recorder->changer, settings, source, info, library, err);
+    bool ok = rotation_open(&recorder->rotation, settings, source, info, library, err);
 
     recorder->resuming = extent->entries > 0 || extent->last > 0;
     recorder->info = *info;
     recorder->info.format = recorder->info.displays = "";
     recorder->opened_ns = wall_clock_ns();
     recorder->started_ns = recorder->tended_ns = clock_now_ns();
-    if (sound && start_timer(recorder, err))
+    if (ok && start_timer(recorder, err))
         return recorder;
     release(recorder);
     return NULL;
@@ -158,15 +158,15 @@ struct recorder *recorder_open(const struct recorder_settings *settings, const c
 bool recorder_sync(struct recorder *recorder, struct error *err)
 {
     pthread_mutex_lock(&recorder->lock);
-    if (!is_sound(recorder) || clock_now_ns() - recorder->tended_ns >= TEND_AFTER_NS)
+    if (!is_valid(recorder) || clock_now_ns() - recorder->tended_ns >= TEND_AFTER_NS)
         tend(recorder);
 
-    bool sound = !recorder->failed;
+    bool ok = !recorder->failed;
 
-    if (!sound)
+    if (!ok)
         *err = recorder->failure;
     pthread_mutex_unlock(&recorder->lock);
-    return sound;
+    return ok;
 }
 
 bool recorder_close(struct recorder *recorder, struct error *err)
@@ -180,26 +180,26 @@ bool recorder_close(struct recorder *recorder, struct error *err)
     pthread_join(recorder->timer, NULL);
     tend(recorder);
 
-    bool sound = !recorder->failed;
+    bool ok = !recorder->failed;
 
-    if (!sound)
+    if (!ok)
         *err = recorder->failure;
     release(recorder);
-    return sound;
+    return ok;
 }
 
 /* These two read only what the timer never changes. */
 
 const char *recorder_path(const struct recorder *recorder)
 {
-    return recorder->changer.path;
+    return recorder->rotation.path;
 }
 
 bool recorder_writes(const struct recorder *recorder, const char *path)
 {
-    char *volume = shelf_path(path, recorder->changer.header.number);
-    bool writes = shelf_is_same(path, recorder->changer.path) ||
-                  shelf_is_same(volume, recorder->changer.path);
+    char *volume = paths_path(path, recorder->rotation.header.number);
+    bool writes = paths_is_same(path, recorder->rotation.path) ||
+                  paths_is_same(volume, recorder->rotation.path);
 
     free(volume);
     return writes;
@@ -208,32 +208,32 @@ bool recorder_writes(const struct recorder *recorder, const char *path)
 static void change_volume(struct recorder *recorder)
 {
     commit(recorder);
-    if (is_sound(recorder))
-        recorder->failed = !changer_advance(&recorder->changer, &recorder->failure);
+    if (is_valid(recorder))
+        recorder->failed = !rotation_advance(&recorder->rotation, &recorder->failure);
 }
 
 static void file_slot(struct recorder *recorder, struct slot slot)
 {
-    struct extent *extent = &recorder->changer.header.extent;
+    struct extent *extent = &recorder->rotation.header.extent;
 
-    if (is_sound(recorder) && changer_is_full(&recorder->changer, &slot))
+    if (is_valid(recorder) && rotation_is_full(&recorder->rotation, &slot))
         change_volume(recorder);
-    if (!is_sound(recorder))
+    if (!is_valid(recorder))
         return;
     extent->first = extent->entries > 0 ? MIN(extent->first, slot.start) : slot.start;
     extent->last = slot.tick = MAX(extent->last, slot.start + slot.length);
-    drive_write(&recorder->changer.drive, ++extent->entries, &slot);
+    volume_writer_write(&recorder->rotation.writer, ++extent->entries, &slot);
 }
 
 static void begin_at(struct recorder *recorder, uint64_t tick)
 {
-    uint64_t last = recorder->changer.header.extent.last;
+    uint64_t last = recorder->rotation.header.extent.last;
 
     if (!recorder->resuming)
         return;
     recorder->resuming = false;
     recorder->anchor = tick;
-    recorder->place = splice_place(&recorder->changer.header, &recorder->info, recorder->anchor,
+    recorder->place = splice_place(&recorder->rotation.header, &recorder->info, recorder->anchor,
                                    recorder->opened_ns);
     if (recorder->place > last)
         file_slot(recorder, (struct slot){ .kind = ENTRY_GAP,
@@ -271,7 +271,7 @@ static void add_entry(struct recorder *recorder, enum entry_kind kind, size_t di
     uint64_t length = on_axis(recorder, record.end) - start;
 
     if (!text) {
-        const struct plan *plan = recorder->changer.roster.plans[display - 1];
+        const struct plan *plan = recorder->rotation.table.plans[display - 1];
 
         if (records_of(plan)->move)
             records_of(plan)->move(&record, on_axis, recorder);
@@ -289,24 +289,24 @@ static size_t enrol(struct recorder *recorder, const struct plan *plan, struct r
     if (plan->columns.count == 0) /* its patterns have matched nothing yet */
         return 0;
 
-    struct roster *roster = &recorder->changer.roster;
-    size_t place = roster_find(roster, plan, bin);
-    bool known = place < roster->count;
+    struct display_table *table = &recorder->rotation.table;
+    size_t place = display_table_find(table, plan, bin);
+    bool known = place < table->count;
 
-    if (place == PLAN_UNITS && is_sound(recorder))
+    if (place == PLAN_UNITS && is_valid(recorder))
         recorder->failed =
             !FAIL(&recorder->failure, "%s has reached the limit of %d displays; use a new diskette",
-                  recorder->changer.name, PLAN_UNITS);
-    if (!is_sound(recorder))
+                  recorder->rotation.name, PLAN_UNITS);
+    if (!is_valid(recorder))
         return 0;
-    if (known && !roster_grow(roster, place, plan) &&
-        (bin.num == 0 || roster->bins[place].num != 0))
+    if (known && !display_table_grow(table, place, plan) &&
+        (bin.num == 0 || table->bins[place].num != 0))
         return place + 1;
     if (!known)
-        roster_add(roster, plan);
-    roster->bins[place] = bin;
-    roster_save(roster, place, drive_begin(&recorder->changer.drive));
-    recorder->changer.header.extent.displays = roster->count;
+        display_table_add(table, plan);
+    table->bins[place] = bin;
+    display_table_save(table, place, volume_writer_begin(&recorder->rotation.writer));
+    recorder->rotation.header.extent.displays = table->count;
     return place + 1;
 }
 
@@ -322,7 +322,7 @@ bool recorder_accepts(struct recorder *recorder, const struct library *library, 
 {
     pthread_mutex_lock(&recorder->lock);
 
-    bool accepts = !is_sound(recorder) || changer_accepts(&recorder->changer, library, err);
+    bool accepts = !is_valid(recorder) || rotation_accepts(&recorder->rotation, library, err);
 
     pthread_mutex_unlock(&recorder->lock);
     return accepts;
@@ -331,10 +331,10 @@ bool recorder_accepts(struct recorder *recorder, const struct library *library, 
 void recorder_define(struct recorder *recorder, const struct library *library)
 {
     pthread_mutex_lock(&recorder->lock);
-    if (is_sound(recorder))
-        recorder->failed = !changer_accepts(&recorder->changer, library, &recorder->failure);
-    if (is_sound(recorder))
-        changer_define(&recorder->changer, library);
+    if (is_valid(recorder))
+        recorder->failed = !rotation_accepts(&recorder->rotation, library, &recorder->failure);
+    if (is_valid(recorder))
+        rotation_define(&recorder->rotation, library);
     pthread_mutex_unlock(&recorder->lock);
 }
 

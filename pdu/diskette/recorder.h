@@ -9,7 +9,7 @@
 #include "signals-lib/library.h"
 #include "signals-lib/plan.h"
 
-#define RECORDER_VOLUME_LEAST UINT64_C(100000)
+#define RECORDER_VOLUME_MIN UINT64_C(100000)
 
 /* All zeros, but for the path, makes one new diskette. */
 struct recorder_settings {

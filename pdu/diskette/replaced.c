@@ -3,13 +3,13 @@
 static bool move_volume(const char *from_name, const char *to_name, uint64_t number,
                         struct error *err)
 {
-    char *from = shelf_path(from_name, number);
-    char *to = shelf_path(to_name, number);
-    bool sound = shelf_move(from, to, err);
+    char *from = paths_path(from_name, number);
+    char *to = paths_path(to_name, number);
+    bool ok = paths_move(from, to, err);
 
     free(from);
     free(to);
-    return sound;
+    return ok;
 }
 
 static void forget(struct replaced *replaced)
@@ -23,7 +23,7 @@ bool replaced_set_aside(struct replaced *replaced, const char *name, const volum
                         struct error *err)
 {
     if (numbers->count > 0)
-        replaced->name = shelf_spare_name(name, "replaced");
+        replaced->name = paths_spare_name(name, "replaced");
     for (size_t i = 0; i < numbers->count; i++) {
         if (!move_volume(name, replaced->name, numbers->items[i], err))
             return false;
@@ -45,14 +45,14 @@ void replaced_restore(struct replaced *replaced, const char *name, struct error 
 
 bool replaced_discard(struct replaced *replaced, struct error *err)
 {
-    bool sound = true;
+    bool ok = true;
 
-    for (size_t i = 0; sound && i < replaced->numbers.count; i++) {
-        char *path = shelf_path(replaced->name, replaced->numbers.items[i]);
+    for (size_t i = 0; ok && i < replaced->numbers.count; i++) {
+        char *path = paths_path(replaced->name, replaced->numbers.items[i]);
 
-        sound = shelf_remove(path, err);
+        ok = paths_remove(path, err);
         free(path);
     }
     forget(replaced);
-    return sound;
+    return ok;
 }

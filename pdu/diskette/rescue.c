@@ -76,19 +76,19 @@ static bool copy_to(struct db *db, const char *path, mode_t mode)
     db->failed = false;
     db_run(db, "VACUUM INTO ?", DB_VALUES(DB_TEXT(path)));
 
-    bool sound = !db->failed && fsync(fd) == 0;
+    bool ok = !db->failed && fsync(fd) == 0;
 
     close(fd);
-    if (!sound)
+    if (!ok)
         unlink(path);
-    return sound;
+    return ok;
 }
 
 static char *copy_into(struct db *db, const char *folder, const char *file, mode_t mode)
 {
     char *whole = folder ? realpath(folder, NULL) : NULL;
     char *name = whole ? memory_format("%s/%s", whole, file) : NULL;
-    char *path = name ? shelf_spare_name(name, "rescued") : NULL;
+    char *path = name ? paths_spare_name(name, "rescued") : NULL;
 
     free(whole);
     free(name);
@@ -100,7 +100,7 @@ static char *copy_into(struct db *db, const char *folder, const char *file, mode
 
 char *rescue_copy(struct db *db, const struct identity *identity)
 {
-    char *own = shelf_folder(db_file(db));
+    char *own = paths_folder(db_file(db));
     const char *folders[] = { own, ".", getenv("HOME"), P_tmpdir };
     char *path = NULL;
 

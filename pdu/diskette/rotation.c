@@ -15,96 +15,96 @@ uint64_t wall_clock_ns(void)
     return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
 }
 
-static void choose_volume(struct changer *changer, uint64_t number)
+static void choose_volume(struct rotation *rotation, uint64_t number)
 {
-    free(changer->path);
-    changer->path = shelf_path(changer->name, number);
-    changer->header.number = number;
+    free(rotation->path);
+    rotation->path = paths_path(rotation->name, number);
+    rotation->header.number = number;
 }
 
 /* Takes the header from the file, whose label may have been changed since it was last read. */
-static bool load_volume(struct changer *changer, struct error *err)
+static bool load_volume(struct rotation *rotation, struct error *err)
 {
     struct header stored;
 
-    if (!drive_load(&changer->drive, changer->path, &stored, err))
+    if (!volume_writer_load(&rotation->writer, rotation->path, &stored, err))
         return false;
-    stored.keep = changer->header.keep;
-    stored.number = changer->header.number;
-    header_free(&changer->header);
-    changer->header = stored;
+    stored.keep = rotation->header.keep;
+    stored.number = rotation->header.number;
+    header_free(&rotation->header);
+    rotation->header = stored;
     return true;
 }
 
-static bool reuse_oldest(const struct changer *changer, struct error *err)
+static bool reuse_oldest(const struct rotation *rotation, struct error *err)
 {
-    const struct header *header = &changer->header;
-    volume_numbers numbers = shelf_list(changer->name);
-    bool sound = true;
+    const struct header *header = &rotation->header;
+    volume_numbers numbers = paths_list(rotation->name);
+    bool ok = true;
 
-    for (size_t i = 0; sound && header->keep != 0 && i < numbers.count; i++) {
+    for (size_t i = 0; ok && header->keep != 0 && i < numbers.count; i++) {
         uint64_t number = numbers.items[i];
-        char *path = shelf_path(changer->name, number);
+        char *path = paths_path(rotation->name, number);
 
-        if (add_saturating(number, header->keep) <= header->number && !shelf_is_protected(path) &&
-            members_include(changer->name, header->set_id, number))
-            sound = shelf_remove(path, err);
+        if (add_saturating(number, header->keep) <= header->number && !paths_is_protected(path) &&
+            members_include(rotation->name, header->set_id, number))
+            ok = paths_remove(path, err);
         free(path);
     }
     free(numbers.items);
-    return sound;
+    return ok;
 }
 
-static void mark_continued(struct drive *drive, struct header *header)
+static void mark_continued(struct volume_writer *writer, struct header *header)
 {
     header->continued = true;
-    drive_begin(drive);
-    drive_commit(drive, header);
+    volume_writer_begin(writer);
+    volume_writer_commit(writer, header);
 }
 
 /* A query may be in the way, so this is tried again at the end. It leaves a protected one alone. */
-static void mark_earlier(struct changer *changer)
+static void mark_earlier(struct rotation *rotation)
 {
-    if (changer->unmarked == 0 ||
-        !members_include(changer->name, changer->header.set_id, changer->unmarked))
+    if (rotation->unmarked == 0 ||
+        !members_include(rotation->name, rotation->header.set_id, rotation->unmarked))
         return;
 
-    char *path = shelf_path(changer->name, changer->unmarked);
-    struct drive drive;
+    char *path = paths_path(rotation->name, rotation->unmarked);
+    struct volume_writer writer;
     struct header header;
 
-    if (drive_load(&drive, path, &header, &(struct error){ 0 })) {
-        mark_continued(&drive, &header);
-        changer->unmarked = drive.db.failed ? changer->unmarked : 0;
-        drive_eject(&drive);
+    if (volume_writer_load(&writer, path, &header, &(struct error){ 0 })) {
+        mark_continued(&writer, &header);
+        rotation->unmarked = writer.db.failed ? rotation->unmarked : 0;
+        volume_writer_eject(&writer);
         header_free(&header);
     }
     free(path);
 }
 
-/* It takes the place of the one in the drive, if there is one. */
-static bool begin_volume(struct changer *changer, uint64_t number, struct error *err)
+/* It takes the place of the one in the volume writer, if there is one. */
+static bool begin_volume(struct rotation *rotation, uint64_t number, struct error *err)
 {
-    struct header next = changer->header;
-    char *path = shelf_path(changer->name, number);
+    struct header next = rotation->header;
+    char *path = paths_path(rotation->name, number);
 
     next.number = number;
     next.created_ns = wall_clock_ns();
     next.extent.entries = 0;
     next.extent.first = next.extent.last;
 
-    bool sound = drive_format(path, &next, &changer->roster, changer->library, err);
+    bool ok = volume_writer_format(path, &next, &rotation->table, rotation->library, err);
 
     free(path);
-    if (sound && changer->drive.db.handle) {
-        mark_continued(&changer->drive, &changer->header);
-        sound = db_check(&changer->drive.db, err);
+    if (ok && rotation->writer.db.handle) {
+        mark_continued(&rotation->writer, &rotation->header);
+        ok = db_check(&rotation->writer.db, err);
     }
-    if (!sound)
+    if (!ok)
         return false;
-    drive_eject(&changer->drive);
-    choose_volume(changer, number);
-    return load_volume(changer, err) && reuse_oldest(changer, err);
+    volume_writer_eject(&rotation->writer);
+    choose_volume(rotation, number);
+    return load_volume(rotation, err) && reuse_oldest(rotation, err);
 }
 
 static bool check_replaceable(const char *path, struct error *err)
@@ -113,165 +113,165 @@ static bool check_replaceable(const char *path, struct error *err)
 
     if (stat(path, &file) == 0 && !S_ISREG(file.st_mode))
         return FAIL(err, "%s is not a plain file; record somewhere else", path);
-    return inputs_check_output(path, INPUT_NONE, err) && drive_check_free(path, err);
+    return inputs_check_output(path, INPUT_NONE, err) && volume_writer_check_free(path, err);
 }
 
 /* Moves nothing unless all may go. */
-static bool set_old_aside(struct changer *changer, struct error *err)
+static bool set_old_aside(struct rotation *rotation, struct error *err)
 {
-    volume_numbers numbers = members_list(changer->name, 0);
-    bool sound = true;
+    volume_numbers numbers = members_list(rotation->name, 0);
+    bool ok = true;
 
-    for (size_t i = 0; sound && i < numbers.count; i++) {
-        char *path = shelf_path(changer->name, numbers.items[i]);
+    for (size_t i = 0; ok && i < numbers.count; i++) {
+        char *path = paths_path(rotation->name, numbers.items[i]);
 
-        sound = check_replaceable(path, err);
+        ok = check_replaceable(path, err);
         free(path);
     }
-    sound = sound && replaced_set_aside(&changer->replaced, changer->name, &numbers, err);
+    ok = ok && replaced_set_aside(&rotation->replaced, rotation->name, &numbers, err);
     free(numbers.items);
-    return sound;
+    return ok;
 }
 
-void changer_undo(struct changer *changer, struct error *failure)
+void rotation_undo(struct rotation *rotation, struct error *failure)
 {
-    if (!changer->replaced.name)
+    if (!rotation->replaced.name)
         return;
-    drive_eject(&changer->drive);
-    for (uint64_t number = changer->volume_size != 0; number <= changer->header.number + 1;
+    volume_writer_eject(&rotation->writer);
+    for (uint64_t number = rotation->volume_size != 0; number <= rotation->header.number + 1;
          number++) {
-        char *path = shelf_path(changer->name, number);
+        char *path = paths_path(rotation->name, number);
 
-        if (members_include(changer->name, changer->header.set_id, number))
-            shelf_remove(path, &(struct error){ 0 });
+        if (members_include(rotation->name, rotation->header.set_id, number))
+            paths_remove(path, &(struct error){ 0 });
         free(path);
     }
-    replaced_restore(&changer->replaced, changer->name, failure);
+    replaced_restore(&rotation->replaced, rotation->name, failure);
 }
 
-static bool check_meanings(const struct changer *changer, const struct library *library,
+static bool check_meanings(const struct rotation *rotation, const struct library *library,
                            struct db *db, struct error *err)
 {
-    const char *name = definitions_find_changed(&changer->roster, library, db);
+    const char *name = definitions_find_changed(&rotation->table, library, db);
 
     return db_check(db, err) &&
            (!name || FAIL(err,
                           "%s has results for another definition of %.100s; give the new one its "
                           "own name, or use a new diskette",
-                          changer->name, name));
+                          rotation->name, name));
 }
 
 /* A set that went on without its limits would fill the disk. */
-static bool check_limits(const struct changer *changer, const struct header *past,
+static bool check_limits(const struct rotation *rotation, const struct header *past,
                          struct error *err)
 {
-    bool in_set = changer->header.number != 0;
+    bool in_set = rotation->header.number != 0;
 
     if (!in_set && past->number != 0)
         return FAIL(err,
                     "--append: %s is one volume of a set; give the set's name, which has no number",
-                    changer->name);
-    if (!in_set && changer->volume_size != 0)
+                    rotation->name);
+    if (!in_set && rotation->volume_size != 0)
         return FAIL(err, "--volume-size: %s is a lone diskette, not a set; use a new name",
-                    changer->name);
-    if (past->keep != 0 && changer->header.keep == 0)
+                    rotation->name);
+    if (past->keep != 0 && rotation->header.keep == 0)
         return FAIL(err,
                     "--append: %s is a set that keeps %" PRIu64
                     " volumes; give --volume-size and --keep again",
-                    changer->name, past->keep);
-    return !in_set || changer->volume_size != 0 ||
-           FAIL(err, "--append: %s is a set of volumes; give --volume-size again", changer->name);
+                    rotation->name, past->keep);
+    return !in_set || rotation->volume_size != 0 ||
+           FAIL(err, "--append: %s is a set of volumes; give --volume-size again", rotation->name);
 }
 
 /* A new volume of that number would hide the loss, and clash with the old one if it turned up. */
-static bool check_newest(const struct changer *changer, const struct header *past,
+static bool check_newest(const struct rotation *rotation, const struct header *past,
                          struct error *err)
 {
-    char *next = shelf_path(changer->name, past->number + 1);
-    bool sound = !past->continued ||
-                 FAIL(err,
-                      "--append: %s is missing; put it back beside the other volumes, or use a "
-                      "new name",
-                      next);
+    char *next = paths_path(rotation->name, past->number + 1);
+    bool ok = !past->continued ||
+              FAIL(err,
+                   "--append: %s is missing; put it back beside the other volumes, or use a "
+                   "new name",
+                   next);
 
     free(next);
-    return sound;
+    return ok;
 }
 
 /* Takes over the header and the displays of the volume that was written last. */
-static bool read_past(struct changer *changer, struct error *err)
+static bool read_past(struct rotation *rotation, struct error *err)
 {
-    struct header *header = &changer->header;
+    struct header *header = &rotation->header;
     struct header past;
     struct db db;
 
-    if (!volume_open(&db, changer->path, false, &past, err))
+    if (!volume_open(&db, rotation->path, false, &past, err))
         return false;
 
-    bool sound = check_limits(changer, &past, err) && check_newest(changer, &past, err) &&
-                 splice_check(changer->path, &past, header->source, &header->info, err) &&
-                 (roster_load(&changer->roster, &db, past.extent.displays) ||
-                  FAIL(err, "--append: %s is damaged; use a new diskette", changer->path)) &&
-                 (check_meanings(changer, changer->library, &db, err) || FAIL_AT(err, "--append"));
+    bool ok = check_limits(rotation, &past, err) && check_newest(rotation, &past, err) &&
+              splice_check(rotation->path, &past, header->source, &header->info, err) &&
+              (display_table_load(&rotation->table, &db, past.extent.displays) ||
+               FAIL(err, "--append: %s is damaged; use a new diskette", rotation->path)) &&
+              (check_meanings(rotation, rotation->library, &db, err) || FAIL_AT(err, "--append"));
 
     db_close(&db);
     past.keep = header->keep;
     past.number = header->number;
     header_free(header);
     *header = past;
-    return sound;
+    return ok;
 }
 
 /* A set can go on in a new volume where the newest is protected, or held by a query. */
-static bool load_newest(struct changer *changer, struct error *err)
+static bool load_newest(struct rotation *rotation, struct error *err)
 {
-    uint64_t number = changer->header.number;
+    uint64_t number = rotation->header.number;
 
     if (number == 0)
-        return load_volume(changer, err);
-    if (!shelf_is_protected(changer->path) && load_volume(changer, err)) {
+        return load_volume(rotation, err);
+    if (!paths_is_protected(rotation->path) && load_volume(rotation, err)) {
         /* A kill may have come between making this volume and marking the one before. */
-        changer->unmarked = changer->header.extent.entries == 0 ? number - 1 : 0;
-        mark_earlier(changer);
+        rotation->unmarked = rotation->header.extent.entries == 0 ? number - 1 : 0;
+        mark_earlier(rotation);
         return true;
     }
-    if (!shelf_is_protected(changer->path) && !changer->drive.db.busy)
+    if (!paths_is_protected(rotation->path) && !rotation->writer.db.busy)
         return false;
-    changer->unmarked = number;
-    return begin_volume(changer, number + 1, err);
+    rotation->unmarked = number;
+    return begin_volume(rotation, number + 1, err);
 }
 
-static bool resume(struct changer *changer, uint64_t number, const char *label, struct error *err)
+static bool resume(struct rotation *rotation, uint64_t number, const char *label, struct error *err)
 {
-    choose_volume(changer, number);
-    if (!read_past(changer, err) || !load_newest(changer, err))
+    choose_volume(rotation, number);
+    if (!read_past(rotation, err) || !load_newest(rotation, err))
         return false;
     if (label) {
-        free(changer->header.label);
-        changer->header.label = memory_text(label);
-        db_run(&changer->drive.db, "UPDATE volume SET label = ?", DB_VALUES(DB_TEXT(label)));
+        free(rotation->header.label);
+        rotation->header.label = memory_text(label);
+        db_run(&rotation->writer.db, "UPDATE volume SET label = ?", DB_VALUES(DB_TEXT(label)));
     }
-    definitions_save(changer->library, changer->header.extent.last, &changer->drive.db);
-    return db_check(&changer->drive.db, err);
+    definitions_save(rotation->library, rotation->header.extent.last, &rotation->writer.db);
+    return db_check(&rotation->writer.db, err);
 }
 
-static bool start(struct changer *changer, const struct recorder_settings *settings,
+static bool start(struct rotation *rotation, const struct recorder_settings *settings,
                   struct error *err)
 {
-    volume_numbers numbers = members_list_to_read(changer->name, 0, 0);
+    volume_numbers numbers = members_list_to_read(rotation->name, 0, 0);
     bool taken = numbers.count > 0;
     uint64_t newest = taken ? numbers.items[numbers.count - 1] : 0;
 
     free(numbers.items);
     if (taken && settings->append)
-        return resume(changer, newest, settings->label, err);
+        return resume(rotation, newest, settings->label, err);
     if (taken && !settings->force)
         return FAIL(err,
                     "%s is there already%s; give another name, --append, or --force to replace it",
-                    changer->name, newest ? ", as a set of volumes" : "");
-    if (set_old_aside(changer, err) && begin_volume(changer, settings->volume_size != 0, err))
+                    rotation->name, newest ? ", as a set of volumes" : "");
+    if (set_old_aside(rotation, err) && begin_volume(rotation, settings->volume_size != 0, err))
         return true;
-    changer_undo(changer, err);
+    rotation_undo(rotation, err);
     return false;
 }
 
@@ -291,11 +291,11 @@ static struct library *copy_library(const struct library *library)
     return copy;
 }
 
-bool changer_open(struct changer *changer, const struct recorder_settings *settings,
-                  const char *source, const struct source_info *info, const struct library *library,
-                  struct error *err)
+bool rotation_open(struct rotation *rotation, const struct recorder_settings *settings,
+                   const char *source, const struct source_info *info,
+                   const struct library *library, struct error *err)
 {
-    *changer = (struct changer){
+    *rotation = (struct rotation){
         .name = memory_text(settings->path),
         .volume_size = settings->volume_size,
         .library = copy_library(library),
@@ -307,39 +307,39 @@ bool changer_open(struct changer *changer, const struct recorder_settings *setti
                     .keep = settings->keep,
                     .extent.written_ns = wall_clock_ns() },
     };
-    return start(changer, settings, err);
+    return start(rotation, settings, err);
 }
 
-void changer_close(struct changer *changer)
+void rotation_close(struct rotation *rotation)
 {
-    drive_eject(&changer->drive);
-    mark_earlier(changer);
-    roster_free(&changer->roster);
-    header_free(&changer->header);
-    library_free(changer->library);
-    free(changer->name);
-    free(changer->path);
+    volume_writer_eject(&rotation->writer);
+    mark_earlier(rotation);
+    display_table_free(&rotation->table);
+    header_free(&rotation->header);
+    library_free(rotation->library);
+    free(rotation->name);
+    free(rotation->path);
 }
 
-bool changer_accepts(struct changer *changer, const struct library *library, struct error *err)
+bool rotation_accepts(struct rotation *rotation, const struct library *library, struct error *err)
 {
-    return check_meanings(changer, library, &changer->drive.db, err);
+    return check_meanings(rotation, library, &rotation->writer.db, err);
 }
 
-void changer_define(struct changer *changer, const struct library *library)
+void rotation_define(struct rotation *rotation, const struct library *library)
 {
-    library_free(changer->library);
-    changer->library = copy_library(library);
-    definitions_save(library, changer->header.extent.last, drive_begin(&changer->drive));
+    library_free(rotation->library);
+    rotation->library = copy_library(library);
+    definitions_save(library, rotation->header.extent.last, volume_writer_begin(&rotation->writer));
 }
 
-bool changer_is_full(struct changer *changer, const struct slot *slot)
+bool rotation_is_full(struct rotation *rotation, const struct slot *slot)
 {
-    return changer->volume_size != 0 && changer->header.extent.entries > 0 &&
-           !drive_has_room(&changer->drive, slot, changer->volume_size);
+    return rotation->volume_size != 0 && rotation->header.extent.entries > 0 &&
+           !volume_writer_has_room(&rotation->writer, slot, rotation->volume_size);
 }
 
-bool changer_advance(struct changer *changer, struct error *err)
+bool rotation_advance(struct rotation *rotation, struct error *err)
 {
-    return begin_volume(changer, changer->header.number + 1, err);
+    return begin_volume(rotation, rotation->header.number + 1, err);
 }

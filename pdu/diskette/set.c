@@ -12,53 +12,54 @@ static void note_damage(struct set *set, const struct error *damage)
 /* Makes the volume the open one, and reads its header anew, for the caller to free. */
 static bool mount(struct set *set, uint64_t number, struct header *header, struct error *err)
 {
-    char *path = shelf_path(set->name, number);
-    bool sound = false;
+    char *path = paths_path(set->name, number);
+    bool ok = false;
 
-    if (set->reel && set->reel_number == number && !db_is_stale(reel_db(set->reel))) {
-        sound = header_read(reel_db(set->reel), header, err);
+    if (set->reader && set->entry_reader_number == number &&
+        !db_is_stale(entry_reader_db(set->reader))) {
+        ok = header_read(entry_reader_db(set->reader), header, err);
     } else {
-        reel_close(set->reel);
-        set->reel = reel_open(path, header, err);
-        set->reel_number = number;
-        sound = set->reel != NULL;
+        entry_reader_close(set->reader);
+        set->reader = entry_reader_open(path, header, err);
+        set->entry_reader_number = number;
+        ok = set->reader != NULL;
     }
-    if (sound && set->header.source &&
+    if (ok && set->header.source &&
         (header->set_id != set->header.set_id || (number != 0 && header->number != number))) {
-        sound = FAIL(err, "%s is not of this recording; play it by its own name", path);
+        ok = FAIL(err, "%s is not of this recording; play it by its own name", path);
         header_free(header);
-        reel_close(set->reel);
-        set->reel = NULL;
+        entry_reader_close(set->reader);
+        set->reader = NULL;
     }
     free(path);
-    return sound;
+    return ok;
 }
 
-struct reel *set_reel(struct set *set, uint64_t number)
+struct entry_reader *set_entry_reader(struct set *set, uint64_t number)
 {
     struct header header;
     struct error err;
 
-    if (set->reel && set->reel_number == number)
-        return set->reel;
+    if (set->reader && set->entry_reader_number == number)
+        return set->reader;
     if (mount(set, number, &header, &err))
         header_free(&header);
     else
         note_damage(set, &err);
-    return set->reel;
+    return set->reader;
 }
 
 /* Every volume lists all displays so far, so a later one makes up for damage to an earlier. */
 static void take_header(struct set *set, struct header header)
 {
-    struct db *db = reel_db(set->reel);
+    struct db *db = entry_reader_db(set->reader);
     struct error err;
 
     header_free(&set->header);
     set->header = header;
-    if (!roster_load(&set->roster, db, header.extent.displays)) {
+    if (!display_table_load(&set->table, db, header.extent.displays)) {
         error_set(&err, "%s is damaged: display %zu and those after it cannot be read", db->path,
-                  set->roster.count + 1);
+                  set->table.count + 1);
         note_damage(set, &err);
     }
     if (db->lacks_log) {
@@ -68,7 +69,7 @@ static void take_header(struct set *set, struct header header)
         note_damage(set, &err);
     }
     free(set->definitions);
-    set->definitions = definitions_load(reel_db(set->reel));
+    set->definitions = definitions_load(entry_reader_db(set->reader));
 }
 
 /* Adds the volume, or brings the newest up to date. True if that gave more entries. */
@@ -88,7 +89,7 @@ static bool read_member(struct set *set, uint64_t number)
 
     struct extent *extent = &set->members.items[set->members.count - 1].extent;
     bool grown =
-        header.extent.entries > extent->entries || header.extent.displays > set->roster.count;
+        header.extent.entries > extent->entries || header.extent.displays > set->table.count;
 
     *extent = header.extent;
     set->members.items[set->members.count - 1].keep = header.keep;
@@ -126,7 +127,7 @@ static bool was_reused(const struct set *set, uint64_t number)
 
 static void note_missing(struct set *set, uint64_t number)
 {
-    char *path = shelf_path(set->name, number);
+    char *path = paths_path(set->name, number);
     struct error err;
 
     error_set(&err, "%s is missing; put it back beside the other volumes", path);
@@ -196,8 +197,8 @@ bool set_open(struct set *set, const char *name, struct error *err)
 
 void set_close(struct set *set)
 {
-    reel_close(set->reel);
-    roster_free(&set->roster);
+    entry_reader_close(set->reader);
+    display_table_free(&set->table);
     header_free(&set->header);
     free(set->members.items);
     free(set->definitions);

@@ -16,11 +16,11 @@ struct set {
     ARRAY(struct member) members; /* those that can be read, in rising order */
     struct header header;         /* of the newest */
     char *definitions;
-    struct roster roster;
+    struct display_table table;
     uint64_t newest_tried; /* the highest number, whether or not it could be read */
 
-    struct reel *reel;
-    uint64_t reel_number;
+    struct entry_reader *reader;
+    uint64_t entry_reader_number;
 
     bool damaged;
     struct error damage; /* the first that was met */
@@ -33,4 +33,4 @@ void set_close(struct set *set);
 bool set_refresh(struct set *set);
 
 /* Borrowed until another is asked for. NULL, which counts as damage, if it no longer opens. */
-struct reel *set_reel(struct set *set, uint64_t number);
+struct entry_reader *set_entry_reader(struct set *set, uint64_t number);

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 
 /* So that a pause always leaves room on the axis, however fine the ticks. */
-#define PAUSE_MOST (UINT64_C(1) << 60)
+#define PAUSE_MAX (UINT64_C(1) << 60)
 
 bool splice_check(const char *path, const struct header *header, const char *source,
                   const struct source_info *info, struct error *err)
@@ -28,7 +28,7 @@ static uint64_t ticks_between(const struct timebase *base, uint64_t from_ns, uin
 {
     u128 ticks = (u128)(to_ns - MIN(from_ns, to_ns)) * base->tick.den / base->tick.num / NS_PER_S;
 
-    return (uint64_t)MIN(ticks, PAUSE_MOST);
+    return (uint64_t)MIN(ticks, PAUSE_MAX);
 }
 
 uint64_t splice_place(const struct header *header, const struct source_info *info, uint64_t tick,

@@ -10,7 +10,7 @@
 #include "pdu/diskette/schema.h"
 
 /* Beside its body, an entry may take a leaf of the table and of the index, and their parents. */
-enum { PAGE_SIZE_BYTES = 4096, PAGES_AN_ENTRY_MOST = 5 };
+enum { PAGE_SIZE_BYTES = 4096, PAGES_AN_ENTRY_MAX = 5 };
 
 /* How long a query may hold up going into the log's mode, and coming out. */
 enum { LOAD_PATIENCE_MS = 3000, EJECT_PATIENCE_MS = 200 };
@@ -22,7 +22,7 @@ static int claim(const char *path, struct error *err)
 
     if (fd < 0)
         error_set(err, "cannot open %s: %s; record somewhere else", path, strerror(errno));
-    else if (shelf_is_protected(path))
+    else if (paths_is_protected(path))
         error_set(err, "%s is write-protected; record somewhere else, or chmod u+w it", path);
     else if (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         error_set(err, "%s is being recorded; stop that recorder, or record somewhere else", path);
@@ -33,7 +33,7 @@ static int claim(const char *path, struct error *err)
     return -1;
 }
 
-bool drive_check_free(const char *path, struct error *err)
+bool volume_writer_check_free(const char *path, struct error *err)
 {
     int fd = claim(path, err);
 
@@ -43,8 +43,9 @@ bool drive_check_free(const char *path, struct error *err)
 }
 
 /* It is born in the log's mode, since a query could stand in the way of the change. */
-bool drive_format(const char *path, const struct header *header, const struct roster *roster,
-                  const struct library *library, struct error *err)
+bool volume_writer_format(const char *path, const struct header *header,
+                          const struct display_table *table, const struct library *library,
+                          struct error *err)
 {
     sqlite3_int64 size = 0;
     struct db db;
@@ -52,21 +53,21 @@ bool drive_format(const char *path, const struct header *header, const struct ro
     db_open_scratch(&db, path);
     db_script(&db, "PRAGMA page_size = 4096; BEGIN");
     header_create(&db, header);
-    for (size_t i = 0; i < roster->count; i++)
-        roster_save(roster, i, &db);
+    for (size_t i = 0; i < table->count; i++)
+        display_table_save(table, i, &db);
     definitions_save(library, header->extent.last, &db);
     db_script(&db, "COMMIT");
 
     uint8_t *image = db.failed ? NULL : sqlite3_serialize(db.handle, "main", &size, 0);
-    bool sound = db_check(&db, err) && (image || FAIL(err, "cannot make %s: out of memory", path));
+    bool ok = db_check(&db, err) && (image || FAIL(err, "cannot make %s: out of memory", path));
 
-    if (sound) {
+    if (ok) {
         memset(image + DB_MODE_AT, DB_MODE_LOGGED, DB_MODE_SIZE);
-        sound = shelf_create(path, image, (size_t)size, err);
+        ok = paths_create(path, image, (size_t)size, err);
     }
     sqlite3_free(image);
     db_close(&db);
-    return sound;
+    return ok;
 }
 
 /*
@@ -100,52 +101,54 @@ static void stop_log(struct db *db)
 }
 
 /* The claim goes last: closing any descriptor of the file drops SQLite's locks. */
-static void let_go(struct drive *drive)
+static void let_go(struct volume_writer *writer)
 {
-    db_close(&drive->db);
-    close(drive->claim);
-    *drive = (struct drive){ .db.busy = drive->db.busy };
+    db_close(&writer->db);
+    close(writer->claim);
+    *writer = (struct volume_writer){ .db.busy = writer->db.busy };
 }
 
-bool drive_load(struct drive *drive, const char *path, struct header *header, struct error *err)
+bool volume_writer_load(struct volume_writer *writer, const char *path, struct header *header,
+                        struct error *err)
 {
-    *drive = (struct drive){ .claim = claim(path, err), .ahead = true, .size_most = UINT64_MAX };
-    if (drive->claim < 0)
+    *writer =
+        (struct volume_writer){ .claim = claim(path, err), .ahead = true, .size_max = UINT64_MAX };
+    if (writer->claim < 0)
         return false;
-    if (volume_open(&drive->db, path, true, header, err)) {
-        start_log(&drive->db);
-        drive->identity = rescue_identify(&drive->db, drive->claim);
-        drive->insert =
-            db_prepare(&drive->db, "INSERT INTO entries VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8,"
-                                   " checksum(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8))");
-        if (db_check(&drive->db, err))
+    if (volume_open(&writer->db, path, true, header, err)) {
+        start_log(&writer->db);
+        writer->identity = rescue_identify(&writer->db, writer->claim);
+        writer->insert =
+            db_prepare(&writer->db, "INSERT INTO entries VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8,"
+                                    " checksum(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8))");
+        if (db_check(&writer->db, err))
             return true;
         header_free(header);
     }
-    let_go(drive);
+    let_go(writer);
     return false;
 }
 
-bool drive_is_in_place(struct drive *drive)
+bool volume_writer_is_in_place(struct volume_writer *writer)
 {
-    return !drive->db.handle || rescue_is_in_place(&drive->db, &drive->identity);
+    return !writer->db.handle || rescue_is_in_place(&writer->db, &writer->identity);
 }
 
 /* Closing would remove the log by name, unless it is told not to. */
-static void prepare_to_close(struct drive *drive)
+static void prepare_to_close(struct volume_writer *writer)
 {
-    sqlite3_finalize(drive->insert);
-    sqlite3_db_config(drive->db.handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    sqlite3_finalize(writer->insert);
+    sqlite3_db_config(writer->db.handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
 }
 
-void drive_eject(struct drive *drive)
+void volume_writer_eject(struct volume_writer *writer)
 {
-    if (!drive->db.handle)
+    if (!writer->db.handle)
         return;
-    prepare_to_close(drive);
-    if (empty_log(&drive->db) && drive_is_in_place(drive))
-        stop_log(&drive->db);
-    let_go(drive);
+    prepare_to_close(writer);
+    if (empty_log(&writer->db) && volume_writer_is_in_place(writer))
+        stop_log(&writer->db);
+    let_go(writer);
 }
 
 static void tell_of_rescue(struct db *db, const char *moved, const char *saved, struct error *news)
@@ -163,86 +166,87 @@ static void tell_of_rescue(struct db *db, const char *moved, const char *saved, 
     free(what);
 }
 
-bool drive_rescue(struct drive *drive, struct error *news)
+bool volume_writer_rescue(struct volume_writer *writer, struct error *news)
 {
-    struct db *db = &drive->db;
-    char *moved = rescue_locate(&drive->identity, drive->claim);
+    struct db *db = &writer->db;
+    char *moved = rescue_locate(&writer->identity, writer->claim);
 
-    prepare_to_close(drive);
+    prepare_to_close(writer);
 
     bool whole = empty_log(db) && moved;
-    char *copy = whole ? NULL : rescue_copy(db, &drive->identity);
+    char *copy = whole ? NULL : rescue_copy(db, &writer->identity);
     bool saved = whole || copy;
 
     tell_of_rescue(db, moved, whole ? moved : copy, news);
     if (saved)
-        rescue_remove_log(&drive->identity, db_file(db));
+        rescue_remove_log(&writer->identity, db_file(db));
     if (whole) { /* under its new name, it can leave the log's mode */
-        rescue_remove_log(&drive->identity, moved);
+        rescue_remove_log(&writer->identity, moved);
         db_close(db);
         db_open(db, moved, moved, true);
         stop_log(db);
     }
-    let_go(drive);
+    let_go(writer);
     free(moved);
     free(copy);
     return saved;
 }
 
-bool drive_is_dirty(const struct drive *drive)
+bool volume_writer_is_dirty(const struct volume_writer *writer)
 {
-    return drive->db.handle && !sqlite3_get_autocommit(drive->db.handle);
+    return writer->db.handle && !sqlite3_get_autocommit(writer->db.handle);
 }
 
-struct db *drive_begin(struct drive *drive)
+struct db *volume_writer_begin(struct volume_writer *writer)
 {
-    if (!drive_is_dirty(drive))
-        db_script(&drive->db, "BEGIN IMMEDIATE");
-    return &drive->db;
+    if (!volume_writer_is_dirty(writer))
+        db_script(&writer->db, "BEGIN IMMEDIATE");
+    return &writer->db;
 }
 
-static uint64_t bytes_most(const struct slot *slot)
+static uint64_t bytes_max(const struct slot *slot)
 {
     uint64_t body = strlen(slot->body);
 
-    return body + body / 256 + (uint64_t)PAGES_AN_ENTRY_MOST * PAGE_SIZE_BYTES;
+    return body + body / 256 + (uint64_t)PAGES_AN_ENTRY_MAX * PAGE_SIZE_BYTES;
 }
 
-void drive_write(struct drive *drive, uint64_t id, const struct slot *slot)
+void volume_writer_write(struct volume_writer *writer, uint64_t id, const struct slot *slot)
 {
-    struct db *db = drive_begin(drive);
+    struct db *db = volume_writer_begin(writer);
 
-    db_bind(drive->insert,
+    db_bind(writer->insert,
             DB_VALUES(DB_NUMBER(id), DB_NUMBER(slot->tick), DB_NUMBER(slot->kind),
                       DB_NUMBER(slot->display), DB_NUMBER(slot->start), DB_NUMBER(slot->length),
                       DB_NUMBER(slot->covered), DB_TEXT(slot->body)));
-    db_step(db, drive->insert);
-    drive->size_most = add_saturating(drive->size_most, bytes_most(slot));
+    db_step(db, writer->insert);
+    writer->size_max = add_saturating(writer->size_max, bytes_max(slot));
 }
 
-void drive_commit(struct drive *drive, const struct header *header)
+void volume_writer_commit(struct volume_writer *writer, const struct header *header)
 {
-    if (!drive_is_dirty(drive))
+    if (!volume_writer_is_dirty(writer))
         return;
-    header_update(&drive->db, header);
-    db_script(&drive->db, "COMMIT");
-    drive->ahead = true;
-    drive->size_most = UINT64_MAX; /* displays and definitions take room too */
+    header_update(&writer->db, header);
+    db_script(&writer->db, "COMMIT");
+    writer->ahead = true;
+    writer->size_max = UINT64_MAX; /* displays and definitions take room too */
 }
 
-void drive_checkpoint(struct drive *drive)
+void volume_writer_checkpoint(struct volume_writer *writer)
 {
     int logged = 0;
     int copied = 0;
 
-    if (drive->ahead && sqlite3_wal_checkpoint_v2(drive->db.handle, NULL, SQLITE_CHECKPOINT_PASSIVE,
-                                                  &logged, &copied) == SQLITE_OK)
-        drive->ahead = copied < logged;
+    if (writer->ahead &&
+        sqlite3_wal_checkpoint_v2(writer->db.handle, NULL, SQLITE_CHECKPOINT_PASSIVE, &logged,
+                                  &copied) == SQLITE_OK)
+        writer->ahead = copied < logged;
 }
 
-bool drive_has_room(struct drive *drive, const struct slot *slot, uint64_t limit)
+bool volume_writer_has_room(struct volume_writer *writer, const struct slot *slot, uint64_t limit)
 {
-    if (add_saturating(drive->size_most, bytes_most(slot)) > limit)
-        drive->size_most = db_run(&drive->db, "PRAGMA page_count", NULL, 0) * PAGE_SIZE_BYTES;
-    return drive->size_most + bytes_most(slot) <= limit;
+    if (add_saturating(writer->size_max, bytes_max(slot)) > limit)
+        writer->size_max = db_run(&writer->db, "PRAGMA page_count", NULL, 0) * PAGE_SIZE_BYTES;
+    return writer->size_max + bytes_max(slot) <= limit;
 }

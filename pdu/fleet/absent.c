@@ -7,14 +7,14 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters) */
 
-static enum bus_result refuse(struct error *err)
+static enum broker_result refuse(struct error *err)
 {
     error_set(err, "this pdu was built without the fleet and its metrics; install libnats-dev, "
                    "libjansson-dev and libmicrohttpd-dev, and run make again");
-    return BUS_REFUSED;
+    return BROKER_REFUSED;
 }
 
-struct bus *bus_new(const char *address, struct error *err)
+struct broker *broker_new(const char *address, struct error *err)
 {
     refuse(err);
     return NULL;
@@ -27,39 +27,39 @@ struct http *http_serve(const char *address, void (*write_page)(void *context, s
     return NULL;
 }
 
-/* Without a bus the rest is never reached, but for the freeing of NULL. */
+/* Without a broker the rest is never reached, but for the freeing of NULL. */
 
 /* clang-format off */
 void http_stop(struct http *http) {}
-void bus_free(struct bus *bus) {}
-void bus_follow(struct bus *bus, uint64_t from_ns) {}
-void bus_answer(struct bus *bus, const char *text) {}
-const char *bus_fleet(const struct bus *bus) { return ""; }
-size_t bus_limit(struct bus *bus) { return 0; }
-bool bus_await(struct bus *bus, uint64_t *now_ns, struct error *err)
-{ return refuse(err) == BUS_DONE; }
-bool bulletin_read(const struct buffer *text, struct bulletin *out, struct error *err)
-{ return refuse(err) == BUS_DONE; }
-struct bulletin_writer *bulletin_begin(const struct masthead *masthead, size_t limit)
+void broker_free(struct broker *broker) {}
+void broker_follow(struct broker *broker, uint64_t from_ns) {}
+void broker_answer(struct broker *broker, const char *text) {}
+const char *broker_fleet(const struct broker *broker) { return ""; }
+size_t broker_limit(struct broker *broker) { return 0; }
+bool broker_await(struct broker *broker, uint64_t *now_ns, struct error *err)
+{ return refuse(err) == BROKER_DONE; }
+bool message_read(const struct buffer *text, struct message *out, struct error *err)
+{ return refuse(err) == BROKER_DONE; }
+struct message_writer *message_begin(const struct message_header *header, size_t limit)
 { return NULL; }
-bool bulletin_add_display(struct bulletin_writer *writer, const struct plan *plan,
+bool message_add_display(struct message_writer *writer, const struct plan *plan,
                           const struct record *record, bool partial) { return false; }
-bool bulletin_add_gap(struct bulletin_writer *writer, const struct record *gap) { return false; }
-char *bulletin_end(struct bulletin_writer *writer, bool leaving) { return NULL; }
-char *bulletin_stamp(const char *text, const struct stamp *stamp) { return NULL; }
+bool message_add_gap(struct message_writer *writer, const struct record *gap) { return false; }
+char *message_end(struct message_writer *writer, bool leaving) { return NULL; }
+char *message_stamp(const char *text, const struct stamp *stamp) { return NULL; }
 
 #define REFUSED(name, ...) \
-    enum bus_result name(__VA_ARGS__, struct error *err) { return refuse(err); }
+    enum broker_result name(__VA_ARGS__, struct error *err) { return refuse(err); }
 
-REFUSED(bus_connect, struct bus *bus)
-REFUSED(bus_append, struct bus *bus, const char *topic, const char *text)
-REFUSED(bus_beat, struct bus *bus)
-REFUSED(bus_time, struct bus *bus, uint64_t *now_ns)
-REFUSED(bus_next, struct bus *bus, struct letter *out)
-REFUSED(bus_read, struct bus *bus, const char *topic, struct letter *out)
-REFUSED(bus_swap, struct bus *bus, const char *topic, const char *text, uint64_t *revision)
-REFUSED(bus_ask, struct bus *bus, const char *topic, const char *text, uint64_t wait_ns,
+REFUSED(broker_connect, struct broker *broker)
+REFUSED(broker_append, struct broker *broker, const char *topic, const char *text)
+REFUSED(broker_beat, struct broker *broker)
+REFUSED(broker_time, struct broker *broker, uint64_t *now_ns)
+REFUSED(broker_next, struct broker *broker, struct envelope *out)
+REFUSED(broker_read, struct broker *broker, const char *topic, struct envelope *out)
+REFUSED(broker_swap, struct broker *broker, const char *topic, const char *text, uint64_t *revision)
+REFUSED(broker_ask, struct broker *broker, const char *topic, const char *text, uint64_t wait_ns,
         struct buffer *answer)
-REFUSED(bus_serve, struct bus *bus, const char *topic, uint64_t wait_ns, struct buffer *request)
+REFUSED(broker_serve, struct broker *broker, const char *topic, uint64_t wait_ns, struct buffer *request)
 /* clang-format on */
 /* NOLINTEND(misc-unused-parameters) */

@@ -8,8 +8,8 @@
 #include "base/units.h"
 
 #define SCHEME "nats://"
-#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
-#define SINCE_MOST_NS (NS_PER_S * 3600 * 24 * 366)
+#define PACKETS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
+#define SINCE_MAX_NS (NS_PER_S * 3600 * 24 * 366)
 
 bool address_is_fleet(const char *source)
 {
@@ -31,7 +31,7 @@ static bool check_no_login(const char *address, struct error *err)
 /* Without a scheme, an @ may as well be that of a group, a file or an ssh command. */
 bool address_check_secrets(const char *word, struct error *err)
 {
-    bool is_url = text_starts_with(word + strspn(word, LETTERS "+"), "://");
+    bool is_url = text_starts_with(word + strspn(word, PACKETS "+"), "://");
     const char *address = is_url ? word : strcasestr(word, SCHEME);
 
     return !address || check_no_login(address, err);
@@ -41,7 +41,7 @@ bool address_check_name(const char *name, struct error *err)
 {
     size_t length = strlen(name);
 
-    return (length > 0 && length <= ADDRESS_NAME_BYTES && strspn(name, LETTERS) == length) ||
+    return (length > 0 && length <= ADDRESS_NAME_BYTES && strspn(name, PACKETS) == length) ||
            FAIL(err, "\"%.80s\" will not do as a name; use 1 to %d letters, digits, - and _", name,
                 ADDRESS_NAME_BYTES);
 }
@@ -53,14 +53,14 @@ static bool take_since(const char *text, struct address *out, struct error *err)
     if (!units_parse_time(text, &time, err))
         return FAIL_AT(err, "since");
     out->since_ns = ratio_ceil(time.value, NS_PER_S);
-    return (!time.bare && out->since_ns <= SINCE_MOST_NS) ||
+    return (!time.bare && out->since_ns <= SINCE_MAX_NS) ||
            FAIL(err, "since: give a time of up to a year, with its unit, such as 10min");
 }
 
 static bool take_server(const char *item, struct address *out, struct error *err)
 {
     const char *host = address_is_fleet(item) ? item + strlen(SCHEME) : item;
-    size_t length = *host == '[' ? strspn(host, LETTERS "[]:.%") : strspn(host, LETTERS ".:");
+    size_t length = *host == '[' ? strspn(host, PACKETS "[]:.%") : strspn(host, PACKETS ".:");
     const char *colon = strrchr(host, ':');
     uint64_t port = 0;
 
@@ -94,19 +94,19 @@ static bool take_item(const char *item, struct address *out, struct error *err)
 bool address_parse(const char *text, struct address *out, struct error *err)
 {
     char *copy = memory_text(text);
-    bool sound = check_no_login(text, err) &&
-                 (address_is_fleet(text) ||
-                  FAIL(err, "\"%.80s\" is not a fleet; write such as nats://lab1:4222", text));
+    bool ok = check_no_login(text, err) &&
+              (address_is_fleet(text) ||
+               FAIL(err, "\"%.80s\" is not a fleet; write such as nats://lab1:4222", text));
 
     *out = (struct address){ .fleet = "main" };
-    for (char *rest = copy; sound && rest;)
-        sound = take_item(text_trim(strsep(&rest, ",")), out, err);
+    for (char *rest = copy; ok && rest;)
+        ok = take_item(text_trim(strsep(&rest, ",")), out, err);
     free(copy);
-    sound = sound && (out->servers.count > 0 ||
-                      FAIL(err, "the address names no server; write such as nats://lab1:4222"));
-    if (!sound)
+    ok = ok && (out->servers.count > 0 ||
+                FAIL(err, "the address names no server; write such as nats://lab1:4222"));
+    if (!ok)
         address_free(out);
-    return sound;
+    return ok;
 }
 
 void address_free(struct address *address)

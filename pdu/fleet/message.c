@@ -1,21 +1,21 @@
 #include "pdu/fleet/message.h"
 
-void masthead_free(struct masthead *masthead)
+void message_header_free(struct message_header *header)
 {
-    free(masthead->node);
-    free(masthead->source);
-    words_free(&masthead->groups);
-    words_free(&masthead->offers);
+    free(header->node);
+    free(header->source);
+    words_free(&header->groups);
+    words_free(&header->offers);
 }
 
-void bulletin_free(struct bulletin *bulletin)
+void message_free(struct message *message)
 {
-    masthead_free(&bulletin->masthead);
-    free(bulletin->spool);
-    for (size_t i = 0; i < bulletin->items.count; i++) {
-        plan_free(bulletin->items.items[i].plan);
-        free(bulletin->items.items[i].text);
+    message_header_free(&message->header);
+    free(message->spool);
+    for (size_t i = 0; i < message->items.count; i++) {
+        plan_free(message->items.items[i].plan);
+        free(message->items.items[i].text);
     }
-    free(bulletin->items.items);
-    *bulletin = (struct bulletin){ 0 };
+    free(message->items.items);
+    *message = (struct message){ 0 };
 }

@@ -7,10 +7,10 @@
 
 #include "signals-lib/plan.h"
 
-enum { BULLETIN_VERSION = 1 };
+enum { MESSAGE_VERSION = 1 };
 
 /* Who sends it. */
-struct masthead {
+struct message_header {
     char *node, *source;
     word_list groups, offers;
     uint64_t run;       /* tells one start of the publisher from the next */
@@ -18,20 +18,20 @@ struct masthead {
     uint64_t origin_ns; /* when tick 0 was, since 1970 */
 };
 
-void masthead_free(struct masthead *masthead);
+void message_header_free(struct message_header *header);
 
 /* Writing. Begin, add any number of items, and end. */
 
-struct bulletin_writer;
+struct message_writer;
 
 /* An item that would take it past `limit` bytes, with its stamp, is not added, and gives false. */
-struct bulletin_writer *bulletin_begin(const struct masthead *masthead, size_t limit);
+struct message_writer *message_begin(const struct message_header *header, size_t limit);
 /* `record` may be NULL. With `partial`, the plan lacks the signals that are as they last were. */
-bool bulletin_add_display(struct bulletin_writer *writer, const struct plan *plan,
-                          const struct record *record, bool partial);
-bool bulletin_add_gap(struct bulletin_writer *writer, const struct record *gap);
+bool message_add_display(struct message_writer *writer, const struct plan *plan,
+                         const struct record *record, bool partial);
+bool message_add_gap(struct message_writer *writer, const struct record *gap);
 /* Frees the writer. The caller frees the text. */
-char *bulletin_end(struct bulletin_writer *writer, bool leaving);
+char *message_end(struct message_writer *writer, bool leaving);
 
 /* What is known only when it is sent. */
 struct stamp {
@@ -42,26 +42,26 @@ struct stamp {
 };
 
 /* A copy of `text` with the stamp, for the caller to free. */
-char *bulletin_stamp(const char *text, const struct stamp *stamp);
+char *message_stamp(const char *text, const struct stamp *stamp);
 
 /* Reading. */
 
-struct bulletin_item {
+struct message_item {
     struct plan *plan; /* its signals are named NODE/SIGNAL; NULL for a gap */
     char *text;        /* the results, as a diskette stores them; a gap's reason; or NULL */
     bool partial;
     uint64_t start, end, covered;
 };
 
-struct bulletin {
-    struct masthead masthead; /* its origin is by the servers' clock */
+struct message {
+    struct message_header header; /* its origin is by the servers' clock */
     char *spool;
     uint64_t number;
     uint64_t claim_ns; /* when its publisher took the name; 0 if it does not say */
     bool leaving;
-    ARRAY(struct bulletin_item) items;
+    ARRAY(struct message_item) items;
 };
 
 /* Checks all but the results. On failure there is nothing to free. */
-bool bulletin_read(const struct buffer *text, struct bulletin *out, struct error *err);
-void bulletin_free(struct bulletin *bulletin);
+bool message_read(const struct buffer *text, struct message *out, struct error *err);
+void message_free(struct message *message);

@@ -26,7 +26,7 @@ struct aggregate {
     const struct plan *last; /* that a state was taken from */
     bool told_of_inexact;
     uint64_t late; /* records that came after their interval had closed */
-    struct stretch passed,
+    struct time_range passed,
         left_out; /* of records that do not fit: since the last taken; for good */
 };
 
@@ -42,18 +42,18 @@ struct aggregate *aggregate_new(struct origin *origin, struct measurement *measu
                                      .by_clock = origin_can(origin, ORIGIN_NODES),
                                      .sum = { .class = records_of(plan) } };
 
-    bool sound = selection_init(&aggregate->selection, origin, plan, request->display, err) &&
-                 (!aggregate->by_clock ||
-                  sum_begin(&aggregate->sum, &plan->display, &origin->info->timebase, err));
+    bool ok = selection_init(&aggregate->selection, origin, plan, request->display, err) &&
+              (!aggregate->by_clock ||
+               sum_begin(&aggregate->sum, &plan->display, &origin->info->timebase, err));
 
-    if (sound && request->unmet != UNMET_PASSES && !selection_check(&aggregate->selection, err)) {
-        sound = request->unmet == UNMET_WAITS && origin_can(origin, ORIGIN_FLEET);
-        if (sound)
+    if (ok && request->unmet != UNMET_PASSES && !selection_check(&aggregate->selection, err)) {
+        ok = request->unmet == UNMET_WAITS && origin_can(origin, ORIGIN_FLEET);
+        if (ok)
             notes_say(origin->scope->notes, "%s; waiting for one that does", err->text);
-    } else if (sound) { /* else not yet, so that the columns come in the order of the arguments */
+    } else if (ok) { /* else not yet, so that the columns come in the order of the arguments */
         selection_grow(&aggregate->selection);
     }
-    if (sound)
+    if (ok)
         return aggregate;
     aggregate_free(aggregate);
     return NULL;
@@ -354,17 +354,17 @@ static bool take_by_clock(struct aggregate *aggregate, const struct pick *pick,
     return true;
 }
 
-static void widen(struct stretch *stretch, uint64_t start, uint64_t end)
+static void widen(struct time_range *range, uint64_t start, uint64_t end)
 {
     if (start < end)
-        *stretch = (struct stretch){ stretch->end ? MIN(stretch->start, start) : start,
-                                     MAX(stretch->end, end) };
+        *range = (struct time_range){ range->end ? MIN(range->start, start) : start,
+                                      MAX(range->end, end) };
 }
 
 /* Notes the time for which there are results of the right kind, but none that can be taken. */
 static void note_left_out(struct aggregate *aggregate, const struct record *record, bool taken)
 {
-    struct stretch *passed = &aggregate->passed;
+    struct time_range *passed = &aggregate->passed;
 
     if (!taken) {
         widen(passed, MAX(record->start, aggregate->end),
@@ -372,7 +372,7 @@ static void note_left_out(struct aggregate *aggregate, const struct record *reco
         return;
     }
     widen(&aggregate->left_out, passed->start, MIN(passed->end, record->start));
-    *passed = (struct stretch){ 0 };
+    *passed = (struct time_range){ 0 };
     aggregate->taken++;
 }
 
@@ -508,7 +508,7 @@ bool aggregate_check(struct aggregate *aggregate, struct error *err)
 {
     const struct origin *origin = aggregate->origin;
     const struct timebase *base = &origin->info->timebase;
-    struct stretch *left_out = &aggregate->left_out;
+    struct time_range *left_out = &aggregate->left_out;
 
     widen(left_out, aggregate->passed.start, aggregate->passed.end);
     if (left_out->end != 0 && !aggregate->by_clock)

@@ -12,7 +12,8 @@ enum {
     WORD_PROBES = 5
 };
 
-/* Single wires say more at a glance than the bits of a bus, so those come only if there is room. */
+/* Single wires say more at a glance than the bits of a broker, so those come only if there is room.
+ */
 static void add_probes(word_list *names, const struct probes *probes, size_t count)
 {
     struct buffer name = { 0 };

@@ -113,14 +113,14 @@ bool defaults_choose(struct defaults *defaults, struct error *err)
     if (!first)
         origin->scope->notes = NULL;
 
-    bool sound = origin_can(origin, ORIGIN_SEEKS) || add_from_library(defaults, first, err);
+    bool ok = origin_can(origin, ORIGIN_SEEKS) || add_from_library(defaults, first, err);
 
-    if (sound) {
+    if (ok) {
         add_suggestions(defaults);
         add_needed(defaults);
     }
-    if (sound && defaults->strict && !defaults->shown)
-        sound = add(defaults, &(struct display){ .kind = DISPLAY_ACTIVITY }, false, err);
+    if (ok && defaults->strict && !defaults->shown)
+        ok = add(defaults, &(struct display){ .kind = DISPLAY_ACTIVITY }, false, err);
     origin->scope->notes = notes;
-    return sound;
+    return ok;
 }

@@ -167,15 +167,15 @@ static bool add_default(void *context, const struct display *given, bool suggest
     const char *interval = job->interval                                      ? job->interval
                            : !momentary && !display.options[DISPLAY_INTERVAL] ? job->usual_interval
                                                                               : NULL;
-    bool sound = !interval || display_set(&display, DISPLAY_INTERVAL, interval, err);
+    bool ok = !interval || display_set(&display, DISPLAY_INTERVAL, interval, err);
     char *text = display_text(&display);
 
     run->few_states |= suggested;
-    if (sound && !(suggested && momentary && job->few_states) && tree_add_text(&run->texts, text))
-        sound = add(run, &display, err);
+    if (ok && !(suggested && momentary && job->few_states) && tree_add_text(&run->texts, text))
+        ok = add(run, &display, err);
     free(text);
     display_free(&display);
-    return sound;
+    return ok;
 }
 
 static bool add_displays(struct run *run, struct error *err)
@@ -199,12 +199,12 @@ static bool add_displays(struct run *run, struct error *err)
     if (origin_can(origin, ORIGIN_NODES))
         return true;
 
-    bool sound = (!job->interval || plan_parse_interval(&origin->info->timebase, job->interval,
-                                                        &(struct ratio){ 0 }, err)) &&
-                 defaults_choose(&defaults, err);
+    bool ok = (!job->interval || plan_parse_interval(&origin->info->timebase, job->interval,
+                                                     &(struct ratio){ 0 }, err)) &&
+              defaults_choose(&defaults, err);
 
     defaults_free(&defaults);
-    return sound;
+    return ok;
 }
 
 /* A recording, and metrics, are of results as they were first measured, and not of sums. */
@@ -333,18 +333,18 @@ bool job_run(struct job *job, struct error *err)
     run.origin = origin_open(&job->origin, err);
     run.prescan = (struct prescan){ run.origin, &job->origin, PRESCAN_CHANNEL, job->show_progress };
 
-    bool sound = run.origin && add_displays(&run, err) &&
-                 (run.unbinned.count == 0 || prescan_bins(&run.prescan, &run.unbinned, err)) &&
-                 origin_begin(run.origin, err) && add_outputs(&run, err) && flush(&run, err);
-    enum move move = sound ? follow(&run, err) : MOVE_FAULT;
+    bool ok = run.origin && add_displays(&run, err) &&
+              (run.unbinned.count == 0 || prescan_bins(&run.prescan, &run.unbinned, err)) &&
+              origin_begin(run.origin, err) && add_outputs(&run, err) && flush(&run, err);
+    enum move move = ok ? follow(&run, err) : MOVE_FAULT;
 
-    sound = move != MOVE_FAULT && finish(&run, move != MOVE_ENDED, err);
-    if (!sound) /* the intervals that were finished before a fault are good */
+    ok = move != MOVE_FAULT && finish(&run, move != MOVE_ENDED, err);
+    if (!ok) /* the intervals that were finished before a fault are good */
         flush(&run, &(struct error){ 0 });
     output_free(run.tap);
     origin_close(run.origin);
     tree_free(&run.texts, free);
     free(run.plans.items);
     free(run.unbinned.items);
-    return sound;
+    return ok;
 }

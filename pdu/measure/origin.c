@@ -31,7 +31,7 @@ bool origin_set_range(struct origin *origin, const char *start, const char *leng
                       struct error *err)
 {
     const struct timebase *base = &origin->info->timebase;
-    struct stretch *range = &origin->range;
+    struct time_range *range = &origin->range;
     struct ratio skipped = { 0, 1 };
     struct ratio measured = { TICK_NEVER, 1 };
 
@@ -105,7 +105,7 @@ void origin_close(struct origin *origin)
 
 double origin_share_done(const struct origin *origin, uint64_t cursor)
 {
-    struct stretch range = origin->range;
+    struct time_range range = origin->range;
 
     if (range.end == TICK_NEVER || cursor < range.start)
         return origin->progress;
@@ -126,12 +126,12 @@ struct recorded_scope origin_recorded_scope(const struct origin *origin)
 bool origin_list(struct origin *origin, const struct probes **out, progress_function *show_progress,
                  struct error *err)
 {
-    bool sound = origin->class->list(origin, err);
+    bool ok = origin->class->list(origin, err);
     enum move move = MOVE_DONE;
 
     *out = origin->scope->probes;
-    if (!sound || origin->info->kind != SOURCE_FILE || origin->info->length != TICK_NEVER)
-        return sound;
+    if (!ok || origin->info->kind != SOURCE_FILE || origin->info->length != TICK_NEVER)
+        return ok;
     /* Most files tell their length only by ending. */
     if (!origin_begin(origin, err))
         return false;

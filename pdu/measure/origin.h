@@ -93,7 +93,7 @@ struct origin {
     struct source_info *info;
     struct scope *scope;             /* has no probes without wires */
     const struct contents *contents; /* NULL with wires */
-    struct stretch range;
+    struct time_range range;
     uint64_t cursor;  /* all results up to it have been handed on */
     double progress;  /* through a file; else -1 */
     bool ended;       /* nothing more will come */

@@ -36,7 +36,7 @@ static bool open_diskette(struct origin *origin, const struct origin_settings *s
 
     played->diskette = diskette_open(origin->name, err);
     if (played->diskette)
-        results_open(origin, settings, diskette_facts(played->diskette), SOURCE_FILE);
+        results_open(origin, settings, diskette_contents(played->diskette), SOURCE_FILE);
     played->has_sought = !settings->start;
     return played->diskette != NULL;
 }

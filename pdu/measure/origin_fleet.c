@@ -32,7 +32,7 @@ static bool open_fleet(struct origin *origin, const struct origin_settings *sett
 
     ((struct viewed *)origin)->fleet = fleet;
     if (fleet)
-        results_open(origin, settings, fleet_facts(fleet), SOURCE_LIVE);
+        results_open(origin, settings, fleet_contents(fleet), SOURCE_LIVE);
     return fleet != NULL;
 }
 
@@ -45,14 +45,14 @@ static void close_fleet(struct origin *origin)
 static bool list(struct origin *origin, struct error *err)
 {
     struct tree known = { 0 };
-    bool sound = nodes_catch_up(origin, err);
+    bool ok = nodes_catch_up(origin, err);
 
-    for (size_t i = 0; sound && i < nodes_count(origin); i++)
+    for (size_t i = 0; ok && i < nodes_count(origin); i++)
         for (size_t j = 0; j < nodes_at(origin, i)->displays.count; j++)
             results_list_plan(origin, nodes_at(origin, i)->displays.items[j].plan, &known);
     tree_free(&known, free);
     probes_index(((struct results *)origin)->probes);
-    return sound;
+    return ok;
 }
 
 /* The same display on every node, but for a state, which is one node's. */

@@ -59,24 +59,24 @@ static bool read_on(const struct prescan *prescan, struct origin *origin, uint64
 bool prescan_end(const struct prescan *prescan, uint64_t *end, struct error *err)
 {
     struct origin *origin = open_again(prescan, *prescan->settings, err);
-    bool sound = origin && read_on(prescan, origin, UINT64_MAX, err);
+    bool ok = origin && read_on(prescan, origin, UINT64_MAX, err);
 
-    if (sound)
+    if (ok)
         *end = origin->cursor;
     origin_close(origin);
-    return sound;
+    return ok;
 }
 
 bool prescan_bins(const struct prescan *prescan, const measurement_list *spectra, struct error *err)
 {
     struct origin *origin = open_again(prescan, *prescan->settings, err);
-    bool sound = origin != NULL;
+    bool ok = origin != NULL;
 
-    for (size_t i = 0; sound && i < spectra->count; i++)
-        sound = add_as_one_interval(
+    for (size_t i = 0; ok && i < spectra->count; i++)
+        ok = add_as_one_interval(
             origin, &(struct request){ .display = &spectra->items[i]->plan->display }, err);
-    sound = sound && read_on(prescan, origin, UINT64_MAX, err);
-    for (size_t i = 0; sound && i < spectra->count; i++) {
+    ok = ok && read_on(prescan, origin, UINT64_MAX, err);
+    for (size_t i = 0; ok && i < spectra->count; i++) {
         const struct plan *plan = spectra->items[i]->plan;
         struct ratio bin = origin->measurements.items[i]->bin;
         struct ratio start = { 0, 1 };
@@ -87,7 +87,7 @@ bool prescan_bins(const struct prescan *prescan, const measurement_list *spectra
                  bin.den);
     }
     origin_close(origin);
-    return sound;
+    return ok;
 }
 
 static void note_lively(void *context, const struct plan *plan, const struct record *record)

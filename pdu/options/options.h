@@ -8,7 +8,7 @@ enum option_group {
     GROUP_ANY = 1 << 0,
     GROUP_SOURCE = 1 << 1,
     GROUP_CLOCK = 1 << 2,
-    GROUP_STRETCH = 1 << 3,
+    GROUP_RANGE = 1 << 3,
     GROUP_FORMAT = 1 << 4,
     GROUP_LIBRARY = 1 << 5,
     GROUP_LINK = 1 << 6,

@@ -28,15 +28,15 @@ char *folders_state_file(const char *name, bool to_write)
 
 bool folders_make(const char *path)
 {
-    bool sound = true;
+    bool ok = true;
 
-    for (const char *end = path; sound && *end;) {
+    for (const char *end = path; ok && *end;) {
         end = strchrnul(end + 1, '/');
 
         char *part = memory_slice(path, (size_t)(end - path));
 
-        sound = mkdir(part, 0700) == 0 || errno == EEXIST;
+        ok = mkdir(part, 0700) == 0 || errno == EEXIST;
         free(part);
     }
-    return sound;
+    return ok;
 }

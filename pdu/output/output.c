@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "pdu/output/messages.h"
 
-enum { WAITING_MOST = 1 << 18 };
+enum { WAITING_MAX = 1 << 18 };
 
 struct output *output_new(const char *format, int fd, const struct notes *notes)
 {
@@ -127,7 +127,7 @@ bool output_flush(struct output *output, struct error *err)
 
 void output_relieve(struct output *output)
 {
-    if (output->text.size >= WAITING_MOST)
+    if (output->text.size >= WAITING_MAX)
         write_waiting(output);
 }
 

@@ -8,7 +8,7 @@
 #include "pdu/output/messages.h"
 #include "pdu/output/output.h"
 
-enum { PLAIN_WIDTH = 80, WIDTH_LEAST = 60, WIDTH_MOST = 140 };
+enum { PLAIN_WIDTH = 80, WIDTH_MIN = 60, WIDTH_MAX = 140 };
 
 struct printer {
     struct model *model;
@@ -25,7 +25,7 @@ static int width_of(const struct output *output, int *height)
     int width = PLAIN_WIDTH;
 
     terminal_size(output->fd, &width, height);
-    return CLAMP(width, WIDTH_LEAST, WIDTH_MOST);
+    return CLAMP(width, WIDTH_MIN, WIDTH_MAX);
 }
 
 static void begin(struct output *output, struct plan *const *plans, size_t count)

@@ -37,7 +37,7 @@ bool compare_parse_tolerance(const char *text, double *out, struct error *err)
 /* NAN where the run does not have it. */
 static double value_of(const struct report *report, const char *name, enum quantity quantity)
 {
-    const struct timebase *base = &report->facts->info.timebase;
+    const struct timebase *base = &report->contents->info.timebase;
     const struct series *series = quantity < MEAN ? report_find_series(report, name) : NULL;
     const struct timing *timing = quantity < MEAN ? NULL : report_find_timing(report, name);
 
@@ -73,7 +73,7 @@ static struct label change_label(double a, double b)
 
 static void add_row(struct comparison *comparison, const char *name, enum quantity quantity)
 {
-    const struct timebase *base = &comparison->a->facts->info.timebase;
+    const struct timebase *base = &comparison->a->contents->info.timebase;
     double a = value_of(comparison->a, name, quantity);
     double b = value_of(comparison->b, name, quantity);
     bool shared = !isnan(a) && !isnan(b);
@@ -115,18 +115,18 @@ static void add_rows(struct comparison *comparison, const struct report *report,
 static void add_run(struct table *table, const char *letter, const struct report *report)
 {
     table_add(table, letter);
-    table_add(table, report->facts->path);
-    table_add(table, report->facts->source);
-    table_add(table, report_length(&report->facts->info.timebase, report->covered).text);
+    table_add(table, report->contents->path);
+    table_add(table, report->contents->source);
+    table_add(table, report_length(&report->contents->info.timebase, report->covered).text);
 }
 
 bool compare_reports(const struct report *a, const struct report *b, double tolerance,
                      struct buffer *out, size_t *beyond, struct error *err)
 {
-    if (a->facts->info.timebase.cycles != b->facts->info.timebase.cycles)
+    if (a->contents->info.timebase.cycles != b->contents->info.timebase.cycles)
         return FAIL(err,
                     "one of %s and %s counts in cycles, the other in seconds; record both alike",
-                    a->facts->path, b->facts->path);
+                    a->contents->path, b->contents->path);
 
     struct table runs = table_new("Runs", "lllr", "|diskette|source|measured");
     struct comparison comparison = {
@@ -151,5 +151,5 @@ bool compare_reports(const struct report *a, const struct report *b, double tole
                       count);
     return comparison.shared > 0 ||
            FAIL(err, "%s and %s have no activity or spectrum in common; record the same signals",
-                a->facts->path, b->facts->path);
+                a->contents->path, b->contents->path);
 }

@@ -140,11 +140,11 @@ static void add_axis(struct buffer *out, struct label left, struct label middle,
     buffer_add_text(out, "</div>");
 }
 
-static void add_time_axis(struct buffer *out, const struct contents *facts)
+static void add_time_axis(struct buffer *out, const struct contents *contents)
 {
-    add_axis(out, report_moment(facts, facts->first),
-             report_moment(facts, facts->first + (facts->last - facts->first) / 2),
-             report_moment(facts, facts->last));
+    add_axis(out, report_moment(contents, contents->first),
+             report_moment(contents, contents->first + (contents->last - contents->first) / 2),
+             report_moment(contents, contents->last));
 }
 
 /* For a signal with one interval, whose line would pass for a steady signal's. */
@@ -160,7 +160,7 @@ static void add_strip(struct buffer *out, const struct report *report, size_t ro
 
     buffer_add_text(out, "<td class=strip>");
     if (!series)
-        add_time_axis(out, report->facts);
+        add_time_axis(out, report->contents);
     else if (series->intervals == 1 && !series->sensor)
         add_bar(out, series_duty(series));
     else if (series->by_rate)
@@ -200,7 +200,7 @@ static void add_section(struct buffer *out, struct table table, const char *expl
     words_free(&table.cells);
 }
 
-static void add_facts(struct buffer *out, struct table table)
+static void add_contents(struct buffer *out, struct table table)
 {
     buffer_add_text(out, "<dl>");
     for (size_t row = 1; row <= table_rows(&table); row++) {
@@ -216,7 +216,7 @@ static void add_facts(struct buffer *out, struct table table)
 static void add_range(struct buffer *out, const struct report *report, const struct series *series,
                       const char *colour)
 {
-    const struct timebase *base = &report->facts->info.timebase;
+    const struct timebase *base = &report->contents->info.timebase;
     struct scale scale = scale_of_means(series->slots);
     struct label low = series_label(series, base, scale.low);
     struct label high = series_label(series, base, scale.high);
@@ -238,7 +238,7 @@ static void add_pair(struct buffer *out, const struct report *report, const stru
     add_line(out, pair->a->slots, scale_of_means(pair->a->slots), "a");
     add_line(out, pair->b->slots, scale_of_means(pair->b->slots), "b");
     buffer_add_text(out, "</svg>");
-    add_time_axis(out, report->facts);
+    add_time_axis(out, report->contents);
     buffer_add_text(out, "</figure>\n");
 }
 
@@ -296,7 +296,7 @@ static void add_histogram(struct buffer *out, const struct timing *timing,
 
 static void add_timing(struct buffer *out, const struct report *report, const struct timing *timing)
 {
-    const struct timebase *base = &report->facts->info.timebase;
+    const struct timebase *base = &report->contents->info.timebase;
     double longest = timebase_length(base, timing->total.max);
 
     buffer_add_text(out, "<div class=cards>");
@@ -306,7 +306,7 @@ static void add_timing(struct buffer *out, const struct report *report, const st
         begin_figure(out, "Shortest, mean and longest",
                      label_printf("0 to %s", timebase_label(base, longest, 3).text));
         add_course(out, timing->slots, (struct scale){ 0, longest }, "a");
-        add_time_axis(out, report->facts);
+        add_time_axis(out, report->contents);
         buffer_add_text(out, "</figure>");
     }
     buffer_add_text(out, "</div>\n");
@@ -314,14 +314,14 @@ static void add_timing(struct buffer *out, const struct report *report, const st
 
 void report_add_html(const struct report *report, struct buffer *out)
 {
-    const struct contents *facts = report->facts;
-    const char *title = facts->label && *facts->label ? facts->label : facts->source;
+    const struct contents *contents = report->contents;
+    const char *title = contents->label && *contents->label ? contents->label : contents->source;
 
     buffer_add_text(out, head);
     add_element(out, "title", "", title);
     buffer_add_text(out, "\n<body><p>Probetop report</p>");
     add_element(out, "h1", "", title);
-    add_facts(out, report_facts_table(report));
+    add_contents(out, report_contents_table(report));
     add_section(out, report_alerts_table(report), "", NULL);
     add_pairs(out, report);
     add_section(out, report_signals_table(report),

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#define CORRELATION_LEAST 0.5
+#define CORRELATION_MIN 0.5
 /* So many standard errors from none at all, by Fisher's transformation; else it may be chance. */
-#define CERTAINTY_LEAST 3.5
+#define CERTAINTY_MIN 3.5
 
 /* Of distances from each signal's first value, so that a steady one has no variance at all. */
 struct sums {
@@ -54,7 +54,7 @@ static double correlation_of(const struct sums *sums)
         return 0;
 
     double correlation = (sums->count * sums->ab - sums->a * sums->b) / sqrt(a * b);
-    double needed = fmax(CORRELATION_LEAST, tanh(CERTAINTY_LEAST / sqrt(sums->count - 3)));
+    double needed = fmax(CORRELATION_MIN, tanh(CERTAINTY_MIN / sqrt(sums->count - 3)));
 
     return fabs(correlation) >= needed ? CLAMP(correlation, -1, 1) : 0;
 }

@@ -12,7 +12,7 @@ struct route {
     size_t *series; /* by column */
     size_t columns; /* a diskette that is being recorded may gain more */
     struct timing *timing;
-    struct census *census;
+    struct word_total *total;
 };
 
 struct pass {
@@ -108,11 +108,11 @@ static struct route route_of(struct report *report, const struct plan *plan)
     if (plan->display.kind == DISPLAY_SPECTRUM) {
         route.timing = route_timing(report, name_of(plan));
     } else if (plan->display.kind == DISPLAY_WORDMAP) {
-        route.census = NEW(struct census);
-        route.census->name = name_of(plan);
-        route.census->word = (struct column){ .width = plan->columns.items[0].width,
-                                              .is_signed = plan->columns.items[0].is_signed };
-        ARRAY_PUSH(report->censuses, route.census);
+        route.total = NEW(struct word_total);
+        route.total->name = name_of(plan);
+        route.total->word = (struct column){ .width = plan->columns.items[0].width,
+                                             .is_signed = plan->columns.items[0].is_signed };
+        ARRAY_PUSH(report->word_totals, route.total);
     } else if (plan_has_lines(plan)) {
         route.series = route_series(report, plan);
         route.columns = plan->columns.count;
@@ -133,11 +133,11 @@ static struct spread spread_of(double value, uint64_t weight)
     return (struct spread){ (double)weight, value * (double)weight, value, value };
 }
 
-static size_t slot_of(const struct contents *facts, uint64_t tick)
+static size_t slot_of(const struct contents *contents, uint64_t tick)
 {
-    u128 distance = tick - MIN(tick, facts->first);
+    u128 distance = tick - MIN(tick, contents->first);
 
-    return (size_t)MIN(distance * REPORT_SLOTS / MAX(facts->last - facts->first, 1),
+    return (size_t)MIN(distance * REPORT_SLOTS / MAX(contents->last - contents->first, 1),
                        REPORT_SLOTS - 1);
 }
 
@@ -146,10 +146,10 @@ struct slot_range {
     size_t first, end;
 };
 
-static struct slot_range slots_of(const struct contents *facts, const struct record *record)
+static struct slot_range slots_of(const struct contents *contents, const struct record *record)
 {
-    size_t first = slot_of(facts, record->start);
-    size_t end = record->end >= facts->last ? REPORT_SLOTS : slot_of(facts, record->end);
+    size_t first = slot_of(contents, record->start);
+    size_t end = record->end >= contents->last ? REPORT_SLOTS : slot_of(contents, record->end);
 
     return (struct slot_range){ first, MAX(end, first + 1) };
 }
@@ -183,7 +183,7 @@ static void take_counts(struct pass *pass, const struct plan *plan, const struct
 {
     struct report *report = pass->report;
     const size_t *numbers = pass->routes[plan->unit].series;
-    struct slot_range range = slots_of(report->facts, record);
+    struct slot_range range = slots_of(report->contents, record);
     double length = timebase_length(pass->base, record->covered);
     bool scrap = record->covered < ratio_floor(plan->interval, 1) / 2;
 
@@ -221,21 +221,21 @@ static void take_spectrum(struct pass *pass, struct timing *timing, const struct
         timing->total.count > 0 && (ratio_compare(timing->total.bin, part->bin) != 0 ||
                                     ratio_compare(timing->total.bin_start, part->bin_start) != 0);
     spectrum_merge(&timing->total, part);
-    plot(timing->slots, slots_of(pass->report->facts, record),
+    plot(timing->slots, slots_of(pass->report->contents, record),
          (struct spread){ (double)part->count, (double)part->sum * tick, (double)part->min * tick,
                           (double)part->max * tick });
 }
 
-static void take_words(struct census *census, const struct record *record)
+static void take_words(struct word_total *total, const struct record *record)
 {
-    struct tally *old = census->values;
+    struct tally *old = total->values;
 
     for (size_t i = 0; i < record->words.count; i++)
-        census->total += record->words.values[i].count;
-    if (census->count > REPORT_WORD_VALUES)
+        total->total += record->words.values[i].count;
+    if (total->count > REPORT_WORD_VALUES)
         return;
-    census->values = tallies_merge(old, census->count, record->words.values, record->words.count,
-                                   &census->count);
+    total->values =
+        tallies_merge(old, total->count, record->words.values, record->words.count, &total->count);
     free(old);
 }
 
@@ -247,13 +247,13 @@ static void take_record(struct pass *pass, const struct plan *plan, const struct
         take_counts(pass, plan, record);
     else if (record->type == RECORD_SPECTRUM && route->timing)
         take_spectrum(pass, route->timing, record);
-    else if (record->type == RECORD_WORDS && route->census)
-        take_words(route->census, record);
+    else if (record->type == RECORD_WORDS && route->total)
+        take_words(route->total, record);
 }
 
 static void take_gap(struct pass *pass, const struct record *gap)
 {
-    uint64_t start = MAX(MAX(gap->start, pass->gap_end), pass->report->facts->first);
+    uint64_t start = MAX(MAX(gap->start, pass->gap_end), pass->report->contents->first);
 
     if (gap->end <= start)
         return;
@@ -278,19 +278,19 @@ static void take_entry(struct pass *pass, const struct entry *entry)
 static void conclude(struct pass *pass)
 {
     struct report *report = pass->report;
-    uint64_t length = report->facts->last - report->facts->first;
+    uint64_t length = report->contents->last - report->contents->first;
 
     report->covered = report->series.count > 0 ? 0 : length - MIN(length, pass->gap_ticks);
     for (size_t i = 0; i < report->series.count; i++)
         report->covered = MAX(report->covered, report->series.items[i]->covered);
-    for (size_t i = 0; i < report->censuses.count; i++) {
-        struct census *census = report->censuses.items[i];
+    for (size_t i = 0; i < report->word_totals.count; i++) {
+        struct word_total *total = report->word_totals.items[i];
 
-        if (census->count > REPORT_WORD_VALUES) {
-            free(census->values);
-            census->values = NULL;
-        } else if (census->values) {
-            tallies_sort_by_count(census->values, census->count);
+        if (total->count > REPORT_WORD_VALUES) {
+            free(total->values);
+            total->values = NULL;
+        } else if (total->values) {
+            tallies_sort_by_count(total->values, total->count);
         }
     }
     pairing_conclude(pass->pairing, report);
@@ -298,27 +298,27 @@ static void conclude(struct pass *pass)
 
 struct report *report_new(struct origin *origin, struct error *err)
 {
-    const struct contents *facts = origin->contents;
+    const struct contents *contents = origin->contents;
     struct report *report = NEW(struct report);
     struct pass pass = { .report = report,
-                         .base = &facts->info.timebase,
-                         .routes = memory_new(facts->plan_count, sizeof(struct route)),
+                         .base = &contents->info.timebase,
+                         .routes = memory_new(contents->plan_count, sizeof(struct route)),
                          .pairing = pairing_new() };
 
-    report->facts = facts;
-    for (size_t i = 0; i < facts->plan_count; i++)
-        pass.routes[i] = route_of(report, facts->plans[i]);
+    report->contents = contents;
+    for (size_t i = 0; i < contents->plan_count; i++)
+        pass.routes[i] = route_of(report, contents->plans[i]);
     for (const struct entry *entry; !interrupt_is_pending() && (entry = playback_next(origin));)
         take_entry(&pass, entry);
     conclude(&pass);
     report->damaged = !origin_check_whole(origin, &(struct error){ 0 });
-    for (size_t i = 0; i < facts->plan_count; i++)
+    for (size_t i = 0; i < contents->plan_count; i++)
         free(pass.routes[i].series);
     free(pass.routes);
     free(pass.pairing);
     if (!interrupt_is_pending())
         return report;
-    error_set(err, "interrupted before all of %s was read", facts->path);
+    error_set(err, "interrupted before all of %s was read", contents->path);
     report_free(report);
     return NULL;
 }
@@ -334,16 +334,16 @@ void report_free(struct report *report)
         spectrum_clear(&report->timings.items[i]->total);
         free(report->timings.items[i]);
     }
-    for (size_t i = 0; i < report->censuses.count; i++) {
-        free(report->censuses.items[i]->name);
-        free(report->censuses.items[i]->values);
-        free(report->censuses.items[i]);
+    for (size_t i = 0; i < report->word_totals.count; i++) {
+        free(report->word_totals.items[i]->name);
+        free(report->word_totals.items[i]->values);
+        free(report->word_totals.items[i]);
     }
     for (size_t i = 0; i < report->alerts.count; i++)
         free(report->alerts.items[i].text);
     free(report->series.items);
     free(report->timings.items);
-    free(report->censuses.items);
+    free(report->word_totals.items);
     free(report->pairs.items);
     free(report->alerts.items);
     free(report);

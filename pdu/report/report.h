@@ -50,7 +50,7 @@ struct timing {
     uint64_t intervals, end;
 };
 
-struct census {
+struct word_total {
     char *name;
     struct column word;   /* without its name */
     struct tally *values; /* in the end, the most frequent first; NULL if there were too many */
@@ -70,10 +70,10 @@ struct report_alert {
 };
 
 struct report {
-    const struct contents *facts;
+    const struct contents *contents;
     ARRAY(struct series *) series;
     ARRAY(struct timing *) timings;
-    ARRAY(struct census *) censuses;
+    ARRAY(struct word_total *) word_totals;
     ARRAY(struct pair) pairs;          /* those with a leader first, then the strongest */
     ARRAY(struct report_alert) alerts; /* the first few */
     uint64_t alert_count, gap_count, covered;

@@ -129,12 +129,12 @@ struct label report_length(const struct timebase *base, uint64_t ticks)
                                      : terminal_label(timebase_label(base, length, 4));
 }
 
-struct label report_moment(const struct contents *facts, uint64_t tick)
+struct label report_moment(const struct contents *contents, uint64_t tick)
 {
-    const struct timebase *base = &facts->info.timebase;
+    const struct timebase *base = &contents->info.timebase;
     double time = timebase_time(base, tick);
 
-    if (time >= 0 && suits_clock(base, timebase_time(base, facts->last)))
+    if (time >= 0 && suits_clock(base, timebase_time(base, contents->last)))
         return clock_label(time);
     return terminal_label(timebase_label(base, time, 6));
 }
@@ -158,18 +158,19 @@ static struct label date_label(uint64_t ns)
     return date;
 }
 
-struct table report_facts_table(const struct report *report)
+struct table report_contents_table(const struct report *report)
 {
-    const struct contents *facts = report->facts;
-    const struct timebase *base = &facts->info.timebase;
+    const struct contents *contents = report->contents;
+    const struct timebase *base = &contents->info.timebase;
     struct table table = table_new("Recording", "ll", "|");
-    uint64_t length = facts->last - facts->first;
+    uint64_t length = contents->last - contents->first;
 
-    add_fact(&table, "Diskette", facts->path);
-    add_fact(&table, "Label", facts->label);
-    add_fact(&table, "Source", facts->source);
-    add_fact(&table, "Recorded", date_label(facts->created_ns).text);
-    add_fact(&table, "From", facts->first ? report_moment(facts, facts->first).text : NULL);
+    add_fact(&table, "Diskette", contents->path);
+    add_fact(&table, "Label", contents->label);
+    add_fact(&table, "Source", contents->source);
+    add_fact(&table, "Recorded", date_label(contents->created_ns).text);
+    add_fact(&table, "From",
+             contents->first ? report_moment(contents, contents->first).text : NULL);
     add_fact(&table, "Length", report_length(base, length).text);
     if (length > 0)
         add_fact(&table, "Coverage",
@@ -188,9 +189,9 @@ static void add_blanks(struct table *table)
 
 /* A single interval tells nothing of the extremes. */
 static void add_series(struct table *table, const struct series *series,
-                       const struct contents *facts)
+                       const struct contents *contents)
 {
-    const struct timebase *base = &facts->info.timebase;
+    const struct timebase *base = &contents->info.timebase;
     const struct spread *spread = series->by_rate ? &series->rate : &series->duty;
     double mean = series->by_rate ? series_rate(series, base) : series_duty(series);
     bool varies = series->intervals > 1;
@@ -200,7 +201,7 @@ static void add_series(struct table *table, const struct series *series,
     table_add(table,
               varies && !series->by_rate ? report_share(series_percentile(series, 950)).text : "-");
     table_add(table, varies ? series_label(series, base, spread->max).text : "-");
-    table_add(table, varies ? report_moment(facts, series->peak_at).text : "-");
+    table_add(table, varies ? report_moment(contents, series->peak_at).text : "-");
     table_add(table, series->sensor ? "-" : units_grouped(series->pulses).text);
 }
 
@@ -213,7 +214,7 @@ struct table report_signals_table(const struct report *report)
 
         table_add(&table, series->name);
         if (series->covered > 0)
-            add_series(&table, series, report->facts);
+            add_series(&table, series, report->contents);
         add_blanks(&table);
     }
     return table;
@@ -247,9 +248,9 @@ const char *report_pairs_remark(const struct report *report)
 }
 
 static void add_timing(struct table *table, const struct timing *timing,
-                       const struct contents *facts)
+                       const struct contents *contents)
 {
-    const struct timebase *base = &facts->info.timebase;
+    const struct timebase *base = &contents->info.timebase;
     const struct spectrum *total = &timing->total;
     const double durations[] = {
         timebase_length(base, total->min),
@@ -262,7 +263,7 @@ static void add_timing(struct table *table, const struct timing *timing,
 
     for (size_t i = 0; i < COUNT_OF(durations); i++)
         table_add(table, terminal_label(timebase_label(base, durations[i], 3)).text);
-    table_add(table, report_moment(facts, total->max_at).text);
+    table_add(table, report_moment(contents, total->max_at).text);
 }
 
 struct table report_timings_table(const struct report *report)
@@ -276,34 +277,34 @@ struct table report_timings_table(const struct report *report)
         table_add(&table, timing->name);
         table_add(&table, units_grouped(timing->total.count).text);
         if (timing->total.count > 0)
-            add_timing(&table, timing, report->facts);
+            add_timing(&table, timing, report->contents);
         add_blanks(&table);
     }
     return table;
 }
 
-static struct label label_value(const struct census *census, uint64_t value)
+static struct label label_value(const struct word_total *total, uint64_t value)
 {
-    return census->word.is_signed ? column_label(&census->word, value)
-                                  : label_printf("0x%" PRIx64, value);
+    return total->word.is_signed ? column_label(&total->word, value)
+                                 : label_printf("0x%" PRIx64, value);
 }
 
 struct table report_words_table(const struct report *report)
 {
     struct table table = table_new("Words", "lrrl", "word|count|values|most frequent");
 
-    for (size_t i = 0; i < report->censuses.count; i++) {
-        const struct census *census = report->censuses.items[i];
-        bool too_many = census->count > REPORT_WORD_VALUES;
+    for (size_t i = 0; i < report->word_totals.count; i++) {
+        const struct word_total *total = report->word_totals.items[i];
+        bool too_many = total->count > REPORT_WORD_VALUES;
         struct buffer top = { 0 };
 
-        for (size_t j = 0; census->values && j < MIN(census->count, WORDS_SHOWN); j++)
+        for (size_t j = 0; total->values && j < MIN(total->count, WORDS_SHOWN); j++)
             buffer_printf(
-                &top, "%s%s %s", j ? ", " : "", label_value(census, census->values[j].value).text,
-                report_share(quotient_to_double(census->values[j].count, census->total)).text);
-        table_add(&table, census->name);
-        table_add(&table, units_grouped(census->total).text);
-        table_add(&table, too_many ? "too many" : units_grouped(census->count).text);
+                &top, "%s%s %s", j ? ", " : "", label_value(total, total->values[j].value).text,
+                report_share(quotient_to_double(total->values[j].count, total->total)).text);
+        table_add(&table, total->name);
+        table_add(&table, units_grouped(total->total).text);
+        table_add(&table, too_many ? "too many" : units_grouped(total->count).text);
         table_add(&table, buffer_text(&top));
         buffer_free(&top);
     }
@@ -316,7 +317,7 @@ struct table report_alerts_table(const struct report *report)
     struct table table = table_new(all ? "Alerts" : "The first alerts", "rl", "time|alert");
 
     for (size_t i = 0; i < report->alerts.count; i++) {
-        table_add(&table, report_moment(report->facts, report->alerts.items[i].tick).text);
+        table_add(&table, report_moment(report->contents, report->alerts.items[i].tick).text);
         table_add(&table, report->alerts.items[i].text);
     }
     return table;
@@ -324,7 +325,7 @@ struct table report_alerts_table(const struct report *report)
 
 void report_add_text(const struct report *report, struct buffer *out)
 {
-    table_print(report_facts_table(report), out);
+    table_print(report_contents_table(report), out);
     table_print(report_signals_table(report), out);
     table_print(report_pairs_table(report), out);
     if (*report_pairs_remark(report))

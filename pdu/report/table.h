@@ -22,7 +22,7 @@ void table_add(struct table *table, const char *cell);
 void table_print(struct table table, struct buffer *out);
 
 /* The rows of these follow the order of the report's own lists. */
-struct table report_facts_table(const struct report *report);
+struct table report_contents_table(const struct report *report);
 struct table report_signals_table(const struct report *report);
 struct table report_pairs_table(const struct report *report);
 struct table report_timings_table(const struct report *report);
@@ -37,4 +37,4 @@ struct label report_rate(const struct timebase *base, double rate);
 struct label series_label(const struct series *series, const struct timebase *base, double value);
 struct label report_length(const struct timebase *base, uint64_t ticks);
 /* In a run of a minute or more, it reads as 2d 03:14:15. */
-struct label report_moment(const struct contents *facts, uint64_t tick);
+struct label report_moment(const struct contents *contents, uint64_t tick);

@@ -19,7 +19,7 @@ static bool add_argument(struct planner *planner, const char *text)
 {
     const struct probe *each = scope_find_companion(planner->scope, text, PROBE_EACH_SUFFIX);
     char *const *given = planner->display->options;
-    struct value value = { .width = 1 };
+    struct node_word value = { .width = 1 };
 
     planner->plan->durations = each != NULL;
     if (each && (given[DISPLAY_PERIOD] || given[DISPLAY_TO]))

@@ -7,7 +7,7 @@
 
 static bool add_argument(struct planner *planner, const char *text)
 {
-    struct value value;
+    struct node_word value;
 
     if (scope_is_pattern(planner->scope, text))
         return planner_add_pattern(planner, text);

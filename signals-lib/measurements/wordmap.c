@@ -20,14 +20,14 @@ static bool add_argument(struct planner *planner, const char *text)
     const struct probe *id = scope_find_companion(planner->scope, text, PROBE_ID_SUFFIX);
     const struct probe *word =
         id ? id : scope_find_companion(planner->scope, text, PROBE_NOW_SUFFIX);
-    struct value value;
+    struct node_word value;
 
     if (id) {
         char *event = memory_slice(id->name, strlen(id->name) - strlen(PROBE_ID_SUFFIX));
-        bool sound = compiler_signal(planner->compiler, event, &planner->event, planner->err);
+        bool ok = compiler_signal(planner->compiler, event, &planner->event, planner->err);
 
         free(event);
-        if (!sound)
+        if (!ok)
             return false;
     }
     return compiler_value(planner->compiler, word ? word->name : text, &value, planner->err) &&

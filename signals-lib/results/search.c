@@ -177,17 +177,17 @@ struct search *search_new(const struct recorded_scope *scope, enum search_kind k
 {
     struct search *search = NEW(struct search);
     char *copy = memory_text(text ? text : "");
-    bool sound = true;
+    bool ok = true;
 
     *search = (struct search){ .kind = kind, .base = scope->contents->info.timebase };
     if (kind == SEARCH_CONDITION)
-        sound = parse_condition(search, scope, copy, err);
+        ok = parse_condition(search, scope, copy, err);
     else if (kind == SEARCH_WORST)
-        sound = parse_subject(search, scope, text_trim(copy), "", err);
+        ok = parse_subject(search, scope, text_trim(copy), "", err);
     else
         search->text = memory_text(copy);
     free(copy);
-    if (sound)
+    if (ok)
         return search;
     search_free(search);
     return NULL;

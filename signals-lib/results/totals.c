@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 
-#define VALUES_MOST (1U << 24)
+#define VALUES_MAX (1U << 24)
 
 void totals_free(struct totals *totals)
 {
@@ -42,7 +42,7 @@ bool totals_add(struct totals *totals, const struct tally *tallies, size_t count
         if (totals->count >= totals->capacity / 4 * 3)
             grow(totals);
         add(totals, tallies[i]);
-        if (totals->count > VALUES_MOST)
+        if (totals->count > VALUES_MAX)
             return FAIL(err, "the word has over 16 million values in one interval; keep fewer bits "
                              "with --mask, or shorten --interval");
     }

@@ -27,7 +27,7 @@ struct contest {
     struct trial check;      /* if it has a command, it runs once, after the turns */
     bool once;               /* one turn will do, as the figure is not a time */
     const char *file;        /* that we make */
-    double file_megabytes_most;
+    double file_megabytes_max;
     struct label cells[3]; /* for FIGURE_GIVEN: the figure, ours and the peer's */
 };
 

@@ -63,19 +63,19 @@ bool console_keys(struct contest *contest, unsigned limit_ms, struct error *err)
 {
     int terminal = -1;
     pid_t pdu = start("max", &terminal);
-    bool sound = pdu > 0 && watch(terminal, "busiest", PATIENCE_MS);
+    bool ok = pdu > 0 && watch(terminal, "busiest", PATIENCE_MS);
 
-    for (int key = 0; sound && key < KEYS; key++) {
+    for (int key = 0; ok && key < KEYS; key++) {
         uint64_t began_ns = clock_now_ns();
 
-        sound = write(terminal, key % 2 ? "1" : "4", 1) == 1 &&
-                watch(terminal, key % 2 ? "Activity" : "Spectrum", PATIENCE_MS);
+        ok = write(terminal, key % 2 ? "1" : "4", 1) == 1 &&
+             watch(terminal, key % 2 ? "Activity" : "Spectrum", PATIENCE_MS);
         contest->ours.seconds =
             MAX(contest->ours.seconds, (double)(clock_now_ns() - began_ns) / 1e9);
         watch(terminal, NULL, KEY_PAUSE_MS);
     }
     contest->peer.seconds = limit_ms / 1000.0;
-    return (pdu > 0 && quit(pdu, terminal, &contest->ours) >= 0 && sound) ||
+    return (pdu > 0 && quit(pdu, terminal, &contest->ours) >= 0 && ok) ||
            FAIL(err, "the console did not answer");
 }
 
@@ -84,10 +84,9 @@ bool console_idle(struct contest *contest, unsigned limit_percent, struct error 
     int terminal = -1;
     pid_t pdu = start("1", &terminal);
     uint64_t began_ns = clock_now_ns();
-    bool sound =
-        pdu > 0 && watch(terminal, "busiest", PATIENCE_MS) && watch(terminal, NULL, IDLE_MS);
+    bool ok = pdu > 0 && watch(terminal, "busiest", PATIENCE_MS) && watch(terminal, NULL, IDLE_MS);
 
     contest->peer.seconds = (double)(clock_now_ns() - began_ns) / 1e9 * limit_percent / 100;
     contest->ours.seconds = pdu > 0 ? quit(pdu, terminal, &contest->ours) : -1;
-    return (sound && contest->ours.seconds > 0) || FAIL(err, "the console did not run");
+    return (ok && contest->ours.seconds > 0) || FAIL(err, "the console did not run");
 }

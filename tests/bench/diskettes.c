@@ -9,8 +9,8 @@
 
 enum { SIGNALS = 64, DAY_S = 86400, US_PER_S = 1000000, CHECKED_S = 10 };
 
-#define DAY_MEGABYTES_MOST 200
-#define SEEK_SECONDS_MOST 0.1
+#define DAY_MEGABYTES_MAX 200
+#define SEEK_SECONDS_MAX 0.1
 
 struct recording {
     const char *path;
@@ -94,11 +94,11 @@ static bool record_and_check(struct contest *contest, const struct recording *re
 static bool provide(const struct recording *recording, struct error *err)
 {
     struct trial trial = { 0 };
-    bool sound = access(recording->path, F_OK) == 0 ||
-                 (record(&trial, recording, err) && trial_run(&trial, err));
+    bool ok = access(recording->path, F_OK) == 0 ||
+              (record(&trial, recording, err) && trial_run(&trial, err));
 
     trial_free(&trial);
-    return sound;
+    return ok;
 }
 
 bool diskette_speed(struct contest *contest, unsigned seconds, struct error *err)
@@ -112,14 +112,14 @@ bool diskette_size(struct contest *contest, unsigned unused, struct error *err)
     (void)unused;
     contest->once = true;
     contest->file = busy_day.path;
-    contest->file_megabytes_most = DAY_MEGABYTES_MOST;
+    contest->file_megabytes_max = DAY_MEGABYTES_MAX;
     return record_and_check(contest, &busy_day, err);
 }
 
 bool diskette_seeking(struct contest *contest, unsigned unused, struct error *err)
 {
     (void)unused;
-    contest->peer.seconds = SEEK_SECONDS_MOST;
+    contest->peer.seconds = SEEK_SECONDS_MAX;
     play_the_end(&contest->ours, &busy_day);
     return provide(&busy_day, err);
 }

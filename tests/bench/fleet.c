@@ -65,15 +65,15 @@ bool fleet_viewer(struct contest *contest, unsigned nodes, struct error *err)
                       nodes * SIGNALS * SECONDS, nodes * SIGNALS * (SIGNALS - 1) / 2 * SECONDS);
     pid_t server =
         start("exec nats-server -js -a 127.0.0.1 -p -1 --ports_file_dir . -sd store 2>/dev/null");
-    bool sound = soon_succeeds("grep -qs nats:// nats-server_*.ports");
+    bool ok = soon_succeeds("grep -qs nats:// nats-server_*.ports");
     pid_t viewer =
-        sound ? start("exec pdu activity " ADDRESS " --format csv >fleet.csv 2>/dev/null") : -1;
+        ok ? start("exec pdu activity " ADDRESS " --format csv >fleet.csv 2>/dev/null") : -1;
 
-    sound = sound && soon_succeeds("test -s fleet.csv") && succeeds(crowd) && soon_succeeds(count);
+    ok = ok && soon_succeeds("test -s fleet.csv") && succeeds(crowd) && soon_succeeds(count);
     stop(viewer, &contest->ours);
     stop(server, NULL);
     contest->peer.seconds = SECONDS;
     free(crowd);
     free(count);
-    return sound || FAIL(err, "the viewer did not keep up, or pdu was built without the fleet");
+    return ok || FAIL(err, "the viewer did not keep up, or pdu was built without the fleet");
 }

@@ -127,10 +127,10 @@ bool input_raw(struct trial *trial, unsigned megabytes, unsigned probes, unsigne
         expect(trial, function_text(n).text, count_rises(&samples, function_level, n));
     }
 
-    bool sound = access(path.text, F_OK) == 0 || write_raw(path.text, &samples, err);
+    bool ok = access(path.text, F_OK) == 0 || write_raw(path.text, &samples, err);
 
     free(block);
-    return sound;
+    return ok;
 }
 
 /* `bytes` must last until the archive is closed. */
@@ -160,18 +160,17 @@ static bool write_sigrok(const char *path, const struct samples *samples, struct
     for (int probe = 0; probe < SIGROK_PROBES; probe++)
         buffer_printf(&metadata, "probe%d=D%d\n", probe + 1, probe);
 
-    bool sound = add_member(archive, "version", "2", 1) &&
-                 add_member(archive, "metadata", metadata.bytes, metadata.size);
+    bool ok = add_member(archive, "version", "2", 1) &&
+              add_member(archive, "metadata", metadata.bytes, metadata.size);
 
-    for (unsigned i = 1; sound && i <= samples->repeats; i++)
-        sound =
-            add_member(archive, label_printf("logic-1-%u", i).text, samples->block, samples->size);
-    if (!sound || zip_close(archive) != 0) {
-        sound = FAIL(err, "cannot write %s: %s", path, zip_strerror(archive));
+    for (unsigned i = 1; ok && i <= samples->repeats; i++)
+        ok = add_member(archive, label_printf("logic-1-%u", i).text, samples->block, samples->size);
+    if (!ok || zip_close(archive) != 0) {
+        ok = FAIL(err, "cannot write %s: %s", path, zip_strerror(archive));
         zip_discard(archive);
     }
     buffer_free(&metadata);
-    return sound;
+    return ok;
 }
 
 bool input_sigrok(struct trial *trial, const char *path, unsigned megasamples, struct error *err)
@@ -190,10 +189,10 @@ bool input_sigrok(struct trial *trial, const char *path, unsigned megasamples, s
     measure(trial, path);
     expect_probes(trial, &samples);
 
-    bool sound = write_sigrok(path, &samples, err);
+    bool ok = write_sigrok(path, &samples, err);
 
     free(block);
-    return sound;
+    return ok;
 }
 
 /* Changes. A variable's code is one character: the clock's, then the wires', then the buses'. */

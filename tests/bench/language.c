@@ -9,11 +9,11 @@
 static bool write_program(const char *text, struct error *err)
 {
     FILE *file = fopen("bench.mp", "we");
-    bool sound = file && fputs(text, file) >= 0;
+    bool ok = file && fputs(text, file) >= 0;
 
     if (file)
-        sound &= fclose(file) == 0;
-    return sound || FAIL(err, "cannot write bench.mp: %s", strerror(errno));
+        ok &= fclose(file) == 0;
+    return ok || FAIL(err, "cannot write bench.mp: %s", strerror(errno));
 }
 
 /* In the test pattern, count[1] rises every 4 us, and pulse and ack every 64. */
@@ -43,12 +43,12 @@ bool language_speed(struct contest *contest, unsigned what, struct error *err)
                              1e6, 2e5 },
     };
     char *text = memory_format("let n = 0\n%s", cases[what].program);
-    bool sound = write_program(text, err);
+    bool ok = write_program(text, err);
 
     free(text);
     trial_add(&contest->ours, "pdu run bench.mp test: %s", cases[what].options);
     contest->peer.seconds = cases[what].count / cases[what].limit;
-    return sound;
+    return ok;
 }
 
 bool language_memory(struct contest *contest, unsigned hours, struct error *err)
@@ -73,15 +73,15 @@ bool language_latency(struct contest *contest, unsigned limit_ms, struct error *
 
     trial_add(&trial, "pdu-storm run bench.mp gpio:calm:0,1,output=0");
 
-    bool sound = write_program("on \"0\" do set 1 to 1; set 1 to 0 end\n"
-                               "sleep 100ms\n"
-                               "let s = spectrum(\"0\", 5s, to: \"1\")\n"
-                               "expect s.count > 300\n"
-                               "write_file(\"slowest\", s.max / 1s)\n"
-                               "exit\n",
-                               err) &&
-                 trial_run(&trial, err);
-    char *slowest = sound ? lines_read_file("slowest", err) : NULL;
+    bool ok = write_program("on \"0\" do set 1 to 1; set 1 to 0 end\n"
+                            "sleep 100ms\n"
+                            "let s = spectrum(\"0\", 5s, to: \"1\")\n"
+                            "expect s.count > 300\n"
+                            "write_file(\"slowest\", s.max / 1s)\n"
+                            "exit\n",
+                            err) &&
+              trial_run(&trial, err);
+    char *slowest = ok ? lines_read_file("slowest", err) : NULL;
 
     contest->ours.seconds = slowest ? strtod(slowest, NULL) : 0;
     contest->ours.megabytes = trial.megabytes;

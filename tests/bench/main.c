@@ -13,7 +13,7 @@
 #include "tests/bench/bench.h"
 
 /* A row takes the least number of turns, and more while its time lasts. */
-enum { TURNS_LEAST = 3, TURNS_MOST = 15, ROW_MS = 1500 };
+enum { TURNS_MIN = 3, TURNS_MAX = 15, ROW_MS = 1500 };
 
 static volatile sig_atomic_t interrupted;
 
@@ -26,10 +26,9 @@ static void note_interrupt(int signal)
 static bool take_turns(struct contest *contest, struct error *err)
 {
     uint64_t deadline_ns = clock_now_ns() + ROW_MS * NS_PER_MS;
-    int most = contest->ours.command.count == 0 ? 0 : contest->once ? 1 : TURNS_MOST;
+    int most = contest->ours.command.count == 0 ? 0 : contest->once ? 1 : TURNS_MAX;
 
-    for (int turn = 0; turn < most && (turn < TURNS_LEAST || clock_now_ns() < deadline_ns);
-         turn++) {
+    for (int turn = 0; turn < most && (turn < TURNS_MIN || clock_now_ns() < deadline_ns); turn++) {
         if (interrupted)
             return FAIL(err, "interrupted");
         if ((contest->peer.command.count > 0 && !trial_run(&contest->peer, err)) ||
@@ -48,7 +47,7 @@ static struct label figure_of(enum figure figure, const struct contest *contest)
         return stat(contest->file, &file) != 0
                    ? label_printf("no file")
                    : label_printf("%.0f / %.0f MB", (double)file.st_size / 1e6,
-                                  contest->file_megabytes_most);
+                                  contest->file_megabytes_max);
     if (figure == FIGURE_PULSES)
         return label_printf("%.1f million", (double)ours->pulses / ours->seconds / 1e6);
     return label_printf("%.2fx", figure == FIGURE_SPEED
@@ -77,19 +76,19 @@ static bool run_row(const struct row *row, struct error *err)
         return true;
     }
 
-    bool sound = row->prepare(&contest, row->size, err) && take_turns(&contest, err);
+    bool ok = row->prepare(&contest, row->size, err) && take_turns(&contest, err);
 
-    if (sound && row->figure == FIGURE_GIVEN)
+    if (ok && row->figure == FIGURE_GIVEN)
         print_line(row->name, contest.cells[0].text, contest.cells[1].text,
                    *contest.cells[2].text ? contest.cells[2].text : "-", "-");
-    else if (sound)
+    else if (ok)
         print_line(row->name, figure_of(row->figure, &contest).text, time_of(&contest.ours).text,
                    time_of(&contest.peer).text,
                    label_printf("%.1f MB", contest.ours.megabytes).text);
     trial_free(&contest.ours);
     trial_free(&contest.peer);
     trial_free(&contest.check);
-    return sound || FAIL_AT(err, "%s", row->name);
+    return ok || FAIL_AT(err, "%s", row->name);
 }
 
 static bool run_rows(const char *only, struct error *err)
@@ -143,20 +142,20 @@ static bool run_in_scratch_folder(const char *only, struct error *err)
     const char *temporary = getenv("TMPDIR");
     char *pattern = memory_format("%s/probetop-bench-XXXXXX", temporary ? temporary : "/tmp");
     char *folder = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
-    bool sound = (folder && chdir(folder) == 0 && setenv("XDG_CONFIG_HOME", folder, 1) == 0) ||
-                 FAIL(err, "cannot make %s: %s; set TMPDIR", pattern, strerror(errno));
+    bool ok = (folder && chdir(folder) == 0 && setenv("XDG_CONFIG_HOME", folder, 1) == 0) ||
+              FAIL(err, "cannot make %s: %s; set TMPDIR", pattern, strerror(errno));
     char shared[] = "/dev/shm/probetop-bench-XXXXXX";
 
-    sound = sound && ((mkdtemp(shared) && setenv("PROBETOP_SHM", shared, 1) == 0) ||
-                      FAIL(err, "cannot make %s: %s", shared, strerror(errno)));
+    ok = ok && ((mkdtemp(shared) && setenv("PROBETOP_SHM", shared, 1) == 0) ||
+                FAIL(err, "cannot make %s: %s", shared, strerror(errno)));
     unsetenv("PROBETOP_LEVEL");
-    sound = sound && run_rows(only, err);
+    ok = ok && run_rows(only, err);
     nftw(shared, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
     if (folder)
         nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
     free(folder);
     free(pattern);
-    return sound;
+    return ok;
 }
 
 int main(int argc, char **argv)

@@ -150,13 +150,13 @@ static bool read_fields(char *line, const char *field, double *out, size_t count
         }
     }
 
-    bool sound = at != NULL;
+    bool ok = at != NULL;
 
     trial_free(&trial);
     free(text);
     free(script);
     free(line);
-    return sound;
+    return ok;
 }
 
 enum { RESPONSE, SEARCH, LOOKUP, TIMES };

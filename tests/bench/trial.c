@@ -115,15 +115,15 @@ static bool check_answers(struct trial *trial, struct error *err)
     char *text = lines_read_file(RESULTS, err);
     char *rest = text;
     uint64_t *sums = memory_new(trial->answers.count, sizeof *sums);
-    bool sound = text && (text_starts_with(text, HEADER "\n") ||
-                          FAIL(err, "the results do not start with " HEADER));
+    bool ok = text && (text_starts_with(text, HEADER "\n") ||
+                       FAIL(err, "the results do not start with " HEADER));
 
-    for (char *line; sound && (line = lines_next(&rest));)
+    for (char *line; ok && (line = lines_next(&rest));)
         add_record(trial, line, sums);
-    sound = sound && check_sums(trial, sums, err);
+    ok = ok && check_sums(trial, sums, err);
     free(sums);
     free(text);
-    return sound;
+    return ok;
 }
 
 static bool report_failure(const struct trial *trial, struct error *err)

@@ -14,7 +14,7 @@ void trial_check_chunk(const struct chunk *chunk, uint64_t start)
     INSIST(chunk->start == start && chunk->end >= start,
            "a chunk from %" PRIu64 " to %" PRIu64 " follows %" PRIu64, chunk->start, chunk->end,
            start);
-    INSIST(chunk->lanes <= CHUNK_LANES_MOST, "a chunk has %" PRIu32 " lanes", chunk->lanes);
+    INSIST(chunk->lanes <= CHUNK_LANES_MAX, "a chunk has %" PRIu32 " lanes", chunk->lanes);
     for (size_t i = 0; i < chunk->change_count; i++) {
         const struct change *change = &chunk->changes[i];
 
@@ -76,12 +76,11 @@ bool trial_measure(struct job job, size_t choice, struct error *err)
     }
     job.output = trial_output(choice);
 
-    bool sound = job_run(&job, err);
+    bool ok = job_run(&job, err);
 
-    INSIST(sound || !loop.master || !text_ends_with(err->text, "from one release"), "%s",
-           err->text);
+    INSIST(ok || !loop.master || !text_ends_with(err->text, "from one release"), "%s", err->text);
     output_free(job.output);
     if (loop.master)
         loopback_stop(&loop);
-    return sound;
+    return ok;
 }

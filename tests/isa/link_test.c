@@ -208,7 +208,7 @@ static char *measure_pattern(void)
 
 TEST(small_frames_over_a_bad_line_give_the_same_results)
 {
-    struct master_settings settings = { .payload_most = LINK_PAYLOAD_LEAST,
+    struct master_settings settings = { .payload_max = LINK_PAYLOAD_MIN,
                                         .retry_ns = 2 * NS_PER_MS };
     pthread_t thread;
     int near[2];

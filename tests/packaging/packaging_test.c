@@ -29,7 +29,7 @@ TEST(the_programs_find_each_other_anywhere)
                     "500 timed");
 }
 
-TEST(the_manual_pages_are_sound_and_have_every_option)
+TEST(the_manual_pages_are_valid_and_have_every_option)
 {
     shell_run(0, "mandoc -Tlint -Werror " SHARE "/man/man?/*");
     assert_string_equal(
@@ -150,7 +150,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_programs_find_each_other_anywhere),
-        cmocka_unit_test(the_manual_pages_are_sound_and_have_every_option),
+        cmocka_unit_test(the_manual_pages_are_valid_and_have_every_option),
         cmocka_unit_test(offers_follow_the_synopsis),
         cmocka_unit_test(the_help_has_every_source_and_built_in_model),
         cmocka_unit_test(completing_never_reads_a_pipe_or_runs_a_command),

@@ -15,11 +15,11 @@ char *pretend_realpath(const char *path, char *out) __asm__("realpath");
 static bool load(struct uart *uart)
 {
     int fd = open("uart", O_RDONLY | O_CLOEXEC);
-    bool sound = fd >= 0 && read(fd, uart, sizeof *uart) == (ssize_t)sizeof *uart;
+    bool ok = fd >= 0 && read(fd, uart, sizeof *uart) == (ssize_t)sizeof *uart;
 
     if (fd >= 0)
         close(fd);
-    return sound;
+    return ok;
 }
 
 int pretend_ioctl(int fd, unsigned long request, void *argument)

@@ -77,20 +77,20 @@ static const char *take_code(struct circuit *circuit)
     return buffer_text(&result);
 }
 
-static bool compile_into(struct circuit *circuit, const char *text, struct value *value)
+static bool compile_into(struct circuit *circuit, const char *text, struct node_word *value)
 {
     struct compiler *compiler = compiler_new(&scope, circuit);
-    bool sound = compiler_value(compiler, text, value, &err);
+    bool ok = compiler_value(compiler, text, value, &err);
 
     compiler_free(compiler);
-    return sound;
+    return ok;
 }
 
 /* The instructions, or else the error. */
 static const char *compiled(const char *text)
 {
     struct circuit *circuit = circuit_new();
-    struct value value;
+    struct node_word value;
 
     said.size = 0;
 
@@ -277,8 +277,8 @@ TEST(every_probe_is_found_by_the_name_that_is_listed)
 TEST(equal_nodes_are_shared_and_unwanted_ones_swept)
 {
     struct circuit *circuit = circuit_new();
-    struct value kept;
-    struct value other;
+    struct node_word kept;
+    struct node_word other;
 
     assert_true(compile_into(circuit, "!a", &kept));
     assert_true(compile_into(circuit, "(!a & b) | (b & !!!a)", &other));

@@ -70,7 +70,7 @@ static const struct audit_place *check_place(struct audit *audit, const char *re
     uint64_t start = ticks(audit, record, "\"start\":");
     uint64_t end = start + ticks(audit, record, "\"length\":");
 
-    REQUIRE(display < AUDIT_DISPLAYS_MOST, "too many displays: %s", record);
+    REQUIRE(display < AUDIT_DISPLAYS_MAX, "too many displays: %s", record);
 
     struct audit_place *place = &audit->places[display];
 

@@ -16,7 +16,7 @@
     "wordmap both --on ask\n"   \
     "state beat --trigger ask --count 1\n"
 
-enum { AUDIT_DISPLAYS_MOST = 8 };
+enum { AUDIT_DISPLAYS_MAX = 8 };
 
 struct audit {
     const struct pattern *pattern;
@@ -33,7 +33,7 @@ struct audit {
     uint64_t timed, words;  /* those of the spectra and the word maps */
     struct audit_place {
         uint64_t intervals, start, end;
-    } places[AUDIT_DISPLAYS_MOST];
+    } places[AUDIT_DISPLAYS_MAX];
 };
 
 /* Starts "pdu ARGUMENTS --format json". The caller has set the first three fields. */

@@ -28,7 +28,7 @@
 #define TERMINAL "exec pdu --restricted " SOURCE " --diskette pipe.dsk --follow 2>>notes"
 #define STUCK_NS (60 * NS_PER_S)
 
-enum { RATE = 100000, TURN_US = 10000, DRIFT_MOST_US = 50000 };
+enum { RATE = 100000, TURN_US = 10000, DRIFT_MAX_US = 50000 };
 enum { MEASURER, FOLLOWER, SLEEPER, VISITOR, AUDITS };
 enum { RESIDENT, QUITS, HANGS_UP, IS_KILLED, SEATS };
 
@@ -231,7 +231,7 @@ TEST(a_live_pipe_is_exact_and_flat_while_terminals_come_and_go)
 
     uint64_t tallies = rules_check(&rules, bench.written);
     struct trend lag = series_trend(&bench.lags_us);
-    bool flat = lag.late <= lag.early + DRIFT_MOST_US;
+    bool flat = lag.late <= lag.early + DRIFT_MAX_US;
 
     print_message("  %" PRIu64 " samples, %" PRIu64 " terminals: %" PRIu64 " records and %" PRIu64
                   " tallies are exact\n  results come %.1f -> %.1f ms after their last sample\n",

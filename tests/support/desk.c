@@ -98,7 +98,7 @@ void desk_close(struct desk *desk)
 
     hosting_free(desk);
     desk_eject(desk);
-    desk_clear_shelf(desk);
+    desk_clear_diskette_list(desk);
     session_close(&desk->session);
     screen_free(desk->screen);
     words_free(&bench->call.arguments);
@@ -112,7 +112,7 @@ void desk_press(struct desk *desk, uint32_t key)
 
     screen_press(desk->screen, key);
     orders_obey_screen(desk);
-    REQUIRE(keeping_save(&desk->session, &err), "%s", err.text);
+    REQUIRE(library_sync_save(&desk->session, &err), "%s", err.text);
 }
 
 void desk_type(struct desk *desk, const char *keys)

@@ -6,13 +6,13 @@
 
 #include "tests/support/chance.h"
 
-enum { WORDS = 64, ROWS = 64 * WORDS, SIZE_MOST = 70, TOLD_MOST = 5 };
+enum { WORDS = 64, ROWS = 64 * WORDS, SAMPLE_SIZE_MAX = 70, TOLD_MAX = 5 };
 
 #define UNTOUCHED UINT64_C(0x5a5a5a5a5a5a5a5a)
 
-static void expect(bool sound, size_t *failures, const char *kernel, size_t first, size_t second)
+static void expect(bool ok, size_t *failures, const char *kernel, size_t first, size_t second)
 {
-    if (!sound && ++*failures <= TOLD_MOST)
+    if (!ok && ++*failures <= TOLD_MAX)
         fprintf(stderr, "%s is wrong in the case %zu, %zu\n", kernel, first, second);
 }
 
@@ -25,12 +25,12 @@ static bool bit_at(const uint64_t *plane, size_t row)
 static bool transposes(const struct kernels *kernels, struct chance *chance, size_t size,
                        size_t rows)
 {
-    static uint64_t storage[8 * SIZE_MOST][WORDS + 1];
-    uint64_t *planes[8 * SIZE_MOST] = { NULL };
+    static uint64_t storage[8 * SAMPLE_SIZE_MAX][WORDS + 1];
+    uint64_t *planes[8 * SAMPLE_SIZE_MAX] = { NULL };
     uint8_t *samples = malloc(size * rows + KERNEL_OVERREAD);
     uint64_t rarity = chance_size(chance, 5);
     size_t words = (rows + 63) / 64;
-    bool sound = true;
+    bool ok = true;
 
     if (!samples)
         return false;
@@ -43,12 +43,11 @@ static bool transposes(const struct kernels *kernels, struct chance *chance, siz
     kernels->transpose(samples, size, rows, planes);
     for (size_t probe = 0; probe < 8 * size; probe++) {
         for (size_t row = 0; planes[probe] && row < rows; row++)
-            sound &=
-                bit_at(planes[probe], row) == (samples[row * size + probe / 8] >> probe % 8 & 1);
-        sound &= storage[probe][words] == UNTOUCHED;
+            ok &= bit_at(planes[probe], row) == (samples[row * size + probe / 8] >> probe % 8 & 1);
+        ok &= storage[probe][words] == UNTOUCHED;
     }
     free(samples);
-    return sound;
+    return ok;
 }
 
 size_t kernel_check_transpose(const struct kernels *kernels)
@@ -57,7 +56,7 @@ size_t kernel_check_transpose(const struct kernels *kernels)
     struct chance chance = { 1 };
     size_t failures = 0;
 
-    for (size_t size = 1; size <= SIZE_MOST; size++)
+    for (size_t size = 1; size <= SAMPLE_SIZE_MAX; size++)
         for (size_t i = 0; i < COUNT_OF(lengths); i++)
             expect(transposes(kernels, &chance, size, lengths[i]), &failures, "transpose", size,
                    lengths[i]);
@@ -114,11 +113,11 @@ size_t kernel_check_gate(const struct kernels *kernels)
             out[reach] = UNTOUCHED;
             kernels->gate(gate, out, a, b, words);
 
-            bool sound = out[reach] == UNTOUCHED;
+            bool ok = out[reach] == UNTOUCHED;
 
             for (size_t row = 0; row < 64 * words; row++)
-                sound &= bit_at(out, row) == truth[gate][2 * bit_at(a, row) + bit_at(b, row)];
-            expect(sound, &failures, "gate", words, gate);
+                ok &= bit_at(out, row) == truth[gate][2 * bit_at(a, row) + bit_at(b, row)];
+            expect(ok, &failures, "gate", words, gate);
         }
     }
     return failures;

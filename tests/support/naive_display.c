@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "tests/support/test.h"
 
-enum { SIGNALS_MOST = 3 };
+enum { SIGNALS_MAX = 3 };
 enum timing { WIDTH, PERIOD, DELAY, FIFO, TIMINGS };
 
 /* A duration that ends at this moment, a word that is read, or a trigger. */
@@ -21,7 +21,7 @@ struct naive_display {
     struct chance *chance;
     struct label name;
     struct display display;
-    struct naive_signal signals[SIGNALS_MOST];
+    struct naive_signal signals[SIGNALS_MAX];
     size_t from;
     uint64_t interval, bin, bin_start; /* in quarters of a tick */
     ARRAY(struct event) events;
@@ -208,7 +208,7 @@ struct naive_display *naive_display_new(enum display_kind kind, const struct wav
     else if (kind == DISPLAY_STATE)
         invent_state(naive);
     else
-        for (size_t i = 0; i < SIGNALS_MOST; i++)
+        for (size_t i = 0; i < SIGNALS_MAX; i++)
             add_signal(naive, invent(naive, false));
     return naive;
 }

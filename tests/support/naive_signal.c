@@ -7,14 +7,14 @@
 #include "base/text.h"
 
 enum looseness { PRIMARY, COMPARISON, AND, XOR, OR };
-enum { PARTS_MOST = 5 };
+enum { PARTS_MAX = 5 };
 
 /* One expression while it is made. */
 struct maker {
     const struct wave *wave;
     struct chance *chance;
     unsigned depth; /* for its parts */
-    struct naive_signal parts[PARTS_MOST], out;
+    struct naive_signal parts[PARTS_MAX], out;
     size_t part_count;
     struct buffer text;
 };
@@ -212,7 +212,7 @@ static void make_burst(struct maker *m)
 
 static void make_join(struct maker *m)
 {
-    size_t count = 2 + chance_below(m->chance, PARTS_MOST - 1);
+    size_t count = 2 + chance_below(m->chance, PARTS_MAX - 1);
 
     m->out.width = 0;
     for (size_t i = 0; i < count; i++) {
@@ -231,7 +231,7 @@ static void make_join(struct maker *m)
 
 static void make_encode(struct maker *m)
 {
-    add_signals(m, "encode(", 2 + chance_below(m->chance, PARTS_MOST - 1));
+    add_signals(m, "encode(", 2 + chance_below(m->chance, PARTS_MAX - 1));
     buffer_add_text(&m->text, ")");
     m->out.width = m->part_count < 4 ? 2 : 3;
     for (size_t t = 0; t < m->wave->moments; t++)

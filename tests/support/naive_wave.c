@@ -14,7 +14,7 @@ static struct wave wave_new(size_t room, uint64_t tick_fs)
 }
 
 /* A stretch in which each wire, and the bus, changes at a pace of its own; or nothing does. */
-static void fill_stretch(struct moment *at, size_t count, uint64_t *probes, struct chance *chance)
+static void fill_range(struct moment *at, size_t count, uint64_t *probes, struct chance *chance)
 {
     bool idle = chance_one_in(chance, 4);
     uint64_t slowness = chance_one_in(chance, 4) ? 100 : 1;
@@ -61,7 +61,7 @@ struct wave wave_random(struct chance *chance, bool changes)
     for (size_t tick = 0, count = 0; tick < wave.moments; tick += count) {
         count = 1 + chance_below(chance, 9000);
         count = MIN(count, wave.moments - tick);
-        fill_stretch(wave.at + tick, count, &probes, chance);
+        fill_range(wave.at + tick, count, &probes, chance);
     }
     if (changes && chance_one_in(chance, 2))
         wave.at[length].probes = chance_bits(chance) & low_bits(WAVE_PROBES);

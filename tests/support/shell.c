@@ -14,7 +14,7 @@
 #include "tests/support/test.h"
 
 #define PATIENCE_NS (20 * NS_PER_S)
-#define MEMORY_MOST (UINT64_C(1) << 30)
+#define MEMORY_MAX (UINT64_C(1) << 30)
 #define FORMAT_LINE(line)                        \
     char line[8192];                             \
     va_list args;                                \
@@ -36,7 +36,7 @@ int shell_set_up(void **state)
     char *build = getenv("PROBETOP_BUILD") ? memory_text(getenv("PROBETOP_BUILD"))
                                            : memory_format("%s/build", root);
     char *path = memory_format("%s:%s", build, getenv("PATH"));
-    bool sound = root && mkdtemp(folder) && chdir(folder) == 0 && setenv("ROOT", root, 1) == 0;
+    bool ok = root && mkdtemp(folder) && chdir(folder) == 0 && setenv("ROOT", root, 1) == 0;
 
     (void)state;
     for (size_t i = 0; i < COUNT_OF(unset); i++)
@@ -47,13 +47,13 @@ int shell_set_up(void **state)
     setenv("LANG", "C.UTF-8", 1);
     setenv("TZ", "UTC", 1);
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-    sound = sound && setrlimit(RLIMIT_DATA, &(struct rlimit){ MEMORY_MOST, MEMORY_MOST }) == 0;
+    ok = ok && setrlimit(RLIMIT_DATA, &(struct rlimit){ MEMORY_MAX, MEMORY_MAX }) == 0;
 #endif
     setlocale(LC_CTYPE, "C.UTF-8");
     free(root);
     free(build);
     free(path);
-    return sound ? 0 : -1;
+    return ok ? 0 : -1;
 }
 
 int shell_tear_down(void **state)

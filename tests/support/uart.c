@@ -17,12 +17,12 @@ int uart_set_up(void **state)
     const char *options = getenv("ASAN_OPTIONS");
     char *relaxed = memory_format("%s:verify_asan_link_order=0", options ? options : "");
     char *library = realpath("uart.so", NULL);
-    bool sound = library && setenv("ASAN_OPTIONS", relaxed, true) == 0 &&
-                 setenv("LD_PRELOAD", library, true) == 0;
+    bool ok = library && setenv("ASAN_OPTIONS", relaxed, true) == 0 &&
+              setenv("LD_PRELOAD", library, true) == 0;
 
     free(relaxed);
     free(library);
-    return sound ? 0 : -1;
+    return ok ? 0 : -1;
 }
 
 void uart_set(const struct uart *uart)

@@ -22,7 +22,7 @@ struct node {
 
 struct panel {
     const struct kernels *kernels;
-    struct decoder *decoder;
+    struct unpacker *unpacker;
     ARRAY(struct node *) nodes; /* by number */
     ARRAY(struct node *) order; /* as defined, without the two constants */
     bool broken;
@@ -37,7 +37,7 @@ struct panel {
     uint64_t times[BLOCK_ROWS];
 };
 
-/* Whether the decoder draws its trace. */
+/* Whether the unpacker draws its trace. */
 static bool is_decoded(const struct node *node)
 {
     return node->opcode == ISA_CONNECT || node->opcode == ISA_BETWEEN;
@@ -83,7 +83,7 @@ struct panel *panel_new(const struct kernels *kernels)
     struct panel *panel = NEW(struct panel);
 
     panel->kernels = kernels;
-    panel->decoder = decoder_new(kernels);
+    panel->unpacker = unpacker_new(kernels);
     add_constant(panel, ISA_LOW, false);
     add_constant(panel, ISA_HIGH, true);
     return panel;
@@ -97,13 +97,13 @@ void panel_free(struct panel *panel)
         free_node(panel->nodes.items[i]);
     free(panel->nodes.items);
     free(panel->order.items);
-    decoder_free(panel->decoder);
+    unpacker_free(panel->unpacker);
     free(panel);
 }
 
-struct decoder *panel_decoder(struct panel *panel)
+struct unpacker *panel_unpacker(struct panel *panel)
 {
-    return panel->decoder;
+    return panel->unpacker;
 }
 
 void panel_break(struct panel *panel, bool broken)
@@ -144,7 +144,7 @@ static bool release(struct panel *panel, uint64_t number, struct error *err)
     for (size_t i = 0; i < node->input_count; i++)
         panel_use(panel, node->input_nodes[i], false);
     if (is_decoded(node))
-        decoder_connect(panel->decoder, node->operand, NULL);
+        unpacker_connect(panel->unpacker, node->operand, NULL);
     if (node->owner)
         module_disconnect(node->owner, &node->trace);
 
@@ -168,16 +168,16 @@ static void recall_decoded(const struct panel *panel, struct node *node)
 {
     trace_set_before(&node->trace,
                      panel->passed != 0 &&
-                         decoder_level_before(panel->decoder, node->operand, panel->passed));
+                         unpacker_level_before(panel->unpacker, node->operand, panel->passed));
 }
 
 static bool define_probe(struct panel *panel, struct node *node, const struct instruction *in,
                          struct error *err)
 {
     node->operand = (uint32_t)in->arg[1];
-    if (decoder_is_connected(panel->decoder, node->operand))
+    if (unpacker_is_connected(panel->unpacker, node->operand))
         return FAIL(err, "that probe is connected already; use the node that has it");
-    decoder_connect(panel->decoder, node->operand, &node->trace);
+    unpacker_connect(panel->unpacker, node->operand, &node->trace);
     recall_decoded(panel, node);
     return true;
 }
@@ -210,7 +210,7 @@ static bool define_field(const struct panel *panel, struct node *node, const str
                           &node->trace, err);
 }
 
-/* Gives a SENSOR or FORMULA its formula, and has the decoder draw a BETWEEN. */
+/* Gives a SENSOR or FORMULA its formula, and has the unpacker draw a BETWEEN. */
 static bool define_sensor(struct panel *panel, struct node *node, const struct instruction *in,
                           struct error *err)
 {
@@ -227,8 +227,8 @@ static bool define_sensor(struct panel *panel, struct node *node, const struct i
         return node->trace.formula != NULL;
     if (!operands[0] || !formula_is_plain(operands[0]))
         return FAIL(err, "node n%u must be a sensor of the source", node->input_nodes[0]);
-    if (!decoder_compare(panel->decoder, operands[0]->steps[0].lane, real_from_bits(in->arg[2]),
-                         real_from_bits(in->arg[3]), &node->trace, &node->operand, err))
+    if (!unpacker_compare(panel->unpacker, operands[0]->steps[0].lane, real_from_bits(in->arg[2]),
+                          real_from_bits(in->arg[3]), &node->trace, &node->operand, err))
         return false;
     recall_decoded(panel, node);
     return true;
@@ -394,7 +394,7 @@ static void draw_nodes(struct panel *panel)
 }
 
 /* Moves each edge of a probe to the row that its time now has. */
-static void stretch(struct node *node, const uint16_t *moved_to, size_t kept_rows, size_t rows)
+static void range(struct node *node, const uint16_t *moved_to, size_t kept_rows, size_t rows)
 {
     uint64_t edges[BLOCK_WORDS];
 
@@ -421,14 +421,14 @@ static void take_wanted_rows(struct panel *panel)
     block->end = panel->wanted_end;
     for (size_t i = 0; i < panel->order.count; i++)
         if (is_decoded(panel->order.items[i]) && !panel->order.items[i]->trace.steady)
-            stretch(panel->order.items[i], moved_to, kept, block->rows);
+            range(panel->order.items[i], moved_to, kept, block->rows);
 }
 
 /* Each round gets at least one more depth of modules right, so the rounds end. */
 const struct block *panel_evaluate(struct panel *panel, uint64_t from, uint64_t until)
 {
     panel->failed = false;
-    panel->block = decoder_fill(panel->decoder, from, until);
+    panel->block = unpacker_fill(panel->unpacker, from, until);
     for (draw_nodes(panel); panel->wanted_count > 0; draw_nodes(panel))
         take_wanted_rows(panel);
     return &panel->block;
@@ -448,7 +448,7 @@ static void pass(struct panel *panel, uint64_t tick)
         if (node->module)
             module_commit(node->module);
     }
-    decoder_pass(panel->decoder, tick);
+    unpacker_pass(panel->unpacker, tick);
     panel->passed = tick;
 }
 

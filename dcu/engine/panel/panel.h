@@ -15,7 +15,7 @@ struct panel;
 struct panel *panel_new(const struct kernels *kernels);
 void panel_free(struct panel *panel);
 /* Where the owner enters and leaves chunks. */
-struct decoder *panel_decoder(struct panel *panel);
+struct unpacker *panel_unpacker(struct panel *panel);
 
 /* Carries out an instruction that defines or releases a node. Commit the present block first. */
 bool panel_define(struct panel *panel, const struct instruction *in, struct error *err);
@@ -31,7 +31,7 @@ void panel_use(struct panel *panel, uint16_t node, bool used);
 /* For WAIT: the first tick at which a rise of the node has not been taken yet. */
 uint64_t *panel_untaken(struct panel *panel, uint16_t node);
 
-/* As decoder_fill(). The block and the traces stand until the next call or commit. */
+/* As unpacker_fill(). The block and the traces stand until the next call or commit. */
 const struct block *panel_evaluate(struct panel *panel, uint64_t from, uint64_t until);
 /* Fails if the block that was last evaluated is void. */
 bool panel_check(const struct panel *panel, struct error *err);

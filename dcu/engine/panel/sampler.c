@@ -148,7 +148,7 @@ static void convert_external(struct sampler *sampler, const struct chunk *chunk)
     size_t next_change = 0;
 
     sampler->out.start = sampler->cycles;
-    decoder_enter(panel_decoder(sampler->panel), chunk);
+    unpacker_enter(panel_unpacker(sampler->panel), chunk);
     if (chunk->gap)
         panel_restart(sampler->panel);
     for (bool more = !chunk->gap && (tick < chunk->end || chunk->closing); more;
@@ -160,7 +160,7 @@ static void convert_external(struct sampler *sampler, const struct chunk *chunk)
         tick = block->end;
         panel_commit(sampler->panel, tick);
     }
-    decoder_leave(panel_decoder(sampler->panel));
+    unpacker_leave(panel_unpacker(sampler->panel));
     sampler->out.end = sampler->cycles;
 
     pass_changes(sampler, chunk, &next_change, chunk->end);

@@ -28,56 +28,56 @@ const struct change *span_changes(const struct span *span, size_t *count)
     return *count > 0 ? chunk->changes + first : NULL;
 }
 
-static void list_started(struct rack *rack, struct unit *unit)
+static void list_started(struct unit_table *table, struct unit *unit)
 {
-    size_t place = rack->running_count;
+    size_t place = table->running_count;
 
-    rack->next_end = MIN(rack_next_end(rack), unit->end);
-    for (; place > 0 && rack->running[place - 1]->number > unit->number; place--)
-        rack->running[place] = rack->running[place - 1];
-    rack->running[place] = unit;
-    rack->running_count++;
+    table->next_end = MIN(unit_table_next_end(table), unit->end);
+    for (; place > 0 && table->running[place - 1]->number > unit->number; place--)
+        table->running[place] = table->running[place - 1];
+    table->running[place] = unit;
+    table->running_count++;
 }
 
-static void unlist_stopped(struct rack *rack)
+static void unlist_stopped(struct unit_table *table)
 {
     size_t kept = 0;
 
-    rack->next_end = TICK_NEVER;
-    for (size_t i = 0; i < rack->running_count; i++) {
-        if (rack->running[i]->running) {
-            rack->next_end = MIN(rack->next_end, rack->running[i]->end);
-            rack->running[kept++] = rack->running[i];
+    table->next_end = TICK_NEVER;
+    for (size_t i = 0; i < table->running_count; i++) {
+        if (table->running[i]->running) {
+            table->next_end = MIN(table->next_end, table->running[i]->end);
+            table->running[kept++] = table->running[i];
         }
     }
-    rack->running_count = kept;
+    table->running_count = kept;
 }
 
-struct unit *rack_unit(const struct rack *rack, uint64_t number, struct error *err)
+struct unit *unit_table_unit(const struct unit_table *table, uint64_t number, struct error *err)
 {
-    if (!rack->units[number])
+    if (!table->units[number])
         error_set(err, "unit u%" PRIu64 " is not set up; say what it measures first", number);
-    return rack->units[number];
+    return table->units[number];
 }
 
-static void free_unit(struct rack *rack, struct panel *panel, struct unit *unit)
+static void free_unit(struct unit_table *table, struct panel *panel, struct unit *unit)
 {
     for (size_t i = 0; i < unit->input_count + unit->line_count; i++)
         panel_use(panel, unit->nodes[i], false);
     if (unit->class->free)
         unit->class->free(unit);
-    rack->units[unit->number] = NULL;
+    table->units[unit->number] = NULL;
     free(unit->inputs);
     free(unit->nodes);
     free(unit);
 }
 
-void rack_clear(struct rack *rack, struct panel *panel)
+void unit_table_clear(struct unit_table *table, struct panel *panel)
 {
     for (size_t i = 0; i < ISA_UNITS; i++)
-        if (rack->units[i])
-            free_unit(rack, panel, rack->units[i]);
-    rack->running_count = 0;
+        if (table->units[i])
+            free_unit(table, panel, table->units[i]);
+    table->running_count = 0;
 }
 
 static struct unit *new_unit(const struct instruction *in, struct error *err)
@@ -110,13 +110,13 @@ static bool check_input(const struct panel *panel, enum isa_opcode opcode, uint1
     return !trace->formula || FAIL(err, "node n%u is a sensor; this unit takes wires", node);
 }
 
-static bool set_up(struct rack *rack, struct panel *panel, const struct timebase *base,
+static bool set_up(struct unit_table *table, struct panel *panel, const struct timebase *base,
                    const struct instruction *in, struct error *err)
 {
     uint16_t nodes[ISA_OPERANDS + ISA_LINES];
     size_t inputs = instruction_input_count(in) - in->count;
 
-    if (rack->units[in->arg[0]])
+    if (table->units[in->arg[0]])
         return FAIL(err, "unit u%" PRIu64 " is taken; free it, or use another", in->arg[0]);
     for (size_t i = 0; i < inputs + in->count; i++) {
         nodes[i] = instruction_input(in, i);
@@ -129,20 +129,20 @@ static bool set_up(struct rack *rack, struct panel *panel, const struct timebase
     if (!unit)
         return false;
     unit->number = (uint16_t)in->arg[0];
-    unit->kernels = rack->kernels;
-    unit->outbox = rack->outbox;
+    unit->kernels = table->kernels;
+    unit->outbox = table->outbox;
     unit->input_count = inputs;
     unit->line_count = in->count;
     unit->nodes = memory_copy(nodes, (inputs + in->count) * sizeof *nodes);
     unit->inputs = memory_new(inputs + in->count, sizeof(const struct trace *));
     unit->lines = unit->inputs + inputs;
     for (size_t i = 0; i < inputs + in->count; i++) {
-        bool stuck = unit->class->part == rack->broken && i + 1 == inputs + in->count;
+        bool stuck = unit->class->part == table->broken && i + 1 == inputs + in->count;
 
         unit->inputs[i] = panel_trace(panel, stuck ? ISA_LOW : nodes[i], err);
         panel_use(panel, nodes[i], true);
     }
-    rack->units[unit->number] = unit;
+    table->units[unit->number] = unit;
     if (unit->class->part == PART_TIMER)
         return timer_set_bins(unit, RATIO(0, 1), RATIO(0, 1), base, err);
     return true;
@@ -181,7 +181,7 @@ static void open_interval(struct unit *unit, uint64_t start)
                     : add_saturating(unit->origin, ratio_ceil(unit->interval, unit->index + 1));
 }
 
-static void end_interval(struct rack *rack, struct unit *unit, uint64_t cursor)
+static void end_interval(struct unit_table *table, struct unit *unit, uint64_t cursor)
 {
     struct record record = {
         .unit = unit->number, .start = unit->start, .end = cursor, .covered = unit->covered
@@ -190,12 +190,12 @@ static void end_interval(struct rack *rack, struct unit *unit, uint64_t cursor)
     if (unit->class->report)
         unit->class->report(unit, &record);
     unit->index++;
-    rack->intervals++;
+    table->intervals++;
     open_interval(unit, cursor);
 }
 
-static bool start(struct rack *rack, struct unit *unit, struct ratio interval, uint64_t cursor,
-                  struct error *err)
+static bool start(struct unit_table *table, struct unit *unit, struct ratio interval,
+                  uint64_t cursor, struct error *err)
 {
     if (unit->running)
         return FAIL(err, "unit u%u is running; stop it first", unit->number);
@@ -208,54 +208,54 @@ static bool start(struct rack *rack, struct unit *unit, struct ratio interval, u
     open_interval(unit, cursor);
     if (unit->class->restart)
         unit->class->restart(unit);
-    list_started(rack, unit);
+    list_started(table, unit);
     return true;
 }
 
-static void stop(struct rack *rack, struct unit *unit, uint64_t cursor)
+static void stop(struct unit_table *table, struct unit *unit, uint64_t cursor)
 {
     if (unit->running && (cursor > unit->start || unit->index == 0))
-        end_interval(rack, unit, cursor);
+        end_interval(table, unit, cursor);
     unit->running = false;
 }
 
-bool rack_execute(struct rack *rack, struct panel *panel, const struct timebase *base,
-                  const struct instruction *in, uint64_t cursor, struct error *err)
+bool unit_table_execute(struct unit_table *table, struct panel *panel, const struct timebase *base,
+                        const struct instruction *in, uint64_t cursor, struct error *err)
 {
     if (isa_class_of(in->opcode) == ISA_CLASS_UNIT)
-        return set_up(rack, panel, base, in, err);
+        return set_up(table, panel, base, in, err);
 
-    struct unit *unit = rack_unit(rack, in->arg[0], err);
-    bool sound = unit != NULL;
+    struct unit *unit = unit_table_unit(table, in->arg[0], err);
+    bool ok = unit != NULL;
 
     if (unit && in->opcode == ISA_BINS)
-        sound = timer_set_bins(unit, instruction_ratio(in, 1), instruction_ratio(in, 3), base, err);
+        ok = timer_set_bins(unit, instruction_ratio(in, 1), instruction_ratio(in, 3), base, err);
     else if (unit && in->opcode == ISA_START)
-        sound = start(rack, unit, instruction_ratio(in, 1), cursor, err);
+        ok = start(table, unit, instruction_ratio(in, 1), cursor, err);
     else if (unit && in->opcode == ISA_ARRAY)
-        sound = wordmap_set_array(unit, in->arg[1], in->arg[2], err);
+        ok = wordmap_set_array(unit, in->arg[1], in->arg[2], err);
     else if (unit && in->opcode == ISA_EXTEND)
-        sound = extend(unit, panel, in, err);
+        ok = extend(unit, panel, in, err);
     else if (unit && in->opcode == ISA_STOP)
-        stop(rack, unit, cursor);
+        stop(table, unit, cursor);
     else if (unit)
         unit->running = false;
     if (unit && !unit->running)
-        unlist_stopped(rack);
+        unlist_stopped(table);
     if (unit && in->opcode == ISA_FREE)
-        free_unit(rack, panel, unit);
-    return sound;
+        free_unit(table, panel, unit);
+    return ok;
 }
 
-uint64_t rack_next_end(const struct rack *rack)
+uint64_t unit_table_next_end(const struct unit_table *table)
 {
-    return rack->running_count > 0 ? rack->next_end : TICK_NEVER;
+    return table->running_count > 0 ? table->next_end : TICK_NEVER;
 }
 
-bool rack_measure(struct rack *rack, const struct span *span, struct error *err)
+bool unit_table_measure(struct unit_table *table, const struct span *span, struct error *err)
 {
-    for (size_t i = 0; i < rack->running_count; i++) {
-        struct unit *unit = rack->running[i];
+    for (size_t i = 0; i < table->running_count; i++) {
+        struct unit *unit = table->running[i];
 
         unit->covered += span->to - span->from;
         if (unit->class->measure && !unit->class->measure(unit, span, err))
@@ -264,28 +264,28 @@ bool rack_measure(struct rack *rack, const struct span *span, struct error *err)
     return true;
 }
 
-void rack_end_intervals(struct rack *rack, uint64_t cursor)
+void unit_table_end_intervals(struct unit_table *table, uint64_t cursor)
 {
-    if (cursor < rack_next_end(rack))
+    if (cursor < unit_table_next_end(table))
         return;
-    rack->next_end = TICK_NEVER;
-    for (size_t i = 0; i < rack->running_count; i++) {
-        if (rack->running[i]->end <= cursor)
-            end_interval(rack, rack->running[i], cursor);
-        rack->next_end = MIN(rack->next_end, rack->running[i]->end);
+    table->next_end = TICK_NEVER;
+    for (size_t i = 0; i < table->running_count; i++) {
+        if (table->running[i]->end <= cursor)
+            end_interval(table, table->running[i], cursor);
+        table->next_end = MIN(table->next_end, table->running[i]->end);
     }
 }
 
-void rack_restart(struct rack *rack)
+void unit_table_restart(struct unit_table *table)
 {
-    for (size_t i = 0; i < rack->running_count; i++)
-        if (rack->running[i]->class->restart)
-            rack->running[i]->class->restart(rack->running[i]);
+    for (size_t i = 0; i < table->running_count; i++)
+        if (table->running[i]->class->restart)
+            table->running[i]->class->restart(table->running[i]);
 }
 
-void rack_stop(struct rack *rack, uint64_t cursor)
+void unit_table_stop(struct unit_table *table, uint64_t cursor)
 {
-    for (size_t i = 0; i < rack->running_count; i++)
-        stop(rack, rack->running[i], cursor);
-    unlist_stopped(rack);
+    for (size_t i = 0; i < table->running_count; i++)
+        stop(table, table->running[i], cursor);
+    unlist_stopped(table);
 }

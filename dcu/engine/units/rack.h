@@ -4,7 +4,7 @@
 #include "dcu/engine/units/unit.h"
 
 /* Zero it, and set the first two fields. */
-struct rack {
+struct unit_table {
     const struct kernels *kernels;
     struct buffer *outbox;
     enum part
@@ -17,17 +17,17 @@ struct rack {
 };
 
 /* Carries out an instruction from COUNTERS to FREE, but for SAMPLE, at the tick `cursor`. */
-bool rack_execute(struct rack *rack, struct panel *panel, const struct timebase *base,
-                  const struct instruction *in, uint64_t cursor, struct error *err);
+bool unit_table_execute(struct unit_table *table, struct panel *panel, const struct timebase *base,
+                        const struct instruction *in, uint64_t cursor, struct error *err);
 /* NULL, and *err says so, where there is no such unit. */
-struct unit *rack_unit(const struct rack *rack, uint64_t number, struct error *err);
-void rack_clear(struct rack *rack, struct panel *panel);
+struct unit *unit_table_unit(const struct unit_table *table, uint64_t number, struct error *err);
+void unit_table_clear(struct unit_table *table, struct panel *panel);
 
 /* The tick at which the next interval ends. No span may pass it. */
-uint64_t rack_next_end(const struct rack *rack);
-bool rack_measure(struct rack *rack, const struct span *span, struct error *err);
+uint64_t unit_table_next_end(const struct unit_table *table);
+bool unit_table_measure(struct unit_table *table, const struct span *span, struct error *err);
 /* Reports the intervals that end at `cursor`. */
-void rack_end_intervals(struct rack *rack, uint64_t cursor);
-void rack_restart(struct rack *rack);
+void unit_table_end_intervals(struct unit_table *table, uint64_t cursor);
+void unit_table_restart(struct unit_table *table);
 /* Reports every interval that is open, however short, and stops its unit. */
-void rack_stop(struct rack *rack, uint64_t cursor);
+void unit_table_stop(struct unit_table *table, uint64_t cursor);

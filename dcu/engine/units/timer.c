@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "dcu/engine/units/unit.h"
 
-enum { CHOOSING_SAMPLE = 1000, QUEUE_MOST = 1 << 20 };
+enum { CHOOSING_SAMPLE = 1000, QUEUE_MAX = 1 << 20 };
 
 struct timer {
     struct unit unit;
@@ -127,11 +127,11 @@ static bool step_queue(struct timer *timer, uint64_t now, bool starts, bool stop
         timer->queue.count = waiting;
         timer->queue_head = 0;
     }
-    return waiting <= QUEUE_MOST ||
+    return waiting <= QUEUE_MAX ||
            FAIL(err,
                 "at %s, over the limit of %s rises wait for their answers; check the signals, or "
                 "leave out --pair fifo",
-                timebase_moment(&timer->timebase, now).text, units_grouped(QUEUE_MOST).text);
+                timebase_moment(&timer->timebase, now).text, units_grouped(QUEUE_MAX).text);
 }
 
 /* Each reading is a duration that has just ended, and was timed elsewhere. */

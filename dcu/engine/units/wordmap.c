@@ -11,7 +11,7 @@
 enum {
     SET_BITS = 10,
     WAYS = 4,
-    EVICTED_MOST = 512,
+    EVICTED_MAX = 512,
     DENSE_READS = 8, /* from this many in 64 rows, transposing all beats reading bit by bit */
 };
 
@@ -45,7 +45,7 @@ static void evict(struct wordmap *map, struct tally tally)
         return;
     map->evictions++;
     ARRAY_PUSH(map->leaving, tally);
-    if (map->leaving.count == EVICTED_MOST)
+    if (map->leaving.count == EVICTED_MAX)
         send_leaving(map, &(struct record){ .type = RECORD_EVICTED, .unit = map->unit.number });
 }
 

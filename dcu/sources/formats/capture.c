@@ -10,7 +10,7 @@
 #include "dcu/sources/io/inflate.h"
 #include "dcu/sources/io/text_input.h"
 
-enum { HEAD_BYTES = 4096, LAYERS_MOST = 4 };
+enum { HEAD_BYTES = 4096, LAYERS_MAX = 4 };
 
 static const struct capture_format *const formats[] = { &sigrok_format, &saleae_format,
                                                         &fst_format,    &gpiomon_format,
@@ -32,11 +32,12 @@ bool capture_is_text(const char *head, size_t size)
     return size > 0;
 }
 
-void capture_ignore_rate(const char *name, const struct source_options *options, struct outlet *out)
+void capture_ignore_rate(const char *name, const struct source_options *options,
+                         struct chunk_writer *out)
 {
     if (options->rate.num)
-        outlet_note(out, "%s has its own times, so --rate is not used; --resample samples it",
-                    name);
+        chunk_writer_note(out, "%s has its own times, so --rate is not used; --resample samples it",
+                          name);
 }
 
 static const struct capture_format *recognise(struct input *input)
@@ -53,7 +54,7 @@ static const struct capture_format *give_up(struct input *input, struct error *e
 
     if (input->ahead.size == 0)
         error_set(err, "%s is empty; check the tool that wrote it", input->name);
-    else if (foreign_explain(input->name, head, input->ahead.size, err))
+    else if (unsupported_explain(input->name, head, input->ahead.size, err))
         return NULL;
     else if (capture_is_text(head, input->ahead.size))
         return &table_format;
@@ -89,17 +90,17 @@ static const struct capture_format *find_format(struct input **input, struct err
             break;
         while (text_starts_with(buffer_text(head), "\ufeff"))
             buffer_drop(head, strlen("\ufeff"));
-        if (is_gzip(buffer_text(head), head->size) && layers++ < LAYERS_MOST)
+        if (is_gzip(buffer_text(head), head->size) && layers++ < LAYERS_MAX)
             *input = inflate_input(*input, true);
         else if (recognise(*input))
             return recognise(*input);
-        else if (take_off_utf16(input) && ++layers > LAYERS_MOST)
+        else if (take_off_utf16(input) && ++layers > LAYERS_MAX)
             break;
     }
     return give_up(*input, err);
 }
 
-struct input *capture_open(const char *path, struct outlet *out,
+struct input *capture_open(const char *path, struct chunk_writer *out,
                            const struct capture_format **format, struct error *err)
 {
     struct input *input = input_open(path, out, err);
@@ -128,23 +129,24 @@ static bool read_raw(struct input **opened, const struct source_options *options
     const struct capture_format *format = recognise(input);
 
     if (format || is_gzip(buffer_text(&input->ahead), input->ahead.size))
-        outlet_note(input->out, "%s looks like %s data, but --raw takes its bytes as they are",
-                    input->name, format ? format->name : "gzip");
+        chunk_writer_note(input->out,
+                          "%s looks like %s data, but --raw takes its bytes as they are",
+                          input->name, format ? format->name : "gzip");
     return raw_read(input, rate, options, err);
 }
 
 static void tell_of_idle_hints(const char *name, const struct capture_format *format,
-                               const struct hints *hints, struct outlet *out)
+                               const struct hints *hints, struct chunk_writer *out)
 {
     enum hint first = !format || format == &gpiomon_format ? HINT_THRESHOLD : HINT_COLUMNS;
 
     for (enum hint hint = first; hint < HINTS && format != &table_format; hint++)
         if (*hints->values[hint] && !(hint == HINT_COLUMNS && format == &gpiomon_format))
-            outlet_note(out, "%s is read as %s, so --%s is not used", name,
-                        format ? format->name : "raw samples", hint_names[hint]);
+            chunk_writer_note(out, "%s is read as %s, so --%s is not used", name,
+                              format ? format->name : "raw samples", hint_names[hint]);
 }
 
-static bool run(const char *path, const struct source_options *options, struct outlet *out,
+static bool run(const char *path, const struct source_options *options, struct chunk_writer *out,
                 struct error *err)
 {
     const struct capture_format *format = NULL;
@@ -163,10 +165,10 @@ static bool run(const char *path, const struct source_options *options, struct o
         return false;
     tell_of_idle_hints(input->name, format, &options->hints, out);
 
-    bool sound = format ? format->read(input, options, err) : read_raw(&input, options, err);
+    bool ok = format ? format->read(input, options, err) : read_raw(&input, options, err);
 
     input_close(input);
-    return sound;
+    return ok;
 }
 
 static enum source_kind kind(const char *path)

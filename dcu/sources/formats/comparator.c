@@ -145,26 +145,26 @@ void analog_report_add(struct analog_report *report, const char *name,
 }
 
 bool analog_report_finish(struct analog_report *report, const char *source,
-                          const struct hints *hints, bool other_probes, struct outlet *out,
+                          const struct hints *hints, bool other_probes, struct chunk_writer *out,
                           struct error *err)
 {
-    bool sound = other_probes || report->set > 0;
+    bool ok = other_probes || report->set > 0;
 
     if (report->unset > RANGES_SHOWN)
         buffer_printf(&report->ranges, " and %zu more", report->unset - RANGES_SHOWN);
 
     const char *ranges = buffer_text(&report->ranges);
 
-    if (!sound)
+    if (!ok)
         error_set(err,
                   "%s holds only analog values (%s); say above which they are high, as in "
                   "--threshold %.2g%s",
                   source, ranges, report->middle, report->unit);
     else if (report->unset > 0)
-        outlet_note(out, "%s: analog values (%s) are not measured without --threshold VOLTS",
-                    source, ranges);
+        chunk_writer_note(out, "%s: analog values (%s) are not measured without --threshold VOLTS",
+                          source, ranges);
     else if (report->set == 0 && *hints->values[HINT_THRESHOLD])
-        outlet_note(out, "%s has no analog channel, so --threshold is not used", source);
+        chunk_writer_note(out, "%s has no analog channel, so --threshold is not used", source);
     buffer_free(&report->ranges);
-    return sound;
+    return ok;
 }

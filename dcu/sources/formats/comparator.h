@@ -56,7 +56,7 @@ void analog_report_add(struct analog_report *report, const char *name,
  * the capture has `other_probes`, and else as an error. It frees the report.
  */
 bool analog_report_finish(struct analog_report *report, const char *source,
-                          const struct hints *hints, bool other_probes, struct outlet *out,
+                          const struct hints *hints, bool other_probes, struct chunk_writer *out,
                           struct error *err);
 
 /* Fails if the thresholds name a channel that is not among these. */

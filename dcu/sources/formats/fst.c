@@ -114,10 +114,10 @@ static bool read_fst(struct input *input, const struct source_options *options, 
 
     close(file);
 
-    bool sound = converter && vcd_read_as(fst_format.name, converter, options, err);
+    bool ok = converter && vcd_read_as(fst_format.name, converter, options, err);
 
     input_close(converter);
-    return sound;
+    return ok;
 }
 
 /* A header block, which has 329 bytes; or the whole file packed in a block of gzip. */

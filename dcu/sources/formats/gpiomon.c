@@ -15,7 +15,7 @@
 #include "dcu/sources/io/line_input.h"
 #include "isa/opcodes.h"
 
-enum { PINS_MOST = 1024, QUEUE_EDGES = 4096 };
+enum { PINS_MAX = 1024, QUEUE_EDGES = 4096 };
 
 /* How long the edges wait for earlier ones, once a pipe has gone quiet. */
 #define SETTLING_NS (5 * NS_PER_MS)
@@ -38,7 +38,7 @@ struct edge {
 
 struct monitor {
     const char *name;
-    struct outlet *out;
+    struct chunk_writer *out;
     ARRAY(struct pin) pins;
     uint64_t first_ns;
     bool utc, begun, told_of_loss;
@@ -55,9 +55,9 @@ static void declare(struct monitor *monitor, uint32_t number)
                            .id = 128 * number,
                            .unknown = 128 * number + 64 };
 
-    outlet_flush(monitor->out);
+    chunk_writer_flush(monitor->out);
     monitor->out->lanes = 2 * (number + 1);
-    outlet_declare(monitor->out, &probe);
+    chunk_writer_declare(monitor->out, &probe);
 }
 
 static char *copy_number(const struct gpiomon_line *line)
@@ -89,10 +89,10 @@ static struct pin *find_pin(struct monitor *monitor, const struct gpiomon_line *
         if (pin->key ? strcmp(pin->key, line->key) == 0 : claim_pin(pin, line))
             return pin;
     }
-    if (monitor->pins.count == PINS_MOST || strlen(name) > ISA_NAME_BYTES) {
+    if (monitor->pins.count == PINS_MAX || strlen(name) > ISA_NAME_BYTES) {
         error_set(monitor->err,
                   "%s is over the limit of %d lines with names of %d bytes; monitor fewer",
-                  monitor->name, PINS_MOST, ISA_NAME_BYTES);
+                  monitor->name, PINS_MAX, ISA_NAME_BYTES);
         return NULL;
     }
     ARRAY_PUSH(monitor->pins, { .key = memory_text(line->key),
@@ -100,10 +100,11 @@ static struct pin *find_pin(struct monitor *monitor, const struct gpiomon_line *
                                 .other_name = copy_number(line) });
     if (monitor->begun) {
         declare(monitor, (uint32_t)monitor->pins.count - 1);
-        outlet_note(monitor->out,
-                    "%s: line %.60s had no edge at the start, so it was not known; to measure it "
-                    "from there, give --columns '%.60s=logic'",
-                    monitor->name, name, name);
+        chunk_writer_note(
+            monitor->out,
+            "%s: line %.60s had no edge at the start, so it was not known; to measure it "
+            "from there, give --columns '%.60s=logic'",
+            monitor->name, name, name);
     }
     return &monitor->pins.items[monitor->pins.count - 1];
 }
@@ -129,15 +130,14 @@ static bool look_at(struct monitor *monitor, char *text, bool unfinished)
 
 static bool look_at_head(struct monitor *monitor, struct line_input *lines)
 {
-    bool sound = line_input_gather(lines, monitor->err);
-    char *head =
-        memory_slice(sound ? lines->next : "", sound ? (size_t)(lines->end - lines->next) : 0);
+    bool ok = line_input_gather(lines, monitor->err);
+    char *head = memory_slice(ok ? lines->next : "", ok ? (size_t)(lines->end - lines->next) : 0);
     char *rest = head;
 
-    for (char *text = NULL; sound && (text = strsep(&rest, "\n"));)
-        sound = look_at(monitor, text, lines->unfinished && rest && !*rest && text != head);
+    for (char *text = NULL; ok && (text = strsep(&rest, "\n"));)
+        ok = look_at(monitor, text, lines->unfinished && rest && !*rest && text != head);
     free(head);
-    return sound;
+    return ok;
 }
 
 static bool look_at_file(struct monitor *monitor, const char *path)
@@ -145,13 +145,13 @@ static bool look_at_file(struct monitor *monitor, const char *path)
     const struct capture_format *format = NULL;
     struct line_input lines = { .input = capture_open(path, monitor->out, &format, monitor->err),
                                 .line = 1 };
-    bool sound = lines.input != NULL;
+    bool ok = lines.input != NULL;
 
-    for (char *text = NULL; sound && (text = line_input_take(&lines, monitor->err));)
-        sound = look_at(monitor, text, line_input_is_cut(&lines));
+    for (char *text = NULL; ok && (text = line_input_take(&lines, monitor->err));)
+        ok = look_at(monitor, text, line_input_is_cut(&lines));
     input_close(lines.input);
     buffer_free(&lines.text);
-    return sound && !lines.failed;
+    return ok && !lines.failed;
 }
 
 static bool begin(struct monitor *monitor)
@@ -166,11 +166,11 @@ static bool begin(struct monitor *monitor)
                     monitor->name);
     for (uint32_t number = 0; number < monitor->pins.count; number++)
         declare(monitor, number);
-    outlet_begin(monitor->out, info, 0);
+    chunk_writer_begin(monitor->out, info, 0);
     monitor->begun = true;
     for (uint32_t number = 0; number < monitor->pins.count; number++) {
-        outlet_set(monitor->out, 2 * number, monitor->pins.items[number].first_level);
-        outlet_set(monitor->out, 2 * number + 1, !monitor->pins.items[number].seen);
+        chunk_writer_set(monitor->out, 2 * number, monitor->pins.items[number].first_level);
+        chunk_writer_set(monitor->out, 2 * number + 1, !monitor->pins.items[number].seen);
     }
     return true;
 }
@@ -178,11 +178,11 @@ static bool begin(struct monitor *monitor)
 /* A gap starts a tick after the last edge that is sure. */
 static void move_to(struct monitor *monitor, uint64_t tick)
 {
-    struct outlet *out = monitor->out;
+    struct chunk_writer *out = monitor->out;
 
     if (monitor->open_gaps > 0 && !out->gap && tick > out->now + 1) {
         out->now++;
-        outlet_gap(out, "gpiomon lost an edge");
+        chunk_writer_gap(out, "gpiomon lost an edge");
     }
     out->now = MAX(out->now, tick);
 }
@@ -194,14 +194,14 @@ static void hand_on(struct monitor *monitor, const struct edge *edge)
 
     if (edge->closes_gap) {
         move_to(monitor, tick - 1);
-        outlet_set(monitor->out, 2 * edge->pin, !edge->level);
+        chunk_writer_set(monitor->out, 2 * edge->pin, !edge->level);
         if (--monitor->open_gaps == 0)
-            outlet_gap(monitor->out, NULL);
+            chunk_writer_gap(monitor->out, NULL);
     }
     move_to(monitor, tick);
-    outlet_set(monitor->out, 2 * edge->pin, edge->level);
+    chunk_writer_set(monitor->out, 2 * edge->pin, edge->level);
     if (!pin->seen)
-        outlet_set(monitor->out, 2 * edge->pin + 1, 0);
+        chunk_writer_set(monitor->out, 2 * edge->pin + 1, 0);
     pin->seen = true;
     monitor->open_gaps += edge->opens_gap;
 }
@@ -230,10 +230,10 @@ static void mark_loss(struct monitor *monitor, struct edge *edge, uint64_t line)
         monitor->open_gaps++;
     edge->closes_gap = true;
     if (!monitor->told_of_loss)
-        outlet_note(monitor->out,
-                    "%s:%" PRIu64 ": a line %s twice in a row, so the time between is a gap; "
-                    "gpiomon must watch both edges, and keep up with them",
-                    monitor->name, line, edge->level ? "rises" : "falls");
+        chunk_writer_note(monitor->out,
+                          "%s:%" PRIu64 ": a line %s twice in a row, so the time between is a gap; "
+                          "gpiomon must watch both edges, and keep up with them",
+                          monitor->name, line, edge->level ? "rises" : "falls");
     monitor->told_of_loss = true;
 }
 
@@ -288,12 +288,13 @@ static bool read_edges(struct monitor *monitor, struct line_input *lines)
     for (char *text = NULL; (text = line_input_take(lines, monitor->err));) {
         struct gpiomon_line line;
         bool idle = gpiomon_line_is_idle(text);
-        bool sound = !idle && gpiomon_line_parse(text, &line);
+        bool ok = !idle && gpiomon_line_parse(text, &line);
 
-        if (!idle && line_input_is_cut(lines) && !(sound && is_whole(monitor, &line)))
-            outlet_cut(monitor->out, "%s is cut short at line %" PRIu64 ", which has no line end",
-                       monitor->name, lines->line - 1);
-        else if (!idle && !sound)
+        if (!idle && line_input_is_cut(lines) && !(ok && is_whole(monitor, &line)))
+            chunk_writer_cut(monitor->out,
+                             "%s is cut short at line %" PRIu64 ", which has no line end",
+                             monitor->name, lines->line - 1);
+        else if (!idle && !ok)
             return FAIL(monitor->err,
                         "%s:%" PRIu64
                         ": this is not an edge as gpiomon prints it; remove the line, "
@@ -316,20 +317,20 @@ static bool read_monitor(struct input *input, const struct source_options *optio
     };
     struct line_input lines = { .input = input, .line = 1 };
     struct hint_item item;
-    bool sound = true;
+    bool ok = true;
 
     capture_ignore_rate(input->name, options, input->out);
-    for (const char *list = options->hints.values[HINT_COLUMNS]; sound && hints_next(&list, &item);)
-        sound = strcmp(item.value, "logic") == 0
-                    ? find_pin(&monitor, &(struct gpiomon_line){ .name = item.name }) != NULL
-                    : FAIL(err, "--columns: a line of gpiomon can only be NAME=logic");
+    for (const char *list = options->hints.values[HINT_COLUMNS]; ok && hints_next(&list, &item);)
+        ok = strcmp(item.value, "logic") == 0
+                 ? find_pin(&monitor, &(struct gpiomon_line){ .name = item.name }) != NULL
+                 : FAIL(err, "--columns: a line of gpiomon can only be NAME=logic");
     do
-        sound = sound && look_at_head(&monitor, &lines);
-    while (sound && monitor.first_ns == UINT64_MAX && !lines.ended &&
-           lines.text.size < LINE_BYTES_MOST);
-    if (sound && !lines.ended && input_is_file(input->path))
-        sound = look_at_file(&monitor, input->path);
-    sound = sound && begin(&monitor) && read_edges(&monitor, &lines);
+        ok = ok && look_at_head(&monitor, &lines);
+    while (ok && monitor.first_ns == UINT64_MAX && !lines.ended &&
+           lines.text.size < LINE_BYTES_MAX);
+    if (ok && !lines.ended && input_is_file(input->path))
+        ok = look_at_file(&monitor, input->path);
+    ok = ok && begin(&monitor) && read_edges(&monitor, &lines);
     drain(&monitor, 0);
     for (size_t i = 0; i < monitor.pins.count; i++) {
         free(monitor.pins.items[i].key);
@@ -339,7 +340,7 @@ static bool read_monitor(struct input *input, const struct source_options *optio
     free(monitor.pins.items);
     free(monitor.queue.items);
     buffer_free(&lines.text);
-    return sound;
+    return ok;
 }
 
 static bool recognise(const char *head, size_t size)

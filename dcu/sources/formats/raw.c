@@ -8,7 +8,7 @@ enum { CHECKED_BYTES = 1 << 16 };
 bool raw_read(struct input *input, struct ratio rate, const struct source_options *options,
               struct error *err)
 {
-    struct outlet *out = input->out;
+    struct chunk_writer *out = input->out;
     size_t sample_size = (options->raw + 7) / 8;
     struct source_info info = {
         .format = "raw samples",
@@ -21,12 +21,12 @@ bool raw_read(struct input *input, struct ratio rate, const struct source_option
     ssize_t count = 0;
 
     for (uint32_t id = 0; id < options->raw; id++)
-        outlet_declare(out,
-                       &(struct probe){ .name = label_printf("D%" PRIu32, id).text, .id = id });
-    outlet_begin(out, info, sample_size);
+        chunk_writer_declare(
+            out, &(struct probe){ .name = label_printf("D%" PRIu32, id).text, .id = id });
+    chunk_writer_begin(out, info, sample_size);
     do {
         size_t size = 0;
-        uint8_t *room = outlet_room(out, &size);
+        uint8_t *room = chunk_writer_room(out, &size);
 
         count = input_read(input, room, size, err);
         if (count > 0 && unchecked > 0) {
@@ -35,7 +35,7 @@ bool raw_read(struct input *input, struct ratio rate, const struct source_option
             if (!sigrok_stream_check(input->name, room, size, err))
                 return false;
         }
-        outlet_fill(out, (size_t)MAX(count, 0));
+        chunk_writer_fill(out, (size_t)MAX(count, 0));
     } while (count > 0);
     if (count == 0 && out->now == 0)
         return FAIL(err, "%s holds less than one sample of %zu bytes; check --raw", input->name,

@@ -14,13 +14,13 @@
 #include "dcu/sources/formats/saleae_channel.h"
 #include "dcu/sources/io/decimal.h"
 
-enum { CHANNELS_MOST = 64 };
+enum { CHANNELS_MAX = 64 };
 
 struct bundle {
     const char *name;
-    struct outlet *out;
+    struct chunk_writer *out;
     const struct source_options *options;
-    struct saleae_channel channels[CHANNELS_MOST];
+    struct saleae_channel channels[CHANNELS_MAX];
     size_t count;
     uint64_t measured; /* a bit for each channel that is a probe */
     i128 limit;        /* where the first file that is cut short ends */
@@ -60,9 +60,9 @@ static bool add_channel(struct bundle *bundle, struct input *input, bool beside_
 static bool sort_out_channels(struct bundle *bundle)
 {
     struct analog_report report = { 0 };
-    char *names[CHANNELS_MOST];
+    char *names[CHANNELS_MAX];
     size_t analog = 0;
-    bool sound = true;
+    bool ok = true;
 
     for (size_t i = 0; i < bundle->count; i++) {
         struct saleae_channel *channel = &bundle->channels[i];
@@ -72,24 +72,24 @@ static bool sort_out_channels(struct bundle *bundle)
         if (channel->analog)
             names[analog++] = channel->name;
     }
-    for (size_t i = 0; i < bundle->count && sound; i++) {
+    for (size_t i = 0; i < bundle->count && ok; i++) {
         struct saleae_channel *channel = &bundle->channels[i];
 
         if (!(bundle->measured >> i & 1)) {
-            channel->samples_most = bundle->measured ? 1U << 20 : UINT64_MAX;
-            while (sound && !channel->ended)
-                sound = saleae_channel_step(channel, bundle->err);
+            channel->samples_max = bundle->measured ? 1U << 20 : UINT64_MAX;
+            while (ok && !channel->ended)
+                ok = saleae_channel_step(channel, bundle->err);
         }
         if (channel->analog)
             analog_report_add(&report, channel->name, &channel->comparator);
     }
-    sound =
-        sound &&
+    ok =
+        ok &&
         comparator_check_names(&bundle->options->hints, bundle->name, names, analog, bundle->err) &&
         analog_report_finish(&report, bundle->name, &bundle->options->hints, bundle->measured != 0,
                              bundle->out, bundle->err);
     buffer_free(&report.ranges);
-    return sound;
+    return ok;
 }
 
 static struct saleae_channel *earliest(struct bundle *bundle)
@@ -115,22 +115,23 @@ static bool begin(struct bundle *bundle, i128 *start)
 
         if (channel->analog)
             comparator_describe(&channel->comparator, &probe);
-        outlet_declare(bundle->out, &probe);
+        chunk_writer_declare(bundle->out, &probe);
     }
     *start = earliest(bundle)->time;
     bundle->out->lanes = 2;
-    outlet_begin(bundle->out,
-                 (struct source_info){ .format = saleae_format.name,
-                                       .timebase = timebase_seconds(RATIO(1, PICOSECONDS), *start),
-                                       .length = TICK_NEVER },
-                 0);
+    chunk_writer_begin(
+        bundle->out,
+        (struct source_info){ .format = saleae_format.name,
+                              .timebase = timebase_seconds(RATIO(1, PICOSECONDS), *start),
+                              .length = TICK_NEVER },
+        0);
     return true;
 }
 
 /* Nothing is known of a channel after its file is cut, so the capture ends there. */
 static bool merge(struct bundle *bundle, i128 start)
 {
-    struct outlet *out = bundle->out;
+    struct chunk_writer *out = bundle->out;
     uint64_t highs = 0;
     uint64_t absent = bundle->measured;
     uint64_t shown_absent = 0;
@@ -152,10 +153,10 @@ static bool merge(struct bundle *bundle, i128 start)
             bundle->limit = MIN(bundle->limit, channel->time);
         if (next && next->time - start == out->now)
             continue;
-        outlet_gap(out, absent == bundle->measured ? "no data" : NULL);
-        outlet_set(out, 0, highs);
+        chunk_writer_gap(out, absent == bundle->measured ? "no data" : NULL);
+        chunk_writer_set(out, 0, highs);
         if (shown_absent != (out->gap ? 0 : absent))
-            outlet_set(out, 1, shown_absent = out->gap ? 0 : absent);
+            chunk_writer_set(out, 1, shown_absent = out->gap ? 0 : absent);
         if (next && next->time > bundle->limit)
             break;
     }
@@ -173,7 +174,7 @@ static bool read_bundle(struct bundle *bundle)
         return false;
     FOR_EACH_BIT (i, bundle->measured)
         if (bundle->channels[i].cut)
-            outlet_cut(bundle->out, "%s is cut short", bundle->channels[i].input->name);
+            chunk_writer_cut(bundle->out, "%s is cut short", bundle->channels[i].input->name);
     return true;
 }
 
@@ -190,10 +191,10 @@ static bool read_file(struct input *input, const struct source_options *options,
     struct bundle bundle = {
         .name = input->name, .out = input->out, .options = options, .err = err
     };
-    bool sound = add_channel(&bundle, input, false) && read_bundle(&bundle);
+    bool ok = add_channel(&bundle, input, false) && read_bundle(&bundle);
 
     free_channels(&bundle);
-    return sound;
+    return ok;
 }
 
 static int is_channel(const struct dirent *entry)
@@ -222,33 +223,33 @@ static bool list_files(const char *path, word_list *paths, struct error *err)
         free(entries[i]);
     }
     free(entries);
-    if (count > CHANNELS_MOST)
-        return FAIL(err, "%s is over the limit of %d channels; export fewer", path, CHANNELS_MOST);
+    if (count > CHANNELS_MAX)
+        return FAIL(err, "%s is over the limit of %d channels; export fewer", path, CHANNELS_MAX);
     return count > 0 || FAIL(err,
                              "%s is a folder, but has no digital_N.bin as a Saleae binary export "
                              "does; name a capture in it",
                              path);
 }
 
-bool saleae_read_folder(const char *path, const struct source_options *options, struct outlet *out,
-                        struct error *err)
+bool saleae_read_folder(const char *path, const struct source_options *options,
+                        struct chunk_writer *out, struct error *err)
 {
     struct bundle bundle = { .name = path, .out = out, .options = options, .err = err };
     word_list paths = { 0 };
-    bool sound = list_files(path, &paths, err);
+    bool ok = list_files(path, &paths, err);
 
-    for (size_t i = 0; sound && i < paths.count; i++) {
+    for (size_t i = 0; ok && i < paths.count; i++) {
         const struct capture_format *format = NULL;
         struct input *input = capture_open(paths.items[i], out, &format, err);
 
-        sound = input && add_channel(&bundle, input, i > 0 && !bundle.channels[0].analog);
+        ok = input && add_channel(&bundle, input, i > 0 && !bundle.channels[0].analog);
     }
-    sound = sound && read_bundle(&bundle);
+    ok = ok && read_bundle(&bundle);
     for (size_t i = 0; i < bundle.count; i++)
         input_close(bundle.channels[i].input);
     free_channels(&bundle);
     words_free(&paths);
-    return sound;
+    return ok;
 }
 
 static bool recognise(const char *head, size_t size)

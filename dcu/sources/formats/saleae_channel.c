@@ -121,8 +121,8 @@ static bool enter_analog(struct saleae_channel *channel, struct error *err)
                                 : TAKE(channel, whole_rate, err)) ||
         !TAKE(channel, downsampling, err) || !TAKE(channel, channel->count, err))
         return false;
-    if (channel->samples_most && channel->count > channel->samples_most) {
-        channel->count = channel->samples_most;
+    if (channel->samples_max && channel->count > channel->samples_max) {
+        channel->count = channel->samples_max;
         channel->stretches = 0;
     }
     channel->begin = (long double)begin;

@@ -20,7 +20,7 @@ struct saleae_channel {
     struct input *input; /* borrowed */
     char *name;
     struct comparator comparator;
-    uint64_t samples_most; /* if not 0, it ends after that many of a stretch */
+    uint64_t samples_max; /* if not 0, it ends after that many of a stretch */
     struct buffer bytes;
     size_t taken;       /* of those */
     uint64_t stretches; /* that are still to come */

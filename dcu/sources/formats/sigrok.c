@@ -14,7 +14,7 @@
 #include "dcu/sources/io/zip_parts.h"
 #include "isa/opcodes.h"
 
-enum { METADATA_MOST = 4 << 20, ANALOG_MOST = 64, BATCH_SAMPLES = 4096, GLANCE_SAMPLES = 1 << 20 };
+enum { METADATA_MAX = 4 << 20, ANALOG_MAX = 64, BATCH_SAMPLES = 4096, GLANCE_SAMPLES = 1 << 20 };
 
 struct analog {
     char *name;
@@ -42,9 +42,9 @@ static char *read_text(struct session *session, const char *name, struct error *
     zip_int64_t index = zip_name_locate(session->archive, name, 0);
 
     if (index < 0) {
-        if (outlet_is_cut(session->input->out))
+        if (chunk_writer_is_cut(session->input->out))
             error_set(err, "its \"%s\" is lost; copy or save it again", name);
-        else if (!foreign_explain_zip(session->input->name, session->archive, err))
+        else if (!unsupported_explain_zip(session->input->name, session->archive, err))
             error_set(err,
                       "%s is a zip, but has no \"%s\" as a sigrok session does; unpack it, or "
                       "export a VCD",
@@ -56,7 +56,7 @@ static char *read_text(struct session *session, const char *name, struct error *
     ssize_t count = member ? 1 : -1;
     char *text = NULL;
 
-    while (count > 0 && member->ahead.size <= METADATA_MOST)
+    while (count > 0 && member->ahead.size <= METADATA_MAX)
         count = input_look_further(member, err);
     if (count == 0)
         text = lines_decode(member->ahead.bytes, member->ahead.size);
@@ -100,8 +100,8 @@ static bool take_analog(struct session *session, const char *number, char *name,
 {
     struct analog analog = { .name = unescape(name) };
 
-    if (session->analog.count == ANALOG_MOST || strlen(name) > ISA_NAME_BYTES)
-        return FAIL(err, "over the limit of %d analog channels with names of %d bytes", ANALOG_MOST,
+    if (session->analog.count == ANALOG_MAX || strlen(name) > ISA_NAME_BYTES)
+        return FAIL(err, "over the limit of %d analog channels with names of %d bytes", ANALOG_MAX,
                     ISA_NAME_BYTES);
     if (!units_parse_whole(number, 1, UINT32_MAX, &analog.number, err))
         return false;
@@ -138,8 +138,9 @@ static bool read_metadata(struct session *session, struct error *err)
         char *value = text_trim(lines_next(&rest));
 
         if (text_starts_with(value, "[device") && ++devices == 2)
-            outlet_note(session->input->out, "%s holds several devices; only the first is read",
-                        session->input->name);
+            chunk_writer_note(session->input->out,
+                              "%s holds several devices; only the first is read",
+                              session->input->name);
 
         char *key = text_trim(strsep(&value, "="));
 
@@ -210,10 +211,10 @@ static bool find_range(struct analog *analog, uint64_t most, struct error *err)
 static bool open_analog(struct session *session, const struct hints *hints, struct error *err)
 {
     struct analog_report report = { 0 };
-    char *names[ANALOG_MOST];
-    bool sound = true;
+    char *names[ANALOG_MAX];
+    bool ok = true;
 
-    for (size_t i = 0; sound && i < session->analog.count; i++) {
+    for (size_t i = 0; ok && i < session->analog.count; i++) {
         struct analog *analog = &session->analog.items[i];
 
         names[i] = analog->name;
@@ -222,22 +223,21 @@ static bool open_analog(struct session *session, const struct hints *hints, stru
         analog->samples =
             zip_parts_open(session->archive, label_printf("analog-1-%" PRIu64, analog->number).text,
                            session->input, err);
-        sound = analog->samples &&
-                (analog->comparator.set ||
-                 find_range(analog, session->sample_size ? GLANCE_SAMPLES : UINT64_MAX, err));
-        if (sound && analog->comparator.set) {
+        ok = analog->samples &&
+             (analog->comparator.set ||
+              find_range(analog, session->sample_size ? GLANCE_SAMPLES : UINT64_MAX, err));
+        if (ok && analog->comparator.set) {
             session->compared++;
             session->length = MIN(session->length, analog->samples->size / sizeof(float));
         }
         analog_report_add(&report, analog->name, &analog->comparator);
     }
-    sound =
-        sound &&
-        comparator_check_names(hints, session->input->name, names, session->analog.count, err) &&
-        analog_report_finish(&report, session->input->name, hints, session->sample_size > 0,
-                             session->input->out, err);
+    ok = ok &&
+         comparator_check_names(hints, session->input->name, names, session->analog.count, err) &&
+         analog_report_finish(&report, session->input->name, hints, session->sample_size > 0,
+                              session->input->out, err);
     buffer_free(&report.ranges);
-    return sound;
+    return ok;
 }
 
 static size_t joint_size(const struct session *session)
@@ -247,7 +247,7 @@ static size_t joint_size(const struct session *session)
 
 static bool declare_probes(struct session *session, struct error *err)
 {
-    struct outlet *out = session->input->out;
+    struct chunk_writer *out = session->input->out;
     const char *name = session->input->name;
     uint32_t logic_bits = 8 * (uint32_t)session->sample_size;
     size_t declared = session->compared;
@@ -260,7 +260,8 @@ static bool declare_probes(struct session *session, struct error *err)
                     ISA_RAW_PROBES);
     for (uint32_t id = 0; id < session->names.count; id++) {
         if (session->names.items[id] && id < logic_bits) {
-            outlet_declare(out, &(struct probe){ .name = session->names.items[id], .id = id });
+            chunk_writer_declare(out,
+                                 &(struct probe){ .name = session->names.items[id], .id = id });
             declared++;
         } else if (session->names.items[id]) {
             beyond++;
@@ -271,14 +272,16 @@ static bool declare_probes(struct session *session, struct error *err)
         struct probe probe = { .name = analog->name, .id = id };
 
         comparator_describe(&analog->comparator, &probe);
-        outlet_declare(out, &probe);
+        chunk_writer_declare(out, &probe);
         id += analog->comparator.set;
     }
     if (beyond > 0)
-        outlet_note(out, "%s names %zu more probes than its samples have bits; those are left out",
-                    name, beyond);
+        chunk_writer_note(out,
+                          "%s names %zu more probes than its samples have bits; those are left out",
+                          name, beyond);
     if (session->sample_size > 0 && session->length < session->logic->size / session->sample_size)
-        outlet_note(out, "%s has fewer analog samples than logic ones, and ends with those", name);
+        chunk_writer_note(out, "%s has fewer analog samples than logic ones, and ends with those",
+                          name);
     return declared > 0 || FAIL(err, "%s has no logic probe switched on; capture again", name);
 }
 
@@ -324,25 +327,25 @@ static ssize_t read_joint(struct session *session, uint8_t *room, size_t size, s
 
 static bool pour(struct session *session, const struct source_options *options, struct error *err)
 {
-    struct outlet *out = session->input->out;
+    struct chunk_writer *out = session->input->out;
     struct source_info info = {
         .format = sigrok_format.name,
         .timebase = source_sampled_timebase(session->input->name, session->rate, options, out),
         .sampled = true,
-        .length =
-            outlet_is_cut(out) ? TICK_NEVER : session->length, /* so that it is read through */
+        .length = chunk_writer_is_cut(out) ? TICK_NEVER
+                                           : session->length, /* so that it is read through */
     };
     ssize_t count = 1;
 
-    outlet_begin(out, info, joint_size(session));
+    chunk_writer_begin(out, info, joint_size(session));
     while (count > 0) {
         size_t size = 0;
-        uint8_t *room = outlet_room(out, &size);
+        uint8_t *room = chunk_writer_room(out, &size);
 
         count = session->compared ? read_joint(session, room, size, err)
                                   : input_read(session->logic, room, size, err);
         out->progress = (uint32_t)ratio_floor(RATIO(out->now, session->length), 1000000);
-        outlet_fill(out, (size_t)MAX(count, 0));
+        chunk_writer_fill(out, (size_t)MAX(count, 0));
     }
     return count == 0;
 }
@@ -355,9 +358,9 @@ static bool read_session(struct input *input, const struct source_options *optio
                                .rate = { 0, 1 },
                                .length = TICK_NEVER,
                                .archive = zip_member_open_archive(input, err) };
-    bool sound = session.archive && read_metadata(&session, err) && check_version(&session, err) &&
-                 open_logic(&session, err) && open_analog(&session, &options->hints, err) &&
-                 declare_probes(&session, err) && pour(&session, options, err);
+    bool ok = session.archive && read_metadata(&session, err) && check_version(&session, err) &&
+              open_logic(&session, err) && open_analog(&session, &options->hints, err) &&
+              declare_probes(&session, err) && pour(&session, options, err);
 
     input_close(session.logic);
     for (size_t i = 0; i < session.analog.count; i++)
@@ -367,7 +370,7 @@ static bool read_session(struct input *input, const struct source_options *optio
     free(session.metadata);
     free(session.names.items);
     free(session.analog.items);
-    return sound;
+    return ok;
 }
 
 static bool recognise(const char *head, size_t size)

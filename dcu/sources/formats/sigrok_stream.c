@@ -92,7 +92,7 @@ static void take_line(struct sigrok_stream *self)
     char *line = memory_slice((const char *)start, (size_t)(self->next - start));
 
     if (self->begun && strcmp(line, FRAME_LINE) == 0) {
-        outlet_cut(
+        chunk_writer_cut(
             self->input.out,
             "%s starts a second frame, after a pause of unknown length; capture one at a time",
             self->input.name);
@@ -102,8 +102,9 @@ static void take_line(struct sigrok_stream *self)
         if (!self->begun) {
             self->rate = rate;
         } else if (ratio_compare(rate, self->rate) != 0) {
-            outlet_cut(self->input.out, "%s changes its sample rate to %s; measure each part alone",
-                       self->input.name, units_hertz(quotient_to_double(rate.num, rate.den)).text);
+            chunk_writer_cut(
+                self->input.out, "%s changes its sample rate to %s; measure each part alone",
+                self->input.name, units_hertz(quotient_to_double(rate.num, rate.den)).text);
             give_up(self);
         }
     }

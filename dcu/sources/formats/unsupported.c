@@ -9,7 +9,7 @@ enum { SIGN_WITHIN = 64 };
  * Known by a sign near its start, or after "^" at its start, or by a member of its zip; failing
  * those, by its file's name.
  */
-static const struct foreign {
+static const struct unsupported {
     const char *sign, *member, *extension;
     const char *what, *remedy;
 } foreigners[] = {
@@ -58,10 +58,10 @@ static const struct foreign {
       "pipe it in, as in: bzcat FILE | pdu activity -" },
 };
 
-static bool explain(const struct foreign *foreign, const char *name, struct error *err)
+static bool explain(const struct unsupported *unsupported, const char *name, struct error *err)
 {
-    error_set(err, "%s is %s, which Probetop cannot read; %s", name, foreign->what,
-              foreign->remedy);
+    error_set(err, "%s is %s, which Probetop cannot read; %s", name, unsupported->what,
+              unsupported->remedy);
     return true;
 }
 
@@ -85,7 +85,7 @@ static bool has_sign(const char *head, size_t size, const char *sign)
     return memmem(head, MIN(size, SIGN_WITHIN), sign, length) != NULL;
 }
 
-bool foreign_explain(const char *name, const char *head, size_t size, struct error *err)
+bool unsupported_explain(const char *name, const char *head, size_t size, struct error *err)
 {
     for (size_t i = 0; i < COUNT_OF(foreigners); i++)
         if (foreigners[i].sign && has_sign(head, size, foreigners[i].sign))
@@ -93,7 +93,7 @@ bool foreign_explain(const char *name, const char *head, size_t size, struct err
     return explain_by_name(name, err);
 }
 
-bool foreign_explain_zip(const char *name, zip_t *archive, struct error *err)
+bool unsupported_explain_zip(const char *name, zip_t *archive, struct error *err)
 {
     for (size_t i = 0; i < COUNT_OF(foreigners); i++)
         if (foreigners[i].member && zip_name_locate(archive, foreigners[i].member, 0) >= 0)

@@ -6,5 +6,5 @@
 #include "base/error.h"
 
 /* Both are true, and fill in `err`, if they know the format. */
-bool foreign_explain(const char *name, const char *head, size_t size, struct error *err);
-bool foreign_explain_zip(const char *name, zip_t *archive, struct error *err);
+bool unsupported_explain(const char *name, const char *head, size_t size, struct error *err);
+bool unsupported_explain_zip(const char *name, zip_t *archive, struct error *err);

@@ -21,7 +21,7 @@ struct vcd {
     struct vcd_header header;
     const char *format;
     struct tokens tokens;
-    struct outlet *out;
+    struct chunk_writer *out;
     const struct kernels *kernels;
     bool begun;
     bool in_section;       /* between $dumpvars or its like, and its $end */
@@ -49,14 +49,14 @@ static void begin(struct vcd *vcd, i128 first)
     vcd->first = first;
     vcd->quick_first = vcd->header.ticks_per_unit == 1 ? first : (i128)1 << 100;
     if (vcd->header.has_wires)
-        outlet_begin(vcd->out, info, 0);
+        chunk_writer_begin(vcd->out, info, 0);
     for (size_t i = 0; i < vcd->header.codes.capacity; i++) {
         struct vcd_variable *variable = &vcd->header.codes.places[i];
         uint32_t lanes =
             variable->key && variable->kind == PROBE_WIRE ? vcd_lanes(variable->width) : 0;
 
         for (uint32_t lane = 0; lane < lanes; lane++)
-            outlet_set(vcd->out, variable->lane + lanes + lane, UINT64_MAX);
+            chunk_writer_set(vcd->out, variable->lane + lanes + lane, UINT64_MAX);
         variable->unknown = true;
     }
 }
@@ -84,9 +84,9 @@ static void set_wire(struct vcd *vcd, struct vcd_variable *variable, const char 
             highs |= (uint64_t)(digit == '1' || (digit | 0x20) == 'h') << bit;
             unknowns |= (uint64_t)(unknown && is_unknown(digit)) << bit;
         }
-        outlet_set(vcd->out, variable->lane + lane, highs);
+        chunk_writer_set(vcd->out, variable->lane + lane, highs);
         if (unknown || variable->unknown)
-            outlet_set(vcd->out, variable->lane + lanes + lane, unknowns);
+            chunk_writer_set(vcd->out, variable->lane + lanes + lane, unknowns);
     }
     variable->unknown = unknown;
     variable->plain_below = unknown || lanes > 1 ? 0 : add_saturating(low_bits(variable->width), 1);
@@ -106,13 +106,14 @@ static void fire(struct vcd *vcd, struct vcd_variable *event)
         return;
     if (event->high_until == now && now > 0 && !vcd->told_of_events) {
         vcd->told_of_events = true;
-        outlet_note(vcd->out,
-                    "%s:%" PRIu64 ": an event fires on two ticks in a row, and such pulses count "
-                    "as one; dump with a finer timescale",
-                    vcd->tokens.input->name, vcd->tokens.line);
+        chunk_writer_note(vcd->out,
+                          "%s:%" PRIu64
+                          ": an event fires on two ticks in a row, and such pulses count "
+                          "as one; dump with a finer timescale",
+                          vcd->tokens.input->name, vcd->tokens.line);
     }
     event->high_until = now + 1;
-    outlet_set(vcd->out, event->lane, 1);
+    chunk_writer_set(vcd->out, event->lane, 1);
     ARRAY_PUSH(vcd->fired, event->lane);
 }
 
@@ -128,10 +129,11 @@ static void set_variable(struct vcd *vcd, struct vcd_variable *variable, const c
     if (variable->kind == PROBE_WIRE && length > variable->width && !vcd->told_of_width &&
         strcspn(digits, "1hH") < length - variable->width) {
         vcd->told_of_width = true;
-        outlet_note(vcd->out,
-                    "%s:%" PRIu64
-                    ": a value is wider than its variable; only the low bits of such are used",
-                    vcd->tokens.input->name, vcd->tokens.line);
+        chunk_writer_note(
+            vcd->out,
+            "%s:%" PRIu64
+            ": a value is wider than its variable; only the low bits of such are used",
+            vcd->tokens.input->name, vcd->tokens.line);
     }
     if (variable->kind == PROBE_EVENT && digits[length - 1] == '1')
         fire(vcd, variable);
@@ -158,8 +160,8 @@ static bool fail_here(struct vcd *vcd)
 
 static void mark_cut(struct vcd *vcd)
 {
-    outlet_cut(vcd->out, "%s is cut short at line %" PRIu64, vcd->tokens.input->name,
-               vcd->tokens.line);
+    chunk_writer_cut(vcd->out, "%s is cut short at line %" PRIu64, vcd->tokens.input->name,
+                     vcd->tokens.line);
 }
 
 /* What is wrong with the very last token is only that the writer did not finish it. */
@@ -178,7 +180,7 @@ static void move_to(struct vcd *vcd, uint64_t tick)
     if (tick > vcd->out->now && vcd->fired.count > 0) {
         vcd->out->now++;
         while (vcd->fired.count > 0)
-            outlet_set(vcd->out, vcd->fired.items[--vcd->fired.count], 0);
+            chunk_writer_set(vcd->out, vcd->fired.items[--vcd->fired.count], 0);
     }
     vcd->out->now = tick;
 }
@@ -289,10 +291,10 @@ static void read_comment(struct vcd *vcd, const char *text)
     vcd->given_up = strcasestr(text, "dump") && strcasestr(text, "limit") &&
                     (strcasestr(text, "exceeded") || strcasestr(text, "reached"));
     if (vcd->given_up)
-        outlet_cut(vcd->out,
-                   "%s is cut short at line %" PRIu64
-                   " by the simulation's $dumplimit; raise that for the rest",
-                   vcd->tokens.input->name, vcd->tokens.line);
+        chunk_writer_cut(vcd->out,
+                         "%s is cut short at line %" PRIu64
+                         " by the simulation's $dumplimit; raise that for the rest",
+                         vcd->tokens.input->name, vcd->tokens.line);
 }
 
 static bool read_command(struct vcd *vcd)
@@ -310,9 +312,9 @@ static bool read_command(struct vcd *vcd)
         vcd->resumed_bare = strcmp(keyword.text, "$dumpon") == 0;
         vcd->sections++;
         if (strcmp(keyword.text, "$dumpoff") == 0)
-            outlet_gap(vcd->out, "$dumpoff");
+            chunk_writer_gap(vcd->out, "$dumpoff");
         if (text_is_one_of(keyword.text, "$dumpon $dumpvars"))
-            outlet_gap(vcd->out, NULL);
+            chunk_writer_gap(vcd->out, NULL);
         return true;
     }
     vcd->value.size = 0;
@@ -376,7 +378,7 @@ static inline const char *quick_change(struct vcd *vcd, const char *code, uint64
 
     if (value >= variable->plain_below || !tokens_is_space(code[length]))
         return NULL;
-    outlet_set(vcd->out, variable->lane, value);
+    chunk_writer_set(vcd->out, variable->lane, value);
     return code + length;
 }
 
@@ -467,14 +469,14 @@ bool vcd_read_as(const char *format, struct input *input, const struct source_op
 
     tokens_init(&vcd.tokens, input);
 
-    bool sound = vcd_header_read(&vcd.header, &vcd.tokens, options->rate, err) &&
-                 read_changes(&vcd) && report_reals(&vcd);
+    bool ok = vcd_header_read(&vcd.header, &vcd.tokens, options->rate, err) && read_changes(&vcd) &&
+              report_reals(&vcd);
 
     tokens_free(&vcd.tokens);
     vcd_header_free(&vcd.header);
     buffer_free(&vcd.value);
     free(vcd.fired.items);
-    return sound;
+    return ok;
 }
 
 static bool read_vcd(struct input *input, const struct source_options *options, struct error *err)

@@ -9,7 +9,7 @@
 #include "dcu/sources/formats/vcd_preview.h"
 #include "isa/opcodes.h"
 
-#define WIDTH_MOST (TOKEN_BYTES_MOST - 1)
+#define WIDTH_MAX (TOKEN_BYTES_MAX - 1)
 #define SECTION_START_BYTES 100
 
 /* Whether a string is a wire is known only later; to keep their order, all probes after it wait. */
@@ -22,7 +22,7 @@ struct waiting_probe {
 struct reader {
     struct vcd_header *header;
     struct tokens *tokens;
-    struct outlet *out;
+    struct chunk_writer *out;
     struct buffer scope;       /* the names so far, each with a dot after it */
     ARRAY(size_t) scope_sizes; /* its size before each $scope */
     struct buffer words;       /* of the present section, joined by spaces */
@@ -223,7 +223,7 @@ static void connect_probe(struct probe *probe, const struct vcd_variable *variab
 
 static bool check_lanes(const struct reader *reader)
 {
-    return reader->out->lanes <= CHUNK_LANES_MOST ||
+    return reader->out->lanes <= CHUNK_LANES_MAX ||
            FAIL(reader->err,
                 "over the limit of 8 million variables of up to 64 bits; dump fewer scopes");
 }
@@ -245,7 +245,7 @@ static bool declare(struct reader *reader, const struct vcd_variable *variable, 
         ARRAY_PUSH(reader->waiting,
                    { probe, memory_text(probe.name), memory_text(variable->string ? code : NULL) });
     else
-        outlet_declare(reader->out, &probe);
+        chunk_writer_declare(reader->out, &probe);
     return check_lanes(reader);
 }
 
@@ -261,7 +261,7 @@ static bool declare_waiting(struct reader *reader)
         if (variable)
             connect_probe(&waiting->probe, variable);
         waiting->probe.name = waiting->name;
-        outlet_declare(reader->out, &waiting->probe);
+        chunk_writer_declare(reader->out, &waiting->probe);
     }
     return check_lanes(reader);
 }
@@ -301,7 +301,7 @@ static bool read_variable(struct reader *reader)
     if (strcmp(type, "port") == 0)
         return FAIL(reader->err,
                     "this is an extended VCD, from $dumpports; convert it with evcd2vcd");
-    if (!units_parse_whole(size, 0, kind == PROBE_WIRE ? WIDTH_MOST : UINT64_MAX, &width,
+    if (!units_parse_whole(size, 0, kind == PROBE_WIRE ? WIDTH_MAX : UINT64_MAX, &width,
                            reader->err))
         return FAIL_AT(reader->err, "the width of \"%.100s\"", name);
     if (kind == PROBE_WIRE && width == 0)
@@ -398,7 +398,7 @@ static void choose_tick(const struct reader *reader, struct ratio rate)
 
     if (header->timescale.num == 0) {
         header->timescale = RATIO(1, 1000000000);
-        outlet_note(reader->out, "%s states no timescale, so 1 ns is taken", name);
+        chunk_writer_note(reader->out, "%s states no timescale, so 1 ns is taken", name);
     }
     if (rate.num && ratio_multiply(header->timescale, rate, &asked) && asked.den == 1 &&
         asked.num > header->ticks_per_unit && asked.num <= VCD_TICKS_PER_UNIT_MAX &&
@@ -416,10 +416,10 @@ bool vcd_header_read(struct vcd_header *header, struct tokens *tokens, struct ra
     struct reader reader = {
         .header = header, .tokens = tokens, .out = tokens->input->out, .err = err
     };
-    bool sound = read_sections(&reader) && vcd_preview(header, tokens, err) &&
-                 declare_waiting(&reader) && check_probes(&reader);
+    bool ok = read_sections(&reader) && vcd_preview(header, tokens, err) &&
+              declare_waiting(&reader) && check_probes(&reader);
 
-    if (sound)
+    if (ok)
         choose_tick(&reader, rate);
     for (size_t i = 0; i < reader.waiting.count; i++) {
         free(reader.waiting.items[i].name);
@@ -430,7 +430,7 @@ bool vcd_header_read(struct vcd_header *header, struct tokens *tokens, struct ra
     buffer_free(&reader.words);
     buffer_free(&reader.name);
     free(reader.scope_sizes.items);
-    return sound;
+    return ok;
 }
 
 void vcd_header_free(struct vcd_header *header)

@@ -27,7 +27,7 @@ struct vcd_header {
 };
 
 /*
- * Declares the probes to the input's outlet. Afterwards the last token is the first of the
+ * Declares the probes to the input's chunk writer. Afterwards the last token is the first of the
  * changes, or empty. `rate` is --rate, or 0. The caller frees the header in any case.
  */
 bool vcd_header_read(struct vcd_header *header, struct tokens *tokens, struct ratio rate,

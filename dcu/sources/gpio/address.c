@@ -122,15 +122,15 @@ static bool add_setting(struct parser *parser, const char *item, struct error *e
 bool gpio_address_parse(char *text, struct gpio_address *out, struct error *err)
 {
     struct parser parser = { .out = out };
-    bool sound = true;
+    bool ok = true;
 
     out->count = 0;
     out->hold_ns = 2 * NS_PER_MS;
-    while (sound && text) {
+    while (ok && text) {
         char *item = strsep(&text, ",");
 
-        sound = strchr(item, '=') ? add_setting(&parser, item, err) : add_line(&parser, item, err);
+        ok = strchr(item, '=') ? add_setting(&parser, item, err) : add_line(&parser, item, err);
     }
     free(parser.run.items);
-    return sound || FAIL_AT(err, "gpio");
+    return ok || FAIL_AT(err, "gpio");
 }

@@ -28,7 +28,7 @@ struct chip {
 };
 
 struct gpio {
-    struct outlet *out;
+    struct chunk_writer *out;
     struct gpio_address address;
     struct chip chips[TIMELINE_LANES];
     struct timeline timeline;
@@ -174,7 +174,7 @@ static uint64_t take_turn(struct gpio *gpio)
     struct timeline *timeline = &gpio->timeline;
     uint64_t hold_ns = gpio->address.hold_ns;
     uint64_t now_ns = clock_now_ns();
-    uint64_t due_ns = now_ns + OUTLET_FLUSH_NS;
+    uint64_t due_ns = now_ns + CHUNK_WRITER_FLUSH_NS;
     uint64_t ripe_ns = now_ns - MIN(now_ns, hold_ns);
 
     gpio->turn_edges = 0;
@@ -182,7 +182,7 @@ static uint64_t take_turn(struct gpio *gpio)
     for (uint32_t i = 0; i < gpio->address.count; i++)
         tend(gpio, &gpio->chips[i], now_ns);
     /* Nobody waits for a quiet line, so a late edge can be given longer there. */
-    timeline_release(timeline, ripe_ns, ripe_ns - MIN(ripe_ns, OUTLET_FLUSH_NS));
+    timeline_release(timeline, ripe_ns, ripe_ns - MIN(ripe_ns, CHUNK_WRITER_FLUSH_NS));
     if (timeline->waiting.count > 0)
         due_ns = MIN(due_ns, timeline->waiting.items[0].time_ns + hold_ns);
     pthread_mutex_unlock(&gpio->out->lock);
@@ -196,8 +196,8 @@ static bool await_edges(struct gpio *gpio, uint64_t due_ns)
     for (uint32_t i = 0; i < gpio->address.count; i++)
         watch[i] = (struct pollfd){ .fd = gpio->chips[i].fd, .events = POLLIN };
     if (gpio->turn_edges < GPIO_QUEUE / 8)
-        outlet_sleep(gpio->out, clock_now_ns() + TURN_NS);
-    return outlet_poll(gpio->out, watch, gpio->address.count, due_ns);
+        chunk_writer_sleep(gpio->out, clock_now_ns() + TURN_NS);
+    return chunk_writer_poll(gpio->out, watch, gpio->address.count, due_ns);
 }
 
 /* The kernel reports no edges of an output, so its own are stamped here. */
@@ -229,16 +229,17 @@ static void declare_lines(struct gpio *gpio, const struct chip *chip)
                                              : memory_text(line->name);
         bool output = line->flags & GPIO_V2_LINE_FLAG_OUTPUT;
 
-        outlet_declare(gpio->out, &(struct probe){ .name = name,
-                                                   .id = 64 * chip->lane + i,
-                                                   .kind = output ? PROBE_OUTPUT : PROBE_WIRE });
+        chunk_writer_declare(gpio->out,
+                             &(struct probe){ .name = name,
+                                              .id = 64 * chip->lane + i,
+                                              .kind = output ? PROBE_OUTPUT : PROBE_WIRE });
         free(name);
     }
 }
 
 static bool watch_chips(struct gpio *gpio, struct error *err)
 {
-    struct outlet *out = gpio->out;
+    struct chunk_writer *out = gpio->out;
     struct source_info info = { .format = "GPIO edges",
                                 .timebase = timebase_seconds(RATIO(1, NS_PER_S), 0),
                                 .length = TICK_NEVER,
@@ -250,16 +251,16 @@ static bool watch_chips(struct gpio *gpio, struct error *err)
         declare_lines(gpio, &gpio->chips[i]);
     }
     out->lanes = gpio->address.count;
-    outlet_offer(out, (struct outputs){ .set = set_output, .context = gpio });
-    outlet_begin(out, info, 0);
+    chunk_writer_offer(out, (struct outputs){ .set = set_output, .context = gpio });
+    chunk_writer_begin(out, info, 0);
     while (await_edges(gpio, take_turn(gpio)))
         continue;
-    outlet_offer(out, (struct outputs){ 0 });
-    outlet_gap(out, NULL); /* its reason may be the timeline's */
+    chunk_writer_offer(out, (struct outputs){ 0 });
+    chunk_writer_gap(out, NULL); /* its reason may be the timeline's */
     return true;
 }
 
-static bool run(const char *address, const struct source_options *options, struct outlet *out,
+static bool run(const char *address, const struct source_options *options, struct chunk_writer *out,
                 struct error *err)
 {
     if (options->raw || options->rate.num)
@@ -272,7 +273,7 @@ static bool run(const char *address, const struct source_options *options, struc
     for (uint32_t i = 0; i < TIMELINE_LANES; i++)
         gpio->chips[i] = (struct chip){ .bank = &gpio->address.banks[i], .lane = i, .fd = -1 };
 
-    bool sound = gpio_address_parse(text, &gpio->address, err) && watch_chips(gpio, err);
+    bool ok = gpio_address_parse(text, &gpio->address, err) && watch_chips(gpio, err);
 
     for (uint32_t i = 0; i < TIMELINE_LANES; i++)
         if (gpio->chips[i].fd >= 0)
@@ -280,7 +281,7 @@ static bool run(const char *address, const struct source_options *options, struc
     timeline_free(&gpio->timeline);
     free(gpio);
     free(text);
-    return sound;
+    return ok;
 }
 
 static enum source_kind kind(const char *address)

@@ -27,7 +27,7 @@ struct sensor {
 };
 
 struct host {
-    struct outlet *out;
+    struct chunk_writer *out;
     ARRAY(struct sensor) sensors; /* by lane */
     size_t likely;                /* the tables keep their order, so the search starts here */
     uint64_t look, look_ns;
@@ -45,8 +45,9 @@ static struct sensor *find_sensor(struct host *host, const char *name)
             return &host->sensors.items[lane];
         }
     }
-    outlet_declare(host->out, &(struct probe){
-                                  .name = name, .id = 64 * (uint32_t)count, .kind = PROBE_SENSOR });
+    chunk_writer_declare(
+        host->out,
+        &(struct probe){ .name = name, .id = 64 * (uint32_t)count, .kind = PROBE_SENSOR });
     host->out->lanes++;
     ARRAY_PUSH(host->sensors, { .name = memory_text(name) });
     return &host->sensors.items[count];
@@ -61,13 +62,13 @@ static void give_reading(struct host *host, const struct sensor *sensor, struct 
     uint64_t whole = now.whole - sensor->last.whole;
 
     if (now.kind == FIGURE_LEVEL)
-        outlet_read(host->out, lane, (double)now.total, microseconds);
+        chunk_writer_read(host->out, lane, (double)now.total, microseconds);
     else if (now.total < sensor->last.total || now.whole < sensor->last.whole)
         return;
     else if (now.kind == FIGURE_SHARE && whole > 0)
-        outlet_read(host->out, lane, fmin(growth / (double)whole, 1), whole);
+        chunk_writer_read(host->out, lane, fmin(growth / (double)whole, 1), whole);
     else if (now.kind == FIGURE_RATE && microseconds > 0)
-        outlet_read(host->out, lane, growth * 1e6 / (double)microseconds, microseconds);
+        chunk_writer_read(host->out, lane, growth * 1e6 / (double)microseconds, microseconds);
 }
 
 static uint64_t take_figure(void *context, const char *name, struct figure figure)
@@ -93,7 +94,7 @@ static bool look(struct host *host, struct host_tables *tables, struct error *er
         return false;
     for (uint32_t lane = 0; lane < host->sensors.count; lane++)
         if (host->sensors.items[lane].look + 1 == host->look)
-            outlet_read(host->out, lane, (double)NAN, 0);
+            chunk_writer_read(host->out, lane, (double)NAN, 0);
     return true;
 }
 
@@ -101,11 +102,11 @@ static bool look(struct host *host, struct host_tables *tables, struct error *er
 static bool follow(struct host *host, struct host_tables *tables, uint64_t every_ns,
                    struct error *err)
 {
-    struct outlet *out = host->out;
+    struct chunk_writer *out = host->out;
 
-    for (uint64_t due = every_ns;
-         outlet_sleep(out, MIN(out->origin_ns + due, clock_now_ns() + OUTLET_FLUSH_NS));) {
-        uint64_t tick = outlet_tick_at(out, clock_now_ns());
+    for (uint64_t due = every_ns; chunk_writer_sleep(
+             out, MIN(out->origin_ns + due, clock_now_ns() + CHUNK_WRITER_FLUSH_NS));) {
+        uint64_t tick = chunk_writer_tick_at(out, clock_now_ns());
 
         if (tick >= due) {
             tick -= tick % every_ns;
@@ -115,7 +116,7 @@ static bool follow(struct host *host, struct host_tables *tables, uint64_t every
                 return false;
         }
         out->now = tick;
-        outlet_flush(out);
+        chunk_writer_flush(out);
     }
     return true;
 }
@@ -132,7 +133,7 @@ static bool parse_address(const char *address, uint64_t *every_ns, struct error 
            FAIL_AT(err, "host:%.60s", address);
 }
 
-static bool run(const char *address, const struct source_options *options, struct outlet *out,
+static bool run(const char *address, const struct source_options *options, struct chunk_writer *out,
                 struct error *err)
 {
     struct source_info info = { .format = "this machine's sensors",
@@ -147,19 +148,19 @@ static bool run(const char *address, const struct source_options *options, struc
         return FAIL(err, "host: takes neither --raw nor --rate; host:every=TIME sets its pace");
 
     struct host_tables *tables = host_tables_new();
-    bool sound = parse_address(address, &every_ns, err) && look(&host, tables, err);
+    bool ok = parse_address(address, &every_ns, err) && look(&host, tables, err);
 
-    if (sound) {
-        outlet_begin(out, info, 0);
+    if (ok) {
+        chunk_writer_begin(out, info, 0);
         for (uint32_t lane = 0; lane < out->lanes; lane++)
-            outlet_read(out, lane, (double)NAN, 0);
-        sound = follow(&host, tables, every_ns, err);
+            chunk_writer_read(out, lane, (double)NAN, 0);
+        ok = follow(&host, tables, every_ns, err);
     }
     for (size_t i = 0; i < host.sensors.count; i++)
         free(host.sensors.items[i].name);
     free(host.sensors.items);
     host_tables_free(tables);
-    return sound;
+    return ok;
 }
 
 const struct source_driver host_driver = { .scheme = "host", .kind = source_is_live, .run = run };

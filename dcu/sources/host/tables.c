@@ -12,7 +12,7 @@
 #include "base/text.h"
 #include "base/units.h"
 
-enum { FIELDS_MOST = 12, SECTOR_BYTES = 512, READ_BYTES = 1 << 14 };
+enum { FIELDS_MAX = 12, SECTOR_BYTES = 512, READ_BYTES = 1 << 14 };
 
 struct host_tables {
     const char *folder;
@@ -27,7 +27,7 @@ struct host_tables {
 /* A line of a table: a name, and the numbers after it. Those that it lacks are 0. */
 struct entry {
     const char *name;
-    uint64_t fields[FIELDS_MOST];
+    uint64_t fields[FIELDS_MAX];
 };
 
 struct host_tables *host_tables_new(void)
@@ -74,7 +74,7 @@ static bool next_entry(char **text, unsigned skipped, struct entry *out)
     }
     if (*line)
         *line++ = '\0';
-    for (size_t i = 0; i < FIELDS_MOST; i++)
+    for (size_t i = 0; i < FIELDS_MAX; i++)
         out->fields[i] = strtoull(line, &line, 10);
     return true;
 }

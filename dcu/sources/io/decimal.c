@@ -8,9 +8,9 @@
 /* Below this, there is room for another digit. */
 #define DIGITS_ROOM UINT64_C(1000000000000000000)
 
-enum { POWER_MOST = 19, EXPONENT_MOST = 9999, PLAIN_BYTES = 96 };
+enum { POWER_MAX = 19, EXPONENT_MAX = 9999, PLAIN_BYTES = 96 };
 
-static const uint64_t powers[POWER_MOST + 1] = {
+static const uint64_t powers[POWER_MAX + 1] = {
     1U,
     10U,
     100U,
@@ -44,7 +44,7 @@ static inline const char *scan_exponent(const char *text, int *exponent)
     if (!decimal_is_digit(*at))
         return text;
     for (; decimal_is_digit(*at); at++)
-        value = MIN(10 * value + (*at - '0'), EXPONENT_MOST);
+        value = MIN(10 * value + (*at - '0'), EXPONENT_MAX);
     *exponent += text[1] == '-' ? -value : value;
     return at;
 }
@@ -88,7 +88,7 @@ const char *decimal_scan(const char *text, char mark, struct decimal *out)
     }
     if (at - start == marked)
         return NULL;
-    if (at - start > POWER_MOST)
+    if (at - start > POWER_MAX)
         number = take_leading_digits(start, at, number.exponent);
     at = scan_exponent(at, &number.exponent);
     out->digits = number.digits;
@@ -199,12 +199,12 @@ bool decimal_scale(struct decimal number, struct decimal unit, int power, i128 *
 
     power += number.exponent + unit.exponent;
     for (int step = 0; power > 0 && value > 0; power -= step) {
-        step = MIN(power, POWER_MOST);
+        step = MIN(power, POWER_MAX);
         if (__builtin_mul_overflow(value, powers[step], &value))
             return false;
     }
-    for (; power < -POWER_MOST && value > 0; power += POWER_MOST)
-        value /= powers[POWER_MOST];
+    for (; power < -POWER_MAX && value > 0; power += POWER_MAX)
+        value /= powers[POWER_MAX];
     if (power < 0 && value > 0) {
         value += powers[-power] / 2;
         value = value >> 64 ? value / powers[-power] : (uint64_t)value / powers[-power];
@@ -217,13 +217,13 @@ bool decimal_scale(struct decimal number, struct decimal unit, int power, i128 *
 
 double decimal_to_double(struct decimal number)
 {
-    for (; (number.digits >> 53 || number.exponent < -POWER_MOST) && number.digits % 10 == 0 &&
+    for (; (number.digits >> 53 || number.exponent < -POWER_MAX) && number.digits % 10 == 0 &&
            number.digits > 0;
          number.exponent++)
         number.digits /= 10;
 
     int size = number.exponent < 0 ? -number.exponent : number.exponent;
-    double scale = size <= POWER_MOST ? (double)powers[size] : pow(10, MIN(size, 300));
+    double scale = size <= POWER_MAX ? (double)powers[size] : pow(10, MIN(size, 300));
     double value =
         number.exponent < 0 ? (double)number.digits / scale : (double)number.digits * scale;
 
@@ -234,8 +234,8 @@ bool decimal_to_ratio(struct decimal number, struct ratio *out)
 {
     int size = number.exponent < 0 ? -number.exponent : number.exponent;
 
-    if (number.negative || number.digits == 0 || size > 2 * POWER_MOST ||
-        number.exponent > POWER_MOST)
+    if (number.negative || number.digits == 0 || size > 2 * POWER_MAX ||
+        number.exponent > POWER_MAX)
         return false;
 
     u128 scale = (u128)powers[size / 2] * powers[size - size / 2];

@@ -90,7 +90,8 @@ static bool refill(struct inflation *self, struct error *err)
     self->state.avail_in = (uint32_t)MAX(count, 0);
     self->ended = count == 0;
     if (self->ended && self->gzip && !self->finished)
-        outlet_cut(self->input.out, "%s is cut short within its compressed data", self->input.name);
+        chunk_writer_cut(self->input.out, "%s is cut short within its compressed data",
+                         self->input.name);
     return count >= 0;
 }
 

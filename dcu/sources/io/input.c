@@ -34,7 +34,7 @@ static ssize_t read_once(struct input *input, int fd, bool waits, uint8_t *bytes
     ssize_t count = 0;
 
     do {
-        if (waits && !outlet_wait(input->out, fd)) {
+        if (waits && !chunk_writer_wait(input->out, fd)) {
             error_set(err, "stopped");
             return -1;
         }
@@ -59,9 +59,9 @@ static ssize_t read_descriptor(struct input *input, uint8_t *bytes, size_t size,
         return -1;
     self->position += (uint64_t)count;
     if (count == 0 && self->position < input->size)
-        outlet_cut(input->out, "%s was cut short while it was read, after %s of its %s bytes",
-                   input->name, units_grouped(self->position).text,
-                   units_grouped(input->size).text);
+        chunk_writer_cut(input->out, "%s was cut short while it was read, after %s of its %s bytes",
+                         input->name, units_grouped(self->position).text,
+                         units_grouped(input->size).text);
     if (input->size > 0)
         input->out->progress =
             (uint32_t)ratio_floor(RATIO(MIN(self->position, input->size), input->size), 1000000);
@@ -98,7 +98,7 @@ static int open_descriptor(const char *path, const char *name, struct stat *stat
     return -1;
 }
 
-struct input *input_open(const char *path, struct outlet *out, struct error *err)
+struct input *input_open(const char *path, struct chunk_writer *out, struct error *err)
 {
     const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
     struct stat status;
@@ -135,7 +135,7 @@ void input_close(struct input *input)
 
 ssize_t input_read(struct input *input, uint8_t *bytes, size_t size, struct error *err)
 {
-    if (outlet_is_stopped(input->out)) {
+    if (chunk_writer_is_stopped(input->out)) {
         error_set(err, "stopped");
         return -1;
     }
@@ -163,7 +163,7 @@ bool input_is_ready(struct input *input, uint64_t until_ns)
     struct pollfd watch[2] = { { .fd = input->pipe, .events = POLLIN } };
 
     return input->pipe < 0 || input->ahead.size > 0 ||
-           !outlet_poll(input->out, watch, 1, until_ns) || watch[0].revents != 0;
+           !chunk_writer_poll(input->out, watch, 1, until_ns) || watch[0].revents != 0;
 }
 
 ssize_t input_read_fully(struct input *input, uint8_t *bytes, size_t size, struct error *err)

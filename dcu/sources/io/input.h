@@ -22,7 +22,7 @@ typedef void input_closer(struct input *input);
 struct input {
     const char *name; /* for messages */
     const char *path; /* as it was opened */
-    struct outlet *out;
+    struct chunk_writer *out;
     input_reader *read;
     input_closer *close;
     struct buffer ahead; /* looked at, but not read yet */
@@ -34,12 +34,12 @@ struct input {
 /* Whether `path`, which may be "-", can be opened again and read from its start. */
 bool input_is_file(const char *path);
 /* `path` must outlive the input. */
-struct input *input_open(const char *path, struct outlet *out, struct error *err);
+struct input *input_open(const char *path, struct chunk_writer *out, struct error *err);
 void input_close(struct input *input);
 /* What a layer over `below` starts as. */
 struct input input_layer(const struct input *below, input_reader *reader, input_closer *closer);
 
-/* The number of bytes; 0 at the end; -1 on failure, or once the outlet is stopped. */
+/* The number of bytes; 0 at the end; -1 on failure, or once the chunk writer is stopped. */
 ssize_t input_read(struct input *input, uint8_t *bytes, size_t size, struct error *err);
 /* Whether more can be read, after waiting until that time at most. Of a file it always can. */
 bool input_is_ready(struct input *input, uint64_t until_ns);

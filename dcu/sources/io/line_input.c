@@ -54,7 +54,7 @@ static bool read_some(struct line_input *lines, struct error *err)
     char *last = memrchr(lines->next + text->size - size, '\n', size);
 
     lines->end = last ? last + 1 : lines->next + whole;
-    if (!lines->failed && !last && text->size - whole > LINE_BYTES_MOST) {
+    if (!lines->failed && !last && text->size - whole > LINE_BYTES_MAX) {
         uint64_t line = lines->line;
 
         for (const char *at = lines->next; at < lines->end; at++)

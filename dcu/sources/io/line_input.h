@@ -7,7 +7,7 @@
 
 #include "dcu/sources/io/input.h"
 
-#define LINE_BYTES_MOST (1U << 20)
+#define LINE_BYTES_MAX (1U << 20)
 /* This many bytes may be read from any place in the lines at hand. */
 #define LINE_OVERREAD 8
 /* The end of a file to DOS, which some instruments still append, as others do zero bytes. */

@@ -12,13 +12,13 @@ static struct label date_now(void)
     return date;
 }
 
-void presence_lost(struct outlet *out, const char *device, const char *why)
+void presence_lost(struct chunk_writer *out, const char *device, const char *why)
 {
-    outlet_note(out, "%s has gone (%s) at %s; measuring goes on when it is back", device, why,
-                date_now().text);
+    chunk_writer_note(out, "%s has gone (%s) at %s; measuring goes on when it is back", device, why,
+                      date_now().text);
 }
 
-void presence_regained(struct outlet *out, const char *device)
+void presence_regained(struct chunk_writer *out, const char *device)
 {
-    outlet_note(out, "%s is back at %s", device, date_now().text);
+    chunk_writer_note(out, "%s is back at %s", device, date_now().text);
 }

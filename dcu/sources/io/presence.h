@@ -10,5 +10,5 @@
 /* The reason for the gap in between. */
 extern const char presence_gap[];
 
-void presence_lost(struct outlet *out, const char *device, const char *why);
-void presence_regained(struct outlet *out, const char *device);
+void presence_lost(struct chunk_writer *out, const char *device, const char *why);
+void presence_regained(struct chunk_writer *out, const char *device);

@@ -5,13 +5,13 @@
 
 #include "base/memory.h"
 
-enum { WINDOW = 1 << 15, CODE_BITS_MOST = 15, MATCH_MOST = 258 };
+enum { WINDOW = 1 << 15, CODE_BITS_MAX = 15, MATCH_MAX = 258 };
 enum { END_OF_BLOCK = 256, SYMBOLS = 288, DISTANCES = 32, LENGTH_CODES = 19 };
 
 /* By the next `bits` bits of the stream: a symbol << 4 | the length of its code; or 0 for none. */
 struct code {
     unsigned bits;
-    uint16_t entries[1 << CODE_BITS_MOST];
+    uint16_t entries[1 << CODE_BITS_MAX];
 };
 
 struct unpacker {
@@ -215,7 +215,7 @@ static size_t read_symbol(struct unpacker *self, uint8_t *bytes, size_t size, si
         return size;
     }
 
-    size_t length = symbol == 285 ? MATCH_MOST : 3 + take_rest(self, symbol - 257, 4);
+    size_t length = symbol == 285 ? MATCH_MAX : 3 + take_rest(self, symbol - 257, 4);
     size_t distance = 1 + take_rest(self, take_symbol(self, &self->distances), 2);
 
     self->damaged |= symbol > 285 || distance > MIN(self->history + size + self->run, WINDOW);

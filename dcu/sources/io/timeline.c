@@ -35,7 +35,7 @@ static uint64_t tick_of(const struct timeline *timeline, uint64_t time_ns)
 }
 
 /* Every event gets a tick of its own, so that none can hide the one before it. */
-static void move_to(struct outlet *out, uint64_t tick)
+static void move_to(struct chunk_writer *out, uint64_t tick)
 {
     out->now = MAX(tick, out->now + 1);
 }
@@ -43,7 +43,7 @@ static void move_to(struct outlet *out, uint64_t tick)
 static void set_levels(struct timeline *timeline, uint32_t lane, uint64_t levels)
 {
     timeline->levels[lane] = levels;
-    outlet_set(timeline->out, lane, levels);
+    chunk_writer_set(timeline->out, lane, levels);
 }
 
 static void tell_of_lateness(struct timeline *timeline, uint64_t late_ns)
@@ -51,27 +51,28 @@ static void tell_of_lateness(struct timeline *timeline, uint64_t late_ns)
     if (late_ns < MAX(LATE_NS, 2 * timeline->told_late_ns))
         return;
     timeline->told_late_ns = late_ns;
-    outlet_note(timeline->out,
-                "the kernel delivered an edge too late, so it counts %s after its time; give a "
-                "longer hold=",
-                units_seconds((double)late_ns / 1e9, 3).text);
+    chunk_writer_note(
+        timeline->out,
+        "the kernel delivered an edge too late, so it counts %s after its time; give a "
+        "longer hold=",
+        units_seconds((double)late_ns / 1e9, 3).text);
 }
 
 /* Two rises in a row, or two falls: the edge between them lies somewhere in the open chunk. */
 static void miss_edge(struct timeline *timeline, const struct event *event, uint64_t tick)
 {
-    struct outlet *out = timeline->out;
+    struct chunk_writer *out = timeline->out;
 
     move_to(out, 0);
-    outlet_gap(out, short_pulse);
+    chunk_writer_gap(out, short_pulse);
     move_to(out, tick - (tick > 0));
-    outlet_gap(out, NULL);
+    chunk_writer_gap(out, NULL);
     set_levels(timeline, event->lane, timeline->levels[event->lane] ^ event->value);
 }
 
 static void pour_edge(struct timeline *timeline, const struct event *event, uint64_t tick)
 {
-    struct outlet *out = timeline->out;
+    struct chunk_writer *out = timeline->out;
     uint64_t others = timeline->levels[event->lane] & ~event->value;
     uint64_t levels = event->kind == EVENT_RISE ? others | event->value : others;
 
@@ -89,7 +90,7 @@ static void pour_blindness(struct timeline *timeline, const struct event *event,
     if (!timeline->blind) {
         timeline->reason =
             label_printf("the kernel dropped %s edges", units_grouped(event->value).text);
-        outlet_gap(timeline->out, event->value ? timeline->reason.text : presence_gap);
+        chunk_writer_gap(timeline->out, event->value ? timeline->reason.text : presence_gap);
     }
     timeline->blind |= 1U << event->lane;
 }
@@ -100,7 +101,7 @@ static void pour_sight(struct timeline *timeline, const struct event *event, uin
         move_to(timeline->out, tick);
     timeline->blind &= ~(1U << event->lane);
     if (!timeline->blind)
-        outlet_gap(timeline->out, NULL);
+        chunk_writer_gap(timeline->out, NULL);
     set_levels(timeline, event->lane, event->value);
 }
 
@@ -125,5 +126,5 @@ void timeline_release(struct timeline *timeline, uint64_t events_ns, uint64_t qu
         move_to(timeline->out, 0); /* a change shows only once some time has followed it */
     }
     timeline->out->now = MAX(timeline->out->now, tick_of(timeline, quiet_ns));
-    outlet_flush(timeline->out);
+    chunk_writer_flush(timeline->out);
 }

@@ -1,8 +1,9 @@
 /*
- * Puts stamped events in order of time, and pours them into an outlet whose tick is a nanosecond.
- * The kernel stamps an edge in the interrupt and queues it later, from a thread for each line, so
- * edges come out of order, and each chip has a queue of its own. The timeline holds them until the
- * driver says that nothing earlier can follow. While any lane is blind, the time is a gap.
+ * Puts stamped events in order of time, and pours them into a chunk writer whose tick is a
+ * nanosecond. The kernel stamps an edge in the interrupt and queues it later, from a thread for
+ * each line, so edges come out of order, and each chip has a queue of its own. The timeline holds
+ * them until the driver says that nothing earlier can follow. While any lane is blind, the time is
+ * a gap.
  */
 #pragma once
 
@@ -28,7 +29,7 @@ struct event {
 /* Zero it, and set `out`, which has begun. Every lane starts low; sight at time 0 says otherwise.
  */
 struct timeline {
-    struct outlet *out;
+    struct chunk_writer *out;
     ARRAY(struct event) waiting;
     uint64_t levels[TIMELINE_LANES];
     uint32_t blind; /* a bit a lane */

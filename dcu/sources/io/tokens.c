@@ -70,8 +70,9 @@ static bool skip_zeros(struct tokens *tokens, struct error *err)
         tokens->next++;
     if (tokens->next < tokens->end)
         return refuse(tokens, "a zero byte stands in the text", err);
-    outlet_cut(tokens->input->out, "%s is cut short at line %" PRIu64 ", where zero bytes follow",
-               tokens->input->name, tokens->line);
+    chunk_writer_cut(tokens->input->out,
+                     "%s is cut short at line %" PRIu64 ", where zero bytes follow",
+                     tokens->input->name, tokens->line);
     return true;
 }
 
@@ -96,7 +97,7 @@ bool tokens_next(struct tokens *tokens, struct error *err)
         buffer_add(&tokens->token, start, (size_t)(tokens->next - start));
         if (zero && !skip_zeros(tokens, err))
             return false;
-        if (tokens->token.size > TOKEN_BYTES_MOST)
+        if (tokens->token.size > TOKEN_BYTES_MAX)
             return refuse(tokens, "a word is over the limit of 1 MiB", err);
     }
     tokens->text = buffer_text(&tokens->token);

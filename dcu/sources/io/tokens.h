@@ -3,7 +3,7 @@
 
 #include "dcu/sources/io/input.h"
 
-#define TOKEN_BYTES_MOST ((1U << 20) + 1)
+#define TOKEN_BYTES_MAX ((1U << 20) + 1)
 
 struct tokens {
     struct input *input;

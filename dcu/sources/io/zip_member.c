@@ -33,7 +33,7 @@ zip_t *zip_member_open_archive(struct input *input, struct error *err)
         int repaired = zip_repair(fd, input);
 
         if (repaired >= 0) {
-            outlet_cut(input->out, "%s is cut short", input->name);
+            chunk_writer_cut(input->out, "%s is cut short", input->name);
             close(fd);
             fd = repaired;
             archive = zip_fdopen(fd, 0, &code);
@@ -115,7 +115,7 @@ struct input *zip_member_open(zip_t *archive, uint64_t index, const struct input
     if (!deflated)
         checked->below = &stored->input;
     else if (stated.size / RUN_INFLATE_RATIO >= stated.comp_size &&
-             !outlet_is_cut(archive_input->out))
+             !chunk_writer_is_cut(archive_input->out))
         checked->below = run_inflate_input(&stored->input);
     else
         checked->below = inflate_input(&stored->input, false);

@@ -7,6 +7,6 @@
 
 /* Opens all of `input` as an archive, for zip_discard(). */
 zip_t *zip_member_open_archive(struct input *input, struct error *err);
-/* `archive_input` lends its name and outlet. */
+/* `archive_input` lends its name and chunk writer. */
 struct input *zip_member_open(zip_t *archive, uint64_t index, const struct input *archive_input,
                               struct error *err);

@@ -5,7 +5,7 @@
 
 /*
  * A member called just `stem` is the only part. The input's `size` is that of all parts, and may
- * be 0. `archive_input` lends its name and outlet.
+ * be 0. `archive_input` lends its name and chunk writer.
  */
 struct input *zip_parts_open(zip_t *archive, const char *stem, const struct input *archive_input,
                              struct error *err);

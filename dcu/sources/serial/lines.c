@@ -9,7 +9,7 @@
 #include "dcu/sources/serial/serial.h"
 
 /* A change that is found after a longer pause than this, and a poll, is too vague for an edge. */
-#define PAUSE_MOST_NS (20 * NS_PER_MS)
+#define PAUSE_MAX_NS (20 * NS_PER_MS)
 /* A USB adapter's driver may count an edge this long after it has shown the new level. */
 #define COUNT_LAG_NS (40 * NS_PER_MS)
 
@@ -74,7 +74,7 @@ static bool greet(struct serial *serial, struct error *err)
     if (!take_reading(serial, &(struct reading){ 0 }, err) || !drive(serial))
         return FAIL(err, "%s has no modem lines; for its bytes, add mode=raw or mode=sump",
                     serial->path);
-    outlet_offer(serial->out, (struct outputs){ .set = set_output, .context = serial });
+    chunk_writer_offer(serial->out, (struct outputs){ .set = set_output, .context = serial });
     return true;
 }
 
@@ -90,17 +90,18 @@ static bool begin(struct serial *serial, struct error *err)
     info.timebase = timebase_seconds(tick, 0);
     for (uint32_t id = 0; id < COUNT_OF(pins); id++)
         if (id != PIN_CTS || !serial->adapter.lacks_cts)
-            outlet_declare(
+            chunk_writer_declare(
                 serial->out,
                 &(struct probe){ .name = pins[id].name, .id = id, .kind = pins[id].kind });
     serial->out->lanes = 1;
-    outlet_begin(serial->out, info, 0);
-    outlet_note(serial->out,
-                "the lines of %s are read every %s; a USB adapter may report them only every 16 ms",
-                serial->path, units_seconds((double)serial->lines.poll_ns / 1e9, 4).text);
+    chunk_writer_begin(serial->out, info, 0);
+    chunk_writer_note(
+        serial->out,
+        "the lines of %s are read every %s; a USB adapter may report them only every 16 ms",
+        serial->path, units_seconds((double)serial->lines.poll_ns / 1e9, 4).text);
     if (serial->adapter.lacks_cts)
-        outlet_note(serial->out, "%s has no CTS: a USB modem (ttyACM) does not report it",
-                    serial->path);
+        chunk_writer_note(serial->out, "%s has no CTS: a USB modem (ttyACM) does not report it",
+                          serial->path);
     return true;
 }
 
@@ -129,7 +130,7 @@ static const char *find_doubt(const struct serial *serial, const struct reading 
 {
     if (missed_pulse(before, after))
         return "a line changed more than once between two polls";
-    if (after->time_ns - before->time_ns > serial->lines.poll_ns + PAUSE_MOST_NS &&
+    if (after->time_ns - before->time_ns > serial->lines.poll_ns + PAUSE_MAX_NS &&
         (after->levels != before->levels || !after->counted))
         return "the DCU was kept from polling";
     return NULL;
@@ -137,35 +138,36 @@ static const char *find_doubt(const struct serial *serial, const struct reading 
 
 static void pour_reading(struct serial *serial, const struct reading *before, struct reading *after)
 {
-    struct outlet *out = serial->out;
+    struct chunk_writer *out = serial->out;
     const char *doubt = find_doubt(serial, before, after);
-    uint64_t tick = MAX(outlet_tick_at(out, after->time_ns), out->now);
+    uint64_t tick = MAX(chunk_writer_tick_at(out, after->time_ns), out->now);
 
     if (doubt) {
-        outlet_gap(out, doubt);
+        chunk_writer_gap(out, doubt);
         tick = MAX(tick, out->now + 1);
     }
     out->now = tick;
-    outlet_gap(out, NULL);
+    chunk_writer_gap(out, NULL);
     if (after->levels != before->levels)
-        outlet_set(out, 0, after->levels);
+        chunk_writer_set(out, 0, after->levels);
     out->now++;
-    if (out->first || (out->now - out->start) * serial->lines.poll_ns >= OUTLET_FLUSH_NS)
-        outlet_flush(out);
+    if (out->first || (out->now - out->start) * serial->lines.poll_ns >= CHUNK_WRITER_FLUSH_NS)
+        chunk_writer_flush(out);
 }
 
 static bool poll_lines(struct serial *serial, struct error *err)
 {
-    struct outlet *out = serial->out;
+    struct chunk_writer *out = serial->out;
     struct reading before;
     struct reading after;
 
     if (!take_reading(serial, &before, err))
         return false;
-    outlet_gap(out, NULL);
-    outlet_set(out, 0, before.levels);
+    chunk_writer_gap(out, NULL);
+    chunk_writer_set(out, 0, before.levels);
     out->now++;
-    for (; outlet_sleep(out, out->origin_ns + out->now * serial->lines.poll_ns); before = after) {
+    for (; chunk_writer_sleep(out, out->origin_ns + out->now * serial->lines.poll_ns);
+         before = after) {
         if (!take_reading(serial, &after, err))
             return false;
         pour_reading(serial, &before, &after);
@@ -175,10 +177,10 @@ static bool poll_lines(struct serial *serial, struct error *err)
 
 static enum pour_end pour(struct serial *serial, struct error *err)
 {
-    bool sound = poll_lines(serial, err);
+    bool ok = poll_lines(serial, err);
 
-    outlet_offer(serial->out, (struct outputs){ 0 }); /* the port is about to be closed */
-    return sound ? POUR_STOPPED : POUR_GONE;
+    chunk_writer_offer(serial->out, (struct outputs){ 0 }); /* the port is about to be closed */
+    return ok ? POUR_STOPPED : POUR_GONE;
 }
 
 const struct serial_mode lines_mode = {

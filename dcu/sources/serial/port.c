@@ -66,12 +66,13 @@ void port_close(struct port *port)
     *port = (struct port){ .fd = -1 };
 }
 
-ssize_t port_read(struct port *port, struct outlet *out, uint8_t *bytes, size_t size,
+ssize_t port_read(struct port *port, struct chunk_writer *out, uint8_t *bytes, size_t size,
                   uint64_t until_ns, struct error *err)
 {
     struct pollfd watch[2] = { { .fd = port->fd, .events = POLLIN } };
 
-    while (outlet_poll(out, watch, 1, until_ns) && (watch->revents || clock_now_ns() < until_ns)) {
+    while (chunk_writer_poll(out, watch, 1, until_ns) &&
+           (watch->revents || clock_now_ns() < until_ns)) {
         if (!watch->revents)
             continue;
 

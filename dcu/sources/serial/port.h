@@ -19,7 +19,7 @@ bool port_open(struct port *port, const char *path, uint64_t baud, struct error 
 void port_close(struct port *port);
 
 /* The messages of these two are only the cause. Reading gives 0 at `until_ns`, or once stopped. */
-ssize_t port_read(struct port *port, struct outlet *out, uint8_t *bytes, size_t size,
+ssize_t port_read(struct port *port, struct chunk_writer *out, uint8_t *bytes, size_t size,
                   uint64_t until_ns, struct error *err);
 /* Returns `pause_ns` after the bytes have left. */
 bool port_write(struct port *port, const uint8_t *bytes, size_t size, uint64_t pause_ns,

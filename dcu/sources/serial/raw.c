@@ -19,7 +19,7 @@ static bool begin(struct serial *serial, struct error *err)
 }
 
 /* Nothing marks the start of a wide sample, so once a byte is missing none can be trusted. */
-static enum pour_end lose_place(const struct outlet *out, struct error *err)
+static enum pour_end lose_place(const struct chunk_writer *out, struct error *err)
 {
     struct error cause = *err;
 
@@ -32,14 +32,14 @@ static enum pour_end lose_place(const struct outlet *out, struct error *err)
 
 static enum pour_end pour(struct serial *serial, struct error *err)
 {
-    struct outlet *out = serial->out;
+    struct chunk_writer *out = serial->out;
     struct port_faults seen = port_faults(&serial->port);
 
-    outlet_gap(out, NULL);
+    chunk_writer_gap(out, NULL);
     /* Without the sleep, each byte would be a chunk. */
-    while (outlet_sleep(out, out->gap ? 0 : clock_now_ns() + NS_PER_MS)) {
+    while (chunk_writer_sleep(out, out->gap ? 0 : clock_now_ns() + NS_PER_MS)) {
         size_t size = 0;
-        uint8_t *room = outlet_room(out, &size);
+        uint8_t *room = chunk_writer_room(out, &size);
         ssize_t count = port_read(&serial->port, out, room, size, out->gap ? 0 : UINT64_MAX, err);
         struct port_faults faults = count < 0 ? seen : port_faults(&serial->port);
         bool dropped = faults.dropped != seen.dropped;
@@ -55,12 +55,12 @@ static enum pour_end pour(struct serial *serial, struct error *err)
         if (count < 0)
             return POUR_GONE;
         if (!faulty && !out->gap) {
-            outlet_fill(out, (size_t)count);
+            chunk_writer_fill(out, (size_t)count);
         } else if (faulty || count > 0) {
-            outlet_gap(out, !faulty ? out->gap : dropped ? overrun : framing);
+            chunk_writer_gap(out, !faulty ? out->gap : dropped ? overrun : framing);
             out->now += (uint64_t)count + dropped;
         } else {
-            outlet_gap(out, NULL);
+            chunk_writer_gap(out, NULL);
         }
     }
     return POUR_STOPPED;

@@ -88,9 +88,9 @@ void serial_begin_samples(struct serial *serial, const char *format, uint64_t pr
                                 .displays = "" };
 
     for (uint32_t id = 0; id < probes; id++)
-        outlet_declare(serial->out,
-                       &(struct probe){ .name = label_printf("D%" PRIu32, id).text, .id = id });
-    outlet_begin(serial->out, info, (probes + 7) / 8);
+        chunk_writer_declare(
+            serial->out, &(struct probe){ .name = label_printf("D%" PRIu32, id).text, .id = id });
+    chunk_writer_begin(serial->out, info, (probes + 7) / 8);
 }
 
 static bool plug(struct serial *serial, const struct serial_mode *mode, struct error *err)
@@ -116,29 +116,30 @@ static bool plug_again(struct serial *serial, const struct serial_mode *mode)
     else if (*found.identity && plug(serial, mode, &why))
         return true;
     if (serial->stranger && !told)
-        outlet_note(serial->out, "%s; measuring goes on when the first one returns", why.text);
+        chunk_writer_note(serial->out, "%s; measuring goes on when the first one returns",
+                          why.text);
     return false;
 }
 
 /* The gap lasts as long by the clock as the device is away, so intervals go on ending. */
 static void await_return(struct serial *serial, const struct serial_mode *mode, const char *why)
 {
-    struct outlet *out = serial->out;
-    uint64_t left_at = outlet_tick_at(out, clock_now_ns());
+    struct chunk_writer *out = serial->out;
+    uint64_t left_at = chunk_writer_tick_at(out, clock_now_ns());
     uint64_t first = out->now + 1;
     uint64_t retry_ns = 0;
     bool back = false;
 
     port_close(&serial->port);
     presence_lost(out, serial->path, why);
-    outlet_gap(out, presence_gap);
-    while (!back && outlet_sleep(out, clock_now_ns() + OUTLET_FLUSH_NS)) {
+    chunk_writer_gap(out, presence_gap);
+    while (!back && chunk_writer_sleep(out, clock_now_ns() + CHUNK_WRITER_FLUSH_NS)) {
         if (clock_now_ns() >= retry_ns) {
             back = plug_again(serial, mode);
             retry_ns = clock_now_ns() + PRESENCE_RETRY_NS;
         }
-        out->now = first + outlet_tick_at(out, clock_now_ns()) - left_at;
-        outlet_flush(out);
+        out->now = first + chunk_writer_tick_at(out, clock_now_ns()) - left_at;
+        chunk_writer_flush(out);
     }
     if (back)
         presence_regained(out, serial->path);
@@ -151,12 +152,12 @@ static bool measure(struct serial *serial, const struct serial_mode *mode, struc
     serial->adapter = adapter_find(serial->path);
     if (!plug(serial, mode, err) || !mode->begin(serial, err))
         return false;
-    while (!outlet_is_stopped(serial->out) && (end = mode->pour(serial, err)) == POUR_GONE)
+    while (!chunk_writer_is_stopped(serial->out) && (end = mode->pour(serial, err)) == POUR_GONE)
         await_return(serial, mode, err->text);
     return end != POUR_FAILED || FAIL_AT(err, "%s", serial->path);
 }
 
-static bool run(const char *address, const struct source_options *options, struct outlet *out,
+static bool run(const char *address, const struct source_options *options, struct chunk_writer *out,
                 struct error *err)
 {
     struct serial serial = { .options = options,
@@ -167,13 +168,13 @@ static bool run(const char *address, const struct source_options *options, struc
                              .sump.rate = options->rate };
     const struct serial_mode *mode = NULL;
     char *text = memory_text(address);
-    bool sound =
+    bool ok =
         (parse(&serial, text, &mode, err) || FAIL_AT(err, "serial")) && measure(&serial, mode, err);
 
-    outlet_offer(out, (struct outputs){ 0 });
+    chunk_writer_offer(out, (struct outputs){ 0 });
     port_close(&serial.port);
     free(text);
-    return sound;
+    return ok;
 }
 
 const struct source_driver serial_driver = { .scheme = "serial",

@@ -21,7 +21,7 @@ struct sump {
 struct serial {
     const char *path;
     const struct source_options *options;
-    struct outlet *out;
+    struct chunk_writer *out;
     struct port port;
     uint64_t baud;
     struct adapter adapter; /* as it was at the start */
@@ -44,7 +44,7 @@ struct serial_mode {
     const char *keys; /* that it takes besides mode and baud, with spaces between */
     /* Makes sure of the device each time that the port has been opened. May be NULL. */
     bool (*greet)(struct serial *serial, struct error *err);
-    /* Declares the probes and begins the outlet, once. */
+    /* Declares the probes and begins the chunk writer, once. */
     bool (*begin)(struct serial *serial, struct error *err);
     /* Ends any gap, and pours for as long as it can. */
     enum pour_end (*pour)(struct serial *serial, struct error *err);

@@ -78,7 +78,7 @@ static bool ask(struct serial *serial, enum command question, struct buffer *rep
 /* The device may be in the middle of an upload, which has to pass first. */
 static bool identify(struct serial *serial, struct buffer *reply, struct error *err)
 {
-    for (int i = 0; i < GREETINGS && !outlet_is_stopped(serial->out); i++) {
+    for (int i = 0; i < GREETINGS && !chunk_writer_is_stopped(serial->out); i++) {
         if (!reset(serial, err) ||
             !receive(serial, reply, (size_t)4 * SHORT_COUNT_MAX, QUIET_NS, err) ||
             !ask(serial, SUMP_IDENTIFY, reply, 4, err))
@@ -175,13 +175,13 @@ static bool meet(struct serial *serial, struct sump_device device, struct error 
 static bool greet(struct serial *serial, struct error *err)
 {
     struct buffer reply = { 0 };
-    bool sound =
+    bool ok =
         identify(serial, &reply, err) && ask(serial, SUMP_METADATA, &reply, 1024, err) &&
         meet(serial, sump_device_read((struct scanner){ reply.bytes, reply.size, false }), err) &&
         configure(serial, err);
 
     buffer_free(&reply);
-    return sound || FAIL_AT(err, "%s", serial->path);
+    return ok || FAIL_AT(err, "%s", serial->path);
 }
 
 static bool begin(struct serial *serial, struct error *err)
@@ -193,8 +193,8 @@ static bool begin(struct serial *serial, struct error *err)
     ratio_make(serial->sump.period, SUMP_CLOCK_HZ, &tick);
     serial_begin_samples(serial, "SUMP analyzer", serial->sump.probes, timebase_seconds(tick, 0));
     if (ratio_compare(serial->sump.rate, RATIO(tick.den, tick.num)) != 0)
-        outlet_note(serial->out, "%s cannot keep that rate, so it samples at %s", serial->path,
-                    units_hertz(quotient_to_double(tick.den, tick.num)).text);
+        chunk_writer_note(serial->out, "%s cannot keep that rate, so it samples at %s",
+                          serial->path, units_hertz(quotient_to_double(tick.den, tick.num)).text);
     return true;
 }
 
@@ -203,10 +203,10 @@ static void pour_buffer(struct serial *serial, const struct buffer *upload)
     const struct sump *sump = &serial->sump;
     size_t size = groups_of(sump->probes);
 
-    outlet_gap(serial->out, NULL);
+    chunk_writer_gap(serial->out, NULL);
     for (size_t done = 0; done < sump->samples;) {
         size_t room_size = 0;
-        uint8_t *room = outlet_room(serial->out, &room_size);
+        uint8_t *room = chunk_writer_room(serial->out, &room_size);
         size_t at = 0;
 
         for (; at < room_size && done < sump->samples; at += size, done++) {
@@ -214,9 +214,9 @@ static void pour_buffer(struct serial *serial, const struct buffer *upload)
 
             memcpy(room + at, upload->bytes + sump->stride * index, size);
         }
-        outlet_fill(serial->out, at);
+        chunk_writer_fill(serial->out, at);
     }
-    outlet_gap(serial->out, uploading);
+    chunk_writer_gap(serial->out, uploading);
 }
 
 static uint64_t filling_ns(const struct sump *sump)
@@ -244,15 +244,15 @@ static bool check_pace(const struct sump *sump, uint64_t taken_ns, struct error 
 /* Arms the device, reads all that it sends, and sets it up for the next time. */
 static bool fetch(struct serial *serial, struct buffer *upload, struct error *err)
 {
-    struct outlet *out = serial->out;
+    struct chunk_writer *out = serial->out;
     size_t size = serial->sump.samples * serial->sump.stride;
     uint64_t armed_ns = clock_now_ns();
 
     if (!send(serial, SUMP_ARM, 0, err))
         return false;
     if (out->gap) {
-        out->now = MAX(outlet_tick_at(out, armed_ns), out->now + 1);
-        outlet_flush(out);
+        out->now = MAX(chunk_writer_tick_at(out, armed_ns), out->now + 1);
+        chunk_writer_flush(out);
     }
     upload->size = 0;
     if (!receive(serial, upload, 1, filling_ns(&serial->sump) + PATIENCE_NS, err))
@@ -276,19 +276,19 @@ static bool fetch(struct serial *serial, struct buffer *upload, struct error *er
 static enum pour_end pour(struct serial *serial, struct error *err)
 {
     struct buffer upload = { 0 };
-    bool sound = true;
+    bool ok = true;
 
-    while (sound && !outlet_is_stopped(serial->out)) {
+    while (ok && !chunk_writer_is_stopped(serial->out)) {
         struct port_faults before = port_faults(&serial->port);
 
-        sound = fetch(serial, &upload, err);
-        if (sound && port_faults(&serial->port).damaged == before.damaged)
+        ok = fetch(serial, &upload, err);
+        if (ok && port_faults(&serial->port).damaged == before.damaged)
             pour_buffer(serial, &upload);
-        else if (sound && serial->out->now == 0)
-            sound = FAIL(err, "its samples came with framing errors; check the cable, and baud=");
+        else if (ok && serial->out->now == 0)
+            ok = FAIL(err, "its samples came with framing errors; check the cable, and baud=");
     }
     buffer_free(&upload);
-    if (outlet_is_stopped(serial->out))
+    if (chunk_writer_is_stopped(serial->out))
         return POUR_STOPPED;
     return serial->out->now == 0 ? POUR_FAILED : POUR_GONE;
 }

@@ -5,7 +5,7 @@
 #include "dcu/sources/sim/parser.h"
 #include "dcu/sources/sim/values.h"
 
-enum { WORD_BITS_MOST = 32, ROUTINES_MOST = 1000, DISPLAYS_BYTES_MOST = 16000 };
+enum { WORD_BITS_MAX = 32, ROUTINES_MAX = 1000, DISPLAYS_BYTES_MAX = 16000 };
 
 uint32_t parser_find_signal(const struct parser *parser, const char *name)
 {
@@ -35,9 +35,8 @@ static bool add_signal(struct parser *parser, const char *name, const char *suff
     ARRAY_PUSH(model->signals, { .name = whole, .kind = kind, .width = 1, .automatic = *suffix });
     if (taken)
         return FAIL(parser->script.err, "there is a signal %s already; choose another name", whole);
-    return model->signals.count <= SIM_SIGNALS_MOST ||
-           FAIL(parser->script.err, "over the limit of %d signals; declare fewer",
-                SIM_SIGNALS_MOST);
+    return model->signals.count <= SIM_SIGNALS_MAX ||
+           FAIL(parser->script.err, "over the limit of %d signals; declare fewer", SIM_SIGNALS_MAX);
 }
 
 static const struct sim_setting *find_setting(const struct parser *parser, const char *name)
@@ -105,7 +104,7 @@ static bool parse_resource(struct parser *parser)
             return false;
         counted = script_accept(script, "servers");
     }
-    if (counted && !value_whole(script, 1, SIM_JOBS_MOST, &servers))
+    if (counted && !value_whole(script, 1, SIM_JOBS_MAX, &servers))
         return false;
     for (size_t i = 0; i < count; i++)
         if (!add_resource(parser, script->words.items[first + i], (uint32_t)servers))
@@ -160,7 +159,7 @@ static bool parse_word(struct parser *parser)
     uint32_t strobe = 0;
 
     if (!name || !(script_accept(script, "bits") || script_expected(script, "\"bits\"")) ||
-        !value_whole(script, 1, WORD_BITS_MOST, &bits) ||
+        !value_whole(script, 1, WORD_BITS_MAX, &bits) ||
         !add_signal(parser, name, "", SIM_WORD, &word) ||
         !add_signal(parser, name, ".strobe", SIM_EVENT, &strobe))
         return false;
@@ -173,14 +172,14 @@ static bool take_arrivals(struct script *script, struct sim_class *class)
 {
     uint64_t count = 0;
 
-    class->population = SIM_JOBS_MOST;
+    class->population = SIM_JOBS_MAX;
     if (script_accept(script, "arrives"))
         return value_rate(script, &class->gap);
     if (script_accept(script, "every"))
         return value_time(script, &class->gap);
     if (!script_accept(script, "count"))
         return script_expected(script, "\"arrives\", \"every\" or \"count\"");
-    if (!value_whole(script, 0, SIM_JOBS_MOST, &count))
+    if (!value_whole(script, 0, SIM_JOBS_MAX, &count))
         return false;
     class->closed = true;
     class->population = (uint32_t)count;
@@ -214,8 +213,8 @@ static bool parse_routine(struct parser *parser)
         return false;
     if (parser_find_routine(parser, name) != SIM_NONE)
         return FAIL(script->err, "there is a routine %s already; choose another name", name);
-    if (parser->routines.count == ROUTINES_MOST)
-        return FAIL(script->err, "over the limit of %d routines; declare fewer", ROUTINES_MOST);
+    if (parser->routines.count == ROUTINES_MAX)
+        return FAIL(script->err, "over the limit of %d routines; declare fewer", ROUTINES_MAX);
     while (script_peek(script))
         if (!script_variable_name(script))
             return false;
@@ -232,9 +231,9 @@ static bool parse_display(struct parser *parser)
 
     buffer_printf(&parser->model->displays, "%s\n", buffer_text(&script->expanded));
     script->next_word = script->words.count;
-    return parser->model->displays.size <= DISPLAYS_BYTES_MOST ||
+    return parser->model->displays.size <= DISPLAYS_BYTES_MAX ||
            FAIL(script->err, "the displays are over the limit of %d bytes; move some to a library",
-                DISPLAYS_BYTES_MOST);
+                DISPLAYS_BYTES_MAX);
 }
 
 static const struct statement declarations[] = {
@@ -343,7 +342,7 @@ static void size_words(struct sim_model *model)
         const struct sim_resource *resource = &model->resources.items[i];
 
         model->signals.items[resource->queue].width =
-            bits_to_hold(MIN(resource->crowd, SIM_JOBS_MOST));
+            bits_to_hold(MIN(resource->crowd, SIM_JOBS_MAX));
         if (resource->used != SIM_NONE)
             model->signals.items[resource->used].width = bits_to_hold(resource->servers);
     }
@@ -358,16 +357,16 @@ struct sim_model *sim_model_parse(const char *path, const char *text,
 
     model->path = memory_text(path);
 
-    bool sound = script_open(&parser.script, text, err) && parse_declarations(&parser);
+    bool ok = script_open(&parser.script, text, err) && parse_declarations(&parser);
 
-    if (!sound)
+    if (!ok)
         script_blame(&parser.script, path);
-    sound = sound && check_whole(&parser, err);
+    ok = ok && check_whole(&parser, err);
     for (size_t i = 0; i < parser.routines.count; i++)
         words_free(&parser.routines.items[i].heading);
     free(parser.routines.items);
     script_close(&parser.script);
-    if (!sound) {
+    if (!ok) {
         sim_model_free(model);
         return NULL;
     }

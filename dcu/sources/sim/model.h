@@ -11,9 +11,9 @@
 #include "dcu/sources/sim/random.h"
 
 enum {
-    SIM_JOBS_MOST = 65535, /* in the system at once */
-    SIM_SIGNALS_MOST = 4096,
-    SIM_REPEATS_MOST = 4, /* one inside another */
+    SIM_JOBS_MAX = 65535, /* in the system at once */
+    SIM_SIGNALS_MAX = 4096,
+    SIM_REPEATS_MAX = 4, /* one inside another */
 };
 
 #define SIM_NONE UINT32_MAX

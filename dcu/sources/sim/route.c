@@ -5,7 +5,7 @@
 #include "dcu/sources/sim/parser.h"
 #include "dcu/sources/sim/values.h"
 
-enum { DEPTH_MOST = 64, ROUNDS_MOST = 1000000000 };
+enum { DEPTH_MAX = 64, ROUNDS_MAX = 1000000000 };
 
 static bool compile_steps(struct parser *parser, size_t opened);
 
@@ -291,11 +291,11 @@ static bool parse_pick(struct parser *parser)
 
     char *name = memory_text(typed);
     word_list values = take_rest(script);
-    bool sound = compile_picks(parser, name, &values);
+    bool ok = compile_picks(parser, name, &values);
 
     words_free(&values);
     free(name);
-    return sound;
+    return ok;
 }
 
 static bool parse_repeat(struct parser *parser)
@@ -303,15 +303,15 @@ static bool parse_repeat(struct parser *parser)
     struct script *script = &parser->script;
     struct sim_step count = { .action = SIM_COUNT, .subject = parser->repeats };
 
-    if (!value_whole(script, 0, ROUNDS_MOST, &count.rounds.least))
+    if (!value_whole(script, 0, ROUNDS_MAX, &count.rounds.least))
         return false;
     count.rounds.most = count.rounds.least;
     if (script_accept(script, "to") &&
-        !value_whole(script, count.rounds.least, ROUNDS_MOST, &count.rounds.most))
+        !value_whole(script, count.rounds.least, ROUNDS_MAX, &count.rounds.most))
         return false;
-    if (++parser->repeats > SIM_REPEATS_MOST)
+    if (++parser->repeats > SIM_REPEATS_MAX)
         return FAIL(script->err, "over the limit of %d repeats, one inside another; join two",
-                    SIM_REPEATS_MOST);
+                    SIM_REPEATS_MAX);
     emit(parser, count);
 
     uint32_t loop = emit(parser, (struct sim_step){ .action = SIM_LOOP, .subject = count.subject });
@@ -404,10 +404,10 @@ static bool compile_steps(struct parser *parser, size_t opened)
 {
     struct script *script = &parser->script;
 
-    if (++parser->depth > DEPTH_MOST)
+    if (++parser->depth > DEPTH_MAX)
         return FAIL(script->err,
                     "blocks and routines nest more than %d deep; a routine may not do itself",
-                    DEPTH_MOST);
+                    DEPTH_MAX);
     while (script_next_line(script)) {
         const char *word = script_peek(script);
 

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "base/units.h"
 
-enum { LINE_MOST = 2000, LINES_READ_MOST = 100000, NAME_MOST = 64, VARIABLES_MOST = 1000 };
+enum { LINE_MAX = 2000, LINES_READ_MAX = 100000, NAME_MAX = 64, VARIABLES_MAX = 1000 };
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
@@ -18,9 +18,9 @@ bool script_open(struct script *script, const char *text, struct error *err)
     char *rest = script->text;
 
     for (char *line; (line = lines_next(&rest));) {
-        if (script->lines.count == LINES_READ_MOST) {
-            script->line = LINES_READ_MOST + 1;
-            return FAIL(err, "the file is over the limit of %d lines; shorten it", LINES_READ_MOST);
+        if (script->lines.count == LINES_READ_MAX) {
+            script->line = LINES_READ_MAX + 1;
+            return FAIL(err, "the file is over the limit of %d lines; shorten it", LINES_READ_MAX);
         }
         line[lines_comment_at(line, '#')] = '\0';
         ARRAY_PUSH(script->lines, text_trim(line));
@@ -112,14 +112,14 @@ static bool expand_variable(struct script *script, const char **at)
 static bool expand(struct script *script, const char *at)
 {
     script->expanded.size = 0;
-    while (*at && script->expanded.size <= LINE_MOST) {
+    while (*at && script->expanded.size <= LINE_MAX) {
         if (*at++ != '$')
             buffer_add(&script->expanded, at - 1, 1);
         else if (!expand_variable(script, &at))
             return false;
     }
-    return script->expanded.size <= LINE_MOST ||
-           FAIL(script->err, "the line is over the limit of %d bytes; shorten it", LINE_MOST);
+    return script->expanded.size <= LINE_MAX ||
+           FAIL(script->err, "the line is over the limit of %d bytes; shorten it", LINE_MAX);
 }
 
 bool script_next_line(struct script *script)
@@ -130,11 +130,11 @@ bool script_next_line(struct script *script)
     while (script->words.count == 0 && script->line < script->lines.count) {
         const char *line = script->lines.items[script->line++];
 
-        if (++script->lines_read > LINES_READ_MOST)
+        if (++script->lines_read > LINES_READ_MAX)
             return FAIL(script->err,
                         "the model is over the limit of %d lines, counting each use of a routine "
                         "and each value of a pick; use fewer of those",
-                        LINES_READ_MOST);
+                        LINES_READ_MAX);
         if (!expand(script, line) ||
             !words_split(buffer_text(&script->expanded), &script->words, script->err))
             return false;
@@ -213,10 +213,10 @@ static const char *take_name(struct script *script, const char *characters, cons
     const char *name = script_word(script, "a name");
 
     if (!name || (*name && !isdigit((unsigned char)*name) && *name != '.' &&
-                  !name[strspn(name, characters)] && strlen(name) <= NAME_MOST))
+                  !name[strspn(name, characters)] && strlen(name) <= NAME_MAX))
         return name;
     error_set(script->err, "\"%.80s\" is not a name; use up to %d %s, starting with a letter", name,
-              NAME_MOST, described);
+              NAME_MAX, described);
     return NULL;
 }
 
@@ -227,9 +227,9 @@ const char *script_name(struct script *script)
 
 const char *script_variable_name(struct script *script)
 {
-    if (script->variables.count < VARIABLES_MOST)
+    if (script->variables.count < VARIABLES_MAX)
         return take_name(script, NAME_CHARACTERS, "letters, digits and underscores");
     error_set(script->err, "over the limit of %d parameters and arguments; use fewer",
-              VARIABLES_MOST);
+              VARIABLES_MAX);
     return NULL;
 }

@@ -73,7 +73,8 @@ static struct sim_model *load(const struct request *request, struct error *err)
     return model;
 }
 
-static bool simulate(struct sim_model *model, uint64_t seed, struct outlet *out, struct error *err)
+static bool simulate(struct sim_model *model, uint64_t seed, struct chunk_writer *out,
+                     struct error *err)
 {
     struct wiring *wiring = wiring_new(model, out);
     struct source_info info = { .format = "simulation",
@@ -81,15 +82,15 @@ static bool simulate(struct sim_model *model, uint64_t seed, struct outlet *out,
                                 .length = TICK_NEVER,
                                 .displays = buffer_text(&model->displays) };
 
-    outlet_begin(out, info, 0);
+    chunk_writer_begin(out, info, 0);
 
-    bool sound = simulation_run(model, seed, wiring, out, err);
+    bool ok = simulation_run(model, seed, wiring, out, err);
 
     wiring_free(wiring);
-    return sound;
+    return ok;
 }
 
-static bool run(const char *address, const struct source_options *options, struct outlet *out,
+static bool run(const char *address, const struct source_options *options, struct chunk_writer *out,
                 struct error *err)
 {
     struct request request = { .seed = DEFAULT_SEED };
@@ -102,10 +103,10 @@ static bool run(const char *address, const struct source_options *options, struc
     free(request.model);
     free(request.settings.items);
 
-    bool sound = model && simulate(model, request.seed, out, err);
+    bool ok = model && simulate(model, request.seed, out, err);
 
     sim_model_free(model);
-    return sound;
+    return ok;
 }
 
 static enum source_kind kind(const char *address)

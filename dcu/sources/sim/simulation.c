@@ -14,7 +14,7 @@ enum {
     STEPS_PER_FLUSH = 1 << 16,
     STEPS_AT_ONCE = 100000, /* that one tick may take, and for each job in the system: */
     STEPS_AT_ONCE_PER_JOB = 100,
-    BACKLOG_MOST = 500000,
+    BACKLOG_MAX = 500000,
 };
 
 /* What an appointment is for: a class's next arrival, or a job's next step. */
@@ -23,7 +23,7 @@ enum { DUE_ARRIVAL, DUE_JOB };
 struct job {
     uint32_t class, step;
     uint32_t next; /* in its queue, or among the spare jobs */
-    uint32_t counters[SIM_REPEATS_MOST];
+    uint32_t counters[SIM_REPEATS_MAX];
 };
 
 struct station {
@@ -194,7 +194,7 @@ static bool keep_pace(struct simulation *sim, const struct sim_class *class)
                   "job %s goes round and round while no time passes; give it a delay, "
                   "or a use of a resource, above 0",
                   class->name);
-    else if (wiring_backlog(sim->wiring) > BACKLOG_MOST)
+    else if (wiring_backlog(sim->wiring) > BACKLOG_MAX)
         error_set(sim->err,
                   "pulses come faster than a wire can show them, one every 2 ns; give "
                   "job %s longer times",
@@ -219,24 +219,24 @@ static bool overcrowded(struct simulation *sim, const struct sim_class *class)
     for (size_t i = 0; i < sim->model->resources.count; i++) {
         const struct sim_resource *resource = &sim->model->resources.items[i];
 
-        if (sim->stations[i].waiting > SIM_JOBS_MOST / 4) {
+        if (sim->stations[i].waiting > SIM_JOBS_MAX / 4) {
             error_set(sim->err,
                       "the queue of %s grows without bound, and the system is at its limit of %d "
                       "jobs; give it more servers or less work, or measure less with --for",
-                      resource->name, SIM_JOBS_MOST);
+                      resource->name, SIM_JOBS_MAX);
             return blame(sim, resource->line);
         }
     }
     error_set(sim->err,
               "job %s would pass the limit of %d jobs in the system; let fewer arrive, or let "
               "them finish sooner",
-              class->name, SIM_JOBS_MOST);
+              class->name, SIM_JOBS_MAX);
     return blame(sim, class->line);
 }
 
 static bool admit(struct simulation *sim, uint32_t class)
 {
-    if (sim->population == SIM_JOBS_MOST)
+    if (sim->population == SIM_JOBS_MAX)
         return overcrowded(sim, &sim->model->classes.items[class]);
     if (sim->spare == SIM_NONE) {
         sim->spare = (uint32_t)sim->jobs.count;
@@ -288,18 +288,18 @@ static bool keep_appointment(struct simulation *sim)
     return next.what == DUE_ARRIVAL ? arrive(sim, next.who) : run_job(sim, next.who);
 }
 
-static bool run(struct simulation *sim, struct outlet *out)
+static bool run(struct simulation *sim, struct chunk_writer *out)
 {
     uint64_t flushed = 0;
 
     while (agenda_next_tick(&sim->agenda) < SIM_HORIZON) {
-        if (outlet_is_stopped(out))
+        if (chunk_writer_is_stopped(out))
             return true;
         if (!keep_appointment(sim))
             return false;
         /* Steps that change no probe fill no chunk, yet the readers must learn that time passes. */
         if (sim->steps - flushed >= STEPS_PER_FLUSH) {
-            outlet_flush(out);
+            chunk_writer_flush(out);
             flushed = sim->steps;
         }
     }
@@ -309,7 +309,7 @@ static bool run(struct simulation *sim, struct outlet *out)
 }
 
 bool simulation_run(const struct sim_model *model, uint64_t seed, struct wiring *wiring,
-                    struct outlet *out, struct error *err)
+                    struct chunk_writer *out, struct error *err)
 {
     struct simulation sim = {
         .model = model,
@@ -324,12 +324,12 @@ bool simulation_run(const struct sim_model *model, uint64_t seed, struct wiring 
 
     start_classes(&sim, seed);
 
-    bool sound = run(&sim, out);
+    bool ok = run(&sim, out);
 
     agenda_free(&sim.agenda);
     free(sim.jobs.items);
     free(sim.stations);
     free(sim.raisers);
     free(sim.streams);
-    return sound;
+    return ok;
 }

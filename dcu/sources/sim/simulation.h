@@ -3,6 +3,7 @@
 
 #include "dcu/sources/sim/wiring.h"
 
-/* Until the outlet is stopped or time reaches SIM_HORIZON. It fails where the model runs away. */
+/* Until the chunk writer is stopped or time reaches SIM_HORIZON. It fails where the model runs
+ * away. */
 bool simulation_run(const struct sim_model *model, uint64_t seed, struct wiring *wiring,
-                    struct outlet *out, struct error *err);
+                    struct chunk_writer *out, struct error *err);

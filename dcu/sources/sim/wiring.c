@@ -9,7 +9,7 @@ struct pin {
 
 struct wiring {
     const struct sim_model *model;
-    struct outlet *out;
+    struct chunk_writer *out;
     struct pin *pins; /* one a signal */
     uint64_t *lanes;
     struct agenda later; /* who is a signal, and what its value */
@@ -25,7 +25,7 @@ static void declare(struct wiring *wiring, bool words, uint32_t *id)
             continue;
         if (*id % 64 + signal->width > 64)
             *id += 64 - *id % 64;
-        outlet_declare(
+        chunk_writer_declare(
             wiring->out,
             &(struct probe){ .name = signal->name,
                              .id = *id,
@@ -37,7 +37,7 @@ static void declare(struct wiring *wiring, bool words, uint32_t *id)
     }
 }
 
-struct wiring *wiring_new(const struct sim_model *model, struct outlet *out)
+struct wiring *wiring_new(const struct sim_model *model, struct chunk_writer *out)
 {
     struct wiring *wiring = NEW(struct wiring);
     uint32_t id = 0;
@@ -77,7 +77,7 @@ void wiring_set(struct wiring *wiring, uint32_t signal, uint32_t value)
 
     wiring->lanes[lane] ^= (uint64_t)(pin->value ^ value) << pin->id % 64;
     pin->value = value;
-    outlet_set(wiring->out, lane, wiring->lanes[lane]);
+    chunk_writer_set(wiring->out, lane, wiring->lanes[lane]);
 }
 
 void wiring_advance(struct wiring *wiring, uint64_t tick)

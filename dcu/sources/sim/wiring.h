@@ -9,11 +9,11 @@
 
 struct wiring;
 
-/* Declares the probes. The model and the outlet must outlive the result. */
-struct wiring *wiring_new(const struct sim_model *model, struct outlet *out);
+/* Declares the probes. The model and the chunk writer must outlive the result. */
+struct wiring *wiring_new(const struct sim_model *model, struct chunk_writer *out);
 void wiring_free(struct wiring *wiring);
 
-/* Moves the outlet's time on. The functions below act at that tick. */
+/* Moves the chunk writer's time on. The functions below act at that tick. */
 void wiring_advance(struct wiring *wiring, uint64_t tick);
 uint32_t wiring_get(const struct wiring *wiring, uint32_t signal);
 /* Does nothing for SIM_NONE. */

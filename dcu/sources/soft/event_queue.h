@@ -1,5 +1,5 @@
 /*
- * What the programs have done, put in order of time and poured into an outlet whose tick is a
+ * What the programs have done, put in order of time and poured into a chunk writer whose tick is a
  * nanosecond. Each program has its own log, so things wait here until all logs are known that far.
  */
 #pragma once
@@ -23,19 +23,19 @@ struct happening {
 };
 
 /* Zero it, and set `out`. */
-struct diary {
-    struct outlet *out;
+struct event_queue {
+    struct chunk_writer *out;
     ARRAY(struct happening) waiting;
     bool sorted;
     uint64_t lost_until; /* the tick at which the present gap ends; else 0 */
     ARRAY(char *) notes;
 };
 
-void diary_free(struct diary *diary);
-void diary_add(struct diary *diary, struct happening happening);
-void diary_read(struct diary *diary, uint64_t time_ns, uint32_t lane, double value,
-                uint64_t weight);
-/* It is passed on with the next release, since the outlet may not have begun. */
-void diary_note(struct diary *diary, const char *format, ...) PRINTF_LIKE(2, 3);
+void event_queue_free(struct event_queue *queue);
+void event_queue_add(struct event_queue *queue, struct happening happening);
+void event_queue_read(struct event_queue *queue, uint64_t time_ns, uint32_t lane, double value,
+                      uint64_t weight);
+/* It is passed on with the next release, since the chunk writer may not have begun. */
+void event_queue_note(struct event_queue *queue, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Pours all that happened before `known_ns`, and hands on the time up to then. */
-void diary_release(struct diary *diary, uint64_t known_ns);
+void event_queue_release(struct event_queue *queue, uint64_t known_ns);

@@ -10,7 +10,7 @@
 
 #define STATE_AT REGION_AT(mailbox.state)
 
-enum { WORDS_MOST = 64 };
+enum { WORDS_MAX = 64 };
 
 static enum outcome fail(struct order *order, const char *reason)
 {
@@ -28,21 +28,21 @@ static bool write_letter(const struct tap *tap, const char *line, struct pt_mail
                          struct error *err)
 {
     word_list words = { 0 };
-    bool sound = words_split(line, &words, err);
+    bool ok = words_split(line, &words, err);
 
     *letter = (struct pt_mailbox){ .slot = (uint32_t)tap->index };
-    for (size_t i = 0; sound && i < words.count; i++) {
+    for (size_t i = 0; ok && i < words.count; i++) {
         size_t size = strlen(words.items[i]) + 1;
 
-        sound = (i < WORDS_MOST && size <= PT_WORDS_BYTES - letter->size) ||
-                FAIL(err, "an actuator takes up to %d words, of %d bytes in all; give it less",
-                     WORDS_MOST, PT_WORDS_BYTES);
-        if (sound)
+        ok = (i < WORDS_MAX && size <= PT_WORDS_BYTES - letter->size) ||
+             FAIL(err, "an actuator takes up to %d words, of %d bytes in all; give it less",
+                  WORDS_MAX, PT_WORDS_BYTES);
+        if (ok)
             memcpy(letter->words + letter->size, words.items[i], size);
         letter->size += (uint32_t)size;
     }
     words_free(&words);
-    return sound;
+    return ok;
 }
 
 static enum outcome post(struct mapping *mapping, const struct tap *tap, struct order *order,

@@ -12,7 +12,7 @@ struct process {
     bool followed;                 /* else its file is only waiting to be removed */
     uint64_t started_ns, ended_ns; /* the second is 0 while it runs */
     uint64_t next;                 /* the number of the next entry of its log */
-    uint64_t known_ns;             /* all that it did before then is in the diary */
+    uint64_t known_ns;             /* all that it did before then is in the event queue */
     uint64_t seen_head, seen_ns;   /* of the last look: later entries are from after that time */
     uint32_t refused;
     bool left_out; /* some of its probes came after the source was full */
@@ -31,10 +31,11 @@ struct look {
 };
 
 /* Never NULL. It is followed if the file is a region, and of a program that the look is for. */
-struct process *process_open(const struct look *look, const char *file_name, struct diary *diary);
+struct process *process_open(const struct look *look, const char *file_name,
+                             struct event_queue *queue);
 void process_free(struct process *process);
 
 /* Reads its log. Unless `reading_ns` is 0, it also takes the sensors' readings, for that time. */
-void process_poll(struct process *process, uint64_t reading_ns, struct diary *diary);
+void process_poll(struct process *process, uint64_t reading_ns, struct event_queue *queue);
 /* NULL unless the lane is of one of its probes. */
 struct tap *process_find_tap(const struct process *process, uint32_t lane);

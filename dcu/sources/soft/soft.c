@@ -21,7 +21,7 @@
 #define SETTLING_NS (100 * NS_PER_MS)
 
 struct soft {
-    struct outlet *out;
+    struct chunk_writer *out;
     char *pattern;
     bool one_run;
     int folder;
@@ -29,7 +29,7 @@ struct soft {
     bool blind; /* the folder has gone, and no new one can be used */
     process_list processes;
     void *names;
-    struct diary diary;
+    struct event_queue queue;
     bool awaited;       /* a master waits for a call, and must be woken to look again */
     uint64_t listed_ns; /* 0 before the first look at the folder */
 };
@@ -56,8 +56,9 @@ static void renew_folder(struct soft *soft)
     DIR *listing = folder < 0 ? NULL : fdopendir(folder);
 
     if (!listing && !soft->blind)
-        diary_note(&soft->diary, "new programs cannot be seen: %.300s was removed, and now: %s",
-                   path, strerror(errno));
+        event_queue_note(&soft->queue,
+                         "new programs cannot be seen: %.300s was removed, and now: %s", path,
+                         strerror(errno));
     soft->blind = !listing;
     if (listing) {
         closedir(soft->listing);
@@ -78,13 +79,13 @@ static void find_programs(struct soft *soft)
                          .since_ns = soft->listed_ns ? soft->listed_ns : now_ns };
 
     if (now_ns - look.since_ns > PT_NEGLECT_S * NS_PER_S)
-        diary_add(&soft->diary, (struct happening){ .time_ns = look.since_ns,
-                                                    .value = now_ns,
-                                                    .kind = HAPPENING_ABSENCE });
+        event_queue_add(&soft->queue, (struct happening){ .time_ns = look.since_ns,
+                                                          .value = now_ns,
+                                                          .kind = HAPPENING_ABSENCE });
     rewinddir(soft->listing);
     for (const struct dirent *entry; (entry = readdir(soft->listing));)
         if (text_starts_with(entry->d_name, PT_FILE_PREFIX) && !is_known(soft, entry->d_name))
-            ARRAY_PUSH(soft->processes, process_open(&look, entry->d_name, &soft->diary));
+            ARRAY_PUSH(soft->processes, process_open(&look, entry->d_name, &soft->queue));
     soft->listed_ns = now_ns;
     flock(soft->folder,
           LOCK_SH | LOCK_NB); /* each time, since a program may have it for a moment */
@@ -96,7 +97,7 @@ static bool clean_up_after(struct soft *soft, struct process *process)
     if (process->followed) {
         char *prefix = memory_format("%s.", process->name);
 
-        outlet_declare(soft->out, &(struct probe){ .name = prefix, .kind = PROBE_FAREWELL });
+        chunk_writer_declare(soft->out, &(struct probe){ .name = prefix, .kind = PROBE_FAREWELL });
         process->followed = false;
         free(prefix);
     }
@@ -138,7 +139,7 @@ static struct round make_round(struct soft *soft, uint64_t reading_ns)
     for (size_t i = 0; i < soft->processes.count; i++) {
         struct process *process = soft->processes.items[i];
 
-        process_poll(process, reading_ns, &soft->diary);
+        process_poll(process, reading_ns, &soft->queue);
         if (process->followed)
             round.first_start_ns = MIN(round.first_start_ns, process->started_ns);
         if (!process->followed || process->ended_ns != 0)
@@ -178,7 +179,7 @@ static uint64_t await_start(struct soft *soft)
     if (!soft->one_run || round.running > 0)
         return opened_ns;
     while (soft->listed_ns - MIN(soft->listed_ns, round.first_start_ns) < SETTLING_NS &&
-           outlet_sleep(soft->out, clock_now_ns() + HURRIED_NS))
+           chunk_writer_sleep(soft->out, clock_now_ns() + HURRIED_NS))
         round = make_round(soft, clock_now_ns());
     return CLAMP(round.first_start_ns, opened_ns, soft->listed_ns);
 }
@@ -186,22 +187,22 @@ static uint64_t await_start(struct soft *soft)
 /* A reading stands at the last tick of the 10 ms that it is about. */
 static void follow(struct soft *soft)
 {
-    struct outlet *out = soft->out;
+    struct chunk_writer *out = soft->out;
     struct round round = { .hurried = true };
 
-    for (uint64_t due = READING_NS;
-         outlet_sleep(out, round.hurried ? clock_now_ns() + HURRIED_NS : out->origin_ns + due);) {
-        uint64_t tick = outlet_tick_at(out, clock_now_ns());
+    for (uint64_t due = READING_NS; chunk_writer_sleep(
+             out, round.hurried ? clock_now_ns() + HURRIED_NS : out->origin_ns + due);) {
+        uint64_t tick = chunk_writer_tick_at(out, clock_now_ns());
         bool reads = tick >= due;
 
         if (reads)
             due = tick - tick % READING_NS + READING_NS;
         round = make_round(soft, reads ? out->origin_ns + due - READING_NS - 1 : 0);
         if (soft->one_run && round.running == 0) {
-            diary_release(&soft->diary, clock_now_ns());
+            event_queue_release(&soft->queue, clock_now_ns());
             return;
         }
-        diary_release(&soft->diary, MIN(round.known_ns, out->origin_ns + due - 1));
+        event_queue_release(&soft->queue, MIN(round.known_ns, out->origin_ns + due - 1));
     }
 }
 
@@ -237,7 +238,7 @@ static bool open_folder(struct soft *soft, struct error *err)
         errno == EPERM ? "it must be yours, and closed to others (chmod 700)" : strerror(errno));
 }
 
-static bool run(const char *address, const struct source_options *options, struct outlet *out,
+static bool run(const char *address, const struct source_options *options, struct chunk_writer *out,
                 struct error *err)
 {
     struct source_info info = { .format = "software probes",
@@ -245,31 +246,31 @@ static bool run(const char *address, const struct source_options *options, struc
                                 .length = TICK_NEVER,
                                 .displays = "activity *\n",
                                 .growing = true };
-    struct soft soft = { .out = out, .diary = { .out = out } };
+    struct soft soft = { .out = out, .queue = { .out = out } };
 
     if (options->raw || options->rate.num)
         return FAIL(err, "soft: takes neither --raw nor --rate; leave them out");
 
-    bool sound = parse_address(&soft, address, err) && open_folder(&soft, err);
+    bool ok = parse_address(&soft, address, err) && open_folder(&soft, err);
 
-    if (sound) {
+    if (ok) {
         out->origin_ns = await_start(&soft);
-        outlet_offer(out, (struct outputs){ .obey = obey, .context = &soft });
-        outlet_begin(out, info, 0);
+        chunk_writer_offer(out, (struct outputs){ .obey = obey, .context = &soft });
+        chunk_writer_begin(out, info, 0);
         follow(&soft);
-        outlet_offer(out, (struct outputs){ 0 });
+        chunk_writer_offer(out, (struct outputs){ 0 });
     }
     for (size_t i = 0; i < soft.processes.count; i++)
         process_free(soft.processes.items[i]);
-    if (sound) {
+    if (ok) {
         pt_sweep(soft.folder);
         closedir(soft.listing);
     }
     free(soft.processes.items);
     tdestroy(soft.names, free);
     free(soft.pattern);
-    diary_free(&soft.diary);
-    return sound;
+    event_queue_free(&soft.queue);
+    return ok;
 }
 
 const struct source_driver soft_driver = { .scheme = "soft", .kind = source_is_live, .run = run };

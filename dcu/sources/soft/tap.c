@@ -17,24 +17,24 @@ static struct pt_slot read_slot(const struct tap *tap, struct mapping *mapping)
 }
 
 static void declare(const struct tap *tap, uint32_t lane, const char *suffix, enum probe_kind kind,
-                    struct diary *diary)
+                    struct event_queue *queue)
 {
     char *name = memory_format("%s%s", tap->name, suffix);
 
-    outlet_declare(diary->out,
-                   &(struct probe){ .name = name,
-                                    .id = 64 * (tap->lane + lane),
-                                    .kind = kind,
-                                    .leveled = kind != PROBE_ACTUATOR,
-                                    .vector = kind == PROBE_WORD,
-                                    .is_signed = kind == PROBE_WORD && tap->kind == PT_KIND_GAUGE,
-                                    .left = kind == PROBE_WORD ? 63 : 0 });
+    chunk_writer_declare(
+        queue->out, &(struct probe){ .name = name,
+                                     .id = 64 * (tap->lane + lane),
+                                     .kind = kind,
+                                     .leveled = kind != PROBE_ACTUATOR,
+                                     .vector = kind == PROBE_WORD,
+                                     .is_signed = kind == PROBE_WORD && tap->kind == PT_KIND_GAUGE,
+                                     .left = kind == PROBE_WORD ? 63 : 0 });
     if (kind == PROBE_SENSOR)
-        diary_read(diary, 0, tap->lane + lane, (double)NAN, 0);
+        event_queue_read(queue, 0, tap->lane + lane, (double)NAN, 0);
     free(name);
 }
 
-static void declare_probes(const struct tap *tap, struct diary *diary)
+static void declare_probes(const struct tap *tap, struct event_queue *queue)
 {
     static const enum probe_kind kinds[] = {
         [PT_KIND_WIRE] = PROBE_WIRE,        [PT_KIND_COUNTER] = PROBE_SENSOR,
@@ -43,22 +43,22 @@ static void declare_probes(const struct tap *tap, struct diary *diary)
         [PT_KIND_ACTUATOR] = PROBE_ACTUATOR
     };
 
-    declare(tap, LANE_SELF, "", kinds[tap->kind], diary);
+    declare(tap, LANE_SELF, "", kinds[tap->kind], queue);
     if (tap->kind == PT_KIND_EVENTS)
-        declare(tap, LANE_DETAIL, PROBE_ID_SUFFIX, PROBE_WORD, diary);
+        declare(tap, LANE_DETAIL, PROBE_ID_SUFFIX, PROBE_WORD, queue);
     if (tap->kind == PT_KIND_GAUGE)
-        declare(tap, LANE_DETAIL, PROBE_NOW_SUFFIX, PROBE_WORD, diary);
+        declare(tap, LANE_DETAIL, PROBE_NOW_SUFFIX, PROBE_WORD, queue);
     if (tap->kind == PT_KIND_TIMER) {
-        declare(tap, LANE_DETAIL, PROBE_EACH_SUFFIX, PROBE_DURATIONS, diary);
-        declare(tap, LANE_RATE, ".rate", PROBE_SENSOR, diary);
+        declare(tap, LANE_DETAIL, PROBE_EACH_SUFFIX, PROBE_DURATIONS, queue);
+        declare(tap, LANE_RATE, ".rate", PROBE_SENSOR, queue);
     }
 }
 
-static void declare_over(struct tap *tap, struct diary *diary)
+static void declare_over(struct tap *tap, struct event_queue *queue)
 {
     if (!tap->has_over)
         declare(tap, LANE_OVER, ".over", tap->kind == PT_KIND_TIMER ? PROBE_EVENT : PROBE_WIRE,
-                diary);
+                queue);
     tap->has_over = true;
 }
 
@@ -68,7 +68,7 @@ static bool can_have_limit(const struct tap *tap)
 }
 
 struct tap tap_open(struct mapping *mapping, size_t index, const char *prefix, bool newcomer,
-                    struct diary *diary)
+                    struct event_queue *queue)
 {
     struct pt_slot slot;
 
@@ -77,32 +77,33 @@ struct tap tap_open(struct mapping *mapping, size_t index, const char *prefix, b
     struct tap tap = {
         .name = memory_format("%s%.*s", prefix, (int)sizeof slot.name, slot.name),
         .index = index,
-        .lane = diary->out->lanes,
+        .lane = queue->out->lanes,
         .kind = slot.kind <= PT_KIND_ACTUATOR ? slot.kind : 0,
         .level = MIN(slot.wire.level, PT_HISTOGRAM),
         .read_ns = newcomer ? MIN(slot.made_ns, clock_now_ns()) : 0,
     };
 
-    diary->out->lanes += TAP_LANES;
+    queue->out->lanes += TAP_LANES;
     if (tap.kind)
-        declare_probes(&tap, diary);
+        declare_probes(&tap, queue);
     if (slot.limited && can_have_limit(&tap))
-        declare_over(&tap, diary);
+        declare_over(&tap, queue);
     return tap;
 }
 
-void tap_take(struct tap *tap, const struct pt_entry *entry, enum pt_news news, struct diary *diary)
+void tap_take(struct tap *tap, const struct pt_entry *entry, enum pt_news news,
+              struct event_queue *queue)
 {
     struct happening happening = { .time_ns = entry->time_ns,
                                    .value = news == PT_NEWS_HIGH ? entry->value != 0 : entry->value,
                                    .lane = tap->lane };
 
     if (news != PT_NEWS_VALUE && can_have_limit(tap)) {
-        declare_over(tap, diary);
+        declare_over(tap, queue);
         happening.lane += LANE_OVER;
         happening.kind = news == PT_NEWS_OVER ? HAPPENING_PULSE : HAPPENING_LEVEL;
     } else if (news == PT_NEWS_VALUE && tap->kind == PT_KIND_TIMER) {
-        diary_read(diary, entry->time_ns, tap->lane + LANE_DETAIL, (double)entry->value, 1);
+        event_queue_read(queue, entry->time_ns, tap->lane + LANE_DETAIL, (double)entry->value, 1);
         return;
     } else if (news == PT_NEWS_VALUE && tap->kind == PT_KIND_GAUGE) {
         happening.lane += LANE_DETAIL;
@@ -111,11 +112,11 @@ void tap_take(struct tap *tap, const struct pt_entry *entry, enum pt_news news, 
     } else if (news != PT_NEWS_HIGH || tap->kind != PT_KIND_WIRE) {
         return;
     }
-    diary_add(diary, happening);
+    event_queue_add(queue, happening);
 }
 
 static void state_levels(const struct tap *tap, bool high, uint64_t value, uint64_t at_ns,
-                         struct diary *diary)
+                         struct event_queue *queue)
 {
     struct happening state = {
         .time_ns = at_ns, .value = high, .lane = tap->lane, .kind = HAPPENING_STATE
@@ -123,20 +124,21 @@ static void state_levels(const struct tap *tap, bool high, uint64_t value, uint6
 
     state.lane += tap->has_over ? LANE_OVER : LANE_SELF;
     if (tap->kind == PT_KIND_WIRE || tap->has_over)
-        diary_add(diary, state);
+        event_queue_add(queue, state);
     state.lane = tap->lane + LANE_DETAIL;
     state.value = value;
     if (tap->kind == PT_KIND_GAUGE)
-        diary_add(diary, state);
+        event_queue_add(queue, state);
 }
 
-void tap_restate(struct tap *tap, struct mapping *mapping, uint64_t at_ns, struct diary *diary)
+void tap_restate(struct tap *tap, struct mapping *mapping, uint64_t at_ns,
+                 struct event_queue *queue)
 {
     struct pt_slot slot = read_slot(tap, mapping);
 
     state_levels(tap,
                  slot.wire.high && slot.wire.level >= (tap->has_over ? PT_THRESHOLD : PT_SUMMARY),
-                 slot.wire.level == PT_HISTOGRAM ? slot.totals.count : 0, at_ns, diary);
+                 slot.wire.level == PT_HISTOGRAM ? slot.totals.count : 0, at_ns, queue);
 }
 
 static bool is_sensor(const struct tap *tap)
@@ -144,23 +146,23 @@ static bool is_sensor(const struct tap *tap)
     return tap->kind == PT_KIND_COUNTER || can_have_limit(tap);
 }
 
-static void stop_reading(struct tap *tap, uint64_t at_ns, struct diary *diary)
+static void stop_reading(struct tap *tap, uint64_t at_ns, struct event_queue *queue)
 {
     if (tap->read_ns != 0 && is_sensor(tap))
-        diary_read(diary, at_ns, tap->lane, (double)NAN, 0);
+        event_queue_read(queue, at_ns, tap->lane, (double)NAN, 0);
     if (tap->read_ns != 0 && tap->kind == PT_KIND_TIMER)
-        diary_read(diary, at_ns, tap->lane + LANE_RATE, (double)NAN, 0);
+        event_queue_read(queue, at_ns, tap->lane + LANE_RATE, (double)NAN, 0);
     tap->read_ns = 0;
 }
 
-void tap_silence(struct tap *tap, uint64_t at_ns, struct diary *diary)
+void tap_silence(struct tap *tap, uint64_t at_ns, struct event_queue *queue)
 {
     struct tap without_word = *tap;
 
     /* A gauge's last value stands, since a fall to 0 would be counted as one of its own. */
     without_word.kind = tap->kind == PT_KIND_GAUGE ? PT_KIND_SENSOR : tap->kind;
-    state_levels(&without_word, false, 0, at_ns, diary);
-    stop_reading(tap, at_ns, diary);
+    state_levels(&without_word, false, 0, at_ns, queue);
+    stop_reading(tap, at_ns, queue);
 }
 
 /* False if writers never let up; the totals run on, so the next reading makes up for it. */
@@ -191,23 +193,23 @@ static double mean_of_gauge(const struct tap *tap, const struct pt_totals *now, 
 }
 
 static void give_readings(const struct tap *tap, const struct pt_totals *now, uint64_t now_ns,
-                          uint64_t at_ns, struct diary *diary)
+                          uint64_t at_ns, struct event_queue *queue)
 {
     uint64_t microseconds = now_ns / 1000 - tap->read_ns / 1000;
     uint64_t count = now->count - tap->totals.count;
     double rate = (double)count * 1e6 / (double)microseconds;
 
     if (tap->kind == PT_KIND_COUNTER)
-        diary_read(diary, at_ns, tap->lane, rate, microseconds);
+        event_queue_read(queue, at_ns, tap->lane, rate, microseconds);
     if (tap->kind == PT_KIND_GAUGE)
-        diary_read(diary, at_ns, tap->lane, mean_of_gauge(tap, now, now_ns), microseconds);
+        event_queue_read(queue, at_ns, tap->lane, mean_of_gauge(tap, now, now_ns), microseconds);
     if (tap->kind == PT_KIND_SENSOR && count > 0)
-        diary_read(diary, at_ns, tap->lane, real_from_bits(now->sum), 1);
+        event_queue_read(queue, at_ns, tap->lane, real_from_bits(now->sum), 1);
     if (tap->kind == PT_KIND_TIMER)
-        diary_read(diary, at_ns, tap->lane + LANE_RATE, rate, microseconds);
+        event_queue_read(queue, at_ns, tap->lane + LANE_RATE, rate, microseconds);
     if (tap->kind == PT_KIND_TIMER && count > 0)
-        diary_read(diary, at_ns, tap->lane,
-                   (double)(now->sum - tap->totals.sum) / 1e9 / (double)count, count);
+        event_queue_read(queue, at_ns, tap->lane,
+                         (double)(now->sum - tap->totals.sum) / 1e9 / (double)count, count);
 }
 
 /* Its level may have been low for a moment between two readings, which leaves no true mean. */
@@ -217,7 +219,7 @@ static bool has_untimed_changes(const struct tap *tap, struct mapping *mapping)
            mapping_word(mapping, SLOT_AT(tap->index, untimed)) != tap->untimed;
 }
 
-bool tap_read(struct tap *tap, struct mapping *mapping, uint64_t at_ns, struct diary *diary)
+bool tap_read(struct tap *tap, struct mapping *mapping, uint64_t at_ns, struct event_queue *queue)
 {
     struct pt_slot slot = read_slot(tap, mapping);
     bool changed = slot.wire.level != tap->level;
@@ -226,18 +228,18 @@ bool tap_read(struct tap *tap, struct mapping *mapping, uint64_t at_ns, struct d
     uint64_t now_ns = 0;
 
     if (slot.limited && can_have_limit(tap))
-        declare_over(tap, diary);
+        declare_over(tap, queue);
     tap->level = slot.wire.level;
     if (tap->level < PT_SUMMARY || !is_sensor(tap)) {
-        stop_reading(tap, at_ns, diary);
+        stop_reading(tap, at_ns, queue);
     } else if (read_totals(tap, mapping, &totals, &now_ns) && now_ns / 1000 > tap->read_ns / 1000) {
         if (tap->read_ns != 0 && !has_untimed_changes(tap, mapping))
-            give_readings(tap, &totals, now_ns, at_ns, diary);
+            give_readings(tap, &totals, now_ns, at_ns, queue);
         tap->untimed = slot.untimed;
         tap->totals = totals;
         tap->read_ns = freed && tap->read_ns == 0 ? 0 : now_ns;
         if (freed)
-            stop_reading(tap, at_ns, diary);
+            stop_reading(tap, at_ns, queue);
     }
     return changed;
 }

@@ -23,13 +23,14 @@ struct tap {
 
 /* Declares its probes. A `newcomer` is followed from when it was made, and any other from now. */
 struct tap tap_open(struct mapping *mapping, size_t index, const char *prefix, bool newcomer,
-                    struct diary *diary);
+                    struct event_queue *queue);
 /* Takes in an entry of the program's log. */
 void tap_take(struct tap *tap, const struct pt_entry *entry, enum pt_news news,
-              struct diary *diary);
+              struct event_queue *queue);
 /* Gives the levels that the log would have, as they are now, for the time `at_ns`. */
-void tap_restate(struct tap *tap, struct mapping *mapping, uint64_t at_ns, struct diary *diary);
+void tap_restate(struct tap *tap, struct mapping *mapping, uint64_t at_ns,
+                 struct event_queue *queue);
 /* Gives the sensors' readings since the last ones. True if the information level has changed. */
-bool tap_read(struct tap *tap, struct mapping *mapping, uint64_t at_ns, struct diary *diary);
+bool tap_read(struct tap *tap, struct mapping *mapping, uint64_t at_ns, struct event_queue *queue);
 /* From then on its wires are low, and its sensors have no value. */
-void tap_silence(struct tap *tap, uint64_t at_ns, struct diary *diary);
+void tap_silence(struct tap *tap, uint64_t at_ns, struct event_queue *queue);

@@ -9,8 +9,8 @@
 #include "pdu/fleet/actions/lease.h"
 
 /* It owns nothing. */
-struct caller {
-    struct bus *bus;
+struct action_client {
+    struct broker *broker;
     const char *author;
     struct lease *lease; /* or NULL */
     uint64_t number;     /* of its last action */
@@ -21,13 +21,17 @@ struct caller {
  * Has a node do it. `words` are `call` or `set`, the name on that node, and any values. The outcome
  * is success; failure, after which it will never be begun; unknown; or fenced.
  */
-struct fate caller_ask(struct caller *caller, const char *node, const word_list *words);
+struct action_result action_client_ask(struct action_client *client, const char *node,
+                                       const word_list *words);
 /* The same for a member of a group, for which another member may have done it before. */
-struct fate caller_ask_member(struct caller *caller, const char *node, const word_list *words);
+struct action_result action_client_ask_member(struct action_client *client, const char *node,
+                                              const word_list *words);
 /* The same for what the caller does itself: it does so if this gives OUTCOME_CLAIMED, and settles.
  */
-struct fate caller_claim(struct caller *caller, const word_list *words);
-void caller_settle(struct caller *caller, const word_list *words, const struct fate *fate);
+struct action_result action_client_claim(struct action_client *client, const word_list *words);
+void action_client_settle(struct action_client *client, const word_list *words,
+                          const struct action_result *result);
 
 /* A request that is no action, and may be repeated. */
-bool caller_request(struct bus *bus, const char *node, const word_list *words, struct error *err);
+bool action_client_request(struct broker *broker, const char *node, const word_list *words,
+                           struct error *err);

@@ -9,7 +9,7 @@
 #include "pdu/fleet/broker.h"
 
 /* Its texts are borrowed. */
-struct deed {
+struct logged_action {
     const char *author; /* with `number`, its id: a replica's name, or one made for the run */
     uint64_t number;
     uint64_t token;   /* of the author's lease; 0 where it has none */
@@ -27,7 +27,7 @@ enum outcome {
     OUTCOMES
 };
 
-struct fate {
+struct action_result {
     enum outcome outcome;
     struct error reason;   /* for a failure */
     struct label claimant; /* while there is no outcome */
@@ -37,11 +37,12 @@ struct fate {
 extern const char *const outcome_names[OUTCOMES];
 
 /* A name that nobody else has. */
-struct label deeds_new_name(void);
+struct label action_log_new_name(void);
 
 /* These try for as long as a cluster may take to choose a leader, or until an interrupt. */
-struct fate deeds_read(struct bus *bus, const struct deed *action);
-/* Where another was first, it gives what deeds_read() would. */
-struct fate deeds_claim(struct bus *bus, const struct deed *action);
+struct action_result action_log_read(struct broker *broker, const struct logged_action *action);
+/* Where another was first, it gives what action_log_read() would. */
+struct action_result action_log_claim(struct broker *broker, const struct logged_action *action);
 /* Writes the outcome and reason of what was claimed. If that fails, it stays unknown. */
-void deeds_settle(struct bus *bus, const struct deed *action, const struct fate *fate);
+void action_log_settle(struct broker *broker, const struct logged_action *action,
+                       const struct action_result *result);

@@ -66,46 +66,47 @@ bool group_check_name(const char *name, struct error *err)
     return strchr(name, '/') || FAIL(err, "\"%.100s\" names no node; write NODE/NAME", name);
 }
 
-static enum outcome summon(struct caller *caller, const struct summons *summons, const char *name)
+static enum outcome summon(struct action_client *client, const struct action_request *request,
+                           const char *name)
 {
     char *node = memory_slice(name, strcspn(name, "/"));
     word_list words = { 0 };
-    struct fate fate = { .outcome = OUTCOME_FAILURE };
+    struct action_result result = { .outcome = OUTCOME_FAILURE };
 
-    words_add(&words, summons->verb);
+    words_add(&words, request->verb);
     words_add(&words, name + strlen(node) + 1);
-    for (size_t i = 0; i < summons->values.count; i++)
-        words_add(&words, summons->values.items[i]);
-    if (address_check_name(node, &fate.reason))
-        fate = summons->count ? caller_ask_member(caller, node, &words)
-                              : caller_ask(caller, node, &words);
-    if (fate.outcome != OUTCOME_SUCCESS && fate.outcome != OUTCOME_FENCED)
-        notes_say(caller->notes, "%s %.200s: %s", summons->verb, name, fate.reason.text);
+    for (size_t i = 0; i < request->values.count; i++)
+        words_add(&words, request->values.items[i]);
+    if (address_check_name(node, &result.reason))
+        result = request->count ? action_client_ask_member(client, node, &words)
+                                : action_client_ask(client, node, &words);
+    if (result.outcome != OUTCOME_SUCCESS && result.outcome != OUTCOME_FENCED)
+        notes_say(client->notes, "%s %.200s: %s", request->verb, name, result.reason.text);
     words_free(&words);
     free(node);
-    return fate.outcome;
+    return result.outcome;
 }
 
-enum outcome group_act(struct caller *caller, const struct fleet *fleet,
-                       const struct summons *summons)
+enum outcome group_act(struct action_client *client, const struct fleet *fleet,
+                       const struct action_request *request)
 {
     target_list targets = { 0 };
     enum outcome last = OUTCOME_FAILURE;
     size_t succeeded = 0;
     size_t spent = 0;
 
-    if (strpbrk(summons->name, "@*?"))
-        targets = find_targets(fleet, summons->name, &summons->preferences);
+    if (strpbrk(request->name, "@*?"))
+        targets = find_targets(fleet, request->name, &request->preferences);
     else
-        ARRAY_PUSH(targets, { .name = memory_text(summons->name) });
+        ARRAY_PUSH(targets, { .name = memory_text(request->name) });
     if (targets.count == 0)
-        notes_say(caller->notes, "%s %.200s: no live node offers that", summons->verb,
-                  summons->name);
+        notes_say(client->notes, "%s %.200s: no live node offers that", request->verb,
+                  request->name);
 
-    size_t count = summons->count ? summons->count : MAX(targets.count, 1);
+    size_t count = request->count ? request->count : MAX(targets.count, 1);
 
     for (size_t i = 0; i < targets.count && spent < count && last != OUTCOME_FENCED; i++) {
-        last = summon(caller, summons, targets.items[i].name);
+        last = summon(client, request, targets.items[i].name);
         succeeded += last == OUTCOME_SUCCESS;
         spent += last != OUTCOME_FAILURE;
     }
@@ -125,7 +126,7 @@ bool group_set_level(const struct fleet *fleet, const char *probes, const char *
     char *nodes = memory_slice(probes, strcspn(probes, "/"));
     word_list words = { 0 };
     bool any = false;
-    bool sound = true;
+    bool ok = true;
 
     words_add(&words, "level");
     words_add(&words, probes + strlen(nodes) + 1);
@@ -136,13 +137,13 @@ bool group_set_level(const struct fleet *fleet, const char *probes, const char *
         if (node->source && (!node->stale || node->heard_ns == 0) &&
             fleet_matches(fleet, nodes, node->name)) {
             any = true;
-            sound &= caller_request(fleet_bus(fleet), node->name, &words,
-                                    sound ? err : &(struct error){ 0 });
+            ok &= action_client_request(fleet_broker(fleet), node->name, &words,
+                                        ok ? err : &(struct error){ 0 });
         }
     }
     if (!any)
         error_set(err, "no live node matches \"%.100s\"; \"pdu nodes\" lists them", nodes);
     words_free(&words);
     free(nodes);
-    return any && sound;
+    return any && ok;
 }

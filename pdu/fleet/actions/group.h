@@ -5,7 +5,7 @@
 #include "pdu/fleet/view/fleet.h"
 
 /* All of it is borrowed. */
-struct summons {
+struct action_request {
     const char *verb; /* call or set */
     const char *name; /* NODE/NAME, or a pattern of what the live nodes offer */
     word_list values;
@@ -23,8 +23,8 @@ bool group_check_name(const char *name, struct error *err);
  * fails is passed over, with a note. One whose outcome is unknown still uses up its part of the
  * count, so that never too many act.
  */
-enum outcome group_act(struct caller *caller, const struct fleet *fleet,
-                       const struct summons *summons);
+enum outcome group_act(struct action_client *client, const struct fleet *fleet,
+                       const struct action_request *request);
 /* Sets the information level of NODE/PROBES, on every live node that matches. */
 bool group_set_level(const struct fleet *fleet, const char *probes, const char *level,
                      struct error *err);

@@ -19,7 +19,7 @@ enum { LOOK_MS = 200 };
 
 /* The register holds "TOKEN HOLDER", and after that line, the state. */
 struct lease {
-    struct bus *bus;
+    struct broker *broker;
     char *name, *topic;
     const struct notes *notes;
     struct label holder;
@@ -38,52 +38,54 @@ static char *topic_of(const char *name)
     return memory_format("register.lease.%s", name);
 }
 
-static uint64_t token_in(struct letter *letter)
+static uint64_t token_in(struct envelope *envelope)
 {
-    return strtoull(buffer_text(&letter->text), NULL, 10);
+    return strtoull(buffer_text(&envelope->text), NULL, 10);
 }
 
-static bool is_held_by(struct letter *letter, uint64_t token, const char *holder)
+static bool is_held_by(struct envelope *envelope, uint64_t token, const char *holder)
 {
     char *line = memory_format("%" PRIu64 " %s\n", token, holder);
-    bool held = text_starts_with(buffer_text(&letter->text), line);
+    bool held = text_starts_with(buffer_text(&envelope->text), line);
 
     free(line);
     return held;
 }
 
-enum bus_result lease_read_token(struct bus *bus, const char *name, uint64_t *token,
-                                 struct error *err)
+enum broker_result lease_read_token(struct broker *broker, const char *name, uint64_t *token,
+                                    struct error *err)
 {
     char *topic = topic_of(name);
-    struct letter letter = { 0 };
-    enum bus_result result = bus_read(bus, topic, &letter, err);
+    struct envelope envelope = { 0 };
+    enum broker_result result = broker_read(broker, topic, &envelope, err);
 
-    *token = token_in(&letter);
-    buffer_free(&letter.text);
+    *token = token_in(&envelope);
+    buffer_free(&envelope.text);
     free(topic);
-    return result == BUS_NOTHING ? BUS_DONE : result;
+    return result == BROKER_NOTHING ? BROKER_DONE : result;
 }
 
 /*
  * A write that was not answered may have happened, and then the next is refused as if another had
- * written. So a refusal is checked: BUS_NOTHING only if the lease really is another's.
+ * written. So a refusal is checked: BROKER_NOTHING only if the lease really is another's.
  */
-static enum bus_result write_lease(struct lease *lease, const char *holder, const char *state,
-                                   struct error *err)
+static enum broker_result write_lease(struct lease *lease, const char *holder, const char *state,
+                                      struct error *err)
 {
     char *text = memory_format("%" PRIu64 " %s\n%s", lease->token, holder, state);
-    enum bus_result result = bus_swap(lease->bus, lease->topic, text, &lease->revision, err);
-    struct letter letter = { 0 };
+    enum broker_result result =
+        broker_swap(lease->broker, lease->topic, text, &lease->revision, err);
+    struct envelope envelope = { 0 };
 
-    if (result == BUS_NOTHING)
-        result = bus_read(lease->bus, lease->topic, &letter, err);
-    if (letter.sequence != 0) {
-        result = is_held_by(&letter, lease->token, lease->holder.text) ? BUS_AWAY : BUS_NOTHING;
-        if (result == BUS_AWAY)
-            lease->revision = letter.sequence;
+    if (result == BROKER_NOTHING)
+        result = broker_read(lease->broker, lease->topic, &envelope, err);
+    if (envelope.sequence != 0) {
+        result =
+            is_held_by(&envelope, lease->token, lease->holder.text) ? BROKER_AWAY : BROKER_NOTHING;
+        if (result == BROKER_AWAY)
+            lease->revision = envelope.sequence;
     }
-    buffer_free(&letter.text);
+    buffer_free(&envelope.text);
     free(text);
     return result;
 }
@@ -104,30 +106,30 @@ static bool renew(void *context)
     worker_unlock(&lease->worker, false);
 
     uint64_t begun_ns = clock_now_ns();
-    enum bus_result result = write_lease(lease, lease->holder.text, state, &err);
+    enum broker_result result = write_lease(lease, lease->holder.text, state, &err);
 
     free(state);
     worker_lock(&lease->worker);
-    if (result == BUS_DONE)
+    if (result == BROKER_DONE)
         lease->renewed_ns = begun_ns;
-    lease->changed |= result == BUS_AWAY;
+    lease->changed |= result == BROKER_AWAY;
     lease->writing = false;
-    lease->lost = result == BUS_NOTHING || result == BUS_REFUSED;
+    lease->lost = result == BROKER_NOTHING || result == BROKER_REFUSED;
     worker_unlock(&lease->worker, true);
-    if (result == BUS_AWAY)
+    if (result == BROKER_AWAY)
         worker_rest(&lease->worker, RETRY_NS);
-    return result == BUS_DONE || result == BUS_AWAY;
+    return result == BROKER_DONE || result == BROKER_AWAY;
 }
 
-struct lease *lease_new(struct bus *bus, const char *name, const struct notes *notes)
+struct lease *lease_new(struct broker *broker, const char *name, const struct notes *notes)
 {
     struct lease *lease = NEW(struct lease);
 
-    *lease = (struct lease){ .bus = bus,
+    *lease = (struct lease){ .broker = broker,
                              .name = memory_text(name),
                              .topic = topic_of(name),
                              .notes = notes,
-                             .holder = deeds_new_name(),
+                             .holder = action_log_new_name(),
                              .lost = true };
     return lease;
 }
@@ -155,66 +157,67 @@ static bool claim_token(struct lease *lease, uint64_t after)
 
     lease->token = MAX(lease->token, after) + 1;
 
-    struct fate fate =
-        deeds_claim(lease->bus, &(struct deed){ author, lease->token, 0, "take the lease" });
+    struct action_result result = action_log_claim(
+        lease->broker, &(struct logged_action){ author, lease->token, 0, "take the lease" });
 
     free(author);
-    return fate.outcome == OUTCOME_CLAIMED;
+    return result.outcome == OUTCOME_CLAIMED;
 }
 
 /*
  * Each waits a time of its own first, so that two seldom try at once. A try that was not answered
  * shows at the next look, as a lease that is already ours.
  */
-static enum bus_result try_to_take(struct lease *lease, struct letter *letter, struct error *err)
+static enum broker_result try_to_take(struct lease *lease, struct envelope *envelope,
+                                      struct error *err)
 {
-    const char *state = strchrnul(buffer_text(&letter->text), '\n');
+    const char *state = strchrnul(buffer_text(&envelope->text), '\n');
 
     lease->state.size = 0;
     buffer_add_text(&lease->state, state + (*state != '\0'));
-    lease->revision = letter->sequence;
+    lease->revision = envelope->sequence;
     poll(NULL, 0, (int)(text_hash(lease->holder.text, strlen(lease->holder.text)) % LOOK_MS));
-    if (!claim_token(lease, token_in(letter)))
-        return BUS_NOTHING;
+    if (!claim_token(lease, token_in(envelope)))
+        return BROKER_NOTHING;
     lease->renewed_ns = clock_now_ns();
     return write_lease(lease, lease->holder.text, buffer_text(&lease->state), err);
 }
 
 bool lease_take(struct lease *lease, struct buffer *state, struct error *err)
 {
-    struct letter letter = { 0 };
+    struct envelope envelope = { 0 };
     uint64_t seen = 0;
     uint64_t seen_ns = 0;
-    enum bus_result result = BUS_AWAY;
+    enum broker_result result = BROKER_AWAY;
 
     worker_stop(&lease->worker);
     lease->lost = true;
-    while (lease->lost && result != BUS_REFUSED && !interrupt_is_pending()) {
+    while (lease->lost && result != BROKER_REFUSED && !interrupt_is_pending()) {
         uint64_t asked_ns = clock_now_ns();
 
-        result = bus_read(lease->bus, lease->topic, &letter, err);
-        if (result == BUS_AWAY) { /* nor can the holder renew it, so its term begins anew */
+        result = broker_read(lease->broker, lease->topic, &envelope, err);
+        if (result == BROKER_AWAY) { /* nor can the holder renew it, so its term begins anew */
             seen_ns = clock_now_ns();
-        } else if (result == BUS_NOTHING ||
-                   (result == BUS_DONE &&
-                    (is_held_by(&letter, token_in(&letter), NOBODY) ||
-                     is_held_by(&letter, token_in(&letter), lease->holder.text) ||
-                     (letter.sequence == seen && asked_ns >= seen_ns + TERM_NS)))) {
-            result = try_to_take(lease, &letter, err);
-            lease->lost = result != BUS_DONE;
-        } else if (result == BUS_DONE && letter.sequence != seen) {
+        } else if (result == BROKER_NOTHING ||
+                   (result == BROKER_DONE &&
+                    (is_held_by(&envelope, token_in(&envelope), NOBODY) ||
+                     is_held_by(&envelope, token_in(&envelope), lease->holder.text) ||
+                     (envelope.sequence == seen && asked_ns >= seen_ns + TERM_NS)))) {
+            result = try_to_take(lease, &envelope, err);
+            lease->lost = result != BROKER_DONE;
+        } else if (result == BROKER_DONE && envelope.sequence != seen) {
             if (seen == 0)
                 notes_say(lease->notes, "replica %s: standing by", lease->name);
-            seen = letter.sequence;
+            seen = envelope.sequence;
             seen_ns = clock_now_ns();
         }
         poll(NULL, 0, lease->lost ? LOOK_MS : 0);
-        if (result == BUS_AWAY)
+        if (result == BROKER_AWAY)
             lease->outage_ns += clock_now_ns() - asked_ns;
     }
-    buffer_free(&letter.text);
+    buffer_free(&envelope.text);
     if (lease->lost)
-        return result != BUS_REFUSED && FAIL(err, "interrupted while standing by");
+        return result != BROKER_REFUSED && FAIL(err, "interrupted while standing by");
     notes_say(lease->notes, "replica %s: acting, with token %" PRIu64, lease->name, lease->token);
     state->size = 0;
     buffer_add_text(state, buffer_text(&lease->state));

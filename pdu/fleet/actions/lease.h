@@ -11,8 +11,8 @@
 
 struct lease;
 
-/* It borrows the bus. */
-struct lease *lease_new(struct bus *bus, const char *name, const struct notes *notes);
+/* It borrows the broker. */
+struct lease *lease_new(struct broker *broker, const char *name, const struct notes *notes);
 /* Hands it back, if it is held, so that a standby takes over at once. */
 void lease_free(struct lease *lease);
 
@@ -29,5 +29,5 @@ uint64_t lease_token(const struct lease *lease);
 uint64_t lease_outage_ns(const struct lease *lease);
 
 /* The token of whoever took that lease last; 0 if nobody has. */
-enum bus_result lease_read_token(struct bus *bus, const char *name, uint64_t *token,
-                                 struct error *err);
+enum broker_result lease_read_token(struct broker *broker, const char *name, uint64_t *token,
+                                    struct error *err);

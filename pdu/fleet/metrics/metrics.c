@@ -10,7 +10,7 @@
 #include "pdu/fleet/http.h"
 #include "pdu/fleet/timing.h"
 
-enum { WORDS_MOST = 256 };
+enum { WORDS_MAX = 256 };
 
 enum figure {
     COVERED,
@@ -149,7 +149,7 @@ static void take_word(struct series *series, struct tally tally)
             return;
         }
     }
-    if (series->words.count < WORDS_MOST)
+    if (series->words.count < WORDS_MAX)
         ARRAY_PUSH(series->words, tally);
     else
         series->other_words += tally.count;

@@ -45,10 +45,10 @@ static void end(struct output *output)
 static bool flush(struct output *output, struct error *err)
 {
     struct tee *tee = output->state;
-    bool sound = !tee->next || output_flush(tee->next, err);
+    bool ok = !tee->next || output_flush(tee->next, err);
 
     output->failure = tee->next ? tee->next->failure : 0;
-    return sound;
+    return ok;
 }
 
 static void free_tee(struct output *output)

@@ -1,4 +1,4 @@
-/* The bus's connection: credentials, the two streams, and what each failure means. */
+/* The broker's connection: credentials, the two streams, and what each failure means. */
 #include <errno.h>
 #include <jansson.h>
 #include <poll.h>
@@ -67,14 +67,14 @@ static void ignore_error(natsConnection *connection, natsSubscription *subscript
     (void)context;
 }
 
-static bool set_options(struct bus *bus, struct error *err)
+static bool set_options(struct broker *broker, struct error *err)
 {
-    const word_list *servers = &bus->address.servers;
+    const word_list *servers = &broker->address.servers;
     natsOptions *options = NULL;
 
     if (natsOptions_Create(&options) != NATS_OK)
         return FAIL(err, "the NATS library did not start; the machine may be short of memory");
-    bus->options = options;
+    broker->options = options;
     natsOptions_SetServers(options, (void *)servers->items, (int)servers->count);
     natsOptions_SetName(options, "probetop");
     natsOptions_SetErrorHandler(options, ignore_error, NULL);
@@ -99,52 +99,53 @@ __attribute__((constructor)) static void set_allocator(void)
     json_set_alloc_funcs(allocate, free);
 }
 
-struct bus *bus_new(const char *address, struct error *err)
+struct broker *broker_new(const char *address, struct error *err)
 {
-    struct bus *bus = NEW(struct bus);
+    struct broker *broker = NEW(struct broker);
 
-    pthread_mutex_init(&bus->lock, NULL);
-    if (!address_parse(address, &bus->address, err) || !set_options(bus, err)) {
-        bus_free(bus);
+    pthread_mutex_init(&broker->lock, NULL);
+    if (!address_parse(address, &broker->address, err) || !set_options(broker, err)) {
+        broker_free(broker);
         return NULL;
     }
-    bus->name = memory_text(address);
-    bus->streams[STREAM_LOG] = memory_format("probetop-%s-log", bus->address.fleet);
-    bus->streams[STREAM_REGISTERS] = memory_format("probetop-%s-registers", bus->address.fleet);
-    return bus;
+    broker->name = memory_text(address);
+    broker->streams[STREAM_LOG] = memory_format("probetop-%s-log", broker->address.fleet);
+    broker->streams[STREAM_REGISTERS] =
+        memory_format("probetop-%s-registers", broker->address.fleet);
+    return broker;
 }
 
-void bus_free(struct bus *bus)
+void broker_free(struct broker *broker)
 {
-    if (!bus)
+    if (!broker)
         return;
-    nats_drop_consumer(&bus->follower);
-    if (bus->requests)
-        natsSubscription_Unsubscribe(bus->requests);
-    if (bus->requests || bus->follower.retired) /* see `retired` */
-        natsConnection_FlushTimeout(bus->connection, RETRY_MS);
-    natsSubscription_Destroy(bus->follower.retired);
-    natsMsg_Destroy(bus->request);
-    natsSubscription_Destroy(bus->requests);
-    jsCtx_Destroy(bus->jet);
-    natsConnection_Destroy(bus->connection);
-    natsOptions_Destroy(bus->options);
-    pthread_mutex_destroy(&bus->lock);
-    address_free(&bus->address);
+    nats_drop_consumer(&broker->follower);
+    if (broker->requests)
+        natsSubscription_Unsubscribe(broker->requests);
+    if (broker->requests || broker->follower.retired) /* see `retired` */
+        natsConnection_FlushTimeout(broker->connection, RETRY_MS);
+    natsSubscription_Destroy(broker->follower.retired);
+    natsMsg_Destroy(broker->request);
+    natsSubscription_Destroy(broker->requests);
+    jsCtx_Destroy(broker->jet);
+    natsConnection_Destroy(broker->connection);
+    natsOptions_Destroy(broker->options);
+    pthread_mutex_destroy(&broker->lock);
+    address_free(&broker->address);
     for (size_t i = 0; i < STREAMS; i++)
-        free(bus->streams[i]);
-    free(bus->name);
-    free(bus);
+        free(broker->streams[i]);
+    free(broker->name);
+    free(broker);
 }
 
-const char *bus_fleet(const struct bus *bus)
+const char *broker_fleet(const struct broker *broker)
 {
-    return bus->address.fleet;
+    return broker->address.fleet;
 }
 
-char *nats_subject(const struct bus *bus, const char *topic)
+char *nats_subject(const struct broker *broker, const char *topic)
 {
-    return memory_format("probetop.%s.%s", bus->address.fleet, topic);
+    return memory_format("probetop.%s.%s", broker->address.fleet, topic);
 }
 
 void nats_copy_text(const natsMsg *message, struct buffer *out)
@@ -203,60 +204,61 @@ static const char *explain_refusal(natsStatus status, jsErrCode code)
 }
 
 /* What is not permitted gets no answer, but the server tells the connection why. */
-static const char *find_forbidden(const struct bus *bus, natsStatus status)
+static const char *find_forbidden(const struct broker *broker, natsStatus status)
 {
     const char *reason = NULL;
 
-    return status == NATS_TIMEOUT && bus->connection &&
-                   natsConnection_GetLastError(bus->connection, &reason) == NATS_NOT_PERMITTED
+    return status == NATS_TIMEOUT && broker->connection &&
+                   natsConnection_GetLastError(broker->connection, &reason) == NATS_NOT_PERMITTED
                ? reason
                : NULL;
 }
 
-enum bus_result nats_judge(struct bus *bus, natsStatus status, jsErrCode code, struct error *err)
+enum broker_result nats_judge(struct broker *broker, natsStatus status, jsErrCode code,
+                              struct error *err)
 {
     const char *refusal = explain_refusal(status, code);
     const char *remedy = find_remedy(code);
-    const char *forbidden = find_forbidden(bus, status);
+    const char *forbidden = find_forbidden(broker, status);
     bool declined = code != 0 && code != JSNotEnabledErr; /* the library's word for no answer */
 
     if (status == NATS_OK)
-        return BUS_DONE;
+        return BROKER_DONE;
     if (code == JSNoMessageFoundErr || code == JSStreamWrongLastSequenceErr)
-        return BUS_NOTHING;
+        return BROKER_NOTHING;
     if (refusal)
-        error_set(err, "%s %s", bus->name, refusal);
+        error_set(err, "%s %s", broker->name, refusal);
     else if (declined)
-        error_set(err, "JetStream at %s refuses: %s; %s", bus->name, last_reason(),
+        error_set(err, "JetStream at %s refuses: %s; %s", broker->name, last_reason(),
                   remedy ? remedy : "check its servers, and the account's limits");
-    else if (!bus->connection && status == NATS_ERR)
-        error_set(err, "cannot log in at %s: %s; check %s", bus->name, last_reason(),
+    else if (!broker->connection && status == NATS_ERR)
+        error_set(err, "cannot log in at %s: %s; check %s", broker->name, last_reason(),
                   setting("NATS_CREDS") ? "the file that NATS_CREDS names" : "the server's log");
-    else if (!bus->connection)
+    else if (!broker->connection)
         error_set(err, "no server answers at %s; start nats-server -js, or check the address",
-                  bus->name);
+                  broker->name);
     else if (forbidden)
-        error_set(err, "%s refuses: %.250s; permit that subject", bus->name, forbidden);
+        error_set(err, "%s refuses: %.250s; permit that subject", broker->name, forbidden);
     else
         error_set(err,
                   "JetStream does not answer at %s; check that most of its servers are up, and "
                   "were started with -js",
-                  bus->name);
+                  broker->name);
     if ((declined && code != JSClusterNotAvailErr) || forbidden)
         err->code = ERROR_DECLINED;
-    return refusal || remedy ? BUS_REFUSED : BUS_AWAY;
+    return refusal || remedy ? BROKER_REFUSED : BROKER_AWAY;
 }
 
 /*
  * Asks for less until the servers agree: one copy where they cannot keep three, and half the room
  * where there is a quota. A lone server checks the quota first, for all the copies.
  */
-static natsStatus add_stream(struct bus *bus, jsStreamConfig config, jsErrCode *code)
+static natsStatus add_stream(struct broker *broker, jsStreamConfig config, jsErrCode *code)
 {
     int64_t wanted = config.MaxBytes;
 
     for (;;) {
-        natsStatus status = js_AddStream(NULL, bus->jet, &config, NULL, code);
+        natsStatus status = js_AddStream(NULL, broker->jet, &config, NULL, code);
 
         if (config.Replicas > 1 &&
             (*code == JSStreamReplicasNotSupportedErr || *code == JSNoLimitsErr)) {
@@ -272,14 +274,14 @@ static natsStatus add_stream(struct bus *bus, jsStreamConfig config, jsErrCode *
 }
 
 /* A stream that is there is left as it is, so that its owner may set other limits. */
-static natsStatus make_stream(struct bus *bus, enum stream stream, jsErrCode *code)
+static natsStatus make_stream(struct broker *broker, enum stream stream, jsErrCode *code)
 {
-    char *subject = nats_subject(bus, stream == STREAM_LOG ? "log.*" : "register.>");
+    char *subject = nats_subject(broker, stream == STREAM_LOG ? "log.*" : "register.>");
     jsStreamInfo *info = NULL;
     jsStreamConfig config;
 
     jsStreamConfig_Init(&config);
-    config.Name = bus->streams[stream];
+    config.Name = broker->streams[stream];
     config.Subjects = (const char *[]){ subject };
     config.SubjectsLen = 1;
     config.Replicas = CLUSTER_COPIES;
@@ -287,57 +289,58 @@ static natsStatus make_stream(struct bus *bus, enum stream stream, jsErrCode *co
     config.MaxBytes = (stream == STREAM_LOG ? 1024 : 32) * MIB;
     config.MaxMsgsPerSubject = stream == STREAM_LOG ? -1 : 1;
 
-    natsStatus status = js_GetStreamInfo(&info, bus->jet, config.Name, NULL, code);
+    natsStatus status = js_GetStreamInfo(&info, broker->jet, config.Name, NULL, code);
 
     if (*code == JSStreamNotFoundErr)
-        status = add_stream(bus, config, code);
+        status = add_stream(broker, config, code);
     jsStreamInfo_Destroy(info);
     free(subject);
     return status;
 }
 
-static natsStatus set_up(struct bus *bus, jsErrCode *code)
+static natsStatus set_up(struct broker *broker, jsErrCode *code)
 {
     natsStatus status = NATS_OK;
     jsOptions options;
 
     jsOptions_Init(&options);
     options.Wait = NATS_PATIENCE_MS;
-    if (!bus->connection)
-        status = natsConnection_Connect(&bus->connection, bus->options);
-    if (status == NATS_OK && !bus->jet)
-        status = natsConnection_JetStream(&bus->jet, bus->connection, &options);
+    if (!broker->connection)
+        status = natsConnection_Connect(&broker->connection, broker->options);
+    if (status == NATS_OK && !broker->jet)
+        status = natsConnection_JetStream(&broker->jet, broker->connection, &options);
     if (status != NATS_OK)
         return status;
     /* What is sent now would wait in the library, and arrive long after it was given up. */
-    if (natsConnection_IsReconnecting(bus->connection))
+    if (natsConnection_IsReconnecting(broker->connection))
         return NATS_CONNECTION_DISCONNECTED;
-    for (enum stream i = 0; status == NATS_OK && !bus->has_streams && i < STREAMS; i++)
-        status = make_stream(bus, i, code);
-    bus->has_streams = status == NATS_OK;
+    for (enum stream i = 0; status == NATS_OK && !broker->has_streams && i < STREAMS; i++)
+        status = make_stream(broker, i, code);
+    broker->has_streams = status == NATS_OK;
     return status;
 }
 
-enum bus_result bus_connect(struct bus *bus, struct error *err)
+enum broker_result broker_connect(struct broker *broker, struct error *err)
 {
     jsErrCode code = 0;
 
-    pthread_mutex_lock(&bus->lock);
+    pthread_mutex_lock(&broker->lock);
 
-    natsStatus status = set_up(bus, &code);
-    enum bus_result result = nats_judge(bus, status, code, err);
+    natsStatus status = set_up(broker, &code);
+    enum broker_result result = nats_judge(broker, status, code, err);
 
-    pthread_mutex_unlock(&bus->lock);
+    pthread_mutex_unlock(&broker->lock);
     return result;
 }
 
-bool bus_await(struct bus *bus, uint64_t *now_ns, struct error *err)
+bool broker_await(struct broker *broker, uint64_t *now_ns, struct error *err)
 {
     uint64_t until_ns = clock_now_ns() + ELECTION_NS;
-    enum bus_result result = BUS_AWAY;
+    enum broker_result result = BROKER_AWAY;
 
-    while ((result = now_ns ? bus_time(bus, now_ns, err) : bus_connect(bus, err)) == BUS_AWAY &&
-           bus->connection && clock_now_ns() < until_ns && !interrupt_is_pending())
+    while ((result = now_ns ? broker_time(broker, now_ns, err) : broker_connect(broker, err)) ==
+               BROKER_AWAY &&
+           broker->connection && clock_now_ns() < until_ns && !interrupt_is_pending())
         poll(NULL, 0, RETRY_MS);
-    return result == BUS_DONE;
+    return result == BROKER_DONE;
 }

@@ -1,8 +1,8 @@
 /*
- * Follows the log through a throw-away consumer, from which letters are pulled a batch at a time.
- * The servers keep nothing for us that matters: whenever a letter is missing, or the consumer falls
- * silent, a new one starts after the time of the last letter that came. Times, unlike sequence
- * numbers, still hold in a log that has been made anew.
+ * Follows the log through a throw-away consumer, from which envelopes are pulled a batch at a time.
+ * The servers keep nothing for us that matters: whenever an envelope is missing, or the consumer
+ * falls silent, a new one starts after the time of the last envelope that came. Times, unlike
+ * sequence numbers, still hold in a log that has been made anew.
  */
 #include <jansson.h>
 #include <string.h>
@@ -26,10 +26,10 @@ void nats_drop_consumer(struct follower *follower)
     *follower = (struct follower){ .retired = retired, .from_ns = follower->from_ns };
 }
 
-void bus_follow(struct bus *bus, uint64_t from_ns)
+void broker_follow(struct broker *broker, uint64_t from_ns)
 {
-    nats_drop_consumer(&bus->follower);
-    bus->follower.from_ns = from_ns;
+    nats_drop_consumer(&broker->follower);
+    broker->follower.from_ns = from_ns;
 }
 
 static bool is_with_leader(const jsConsumerInfo *consumer, const jsStreamInfo *stream)
@@ -41,19 +41,20 @@ static bool is_with_leader(const jsConsumerInfo *consumer, const jsStreamInfo *s
 
 /*
  * The servers place a consumer by chance, and we want it with the log's leader. In version 2.9, a
- * leader that was frozen comes back with letters in its own copy that the others never agreed to,
+ * leader that was frozen comes back with envelopes in its own copy that the others never agreed to,
  * in the place of some that they did.
  */
-static natsStatus place_consumer(struct bus *bus, jsConsumerInfo **out, jsErrCode *code)
+static natsStatus place_consumer(struct broker *broker, jsConsumerInfo **out, jsErrCode *code)
 {
     jsStreamInfo *stream = NULL;
-    natsStatus status = js_GetStreamInfo(&stream, bus->jet, bus->streams[STREAM_LOG], NULL, code);
+    natsStatus status =
+        js_GetStreamInfo(&stream, broker->jet, broker->streams[STREAM_LOG], NULL, code);
     jsConsumerConfig config;
 
     jsConsumerConfig_Init(&config);
     config.DeliverPolicy = js_DeliverByStartTime;
     /* A start within a second can come out later than it was asked for, so take() does the rest. */
-    config.OptStartTime = (int64_t)(bus->follower.from_ns / NS_PER_S * NS_PER_S);
+    config.OptStartTime = (int64_t)(broker->follower.from_ns / NS_PER_S * NS_PER_S);
     config.AckPolicy = js_AckNone;
     config.InactiveThreshold = ABANDONED_NS;
     config.Replicas = 1;
@@ -62,17 +63,17 @@ static natsStatus place_consumer(struct bus *bus, jsConsumerInfo **out, jsErrCod
          i++) {
         jsConsumerInfo_Destroy(*out);
         *out = NULL;
-        status = js_AddConsumer(out, bus->jet, bus->streams[STREAM_LOG], &config, NULL, code);
+        status = js_AddConsumer(out, broker->jet, broker->streams[STREAM_LOG], &config, NULL, code);
     }
     jsStreamInfo_Destroy(stream);
     return status;
 }
 
-static natsStatus make_consumer(struct bus *bus, jsErrCode *code)
+static natsStatus make_consumer(struct broker *broker, jsErrCode *code)
 {
-    struct follower *follower = &bus->follower;
+    struct follower *follower = &broker->follower;
     jsConsumerInfo *info = NULL;
-    natsStatus status = place_consumer(bus, &info, code);
+    natsStatus status = place_consumer(broker, &info, code);
 
     if (status == NATS_OK) {
         natsSubscription_Destroy(follower->retired);
@@ -80,25 +81,25 @@ static natsStatus make_consumer(struct bus *bus, jsErrCode *code)
         status = natsInbox_Create(&follower->inbox_subject);
     }
     if (status == NATS_OK)
-        status = natsConnection_SubscribeSync(&follower->inbox, bus->connection,
+        status = natsConnection_SubscribeSync(&follower->inbox, broker->connection,
                                               follower->inbox_subject);
     if (status == NATS_OK) {
         natsSubscription_SetPendingLimits(follower->inbox, -1, -1); /* the batch bounds it */
-        follower->pull_subject =
-            memory_format("$JS.API.CONSUMER.MSG.NEXT.%s.%s", bus->streams[STREAM_LOG], info->Name);
+        follower->pull_subject = memory_format("$JS.API.CONSUMER.MSG.NEXT.%s.%s",
+                                               broker->streams[STREAM_LOG], info->Name);
     }
     jsConsumerInfo_Destroy(info);
     return status;
 }
 
-static natsStatus pull(struct bus *bus)
+static natsStatus pull(struct broker *broker)
 {
-    struct follower *follower = &bus->follower;
+    struct follower *follower = &broker->follower;
     json_t *request =
         json_pack("{si sI}", "batch", BATCH, "expires", (json_int_t)(PULL_MS * NS_PER_MS));
     char *text = json_dumps(request, JSON_COMPACT);
-    natsStatus status = natsConnection_PublishRequestString(bus->connection, follower->pull_subject,
-                                                            follower->inbox_subject, text);
+    natsStatus status = natsConnection_PublishRequestString(
+        broker->connection, follower->pull_subject, follower->inbox_subject, text);
 
     follower->owed = BATCH;
     follower->heard_ns = clock_now_ns();
@@ -108,42 +109,42 @@ static natsStatus pull(struct bus *bus)
 }
 
 /* NATS_TIMEOUT for the notice that a request has run out, which only says that all is well.
- * NATS_NOT_FOUND for a letter from before the start. */
-static natsStatus take(struct follower *follower, natsMsg *message, struct letter *out)
+ * NATS_NOT_FOUND for an envelope from before the start. */
+static natsStatus take(struct follower *follower, natsMsg *message, struct envelope *out)
 {
-    jsMsgMetaData *facts = NULL;
+    jsMsgMetaData *contents = NULL;
     const char *notice = NULL;
 
     follower->heard_ns = clock_now_ns();
-    if (!natsMsg_GetReply(message) || natsMsg_GetMetaData(&facts, message) != NATS_OK) {
+    if (!natsMsg_GetReply(message) || natsMsg_GetMetaData(&contents, message) != NATS_OK) {
         follower->owed = 0;
         natsMsgHeader_Get(message, "Status", &notice);
         return notice && strcmp(notice, "408") == 0 ? NATS_TIMEOUT : NATS_MISMATCH;
     }
 
-    bool in_order = facts->Sequence.Consumer == ++follower->delivered;
+    bool in_order = contents->Sequence.Consumer == ++follower->delivered;
 
     follower->owed -= follower->owed > 0;
-    follower->arrived |= (uint64_t)facts->Timestamp >= follower->from_ns;
+    follower->arrived |= (uint64_t)contents->Timestamp >= follower->from_ns;
     if (in_order && follower->arrived) {
-        out->sequence = facts->Sequence.Stream;
-        out->stored_ns = (uint64_t)facts->Timestamp;
+        out->sequence = contents->Sequence.Stream;
+        out->stored_ns = (uint64_t)contents->Timestamp;
         follower->from_ns = MAX(follower->from_ns, out->stored_ns + 1);
         nats_copy_text(message, &out->text);
     }
-    jsMsgMetaData_Destroy(facts);
+    jsMsgMetaData_Destroy(contents);
     return !in_order ? NATS_MISMATCH : follower->arrived ? NATS_OK : NATS_NOT_FOUND;
 }
 
-static natsStatus fetch(struct bus *bus, struct letter *out)
+static natsStatus fetch(struct broker *broker, struct envelope *out)
 {
-    struct follower *follower = &bus->follower;
+    struct follower *follower = &broker->follower;
     natsStatus status = NATS_NOT_FOUND;
 
     while (status == NATS_NOT_FOUND) {
         natsMsg *message = NULL;
 
-        status = follower->owed == 0 ? pull(bus) : NATS_OK;
+        status = follower->owed == 0 ? pull(broker) : NATS_OK;
         if (status == NATS_OK)
             status = natsSubscription_NextMsg(&message, follower->inbox, PULL_MS);
         if (message)
@@ -153,23 +154,23 @@ static natsStatus fetch(struct bus *bus, struct letter *out)
     return status;
 }
 
-enum bus_result bus_next(struct bus *bus, struct letter *out, struct error *err)
+enum broker_result broker_next(struct broker *broker, struct envelope *out, struct error *err)
 {
-    struct follower *follower = &bus->follower;
-    enum bus_result result = follower->inbox ? BUS_DONE : bus_connect(bus, err);
+    struct follower *follower = &broker->follower;
+    enum broker_result result = follower->inbox ? BROKER_DONE : broker_connect(broker, err);
     jsErrCode code = 0;
 
-    if (result != BUS_DONE)
+    if (result != BROKER_DONE)
         return result;
 
-    natsStatus status = follower->inbox ? NATS_OK : make_consumer(bus, &code);
+    natsStatus status = follower->inbox ? NATS_OK : make_consumer(broker, &code);
 
     if (status == NATS_OK)
-        status = fetch(bus, out);
+        status = fetch(broker, out);
     if (status == NATS_TIMEOUT && follower->inbox &&
         clock_now_ns() - follower->heard_ns < SILENCE_NS)
-        return BUS_NOTHING;
+        return BROKER_NOTHING;
     if (status != NATS_OK)
         nats_drop_consumer(follower);
-    return nats_judge(bus, status, code, err);
+    return nats_judge(broker, status, code, err);
 }

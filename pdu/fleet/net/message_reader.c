@@ -1,4 +1,4 @@
-/* Reads bulletins, which anyone who can reach the servers may have written. */
+/* Reads messages, which anyone who can reach the servers may have written. */
 #include <jansson.h>
 #include <string.h>
 
@@ -76,7 +76,7 @@ static bool read_columns(const json_t *object, const char *node, struct plan *pl
     return true;
 }
 
-static bool read_times(const json_t *object, struct bulletin_item *item, struct error *err)
+static bool read_times(const json_t *object, struct message_item *item, struct error *err)
 {
     return read_number(object, "start", &item->start, err) &&
            read_number(object, "end", &item->end, err) &&
@@ -96,7 +96,7 @@ static bool read_words(const json_t *object, struct plan *plan, struct error *er
     return read_ratio(object, "interval", &plan->interval, err);
 }
 
-static bool read_display(const json_t *object, const char *node, struct bulletin_item *item,
+static bool read_display(const json_t *object, const char *node, struct message_item *item,
                          struct error *err)
 {
     uint64_t number = 0;
@@ -115,27 +115,27 @@ static bool read_display(const json_t *object, const char *node, struct bulletin
             (item->covered <= item->end - item->start || refuse("covered", err)));
 }
 
-static bool read_items(const json_t *root, struct bulletin *out, struct error *err)
+static bool read_items(const json_t *root, struct message *out, struct error *err)
 {
     const json_t *items = json_object_get(root, "items");
-    bool sound = json_is_array(items) || refuse("items", err);
+    bool ok = json_is_array(items) || refuse("items", err);
 
-    for (size_t i = 0; sound && i < json_array_size(items); i++) {
+    for (size_t i = 0; ok && i < json_array_size(items); i++) {
         const json_t *object = json_array_get(items, i);
-        struct bulletin_item item = { 0 };
+        struct message_item item = { 0 };
 
         if (json_object_get(object, "display"))
-            sound = read_display(object, out->masthead.node, &item, err);
+            ok = read_display(object, out->header.node, &item, err);
         else if (json_object_get(object, "gap"))
-            sound = read_text(object, "gap", &item.text, err) && read_times(object, &item, err);
+            ok = read_text(object, "gap", &item.text, err) && read_times(object, &item, err);
         else
             continue;
         ARRAY_PUSH(out->items, item);
     }
-    return sound;
+    return ok;
 }
 
-static bool read_masthead(const json_t *root, struct masthead *out, struct error *err)
+static bool read_message_header(const json_t *root, struct message_header *out, struct error *err)
 {
     const json_t *groups = json_object_get(root, "groups");
     const json_t *offers = json_object_get(root, "offers");
@@ -158,34 +158,34 @@ static bool read_masthead(const json_t *root, struct masthead *out, struct error
            read_number(root, "origin", &out->origin_ns, err);
 }
 
-static bool read_root(const json_t *root, struct bulletin *out, struct error *err)
+static bool read_root(const json_t *root, struct message *out, struct error *err)
 {
     uint64_t version = 0;
 
     if (!read_number(root, "probetop", &version, err))
         return false;
-    if (version != BULLETIN_VERSION)
+    if (version != MESSAGE_VERSION)
         return FAIL(err, "it is of version %" PRIu64 "; install a newer Probetop here", version);
-    if (!read_masthead(root, &out->masthead, err))
+    if (!read_message_header(root, &out->header, err))
         return false;
-    out->masthead.origin_ns += (uint64_t)json_integer_value(json_object_get(root, "skew"));
+    out->header.origin_ns += (uint64_t)json_integer_value(json_object_get(root, "skew"));
     out->claim_ns = (uint64_t)json_integer_value(json_object_get(root, "claim"));
     out->leaving = json_is_true(json_object_get(root, "leaving"));
     return read_text(root, "spool", &out->spool, err) &&
            read_number(root, "number", &out->number, err) && read_items(root, out, err);
 }
 
-bool bulletin_read(const struct buffer *text, struct bulletin *out, struct error *err)
+bool message_read(const struct buffer *text, struct message *out, struct error *err)
 {
     json_error_t fault;
     json_t *root = json_loadb((const char *)text->bytes, text->size, 0, &fault);
 
-    *out = (struct bulletin){ 0 };
+    *out = (struct message){ 0 };
 
-    bool sound = root ? read_root(root, out, err) : FAIL(err, "it is not JSON");
+    bool ok = root ? read_root(root, out, err) : FAIL(err, "it is not JSON");
 
     json_decref(root);
-    if (!sound)
-        bulletin_free(out);
-    return sound;
+    if (!ok)
+        message_free(out);
+    return ok;
 }

@@ -1,4 +1,4 @@
-/* Writes bulletins. */
+/* Writes messages. */
 #include <jansson.h>
 #include <string.h>
 
@@ -8,7 +8,7 @@
 
 enum { STAMP_BYTES = 192 }; /* for a stamp, and "leaving" */
 
-struct bulletin_writer {
+struct message_writer {
     json_t *root;
     size_t size, limit; /* of its text, once it is stamped */
 };
@@ -53,23 +53,23 @@ static size_t size_of(const json_t *value)
     return json_dumpb(value, NULL, 0, JSON_COMPACT);
 }
 
-struct bulletin_writer *bulletin_begin(const struct masthead *masthead, size_t limit)
+struct message_writer *message_begin(const struct message_header *header, size_t limit)
 {
-    struct bulletin_writer *writer = NEW(struct bulletin_writer);
+    struct message_writer *writer = NEW(struct message_writer);
 
     writer->root =
-        json_pack("{si so so so so so so so s[]}", "probetop", BULLETIN_VERSION, "node",
-                  make_text(masthead->node), "groups", make_words(&masthead->groups), "offers",
-                  make_words(&masthead->offers), "source", make_text(masthead->source), "tick",
-                  make_ratio(masthead->tick), "run", make_number(masthead->run), "origin",
-                  make_number(masthead->origin_ns), "items");
+        json_pack("{si so so so so so so so s[]}", "probetop", MESSAGE_VERSION, "node",
+                  make_text(header->node), "groups", make_words(&header->groups), "offers",
+                  make_words(&header->offers), "source", make_text(header->source), "tick",
+                  make_ratio(header->tick), "run", make_number(header->run), "origin",
+                  make_number(header->origin_ns), "items");
     writer->size = size_of(writer->root) + STAMP_BYTES;
     writer->limit = limit;
     return writer;
 }
 
 /* Takes the item over. */
-static bool add_item(struct bulletin_writer *writer, json_t *item)
+static bool add_item(struct message_writer *writer, json_t *item)
 {
     size_t size = writer->size + size_of(item) + 1;
 
@@ -109,8 +109,8 @@ static void set_times(json_t *item, const struct record *record)
     json_object_set_new(item, "end", make_number(record->end));
 }
 
-bool bulletin_add_display(struct bulletin_writer *writer, const struct plan *plan,
-                          const struct record *record, bool partial)
+bool message_add_display(struct message_writer *writer, const struct plan *plan,
+                         const struct record *record, bool partial)
 {
     json_t *item = json_pack("{si}", "display", plan->unit + 1);
     char *words = display_text(&plan->display);
@@ -134,7 +134,7 @@ bool bulletin_add_display(struct bulletin_writer *writer, const struct plan *pla
     return add_item(writer, item);
 }
 
-bool bulletin_add_gap(struct bulletin_writer *writer, const struct record *gap)
+bool message_add_gap(struct message_writer *writer, const struct record *gap)
 {
     json_t *item = json_pack("{so}", "gap", make_text(gap->text ? gap->text : ""));
 
@@ -142,7 +142,7 @@ bool bulletin_add_gap(struct bulletin_writer *writer, const struct record *gap)
     return add_item(writer, item);
 }
 
-char *bulletin_end(struct bulletin_writer *writer, bool leaving)
+char *message_end(struct message_writer *writer, bool leaving)
 {
     if (leaving)
         json_object_set_new(writer->root, "leaving", json_true());
@@ -154,7 +154,7 @@ char *bulletin_end(struct bulletin_writer *writer, bool leaving)
     return text;
 }
 
-char *bulletin_stamp(const char *text, const struct stamp *stamp)
+char *message_stamp(const char *text, const struct stamp *stamp)
 {
     json_t *root = json_loads(text, 0, NULL);
 

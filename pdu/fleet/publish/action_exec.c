@@ -7,19 +7,19 @@
 
 enum { ERRAND_CHANNEL = 2 };
 
-static void list_offers(struct errands *errands, const struct probes *probes)
+static void list_offers(struct action_exec *exec, const struct probes *probes)
 {
     word_list names = { 0 };
 
-    errands->entries_seen = probes_entry_count(probes);
-    for (size_t i = 0; i < errands->entries_seen; i++) {
+    exec->entries_seen = probes_entry_count(probes);
+    for (size_t i = 0; i < exec->entries_seen; i++) {
         const struct probe *probe = probes_entry(probes, i);
 
         if ((probe->kind == PROBE_ACTUATOR || probe->kind == PROBE_OUTPUT) &&
-            !probes_is_gone(probes, i) && permits_offer(errands->permits, probe->name))
+            !probes_is_gone(probes, i) && permits_offer(exec->permits, probe->name))
             words_add(&names, probe->name);
     }
-    publisher_offer(errands->publisher, names);
+    publisher_offer(exec->publisher, names);
 }
 
 /* Only the very name that is offered will do: a loose one could mean something that is not. */
@@ -90,15 +90,14 @@ static enum outcome perform(struct feed *measuring, const word_list *work, struc
     return outcome;
 }
 
-void errands_run(void *context, struct feed *feed)
+void action_exec_run(void *context, struct feed *feed)
 {
-    struct errands *errands = context;
-    const word_list *work = attendant_work(errands->attendant);
+    struct action_exec *exec = context;
+    const word_list *work = request_server_work(exec->server);
     struct error err;
 
-    if (errands->permits->offers.count > 0 &&
-        errands->entries_seen != probes_entry_count(feed->probes))
-        list_offers(errands, feed->probes);
+    if (exec->permits->offers.count > 0 && exec->entries_seen != probes_entry_count(feed->probes))
+        list_offers(exec, feed->probes);
     if (work)
-        attendant_finish(errands->attendant, perform(feed, work, &err), err.text);
+        request_server_finish(exec->server, perform(feed, work, &err), err.text);
 }

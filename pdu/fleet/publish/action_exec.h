@@ -7,12 +7,12 @@
 #include "pdu/output/output.h"
 
 /* All of it is borrowed. */
-struct errands {
-    struct attendant *attendant;
+struct action_exec {
+    struct request_server *server;
     const struct permits *permits;
     struct output *publisher;
     size_t entries_seen; /* of the catalogue; 0 to start with */
 };
 
-/* A job's `attend`, whose context is the errands. */
-void errands_run(void *context, struct feed *feed);
+/* A job's `attend`, whose context is the action exec. */
+void action_exec_run(void *context, struct feed *feed);

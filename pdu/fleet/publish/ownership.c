@@ -9,7 +9,7 @@
 
 /* The register holds "SPOOL PROCESS", or nothing once it has been handed back. */
 struct ownership {
-    struct bus *bus;
+    struct broker *broker;
     const char *node;
     char *topic;
     char *spool, *owner; /* how the texts of that spool start, and our own text */
@@ -18,15 +18,15 @@ struct ownership {
     uint64_t seen, seen_ns;           /* another's revision, and since when it has stood still */
 };
 
-struct ownership *ownership_new(struct bus *bus, const char *node, const char *spool)
+struct ownership *ownership_new(struct broker *broker, const char *node, const char *spool)
 {
     struct ownership *ownership = NEW(struct ownership);
 
-    ownership->bus = bus;
+    ownership->broker = broker;
     ownership->node = node;
     ownership->topic = memory_format("register.node.%s", node);
     ownership->spool = memory_format("%s ", spool);
-    ownership->owner = memory_format("%s %s", spool, deeds_new_name().text);
+    ownership->owner = memory_format("%s %s", spool, action_log_new_name().text);
     return ownership;
 }
 
@@ -37,7 +37,7 @@ void ownership_free(struct ownership *ownership)
     if (!ownership)
         return;
     if (ownership_is_sure(ownership))
-        bus_swap(ownership->bus, ownership->topic, "", &ownership->revision, &ignored);
+        broker_swap(ownership->broker, ownership->topic, "", &ownership->revision, &ignored);
     free(ownership->topic);
     free(ownership->spool);
     free(ownership->owner);
@@ -61,7 +61,7 @@ uint64_t ownership_claim_ns(const struct ownership *ownership)
     return ownership->claim_ns;
 }
 
-static enum bus_result refuse(struct ownership *ownership, struct error *err)
+static enum broker_result refuse(struct ownership *ownership, struct error *err)
 {
     error_set(
         err,
@@ -70,67 +70,69 @@ static enum bus_result refuse(struct ownership *ownership, struct error *err)
             : "the fleet has a node %s already; give another --node",
         ownership->node);
     ownership->renewed_ns = 0;
-    return BUS_REFUSED;
+    return BROKER_REFUSED;
 }
 
-static enum bus_result write_owner(struct ownership *ownership, struct error *err)
+static enum broker_result write_owner(struct ownership *ownership, struct error *err)
 {
-    return bus_swap(ownership->bus, ownership->topic, ownership->owner, &ownership->revision, err);
+    return broker_swap(ownership->broker, ownership->topic, ownership->owner, &ownership->revision,
+                       err);
 }
 
 /* Only one process can have a spool open, so an owner with ours that does not answer has died. */
-static enum bus_result challenge(struct ownership *ownership, struct letter *letter,
-                                 uint64_t asked_ns, struct error *err)
+static enum broker_result challenge(struct ownership *ownership, struct envelope *envelope,
+                                    uint64_t asked_ns, struct error *err)
 {
     word_list question = { .items = (char *[]){ (char[]){ "who" } }, .count = 1 };
-    bool vacant = letter->text.size == 0;
-    bool renewed = !vacant && ownership->seen != 0 && ownership->seen != letter->sequence;
+    bool vacant = envelope->text.size == 0;
+    bool renewed = !vacant && ownership->seen != 0 && ownership->seen != envelope->sequence;
 
-    if (ownership->seen != letter->sequence || ownership->seen_ns == 0)
+    if (ownership->seen != envelope->sequence || ownership->seen_ns == 0)
         ownership->seen_ns = clock_now_ns();
-    ownership->seen = vacant ? 0 : letter->sequence;
+    ownership->seen = vacant ? 0 : envelope->sequence;
     if (ownership->claim_ns != 0
-            ? letter->sequence != 0 /* or the servers have lost their store */
-            : renewed || caller_request(ownership->bus, ownership->node, &question, err))
+            ? envelope->sequence != 0 /* or the servers have lost their store */
+            : renewed || action_client_request(ownership->broker, ownership->node, &question, err))
         return refuse(ownership, err);
-    if (!vacant && !text_starts_with(buffer_text(&letter->text), ownership->spool) &&
+    if (!vacant && !text_starts_with(buffer_text(&envelope->text), ownership->spool) &&
         asked_ns < ownership->seen_ns + FLEET_STALE_NS)
-        return BUS_NOTHING;
+        return BROKER_NOTHING;
     return write_owner(ownership, err);
 }
 
 /* A write that was not answered may have happened, so this goes by what the register holds. */
-static enum bus_result take(struct ownership *ownership, struct error *err)
+static enum broker_result take(struct ownership *ownership, struct error *err)
 {
     uint64_t asked_ns = clock_now_ns();
-    struct letter letter = { 0 };
-    enum bus_result result = bus_read(ownership->bus, ownership->topic, &letter, err);
+    struct envelope envelope = { 0 };
+    enum broker_result result = broker_read(ownership->broker, ownership->topic, &envelope, err);
 
-    ownership->revision = letter.sequence;
-    if (result == BUS_DONE && strcmp(buffer_text(&letter.text), ownership->owner) == 0)
+    ownership->revision = envelope.sequence;
+    if (result == BROKER_DONE && strcmp(buffer_text(&envelope.text), ownership->owner) == 0)
         result = write_owner(ownership, err);
-    else if (result == BUS_DONE || result == BUS_NOTHING)
-        result = challenge(ownership, &letter, asked_ns, err);
-    buffer_free(&letter.text);
-    if (result == BUS_DONE && ownership->claim_ns == 0)
-        result = bus_time(ownership->bus, &ownership->claim_ns, err);
-    if (result == BUS_AWAY) /* nor can the owner renew it, so its term begins anew */
+    else if (result == BROKER_DONE || result == BROKER_NOTHING)
+        result = challenge(ownership, &envelope, asked_ns, err);
+    buffer_free(&envelope.text);
+    if (result == BROKER_DONE && ownership->claim_ns == 0)
+        result = broker_time(ownership->broker, &ownership->claim_ns, err);
+    if (result == BROKER_AWAY) /* nor can the owner renew it, so its term begins anew */
         ownership->seen_ns = 0;
     return result;
 }
 
-enum bus_result ownership_keep(struct ownership *ownership, struct error *err)
+enum broker_result ownership_keep(struct ownership *ownership, struct error *err)
 {
     uint64_t begun_ns = clock_now_ns();
 
     if (was_renewed_within(ownership, FLEET_GREETING_NS))
-        return BUS_DONE;
+        return BROKER_DONE;
 
-    enum bus_result result = ownership->renewed_ns ? write_owner(ownership, err) : BUS_NOTHING;
+    enum broker_result result =
+        ownership->renewed_ns ? write_owner(ownership, err) : BROKER_NOTHING;
 
-    if (result == BUS_NOTHING)
+    if (result == BROKER_NOTHING)
         result = take(ownership, err);
-    if (result == BUS_DONE)
+    if (result == BROKER_DONE)
         ownership->renewed_ns = begun_ns;
     return result;
 }

@@ -24,26 +24,26 @@ struct edition {
 
 struct publisher {
     struct publisher_settings settings;
-    struct masthead masthead;
+    struct message_header header;
     struct ratio tick_ns;
     struct search *only;
     struct edition displays[ISA_UNITS];
-    struct bulletin_writer *draft; /* a bulletin that has been begun, or NULL */
+    struct message_writer *draft; /* a message that has been begun, or NULL */
     uint64_t spoke_ns, described_ns, punctual_ns;
     bool running; /* from the beginning to the end */
     bool told_of_size, failed;
     struct error failure;
 };
 
-static struct bulletin_writer *begin_bulletin(const struct publisher *publisher)
+static struct message_writer *begin_message(const struct publisher *publisher)
 {
-    return bulletin_begin(&publisher->masthead, bus_limit(publisher->settings.bus));
+    return message_begin(&publisher->header, broker_limit(publisher->settings.broker));
 }
 
 static void drop_draft(struct publisher *publisher)
 {
     if (publisher->draft)
-        free(bulletin_end(publisher->draft, false));
+        free(message_end(publisher->draft, false));
     publisher->draft = NULL;
 }
 
@@ -52,10 +52,10 @@ static void post_draft(struct publisher *publisher, bool leaving)
     if (!publisher->draft)
         return;
 
-    char *text = bulletin_end(publisher->draft, leaving);
+    char *text = message_end(publisher->draft, leaving);
 
     publisher->failed =
-        publisher->failed || !courier_post(publisher->settings.courier, text, &publisher->failure);
+        publisher->failed || !sender_post(publisher->settings.sender, text, &publisher->failure);
     publisher->draft = NULL;
     free(text);
     publisher->spoke_ns = clock_now_ns();
@@ -72,15 +72,15 @@ static void greet(struct publisher *publisher)
     if (!describe && now_ns - publisher->spoke_ns < FLEET_GREETING_NS)
         return;
 
-    struct bulletin_writer *writer = begin_bulletin(publisher);
+    struct message_writer *writer = begin_message(publisher);
 
     for (size_t i = 0; describe && i < ISA_UNITS; i++)
         if (publisher->displays[i].plan && publisher->displays[i].plan->columns.count > 0)
-            bulletin_add_display(writer, publisher->displays[i].plan, NULL, false);
+            message_add_display(writer, publisher->displays[i].plan, NULL, false);
 
-    char *text = bulletin_end(writer, false);
+    char *text = message_end(writer, false);
 
-    courier_greet(publisher->settings.courier, text);
+    sender_greet(publisher->settings.sender, text);
     free(text);
     publisher->spoke_ns = now_ns;
     if (describe)
@@ -94,7 +94,7 @@ static void do_chores(struct publisher *publisher)
     post_draft(publisher, false);
     greet(publisher);
     publisher->failed =
-        publisher->failed || !courier_check(publisher->settings.courier, &publisher->failure);
+        publisher->failed || !sender_check(publisher->settings.sender, &publisher->failure);
 }
 
 static bool set_up(struct output *output, struct plan *const *plans, size_t count,
@@ -102,7 +102,7 @@ static bool set_up(struct output *output, struct plan *const *plans, size_t coun
 {
     struct publisher *publisher = output->state;
     const char *only = publisher->settings.only;
-    struct contents facts = {
+    struct contents contents = {
         .path = output->source, .info = *output->info, .plans = plans, .plan_count = count
     };
 
@@ -110,7 +110,7 @@ static bool set_up(struct output *output, struct plan *const *plans, size_t coun
         !ratio_multiply(output->info->timebase.tick, RATIO(NS_PER_S, 1), &publisher->tick_ns))
         return FAIL(err, "a fleet keeps time in seconds, and %s counts cycles; give --rate",
                     output->source);
-    publisher->only = only ? search_new(&(struct recorded_scope){ .contents = &facts },
+    publisher->only = only ? search_new(&(struct recorded_scope){ .contents = &contents },
                                         SEARCH_CONDITION, only, err)
                            : NULL;
     return !only || publisher->only || FAIL_AT(err, "--only");
@@ -119,18 +119,18 @@ static bool set_up(struct output *output, struct plan *const *plans, size_t coun
 static void begin(struct output *output, struct plan *const *plans, size_t count)
 {
     struct publisher *publisher = output->state;
-    struct masthead *masthead = &publisher->masthead;
+    struct message_header *header = &publisher->header;
 
     publisher->failed = !set_up(output, plans, count, &publisher->failure);
     if (publisher->failed)
         return;
     publisher->running = true;
-    masthead->source = memory_text(output->source);
-    masthead->run = wall_clock_ns();
-    masthead->tick = output->info->timebase.tick;
-    masthead->origin_ns = masthead->run - ratio_floor(publisher->tick_ns, output->start);
+    header->source = memory_text(output->source);
+    header->run = wall_clock_ns();
+    header->tick = output->info->timebase.tick;
+    header->origin_ns = header->run - ratio_floor(publisher->tick_ns, output->start);
     if (output->info->kind == SOURCE_LIVE && output->info->utc_ns != 0)
-        masthead->origin_ns = output->info->utc_ns;
+        header->origin_ns = output->info->utc_ns;
     publisher->punctual_ns = clock_now_ns();
     publisher->described_ns = clock_now_ns() - FLEET_WHOLE_NS;
     for (size_t i = 0; i < count; i++)
@@ -141,7 +141,7 @@ static void begin(struct output *output, struct plan *const *plans, size_t count
 static void keep_time(struct output *output, uint64_t tick)
 {
     struct publisher *publisher = output->state;
-    uint64_t *origin_ns = &publisher->masthead.origin_ns;
+    uint64_t *origin_ns = &publisher->header.origin_ns;
     uint64_t due_ns = add_saturating(*origin_ns, ratio_floor(publisher->tick_ns, tick));
     uint64_t now_ns = wall_clock_ns();
 
@@ -176,7 +176,7 @@ static bool is_unchanged(const struct count *a, const struct count *b)
            (a->weight == 0 || a->value == b->value);
 }
 
-static bool add_changes(struct bulletin_writer *out, const struct plan *plan,
+static bool add_changes(struct message_writer *out, const struct plan *plan,
                         const struct record *record, const struct count *before)
 {
     struct plan changed = { .display = plan->display, .unit = plan->unit };
@@ -192,7 +192,7 @@ static bool add_changes(struct bulletin_writer *out, const struct plan *plan,
     part.counts.lines = lines.items;
     part.counts.count = lines.count;
 
-    bool added = bulletin_add_display(out, &changed, &part, true);
+    bool added = message_add_display(out, &changed, &part, true);
 
     free(changed.columns.items);
     free(lines.items);
@@ -208,7 +208,7 @@ static bool add_results(struct publisher *publisher, const struct plan *plan,
         ratio_floor(publisher->tick_ns, record->end - display->whole_tick) < FLEET_WHOLE_NS)
         return add_changes(publisher->draft, plan, record, display->sent.items);
     display->whole_tick = record->end;
-    return bulletin_add_display(publisher->draft, plan, record, false);
+    return message_add_display(publisher->draft, plan, record, false);
 }
 
 /* False, leaving the draft as it was, if that would make it too large. */
@@ -218,8 +218,8 @@ static bool add_item(struct publisher *publisher, const struct plan *plan,
     bool begins = !publisher->draft;
 
     if (begins)
-        publisher->draft = begin_bulletin(publisher);
-    if (plan ? add_results(publisher, plan, record) : bulletin_add_gap(publisher->draft, record))
+        publisher->draft = begin_message(publisher);
+    if (plan ? add_results(publisher, plan, record) : message_add_gap(publisher->draft, record))
         return true;
     if (begins)
         drop_draft(publisher);
@@ -316,7 +316,7 @@ static void end(struct output *output)
     for (size_t i = 0; i < ISA_UNITS; i++)
         tell_of_withheld(publisher, &publisher->displays[i]);
     if (!publisher->draft)
-        publisher->draft = begin_bulletin(publisher);
+        publisher->draft = begin_message(publisher);
     post_draft(publisher, true);
     publisher->running = false;
 }
@@ -336,7 +336,7 @@ static void free_publisher(struct output *output)
 
     for (size_t i = 0; i < ISA_UNITS; i++)
         free(publisher->displays[i].sent.items);
-    masthead_free(&publisher->masthead);
+    message_header_free(&publisher->header);
     search_free(publisher->only);
     drop_draft(publisher);
     free(publisher);
@@ -355,8 +355,8 @@ void publisher_offer(struct output *output, word_list names)
 {
     struct publisher *publisher = output->state;
 
-    words_free(&publisher->masthead.offers);
-    publisher->masthead.offers = names;
+    words_free(&publisher->header.offers);
+    publisher->header.offers = names;
     publisher->spoke_ns = clock_now_ns() - FLEET_GREETING_NS;
 }
 
@@ -366,9 +366,9 @@ struct output *publisher_new(const struct publisher_settings *settings, const st
     struct output *output = NEW(struct output);
 
     publisher->settings = *settings;
-    publisher->masthead.node = memory_text(settings->node);
+    publisher->header.node = memory_text(settings->node);
     for (size_t i = 0; i < settings->groups->count; i++)
-        words_add(&publisher->masthead.groups, settings->groups->items[i]);
+        words_add(&publisher->header.groups, settings->groups->items[i]);
     *output =
         (struct output){ .class = &publisher_output, .fd = -1, .notes = notes, .state = publisher };
     return output;

@@ -1,4 +1,4 @@
-/* An output that makes bulletins of a measurement, and hands them to a courier. */
+/* An output that makes messages of a measurement, and hands them to a sender. */
 #pragma once
 
 #include "pdu/fleet/publish/sender.h"
@@ -11,8 +11,8 @@ struct publisher_settings {
     bool changes; /* leave out the signals whose results are as before */
     const char
         *only; /* NULL, or a condition that the intervals of one signal's display must meet */
-    struct bus *bus;
-    struct courier *courier;
+    struct broker *broker;
+    struct sender *sender;
 };
 
 struct output *publisher_new(const struct publisher_settings *settings, const struct notes *notes);

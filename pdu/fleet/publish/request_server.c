@@ -11,8 +11,8 @@ enum { AUTHOR = 1, NUMBER, TOKEN, WHAT, VERB, NAME };
 
 #define LISTEN_NS (100 * NS_PER_MS)
 
-struct attendant {
-    struct bus *bus;
+struct request_server {
+    struct broker *broker;
     char *topic;
     const struct ownership *ownership;
     const struct permits *permits;
@@ -20,7 +20,7 @@ struct attendant {
 
     /* Under the worker's lock. */
     word_list work; /* borrowed from the request; empty while there is none */
-    struct fate *fate;
+    struct action_result *result;
 };
 
 bool permits_offer(const struct permits *permits, const char *name)
@@ -32,32 +32,32 @@ bool permits_offer(const struct permits *permits, const char *name)
     return false;
 }
 
-static struct fate refuse(const char *reason)
+static struct action_result refuse(const char *reason)
 {
-    struct fate fate = { .outcome = OUTCOME_FAILURE };
+    struct action_result result = { .outcome = OUTCOME_FAILURE };
 
-    error_set(&fate.reason, "%s", reason);
-    return fate;
+    error_set(&result.reason, "%s", reason);
+    return result;
 }
 
 /* The main thread never leaves work half done, so what it has not finished, it has not begun. */
-static void have_done(struct attendant *attendant, const word_list *words, size_t verb,
-                      struct fate *fate)
+static void have_done(struct request_server *server, const word_list *words, size_t verb,
+                      struct action_result *result)
 {
-    fate->outcome = OUTCOME_FAILURE;
-    error_set(&fate->reason, "the node was stopping");
-    worker_lock(&attendant->worker);
-    attendant->work = (word_list){ .items = words->items + verb, .count = words->count - verb };
-    attendant->fate = fate;
-    while (attendant->work.count > 0 && !attendant->worker.stopping)
-        worker_wait(&attendant->worker, clock_now_ns() + NS_PER_S);
-    attendant->work = (word_list){ 0 };
-    worker_unlock(&attendant->worker, false);
+    result->outcome = OUTCOME_FAILURE;
+    error_set(&result->reason, "the node was stopping");
+    worker_lock(&server->worker);
+    server->work = (word_list){ .items = words->items + verb, .count = words->count - verb };
+    server->result = result;
+    while (server->work.count > 0 && !server->worker.stopping)
+        worker_wait(&server->worker, clock_now_ns() + NS_PER_S);
+    server->work = (word_list){ 0 };
+    worker_unlock(&server->worker, false);
 }
 
-static struct fate act(struct attendant *attendant, const word_list *words)
+static struct action_result act(struct request_server *server, const word_list *words)
 {
-    struct deed action = { .author = words->items[AUTHOR], .what = words->items[WHAT] };
+    struct logged_action action = { .author = words->items[AUTHOR], .what = words->items[WHAT] };
     struct error err;
 
     if (!address_check_name(action.author, &err) ||
@@ -65,98 +65,99 @@ static struct fate act(struct attendant *attendant, const word_list *words)
         !units_parse_whole(words->items[TOKEN], 0, UINT64_MAX, &action.token, &err) ||
         strchr(action.what, '\n') || !text_is_one_of(words->items[VERB], "call set"))
         return refuse("the node does not understand the request; install one release on both");
-    if (!permits_offer(attendant->permits, words->items[NAME]))
+    if (!permits_offer(server->permits, words->items[NAME]))
         return refuse("the node does not offer that; start its publisher with --offer");
 
-    struct fate fate = deeds_claim(attendant->bus, &action);
+    struct action_result result = action_log_claim(server->broker, &action);
 
-    if (fate.outcome == OUTCOME_CLAIMED) {
-        have_done(attendant, words, VERB, &fate);
-        deeds_settle(attendant->bus, &action, &fate);
+    if (result.outcome == OUTCOME_CLAIMED) {
+        have_done(server, words, VERB, &result);
+        action_log_settle(server->broker, &action, &result);
     }
-    return fate;
+    return result;
 }
 
-static struct fate obey(struct attendant *attendant, const word_list *words)
+static struct action_result obey(struct request_server *server, const word_list *words)
 {
     const char *verb = words->count > 0 ? words->items[0] : "";
-    struct fate fate = { .outcome = OUTCOME_SUCCESS };
+    struct action_result result = { .outcome = OUTCOME_SUCCESS };
 
     if (strcmp(verb, "act") == 0 && words->count > NAME)
-        return act(attendant, words);
-    if (strcmp(verb, "level") == 0 && words->count == 3 && !attendant->permits->levels)
+        return act(server, words);
+    if (strcmp(verb, "level") == 0 && words->count == 3 && !server->permits->levels)
         return refuse("the node does not allow that; start its publisher with --allow-levels");
     if (strcmp(verb, "level") == 0 && words->count == 3)
-        have_done(attendant, words, 0, &fate);
+        have_done(server, words, 0, &result);
     else if (strcmp(verb, "who") != 0)
         return refuse("the node does not understand the request; install one release on both");
-    return fate;
+    return result;
 }
 
 static bool attend(void *context)
 {
-    struct attendant *attendant = context;
+    struct request_server *server = context;
     struct buffer text = { 0 };
     word_list words = { 0 };
     struct error err;
-    enum bus_result result =
-        ownership_is_sure(attendant->ownership)
-            ? bus_serve(attendant->bus, attendant->topic, LISTEN_NS, &text, &err)
-            : BUS_AWAY;
+    enum broker_result result =
+        ownership_is_sure(server->ownership)
+            ? broker_serve(server->broker, server->topic, LISTEN_NS, &text, &err)
+            : BROKER_AWAY;
 
     /* The process may have been frozen while it waited. */
-    if (result == BUS_DONE && ownership_is_sure(attendant->ownership)) {
-        struct fate fate = words_split(buffer_text(&text), &words, &err) ? obey(attendant, &words)
-                                                                         : refuse(err.text);
+    if (result == BROKER_DONE && ownership_is_sure(server->ownership)) {
+        struct action_result done =
+            words_split(buffer_text(&text), &words, &err) ? obey(server, &words) : refuse(err.text);
 
         text.size = 0;
-        buffer_printf(&text, "%s %s", outcome_names[fate.outcome], fate.reason.text);
-        bus_answer(attendant->bus, buffer_text(&text));
-    } else if (result != BUS_NOTHING) {
-        worker_rest(&attendant->worker, LISTEN_NS);
+        buffer_printf(&text, "%s %s", outcome_names[done.outcome], done.reason.text);
+        broker_answer(server->broker, buffer_text(&text));
+    } else if (result != BROKER_NOTHING) {
+        worker_rest(&server->worker, LISTEN_NS);
     }
     words_free(&words);
     buffer_free(&text);
-    return result != BUS_REFUSED;
+    return result != BROKER_REFUSED;
 }
 
-struct attendant *attendant_new(struct bus *bus, const char *node,
-                                const struct ownership *ownership, const struct permits *permits)
+struct request_server *request_server_new(struct broker *broker, const char *node,
+                                          const struct ownership *ownership,
+                                          const struct permits *permits)
 {
-    struct attendant *attendant = NEW(struct attendant);
+    struct request_server *server = NEW(struct request_server);
 
-    *attendant = (struct attendant){ .bus = bus,
-                                     .topic = memory_format("ask.%s", node),
-                                     .ownership = ownership,
-                                     .permits = permits };
-    worker_start(&attendant->worker, attend, attendant);
-    return attendant;
+    *server = (struct request_server){ .broker = broker,
+                                       .topic = memory_format("ask.%s", node),
+                                       .ownership = ownership,
+                                       .permits = permits };
+    worker_start(&server->worker, attend, server);
+    return server;
 }
 
-void attendant_free(struct attendant *attendant)
+void request_server_free(struct request_server *server)
 {
-    if (!attendant)
+    if (!server)
         return;
-    worker_stop(&attendant->worker);
-    free(attendant->topic);
-    free(attendant);
+    worker_stop(&server->worker);
+    free(server->topic);
+    free(server);
 }
 
-const word_list *attendant_work(struct attendant *attendant)
+const word_list *request_server_work(struct request_server *server)
 {
-    worker_lock(&attendant->worker);
+    worker_lock(&server->worker);
 
-    bool waiting = attendant->work.count > 0;
+    bool waiting = server->work.count > 0;
 
-    worker_unlock(&attendant->worker, false);
-    return waiting ? &attendant->work : NULL;
+    worker_unlock(&server->worker, false);
+    return waiting ? &server->work : NULL;
 }
 
-void attendant_finish(struct attendant *attendant, enum outcome outcome, const char *reason)
+void request_server_finish(struct request_server *server, enum outcome outcome, const char *reason)
 {
-    worker_lock(&attendant->worker);
-    attendant->fate->outcome = outcome;
-    error_set(&attendant->fate->reason, "%s", outcome == OUTCOME_SUCCESS ? "" : reason);
-    attendant->work = (word_list){ 0 };
-    worker_unlock(&attendant->worker, true);
+    worker_lock(&server->worker);
+    server->result->outcome = outcome;
+    error_set(&server->result->reason, "%s", outcome == OUTCOME_SUCCESS ? "" : reason);
+    server->work = (word_list){ 0 };
+    worker_unlock(&server->worker, true);
 }

@@ -14,7 +14,7 @@
 #include "pdu/fleet/actions/action_log.h"
 #include "pdu/fleet/publish/ownership.h"
 
-struct attendant;
+struct request_server;
 
 /* What the node permits. It is borrowed. */
 struct permits {
@@ -25,11 +25,12 @@ struct permits {
 bool permits_offer(const struct permits *permits, const char *name);
 
 /* It answers only while the name is surely the node's. */
-struct attendant *attendant_new(struct bus *bus, const char *node,
-                                const struct ownership *ownership, const struct permits *permits);
-void attendant_free(struct attendant *attendant);
+struct request_server *request_server_new(struct broker *broker, const char *node,
+                                          const struct ownership *ownership,
+                                          const struct permits *permits);
+void request_server_free(struct request_server *server);
 
 /* The permitted work that is waiting, from its verb on; or NULL. It holds until it is finished. */
-const word_list *attendant_work(struct attendant *attendant);
+const word_list *request_server_work(struct request_server *server);
 /* With success, failure or unknown. */
-void attendant_finish(struct attendant *attendant, enum outcome outcome, const char *reason);
+void request_server_finish(struct request_server *server, enum outcome outcome, const char *reason);

@@ -9,7 +9,7 @@
 #include "pdu/os/interrupt.h"
 #include "signals-lib/measurement.h"
 
-enum { LETTERS_A_TURN = 256, FAULTS_TOLD = 3, RETRY_MS = 100 };
+enum { PACKETS_A_TURN = 256, FAULTS_TOLD = 3, RETRY_MS = 100 };
 
 #define WARM_UP_NS (FLEET_WHOLE_NS + FLEET_GREETING_NS)
 #define ROLL_CALL_NS (250 * NS_PER_MS)
@@ -19,21 +19,21 @@ enum { LETTERS_A_TURN = 256, FAULTS_TOLD = 3, RETRY_MS = 100 };
 struct arrival {
     uint64_t placed_ns; /* when it counts */
     struct node *node;
-    struct bulletin bulletin;
+    struct message message;
 };
 
 struct fleet {
     char *address;
     const struct notes *notes;
-    struct bus *bus;
+    struct broker *broker;
     struct receiver *receiver;
-    struct contents facts;
+    struct contents contents;
     ARRAY(struct plan *) plans; /* which the nodes own */
     ARRAY(struct node *) nodes;
     bool keeps_departed;
     uint64_t opened_ns;
-    uint64_t start_ns, log_ns; /* tick 0, and when the latest letter was stored */
-    ARRAY(struct stretch) outages;
+    uint64_t start_ns, log_ns; /* tick 0, and when the latest envelope was stored */
+    ARRAY(struct time_range) outages;
     bool away;
     unsigned faults;
 
@@ -54,16 +54,16 @@ static uint64_t settled_ns(const struct fleet *fleet)
     return fleet->log_ns - MIN(fleet->log_ns, FLEET_GRACE_NS + 1);
 }
 
-static struct ratio tick_in_ns(const struct masthead *masthead)
+static struct ratio tick_in_ns(const struct message_header *header)
 {
     struct ratio tick_ns = { 1, 1 };
 
-    return ratio_multiply(masthead->tick, RATIO(NS_PER_S, 1), &tick_ns) ? tick_ns : RATIO(0, 1);
+    return ratio_multiply(header->tick, RATIO(NS_PER_S, 1), &tick_ns) ? tick_ns : RATIO(0, 1);
 }
 
-static uint64_t time_of(const struct masthead *masthead, uint64_t tick)
+static uint64_t time_of(const struct message_header *header, uint64_t tick)
 {
-    return add_saturating(masthead->origin_ns, ratio_floor(tick_in_ns(masthead), tick));
+    return add_saturating(header->origin_ns, ratio_floor(tick_in_ns(header), tick));
 }
 
 static size_t place_of(const struct fleet *fleet, const char *name)
@@ -116,13 +116,13 @@ static void queue_up(struct fleet *fleet, struct arrival arrival)
 {
     uint64_t end_ns = 0;
 
-    for (size_t i = 0; i < arrival.bulletin.items.count; i++) {
-        struct bulletin_item *item = &arrival.bulletin.items.items[i];
+    for (size_t i = 0; i < arrival.message.items.count; i++) {
+        struct message_item *item = &arrival.message.items.items[i];
 
         if (item->text)
-            end_ns = MAX(end_ns, time_of(&arrival.bulletin.masthead, item->end));
+            end_ns = MAX(end_ns, time_of(&arrival.message.header, item->end));
         if (item->plan && !item->partial &&
-            !ratio_multiply(item->plan->interval, tick_in_ns(&arrival.bulletin.masthead),
+            !ratio_multiply(item->plan->interval, tick_in_ns(&arrival.message.header),
                             &item->plan->interval))
             item->plan->interval = RATIO(0, 1);
     }
@@ -139,35 +139,35 @@ static void queue_up(struct fleet *fleet, struct arrival arrival)
     *place = arrival;
 }
 
-static void take_letter(struct fleet *fleet, const struct letter *letter)
+static void take_envelope(struct fleet *fleet, const struct envelope *envelope)
 {
     struct arrival arrival = { 0 };
     struct error why;
 
-    if (fleet->log_ns != 0 && letter->stored_ns > fleet->log_ns + FLEET_OUTAGE_NS)
+    if (fleet->log_ns != 0 && envelope->stored_ns > fleet->log_ns + FLEET_OUTAGE_NS)
         ARRAY_PUSH(fleet->outages, { tick_of(fleet, settled_ns(fleet)),
-                                     tick_of(fleet, letter->stored_ns + FLEET_OUTAGE_NS) });
-    fleet->log_ns = MAX(fleet->log_ns, letter->stored_ns);
-    if (letter->text.size == 0)
+                                     tick_of(fleet, envelope->stored_ns + FLEET_OUTAGE_NS) });
+    fleet->log_ns = MAX(fleet->log_ns, envelope->stored_ns);
+    if (envelope->text.size == 0)
         return;
-    if (!bulletin_read(&letter->text, &arrival.bulletin, &why)) {
-        tell_of_fault(fleet, label_printf("(%" PRIu64 " in the log)", letter->sequence).text,
+    if (!message_read(&envelope->text, &arrival.message, &why)) {
+        tell_of_fault(fleet, label_printf("(%" PRIu64 " in the log)", envelope->sequence).text,
                       why.text);
         return;
     }
-    arrival.node = enrol(fleet, arrival.bulletin.masthead.node);
-    if (node_is_rival(arrival.node, &arrival.bulletin, fleet->log_ns)) {
+    arrival.node = enrol(fleet, arrival.message.header.node);
+    if (node_is_rival(arrival.node, &arrival.message, fleet->log_ns)) {
         tell_of_rival(fleet, arrival.node);
-    } else if (node_admit(arrival.node, &arrival.bulletin, fleet->log_ns)) {
+    } else if (node_admit(arrival.node, &arrival.message, fleet->log_ns)) {
         queue_up(fleet, arrival);
         return;
     }
-    bulletin_free(&arrival.bulletin);
+    message_free(&arrival.message);
 }
 
 static void tidy_queue(struct fleet *fleet)
 {
-    if (fleet->first < LETTERS_A_TURN || fleet->first < fleet->queue.count / 2)
+    if (fleet->first < PACKETS_A_TURN || fleet->first < fleet->queue.count / 2)
         return;
     fleet->queue.count -= fleet->first;
     memmove(fleet->queue.items, fleet->queue.items + fleet->first,
@@ -177,27 +177,27 @@ static void tidy_queue(struct fleet *fleet)
 
 bool fleet_refresh(struct fleet *fleet, uint64_t until_ns, struct error *err)
 {
-    enum bus_result result = BUS_DONE;
-    struct letter letter;
+    enum broker_result result = BROKER_DONE;
+    struct envelope envelope;
 
     tidy_queue(fleet);
-    for (size_t i = 0; i < LETTERS_A_TURN && result == BUS_DONE; i++) {
-        result = receiver_next(fleet->receiver, i == 0 ? until_ns : 0, &letter, err);
-        if (result == BUS_DONE) {
-            take_letter(fleet, &letter);
-            buffer_free(&letter.text);
+    for (size_t i = 0; i < PACKETS_A_TURN && result == BROKER_DONE; i++) {
+        result = receiver_next(fleet->receiver, i == 0 ? until_ns : 0, &envelope, err);
+        if (result == BROKER_DONE) {
+            take_envelope(fleet, &envelope);
+            buffer_free(&envelope.text);
         }
     }
-    if (result == BUS_AWAY && !fleet->away)
+    if (result == BROKER_AWAY && !fleet->away)
         notes_say(fleet->notes, "%s",
                   err->code == ERROR_DECLINED
                       ? err->text
                       : "the servers are away; what the nodes spool will come later");
-    if (result != BUS_AWAY && fleet->away)
+    if (result != BROKER_AWAY && fleet->away)
         notes_say(fleet->notes, "the servers are back");
-    fleet->away = result == BUS_AWAY;
-    fleet->facts.last = tick_of(fleet, settled_ns(fleet));
-    return result != BUS_REFUSED;
+    fleet->away = result == BROKER_AWAY;
+    fleet->contents.last = tick_of(fleet, settled_ns(fleet));
+    return result != BROKER_REFUSED;
 }
 
 static bool alert(struct fleet *fleet, const struct node *node, uint64_t time_ns, const char *what,
@@ -231,8 +231,8 @@ static void free_departed(struct fleet *fleet, uint64_t now_ns)
             !has_departed(fleet_find_node(fleet, plan->columns.items[0].name), now_ns))
             fleet->plans.items[kept++] = plan;
     }
-    fleet->facts.plans_freed += fleet->plans.count - kept;
-    fleet->facts.plan_count = fleet->plans.count = kept;
+    fleet->contents.plans_freed += fleet->plans.count - kept;
+    fleet->contents.plan_count = fleet->plans.count = kept;
     for (size_t i = 0; i < fleet->nodes.count; i++)
         if (has_departed(fleet->nodes.items[i], now_ns))
             node_forget(fleet->nodes.items[i]);
@@ -261,7 +261,7 @@ static bool call_roll(struct fleet *fleet, uint64_t until_ns, struct entry *out)
     return false;
 }
 
-static bool give_gap(struct fleet *fleet, const struct arrival *arrival, struct stretch when_ns,
+static bool give_gap(struct fleet *fleet, const struct arrival *arrival, struct time_range when_ns,
                      const char *reason, struct entry *out)
 {
     fleet->text.size = 0;
@@ -277,22 +277,22 @@ static bool give_gap(struct fleet *fleet, const struct arrival *arrival, struct 
 
 struct node_axis {
     const struct fleet *fleet;
-    const struct masthead *masthead;
+    const struct message_header *header;
 };
 
 static uint64_t tick_of_node(const void *context, uint64_t tick)
 {
     const struct node_axis *axis = context;
 
-    return tick_of(axis->fleet, time_of(axis->masthead, tick));
+    return tick_of(axis->fleet, time_of(axis->header, tick));
 }
 
 /* Every node has a tick of its own, and the fleet's is a nanosecond. */
-static void convert_results(const struct node_axis *axis, const struct bulletin_item *item,
+static void convert_results(const struct node_axis *axis, const struct message_item *item,
                             struct record *record)
 {
     const struct record_class *class = records_of(item->plan);
-    struct ratio tick_ns = tick_in_ns(axis->masthead);
+    struct ratio tick_ns = tick_in_ns(axis->header);
 
     if (class->move)
         class->move(record, tick_of_node, axis);
@@ -301,11 +301,11 @@ static void convert_results(const struct node_axis *axis, const struct bulletin_
 }
 
 static bool give_record(struct fleet *fleet, const struct arrival *arrival,
-                        struct node_display *display, const struct bulletin_item *item,
+                        struct node_display *display, const struct message_item *item,
                         struct entry *out)
 {
-    const struct masthead *masthead = &arrival->bulletin.masthead;
-    struct stretch when_ns = { time_of(masthead, item->start), time_of(masthead, item->end) };
+    const struct message_header *header = &arrival->message.header;
+    struct time_range when_ns = { time_of(header, item->start), time_of(header, item->end) };
     struct record *record = &out->record;
 
     if (!display || !node_decode(display, item, &fleet->room, record))
@@ -317,8 +317,8 @@ static bool give_record(struct fleet *fleet, const struct arrival *arrival,
     record->end = tick_of(fleet, when_ns.end);
     record->covered = item->covered == item->end - item->start
                           ? when_ns.end - when_ns.start
-                          : ratio_floor(tick_in_ns(masthead), item->covered);
-    convert_results(&(struct node_axis){ fleet, masthead }, item, record);
+                          : ratio_floor(tick_in_ns(header), item->covered);
+    convert_results(&(struct node_axis){ fleet, header }, item, record);
     *out = (struct entry){ .kind = ENTRY_RECORD,
                            .tick = tick_of(fleet, arrival->placed_ns),
                            .plan = display->plan,
@@ -326,16 +326,15 @@ static bool give_record(struct fleet *fleet, const struct arrival *arrival,
     return true;
 }
 
-static struct node_display *learn(struct fleet *fleet, struct node *node,
-                                  struct bulletin_item *item)
+static struct node_display *learn(struct fleet *fleet, struct node *node, struct message_item *item)
 {
     size_t known = node->plans.count;
     struct node_display *display = node_learn(node, item);
 
     if (node->plans.count > known) {
         ARRAY_PUSH(fleet->plans, node->plans.items[known]);
-        fleet->facts.plans = fleet->plans.items;
-        fleet->facts.plan_count = fleet->plans.count;
+        fleet->contents.plans = fleet->plans.items;
+        fleet->contents.plan_count = fleet->plans.count;
     }
     return display;
 }
@@ -343,9 +342,9 @@ static struct node_display *learn(struct fleet *fleet, struct node *node,
 /* The gap before a node's results comes first, and then the same item is read again. */
 static bool read_item(struct fleet *fleet, struct arrival *arrival, struct entry *out)
 {
-    struct bulletin_item *item = &arrival->bulletin.items.items[fleet->item - 1];
-    const struct masthead *masthead = &arrival->bulletin.masthead;
-    struct stretch when_ns = { time_of(masthead, item->start), time_of(masthead, item->end) };
+    struct message_item *item = &arrival->message.items.items[fleet->item - 1];
+    const struct message_header *header = &arrival->message.header;
+    struct time_range when_ns = { time_of(header, item->start), time_of(header, item->end) };
     struct node *node = arrival->node;
     const char *missed = item->text ? node->missed : NULL;
 
@@ -357,8 +356,8 @@ static bool read_item(struct fleet *fleet, struct arrival *arrival, struct entry
     if (missed) {
         node->missed = NULL;
         return node->reached_ns != 0 &&
-               give_gap(fleet, arrival, (struct stretch){ node->reached_ns, when_ns.start }, missed,
-                        out);
+               give_gap(fleet, arrival, (struct time_range){ node->reached_ns, when_ns.start },
+                        missed, out);
     }
     fleet->item++;
 
@@ -371,12 +370,12 @@ static bool read_item(struct fleet *fleet, struct arrival *arrival, struct entry
                       : give_gap(fleet, arrival, when_ns, item->text, out);
 }
 
-/* One step through the first bulletin of the queue, which may or may not give an entry. */
+/* One step through the first message of the queue, which may or may not give an entry. */
 static bool read_on(struct fleet *fleet, struct entry *out)
 {
     struct arrival *arrival = &fleet->queue.items[fleet->first];
     struct node *node = arrival->node;
-    bool leaving = arrival->bulletin.leaving;
+    bool leaving = arrival->message.leaving;
 
     if (fleet->item == 0) {
         bool is_back = node->stale && node->heard_ns != 0;
@@ -384,12 +383,12 @@ static bool read_on(struct fleet *fleet, struct entry *out)
         fleet->item++;
         node->stale = false;
         node->heard_ns = arrival->placed_ns;
-        node_hear(node, &arrival->bulletin);
+        node_hear(node, &arrival->message);
         return is_back && alert(fleet, node, arrival->placed_ns, "is back", out);
     }
-    if (fleet->item <= arrival->bulletin.items.count)
+    if (fleet->item <= arrival->message.items.count)
         return read_item(fleet, arrival, out);
-    bulletin_free(&arrival->bulletin);
+    message_free(&arrival->message);
     fleet->first++;
     fleet->item = 0;
     node->stale = leaving;
@@ -432,7 +431,7 @@ static bool warm_up(struct fleet *fleet, uint64_t from_ns, struct error *err)
     uint64_t until_ns = clock_now_ns() + DECLINED_NS;
 
     fleet->roll_call_ns = from_ns - from_ns % ROLL_CALL_NS;
-    fleet->receiver = receiver_new(fleet->bus, from_ns - MIN(from_ns, WARM_UP_NS));
+    fleet->receiver = receiver_new(fleet->broker, from_ns - MIN(from_ns, WARM_UP_NS));
     while (settled_ns(fleet) < from_ns)
         if (!read_more(fleet, err) ||
             (fleet->away && err->code == ERROR_DECLINED && clock_now_ns() > until_ns))
@@ -441,10 +440,10 @@ static bool warm_up(struct fleet *fleet, uint64_t from_ns, struct error *err)
         struct arrival *arrival = &fleet->queue.items[i];
 
         if (!arrival->node->source)
-            node_hear(arrival->node, &arrival->bulletin);
-        for (size_t j = 0; j < arrival->bulletin.items.count; j++)
-            if (arrival->bulletin.items.items[j].plan)
-                learn(fleet, arrival->node, &arrival->bulletin.items.items[j]);
+            node_hear(arrival->node, &arrival->message);
+        for (size_t j = 0; j < arrival->message.items.count; j++)
+            if (arrival->message.items.items[j].plan)
+                learn(fleet, arrival->node, &arrival->message.items.items[j]);
     }
     return true;
 }
@@ -457,7 +456,7 @@ static bool choose_start(struct fleet *fleet, uint64_t back_ns, struct error *er
         return false;
     back_ns = MAX(back_ns, address.since_ns);
     address_free(&address);
-    if (!bus_await(fleet->bus, &fleet->opened_ns, err))
+    if (!broker_await(fleet->broker, &fleet->opened_ns, err))
         return false;
     fleet->start_ns = fleet->opened_ns - MIN(fleet->opened_ns, back_ns);
     return true;
@@ -471,13 +470,13 @@ struct fleet *fleet_open(const char *address, struct fleet_start start, const st
     fleet->address = memory_text(address);
     fleet->notes = notes;
     fleet->start_ns = start.origin_ns;
-    fleet->bus = bus_new(address, err);
-    if (!fleet->bus || !(start.origin_ns ? bus_await(fleet->bus, NULL, err)
-                                         : choose_start(fleet, start.back_ns, err))) {
+    fleet->broker = broker_new(address, err);
+    if (!fleet->broker || !(start.origin_ns ? broker_await(fleet->broker, NULL, err)
+                                            : choose_start(fleet, start.back_ns, err))) {
         fleet_close(fleet);
         return NULL;
     }
-    fleet->facts = (struct contents){
+    fleet->contents = (struct contents){
         .path = fleet->address,
         .label = "",
         .source = fleet->address,
@@ -501,9 +500,9 @@ void fleet_close(struct fleet *fleet)
     if (!fleet)
         return;
     receiver_free(fleet->receiver);
-    bus_free(fleet->bus);
+    broker_free(fleet->broker);
     for (size_t i = fleet->first; i < fleet->queue.count; i++)
-        bulletin_free(&fleet->queue.items[i].bulletin);
+        message_free(&fleet->queue.items[i].message);
     for (size_t i = 0; i < fleet->nodes.count; i++)
         node_free(fleet->nodes.items[i]);
     free(fleet->queue.items);
@@ -516,14 +515,14 @@ void fleet_close(struct fleet *fleet)
     free(fleet);
 }
 
-const struct contents *fleet_facts(const struct fleet *fleet)
+const struct contents *fleet_contents(const struct fleet *fleet)
 {
-    return &fleet->facts;
+    return &fleet->contents;
 }
 
-struct bus *fleet_bus(const struct fleet *fleet)
+struct broker *fleet_broker(const struct fleet *fleet)
 {
-    return fleet->bus;
+    return fleet->broker;
 }
 
 bool fleet_is_away(const struct fleet *fleet)

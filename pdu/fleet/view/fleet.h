@@ -27,8 +27,8 @@ struct fleet *fleet_open(const char *address, struct fleet_start start, const st
 void fleet_close(struct fleet *fleet);
 /* As a diskette's, but a plan's unit is its number on its own node. No entry is later than `last`.
  */
-const struct contents *fleet_facts(const struct fleet *fleet);
-struct bus *fleet_bus(const struct fleet *fleet);
+const struct contents *fleet_contents(const struct fleet *fleet);
+struct broker *fleet_broker(const struct fleet *fleet);
 
 /* Takes in some of what has come, waiting until `until_ns` at most. Fails if the servers refuse. */
 bool fleet_refresh(struct fleet *fleet, uint64_t until_ns, struct error *err);

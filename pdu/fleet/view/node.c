@@ -53,32 +53,32 @@ void node_free(struct node *node)
 }
 
 /* Publishers that state no claim are told apart by their spools, and one spool's by their runs. */
-bool node_is_rival(const struct node *node, const struct bulletin *bulletin, uint64_t stored_ns)
+bool node_is_rival(const struct node *node, const struct message *message, uint64_t stored_ns)
 {
     if (stored_ns >= node->owned_until_ns)
         return false;
-    if (bulletin->claim_ns != 0 || node->claim_ns != 0)
-        return bulletin->claim_ns < node->claim_ns;
-    return strcmp(node->spool, bulletin->spool) != 0 || bulletin->masthead.run < node->owner_run;
+    if (message->claim_ns != 0 || node->claim_ns != 0)
+        return message->claim_ns < node->claim_ns;
+    return strcmp(node->spool, message->spool) != 0 || message->header.run < node->owner_run;
 }
 
-bool node_admit(struct node *node, const struct bulletin *bulletin, uint64_t stored_ns)
+bool node_admit(struct node *node, const struct message *message, uint64_t stored_ns)
 {
-    node->claim_ns = bulletin->claim_ns;
-    node->owner_run = bulletin->masthead.run;
-    node->owned_until_ns = bulletin->leaving ? 0 : stored_ns + FLEET_STALE_NS;
-    if (!node->spool || strcmp(node->spool, bulletin->spool) != 0) {
+    node->claim_ns = message->claim_ns;
+    node->owner_run = message->header.run;
+    node->owned_until_ns = message->leaving ? 0 : stored_ns + FLEET_STALE_NS;
+    if (!node->spool || strcmp(node->spool, message->spool) != 0) {
         free(node->spool);
-        node->spool = memory_text(bulletin->spool);
+        node->spool = memory_text(message->spool);
         node->number = 0;
     }
-    if (bulletin->number == 0)
+    if (message->number == 0)
         return true;
     /* After a power cut the spool may have forgotten its last numbers, and use them again. */
-    if (bulletin->number <= node->number && bulletin->masthead.run <= node->numbered_run)
+    if (message->number <= node->number && message->header.run <= node->numbered_run)
         return false;
-    node->number = bulletin->number;
-    node->numbered_run = bulletin->masthead.run;
+    node->number = message->number;
+    node->numbered_run = message->header.run;
     return true;
 }
 
@@ -100,47 +100,47 @@ static void copy_words(word_list *to, const word_list *from)
 }
 
 /* Whoever has matched a plan against a group is given a new plan when the groups change. */
-static void start_over(struct node *node, const struct masthead *masthead)
+static void start_over(struct node *node, const struct message_header *header)
 {
-    if (!same_words(&node->groups, &masthead->groups))
+    if (!same_words(&node->groups, &header->groups))
         node->first_plan = node->plans.count;
-    copy_words(&node->groups, &masthead->groups);
+    copy_words(&node->groups, &header->groups);
     for (size_t i = 0; i < node->displays.count; i++) {
         node->displays.items[i].counts.count = 0;
         node->displays.items[i].plan = NULL;
     }
     free(node->source);
-    node->source = memory_text(masthead->source);
-    if (node->run != masthead->run)
+    node->source = memory_text(header->source);
+    if (node->run != header->run)
         node->missed = "it was not publishing";
-    node->run = masthead->run;
+    node->run = header->run;
 }
 
-void node_hear(struct node *node, const struct bulletin *bulletin)
+void node_hear(struct node *node, const struct message *message)
 {
-    if (!node->read_spool || strcmp(node->read_spool, bulletin->spool) != 0) {
+    if (!node->read_spool || strcmp(node->read_spool, message->spool) != 0) {
         free(node->read_spool);
-        node->read_spool = memory_text(bulletin->spool);
+        node->read_spool = memory_text(message->spool);
         node->inherited_ns = MIN(node->reached_ns, node->heard_ns);
     }
-    if (!node->source || node->run != bulletin->masthead.run)
-        start_over(node, &bulletin->masthead);
-    if (!same_words(&node->offers, &bulletin->masthead.offers))
-        copy_words(&node->offers, &bulletin->masthead.offers);
-    if (bulletin->number > node->read_number + 1) {
+    if (!node->source || node->run != message->header.run)
+        start_over(node, &message->header);
+    if (!same_words(&node->offers, &message->header.offers))
+        copy_words(&node->offers, &message->header.offers);
+    if (message->number > node->read_number + 1) {
         node->missed = node->missed ? node->missed : "its spool was full, or the log lost them";
         for (size_t i = 0; i < node->displays.count; i++)
             node->displays.items[i].counts.count = 0;
     }
-    if (bulletin->number != 0)
-        node->read_number = bulletin->number;
+    if (message->number != 0)
+        node->read_number = message->number;
 }
 
 /* A display's patterns may match more as time goes on, and it is then still the same one. */
 static bool is_same(const struct plan *known, const struct plan *plan)
 {
     return known && known->unit == plan->unit &&
-           (roster_continues(known, plan) || roster_continues(plan, known));
+           (display_table_continues(known, plan) || display_table_continues(plan, known));
 }
 
 static struct plan *adopt(struct node *node, const struct plan *plan)
@@ -152,7 +152,7 @@ static struct plan *adopt(struct node *node, const struct plan *plan)
     return node->plans.items[node->plans.count - 1];
 }
 
-struct node_display *node_learn(struct node *node, const struct bulletin_item *item)
+struct node_display *node_learn(struct node *node, const struct message_item *item)
 {
     const struct plan *plan = item->plan;
 
@@ -192,8 +192,8 @@ static bool fill_in(struct node_display *display, const struct plan *part, struc
     return taken == part->columns.count;
 }
 
-bool node_decode(struct node_display *display, const struct bulletin_item *item,
-                 struct buffer *room, struct record *out)
+bool node_decode(struct node_display *display, const struct message_item *item, struct buffer *room,
+                 struct record *out)
 {
     *out = (struct record){ .unit = item->plan->unit };
     if (!body_decode(item->text, item->plan, room, out) ||

@@ -1,4 +1,4 @@
-/* What a viewer knows of one node, and the reading of that node's bulletins into entries. */
+/* What a viewer knows of one node, and the reading of that node's messages into entries. */
 #pragma once
 
 #include "pdu/diskette/diskette.h"
@@ -13,11 +13,11 @@ struct node_display {
 struct node {
     char *name, *source;
     word_list groups, offers;
-    uint64_t heard_ns; /* when its last bulletin counted, since 1970 */
+    uint64_t heard_ns; /* when its last message counted, since 1970 */
     bool stale;
     uint64_t stale_ns; /* since when */
 
-    /* For the order of its bulletins, which is settled as they arrive. */
+    /* For the order of its messages, which is settled as they arrive. */
     char *spool;
     uint64_t number, numbered_run, placed_ns;
     uint64_t claim_ns, owner_run; /* with `spool`, the publisher that has the name, */
@@ -47,14 +47,14 @@ static inline bool node_keeps(const struct plan *plan)
 void node_forget(struct node *node);
 
 /* Whether it is from a second publisher, while the name's owner is still there. */
-bool node_is_rival(const struct node *node, const struct bulletin *bulletin, uint64_t stored_ns);
-/* False for a bulletin that has come before. */
-bool node_admit(struct node *node, const struct bulletin *bulletin, uint64_t stored_ns);
-/* Goes before the bulletin's items. */
-void node_hear(struct node *node, const struct bulletin *bulletin);
+bool node_is_rival(const struct node *node, const struct message *message, uint64_t stored_ns);
+/* False for a message that has come before. */
+bool node_admit(struct node *node, const struct message *message, uint64_t stored_ns);
+/* Goes before the message's items. */
+void node_hear(struct node *node, const struct message *message);
 /* The item's display, or NULL if that is unknown. Its plan may grow, and holds until node_forget().
  */
-struct node_display *node_learn(struct node *node, const struct bulletin_item *item);
+struct node_display *node_learn(struct node *node, const struct message_item *item);
 /* The item's results, in the node's ticks and in `room`. False if they cannot be had. */
-bool node_decode(struct node_display *display, const struct bulletin_item *item,
-                 struct buffer *room, struct record *out);
+bool node_decode(struct node_display *display, const struct message_item *item, struct buffer *room,
+                 struct record *out);

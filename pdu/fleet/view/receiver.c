@@ -4,67 +4,68 @@
 #include "pdu/fleet/timing.h"
 #include "pdu/fleet/worker.h"
 
-enum { AHEAD_LETTERS = 1024, AHEAD_BYTES = 16 << 20 };
+enum { AHEAD_PACKETS = 1024, AHEAD_BYTES = 16 << 20 };
 
 #define RETRY_NS (100 * NS_PER_MS)
 
 struct receiver {
-    struct bus *bus;
+    struct broker *broker;
     struct worker worker;
     uint64_t heard_ns; /* the thread's own */
 
     /* Under the worker's lock. */
-    struct letter ring[AHEAD_LETTERS];
+    struct envelope ring[AHEAD_PACKETS];
     size_t first, count, bytes;
-    enum bus_result result; /* while there is no letter */
+    enum broker_result result; /* while there is no envelope */
     struct error trouble;
 };
 
 static bool is_full(const struct receiver *receiver)
 {
-    return receiver->count == AHEAD_LETTERS || receiver->bytes > AHEAD_BYTES;
+    return receiver->count == AHEAD_PACKETS || receiver->bytes > AHEAD_BYTES;
 }
 
 static bool receive(void *context)
 {
     struct receiver *receiver = context;
-    struct letter letter = { 0 };
+    struct envelope envelope = { 0 };
     struct error err = { 0 };
-    enum bus_result result = bus_next(receiver->bus, &letter, &err);
-    enum bus_result beat = result == BUS_NOTHING ? bus_beat(receiver->bus, &err) : BUS_DONE;
+    enum broker_result result = broker_next(receiver->broker, &envelope, &err);
+    enum broker_result beat =
+        result == BROKER_NOTHING ? broker_beat(receiver->broker, &err) : BROKER_DONE;
 
     worker_lock(&receiver->worker);
-    if (result == BUS_DONE) {
-        receiver->ring[(receiver->first + receiver->count++) % AHEAD_LETTERS] = letter;
-        receiver->bytes += letter.text.size;
+    if (result == BROKER_DONE) {
+        receiver->ring[(receiver->first + receiver->count++) % AHEAD_PACKETS] = envelope;
+        receiver->bytes += envelope.text.size;
         receiver->heard_ns = clock_now_ns();
-        receiver->result = BUS_NOTHING;
-    } else if (result == BUS_REFUSED || beat == BUS_REFUSED) {
-        receiver->result = BUS_REFUSED;
+        receiver->result = BROKER_NOTHING;
+    } else if (result == BROKER_REFUSED || beat == BROKER_REFUSED) {
+        receiver->result = BROKER_REFUSED;
         receiver->trouble = err;
-    } else if ((result == BUS_AWAY || beat == BUS_AWAY) &&
+    } else if ((result == BROKER_AWAY || beat == BROKER_AWAY) &&
                clock_now_ns() - receiver->heard_ns > FLEET_OUTAGE_NS) {
-        receiver->result = BUS_AWAY;
+        receiver->result = BROKER_AWAY;
         receiver->trouble = err;
     }
     worker_unlock(&receiver->worker, true);
-    if (result == BUS_AWAY || beat == BUS_AWAY)
+    if (result == BROKER_AWAY || beat == BROKER_AWAY)
         worker_rest(&receiver->worker, RETRY_NS);
     worker_lock(&receiver->worker);
     while (is_full(receiver) && !receiver->worker.stopping)
         worker_wait(&receiver->worker, clock_now_ns() + NS_PER_S);
     worker_unlock(&receiver->worker, false);
-    return result != BUS_REFUSED && beat != BUS_REFUSED;
+    return result != BROKER_REFUSED && beat != BROKER_REFUSED;
 }
 
-struct receiver *receiver_new(struct bus *bus, uint64_t from_ns)
+struct receiver *receiver_new(struct broker *broker, uint64_t from_ns)
 {
     struct receiver *receiver = NEW(struct receiver);
 
-    receiver->bus = bus;
+    receiver->broker = broker;
     receiver->heard_ns = clock_now_ns();
-    receiver->result = BUS_NOTHING;
-    bus_follow(bus, from_ns);
+    receiver->result = BROKER_NOTHING;
+    broker_follow(broker, from_ns);
     worker_start(&receiver->worker, receive, receiver);
     return receiver;
 }
@@ -75,12 +76,12 @@ void receiver_free(struct receiver *receiver)
         return;
     worker_stop(&receiver->worker);
     for (size_t i = 0; i < receiver->count; i++)
-        buffer_free(&receiver->ring[(receiver->first + i) % AHEAD_LETTERS].text);
+        buffer_free(&receiver->ring[(receiver->first + i) % AHEAD_PACKETS].text);
     free(receiver);
 }
 
-enum bus_result receiver_next(struct receiver *receiver, uint64_t until_ns, struct letter *out,
-                              struct error *err)
+enum broker_result receiver_next(struct receiver *receiver, uint64_t until_ns, struct envelope *out,
+                                 struct error *err)
 {
     worker_lock(&receiver->worker);
     while (receiver->count == 0 && clock_now_ns() < until_ns &&
@@ -88,14 +89,14 @@ enum bus_result receiver_next(struct receiver *receiver, uint64_t until_ns, stru
         continue;
 
     bool was_full = is_full(receiver);
-    enum bus_result result = receiver->count > 0 ? BUS_DONE : receiver->result;
+    enum broker_result result = receiver->count > 0 ? BROKER_DONE : receiver->result;
 
-    if (result == BUS_DONE) {
+    if (result == BROKER_DONE) {
         *out = receiver->ring[receiver->first];
-        receiver->first = (receiver->first + 1) % AHEAD_LETTERS;
+        receiver->first = (receiver->first + 1) % AHEAD_PACKETS;
         receiver->count--;
         receiver->bytes -= out->text.size;
-    } else if (result != BUS_NOTHING) {
+    } else if (result != BROKER_NOTHING) {
         *err = receiver->trouble;
     }
     worker_unlock(&receiver->worker, was_full);

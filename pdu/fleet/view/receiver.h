@@ -8,13 +8,13 @@
 
 struct receiver;
 
-/* It borrows the bus. */
-struct receiver *receiver_new(struct bus *bus, uint64_t from_ns);
+/* It borrows the broker. */
+struct receiver *receiver_new(struct broker *broker, uint64_t from_ns);
 void receiver_free(struct receiver *receiver);
 
 /*
- * Hands the next letter over, waiting until `until_ns` at most. When there is none, the result
+ * Hands the next envelope over, waiting until `until_ns` at most. When there is none, the result
  * and `err` tell how the servers were at the last try.
  */
-enum bus_result receiver_next(struct receiver *receiver, uint64_t until_ns, struct letter *out,
-                              struct error *err);
+enum broker_result receiver_next(struct receiver *receiver, uint64_t until_ns, struct envelope *out,
+                                 struct error *err);

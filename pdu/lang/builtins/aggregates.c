@@ -6,7 +6,7 @@
 #include "pdu/measure/nodes.h"
 
 struct rank {
-    const struct account *account;
+    const struct last_count *counted;
     double value;
     size_t place;
 };
@@ -19,17 +19,17 @@ static bool gather(struct call *call, rank_list *out)
     const struct runtime *runtime = call->runtime;
     struct signal *pattern = signals_of(runtime->signals, call->args[0], call->err);
 
-    for (size_t i = 0; pattern && i < runtime->ledger.accounts.count; i++) {
-        const struct account *account = runtime->ledger.accounts.items[i];
+    for (size_t i = 0; pattern && i < runtime->last_interval.counts.count; i++) {
+        const struct last_count *counted = runtime->last_interval.counts.items[i];
 
-        if (!account->matchable || account->absent ||
-            !nodes_match(runtime->origin, pattern->text, account->name))
+        if (!counted->matchable || counted->absent ||
+            !nodes_match(runtime->origin, pattern->text, counted->name))
             continue;
-        ARRAY_PUSH(*out, { account,
-                           !account->covered ? (double)NAN
-                           : account->sensor
-                               ? count_value(&account->count)
-                               : quotient_to_double(account->count.active, account->covered),
+        ARRAY_PUSH(*out, { counted,
+                           !counted->covered ? (double)NAN
+                           : counted->sensor
+                               ? count_value(&counted->count)
+                               : quotient_to_double(counted->count.active, counted->covered),
                            i });
     }
     return pattern != NULL;
@@ -57,25 +57,25 @@ static void drop_unknown(rank_list *ranks)
 BUILTIN(names)
 {
     rank_list ranks = { 0 };
-    bool sound = gather(call, &ranks);
+    bool ok = gather(call, &ranks);
 
     if (call->builtin->name[0] == 'r')
         drop_unknown(&ranks);
     if (call->builtin->name[0] == 'r' && ranks.count > 0)
         qsort(ranks.items, ranks.count, sizeof *ranks.items, compare_ranks);
-    call->result = datum_list();
+    call->result = value_list();
     for (size_t i = 0; i < ranks.count; i++)
-        datum_add(call->result, datum_string(ranks.items[i].account->name));
+        value_add(call->result, value_string(ranks.items[i].counted->name));
     free(ranks.items);
-    return sound;
+    return ok;
 }
 
 static size_t count_live_nodes(const struct runtime *runtime, const char *pattern)
 {
     size_t count = 0;
 
-    for (size_t i = 0; i < runtime->ledger.live_nodes.count; i++)
-        count += nodes_match(runtime->origin, pattern, runtime->ledger.live_nodes.items[i]);
+    for (size_t i = 0; i < runtime->last_interval.live_nodes.count; i++)
+        count += nodes_match(runtime->origin, pattern, runtime->last_interval.live_nodes.items[i]);
     return count;
 }
 
@@ -91,14 +91,14 @@ BUILTIN(size)
     if (nodes && !origin_can(origin, ORIGIN_FLEET) && !strchr(pattern->text, '/'))
         return FAIL(call->err,
                     "a diskette has only signals; count one, as in size(\"*/cpu.busy\")");
-    if (nodes && call->runtime->ledger.filled.end == 0) /* no interval has ended */
-        return call_gives(call, DATUM_NONE);
+    if (nodes && call->runtime->last_interval.filled.end == 0) /* no interval has ended */
+        return call_gives(call, VALUE_NONE);
     if (nodes && !strchr(pattern->text, '/'))
-        return call_gives(call, DATUM_WHOLE(count_live_nodes(call->runtime, pattern->text)));
+        return call_gives(call, VALUE_WHOLE(count_live_nodes(call->runtime, pattern->text)));
     gather(call, &ranks);
     drop_unknown(&ranks);
     free(ranks.items);
-    return call_gives(call, DATUM_WHOLE(ranks.count));
+    return call_gives(call, VALUE_WHOLE(ranks.count));
 }
 
 typedef ARRAY(double) real_list;
@@ -109,22 +109,22 @@ static int compare_reals(const void *first, const void *second)
 }
 
 /* A reading is [LOW, HIGH], or with `within`, a number. One that is none is left out. */
-static bool add_range(struct call *call, struct datum reading, real_list *lows, real_list *highs)
+static bool add_range(struct call *call, struct value reading, real_list *lows, real_list *highs)
 {
-    struct datum within = call->args[2];
+    struct value within = call->args[2];
     bool pair = reading.type == TYPE_LIST && reading.list->of.count == 2;
-    struct datum low = pair ? reading.list->of.items[0] : reading;
-    struct datum high = pair ? reading.list->of.items[1] : reading;
-    double margin = datum_is_number(within) ? datum_real(within) : 0;
+    struct value low = pair ? reading.list->of.items[0] : reading;
+    struct value high = pair ? reading.list->of.items[1] : reading;
+    double margin = value_is_number(within) ? value_real(within) : 0;
 
     if (low.type == TYPE_NONE || high.type == TYPE_NONE)
         return true;
-    if (!datum_is_number(low) || !datum_is_number(high) || !(pair || datum_is_number(within)))
+    if (!value_is_number(low) || !value_is_number(high) || !(pair || value_is_number(within)))
         return FAIL(call->err, "a reading is [LOW, HIGH], or a number if within: gives its margin");
-    if (!(margin >= 0) || !(datum_real(low) <= datum_real(high)))
+    if (!(margin >= 0) || !(value_real(low) <= value_real(high)))
         return FAIL(call->err, "a reading's low end is above its high end");
-    ARRAY_PUSH(*lows, datum_real(low) - margin);
-    ARRAY_PUSH(*highs, datum_real(high) + margin);
+    ARRAY_PUSH(*lows, value_real(low) - margin);
+    ARRAY_PUSH(*highs, value_real(high) + margin);
     return true;
 }
 
@@ -153,25 +153,24 @@ BUILTIN(intersection)
     real_list highs = { 0 };
     double span[2] = { 0, 0 };
     i128 wrong = 0;
-    bool sound =
-        call_needs(call, 0, TYPE_LIST) &&
-        ((datum_to_whole(call->args[1], &wrong) && wrong >= 0) ||
-         FAIL(call->err, "the number of readings that may be wrong is 0, 1, 2 or so on")) &&
-        (call->args[2].type == TYPE_UNSET || datum_is_number(call->args[2]) ||
-         call_refuse(call, 2, "a number"));
+    bool ok = call_needs(call, 0, TYPE_LIST) &&
+              ((value_to_whole(call->args[1], &wrong) && wrong >= 0) ||
+               FAIL(call->err, "the number of readings that may be wrong is 0, 1, 2 or so on")) &&
+              (call->args[2].type == TYPE_UNSET || value_is_number(call->args[2]) ||
+               call_refuse(call, 2, "a number"));
 
-    for (size_t i = 0; sound && i < call->args[0].list->of.count; i++)
-        sound = add_range(call, call->args[0].list->of.items[i], &lows, &highs);
-    if (sound && (i128)lows.count > wrong) {
+    for (size_t i = 0; ok && i < call->args[0].list->of.count; i++)
+        ok = add_range(call, call->args[0].list->of.items[i], &lows, &highs);
+    if (ok && (i128)lows.count > wrong) {
         qsort(lows.items, lows.count, sizeof *lows.items, compare_reals);
         qsort(highs.items, highs.count, sizeof *highs.items, compare_reals);
         if (sweep(&lows, &highs, lows.count - (size_t)wrong, span)) {
-            call->result = datum_list();
-            datum_add(call->result, DATUM_REAL(span[0]));
-            datum_add(call->result, DATUM_REAL(span[1]));
+            call->result = value_list();
+            value_add(call->result, VALUE_REAL(span[0]));
+            value_add(call->result, VALUE_REAL(span[1]));
         }
     }
     free(lows.items);
     free(highs.items);
-    return sound;
+    return ok;
 }

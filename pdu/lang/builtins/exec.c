@@ -11,7 +11,7 @@
 #include "pdu/lang/runtime/state.h"
 #include "pdu/lang/vm/show.h"
 
-enum { COMMAND_OUTPUT_MOST = 1 << 16 };
+enum { COMMAND_OUTPUT_MAX = 1 << 16 };
 
 /* Its input is not ours, which may be the source. Returns an errno. */
 static int spawn(struct runtime *runtime, const word_list *words)
@@ -50,32 +50,32 @@ static bool start_command(struct call *call)
 {
     const struct list *list = call->args[0].list;
     word_list words = { 0 };
-    bool sound = list->of.count > 0 || FAIL(call->err, "this list names no command");
+    bool ok = list->of.count > 0 || FAIL(call->err, "this list names no command");
 
-    for (size_t i = 0; sound && i < list->of.count; i++) {
+    for (size_t i = 0; ok && i < list->of.count; i++) {
         struct buffer word = { 0 };
 
-        sound = show_datum(&word, list->of.items[i], &call->runtime->scale, call->err);
+        ok = show_value(&word, list->of.items[i], &call->runtime->scale, call->err);
         words_add(&words, buffer_text(&word));
         buffer_free(&word);
     }
     ARRAY_PUSH(words, NULL);
 
-    int failure = sound ? spawn(call->runtime, &words) : 0;
+    int failure = ok ? spawn(call->runtime, &words) : 0;
 
     if (failure)
         notes_say(call->runtime->settings.host.notes, "cannot run \"%.200s\": %s", words.items[0],
                   strerror(failure));
     words_free(&words);
-    return sound;
+    return ok;
 }
 
 static void pass_output_on(struct runtime *runtime)
 {
     const struct host *host = &runtime->settings.host;
     struct buffer text = { 0 };
-    ssize_t size = pread(runtime->child.output, buffer_room(&text, COMMAND_OUTPUT_MOST),
-                         COMMAND_OUTPUT_MOST, 0);
+    ssize_t size =
+        pread(runtime->child.output, buffer_room(&text, COMMAND_OUTPUT_MAX), COMMAND_OUTPUT_MAX, 0);
 
     text.size = size > 0 ? (size_t)size - (text.bytes[size - 1] == '\n') : 0;
     if (size > 0)
@@ -99,10 +99,10 @@ BUILTIN(exec)
 {
     struct runtime *runtime = call->runtime;
     int status = 1;
-    bool sound = call_needs(call, 0, TYPE_LIST);
+    bool ok = call_needs(call, 0, TYPE_LIST);
 
-    if (!sound || (!runtime->child.id && !remote_claim(call, &sound)))
-        return sound;
+    if (!ok || (!runtime->child.id && !remote_claim(call, &ok)))
+        return ok;
     if (!runtime->child.id && !start_command(call))
         return false;
     if (runtime->child.id && waitpid(runtime->child.id, &status, WNOHANG) == 0)
@@ -112,5 +112,5 @@ BUILTIN(exec)
         pass_output_on(runtime);
     builtins_end_child(runtime);
     remote_settle(call, status == 0);
-    return call_gives(call, DATUM_TRUTH(status == 0));
+    return call_gives(call, VALUE_TRUTH(status == 0));
 }

@@ -15,7 +15,7 @@ static bool show_arguments(struct call *call, size_t first, struct buffer *out)
 {
     for (size_t i = first; i < call->count && call->args[i].type != TYPE_UNSET; i++) {
         buffer_add_text(out, i > first ? " " : "");
-        if (!show_datum(out, call->args[i], &call->runtime->scale, call->err))
+        if (!show_value(out, call->args[i], &call->runtime->scale, call->err))
             return false;
     }
     return true;
@@ -25,14 +25,14 @@ static bool say(struct call *call, uint64_t tick)
 {
     struct runtime *runtime = call->runtime;
     struct buffer text = { 0 };
-    bool sound = show_arguments(call, 0, &text);
+    bool ok = show_arguments(call, 0, &text);
 
-    if (sound)
+    if (ok)
         runtime->settings.host.print(runtime->settings.host.context, buffer_text(&text), tick);
-    if (sound && tick != TICK_NEVER && runtime->standin)
-        standin_alert(runtime->standin, tick, buffer_text(&text));
+    if (ok && tick != TICK_NEVER && runtime->headless)
+        headless_displays_alert(runtime->headless, tick, buffer_text(&text));
     buffer_free(&text);
-    return sound;
+    return ok;
 }
 
 BUILTIN(print)
@@ -62,7 +62,7 @@ BUILTIN(expect)
     if (call->args[0].truth)
         return true;
 
-    bool sound = show_arguments(call, 1, &text);
+    bool ok = show_arguments(call, 1, &text);
 
     faults_add(&faults, *call->place, "failed at %s%s%s",
                timebase_moment(&runtime->info->timebase, runtime->now).text, text.size ? ": " : "",
@@ -71,7 +71,7 @@ BUILTIN(expect)
     runtime->exit_status = MAX(runtime->exit_status, 1);
     faults_clear(&faults);
     buffer_free(&text);
-    return sound;
+    return ok;
 }
 
 BUILTIN(exit)
@@ -79,7 +79,7 @@ BUILTIN(exit)
     i128 status = 0;
 
     if (call->args[0].type != TYPE_UNSET &&
-        (!datum_to_whole(call->args[0], &status) || status < 0 || status > UINT8_MAX))
+        (!value_to_whole(call->args[0], &status) || status < 0 || status > UINT8_MAX))
         return FAIL(call->err, "an exit status is a whole number from 0 to 255");
     if (status != 0)
         call->runtime->exit_status = (int)status;
@@ -90,9 +90,9 @@ BUILTIN(args)
 {
     const word_list *arguments = call->runtime->settings.arguments;
 
-    call->result = datum_list();
+    call->result = value_list();
     for (size_t i = 0; arguments && i < arguments->count; i++)
-        datum_add(call->result, datum_string(arguments->items[i]));
+        value_add(call->result, value_string(arguments->items[i]));
     return true;
 }
 
@@ -106,15 +106,15 @@ BUILTIN(input)
     const struct host *host = &call->runtime->settings.host;
     struct buffer question = { 0 };
     char *line = NULL;
-    bool sound =
+    bool ok =
         show_arguments(call, 0, &question) &&
         follow_reply(call, host->input(host->context, buffer_text(&question), &line, call->err));
 
     if (line)
-        call->result = datum_string(line);
+        call->result = value_string(line);
     free(line);
     buffer_free(&question);
-    return sound;
+    return ok;
 }
 
 bool call_order(struct call *call, const char *line)
@@ -123,41 +123,42 @@ bool call_order(struct call *call, const char *line)
 
     if (host->order)
         return follow_reply(call, host->order(host->context, line, call->err));
-    return call_settle(call) && standin_obey(call->runtime->standin, line, call->err);
+    return call_settle(call) && headless_displays_obey(call->runtime->headless, line, call->err);
 }
 
 static bool print_frame(struct call *call, const char *name)
 {
     const struct host *host = &call->runtime->settings.host;
     struct buffer text = { 0 };
-    bool sound = host->frame ? host->frame(host->context, name, &text, call->err)
-                             : standin_print(call->runtime->standin, name, &text, call->err);
+    bool ok = host->frame
+                  ? host->frame(host->context, name, &text, call->err)
+                  : headless_displays_print(call->runtime->headless, name, &text, call->err);
 
     while (text.size > 0 && text.bytes[text.size - 1] == '\n')
         text.size--;
-    if (sound)
+    if (ok)
         host->print(host->context, buffer_text(&text), TICK_NEVER);
     buffer_free(&text);
-    return sound;
+    return ok;
 }
 
 /* `show` and `print frame`. Without a screen there is nothing to show on. */
 BUILTIN(frame)
 {
     struct buffer name = { 0 };
-    bool sound = show_arguments(call, 0, &name) &&
-                 (frame_find(buffer_text(&name)) < FRAMES ||
-                  FAIL(call->err,
-                       "there is no frame \"%.40s\"; give a number from 1 to %d, or a "
-                       "name such as activity",
-                       buffer_text(&name), FRAMES));
+    bool ok = show_arguments(call, 0, &name) &&
+              (frame_find(buffer_text(&name)) < FRAMES ||
+               FAIL(call->err,
+                    "there is no frame \"%.40s\"; give a number from 1 to %d, or a "
+                    "name such as activity",
+                    buffer_text(&name), FRAMES));
 
-    if (sound && strcmp(call->builtin->name, "show") != 0)
-        sound = print_frame(call, buffer_text(&name));
-    else if (sound && call->runtime->settings.host.order)
-        sound = call_order(call, label_printf("show %.40s", buffer_text(&name)).text);
+    if (ok && strcmp(call->builtin->name, "show") != 0)
+        ok = print_frame(call, buffer_text(&name));
+    else if (ok && call->runtime->settings.host.order)
+        ok = call_order(call, label_printf("show %.40s", buffer_text(&name)).text);
     buffer_free(&name);
-    return sound;
+    return ok;
 }
 
 BUILTIN(order)
@@ -179,10 +180,10 @@ BUILTIN(record)
     buffer_add_text(&line, "record");
     words_quote(&line, call->args[0].type == TYPE_NONE ? "none" : call->args[0].string->text);
 
-    bool sound = call_order(call, buffer_text(&line));
+    bool ok = call_order(call, buffer_text(&line));
 
     buffer_free(&line);
-    return sound;
+    return ok;
 }
 
 BUILTIN(read_file)
@@ -191,16 +192,16 @@ BUILTIN(read_file)
                      ? lines_read_file(call->args[0].string->text, call->err)
                      : NULL;
     bool whole = strcmp(call->builtin->name, "read_file") == 0;
-    bool sound = text != NULL;
+    bool ok = text != NULL;
 
     if (text)
-        call->result = whole ? datum_string(text) : datum_list();
-    for (char *rest = text; sound && !whole && rest && *rest;) {
-        datum_add(call->result, datum_string(lines_next(&rest)));
-        sound = datum_check_memory(0, call->err);
+        call->result = whole ? value_string(text) : value_list();
+    for (char *rest = text; ok && !whole && rest && *rest;) {
+        value_add(call->result, value_string(lines_next(&rest)));
+        ok = value_check_memory(0, call->err);
     }
     free(text);
-    return sound;
+    return ok;
 }
 
 BUILTIN(write_file)
@@ -214,9 +215,9 @@ BUILTIN(write_file)
     if (text.size > 0 && text.bytes[text.size - 1] != '\n')
         buffer_add_text(&text, "\n");
 
-    bool sound = output_file_put(call->args[0].string->text, buffer_text(&text),
-                                 strcmp(call->builtin->name, "append_file") == 0, call->err);
+    bool ok = output_file_put(call->args[0].string->text, buffer_text(&text),
+                              strcmp(call->builtin->name, "append_file") == 0, call->err);
 
     buffer_free(&text);
-    return sound;
+    return ok;
 }

@@ -5,13 +5,13 @@
 #include "pdu/lang/vm/builtin.h"
 #include "pdu/lang/vm/operators.h"
 
-typedef ARRAY(struct datum) borrowed_list;
+typedef ARRAY(struct value) borrowed_list;
 
 /* The items of a lone list, or else the arguments. Free them in either case. */
 static bool gather(struct call *call, borrowed_list *out)
 {
     size_t count = call->count;
-    const struct datum *items = count == 1 ? call_items(call, 0, &count) : call->args;
+    const struct value *items = count == 1 ? call_items(call, 0, &count) : call->args;
     int order = 0;
 
     for (size_t i = 0; i < count; i++) {
@@ -36,23 +36,23 @@ static int by_order(const void *a, const void *b)
     struct error unused;
     int order = 0;
 
-    operator_order(*(const struct datum *)a, *(const struct datum *)b, &order, &unused);
+    operator_order(*(const struct value *)a, *(const struct value *)b, &order, &unused);
     return order;
 }
 
 static bool extreme(struct call *call, int wanted)
 {
     borrowed_list all = { 0 };
-    bool sound = gather(call, &all);
+    bool ok = gather(call, &all);
     size_t best = 0;
 
-    for (size_t i = 1; sound && i < all.count; i++)
+    for (size_t i = 1; ok && i < all.count; i++)
         if (by_order(&all.items[i], &all.items[best]) == wanted)
             best = i;
-    if (sound && all.count > 0)
-        call->result = datum_share(all.items[best]);
+    if (ok && all.count > 0)
+        call->result = value_share(all.items[best]);
     free(all.items);
-    return sound;
+    return ok;
 }
 
 BUILTIN(min)
@@ -66,65 +66,65 @@ BUILTIN(max)
 }
 
 /* Their sum, divided by `parts`; none if that is 0. */
-static bool add_up(struct call *call, const struct datum *items, size_t count, size_t parts)
+static bool add_up(struct call *call, const struct value *items, size_t count, size_t parts)
 {
-    struct datum sum = DATUM_WHOLE(0);
+    struct value sum = VALUE_WHOLE(0);
 
     for (size_t i = 0; i < count; i++)
         if (!operator_apply(OPERATOR_ADD, sum, items[i], &sum, call->err))
             return false;
     return parts == 0 ||
-           operator_apply(OPERATOR_DIVIDE, sum, DATUM_WHOLE(parts), &call->result, call->err);
+           operator_apply(OPERATOR_DIVIDE, sum, VALUE_WHOLE(parts), &call->result, call->err);
 }
 
 BUILTIN(sum)
 {
     borrowed_list all = { 0 };
-    bool sound =
+    bool ok =
         gather(call, &all) && add_up(call, all.items, all.count,
                                      strcmp(call->builtin->name, "mean") == 0 ? all.count : 1);
 
     free(all.items);
-    return sound;
+    return ok;
 }
 
 static bool gather_sorted(struct call *call, borrowed_list *out)
 {
-    bool sound = gather(call, out);
+    bool ok = gather(call, out);
 
-    if (sound && out->count > 0)
+    if (ok && out->count > 0)
         qsort(out->items, out->count, sizeof *out->items, by_order);
-    return sound;
+    return ok;
 }
 
 BUILTIN(median)
 {
     borrowed_list all = { 0 };
-    bool sound = gather_sorted(call, &all);
+    bool ok = gather_sorted(call, &all);
     size_t middles = 2 - all.count % 2;
 
-    if (sound && all.count > 0)
-        sound = add_up(call, all.items + (all.count - 1) / 2, middles, middles);
+    if (ok && all.count > 0)
+        ok = add_up(call, all.items + (all.count - 1) / 2, middles, middles);
     free(all.items);
-    return sound;
+    return ok;
 }
 
 BUILTIN(sort)
 {
     borrowed_list all = { 0 };
-    bool sound = gather_sorted(call, &all) &&
-                 datum_check_memory(2 * all.count * sizeof *all.items, call->err);
+    bool ok = gather_sorted(call, &all) &&
+              value_check_memory(2 * all.count * sizeof *all.items, call->err);
 
-    call->result = datum_list();
-    for (size_t i = 0; sound && i < all.count; i++)
-        datum_add(call->result, datum_share(all.items[i]));
+    call->result = value_list();
+    for (size_t i = 0; ok && i < all.count; i++)
+        value_add(call->result, value_share(all.items[i]));
     free(all.items);
-    return sound;
+    return ok;
 }
 
 BUILTIN(abs)
 {
-    struct datum x = call->args[0];
+    struct value x = call->args[0];
 
     if (x.type == TYPE_REAL)
         x.real = fabs(x.real);
@@ -147,14 +147,14 @@ BUILTIN(real_function)
 
     if (call->args[0].type == TYPE_NONE)
         return true;
-    if (!datum_is_number(call->args[0]))
+    if (!value_is_number(call->args[0]))
         return call_refuse(call, 0, "a number");
     while (i + 1 < COUNT_OF(functions) && strcmp(functions[i].name, call->builtin->name) != 0)
         i++;
-    call->result = DATUM_REAL(functions[i].of(datum_real(call->args[0])));
+    call->result = VALUE_REAL(functions[i].of(value_real(call->args[0])));
     return isfinite(call->result.real) ||
            FAIL(call->err, "%s(%.15g) is no number; test the argument first", call->builtin->name,
-                datum_real(call->args[0]));
+                value_real(call->args[0]));
 }
 
 static i128 round_quotient(char how, i128 num, i128 den)
@@ -167,9 +167,9 @@ static i128 round_quotient(char how, i128 num, i128 den)
 BUILTIN(rounding)
 {
     char how = call->builtin->name[0];
-    struct datum x = call->args[0];
-    struct datum step = call->args[1].type == TYPE_UNSET ? DATUM_WHOLE(1) : call->args[1];
-    bool numbers = datum_is_number(x) && datum_is_number(step);
+    struct value x = call->args[0];
+    struct value step = call->args[1].type == TYPE_UNSET ? VALUE_WHOLE(1) : call->args[1];
+    bool numbers = value_is_number(x) && value_is_number(step);
     i128 count = 0;
 
     if (x.type == TYPE_NONE)
@@ -178,19 +178,19 @@ BUILTIN(rounding)
         return FAIL(call->err, "a time is rounded to a step; write %s(t, 1ms)",
                     call->builtin->name);
     if (!numbers && x.type != TYPE_TIME)
-        return call_refuse(call, datum_is_number(x), "a number");
+        return call_refuse(call, value_is_number(x), "a number");
     if (step.type == TYPE_REAL ? step.real <= 0 : step.whole <= 0)
         return FAIL(call->err, "the step must be above 0");
     if (x.type != TYPE_REAL && step.type != TYPE_REAL) {
         count = round_quotient(how, x.whole, step.whole);
     } else {
-        double steps = whole_quotient(datum_real(x), datum_real(step));
+        double steps = whole_quotient(value_real(x), value_real(step));
 
-        if (!datum_to_whole(DATUM_REAL((how == 'r'   ? round
+        if (!value_to_whole(VALUE_REAL((how == 'r'   ? round
                                         : how == 'c' ? ceil
                                                      : floor)(steps)),
                             &count))
             return call_gives(call, x);
     }
-    return operator_apply(OPERATOR_MULTIPLY, step, DATUM_WHOLE(count), &call->result, call->err);
+    return operator_apply(OPERATOR_MULTIPLY, step, VALUE_WHOLE(count), &call->result, call->err);
 }

@@ -20,7 +20,7 @@ static bool give_outcome(struct call *call, const char *name, bool success)
     if (!success)
         notes_say(call->runtime->settings.host.notes, "%s %.200s: %s", call->builtin->name, name,
                   call->err->text);
-    return call_gives(call, DATUM_TRUTH(success));
+    return call_gives(call, VALUE_TRUTH(success));
 }
 
 /* A time is given in seconds, so that the actuator need know no units. */
@@ -28,16 +28,16 @@ static bool list_words(struct call *call, word_list *words)
 {
     const struct scale *scale = &call->runtime->scale;
     size_t count = 0;
-    const struct datum *items = call_items(call, 1, &count);
-    bool sound = true;
+    const struct value *items = call_items(call, 1, &count);
+    bool ok = true;
 
-    for (size_t i = 0; sound && i < count; i++) {
+    for (size_t i = 0; ok && i < count; i++) {
         struct buffer word = { 0 };
 
-        sound = show_datum(&word, scale_in_seconds(scale, items[i]), scale, call->err);
+        ok = show_value(&word, scale_in_seconds(scale, items[i]), scale, call->err);
         ARRAY_PUSH(*words, buffer_text(&word));
     }
-    return sound;
+    return ok;
 }
 
 /* While the actuator runs, this is called again and again, so that keys are still heard. */
@@ -45,14 +45,14 @@ static bool await_answer(struct call *call, const char *name)
 {
     struct runtime *runtime = call->runtime;
     struct feed *feed = runtime->wires->feed;
-    bool sound = master_pump(feed->master, call->err) && feed_poll(feed, call->err);
+    bool ok = master_pump(feed->master, call->err) && feed_poll(feed, call->err);
 
-    if (sound && !feed_is_busy(feed) && feed->status.unfinished)
+    if (ok && !feed_is_busy(feed) && feed->status.unfinished)
         feed_send(feed);
-    runtime->calling = sound && feed_is_busy(feed);
+    runtime->calling = ok && feed_is_busy(feed);
     if (runtime->calling)
         return call_halts(call, HALT_AGAIN);
-    return give_outcome(call, name, sound && steering_succeeded(feed, call->err));
+    return give_outcome(call, name, ok && steering_succeeded(feed, call->err));
 }
 
 BUILTIN(call)
@@ -67,12 +67,12 @@ BUILTIN(call)
     if (name && runtime->calling)
         return await_answer(call, name);
 
-    bool sound = name && list_words(call, &words) && feed_learn(feed, call->err);
-    bool sent = sound && steering_prepare_call(feed, name, words.items, words.count, call->err);
+    bool ok = name && list_words(call, &words) && feed_learn(feed, call->err);
+    bool sent = ok && steering_prepare_call(feed, name, words.items, words.count, call->err);
 
     words_free(&words);
     if (!sent)
-        return sound && give_outcome(call, name, false);
+        return ok && give_outcome(call, name, false);
     feed_send(feed);
     return await_answer(call, name);
 }

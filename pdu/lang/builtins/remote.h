@@ -12,5 +12,5 @@ bool remote_set_level(struct call *call, const char *level);
  * For exec, which a replica does itself. This gives true if the command is to be run, as it always
  * is outside a replica; else `*sound` and the call's result are what exec gives.
  */
-bool remote_claim(struct call *call, bool *sound);
+bool remote_claim(struct call *call, bool *ok);
 void remote_settle(struct call *call, bool success);

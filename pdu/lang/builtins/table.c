@@ -201,18 +201,18 @@ char builtin_letter(const struct builtin *builtin, size_t index)
 bool call_refuse(struct call *call, size_t index, const char *what)
 {
     return FAIL(call->err, "%s needs %s here, not %s; write %s", call->builtin->name, what,
-                datum_type_name(call->args[index]), call->builtin->synopsis);
+                value_type_name(call->args[index]), call->builtin->synopsis);
 }
 
 bool call_needs(struct call *call, size_t index, enum type type)
 {
     return call->args[index].type == type ||
-           call_refuse(call, index, datum_type_name((struct datum){ .type = type }));
+           call_refuse(call, index, value_type_name((struct value){ .type = type }));
 }
 
-const struct datum *call_items(const struct call *call, size_t index, size_t *count)
+const struct value *call_items(const struct call *call, size_t index, size_t *count)
 {
-    const struct datum *arg = &call->args[index];
+    const struct value *arg = &call->args[index];
 
     *count = arg->type == TYPE_LIST ? arg->list->of.count : 1;
     return arg->type == TYPE_LIST ? arg->list->of.items : arg;

@@ -7,34 +7,34 @@
 #include "pdu/lang/runtime/state.h"
 #include "pdu/lang/vm/show.h"
 
-enum { WIDTH_MOST = 1000, DECIMALS_MOST = 60 };
+enum { WIDTH_MAX = 1000, DECIMALS_MAX = 60 };
 
 BUILTIN(len)
 {
-    struct datum x = call->args[0];
+    struct value x = call->args[0];
     size_t count = 0;
 
     if (x.type != TYPE_STRING && x.type != TYPE_LIST)
         return call_refuse(call, 0, "a list or a string");
     for (const char *at = x.type == TYPE_STRING ? x.string->text : ""; *at; count++)
         text_next(&at);
-    return call_gives(call, DATUM_WHOLE(x.type == TYPE_LIST ? x.list->of.count : count));
+    return call_gives(call, VALUE_WHOLE(x.type == TYPE_LIST ? x.list->of.count : count));
 }
 
 BUILTIN(append)
 {
-    struct datum list = call->args[0];
+    struct value list = call->args[0];
 
     return call_needs(call, 0, TYPE_LIST) &&
-           datum_put(list, list.list->of.count, call->args[1], call->err) &&
-           call_gives(call, datum_share(list));
+           value_put(list, list.list->of.count, call->args[1], call->err) &&
+           call_gives(call, value_share(list));
 }
 
 BUILTIN(remove)
 {
     size_t index = 0;
 
-    if (!datum_locate(call->args[0], call->args[1], &index, call->err))
+    if (!value_locate(call->args[0], call->args[1], &index, call->err))
         return false;
 
     struct list *list = call->args[0].list;
@@ -70,19 +70,19 @@ static const char *read_directive(const char *at, struct directive *out)
     if (*at == '.' && at[1] >= '0' && at[1] <= '9') {
         size_t decimals = strtoul(at + 1, &end, 10);
 
-        out->decimals = (int)MIN(decimals, DECIMALS_MOST);
+        out->decimals = (int)MIN(decimals, DECIMALS_MAX);
         at = end;
     }
-    out->width = MIN(out->width, WIDTH_MOST);
+    out->width = MIN(out->width, WIDTH_MAX);
     out->letter = *at;
     return at + (*at != '\0');
 }
 
-static bool add_whole(struct buffer *out, char letter, struct datum x, struct error *err)
+static bool add_whole(struct buffer *out, char letter, struct value x, struct error *err)
 {
     i128 whole = 0;
 
-    if (!datum_to_whole(x, &whole) || (letter != 'd' && (whole < 0 || whole > UINT64_MAX)))
+    if (!value_to_whole(x, &whole) || (letter != 'd' && (whole < 0 || whole > UINT64_MAX)))
         return FAIL(err, "%%%c takes a whole number%s; see round()", letter,
                     letter == 'd' ? "" : " of up to 64 bits");
     if (letter == 'd')
@@ -95,18 +95,18 @@ static bool add_whole(struct buffer *out, char letter, struct datum x, struct er
 }
 
 /* A time keeps its unit. */
-static bool add_real(struct buffer *out, const struct directive *directive, struct datum x,
+static bool add_real(struct buffer *out, const struct directive *directive, struct value x,
                      const struct scale *scale, struct error *err)
 {
     struct label time = x.type == TYPE_TIME ? scale_label(scale, x.whole) : (struct label){ "" };
     char *unit = time.text;
     int decimals = directive->decimals < 0 ? 6 : directive->decimals;
 
-    if (x.type != TYPE_TIME && !datum_is_number(x))
+    if (x.type != TYPE_TIME && !value_is_number(x))
         return FAIL(err, "%%%c takes a number or a time, not %s", directive->letter,
-                    datum_type_name(x));
+                    value_type_name(x));
 
-    double real = x.type == TYPE_TIME ? strtod(time.text, &unit) : datum_real(x);
+    double real = x.type == TYPE_TIME ? strtod(time.text, &unit) : value_real(x);
 
     if (directive->letter == 'f')
         buffer_printf(out, "%.*f%s", decimals, real, unit);
@@ -116,15 +116,15 @@ static bool add_real(struct buffer *out, const struct directive *directive, stru
 }
 
 static bool add_directive(struct call *call, struct buffer *out, const struct directive *directive,
-                          struct datum x)
+                          struct value x)
 {
     const struct scale *scale = &call->runtime->scale;
     bool plain = directive->letter == 's' || x.type == TYPE_NONE;
     struct buffer piece = { 0 };
-    bool sound = plain ? show_datum(&piece, x, scale, call->err)
-                 : strchr("feg", directive->letter)
-                     ? add_real(&piece, directive, x, scale, call->err)
-                     : add_whole(&piece, directive->letter, x, call->err);
+    bool ok = plain ? show_value(&piece, x, scale, call->err)
+              : strchr("feg", directive->letter)
+                  ? add_real(&piece, directive, x, scale, call->err)
+                  : add_whole(&piece, directive->letter, x, call->err);
     const char *text = buffer_text(&piece);
     const char *sign = plain ? "" : *text == '-' ? "-" : directive->plus ? "+" : "";
     bool zeros = directive->zeros && !plain && !directive->left;
@@ -139,7 +139,7 @@ static bool add_directive(struct call *call, struct buffer *out, const struct di
         buffer_add_text(out, "0");
     buffer_printf(out, "%s%*s", text, directive->left ? padding : 0, "");
     buffer_free(&piece);
-    return sound;
+    return ok;
 }
 
 static bool add_pattern(struct call *call, struct buffer *out, const char *at)
@@ -172,20 +172,20 @@ BUILTIN(format)
 {
     struct buffer text = { 0 };
     i128 decimals = 0;
-    bool sound = false;
+    bool ok = false;
 
     if (call->args[0].type == TYPE_STRING)
-        sound = add_pattern(call, &text, call->args[0].string->text);
+        ok = add_pattern(call, &text, call->args[0].string->text);
     else if (call->count == 1)
-        sound = show_datum(&text, call->args[0], &call->runtime->scale, call->err);
-    else if (call->count == 2 && datum_to_whole(call->args[1], &decimals) && decimals >= 0)
-        sound = add_directive(
+        ok = show_value(&text, call->args[0], &call->runtime->scale, call->err);
+    else if (call->count == 2 && value_to_whole(call->args[1], &decimals) && decimals >= 0)
+        ok = add_directive(
             call, &text,
-            &(struct directive){ .decimals = (int)MIN(decimals, DECIMALS_MOST), .letter = 'f' },
+            &(struct directive){ .decimals = (int)MIN(decimals, DECIMALS_MAX), .letter = 'f' },
             call->args[0]);
     else
         error_set(call->err, "write format(\"%%.2f\", x), or format(x, 2)");
-    return show_finish(&text, sound, &call->result, call->err);
+    return show_finish(&text, ok, &call->result, call->err);
 }
 
 BUILTIN(split)
@@ -198,8 +198,8 @@ BUILTIN(split)
     const char *at = call->args[0].string->text;
     const char *mark = spaces ? "" : call->args[1].string->text;
 
-    call->result = datum_list();
-    for (bool more = true; more && datum_check_memory(0, call->err);) {
+    call->result = value_list();
+    for (bool more = true; more && value_check_memory(0, call->err);) {
         at += spaces ? strspn(at, " \t\n") : 0;
 
         const char *end = spaces ? at + strcspn(at, " \t\n") : *mark ? strstr(at, mark) : at;
@@ -209,7 +209,7 @@ BUILTIN(split)
         if (!*mark && !spaces)
             text_next(&end);
         more = end != NULL;
-        datum_add(call->result, more ? datum_slice(at, (size_t)(end - at)) : datum_string(at));
+        value_add(call->result, more ? value_slice(at, (size_t)(end - at)) : value_string(at));
         at = more ? end + strlen(mark) : at;
     }
     return true;
@@ -219,33 +219,32 @@ BUILTIN(join)
 {
     bool marked = call->args[1].type != TYPE_UNSET;
     struct buffer text = { 0 };
-    bool sound = call_needs(call, 0, TYPE_LIST) && (!marked || call_needs(call, 1, TYPE_STRING));
+    bool ok = call_needs(call, 0, TYPE_LIST) && (!marked || call_needs(call, 1, TYPE_STRING));
 
-    for (size_t i = 0; sound && i < call->args[0].list->of.count; i++) {
+    for (size_t i = 0; ok && i < call->args[0].list->of.count; i++) {
         buffer_add_text(&text, i == 0 ? "" : marked ? call->args[1].string->text : " ");
-        sound =
-            show_datum(&text, call->args[0].list->of.items[i], &call->runtime->scale, call->err);
+        ok = show_value(&text, call->args[0].list->of.items[i], &call->runtime->scale, call->err);
     }
-    return show_finish(&text, sound, &call->result, call->err);
+    return show_finish(&text, ok, &call->result, call->err);
 }
 
-static struct datum spelled_number(const char *text)
+static struct value spelled_number(const char *text)
 {
     struct error unused;
     struct ratio number = { 0, 1 };
 
     if (units_parse_whole(text, 0, UINT64_MAX, &number.num, &unused))
-        return DATUM_WHOLE(number.num);
+        return VALUE_WHOLE(number.num);
     if (!units_scan_decimal(&text, &number) || (*text && strcmp(text, "%") != 0))
-        return DATUM_NONE;
-    return DATUM_REAL(quotient_to_double(number.num, (u128)number.den * (*text ? 100 : 1)));
+        return VALUE_NONE;
+    return VALUE_REAL(quotient_to_double(number.num, (u128)number.den * (*text ? 100 : 1)));
 }
 
-static struct datum spelled_time(const struct scale *scale, const char *text)
+static struct value spelled_time(const struct scale *scale, const char *text)
 {
     struct error unused;
     struct duration time;
-    struct datum result = DATUM_NONE;
+    struct value result = VALUE_NONE;
 
     if (units_parse_time(text, &time, &unused) && (!time.bare || time.value.num == 0))
         scale_seconds(scale, time.value, &result, &unused);
@@ -268,9 +267,9 @@ BUILTIN(spelled)
                        ? spelled_time(scale, size)
                        : spelled_number(size);
 
-    bool sound = *text != '-' || operator_apply(OPERATOR_NEGATE, call->result, DATUM_NONE,
-                                                &call->result, call->err);
+    bool ok = *text != '-' ||
+              operator_apply(OPERATOR_NEGATE, call->result, VALUE_NONE, &call->result, call->err);
 
     free(copy);
-    return sound;
+    return ok;
 }

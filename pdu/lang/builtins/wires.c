@@ -15,9 +15,9 @@ bool call_settle(struct call *call)
     return move == MOVE_DONE || call_halts(call, move == MOVE_FAULT ? HALT_FAULT : HALT_AGAIN);
 }
 
-struct signal *call_signal(struct call *call, struct datum datum, bool one_bit)
+struct signal *call_signal(struct call *call, struct value value, bool one_bit)
 {
-    struct signal *signal = signals_of(call->runtime->signals, datum, call->err);
+    struct signal *signal = signals_of(call->runtime->signals, value, call->err);
 
     return signal && runtime_compile(call->runtime, signal, call->err) &&
                    (!one_bit || signal_check_one_bit(signal, call->err))
@@ -35,7 +35,7 @@ BUILTIN(lost)
     return call_gives(call, scale_length(&call->runtime->scale, call->runtime->lost, 1));
 }
 
-bool call_pause_for(struct call *call, struct datum time)
+bool call_pause_for(struct call *call, struct value time)
 {
     struct runtime *runtime = call->runtime;
     struct ticks ticks = { TICK_NEVER, TICK_NEVER };
@@ -54,7 +54,7 @@ BUILTIN(sleep)
     return call->runtime->now >= call->runtime->pause.deadline || call_halts(call, HALT_PAUSE);
 }
 
-static bool begin_wait(struct call *call, const struct datum *signals, size_t count)
+static bool begin_wait(struct call *call, const struct value *signals, size_t count)
 {
     struct runtime *runtime = call->runtime;
 
@@ -74,7 +74,7 @@ static bool begin_wait(struct call *call, const struct datum *signals, size_t co
 }
 
 /* Gives the index of the first that rises, or none. */
-static bool wait_for(struct call *call, const struct datum *signals, size_t count)
+static bool wait_for(struct call *call, const struct value *signals, size_t count)
 {
     struct runtime *runtime = call->runtime;
     const struct pause *pause = &runtime->pause;
@@ -86,7 +86,7 @@ static bool wait_for(struct call *call, const struct datum *signals, size_t coun
 
         if (watch->rose == runtime->now && watch->untaken <= runtime->now) {
             watch->untaken = runtime->now + 1;
-            call->result = DATUM_WHOLE(i);
+            call->result = VALUE_WHOLE(i);
             break;
         }
     }
@@ -101,7 +101,7 @@ BUILTIN(wait)
     if (call->args[0].type == TYPE_LIST)
         return FAIL(call->err, "wait takes one signal; for a list, write wait any");
     return wait_for(call, call->args, 1) &&
-           call_gives(call, DATUM_TRUTH(call->result.type != TYPE_NONE));
+           call_gives(call, VALUE_TRUTH(call->result.type != TYPE_NONE));
 }
 
 BUILTIN(wait_any)
@@ -127,7 +127,7 @@ BUILTIN(read)
 
     if (known || (level && runtime->origin->cursor == runtime->now))
         call->result =
-            level ? DATUM_TRUTH(known && value) : DATUM_WHOLE(column_number(&word, value));
+            level ? VALUE_TRUTH(known && value) : VALUE_WHOLE(column_number(&word, value));
     return true;
 }
 
@@ -135,7 +135,7 @@ BUILTIN(signal)
 {
     struct signal *signal = signals_of(call->runtime->signals, call->args[0], call->err);
 
-    return signal && call_gives(call, DATUM_SIGNAL(signal));
+    return signal && call_gives(call, VALUE_SIGNAL(signal));
 }
 
 static bool add_argument(struct call *call, size_t index, struct buffer *text)
@@ -143,12 +143,12 @@ static bool add_argument(struct call *call, size_t index, struct buffer *text)
     struct runtime *runtime = call->runtime;
     struct label name = arguments_name(call->builtin, index, call->count);
     char letter = (char)(*name.text ? 't' : builtin_letter(call->builtin, index));
-    struct datum arg = call->args[index];
+    struct value arg = call->args[index];
     struct signal *signal = letter == 'b' ? signals_of(runtime->signals, arg, call->err) : NULL;
     struct label literal = { "" };
     i128 number = 0;
 
-    if (letter == 'v' && !datum_to_whole(arg, &number))
+    if (letter == 'v' && !value_to_whole(arg, &number))
         return call_refuse(call, index, "a whole number");
     if (letter == 't' ? !scale_typed(&runtime->scale, arg, &literal, call->err)
                       : letter == 'b' && !signal)
@@ -175,7 +175,7 @@ BUILTIN(panel_function)
 
     struct runtime *runtime = call->runtime;
     /* What has a memory begins to fill it at once, if the program is running and has not moved. */
-    bool begins = call->place && runtime->wires && runtime->now == runtime->stretch.start;
+    bool begins = call->place && runtime->wires && runtime->now == runtime->range.start;
 
     return signals_finish(runtime->signals, &text, &call->result, call->err) &&
            (!begins || runtime_compile(runtime, call->result.signal, call->err));
@@ -197,7 +197,7 @@ BUILTIN(interval)
         !(runtime->wires ? intervals_start(runtime, call->err)
                          : intervals_restart(runtime->intervals, runtime->interval, call->err)))
         return false;
-    return !runtime->standin || standin_set_interval(runtime->standin, call->err);
+    return !runtime->headless || headless_displays_set_interval(runtime->headless, call->err);
 }
 
 /* A line that cannot be driven just now, as when it is unplugged, is no error of the program. */
@@ -205,7 +205,7 @@ BUILTIN(set)
 {
     struct runtime *runtime = call->runtime;
     struct feed *feed = runtime->wires ? runtime->wires->feed : NULL;
-    struct datum name = call->args[0];
+    struct value name = call->args[0];
     struct signal *output =
         name.type == TYPE_WHOLE
             ? signals_get(runtime->signals, wide_label(name.whole).text, call->err)
@@ -214,7 +214,7 @@ BUILTIN(set)
     uint32_t id = 0;
 
     if (call->args[1].type != TYPE_TRUTH &&
-        (!datum_to_whole(call->args[1], &level) || level < 0 || level > 1))
+        (!value_to_whole(call->args[1], &level) || level < 0 || level > 1))
         return FAIL(call->err, "an output takes 0, 1, false or true");
     if (!feed)
         return remote_set(call, level == 1);
@@ -222,7 +222,7 @@ BUILTIN(set)
         !feed_call(feed, call->err))
         return false;
     EMIT(feed_code(feed), OUTPUT, id, (uint64_t)level);
-    call->result = DATUM_TRUTH(feed_call(feed, call->err));
+    call->result = VALUE_TRUTH(feed_call(feed, call->err));
     if (!call->result.truth)
         notes_say(runtime->settings.host.notes, "set %s: %s", output->text, call->err->text);
     return true;

@@ -59,15 +59,15 @@ bool arguments_arrange(struct syntax *call, const struct builtin *builtin, struc
     while (call->parts.count < unnamed + count_names(builtin))
         ARRAY_PUSH(call->parts, syntax_new(SYNTAX_ABSENT, call->place));
 
-    bool sound = (given >= least && given <= unnamed) ||
-                 faults_add(faults, call->place, "%s; write %s",
-                            given < least ? "something is missing here" : "this has too much",
-                            builtin->synopsis);
+    bool ok = (given >= least && given <= unnamed) ||
+              faults_add(faults, call->place, "%s; write %s",
+                         given < least ? "something is missing here" : "this has too much",
+                         builtin->synopsis);
 
     for (size_t i = 0; i < named.count; i++) {
-        sound = sound && place_named(call, builtin, named.items[i], faults);
+        ok = ok && place_named(call, builtin, named.items[i], faults);
         syntax_free(named.items[i]);
     }
     free(named.items);
-    return sound;
+    return ok;
 }

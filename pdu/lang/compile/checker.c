@@ -8,7 +8,7 @@
 #include "pdu/lang/vm/builtin.h"
 #include "signals-lib/library.h"
 
-enum { NAMES_MOST = 1000, FOR_LOCALS = 3 };
+enum { NAMES_MAX = 1000, FOR_LOCALS = 3 };
 
 struct checker {
     struct program *program;
@@ -155,9 +155,9 @@ static void check_call(struct checker *checker, struct syntax *node)
 
 static void declare_local(struct checker *checker, struct syntax *name)
 {
-    if (checker->locals.count >= NAMES_MOST) {
+    if (checker->locals.count >= NAMES_MAX) {
         faults_add(checker->faults, name->place,
-                   "that is more than the limit of %d variables; use a list", NAMES_MOST);
+                   "that is more than the limit of %d variables; use a list", NAMES_MAX);
         return;
     }
     ARRAY_PUSH(checker->locals, name->text);
@@ -341,10 +341,10 @@ static bool declare_top(struct program *program, struct syntax *node, size_t fir
 
     struct syntax *name = syntax_part(node, 0);
 
-    if (MAX(program->global_names.count, program->procedures.count) >= NAMES_MOST)
+    if (MAX(program->global_names.count, program->procedures.count) >= NAMES_MAX)
         return faults_add(faults, name->place,
                           "that is more than the limit of %d variables or functions; use a list",
-                          NAMES_MOST);
+                          NAMES_MAX);
     if (node->kind == SYNTAX_LET) {
         name->index = find_global(program, name->text);
         if (name->index == program->global_names.count) {

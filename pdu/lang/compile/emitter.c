@@ -32,7 +32,7 @@ static uint32_t emit(struct emitter *emitter, const struct syntax *node, enum op
     ARRAY_PUSH(routine->steps, { opcode, (uint32_t)operand, (uint32_t)pops });
     ARRAY_PUSH(routine->places, node->place);
     emitter->depth += pushes - pops;
-    routine->depth_most = MAX(routine->depth_most, emitter->depth);
+    routine->depth_max = MAX(routine->depth_max, emitter->depth);
     return here(emitter) - 1;
 }
 
@@ -46,13 +46,13 @@ static void land(struct emitter *emitter, uint32_t chain)
     }
 }
 
-static size_t add_constant(struct emitter *emitter, struct datum value)
+static size_t add_constant(struct emitter *emitter, struct value value)
 {
     ARRAY_PUSH(emitter->program->constants, value);
     return emitter->program->constants.count - 1;
 }
 
-static void emit_constant(struct emitter *emitter, const struct syntax *node, struct datum value)
+static void emit_constant(struct emitter *emitter, const struct syntax *node, struct value value)
 {
     emit(emitter, node, OP_CONSTANT, add_constant(emitter, value), 0, 1);
 }
@@ -93,12 +93,12 @@ static void emit_truth(struct emitter *emitter, const struct syntax *node)
 {
     uint32_t fails = emit_test(emitter, node, NO_JUMP);
 
-    emit_constant(emitter, node, DATUM_TRUTH(true));
+    emit_constant(emitter, node, VALUE_TRUTH(true));
 
     uint32_t done = emit(emitter, node, OP_JUMP, NO_JUMP, 1, 0);
 
     land(emitter, fails);
-    emit_constant(emitter, node, DATUM_TRUTH(false));
+    emit_constant(emitter, node, VALUE_TRUTH(false));
     land(emitter, done);
 }
 
@@ -145,7 +145,7 @@ static uint32_t emit_for_head(struct emitter *emitter, const struct syntax *node
     size_t variable = syntax_part(node, 0)->index;
 
     if (node->parts.count == 3)
-        emit_constant(emitter, node, (struct datum){ .type = TYPE_UNSET, .whole = 0 });
+        emit_constant(emitter, node, (struct value){ .type = TYPE_UNSET, .whole = 0 });
     for (size_t i = 2; i < node->parts.count; i++)
         emit_node(emitter, syntax_part(node, i));
     emit_set_local(emitter, node, variable + 2);
@@ -199,7 +199,7 @@ static void emit_node(struct emitter *emitter, const struct syntax *node)
         emit_applied(emitter, node, node->kind == SYNTAX_JOIN ? OP_JOIN : OP_LIST, 0);
         break;
     case SYNTAX_FIELD:
-        emit_applied(emitter, node, OP_FIELD, add_constant(emitter, datum_string(node->text)));
+        emit_applied(emitter, node, OP_FIELD, add_constant(emitter, value_string(node->text)));
         break;
     case SYNTAX_INDEX:
         emit_applied(emitter, node, OP_INDEX, 0);
@@ -256,7 +256,7 @@ static struct routine *emit_routine(struct program *program, const struct syntax
     emitter.routine->locals = parameters;
     emit_node(&emitter, node);
     if (node->kind == SYNTAX_BLOCK)
-        emit_constant(&emitter, node, DATUM_NONE);
+        emit_constant(&emitter, node, VALUE_NONE);
     emit(&emitter, node, OP_RETURN, 0, 1, 0);
     return emitter.routine;
 }

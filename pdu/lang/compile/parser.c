@@ -60,12 +60,12 @@ static bool refuse_depth(struct parser *parser)
 {
     return faults_add(parser->faults, parser->token.place,
                       "this is nested more than %d deep; split it, with let or func",
-                      SYNTAX_DEPTH_MOST);
+                      SYNTAX_DEPTH_MAX);
 }
 
 bool parser_enter(struct parser *parser)
 {
-    return ++parser->depth <= SYNTAX_DEPTH_MOST || refuse_depth(parser);
+    return ++parser->depth <= SYNTAX_DEPTH_MAX || refuse_depth(parser);
 }
 
 bool parser_add(struct parser *parser, struct syntax *node, struct syntax *part)
@@ -76,12 +76,12 @@ bool parser_add(struct parser *parser, struct syntax *node, struct syntax *part)
     node->height = MAX(node->height, part->height + 1);
     if (part->place.at < node->place.at)
         node->place = place_span(part->place, node->place);
-    return node->height <= 2 * (size_t)SYNTAX_DEPTH_MOST || refuse_depth(parser);
+    return node->height <= 2 * (size_t)SYNTAX_DEPTH_MAX || refuse_depth(parser);
 }
 
-struct syntax *parser_finish(struct parser *parser, struct syntax *node, bool sound)
+struct syntax *parser_finish(struct parser *parser, struct syntax *node, bool ok)
 {
-    if (!sound) {
+    if (!ok) {
         syntax_free(node);
         return NULL;
     }
@@ -144,17 +144,17 @@ static struct syntax *parse_statement(struct parser *parser);
 static struct syntax *parse_block(struct parser *parser)
 {
     struct syntax *block = syntax_new(SYNTAX_BLOCK, parser->token.place);
-    bool sound = parser_enter(parser);
+    bool ok = parser_enter(parser);
 
-    while (sound && !at_block_end(parser)) {
+    while (ok && !at_block_end(parser)) {
         if (parser->token.kind == TOKEN_NEWLINE)
             parser->token = lexer_after(parser->token);
         else
-            sound = parser_add(parser, block, parse_statement(parser)) &&
-                    (at_statement_end(parser) || parser_refuse(parser, "the end of the line"));
+            ok = parser_add(parser, block, parse_statement(parser)) &&
+                 (at_statement_end(parser) || parser_refuse(parser, "the end of the line"));
     }
     parser->depth--;
-    return parser_finish(parser, block, sound);
+    return parser_finish(parser, block, ok);
 }
 
 static bool need_end(struct parser *parser, const struct syntax *node)
@@ -446,15 +446,15 @@ static struct syntax *parse_update(struct parser *parser, const struct syntax *t
 static struct syntax *parse_plain(struct parser *parser)
 {
     struct syntax *node = syntax_new(SYNTAX_RESULT, parser->token.place);
-    bool sound = add_expression(parser, node);
+    bool ok = add_expression(parser, node);
 
-    if (sound && token_is_one_of(parser->token, ASSIGNING)) {
+    if (ok && token_is_one_of(parser->token, ASSIGNING)) {
         node->kind = SYNTAX_ASSIGN;
-        sound = parser_accept(parser, "=")
-                    ? add_expression(parser, node)
-                    : parser_add(parser, node, parse_update(parser, syntax_part(node, 0)));
+        ok = parser_accept(parser, "=")
+                 ? add_expression(parser, node)
+                 : parser_add(parser, node, parse_update(parser, syntax_part(node, 0)));
     }
-    return parser_finish(parser, node, sound && check_not_a_slip(parser, syntax_part(node, 0)));
+    return parser_finish(parser, node, ok && check_not_a_slip(parser, syntax_part(node, 0)));
 }
 
 static struct syntax *parse_statement(struct parser *parser)

@@ -24,8 +24,8 @@ bool parser_refuse(struct parser *parser, const char *what);
 bool parser_enter(struct parser *parser);
 /* Adds a part, and grows the node's place over it. False for NULL, or if the tree is too high. */
 bool parser_add(struct parser *parser, struct syntax *node, struct syntax *part);
-/* The node, with its place grown to the last token; or if not `sound`, NULL. */
-struct syntax *parser_finish(struct parser *parser, struct syntax *node, bool sound);
+/* The node, with its place grown to the last token; or if not `ok`, NULL. */
+struct syntax *parser_finish(struct parser *parser, struct syntax *node, bool ok);
 /* A call of the built-in of that name, at the present token, without arguments yet. */
 struct syntax *parser_builtin(const struct parser *parser, const char *name);
 

@@ -92,11 +92,11 @@ static struct syntax *parse_number(struct parser *parser)
     parser_advance(parser);
 
     char *text = place_text(parser_finish(parser, node, true)->place);
-    bool sound =
+    bool ok =
         read_number(node, text, &err) || faults_add(parser->faults, node->place, "%s", err.text);
 
     free(text);
-    return parser_finish(parser, node, sound);
+    return parser_finish(parser, node, ok);
 }
 
 static void add_piece(struct parser *parser, struct syntax *join, struct buffer *piece)
@@ -147,17 +147,17 @@ static struct syntax *parse_string(struct parser *parser)
     const char *text = node->place.script->text;
     struct buffer piece = { 0 };
     size_t at = node->place.at + 1;
-    bool sound = true;
+    bool ok = true;
 
-    for (; sound && text[at] != '"'; at += sound) {
+    for (; ok && text[at] != '"'; at += ok) {
         if (!text[at] || text[at] == '\n') {
-            sound = faults_add(parser->faults, node->place,
-                               "this string is not closed on its line; add a \"");
+            ok = faults_add(parser->faults, node->place,
+                            "this string is not closed on its line; add a \"");
         } else if (text[at] == '\\') {
-            sound = add_escape(parser, &piece, at++);
+            ok = add_escape(parser, &piece, at++);
         } else if (text[at] == '{' && text[at + 1] != '{') {
             add_piece(parser, node, &piece);
-            sound = parse_insert(parser, node, &at);
+            ok = parse_insert(parser, node, &at);
         } else {
             buffer_add(&piece, text + at, 1);
             at += strchr("{}", text[at]) && text[at + 1] == text[at];
@@ -168,11 +168,11 @@ static struct syntax *parse_string(struct parser *parser)
     else
         syntax_become(node, SYNTAX_TEXT, memory_text(buffer_text(&piece)));
     buffer_free(&piece);
-    if (sound) {
+    if (ok) {
         parser->token.place.at = (uint32_t)at;
         parser_advance(parser);
     }
-    return parser_finish(parser, node, sound);
+    return parser_finish(parser, node, ok);
 }
 
 /* item: (word ':')? expression */
@@ -257,13 +257,12 @@ static struct syntax *parse_field(struct parser *parser, struct syntax *record)
 
     parser_advance(parser);
 
-    bool sound =
-        parser_add(parser, node, record) &&
-        (parser->token.kind == TOKEN_WORD || parser_refuse(parser, "a name after the dot"));
+    bool ok = parser_add(parser, node, record) &&
+              (parser->token.kind == TOKEN_WORD || parser_refuse(parser, "a name after the dot"));
 
     node->text = place_text(parser->token.place);
     parser_advance(parser);
-    return parser_finish(parser, node, sound);
+    return parser_finish(parser, node, ok);
 }
 
 /* index: '[' expression (':' expression)? ']' */
@@ -327,20 +326,20 @@ static struct syntax *parse_action(struct parser *parser)
     struct token word = parser->token;
     char *name = place_text(word.place);
     struct syntax *node = parser_builtin(parser, name);
-    bool sound = false;
+    bool ok = false;
 
     free(name);
     parser_advance(parser);
     if (token_is(word, "call"))
-        sound = parser_add(parser, node, parser_path(parser, "an actuator's name")) &&
-                (token_is(parser->token, "(") || parser_refuse(parser, "\"(\"")) &&
-                parser_add(parser, node, parse_list(parser, ")"));
+        ok = parser_add(parser, node, parser_path(parser, "an actuator's name")) &&
+             (token_is(parser->token, "(") || parser_refuse(parser, "\"(\"")) &&
+             parser_add(parser, node, parse_list(parser, ")"));
     else
-        sound = parser_add(parser, node, parse_postfix(parser));
-    if (sound && token_is(word, "set"))
-        sound = (parser_accept(parser, "to") || parser_refuse(parser, "\"to\"")) &&
-                add_level(parser, node, LEVEL_NOT);
-    return parser_finish(parser, node, sound);
+        ok = parser_add(parser, node, parse_postfix(parser));
+    if (ok && token_is(word, "set"))
+        ok = (parser_accept(parser, "to") || parser_refuse(parser, "\"to\"")) &&
+             add_level(parser, node, LEVEL_NOT);
+    return parser_finish(parser, node, ok);
 }
 
 /* These words are not reserved: what follows tells an action from a name. */
@@ -395,12 +394,12 @@ static struct syntax *parse_binary(struct parser *parser, struct syntax *left, e
     node->op = operator_find(place.script->text + place.at, place.length);
     parser_advance(parser);
 
-    bool sound = parser_add(parser, node, left) && add_level(parser, node, level + 1);
+    bool ok = parser_add(parser, node, left) && add_level(parser, node, level + 1);
 
-    if (sound && level == LEVEL_COMPARISON && level_of(parser->token) == level)
-        sound = faults_add(parser->faults, parser->token.place,
-                           "comparisons do not chain; join two with \"and\"");
-    return parser_finish(parser, node, sound);
+    if (ok && level == LEVEL_COMPARISON && level_of(parser->token) == level)
+        ok = faults_add(parser->faults, parser->token.place,
+                        "comparisons do not chain; join two with \"and\"");
+    return parser_finish(parser, node, ok);
 }
 
 /* level: ('not' level | unary) (operator tighter)*, with operators of that level or tighter */

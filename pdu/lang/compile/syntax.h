@@ -10,7 +10,7 @@
 #include "pdu/lang/vm/operators.h"
 #include "pdu/lang/vm/script.h"
 
-enum { SYNTAX_DEPTH_MOST = 200 };
+enum { SYNTAX_DEPTH_MAX = 200 };
 
 enum syntax_kind {
     SYNTAX_ABSENT, /* an argument that was left out */

@@ -1,179 +1,182 @@
 #include "pdu/lang/runtime/active_rules.h"
 
-void duties_free(struct duties *duties)
+void active_rules_free(struct active_rules *rules)
 {
-    free(duties->all.items);
+    free(rules->all.items);
 }
 
 /* Whatever is recorded or shown must be so in order of time, so then no rule lets the DCU run on.
  */
-static bool needs_cursor(const struct duties *duties, const struct duty *duty)
+static bool needs_cursor(const struct active_rules *rules, const struct active_rule *active)
 {
-    return (duty->rule.traits & TRAIT_PRESENT) || duties->runtime->standin;
+    return (active->rule.traits & TRAIT_PRESENT) || rules->runtime->headless;
 }
 
-void duties_plan_ahead(struct duties *duties)
+void active_rules_plan_ahead(struct active_rules *rules)
 {
-    duties->next_due = duties->next_stop = TICK_NEVER;
-    duties->stops_at_intervals = duties->timed = false;
-    for (size_t i = 0; !duties->finally && i < duties->all.count; i++) {
-        const struct duty *duty = &duties->all.items[i];
+    rules->next_due = rules->next_stop = TICK_NEVER;
+    rules->stops_at_intervals = rules->timed = false;
+    for (size_t i = 0; !rules->finally && i < rules->all.count; i++) {
+        const struct active_rule *active = &rules->all.items[i];
 
-        if (duty->dropped || duty->rule.kind == RULE_FINALLY)
+        if (active->dropped || active->rule.kind == RULE_FINALLY)
             continue;
-        duties->timed = true;
-        duties->next_due = MIN(duties->next_due, duty->due);
-        if (!needs_cursor(duties, duty))
+        rules->timed = true;
+        rules->next_due = MIN(rules->next_due, active->due);
+        if (!needs_cursor(rules, active))
             continue;
-        duties->next_stop = MIN(duties->next_stop, duty->due);
-        duties->stops_at_intervals |= duty->rule.kind == RULE_WHEN;
+        rules->next_stop = MIN(rules->next_stop, active->due);
+        rules->stops_at_intervals |= active->rule.kind == RULE_WHEN;
     }
 }
 
-void duties_begin_tick(struct duties *duties, bool only_guards)
+void active_rules_begin_tick(struct active_rules *rules, bool only_guards)
 {
-    duties->next = 0;
-    duties->only_guards = only_guards;
+    rules->next = 0;
+    rules->only_guards = only_guards;
 }
 
-void duties_begin_finally(struct duties *duties)
+void active_rules_begin_finally(struct active_rules *rules)
 {
-    duties->next = 0;
-    duties->present = NULL;
-    duties->finally = true;
-    duties_plan_ahead(duties);
+    rules->next = 0;
+    rules->present = NULL;
+    rules->finally = true;
+    active_rules_plan_ahead(rules);
 }
 
-void duties_drop_present(struct duties *duties)
+void active_rules_drop_present(struct active_rules *rules)
 {
-    if (duties->present)
-        duties->present->dropped = true;
-    duties->present = NULL;
-    duties_plan_ahead(duties);
+    if (rules->present)
+        rules->present->dropped = true;
+    rules->present = NULL;
+    active_rules_plan_ahead(rules);
 }
 
 /* The `on` rules stay behind the others. */
-static struct duty *take_up(struct duties *duties)
+static struct active_rule *take_up(struct active_rules *rules)
 {
-    struct duty duty = { .rule = duties->runtime->program.rules.items[duties->taken_up++],
-                         .due = TICK_NEVER };
-    size_t place = duties->all.count;
+    struct active_rule active = { .rule = rules->runtime->program.rules.items[rules->taken_up++],
+                                  .due = TICK_NEVER };
+    size_t place = rules->all.count;
 
-    ARRAY_PUSH(duties->all, duty);
-    for (; duty.rule.kind != RULE_ON && place > 0 &&
-           duties->all.items[place - 1].rule.kind == RULE_ON;
+    ARRAY_PUSH(rules->all, active);
+    for (; active.rule.kind != RULE_ON && place > 0 &&
+           rules->all.items[place - 1].rule.kind == RULE_ON;
          place--)
-        duties->all.items[place] = duties->all.items[place - 1];
-    duties->all.items[place] = duty;
-    duties->next = duties->finally ? 0 : duties->all.count;
-    return &duties->all.items[place];
+        rules->all.items[place] = rules->all.items[place - 1];
+    rules->all.items[place] = active;
+    rules->next = rules->finally ? 0 : rules->all.count;
+    return &rules->all.items[place];
 }
 
-static void set_due(struct duties *duties, struct duty *duty)
+static void set_due(struct active_rules *rules, struct active_rule *active)
 {
-    duty->due = add_saturating(duty->origin, ratio_ceil(duty->period, ++duty->count));
-    duties_plan_ahead(duties);
+    active->due = add_saturating(active->origin, ratio_ceil(active->period, ++active->count));
+    active_rules_plan_ahead(rules);
 }
 
-static const struct routine *due_routine(struct duties *duties, struct duty *duty)
+static const struct routine *due_routine(struct active_rules *rules, struct active_rule *active)
 {
-    const struct runtime *runtime = duties->runtime;
+    const struct runtime *runtime = rules->runtime;
 
-    duties->doing = DUTY_BODY;
-    if (duties->finally)
-        return duty->rule.kind == RULE_FINALLY ? duty->rule.body : NULL;
-    if (duty->watch)
-        return duty->watch->rose == runtime->now && !duties->only_guards ? duty->rule.body : NULL;
-    if (duty->due == runtime->now) {
-        set_due(duties, duty);
-        return duty->rule.body;
+    rules->doing = ACTIVE_RULE_BODY;
+    if (rules->finally)
+        return active->rule.kind == RULE_FINALLY ? active->rule.body : NULL;
+    if (active->watch)
+        return active->watch->rose == runtime->now && !rules->only_guards ? active->rule.body
+                                                                          : NULL;
+    if (active->due == runtime->now) {
+        set_due(rules, active);
+        return active->rule.body;
     }
-    duties->doing = DUTY_GUARD;
-    return runtime->ledger.closed ? duty->rule.guard : NULL;
+    rules->doing = ACTIVE_RULE_GUARD;
+    return runtime->last_interval.closed ? active->rule.guard : NULL;
 }
 
-const struct routine *duties_next(struct duties *duties, bool takes_up)
+const struct routine *active_rules_next(struct active_rules *rules, bool takes_up)
 {
-    struct runtime *runtime = duties->runtime;
+    struct runtime *runtime = rules->runtime;
 
-    if (duties->present && duties->doing == DUTY_FIRING) {
-        duties->doing = DUTY_BODY;
-        return duties->present->rule.body;
+    if (rules->present && rules->doing == ACTIVE_RULE_FIRING) {
+        rules->doing = ACTIVE_RULE_BODY;
+        return rules->present->rule.body;
     }
-    while (duties->taken_up < runtime->program.rules.count && takes_up) {
-        duties->present = take_up(duties);
-        duties->doing = DUTY_SETUP;
-        if (duties->present->rule.setup && !duties->finally)
-            return duties->present->rule.setup;
+    while (rules->taken_up < runtime->program.rules.count && takes_up) {
+        rules->present = take_up(rules);
+        rules->doing = ACTIVE_RULE_SETUP;
+        if (rules->present->rule.setup && !rules->finally)
+            return rules->present->rule.setup;
     }
-    while (duties->next < duties->all.count) {
-        duties->present = &duties->all.items[duties->next++];
+    while (rules->next < rules->all.count) {
+        rules->present = &rules->all.items[rules->next++];
 
         const struct routine *routine =
-            duties->present->dropped ? NULL : due_routine(duties, duties->present);
+            rules->present->dropped ? NULL : due_routine(rules, rules->present);
 
         if (routine)
             return routine;
     }
-    duties->present = NULL;
-    runtime->ledger.closed = false;
+    rules->present = NULL;
+    runtime->last_interval.closed = false;
     return NULL;
 }
 
-static bool set_on_up(struct duties *duties, struct duty *duty, struct datum result,
+static bool set_on_up(struct active_rules *rules, struct active_rule *active, struct value result,
                       struct error *err)
 {
-    struct runtime *runtime = duties->runtime;
+    struct runtime *runtime = rules->runtime;
     struct signal *signal = signals_of(runtime->signals, result, err);
 
     if (!signal || !runtime_compile(runtime, signal, err) || !signal_check_one_bit(signal, err))
         return false;
-    duty->watch = wires_watch(runtime->wires, signal->nodes.items[0], err);
-    if (!duty->watch)
+    active->watch = wires_watch(runtime->wires, signal->nodes.items[0], err);
+    if (!active->watch)
         return false;
-    duty->watch->holders++;
-    duty->watch->stoppers += needs_cursor(duties, duty);
+    active->watch->holders++;
+    active->watch->stoppers += needs_cursor(rules, active);
     return true;
 }
 
-static bool set_up(struct duties *duties, struct duty *duty, struct datum result, struct error *err)
+static bool set_up(struct active_rules *rules, struct active_rule *active, struct value result,
+                   struct error *err)
 {
-    const struct runtime *runtime = duties->runtime;
+    const struct runtime *runtime = rules->runtime;
     struct ticks needed = { 0 };
 
-    if (duty->rule.kind == RULE_ON     ? !set_on_up(duties, duty, result, err)
-        : duty->rule.kind == RULE_WHEN ? !scale_ticks(&runtime->scale, result, &needed, err)
-                                       : !scale_period(&runtime->scale, result, &duty->period, err))
+    if (active->rule.kind == RULE_ON ? !set_on_up(rules, active, result, err)
+        : active->rule.kind == RULE_WHEN
+            ? !scale_ticks(&runtime->scale, result, &needed, err)
+            : !scale_period(&runtime->scale, result, &active->period, err))
         return false;
-    duty->needed = needed.ceil;
-    duty->origin = runtime->now;
-    if (duty->rule.kind == RULE_EVERY)
-        set_due(duties, duty);
-    duties_plan_ahead(duties);
+    active->needed = needed.ceil;
+    active->origin = runtime->now;
+    if (active->rule.kind == RULE_EVERY)
+        set_due(rules, active);
+    active_rules_plan_ahead(rules);
     return true;
 }
 
-bool duties_take_result(struct duties *duties, struct datum result, struct place *place,
-                        struct error *err)
+bool active_rules_take_result(struct active_rules *rules, struct value result, struct place *place,
+                              struct error *err)
 {
-    const struct ledger *ledger = &duties->runtime->ledger;
-    struct duty *duty = duties->present;
+    const struct last_interval *last_interval = &rules->runtime->last_interval;
+    struct active_rule *active = rules->present;
 
-    if (duties->doing == DUTY_SETUP) {
-        *place = duty->rule.place;
-        return set_up(duties, duty, result, err);
+    if (rules->doing == ACTIVE_RULE_SETUP) {
+        *place = active->rule.place;
+        return set_up(rules, active, result, err);
     }
-    if (duties->doing != DUTY_GUARD)
+    if (rules->doing != ACTIVE_RULE_GUARD)
         return true;
     if (result.type != TYPE_TRUTH) {
-        *place = duty->rule.guard->places.items[duty->rule.guard->places.count - 1];
+        *place = active->rule.guard->places.items[active->rule.guard->places.count - 1];
         return machine_refuse_condition(result, err);
     }
-    duty->held = result.truth
-                     ? (ledger->broken ? 0 : duty->held) + ledger->filled.end - ledger->filled.start
-                     : 0;
-    if (result.truth && !duty->fired && duty->held >= duty->needed)
-        duties->doing = DUTY_FIRING;
-    duty->fired = result.truth && (duty->fired || duties->doing == DUTY_FIRING);
+    active->held = result.truth ? (last_interval->broken ? 0 : active->held) +
+                                      last_interval->filled.end - last_interval->filled.start
+                                : 0;
+    if (result.truth && !active->fired && active->held >= active->needed)
+        rules->doing = ACTIVE_RULE_FIRING;
+    active->fired = result.truth && (active->fired || rules->doing == ACTIVE_RULE_FIRING);
     return true;
 }

@@ -3,7 +3,7 @@
 
 #include "pdu/lang/runtime/state.h"
 
-struct duty {
+struct active_rule {
     struct rule rule;
     bool dropped;
     struct watch *watch;    /* on */
@@ -15,13 +15,13 @@ struct duty {
 };
 
 /* It starts with its runtime, and with the two ticks at TICK_NEVER. */
-struct duties {
+struct active_rules {
     struct runtime *runtime;
-    ARRAY(struct duty) all; /* in the order in which they run at a tick */
-    size_t taken_up;        /* of the program's rules */
-    size_t next;            /* to look at, at this tick */
-    struct duty *present;   /* whose routine is running */
-    enum { DUTY_SETUP, DUTY_GUARD, DUTY_FIRING, DUTY_BODY } doing;
+    ARRAY(struct active_rule) all; /* in the order in which they run at a tick */
+    size_t taken_up;               /* of the program's rules */
+    size_t next;                   /* to look at, at this tick */
+    struct active_rule *present;   /* whose routine is running */
+    enum { ACTIVE_RULE_SETUP, ACTIVE_RULE_GUARD, ACTIVE_RULE_FIRING, ACTIVE_RULE_BODY } doing;
     bool finally;
     bool only_guards; /* the others have had this tick */
 
@@ -31,17 +31,17 @@ struct duties {
     bool stops_at_intervals; /* the same for a `when` */
 };
 
-void duties_free(struct duties *duties);
+void active_rules_free(struct active_rules *rules);
 
 /* Works out the last four fields, after a rule has changed. */
-void duties_plan_ahead(struct duties *duties);
-void duties_begin_tick(struct duties *duties, bool only_guards);
+void active_rules_plan_ahead(struct active_rules *rules);
+void active_rules_begin_tick(struct active_rules *rules, bool only_guards);
 /* From now on only the `finally` blocks are due, each once. */
-void duties_begin_finally(struct duties *duties);
+void active_rules_begin_finally(struct active_rules *rules);
 /* The routine to run next, or NULL. With `takes_up`, rules that are new come into force first. */
-const struct routine *duties_next(struct duties *duties, bool takes_up);
+const struct routine *active_rules_next(struct active_rules *rules, bool takes_up);
 /* That routine is done. If its result will not do, `*place` is where that came from. */
-bool duties_take_result(struct duties *duties, struct datum result, struct place *place,
-                        struct error *err);
+bool active_rules_take_result(struct active_rules *rules, struct value result, struct place *place,
+                              struct error *err);
 /* That routine has failed, so its rule never runs again. */
-void duties_drop_present(struct duties *duties);
+void active_rules_drop_present(struct active_rules *rules);

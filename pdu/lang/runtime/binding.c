@@ -60,7 +60,7 @@ static bool define(struct runtime *runtime, const struct syntax *node, struct fa
 
     struct signal *signal = runtime->wires ? signals_get(runtime->signals, name, &err) : NULL;
 
-    return !runtime->wires || (signal && binding_bind(runtime, DATUM_SIGNAL(signal), 'v', &err)) ||
+    return !runtime->wires || (signal && binding_bind(runtime, VALUE_SIGNAL(signal), 'v', &err)) ||
            faults_add(faults, node->place, "%s", err.text);
 }
 
@@ -81,19 +81,19 @@ bool binding_define(struct runtime *runtime, const struct library *base, const s
                       NULL };
     struct error err;
     struct library *copy = library_parse(library_path(base), texts[1], library_source(base), &err);
-    bool sound = copy != NULL;
+    bool ok = copy != NULL;
 
     if (copy)
         set_library(runtime, copy);
-    for (size_t i = 0; sound && i < runtime->definitions.count; i++)
-        sound = add_to_library(runtime, runtime->definitions.items[i].name,
-                               runtime->definitions.items[i].text, &err);
-    texts[2] = sound ? library_text(runtime->library) : NULL;
-    if (sound && texts[0] && strcmp(texts[0], texts[2]) != 0)
+    for (size_t i = 0; ok && i < runtime->definitions.count; i++)
+        ok = add_to_library(runtime, runtime->definitions.items[i].name,
+                            runtime->definitions.items[i].text, &err);
+    texts[2] = ok ? library_text(runtime->library) : NULL;
+    if (ok && texts[0] && strcmp(texts[0], texts[2]) != 0)
         signals_forget(runtime->signals);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         free(texts[i]);
-    return sound ? define_all(runtime, tree, faults) : faults_add_plain(faults, &err);
+    return ok ? define_all(runtime, tree, faults) : faults_add_plain(faults, &err);
 }
 
 bool binding_find_output(const struct runtime *runtime, const char *name, uint32_t *id,
@@ -129,10 +129,10 @@ static bool check_counted(struct runtime *runtime, const struct signal *signal, 
 
     words_add(&display.signals, signal->text);
 
-    bool sound = origin_check(runtime->origin, &display, err);
+    bool ok = origin_check(runtime->origin, &display, err);
 
     display_free(&display);
-    return sound;
+    return ok;
 }
 
 static bool bind_to_wires(struct runtime *runtime, struct signal *signal, char use,
@@ -191,7 +191,7 @@ static bool bind_to_results(struct runtime *runtime, struct signal *signal, char
     return true;
 }
 
-bool binding_bind(struct runtime *runtime, struct datum value, char use, struct error *err)
+bool binding_bind(struct runtime *runtime, struct value value, char use, struct error *err)
 {
     bool wants_signal = !strchr("vbth", use);
 
@@ -202,10 +202,10 @@ bool binding_bind(struct runtime *runtime, struct datum value, char use, struct 
     }
     if ((use == 't' || use == 'h') && value.type != TYPE_SIGNAL) {
         struct ticks ticks = { 0 };
-        bool sound = scale_ticks(&runtime->scale, value, &ticks, err);
+        bool ok = scale_ticks(&runtime->scale, value, &ticks, err);
 
         runtime->uses.past = MAX(runtime->uses.past, use == 'h' ? ticks.ceil : 0);
-        return sound;
+        return ok;
     }
     if (use == 'a' && runtime->wires && !runtime->info->growing)
         return FAIL(err, "only the programs of soft: have actuators and information levels");

@@ -8,7 +8,7 @@
 bool binding_define(struct runtime *runtime, const struct library *base, const struct syntax *tree,
                     struct faults *faults);
 /* Checks a constant for its use, which is a letter of builtins.h, and notes that use. */
-bool binding_bind(struct runtime *runtime, struct datum value, char use, struct error *err);
+bool binding_bind(struct runtime *runtime, struct value value, char use, struct error *err);
 /* Notes a use of something that is known only when the program runs. */
 void binding_expect(struct runtime *runtime, char use);
 

@@ -12,7 +12,7 @@
 #include "pdu/lang/runtime/schedule.h"
 #include "signals-lib/results/body.h"
 
-enum { VERSION = 2, SAME_LIST = 100, DEPTH_MOST = 200 };
+enum { VERSION = 2, SAME_LIST = 100, DEPTH_MAX = 200 };
 
 struct scribe {
     struct runtime *runtime;
@@ -61,22 +61,23 @@ static void pass_heading(struct scribe *scribe, struct checkpoint *checkpoint)
 
 static void pass_rules(struct scribe *scribe)
 {
-    struct duties *duties = schedule_duties(scribe->runtime->schedule);
+    struct active_rules *rules = schedule_active_rules(scribe->runtime->schedule);
 
     scribe->runtime->lost = pass(scribe, scribe->runtime->lost);
-    scribe->failed |= pass(scribe, duties->all.count) != duties->all.count;
-    for (size_t i = 0; i < duties->all.count && !scribe->failed; i++) {
-        struct duty *duty = &duties->all.items[i];
-        uint64_t *const fields[] = { &duty->period.num, &duty->period.den, &duty->origin,
-                                     &duty->count,      &duty->due,        &duty->needed,
-                                     &duty->held };
+    scribe->failed |= pass(scribe, rules->all.count) != rules->all.count;
+    for (size_t i = 0; i < rules->all.count && !scribe->failed; i++) {
+        struct active_rule *active = &rules->all.items[i];
+        uint64_t *const fields[] = { &active->period.num, &active->period.den, &active->origin,
+                                     &active->count,      &active->due,        &active->needed,
+                                     &active->held };
 
         for (size_t k = 0; k < COUNT_OF(fields); k++)
             *fields[k] = pass(scribe, *fields[k]);
-        duty->fired = pass(scribe, duty->fired);
-        scribe->failed |= duty->rule.kind == RULE_EVERY && (!duty->period.num || !duty->period.den);
+        active->fired = pass(scribe, active->fired);
+        scribe->failed |=
+            active->rule.kind == RULE_EVERY && (!active->period.num || !active->period.den);
     }
-    duties_plan_ahead(duties);
+    active_rules_plan_ahead(rules);
 }
 
 static void write_text(struct scribe *scribe, const char *text)
@@ -85,44 +86,44 @@ static void write_text(struct scribe *scribe, const char *text)
     buffer_add_text(scribe->out, text);
 }
 
-static void write_datum(struct scribe *scribe, struct datum datum, unsigned depth)
+static void write_value(struct scribe *scribe, struct value value, unsigned depth)
 {
-    bool shared = datum.type == TYPE_LIST && datum.list->references > 1;
+    bool shared = value.type == TYPE_LIST && value.list->references > 1;
 
     for (size_t i = 0; shared && i < scribe->lists.count; i++) {
-        if (scribe->lists.items[i] == datum.list) {
+        if (scribe->lists.items[i] == value.list) {
             pass(scribe, SAME_LIST);
             pass(scribe, i);
             return;
         }
     }
-    scribe->failed |= depth > DEPTH_MOST || datum.type == TYPE_RECORD;
-    pass(scribe, datum.type);
-    if (datum.type == TYPE_TRUTH)
-        pass(scribe, datum.truth);
-    else if (datum.type == TYPE_WHOLE || datum.type == TYPE_TIME)
-        pass_wide(scribe, (u128)datum.whole);
-    else if (datum.type == TYPE_REAL)
-        pass(scribe, real_to_bits(datum.real));
-    else if (datum.type == TYPE_SIGNAL || datum.type == TYPE_STRING)
-        write_text(scribe, datum.type == TYPE_SIGNAL ? datum.signal->text : datum.string->text);
-    if (datum.type != TYPE_LIST)
+    scribe->failed |= depth > DEPTH_MAX || value.type == TYPE_RECORD;
+    pass(scribe, value.type);
+    if (value.type == TYPE_TRUTH)
+        pass(scribe, value.truth);
+    else if (value.type == TYPE_WHOLE || value.type == TYPE_TIME)
+        pass_wide(scribe, (u128)value.whole);
+    else if (value.type == TYPE_REAL)
+        pass(scribe, real_to_bits(value.real));
+    else if (value.type == TYPE_SIGNAL || value.type == TYPE_STRING)
+        write_text(scribe, value.type == TYPE_SIGNAL ? value.signal->text : value.string->text);
+    if (value.type != TYPE_LIST)
         return;
-    pass(scribe, datum.list->of.count);
-    for (size_t i = 0; i < datum.list->of.count && !scribe->failed; i++)
-        write_datum(scribe, datum.list->of.items[i], depth + 1);
-    ARRAY_PUSH(scribe->lists, datum.list); /* only now, so that no list can be read into itself */
+    pass(scribe, value.list->of.count);
+    for (size_t i = 0; i < value.list->of.count && !scribe->failed; i++)
+        write_value(scribe, value.list->of.items[i], depth + 1);
+    ARRAY_PUSH(scribe->lists, value.list); /* only now, so that no list can be read into itself */
 }
 
-static struct datum read_text(struct scribe *scribe, enum type type)
+static struct value read_text(struct scribe *scribe, enum type type)
 {
     uint64_t length = pass(scribe, 0);
 
     scribe->failed |= length > (uint64_t)(scribe->end - scribe->next);
     if (scribe->failed)
-        return DATUM_NONE;
+        return VALUE_NONE;
 
-    struct datum string = datum_slice(scribe->next, length);
+    struct value string = value_slice(scribe->next, length);
 
     scribe->next += length;
     if (type == TYPE_STRING)
@@ -130,39 +131,39 @@ static struct datum read_text(struct scribe *scribe, enum type type)
 
     struct signal *signal = signals_of(scribe->runtime->signals, string, &(struct error){ 0 });
 
-    datum_release(string);
+    value_release(string);
     scribe->failed |= !signal;
-    return signal ? DATUM_SIGNAL(signal) : DATUM_NONE;
+    return signal ? VALUE_SIGNAL(signal) : VALUE_NONE;
 }
 
-static struct datum read_datum(struct scribe *scribe, unsigned depth);
+static struct value read_value(struct scribe *scribe, unsigned depth);
 
-static struct datum read_list(struct scribe *scribe, unsigned depth)
+static struct value read_list(struct scribe *scribe, unsigned depth)
 {
-    struct datum list = datum_list();
+    struct value list = value_list();
 
-    scribe->failed |= depth > DEPTH_MOST;
+    scribe->failed |= depth > DEPTH_MAX;
     for (uint64_t count = pass(scribe, 0); count > 0 && !scribe->failed; count--)
-        datum_add(list, read_datum(scribe, depth + 1));
+        value_add(list, read_value(scribe, depth + 1));
     ARRAY_PUSH(scribe->lists, list.list);
     return list;
 }
 
-static struct datum read_datum(struct scribe *scribe, unsigned depth)
+static struct value read_value(struct scribe *scribe, unsigned depth)
 {
     uint64_t type = pass(scribe, 0);
     uint64_t place = type == SAME_LIST ? pass(scribe, 0) : UINT64_MAX;
 
     if (place < scribe->lists.count)
-        return datum_share((struct datum){ .type = TYPE_LIST, .list = scribe->lists.items[place] });
+        return value_share((struct value){ .type = TYPE_LIST, .list = scribe->lists.items[place] });
     switch (type) {
     case TYPE_TRUTH:
-        return DATUM_TRUTH(pass(scribe, 0) != 0);
+        return VALUE_TRUTH(pass(scribe, 0) != 0);
     case TYPE_WHOLE:
     case TYPE_TIME:
-        return (struct datum){ .type = (enum type)type, .whole = (i128)pass_wide(scribe, 0) };
+        return (struct value){ .type = (enum type)type, .whole = (i128)pass_wide(scribe, 0) };
     case TYPE_REAL:
-        return DATUM_REAL(real_from_bits(pass(scribe, 0)));
+        return VALUE_REAL(real_from_bits(pass(scribe, 0)));
     case TYPE_SIGNAL:
     case TYPE_STRING:
         return read_text(scribe, (enum type)type);
@@ -170,7 +171,7 @@ static struct datum read_datum(struct scribe *scribe, unsigned depth)
         return read_list(scribe, depth);
     default:
         scribe->failed |= type > TYPE_NONE;
-        return (struct datum){ .type = type == TYPE_UNSET ? TYPE_UNSET : TYPE_NONE };
+        return (struct value){ .type = type == TYPE_UNSET ? TYPE_UNSET : TYPE_NONE };
     }
 }
 
@@ -185,13 +186,13 @@ bool checkpoint_write(const struct checkpoint *checkpoint, struct runtime *runti
     if (runtime)
         pass_rules(&scribe);
     for (size_t i = 0; runtime && i < runtime->program.globals.count && !scribe.failed; i++)
-        write_datum(&scribe, runtime->program.globals.items[i], 0);
+        write_value(&scribe, runtime->program.globals.items[i], 0);
     free(scribe.lists.items);
     return (!scribe.failed && out->size <= most) ||
            FAIL(err,
                 "a replica's variables must fit in %zu kB, in lists at most %d deep; keep less in "
                 "them",
-                most / 1000, DEPTH_MOST);
+                most / 1000, DEPTH_MAX);
 }
 
 bool checkpoint_read(const char *text, struct checkpoint *out)
@@ -211,8 +212,8 @@ bool checkpoint_restore(const char *text, struct runtime *runtime, struct error 
     pass_heading(&scribe, &(struct checkpoint){ 0 });
     pass_rules(&scribe);
     for (size_t i = 0; i < runtime->program.globals.count && !scribe.failed; i++) {
-        datum_release(runtime->program.globals.items[i]);
-        runtime->program.globals.items[i] = read_datum(&scribe, 0);
+        value_release(runtime->program.globals.items[i]);
+        runtime->program.globals.items[i] = read_value(&scribe, 0);
     }
     free(scribe.lists.items);
     return !scribe.failed ||

@@ -10,9 +10,9 @@ struct checkpoint {
     uint64_t program;   /* the runtime's fingerprint */
     uint64_t origin_ns; /* of tick 0, since 1970 */
     uint64_t tick;
-    uint64_t actions;      /* so far */
-    uint64_t longest;      /* of the nodes' intervals: their last results may lie that far back */
-    struct stretch filled; /* the interval that the ledger has; it ends at 0 if there is none */
+    uint64_t actions; /* so far */
+    uint64_t longest; /* of the nodes' intervals: their last results may lie that far back */
+    struct time_range filled; /* the interval that the ledger has; it ends at 0 if there is none */
     struct ratio interval;
     bool has_rules; /* else the program's first statements were yet to run */
 };

@@ -12,7 +12,7 @@ struct folder {
     const struct syntax **values; /* of those that have one, and a constant; so far */
 };
 
-static struct datum value_of(const struct folder *folder, const struct syntax *node)
+static struct value value_of(const struct folder *folder, const struct syntax *node)
 {
     return folder->machine->program->constants.items[node->index];
 }
@@ -25,7 +25,7 @@ static bool has_constant_parts(const struct syntax *node)
     return true;
 }
 
-static bool evaluate_leaf(struct machine *machine, const struct syntax *node, struct datum *out)
+static bool evaluate_leaf(struct machine *machine, const struct syntax *node, struct value *out)
 {
     struct ratio number = node->number;
 
@@ -33,46 +33,45 @@ static bool evaluate_leaf(struct machine *machine, const struct syntax *node, st
     case SYNTAX_TIME:
         return scale_seconds(machine->scale, number, out, &machine->err);
     case SYNTAX_SIGNAL:
-        *out = DATUM_SIGNAL(signals_get(machine->signals, node->text, &machine->err));
+        *out = VALUE_SIGNAL(signals_get(machine->signals, node->text, &machine->err));
         return out->signal != NULL;
     case SYNTAX_NUMBER:
-        *out = number.den == 1 ? DATUM_WHOLE(number.num)
-                               : DATUM_REAL(quotient_to_double(number.num, number.den));
+        *out = number.den == 1 ? VALUE_WHOLE(number.num)
+                               : VALUE_REAL(quotient_to_double(number.num, number.den));
         return true;
     default:
-        *out = node->kind == SYNTAX_TEXT    ? datum_string(node->text)
-               : node->kind == SYNTAX_TRUTH ? DATUM_TRUTH(number.num != 0)
-               : node->kind == SYNTAX_NONE  ? DATUM_NONE
-                                            : (struct datum){ TYPE_UNSET };
+        *out = node->kind == SYNTAX_TEXT    ? value_string(node->text)
+               : node->kind == SYNTAX_TRUTH ? VALUE_TRUTH(number.num != 0)
+               : node->kind == SYNTAX_NONE  ? VALUE_NONE
+                                            : (struct value){ TYPE_UNSET };
         return true;
     }
 }
 
-static bool evaluate_branch(struct folder *folder, const struct syntax *node, struct datum *out)
+static bool evaluate_branch(struct folder *folder, const struct syntax *node, struct value *out)
 {
     struct machine *machine = folder->machine;
     size_t count = node->parts.count;
-    struct datum *args = memory_new(count, sizeof *args);
+    struct value *args = memory_new(count, sizeof *args);
     struct call call = {
         .runtime = machine->runtime, .args = args, .count = count, .err = &machine->err
     };
-    bool sound = false;
+    bool ok = false;
 
     for (size_t i = 0; i < count; i++)
         args[i] = value_of(folder, syntax_part(node, i));
     if (node->kind == SYNTAX_BUILTIN) {
         call.builtin = builtin_at(node->index);
-        sound = call.builtin->run(&call);
+        ok = call.builtin->run(&call);
         *out = call.result;
     } else if (node->kind == SYNTAX_INDEX) {
-        sound = signals_slice(machine->signals, args[0].signal, args[1], args[count - 1], out,
-                              call.err);
+        ok = signals_slice(machine->signals, args[0].signal, args[1], args[count - 1], out,
+                           call.err);
     } else {
-        sound =
-            signals_operate(machine->signals, node->op, args[0], args[count - 1], out, call.err);
+        ok = signals_operate(machine->signals, node->op, args[0], args[count - 1], out, call.err);
     }
     free(args);
-    return sound;
+    return ok;
 }
 
 static bool is_signal(const struct folder *folder, const struct syntax *node)
@@ -104,12 +103,12 @@ static char *find_hint(const struct syntax *node)
 static void become_constant(struct folder *folder, struct syntax *node)
 {
     struct machine *machine = folder->machine;
-    struct datum value = DATUM_NONE;
+    struct value value = VALUE_NONE;
 
     if (!(is_leaf(node) ? evaluate_leaf(machine, node, &value)
                         : evaluate_branch(folder, node, &value))) {
         faults_add(folder->faults, node->place, "%s", machine->err.text);
-        value = DATUM_NONE;
+        value = VALUE_NONE;
     }
     syntax_become(node, SYNTAX_CONSTANT, find_hint(node));
     node->index = machine->program->constants.count;
@@ -143,13 +142,13 @@ static void bind(struct folder *folder, const struct syntax *node, char use)
     } else if (node->kind != SYNTAX_CONSTANT) {
         binding_expect(machine->runtime, use);
     } else {
-        struct datum value = value_of(folder, node);
-        bool sound = use != '?' ? binding_bind(machine->runtime, value, use, &machine->err)
-                                : value.type == TYPE_TRUTH ||
-                                      (binding_bind(machine->runtime, value, 'v', &machine->err) &&
-                                       machine_refuse_condition(value, &machine->err));
+        struct value value = value_of(folder, node);
+        bool ok = use != '?' ? binding_bind(machine->runtime, value, use, &machine->err)
+                             : value.type == TYPE_TRUTH ||
+                                   (binding_bind(machine->runtime, value, 'v', &machine->err) &&
+                                    machine_refuse_condition(value, &machine->err));
 
-        if (!sound && value.type != TYPE_NONE)
+        if (!ok && value.type != TYPE_NONE)
             refuse(folder, node);
     }
 }

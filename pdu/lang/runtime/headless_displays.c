@@ -7,63 +7,63 @@
 #include "pdu/measure/displays.h"
 #include "pdu/output/messages.h"
 
-struct standin {
+struct headless_displays {
     struct runtime *runtime;
     struct displays *displays;
     struct recorder *recorder;
 };
 
-void standin_free(struct standin *standin)
+void headless_displays_free(struct headless_displays *headless)
 {
-    if (!standin)
+    if (!headless)
         return;
-    recorder_close(standin->recorder, &(struct error){ 0 });
-    displays_free(standin->displays);
-    free(standin);
+    recorder_close(headless->recorder, &(struct error){ 0 });
+    displays_free(headless->displays);
+    free(headless);
 }
 
-void standin_take(struct standin *standin, const struct entry *entry)
+void headless_displays_take(struct headless_displays *headless, const struct entry *entry)
 {
-    if (standin->recorder)
-        recorder_take(standin->recorder, entry->plan, &entry->record);
+    if (headless->recorder)
+        recorder_take(headless->recorder, entry->plan, &entry->record);
 }
 
-bool standin_commit(struct standin *standin, struct error *err)
+bool headless_displays_commit(struct headless_displays *headless, struct error *err)
 {
-    return !standin->recorder || recorder_sync(standin->recorder, err);
+    return !headless->recorder || recorder_sync(headless->recorder, err);
 }
 
 /* The DCU looks ahead for a program, and gives the displays' records only as its cursor moves. */
-bool standin_sync(struct standin *standin, struct error *err)
+bool headless_displays_sync(struct headless_displays *headless, struct error *err)
 {
-    struct runtime *runtime = standin->runtime;
-    bool behind = standin->recorder && !wires_are_busy(runtime->wires) &&
+    struct runtime *runtime = headless->runtime;
+    bool behind = headless->recorder && !wires_are_busy(runtime->wires) &&
                   runtime->origin->cursor < runtime->now;
 
     return (!behind || (runtime_reach(runtime, err) && origin_sync(runtime->origin, err))) &&
-           standin_commit(standin, err);
+           headless_displays_commit(headless, err);
 }
 
-void standin_alert(struct standin *standin, uint64_t tick, const char *text)
+void headless_displays_alert(struct headless_displays *headless, uint64_t tick, const char *text)
 {
-    if (standin->recorder)
-        recorder_alert(standin->recorder, tick, text);
+    if (headless->recorder)
+        recorder_alert(headless->recorder, tick, text);
 }
 
-bool standin_stop_recording(struct standin *standin, struct error *err)
+bool headless_displays_stop_recording(struct headless_displays *headless, struct error *err)
 {
-    bool sound = recorder_close(standin->recorder, err);
+    bool ok = recorder_close(headless->recorder, err);
 
-    standin->recorder = NULL;
-    return sound;
+    headless->recorder = NULL;
+    return ok;
 }
 
 /* With `restart`, intervals start anew, as a diskette holds nothing from outside its time. */
-static bool reach(struct standin *standin, bool restart, struct error *err)
+static bool reach(struct headless_displays *headless, bool restart, struct error *err)
 {
-    struct runtime *runtime = standin->runtime;
+    struct runtime *runtime = headless->runtime;
 
-    if (!runtime_reach(runtime, err) || (restart && !displays_restart(standin->displays, err)) ||
+    if (!runtime_reach(runtime, err) || (restart && !displays_restart(headless->displays, err)) ||
         !origin_sync(runtime->origin, err))
         return false;
     if (runtime->wires)
@@ -71,22 +71,22 @@ static bool reach(struct standin *standin, bool restart, struct error *err)
     return true;
 }
 
-static bool record(struct standin *standin, const char *path, struct error *err)
+static bool record(struct headless_displays *headless, const char *path, struct error *err)
 {
-    struct runtime *runtime = standin->runtime;
+    struct runtime *runtime = headless->runtime;
     struct recorder_settings settings = runtime->settings.diskette;
 
-    if (!reach(standin, runtime->now > runtime->stretch.start, err) ||
-        !standin_stop_recording(standin, err))
+    if (!reach(headless, runtime->now > runtime->range.start, err) ||
+        !headless_displays_stop_recording(headless, err))
         return false;
     settings.path = path;
     if (!path)
         return true;
-    standin->recorder =
+    headless->recorder =
         recorder_open(&settings, runtime->origin->name, runtime->info, runtime->library, err);
-    if (standin->recorder)
-        recorder_begin_at(standin->recorder, runtime->now);
-    return standin->recorder != NULL;
+    if (headless->recorder)
+        recorder_begin_at(headless->recorder, runtime->now);
+    return headless->recorder != NULL;
 }
 
 static struct ratio interval_of(const struct runtime *runtime)
@@ -94,97 +94,98 @@ static struct ratio interval_of(const struct runtime *runtime)
     return runtime->interval_given || runtime->wires ? runtime->interval : RATIO(0, 1);
 }
 
-bool standin_start(struct runtime *runtime, struct error *err)
+bool headless_displays_start(struct runtime *runtime, struct error *err)
 {
-    struct standin *standin = runtime->standin = NEW(struct standin);
+    struct headless_displays *headless = runtime->headless = NEW(struct headless_displays);
     const char *path = runtime->settings.diskette.path;
 
-    standin->runtime = runtime;
-    standin->displays = displays_new(
+    headless->runtime = runtime;
+    headless->displays = displays_new(
         runtime->origin, interval_of(runtime),
         (struct defaults){ .strict = runtime->wires != NULL, .needed = 1U << DISPLAY_ACTIVITY });
-    return runtime_reach(runtime, err) && displays_welcome(standin->displays, err) &&
-           reach(standin, false, err) && (!path || record(standin, path, err));
+    return runtime_reach(runtime, err) && displays_welcome(headless->displays, err) &&
+           reach(headless, false, err) && (!path || record(headless, path, err));
 }
 
-bool standin_set_interval(struct standin *standin, struct error *err)
+bool headless_displays_set_interval(struct headless_displays *headless, struct error *err)
 {
-    standin->displays->interval = interval_of(standin->runtime);
-    return reach(standin, true, err);
+    headless->displays->interval = interval_of(headless->runtime);
+    return reach(headless, true, err);
 }
 
 /* It takes the place of the first of its kind. Frees the display. */
-static bool put(struct standin *standin, struct display display, struct error *err)
+static bool put(struct headless_displays *headless, struct display display, struct error *err)
 {
-    const struct reading *old = model_find(standin->displays->model, display.kind, 0);
-    bool sound = reach(standin, false, err) &&
-                 displays_put(standin->displays, old, &display, err) && reach(standin, false, err);
+    const struct reading *old = model_find(headless->displays->model, display.kind, 0);
+    bool ok = reach(headless, false, err) && displays_put(headless->displays, old, &display, err) &&
+              reach(headless, false, err);
 
     display_free(&display);
-    return sound;
+    return ok;
 }
 
-static bool trigger(struct standin *standin, struct error *err)
+static bool trigger(struct headless_displays *headless, struct error *err)
 {
-    const struct model *model = standin->displays->model;
+    const struct model *model = headless->displays->model;
 
     if (!(model_find(model, DISPLAY_STATE, 0)
-              ? reach(standin, false, err)
-              : put(standin, defaults_display(standin->runtime->origin, NULL, DISPLAY_STATE), err)))
+              ? reach(headless, false, err)
+              : put(headless, defaults_display(headless->runtime->origin, NULL, DISPLAY_STATE),
+                    err)))
         return false;
 
     struct measurement *state =
-        displays_measurement(standin->displays, model_find(model, DISPLAY_STATE, 0));
+        displays_measurement(headless->displays, model_find(model, DISPLAY_STATE, 0));
 
     state->wants_sample = true;
 
-    bool sound = reach(standin, false, err);
+    bool ok = reach(headless, false, err);
 
     state->wants_sample = false;
-    return sound;
+    return ok;
 }
 
-bool standin_obey(struct standin *standin, const char *line, struct error *err)
+bool headless_displays_obey(struct headless_displays *headless, const char *line, struct error *err)
 {
     word_list words = { 0 };
     struct display display;
-    bool sound = words_split(line, &words, err);
+    bool ok = words_split(line, &words, err);
     const char *first = words.count ? words.items[0] : "";
 
-    if (sound && display_find_kind(first) < DISPLAY_KINDS)
-        sound = display_parse(line, &display, err) && put(standin, display, err);
-    else if (sound && !standin->runtime->wires && text_is_one_of(first, "trigger record"))
-        sound = FAIL(err, "%s needs wires, and this source holds only results", first);
-    else if (sound && strcmp(first, "trigger") == 0)
-        sound = trigger(standin, err);
-    else if (sound && strcmp(first, "record") == 0 && !standin->runtime->settings.restricted)
-        sound = record(
-            standin, words.count > 1 && strcmp(words.items[1], "none") != 0 ? words.items[1] : NULL,
-            err);
-    else if (sound)
-        sound = FAIL(err,
-                     "\"%.40s\" needs the console; run the program in its frame 16. Elsewhere an "
-                     "order sets a display up, as in \"spectrum irq --bin 1us\"",
-                     first);
+    if (ok && display_find_kind(first) < DISPLAY_KINDS)
+        ok = display_parse(line, &display, err) && put(headless, display, err);
+    else if (ok && !headless->runtime->wires && text_is_one_of(first, "trigger record"))
+        ok = FAIL(err, "%s needs wires, and this source holds only results", first);
+    else if (ok && strcmp(first, "trigger") == 0)
+        ok = trigger(headless, err);
+    else if (ok && strcmp(first, "record") == 0 && !headless->runtime->settings.restricted)
+        ok = record(headless,
+                    words.count > 1 && strcmp(words.items[1], "none") != 0 ? words.items[1] : NULL,
+                    err);
+    else if (ok)
+        ok = FAIL(err,
+                  "\"%.40s\" needs the console; run the program in its frame 16. Elsewhere an "
+                  "order sets a display up, as in \"spectrum irq --bin 1us\"",
+                  first);
     words_free(&words);
-    return sound;
+    return ok;
 }
 
-bool standin_print(struct standin *standin, const char *frame, struct buffer *out,
-                   struct error *err)
+bool headless_displays_print(struct headless_displays *headless, const char *frame,
+                             struct buffer *out, struct error *err)
 {
     const struct frame_class *class = frame_table[frame_find(frame)];
-    const struct model *model = standin->displays->model;
+    const struct model *model = headless->displays->model;
     const struct reading *reading = NULL;
 
     if (class->role != FRAME_SHOWS)
         return FAIL(err, "outside the console, the frames are %s", display_kind_list().text);
-    if (!reach(standin, false, err))
+    if (!reach(headless, false, err))
         return false;
     FOR_EACH_BIT (kind, class->kinds)
         for (size_t i = 0; (reading = model_find(model, (enum display_kind)kind, i)); i++)
-            picture_print(model, reading, (struct view){ 0 }, SCREEN_WIDTH_LEAST,
-                          terminal_is_ascii(), out);
+            picture_print(model, reading, (struct view){ 0 }, SCREEN_WIDTH_MIN, terminal_is_ascii(),
+                          out);
     return out->size > 0 ||
            FAIL(err, "there is no %s display; put one in the library, or write order \"%s SIGNAL\"",
                 class->name, class->name);

@@ -19,8 +19,8 @@ struct line {
 struct intervals {
     struct runtime *runtime;
     struct measurement *measurement;
-    ARRAY(struct account *) accounts; /* by column */
-    uint64_t zero, count;             /* of those that have come */
+    ARRAY(struct last_count *) counts; /* by column */
+    uint64_t zero, count;              /* of those that have come */
 
     /* Those whose end `now` has not reached, from `next` on. */
     ARRAY(struct ending) endings;
@@ -32,7 +32,7 @@ void intervals_free(struct intervals *intervals)
 {
     if (!intervals)
         return;
-    free(intervals->accounts.items);
+    free(intervals->counts.items);
     free(intervals->endings.items);
     free(intervals->lines.items);
     free(intervals);
@@ -73,25 +73,26 @@ static struct display choose_signals(struct runtime *runtime)
     return display;
 }
 
-/* Nodes' accounts are in order of name, so that all replicas agree, whichever each saw first. */
-static void open_accounts(struct intervals *intervals)
+/* Nodes' counts are in order of name, so that all replicas agree, whichever each saw first. */
+static void open_last_counts(struct intervals *intervals)
 {
     struct runtime *runtime = intervals->runtime;
     const struct scope *scope = runtime->origin->scope;
     const struct plan *plan = intervals->measurement->plan;
-    size_t had = intervals->accounts.count;
+    size_t had = intervals->counts.count;
 
     for (size_t i = had; i < plan->columns.count; i++) {
         const struct column *column = &plan->columns.items[i];
-        struct account *account = ledger_account(&runtime->ledger, column->name);
+        struct last_count *counted =
+            last_interval_last_count(&runtime->last_interval, column->name);
 
-        account->matchable |= column->entry || (scope_has_name(scope, column->name) &&
+        counted->matchable |= column->entry || (scope_has_name(scope, column->name) &&
                                                 !library_find(scope->library, column->name));
-        account->sensor = column->sensor;
-        ARRAY_PUSH(intervals->accounts, account);
+        counted->sensor = column->sensor;
+        ARRAY_PUSH(intervals->counts, counted);
     }
     if (plan->columns.count > had && origin_can(runtime->origin, ORIGIN_NODES))
-        ledger_sort(&runtime->ledger);
+        last_interval_sort(&runtime->last_interval);
 }
 
 static void take(void *context, const struct plan *plan, const struct record *record)
@@ -119,7 +120,7 @@ bool intervals_restart(struct intervals *intervals, struct ratio interval, struc
 {
     struct runtime *runtime = intervals->runtime;
 
-    intervals->zero = runtime->ledger.boundary = runtime->now;
+    intervals->zero = runtime->last_interval.boundary = runtime->now;
     intervals->count = 0;
     intervals->measurement->plan->interval = interval;
     return origin_start(runtime->origin, intervals->measurement, err);
@@ -170,7 +171,7 @@ bool intervals_start(struct runtime *runtime, struct error *err)
         return false;
     }
     if (!origin_can(runtime->origin, ORIGIN_NODES))
-        open_accounts(intervals);
+        open_last_counts(intervals);
     return intervals_restart(intervals, choose_interval(runtime, intervals->measurement), err) &&
            origin_sync(runtime->origin, err);
 }
@@ -192,45 +193,47 @@ uint64_t intervals_next_end(const struct intervals *intervals, bool *known)
 }
 
 /* A node that is stale has nothing, and patterns pass over it. */
-static void fill(struct intervals *intervals, struct ledger *ledger, const struct ending *ending)
+static void fill(struct intervals *intervals, struct last_interval *last_interval,
+                 const struct ending *ending)
 {
     const struct origin *origin = intervals->runtime->origin;
 
-    open_accounts(intervals);
+    open_last_counts(intervals);
     for (size_t i = 0; i < ending->count; i++) {
         const struct line *line = &intervals->lines.items[ending->first + i];
-        struct account *account = intervals->accounts.items[i];
-        const struct node *node = nodes_find(origin, account->name);
+        struct last_count *counted = intervals->counts.items[i];
+        const struct node *node = nodes_find(origin, counted->name);
 
-        account->count = line->count;
-        account->held = line->presence.held;
-        account->absent = line->absent || (node && node->stale) ||
-                          (origin_can(origin, ORIGIN_NODES) && account->sensor &&
+        counted->count = line->count;
+        counted->held = line->presence.held;
+        counted->absent = line->absent || (node && node->stale) ||
+                          (origin_can(origin, ORIGIN_NODES) && counted->sensor &&
                            isnan(count_value(&line->count)));
-        account->covered = account->absent ? 0 : line->presence.covered;
+        counted->covered = counted->absent ? 0 : line->presence.covered;
     }
-    ledger->live_nodes.count = 0;
+    last_interval->live_nodes.count = 0;
     for (size_t i = 0; i < nodes_count(origin); i++)
         if (!nodes_at(origin, i)->stale)
-            ARRAY_PUSH(ledger->live_nodes, nodes_at(origin, i)->name);
-    ledger->closed = true;
-    ledger->broken = !intervals->runtime->wires && !origin_can(origin, ORIGIN_NODES) &&
-                     ledger->filled.end != 0 && ledger->filled.end < ending->start;
-    ledger->filled = (struct stretch){ ending->start, ending->end };
+            ARRAY_PUSH(last_interval->live_nodes, nodes_at(origin, i)->name);
+    last_interval->closed = true;
+    last_interval->broken = !intervals->runtime->wires && !origin_can(origin, ORIGIN_NODES) &&
+                            last_interval->filled.end != 0 &&
+                            last_interval->filled.end < ending->start;
+    last_interval->filled = (struct time_range){ ending->start, ending->end };
 }
 
 /* While the servers are away, nothing is known of the nodes: no `when` is tested on that. */
-void intervals_close(struct intervals *intervals, struct ledger *ledger, bool pass)
+void intervals_close(struct intervals *intervals, struct last_interval *last_interval, bool pass)
 {
     const struct ending *ending = &intervals->endings.items[intervals->next];
     size_t passed = ending->first + ending->count;
     bool away = nodes_were_away(intervals->runtime->origin, ending->end);
 
-    for (size_t i = 0; away && i < intervals->accounts.count; i++)
-        intervals->accounts.items[i]->held = true;
+    for (size_t i = 0; away && i < intervals->counts.count; i++)
+        intervals->counts.items[i]->held = true;
     if (!away && !pass)
-        fill(intervals, ledger, ending);
-    ledger->boundary = ending->end;
+        fill(intervals, last_interval, ending);
+    last_interval->boundary = ending->end;
     if (2 * ++intervals->next < intervals->endings.count)
         return;
 

@@ -15,4 +15,4 @@ void intervals_free(struct intervals *intervals);
 /* When the next one ends, and whether its record has come. Without wires, only then is it known. */
 uint64_t intervals_next_end(const struct intervals *intervals, bool *known);
 /* Puts the next one in the ledger; or with `pass`, or if nothing is known of it, passes over it. */
-void intervals_close(struct intervals *intervals, struct ledger *ledger, bool pass);
+void intervals_close(struct intervals *intervals, struct last_interval *last_interval, bool pass);

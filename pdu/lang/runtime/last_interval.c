@@ -4,52 +4,54 @@
 
 static int compare_names(const void *first, const void *second)
 {
-    return strverscmp(((const struct account *)first)->name,
-                      ((const struct account *)second)->name);
+    return strverscmp(((const struct last_count *)first)->name,
+                      ((const struct last_count *)second)->name);
 }
 
-struct account *ledger_find(const struct ledger *ledger, const char *name)
+struct last_count *last_interval_find(const struct last_interval *last_interval, const char *name)
 {
-    struct account key = { .name = memory_text(name) };
-    struct account *found = ledger->accounts.count ? tree_find(&ledger->by_name, &key) : NULL;
+    struct last_count key = { .name = memory_text(name) };
+    struct last_count *found =
+        last_interval->counts.count ? tree_find(&last_interval->by_name, &key) : NULL;
 
     free(key.name);
     return found;
 }
 
-struct account *ledger_account(struct ledger *ledger, const char *name)
+struct last_count *last_interval_last_count(struct last_interval *last_interval, const char *name)
 {
-    struct account *account = ledger_find(ledger, name);
+    struct last_count *counted = last_interval_find(last_interval, name);
 
-    if (account)
-        return account;
-    account = NEW(struct account);
-    account->name = memory_text(name);
-    ledger->by_name.compare = compare_names;
-    tree_add(&ledger->by_name, account);
-    ARRAY_PUSH(ledger->accounts, account);
-    return account;
+    if (counted)
+        return counted;
+    counted = NEW(struct last_count);
+    counted->name = memory_text(name);
+    last_interval->by_name.compare = compare_names;
+    tree_add(&last_interval->by_name, counted);
+    ARRAY_PUSH(last_interval->counts, counted);
+    return counted;
 }
 
 static int compare_places(const void *first, const void *second)
 {
-    return compare_names(*(struct account *const *)first, *(struct account *const *)second);
+    return compare_names(*(struct last_count *const *)first, *(struct last_count *const *)second);
 }
 
-void ledger_sort(struct ledger *ledger)
+void last_interval_sort(struct last_interval *last_interval)
 {
-    qsort(ledger->accounts.items, ledger->accounts.count, sizeof(struct account *), compare_places);
+    qsort(last_interval->counts.items, last_interval->counts.count, sizeof(struct last_count *),
+          compare_places);
 }
 
-static void free_account(void *item)
+static void free_last_count(void *item)
 {
-    free(((struct account *)item)->name);
+    free(((struct last_count *)item)->name);
     free(item);
 }
 
-void ledger_free(struct ledger *ledger)
+void last_interval_free(struct last_interval *last_interval)
 {
-    tree_free(&ledger->by_name, free_account);
-    free(ledger->accounts.items);
-    free(ledger->live_nodes.items);
+    tree_free(&last_interval->by_name, free_last_count);
+    free(last_interval->counts.items);
+    free(last_interval->live_nodes.items);
 }

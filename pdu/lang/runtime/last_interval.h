@@ -5,7 +5,7 @@
 #include "base/words.h"
 #include "isa/record.h"
 
-struct account {
+struct last_count {
     char *name;
     bool matchable; /* by a pattern: it is a probe, and no expression */
     bool sensor;
@@ -16,18 +16,18 @@ struct account {
 };
 
 /* All zeros is an empty one. */
-struct ledger {
-    ARRAY(struct account *) accounts;
+struct last_interval {
+    ARRAY(struct last_count *) counts;
     struct tree by_name;
-    word_list live_nodes;  /* borrowed names */
-    struct stretch filled; /* that interval; it ends at 0 if there is none */
-    uint64_t boundary;     /* where the one that is under way began */
-    bool closed;           /* an interval ends at now; the schedule takes this back */
-    bool broken;           /* it does not follow on the one before */
+    word_list live_nodes;     /* borrowed names */
+    struct time_range filled; /* that interval; it ends at 0 if there is none */
+    uint64_t boundary;        /* where the one that is under way began */
+    bool closed;              /* an interval ends at now; the schedule takes this back */
+    bool broken;              /* it does not follow on the one before */
 };
 
 /* Opens one if need be. It lasts as long as the ledger. */
-struct account *ledger_account(struct ledger *ledger, const char *name);
-struct account *ledger_find(const struct ledger *ledger, const char *name);
-void ledger_sort(struct ledger *ledger);
-void ledger_free(struct ledger *ledger);
+struct last_count *last_interval_last_count(struct last_interval *last_interval, const char *name);
+struct last_count *last_interval_find(const struct last_interval *last_interval, const char *name);
+void last_interval_sort(struct last_interval *last_interval);
+void last_interval_free(struct last_interval *last_interval);

@@ -7,11 +7,11 @@
 #include "pdu/lang/vm/show.h"
 #include "signals-lib/results/result.h"
 
-enum { MEASURES_MOST = 32 };
+enum { MEASURES_MAX = 32 };
 
 struct measuring {
     ARRAY(struct measurement *) measurements;
-    struct datum results; /* a list: of each column of an activity, or else of each plan */
+    struct value results; /* a list: of each column of an activity, or else of each plan */
 };
 
 void measuring_free(struct measuring *measuring)
@@ -19,7 +19,7 @@ void measuring_free(struct measuring *measuring)
     if (!measuring)
         return;
     free(measuring->measurements.items);
-    datum_release(measuring->results);
+    value_release(measuring->results);
     free(measuring);
 }
 
@@ -31,39 +31,39 @@ void measuring_end(struct runtime *runtime)
     runtime->measuring = NULL;
 }
 
-static struct datum value_of(const struct scale *scale, const struct field *field,
+static struct value value_of(const struct scale *scale, const struct field *field,
                              const struct result *result)
 {
     struct field_value value = field_get(field, result);
-    struct datum list;
+    struct value list;
 
     if (value.den == 0)
-        return DATUM_NONE;
+        return VALUE_NONE;
     switch (field->type) {
     case FIELD_COUNT:
-        return DATUM_WHOLE((i128)value.num);
+        return VALUE_WHOLE((i128)value.num);
     case FIELD_WORD:
-        return DATUM_WHOLE(column_number(result->column, (uint64_t)value.num));
+        return VALUE_WHOLE(column_number(result->column, (uint64_t)value.num));
     case FIELD_SHARE:
-        return DATUM_REAL(quotient_to_double(value.num, value.den));
+        return VALUE_REAL(quotient_to_double(value.num, value.den));
     case FIELD_LENGTH:
         return scale_length(scale, value.num, value.den);
     case FIELD_SPREAD:
-        return scale->cycles ? DATUM_REAL(value.real)
-                             : DATUM_TIME((i128)round(value.real * (double)scale->tick));
+        return scale->cycles ? VALUE_REAL(value.real)
+                             : VALUE_TIME((i128)round(value.real * (double)scale->tick));
     case FIELD_MOMENT:
         return scale_moment(scale, (uint64_t)value.num);
     case FIELD_REAL:
-        return DATUM_REAL(value.real);
+        return VALUE_REAL(value.real);
     case FIELD_COUNTS:
-        list = datum_list();
+        list = value_list();
         for (size_t i = 0; i < value.num; i++)
-            datum_add(list, DATUM_WHOLE(value.counts[i]));
+            value_add(list, VALUE_WHOLE(value.counts[i]));
         return list;
     case FIELD_COLUMNS:
         break;
     }
-    return DATUM_NONE;
+    return VALUE_NONE;
 }
 
 /* A record's names must last, so each set of them is made once and kept. */
@@ -87,7 +87,7 @@ static const char *const *names_of(const struct result *result)
 
 struct gathering {
     const struct runtime *runtime;
-    struct datum list;
+    struct value list;
 };
 
 static void add_result(void *context, const struct result *result)
@@ -95,21 +95,21 @@ static void add_result(void *context, const struct result *result)
     const struct gathering *gathering = context;
     const struct scale *scale = &gathering->runtime->scale;
 
-    if (!datum_check_memory(0, &(struct error){ 0 }))
+    if (!value_check_memory(0, &(struct error){ 0 }))
         return;
 
-    struct datum record = datum_record(names_of(result));
+    struct value record = value_record(names_of(result));
 
-    datum_add(record, datum_string(result->type->name));
-    datum_add(record, datum_string(result->column->name));
-    datum_add(record, datum_string(timebase_unit(&gathering->runtime->info->timebase)));
-    datum_add(record, scale_moment(scale, result->record->start));
-    datum_add(record, scale_length(scale, result->record->end - result->record->start, 1));
-    datum_add(record, scale_length(scale, result->covered, 1));
+    value_add(record, value_string(result->type->name));
+    value_add(record, value_string(result->column->name));
+    value_add(record, value_string(timebase_unit(&gathering->runtime->info->timebase)));
+    value_add(record, scale_moment(scale, result->record->start));
+    value_add(record, scale_length(scale, result->record->end - result->record->start, 1));
+    value_add(record, scale_length(scale, result->covered, 1));
     for (const struct field *field = result->type->fields; field->name; field++)
         if (field_applies(field, &result->plan->display))
-            datum_add(record, value_of(scale, field, result));
-    datum_add(gathering->list, record);
+            value_add(record, value_of(scale, field, result));
+    value_add(gathering->list, record);
 }
 
 static void take(void *context, const struct plan *plan, const struct record *record)
@@ -117,11 +117,11 @@ static void take(void *context, const struct plan *plan, const struct record *re
     struct runtime *runtime = context;
     struct measuring *measuring = runtime->measuring;
     bool flat = records_of(plan)->results[0]->one_a_column;
-    struct gathering gathering = { runtime, flat ? measuring->results : datum_list() };
+    struct gathering gathering = { runtime, flat ? measuring->results : value_list() };
 
     results_each(plan, record, add_result, &gathering);
     if (!flat)
-        datum_add(measuring->results, gathering.list);
+        value_add(measuring->results, gathering.list);
 }
 
 /* An argument such as bin_start: 1ms becomes the option --bin-start 1ms. */
@@ -129,7 +129,7 @@ static bool set_option(struct call *call, size_t index, struct display *display)
 {
     struct runtime *runtime = call->runtime;
     struct label name = arguments_name(call->builtin, index, call->count);
-    struct datum arg = call->args[index];
+    struct value arg = call->args[index];
     struct buffer text = { 0 };
     struct label time = { "" };
 
@@ -142,36 +142,35 @@ static bool set_option(struct call *call, size_t index, struct display *display)
                display_set(display, option, arg.truth ? "" : NULL, call->err);
 
     bool timed = builtin_letter(call->builtin, index) == 't';
-    bool sound = (timed ? scale_typed(&runtime->scale, arg, &time, call->err)
-                        : show_datum(&text, arg, &runtime->scale, call->err)) &&
-                 display_set(display, option, timed ? time.text : buffer_text(&text), call->err);
+    bool ok = (timed ? scale_typed(&runtime->scale, arg, &time, call->err)
+                     : show_value(&text, arg, &runtime->scale, call->err)) &&
+              display_set(display, option, timed ? time.text : buffer_text(&text), call->err);
 
     buffer_free(&text);
-    return sound;
+    return ok;
 }
 
-static bool add_plan(struct call *call, const struct datum *signals, size_t count)
+static bool add_plan(struct call *call, const struct value *signals, size_t count)
 {
     struct runtime *runtime = call->runtime;
     struct measuring *measuring = runtime->measuring;
     struct display display = { .kind = display_find_kind(call->builtin->name) };
-    bool sound = true;
+    bool ok = true;
 
-    for (size_t i = 0; sound && i < count; i++) {
+    for (size_t i = 0; ok && i < count; i++) {
         struct signal *signal = signals_of(runtime->signals, signals[i], call->err);
 
-        sound = signal != NULL;
+        ok = signal != NULL;
         if (signal)
             words_add(&display.signals, signal->text);
     }
-    for (size_t i = 2; sound && i < call->count; i++)
-        sound = call->args[i].type == TYPE_UNSET || set_option(call, i, &display);
+    for (size_t i = 2; ok && i < call->count; i++)
+        ok = call->args[i].type == TYPE_UNSET || set_option(call, i, &display);
 
     struct request request = { .display = &display,
                                .sink = { take, runtime },
                                .unmet = UNMET_WAITS };
-    struct measurement *measurement =
-        sound ? origin_add(runtime->origin, &request, call->err) : NULL;
+    struct measurement *measurement = ok ? origin_add(runtime->origin, &request, call->err) : NULL;
 
     display_free(&display);
     if (measurement)
@@ -183,21 +182,21 @@ static bool begin(struct call *call)
 {
     struct runtime *runtime = call->runtime;
     size_t count = 0;
-    const struct datum *signals = call_items(call, 0, &count);
+    const struct value *signals = call_items(call, 0, &count);
     size_t each = measurements[display_find_kind(call->builtin->name)]->arguments == ARGUMENTS_ONE
                       ? 1
                       : count;
 
-    if (count > each * MEASURES_MOST)
+    if (count > each * MEASURES_MAX)
         return FAIL(call->err, "%s takes up to %d signals at once; split the list",
-                    call->builtin->name, MEASURES_MOST);
+                    call->builtin->name, MEASURES_MAX);
     if (!call_pause_for(call, call->args[1]) || !call_settle(call) ||
         !runtime_reach(runtime, call->err))
         return false;
     if (runtime->pause.deadline == runtime->now)
         return FAIL(call->err, "a measurement takes some time; give more than 0");
     runtime->measuring = NEW(struct measuring);
-    runtime->measuring->results = datum_list();
+    runtime->measuring->results = value_list();
     for (size_t i = 0; i < count; i += each)
         if (!add_plan(call, signals + i, each))
             return false;
@@ -218,7 +217,7 @@ BUILTIN(measure)
         return false;
     for (size_t i = 0; i < measuring->measurements.count; i++)
         origin_stop(origin, measuring->measurements.items[i]);
-    if (!origin_sync(origin, call->err) || !datum_check_memory(0, call->err))
+    if (!origin_sync(origin, call->err) || !value_check_memory(0, call->err))
         return false;
     for (size_t i = 0; i < measuring->measurements.count; i++)
         if (!origin_check_answered(measuring->measurements.items[i], call->err))
@@ -231,7 +230,7 @@ BUILTIN(measure)
                    (first && plan_has_lines(first) &&
                     scope_is_pattern(origin->scope, first->display.signals.items[0]));
 
-    call->result = datum_share(several ? measuring->results : results->of.items[0]);
+    call->result = value_share(several ? measuring->results : results->of.items[0]);
     runtime_end_pause(runtime);
     return true;
 }

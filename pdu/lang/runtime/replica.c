@@ -11,14 +11,14 @@
 #define STATE_KEEPS_NS (60 * NS_PER_S)
 
 /* What the last holder had read, and this one has yet to. */
-enum recall { RECALL_NOTHING, RECALL_LEDGER, RECALL_REST };
+enum recall { RECALL_NOTHING, RECALL_LAST_INTERVAL, RECALL_REST };
 
 struct replica {
     struct runtime *runtime;
-    struct caller caller;
-    struct label author; /* of a program that is no replica */
-    struct bus *bus;     /* the lease's */
-    struct buffer state; /* that has been taken over, until it is restored */
+    struct action_client client;
+    struct label author;   /* of a program that is no replica */
+    struct broker *broker; /* the lease's */
+    struct buffer state;   /* that has been taken over, until it is restored */
     struct checkpoint checkpoint;
     bool resuming;
     enum recall recall;
@@ -34,28 +34,28 @@ static bool keep(struct replica *replica, bool with_rules, struct error *err)
             replica->checkpoint.longest =
                 MAX(replica->checkpoint.longest, ratio_ceil(contents->plans[i]->interval, 1));
     if (with_rules)
-        replica->checkpoint.filled = replica->runtime->ledger.filled;
+        replica->checkpoint.filled = replica->runtime->last_interval.filled;
     replica->checkpoint.tick = replica->runtime->now;
-    replica->checkpoint.actions = replica->caller.number;
+    replica->checkpoint.actions = replica->client.number;
     replica->checkpoint.interval = replica->runtime->interval;
 
-    bool sound = checkpoint_write(&replica->checkpoint, with_rules ? replica->runtime : NULL,
-                                  bus_limit(replica->bus) / 2, &text, err);
+    bool ok = checkpoint_write(&replica->checkpoint, with_rules ? replica->runtime : NULL,
+                               broker_limit(replica->broker) / 2, &text, err);
 
-    if (sound)
-        lease_keep(replica->caller.lease, buffer_text(&text));
+    if (ok)
+        lease_keep(replica->client.lease, buffer_text(&text));
     buffer_free(&text);
-    return sound;
+    return ok;
 }
 
 /* A fresh start must not take the actions of the one before for its own. */
 static bool pass_used_ids(struct replica *replica, struct error *err)
 {
-    struct deed next = { replica->caller.author, replica->caller.number + 1, 0, "" };
+    struct logged_action next = { replica->client.author, replica->client.number + 1, 0, "" };
 
-    for (; deeds_read(replica->bus, &next).outcome != OUTCOME_NONE; next.number++)
-        replica->caller.number = next.number;
-    return bus_await(replica->bus, NULL, err);
+    for (; action_log_read(replica->broker, &next).outcome != OUTCOME_NONE; next.number++)
+        replica->client.number = next.number;
+    return broker_await(replica->broker, NULL, err);
 }
 
 /* Stands by, and then decides whether to go on from the state that it finds. */
@@ -65,23 +65,23 @@ static bool take_over(struct replica *replica, struct resumption *resume, struct
     struct checkpoint found = { 0 };
     uint64_t now_ns = 0;
 
-    replica->bus = bus_new(settings->origin.source.name, err);
-    if (!replica->bus || !bus_await(replica->bus, NULL, err))
+    replica->broker = broker_new(settings->origin.source.name, err);
+    if (!replica->broker || !broker_await(replica->broker, NULL, err))
         return false;
-    replica->caller.author = settings->replica;
-    replica->caller.lease = lease_new(replica->bus, settings->replica, settings->host.notes);
-    if (!lease_take(replica->caller.lease, &replica->state, err) ||
-        !bus_await(replica->bus, &now_ns, err))
+    replica->client.author = settings->replica;
+    replica->client.lease = lease_new(replica->broker, settings->replica, settings->host.notes);
+    if (!lease_take(replica->client.lease, &replica->state, err) ||
+        !broker_await(replica->broker, &now_ns, err))
         return false;
 
     bool known = checkpoint_read(buffer_text(&replica->state), &found);
     bool same = known && found.program == replica->checkpoint.program;
-    uint64_t keeps_ns = STATE_KEEPS_NS + lease_outage_ns(replica->caller.lease);
+    uint64_t keeps_ns = STATE_KEEPS_NS + lease_outage_ns(replica->client.lease);
     bool recent = known && now_ns < add_saturating(found.origin_ns + found.tick + keeps_ns,
                                                    ratio_ceil(found.interval, 1));
     uint64_t from = found.filled.end ? found.filled.start : found.tick;
 
-    replica->caller.number = found.actions;
+    replica->client.number = found.actions;
     if (known && !(same && recent))
         notes_say(settings->host.notes, "replica %s: starting afresh, as the last state is %s",
                   settings->replica, same ? "over a minute old" : "another program's");
@@ -99,9 +99,9 @@ struct replica *replica_new(struct runtime *runtime, struct error *err)
     struct replica *replica = NEW(struct replica);
 
     replica->runtime = runtime;
-    replica->author = deeds_new_name();
-    replica->caller =
-        (struct caller){ .author = replica->author.text, .notes = settings->host.notes };
+    replica->author = action_log_new_name();
+    replica->client =
+        (struct action_client){ .author = replica->author.text, .notes = settings->host.notes };
     replica->checkpoint.program = runtime->fingerprint;
     if (!settings->replica || take_over(replica, &settings->origin.resume, err))
         return replica;
@@ -113,8 +113,8 @@ void replica_free(struct replica *replica)
 {
     if (!replica)
         return;
-    lease_free(replica->caller.lease);
-    bus_free(replica->bus);
+    lease_free(replica->client.lease);
+    broker_free(replica->broker);
     buffer_free(&replica->state);
     free(replica);
 }
@@ -123,14 +123,14 @@ void replica_attach(struct replica *replica)
 {
     struct runtime *runtime = replica->runtime;
 
-    runtime->stretch.start = MAX(runtime->stretch.start, replica->checkpoint.tick);
+    runtime->range.start = MAX(runtime->range.start, replica->checkpoint.tick);
     replica->checkpoint.origin_ns = runtime->info->utc_ns;
-    replica->caller.bus = fleet_bus(nodes_fleet(runtime->origin));
+    replica->client.broker = fleet_broker(nodes_fleet(runtime->origin));
 }
 
 bool replica_begin(struct replica *replica, struct error *err)
 {
-    return !replica->caller.lease || replica->resuming || keep(replica, false, err);
+    return !replica->client.lease || replica->resuming || keep(replica, false, err);
 }
 
 bool replica_step_down(struct replica *replica, struct error *err)
@@ -155,7 +155,8 @@ static bool restore(struct replica *replica, struct error *err)
     replica->runtime->interval = replica->checkpoint.interval;
     replica->resuming = false;
     return checkpoint_restore(buffer_text(&replica->state), replica->runtime, err) &&
-           count_on(replica, replica->checkpoint.filled.end ? RECALL_LEDGER : RECALL_NOTHING, err);
+           count_on(replica, replica->checkpoint.filled.end ? RECALL_LAST_INTERVAL : RECALL_NOTHING,
+                    err);
 }
 
 /*
@@ -165,7 +166,7 @@ static bool restore(struct replica *replica, struct error *err)
 static enum move recall(struct replica *replica, struct error *err)
 {
     struct runtime *runtime = replica->runtime;
-    bool fills = replica->recall == RECALL_LEDGER;
+    bool fills = replica->recall == RECALL_LAST_INTERVAL;
     uint64_t target = fills ? replica->checkpoint.filled.end : runtime->now;
     enum move move = origin_advance(runtime->origin, target, err);
     bool known = false;
@@ -175,8 +176,8 @@ static enum move recall(struct replica *replica, struct error *err)
     intervals_stop(runtime->intervals);
     intervals_next_end(runtime->intervals, &known);
     if (known)
-        intervals_close(runtime->intervals, &runtime->ledger, !fills);
-    runtime->ledger.closed = false;
+        intervals_close(runtime->intervals, &runtime->last_interval, !fills);
+    runtime->last_interval.closed = false;
     return count_on(replica, fills && target < runtime->now ? RECALL_REST : RECALL_NOTHING, err)
                ? MOVE_DONE
                : MOVE_FAULT;
@@ -188,14 +189,14 @@ static bool keep_lease(struct replica *replica, struct error *err)
     struct runtime *runtime = replica->runtime;
     bool unkept = runtime->now > replica->checkpoint.tick || !replica->checkpoint.has_rules;
 
-    if (!replica->caller.lease)
+    if (!replica->client.lease)
         return true;
-    if (runtime->now == runtime->ledger.boundary && unkept) {
+    if (runtime->now == runtime->last_interval.boundary && unkept) {
         replica->checkpoint.has_rules = true;
         if (!keep(replica, true, err))
             return false;
     }
-    return lease_confirm(replica->caller.lease) || !lease_is_lost(replica->caller.lease) ||
+    return lease_confirm(replica->client.lease) || !lease_is_lost(replica->client.lease) ||
            replica_step_down(replica, err);
 }
 
@@ -214,12 +215,12 @@ bool replica_is_ready(struct replica *replica, enum move *move, struct error *er
 
 bool replica_may_act(struct replica *replica)
 {
-    return !replica->caller.lease || lease_confirm(replica->caller.lease);
+    return !replica->client.lease || lease_confirm(replica->client.lease);
 }
 
-struct caller *replica_caller(struct replica *replica)
+struct action_client *replica_action_client(struct replica *replica)
 {
-    return &replica->caller;
+    return &replica->client;
 }
 
 bool replica_is_resuming(const struct replica *replica)

@@ -20,7 +20,7 @@ bool replica_is_ready(struct replica *replica, enum move *move, struct error *er
 /* Whether rules may run: the lease, if it needs one, is sure to be held. */
 bool replica_may_act(struct replica *replica);
 
-struct caller *replica_caller(struct replica *replica);
+struct action_client *replica_action_client(struct replica *replica);
 /* Whether the statements that are running ran before, in a replica that this one has replaced. */
 bool replica_is_resuming(const struct replica *replica);
 /* False, with the error that another replica has taken over. */

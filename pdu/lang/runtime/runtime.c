@@ -17,7 +17,7 @@
 #include "pdu/lang/runtime/schedule.h"
 #include "pdu/lang/runtime/snapshots.h"
 
-enum { BUDGET = 512, SCRIPT_MOST = 1 << 20, NOTES_KEPT = 256, SNAPSHOT_BACKLOG = 32 << 20 };
+enum { BUDGET = 512, SCRIPT_MAX = 1 << 20, NOTES_KEPT = 256, SNAPSHOT_BACKLOG = 32 << 20 };
 
 #define SLICE_NS (5 * NS_PER_MS)
 #define PATIENCE_NS (10 * NS_PER_MS)
@@ -61,10 +61,10 @@ void runtime_free(struct runtime *runtime)
     replica_free(runtime->replica);
     origin_close(runtime->origin);
     snapshots_free(runtime->snapshots);
-    standin_free(runtime->standin);
+    headless_displays_free(runtime->headless);
     measuring_free(runtime->measuring);
     intervals_free(runtime->intervals);
-    ledger_free(&runtime->ledger);
+    last_interval_free(&runtime->last_interval);
     program_free(&runtime->program);
     signals_free(runtime->signals);
     library_free(runtime->library);
@@ -95,7 +95,7 @@ static void tell_of_gap(struct runtime *runtime, const struct record *gap)
 static void take_entry(void *context, const struct entry *entry)
 {
     struct runtime *runtime = context;
-    bool news = runtime->wires || entry->tick > runtime->stretch.start;
+    bool news = runtime->wires || entry->tick > runtime->range.start;
 
     if (!runtime->info)
         return;
@@ -105,8 +105,8 @@ static void take_entry(void *context, const struct entry *entry)
         notes_say(runtime->settings.host.notes, "%s", entry->text);
     if (!entry_is_remark(entry) && runtime->settings.metrics)
         metrics_take(runtime->settings.metrics, entry->plan, &entry->record);
-    if (!entry_is_remark(entry) && runtime->standin)
-        standin_take(runtime->standin, entry);
+    if (!entry_is_remark(entry) && runtime->headless)
+        headless_displays_take(runtime->headless, entry);
 }
 
 static bool take_trace(void *context, const struct record *record, struct error *err)
@@ -114,8 +114,8 @@ static bool take_trace(void *context, const struct record *record, struct error 
     struct runtime *runtime = context;
 
     return (!runtime->snapshots || snapshots_take(runtime->snapshots, record, err)) &&
-           (record->type != RECORD_STATUS || !runtime->standin ||
-            standin_commit(runtime->standin, err));
+           (record->type != RECORD_STATUS || !runtime->headless ||
+            headless_displays_commit(runtime->headless, err));
 }
 
 static bool go_on(void *context)
@@ -142,7 +142,7 @@ static bool open_origin(struct runtime *runtime, const struct library *library, 
         return false;
     runtime->origin->stepwise = true;
     runtime->origin->scope->notes = &runtime->notes_once;
-    runtime->stretch = runtime->origin->range;
+    runtime->range = runtime->origin->range;
     runtime->info = runtime->origin->info;
     if (runtime->replica)
         replica_attach(runtime->replica);
@@ -163,7 +163,7 @@ static bool open_source(struct runtime *runtime, const struct library *library, 
 
     if (settings->metrics)
         metrics_begin(settings->metrics, runtime->origin->name, base);
-    runtime->now = runtime->stretch.start;
+    runtime->now = runtime->range.start;
     runtime->interval = origin_usual_interval(runtime->origin);
     runtime->interval_given = settings->interval != NULL;
     runtime->signals = runtime->machine.signals =
@@ -202,14 +202,14 @@ static bool compile(struct runtime *runtime, struct syntax *tree, const struct l
     if (!prepare_source(runtime, library, faults))
         return false;
 
-    bool sound = binding_define(runtime, library, tree, faults) &&
-                 constants_fold(&runtime->machine, tree, !runtime->settings.interactive, faults);
+    bool ok = binding_define(runtime, library, tree, faults) &&
+              constants_fold(&runtime->machine, tree, !runtime->settings.interactive, faults);
 
     if (!origin_sync(runtime->origin, &err))
         return faults_add_plain(faults, &err);
-    if (sound)
+    if (ok)
         schedule_enter(runtime->schedule, emitter_emit(&runtime->program, tree));
-    return sound;
+    return ok;
 }
 
 static uint64_t fingerprint(const struct runtime_settings *settings, const struct script *script)
@@ -234,26 +234,25 @@ bool runtime_enter(struct runtime *runtime, struct script *script, const struct 
     struct syntax *tree = NULL;
 
     runtime->fingerprint = fingerprint(settings, script);
-    if (strlen(script->text) > SCRIPT_MOST)
-        faults_add(faults, (struct place){ script, SCRIPT_MOST, 1 },
-                   "a program has up to %d bytes; keep data in a file, for read_lines",
-                   SCRIPT_MOST);
+    if (strlen(script->text) > SCRIPT_MAX)
+        faults_add(faults, (struct place){ script, SCRIPT_MAX, 1 },
+                   "a program has up to %d bytes; keep data in a file, for read_lines", SCRIPT_MAX);
     else
         tree = parser_parse(script, faults);
 
-    bool sound = tree &&
-                 checker_check(&runtime->program, tree, settings->restricted, settings->interactive,
-                               faults) &&
-                 (!settings->origin.source.name || compile(runtime, tree, library, faults));
+    bool ok = tree &&
+              checker_check(&runtime->program, tree, settings->restricted, settings->interactive,
+                            faults) &&
+              (!settings->origin.source.name || compile(runtime, tree, library, faults));
 
     syntax_free(tree);
-    if (sound) {
+    if (ok) {
         ARRAY_PUSH(runtime->program.scripts, script);
     } else {
         program_cut(&runtime->program, before);
         script_free(script);
     }
-    return sound;
+    return ok;
 }
 
 bool runtime_begin(struct runtime *runtime, struct error *err)
@@ -282,7 +281,8 @@ bool runtime_begin_piece(struct runtime *runtime, struct error *err)
     unsigned traits = runtime->program.traits;
     bool shows = (traits & TRAIT_DISPLAYS) || runtime->settings.diskette.path;
 
-    if (shows && !runtime->standin && !runtime->settings.host.order && !standin_start(runtime, err))
+    if (shows && !runtime->headless && !runtime->settings.host.order &&
+        !headless_displays_start(runtime, err))
         return false;
     if (needs_new_intervals(runtime,
                             uses->counted.count + (uses->counts_others ? uses->named.count : 0))) {
@@ -303,9 +303,9 @@ bool runtime_compile(struct runtime *runtime, struct signal *signal, struct erro
     if (!wires_reach(runtime->wires, runtime->now, err))
         return false;
 
-    bool sound = signals_compile(runtime->signals, signal, wires_circuit(runtime->wires), err);
+    bool ok = signals_compile(runtime->signals, signal, wires_circuit(runtime->wires), err);
 
-    if (sound && runtime->now > runtime->stretch.start && !runtime->told_of_late &&
+    if (ok && runtime->now > runtime->range.start && !runtime->told_of_late &&
         signals_remember(runtime->signals, signal)) {
         runtime->told_of_late = true;
         notes_say(runtime->settings.host.notes,
@@ -313,7 +313,7 @@ bool runtime_compile(struct runtime *runtime, struct signal *signal, struct erro
                   "first wait",
                   signal->text, timebase_moment(&runtime->info->timebase, runtime->now).text);
     }
-    return origin_sync(runtime->origin, sound ? err : &(struct error){ 0 }) && sound &&
+    return origin_sync(runtime->origin, ok ? err : &(struct error){ 0 }) && ok &&
            (!runtime->snapshots || snapshots_meet(runtime, signal, err));
 }
 
@@ -336,7 +336,7 @@ bool runtime_finish(struct runtime *runtime, struct error *err)
 {
     struct error later;
     struct place waiting = runtime->left_waiting;
-    bool sound = !runtime->wires || wires_end(runtime->wires, runtime->now, err);
+    bool ok = !runtime->wires || wires_end(runtime->wires, runtime->now, err);
 
     if (waiting.script && (runtime->program.traits & TRAIT_EXPECTS) && !runtime->has_expected)
         notes_say(runtime->settings.host.notes,
@@ -344,15 +344,15 @@ bool runtime_finish(struct runtime *runtime, struct error *err)
                   "one in finally",
                   waiting.script->name, place_line(waiting));
     if (runtime->snapshots)
-        sound &= snapshots_finish(runtime, sound ? err : &later);
-    if (runtime->standin)
-        sound &= standin_stop_recording(runtime->standin, sound ? err : &later);
-    if (sound && runtime->wires && runtime->settings.origin.source.clock &&
+        ok &= snapshots_finish(runtime, ok ? err : &later);
+    if (runtime->headless)
+        ok &= headless_displays_stop_recording(runtime->headless, ok ? err : &later);
+    if (ok && runtime->wires && runtime->settings.origin.source.clock &&
         runtime->origin->cursor == 0 && runtime->wires->watched == 0 &&
         (runtime->program.traits & TRAIT_WAITS))
         return FAIL(err, "--clock: \"%.200s\" never rises; name a signal that does",
                     runtime->settings.origin.source.clock);
-    return sound;
+    return ok;
 }
 
 uint64_t runtime_step(struct runtime *runtime, uint64_t horizon, struct pollfd watch[2])
@@ -389,9 +389,9 @@ struct runtime_status runtime_status(const struct runtime *runtime)
         .over = schedule_is_over(runtime->schedule),
         .deposed = runtime->deposed,
         .exit_status = runtime->exit_status,
-        .start = runtime->stretch.start,
+        .start = runtime->range.start,
         .now = runtime->now,
-        .end = runtime->stretch.end,
+        .end = runtime->range.end,
         .info = runtime->info,
         .scope = runtime->wires ? runtime->origin->scope : NULL,
         .share_done = runtime->origin ? origin_share_done(runtime->origin, runtime->now) : -1,

@@ -14,7 +14,7 @@ enum stage { STAGE_APPROACH, STAGE_RUN, STAGE_FINALLY, STAGE_SNAPSHOTS, STAGE_OV
 struct schedule {
     struct runtime *runtime;
     enum stage stage;
-    struct duties duties;
+    struct active_rules rules;
     const struct routine *entered; /* a body that has not started yet */
     struct fiber body, rule;
     bool body_runs;      /* it is not waiting */
@@ -27,8 +27,9 @@ struct schedule *schedule_new(struct runtime *runtime)
     struct schedule *schedule = NEW(struct schedule);
 
     schedule->runtime = runtime;
-    schedule->duties =
-        (struct duties){ .runtime = runtime, .next_due = TICK_NEVER, .next_stop = TICK_NEVER };
+    schedule->rules = (struct active_rules){ .runtime = runtime,
+                                             .next_due = TICK_NEVER,
+                                             .next_stop = TICK_NEVER };
     return schedule;
 }
 
@@ -38,13 +39,13 @@ void schedule_free(struct schedule *schedule)
         return;
     fiber_free(&schedule->body);
     fiber_free(&schedule->rule);
-    duties_free(&schedule->duties);
+    active_rules_free(&schedule->rules);
     free(schedule);
 }
 
-struct duties *schedule_duties(struct schedule *schedule)
+struct active_rules *schedule_active_rules(struct schedule *schedule)
 {
-    return &schedule->duties;
+    return &schedule->rules;
 }
 
 bool schedule_is_idle(const struct schedule *schedule)
@@ -81,7 +82,7 @@ static void stop_body(struct schedule *schedule)
 void schedule_cancel(struct schedule *schedule)
 {
     if (schedule->rule.calls.count > 0)
-        duties_drop_present(&schedule->duties);
+        active_rules_drop_present(&schedule->rules);
     fiber_stop(&schedule->rule);
     stop_body(schedule);
     builtins_end_child(schedule->runtime);
@@ -118,7 +119,7 @@ static void begin_finally(struct schedule *schedule)
 {
     schedule_cancel(schedule);
     schedule->stage = STAGE_FINALLY;
-    duties_begin_finally(&schedule->duties);
+    active_rules_begin_finally(&schedule->rules);
 }
 
 /* The source ends where the DCU is, and the rules get a moment to catch up with that. */
@@ -149,7 +150,7 @@ static void fail(struct schedule *schedule, struct faults *faults, bool in_rule)
         runtime->exit_status = 2;
         close_down(schedule, NULL);
     } else if (in_rule) {
-        duties_drop_present(&schedule->duties);
+        active_rules_drop_present(&schedule->rules);
         fiber_stop(&schedule->rule);
     } else {
         stop_body(schedule);
@@ -176,7 +177,7 @@ static enum turn run_fiber(struct schedule *schedule, struct fiber *fiber)
 {
     struct machine *machine = &schedule->runtime->machine;
     bool in_rule = fiber == &schedule->rule;
-    struct datum result = DATUM_NONE;
+    struct value result = VALUE_NONE;
     enum halt halt = fiber_run(fiber, machine, &result);
 
     if (halt == HALT_EXIT && schedule->stage == STAGE_FINALLY) {
@@ -191,7 +192,7 @@ static enum turn run_fiber(struct schedule *schedule, struct fiber *fiber)
     } else if (halt == HALT_DONE && in_rule) {
         struct place place;
 
-        if (!duties_take_result(&schedule->duties, result, &place, &machine->err)) {
+        if (!active_rules_take_result(&schedule->rules, result, &place, &machine->err)) {
             struct faults faults = { 0 };
 
             faults_add(&faults, place, "%s", machine->err.text);
@@ -200,7 +201,7 @@ static enum turn run_fiber(struct schedule *schedule, struct fiber *fiber)
     } else if (halt == HALT_DONE || halt == HALT_PAUSE) {
         schedule->body_runs = false;
     }
-    datum_release(result);
+    value_release(result);
     return halt == HALT_AGAIN ? starve(schedule) : TURN_TAKEN;
 }
 
@@ -237,16 +238,16 @@ static enum move move_on_wires(struct schedule *schedule, struct route route, st
 
     route.goal = MIN(route.goal, end);
     route.unclosed = known ? TICK_NEVER : end;
-    if (schedule->duties.stops_at_intervals)
+    if (schedule->rules.stops_at_intervals)
         route.stop = MIN(route.stop, end);
 
     enum move move = wires_move(runtime->wires, route, &runtime->now, err);
 
     if (known && runtime->now >= end)
-        intervals_close(runtime->intervals, &runtime->ledger, false);
+        intervals_close(runtime->intervals, &runtime->last_interval, false);
     /* No rule is to act on an interval that an interrupt has cut short. */
     if (schedule->stop_by_ns && runtime->now == runtime->origin->cursor)
-        runtime->ledger.closed = false;
+        runtime->last_interval.closed = false;
     if (runtime->snapshots && move != MOVE_FAULT && !snapshots_tend(runtime, err))
         return MOVE_FAULT;
     return move;
@@ -275,7 +276,7 @@ static enum move move_on_results(struct runtime *runtime, uint64_t goal, struct 
         return MOVE_STARVED;
     runtime->now = MAX(runtime->now, origin->cursor);
     if (known)
-        intervals_close(runtime->intervals, &runtime->ledger, false);
+        intervals_close(runtime->intervals, &runtime->last_interval, false);
     return MOVE_DONE;
 }
 
@@ -322,8 +323,8 @@ static enum turn move(struct schedule *schedule, uint64_t horizon)
     bool waits = schedule->entered || schedule->body.calls.count > 0;
     uint64_t stop = MIN(horizon, waits ? runtime->pause.deadline : TICK_NEVER);
     uint64_t before = runtime->now;
-    struct route route = { MIN(stop, schedule->duties.next_due),
-                           MIN(stop, schedule->duties.next_stop), TICK_NEVER };
+    struct route route = { MIN(stop, schedule->rules.next_due),
+                           MIN(stop, schedule->rules.next_stop), TICK_NEVER };
     struct error *err = &runtime->machine.err;
 
     if (!may_move(schedule, horizon, waits))
@@ -334,8 +335,9 @@ static enum turn move(struct schedule *schedule, uint64_t horizon)
 
     if (move == MOVE_FAULT)
         close_down(schedule, err);
-    else if ((runtime->now != before || runtime->ledger.closed) && schedule->stage == STAGE_RUN)
-        duties_begin_tick(&schedule->duties, runtime->now == before);
+    else if ((runtime->now != before || runtime->last_interval.closed) &&
+             schedule->stage == STAGE_RUN)
+        active_rules_begin_tick(&schedule->rules, runtime->now == before);
     else if (move == MOVE_ENDED)
         meet_end(schedule);
     return move == MOVE_STARVED ? TURN_STARVED : TURN_TAKEN;
@@ -346,7 +348,7 @@ static enum turn approach(struct schedule *schedule)
     struct runtime *runtime = schedule->runtime;
     struct error err;
     enum move move =
-        runtime->wires ? wires_skip(runtime->wires, runtime->stretch.start, &err) : MOVE_DONE;
+        runtime->wires ? wires_skip(runtime->wires, runtime->range.start, &err) : MOVE_DONE;
 
     if (move == MOVE_STARVED)
         return TURN_STARVED;
@@ -374,7 +376,7 @@ static enum turn take_turn(struct schedule *schedule, uint64_t horizon)
         return TURN_OVER;
     }
 
-    const struct routine *next = duties_next(&schedule->duties, !schedule->entered);
+    const struct routine *next = active_rules_next(&schedule->rules, !schedule->entered);
     bool waits = schedule->entered || schedule->body.calls.count > 0;
 
     if (next)
@@ -383,7 +385,7 @@ static enum turn take_turn(struct schedule *schedule, uint64_t horizon)
         wake_body(schedule);
     else if (schedule->stage == STAGE_FINALLY)
         schedule->stage = STAGE_SNAPSHOTS;
-    else if (!(waits || schedule->duties.timed || runtime->settings.interactive))
+    else if (!(waits || schedule->rules.timed || runtime->settings.interactive))
         begin_finally(schedule);
     else
         return move(schedule, horizon);
@@ -403,11 +405,11 @@ enum turn schedule_turn(struct schedule *schedule, uint64_t horizon)
     for (; turn == TURN_TAKEN && machine->budget > 0; machine->budget--)
         turn = schedule->stage == STAGE_OVER ? TURN_OVER : take_turn(schedule, horizon);
 
-    struct standin *standin = schedule->runtime->standin;
+    struct headless_displays *headless = schedule->runtime->headless;
     struct error err;
 
-    if (standin && schedule->stage != STAGE_OVER &&
-        (turn == TURN_STARVED || horizon != TICK_NEVER) && !standin_sync(standin, &err))
+    if (headless && schedule->stage != STAGE_OVER &&
+        (turn == TURN_STARVED || horizon != TICK_NEVER) && !headless_displays_sync(headless, &err))
         close_down(schedule, &err);
     return turn;
 }

@@ -23,7 +23,7 @@ enum turn schedule_turn(struct schedule *schedule, uint64_t horizon);
 void schedule_end(struct schedule *schedule);
 void schedule_cancel(struct schedule *schedule);
 
-struct duties *schedule_duties(struct schedule *schedule);
+struct active_rules *schedule_active_rules(struct schedule *schedule);
 bool schedule_is_idle(const struct schedule *schedule);
 bool schedule_is_over(const struct schedule *schedule);
 /* Where the body stands; without a script while it is not running. */

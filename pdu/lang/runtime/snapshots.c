@@ -5,7 +5,7 @@
 
 #include "pdu/measure/wires/recent.h"
 
-enum { OPEN_MOST = WIRES_TRACES - 1, PAST_BYTES = 32 << 20 };
+enum { OPEN_MAX = WIRES_TRACES - 1, PAST_BYTES = 32 << 20 };
 enum { UNIT_PAST = WIRES_UNIT_TRACES, UNIT_SNAPSHOTS };
 
 struct snapshot {
@@ -19,7 +19,7 @@ struct snapshot {
 };
 
 struct snapshots {
-    struct snapshot *open[OPEN_MOST]; /* by unit */
+    struct snapshot *open[OPEN_MAX]; /* by unit */
     size_t open_count;
     node_list traced; /* all along */
     struct recent recent;
@@ -41,7 +41,7 @@ void snapshots_free(struct snapshots *snapshots)
 {
     if (!snapshots)
         return;
-    for (size_t i = 0; i < OPEN_MOST; i++)
+    for (size_t i = 0; i < OPEN_MAX; i++)
         free_snapshot(snapshots->open[i]);
     free(snapshots->traced.items);
     recent_free(&snapshots->recent);
@@ -93,18 +93,18 @@ bool snapshots_prepare(struct runtime *runtime, struct error *err)
     instruction_encode_list(code, INSTRUCTION(TRACE, UNIT_PAST), traced->items, traced->count);
     EMIT(code, START, UNIT_PAST, 0, 1);
 
-    bool sound = feed_call(runtime->wires->feed, err);
+    bool ok = feed_call(runtime->wires->feed, err);
 
     recent_free(&snapshots->recent);
     snapshots->recent =
         (struct recent){ .state_size = (traced->count + 7) / 8,
                          .most_bytes = MAX(runtime->settings.origin.source.backlog, PAST_BYTES) };
-    return sound;
+    return ok;
 }
 
 bool snapshots_meet(struct runtime *runtime, struct signal *signal, struct error *err)
 {
-    bool early = runtime->now == runtime->stretch.start;
+    bool early = runtime->now == runtime->range.start;
 
     if (early || (runtime->snapshots->traced.count == 0 &&
                   !outlasts_backlog(runtime, &(signal_list){ .items = &signal, .count = 1 })))
@@ -130,7 +130,7 @@ bool snapshots_take(struct snapshots *snapshots, const struct record *record, st
         return true;
     if (snapshots->recent.state_size > 0 && (gap || record->unit == UNIT_PAST))
         recent_add(&snapshots->recent, record);
-    for (size_t i = 0; snapshots->open_count > 0 && i < OPEN_MOST; i++) {
+    for (size_t i = 0; snapshots->open_count > 0 && i < OPEN_MAX; i++) {
         struct snapshot *snapshot = snapshots->open[i];
 
         if (snapshot && (gap || record->unit == UNIT_SNAPSHOTS + i) &&
@@ -145,13 +145,13 @@ static bool complete(struct runtime *runtime, size_t index, struct error *err)
     struct snapshots *snapshots = runtime->snapshots;
     struct snapshot *snapshot = snapshots->open[index];
     uint64_t end = MIN(snapshot->end, runtime->wires->feed->status.cursor);
-    bool sound = writer_finish(snapshot->writer, MAX(end, snapshot->start + 1), err);
+    bool ok = writer_finish(snapshot->writer, MAX(end, snapshot->start + 1), err);
 
     EMIT(feed_code(runtime->wires->feed), FREE, UNIT_SNAPSHOTS + index);
     free_snapshot(snapshot);
     snapshots->open[index] = NULL;
     snapshots->open_count--;
-    return sound;
+    return ok;
 }
 
 /* A gap is reported only when it is over, so a file is whole once a later state has been heard. */
@@ -161,7 +161,7 @@ bool snapshots_tend(struct runtime *runtime, struct error *err)
     struct feed *feed = runtime->wires->feed;
 
     recent_forget(&snapshots->recent, runtime->now - MIN(runtime->now, runtime->uses.past));
-    for (size_t i = 0; snapshots->open_count > 0 && i < OPEN_MOST; i++) {
+    for (size_t i = 0; snapshots->open_count > 0 && i < OPEN_MAX; i++) {
         const struct snapshot *snapshot = snapshots->open[i];
 
         if (!snapshot || (snapshot->end > runtime->now && !feed->status.ended))
@@ -182,19 +182,19 @@ bool snapshots_tend(struct runtime *runtime, struct error *err)
 
 bool snapshots_finish(struct runtime *runtime, struct error *err)
 {
-    bool sound = true;
+    bool ok = true;
 
-    for (size_t i = 0; i < OPEN_MOST; i++)
+    for (size_t i = 0; i < OPEN_MAX; i++)
         if (runtime->snapshots->open[i])
-            sound &= complete(runtime, i, err);
-    return sound;
+            ok &= complete(runtime, i, err);
+    return ok;
 }
 
 uint64_t snapshots_due(const struct snapshots *snapshots)
 {
     uint64_t due = TICK_NEVER;
 
-    for (size_t i = 0; snapshots && snapshots->open_count > 0 && i < OPEN_MOST; i++)
+    for (size_t i = 0; snapshots && snapshots->open_count > 0 && i < OPEN_MAX; i++)
         if (snapshots->open[i])
             due = MIN(due, snapshots->open[i]->end);
     return due;
@@ -219,26 +219,26 @@ static bool write_past_from_backlog(struct runtime *runtime, struct snapshot *sn
         runtime->library, (struct feed_listener){ .take = take_past, .context = snapshot }, err);
     struct compiler *compiler = feed ? compiler_new(&feed->scope, feed->circuit) : NULL;
     node_list nodes = { 0 };
-    bool sound = feed != NULL;
+    bool ok = feed != NULL;
 
-    for (size_t i = 0; sound && i < snapshot->signals.count; i++) {
-        struct value value = { .width = 0 };
+    for (size_t i = 0; ok && i < snapshot->signals.count; i++) {
+        struct node_word value = { .width = 0 };
 
-        sound = compiler_value(compiler, snapshot->signals.items[i]->text, &value, err);
+        ok = compiler_value(compiler, snapshot->signals.items[i]->text, &value, err);
         for (size_t k = 0; k < value.width; k++)
             ARRAY_PUSH(nodes, value.bits[k]);
     }
-    if (sound) {
+    if (ok) {
         instruction_encode_list(feed_code(feed), INSTRUCTION(TRACE, 0), nodes.items, nodes.count);
         EMIT(feed_code(feed), LIMIT, snapshot->now);
         EMIT(feed_code(feed), START, 0, 0, 1);
         EMIT(feed_code(feed), ADVANCE, snapshot->now);
-        sound = feed_call(feed, err);
+        ok = feed_call(feed, err);
     }
     free(nodes.items);
     compiler_free(compiler);
     feed_close(feed);
-    return sound;
+    return ok;
 }
 
 static bool write_past_from_recent(const struct snapshots *snapshots, struct snapshot *snapshot,
@@ -255,18 +255,18 @@ static bool write_past_from_recent(const struct snapshots *snapshots, struct sna
     if (recent_next(&snapshots->recent, &(size_t){ at }, &first))
         record.end = first.start;
 
-    bool sound = take_past(snapshot, &record, err);
+    bool ok = take_past(snapshot, &record, err);
 
-    while (sound && recent_next(&snapshots->recent, &at, &record) && record.start < snapshot->now) {
+    while (ok && recent_next(&snapshots->recent, &at, &record) && record.start < snapshot->now) {
         memset(bytes, 0, (snapshot->nodes.count + 7) / 8);
         for (size_t i = 0; i < snapshot->nodes.count; i++)
             bytes[i / 8] |= (uint8_t)(record_line(&record, lines[i]) << i % 8);
         record.data.bytes = bytes;
         record.data.size = (snapshot->nodes.count + 7) / 8;
-        sound = take_past(snapshot, &record, err);
+        ok = take_past(snapshot, &record, err);
     }
     free(lines);
-    return sound;
+    return ok;
 }
 
 static bool write_past(struct runtime *runtime, struct snapshot *snapshot, struct error *err)
@@ -290,7 +290,7 @@ static bool choose_signals(struct call *call, struct snapshot *snapshot)
 {
     const signal_list *named = &call->runtime->uses.named;
     size_t count = 0;
-    const struct datum *given = call_items(call, 1, &count);
+    const struct value *given = call_items(call, 1, &count);
 
     for (size_t i = 0; given->type == TYPE_UNSET && i < named->count; i++)
         if (named->items[i]->nodes.count > 0)
@@ -319,7 +319,7 @@ static bool choose_signals(struct call *call, struct snapshot *snapshot)
 
 static bool is_taken(const struct runtime *runtime, const char *path)
 {
-    for (size_t i = 0; i < OPEN_MOST; i++)
+    for (size_t i = 0; i < OPEN_MAX; i++)
         if (runtime->snapshots->open[i] && strcmp(runtime->snapshots->open[i]->path, path) == 0)
             return true;
     return !runtime->settings.diskette.force && access(path, F_OK) == 0;
@@ -352,7 +352,7 @@ static bool begin(struct call *call, struct snapshot *snapshot)
         !choose_signals(call, snapshot))
         return false;
     snapshot->now = runtime->now;
-    snapshot->start = runtime->now - MIN(before.ceil, runtime->now - runtime->stretch.start);
+    snapshot->start = runtime->now - MIN(before.ceil, runtime->now - runtime->range.start);
     snapshot->end = MIN(add_saturating(runtime->now, MAX(after.ceil, 1)), TICK_NEVER - 1);
     snapshot->path = choose_path(runtime, call->args[0].string->text);
     snapshot->writer = writer_new(snapshot->path, runtime->settings.diskette.force,
@@ -380,12 +380,12 @@ BUILTIN(snapshot)
         !wires_reach(runtime->wires, runtime->now, call->err) || !feed_call(feed, call->err) ||
         !snapshots_tend(runtime, call->err))
         return false;
-    while (index < OPEN_MOST && snapshots->open[index])
+    while (index < OPEN_MAX && snapshots->open[index])
         index++;
-    if (index == OPEN_MOST) {
+    if (index == OPEN_MAX) {
         notes_say(runtime->settings.host.notes,
                   "%s is not written: %d other snapshots are still open",
-                  call->args[0].string->text, OPEN_MOST);
+                  call->args[0].string->text, OPEN_MAX);
         return true;
     }
 

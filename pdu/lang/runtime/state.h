@@ -42,7 +42,7 @@ struct runtime {
     word_list noted;
 
     const struct source_info *info;
-    struct stretch stretch;
+    struct time_range range;
     unsigned abilities; /* of the origin, even before it is open */
     struct origin *origin;
     struct wires *wires;     /* NULL unless it has those */
@@ -52,11 +52,11 @@ struct runtime {
     bool interval_given;
     uint64_t lost; /* ticks in gaps */
 
-    struct ledger ledger;
+    struct last_interval last_interval;
     struct intervals *intervals;
     struct measuring *measuring;
     struct snapshots *snapshots;
-    struct standin *standin;
+    struct headless_displays *headless;
     struct schedule *schedule;
     struct pause pause;
 
@@ -88,9 +88,9 @@ void runtime_end_pause(struct runtime *runtime);
 /* For the built-ins. This one halts the call until the DCU can tell of `now`. */
 bool call_settle(struct call *call);
 /* A signal or word, with its nodes; or NULL. */
-struct signal *call_signal(struct call *call, struct datum datum, bool one_bit);
+struct signal *call_signal(struct call *call, struct value value, bool one_bit);
 /* Sets the pause's deadline. Without a time, there is none. */
-bool call_pause_for(struct call *call, struct datum time);
+bool call_pause_for(struct call *call, struct value time);
 /* Has the console, or else the program's own displays, carry out a line of the prompt. */
 bool call_order(struct call *call, const char *line);
 

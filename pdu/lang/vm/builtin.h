@@ -34,11 +34,11 @@ enum halt {
 struct call {
     struct runtime *runtime;
     const struct builtin *builtin;
-    const struct datum *args; /* borrowed; those that were left out are unset */
+    const struct value *args; /* borrowed; those that were left out are unset */
     size_t count;
     bool resumed;
     const struct place *place; /* NULL for a call that is made beforehand */
-    struct datum result;       /* none, to start with */
+    struct value result;       /* none, to start with */
     enum halt halt;            /* why it gave false: a fault, to start with */
     struct error *err;
 };
@@ -76,7 +76,7 @@ char builtin_letter(const struct builtin *builtin, size_t index);
 
 #define BUILTIN(name) bool builtin_##name(struct call *call)
 
-static inline bool call_gives(struct call *call, struct datum result)
+static inline bool call_gives(struct call *call, struct value result)
 {
     call->result = result;
     return true;
@@ -92,7 +92,7 @@ static inline bool call_halts(struct call *call, enum halt halt)
 bool call_refuse(struct call *call, size_t index, const char *what);
 bool call_needs(struct call *call, size_t index, enum type type);
 /* The items of an argument that is a list, or else that one alone. */
-const struct datum *call_items(const struct call *call, size_t index, size_t *count);
+const struct value *call_items(const struct call *call, size_t index, size_t *count);
 
 /* clang-format off */
 /* builtins_numbers.c */

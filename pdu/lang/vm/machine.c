@@ -5,20 +5,20 @@
 #include "base/text.h"
 #include "pdu/lang/vm/show.h"
 
-enum { CALLS_MOST = 10000, STACK_MOST = 1 << 20, CALLS_SHOWN = 12, SLOW_STEP_COST = 16 };
+enum { CALLS_MAX = 10000, STACK_MAX = 1 << 20, CALLS_SHOWN = 12, SLOW_STEP_COST = 16 };
 
 /* The `count` values on top of the stack. */
-static struct datum *top(const struct fiber *fiber, size_t count)
+static struct value *top(const struct fiber *fiber, size_t count)
 {
     return fiber->stack.items + fiber->stack.count - count;
 }
 
-static void push(struct fiber *fiber, struct datum datum)
+static void push(struct fiber *fiber, struct value value)
 {
-    fiber->stack.items[fiber->stack.count++] = datum;
+    fiber->stack.items[fiber->stack.count++] = value;
 }
 
-static struct datum pop(struct fiber *fiber)
+static struct value pop(struct fiber *fiber)
 {
     return fiber->stack.items[--fiber->stack.count];
 }
@@ -26,20 +26,20 @@ static struct datum pop(struct fiber *fiber)
 static inline void drop(struct fiber *fiber, size_t count)
 {
     while (count-- > 0)
-        datum_release(pop(fiber));
+        value_release(pop(fiber));
 }
 
-static bool replace(struct fiber *fiber, size_t count, struct datum result)
+static bool replace(struct fiber *fiber, size_t count, struct value result)
 {
     drop(fiber, count);
     push(fiber, result);
     return true;
 }
 
-static void store(struct datum *variable, struct datum datum)
+static void store(struct value *variable, struct value value)
 {
-    datum_release(*variable);
-    *variable = datum;
+    value_release(*variable);
+    *variable = value;
 }
 
 /* The arguments are on the stack, and become the first locals. */
@@ -47,12 +47,12 @@ static inline void enter(struct fiber *fiber, const struct routine *routine, siz
 {
     size_t base = fiber->stack.count - arguments;
 
-    if (base + routine->locals + routine->depth_most > fiber->stack.capacity)
-        ARRAY_RESERVE(fiber->stack, base + routine->locals + routine->depth_most);
+    if (base + routine->locals + routine->depth_max > fiber->stack.capacity)
+        ARRAY_RESERVE(fiber->stack, base + routine->locals + routine->depth_max);
     if (fiber->calls.count == fiber->calls.capacity)
         ARRAY_RESERVE(fiber->calls, fiber->calls.count + 1);
     while (fiber->stack.count < base + routine->locals)
-        push(fiber, DATUM_NONE);
+        push(fiber, VALUE_NONE);
     fiber->calls.items[fiber->calls.count++] =
         (struct activation){ routine, routine->steps.items, base };
 }
@@ -76,47 +76,47 @@ void fiber_free(struct fiber *fiber)
     free(fiber->calls.items);
 }
 
-bool machine_refuse_condition(struct datum datum, struct error *err)
+bool machine_refuse_condition(struct value value, struct error *err)
 {
-    return FAIL(err, "a condition must be true or false, not %s; %s", datum_type_name(datum),
-                datum.type == TYPE_SIGNAL ? "level(S) tells whether one is high, and read(W) == 5 "
+    return FAIL(err, "a condition must be true or false, not %s; %s", value_type_name(value),
+                value.type == TYPE_SIGNAL ? "level(S) tells whether one is high, and read(W) == 5 "
                                             "compares a word"
                                           : "compare it, as in x != 0 or x != none");
 }
 
 static bool make_list(struct fiber *fiber, size_t count, struct error *err)
 {
-    struct datum list = datum_list();
+    struct value list = value_list();
 
     for (size_t i = 0; i < count; i++)
-        datum_add(list, top(fiber, count)[i]);
+        value_add(list, top(fiber, count)[i]);
     fiber->stack.count -= count;
     push(fiber, list);
-    return datum_check_memory(0, err);
+    return value_check_memory(0, err);
 }
 
 static bool make_string(struct fiber *fiber, struct machine *machine, size_t count)
 {
     struct buffer text = { 0 };
-    struct datum string;
-    bool sound = true;
+    struct value string;
+    bool ok = true;
 
-    for (size_t i = 0; sound && i < count; i++)
-        sound = show_datum(&text, top(fiber, count)[i], machine->scale, &machine->err);
-    return show_finish(&text, sound, &string, &machine->err) && replace(fiber, count, string);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = show_value(&text, top(fiber, count)[i], machine->scale, &machine->err);
+    return show_finish(&text, ok, &string, &machine->err) && replace(fiber, count, string);
 }
 
 static bool get_field(struct fiber *fiber, const char *name, struct error *err)
 {
-    struct datum record = *top(fiber, 1);
+    struct value record = *top(fiber, 1);
     struct buffer names = { 0 };
 
     if (record.type != TYPE_RECORD)
-        return FAIL(err, "only a record has fields, and this is %s%s", datum_type_name(record),
+        return FAIL(err, "only a record has fields, and this is %s%s", value_type_name(record),
                     record.type == TYPE_LIST ? "; pick an item first, as in a[0].duty" : "");
     for (size_t i = 0; i < record.list->of.count; i++)
         if (strcmp(record.list->fields[i], name) == 0)
-            return replace(fiber, 1, datum_share(record.list->of.items[i]));
+            return replace(fiber, 1, value_share(record.list->of.items[i]));
     for (size_t i = 0; i < record.list->of.count; i++)
         buffer_printf(&names, " %s", record.list->fields[i]);
     error_set(err, "this record has no \"%.60s\"; its fields are%s", name, buffer_text(&names));
@@ -126,8 +126,8 @@ static bool get_field(struct fiber *fiber, const char *name, struct error *err)
 
 static bool get_item(struct fiber *fiber, struct machine *machine, size_t count)
 {
-    const struct datum *operands = top(fiber, count);
-    struct datum bits;
+    const struct value *operands = top(fiber, count);
+    struct value bits;
     size_t index = 0;
 
     if (operands[0].type == TYPE_SIGNAL)
@@ -136,38 +136,38 @@ static bool get_item(struct fiber *fiber, struct machine *machine, size_t count)
                replace(fiber, count, bits);
     if (count == 3)
         return FAIL(&machine->err, "only a word has a range of bits; for a number, see >> and &");
-    return datum_locate(operands[0], operands[1], &index, &machine->err) &&
-           replace(fiber, count, datum_share(operands[0].list->of.items[index]));
+    return value_locate(operands[0], operands[1], &index, &machine->err) &&
+           replace(fiber, count, value_share(operands[0].list->of.items[index]));
 }
 
 static bool set_item(struct fiber *fiber, struct error *err)
 {
-    const struct datum *operands = top(fiber, 3);
+    const struct value *operands = top(fiber, 3);
     size_t index = 0;
 
-    if (!datum_locate(operands[0], operands[1], &index, err) ||
-        !datum_put(operands[0], index, operands[2], err))
+    if (!value_locate(operands[0], operands[1], &index, err) ||
+        !value_put(operands[0], index, operands[2], err))
         return false;
     drop(fiber, 3);
     return true;
 }
 
-static bool is_small(const struct datum *datum)
+static bool is_small(const struct value *value)
 {
-    return datum->whole == (int64_t)datum->whole;
+    return value->whole == (int64_t)value->whole;
 }
 
 /* What rules do most, without a call. The result takes the place of `a`. */
-static bool operate_quickly(enum operator_id op, struct datum *a, const struct datum *b)
+static bool operate_quickly(enum operator_id op, struct value *a, const struct value *b)
 {
     bool exact = a->type == b->type && (a->type == TYPE_WHOLE || a->type == TYPE_TIME);
 
     if (exact && op <= OPERATOR_SUBTRACT && is_small(b) && is_small(a))
         a->whole += op == OPERATOR_ADD ? b->whole : -b->whole;
     else if (exact && operator_compares(op))
-        *a = DATUM_TRUTH(operator_holds(op, COMPARE(a->whole, b->whole)));
+        *a = VALUE_TRUTH(operator_holds(op, COMPARE(a->whole, b->whole)));
     else if (a->type == TYPE_REAL && b->type == TYPE_REAL && operator_compares(op))
-        *a = DATUM_TRUTH(operator_holds(op, COMPARE(a->real, b->real)));
+        *a = VALUE_TRUTH(operator_holds(op, COMPARE(a->real, b->real)));
     else
         return false;
     return true;
@@ -175,8 +175,8 @@ static bool operate_quickly(enum operator_id op, struct datum *a, const struct d
 
 static bool operate(struct fiber *fiber, struct machine *machine, const struct step *step)
 {
-    struct datum *operands = top(fiber, step->count);
-    struct datum result;
+    struct value *operands = top(fiber, step->count);
+    struct value result;
 
     return signals_operate(machine->signals, step->operand, operands[0], operands[step->count - 1],
                            &result, &machine->err) &&
@@ -184,31 +184,31 @@ static bool operate(struct fiber *fiber, struct machine *machine, const struct s
 }
 
 /* A for loop's locals are its variable, its place, and its list or last number. */
-static bool go_round(struct datum *locals, bool *over, struct error *err)
+static bool go_round(struct value *locals, bool *over, struct error *err)
 {
     i128 place = locals[1].whole;
     i128 last = 0;
 
     if (locals[2].type == TYPE_LIST && locals[1].type == TYPE_UNSET) {
         *over = (size_t)place >= locals[2].list->of.count;
-        store(locals, *over ? DATUM_NONE : datum_share(locals[2].list->of.items[place]));
+        store(locals, *over ? VALUE_NONE : value_share(locals[2].list->of.items[place]));
         locals[1].whole++;
         return true;
     }
     if (locals[1].type == TYPE_UNSET)
         return FAIL(err, "a for loop takes a list or a range such as 1..8, not %s",
-                    datum_type_name(locals[2]));
-    if (!datum_to_whole(locals[1], &place) || !datum_to_whole(locals[2], &last))
+                    value_type_name(locals[2]));
+    if (!value_to_whole(locals[1], &place) || !value_to_whole(locals[2], &last))
         return FAIL(err, "a range runs between two whole numbers; see round()");
     *over = place > last;
-    store(locals, DATUM_WHOLE(place));
-    locals[1] = DATUM_WHOLE(place + 1);
+    store(locals, VALUE_WHOLE(place));
+    locals[1] = VALUE_WHOLE(place + 1);
     return true;
 }
 
 static bool call_procedure(struct fiber *fiber, struct machine *machine, const struct step *step)
 {
-    if (fiber->calls.count == CALLS_MOST || fiber->stack.count > STACK_MOST)
+    if (fiber->calls.count == CALLS_MAX || fiber->stack.count > STACK_MAX)
         return FAIL(&machine->err,
                     "calls are nested too deep, %zu of them; give the recursion an end",
                     fiber->calls.count);
@@ -231,17 +231,17 @@ static enum halt call_builtin(struct fiber *fiber, struct machine *machine,
                          .count = step->count,
                          .resumed = fiber->resumed,
                          .place = place_of(caller, step),
-                         .result = DATUM_NONE,
+                         .result = VALUE_NONE,
                          .halt = HALT_FAULT,
                          .err = &machine->err };
 
     if (!call.builtin->run(&call)) {
-        datum_release(call.result);
+        value_release(call.result);
         return call.halt;
     }
     fiber->resumed = false;
     replace(fiber, step->count, call.result);
-    return call.result.type < TYPE_STRING || datum_check_memory(0, &machine->err) ? HALT_DONE
+    return call.result.type < TYPE_STRING || value_check_memory(0, &machine->err) ? HALT_DONE
                                                                                   : HALT_FAULT;
 }
 
@@ -249,9 +249,9 @@ static enum halt call_builtin(struct fiber *fiber, struct machine *machine,
 static const struct step *take_quick_steps(struct fiber *fiber, struct machine *machine,
                                            const struct activation *call)
 {
-    struct datum *globals = machine->program->globals.items;
-    struct datum *locals = fiber->stack.items + call->base;
-    struct datum *end = top(fiber, 0);
+    struct value *globals = machine->program->globals.items;
+    struct value *locals = fiber->stack.items + call->base;
+    struct value *end = top(fiber, 0);
     const struct step *step = call->next;
 
     for (bool quick = true; quick;) {
@@ -259,14 +259,14 @@ static const struct step *take_quick_steps(struct fiber *fiber, struct machine *
 
         switch (step->opcode) {
         case OP_CONSTANT:
-            *end++ = datum_share(machine->program->constants.items[step->operand]);
+            *end++ = value_share(machine->program->constants.items[step->operand]);
             break;
         case OP_LOCAL:
-            *end++ = datum_share(locals[step->operand]);
+            *end++ = value_share(locals[step->operand]);
             break;
         case OP_GLOBAL:
             quick = globals[step->operand].type != TYPE_UNSET;
-            *end = datum_share(globals[step->operand]);
+            *end = value_share(globals[step->operand]);
             end += quick;
             break;
         case OP_SET_LOCAL:
@@ -276,7 +276,7 @@ static const struct step *take_quick_steps(struct fiber *fiber, struct machine *
             store(&globals[step->operand], *--end);
             break;
         case OP_POP:
-            datum_release(*--end);
+            value_release(*--end);
             break;
         case OP_OPERATE:
             quick = step->count == 2 && operate_quickly(step->operand, end - 2, end - 1);
@@ -355,7 +355,7 @@ static enum halt run_call(struct fiber *fiber, struct machine *machine, struct a
     }
 }
 
-enum halt fiber_run(struct fiber *fiber, struct machine *machine, struct datum *result)
+enum halt fiber_run(struct fiber *fiber, struct machine *machine, struct value *result)
 {
     for (;; machine->budget--) {
         struct activation *call = &fiber->calls.items[fiber->calls.count - 1];
@@ -369,7 +369,7 @@ enum halt fiber_run(struct fiber *fiber, struct machine *machine, struct datum *
             continue;
         }
 
-        struct datum returned = pop(fiber);
+        struct value returned = pop(fiber);
 
         drop(fiber, fiber->stack.count - call->base);
         if (--fiber->calls.count == 0) {

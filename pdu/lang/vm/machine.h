@@ -22,14 +22,14 @@ struct activation {
 
 /* All zeros is one that is not running. */
 struct fiber {
-    ARRAY(struct datum) stack;
+    ARRAY(struct value) stack;
     ARRAY(struct activation) calls;
     bool resumed; /* its owner sets this when a pause is over */
 };
 
 void fiber_start(struct fiber *fiber, const struct routine *routine);
 /* When it is done, `*result` is the routine's. After a fault, machine->err says why. */
-enum halt fiber_run(struct fiber *fiber, struct machine *machine, struct datum *result);
+enum halt fiber_run(struct fiber *fiber, struct machine *machine, struct value *result);
 /* Of the step at which it has stopped. */
 struct place fiber_place(const struct fiber *fiber);
 /* Adds the fault, with the calls that led to it. */
@@ -38,4 +38,4 @@ void fiber_stop(struct fiber *fiber);
 void fiber_free(struct fiber *fiber);
 
 /* The error for a value that stands as a condition, and is neither true nor false. */
-bool machine_refuse_condition(struct datum datum, struct error *err);
+bool machine_refuse_condition(struct value value, struct error *err);

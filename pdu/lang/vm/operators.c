@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Whole numbers and times stay below this, so that no sum or negation of them can overflow. */
-#define WHOLE_MOST ((i128)1 << 125)
+#define WHOLE_MAX ((i128)1 << 125)
 
 const char *const operator_marks[OPERATORS] = {
     "+", "-",  "*", "/", "mod", "==", "!=", "<", "<=",
@@ -22,14 +22,14 @@ enum operator_id operator_find(const char *mark, size_t length)
     return op;
 }
 
-static bool is_zero(struct datum datum)
+static bool is_zero(struct value value)
 {
-    return datum.type == TYPE_REAL ? datum.real == 0 : datum.whole == 0;
+    return value.type == TYPE_REAL ? value.real == 0 : value.whole == 0;
 }
 
-static const char *remedy(enum operator_id op, struct datum a, struct datum b)
+static const char *remedy(enum operator_id op, struct value a, struct value b)
 {
-    if ((a.type == TYPE_TIME && datum_is_number(b)) || (b.type == TYPE_TIME && datum_is_number(a)))
+    if ((a.type == TYPE_TIME && value_is_number(b)) || (b.type == TYPE_TIME && value_is_number(a)))
         return "give the number a unit, as in 5ms, or divide the time by one";
     if (a.type == TYPE_SIGNAL || b.type == TYPE_SIGNAL)
         return "level(S) and read(W) give the value of a signal and of a word";
@@ -41,17 +41,17 @@ static const char *remedy(enum operator_id op, struct datum a, struct datum b)
     return "the manual's table of operators says what they take";
 }
 
-static bool refuse(enum operator_id op, struct datum a, struct datum b, struct error *err)
+static bool refuse(enum operator_id op, struct value a, struct value b, struct error *err)
 {
     if (op >= OPERATOR_NEGATE)
-        return FAIL(err, "%s does not take %s; %s", operator_marks[op], datum_type_name(a),
+        return FAIL(err, "%s does not take %s; %s", operator_marks[op], value_type_name(a),
                     remedy(op, a, a));
-    return FAIL(err, "%s does not take %s and %s; %s", operator_marks[op], datum_type_name(a),
-                datum_type_name(b), remedy(op, a, b));
+    return FAIL(err, "%s does not take %s and %s; %s", operator_marks[op], value_type_name(a),
+                value_type_name(b), remedy(op, a, b));
 }
 
 /* A bare 0 is also a time. */
-static void match_zero(struct datum *a, struct datum *b)
+static void match_zero(struct value *a, struct value *b)
 {
     if (a->type == TYPE_TIME && b->type == TYPE_WHOLE && b->whole == 0)
         b->type = TYPE_TIME;
@@ -59,13 +59,13 @@ static void match_zero(struct datum *a, struct datum *b)
         a->type = TYPE_TIME;
 }
 
-static bool find_order(struct datum a, struct datum b, int *out)
+static bool find_order(struct value a, struct value b, int *out)
 {
     match_zero(&a, &b);
     if (a.type == b.type && (a.type == TYPE_WHOLE || a.type == TYPE_TIME))
         *out = COMPARE(a.whole, b.whole);
-    else if (datum_is_number(a) && datum_is_number(b))
-        *out = COMPARE(datum_real(a), datum_real(b));
+    else if (value_is_number(a) && value_is_number(b))
+        *out = COMPARE(value_real(a), value_real(b));
     else if (a.type == TYPE_STRING && b.type == TYPE_STRING)
         *out = COMPARE(strcmp(a.string->text, b.string->text), 0);
     else
@@ -73,14 +73,14 @@ static bool find_order(struct datum a, struct datum b, int *out)
     return true;
 }
 
-bool operator_order(struct datum a, struct datum b, int *out, struct error *err)
+bool operator_order(struct value a, struct value b, int *out, struct error *err)
 {
-    return find_order(a, b, out) || FAIL(err, "%s and %s have no order; %s", datum_type_name(a),
-                                         datum_type_name(b), remedy(OPERATOR_LESS, a, b));
+    return find_order(a, b, out) || FAIL(err, "%s and %s have no order; %s", value_type_name(a),
+                                         value_type_name(b), remedy(OPERATOR_LESS, a, b));
 }
 
 /* Values of different types are never equal, so comparing them is a mistake, but for `none`. */
-static bool find_equal(struct datum a, struct datum b, struct walk *walk, bool *equal,
+static bool find_equal(struct value a, struct value b, struct walk *walk, bool *equal,
                        struct error *err)
 {
     int order = 0;
@@ -98,22 +98,22 @@ static bool find_equal(struct datum a, struct datum b, struct walk *walk, bool *
     if (a.type < TYPE_LIST)
         return true;
 
-    bool sound = walk_enter(walk, a.list, err);
+    bool ok = walk_enter(walk, a.list, err);
 
     *equal = a.list->of.count == b.list->of.count;
-    for (size_t i = 0; sound && *equal && i < a.list->of.count; i++)
-        sound = find_equal(a.list->of.items[i], b.list->of.items[i], walk, equal, err);
+    for (size_t i = 0; ok && *equal && i < a.list->of.count; i++)
+        ok = find_equal(a.list->of.items[i], b.list->of.items[i], walk, equal, err);
     walk->depth--;
-    return sound;
+    return ok;
 }
 
-static bool compare(enum operator_id op, struct datum a, struct datum b, struct datum *out,
+static bool compare(enum operator_id op, struct value a, struct value b, struct value *out,
                     struct error *err)
 {
     bool equal = false;
     int order = 0;
 
-    *out = DATUM_TRUTH(false);
+    *out = VALUE_TRUTH(false);
     if (op == OPERATOR_EQUAL || op == OPERATOR_UNEQUAL) {
         if (!find_equal(a, b, &(struct walk){ 0 }, &equal, err))
             return false;
@@ -154,20 +154,20 @@ static bool reckon_whole(enum operator_id op, i128 a, i128 b, wide *out)
     else if (op != OPERATOR_MULTIPLY)
         result = op == OPERATOR_ADD ? a + b : op == OPERATOR_SUBTRACT ? a - b : a / b;
     *out = result;
-    return result < WHOLE_MOST && result > -WHOLE_MOST;
+    return result < WHOLE_MAX && result > -WHOLE_MAX;
 }
 
-static bool reckon_numbers(enum operator_id op, struct datum a, struct datum b, struct datum *out,
+static bool reckon_numbers(enum operator_id op, struct value a, struct value b, struct value *out,
                            struct error *err)
 {
     bool whole = a.type != TYPE_REAL && b.type != TYPE_REAL;
-    double x = datum_real(a);
-    double y = datum_real(b);
+    double x = value_real(a);
+    double y = value_real(b);
 
     out->type = TYPE_WHOLE;
     if (whole && reckon_whole(op, a.whole, b.whole, &out->whole))
         return true;
-    *out = DATUM_REAL(op == OPERATOR_ADD        ? x + y
+    *out = VALUE_REAL(op == OPERATOR_ADD        ? x + y
                       : op == OPERATOR_SUBTRACT ? x - y
                       : op == OPERATOR_MULTIPLY ? x * y
                       : op == OPERATOR_MOD
@@ -178,9 +178,9 @@ static bool reckon_numbers(enum operator_id op, struct datum a, struct datum b, 
 }
 
 /* The factor is taken as the decimal that it prints as, so that 1h * 0.1 is 6min exactly. */
-static bool stretch_time(i128 time, struct datum factor, bool divide, struct datum *out)
+static bool stretch_time(i128 time, struct value factor, bool divide, struct value *out)
 {
-    double real = datum_real(factor);
+    double real = value_real(factor);
     struct label decimal =
         factor.type == TYPE_REAL ? units_exact(fabs(real)) : (struct label){ "" };
     const char *digits = decimal.text;
@@ -192,16 +192,16 @@ static bool stretch_time(i128 time, struct datum factor, bool divide, struct dat
     long double rough =
         divide ? (long double)time / (long double)real : (long double)time * (long double)real;
 
-    if (fabsl(rough) >= (long double)WHOLE_MOST)
+    if (fabsl(rough) >= (long double)WHOLE_MAX)
         return false;
     if (exact && !__builtin_mul_overflow(real < 0 ? -time : time, divide ? den : num, &product))
-        *out = DATUM_TIME(divide_rounding(product, divide ? num : den));
+        *out = VALUE_TIME(divide_rounding(product, divide ? num : den));
     else
-        *out = DATUM_TIME((i128)roundl(rough));
+        *out = VALUE_TIME((i128)roundl(rough));
     return true;
 }
 
-static bool reckon_times(enum operator_id op, struct datum a, struct datum b, struct datum *out,
+static bool reckon_times(enum operator_id op, struct value a, struct value b, struct value *out,
                          struct error *err)
 {
     bool fits = true;
@@ -213,77 +213,76 @@ static bool reckon_times(enum operator_id op, struct datum a, struct datum b, st
     out->type = TYPE_TIME;
     if (a.type == b.type && op != OPERATOR_MULTIPLY)
         fits = reckon_whole(op, a.whole, b.whole, &out->whole);
-    else if (datum_is_number(b) && (op == OPERATOR_MULTIPLY || op == OPERATOR_DIVIDE))
+    else if (value_is_number(b) && (op == OPERATOR_MULTIPLY || op == OPERATOR_DIVIDE))
         fits = stretch_time(a.whole, b, op == OPERATOR_DIVIDE, out);
-    else if (datum_is_number(a) && op == OPERATOR_MULTIPLY)
+    else if (value_is_number(a) && op == OPERATOR_MULTIPLY)
         fits = stretch_time(b.whole, a, false, out);
     else
         return refuse(op, a, b, err);
     return fits || FAIL(err, "the result is too long for a time");
 }
 
-static bool reckon_bits(enum operator_id op, struct datum a, struct datum b, struct datum *out,
+static bool reckon_bits(enum operator_id op, struct value a, struct value b, struct value *out,
                         struct error *err)
 {
     i128 x = 0;
     i128 y = 0;
 
-    if (!datum_is_number(a) || !datum_is_number(b))
+    if (!value_is_number(a) || !value_is_number(b))
         return refuse(op, a, b, err);
-    if (!datum_to_whole(a, &x) || !datum_to_whole(b, &y) || MIN(x, y) < 0 ||
-        MAX(x, y) >= WHOLE_MOST)
+    if (!value_to_whole(a, &x) || !value_to_whole(b, &y) || MIN(x, y) < 0 || MAX(x, y) >= WHOLE_MAX)
         return FAIL(err, "%s takes whole numbers from 0 on; see round()", operator_marks[op]);
-    if (op == OPERATOR_LEFT && (y >= 125 || x >= WHOLE_MOST >> y))
+    if (op == OPERATOR_LEFT && (y >= 125 || x >= WHOLE_MAX >> y))
         return FAIL(err, "the result is too large for a whole number; shift less");
     if (op >= OPERATOR_LEFT)
-        *out = DATUM_WHOLE(op == OPERATOR_LEFT ? x << y : x >> MIN(y, 126));
+        *out = VALUE_WHOLE(op == OPERATOR_LEFT ? x << y : x >> MIN(y, 126));
     else
-        *out = DATUM_WHOLE(op == OPERATOR_AND ? x & y : op == OPERATOR_XOR ? x ^ y : x | y);
+        *out = VALUE_WHOLE(op == OPERATOR_AND ? x & y : op == OPERATOR_XOR ? x ^ y : x | y);
     return true;
 }
 
-static bool join_strings(const struct string *a, const struct string *b, struct datum *out,
+static bool join_strings(const struct string *a, const struct string *b, struct value *out,
                          struct error *err)
 {
-    if (!datum_check_memory(a->length + b->length, err))
+    if (!value_check_memory(a->length + b->length, err))
         return false;
 
     char *text = memory_format("%s%s", a->text, b->text);
 
-    *out = datum_string(text);
+    *out = value_string(text);
     free(text);
     return true;
 }
 
-static bool join_lists(const struct list *a, const struct list *b, struct datum *out,
+static bool join_lists(const struct list *a, const struct list *b, struct value *out,
                        struct error *err)
 {
     size_t count = a->of.count + b->of.count;
 
-    if (!datum_check_memory(2 * count * sizeof *out, err))
+    if (!value_check_memory(2 * count * sizeof *out, err))
         return false;
-    *out = datum_list();
+    *out = value_list();
     for (size_t i = 0; i < count; i++)
-        datum_add(*out,
-                  datum_share(i < a->of.count ? a->of.items[i] : b->of.items[i - a->of.count]));
+        value_add(*out,
+                  value_share(i < a->of.count ? a->of.items[i] : b->of.items[i - a->of.count]));
     return true;
 }
 
-static bool is_quantity(struct datum datum)
+static bool is_quantity(struct value value)
 {
-    return datum_is_number(datum) || datum.type == TYPE_TIME;
+    return value_is_number(value) || value.type == TYPE_TIME;
 }
 
-bool operator_apply(enum operator_id op, struct datum a, struct datum b, struct datum *out,
+bool operator_apply(enum operator_id op, struct value a, struct value b, struct value *out,
                     struct error *err)
 {
     if (operator_compares(op))
         return compare(op, a, b, out, err);
-    *out = DATUM_NONE;
+    *out = VALUE_NONE;
     if (a.type == TYPE_NONE || (b.type == TYPE_NONE && op < OPERATOR_NEGATE))
         return true;
     if (op == OPERATOR_NEGATE && is_quantity(a))
-        return operator_apply(OPERATOR_SUBTRACT, DATUM_WHOLE(0), a, out, err);
+        return operator_apply(OPERATOR_SUBTRACT, VALUE_WHOLE(0), a, out, err);
     if (op == OPERATOR_ADD && a.type == TYPE_STRING && b.type == TYPE_STRING)
         return join_strings(a.string, b.string, out, err);
     if (op == OPERATOR_ADD && a.type == TYPE_LIST && b.type == TYPE_LIST)

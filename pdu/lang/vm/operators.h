@@ -6,8 +6,8 @@
 /* clang-format off */
 enum operator_id {
     OPERATOR_ADD, OPERATOR_SUBTRACT, OPERATOR_MULTIPLY, OPERATOR_DIVIDE, OPERATOR_MOD,
-    OPERATOR_EQUAL, OPERATOR_UNEQUAL, OPERATOR_LESS, OPERATOR_AT_MOST, OPERATOR_GREATER,
-    OPERATOR_AT_LEAST,
+    OPERATOR_EQUAL, OPERATOR_UNEQUAL, OPERATOR_LESS, OPERATOR_AT_MAX, OPERATOR_GREATER,
+    OPERATOR_AT_MIN,
     OPERATOR_AND, OPERATOR_XOR, OPERATOR_OR, OPERATOR_LEFT, OPERATOR_RIGHT,
     OPERATOR_NEGATE, OPERATOR_INVERT, /* these two take one operand */
     OPERATORS
@@ -21,7 +21,7 @@ enum operator_id operator_find(const char *mark, size_t length);
 
 static inline bool operator_compares(enum operator_id op)
 {
-    return op >= OPERATOR_EQUAL && op <= OPERATOR_AT_LEAST;
+    return op >= OPERATOR_EQUAL && op <= OPERATOR_AT_MIN;
 }
 
 /* Whether a comparison holds, given -1, 0 or 1 for its operands. */
@@ -33,9 +33,9 @@ static inline bool operator_holds(enum operator_id op, int order)
 }
 
 /* The operands are borrowed. An operator with one operand ignores `b`. */
-bool operator_apply(enum operator_id op, struct datum a, struct datum b, struct datum *out,
+bool operator_apply(enum operator_id op, struct value a, struct value b, struct value *out,
                     struct error *err);
 /* a / b; or the whole number that this would be in decimals, as 0.3 / 0.1 is. */
 double whole_quotient(double a, double b);
 /* -1, 0 or 1, for two numbers, two times or two strings. */
-bool operator_order(struct datum a, struct datum b, int *out, struct error *err);
+bool operator_order(struct value a, struct value b, int *out, struct error *err);

@@ -10,7 +10,7 @@ void program_cut(struct program *program, struct program_size size)
 {
     while (program->global_names.count > size.globals) {
         free(program->global_names.items[--program->global_names.count]);
-        datum_release(program->globals.items[--program->globals.count]);
+        value_release(program->globals.items[--program->globals.count]);
     }
     while (program->procedures.count > size.procedures)
         free(program->procedures.items[--program->procedures.count].name);
@@ -23,7 +23,7 @@ void program_free(struct program *program)
     for (size_t i = 0; i < program->scripts.count; i++)
         script_free(program->scripts.items[i]);
     for (size_t i = 0; i < program->constants.count; i++)
-        datum_release(program->constants.items[i]);
+        value_release(program->constants.items[i]);
     for (size_t i = 0; i < program->routines.count; i++) {
         free(program->routines.items[i]->steps.items);
         free(program->routines.items[i]->places.items);

@@ -34,8 +34,8 @@ struct step {
 };
 
 struct routine {
-    size_t locals;     /* the parameters first */
-    size_t depth_most; /* of the stack above those */
+    size_t locals;    /* the parameters first */
+    size_t depth_max; /* of the stack above those */
     ARRAY(struct step) steps;
     ARRAY(struct place) places; /* one a step */
 };
@@ -62,8 +62,8 @@ struct rule {
 struct program {
     ARRAY(struct script *) scripts;
     word_list global_names;
-    ARRAY(struct datum) globals;
-    ARRAY(struct datum) constants;
+    ARRAY(struct value) globals;
+    ARRAY(struct value) constants;
     ARRAY(struct procedure) procedures;
     ARRAY(struct rule) rules;
     ARRAY(struct routine *) routines; /* all of them */

@@ -4,7 +4,7 @@
 
 #define FS_PER_S ((i128)1000000000000000)
 /* Leaves room for times of some thousand years. */
-#define SECOND_MOST ((i128)1 << 90)
+#define SECOND_MAX ((i128)1 << 90)
 
 static const char *const unit_names[] = { "fs", "ps", "ns", "us", "ms", "s" };
 
@@ -23,7 +23,7 @@ static bool take_in(i128 *second, i128 den)
 {
     i128 factor = den / common_divisor(*second, den);
 
-    if (*second > SECOND_MOST / factor)
+    if (*second > SECOND_MAX / factor)
         return false;
     *second *= factor;
     return true;
@@ -33,11 +33,11 @@ bool scale_init(struct scale *scale, const struct timebase *base, struct error *
 {
     *scale = (struct scale){ .second = base->tick.den, .cycles = base->cycles };
 
-    bool sound = take_in(&scale->second, base->origin_den);
+    bool ok = take_in(&scale->second, base->origin_den);
 
     for (i128 power = 10; !base->cycles && power <= FS_PER_S; power *= 10)
         take_in(&scale->second, power);
-    return (sound &&
+    return (ok &&
             !__builtin_mul_overflow(scale->second / base->tick.den, base->tick.num, &scale->tick) &&
             !__builtin_mul_overflow(scale->second / base->origin_den, base->origin_num,
                                     &scale->origin)) ||
@@ -51,7 +51,7 @@ i128 divide_rounding(i128 num, i128 den)
     return num / den + (rest >= den - rest) - (-rest >= den + rest);
 }
 
-bool scale_seconds(const struct scale *scale, struct ratio seconds, struct datum *out,
+bool scale_seconds(const struct scale *scale, struct ratio seconds, struct value *out,
                    struct error *err)
 {
     i128 common = common_divisor(scale->second, seconds.den);
@@ -62,55 +62,55 @@ bool scale_seconds(const struct scale *scale, struct ratio seconds, struct datum
                          "out --clock, or give --rate where the capture states none");
     if (__builtin_mul_overflow(scale->second / common, seconds.num, &product))
         return FAIL(err, "this time is too long; give a shorter one");
-    *out = DATUM_TIME(divide_rounding(product, seconds.den / common));
+    *out = VALUE_TIME(divide_rounding(product, seconds.den / common));
     return true;
 }
 
-struct datum scale_length(const struct scale *scale, u128 ticks, uint64_t parts)
+struct value scale_length(const struct scale *scale, u128 ticks, uint64_t parts)
 {
     u128 whole = parts == 1 ? ticks : ticks / parts;
     u128 rest = ticks - whole * parts;
     u128 tick = (u128)scale->tick;
 
     if (scale->cycles)
-        return rest ? DATUM_REAL(quotient_to_double(ticks, parts)) : DATUM_WHOLE((i128)whole);
-    return DATUM_TIME(
+        return rest ? VALUE_REAL(quotient_to_double(ticks, parts)) : VALUE_WHOLE((i128)whole);
+    return VALUE_TIME(
         (i128)(whole * tick + (rest ? rest * (tick / parts) + rest * (tick % parts) / parts : 0)));
 }
 
-struct datum scale_in_seconds(const struct scale *scale, struct datum datum)
+struct value scale_in_seconds(const struct scale *scale, struct value value)
 {
-    if (datum.type != TYPE_TIME)
-        return datum;
+    if (value.type != TYPE_TIME)
+        return value;
 
-    double size = quotient_to_double((u128)(datum.whole < 0 ? -datum.whole : datum.whole),
+    double size = quotient_to_double((u128)(value.whole < 0 ? -value.whole : value.whole),
                                      (u128)scale->second);
 
-    return DATUM_REAL(datum.whole < 0 ? -size : size);
+    return VALUE_REAL(value.whole < 0 ? -size : size);
 }
 
-struct datum scale_moment(const struct scale *scale, uint64_t tick)
+struct value scale_moment(const struct scale *scale, uint64_t tick)
 {
-    struct datum moment = scale_length(scale, tick, 1);
+    struct value moment = scale_length(scale, tick, 1);
 
     moment.whole += scale->origin;
     return moment;
 }
 
-static bool to_grains(const struct scale *scale, struct datum time, i128 *out, struct error *err)
+static bool to_grains(const struct scale *scale, struct value time, i128 *out, struct error *err)
 {
-    bool whole = datum_to_whole(time, out);
+    bool whole = value_to_whole(time, out);
 
     if (scale->cycles && !whole)
         return FAIL(err, "time counts in cycles here, so this must be a whole number");
     if (!scale->cycles && time.type != TYPE_TIME && !(whole && *out == 0))
-        return FAIL(err, "this must be a time, such as 5ms, not %s", datum_type_name(time));
+        return FAIL(err, "this must be a time, such as 5ms, not %s", value_type_name(time));
     *out = time.type == TYPE_TIME ? time.whole : *out;
     return *out >= 0 || FAIL(err, "this time is %s, and the cursor cannot go back; see max()",
                              scale_label(scale, *out).text);
 }
 
-bool scale_ticks(const struct scale *scale, struct datum time, struct ticks *out, struct error *err)
+bool scale_ticks(const struct scale *scale, struct value time, struct ticks *out, struct error *err)
 {
     i128 grains = 0;
 
@@ -124,7 +124,7 @@ bool scale_ticks(const struct scale *scale, struct datum time, struct ticks *out
     return true;
 }
 
-bool scale_period(const struct scale *scale, struct datum time, struct ratio *out,
+bool scale_period(const struct scale *scale, struct value time, struct ratio *out,
                   struct error *err)
 {
     i128 grains = 0;
@@ -162,7 +162,7 @@ static i128 to_femtoseconds(const struct scale *scale, i128 grains, bool *exact)
     return (i128)((long double)grains / (long double)scale->second * (long double)FS_PER_S);
 }
 
-bool scale_typed(const struct scale *scale, struct datum time, struct label *out, struct error *err)
+bool scale_typed(const struct scale *scale, struct value time, struct label *out, struct error *err)
 {
     i128 count = 0;
     size_t unit = 0;

@@ -15,27 +15,27 @@ struct scale {
 
 bool scale_init(struct scale *scale, const struct timebase *base, struct error *err);
 
-bool scale_seconds(const struct scale *scale, struct ratio seconds, struct datum *out,
+bool scale_seconds(const struct scale *scale, struct ratio seconds, struct value *out,
                    struct error *err);
 /* How long `ticks` / `parts` last, and when `tick` is. */
-struct datum scale_length(const struct scale *scale, u128 ticks, uint64_t parts);
-struct datum scale_moment(const struct scale *scale, uint64_t tick);
+struct value scale_length(const struct scale *scale, u128 ticks, uint64_t parts);
+struct value scale_moment(const struct scale *scale, uint64_t tick);
 
-/* A time as a number of seconds; any other datum as it is. */
-struct datum scale_in_seconds(const struct scale *scale, struct datum datum);
+/* A time as a number of seconds; any other value as it is. */
+struct value scale_in_seconds(const struct scale *scale, struct value value);
 
 /* A length of time in ticks, rounded both ways; TICK_NEVER where that is too many. */
 struct ticks {
     uint64_t floor, ceil;
 };
 
-bool scale_ticks(const struct scale *scale, struct datum time, struct ticks *out,
+bool scale_ticks(const struct scale *scale, struct value time, struct ticks *out,
                  struct error *err);
 /* The same exactly, for a period, which must be a tick or more. */
-bool scale_period(const struct scale *scale, struct datum time, struct ratio *out,
+bool scale_period(const struct scale *scale, struct value time, struct ratio *out,
                   struct error *err);
 /* The same as a TIME of the command line. */
-bool scale_typed(const struct scale *scale, struct datum time, struct label *out,
+bool scale_typed(const struct scale *scale, struct value time, struct label *out,
                  struct error *err);
 /* For people: "12.5 ms". */
 struct label scale_label(const struct scale *scale, i128 grains);

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-enum { BUCKETS = 4096, SIGNALS_MOST = 32768, TEXT_MOST = 8192 };
+enum { BUCKETS = 4096, SIGNALS_MAX = 32768, TEXT_MAX = 8192 };
 
 struct signals {
     const struct scope *scope;
@@ -48,9 +48,9 @@ struct signal *signals_get(struct signals *signals, const char *text, struct err
     for (struct signal *signal = *bucket; signal; signal = signal->next)
         if (strcmp(signal->text, text) == 0)
             return signal;
-    if (length > TEXT_MOST || signals->all.count == SIGNALS_MOST) {
+    if (length > TEXT_MAX || signals->all.count == SIGNALS_MAX) {
         error_set(err, "a program may build %d different signals, of %d bytes each; reuse some",
-                  SIGNALS_MOST, TEXT_MOST);
+                  SIGNALS_MAX, TEXT_MAX);
         return NULL;
     }
     *bucket = memory_copy(&(struct signal){ .text = memory_text(text), .next = *bucket },
@@ -59,22 +59,22 @@ struct signal *signals_get(struct signals *signals, const char *text, struct err
     return *bucket;
 }
 
-struct signal *signals_of(struct signals *signals, struct datum datum, struct error *err)
+struct signal *signals_of(struct signals *signals, struct value value, struct error *err)
 {
-    if (datum.type == TYPE_SIGNAL)
-        return datum.signal;
-    if (datum.type == TYPE_STRING)
-        return signals_get(signals, datum.string->text, err);
-    error_set(err, "this must be a signal, not %s%s", datum_type_name(datum),
-              datum_is_number(datum) ? "; for a probe with a number as its name, write \"17\""
+    if (value.type == TYPE_SIGNAL)
+        return value.signal;
+    if (value.type == TYPE_STRING)
+        return signals_get(signals, value.string->text, err);
+    error_set(err, "this must be a signal, not %s%s", value_type_name(value),
+              value_is_number(value) ? "; for a probe with a number as its name, write \"17\""
                                      : "");
     return NULL;
 }
 
-bool signals_finish(struct signals *signals, struct buffer *text, struct datum *out,
+bool signals_finish(struct signals *signals, struct buffer *text, struct value *out,
                     struct error *err)
 {
-    *out = DATUM_SIGNAL(signals_get(signals, buffer_text(text), err));
+    *out = VALUE_SIGNAL(signals_get(signals, buffer_text(text), err));
     buffer_free(text);
     return out->signal != NULL;
 }
@@ -94,7 +94,7 @@ void signals_add_operand(const struct signals *signals, const struct signal *sig
     term_free(term);
 }
 
-static bool invert(struct signals *signals, const struct signal *signal, struct datum *out,
+static bool invert(struct signals *signals, const struct signal *signal, struct value *out,
                    struct error *err)
 {
     struct buffer text = { 0 };
@@ -106,30 +106,30 @@ static bool invert(struct signals *signals, const struct signal *signal, struct 
     return signals_finish(signals, &text, out, err);
 }
 
-static bool is_word_value(struct datum datum, i128 *out)
+static bool is_word_value(struct value value, i128 *out)
 {
-    return datum_to_whole(datum, out) && *out >= 0 && *out <= UINT64_MAX;
+    return value_to_whole(value, out) && *out >= 0 && *out <= UINT64_MAX;
 }
 
 /* A sensor is compared with any number, or with a time. */
-static bool is_limit(const struct signals *signals, const struct signal *signal, struct datum limit)
+static bool is_limit(const struct signals *signals, const struct signal *signal, struct value limit)
 {
-    return (datum_is_number(limit) || limit.type == TYPE_TIME) && signals->scope &&
+    return (value_is_number(limit) || limit.type == TYPE_TIME) && signals->scope &&
            scope_is_sensor(signals->scope, signal->text);
 }
 
-static bool take_as_signal(struct signals *signals, enum operator_id op, struct datum *operand,
+static bool take_as_signal(struct signals *signals, enum operator_id op, struct value *operand,
                            struct error *err)
 {
     if (operand->type != TYPE_STRING ||
         !(op == OPERATOR_INVERT || (op >= OPERATOR_AND && op <= OPERATOR_OR)))
         return true;
-    *operand = DATUM_SIGNAL(signals_of(signals, *operand, err));
+    *operand = VALUE_SIGNAL(signals_of(signals, *operand, err));
     return operand->signal != NULL;
 }
 
-bool signals_operate(struct signals *signals, enum operator_id op, struct datum a, struct datum b,
-                     struct datum *out, struct error *err)
+bool signals_operate(struct signals *signals, enum operator_id op, struct value a, struct value b,
+                     struct value *out, struct error *err)
 {
     if (!take_as_signal(signals, op, &a, err) || !take_as_signal(signals, op, &b, err))
         return false;
@@ -152,19 +152,19 @@ bool signals_operate(struct signals *signals, enum operator_id op, struct datum 
     else
         buffer_add_text(&text,
                         (whole ? wide_label(number)
-                               : units_exact(datum_real(scale_in_seconds(signals->scale, b))))
+                               : units_exact(value_real(scale_in_seconds(signals->scale, b))))
                             .text);
     return signals_finish(signals, &text, out, err);
 }
 
-bool signals_slice(struct signals *signals, const struct signal *word, struct datum left,
-                   struct datum right, struct datum *out, struct error *err)
+bool signals_slice(struct signals *signals, const struct signal *word, struct value left,
+                   struct value right, struct value *out, struct error *err)
 {
     struct buffer text = { 0 };
     i128 first = 0;
     i128 last = 0;
 
-    if (!datum_to_whole(left, &first) || !datum_to_whole(right, &last))
+    if (!value_to_whole(left, &first) || !value_to_whole(right, &last))
         return FAIL(err, "the bits of a word have whole numbers, as in A[15:8]");
     signals_add_operand(signals, word, &text);
     buffer_printf(&text, "[%s", wide_label(first).text);
@@ -177,27 +177,27 @@ bool signals_slice(struct signals *signals, const struct signal *word, struct da
 bool signals_compile(struct signals *signals, struct signal *signal, struct circuit *circuit,
                      struct error *err)
 {
-    struct value value = { .width = 0 };
+    struct node_word value = { .width = 0 };
 
     if (signal->nodes.count > 0)
         return true;
 
     struct compiler *compiler = compiler_new(signals->scope, circuit);
-    bool sound = compiler_value(compiler, signal->text, &value, err);
+    bool ok = compiler_value(compiler, signal->text, &value, err);
 
     compiler_free(compiler);
-    for (size_t i = 0; sound && i < value.width; i++)
+    for (size_t i = 0; ok && i < value.width; i++)
         ARRAY_PUSH(signal->nodes, value.bits[i]);
     signal->word = value.word;
     signal->is_signed = value.is_signed;
-    return sound;
+    return ok;
 }
 
 bool signals_remember(const struct signals *signals, const struct signal *signal)
 {
     struct circuit *scratch = circuit_new();
     struct compiler *compiler = compiler_new(signals->scope, scratch);
-    struct value value;
+    struct node_word value;
     bool remembers = compiler_value(compiler, signal->text, &value, &(struct error){ 0 }) &&
                      circuit_has_memory(scratch);
 

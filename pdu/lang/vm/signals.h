@@ -15,8 +15,8 @@ struct signal {
 
     node_list nodes; /* the most significant first; empty until it is compiled */
     bool word, is_signed;
-    size_t sampled_at;       /* 1 + its place among the lines that come with each rise; or 0 */
-    struct account *account; /* where the ledger counts it; or NULL */
+    size_t sampled_at;          /* 1 + its place among the lines that come with each rise; or 0 */
+    struct last_count *counted; /* where the ledger counts it; or NULL */
 };
 
 typedef ARRAY(struct signal *) signal_list;
@@ -32,18 +32,18 @@ void signals_forget(struct signals *signals);
 /* These make a signal whether or not the source has it. They fail only at a limit, or on types. */
 struct signal *signals_get(struct signals *signals, const char *text, struct error *err);
 /* From a signal or a string. */
-struct signal *signals_of(struct signals *signals, struct datum datum, struct error *err);
+struct signal *signals_of(struct signals *signals, struct value value, struct error *err);
 /* As operator_apply(), for any operands. */
-bool signals_operate(struct signals *signals, enum operator_id op, struct datum a, struct datum b,
-                     struct datum *out, struct error *err);
+bool signals_operate(struct signals *signals, enum operator_id op, struct value a, struct value b,
+                     struct value *out, struct error *err);
 /* Bits `left` to `right` of a word. */
-bool signals_slice(struct signals *signals, const struct signal *word, struct datum left,
-                   struct datum right, struct datum *out, struct error *err);
+bool signals_slice(struct signals *signals, const struct signal *word, struct value left,
+                   struct value right, struct value *out, struct error *err);
 /* Adds its text as it must stand inside a larger expression. */
 void signals_add_operand(const struct signals *signals, const struct signal *signal,
                          struct buffer *out);
 /* The signal of that text. It frees the buffer. */
-bool signals_finish(struct signals *signals, struct buffer *text, struct datum *out,
+bool signals_finish(struct signals *signals, struct buffer *text, struct value *out,
                     struct error *err);
 
 /* Gives it nodes, at the circuit's cursor, unless it has them. */

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { NESTING_MOST = 100, VISITS_MOST = 1 << 24, MALLOC_OVERHEAD = 16 };
+enum { NESTING_MAX = 100, VISITS_MAX = 1 << 24, MALLOC_OVERHEAD = 16 };
 
 static size_t bytes_held;
 
@@ -14,17 +14,17 @@ static size_t string_size(size_t length)
 
 static size_t list_size(const struct list *list)
 {
-    return sizeof *list + list->of.capacity * sizeof(struct datum) + 2 * (size_t)MALLOC_OVERHEAD;
+    return sizeof *list + list->of.capacity * sizeof(struct value) + 2 * (size_t)MALLOC_OVERHEAD;
 }
 
-bool datum_check_memory(size_t more, struct error *err)
+bool value_check_memory(size_t more, struct error *err)
 {
-    return add_saturating(bytes_held, more) <= (size_t)DATUM_MEMORY_MIB << 20 ||
+    return add_saturating(bytes_held, more) <= (size_t)VALUE_MEMORY_MIB << 20 ||
            FAIL(err, "the program's strings and lists would pass the limit of %d MiB; keep less",
-                DATUM_MEMORY_MIB);
+                VALUE_MEMORY_MIB);
 }
 
-struct datum datum_slice(const char *text, size_t length)
+struct value value_slice(const char *text, size_t length)
 {
     struct string *string = memory_new(1, sizeof *string + length + 1);
 
@@ -32,30 +32,30 @@ struct datum datum_slice(const char *text, size_t length)
     string->length = length;
     memcpy(string->text, text, length);
     bytes_held += string_size(length);
-    return (struct datum){ .type = TYPE_STRING, .string = string };
+    return (struct value){ .type = TYPE_STRING, .string = string };
 }
 
-struct datum datum_string(const char *text)
+struct value value_string(const char *text)
 {
-    return datum_slice(text, strlen(text));
+    return value_slice(text, strlen(text));
 }
 
-struct datum datum_record(const char *const *fields)
+struct value value_record(const char *const *fields)
 {
     struct list *list = NEW(struct list);
 
     list->references = 1;
     list->fields = fields;
     bytes_held += list_size(list);
-    return (struct datum){ .type = fields ? TYPE_RECORD : TYPE_LIST, .list = list };
+    return (struct value){ .type = fields ? TYPE_RECORD : TYPE_LIST, .list = list };
 }
 
-struct datum datum_list(void)
+struct value value_list(void)
 {
-    return datum_record(NULL);
+    return value_record(NULL);
 }
 
-void datum_add(struct datum list, struct datum item)
+void value_add(struct value list, struct value item)
 {
     bytes_held -= list_size(list.list);
     ARRAY_PUSH(list.list->of, item);
@@ -65,13 +65,13 @@ void datum_add(struct datum list, struct datum item)
 bool walk_enter(struct walk *walk, const struct list *list, struct error *err)
 {
     walk->visits += list->of.count + 1;
-    if (++walk->depth > NESTING_MOST)
-        return FAIL(err, "these lists are nested more than %d deep; flatten them", NESTING_MOST);
-    return walk->visits <= VISITS_MOST ||
-           FAIL(err, "these lists hold more than %d items together; use fewer", VISITS_MOST);
+    if (++walk->depth > NESTING_MAX)
+        return FAIL(err, "these lists are nested more than %d deep; flatten them", NESTING_MAX);
+    return walk->visits <= VISITS_MAX ||
+           FAIL(err, "these lists hold more than %d items together; use fewer", VISITS_MAX);
 }
 
-static bool check_apart(const struct list *list, struct datum item, struct walk *walk,
+static bool check_apart(const struct list *list, struct value item, struct walk *walk,
                         struct error *err)
 {
     if (item.type < TYPE_LIST)
@@ -87,32 +87,32 @@ static bool check_apart(const struct list *list, struct datum item, struct walk 
     return apart;
 }
 
-bool datum_put(struct datum list, size_t index, struct datum item, struct error *err)
+bool value_put(struct value list, size_t index, struct value item, struct error *err)
 {
     bool grows = index == list.list->of.capacity;
 
     if (!check_apart(list.list, item, &(struct walk){ .depth = 1 }, err) ||
-        (grows && !datum_check_memory(list_size(list.list), err)))
+        (grows && !value_check_memory(list_size(list.list), err)))
         return false;
     if (index == list.list->of.count)
-        datum_add(list, DATUM_NONE);
+        value_add(list, VALUE_NONE);
 
-    struct datum old = list.list->of.items[index];
+    struct value old = list.list->of.items[index];
 
-    list.list->of.items[index] = datum_share(item);
-    datum_release(old);
+    list.list->of.items[index] = value_share(item);
+    value_release(old);
     return true;
 }
 
-bool datum_locate(struct datum list, struct datum index, size_t *out, struct error *err)
+bool value_locate(struct value list, struct value index, size_t *out, struct error *err)
 {
     i128 place = 0;
 
     if (list.type != TYPE_LIST)
-        return FAIL(err, "only a list has items, and this is %s", datum_type_name(list));
-    if (!datum_to_whole(index, &place))
+        return FAIL(err, "only a list has items, and this is %s", value_type_name(list));
+    if (!value_to_whole(index, &place))
         return FAIL(err, "an index must be a whole number, and this is %s",
-                    datum_is_number(index) ? "a fraction; see floor()" : datum_type_name(index));
+                    value_is_number(index) ? "a fraction; see floor()" : value_type_name(index));
 
     i128 count = (i128)list.list->of.count;
 
@@ -122,19 +122,19 @@ bool datum_locate(struct datum list, struct datum index, size_t *out, struct err
                 list.list->of.count);
 }
 
-static void drop_one(struct datum datum, struct list **doomed)
+static void drop_one(struct value value, struct list **doomed)
 {
-    if (datum.type == TYPE_STRING && --datum.string->references == 0) {
-        bytes_held -= string_size(datum.string->length);
-        free(datum.string);
-    } else if (datum.type > TYPE_STRING && --datum.list->references == 0) {
-        datum.list->next_doomed = *doomed;
-        *doomed = datum.list;
+    if (value.type == TYPE_STRING && --value.string->references == 0) {
+        bytes_held -= string_size(value.string->length);
+        free(value.string);
+    } else if (value.type > TYPE_STRING && --value.list->references == 0) {
+        value.list->next_doomed = *doomed;
+        *doomed = value.list;
     }
 }
 
 /* Without recursion, since `x = [x]` can nest lists to any depth. */
-void datum_drop(struct datum counted)
+void value_drop(struct value counted)
 {
     struct list *doomed = NULL;
 
@@ -151,16 +151,16 @@ void datum_drop(struct datum counted)
     }
 }
 
-bool datum_to_whole(struct datum datum, i128 *out)
+bool value_to_whole(struct value value, i128 *out)
 {
     bool real =
-        datum.type == TYPE_REAL && datum.real == floor(datum.real) && fabs(datum.real) < 0x1p100;
+        value.type == TYPE_REAL && value.real == floor(value.real) && fabs(value.real) < 0x1p100;
 
-    *out = real ? (i128)datum.real : datum.type == TYPE_WHOLE ? datum.whole : 0;
-    return real || datum.type == TYPE_WHOLE;
+    *out = real ? (i128)value.real : value.type == TYPE_WHOLE ? value.whole : 0;
+    return real || value.type == TYPE_WHOLE;
 }
 
-const char *datum_type_name(struct datum datum)
+const char *value_type_name(struct value value)
 {
     static const char *const names[] = {
         [TYPE_UNSET] = "nothing",   [TYPE_NONE] = "none",       [TYPE_TRUTH] = "true or false",
@@ -169,5 +169,5 @@ const char *datum_type_name(struct datum datum)
         [TYPE_RECORD] = "a record",
     };
 
-    return names[datum.type];
+    return names[value.type];
 }

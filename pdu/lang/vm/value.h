@@ -8,7 +8,7 @@
 #include "base/memory.h"
 
 /* What the strings and lists of all programs may take together. */
-enum { DATUM_MEMORY_MIB = 256 };
+enum { VALUE_MEMORY_MIB = 256 };
 
 enum type {
     TYPE_UNSET, /* a variable before its let, or an argument that was left out */
@@ -25,7 +25,7 @@ enum type {
 
 __extension__ typedef __int128 wide __attribute__((aligned(8)));
 
-struct datum {
+struct value {
     enum type type;
     union {
         bool truth;
@@ -46,56 +46,56 @@ struct string {
 struct list {
     size_t references;
     const char *const *fields; /* of a record: a lasting name for each item */
-    ARRAY(struct datum) of;
+    ARRAY(struct value) of;
     struct list *next_doomed;
 };
 
-#define DATUM_NONE ((struct datum){ .type = TYPE_NONE })
-#define DATUM_TRUTH(value) ((struct datum){ .type = TYPE_TRUTH, .truth = (value) })
-#define DATUM_WHOLE(value) ((struct datum){ .type = TYPE_WHOLE, .whole = (value) })
-#define DATUM_REAL(value) ((struct datum){ .type = TYPE_REAL, .real = (value) })
-#define DATUM_TIME(value) ((struct datum){ .type = TYPE_TIME, .whole = (value) })
-#define DATUM_SIGNAL(value) ((struct datum){ .type = TYPE_SIGNAL, .signal = (value) })
+#define VALUE_NONE ((struct value){ .type = TYPE_NONE })
+#define VALUE_TRUTH(x) ((struct value){ .type = TYPE_TRUTH, .truth = (x) })
+#define VALUE_WHOLE(x) ((struct value){ .type = TYPE_WHOLE, .whole = (x) })
+#define VALUE_REAL(x) ((struct value){ .type = TYPE_REAL, .real = (x) })
+#define VALUE_TIME(x) ((struct value){ .type = TYPE_TIME, .whole = (x) })
+#define VALUE_SIGNAL(x) ((struct value){ .type = TYPE_SIGNAL, .signal = (x) })
 
-/* Whoever gets a datum from a function owns one reference to it, and releases that. */
-struct datum datum_slice(const char *text, size_t length);
-struct datum datum_string(const char *text);
-struct datum datum_list(void);
-struct datum datum_record(const char *const *fields);
+/* Whoever gets a value from a function owns one reference to it, and releases that. */
+struct value value_slice(const char *text, size_t length);
+struct value value_string(const char *text);
+struct value value_list(void);
+struct value value_record(const char *const *fields);
 /* Takes the item over. It must not hold the list. */
-void datum_add(struct datum list, struct datum item);
+void value_add(struct value list, struct value item);
 /* Puts a reference to `item` at `index`, which may be the list's length. */
-bool datum_put(struct datum list, size_t index, struct datum item, struct error *err);
+bool value_put(struct value list, size_t index, struct value item, struct error *err);
 
 /* The place of an item that a list has. An index below 0 counts from the end. */
-bool datum_locate(struct datum list, struct datum index, size_t *out, struct error *err);
+bool value_locate(struct value list, struct value index, size_t *out, struct error *err);
 
-void datum_drop(struct datum counted);
+void value_drop(struct value counted);
 
-static inline struct datum datum_share(struct datum datum)
+static inline struct value value_share(struct value value)
 {
-    if (datum.type == TYPE_STRING)
-        datum.string->references++;
-    else if (datum.type > TYPE_STRING)
-        datum.list->references++;
-    return datum;
+    if (value.type == TYPE_STRING)
+        value.string->references++;
+    else if (value.type > TYPE_STRING)
+        value.list->references++;
+    return value;
 }
 
-static inline void datum_release(struct datum datum)
+static inline void value_release(struct value value)
 {
-    if (datum.type >= TYPE_STRING)
-        datum_drop(datum);
+    if (value.type >= TYPE_STRING)
+        value_drop(value);
 }
 
 /* Fails if `more` bytes would pass the limit. */
-bool datum_check_memory(size_t more, struct error *err);
+bool value_check_memory(size_t more, struct error *err);
 
-static inline bool datum_is_number(struct datum datum)
+static inline bool value_is_number(struct value value)
 {
-    return datum.type == TYPE_WHOLE || datum.type == TYPE_REAL;
+    return value.type == TYPE_WHOLE || value.type == TYPE_REAL;
 }
 
-static inline double datum_real(struct datum number)
+static inline double value_real(struct value number)
 {
     if (number.type == TYPE_REAL)
         return number.real;
@@ -104,9 +104,9 @@ static inline double datum_real(struct datum number)
 }
 
 /* False unless it is a number without a fraction. */
-bool datum_to_whole(struct datum datum, i128 *out);
+bool value_to_whole(struct value value, i128 *out);
 /* "a number", "a list"... */
-const char *datum_type_name(struct datum datum);
+const char *value_type_name(struct value value);
 
 /* Lists may share parts, so a walk over a small one can be endless. This bounds one. */
 struct walk {

@@ -25,7 +25,7 @@ struct run {
     struct feed *feed;
     struct plan *plan; /* for its columns; the nodes are those of a scratch circuit */
     bool has_memory;   /* some signal depends on its past */
-    struct stretch stretch, window;
+    struct time_range range, window;
     uint64_t before, after;
     uint64_t trigger; /* TICK_NEVER until it has come */
     bool writing, interrupted;
@@ -68,8 +68,8 @@ static bool take_trigger(struct run *run, uint64_t tick, struct error *err)
     uint64_t lost = 0;
 
     run->trigger = tick;
-    run->window.start = MAX(run->stretch.start, tick - MIN(tick, run->before));
-    run->window.end = MIN(run->stretch.end, add_saturating(tick, run->after));
+    run->window.start = MAX(run->range.start, tick - MIN(tick, run->before));
+    run->window.end = MIN(run->range.end, add_saturating(tick, run->after));
     notes_say(run->capture->notes, "triggered at %s",
               timebase_moment(&run->feed->info.timebase, tick).text);
     if (run->recent.state_size == 0)
@@ -151,21 +151,21 @@ static bool choose_times(struct run *run, struct error *err)
 {
     const struct capture *capture = run->capture;
 
-    if (!stretch_parse(run->feed, capture->start, capture->length, &run->stretch, err) ||
+    if (!time_range_parse(run->feed, capture->start, capture->length, &run->range, err) ||
         !parse_ticks(run, "--before", capture->before, &run->before, err) ||
         !parse_ticks(run, "--after", capture->after, &run->after, err))
         return false;
     run->after = MAX(run->after, 1);
-    run->window = run->stretch;
+    run->window = run->range;
     return true;
 }
 
 /* Each of these three adds its part to a program. */
-static void add_approach(struct buffer *program, uint64_t afresh, struct stretch stretch)
+static void add_approach(struct buffer *program, uint64_t afresh, struct time_range range)
 {
-    EMIT(program, LIMIT, stretch.end);
+    EMIT(program, LIMIT, range.end);
     EMIT(program, SKIP, afresh);
-    EMIT(program, ADVANCE, stretch.start);
+    EMIT(program, ADVANCE, range.start);
 }
 
 static bool add_trace(struct run *run, struct buffer *program, struct error *err)
@@ -193,7 +193,7 @@ static bool add_wait(struct run *run, struct buffer *program, struct error *err)
 {
     struct compiler *compiler = compiler_new(&run->feed->scope, run->feed->circuit);
     uint16_t node = ISA_LOW;
-    bool sound = compiler_signal(compiler, trigger_name(run), &node, err);
+    bool ok = compiler_signal(compiler, trigger_name(run), &node, err);
 
     compiler_free(compiler);
     EMIT(program, WAIT, node, TICK_NEVER);
@@ -203,7 +203,7 @@ static bool add_wait(struct run *run, struct buffer *program, struct error *err)
 
     EMIT(program, MARK, 0);
     instruction_land(program, no_rise);
-    return sound || FAIL_AT(err, "--trigger");
+    return ok || FAIL_AT(err, "--trigger");
 }
 
 static void show_progress(const struct run *run)
@@ -224,24 +224,24 @@ static bool run_program(struct run *run, const struct buffer *program, struct er
     bool keeps_time = feed->info.kind == SOURCE_SIMULATED && run->window.end == TICK_NEVER;
     struct pace pace =
         pace_from(&feed->info.timebase,
-                  run->trigger == TICK_NEVER ? run->stretch.start : run->trigger, keeps_time);
+                  run->trigger == TICK_NEVER ? run->range.start : run->trigger, keeps_time);
 
     instruction_encode_bytes(feed_code(feed), ISA_STORE, program->bytes, program->size);
 
-    bool sound = circuit_check(feed->circuit, err) && feed_call(feed, err);
+    bool ok = circuit_check(feed->circuit, err) && feed_call(feed, err);
 
-    while (sound && !feed->status.halted && !interrupt_is_pending()) {
+    while (ok && !feed->status.halted && !interrupt_is_pending()) {
         feed_run(feed, pace_horizon(&pace));
-        sound = feed_await(feed, err);
+        ok = feed_await(feed, err);
         show_progress(run);
-        if (sound && !feed->status.unfinished && !feed->status.halted)
+        if (ok && !feed->status.unfinished && !feed->status.halted)
             poll(NULL, 0, PACE_MS);
     }
     run->interrupted = !feed->status.halted;
     feed->listener.go_on = NULL;
     if (run->interrupted)
         EMIT(feed_code(feed), LIMIT, 0);
-    return sound && feed_call(feed, err);
+    return ok && feed_call(feed, err);
 }
 
 static bool check_triggered(const struct run *run, struct error *err)
@@ -261,14 +261,14 @@ static bool trace_window(struct run *run, struct error *err)
 {
     struct buffer program = { 0 };
 
-    add_approach(&program, run->has_memory ? run->stretch.start : run->window.start, run->window);
+    add_approach(&program, run->has_memory ? run->range.start : run->window.start, run->window);
 
-    bool sound = add_trace(run, &program, err) && begin_writing(run, err);
+    bool ok = add_trace(run, &program, err) && begin_writing(run, err);
 
     EMIT(&program, ADVANCE, TICK_NEVER);
-    sound = sound && run_program(run, &program, err);
+    ok = ok && run_program(run, &program, err);
     buffer_free(&program);
-    return sound;
+    return ok;
 }
 
 static bool trace_all_along(struct run *run, struct error *err)
@@ -278,28 +278,28 @@ static bool trace_all_along(struct run *run, struct error *err)
 
     run->recent = (struct recent){ .state_size = (waveform_lines(&waveform) + 7) / 8,
                                    .most_bytes = run->source.backlog };
-    add_approach(&program, run->stretch.start, run->stretch);
+    add_approach(&program, run->range.start, run->range);
 
-    bool sound = add_trace(run, &program, err) && add_wait(run, &program, err);
+    bool ok = add_trace(run, &program, err) && add_wait(run, &program, err);
 
     EMIT(&program, SLEEP, run->after);
     EMIT(&program, LIMIT, 0);
-    sound = sound && run_program(run, &program, err) && check_triggered(run, err);
+    ok = ok && run_program(run, &program, err) && check_triggered(run, err);
     buffer_free(&program);
-    return sound;
+    return ok;
 }
 
 static bool scout(struct run *run, struct error *err)
 {
     struct buffer program = { 0 };
 
-    add_approach(&program, run->stretch.start, run->stretch);
+    add_approach(&program, run->range.start, run->range);
 
-    bool sound = add_wait(run, &program, err) && run_program(run, &program, err) &&
-                 check_triggered(run, err);
+    bool ok = add_wait(run, &program, err) && run_program(run, &program, err) &&
+              check_triggered(run, err);
 
     buffer_free(&program);
-    return sound;
+    return ok;
 }
 
 static bool is_shared(const struct run *run)
@@ -371,12 +371,12 @@ bool capture_run(const struct capture *capture, struct error *err)
         run.source.backlog = DEFAULT_BACKLOG;
     run.feed = open_feed(&run, FIRST_CHANNEL, capture->notes, err);
 
-    bool sound = run.feed && choose_times(&run, err) && study_signals(&run, err) &&
-                 trace(&run, err) && finish(&run, err);
+    bool ok = run.feed && choose_times(&run, err) && study_signals(&run, err) && trace(&run, err) &&
+              finish(&run, err);
 
     feed_close(run.feed);
     plan_free(run.plan);
     recent_free(&run.recent);
     unknowns_free(&run.unknowns);
-    return sound;
+    return ok;
 }

@@ -78,12 +78,12 @@ bool recent_replay(struct recent *recent, uint64_t start, struct writer *writer,
         gap.end = MAX(start, entry_at(recent, recent->first).start);
     *lost = gap.end - start;
 
-    bool sound = writer_take(writer, &gap, err);
+    bool ok = writer_take(writer, &gap, err);
     struct record record;
 
-    for (size_t at = recent->first; sound && recent_next(recent, &at, &record);)
-        sound = writer_take(writer, &record, err);
-    return sound;
+    for (size_t at = recent->first; ok && recent_next(recent, &at, &record);)
+        ok = writer_take(writer, &record, err);
+    return ok;
 }
 
 void recent_free(struct recent *recent)

@@ -5,7 +5,7 @@
 #include "pdu/measure/origin_class.h"
 
 enum {
-    UNHEEDED_MOST = 4096, /* rises that cost about as much as setting the watches up again */
+    UNHEEDED_MAX = 4096, /* rises that cost about as much as setting the watches up again */
     LONG_BATCH_BYTES = 4096,
 };
 
@@ -182,13 +182,13 @@ static bool set_watches_up(struct wires *wires, uint64_t now, struct error *err)
         EMIT(code, START, unit, 0, 1);
     }
 
-    bool sound = feed_call(wires->feed, err);
+    bool ok = feed_call(wires->feed, err);
 
     wires->rises.count = wires->next = 0;
     wires->last.tick = TICK_NEVER;
     wires->watched = now;
     wires->stale = false;
-    return sound;
+    return ok;
 }
 
 static void pass_rises(struct wires *wires, uint64_t now)
@@ -199,7 +199,7 @@ static void pass_rises(struct wires *wires, uint64_t now)
 
         wires->last = wires->rises.items[wires->next];
         watch->rose = wires->last.tick;
-        if (watch->holders == 0 && ++watch->unheeded == UNHEEDED_MOST)
+        if (watch->holders == 0 && ++watch->unheeded == UNHEEDED_MAX)
             switch_off(wires, watch);
     }
 }

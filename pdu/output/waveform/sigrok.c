@@ -237,10 +237,10 @@ static bool finish(struct writer *writer, uint64_t length, struct error *err)
     session->sample_size = (session->lines + session->has_gaps + 7) / 8;
     add_metadata(&metadata, writer);
 
-    bool sound = pack(writer, &metadata, err);
+    bool ok = pack(writer, &metadata, err);
 
     buffer_free(&metadata);
-    return sound;
+    return ok;
 }
 
 static void free_session(void *own)

@@ -6,7 +6,7 @@
 #include "tests/support/chance.h"
 #include "tests/support/test.h"
 
-enum { COUNTERS_MOST = 40, VALUES = 20000 };
+enum { COUNTERS_MAX = 40, VALUES = 20000 };
 
 struct plain {
     struct tally tally;
@@ -48,9 +48,9 @@ TEST(each_policy_gives_up_the_counter_that_it_should_and_loses_no_count)
 
     for (unsigned round = 0; round < 10 * POLICIES; round++) {
         enum policy policy = round % POLICIES;
-        size_t size = 1 + chance_below(&chance, COUNTERS_MOST);
+        size_t size = 1 + chance_below(&chance, COUNTERS_MAX);
         struct array *array = array_new(size, policy);
-        struct plain plain[COUNTERS_MOST] = { 0 };
+        struct plain plain[COUNTERS_MAX] = { 0 };
         uint64_t total = 0;
 
         for (uint64_t now = 1; now <= 3000; now++) {

@@ -13,7 +13,7 @@
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
 
-enum { DISPLAYS_MOST = 4, ROUNDS = 60 };
+enum { DISPLAYS_MAX = 4, ROUNDS = 60 };
 
 /* One round: a source, what is measured on it, and how far the records have come. */
 struct trial {
@@ -22,13 +22,13 @@ struct trial {
     struct wave wave;
     struct feed_source source;
     struct label start, length;
-    struct naive_display *displays[DISPLAYS_MOST];
+    struct naive_display *displays[DISPLAYS_MAX];
     size_t display_count;
     uint64_t last_end, gap_ticks;
 };
 
-static const enum display_kind kinds[DISPLAYS_MOST] = { DISPLAY_ACTIVITY, DISPLAY_SPECTRUM,
-                                                        DISPLAY_WORDMAP, DISPLAY_STATE };
+static const enum display_kind kinds[DISPLAYS_MAX] = { DISPLAY_ACTIVITY, DISPLAY_SPECTRUM,
+                                                       DISPLAY_WORDMAP, DISPLAY_STATE };
 static struct loopback loop;
 static uint64_t found; /* by the model, in the present case */
 
@@ -89,7 +89,7 @@ static struct naive_display *add_display(struct trial *trial, enum display_kind 
 
 static void add_displays(struct trial *trial)
 {
-    for (size_t i = 0; i < DISPLAYS_MOST; i++)
+    for (size_t i = 0; i < DISPLAYS_MAX; i++)
         add_display(trial, kinds[i], 0);
 }
 
@@ -131,7 +131,7 @@ static void run_job(struct trial *trial)
 {
     static const struct output_class checker = { .begin = begin_output, .take = take_output };
     struct output output = { .class = &checker, .fd = -1, .state = trial };
-    struct display displays[DISPLAYS_MOST] = { 0 };
+    struct display displays[DISPLAYS_MAX] = { 0 };
     struct job job = { .origin = { .source = trial->source,
                                    .start = *trial->start.text ? trial->start.text : NULL,
                                    .length = *trial->length.text ? trial->length.text : NULL,
@@ -153,7 +153,7 @@ static void run_job(struct trial *trial)
     finish_displays(trial);
 }
 
-static void choose_stretch(struct trial *trial)
+static void choose_range(struct trial *trial)
 {
     struct chance *chance = &trial->chance;
     size_t start = chance_one_in(chance, 4) ? 0 : chance_below(chance, trial->wave.length);
@@ -193,7 +193,7 @@ static void round_of_wordmap(struct trial *trial)
 static void round_of_state(struct trial *trial)
 {
     if (chance_one_in(&trial->chance, 3))
-        choose_stretch(trial);
+        choose_range(trial);
     measure_one(trial, DISPLAY_STATE);
 }
 
@@ -234,9 +234,9 @@ static void round_of_evictions(struct trial *trial)
     run_job(trial);
 }
 
-static void round_of_stretch(struct trial *trial)
+static void round_of_range(struct trial *trial)
 {
-    choose_stretch(trial);
+    choose_range(trial);
     add_displays(trial);
     run_job(trial);
 }
@@ -247,7 +247,7 @@ static void measure_sampled(struct trial *trial, struct wave sampled)
     if (sampled.length == 0) /* the clock never rose */
         return;
     if (chance_one_in(&trial->chance, 3))
-        choose_stretch(trial);
+        choose_range(trial);
     add_displays(trial);
     run_job(trial);
 }
@@ -315,12 +315,12 @@ static struct starter plan_unit(const struct trial *trial, struct feed *feed, ui
 static void round_of_horizons(struct trial *trial)
 {
     struct feed *feed = open_feed(trial);
-    struct starter starters[DISPLAYS_MOST];
+    struct starter starters[DISPLAYS_MAX];
 
     add_displays(trial);
-    for (size_t i = 0; i < DISPLAYS_MOST; i++)
+    for (size_t i = 0; i < DISPLAYS_MAX; i++)
         starters[i] = plan_unit(trial, feed, (uint8_t)i);
-    programs_measure(feed_code(feed), (struct stretch){ 0, TICK_NEVER }, starters, DISPLAYS_MOST);
+    programs_measure(feed_code(feed), (struct time_range){ 0, TICK_NEVER }, starters, DISPLAYS_MAX);
     call(trial, feed);
     while (!feed->status.halted) {
         uint64_t horizon = feed->status.cursor + chance_size(&trial->chance, 12);
@@ -338,15 +338,15 @@ static void round_of_horizons(struct trial *trial)
 static void round_of_late_starts(struct trial *trial)
 {
     struct feed *feed = open_feed(trial);
-    struct starter starters[DISPLAYS_MOST];
-    size_t starts[DISPLAYS_MOST];
+    struct starter starters[DISPLAYS_MAX];
+    size_t starts[DISPLAYS_MAX];
 
-    for (size_t i = 0, from = 0; i < DISPLAYS_MOST; i++) {
+    for (size_t i = 0, from = 0; i < DISPLAYS_MAX; i++) {
         starts[i] = from += chance_below(&trial->chance, (trial->wave.length - from + 1) / 2);
         add_display(trial, CHANCE_PICK(&trial->chance, kinds), from);
         starters[i] = plan_unit(trial, feed, (uint8_t)i);
     }
-    for (size_t i = 0; i < DISPLAYS_MOST; i++) {
+    for (size_t i = 0; i < DISPLAYS_MAX; i++) {
         EMIT(feed_code(feed), ADVANCE, starts[i]);
         EMIT(feed_code(feed), START, i, starters[i].interval.num, starters[i].interval.den);
     }
@@ -359,7 +359,7 @@ static void round_of_late_starts(struct trial *trial)
 /* Builds a panel at the cursor, measures up to `end`, and takes the panel down again. */
 static void measure_phase(struct trial *trial, struct feed *feed, size_t from, size_t end)
 {
-    for (size_t i = 0; i < DISPLAYS_MOST; i++) {
+    for (size_t i = 0; i < DISPLAYS_MAX; i++) {
         add_display(trial, kinds[i], from);
 
         struct starter starter = plan_unit(trial, feed, (uint8_t)i);
@@ -367,11 +367,11 @@ static void measure_phase(struct trial *trial, struct feed *feed, size_t from, s
         EMIT(feed_code(feed), START, i, starter.interval.num, starter.interval.den);
     }
     EMIT(feed_code(feed), ADVANCE, end);
-    for (size_t i = 0; i < DISPLAYS_MOST; i++)
+    for (size_t i = 0; i < DISPLAYS_MAX; i++)
         EMIT(feed_code(feed), STOP, i);
     call(trial, feed);
     finish_displays(trial);
-    for (size_t i = 0; i < DISPLAYS_MOST; i++)
+    for (size_t i = 0; i < DISPLAYS_MAX; i++)
         feed_drop(feed, (uint8_t)i);
     circuit_sweep(feed->circuit);
 }
@@ -429,7 +429,7 @@ TEST(states_are_the_models)
 
 TEST(start_and_for_cut_the_source)
 {
-    try_seeds(round_of_stretch, 6000);
+    try_seeds(round_of_range, 6000);
 }
 
 TEST(an_external_clock_samples_before_its_rises)

@@ -295,7 +295,7 @@ static void run_chunk(struct trial *trial, uint64_t start, uint64_t end, bool sa
     for (uint64_t tick = start; tick < end && !sampled; tick++)
         if (tick == start || trial->samples[tick] != trial->samples[tick - 1])
             changes[chunk.change_count++] = (struct change){ tick, .value = trial->samples[tick] };
-    decoder_enter(panel_decoder(trial->panel), &chunk);
+    unpacker_enter(panel_unpacker(trial->panel), &chunk);
     for (uint64_t cursor = start; cursor < end;) {
         const struct block *block = panel_evaluate(trial->panel, cursor, TICK_NEVER);
         uint64_t stop = cursor + chance_size(chance, 13);
@@ -307,7 +307,7 @@ static void run_chunk(struct trial *trial, uint64_t start, uint64_t end, bool sa
         if (restless)
             toggle_node(trial, DATA_STROBE + (unsigned)chance_below(chance, NODES - DATA_STROBE));
     }
-    decoder_leave(panel_decoder(trial->panel));
+    unpacker_leave(panel_unpacker(trial->panel));
     free(changes);
 }
 
@@ -364,7 +364,7 @@ TEST(a_deadline_that_changes_no_node_takes_no_row)
 
     assert_true(panel_define(panel, &INSTRUCTION(CONNECT, LINE, 0), &err));
     assert_true(panel_add(panel, &receiver_class, &INSTRUCTION(FILTER, RECEIVER, LINE, 10), &err));
-    decoder_enter(panel_decoder(panel), &chunk);
+    unpacker_enter(panel_unpacker(panel), &chunk);
 
     const struct block *block = panel_evaluate(panel, 0, TICK_NEVER);
 

@@ -11,7 +11,7 @@ static void assert_blames_only(const char *report, enum part broken)
     }
 }
 
-TEST(a_sound_dcu_passes_with_either_kernels)
+TEST(a_healthy_dcu_passes_with_either_kernels)
 {
     assert_blames_only(shell_run(0, "pdu diagnose").out, PART_NONE);
     assert_blames_only(shell_run(0, "PROBETOP_KERNELS=portable pdu diagnose").out, PART_NONE);
@@ -27,7 +27,7 @@ TEST(each_injected_fault_is_found_and_no_other_unit_is_blamed)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_sound_dcu_passes_with_either_kernels),
+        cmocka_unit_test(a_healthy_dcu_passes_with_either_kernels),
         cmocka_unit_test(each_injected_fault_is_found_and_no_other_unit_is_blamed),
     };
 

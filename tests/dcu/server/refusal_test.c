@@ -180,11 +180,11 @@ TEST(random_instructions_never_bring_it_down)
 
 TEST(its_own_checks_pass_and_find_an_injected_fault)
 {
-    struct kernels broken = checks_broken_kernels();
+    struct kernels broken = self_test_broken_kernels();
 
     for (enum part part = PART_KERNELS; part < PARTS; part++) {
-        assert_int_equal(checks_run(part, kernels_best(), PART_NONE), 0);
-        assert_int_not_equal(checks_run(part, &broken, part), 0);
+        assert_int_equal(self_test_run(part, kernels_best(), PART_NONE), 0);
+        assert_int_not_equal(self_test_run(part, &broken, part), 0);
     }
 }
 

@@ -152,7 +152,7 @@ TEST(a_client_that_asks_and_never_listens_is_dropped)
     struct link link;
 
     link_open(&link, fd, fd);
-    link_send_hello(&link, 0, &(struct hello){ ISA_VERSION, LINK_PAYLOAD_MOST, 1 });
+    link_send_hello(&link, 0, &(struct hello){ ISA_VERSION, LINK_PAYLOAD_MAX, 1 });
     instruction_encode_bytes(&code, ISA_ECHO, filler, sizeof filler);
     link_send(&link, &(struct packet){ .sequence = 1, .payload = code.bytes, .size = code.size });
     for (int i = 0; i < 100000 && !link.closed; i++) { /* each repeat gets the whole answer again */
@@ -171,7 +171,7 @@ static void add_bursts(struct buffer *code, uint16_t count)
         EMIT(code, BURST, node, ISA_LOW, ISA_BURST_RISES, 1000);
 }
 
-TEST(a_client_gets_only_its_ration_of_memory)
+TEST(a_client_gets_only_its_quota_of_memory)
 {
     struct scene scene = open_scene();
     struct master *master = connect_client();
@@ -382,7 +382,7 @@ int main(void)
         cmocka_unit_test(a_client_that_sends_garbage_is_dropped),
         cmocka_unit_test(the_65th_client_is_turned_away_and_silent_ones_are_dropped),
         cmocka_unit_test(a_client_that_asks_and_never_listens_is_dropped),
-        cmocka_unit_test(a_client_gets_only_its_ration_of_memory),
+        cmocka_unit_test(a_client_gets_only_its_quota_of_memory),
         cmocka_unit_test(a_client_that_spins_on_every_channel_is_dropped_past_the_last),
         cmocka_unit_test(a_client_whose_request_is_too_long_is_dropped),
         cmocka_unit_test(a_full_dcu_turns_clients_away_until_one_leaves),

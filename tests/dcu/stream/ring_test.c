@@ -10,7 +10,7 @@
 #include "dcu/stream/ring.h"
 #include "tests/support/test.h"
 
-enum { TICKS = 10, CHUNK_BYTES = 1 << 16, CHUNKS = 400, AHEAD_MOST = 64 };
+enum { TICKS = 10, CHUNK_BYTES = 1 << 16, CHUNKS = 400, AHEAD_MAX = 64 };
 
 static struct error err;
 static atomic_uint published;
@@ -83,7 +83,7 @@ TEST(a_paced_source_waits_for_its_reader_and_loses_nothing)
         while (n == 1 && publisher_is_running()) /* let it run away, if it can */
             sched_yield();
         expect_chunk(reader, n);
-        assert_true(published <= n + AHEAD_MOST);
+        assert_true(published <= n + AHEAD_MAX);
     }
     assert_null(next(reader));
     pthread_join(thread, NULL);

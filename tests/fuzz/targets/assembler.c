@@ -42,13 +42,13 @@ static bool run(struct scanner input, struct error *err)
                                              .find_probe = find_probe };
     char *text = fuzz_text(input, err);
     struct assembly assembly = { 0 };
-    bool sound = text && assemble("x.s", text, &target, &assembly, err);
+    bool ok = text && assemble("x.s", text, &target, &assembly, err);
 
-    if (sound)
+    if (ok)
         check_listing(&target, &assembly.code);
     assembly_free(&assembly);
     free(text);
-    return sound;
+    return ok;
 }
 
 const struct target assembler_target = { "assembler", run, NULL };

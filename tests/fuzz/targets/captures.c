@@ -12,7 +12,7 @@
 #include "pdu/measure/job.h"
 #include "tests/fuzz/trial.h"
 
-enum { CHUNKS_MOST = 200 };
+enum { CHUNKS_MAX = 200 };
 
 struct capture {
     struct source_options options;
@@ -39,13 +39,13 @@ static bool take_options(struct scanner *input, struct capture *out, struct erro
 
     char *line = fuzz_take_line(input);
     word_list words = { 0 };
-    bool sound = words_split(line + 2, &words, err);
+    bool ok = words_split(line + 2, &words, err);
 
-    for (size_t i = 0; sound && i < words.count; i++)
-        sound = take_option(out, words.items[i], err);
+    for (size_t i = 0; ok && i < words.count; i++)
+        ok = take_option(out, words.items[i], err);
     words_free(&words);
     free(line);
-    return sound;
+    return ok;
 }
 
 static bool try_file(const struct source_options *options, size_t choice, struct error *err)
@@ -61,7 +61,7 @@ static bool try_file(const struct source_options *options, size_t choice, struct
     for (enum hint hint = 0; hint < HINTS; hint++)
         job.origin.source.hints[hint] =
             *options->hints.values[hint] ? options->hints.values[hint] : NULL;
-    return trial_read("x", options, CHUNKS_MOST, &ended, err) &&
+    return trial_read("x", options, CHUNKS_MAX, &ended, err) &&
            (!ended || trial_measure(job, choice, err));
 }
 
@@ -158,18 +158,18 @@ static void sow_saleae_files(seed_list *seeds, uint32_t version)
 {
     struct buffer *out = sow_saleae(seeds, version, false);
 
-    for (uint32_t stretch = 0; stretch <= version; stretch++) {
+    for (uint32_t range = 0; range <= version; range++) {
         ADD(out, uint32_t, 1);
         if (version == 1)
             ADD(out, double, 1e6);
-        ADD(out, double, 2 * stretch, 2 * stretch + 1);
+        ADD(out, double, 2 * range, 2 * range + 1);
         ADD(out, uint64_t, 2);
-        ADD(out, double, 2 * stretch + 0.25, 2 * stretch + 0.5);
+        ADD(out, double, 2 * range + 0.25, 2 * range + 0.5);
     }
     out = sow_saleae(seeds, version, true);
-    for (uint32_t stretch = 0; stretch <= version; stretch++) {
+    for (uint32_t range = 0; range <= version; range++) {
         if (version == 1) {
-            ADD(out, double, stretch, 0, 1e6);
+            ADD(out, double, range, 0, 1e6);
         } else {
             ADD(out, double, 0);
             ADD(out, uint64_t, 1000000);

@@ -22,12 +22,12 @@ static bool run(struct scanner input, struct error *err)
     setenv("PROBETOP_PROC", ".", true);
 
     struct host_tables *tables = host_tables_new();
-    bool sound = true;
+    bool ok = true;
 
-    for (uint64_t now_ns = 1; sound && now_ns <= 2; now_ns++)
-        sound = host_tables_read(tables, now_ns, take, NULL, err);
+    for (uint64_t now_ns = 1; ok && now_ns <= 2; now_ns++)
+        ok = host_tables_read(tables, now_ns, take, NULL, err);
     host_tables_free(tables);
-    return sound;
+    return ok;
 }
 
 const struct target host_target = { "host", run, NULL };

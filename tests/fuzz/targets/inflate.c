@@ -10,7 +10,7 @@
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/chance.h"
 
-enum { DATA_MOST = 5 << 20, READS_MOST = 2000, SEED_BYTES = 100000 };
+enum { DATA_MAX = 5 << 20, READS_MAX = 2000, SEED_BYTES = 100000 };
 
 struct stream {
     struct input input;
@@ -39,7 +39,7 @@ static bool ask_zlib(struct scanner packed, struct buffer *out)
     z_stream zlib = { .next_in = packed.next, .avail_in = (uInt)packed.left };
     int result = inflateInit2(&zlib, -MAX_WBITS);
 
-    for (; result == Z_OK && out->size < DATA_MOST; out->size = zlib.total_out) {
+    for (; result == Z_OK && out->size < DATA_MAX; out->size = zlib.total_out) {
         zlib.next_out = buffer_room(out, UINT16_MAX);
         zlib.avail_out = UINT16_MAX;
         result = inflate(&zlib, Z_NO_FLUSH);
@@ -52,23 +52,23 @@ static bool run(struct scanner input, struct error *err)
 {
     size_t room = 1 + (input.left < 2 ? 0 : scanner_number(&input, 2));
     struct stream *stream = NEW(struct stream);
-    struct outlet outlet = { 0 };
+    struct chunk_writer writer = { 0 };
     struct buffer wanted = { 0 };
-    bool sound = ask_zlib(input, &wanted);
+    bool ok = ask_zlib(input, &wanted);
 
     *stream = (struct stream){
-        { .name = "x", .out = &outlet, .read = read_stream, .close = close_stream }, input
+        { .name = "x", .out = &writer, .read = read_stream, .close = close_stream }, input
     };
 
     struct input *ours = run_inflate_input(&stream->input);
     uint8_t *bytes = memory_new(room, 1);
     ssize_t count = 1;
 
-    for (size_t size = 0, reads = 0; count > 0 && reads < READS_MOST;
+    for (size_t size = 0, reads = 0; count > 0 && reads < READS_MAX;
          size += (size_t)count, reads++) {
         count = ours->read(ours, bytes, room, err);
-        INSIST(!sound || (count >= 0 && (size_t)count == MIN(room, wanted.size - size) &&
-                          memcmp(bytes, buffer_text(&wanted) + size, (size_t)count) == 0),
+        INSIST(!ok || (count >= 0 && (size_t)count == MIN(room, wanted.size - size) &&
+                       memcmp(bytes, buffer_text(&wanted) + size, (size_t)count) == 0),
                "the bytes after %zu differ from zlib's", size);
     }
     input_close(ours);

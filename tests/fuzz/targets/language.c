@@ -11,7 +11,7 @@
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/loopback.h"
 
-enum { STEPS_MOST = 4, WAITS_MOST = 400 };
+enum { STEPS_MAX = 4, WAITS_MAX = 400 };
 
 static void print(void *context, const char *text, uint64_t tick)
 {
@@ -34,7 +34,7 @@ static enum reply input(void *context, const char *question, char **line, struct
 static void run_for_a_while(struct runtime *runtime)
 {
     for (unsigned steps = 0, waits = 0;
-         steps < STEPS_MOST && waits < WAITS_MOST && !runtime_status(runtime).over;) {
+         steps < STEPS_MAX && waits < WAITS_MAX && !runtime_status(runtime).over;) {
         struct pollfd watch[2];
         uint64_t due_ns = runtime_step(runtime, TICK_NEVER, watch);
 
@@ -49,13 +49,13 @@ static bool enter(struct runtime *runtime, const char *text, struct error *err)
     struct faults faults = { 0 };
     struct library *library =
         library_parse("x.sig", "", (struct library_source){ "test:", "test:" }, err);
-    bool sound = runtime_enter(runtime, script_new("x.mp", text), library, &faults);
+    bool ok = runtime_enter(runtime, script_new("x.mp", text), library, &faults);
 
-    if (!sound)
+    if (!ok)
         report(err, &faults, false);
     faults_clear(&faults);
     library_free(library);
-    return sound;
+    return ok;
 }
 
 static struct runtime_settings plain_settings(struct error *err)
@@ -101,11 +101,11 @@ static bool run(struct scanner bytes, struct error *err)
     const struct runtime_settings settings = plain_settings(err);
     char *text = fuzz_text(bytes, err);
     struct runtime *sourceless = runtime_new(&settings);
-    bool sound = text && enter(sourceless, text, err) && execute(text, err);
+    bool ok = text && enter(sourceless, text, err) && execute(text, err);
 
     runtime_free(sourceless);
     free(text);
-    return sound;
+    return ok;
 }
 
 /* Restores `text`, unless that is NULL, to a program with every type of value, and saves that. */
@@ -122,28 +122,28 @@ static bool hand_over(const char *text, struct buffer *out, struct error *err)
     while (!runtime_status(runtime).over)
         run_for_a_while(runtime);
 
-    bool sound = !text || ((checkpoint_read(text, &heading) || FAIL(err, "it has no heading")) &&
-                           checkpoint_restore(text, runtime, err));
+    bool ok = !text || ((checkpoint_read(text, &heading) || FAIL(err, "it has no heading")) &&
+                        checkpoint_restore(text, runtime, err));
 
-    sound = sound && checkpoint_write(&heading, runtime, SIZE_MAX, out, err);
+    ok = ok && checkpoint_write(&heading, runtime, SIZE_MAX, out, err);
     runtime_free(runtime);
     loopback_stop(&loop);
-    return sound;
+    return ok;
 }
 
 static bool run_checkpoint(struct scanner bytes, struct error *err)
 {
     char *text = memory_slice((const char *)bytes.next, bytes.left);
     struct buffer first = { 0 }, second = { 0 };
-    bool sound = hand_over(text, &first, err);
+    bool ok = hand_over(text, &first, err);
 
-    INSIST(!sound || (hand_over(buffer_text(&first), &second, err) &&
-                      strcmp(buffer_text(&first), buffer_text(&second)) == 0),
+    INSIST(!ok || (hand_over(buffer_text(&first), &second, err) &&
+                   strcmp(buffer_text(&first), buffer_text(&second)) == 0),
            "this does not read back: %s", buffer_text(&first));
     buffer_free(&first);
     buffer_free(&second);
     free(text);
-    return sound;
+    return ok;
 }
 
 static void sow_checkpoints(seed_list *seeds)

@@ -12,7 +12,7 @@
 #include "tests/fuzz/trial.h"
 #include "tests/support/loopback.h"
 
-enum { PIECES_MOST = 32, BATCHES_MOST = 3, FRAME_HEAD = 4, UNFRAMED = 0x80 };
+enum { PIECES_MAX = 32, BATCHES_MAX = 3, FRAME_HEAD = 4, UNFRAMED = 0x80 };
 
 static const char *const programs[] = {
     "connect n2, p12\nconnect n3, p13\nwidths u0, n2\ndelays u1, n2, n3\nqueue u2, n2, n3\n"
@@ -98,12 +98,12 @@ static bool run_requests(struct scanner input, struct error *err)
     instruction_encode_bytes(&code, ISA_OPEN, "test:", 5);
     EMIT(&code, DESCRIBE, 0);
     carry_out(channels[0], fuzz_scan(&code), SIZE_MAX, &reply);
-    for (size_t i = 0; i < PIECES_MOST && input.left > 0; i++) {
+    for (size_t i = 0; i < PIECES_MAX && input.left > 0; i++) {
         struct scanner piece = take_piece(&input);
 
         if (opens_a_source(piece))
             continue;
-        carry_out(channels[0], piece, BATCHES_MOST, &reply);
+        carry_out(channels[0], piece, BATCHES_MAX, &reply);
         check_reply(&reply, err);
     }
     channel_free(channels[0]);
@@ -161,7 +161,7 @@ static bool run_frames(struct scanner input, struct error *err)
     struct slave *slave = slave_new(ends[0], ends[0], &streams);
 
     link_open(&link, ends[1], ends[1]);
-    for (size_t i = 0; i < PIECES_MOST && input.left > 0 && !slave_link(slave)->closed; i++) {
+    for (size_t i = 0; i < PIECES_MAX && input.left > 0 && !slave_link(slave)->closed; i++) {
         send_piece(&link, take_piece(&input));
         link_transfer(&link);
         slave_serve(slave);
@@ -272,7 +272,7 @@ static bool measure_with(struct pretender *dcu, size_t choice, struct error *err
 
     struct master *master =
         master_new(ends[1], ends[1], 0, &(struct master_settings){ .retry_ns = 20 * NS_PER_S });
-    bool sound = trial_measure(
+    bool ok = trial_measure(
         (struct job){
             .origin = { .source = { .name = "test:" }, .length = "300us", .link = master },
             .displays = &display,
@@ -282,7 +282,7 @@ static bool measure_with(struct pretender *dcu, size_t choice, struct error *err
     master_free(master);
     pthread_join(thread, NULL);
     display_free(&display);
-    return sound;
+    return ok;
 }
 
 static bool run_replies(struct scanner input, struct error *err)

@@ -2,7 +2,7 @@
  */
 #include "tests/fuzz/trial.h"
 
-enum { CHUNKS_MOST = 8 };
+enum { CHUNKS_MAX = 8 };
 
 static bool run(struct scanner input, struct error *err)
 {
@@ -13,13 +13,13 @@ static bool run(struct scanner input, struct error *err)
 
     fuzz_write("x", input);
 
-    bool sound =
+    bool ok =
         (source_find_driver(name, &address) == &sim_driver || FAIL(err, "it joins sources")) &&
-        trial_read(name, &(struct source_options){ .grain = 64 }, CHUNKS_MOST, &ended, err);
+        trial_read(name, &(struct source_options){ .grain = 64 }, CHUNKS_MAX, &ended, err);
 
     free(name);
     free(settings);
-    return sound;
+    return ok;
 }
 
 const struct target model_target = { "model", run, NULL };

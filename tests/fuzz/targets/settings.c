@@ -8,33 +8,33 @@ static bool is_command_line(const char *line, struct error *err)
 {
     struct invocation call = { 0 };
     word_list words = { 0 };
-    bool sound = words_split(line, &words, err) && words.count > 1 &&
-                 options_parse(words.items, words.count, &call, err);
+    bool ok = words_split(line, &words, err) && words.count > 1 &&
+              options_parse(words.items, words.count, &call, err);
 
     words_free(&call.arguments);
     words_free(&call.also);
     words_free(&words);
-    return sound;
+    return ok;
 }
 
 static bool run(struct scanner input, struct error *err)
 {
     char *line = fuzz_take_line(&input);
     struct address fleet;
-    bool sound = address_parse(line, &fleet, err);
+    bool ok = address_parse(line, &fleet, err);
 
-    if (sound)
+    if (ok)
         address_free(&fleet);
-    sound |= units_parse_rate(line, &(struct ratio){ 0 }, err);
-    sound |= units_parse_size(line, &(uint64_t){ 0 }, err);
-    sound |= is_command_line(line, err);
+    ok |= units_parse_rate(line, &(struct ratio){ 0 }, err);
+    ok |= units_parse_size(line, &(uint64_t){ 0 }, err);
+    ok |= is_command_line(line, err);
 
     struct gpio_address *gpio = NEW(struct gpio_address);
 
-    sound |= gpio_address_parse(line, gpio, err);
+    ok |= gpio_address_parse(line, gpio, err);
     free(gpio);
     free(line);
-    return sound;
+    return ok;
 }
 
 const struct target settings_target = { "settings", run, NULL };

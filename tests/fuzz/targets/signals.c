@@ -39,15 +39,15 @@ static bool run_expression(struct scanner input, struct error *err)
 {
     char *line = fuzz_take_line(&input);
     struct display display;
-    bool sound = display_parse(line, &display, err);
+    bool ok = display_parse(line, &display, err);
 
-    if (sound) {
+    if (ok) {
         check_display_text(&display);
-        sound = measure(&display, NULL, strlen(line), err);
+        ok = measure(&display, NULL, strlen(line), err);
         display_free(&display);
     }
     free(line);
-    return sound;
+    return ok;
 }
 
 static void check_library_text(const struct library *library)
@@ -98,11 +98,11 @@ static bool run_library(struct scanner input, struct error *err)
 {
     char *text = fuzz_text(input, err);
     struct library *library = text ? library_parse("x.sig", text, source, err) : NULL;
-    bool sound = library && try_library(library, input.left, err);
+    bool ok = library && try_library(library, input.left, err);
 
     library_free(library);
     free(text);
-    return sound;
+    return ok;
 }
 
 const struct target expression_target = { "expression", run_expression, NULL };

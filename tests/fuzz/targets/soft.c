@@ -10,7 +10,7 @@
 #include "dcu/sources/soft/process.h"
 #include "tests/fuzz/trial.h"
 
-enum { HEADER, SLOTS, ENTRIES, LAST_ENTRIES, LOOK, PATCH_BYTES = 10, LOOKS_MOST = 8 };
+enum { HEADER, SLOTS, ENTRIES, LAST_ENTRIES, LOOK, PATCH_BYTES = 10, LOOKS_MAX = 8 };
 
 static const size_t parts[] = {
     [HEADER] = 0,
@@ -21,8 +21,8 @@ static const size_t parts[] = {
 
 /* What the driver would hold. It is left out, since it looks only every 10 ms. */
 struct viewer {
-    struct outlet out;
-    struct diary diary;
+    struct chunk_writer out;
+    struct event_queue queue;
     struct process *process;
     void *names;
 };
@@ -36,16 +36,16 @@ static void look(struct viewer *viewer)
                                                        .pattern = "*",
                                                        .names = &viewer->names,
                                                        .since_ns = viewer->out.origin_ns },
-                                       "region", &viewer->diary);
-    process_poll(viewer->process, now_ns, &viewer->diary);
-    diary_release(&viewer->diary, MIN(viewer->process->known_ns, now_ns));
+                                       "region", &viewer->queue);
+    process_poll(viewer->process, now_ns, &viewer->queue);
+    event_queue_release(&viewer->queue, MIN(viewer->process->known_ns, now_ns));
 }
 
 static void patch(struct viewer *viewer, struct scanner input, uint8_t *region)
 {
     size_t looks = 0;
 
-    for (const uint8_t *at; looks < LOOKS_MOST && (at = scanner_bytes(&input, PATCH_BYTES));) {
+    for (const uint8_t *at; looks < LOOKS_MAX && (at = scanner_bytes(&input, PATCH_BYTES));) {
         if (at[0] < LOOK)
             memcpy(region + parts[at[0]] + at[1] * sizeof(uint64_t), at + 2, sizeof(uint64_t));
         else
@@ -63,7 +63,7 @@ static bool run(struct scanner input, struct error *err)
                                       .wake = -1,
                                       .stop = -1,
                                       .origin_ns = clock_now_ns() },
-                             .diary = { .out = &viewer.out } };
+                             .queue = { .out = &viewer.out } };
     int file = open("region", O_RDWR | O_CREAT | O_EXCL, 0600);
 
     INSIST(ftruncate(file, sizeof(struct pt_region)) == 0 && flock(file, LOCK_EX) == 0,
@@ -73,14 +73,14 @@ static bool run(struct scanner input, struct error *err)
     struct ring_reader *reader = ring_join(viewer.out.ring, &(uint64_t){ 0 });
     const struct chunk *chunk = NULL;
 
-    outlet_begin(&viewer.out,
-                 (struct source_info){ .format = "",
-                                       .timebase = timebase_seconds(RATIO(1, NS_PER_S), 0),
-                                       .displays = "",
-                                       .growing = true },
-                 0);
+    chunk_writer_begin(&viewer.out,
+                       (struct source_info){ .format = "",
+                                             .timebase = timebase_seconds(RATIO(1, NS_PER_S), 0),
+                                             .displays = "",
+                                             .growing = true },
+                       0);
     patch(&viewer, input, region);
-    outlet_end(&viewer.out, NULL);
+    chunk_writer_end(&viewer.out, NULL);
     for (uint64_t tick = 0; ring_read(reader, &chunk, err) == OUTCOME_DONE && chunk;
          tick = chunk->end)
         trial_check_chunk(chunk, tick);
@@ -91,7 +91,7 @@ static bool run(struct scanner input, struct error *err)
     ring_free(viewer.out.ring);
     catalogue_free(viewer.out.catalogue);
     process_free(viewer.process);
-    diary_free(&viewer.diary);
+    event_queue_free(&viewer.queue);
     tdestroy(viewer.names, free);
     munmap(region, sizeof(struct pt_region));
     close(file);

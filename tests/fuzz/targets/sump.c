@@ -4,16 +4,16 @@
 #include "dcu/sources/serial/serial.h"
 #include "tests/fuzz/fuzz.h"
 
-enum { IDENTIFY = 2, METADATA = 4, SAMPLES_MOST = 4 << 16 };
+enum { IDENTIFY = 2, METADATA = 4, SAMPLES_MAX = 4 << 16 };
 
 static struct scanner metadata, answer;
 
-ssize_t pretend_receive(struct port *port, struct outlet *out, uint8_t *bytes, size_t size,
+ssize_t pretend_receive(struct port *port, struct chunk_writer *out, uint8_t *bytes, size_t size,
                         uint64_t until_ns, struct error *err) __asm__("__wrap_port_read");
 bool pretend_send(struct port *port, const uint8_t *bytes, size_t size, uint64_t pause_ns,
                   struct error *err) __asm__("__wrap_port_write");
 
-ssize_t pretend_receive(struct port *port, struct outlet *out, uint8_t *bytes, size_t size,
+ssize_t pretend_receive(struct port *port, struct chunk_writer *out, uint8_t *bytes, size_t size,
                         uint64_t until_ns, struct error *err)
 {
     size_t count = MIN(size, answer.left);
@@ -38,13 +38,13 @@ bool pretend_send(struct port *port, const uint8_t *bytes, size_t size, uint64_t
 
 static bool run(struct scanner input, struct error *err)
 {
-    struct serial serial = { .path = "port", .out = &(struct outlet){ 0 } };
+    struct serial serial = { .path = "port", .out = &(struct chunk_writer){ 0 } };
 
     metadata = input;
     if (!sump_mode.greet(&serial, err))
         return false;
     INSIST(serial.sump.probes >= 1 && serial.sump.probes <= 32 && serial.sump.samples >= 4 &&
-               serial.sump.samples <= SAMPLES_MOST && serial.sump.samples % 4 == 0 &&
+               serial.sump.samples <= SAMPLES_MAX && serial.sump.samples % 4 == 0 &&
                serial.sump.period >= 1 && serial.sump.period <= 1 << 24,
            "the analyzer could not be armed so");
     return true;

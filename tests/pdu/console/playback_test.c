@@ -160,15 +160,15 @@ TEST(utility_sums_up_a_set_and_protects_all_of_it)
     shell_run(0, "pdu record sim:mm1 set.dsk --for 200s --volume-size 100kB");
     assert_true(orders_obey(desk, "label set.dsk week", &err));
     assert_true(orders_obey(desk, "protect set.dsk", &err));
-    assert_true(station->shelf.count > 2);
-    assert_string_equal(station->shelf.items[0].path, "set.dsk");
-    assert_string_equal(station->shelf.items[0].length.text, "200 s");
-    for (size_t i = 1; i < station->shelf.count; i++) {
-        assert_string_equal(station->shelf.items[i].label, "week");
-        assert_true(station->shelf.items[i].protected);
-        size += station->shelf.items[i].size;
+    assert_true(station->diskette_list.count > 2);
+    assert_string_equal(station->diskette_list.items[0].path, "set.dsk");
+    assert_string_equal(station->diskette_list.items[0].length.text, "200 s");
+    for (size_t i = 1; i < station->diskette_list.count; i++) {
+        assert_string_equal(station->diskette_list.items[i].label, "week");
+        assert_true(station->diskette_list.items[i].protected);
+        size += station->diskette_list.items[i].size;
     }
-    assert_int_equal(station->shelf.items[0].size, size);
+    assert_int_equal(station->diskette_list.items[0].size, size);
     desk_close(desk);
 }
 
@@ -182,8 +182,8 @@ TEST(utility_takes_no_recording_for_a_volume_by_its_name)
     assert_true(orders_obey(desk, "label set.dsk week", &err));
     assert_true(orders_obey(desk, "protect set.dsk", &err));
     shell_run(0, "stat -c %%a set.2024.dsk | cmp - mode && cksum set.2024.dsk | cmp - sum");
-    assert_string_equal(desk->session.station.shelf.items[0].path, "set.dsk");
-    assert_string_equal(desk->session.station.shelf.items[0].source, "sim:mm1");
+    assert_string_equal(desk->session.station.diskette_list.items[0].path, "set.dsk");
+    assert_string_equal(desk->session.station.diskette_list.items[0].source, "sim:mm1");
     desk_close(desk);
 }
 

@@ -129,7 +129,7 @@ TEST(a_full_disk_is_reported_and_leaves_it_whole)
     shell_run(0, "! ls none.dsk*");
 }
 
-static struct buffer sound_diskette(void)
+static struct buffer intact_diskette(void)
 {
     struct buffer bytes = { 0 };
 
@@ -145,7 +145,7 @@ static struct buffer sound_diskette(void)
 
 TEST(a_flipped_bit_never_gives_a_wrong_number_or_a_silent_loss)
 {
-    struct buffer file = sound_diskette();
+    struct buffer file = intact_diskette();
     uint64_t seed = 2;
     unsigned salvaged = 0;
 
@@ -177,7 +177,7 @@ static void assert_salvaged(const char *path, unsigned least_rows)
 
 TEST(a_lost_page_or_tail_gives_the_rest)
 {
-    struct buffer file = sound_diskette();
+    struct buffer file = intact_diskette();
 
     memset(file.bytes + file.size / 2 / 4096 * 4096, 0, 4096);
     shell_write("holed.dsk", file.bytes, file.size);
@@ -191,7 +191,7 @@ TEST(a_lost_page_or_tail_gives_the_rest)
 
 TEST(a_newer_format_is_refused_by_name)
 {
-    struct buffer file = sound_diskette();
+    struct buffer file = intact_diskette();
 
     file.bytes[VERSION_LOW_BYTE] = 99;
     shell_write("new.dsk", file.bytes, file.size);
@@ -221,12 +221,12 @@ static void assert_migrates(void)
 {
     const char *all = "pdu play old.dsk --format json && sqlite3 old.dsk 'SELECT * FROM activity'";
     struct header header;
-    struct drive drive;
+    struct volume_writer writer;
     struct error err;
 
     shell_run(0, "{ %s; } >before", all);
-    REQUIRE(drive_load(&drive, "old.dsk", &header, &err), "%s", err.text);
-    drive_eject(&drive);
+    REQUIRE(volume_writer_load(&writer, "old.dsk", &header, &err), "%s", err.text);
+    volume_writer_eject(&writer);
     header_free(&header);
     shell_run(0, "{ %s; } | cmp - before", all);
     assert_string_equal(shell_run(0, "sqlite3 old.dsk 'PRAGMA user_version'").out, "3\n");

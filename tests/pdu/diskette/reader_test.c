@@ -59,10 +59,10 @@ TEST(a_display_is_known_by_its_content)
 
     struct diskette *diskette = open_diskette("a.dsk");
 
-    assert_int_equal(diskette_facts(diskette)->plan_count, 2);
+    assert_int_equal(diskette_contents(diskette)->plan_count, 2);
     for (size_t i = 0; i < 3; i++) {
         REQUIRE(diskette_next(diskette, &entry), "entry %zu is missing", i);
-        assert_ptr_equal(entry.plan, diskette_facts(diskette)->plans[i % 2]);
+        assert_ptr_equal(entry.plan, diskette_contents(diskette)->plans[i % 2]);
         assert_int_equal(entry.record.unit, i % 2);
         assert_int_equal(entry.record.counts.lines[0].active, i + 1);
     }
@@ -111,7 +111,7 @@ static uint64_t find(struct diskette *diskette, enum search_kind kind, const cha
                      uint64_t from, enum search_direction direction)
 {
     struct search *search = search_new(
-        &(struct recorded_scope){ .contents = diskette_facts(diskette) }, kind, text, &err);
+        &(struct recorded_scope){ .contents = diskette_contents(diskette) }, kind, text, &err);
     struct entry entry;
 
     REQUIRE(search, "%s", err.text);
@@ -125,7 +125,7 @@ static uint64_t find(struct diskette *diskette, enum search_kind kind, const cha
 TEST(searches_go_both_ways_across_volumes)
 {
     struct recorder *recorder =
-        start((struct recorder_settings){ .path = "d.dsk", .volume_size = RECORDER_VOLUME_LEAST });
+        start((struct recorder_settings){ .path = "d.dsk", .volume_size = RECORDER_VOLUME_MIN });
     struct entry entry;
 
     for (uint64_t tick = 0; tick < 60000; tick += 10) {
@@ -139,7 +139,7 @@ TEST(searches_go_both_ways_across_volumes)
 
     struct diskette *diskette = open_diskette("d.dsk");
 
-    assert_true(diskette_facts(diskette)->volumes > 3);
+    assert_true(diskette_contents(diskette)->volumes > 3);
     diskette_seek(diskette, 12345);
     assert_int_equal(find(diskette, SEARCH_CONDITION, "a > 80%", 0, SEARCH_FORWARD), 1010);
     assert_int_equal(find(diskette, SEARCH_CONDITION, "a > 80%", 1010, SEARCH_FORWARD), 26010);

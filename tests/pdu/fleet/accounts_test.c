@@ -128,10 +128,10 @@ static void write_nkey(const char *name, const char *ending, const char *form, c
     shell_run(0, "basenc -w0 --base32 nkey | tr -d = >%s.%s", name, ending);
 }
 
-/* Makes NAME.pem, NAME.pub and NAME.jwt. `letter` is the first of such a key's text. */
-static void issue(const char *name, char letter, const char *issuer, const char *claims)
+/* Makes NAME.pem, NAME.pub and NAME.jwt. `envelope` is the first of such a key's text. */
+static void issue(const char *name, char envelope, const char *issuer, const char *claims)
 {
-    char prefix[] = { (char)((letter - 'A') << 3) };
+    char prefix[] = { (char)((envelope - 'A') << 3) };
 
     shell_run(0, "openssl genpkey -algorithm ed25519 -out %s.pem", name);
     write_nkey(name, "pub", "-pubout", prefix, 1);

@@ -1,6 +1,6 @@
 /*
  * Nodes that come and go for hours. A server's clock cannot be hurried, so these functions take the
- * place of the receiver's, and give a letter for each second.
+ * place of the receiver's, and give an envelope for each second.
  */
 #include <string.h>
 
@@ -16,9 +16,9 @@ enum { SHIFT_S = 100, RETURN_S = 3 * 3600 };
 
 static uint64_t first_ns, second;
 
-struct receiver *receiver_new(struct bus *bus, uint64_t from_ns)
+struct receiver *receiver_new(struct broker *broker, uint64_t from_ns)
 {
-    (void)bus;
+    (void)broker;
     first_ns = from_ns + FLEET_WHOLE_NS + FLEET_GREETING_NS;
     second = 0;
     return NULL;
@@ -30,15 +30,15 @@ void receiver_free(struct receiver *receiver)
 }
 
 /* Node N works shift N, with N + 1 pulses a second. At last node 0 repeats itself, and goes on. */
-enum bus_result receiver_next(struct receiver *receiver, uint64_t until_ns, struct letter *out,
-                              struct error *err)
+enum broker_result receiver_next(struct receiver *receiver, uint64_t until_ns, struct envelope *out,
+                                 struct error *err)
 {
     uint64_t node = second < RETURN_S ? second / SHIFT_S : 0;
     uint64_t start = second == RETURN_S ? SHIFT_S - 1 : second;
 
     (void)receiver, (void)until_ns, (void)err;
     second++;
-    *out = (struct letter){ .sequence = second, .stored_ns = first_ns + second * NS_PER_S };
+    *out = (struct envelope){ .sequence = second, .stored_ns = first_ns + second * NS_PER_S };
     buffer_printf(&out->text,
                   "{\"probetop\":1,\"node\":\"n%" PRIu64 "\",\"source\":\"x\",\"tick\":\"1/1\","
                   "\"run\":1,\"origin\":%" PRIu64 ",\"items\":[{\"display\":1,\"words\":"
@@ -46,7 +46,7 @@ enum bus_result receiver_next(struct receiver *receiver, uint64_t until_ns, stru
                   ",\"end\":%" PRIu64 ",\"covered\":1,\"results\":\"[[0,%" PRIu64 "]]\"}],"
                   "\"spool\":\"s\",\"number\":%" PRIu64 "}",
                   node, first_ns, start, start + 1, node + 1, start + 1);
-    return BUS_DONE;
+    return BROKER_DONE;
 }
 
 static void add_gap(void *context, const struct entry *entry)

@@ -130,7 +130,7 @@ TEST(a_frozen_owner_is_replaced_and_sends_no_more)
 }
 
 /* As the first release wrote it, with no claim: 10 ms, all of it high or all low. */
-static void append(struct bus *bus, uint64_t origin_ns, const char *spool, unsigned run,
+static void append(struct broker *broker, uint64_t origin_ns, const char *spool, unsigned run,
                    unsigned number)
 {
     struct error err;
@@ -141,7 +141,7 @@ static void append(struct bus *bus, uint64_t origin_ns, const char *spool, unsig
         "\"covered\":10,\"results\":\"[[%u,0]]\"}],\"spool\":\"%s\",\"number\":%u,\"skew\":0}",
         run, origin_ns, number * 10, number * 10 + 10, run * 10, spool, number);
 
-    REQUIRE(bus_append(bus, "log.a", text, &err) == BUS_DONE, "%s", err.text);
+    REQUIRE(broker_append(broker, "log.a", text, &err) == BROKER_DONE, "%s", err.text);
     free(text);
 }
 
@@ -152,15 +152,15 @@ TEST(a_viewer_takes_one_of_two_publishers_that_claim_nothing)
 
     for (size_t i = 0; i < COUNT_OF(spools); i++) {
         struct error err;
-        struct bus *bus = bus_new(servers_use_fleet(spools[i]), &err);
+        struct broker *broker = broker_new(servers_use_fleet(spools[i]), &err);
         uint64_t now_ns = 0;
 
-        REQUIRE(bus && bus_time(bus, &now_ns, &err) == BUS_DONE, "%s", err.text);
+        REQUIRE(broker && broker_time(broker, &now_ns, &err) == BROKER_DONE, "%s", err.text);
         for (unsigned number = 1; number <= 4; number++) {
-            append(bus, now_ns - 1000000000, "first", 1, number);
-            append(bus, now_ns - 1000000000, spools[i], 0, number + 1);
+            append(broker, now_ns - 1000000000, "first", 1, number);
+            append(broker, now_ns - 1000000000, spools[i], 0, number + 1);
         }
-        bus_free(bus);
+        broker_free(broker);
         assert_string_equal(duties(), "1\n");
         assert_int_equal(servers_check_unbroken("seen", "a/p", 0), 4);
         assert_contains(shell_run(0, HISTORY).err, "two publishers have used the name a at once");

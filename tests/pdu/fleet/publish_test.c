@@ -339,14 +339,15 @@ TEST(a_full_spool_drops_the_oldest_and_viewers_see_the_gap)
     shell_finish(server.process, SIGKILL);
 }
 
-static void append(struct bus *bus, const char *text)
+static void append(struct broker *broker, const char *text)
 {
     struct error err;
 
-    REQUIRE(bus_append(bus, "log.x", text, &err) == BUS_DONE, "%s", err.text);
+    REQUIRE(broker_append(broker, "log.x", text, &err) == BROKER_DONE, "%s", err.text);
 }
 
-static void append_result(struct bus *bus, uint64_t now_ns, unsigned number, const char *results)
+static void append_result(struct broker *broker, uint64_t now_ns, unsigned number,
+                          const char *results)
 {
     char *text = memory_format(
         "{\"probetop\":1,\"node\":\"x\",\"source\":\"\\u001b[2J\",\"tick\":\"1/1000\",\"run\":1,"
@@ -355,25 +356,25 @@ static void append_result(struct bus *bus, uint64_t now_ns, unsigned number, con
         "\"covered\":10,\"results\":\"%s\"}],\"spool\":\"s\",\"number\":%u}",
         now_ns, number * 10, number * 10 + 10, results, number);
 
-    append(bus, text);
+    append(broker, text);
     free(text);
 }
 
 TEST(repeats_are_dropped_and_bad_messages_are_told_of)
 {
     struct error err;
-    struct bus *bus = bus_new(servers_use_fleet("odd"), &err);
+    struct broker *broker = broker_new(servers_use_fleet("odd"), &err);
     uint64_t now_ns = 0;
 
-    REQUIRE(bus && bus_time(bus, &now_ns, &err) == BUS_DONE, "%s", err.text);
-    append(bus, "hello");
-    append(bus, "{\"probetop\":2}");
-    append(bus, "{\"probetop\":1,\"node\":\"x\",\"source\":\"\",\"run\":1,\"tick\":\"1/0\"}");
-    append_result(bus, now_ns, 1, "[[5,1]]");
-    append_result(bus, now_ns, 1, "[[5,1]]");
-    append_result(bus, now_ns, 2, "[[5]]");
-    append_result(bus, now_ns, 3, "[[2,7]]");
-    bus_free(bus);
+    REQUIRE(broker && broker_time(broker, &now_ns, &err) == BROKER_DONE, "%s", err.text);
+    append(broker, "hello");
+    append(broker, "{\"probetop\":2}");
+    append(broker, "{\"probetop\":1,\"node\":\"x\",\"source\":\"\",\"run\":1,\"tick\":\"1/0\"}");
+    append_result(broker, now_ns, 1, "[[5,1]]");
+    append_result(broker, now_ns, 1, "[[5,1]]");
+    append_result(broker, now_ns, 2, "[[5]]");
+    append_result(broker, now_ns, 3, "[[2,7]]");
+    broker_free(broker);
 
     struct shell_result seen = shell_run(0, "pdu history " PAST " x/p --format json | tee seen");
 

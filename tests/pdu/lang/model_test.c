@@ -12,7 +12,7 @@
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
 
-enum { ROUNDS = 120, SIGNALS = 5, PLAIN_SIGNALS = 3, STEPS = 8, RULES_MOST = 4 };
+enum { ROUNDS = 120, SIGNALS = 5, PLAIN_SIGNALS = 3, STEPS = 8, RULES_MAX = 4 };
 
 enum deed { WAIT, WAIT_ANY, SLEEP, LEVEL, READ, ACTIVITY, DEEDS, ON, EVERY, WHEN };
 
@@ -30,7 +30,7 @@ struct trial {
     struct chance chance;
     struct wave wave;
     struct naive_signal signals[SIGNALS], bus;
-    struct act steps[STEPS], rules[RULES_MOST];
+    struct act steps[STEPS], rules[RULES_MAX];
     size_t rule_count;
     uint64_t interval;
     struct buffer program, expected;
@@ -110,7 +110,7 @@ static void make_program(struct trial *trial)
 
     make_signals(trial);
     trial->interval = trial->wave.length / 1000 + 1 + chance_size(chance, 9);
-    trial->rule_count = chance_below(chance, RULES_MOST + 1);
+    trial->rule_count = chance_below(chance, RULES_MAX + 1);
     for (size_t i = 0; i < trial->rule_count; i++) {
         trial->rules[i] = choose_act(trial, (enum deed)(ON + chance_below(chance, 3)));
         write_act(&trial->program, &trial->rules[i], i);

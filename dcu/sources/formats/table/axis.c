@@ -46,10 +46,10 @@ bool axis_read(struct axis *axis, const char *cell, const char *date, i128 *time
 {
     if (axis->calendar) {
         char *joined = date ? memory_format("%s %s", date, cell) : NULL;
-        bool sound = read_moment(axis, joined ? joined : cell, time, err);
+        bool ok = read_moment(axis, joined ? joined : cell, time, err);
 
         free(joined);
-        return sound;
+        return ok;
     }
 
     struct decimal number;
@@ -241,7 +241,7 @@ static double error_of_times(const struct axis *axis, const struct column *time,
 {
     if (axis->calendar || is_system_time(first))
         return 0;
-    return PRINTING_ERROR * pow(10, 6 - (double)MAX(time->census.significant, 6));
+    return PRINTING_ERROR * pow(10, 6 - (double)MAX(time->stats.significant, 6));
 }
 
 static void take_rate(struct axis *axis, struct ratio rate)
@@ -259,10 +259,11 @@ static void tell_of_coarse_times(const struct table_head *head, const time_list 
     for (size_t i = 1; i < times->count; i++)
         repeats += times->items[i] == times->items[i - 1];
     if (repeats >= 100 && 4 * repeats > times->count)
-        outlet_note(head->out,
-                    "%s: many rows share a time, so its times may be rounded; if the rows are "
-                    "evenly spaced, give --columns '%s=skip' and --rate",
-                    head->name, columns_label(&head->columns, head->columns.time).text);
+        chunk_writer_note(
+            head->out,
+            "%s: many rows share a time, so its times may be rounded; if the rows are "
+            "evenly spaced, give --columns '%s=skip' and --rate",
+            head->name, columns_label(&head->columns, head->columns.time).text);
 }
 
 static void settle_times(struct axis *axis, const struct table_head *head,
@@ -274,7 +275,7 @@ static void settle_times(struct axis *axis, const struct table_head *head,
     time_list times = read_head(*axis, head);
     i128 first = times.count > 0 ? times.items[0] : 0;
 
-    if (head->columns.stranded) /* each strand may have a rate of its own */
+    if (head->columns.stranded) /* each time group may have a rate of its own */
         rate.num = 0;
     if (rate.num) {
         take_rate(axis, rate);
@@ -288,13 +289,15 @@ static void settle_times(struct axis *axis, const struct table_head *head,
         axis->row_a_sample &= !axis->rows_differ || times.count > 1000;
     }
     if (rate.num && !axis->sampled)
-        outlet_note(head->out,
-                    "%s: its times do not fit the rate that it states, %s, so they alone are used",
-                    head->name, units_hertz(quotient_to_double(rate.num, rate.den)).text);
+        chunk_writer_note(
+            head->out,
+            "%s: its times do not fit the rate that it states, %s, so they alone are used",
+            head->name, units_hertz(quotient_to_double(rate.num, rate.den)).text);
     else if (!rate.num && sigrok)
-        outlet_note(head->out,
-                    "%s: sigrok cuts its times to whole units, so they may run slow; give --rate",
-                    head->name);
+        chunk_writer_note(
+            head->out,
+            "%s: sigrok cuts its times to whole units, so they may run slow; give --rate",
+            head->name);
     else if (!rate.num)
         capture_ignore_rate(head->name, options, head->out);
     if (!axis->sampled) {
@@ -329,14 +332,14 @@ static void settle_counting(struct axis *axis, const struct table_head *head,
 static bool settle_calendar(struct axis *axis, const struct table_head *head, struct error *err)
 {
     const struct columns *columns = &head->columns;
-    const struct moment *date = &(columns->date ? columns->date : columns->time)->census.moment;
+    const struct moment *date = &(columns->date ? columns->date : columns->time)->stats.moment;
     const char *order = head->hints->values[HINT_DATES];
 
     axis->calendar = true;
     axis->month_first = *order ? *order == 'm' : date->month_first;
     axis->order_is_open = !*order && date->doubtful;
     axis->hours_lead = decimal_to_double(axis->unit) >= 60;
-    if (columns->time->census.moment.two_parts && !columns->date && !axis->unit.digits)
+    if (columns->time->stats.moment.two_parts && !columns->date && !axis->unit.digits)
         return FAIL(err,
                     "%s: its times, such as 12:30, may end in minutes or in seconds; give "
                     "--time-unit min or --time-unit s",
@@ -350,7 +353,7 @@ static bool assume_unit(struct axis *axis, const struct table_head *head, struct
     static const char *const names[] = { "seconds", "milliseconds", "microseconds", "nanoseconds" };
     const struct preamble *preamble = &head->preamble;
     const struct column *time = head->columns.time;
-    double least = time->census.least;
+    double least = time->stats.least;
 
     axis->unit = ONE_SECOND;
     if (preamble->writer == WRITER_SIGROK && preamble->rate.num) {
@@ -364,22 +367,22 @@ static bool assume_unit(struct axis *axis, const struct table_head *head, struct
         if (least >= pow(10, 9 + power) && least < 4 * pow(10, 9 + power))
             axis->unit.exponent = -power;
     /* Fractions are of seconds by custom; whole numbers are as often of anything else. */
-    if (time->census.integers == time->census.filled && time->census.rises > 0 &&
+    if (time->stats.integers == time->stats.filled && time->stats.rises > 0 &&
         !axis->unit.exponent && (least < 1e9 || least >= 4e9))
         return FAIL(err,
                     "%s states no unit for the whole numbers in column \"%s\", its time; give "
                     "--time-unit, such as s, ms or 10ns",
                     head->name, columns_label(&head->columns, time).text);
-    outlet_note(head->out,
-                "%s states no unit for its times, so %s are taken; --time-unit gives another",
-                head->name, names[-axis->unit.exponent / 3]);
+    chunk_writer_note(head->out,
+                      "%s states no unit for its times, so %s are taken; --time-unit gives another",
+                      head->name, names[-axis->unit.exponent / 3]);
     return true;
 }
 
 /* A spreadsheet's date is a count of days: from 40,000 in 2009 to 55,000 in 2050. */
 static bool may_be_serial_dates(const struct column *time)
 {
-    return time->census.least > 40000 && time->census.most < 55000 &&
+    return time->stats.least > 40000 && time->stats.most < 55000 &&
            (strcasestr(time->title, "dat") || strcasestr(time->title, "stamp"));
 }
 
@@ -391,8 +394,8 @@ static bool counts_samples(const struct axis *axis, const struct table_head *hea
     return !time || time->heading.kind == HEADING_INDEX ||
            (!axis->unit.digits && head->preamble.writer != WRITER_SIGROK &&
             (head->preamble.rate.num || options->rate.num) &&
-            time->census.integers == time->census.filled &&
-            (time->census.unit_rises + 1 == time->census.filled ||
+            time->stats.integers == time->stats.filled &&
+            (time->stats.unit_rises + 1 == time->stats.filled ||
              (options->rate.num && !*time->title)));
 }
 
@@ -447,10 +450,10 @@ bool axis_settle(struct axis *axis, struct table_head *head, const struct source
         settle_counting(axis, head, options);
         return true;
     }
-    if (time->census.kinds[CELL_CALENDAR] > time->census.kinds[CELL_NUMBER]) {
+    if (time->stats.kinds[CELL_CALENDAR] > time->stats.kinds[CELL_NUMBER]) {
         if (!settle_calendar(axis, head, err))
             return false;
-    } else if (!axis->unit.digits && time->census.kinds[CELL_DURATION] == 0) {
+    } else if (!axis->unit.digits && time->stats.kinds[CELL_DURATION] == 0) {
         if (may_be_serial_dates(time))
             return FAIL(err,
                         "%s: \"%.60s\" may count days, as a spreadsheet's dates do; give "

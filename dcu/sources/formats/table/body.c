@@ -15,7 +15,7 @@ static bool fail_at(const struct table *table, uint64_t line)
 static void tell_once(struct table *table, bool *told, uint64_t line, const char *text)
 {
     if (!*told)
-        outlet_note(table->out, "%s:%" PRIu64 ": %s", table->head.name, line, text);
+        chunk_writer_note(table->out, "%s:%" PRIu64 ": %s", table->head.name, line, text);
     *told = true;
 }
 
@@ -27,12 +27,12 @@ static void begin(struct table *table, i128 time)
     axis_begin(&table->axis, time, &info);
     table->out->lanes = 2 * table->head.columns.lanes;
     if (!table->muted)
-        outlet_begin(table->out, info, 0);
+        chunk_writer_begin(table->out, info, 0);
 }
 
 static inline void hand_on(struct table *table, uint32_t lanes, uint64_t line)
 {
-    struct outlet *out = table->out;
+    struct chunk_writer *out = table->out;
     uint64_t again = out->now == table->axis.tick ? UINT64_MAX : 0;
     uint64_t undone = 0;
 
@@ -43,7 +43,7 @@ static inline void hand_on(struct table *table, uint32_t lanes, uint64_t line)
         undone |= table->moved[lane] & again & differ;
         table->moved[lane] = (table->moved[lane] & again) | differ;
         if (differ)
-            outlet_set(out, lane, table->shown[lane] = table->levels[lane]);
+            chunk_writer_set(out, lane, table->shown[lane] = table->levels[lane]);
     }
     if (undone && out->now > 0)
         tell_once(table, &table->told_of_pulse, line,
@@ -79,14 +79,14 @@ static void read_quickly(struct table *table)
     lines->line = line;
 }
 
-static void read_strands_quickly(struct table *table)
+static void read_multi_time_quickly(struct table *table)
 {
     struct line_input *lines = &table->lines;
     char separator = table->head.sheet.separator;
 
     while (separator != ' ' && !lines->unfinished && lines->next < lines->end &&
            !cells_is_comment(lines->next, separator)) {
-        const char *next = strands_scan(table->strands, separator, lines->next);
+        const char *next = multi_time_scan(table->groups, separator, lines->next);
 
         if (!next)
             break;
@@ -159,7 +159,7 @@ static bool take_row(struct table *table, uint64_t line)
     if (table->muted)
         return true;
     hand_on(table, lanes, line);
-    outlet_gap(table->out, gap ? "no data" : NULL);
+    chunk_writer_gap(table->out, gap ? "no data" : NULL);
     return true;
 }
 
@@ -170,7 +170,7 @@ static bool is_stray(const struct table *table)
     const char *lead =
         cell_of(table, &columns->items[MIN(table->head.sheet.lead, columns->count - 1)]);
 
-    return (columns->time && !table->strands && !*cell_of(table, columns->time)) ||
+    return (columns->time && !table->groups && !*cell_of(table, columns->time)) ||
            (!decimal_is_digit(*lead) && cell_kind(lead) == CELL_TEXT);
 }
 
@@ -205,7 +205,7 @@ static bool falls_short(const struct table *table, const struct column *column, 
             return false;
         length = own;
     }
-    return (column->role == ROLE_WORD ? column->census.padded : rows >= FORM_ROWS) &&
+    return (column->role == ROLE_WORD ? column->stats.padded : rows >= FORM_ROWS) &&
            fixed_length(column, cell_of(table, column)) < length;
 }
 
@@ -231,7 +231,7 @@ static bool take_cells(struct table *table, const char *text, uint64_t line)
 {
     const struct columns *columns = &table->head.columns;
     size_t count = count_filled(&table->cells);
-    bool unfinished = line_input_is_cut(&table->lines) && (table->axis.begun || table->strands);
+    bool unfinished = line_input_is_cut(&table->lines) && (table->axis.begun || table->groups);
 
     /* sigrok-cli prints analog samples between its rows too, as "A0: 1.5 V". */
     if (count == 0 || (table->head.preamble.writer == WRITER_SIGROK && count == 1 &&
@@ -258,11 +258,11 @@ static bool take_cells(struct table *table, const char *text, uint64_t line)
     if (columns->split_time && count == columns->count + 1)
         cells_join(&table->cells, 0, table->cells.starts.count--);
     /* What is wrong with a last row that has no line end is only that it was not finished. */
-    if (table->strands && strands_add(table->strands, &table->cells, table->err))
+    if (table->groups && multi_time_add(table->groups, &table->cells, table->err))
         return true;
     if (unfinished && is_fragment(table, line))
         table->cut_line = line;
-    return table->cut_line || (!table->strands && take_row(table, line)) || fail_at(table, line);
+    return table->cut_line || (!table->groups && take_row(table, line)) || fail_at(table, line);
 }
 
 static bool read_carefully(struct table *table)
@@ -285,12 +285,12 @@ static bool read_carefully(struct table *table)
     return take_cells(table, text, line);
 }
 
-static bool merge_strands(struct table *table)
+static bool merge_multi_time(struct table *table)
 {
-    if (!strands_rewind(table->strands, table->err))
+    if (!multi_time_rewind(table->groups, table->err))
         return false;
-    for (i128 time = 0;
-         !outlet_is_stopped(table->out) && strands_next(table->strands, table->levels, &time);) {
+    for (i128 time = 0; !chunk_writer_is_stopped(table->out) &&
+                        multi_time_next(table->groups, table->levels, &time);) {
         if (!table->axis.begun)
             begin(table, time);
         else if (!axis_advance(&table->axis, time))
@@ -301,7 +301,7 @@ static bool merge_strands(struct table *table)
         if (!table->muted)
             hand_on(table, 2 * table->head.columns.lanes, table->lines.line - 1);
     }
-    return strands_check(table->strands, table->err);
+    return multi_time_check(table->groups, table->err);
 }
 
 /* Whether its rows are only the samples at which something changes. */
@@ -318,44 +318,46 @@ static void end_samples(struct table *table)
 {
     const struct preamble *preamble = &table->head.preamble;
     const struct axis *axis = &table->axis;
-    uint64_t stated = preamble->count_most && axis->tick >= preamble->count ? preamble->count_most
-                                                                            : preamble->count;
+    uint64_t stated = preamble->count_max && axis->tick >= preamble->count ? preamble->count_max
+                                                                           : preamble->count;
 
     table->out->now = axis->tick + 1;
     if (axis->crowded)
-        outlet_note(table->out,
-                    "%s: its times have too few digits to tell all samples apart, so "
-                    "edges may be a few samples off; export a VCD for exact ones",
-                    table->head.name);
+        chunk_writer_note(table->out,
+                          "%s: its times have too few digits to tell all samples apart, so "
+                          "edges may be a few samples off; export a VCD for exact ones",
+                          table->head.name);
     if (!stated || !lists_changes(table) || table->cut_line)
         return;
     if (stated >= axis->tick)
         table->out->now = stated;
     if (stated < axis->tick && preamble->writer == WRITER_DSVIEW)
-        outlet_note(table->out, "%s has rows beyond the %s samples that it states; check its times",
-                    table->head.name, units_grouped(stated).text);
-    else if (stated >= axis->tick && preamble->count_most)
-        outlet_note(table->out,
-                    "%s states its length only roughly; it is taken to last %s samples, and "
-                    "--for ends it sooner",
-                    table->head.name, units_grouped(stated).text);
+        chunk_writer_note(table->out,
+                          "%s has rows beyond the %s samples that it states; check its times",
+                          table->head.name, units_grouped(stated).text);
+    else if (stated >= axis->tick && preamble->count_max)
+        chunk_writer_note(table->out,
+                          "%s states its length only roughly; it is taken to last %s samples, and "
+                          "--for ends it sooner",
+                          table->head.name, units_grouped(stated).text);
 }
 
 /* It ends within a row, or has fewer samples than it states. */
 static void tell_of_cut(struct table *table)
 {
     const struct preamble *preamble = &table->head.preamble;
-    uint64_t least = preamble->count - (preamble->count_most ? preamble->count / 20 : 0);
+    uint64_t least = preamble->count - (preamble->count_max ? preamble->count / 20 : 0);
     uint64_t count = table->axis.sampled ? table->axis.tick + 1 : table->rows;
     bool counted = table->axis.sampled ? !lists_changes(table) : preamble->writer == WRITER_HANTEK;
 
     if (table->cut_line)
-        outlet_cut(table->out, "%s is cut short at line %" PRIu64, table->head.name,
-                   table->cut_line);
-    else if (counted && count < least && !outlet_is_stopped(table->out))
-        outlet_cut(table->out, "%s is cut short at line %" PRIu64 ", with %s of its %s samples",
-                   table->head.name, table->lines.line - 1, units_grouped(count).text,
-                   units_grouped(preamble->count).text);
+        chunk_writer_cut(table->out, "%s is cut short at line %" PRIu64, table->head.name,
+                         table->cut_line);
+    else if (counted && count < least && !chunk_writer_is_stopped(table->out))
+        chunk_writer_cut(table->out,
+                         "%s is cut short at line %" PRIu64 ", with %s of its %s samples",
+                         table->head.name, table->lines.line - 1, units_grouped(count).text,
+                         units_grouped(preamble->count).text);
 }
 
 /* Before the first row, every bit is unknown. */
@@ -396,28 +398,28 @@ bool body_read(struct table *table)
 
     prepare(table);
     if (table->head.columns.stranded) {
-        table->strands = strands_new(&table->head, &table->axis, table->levels, table->err);
-        if (!table->strands)
+        table->groups = multi_time_new(&table->head, &table->axis, table->levels, table->err);
+        if (!table->groups)
             return false;
     }
     while (lines->next < lines->end || line_input_more(lines, table->err)) {
         if (table->plain && !table->stray_line)
             read_quickly(table);
-        else if (table->strands && !table->stray_line)
-            read_strands_quickly(table);
+        else if (table->groups && !table->stray_line)
+            read_multi_time_quickly(table);
         if (lines->next < lines->end && !read_carefully(table))
             return false;
     }
-    if (lines->failed || (table->strands && !merge_strands(table)))
+    if (lines->failed || (table->groups && !merge_multi_time(table)))
         return false;
     if (!table->axis.begun)
         return FAIL(table->err, "%s has headings, but no values; export it again",
                     table->head.name);
     if (table->stray_line)
-        outlet_note(table->out,
-                    "%s:%" PRIu64
-                    ": the rows from \"%s\" on lack a time or value, and are left out",
-                    table->head.name, table->stray_line, table->stray.text);
+        chunk_writer_note(table->out,
+                          "%s:%" PRIu64
+                          ": the rows from \"%s\" on lack a time or value, and are left out",
+                          table->head.name, table->stray_line, table->stray.text);
     if (table->axis.sampled && !table->muted)
         end_samples(table);
     if (!table->muted)

@@ -11,8 +11,8 @@ struct table {
     struct table_head head;
     struct axis axis;
     struct cells cells;
-    struct strands *strands; /* NULL with one time column, or none */
-    struct outlet *out;
+    struct multi_time *groups; /* NULL with one time column, or none */
+    struct chunk_writer *out;
     /* Each has the lanes of the levels, and then those of the unknown bits. */
     uint64_t *levels, *shown;
     uint64_t *moved;   /* the bits that have changed at the present tick */

@@ -10,7 +10,7 @@
 #include "dcu/sources/io/line_input.h"
 
 /* A quote that has not closed within this many bytes was only a quotation mark. */
-enum { QUOTED_BYTES_MOST = 8192 };
+enum { QUOTED_BYTES_MAX = 8192 };
 
 /* clang-format off */
 const uint8_t cell_digit_table[256] = {
@@ -90,10 +90,10 @@ const char *cells_split(struct cells *cells, const char *text, const char *end, 
 
     for (const char *at = text;; at++) {
         const char *start = skip_blanks(at, separator);
-        size_t reach = MIN((size_t)(end - start), QUOTED_BYTES_MOST);
+        size_t reach = MIN((size_t)(end - start), QUOTED_BYTES_MAX);
         const char *quote = *start == '"' ? find_closing_quote(start + 1, start + reach) : NULL;
 
-        if (*start == '"' && !quote && !complete && reach < QUOTED_BYTES_MOST) {
+        if (*start == '"' && !quote && !complete && reach < QUOTED_BYTES_MAX) {
             cells->starts.count = count;
             cells->text.size = size;
             return NULL;

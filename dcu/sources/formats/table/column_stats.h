@@ -4,7 +4,7 @@
 #include "dcu/sources/formats/table/sheet.h"
 #include "dcu/sources/io/calendar.h"
 
-struct census {
+struct column_stats {
     size_t kinds[CELL_KINDS];
     size_t filled;       /* cells that are not empty */
     size_t bits;         /* numbers that equal 0 or 1, however they are written */
@@ -34,7 +34,7 @@ struct census {
 };
 
 /* `mark` decides doubtful numbers. */
-struct census census_take(const struct sheet *sheet, size_t column, char mark);
+struct column_stats column_stats_take(const struct sheet *sheet, size_t column, char mark);
 
 /* Whether nearly all of its cells are numbers or times, and not just 0 and 1. */
-bool census_could_be_time(const struct census *census);
+bool column_stats_could_be_time(const struct column_stats *stats);

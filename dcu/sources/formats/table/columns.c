@@ -83,8 +83,8 @@ static struct column *find_named(const struct columns *columns, const char *word
 static bool has_only_levels(const struct columns *columns)
 {
     for (size_t i = 1; i < columns->count; i++)
-        if (columns->items[i].census.bare_bits == 0 ||
-            columns->items[i].census.bare_bits < columns->items[i].census.kinds[CELL_NUMBER])
+        if (columns->items[i].stats.bare_bits == 0 ||
+            columns->items[i].stats.bare_bits < columns->items[i].stats.kinds[CELL_NUMBER])
             return false;
     return true;
 }
@@ -112,9 +112,8 @@ static bool check_kind(const struct table_head *head, struct error *err)
                     "%s holds what a protocol analyzer decoded, and no waveforms; export the raw "
                     "data (in Logic 2: File, Export Raw Data)",
                     head->name);
-    if (key && value && !key->role && columns->count <= 4 &&
-        key->census.bits < key->census.filled && key->census.kinds[CELL_LEVEL] == 0 &&
-        key->census.kinds[CELL_UNKNOWN] == 0)
+    if (key && value && !key->role && columns->count <= 4 && key->stats.bits < key->stats.filled &&
+        key->stats.kinds[CELL_LEVEL] == 0 && key->stats.kinds[CELL_UNKNOWN] == 0)
         return FAIL(err,
                     "%s names a signal in each row, in the column \"%s\"; give each signal a "
                     "column of its own, or if there is only one, add --columns '%s=skip'",
@@ -229,27 +228,27 @@ static bool settle_marks(struct table_head *head, struct error *err)
     char shown = '\0';
 
     for (size_t i = 0; i < columns->count; i++) {
-        columns->items[i].census = census_take(&head->sheet, i, usual);
-        shown = (char)(shown ? shown : columns->items[i].census.mark);
+        columns->items[i].stats = column_stats_take(&head->sheet, i, usual);
+        shown = (char)(shown ? shown : columns->items[i].stats.mark);
     }
     for (struct column *column = columns->items; column < columns->items + columns->count;
          column++) {
-        const struct census *census = &column->census;
+        const struct column_stats *stats = &column->stats;
 
-        column->mark = (char)(*hint          ? (*hint == 'c' ? ',' : '.')
-                              : census->mark ? census->mark
-                                             : shown);
-        if (!column->mark && census->doubtful && column->role != ROLE_SKIP &&
-            2 * census->kinds[CELL_TEXT] < census->filled &&
-            strchr(census->doubtful, opposite_mark(usual)))
+        column->mark = (char)(*hint         ? (*hint == 'c' ? ',' : '.')
+                              : stats->mark ? stats->mark
+                                            : shown);
+        if (!column->mark && stats->doubtful && column->role != ROLE_SKIP &&
+            2 * stats->kinds[CELL_TEXT] < stats->filled &&
+            strchr(stats->doubtful, opposite_mark(usual)))
             return FAIL(err,
                         "%s:%" PRIu64 ": \"%.40s\" may have a decimal mark or a mark between "
                         "thousands; give --decimal point or --decimal comma",
-                        head->name, census->doubtful_line, census->doubtful);
+                        head->name, stats->doubtful_line, stats->doubtful);
         column->mark = (char)(column->mark ? column->mark : usual);
-        if (column->mark != usual && census->doubtful)
-            column->census =
-                census_take(&head->sheet, (size_t)(column - columns->items), column->mark);
+        if (column->mark != usual && stats->doubtful)
+            column->stats =
+                column_stats_take(&head->sheet, (size_t)(column - columns->items), column->mark);
     }
     return true;
 }
@@ -282,8 +281,8 @@ static void name_columns(struct table_head *head)
         struct heading *heading = &column->heading;
 
         if ((column->role >= ROLE_TIME && column->role <= ROLE_DATE) || !is_nameless(column) ||
-            (column->role == ROLE_SKIP && (head->sheet.notes_beside || !column->census.filled ||
-                                           heading->kind != HEADING_PLAIN)))
+            (column->role == ROLE_SKIP &&
+             (head->sheet.notes_beside || !column->stats.filled || heading->kind != HEADING_PLAIN)))
             continue;
         if (!heading->electric)
             heading->electric = heading_electric_unit(heading->name, &heading->power);
@@ -296,7 +295,7 @@ static void name_columns(struct table_head *head)
                                                   strnlen(channels->items[place], ISA_NAME_BYTES))
                                    : memory_format("D%zu", place);
         }
-        place += column->census.filled > 0;
+        place += column->stats.filled > 0;
     }
 }
 
@@ -361,17 +360,17 @@ static bool check_unit(const struct table_head *head, const struct column *colum
 static bool check_thresholds(const struct table_head *head, struct error *err)
 {
     word_list names = { 0 };
-    bool sound = true;
+    bool ok = true;
 
-    for (size_t i = 0; sound && i < head->columns.count; i++) {
+    for (size_t i = 0; ok && i < head->columns.count; i++) {
         if (head->columns.items[i].role == ROLE_ANALOG) {
             words_add(&names, head->columns.items[i].heading.name);
-            sound = check_unit(head, &head->columns.items[i], err);
+            ok = check_unit(head, &head->columns.items[i], err);
         }
     }
-    sound = sound && comparator_check_names(head->hints, head->name, names.items, names.count, err);
+    ok = ok && comparator_check_names(head->hints, head->name, names.items, names.count, err);
     words_free(&names);
-    return sound;
+    return ok;
 }
 
 bool columns_settle(struct table_head *head, struct error *err)
@@ -383,10 +382,10 @@ bool columns_settle(struct table_head *head, struct error *err)
         return false;
     if (!head->sheet.names && head->preamble.channels.count == 0 &&
         head->preamble.writer != WRITER_HANTEK)
-        outlet_note(head->out,
-                    "%s has no headings, so its values are read from line %" PRIu64
-                    " on, as D0, D1 and so forth",
-                    head->name, head->sheet.rows.items[head->sheet.values].line);
+        chunk_writer_note(head->out,
+                          "%s has no headings, so its values are read from line %" PRIu64
+                          " on, as D0, D1 and so forth",
+                          head->name, head->sheet.rows.items[head->sheet.values].line);
     name_columns(head);
     if (!roles_find_values(head, err))
         return false;

@@ -45,7 +45,7 @@ struct column {
 
     const char *title; /* its heading as written, borrowed from the sheet; may be "" */
     struct heading heading;
-    struct census census;
+    struct column_stats stats;
 };
 
 struct columns {
@@ -62,7 +62,7 @@ struct columns {
 /* What has been found in a table's head, for the steps that build on it. */
 struct table_head {
     const char *name;
-    struct outlet *out;
+    struct chunk_writer *out;
     const struct hints *hints;
     struct sheet sheet;
     struct preamble preamble;

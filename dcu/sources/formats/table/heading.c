@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "base/units.h"
 
-enum { BIT_NUMBER_MOST = 65535 };
+enum { BIT_NUMBER_MAX = 65535 };
 
 static const char time_words[] =
     "time times timestamp timestamps datetime date elapsed uptime epoch x-axis zeit zeitstempel "
@@ -120,8 +120,8 @@ static bool scan_bit_number(const char **text, int32_t *out)
     long number = strtol(*text, &end, 10);
 
     *text = end;
-    *out = (int32_t)MIN(number, BIT_NUMBER_MOST);
-    return number <= BIT_NUMBER_MOST;
+    *out = (int32_t)MIN(number, BIT_NUMBER_MAX);
+    return number <= BIT_NUMBER_MAX;
 }
 
 /* 3, 7:0 or 7..0. */

@@ -6,15 +6,15 @@
 #include "base/text.h"
 #include "dcu/sources/formats/table/row.h"
 
-enum { STRANDS_MOST = 256 };
+enum { MULTI_TIME_MAX = 256 };
 
-/* Strands have no bit in common, so their flips may be made in any order. */
+/* Time groups have no bit in common, so their flips may be made in any order. */
 struct step {
     i128 time;
     uint64_t flips, lane;
 };
 
-struct strand {
+struct time_group {
     struct axis axis;
     size_t time, first, end; /* its columns */
     FILE *spool;
@@ -23,28 +23,28 @@ struct strand {
     bool ended;
 };
 
-struct strands {
+struct multi_time {
     const char *name;
     struct columns *columns;
-    ARRAY(struct strand) all;
+    ARRAY(struct time_group) all;
     uint64_t *levels, *spooled;
 };
 
-static bool fail_to_spool(const struct strands *strands, struct error *err)
+static bool fail_to_spool(const struct multi_time *groups, struct error *err)
 {
     return FAIL(err, "%s: cannot sort its times in %s: %s; set TMPDIR to a folder with room",
-                strands->name, input_spool_folder(), strerror(errno));
+                groups->name, input_spool_folder(), strerror(errno));
 }
 
-static bool add_strand(struct strands *strands, const struct table_head *head, struct axis axis,
-                       size_t time, struct error *err)
+static bool add_time_group(struct multi_time *groups, const struct table_head *head,
+                           struct axis axis, size_t time, struct error *err)
 {
     const struct column *column = &head->columns.items[time];
-    size_t count = strands->all.count;
+    size_t count = groups->all.count;
 
-    if (count == STRANDS_MOST)
+    if (count == MULTI_TIME_MAX)
         return FAIL(err, "%s is over the limit of %d time columns; export it with one", head->name,
-                    STRANDS_MOST);
+                    MULTI_TIME_MAX);
     if (column->heading.unit.digits && !axis.counts && !*head->hints->values[HINT_TIME_UNIT])
         axis.unit = column->heading.unit;
     axis.mark = column->mark;
@@ -53,65 +53,66 @@ static bool add_strand(struct strands *strands, const struct table_head *head, s
     size_t first = time;
 
     if (count > 0 && head->columns.items[head->columns.count - 1].role == ROLE_TIME)
-        first = strands->all.items[count - 1].time + 1;
+        first = groups->all.items[count - 1].time + 1;
     if (count > 0)
-        strands->all.items[count - 1].end = first;
-    ARRAY_PUSH(strands->all, { .axis = axis,
-                               .time = time,
-                               .first = count > 0 ? first : 0,
-                               .end = head->columns.count,
-                               .spool = input_spool_new() });
-    return strands->all.items[count].spool || fail_to_spool(strands, err);
+        groups->all.items[count - 1].end = first;
+    ARRAY_PUSH(groups->all, { .axis = axis,
+                              .time = time,
+                              .first = count > 0 ? first : 0,
+                              .end = head->columns.count,
+                              .spool = input_spool_new() });
+    return groups->all.items[count].spool || fail_to_spool(groups, err);
 }
 
-struct strands *strands_new(struct table_head *head, const struct axis *axis,
-                            const uint64_t *levels, struct error *err)
+struct multi_time *multi_time_new(struct table_head *head, const struct axis *axis,
+                                  const uint64_t *levels, struct error *err)
 {
-    struct strands *strands = NEW(struct strands);
+    struct multi_time *groups = NEW(struct multi_time);
     size_t lanes = (size_t)2 * head->columns.lanes;
 
-    strands->name = head->name;
-    strands->columns = &head->columns;
-    strands->levels = memory_new(2 * lanes, sizeof *levels);
-    strands->spooled = strands->levels + lanes;
-    memcpy(strands->levels, levels, lanes * sizeof *levels);
-    memcpy(strands->spooled, levels, lanes * sizeof *levels);
+    groups->name = head->name;
+    groups->columns = &head->columns;
+    groups->levels = memory_new(2 * lanes, sizeof *levels);
+    groups->spooled = groups->levels + lanes;
+    memcpy(groups->levels, levels, lanes * sizeof *levels);
+    memcpy(groups->spooled, levels, lanes * sizeof *levels);
     for (size_t i = 0; i < head->columns.count; i++) {
-        if (head->columns.items[i].role == ROLE_TIME && !add_strand(strands, head, *axis, i, err)) {
-            strands_free(strands);
+        if (head->columns.items[i].role == ROLE_TIME &&
+            !add_time_group(groups, head, *axis, i, err)) {
+            multi_time_free(groups);
             return NULL;
         }
     }
-    return strands;
+    return groups;
 }
 
-void strands_free(struct strands *strands)
+void multi_time_free(struct multi_time *groups)
 {
-    if (!strands)
+    if (!groups)
         return;
-    for (size_t i = 0; i < strands->all.count; i++)
-        if (strands->all.items[i].spool)
-            fclose(strands->all.items[i].spool);
-    free(strands->all.items);
-    free(strands->levels);
-    free(strands);
+    for (size_t i = 0; i < groups->all.count; i++)
+        if (groups->all.items[i].spool)
+            fclose(groups->all.items[i].spool);
+    free(groups->all.items);
+    free(groups->levels);
+    free(groups);
 }
 
-static bool spool(struct strand *strand, uint64_t lane, uint64_t flips)
+static bool spool(struct time_group *group, uint64_t lane, uint64_t flips)
 {
-    struct step step = { strand->axis.last, flips, lane };
+    struct step step = { group->axis.last, flips, lane };
 
-    return fwrite_unlocked(&step, sizeof step, 1, strand->spool) == 1;
+    return fwrite_unlocked(&step, sizeof step, 1, group->spool) == 1;
 }
 
-static bool spool_changes(struct strands *strands, struct strand *strand)
+static bool spool_changes(struct multi_time *groups, struct time_group *group)
 {
-    for (uint32_t lane = 0; lane < 2 * strands->columns->lanes; lane++) {
-        uint64_t flips = strands->levels[lane] ^ strands->spooled[lane];
+    for (uint32_t lane = 0; lane < 2 * groups->columns->lanes; lane++) {
+        uint64_t flips = groups->levels[lane] ^ groups->spooled[lane];
 
-        if (flips && !spool(strand, lane, flips))
+        if (flips && !spool(group, lane, flips))
             return false;
-        strands->spooled[lane] ^= flips;
+        groups->spooled[lane] ^= flips;
     }
     return true;
 }
@@ -121,20 +122,20 @@ static const char *cell_at(const struct cells *cells, size_t column)
     return column < cells->starts.count ? cells_at(cells, column) : "";
 }
 
-static bool take_time(struct strand *strand, const char *cell, struct error *err)
+static bool take_time(struct time_group *group, const char *cell, struct error *err)
 {
     i128 time = 0;
 
     if (!*cell)
         return FAIL(err, "this row has a value, but no time for it in column %zu; mend it",
-                    strand->time + 1);
-    if (!axis_read(&strand->axis, cell, NULL, &time, err))
+                    group->time + 1);
+    if (!axis_read(&group->axis, cell, NULL, &time, err))
         return false;
-    if (strand->axis.begun && time < strand->axis.last)
+    if (group->axis.begun && time < group->axis.last)
         return FAIL(err, "time runs backwards in column %zu, to %.60s; sort it and its values",
-                    strand->time + 1, cell);
-    strand->axis.begun = true;
-    strand->axis.last = time;
+                    group->time + 1, cell);
+    group->axis.begun = true;
+    group->axis.last = time;
     return true;
 }
 
@@ -144,98 +145,98 @@ static bool is_known(const char *cell)
            !strpbrk(cell + (text_starts_with(cell, "0x") ? 2 : 0), "xXzZuU");
 }
 
-static bool add_part(struct strands *strands, struct strand *strand, const struct cells *cells,
+static bool add_part(struct multi_time *groups, struct time_group *group, const struct cells *cells,
                      struct error *err)
 {
-    struct columns *columns = strands->columns;
+    struct columns *columns = groups->columns;
     bool filled = false;
 
-    strand->known = true;
-    for (size_t i = strand->first; i < strand->end; i++) {
+    group->known = true;
+    for (size_t i = group->first; i < group->end; i++) {
         if (columns->items[i].role < ROLE_LOGIC)
             continue;
-        strand->known &= is_known(cell_at(cells, i));
+        group->known &= is_known(cell_at(cells, i));
         if (!*cell_at(cells, i))
             continue;
-        if (!row_read_cell(columns, &columns->items[i], cell_at(cells, i), strands->levels, err))
+        if (!row_read_cell(columns, &columns->items[i], cell_at(cells, i), groups->levels, err))
             return false;
         filled = true;
     }
-    strand->known &= filled;
-    return !filled || (take_time(strand, cell_at(cells, strand->time), err) &&
-                       (spool_changes(strands, strand) || fail_to_spool(strands, err)));
+    group->known &= filled;
+    return !filled || (take_time(group, cell_at(cells, group->time), err) &&
+                       (spool_changes(groups, group) || fail_to_spool(groups, err)));
 }
 
-/* Returns the end of the strand's last cell, or NULL. A strand that has run out has only blanks. */
-static const char *scan_part(struct strands *strands, struct strand *strand, char separator,
+/* Returns the end of the time group's last cell, or NULL. A time group that has run out has only
+ * blanks. */
+static const char *scan_part(struct multi_time *groups, struct time_group *group, char separator,
                              const char *at)
 {
     const char *blank = at;
     size_t cells = 1;
     i128 time = 0;
 
-    for (; *blank == ' ' || (*blank == separator && cells++ < strand->end - strand->first); blank++)
+    for (; *blank == ' ' || (*blank == separator && cells++ < group->end - group->first); blank++)
         continue;
     if (*blank == separator || *blank == '\n')
         return blank;
-    if (strand->known)
-        at = row_scan_part(&strands->columns->items[strand->first], strand->end - strand->first,
-                           &strand->axis, separator, at, strands->levels, &time);
-    if (!strand->known || !at || time < strand->axis.last)
+    if (group->known)
+        at = row_scan_part(&groups->columns->items[group->first], group->end - group->first,
+                           &group->axis, separator, at, groups->levels, &time);
+    if (!group->known || !at || time < group->axis.last)
         return NULL;
-    strand->axis.last = time;
-    return spool_changes(strands, strand) ? at : NULL;
+    group->axis.last = time;
+    return spool_changes(groups, group) ? at : NULL;
 }
 
-/* To take a strand's cells a second time changes nothing, so this may give up at any point. */
-const char *strands_scan(struct strands *strands, char separator, const char *text)
+/* To take a time group's cells a second time changes nothing, so this may give up at any point. */
+const char *multi_time_scan(struct multi_time *groups, char separator, const char *text)
 {
-    for (size_t i = 0; text && i < strands->all.count && *text != '\n'; i++)
-        text = scan_part(strands, &strands->all.items[i], separator, text + (i > 0));
+    for (size_t i = 0; text && i < groups->all.count && *text != '\n'; i++)
+        text = scan_part(groups, &groups->all.items[i], separator, text + (i > 0));
     if (text && *text == '\n')
         return text + 1;
-    memcpy(strands->levels, strands->spooled,
-           2 * sizeof *strands->levels * strands->columns->lanes);
+    memcpy(groups->levels, groups->spooled, 2 * sizeof *groups->levels * groups->columns->lanes);
     return NULL;
 }
 
-bool strands_add(struct strands *strands, const struct cells *cells, struct error *err)
+bool multi_time_add(struct multi_time *groups, const struct cells *cells, struct error *err)
 {
-    bool sound = row_check_width(strands->columns, cells, err);
+    bool ok = row_check_width(groups->columns, cells, err);
 
-    for (size_t i = 0; sound && i < strands->all.count; i++)
-        sound = add_part(strands, &strands->all.items[i], cells, err);
-    return sound;
+    for (size_t i = 0; ok && i < groups->all.count; i++)
+        ok = add_part(groups, &groups->all.items[i], cells, err);
+    return ok;
 }
 
-static void fetch(struct strand *strand)
+static void fetch(struct time_group *group)
 {
-    strand->ended = fread_unlocked(&strand->next, sizeof strand->next, 1, strand->spool) != 1;
+    group->ended = fread_unlocked(&group->next, sizeof group->next, 1, group->spool) != 1;
 }
 
-/* A strand closes with a step that changes nothing, since its last row may well be such. */
-bool strands_rewind(struct strands *strands, struct error *err)
+/* A time group closes with a step that changes nothing, since its last row may well be such. */
+bool multi_time_rewind(struct multi_time *groups, struct error *err)
 {
-    for (size_t i = 0; i < strands->all.count; i++) {
-        struct strand *strand = &strands->all.items[i];
+    for (size_t i = 0; i < groups->all.count; i++) {
+        struct time_group *group = &groups->all.items[i];
 
-        if ((strand->axis.begun && !spool(strand, 0, 0)) || ferror(strand->spool) ||
-            fseek(strand->spool, 0, SEEK_SET) != 0)
-            return fail_to_spool(strands, err);
-        fetch(strand);
+        if ((group->axis.begun && !spool(group, 0, 0)) || ferror(group->spool) ||
+            fseek(group->spool, 0, SEEK_SET) != 0)
+            return fail_to_spool(groups, err);
+        fetch(group);
     }
     return true;
 }
 
-bool strands_next(struct strands *strands, uint64_t *levels, i128 *time)
+bool multi_time_next(struct multi_time *groups, uint64_t *levels, i128 *time)
 {
-    struct strand *earliest = NULL;
+    struct time_group *earliest = NULL;
 
-    for (size_t i = 0; i < strands->all.count; i++) {
-        struct strand *strand = &strands->all.items[i];
+    for (size_t i = 0; i < groups->all.count; i++) {
+        struct time_group *group = &groups->all.items[i];
 
-        if (!strand->ended && (!earliest || strand->next.time < earliest->next.time))
-            earliest = strand;
+        if (!group->ended && (!earliest || group->next.time < earliest->next.time))
+            earliest = group;
     }
     if (!earliest)
         return false;
@@ -245,10 +246,10 @@ bool strands_next(struct strands *strands, uint64_t *levels, i128 *time)
     return true;
 }
 
-bool strands_check(const struct strands *strands, struct error *err)
+bool multi_time_check(const struct multi_time *groups, struct error *err)
 {
-    for (size_t i = 0; i < strands->all.count; i++)
-        if (ferror(strands->all.items[i].spool))
-            return fail_to_spool(strands, err);
+    for (size_t i = 0; i < groups->all.count; i++)
+        if (ferror(groups->all.items[i].spool))
+            return fail_to_spool(groups, err);
     return true;
 }

@@ -131,7 +131,7 @@ static void take_dsview_count(struct preamble *preamble, const char *text, int p
         preamble->count = binary;
     else if (decimal % 64 == 0 && decimal > 0)
         preamble->count = decimal;
-    preamble->count_most = MAX(binary, preamble->count);
+    preamble->count_max = MAX(binary, preamble->count);
 }
 
 static void take_count(struct preamble *preamble, const struct setting *setting)
@@ -150,7 +150,7 @@ static void take_count(struct preamble *preamble, const struct setting *setting)
         count >= INT64_MAX / 2)
         return;
     preamble->count = (uint64_t)count;
-    preamble->count_most = power > 0 ? preamble->count : 0;
+    preamble->count_max = power > 0 ? preamble->count : 0;
     if (power > 0 && preamble->writer == WRITER_DSVIEW)
         take_dsview_count(preamble, setting->value, power);
 }

@@ -27,7 +27,7 @@ struct preamble {
     enum writer writer;
     struct ratio rate;
     uint64_t count;       /* of samples */
-    uint64_t count_most;  /* where it has a K or M: if that is a power of 1,024; else 0 */
+    uint64_t count_max;   /* where it has a K or M: if that is a power of 1,024; else 0 */
     struct decimal start; /* the time of sample 0, in seconds */
     struct decimal unit;  /* of the time column */
     bool analog;          /* it states a vertical unit or scale */

@@ -65,7 +65,7 @@ static struct trial try_cells(const struct table_head *head, const struct column
 static bool looks_decimal(const struct table_head *head, const struct column *column,
                           const struct trial *trial)
 {
-    if (column->census.padded || (!trial->decimal && (trial->hex || trial->binary)))
+    if (column->stats.padded || (!trial->decimal && (trial->hex || trial->binary)))
         return false;
     return column->heading.pod || head->preamble.writer == WRITER_DIGILENT ||
            (!column->heading.numbered && !(trial->binary && trial->several));
@@ -75,19 +75,19 @@ static bool looks_decimal(const struct table_head *head, const struct column *co
 static unsigned choose(const struct table_head *head, const struct column *column,
                        const struct trial *trial)
 {
-    const struct census *census = &column->census;
+    const struct column_stats *stats = &column->stats;
     uint32_t width = heading_width(&column->heading);
 
-    if (census->least < 0 || census->mark)
+    if (stats->least < 0 || stats->mark)
         return 10;
     /* 0b10 and 001B are good hex too. */
     if (trial->binary && trial->all_marked && trial->example)
-        return trial->hex && census->widest == (width + 3) / 4 ? 0 : 2;
-    if (census->radix == 2)
+        return trial->hex && stats->widest == (width + 3) / 4 ? 0 : 2;
+    if (stats->radix == 2)
         return trial->hex || !trial->binary ? 16 : 2;
-    if (census->highest_digit > 9)
+    if (stats->highest_digit > 9)
         return 16;
-    if (trial->binary && width > 1 && census->shortest == width && census->longest == width)
+    if (trial->binary && width > 1 && stats->shortest == width && stats->longest == width)
         return 2;
     if (looks_decimal(head, column, trial))
         return 10;
@@ -101,10 +101,10 @@ static unsigned choose(const struct table_head *head, const struct column *colum
 
 bool radix_settle(struct table_head *head, struct column *column, struct error *err)
 {
-    const struct census *census = &column->census;
+    const struct column_stats *stats = &column->stats;
 
     column->radix = column->heading.radix ? column->heading.radix
-                    : census->radix > 2   ? census->radix
+                    : stats->radix > 2    ? stats->radix
                                           : 0;
     if (column->radix)
         return true;
@@ -114,16 +114,16 @@ bool radix_settle(struct table_head *head, struct column *column, struct error *
 
     column->radix = choose(head, column, &trial);
     column->radix_is_open =
-        column->radix == 16 && !trial.example && census->highest_digit <= 9 && !census->radix;
+        column->radix == 16 && !trial.example && stats->highest_digit <= 9 && !stats->radix;
     if (!column->radix) {
         radix_refuse(&head->columns, column, trial.example, trial.binary, err);
         return FAIL_AT(err, "%s:%" PRIu64, head->name, trial.line);
     }
     if (column->radix == 10 && !column->heading.numbered)
-        outlet_note(head->out,
-                    "%s: \"%s\" is read as a word in decimal; if it is not, give --columns "
-                    "'%s=hex', or --threshold for an analog value",
-                    head->name, label.text, label.text);
+        chunk_writer_note(head->out,
+                          "%s: \"%s\" is read as a word in decimal; if it is not, give --columns "
+                          "'%s=hex', or --threshold for an analog value",
+                          head->name, label.text, label.text);
     return true;
 }
 

@@ -5,28 +5,27 @@
 
 static bool is_word(const struct column *column)
 {
-    const struct census *census = &column->census;
-    size_t words = census->kinds[CELL_WORD] + census->kinds[CELL_DIGITS];
+    const struct column_stats *stats = &column->stats;
+    size_t words = stats->kinds[CELL_WORD] + stats->kinds[CELL_DIGITS];
 
     return heading_width(&column->heading) > 1 ||
-           (words > 0 && (census->numerals || column->heading.radix) && !census->mark &&
-            !census->doubtful &&
-            (census->bits < census->filled - words || 4 * words >= census->filled));
+           (words > 0 && (stats->numerals || column->heading.radix) && !stats->mark &&
+            !stats->doubtful &&
+            (stats->bits < stats->filled - words || 4 * words >= stats->filled));
 }
 
 static enum role role_of_values(const struct table_head *head, const struct column *column)
 {
-    const struct census *census = &column->census;
+    const struct column_stats *stats = &column->stats;
     const struct heading *heading = &column->heading;
-    size_t numbers = census->kinds[CELL_NUMBER];
-    size_t texts = census->kinds[CELL_TEXT] + census->kinds[CELL_CALENDAR] +
-                   census->kinds[CELL_DURATION] +
-                   (is_word(column) ? 0 : census->kinds[CELL_DIGITS]);
-    bool electric = heading->electric || census->quantities > 0 || head->preamble.analog;
-    bool bare = census->bare_bits == numbers;
+    size_t numbers = stats->kinds[CELL_NUMBER];
+    size_t texts = stats->kinds[CELL_TEXT] + stats->kinds[CELL_CALENDAR] +
+                   stats->kinds[CELL_DURATION] + (is_word(column) ? 0 : stats->kinds[CELL_DIGITS]);
+    bool electric = heading->electric || stats->quantities > 0 || head->preamble.analog;
+    bool bare = stats->bare_bits == numbers;
 
     /* Vivado writes the names of an enumeration among its numbers. */
-    if (census->filled == 0 || 2 * texts > census->filled || column->unreadable ||
+    if (stats->filled == 0 || 2 * texts > stats->filled || column->unreadable ||
         (texts > 0 && head->preamble.writer == WRITER_VIVADO))
         return ROLE_SKIP;
     if (is_word(column))
@@ -35,15 +34,15 @@ static enum role role_of_values(const struct table_head *head, const struct colu
         return ROLE_ANALOG;
     if (heading->radix)
         return bare && head->preamble.writer == WRITER_VIVADO ? ROLE_LOGIC : ROLE_WORD;
-    if (census->bits == numbers && !census->padded)
+    if (stats->bits == numbers && !stats->padded)
         return numbers > 0 && electric &&
                        (!bare ||
                         (heading->electric && !heading->unit_in_name && column->comparator.set))
                    ? ROLE_ANALOG
                    : ROLE_LOGIC;
-    if (census->kinds[CELL_LEVEL] > numbers)
+    if (stats->kinds[CELL_LEVEL] > numbers)
         return ROLE_LOGIC;
-    return electric || column->comparator.set || census->wholes < numbers || census->least < 0
+    return electric || column->comparator.set || stats->wholes < numbers || stats->least < 0
                ? ROLE_ANALOG
                : ROLE_WORD;
 }
@@ -51,18 +50,18 @@ static enum role role_of_values(const struct table_head *head, const struct colu
 /* Where the rest of the table is yet to come, only digits of a fixed number tell the width. */
 static uint32_t width_of_word(const struct table_head *head, const struct column *column)
 {
-    const struct census *census = &column->census;
+    const struct column_stats *stats = &column->stats;
     uint32_t digit_bits = column->radix == 2 ? 1 : column->radix == 8 ? 3 : 4;
-    size_t digits = column->radix == 16 && census->radix == 2 ? census->widest : census->longest;
+    size_t digits = column->radix == 16 && stats->radix == 2 ? stats->widest : stats->longest;
     uint32_t width = (uint32_t)MIN(MAX(digits, 1) * digit_bits, 65536);
 
     if (column->heading.numbered)
         return heading_width(&column->heading);
-    if (column->radix == 10 && head->sheet.whole && census->most < 0x1p53)
-        return 64 - (uint32_t)__builtin_clzll((uint64_t)MAX(census->most, 1));
+    if (column->radix == 10 && head->sheet.whole && stats->most < 0x1p53)
+        return 64 - (uint32_t)__builtin_clzll((uint64_t)MAX(stats->most, 1));
     if (column->radix == 10)
         return 64;
-    if (head->sheet.whole || (census->padded && census->shortest == census->longest))
+    if (head->sheet.whole || (stats->padded && stats->shortest == stats->longest))
         return width;
     return MAX(width, head->preamble.writer == WRITER_LOGIC_1 ? 16 : 64);
 }
@@ -71,8 +70,8 @@ static uint32_t width_of_word(const struct table_head *head, const struct column
 static bool is_digilent_raw(const struct table_head *head, const struct column *column)
 {
     return head->preamble.writer == WRITER_DIGILENT && head->columns.count == 2 &&
-           strcmp(column->title, "Data") == 0 && column->census.wholes == column->census.filled &&
-           !column->census.padded && !head->sheet.whole;
+           strcmp(column->title, "Data") == 0 && column->stats.wholes == column->stats.filled &&
+           !column->stats.padded && !head->sheet.whole;
 }
 
 /* Whether the next columns are each of its bits in turn, from either end. */
@@ -112,7 +111,7 @@ static void bind_bits(struct table_head *head, struct column *bus)
 static void make_comparator(const struct table_head *head, struct column *column)
 {
     char unit =
-        (char)(column->census.quantities ? column->census.electric : column->heading.electric);
+        (char)(column->stats.quantities ? column->stats.electric : column->heading.electric);
 
     column->comparator = comparator_for_unit(head->hints, column->heading.name, unit);
     if (column->step > 0)
@@ -122,9 +121,9 @@ static void make_comparator(const struct table_head *head, struct column *column
 bool roles_find_values(struct table_head *head, struct error *err)
 {
     struct buffer unused = { 0 };
-    bool sound = true;
+    bool ok = true;
 
-    for (size_t i = 0; sound && i < head->columns.count; i++) {
+    for (size_t i = 0; ok && i < head->columns.count; i++) {
         struct column *column = &head->columns.items[i];
 
         make_comparator(head, column);
@@ -135,19 +134,20 @@ bool roles_find_values(struct table_head *head, struct error *err)
         }
         if (!column->role) {
             column->role = role_of_values(head, column);
-            if (column->role == ROLE_SKIP && (*column->title || column->census.filled) &&
+            if (column->role == ROLE_SKIP && (*column->title || column->stats.filled) &&
                 unused.size < 400)
                 buffer_printf(&unused, "%s\"%s\"", unused.size ? ", " : "",
                               columns_label(&head->columns, column).text);
         }
         if (column->role == ROLE_WORD && !column->radix)
-            sound = radix_settle(head, column, err);
+            ok = radix_settle(head, column, err);
         if (column->role == ROLE_WORD)
             column->width = width_of_word(head, column);
     }
-    if (sound && unused.size > 0)
-        outlet_note(head->out, "%s: left out, as text or empty: %s; --columns can give them a role",
-                    head->name, buffer_text(&unused));
+    if (ok && unused.size > 0)
+        chunk_writer_note(head->out,
+                          "%s: left out, as text or empty: %s; --columns can give them a role",
+                          head->name, buffer_text(&unused));
     buffer_free(&unused);
-    return sound;
+    return ok;
 }

@@ -124,7 +124,7 @@ static bool read_word(const struct columns *columns, struct column *column, cons
         unknown[lane] = known ? 0 : low_bits(column->width - 64 * lane);
     }
 
-    bool sound =
+    bool ok =
         !known || (text ? read_text(column, cell, value)
                    : column->radix == 10
                        ? read_decimal(column, cell, value)
@@ -134,7 +134,7 @@ static bool read_word(const struct columns *columns, struct column *column, cons
         *value = row_reverse(*value);
         *unknown = row_reverse(*unknown);
     }
-    if (sound)
+    if (ok)
         return true;
     return refuse(
         columns, column, cell,

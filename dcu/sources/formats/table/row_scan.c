@@ -24,12 +24,12 @@ void row_scan_prepare(struct columns *columns, char separator, const char *line)
                             << 8 * at;
     for (struct column *column = columns->items; column < columns->items + columns->count;
          column++) {
-        const struct census *census = &column->census;
-        bool may_be_analog = column->comparator.set && census->most <= 0;
+        const struct column_stats *stats = &column->stats;
+        bool may_be_analog = column->comparator.set && stats->most <= 0;
 
-        column->was_high = census->most > 0;
-        if (column->role != ROLE_LOGIC || column->bus || census->bare_bits < census->bits ||
-            census->kinds[CELL_LEVEL] > 0 || may_be_analog)
+        column->was_high = stats->most > 0;
+        if (column->role != ROLE_LOGIC || column->bus || stats->bare_bits < stats->bits ||
+            stats->kinds[CELL_LEVEL] > 0 || may_be_analog)
             start = NULL;
         else if (start && start->lane == column->lane && start->run * columns->stride < 7)
             start->run++;

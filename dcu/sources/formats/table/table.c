@@ -11,12 +11,12 @@
 static struct comparator with_range(const struct column *column)
 {
     struct comparator comparator = column->comparator;
-    int power = column->census.quantities ? 0 : column->heading.power;
+    int power = column->stats.quantities ? 0 : column->heading.power;
     double scale = decimal_to_double((struct decimal){ .digits = 1, .exponent = power });
 
     if (comparator.least > comparator.most) {
-        comparator.least = column->census.least * scale;
-        comparator.most = column->census.most * scale;
+        comparator.least = column->stats.least * scale;
+        comparator.most = column->stats.most * scale;
     }
     if (column->step > 0) {
         comparator.least *= column->step;
@@ -50,7 +50,7 @@ static void declare(const struct table *table)
             comparator_describe(&comparator, &probe);
         if (column->bus ? !columns_is_named_for(column, column->bus)
                         : word || column->role >= ROLE_LOGIC)
-            outlet_declare(table->out, &probe);
+            chunk_writer_declare(table->out, &probe);
     }
 }
 
@@ -100,7 +100,7 @@ static bool find_sheet(struct table *table)
         if (lines->next < lines->end &&
             sheet_read(&table->head.sheet, lines, *table->head.hints->values[HINT_DECIMAL] == 'c'))
             return true;
-    } while (!lines->ended && lines->end - lines->next < LINE_BYTES_MOST);
+    } while (!lines->ended && lines->end - lines->next < LINE_BYTES_MAX);
     return FAIL(
         table->err,
         "%s is text without rows of values, and no VCD or gpiomon output; export the "
@@ -116,20 +116,20 @@ static bool read_table(struct input *input, const struct source_options *options
         .out = input->out,
         .err = err,
     };
-    bool sound = find_sheet(&table);
+    bool ok = find_sheet(&table);
 
-    if (sound)
+    if (ok)
         preamble_read(&table.head.preamble, &table.head.sheet);
-    sound = sound && columns_settle(&table.head, err) &&
-            axis_settle(&table.axis, &table.head, options, err) && measure(&table);
-    strands_free(table.strands);
+    ok = ok && columns_settle(&table.head, err) &&
+         axis_settle(&table.axis, &table.head, options, err) && measure(&table);
+    multi_time_free(table.groups);
     free(table.levels);
     cells_free(&table.cells);
     columns_free(&table.head.columns);
     preamble_free(&table.head.preamble);
     sheet_free(&table.head.sheet);
     buffer_free(&table.lines.text);
-    return sound;
+    return ok;
 }
 
 /* Any text may be a table; but while more is to come, only once a line starts as a row does. */

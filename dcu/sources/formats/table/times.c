@@ -8,40 +8,40 @@
 /* How strongly a column claims to be the table's time. */
 enum claim { CLAIM_NONE, CLAIM_RISING, CLAIM_INDEX, CLAIM_SAMPLE, CLAIM_TIMED, CLAIM_NAMED };
 
-static bool counts_rows(const struct census *census)
+static bool counts_rows(const struct column_stats *stats)
 {
-    return census->integers == census->filled && census->unit_rises + 1 == census->filled;
+    return stats->integers == stats->filled && stats->unit_rises + 1 == stats->filled;
 }
 
 static enum claim claim_of(const struct table_head *head, const struct column *column)
 {
-    const struct census *census = &column->census;
+    const struct column_stats *stats = &column->stats;
     const struct heading *heading = &column->heading;
     bool leads = column == &head->columns.items[head->sheet.lead];
-    bool rises = census->rises > 0 && 8 * census->falls < census->rises;
-    bool brief = leads && census->filled <= 2 && census->falls == 0 && census->bits > 0;
+    bool rises = stats->rises > 0 && 8 * stats->falls < stats->rises;
+    bool brief = leads && stats->filled <= 2 && stats->falls == 0 && stats->bits > 0;
 
     if (column->role || (heading->radix && heading->kind != HEADING_INDEX))
         return CLAIM_NONE;
     if (heading->kind == HEADING_TIME &&
-        (census_could_be_time(census) || (census->bits > 0 && census->falls == 0)))
+        (column_stats_could_be_time(stats) || (stats->bits > 0 && stats->falls == 0)))
         return CLAIM_NAMED;
-    if (!census_could_be_time(census) &&
+    if (!column_stats_could_be_time(stats) &&
         !(brief && heading->kind == HEADING_TIMED && heading->unit.digits))
         return CLAIM_NONE;
-    if (census->kinds[CELL_CALENDAR] > 0 ||
-        ((heading->kind == HEADING_TIMED || census->kinds[CELL_DURATION] > 0) && (rises || leads)))
+    if (stats->kinds[CELL_CALENDAR] > 0 ||
+        ((heading->kind == HEADING_TIMED || stats->kinds[CELL_DURATION] > 0) && (rises || leads)))
         return CLAIM_TIMED;
     if (heading->kind == HEADING_INDEX && strcasestr(heading->name, "sample") &&
-        census->integers == census->filled && census->rises + 1 == census->filled)
+        stats->integers == stats->filled && stats->rises + 1 == stats->filled)
         return CLAIM_SAMPLE;
-    if (heading->kind == HEADING_INDEX && census->integers == census->filled && leads &&
-        census->rises > census->falls)
+    if (heading->kind == HEADING_INDEX && stats->integers == stats->filled && leads &&
+        stats->rises > stats->falls)
         return CLAIM_INDEX;
-    if (heading->kind == HEADING_INDEX && counts_rows(census))
+    if (heading->kind == HEADING_INDEX && counts_rows(stats))
         return CLAIM_INDEX;
     return leads && rises && head->columns.count > 1 && !heading->electric && !heading->numbered &&
-                   !census->padded
+                   !stats->padded
                ? CLAIM_RISING
                : CLAIM_NONE;
 }
@@ -52,8 +52,8 @@ static bool outranks(const struct table_head *head, const struct column *a, cons
     enum claim first = claim_of(head, a);
     enum claim second = b ? claim_of(head, b) : CLAIM_NONE;
 
-    if (first >= CLAIM_TIMED && second >= CLAIM_TIMED && a->census.rises != b->census.rises)
-        return a->census.rises > b->census.rises;
+    if (first >= CLAIM_TIMED && second >= CLAIM_TIMED && a->stats.rises != b->stats.rises)
+        return a->stats.rises > b->stats.rises;
     return first > second;
 }
 
@@ -69,14 +69,14 @@ static bool same_cells(const struct table_head *head, const struct column *a,
     return true;
 }
 
-static bool may_time_a_strand(const struct column *column)
+static bool may_time_a_time_group(const struct column *column)
 {
-    const struct census *census = &column->census;
-    size_t times = census->kinds[CELL_NUMBER] + census->kinds[CELL_DURATION] +
-                   (census->moment.timed ? census->kinds[CELL_CALENDAR] : 0);
+    const struct column_stats *stats = &column->stats;
+    size_t times = stats->kinds[CELL_NUMBER] + stats->kinds[CELL_DURATION] +
+                   (stats->moment.timed ? stats->kinds[CELL_CALENDAR] : 0);
 
     return column->role == ROLE_TIME ||
-           (!column->role && column->heading.kind != HEADING_PLAIN && 2 * times > census->filled);
+           (!column->role && column->heading.kind != HEADING_PLAIN && 2 * times > stats->filled);
 }
 
 static bool names_its_neighbour(const struct columns *columns, const struct column *column)
@@ -106,22 +106,23 @@ static bool are_alike(const struct columns *columns, const struct column *a, con
 /* Each has values beside it. A channel may be called Time too. */
 static struct column *next_alike(const struct columns *columns, struct column *time)
 {
-    const struct column *end = columns->items + columns->count - may_time_a_strand(columns->items);
+    const struct column *end =
+        columns->items + columns->count - may_time_a_time_group(columns->items);
 
     for (struct column *column = time + 2; column < end; column++)
-        if (may_time_a_strand(column) && are_alike(columns, time, column) &&
-            (census_could_be_time(&column->census) || column->census.filled <= 2))
+        if (may_time_a_time_group(column) && are_alike(columns, time, column) &&
+            (column_stats_could_be_time(&column->stats) || column->stats.filled <= 2))
             return column;
     return NULL;
 }
 
 /* Some tools give each channel a time column. While those agree, the table is an ordinary one. */
-static void find_strands(struct table_head *head)
+static void find_multi_time(struct table_head *head)
 {
     struct columns *columns = &head->columns;
     struct column *first = columns->items;
 
-    while (first + 2 < columns->items + columns->count && !may_time_a_strand(first))
+    while (first + 2 < columns->items + columns->count && !may_time_a_time_group(first))
         first++;
     if (first + 2 >= columns->items + columns->count || !next_alike(columns, first) ||
         (columns->time && columns->time != first && !are_alike(columns, first, columns->time)))
@@ -138,25 +139,25 @@ static void find_strands(struct table_head *head)
 static void settle_rival(struct table_head *head, struct column *rival)
 {
     struct columns *columns = &head->columns;
-    const struct moment *moment = &rival->census.moment;
-    const struct moment *own = &columns->time->census.moment;
+    const struct moment *moment = &rival->stats.moment;
+    const struct moment *own = &columns->time->stats.moment;
     enum claim claim = claim_of(head, rival);
 
     /* A probe that rose once, or never, is no time, whatever it is called. */
-    if (rival->census.bare_bits == rival->census.filled && rival > columns->time)
+    if (rival->stats.bare_bits == rival->stats.filled && rival > columns->time)
         return;
     if (moment->dated && !moment->timed && own->timed && !own->dated && !columns->date) {
         columns->date = rival;
         rival->role = ROLE_DATE;
     } else if (claim >= CLAIM_TIMED && *rival->title &&
                strcmp(rival->title, columns->time->title) != 0) {
-        outlet_note(
+        chunk_writer_note(
             head->out,
             "%s: the time is read from \"%.60s\"; to use \"%.60s\", give --columns '%s=time'",
             head->name, columns->time->title, rival->title, columns_label(columns, rival).text);
         rival->role = ROLE_SKIP;
     } else if (claim >= CLAIM_TIMED ||
-               (claim && counts_rows(&rival->census) && rival < columns->time)) {
+               (claim && counts_rows(&rival->stats) && rival < columns->time)) {
         rival->role = ROLE_SKIP;
     }
 }
@@ -180,10 +181,10 @@ bool roles_find_time(struct table_head *head, struct error *err)
 
     /* Without a rate, sigrok's time column is all zeros. */
     if (head->preamble.writer == WRITER_SIGROK && !columns->items->role && columns->count > 1 &&
-        columns->items->census.most == 0 && text_is_one_of(columns->items->title, "samples Time"))
+        columns->items->stats.most == 0 && text_is_one_of(columns->items->title, "samples Time"))
         columns->items->role = ROLE_SKIP;
 
-    find_strands(head);
+    find_multi_time(head);
     for (struct column *column = columns->items; column < end; column++)
         if (outranks(head, column, best))
             best = column;
@@ -198,11 +199,12 @@ bool roles_find_time(struct table_head *head, struct error *err)
                         "%s: \"%.60s\" has fractions, so it cannot number the samples; if it holds "
                         "times, give --time-unit, and else --columns '%s=skip' and --rate",
                         head->name, best->title, columns_label(columns, best).text);
-        best->heading.kind = counts_rows(&best->census) ? HEADING_INDEX : HEADING_PLAIN;
-        outlet_note(head->out,
-                    "%s: column %td only rises, so it is taken for the time; if it is not, say "
-                    "what it is with --columns",
-                    head->name, best - columns->items + 1);
+        best->heading.kind = counts_rows(&best->stats) ? HEADING_INDEX : HEADING_PLAIN;
+        chunk_writer_note(
+            head->out,
+            "%s: column %td only rises, so it is taken for the time; if it is not, say "
+            "what it is with --columns",
+            head->name, best - columns->items + 1);
     }
     if (!columns->time)
         columns->time = best;
@@ -218,9 +220,10 @@ bool roles_find_time(struct table_head *head, struct error *err)
                     "the cell of its time",
                     head->name);
     if (columns->stranded)
-        outlet_note(head->out,
-                    "%s has several time columns; each is for the columns beside it, which keep "
-                    "their last values to the end",
-                    head->name);
+        chunk_writer_note(
+            head->out,
+            "%s has several time columns; each is for the columns beside it, which keep "
+            "their last values to the end",
+            head->name);
     return true;
 }

@@ -7,13 +7,13 @@
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
 
-enum { WAVES = 8, TABLES = 12, PROBES = 3, NS_A_SAMPLE = 125, CHANGES_MOST = 20000 };
+enum { WAVES = 8, TABLES = 12, PROBES = 3, NS_A_SAMPLE = 125, CHANGES_MAX = 20000 };
 
 /* At 8 MHz. The last entry is the end, and changes nothing. */
 struct wave {
     size_t count;
-    uint64_t sample[CHANGES_MOST + 1];
-    uint8_t levels[CHANGES_MOST + 1];
+    uint64_t sample[CHANGES_MAX + 1];
+    uint8_t levels[CHANGES_MAX + 1];
 };
 
 /* The choices that one table's writer makes. */
@@ -233,7 +233,7 @@ TEST(every_form_of_a_wave_gives_the_same_numbers)
         struct chance chance = { seed };
 
         /* The first is longer than a table's head. */
-        make_wave(&wave, &chance, seed == 0 ? CHANGES_MOST : 3 + chance_size(&chance, 8));
+        make_wave(&wave, &chance, seed == 0 ? CHANGES_MAX : 3 + chance_size(&chance, 8));
         write_raw(&bytes, &wave);
         save(&bytes, "raw");
         measure("raw --raw 3 --rate 8MHz", "D0 D1 D2", ">truth");

@@ -271,7 +271,7 @@ TEST(damage_far_into_a_file_has_its_line_and_keeps_the_intervals_before)
 TEST(random_damage_gives_a_result_or_a_message)
 {
     static const char letters[] = "01xb#$ \n[]:!-9r\0\xff";
-    static const char sound[] =
+    static const char ok[] =
         SCALE "$scope module m $end $var wire 1 ! a $end $var wire 70 v v [69:0] $end\n"
               "$var event 1 e e $end $upscope $end $enddefinitions $end\n"
               "#0 $dumpvars 0! bx v $end #10 1! b101 v 1e #20 $dumpoff x! $end\n"
@@ -280,11 +280,11 @@ TEST(random_damage_gives_a_result_or_a_message)
     struct chance chance = { 1 };
 
     for (int round = 0; round < 100; round++) {
-        char text[sizeof sound];
+        char text[sizeof ok];
         size_t size =
             chance_one_in(&chance, 4) ? chance_below(&chance, sizeof text) : sizeof text - 1;
 
-        memcpy(text, sound, sizeof text);
+        memcpy(text, ok, sizeof text);
         for (uint64_t count = chance_size(&chance, 2); count > 0; count--) {
             size_t place = chance_below(&chance, sizeof text);
 

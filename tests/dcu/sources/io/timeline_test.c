@@ -6,7 +6,7 @@
 #include "tests/support/test.h"
 
 struct bench {
-    struct outlet out;
+    struct chunk_writer out;
     struct timeline timeline;
     struct ring_reader *reader;
     struct buffer story;
@@ -16,7 +16,7 @@ static int set_up(void **state)
 {
     struct bench *bench = *state = NEW(struct bench);
 
-    bench->out = (struct outlet){ .wake = eventfd(0, 0), .grain = UINT64_MAX, .lanes = 2 };
+    bench->out = (struct chunk_writer){ .wake = eventfd(0, 0), .grain = UINT64_MAX, .lanes = 2 };
     bench->out.ring = ring_new(true, UINT64_MAX, bench->out.wake);
     bench->timeline.out = &bench->out;
     bench->reader = ring_join(bench->out.ring, &(uint64_t){ 0 });

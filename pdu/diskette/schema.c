@@ -1,6 +1,9 @@
 #include "pdu/diskette/schema.h"
 
+#include <string.h>
+
 #include "base/units.h"
+#include "signals-lib/results/result.h"
 
 static const char tables[] =
     "CREATE TABLE volume (label TEXT, version TEXT, set_id INT, number INT, keep INT,\n"
@@ -16,66 +19,75 @@ static const char tables[] =
     "  length INT, covered INT, body TEXT, checksum INT);\n"
     "CREATE INDEX remarks ON entries (id) WHERE " SCHEMA_REMARKS ";\n";
 
-#define COUNTS_JOINED                                                    \
-    "  FROM timed t CROSS JOIN json_each(body) j CROSS JOIN columns c\n" \
-    "  WHERE kind IN ('activity', 'history') AND c.display = t.display AND place = j.key"
-
-/* A CROSS JOIN fixes the order of the loops, so that each body is parsed once. */
-static const char views[] =
-    "CREATE VIEW IF NOT EXISTS timed AS SELECT e.id, coalesce(d.kind, e.kind) AS kind, e.display, "
-    "e.body,\n"
+/* What every view draws on. A CROSS JOIN fixes the order of loops, so a body is parsed once. */
+static const char timed[] =
+    "e.id, coalesce(d.kind, e.kind) AS kind, e.display, e.body,\n"
     "  e.covered AS ticks, 1.0 * tick_num AS num, tick_den AS den,\n"
     "  1.0 * origin_num / origin_den AS origin,\n"
     "  1.0 * origin_num / origin_den + 1.0 * e.start * tick_num / tick_den AS start,\n"
     "  1.0 * e.length * tick_num / tick_den AS length,\n"
     "  1.0 * e.covered * tick_num / tick_den AS covered\n"
-    "  FROM volume CROSS JOIN entries e LEFT JOIN displays d ON d.id = e.display;\n"
+    "  FROM volume CROSS JOIN entries e LEFT JOIN displays d ON d.id = e.display";
 
-    "CREATE VIEW IF NOT EXISTS activity AS SELECT start, length, name AS signal,\n"
-    "  json_extract(j.value, '$[0]') * num / den AS active,\n"
-    "  1.0 * json_extract(j.value, '$[0]') / ticks AS duty,\n"
-    "  json_extract(j.value, '$[1]') AS pulses, covered, t.display\n" COUNTS_JOINED
-    " AND word != 2;\n"
+static const struct {
+    const char *name, *select;
+} fixed_views[] = {
+    { "timed", timed },
+    { "gap", "start, length, body AS reason FROM timed WHERE kind = 2" },
+    { "alert", "start AS time, body AS text FROM timed WHERE kind = 3" },
+    { "frame", "start AS time, substr(body, 1, instr(body, char(10)) - 1) AS title,\n"
+               "  substr(body, instr(body, char(10)) + 1) AS text FROM timed WHERE kind = 4" },
+};
 
-    "CREATE VIEW IF NOT EXISTS sensor AS SELECT start, length, name AS signal,\n"
-    "  1.0 * json_extract(j.value, '$[1]') AS value, json_extract(j.value, '$[0]') AS weight,\n"
-    "  covered, t.display\n" COUNTS_JOINED " AND word = 2;\n"
+static void replace_view(struct db *db, const char *name, const char *select)
+{
+    struct buffer sql = { 0 };
 
-    "CREATE VIEW IF NOT EXISTS spectrum AS SELECT start, length, name AS signal,\n"
-    "  json_extract(body, '$[0]') AS count,\n"
-    "  CASE WHEN json_extract(body, '$[0]') THEN json_extract(body, '$[1]') * num / den END\n"
-    "    AS min,\n"
-    "  json_extract(body, '$[4]') * num / den / json_extract(body, '$[0]') AS mean,\n"
-    "  CASE WHEN json_extract(body, '$[0]') THEN json_extract(body, '$[2]') * num / den END\n"
-    "    AS max,\n"
-    "  json_extract(body, '$[7]') * num / den / json_extract(body, '$[8]') AS bin_start,\n"
-    "  nullif(json_extract(body, '$[9]'), 0) * num / den / json_extract(body, '$[10]') AS bin,\n"
-    "  json_extract(body, '$[14]') AS bins, json_extract(body, '$[11]') AS under,\n"
-    "  json_extract(body, '$[12]') AS \"over\", covered, t.display\n"
-    "  FROM timed t CROSS JOIN columns c\n"
-    "  WHERE kind = 'spectrum' AND c.display = t.display AND place = 0;\n"
+    buffer_printf(&sql, "DROP VIEW IF EXISTS %s; CREATE VIEW %s AS SELECT %s", name, name, select);
+    db_script(db, buffer_text(&sql));
+    buffer_free(&sql);
+}
 
-    "CREATE VIEW IF NOT EXISTS wordmap AS SELECT start, length, name AS signal,\n"
-    "  json_extract(j.value, '$[0]') AS value, json_extract(j.value, '$[1]') AS count,\n"
-    "  covered, t.display\n"
-    "  FROM timed t CROSS JOIN columns c CROSS JOIN json_each(body, '$[1]') j\n"
-    "  WHERE kind = 'wordmap' AND c.display = t.display AND place = 0;\n"
+static void add_column(struct buffer *out, const char *name, const char *sql)
+{
+    buffer_printf(out, "%s%s AS \"%s\"", out->size ? ",\n  " : "", sql, name);
+}
 
-    "CREATE VIEW IF NOT EXISTS state AS SELECT start AS time, name AS signal, j.value, t.display\n"
-    "  FROM timed t CROSS JOIN json_each(body) j CROSS JOIN columns c\n"
-    "  WHERE kind = 'state' AND c.display = t.display AND place = j.key;\n"
+/* The columns that the type puts first, then its other fields. One that is no field is timed's. */
+static void replace_result_view(struct db *db, const struct result_type *type)
+{
+    struct buffer select = { 0 };
+    bool listed[RESULT_FIELDS_MAX] = { false };
 
-    "CREATE VIEW IF NOT EXISTS gap AS SELECT start, length, body AS reason FROM timed WHERE kind = "
-    "2;\n"
-    "CREATE VIEW IF NOT EXISTS alert AS SELECT start AS time, body AS text FROM timed WHERE kind = "
-    "3;\n"
-    "CREATE VIEW IF NOT EXISTS frame AS SELECT start AS time,\n"
-    "  substr(body, 1, instr(body, char(10)) - 1) AS title,\n"
-    "  substr(body, instr(body, char(10)) + 1) AS text FROM timed WHERE kind = 4;\n";
+    for (const char *at = type->sql_columns; *at; at += strspn(at, " ")) {
+        struct label name = label_printf("%.*s", (int)strcspn(at, " "), at);
+        struct label other = label_printf("t.%s", name.text);
+        const char *sql = strcmp(name.text, "signal") == 0 ? "c.name" : other.text;
+
+        for (size_t i = 0; type->fields[i].name; i++) {
+            if (type->fields[i].sql && strcmp(type->fields[i].name, name.text) == 0) {
+                sql = type->fields[i].sql;
+                listed[i] = true;
+            }
+        }
+        add_column(&select, name.text, sql);
+        at += strlen(name.text);
+    }
+    for (size_t i = 0; type->fields[i].name; i++)
+        if (type->fields[i].sql && !listed[i])
+            add_column(&select, type->fields[i].name, type->fields[i].sql);
+    buffer_printf(&select, "\n  FROM %s", type->sql_from);
+    replace_view(db, type->name, buffer_text(&select));
+    buffer_free(&select);
+}
 
 static void finish(struct db *db)
 {
-    db_script(db, views);
+    for (size_t i = 0; i < COUNT_OF(fixed_views); i++)
+        replace_view(db, fixed_views[i].name, fixed_views[i].select);
+    for (size_t i = 0; result_type_at(i); i++)
+        if (result_type_at(i)->sql_from)
+            replace_result_view(db, result_type_at(i));
     db_script(db, label_printf("PRAGMA user_version = %d", SCHEMA_VERSION).text);
 }
 
@@ -86,11 +98,11 @@ void schema_create(struct db *db)
     finish(db);
 }
 
-/* In format 1, the view `activity` would take in sensors, and there is none for them. */
+/* Old bodies stay as they are: the new views give null for what they lack. */
 void schema_migrate(struct db *db)
 {
     if (db_run(db, "PRAGMA user_version", NULL, 0) >= SCHEMA_VERSION)
         return;
-    db_script(db, "DROP VIEW IF EXISTS activity; ALTER TABLE volume ADD COLUMN continued INT");
+    db_script(db, "ALTER TABLE volume ADD COLUMN continued INT");
     finish(db);
 }

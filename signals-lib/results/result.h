@@ -62,7 +62,10 @@ struct result_type {
     const struct field *fields;                 /* one without a name after the last */
     bool one_a_column;                          /* so "SIGNAL FIELD" names one number of a record */
     bool (*is_of)(const struct column *column); /* NULL if it is of any */
-    /* The view's first columns, in order, and what follows FROM; NULL for no view. */
+    /*
+     * The view's first columns, in order: other fields with SQL follow by themselves. Then what
+     * follows FROM, with `timed t` and `columns c`; NULL for no view.
+     */
     const char *sql_columns, *sql_from;
 };
 

@@ -216,19 +216,25 @@ static void play_fixture(int version)
               version);
 }
 
-/* Loading it for writing is what migrates it. */
+#define VIEW_COLUMNS " FROM sqlite_master m, pragma_table_info(m.name) p WHERE m.type = 'view'"
+
+/* Loading it for writing is what migrates it. Old columns keep their names, places and values. */
 static void assert_migrates(void)
 {
-    const char *all = "pdu play old.dsk --format json && sqlite3 old.dsk 'SELECT * FROM activity'";
+    const char *all = "pdu play old.dsk --format json && sqlite3 old.dsk <old.sql";
+    const char *places = "sqlite3 old.dsk \"SELECT m.name, cid, p.name" VIEW_COLUMNS "\"";
     struct header header;
     struct volume_writer writer;
     struct error err;
 
-    shell_run(0, "{ %s; } >before", all);
+    shell_run(0, "sqlite3 old.dsk \"SELECT 'SELECT ' || group_concat('[' || p.name || ']') || "
+                 "' FROM ' || m.name || ';'" VIEW_COLUMNS " GROUP BY m.name\" >old.sql");
+    shell_run(0, "{ %s; } >before && %s >places && grep -q 'spectrum|3|count' places", all, places);
     REQUIRE(volume_writer_load(&writer, "old.dsk", &header, &err), "%s", err.text);
     volume_writer_eject(&writer);
     header_free(&header);
     shell_run(0, "{ %s; } | cmp - before", all);
+    shell_run(0, "%s | grep -xFf places | sort >kept && sort places | cmp - kept", places);
     assert_string_equal(shell_run(0, "sqlite3 old.dsk 'PRAGMA user_version'").out, "3\n");
 }
 

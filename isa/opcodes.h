@@ -50,7 +50,7 @@ enum isa_class {
     X(DESCRIBE,   0x06, SOURCE,  EITHER, "",       "", "wait until the source is open, and send a `source` record") \
     X(LIST,       0x07, SOURCE,  EITHER, "q",      "entry", "send a page of the catalogue as `probe` records, from that entry on") \
     X(CLOSE,      0x08, CHANNEL, SENT,   "",       "", "release the source, panel, units and program") \
-    X(CLOCK,      0x09, CLOCK,   EITHER, "n",      "clock", "sample all probes before each rise of the node, and go on with an empty panel") \
+    X(CLOCK,      0x09, CLOCK,   EITHER, "n",      "clock", "sample all probes before each rise of the node, and go on with an empty panel, where every high cycle is an event") \
     X(RESAMPLE,   0x0a, CLOCK,   EITHER, "r",      "rate", "sample all probes at that rate, and go on with an empty panel") \
     X(GRAIN,      0x0b, CHANNEL, SENT,   "q",      "rows", "the next `open` hands on at most that many samples or changes at a time") \
     X(HINT,       0x0c, CHANNEL, SENT,   "s",      "setting", "tell the next `open` what a capture does not say: an option of `pdu`, as \"threshold=1.5V\"") \
@@ -71,12 +71,12 @@ enum isa_class {
     X(WIDTHS,     0x21, UNIT,    EITHER, "un",     "unit, a", "the unit times a from each rise to its fall") \
     X(PERIODS,    0x22, UNIT,    EITHER, "un",     "unit, a", "the unit times a from each rise to the next") \
     X(DELAYS,     0x23, UNIT,    EITHER, "unn",    "unit, a, b", "the unit times from a rise of a to the next rise of b") \
-    X(QUEUE,      0x24, UNIT,    EITHER, "unn",    "unit, a, b", "the same, pairing the rises first in, first out") \
+    X(QUEUE,      0x24, UNIT,    EITHER, "unn",    "unit, a, b", "the same, pairing their events first in, first out") \
     X(BINS,       0x25, UNIT_TABLE,    EITHER, "uff",    "unit, start, width", "set a timer's 32 bins; with width 0 it chooses a round one") \
     X(CHANGES,    0x26, UNIT,    EITHER, "unl",    "unit, gate, bits", "the unit counts a word's values as it changes; most significant bit first") \
-    X(BEFORE,     0x27, UNIT,    EITHER, "unnl",   "unit, gate, strobe, bits", "the unit counts a word's values at the tick before each rise of the strobe") \
-    X(AFTER,      0x28, UNIT,    EITHER, "unnl",   "unit, gate, strobe, bits", "the same, at the tick of the rise") \
-    X(WATCH,      0x29, UNIT,    EITHER, "unql",   "unit, trigger, most, lines", "the unit sends the lines' `state` at rises of the trigger, at most that many an interval") \
+    X(BEFORE,     0x27, UNIT,    EITHER, "unnl",   "unit, gate, strobe, bits", "the unit counts a word's values at the tick before each event of the strobe") \
+    X(AFTER,      0x28, UNIT,    EITHER, "unnl",   "unit, gate, strobe, bits", "the same, at the tick of the event") \
+    X(WATCH,      0x29, UNIT,    EITHER, "unql",   "unit, trigger, most, lines", "the unit sends the lines' `state` at events of the trigger, at most that many an interval") \
     X(TRACE,      0x2a, UNIT,    EITHER, "ul",     "unit, lines", "the unit sends the lines' `state` at the start and at every change: a waveform") \
     X(DURATIONS,  0x2b, UNIT,    EITHER, "un",     "unit, sensor", "the unit is a timer that takes each reading as a duration") \
     X(START,      0x30, UNIT_TABLE,    EITHER, "uf",     "unit, interval", "start measuring at the cursor; interval 0 lasts until the unit stops") \
@@ -90,10 +90,10 @@ enum isa_class {
     X(ADVANCE,    0x42, MOVE,    EITHER, "t",      "tick", "measure up to the tick") \
     X(SLEEP,      0x43, MOVE,    STORED, "t",      "ticks", "measure for that long") \
     X(NEXT,       0x44, MOVE,    STORED, "",       "", "measure until some unit's interval ends") \
-    X(WAIT,       0x45, MOVE,    STORED, "nt",     "node, ticks", "measure up to the node's next rise and set the flag, or for that long and clear it") \
+    X(WAIT,       0x45, MOVE,    STORED, "nt",     "node, ticks", "measure up to the node's next event and set the flag, or for that long and clear it") \
     X(TEST,       0x46, SOURCE,  STORED, "n",      "node", "set the flag to the node's level at the cursor") \
     X(LOOK,       0x47, SOURCE,  EITHER, "",       "", "send what the watches see in the block ahead; the cursor stays") \
-    X(UNTIL,      0x48, SOURCE,  SENT,   "tl",     "tick, nodes", "measure up to a rise of any of the nodes, which may be at the cursor, or up to the tick") \
+    X(UNTIL,      0x48, SOURCE,  SENT,   "tl",     "tick, nodes", "measure up to an event of any of the nodes, which may be at the cursor, or up to the tick") \
     X(STORE,      0x50, CHANNEL, SENT,   "b",      "program", "check a program and store it, ready to run from its start") \
     X(RUN,        0x51, SOURCE,  SENT,   "t",      "horizon", "run the stored program until it halts, or would pass that tick") \
     X(JUMP,       0x52, FLOW,    STORED, "a",      "label", "go on from there") \
@@ -115,11 +115,12 @@ enum isa_class {
 /* The nodes with a memory. dcu/engine/panel/module.h says how to add one. */
 #define ISA_MODULES(X) \
     X(FILTER,     0x16, MODULE,  EITHER, "nnt",    "node, a, ticks", "takes each level that a has held for that long") \
-    X(LATCH,      0x17, MODULE,  EITHER, "nnn",    "node, a, b", "high from a rise of a to a rise of b") \
-    X(SEQUENCE,   0x18, MODULE,  EITHER, "ntl",    "node, within, steps", "high for a tick when the steps have risen in order, within that many ticks") \
-    X(DIVIDE,     0x19, MODULE,  EITHER, "nnq",    "node, a, n", "high for a tick at every nth rise of a") \
-    X(BURST,      0x1a, MODULE,  EITHER, "nnqt",   "node, a, n, ticks", "high while n rises of a are younger than that") \
-    X(REPEAT,     0x1f, MODULE,  EITHER, "nnqtl",  "node, strobe, n, within, bits", "high for a tick when the word has had one value at n rises of the strobe, within that many ticks")
+    X(LATCH,      0x17, MODULE,  EITHER, "nnn",    "node, a, b", "high from an event of a to an event of b") \
+    X(SEQUENCE,   0x18, MODULE,  EITHER, "ntl",    "node, within, steps", "high for a tick when the steps have had events in order, within that many ticks") \
+    X(DIVIDE,     0x19, MODULE,  EITHER, "nnq",    "node, a, n", "high for a tick at every nth event of a") \
+    X(BURST,      0x1a, MODULE,  EITHER, "nnqt",   "node, a, n, ticks", "high while n events of a are younger than that") \
+    X(REPEAT,     0x1f, MODULE,  EITHER, "nnqtl",  "node, strobe, n, within, bits", "high for a tick when the word has had one value at n events of the strobe, within that many ticks") \
+    X(RISE,       0x72, MODULE,  EITHER, "nn",     "node, a", "high for a tick at each rise of a")
 /* clang-format on */
 
 #define ISA_AS_ENUM(name, code, ...) ISA_##name = (code),

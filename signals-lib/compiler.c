@@ -371,6 +371,10 @@ static uint16_t apply(struct circuit *circuit, enum term_kind kind, const struct
         return circuit_node(circuit, INSTRUCTION(LUT, 0, args->number), in, args->signals.count);
     case TERM_FILTER:
         return circuit_node(circuit, INSTRUCTION(FILTER, 0, in[0], ticks), NULL, 0);
+    case TERM_RISE:
+        return circuit_node(circuit, INSTRUCTION(RISE, 0, in[0]), NULL, 0);
+    case TERM_FALL:
+        return circuit_node(circuit, INSTRUCTION(RISE, 0, circuit_not(circuit, in[0])), NULL, 0);
     case TERM_LATCH:
         return circuit_node(circuit, INSTRUCTION(LATCH, 0, in[0], in[1]), NULL, 0);
     case TERM_SEQ:

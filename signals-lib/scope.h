@@ -11,6 +11,7 @@ struct scope {
     struct timebase timebase;
     const struct notes *notes;
     bool growing; /* more probes may come */
+    bool clocked; /* ticks are the cycles of --clock */
 };
 
 /* Whether a probe or a vector has exactly this name. */

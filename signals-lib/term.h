@@ -15,6 +15,8 @@ enum term_kind {
     TERM_JOIN,    /* {a, b, c} */
     TERM_LUT,
     TERM_FILTER,
+    TERM_RISE,
+    TERM_FALL,
     TERM_LATCH,
     TERM_SEQ,
     TERM_DIVIDE,

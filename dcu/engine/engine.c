@@ -31,7 +31,7 @@ struct engine *engine_new(struct stream *stream, uint64_t tick, const struct ker
 
     engine->stream = stream;
     engine->reader = ring_join(stream_ring(stream), &tick);
-    engine->panel = panel_new(kernels);
+    engine->panel = panel_new(kernels, false);
     engine->table.kernels = kernels;
     engine->table.outbox = outbox;
     engine->cursor = tick;
@@ -153,7 +153,7 @@ static bool use_clock(struct engine *engine, const struct instruction *in, struc
     if (in->opcode == ISA_CLOCK ? !use_external_clock(engine, in->arg[0], err)
                                 : !use_internal_clock(engine, instruction_ratio(in, 0), err))
         return false;
-    engine->panel = panel_new(engine->table.kernels);
+    engine->panel = panel_new(engine->table.kernels, in->opcode == ISA_CLOCK);
     engine->info.sampled = true;
     return true;
 }
@@ -380,12 +380,12 @@ enum outcome engine_skip(struct engine *engine, uint64_t tick, struct error *err
     return outcome;
 }
 
-static uint64_t find_rise(const struct block *block, const struct trace *trace, uint64_t from)
+static uint64_t find_event(const struct block *block, const struct trace *trace, uint64_t from)
 {
     size_t first = block_row_from(block, from);
 
     FOR_EACH_WORD (word, first, block->rows)
-        FOR_EACH_BIT (bit, trace_rises(trace, word) & rows_in_word(word, first, block->rows))
+        FOR_EACH_BIT (bit, trace_events(trace, word) & rows_in_word(word, first, block->rows))
             return block_time(block, 64 * word + bit);
     return TICK_NEVER;
 }
@@ -401,15 +401,15 @@ enum outcome engine_wait(struct engine *engine, uint16_t node, uint64_t deadline
         return outcome;
 
     uint64_t *untaken = panel_untaken(engine->panel, node);
-    uint64_t rise =
-        engine->block ? find_rise(engine->block, trace, MAX(engine->cursor, *untaken)) : TICK_NEVER;
+    uint64_t event = engine->block ? find_event(engine->block, trace, MAX(engine->cursor, *untaken))
+                                   : TICK_NEVER;
 
-    *rose = rise == engine->cursor;
+    *rose = event == engine->cursor;
     if (*rose)
-        *untaken = rise + 1;
+        *untaken = event + 1;
     if (*rose || engine->cursor >= deadline)
         return OUTCOME_DONE;
-    return step(engine, MIN(MIN(rise, deadline), horizon), err);
+    return step(engine, MIN(MIN(event, deadline), horizon), err);
 }
 
 enum outcome engine_until(struct engine *engine, const struct instruction *in, struct error *err)
@@ -429,10 +429,10 @@ enum outcome engine_until(struct engine *engine, const struct instruction *in, s
         if (!trace)
             return OUTCOME_FAULT;
 
-        uint64_t rise =
-            engine->block ? find_rise(engine->block, trace, engine->cursor) : TICK_NEVER;
+        uint64_t event =
+            engine->block ? find_event(engine->block, trace, engine->cursor) : TICK_NEVER;
 
-        goal = MIN(goal, rise);
+        goal = MIN(goal, event);
     }
     return goal == engine->cursor ? OUTCOME_DONE : step(engine, goal, err);
 }

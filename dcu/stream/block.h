@@ -18,6 +18,7 @@ struct block {
 struct trace {
     uint64_t *bits; /* the top bit of bits[-1] is the level before; those past the rows are noise */
     bool steady;    /* all BLOCK_ROWS bits are equal, though the level before may differ */
+    bool clocked;   /* each row is one cycle of an external clock */
     struct formula *formula; /* of a sensor, whose bits stay low; else NULL. The trace owns it. */
 };
 
@@ -84,6 +85,12 @@ static inline uint64_t trace_before(const struct trace *trace, size_t word)
 static inline uint64_t trace_rises(const struct trace *trace, size_t word)
 {
     return trace->bits[word] & ~trace_before(trace, word);
+}
+
+/* What strobes, triggers and queues act on: a rise, or under a clock, every cycle that is high. */
+static inline uint64_t trace_events(const struct trace *trace, size_t word)
+{
+    return trace->clocked ? trace->bits[word] : trace_rises(trace, word);
 }
 
 static inline uint64_t trace_edges(const struct trace *trace, size_t word)

@@ -31,6 +31,7 @@ struct levels {
 
 struct unpacker {
     const struct kernels *kernels;
+    bool clocked;
     const struct chunk *chunk;
     size_t applied; /* how many of its changes `levels` has */
     ARRAY(struct levels) levels;
@@ -41,11 +42,12 @@ struct unpacker {
     uint64_t times[LISTED_ROWS];
 };
 
-struct unpacker *unpacker_new(const struct kernels *kernels)
+struct unpacker *unpacker_new(const struct kernels *kernels, bool clocked)
 {
     struct unpacker *unpacker = NEW(struct unpacker);
 
     unpacker->kernels = kernels;
+    unpacker->clocked = clocked;
     return unpacker;
 }
 
@@ -217,8 +219,9 @@ static void finish_tap(const struct tap *tap, uint64_t first_value, size_t rows)
     }
 }
 
-/* Only a time at which a connected probe changes becomes a row. */
-static void fill_from_changes(struct unpacker *unpacker, struct block *block)
+/* Unless the block has a row for each tick, only a change of a connected probe makes one. */
+static inline __attribute__((always_inline)) void
+fill_from_changes(struct unpacker *unpacker, struct block *block, bool each_tick)
 {
     const struct chunk *chunk = unpacker->chunk;
     const uint32_t *tap_of_lane = unpacker->tap_of_lane.items;
@@ -237,7 +240,7 @@ static void fill_from_changes(struct unpacker *unpacker, struct block *block)
 
         struct tap *tap = &taps[tap_of_lane[change->lane] - 1];
         uint64_t differ = (tap->value ^ levels_of(tap, change->value)) & tap->connected;
-        bool new_row = differ && change->tick != unpacker->times[block->rows - 1];
+        bool new_row = !each_tick && differ && change->tick != unpacker->times[block->rows - 1];
 
         if (new_row && block->rows == LISTED_ROWS)
             block->end = MIN(block->end, change->tick);
@@ -245,7 +248,7 @@ static void fill_from_changes(struct unpacker *unpacker, struct block *block)
             break;
         if (new_row)
             unpacker->times[block->rows++] = change->tick;
-        draw_change(tap, differ, block->rows - 1);
+        draw_change(tap, differ, each_tick ? change->tick - block->start : block->rows - 1);
     }
     for (size_t i = 0; i < unpacker->taps.count; i++)
         finish_tap(&taps[i], levels_of(&taps[i], unpacker->levels.items[taps[i].lane].now),
@@ -276,14 +279,23 @@ static void list_planes(struct unpacker *unpacker, size_t probes)
     }
 }
 
-/* A stretch in which nothing changes becomes a block of one row. */
+static void give_each_tick_a_row(struct block *block)
+{
+    block->times = NULL;
+    block->rows = MIN(block->end - block->start, BLOCK_ROWS);
+    block->end = block->start + block->rows;
+}
+
+/* A stretch in which nothing changes becomes a block of one row, unless its ticks are cycles. */
 static void fill_from_samples(struct unpacker *unpacker, struct block *block)
 {
     size_t size = unpacker->chunk->sample_size;
     const uint8_t *samples =
         unpacker->chunk->samples + (block->start - unpacker->chunk->start) * size;
     size_t count = block->end - block->start;
-    size_t steady = unpacker->taps.count ? steady_samples(samples, size, count) : count;
+    size_t steady = unpacker->clocked      ? 0
+                    : unpacker->taps.count ? steady_samples(samples, size, count)
+                                           : count;
 
     for (size_t i = 0; i < unpacker->taps.count; i++) {
         const struct tap *tap = &unpacker->taps.items[i];
@@ -296,14 +308,14 @@ static void fill_from_samples(struct unpacker *unpacker, struct block *block)
                 tap->traces[bit]->steady = false;
         }
     }
-    if (!steady) {
-        block->times = NULL;
-        block->rows = MIN(count, BLOCK_ROWS);
-        if (unpacker->planes.count == 0)
-            list_planes(unpacker, 8 * size);
-        unpacker->kernels->transpose(samples, size, block->rows, unpacker->planes.items);
+    if (steady) {
+        block->end = block->start + steady;
+        return;
     }
-    block->end = block->start + (steady ? steady : block->rows);
+    give_each_tick_a_row(block);
+    if (unpacker->planes.count == 0)
+        list_planes(unpacker, 8 * size);
+    unpacker->kernels->transpose(samples, size, block->rows, unpacker->planes.items);
 }
 
 struct block unpacker_fill(struct unpacker *unpacker, uint64_t from, uint64_t until)
@@ -313,9 +325,13 @@ struct block unpacker_fill(struct unpacker *unpacker, uint64_t from, uint64_t un
     };
 
     unpacker->times[0] = from;
-    if (unpacker->chunk->samples)
+    if (unpacker->chunk->samples) {
         fill_from_samples(unpacker, &block);
-    else
-        fill_from_changes(unpacker, &block);
+    } else if (unpacker->clocked) {
+        give_each_tick_a_row(&block);
+        fill_from_changes(unpacker, &block, true);
+    } else {
+        fill_from_changes(unpacker, &block, false);
+    }
     return block;
 }

@@ -11,7 +11,8 @@
 
 struct unpacker;
 
-struct unpacker *unpacker_new(const struct kernels *kernels);
+/* If `clocked`, any tick can have an event, so each gets a row even where nothing changes. */
+struct unpacker *unpacker_new(const struct kernels *kernels, bool clocked);
 void unpacker_free(struct unpacker *unpacker);
 
 /* From now on unpacker_fill() draws the probe into `trace`; NULL disconnects it. */

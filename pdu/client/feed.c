@@ -238,6 +238,7 @@ static bool set_clock(struct feed *feed, const struct feed_source *source, struc
         if (!ok)
             return FAIL_AT(err, "--clock");
         EMIT(feed_code(feed), CLOCK, clock);
+        feed->scope.clocked = true;
     } else if (source->resample.num) {
         EMIT(feed_code(feed), RESAMPLE, source->resample.num, source->resample.den);
     } else {

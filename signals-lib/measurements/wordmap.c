@@ -53,8 +53,10 @@ static bool emit(struct planner *planner, struct buffer *code)
     if (!planner_option_signal(planner, DISPLAY_GATE, &gate) ||
         !planner_option_signal(planner, DISPLAY_ON, &strobe))
         return false;
-    if (display->options[DISPLAY_ON] && (!planner->event || display->options[DISPLAY_LATCH]))
+    if (display->options[DISPLAY_LATCH])
         opcode = display_says(display, DISPLAY_LATCH, "after") ? ISA_AFTER : ISA_BEFORE;
+    else if (display->options[DISPLAY_ON] && !planner->event)
+        opcode = planner->scope->clocked ? ISA_AFTER : ISA_BEFORE;
     instruction_encode_list(
         code,
         (struct instruction){ .opcode = opcode, .arg = { planner->plan->unit, gate, strobe } },

@@ -84,13 +84,13 @@ static void find_durations(struct naive_display *naive, enum timing timing, cons
     size_t tail = 0;
 
     for (size_t t = naive->from; t < wave->moments; t++) {
-        if (wave->at[t].gap || wave->at[t].fresh) {
+        if (wave->at[t].gap || wave->at[t].fresh)
             head = tail;
-            continue;
-        }
 
-        bool starts = wave_rises(wave, a, t);
-        bool stops = timing == WIDTH ? a[t - 1] && !a[t] : wave_rises(wave, b ? b : a, t);
+        bool starts = timing == FIFO ? wave_has_event(wave, a, t) : wave_rises(wave, a, t);
+        bool stops = timing == WIDTH  ? head < tail && !a[t]
+                     : timing == FIFO ? wave_has_event(wave, b, t)
+                                      : wave_rises(wave, b ? b : a, t);
         bool starts_first = starts && (timing == FIFO || (timing == DELAY && head == tail));
 
         if (starts_first)
@@ -133,7 +133,7 @@ static void find_reads(struct naive_display *naive, const uint64_t *strobe, bool
 
     for (size_t t = naive->from; t < wave->moments; t++) {
         bool changed = t == naive->from || wave->at[t].fresh || ((word[t] ^ word[t - 1]) & mask);
-        bool reads = !wave->at[t].gap && (strobe ? wave_rises(wave, strobe, t) : changed);
+        bool reads = !wave->at[t].gap && (strobe ? wave_has_event(wave, strobe, t) : changed);
 
         if (reads && (!gate || gate[t - before]))
             ARRAY_PUSH(naive->events, { t, word[t - before] & mask, false });
@@ -158,7 +158,7 @@ static void invent_wordmap(struct naive_display *naive)
         mask = chance_bits(naive->chance) | 1;
         set(naive, DISPLAY_MASK, label_printf("0x%" PRIx64, mask).text);
     }
-    find_reads(naive, strobe.values, way == 1, gate.values, mask);
+    find_reads(naive, strobe.values, way == 1 && naive->wave->tick_fs, gate.values, mask);
     naive_signal_free(&strobe);
     naive_signal_free(&gate);
 }
@@ -170,7 +170,7 @@ static void invent_state(struct naive_display *naive)
     add_signal(naive, invent(naive, false));
     add_signal(naive, naive_word(naive->wave, naive->chance, 1));
     for (size_t t = naive->from; t < naive->wave->moments; t++)
-        if (wave_rises(naive->wave, trigger.values, t))
+        if (wave_has_event(naive->wave, trigger.values, t))
             ARRAY_PUSH(naive->events, { .at = t });
     naive_signal_free(&trigger);
 }

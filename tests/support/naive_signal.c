@@ -53,9 +53,9 @@ static uint64_t add_time(struct maker *m, const char *before)
     return quarters;
 }
 
-static bool rises(const struct maker *m, size_t part, size_t t)
+static bool acts(const struct maker *m, size_t part, size_t t)
 {
-    return wave_rises(m->wave, m->parts[part].values, t);
+    return wave_has_event(m->wave, m->parts[part].values, t);
 }
 
 static void make_not(struct maker *m)
@@ -149,13 +149,23 @@ static void make_filter(struct maker *m)
     buffer_add_text(&m->text, ")");
 }
 
+static void make_edge(struct maker *m)
+{
+    bool rise = chance_one_in(m->chance, 2);
+    const uint64_t *a = add_signal(m, rise ? "rise(" : "fall(", OR);
+
+    buffer_add_text(&m->text, ")");
+    for (size_t t = 0; t < m->wave->moments; t++)
+        m->out.values[t] = !m->wave->at[t].fresh && a[t] == rise && a[t - 1] != rise;
+}
+
 static void make_latch(struct maker *m)
 {
     add_signals(m, "latch(", 2);
     buffer_add_text(&m->text, ")");
     for (size_t t = 0; t < m->wave->moments; t++)
         m->out.values[t] =
-            !m->wave->at[t].fresh && !rises(m, 1, t) && (rises(m, 0, t) || m->out.values[t - 1]);
+            !acts(m, 1, t) && (acts(m, 0, t) || (!m->wave->at[t].fresh && m->out.values[t - 1]));
 }
 
 static void make_sequence(struct maker *m)
@@ -173,7 +183,7 @@ static void make_sequence(struct maker *m)
             step = 0;
         if (step == 0)
             began = t;
-        step += rises(m, step, t);
+        step += acts(m, step, t);
         m->out.values[t] = step == m->part_count;
     }
 }
@@ -186,15 +196,15 @@ static void make_divide(struct maker *m)
     add_signal(m, "divide(", OR);
     buffer_printf(&m->text, ", %" PRIu64 ")", every);
     for (size_t t = 0; t < m->wave->moments; t++) {
-        seen = m->wave->at[t].fresh ? 0 : seen + rises(m, 0, t);
-        m->out.values[t] = rises(m, 0, t) && seen % every == 0;
+        seen = (m->wave->at[t].fresh ? 0 : seen) + acts(m, 0, t);
+        m->out.values[t] = acts(m, 0, t) && seen % every == 0;
     }
 }
 
 static void make_burst(struct maker *m)
 {
     uint64_t least = chance_size(m->chance, 3);
-    uint64_t young = 0; /* rises from `oldest` on */
+    uint64_t young = 0; /* events from `oldest` on */
     size_t oldest = 0;
 
     add_signal(m, "burst(", OR);
@@ -203,9 +213,11 @@ static void make_burst(struct maker *m)
 
     buffer_add_text(&m->text, ")");
     for (size_t t = 0; t < m->wave->moments; t++) {
-        young += rises(m, 0, t);
-        for (; oldest <= t && (m->wave->at[t].fresh || 4 * (t - oldest) >= quarters); oldest++)
-            young -= rises(m, 0, oldest);
+        young += acts(m, 0, t);
+        for (;
+             oldest <= t && ((m->wave->at[t].fresh && oldest < t) || 4 * (t - oldest) >= quarters);
+             oldest++)
+            young -= acts(m, 0, oldest);
         m->out.values[t] = young >= least;
     }
 }
@@ -281,8 +293,9 @@ struct naive_signal naive_filtered(const struct wave *wave, struct naive_signal 
 struct naive_signal naive_signal(const struct wave *wave, struct chance *chance, unsigned depth)
 {
     static void (*const ways[])(struct maker * m) = {
-        make_not,    make_gate,   make_gate,  make_gate,     make_comparison, make_lut,
-        make_filter, make_filter, make_latch, make_sequence, make_divide,     make_burst,
+        make_not,    make_gate,   make_gate,   make_gate,  make_comparison,
+        make_lut,    make_filter, make_filter, make_latch, make_sequence,
+        make_divide, make_burst,  make_edge,
     };
     size_t probe = chance_below(chance, WAVE_WIRES + 2);
 

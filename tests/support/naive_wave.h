@@ -22,7 +22,7 @@ struct wave {
     size_t length;     /* in ticks */
     size_t moments;    /* one more than that where a change can stand at the very end */
     uint64_t first;    /* the source's tick of at[0] */
-    uint64_t tick_fs;  /* 0 where time counts in cycles */
+    uint64_t tick_fs;  /* 0 where time counts in the cycles of a clock */
 };
 
 /* Its tick is 1 ns. Only a list of changes gets gaps, and a moment at its very end. */
@@ -42,4 +42,9 @@ struct label wave_time(const struct wave *wave, uint64_t quarters);
 static inline bool wave_rises(const struct wave *wave, const uint64_t *signal, size_t at)
 {
     return !wave->at[at].gap && !wave->at[at].fresh && signal[at] && !signal[at - 1];
+}
+
+static inline bool wave_has_event(const struct wave *wave, const uint64_t *signal, size_t at)
+{
+    return wave->tick_fs ? wave_rises(wave, signal, at) : signal[at];
 }

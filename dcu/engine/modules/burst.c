@@ -1,11 +1,11 @@
-/* BURST: high while enough rises of its input are young. */
+/* BURST: high while enough events of its input are young. */
 #include "base/memory.h"
 #include "dcu/engine/panel/module.h"
 
 struct burst {
     uint64_t rises, ticks;
     uint64_t count;
-    /* The last rises. It has a block more than needed, so a drawing spoils none that are kept. */
+    /* The last events. It has a block more than needed, so a drawing spoils none that are kept. */
     uint64_t *ring;
     size_t ring_size;
 };
@@ -28,7 +28,7 @@ static bool set_up(struct module *module, const struct instruction *in, struct e
         return FAIL(err, "a burst has up to %d rises", ISA_BURST_RISES);
     burst->ring_size = burst->rises + BLOCK_ROWS;
     burst->ring = memory_new(burst->ring_size, sizeof *burst->ring);
-    module_listen(module, 0, MODULE_RISES);
+    module_listen(module, 0, MODULE_EVENTS);
     return true;
 }
 

@@ -1,4 +1,4 @@
-/* DIVIDE: a strobe at every nth rise of its input. */
+/* DIVIDE: a strobe at every nth event of its input. */
 #include "dcu/engine/panel/module.h"
 
 struct divider {
@@ -10,7 +10,7 @@ static bool set_up(struct module *module, const struct instruction *in, struct e
     struct divider *divider = module->state;
 
     divider->rises = in->arg[2];
-    module_listen(module, 0, MODULE_RISES);
+    module_listen(module, 0, MODULE_EVENTS);
     return divider->rises > 0 || FAIL(err, "the number of rises must be 1 or more");
 }
 

@@ -1,4 +1,4 @@
-/* REPEAT: a strobe when a word has had one value at enough rises of the first input. */
+/* REPEAT: a strobe when a word has had one value at enough events of the first input. */
 #include "dcu/engine/modules/repeats.h"
 #include "dcu/engine/panel/module.h"
 
@@ -30,7 +30,7 @@ static bool set_up(struct module *module, const struct instruction *in, struct e
     if (in->arg[2] == 0)
         return FAIL(err, "the number of rises must be 1 or more");
     repeat->counters = repeats_new(in->arg[2], in->arg[3]);
-    module_listen(module, 0, MODULE_RISES);
+    module_listen(module, 0, MODULE_EVENTS);
     return true;
 }
 

@@ -1,10 +1,10 @@
-/* SEQUENCE: a strobe when its inputs have risen in order, and soon enough. */
+/* SEQUENCE: a strobe when its inputs have had events in order, and soon enough. */
 #include "dcu/engine/panel/module.h"
 
 struct sequence {
     uint64_t within;
     size_t done;    /* steps */
-    uint64_t began; /* when the first rose */
+    uint64_t began; /* the tick of the first */
 };
 
 static bool set_up(struct module *module, const struct instruction *in, struct error *err)
@@ -15,7 +15,7 @@ static bool set_up(struct module *module, const struct instruction *in, struct e
         return FAIL(err, "a sequence has from 1 to %d steps", ISA_SEQUENCE_STEPS);
     sequence->within = in->arg[1];
     for (size_t i = 0; i < in->count; i++)
-        module_listen(module, i, MODULE_RISES);
+        module_listen(module, i, MODULE_EVENTS);
     return true;
 }
 
@@ -25,7 +25,7 @@ static void step(struct module *module)
 
     if (sequence->done > 0 && module->now - sequence->began > sequence->within)
         sequence->done = 0;
-    if (!module_rose(module, sequence->done))
+    if (!module_has_event(module, sequence->done))
         return;
     if (sequence->done++ == 0)
         sequence->began = module->now;

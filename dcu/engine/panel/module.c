@@ -23,6 +23,7 @@ struct output {
 struct trigger {
     const struct trace *trace;
     uint64_t rises, falls; /* all ones for those that count */
+    bool events;           /* count in place of those */
 };
 
 struct instance {
@@ -114,7 +115,7 @@ void module_listen(struct module *module, size_t input, enum module_edges edges)
 {
     ARRAY_PUSH(instance_of(module)->triggers,
                { module->inputs[input], edges & MODULE_RISES ? UINT64_MAX : 0,
-                 edges & MODULE_FALLS ? UINT64_MAX : 0 });
+                 edges & MODULE_FALLS ? UINT64_MAX : 0, edges == MODULE_EVENTS });
 }
 
 bool module_connect(struct module *module, uint64_t field, unsigned bit, struct trace *trace,
@@ -284,13 +285,15 @@ static size_t find_steps(const struct instance *self, uint64_t steps[BLOCK_WORDS
     memset(steps, 0, all * sizeof *steps);
     for (size_t i = 0; i < self->triggers.count; i++) {
         const struct trigger trigger = self->triggers.items[i];
-        size_t end = trigger.trace->steady ? 1 : all;
+        size_t end = trigger.trace->steady && !trigger.trace->clocked ? 1 : all;
 
         for (size_t word = 0; word < end; word++) {
             uint64_t levels = trigger.trace->bits[word];
 
-            steps[word] |= trace_edges(trigger.trace, word) &
-                           ((levels & trigger.rises) | (~levels & trigger.falls));
+            steps[word] |= trigger.events
+                               ? trace_events(trigger.trace, word)
+                               : trace_edges(trigger.trace, word) &
+                                     ((levels & trigger.rises) | (~levels & trigger.falls));
         }
         words = MAX(words, end);
     }

@@ -55,7 +55,8 @@ ISA_MODULES(MODULE_DECLARATION)
 
 /* For modules */
 
-enum module_edges { MODULE_RISES = 1, MODULE_FALLS = 2, MODULE_EDGES = 3 };
+/* For what an event is, see trace_events(). */
+enum module_edges { MODULE_RISES = 1, MODULE_FALLS = 2, MODULE_EDGES = 3, MODULE_EVENTS = 4 };
 
 void module_listen(struct module *module, size_t input, enum module_edges edges);
 
@@ -75,9 +76,12 @@ static inline bool module_level_before(const struct module *module, size_t input
     return module_level_in(module, input, module->row_before);
 }
 
-static inline bool module_rose(const struct module *module, size_t input)
+/* In a step. */
+static inline bool module_has_event(const struct module *module, size_t input)
 {
-    return module_level(module, input) && !module_level_before(module, input);
+    size_t row = (size_t)module->row;
+
+    return trace_events(module->inputs[input], row / 64) >> row % 64 & 1;
 }
 
 /* The levels of `count` inputs, the most significant first, in `row` or `row_before`. */

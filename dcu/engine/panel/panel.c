@@ -25,7 +25,7 @@ struct panel {
     struct unpacker *unpacker;
     ARRAY(struct node *) nodes; /* by number */
     ARRAY(struct node *) order; /* as defined, without the two constants */
-    bool broken;
+    bool clocked, broken;
     bool failed; /* a module has, in this block */
     struct error failure;
     uint64_t passed; /* the tick of the last commit; 0 while the next row is the first */
@@ -43,11 +43,12 @@ static bool is_decoded(const struct node *node)
     return node->opcode == ISA_CONNECT || node->opcode == ISA_BETWEEN;
 }
 
-static struct node *new_node(void)
+static struct node *new_node(const struct panel *panel)
 {
     struct node *node = NEW(struct node);
 
     trace_init(&node->trace);
+    node->trace.clocked = panel->clocked;
     return node;
 }
 
@@ -59,7 +60,7 @@ static void place_node(struct panel *panel, size_t number, struct node *node)
 
 static void add_constant(struct panel *panel, size_t number, bool level)
 {
-    struct node *node = new_node();
+    struct node *node = new_node(panel);
 
     node->users = 1;
     trace_hold(&node->trace, level);
@@ -78,12 +79,13 @@ static void free_node(struct node *node)
     free(node);
 }
 
-struct panel *panel_new(const struct kernels *kernels)
+struct panel *panel_new(const struct kernels *kernels, bool clocked)
 {
     struct panel *panel = NEW(struct panel);
 
     panel->kernels = kernels;
-    panel->unpacker = unpacker_new(kernels);
+    panel->clocked = clocked;
+    panel->unpacker = unpacker_new(kernels, clocked);
     add_constant(panel, ISA_LOW, false);
     add_constant(panel, ISA_HIGH, true);
     return panel;
@@ -275,7 +277,7 @@ bool panel_add(struct panel *panel, const struct module_class *module, const str
         return FAIL(err, "node n%" PRIu64 " is not free; use a new one from n2 to n%d", in->arg[0],
                     ISA_NODES - 1);
 
-    struct node *node = new_node();
+    struct node *node = new_node(panel);
 
     node->opcode = in->opcode;
     if (!find_inputs(panel, node, in, err) || !define(panel, node, module, in, err)) {

@@ -12,7 +12,8 @@
 
 struct panel;
 
-struct panel *panel_new(const struct kernels *kernels);
+/* `clocked`: its ticks are the cycles of an external clock. */
+struct panel *panel_new(const struct kernels *kernels, bool clocked);
 void panel_free(struct panel *panel);
 /* Where the owner enters and leaves chunks. */
 struct unpacker *panel_unpacker(struct panel *panel);
@@ -28,7 +29,7 @@ void panel_break(struct panel *panel, bool broken);
 const struct trace *panel_trace(const struct panel *panel, uint64_t node, struct error *err);
 /* A node that is in use cannot be released. */
 void panel_use(struct panel *panel, uint16_t node, bool used);
-/* For WAIT: the first tick at which a rise of the node has not been taken yet. */
+/* For WAIT: the first tick at which an event of the node has not been taken yet. */
 uint64_t *panel_untaken(struct panel *panel, uint16_t node);
 
 /* As unpacker_fill(). The block and the traces stand until the next call or commit. */

@@ -161,9 +161,11 @@ static bool measure(struct unit *unit, const struct span *span, struct error *er
         return true;
     }
     FOR_EACH_WORD (word, span->first_row, span->end_row) {
-        uint64_t starts = trace_rises(first, word);
-        uint64_t stops = timer->mode == ISA_WIDTHS ? trace_edges(first, word) & ~starts
-                                                   : trace_rises(second, word);
+        uint64_t starts =
+            timer->mode == ISA_QUEUE ? trace_events(first, word) : trace_rises(first, word);
+        uint64_t stops = timer->mode == ISA_WIDTHS  ? trace_edges(first, word) & ~starts
+                         : timer->mode == ISA_QUEUE ? trace_events(second, word)
+                                                    : trace_rises(second, word);
 
         FOR_EACH_BIT (bit, (starts | stops) & rows_in_word(word, span->first_row, span->end_row)) {
             uint64_t now = block_time(span->block, 64 * word + bit);

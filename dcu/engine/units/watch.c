@@ -1,5 +1,5 @@
 /*
- * Watches: the state of some lines, at each rise of a trigger or, for a waveform, at each change.
+ * Watches: the state of some lines, at each event of a trigger or, for a waveform, at each change.
  * Unlike the other units they may run ahead of the cursor, so each knows how far it has reported.
  */
 #include <string.h>
@@ -84,7 +84,7 @@ static uint64_t find_hits(struct watch *watch, const struct block *block, size_t
 
     watch->fresh = false;
     if (!watch->waveform)
-        return has_room ? trace_rises(watch->unit.inputs[0], word) & rows : 0;
+        return has_room ? trace_events(watch->unit.inputs[0], word) & rows : 0;
     for (size_t i = 0; i < watch->unit.line_count; i++)
         hits |= trace_edges(watch->unit.lines[i], word);
     return hits & rows;

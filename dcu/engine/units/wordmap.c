@@ -119,7 +119,7 @@ static void measure_word(struct wordmap *map, size_t word, uint64_t rows)
 
     map->fresh = false;
     if (map->mode != ISA_CHANGES)
-        reads &= trace_rises(unit->inputs[1], word);
+        reads &= trace_events(unit->inputs[1], word);
     if (!reads)
         return;
 

@@ -160,7 +160,7 @@ static void toggle_node(struct trial *trial, enum node node)
 static struct trial *trial_new(uint64_t seed, uint64_t bit_ticks)
 {
     struct trial *trial = NEW(struct trial);
-    struct panel *panel = trial->panel = panel_new(kernels_best());
+    struct panel *panel = trial->panel = panel_new(kernels_best(), false);
 
     trial->chance.state = seed;
     trial->bit_ticks = bit_ticks;
@@ -358,7 +358,7 @@ TEST(a_block_is_cut_short_where_deadlines_need_more_rows_than_it_holds)
 
 TEST(a_deadline_that_changes_no_node_takes_no_row)
 {
-    struct panel *panel = panel_new(kernels_best());
+    struct panel *panel = panel_new(kernels_best(), false);
     const struct change changes[] = { { 0, .value = 1 }, { 100, .value = 0 }, { 190, .value = 1 } };
     const struct chunk chunk = { .end = 1000, .changes = changes, .change_count = 3, .lanes = 1 };
 

@@ -18,6 +18,15 @@ struct time_range {
     uint64_t start, end;
 };
 
+/*
+ * Whether an interval is under half as long as the others, as a last one may be, so that it must
+ * not pass for a least or greatest one. `usual` is their length, or 0 where there are no others.
+ */
+static inline bool interval_is_short(uint64_t length, uint64_t usual)
+{
+    return length < usual - usual / 2;
+}
+
 #define TIMEBASE_CYCLES ((struct timebase){ .tick = { 1, 1 }, .cycles = true, .origin_den = 1 })
 
 /* Ticks of `tick` seconds, the first of them `origin` ticks after the axis's zero. */

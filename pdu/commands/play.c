@@ -29,19 +29,12 @@ static const char *type_of_plan(const struct plan *plan)
     return records_of(plan)->results[0]->name;
 }
 
-static const char *type_of_entry(const struct entry *entry)
-{
-    static const char *const names[] = {
-        [ENTRY_GAP] = "gap", [ENTRY_ALERT] = "alert", [ENTRY_FRAME] = "frame"
-    };
-
-    return entry->plan ? type_of_plan(entry->plan) : names[entry->kind];
-}
-
 static bool wants_plan(const struct player *player, const struct plan *plan)
 {
-    return (!player->type || strcmp(player->type, type_of_plan(plan)) == 0) &&
-           (!player->output->only || result_type_is_of(player->output->only, plan)) &&
+    const struct result_type *only = player->output->only;
+
+    return (only ? result_type_is_of(only, plan)
+                 : !player->type || strcmp(player->type, type_of_plan(plan)) == 0) &&
            (!player->display || player->display == plan->unit + 1U) &&
            (!player->search || search_concerns(player->search, plan));
 }
@@ -49,14 +42,18 @@ static bool wants_plan(const struct player *player, const struct plan *plan)
 /* A gap goes with any measurement: it tells why numbers are missing. */
 static bool wants_entry(const struct player *player, const struct entry *entry)
 {
+    static const char *const names[] = {
+        [ENTRY_GAP] = "gap", [ENTRY_ALERT] = "alert", [ENTRY_FRAME] = "frame"
+    };
+
     if (entry->plan && !wants_plan(player, entry->plan))
         return false;
     if (player->search)
         return search_matches(player->search, entry);
     if (entry->kind == ENTRY_GAP && player->output->class == &csv_output && player->type &&
-        display_find_kind(player->type) < DISPLAY_KINDS)
+        result_type_find(player->type))
         return true;
-    return !player->type || strcmp(player->type, type_of_entry(entry)) == 0;
+    return entry->plan || !player->type || strcmp(player->type, names[entry->kind]) == 0;
 }
 
 static void print_entry(struct player *player, const struct entry *entry)
@@ -77,12 +74,12 @@ static void narrow_to_table(struct player *player)
         if (!wants_plan(player, plan))
             continue;
         left_out += first && (strcmp(type_of_plan(plan), type_of_plan(first)) != 0 ||
-                              plan->display.kind == DISPLAY_STATE);
+                              records_of(plan)->momentary);
         first = first ? first : plan;
     }
     if (!player->type)
         player->type = first ? type_of_plan(first) : "activity";
-    if (first && first->display.kind == DISPLAY_STATE)
+    if (first && records_of(first)->momentary)
         player->display = first->unit + 1U;
     if (left_out > 0)
         notes_say(&messages_notes, "these are the %s records; --type and --display pick others",
@@ -96,8 +93,6 @@ static void begin_output(struct player *player)
     size_t count = 0;
 
     player->output->only = player->type ? result_type_find(player->type) : NULL;
-    if (player->type && strcmp(player->type, "sensor") == 0)
-        player->type = "activity";
     if (player->output->class == &csv_output)
         narrow_to_table(player);
     for (size_t i = 0; i < contents->plan_count; i++)

@@ -7,7 +7,7 @@
 
 #include "signals-lib/plan.h"
 
-enum { MESSAGE_VERSION = 1 };
+enum { MESSAGE_VERSION = 2 };
 
 /* Who sends it. */
 struct message_header {

@@ -1,5 +1,6 @@
 #include "pdu/options/options.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -9,6 +10,19 @@
 #include "pdu/os/inputs.h"
 #include "pdu/os/library_file.h"
 #include "pdu/output/messages.h"
+#include "signals-lib/results/result.h"
+
+static char record_types[256];
+
+__attribute__((constructor)) static void list_record_types(void)
+{
+    size_t used = 0;
+
+    for (size_t i = 0; result_type_at(i); i++)
+        used += (size_t)snprintf(record_types + used, sizeof record_types - used, "%s|",
+                                 result_type_at(i)->name);
+    snprintf(record_types + used, sizeof record_types - used, "gap|alert|frame");
+}
 
 const struct option_info option_table[OPTIONS] = {
     [OPTION_FRAME] = { "frame", "NAME", GROUP_CONSOLE, "the frame to start in" },
@@ -43,8 +57,7 @@ const struct option_info option_table[OPTIONS] = {
     [OPTION_START] = { "start", "TIME", GROUP_RANGE, "skip that much of the source" },
     [OPTION_FOR] = { "for", "TIME", GROUP_RANGE, "stop after that much" },
     [OPTION_FORMAT] = { "format", "text|csv|json", GROUP_FORMAT, "a picture, or records" },
-    [OPTION_TYPE] = { "type", "activity|sensor|spectrum|wordmap|state|gap|alert|frame", GROUP_PLAY,
-                      "only these" },
+    [OPTION_TYPE] = { "type", record_types, GROUP_PLAY, "only these" },
     [OPTION_DISPLAY] = { "display", "N", GROUP_PLAY, "only this display, counted from 1" },
     [OPTION_SEEK] = { "seek", "TIME", GROUP_PLACE, "start at that time, or at the \"end\"" },
     [OPTION_FOLLOW] = { "follow", NULL, GROUP_PLACE, "go on with what is still being recorded" },

@@ -9,37 +9,21 @@
 #include "pdu/fleet/address.h"
 #include "pdu/fleet/http.h"
 #include "pdu/fleet/timing.h"
+#include "signals-lib/results/result.h"
 
 enum { WORDS_MAX = 256 };
 
-enum figure {
-    COVERED,
-    ACTIVE,
-    PULSES,
-    TRIGGERS,
-    DUTY, /* from here on they are of the last interval */
-    VALUE,
-    LONGEST,
-    P50,
-    P99,
-    P999,
-    FIGURES
-};
+/* The metrics that are no field of a result. */
+static const struct field covered = { .metric = "covered_*_total",
+                                      .help = "Time that has been measured, outside gaps." };
+static const struct field triggers = { .metric = "triggers_total",
+                                       .help = "States that have been read." };
 
-/* A name has the unit of time in place of its *. */
-static const struct {
-    const char *name, *help;
-} families[FIGURES] = {
-    [COVERED] = { "covered_*_total", "Time that has been measured, outside gaps." },
-    [ACTIVE] = { "active_*_total", "Time for which the signal was high." },
-    [PULSES] = { "pulses_total", "Rises of the signal." },
-    [TRIGGERS] = { "triggers_total", "States that have been read." },
-    [DUTY] = { "duty_ratio", "Share of the last interval for which the signal was high." },
-    [VALUE] = { "sensor_value", "The sensor's value in the last interval." },
-    [LONGEST] = { "duration_max_*", "Longest duration of the last interval." },
-    [P50] = { "duration_p50_*", "Median duration of the last interval." },
-    [P99] = { "duration_p99_*", "99th percentile of the durations of the last interval." },
-    [P999] = { "duration_p999_*", "99.9th percentile of the durations of the last interval." },
+struct figure {
+    const struct field *field;
+    enum { OF_SIGNAL, OF_WORD, OF_OTHER_WORDS } subject;
+    uint64_t word;
+    double value; /* NAN where it has none */
 };
 
 /* One signal of one display. */
@@ -48,10 +32,8 @@ struct series {
     uint16_t unit;
     uint64_t reached, expires_ns;
     uint64_t departs; /* on a fleet, the tick at which it is dropped unless it has had more */
-    double figures[FIGURES]; /* NAN where it has none */
+    ARRAY(struct figure) figures;
     struct spectrum *spectrum;
-    ARRAY(struct tally) words;
-    uint64_t other_words;
 };
 
 struct metrics {
@@ -62,7 +44,8 @@ struct metrics {
     struct tree tree;
     ARRAY(struct series *) series;
     double gaps;
-    uint64_t swept; /* the tick at which departed nodes were last looked for */
+    ARRAY(struct series *) takers; /* of the record in hand, by column; NULL for a repeated one */
+    uint64_t swept;                /* the tick at which departed nodes were last looked for */
 };
 
 static int compare_series(const void *first, const void *second)
@@ -77,7 +60,7 @@ static void free_series(void *item)
 {
     struct series *series = item;
 
-    free(series->words.items);
+    free(series->figures.items);
     free(series->spectrum);
     free(series->name);
     free(series);
@@ -94,40 +77,65 @@ static struct series *series_of(struct metrics *metrics, const struct plan *plan
     struct series *series = memory_copy(&key, sizeof key);
 
     series->name = memory_text(key.name);
-    for (size_t i = 0; i < FIGURES; i++)
-        series->figures[i] = NAN;
     tree_add(&metrics->tree, series);
     ARRAY_PUSH(metrics->series, series);
     return series;
 }
 
-static void add_to(struct series *series, enum figure figure, double amount)
+static bool is_counter(const struct field *field)
 {
-    series->figures[figure] =
-        amount + (isnan(series->figures[figure]) ? 0 : series->figures[figure]);
+    return text_ends_with(field->metric, "_total");
 }
 
-static void take_count(struct series *series, const struct timebase *base,
-                       const struct count *count, uint64_t covered)
+/* Adds to a counter, or sets a gauge. */
+static void take_figure(struct series *series, struct figure new)
 {
-    if (count->sensor) {
-        series->figures[VALUE] = count_value(count);
+    size_t words = 0;
+
+    for (size_t i = 0; i < series->figures.count; i++) {
+        struct figure *old = &series->figures.items[i];
+
+        if (old->field != new.field)
+            continue;
+        if (old->subject == OF_WORD && old->word != new.word) {
+            words++;
+            continue;
+        }
+        if (!is_counter(new.field) || isnan(old->value))
+            old->value = new.value;
+        else if (!isnan(new.value))
+            old->value += new.value;
         return;
     }
-    add_to(series, ACTIVE, timebase_length(base, count->active));
-    add_to(series, PULSES, (double)count->pulses);
-    series->figures[DUTY] = covered ? quotient_to_double(count->active, covered) : (double)NAN;
+    if (words == WORDS_MAX)
+        new.subject = OF_OTHER_WORDS;
+    ARRAY_PUSH(series->figures, new);
+}
+
+/* A word among a result's fields is the label of those that follow it. */
+static void take_result(void *context, const struct result *result)
+{
+    struct metrics *metrics = context;
+    struct series *series = metrics->takers.items[result->column - result->plan->columns.items];
+    struct figure figure = { .subject = OF_SIGNAL };
+
+    for (const struct field *field = result->type->fields; series && field->name; field++) {
+        if (!field_applies(field, &result->plan->display))
+            continue;
+        if (field->type == FIELD_WORD) {
+            figure.subject = OF_WORD;
+            figure.word = (uint64_t)field_get(field, result).num;
+        } else if (field->metric) {
+            figure.field = field;
+            figure.value = field_number(field, field_get(field, result), &metrics->base);
+            take_figure(series, figure);
+        }
+    }
 }
 
 /* With other bins it starts again, which Prometheus takes as a reset. */
-static void take_spectrum(struct series *series, const struct timebase *base, struct spectrum part)
+static void take_spectrum(struct series *series, struct spectrum part)
 {
-    static const unsigned thousandths[] = { 1000, 500, 990, 999 };
-
-    for (enum figure i = LONGEST; i <= P999; i++)
-        series->figures[i] =
-            part.count ? timebase_length(base, spectrum_percentile(&part, thousandths[i - LONGEST]))
-                       : (double)NAN;
     if (part.bin.num == 0)
         return;
     if (!series->spectrum || ratio_compare(series->spectrum->bin, part.bin) != 0 ||
@@ -141,44 +149,41 @@ static void take_spectrum(struct series *series, const struct timebase *base, st
     series->spectrum->fine = NULL;
 }
 
-static void take_word(struct series *series, struct tally tally)
-{
-    for (size_t i = 0; i < series->words.count; i++) {
-        if (series->words.items[i].value == tally.value) {
-            series->words.items[i].count += tally.count;
-            return;
-        }
-    }
-    if (series->words.count < WORDS_MAX)
-        ARRAY_PUSH(series->words, tally);
-    else
-        series->other_words += tally.count;
-}
-
-static void take_column(struct metrics *metrics, const struct plan *plan,
-                        const struct record *record, size_t column)
+/* Gives the series that takes the column's results, or NULL. */
+static struct series *take_column(struct metrics *metrics, const struct plan *plan,
+                                  const struct record *record, size_t column)
 {
     struct series *series = series_of(metrics, plan, column);
 
     series->departs = add_saturating(add_saturating(record->end, FLEET_DEPARTED_NS),
                                      ratio_ceil(plan->interval, 1));
-    if (record->type == RECORD_STATE) {
-        add_to(series, TRIGGERS, 1);
-        return;
+    if (records_of(plan)->momentary) {
+        take_figure(series, (struct figure){ &triggers, .value = 1 });
+        return NULL;
     }
     if (record->start < series->reached && record->end >= series->reached) /* it is named twice */
-        return;
+        return NULL;
     series->reached = record->end;
     series->expires_ns = metrics->of_nodes ? add_saturating(clock_now_ns() + FLEET_STALE_NS,
                                                             ratio_ceil(plan->interval, 1))
                                            : UINT64_MAX;
-    add_to(series, COVERED, timebase_length(&metrics->base, record->covered));
-    if (record->type == RECORD_COUNTS)
-        take_count(series, &metrics->base, &record->counts.lines[column], record->covered);
+    take_figure(series, (struct figure){
+                            &covered, .value = timebase_length(&metrics->base, record->covered) });
     if (record->type == RECORD_SPECTRUM)
-        take_spectrum(series, &metrics->base, record->spectrum);
-    for (size_t i = 0; record->type == RECORD_WORDS && i < record->words.count; i++)
-        take_word(series, record->words.values[i]);
+        take_spectrum(series, record->spectrum);
+    return series;
+}
+
+static void take_record(struct metrics *metrics, struct plan plan, const struct record *record)
+{
+    size_t columns = MIN(plan_has_lines(&plan) ? record->counts.count : 1, plan.columns.count);
+
+    plan.display.options[DISPLAY_TOP] = NULL; /* a counter must not skip an interval */
+    metrics->takers.count = 0;
+    for (size_t i = 0; i < columns; i++)
+        ARRAY_PUSH(metrics->takers, take_column(metrics, &plan, record, i));
+    if (columns > 0)
+        results_each(&plan, record, take_result, metrics);
 }
 
 static void free_departed(struct metrics *metrics, uint64_t tick)
@@ -201,13 +206,11 @@ static void free_departed(struct metrics *metrics, uint64_t tick)
 
 void metrics_take(struct metrics *metrics, const struct plan *plan, const struct record *record)
 {
-    size_t columns = !plan ? 0 : record->type == RECORD_COUNTS ? record->counts.count : 1;
-
     pthread_mutex_lock(&metrics->lock);
-    if (!plan)
+    if (plan)
+        take_record(metrics, *plan, record);
+    else
         metrics->gaps += timebase_length(&metrics->base, record->end - record->start);
-    for (size_t i = 0; i < columns && i < plan->columns.count; i++)
-        take_column(metrics, plan, record, i);
     if (metrics->of_nodes && record->end > add_saturating(metrics->swept, FLEET_STALE_NS))
         free_departed(metrics, record->end);
     pthread_mutex_unlock(&metrics->lock);
@@ -254,20 +257,33 @@ static void add_sample(const struct metrics *metrics, struct buffer *out, const 
     buffer_printf(out, "\"%s} %s\n", more, units_exact(value).text);
 }
 
-static void add_family(const struct metrics *metrics, enum figure figure, struct buffer *out)
+static struct label word_label(const struct figure *figure)
 {
-    struct label name = family_name(metrics, families[figure].name);
+    if (figure->subject == OF_WORD)
+        return label_printf(",value=\"0x%" PRIx64 "\"", figure->word);
+    return label_printf("%s", figure->subject == OF_OTHER_WORDS ? ",value=\"other\"" : "");
+}
+
+static void add_family(const struct metrics *metrics, const struct field *field, struct buffer *out)
+{
+    struct label name = family_name(metrics, field->metric);
+    bool counter = is_counter(field);
     uint64_t now_ns = clock_now_ns();
     size_t start = out->size;
 
     for (size_t i = 0; i < metrics->series.count; i++) {
         const struct series *series = metrics->series.items[i];
 
-        if (isnan(series->figures[figure]) || (figure >= DUTY && now_ns > series->expires_ns))
-            continue;
-        if (out->size == start)
-            add_heading(out, name.text, figure < DUTY ? "counter" : "gauge", families[figure].help);
-        add_sample(metrics, out, name.text, series, "", series->figures[figure]);
+        for (size_t j = 0; j < series->figures.count; j++) {
+            const struct figure *figure = &series->figures.items[j];
+
+            if (figure->field != field || isnan(figure->value) ||
+                (!counter && now_ns > series->expires_ns))
+                continue;
+            if (out->size == start)
+                add_heading(out, name.text, counter ? "counter" : "gauge", field->help);
+            add_sample(metrics, out, name.text, series, word_label(figure).text, figure->value);
+        }
     }
 }
 
@@ -310,17 +326,6 @@ static void add_histogram(const struct metrics *metrics, const struct series *se
                (double)spectrum->count);
 }
 
-static void add_words(const struct metrics *metrics, const struct series *series, const char *name,
-                      struct buffer *out)
-{
-    for (size_t i = 0; i < series->words.count; i++)
-        add_sample(metrics, out, name, series,
-                   label_printf(",value=\"0x%" PRIx64 "\"", series->words.items[i].value).text,
-                   (double)series->words.items[i].count);
-    if (series->other_words > 0)
-        add_sample(metrics, out, name, series, ",value=\"other\"", (double)series->other_words);
-}
-
 static void write_page(void *context, struct buffer *out)
 {
     struct metrics *metrics = context;
@@ -332,15 +337,16 @@ static void write_page(void *context, struct buffer *out)
 
     add_heading(out, gaps.text, "counter", "Time for which there is no data.");
     buffer_printf(out, "%s %s\n", gaps.text, units_exact(metrics->gaps).text);
-    for (enum figure figure = 0; figure < FIGURES; figure++)
-        add_family(metrics, figure, out);
+    add_family(metrics, &covered, out);
+    add_family(metrics, &triggers, out);
+    for (size_t i = 0; result_type_at(i); i++)
+        for (const struct field *field = result_type_at(i)->fields; field->name; field++)
+            if (field->metric)
+                add_family(metrics, field, out);
     add_heading(out, durations.text, "histogram", "Durations, in the spectrum's bins.");
     for (size_t i = 0; i < metrics->series.count; i++)
         if (metrics->series.items[i]->spectrum)
             add_histogram(metrics, metrics->series.items[i], durations.text, out);
-    add_heading(out, "probetop_words_total", "counter", "How often the word has had the value.");
-    for (size_t i = 0; i < metrics->series.count; i++)
-        add_words(metrics, metrics->series.items[i], "probetop_words_total", out);
     pthread_mutex_unlock(&metrics->lock);
 }
 
@@ -378,5 +384,6 @@ void metrics_free(struct metrics *metrics)
     tree_free(&metrics->tree, free_series);
     pthread_mutex_destroy(&metrics->lock);
     free(metrics->series.items);
+    free(metrics->takers.items);
     free(metrics);
 }

@@ -55,12 +55,14 @@ static bool read_columns(const json_t *object, const char *node, struct plan *pl
         const char *kind = json_string_value(json_array_get(kinds, i));
         json_int_t width = json_integer_value(json_array_get(kinds, i));
         struct column column = { .first = lines,
-                                 .width = (size_t)MAX(width, 1),
-                                 .word = width > 0,
+                                 .width = width < 0 ? -(size_t)width : (size_t)MAX(width, 1),
+                                 .word = width != 0,
+                                 .is_signed = width < 0,
                                  .sensor = kind && strcmp(kind, "sensor") == 0 };
 
-        if (!signal || width > ISA_WORD_BITS || (lines += column.width) > ISA_LINES)
+        if (!signal || column.width > ISA_WORD_BITS || (lines += column.width) > ISA_LINES)
             break;
+        plan->durations |= kind && strcmp(kind, "timer") == 0;
         name.size = 0;
         buffer_add_text(&name, node);
         buffer_add_text(&name, "/");
@@ -164,7 +166,7 @@ static bool read_root(const json_t *root, struct message *out, struct error *err
 
     if (!read_number(root, "probetop", &version, err))
         return false;
-    if (version != MESSAGE_VERSION)
+    if (version < 1 || version > MESSAGE_VERSION)
         return FAIL(err, "it is of version %" PRIu64 "; install a newer Probetop here", version);
     if (!read_message_header(root, &out->header, err))
         return false;

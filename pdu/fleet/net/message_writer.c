@@ -82,6 +82,15 @@ static bool add_item(struct message_writer *writer, json_t *item)
     return true;
 }
 
+static json_t *make_kind(const struct plan *plan, const struct column *column)
+{
+    json_int_t width = (json_int_t)column->width;
+
+    if (column->word)
+        return json_integer(column->is_signed ? -width : width);
+    return json_string(column->sensor ? "sensor" : plan->durations ? "timer" : "wire");
+}
+
 static void set_columns(json_t *item, const struct plan *plan)
 {
     json_t *signals = json_array();
@@ -92,10 +101,8 @@ static void set_columns(json_t *item, const struct plan *plan)
         const struct column *column = &plan->columns.items[i];
 
         json_array_append_new(signals, make_text(column->name));
-        json_array_append_new(kinds, column->word
-                                         ? make_number(column->width)
-                                         : json_string(column->sensor ? "sensor" : "wire"));
-        all_wires &= !column->word && !column->sensor;
+        json_array_append_new(kinds, make_kind(plan, column));
+        all_wires &= !column->word && !column->sensor && !plan->durations;
     }
     json_object_set_new(item, "signals", signals);
     if (!all_wires)

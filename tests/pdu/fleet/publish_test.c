@@ -368,7 +368,7 @@ TEST(repeats_are_dropped_and_bad_messages_are_told_of)
 
     REQUIRE(broker && broker_time(broker, &now_ns, &err) == BROKER_DONE, "%s", err.text);
     append(broker, "hello");
-    append(broker, "{\"probetop\":2}");
+    append(broker, "{\"probetop\":3}");
     append(broker, "{\"probetop\":1,\"node\":\"x\",\"source\":\"\",\"run\":1,\"tick\":\"1/0\"}");
     append_result(broker, now_ns, 1, "[[5,1]]");
     append_result(broker, now_ns, 1, "[[5,1]]");
@@ -379,7 +379,7 @@ TEST(repeats_are_dropped_and_bad_messages_are_told_of)
     struct shell_result seen = shell_run(0, "pdu history " PAST " x/p --format json | tee seen");
 
     assert_contains(seen.err, "it is not JSON");
-    assert_contains(seen.err, "it is of version 2; install a newer Probetop");
+    assert_contains(seen.err, "it is of version 3; install a newer Probetop");
     assert_contains(seen.err, "its field \"tick\" is missing or wrong");
     assert_contains(seen.out, "node x: its results could not be read");
     assert_contains(seen.out, "\"active\":0.002,\"duty\":0.2,\"pulses\":7");

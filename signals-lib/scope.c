@@ -59,3 +59,29 @@ const struct probe *scope_find_companion(const struct scope *scope, const char *
     free(full);
     return probe && (probe->kind == PROBE_WORD || probe->kind == PROBE_DURATIONS) ? probe : NULL;
 }
+
+const struct probe *scope_find_output(const struct scope *scope, const char *name,
+                                      struct error *err)
+{
+    const struct probes *probes = scope->probes;
+    const struct definition *alias = library_find(scope->library, name);
+    struct buffer others = { 0 };
+
+    if (alias && alias->term->kind <= TERM_LITERAL && alias->term->kind != TERM_RANGE)
+        return scope_find_output(scope, alias->term->text, err);
+    for (size_t i = 0; i < probes_entry_count(probes); i++) {
+        const struct probe *probe = probes_entry(probes, i);
+
+        if (probe->kind == PROBE_OUTPUT && strcasecmp(probe->name, name) == 0) {
+            buffer_free(&others);
+            return probe;
+        }
+        if (probe->kind == PROBE_OUTPUT)
+            buffer_printf(&others, " %.60s", probe->name);
+    }
+    error_set(err, "the source has no output \"%.100s\"; %s%s", name,
+              others.size ? "it has" : "only GPIO lines and serial ports can have one",
+              buffer_text(&others));
+    buffer_free(&others);
+    return NULL;
+}

@@ -26,3 +26,5 @@ const struct probe *scope_find_probe(const struct scope *scope, const char *name
 /* The companion, such as NAME.id, of the probe that `name` means; borrowed, and NULL for none. */
 const struct probe *scope_find_companion(const struct scope *scope, const char *name,
                                          const char *suffix);
+const struct probe *scope_find_output(const struct scope *scope, const char *name,
+                                      struct error *err);

@@ -22,23 +22,18 @@ static enum verdict run(const struct invocation *call, struct error *err)
     struct display display = { .kind = DISPLAY_STATE };
     struct capture capture = {
         .display = &display,
-        .start = call->options[OPTION_START],
-        .length = call->options[OPTION_FOR],
         .before = call->options[OPTION_BEFORE],
         .after = call->options[OPTION_AFTER],
-        .notes = &messages_notes,
         .show_progress = messages_show_progress,
     };
     bool force = call->options[OPTION_FORCE] != NULL;
     bool ok =
-        make_display(call, &display, err) && options_source(call, source, &capture.source, err);
+        make_display(call, &display, err) && options_origin(call, source, &capture.origin, err);
     struct library *library = ok ? options_library(call, source, err) : NULL;
 
-    capture.library = library;
+    capture.origin.library = library;
     capture.writer = library ? writer_new(path, force, &messages_notes, err) : NULL;
-    capture.master = capture.writer ? options_master(call, call->arguments.items[1], err) : NULL;
-    ok = capture.master && capture_run(&capture, err);
-    master_free(capture.master);
+    ok = capture.writer && capture_run(&capture, err);
     writer_free(capture.writer);
     library_free(library);
     display_free(&display);

@@ -1,6 +1,7 @@
 /* pdu diagnose */
-#include "pdu/client/selftest.h"
 #include "pdu/commands/command.h"
+#include "pdu/measure/wires/selftest.h"
+#include "pdu/output/messages.h"
 
 static enum verdict run(const struct invocation *call, struct error *err)
 {
@@ -10,12 +11,12 @@ static enum verdict run(const struct invocation *call, struct error *err)
     bool failed = false;
     bool ok =
         selftest_parse_part(call->options[OPTION_INJECT], &broken, err) || FAIL_AT(err, "--inject");
-    struct master *master = ok ? options_master(call, "test:", err) : NULL;
+    struct tester tester = { .via = call->options[OPTION_VIA],
+                             .trace = call->options[OPTION_TRACE] ? &messages_trace : NULL };
 
     selftest_begin(&diagnosis, broken);
-    for (ok = master != NULL; ok && diagnosis.next != PART_NONE;)
-        ok = selftest_step(&diagnosis, master, 0, err);
-    master_free(master);
+    while (ok && diagnosis.next != PART_NONE)
+        ok = selftest_step(&diagnosis, &tester, NULL, 0, err);
     for (enum part part = PART_LINK; part < PARTS && diagnosis.findings[part] != FINDING_UNTESTED;
          part++) {
         buffer_printf(&text, "%-9s %s  %s\n", part_names[part],

@@ -6,8 +6,6 @@
 
 #include "base/lines.h"
 #include "base/text.h"
-#include "pdu/commands/record.h"
-#include "pdu/fleet/address.h"
 #include "pdu/os/interrupt.h"
 #include "pdu/output/messages.h"
 
@@ -121,8 +119,6 @@ static bool check_options(const struct invocation *call, const char *source, str
     if (given[OPTION_REPLICA] && !(abilities & ORIGIN_FLEET))
         return FAIL(err,
                     "--replica needs a fleet to hold the lease; give nats://... as the source");
-    if (given[OPTION_REPLICA] && !address_check_name(given[OPTION_REPLICA], err))
-        return FAIL_AT(err, "--replica");
     if (given[OPTION_RESTRICTED] && (given[OPTION_REPLICA] || given[OPTION_METRICS]))
         return FAIL(
             err,
@@ -162,8 +158,8 @@ bool runner_open(struct runner *runner, const struct invocation *call, const cha
         words_add(&runner->arguments, call->arguments.items[i]);
     /* The options of diskettes also hold for one that the program names. */
     if (!check_options(call, source, err) || !options_origin(call, source, &settings.origin, err) ||
-        !record_settings(call, given[OPTION_RECORD] ? given[OPTION_RECORD] : "?",
-                         &settings.diskette, err) ||
+        !options_diskette(call, given[OPTION_RECORD] ? given[OPTION_RECORD] : "?",
+                          &settings.diskette, err) ||
         (given[OPTION_SPEED] && !pace_parse_speed(given[OPTION_SPEED], &runner->speed, err)))
         return false;
     settings.diskette.path = given[OPTION_RECORD];

@@ -3,8 +3,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "pdu/client/connect.h"
-#include "pdu/client/selftest.h"
 #include "pdu/console/diskette_orders.h"
 #include "pdu/console/hosting.h"
 #include "pdu/console/library_sync.h"
@@ -15,6 +13,7 @@
 #include "pdu/console/recording.h"
 #include "pdu/console/terminal.h"
 #include "pdu/console/theme.h"
+#include "pdu/measure/wires/selftest.h"
 #include "pdu/os/interrupt.h"
 #include "pdu/output/messages.h"
 
@@ -29,7 +28,7 @@ struct console {
     bool on_terminal;
     bool ended; /* as last seen */
     uint64_t drawn_ns, key_ns, opening_ns;
-    struct master *tester; /* a DCU for the self-test, where the source's will not do */
+    struct tester tester;
 };
 
 static void draw(struct console *console)
@@ -141,27 +140,18 @@ static bool take_keys(struct console *console)
     return count > 0;
 }
 
-/* One part a turn, so that keys are still answered. A shared DCU would refuse the test module. */
+/* One part a turn, so that keys are still answered. */
 static void continue_selftest(struct console *console)
 {
     struct session *session = &console->desk.session;
     struct station *station = &session->station;
-    bool own = !session_has_wires(session) || station->condition == CONDITION_DCU_DIED ||
-               connect_shared_path(station->settings[SETTING_SOURCE]);
+    struct origin *origin = station->condition == CONDITION_DCU_DIED ? NULL : session->origin;
     struct error err;
 
-    if (own && !console->tester)
-        console->tester = master_spawn(&(struct master_settings){ 0 }, &err);
-    if ((own && !console->tester) ||
-        !selftest_step(&station->diagnosis, own ? console->tester : session->origin->link,
-                       CHANNEL_SELFTEST, &err)) {
+    if (!selftest_step(&station->diagnosis, &console->tester, origin, CHANNEL_SELFTEST, &err)) {
         station->diagnosis.next = PART_NONE;
         station->diagnosis.findings[PART_LINK] = FINDING_FAIL;
         screen_say(console->desk.screen, ROLE_ERROR, "%s", err.text);
-    }
-    if (station->diagnosis.next == PART_NONE) {
-        master_free(console->tester);
-        console->tester = NULL;
     }
     session->changed = true;
 }
@@ -404,7 +394,7 @@ bool console_run(const struct invocation *call, const char *source, struct error
         ok = FAIL(err, "%s", desk->session.station.playback.event.text);
     desk_eject(desk);
     desk_clear_diskette_list(desk);
-    master_free(console->tester);
+    tester_free(&console->tester);
     session_close(&desk->session);
     metrics_free(desk->session.metrics);
     screen_free(desk->screen);

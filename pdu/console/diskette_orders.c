@@ -6,8 +6,7 @@
 #include "base/text.h"
 #include "pdu/console/printer.h"
 #include "pdu/console/recording.h"
-#include "pdu/diskette/diskette.h"
-#include "pdu/diskette/paths.h"
+#include "pdu/diskette/label.h"
 
 enum { DISKETTE_LIST_MAX = 500 };
 
@@ -190,7 +189,7 @@ static void list_diskette(struct desk *desk, const char *path)
             return;
 
     bool known = diskette_summarize(path, &summary, &ignored);
-    char *set = station->restricted ? NULL : paths_set_name(path, summary.number);
+    char *set = station->restricted ? NULL : diskette_set_name(path, &summary);
 
     if (set)
         list_diskette(desk, set);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "pdu/client/selftest.h"
 #include "pdu/console/diskette_orders.h"
 #include "pdu/console/displays.h"
 #include "pdu/console/hosting.h"
@@ -13,8 +12,9 @@
 #include "pdu/console/source_orders.h"
 #include "pdu/console/transcript.h"
 #include "pdu/lang/builtins/manual.h"
-#include "pdu/measure/actions.h"
+#include "pdu/measure/actor.h"
 #include "pdu/measure/defaults.h"
+#include "pdu/measure/wires/selftest.h"
 
 char *orders_argument(const word_list *words, size_t index)
 {
@@ -218,7 +218,7 @@ static ORDER(set_level)
     if (session->station.condition != CONDITION_LIVE)
         return FAIL(err, "the source is not running; R starts it again");
     session_settle(session);
-    if (!actions_set_level(session->origin, words->items[1], words->items[2], err))
+    if (actor_set_level(session->origin, words->items[1], words->items[2], err) != ACTED_WELL)
         return false;
     screen_say(desk->screen, ROLE_GOOD, "The level of %s is %s.", words->items[1], words->items[2]);
     return true;

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "pdu/commands/record.h"
+#include "pdu/options/options.h"
 
 static bool is_taken(const char *path)
 {
@@ -27,7 +27,7 @@ static bool open_diskette(struct session *session, struct error *err)
         fresh = label_printf("probetop-%u.dsk", number);
         path = is_taken(fresh.text) ? NULL : fresh.text;
     }
-    if (!record_settings(session->call, path, &settings, err))
+    if (!options_diskette(session->call, path, &settings, err))
         return false;
     /* --force was meant for the first recording, and must not destroy that for a second. */
     settings.force &= !session->has_recorded;

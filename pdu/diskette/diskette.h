@@ -5,12 +5,11 @@
  */
 #pragma once
 
+#include "pdu/diskette/label.h"
 #include "signals-lib/results/search.h"
 
 struct diskette;
 
-/* Whether `path` is a diskette, or the name of a set: week.dsk for week.001.dsk, week.002.dsk... */
-bool diskette_exists(const char *path);
 /* It stands before the first entry. */
 struct diskette *diskette_open(const char *path, struct error *err);
 void diskette_close(struct diskette *diskette);
@@ -38,20 +37,3 @@ bool diskette_parse_time(const struct diskette *diskette, const char *text, uint
  */
 bool diskette_find(struct diskette *diskette, const struct search *search, uint64_t from,
                    enum search_direction direction, struct entry *out);
-
-/* From outside, for a list of them. The name of a set stands for all its volumes. */
-
-struct diskette_summary {
-    char label[128], source[256]; /* cut short if need be */
-    struct timebase timebase;
-    uint64_t first, length; /* in ticks */
-    uint64_t size;          /* in bytes */
-    uint64_t number;        /* of the newest volume; 0 for a lone diskette */
-    bool protected;
-};
-
-bool diskette_summarize(const char *path, struct diskette_summary *out, struct error *err);
-/* Refused while it is write-protected, or while a recorder is in the middle of a commit. */
-bool diskette_set_label(const char *path, const char *label, struct error *err);
-/* The tab is the file's write permission. No recorder replaces, continues or reuses such a file. */
-bool diskette_set_protected(const char *path, bool protected, struct error *err);

@@ -1,10 +1,10 @@
-/* The outside of a diskette or set, as the Utility frame shows it: the label and the tab. */
+#include "pdu/diskette/label.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "pdu/diskette/diskette.h"
 #include "pdu/diskette/members.h"
 #include "pdu/diskette/volume.h"
 
@@ -67,6 +67,11 @@ bool diskette_summarize(const char *path, struct diskette_summary *out, struct e
         return false;
     *out = sum;
     return true;
+}
+
+char *diskette_set_name(const char *path, const struct diskette_summary *summary)
+{
+    return paths_set_name(path, summary->number);
 }
 
 static bool label_volume(const char *path, void *label, struct error *err)

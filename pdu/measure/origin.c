@@ -27,11 +27,9 @@ unsigned origin_abilities(const char *source)
     return abilities;
 }
 
-bool origin_set_range(struct origin *origin, const char *start, const char *length,
-                      struct error *err)
+bool origin_parse_range(const struct timebase *base, const char *start, const char *length,
+                        struct time_range *range, struct error *err)
 {
-    const struct timebase *base = &origin->info->timebase;
-    struct time_range *range = &origin->range;
     struct ratio skipped = { 0, 1 };
     struct ratio measured = { TICK_NEVER, 1 };
 
@@ -46,17 +44,29 @@ bool origin_set_range(struct origin *origin, const char *start, const char *leng
     return range->start < TICK_NEVER || FAIL(err, "--start: that is past the end of any source");
 }
 
+bool origin_set_range(struct origin *origin, const char *start, const char *length,
+                      struct error *err)
+{
+    return origin_parse_range(&origin->info->timebase, start, length, &origin->range, err);
+}
+
+bool origin_check_wires(const char *source, struct error *err)
+{
+    unsigned abilities = 0;
+    const struct origin_class *class = class_of(source, &abilities);
+
+    return (abilities & ORIGIN_WIRES) || FAIL(err, "%.200s is %s, and holds results, not wires; %s",
+                                              source, class->noun, class->instead);
+}
+
 struct origin *origin_open(const struct origin_settings *settings, struct error *err)
 {
     const char *name = settings->source.name;
     unsigned abilities = 0;
     const struct origin_class *class = class_of(name, &abilities);
 
-    if (settings->needs & ORIGIN_WIRES & ~abilities) {
-        error_set(err, "%.200s is %s, and holds results, not wires; %s", name, class->noun,
-                  class->instead);
+    if ((settings->needs & ORIGIN_WIRES) && !origin_check_wires(name, err))
         return NULL;
-    }
     /* For anything else that is needed, the class that has it knows best what is wrong. */
     if (settings->needs & ~abilities) {
         class = settings->needs & ORIGIN_FLEET ? &fleet_origin : &diskette_origin;

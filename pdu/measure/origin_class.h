@@ -45,6 +45,10 @@ extern const struct origin_class dcu_origin, diskette_origin, fleet_origin;
 
 /* The first that no measurement has. */
 uint16_t origin_free_unit(const struct origin *origin);
+bool origin_check_wires(const char *source, struct error *err);
+/* --start and --for, either of which may be NULL. They count from the start that `range` has. */
+bool origin_parse_range(const struct timebase *base, const char *start, const char *length,
+                        struct time_range *range, struct error *err);
 /* Asks the listener. */
 bool origin_goes_on(const struct origin *origin);
 /* Hands an entry to the listener. */
@@ -56,7 +60,9 @@ static inline void sink_take(struct sink sink, const struct plan *plan, const st
         sink.take(sink.context, plan, record);
 }
 
-/* Of a DCU. It releases the panel's nodes that no measurement needs. */
+/* Of a DCU. The link alone, for whoever opens its own channels. */
+struct master *dcu_origin_connect(const struct origin_settings *settings, struct error *err);
+/* It releases the panel's nodes that no measurement needs. */
 void dcu_origin_sweep(struct origin *origin);
 /* Gives the plans the newcomers that their patterns match. */
 void dcu_origin_grow(struct origin *origin);

@@ -139,15 +139,23 @@ static bool go_on(void *context)
     return origin_goes_on(context);
 }
 
+struct master *dcu_origin_connect(const struct origin_settings *settings, struct error *err)
+{
+    const char *name = settings->source.name;
+
+    if (settings->link)
+        return master_share(settings->link);
+    return origin_check_wires(name, err) ? connect_master(name, settings->via, settings->trace, err)
+                                         : NULL;
+}
+
 static bool open_dcu(struct origin *origin, const struct origin_settings *settings,
                      struct error *err)
 {
     struct dcu *dcu = dcu_of(origin);
 
     dcu->clocked = settings->source.clock != NULL;
-    origin->link = settings->link
-                       ? master_share(settings->link)
-                       : connect_master(origin->name, settings->via, settings->trace, err);
+    origin->link = dcu_origin_connect(settings, err);
     if (origin->link)
         origin->feed =
             feed_open(origin->link, settings->channel, &settings->source, settings->library,

@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "frames/screen.h"
-#include "pdu/client/connect.h"
 #include "pdu/fleet/address.h"
 #include "pdu/os/inputs.h"
 #include "pdu/os/library_file.h"
@@ -184,8 +183,8 @@ bool options_check(const struct invocation *call, const char *command, unsigned 
                           command, stray, command);
 }
 
-bool options_source(const struct invocation *call, const char *name, struct feed_source *out,
-                    struct error *err)
+static bool options_source(const struct invocation *call, const char *name, struct feed_source *out,
+                           struct error *err)
 {
     const char *const *given = call->options;
 
@@ -248,11 +247,41 @@ struct library *options_library(const struct invocation *call, const char *sourc
     return library;
 }
 
-struct master *options_master(const struct invocation *call, const char *source, struct error *err)
+static bool parse_volumes(const char *const *given, struct recorder_settings *out,
+                          struct error *err)
 {
-    if (!(origin_abilities(source) & ORIGIN_WIRES))
-        return (struct master *)origin_open(
-            &(struct origin_settings){ .source = { .name = source }, .needs = ORIGIN_WIRES }, err);
-    return connect_master(source, call->options[OPTION_VIA],
-                          call->options[OPTION_TRACE] ? &messages_trace : NULL, err);
+    if (given[OPTION_VOLUME_SIZE] &&
+        !units_parse_size(given[OPTION_VOLUME_SIZE], &out->volume_size, err))
+        return FAIL_AT(err, "--volume-size");
+    if (given[OPTION_VOLUME_SIZE] && out->volume_size < RECORDER_VOLUME_MIN)
+        return FAIL(err, "--volume-size: that holds next to nothing; give %" PRIu64 "kB or more",
+                    RECORDER_VOLUME_MIN / 1000);
+    if (given[OPTION_KEEP] && !given[OPTION_VOLUME_SIZE])
+        return FAIL(err, "--keep counts volumes; give --volume-size too");
+    if (given[OPTION_KEEP] &&
+        !units_parse_whole(given[OPTION_KEEP], 2, UINT32_MAX, &out->keep, err))
+        return FAIL_AT(err, "--keep");
+    return true;
+}
+
+bool options_diskette(const struct invocation *call, const char *path,
+                      struct recorder_settings *out, struct error *err)
+{
+    const char *const *given = call->options;
+
+    *out = (struct recorder_settings){ .path = path,
+                                       .label = given[OPTION_LABEL],
+                                       .force = given[OPTION_FORCE] != NULL,
+                                       .append = given[OPTION_APPEND] != NULL };
+    for (size_t i = 0; !path && i < OPTIONS; i++)
+        if (given[i] && (option_table[i].group & GROUP_DISKETTE))
+            return FAIL(err, "--%s is about a diskette; give --record FILE too",
+                        option_table[i].name);
+    if (path && (!*path || strcmp(path, "-") == 0))
+        return FAIL(err, "a diskette is a file; give it a name, such as run.dsk");
+    if (out->append && call->arguments.count > 1 && address_looks_back(call->arguments.items[1]))
+        return FAIL(err, "with since, --append would record some results twice; leave one out");
+    if (out->force && out->append)
+        return FAIL(err, "--force replaces a diskette and --append continues it; give one of them");
+    return parse_volumes(given, out, err);
 }

@@ -1,6 +1,7 @@
 /* The command line. Options may stand anywhere; those of displays are in signals-lib/display.h. */
 #pragma once
 
+#include "pdu/diskette/recorder.h"
 #include "pdu/measure/origin.h"
 
 /* A command takes the options of some groups. */
@@ -112,14 +113,13 @@ bool options_parse(char *const *words, size_t count, struct invocation *out, str
 bool options_check(const struct invocation *call, const char *command, unsigned groups,
                    struct error *err);
 
-/* What the options say of each of these things. */
-bool options_source(const struct invocation *call, const char *name, struct feed_source *out,
-                    struct error *err);
-/* The same with its range and its link. It refuses options that such an origin has no use for. */
+/* What the options say of each of these things. Those that an origin has no use for are refused. */
 bool options_origin(const struct invocation *call, const char *name, struct origin_settings *out,
                     struct error *err);
 struct library *options_library(const struct invocation *call, const char *source,
                                 struct error *err);
 /* For the caller to free. May be NULL. */
 char *options_library_path(const struct invocation *call);
-struct master *options_master(const struct invocation *call, const char *source, struct error *err);
+/* `path` is the diskette; where it is NULL, the other options of recording are refused. */
+bool options_diskette(const struct invocation *call, const char *path,
+                      struct recorder_settings *out, struct error *err);

@@ -90,9 +90,8 @@ static enum outcome perform(struct feed *measuring, const word_list *work, struc
     return outcome;
 }
 
-void action_exec_run(void *context, struct feed *feed)
+void action_exec_run(struct action_exec *exec, struct feed *feed)
 {
-    struct action_exec *exec = context;
     const word_list *work = request_server_work(exec->server);
     struct error err;
 

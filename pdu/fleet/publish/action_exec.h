@@ -14,5 +14,5 @@ struct action_exec {
     size_t entries_seen; /* of the catalogue; 0 to start with */
 };
 
-/* A job's `attend`, whose context is the action exec. */
-void action_exec_run(void *context, struct feed *feed);
+/* Between batches, while the link is free. */
+void action_exec_run(struct action_exec *exec, struct feed *feed);

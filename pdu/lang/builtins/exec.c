@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "pdu/lang/builtins/remote.h"
+#include "pdu/lang/builtins/actions.h"
 #include "pdu/lang/runtime/state.h"
 #include "pdu/lang/vm/show.h"
 
@@ -101,7 +101,7 @@ BUILTIN(exec)
     int status = 1;
     bool ok = call_needs(call, 0, TYPE_LIST);
 
-    if (!ok || (!runtime->child.id && !remote_claim(call, &ok)))
+    if (!ok || (!runtime->child.id && !actions_claim(call, &ok)))
         return ok;
     if (!runtime->child.id && !start_command(call))
         return false;
@@ -111,6 +111,6 @@ BUILTIN(exec)
     if (runtime->child.output >= 0)
         pass_output_on(runtime);
     builtins_end_child(runtime);
-    remote_settle(call, status == 0);
+    actions_settle(call, status == 0);
     return call_gives(call, VALUE_TRUTH(status == 0));
 }

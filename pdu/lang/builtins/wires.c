@@ -1,7 +1,6 @@
 /* The built-ins that wait on the source, read it, and drive it. */
 #include <string.h>
 
-#include "pdu/lang/builtins/remote.h"
 #include "pdu/lang/compile/arguments.h"
 #include "pdu/lang/runtime/binding.h"
 #include "pdu/lang/runtime/headless_displays.h"
@@ -198,32 +197,4 @@ BUILTIN(interval)
                          : intervals_restart(runtime->intervals, runtime->interval, call->err)))
         return false;
     return !runtime->headless || headless_displays_set_interval(runtime->headless, call->err);
-}
-
-/* A line that cannot be driven just now, as when it is unplugged, is no error of the program. */
-BUILTIN(set)
-{
-    struct runtime *runtime = call->runtime;
-    struct feed *feed = runtime->wires ? runtime->wires->feed : NULL;
-    struct value name = call->args[0];
-    struct signal *output =
-        name.type == TYPE_WHOLE
-            ? signals_get(runtime->signals, wide_label(name.whole).text, call->err)
-            : signals_of(runtime->signals, name, call->err);
-    i128 level = call->args[1].type == TYPE_TRUTH && call->args[1].truth;
-    uint32_t id = 0;
-
-    if (call->args[1].type != TYPE_TRUTH &&
-        (!value_to_whole(call->args[1], &level) || level < 0 || level > 1))
-        return FAIL(call->err, "an output takes 0, 1, false or true");
-    if (!feed)
-        return remote_set(call, level == 1);
-    if (!output || !binding_find_output(runtime, output->text, &id, call->err) ||
-        !feed_call(feed, call->err))
-        return false;
-    EMIT(feed_code(feed), OUTPUT, id, (uint64_t)level);
-    call->result = VALUE_TRUTH(feed_call(feed, call->err));
-    if (!call->result.truth)
-        notes_say(runtime->settings.host.notes, "set %s: %s", output->text, call->err->text);
-    return true;
 }

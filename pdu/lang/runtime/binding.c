@@ -96,33 +96,6 @@ bool binding_define(struct runtime *runtime, const struct library *base, const s
     return ok ? define_all(runtime, tree, faults) : faults_add_plain(faults, &err);
 }
 
-bool binding_find_output(const struct runtime *runtime, const char *name, uint32_t *id,
-                         struct error *err)
-{
-    const struct probes *probes = runtime->origin->scope->probes;
-    const struct definition *alias = library_find(runtime->library, name);
-    struct buffer others = { 0 };
-
-    if (alias && alias->term->kind <= TERM_LITERAL && alias->term->kind != TERM_RANGE)
-        return binding_find_output(runtime, alias->term->text, id, err);
-    for (size_t i = 0; i < probes_entry_count(probes); i++) {
-        const struct probe *probe = probes_entry(probes, i);
-
-        *id = probe->id;
-        if (probe->kind == PROBE_OUTPUT && strcasecmp(probe->name, name) == 0) {
-            buffer_free(&others);
-            return true;
-        }
-        if (probe->kind == PROBE_OUTPUT)
-            buffer_printf(&others, " %.60s", probe->name);
-    }
-    error_set(err, "the source has no output \"%.100s\"; %s%s", name,
-              others.size ? "it has" : "only GPIO lines and serial ports can have one",
-              buffer_text(&others));
-    buffer_free(&others);
-    return false;
-}
-
 static bool check_counted(struct runtime *runtime, const struct signal *signal, struct error *err)
 {
     struct display display = { .kind = DISPLAY_ACTIVITY };
@@ -141,7 +114,7 @@ static bool bind_to_wires(struct runtime *runtime, struct signal *signal, char u
     const struct scope *scope = runtime->origin->scope;
 
     if (use == 'o')
-        return binding_find_output(runtime, signal->text, &(uint32_t){ 0 }, err);
+        return scope_find_output(scope, signal->text, err) != NULL;
     if (strchr("sw", use) && (scope_find_companion(scope, signal->text, PROBE_EACH_SUFFIX) ||
                               (use == 'w' && scope_is_sensor(scope, signal->text) &&
                                scope_find_companion(scope, signal->text, PROBE_NOW_SUFFIX))))

@@ -11,7 +11,3 @@ bool binding_define(struct runtime *runtime, const struct library *base, const s
 bool binding_bind(struct runtime *runtime, struct value value, char use, struct error *err);
 /* Notes a use of something that is known only when the program runs. */
 void binding_expect(struct runtime *runtime, char use);
-
-/* The id of the output of that name. */
-bool binding_find_output(const struct runtime *runtime, const char *name, uint32_t *id,
-                         struct error *err);

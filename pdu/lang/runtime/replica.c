@@ -1,10 +1,9 @@
 #include "pdu/lang/runtime/replica.h"
 
 #include "base/clock.h"
-#include "pdu/fleet/view/fleet.h"
 #include "pdu/lang/runtime/checkpoint.h"
 #include "pdu/lang/runtime/intervals.h"
-#include "pdu/measure/nodes.h"
+#include "pdu/measure/actor.h"
 
 /* A state is too old to go on from once it is this much more than an interval old, outages aside.
  */
@@ -15,10 +14,7 @@ enum recall { RECALL_NOTHING, RECALL_LAST_INTERVAL, RECALL_REST };
 
 struct replica {
     struct runtime *runtime;
-    struct action_client client;
-    struct label author;   /* of a program that is no replica */
-    struct broker *broker; /* the lease's */
-    struct buffer state;   /* that has been taken over, until it is restored */
+    struct takeover taken; /* its state is kept until it is restored */
     struct checkpoint checkpoint;
     bool resuming;
     enum recall recall;
@@ -36,74 +32,55 @@ static bool keep(struct replica *replica, bool with_rules, struct error *err)
     if (with_rules)
         replica->checkpoint.filled = replica->runtime->last_interval.filled;
     replica->checkpoint.tick = replica->runtime->now;
-    replica->checkpoint.actions = replica->client.number;
+    replica->checkpoint.actions = actor_last_number(replica->runtime->actor);
     replica->checkpoint.interval = replica->runtime->interval;
 
     bool ok = checkpoint_write(&replica->checkpoint, with_rules ? replica->runtime : NULL,
-                               broker_limit(replica->broker) / 2, &text, err);
+                               replica->taken.state_limit, &text, err);
 
     if (ok)
-        lease_keep(replica->client.lease, buffer_text(&text));
+        actor_keep(replica->runtime->actor, buffer_text(&text));
     buffer_free(&text);
     return ok;
-}
-
-/* A fresh start must not take the actions of the one before for its own. */
-static bool pass_used_ids(struct replica *replica, struct error *err)
-{
-    struct logged_action next = { replica->client.author, replica->client.number + 1, 0, "" };
-
-    for (; action_log_read(replica->broker, &next).outcome != OUTCOME_NONE; next.number++)
-        replica->client.number = next.number;
-    return broker_await(replica->broker, NULL, err);
 }
 
 /* Stands by, and then decides whether to go on from the state that it finds. */
 static bool take_over(struct replica *replica, struct resumption *resume, struct error *err)
 {
     const struct runtime_settings *settings = &replica->runtime->settings;
+    struct actor *actor = replica->runtime->actor;
     struct checkpoint found = { 0 };
-    uint64_t now_ns = 0;
 
-    replica->broker = broker_new(settings->origin.source.name, err);
-    if (!replica->broker || !broker_await(replica->broker, NULL, err))
-        return false;
-    replica->client.author = settings->replica;
-    replica->client.lease = lease_new(replica->broker, settings->replica, settings->host.notes);
-    if (!lease_take(replica->client.lease, &replica->state, err) ||
-        !broker_await(replica->broker, &now_ns, err))
+    if (!actor_take_lease(actor, settings->origin.source.name, settings->replica, &replica->taken,
+                          err))
         return false;
 
-    bool known = checkpoint_read(buffer_text(&replica->state), &found);
+    bool known = checkpoint_read(buffer_text(&replica->taken.state), &found);
     bool same = known && found.program == replica->checkpoint.program;
-    uint64_t keeps_ns = STATE_KEEPS_NS + lease_outage_ns(replica->client.lease);
-    bool recent = known && now_ns < add_saturating(found.origin_ns + found.tick + keeps_ns,
-                                                   ratio_ceil(found.interval, 1));
+    uint64_t keeps_ns = STATE_KEEPS_NS + replica->taken.outage_ns;
+    bool recent =
+        known && replica->taken.now_ns < add_saturating(found.origin_ns + found.tick + keeps_ns,
+                                                        ratio_ceil(found.interval, 1));
     uint64_t from = found.filled.end ? found.filled.start : found.tick;
 
-    replica->client.number = found.actions;
     if (known && !(same && recent))
         notes_say(settings->host.notes, "replica %s: starting afresh, as the last state is %s",
                   settings->replica, same ? "over a minute old" : "another program's");
     if (!same || !recent)
-        return pass_used_ids(replica, err);
+        return actor_number_from(actor, found.actions, true, err);
     replica->checkpoint = found;
     replica->resuming = found.has_rules;
     *resume = (struct resumption){ found.origin_ns, from - MIN(from, found.longest), from };
-    return true;
+    return actor_number_from(actor, found.actions, false, err);
 }
 
 struct replica *replica_new(struct runtime *runtime, struct error *err)
 {
-    struct runtime_settings *settings = &runtime->settings;
     struct replica *replica = NEW(struct replica);
 
     replica->runtime = runtime;
-    replica->author = action_log_new_name();
-    replica->client =
-        (struct action_client){ .author = replica->author.text, .notes = settings->host.notes };
     replica->checkpoint.program = runtime->fingerprint;
-    if (!settings->replica || take_over(replica, &settings->origin.resume, err))
+    if (take_over(replica, &runtime->settings.origin.resume, err))
         return replica;
     replica_free(replica);
     return NULL;
@@ -113,9 +90,7 @@ void replica_free(struct replica *replica)
 {
     if (!replica)
         return;
-    lease_free(replica->client.lease);
-    broker_free(replica->broker);
-    buffer_free(&replica->state);
+    buffer_free(&replica->taken.state);
     free(replica);
 }
 
@@ -125,12 +100,11 @@ void replica_attach(struct replica *replica)
 
     runtime->range.start = MAX(runtime->range.start, replica->checkpoint.tick);
     replica->checkpoint.origin_ns = runtime->info->utc_ns;
-    replica->client.broker = fleet_broker(nodes_fleet(runtime->origin));
 }
 
 bool replica_begin(struct replica *replica, struct error *err)
 {
-    return !replica->client.lease || replica->resuming || keep(replica, false, err);
+    return replica->resuming || keep(replica, false, err);
 }
 
 bool replica_step_down(struct replica *replica, struct error *err)
@@ -154,7 +128,7 @@ static bool restore(struct replica *replica, struct error *err)
 {
     replica->runtime->interval = replica->checkpoint.interval;
     replica->resuming = false;
-    return checkpoint_restore(buffer_text(&replica->state), replica->runtime, err) &&
+    return checkpoint_restore(buffer_text(&replica->taken.state), replica->runtime, err) &&
            count_on(replica, replica->checkpoint.filled.end ? RECALL_LAST_INTERVAL : RECALL_NOTHING,
                     err);
 }
@@ -189,15 +163,12 @@ static bool keep_lease(struct replica *replica, struct error *err)
     struct runtime *runtime = replica->runtime;
     bool unkept = runtime->now > replica->checkpoint.tick || !replica->checkpoint.has_rules;
 
-    if (!replica->client.lease)
-        return true;
     if (runtime->now == runtime->last_interval.boundary && unkept) {
         replica->checkpoint.has_rules = true;
         if (!keep(replica, true, err))
             return false;
     }
-    return lease_confirm(replica->client.lease) || !lease_is_lost(replica->client.lease) ||
-           replica_step_down(replica, err);
+    return !actor_is_deposed(runtime->actor) || replica_step_down(replica, err);
 }
 
 bool replica_is_ready(struct replica *replica, enum move *move, struct error *err)
@@ -211,16 +182,6 @@ bool replica_is_ready(struct replica *replica, enum move *move, struct error *er
     else
         return true;
     return false;
-}
-
-bool replica_may_act(struct replica *replica)
-{
-    return !replica->client.lease || lease_confirm(replica->client.lease);
-}
-
-struct action_client *replica_action_client(struct replica *replica)
-{
-    return &replica->client;
 }
 
 bool replica_is_resuming(const struct replica *replica)

@@ -1,13 +1,12 @@
 /*
- * A program on a fleet, as one who acts. With --replica it is one of several copies: it holds a
- * lease, keeps its state there, and goes on from the state of the copy that it replaces.
+ * A program that is one of several copies on a fleet: it holds a lease, keeps its state there, and
+ * goes on from the state of the copy that it replaces.
  */
 #pragma once
 
-#include "pdu/fleet/actions/action_client.h"
 #include "pdu/lang/runtime/state.h"
 
-/* A replica first stands by, for as long as that takes. It says where the origin is to resume. */
+/* It first stands by, for as long as that takes. It says where the origin is to resume. */
 struct replica *replica_new(struct runtime *runtime, struct error *err);
 void replica_free(struct replica *replica);
 
@@ -17,10 +16,7 @@ bool replica_begin(struct replica *replica, struct error *err);
 /* What comes before time moves on. If that is a move of its own, `*move` says so, and it is false.
  */
 bool replica_is_ready(struct replica *replica, enum move *move, struct error *err);
-/* Whether rules may run: the lease, if it needs one, is sure to be held. */
-bool replica_may_act(struct replica *replica);
 
-struct action_client *replica_action_client(struct replica *replica);
 /* Whether the statements that are running ran before, in a replica that this one has replaced. */
 bool replica_is_resuming(const struct replica *replica);
 /* False, with the error that another replica has taken over. */

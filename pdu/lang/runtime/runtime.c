@@ -16,6 +16,7 @@
 #include "pdu/lang/runtime/replica.h"
 #include "pdu/lang/runtime/schedule.h"
 #include "pdu/lang/runtime/snapshots.h"
+#include "pdu/measure/actor.h"
 
 enum { BUDGET = 512, SCRIPT_MAX = 1 << 20, NOTES_KEPT = 256, SNAPSHOT_BACKLOG = 32 << 20 };
 
@@ -59,6 +60,7 @@ void runtime_free(struct runtime *runtime)
     schedule_free(runtime->schedule);
     wires_close(runtime->wires);
     replica_free(runtime->replica);
+    actor_free(runtime->actor);
     origin_close(runtime->origin);
     snapshots_free(runtime->snapshots);
     headless_displays_free(runtime->headless);
@@ -135,8 +137,9 @@ static bool open_origin(struct runtime *runtime, const struct library *library, 
         (struct origin_listener){ take_entry, go_on, runtime, settings->host.notes };
     if (!source->backlog && (settings->interactive || (runtime->program.traits & TRAIT_SNAPSHOT)))
         source->backlog = SNAPSHOT_BACKLOG;
-    if ((runtime->abilities & ORIGIN_FLEET) && !runtime->replica &&
-        !(runtime->replica = replica_new(runtime, err)))
+    if (!runtime->actor)
+        runtime->actor = actor_new(settings->host.notes);
+    if (settings->replica && !runtime->replica && !(runtime->replica = replica_new(runtime, err)))
         return false;
     if (!runtime->origin && !(runtime->origin = origin_open(&settings->origin, err)))
         return false;
@@ -144,6 +147,7 @@ static bool open_origin(struct runtime *runtime, const struct library *library, 
     runtime->origin->scope->notes = &runtime->notes_once;
     runtime->range = runtime->origin->range;
     runtime->info = runtime->origin->info;
+    actor_attach(runtime->actor, runtime->origin);
     if (runtime->replica)
         replica_attach(runtime->replica);
     if (origin_can(runtime->origin, ORIGIN_WIRES))
@@ -327,7 +331,8 @@ void runtime_end_pause(struct runtime *runtime)
         watch->holders--;
         watch->stoppers--;
     }
-    runtime->calling = false;
+    if (runtime->actor)
+        actor_cancel(runtime->actor);
     if (runtime->measuring)
         measuring_end(runtime);
 }

@@ -6,6 +6,7 @@
 #include "pdu/lang/runtime/intervals.h"
 #include "pdu/lang/runtime/replica.h"
 #include "pdu/lang/runtime/snapshots.h"
+#include "pdu/measure/actor.h"
 
 #define GRACE_NS (100 * NS_PER_MS)
 
@@ -272,7 +273,7 @@ static enum move move_on_results(struct runtime *runtime, uint64_t goal, struct 
     intervals_next_end(runtime->intervals, &known);
     if (!known && origin->cursor <= runtime->now)
         return move != MOVE_ENDED || origin_check_whole(origin, err) ? move : MOVE_FAULT;
-    if (runtime->replica && !replica_may_act(runtime->replica))
+    if (!actor_may_act(runtime->actor))
         return MOVE_STARVED;
     runtime->now = MAX(runtime->now, origin->cursor);
     if (known)

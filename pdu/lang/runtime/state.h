@@ -46,7 +46,8 @@ struct runtime {
     unsigned abilities; /* of the origin, even before it is open */
     struct origin *origin;
     struct wires *wires;     /* NULL unless it has those */
-    struct replica *replica; /* the same, for a fleet */
+    struct replica *replica; /* NULL without --replica */
+    struct actor *actor;
     uint64_t now;
     struct ratio interval; /* in ticks */
     bool interval_given;
@@ -61,13 +62,11 @@ struct runtime {
     struct pause pause;
 
     struct {
-        pid_t id;       /* of the command that exec is waiting for; or 0 */
-        int output;     /* a file that takes its output; or -1 */
-        uint64_t claim; /* in a replica: its revision in the ledger of actions */
+        pid_t id;   /* of the command that exec is waiting for; or 0 */
+        int output; /* a file that takes its output; or -1 */
     } child;
     uint64_t fingerprint; /* of the text and the settings, which replicas must share */
     bool deposed;         /* another replica has taken over */
-    bool calling;         /* an actuator, whose answer has not come */
     int exit_status;
     bool has_expected, told_of_late;
     struct place left_waiting; /* by the end of the source; or without a script, nowhere */

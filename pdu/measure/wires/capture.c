@@ -9,8 +9,9 @@
  */
 #include "pdu/measure/wires/capture.h"
 
-#include "pdu/client/time_range.h"
+#include "pdu/client/programs.h"
 #include "pdu/client/unknowns.h"
+#include "pdu/measure/origin_class.h"
 #include "pdu/measure/wires/recent.h"
 #include "pdu/os/interrupt.h"
 #include "pdu/os/pace.h"
@@ -22,6 +23,7 @@ enum { PACE_MS = 10, DEFAULT_BACKLOG = 32 << 20 };
 struct run {
     const struct capture *capture;
     struct feed_source source;
+    struct master *master;
     struct feed *feed;
     struct plan *plan; /* for its columns; the nodes are those of a scratch circuit */
     bool has_memory;   /* some signal depends on its past */
@@ -70,7 +72,7 @@ static bool take_trigger(struct run *run, uint64_t tick, struct error *err)
     run->trigger = tick;
     run->window.start = MAX(run->range.start, tick - MIN(tick, run->before));
     run->window.end = MIN(run->range.end, add_saturating(tick, run->after));
-    notes_say(run->capture->notes, "triggered at %s",
+    notes_say(run->capture->origin.listener.notes, "triggered at %s",
               timebase_moment(&run->feed->info.timebase, tick).text);
     if (run->recent.state_size == 0)
         return true;
@@ -78,7 +80,8 @@ static bool take_trigger(struct run *run, uint64_t tick, struct error *err)
         !recent_replay(&run->recent, run->window.start, run->capture->writer, &lost, err))
         return false;
     if (lost > 0)
-        notes_say(run->capture->notes, "a gap of %s: no longer in the backlog; raise --backlog",
+        notes_say(run->capture->origin.listener.notes,
+                  "a gap of %s: no longer in the backlog; raise --backlog",
                   length_label(run, lost).text);
     return true;
 }
@@ -94,7 +97,7 @@ static bool take_waveform(struct run *run, const struct record *record, struct e
     }
     if (record->type == RECORD_GAP && record->start <= run->window.start &&
         record->end > run->window.start)
-        notes_say(run->capture->notes, "the capture starts with a gap of %s: %s",
+        notes_say(run->capture->origin.listener.notes, "the capture starts with a gap of %s: %s",
                   length_label(run, record->end - run->window.start).text, record->text);
     return writer_take(run->capture->writer, record, err);
 }
@@ -119,7 +122,7 @@ static struct feed *open_feed(struct run *run, uint8_t channel, const struct not
         .take = take, .go_on = interrupt_is_absent, .context = run, .notes = notes
     };
 
-    return feed_open(run->capture->master, channel, &run->source, run->capture->library, listener,
+    return feed_open(run->master, channel, &run->source, run->capture->origin.library, listener,
                      err);
 }
 
@@ -151,7 +154,9 @@ static bool choose_times(struct run *run, struct error *err)
 {
     const struct capture *capture = run->capture;
 
-    if (!time_range_parse(run->feed, capture->start, capture->length, &run->range, err) ||
+    run->range.start = run->feed->status.cursor;
+    if (!origin_parse_range(&run->feed->info.timebase, capture->origin.start,
+                            capture->origin.length, &run->range, err) ||
         !parse_ticks(run, "--before", capture->before, &run->before, err) ||
         !parse_ticks(run, "--after", capture->after, &run->after, err))
         return false;
@@ -319,7 +324,7 @@ static bool go_back(struct run *run, struct error *err)
     feed_close(run->feed);
     run->feed = second;
     if (second)
-        second->listener.notes = run->capture->notes;
+        second->listener.notes = run->capture->origin.listener.notes;
     return second != NULL;
 }
 
@@ -339,10 +344,10 @@ static bool refuse_nothing(const struct run *run, struct error *err)
     if (run->source.clock && run->feed->status.cursor == 0)
         return FAIL(err, "--clock: \"%.200s\" never rises; name a signal that does",
                     run->source.clock);
-    if (!run->capture->start)
+    if (!run->capture->origin.start)
         return FAIL(err, "%.200s lasts no time, so there is nothing to capture", run->source.name);
     return FAIL(err, "--start %.60s is not before the end of the source, which lasts %s; give less",
-                run->capture->start, length_label(run, run->feed->status.cursor).text);
+                run->capture->origin.start, length_label(run, run->feed->status.cursor).text);
 }
 
 static bool finish(struct run *run, struct error *err)
@@ -362,19 +367,22 @@ static bool finish(struct run *run, struct error *err)
 bool capture_run(const struct capture *capture, struct error *err)
 {
     struct run run = { .capture = capture,
-                       .source = capture->source,
+                       .source = capture->origin.source,
                        .before = 1, /* so that the trigger's rise is an edge in the file */
                        .after = TICK_NEVER,
                        .trigger = TICK_NEVER };
 
     if (trigger_name(&run) && !run.source.backlog)
         run.source.backlog = DEFAULT_BACKLOG;
-    run.feed = open_feed(&run, FIRST_CHANNEL, capture->notes, err);
+    run.master = dcu_origin_connect(&capture->origin, err);
+    run.feed =
+        run.master ? open_feed(&run, FIRST_CHANNEL, capture->origin.listener.notes, err) : NULL;
 
     bool ok = run.feed && choose_times(&run, err) && study_signals(&run, err) && trace(&run, err) &&
               finish(&run, err);
 
     feed_close(run.feed);
+    master_free(run.master);
     plan_free(run.plan);
     recent_free(&run.recent);
     unknowns_free(&run.unknowns);

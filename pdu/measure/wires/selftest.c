@@ -2,12 +2,12 @@
  * To blame one part and no other, each unit is tested on bare probes, which pass no gate, and the
  * panel fails only if two different kinds of unit both find its outputs wrong.
  */
-#include "pdu/client/selftest.h"
+#include "pdu/measure/wires/selftest.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "pdu/client/feed.h"
+#include "pdu/client/connect.h"
 #include "pdu/client/programs.h"
 
 enum { TICKS = 20011, ECHOES = 8, ECHO_BYTES = 700, WORD_VALUES = 1 << 10 };
@@ -235,8 +235,8 @@ void selftest_begin(struct diagnosis *diagnosis, enum part broken)
     *diagnosis = (struct diagnosis){ .broken = broken, .next = PART_LINK };
 }
 
-bool selftest_step(struct diagnosis *diagnosis, struct master *master, uint8_t channel,
-                   struct error *err)
+static bool test_next(struct diagnosis *diagnosis, struct master *master, uint8_t channel,
+                      struct error *err)
 {
     enum part part = diagnosis->next;
     struct test test = { .part = part };
@@ -259,6 +259,29 @@ bool selftest_step(struct diagnosis *diagnosis, struct master *master, uint8_t c
              : test.compared ? label_printf(": %" PRIu64 " agree", test.compared).text
                              : "");
     return true;
+}
+
+/* A shared DCU would refuse the test module. */
+bool selftest_step(struct diagnosis *diagnosis, struct tester *tester, const struct origin *origin,
+                   uint8_t channel, struct error *err)
+{
+    bool own = !origin_can(origin, ORIGIN_WIRES) || connect_shared_path(origin->name);
+
+    if (own && !tester->own)
+        tester->own = connect_master("test:", tester->via, tester->trace, err);
+
+    struct master *master = own ? tester->own : origin->link;
+    bool ok = master && test_next(diagnosis, master, channel, err);
+
+    if (!ok || diagnosis->next == PART_NONE)
+        tester_free(tester);
+    return ok;
+}
+
+void tester_free(struct tester *tester)
+{
+    master_free(tester->own);
+    tester->own = NULL;
 }
 
 bool selftest_parse_part(const char *name, enum part *out, struct error *err)

@@ -1,0 +1,121 @@
+#include "pdu/fleet/publish/publication.h"
+
+#include <poll.h>
+
+#include "pdu/fleet/address.h"
+#include "pdu/fleet/publish/action_exec.h"
+#include "pdu/fleet/publish/publisher.h"
+#include "pdu/os/folders.h"
+#include "pdu/os/interrupt.h"
+
+enum { LOOK_MS = 100 };
+
+struct publication {
+    const struct publication_settings *settings;
+    struct publisher_settings publisher;
+    struct permits permits;
+    struct spool *spool;
+    struct ownership *ownership;
+    struct action_exec exec;
+};
+
+static bool check_names(const struct publication_settings *settings, struct error *err)
+{
+    for (size_t i = 0; i < settings->groups.count; i++)
+        if (!address_check_name(settings->groups.items[i], err))
+            return FAIL_AT(err, "--group");
+    return address_check_name(settings->node, err) || FAIL_AT(err, "--node");
+}
+
+static struct spool *open_spool(const struct publication_settings *settings,
+                                const struct broker *broker, struct error *err)
+{
+    char *name = memory_format("%s.%s.spool", broker_fleet(broker), settings->node);
+    char *path = settings->spool ? memory_text(settings->spool) : folders_state_file(name, true);
+    struct spool *spool = path ? spool_open(path, settings->spool_bytes, err) : NULL;
+
+    if (!path)
+        error_set(err, "there is no home folder to keep the spool in; name a file with --spool");
+    free(path);
+    free(name);
+    return spool;
+}
+
+/* Servers that are away stop nothing: that is what the spool is for. */
+static bool check_in(struct ownership *ownership, struct error *err)
+{
+    enum broker_result result = BROKER_NOTHING;
+
+    while ((result = ownership_keep(ownership, err)) == BROKER_NOTHING) {
+        if (interrupt_is_pending())
+            return FAIL(err, "interrupted before anything was measured");
+        poll(NULL, 0, LOOK_MS);
+    }
+    return result != BROKER_REFUSED;
+}
+
+struct publication *publication_open(const struct publication_settings *settings,
+                                     struct output **output, struct error *err)
+{
+    struct publication *self = NEW(struct publication);
+    struct broker *broker = check_names(settings, err) ? broker_new(settings->address, err) : NULL;
+
+    self->settings = settings;
+    self->permits =
+        (struct permits){ .offers = settings->offers, .levels = settings->allows_levels };
+    self->publisher = (struct publisher_settings){ .node = settings->node,
+                                                   .groups = &settings->groups,
+                                                   .changes = settings->changes,
+                                                   .only = settings->only,
+                                                   .broker = broker };
+    self->spool = broker ? open_spool(settings, broker, err) : NULL;
+    self->ownership =
+        self->spool ? ownership_new(broker, settings->node, spool_id(self->spool)) : NULL;
+    if (!self->ownership || !check_in(self->ownership, err)) {
+        publication_close(self, NULL, false, err);
+        return NULL;
+    }
+    self->publisher.sender =
+        sender_new(broker, settings->node, settings->notes, self->spool, self->ownership);
+    self->exec.server = request_server_new(broker, settings->node, self->ownership, &self->permits);
+    self->exec.permits = &self->permits;
+    *output = self->exec.publisher = publisher_new(&self->publisher, settings->notes);
+    return self;
+}
+
+void publication_attend(void *context, struct feed *feed)
+{
+    action_exec_run(&((struct publication *)context)->exec, feed);
+}
+
+/* What is left is no failure of a publisher that was told to stop. */
+static bool drain(const struct publication *self, bool ok, struct error *err)
+{
+    uint64_t left = sender_drain(self->publisher.sender);
+    struct error news;
+
+    error_set(&news, "%s message%s still in the spool, and will go when node %s is next started",
+              units_grouped(left).text, left == 1 ? " is" : "s are", self->settings->node);
+    ok = ok && sender_check(self->publisher.sender, err);
+    if (left > 0 && (!ok || interrupt_is_pending()))
+        notes_say(self->settings->notes, "%s", news.text);
+    return ok && (left == 0 || interrupt_is_pending() || FAIL(err, "%s", news.text));
+}
+
+bool publication_close(struct publication *publication, struct output *output, bool ok,
+                       struct error *err)
+{
+    if (!publication)
+        return false;
+    if (output) {
+        request_server_free(publication->exec.server);
+        output_free(output);
+        ok = drain(publication, ok, err);
+    }
+    sender_free(publication->publisher.sender);
+    ownership_free(publication->ownership);
+    spool_close(publication->spool);
+    broker_free(publication->publisher.broker);
+    free(publication);
+    return ok;
+}

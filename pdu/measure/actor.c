@@ -70,13 +70,14 @@ static enum acted call_on_wires(struct actor *actor, const struct action_request
         feed_send(feed);
     }
 
-    bool ok = master_pump(feed->master, err) && feed_poll(feed, err);
-
-    if (ok && !feed_is_busy(feed) && feed->status.unfinished)
+    actor->calling = false;
+    if (!master_pump(feed->master, err) || !feed_poll(feed, err))
+        return ACTED_UNFIT;
+    if (!feed_is_busy(feed) && feed->status.unfinished)
         feed_send(feed);
-    actor->calling = ok && feed_is_busy(feed);
+    actor->calling = feed_is_busy(feed);
     return actor->calling ? ACTED_PENDING
-                          : conclude(actor, request, ok && steering_succeeded(feed, err), err);
+                          : conclude(actor, request, steering_succeeded(feed, err), err);
 }
 
 /* A line may be impossible to drive just now, as when it is unplugged. */

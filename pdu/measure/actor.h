@@ -13,7 +13,7 @@ enum acted {
     ACTED_BADLY,   /* a note has said why */
     ACTED_PENDING, /* wait for the origin, and ask the same again */
     ACTED_FENCED,  /* another replica has taken over */
-    ACTED_UNFIT,   /* there is no such thing to act on just now; the error says so */
+    ACTED_UNFIT,   /* it cannot be asked for just now, and the error says why */
     ACTED_FAULT,
 };
 

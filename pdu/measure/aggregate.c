@@ -17,6 +17,7 @@ struct aggregate {
     uint64_t from;        /* nothing earlier counts */
     uint64_t zero, steps; /* the open interval ends that many after this tick */
     uint64_t start, end;  /* of what it has so far; of the last one's, unless it is `open` */
+    uint64_t closed;      /* the end of the last one */
     bool open;
     struct sum sum;
     ARRAY(struct count) counts;
@@ -266,6 +267,12 @@ void aggregate_close(struct aggregate *aggregate, uint64_t tick)
         if (selection->members.items[i]->fresh)
             record.covered = MAX(record.covered, MIN(selection->members.items[i]->covered,
                                                      record.end - record.start));
+    for (size_t i = 0; !aggregate->by_clock && i < selection->members.count; i++) {
+        struct member *member = selection->members.items[i];
+
+        member->lacking +=
+            record.covered - MIN(record.covered, member->fresh ? member->covered : 0);
+    }
     if (record.type == RECORD_COUNTS)
         give_counts(aggregate, &record);
     hand_on(aggregate, plan_of(aggregate), &record);
@@ -275,8 +282,21 @@ void aggregate_close(struct aggregate *aggregate, uint64_t tick)
     if (!aggregate->by_clock)
         aggregate->sum = (struct sum){ .class = aggregate->sum.class };
     aggregate->steps += aggregate->by_clock;
-    aggregate->start = aggregate->end = record.end;
+    aggregate->start = aggregate->end = aggregate->closed = record.end;
     aggregate->open = false;
+}
+
+void aggregate_stop(struct aggregate *aggregate, uint64_t tick)
+{
+    if (aggregate->measurement->request.spans && !aggregate->by_clock && aggregate->closed < tick) {
+        if (aggregate->taken == 0)
+            sum_begin(&aggregate->sum, &plan_of(aggregate)->display,
+                      &aggregate->origin->info->timebase, &(struct error){ 0 });
+        aggregate->start = MAX(aggregate->from, aggregate->closed);
+        aggregate->end = tick;
+        aggregate->open = true;
+    }
+    aggregate_close(aggregate, tick);
 }
 
 /* How many of the pick's lines a record has: an early one lacks the signals that came later. */
@@ -383,6 +403,12 @@ static void break_off(struct aggregate *aggregate)
     aggregate->steps = 0;
 }
 
+void aggregate_meet_gap(struct aggregate *aggregate)
+{
+    if (!aggregate->by_clock && is_timed(aggregate))
+        break_off(aggregate);
+}
+
 /* Ends the open interval, unless the record continues it. */
 static void make_way(struct aggregate *aggregate, const struct record *record)
 {
@@ -468,8 +494,8 @@ bool aggregate_take(struct aggregate *aggregate, const struct entry *entry, bool
 {
     struct record record;
 
-    if (entry->kind == ENTRY_GAP && !aggregate->by_clock && is_timed(aggregate))
-        break_off(aggregate);
+    if (entry->kind == ENTRY_GAP)
+        aggregate_meet_gap(aggregate);
     if (entry->plan && entry->plan == aggregate->mirrored) {
         record = entry->record;
         copy_columns(plan_of(aggregate), entry->plan);
@@ -493,6 +519,8 @@ bool aggregate_take(struct aggregate *aggregate, const struct entry *entry, bool
     }
     if (joins(aggregate) && aggregate->by_clock)
         return take_by_clock(aggregate, pick, entry, err);
+    if (!within && aggregate->measurement->request.spans && pick->lines.count > 0)
+        widen(&aggregate->left_out, aggregate->from, entry->record.end);
     if (!within)
         return true;
     if (joins(aggregate))
@@ -504,6 +532,26 @@ bool aggregate_take(struct aggregate *aggregate, const struct entry *entry, bool
     return true;
 }
 
+static void tell_of_lacking(const struct aggregate *aggregate)
+{
+    const struct timebase *base = &aggregate->origin->info->timebase;
+    const struct member *worst = NULL;
+    size_t count = 0;
+
+    for (size_t i = 0; i < aggregate->selection.members.count; i++) {
+        const struct member *member = aggregate->selection.members.items[i];
+
+        count += member->lacking > 0;
+        worst = member->lacking > (worst ? worst->lacking : 0) ? member : worst;
+    }
+    if (worst)
+        notes_say(aggregate->origin->scope->notes,
+                  "\"%.100s\" has no results for %s of this time%s; its figures are of the rest",
+                  worst->column.name,
+                  timebase_label(base, timebase_length(base, worst->lacking), 9).text,
+                  count > 1 ? label_printf(", and %zu more lack some", count - 1).text : "");
+}
+
 bool aggregate_check(struct aggregate *aggregate, struct error *err)
 {
     const struct origin *origin = aggregate->origin;
@@ -512,11 +560,13 @@ bool aggregate_check(struct aggregate *aggregate, struct error *err)
 
     widen(left_out, aggregate->passed.start, aggregate->passed.end);
     if (left_out->end != 0 && !aggregate->by_clock)
-        notes_say(origin->scope->notes,
-                  "results between %s and %s are left out, as they have other signals or another "
-                  "interval; \"pdu play\" prints them all",
-                  timebase_moment(base, left_out->start).text,
-                  timebase_moment(base, left_out->end).text);
+        notes_say(
+            origin->scope->notes,
+            "results between %s and %s are left out, as %s; \"pdu play\" prints them all",
+            timebase_moment(base, left_out->start).text, timebase_moment(base, left_out->end).text,
+            aggregate->measurement->request.spans ? "their interval began earlier"
+                                                  : "they have other signals or another interval");
+    tell_of_lacking(aggregate);
     if (aggregate->late > 0)
         notes_say(origin->scope->notes,
                   "%s records came from spools after their intervals had closed, and are left out; "
@@ -525,5 +575,6 @@ bool aggregate_check(struct aggregate *aggregate, struct error *err)
     if (!selection_check(&aggregate->selection, err))
         return false;
     return aggregate->taken > 0 || aggregate->by_clock || !joins(aggregate) ||
+           aggregate->measurement->request.spans ||
            FAIL(err, "no whole recorded interval lies in that stretch; widen --start and --for");
 }

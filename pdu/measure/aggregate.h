@@ -31,6 +31,10 @@ bool aggregate_take(struct aggregate *aggregate, const struct entry *entry, bool
 /* When to close the open interval, once all entries up to then have been taken; or TICK_NEVER. */
 uint64_t aggregate_due(const struct aggregate *aggregate);
 void aggregate_close(struct aggregate *aggregate, uint64_t tick);
+/* As origin_stop(). */
+void aggregate_stop(struct aggregate *aggregate, uint64_t tick);
+/* The next entry is a gap. It is filed at its end, which no interval before it should wait for. */
+void aggregate_meet_gap(struct aggregate *aggregate);
 
 /* As origin_check_answered() and origin_recorded_interval(). */
 bool aggregate_check(struct aggregate *aggregate, struct error *err);

@@ -70,6 +70,7 @@ struct request {
     uint64_t states; /* the most triggers that it gives: with `ends`, in all, else an interval */
     bool ends;       /* the origin ends with the last of those */
     bool kept;       /* with wires: the listener gets its results too */
+    bool spans;      /* its result is of all the time until it stops, recorded or not */
     enum unmet unmet;
 };
 

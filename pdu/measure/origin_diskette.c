@@ -82,6 +82,10 @@ static bool next(struct origin *origin, uint64_t until, struct entry *out)
 {
     const struct entry *entry = playback_peek(origin);
 
+    for (size_t unit = 0; entry && entry->kind == ENTRY_GAP && unit < origin->measurements.count;
+         unit++)
+        if (origin->measurements.items[unit])
+            aggregate_meet_gap(origin->measurements.items[unit]->aggregate);
     if (!entry || entry->tick > until)
         return false;
     *out = *playback_next(origin);

@@ -93,7 +93,7 @@ bool results_start(struct origin *origin, struct measurement *measurement, struc
 
 void results_stop(struct origin *origin, struct measurement *measurement)
 {
-    aggregate_close(measurement->aggregate, origin->cursor);
+    aggregate_stop(measurement->aggregate, origin->cursor);
 }
 
 /* NULL unless it is running. */
@@ -177,6 +177,6 @@ bool results_end(struct origin *origin, struct error *err)
     (void)err;
     for (size_t unit = 0; unit < origin->measurements.count; unit++)
         if (aggregate_at(origin, unit))
-            aggregate_close(aggregate_at(origin, unit), origin->cursor);
+            aggregate_stop(aggregate_at(origin, unit), origin->cursor);
     return true;
 }

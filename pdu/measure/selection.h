@@ -18,7 +18,8 @@ struct member {
     uint64_t expires; /* its last results stand until then */
     struct count count;
     uint64_t covered;
-    bool fresh; /* those two are of the open interval, and not of an earlier one */
+    bool fresh;       /* those two are of the open interval, and not of an earlier one */
+    uint64_t lacking; /* in all: ticks that other members covered, and it did not */
 };
 
 /* What is wanted of one recorded display. */

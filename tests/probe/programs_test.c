@@ -129,7 +129,7 @@ TEST(the_commands_do_the_same)
     shell_run(
         0,
         "pdu call soft: resize 7 'two words' 0.25 && pdu level soft: job 'subject.*.t*' threshold");
-    assert_contains(shell_run(1, "pdu call soft: resize").err, "resize failed: it returned false");
+    assert_contains(shell_run(1, "pdu call soft: resize").err, "call resize: it returned false");
     assert_contains(shell_run(2, "pdu call soft: depth").err, "is no actuator");
     assert_contains(shell_run(2, "pdu level soft: 'x*' off").err, "no program's probe matches");
     assert_contains(shell_run(2, "pdu level host: cpu.busy off").err, "has no information level");

@@ -143,11 +143,12 @@ const char *desk_screen(struct desk *desk, int width, int height, bool ascii)
 void desk_settle(struct desk *desk)
 {
     struct session *session = &desk->session;
+    struct tester tester = { 0 };
     struct error err;
 
     while (session->station.diagnosis.next != PART_NONE)
-        REQUIRE(selftest_step(&session->station.diagnosis, session->origin->link, CHANNEL_SELFTEST,
-                              &err),
+        REQUIRE(selftest_step(&session->station.diagnosis, &tester, session->origin,
+                              CHANNEL_SELFTEST, &err),
                 "%s", err.text);
     for (int round = 0; round < 2; round++) {
         struct pollfd watch[2];

@@ -248,3 +248,18 @@ void intervals_close(struct intervals *intervals, struct last_interval *last_int
         intervals->lines.items[i] = intervals->lines.items[passed + i];
     intervals->next = 0;
 }
+
+/* A diskette has no intervals for the time between its recordings. */
+void intervals_expire(struct intervals *intervals, struct last_interval *last_interval)
+{
+    const struct runtime *runtime = intervals->runtime;
+    struct ratio interval = intervals->measurement->plan->interval;
+
+    if (interval.num == 0)
+        interval = origin_recorded_interval(intervals->measurement, &(bool){ false });
+    if (interval.num == 0 || origin_can(runtime->origin, ORIGIN_NODES) ||
+        runtime->now < add_saturating(last_interval->filled.end, ratio_ceil(interval, 1)))
+        return;
+    for (size_t i = 0; i < intervals->counts.count; i++)
+        intervals->counts.items[i]->covered = 0;
+}

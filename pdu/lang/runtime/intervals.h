@@ -16,3 +16,5 @@ void intervals_free(struct intervals *intervals);
 uint64_t intervals_next_end(const struct intervals *intervals, bool *known);
 /* Puts the next one in the ledger; or with `pass`, or if nothing is known of it, passes over it. */
 void intervals_close(struct intervals *intervals, struct last_interval *last_interval, bool pass);
+/* Without wires: forgets the last one, once another should have ended by now. */
+void intervals_expire(struct intervals *intervals, struct last_interval *last_interval);

@@ -150,6 +150,20 @@ static bool set_option(struct call *call, size_t index, struct display *display)
     return ok;
 }
 
+static bool check_length(struct call *call, const struct measurement *measurement)
+{
+    const struct runtime *runtime = call->runtime;
+    struct ratio recorded = origin_recorded_interval(measurement, &(bool){ false });
+    uint64_t length = runtime->pause.deadline - runtime->now;
+
+    /* A fraction of a tick has been rounded up. */
+    return recorded.num == 0 || (u128)length * recorded.den % recorded.num < recorded.den ||
+           FAIL(call->err, "the diskette's intervals can only be joined; give a multiple of %s",
+                scale_label(&runtime->scale,
+                            scale_length(&runtime->scale, recorded.num, recorded.den).whole)
+                    .text);
+}
+
 static bool add_plan(struct call *call, const struct value *signals, size_t count)
 {
     struct runtime *runtime = call->runtime;
@@ -167,15 +181,16 @@ static bool add_plan(struct call *call, const struct value *signals, size_t coun
     for (size_t i = 2; ok && i < call->count; i++)
         ok = call->args[i].type == TYPE_UNSET || set_option(call, i, &display);
 
-    struct request request = { .display = &display,
-                               .sink = { take, runtime },
-                               .unmet = UNMET_WAITS };
+    struct request request = {
+        .display = &display, .sink = { take, runtime }, .spans = true, .unmet = UNMET_WAITS
+    };
     struct measurement *measurement = ok ? origin_add(runtime->origin, &request, call->err) : NULL;
 
     display_free(&display);
     if (measurement)
         ARRAY_PUSH(measuring->measurements, measurement);
-    return measurement && origin_start(runtime->origin, measurement, call->err);
+    return measurement && check_length(call, measurement) &&
+           origin_start(runtime->origin, measurement, call->err);
 }
 
 static bool begin(struct call *call)

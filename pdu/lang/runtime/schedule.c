@@ -278,6 +278,8 @@ static enum move move_on_results(struct runtime *runtime, uint64_t goal, struct 
     runtime->now = MAX(runtime->now, origin->cursor);
     if (known)
         intervals_close(runtime->intervals, &runtime->last_interval, false);
+    else if (runtime->intervals)
+        intervals_expire(runtime->intervals, &runtime->last_interval);
     return MOVE_DONE;
 }
 

@@ -97,6 +97,36 @@ TEST(what_needs_wires_is_refused)
     assert_contains(shell_run(0, "pdu probes rig.dsk").out, "waiting");
 }
 
+TEST(a_signal_that_was_recorded_for_part_of_the_time_is_named)
+{
+    shell_run(0, "add() { pdu activity rig.vcd \"$@\" --record some.dsk --append; }\n"
+                 "add rig.cpu rig.dma --for 50ms --interval 10ms && add rig.cpu --for 40ms");
+    assert_contains(shell_run(0, "pdu activity some.dsk rig.cpu rig.dma").err,
+                    "\"rig.dma\" has no results for 40 ms of this time");
+    assert_null(strstr(shell_run(0, "pdu activity some.dsk rig.cpu").err, "has no results"));
+}
+
+/* A simulation is appended by the wall clock, so the pause is at least as long as the sleep. */
+TEST(a_program_finds_nothing_between_two_recordings)
+{
+    shell_run(0, "add() { pdu activity test: pulse --for 25ms --interval 10ms --record two.dsk "
+                 "--append; }; add && sleep 0.1 && add");
+    for (int joined = 0; joined <= 1; joined++)
+        assert_contains(shell_run(0,
+                                  "echo 'every 10ms do print pulses(pulse) end' >every.mp &&"
+                                  " pdu run every.mp two.dsk %s | xargs",
+                                  joined ? "--interval 10ms" : "")
+                            .out,
+                        "157 156 78 none none none none");
+    assert_contains(shell_run(0, "printf 'loop\\nprint activity(pulse, 10ms).covered\\nend' >all.mp"
+                                 " && pdu run all.mp two.dsk | xargs")
+                        .out,
+                    "10 ms 10 ms 5 ms 0 s 0 s");
+    assert_contains(
+        shell_run(2, "echo 'print activity(pulse, 15ms)' >odd.mp; pdu run odd.mp two.dsk").err,
+        "give a multiple of 10 ms");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -105,6 +135,8 @@ int main(void)
         cmocka_unit_test(joining_counts_from_the_first_whole_interval),
         cmocka_unit_test(the_finest_display_that_divides_the_interval_is_used),
         cmocka_unit_test(what_needs_wires_is_refused),
+        cmocka_unit_test(a_signal_that_was_recorded_for_part_of_the_time_is_named),
+        cmocka_unit_test(a_program_finds_nothing_between_two_recordings),
     };
 
     return cmocka_run_group_tests(tests, set_up, shell_tear_down);

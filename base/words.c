@@ -11,6 +11,12 @@ void words_add(word_list *words, const char *word)
     ARRAY_PUSH(*words, memory_text(word));
 }
 
+void words_add_all(word_list *words, const word_list *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        words_add(words, more->items[i]);
+}
+
 void words_free(word_list *words)
 {
     for (size_t i = 0; i < words->count; i++)

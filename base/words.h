@@ -9,6 +9,7 @@
 typedef ARRAY(char *) word_list;
 
 void words_add(word_list *words, const char *word);
+void words_add_all(word_list *words, const word_list *more);
 void words_free(word_list *words);
 
 /* Adds the words of `line`. It fails only on an open quote. */

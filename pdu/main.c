@@ -32,8 +32,7 @@ int main(int argc, char **argv)
         verdict = complete_run(argv + 2, (size_t)argc - 2, &err);
     else if (options_parse(argv + 1, (size_t)argc - 1, &call, &err))
         verdict = command_run(&call, &err);
-    words_free(&call.arguments);
-    words_free(&call.also);
+    invocation_free(&call);
     messages_clear_progress();
     if (verdict == VERDICT_FAULT && *err.text)
         messages_error(&err);

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "signals-lib/measurement.h"
+#include "signals-lib/results/expectation.h"
 
 #define AS_ROW(NAME, name) [DISPLAY_##NAME] = &name##_measurement,
 const struct measurement_class *const measurements[DISPLAY_KINDS] = { DISPLAY_KIND_LIST(AS_ROW) };
@@ -12,6 +12,7 @@ const struct measurement_class *const measurements[DISPLAY_KINDS] = { DISPLAY_KI
 void display_free(struct display *display)
 {
     words_free(&display->signals);
+    words_free(&display->expectations);
     for (size_t i = 0; i < DISPLAY_OPTIONS; i++) {
         free(display->options[i]);
         display->options[i] = NULL;
@@ -22,8 +23,8 @@ struct display display_copy(const struct display *display)
 {
     struct display copy = { .kind = display->kind };
 
-    for (size_t i = 0; i < display->signals.count; i++)
-        words_add(&copy.signals, display->signals.items[i]);
+    words_add_all(&copy.signals, &display->signals);
+    words_add_all(&copy.expectations, &display->expectations);
     for (size_t i = 0; i < DISPLAY_OPTIONS; i++)
         copy.options[i] = memory_text(display->options[i]);
     return copy;
@@ -118,6 +119,13 @@ bool display_check(const struct display *display, struct error *err)
     if (display->signals.count > 1 && class->arguments == ARGUMENTS_ONE)
         return FAIL(err, "%s takes one %s, but \"%.60s\" is a second; put an expression in quotes",
                     class->name, what, display->signals.items[1]);
+    for (size_t i = 0; i < display->expectations.count; i++) {
+        struct expectation expectation;
+
+        if (!expectation_parse(display->expectations.items[i], display, NULL, &expectation, err))
+            return false;
+        expectation_free(&expectation);
+    }
     return !class->check || class->check(display, err);
 }
 
@@ -128,6 +136,14 @@ static bool take_words(struct word_reader *reader, struct display *out, struct e
 
         if (!*reader->option) {
             words_add(&out->signals, reader->word);
+            continue;
+        }
+        if (strcmp(reader->option, "expect") == 0) {
+            const char *text = words_value(reader, "CONDITION", err);
+
+            if (!text)
+                return false;
+            words_add(&out->expectations, text);
             continue;
         }
         if (option == DISPLAY_OPTIONS)
@@ -185,21 +201,25 @@ bool display_parse(const char *line, struct display *out, struct error *err)
     return ok;
 }
 
+static void add_option(struct buffer *text, const char *name, const char *value, bool takes_one)
+{
+    bool attach = text_starts_with(value, "--");
+    char *option = memory_format("--%s%s%s", name, attach ? "=" : "", attach ? value : "");
+
+    words_quote(text, option);
+    if (!attach && takes_one)
+        words_quote(text, value);
+    free(option);
+}
+
 static void add_options(struct buffer *text, const struct display *display)
 {
-    for (size_t i = 0; i < DISPLAY_OPTIONS; i++) {
-        const char *value = display->options[i];
-        bool attach = value && text_starts_with(value, "--");
-        char *option = value ? memory_format("--%s%s%s", display_option_table[i].name,
-                                             attach ? "=" : "", attach ? value : "")
-                             : NULL;
-
-        if (option)
-            words_quote(text, option);
-        if (option && !attach && display_option_table[i].value)
-            words_quote(text, value);
-        free(option);
-    }
+    for (size_t i = 0; i < DISPLAY_OPTIONS; i++)
+        if (display->options[i])
+            add_option(text, display_option_table[i].name, display->options[i],
+                       display_option_table[i].value != NULL);
+    for (size_t i = 0; i < display->expectations.count; i++)
+        add_option(text, "expect", display->expectations.items[i], true);
 }
 
 char *display_text(const struct display *display)

@@ -69,6 +69,7 @@ struct display {
     enum display_kind kind;
     word_list signals;
     char *options[DISPLAY_OPTIONS]; /* NULL where not given; "" for one without a value */
+    word_list expectations;         /* each --expect; no part of what is measured, or recorded */
 };
 
 void display_free(struct display *display);
@@ -101,7 +102,7 @@ bool display_has_array(const struct display *display);
 /* Whether both have the same value for it, or neither has any. */
 bool display_option_agrees(const struct display *a, const struct display *b,
                            enum display_option option);
-/* That the signals and options go together. */
+/* That the signals, options and expectations go together. */
 bool display_check(const struct display *display, struct error *err);
 
 /* From such as `spectrum fetch --bin 1us`. On failure there is nothing to free. */

@@ -1,5 +1,7 @@
 #include "signals-lib/plan.h"
 
+#include <string.h>
+
 #include "signals-lib/planner.h"
 
 void plan_free(struct plan *plan)
@@ -159,6 +161,40 @@ bool plan_take_suggestion(const char *line, const struct scope *scope, bool own_
     }
     notes_say(scope->notes, "the source's display \"%.100s\" is left out: %s", line, err.text);
     return false;
+}
+
+char *plan_subject(const struct plan *plan, const struct column *column, struct buffer *room)
+{
+    room->size = 0;
+    buffer_add_text(room, column ? column->name : "");
+    for (size_t i = 0; i < DISPLAY_OPTIONS; i++) {
+        const char *value = plan->display.options[i];
+
+        if (value && display_option_table[i].effect == EFFECT_SUBJECT)
+            buffer_printf(room, " %s%s%s", display_option_table[i].name, *value ? " " : "", value);
+    }
+    return buffer_text(room);
+}
+
+static void add_once(word_list *list, const char *word)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i], word) == 0)
+            return;
+    words_add(list, word);
+}
+
+void plan_list_signals(const struct plan *plan, const struct column *column, word_list *out)
+{
+    const struct display *display = &plan->display;
+
+    if (!records_of(plan)->momentary)
+        words_add(out, column->name);
+    for (size_t i = 0; records_of(plan)->momentary && i < display->signals.count; i++)
+        words_add(out, display->signals.items[i]);
+    for (enum display_option i = 0; out->count > 0 && i < DISPLAY_OPTIONS; i++)
+        if (display->options[i] && display_option_takes(i, "SIGNAL"))
+            add_once(out, display->options[i]);
 }
 
 uint64_t column_value(const struct column *column, const struct record *state)

@@ -60,6 +60,10 @@ bool plan_parse_interval(const struct timebase *base, const char *text, struct r
 /* Leaves `*out` as it is where the option was not given. */
 bool plan_option_time(const struct display *display, enum display_option option,
                       const struct timebase *base, struct ratio *out, struct error *err);
+/* What a column measures, such as "irq to isr", without how it is counted or shown. It is in `room`. */
+char *plan_subject(const struct plan *plan, const struct column *column, struct buffer *room);
+/* Adds the signals and words that a column's results come from; none where that is every probe. */
+void plan_list_signals(const struct plan *plan, const struct column *column, word_list *out);
 /* A column's value in a state record. */
 uint64_t column_value(const struct column *column, const struct record *state);
 /* The number that such a value stands for, and how pictures show it: if unsigned, in hexadecimal.

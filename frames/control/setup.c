@@ -148,10 +148,13 @@ static void reconcile_timing(struct form *form)
 
 static void apply(struct screen *screen)
 {
+    const struct reading *reading = screen_reading(screen, screen->kind);
     struct display display = { .kind = screen->kind };
     struct error err;
     bool ok = true;
 
+    if (reading) /* the form has no field for these */
+        words_add_all(&display.expectations, &reading->plan->display.expectations);
     reconcile_timing(&screen->form);
     for (struct form_field *field = screen->form.fields;
          field < screen->form.fields + screen->form.count; field++) {

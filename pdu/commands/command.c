@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "pdu/commands/gated.h"
 #include "pdu/os/interrupt.h"
 #include "pdu/output/messages.h"
 
@@ -141,6 +142,14 @@ static bool join_sources(const struct command *command, struct invocation *call,
     return true;
 }
 
+static enum verdict check_and_run(const struct command *command, struct invocation *call,
+                                  struct error *err)
+{
+    return check_call(command, call, err) && join_sources(command, call, err)
+               ? command->run(call, err)
+               : VERDICT_FAULT;
+}
+
 enum verdict command_run(struct invocation *call, struct error *err)
 {
     word_list *arguments = &call->arguments;
@@ -162,11 +171,12 @@ enum verdict command_run(struct invocation *call, struct error *err)
 
     const struct command *command = command_find(arguments->items[0]);
 
-    if (!command)
+    if (!command) {
         refuse_command(arguments->items[0], err);
-    return command && check_call(command, call, err) && join_sources(command, call, err)
-               ? command->run(call, err)
-               : VERDICT_FAULT;
+        return VERDICT_FAULT;
+    }
+    return command->groups & GROUP_JUNIT ? gated_run(command, call, check_and_run, err)
+                                         : check_and_run(command, call, err);
 }
 
 enum verdict command_finish(struct output *output, bool ok, struct error *err)

@@ -193,8 +193,7 @@ enum verdict complete_run(char *const *words, size_t count, struct error *err)
         follow_synopsis(&completion, true);
     if (arguments->count == 0 && !form)
         offer_commands(offers);
-    words_free(&completion.call.arguments);
-    words_free(&completion.call.also);
+    invocation_free(&completion.call);
     buffer_free(&name);
     offers_end(offers, &answer);
     return command_print(&answer, err);

@@ -7,12 +7,13 @@
 
 #define GROUPS                                                                              \
     (GROUP_SOURCE | GROUP_CLOCK | GROUP_RANGE | GROUP_FORMAT | GROUP_LIBRARY | GROUP_LINK | \
-     GROUP_RECORD | GROUP_DISKETTE | GROUP_METRICS)
+     GROUP_RECORD | GROUP_DISKETTE | GROUP_METRICS | GROUP_EXPECT | GROUP_JUNIT)
 
 static bool make_display(const struct invocation *call, struct display *display, struct error *err)
 {
     for (size_t i = 2; i < call->arguments.count; i++)
         words_add(&display->signals, call->arguments.items[i]);
+    words_add_all(&display->expectations, &call->expectations);
     for (enum display_option i = 0; i < DISPLAY_OPTIONS; i++)
         if (!display_set(display, i, call->display_options[i], err))
             return false;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "pdu/commands/command.h"
 #include "pdu/console/console.h"
+#include "pdu/measure/gates/expectations.h"
 #include "pdu/measure/playback.h"
 #include "pdu/os/interrupt.h"
 #include "pdu/output/messages.h"
@@ -21,6 +22,8 @@ struct player {
     const char *type; /* the only one that is printed, or NULL */
     uint64_t display; /* the same, from 1, or 0 */
     struct search *search;
+    struct expectations *expectations;
+    ARRAY(struct plan *) plans; /* that are printed, of those that it has at the start */
     uint64_t printed;
 };
 
@@ -60,6 +63,8 @@ static void print_entry(struct player *player, const struct entry *entry)
 {
     output_entry(player->output, entry);
     player->printed++;
+    if (entry->plan)
+        expectations_take(player->expectations, entry->plan, &entry->record);
 }
 
 /* A table has one header, and so one type of record, and of states one display. */
@@ -86,22 +91,23 @@ static void narrow_to_table(struct player *player)
                   player->type);
 }
 
-static void begin_output(struct player *player)
+static bool begin_output(struct player *player, struct error *err)
 {
     const struct contents *contents = player->contents;
-    struct plan *plans[PLAN_UNITS];
-    size_t count = 0;
 
     player->output->only = player->type ? result_type_find(player->type) : NULL;
     if (player->output->class == &csv_output)
         narrow_to_table(player);
     for (size_t i = 0; i < contents->plan_count; i++)
         if (wants_plan(player, contents->plans[i]))
-            plans[count++] = contents->plans[i];
+            ARRAY_PUSH(player->plans, contents->plans[i]);
+    if (!expectations_check(player->expectations, player->plans.items, player->plans.count, err))
+        return false;
     player->info = contents->info;
     player->info.kind = player->follows ? SOURCE_LIVE : SOURCE_FILE;
     player->output->type = player->type;
-    output_begin(player->output, contents->source, &player->info, plans, count);
+    output_begin(player->output, contents->source, &player->info, player->plans.items, player->plans.count);
+    return true;
 }
 
 static bool play_on(struct player *player, struct error *err)
@@ -158,14 +164,17 @@ static bool take_options(struct player *player, const char *const *given, struct
     return !given[OPTION_SEEK] || seek(player, given[OPTION_SEEK], err);
 }
 
-static bool play(struct player *player, const char *const *given, struct error *err)
+static bool play(struct player *player, const struct invocation *call, struct error *err)
 {
+    const char *const *given = call->options;
     struct entry worst;
 
     player->contents = player->origin->contents;
-    if (!take_options(player, given, err))
+    player->expectations = expectations_new(call->gates, player->origin);
+    if (!take_options(player, given, err) ||
+        !expectations_add(player->expectations, &call->expectations, NULL, err) ||
+        !begin_output(player, err))
         return false;
-    begin_output(player);
     if (!given[OPTION_WORST] && !play_on(player, err))
         return false;
     if (given[OPTION_WORST] &&
@@ -185,8 +194,12 @@ static enum verdict print(const struct invocation *call, struct error *err)
         .follows = call->options[OPTION_FOLLOW] != NULL,
         .type = call->options[OPTION_TYPE],
     };
-    bool ok = player.origin && play(&player, call->options, err);
+    bool ok = player.origin && play(&player, call, err);
 
+    if (player.expectations)
+        expectations_conclude(player.expectations, player.plans.items, player.plans.count);
+    expectations_free(player.expectations);
+    free(player.plans.items);
     search_free(player.search);
     origin_close(player.origin);
     return command_finish(player.output, ok, err);
@@ -200,7 +213,7 @@ static enum verdict run(const struct invocation *call, struct error *err)
     bool prints = !isatty(STDOUT_FILENO) || !is_diskette;
 
     for (size_t i = 0; i < OPTIONS; i++)
-        prints |= call->options[i] && (option_table[i].group & (GROUP_FORMAT | GROUP_PLAY));
+        prints |= call->options[i] && (option_table[i].group & (GROUP_FORMAT | GROUP_PLAY | GROUP_EXPECT | GROUP_JUNIT));
     if (!prints)
         return console_run(call, path, err) ? VERDICT_DONE : VERDICT_FAULT;
     for (size_t i = 0; i < OPTIONS; i++) {
@@ -222,6 +235,6 @@ const struct command play_command = {
     .example = "pdu play week.dsk --find 'cpu1.busy > 90%' --format csv",
     .least = 1,
     .most = 1,
-    .groups = GROUP_FORMAT | GROUP_PLAY | GROUP_PLACE | GROUP_CONSOLE,
+    .groups = GROUP_FORMAT | GROUP_PLAY | GROUP_PLACE | GROUP_CONSOLE | GROUP_EXPECT | GROUP_JUNIT,
     .run = run,
 };

@@ -14,6 +14,8 @@ bool record_run_job(const struct invocation *call, const char *path, struct job 
 
     job->origin.library = library;
     job->origin.needs = !job->displays && (abilities & ORIGIN_SEEKS) ? ORIGIN_WIRES : 0;
+    job->gates = call->gates;
+    job->expectations = job->displays ? NULL : &call->expectations;
     job->metrics = call->options[OPTION_METRICS];
     job->interval = job->displays ? NULL : call->display_options[DISPLAY_INTERVAL];
     ok = library &&
@@ -42,7 +44,7 @@ const struct command record_command = {
     .least = 2,
     .most = 2,
     .groups = GROUP_SOURCE | GROUP_CLOCK | GROUP_RANGE | GROUP_LIBRARY | GROUP_LINK |
-              GROUP_DISKETTE | GROUP_METRICS,
+              GROUP_DISKETTE | GROUP_METRICS | GROUP_EXPECT | GROUP_JUNIT,
     .run = run,
     .display_options = COMMAND_TAKES(INTERVAL),
     .instead = "a display in the library can have that",

@@ -1,9 +1,12 @@
 #include "pdu/measure/job.h"
 
+#include <string.h>
+
 #include "frames/model.h"
 #include "pdu/diskette/recording_output.h"
 #include "pdu/fleet/metrics/metrics.h"
 #include "pdu/measure/defaults.h"
+#include "pdu/measure/gates/expectations.h"
 #include "pdu/measure/prescan.h"
 #include "pdu/os/interrupt.h"
 #include "pdu/os/pace.h"
@@ -18,6 +21,7 @@ struct run {
     measurement_list unbinned;
     struct tree texts;  /* of the default displays */
     struct output *tap; /* gets the nodes' own records; or NULL */
+    struct expectations *expectations; /* or NULL */
     bool few_states;
     bool begun; /* the output */
     bool has_results;
@@ -42,6 +46,8 @@ static void take_result(void *context, const struct plan *plan, const struct rec
         return;
     begin_output(run);
     output_take(run->job->output, plan, record);
+    if (run->expectations)
+        expectations_take(run->expectations, plan, record);
 }
 
 static void tap_result(void *context, const struct plan *plan, const struct record *record)
@@ -59,6 +65,8 @@ static void take_entry(void *context, const struct entry *entry)
     struct run *run = context;
     bool of_nodes = origin_can(run->origin, ORIGIN_NODES);
 
+    if (entry->plan && run->plans.count == 0 && run->expectations)
+        expectations_take(run->expectations, entry->plan, &entry->record);
     if (entry->plan && run->job->display_count == 0)
         tap_result(run, entry->plan, &entry->record);
     if (entry->plan || (entry_is_remark(entry) && !of_nodes))
@@ -121,11 +129,27 @@ static bool wants_prescanned_bins(const struct run *run, const struct plan *plan
            !plan->display.options[DISPLAY_BIN];
 }
 
+/* Expectations belong to the run, so diskettes and fleets know a display without them. */
+static struct display without_expectations(const struct display *display)
+{
+    struct display bare = *display;
+
+    bare.expectations = (word_list){ 0 };
+    return bare;
+}
+
+static bool expect(struct run *run, const word_list *texts, const struct plan *plan,
+                   struct error *err)
+{
+    return !run->expectations || !texts || expectations_add(run->expectations, texts, plan, err);
+}
+
 static bool add(struct run *run, const struct display *display, struct error *err)
 {
+    struct display bare = without_expectations(display);
     bool ends = run->job->display_count == 1 && measurements[display->kind]->records->momentary;
     struct request request = {
-        .display = display,
+        .display = &bare,
         .sink = { take_result, run },
         .tap = { tap_result, run },
         .states = ends ? display_number(display, DISPLAY_COUNT, 1)
@@ -145,11 +169,27 @@ static bool add(struct run *run, const struct display *display, struct error *er
     if (!measurement)
         return false;
     ARRAY_PUSH(run->plans, measurement->plan);
-    if (!choose_interval(run, measurement, err))
+    if (!expect(run, &display->expectations, measurement->plan, err) ||
+        !choose_interval(run, measurement, err))
         return false;
     if (wants_prescanned_bins(run, measurement->plan))
         ARRAY_PUSH(run->unbinned, measurement);
     return origin_start(run->origin, measurement, err);
+}
+
+/* Gives the expectations of a repeated display to the plan that has its words. */
+static bool expect_again(struct run *run, const word_list *texts, const char *words,
+                         struct error *err)
+{
+    bool ok = true;
+
+    for (size_t i = 0; ok && texts->count > 0 && i < run->plans.count; i++) {
+        char *own = display_text(&run->plans.items[i]->display);
+
+        ok = strcmp(own, words) != 0 || expect(run, texts, run->plans.items[i], err);
+        free(own);
+    }
+    return ok;
 }
 
 /*
@@ -168,11 +208,12 @@ static bool add_default(void *context, const struct display *given, bool suggest
                            : !momentary && !display.options[DISPLAY_INTERVAL] ? job->usual_interval
                                                                               : NULL;
     bool ok = !interval || display_set(&display, DISPLAY_INTERVAL, interval, err);
-    char *text = display_text(&display);
+    struct display bare = without_expectations(&display);
+    char *text = display_text(&bare);
 
     run->few_states |= suggested;
-    if (ok && !(suggested && momentary && job->few_states) && tree_add_text(&run->texts, text))
-        ok = add(run, &display, err);
+    if (ok && !(suggested && momentary && job->few_states))
+        ok = tree_add_text(&run->texts, text) ? add(run, &display, err) : expect_again(run, &display.expectations, text, err);
     free(text);
     display_free(&display);
     return ok;
@@ -332,8 +373,10 @@ bool job_run(struct job *job, struct error *err)
                                                      job->origin.listener.notes };
     run.origin = origin_open(&job->origin, err);
     run.prescan = (struct prescan){ run.origin, &job->origin, PRESCAN_CHANNEL, job->show_progress };
+    run.expectations = job->gates ? expectations_new(job->gates, run.origin) : NULL;
 
-    bool ok = run.origin && add_displays(&run, err) &&
+    bool ok = run.origin && add_displays(&run, err) && expect(&run, job->expectations, NULL, err) &&
+              (!run.expectations || expectations_check(run.expectations, run.plans.items, run.plans.count, err)) &&
               (run.unbinned.count == 0 || prescan_bins(&run.prescan, &run.unbinned, err)) &&
               origin_begin(run.origin, err) && add_outputs(&run, err) && flush(&run, err);
     enum move move = ok ? follow(&run, err) : MOVE_FAULT;
@@ -341,6 +384,9 @@ bool job_run(struct job *job, struct error *err)
     ok = move != MOVE_FAULT && finish(&run, move != MOVE_ENDED, err);
     if (!ok) /* the intervals that were finished before a fault are good */
         flush(&run, &(struct error){ 0 });
+    if (run.expectations)
+        expectations_conclude(run.expectations, run.plans.items, run.plans.count);
+    expectations_free(run.expectations);
     output_free(run.tap);
     origin_close(run.origin);
     tree_free(&run.texts, free);

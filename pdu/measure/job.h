@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pdu/diskette/recorder.h"
+#include "pdu/measure/gates/gates.h"
 #include "pdu/measure/origin.h"
 #include "pdu/output/output.h"
 
@@ -20,6 +21,9 @@ struct job {
     struct output *output;
     struct recorder_settings diskette; /* without a path, nothing is recorded */
     const char *metrics;               /* where to serve them; or NULL */
+
+    struct gates *gates;           /* gets the expectations; with NULL, none are tested */
+    const word_list *expectations; /* of all results, beside the displays' own; or NULL */
 
     /* Called after each batch, if it is not NULL. */
     progress_function *show_progress;

@@ -40,6 +40,11 @@ const struct option_info option_table[OPTIONS] = {
     [OPTION_AFTER] = { "after", "TIME", GROUP_CAPTURE, "end that long after it" },
     [OPTION_HTML] = { "html", "OUT", GROUP_REPORT, "write one page, with plots" },
     [OPTION_TOLERANCE] = { "tolerance", "PERCENT", GROUP_COMPARE, "fail beyond this change" },
+    [OPTION_LIMIT] = { "limit", "'FIELD +N%'", GROUP_COMPARE,
+                       "fail if that rises further, or with -, falls; may be repeated" },
+    [OPTION_EXPECT] = { "expect", "CONDITION", GROUP_EXPECT,
+                        "fail unless every record meets such as 'max < 50us'" },
+    [OPTION_JUNIT] = { "junit", "FILE", GROUP_JUNIT, "write a test case for each expectation" },
     [OPTION_NODE] = { "node", "NAME", GROUP_PUBLISH, "its signals become NAME/SIGNAL" },
     [OPTION_GROUP] = { "group", "NAME,...", GROUP_PUBLISH, "the groups that the node is in" },
     [OPTION_CHANGES] = { "changes", NULL, GROUP_PUBLISH, "leave out results that are as before" },
@@ -134,6 +139,15 @@ const char *options_form(const char *name)
     return display < DISPLAY_OPTIONS ? display_option_table[display].value : NULL;
 }
 
+/* NULL for an option that may be given only once. */
+static word_list *list_of(struct invocation *call, size_t option)
+{
+    return option == OPTION_ALSO     ? &call->also
+           : option == OPTION_EXPECT ? &call->expectations
+           : option == OPTION_LIMIT  ? &call->limits
+                                     : NULL;
+}
+
 static bool take_option(struct word_reader *reader, struct invocation *out, struct error *err)
 {
     const char *name = strcmp(reader->option, "h") == 0 ? "help" : reader->option;
@@ -149,8 +163,8 @@ static bool take_option(struct word_reader *reader, struct invocation *out, stru
     *place = words_value(reader, form, err);
     if (*place && form && strchr(form, '|') && !text_is_one_of(*place, form))
         return FAIL(err, "--%s: \"%.60s\" is not one of %s", name, *place, form);
-    if (*place && place == &out->options[OPTION_ALSO])
-        words_add(&out->also, *place);
+    if (*place && list_of(out, option))
+        words_add(list_of(out, option), *place);
     return *place != NULL;
 }
 
@@ -169,6 +183,14 @@ bool options_parse(char *const *words, size_t count, struct invocation *out, str
             return false;
     }
     return true;
+}
+
+void invocation_free(struct invocation *call)
+{
+    words_free(&call->arguments);
+    words_free(&call->also);
+    words_free(&call->expectations);
+    words_free(&call->limits);
 }
 
 bool options_check(const struct invocation *call, const char *command, unsigned groups,

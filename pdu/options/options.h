@@ -28,6 +28,8 @@ enum option_group {
     GROUP_METRICS = 1 << 19,
     GROUP_PROGRAM = 1 << 20,
     GROUP_REPLICA = 1 << 21,
+    GROUP_EXPECT = 1 << 22,
+    GROUP_JUNIT = 1 << 23,
 };
 
 enum option {
@@ -43,6 +45,9 @@ enum option {
     OPTION_AFTER,
     OPTION_HTML,
     OPTION_TOLERANCE,
+    OPTION_LIMIT,
+    OPTION_EXPECT,
+    OPTION_JUNIT,
     OPTION_NODE,
     OPTION_GROUP,
     OPTION_CHANGES,
@@ -102,13 +107,15 @@ const char *options_form(const char *name);
 /* A command line, taken apart. The options' values are borrowed from it, and NULL if not given. */
 struct invocation {
     word_list arguments;
-    word_list also; /* each --also, since it may be repeated */
+    word_list also, expectations, limits; /* each value of the options that may be repeated */
     const char *options[OPTIONS];
     const char *display_options[DISPLAY_OPTIONS];
+    struct gates *gates; /* of the command, while it runs; or NULL */
 };
 
-/* Free `out->arguments` and `out->also` in either case. */
+/* Free `out` in either case. */
 bool options_parse(char *const *words, size_t count, struct invocation *out, struct error *err);
+void invocation_free(struct invocation *call);
 /* That all which were given are of these groups. */
 bool options_check(const struct invocation *call, const char *command, unsigned groups,
                    struct error *err);

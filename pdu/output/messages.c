@@ -89,7 +89,20 @@ uint64_t messages_count(void)
 
 void messages_error(const struct error *err)
 {
-    say("pdu: ", err->text, false);
+    messages_say(err->text);
+}
+
+void messages_say(const char *text)
+{
+    say("pdu: ", text, false);
+}
+
+void messages_suggest(const char *purpose, const char *command)
+{
+    for (const char *at = command; *at;)
+        if (text_is_control(text_next(&at)))
+            return;
+    fprintf(stderr, "pdu: %s: %s\n", purpose, command);
 }
 
 void messages_show_progress(const struct timebase *base, uint64_t cursor, double share)

@@ -7,6 +7,10 @@
 extern const struct notes messages_notes, messages_trace;
 
 void messages_error(const struct error *err);
+/* A finding, which is neither a note nor the run's own fault. */
+void messages_say(const char *text);
+/* A command to paste, byte for byte. One that could steer a terminal is left out. */
+void messages_suggest(const char *purpose, const char *command);
 /* On a terminal, once the work has taken a while. `share` is from 0 to 1, or -1 if not known. */
 void messages_show_progress(const struct timebase *base, uint64_t cursor, double share);
 void messages_clear_progress(void);

@@ -52,19 +52,10 @@ const struct timing *report_find_timing(const struct report *report, const char 
     return find_timing(report, name);
 }
 
-/* What a display measures, in its own words, without those that only say how to show it. */
 static char *name_of(const struct plan *plan)
 {
-    struct buffer name = { 0 };
-
-    buffer_add_text(&name, plan->columns.count > 0 ? plan->columns.items[0].name : "");
-    for (size_t i = 0; i < DISPLAY_OPTIONS; i++) {
-        const char *value = plan->display.options[i];
-
-        if (value && display_option_table[i].effect == EFFECT_SUBJECT)
-            buffer_printf(&name, " %s%s%s", display_option_table[i].name, *value ? " " : "", value);
-    }
-    return buffer_text(&name);
+    return plan_subject(plan, plan->columns.count > 0 ? plan->columns.items : NULL,
+                        &(struct buffer){ 0 });
 }
 
 static size_t *route_series(struct report *report, const struct plan *plan)

@@ -55,17 +55,17 @@ static bool is_sensor(const struct column *column)
 
 static const struct field activity_fields[] = {
     { "active", FIELD_LENGTH, field_at, offsetof(struct count, active), ITEM(0) " * num / den",
-      "active_*_total", .help = "Time for which the signal was high." },
+      "active_*_total", .help = "Time for which the signal was high.", .grows = true },
     { "duty", FIELD_SHARE, get_duty, 0, "1.0 * " ITEM(0) " / ticks", "duty_ratio",
-      .help = "Share of the last interval for which the signal was high." },
+      .help = "Share of the last interval for which the signal was high.", .compared = true },
     { "pulses", FIELD_COUNT, field_at, offsetof(struct count, pulses), ITEM(1), "pulses_total",
-      .help = "Rises of the signal." },
+      .help = "Rises of the signal.", .grows = true, .compared = true },
     { 0 },
 };
 
 static const struct field sensor_fields[] = {
     { "value", FIELD_REAL, get_value, 0, "1.0 * " ITEM(1), "sensor_value",
-      .help = "The sensor's value in the last interval." },
+      .help = "The sensor's value in the last interval.", .compared = true },
     { "weight", FIELD_COUNT, .sql = ITEM(0) },
     { 0 },
 };

@@ -119,7 +119,7 @@ static const struct field fields[] = {
     { "bins", FIELD_COUNTS, get_bins, SPECTRUM_BINS, .sql = ITEM(14) },
     { "under", FIELD_COUNT, field_at, AT(under), .sql = ITEM(11) },
     { "over", FIELD_COUNT, field_at, AT(over), .sql = ITEM(12) },
-    { "count", FIELD_COUNT, field_at, AT(count), .sql = ITEM(0) },
+    { "count", FIELD_COUNT, field_at, AT(count), .sql = ITEM(0), .grows = true },
     { "min", FIELD_LENGTH, get_statistic, AT(min), .sql = IF_ANY(ITEM(1) SECONDS) },
     { "max", FIELD_LENGTH, get_statistic, AT(max), IF_ANY(ITEM(2) SECONDS), "duration_max_*",
       .help = "Longest duration of the last interval." },

@@ -81,8 +81,8 @@ static const struct field fields[] = {
       .sql = "json_extract(j.value, '$[0]')" },
     { "count", FIELD_COUNT, field_at, offsetof(struct tally, count),
       .sql = "json_extract(j.value, '$[1]')", .metric = "words_total",
-      .help = "How often the word has had the value." },
-    { "evictions", FIELD_COUNT, get_evictions, .applies = display_has_array },
+      .help = "How often the word has had the value.", .grows = true },
+    { "evictions", FIELD_COUNT, get_evictions, .applies = display_has_array, .grows = true },
     { 0 },
 };
 

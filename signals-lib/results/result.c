@@ -41,6 +41,56 @@ double field_number(const struct field *field, struct field_value value,
     return (double)NAN;
 }
 
+struct label field_label(const struct field *field, struct field_value value,
+                         const struct timebase *base)
+{
+    double number = field_number(field, value, base);
+
+    switch (field->type) {
+    case FIELD_COUNT:
+        return units_grouped((uint64_t)value.num);
+    case FIELD_WORD:
+        return label_printf("0x%" PRIx64, (uint64_t)value.num);
+    case FIELD_SHARE:
+        return label_printf("%.7g%%", 100 * number);
+    case FIELD_LENGTH:
+    case FIELD_SPREAD:
+    case FIELD_MOMENT:
+        return timebase_label(base, number, 9);
+    case FIELD_REAL:
+    case FIELD_COUNTS:
+    case FIELD_COLUMNS:
+        break;
+    }
+    return units_exact(number);
+}
+
+struct occurrence result_occurrence(const struct result *result, const struct field *field,
+                                    bool high)
+{
+    const struct record *record = result->record;
+    struct occurrence occurrence = { { record->start, record->end },
+                                     record->start,
+                                     .pinpointed = record->start == record->end };
+
+    if (result->type->pinpoint)
+        result->type->pinpoint(result, field, high, &occurrence);
+    return occurrence;
+}
+
+struct error occurrence_text(const struct occurrence *occurrence, const struct timebase *base)
+{
+    struct label start = timebase_moment(base, occurrence->time.start);
+    struct error text;
+
+    if (occurrence->pinpointed)
+        error_set(&text, "at %s", start.text);
+    else
+        error_set(&text, "between %s and %s", start.text,
+                  timebase_moment(base, occurrence->time.end).text);
+    return text;
+}
+
 static bool is_first_of_its_records(enum display_kind kind)
 {
     enum display_kind first = 0;

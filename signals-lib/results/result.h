@@ -53,6 +53,17 @@ struct field {
     /* For Prometheus, with * for the unit of time. One that ends in _total adds up. Or NULL. */
     const char *metric, *help;
     bool (*applies)(const struct display *display); /* NULL if it always does */
+    bool grows;     /* with the length of the interval */
+    bool compared;  /* between two runs, without being asked for; if it grows, as a rate */
+    bool uncovered; /* it tells of time that is not covered, so it means something with none */
+};
+
+/* When the value of a field came about. */
+struct occurrence {
+    struct time_range time;
+    uint64_t filed;  /* a tick of the interval that tells of it */
+    bool pinpointed; /* it is one duration or moment, and not just the record's interval */
+    bool unfinished; /* the value is only a lower bound, since its duration was still running */
 };
 
 enum { RESULT_FIELDS_MAX = 48 };
@@ -62,6 +73,9 @@ struct result_type {
     const struct field *fields;                 /* one without a name after the last */
     bool one_a_column;                          /* so "SIGNAL FIELD" names one number of a record */
     bool (*is_of)(const struct column *column); /* NULL if it is of any */
+    /* Narrows the occurrence of a value that is too `high`, or else too low. May be NULL. */
+    void (*pinpoint)(const struct result *result, const struct field *field, bool high,
+                     struct occurrence *out);
     /*
      * The view's first columns, in order: other fields with SQL follow by themselves. Then what
      * follows FROM, with `timed t` and `columns c`; NULL for no view.
@@ -82,6 +96,14 @@ bool field_applies(const struct field *field, const struct display *display);
 /* In seconds or cycles where it is a time; NAN for null, and for a list. */
 double field_number(const struct field *field, struct field_value value,
                     const struct timebase *base);
+/* For people, with its unit. */
+struct label field_label(const struct field *field, struct field_value value,
+                         const struct timebase *base);
+
+struct occurrence result_occurrence(const struct result *result, const struct field *field,
+                                    bool high);
+/* "at 51 ms", or "between 50 ms and 60 ms". */
+struct error occurrence_text(const struct occurrence *occurrence, const struct timebase *base);
 
 /* Steps through the types of all kinds, each once. NULL past the last. */
 const struct result_type *result_type_at(size_t index);

@@ -1,31 +1,16 @@
 /* A condition is SIGNAL [FIELD] COMPARISON VALUE. */
 #include "signals-lib/results/search.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "signals-lib/results/result.h"
-#include "signals-lib/sensors.h"
-
-/* A comparison is the set of outcomes that satisfy it. */
-enum { BELOW = 1, EQUAL = 2, ABOVE = 4 };
-
-static const struct comparison {
-    const char *sign;
-    unsigned outcomes;
-} comparisons[] = {
-    { ">=", ABOVE | EQUAL }, { "<=", BELOW | EQUAL }, { "==", EQUAL },
-    { "!=", BELOW | ABOVE }, { ">", ABOVE },          { "<", BELOW },
-};
+#include "signals-lib/results/condition.h"
 
 struct search {
     enum search_kind kind;
     char *text; /* the signal, or what an alert or frame must contain */
     const struct result_type *type;
-    const struct field *field;
-    unsigned outcomes;
-    double threshold;
+    struct condition condition; /* for the worst, only its field */
     struct timebase base;
 };
 
@@ -38,7 +23,7 @@ static bool choose_field(struct search *search, const char *name)
 
         if (field && field->type != FIELD_COUNTS && field->type != FIELD_MOMENT) {
             search->type = type;
-            search->field = field;
+            search->condition.field = field;
             return true;
         }
     }
@@ -89,13 +74,13 @@ static bool find_signal(struct search *search, const struct recorded_scope *scop
         suggestion_consider(&near, names.items[i]);
     if (near.best)
         error_set(err, "%s has no %s of \"%.100s\"; did you mean %.100s?", scope->contents->path,
-                  search->field->name, signal, near.best);
+                  search->condition.field->name, signal, near.best);
     else
         error_set(
             err,
             "%s has no %s of \"%.100s\"; name a recorded signal, then duty, active or pulses, "
             "for a sensor value, or for a spectrum count, min, mean, max, p50, p99 or p999",
-            scope->contents->path, search->field->name, signal);
+            scope->contents->path, search->condition.field->name, signal);
     search->text = memory_text(recorded_find(scope, &names, signal, err));
     free(names.items);
     return search->text != NULL;
@@ -124,52 +109,19 @@ static bool parse_subject(struct search *search, const struct recorded_scope *sc
     return find_signal(search, scope, text_trim(subject), err);
 }
 
-static bool parse_threshold(struct search *search, const char *value, struct error *err)
-{
-    enum field_type type = search->field->type;
-    const char *rest = value;
-    struct ratio number = { 0, 1 };
-
-    if (type == FIELD_REAL)
-        return sensors_parse_number(value, &search->threshold, err);
-    if (type == FIELD_LENGTH || type == FIELD_SPREAD) {
-        if (!timebase_parse(&search->base, value, &number, err))
-            return false;
-        search->threshold = timebase_fraction(&search->base, number);
-        return true;
-    }
-
-    bool scanned = units_scan_decimal(&rest, &number);
-    bool percent = type == FIELD_SHARE && strcmp(rest, "%") == 0;
-
-    search->threshold = quotient_to_double(number.num, (u128)number.den * (percent ? 100 : 1));
-    if (type == FIELD_SHARE && (!scanned || (*rest && !percent) || search->threshold > 1))
-        return FAIL(err, "\"%.60s\" is not a duty; write such as 90%% or 0.9", value);
-    return (scanned && (!*rest || percent)) ||
-           FAIL(err, "\"%.60s\" is not a count; write such as 100", value);
-}
-
-/* The last comparison is ours, as the signal may be an expression with some of its own. */
 static bool parse_condition(struct search *search, const struct recorded_scope *scope, char *text,
                             struct error *err)
 {
-    for (size_t at = strlen(text); at-- > 0;) {
-        for (size_t i = 0; i < COUNT_OF(comparisons); i++) {
-            if (!text_starts_with(text + at, comparisons[i].sign))
-                continue;
+    struct condition_parts parts;
 
-            const char *value = text_trim(text + at + strlen(comparisons[i].sign));
-
-            text[at] = '\0';
-            search->outcomes = comparisons[i].outcomes;
-            return parse_subject(search, scope, text_trim(text), value, err) &&
-                   parse_threshold(search, value, err);
-        }
-    }
-    return FAIL(err,
-                "\"%.100s\" compares nothing; write such as \"busy > 90%%\", "
-                "\"irq pulses >= 100\" or \"irq p99 > 2ms\"",
-                text);
+    if (!condition_split(text, &parts))
+        return FAIL(err,
+                    "\"%.100s\" compares nothing; write such as \"busy > 90%%\", "
+                    "\"irq pulses >= 100\" or \"irq p99 > 2ms\"",
+                    text);
+    search->condition.outcomes = parts.outcomes;
+    return parse_subject(search, scope, parts.subject, parts.value, err) &&
+           condition_parse_bound(&search->condition, parts.value, &search->base, err);
 }
 
 struct search *search_new(const struct recorded_scope *scope, enum search_kind kind,
@@ -207,12 +159,12 @@ enum search_kind search_kind_of(const struct search *search)
 
 bool search_is_for_remarks(const struct search *search)
 {
-    return !search->field;
+    return !search->condition.field;
 }
 
 bool search_concerns(const struct search *search, const struct plan *plan)
 {
-    for (size_t i = 0; search->field && i < plan->columns.count; i++)
+    for (size_t i = 0; search->condition.field && i < plan->columns.count; i++)
         if (strcmp(plan->columns.items[i].name, search->text) == 0 && has_field(search, plan, i))
             return true;
     return false;
@@ -220,7 +172,7 @@ bool search_concerns(const struct search *search, const struct plan *plan)
 
 struct finding {
     const struct search *search;
-    double value;
+    struct field_value value;
 };
 
 static void look_at(void *context, const struct result *result)
@@ -230,18 +182,21 @@ static void look_at(void *context, const struct result *result)
 
     if (result->type == search->type && result->covered > 0 &&
         strcmp(result->column->name, search->text) == 0)
-        finding->value =
-            field_number(search->field, field_get(search->field, result), &search->base);
+        finding->value = field_get(search->condition.field, result);
 }
 
-/* Each value is the double that its record prints, so what is seen there is what is compared. */
-double search_value(const struct search *search, const struct entry *entry)
+static struct field_value find_value(const struct search *search, const struct entry *entry)
 {
-    struct finding finding = { search, (double)NAN };
+    struct finding finding = { search, FIELD_NULL };
 
     if (entry->plan && search_concerns(search, entry->plan))
         results_each(entry->plan, &entry->record, look_at, &finding);
     return finding.value;
+}
+
+double search_value(const struct search *search, const struct entry *entry)
+{
+    return field_number(search->condition.field, find_value(search, entry), &search->base);
 }
 
 bool search_matches(const struct search *search, const struct entry *entry)
@@ -251,11 +206,8 @@ bool search_matches(const struct search *search, const struct entry *entry)
     if (search->kind == SEARCH_FRAME)
         return entry->kind == ENTRY_FRAME &&
                (strstr(entry->title, search->text) || strstr(entry->text, search->text));
-
-    double value = search_value(search, entry);
-    unsigned outcome = value < search->threshold   ? BELOW
-                       : value > search->threshold ? ABOVE
-                                                   : EQUAL;
-
-    return !isnan(value) && (search->kind == SEARCH_WORST || (search->outcomes & outcome));
+    if (search->kind == SEARCH_WORST)
+        return find_value(search, entry).den != 0;
+    return search->condition.outcomes &
+           condition_compare(&search->condition, find_value(search, entry), &search->base);
 }

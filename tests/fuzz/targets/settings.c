@@ -11,8 +11,7 @@ static bool is_command_line(const char *line, struct error *err)
     bool ok = words_split(line, &words, err) && words.count > 1 &&
               options_parse(words.items, words.count, &call, err);
 
-    words_free(&call.arguments);
-    words_free(&call.also);
+    invocation_free(&call);
     words_free(&words);
     return ok;
 }

@@ -1,0 +1,322 @@
+#include "pdu/measure/gates/expectations.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/tree.h"
+#include "signals-lib/results/expectation.h"
+
+enum { UNTESTED_NAMED = 3 };
+
+/* How near a subject's records have come to testing an expectation, from the furthest on. */
+enum progress { NO_RECORD, NO_TIME, ONLY_NULL, ONLY_SHORT, TESTED };
+
+/* What is measured of one signal, by its name: the plans of a fleet's nodes come and go. */
+struct subject {
+    char *name;
+    const struct result_type *type;
+    enum progress progress;
+    uint64_t first; /* the start of its first record */
+};
+
+struct test {
+    struct expectation expectation;
+    struct gate *gate;
+    const struct plan *plan; /* or NULL for any */
+    struct tree known;
+    ARRAY(struct subject *) subjects;
+    uint64_t tested, failed;
+    struct {
+        double distance; /* from the bound */
+        const struct subject *subject;
+        struct label value;
+        struct occurrence when;
+        word_list signals;
+    } worst;
+};
+
+struct expectations {
+    struct gates *gates;
+    const struct origin *origin;
+    ARRAY(struct test) tests;
+    struct buffer name;
+};
+
+struct expectations *expectations_new(struct gates *gates, const struct origin *origin)
+{
+    struct expectations *expectations = NEW(struct expectations);
+
+    *expectations = (struct expectations){ .gates = gates, .origin = origin };
+    return expectations;
+}
+
+static void free_subject(void *subject)
+{
+    free(((struct subject *)subject)->name);
+    free(subject);
+}
+
+void expectations_free(struct expectations *expectations)
+{
+    if (!expectations)
+        return;
+    for (size_t i = 0; i < expectations->tests.count; i++) {
+        struct test *test = &expectations->tests.items[i];
+
+        expectation_free(&test->expectation);
+        tree_free(&test->known, free_subject);
+        free(test->subjects.items);
+        words_free(&test->worst.signals);
+    }
+    free(expectations->tests.items);
+    buffer_free(&expectations->name);
+    free(expectations);
+}
+
+static int compare_subjects(const void *first, const void *second)
+{
+    const struct subject *a = first;
+    const struct subject *b = second;
+
+    return a->type == b->type ? strcmp(a->name, b->name) : strcmp(a->type->name, b->type->name);
+}
+
+bool expectations_add(struct expectations *expectations, const word_list *texts,
+                      const struct plan *plan, struct error *err)
+{
+    for (size_t i = 0; i < texts->count; i++) {
+        struct test test = { .plan = plan, .known = { .compare = compare_subjects } };
+
+        if (!expectation_parse(texts->items[i], plan ? &plan->display : NULL,
+                               &expectations->origin->info->timebase, &test.expectation, err))
+            return false;
+
+        char *display = plan ? display_text(&plan->display) : NULL;
+
+        test.gate = gates_add(expectations->gates, display ? display : expectations->origin->name,
+                              texts->items[i]);
+        ARRAY_PUSH(expectations->tests, test);
+        free(display);
+    }
+    return true;
+}
+
+static struct subject *subject_of(struct expectations *expectations, struct test *test,
+                                  const struct result *result)
+{
+    struct subject key = { plan_subject(result->plan, result->column, &expectations->name),
+                           result->type, NO_RECORD, TICK_NEVER };
+    struct subject *subject = tree_find(&test->known, &key);
+
+    if (!subject) {
+        key.name = memory_text(key.name);
+        subject = memory_copy(&key, sizeof key);
+        tree_add(&test->known, subject);
+        ARRAY_PUSH(test->subjects, subject);
+    }
+    return subject;
+}
+
+/*
+ * The condition for the result, or NULL. A state is one result for all its lines, so this moves it
+ * to the one that is meant.
+ */
+static const struct condition *condition_for(const struct test *test, struct result *result)
+{
+    const struct plan *plan = result->plan;
+    const struct condition *condition = NULL;
+
+    if (plan->columns.count == 0)
+        return NULL;
+    if (!records_of(plan)->momentary)
+        return expectation_condition(&test->expectation, result->type, plan, result->column);
+    for (size_t i = 0; !condition && i < plan->columns.count; i++) {
+        result->column = &plan->columns.items[i];
+        condition = expectation_condition(&test->expectation, result->type, plan, result->column);
+    }
+    return condition;
+}
+
+/* Whether the plan has a signal that the test is about. With `expectations`, they become subjects.
+ */
+static bool meet_plan(struct expectations *expectations, struct test *test, const struct plan *plan)
+{
+    size_t count = MIN(plan->columns.count, records_of(plan)->momentary ? 1 : SIZE_MAX);
+    bool any = false;
+
+    if (test->plan && test->plan != plan)
+        return false;
+    for (const struct result_type *const *type = records_of(plan)->results; *type; type++) {
+        for (size_t i = 0; i < count; i++) {
+            struct result result = { *type, plan, .column = &plan->columns.items[i] };
+            bool concerned = condition_for(test, &result) != NULL;
+
+            if (concerned && expectations)
+                subject_of(expectations, test, &result);
+            any |= concerned;
+        }
+    }
+    return any;
+}
+
+static struct error lack_of(const struct test *test)
+{
+    const struct expectation *expectation = &test->expectation;
+    const char *field = expectation->conditions.items[0].condition.field->name;
+    struct error lack;
+
+    if (expectation->line)
+        error_set(&lack, "\"%.100s\" is not a line of the state; name one as its record does",
+                  expectation->line);
+    else if (expectation->signal)
+        error_set(&lack, "no %s of \"%.100s\" is measured; name the signal as its record does",
+                  field, expectation->signal);
+    else
+        error_set(&lack, "nothing that is measured has a field \"%s\"", field);
+    return lack;
+}
+
+bool expectations_check(const struct expectations *expectations, struct plan *const *plans,
+                        size_t count, struct error *err)
+{
+    for (size_t i = 0; i < expectations->tests.count; i++) {
+        struct test *test = &expectations->tests.items[i];
+        bool possible = origin_can(expectations->origin, ORIGIN_NODES);
+
+        for (size_t j = 0; !possible && j < count; j++)
+            possible = (plans[j]->open && expectations->origin->info->growing) ||
+                       meet_plan(NULL, test, plans[j]);
+        if (!possible)
+            return FAIL(err, "--expect '%.100s': %s", test->gate->name, lack_of(test).text);
+    }
+    return true;
+}
+
+static void keep_worst(struct test *test, const struct condition *condition,
+                       const struct result *result, const struct subject *subject,
+                       const struct timebase *base)
+{
+    struct field_value value = field_get(condition->field, result);
+    double excess = field_number(condition->field, value, base) - condition->number;
+
+    if (test->failed++ > 0 && fabs(excess) <= test->worst.distance)
+        return;
+    test->worst.distance = fabs(excess);
+    test->worst.subject = subject;
+    test->worst.value = field_label(condition->field, value, base);
+    test->worst.when = result_occurrence(result, condition->field, excess >= 0);
+    words_free(&test->worst.signals);
+    plan_list_signals(result->plan, result->column, &test->worst.signals);
+}
+
+/*
+ * What grows with the length proves nothing in a short last interval, unless it is too great
+ * already: a glitch at the very end must not pass "pulses == 0".
+ */
+static enum progress judge(const struct condition *condition, const struct result *result,
+                           enum outcome outcome, bool first)
+{
+    bool is_short = interval_is_short(result->record->end - result->record->start,
+                                      first ? 0 : ratio_floor(result->plan->interval, 1));
+    bool fails = outcome != OUTCOME_NULL && !(condition->outcomes & outcome);
+    bool too_great = fails && outcome != OUTCOME_BELOW && !(condition->outcomes & OUTCOME_ABOVE);
+
+    if (result->covered == 0 && !records_of(result->plan)->momentary)
+        return condition->field->uncovered && too_great ? TESTED : NO_TIME;
+    if (outcome == OUTCOME_NULL)
+        return ONLY_NULL;
+    return condition->field->grows && !too_great && is_short ? ONLY_SHORT : TESTED;
+}
+
+static void take_result(void *context, const struct result *given)
+{
+    struct expectations *expectations = context;
+    const struct timebase *base = &expectations->origin->info->timebase;
+
+    for (size_t i = 0; i < expectations->tests.count; i++) {
+        struct test *test = &expectations->tests.items[i];
+        struct result result = *given;
+        const struct condition *condition =
+            !test->plan || test->plan == result.plan ? condition_for(test, &result) : NULL;
+
+        if (!condition)
+            continue;
+
+        struct subject *subject = subject_of(expectations, test, &result);
+        enum outcome outcome =
+            condition_compare(condition, field_get(condition->field, &result), base);
+
+        subject->first = MIN(subject->first, result.record->start);
+
+        enum progress progress =
+            judge(condition, &result, outcome, subject->first == result.record->start);
+
+        subject->progress = MAX(subject->progress, progress);
+        test->tested += progress == TESTED;
+        if (progress == TESTED && !(condition->outcomes & outcome))
+            keep_worst(test, condition, &result, subject, base);
+    }
+}
+
+void expectations_take(struct expectations *expectations, const struct plan *plan,
+                       const struct record *record)
+{
+    if (expectations->tests.count > 0)
+        results_each(plan, record, take_result, expectations);
+}
+
+static void tell_of_failures(struct expectations *expectations, const struct test *test)
+{
+    const struct origin *origin = expectations->origin;
+    const struct occurrence *when = &test->worst.when;
+
+    gate_find(test->gate, GATE_FAILED,
+              "\"%.200s\" failed in %s of %s record%s; the worst is %s%s%s, for %.300s, %s",
+              test->gate->name, units_grouped(test->failed).text, units_grouped(test->tested).text,
+              test->tested == 1 ? "" : "s", when->unfinished ? "at least " : "",
+              test->worst.value.text, when->unfinished ? ", still running" : "",
+              test->worst.subject->name, occurrence_text(when, &origin->info->timebase).text);
+    gates_show(expectations->gates, test->gate,
+               &(struct evidence){ origin->name, origin->info, origin_can(origin, ORIGIN_SEEKS),
+                                   &test->worst.signals, when->time, when->filed });
+}
+
+static void tell_of_untested(const struct test *test)
+{
+    static const char *const reasons[] = {
+        [NO_RECORD] = "it gave no record, as nothing was counted",
+        [NO_TIME] = "none of its time was measured; it was unknown, or there was no data",
+        [ONLY_NULL] = "the field is always null; nothing was there to measure, or it was not "
+                      "recorded",
+        [ONLY_SHORT] = "only the last interval has it, and that is too short to tell",
+    };
+    size_t count = 0;
+
+    for (size_t i = 0; i < test->subjects.count; i++) {
+        const struct subject *subject = test->subjects.items[i];
+
+        if (subject->progress != TESTED && count++ < UNTESTED_NAMED)
+            gate_find(test->gate, GATE_UNTESTED, "\"%.200s\" was not tested for %.300s: %s",
+                      test->gate->name, subject->name, reasons[subject->progress]);
+    }
+    if (count > UNTESTED_NAMED)
+        gate_find(test->gate, GATE_UNTESTED, "\"%.200s\" was not tested for %zu more",
+                  test->gate->name, count - UNTESTED_NAMED);
+    if (test->subjects.count == 0)
+        gate_find(test->gate, GATE_UNTESTED, "\"%.200s\" was not tested: %s", test->gate->name,
+                  lack_of(test).text);
+}
+
+void expectations_conclude(struct expectations *expectations, struct plan *const *plans,
+                           size_t count)
+{
+    for (size_t i = 0; i < expectations->tests.count; i++) {
+        struct test *test = &expectations->tests.items[i];
+
+        for (size_t j = 0; j < count; j++)
+            meet_plan(expectations, test, plans[j]);
+        if (test->failed > 0)
+            tell_of_failures(expectations, test);
+        tell_of_untested(test);
+    }
+}

@@ -1,0 +1,24 @@
+/* --expect: every result is held against the expectations that are about it. */
+#pragma once
+
+#include "pdu/measure/gates/gates.h"
+#include "pdu/measure/origin.h"
+
+struct expectations;
+
+/* Both are borrowed. The gates get one for each expectation. */
+struct expectations *expectations_new(struct gates *gates, const struct origin *origin);
+void expectations_free(struct expectations *expectations);
+
+/* Of the results of that plan; for NULL, of all that have the field. */
+bool expectations_add(struct expectations *expectations, const word_list *texts,
+                      const struct plan *plan, struct error *err);
+/* That each is about something which one of these plans measures, or may come to. */
+bool expectations_check(const struct expectations *expectations, struct plan *const *plans,
+                        size_t count, struct error *err);
+void expectations_take(struct expectations *expectations, const struct plan *plan,
+                       const struct record *record);
+/* Tells the gates. Each signal of these plans must have been tested, beside those that were seen.
+ */
+void expectations_conclude(struct expectations *expectations, struct plan *const *plans,
+                           size_t count);

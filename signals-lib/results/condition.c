@@ -1,0 +1,119 @@
+#include "signals-lib/results/condition.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "signals-lib/sensors.h"
+
+static const struct {
+    const char *sign;
+    unsigned outcomes;
+} comparisons[] = {
+    { ">=", OUTCOME_ABOVE | OUTCOME_EQUAL },
+    { "<=", OUTCOME_BELOW | OUTCOME_EQUAL },
+    { "==", OUTCOME_EQUAL },
+    { "!=", OUTCOME_BELOW | OUTCOME_ABOVE },
+    { ">", OUTCOME_ABOVE },
+    { "<", OUTCOME_BELOW },
+};
+
+/* The last comparison is ours, as the signal may be an expression with some of its own. */
+bool condition_split(char *text, struct condition_parts *out)
+{
+    for (size_t at = strlen(text); at-- > 0;) {
+        for (size_t i = 0; i < COUNT_OF(comparisons); i++) {
+            if (!text_starts_with(text + at, comparisons[i].sign))
+                continue;
+            out->value = text_trim(text + at + strlen(comparisons[i].sign));
+            out->outcomes = comparisons[i].outcomes;
+            text[at] = '\0';
+            out->subject = text_trim(text);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool parse_time(struct condition *condition, const char *value, const struct timebase *base,
+                       struct error *err)
+{
+    bool negative = *value == '-' && condition->field->type == FIELD_MOMENT;
+
+    if (!base)
+        return units_parse_time(value + negative, &(struct duration){ 0 }, err);
+    if (!timebase_parse(base, value + negative, &condition->bound, err))
+        return false;
+    condition->number = (negative ? -1 : 1) * timebase_fraction(base, condition->bound);
+    return true;
+}
+
+static bool scan_share(const char *value, struct ratio *out)
+{
+    return units_scan_decimal(&value, out) &&
+           (!*value || (strcmp(text_starts_with(value, " ") ? value + 1 : value, "%") == 0 &&
+                        ratio_divide(*out, RATIO(100, 1), out))) &&
+           out->num <= out->den;
+}
+
+static bool scan_number(const char *value, struct ratio *out)
+{
+    *out = RATIO(0, 1);
+    return units_parse_whole(value, 0, UINT64_MAX, &out->num, &(struct error){ 0 }) ||
+           (units_scan_decimal(&value, out) && !*value);
+}
+
+bool condition_parse_bound(struct condition *condition, const char *value,
+                           const struct timebase *base, struct error *err)
+{
+    const struct field *field = condition->field;
+
+    switch (field->type) {
+    case FIELD_LENGTH:
+    case FIELD_SPREAD:
+    case FIELD_MOMENT:
+        return parse_time(condition, value, base, err);
+    case FIELD_REAL:
+        return sensors_parse_number(value, &condition->number, err);
+    case FIELD_SHARE:
+        if (!scan_share(value, &condition->bound))
+            return FAIL(err, "\"%.60s\" is not a %s; write such as 90%% or 0.9", value,
+                        field->name);
+        break;
+    case FIELD_COUNT:
+    case FIELD_WORD:
+        if (!scan_number(value, &condition->bound))
+            return FAIL(err, "\"%.60s\" is not a %s; write such as 100 or 0x1f", value,
+                        field->type == FIELD_WORD ? "word's value" : "count");
+        break;
+    case FIELD_COUNTS:
+    case FIELD_COLUMNS:
+        return FAIL(err, "%s is a list, and not one number; name another field", field->name);
+    }
+    condition->number = quotient_to_double(condition->bound.num, condition->bound.den);
+    return true;
+}
+
+/* The whole parts first, since the cross products may not fit. */
+static int compare_exactly(struct field_value value, struct ratio bound)
+{
+    int wholes = COMPARE(value.num / value.den, bound.num / bound.den);
+
+    return wholes ? wholes
+                  : ratio_compare(RATIO((uint64_t)(value.num % value.den), value.den),
+                                  RATIO(bound.num % bound.den, bound.den));
+}
+
+enum outcome condition_compare(const struct condition *condition, struct field_value value,
+                               const struct timebase *base)
+{
+    enum field_type type = condition->field->type;
+
+    if (value.den == 0)
+        return OUTCOME_NULL;
+
+    int order = type == FIELD_REAL || type == FIELD_SPREAD || type == FIELD_MOMENT
+                    ? COMPARE(field_number(condition->field, value, base), condition->number)
+                    : compare_exactly(value, condition->bound);
+
+    return order < 0 ? OUTCOME_BELOW : order > 0 ? OUTCOME_ABOVE : OUTCOME_EQUAL;
+}

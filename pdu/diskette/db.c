@@ -110,11 +110,57 @@ static void reopen_as_snapshot(struct db *db, bool with_log)
     buffer_free(&uri);
 }
 
+void db_ignore_log(struct db *db)
+{
+    db->failed = db->busy = db->lacks_log = false;
+    reopen_as_snapshot(db, false);
+}
+
+static int read_zeros(sqlite3_file *file, void *bytes, int size, sqlite3_int64 offset)
+{
+    (void)file;
+    (void)offset;
+    memset(bytes, 0, (size_t)size);
+    return SQLITE_IOERR_SHORT_READ;
+}
+
+static sqlite3_file *file_of(struct db *db)
+{
+    sqlite3_file *file = NULL;
+
+    if (!db->failed)
+        sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_FILE_POINTER, &file);
+    return file && file->pMethods ? file : NULL;
+}
+
+void db_ignore_file(struct db *db)
+{
+    sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
+    db->failed = false;
+
+    sqlite3_file *file = file_of(db);
+
+    if (!file)
+        return;
+    db->methods = *file->pMethods;
+    db->methods.xRead = read_zeros;
+    file->pMethods = &db->methods;
+    db_script(db, "PRAGMA cache_size = -1000000"); /* so that it forgets nothing */
+}
+
+bool db_is_logged(struct db *db)
+{
+    uint8_t marks[DB_MODE_AT + DB_MODE_SIZE];
+
+    return db_peek(db, marks, sizeof marks) && marks[DB_MODE_AT] == DB_MODE_LOGGED;
+}
+
+/* On a full disk, it is the log's index that cannot be written. */
 static bool is_shut_out(struct db *db)
 {
     int code = sqlite3_exec(db->handle, "PRAGMA schema_version", NULL, NULL, NULL);
 
-    return code == SQLITE_CANTOPEN || code == SQLITE_READONLY;
+    return code == SQLITE_CANTOPEN || code == SQLITE_READONLY || code == SQLITE_IOERR;
 }
 
 /*
@@ -125,13 +171,15 @@ void db_begin_reading(struct db *db)
 {
     char *log = memory_format("%s-wal", db_file(db));
     char *index = memory_format("%s-shm", db_file(db));
-    uint8_t marks[DB_MODE_AT + DB_MODE_SIZE];
     struct stat status;
     bool has_log = stat(log, &status) == 0;
-    bool logged = db_peek(db, marks, sizeof marks) && marks[DB_MODE_AT] == DB_MODE_LOGGED;
+    bool has_commits = has_log && status.st_size > 0;
+    bool logged = db_is_logged(db);
 
-    if ((has_log ? access(index, F_OK) != 0 : logged) || is_shut_out(db)) {
-        bool has_commits = has_log && status.st_size > 0;
+    if (has_commits && !logged) { /* SQLite would read it all the same */
+        db_ignore_log(db);
+        db->foreign_log = true;
+    } else if ((has_log ? access(index, F_OK) != 0 : logged) || is_shut_out(db)) {
         bool readable = access(log, R_OK) == 0;
 
         db->lacks_log = has_commits && !readable && errno == EACCES;
@@ -166,11 +214,9 @@ bool db_check(const struct db *db, struct error *err)
 
 bool db_peek(struct db *db, uint8_t *bytes, size_t size)
 {
-    sqlite3_file *file = NULL;
+    sqlite3_file *file = file_of(db);
 
-    if (!db->failed)
-        sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_FILE_POINTER, &file);
-    return file && file->pMethods && file->pMethods->xRead(file, bytes, (int)size, 0) == SQLITE_OK;
+    return file && file->pMethods->xRead(file, bytes, (int)size, 0) == SQLITE_OK;
 }
 
 sqlite3_stmt *db_prepare(struct db *db, const char *sql)

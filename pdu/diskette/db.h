@@ -16,10 +16,12 @@ struct db {
     sqlite3 *handle;
     char *path; /* for messages */
     bool writes, failed;
-    bool busy;      /* the failure is that another connection was in the way */
-    bool snapshot;  /* it takes no locks, and sees no later commit */
-    bool lacks_log; /* there is one, with commits in it, but it may not be read */
+    bool busy;        /* the failure is that another connection was in the way */
+    bool snapshot;    /* it takes no locks, and sees no later commit */
+    bool lacks_log;   /* there is one, with commits in it, but it may not be read */
+    bool foreign_log; /* there is one, but of another file, or of another state of this one */
     struct error failure;
+    sqlite3_io_methods methods; /* of its file, once that is ignored */
 };
 
 /* Text, or if that is NULL, a number. */
@@ -43,6 +45,12 @@ void db_open_scratch(struct db *db, const char *name);
  * query it, whatever the state of its log, and nothing is left beside it.
  */
 void db_begin_reading(struct db *db);
+/* Has a connection that only reads start anew, on the file alone. */
+void db_ignore_log(struct db *db);
+/* Has a connection read no more of its file: all but what is in the log or in memory is damage. */
+void db_ignore_file(struct db *db);
+/* Whether the file says that its commits go to a log. */
+bool db_is_logged(struct db *db);
 void db_close(struct db *db);
 bool db_check(const struct db *db, struct error *err);
 /* The path that SQLite names the log after: absolute, and without links. */

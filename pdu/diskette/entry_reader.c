@@ -66,20 +66,14 @@ static uint64_t depth_of(const struct entry_reader *reader, uint64_t id)
 /* The row has the columns of SCHEMA_ENTRY, and then whether they pass their checksum. */
 static bool take_row(struct entry_reader *reader, sqlite3_stmt *row)
 {
-    struct slot slot = { .tick = db_number(row, 1),
-                         .kind = (enum entry_kind)db_number(row, 2),
-                         .display = db_number(row, 3),
-                         .start = db_number(row, 4),
-                         .length = db_number(row, 5),
-                         .covered = db_number(row, 6) };
-    const char *body = db_text(row, 7);
+    struct slot slot = slot_of(row);
 
     if (!db_number(row, 8) || depth_of(reader, db_number(row, 0)) != reader->count ||
         slot.covered > slot.length || slot.length > UINT64_MAX - slot.start)
         return false;
     reader->bodies_at[reader->count] = reader->bodies.size;
     reader->slots[reader->count++] = slot;
-    buffer_add(&reader->bodies, body, strlen(body) + 1);
+    buffer_add(&reader->bodies, slot.body, strlen(slot.body) + 1);
     return true;
 }
 

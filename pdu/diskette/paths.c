@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -13,8 +14,11 @@
 
 #define EXTENSION ".dsk"
 
+enum { MARK_SIZE = 3, INDEX_SIZE = 32768 };
+
 /* A database, and what SQLite keeps beside it. */
-static const char *const endings[] = { "", "-wal", "-shm", "-journal" };
+enum ending { DATABASE, LOG, INDEX, JOURNAL, ENDINGS };
+static const char *const endings[ENDINGS] = { "", "-wal", "-shm", "-journal" };
 
 static size_t stem_length(const char *name)
 {
@@ -140,23 +144,82 @@ static uint64_t size_of(const char *path)
     return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
 }
 
-uint64_t paths_size(const char *path)
+static uint64_t log_size(const char *path)
 {
     char *log = memory_format("%s-wal", path);
-    uint64_t size = size_of(path) + size_of(log);
+    uint64_t size = size_of(log);
 
     free(log);
     return size;
 }
 
-static bool remove_files(const char *path, size_t first_ending, struct error *err)
+bool paths_has_log(const char *path)
+{
+    return log_size(path) > 0;
+}
+
+uint64_t paths_size(const char *path)
+{
+    return size_of(path) + log_size(path);
+}
+
+/* Or is too short or too new to have the mark: SQLite makes an index of zeros before it fills it.
+ */
+static bool begins_with(const char *file, const void *mark)
+{
+    static const uint8_t zeros[INDEX_SIZE];
+    uint8_t bytes[INDEX_SIZE + 1];
+    int fd = open(file, O_RDONLY | O_CLOEXEC);
+    ssize_t size = fd < 0 ? -1 : read(fd, bytes, sizeof bytes);
+
+    if (fd >= 0)
+        close(fd);
+    return size >= 0 && (memcmp(bytes, mark, MIN((size_t)size, MARK_SIZE)) == 0 ||
+                         (size <= INDEX_SIZE && memcmp(bytes, zeros, (size_t)size) == 0));
+}
+
+/* An index that may be in use is judged by its size: to close it would drop this process's locks.
+ */
+static bool is_users_file(const char *path, enum ending ending)
+{
+    static const uint32_t index_version = 3007000;
+    static const void *const marks[ENDINGS] = {
+        [LOG] = "\x37\x7f\x06", [INDEX] = &index_version, [JOURNAL] = "\xd9\xd5\x05"
+    };
+    char *file = memory_format("%s%s", path, endings[ending]);
+    char *log = memory_format("%s%s", path, endings[LOG]);
+    struct stat status;
+    bool is_users = lstat(file, &status) == 0;
+
+    if (is_users && S_ISREG(status.st_mode))
+        is_users =
+            !(ending == INDEX && status.st_size % INDEX_SIZE == 0 && access(log, F_OK) == 0) &&
+            !begins_with(file, marks[ending]);
+    free(file);
+    free(log);
+    return is_users;
+}
+
+bool paths_check_beside(const char *path, struct error *err)
+{
+    for (enum ending ending = LOG; ending < ENDINGS; ending++)
+        if (is_users_file(path, ending))
+            return FAIL(err,
+                        "%s%s is in the way, as SQLite keeps that name for a file of its own; "
+                        "rename it, or use another name for the diskette",
+                        path, endings[ending]);
+    return true;
+}
+
+static bool remove_files(const char *path, enum ending first, struct error *err)
 {
     bool ok = true;
 
-    for (size_t i = first_ending; ok && i < COUNT_OF(endings); i++) {
-        char *file = memory_format("%s%s", path, endings[i]);
+    for (enum ending ending = first; ok && ending < ENDINGS; ending++) {
+        char *file = memory_format("%s%s", path, endings[ending]);
 
-        ok = unlink(file) == 0 || errno == ENOENT ||
+        ok = (ending != DATABASE && is_users_file(path, ending)) || unlink(file) == 0 ||
+             errno == ENOENT ||
              FAIL(err, "cannot remove %s: %s; record somewhere else", file, strerror(errno));
         free(file);
     }
@@ -165,7 +228,7 @@ static bool remove_files(const char *path, size_t first_ending, struct error *er
 
 bool paths_remove(const char *path, struct error *err)
 {
-    return remove_files(path, 0, err);
+    return remove_files(path, DATABASE, err);
 }
 
 /* A log that a removed diskette left under this name would be taken for the next one's. */
@@ -177,7 +240,7 @@ static bool check_vacant(const char *path, struct error *err)
         return FAIL(err,
                     "%s is in the way, and is not of this recording; move it, or use a new name",
                     path);
-    return errno != ENOENT || remove_files(path, 1, err);
+    return errno != ENOENT || (paths_check_beside(path, err) && remove_files(path, LOG, err));
 }
 
 bool paths_create(const char *path, const uint8_t *bytes, size_t size, struct error *err)
@@ -193,7 +256,7 @@ bool paths_create(const char *path, const uint8_t *bytes, size_t size, struct er
 
 bool paths_move(const char *from, const char *to, struct error *err)
 {
-    bool ok = check_vacant(to, err);
+    bool ok = paths_check_beside(from, err) && check_vacant(to, err);
 
     for (size_t i = 0; ok && i < COUNT_OF(endings); i++) {
         char *old = memory_format("%s%s", from, endings[i]);

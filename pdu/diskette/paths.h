@@ -25,6 +25,10 @@ char *paths_set_name(const char *path, uint64_t number);
 bool paths_is_protected(const char *path);
 /* Whether both names lead to one file. */
 bool paths_is_same(const char *path, const char *other);
+/* Whether something that is not empty is named as its log. */
+bool paths_has_log(const char *path);
+/* That all which is named as its log, its index or its journal is that, and not a user's file. */
+bool paths_check_beside(const char *path, struct error *err);
 /* With its log. */
 uint64_t paths_size(const char *path);
 /* Makes a file that has its name only once it is whole and on the disk. It never replaces one. */

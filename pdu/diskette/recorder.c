@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "pdu/diskette/paths.h"
 #include "pdu/diskette/rotation.h"
+#include "pdu/diskette/salvage.h"
 #include "pdu/diskette/splice.h"
 #include "signals-lib/results/body.h"
 
@@ -42,7 +43,7 @@ static bool is_valid(struct recorder *recorder)
     return !recorder->failed;
 }
 
-/* If the file has gone or moved, all is saved elsewhere and the recording ends. */
+/* If the file has gone, moved or been overwritten, it is saved elsewhere and the recording ends. */
 static void commit(struct recorder *recorder)
 {
     struct rotation *rotation = &recorder->rotation;
@@ -51,11 +52,14 @@ static void commit(struct recorder *recorder)
         rotation->header.extent.written_ns = wall_clock_ns();
     volume_writer_commit(&rotation->writer, &rotation->header);
     is_valid(recorder);
-    if (volume_writer_is_in_place(&rotation->writer))
-        return;
-    recorder->failed = true;
-    if (volume_writer_rescue(&rotation->writer, &recorder->failure))
-        replaced_discard(&rotation->replaced, &(struct error){ 0 });
+    if (volume_writer_is_overwritten(&rotation->writer, &rotation->header)) {
+        recorder->failed = true;
+        salvage(rotation, &recorder->failure);
+    } else if (!volume_writer_is_in_place(&rotation->writer)) {
+        recorder->failed = true;
+        if (volume_writer_rescue(&rotation->writer, &recorder->failure))
+            replaced_discard(&rotation->replaced, &(struct error){ 0 });
+    }
 }
 
 /* A file can be read again, so nothing is lost by keeping to the old diskette until its end. */

@@ -2,7 +2,7 @@
  * Writes a diskette, or a set of volumes. Whatever stops the process, the file holds all that was
  * committed, and a thread of its own commits every 0.4 s, whatever the owner is doing. The first
  * failure is kept: nothing more is written, and sync and close report it. It is one, too, that the
- * file is moved or deleted; the message then says where the recording is.
+ * file is moved, deleted or overwritten; the message then says where the recording is.
  */
 #pragma once
 

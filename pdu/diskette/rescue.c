@@ -67,8 +67,9 @@ void rescue_remove_log(const struct identity *identity, const char *path)
 }
 
 /* VACUUM INTO takes a file that is empty, and leaves syncing it to us. */
-static bool copy_to(struct db *db, const char *path, mode_t mode)
+static bool copy_to(void *context, const char *path, mode_t mode)
 {
+    struct db *db = context;
     int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 
     if (fd < 0)
@@ -84,7 +85,7 @@ static bool copy_to(struct db *db, const char *path, mode_t mode)
     return ok;
 }
 
-static char *copy_into(struct db *db, const char *folder, const char *file, mode_t mode)
+static char *spare_path(const char *folder, const char *file)
 {
     char *whole = folder ? realpath(folder, NULL) : NULL;
     char *name = whole ? memory_format("%s/%s", whole, file) : NULL;
@@ -92,21 +93,27 @@ static char *copy_into(struct db *db, const char *folder, const char *file, mode
 
     free(whole);
     free(name);
-    if (path && copy_to(db, path, mode))
-        return path;
-    free(path);
-    return NULL;
+    return path;
 }
 
-char *rescue_copy(struct db *db, const struct identity *identity)
+char *rescue_save(struct db *db, const struct identity *identity, rescue_saver *save, void *context)
 {
     char *own = paths_folder(db_file(db));
     const char *folders[] = { own, ".", getenv("HOME"), P_tmpdir };
     char *path = NULL;
 
-    for (size_t i = 0; !path && i < COUNT_OF(folders); i++)
-        path = copy_into(db, folders[i], basename(db_file(db)),
-                         (identity->files[0].st_mode & DEFFILEMODE) | S_IWUSR);
+    for (size_t i = 0; !path && i < COUNT_OF(folders); i++) {
+        path = spare_path(folders[i], basename(db_file(db)));
+        if (path && !save(context, path, (identity->files[0].st_mode & DEFFILEMODE) | S_IWUSR)) {
+            free(path);
+            path = NULL;
+        }
+    }
     free(own);
     return path;
+}
+
+char *rescue_copy(struct db *db, const struct identity *identity)
+{
+    return rescue_save(db, identity, copy_to, db);
 }

@@ -25,7 +25,11 @@ char *rescue_locate(const struct identity *identity, int fd);
 /* Removes the log and its index from beside `path`, if they are those files. */
 void rescue_remove_log(const struct identity *identity, const char *path);
 /*
- * Copies all that is committed to NAME.rescued.dsk: in the volume's folder, or failing that in the
- * current, the home or the temporary one. Gives its path, for the caller to free, or NULL.
+ * Has `save` make NAME.rescued.dsk: in the volume's folder, or failing that in the current, the
+ * home or the temporary one. Gives its path, for the caller to free, or NULL.
  */
+typedef bool rescue_saver(void *context, const char *path, mode_t mode);
+char *rescue_save(struct db *db, const struct identity *identity, rescue_saver *save,
+                  void *context);
+/* The same, with a copy of all that is committed. */
 char *rescue_copy(struct db *db, const struct identity *identity);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "pdu/diskette/paths.h"
 #include "pdu/diskette/schema.h"
 #include "signals-lib/results/body.h"
 
@@ -170,18 +171,96 @@ bool volume_is_marked(const char *path)
     return marked;
 }
 
+struct filed volume_filed(const char *path)
+{
+    struct header header = { 0 };
+    struct db db;
+
+    db_open(&db, path, path, false);
+
+    bool opened = !db.failed;
+    bool logged = version_of(&db) != 0 && db_is_logged(&db);
+
+    if (logged)
+        db_ignore_log(&db);
+
+    bool known = logged && header_read(&db, &header, &(struct error){ 0 });
+    struct filed filed = {
+        opened, logged, known, header.set_id, header.created_ns, header.extent.entries
+    };
+
+    header_free(&header);
+    db_close(&db);
+    return filed;
+}
+
+bool filed_leads_to(const struct filed *filed, const struct header *header)
+{
+    return filed->logged && (!filed->known || (filed->set_id == header->set_id &&
+                                               filed->created_ns == header->created_ns &&
+                                               filed->entries <= header->extent.entries));
+}
+
+/*
+ * SQLite takes whatever has the name for the file's log. Each commit has the header, so its own log
+ * gives the same volume, and goes on from the very entry at which the file ends.
+ */
+static bool read_with_own_log(struct db *db, struct header *header, struct error *err)
+{
+    struct filed filed =
+        paths_has_log(db_file(db)) ? volume_filed(db_file(db)) : (struct filed){ 0 };
+
+    db_begin_reading(db);
+
+    bool ok = header_read(db, header, err);
+
+    if (!filed.known || db->busy || db->foreign_log)
+        return ok;
+    if (ok && filed_leads_to(&filed, header) &&
+        (filed.entries == header->extent.entries ||
+         db_run(db, "SELECT count(*) FROM entries WHERE id = ?",
+                DB_VALUES(DB_NUMBER(filed.entries + 1)))))
+        return true;
+    header_free(header);
+    db_ignore_log(db);
+    db->foreign_log = true;
+    return header_read(db, header, err);
+}
+
+static bool open_checked(struct db *db, const char *path, bool writes, struct header *header,
+                         struct error *err)
+{
+    db_open(db, path, path, writes);
+    if (db_check(db, err) && check_version(db, err) &&
+        (writes ? header_read(db, header, err) : read_with_own_log(db, header, err)))
+        return true;
+    db_close(db);
+    return false;
+}
+
+/* A connection that writes folds in, or removes, whatever is named as its log or journal. */
+static bool check_log(const char *path, struct error *err)
+{
+    struct header header;
+    struct db db;
+
+    if (!open_checked(&db, path, false, &header, err))
+        return false;
+
+    bool ok = paths_check_beside(db_file(&db), err) &&
+              (!db.foreign_log || FAIL(err,
+                                       "%s-wal is the log of another diskette that had this name; "
+                                       "move it beside that one, or remove it",
+                                       db_file(&db)));
+
+    header_free(&header);
+    db_close(&db);
+    return ok;
+}
+
 bool volume_open(struct db *db, const char *path, bool writes, struct header *header,
                  struct error *err)
 {
-    if (!check_regular(path, err))
-        return false;
-    db_open(db, path, path, writes);
-    if (db_check(db, err) && check_version(db, err)) {
-        if (!writes)
-            db_begin_reading(db);
-        if (header_read(db, header, err))
-            return true;
-    }
-    db_close(db);
-    return false;
+    return check_regular(path, err) && (!writes || check_log(path, err)) &&
+           open_checked(db, path, writes, header, err);
 }

@@ -30,8 +30,23 @@ void header_update(struct db *db, const struct header *header);
 /* On failure there is nothing to free. */
 bool header_read(struct db *db, struct header *out, struct error *err);
 
+/* A volume as its file alone has it, without the log. */
+struct filed {
+    bool opened;
+    bool logged; /* it is a diskette that may have a log */
+    bool known;  /* its header could be read, which it need not be in the midst of a checkpoint */
+    uint64_t set_id, created_ns, entries;
+};
+
+struct filed volume_filed(const char *path);
+/* Whether commits in a log could have led from it to that header. */
+bool filed_leads_to(const struct filed *filed, const struct header *header);
+
 /* Whether the file says that it is a diskette, of whatever version. */
 bool volume_is_marked(const char *path);
-/* Refuses other files and newer formats. On failure there is nothing to close or free. */
+/*
+ * Refuses other files and newer formats. A log that is not the file's own is passed over in
+ * reading, and refused in writing. On failure there is nothing to close or free.
+ */
 bool volume_open(struct db *db, const char *path, bool writes, struct header *header,
                  struct error *err);

@@ -79,7 +79,7 @@ static void start_log(struct db *db)
     sqlite3_busy_timeout(db->handle, LOAD_PATIENCE_MS);
     if (!db_run(db, "SELECT journal_mode = 'wal' FROM pragma_journal_mode", NULL, 0))
         db_script(db, "PRAGMA journal_mode = MEMORY; PRAGMA journal_mode = WAL");
-    db_script(db, "PRAGMA synchronous = FULL; BEGIN IMMEDIATE");
+    db_script(db, "PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 0; BEGIN IMMEDIATE");
     schema_migrate(db);
     db_script(db, "COMMIT");
 }
@@ -108,6 +108,14 @@ static void let_go(struct volume_writer *writer)
     *writer = (struct volume_writer){ .db.busy = writer->db.busy };
 }
 
+static void note_size(struct volume_writer *writer)
+{
+    struct stat status;
+
+    if (fstat(writer->claim, &status) == 0)
+        writer->filed_size = (uint64_t)status.st_size;
+}
+
 bool volume_writer_load(struct volume_writer *writer, const char *path, struct header *header,
                         struct error *err)
 {
@@ -118,6 +126,8 @@ bool volume_writer_load(struct volume_writer *writer, const char *path, struct h
     if (volume_open(&writer->db, path, true, header, err)) {
         start_log(&writer->db);
         writer->identity = rescue_identify(&writer->db, writer->claim);
+        writer->committed_entries = header->extent.entries;
+        note_size(writer);
         writer->insert =
             db_prepare(&writer->db, "INSERT INTO entries VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8,"
                                     " checksum(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8))");
@@ -148,6 +158,26 @@ void volume_writer_eject(struct volume_writer *writer)
     prepare_to_close(writer);
     if (empty_log(&writer->db) && volume_writer_is_in_place(writer))
         stop_log(&writer->db);
+    let_go(writer);
+}
+
+bool volume_writer_is_overwritten(struct volume_writer *writer, const struct header *header)
+{
+    uint64_t size = writer->filed_size;
+
+    if (!writer->db.handle || !volume_writer_is_in_place(writer))
+        return false;
+    note_size(writer);
+
+    struct filed filed = volume_filed(db_file(&writer->db));
+
+    return writer->filed_size < size || (filed.opened && !filed_leads_to(&filed, header)) ||
+           (filed.known && filed.entries < writer->filed_entries);
+}
+
+void volume_writer_abandon(struct volume_writer *writer)
+{
+    prepare_to_close(writer);
     let_go(writer);
 }
 
@@ -229,6 +259,8 @@ void volume_writer_commit(struct volume_writer *writer, const struct header *hea
         return;
     header_update(&writer->db, header);
     db_script(&writer->db, "COMMIT");
+    if (!writer->db.failed)
+        writer->committed_entries = header->extent.entries;
     writer->ahead = true;
     writer->size_max = UINT64_MAX; /* displays and definitions take room too */
 }
@@ -242,6 +274,9 @@ void volume_writer_checkpoint(struct volume_writer *writer)
         sqlite3_wal_checkpoint_v2(writer->db.handle, NULL, SQLITE_CHECKPOINT_PASSIVE, &logged,
                                   &copied) == SQLITE_OK)
         writer->ahead = copied < logged;
+    if (!writer->ahead)
+        writer->filed_entries = writer->committed_entries;
+    note_size(writer);
 }
 
 bool volume_writer_has_room(struct volume_writer *writer, const struct slot *slot, uint64_t limit)

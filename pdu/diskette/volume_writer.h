@@ -15,7 +15,9 @@ struct volume_writer {
     struct db db;
     int claim; /* a descriptor whose lock keeps other recorders out */
     struct identity identity;
-    bool ahead; /* the log has commits that the file lacks */
+    bool ahead;                         /* the log has commits that the file lacks */
+    uint64_t filed_size, filed_entries; /* the file itself has at least so many */
+    uint64_t committed_entries;
     sqlite3_stmt *insert;
     uint64_t size_max; /* the file is no larger than this */
 };
@@ -39,6 +41,11 @@ void volume_writer_eject(struct volume_writer *writer);
 bool volume_writer_is_in_place(struct volume_writer *writer);
 /* Then, this ejects it. `news` says where what was committed is; false if that is nowhere. */
 bool volume_writer_rescue(struct volume_writer *writer, struct error *news);
+
+/* Whether another has cut the file short or written over it. Ask before each checkpoint. */
+bool volume_writer_is_overwritten(struct volume_writer *writer, const struct header *header);
+/* Ejects it, and leaves its files as they are. */
+void volume_writer_abandon(struct volume_writer *writer);
 
 /* Whether there is anything to commit. */
 bool volume_writer_is_dirty(const struct volume_writer *writer);

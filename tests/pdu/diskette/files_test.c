@@ -293,6 +293,111 @@ TEST(a_recorder_leaves_its_successors_log_alone)
     shell_run(0, "[ $(pdu play b.dsk --format csv | wc -l) -gt 2 ]");
 }
 
+/* The first is a finished diskette; the others are in the log's mode, and one is its own past. */
+TEST(a_log_that_is_not_the_files_own_is_neither_read_nor_folded_in)
+{
+    static const char *const others[] = { "finished.dsk", "logged.dsk", "earlier.dsk",
+                                          "later.dsk" };
+
+    shell_run(0, LIVE " --for 9s --record finished.dsk && cp finished.dsk logged.dsk &&" LIVE
+                      " --for 1s --record earlier.dsk && cp earlier.dsk a.dsk &&" LIVE
+                      " --for 50s --record a.dsk --append");
+
+    pid_t pdu = shell_start("exec " LIVE " --record a.dsk --append");
+
+    await_rows("a.dsk", 1025);
+    shell_finish(pdu, SIGKILL);
+    shell_run(0, "cp a.dsk later.dsk && cp a.dsk-wal later.dsk-wal && cp a.dsk-wal log &&" LIVE
+                 " --for 50s --record later.dsk --append && for f in logged earlier later; do"
+                 " sqlite3 $f.dsk 'PRAGMA journal_mode = WAL'; done");
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        shell_run(0,
+                  "cp %s a.dsk && pdu play %s --format csv >wanted && "
+                  "pdu play a.dsk --format csv >played && cmp wanted played",
+                  others[i], others[i]);
+        assert_contains(shell_run(2, LIVE " --for 1s --record a.dsk --append").err,
+                        "a.dsk-wal is the log of another diskette");
+        shell_run(0, "cmp a.dsk %s && cmp a.dsk-wal log", others[i]);
+    }
+}
+
+TEST(nothing_is_removed_for_being_named_as_a_log)
+{
+    static const char *const names[] = { "c.dsk-wal", "c.dsk-shm", "c.dsk-journal" };
+    static const char *const ways[] = { "", "--append", "--force" };
+
+    shell_write_text("x.vcd",
+                     "$timescale 1s $end $var wire 1 ! a $end $enddefinitions $end #0 1! #5\n");
+    for (size_t i = 0; i < COUNT_OF(names) * COUNT_OF(ways); i++) {
+        const char *name = names[i / COUNT_OF(ways)];
+        const char *way = ways[i % COUNT_OF(ways)];
+
+        shell_run(0, "rm -f c.*; { [ -z '%s' ] || pdu record x.vcd c.dsk; } && cp x.vcd %s", way,
+                  name);
+        assert_contains(shell_run(2, "pdu record x.vcd c.dsk %s", way).err, "is in the way");
+        shell_run(0, "{ [ -z '%s' ] || pdu play c.dsk; } && cmp x.vcd %s", way, name);
+    }
+}
+
+TEST(a_recording_that_is_overwritten_is_saved)
+{
+    static const char *const others[] = { "/dev/null", "other.dsk", "earlier.dsk" };
+
+    shell_run(0, LIVE
+              " --for 50s --record other.dsk && sqlite3 other.dsk 'PRAGMA journal_mode = WAL'");
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        pid_t pdu = start_live("a.dsk", "");
+
+        shell_eventually("cp a.dsk earlier.dsk && pdu play earlier.dsk");
+        shell_eventually("! cmp a.dsk earlier.dsk");
+        kill(pdu, SIGSTOP);
+        shell_run(0, "cp live before && cp %s a.dsk", others[i]);
+        kill(pdu, SIGCONT);
+        shell_eventually("[ -s said ]");
+        assert_int_equal(shell_finish(pdu, 0), 2);
+        assert_contains(shell_run(0, "cat said").out,
+                        "overwritten while it was being recorded: all");
+        shell_run(0,
+                  "pdu play a.rescued.dsk --format csv | head -n $(wc -l <before) | cmp - before");
+        shell_run(0, "[ ! -e a.dsk-wal ] && cmp a.dsk %s && rm a.*", others[i]);
+    }
+}
+
+/* Of more than it keeps in memory, the newest are saved, and none of the other diskette's. */
+TEST(an_overwritten_recording_takes_nothing_from_the_newcomer)
+{
+    shell_run(
+        0, "pdu activity test: 'count[?]' --interval 200us --for 10s --record other.dsk &&" PATTERN
+           " --for 5s --record a.dsk >/dev/null");
+
+    pid_t pdu = shell_start("exec " PATTERN " --record a.dsk --append --for 1h >/dev/null 2>said");
+
+    shell_eventually("[ $(sqlite3 -readonly a.dsk 'SELECT entries FROM volume') -gt 50000 ]");
+    shell_run(0, "cp other.dsk a.dsk");
+    assert_int_equal(shell_finish(pdu, 0), 2);
+    assert_contains(shell_run(0, "cat said").out, "entries, the newest, are in");
+    shell_run(0, "pdu play a.rescued.dsk --type gap && [ $(sqlite3 a.rescued.dsk"
+                 " 'SELECT DISTINCT length FROM entries WHERE kind = 1') = 100 ]");
+}
+
+/* Readers need no room, so the new diskette can be known for ours, and removed. */
+TEST(force_gives_the_name_back_on_a_full_disk)
+{
+    shell_write_text("full.sh",
+                     "mount -t tmpfs -o size=600k none disk && cd disk || exit\n"
+                     "for free in 20 40 60 80; do\n"
+                     "  rm -f ./*; " PATTERN " --for 1ms --record a.dsk >../live; cp a.dsk ../old\n"
+                     "  head -c ${free}k /dev/zero >room; cat /dev/zero >fill; rm room\n"
+                     "  " PATTERN " --for 1s --record a.dsk --force >../live && exit 1\n"
+                     "  cmp a.dsk ../old && [ \"$(echo a.*)\" = a.dsk ] || exit\n"
+                     "done\n");
+    shell_finish(start_live("a.dsk", ""), SIGKILL);
+    shell_run(0, ": >a.dsk-shm; (ulimit -f 8; pdu play a.dsk --format csv) | grep -q cpu1");
+    if (shell_run(-1, "mkdir disk && unshare -rm mount -t tmpfs none disk").status != 0)
+        skip();
+    shell_run(0, "unshare -rm sh full.sh");
+}
+
 TEST(it_is_written_in_the_newest_format)
 {
     shell_run(0, PATTERN " --for 1ms --record a.dsk");
@@ -348,6 +453,13 @@ int main(void)
         cmocka_unit_test_setup(a_copy_without_the_log_has_all_but_the_last_seconds, start_clean),
         cmocka_unit_test_setup(a_recording_that_is_taken_away_is_saved, start_clean),
         cmocka_unit_test_setup(a_recorder_leaves_its_successors_log_alone, start_clean),
+        cmocka_unit_test_setup(a_log_that_is_not_the_files_own_is_neither_read_nor_folded_in,
+                               start_clean),
+        cmocka_unit_test_setup(nothing_is_removed_for_being_named_as_a_log, start_clean),
+        cmocka_unit_test_setup(a_recording_that_is_overwritten_is_saved, start_clean),
+        cmocka_unit_test_setup(an_overwritten_recording_takes_nothing_from_the_newcomer,
+                               start_clean),
+        cmocka_unit_test_setup(force_gives_the_name_back_on_a_full_disk, start_clean),
         cmocka_unit_test_setup(it_is_written_in_the_newest_format, start_clean),
         cmocka_unit_test_setup(old_formats_are_read_in_place_and_migrated_by_append, start_clean),
     };

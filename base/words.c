@@ -95,3 +95,8 @@ const char *words_value(struct word_reader *reader, const char *synopsis, struct
         error_set(err, "--%s needs a value: --%s %s", reader->option, reader->option, synopsis);
     return NULL;
 }
+
+bool words_refuse_repeat(const struct word_reader *reader, struct error *err)
+{
+    return FAIL(err, "--%s is given twice; keep the one that you mean", reader->option);
+}

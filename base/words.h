@@ -30,3 +30,5 @@ struct word_reader {
 bool words_next(struct word_reader *reader);
 /* The present option's value. `synopsis` names it in errors; if that is NULL it has none: "". */
 const char *words_value(struct word_reader *reader, const char *synopsis, struct error *err);
+/* Fails, for an option that has been given before. */
+bool words_refuse_repeat(const struct word_reader *reader, struct error *err);

@@ -77,7 +77,7 @@ static struct reading *copy_reading(const struct reading *reading)
         copy->sums[i] = (struct sum){ .class = reading->sums[i].class };
         sum_add(&copy->sums[i], &reading->sums[i].record, &(struct error){ 0 });
         copy->words[i].values =
-            memory_copy(copy->words[i].values, copy->words[i].count * sizeof(struct tally));
+            memory_copy(copy->words[i].values, copy->words[i].count * sizeof(struct word_tally));
     }
     if (reading->states)
         copy->states = memory_copy(reading->states, MODEL_STATES * sizeof *copy->states);
@@ -116,12 +116,13 @@ static void apply_to_sums(struct reading *reading, const struct record *record)
 /* Once the run's list is full it takes no new values, so the counts in it stay exact. */
 static void add_to_run(struct word_counts *run, const struct word_counts *last)
 {
-    struct tally *old = run->values;
+    struct word_tally *old = run->values;
 
-    run->total += last->total;
+    word_tally_add(&run->total, &last->total);
+    run->untimed |= last->untimed;
     run->evictions += last->evictions;
     if (run->count < MODEL_RUN_WORDS) {
-        run->values = tallies_merge(old, run->count, last->values, last->count, &run->count);
+        run->values = word_tallies_merge(old, run->count, last->values, last->count, &run->count);
         free(old);
         return;
     }
@@ -129,7 +130,7 @@ static void add_to_run(struct word_counts *run, const struct word_counts *last)
         while (i + 1 < run->count && old[i].value < last->values[j].value)
             i++;
         if (old[i].value == last->values[j].value)
-            old[i].count += last->values[j].count;
+            word_tally_add(&old[i], &last->values[j]);
         else
             run->partial = true;
     }
@@ -138,16 +139,22 @@ static void add_to_run(struct word_counts *run, const struct word_counts *last)
 static void apply_words(struct reading *reading, const struct record *record)
 {
     struct word_counts *last = &reading->words[0];
+    uint64_t longest = 0;
 
     free(last->values);
-    *last = (struct word_counts){ .values = memory_copy(record->words.values,
-                                                        record->words.count * sizeof(struct tally)),
+    *last = (struct word_counts){ .values =
+                                      memory_copy(record->words.values,
+                                                  record->words.count * sizeof(struct word_tally)),
                                   .count = record->words.count,
-                                  .evictions = record->words.evictions };
+                                  .evictions = record->words.evictions,
+                                  .untimed = record->words.untimed };
     for (size_t i = 0; i < last->count; i++) {
-        last->total += last->values[i].count;
+        word_tally_add(&last->total, &last->values[i]);
         reading->gain = fmax(reading->gain, (double)last->values[i].count);
+        longest = MAX(longest, last->values[i].time);
     }
+    reading->share_gain = fmax(reading->share_gain * GAIN_KEPT,
+                               quotient_to_double(longest, MAX(last->total.time, 1)));
     add_to_run(&reading->words[1], last);
 }
 

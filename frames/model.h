@@ -18,11 +18,12 @@ struct series {
 };
 
 struct word_counts {
-    struct tally *values; /* in rising order */
+    struct word_tally *values; /* in rising order */
     size_t count;
-    uint64_t total; /* also of the values that are not listed */
+    struct word_tally total; /* also of the values that are not listed */
     uint64_t evictions;
     bool partial; /* some are not */
+    bool untimed; /* as in a record */
 };
 
 struct state {
@@ -37,6 +38,7 @@ struct reading {
     uint64_t intervals;
     struct summary times[2]; /* only start, end and covered */
     double gain;             /* as in a series, for the tallest bar of the last interval */
+    double share_gain;       /* the same for a word map's bars of time */
     struct series *series;   /* one a column */
     size_t series_count;
     struct word_counts words[2];

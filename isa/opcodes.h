@@ -73,7 +73,7 @@ enum isa_class {
     X(DELAYS,     0x23, UNIT,    EITHER, "unn",    "unit, a, b", "the unit times from a rise of a to the next rise of b") \
     X(QUEUE,      0x24, UNIT,    EITHER, "unn",    "unit, a, b", "the same, pairing their events first in, first out") \
     X(BINS,       0x25, UNIT_TABLE,    EITHER, "uff",    "unit, start, width", "set a timer's 32 bins; with width 0 it chooses a round one") \
-    X(CHANGES,    0x26, UNIT,    EITHER, "unl",    "unit, gate, bits", "the unit counts a word's values as it changes; most significant bit first") \
+    X(CHANGES,    0x26, UNIT,    EITHER, "unl",    "unit, gate, bits", "the unit counts and times a word's values as it changes; most significant bit first") \
     X(BEFORE,     0x27, UNIT,    EITHER, "unnl",   "unit, gate, strobe, bits", "the unit counts a word's values at the tick before each event of the strobe") \
     X(AFTER,      0x28, UNIT,    EITHER, "unnl",   "unit, gate, strobe, bits", "the same, at the tick of the event") \
     X(WATCH,      0x29, UNIT,    EITHER, "unql",   "unit, trigger, most, lines", "the unit sends the lines' `state` at events of the trigger, at most that many an interval") \

@@ -273,6 +273,23 @@ static void code_spectrum(struct codec *codec, struct spectrum *spectrum)
     code_tallies(codec, &spectrum->fine, &spectrum->fine_count, SPECTRUM_BUCKETS - 1);
 }
 
+static void code_words(struct codec *codec, struct record *record)
+{
+    FIELD(record->words.races);
+
+    struct word_tally *values = record->words.values =
+        code_array(codec, record->words.values, &record->words.count, sizeof *values);
+
+    for (size_t i = 0; i < record->words.count; i++) {
+        FIELD(values[i].value);
+        FIELD(values[i].count);
+    }
+    FIELD(record->words.evictions);
+    record->words.untimed = !has_optional(codec, !record->words.untimed) && record->words.count > 0;
+    for (size_t i = 0; !record->words.untimed && i < record->words.count; i++)
+        FIELD(values[i].time);
+}
+
 static void code_place(struct codec *codec, struct record *record)
 {
     uint64_t length = record->end - record->start;
@@ -314,9 +331,7 @@ static void code_record(struct codec *codec, struct record *record)
         break;
     case RECORD_EVICTED:
     case RECORD_WORDS:
-        FIELD(record->words.races);
-        code_tallies(codec, &record->words.values, &record->words.count, UINT64_MAX);
-        FIELD(record->words.evictions);
+        code_words(codec, record);
         break;
     case RECORD_ANSWER:
         FIELD(record->answer.success);

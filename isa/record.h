@@ -9,6 +9,7 @@
 #include "base/timebase.h"
 #include "isa/sensor.h"
 #include "isa/spectrum.h"
+#include "isa/word_tally.h"
 
 enum record_type {
     RECORD_STATUS = 1,
@@ -143,10 +144,11 @@ struct record {
         struct spectrum spectrum;
         struct ratio bin;
         struct {
-            struct tally *values;
+            struct word_tally *values;
             size_t count;
             uint64_t races;     /* strobes at whose very tick the word changed */
             uint64_t evictions; /* counts that had to leave the array in the interval */
+            bool untimed; /* the values lack times: there is a strobe, or none were recorded */
         } words;
         struct {
             bool success;

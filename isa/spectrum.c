@@ -176,17 +176,3 @@ void spectrum_rebin(struct spectrum *spectrum, struct ratio bin_start, struct ra
         *count += spectrum->fine[i].count;
     }
 }
-
-static int compare_by_count(const void *first, const void *second)
-{
-    const struct tally *a = first;
-    const struct tally *b = second;
-
-    return a->count != b->count ? COMPARE(b->count, a->count) : COMPARE(a->value, b->value);
-}
-
-void tallies_sort_by_count(struct tally *tallies, size_t count)
-{
-    if (count > 1)
-        qsort(tallies, count, sizeof *tallies, compare_by_count);
-}

@@ -13,7 +13,7 @@ enum {
     SPECTRUM_BUCKETS = (65 - SPECTRUM_OCTAVE_BITS) << SPECTRUM_OCTAVE_BITS,
 };
 
-/* How often a value was seen: a bucket of the fine histogram, or a word. */
+/* A bucket of the fine histogram, and how many durations it has. */
 struct tally {
     uint64_t value, count;
 };
@@ -54,8 +54,6 @@ void spectrum_rescale(struct spectrum *spectrum, struct ratio factor);
 /* Sorts the durations into other bins, as nearly as the fine histogram tells: within 0.4%. */
 void spectrum_rebin(struct spectrum *spectrum, struct ratio bin_start, struct ratio bin);
 
-/* Sorts so that the most frequent values come first, and the smaller one first in a tie. */
-void tallies_sort_by_count(struct tally *tallies, size_t count);
 /* Merges two lists in rising order of value into a new one, for the caller to free. */
 struct tally *tallies_merge(const struct tally *a, size_t a_count, const struct tally *b,
                             size_t b_count, size_t *count);

@@ -132,7 +132,7 @@ bool display_check(const struct display *display, struct error *err)
 static bool take_words(struct word_reader *reader, struct display *out, struct error *err)
 {
     while (words_next(reader)) {
-        enum display_option option = display_find_option(reader->option);
+        enum display_option option = display_find_option(out->kind, reader->option);
 
         if (!*reader->option) {
             words_add(&out->signals, reader->word);
@@ -149,6 +149,8 @@ static bool take_words(struct word_reader *reader, struct display *out, struct e
         if (option == DISPLAY_OPTIONS)
             return FAIL(err, "a display has no option --%s; \"pdu help %s\" lists them",
                         reader->option, measurements[out->kind]->name);
+        if (out->options[option])
+            return words_refuse_repeat(reader, err);
 
         const char *value = words_value(reader, display_option_table[option].value, err);
 
@@ -163,8 +165,9 @@ static void join_units(word_list *words)
 {
     for (size_t i = 2; i + 1 < words->count; i++) {
         char **word = &words->items[i];
-        enum display_option option =
-            text_starts_with(word[-1], "--") ? display_find_option(word[-1] + 2) : DISPLAY_OPTIONS;
+        enum display_option option = text_starts_with(word[-1], "--")
+                                         ? display_find_option(DISPLAY_KINDS, word[-1] + 2)
+                                         : DISPLAY_OPTIONS;
         char *joined = memory_format("%s%s", word[0], word[1]);
         struct ratio seconds;
 

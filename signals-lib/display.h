@@ -34,6 +34,7 @@ enum display_option {
     DISPLAY_TRIGGER,
     DISPLAY_COUNT,
     DISPLAY_MEASURE,
+    DISPLAY_WORD_MEASURE,
     DISPLAY_SCALE,
     DISPLAY_AXIS,
     DISPLAY_TITLE,
@@ -77,7 +78,8 @@ struct display display_copy(const struct display *display);
 
 /* DISPLAY_KINDS and DISPLAY_OPTIONS where there is none of that name. */
 enum display_kind display_find_kind(const char *name);
-enum display_option display_find_option(const char *name);
+/* Of two options with one name, that of `kind`, which may be DISPLAY_KINDS; else the first. */
+enum display_option display_find_option(enum display_kind kind, const char *name);
 /* Their names, for a message: "activity, history and state". */
 struct error display_kind_list(void);
 /* Checks the value as far as can be without a source. The caller adds the place. */
@@ -99,6 +101,8 @@ uint64_t display_number(const struct display *display, enum display_option optio
 uint64_t display_mask(const struct display *display);
 /* Whether a word map has an array of its own, and so tells of its evictions. */
 bool display_has_array(const struct display *display);
+/* Whether a word map's bars, shares and --top go by time, where its values have one. */
+bool display_goes_by_time(const struct display *display);
 /* Whether both have the same value for it, or neither has any. */
 bool display_option_agrees(const struct display *a, const struct display *b,
                            enum display_option option);

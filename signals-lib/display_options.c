@@ -62,8 +62,9 @@ const struct display_option_info display_option_table[DISPLAY_OPTIONS] = {
         "Bin", "The width of each of the 32 bins, such as 10ms.", .empty = "a round one" },
     [DISPLAY_BIN_START] = { "bin-start", "TIME", EFFECT_COUNTING, "where the first bin starts",
         "First bin", "Where the first bin starts, such as 100us.", "at 0", check_any_time },
-    [DISPLAY_ON] = { "on", "SIGNAL", EFFECT_SUBJECT, "count at each rise of this, not at each change",
-        "Strobe", DISPLAY_SIGNAL_ADVICE "The word is counted when it rises.", .empty = "every change" },
+    [DISPLAY_ON] = { "on", "SIGNAL", EFFECT_SUBJECT, "count at each rise of this; with --clock, each high cycle",
+        "Strobe", DISPLAY_SIGNAL_ADVICE "The word is counted when it rises, or under a "
+        "clock, in every cycle in which it is high.", .empty = "every change" },
     [DISPLAY_LATCH] = { "latch", "before|after", EFFECT_SUBJECT,
         "read the word a tick before that rise, or at it",
         "Read", .advice = "A tick before the strobe's rise, as a flip-flop does; or at it, for a "
@@ -78,14 +79,20 @@ const struct display_option_info display_option_table[DISPLAY_OPTIONS] = {
         "count in an array of N, and show its evictions", .check = check_counters },
     [DISPLAY_REPLACE] = { "replace", "fifo|lru|lfu", EFFECT_COUNTING,
         .help = "which counter of that array a new value takes" },
-    [DISPLAY_TOP] = { "top", "N", EFFECT_SELECTION, "keep the N most frequent values",
-        "Top", "How many of the most frequent values to list.", .empty = "all" },
-    [DISPLAY_TRIGGER] = { "trigger", "SIGNAL", EFFECT_SUBJECT, "read the lines at each rise of this",
-        "Trigger", DISPLAY_SIGNAL_ADVICE "The lines are read when it rises.", .empty = "only the t key" },
-    [DISPLAY_COUNT] = { "count", "N", EFFECT_SELECTION, "for the first N rises; else for one",
+    [DISPLAY_TOP] = { "top", "N", EFFECT_SELECTION, "keep the N greatest values",
+        "Top", "How many of the greatest values to list.", .empty = "all" },
+    [DISPLAY_TRIGGER] = { "trigger", "SIGNAL", EFFECT_SUBJECT,
+        "read the lines at each rise; with --clock, each high cycle",
+        "Trigger", DISPLAY_SIGNAL_ADVICE "The lines are read when it rises, or under a "
+        "clock, in every cycle in which it is high.", .empty = "only the t key" },
+    [DISPLAY_COUNT] = { "count", "N", EFFECT_SELECTION, "for the first N triggers; else for one",
         "At most", "How many triggers an interval are kept: a whole number.", .empty = "16 an interval" },
     [DISPLAY_MEASURE] = { "measure", "duty|pulses", EFFECT_STYLE, "what the bars show",
         "Measure", .advice = "The share of the time that a signal is high, or how often it rises." },
+    [DISPLAY_WORD_MEASURE] = { "measure", "time|count", EFFECT_SELECTION,
+        "what bars, shares and --top go by",
+        "Measure", .advice = "For how long the word has each value, or how often it takes it. With a "
+        "strobe there are only counts." },
     [DISPLAY_SCALE] = { "scale", "auto|full|log", EFFECT_STYLE,
         "their height: automatic gain, up to 100%, or log",
         "Scale", .advice = "The y axis: automatic gain, always up to 100%, or logarithmic." },
@@ -97,13 +104,16 @@ const struct display_option_info display_option_table[DISPLAY_OPTIONS] = {
 };
 /* clang-format on */
 
-enum display_option display_find_option(const char *name)
+enum display_option display_find_option(enum display_kind kind, const char *name)
 {
-    enum display_option option = 0;
+    enum display_option found = DISPLAY_OPTIONS;
 
-    while (option < DISPLAY_OPTIONS && strcmp(display_option_table[option].name, name) != 0)
-        option++;
-    return option;
+    for (enum display_option option = 0; option < DISPLAY_OPTIONS; option++)
+        if (strcmp(display_option_table[option].name, name) == 0 &&
+            (found == DISPLAY_OPTIONS ||
+             (kind < DISPLAY_KINDS && display_kind_takes(kind, option))))
+            found = option;
+    return found;
 }
 
 bool display_option_takes(enum display_option option, const char *form)
@@ -139,4 +149,9 @@ uint64_t display_mask(const struct display *display)
 bool display_has_array(const struct display *display)
 {
     return display->options[DISPLAY_COUNTERS] || display->options[DISPLAY_REPLACE];
+}
+
+bool display_goes_by_time(const struct display *display)
+{
+    return !display->options[DISPLAY_ON] && !display_says(display, DISPLAY_WORD_MEASURE, "count");
 }

@@ -29,6 +29,7 @@ struct plan {
     struct ratio interval; /* in ticks; 0 where the display states none */
     bool open;             /* it has a pattern, which probes that are still to come may match */
     bool durations;        /* a spectrum is of a timer's own, and not of a wire's edges */
+    bool strobed;          /* a word map is known to count events, and so to have no times */
     size_t entries_seen;   /* of the catalogue */
 };
 
@@ -60,7 +61,8 @@ bool plan_parse_interval(const struct timebase *base, const char *text, struct r
 /* Leaves `*out` as it is where the option was not given. */
 bool plan_option_time(const struct display *display, enum display_option option,
                       const struct timebase *base, struct ratio *out, struct error *err);
-/* What a column measures, such as "irq to isr", without how it is counted or shown. It is in `room`. */
+/* What a column measures, such as "irq to isr", without how it is counted or shown. It is in
+ * `room`. */
 char *plan_subject(const struct plan *plan, const struct column *column, struct buffer *room);
 /* Adds the signals and words that a column's results come from; none where that is every probe. */
 void plan_list_signals(const struct plan *plan, const struct column *column, word_list *out);

@@ -220,8 +220,10 @@ static bool act(struct screen *screen, enum action action)
         view->whole_run = !view->whole_run;
     else if (action == ACTION_CLEAR)
         screen_order(screen, "clear", NULL);
+    else if (reading && action == ACTION_MEASURE && reading->words[1].untimed)
+        screen_say(screen, ROLE_DIM, "This word map has only counts, and no times.");
     else if (reading && action == ACTION_MEASURE)
-        next_choice(screen, &reading->plan->display, DISPLAY_MEASURE);
+        next_choice(screen, &reading->plan->display, display_find_option(screen->kind, "measure"));
     else if (reading && action == ACTION_SCALE)
         next_choice(screen, &reading->plan->display, DISPLAY_SCALE);
     else if (reading && action == ACTION_AXIS)
@@ -318,16 +320,17 @@ const struct frame_class wordmap_frame = {
     5,
     "wordmap",
     "Word map",
-    "How often a bus has each value. A word of up to five bits has a bar for each; a wider one "
-    "lists its most frequent values. Narrowing the mask drops low bits, so addresses fall "
+    "For how long a bus has each value, or how often. A word of up to five bits has a bar for "
+    "each; a wider one lists the greatest. Narrowing the mask drops low bits, so addresses fall "
     "together into pages.",
     (const struct binding[]){
         BIND_NEXT,
-        BIND_LEFT_RIGHT("select", "a value's exact count"),
+        BIND_LEFT_RIGHT("select", "a value's exact figures"),
         { { PRESS_UP, PRESS_DOWN }, ACTION_UP, NULL, NULL, NULL },
         BIND_PAGES,
         { { '<', '>' }, ACTION_COARSER, "< >", "mask", "narrow, widen the mask" },
         { { ',', '.' }, ACTION_COARSER, NULL, NULL, NULL },
+        { { 'v' }, ACTION_MEASURE, "v", NULL, "by time, or by count" },
         BIND_RUN("run"),
         BIND_SCALE,
         BIND_CLEAR,

@@ -170,7 +170,7 @@ void spectrum_draw(struct area area, const struct picture *picture)
     struct area plot = chart_draw_axes(picture_take_chart(&area, picture, 4), &axis);
 
     for (int i = 0; i < SPECTRUM_BINS; i++)
-        chart_draw_bin(plot, i, slot, &axis, bars.counts[i]);
+        chart_draw_bin(plot, i, slot, &axis, (double)bars.counts[i]);
     if (spectrum->over > 0 && !logarithmic) { /* all that is longer, as one lighter bar */
         chart_draw_bar(plot, SPECTRUM_BINS * slot + 1, 2, &axis, 0, (double)spectrum->over);
         area_put(whole, CHART_MARGIN + SPECTRUM_BINS * slot + 2, plot.height, U'▶', ROLE_WARNING);

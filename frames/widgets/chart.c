@@ -144,11 +144,11 @@ void chart_draw_bar(struct area plot, int x, int width, const struct axis *axis,
     }
 }
 
-void chart_draw_bin(struct area plot, int index, int slot, const struct axis *axis, uint64_t count)
+void chart_draw_bin(struct area plot, int index, int slot, const struct axis *axis, double value)
 {
     bool touching = slot <= 2;
 
-    chart_draw_bar(plot, index * slot, slot - !touching, axis, (double)count, 0);
+    chart_draw_bar(plot, index * slot, slot - !touching, axis, value, 0);
     if (touching && index % 2)
         area_paint(area_part(plot, index * slot, 0, slot, plot.height), ROLE_BAR_OTHER);
 }

@@ -28,7 +28,7 @@ struct area chart_draw_axes(struct area area, const struct axis *axis);
 void chart_draw_bar(struct area plot, int x, int width, const struct axis *axis, double value,
                     double peak);
 /* Bar number `index` of a row of them, `slot` columns apart. */
-void chart_draw_bin(struct area plot, int index, int slot, const struct axis *axis, uint64_t count);
+void chart_draw_bin(struct area plot, int index, int slot, const struct axis *axis, double value);
 /* A bar that runs from the left, over `fraction` of the area's width. */
 void chart_draw_meter(struct area area, double fraction, enum role role);
 

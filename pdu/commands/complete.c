@@ -174,13 +174,13 @@ enum verdict complete_run(char *const *words, size_t count, struct error *err)
     const word_list *arguments = &completion.call.arguments;
     struct buffer name = { 0 }, answer = { 0 };
     const char *owner = offers_owner(offers, &name);
-    const char *form = options_form(owner);
     struct error ignored;
 
     /* It stops at a fault, such as the value that is still missing, with all that came before. */
     options_parse(offers->before.items, offers->before.count, &completion.call, &ignored);
 
     const struct command *named = arguments->count ? command_find(arguments->items[0]) : NULL;
+    const char *form = options_form(named ? named->name : "", owner);
 
     completion.command = named ? named : &console_command;
     if (!named && arguments->count)

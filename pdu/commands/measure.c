@@ -15,7 +15,9 @@ static bool make_display(const struct invocation *call, struct display *display,
         words_add(&display->signals, call->arguments.items[i]);
     words_add_all(&display->expectations, &call->expectations);
     for (enum display_option i = 0; i < DISPLAY_OPTIONS; i++)
-        if (!display_set(display, i, call->display_options[i], err))
+        if (call->display_options[i] &&
+            !display_set(display, display_find_option(display->kind, display_option_table[i].name),
+                         call->display_options[i], err))
             return false;
     if (display->kind == DISPLAY_STATE && !display->options[DISPLAY_TRIGGER])
         return FAIL(err, "state needs --trigger SIGNAL: it reads the lines when that rises");

@@ -15,7 +15,6 @@ struct dcu {
     struct origin origin;
     struct unknowns unknowns;
     bool approached; /* the range has begun, or the program will get there: units start at once */
-    bool clocked;    /* by a signal, which is read as a flip-flop does */
     bool told_of_races;
     struct feed_listener ahead; /* of dcu_origin_look_ahead() */
     struct buffer early;        /* states that were seen ahead of the cursor, as records */
@@ -41,7 +40,7 @@ static struct measurement *owner_of(const struct origin *origin, const struct re
 static void tell_of_races(struct dcu *dcu, const struct plan *plan, const struct record *record)
 {
     if (dcu->told_of_races || record->words.races == 0 || !dcu->origin.info->sampled ||
-        dcu->clocked || plan->display.options[DISPLAY_LATCH])
+        plan->display.options[DISPLAY_LATCH])
         return;
     dcu->told_of_races = true;
     notes_say(dcu->origin.listener.notes,
@@ -154,7 +153,6 @@ static bool open_dcu(struct origin *origin, const struct origin_settings *settin
 {
     struct dcu *dcu = dcu_of(origin);
 
-    dcu->clocked = settings->source.clock != NULL;
     origin->link = dcu_origin_connect(settings, err);
     if (origin->link)
         origin->feed =

@@ -129,10 +129,10 @@ static size_t find_option(const char *name)
     return index;
 }
 
-const char *options_form(const char *name)
+const char *options_form(const char *command, const char *name)
 {
     size_t option = find_option(name);
-    enum display_option display = display_find_option(name);
+    enum display_option display = display_find_option(display_find_kind(command), name);
 
     if (option < OPTIONS)
         return option_table[option].value;
@@ -152,16 +152,18 @@ static bool take_option(struct word_reader *reader, struct invocation *out, stru
 {
     const char *name = strcmp(reader->option, "h") == 0 ? "help" : reader->option;
     size_t option = find_option(name);
-    enum display_option display = display_find_option(name);
+    enum display_option display = display_find_option(DISPLAY_KINDS, name);
 
     if (option == OPTIONS && display == DISPLAY_OPTIONS)
         return refuse_option(reader, err);
 
     const char **place = option < OPTIONS ? &out->options[option] : &out->display_options[display];
-    const char *form = options_form(name);
+    const char *form = options_form("", name);
 
+    if (*place && !list_of(out, option))
+        return words_refuse_repeat(reader, err);
     *place = words_value(reader, form, err);
-    if (*place && form && strchr(form, '|') && !text_is_one_of(*place, form))
+    if (*place && option < OPTIONS && form && strchr(form, '|') && !text_is_one_of(*place, form))
         return FAIL(err, "--%s: \"%.60s\" is not one of %s", name, *place, form);
     if (*place && list_of(out, option))
         words_add(list_of(out, option), *place);

@@ -102,7 +102,7 @@ struct option_info {
 extern const struct option_info option_table[OPTIONS];
 
 /* Of the value of an option, or of a display's. NULL where it takes none, or there is none. */
-const char *options_form(const char *name);
+const char *options_form(const char *command, const char *name);
 
 /* A command line, taken apart. The options' values are borrowed from it, and NULL if not given. */
 struct invocation {

@@ -101,6 +101,7 @@ static struct route route_of(struct report *report, const struct plan *plan)
     } else if (plan->display.kind == DISPLAY_WORDMAP) {
         route.total = NEW(struct word_total);
         route.total->name = name_of(plan);
+        route.total->by_time = display_goes_by_time(&plan->display);
         route.total->word = (struct column){ .width = plan->columns.items[0].width,
                                              .is_signed = plan->columns.items[0].is_signed };
         ARRAY_PUSH(report->word_totals, route.total);
@@ -219,14 +220,15 @@ static void take_spectrum(struct pass *pass, struct timing *timing, const struct
 
 static void take_words(struct word_total *total, const struct record *record)
 {
-    struct tally *old = total->values;
+    struct word_tally *old = total->values;
 
     for (size_t i = 0; i < record->words.count; i++)
-        total->total += record->words.values[i].count;
+        word_tally_add(&total->total, &record->words.values[i]);
+    total->by_time &= !record->words.untimed;
     if (total->count > REPORT_WORD_VALUES)
         return;
-    total->values =
-        tallies_merge(old, total->count, record->words.values, record->words.count, &total->count);
+    total->values = word_tallies_merge(old, total->count, record->words.values, record->words.count,
+                                       &total->count);
     free(old);
 }
 
@@ -281,7 +283,7 @@ static void conclude(struct pass *pass)
             free(total->values);
             total->values = NULL;
         } else if (total->values) {
-            tallies_sort_by_count(total->values, total->count);
+            word_tallies_rank(total->values, total->count, total->by_time);
         }
     }
     pairing_conclude(pass->pairing, report);

@@ -52,10 +52,11 @@ struct timing {
 
 struct word_total {
     char *name;
-    struct column word;   /* without its name */
-    struct tally *values; /* in the end, the most frequent first; NULL if there were too many */
+    struct column word;        /* without its name */
+    struct word_tally *values; /* in the end, the greatest first; NULL if there were too many */
     size_t count;
-    uint64_t total;
+    struct word_tally total;
+    bool by_time;
 };
 
 struct pair {

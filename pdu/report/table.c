@@ -291,7 +291,7 @@ static struct label label_value(const struct word_total *total, uint64_t value)
 
 struct table report_words_table(const struct report *report)
 {
-    struct table table = table_new("Words", "lrrl", "word|count|values|most frequent");
+    struct table table = table_new("Words", "lrrll", "word|count|values|by|greatest");
 
     for (size_t i = 0; i < report->word_totals.count; i++) {
         const struct word_total *total = report->word_totals.items[i];
@@ -299,12 +299,16 @@ struct table report_words_table(const struct report *report)
         struct buffer top = { 0 };
 
         for (size_t j = 0; total->values && j < MIN(total->count, WORDS_SHOWN); j++)
-            buffer_printf(
-                &top, "%s%s %s", j ? ", " : "", label_value(total, total->values[j].value).text,
-                report_share(quotient_to_double(total->values[j].count, total->total)).text);
+            buffer_printf(&top, "%s%s %s", j ? ", " : "",
+                          label_value(total, total->values[j].value).text,
+                          report_share(quotient_to_double(
+                                           word_tally_size(&total->values[j], total->by_time),
+                                           MAX(word_tally_size(&total->total, total->by_time), 1)))
+                              .text);
         table_add(&table, total->name);
-        table_add(&table, units_grouped(total->total).text);
+        table_add(&table, units_grouped(total->total.count).text);
         table_add(&table, too_many ? "too many" : units_grouped(total->count).text);
+        table_add(&table, total->by_time ? "time" : "count");
         table_add(&table, buffer_text(&top));
         buffer_free(&top);
     }

@@ -1,4 +1,4 @@
-/* Word map: how often a word has each value. */
+/* Word map: for how long, and how often, a word has each value. */
 #include <string.h>
 
 #include "signals-lib/planner.h"
@@ -10,6 +10,9 @@ enum { ARRAY_COUNTERS = 256 };
 
 static bool check(const struct display *display, struct error *err)
 {
+    if (display->options[DISPLAY_ON] && display_says(display, DISPLAY_WORD_MEASURE, "time"))
+        return FAIL(err, "--on counts strobes, which take no time; for the time in which that "
+                         "signal is high, write --gate in its place");
     return !display->options[DISPLAY_LATCH] || display->options[DISPLAY_ON] ||
            FAIL(err, "--latch needs --on SIGNAL");
 }
@@ -57,6 +60,7 @@ static bool emit(struct planner *planner, struct buffer *code)
         opcode = display_says(display, DISPLAY_LATCH, "after") ? ISA_AFTER : ISA_BEFORE;
     else if (display->options[DISPLAY_ON] && !planner->event)
         opcode = planner->scope->clocked ? ISA_AFTER : ISA_BEFORE;
+    planner->plan->strobed = opcode != ISA_CHANGES;
     instruction_encode_list(
         code,
         (struct instruction){ .opcode = opcode, .arg = { planner->plan->unit, gate, strobe } },
@@ -76,13 +80,26 @@ static struct field_value get_evictions(const struct result *result, size_t unus
     return FIELD_WHOLE(result->record->words.evictions);
 }
 
+static struct field_value get_time(const struct result *result, size_t offset)
+{
+    return result->record->words.untimed ? FIELD_NULL : field_at(result, offset);
+}
+
+static bool has_no_strobe(const struct display *display)
+{
+    return !display->options[DISPLAY_ON];
+}
+
 static const struct field fields[] = {
-    { "value", FIELD_WORD, field_at, offsetof(struct tally, value),
+    { "value", FIELD_WORD, field_at, offsetof(struct word_tally, value),
       .sql = "json_extract(j.value, '$[0]')" },
-    { "count", FIELD_COUNT, field_at, offsetof(struct tally, count),
+    { "count", FIELD_COUNT, field_at, offsetof(struct word_tally, count),
       .sql = "json_extract(j.value, '$[1]')", .metric = "words_total",
       .help = "How often the word has had the value.", .grows = true },
     { "evictions", FIELD_COUNT, get_evictions, .applies = display_has_array, .grows = true },
+    { "time", FIELD_LENGTH, get_time, offsetof(struct word_tally, time),
+      .sql = "json_extract(j.value, '$[2]') * num / den", .metric = "word_*_total",
+      .help = "For how long the word has had the value.", .applies = has_no_strobe, .grows = true },
     { 0 },
 };
 
@@ -94,17 +111,18 @@ static const struct result_type wordmap_type = {
                 "  WHERE kind = 'wordmap' AND c.display = t.display AND place = 0",
 };
 
-/* By value, or with --top, the most frequent first. */
+/* By value, or with --top, the greatest first. */
 static void each(struct result *result, result_visitor *visit, void *context)
 {
     const struct display *display = &result->plan->display;
-    const struct tally *values = result->record->words.values;
+    const struct word_tally *values = result->record->words.values;
     size_t count = result->record->words.count;
-    struct tally *ranked = NULL;
+    struct word_tally *ranked = NULL;
 
     if (display->options[DISPLAY_TOP]) {
         values = ranked = memory_copy(values, count * sizeof *values);
-        tallies_sort_by_count(ranked, count);
+        word_tallies_rank(ranked, count,
+                          display_goes_by_time(display) && !result->record->words.untimed);
         count = MIN(count, display_number(display, DISPLAY_TOP, 0));
     }
     for (size_t i = 0; i < count; i++) {
@@ -112,6 +130,36 @@ static void each(struct result *result, result_visitor *visit, void *context)
         visit(context, result);
     }
     free(ranked);
+}
+
+/* Its time comes last, since a strobe gives none, and neither did the first diskettes. */
+static bool code_tally(struct body *body, struct word_tally *tally, bool timed)
+{
+    body_open(body);
+    tally->value = body_word(body, tally->value);
+    BODY_FIELD(tally->count);
+    timed = body_goes_on(body, timed);
+    if (timed)
+        BODY_FIELD(tally->time);
+    body_close(body);
+    return timed;
+}
+
+static void read_tallies(struct body *body, struct record *record)
+{
+    const char *rest = body->text;
+
+    record->words.untimed = false;
+    for (u128 value, least = 0; !body->failed && body_scan(&rest, &value); least = value + 1) {
+        struct word_tally tally = { 0 };
+
+        record->words.untimed |= !code_tally(body, &tally, false);
+        body->failed |= value < least || value > UINT64_MAX;
+        buffer_add(body->room, &tally, sizeof tally);
+        rest = body->text;
+    }
+    record->words.values = (void *)body->room->bytes;
+    record->words.count = body->room->size / sizeof *record->words.values;
 }
 
 static void code(struct body *body, const struct plan *plan, struct record *record)
@@ -124,13 +172,21 @@ static void code(struct body *body, const struct plan *plan, struct record *reco
     } else {
         BODY_FIELD(record->words.races);
     }
-    body_tallies(body, &record->words.values, &record->words.count, UINT64_MAX, true);
+    if (!body->out) {
+        read_tallies(body, record);
+        return;
+    }
+    body_open(body);
+    for (size_t i = 0; i < record->words.count; i++)
+        code_tally(body, &record->words.values[i], !record->words.untimed);
+    body_close(body);
 }
 
 static bool add(struct sum *sum, const struct record *part, struct error *err)
 {
     sum->record.words.races += part->words.races;
     sum->record.words.evictions += part->words.evictions;
+    sum->record.words.untimed |= part->words.untimed;
     return totals_add(&sum->totals, part->words.values, part->words.count, err);
 }
 
@@ -141,6 +197,16 @@ static void finish(struct sum *sum, struct record *out)
     out->words.count = sum->totals.count;
 }
 
+static void rescale(struct record *record, struct ratio factor, uint64_t covered)
+{
+    for (size_t i = 0; i < record->words.count; i++) {
+        uint64_t *time = &record->words.values[i].time;
+
+        if (*time > 0)
+            *time = *time >= covered ? record->covered : MAX(ratio_round(factor, *time), 1);
+    }
+}
+
 static const struct record_class words = {
     .type = RECORD_WORDS,
     .results = (const struct result_type *const[]){ &wordmap_type, NULL },
@@ -148,22 +214,23 @@ static const struct record_class words = {
     .code = code,
     .add = add,
     .finish = finish,
+    .rescale = rescale,
 };
 
 const struct measurement_class wordmap_measurement = {
     .name = "wordmap",
     .title = "Word map",
     .synopsis = "SOURCE WORD",
-    .summary = "how often: the count of each value of a bus",
+    .summary = "which values: the time and count of each on a bus",
     .example = "pdu wordmap bus.sr 'A[15:0]' --on '!/M1 & !/MREQ' --top 10",
-    .effect = "count its values for that long",
+    .effect = "time and count its values for that long",
     .label = "Word",
     .advice = "A vector, a range such as A[15:11], or a list such as {RD,WR,CS}.",
     .arguments = ARGUMENTS_ONE,
     .takes_words = true,
-    .options = MEASUREMENT_OPTIONS(DISPLAY_ON, DISPLAY_LATCH, DISPLAY_GATE, DISPLAY_MASK,
-                                   DISPLAY_TOP, DISPLAY_COUNTERS, DISPLAY_REPLACE, DISPLAY_SCALE,
-                                   DISPLAY_INTERVAL, DISPLAY_TITLE),
+    .options = MEASUREMENT_OPTIONS(
+        DISPLAY_ON, DISPLAY_LATCH, DISPLAY_GATE, DISPLAY_MASK, DISPLAY_TOP, DISPLAY_COUNTERS,
+        DISPLAY_REPLACE, DISPLAY_WORD_MEASURE, DISPLAY_SCALE, DISPLAY_INTERVAL, DISPLAY_TITLE),
     .records = &words,
     .check = check,
     .add_argument = add_argument,

@@ -88,6 +88,11 @@ double body_real(struct body *body, double value, bool known)
     return value;
 }
 
+bool body_goes_on(const struct body *body, bool more)
+{
+    return body->out ? more : body->text[strspn(body->text, " ")] == ',';
+}
+
 void body_open(struct body *body)
 {
     if (!body->out)

@@ -27,6 +27,8 @@ u128 body_number(struct body *body, u128 value);
 uint64_t body_word(struct body *body, uint64_t value);
 /* The last item of an array; null unless it is `known`. */
 double body_real(struct body *body, double value, bool known);
+/* Whether the present array has another item: when writing, `more`. */
+bool body_goes_on(const struct body *body, bool more);
 void body_open(struct body *body);
 void body_close(struct body *body);
 /* An array of pairs, which ends the body. Their values must rise, and stay within `max`. */

@@ -2,16 +2,17 @@
 #pragma once
 
 #include "base/error.h"
-#include "isa/spectrum.h"
+#include "isa/word_tally.h"
 
 /* All zeros is empty. */
 struct totals {
-    struct tally *places;
+    struct word_tally *places;
     size_t capacity, count;
+    uint32_t *index; /* of twice the capacity: a place + 1, or 0 */
 };
 
 void totals_free(struct totals *totals);
-bool totals_add(struct totals *totals, const struct tally *tallies, size_t count,
+bool totals_add(struct totals *totals, const struct word_tally *tallies, size_t count,
                 struct error *err);
-/* Leaves the totals at the start of `places`, in rising order of value. Free it after that. */
+/* Puts `places` in rising order of value. Free it after that. */
 void totals_sort(struct totals *totals);

@@ -9,6 +9,7 @@
 #include "tests/support/test.h"
 
 static struct tally tallies[] = { { 3, 1 }, { 200, UINT64_MAX } };
+static struct word_tally words[] = { { 3, 1, 70 }, { 200, UINT64_MAX, 5 } };
 static struct count counts[] = { { .active = 5, .pulses = 6 },
                                  { .active = UINT64_MAX },
                                  { .sensor = true, .value = -0.1, .weight = 3 },
@@ -30,8 +31,8 @@ static const struct record samples[RECORD_TYPES] = {
                                         .fine = tallies,
                                         .fine_count = 2 } },
     [RECORD_BINNED] = { .bin = { 5, 2 } },
-    [RECORD_EVICTED] = { .words = { tallies, 1, 0, 0 } },
-    [RECORD_WORDS] = { .end = UINT64_MAX, .words = { tallies, 2, 8, 1 } },
+    [RECORD_EVICTED] = { .words = { words, 1, 0, 0, true } },
+    [RECORD_WORDS] = { .end = UINT64_MAX, .words = { words, 2, 8, 1, true } },
     [RECORD_STATE] = { .start = 4, .end = 4, .data = { (const uint8_t *)"\1\2", 2 } },
     [RECORD_GAP] = { .start = 2, .end = 3, .text = "lost" },
     [RECORD_MARK] = { .number = UINT64_MAX },
@@ -183,7 +184,8 @@ TEST(the_parts_of_a_word_map_add_up_in_order)
     struct error err;
 
     for (uint64_t i = 0; i < 3000; i++)
-        assert_true(totals_add(&totals, &(struct tally){ (i * 7 % 1000) << 54, 2 }, 1, &err));
+        assert_true(
+            totals_add(&totals, &(struct word_tally){ (i * 7 % 1000) << 54, 2, 0 }, 1, &err));
     totals_sort(&totals);
     assert_int_equal(totals.count, 1000);
     for (uint64_t i = 0; i < 1000; i++)
@@ -194,12 +196,13 @@ TEST(the_parts_of_a_word_map_add_up_in_order)
 TEST(a_word_map_ends_at_16_million_values)
 {
     /* As if that many were there already, to spare the memory. */
-    struct totals totals = { .capacity = 1U << 25, .count = (1U << 24) - 1 };
+    struct totals totals = { .capacity = 1U << 24, .count = (1U << 24) - 1 };
     struct error err;
 
     totals.places = memory_new(totals.capacity, sizeof *totals.places);
-    assert_true(totals_add(&totals, &tallies[0], 1, &err));
-    assert_false(totals_add(&totals, &tallies[1], 1, &err));
+    totals.index = memory_new(2 * totals.capacity, sizeof *totals.index);
+    assert_true(totals_add(&totals, &words[0], 1, &err));
+    assert_false(totals_add(&totals, &words[1], 1, &err));
     assert_contains(err.text, "--mask");
     totals_free(&totals);
 }

@@ -76,13 +76,13 @@ TEST(a_mask_moves_the_focus_of_the_counters)
 {
     const char *out = subject_measure(run_threads, "wordmap", "events --mask source").out;
 
-    assert_contains(out, "\"value\":\"0x300000000000000\",\"count\":1500}");
+    assert_contains(out, "\"value\":\"0x300000000000000\",\"count\":1500,");
     out = subject_measure(run_threads, "wordmap", "events --mask kind,page").out;
-    assert_contains(out, "\"value\":\"0x1000000001000\",\"count\":32}");
+    assert_contains(out, "\"value\":\"0x1000000001000\",\"count\":32,");
     out =
         subject_measure(run_threads, "wordmap", "events --mask kind --gate 'events.id[63:56] == 2'")
             .out;
-    assert_contains(out, "\"value\":\"0x0\",\"count\":750}");
+    assert_contains(out, "\"value\":\"0x0\",\"count\":750,");
 }
 
 static void send_ids(void)
@@ -114,7 +114,7 @@ TEST(totals_are_exact_under_each_policy_and_evictions_are_shown)
         assert_contains(out, "\"0x4\",\"count\":1,");
         assert_int_equal(subject_field(out, "evictions", 0), cases[i].evictions);
     }
-    assert_contains(shell_run(0, "pdu play a.dsk --format csv").out, ",0x4,1,3\n");
+    assert_contains(shell_run(0, "pdu play a.dsk --format csv").out, ",0x4,1,3,\n");
     assert_contains(shell_run(0, "pdu play a.dsk --format text").out, "13 counted, 3 evicted");
 }
 
@@ -203,12 +203,12 @@ TEST(a_gauge_has_a_distribution_and_a_limit_that_calls_back)
 {
     const char *out = subject_measure(move_gauges, "wordmap", "queues.inbox").out;
 
-    assert_contains(out, "\"0x0\",\"count\":1}");
-    assert_contains(out, "\"0x5\",\"count\":2}");
+    assert_contains(out, "\"0x0\",\"count\":1,");
+    assert_contains(out, "\"0x5\",\"count\":2,");
     assert_contains(subject_measure(move_gauges, "wordmap", "queues.total").out,
-                    "\"0x69\",\"count\":2}");
+                    "\"0x69\",\"count\":2,");
     assert_contains(subject_measure(move_gauges, "wordmap", "queues.changes").out,
-                    "\"0x3\",\"count\":2}");
+                    "\"0x3\",\"count\":2,");
     out = subject_measure(move_gauges, "activity", "inbox.over queues.objects").out;
     assert_int_equal(subject_field(out, "pulses", 0), 2);
     assert_true(subject_field(out, "value", 0) == 2);

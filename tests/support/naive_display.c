@@ -14,6 +14,7 @@ struct event {
     size_t at;
     uint64_t value;
     bool overrun;
+    bool held; /* no read of the word, but a tick in which it has the value */
 };
 
 struct naive_display {
@@ -96,9 +97,9 @@ static void find_durations(struct naive_display *naive, enum timing timing, cons
         if (starts_first)
             waiting[tail++] = t;
         if (stops && head < tail)
-            ARRAY_PUSH(naive->events, { t, t - waiting[head++], false });
+            ARRAY_PUSH(naive->events, { .at = t, .value = t - waiting[head++] });
         if (starts && !starts_first && head < tail)
-            ARRAY_PUSH(naive->events, { t, 0, true });
+            ARRAY_PUSH(naive->events, { .at = t, .overrun = true });
         else if (starts && !starts_first)
             waiting[tail++] = t;
     }
@@ -136,7 +137,9 @@ static void find_reads(struct naive_display *naive, const uint64_t *strobe, bool
         bool reads = !wave->at[t].gap && (strobe ? wave_has_event(wave, strobe, t) : changed);
 
         if (reads && (!gate || gate[t - before]))
-            ARRAY_PUSH(naive->events, { t, word[t - before] & mask, false });
+            ARRAY_PUSH(naive->events, { .at = t, .value = word[t - before] & mask });
+        if (!strobe && !wave->at[t].gap && t < wave->length && (!gate || gate[t]))
+            ARRAY_PUSH(naive->events, { .at = t, .value = word[t] & mask, .held = true });
     }
 }
 
@@ -348,15 +351,18 @@ static void check_spectrum(struct naive_display *naive, const struct event *sort
 
 static void check_words(struct naive_display *naive, const struct event *sorted, size_t count)
 {
-    const struct tally *tallies = naive->record->words.values;
+    const struct word_tally *tallies = naive->record->words.values;
     size_t at = 0;
 
     for (size_t i = 0; i < naive->record->words.count; i++) {
         size_t first = at;
+        uint64_t time = 0;
 
-        while (at < count && sorted[at].value == tallies[i].value)
-            at++;
-        EXPECT(tallies[i].count, MAX(at - first, 1));
+        for (; at < count && sorted[at].value == tallies[i].value; at++)
+            time += sorted[at].held;
+        EXPECT(at > first, true);
+        EXPECT(tallies[i].count, at - first - time);
+        EXPECT(tallies[i].time, time);
     }
     EXPECT(at, count);
 }

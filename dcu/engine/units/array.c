@@ -3,7 +3,7 @@
 #include "base/memory.h"
 
 struct counter {
-    struct tally tally;
+    struct word_tally tally;
     uint64_t time;        /* when it was assigned, or under LRU and LFU, last used */
     struct counter *next; /* in its bucket */
     size_t rank;          /* its place in the heap */
@@ -85,13 +85,14 @@ static void settle(struct array *array, struct counter *counter)
     put(array, counter, rank);
 }
 
-struct tally array_count(struct array *array, uint64_t value)
+struct word_tally array_add(struct array *array, struct word_tally tally)
 {
+    uint64_t value = tally.value;
     struct counter *counter = *find(array, value);
-    struct tally left = { 0, 0 };
+    struct word_tally left = { 0 };
 
     if (counter && array->policy == POLICY_FIFO) {
-        counter->tally.count++;
+        word_tally_add(&counter->tally, &tally);
         return left;
     }
     if (!counter) {
@@ -105,13 +106,13 @@ struct tally array_count(struct array *array, uint64_t value)
         *counter = (struct counter){ .tally.value = value, .rank = full ? 0 : array->used++ };
         *find(array, value) = counter;
     }
-    counter->tally.count++;
+    word_tally_add(&counter->tally, &tally);
     counter->time = array->time++;
     settle(array, counter);
     return left;
 }
 
-bool array_take(struct array *array, struct tally *out)
+bool array_take(struct array *array, struct word_tally *out)
 {
     if (array->used == 0)
         return false;

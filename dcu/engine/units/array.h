@@ -6,7 +6,7 @@
 #pragma once
 
 #include "isa/sensor.h"
-#include "isa/spectrum.h"
+#include "isa/word_tally.h"
 
 struct array;
 
@@ -14,7 +14,7 @@ struct array;
 struct array *array_new(size_t counters, enum policy policy);
 void array_free(struct array *array);
 
-/* Returns what had to leave for it; that has a count of 0 if nothing did. */
-struct tally array_count(struct array *array, uint64_t value);
+/* Returns what had to leave for it; that is empty if nothing did. */
+struct word_tally array_add(struct array *array, struct word_tally tally);
 /* Takes any one counter out. False once all are spare. */
-bool array_take(struct array *array, struct tally *out);
+bool array_take(struct array *array, struct word_tally *out);

@@ -1,8 +1,9 @@
 /*
- * The word map: how often a word has each value. It counts in an associative counter array: a
- * fixed number of counters, each tagged with the value that it counts. A value that finds its set
- * full takes the place of the oldest there, whose count is sent on to the PDU. So memory is
- * bounded, and the totals are exact. ARRAY puts a fully associative one in place of the sets.
+ * The word map: how often, and for how long, a word has each value. It counts in an associative
+ * counter array: a fixed number of counters, each tagged with the value that it counts. A value
+ * that finds its set full takes the place of the oldest there, whose count is sent on to the PDU.
+ * So memory is bounded, and the totals are exact. ARRAY puts a fully associative one in place of
+ * the sets.
  */
 #include "base/memory.h"
 #include "dcu/engine/units/array.h"
@@ -15,33 +16,40 @@ enum {
     DENSE_READS = 8, /* from this many in 64 rows, transposing all beats reading bit by bit */
 };
 
+enum { GATE, STROBE };
+
 struct set {
-    struct tally ways[WAYS]; /* a count of 0 marks a free one */
+    struct word_tally ways[WAYS]; /* an empty one is free */
     size_t oldest;
 };
 
 struct wordmap {
     struct unit unit;
     enum isa_opcode mode;
-    bool fresh;
+    bool fresh; /* the next row is the first, and counts though nothing changes */
+    /* Without a strobe: the present value, with what is not in the array yet. */
+    struct word_tally held;
+    bool gate_open;
+    uint64_t since; /* the tick up to which `held` has its time */
     uint64_t races, evictions;
     struct array *array; /* or NULL */
     struct set sets[1 << SET_BITS];
     ARRAY(struct set *) used;
-    ARRAY(struct tally) leaving;
+    ARRAY(struct word_tally) leaving;
 };
 
 static void send_leaving(struct wordmap *map, struct record *record)
 {
     record->words.values = map->leaving.items;
     record->words.count = map->leaving.count;
+    record->words.untimed = map->mode != ISA_CHANGES;
     record_encode(map->unit.outbox, record);
     map->leaving.count = 0;
 }
 
-static void evict(struct wordmap *map, struct tally tally)
+static void evict(struct wordmap *map, struct word_tally tally)
 {
-    if (tally.count == 0)
+    if (word_tally_is_empty(&tally))
         return;
     map->evictions++;
     ARRAY_PUSH(map->leaving, tally);
@@ -49,28 +57,29 @@ static void evict(struct wordmap *map, struct tally tally)
         send_leaving(map, &(struct record){ .type = RECORD_EVICTED, .unit = map->unit.number });
 }
 
-static void tally_value(struct wordmap *map, uint64_t value)
+static void add_tally(struct wordmap *map, struct word_tally tally)
 {
     if (map->array) {
-        evict(map, array_count(map->array, value));
+        evict(map, array_add(map->array, tally));
         return;
     }
 
-    struct set *set = &map->sets[value * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SET_BITS)];
+    struct set *set = &map->sets[tally.value * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SET_BITS)];
 
     for (size_t way = 0; way < WAYS; way++) {
-        if (set->ways[way].value == value && set->ways[way].count > 0) {
-            set->ways[way].count++;
+        if (set->ways[way].value == tally.value && way < set->oldest) {
+            set->ways[way].count += tally.count;
+            set->ways[way].time += tally.time;
             return;
         }
     }
 
-    struct tally *taken = &set->ways[set->oldest++ % WAYS];
+    struct word_tally *taken = &set->ways[set->oldest++ % WAYS];
 
     if (set->oldest == 1)
         ARRAY_PUSH(map->used, set);
     evict(map, *taken);
-    *taken = (struct tally){ value, 1 };
+    *taken = tally;
 }
 
 /* Exchanges bit j of words[i] with bit i of words[j]. */
@@ -91,39 +100,10 @@ static void transpose(uint64_t words[64])
     }
 }
 
-/* `bits[b]` has bit b of the word in 64 rows; counts the values in those that `reads` picks. */
-static void count_rows(struct wordmap *map, uint64_t bits[64], size_t width, uint64_t reads)
+/* Puts bit b of the word in 64 rows into `bits[b]`, and returns the rows at which it changes. */
+static uint64_t gather_bits(const struct unit *unit, size_t word, bool before, uint64_t bits[64])
 {
-    if (__builtin_popcountll(reads) * (int)width >= DENSE_READS * 32) {
-        transpose(bits);
-        FOR_EACH_BIT (row, reads)
-            tally_value(map, bits[row]);
-        return;
-    }
-    FOR_EACH_BIT (row, reads) {
-        uint64_t value = 0;
-
-        for (size_t bit = 0; bit < width; bit++)
-            value |= (bits[bit] >> row & 1) << bit;
-        tally_value(map, value);
-    }
-}
-
-static void measure_word(struct wordmap *map, size_t word, uint64_t rows)
-{
-    const struct unit *unit = &map->unit;
-    bool before = map->mode == ISA_BEFORE;
-    uint64_t reads =
-        rows & (before ? trace_before(unit->inputs[0], word) : unit->inputs[0]->bits[word]);
-    uint64_t changes = map->fresh ? rows & -rows : 0;
-
-    map->fresh = false;
-    if (map->mode != ISA_CHANGES)
-        reads &= trace_events(unit->inputs[1], word);
-    if (!reads)
-        return;
-
-    uint64_t bits[64] = { 0 };
+    uint64_t changes = 0;
 
     for (size_t i = 0; i < unit->line_count; i++) {
         const struct trace *line = unit->lines[unit->line_count - 1 - i];
@@ -131,17 +111,104 @@ static void measure_word(struct wordmap *map, size_t word, uint64_t rows)
         bits[i] = before ? trace_before(line, word) : line->bits[word];
         changes |= trace_edges(line, word);
     }
+    return changes;
+}
+
+/* The word's value by row, for the rows that `reads` picks. It is one of the two arrays. */
+static const uint64_t *read_rows(uint64_t bits[64], size_t width, uint64_t reads, uint64_t room[64])
+{
+    if (__builtin_popcountll(reads) * (int)width >= DENSE_READS * 32) {
+        transpose(bits);
+        return bits;
+    }
+    FOR_EACH_BIT (row, reads) {
+        uint64_t value = 0;
+
+        for (size_t bit = 0; bit < width; bit++)
+            value |= (bits[bit] >> row & 1) << bit;
+        room[row] = value;
+    }
+    return room;
+}
+
+static void count_strobes(struct wordmap *map, size_t word, uint64_t rows)
+{
+    const struct unit *unit = &map->unit;
+    bool before = map->mode == ISA_BEFORE;
+    uint64_t reads =
+        rows & trace_events(unit->inputs[STROBE], word) &
+        (before ? trace_before(unit->inputs[GATE], word) : unit->inputs[GATE]->bits[word]);
+
+    if (!reads)
+        return;
+
+    uint64_t bits[64] = { 0 };
+    uint64_t room[64];
+    uint64_t changes = gather_bits(unit, word, before, bits);
+    const uint64_t *values = read_rows(bits, unit->line_count, reads, room);
+
     if (before)
         map->races += (uint64_t)__builtin_popcountll(reads & changes);
-    count_rows(map, bits, unit->line_count, map->mode == ISA_CHANGES ? reads & changes : reads);
+    FOR_EACH_BIT (row, reads)
+        add_tally(map, (struct word_tally){ .value = values[row], .count = 1 });
+}
+
+static void hold_until(struct wordmap *map, uint64_t tick)
+{
+    if (map->gate_open)
+        map->held.time += tick - map->since;
+    map->since = tick;
+}
+
+static void release_held(struct wordmap *map)
+{
+    if (!word_tally_is_empty(&map->held))
+        add_tally(map, map->held);
+    map->held.count = map->held.time = 0;
+}
+
+/* A value goes into the array once it is over, so that its count and time take one look-up. */
+static void follow_changes(struct wordmap *map, const struct block *block, size_t word,
+                           uint64_t rows)
+{
+    const struct trace *gate = map->unit.inputs[GATE];
+    uint64_t open = gate->bits[word];
+    uint64_t changes = map->fresh ? rows & -rows : 0;
+
+    map->fresh = false;
+    if (!(rows & open) && !map->gate_open)
+        return;
+
+    uint64_t bits[64] = { 0 };
+    uint64_t room[64];
+
+    changes = (changes | gather_bits(&map->unit, word, false, bits)) & open;
+
+    uint64_t reads = rows & (changes | trace_edges(gate, word));
+    const uint64_t *values = read_rows(bits, map->unit.line_count, reads, room);
+
+    FOR_EACH_BIT (row, reads) {
+        hold_until(map, block_time(block, 64 * word + row));
+        release_held(map);
+        map->held = (struct word_tally){ .value = values[row], .count = changes >> row & 1 };
+        map->gate_open = open >> row & 1;
+    }
 }
 
 static bool measure(struct unit *unit, const struct span *span, struct error *err)
 {
+    struct wordmap *map = (struct wordmap *)unit;
+
     (void)err;
-    FOR_EACH_WORD (word, span->first_row, span->end_row)
-        measure_word((struct wordmap *)unit, word,
-                     rows_in_word(word, span->first_row, span->end_row));
+    FOR_EACH_WORD (word, span->first_row, span->end_row) {
+        uint64_t rows = rows_in_word(word, span->first_row, span->end_row);
+
+        if (map->mode == ISA_CHANGES)
+            follow_changes(map, span->block, word, rows);
+        else
+            count_strobes(map, word, rows);
+    }
+    hold_until(map, span->to);
     return true;
 }
 
@@ -149,6 +216,7 @@ static void report(struct unit *unit, struct record *record)
 {
     struct wordmap *map = (struct wordmap *)unit;
 
+    release_held(map);
     while (map->used.count > 0) {
         struct set *set = map->used.items[--map->used.count];
 
@@ -156,7 +224,7 @@ static void report(struct unit *unit, struct record *record)
             ARRAY_PUSH(map->leaving, set->ways[way]);
         *set = (struct set){ 0 };
     }
-    for (struct tally tally; map->array && array_take(map->array, &tally);)
+    for (struct word_tally tally; map->array && array_take(map->array, &tally);)
         ARRAY_PUSH(map->leaving, tally);
     record->type = RECORD_WORDS;
     record->words.evictions = map->evictions;
@@ -169,7 +237,8 @@ static void restart(struct unit *unit)
 {
     struct wordmap *map = (struct wordmap *)unit;
 
-    map->fresh = map->mode == ISA_CHANGES;
+    map->fresh = true;
+    map->gate_open = false;
 }
 
 static void free_wordmap(struct unit *unit)

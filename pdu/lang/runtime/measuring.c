@@ -135,7 +135,7 @@ static bool set_option(struct call *call, size_t index, struct display *display)
 
     name.text[strcspn(name.text, "_")] = strchr(name.text, '_') ? '-' : '\0';
 
-    enum display_option option = display_find_option(name.text);
+    enum display_option option = display_find_option(display->kind, name.text);
 
     if (!display_option_table[option].value)
         return call_needs(call, index, TYPE_TRUTH) &&

@@ -9,7 +9,7 @@
 enum { COUNTERS_MAX = 40, VALUES = 20000 };
 
 struct plain {
-    struct tally tally;
+    struct word_tally tally;
     uint64_t assigned, used;
 };
 
@@ -22,23 +22,24 @@ static bool leaves_first(enum policy policy, const struct plain *a, const struct
     return a->used < b->used;
 }
 
-static struct tally count_plainly(struct plain *all, size_t size, enum policy policy,
-                                  uint64_t value, uint64_t now)
+static struct word_tally count_plainly(struct plain *all, size_t size, enum policy policy,
+                                       uint64_t value, uint64_t now)
 {
     struct plain *victim = all;
 
     for (struct plain *one = all; one < all + size; one++) {
         if (one->tally.count > 0 && one->tally.value == value) {
             one->tally.count++;
+            one->tally.time += now;
             one->used = now;
-            return (struct tally){ 0, 0 };
+            return (struct word_tally){ 0 };
         }
         victim = leaves_first(policy, one, victim) ? one : victim;
     }
 
-    struct tally left = victim->tally;
+    struct word_tally left = victim->tally;
 
-    *victim = (struct plain){ { value, 1 }, now, now };
+    *victim = (struct plain){ { value, 1, now }, now, now };
     return left;
 }
 
@@ -55,14 +56,15 @@ TEST(each_policy_gives_up_the_counter_that_it_should_and_loses_no_count)
 
         for (uint64_t now = 1; now <= 3000; now++) {
             uint64_t value = (chance_size(&chance, 8) - 1) << 40;
-            struct tally left = array_count(array, value);
-            struct tally expected = count_plainly(plain, size, policy, value, now);
+            struct word_tally left = array_add(array, (struct word_tally){ value, 1, now });
+            struct word_tally expected = count_plainly(plain, size, policy, value, now);
 
             assert_int_equal(left.value, expected.value);
             assert_int_equal(left.count, expected.count);
+            assert_int_equal(left.time, expected.time);
             total += left.count;
         }
-        for (struct tally tally; array_take(array, &tally);)
+        for (struct word_tally tally; array_take(array, &tally);)
             total += tally.count;
         assert_int_equal(total, 3000);
         array_free(array);

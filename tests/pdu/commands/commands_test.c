@@ -109,7 +109,7 @@ TEST(wordmap_counts_values)
 {
     assert_contains(pdu("wordmap bus.vcd addr --on req | tr -s ' '"), "0x3 2 66.7%");
     assert_string_equal(pdu("wordmap bus.vcd addr --top 2 --format csv | cut -d, -f8-"),
-                        "value,count\n0x3,2\n0x0,1\n");
+                        "value,count,time\n0x3,2,6.5e-05\n0xa,1,3e-05\n");
     assert_contains(pdu("wordmap bus.vcd addr --on req --format json"),
                     "{\"type\":\"wordmap\",\"display\":1,\"signal\":\"addr\"," INTERVAL
                     "\"value\":\"0xa\",\"count\":1}\n");

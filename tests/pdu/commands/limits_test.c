@@ -37,7 +37,8 @@ TEST(a_dump_may_hold_more_signals_than_are_measured)
 TEST(a_word_has_64_bits)
 {
     accepted("vcd '$var wire 65 ! w $end' \"b$(copies 65 1) !\"");
-    assert_contains(accepted("pdu wordmap x.vcd 'w[63:0]' --format csv"), "0xffffffffffffffff,1\n");
+    assert_contains(accepted("pdu wordmap x.vcd 'w[63:0]' --format csv"),
+                    "0xffffffffffffffff,1,1\n");
     assert_contains(accepted("pdu activity x.vcd 'w[64:1] > 0xfffffffffffffffe' --format csv"),
                     ",s,0,1,1,1,1,0\n");
     assert_contains(refused("pdu wordmap x.vcd w"), "more than the 64 bits");
@@ -118,7 +119,7 @@ TEST(a_word_map_has_16_million_values)
     static const char count[] =
         "perl -e 'print pack \"V*\", $_ << 16 .. ($_ << 16) + 65535 for 0 .. ";
 
-    assert_contains(shell_run(0, "%s255' | %s", count, map).out, ",0x0,1\n");
+    assert_contains(shell_run(0, "%s255' | %s", count, map).out, ",0x0,1,1\n");
     assert_contains(shell_run(2, "%s256' | %s", count, map).err, "16 million values");
 }
 

@@ -94,7 +94,7 @@ TEST(words_add_up_over_the_intervals)
 {
     write_samples("in", 80, 0);
     record("a.dsk", "wordmap in '{D3,D4}' --on D0 --latch after " RAW);
-    assert_contains(squeezed(0, "report a.dsk"), " 20 2 0x3 65.0%, 0x2 35.0%\n");
+    assert_contains(squeezed(0, "report a.dsk"), " 20 2 count 0x3 65.0%, 0x2 35.0%\n");
 }
 
 TEST(gaps_lower_the_coverage_and_names_stay_text)

@@ -206,7 +206,7 @@ bool paths_check_beside(const char *path, struct error *err)
         if (is_users_file(path, ending))
             return FAIL(err,
                         "%s%s is in the way, as SQLite keeps that name for a file of its own; "
-                        "rename it, or use another name for the diskette",
+                        "rename it, or use another name",
                         path, endings[ending]);
     return true;
 }

@@ -50,7 +50,10 @@ size_t broker_limit(struct broker *broker);
  */
 enum broker_result broker_append(struct broker *broker, const char *topic, const char *text,
                                  struct error *err);
-/* Appends an empty envelope, which only tells the time. */
+/*
+ * Appends an empty envelope, which tells the time, and that nodes could have spoken. They cannot
+ * while the registers, which have a leader of their own, are away; so then there is none.
+ */
 enum broker_result broker_beat(struct broker *broker, struct error *err);
 /* Reads the servers' clock, by way of a beat. */
 enum broker_result broker_time(struct broker *broker, uint64_t *now_ns, struct error *err);

@@ -144,3 +144,15 @@ unsigned servers_check_unbroken(const char *file, const char *signal, unsigned g
             shell_run(-1, "grep -F '\"gap\"' %s", file).out);
     return count;
 }
+
+void server_request(const struct server *server, const char *subject, const char *text)
+{
+    char *request = memory_format("CONNECT {}\r\nSUB reply 1\r\nPUB $JS.API.%s reply %zu\r\n%s\r\n",
+                                  subject, strlen(text), text);
+
+    shell_write_text("request", request);
+    shell_eventually("bash -c 'exec 3<>/dev/tcp/127.0.0.1/%u; cat request >&3; timeout 5 grep -m1 "
+                     "_response <&3' | tee /dev/stderr | grep -v '\"error\"'",
+                     server->port);
+    free(request);
+}

@@ -27,3 +27,5 @@ void servers_await_node(const char *text);
 /* Checks that a signal's JSON records have no overlap, and no hole but gaps. Returns their count.
  */
 unsigned servers_check_unbroken(const char *file, const char *signal, unsigned gaps);
+/* Asks JetStream's API, where `subject` follows "$JS.API.", until it agrees. */
+void server_request(const struct server *server, const char *subject, const char *text);

@@ -59,6 +59,12 @@ enum broker_result broker_append(struct broker *broker, const char *topic, const
 
 enum broker_result broker_beat(struct broker *broker, struct error *err)
 {
+    struct envelope none = { 0 };
+    enum broker_result result = broker_read(broker, "register.~", &none, err);
+
+    buffer_free(&none.text);
+    if (result != BROKER_DONE && result != BROKER_NOTHING)
+        return result;
     return store(broker, BEAT_TOPIC, "", NULL, NULL, err);
 }
 

@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "pdu/diskette/db.h"
+#include "pdu/diskette/paths.h"
 
 #define APPLICATION_ID 1347703632 /* "PTSP" */
 #define TEXT_OF(number) #number
@@ -70,6 +71,9 @@ static bool prepare(struct spool *spool, struct error *err)
 
 struct spool *spool_open(const char *path, uint64_t most_bytes, struct error *err)
 {
+    if (!paths_check_beside(path, err))
+        return NULL;
+
     int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 
     if (fd < 0 && errno != EEXIST) {

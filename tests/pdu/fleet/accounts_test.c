@@ -81,13 +81,13 @@ TEST(a_refusal_that_may_pass_is_told_of_while_it_is_waited_for)
     struct server server = start_account(
         "max_consumers: 1", ", permissions { publish { deny: [\"probetop.main.log.b\"] } }");
     pid_t node = servers_publish("test:", "b", "");
-    pid_t first = live_follow("first", "activity $URL");
-    pid_t second = shell_start("exec pdu nodes $URL 2>second.err");
 
     shell_eventually("cat b.err >&2; grep -q 'refuses: Permissions Violation.*log.b' b.err");
-    assert_int_equal(shell_finish(second, 0), 2);
-    shell_run(0, "cat second.err >&2; tail -1 second.err | grep -q 'refuses: maximum consumers'");
-    shell_finish(first, SIGKILL);
+    server_request(&server, "CONSUMER.DURABLE.CREATE.probetop-main-log.only",
+                   "{\"stream_name\":\"probetop-main-log\",\"config\":{\"durable_name\":\"only\","
+                   "\"ack_policy\":\"explicit\"}}");
+    shell_run(2, "pdu nodes $URL 2>nodes.err");
+    shell_run(0, "cat nodes.err >&2; tail -1 nodes.err | grep -q 'refuses: maximum consumers'");
     shell_finish(node, SIGKILL);
     shell_finish(server.process, SIGKILL);
 }

@@ -76,16 +76,21 @@ static size_t acting_replica(void)
     return number_from(LAST_TAKING " | cut -c8");
 }
 
-/* The server that last said that it leads the log. */
-static size_t log_leader(void)
+/* The server that last said that it leads the stream. */
+static size_t leader_of(const char *stream)
 {
-    unsigned long port = number_from("grep 'new stream leader.*-log' server*.log | sort -k2,3 | "
-                                     "tail -1 | sed 's/^server//'");
+    unsigned long port =
+        strtoul(shell_run(0,
+                          "grep 'new stream leader.*-%s' server*.log | sort -k2,3 | "
+                          "tail -1 | sed 's/^server//'",
+                          stream)
+                    .out,
+                NULL, 10);
 
     for (size_t i = 0; i < SERVERS; i++)
         if (servers[i].port == port)
             return i;
-    REQUIRE(false, "no server leads the log");
+    REQUIRE(false, "no server leads the %s", stream);
 }
 
 /* Sends the acting replica the signal, and waits for another. */
@@ -111,12 +116,29 @@ TEST(the_leading_server_is_killed)
 {
     await_progress();
 
-    size_t leader = log_leader();
+    size_t leader = leader_of("log");
 
     shell_finish(servers[leader].process, SIGKILL);
     await_progress();
     server_start_member(servers, SERVERS, leader);
     await_progress();
+}
+
+/* The log goes on meanwhile, but no node can renew its name, so none may be thought stale. */
+TEST(the_server_that_leads_only_the_registers_is_killed)
+{
+    while (leader_of("log") == leader_of("registers")) {
+        server_request(&servers[0], "STREAM.LEADER.STEPDOWN.probetop-main-log", "");
+        await_progress();
+    }
+
+    size_t leader = leader_of("registers");
+
+    shell_finish(servers[leader].process, SIGKILL);
+    await_progress();
+    server_start_member(servers, SERVERS, leader);
+    await_progress();
+    shell_run(1, "grep 'is stale' seen >&2");
 }
 
 TEST(a_publisher_is_killed)
@@ -150,7 +172,7 @@ TEST(the_acting_replica_is_frozen_and_returns)
 
 TEST(the_leading_server_is_frozen_and_returns)
 {
-    size_t leader = log_leader();
+    size_t leader = leader_of("log");
 
     kill(servers[leader].process, SIGSTOP);
     await_progress();
@@ -183,6 +205,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_leading_server_is_killed),
+        cmocka_unit_test(the_server_that_leads_only_the_registers_is_killed),
         cmocka_unit_test(a_publisher_is_killed),
         cmocka_unit_test(the_acting_replica_is_killed),
         cmocka_unit_test(the_acting_replica_is_frozen_and_returns),

@@ -389,6 +389,20 @@ static void suggest(const struct probes *probes, const char *name, struct error 
     free(base);
 }
 
+/* Instruments write the word D for the lines that they call D0, D1 and so on. */
+static char *find_pod_line(const struct probes *probes, const char *name)
+{
+    if ((*name | 0x20) != 'd' || !name[1] || name[1 + strspn(name + 1, "0123456789")])
+        return NULL;
+
+    struct label bit = label_printf("D[%.20s]", name + 1);
+    pin_list pins = { 0 };
+    bool found = probes_find(probes, bit.text, &pins);
+
+    free(pins.items);
+    return found ? memory_text(bit.text) : NULL;
+}
+
 char *probes_find_loosely(const struct probes *probes, const char *name, bool *several,
                           struct error *err)
 {
@@ -413,6 +427,8 @@ char *probes_find_loosely(const struct probes *probes, const char *name, bool *s
             add_to_list(&list, found++, last);
         }
     }
+    if (found == 0 && (last = find_pod_line(probes, name)))
+        found = 1;
     *several = found > 1;
     if (found == 0)
         suggest(probes, name, err);

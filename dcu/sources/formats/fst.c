@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/buffer.h"
 #include "base/memory.h"
 #include "dcu/sources/formats/capture.h"
 
@@ -103,6 +104,36 @@ static struct input *start_converter(struct input *input, int file, struct error
     return &self->input;
 }
 
+static uint64_t load_big_endian(const uint8_t *bytes)
+{
+    return __builtin_bswap64(load_little_endian(bytes, 8));
+}
+
+/*
+ * A block has a type, a length, and if it is the header (0) or has changes (1, 5, 8), a first and a
+ * last time. A writer that meets its size limit has moved on in the header, but adds no more
+ * changes. One that is flushed at its very end leaves the same bytes, so only the user can tell
+ * which it was.
+ */
+static bool ends_after_its_changes(int file)
+{
+    uint8_t head[25];
+    uint64_t end = 0;
+    uint64_t reached = UINT64_MAX;
+
+    for (off_t at = 0; pread(file, head, sizeof head, at) == sizeof head;) {
+        if (head[0] == 0)
+            end = load_big_endian(head + 17);
+        if (head[0] == 1 || head[0] == 5 || head[0] == 8)
+            reached = load_big_endian(head + 17);
+        if (load_big_endian(head + 1) < 8 ||
+            load_big_endian(head + 1) >= (uint64_t)(INT64_MAX - at))
+            break;
+        at += 1 + (off_t)load_big_endian(head + 1);
+    }
+    return end > reached;
+}
+
 static bool read_fst(struct input *input, const struct source_options *options, struct error *err)
 {
     int file = input_as_file(input, err);
@@ -112,6 +143,11 @@ static bool read_fst(struct input *input, const struct source_options *options, 
 
     struct input *converter = start_converter(input, file, err);
 
+    if (converter && ends_after_its_changes(file))
+        chunk_writer_note(input->out,
+                          "%s is cut short by the simulation's $dumplimit, unless a $dumpflush "
+                          "came last, which leaves the same file; see the simulator's messages",
+                          input->name);
     close(file);
 
     bool ok = converter && vcd_read_as(fst_format.name, converter, options, err);

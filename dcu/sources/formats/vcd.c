@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "dcu/kernels/kernels.h"
 #include "dcu/sources/formats/capture.h"
+#include "dcu/sources/formats/vcd_dumpall.h"
 #include "dcu/sources/formats/vcd_header.h"
 
 /* The quick loop looks at most this far past the start of a change. */
@@ -30,6 +31,7 @@ struct vcd {
     uint32_t sections;     /* how many there have been */
     bool given_up;         /* the writer has */
     ARRAY(uint32_t) fired; /* the lanes of the events that are high for this one tick */
+    struct dumpall dumpall;
     struct buffer value;
     bool told_of_width, told_of_events;
     struct error *err;
@@ -135,8 +137,22 @@ static void set_variable(struct vcd *vcd, struct vcd_variable *variable, const c
             ": a value is wider than its variable; only the low bits of such are used",
             vcd->tokens.input->name, vcd->tokens.line);
     }
-    if (variable->kind == PROBE_EVENT && digits[length - 1] == '1')
+    if (variable->kind != PROBE_EVENT || digits[length - 1] != '1')
+        return;
+    if (vcd->dumpall.values && !vcd->restating)
+        ARRAY_PUSH(vcd->dumpall.held, variable);
+    else
         fire(vcd, variable);
+}
+
+static void fire_held(struct vcd *vcd)
+{
+    if (!vcd->dumpall.values)
+        return;
+    vcd->restating = dumpall_end_timestamp(&vcd->dumpall);
+    vcd->sections++;
+    while (vcd->dumpall.held.count > 0)
+        fire(vcd, vcd->dumpall.held.items[--vcd->dumpall.held.count]);
 }
 
 /* What is no number, as a real is after $dumpoff, is unknown. */
@@ -233,6 +249,7 @@ static bool read_timestamp(struct vcd *vcd)
                   text);
         return fail_here(vcd);
     }
+    fire_held(vcd);
     vcd->in_section = vcd->restating = false;
     move_to(vcd, (uint64_t)(time - vcd->first));
     return true;
@@ -278,6 +295,8 @@ static bool read_change(struct vcd *vcd)
                   code ? code : "");
         return fail_unless_cut(vcd);
     }
+    if (vcd->dumpall.values && variable->kind != PROBE_EVENT)
+        dumpall_see(&vcd->dumpall, variable, buffer_text(&vcd->value));
     if (variable->real)
         set_real(vcd, variable, buffer_text(&vcd->value));
     else
@@ -424,14 +443,17 @@ static void read_quickly(struct vcd *vcd)
 
 static bool read_changes(struct vcd *vcd)
 {
+    if (vcd->format == fst_format.name)
+        dumpall_init(&vcd->dumpall, &vcd->header.codes);
     do {
         if (!read_carefully(vcd))
             return false;
-        if (vcd->begun && !vcd->restating && !vcd->given_up)
+        if (vcd->begun && !vcd->restating && !vcd->given_up && !vcd->dumpall.values)
             read_quickly(vcd);
     } while (!vcd->given_up && tokens_next(&vcd->tokens, vcd->err));
     if (vcd->tokens.failed)
         return false;
+    fire_held(vcd);
     if (vcd->in_section && !vcd->given_up)
         mark_cut(vcd);
     return vcd->begun ||
@@ -474,6 +496,7 @@ bool vcd_read_as(const char *format, struct input *input, const struct source_op
 
     tokens_free(&vcd.tokens);
     vcd_header_free(&vcd.header);
+    dumpall_free(&vcd.dumpall);
     buffer_free(&vcd.value);
     free(vcd.fired.items);
     return ok;

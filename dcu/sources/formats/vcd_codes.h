@@ -16,6 +16,7 @@ struct vcd_variable {
     uint32_t real;     /* of a real number: the place of its comparator, from 1; else 0 */
     bool unknown;      /* some bit is */
     uint8_t string;    /* an enum vcd_string */
+    bool constant;     /* a parameter */
     uint32_t restated; /* of an event: the number of the last $dumpvars or its like that named it */
     uint64_t high_until; /* of an event */
     char *long_code;

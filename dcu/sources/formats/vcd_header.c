@@ -319,6 +319,7 @@ static bool read_variable(struct reader *reader)
     if (!variable)
         variable = strstr(type, "real") ? add_real(reader, code, name)
                                         : add_variable(reader, code, kind, (uint32_t)width);
+    variable->constant = strstr(type, "parameter") != NULL;
     if (strcmp(type, "string") == 0 && variable->kind == PROBE_NUMBER && !variable->real) {
         variable->string = STRING_UNSEEN;
         reader->header->has_strings = true;

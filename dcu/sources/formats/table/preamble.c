@@ -123,7 +123,7 @@ static void take_dsview_count(struct preamble *preamble, const char *text, int p
 {
     char *end = NULL;
     uint64_t whole = strtoull(text, &end, 10);
-    uint64_t rest = *end == '.' ? strtoull(end + 1, NULL, 10) : 0;
+    uint64_t rest = *end == '.' || *end == ',' ? strtoull(end + 1, NULL, 10) : 0;
     uint64_t decimal = whole * (power == 3 ? 1000 : power == 6 ? 1000000 : 1000000000) + rest;
     uint64_t binary = (whole << power / 3 * 10) + rest;
 
@@ -212,8 +212,12 @@ static bool take_setting(struct preamble *preamble, const char *text, const char
                                .after = *own ? "" : after,
                                .in_cells = !*own,
                                .mark = separator == ';' ? ',' : '.' };
+    const char *digits_end = own + strspn(own, "0123456789");
     size_t key_length = MIN(length, strcspn(text, "(["));
 
+    /* DSView's settings are no cells, so a comma in one is its locale's decimal mark. */
+    if (preamble->writer == WRITER_DSVIEW && *own)
+        setting.mark = *digits_end == ',' && isdigit((unsigned char)digits_end[1]) ? ',' : '.';
     for (size_t from = 0, to = 0; from < key_length && to < sizeof setting.key.text - 1; from++)
         if (isalnum((unsigned char)text[from]))
             setting.key.text[to++] = (char)tolower((unsigned char)text[from]);

@@ -219,6 +219,28 @@ TEST(fst_is_read_through_fst2vcd)
     assert_contains(shell_run(0, "pdu probes x").out, "x: FST, ");
 }
 
+/* The event fires four times: also with a $dumpall, and with a change of everything else. */
+TEST(an_fst_shows_dumpall_and_dumplimit_as_far_as_it_can)
+{
+    if (shell_run(-1, "command -v iverilog && command -v fst2vcd").status != 0)
+        skip();
+    shell_write_text(
+        "t.v", "module t; reg a = 0; event e; initial begin $dumpfile(\"t.fst\");\n"
+               "$dumpvars; `LIMIT; #10 ->e; #10 $dumpall; #10 a = 1; ->e; #10 ->e; $dumpall;\n"
+               "#10 a = 0; $dumpall; #10 $dumpflush; a = 1; #10 ->e; #10 $dumpall; #10 $finish;\n"
+               "end endmodule\n");
+
+    struct shell_result whole = shell_run(
+        0, "iverilog -DLIMIT= t.v && vvp a.out -fst >log && pdu activity t.fst t.e --format json");
+
+    assert_contains(whole.out, "\"pulses\":4");
+    assert_string_equal(whole.err, "");
+    assert_contains(
+        shell_run(0, "iverilog '-DLIMIT=$dumplimit(1)' t.v && vvp a.out -fst && pdu activity t.fst")
+            .err,
+        "t.fst is cut short by the simulation's $dumplimit, unless");
+}
+
 TEST(formats_that_cannot_be_read_say_which_export_to_use)
 {
     CHECK_CAPTURES(
@@ -265,6 +287,7 @@ int main(void)
         cmocka_unit_test(a_gpiomon_line_goes_by_its_name_or_its_number),
         cmocka_unit_test(gpiomons_last_line_needs_no_end_unless_it_may_be_cut),
         cmocka_unit_test(fst_is_read_through_fst2vcd),
+        cmocka_unit_test(an_fst_shows_dumpall_and_dumplimit_as_far_as_it_can),
         cmocka_unit_test(formats_that_cannot_be_read_say_which_export_to_use),
         cmocka_unit_test(typed_files_may_have_marks_tabs_stray_spaces_and_units_in_any_case),
     };

@@ -13,6 +13,7 @@ enum error_code {
     ERROR_IN_DEFINITION, /* of the library; the text names its line */
     ERROR_NOT_DONE,      /* an actuator failed, and is known not to have done its work */
     ERROR_DECLINED,      /* a server gave a reason, which may pass */
+    ERROR_MISLEADING,    /* the source was whole, but a display asked the wrong question */
 };
 
 struct error {

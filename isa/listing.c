@@ -134,6 +134,9 @@ static void add_spectrum(struct buffer *out, const struct spectrum *spectrum,
                   spectrum->over);
     for (size_t i = 0; i < SPECTRUM_BINS; i++)
         buffer_printf(out, " %" PRIu64, spectrum->bins[i]);
+    if (spectrum->open.count > 0)
+        buffer_printf(out, "; %" PRIu64 " open for %s", spectrum->open.count,
+                      length(base, spectrum->open.age).text);
 }
 
 static void add_count(struct buffer *out, const char *before, const struct count *count,
@@ -205,8 +208,14 @@ void listing_add_record(struct buffer *out, const struct record *record,
         add_probe(out, &record->probe);
         break;
     case RECORD_BINNED:
-        buffer_printf(out, " u%u %" PRIu64 "/%" PRIu64, record->unit, record->bin.num,
-                      record->bin.den);
+        buffer_printf(out, " u%u %" PRIu64 "/%" PRIu64, record->unit, record->bins.width.num,
+                      record->bins.width.den);
+        if (record->bins.start.num != 0)
+            buffer_printf(out, " from %" PRIu64 "/%" PRIu64, record->bins.start.num,
+                          record->bins.start.den);
+        break;
+    case RECORD_OVERLAP:
+        buffer_printf(out, " u%u at %s", record->unit, moment(base, record->start).text);
         break;
     case RECORD_STATE:
         buffer_printf(out, " u%u at %s: 0x", record->unit, moment(base, record->start).text);

@@ -72,7 +72,7 @@ enum isa_class {
     X(PERIODS,    0x22, UNIT,    EITHER, "un",     "unit, a", "the unit times a from each rise to the next") \
     X(DELAYS,     0x23, UNIT,    EITHER, "unn",    "unit, a, b", "the unit times from a rise of a to the next rise of b") \
     X(QUEUE,      0x24, UNIT,    EITHER, "unn",    "unit, a, b", "the same, pairing their events first in, first out") \
-    X(BINS,       0x25, UNIT_TABLE,    EITHER, "uff",    "unit, start, width", "set a timer's 32 bins; with width 0 it chooses a round one") \
+    X(BINS,       0x25, UNIT_TABLE,    EITHER, "uff",    "unit, start, width", "set a timer's 32 bins; with width 0 it chooses a round one, and without `bins` the start too") \
     X(CHANGES,    0x26, UNIT,    EITHER, "unl",    "unit, gate, bits", "the unit counts and times a word's values as it changes; most significant bit first") \
     X(BEFORE,     0x27, UNIT,    EITHER, "unnl",   "unit, gate, strobe, bits", "the unit counts a word's values at the tick before each event of the strobe") \
     X(AFTER,      0x28, UNIT,    EITHER, "unnl",   "unit, gate, strobe, bits", "the same, at the tick of the event") \
@@ -85,6 +85,7 @@ enum isa_class {
     X(FREE,       0x33, UNIT_TABLE,    EITHER, "u",      "unit", "drop the unit, and what it has not sent") \
     X(EXTEND,     0x34, UNIT_TABLE,    EITHER, "ul",     "unit, lines", "give counters more lines, even while they run") \
     X(ARRAY,      0x35, UNIT_TABLE,    EITHER, "uqq",    "unit, counters, policy", "a word map counts in that many counters, and replaces by FIFO (0), LRU (1) or LFU (2)") \
+    X(OVERLAPS,   0x36, UNIT_TABLE,    EITHER, "u",      "unit", "a timer of delays sends `overlap` once requests have overlapped and each has had its answer") \
     X(SKIP,       0x40, SOURCE,  EITHER, "t",      "tick", "move to the tick without measuring, and start afresh there") \
     X(LIMIT,      0x41, SOURCE,  EITHER, "t",      "tick", "end the source at that tick, or at the cursor if that is later") \
     X(ADVANCE,    0x42, MOVE,    EITHER, "t",      "tick", "measure up to the tick") \

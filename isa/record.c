@@ -32,6 +32,7 @@ static const struct {
     [RECORD_MARK] = { "mark", .placed = true },
     [RECORD_ECHO] = { "echo", .placed = true },
     [RECORD_ANSWER] = { "answer", .placed = true },
+    [RECORD_OVERLAP] = { "overlap", .placed = true },
 };
 
 const char *record_type_name(enum record_type type)
@@ -270,7 +271,18 @@ static void code_spectrum(struct codec *codec, struct spectrum *spectrum)
     spectrum->sum = code_wide(codec, spectrum->sum);
     spectrum->squares = code_wide(codec, spectrum->squares);
     FIELD(spectrum->squares_carry);
-    code_tallies(codec, &spectrum->fine, &spectrum->fine_count, SPECTRUM_BUCKETS - 1);
+    code_tallies(codec, &spectrum->fine, &spectrum->fine_count, UINT64_MAX);
+    FIELD_UP_TO(spectrum->coarseness, SPECTRUM_COARSEST);
+    FIELD(spectrum->min_at);
+    FIELD(spectrum->strays);
+    FIELD(spectrum->open.count);
+    FIELD(spectrum->open.age);
+    FIELD(spectrum->open.longest.length);
+    FIELD(spectrum->open.longest.began);
+    FIELD(spectrum->cut.length);
+    FIELD(spectrum->cut.began);
+    FIELD(spectrum->overlap_at);
+    FIELD(spectrum->continues);
 }
 
 static void code_words(struct codec *codec, struct record *record)
@@ -327,7 +339,8 @@ static void code_record(struct codec *codec, struct record *record)
         code_spectrum(codec, &record->spectrum);
         break;
     case RECORD_BINNED:
-        code_ratio(codec, &record->bin);
+        code_ratio(codec, &record->bins.width);
+        code_ratio(codec, &record->bins.start);
         break;
     case RECORD_EVICTED:
     case RECORD_WORDS:
@@ -346,6 +359,7 @@ static void code_record(struct codec *codec, struct record *record)
     case RECORD_MARK:
         FIELD(record->number);
         break;
+    case RECORD_OVERLAP:
     case RECORD_TYPES:
         break;
     }

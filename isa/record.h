@@ -26,7 +26,8 @@ enum record_type {
     RECORD_GAP,
     RECORD_MARK,
     RECORD_ECHO,
-    RECORD_ANSWER, /* of an actuator */
+    RECORD_ANSWER,  /* of an actuator */
+    RECORD_OVERLAP, /* a timer's requests have overlapped, and have now all been answered */
     RECORD_TYPES
 };
 
@@ -142,7 +143,9 @@ struct record {
             const struct presence *presences; /* one a line, or NULL; never on the link */
         } counts;
         struct spectrum spectrum;
-        struct ratio bin;
+        struct {
+            struct ratio start, width;
+        } bins;
         struct {
             struct word_tally *values;
             size_t count;

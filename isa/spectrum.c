@@ -5,21 +5,11 @@
 
 #include "base/memory.h"
 
-static size_t bucket_shift(size_t bucket)
+/* Its middle, kept between the least and greatest durations seen. */
+uint64_t spectrum_fine_duration(const struct spectrum *spectrum, size_t place)
 {
-    return MAX(bucket >> SPECTRUM_OCTAVE_BITS, 1) - 1;
-}
-
-uint64_t spectrum_bucket_least(size_t bucket)
-{
-    return (uint64_t)(bucket - (bucket_shift(bucket) << SPECTRUM_OCTAVE_BITS))
-           << bucket_shift(bucket);
-}
-
-/* A bucket stands for its middle, kept between the least and greatest durations seen. */
-static uint64_t bucket_duration(const struct spectrum *spectrum, size_t bucket)
-{
-    uint64_t middle = spectrum_bucket_least(bucket) + low_bits(bucket_shift(bucket)) / 2;
+    uint64_t least = spectrum->fine[place].value;
+    uint64_t middle = least + spectrum_lost_bits(least, spectrum->coarseness) / 2;
 
     return CLAMP(middle, spectrum->min, spectrum->max);
 }
@@ -34,7 +24,7 @@ uint64_t spectrum_percentile(const struct spectrum *spectrum, unsigned thousandt
     for (size_t i = 0; i < spectrum->fine_count && rank < spectrum->count; i++) {
         passed += spectrum->fine[i].count;
         if (passed >= rank)
-            return bucket_duration(spectrum, spectrum->fine[i].value);
+            return spectrum_fine_duration(spectrum, i);
     }
     return spectrum->max;
 }
@@ -78,22 +68,85 @@ struct tally *tallies_merge(const struct tally *a, size_t a_count, const struct 
     return merged;
 }
 
-void spectrum_merge(struct spectrum *total, const struct spectrum *part)
+void elapsed_keep_longer(struct elapsed *longest, struct elapsed other)
+{
+    if (other.length > longest->length ||
+        (other.length == longest->length && other.began < longest->began))
+        *longest = other;
+}
+
+bool spectrum_is_unfinished(const struct spectrum *spectrum)
+{
+    return MAX(spectrum->cut.length, spectrum->open.longest.length) > spectrum->max;
+}
+
+bool spectrum_worst(const struct spectrum *spectrum, struct elapsed *out)
+{
+    *out = (struct elapsed){ spectrum->max, spectrum->max_at };
+    if (!spectrum_is_unfinished(spectrum))
+        return spectrum->count > 0;
+    *out = spectrum->cut;
+    elapsed_keep_longer(out, spectrum->open.longest);
+    return true;
+}
+
+struct label spectrum_unfinished_label(const struct spectrum *spectrum, const struct timebase *base)
+{
+    uint64_t length = MAX(spectrum->cut.length, spectrum->open.longest.length);
+
+    return label_printf("at least %s, %s",
+                        timebase_label(base, timebase_length(base, length), 6).text,
+                        length > spectrum->cut.length ? "still running" : "cut off by a gap");
+}
+
+void open_durations_add(struct open_durations *total, const struct open_durations *other)
+{
+    total->count = add_saturating(total->count, other->count);
+    total->age = MAX(total->age, other->age);
+    elapsed_keep_longer(&total->longest, other->longest);
+}
+
+/* Buckets keep their order, so those that fall together are neighbours. */
+static void coarsen(struct spectrum *spectrum, unsigned coarseness)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < spectrum->fine_count; i++) {
+        struct tally tally = spectrum->fine[i];
+
+        tally.value = spectrum_bucket(tally.value, coarseness);
+        if (kept > 0 && spectrum->fine[kept - 1].value == tally.value)
+            spectrum->fine[kept - 1].count += tally.count;
+        else
+            spectrum->fine[kept++] = tally;
+    }
+    spectrum->fine_count = kept;
+    spectrum->coarseness = coarseness;
+}
+
+static void merge_fine(struct spectrum *total, const struct spectrum *part)
 {
     struct tally *old = total->fine;
+    unsigned harmless = (unsigned)__builtin_clzll(total->max | 1);
 
-    total->bin_start = part->bin_start;
-    total->bin = part->bin;
-    for (size_t i = 0; i < SPECTRUM_BINS; i++)
-        total->bins[i] += part->bins[i];
-    total->under += part->under;
-    total->over += part->over;
-    total->overruns += part->overruns;
-    if (part->count == 0)
-        return;
-    if (total->count == 0 || part->min < total->min)
+    total->fine =
+        tallies_merge(old, total->fine_count, part->fine, part->fine_count, &total->fine_count);
+    free(old);
+    coarsen(total, MAX(total->coarseness, part->coarseness));
+    while (total->fine_count > SPECTRUM_BUCKETS && total->coarseness < SPECTRUM_COARSEST)
+        coarsen(total, MIN(MAX(total->coarseness, harmless) + 1, SPECTRUM_COARSEST));
+}
+
+static void merge_finished(struct spectrum *total, const struct spectrum *part)
+{
+    if (total->count == 0 || part->min < total->min ||
+        (part->min == total->min && total->min_at != SPECTRUM_UNRECORDED &&
+         part->min_at < total->min_at)) {
         total->min = part->min;
-    if (total->count == 0 || part->max > total->max) {
+        total->min_at = part->min_at;
+    }
+    if (total->count == 0 || part->max > total->max ||
+        (part->max == total->max && part->max_at < total->max_at)) {
         total->max = part->max;
         total->max_at = part->max_at;
     }
@@ -101,9 +154,26 @@ void spectrum_merge(struct spectrum *total, const struct spectrum *part)
     total->sum += part->sum;
     total->squares += part->squares;
     total->squares_carry += part->squares_carry + (total->squares < part->squares);
-    total->fine =
-        tallies_merge(old, total->fine_count, part->fine, part->fine_count, &total->fine_count);
-    free(old);
+    merge_fine(total, part);
+}
+
+void spectrum_merge(struct spectrum *total, const struct spectrum *part, bool adjoins)
+{
+    total->bin_start = part->bin_start;
+    total->bin = part->bin;
+    for (size_t i = 0; i < SPECTRUM_BINS; i++)
+        total->bins[i] += part->bins[i];
+    total->under += part->under;
+    total->over += part->over;
+    total->overruns += part->overruns;
+    total->strays = add_saturating(total->strays, part->strays);
+    total->overlap_at = total->overlap_at ? total->overlap_at : part->overlap_at;
+    if (!adjoins || !part->continues)
+        elapsed_keep_longer(&total->cut, total->open.longest);
+    elapsed_keep_longer(&total->cut, part->cut);
+    total->open = part->open;
+    if (part->count > 0)
+        merge_finished(total, part);
 }
 
 void spectrum_clear(struct spectrum *total)
@@ -112,21 +182,11 @@ void spectrum_clear(struct spectrum *total)
     *total = (struct spectrum){ 0 };
 }
 
-/* Scaling keeps the buckets' order, so those that fall together are neighbours. */
 static void rescale_fine(struct spectrum *spectrum, struct ratio factor)
 {
-    size_t kept = 0;
-
-    for (size_t i = 0; i < spectrum->fine_count; i++) {
-        struct tally tally = spectrum->fine[i];
-
-        tally.value = spectrum_bucket(ratio_round(factor, bucket_duration(spectrum, tally.value)));
-        if (kept > 0 && spectrum->fine[kept - 1].value == tally.value)
-            spectrum->fine[kept - 1].count += tally.count;
-        else
-            spectrum->fine[kept++] = tally;
-    }
-    spectrum->fine_count = kept;
+    for (size_t i = 0; i < spectrum->fine_count; i++)
+        spectrum->fine[i].value = ratio_round(factor, spectrum_fine_duration(spectrum, i));
+    coarsen(spectrum, spectrum->coarseness);
 }
 
 /* The squares are made anew from the deviation: scaled as they are, rounding would swamp it. */
@@ -150,6 +210,9 @@ void spectrum_rescale(struct spectrum *spectrum, struct ratio factor)
     if (!ratio_multiply(spectrum->bin_start, factor, &spectrum->bin_start) ||
         !ratio_multiply(spectrum->bin, factor, &spectrum->bin))
         spectrum->bin_start = spectrum->bin = RATIO(0, 1);
+    spectrum->cut.length = ratio_round(factor, spectrum->cut.length);
+    spectrum->open.age = ratio_round(factor, spectrum->open.age);
+    spectrum->open.longest.length = ratio_round(factor, spectrum->open.longest.length);
     if (spectrum->count == 0)
         return;
     rescale_fine(spectrum, factor);
@@ -158,21 +221,68 @@ void spectrum_rescale(struct spectrum *spectrum, struct ratio factor)
     spectrum->max = ratio_round(factor, spectrum->max);
 }
 
+void spectrum_edges(const struct spectrum *spectrum, uint64_t edges[SPECTRUM_BINS + 1])
+{
+    for (size_t i = 0; i <= SPECTRUM_BINS; i++)
+        edges[i] = ratio_ceil_sum(spectrum->bin_start, spectrum->bin, i);
+}
+
 void spectrum_rebin(struct spectrum *spectrum, struct ratio bin_start, struct ratio bin)
 {
-    double start = quotient_to_double(bin_start.num, bin_start.den);
-    double width = quotient_to_double(bin.num, bin.den);
+    uint64_t edges[SPECTRUM_BINS + 1];
+    size_t passed = 0; /* edges */
 
     memset(spectrum->bins, 0, sizeof spectrum->bins);
     spectrum->under = spectrum->over = 0;
     spectrum->bin_start = bin_start;
     spectrum->bin = bin;
+    spectrum_edges(spectrum, edges);
     for (size_t i = 0; i < spectrum->fine_count; i++) {
-        double place = ((double)bucket_duration(spectrum, spectrum->fine[i].value) - start) / width;
-        uint64_t *count = place < 0               ? &spectrum->under
-                          : place < SPECTRUM_BINS ? &spectrum->bins[(size_t)place]
-                                                  : &spectrum->over;
+        while (passed <= SPECTRUM_BINS && edges[passed] <= spectrum_fine_duration(spectrum, i))
+            passed++;
+
+        uint64_t *count = passed == 0               ? &spectrum->under
+                          : passed <= SPECTRUM_BINS ? &spectrum->bins[passed - 1]
+                                                    : &spectrum->over;
 
         *count += spectrum->fine[i].count;
     }
+}
+
+/* The least round width of which so many bins span that many ticks. No bin is under a tick. */
+static struct ratio width_for(const struct timebase *base, uint64_t ticks, uint64_t bins)
+{
+    return timebase_round_up(base, RATIO(MAX(ticks, bins), bins));
+}
+
+/* Narrows the bins around durations that would leave over half of them empty on their left. */
+static void zoom_in(const struct spectrum *spectrum, const struct timebase *base,
+                    struct ratio *start, struct ratio *bin)
+{
+    uint64_t low = spectrum_percentile(spectrum, 10);
+    uint64_t high = spectrum_percentile(spectrum, 990);
+
+    if ((spectrum->max - spectrum->min) / 2 <= high - low) {
+        low = spectrum->min;
+        high = spectrum->max;
+    }
+
+    struct ratio width = width_for(base, high - low + 1, SPECTRUM_BINS - 2);
+    uint64_t middle = ratio_round(RATIO(width.den, width.num), low + (high - low + 1) / 2);
+
+    if (high > low && high - low < low && middle > SPECTRUM_BINS / 2 &&
+        ratio_multiply(width, RATIO(middle - SPECTRUM_BINS / 2, 1), start))
+        *bin = width;
+}
+
+/* The bins take in all but the hundredth at either end, so that an outlier squashes nothing. */
+void spectrum_choose_bins(struct spectrum *spectrum, const struct timebase *base, bool zoom)
+{
+    struct ratio start = zoom ? RATIO(0, 1) : spectrum->bin_start;
+    uint64_t high = spectrum_percentile(spectrum, 990);
+    struct ratio bin = width_for(base, high - MIN(high, ratio_floor(start, 1)) + 1, SPECTRUM_BINS);
+
+    if (zoom)
+        zoom_in(spectrum, base, &start, &bin);
+    spectrum_rebin(spectrum, start, bin);
 }

@@ -1,58 +1,106 @@
 /*
  * A distribution of durations, in ticks. Its 32 bins and its sums are exact. Beside them stands a
- * fine histogram with 128 buckets an octave, from which percentiles come to within 0.4%. All of
- * it adds up exactly, so intervals can be merged into a run.
+ * fine histogram, for the percentiles, of the durations themselves. Where there are too many
+ * different ones, each keeps as many of its leading bits as leaves SPECTRUM_BUCKETS. That does not
+ * depend on their order, so merged intervals come to the same as one long one.
  */
 #pragma once
 
-#include "base/ratio.h"
+#include "base/timebase.h"
 
 enum {
     SPECTRUM_BINS = 32,
-    SPECTRUM_OCTAVE_BITS = 7,
-    SPECTRUM_BUCKETS = (65 - SPECTRUM_OCTAVE_BITS) << SPECTRUM_OCTAVE_BITS,
+    SPECTRUM_BUCKETS = 4096,
+    /* Seven bits make 3,776 buckets in all, and a bucket's middle is within 0.8% of its ends. */
+    SPECTRUM_COARSEST = 64 - 7,
 };
+
+/* In `strays`, `min_at` and `open.count`: an old recording does not tell. */
+#define SPECTRUM_UNRECORDED UINT64_MAX
 
 /* A bucket of the fine histogram, and how many durations it has. */
 struct tally {
     uint64_t value, count;
 };
 
+/* With a length of 0, there is none. */
+struct elapsed {
+    uint64_t length, began;
+};
+
+/* What is still running at the end of an interval. */
+struct open_durations {
+    uint64_t count, age;    /* of the oldest */
+    struct elapsed longest; /* the oldest that began once the measuring had */
+};
+
 struct spectrum {
     struct ratio bin_start, bin; /* `bin` is 0 until there is a duration to choose it by */
     uint64_t bins[SPECTRUM_BINS], under, over;
-    uint64_t count, min, max, max_at, overruns;
+    uint64_t count, min, min_at, max, max_at; /* of those that finished */
+    uint64_t overruns, strays;
+    struct open_durations open;
+    struct elapsed cut;  /* the longest that a gap cut off */
+    uint64_t overlap_at; /* when overlapping requests had first all been answered; else 0 */
     u128 sum;
     u128 squares; /* the sum of squares is squares + squares_carry * 2^128 */
     uint64_t squares_carry;
-    struct tally *fine; /* the buckets in use, in rising order */
+    struct tally *fine; /* each bucket in use, by its shortest duration, in rising order */
     size_t fine_count;
+    unsigned coarseness; /* a duration keeps 64 less this many of its leading bits */
+    bool continues;      /* its timer ran on from the interval before */
 };
 
-static inline size_t spectrum_bucket(uint64_t duration)
+/* The bits of the duration that its bucket leaves out. */
+static inline uint64_t spectrum_lost_bits(uint64_t duration, unsigned coarseness)
 {
-    unsigned top = 63 - (unsigned)__builtin_clzll(duration | 1 << SPECTRUM_OCTAVE_BITS);
-    unsigned shift = top - SPECTRUM_OCTAVE_BITS;
-
-    return ((size_t)shift << SPECTRUM_OCTAVE_BITS) + (size_t)(duration >> shift);
+    return UINT64_MAX >> __builtin_clzll(duration | 1) >> 1 >> (63 - coarseness);
 }
 
-/* The shortest duration in a bucket. */
-uint64_t spectrum_bucket_least(size_t bucket);
+static inline uint64_t spectrum_bucket(uint64_t duration, unsigned coarseness)
+{
+    return duration & ~spectrum_lost_bits(duration, coarseness);
+}
+
+/* The duration that the bucket at that place in `fine` stands for. */
+uint64_t spectrum_fine_duration(const struct spectrum *spectrum, size_t place);
 
 /* These need a count above 0. The percentile is nearest-rank, in thousandths. */
 uint64_t spectrum_percentile(const struct spectrum *spectrum, unsigned thousandths);
 double spectrum_deviation(const struct spectrum *spectrum);
 
-/* Adds `part`, which has the same bins, to `total`, which owns its `fine` and may be all zeros. */
-void spectrum_merge(struct spectrum *total, const struct spectrum *part);
+/* Keeps the longer in `*longest`, and the earlier in a tie. */
+void elapsed_keep_longer(struct elapsed *longest, struct elapsed other);
+/* Whether the worst case has not finished: it still runs, or a gap cut it off. */
+bool spectrum_is_unfinished(const struct spectrum *spectrum);
+/* The worst case, finished or not. False if there is none. */
+bool spectrum_worst(const struct spectrum *spectrum, struct elapsed *out);
+/* Of one that is unfinished: "at least 949 ms, still running". */
+struct label spectrum_unfinished_label(const struct spectrum *spectrum,
+                                       const struct timebase *base);
+
+/*
+ * Adds `part`, which is later and has the same bins, to `total`, which owns its `fine` and may be
+ * all zeros. Unless the part `adjoins` it and continues, what was open has been cut off.
+ */
+void spectrum_merge(struct spectrum *total, const struct spectrum *part, bool adjoins);
 /* Releases what spectrum_merge() made, and leaves all zeros. */
 void spectrum_clear(struct spectrum *total);
+/* Adds what another timer has open at the same time. */
+void open_durations_add(struct open_durations *total, const struct open_durations *other);
 
 /* Multiplies all its lengths, in place. */
 void spectrum_rescale(struct spectrum *spectrum, struct ratio factor);
-/* Sorts the durations into other bins, as nearly as the fine histogram tells: within 0.4%. */
+
+/* The least whole duration of each bin, and of `over`. */
+void spectrum_edges(const struct spectrum *spectrum, uint64_t edges[SPECTRUM_BINS + 1]);
+/* Sorts the durations into other bins, as nearly as the fine histogram tells. */
 void spectrum_rebin(struct spectrum *spectrum, struct ratio bin_start, struct ratio bin);
+/*
+ * The same, into round bins that show their spread. They keep their start unless they may `zoom`
+ * in on durations that lie close together. It needs a count above 0.
+ */
+void spectrum_choose_bins(struct spectrum *spectrum, const struct timebase *base, bool zoom);
 
 /* Merges two lists in rising order of value into a new one, for the caller to free. */
 struct tally *tallies_merge(const struct tally *a, size_t a_count, const struct tally *b,

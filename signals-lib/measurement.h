@@ -16,7 +16,7 @@ struct sum;
 typedef void result_visitor(void *context, const struct result *result);
 typedef uint64_t tick_map(const void *context, uint64_t tick);
 
-/* The records of a kind. The functions from `begin` on may be NULL. */
+/* The records of a kind. The functions from `check` on may be NULL. */
 struct record_class {
     enum record_type type;
     bool momentary; /* a record is of one tick, and not of an interval, so none are joined */
@@ -26,6 +26,14 @@ struct record_class {
     void (*each)(struct result *result, result_visitor *visit, void *context);
     /* Writes or reads what was measured, as a diskette or a message holds it. */
     void (*code)(struct body *body, const struct plan *plan, struct record *record);
+
+    /*
+     * Fails if a result, or a DCU's early warning, shows that the display asks the wrong question.
+     * Measuring goes on, but the run fails at its end.
+     */
+    bool (*check)(const struct plan *plan, const struct record *record, const struct timebase *base,
+                  struct error *err);
+    const char *misleading; /* what that failure says, in short */
 
     /* Joining records, as results/sum.h says. */
     bool (*begin)(struct sum *sum, const struct display *display, const struct timebase *base,

@@ -133,6 +133,19 @@ static bool act_on_history(struct screen *screen, const struct reading *reading,
     return true;
 }
 
+static void set_bins(struct screen *screen, const struct reading *reading, struct ratio start,
+                     struct label bin)
+{
+    struct display display = display_copy(&reading->plan->display);
+    struct label from = screen_time_text(&screen_model(screen)->info.timebase, start);
+    struct error err;
+
+    if (!display_set(&display, DISPLAY_BIN, bin.text, &err) ||
+        !display_set(&display, DISPLAY_BIN_START, start.num != 0 ? from.text : NULL, &err))
+        screen_say(screen, ROLE_ERROR, "%s", err.text);
+    screen_order_display(screen, &display);
+}
+
 static bool act_on_spectrum(struct screen *screen, const struct reading *reading,
                             enum action action)
 {
@@ -144,17 +157,13 @@ static bool act_on_spectrum(struct screen *screen, const struct reading *reading
     if (run->bin.num == 0 || (action == ACTION_FIT && run->count == 0)) {
         screen_say(screen, ROLE_WARNING, "Nothing has been timed yet to choose bins by.");
     } else if (action == ACTION_FIT) {
-        uint64_t longest = spectrum_percentile(run, 990);
-        uint64_t reach = longest - MIN(longest, ratio_floor(run->bin_start, 1)) + 1;
+        struct spectrum fitted = *run;
 
-        frame_set_option(
-            screen, DISPLAY_BIN,
-            screen_time_text(
-                base, timebase_round_up(base, RATIO(MAX(reach, SPECTRUM_BINS), SPECTRUM_BINS)))
-                .text);
+        spectrum_choose_bins(&fitted, base, true);
+        set_bins(screen, reading, fitted.bin_start, screen_time_text(base, fitted.bin));
     } else {
-        frame_set_option(screen, DISPLAY_BIN,
-                         screen_round_time(screen, run->bin, action == ACTION_COARSER).text);
+        set_bins(screen, reading, run->bin_start,
+                 screen_round_time(screen, run->bin, action == ACTION_COARSER));
     }
     return true;
 }

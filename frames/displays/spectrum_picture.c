@@ -23,7 +23,7 @@ static struct bars linear_bars(const struct spectrum *spectrum)
     return bars;
 }
 
-/* The axis spans the whole run, so that it stands still. Its edges are those of buckets. */
+/* The axis spans the whole run, so that it stands still. */
 static struct bars logarithmic_bars(const struct spectrum *spectrum, const struct spectrum *run)
 {
     struct bars bars = { .logarithmic = true };
@@ -32,11 +32,11 @@ static struct bars logarithmic_bars(const struct spectrum *spectrum, const struc
     size_t next = 0;
 
     for (size_t i = 0; i <= SPECTRUM_BINS; i++) {
-        double edge = fmin(ceil(exp2(low + octaves * (double)i / SPECTRUM_BINS)), 0x1.fffp63);
-        size_t bucket = i < SPECTRUM_BINS ? spectrum_bucket((uint64_t)edge) : SPECTRUM_BUCKETS;
-
-        bars.edges[i] = i < SPECTRUM_BINS ? (double)spectrum_bucket_least(bucket) : edge;
-        for (; i > 0 && next < spectrum->fine_count && spectrum->fine[next].value < bucket; next++)
+        bars.edges[i] = ceil(exp2(low + octaves * (double)i / SPECTRUM_BINS));
+        for (;
+             i > 0 && next < spectrum->fine_count &&
+             (i == SPECTRUM_BINS || (double)spectrum_fine_duration(spectrum, next) < bars.edges[i]);
+             next++)
             bars.counts[i - 1] += spectrum->fine[next].count;
     }
     if (run->min == 0)
@@ -96,6 +96,10 @@ static void draw_scale(struct area area, const struct picture *picture, const st
 static void draw_statistics(struct area area, const struct picture *picture,
                             const struct spectrum *spectrum)
 {
+    struct elapsed worst;
+
+    spectrum_worst(spectrum, &worst);
+
     const struct {
         const char *name;
         double ticks;
@@ -103,11 +107,12 @@ static void draw_statistics(struct area area, const struct picture *picture,
         { "min", (double)spectrum->min },
         { "mean", quotient_to_double(spectrum->sum, spectrum->count) },
         { "stddev", spectrum_deviation(spectrum) },
-        { "max", (double)spectrum->max },
+        { spectrum_is_unfinished(spectrum) ? "max>=" : "max", (double)worst.length },
         { "p50", (double)spectrum_percentile(spectrum, 500) },
         { "p99", (double)spectrum_percentile(spectrum, 990) },
         { "p99.9", (double)spectrum_percentile(spectrum, 999) },
     };
+    int digits = CLAMP((64 - (int)spectrum->coarseness) * 3 / 10 + 1, 3, 6); /* that it knows */
     int step = MIN((area.width - 4) / 4, 24);
 
     for (int i = 0; i < (int)COUNT_OF(figures); i++)
@@ -118,12 +123,12 @@ static void draw_statistics(struct area area, const struct picture *picture,
                                                   : 3,
                                        figures[i].name)
                               .text,
-                          picture_length(picture, figures[i].ticks, i < 4 ? 6 : 3).text);
+                          picture_length(picture, figures[i].ticks, i < 4 ? 6 : digits).text);
 
-    struct label at = timebase_moment(picture->base, spectrum->max_at);
+    struct label at = timebase_moment(picture->base, worst.began);
 
     if (2 + 3 * step + 5 + text_width(at.text) > area.width)
-        at = timebase_label(picture->base, timebase_time(picture->base, spectrum->max_at), 9);
+        at = timebase_label(picture->base, timebase_time(picture->base, worst.began), 9);
     chart_draw_figure(area, 2 + 3 * step, 1, "  at", at.text);
 }
 
@@ -142,12 +147,32 @@ static void draw_counts(struct area area, const struct picture *picture,
                 chart_percent(quotient_to_double(bars->counts[bin], spectrum->count), 3).text) +
             3;
     }
+    if (picture_display(picture)->options[DISPLAY_TO] && spectrum->open.count > 0 &&
+        spectrum->open.count != SPECTRUM_UNRECORDED)
+        x = chart_draw_figure(area, x, 0, "unanswered", units_grouped(spectrum->open.count).text);
     if (spectrum->under > 0 && !bars->logarithmic)
         x = chart_draw_figure(area, x, 0, "below the bins", units_grouped(spectrum->under).text);
     if (spectrum->over > 0 && !bars->logarithmic)
         x = chart_draw_figure(area, x, 0, "above the bins", units_grouped(spectrum->over).text);
     if (spectrum->overruns > 0)
-        chart_draw_figure(area, x, 0, "overruns", units_grouped(spectrum->overruns).text);
+        x = chart_draw_figure(area, x, 0, "overruns", units_grouped(spectrum->overruns).text);
+    if (spectrum->strays > 0 && spectrum->strays != SPECTRUM_UNRECORDED)
+        chart_draw_figure(area, x, 0, "strays", units_grouped(spectrum->strays).text);
+}
+
+static void draw_unfinished(struct area area, const struct picture *picture,
+                            const struct spectrum *spectrum)
+{
+    int x = area_printf(area, 2, 0, ROLE_WARNING, "longest %s",
+                        spectrum_unfinished_label(spectrum, picture->base).text);
+    struct elapsed worst;
+
+    spectrum_worst(spectrum, &worst);
+    if (spectrum->count > 0)
+        chart_draw_figure(area, x + 3, 0, "longest finished",
+                          picture_length(picture, (double)spectrum->max, 6).text);
+    else
+        chart_draw_figure(area, x + 3, 0, "from", timebase_moment(picture->base, worst.began).text);
 }
 
 void spectrum_draw(struct area area, const struct picture *picture)
@@ -158,6 +183,8 @@ void spectrum_draw(struct area area, const struct picture *picture)
                        reading_spectrum(reading, 1)->count > 0;
     struct bars bars = logarithmic ? logarithmic_bars(spectrum, reading_spectrum(reading, 1))
                                    : linear_bars(spectrum);
+    bool unfinished = spectrum_is_unfinished(spectrum);
+    bool overlaps = reading_spectrum(reading, 1)->overlap_at > 0;
     int slot = MAX((area.width - CHART_MARGIN - 3) / SPECTRUM_BINS, 1);
     double peak = picture->view->whole_run || logarithmic ? 0 : reading->gain;
 
@@ -167,7 +194,8 @@ void spectrum_draw(struct area area, const struct picture *picture)
 
     struct axis axis = picture_axis(picture, peak, false);
     struct area whole = area;
-    struct area plot = chart_draw_axes(picture_take_chart(&area, picture, 4), &axis);
+    struct area plot =
+        chart_draw_axes(picture_take_chart(&area, picture, 4 + unfinished + overlaps), &axis);
 
     for (int i = 0; i < SPECTRUM_BINS; i++)
         chart_draw_bin(plot, i, slot, &axis, (double)bars.counts[i]);
@@ -183,9 +211,16 @@ void spectrum_draw(struct area area, const struct picture *picture)
                      (slot - 1) / 2,
                  plot.height, U'▲', ROLE_KEY);
     area_take_top(&area, 1 + picture->view->printed);
+    if (overlaps)
+        area_text(area_take_top(&area, 1), 2, 0, ROLE_WARNING,
+                  "requests overlap, so only some are timed: choose --pair fifo or first");
+    if (unfinished)
+        draw_unfinished(area_take_top(&area, 1), picture, spectrum);
     draw_counts(area_take_top(&area, 1), picture, spectrum, &bars);
     if (spectrum->count > 0)
         draw_statistics(area, picture, spectrum);
+    else if (spectrum->open.count > 0 && spectrum->open.count != SPECTRUM_UNRECORDED)
+        picture_draw_notice(plot, "none has finished");
     else
         picture_draw_notice(plot, reading->intervals ? "nothing to time: no such pair of edges"
                                                      : "measuring the first interval");

@@ -25,6 +25,8 @@ static bool put(struct session *session, const struct reading *old, const struct
     }
     if (!displays_put(session->displays, old, display, err))
         return false;
+    if (old && !session->station.recording)
+        origin_forget_doubts(session->origin);
     session_hold(session, false);
     return true;
 }

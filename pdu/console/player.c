@@ -100,7 +100,8 @@ static bool read_on(struct player *player, uint64_t until_ns)
     if (move == MOVE_ENDED && !player->follow)
         origin_end(player->origin, &ignored);
     shown->model->status.cursor = move != MOVE_DONE ? player->goal : player->latest;
-    shown->damaged = !origin_check_whole(player->origin, &shown->event);
+    shown->damaged =
+        !origin_check_whole(player->origin, &shown->event) && shown->event.code != ERROR_MISLEADING;
     return move != MOVE_DONE;
 }
 

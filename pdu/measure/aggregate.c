@@ -101,6 +101,7 @@ static void hand_on(struct aggregate *aggregate, const struct plan *plan, struct
 {
     record->unit = plan->unit;
     ((struct results *)aggregate->origin)->handed++;
+    origin_check_record(aggregate->origin, plan, record);
     sink_take(aggregate->measurement->request.sink, plan, record);
 }
 
@@ -356,6 +357,7 @@ static bool add(struct aggregate *aggregate, const struct pick *pick, const stru
             aggregate->told_of_inexact = true;
             notes_say(aggregate->origin->scope->notes, "%s", aggregate->sum.class->inexact);
         }
+        aggregate->sum.sender = member;
         return sum_add(&aggregate->sum, record, err);
     }
     return true;

@@ -108,6 +108,7 @@ void origin_close(struct origin *origin)
     for (size_t unit = 0; unit < origin->measurements.count; unit++)
         free_measurement(origin->measurements.items[unit]);
     origin->class->close(origin);
+    origin_forget_doubts(origin);
     free(origin->measurements.items);
     free(origin->name);
     free(origin);
@@ -300,9 +301,39 @@ bool origin_end(struct origin *origin, struct error *err)
     return origin->class->end(origin, err);
 }
 
+void origin_check_record(struct origin *origin, const struct plan *plan,
+                         const struct record *record)
+{
+    const struct record_class *class = records_of(plan);
+    struct error err;
+
+    if (!class->check || plan->columns.count == 0 ||
+        class->check(plan, record, &origin->info->timebase, &err))
+        return;
+    origin->doubt = class->misleading;
+    if (tree_add_text(&origin->doubts, plan->columns.items[0].name))
+        notes_say(origin->listener.notes, "%s", err.text);
+}
+
+bool origin_check_doubts(const struct origin *origin, struct error *err)
+{
+    if (!origin->doubt)
+        return true;
+    error_set(err, "%s", origin->doubt);
+    err->code = ERROR_MISLEADING;
+    return false;
+}
+
+void origin_forget_doubts(struct origin *origin)
+{
+    tree_free(&origin->doubts, free);
+    origin->doubt = NULL;
+}
+
 bool origin_check_whole(const struct origin *origin, struct error *err)
 {
-    return !origin->class->check_whole || origin->class->check_whole(origin, err);
+    return (!origin->class->check_whole || origin->class->check_whole(origin, err)) &&
+           origin_check_doubts(origin, err);
 }
 
 bool origin_check_answered(const struct measurement *measurement, struct error *err)

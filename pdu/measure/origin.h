@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/tree.h"
 #include "pdu/client/feed.h"
 #include "signals-lib/measurement.h"
 #include "signals-lib/results/recorded.h"
@@ -81,7 +82,7 @@ struct measurement {
     bool running;
     bool as_recorded;  /* set before the start: without wires or an interval, nothing is joined */
     bool wants_sample; /* with wires: it is to give the state of its lines, once */
-    struct ratio bin;  /* that a spectrum on wires has chosen */
+    struct ratio bin_start, bin; /* that a spectrum on wires has chosen */
     struct aggregate *aggregate;
 };
 
@@ -95,12 +96,14 @@ struct origin {
     struct scope *scope;             /* has no probes without wires */
     const struct contents *contents; /* NULL with wires */
     struct time_range range;
-    uint64_t cursor;  /* all results up to it have been handed on */
-    double progress;  /* through a file; else -1 */
-    bool ended;       /* nothing more will come */
-    bool stepwise;    /* without wires: an advance stops at each tick that gives results */
-    uint64_t rest_ns; /* between advances that have nothing to do */
-    uint64_t due_ns;  /* of the next one; 0 hurries it */
+    uint64_t cursor;    /* all results up to it have been handed on */
+    double progress;    /* through a file; else -1 */
+    bool ended;         /* nothing more will come */
+    bool stepwise;      /* without wires: an advance stops at each tick that gives results */
+    uint64_t rest_ns;   /* between advances that have nothing to do */
+    uint64_t due_ns;    /* of the next one; 0 hurries it */
+    struct tree doubts; /* the signals whose results mislead, */
+    const char *doubt;  /* and why; else NULL */
     struct origin_listener listener;
     ARRAY(struct measurement *) measurements; /* by unit; NULL for a free one */
     size_t first_unit;                        /* those before it are left to wires.h */
@@ -174,9 +177,12 @@ void origin_wait(const struct origin *origin);
 /* Ends the source at the cursor, so that the last, short, intervals come. */
 bool origin_end(struct origin *origin, struct error *err);
 
-/* After the last result: fails if part of the source was cut off, or damaged. */
+/* After the last result: fails if part of the source was cut off or damaged, or results mislead. */
 bool origin_check_whole(const struct origin *origin, struct error *err);
-/* The same if a measurement's question went unanswered. It tells of results that were left out. */
+/* The second half of that. It stands until it is forgotten, as once a display has been mended. */
+bool origin_check_doubts(const struct origin *origin, struct error *err);
+void origin_forget_doubts(struct origin *origin);
+/* Fails if a measurement's question went unanswered. It tells of results that were left out. */
 bool origin_check_answered(const struct measurement *measurement, struct error *err);
 /* Whether its DCU has gone, so that it must be opened with a new one. */
 bool origin_is_dead(const struct origin *origin);

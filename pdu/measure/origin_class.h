@@ -53,6 +53,9 @@ bool origin_parse_range(const struct timebase *base, const char *start, const ch
 bool origin_goes_on(const struct origin *origin);
 /* Hands an entry to the listener. */
 void origin_tell(const struct origin *origin, const struct entry *entry);
+/* Has the plan's class check a record. A failure is told at once, and is a doubt from then on. */
+void origin_check_record(struct origin *origin, const struct plan *plan,
+                         const struct record *record);
 
 static inline void sink_take(struct sink sink, const struct plan *plan, const struct record *record)
 {

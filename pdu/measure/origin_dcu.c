@@ -54,6 +54,7 @@ static void hand_on(struct dcu *dcu, struct measurement *owner, const struct rec
     if (record->type == RECORD_WORDS)
         tell_of_races(dcu, owner->plan, record);
     owner->wants_sample &= record->type != RECORD_STATE;
+    origin_check_record(&dcu->origin, owner->plan, record);
     sink_take(owner->request.sink, owner->plan, record);
     if (owner->request.kept)
         origin_tell(&dcu->origin, &(struct entry){ .kind = ENTRY_RECORD,
@@ -118,7 +119,10 @@ static bool take(void *context, const struct record *record, struct error *err)
         origin_tell(origin,
                     &(struct entry){ .kind = ENTRY_GAP, .tick = record->end, .record = *record });
     } else if (owner && record->type == RECORD_BINNED) {
-        owner->bin = record->bin;
+        owner->bin_start = record->bins.start;
+        owner->bin = record->bins.width;
+    } else if (owner && record->type == RECORD_OVERLAP) {
+        origin_check_record(origin, owner->plan, record);
     } else if (owner && record_is_result(record)) {
         take_result(dcu, owner, record);
         return true;

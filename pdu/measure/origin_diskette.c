@@ -75,6 +75,8 @@ const struct entry *playback_next(struct origin *origin)
     const struct entry *entry = playback_peek(origin);
 
     ((struct played *)origin)->has_next = false;
+    if (entry && entry->plan)
+        origin_check_record(origin, entry->plan, &entry->record);
     return entry;
 }
 
@@ -88,7 +90,8 @@ static bool next(struct origin *origin, uint64_t until, struct entry *out)
             aggregate_meet_gap(origin->measurements.items[unit]->aggregate);
     if (!entry || entry->tick > until)
         return false;
-    *out = *playback_next(origin);
+    *out = *entry;
+    ((struct played *)origin)->has_next = false;
     return true;
 }
 

@@ -79,9 +79,8 @@ bool prescan_bins(const struct prescan *prescan, const measurement_list *spectra
     for (size_t i = 0; ok && i < spectra->count; i++) {
         const struct plan *plan = spectra->items[i]->plan;
         struct ratio bin = origin->measurements.items[i]->bin;
-        struct ratio start = { 0, 1 };
+        struct ratio start = origin->measurements.items[i]->bin_start;
 
-        plan_option_time(&plan->display, DISPLAY_BIN_START, &origin->info->timebase, &start, err);
         if (bin.num)
             EMIT(feed_code(prescan->origin->feed), BINS, plan->unit, start.num, start.den, bin.num,
                  bin.den);

@@ -65,6 +65,8 @@ static void write_field(struct writer *writer, const struct field *field,
         row_literal(row, field->name, NULL);
     else if (field->type == FIELD_COUNT)
         row_count(row, field->name, (uint64_t)value.num);
+    else if (field->type == FIELD_TEXT)
+        row_text(row, field->name, value.text);
     else if (field->type == FIELD_WORD)
         row_text(row, field->name, label_printf("0x%" PRIx64, (uint64_t)value.num).text);
     else

@@ -79,32 +79,6 @@ static const struct reading *reading_of(struct printer *printer, const struct pl
     return model->readings.items[model->readings.count - 1];
 }
 
-static struct label as_typed(const struct timebase *base, double length)
-{
-    return label_printf("%.12g%s", base->cycles ? length : length * 1e6, base->cycles ? "" : "us");
-}
-
-/* Chosen bins start at 0, so the jitter of a steady signal all falls into a few of them. */
-static void suggest_zoom(struct output *output, const struct display *display,
-                         const struct spectrum *spectrum)
-{
-    const struct timebase *base = &output->info->timebase;
-    uint64_t spread = spectrum->max - spectrum->min;
-
-    if (output->info->kind != SOURCE_FILE || display->options[DISPLAY_INTERVAL] ||
-        display->options[DISPLAY_BIN] || display->options[DISPLAY_BIN_START] ||
-        spectrum->count == 0 || spread < 4 || spread >= spectrum->min / 8)
-        return;
-
-    struct ratio ticks =
-        timebase_round_up(base, RATIO(MAX(spread, SPECTRUM_BINS - 2), SPECTRUM_BINS - 2));
-    uint64_t below = ratio_floor(RATIO(ticks.den, ticks.num), spectrum->min);
-    double bin = timebase_fraction(base, ticks);
-
-    buffer_printf(&output->text, "  to see the spread, add --bin %s --bin-start %s\n",
-                  as_typed(base, bin).text, as_typed(base, (double)below * bin).text);
-}
-
 static void take(struct output *output, const struct plan *plan, const struct record *record)
 {
     struct printer *printer = output->state;
@@ -118,8 +92,6 @@ static void take(struct output *output, const struct plan *plan, const struct re
     if (reading->states ? reading->state_count - printer->states_printed[plan->unit] == MODEL_STATES
                         : !reading->tracked || printer->redraws)
         print_frame(output, reading);
-    if (record->type == RECORD_SPECTRUM)
-        suggest_zoom(output, &plan->display, &record->spectrum);
 }
 
 static void remark(struct output *output, const struct remark *remark)

@@ -331,6 +331,8 @@ void report_add_html(const struct report *report, struct buffer *out)
                 report);
     add_section(out, report_timings_table(report), "Over the whole run; percentiles within 1%.",
                 NULL);
+    add_section(out, report_unfinished_table(report),
+                "Of these, only max takes in what never ended.", NULL);
     for (size_t i = 0; i < report->timings.count; i++)
         if (report->timings.items[i]->total.count > 0)
             add_timing(out, report, report->timings.items[i]);

@@ -98,6 +98,7 @@ static struct route route_of(struct report *report, const struct plan *plan)
 
     if (plan->display.kind == DISPLAY_SPECTRUM) {
         route.timing = route_timing(report, name_of(plan));
+        route.timing->paired = plan->display.options[DISPLAY_TO] != NULL;
     } else if (plan->display.kind == DISPLAY_WORDMAP) {
         route.total = NEW(struct word_total);
         route.total->name = name_of(plan);
@@ -205,14 +206,23 @@ static void take_spectrum(struct pass *pass, struct timing *timing, const struct
     const struct spectrum *part = &record->spectrum;
     double tick = timebase_length(pass->base, 1);
 
-    if (record->start < timing->end || part->count == 0)
+    if (record->start < timing->end)
+        return;
+
+    struct spectrum *total = &timing->total;
+    struct spectrum binned = *part;
+
+    if (total->count > 0 && (ratio_compare(total->bin, part->bin) != 0 ||
+                             ratio_compare(total->bin_start, part->bin_start) != 0)) {
+        timing->rebinned |= part->count > 0;
+        binned.bin_start = total->bin_start;
+        binned.bin = total->bin;
+    }
+    spectrum_merge(total, &binned, record->start == timing->end);
+    timing->end = record->end;
+    if (part->count == 0)
         return;
     timing->intervals++;
-    timing->end = record->end;
-    timing->rebinned |=
-        timing->total.count > 0 && (ratio_compare(timing->total.bin, part->bin) != 0 ||
-                                    ratio_compare(timing->total.bin_start, part->bin_start) != 0);
-    spectrum_merge(&timing->total, part);
     plot(timing->slots, slots_of(pass->report->contents, record),
          (struct spread){ (double)part->count, (double)part->sum * tick, (double)part->min * tick,
                           (double)part->max * tick });
@@ -304,7 +314,10 @@ struct report *report_new(struct origin *origin, struct error *err)
     for (const struct entry *entry; !interrupt_is_pending() && (entry = playback_next(origin));)
         take_entry(&pass, entry);
     conclude(&pass);
-    report->damaged = !origin_check_whole(origin, &(struct error){ 0 });
+
+    struct error flaw;
+
+    report->damaged = !origin_check_whole(origin, &flaw) && flaw.code != ERROR_MISLEADING;
     for (size_t i = 0; i < contents->plan_count; i++)
         free(pass.routes[i].series);
     free(pass.routes);

@@ -45,6 +45,7 @@ struct series {
 struct timing {
     char *name;
     struct spectrum total;
+    bool paired;   /* they are delays, from requests to their answers */
     bool rebinned; /* the bins changed on the way, so their counts mean nothing */
     struct spread slots[REPORT_SLOTS];
     uint64_t intervals, end;

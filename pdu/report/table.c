@@ -247,23 +247,70 @@ const char *report_pairs_remark(const struct report *report)
     return "";
 }
 
+static struct label duration_label(const struct timebase *base, uint64_t ticks)
+{
+    return terminal_label(timebase_label(base, timebase_length(base, ticks), 3));
+}
+
 static void add_timing(struct table *table, const struct timing *timing,
                        const struct contents *contents)
 {
     const struct timebase *base = &contents->info.timebase;
     const struct spectrum *total = &timing->total;
+    struct elapsed worst;
+
+    if (!spectrum_worst(total, &worst))
+        return;
+
     const double durations[] = {
         timebase_length(base, total->min),
-        timing_mean(timing, base),
+        total->count > 0 ? timing_mean(timing, base) : 0,
         timebase_length(base, spectrum_percentile(total, 500)),
         timebase_length(base, spectrum_percentile(total, 990)),
         timebase_length(base, spectrum_percentile(total, 999)),
-        timebase_length(base, total->max),
     };
 
     for (size_t i = 0; i < COUNT_OF(durations); i++)
-        table_add(table, terminal_label(timebase_label(base, durations[i], 3)).text);
-    table_add(table, report_moment(contents, total->max_at).text);
+        table_add(table, total->count > 0
+                             ? terminal_label(timebase_label(base, durations[i], 3)).text
+                             : "");
+    table_add(table, label_printf("%s%s", spectrum_is_unfinished(total) ? "at least " : "",
+                                  duration_label(base, worst.length).text)
+                         .text);
+    table_add(table, report_moment(contents, worst.began).text);
+}
+
+static void add_warning(struct table *table, const struct timing *timing, const char *text)
+{
+    table_add(table, timing->name);
+    table_add(table, text);
+}
+
+struct table report_unfinished_table(const struct report *report)
+{
+    const struct timebase *base = &report->contents->info.timebase;
+    struct table table = table_new("Unfinished", "ll", "signal|remark");
+
+    for (size_t i = 0; i < report->timings.count; i++) {
+        const struct timing *timing = report->timings.items[i];
+        const struct spectrum *total = &timing->total;
+
+        if (spectrum_is_unfinished(total))
+            add_warning(&table, timing,
+                        terminal_label(spectrum_unfinished_label(total, base)).text);
+        if (spectrum_is_unfinished(total) && total->count > 0)
+            add_warning(
+                &table, timing,
+                label_printf("longest finished: %s", duration_label(base, total->max).text).text);
+        if (timing->paired && total->open.count > 0 && total->open.count != SPECTRUM_UNRECORDED)
+            add_warning(
+                &table, timing,
+                label_printf("%s unanswered at the end", units_grouped(total->open.count).text)
+                    .text);
+        if (total->overlap_at > 0)
+            add_warning(&table, timing, "requests overlap, so only some were timed");
+    }
+    return table;
 }
 
 struct table report_timings_table(const struct report *report)
@@ -276,8 +323,7 @@ struct table report_timings_table(const struct report *report)
 
         table_add(&table, timing->name);
         table_add(&table, units_grouped(timing->total.count).text);
-        if (timing->total.count > 0)
-            add_timing(&table, timing, report->contents);
+        add_timing(&table, timing, report->contents);
         add_blanks(&table);
     }
     return table;
@@ -335,6 +381,7 @@ void report_add_text(const struct report *report, struct buffer *out)
     if (*report_pairs_remark(report))
         buffer_printf(out, "\n%s\n", report_pairs_remark(report));
     table_print(report_timings_table(report), out);
+    table_print(report_unfinished_table(report), out);
     table_print(report_words_table(report), out);
     table_print(report_alerts_table(report), out);
 }

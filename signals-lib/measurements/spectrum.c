@@ -57,7 +57,10 @@ static bool emit(struct planner *planner, struct buffer *code)
         opcode = ISA_DURATIONS;
     instruction_encode(
         code, &(struct instruction){ .opcode = opcode, .arg = { planner->plan->unit, from, to } });
-    EMIT(code, BINS, planner->plan->unit, start.num, start.den, bin.num, bin.den);
+    if (display->options[DISPLAY_BIN] || display->options[DISPLAY_BIN_START])
+        EMIT(code, BINS, planner->plan->unit, start.num, start.den, bin.num, bin.den);
+    if (opcode == ISA_DELAYS && !display->options[DISPLAY_PAIR])
+        EMIT(code, OVERLAPS, planner->plan->unit);
     return true;
 }
 
@@ -78,9 +81,52 @@ static struct field_value get_bins(const struct result *result, size_t count)
     return (struct field_value){ .num = count, .den = 1, .counts = spectrum->bins };
 }
 
+static struct field_value get_recorded(const struct result *result, size_t offset)
+{
+    struct field_value value = field_at(result, offset);
+
+    return value.num != SPECTRUM_UNRECORDED ? value : FIELD_NULL;
+}
+
 static struct field_value get_statistic(const struct result *result, size_t offset)
 {
     return result->record->spectrum.count ? field_at(result, offset) : FIELD_NULL;
+}
+
+static struct field_value get_min_at(const struct result *result, size_t offset)
+{
+    return result->record->spectrum.count ? get_recorded(result, offset) : FIELD_NULL;
+}
+
+enum { WORST_LENGTH, WORST_BEGAN };
+
+static struct field_value get_worst(const struct result *result, size_t which)
+{
+    struct elapsed worst;
+
+    if (!spectrum_worst(result->data, &worst))
+        return FIELD_NULL;
+    return FIELD_WHOLE(which == WORST_LENGTH ? worst.length : worst.began);
+}
+
+static struct field_value get_open_for(const struct result *result, size_t unused)
+{
+    const struct open_durations *open = &result->record->spectrum.open;
+
+    (void)unused;
+    return open->count == 0 || open->count == SPECTRUM_UNRECORDED ? FIELD_NULL
+                                                                  : FIELD_WHOLE(open->age);
+}
+
+static struct field_value get_measure(const struct result *result, size_t unused)
+{
+    char *const *given = result->plan->display.options;
+
+    (void)unused;
+    return FIELD_STRING(given[DISPLAY_TO]         ? "delays"
+                        : given[DISPLAY_PERIOD]   ? "periods"
+                        : result->plan->durations ? "durations"
+                                                  : "widths");
 }
 
 static struct field_value get_mean(const struct result *result, size_t unused)
@@ -111,6 +157,10 @@ static struct field_value get_percentile(const struct result *result, size_t tho
 #define ITEM(index) "json_extract(body, '$[" #index "]')"
 #define SECONDS " * num / den"
 #define IF_ANY(sql) "CASE WHEN " ITEM(0) " THEN " sql " END"
+#define IF_RECORDED(index) "nullif(" ITEM(index) ", 0) - 1"
+#define UNFINISHED_SQL "ifnull(max(" ITEM(19) ", " ITEM(20) "), 0)"
+#define WORST_SQL \
+    "CASE WHEN " ITEM(0) " OR " UNFINISHED_SQL " THEN max(" ITEM(2) ", " UNFINISHED_SQL ") END"
 
 static const struct field fields[] = {
     { "bin_start", FIELD_LENGTH, get_bin, BIN_START, .sql = ITEM(7) SECONDS " / " ITEM(8) },
@@ -121,8 +171,8 @@ static const struct field fields[] = {
     { "over", FIELD_COUNT, field_at, AT(over), .sql = ITEM(12) },
     { "count", FIELD_COUNT, field_at, AT(count), .sql = ITEM(0), .grows = true },
     { "min", FIELD_LENGTH, get_statistic, AT(min), .sql = IF_ANY(ITEM(1) SECONDS) },
-    { "max", FIELD_LENGTH, get_statistic, AT(max), IF_ANY(ITEM(2) SECONDS), "duration_max_*",
-      .help = "Longest duration of the last interval." },
+    { "max", FIELD_LENGTH, get_worst, WORST_LENGTH, WORST_SQL SECONDS, "duration_max_*",
+      .help = "Longest duration of the last interval, finished or not." },
     { "mean", FIELD_LENGTH, get_mean, .sql = ITEM(4) SECONDS " / " ITEM(0) },
     { "stddev", FIELD_SPREAD, .get = get_deviation },
     { "p50", FIELD_LENGTH, get_percentile, 500, .metric = "duration_p50_*",
@@ -131,8 +181,18 @@ static const struct field fields[] = {
       .help = "99th percentile of the durations of the last interval." },
     { "p999", FIELD_LENGTH, get_percentile, 999, .metric = "duration_p999_*",
       .help = "99.9th percentile of the durations of the last interval." },
-    { "max_at", FIELD_MOMENT, get_statistic, .argument = AT(max_at) },
+    { "max_at", FIELD_MOMENT, get_worst, .argument = WORST_BEGAN },
     { "overruns", FIELD_COUNT, field_at, .argument = AT(overruns) },
+    { "strays", FIELD_COUNT, get_recorded, AT(strays), .sql = IF_RECORDED(16) },
+    { "open", FIELD_COUNT, get_recorded, AT(open.count), IF_RECORDED(17), "durations_open",
+      .help = "Durations that were still running at the end of the last interval." },
+    { "open_for", FIELD_LENGTH, get_open_for,
+      .sql = "CASE WHEN " ITEM(17) " > 1 THEN " ITEM(18) SECONDS " END" },
+    { "max_finished", FIELD_LENGTH, get_statistic, AT(max), .sql = IF_ANY(ITEM(2) SECONDS) },
+    { "min_at", FIELD_MOMENT, get_min_at, .argument = AT(min_at) },
+    { "p90", FIELD_LENGTH, get_percentile, .argument = 900 },
+    { "p95", FIELD_LENGTH, get_percentile, .argument = 950 },
+    { "measures", FIELD_TEXT, .get = get_measure },
     { 0 },
 };
 
@@ -152,11 +212,49 @@ static void each(struct result *result, result_visitor *visit, void *context)
     visit(context, result);
 }
 
+/* Stored as one more, so that 0 stands for what was never recorded. */
+#define BODY_RECORDED(field) ((field) = (uint64_t)body_number(body, (field) + 1) - 1)
+
+/* Formats 1 and 2 end with a fine histogram of numbered buckets, 128 an octave. */
+static void read_old_ending(struct body *body, struct spectrum *spectrum)
+{
+    enum { OCTAVE_BITS = 7, BUCKETS = (65 - OCTAVE_BITS) << OCTAVE_BITS };
+
+    body_tallies(body, &spectrum->fine, &spectrum->fine_count, BUCKETS - 1, false);
+    for (size_t i = 0; !body->failed && i < spectrum->fine_count; i++) {
+        uint64_t number = spectrum->fine[i].value;
+        uint64_t shift = MAX(number >> OCTAVE_BITS, 1) - 1;
+
+        spectrum->fine[i].value = (number - (shift << OCTAVE_BITS)) << shift;
+    }
+    spectrum->coarseness = 63 - OCTAVE_BITS;
+    spectrum->strays = spectrum->min_at = spectrum->open.count = SPECTRUM_UNRECORDED;
+}
+
+static void code_ending(struct body *body, struct spectrum *spectrum)
+{
+    BODY_FIELD(spectrum->coarseness);
+    BODY_RECORDED(spectrum->strays);
+    BODY_RECORDED(spectrum->open.count);
+    BODY_FIELD(spectrum->open.age);
+    BODY_FIELD(spectrum->open.longest.length);
+    BODY_FIELD(spectrum->cut.length);
+    BODY_FIELD(spectrum->open.longest.began);
+    BODY_FIELD(spectrum->cut.began);
+    BODY_RECORDED(spectrum->min_at);
+    BODY_FIELD(spectrum->overlap_at);
+    BODY_FIELD(spectrum->continues);
+    body_tallies(body, &spectrum->fine, &spectrum->fine_count, UINT64_MAX, false);
+    body->failed |= spectrum->coarseness > SPECTRUM_COARSEST;
+}
+
 static void code(struct body *body, const struct plan *plan, struct record *record)
 {
     struct spectrum *spectrum = &record->spectrum;
 
     (void)plan;
+    if (!body->out)
+        *spectrum = (struct spectrum){ 0 };
     BODY_FIELD(spectrum->count);
     BODY_FIELD(spectrum->min);
     BODY_FIELD(spectrum->max);
@@ -175,7 +273,10 @@ static void code(struct body *body, const struct plan *plan, struct record *reco
     for (size_t i = 0; i < SPECTRUM_BINS; i++)
         BODY_FIELD(spectrum->bins[i]);
     body_close(body);
-    body_tallies(body, &spectrum->fine, &spectrum->fine_count, SPECTRUM_BUCKETS - 1, false);
+    if (body_is_at_array(body))
+        read_old_ending(body, spectrum);
+    else
+        code_ending(body, spectrum);
     body->failed |= spectrum->bin_start.den == 0 || spectrum->bin.den == 0;
 }
 
@@ -193,13 +294,51 @@ static bool is_settled_otherwise(struct ratio settled, struct ratio other)
     return settled.den != 0 && ratio_compare(settled, other) != 0;
 }
 
+static bool has_same_bins(const struct spectrum *total, const struct spectrum *part)
+{
+    return part->count == 0 || !(is_settled_otherwise(total->bin, part->bin) ||
+                                 is_settled_otherwise(total->bin_start, part->bin_start));
+}
+
+/* A sum that was begun puts up with any bins, and loses nothing where it has every duration. */
 static bool is_exact(const struct sum *sum, const struct record *part)
 {
-    const struct spectrum *total = &sum->record.spectrum;
+    return has_same_bins(&sum->record.spectrum, &part->spectrum) ||
+           (sum->display && part->spectrum.coarseness == 0);
+}
 
-    return part->spectrum.count == 0 ||
-           !(is_settled_otherwise(total->bin, part->spectrum.bin) ||
-             is_settled_otherwise(total->bin_start, part->spectrum.bin_start));
+/* What one sender's last interval left open. */
+struct sender {
+    const void *id;
+    uint64_t end;
+    struct open_durations open;
+};
+
+/* Each sender's intervals follow each other, and what they all leave open adds up. */
+static void merge_sent(struct sum *sum, const struct spectrum *part, const struct record *record)
+{
+    struct spectrum *total = &sum->record.spectrum;
+    size_t count = sum->senders.size / sizeof(struct sender);
+    size_t place = 0;
+
+    while (place < count && ((struct sender *)(void *)sum->senders.bytes)[place].id != sum->sender)
+        place++;
+    if (count == 0) /* a node may go away between two sums, and leave its durations cut off */
+        total->continues = part->continues && !sum->display;
+    if (place == count) {
+        buffer_add(&sum->senders, &(struct sender){ .id = sum->sender }, sizeof(struct sender));
+        count++;
+    }
+
+    struct sender *senders = (void *)sum->senders.bytes;
+
+    total->open = senders[place].open;
+    spectrum_merge(total, part, record->start == senders[place].end);
+    senders[place] = (struct sender){ sum->sender, record->end, part->open };
+    total->open = (struct open_durations){ 0 };
+    for (size_t i = 0; i < count; i++)
+        open_durations_add(&total->open, &senders[i].open);
+    sum->record.end = record->end;
 }
 
 static bool add(struct sum *sum, const struct record *record, struct error *err)
@@ -212,11 +351,18 @@ static bool add(struct sum *sum, const struct record *record, struct error *err)
         total->bin = part.bin;
     if (total->bin_start.den == 0 && total->bin.den != 0)
         total->bin_start = part.bin_start;
-    if (total->bin.den != 0 && !is_exact(sum, record))
+
+    bool rebins = total->bin.den != 0 && !has_same_bins(total, &part);
+
+    if (rebins)
         spectrum_rebin(&part, total->bin_start, total->bin);
     part.bin_start = total->bin_start;
     part.bin = total->bin;
-    spectrum_merge(total, &part);
+    merge_sent(sum, &part, record);
+    /* The bins that one node chose may miss the durations of another. */
+    if (rebins && sum->display && !sum->display->options[DISPLAY_BIN] &&
+        total->under + total->over > total->count / 20)
+        spectrum_choose_bins(total, sum->base, !sum->display->options[DISPLAY_BIN_START]);
     return true;
 }
 
@@ -232,13 +378,24 @@ static void clear(struct sum *sum)
     struct spectrum *total = &sum->record.spectrum;
 
     free(total->fine);
+    buffer_free(&sum->senders);
     *total = (struct spectrum){ .bin_start = total->bin_start, .bin = total->bin };
 }
 
 static void move(struct record *record, tick_map *map, const void *context)
 {
-    if (record->spectrum.count > 0)
-        record->spectrum.max_at = map(context, record->spectrum.max_at);
+    struct spectrum *spectrum = &record->spectrum;
+
+    if (spectrum->count > 0)
+        spectrum->max_at = map(context, spectrum->max_at);
+    if (spectrum->count > 0 && spectrum->min_at != SPECTRUM_UNRECORDED)
+        spectrum->min_at = map(context, spectrum->min_at);
+    if (spectrum->open.longest.length > 0)
+        spectrum->open.longest.began = map(context, spectrum->open.longest.began);
+    if (spectrum->cut.length > 0)
+        spectrum->cut.began = map(context, spectrum->cut.began);
+    if (spectrum->overlap_at > 0)
+        spectrum->overlap_at = MAX(map(context, spectrum->overlap_at), 1);
 }
 
 static void rescale(struct record *record, struct ratio factor, uint64_t covered)
@@ -247,11 +404,26 @@ static void rescale(struct record *record, struct ratio factor, uint64_t covered
     spectrum_rescale(&record->spectrum, factor);
 }
 
+static bool check_overlap(const struct plan *plan, const struct record *record,
+                          const struct timebase *base, struct error *err)
+{
+    uint64_t at = record->type == RECORD_OVERLAP ? record->start : record->spectrum.overlap_at;
+
+    return at == 0 ||
+           FAIL(err,
+                "requests of \"%.80s\" overlap and each gets its own answer, as at %s, so only "
+                "some are timed; add --pair fifo to time each, or --pair first to time from the "
+                "first",
+                plan->columns.items[0].name, timebase_moment(base, at).text);
+}
+
 static const struct record_class spectra = {
     .type = RECORD_SPECTRUM,
     .results = (const struct result_type *const[]){ &spectrum_type, NULL },
     .each = each,
     .code = code,
+    .check = check_overlap,
+    .misleading = "requests overlap, and only some were timed; add --pair fifo or --pair first",
     .begin = begin,
     .is_exact = is_exact,
     .add = add,

@@ -93,6 +93,11 @@ bool body_goes_on(const struct body *body, bool more)
     return body->out ? more : body->text[strspn(body->text, " ")] == ',';
 }
 
+bool body_is_at_array(const struct body *body)
+{
+    return !body->out && body->text[strcspn(body->text, "[0123456789")] == '[';
+}
+
 void body_open(struct body *body)
 {
     if (!body->out)

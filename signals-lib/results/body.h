@@ -29,6 +29,8 @@ uint64_t body_word(struct body *body, uint64_t value);
 double body_real(struct body *body, double value, bool known);
 /* Whether the present array has another item: when writing, `more`. */
 bool body_goes_on(const struct body *body, bool more);
+/* When reading: whether an array comes before the next number. */
+bool body_is_at_array(const struct body *body);
 void body_open(struct body *body);
 void body_close(struct body *body);
 /* An array of pairs, which ends the body. Their values must rise, and stay within `max`. */

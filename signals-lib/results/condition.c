@@ -85,6 +85,8 @@ bool condition_parse_bound(struct condition *condition, const char *value,
             return FAIL(err, "\"%.60s\" is not a %s; write such as 100 or 0x1f", value,
                         field->type == FIELD_WORD ? "word's value" : "count");
         break;
+    case FIELD_TEXT:
+        return FAIL(err, "%s is text, and not a number; name another field", field->name);
     case FIELD_COUNTS:
     case FIELD_COLUMNS:
         return FAIL(err, "%s is a list, and not one number; name another field", field->name);

@@ -62,7 +62,7 @@ static void try_fields(struct lookup *lookup, const struct result_type *type,
         if (strcmp(field->name, lookup->name) == 0)
             try_field(lookup, type, field);
         if (field->type != FIELD_COUNTS && field->type != FIELD_COLUMNS &&
-            !text_is_one_of(field->name, buffer_text(&lookup->names)))
+            field->type != FIELD_TEXT && !text_is_one_of(field->name, buffer_text(&lookup->names)))
             buffer_printf(&lookup->names, " %s", field->name);
     }
 }

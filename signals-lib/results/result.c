@@ -34,6 +34,7 @@ double field_number(const struct field *field, struct field_value value,
         return timebase_time(base, (uint64_t)value.num);
     case FIELD_REAL:
         return value.real;
+    case FIELD_TEXT:
     case FIELD_COUNTS:
     case FIELD_COLUMNS:
         break;

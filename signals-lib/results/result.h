@@ -24,6 +24,7 @@ enum field_type {
     FIELD_SPREAD,  /* `real` ticks */
     FIELD_MOMENT,  /* the tick num */
     FIELD_REAL,    /* `real` */
+    FIELD_TEXT,    /* `text` */
     FIELD_COUNTS,  /* at `counts`, as many as the argument; in CSV, the name less its "s" and a
                       number */
     FIELD_COLUMNS, /* the value of each of the plan's columns */
@@ -35,11 +36,13 @@ struct field_value {
     uint64_t den; /* 1 where the type has no use for it */
     double real;
     const uint64_t *counts;
+    const char *text;
 };
 
 #define FIELD_NULL ((struct field_value){ 0 })
 #define FIELD_WHOLE(whole) ((struct field_value){ .num = (whole), .den = 1 })
 #define FIELD_RATIO(above, below) ((struct field_value){ .num = (above), .den = (below) })
+#define FIELD_STRING(value) ((struct field_value){ .text = (value), .den = 1 })
 #define FIELD_DOUBLE(value) ((struct field_value){ .real = (value), .den = 1 })
 
 struct field {
@@ -53,7 +56,7 @@ struct field {
     /* For Prometheus, with * for the unit of time. One that ends in _total adds up. Or NULL. */
     const char *metric, *help;
     bool (*applies)(const struct display *display); /* NULL if it always does */
-    bool grows;     /* with the length of the interval */
+    bool grows;                                     /* with the length of the interval */
     bool compared;  /* between two runs, without being asked for; if it grows, as a rate */
     bool uncovered; /* it tells of time that is not covered, so it means something with none */
 };

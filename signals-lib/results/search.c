@@ -21,7 +21,8 @@ static bool choose_field(struct search *search, const char *name)
         const struct result_type *type = result_type_at(i);
         const struct field *field = type->one_a_column ? result_type_field(type, name) : NULL;
 
-        if (field && field->type != FIELD_COUNTS && field->type != FIELD_MOMENT) {
+        if (field && field->type != FIELD_COUNTS && field->type != FIELD_MOMENT &&
+            field->type != FIELD_TEXT) {
             search->type = type;
             search->condition.field = field;
             return true;

@@ -3,6 +3,8 @@
 bool sum_begin(struct sum *sum, const struct display *display, const struct timebase *base,
                struct error *err)
 {
+    sum->display = display;
+    sum->base = base;
     return !sum->class->begin || sum->class->begin(sum, display, base, err);
 }
 

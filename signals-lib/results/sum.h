@@ -7,10 +7,14 @@
 #include "signals-lib/measurement.h"
 #include "signals-lib/results/totals.h"
 
-/* All zeros, but for the class, is empty. The rest is the class's own. */
+/* All zeros, but for the class, is empty. From `record` on, it is the class's own. */
 struct sum {
     const struct record_class *class;
+    const void *sender; /* set by its user: whose the next part is, if there are several */
+    const struct display *display; /* these two are borrowed from sum_begin(); else NULL */
+    const struct timebase *base;
     struct record record;
+    struct buffer senders;
     struct totals totals;
 };
 

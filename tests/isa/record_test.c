@@ -30,7 +30,7 @@ static const struct record samples[RECORD_TYPES] = {
                                         .max = 50,
                                         .fine = tallies,
                                         .fine_count = 2 } },
-    [RECORD_BINNED] = { .bin = { 5, 2 } },
+    [RECORD_BINNED] = { .bins = { { 0, 1 }, { 5, 2 } } },
     [RECORD_EVICTED] = { .words = { words, 1, 0, 0, true } },
     [RECORD_WORDS] = { .end = UINT64_MAX, .words = { words, 2, 8, 1, true } },
     [RECORD_STATE] = { .start = 4, .end = 4, .data = { (const uint8_t *)"\1\2", 2 } },
@@ -133,8 +133,9 @@ static void add_duration(struct spectrum *total, uint64_t duration, uint64_t beg
                                        .max_at = began,
                                        .sum = duration,
                                        .squares = (u128)duration * duration,
-                                       .fine = &(struct tally){ spectrum_bucket(duration), 1 },
-                                       .fine_count = 1 });
+                                       .fine = &(struct tally){ duration, 1 },
+                                       .fine_count = 1 },
+                   true);
 }
 
 TEST(merged_spectra_keep_the_first_longest_and_their_percentiles)
@@ -143,7 +144,7 @@ TEST(merged_spectra_keep_the_first_longest_and_their_percentiles)
 
     for (uint64_t i = 0; i < 200; i++)
         add_duration(&total, 100 - i % 100, 1000 + i);
-    spectrum_merge(&total, &(struct spectrum){ .overruns = 3 });
+    spectrum_merge(&total, &(struct spectrum){ .overruns = 3 }, true);
     assert_true(total.count == 200 && total.bins[2] == 200 && total.overruns == 3);
     assert_true(total.min == 1 && total.max == 100 && total.max_at == 1000 && total.sum == 10100);
     assert_int_equal(total.fine_count, 100);
@@ -165,17 +166,20 @@ TEST(a_small_spread_of_huge_durations_does_not_cancel)
     spectrum_clear(&total);
 }
 
-TEST(a_fine_bucket_is_under_one_percent_wide)
+TEST(the_coarsest_buckets_are_few_enough_and_within_one_percent)
 {
-    assert_int_equal(spectrum_bucket(UINT64_MAX), SPECTRUM_BUCKETS - 1);
-    for (size_t bucket = 1; bucket < SPECTRUM_BUCKETS; bucket++) {
-        uint64_t least = spectrum_bucket_least(bucket);
-        uint64_t before = spectrum_bucket_least(bucket - 1);
+    size_t count = 0;
+    uint64_t least = 0;
 
-        assert_int_equal(spectrum_bucket(least), bucket);
-        assert_int_equal(spectrum_bucket(least - 1), bucket - 1);
-        assert_true(least - 1 - before <= before / 100);
-    }
+    do {
+        uint64_t lost = spectrum_lost_bits(least, SPECTRUM_COARSEST);
+
+        assert_int_equal(spectrum_bucket(least + lost, SPECTRUM_COARSEST), least);
+        assert_true(lost / 2 <= least / 100 && lost - lost / 2 <= (least + lost) / 100);
+        least += lost + 1;
+        count++;
+    } while (least != 0);
+    assert_in_range(count, 1, SPECTRUM_BUCKETS);
 }
 
 TEST(the_parts_of_a_word_map_add_up_in_order)
@@ -215,7 +219,7 @@ int main(void)
         cmocka_unit_test(damaged_records_are_never_read_past_their_end),
         cmocka_unit_test(merged_spectra_keep_the_first_longest_and_their_percentiles),
         cmocka_unit_test(a_small_spread_of_huge_durations_does_not_cancel),
-        cmocka_unit_test(a_fine_bucket_is_under_one_percent_wide),
+        cmocka_unit_test(the_coarsest_buckets_are_few_enough_and_within_one_percent),
         cmocka_unit_test(the_parts_of_a_word_map_add_up_in_order),
         cmocka_unit_test(a_word_map_ends_at_16_million_values),
     };

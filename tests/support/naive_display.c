@@ -116,8 +116,8 @@ static void invent_spectrum(struct naive_display *naive)
         set(naive, DISPLAY_PERIOD, "");
     if (timing >= DELAY)
         to = set_signal(naive, DISPLAY_TO);
-    if (timing == FIFO)
-        set(naive, DISPLAY_PAIR, "fifo");
+    if (timing >= DELAY)
+        set(naive, DISPLAY_PAIR, timing == FIFO ? "fifo" : "first");
     if (!chance_one_in(naive->chance, 4))
         naive->bin = set_time(naive, DISPLAY_BIN, chance_size(naive->chance, 7));
     if (chance_one_in(naive->chance, 2))
@@ -292,16 +292,18 @@ static void check_bins(struct naive_display *naive, const struct event *sorted, 
 {
     const struct spectrum *spectrum = &naive->record->spectrum;
     struct ratio bin = naive->bin ? RATIO(naive->bin, 4) : spectrum->bin;
+    struct ratio start = spectrum->bin_start;
+    bool chosen = !naive->bin && !naive->display.options[DISPLAY_BIN_START];
     uint64_t bins[1 + SPECTRUM_BINS + 1] = { 0 };
 
     EXPECT(ratio_compare(spectrum->bin, bin) == 0, true);
-    EXPECT(ratio_compare(spectrum->bin_start, RATIO(naive->bin_start, 4)) == 0, true);
+    EXPECT(chosen || ratio_compare(start, RATIO(naive->bin_start, 4)) == 0, true);
     REQUIRE(bin.num > 0 || count == 0, "%s: durations, but no bins", naive->name.text);
     for (size_t i = 0; i < count; i++) {
-        uint64_t quarters = 4 * sorted[i].value;
-        uint64_t place = (quarters - naive->bin_start) * bin.den / (4 * bin.num);
+        uint64_t parts = start.den * sorted[i].value;
+        uint64_t place = (parts - start.num) * bin.den / (start.den * bin.num);
 
-        bins[quarters < naive->bin_start ? 0 : 1 + MIN(place, SPECTRUM_BINS)]++;
+        bins[parts < start.num ? 0 : 1 + MIN(place, SPECTRUM_BINS)]++;
     }
     EXPECT(spectrum->under, bins[0]);
     EXPECT(spectrum->over, bins[1 + SPECTRUM_BINS]);
@@ -332,7 +334,7 @@ static void check_statistics(struct naive_display *naive, const struct event *so
         uint64_t exact = sorted[(count * thousandths[i] + 999) / 1000 - 1].value;
         uint64_t percentile = spectrum_percentile(spectrum, thousandths[i]);
 
-        EXPECT(percentile, CLAMP(percentile, exact - exact / 100, exact + exact / 100));
+        EXPECT(percentile, exact);
     }
 }
 

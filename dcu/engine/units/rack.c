@@ -144,7 +144,7 @@ static bool set_up(struct unit_table *table, struct panel *panel, const struct t
     }
     table->units[unit->number] = unit;
     if (unit->class->part == PART_TIMER)
-        return timer_set_bins(unit, RATIO(0, 1), RATIO(0, 1), base, err);
+        timer_set_timebase(unit, base);
     return true;
 }
 
@@ -229,7 +229,9 @@ bool unit_table_execute(struct unit_table *table, struct panel *panel, const str
     bool ok = unit != NULL;
 
     if (unit && in->opcode == ISA_BINS)
-        ok = timer_set_bins(unit, instruction_ratio(in, 1), instruction_ratio(in, 3), base, err);
+        ok = timer_set_bins(unit, instruction_ratio(in, 1), instruction_ratio(in, 3), err);
+    else if (unit && in->opcode == ISA_OVERLAPS)
+        ok = timer_check_overlaps(unit, err);
     else if (unit && in->opcode == ISA_START)
         ok = start(table, unit, instruction_ratio(in, 1), cursor, err);
     else if (unit && in->opcode == ISA_ARRAY)

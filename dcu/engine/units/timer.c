@@ -1,23 +1,36 @@
 /* The timer: pulse widths, periods and delays, gathered into a spectrum. */
 #include <string.h>
 
-#include "base/memory.h"
+#include "dcu/engine/units/histogram.h"
 #include "dcu/engine/units/unit.h"
 
-enum { CHOOSING_SAMPLE = 1000, QUEUE_MAX = 1 << 20 };
+enum {
+    CHOOSING_SAMPLE = 1000,
+    ZOOMING_SAMPLE = 20, /* fewer durations say too little of where later ones will fall */
+    QUEUE_MAX = 1 << 20,
+};
+
+/* Requests less answers, for OVERLAPS. */
+struct balance {
+    bool checked, told;
+    bool overlapped; /* it has stood at 2 or more since it was last 0 */
+    uint64_t waiting;
+};
 
 struct timer {
     struct unit unit;
     enum isa_opcode mode;
     struct timebase timebase;
     struct spectrum spectrum;
-    uint64_t edges[SPECTRUM_BINS + 1]; /* the least whole duration of each bin, and of `over` */
-    ARRAY(uint64_t) unbinned;          /* durations that wait for the bins to be chosen */
+    bool start_is_set;                 /* of the bins */
+    uint64_t edges[SPECTRUM_BINS + 1]; /* as spectrum_edges() gives them */
+    uint64_t now;                      /* the end of the last span */
+    bool cut_is_due;                   /* a gap began just where the interval ends */
     uint64_t began;                    /* of the running timer, or TICK_NEVER */
     ARRAY(uint64_t) queue;             /* its live part starts at `queue_head` */
     size_t queue_head;
-    uint64_t fine[SPECTRUM_BUCKETS];
-    ARRAY(struct tally) tallies;
+    struct balance balance;
+    struct histogram fine;
 };
 
 static void put_in_bin(struct timer *timer, uint64_t duration)
@@ -36,36 +49,18 @@ static void put_in_bin(struct timer *timer, uint64_t duration)
     }
 }
 
-static void fix_bins(struct timer *timer, struct ratio width)
-{
-    timer->spectrum.bin = width;
-    for (size_t i = 0; i <= SPECTRUM_BINS; i++)
-        timer->edges[i] = ratio_ceil_sum(timer->spectrum.bin_start, width, i);
-}
-
-static int compare_durations(const void *a, const void *b)
-{
-    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
-/* The least round width that takes in 99% of the sample, so that an outlier squashes nothing. */
 static void choose_bins(struct timer *timer)
 {
-    size_t count = timer->unbinned.count;
+    struct spectrum *spectrum = &timer->spectrum;
+    bool enough = spectrum->count >= ZOOMING_SAMPLE || timer->unit.interval.num == 0;
 
-    qsort(timer->unbinned.items, count, sizeof(uint64_t), compare_durations);
-
-    uint64_t longest = timer->unbinned.items[count - 1 - count / 100];
-    uint64_t reach = longest - MIN(longest, ratio_floor(timer->spectrum.bin_start, 1)) + 1;
-
-    fix_bins(timer,
-             timebase_round_up(&timer->timebase, RATIO(MAX(reach, SPECTRUM_BINS), SPECTRUM_BINS)));
-    for (size_t i = 0; i < count; i++)
-        put_in_bin(timer, timer->unbinned.items[i]);
-    timer->unbinned.count = 0;
-    record_encode(timer->unit.outbox, &(struct record){ .type = RECORD_BINNED,
-                                                        .unit = timer->unit.number,
-                                                        .bin = timer->spectrum.bin });
+    histogram_lend(&timer->fine, spectrum);
+    spectrum_choose_bins(spectrum, &timer->timebase, enough && !timer->start_is_set);
+    spectrum_edges(spectrum, timer->edges);
+    record_encode(timer->unit.outbox,
+                  &(struct record){ .type = RECORD_BINNED,
+                                    .unit = timer->unit.number,
+                                    .bins = { spectrum->bin_start, spectrum->bin } });
 }
 
 static void add_span(struct timer *timer, uint64_t began, uint64_t duration)
@@ -77,17 +72,17 @@ static void add_span(struct timer *timer, uint64_t began, uint64_t duration)
         spectrum->max = duration;
         spectrum->max_at = began;
     }
-    spectrum->min = spectrum->count++ == 0 ? duration : MIN(spectrum->min, duration);
+    if (spectrum->count++ == 0 || duration < spectrum->min) {
+        spectrum->min = duration;
+        spectrum->min_at = began;
+    }
     spectrum->sum += duration;
     spectrum->squares += square;
     spectrum->squares_carry += spectrum->squares < square;
-    timer->fine[spectrum_bucket(duration)]++;
-    if (spectrum->bin.num != 0) {
+    histogram_add(&timer->fine, duration);
+    if (spectrum->bin.num != 0)
         put_in_bin(timer, duration);
-        return;
-    }
-    ARRAY_PUSH(timer->unbinned, duration);
-    if (timer->unbinned.count == CHOOSING_SAMPLE)
+    else if (spectrum->count == CHOOSING_SAMPLE)
         choose_bins(timer);
 }
 
@@ -109,6 +104,8 @@ static void step_single(struct timer *timer, uint64_t now, bool starts, bool sto
         add_duration(timer, now, now);
     } else if (starts) {
         timer->began = now;
+    } else if (timer->mode == ISA_DELAYS) {
+        timer->spectrum.strays++;
     }
 }
 
@@ -119,6 +116,8 @@ static bool step_queue(struct timer *timer, uint64_t now, bool starts, bool stop
         ARRAY_PUSH(timer->queue, now);
     if (stops && timer->queue_head < timer->queue.count)
         add_duration(timer, timer->queue.items[timer->queue_head++], now);
+    else if (stops)
+        timer->spectrum.strays++;
 
     size_t waiting = timer->queue.count - timer->queue_head;
 
@@ -132,6 +131,38 @@ static bool step_queue(struct timer *timer, uint64_t now, bool starts, bool stop
                 "at %s, over the limit of %s rises wait for their answers; check the signals, or "
                 "leave out --pair fifo",
                 timebase_moment(&timer->timebase, now).text, units_grouped(QUEUE_MAX).text);
+}
+
+static void tell_of_overlap(struct timer *timer, uint64_t now)
+{
+    if (timer->spectrum.overlap_at == 0)
+        timer->spectrum.overlap_at = now;
+    if (!timer->balance.told)
+        record_encode(timer->unit.outbox, &(struct record){ .type = RECORD_OVERLAP,
+                                                            .unit = timer->unit.number,
+                                                            .start = now,
+                                                            .end = now });
+    timer->balance.told = true;
+}
+
+/* A request and an answer at one tick leave the balance as it is. */
+static void check_overlaps(struct timer *timer, const struct span *span)
+{
+    struct balance *balance = &timer->balance;
+
+    FOR_EACH_WORD (word, span->first_row, span->end_row) {
+        uint64_t requests = trace_events(timer->unit.inputs[0], word);
+        uint64_t changes = requests ^ trace_events(timer->unit.inputs[1], word);
+
+        FOR_EACH_BIT (bit, changes & rows_in_word(word, span->first_row, span->end_row)) {
+            if (requests >> bit & 1) {
+                balance->overlapped |= balance->waiting++ > 0;
+            } else if (balance->waiting > 0 && --balance->waiting == 0 && balance->overlapped) {
+                balance->overlapped = false;
+                tell_of_overlap(timer, block_time(span->block, 64 * word + bit));
+            }
+        }
+    }
 }
 
 /* Each reading is a duration that has just ended, and was timed elsewhere. */
@@ -156,6 +187,9 @@ static bool measure(struct unit *unit, const struct span *span, struct error *er
     const struct trace *first = unit->inputs[0];
     const struct trace *second = unit->inputs[unit->input_count - 1];
 
+    timer->now = span->to;
+    if (timer->balance.checked)
+        check_overlaps(timer, span);
     if (timer->mode == ISA_DURATIONS && first->formula) {
         take_durations(timer, span);
         return true;
@@ -179,43 +213,70 @@ static bool measure(struct unit *unit, const struct span *span, struct error *er
     return true;
 }
 
+static struct open_durations find_open(const struct timer *timer)
+{
+    size_t waiting = timer->queue.count - timer->queue_head;
+    uint64_t began = waiting > 0 ? timer->queue.items[timer->queue_head] : timer->began;
+
+    if (began == TICK_NEVER)
+        return (struct open_durations){ 0 };
+    return (struct open_durations){ .count = MAX(waiting, 1),
+                                    .age = timer->now - began,
+                                    .longest = { timer->now - began, began } };
+}
+
+static void forget_open(struct timer *timer)
+{
+    timer->began = TICK_NEVER;
+    timer->queue.count = timer->queue_head = 0;
+    timer->balance.waiting = 0;
+    timer->balance.overlapped = timer->cut_is_due = false;
+}
+
+static void cut_off(struct timer *timer)
+{
+    elapsed_keep_longer(&timer->spectrum.cut, find_open(timer).longest);
+    forget_open(timer);
+}
+
 static void report(struct unit *unit, struct record *record)
 {
     struct timer *timer = (struct timer *)unit;
     struct spectrum *spectrum = &timer->spectrum;
 
-    if (timer->unbinned.count > 0)
+    if (spectrum->count > 0 && spectrum->bin.num == 0)
         choose_bins(timer);
-    timer->tallies.count = 0;
-    for (size_t bucket = spectrum_bucket(spectrum->min); bucket <= spectrum_bucket(spectrum->max);
-         bucket++) {
-        if (timer->fine[bucket])
-            ARRAY_PUSH(timer->tallies, { bucket, timer->fine[bucket] });
-        timer->fine[bucket] = 0;
-    }
+    histogram_lend(&timer->fine, spectrum);
+    spectrum->open = find_open(timer);
+    spectrum->continues = unit->index > 0;
     record->type = RECORD_SPECTRUM;
     record->spectrum = *spectrum;
-    record->spectrum.fine = timer->tallies.items;
-    record->spectrum.fine_count = timer->tallies.count;
     record_encode(unit->outbox, record);
+    histogram_clear(&timer->fine);
     *spectrum = (struct spectrum){ .bin_start = spectrum->bin_start, .bin = spectrum->bin };
+    if (timer->cut_is_due)
+        cut_off(timer);
 }
 
+/* A gap's first tick belongs to the next interval if this one has yet to be reported. */
 static void restart(struct unit *unit)
 {
     struct timer *timer = (struct timer *)unit;
 
-    timer->began = TICK_NEVER;
-    timer->queue.count = timer->queue_head = 0;
+    if (unit->index == 0 && unit->covered == 0)
+        forget_open(timer);
+    else if (timer->now == unit->end)
+        timer->cut_is_due = true;
+    else
+        cut_off(timer);
 }
 
 static void free_timer(struct unit *unit)
 {
     struct timer *timer = (struct timer *)unit;
 
-    free(timer->unbinned.items);
     free(timer->queue.items);
-    free(timer->tallies.items);
+    histogram_free(&timer->fine);
 }
 
 static const struct unit_class timer_class = { PART_TIMER, restart, measure, report, free_timer };
@@ -227,18 +288,34 @@ struct unit *timer_new(const struct instruction *in, struct error *err)
     (void)err;
     timer->unit.class = &timer_class;
     timer->mode = in->opcode;
+    timer->spectrum.bin_start = timer->spectrum.bin = RATIO(0, 1);
     return &timer->unit;
 }
 
-bool timer_set_bins(struct unit *unit, struct ratio start, struct ratio width,
-                    const struct timebase *base, struct error *err)
+void timer_set_timebase(struct unit *unit, const struct timebase *base)
+{
+    ((struct timer *)unit)->timebase = *base;
+}
+
+bool timer_set_bins(struct unit *unit, struct ratio start, struct ratio width, struct error *err)
 {
     struct timer *timer = (struct timer *)unit;
 
     if (unit->class != &timer_class || unit->running)
         return FAIL(err, "unit u%u must be a timer that is not running", unit->number);
-    timer->timebase = *base;
+    timer->start_is_set = true;
     timer->spectrum.bin_start = start;
-    fix_bins(timer, width);
+    timer->spectrum.bin = width;
+    spectrum_edges(&timer->spectrum, timer->edges);
+    return true;
+}
+
+bool timer_check_overlaps(struct unit *unit, struct error *err)
+{
+    struct timer *timer = (struct timer *)unit;
+
+    if (unit->class != &timer_class || timer->mode != ISA_DELAYS)
+        return FAIL(err, "unit u%u must be a timer of delays", unit->number);
+    timer->balance.checked = true;
     return true;
 }

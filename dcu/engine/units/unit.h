@@ -57,8 +57,9 @@ struct unit *watch_new(const struct instruction *in, struct error *err);
 /* Whether the unit is one of counters, and so can take more lines. */
 bool counters_is(const struct unit *unit);
 bool wordmap_set_array(struct unit *unit, uint64_t counters, uint64_t policy, struct error *err);
-bool timer_set_bins(struct unit *unit, struct ratio start, struct ratio width,
-                    const struct timebase *base, struct error *err);
+void timer_set_timebase(struct unit *unit, const struct timebase *base);
+bool timer_set_bins(struct unit *unit, struct ratio start, struct ratio width, struct error *err);
+bool timer_check_overlaps(struct unit *unit, struct error *err);
 
 /* Sends the state of any unit's lines in a row. */
 void watch_send_state(struct unit *unit, size_t row, uint64_t tick);

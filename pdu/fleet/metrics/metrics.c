@@ -144,7 +144,7 @@ static void take_spectrum(struct series *series, struct spectrum part)
         series->spectrum = NEW(struct spectrum);
     }
     part.fine_count = 0;
-    spectrum_merge(series->spectrum, &part);
+    spectrum_merge(series->spectrum, &part, true);
     free(series->spectrum->fine);
     series->spectrum->fine = NULL;
 }

@@ -55,6 +55,8 @@ static struct value value_of(const struct scale *scale, const struct field *fiel
         return scale_moment(scale, (uint64_t)value.num);
     case FIELD_REAL:
         return VALUE_REAL(value.real);
+    case FIELD_TEXT:
+        return value_string(value.text);
     case FIELD_COUNTS:
         list = value_list();
         for (size_t i = 0; i < value.num; i++)

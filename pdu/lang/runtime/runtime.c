@@ -406,8 +406,9 @@ struct runtime_status runtime_status(const struct runtime *runtime)
 
 bool runtime_check_whole(const struct runtime *runtime, struct error *err)
 {
-    return !runtime->wires || runtime->now < runtime->origin->cursor ||
-           origin_check_whole(runtime->origin, err);
+    if (runtime->wires && runtime->now >= runtime->origin->cursor)
+        return origin_check_whole(runtime->origin, err);
+    return !runtime->origin || origin_check_doubts(runtime->origin, err);
 }
 
 static void offer(word_list *out, const char *start, const char *word)

@@ -98,7 +98,7 @@ TEST(seeking_and_searching_pick_intervals)
     assert_string_equal(starts("--find 'a >= 0.5'"), "0.00011 0.00012\n");
     assert_string_equal(starts("--find 'a pulses == 2'"), "0.00012\n");
     assert_string_equal(starts("--find 'a active < 3us' --seek 110us"), "0.00013\n");
-    assert_string_equal(starts("--find 'a > 8us'"), "0.00012\n");
+    assert_string_equal(starts("--find 'a > 8us'"), "0.0001 0.00012\n");
     assert_string_equal(starts("--find 'a mean <= 2us'"), "0.0001\n");
     assert_string_equal(starts("--worst idle"), "0.00013\n");
     assert_string_equal(starts("--worst 'a p99'"), "0.00012\n");

@@ -1,0 +1,38 @@
+/* A timer's fine histogram while it fills: the buckets of isa/spectrum.h, in a hash table. */
+#pragma once
+
+#include "base/memory.h"
+#include "isa/spectrum.h"
+
+enum { HISTOGRAM_SLOT_BITS = 14, HISTOGRAM_SLOTS = 1 << HISTOGRAM_SLOT_BITS };
+
+/* All zeros is empty. */
+struct histogram {
+    ARRAY(struct tally) buckets; /* in no order */
+    ARRAY(struct tally) sorted;
+    unsigned coarseness;
+    uint16_t slots[HISTOGRAM_SLOTS]; /* 1 + a place in `buckets`; 0 is free */
+};
+
+static inline size_t histogram_home(uint64_t bucket)
+{
+    return (size_t)(bucket * UINT64_C(0x9e3779b97f4a7c15) >> (64 - HISTOGRAM_SLOT_BITS));
+}
+
+void histogram_insert(struct histogram *histogram, uint64_t duration);
+
+static inline void histogram_add(struct histogram *histogram, uint64_t duration)
+{
+    uint64_t bucket = spectrum_bucket(duration, histogram->coarseness);
+    size_t slot = histogram->slots[histogram_home(bucket)];
+
+    if (slot != 0 && histogram->buckets.items[slot - 1].value == bucket)
+        histogram->buckets.items[slot - 1].count++;
+    else
+        histogram_insert(histogram, duration);
+}
+
+/* Lends it to the spectrum, as its `fine`, until the next call. */
+void histogram_lend(struct histogram *histogram, struct spectrum *spectrum);
+void histogram_clear(struct histogram *histogram);
+void histogram_free(struct histogram *histogram);

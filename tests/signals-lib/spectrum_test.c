@@ -1,0 +1,239 @@
+/* What a spectrum says of hangs, strays, overlaps and jitter, live and from a diskette. */
+#include "base/buffer.h"
+#include "base/memory.h"
+#include "tests/support/chance.h"
+#include "tests/support/shell.h"
+#include "tests/support/test.h"
+
+#define HEADER                                                           \
+    "$timescale 1s $end $var wire 1 a req $end $var wire 1 b ack $end\n" \
+    "$enddefinitions $end\n#0 0a 0b\n"
+
+static void write_wave(const char *path, const char *changes)
+{
+    struct buffer text = { 0 };
+
+    buffer_printf(&text, HEADER "%s\n", changes);
+    shell_write_text(path, buffer_text(&text));
+    buffer_free(&text);
+}
+
+static int set_up(void **state)
+{
+    if (shell_set_up(state) != 0)
+        return -1;
+    /* Delays of 3 and 2, a stray at 30, and a request at 40 that is never answered. */
+    write_wave("hang.vcd", "#10 1a #11 0a #13 1b #14 0b #20 1a #21 0a #22 1b #23 0b #30 1b #31 0b "
+                           "#40 1a #41 0a #100");
+    /* A delay of 2, one that a gap cuts off after 30, and one of 4. */
+    write_wave("gap.vcd", "#10 1a #11 0a #12 1b #13 0b #20 1a #21 0a #50 $dumpoff xa xb $end "
+                          "#60 $dumpon 0a 0b $end #70 1a #71 0a #74 1b #75 0b #100");
+    /* Requests at 10, 20, 40 and 60, each answered 25 later. */
+    write_wave("queue.vcd", "#10 1a #11 0a #20 1a #21 0a #35 1b #36 0b #40 1a #41 0a #45 1b #46 0b "
+                            "#60 1a #61 0a #65 1b #66 0b #85 1b #86 0b #100");
+    shell_write_text("fields.awk",
+                     "BEGIN { FS = \",\"; n = split(names, name, \" \") }\n"
+                     "NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }\n"
+                     "{ for (i = 1; i <= n; i++) { v = (name[i] in at) ? $at[name[i]] : \"?\"\n"
+                     "    printf \"%s%s\", (v == \"\" ? \"-\" : v), (i < n ? \" \" : \";\") } }\n");
+    return 0;
+}
+
+/* Those fields of each record, with - for null. */
+static const char *fields(const char *names, const char *arguments)
+{
+    return shell_run(0, "pdu spectrum %s --format csv >out && awk -v 'names=%s' -f fields.awk out",
+                     arguments, names)
+        .out;
+}
+
+#define WORST "count max max_at max_finished open open_for strays"
+
+TEST(a_hang_is_the_worst_case_and_in_no_other_statistic)
+{
+    assert_string_equal(fields(WORST " min min_at mean p999", "hang.vcd req --to ack"),
+                        "2 60 40 3 1 60 1 2 20 2.5 3;");
+    assert_string_equal(fields(WORST, "hang.vcd req --to ack --pair fifo --interval 35s"),
+                        "2 3 10 3 0 - 1;0 30 40 - 1 30 0;0 60 40 - 1 60 0;");
+    assert_string_equal(fields(WORST, "hang.vcd req --to ack --for 43s"), "2 3 10 3 1 3 1;");
+    assert_string_equal(fields(WORST, "hang.vcd req --period"), "2 60 40 20 1 60 0;");
+    assert_string_equal(fields(WORST, "hang.vcd '!req'"), "2 59 41 19 1 59 0;");
+    assert_string_equal(fields(WORST, "queue.vcd req --to ack --pair fifo --for 30s"),
+                        "0 20 10 - 2 20 0;");
+}
+
+TEST(a_duration_that_a_gap_cuts_off_may_be_the_worst)
+{
+    assert_string_equal(fields(WORST, "gap.vcd req --to ack"), "2 30 20 4 0 - 0;");
+    assert_string_equal(fields(WORST, "gap.vcd req --to ack --interval 50s"),
+                        "1 30 20 2 1 30 0;1 30 20 4 0 - 0;");
+    assert_contains(shell_run(0, "pdu spectrum gap.vcd req --to ack").out,
+                    "at least 30 s, cut off by a gap");
+}
+
+TEST(a_record_says_what_it_holds)
+{
+    assert_string_equal(fields("measures", "hang.vcd req"), "widths;");
+    assert_string_equal(fields("measures", "hang.vcd req --period"), "periods;");
+    assert_string_equal(fields("measures", "hang.vcd req --to ack"), "delays;");
+}
+
+TEST(pictures_reports_and_programs_tell_of_a_hang)
+{
+    static const char *const commands[] = {
+        "pdu spectrum hang.vcd req --to ack --interval 10s --record hang.dsk | tail -n 5",
+        "pdu spectrum hang.dsk req --to ack",
+        "pdu report hang.dsk",
+        "pdu report hang.dsk --html hang.html && cat hang.html",
+    };
+
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        const char *out = shell_run(0, "%s", commands[i]).out;
+
+        assert_contains(out, "at least 60 s, still running");
+        assert_contains(out, i < 2 ? "unanswered 1" : "1 unanswered");
+    }
+    shell_write_text("hang.mp", "let s = spectrum(req, 90s, to: ack)\n"
+                                "print \"{s.max} {s.max_finished} {s.open} {s.measures}\"\n");
+    assert_string_equal(shell_run(0, "pdu run hang.mp hang.vcd").out, "50 s 3 s 1 delays\n");
+}
+
+TEST(overlapping_requests_need_a_choice_wherever_they_are_timed)
+{
+    static const char *const commands[] = {
+        "spectrum queue.vcd req --to ack --record queue.dsk",
+        "spectrum queue.dsk req --to ack",
+        "play queue.dsk --format json",
+        "report queue.dsk",
+        "run queue.mp queue.vcd",
+    };
+
+    shell_write_text("queue.mp", "print spectrum(req, 90s, to: ack).count\n");
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        struct shell_result result = shell_run(2, "pdu %s", commands[i]);
+
+        assert_contains(result.err, "as at 85 s, so only some are timed; add --pair fifo");
+        assert_contains(result.err, "--pair first");
+        assert_true(*result.out && !strstr(result.out, "damaged"));
+    }
+    assert_string_equal(fields("count overruns strays", "queue.vcd req --to ack --pair first"),
+                        "3 1 1;");
+    /* Until the count is back at 0, they may as well be repeats of one request. */
+    assert_string_equal(fields("count", "queue.vcd req --to ack --for 85s"), "3;");
+}
+
+TEST(the_overlap_is_told_before_the_interval_ends)
+{
+    shell_run(0, "mkfifo live.vcd");
+
+    pid_t pdu =
+        shell_start("exec pdu spectrum live.vcd req --to ack --interval 1h >/dev/null 2>said");
+    pid_t writer = shell_start("{ cat queue.vcd; exec sleep 100; } >live.vcd");
+
+    shell_eventually("grep -q overlap said");
+    shell_finish(writer, 15);
+    assert_int_equal(shell_finish(pdu, 0), 2);
+}
+
+static int compare_numbers(const void *a, const void *b)
+{
+    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+/* Periods of `least` and up to `spread` more. Returns the worst error of a percentile, in ticks. */
+static uint64_t percentile_error(size_t count, uint64_t least, uint64_t spread)
+{
+    static const unsigned thousandths[] = { 500, 900, 950, 990, 999 };
+    uint64_t *periods = memory_new(count, sizeof *periods);
+    struct chance chance = { count };
+    struct buffer text = { 0 };
+    uint64_t worst = 0;
+
+    buffer_add_text(&text, "#1 1a #2 0a\n");
+    for (uint64_t i = 0, now = 1; i < count; i++) {
+        now += periods[i] = least + chance_below(&chance, spread);
+        buffer_printf(&text, "#%" PRIu64 " 1a #%" PRIu64 " 0a\n", now, now + 1);
+    }
+    write_wave("jitter.vcd", buffer_text(&text));
+    qsort(periods, count, sizeof *periods, compare_numbers);
+
+    const char *next = fields("p50 p90 p95 p99 p999", "jitter.vcd req --period");
+
+    for (size_t i = 0; i < COUNT_OF(thousandths); i++) {
+        uint64_t exact = periods[(count * thousandths[i] + 999) / 1000 - 1];
+        char *end = NULL;
+        uint64_t given = (uint64_t)strtod(next, &end);
+
+        next = end;
+        worst = MAX(worst, MAX(exact, given) - MIN(exact, given));
+    }
+    buffer_free(&text);
+    free(periods);
+    return worst;
+}
+
+TEST(percentiles_are_exact_and_then_as_fine_as_they_can_be)
+{
+    assert_int_equal(percentile_error(4096, 1000, UINT64_C(1) << 36), 0);
+    assert_int_equal(percentile_error(20000, 1000000, 4096), 0);
+    /* Buckets of 512 are the finest of which 4,096 cover the spread. */
+    assert_in_range(percentile_error(20000, 1000000000, 2000000), 1, 256);
+}
+
+TEST(default_bins_show_the_spread)
+{
+    percentile_error(2000, 999000, 2000);
+    assert_string_equal(fields("bin_start bin under over", "jitter.vcd req --period"),
+                        "998400 100 0 0;");
+    assert_string_equal(fields("bin_start bin", "jitter.vcd req --period --interval 1500000000s"),
+                        "998400 100;998400 100;");
+    assert_string_equal(fields("bin_start bin", "jitter.vcd req --period --bin-start 0s"),
+                        "0 50000;");
+    assert_string_equal(fields("bin_start bin", "jitter.vcd req --period --bin 7s"), "0 7;");
+    assert_string_equal(fields("bin_start bin", "hang.vcd req --to ack"), "0 1;");
+}
+
+TEST(joined_intervals_equal_one_long_interval)
+{
+    static const char *const questions[][2] = {
+        { "hang.vcd req --to ack", "7s" },
+        { "gap.vcd req --to ack", "10s" },
+        { "gap.vcd req --to ack", "7s" },
+        { "queue.vcd req --to ack --pair fifo", "3s" },
+        { "jitter.vcd req --period", "1000000000000s" },
+        { "jitter.vcd req --period", "9000000000000s" },
+    };
+
+    percentile_error(20000, 1000000000, 2000000);
+    for (size_t i = 0; i < COUNT_OF(questions); i++)
+        shell_run(0,
+                  "set -- %s; rm -f j.dsk; pdu spectrum \"$@\" --format csv >whole &&"
+                  " pdu spectrum \"$@\" --interval %s --record j.dsk >/dev/null && shift &&"
+                  " pdu spectrum j.dsk \"$@\" --format csv | diff - whole",
+                  questions[i][0], questions[i][1]);
+}
+
+TEST(a_hang_at_the_end_of_one_recording_outlasts_the_next)
+{
+    shell_run(0, "for length in 100s 25s; do pdu spectrum hang.vcd req --to ack --bin 1s"
+                 " --for $length --record two.dsk --append; done");
+    assert_string_equal(fields(WORST, "two.dsk req --to ack"), "4 60 40 3 0 - 1;");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_hang_is_the_worst_case_and_in_no_other_statistic),
+        cmocka_unit_test(a_duration_that_a_gap_cuts_off_may_be_the_worst),
+        cmocka_unit_test(a_record_says_what_it_holds),
+        cmocka_unit_test(pictures_reports_and_programs_tell_of_a_hang),
+        cmocka_unit_test(overlapping_requests_need_a_choice_wherever_they_are_timed),
+        cmocka_unit_test(the_overlap_is_told_before_the_interval_ends),
+        cmocka_unit_test(percentiles_are_exact_and_then_as_fine_as_they_can_be),
+        cmocka_unit_test(default_bins_show_the_spread),
+        cmocka_unit_test(joined_intervals_equal_one_long_interval),
+        cmocka_unit_test(a_hang_at_the_end_of_one_recording_outlasts_the_next),
+    };
+
+    return cmocka_run_group_tests(tests, set_up, shell_tear_down);
+}

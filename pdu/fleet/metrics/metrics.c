@@ -167,8 +167,11 @@ static struct series *take_column(struct metrics *metrics, const struct plan *pl
     series->expires_ns = metrics->of_nodes ? add_saturating(clock_now_ns() + FLEET_STALE_NS,
                                                             ratio_ceil(plan->interval, 1))
                                            : UINT64_MAX;
-    take_figure(series, (struct figure){
-                            &covered, .value = timebase_length(&metrics->base, record->covered) });
+
+    uint64_t ticks = plan_has_lines(plan) ? record_covered(record, column) : record->covered;
+
+    take_figure(series,
+                (struct figure){ &covered, .value = timebase_length(&metrics->base, ticks) });
     if (record->type == RECORD_SPECTRUM)
         take_spectrum(series, record->spectrum);
     return series;

@@ -58,7 +58,7 @@ static void draw_top_line(struct area row, const struct screen *screen)
     const struct reading *reading = screen_reading(screen, screen->kind);
     struct ratio interval = reading ? reading->plan->interval : station->interval;
     const char *speed =
-        model->info.kind <= SOURCE_SIMULATED ? station->settings[SETTING_SPEED] : NULL;
+        !source_is_shared(model->info.kind) ? station->settings[SETTING_SPEED] : NULL;
 
     if (station->playback.model)
         speed = station->playback.playing ? station->playback.speed.text : NULL;
@@ -176,8 +176,8 @@ static void draw_key_bar(struct area row, const struct screen *screen)
 static void draw_message(struct area area, const struct screen *screen)
 {
     const struct station *station = screen->station;
-    bool stopped = station->condition >= CONDITION_FAILED && !station->playback.model &&
-                   (!*screen->message.text || screen->said_while < CONDITION_FAILED);
+    bool stopped = condition_is_fault(station->condition) && !station->playback.model &&
+                   (!*screen->message.text || !condition_is_fault(screen->said_while));
     char *text = stopped ? memory_format("%s. What was measured is kept here; R starts again.",
                                          station->failure.text)
                          : memory_text(screen->message.text);

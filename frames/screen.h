@@ -50,6 +50,11 @@ enum setting {
 
 enum condition { CONDITION_LIVE, CONDITION_ENDED, CONDITION_FAILED, CONDITION_DCU_DIED };
 
+static inline bool condition_is_fault(enum condition condition)
+{
+    return condition == CONDITION_FAILED || condition == CONDITION_DCU_DIED;
+}
+
 /* The diskette that is being played. All zeros while there is none. */
 struct playback {
     struct model *model; /* its source is the diskette's path, and its cursor the present time */

@@ -51,6 +51,12 @@ enum source_kind {
     SOURCE_KINDS
 };
 
+/* If not, it can be read again, and at any speed. */
+static inline bool source_is_shared(enum source_kind kind)
+{
+    return kind == SOURCE_PIPE || kind == SOURCE_LIVE;
+}
+
 /* Between the names of live sources, it makes the name of one that has the probes of all. */
 #define SOURCE_JOINER " + "
 

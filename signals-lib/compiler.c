@@ -194,7 +194,8 @@ static bool compile_signal(struct compiler *compiler, const struct term *term, u
     if (!compile(compiler, term, &value))
         return false;
     *out = value.bits[0];
-    return need_signal(compiler, &value, term->kind <= TERM_RANGE ? term->text : NULL);
+    return need_signal(compiler, &value,
+                       term->kind == TERM_NAME || term->kind == TERM_RANGE ? term->text : NULL);
 }
 
 static char *bit_name(const char *base, bool brackets, int64_t index)

@@ -320,29 +320,32 @@ static struct term *parse_comparison(struct parser *parser)
 }
 
 /* or: xor ('|' xor)*;  xor: and ('^' and)*;  and: comparison ('&' comparison)* */
-static struct term *parse_chain(struct parser *parser, enum term_kind kind)
+static struct term *parse_chain(struct parser *parser, size_t level)
 {
-    static const char *const operators[] = { [TERM_AND] = "&", [TERM_XOR] = "^", [TERM_OR] = "|" };
+    static const struct {
+        const char *mark;
+        enum term_kind kind;
+    } levels[] = { { "|", TERM_OR }, { "^", TERM_XOR }, { "&", TERM_AND } };
 
-    if (kind < TERM_AND)
+    if (level == COUNT_OF(levels))
         return parse_comparison(parser);
 
-    struct term *first = parse_chain(parser, kind - 1);
+    struct term *first = parse_chain(parser, level + 1);
 
-    if (!first || peek(parser) != *operators[kind])
+    if (!first || peek(parser) != *levels[level].mark)
         return first;
 
-    struct term *chain = new_term(parser, kind);
+    struct term *chain = new_term(parser, levels[level].kind);
     bool ok = add_part(chain, first);
 
-    while (ok && accept(parser, operators[kind]))
-        ok = add_part(chain, parse_chain(parser, kind - 1));
+    while (ok && accept(parser, levels[level].mark))
+        ok = add_part(chain, parse_chain(parser, level + 1));
     return kept_if(ok, chain);
 }
 
 static struct term *parse_any(struct parser *parser)
 {
-    return parse_chain(parser, TERM_OR);
+    return parse_chain(parser, 0);
 }
 
 struct term *expression_parse(const char *text, struct error *err)

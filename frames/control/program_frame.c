@@ -162,7 +162,7 @@ static bool act(struct screen *screen, enum action action)
         undo(screen);
     } else if (action == ACTION_UP || action == ACTION_DOWN) {
         editor_press(&sheet->editor, action == ACTION_UP ? PRESS_UP : PRESS_DOWN, 1);
-    } else if (action >= ACTION_PAGE_UP && action <= ACTION_LAST) {
+    } else if (action_leaps(action)) {
         scroll(screen, action);
     } else if (action < COUNT_OF(orders) && orders[action]) {
         screen_order(screen, orders[action], NULL);

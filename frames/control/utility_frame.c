@@ -70,7 +70,7 @@ static void typed(struct screen *screen, bool done)
         form_field_mark(form_selected(&screen->form), NULL);
     else if (done && field->id == SETTING_SOURCE)
         screen_order(screen, "source", field->text, NULL);
-    else if (done && field->id <= SETTING_RATE)
+    else if (done && (field->id == SETTING_RAW || field->id == SETTING_RATE))
         screen_order(screen, "source", fields[SETTING_SOURCE].text, "--raw",
                      fields[SETTING_RAW].text, "--rate", fields[SETTING_RATE].text, NULL);
     else if (done)

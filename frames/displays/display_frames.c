@@ -84,7 +84,7 @@ static bool move_cursor(struct view *view, enum action action, uint64_t count, u
 
     if (count == 0 || !action_moves(action, &cursor, count, page))
         return false;
-    view->cursor = view->selecting || action >= ACTION_PAGE_UP ? cursor : start;
+    view->cursor = view->selecting || action_leaps(action) ? cursor : start;
     view->selecting = true;
     return true;
 }

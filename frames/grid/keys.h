@@ -118,15 +118,25 @@ static inline enum action bindings_find(const struct binding *table, uint32_t ke
         { 0 }, ACTION_NONE, NULL, NULL, NULL \
     }
 
+static inline bool action_leaps(enum action action)
+{
+    return action == ACTION_PAGE_UP || action == ACTION_PAGE_DOWN || action == ACTION_FIRST ||
+           action == ACTION_LAST;
+}
+
 /* Moves a cursor among `count` things for one of the eight moving actions; false for any other. */
 static inline bool action_moves(enum action action, uint64_t *cursor, uint64_t count, uint64_t page)
 {
-    uint64_t step = action >= ACTION_FIRST ? count : action >= ACTION_PAGE_UP ? page : 1;
+    bool back = action == ACTION_UP || action == ACTION_LEFT || action == ACTION_PAGE_UP ||
+                action == ACTION_FIRST;
+    uint64_t step = action == ACTION_FIRST || action == ACTION_LAST ? count
+                    : action_leaps(action)                          ? page
+                                                                    : 1;
 
-    if (action < ACTION_UP || action > ACTION_LAST)
+    if (!back && !action_leaps(action) && action != ACTION_DOWN && action != ACTION_RIGHT)
         return false;
     *cursor = MIN(*cursor, count - (count > 0));
-    if ((action - ACTION_UP) % 2 == 0)
+    if (back)
         *cursor -= MIN(*cursor, step);
     else
         *cursor += MIN(step, count - (count > 0) - *cursor);

@@ -221,7 +221,7 @@ bool session_finish(struct session *session, struct error *err)
     recording_stop(session, err);
     if (*session->recording_failure.text)
         return FAIL(err, "%s", session->recording_failure.text);
-    if (session->station.condition >= CONDITION_FAILED)
+    if (condition_is_fault(session->station.condition))
         return FAIL(err, "%s", session->station.failure.text);
     return library_sync_save(session, err) &&
            (!session->origin || origin_check_whole(session->origin, err));

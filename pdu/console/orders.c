@@ -141,7 +141,7 @@ static ORDER(set_speed)
     if (desk->player)
         return player_set_speed(desk->player, orders_argument(words, 1), err);
     if (desk->session.station.fleet ||
-        (orders_argument(words, 1) && desk->session.station.model->info.kind > SOURCE_SIMULATED))
+        (orders_argument(words, 1) && source_is_shared(desk->session.station.model->info.kind)))
         return FAIL(err, "this source keeps its own time; only files and simulations have a speed");
     return session_set_speed(&desk->session, orders_argument(words, 1), err);
 }

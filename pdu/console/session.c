@@ -86,7 +86,7 @@ bool session_set_speed(struct session *session, const char *text, struct error *
     if (!pace_parse_speed(text, &speed, err))
         return false;
     session->pace = pace_from(&origin->info->timebase, MAX(origin->cursor, session->catch_up),
-                              origin->info->kind <= SOURCE_SIMULATED ? speed : 0);
+                              !source_is_shared(origin->info->kind) ? speed : 0);
     session_keep_setting(session, SETTING_SPEED, text);
     return true;
 }
@@ -108,7 +108,7 @@ bool session_choose_interval(const struct origin *origin, uint64_t length, const
 bool session_can_replay(const struct session *session)
 {
     return session->station.condition == CONDITION_ENDED && session_has_wires(session) &&
-           session->origin->info->kind <= SOURCE_SIMULATED;
+           !source_is_shared(session->origin->info->kind);
 }
 
 bool session_can_measure(const struct session *session, struct error *err)

@@ -51,7 +51,7 @@ static bool open_source(struct desk *desk, const word_list *words, struct descri
     if (origin_abilities(words->items[1]) & ORIGIN_SEEKS)
         return order_play(desk, words, line, err);
     memcpy(settings, desk->session.station.settings, sizeof settings);
-    if (desk->session.origin && desk->session.origin->info->kind >= SOURCE_PIPE &&
+    if (desk->session.origin && source_is_shared(desk->session.origin->info->kind) &&
         strcmp(settings[SETTING_SOURCE], words->items[1]) == 0)
         return FAIL(
             err,

@@ -223,7 +223,7 @@ static bool options_source(const struct invocation *call, const char *name, stru
     if (given[OPTION_BACKLOG] && !units_parse_size(given[OPTION_BACKLOG], &out->backlog, err))
         return FAIL_AT(err, "--backlog");
     for (enum hint hint = 0; hint < HINTS; hint++) {
-        out->hints[hint] = given[OPTION_THRESHOLD + hint];
+        out->hints[hint] = given[find_option(hint_names[hint])];
         if (out->hints[hint] && !hints_set(&(struct hints){ 0 }, hint, out->hints[hint], err))
             return FAIL_AT(err, "--%s", hint_names[hint]);
     }

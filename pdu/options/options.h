@@ -78,7 +78,7 @@ enum option {
     OPTION_ALSO,
     OPTION_RAW,
     OPTION_RATE,
-    OPTION_THRESHOLD, /* from here on, in the order of enum hint */
+    OPTION_THRESHOLD,
     OPTION_HYSTERESIS,
     OPTION_COLUMNS,
     OPTION_TIME_UNIT,

@@ -144,7 +144,8 @@ static void describe(struct output *output, const struct probes *probes)
     struct tm utc;
 
     for (size_t i = 0; i < probes_entry_count(probes); i++)
-        count += !probes_is_gone(probes, i) && probes_entry(probes, i)->kind >= PROBE_SENSOR;
+        count += !probes_is_gone(probes, i) &&
+                 !(1U << probes_entry(probes, i)->kind & (PROBE_WIRES | 1U << PROBE_NUMBER));
 
     text_add_safe(&output->text, output->source, false);
     buffer_add_text(&output->text, text_ends_with(output->source, ":") ? " " : ": ");

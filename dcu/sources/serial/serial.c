@@ -69,7 +69,8 @@ static bool parse(struct serial *serial, char *text, const struct serial_mode **
     }
     *mode = find_mode(values[KEY_MODE]);
     for (enum key i = 0; i < KEYS; i++) {
-        if (values[i] && i > KEY_BAUD && !text_is_one_of(settings[i].key, (*mode)->keys))
+        if (values[i] && i != KEY_MODE && i != KEY_BAUD &&
+            !text_is_one_of(settings[i].key, (*mode)->keys))
             return FAIL(err, "mode=%s does not take %s=; leave it out", (*mode)->name,
                         settings[i].key);
         if (values[i] && !apply(serial, i, values[i], err))

@@ -147,7 +147,7 @@ static void keep_time(struct output *output, uint64_t tick)
 
     if (due_ns + DRIFT_NS >= now_ns)
         publisher->punctual_ns = clock_now_ns();
-    if (output->info->kind > SOURCE_SIMULATED &&
+    if (source_is_shared(output->info->kind) &&
         (due_ns > now_ns + DRIFT_NS || clock_now_ns() - publisher->punctual_ns > LAGGING_NS)) {
         post_draft(publisher, false);
         *origin_ns -= MIN(*origin_ns, due_ns - MIN(due_ns, now_ns));

@@ -288,7 +288,7 @@ static void check(struct checker *checker, struct syntax *node)
         check_definition(checker, node);
         break;
     default:
-        if (node->kind >= SYNTAX_FUNC)
+        if (node->kind == SYNTAX_FUNC || syntax_is_rule(node->kind))
             faults_add(checker->faults, node->place,
                        "functions and rules stand at the top level; move this out of its block");
         else
@@ -319,7 +319,7 @@ static void check_top(struct checker *checker, struct syntax *node, bool echoes)
     if (echoes && node->kind == SYNTAX_RESULT) {
         node->index = builtin_find("echo", true);
         check_builtin(checker, node);
-    } else if (node->kind >= SYNTAX_FUNC) {
+    } else if (node->kind == SYNTAX_FUNC || syntax_is_rule(node->kind)) {
         check_routine(checker, node);
     } else if (node->kind == SYNTAX_LET) {
         struct syntax *name = syntax_part(node, 0);

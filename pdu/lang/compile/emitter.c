@@ -179,8 +179,17 @@ static void emit_leap(struct emitter *emitter, const struct syntax *node, struct
 
 static void emit_statement(struct emitter *emitter, const struct syntax *node)
 {
+    static const bool gives_nothing[] = {
+        [SYNTAX_BLOCK] = true,   [SYNTAX_RESULT] = true,     [SYNTAX_LET] = true,
+        [SYNTAX_ASSIGN] = true,  [SYNTAX_IF] = true,         [SYNTAX_WHILE] = true,
+        [SYNTAX_FOR] = true,     [SYNTAX_BREAK] = true,      [SYNTAX_CONTINUE] = true,
+        [SYNTAX_RETURN] = true,  [SYNTAX_DEFINITION] = true, [SYNTAX_FUNC] = true,
+        [SYNTAX_ON] = true,      [SYNTAX_EVERY] = true,      [SYNTAX_WHEN] = true,
+        [SYNTAX_FINALLY] = true,
+    };
+
     emit_node(emitter, node);
-    if (node->kind < SYNTAX_BLOCK)
+    if (node->kind >= COUNT_OF(gives_nothing) || !gives_nothing[node->kind])
         emit(emitter, node, OP_POP, 0, 1, 0);
 }
 
@@ -287,7 +296,7 @@ const struct routine *emitter_emit(struct program *program, const struct syntax 
         if (node->kind == SYNTAX_FUNC)
             program->procedures.items[node->index].routine =
                 emit_routine(program, syntax_part(node, 1), node->parts.count - 2);
-        else if (node->kind > SYNTAX_FUNC)
+        else if (syntax_is_rule(node->kind))
             emit_rule(program, node);
     }
     return emit_routine(program, tree, 0);

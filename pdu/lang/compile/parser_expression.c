@@ -117,7 +117,8 @@ static bool parse_insert(struct parser *parser, struct syntax *join, size_t *at)
     inner.last = (struct place){ join->place.script, (uint32_t)*at, 1 };
     inner.token = lexer_token(join->place.script, *at + 1);
     if (token_is(inner.token, "}") || inner.token.kind == TOKEN_NEWLINE ||
-        (token_is(inner.token, "\"") && lexer_after(inner.token).kind <= TOKEN_NEWLINE))
+        (token_is(inner.token, "\"") && (lexer_after(inner.token).kind == TOKEN_END ||
+                                         lexer_after(inner.token).kind == TOKEN_NEWLINE)))
         return faults_add(parser->faults, inner.last,
                           "this brace holds no expression; for a plain one, write {{");
     if (!parser_add(parser, join, parser_expression(&inner)))

@@ -56,6 +56,12 @@ enum syntax_kind {
     SYNTAX_FINALLY,    /* block */
 };
 
+static inline bool syntax_is_rule(enum syntax_kind kind)
+{
+    return kind == SYNTAX_ON || kind == SYNTAX_EVERY || kind == SYNTAX_WHEN ||
+           kind == SYNTAX_FINALLY;
+}
+
 struct syntax {
     enum syntax_kind kind;
     struct place place;

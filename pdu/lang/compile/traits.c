@@ -79,7 +79,7 @@ bool traits_settle(struct program *program, struct syntax *tree, struct faults *
     for (size_t i = 0; i < tree->parts.count; i++) {
         const struct syntax *node = syntax_part(tree, i);
 
-        if (node->kind > SYNTAX_FUNC)
+        if (syntax_is_rule(node->kind))
             refuse_waits(program, node, node->kind == SYNTAX_FINALLY ? "finally" : "a rule",
                          faults);
     }

@@ -170,7 +170,7 @@ static struct value read_value(struct scribe *scribe, unsigned depth)
     case TYPE_LIST:
         return read_list(scribe, depth);
     default:
-        scribe->failed |= type > TYPE_NONE;
+        scribe->failed |= type != TYPE_UNSET && type != TYPE_NONE;
         return (struct value){ .type = type == TYPE_UNSET ? TYPE_UNSET : TYPE_NONE };
     }
 }

@@ -88,7 +88,9 @@ static bool builds_signal(const struct folder *folder, const struct syntax *node
 
 static bool is_leaf(const struct syntax *node)
 {
-    return node->kind <= SYNTAX_TEXT || node->kind == SYNTAX_SIGNAL;
+    return node->kind == SYNTAX_ABSENT || node->kind == SYNTAX_NONE || node->kind == SYNTAX_TRUTH ||
+           node->kind == SYNTAX_NUMBER || node->kind == SYNTAX_TIME || node->kind == SYNTAX_TEXT ||
+           node->kind == SYNTAX_SIGNAL;
 }
 
 /* A constant keeps the first variable that one of its names may be a slip for. */

@@ -241,8 +241,8 @@ static enum halt call_builtin(struct fiber *fiber, struct machine *machine,
     }
     fiber->resumed = false;
     replace(fiber, step->count, call.result);
-    return call.result.type < TYPE_STRING || value_check_memory(0, &machine->err) ? HALT_DONE
-                                                                                  : HALT_FAULT;
+    return !type_is_shared(call.result.type) || value_check_memory(0, &machine->err) ? HALT_DONE
+                                                                                     : HALT_FAULT;
 }
 
 /* The common steps, with the stack's top in a register. Returns the first that needs more. */

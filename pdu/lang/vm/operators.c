@@ -95,7 +95,7 @@ static bool find_equal(struct value a, struct value b, struct walk *walk, bool *
         *equal = a.truth == b.truth;
     else if (a.type == TYPE_SIGNAL)
         *equal = a.signal == b.signal;
-    if (a.type < TYPE_LIST)
+    if (!type_has_items(a.type))
         return true;
 
     bool ok = walk_enter(walk, a.list, err);

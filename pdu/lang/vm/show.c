@@ -30,7 +30,7 @@ static bool show(struct buffer *out, struct value value, const struct scale *sca
 {
     i128 whole = 0;
 
-    if (value.type >= TYPE_LIST)
+    if (type_has_items(value.type))
         return show_items(out, value.list, scale, walk, err);
     if (value.type == TYPE_STRING && walk->depth > 0)
         text_add_quoted(out, value.string->text);

@@ -74,7 +74,7 @@ bool walk_enter(struct walk *walk, const struct list *list, struct error *err)
 static bool check_apart(const struct list *list, struct value item, struct walk *walk,
                         struct error *err)
 {
-    if (item.type < TYPE_LIST)
+    if (!type_has_items(item.type))
         return true;
     if (item.list == list)
         return FAIL(err, "a list cannot hold itself; put in a copy, such as list + []");
@@ -127,7 +127,7 @@ static void drop_one(struct value value, struct list **doomed)
     if (value.type == TYPE_STRING && --value.string->references == 0) {
         bytes_held -= string_size(value.string->length);
         free(value.string);
-    } else if (value.type > TYPE_STRING && --value.list->references == 0) {
+    } else if (type_has_items(value.type) && --value.list->references == 0) {
         value.list->next_doomed = *doomed;
         *doomed = value.list;
     }

@@ -23,6 +23,17 @@ enum type {
     TYPE_RECORD,
 };
 
+static inline bool type_has_items(enum type type)
+{
+    return type == TYPE_LIST || type == TYPE_RECORD;
+}
+
+/* Such a value counts its references. */
+static inline bool type_is_shared(enum type type)
+{
+    return type == TYPE_STRING || type_has_items(type);
+}
+
 __extension__ typedef __int128 wide __attribute__((aligned(8)));
 
 struct value {
@@ -76,14 +87,14 @@ static inline struct value value_share(struct value value)
 {
     if (value.type == TYPE_STRING)
         value.string->references++;
-    else if (value.type > TYPE_STRING)
+    else if (type_has_items(value.type))
         value.list->references++;
     return value;
 }
 
 static inline void value_release(struct value value)
 {
-    if (value.type >= TYPE_STRING)
+    if (type_is_shared(value.type))
         value_drop(value);
 }
 

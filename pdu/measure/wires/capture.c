@@ -309,7 +309,7 @@ static bool scout(struct run *run, struct error *err)
 
 static bool is_shared(const struct run *run)
 {
-    return run->feed->info.kind > SOURCE_SIMULATED;
+    return source_is_shared(run->feed->info.kind);
 }
 
 /* The scout keeps a shared source open until the second channel has joined it. */

@@ -168,8 +168,7 @@ static bool take(void *context, const struct record *record, struct error *err)
                 true);
     else if (record->type == RECORD_MARK)
         test->wrong += record->number;
-    else if (record->type >= RECORD_COUNTS && record->unit < 2 &&
-             benches[test->part].displays[record->unit] &&
+    else if (test->feed && record->unit < 2 && benches[test->part].displays[record->unit] &&
              record->type == test->feed->units[record->unit].type)
         benches[test->part].check(test, record);
     else

@@ -253,11 +253,6 @@ static bool settle_marks(struct table_head *head, struct error *err)
     return true;
 }
 
-static bool holds_values(const struct column *column)
-{
-    return column->role >= ROLE_LOGIC;
-}
-
 /* sigrok heads its columns with their kind, and oscilloscopes with their unit. */
 static bool is_nameless(const struct column *column)
 {
@@ -280,7 +275,8 @@ static void name_columns(struct table_head *head)
          column++) {
         struct heading *heading = &column->heading;
 
-        if ((column->role >= ROLE_TIME && column->role <= ROLE_DATE) || !is_nameless(column) ||
+        if (column->role == ROLE_TIME || column->role == ROLE_TWIN || column->role == ROLE_DATE ||
+            !is_nameless(column) ||
             (column->role == ROLE_SKIP &&
              (head->sheet.notes_beside || !column->stats.filled || heading->kind != HEADING_PLAIN)))
             continue;
@@ -317,7 +313,7 @@ static void assign_lanes(struct columns *columns)
     for (size_t i = 0; i < columns->count; i++) {
         struct column *column = &columns->items[i];
 
-        if (holds_values(column) && column->role != ROLE_WORD && !column->bus) {
+        if (role_holds_values(column->role) && column->role != ROLE_WORD && !column->bus) {
             column->lane = (uint32_t)(singles / 64);
             column->bit = UINT64_C(1) << singles++ % 64;
         }

@@ -21,6 +21,11 @@ enum role {
     ROLE_ANALOG,
 };
 
+static inline bool role_holds_values(enum role role)
+{
+    return role == ROLE_LOGIC || role == ROLE_WORD || role == ROLE_ANALOG;
+}
+
 /* A character for each eight bits. */
 enum { RADIX_ASCII = 256 };
 

@@ -153,7 +153,7 @@ static bool add_part(struct multi_time *groups, struct time_group *group, const 
 
     group->known = true;
     for (size_t i = group->first; i < group->end; i++) {
-        if (columns->items[i].role < ROLE_LOGIC)
+        if (!role_holds_values(columns->items[i].role))
             continue;
         group->known &= is_known(cell_at(cells, i));
         if (!*cell_at(cells, i))

@@ -204,7 +204,7 @@ bool row_read(struct columns *columns, const struct cells *cells, uint64_t *leve
 
         if (column->role == ROLE_TWIN && i < count && !check_twin(columns, cells, i, err))
             return false;
-        if (column->role < ROLE_LOGIC)
+        if (!role_holds_values(column->role))
             continue;
         if (i >= count)
             return FAIL(err, "this row has %zu of the table's %zu columns; mend it", count,

@@ -49,7 +49,7 @@ static void declare(const struct table *table)
         if (column->role == ROLE_ANALOG)
             comparator_describe(&comparator, &probe);
         if (column->bus ? !columns_is_named_for(column, column->bus)
-                        : word || column->role >= ROLE_LOGIC)
+                        : word || role_holds_values(column->role))
             chunk_writer_declare(table->out, &probe);
     }
 }
@@ -72,7 +72,7 @@ static bool report_analog(struct table *table, bool other_probes)
 static bool has_probes(const struct columns *columns)
 {
     for (size_t i = 0; i < columns->count; i++)
-        if (columns->items[i].role >= ROLE_LOGIC &&
+        if (role_holds_values(columns->items[i].role) &&
             (columns->items[i].role != ROLE_ANALOG || columns->items[i].comparator.set))
             return true;
     return false;

@@ -39,7 +39,7 @@ install: all install-library
 	$(INSTALL_DATA) -t $(call staged,$(UNITDIR)) $(UNITS:%=examples/%)
 	cd $(call staged,$(UNITDIR)) && \
 		sed -i -E $(call quote,s|/usr/local(/bin/[a-z]+)|$(UNIT_PROGRAM)|) $(UNITS)
-	$(INSTALL_DATA) -t $(call staged,$(DOCDIR)) README.md LICENSE
+	$(INSTALL_DATA) -t $(call staged,$(DOCDIR)) README.md CHANGELOG.md CONTRIBUTING.md LICENSE
 	$(INSTALL_DATA) -t $(call staged,$(DOCDIR)/docs) docs/*.md docs/*.png
 	cp -R examples $(call staged,$(DOCDIR)/)
 	chmod -R u=rwX,go=rX $(call staged,$(DOCDIR)/examples)

@@ -91,8 +91,8 @@ static void apply_counts(struct reading *reading, const struct record *record)
 
         /* A recording's early intervals lack the signals that came later. */
         series->last = i < record->counts.count ? summary_of(record, i) : reading->times[0];
-        series->stale =
-            record->counts.presences && series->last.covered == 0 && reading->intervals > 1;
+        series->stale = record->counts.presences &&
+                        series->last.covered + series->last.unknown == 0 && reading->intervals > 1;
         if (!record->counts.presences || !record->counts.presences[i].held)
             summary_add(&series->run, &series->last);
         for (size_t measure = 0; measure < MEASURES; measure++)
@@ -180,9 +180,14 @@ void reading_apply(struct reading *reading, const struct record *record)
 {
     if (record->type == RECORD_STATE) {
         struct state *state = &reading->states[reading->state_count++ % MODEL_STATES];
+        size_t size = MIN(record->data.size, sizeof state->lines.high);
 
         state->tick = record->start;
-        memcpy(state->lines, record->data.bytes, MIN(record->data.size, sizeof state->lines));
+        memcpy(state->lines.high, record->data.bytes, size);
+        if (record->data.unknown)
+            memcpy(state->lines.unknown, record->data.unknown, size);
+        else
+            memset(state->lines.unknown, 0, size);
         return;
     }
     if (reading->tracked)
@@ -207,7 +212,8 @@ struct record reading_state(const struct reading *reading, uint64_t index)
     return (struct record){ .type = RECORD_STATE,
                             .start = state->tick,
                             .end = state->tick,
-                            .data = { state->lines, sizeof state->lines } };
+                            .data = { state->lines.high, sizeof state->lines.high,
+                                      state->lines.unknown } };
 }
 
 struct model *model_new(const char *source, const struct source_info *info)

@@ -28,7 +28,7 @@ struct word_counts {
 
 struct state {
     uint64_t tick;
-    uint8_t lines[ISA_LINES / 8];
+    struct state_lines lines;
 };
 
 /* One display's results. Index 0 of a pair is the last interval, and 1 the whole run. */

@@ -18,6 +18,7 @@ struct summary summary_of(const struct record *counts, size_t line)
                              .covered = covered,
                              .active = count->active,
                              .pulses = count->pulses,
+                             .unknown = count->unknown,
                              .least = { first, second },
                              .most = { first, second },
                              .sensor = count->sensor,
@@ -51,6 +52,7 @@ void summary_add(struct summary *total, const struct summary *later)
     total->covered += later->covered;
     total->active += later->active;
     total->pulses += later->pulses;
+    total->unknown += later->unknown;
 }
 
 double summary_mean(const struct summary *summary, enum measure measure)
@@ -71,6 +73,13 @@ double summary_least(const struct summary *summary, enum measure measure)
 double summary_max(const struct summary *summary, enum measure measure)
 {
     return summary->intervals ? summary->most[measure] : (double)NAN;
+}
+
+double summary_unknown_share(const struct summary *summary)
+{
+    return summary->unknown
+               ? quotient_to_double(summary->unknown, summary->covered + summary->unknown)
+               : 0;
 }
 
 void track_free(struct track *track)
@@ -123,7 +132,7 @@ struct track track_blank(const struct track *beside, uint64_t count)
 
             *summary = (struct summary){ .start = summary->start,
                                          .end = summary->end,
-                                         .covered = summary->covered };
+                                         .covered = summary->covered + summary->unknown };
         }
     }
     while (track.count < count)

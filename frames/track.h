@@ -14,6 +14,7 @@ struct summary {
     uint64_t start, end;
     uint64_t intervals; /* with any data */
     uint64_t covered, active, pulses;
+    uint64_t unknown;                       /* which is no part of `covered` */
     double least[MEASURES], most[MEASURES]; /* in one interval */
     bool sensor;                            /* then every measure is its value */
     double value;
@@ -26,6 +27,8 @@ void summary_add(struct summary *total, const struct summary *later);
 double summary_mean(const struct summary *summary, enum measure measure);
 double summary_least(const struct summary *summary, enum measure measure);
 double summary_max(const struct summary *summary, enum measure measure);
+/* Of the time outside gaps. */
+double summary_unknown_share(const struct summary *summary);
 
 /* All zeros is an empty one. */
 struct track {

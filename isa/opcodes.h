@@ -54,12 +54,14 @@ enum isa_class {
     X(RESAMPLE,   0x0a, CLOCK,   EITHER, "r",      "rate", "sample all probes at that rate, and go on with an empty panel") \
     X(GRAIN,      0x0b, CHANNEL, SENT,   "q",      "rows", "the next `open` hands on at most that many samples or changes at a time") \
     X(HINT,       0x0c, CHANNEL, SENT,   "s",      "setting", "tell the next `open` what a capture does not say: an option of `pdu`, as \"threshold=1.5V\"") \
-    X(CONNECT,    0x10, NODE,    EITHER, "np",     "node, probe", "the node follows a probe") \
+    X(CONNECT,    0x10, NODE,    EITHER, "np",     "node, probe", "the node follows a probe, and is unknown while that is") \
     X(NOT,        0x11, GATE,    EITHER, "nn",     "node, a", "the node is high while a is low") \
     X(AND,        0x12, GATE,    EITHER, "nnn",    "node, a, b", "high while both are") \
     X(OR,         0x13, GATE,    EITHER, "nnn",    "node, a, b", "high while either is") \
     X(XOR,        0x14, GATE,    EITHER, "nnn",    "node, a, b", "high while they differ") \
     X(LUT,        0x15, GATE,    EITHER, "nxl",    "node, table, a b c d", "high while bit {a,b,c,d} of the table is 1") \
+    X(UNKNOWN,    0x78, GATE,    EITHER, "nl",     "node, nodes", "high while any of them is unknown") \
+    X(TRISTATE,   0x79, GATE,    EITHER, "nnn",    "node, a, off", "follows a while off is low, and is otherwise unknown") \
     X(RELEASE,    0x1b, PANEL,   EITHER, "n",      "node", "free a node that nothing uses") \
     X(SENSOR,     0x1c, NODE,    EITHER, "np",     "node, probe", "the node stands for a sensor: counters give its value, and as a wire it is low") \
     X(FORMULA,    0x1d, NODE,    EITHER, "nqdl",   "node, operation, number, sensors", "a sensor that is the number (0), or + - * / min or max (1 to 6) of two others' values") \

@@ -1,8 +1,6 @@
 /* Each layout is written down once, as calls to a codec that either writes or reads the field. */
 #include "isa/record.h"
 
-#include "isa/opcodes.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -54,6 +52,8 @@ void count_add(struct count *total, const struct count *part)
 {
     total->active += part->active;
     total->pulses += part->pulses;
+    total->unknown += part->unknown;
+    total->unknown_unrecorded |= part->unknown_unrecorded;
     total->sensor |= part->sensor;
     if (part->weight == 0)
         return;
@@ -64,6 +64,22 @@ void count_add(struct count *total, const struct count *part)
     total->value =
         total->weight ? total->value + (part->value - total->value) * share : part->value;
     total->weight = add_saturating(total->weight, part->weight);
+}
+
+void record_clear_lines(struct record *state, struct state_lines *room, size_t count)
+{
+    state->data.size = (count + 7) / 8;
+    state->data.bytes = memset(room->high, 0, state->data.size);
+    state->data.unknown = NULL;
+}
+
+void record_set_line(struct record *state, struct state_lines *room, size_t line, bool high,
+                     bool unknown)
+{
+    if (unknown && !state->data.unknown)
+        state->data.unknown = memset(room->unknown, 0, state->data.size);
+    if (unknown || high)
+        (unknown ? room->unknown : room->high)[line / 8] |= (uint8_t)(1U << line % 8);
 }
 
 static void require(struct codec *codec, bool ok)
@@ -243,16 +259,32 @@ static void code_counts(struct codec *codec, struct record *record)
     struct count *lines =
         code_array(codec, record->counts.lines, &record->counts.count, sizeof *lines);
     bool sensors = false;
+    bool unknowns = false;
 
     record->counts.lines = lines;
     for (size_t i = 0; i < record->counts.count; i++) {
         FIELD(lines[i].active);
         FIELD(lines[i].pulses);
         sensors |= lines[i].sensor;
+        unknowns |= lines[i].unknown > 0;
     }
     FIELD(sensors);
     for (size_t i = 0; sensors && i < record->counts.count; i++)
         code_sensor(codec, &lines[i]);
+    if (has_optional(codec, unknowns))
+        for (size_t i = 0; i < record->counts.count; i++)
+            FIELD_UP_TO(lines[i].unknown, record->covered);
+}
+
+static void code_state(struct codec *codec, struct record *record)
+{
+    record->data.bytes = code_bytes(codec, record->data.bytes, &record->data.size);
+
+    size_t size = record->data.size;
+
+    if (has_optional(codec, record->data.unknown != NULL))
+        record->data.unknown = code_bytes(codec, record->data.unknown, &size);
+    require(codec, size == record->data.size);
 }
 
 static void code_spectrum(struct codec *codec, struct spectrum *spectrum)
@@ -353,6 +385,8 @@ static void code_record(struct codec *codec, struct record *record)
             FIELD(record->answer.not_done);
         break;
     case RECORD_STATE:
+        code_state(codec, record);
+        break;
     case RECORD_ECHO:
         record->data.bytes = code_bytes(codec, record->data.bytes, &record->data.size);
         break;

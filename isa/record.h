@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/timebase.h"
+#include "isa/opcodes.h"
 #include "isa/sensor.h"
 #include "isa/spectrum.h"
 #include "isa/word_tally.h"
@@ -113,9 +114,11 @@ static inline uint32_t probe_width(const struct probe *probe)
     return (uint32_t)MAX(probe->left, probe->right) - (uint32_t)MIN(probe->left, probe->right) + 1;
 }
 
-/* What one line came to in an interval: a wire's first two fields, or a sensor's others. */
+/* What one line came to in an interval: a wire's first fields, or a sensor's others. */
 struct count {
     uint64_t active, pulses;
+    uint64_t unknown;        /* the time for which it was neither high nor low */
+    bool unknown_unrecorded; /* stored before that was measured, when it passed for low */
     bool sensor;
     double value;    /* the mean of its readings, each by its weight */
     uint64_t weight; /* of them all; 0 where there was none, and so there is no value */
@@ -167,20 +170,42 @@ struct record {
         struct {
             const uint8_t *bytes; /* of a state: a bit a line, the first line lowest */
             size_t size;
+            const uint8_t *unknown; /* as many, with the lines that are; NULL if none is */
         } data;
         uint64_t number;
     };
 };
 
+/* The time for which a line was known to be high or low. */
 static inline uint64_t record_covered(const struct record *counts, size_t line)
 {
-    return counts->counts.presences ? counts->counts.presences[line].covered : counts->covered;
+    uint64_t covered =
+        counts->counts.presences ? counts->counts.presences[line].covered : counts->covered;
+
+    return covered - MIN(covered, counts->counts.lines[line].unknown);
 }
 
 static inline bool record_line(const struct record *state, size_t line)
 {
     return line / 8 < state->data.size && (state->data.bytes[line / 8] >> line % 8 & 1);
 }
+
+static inline bool record_line_is_unknown(const struct record *state, size_t line)
+{
+    return state->data.unknown && line / 8 < state->data.size &&
+           (state->data.unknown[line / 8] >> line % 8 & 1);
+}
+
+/* Room for the lines of a state that is put together line by line. */
+struct state_lines {
+    uint8_t high[ISA_LINES / 8], unknown[ISA_LINES / 8];
+};
+
+/* Gives the state `count` low lines, which are kept in `room`. */
+void record_clear_lines(struct record *state, struct state_lines *room, size_t count);
+/* Once for a line, after that. */
+void record_set_line(struct record *state, struct state_lines *room, size_t line, bool high,
+                     bool unknown);
 
 const char *record_type_name(enum record_type type);
 /* Whether it is what a display shows. */

@@ -12,7 +12,7 @@ struct node {
     node_list inputs;
     uint16_t next; /* in its bucket */
     bool kept, is_probe;
-    struct pin pin;
+    bool can_be_unknown;
 };
 
 struct circuit {
@@ -117,6 +117,10 @@ uint16_t circuit_node(struct circuit *circuit, struct instruction in, const uint
         ARRAY_PUSH(node.inputs, (uint16_t)in.arg[i]);
     for (size_t i = 0; i < count; i++)
         ARRAY_PUSH(node.inputs, list[i]);
+    if (isa_class_of(in.opcode) == ISA_CLASS_GATE && in.opcode != ISA_UNKNOWN)
+        for (size_t i = 0; i < node.inputs.count; i++)
+            node.can_be_unknown |= circuit->nodes.items[node.inputs.items[i]].can_be_unknown;
+    node.can_be_unknown |= in.opcode == ISA_TRISTATE;
     node.next = *bucket_of(circuit, &node.definition);
     *bucket_of(circuit, &node.definition) = number;
     circuit->nodes.items[number] = node;
@@ -134,18 +138,35 @@ uint16_t circuit_probe(struct circuit *circuit, const struct probes *probes, str
 
     if (number != ISA_LOW && !node->is_probe) {
         node->is_probe = true;
-        node->pin = pin;
+        node->can_be_unknown = probes_entry(probes, pin.entry)->unknown != 0;
         if (++circuit->probe_count > PROBES_MAX)
             circuit->excess = "4,096 probes";
     }
     return number;
 }
 
-uint16_t circuit_unknown(struct circuit *circuit, const struct probes *probes, struct pin pin)
+uint16_t circuit_unknown(struct circuit *circuit, const uint16_t *nodes, size_t count)
 {
-    uint32_t twin = probes_entry(probes, pin.entry)->unknown;
+    node_list list = { 0 };
+    uint16_t any = ISA_LOW;
 
-    return twin ? circuit_node(circuit, INSTRUCTION(CONNECT, 0, twin + pin.bit), NULL, 0) : ISA_LOW;
+    for (size_t i = 0; i < count; i++) {
+        if (circuit->nodes.items[nodes[i]].can_be_unknown)
+            ARRAY_PUSH(list, nodes[i]);
+        if (list.count == ISA_LINES || (list.count > 0 && i + 1 == count)) {
+            uint16_t part = circuit_node(circuit, INSTRUCTION(UNKNOWN, 0), list.items, list.count);
+
+            any = circuit_gate(circuit, ISA_OR, any, part);
+            list.count = 0;
+        }
+    }
+    free(list.items);
+    return any;
+}
+
+uint16_t circuit_tristate(struct circuit *circuit, uint16_t a, uint16_t off)
+{
+    return off == ISA_LOW ? a : circuit_node(circuit, INSTRUCTION(TRISTATE, 0, a, off), NULL, 0);
 }
 
 uint16_t circuit_not(struct circuit *circuit, uint16_t a)
@@ -178,13 +199,6 @@ bool circuit_has_memory(const struct circuit *circuit)
         if (isa_class_of(circuit->nodes.items[circuit->order.items[i]].opcode) == ISA_CLASS_MODULE)
             return true;
     return false;
-}
-
-void circuit_list_probes(const struct circuit *circuit, pin_list *out)
-{
-    for (size_t i = 0; i < circuit->order.count; i++)
-        if (circuit->nodes.items[circuit->order.items[i]].is_probe)
-            ARRAY_PUSH(*out, circuit->nodes.items[circuit->order.items[i]].pin);
 }
 
 void circuit_keep(struct circuit *circuit, const node_list *nodes)

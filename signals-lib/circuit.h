@@ -20,8 +20,10 @@ struct buffer *circuit_code(struct circuit *circuit);
 bool circuit_check(struct circuit *circuit, struct error *err);
 
 uint16_t circuit_probe(struct circuit *circuit, const struct probes *probes, struct pin pin);
-/* The probe's twin that is high while it is unknown; ISA_LOW where it has none. */
-uint16_t circuit_unknown(struct circuit *circuit, const struct probes *probes, struct pin pin);
+/* High while any of the nodes is unknown; ISA_LOW where none can be. */
+uint16_t circuit_unknown(struct circuit *circuit, const uint16_t *nodes, size_t count);
+/* Follows `a`, but is unknown while `off` is high. */
+uint16_t circuit_tristate(struct circuit *circuit, uint16_t a, uint16_t off);
 uint16_t circuit_not(struct circuit *circuit, uint16_t a);
 uint16_t circuit_gate(struct circuit *circuit, enum isa_opcode opcode, uint16_t a, uint16_t b);
 /* Any other node: `in` without its first operand, and its list, if it has one. */
@@ -30,8 +32,6 @@ uint16_t circuit_node(struct circuit *circuit, struct instruction in, const uint
 
 /* Whether some node's level depends on its past, as a latch's does. */
 bool circuit_has_memory(const struct circuit *circuit);
-/* Adds the probes that are connected, but not their twins. */
-void circuit_list_probes(const struct circuit *circuit, pin_list *out);
 /* Marks nodes as wanted. circuit_sweep() releases all that no wanted node needs. */
 void circuit_keep(struct circuit *circuit, const node_list *nodes);
 void circuit_sweep(struct circuit *circuit);

@@ -370,6 +370,8 @@ static uint16_t apply(struct circuit *circuit, enum term_kind kind, const struct
     switch (kind) {
     case TERM_LUT:
         return circuit_node(circuit, INSTRUCTION(LUT, 0, args->number), in, args->signals.count);
+    case TERM_TRISTATE:
+        return circuit_tristate(circuit, in[0], in[1]);
     case TERM_FILTER:
         return circuit_node(circuit, INSTRUCTION(FILTER, 0, in[0], ticks), NULL, 0);
     case TERM_RISE:
@@ -429,6 +431,16 @@ static bool compile_repeat(struct compiler *compiler, const struct term *term, u
     return true;
 }
 
+static bool compile_unknown(struct compiler *compiler, const struct term *term, uint16_t *out)
+{
+    struct node_word word;
+
+    if (!compile_wires(compiler, term->parts.items[0], &word))
+        return false;
+    *out = circuit_unknown(compiler->circuit, word.bits, word.width);
+    return true;
+}
+
 static bool compile_formula(struct compiler *compiler, const struct term *term,
                             struct node_word *out)
 {
@@ -459,6 +471,8 @@ static bool compile_term(struct compiler *compiler, const struct term *term, str
         return compile_comparison(compiler, term, &out->bits[0]);
     case TERM_JOIN:
         return compile_join(compiler, term, out);
+    case TERM_UNKNOWN:
+        return compile_unknown(compiler, term, &out->bits[0]);
     case TERM_MODULO:
     case TERM_SURGE:
         return compile_repeat(compiler, term, &out->bits[0]);

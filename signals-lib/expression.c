@@ -20,6 +20,8 @@ const struct function expression_functions[] = {
     { "divide", TERM_DIVIDE, "sn", "divide(A, N)", "a pulse at every Nth event of A" },
     { "burst", TERM_BURST, "snt", "burst(A, N, TIME)", "high while N events are under TIME old" },
     { "encode", TERM_ENCODE, "s+", "encode(A, B, ...)", "a word: the place of the first high one" },
+    { "unknown", TERM_UNKNOWN, "s", "unknown(W)", "high while any bit of W is x or z" },
+    { "tristate", TERM_TRISTATE, "ss", "tristate(A, OFF)", "A, but unknown while OFF is high" },
     { "modulo", TERM_MODULO, "ssn", "modulo(W, A, N)",
       "a pulse when W has any one value at N events of A" },
     { "surge", TERM_SURGE, "ssnt", "surge(W, A, N, TIME)",

@@ -109,6 +109,22 @@ static uint16_t less(struct circuit *circuit, const struct node_word *a, const s
     return borrow;
 }
 
+/* High while any bit that a comparison reads is unknown. */
+static uint16_t reads_unknown(struct circuit *circuit, const struct node_word *a,
+                              const struct node_word *b, uint64_t ignored)
+{
+    uint16_t read[2 * (ISA_WORD_BITS + 1)];
+    size_t count = 0;
+
+    for (size_t bit = 0; bit < common_width(a, b); bit++) {
+        if (bit >= 64 || !(ignored >> bit & 1)) {
+            read[count++] = bit_of(a, bit);
+            read[count++] = bit_of(b, bit);
+        }
+    }
+    return circuit_unknown(circuit, read, count);
+}
+
 uint16_t logic_compare(struct circuit *circuit, const struct node_word *left, const char *relation,
                        const struct node_word *right, uint64_t ignored)
 {
@@ -122,6 +138,7 @@ uint16_t logic_compare(struct circuit *circuit, const struct node_word *left, co
         node = less(circuit, left, right);
     else
         node = less(circuit, right, left);
+    node = circuit_tristate(circuit, node, reads_unknown(circuit, left, right, ignored));
     return opposite ? circuit_not(circuit, node) : node;
 }
 
@@ -142,4 +159,9 @@ void logic_encode(struct circuit *circuit, const node_list *signals, struct node
         if (place < signals->count)
             earlier = circuit_gate(circuit, ISA_OR, earlier, signal);
     }
+
+    uint16_t unknown = circuit_unknown(circuit, signals->items, signals->count);
+
+    for (size_t i = 0; i < out->width; i++)
+        out->bits[i] = circuit_tristate(circuit, out->bits[i], unknown);
 }

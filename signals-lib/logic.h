@@ -1,4 +1,7 @@
-/* Comparators and encoders, built of plain gates so that the DCU needs nothing special for them. */
+/*
+ * Comparators and encoders, built of plain gates so that the DCU needs nothing special for them.
+ * Each is unknown while any bit that it reads is.
+ */
 #pragma once
 
 #include "signals-lib/compiler.h"

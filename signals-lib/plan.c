@@ -207,6 +207,15 @@ uint64_t column_value(const struct column *column, const struct record *state)
     return value;
 }
 
+uint64_t column_unknown(const struct column *column, const struct record *state)
+{
+    uint64_t bits = 0;
+
+    for (size_t i = 0; state->data.unknown && i < column->width; i++)
+        bits = bits << 1 | record_line_is_unknown(state, column->first + i);
+    return bits;
+}
+
 i128 column_number(const struct column *column, uint64_t value)
 {
     bool negative = column->is_signed && value >> (column->width - 1) & 1;

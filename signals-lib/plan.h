@@ -68,6 +68,8 @@ char *plan_subject(const struct plan *plan, const struct column *column, struct 
 void plan_list_signals(const struct plan *plan, const struct column *column, word_list *out);
 /* A column's value in a state record. */
 uint64_t column_value(const struct column *column, const struct record *state);
+/* Its unknown bits there, which are 0 in the value. */
+uint64_t column_unknown(const struct column *column, const struct record *state);
 /* The number that such a value stands for, and how pictures show it: if unsigned, in hexadecimal.
  */
 i128 column_number(const struct column *column, uint64_t value);

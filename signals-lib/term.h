@@ -22,6 +22,8 @@ enum term_kind {
     TERM_DIVIDE,
     TERM_BURST,
     TERM_ENCODE,
+    TERM_UNKNOWN,
+    TERM_TRISTATE,
     TERM_MODULO,
     TERM_SURGE,
     TERM_CONSTANT,  /* in a formula: a number or time, as text */

@@ -172,6 +172,10 @@ bool engine_configure(struct engine *engine, const struct instruction *in, struc
         return FAIL(err, "the source has no probe p%" PRIu64 "; list its catalogue", in->arg[1]);
     if (on_panel || in->opcode == ISA_START || in->opcode == ISA_EXTEND)
         leave_block(engine);
+    if (in->opcode == ISA_CONNECT)
+        return panel_connect(engine->panel, in,
+                             catalogue_twin(stream_catalogue(engine->stream), (uint32_t)in->arg[1]),
+                             err);
     if (on_panel)
         return panel_define(engine->panel, in, err);
     return unit_table_execute(&engine->table, engine->panel, &engine->info.timebase, in,

@@ -4,7 +4,7 @@
 
 /* Upper bounds, in bytes. A node counts twice, since a sampling clock keeps a panel of its own. */
 enum {
-    NODE_BYTES = 2 * 1024,
+    NODE_BYTES = 5 * 1024,
     UNIT_BYTES = 256 * 1024,
     COUNTERS_BYTES = 4 * 1024,
     LINE_BYTES = 32,

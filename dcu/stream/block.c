@@ -32,7 +32,9 @@ void trace_init(struct trace *trace)
     size_t size = (LEAD_WORDS + BLOCK_WORDS) * sizeof(uint64_t);
     uint64_t *words = memset(memory_aligned(size), 0, size);
 
-    *trace = (struct trace){ .bits = words + LEAD_WORDS, .steady = true };
+    *trace = (struct trace){
+        .bits = words + LEAD_WORDS, .steady = true, .held = words + LEAD_WORDS, .level_from = -1
+    };
 }
 
 void trace_free(struct trace *trace)

@@ -2,6 +2,9 @@
  * What the engine works on: a block of up to 4,096 rows, and for each signal a trace with a bit a
  * row. In a sampled block a row is a tick. Otherwise a row is a time at which something may
  * change, and lasts until the next row, so idle time costs nothing.
+ *
+ * A row may be unknown. It is then not high in `bits`, so whatever acts on a high level does not
+ * act on it. Edges are those of `held`, in which the signal keeps its last known level.
  */
 #pragma once
 
@@ -15,10 +18,17 @@ struct block {
     const uint64_t *times; /* each row's tick; NULL where a row is a sample */
 };
 
+enum level { LEVEL_NONE, LEVEL_LOW, LEVEL_HIGH };
+
 struct trace {
     uint64_t *bits; /* the top bit of bits[-1] is the level before; those past the rows are noise */
-    bool steady;    /* all BLOCK_ROWS bits are equal, though the level before may differ */
-    bool clocked;   /* each row is one cycle of an external clock */
+    bool steady;    /* all BLOCK_ROWS rows are alike, though the level before may differ */
+    /* High in the unknown rows. NULL if there is none, nor was the row before one. */
+    const struct trace *unknown;
+    uint64_t *held; /* just `bits`, where there is no `unknown` */
+    /* Before this row it has had no level yet; `held` has the first, so that this is no edge. */
+    ptrdiff_t level_from;
+    bool clocked;            /* each row is one cycle of an external clock */
     struct formula *formula; /* of a sensor, whose bits stay low; else NULL. The trace owns it. */
 };
 
@@ -74,7 +84,12 @@ static inline void trace_set_before(struct trace *trace, bool level)
     trace->bits[-1] = (uint64_t)level << 63;
 }
 
-/* For the 64 rows of a word: the level in the row before, the rises, and the changes. */
+static inline bool trace_is_unknown(const struct trace *trace, size_t row)
+{
+    return trace->unknown && trace_level(trace->unknown, row);
+}
+
+/* The rest are for the 64 rows of a word. The first: whether the row before is high. */
 static inline uint64_t trace_before(const struct trace *trace, size_t word)
 {
     const uint64_t *bits = trace->bits + word;
@@ -82,9 +97,16 @@ static inline uint64_t trace_before(const struct trace *trace, size_t word)
     return bits[0] << 1 | bits[-1] >> 63;
 }
 
+static inline uint64_t trace_held_before(const struct trace *trace, size_t word)
+{
+    const uint64_t *held = trace->held + word;
+
+    return held[0] << 1 | held[-1] >> 63;
+}
+
 static inline uint64_t trace_rises(const struct trace *trace, size_t word)
 {
-    return trace->bits[word] & ~trace_before(trace, word);
+    return trace->held[word] & ~trace_held_before(trace, word);
 }
 
 /* What strobes, triggers and queues act on: a rise, or under a clock, every cycle that is high. */
@@ -95,5 +117,17 @@ static inline uint64_t trace_events(const struct trace *trace, size_t word)
 
 static inline uint64_t trace_edges(const struct trace *trace, size_t word)
 {
-    return trace->bits[word] ^ trace_before(trace, word);
+    return trace->held[word] ^ trace_held_before(trace, word);
+}
+
+static inline uint64_t trace_unknowns(const struct trace *trace, size_t word)
+{
+    return trace->unknown ? trace->unknown->bits[word] : 0;
+}
+
+/* The rows that differ from the one before, with unknown as a value like the others. */
+static inline uint64_t trace_changes(const struct trace *trace, size_t word)
+{
+    return (trace->bits[word] ^ trace_before(trace, word)) |
+           (trace->unknown ? trace_edges(trace->unknown, word) : 0);
 }

@@ -15,6 +15,7 @@ struct catalogue {
     struct buffer records; /* ready to send */
     ARRAY(size_t) starts;
     uint64_t id_end;
+    ARRAY(uint32_t) twin_distances; /* by lane, in ids; 0 for none */
 };
 
 struct catalogue *catalogue_new(void)
@@ -33,9 +34,19 @@ void catalogue_free(struct catalogue *catalogue)
     pthread_mutex_destroy(&catalogue->lock);
     buffer_free(&catalogue->records);
     free(catalogue->starts.items);
+    free(catalogue->twin_distances.items);
     free(catalogue->format);
     free(catalogue->displays);
     free(catalogue);
+}
+
+static void add_twins(struct catalogue *catalogue, const struct probe *probe)
+{
+    uint32_t last = (probe->id + probe_width(probe) - 1) / 64;
+
+    ARRAY_RESERVE(catalogue->twin_distances, last + 1);
+    for (uint32_t lane = probe->id / 64; lane <= last; lane++)
+        catalogue->twin_distances.items[lane] = probe->unknown - probe->id;
 }
 
 void catalogue_add(struct catalogue *catalogue, const struct probe *probe)
@@ -47,6 +58,8 @@ void catalogue_add(struct catalogue *catalogue, const struct probe *probe)
     record_encode(&catalogue->records, &(struct record){ .type = RECORD_PROBE, .probe = *probe });
     if (probe->kind != PROBE_NUMBER)
         catalogue->id_end = MAX(catalogue->id_end, end);
+    if (probe->unknown)
+        add_twins(catalogue, probe);
     pthread_mutex_unlock(&catalogue->lock);
 }
 
@@ -102,6 +115,17 @@ bool catalogue_has(struct catalogue *catalogue, uint64_t id)
 
     pthread_mutex_unlock(&catalogue->lock);
     return has;
+}
+
+uint32_t catalogue_twin(struct catalogue *catalogue, uint32_t id)
+{
+    pthread_mutex_lock(&catalogue->lock);
+
+    uint32_t distance =
+        id / 64 < catalogue->twin_distances.capacity ? catalogue->twin_distances.items[id / 64] : 0;
+
+    pthread_mutex_unlock(&catalogue->lock);
+    return distance ? id + distance : 0;
 }
 
 void catalogue_list(struct catalogue *catalogue, uint64_t first, struct buffer *out)

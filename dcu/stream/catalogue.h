@@ -24,5 +24,7 @@ enum outcome catalogue_info(struct catalogue *catalogue, const struct source_inf
 size_t catalogue_size(struct catalogue *catalogue);
 /* Whether `id` lies among the probes' ids. */
 bool catalogue_has(struct catalogue *catalogue, uint64_t id);
+/* The probe that is high while this one is unknown; 0 if it never is. */
+uint32_t catalogue_twin(struct catalogue *catalogue, uint32_t id);
 /* Adds one page of probe records. */
 void catalogue_list(struct catalogue *catalogue, uint64_t first, struct buffer *out);

@@ -4,6 +4,8 @@
  * sample; in a change list the probes lie in 64-bit lanes, and probe p is bit p % 64 of lane p
  * / 64.
  *
+ * A lane may have a later one as its twin, whose bits are set while its own are unknown.
+ *
  * A sensor has a lane to itself, whose value is the bits of a double: the last reading, or NAN.
  *
  * Chunks follow each other without holes. A change may stand at a chunk's very end, and a chunk
@@ -20,7 +22,8 @@ struct change {
     uint64_t tick;
     uint64_t value; /* of the whole lane, from this tick on */
     uint32_t lane;
-    uint32_t weight; /* of a sensor's reading, among those of an interval; else 0 */
+    /* Of a sensor's reading, among those of an interval. Of a twin: how far back its lane is. */
+    uint32_t weight;
 };
 
 struct chunk {
@@ -29,6 +32,7 @@ struct chunk {
     const char *note;       /* for the user; else NULL */
     bool cut;               /* the note says why the source ends here, before its proper end */
     bool closing;           /* a change list's last tick, which has edges but no length */
+    bool twins;             /* the source has those, and so no sensors */
     const uint8_t *samples; /* one a tick, then KERNEL_OVERREAD bytes; NULL in a change list */
     size_t sample_size;
     const struct change *changes; /* in order of time; of several at one tick, the last stands */

@@ -15,6 +15,7 @@ void chunk_writer_declare(struct chunk_writer *out, const struct probe *probe)
 {
     catalogue_add(out->catalogue, probe);
     out->entries++;
+    out->twins |= probe->unknown != 0;
 }
 
 static void start_clock(struct chunk_writer *out, struct source_info *info)
@@ -55,6 +56,7 @@ static struct chunk open_chunk(const struct chunk_writer *out)
 {
     return (struct chunk){ .start = out->start,
                            .end = out->now,
+                           .twins = out->twins,
                            .lanes = out->lanes,
                            .entries = out->entries,
                            .progress = out->progress };

@@ -54,7 +54,7 @@ struct chunk_writer {
     uint64_t start;   /* of the open chunk */
     struct change *first, *next, *end;
     const char *gap;
-    bool sampled;
+    bool sampled, twins;
     uint8_t *room;
     size_t sample_size, partial; /* the room starts with `partial` bytes of a sample */
     struct error cut;            /* empty while the source seems whole */
@@ -99,6 +99,13 @@ static inline void chunk_writer_change(struct chunk_writer *out, uint32_t lane, 
 static inline void chunk_writer_set(struct chunk_writer *out, uint32_t lane, uint64_t value)
 {
     chunk_writer_change(out, lane, value, 0);
+}
+
+/* Says which bits of `lane` are unknown. */
+static inline void chunk_writer_set_twin(struct chunk_writer *out, uint32_t lane, uint32_t twin,
+                                         uint64_t unknown)
+{
+    chunk_writer_change(out, twin, unknown, twin - lane);
 }
 
 /* A sensor's reading. `weight` is what it is the mean of: microseconds, ticks or samples. */

@@ -29,14 +29,21 @@ struct levels {
     uint64_t now, before, changed;
 };
 
+/* Of 64 probes: their last known levels, if they had `any`, when their twin last changed. */
+struct last_known {
+    uint64_t levels, any, tick;
+};
+
 struct unpacker {
     const struct kernels *kernels;
     bool clocked;
     const struct chunk *chunk;
     size_t applied; /* how many of its changes `levels` has */
     ARRAY(struct levels) levels;
-    struct buffer sample;        /* the last one that was passed */
-    ARRAY(uint32_t) tap_of_lane; /* the tap's index + 1, or 0 */
+    ARRAY(struct last_known) last_known; /* by lane */
+    uint64_t forgotten;                  /* those up to this tick are void */
+    struct buffer sample;                /* the last one that was passed */
+    ARRAY(uint32_t) tap_of_lane;         /* the tap's index + 1, or 0 */
     ARRAY(struct tap) taps;
     ARRAY(uint64_t *) planes; /* by probe, for the kernel; made anew while `count` is 0 */
     uint64_t times[LISTED_ROWS];
@@ -56,6 +63,7 @@ void unpacker_free(struct unpacker *unpacker)
     if (!unpacker)
         return;
     free(unpacker->levels.items);
+    free(unpacker->last_known.items);
     buffer_free(&unpacker->sample);
     free(unpacker->tap_of_lane.items);
     for (size_t i = 0; i < unpacker->taps.count; i++)
@@ -151,6 +159,44 @@ void unpacker_enter(struct unpacker *unpacker, const struct chunk *chunk)
     unpacker->applied = 0;
 }
 
+static uint64_t value_before(const struct levels *levels, uint64_t tick)
+{
+    return levels->changed < tick ? levels->now : levels->before;
+}
+
+__attribute__((noinline)) static void keep_known_levels(struct unpacker *unpacker,
+                                                        const struct change *twin)
+{
+    uint32_t lane = twin->lane - twin->weight;
+
+    ARRAY_RESERVE(unpacker->last_known, lane + 1);
+
+    struct last_known *last = &unpacker->last_known.items[lane];
+    uint64_t known = ~value_before(&unpacker->levels.items[twin->lane], twin->tick);
+    uint64_t levels = value_before(&unpacker->levels.items[lane], twin->tick);
+
+    *last = (struct last_known){ (levels & known) | (last->levels & ~known),
+                                 known | (last->tick > unpacker->forgotten ? last->any : 0),
+                                 twin->tick };
+}
+
+enum level unpacker_last_known(const struct unpacker *unpacker, uint32_t probe)
+{
+    if (probe / 64 >= unpacker->last_known.capacity)
+        return LEVEL_NONE;
+
+    const struct last_known *last = &unpacker->last_known.items[probe / 64];
+
+    if (last->tick <= unpacker->forgotten || !(last->any >> probe % 64 & 1))
+        return LEVEL_NONE;
+    return last->levels >> probe % 64 & 1 ? LEVEL_HIGH : LEVEL_LOW;
+}
+
+void unpacker_forget(struct unpacker *unpacker, uint64_t tick)
+{
+    unpacker->forgotten = tick;
+}
+
 static void apply_changes(struct unpacker *unpacker, uint64_t through)
 {
     const struct chunk *chunk = unpacker->chunk;
@@ -164,6 +210,8 @@ static void apply_changes(struct unpacker *unpacker, uint64_t through)
         *levels = (struct levels){ change->value,
                                    levels->changed == change->tick ? levels->before : levels->now,
                                    change->tick };
+        if (__builtin_expect(change->weight != 0, false) && chunk->twins)
+            keep_known_levels(unpacker, change);
     }
     unpacker->applied = at;
 }
@@ -189,8 +237,7 @@ bool unpacker_level_before(const struct unpacker *unpacker, uint32_t probe, uint
     const struct levels *levels = &unpacker->levels.items[probe / 64];
     const struct tap *tap = find_tap(unpacker, probe / 64);
 
-    return tap &&
-           levels_of(tap, levels->changed < tick ? levels->now : levels->before) >> probe % 64 & 1;
+    return tap && levels_of(tap, value_before(levels, tick)) >> probe % 64 & 1;
 }
 
 void unpacker_leave(struct unpacker *unpacker)

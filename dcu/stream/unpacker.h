@@ -36,3 +36,7 @@ struct block unpacker_fill(struct unpacker *unpacker, uint64_t from, uint64_t un
 void unpacker_pass(struct unpacker *unpacker, uint64_t tick);
 /* A connected probe's level just before the `tick` that was last passed. */
 bool unpacker_level_before(const struct unpacker *unpacker, uint32_t probe, uint64_t tick);
+/* Of a probe that was unknown there: its last known level. */
+enum level unpacker_last_known(const struct unpacker *unpacker, uint32_t probe);
+/* No level from before `tick` is a last known one any more. */
+void unpacker_forget(struct unpacker *unpacker, uint64_t tick);

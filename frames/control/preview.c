@@ -22,7 +22,9 @@ static void draw_strip(struct area strip, const struct track *track, uint64_t fi
             track_summarise(track, first + (uint64_t)x, first + (uint64_t)x + 1);
         double duty = summary_mean(&column, MEASURE_DUTY);
 
-        if (!isnan(duty))
+        if (column.unknown > 0)
+            area_put(strip, x, 0, CHART_UNKNOWN, ROLE_WARNING);
+        else if (!isnan(duty))
             area_put(strip, x, 0, U'▁' + (uint32_t)ceil(duty * 6),
                      duty == 0 && column.pulses == 0 ? ROLE_AXIS : ROLE_BAR);
     }
@@ -56,7 +58,9 @@ void preview_draw(struct area row, const struct station *station, const char *na
         struct record state = reading_state(station->levels, station->levels->state_count - 1);
         uint64_t value = column_value(column, &state);
 
-        if (column->is_signed)
+        if (column_unknown(column, &state))
+            area_text(row, 0, 0, ROLE_WARNING, "╳ x");
+        else if (column->is_signed)
             area_text(row, 0, 0, ROLE_VALUE, column_label(column, value).text);
         else if (column->word)
             area_printf(row, 0, 0, ROLE_VALUE, "0x%0*" PRIx64 " (%" PRIu64 ")",

@@ -4,7 +4,7 @@
 
 #include "frames/picture.h"
 
-enum { SLOT_MAX = 14, LABEL_ROWS_MAX = 3, FIGURES_WIDTH = 42 };
+enum { SLOT_MAX = 14, LABEL_ROWS_MAX = 3, FIGURES_WIDTH = 42, UNKNOWN_WIDTH = 10 };
 
 struct page {
     const struct picture *picture;
@@ -15,6 +15,7 @@ struct page {
     int slot;              /* the columns for each bar */
     size_t prefix, suffix; /* bytes that all the names share, and the labels leave out */
     int label_rows;
+    bool has_unknowns; /* in the whole run */
 };
 
 static bool all_share(const struct page *page, const char *part, size_t length, bool at_end)
@@ -93,11 +94,25 @@ static void draw_labels(struct area area, const struct page *page)
     }
 }
 
-static double bar_value(const struct page *page, size_t i)
+static const struct summary *shown_summary(const struct page *page, size_t i)
 {
-    return summary_mean(page->picture->view->whole_run ? &page->series[i].run
-                                                       : &page->series[i].last,
-                        page->measure);
+    return page->picture->view->whole_run ? &page->series[i].run : &page->series[i].last;
+}
+
+static int figure_end(const struct page *page, size_t i)
+{
+    return CHART_MARGIN + bar_x(page, i) + MIN((bar_width(page) + 4) / 2, bar_width(page));
+}
+
+static void draw_unknown_shares(struct area row, const struct page *page)
+{
+    area_text(row, 2, 0, ROLE_WARNING, "╳ %");
+    for (size_t i = 0; i < page->count; i++)
+        if (shown_summary(page, i)->unknown > 0)
+            area_text_before(
+                row, figure_end(page, i), 0, ROLE_WARNING,
+                chart_brief(summary_unknown_share(shown_summary(page, i)), true, page->slot - 1)
+                    .text);
 }
 
 static void draw_figures(struct area area, const struct page *page)
@@ -117,8 +132,7 @@ static void draw_figures(struct area area, const struct page *page)
                                       summary_max(&series->run, page->measure) };
 
             area_text_before(
-                area,
-                CHART_MARGIN + bar_x(page, i) + MIN((bar_width(page) + 4) / 2, bar_width(page)), y,
+                area, figure_end(page, i), y,
                 y > 0           ? ROLE_TEXT
                 : series->stale ? ROLE_ERROR
                                 : ROLE_VALUE,
@@ -144,6 +158,8 @@ static void draw_heading(struct area *area, const struct page *page)
                       name + strlen(name) - page->suffix);
     if (view->whole_run)
         aside = label_printf("░ up to the max");
+    if (page->has_unknowns)
+        aside = label_printf("╳ unknown");
     if (total > PICTURE_BARS)
         aside = label_printf("%zu-%zu of %zu", page->first + 1, page->first + page->count, total);
     picture_draw_heading(area, page->picture, buffer_text(&what), aside.text);
@@ -174,37 +190,41 @@ static void draw_exact(struct area area, const struct picture *picture,
                      chart_percent(summary_mean(summary, MEASURE_DUTY), 4).text);
     area_text_before(area, 26, 0, ROLE_VALUE, active_of(picture, summary, 7).text);
     area_text_before(area, FIGURES_WIDTH, 0, ROLE_VALUE, pulses_of(summary).text);
+    if (summary->unknown > 0)
+        area_text_before(area, FIGURES_WIDTH + UNKNOWN_WIDTH, 0, ROLE_WARNING,
+                         chart_percent(summary_unknown_share(summary), 4).text);
 }
 
 /* On paper nothing can be selected, so every signal gets its whole name and exact figures. */
 static void draw_table(struct area *area, const struct page *page)
 {
+    int figures = FIGURES_WIDTH + (page->has_unknowns ? UNKNOWN_WIDTH : 0);
     int names = 6;
 
     for (size_t i = 0; i < page->count; i++)
-        names = CLAMP(text_width(page->columns[i].name), names, area->width - FIGURES_WIDTH - 2);
+        names = CLAMP(text_width(page->columns[i].name), names, area->width - figures - 2);
 
     struct area heading = area_part(area_take_top(area, 2), 2, 1, area->width, 1);
 
     area_text(heading, 0, 0, ROLE_DIM, "signal");
     area_printf(heading, names, 0, ROLE_DIM, "%10s%16s%16s", "duty", "active", "pulses");
+    if (page->has_unknowns)
+        area_text_before(heading, names + figures, 0, ROLE_DIM, "unknown");
     for (size_t i = 0; i < page->count; i++) {
         int rows = MAX(area_paragraph(area_part(*area, 2, 0, area->width, area->height), 0,
                                       ROLE_TEXT, page->columns[i].name),
                        1);
 
         area_take_top(area, text_width(page->columns[i].name) > names ? rows : 0);
-        draw_exact(area_part(area_take_top(area, 1), 2 + names, 0, FIGURES_WIDTH, 1), page->picture,
-                   page->picture->view->whole_run ? &page->series[i].run : &page->series[i].last,
-                   page->series[i].stale);
+        draw_exact(area_part(area_take_top(area, 1), 2 + names, 0, figures, 1), page->picture,
+                   shown_summary(page, i), page->series[i].stale);
     }
     area_take_top(area, 1);
 }
 
 static void draw_selected(struct area area, const struct page *page, size_t i)
 {
-    const struct summary *summary =
-        page->picture->view->whole_run ? &page->series[i].run : &page->series[i].last;
+    const struct summary *summary = shown_summary(page, i);
     int x = area_text_tail(area, 1, 0, area.width - 52, ROLE_HEADING, page->columns[i].name) + 3;
 
     if (page->series[i].stale && summary->intervals == 0) {
@@ -220,7 +240,7 @@ static void draw_selected(struct area area, const struct page *page, size_t i)
 /* A line that never moves is more likely tied high than busy, so it comes after all that do. */
 static double busyness(const struct summary *run, enum measure measure)
 {
-    return summary_mean(run, measure) + (run->pulses > 0);
+    return run->intervals ? summary_mean(run, measure) + (run->pulses > 0) : -1;
 }
 
 /* Where a newcomer should look first. */
@@ -260,6 +280,8 @@ static void draw_page(struct area *area, const struct picture *picture, size_t f
 
     page.slot =
         CLAMP((area->width - CHART_MARGIN) / (int)page.count, 2, MAX(SLOT_MAX, area->width / 8));
+    for (size_t i = 0; i < page.count; i++)
+        page.has_unknowns |= page.series[i].run.unknown > 0;
     plan_labels(&page);
     draw_heading(area, &page);
     for (size_t i = 0; i < page.count; i++)
@@ -268,15 +290,23 @@ static void draw_page(struct area *area, const struct picture *picture, size_t f
 
     struct axis axis = picture_axis(picture, peak, page.measure == MEASURE_DUTY);
     struct area plot = chart_draw_axes(
-        picture_take_chart(area, picture, page.label_rows + figure_rows + 1), &axis);
+        picture_take_chart(area, picture, page.label_rows + figure_rows + page.has_unknowns + 1),
+        &axis);
 
-    for (size_t i = 0; i < page.count; i++)
-        chart_draw_bar(plot, bar_x(&page, i), bar_width(&page), &axis, bar_value(&page, i),
-                       view->whole_run ? page.series[i].run.most[page.measure] : 0);
+    for (size_t i = 0; i < page.count; i++) {
+        const struct summary *shown = shown_summary(&page, i);
+
+        chart_draw_bar(plot, bar_x(&page, i), bar_width(&page), &axis,
+                       summary_mean(shown, page.measure),
+                       view->whole_run ? shown->most[page.measure] : 0);
+        chart_draw_unknown(plot, bar_x(&page, i), bar_width(&page), summary_unknown_share(shown));
+    }
     if (reading->intervals == 0)
         picture_draw_notice(plot, "measuring the first interval");
     draw_labels(area_take_top(area, page.label_rows), &page);
     draw_figures(area_take_top(area, figure_rows), &page);
+    if (page.has_unknowns)
+        draw_unknown_shares(area_take_top(area, 1), &page);
     if (view->printed)
         draw_table(area, &page);
     else if (!view->selecting && reading->series->run.intervals > 0 &&

@@ -70,7 +70,16 @@ static void draw_figures(struct area area, const struct picture *picture, size_t
     enum measure measure = picture_measure(picture);
     bool sensor = picture->reading->plan->columns.items[lane].sensor;
     const struct summary *summary = shown ? shown : &series->run;
-    int x = area_text_tail(area, CHART_MARGIN, 0, area.width - CHART_MARGIN - 52, ROLE_VALUE,
+    struct label unknown = { "" };
+
+    if (summary->unknown > 0)
+        unknown =
+            label_printf("╳ unknown %s", chart_percent(summary_unknown_share(summary), 3).text);
+    area_text_before(area, area.width, 0, ROLE_WARNING, unknown.text);
+    area.width -= text_width(unknown.text);
+
+    int x = area_text_tail(area, CHART_MARGIN, 0,
+                           MAX(area.width - CHART_MARGIN - 52, *unknown.text ? 10 : 0), ROLE_VALUE,
                            picture->reading->plan->columns.items[lane].name) +
             3;
 
@@ -114,7 +123,8 @@ static void draw_lane(struct area area, const struct picture *picture, size_t la
 
         chart_draw_bar(plot, x, 1, &axis, summary_mean(&column, measure),
                        summary_max(&column, measure));
-        if (column.covered < column.end - column.start)
+        chart_draw_unknown(plot, x, 1, summary_unknown_share(&column));
+        if (column.covered + column.unknown < column.end - column.start)
             area_put(area, CHART_MARGIN + x, plot.height, U'×', ROLE_WARNING);
     }
     if (track->count == 0)

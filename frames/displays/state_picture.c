@@ -6,16 +6,35 @@
 enum { TIME_END = 23, GROUP_BITS = 32, LOG_ROWS_MIN = 7 };
 
 /* In groups of four, counted from the right. Returns the column after them. */
-static int draw_bits(struct area area, int x, int y, uint64_t value, uint64_t changed, size_t width)
+static int draw_bits(struct area area, int x, int y, const struct column *column,
+                     const struct record *state, uint64_t changed)
 {
-    for (size_t bit = width; bit-- > 0;) {
-        area_put(area, x++, y, value >> bit & 1 ? '1' : '0',
-                 changed >> bit & 1 ? ROLE_WARNING
-                 : value >> bit & 1 ? ROLE_VALUE
-                                    : ROLE_DIM);
+    uint64_t value = column_value(column, state);
+    uint64_t unknown = column_unknown(column, state);
+
+    for (size_t bit = column->width; bit-- > 0;) {
+        area_put(area, x++, y,
+                 unknown >> bit & 1 ? 'x'
+                 : value >> bit & 1 ? '1'
+                                    : '0',
+                 unknown >> bit & 1   ? ROLE_ERROR
+                 : changed >> bit & 1 ? ROLE_WARNING
+                 : value >> bit & 1   ? ROLE_VALUE
+                                      : ROLE_DIM);
         x += bit % 4 == 0 && bit > 0;
     }
     return x;
+}
+
+static int draw_value(struct area area, int x, int y, enum role role, const struct column *column,
+                      const struct record *state)
+{
+    struct label label = column_label(column, column_value(column, state));
+
+    if (!column_unknown(column, state))
+        return area_text(area, x, y, role, label.text);
+    area_put(area, x, y, 'x', ROLE_ERROR);
+    return x + text_width(label.text);
 }
 
 static int bits_width(size_t width)
@@ -49,12 +68,15 @@ static size_t draw_lines(struct area *area, const struct picture *picture,
         area_text_tail(*area, x + 2, y, names[column->word], ROLE_TEXT, column->name);
         x += 3 + names[column->word];
         if (column->word) {
-            x = area_text(*area, x + 1, y, ROLE_VALUE, column_label(column, value).text) + 2;
+            x = draw_value(*area, x + 1, y, ROLE_VALUE, column, state) + 2;
             if (x + bits_width(column->width) <= area->width)
-                draw_bits(*area, x, y, value, 0, column->width);
+                draw_bits(*area, x, y, column, state, 0);
             x = area->width;
         } else {
-            area_put(*area, x, y, value ? '1' : '0', value ? ROLE_GOOD : ROLE_DIM);
+            if (column_unknown(column, state))
+                area_put(*area, x, y, 'x', ROLE_ERROR);
+            else
+                area_put(*area, x, y, value ? '1' : '0', value ? ROLE_GOOD : ROLE_DIM);
             x += 2;
         }
     }
@@ -86,14 +108,13 @@ static int group_width(const struct column *group)
 static void draw_group(struct area area, int x, int y, const struct column *group,
                        const struct record *state, const struct record *before)
 {
-    uint64_t value = column_value(group, state);
-    uint64_t changed = value ^ column_value(group, before);
+    uint64_t changed =
+        (column_value(group, state) ^ column_value(group, before)) | column_unknown(group, before);
 
     if (!group->word)
-        x = draw_bits(area, x, y, value, changed, group->width) + 1;
+        x = draw_bits(area, x, y, group, state, changed) + 1;
     if (group->word || group->width > 4)
-        area_text(area, x, y, changed && group->word ? ROLE_WARNING : ROLE_TEXT,
-                  column_label(group, value).text);
+        draw_value(area, x, y, changed && group->word ? ROLE_WARNING : ROLE_TEXT, group, state);
 }
 
 /* One trigger's row, or without `state`, the headings. On paper it goes on in further rows. */

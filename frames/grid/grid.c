@@ -36,7 +36,7 @@ char grid_ascii(uint32_t glyph)
 {
     static const char twins[] =
         "▁_▂_▃.▄=▅=▆#▇#█#▏|▎|▍|▌=▋=▊#▉#░:─-│|┤+┼+┬+┌+┐+└+┘+▲^◀<▶>●*○o·.…~µu×x"
-        "←<→>↑^↓v≥>━=";
+        "←<→>↑^↓v≥>━=╳X";
 
     for (const char *at = twins; glyph >= 0x80 && *at; at++)
         if (text_next(&at) == glyph)

@@ -144,6 +144,21 @@ void chart_draw_bar(struct area plot, int x, int width, const struct axis *axis,
     }
 }
 
+void chart_draw_unknown(struct area plot, int x, int width, double share)
+{
+    struct area hatch = area_part(plot, x, 0, width, (int)lround(share * plot.height));
+    struct area base = area_part(plot, x, 0, width, 1);
+
+    for (int y = 0; y < hatch.height; y++)
+        for (int at = 0; at < hatch.width; at++)
+            if (hatch.grid->cells[(ptrdiff_t)(hatch.y + y) * hatch.grid->width + hatch.x + at]
+                    .glyph == ' ')
+                area_put(hatch, at, y, CHART_UNKNOWN, ROLE_WARNING);
+    base.y += plot.height;
+    if (share > 0 && base.y < plot.grid->height)
+        area_fill(base, CHART_UNKNOWN, ROLE_WARNING);
+}
+
 void chart_draw_bin(struct area plot, int index, int slot, const struct axis *axis, double value)
 {
     bool touching = slot <= 2;

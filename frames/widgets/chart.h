@@ -5,6 +5,7 @@
 #include "frames/grid/grid.h"
 
 #define CHART_MARGIN 7 /* columns left of the plot */
+#define CHART_UNKNOWN U'╳'
 
 struct axis {
     double top;
@@ -27,6 +28,11 @@ struct area chart_draw_axes(struct area area, const struct axis *axis);
 /* A bar of `value`, with a lighter one up to `peak` behind it. Anything above 0 shows. */
 void chart_draw_bar(struct area plot, int x, int width, const struct axis *axis, double value,
                     double peak);
+/*
+ * After the bar: hatches what it leaves free of that share of the plot's height, from the top. Any
+ * share above 0 also marks the base line.
+ */
+void chart_draw_unknown(struct area plot, int x, int width, double share);
 /* Bar number `index` of a row of them, `slot` columns apart. */
 void chart_draw_bin(struct area plot, int index, int slot, const struct axis *axis, double value);
 /* A bar that runs from the left, over `fraction` of the area's width. */

@@ -449,10 +449,11 @@ static bool take_in_turn(struct aggregate *aggregate, const struct pick *pick,
 
 /* Puts the lines where the plan has them. False if the record lacks some. */
 static bool arrange_lines(const struct aggregate *aggregate, const struct pick *pick,
-                          const struct record *state, uint8_t bytes[ISA_LINES / 8])
+                          const struct record *state, struct record *out, struct state_lines *room)
 {
     const struct plan *plan = plan_of(aggregate);
 
+    record_clear_lines(out, room, ISA_LINES);
     for (size_t i = 0, at = 0; i < plan->columns.count; i++) {
         const struct column *column = &plan->columns.items[i];
         size_t tried = 0;
@@ -463,10 +464,12 @@ static bool arrange_lines(const struct aggregate *aggregate, const struct pick *
             at = (at + 1) % pick->members.count;
         if (tried == pick->members.count || column->first + column->width > ISA_LINES)
             return false;
-        for (size_t bit = 0, line = column->first; bit < column->width; bit++, line++)
-            bytes[line / 8] |=
-                (uint8_t)(record_line(state, pick->plan->columns.items[at].first + bit)
-                          << line % 8);
+        for (size_t bit = 0, line = column->first; bit < column->width; bit++, line++) {
+            size_t from = pick->plan->columns.items[at].first + bit;
+
+            record_set_line(out, room, line, record_line(state, from),
+                            record_line_is_unknown(state, from));
+        }
     }
     return plan->columns.count > 0;
 }
@@ -475,18 +478,16 @@ static void take_state(struct aggregate *aggregate, const struct pick *pick,
                        const struct record *record)
 {
     const struct request *request = &aggregate->measurement->request;
-    uint8_t bytes[ISA_LINES / 8] = { 0 };
+    struct state_lines room;
     struct record state = *record;
     bool fresh = (pick->from == aggregate->last || record->start >= aggregate->end) &&
-                 arrange_lines(aggregate, pick, record, bytes);
+                 arrange_lines(aggregate, pick, record, &state, &room);
 
     note_left_out(aggregate, record, fresh);
     if (!fresh)
         return;
     aggregate->last = pick->from;
     aggregate->end = record->start + 1;
-    state.data.bytes = bytes;
-    state.data.size = sizeof bytes;
     hand_on(aggregate, plan_of(aggregate), &state);
     aggregate->origin->ended |= request->ends && aggregate->taken >= request->states;
 }

@@ -5,15 +5,13 @@
 #include "base/lines.h"
 #include "pdu/client/connect.h"
 #include "pdu/client/programs.h"
-#include "pdu/client/unknowns.h"
 #include "pdu/measure/origin_class.h"
 
-/* One unit stays free for adopt(), and the last is that of the unknowns. */
-enum { UNIT_UNKNOWNS = ISA_UNITS - 1, UNITS_MAX = ISA_UNITS - 2 };
+/* One unit stays free for adopt(). */
+enum { UNITS_MAX = ISA_UNITS - 1 };
 
 struct dcu {
     struct origin origin;
-    struct unknowns unknowns;
     bool approached; /* the range has begun, or the program will get there: units start at once */
     bool told_of_races;
     struct feed_listener ahead; /* of dcu_origin_look_ahead() */
@@ -126,8 +124,6 @@ static bool take(void *context, const struct record *record, struct error *err)
     } else if (owner && record_is_result(record)) {
         take_result(dcu, owner, record);
         return true;
-    } else if (origin->feed && unknowns_take(&dcu->unknowns, origin->feed, record)) {
-        return true;
     }
     return !dcu->ahead.take || dcu->ahead.take(dcu->ahead.context, record, err);
 }
@@ -175,7 +171,6 @@ static void close_dcu(struct origin *origin)
 
     feed_close(origin->feed);
     master_free(origin->link);
-    unknowns_free(&dcu->unknowns);
     buffer_free(&dcu->early);
 }
 
@@ -293,18 +288,12 @@ static bool adopt(struct origin *origin, struct measurement *measurement,
 
 void dcu_origin_sweep(struct origin *origin)
 {
-    const struct unknowns *unknowns = &dcu_of(origin)->unknowns;
     struct feed *feed = origin->feed;
-    node_list twins = { 0 };
 
     for (size_t unit = 0; unit < origin->measurements.count; unit++)
         if (origin->measurements.items[unit])
             circuit_keep(feed->circuit, &origin->measurements.items[unit]->plan->nodes);
-    for (size_t i = 0; i < unknowns->pins.count; i++)
-        ARRAY_PUSH(twins, circuit_unknown(feed->circuit, feed->probes, unknowns->pins.items[i]));
-    circuit_keep(feed->circuit, &twins);
     circuit_sweep(feed->circuit);
-    free(twins.items);
 }
 
 void dcu_origin_grow(struct origin *origin)
@@ -347,7 +336,7 @@ static bool skip(struct origin *origin, struct error *err)
 }
 
 /* What has been started so far waits in the program until that has come to the range. */
-static void store_program(struct dcu *dcu, bool unknowns)
+static void store_program(struct dcu *dcu)
 {
     struct origin *origin = &dcu->origin;
     const struct measurement *last = NULL;
@@ -361,8 +350,6 @@ static void store_program(struct dcu *dcu, bool unknowns)
         else if (each && each->running)
             ARRAY_PUSH(starters, { each->plan->unit, each->plan->interval });
     }
-    if (unknowns)
-        ARRAY_PUSH(starters, { UNIT_UNKNOWNS, { 0, 1 } });
     if (last)
         programs_trigger(feed_code(origin->feed), origin->range, starters.items, starters.count,
                          last->plan, last->request.states);
@@ -375,14 +362,11 @@ static bool begin(struct origin *origin, struct error *err)
 {
     struct dcu *dcu = dcu_of(origin);
     struct feed *feed = origin->feed;
-    bool unknowns = unknowns_set_up(&dcu->unknowns, feed, UNIT_UNKNOWNS);
 
-    if (dcu->approached && unknowns)
-        EMIT(feed_code(feed), START, UNIT_UNKNOWNS, 0, 1);
     if (dcu->approached)
         programs_go_on(feed_code(feed));
     else
-        store_program(dcu, unknowns);
+        store_program(dcu);
     dcu->approached = true;
     feed->listener.go_on = NULL; /* from here on it waits only for data that are there */
     return circuit_check(feed->circuit, err) && feed_call(feed, err);

@@ -42,7 +42,9 @@ static void write_columns(struct writer *writer, const char *name)
         const struct column *column = &writer->plan->columns.items[i];
         uint64_t value = column_value(column, writer->record);
 
-        if (column->word)
+        if (column_unknown(column, writer->record))
+            row_text(row, column->name, "x");
+        else if (column->word)
             row_text(row, column->name, label_printf("0x%" PRIx64, value).text);
         else
             row_count(row, column->name, value);

@@ -41,6 +41,8 @@ static const char head[] =
     ".axis{display:flex;justify-content:space-between;gap:12px}\n"
     ".a{color:var(--a)}.b{color:var(--b)}.band{fill:currentColor;opacity:.16}"
     ".bars{fill:currentColor}.whole{color:var(--dim);opacity:.5}\n"
+    ".unknown{fill:none;stroke:var(--b);stroke-width:5;stroke-dasharray:2 2;"
+    "vector-effect:non-scaling-stroke}\n"
     ".line{fill:none;stroke:currentColor;stroke-width:1.5;stroke-linejoin:round;"
     "vector-effect:non-scaling-stroke}\n"
     "</style>\n";
@@ -115,11 +117,22 @@ static void add_line(struct buffer *out, const struct spread *slots, struct scal
     buffer_add_text(out, "'/>");
 }
 
-/* The means, in a band from the least to the most. */
-static void add_course(struct buffer *out, const struct spread *slots, struct scale scale,
-                       const char *colour)
+/* A hatched line along the top, over the intervals with any unknown time. */
+static void add_unknown(struct buffer *out, const bool *unknown)
 {
+    buffer_add_text(out, "<path class=unknown d='");
+    for (size_t i = 0; i < REPORT_SLOTS; i++)
+        if (unknown[i] && (i == 0 || !unknown[i - 1]))
+            buffer_printf(out, "M%zu 0h1", i);
+        else if (unknown[i])
+            buffer_add_text(out, "h1");
+    buffer_add_text(out, "'><title>unknown (x or z)</title></path>");
+}
 
+/* The means, in a band from the least to the most. `unknown` may be NULL. */
+static void add_course(struct buffer *out, const struct spread *slots, const bool *unknown,
+                       struct scale scale, const char *colour)
+{
     begin_plot(out, REPORT_SLOTS, "minimum, mean and maximum against time");
     buffer_printf(out, "<path class='band %s' d='", colour);
     for (size_t i = 0; i < REPORT_SLOTS; i++)
@@ -128,6 +141,8 @@ static void add_course(struct buffer *out, const struct spread *slots, struct sc
                           height_of(scale, slots[i].min));
     buffer_add_text(out, "'/>");
     add_line(out, slots, scale, colour);
+    if (unknown)
+        add_unknown(out, unknown);
     buffer_add_text(out, "</svg>");
 }
 
@@ -157,6 +172,7 @@ static void add_bar(struct buffer *out, double duty)
 static void add_strip(struct buffer *out, const struct report *report, size_t row)
 {
     const struct series *series = row > 0 ? report->series.items[row - 1] : NULL;
+    const bool *unknown = series && series->unknown > 0 ? series->unknown_slots : NULL;
 
     buffer_add_text(out, "<td class=strip>");
     if (!series)
@@ -164,10 +180,10 @@ static void add_strip(struct buffer *out, const struct report *report, size_t ro
     else if (series->intervals == 1 && !series->sensor)
         add_bar(out, series_duty(series));
     else if (series->by_rate)
-        add_course(out, series->slots,
+        add_course(out, series->slots, unknown,
                    (struct scale){ MIN(series->rate.min, 0), MAX(series->rate.max, 0) }, "b");
     else
-        add_course(out, series->slots, (struct scale){ 0, 1 }, "a");
+        add_course(out, series->slots, unknown, (struct scale){ 0, 1 }, "a");
     buffer_add_text(out, "</td>");
 }
 
@@ -305,7 +321,7 @@ static void add_timing(struct buffer *out, const struct report *report, const st
     if (timing->intervals > 1) {
         begin_figure(out, "Shortest, mean and longest",
                      label_printf("0 to %s", timebase_label(base, longest, 3).text));
-        add_course(out, timing->slots, (struct scale){ 0, longest }, "a");
+        add_course(out, timing->slots, NULL, (struct scale){ 0, longest }, "a");
         add_time_axis(out, report->contents);
         buffer_add_text(out, "</figure>");
     }

@@ -154,8 +154,8 @@ static void plot(struct spread *slots, struct slot_range range, struct spread pa
 }
 
 /* Adds one interval to the extremes, the percentiles and the plot. */
-static void take_sample(struct series *series, const struct record *record, double duty,
-                        double rate, struct slot_range range)
+static void take_sample(struct series *series, const struct record *record, uint64_t covered,
+                        double duty, double rate, struct slot_range range)
 {
     double value = series->by_rate ? rate : duty;
 
@@ -163,10 +163,10 @@ static void take_sample(struct series *series, const struct record *record, doub
         series->base = value;
     if (series->intervals == 1 || value > (series->by_rate ? series->rate : series->duty).max)
         series->peak_at = record->start;
-    spread_add(&series->duty, spread_of(duty, record->covered));
-    spread_add(&series->rate, spread_of(rate, record->covered));
+    spread_add(&series->duty, spread_of(duty, covered));
+    spread_add(&series->rate, spread_of(rate, covered));
     series->duties[lround(MIN(duty, 1) * REPORT_DUTY_STEPS)]++;
-    plot(series->slots, range, spread_of(value, record->covered));
+    plot(series->slots, range, spread_of(value, covered));
     series->start = record->start;
     series->latest = value - series->base;
 }
@@ -177,26 +177,31 @@ static void take_counts(struct pass *pass, const struct plan *plan, const struct
     struct report *report = pass->report;
     const size_t *numbers = pass->routes[plan->unit].series;
     struct slot_range range = slots_of(report->contents, record);
-    double length = timebase_length(pass->base, record->covered);
     bool scrap = record->covered < ratio_floor(plan->interval, 1) / 2;
 
     for (size_t i = 0; numbers && i < MIN(record->counts.count, pass->routes[plan->unit].columns);
          i++) {
         struct series *series = report->series.items[numbers[i]];
         struct count count = record->counts.lines[i];
+        uint64_t covered = record_covered(record, i);
 
         if (record->start < series->end || (count.sensor && count.weight == 0))
             continue;
         count_add(&series->total, &count);
         series->end = record->end;
         series->start = TICK_NEVER - numbers[i]; /* it pairs with no other until it is sampled */
-        series->covered += record->covered;
+        series->covered += covered;
+        series->unknown += count.unknown;
         series->active += count.active;
         series->pulses += count.pulses;
-        if (record->covered == 0 || (scrap && series->intervals > 0))
+        for (size_t slot = range.first; count.unknown > 0 && slot < range.end; slot++)
+            series->unknown_slots[slot] = true;
+        if (covered == 0 || (scrap && series->intervals > 0))
             continue;
-        take_sample(series, record, (double)count.active / (double)record->covered,
-                    count.sensor ? count.value : (double)count.pulses / length, range);
+        take_sample(series, record, covered, (double)count.active / (double)covered,
+                    count.sensor ? count.value
+                                 : (double)count.pulses / timebase_length(pass->base, covered),
+                    range);
         pairing_take(pass->pairing, report, numbers[i]);
     }
 }
@@ -285,7 +290,8 @@ static void conclude(struct pass *pass)
 
     report->covered = report->series.count > 0 ? 0 : length - MIN(length, pass->gap_ticks);
     for (size_t i = 0; i < report->series.count; i++)
-        report->covered = MAX(report->covered, report->series.items[i]->covered);
+        report->covered = MAX(report->covered,
+                              report->series.items[i]->covered + report->series.items[i]->unknown);
     for (size_t i = 0; i < report->word_totals.count; i++) {
         struct word_total *total = report->word_totals.items[i];
 
@@ -353,6 +359,11 @@ void report_free(struct report *report)
     free(report->pairs.items);
     free(report->alerts.items);
     free(report);
+}
+
+double series_unknown_share(const struct series *series)
+{
+    return quotient_to_double(series->unknown, series->covered + series->unknown);
 }
 
 double series_duty(const struct series *series)

@@ -32,6 +32,8 @@ struct series {
     bool by_rate; /* it is watched for its pulses, so plots and pairs use their rate */
     bool sensor;  /* then `rate` has its values, and `covered` the time in which it had any */
     uint64_t covered, active, pulses;
+    uint64_t unknown; /* which is no part of `covered` */
+    bool unknown_slots[REPORT_SLOTS];
     struct count total; /* of a sensor */
     struct spread duty, rate;
     uint64_t peak_at; /* the start of the first interval with the most duty, or rate */
@@ -89,6 +91,8 @@ void report_free(struct report *report);
 const struct series *report_find_series(const struct report *report, const char *name);
 const struct timing *report_find_timing(const struct report *report, const char *name);
 
+/* Of the time outside gaps, of which there must be some. */
+double series_unknown_share(const struct series *series);
 /* These need some time covered. The percentile is of the intervals' duties, in thousandths. */
 double series_duty(const struct series *series);
 double series_rate(const struct series *series, const struct timebase *base);

@@ -207,12 +207,23 @@ static void add_series(struct table *table, const struct series *series,
 
 struct table report_signals_table(const struct report *report)
 {
-    struct table table = table_new("Activity", "lrrrrrr", "signal|min|mean|p95|max|peak at|pulses");
+    bool unknowns = false;
+
+    for (size_t i = 0; i < report->series.count; i++)
+        unknowns |= report->series.items[i]->unknown > 0;
+
+    struct table table =
+        unknowns
+            ? table_new("Activity", "lrrrrrrr", "signal|unknown|min|mean|p95|max|peak at|pulses")
+            : table_new("Activity", "lrrrrrr", "signal|min|mean|p95|max|peak at|pulses");
 
     for (size_t i = 0; i < report->series.count; i++) {
         const struct series *series = report->series.items[i];
 
         table_add(&table, series->name);
+        if (unknowns)
+            table_add(&table,
+                      series->unknown ? report_share(series_unknown_share(series)).text : "-");
         if (series->covered > 0)
             add_series(&table, series, report->contents);
         add_blanks(&table);

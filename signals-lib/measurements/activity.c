@@ -30,6 +30,14 @@ static struct field_value get_duty(const struct result *result, size_t unused)
     return FIELD_RATIO(((const struct count *)result->data)->active, result->covered);
 }
 
+static struct field_value get_unknown(const struct result *result, size_t unused)
+{
+    const struct count *count = result->data;
+
+    (void)unused;
+    return count->unknown_unrecorded ? FIELD_NULL : FIELD_WHOLE(count->unknown);
+}
+
 static struct field_value get_value(const struct result *result, size_t unused)
 {
     const struct count *count = result->data;
@@ -49,6 +57,7 @@ static bool is_sensor(const struct column *column)
 }
 
 #define ITEM(index) "json_extract(j.value, '$[" #index "]')"
+#define KNOWN_TICKS "(ticks - coalesce(" ITEM(2) ", 0))"
 #define LINES                                                     \
     "timed t CROSS JOIN json_each(body) j CROSS JOIN columns c\n" \
     "  WHERE kind IN ('activity', 'history') AND c.display = t.display AND place = j.key"
@@ -56,10 +65,13 @@ static bool is_sensor(const struct column *column)
 static const struct field activity_fields[] = {
     { "active", FIELD_LENGTH, field_at, offsetof(struct count, active), ITEM(0) " * num / den",
       "active_*_total", .help = "Time for which the signal was high.", .grows = true },
-    { "duty", FIELD_SHARE, get_duty, 0, "1.0 * " ITEM(0) " / ticks", "duty_ratio",
+    { "duty", FIELD_SHARE, get_duty, 0, "1.0 * " ITEM(0) " / " KNOWN_TICKS, "duty_ratio",
       .help = "Share of the last interval for which the signal was high.", .compared = true },
     { "pulses", FIELD_COUNT, field_at, offsetof(struct count, pulses), ITEM(1), "pulses_total",
       .help = "Rises of the signal.", .grows = true, .compared = true },
+    { "unknown", FIELD_LENGTH, get_unknown, 0, ITEM(2) " * num / den", "unknown_*_total",
+      .help = "Time for which the signal was neither high nor low.", .grows = true },
+    { "covered", FIELD_LENGTH, .sql = KNOWN_TICKS " * num / den" },
     { 0 },
 };
 
@@ -118,6 +130,9 @@ static struct count code_line(struct body *body, struct count count)
     } else {
         BODY_FIELD(count.active);
         BODY_FIELD(count.pulses);
+        count.unknown_unrecorded = !body_goes_on(body, !count.unknown_unrecorded);
+        if (!count.unknown_unrecorded)
+            BODY_FIELD(count.unknown);
     }
     body_close(body);
     return count;
@@ -141,14 +156,23 @@ static void code(struct body *body, const struct plan *plan, struct record *reco
     record->counts.count = count;
 }
 
+/* None of the whole stays none, and all of it all. */
+static uint64_t rescale_part(uint64_t part, uint64_t whole, struct ratio factor, uint64_t new_whole)
+{
+    if (part == 0)
+        return 0;
+    return part >= whole ? new_whole : MIN(ratio_round(factor, part), new_whole);
+}
+
 static void rescale(struct record *record, struct ratio factor, uint64_t covered)
 {
     for (size_t i = 0; i < record->counts.count; i++) {
-        uint64_t *active = &record->counts.lines[i].active;
+        struct count *count = &record->counts.lines[i];
+        uint64_t known = covered - MIN(covered, count->unknown);
 
-        if (*active > 0)
-            *active = *active >= covered ? record->covered
-                                         : MIN(ratio_round(factor, *active), record->covered);
+        count->unknown = rescale_part(count->unknown, covered, factor, record->covered);
+        count->active =
+            rescale_part(count->active, known, factor, record->covered - count->unknown);
     }
 }
 

@@ -1,6 +1,4 @@
 /* State: the lines at each trigger. */
-#include <string.h>
-
 #include "signals-lib/planner.h"
 #include "signals-lib/results/body.h"
 #include "signals-lib/results/result.h"
@@ -53,6 +51,8 @@ static void write_values(struct body *body, const struct plan *plan, const struc
     for (size_t i = 0; i < plan->columns.count; i++) {
         const struct column *column = &plan->columns.items[i];
 
+        if (body_unknown(body, column_unknown(column, record) != 0))
+            continue;
         if (column->word)
             body_word(body, column_value(column, record));
         else
@@ -60,19 +60,22 @@ static void write_values(struct body *body, const struct plan *plan, const struc
     }
 }
 
+/* Of a word that was unknown, it is not recorded which bits were. */
 static void read_values(struct body *body, const struct plan *plan, struct record *record)
 {
-    uint8_t *bytes = memset(buffer_room(body->room, ISA_LINES / 8), 0, ISA_LINES / 8);
+    struct state_lines *room = (void *)buffer_room(body->room, sizeof *room);
+    size_t lines = 0;
 
-    record->data.bytes = bytes;
-    record->data.size = 0;
+    for (size_t i = 0; i < plan->columns.count; i++)
+        lines = MAX(lines, plan->columns.items[i].first + plan->columns.items[i].width);
+    record_clear_lines(record, room, lines);
     for (size_t i = 0; i < plan->columns.count; i++) {
         const struct column *column = &plan->columns.items[i];
         size_t last = column->first + column->width - 1;
+        bool unknown = body_unknown(body, false);
 
-        FOR_EACH_BIT (bit, body_word(body, 0) & low_bits(column->width))
-            bytes[(last - bit) / 8] |= (uint8_t)(1U << (last - bit) % 8);
-        record->data.size = MAX(record->data.size, last / 8 + 1);
+        FOR_EACH_BIT (bit, (unknown ? UINT64_MAX : body_word(body, 0)) & low_bits(column->width))
+            record_set_line(record, room, last - bit, true, unknown);
     }
 }
 

@@ -73,6 +73,26 @@ uint64_t body_word(struct body *body, uint64_t value)
     return value;
 }
 
+bool body_unknown(struct body *body, bool unknown)
+{
+    static const char item[] = "\"x\"";
+
+    if (body->out) {
+        if (unknown) {
+            begin_item(body->out);
+            buffer_add_text(body->out, item);
+        }
+        return unknown;
+    }
+
+    const char *next = body->text + strspn(body->text, ",[]");
+
+    unknown = strncmp(next, item, strlen(item)) == 0;
+    if (unknown)
+        body->text = next + strlen(item);
+    return unknown;
+}
+
 double body_real(struct body *body, double value, bool known)
 {
     char *end = NULL;

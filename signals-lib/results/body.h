@@ -25,6 +25,8 @@ struct body {
 u128 body_number(struct body *body, u128 value);
 /* As text, since JSON's readers round a number of 64 bits. */
 uint64_t body_word(struct body *body, uint64_t value);
+/* Whether the next item is "x", an unknown value. If not, the caller goes on with the value. */
+bool body_unknown(struct body *body, bool unknown);
 /* The last item of an array; null unless it is `known`. */
 double body_real(struct body *body, double value, bool known);
 /* Whether the present array has another item: when writing, `more`. */

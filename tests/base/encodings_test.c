@@ -20,24 +20,24 @@ TEST(a_table_with_one_sign_beyond_ascii)
 {
     static const char micro[] = "Time [µs],a\n0,0\n1,1\n4,0\n";
 
-    check_twins(micro, "pdu activity x --format csv", "a,s,0,4e-06,4e-06,3e-06,0.75,1\n");
-    check_twins(micro, "dd bs=1 status=none <x | pdu activity - --format csv", "3e-06,0.75,1\n");
+    check_twins(micro, "pdu activity x --format csv", "a,s,0,4e-06,4e-06,3e-06,0.75,1,0\n");
+    check_twins(micro, "dd bs=1 status=none <x | pdu activity - --format csv", "3e-06,0.75,1,0\n");
     check_twins("Time [s],T°\n0,0\n1,1\n4,0\n", "pdu activity x --format csv",
-                ",T°,s,0,4,4,3,0.75,1\n");
+                ",T°,s,0,4,4,3,0.75,1,0\n");
     check_twins("Time [s],€…\n0,0\n1,1\n4,0\n", "pdu activity x --format csv",
-                ",€…,s,0,4,4,3,0.75,1\n");
+                ",€…,s,0,4,4,3,0.75,1,0\n");
 }
 
 TEST(micro_in_capitals_is_micro)
 {
     shell_write_text("x", "TIME [\u039cS],A\n0,0\n1,1\n4,0\n");
-    assert_contains(shell_run(0, "pdu activity x --format csv").out, "3e-06,0.75,1\n");
+    assert_contains(shell_run(0, "pdu activity x --format csv").out, "3e-06,0.75,1,0\n");
 }
 
 TEST(names_in_dumps_and_gpiomon_output)
 {
     check_twins("$timescale 1s $end $var wire 1 ! Tür $end $enddefinitions $end #0 0! #1 1! #4",
-                "pdu activity x 'Tü*' --format csv", ",Tür,s,0,4,4,3,0.75,1\n");
+                "pdu activity x 'Tü*' --format csv", ",Tür,s,0,4,4,3,0.75,1,0\n");
     check_twins("1.000000000\trising\t\"Tür\"\n4.000000000\tfalling\t\"Tür\"\n",
                 "pdu activity x 'Tü*' --format csv", ",Tür,s,");
 }
@@ -50,7 +50,7 @@ TEST(the_first_sign_may_come_late)
         shell_run(0,
                   "iconv -f UTF-8 -t CP1252 late | pdu activity - 'Tü*' --interval 4s --format csv")
             .out,
-        ",Tür,s,0,4,4,3,0.75,1\n");
+        ",Tür,s,0,4,4,3,0.75,1,0\n");
 }
 
 TEST(typed_files)

@@ -17,7 +17,7 @@
 
 #define RESULTS "results.csv"
 #define MESSAGES "messages.txt"
-#define HEADER "type,display,signal,unit,start,length,covered,active,duty,pulses"
+#define HEADER "type,display,signal,unit,start,length,covered,active,duty,pulses,unknown"
 
 void trial_add(struct trial *trial, const char *format, ...)
 {
@@ -85,12 +85,13 @@ static pid_t start(struct trial *trial)
 /* Adds the pulses of one record to its signal's sum. */
 static void add_record(const struct trial *trial, char *record, uint64_t *sums)
 {
-    const char *pulses = strrchr(record, ',');
+    const char *unknown = strrchr(record, ',');
+    const char *pulses = unknown ? memrchr(record, ',', (size_t)(unknown - record)) : NULL;
     const char *signal = NULL;
 
     for (int field = 0; field < 3; field++)
         signal = strsep(&record, ",");
-    for (size_t i = 0; signal && i < trial->answers.count; i++)
+    for (size_t i = 0; pulses && signal && i < trial->answers.count; i++)
         if (strcmp(trial->answers.items[i].signal, signal) == 0)
             sums[i] += strtoull(pulses + 1, NULL, 10);
 }

@@ -130,7 +130,7 @@ TEST(a_path_may_hold_spaces)
     assert_contains(
         shell_run(0, "PATH=/nowhere a\\ b/*/bin/pdu activity test: high --for 1ms --format csv")
             .out,
-        "high,s,0,0.001,0.001,0.001,1,0\n");
+        "high,s,0,0.001,0.001,0.001,1,0,0\n");
     assert_contains(shell_run(0, "cat a\\ b/*/lib/systemd/system/*").out,
                     "ExecStart=\"/Jo's R&D/bin/dcu\" --listen");
     assert_string_equal(shell_run(0, "eval set -- $(cd a\\ b/*/lib/pkgconfig && pkg-config "

@@ -50,7 +50,7 @@ TEST(edits_keep_comments_and_order)
                         "[source *.vcd]\n"
                         "signal irq = rig.error\n");
     assert_contains(shell_run(0, "pdu activity rig.vcd irq --library my.sig --format json").out,
-                    "\"pulses\":1}");
+                    "\"pulses\":1,");
 }
 
 TEST(harmful_edits_are_refused_with_their_line)

@@ -87,11 +87,11 @@ uint64_t wave_write_raw(const struct wave *wave, struct chance *chance, const ch
     return WAVE_PROBES + 8 * spare;
 }
 
-/* Now and then a low is written as unknown, or after a value that does not stand. */
+/* Now and then a level is written as a weak one, or after a value that does not stand. */
 static void add_values(struct buffer *text, uint64_t probes, uint64_t which, struct chance *chance)
 {
     FOR_EACH_BIT (wire, which & low_bits(WAVE_WIRES)) {
-        const char *level = probes >> wire & 1 ? "1H" : "0x";
+        const char *level = probes >> wire & 1 ? "1H" : "0L";
 
         if (chance_one_in(chance, 50))
             buffer_add(text, (char[]){ *level == '1' ? '0' : '1', (char)('a' + wire), ' ' }, 3);

@@ -295,6 +295,8 @@ static size_t find_steps(const struct instance *self, uint64_t steps[BLOCK_WORDS
                                : trace_edges(trigger.trace, word) &
                                      ((levels & trigger.rises) | (~levels & trigger.falls));
         }
+        if (trigger.rises && trigger.falls && (size_t)trigger.trace->level_from < self->block->rows)
+            steps[trigger.trace->level_from / 64] |= UINT64_C(1) << trigger.trace->level_from % 64;
         words = MAX(words, end);
     }
     steps[all - 1] &= rows_in_word(all - 1, 0, self->block->rows);

@@ -58,11 +58,15 @@ ISA_MODULES(MODULE_DECLARATION)
 /* For what an event is, see trace_events(). */
 enum module_edges { MODULE_RISES = 1, MODULE_FALLS = 2, MODULE_EDGES = 3, MODULE_EVENTS = 4 };
 
+/* A first known level is no edge, but whoever listens to both kinds is stepped there too. */
 void module_listen(struct module *module, size_t input, enum module_edges edges);
 
+/* While an input is unknown it has its last known level, and before its first, it is low. */
 static inline bool module_level_in(const struct module *module, size_t input, ptrdiff_t row)
 {
-    return module->inputs[input]->bits[row >> 6] >> (row & 63) & 1; /* row -1 is the level before */
+    const struct trace *trace = module->inputs[input];
+
+    return (trace->held[row >> 6] >> (row & 63) & 1) & (row >= trace->level_from); /* -1: before */
 }
 
 static inline bool module_level(const struct module *module, size_t input)

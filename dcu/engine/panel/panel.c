@@ -4,12 +4,16 @@
 
 #include "base/memory.h"
 #include "dcu/engine/panel/formula.h"
+#include "dcu/engine/panel/gate.h"
+#include "dcu/engine/panel/unknowns.h"
 
 /* Between blocks, the level before a trace's first row is the node's level at the last commit. */
 struct node {
     struct trace trace;
     enum isa_opcode opcode;
-    uint32_t operand; /* the probe, or a gate's table */
+    uint32_t operand;          /* the probe, or a gate's table */
+    uint32_t twin;             /* of the probe, or 0 */
+    struct unknowns *unknowns; /* NULL if it is never unknown */
     bool is_gate;
     size_t users;
     uint64_t untaken;
@@ -73,6 +77,7 @@ static void free_node(struct node *node)
     if (!node)
         return;
     trace_free(&node->trace);
+    unknowns_free(node->unknowns);
     module_free(node->module);
     free(node->input_nodes);
     free(node->inputs);
@@ -147,6 +152,8 @@ static bool release(struct panel *panel, uint64_t number, struct error *err)
         panel_use(panel, node->input_nodes[i], false);
     if (is_decoded(node))
         unpacker_connect(panel->unpacker, node->operand, NULL);
+    if (node->twin)
+        unpacker_connect(panel->unpacker, node->twin, NULL);
     if (node->owner)
         module_disconnect(node->owner, &node->trace);
 
@@ -176,26 +183,60 @@ static void recall_decoded(const struct panel *panel, struct node *node)
 static bool define_probe(struct panel *panel, struct node *node, const struct instruction *in,
                          struct error *err)
 {
+    struct unpacker *unpacker = panel->unpacker;
+
     node->operand = (uint32_t)in->arg[1];
-    if (unpacker_is_connected(panel->unpacker, node->operand))
+    if (unpacker_is_connected(unpacker, node->operand) ||
+        (node->twin && unpacker_is_connected(unpacker, node->twin)))
         return FAIL(err, "that probe is connected already; use the node that has it");
-    unpacker_connect(panel->unpacker, node->operand, &node->trace);
+    unpacker_connect(unpacker, node->operand, &node->trace);
     recall_decoded(panel, node);
+    if (!node->twin)
+        return true;
+    node->unknowns = unknowns_new();
+    unpacker_connect(unpacker, node->twin, &node->unknowns->rows);
+    if (panel->passed != 0 && unpacker_level_before(unpacker, node->twin, panel->passed))
+        unknowns_recall(node->unknowns, &node->trace, unpacker_last_known(unpacker, node->operand));
     return true;
 }
 
-static bool define_gate(struct node *node, const struct instruction *in, struct error *err)
+static struct gate_node gate_of(const struct node *node)
 {
-    static const uint16_t tables[] = { [ISA_NOT] = 1, [ISA_AND] = 8, [ISA_OR] = 14, [ISA_XOR] = 6 };
-    unsigned entry = 0;
+    return (struct gate_node){ node->opcode, (uint16_t)node->operand, node->inputs,
+                               node->input_count };
+}
+
+/* Of a gate that is unknown: only an inverter's last known level follows from its input's. */
+static enum level recall_last_known(const struct panel *panel, const struct node *node)
+{
+    const struct node *input = panel->nodes.items[node->input_nodes[0]];
+    enum level last = unknowns_last(input->unknowns, &input->trace);
+
+    if (node->opcode != ISA_NOT || last == LEVEL_NONE)
+        return LEVEL_NONE;
+    return last == LEVEL_LOW ? LEVEL_HIGH : LEVEL_LOW;
+}
+
+static bool define_gate(const struct panel *panel, struct node *node, const struct instruction *in,
+                        struct error *err)
+{
+    bool can_be_unknown = in->opcode == ISA_TRISTATE;
 
     if (in->opcode == ISA_LUT && in->count != 4)
         return FAIL(err, "a table takes 4 nodes; fill up with n0");
     node->is_gate = true;
-    node->operand = in->opcode == ISA_LUT ? (uint32_t)in->arg[1] : tables[in->opcode];
-    for (size_t i = 0; i < node->input_count; i++)
-        entry = entry << 1 | trace_level_before(node->inputs[i]);
-    trace_set_before(&node->trace, node->operand >> entry & 1);
+    node->operand = in->opcode == ISA_LUT ? (uint32_t)in->arg[1] : 0;
+    for (size_t i = 0; i < node->input_count && in->opcode != ISA_UNKNOWN; i++)
+        can_be_unknown |= panel->nodes.items[node->input_nodes[i]]->unknowns != NULL;
+    if (can_be_unknown)
+        node->unknowns = unknowns_new();
+
+    struct gate_node gate = gate_of(node);
+    enum level before = gate_level_before(&gate);
+
+    trace_set_before(&node->trace, before == LEVEL_HIGH);
+    if (before == LEVEL_NONE && node->unknowns)
+        unknowns_recall(node->unknowns, &node->trace, recall_last_known(panel, node));
     return true;
 }
 
@@ -262,7 +303,7 @@ static bool define(struct panel *panel, struct node *node, const struct module_c
         return node->module != NULL;
     }
     if (isa_class_of(in->opcode) == ISA_CLASS_GATE)
-        return define_gate(node, in, err);
+        return define_gate(panel, node, in, err);
     if (in->opcode == ISA_CONNECT)
         return define_probe(panel, node, in, err);
     if (in->opcode == ISA_FIELD || in->opcode == ISA_STROBE)
@@ -270,8 +311,8 @@ static bool define(struct panel *panel, struct node *node, const struct module_c
     return define_sensor(panel, node, in, err);
 }
 
-bool panel_add(struct panel *panel, const struct module_class *module, const struct instruction *in,
-               struct error *err)
+static bool add_node(struct panel *panel, const struct module_class *module,
+                     const struct instruction *in, uint32_t twin, struct error *err)
 {
     if (in->arg[0] >= ISA_NODES || find_node(panel, in->arg[0]))
         return FAIL(err, "node n%" PRIu64 " is not free; use a new one from n2 to n%d", in->arg[0],
@@ -280,6 +321,7 @@ bool panel_add(struct panel *panel, const struct module_class *module, const str
     struct node *node = new_node(panel);
 
     node->opcode = in->opcode;
+    node->twin = twin;
     if (!find_inputs(panel, node, in, err) || !define(panel, node, module, in, err)) {
         free_node(node);
         return false;
@@ -291,6 +333,18 @@ bool panel_add(struct panel *panel, const struct module_class *module, const str
     return true;
 }
 
+bool panel_add(struct panel *panel, const struct module_class *module, const struct instruction *in,
+               struct error *err)
+{
+    return add_node(panel, module, in, 0, err);
+}
+
+bool panel_connect(struct panel *panel, const struct instruction *in, uint32_t twin,
+                   struct error *err)
+{
+    return add_node(panel, NULL, in, twin, err);
+}
+
 bool panel_define(struct panel *panel, const struct instruction *in, struct error *err)
 {
     if (in->opcode == ISA_RELEASE)
@@ -298,48 +352,14 @@ bool panel_define(struct panel *panel, const struct instruction *in, struct erro
     return panel_add(panel, module_find_class(in->opcode), in, err);
 }
 
-/* Halves the table by each input in turn, the least significant first, for 64 rows at once. */
-static uint64_t look_up(const struct node *node, size_t word)
-{
-    uint64_t entries[16];
-
-    for (unsigned i = 0; i < 16; i++)
-        entries[i] = node->operand >> i & 1 ? UINT64_MAX : 0;
-    for (size_t input = 4, count = 8; input-- > 0; count /= 2) {
-        uint64_t high = node->inputs[input]->bits[word];
-
-        for (size_t i = 0; i < count; i++)
-            entries[i] = (entries[2 * i] & ~high) | (entries[2 * i + 1] & high);
-    }
-    return entries[0];
-}
-
 static void draw_logic(const struct panel *panel, struct node *node)
 {
-    uint64_t first_words[4];
-    bool steady = true;
+    struct gate_node gate = gate_of(node);
 
-    for (size_t i = 0; i < node->input_count; i++)
-        steady &= node->inputs[i]->steady;
-
-    uint64_t *out = steady ? first_words : node->trace.bits;
-    size_t words = steady ? 1 : block_words(&panel->block);
-
-    if (node->opcode == ISA_LUT) {
-        for (size_t word = 0; word < words; word++)
-            out[word] = look_up(node, word);
-    } else {
-        enum gate gate = node->opcode == ISA_AND  ? GATE_AND
-                         : node->opcode == ISA_OR ? GATE_OR
-                                                  : GATE_XOR;
-        const struct trace *second =
-            node->opcode == ISA_NOT ? &panel->nodes.items[ISA_HIGH]->trace : node->inputs[1];
-
-        panel->kernels->gate(gate, out, node->inputs[0]->bits, second->bits, words);
-    }
-    if (steady)
-        trace_hold(&node->trace, *out & 1);
-    node->trace.steady = steady;
+    gate_draw(&gate, panel->kernels, &panel->nodes.items[ISA_HIGH]->trace,
+              block_words(&panel->block), &node->trace);
+    if (node->unknowns)
+        gate_draw_unknown(&gate, block_words(&panel->block), &node->unknowns->rows);
 }
 
 /* Merges the missing rows into the wanted ones. What no longer fits is left for the next block. */
@@ -390,23 +410,28 @@ static void draw_nodes(struct panel *panel)
             draw_module(panel, node->module);
         else if (node->is_gate)
             draw_logic(panel, node);
-        if (panel->passed == 0)
+        if (node->unknowns)
+            unknowns_apply(node->unknowns, &node->trace, panel->block.rows, panel->passed == 0);
+        else if (panel->passed == 0)
             trace_set_before(&node->trace, trace_level(&node->trace, 0));
     }
 }
 
 /* Moves each edge of a probe to the row that its time now has. */
-static void range(struct node *node, const uint16_t *moved_to, size_t kept_rows, size_t rows)
+static void move_edges(struct trace *trace, const uint16_t *moved_to, size_t kept_rows, size_t rows)
 {
     uint64_t edges[BLOCK_WORDS];
 
+    if (trace->steady)
+        return;
     FOR_EACH_WORD (word, 0, kept_rows)
-        edges[word] = trace_edges(&node->trace, word) & rows_in_word(word, 0, kept_rows);
-    trace_clear(&node->trace);
+        edges[word] =
+            (trace->bits[word] ^ trace_before(trace, word)) & rows_in_word(word, 0, kept_rows);
+    trace_clear(trace);
     FOR_EACH_WORD (word, 0, kept_rows)
         FOR_EACH_BIT (bit, edges[word])
-            trace_toggle(&node->trace, moved_to[64 * word + bit]);
-    trace_integrate(&node->trace, rows, trace_level_before(&node->trace));
+            trace_toggle(trace, moved_to[64 * word + bit]);
+    trace_integrate(trace, rows, trace_level_before(trace));
 }
 
 static void take_wanted_rows(struct panel *panel)
@@ -421,15 +446,22 @@ static void take_wanted_rows(struct panel *panel)
     block->times = memcpy(panel->times, panel->wanted, panel->wanted_count * sizeof(uint64_t));
     block->rows = panel->wanted_count;
     block->end = panel->wanted_end;
-    for (size_t i = 0; i < panel->order.count; i++)
-        if (is_decoded(panel->order.items[i]) && !panel->order.items[i]->trace.steady)
-            range(panel->order.items[i], moved_to, kept, block->rows);
+    for (size_t i = 0; i < panel->order.count; i++) {
+        struct node *node = panel->order.items[i];
+
+        if (is_decoded(node))
+            move_edges(&node->trace, moved_to, kept, block->rows);
+        if (node->twin)
+            move_edges(&node->unknowns->rows, moved_to, kept, block->rows);
+    }
 }
 
 /* Each round gets at least one more depth of modules right, so the rounds end. */
 const struct block *panel_evaluate(struct panel *panel, uint64_t from, uint64_t until)
 {
     panel->failed = false;
+    if (panel->passed == 0)
+        unpacker_forget(panel->unpacker, from);
     panel->block = unpacker_fill(panel->unpacker, from, until);
     for (draw_nodes(panel); panel->wanted_count > 0; draw_nodes(panel))
         take_wanted_rows(panel);
@@ -447,6 +479,8 @@ static void pass(struct panel *panel, uint64_t tick)
         struct node *node = panel->order.items[i];
 
         trace_set_before(&node->trace, trace_level(&node->trace, panel->block.rows - 1));
+        if (node->unknowns)
+            unknowns_pass(node->unknowns, &node->trace, panel->block.rows);
         if (node->module)
             module_commit(node->module);
     }
@@ -476,9 +510,11 @@ void panel_close(struct panel *panel)
 bool panel_hold(struct panel *panel)
 {
     for (size_t i = 0; i < panel->order.count; i++) {
-        struct trace *trace = &panel->order.items[i]->trace;
+        struct node *node = panel->order.items[i];
 
-        trace_hold(trace, trace_level_before(trace));
+        trace_hold(&node->trace, trace_level_before(&node->trace));
+        if (node->unknowns)
+            trace_hold(&node->unknowns->rows, unknowns_before(node->unknowns));
     }
     return panel->passed != 0;
 }

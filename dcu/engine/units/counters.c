@@ -1,4 +1,5 @@
-/* Counters: how long each line is high, and how often it rises; or for a sensor, its value. */
+/* Counters: how long each line is high or unknown, and how often it rises; or for a sensor, its
+ * value. */
 #include "dcu/engine/units/meters.h"
 
 struct counters {
@@ -70,6 +71,31 @@ static void count_edges(const struct trace *trace, const struct span *span, stru
     count->pulses += pulses;
 }
 
+static inline void count_trace(const struct unit *unit, const struct trace *trace,
+                               const struct span *span, struct count *count)
+{
+    if (span->block->times || trace->steady)
+        count_edges(trace, span, count);
+    else
+        count_samples(unit->kernels, trace, span, count);
+}
+
+/* The active time, the pulses and the unknown time each come from a plane of their own. */
+static void count_with_unknowns(const struct unit *unit, const struct trace *trace,
+                                const struct span *span, struct count *count)
+{
+    uint64_t *planes[] = { trace->bits, trace->held, trace->unknown->bits };
+    struct count of[COUNT_OF(planes)] = { 0 };
+
+    for (size_t i = 0; i < COUNT_OF(planes); i++)
+        count_trace(
+            unit, &(struct trace){ .bits = planes[i], .held = planes[i], .steady = trace->steady },
+            span, &of[i]);
+    count->active += of[0].active;
+    count->pulses += of[1].pulses;
+    count->unknown += of[2].active;
+}
+
 static bool measure(struct unit *unit, const struct span *span, struct error *err)
 {
     struct counters *counters = take_lines(unit);
@@ -78,10 +104,10 @@ static bool measure(struct unit *unit, const struct span *span, struct error *er
     (void)err;
     meters_measure(&counters->meters, span);
     for (size_t i = 0; i < unit->line_count; i++) {
-        if (span->block->times || unit->lines[i]->steady)
-            count_edges(unit->lines[i], span, &counts[i]);
+        if (unit->lines[i]->unknown)
+            count_with_unknowns(unit, unit->lines[i], span, &counts[i]);
         else
-            count_samples(unit->kernels, unit->lines[i], span, &counts[i]);
+            count_trace(unit, unit->lines[i], span, &counts[i]);
     }
     return true;
 }

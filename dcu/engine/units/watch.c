@@ -43,6 +43,7 @@ struct unit *watch_new(const struct instruction *in, struct error *err)
 void watch_send_state(struct unit *unit, size_t row, uint64_t tick)
 {
     uint8_t bytes[ISA_LINES / 8];
+    uint8_t unknown[ISA_LINES / 8];
     struct record record; /* clearing all of it would cost more than all the rest */
 
     record.type = RECORD_STATE;
@@ -51,9 +52,16 @@ void watch_send_state(struct unit *unit, size_t row, uint64_t tick)
     record.covered = 0;
     record.data.bytes = bytes;
     record.data.size = (unit->line_count + 7) / 8;
-    for (size_t i = 0; i < unit->line_count; i++)
+    record.data.unknown = NULL;
+    for (size_t i = 0; i < unit->line_count; i++) {
         bytes[i / 8] =
             (uint8_t)((i % 8 ? bytes[i / 8] : 0) | trace_level(unit->lines[i], row) << i % 8);
+        if (!trace_is_unknown(unit->lines[i], row))
+            continue;
+        if (!record.data.unknown)
+            record.data.unknown = memset(unknown, 0, record.data.size);
+        unknown[i / 8] |= (uint8_t)(1U << i % 8);
+    }
     record_encode(unit->outbox, &record);
 }
 
@@ -86,7 +94,7 @@ static uint64_t find_hits(struct watch *watch, const struct block *block, size_t
     if (!watch->waveform)
         return has_room ? trace_events(watch->unit.inputs[0], word) & rows : 0;
     for (size_t i = 0; i < watch->unit.line_count; i++)
-        hits |= trace_edges(watch->unit.lines[i], word);
+        hits |= trace_changes(watch->unit.lines[i], word);
     return hits & rows;
 }
 

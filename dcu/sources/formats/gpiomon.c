@@ -170,7 +170,8 @@ static bool begin(struct monitor *monitor)
     monitor->begun = true;
     for (uint32_t number = 0; number < monitor->pins.count; number++) {
         chunk_writer_set(monitor->out, 2 * number, monitor->pins.items[number].first_level);
-        chunk_writer_set(monitor->out, 2 * number + 1, !monitor->pins.items[number].seen);
+        chunk_writer_set_twin(monitor->out, 2 * number, 2 * number + 1,
+                              !monitor->pins.items[number].seen);
     }
     return true;
 }
@@ -192,16 +193,16 @@ static void hand_on(struct monitor *monitor, const struct edge *edge)
     struct pin *pin = &monitor->pins.items[edge->pin];
     uint64_t tick = edge->time_ns - monitor->first_ns + 1;
 
-    if (edge->closes_gap) {
+    if (edge->closes_gap || !pin->seen) {
         move_to(monitor, tick - 1);
         chunk_writer_set(monitor->out, 2 * edge->pin, !edge->level);
-        if (--monitor->open_gaps == 0)
-            chunk_writer_gap(monitor->out, NULL);
     }
+    if (!pin->seen)
+        chunk_writer_set_twin(monitor->out, 2 * edge->pin, 2 * edge->pin + 1, 0);
+    if (edge->closes_gap && --monitor->open_gaps == 0)
+        chunk_writer_gap(monitor->out, NULL);
     move_to(monitor, tick);
     chunk_writer_set(monitor->out, 2 * edge->pin, edge->level);
-    if (!pin->seen)
-        chunk_writer_set(monitor->out, 2 * edge->pin + 1, 0);
     pin->seen = true;
     monitor->open_gaps += edge->opens_gap;
 }

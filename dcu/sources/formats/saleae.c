@@ -156,7 +156,7 @@ static bool merge(struct bundle *bundle, i128 start)
         chunk_writer_gap(out, absent == bundle->measured ? "no data" : NULL);
         chunk_writer_set(out, 0, highs);
         if (shown_absent != (out->gap ? 0 : absent))
-            chunk_writer_set(out, 1, shown_absent = out->gap ? 0 : absent);
+            chunk_writer_set_twin(out, 0, 1, shown_absent = out->gap ? 0 : absent);
         if (next && next->time > bundle->limit)
             break;
     }

@@ -58,7 +58,8 @@ static void begin(struct vcd *vcd, i128 first)
             variable->key && variable->kind == PROBE_WIRE ? vcd_lanes(variable->width) : 0;
 
         for (uint32_t lane = 0; lane < lanes; lane++)
-            chunk_writer_set(vcd->out, variable->lane + lanes + lane, UINT64_MAX);
+            chunk_writer_set_twin(vcd->out, variable->lane + lane, variable->lane + lanes + lane,
+                                  UINT64_MAX);
         variable->unknown = true;
     }
 }
@@ -88,7 +89,8 @@ static void set_wire(struct vcd *vcd, struct vcd_variable *variable, const char 
         }
         chunk_writer_set(vcd->out, variable->lane + lane, highs);
         if (unknown || variable->unknown)
-            chunk_writer_set(vcd->out, variable->lane + lanes + lane, unknowns);
+            chunk_writer_set_twin(vcd->out, variable->lane + lane, variable->lane + lanes + lane,
+                                  unknowns);
     }
     variable->unknown = unknown;
     variable->plain_below = unknown || lanes > 1 ? 0 : add_saturating(low_bits(variable->width), 1);

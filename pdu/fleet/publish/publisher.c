@@ -172,8 +172,8 @@ static bool is_wanted(struct publisher *publisher, const struct plan *plan,
 
 static bool is_unchanged(const struct count *a, const struct count *b)
 {
-    return a->active == b->active && a->pulses == b->pulses && a->weight == b->weight &&
-           (a->weight == 0 || a->value == b->value);
+    return a->active == b->active && a->pulses == b->pulses && a->unknown == b->unknown &&
+           a->weight == b->weight && (a->weight == 0 || a->value == b->value);
 }
 
 static bool add_changes(struct message_writer *out, const struct plan *plan,

@@ -109,24 +109,23 @@ BUILTIN(wait_any)
            wait_for(call, call->args[0].list->of.items, call->args[0].list->of.count);
 }
 
-/* In a gap a signal is low, and a word has no value. */
+/* In a gap a signal is low, and a word has no value. Neither has one while it is unknown. */
 BUILTIN(read)
 {
     struct runtime *runtime = call->runtime;
     bool level = call->builtin->arguments[0] == 's';
     struct signal *signal = call_settle(call) ? call_signal(call, call->args[0], level) : NULL;
-    uint64_t value = 0;
-    bool known = false;
+    struct word_reading read;
 
     if (!signal || !wires_read(runtime->wires, &signal->nodes, &signal->sampled_at, runtime->now,
-                               &value, &known, call->err))
+                               &read, call->err))
         return false;
 
     struct column word = { .width = signal->nodes.count, .is_signed = signal->is_signed };
 
-    if (known || (level && runtime->origin->cursor == runtime->now))
+    if (read.present ? !read.unknown : level && runtime->origin->cursor == runtime->now)
         call->result =
-            level ? VALUE_TRUTH(known && value) : VALUE_WHOLE(column_number(&word, value));
+            level ? VALUE_TRUTH(read.value != 0) : VALUE_WHOLE(column_number(&word, read.value));
     return true;
 }
 

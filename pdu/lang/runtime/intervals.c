@@ -109,10 +109,11 @@ static void take(void *context, const struct plan *plan, const struct record *re
         const struct presence *presences = record->counts.presences;
         const struct count *count = &record->counts.lines[i];
 
-        intervals->lines.items[intervals->lines.count++] = (struct line){
-            *count, presences ? presences[i] : (struct presence){ record->covered, false },
-            column_is_absent(&plan->columns.items[i], count) || (presences && !presences[i].covered)
-        };
+        intervals->lines.items[intervals->lines.count++] =
+            (struct line){ *count,
+                           { record_covered(record, i), presences && presences[i].held },
+                           column_is_absent(&plan->columns.items[i], count) ||
+                               (presences && !presences[i].covered) };
     }
 }
 

@@ -245,7 +245,7 @@ static bool write_past_from_recent(const struct snapshots *snapshots, struct sna
                                    struct error *err)
 {
     size_t *lines = memory_new(snapshot->nodes.count, sizeof *lines);
-    uint8_t bytes[ISA_LINES / 8];
+    struct state_lines room;
     size_t at = recent_find(&snapshots->recent, snapshot->start);
     struct record record = { .type = RECORD_GAP, .start = snapshot->start, .end = snapshot->now };
     struct record first;
@@ -258,12 +258,13 @@ static bool write_past_from_recent(const struct snapshots *snapshots, struct sna
     bool ok = take_past(snapshot, &record, err);
 
     while (ok && recent_next(&snapshots->recent, &at, &record) && record.start < snapshot->now) {
-        memset(bytes, 0, (snapshot->nodes.count + 7) / 8);
+        struct record chosen = record;
+
+        record_clear_lines(&chosen, &room, snapshot->nodes.count);
         for (size_t i = 0; i < snapshot->nodes.count; i++)
-            bytes[i / 8] |= (uint8_t)(record_line(&record, lines[i]) << i % 8);
-        record.data.bytes = bytes;
-        record.data.size = (snapshot->nodes.count + 7) / 8;
-        ok = take_past(snapshot, &record, err);
+            record_set_line(&chosen, &room, i, record_line(&record, lines[i]),
+                            record_line_is_unknown(&record, lines[i]));
+        ok = take_past(snapshot, &chosen, err);
     }
     free(lines);
     return ok;

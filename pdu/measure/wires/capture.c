@@ -10,14 +10,13 @@
 #include "pdu/measure/wires/capture.h"
 
 #include "pdu/client/programs.h"
-#include "pdu/client/unknowns.h"
 #include "pdu/measure/origin_class.h"
 #include "pdu/measure/wires/recent.h"
 #include "pdu/os/interrupt.h"
 #include "pdu/os/pace.h"
 
 enum { FIRST_CHANNEL, SECOND_CHANNEL };
-enum { TRACE_UNIT, UNKNOWNS_UNIT };
+enum { TRACE_UNIT };
 enum { PACE_MS = 10, DEFAULT_BACKLOG = 32 << 20 };
 
 struct run {
@@ -32,7 +31,6 @@ struct run {
     uint64_t trigger; /* TICK_NEVER until it has come */
     bool writing, interrupted;
     struct recent recent;
-    struct unknowns unknowns;
 };
 
 static const char *trigger_name(const struct run *run)
@@ -110,8 +108,6 @@ static bool take(void *context, const struct record *record, struct error *err)
         return take_trigger(run, record->start, err);
     if (record->type == RECORD_STATE || record->type == RECORD_GAP)
         return take_waveform(run, record, err);
-    if (record->type == RECORD_COUNTS)
-        unknowns_take(&run->unknowns, run->feed, record);
     return true;
 }
 
@@ -189,8 +185,6 @@ static bool add_trace(struct run *run, struct buffer *program, struct error *err
                             waveform_lines(&waveform));
     plan_free(plan);
     EMIT(program, START, TRACE_UNIT, 0, 1);
-    if (unknowns_set_up(&run->unknowns, feed, UNKNOWNS_UNIT))
-        EMIT(program, START, UNKNOWNS_UNIT, 0, 1);
     return true;
 }
 
@@ -385,6 +379,5 @@ bool capture_run(const struct capture *capture, struct error *err)
     master_free(run.master);
     plan_free(run.plan);
     recent_free(&run.recent);
-    unknowns_free(&run.unknowns);
     return ok;
 }

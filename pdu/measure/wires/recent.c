@@ -2,12 +2,15 @@
 
 #include <string.h>
 
-/* An entry is a start, an end, which differs only for a gap, and the levels. */
+/*
+ * An entry is a start, an end, which differs only for a gap, the levels, and from the first state
+ * that has any, the unknown lines.
+ */
 enum { TIME_SIZE = 8, LEVELS_AT = 2 * TIME_SIZE };
 
 static size_t entry_size(const struct recent *recent)
 {
-    return LEVELS_AT + recent->state_size;
+    return LEVELS_AT + recent->state_size * (recent->has_unknowns ? 2 : 1);
 }
 
 static struct record entry_at(const struct recent *recent, size_t offset)
@@ -17,16 +20,45 @@ static struct record entry_at(const struct recent *recent, size_t offset)
                              .end = load_little_endian(bytes + TIME_SIZE, TIME_SIZE),
                              .data = { bytes + LEVELS_AT, recent->state_size } };
 
+    if (recent->has_unknowns)
+        record.data.unknown = record.data.bytes + recent->state_size;
     record.type = record.end > record.start ? RECORD_GAP : RECORD_STATE;
     return record;
+}
+
+static void add_plane(struct recent *recent, const uint8_t *bytes, size_t size)
+{
+    uint8_t *plane =
+        memset(buffer_room(&recent->entries, recent->state_size), 0, recent->state_size);
+
+    if (bytes)
+        memcpy(plane, bytes, MIN(size, recent->state_size));
+    recent->entries.size += recent->state_size;
+}
+
+static void make_room_for_unknowns(struct recent *recent)
+{
+    struct buffer old = recent->entries;
+
+    recent->entries = (struct buffer){ 0 };
+    for (size_t at = recent->first; at < old.size; at += entry_size(recent)) {
+        buffer_add(&recent->entries, old.bytes + at, entry_size(recent));
+        add_plane(recent, NULL, 0);
+    }
+    recent->first = 0;
+    recent->has_unknowns = true;
+    buffer_free(&old);
 }
 
 void recent_add(struct recent *recent, const struct record *record)
 {
     struct buffer *entries = &recent->entries;
+    bool state = record->type == RECORD_STATE;
 
     if (record->type == RECORD_GAP && record->end == record->start)
         return;
+    if (state && record->data.unknown && !recent->has_unknowns)
+        make_room_for_unknowns(recent);
     if (entries->size - recent->first > recent->most_bytes)
         recent->first += entry_size(recent);
     if (recent->first > entries->size / 2) {
@@ -35,12 +67,9 @@ void recent_add(struct recent *recent, const struct record *record)
     }
     buffer_add_number(entries, record->start, TIME_SIZE);
     buffer_add_number(entries, record->end, TIME_SIZE);
-
-    uint8_t *levels = memset(buffer_room(entries, recent->state_size), 0, recent->state_size);
-
-    if (record->type == RECORD_STATE)
-        memcpy(levels, record->data.bytes, MIN(record->data.size, recent->state_size));
-    entries->size += recent->state_size;
+    add_plane(recent, state ? record->data.bytes : NULL, record->data.size);
+    if (recent->has_unknowns)
+        add_plane(recent, state ? record->data.unknown : NULL, record->data.size);
 }
 
 size_t recent_find(const struct recent *recent, uint64_t tick)

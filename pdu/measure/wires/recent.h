@@ -11,6 +11,7 @@ struct recent {
     size_t state_size;   /* in bytes */
     uint64_t most_bytes; /* beyond which the oldest are lost */
     struct buffer entries;
+    bool has_unknowns;
     size_t first; /* the offset of the oldest that is wanted */
 };
 

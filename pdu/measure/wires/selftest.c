@@ -92,32 +92,41 @@ static void check_state(struct test *test, const struct record *record)
     compare(test, record_line(record, 8), level(record->start, PATTERN_NOISE));
 }
 
-/* The same three functions as in the panel's displays below, the first one highest. */
+/* The panel's functions. In the last, a low `pulse` overrules the unknown. */
+#define GATE "noise ^ pulse"
+#define LATCH "latch(pulse, ack)"
+#define COMPARATOR "count < 100 & !noise"
+#define THREE_VALUED "unknown(tristate(high, noise) & pulse)"
+
+enum { PANEL_OUTPUTS = 4, PANEL_VALUES = 1 << PANEL_OUTPUTS };
+
+/* Their levels, the first one highest. */
 static unsigned panel_outputs(uint64_t tick)
 {
     bool latched = tick % 64 >= 1 && tick % 64 < tick / 64 % 32 + 3;
     bool noise = level(tick, PATTERN_NOISE);
+    bool pulse = level(tick, PATTERN_PULSE);
 
-    return (unsigned)(noise != level(tick, PATTERN_PULSE)) << 2 | (unsigned)latched << 1 |
-           (tick % 256 < 100 && !noise);
+    return (unsigned)(noise != pulse) << 3 | (unsigned)latched << 2 |
+           (unsigned)(tick % 256 < 100 && !noise) << 1 | (noise && pulse);
 }
 
 static void check_panel(struct test *test, const struct record *record)
 {
     bool counters = record->type == RECORD_COUNTS;
-    uint64_t expected[8] = { 0 };
+    uint64_t expected[PANEL_VALUES] = { 0 };
 
     for (uint64_t tick = 0; tick < TICKS; tick++)
-        for (unsigned i = 0; i < (counters ? 3 : 1); i++)
+        for (unsigned i = 0; i < (counters ? PANEL_OUTPUTS : 1); i++)
             if (counters || rises(tick, PATTERN_COUNT))
                 expected[counters ? i : panel_outputs(tick)] +=
-                    counters ? panel_outputs(tick) >> (2 - i) & 1 : 1;
-    for (size_t i = 0; i < (counters ? 3 : record->words.count); i++)
-        expected[counters ? i : record->words.values[i].value % 8] -=
+                    counters ? panel_outputs(tick) >> (PANEL_OUTPUTS - 1 - i) & 1 : 1;
+    for (size_t i = 0; i < (counters ? PANEL_OUTPUTS : record->words.count); i++)
+        expected[counters ? i : record->words.values[i].value % PANEL_VALUES] -=
             counters ? record->counts.lines[i].active : record->words.values[i].count;
     for (size_t i = 0; i < COUNT_OF(expected); i++)
         test->disagreements[!counters] += expected[i] != 0;
-    test->compared += counters ? 3 : 8;
+    test->compared += counters ? PANEL_OUTPUTS : PANEL_VALUES;
     test->wrong = MIN(test->disagreements[0], test->disagreements[1]);
 }
 
@@ -128,12 +137,12 @@ static const struct {
     const char *what;
 } benches[PARTS] = {
     [PART_LINK] = { .records = ECHOES, .what = "echoes, with no damaged frame" },
-    [PART_PANEL] = { { "activity 'noise ^ pulse' 'latch(pulse, ack)' 'count < 100 & !noise'",
-                       "wordmap '{noise ^ pulse, latch(pulse, ack), count < 100 & !noise}' --on "
+    [PART_PANEL] = { { "activity '" GATE "' '" LATCH "' '" COMPARATOR "' '" THREE_VALUED "'",
+                       "wordmap '{" GATE "," LATCH "," COMPARATOR "," THREE_VALUED "}' --on "
                        "count[0] --latch after" },
                      check_panel,
                      2,
-                     "gates, a comparator and a latch" },
+                     "gates, a comparator, a latch, unknowns" },
     [PART_COUNTERS] = { { "activity count[0] count[7] walk[0] pulse high noise --interval 4999us" },
                         check_counts,
                         5,

@@ -18,6 +18,8 @@ static bool take(void *context, const struct record *record, struct error *err)
 
         for (size_t i = 0; i < MIN(record->data.size, sizeof rise.lines); i++)
             rise.lines[i] = record->data.bytes[i];
+        if (record->data.unknown)
+            memcpy(rise.unknown, record->data.unknown, MIN(record->data.size, sizeof rise.unknown));
         if (wires->rises.count == wires->rises.capacity)
             ARRAY_RESERVE(wires->rises, wires->rises.count + 1);
         if (rise.watch)
@@ -25,8 +27,10 @@ static bool take(void *context, const struct record *record, struct error *err)
         return true;
     }
     if (record->type == RECORD_STATE && record->unit == WIRES_UNIT_SAMPLE) {
-        wires->has_sample = true;
-        wires->sample = column_value(&(struct column){ .width = wires->sample }, record);
+        struct column word = { .width = wires->sample_width };
+
+        wires->sample = (struct word_reading){ true, column_unknown(&word, record) != 0,
+                                               column_value(&word, record) };
         return true;
     }
     if (record->type == RECORD_STATUS)
@@ -231,8 +235,8 @@ static bool ask_for_sample(struct wires *wires, const node_list *word, uint64_t 
 {
     struct buffer *code = feed_code(wires->feed);
 
-    wires->has_sample = false;
-    wires->sample = word->count;
+    wires->sample = (struct word_reading){ 0 };
+    wires->sample_width = word->count;
     if (!wires_reach(wires, now, err))
         return false;
     if (wires->feed->status.cursor > now)
@@ -244,24 +248,26 @@ static bool ask_for_sample(struct wires *wires, const node_list *word, uint64_t 
 }
 
 bool wires_read(struct wires *wires, const node_list *word, size_t *sampled_at, uint64_t now,
-                uint64_t *value, bool *known, struct error *err)
+                struct word_reading *out, struct error *err)
 {
     bool at_rise = wires->last.tick == now;
 
-    *known = true;
-    *value = 0;
     if (at_rise && *sampled_at) {
-        for (size_t i = 0, line = *sampled_at - 1; i < word->count; i++, line++)
-            *value = *value << 1 | (wires->last.lines[line / 8] >> line % 8 & 1);
+        struct word_reading read = { .present = true };
+
+        for (size_t i = 0, line = *sampled_at - 1; i < word->count; i++, line++) {
+            read.value = read.value << 1 | (wires->last.lines[line / 8] >> line % 8 & 1);
+            read.unknown |= wires->last.unknown[line / 8] >> line % 8 & 1;
+        }
+        *out = read;
         return true;
     }
     if (!ask_for_sample(wires, word, now, err))
         return false;
-    *known = wires->has_sample;
-    *value = wires->sample;
+    *out = wires->sample;
 
     /* What is read at one rise will be read at the next. */
-    if (at_rise && *known && wires->sampled.count + word->count <= WIRES_SAMPLED) {
+    if (at_rise && out->present && wires->sampled.count + word->count <= WIRES_SAMPLED) {
         *sampled_at = wires->sampled.count + 1;
         for (size_t i = 0; i < word->count; i++)
             ARRAY_PUSH(wires->sampled, word->items[i]);

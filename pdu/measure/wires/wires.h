@@ -34,7 +34,14 @@ struct watch {
 struct rise {
     uint64_t tick;
     struct watch *watch;
-    uint8_t lines[WIRES_SAMPLED / 8];
+    uint8_t lines[WIRES_SAMPLED / 8], unknown[WIRES_SAMPLED / 8];
+};
+
+/* All zeros is what a gap gives. */
+struct word_reading {
+    bool present;
+    bool unknown; /* some bit is */
+    uint64_t value;
 };
 
 struct wires {
@@ -52,8 +59,8 @@ struct wires {
     size_t next;      /* the first of those that lies after now */
     uint64_t watched; /* all rises before this tick have been reported */
     struct rise last; /* that was passed */
-    bool has_sample;  /* `sample` is the answer to a question */
-    uint64_t sample;
+    size_t sample_width;
+    struct word_reading sample; /* the answer to a question */
 };
 
 /* The origin has ORIGIN_WIRES, and no measurements yet. It is borrowed. */
@@ -91,11 +98,11 @@ bool wires_end(struct wires *wires, uint64_t now, struct error *err);
 /* Settle before using it. */
 struct watch *wires_watch(struct wires *wires, uint16_t node, struct error *err);
 /*
- * A word's value, once settled. `*known` is false in a gap. `*sampled_at` is the caller's to keep
+ * A word's value, once settled. `*sampled_at` is the caller's to keep
  * with the word, and starts as 0.
  */
 bool wires_read(struct wires *wires, const node_list *word, size_t *sampled_at, uint64_t now,
-                uint64_t *value, bool *known, struct error *err);
+                struct word_reading *out, struct error *err);
 /* Hands on the states that the origin's measurements have seen up to `now`. */
 void wires_release_states(struct wires *wires, uint64_t now);
 

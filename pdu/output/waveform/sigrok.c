@@ -1,7 +1,7 @@
 /*
  * sigrok sessions. libzip pulls its data only when the archive is closed, so runs of equal samples
- * wait in a scratch file, and are spelt out as it asks. The format has no gaps: where there were
- * any, one more channel is high during them.
+ * wait in a scratch file, and are spelt out as it asks. The format has neither gaps nor unknown
+ * values: for each of the two that there was, one more channel is high during them.
  */
 #include <errno.h>
 #include <string.h>
@@ -18,14 +18,24 @@ enum {
     COMPRESSION = 3,
 };
 
+enum mark { MARK_GAP, MARK_UNKNOWN, MARKS };
+
+static const struct {
+    const char *channel, *what;
+} mark_table[MARKS] = {
+    [MARK_GAP] = { "(gap)", "gaps; during them all signals are low" },
+    [MARK_UNKNOWN] = { "(unknown)", "x or z; a signal is low while it is either" },
+};
+
 struct session {
     FILE *runs; /* each a count in base 128, and `stored` bytes */
     size_t lines, stored, sample_size;
-    uint8_t sample[ISA_LINES / 8 + 1]; /* the bit after the lines is high in a gap */
+    uint8_t sample[ISA_LINES / 8 + 1]; /* the bits after the lines are the marks */
     uint64_t samples, changes;
-    uint64_t repeats; /* while spelling out: of `sample`, in bytes */
-    size_t phase;     /* and the next byte of it */
-    bool has_gaps;
+    uint64_t repeats;       /* while spelling out: of `sample`, in bytes */
+    size_t phase;           /* and the next byte of it */
+    enum mark marks[MARKS]; /* as they first came */
+    size_t mark_count;
     zip_error_t failure;
 };
 
@@ -40,7 +50,7 @@ static bool begin(struct writer *writer, struct error *err)
                     "add --resample RATE, or write a .vcd",
                     writer->file.path, timebase_label(base, timebase_length(base, 1), 6).text);
     session->lines = waveform_lines(&writer->waveform);
-    session->stored = session->lines / 8 + 1;
+    session->stored = (session->lines + MARKS + 7) / 8;
     session->runs = output_file_scratch(&writer->file);
     return session->runs || output_file_fail(&writer->file, err);
 }
@@ -67,6 +77,22 @@ static bool end_run(struct writer *writer, uint64_t time, struct error *err)
     return !ferror_unlocked(session->runs) || output_file_fail(&writer->file, err);
 }
 
+static void set_line(struct session *session, size_t line)
+{
+    session->sample[line / 8] |= (uint8_t)(1U << line % 8);
+}
+
+static void set_mark(struct session *session, enum mark mark)
+{
+    size_t place = 0;
+
+    while (place < session->mark_count && session->marks[place] != mark)
+        place++;
+    if (place == session->mark_count)
+        session->marks[session->mark_count++] = mark;
+    set_line(session, session->lines + place);
+}
+
 /* A word's least significant bit comes first, which is how sigrok's decoders want a bus. */
 static bool change(struct writer *writer, uint64_t time, const struct record *state,
                    struct error *err)
@@ -76,14 +102,16 @@ static bool change(struct writer *writer, uint64_t time, const struct record *st
     if (!end_run(writer, time, err))
         return false;
     session->changes++;
-    session->has_gaps |= !state;
     memset(session->sample, 0, session->stored);
-    session->sample[session->lines / 8] = (uint8_t)(!state << session->lines % 8);
+    if (!state)
+        set_mark(session, MARK_GAP);
     for (size_t i = 0; state && i < writer->waveform.column_count; i++) {
         const struct column *column = &writer->waveform.columns[i];
 
         FOR_EACH_BIT (bit, column_value(column, state))
-            session->sample[(column->first + bit) / 8] |= (uint8_t)(1 << (column->first + bit) % 8);
+            set_line(session, column->first + bit);
+        if (column_unknown(column, state))
+            set_mark(session, MARK_UNKNOWN);
     }
     return true;
 }
@@ -182,13 +210,14 @@ static void add_metadata(struct buffer *out, const struct writer *writer)
     struct ratio tick = waveform->timebase.tick;
 
     buffer_printf(out, "[global]\n\n[device 1]\ncapturefile=logic-1\ntotal probes=%zu\n",
-                  session->lines + session->has_gaps);
+                  session->lines + session->mark_count);
     if (!waveform->timebase.cycles)
         buffer_printf(out, "samplerate=%" PRIu64 " Hz\n", tick.den / tick.num);
     for (size_t i = 0; i < waveform->column_count; i++)
         add_probes(out, &waveform->columns[i]);
-    if (session->has_gaps)
-        buffer_printf(out, "probe%zu=(gap)\n", session->lines + 1);
+    for (size_t i = 0; i < session->mark_count; i++)
+        buffer_printf(out, "probe%zu=%s\n", session->lines + 1 + i,
+                      mark_table[session->marks[i]].channel);
     buffer_printf(out, "unitsize=%zu\n", session->sample_size);
 }
 
@@ -231,10 +260,10 @@ static bool finish(struct writer *writer, uint64_t length, struct error *err)
         return false;
     if (fflush(session->runs) != 0)
         return output_file_fail(&writer->file, err);
-    if (session->has_gaps)
-        notes_say(writer->notes, "a .sr file cannot hold gaps; during them all signals are low, "
-                                 "and the added channel \"(gap)\" is high");
-    session->sample_size = (session->lines + session->has_gaps + 7) / 8;
+    for (size_t i = 0; i < session->mark_count; i++)
+        notes_say(writer->notes, "a .sr file cannot hold %s, and the added channel \"%s\" is high",
+                  mark_table[session->marks[i]].what, mark_table[session->marks[i]].channel);
+    session->sample_size = (session->lines + session->mark_count + 7) / 8;
     add_metadata(&metadata, writer);
 
     bool ok = pack(writer, &metadata, err);

@@ -15,14 +15,18 @@ enum {
     ROUNDED_UNITS = 100 /* at least that many to a tick, where times are rounded */
 };
 
+struct bits {
+    uint64_t high, unknown;
+};
+
 struct vcd {
-    unsigned scale;     /* the unit is 10^-scale s */
-    struct ratio step;  /* units in a tick */
-    uint64_t offset;    /* the time that the start is written as */
-    uint64_t stamped;   /* the last time written, or TICK_NEVER */
-    bool off;           /* in a gap */
-    uint64_t *values;   /* by column */
-    struct buffer text; /* not yet written */
+    unsigned scale;      /* the unit is 10^-scale s */
+    struct ratio step;   /* units in a tick */
+    uint64_t offset;     /* the time that the start is written as */
+    uint64_t stamped;    /* the last time written, or TICK_NEVER */
+    bool off;            /* in a gap */
+    struct bits *values; /* by column */
+    struct buffer text;  /* not yet written */
 };
 
 static uint64_t per_second(unsigned scale)
@@ -161,7 +165,7 @@ static bool begin(struct writer *writer, struct error *err)
     *vcd = (struct vcd){ .scale = base->cycles ? CYCLE_SCALE : choose_scale(base),
                          .step = { 1, 1 },
                          .stamped = TICK_NEVER,
-                         .values = memory_new(waveform->column_count, sizeof(uint64_t)) };
+                         .values = memory_new(waveform->column_count, sizeof(struct bits)) };
     if (!base->cycles && !ratio_multiply(base->tick, RATIO(per_second(vcd->scale), 1), &vcd->step))
         return refuse_time(writer, err);
 
@@ -197,11 +201,12 @@ static bool stamp(struct writer *writer, uint64_t ticks, struct error *err)
 static void add_value(struct vcd *vcd, const struct column *column, size_t number)
 {
     struct buffer *out = &vcd->text;
+    struct bits value = vcd->values[number];
 
     if (column->width > 1)
         buffer_add(out, "b", 1);
     for (size_t bit = column->width; bit-- > 0;)
-        buffer_add(out, vcd->off ? "x" : &"01"[vcd->values[number] >> bit & 1], 1);
+        buffer_add(out, value.unknown >> bit & 1 ? "x" : &"01"[value.high >> bit & 1], 1);
     if (column->width > 1)
         buffer_add(out, " ", 1);
     add_code(out, number);
@@ -224,11 +229,15 @@ static bool change(struct writer *writer, uint64_t time, const struct record *st
     if (section)
         buffer_printf(&vcd->text, "%s\n", section);
     for (size_t i = 0; i < waveform->column_count; i++) {
-        uint64_t before = vcd->values[i];
+        const struct column *column = &waveform->columns[i];
+        struct bits before = vcd->values[i];
+        struct bits now = { 0, UINT64_MAX };
 
-        vcd->values[i] = state ? column_value(&waveform->columns[i], state) : 0;
-        if (section || vcd->values[i] != before)
-            add_value(vcd, &waveform->columns[i], i);
+        if (state)
+            now = (struct bits){ column_value(column, state), column_unknown(column, state) };
+        vcd->values[i] = now;
+        if (section || now.high != before.high || now.unknown != before.unknown)
+            add_value(vcd, column, i);
     }
     if (section)
         buffer_add_text(&vcd->text, "$end\n");

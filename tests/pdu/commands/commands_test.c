@@ -53,12 +53,12 @@ TEST(activity_gives_time_and_pulses)
 {
     assert_contains(pdu("activity bus.vcd | tr -s ' '"), "req 40.00% 40 \u00b5s 3\n");
     assert_string_equal(pdu("--format=csv activity bus.vcd 'r*' 'req & !ack'"),
-                        "type,display,signal,unit,start,length,covered,active,duty,pulses\n"
-                        "activity,1,req,s,0,0.0001,0.0001,4e-05,0.4,3\n"
-                        "activity,1,req & !ack,s,0,0.0001,0.0001,1e-05,0.1,3\n");
+                        "type,display,signal,unit,start,length,covered,active,duty,pulses,unknown\n"
+                        "activity,1,req,s,0,0.0001,0.0001,4e-05,0.4,3,0\n"
+                        "activity,1,req & !ack,s,0,0.0001,0.0001,1e-05,0.1,3,0\n");
     assert_contains(pdu("activity bus.vcd ack --format json"),
                     "{\"type\":\"activity\",\"display\":1,\"signal\":\"ack\"," INTERVAL
-                    "\"active\":3e-05,\"duty\":0.3,\"pulses\":3}\n");
+                    "\"active\":3e-05,\"duty\":0.3,\"pulses\":3,\"unknown\":0}\n");
 }
 
 TEST(history_gives_intervals_and_picks_its_own)
@@ -66,8 +66,8 @@ TEST(history_gives_intervals_and_picks_its_own)
     assert_contains(pdu("history bus.vcd req --interval 50us | tr -s ' '"),
                     "min 20.0% mean 40.0% max 60.0%");
     assert_contains(pdu("history bus.vcd req --interval 60us --format csv"),
-                    "\nactivity,1,req,s,0,6e-05,6e-05,3e-05,0.5,2\n"
-                    "activity,1,req,s,6e-05,4e-05,4e-05,1e-05,0.25,1\n");
+                    "\nactivity,1,req,s,0,6e-05,6e-05,3e-05,0.5,2,0\n"
+                    "activity,1,req,s,6e-05,4e-05,4e-05,1e-05,0.25,1,0\n");
     assert_string_equal(pdu("history bus.vcd req --format json | grep -c '\"length\":2e-06'"),
                         "50\n");
 }
@@ -129,9 +129,9 @@ TEST(state_reads_the_lines_at_each_trigger)
 TEST(sampling_clocks_change_the_time_base)
 {
     assert_contains(pdu("activity bus.vcd 'addr[3]' --clock req --format csv"),
-                    "addr[3],cycles,0,3,3,1,0.3333333333333333,1\n");
+                    "addr[3],cycles,0,3,3,1,0.3333333333333333,1,0\n");
     assert_contains(pdu("activity bus.vcd req --resample 50kHz --format csv"),
-                    "req,s,0,0.0001,0.0001,4e-05,0.4,1\n");
+                    "req,s,0,0.0001,0.0001,4e-05,0.4,1,0\n");
 }
 
 TEST(names_stay_text_in_every_format)

@@ -23,14 +23,15 @@ TEST(a_sample_has_65536_probes_and_4096_are_measured_at_once)
     assert_string_equal(accepted("pdu activity x.bin --raw 4096 --format csv | grep -c ^activity"),
                         "4096\n");
     assert_contains(refused("pdu activity x.bin --raw 4097"), "limit of 4,096 signals");
-    assert_contains(accepted("pdu activity x.bin D65528 --raw 65536 --format csv"), ",2,2,2,1,0\n");
+    assert_contains(accepted("pdu activity x.bin D65528 --raw 65536 --format csv"),
+                    ",2,2,2,1,0,0\n");
     assert_contains(refused("pdu activity x.bin D0 --raw 65537"), "from 1 to 65536");
 }
 
 TEST(a_dump_may_hold_more_signals_than_are_measured)
 {
     accepted("vcd \"$(seq 50000 | sed 's/.*/$var wire 1 c& s& $end/')\" 1c49999");
-    assert_contains(accepted("pdu activity x.vcd s49999 --format csv"), "s49999,s,0,1,1,1,1,0\n");
+    assert_contains(accepted("pdu activity x.vcd s49999 --format csv"), "s49999,s,0,1,1,1,1,0,0\n");
     assert_contains(refused("pdu activity x.vcd"), "pick them with a pattern");
 }
 
@@ -40,7 +41,7 @@ TEST(a_word_has_64_bits)
     assert_contains(accepted("pdu wordmap x.vcd 'w[63:0]' --format csv"),
                     "0xffffffffffffffff,1,1\n");
     assert_contains(accepted("pdu activity x.vcd 'w[64:1] > 0xfffffffffffffffe' --format csv"),
-                    ",s,0,1,1,1,1,0\n");
+                    ",s,0,1,1,1,1,0,0\n");
     assert_contains(refused("pdu wordmap x.vcd w"), "more than the 64 bits");
 }
 
@@ -48,7 +49,7 @@ TEST(a_name_has_4096_bytes)
 {
     assert_contains(accepted("vcd \"\\$var wire 1 ! $(copies 4096 n) \\$end\" 1!; "
                              "pdu activity x.vcd $(copies 4096 n) --format csv"),
-                    "nnn,s,0,1,1,1,1,0\n");
+                    "nnn,s,0,1,1,1,1,0,0\n");
     assert_contains(refused("vcd \"\\$var wire 1 ! $(copies 4097 n) \\$end\"; pdu probes x.vcd"),
                     "x.vcd:1: this name is over the limit of 4096 bytes");
     assert_contains(refused("vcd \"$(copies 9999 '$scope module m $end ')\"; pdu probes x.vcd"),
@@ -60,7 +61,7 @@ TEST(a_token_has_a_mebibyte_and_so_has_a_vector_as_many_bits)
 {
     assert_contains(accepted("vcd '$var wire 1048576 ! w $end' \"b$(copies 1048576 1) !\"; "
                              "pdu activity x.vcd 'w[1048575]' --format csv"),
-                    ",s,0,1,1,1,1,0\n");
+                    ",s,0,1,1,1,1,0,0\n");
     assert_contains(refused("vcd '$var wire 1048577 ! w $end'; pdu probes x.vcd"), "to 1048576");
     assert_contains(refused("{ echo '$comment'; yes | tr -d '\\n'; } | pdu probes -"),
                     "standard input:2: a word is over the limit of 1 MiB");
@@ -148,7 +149,7 @@ TEST(picoseconds_last_213_days)
 {
     assert_contains(accepted("{ echo 'Time [s],a'; seq -f %ge-3,0 0 99999; echo 18403200,1; } "
                              ">x.csv; pdu activity x.csv --format csv"),
-                    "a,s,0,18403200,18403200,0,0,1\n");
+                    "a,s,0,18403200,18403200,0,0,1,0\n");
     assert_contains(refused("echo 18489600,0 >>x.csv; pdu activity x.csv"),
                     "x.csv:100003: 18489600 is too long after the start");
 }

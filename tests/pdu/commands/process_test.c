@@ -45,7 +45,7 @@ TEST(ctrl_c_prints_what_a_pipe_has_given)
 
     kill(run.dcu, SIGINT); /* a terminal signals both */
     assert_int_equal(shell_finish(run.pdu, SIGINT), 0);
-    assert_contains(shell_run(0, "cat out").out, "D0,s,1,0.5,0.5,0.25,0.5,1\n");
+    assert_contains(shell_run(0, "cat out").out, "D0,s,1,0.5,0.5,0.25,0.5,1,0\n");
     await_end(run.dcu);
     close(run.fifo);
 }

@@ -42,8 +42,11 @@ static inline void hand_on(struct table *table, uint32_t lanes, uint64_t line)
 
         undone |= table->moved[lane] & again & differ;
         table->moved[lane] = (table->moved[lane] & again) | differ;
-        if (differ)
-            chunk_writer_set(out, lane, table->shown[lane] = table->levels[lane]);
+        table->shown[lane] = table->levels[lane];
+        if (differ && lane < table->head.columns.lanes)
+            chunk_writer_set(out, lane, table->levels[lane]);
+        else if (differ)
+            chunk_writer_set_twin(out, lane - table->head.columns.lanes, lane, table->levels[lane]);
     }
     if (undone && out->now > 0)
         tell_once(table, &table->told_of_pulse, line,

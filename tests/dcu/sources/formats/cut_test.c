@@ -70,7 +70,7 @@ TEST(a_file_that_shrinks_while_it_is_read_is_cut_short)
         "{ pdu activity x.bin D0 --raw 8 --rate 1MHz --interval 200us --format csv; echo $?; } |\n"
         "{ read -r line; truncate -s 32000000 x.bin; tail -n 2; }");
 
-    assert_string_equal(result.out, "activity,1,D0,s,31.9998,0.0002,0.0002,0,0,0\n2\n");
+    assert_string_equal(result.out, "activity,1,D0,s,31.9998,0.0002,0.0002,0,0,0,0\n2\n");
     assert_contains(result.err, "after 32,000,000 of its 64,000,000 bytes");
 }
 

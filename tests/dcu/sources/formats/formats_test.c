@@ -41,14 +41,13 @@ TEST(the_range_is_that_of_the_whole_file)
 
 TEST(the_reals_of_a_vcd_take_a_threshold)
 {
-    CHECK_CAPTURES(
-        { REALS REAL_CHANGES, "--threshold v=1.5", "top.v,s,0,6,6,1,1 ", "top.v for 1 s" },
-        { NULL, "", NULL, "(\"top.v\" from -0.5 to 3.3)" },
-        { REALS "$var wire 1 a a $end $dumpvars 1a $end #1 r1 ! #2 r2 !", "", "top.a,s,0,2,2,2,0 ",
-          "(\"top.v\" from 1 to 2)" },
-        { NULL, "top.v", NULL, "--threshold" },
-        { NULL, "top.a --threshold 1 --time-unit ms", "top.a,s,0,2,2,2,0 ",
-          "--time-unit is not used" });
+    CHECK_CAPTURES({ REALS REAL_CHANGES, "--threshold v=1.5", "top.v,s,0,6,5,1,1 ", NULL },
+                   { NULL, "", NULL, "(\"top.v\" from -0.5 to 3.3)" },
+                   { REALS "$var wire 1 a a $end $dumpvars 1a $end #1 r1 ! #2 r2 !", "",
+                     "top.a,s,0,2,2,2,0 ", "(\"top.v\" from 1 to 2)" },
+                   { NULL, "top.v", NULL, "--threshold" },
+                   { NULL, "top.a --threshold 1 --time-unit ms", "top.a,s,0,2,2,2,0 ",
+                     "--time-unit is not used" });
 }
 
 TEST(a_shared_dcu_takes_hints_when_it_is_started)
@@ -62,7 +61,7 @@ TEST(a_shared_dcu_takes_hints_when_it_is_started)
     struct shell_result result =
         shell_run(0, "pdu activity dcu:link v --for 20ms --threshold 3 --format csv");
 
-    assert_contains(result.out, ",0.02,0.02,0.02,1,0\n");
+    assert_contains(result.out, ",0.02,0.02,0.02,1,0,0\n");
     assert_contains(result.err,
                     "--threshold is not used: a shared DCU takes it when it is started");
     shell_finish(server, SIGTERM);
@@ -130,8 +129,7 @@ TEST(a_saleae_folder_is_one_capture)
     BINARY("x/analog_2.bin", "44d888ffff", 0, 1, 0, 1, 1, 4, 0, 0, 0, 3);
     CHECK_CAPTURES(
         { NULL, "--threshold 1",
-          "Channel 2,s,0,4,4,2,0 Channel 10,s,0,4,4,2,1 Channel 2 analog,s,0,4,4,1,1 ",
-          "Channel 2 for 1 s" },
+          "Channel 2,s,0,4,3,2,0 Channel 10,s,0,4,4,2,1 Channel 2 analog,s,0,4,4,1,1 ", NULL },
         { NULL, "'Channel 10'", "Channel 10,s,0,4,4,2,1 ", "\"Channel 2 analog\" from 0 to 3" });
     shell_run(0, "rm -r x");
 }
@@ -198,8 +196,9 @@ TEST(a_line_whose_first_edge_comes_late_is_found_in_a_file_and_named_for_a_pipe)
     CHECK_CAPTURES({ NULL, "b", "b,s,0,10000,10000,9999,1 ", NULL });
     assert_contains(shell_run(0, "cat x | pdu activity - --for 3h").err,
                     "give --columns 'b=logic'");
-    assert_contains(shell_run(0, "cat x | pdu activity - b --for 3h --columns b=logic").err,
-                    "b for 9999 s");
+    assert_contains(
+        shell_run(0, "cat x | pdu activity - b --for 3h --columns b=logic --format csv").out,
+        ",1.000000001,1e-09,9.99999999e-10,1,9998.999999999\n");
 }
 
 TEST(fst_is_read_through_fst2vcd)
@@ -211,8 +210,10 @@ TEST(fst_is_read_through_fst2vcd)
         return;
     CHECK_CAPTURES({ NULL, "", NULL, "fst2vcd cannot read it" });
     shell_run(0, "pdu activity $ROOT/examples/interrupts.vcd --format csv >truth || exit 1\n"
+                 "# vcd2fst drops the values that share a line with $dumpvars\n"
+                 "sed '/^.dumpvars/s/ /\\n/g' $ROOT/examples/interrupts.vcd >lines.vcd\n"
                  "for packing in '' -c; do\n"
-                 "  vcd2fst $packing $ROOT/examples/interrupts.vcd x >/dev/null &&\n"
+                 "  vcd2fst $packing lines.vcd x >/dev/null &&\n"
                  "  pdu activity x --format csv | diff - truth >&2 &&\n"
                  "  cat x | pdu activity - --for 1h --format csv | diff - truth >&2 || exit 1\n"
                  "done");

@@ -61,7 +61,7 @@ TEST(version_1_has_one_member_and_spaces_in_its_keys)
           "[device 1]\r\ncapturefile = logic-1\r\nunitsize = 1\r\ntotal probes = 8\r\n"
           "samplerate = 2 mHz\r\nprobe1 = a\r\nprobe2 = b c\r\n",
           "logic-1", "0131");
-    expect("", "a,s,0,2e-06,2e-06,1.5e-06,0.75,1\nb c,s,0,2e-06,2e-06,5e-07,0.25,1\n", "");
+    expect("", "a,s,0,2e-06,2e-06,1.5e-06,0.75,1,0\nb c,s,0,2e-06,2e-06,5e-07,0.25,1,0\n", "");
 }
 
 TEST(version_2_is_read_in_numeric_order_whatever_the_zips)
@@ -69,36 +69,37 @@ TEST(version_2_is_read_in_numeric_order_whatever_the_zips)
     WRITE("2\n", PLAIN, "logic-1-10", "1", "logic-1-2", "0", "logic-1-1", "0", "logic-1-9", "1",
           "logic-1-8", "1", "logic-1-7", "1", "logic-1-6", "1", "logic-1-5", "0", "logic-1-4", "",
           "logic-1-3", "00", "analog-1-9-1", "1111");
-    expect("", "a,s,0,10,10,5,0.5,1\n", "");
+    expect("", "a,s,0,10,10,5,0.5,1,0\n", "");
 }
 
 TEST(samples_may_have_five_bytes_and_straddle_members)
 {
     WRITE("2", DEVICE "samplerate=1\nunitsize=5\nprobe1=a\nprobe34=b\n", "logic-1-1", "1000010",
           "logic-1-2", "002000020000211");
-    expect("", "a,s,0,4,4,2,0.5,0\nb,s,0,4,4,3,0.75,1\n", "cut short: its last 2 bytes");
+    expect("", "a,s,0,4,4,2,0.5,0,0\nb,s,0,4,4,3,0.75,1,0\n", "cut short: its last 2 bytes");
 }
 
 TEST(probes_may_be_skipped_repeated_or_beyond_the_sample)
 {
     WRITE("2", PLAIN "probe2=\nprobe3=a\nprobe4=\\sx\\\\\nprobe9=far\n", "logic-1-1", "04");
-    expect("", "a,s,0,2,2,0,0,0\na#2,s,0,2,2,1,0.5,1\n x\\,s,0,2,2,0,0,0\n", "names 1 more probes");
+    expect("", "a,s,0,2,2,0,0,0,0\na#2,s,0,2,2,1,0.5,1,0\n x\\,s,0,2,2,0,0,0,0\n",
+           "names 1 more probes");
 }
 
 TEST(without_a_rate_time_counts_in_cycles_unless_one_is_given)
 {
     WRITE("2", DEVICE "samplerate=0 Hz\nunitsize=1\nprobe1=a\n", "logic-1-1", "01");
-    expect("", "a,cycles,0,2,2,1,0.5,1\n", "states no sample rate");
-    expect("--rate 2Hz", "a,s,0,1,1,0.5,0.5,1\n", "");
+    expect("", "a,cycles,0,2,2,1,0.5,1,0\n", "states no sample rate");
+    expect("--rate 2Hz", "a,s,0,1,1,0.5,0.5,1,0\n", "");
     WRITE("2", PLAIN, "logic-1-1", "01");
-    expect("--rate 2Hz", "a,s,0,2,2,1,0.5,1\n", "so --rate is not used");
+    expect("--rate 2Hz", "a,s,0,2,2,1,0.5,1,0\n", "so --rate is not used");
 }
 
 TEST(only_the_first_of_several_devices_is_read)
 {
     WRITE("2", PLAIN "[device 2]\ncapturefile=logic-2\nprobe1=b\n", "logic-1-1", "01", "logic-2-1",
           "111");
-    expect("", "a,s,0,2,2,1,0.5,1\n", "only the first is read");
+    expect("", "a,s,0,2,2,1,0.5,1,0\n", "only the first is read");
 }
 
 /* As floats, "AAAA" is 12.08, "AAA@" is 3.02 and "AAA?" is 0.755. */
@@ -106,9 +107,10 @@ TEST(analog_channels_join_the_logic_through_a_threshold)
 {
     WRITE("2", PLAIN "analog2=v\nanalog3=w\n", "logic-1-1", "01", "logic-1-2", "10", "analog-1-2-2",
           "A@AAAAAAA@", "analog-1-2-1", "AAA?AA", "analog-1-3-1", "AAA?AAA?AAA?AAAA");
-    expect("--threshold 3,w=13", "a,s,0,4,4,2,0.5,1\nv,s,0,4,4,3,0.75,1\nw,s,0,4,4,0,0,0\n", "");
-    expect("v --threshold 3 --hysteresis 1", "v,s,0,4,4,2,0.5,1\n", "");
-    expect("", "a,s,0,4,4,2,0.5,1\n",
+    expect("--threshold 3,w=13", "a,s,0,4,4,2,0.5,1,0\nv,s,0,4,4,3,0.75,1,0\nw,s,0,4,4,0,0,0,0\n",
+           "");
+    expect("v --threshold 3 --hysteresis 1", "v,s,0,4,4,2,0.5,1,0\n", "");
+    expect("", "a,s,0,4,4,2,0.5,1,0\n",
            "(\"v\" from 0.7549 to 12.08, \"w\" from 0.7549 to 12.08) are not measured without "
            "--threshold");
     assert_contains(shell_run(2, "pdu activity x.sr v").err, "--threshold");
@@ -119,7 +121,7 @@ TEST(analog_channels_join_the_logic_through_a_threshold)
     WRITE("2", "[device 1]\nsamplerate=1 Hz\nanalog1=v\n", "analog-1-1-1",
           "\xcd\xcc\xcc\x3d"
           "AAAA");
-    expect("--threshold 100mV", "v,s,0,2,2,1,0.5,1\n", "");
+    expect("--threshold 100mV", "v,s,0,2,2,1,0.5,1,0\n", "");
     expect_refusal(
         "(\"v\" from 0.1 to 12.08); say above which they are high, as in --threshold 6.1");
 }
@@ -162,9 +164,9 @@ TEST(a_long_member_is_streamed_from_a_file_or_a_pipe)
     for (size_t i = 0; i + 1 < sizeof samples; i++)
         samples[i] = i % 3 == 1 ? '1' : '0';
     WRITE("2", PLAIN, "logic-1-1", samples);
-    expect("", "a,s,0,3000000,3000000,1000000,0.3333333333333333,1000000\n", "");
+    expect("", "a,s,0,3000000,3000000,1000000,0.3333333333333333,1000000,0\n", "");
     assert_contains(shell_run(0, "cat x.sr | pdu activity - --for 1e7s --format csv").out,
-                    "a,s,0,3000000,3000000,1000000,0.3333333333333333,1000000\n");
+                    "a,s,0,3000000,3000000,1000000,0.3333333333333333,1000000,0\n");
     assert_contains(shell_run(2, "cat x.sr | TMPDIR=nowhere pdu activity -").err,
                     "cannot spool it in nowhere");
 }
@@ -215,10 +217,10 @@ TEST(damage_to_any_byte_gives_the_right_result_or_a_message)
 
             refused += result.status == 2;
             assert_contains(result.status == 2 ? result.err : result.out,
-                            result.status == 2 ? "x.sr" : "a,s,0,32,32,16,0.5,1\n");
+                            result.status == 2 ? "x.sr" : "a,s,0,32,32,16,0.5,1,0\n");
         }
         shell_write("x.sr", bytes, size - 30);
-        expect("", "a,s,0,32,32,16,0.5,1\n", "x.sr is cut short");
+        expect("", "a,s,0,32,32,16,0.5,1,0\n", "x.sr is cut short");
     }
     assert_true(refused > 20);
 }
@@ -232,10 +234,10 @@ TEST(a_session_that_is_cut_short_is_measured_as_far_as_it_goes)
 
     write_session(ZIP_CM_STORE, "2", NULL, members);
     shell_run(0, "truncate -s $(($(grep -abo 0001110000 x.sr | cut -d: -f1) + 5)) x.sr");
-    expect("", "a,s,0,9,9,4,0.4444444444444444,2\n", "x.sr is cut short");
+    expect("", "a,s,0,9,9,4,0.4444444444444444,2,0\n", "x.sr is cut short");
     assert_contains(shell_run(2, "pdu probes x.sr").out, "9 s long");
     shell_run(0, "truncate -s -20 x.sr");
-    expect("", "a,s,0,4,4,2,0.5,1\n", "x.sr is cut short");
+    expect("", "a,s,0,4,4,2,0.5,1,0\n", "x.sr is cut short");
     shell_run(0, "truncate -s 50 x.sr");
     expect_refusal("is cut short: its \"metadata\" is lost");
 

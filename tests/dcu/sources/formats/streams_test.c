@@ -9,7 +9,7 @@
 #include "tests/support/captures.h"
 #include "tests/support/test.h"
 
-#define WHOLE "a,s,0,100000,100000,50000,0.5,50000\n"
+#define WHOLE "a,s,0,100000,100000,50000,0.5,50000,0\n"
 
 static int set_up(void **state)
 {
@@ -38,8 +38,8 @@ TEST(raw_samples_have_their_least_significant_bit_first)
     struct shell_result result =
         shell_run(2, "pdu activity x.bin D0 D7 D11 --raw 12 --rate 1Hz --format csv");
 
-    assert_contains(result.out, "D0,s,0,4,4,2,0.5,1\nactivity,1,D7,s,0,4,4,0,0,0\n"
-                                "activity,1,D11,s,0,4,4,2,0.5,1\n");
+    assert_contains(result.out, "D0,s,0,4,4,2,0.5,1,0\nactivity,1,D7,s,0,4,4,0,0,0,0\n"
+                                "activity,1,D11,s,0,4,4,2,0.5,1,0\n");
     assert_contains(result.err, "cut short");
     assert_contains(shell_run(2, "pdu activity x.bin D12 --raw 12").err, "no signal \"D12\"");
     assert_contains(shell_run(2, "pdu activity x.bin --raw 80").err, "less than one sample");
@@ -80,7 +80,7 @@ TEST(a_line_of_sigrok_cli_may_be_split_between_reads)
     close(fd);
     assert_int_equal(shell_finish(process, 0), 0);
     assert_string_equal(shell_run(0, "sed 1d split.csv").out,
-                        "activity,1,D0,s,0,1,1,0.25,0.25,1\n");
+                        "activity,1,D0,s,0,1,1,0.25,0.25,1,0\n");
 }
 
 TEST(gzip_may_have_several_members_and_padding)
@@ -146,7 +146,8 @@ TEST(a_fifo_is_measured_as_it_arrives)
     pour(fd, "0 0!\n");
     close(fd);
     assert_int_equal(shell_finish(process, 0), 0);
-    assert_string_equal(shell_run(0, "sed 1,2d live.csv").out, "activity,1,a,s,10,10,10,10,1,0\n");
+    assert_string_equal(shell_run(0, "sed 1,2d live.csv").out,
+                        "activity,1,a,s,10,10,10,10,1,0,0\n");
 }
 
 TEST(for_and_count_end_a_run_whose_pipe_stays_open)
@@ -155,13 +156,13 @@ TEST(for_and_count_end_a_run_whose_pipe_stays_open)
 
     pour(fd, "0011");
     assert_contains(shell_run(0, "pdu activity open --raw 1 --for 4 --format csv").out,
-                    "D0,cycles,0,4,4,2,0.5,1\n");
+                    "D0,cycles,0,4,4,2,0.5,1,0\n");
     pour(fd, "0001");
     assert_contains(shell_run(0, "pdu state open --raw 1 --trigger D0 --format csv").out,
                     "state,1,cycles,3,1\n");
     close(fd);
     assert_contains(shell_run(0, "pdu activity /dev/zero --raw 1 --for 1e6 --format csv").out,
-                    "D0,cycles,0,1000000,1000000,0,0,0\n");
+                    "D0,cycles,0,1000000,1000000,0,0,0,0\n");
 }
 
 /* As under cron or systemd. With --continuous, sigrok-cli would take that for a key, and stop. */

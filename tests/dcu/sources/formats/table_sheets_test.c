@@ -108,7 +108,7 @@ TEST(levels_and_words)
         SAME(HEAD "0,0\n1.5,0\n1.5,1\n4,1\n4,0\n10,0\n"),
         NOTED(HEAD BODY "10,1\n10,0\n", "x:7: a pulse starts and ends at one time"),
         NOTED("time (ms),a,b\n0,0,1\n1.5,1,\n3,,0\n4,0,\n10,,1\n", "x:3: an empty cell"),
-        NOTED(HEAD "0,NaN\n1.5,1\n4,z\n10,0\n", "a for 7.5 ms"),
+        { HEAD "0,NaN\n1.5,1\n4,z\n10,0\n", "a", "a,s,0,0.01,0.0025,0.0025,0 ", NULL },
         { HEAD "0,0x10\n1.5,0x1F\n4,0x0\n10,0x0\n", "'a == 31'", PULSE("a == 31"), NULL },
         { HEAD "0,10\n1.5,1E5\n4,FF\n10,0\n", "'a == 0x1e5'", PULSE("a == 0x1e5"), NULL },
         { HEAD "0,0b001\n1.5,0b1x0\n4,0b000\n10,0b000\n", "'a[2]'", PULSE("a[2]"), NULL },

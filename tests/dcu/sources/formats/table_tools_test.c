@@ -26,7 +26,7 @@ TEST(saleae_logic_and_kingst)
           LISTED("Data == 0x12", "0"), NULL },
         { "Sample, a\n0, 0\n1, 1\n3, 0\n", "--rate 1kHz", SAMPLED("a", "0"), NULL },
         { "Time [s],a\n0,0\n1,1\n2,X\n4,1\n5,0\n6,X\n", "", "a,s,0,6,4,2,1 ", "no data" },
-        { "Time [s],a,b\n0,0,X\n1,1,X\n2,1,1\n4,0,0\n", "b", "b,s,0,4,4,2,1 ", "b for 2 s" },
+        { "Time [s],a,b\n0,0,X\n1,1,X\n2,1,1\n4,0,0\n", "b", "b,s,0,4,2,2,0 ", NULL },
         { "Trigger [s],Time [s],a\n-0.002,0,0.1\n-0.001,0.001,3.2\n0.001,0.003,0.1\n",
           "--threshold 1", LISTED("a", "0"), "the time is read from \"Time [s]\"" },
         { "Time[s], Data[Bin]\n0.0, 0b  0000  0000\n0.001, 0b  0001  0010\n0.003, 0b  0000  0000\n",

@@ -57,7 +57,7 @@ TEST(every_spelling_of_one_pulse_measures_the_same)
     };
 
     for (size_t i = 0; i < COUNT_OF(spellings); i++)
-        expect(spellings[i], "a,s,0,8,8,4,0.5,1\n", "");
+        expect(spellings[i], "a,s,0,8,8,4,0.5,1,0\n", "");
 }
 
 TEST(utf16_of_either_order_is_read_from_files_pipes_and_gzip)
@@ -76,18 +76,18 @@ TEST(utf16_of_either_order_is_read_from_files_pipes_and_gzip)
                      "{ m le; gzip <be | m -; dd bs=3 status=none <be | m -; } | uniq -c")
             .out;
 
-    assert_contains(out, " 3 activity,1,\u00b5\U0001f600,s,0,20000,20000,10000,0.5,10000\n");
+    assert_contains(out, " 3 activity,1,\u00b5\U0001f600,s,0,20000,20000,10000,0.5,10000,0\n");
 }
 
 TEST(time_runs_from_the_first_timestamp_to_the_last)
 {
-    expect(HEAD "#100 1! #104 0! #108 1!", "a,s,100,8,8,4,0.5,1\n", "");
-    expect(HEAD "#-4 0! #0 1! #4", "a,s,-4,8,8,4,0.5,1\n", "");
-    expect("$timezero -10 $end " HEAD "#0 0! #4 1! #8", "a,s,-10,8,8,4,0.5,1\n", "");
-    expect(HEAD "#5 1!", "a,s,5,0,0,0,,0\n", "");
+    expect(HEAD "#100 1! #104 0! #108 1!", "a,s,100,8,8,4,0.5,1,0\n", "");
+    expect(HEAD "#-4 0! #0 1! #4", "a,s,-4,8,8,4,0.5,1,0\n", "");
+    expect("$timezero -10 $end " HEAD "#0 0! #4 1! #8", "a,s,-10,8,8,4,0.5,1,0\n", "");
+    expect(HEAD "#5 1!", "a,s,5,0,0,0,,0,0\n", "");
     expect("$timescale 244 ns $end $var wire 1 ! a $end #0 1! #10",
-           "a,s,0,2.44e-06,2.44e-06,2.44e-06,1,0\n", "");
-    expect("$var wire 1 ! a $end #0 0! #10", "a,s,0,1e-08,1e-08,0,0,0\n", "so 1 ns is taken");
+           "a,s,0,2.44e-06,2.44e-06,2.44e-06,1,0,0\n", "");
+    expect("$var wire 1 ! a $end #0 0! #10", "a,s,0,1e-08,1e-08,0,0,0,0\n", "so 1 ns is taken");
 }
 
 TEST(idle_time_costs_nothing_even_past_63_bits)
@@ -97,7 +97,7 @@ TEST(idle_time_costs_nothing_even_past_63_bits)
                                 "#9000000000000000000 1! #18000000000000000000\n",
                                 "activity x.vcd 'filter(a, 4500s)'")
                             .out,
-                        "\"filter(a, 4500s)\",s,0,18000,18000,4500,0.25,1\n");
+                        "\"filter(a, 4500s)\",s,0,18000,18000,4500,0.25,1,0\n");
 }
 
 TEST(scopes_ranges_and_repeats_make_the_names)
@@ -124,22 +124,22 @@ TEST(vectors_are_padded_and_may_be_wide_or_in_pieces)
                 "state x.vcd 'w[69:62]' 'w[3:0]' u 'u[4]' p --trigger t")
             .out,
         "s,1,0x16,0x5,0x1,1,0x2\n");
-    expect(HEAD "#0 b10 ! #1", "a,s,0,1,1,0,0,0\n", "x.vcd:4: a value is wider than its variable");
+    expect(HEAD "#0 b10 ! #1", "a,s,0,1,1,0,0,0,0\n",
+           "x.vcd:4: a value is wider than its variable");
 }
 
-TEST(unknown_values_are_low_and_noted)
+TEST(every_other_value_and_none_yet_are_unknown)
 {
-    expect(HEAD "#0 #1 x! #2 Z! #3 u! #4 W! #5 -! #6 1! #8", "a,s,0,8,8,2,0.25,1\n",
-           "counted as low: a for 6 s\n");
+    expect(HEAD "#0 #1 x! #2 Z! #3 u! #4 W! #5 -! #6 1! #8", "a,s,0,8,2,2,1,0,6\n", "");
     assert_contains(
-        measure(0, SCALE "$var wire 4 v v $end #0 bx1 v #3 b1 v #4", "wordmap x.vcd v").err,
-        "3 bits of v for 3 s");
+        measure(0, SCALE "$var wire 4 v v $end #0 bx1 v #3 b1 v #4", "activity x.vcd").out,
+        "v[1],s,0,4,1,0,0,0,3\nv[0],s,0,4,4,4,1,0,0\n");
 }
 
 TEST(an_event_is_high_for_one_tick)
 {
     expect(SCALE "$var event 1 ! a $end #0 $dumpvars 1! $end #2 1! #5 1! #8",
-           "a,s,0,8,8,2,0.25,2\n", "");
+           "a,s,0,8,8,2,0.25,2,0\n", "");
 }
 
 /* As fst2vcd writes them: $dumpon is empty, and the values that it restates follow. */
@@ -147,42 +147,42 @@ TEST(an_event_that_is_only_restated_does_not_fire)
 {
     expect(SCALE "$var event 1 ! a $end #0 $dumpvars 1! $end #1 1! #2 $dumpoff $end\n"
                  "#4 $dumpon $end 1! #5 $dumpoff $end #6 $dumpon $end 1! 1! #8 1! #10",
-           "a,s,0,10,7,3,0.42857142857142855,2\n", "no data");
+           "a,s,0,10,7,3,0.42857142857142855,2,0\n", "no data");
     expect(SCALE "$var event 1 ! a $end #0 $dumpvars $end #2 $dumpall $end 1! #4\n",
-           "a,s,0,4,4,1,0.25,1\n", "");
+           "a,s,0,4,4,1,0.25,1,0\n", "");
 }
 
 TEST(a_dump_that_reached_its_limit_is_cut_short)
 {
     expect(HEAD
            "#0 0! #4 1! #8\n$comment Dump file limit (20000000000000 bytes) exceeded. $end\n#99\n",
-           "a,s,0,8,8,4,0.5,1\n", "cut short at line 5 by the simulation's $dumplimit");
-    expect(HEAD "#0 0! #4 1! $comment rate limit reached $end #8", "a,s,0,8,8,4,0.5,1\n", "");
+           "a,s,0,8,8,4,0.5,1,0\n", "cut short at line 5 by the simulation's $dumplimit");
+    expect(HEAD "#0 0! #4 1! $comment rate limit reached $end #8", "a,s,0,8,8,4,0.5,1,0\n", "");
 }
 
 TEST(zeros_in_place_of_the_end_are_a_cut)
 {
     shell_run(0, "{ printf '" HEAD "#0 0! #4 1! #8\n#1'; head -c 400000 /dev/zero; } >x.vcd");
-    expect(NULL, "a,s,0,8,8,4,0.5,1\n", "cut short at line 5");
+    expect(NULL, "a,s,0,8,8,4,0.5,1,0\n", "cut short at line 5");
     assert_contains(shell_run(2, "echo 6 >>x.vcd; pdu activity x.vcd").err, "a zero byte stands");
 }
 
 TEST(fractions_of_the_timescale_make_the_tick_finer)
 {
-    expect(HEAD "#0 0! #3.2 1! #4.85 0! #8", "a,s,0,8,8,1.65,0.20625,1\n", "");
+    expect(HEAD "#0 0! #3.2 1! #4.85 0! #8", "a,s,0,8,8,1.65,0.20625,1,0\n", "");
     assert_contains(shell_run(0, "pdu probes x.vcd").out, "10 ms");
     expect("$timezero 2 $end " SCALE "$var wire 1 ! a $end #0.5 0! #3.3000000000000003 1! #4.5",
-           "a,s,2.5,4,4,1.2,0.3,1\n", "");
+           "a,s,2.5,4,4,1.2,0.3,1,0\n", "");
     expect("$timescale 100 as $end $var wire 1 ! a $end #0 0! #30 1! #40",
-           "a,s,0,4e-15,4e-15,1e-15,0.25,1\n", "");
+           "a,s,0,4e-15,4e-15,1e-15,0.25,1,0\n", "");
     shell_run(0, "{ printf '" HEAD
                  "#0 0! #0.5\n'; seq 99999 | sed 's/^/#/'; echo '#99999.875 1! #100000'; } >x.vcd");
-    expect(NULL, "a,s,0,100000,100000,0.125,1.25e-06,1\n", "");
+    expect(NULL, "a,s,0,100000,100000,0.125,1.25e-06,1,0\n", "");
     assert_contains(shell_run(2, "sed -i 's/#0.5//' x.vcd; pdu activity x.vcd").err,
                     "x.vcd:100004: #99999.875 is finer than the timestamps at the start, which set "
                     "the tick; give --rate 1000 ");
     assert_string_equal(measure(0, NULL, "activity x.vcd --rate 1000").out,
-                        "a,s,0,100000,100000,0.125,1.25e-06,1\n");
+                        "a,s,0,100000,100000,0.125,1.25e-06,1,0\n");
 }
 
 TEST(only_strings_that_are_true_or_false_are_wires)
@@ -190,7 +190,7 @@ TEST(only_strings_that_are_true_or_false_are_wires)
     expect(SCALE "$var string 0 s state $end $var string 0 b done $end $var wire 1 sb clk $end\n"
                  "$var string 0 b alias $end $var string 0 m mixed $end $enddefinitions $end\n"
                  "#0 sidle s sfalse b b0 sb strue m #2 strue b smaybe m 1sb #8",
-           "done,s,0,8,8,6,0.75,1\nclk,s,0,8,8,6,0.75,1\nalias,s,0,8,8,6,0.75,1\n", "");
+           "done,s,0,8,8,6,0.75,1,0\nclk,s,0,8,8,6,0.75,1,0\nalias,s,0,8,8,6,0.75,1,0\n", "");
     assert_contains(shell_run(2, "pdu activity x.vcd state").err, "a string, not a wire");
 }
 
@@ -203,7 +203,7 @@ TEST(pymtls_vectors_are_the_same_in_both_loops)
 
 TEST(dumpoff_makes_a_gap_whose_ends_are_no_edges)
 {
-    expect(HEAD "#0 0! #2 $dumpoff x! $end #6 $dumpon 1! $end #8", "a,s,0,8,4,2,0.5,0\n",
+    expect(HEAD "#0 0! #2 $dumpoff x! $end #6 $dumpon 1! $end #8", "a,s,0,8,4,2,0.5,0,0\n",
            "no data for 4 s from 2 s ($dumpoff)");
 
     const char *json = shell_run(0, "pdu activity x.vcd --interval 2s --format json").out;
@@ -220,13 +220,13 @@ TEST(a_file_that_is_cut_short_is_measured_as_far_as_it_goes)
 
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
         shell_run(0, "printf %%s '" HEAD "#0 0! #10 1! #20\n%s' >x.vcd", ends[i]);
-        expect(NULL, "a,s,0,20,20,10,0.5,1\n", "x.vcd is cut short at line 5");
+        expect(NULL, "a,s,0,20,20,10,0.5,1,0\n", "x.vcd is cut short at line 5");
     }
 }
 
 TEST(a_code_that_may_have_been_cut_off_sets_nothing)
 {
-    expect(SCALE "$var wire 1 ! a $end $var real 1 !! v $end #0 0! #8 1!", "a,s,0,8,8,0,0,0\n",
+    expect(SCALE "$var wire 1 ! a $end $var real 1 !! v $end #0 0! #8 1!", "a,s,0,8,8,0,0,0,0\n",
            "cut short");
 }
 
@@ -265,7 +265,7 @@ TEST(damage_far_into_a_file_has_its_line_and_keeps_the_intervals_before)
     struct shell_result result = measure(2, NULL, "activity x.vcd --interval 60000s");
 
     assert_contains(result.err, "x.vcd:200004: time runs backwards");
-    assert_string_equal(result.out, "a,s,0,60000,60000,60000,1,0\n");
+    assert_string_equal(result.out, "a,s,0,60000,60000,60000,1,0,0\n");
 }
 
 TEST(random_damage_gives_a_result_or_a_message)
@@ -309,7 +309,7 @@ int main(void)
         cmocka_unit_test(idle_time_costs_nothing_even_past_63_bits),
         cmocka_unit_test(scopes_ranges_and_repeats_make_the_names),
         cmocka_unit_test(vectors_are_padded_and_may_be_wide_or_in_pieces),
-        cmocka_unit_test(unknown_values_are_low_and_noted),
+        cmocka_unit_test(every_other_value_and_none_yet_are_unknown),
         cmocka_unit_test(an_event_is_high_for_one_tick),
         cmocka_unit_test(an_event_that_is_only_restated_does_not_fire),
         cmocka_unit_test(a_dump_that_reached_its_limit_is_cut_short),

@@ -143,6 +143,7 @@ bool runner_open(struct runner *runner, const struct invocation *call, const cha
         .interval = call->display_options[DISPLAY_INTERVAL],
         .arguments = &runner->arguments,
         .replica = given[OPTION_REPLICA],
+        .gates = call->gates,
         .restricted = given[OPTION_RESTRICTED] != NULL,
         .interactive = interactive,
     };

@@ -50,30 +50,6 @@ BUILTIN(alert)
     return say(call, call->runtime->now);
 }
 
-BUILTIN(expect)
-{
-    struct runtime *runtime = call->runtime;
-    struct faults faults = { 0 };
-    struct buffer text = { 0 };
-
-    if (call->args[0].type != TYPE_TRUTH)
-        return machine_refuse_condition(call->args[0], call->err);
-    runtime->has_expected = true;
-    if (call->args[0].truth)
-        return true;
-
-    bool ok = show_arguments(call, 1, &text);
-
-    faults_add(&faults, *call->place, "failed at %s%s%s",
-               timebase_moment(&runtime->info->timebase, runtime->now).text, text.size ? ": " : "",
-               buffer_text(&text));
-    runtime->settings.host.report(runtime->settings.host.context, &faults, true);
-    runtime->exit_status = MAX(runtime->exit_status, 1);
-    faults_clear(&faults);
-    buffer_free(&text);
-    return ok;
-}
-
 BUILTIN(exit)
 {
     i128 status = 0;

@@ -67,6 +67,7 @@ void runtime_free(struct runtime *runtime)
     measuring_free(runtime->measuring);
     intervals_free(runtime->intervals);
     last_interval_free(&runtime->last_interval);
+    expects_free(&runtime->expects);
     program_free(&runtime->program);
     signals_free(runtime->signals);
     library_free(runtime->library);
@@ -211,8 +212,10 @@ static bool compile(struct runtime *runtime, struct syntax *tree, const struct l
 
     if (!origin_sync(runtime->origin, &err))
         return faults_add_plain(faults, &err);
-    if (ok)
+    if (ok) {
+        expects_collect(runtime, tree);
         schedule_enter(runtime->schedule, emitter_emit(&runtime->program, tree));
+    }
     return ok;
 }
 
@@ -340,14 +343,9 @@ void runtime_end_pause(struct runtime *runtime)
 bool runtime_finish(struct runtime *runtime, struct error *err)
 {
     struct error later;
-    struct place waiting = runtime->left_waiting;
     bool ok = !runtime->wires || wires_end(runtime->wires, runtime->now, err);
 
-    if (waiting.script && (runtime->program.traits & TRAIT_EXPECTS) && !runtime->has_expected)
-        notes_say(runtime->settings.host.notes,
-                  "%s:%zu: the source has ended here, and no expect was reached; to fail then, put "
-                  "one in finally",
-                  waiting.script->name, place_line(waiting));
+    expects_conclude(runtime);
     if (runtime->snapshots)
         ok &= snapshots_finish(runtime, ok ? err : &later);
     if (runtime->headless)

@@ -38,6 +38,7 @@ struct runtime_settings {
     struct recorder_settings diskette; /* with a path, it records from the start */
     const char *replica;               /* the name under which it shares a lease, on a fleet */
     struct metrics *metrics;           /* gets the signals that it counts; may be NULL */
+    struct gates *gates; /* gets each expect, which then sets no exit status; may be NULL */
     bool restricted;
     bool interactive; /* pieces are entered one by one; an error ends only the piece */
     bool follows;     /* between pieces, time passes for a file too, as it does for a live source */

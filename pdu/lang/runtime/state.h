@@ -1,6 +1,7 @@
 /* What the files of pdu/lang/ share of a runtime. */
 #pragma once
 
+#include "pdu/lang/runtime/expects.h"
 #include "pdu/lang/runtime/last_interval.h"
 #include "pdu/lang/runtime/runtime.h"
 #include "pdu/lang/vm/machine.h"
@@ -68,7 +69,8 @@ struct runtime {
     uint64_t fingerprint; /* of the text and the settings, which replicas must share */
     bool deposed;         /* another replica has taken over */
     int exit_status;
-    bool has_expected, told_of_late;
+    struct expects expects;
+    bool told_of_late;
     struct place left_waiting; /* by the end of the source; or without a script, nowhere */
 };
 

@@ -12,8 +12,7 @@ enum trait {
     TRAIT_INTERVALS = 1 << 4, /* it needs intervals to close */
     TRAIT_DISPLAYS = 1 << 5,  /* it needs the displays measured */
     TRAIT_SNAPSHOT = 1 << 6,
-    TRAIT_MEASURES = 1 << 12, /* it is a kind of measurement's function */
-    TRAIT_EXPECTS = 1 << 11,
+    TRAIT_MEASURES = 1 << 11, /* it is a kind of measurement's function */
     TRAIT_REMOTE = 1 << 10, /* a fleet's nodes have the wires that it needs */
     /* These say how a built-in is written. */
     TRAIT_FORM = 1 << 7,   /* as a statement, and not as a call */
@@ -102,7 +101,7 @@ BUILTIN(real_function); BUILTIN(rounding);
 BUILTIN(len); BUILTIN(append); BUILTIN(remove); BUILTIN(format); BUILTIN(split); BUILTIN(join);
 BUILTIN(spelled);
 /* builtins_host.c */
-BUILTIN(print); BUILTIN(echo); BUILTIN(alert); BUILTIN(expect); BUILTIN(exit); BUILTIN(args);
+BUILTIN(print); BUILTIN(echo); BUILTIN(alert); BUILTIN(exit); BUILTIN(args);
 BUILTIN(input); BUILTIN(read_file); BUILTIN(write_file); BUILTIN(frame); BUILTIN(order);
 BUILTIN(trigger); BUILTIN(record);
 /* builtins_wires.c */
@@ -110,8 +109,8 @@ BUILTIN(now); BUILTIN(lost); BUILTIN(wait); BUILTIN(wait_any); BUILTIN(sleep); B
 BUILTIN(signal); BUILTIN(panel_function); BUILTIN(interval); BUILTIN(set);
 /* builtins_probes.c */
 BUILTIN(call); BUILTIN(set_level);
-/* builtins_counts.c, builtins_exec.c, measuring.c and snapshots.c */
-BUILTIN(counted); BUILTIN(exec); BUILTIN(measure); BUILTIN(snapshot);
+/* builtins_counts.c, builtins_exec.c, measuring.c, snapshots.c and expects.c */
+BUILTIN(counted); BUILTIN(exec); BUILTIN(measure); BUILTIN(snapshot); BUILTIN(expect);
 /* builtins_aggregates.c and remote.c */
 BUILTIN(size); BUILTIN(names); BUILTIN(intersection); BUILTIN(call_group);
 /* clang-format on */

@@ -160,4 +160,5 @@ wait !high
 expect false
 #> first
 #> second
-#! t.mp:3: the source has ended here, and no expect was reached
+#! t.mp:4: this expect was never reached, as the source ended in line 3
+#= 2

@@ -1,29 +1,8 @@
-/* pdu report and pdu compare. A damaged diskette is told of as far as it goes, and is a fault. */
+/* pdu report. A damaged diskette is told of as far as it goes, and is a fault. */
 #include "pdu/report/report.h"
 
 #include "pdu/commands/command.h"
 #include "pdu/os/output_file.h"
-#include "pdu/report/compare.h"
-
-struct reading {
-    struct origin *origin;
-    struct report *report;
-};
-
-/* Free the reading in either case. */
-static bool read_diskette(const struct invocation *call, size_t argument, struct reading *out,
-                          struct error *err)
-{
-    out->origin = command_open(call, call->arguments.items[argument], NULL, ORIGIN_SEEKS, err);
-    out->report = out->origin ? report_new(out->origin, err) : NULL;
-    return out->report != NULL;
-}
-
-static void reading_free(struct reading *reading)
-{
-    report_free(reading->report);
-    origin_close(reading->origin);
-}
 
 /* A set of volumes has no file of its own name, and one would hide it. */
 static bool open_page(struct output_file *file, const char *path, bool force, struct error *err)
@@ -58,39 +37,18 @@ static bool print_report(const struct report *report, struct error *err)
 static enum verdict run_report(const struct invocation *call, struct error *err)
 {
     const char *page = call->options[OPTION_HTML];
-    struct reading reading = { 0 };
     struct output_file file = { 0 };
-    bool ok = (!page || open_page(&file, page, call->options[OPTION_FORCE] != NULL, err)) &&
-              read_diskette(call, 1, &reading, err) &&
-              (page ? save_page(reading.report, &file, err) : print_report(reading.report, err)) &&
-              origin_check_whole(reading.origin, err);
+    bool ok = !page || open_page(&file, page, call->options[OPTION_FORCE] != NULL, err);
+    struct origin *origin =
+        ok ? command_open(call, call->arguments.items[1], NULL, ORIGIN_SEEKS, err) : NULL;
+    struct report *report = origin ? report_new(origin, err) : NULL;
 
+    ok = report && (page ? save_page(report, &file, err) : print_report(report, err)) &&
+         origin_check_whole(origin, err);
     output_file_free(&file);
-    reading_free(&reading);
+    report_free(report);
+    origin_close(origin);
     return ok ? VERDICT_DONE : VERDICT_FAULT;
-}
-
-static enum verdict run_compare(const struct invocation *call, struct error *err)
-{
-    const char *given = call->options[OPTION_TOLERANCE];
-    double tolerance = COMPARE_UNJUDGED;
-    struct reading a = { 0 };
-    struct reading b = { 0 };
-    struct buffer text = { 0 };
-    size_t beyond = 0;
-    bool ok = (!given || compare_parse_tolerance(given, &tolerance, err) ||
-               FAIL_AT(err, "--tolerance")) &&
-              read_diskette(call, 1, &a, err) && read_diskette(call, 2, &b, err) &&
-              compare_reports(a.report, b.report, tolerance, &text, &beyond, err) &&
-              command_print(&text, err) == VERDICT_DONE && origin_check_whole(a.origin, err) &&
-              origin_check_whole(b.origin, err);
-
-    buffer_free(&text);
-    reading_free(&a);
-    reading_free(&b);
-    if (!ok)
-        return VERDICT_FAULT;
-    return beyond > 0 ? VERDICT_TEST_FAILED : VERDICT_DONE;
 }
 
 const struct command report_command = {
@@ -102,15 +60,4 @@ const struct command report_command = {
     .most = 1,
     .groups = GROUP_REPORT,
     .run = run_report,
-};
-
-const struct command compare_command = {
-    .name = "compare",
-    .synopsis = "A B [--tolerance PERCENT]",
-    .summary = "two diskettes side by side; status 1 if they differ by more than that",
-    .example = "pdu compare before.dsk after.dsk --tolerance 5%",
-    .least = 2,
-    .most = 2,
-    .groups = GROUP_COMPARE,
-    .run = run_compare,
 };

@@ -1,155 +1,256 @@
 #include "pdu/report/compare.h"
 
 #include <math.h>
-#include <string.h>
 
-#include "frames/widgets/chart.h"
-#include "pdu/output/messages.h"
-#include "pdu/report/table.h"
-
-/* So that rounding does not push a change of just the tolerance beyond it. */
+/* So that rounding does not push a change of just the limit beyond it. */
 #define ROUNDING 1e-12
 
-enum quantity { DUTY, RATE, VALUE, MEAN, MEDIAN, P99, QUANTITIES };
+enum { UNTESTED_NAMED = 3 };
 
-static const char *const quantity_names[QUANTITIES] = { "duty", "pulses", "value",
-                                                        "mean", "p50",    "p99" };
+void comparison_free(struct comparison *comparison)
+{
+    run_totals_free(&comparison->a.totals);
+    run_totals_free(&comparison->b.totals);
+    limits_free(&comparison->limits);
+    free(comparison->changes.items);
+}
 
-struct comparison {
-    const struct report *a, *b;
-    double tolerance;
-    struct table table;
-    size_t shared, beyond;
+static const struct quantity *quantity_of(const struct total *total, const struct field *field)
+{
+    static const struct quantity none = { .value = (double)NAN };
+
+    return total ? &total->quantities[field - total->type->fields] : &none;
+}
+
+/* A count is never null for want of anything to count. */
+static bool is_unrecorded(const struct total *total, const struct field *field)
+{
+    return total && total->covered > 0 && field->type == FIELD_COUNT &&
+           isnan(quantity_of(total, field)->value);
+}
+
+/* Counts of 0 do not show that anything was measured, as a duty or a duration does. */
+static bool has_measured(const struct total *total)
+{
+    for (const struct field *field = total ? total->type->fields : NULL; field && field->name;
+         field++)
+        if (field->compared && field->type != FIELD_COUNT &&
+            !isnan(quantity_of(total, field)->value))
+            return true;
+    return false;
+}
+
+static void add_changes(struct comparison *comparison, const struct total *a, const struct total *b)
+{
+    const struct total *total = a ? a : b;
+
+    for (const struct field *field = total->type->fields; field->name; field++) {
+        bool wanted = field->compared;
+
+        for (size_t i = 0; i < comparison->limits.count; i++)
+            wanted |= limit_is_about(&comparison->limits.items[i], total, field);
+        if (wanted)
+            ARRAY_PUSH(comparison->changes,
+                       { a, b, field, quantity_of(a, field)->value, quantity_of(b, field)->value,
+                         .unrecorded = is_unrecorded(a, field) || is_unrecorded(b, field) });
+    }
+}
+
+static void list_changes(struct comparison *comparison)
+{
+    const struct run_totals *a = &comparison->a.totals;
+    const struct run_totals *b = &comparison->b.totals;
+
+    for (size_t i = 0; i < a->list.count; i++)
+        add_changes(comparison, a->list.items[i], run_totals_find(b, a->list.items[i]));
+    for (size_t i = 0; i < b->list.count; i++)
+        if (!run_totals_find(a, b->list.items[i]))
+            add_changes(comparison, NULL, b->list.items[i]);
+}
+
+/* One limit, on its way through the changes. */
+struct trial {
+    struct comparison *comparison;
+    const struct limit *limit;
+    struct gate *gate;
+    size_t tested, failed, untested;
+    const struct total *last_untested;
+    const struct change *worst;
+    double excess;            /* of the worst, as a share */
+    const struct change *brief; /* the first whose signal the second run has measured too briefly */
 };
 
-bool compare_parse_tolerance(const char *text, double *out, struct error *err)
+/* On its own side, a limit takes the place of the tolerance. */
+static bool is_overruled(const struct trial *trial, const struct change *change, bool rises)
 {
-    const char *rest = text;
-    struct ratio percent;
+    const limit_list *limits = &trial->comparison->limits;
 
-    if (!units_scan_decimal(&rest, &percent) ||
-        (strcmp(rest, "%") != 0 && (*rest || percent.num != 0)))
-        return FAIL(err, "\"%.60s\" is not a percentage; write one such as 5%%", text);
-    *out = ratio_scale(percent, 1, 100);
+    for (size_t i = 0; !trial->limit->field && i < limits->count; i++)
+        if (limits->items[i].field && limits->items[i].on_rise == rises &&
+            limit_is_about(&limits->items[i], change_total(change), change->field))
+            return true;
+    return false;
+}
+
+static void note_untested(struct trial *trial, const struct change *change, const char *reason)
+{
+    const struct total *total = change_total(change);
+
+    if (total != trial->last_untested && trial->untested++ < UNTESTED_NAMED)
+        gate_find(trial->gate, GATE_UNTESTED, "%.200s was not tested for %.300s: %s",
+                  trial->limit->name, total->name, reason);
+    trial->last_untested = total;
+}
+
+static double time_of(const struct compared_run *run, uint64_t ticks)
+{
+    return timebase_length(&run->totals.info.timebase, ticks);
+}
+
+static bool is_too_brief(const struct comparison *comparison, uint64_t a, uint64_t b)
+{
+    return 2 * time_of(&comparison->b, b) < time_of(&comparison->a, a);
+}
+
+/* What is in only one run is beyond any limit, and the least telling of the failures. */
+static bool try_change(struct trial *trial, struct change *change, struct error *err)
+{
+    const struct limit *limit = trial->limit;
+    bool shared = !isnan(change->from) && !isnan(change->to);
+    bool rises = change->to > change->from;
+    double distance = fabs(change->to - change->from);
+    double allowed = 0;
+
+    if (change->unrecorded || (isnan(change->from) && isnan(change->to))) {
+        if (limit->field && change->unrecorded)
+            note_untested(trial, change, "a diskette is too old to hold that; record it again");
+        else if (limit->field || (!has_measured(change->a) && !has_measured(change->b)))
+            note_untested(trial, change, "neither run had anything to measure there");
+        return true;
+    }
+    if (!limit_allowance(limit, change->field, &trial->comparison->a.totals.info.timebase,
+                         change->from, &allowed, err))
+        return FAIL_AT(err, "%.100s", limit->name);
+    trial->tested++;
+    if (shared && !trial->brief &&
+        is_too_brief(trial->comparison, change->a->covered, change->b->covered))
+        trial->brief = change;
+    if (shared && (distance <= allowed + ROUNDING * fabs(change->from) ||
+                   !(rises ? limit->on_rise : limit->on_fall) || is_overruled(trial, change, rises)))
+        return true;
+
+    double excess = !shared ? 0 : change->from == 0 ? 1 : distance / fabs(change->from);
+
+    change->beyond = true;
+    if (trial->failed++ == 0 || excess > trial->excess) {
+        trial->worst = change;
+        trial->excess = excess;
+    }
     return true;
 }
 
-/* NAN where the run does not have it. */
-static double value_of(const struct report *report, const char *name, enum quantity quantity)
+static void tell_of_worst(const struct trial *trial, struct gates *gates)
 {
-    const struct timebase *base = &report->contents->info.timebase;
-    const struct series *series = quantity < MEAN ? report_find_series(report, name) : NULL;
-    const struct timing *timing = quantity < MEAN ? NULL : report_find_timing(report, name);
+    const struct compared_run *run = &trial->comparison->b;
+    const struct timebase *base = &run->totals.info.timebase;
+    const struct change *worst = trial->worst;
+    const struct quantity *quantity = quantity_of(worst->b, worst->field);
+    const struct occurrence *when = worst->to < worst->from ? &quantity->low : &quantity->high;
 
-    if (series && series->covered > 0 && series->sensor == (quantity == VALUE))
-        return quantity == DUTY ? series_duty(series) : series_rate(series, base);
-    if (!timing || timing->total.count == 0)
-        return (double)NAN;
-    if (quantity == MEAN)
-        return timing_mean(timing, base);
-    return timebase_length(base, spectrum_percentile(&timing->total, quantity == P99 ? 990 : 500));
+    gate_find(trial->gate, GATE_FAILED,
+              "%.200s failed for %zu of %zu; the worst is %s of %.300s, from %s to %s%s (%s)%s%s",
+              trial->limit->name, trial->failed, trial->tested, worst->field->name,
+              change_total(worst)->name, change_value_label(worst, base, worst->from).text,
+              when->unfinished ? "at least " : "", change_value_label(worst, base, worst->to).text,
+              change_label(worst).text, when->pinpointed ? ", " : "",
+              when->pinpointed ? occurrence_text(when, base).text : "");
+    if (when->pinpointed)
+        gates_show(gates, trial->gate,
+                   &(struct evidence){ run->path, &run->totals.info, run->recorded,
+                                       &worst->b->signals, when->time, when->filed });
 }
 
-static struct label value_label(const struct timebase *base, enum quantity quantity, double value)
+static void tell_of_brevity(const struct trial *trial, const char *what, uint64_t a, uint64_t b)
 {
-    if (isnan(value))
-        return label_printf("-");
-    if (quantity == VALUE)
-        return terminal_label(chart_real(value, 4));
-    if (quantity == DUTY)
-        return label_printf("%.4g%%", 100 * value);
-    return quantity == RATE ? report_rate(base, value)
-                            : terminal_label(timebase_label(base, value, 4));
+    const struct comparison *comparison = trial->comparison;
+    const struct timebase *base = &comparison->a.totals.info.timebase;
+
+    gate_find(trial->gate, GATE_FAILED,
+              "%.200s failed: %.200s has %s of %.300s, which is under half of the %s of %.200s",
+              trial->limit->name, comparison->b.path,
+              timebase_label(base, time_of(&comparison->b, b), 4).text, what,
+              timebase_label(base, time_of(&comparison->a, a), 4).text, comparison->a.path);
 }
 
-static struct label change_label(double a, double b)
+static bool try_limit(struct trial *trial, struct gates *gates, struct error *err)
 {
-    if (isnan(a) || isnan(b))
-        return label_printf("only in %s", isnan(a) ? "B" : "A");
-    if (a == b || a == 0)
-        return label_printf("%s", a == b ? "none" : "from 0");
-    return label_printf("%+.2f%%", 100 * (b - a) / fabs(a));
-}
+    struct comparison *comparison = trial->comparison;
+    uint64_t a = comparison->a.totals.covered;
+    uint64_t b = comparison->b.totals.covered;
 
-static void add_row(struct comparison *comparison, const char *name, enum quantity quantity)
-{
-    const struct timebase *base = &comparison->a->contents->info.timebase;
-    double a = value_of(comparison->a, name, quantity);
-    double b = value_of(comparison->b, name, quantity);
-    bool shared = !isnan(a) && !isnan(b);
-    bool beyond = comparison->tolerance >= 0 &&
-                  (!shared || fabs(b - a) > (comparison->tolerance + ROUNDING) * fabs(a));
+    for (size_t i = 0; i < comparison->changes.count; i++) {
+        struct change *change = &comparison->changes.items[i];
 
-    if (isnan(a) && isnan(b))
-        return;
-    comparison->shared += shared;
-    comparison->beyond += beyond;
-    table_add(&comparison->table, name);
-    table_add(&comparison->table, quantity_names[quantity]);
-    table_add(&comparison->table, value_label(base, quantity, a).text);
-    table_add(&comparison->table, value_label(base, quantity, b).text);
-    table_add(&comparison->table, change_label(a, b).text);
-    table_add(&comparison->table, beyond ? "BEYOND" : "");
-}
-
-/* Adds what `report` has, but for what `done`, which may be NULL, has too. */
-static void add_rows(struct comparison *comparison, const struct report *report,
-                     const struct report *done)
-{
-    for (size_t i = 0; i < report->series.count; i++) {
-        const char *name = report->series.items[i]->name;
-
-        if (!done || !report_find_series(done, name))
-            for (enum quantity quantity = DUTY; quantity < MEAN; quantity++)
-                add_row(comparison, name, quantity);
+        if (limit_is_about(trial->limit, change_total(change), change->field) &&
+            !try_change(trial, change, err))
+            return false;
     }
-    for (size_t i = 0; i < report->timings.count; i++) {
-        const char *name = report->timings.items[i]->name;
+    if (trial->untested > UNTESTED_NAMED)
+        gate_find(trial->gate, GATE_UNTESTED, "%.200s was not tested for %zu more",
+                  trial->limit->name, trial->untested - UNTESTED_NAMED);
+    if (trial->tested + trial->untested == 0)
+        gate_find(trial->gate, GATE_UNTESTED,
+                  "%.200s was not tested: neither run measures that; record it, or put its "
+                  "display in the library",
+                  trial->limit->name);
+    if (is_too_brief(comparison, a, b))
+        tell_of_brevity(trial, "measured time", a, b);
+    else if (trial->brief)
+        tell_of_brevity(trial, trial->brief->a->name, trial->brief->a->covered,
+                        trial->brief->b->covered);
+    if (trial->worst)
+        tell_of_worst(trial, gates);
+    return true;
+}
 
-        if (!done || !report_find_timing(done, name))
-            for (enum quantity quantity = MEAN; quantity < QUANTITIES; quantity++)
-                add_row(comparison, name, quantity);
+static bool has_anything_in_common(const struct comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->changes.count; i++) {
+        const struct change *change = &comparison->changes.items[i];
+
+        if (!isnan(change->from) && !isnan(change->to) &&
+            (has_measured(change->a) || has_measured(change->b)))
+            return true;
     }
+    return false;
 }
 
-static void add_run(struct table *table, const char *letter, const struct report *report)
+bool comparison_judge(struct comparison *comparison, struct gates *gates, struct error *err)
 {
-    table_add(table, letter);
-    table_add(table, report->contents->path);
-    table_add(table, report->contents->source);
-    table_add(table, report_length(&report->contents->info.timebase, report->covered).text);
-}
+    const struct compared_run *a = &comparison->a;
+    const struct compared_run *b = &comparison->b;
 
-bool compare_reports(const struct report *a, const struct report *b, double tolerance,
-                     struct buffer *out, size_t *beyond, struct error *err)
-{
-    if (a->contents->info.timebase.cycles != b->contents->info.timebase.cycles)
+    if (a->totals.info.timebase.cycles != b->totals.info.timebase.cycles)
         return FAIL(err,
-                    "one of %s and %s counts in cycles, the other in seconds; record both alike",
-                    a->contents->path, b->contents->path);
+                    "one of %s and %s counts in cycles, the other in seconds; measure both alike",
+                    a->path, b->path);
+    list_changes(comparison);
+    if (!has_anything_in_common(comparison))
+        return FAIL(err,
+                    "%s and %s have no activity or durations in common; measure the same signals, "
+                    "while they are at work",
+                    a->path, b->path);
 
-    struct table runs = table_new("Runs", "lllr", "|diskette|source|measured");
-    struct comparison comparison = {
-        .a = a,
-        .b = b,
-        .tolerance = tolerance,
-        .table = table_new("From A to B", "llrrrl", "signal||A|B|change|"),
-    };
+    char *group = memory_format("%s to %s", a->path, b->path);
+    bool ok = true;
 
-    add_run(&runs, "A", a);
-    add_run(&runs, "B", b);
-    add_rows(&comparison, a, NULL);
-    add_rows(&comparison, b, a);
+    for (size_t i = 0; ok && i < comparison->limits.count; i++) {
+        const struct limit *limit = &comparison->limits.items[i];
 
-    size_t count = table_rows(&comparison.table);
-
-    table_print(runs, out);
-    table_print(comparison.table, out);
-    *beyond = comparison.beyond;
-    if (tolerance >= 0)
-        buffer_printf(out, "\nBeyond the tolerance of %g%%: %zu of %zu\n", 100 * tolerance, *beyond,
-                      count);
-    return comparison.shared > 0 ||
-           FAIL(err, "%s and %s have no activity or spectrum in common; record the same signals",
-                a->contents->path, b->contents->path);
+        ok = try_limit(
+            &(struct trial){ comparison, limit, .gate = gates_add(gates, group, limit->name) },
+            gates, err);
+    }
+    free(group);
+    return ok;
 }

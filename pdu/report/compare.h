@@ -1,15 +1,41 @@
-/* Two runs, side by side. Only quantities that do not depend on a run's length are compared. */
+/* Two runs, side by side. What grows with a run's length is compared as a rate. */
 #pragma once
 
-#include "pdu/report/report.h"
+#include "pdu/report/limits.h"
 
-#define COMPARE_UNJUDGED (-1.0)
+struct compared_run {
+    const char *path;
+    bool recorded; /* it is a diskette */
+    struct run_totals totals;
+};
 
-/* Reads such as "5%" as a share. The caller adds the place to the message. */
-bool compare_parse_tolerance(const char *text, double *out, struct error *err);
-/*
- * Adds the table to `out`. `*beyond` gets how many quantities of `b` are further from those of `a`
- * than that share of them, or are in only one of the two; with COMPARE_UNJUDGED, none.
- */
-bool compare_reports(const struct report *a, const struct report *b, double tolerance,
-                     struct buffer *out, size_t *beyond, struct error *err);
+/* A quantity of one signal. */
+struct change {
+    const struct total *a, *b; /* one may be NULL */
+    const struct field *field;
+    double from, to; /* NAN where a run lacks it */
+    bool unrecorded; /* by one of the runs, which is an old diskette */
+    bool beyond;     /* a limit */
+};
+
+struct comparison {
+    struct compared_run a, b;
+    limit_list limits;
+    ARRAY(struct change) changes;
+};
+
+void comparison_free(struct comparison *comparison);
+/* Lists the changes, and adds a gate for each limit. It may fail with some changes to show. */
+bool comparison_judge(struct comparison *comparison, struct gates *gates, struct error *err);
+/* In the output's format. */
+void comparison_print(const struct comparison *comparison, struct output *output);
+
+static inline const struct total *change_total(const struct change *change)
+{
+    return change->a ? change->a : change->b;
+}
+
+/* For people: one of the change's two values, and the change itself. */
+struct label change_value_label(const struct change *change, const struct timebase *base,
+                                double value);
+struct label change_label(const struct change *change);

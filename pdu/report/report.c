@@ -32,24 +32,12 @@ static size_t series_number(const struct report *report, const char *name)
     return number;
 }
 
-const struct series *report_find_series(const struct report *report, const char *name)
-{
-    size_t number = series_number(report, name);
-
-    return number < report->series.count ? report->series.items[number] : NULL;
-}
-
 static struct timing *find_timing(const struct report *report, const char *name)
 {
     for (size_t i = 0; i < report->timings.count; i++)
         if (strcmp(report->timings.items[i]->name, name) == 0)
             return report->timings.items[i];
     return NULL;
-}
-
-const struct timing *report_find_timing(const struct report *report, const char *name)
-{
-    return find_timing(report, name);
 }
 
 static char *name_of(const struct plan *plan)

@@ -88,9 +88,6 @@ struct report {
 struct report *report_new(struct origin *origin, struct error *err);
 void report_free(struct report *report);
 
-const struct series *report_find_series(const struct report *report, const char *name);
-const struct timing *report_find_timing(const struct report *report, const char *name);
-
 /* Of the time outside gaps, of which there must be some. */
 double series_unknown_share(const struct series *series);
 /* These need some time covered. The percentile is of the intervals' duties, in thousandths. */

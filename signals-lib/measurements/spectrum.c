@@ -167,25 +167,25 @@ static const struct field fields[] = {
     { "bin", FIELD_LENGTH, get_bin, BIN_WIDTH,
       .sql = "nullif(" ITEM(9) ", 0)" SECONDS " / " ITEM(10) },
     { "bins", FIELD_COUNTS, get_bins, SPECTRUM_BINS, .sql = ITEM(14) },
-    { "under", FIELD_COUNT, field_at, AT(under), .sql = ITEM(11) },
-    { "over", FIELD_COUNT, field_at, AT(over), .sql = ITEM(12) },
-    { "count", FIELD_COUNT, field_at, AT(count), .sql = ITEM(0), .grows = true },
+    { "under", FIELD_COUNT, field_at, AT(under), .sql = ITEM(11), .grows = true },
+    { "over", FIELD_COUNT, field_at, AT(over), .sql = ITEM(12), .grows = true },
+    { "count", FIELD_COUNT, field_at, AT(count), .sql = ITEM(0), .grows = true, .compared = true },
     { "min", FIELD_LENGTH, get_statistic, AT(min), .sql = IF_ANY(ITEM(1) SECONDS) },
     { "max", FIELD_LENGTH, get_worst, WORST_LENGTH, WORST_SQL SECONDS, "duration_max_*",
-      .help = "Longest duration of the last interval, finished or not." },
-    { "mean", FIELD_LENGTH, get_mean, .sql = ITEM(4) SECONDS " / " ITEM(0) },
+      .help = "Longest duration of the last interval, finished or not.", .compared = true },
+    { "mean", FIELD_LENGTH, get_mean, .sql = ITEM(4) SECONDS " / " ITEM(0), .compared = true },
     { "stddev", FIELD_SPREAD, .get = get_deviation },
     { "p50", FIELD_LENGTH, get_percentile, 500, .metric = "duration_p50_*",
-      .help = "Median duration of the last interval." },
+      .help = "Median duration of the last interval.", .compared = true },
     { "p99", FIELD_LENGTH, get_percentile, 990, .metric = "duration_p99_*",
-      .help = "99th percentile of the durations of the last interval." },
+      .help = "99th percentile of the durations of the last interval.", .compared = true },
     { "p999", FIELD_LENGTH, get_percentile, 999, .metric = "duration_p999_*",
       .help = "99.9th percentile of the durations of the last interval." },
     { "max_at", FIELD_MOMENT, get_worst, .argument = WORST_BEGAN },
-    { "overruns", FIELD_COUNT, field_at, .argument = AT(overruns) },
-    { "strays", FIELD_COUNT, get_recorded, AT(strays), .sql = IF_RECORDED(16) },
+    { "overruns", FIELD_COUNT, field_at, .argument = AT(overruns), .grows = true, .compared = true },
+    { "strays", FIELD_COUNT, get_recorded, AT(strays), .sql = IF_RECORDED(16), .grows = true },
     { "open", FIELD_COUNT, get_recorded, AT(open.count), IF_RECORDED(17), "durations_open",
-      .help = "Durations that were still running at the end of the last interval." },
+      .help = "Durations that were still running at the end of the last interval.", .compared = true },
     { "open_for", FIELD_LENGTH, get_open_for,
       .sql = "CASE WHEN " ITEM(17) " > 1 THEN " ITEM(18) SECONDS " END" },
     { "max_finished", FIELD_LENGTH, get_statistic, AT(max), .sql = IF_ANY(ITEM(2) SECONDS) },
@@ -196,10 +196,46 @@ static const struct field fields[] = {
     { 0 },
 };
 
+static void point_at(struct elapsed duration, const char *which, const struct record *record,
+                     struct occurrence *out)
+{
+    out->time = (struct time_range){ duration.began, duration.began + duration.length };
+    out->filed = MIN(out->time.end, record->end - 1);
+    out->pinpointed = true;
+    out->which = which;
+}
+
+/* A statistic that is too high points to the longest duration, and one too low to the shortest. */
+static void pinpoint(const struct result *result, const struct field *field, bool high,
+                     struct occurrence *out)
+{
+    const struct record *record = result->record;
+    const struct spectrum *spectrum = &record->spectrum;
+    bool of_open = field->get == get_open_for || (field->get == get_recorded && field->argument == AT(open.count));
+    bool extreme = field->get == get_statistic;
+    struct elapsed worst;
+
+    if (field->get == get_worst && spectrum_worst(spectrum, &worst)) {
+        point_at(worst, NULL, record, out);
+        out->unfinished = field->type == FIELD_LENGTH && spectrum_is_unfinished(spectrum);
+    } else if (of_open && get_open_for(result, 0).den != 0) {
+        uint64_t age = MIN(spectrum->open.age, record->end);
+
+        point_at((struct elapsed){ age, record->end - age }, "the oldest", record, out);
+    } else if (spectrum->count == 0 || (field->type != FIELD_LENGTH && field->type != FIELD_SPREAD)) {
+        return;
+    } else if (extreme ? field->argument == AT(max) : high) {
+        point_at((struct elapsed){ spectrum->max, spectrum->max_at }, extreme ? NULL : "the longest", record, out);
+    } else if (spectrum->min_at != SPECTRUM_UNRECORDED) {
+        point_at((struct elapsed){ spectrum->min, spectrum->min_at }, extreme ? NULL : "the shortest", record, out);
+    }
+}
+
 static const struct result_type spectrum_type = {
     .name = "spectrum",
     .fields = fields,
     .one_a_column = true,
+    .pinpoint = pinpoint,
     .sql_columns =
         "start length signal count min mean max bin_start bin bins under over covered display",
     .sql_from = "timed t CROSS JOIN columns c\n"

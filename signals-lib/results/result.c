@@ -58,6 +58,8 @@ struct label field_label(const struct field *field, struct field_value value,
     case FIELD_SPREAD:
     case FIELD_MOMENT:
         return timebase_label(base, number, 9);
+    case FIELD_TEXT:
+        return label_printf("%s", value.text);
     case FIELD_REAL:
     case FIELD_COUNTS:
     case FIELD_COLUMNS:
@@ -84,7 +86,9 @@ struct error occurrence_text(const struct occurrence *occurrence, const struct t
     struct label start = timebase_moment(base, occurrence->time.start);
     struct error text;
 
-    if (occurrence->pinpointed)
+    if (occurrence->which)
+        error_set(&text, "where %s began at %s", occurrence->which, start.text);
+    else if (occurrence->pinpointed)
         error_set(&text, "at %s", start.text);
     else
         error_set(&text, "between %s and %s", start.text,

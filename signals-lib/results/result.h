@@ -65,8 +65,9 @@ struct field {
 struct occurrence {
     struct time_range time;
     uint64_t filed;  /* a tick of the interval that tells of it */
+    const char *which; /* such as "the longest", if the time is that of a telling part; or NULL */
     bool pinpointed; /* it is one duration or moment, and not just the record's interval */
-    bool unfinished; /* the value is only a lower bound, since its duration was still running */
+    bool unfinished; /* the value is only a lower bound, since its duration had not ended */
 };
 
 enum { RESULT_FIELDS_MAX = 48 };
@@ -105,7 +106,7 @@ struct label field_label(const struct field *field, struct field_value value,
 
 struct occurrence result_occurrence(const struct result *result, const struct field *field,
                                     bool high);
-/* "at 51 ms", or "between 50 ms and 60 ms". */
+/* "at 51 ms", "between 50 ms and 60 ms", or "where the longest began at 51 ms". */
 struct error occurrence_text(const struct occurrence *occurrence, const struct timebase *base);
 
 /* Steps through the types of all kinds, each once. NULL past the last. */

@@ -271,10 +271,10 @@ static void tell_of_failures(struct expectations *expectations, const struct tes
     const struct occurrence *when = &test->worst.when;
 
     gate_find(test->gate, GATE_FAILED,
-              "\"%.200s\" failed in %s of %s record%s; the worst is %s%s%s, for %.300s, %s",
+              "\"%.200s\" failed in %s of %s record%s; the worst is %s%s, for %.300s, %s",
               test->gate->name, units_grouped(test->failed).text, units_grouped(test->tested).text,
               test->tested == 1 ? "" : "s", when->unfinished ? "at least " : "",
-              test->worst.value.text, when->unfinished ? ", still running" : "",
+              test->worst.value.text,
               test->worst.subject->name, occurrence_text(when, &origin->info->timebase).text);
     gates_show(expectations->gates, test->gate,
                &(struct evidence){ origin->name, origin->info, origin_can(origin, ORIGIN_SEEKS),

@@ -10,9 +10,10 @@ static void add_escaped(struct buffer *out, const char *text)
     text_add_safe(&safe, text, false);
     for (const char *at = buffer_text(&safe); *at;) {
         uint32_t character = text_next(&at);
+        const char *entity = character == '<' ? "&lt;" : character == '>' ? "&gt;" : character == '&' ? "&amp;" : character == '"' ? "&quot;" : NULL;
 
-        if (character == '<' || character == '>' || character == '&' || character == '"')
-            buffer_printf(out, "&#%" PRIu32 ";", character);
+        if (entity)
+            buffer_add_text(out, entity);
         else
             text_add(out, (character | 1) == 0xffff ? TEXT_REPLACEMENT : character);
     }

@@ -1,0 +1,218 @@
+#include "pdu/report/run_totals.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "pdu/measure/playback.h"
+#include "pdu/os/interrupt.h"
+
+static void free_total(void *item)
+{
+    struct total *total = item;
+
+    free(total->name);
+    words_free(&total->signals);
+    free(total->quantities);
+    sum_clear(&total->sum);
+    free(total);
+}
+
+void run_totals_free(struct run_totals *totals)
+{
+    tree_free(&totals->known, free_total);
+    free(totals->list.items);
+    free(totals->source);
+    buffer_free(&totals->name);
+}
+
+bool run_totals_cover(const struct result_type *type)
+{
+    const struct field *field = type->fields;
+
+    while (field->name && !field->compared)
+        field++;
+    return field->name != NULL;
+}
+
+static int compare_totals(const void *first, const void *second)
+{
+    const struct total *a = first;
+    const struct total *b = second;
+
+    return a->type == b->type ? strcmp(a->name, b->name) : strcmp(a->type->name, b->type->name);
+}
+
+const struct total *run_totals_find(const struct run_totals *totals, const struct total *other)
+{
+    return tree_find(&totals->known, other);
+}
+
+static struct total *total_of(struct run_totals *totals, const struct result_type *type,
+                              const struct plan *plan, const struct column *column)
+{
+    struct total key;
+
+    key.name = plan_subject(plan, column, &totals->name);
+    key.type = type;
+
+    struct total *total = tree_find(&totals->known, &key);
+
+    if (total)
+        return total;
+    total = NEW(struct total);
+    *total = (struct total){ .name = memory_text(key.name),
+                             .type = type,
+                             .plan = plan,
+                             .column = (size_t)(column - plan->columns.items),
+                             .sum = { .class = records_of(plan) } };
+    plan_list_signals(plan, column, &total->signals);
+    tree_add(&totals->known, total);
+    ARRAY_PUSH(totals->list, total);
+    return total;
+}
+
+/* A signal has a total even if no record of it comes. */
+static void meet_plan(struct run_totals *totals, const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->columns.count; i++)
+        for (const struct result_type *const *type = records_of(plan)->results; *type; type++)
+            if (run_totals_cover(*type) &&
+                (!(*type)->is_of || (*type)->is_of(&plan->columns.items[i])))
+                total_of(totals, *type, plan, &plan->columns.items[i]);
+}
+
+static void begin(struct run_totals *totals, const char *source, const struct source_info *info,
+                  struct plan *const *plans, size_t count)
+{
+    totals->source = memory_text(source);
+    totals->info = (struct source_info){ info->kind, .timebase = info->timebase,
+                                         .length = TICK_NEVER, .utc_ns = info->utc_ns };
+    totals->known.compare = compare_totals;
+    for (size_t i = 0; i < count; i++)
+        meet_plan(totals, plans[i]);
+}
+
+/* Where several displays measure the same, each moment is taken from the first record that has it.
+ */
+static void take_result(void *context, const struct result *result)
+{
+    const struct record *record = result->record;
+    struct total *total = total_of(context, result->type, result->plan, result->column);
+
+    if (record->start < total->time.end)
+        return;
+    if (total->time.end == 0)
+        total->time.start = record->start;
+    total->time.end = record->end;
+    total->covered += result->covered;
+    if (plan_has_lines(result->plan))
+        count_add(&total->count, result->data);
+    else
+        sum_add(&total->sum, record, &(struct error){ 0 });
+}
+
+static void take(struct run_totals *totals, const struct plan *plan, const struct record *record)
+{
+    if (plan && run_totals_cover(records_of(plan)->results[0]))
+        results_each(plan, record, take_result, totals);
+}
+
+struct reading {
+    struct total *total;
+    const struct timebase *base;
+};
+
+static void read_fields(void *context, const struct result *result)
+{
+    const struct reading *reading = context;
+    struct total *total = reading->total;
+
+    for (size_t i = 0; total->type->fields[i].name; i++) {
+        const struct field *field = &total->type->fields[i];
+        struct quantity *quantity = &total->quantities[i];
+
+        if (!field_applies(field, &total->plan->display))
+            continue;
+        quantity->value = field_number(field, field_get(field, result), reading->base) /
+                          (field->grows ? timebase_length(reading->base, total->covered) : 1);
+        quantity->low = result_occurrence(result, field, false);
+        quantity->high = result_occurrence(result, field, true);
+    }
+}
+
+static void finish_total(struct total *total, const struct timebase *base)
+{
+    const struct plan *plan = total->plan;
+    struct reading reading = { total, base };
+    struct record record;
+    size_t count = 0;
+
+    while (total->type->fields[count].name)
+        count++;
+    total->quantities = memory_new(count, sizeof *total->quantities);
+    for (size_t i = 0; i < count; i++)
+        total->quantities[i].value = (double)NAN;
+    sum_finish(&total->sum, &record);
+    record.start = total->time.start;
+    record.end = total->time.end;
+    record.covered = total->covered;
+    if (total->covered > 0 && plan_has_lines(plan))
+        read_fields(&reading, &(struct result){ total->type, plan, &record,
+                                                &plan->columns.items[total->column], total->covered,
+                                                .data = &total->count });
+    else if (total->covered > 0)
+        results_each(plan, &record, read_fields, &reading);
+    total->plan = NULL;
+}
+
+static void finish(struct run_totals *totals)
+{
+    for (size_t i = 0; i < totals->list.count; i++) {
+        finish_total(totals->list.items[i], &totals->info.timebase);
+        totals->covered = MAX(totals->covered, totals->list.items[i]->covered);
+    }
+    totals->finished = true;
+}
+
+bool run_totals_read(struct run_totals *totals, struct origin *diskette, struct error *err)
+{
+    const struct contents *contents = diskette->contents;
+
+    begin(totals, contents->source, &contents->info, contents->plans, contents->plan_count);
+    for (const struct entry *entry; (entry = playback_next(diskette));) {
+        if (interrupt_is_pending())
+            return FAIL(err, "interrupted before all of %s was read", contents->path);
+        take(totals, entry->plan, &entry->record);
+    }
+    finish(totals);
+    return true;
+}
+
+static void output_begins(struct output *output, struct plan *const *plans, size_t count)
+{
+    begin(output->state, output->source, output->info, plans, count);
+}
+
+static void output_takes(struct output *output, const struct plan *plan,
+                         const struct record *record)
+{
+    take(output->state, plan, record);
+}
+
+static void output_ends(struct output *output)
+{
+    finish(output->state);
+}
+
+struct output *run_totals_output(struct run_totals *totals)
+{
+    static const struct output_class class = { .format = "totals",
+                                               .begin = output_begins,
+                                               .take = output_takes,
+                                               .remark = output_note_remark,
+                                               .end = output_ends };
+    struct output *output = NEW(struct output);
+
+    *output = (struct output){ .class = &class, .fd = -1, .state = totals };
+    return output;
+}

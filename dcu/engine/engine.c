@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "dcu/engine/panel/sampler.h"
-#include "dcu/engine/units/rack.h"
+#include "dcu/engine/units/unit_table.h"
 
 struct engine {
     struct stream *stream;

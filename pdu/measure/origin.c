@@ -123,11 +123,6 @@ double origin_share_done(const struct origin *origin, uint64_t cursor)
     return MAX(origin->progress, quotient_to_double(cursor - range.start, range.end - range.start));
 }
 
-const char *origin_noun(const struct origin *origin)
-{
-    return origin->class->noun;
-}
-
 struct recorded_scope origin_recorded_scope(const struct origin *origin)
 {
     return (struct recorded_scope){ origin->contents, origin->scope->library,

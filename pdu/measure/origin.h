@@ -129,8 +129,6 @@ static inline bool origin_can(const struct origin *origin, unsigned abilities)
 
 /* The share of its range that the cursor has passed; -1 if that is not known. */
 double origin_share_done(const struct origin *origin, uint64_t cursor);
-/* "a diskette", for a message. */
-const char *origin_noun(const struct origin *origin);
 /* What names mean where there are no wires. */
 struct recorded_scope origin_recorded_scope(const struct origin *origin);
 /* All that it offers, borrowed. It may read a whole file, and is not NULL even with a failure. */

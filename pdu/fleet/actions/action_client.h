@@ -1,6 +1,7 @@
 /*
  * The side that wants things done. It numbers its actions, so a replica that takes over from an
- * earlier state comes to the same ids, and gets the outcomes in the ledger in place of doing again.
+ * earlier state comes to the same ids, and gets the outcomes in the action log in place of doing
+ * again.
  */
 #pragma once
 

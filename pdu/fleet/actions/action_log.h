@@ -1,5 +1,5 @@
 /*
- * The ledger, which makes an action happen at most once. Each has a register, named by its id,
+ * The action log, which makes an action happen at most once. Each has a register, named by its id,
  * which can be written first only once: whoever would carry it out, or call it off, must be the one
  * who does that.
  */

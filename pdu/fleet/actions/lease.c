@@ -149,7 +149,7 @@ void lease_free(struct lease *lease)
 
 /*
  * A cluster of version 2.9 can let two writes to one revision both through, but never two first
- * writes. So each token is claimed in the ledger, as an action is, and no two have the same.
+ * writes. So each token is claimed in the action log, as an action is, and no two have the same.
  */
 static bool claim_token(struct lease *lease, uint64_t after)
 {

@@ -6,7 +6,8 @@
  *   act AUTHOR NUMBER TOKEN WHAT VERB NAME ...   `call` an actuator, or `set` an output
  *
  * The answer is an outcome's name, and a reason after it. A thread of its own talks to the servers
- * and keeps the ledger; the work itself is done by the main thread, which has the link to the DCU.
+ * and keeps the action log; the work itself is done by the main thread, which has the link to the
+ * DCU.
  */
 #pragma once
 

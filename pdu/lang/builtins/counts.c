@@ -1,4 +1,4 @@
-/* duty(), pulses() and value(): what the ledger has of the interval that ended last. */
+/* duty(), pulses() and value(): of the interval that ended last. */
 #include <math.h>
 #include <string.h>
 

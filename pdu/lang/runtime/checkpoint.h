@@ -12,7 +12,7 @@ struct checkpoint {
     uint64_t tick;
     uint64_t actions; /* so far */
     uint64_t longest; /* of the nodes' intervals: their last results may lie that far back */
-    struct time_range filled; /* the interval that the ledger has; it ends at 0 if there is none */
+    struct time_range filled; /* the last interval; it ends at 0 if there is none */
     struct ratio interval;
     bool has_rules; /* else the program's first statements were yet to run */
 };

@@ -74,7 +74,7 @@ static struct display choose_signals(struct runtime *runtime)
 }
 
 /* Nodes' counts are in order of name, so that all replicas agree, whichever each saw first. */
-static void open_last_counts(struct intervals *intervals)
+static void add_new_columns(struct intervals *intervals)
 {
     struct runtime *runtime = intervals->runtime;
     const struct scope *scope = runtime->origin->scope;
@@ -83,8 +83,7 @@ static void open_last_counts(struct intervals *intervals)
 
     for (size_t i = had; i < plan->columns.count; i++) {
         const struct column *column = &plan->columns.items[i];
-        struct last_count *counted =
-            last_interval_last_count(&runtime->last_interval, column->name);
+        struct last_count *counted = last_interval_add(&runtime->last_interval, column->name);
 
         counted->matchable |= column->entry || (scope_has_name(scope, column->name) &&
                                                 !library_find(scope->library, column->name));
@@ -172,7 +171,7 @@ bool intervals_start(struct runtime *runtime, struct error *err)
         return false;
     }
     if (!origin_can(runtime->origin, ORIGIN_NODES))
-        open_last_counts(intervals);
+        add_new_columns(intervals);
     return intervals_restart(intervals, choose_interval(runtime, intervals->measurement), err) &&
            origin_sync(runtime->origin, err);
 }
@@ -199,7 +198,7 @@ static void fill(struct intervals *intervals, struct last_interval *last_interva
 {
     const struct origin *origin = intervals->runtime->origin;
 
-    open_last_counts(intervals);
+    add_new_columns(intervals);
     for (size_t i = 0; i < ending->count; i++) {
         const struct line *line = &intervals->lines.items[ending->first + i];
         struct last_count *counted = intervals->counts.items[i];

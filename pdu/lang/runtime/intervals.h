@@ -1,5 +1,4 @@
-/* Has the origin count a program's signals in every interval, and fills the ledger as `now` moves.
- */
+/* Has the origin count a program's signals in every interval, and keeps the last as `now` moves. */
 #pragma once
 
 #include "pdu/lang/runtime/state.h"
@@ -14,7 +13,7 @@ void intervals_free(struct intervals *intervals);
 
 /* When the next one ends, and whether its record has come. Without wires, only then is it known. */
 uint64_t intervals_next_end(const struct intervals *intervals, bool *known);
-/* Puts the next one in the ledger; or with `pass`, or if nothing is known of it, passes over it. */
+/* Makes the next one the last; or with `pass`, or if nothing is known of it, passes over it. */
 void intervals_close(struct intervals *intervals, struct last_interval *last_interval, bool pass);
 /* Without wires: forgets the last one, once another should have ended by now. */
 void intervals_expire(struct intervals *intervals, struct last_interval *last_interval);

@@ -18,7 +18,7 @@ struct last_count *last_interval_find(const struct last_interval *last_interval,
     return found;
 }
 
-struct last_count *last_interval_last_count(struct last_interval *last_interval, const char *name)
+struct last_count *last_interval_add(struct last_interval *last_interval, const char *name)
 {
     struct last_count *counted = last_interval_find(last_interval, name);
 

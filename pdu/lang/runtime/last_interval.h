@@ -26,8 +26,8 @@ struct last_interval {
     bool broken;              /* it does not follow on the one before */
 };
 
-/* Opens one if need be. It lasts as long as the ledger. */
-struct last_count *last_interval_last_count(struct last_interval *last_interval, const char *name);
+/* Adds one if need be, which stays until all are freed. */
+struct last_count *last_interval_add(struct last_interval *last_interval, const char *name);
 struct last_count *last_interval_find(const struct last_interval *last_interval, const char *name);
 void last_interval_sort(struct last_interval *last_interval);
 void last_interval_free(struct last_interval *last_interval);

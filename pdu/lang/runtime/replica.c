@@ -134,7 +134,7 @@ static bool restore(struct replica *replica, struct error *err)
 }
 
 /*
- * Before any rule runs, a new holder reads the interval that the last one had in its ledger, and
+ * Before any rule runs, a new holder reads the interval that the last one had last, and
  * then any time between that and the state. No `when` is tested, as that has been done.
  */
 static enum move recall(struct replica *replica, struct error *err)

@@ -16,7 +16,7 @@ struct signal {
     node_list nodes; /* the most significant first; empty until it is compiled */
     bool word, is_signed;
     size_t sampled_at;          /* 1 + its place among the lines that come with each rise; or 0 */
-    struct last_count *counted; /* where the ledger counts it; or NULL */
+    struct last_count *counted; /* what the last interval had of it; or NULL */
 };
 
 typedef ARRAY(struct signal *) signal_list;

@@ -275,7 +275,7 @@ static void settle_times(struct axis *axis, const struct table_head *head,
     time_list times = read_head(*axis, head);
     i128 first = times.count > 0 ? times.items[0] : 0;
 
-    if (head->columns.stranded) /* each time group may have a rate of its own */
+    if (head->columns.multi_time) /* each time group may have a rate of its own */
         rate.num = 0;
     if (rate.num) {
         take_rate(axis, rate);

@@ -400,7 +400,7 @@ bool body_read(struct table *table)
     struct line_input *lines = &table->lines;
 
     prepare(table);
-    if (table->head.columns.stranded) {
+    if (table->head.columns.multi_time) {
         table->groups = multi_time_new(&table->head, &table->axis, table->levels, table->err);
         if (!table->groups)
             return false;

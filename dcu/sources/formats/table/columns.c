@@ -204,7 +204,7 @@ static bool take_hints(struct table_head *head, struct error *err)
     }
     for (size_t i = columns->count; i-- > 0;) {
         if (columns->items[i].role == ROLE_TIME) {
-            columns->stranded = columns->time != NULL;
+            columns->multi_time = columns->time != NULL;
             columns->time = &columns->items[i];
         }
     }

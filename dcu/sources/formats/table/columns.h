@@ -57,7 +57,7 @@ struct columns {
     struct column *items;
     size_t count;
     struct column *time, *date; /* either may be NULL */
-    bool stranded;              /* more columns than `time` have that role; see strands.h */
+    bool multi_time;            /* more columns than `time` have that role; see multi_time.h */
     bool split_time;            /* a decimal comma makes two cells of a time, in some rows */
     uint32_t lanes;             /* of the levels; as many again follow for the unknown bits */
     unsigned stride;            /* bytes from one probe of a run to the next */

@@ -94,7 +94,7 @@ static void bind_bits(struct table_head *head, struct column *bus)
 {
     uint32_t width = heading_width(&bus->heading);
 
-    bus->has_bits = !bus->role && !head->columns.stranded &&
+    bus->has_bits = !bus->role && !head->columns.multi_time &&
                     (bus->has_bits || is_followed_by_bits(&head->columns, bus));
     for (uint32_t i = 1; bus->has_bits && i <= width; i++)
         bus->has_bits = !bus[i].role && role_of_values(head, bus + i) == ROLE_LOGIC;

@@ -129,11 +129,11 @@ static void find_multi_time(struct table_head *head)
         return;
     columns->time = first;
     for (struct column *column = first; (column = next_alike(columns, column));)
-        columns->stranded |=
+        columns->multi_time |=
             !same_cells(head, first, column) ||
             decimal_to_double(first->heading.unit) != decimal_to_double(column->heading.unit);
     for (struct column *column = first; (column = next_alike(columns, column));)
-        column->role = columns->stranded ? ROLE_TIME : ROLE_TWIN;
+        column->role = columns->multi_time ? ROLE_TIME : ROLE_TWIN;
 }
 
 static void settle_rival(struct table_head *head, struct column *rival)
@@ -214,12 +214,12 @@ bool roles_find_time(struct table_head *head, struct error *err)
     for (struct column *column = columns->items; column < end; column++)
         if (!column->role)
             settle_rival(head, column);
-    if (columns->stranded && columns->date)
+    if (columns->multi_time && columns->date)
         return FAIL(err,
                     "%s has several time columns, and its dates apart from them; put each date in "
                     "the cell of its time",
                     head->name);
-    if (columns->stranded)
+    if (columns->multi_time)
         chunk_writer_note(
             head->out,
             "%s has several time columns; each is for the columns beside it, which keep "

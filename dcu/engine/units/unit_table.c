@@ -1,4 +1,4 @@
-#include "dcu/engine/units/rack.h"
+#include "dcu/engine/units/unit_table.h"
 
 #include "base/memory.h"
 

@@ -1,4 +1,4 @@
-/* The lease and the ledger of actions, with a node whose work this test does itself. */
+/* The lease and the action log, with a node whose work this test does itself. */
 #include <poll.h>
 #include <stdlib.h>
 
@@ -93,7 +93,7 @@ static int close_scene(void **state)
     return 0;
 }
 
-/* As a caller sends it, but without its looking in the ledger first. */
+/* As a caller sends it, but without its looking in the action log first. */
 static void send_again(const struct scene *scene, unsigned token, const char *answer)
 {
     struct buffer text = { 0 };

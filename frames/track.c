@@ -19,6 +19,7 @@ struct summary summary_of(const struct record *counts, size_t line)
                              .active = count->active,
                              .pulses = count->pulses,
                              .unknown = count->unknown,
+                             .unknown_unrecorded = count->unknown_unrecorded,
                              .least = { first, second },
                              .most = { first, second },
                              .sensor = count->sensor,
@@ -53,6 +54,7 @@ void summary_add(struct summary *total, const struct summary *later)
     total->active += later->active;
     total->pulses += later->pulses;
     total->unknown += later->unknown;
+    total->unknown_unrecorded |= later->unknown_unrecorded;
 }
 
 double summary_mean(const struct summary *summary, enum measure measure)

@@ -15,6 +15,7 @@ struct summary {
     uint64_t intervals; /* with any data */
     uint64_t covered, active, pulses;
     uint64_t unknown;                       /* which is no part of `covered` */
+    bool unknown_unrecorded;                /* for some of the time, so there may be more */
     double least[MEASURES], most[MEASURES]; /* in one interval */
     bool sensor;                            /* then every measure is its value */
     double value;

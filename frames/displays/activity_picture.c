@@ -192,7 +192,9 @@ static void draw_exact(struct area area, const struct picture *picture,
     area_text_before(area, FIGURES_WIDTH, 0, ROLE_VALUE, pulses_of(summary).text);
     if (summary->unknown > 0)
         area_text_before(area, FIGURES_WIDTH + UNKNOWN_WIDTH, 0, ROLE_WARNING,
-                         chart_percent(summary_unknown_share(summary), 4).text);
+                         label_printf("%s%s", summary->unknown_unrecorded ? ">=" : "",
+                                      chart_percent(summary_unknown_share(summary), 4).text)
+                             .text);
 }
 
 /* On paper nothing can be selected, so every signal gets its whole name and exact figures. */

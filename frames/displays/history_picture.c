@@ -73,8 +73,8 @@ static void draw_figures(struct area area, const struct picture *picture, size_t
     struct label unknown = { "" };
 
     if (summary->unknown > 0)
-        unknown =
-            label_printf("╳ unknown %s", chart_percent(summary_unknown_share(summary), 3).text);
+        unknown = label_printf("╳ unknown %s%s", summary->unknown_unrecorded ? ">=" : "",
+                               chart_percent(summary_unknown_share(summary), 3).text);
     area_text_before(area, area.width, 0, ROLE_WARNING, unknown.text);
     area.width -= text_width(unknown.text);
 

@@ -221,7 +221,10 @@ struct table report_signals_table(const struct report *report)
         const struct series *series = report->series.items[i];
 
         table_add(&table, series->name);
-        if (unknowns)
+        if (unknowns && series->total.unknown_unrecorded)
+            table_add(&table,
+                      label_printf(">=%s", report_share(series_unknown_share(series)).text).text);
+        else if (unknowns)
             table_add(&table,
                       series->unknown ? report_share(series_unknown_share(series)).text : "-");
         if (series->covered > 0)

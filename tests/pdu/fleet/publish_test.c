@@ -314,6 +314,37 @@ TEST(the_spool_outlasts_both_the_server_and_the_publisher)
 /* Its owner keeps it locked, so a copy is read. */
 #define SPOOL_OF_B "rm -f copy*; cp b.spool-wal copy-wal && cp b.spool copy && sqlite3 copy "
 
+/* The spool has the messages that tests/fixtures/released.vcd gave. They are only made recent. */
+TEST(what_version_1_left_in_a_spool_is_sent_and_read)
+{
+    static const char *const cases[][2] = {
+        { "history old/req", "\"active\":0.02,\"duty\":0.2,\"pulses\":2,\"unknown\":null" },
+        { "spectrum old/req --to ack", "\"count\":2,\"min\":0.02,\"max\":0.04," },
+        { "spectrum old/req --to ack", "\"strays\":null,\"open\":null," },
+        { "spectrum '*/req' --to ack", "\"count\":4," },
+        { "spectrum '*/req' --to ack", "\"strays\":null,\"open\":null," },
+        { "spectrum new/req --to ack", "\"strays\":1,\"open\":1," },
+        { "wordmap old/mode", "\"value\":\"0x1\",\"count\":2,\"time\":null" },
+        { "wordmap '*/mode'", "\"value\":\"0x1\",\"count\":4,\"time\":null" },
+        { "state old/mode --trigger req --count 2", "\"0x2\"" },
+    };
+
+    servers_use_fleet("released");
+    shell_write_text("other.sig", "spectrum ack\n");
+    shell_run(0,
+              "cp \"$ROOT\"/tests/fixtures/released.* . && sqlite3 released.spool \"UPDATE messages"
+              " SET text = json_set(text, '\\$.origin', $(date +%%s%%N) - 1000000000)\"");
+    shell_run(
+        0, "pdu publish released.vcd $URL --node old --library other.sig --spool released.spool &&"
+           " pdu publish released.vcd $URL --node new --library released.sig");
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_contains(shell_run(0, "pdu %.*s " PAST " %s --format json",
+                                  (int)strcspn(cases[i][0], " "), cases[i][0],
+                                  strchr(cases[i][0], ' '))
+                            .out,
+                        cases[i][1]);
+}
+
 TEST(a_full_spool_drops_the_oldest_and_viewers_see_the_gap)
 {
     struct server server = { 0 };
@@ -481,6 +512,7 @@ int main(void)
         cmocka_unit_test(displays_go_in_as_many_messages_as_the_server_demands),
         cmocka_unit_test(an_address_of_any_form_never_shows_its_password),
         cmocka_unit_test(the_spool_outlasts_both_the_server_and_the_publisher),
+        cmocka_unit_test(what_version_1_left_in_a_spool_is_sent_and_read),
         cmocka_unit_test(a_full_spool_drops_the_oldest_and_viewers_see_the_gap),
         cmocka_unit_test(repeats_are_dropped_and_bad_messages_are_told_of),
         cmocka_unit_test(mistakes_are_refused_with_a_remedy),

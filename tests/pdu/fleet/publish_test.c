@@ -69,7 +69,7 @@ TEST(spectra_and_word_maps_merge_across_nodes_with_other_ticks)
     assert_contains(out, "\"bins\":[0,50,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,50,0,");
     assert_contains(out, "\"count\":100,\"min\":0.0001,\"max\":0.002049,\"mean\":0.0010745,"
                          "\"stddev\":0.00095010959");
-    assert_contains(out, "\"p50\":0.000148");
+    assert_contains(out, "\"p50\":0.000149,");
     assert_contains(out, "\"p99\":0.00204");
     assert_contains(shell_run(0, "pdu spectrum " PAST " @rigs/irq --format json").out,
                     "\"count\":50,\"min\":0.0001,\"max\":0.000149,");

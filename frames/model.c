@@ -119,6 +119,7 @@ static void add_to_run(struct word_counts *run, const struct word_counts *last)
     struct word_tally *old = run->values;
 
     word_tally_add(&run->total, &last->total);
+    word_tally_add(&run->unknown, &last->unknown);
     run->untimed |= last->untimed;
     run->evictions += last->evictions;
     if (run->count < MODEL_RUN_WORDS) {
@@ -146,6 +147,8 @@ static void apply_words(struct reading *reading, const struct record *record)
                                       memory_copy(record->words.values,
                                                   record->words.count * sizeof(struct word_tally)),
                                   .count = record->words.count,
+                                  .unknown = record->words.unknown,
+                                  .total = record->words.unknown,
                                   .evictions = record->words.evictions,
                                   .untimed = record->words.untimed };
     for (size_t i = 0; i < last->count; i++) {

@@ -20,7 +20,8 @@ struct series {
 struct word_counts {
     struct word_tally *values; /* in rising order */
     size_t count;
-    struct word_tally total; /* also of the values that are not listed */
+    struct word_tally unknown; /* of x, which is not among those */
+    struct word_tally total;   /* also of the values that are not listed */
     uint64_t evictions;
     bool partial; /* some are not */
     bool untimed; /* as in a record */

@@ -148,6 +148,8 @@ static void add_count(struct buffer *out, const char *before, const struct count
     else
         buffer_printf(out, "%s value %s", before,
                       count->weight ? units_exact(count->value).text : "none");
+    if (count->unknown > 0)
+        buffer_printf(out, ", unknown %s", length(base, count->unknown).text);
 }
 
 static void add_interval(struct buffer *out, const struct record *record,
@@ -168,6 +170,8 @@ static void add_interval(struct buffer *out, const struct record *record,
         for (size_t i = 0; i < record->words.count; i++)
             buffer_printf(out, "%s 0x%" PRIx64 " x %" PRIu64, i ? "," : ":",
                           record->words.values[i].value, record->words.values[i].count);
+        if (!word_tally_is_empty(&record->words.unknown))
+            buffer_printf(out, "; unknown x %" PRIu64, record->words.unknown.count);
     }
 }
 
@@ -221,6 +225,9 @@ void listing_add_record(struct buffer *out, const struct record *record,
         buffer_printf(out, " u%u at %s: 0x", record->unit, moment(base, record->start).text);
         for (size_t i = record->data.size; i-- > 0;)
             add_hex(out, &record->data.bytes[i], 1);
+        buffer_add_text(out, record->data.unknown ? ", unknown 0x" : "");
+        for (size_t i = record->data.unknown ? record->data.size : 0; i-- > 0;)
+            add_hex(out, &record->data.unknown[i], 1);
         break;
     case RECORD_MARK:
         buffer_printf(out, " %" PRIu64 " at %s", record->number, moment(base, record->start).text);

@@ -329,9 +329,16 @@ static void code_words(struct codec *codec, struct record *record)
         FIELD(values[i].count);
     }
     FIELD(record->words.evictions);
-    record->words.untimed = !has_optional(codec, !record->words.untimed) && record->words.count > 0;
+    if (!has_optional(codec,
+                      !record->words.untimed || !word_tally_is_empty(&record->words.unknown))) {
+        record->words.untimed = record->words.count > 0;
+        return;
+    }
+    FIELD(record->words.untimed);
     for (size_t i = 0; !record->words.untimed && i < record->words.count; i++)
         FIELD(values[i].time);
+    FIELD(record->words.unknown.count);
+    FIELD(record->words.unknown.time);
 }
 
 static void code_place(struct codec *codec, struct record *record)

@@ -161,6 +161,7 @@ struct record {
             uint64_t races;     /* strobes at whose very tick the word changed */
             uint64_t evictions; /* counts that had to leave the array in the interval */
             bool untimed; /* the values lack times: there is a strobe, or none were recorded */
+            struct word_tally unknown; /* of x, which is not among the values; may be empty */
         } words;
         struct {
             bool success;

@@ -1,5 +1,7 @@
 #include "isa/word_tally.h"
 
+#include <string.h>
+
 #include "base/memory.h"
 
 static int compare_sizes(const void *first, const void *second, void *by_time)
@@ -11,10 +13,23 @@ static int compare_sizes(const void *first, const void *second, void *by_time)
     return order ? order : COMPARE(a->value, b->value);
 }
 
-void word_tallies_rank(struct word_tally *tallies, size_t count, bool by_time)
+struct word_ranking word_tallies_rank(const struct word_tally *tallies, size_t count,
+                                      const struct word_tally *unknown, bool by_time)
 {
-    if (count > 1)
-        qsort_r(tallies, count, sizeof *tallies, compare_sizes, &by_time);
+    struct word_tally *ranked = memory_new(count + 1, sizeof *ranked);
+    size_t place = count;
+
+    if (count > 0)
+        qsort_r(memcpy(ranked, tallies, count * sizeof *ranked), count, sizeof *ranked,
+                compare_sizes, &by_time);
+    if (word_tally_is_empty(unknown))
+        return (struct word_ranking){ ranked, count, SIZE_MAX };
+    for (; place > 0 &&
+           word_tally_size(&ranked[place - 1], by_time) <= word_tally_size(unknown, by_time);
+         place--)
+        ranked[place] = ranked[place - 1];
+    ranked[place] = *unknown;
+    return (struct word_ranking){ ranked, count + 1, place };
 }
 
 struct word_tally *word_tallies_merge(const struct word_tally *a, size_t a_count,

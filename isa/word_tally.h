@@ -26,8 +26,15 @@ static inline uint64_t word_tally_size(const struct word_tally *tally, bool by_t
     return by_time ? tally->time : tally->count;
 }
 
-/* Sorts so that the greatest come first, and the smaller value first in a tie. */
-void word_tallies_rank(struct word_tally *tallies, size_t count, bool by_time);
+/* Values with the greatest first, and in a tie the smaller one, or x. */
+struct word_ranking {
+    struct word_tally *tallies; /* for the caller to free */
+    size_t count;
+    size_t unknown; /* the place of x among them; SIZE_MAX if it has none */
+};
+
+struct word_ranking word_tallies_rank(const struct word_tally *tallies, size_t count,
+                                      const struct word_tally *unknown, bool by_time);
 /* Merges two lists in rising order of value into a new one, for the caller to free. */
 struct word_tally *word_tallies_merge(const struct word_tally *a, size_t a_count,
                                       const struct word_tally *b, size_t b_count, size_t *count);

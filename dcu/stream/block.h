@@ -120,11 +120,6 @@ static inline uint64_t trace_edges(const struct trace *trace, size_t word)
     return trace->held[word] ^ trace_held_before(trace, word);
 }
 
-static inline uint64_t trace_unknowns(const struct trace *trace, size_t word)
-{
-    return trace->unknown ? trace->unknown->bits[word] : 0;
-}
-
 /* The rows that differ from the one before, with unknown as a value like the others. */
 static inline uint64_t trace_changes(const struct trace *trace, size_t word)
 {

@@ -12,6 +12,11 @@ static bool goes_by_time(const struct picture *picture, const struct word_counts
            !words->untimed;
 }
 
+static bool is_empty(const struct word_counts *words)
+{
+    return words->count == 0 && word_tally_is_empty(&words->unknown);
+}
+
 static double share_of(const struct word_tally *part, const struct word_tally *whole, bool by_time)
 {
     return quotient_to_double(word_tally_size(part, by_time),
@@ -44,7 +49,7 @@ static void draw_heading(struct area *area, const struct picture *picture,
         buffer_add_text(&aside, "by time, ");
     else if (display_goes_by_time(picture_display(picture)) && !picture->reading->plan->strobed)
         buffer_add_text(&aside, "by count (no times were recorded), ");
-    else if (!words->untimed && words->count > 0)
+    else if (!words->untimed && !is_empty(words))
         buffer_add_text(&aside, "by count, ");
     buffer_printf(&aside, "%s counted", units_grouped(words->total.count).text);
     if (display_has_array(picture_display(picture)))
@@ -108,7 +113,13 @@ static void draw_bars(struct area *area, const struct picture *picture,
         area_printf(*area, CHART_MARGIN + i * slot, slot > 2 ? 0 : i % 2, role, "%02x", i);
     }
     area_take_top(area, 2);
-    if (words->count == 0)
+    if (!word_tally_is_empty(&words->unknown) && !view->printed)
+        area_text_before(
+            *area, area->width - 1, 0, ROLE_WARNING,
+            label_printf("╳ unknown %s",
+                         chart_percent(share_of(&words->unknown, &words->total, by_time), 3).text)
+                .text);
+    if (is_empty(words))
         picture_draw_notice(plot, notice_for(picture));
     else if (view->selecting)
         draw_selected(*area, picture, words, cursor, &tallies[cursor]);
@@ -130,14 +141,15 @@ static int draw_sizes(struct area area, int x, const struct picture *picture,
 }
 
 static void draw_values(struct area area, const struct picture *picture,
-                        const struct word_counts *words, const struct word_tally *ranked)
+                        const struct word_counts *words, const struct word_ranking *ranking)
 {
+    const struct word_tally *ranked = ranking->tallies;
     const struct view *view = picture->view;
     const struct column *word = &picture->reading->plan->columns.items[0];
     bool by_time = goes_by_time(picture, words);
     int widest = (int)strlen(column_label(word, UINT64_C(1) << (word->width - 1)).text);
-    size_t listed = MIN(words->count, display_number(picture_display(picture), DISPLAY_TOP,
-                                                     view->printed ? PRINTED_VALUES : SIZE_MAX));
+    size_t listed = MIN(ranking->count, display_number(picture_display(picture), DISPLAY_TOP,
+                                                       view->printed ? PRINTED_VALUES : SIZE_MAX));
     size_t rows = CLAMP(listed, 1, (size_t)MAX(area.height - 2, 1));
     size_t cursor = MIN(view->cursor, listed - 1);
     size_t first = view->selecting ? MIN(cursor / rows * rows, listed - rows) : 0;
@@ -155,17 +167,24 @@ static void draw_values(struct area area, const struct picture *picture,
         struct area row = area_part(area, 0, (int)i + 1, area.width, 1);
 
         area_text(row, 2, 0, view->selecting && first + i == cursor ? ROLE_SELECTED : ROLE_VALUE,
-                  column_label(word, tally->value).text);
+                  first + i == ranking->unknown ? "x" : column_label(word, tally->value).text);
         area_text_before(row, x, 0, ROLE_TEXT,
                          chart_percent(share_of(tally, &words->total, by_time), 3).text);
-        chart_draw_meter(area_part(row, x + 2, 0, area.width - x - 3, 1),
-                         share_of(tally, ranked, by_time), ROLE_BAR);
+
+        struct area meter = area_part(row, x + 2, 0, area.width - x - 3, 1);
+        double fraction = share_of(tally, ranked, by_time);
+
+        if (first + i == ranking->unknown)
+            area_fill(area_part(meter, 0, 0, (int)ceil(fraction * meter.width), 1), CHART_UNKNOWN,
+                      ROLE_WARNING);
+        else
+            chart_draw_meter(meter, fraction, ROLE_BAR);
         rest.count -= tally->count;
         rest.time -= tally->time;
     }
-    if (rows < words->count)
+    if (rows < ranking->count)
         area_printf(area, 2, (int)rows + 1, ROLE_DIM, "%s%s other values have the other %s%s",
-                    words->partial ? "over " : "", units_grouped(words->count - rows).text,
+                    words->partial ? "over " : "", units_grouped(ranking->count - rows).text,
                     chart_percent(share_of(&rest, &words->total, by_time), 3).text,
                     words->partial  ? "; the run's list is full"
                     : view->printed ? "; --top N lists more"
@@ -183,12 +202,12 @@ void wordmap_draw(struct area area, const struct picture *picture)
     if (narrow && !picture->view->printed)
         return;
     area_take_top(&area, 1);
-    if (words->count > 0) {
-        struct word_tally *ranked = memory_copy(words->values, words->count * sizeof *ranked);
+    if (!is_empty(words)) {
+        struct word_ranking ranking = word_tallies_rank(
+            words->values, words->count, &words->unknown, goes_by_time(picture, words));
 
-        word_tallies_rank(ranked, words->count, goes_by_time(picture, words));
-        draw_values(area, picture, words, ranked);
-        free(ranked);
+        draw_values(area, picture, words, &ranking);
+        free(ranking.tallies);
     } else if (!narrow) {
         picture_draw_notice(picture->view->printed ? area_take_top(&area, 1) : area,
                             notice_for(picture));

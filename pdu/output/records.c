@@ -70,7 +70,7 @@ static void write_field(struct writer *writer, const struct field *field,
     else if (field->type == FIELD_TEXT)
         row_text(row, field->name, value.text);
     else if (field->type == FIELD_WORD)
-        row_text(row, field->name, label_printf("0x%" PRIx64, (uint64_t)value.num).text);
+        row_text(row, field->name, field_label(field, value, writer->base).text);
     else
         row_number(row, field->name, field_number(field, value, writer->base));
 }

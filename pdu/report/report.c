@@ -227,6 +227,8 @@ static void take_words(struct word_total *total, const struct record *record)
 
     for (size_t i = 0; i < record->words.count; i++)
         word_tally_add(&total->total, &record->words.values[i]);
+    word_tally_add(&total->total, &record->words.unknown);
+    word_tally_add(&total->unknown, &record->words.unknown);
     total->by_time &= !record->words.untimed;
     if (total->count > REPORT_WORD_VALUES)
         return;
@@ -287,7 +289,13 @@ static void conclude(struct pass *pass)
             free(total->values);
             total->values = NULL;
         } else if (total->values) {
-            word_tallies_rank(total->values, total->count, total->by_time);
+            struct word_ranking ranking =
+                word_tallies_rank(total->values, total->count, &total->unknown, total->by_time);
+
+            free(total->values);
+            total->values = ranking.tallies;
+            total->count = ranking.count;
+            total->unknown_place = ranking.unknown;
         }
     }
     pairing_conclude(pass->pairing, report);

@@ -58,6 +58,8 @@ struct word_total {
     struct column word;        /* without its name */
     struct word_tally *values; /* in the end, the greatest first; NULL if there were too many */
     size_t count;
+    struct word_tally unknown; /* of x, which in the end is among the values, */
+    size_t unknown_place;      /* here; or SIZE_MAX */
     struct word_tally total;
     bool by_time;
 };

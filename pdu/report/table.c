@@ -359,12 +359,13 @@ struct table report_words_table(const struct report *report)
         struct buffer top = { 0 };
 
         for (size_t j = 0; total->values && j < MIN(total->count, WORDS_SHOWN); j++)
-            buffer_printf(&top, "%s%s %s", j ? ", " : "",
-                          label_value(total, total->values[j].value).text,
-                          report_share(quotient_to_double(
-                                           word_tally_size(&total->values[j], total->by_time),
-                                           MAX(word_tally_size(&total->total, total->by_time), 1)))
-                              .text);
+            buffer_printf(
+                &top, "%s%s %s", j ? ", " : "",
+                j == total->unknown_place ? "x" : label_value(total, total->values[j].value).text,
+                report_share(
+                    quotient_to_double(word_tally_size(&total->values[j], total->by_time),
+                                       MAX(word_tally_size(&total->total, total->by_time), 1)))
+                    .text);
         table_add(&table, total->name);
         table_add(&table, units_grouped(total->total.count).text);
         table_add(&table, too_many ? "too many" : units_grouped(total->count).text);

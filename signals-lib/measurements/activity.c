@@ -70,7 +70,8 @@ static const struct field activity_fields[] = {
     { "pulses", FIELD_COUNT, field_at, offsetof(struct count, pulses), ITEM(1), "pulses_total",
       .help = "Rises of the signal.", .grows = true, .compared = true },
     { "unknown", FIELD_LENGTH, get_unknown, 0, ITEM(2) " * num / den", "unknown_*_total",
-      .help = "Time for which the signal was neither high nor low.", .grows = true },
+      .help = "Time for which the signal was neither high nor low.", .grows = true,
+      .uncovered = true },
     { "covered", FIELD_LENGTH, .sql = KNOWN_TICKS " * num / den" },
     { 0 },
 };

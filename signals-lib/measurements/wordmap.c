@@ -80,6 +80,12 @@ static struct field_value get_evictions(const struct result *result, size_t unus
     return FIELD_WHOLE(result->record->words.evictions);
 }
 
+static struct field_value get_value(const struct result *result, size_t offset)
+{
+    return result->data == &result->record->words.unknown ? FIELD_UNKNOWN
+                                                          : field_at(result, offset);
+}
+
 static struct field_value get_time(const struct result *result, size_t offset)
 {
     return result->record->words.untimed ? FIELD_NULL : field_at(result, offset);
@@ -91,7 +97,7 @@ static bool has_no_strobe(const struct display *display)
 }
 
 static const struct field fields[] = {
-    { "value", FIELD_WORD, field_at, offsetof(struct word_tally, value),
+    { "value", FIELD_WORD, get_value, offsetof(struct word_tally, value),
       .sql = "json_extract(j.value, '$[0]')" },
     { "count", FIELD_COUNT, field_at, offsetof(struct word_tally, count),
       .sql = "json_extract(j.value, '$[1]')", .metric = "words_total",
@@ -111,32 +117,46 @@ static const struct result_type wordmap_type = {
                 "  WHERE kind = 'wordmap' AND c.display = t.display AND place = 0",
 };
 
-/* By value, or with --top, the greatest first. */
-static void each(struct result *result, result_visitor *visit, void *context)
+static void each_greatest(struct result *result, result_visitor *visit, void *context)
 {
     const struct display *display = &result->plan->display;
-    const struct word_tally *values = result->record->words.values;
-    size_t count = result->record->words.count;
-    struct word_tally *ranked = NULL;
+    const struct record *record = result->record;
+    struct word_ranking ranking =
+        word_tallies_rank(record->words.values, record->words.count, &record->words.unknown,
+                          display_goes_by_time(display) && !record->words.untimed);
+    size_t count = MIN(ranking.count, display_number(display, DISPLAY_TOP, 0));
 
-    if (display->options[DISPLAY_TOP]) {
-        values = ranked = memory_copy(values, count * sizeof *values);
-        word_tallies_rank(ranked, count,
-                          display_goes_by_time(display) && !result->record->words.untimed);
-        count = MIN(count, display_number(display, DISPLAY_TOP, 0));
-    }
     for (size_t i = 0; i < count; i++) {
-        result->data = &values[i];
+        result->data = i == ranking.unknown ? &record->words.unknown : &ranking.tallies[i];
         visit(context, result);
     }
-    free(ranked);
+    free(ranking.tallies);
+}
+
+/* By value, with x first; or with --top, the greatest first. */
+static void each(struct result *result, result_visitor *visit, void *context)
+{
+    const struct record *record = result->record;
+
+    if (result->plan->display.options[DISPLAY_TOP]) {
+        each_greatest(result, visit, context);
+        return;
+    }
+    result->data = &record->words.unknown;
+    if (!word_tally_is_empty(&record->words.unknown))
+        visit(context, result);
+    for (size_t i = 0; i < record->words.count; i++) {
+        result->data = &record->words.values[i];
+        visit(context, result);
+    }
 }
 
 /* Its time comes last, since a strobe gives none, and neither did the first diskettes. */
-static bool code_tally(struct body *body, struct word_tally *tally, bool timed)
+static bool code_tally(struct body *body, struct word_tally *tally, bool unknown, bool timed)
 {
     body_open(body);
-    tally->value = body_word(body, tally->value);
+    if (!body_unknown(body, unknown))
+        tally->value = body_word(body, tally->value);
     BODY_FIELD(tally->count);
     timed = body_goes_on(body, timed);
     if (timed)
@@ -147,13 +167,18 @@ static bool code_tally(struct body *body, struct word_tally *tally, bool timed)
 
 static void read_tallies(struct body *body, struct record *record)
 {
+    struct body ahead = *body;
+
+    record->words.unknown = (struct word_tally){ 0 };
+    record->words.untimed =
+        body_unknown(&ahead, false) && !code_tally(body, &record->words.unknown, true, false);
+
     const char *rest = body->text;
 
-    record->words.untimed = false;
     for (u128 value, least = 0; !body->failed && body_scan(&rest, &value); least = value + 1) {
         struct word_tally tally = { 0 };
 
-        record->words.untimed |= !code_tally(body, &tally, false);
+        record->words.untimed |= !code_tally(body, &tally, false, false);
         body->failed |= value < least || value > UINT64_MAX;
         buffer_add(body->room, &tally, sizeof tally);
         rest = body->text;
@@ -177,8 +202,10 @@ static void code(struct body *body, const struct plan *plan, struct record *reco
         return;
     }
     body_open(body);
+    if (!word_tally_is_empty(&record->words.unknown))
+        code_tally(body, &record->words.unknown, true, !record->words.untimed);
     for (size_t i = 0; i < record->words.count; i++)
-        code_tally(body, &record->words.values[i], !record->words.untimed);
+        code_tally(body, &record->words.values[i], false, !record->words.untimed);
     body_close(body);
 }
 
@@ -187,6 +214,7 @@ static bool add(struct sum *sum, const struct record *part, struct error *err)
     sum->record.words.races += part->words.races;
     sum->record.words.evictions += part->words.evictions;
     sum->record.words.untimed |= part->words.untimed;
+    word_tally_add(&sum->record.words.unknown, &part->words.unknown);
     return totals_add(&sum->totals, part->words.values, part->words.count, err);
 }
 
@@ -199,8 +227,9 @@ static void finish(struct sum *sum, struct record *out)
 
 static void rescale(struct record *record, struct ratio factor, uint64_t covered)
 {
-    for (size_t i = 0; i < record->words.count; i++) {
-        uint64_t *time = &record->words.values[i].time;
+    for (size_t i = 0; i <= record->words.count; i++) {
+        uint64_t *time =
+            i < record->words.count ? &record->words.values[i].time : &record->words.unknown.time;
 
         if (*time > 0)
             *time = *time >= covered ? record->covered : MAX(ratio_round(factor, *time), 1);

@@ -112,6 +112,8 @@ enum outcome condition_compare(const struct condition *condition, struct field_v
 
     if (value.den == 0)
         return OUTCOME_NULL;
+    if (value.unknown)
+        return OUTCOME_X;
 
     int order = type == FIELD_REAL || type == FIELD_SPREAD || type == FIELD_MOMENT
                     ? COMPARE(field_number(condition->field, value, base), condition->number)

@@ -6,8 +6,14 @@
 
 #include "signals-lib/results/result.h"
 
-/* A comparison is the set of the outcomes that satisfy it. A null value has none of them. */
-enum outcome { OUTCOME_NULL, OUTCOME_BELOW = 1, OUTCOME_EQUAL = 2, OUTCOME_ABOVE = 4 };
+/* A comparison is the set of the outcomes that satisfy it. None has null or x. */
+enum outcome {
+    OUTCOME_NULL,
+    OUTCOME_BELOW = 1,
+    OUTCOME_EQUAL = 2,
+    OUTCOME_ABOVE = 4,
+    OUTCOME_X = 8
+};
 
 struct condition {
     const struct field *field;

@@ -19,6 +19,8 @@ static struct field_value get_covered(const struct result *result, size_t unused
 static struct field_value get_line(const struct result *result, size_t unused)
 {
     (void)unused;
+    if (column_unknown(result->column, result->record))
+        return FIELD_UNKNOWN;
     return FIELD_WHOLE(column_value(result->column, result->record));
 }
 

@@ -19,7 +19,7 @@ bool field_applies(const struct field *field, const struct display *display)
 double field_number(const struct field *field, struct field_value value,
                     const struct timebase *base)
 {
-    if (value.den == 0)
+    if (value.den == 0 || value.unknown)
         return (double)NAN;
     switch (field->type) {
     case FIELD_COUNT:
@@ -51,7 +51,7 @@ struct label field_label(const struct field *field, struct field_value value,
     case FIELD_COUNT:
         return units_grouped((uint64_t)value.num);
     case FIELD_WORD:
-        return label_printf("0x%" PRIx64, (uint64_t)value.num);
+        return value.unknown ? label_printf("x") : label_printf("0x%" PRIx64, (uint64_t)value.num);
     case FIELD_SHARE:
         return label_printf("%.7g%%", 100 * number);
     case FIELD_LENGTH:

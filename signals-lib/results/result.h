@@ -34,12 +34,14 @@ enum field_type {
 struct field_value {
     u128 num;
     uint64_t den; /* 1 where the type has no use for it */
+    bool unknown; /* a word that is x */
     double real;
     const uint64_t *counts;
     const char *text;
 };
 
 #define FIELD_NULL ((struct field_value){ 0 })
+#define FIELD_UNKNOWN ((struct field_value){ .den = 1, .unknown = true })
 #define FIELD_WHOLE(whole) ((struct field_value){ .num = (whole), .den = 1 })
 #define FIELD_RATIO(above, below) ((struct field_value){ .num = (above), .den = (below) })
 #define FIELD_STRING(value) ((struct field_value){ .text = (value), .den = 1 })
@@ -64,10 +66,10 @@ struct field {
 /* When the value of a field came about. */
 struct occurrence {
     struct time_range time;
-    uint64_t filed;  /* a tick of the interval that tells of it */
+    uint64_t filed;    /* a tick of the interval that tells of it */
     const char *which; /* such as "the longest", if the time is that of a telling part; or NULL */
-    bool pinpointed; /* it is one duration or moment, and not just the record's interval */
-    bool unfinished; /* the value is only a lower bound, since its duration had not ended */
+    bool pinpointed;   /* it is one duration or moment, and not just the record's interval */
+    bool unfinished;   /* the value is only a lower bound, since its duration had not ended */
 };
 
 enum { RESULT_FIELDS_MAX = 48 };
@@ -97,7 +99,7 @@ static inline struct field_value field_get(const struct field *field, const stru
 
 /* Whether results of that display have the field. */
 bool field_applies(const struct field *field, const struct display *display);
-/* In seconds or cycles where it is a time; NAN for null, and for a list. */
+/* In seconds or cycles where it is a time; NAN for null, x and a list. */
 double field_number(const struct field *field, struct field_value value,
                     const struct timebase *base);
 /* For people, with its unit. */

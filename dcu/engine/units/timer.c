@@ -181,6 +181,27 @@ static void take_durations(struct timer *timer, const struct span *span)
     }
 }
 
+/* A pulse with unknown time in it has no width. */
+static void time_known_pulses(struct timer *timer, const struct span *span)
+{
+    const struct trace *trace = timer->unit.inputs[0];
+
+    FOR_EACH_WORD (word, span->first_row, span->end_row) {
+        uint64_t starts = trace_rises(trace, word);
+        uint64_t spoils = trace_rises(trace->unknown, word);
+        uint64_t rows = rows_in_word(word, span->first_row, span->end_row);
+
+        FOR_EACH_BIT (bit, (trace_edges(trace, word) | spoils) & rows) {
+            bool rises = starts >> bit & 1;
+
+            if (spoils >> bit & 1)
+                timer->began = TICK_NEVER;
+            else
+                step_single(timer, block_time(span->block, 64 * word + bit), rises, !rises);
+        }
+    }
+}
+
 static bool measure(struct unit *unit, const struct span *span, struct error *err)
 {
     struct timer *timer = (struct timer *)unit;
@@ -192,6 +213,10 @@ static bool measure(struct unit *unit, const struct span *span, struct error *er
         check_overlaps(timer, span);
     if (timer->mode == ISA_DURATIONS && first->formula) {
         take_durations(timer, span);
+        return true;
+    }
+    if (timer->mode == ISA_WIDTHS && first->unknown) {
+        time_known_pulses(timer, span);
         return true;
     }
     FOR_EACH_WORD (word, span->first_row, span->end_row) {

@@ -3,7 +3,7 @@
  * counter array: a fixed number of counters, each tagged with the value that it counts. A value
  * that finds its set full takes the place of the oldest there, whose count is sent on to the PDU.
  * So memory is bounded, and the totals are exact. ARRAY puts a fully associative one in place of
- * the sets.
+ * the sets. A word with any unknown bit has the value x, which has a counter of its own.
  */
 #include "base/memory.h"
 #include "dcu/engine/units/array.h"
@@ -29,9 +29,11 @@ struct wordmap {
     bool fresh; /* the next row is the first, and counts though nothing changes */
     /* Without a strobe: the present value, with what is not in the array yet. */
     struct word_tally held;
-    bool gate_open;
+    bool held_is_unknown, gate_open;
     uint64_t since; /* the tick up to which `held` has its time */
     uint64_t races, evictions;
+    struct word_tally unknown;
+    bool has_unknowns;   /* some bit has, in the present block */
     struct array *array; /* or NULL */
     struct set sets[1 << SET_BITS];
     ARRAY(struct set *) used;
@@ -100,18 +102,42 @@ static void transpose(uint64_t words[64])
     }
 }
 
-/* Puts bit b of the word in 64 rows into `bits[b]`, and returns the rows at which it changes. */
-static uint64_t gather_bits(const struct unit *unit, size_t word, bool before, uint64_t bits[64])
+/* Of 64 rows. */
+struct word_rows {
+    uint64_t changes, unknown;
+};
+
+/* While the word is x, no change of a bit is one of the word. */
+static struct word_rows find_unknowns(const struct unit *unit, size_t word, bool before,
+                                      uint64_t changes)
 {
+    uint64_t is = 0;
+    uint64_t was = 0;
+
+    for (size_t i = 0; i < unit->line_count; i++) {
+        const struct trace *unknown = unit->lines[i]->unknown;
+
+        is |= unknown ? unknown->bits[word] : 0;
+        was |= unknown ? trace_before(unknown, word) : 0;
+    }
+    return (struct word_rows){ (changes & ~(is | was)) | (is ^ was), before ? was : is };
+}
+
+/* Puts bit b of the word in 64 rows into `bits[b]`. */
+static struct word_rows gather_bits(const struct wordmap *map, size_t word, bool before,
+                                    uint64_t bits[64])
+{
+    const struct unit *unit = &map->unit;
     uint64_t changes = 0;
 
     for (size_t i = 0; i < unit->line_count; i++) {
         const struct trace *line = unit->lines[unit->line_count - 1 - i];
 
         bits[i] = before ? trace_before(line, word) : line->bits[word];
-        changes |= trace_edges(line, word);
+        changes |= line->bits[word] ^ trace_before(line, word);
     }
-    return changes;
+    return map->has_unknowns ? find_unknowns(unit, word, before, changes)
+                             : (struct word_rows){ .changes = changes };
 }
 
 /* The word's value by row, for the rows that `reads` picks. It is one of the two arrays. */
@@ -144,12 +170,14 @@ static void count_strobes(struct wordmap *map, size_t word, uint64_t rows)
 
     uint64_t bits[64] = { 0 };
     uint64_t room[64];
-    uint64_t changes = gather_bits(unit, word, before, bits);
+    struct word_rows found = gather_bits(map, word, before, bits);
     const uint64_t *values = read_rows(bits, unit->line_count, reads, room);
 
     if (before)
-        map->races += (uint64_t)__builtin_popcountll(reads & changes);
-    FOR_EACH_BIT (row, reads)
+        map->races += (uint64_t)__builtin_popcountll(reads & found.changes);
+    if (found.unknown)
+        map->unknown.count += (uint64_t)__builtin_popcountll(reads & found.unknown);
+    FOR_EACH_BIT (row, reads & ~found.unknown)
         add_tally(map, (struct word_tally){ .value = values[row], .count = 1 });
 }
 
@@ -162,7 +190,9 @@ static void hold_until(struct wordmap *map, uint64_t tick)
 
 static void release_held(struct wordmap *map)
 {
-    if (!word_tally_is_empty(&map->held))
+    if (map->held_is_unknown)
+        word_tally_add(&map->unknown, &map->held);
+    else if (!word_tally_is_empty(&map->held))
         add_tally(map, map->held);
     map->held.count = map->held.time = 0;
 }
@@ -181,16 +211,18 @@ static void follow_changes(struct wordmap *map, const struct block *block, size_
 
     uint64_t bits[64] = { 0 };
     uint64_t room[64];
+    struct word_rows found = gather_bits(map, word, false, bits);
 
-    changes = (changes | gather_bits(&map->unit, word, false, bits)) & open;
+    changes = (changes | found.changes) & open;
 
-    uint64_t reads = rows & (changes | trace_edges(gate, word));
+    uint64_t reads = rows & (changes | trace_changes(gate, word));
     const uint64_t *values = read_rows(bits, map->unit.line_count, reads, room);
 
     FOR_EACH_BIT (row, reads) {
         hold_until(map, block_time(block, 64 * word + row));
         release_held(map);
         map->held = (struct word_tally){ .value = values[row], .count = changes >> row & 1 };
+        map->held_is_unknown = found.unknown >> row & 1;
         map->gate_open = open >> row & 1;
     }
 }
@@ -200,6 +232,9 @@ static bool measure(struct unit *unit, const struct span *span, struct error *er
     struct wordmap *map = (struct wordmap *)unit;
 
     (void)err;
+    map->has_unknowns = false;
+    for (size_t i = 0; i < unit->line_count; i++)
+        map->has_unknowns |= unit->lines[i]->unknown != NULL;
     FOR_EACH_WORD (word, span->first_row, span->end_row) {
         uint64_t rows = rows_in_word(word, span->first_row, span->end_row);
 
@@ -229,7 +264,9 @@ static void report(struct unit *unit, struct record *record)
     record->type = RECORD_WORDS;
     record->words.evictions = map->evictions;
     record->words.races = map->races;
+    record->words.unknown = map->unknown;
     send_leaving(map, record);
+    map->unknown = (struct word_tally){ 0 };
     map->races = map->evictions = 0;
 }
 

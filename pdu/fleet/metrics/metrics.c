@@ -21,7 +21,7 @@ static const struct field triggers = { .metric = "triggers_total",
 
 struct figure {
     const struct field *field;
-    enum { OF_SIGNAL, OF_WORD, OF_OTHER_WORDS } subject;
+    enum { OF_SIGNAL, OF_WORD, OF_UNKNOWN_WORD, OF_OTHER_WORDS } subject;
     uint64_t word;
     double value; /* NAN where it has none */
 };
@@ -95,7 +95,8 @@ static void take_figure(struct series *series, struct figure new)
     for (size_t i = 0; i < series->figures.count; i++) {
         struct figure *old = &series->figures.items[i];
 
-        if (old->field != new.field)
+        if (old->field != new.field ||
+            (old->subject == OF_UNKNOWN_WORD) != (new.subject == OF_UNKNOWN_WORD))
             continue;
         if (old->subject == OF_WORD && old->word != new.word) {
             words++;
@@ -123,7 +124,7 @@ static void take_result(void *context, const struct result *result)
         if (!field_applies(field, &result->plan->display))
             continue;
         if (field->type == FIELD_WORD) {
-            figure.subject = OF_WORD;
+            figure.subject = field_get(field, result).unknown ? OF_UNKNOWN_WORD : OF_WORD;
             figure.word = (uint64_t)field_get(field, result).num;
         } else if (field->metric) {
             figure.field = field;
@@ -262,6 +263,8 @@ static void add_sample(const struct metrics *metrics, struct buffer *out, const 
 
 static struct label word_label(const struct figure *figure)
 {
+    if (figure->subject == OF_UNKNOWN_WORD)
+        return label_printf(",value=\"x\"");
     if (figure->subject == OF_WORD)
         return label_printf(",value=\"0x%" PRIx64 "\"", figure->word);
     return label_printf("%s", figure->subject == OF_OTHER_WORDS ? ",value=\"other\"" : "");

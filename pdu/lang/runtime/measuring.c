@@ -37,7 +37,7 @@ static struct value value_of(const struct scale *scale, const struct field *fiel
     struct field_value value = field_get(field, result);
     struct value list;
 
-    if (value.den == 0)
+    if (value.den == 0 || value.unknown)
         return VALUE_NONE;
     switch (field->type) {
     case FIELD_COUNT:

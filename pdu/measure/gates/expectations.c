@@ -197,7 +197,8 @@ static void keep_worst(struct test *test, const struct condition *condition,
                        const struct timebase *base)
 {
     struct field_value value = field_get(condition->field, result);
-    double excess = field_number(condition->field, value, base) - condition->number;
+    double excess =
+        value.unknown ? HUGE_VAL : field_number(condition->field, value, base) - condition->number;
 
     if (test->failed++ > 0 && fabs(excess) <= test->worst.distance)
         return;
@@ -274,8 +275,8 @@ static void tell_of_failures(struct expectations *expectations, const struct tes
               "\"%.200s\" failed in %s of %s record%s; the worst is %s%s, for %.300s, %s",
               test->gate->name, units_grouped(test->failed).text, units_grouped(test->tested).text,
               test->tested == 1 ? "" : "s", when->unfinished ? "at least " : "",
-              test->worst.value.text,
-              test->worst.subject->name, occurrence_text(when, &origin->info->timebase).text);
+              test->worst.value.text, test->worst.subject->name,
+              occurrence_text(when, &origin->info->timebase).text);
     gates_show(expectations->gates, test->gate,
                &(struct evidence){ origin->name, origin->info, origin_can(origin, ORIGIN_SEEKS),
                                    &test->worst.signals, when->time, when->filed });

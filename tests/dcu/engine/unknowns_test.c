@@ -171,6 +171,49 @@ TEST(a_state_has_x_and_an_unknown_trigger_does_not_act)
     assert_contains(shell_run(0, "pdu state x.vcd '{b,c}' --trigger a").out, "x    x1");
 }
 
+TEST(a_pulse_with_unknown_time_has_no_width_but_has_a_period)
+{
+    WAVES("01xx10x110111x01x", "00000000000000000");
+    assert_string_equal(fields("spectrum x.vcd a", "spectrum", "count max open"), "1,2,0 ");
+    assert_string_equal(fields("spectrum x.vcd a --period", "spectrum", "count min max"), "3,3,6 ");
+}
+
+static const char *words(const char *options)
+{
+    char command[200];
+
+    snprintf(command, sizeof command, "wordmap x.vcd '{a,b}' %s", options);
+    return fields(command, "wordmap", strstr(options, "--on") ? "value count" : "value count time");
+}
+
+TEST(a_word_with_an_unknown_bit_after_the_mask_is_x)
+{
+    WAVES("xxx0011x", "01x0001x", "01010x01", "1x111111");
+    assert_string_equal(words(""), "x,2,4 0x0,1,2 0x2,1,1 0x3,1,1 ");
+    assert_string_equal(words("--mask 1"), "x,2,2 0x0,2,4 0x1,2,2 ");
+    assert_string_equal(words("--mask 1 --top 2"), "0x0,2,4 x,2,2 ");
+    assert_string_equal(words("--on c"), "x,2 0x3,1 ");
+    assert_string_equal(words("--on c --latch after"), "x,2 0x0,1 ");
+    assert_string_equal(words("--gate d"), "x,2,3 0x0,1,2 0x2,1,1 0x3,1,1 ");
+    assert_string_equal(words("--on c --latch after --gate d"), "x,1 0x0,1 ");
+    assert_contains(shell_run(0, "pdu wordmap x.vcd '{a,b}' | tr -s ' '").out, "\n x 2 4 s 50.0% ");
+    shell_run(0, "pdu wordmap x.vcd '{a,b}' --interval 1s --record x.dsk --force");
+    assert_string_equal(
+        fields("wordmap x.dsk '{a,b}' --interval 8s", "wordmap", "value count time"),
+        "x,2,4 0x0,1,2 0x2,1,1 0x3,1,1 ");
+    assert_contains(shell_run(0, "pdu report x.dsk").out, "x 50.0%, 0x0 25.0%");
+}
+
+TEST(no_gate_passes_on_an_unknown)
+{
+    WAVES("0101", "xxxx");
+    assert_contains(shell_run(1, "pdu wordmap x.vcd '{a,b}' --expect 'value != 3'").err, " x");
+    shell_run(1, "pdu state x.vcd b --trigger a --expect 'b == 0'");
+    shell_run(1, "pdu activity x.vcd b --expect 'unknown == 0s'");
+    shell_run(2, "pdu activity x.vcd b --expect 'pulses == 0'");
+    shell_run(0, "pdu activity x.vcd a --expect 'unknown == 0s'");
+}
+
 TEST(a_diskette_keeps_them)
 {
     WAVES("0x1x10x01", "00x000001");
@@ -260,6 +303,9 @@ int main(void)
         cmocka_unit_test(tables_hold_unknowns_too),
         cmocka_unit_test(sampled_sources_have_none_but_those_of_tristate),
         cmocka_unit_test(a_state_has_x_and_an_unknown_trigger_does_not_act),
+        cmocka_unit_test(a_pulse_with_unknown_time_has_no_width_but_has_a_period),
+        cmocka_unit_test(a_word_with_an_unknown_bit_after_the_mask_is_x),
+        cmocka_unit_test(no_gate_passes_on_an_unknown),
         cmocka_unit_test(a_diskette_keeps_them),
         cmocka_unit_test(pictures_tell_the_unknown_share),
         cmocka_unit_test(a_capture_writes_x_to_a_vcd_and_marks_it_in_a_session),

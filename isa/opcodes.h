@@ -88,6 +88,7 @@ enum isa_class {
     X(EXTEND,     0x34, UNIT_TABLE,    EITHER, "ul",     "unit, lines", "give counters more lines, even while they run") \
     X(ARRAY,      0x35, UNIT_TABLE,    EITHER, "uqq",    "unit, counters, policy", "a word map counts in that many counters, and replaces by FIFO (0), LRU (1) or LFU (2)") \
     X(OVERLAPS,   0x36, UNIT_TABLE,    EITHER, "u",      "unit", "a timer of delays sends `overlap` once requests have overlapped and each has had its answer") \
+    X(FOLLOW,     0x37, UNIT_TABLE,    EITHER, "u",      "unit", "a timer runs from the cursor, but counts only what begins after its `start`; other units wait for that") \
     X(SKIP,       0x40, SOURCE,  EITHER, "t",      "tick", "move to the tick without measuring, and start afresh there") \
     X(LIMIT,      0x41, SOURCE,  EITHER, "t",      "tick", "end the source at that tick, or at the cursor if that is later") \
     X(ADVANCE,    0x42, MOVE,    EITHER, "t",      "tick", "measure up to the tick") \
@@ -97,6 +98,7 @@ enum isa_class {
     X(TEST,       0x46, SOURCE,  STORED, "n",      "node", "set the flag to the node's level at the cursor") \
     X(LOOK,       0x47, SOURCE,  EITHER, "",       "", "send what the watches see in the block ahead; the cursor stays") \
     X(UNTIL,      0x48, SOURCE,  SENT,   "tl",     "tick, nodes", "measure up to an event of any of the nodes, which may be at the cursor, or up to the tick") \
+    X(APPROACH,   0x49, SOURCE,  EITHER, "t",      "tick", "move to the tick without telling of gaps; modules and timers keep up, and if there are none it is as quick as `skip`") \
     X(STORE,      0x50, CHANNEL, SENT,   "b",      "program", "check a program and store it, ready to run from its start") \
     X(RUN,        0x51, SOURCE,  SENT,   "t",      "horizon", "run the stored program until it halts, or would pass that tick") \
     X(JUMP,       0x52, FLOW,    STORED, "a",      "label", "go on from there") \

@@ -100,6 +100,7 @@ struct probe {
     const char *other_name; /* that also finds it, as a GPIO line's number does; or NULL */
     uint32_t id;            /* of the least significant bit; aliases share one */
     uint32_t unknown;       /* id of the twin that is high while this is neither 0 nor 1; 0: none */
+    uint64_t job_classes;   /* of a simulation's event: a bit for each that pulses it; not sent */
     int32_t left, right;    /* the numbers of the most and the least significant bit */
     enum probe_kind kind;
     bool vector;

@@ -22,6 +22,7 @@ struct engine {
     bool cut;
     char *gap; /* the reason for the gap that has lasted since `gap_start` */
     uint64_t gap_start;
+    uint64_t approached; /* gaps before this tick are not reported */
 };
 
 struct engine *engine_new(struct stream *stream, uint64_t tick, const struct kernels *kernels,
@@ -158,6 +159,19 @@ static bool use_clock(struct engine *engine, const struct instruction *in, struc
     return true;
 }
 
+/* A simulation's own events are paired by job, if some jobs pulse both. */
+static void pair_by_job(struct engine *engine, const struct instruction *in)
+{
+    struct catalogue *catalogue = stream_catalogue(engine->stream);
+    uint32_t request = 0;
+    uint32_t answer = 0;
+
+    if (!engine->sampler && panel_find_probe(engine->panel, in->arg[1], &request) &&
+        panel_find_probe(engine->panel, in->arg[2], &answer) &&
+        (catalogue_job_classes(catalogue, request) & catalogue_job_classes(catalogue, answer)))
+        timer_pair_by_job(engine->table.units[in->arg[0]], request, answer);
+}
+
 bool engine_configure(struct engine *engine, const struct instruction *in, struct error *err)
 {
     enum isa_class class = isa_class_of(in->opcode);
@@ -178,8 +192,12 @@ bool engine_configure(struct engine *engine, const struct instruction *in, struc
                              err);
     if (on_panel)
         return panel_define(engine->panel, in, err);
-    return unit_table_execute(&engine->table, engine->panel, &engine->info.timebase, in,
-                              engine->cursor, err);
+    if (!unit_table_execute(&engine->table, engine->panel, &engine->info.timebase, in,
+                            engine->cursor, err))
+        return false;
+    if (in->opcode == ISA_QUEUE)
+        pair_by_job(engine, in);
+    return true;
 }
 
 void engine_break(struct engine *engine, enum part part)
@@ -203,10 +221,12 @@ static void end_gap(struct engine *engine)
 {
     if (!engine->gap)
         return;
-    record_encode(engine->table.outbox, &(struct record){ .type = RECORD_GAP,
-                                                          .start = engine->gap_start,
-                                                          .end = engine->cursor,
-                                                          .text = engine->gap });
+    if (engine->approached == 0 || engine->cursor > engine->approached)
+        record_encode(engine->table.outbox,
+                      &(struct record){ .type = RECORD_GAP,
+                                        .start = MAX(engine->gap_start, engine->approached),
+                                        .end = engine->cursor,
+                                        .text = engine->gap });
     free(engine->gap);
     engine->gap = NULL;
 }
@@ -266,6 +286,8 @@ static enum outcome next_chunk(struct engine *engine, struct error *err)
                       &(struct record){ .type = RECORD_NOTE, .text = chunk->note });
     if (chunk->gap && chunk->start == engine->cursor)
         begin_gap(engine, chunk->gap);
+    if (chunk->start == chunk->end && !chunk->closing)
+        unit_table_pass(&engine->table, chunk);
     unpacker_enter(panel_unpacker(engine->panel), chunk);
     engine->chunk = chunk;
     engine->read_to = chunk->end;
@@ -363,6 +385,16 @@ enum outcome engine_advance(struct engine *engine, uint64_t tick, struct error *
     return engine->table.intervals != intervals ? OUTCOME_BUSY : step(engine, tick, err);
 }
 
+/* A change list's closing row is no place to start. */
+static enum outcome arrive(struct engine *engine, uint64_t tick, struct error *err)
+{
+    enum outcome outcome = load(engine, err);
+
+    if (outcome == OUTCOME_DONE && !engine->ended && tick > 0 && engine->chunk->closing)
+        finish(engine);
+    return outcome;
+}
+
 enum outcome engine_skip(struct engine *engine, uint64_t tick, struct error *err)
 {
     if (engine->table.running_count > 0) {
@@ -376,12 +408,22 @@ enum outcome engine_skip(struct engine *engine, uint64_t tick, struct error *err
         engine->cursor = MIN(tick, engine->limit);
         engine_limit(engine, engine->limit);
     }
+    return arrive(engine, tick, err);
+}
 
-    enum outcome outcome = load(engine, err);
+/* Where nothing has a memory, only the tick before matters: it tells whether there is an edge. */
+enum outcome engine_approach(struct engine *engine, uint64_t tick, struct error *err)
+{
+    engine->approached = MAX(engine->approached, tick);
+    if (engine->ended || engine->cursor >= tick)
+        return arrive(engine, tick, err);
 
-    if (outcome == OUTCOME_DONE && !engine->ended && tick > 0 && engine->chunk->closing)
-        finish(engine);
-    return outcome;
+    bool skips = engine->cursor < tick - 1 && engine->table.running_count == 0 &&
+                 !panel_has_memory(engine->panel);
+    enum outcome outcome =
+        skips ? engine_skip(engine, tick - 1, err) : engine_advance(engine, tick, err);
+
+    return outcome == OUTCOME_DONE ? OUTCOME_BUSY : outcome;
 }
 
 static uint64_t find_event(const struct block *block, const struct trace *trace, uint64_t from)

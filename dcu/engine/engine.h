@@ -42,6 +42,7 @@ bool engine_has_news(const struct engine *engine);
 void engine_limit(struct engine *engine, uint64_t tick);
 
 enum outcome engine_skip(struct engine *engine, uint64_t tick, struct error *err);
+enum outcome engine_approach(struct engine *engine, uint64_t tick, struct error *err);
 /* Done at `tick`, or at the end of the source. */
 enum outcome engine_advance(struct engine *engine, uint64_t tick, struct error *err);
 /* Done at the node's next rise, with *rose set, or at `deadline`. Call it before `horizon`. */

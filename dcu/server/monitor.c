@@ -91,6 +91,8 @@ enum outcome monitor_execute(struct engine *engine, const struct instruction *in
                    : OUTCOME_FAULT;
     case ISA_SKIP:
         return engine_skip(engine, in->arg[0], err);
+    case ISA_APPROACH:
+        return engine_approach(engine, in->arg[0], err);
     case ISA_ADVANCE:
         return engine_advance(engine, in->arg[0], err);
     case ISA_UNTIL:

@@ -14,6 +14,7 @@ struct catalogue {
     struct error failure;
     struct buffer records; /* ready to send */
     ARRAY(size_t) starts;
+    ARRAY(uint64_t) job_classes; /* by id */
     uint64_t id_end;
     ARRAY(uint32_t) twin_distances; /* by lane, in ids; 0 for none */
 };
@@ -35,6 +36,7 @@ void catalogue_free(struct catalogue *catalogue)
     buffer_free(&catalogue->records);
     free(catalogue->starts.items);
     free(catalogue->twin_distances.items);
+    free(catalogue->job_classes.items);
     free(catalogue->format);
     free(catalogue->displays);
     free(catalogue);
@@ -56,6 +58,10 @@ void catalogue_add(struct catalogue *catalogue, const struct probe *probe)
     pthread_mutex_lock(&catalogue->lock);
     ARRAY_PUSH(catalogue->starts, catalogue->records.size);
     record_encode(&catalogue->records, &(struct record){ .type = RECORD_PROBE, .probe = *probe });
+    if (probe->job_classes) {
+        ARRAY_RESERVE(catalogue->job_classes, probe->id + 1);
+        catalogue->job_classes.items[probe->id] = probe->job_classes;
+    }
     if (probe->kind != PROBE_NUMBER)
         catalogue->id_end = MAX(catalogue->id_end, end);
     if (probe->unknown)
@@ -126,6 +132,16 @@ uint32_t catalogue_twin(struct catalogue *catalogue, uint32_t id)
 
     pthread_mutex_unlock(&catalogue->lock);
     return distance ? id + distance : 0;
+}
+
+uint64_t catalogue_job_classes(struct catalogue *catalogue, uint32_t id)
+{
+    pthread_mutex_lock(&catalogue->lock);
+
+    uint64_t classes = id < catalogue->job_classes.capacity ? catalogue->job_classes.items[id] : 0;
+
+    pthread_mutex_unlock(&catalogue->lock);
+    return classes;
 }
 
 void catalogue_list(struct catalogue *catalogue, uint64_t first, struct buffer *out)

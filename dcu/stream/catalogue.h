@@ -26,5 +26,6 @@ size_t catalogue_size(struct catalogue *catalogue);
 bool catalogue_has(struct catalogue *catalogue, uint64_t id);
 /* The probe that is high while this one is unknown; 0 if it never is. */
 uint32_t catalogue_twin(struct catalogue *catalogue, uint32_t id);
+uint64_t catalogue_job_classes(struct catalogue *catalogue, uint32_t id);
 /* Adds one page of probe records. */
 void catalogue_list(struct catalogue *catalogue, uint64_t first, struct buffer *out);

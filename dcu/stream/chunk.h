@@ -22,7 +22,10 @@ struct change {
     uint64_t tick;
     uint64_t value; /* of the whole lane, from this tick on */
     uint32_t lane;
-    /* Of a sensor's reading, among those of an interval. Of a twin: how far back its lane is. */
+    /*
+     * Of a sensor's reading, among those of an interval. Of a twin: how far back its lane is. Of a
+     * simulated pulse's rise: the number of its job.
+     */
     uint32_t weight;
 };
 

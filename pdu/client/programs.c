@@ -6,7 +6,7 @@ static size_t begin(struct buffer *program, struct time_range range, const struc
 {
     if (range.end != TICK_NEVER)
         EMIT(program, LIMIT, range.end);
-    EMIT(program, SKIP, range.start);
+    EMIT(program, APPROACH, range.start);
     EMIT(program, ENDED, 0);
 
     size_t too_short = program->size;

@@ -70,11 +70,10 @@ static bool open_origin(struct session *session, char *const settings[SETTINGS],
         session->given_in_cycles = opening->origin->info->timebase.cycles;
     }
     /* --start and --for belong to the source of the command line, in its unit of time. */
-    return (strcmp(name, session->given_source) != 0 ||
-            opening->origin->info->timebase.cycles != session->given_in_cycles ||
-            origin_set_range(opening->origin, call.options[OPTION_START], call.options[OPTION_FOR],
-                             err)) &&
-           origin_skip(opening->origin, err);
+    return strcmp(name, session->given_source) != 0 ||
+           opening->origin->info->timebase.cycles != session->given_in_cycles ||
+           origin_set_range(opening->origin, call.options[OPTION_START], call.options[OPTION_FOR],
+                            err);
 }
 
 static bool prepare(struct session *session, char *const settings[SETTINGS],
@@ -139,7 +138,6 @@ static void take_over(struct session *session, const struct opening *opening)
         session->glimpse = opening->glimpse;
     }
     origin->listener.take = session_take;
-    origin->listener.go_on = NULL;
     session->displays = displays_new(origin, opening->interval,
                                      (struct defaults){ .each_kind = true,
                                                         .needed = (1U << DISPLAY_KINDS) - 1,
@@ -154,8 +152,9 @@ static void take_over(struct session *session, const struct opening *opening)
     station->interval = opening->interval;
     station->condition = CONDITION_LIVE;
     displays_welcome(session->displays, &err);
-    if (!origin_begin(origin, &err))
+    if (!origin_skip(origin, &err) || !origin_begin(origin, &err))
         session_fail(session, &err);
+    origin->listener.go_on = NULL;
     session_commit(session);
     session->needs_replay = false;
 }

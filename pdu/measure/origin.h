@@ -163,7 +163,7 @@ bool origin_settle(struct origin *origin, struct error *err);
 
 /* Running. */
 
-/* Optional: waits until the cursor is at the start of the range. */
+/* Optional: waits until the cursor is at the start of the range. Start the displays first. */
 bool origin_skip(struct origin *origin, struct error *err);
 /* Once, after the first displays have been started. */
 bool origin_begin(struct origin *origin, struct error *err);

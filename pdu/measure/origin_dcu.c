@@ -218,6 +218,8 @@ static bool start(struct origin *origin, struct measurement *measurement, struct
     (void)err;
     if (dcu_of(origin)->approached)
         EMIT(feed_code(origin->feed), START, plan->unit, plan->interval.num, plan->interval.den);
+    else if (origin->cursor < origin->range.start)
+        EMIT(feed_code(origin->feed), FOLLOW, plan->unit);
     return true;
 }
 
@@ -326,12 +328,16 @@ static bool sync_dcu(struct origin *origin, struct error *err)
 static bool skip(struct origin *origin, struct error *err)
 {
     struct buffer *code = feed_code(origin->feed);
+    bool waited = !dcu_of(origin)->approached; /* what has been started so far */
 
     dcu_of(origin)->approached = true;
     if (origin->range.end != TICK_NEVER)
         EMIT(code, LIMIT, origin->range.end);
     if (origin->cursor < origin->range.start && !origin->feed->status.ended)
-        EMIT(code, SKIP, origin->range.start);
+        EMIT(code, APPROACH, origin->range.start);
+    for (size_t unit = 0; waited && unit < origin->measurements.count; unit++)
+        if (origin->measurements.items[unit] && origin->measurements.items[unit]->running)
+            start(origin, origin->measurements.items[unit], err);
     return feed_call(origin->feed, err);
 }
 

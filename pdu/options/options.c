@@ -58,7 +58,7 @@ const struct option_info option_table[OPTIONS] = {
     [OPTION_SPOOL_SIZE] = { "spool-size", "SIZE", GROUP_PUBLISH, "how much may wait; 64MB" },
     [OPTION_REPLICA] = { "replica", "NAME", GROUP_REPLICA,
                          "on a fleet: of all copies with this name, one acts" },
-    [OPTION_START] = { "start", "TIME", GROUP_RANGE, "skip that much of the source" },
+    [OPTION_START] = { "start", "TIME", GROUP_RANGE, "report from that far into the source" },
     [OPTION_FOR] = { "for", "TIME", GROUP_RANGE, "stop after that much" },
     [OPTION_FORMAT] = { "format", "text|csv|json", GROUP_FORMAT, "a picture, or records" },
     [OPTION_TYPE] = { "type", record_types, GROUP_PLAY, "only these" },

@@ -220,6 +220,76 @@ TEST(a_hang_at_the_end_of_one_recording_outlasts_the_next)
     assert_string_equal(fields(WORST, "two.dsk req --to ack"), "4 60 40 3 0 - 1;");
 }
 
+TEST(start_picks_what_is_reported_and_resets_nothing)
+{
+    /* The answers at 35 and 45 belong to requests from before the start. */
+    assert_string_equal(
+        fields("count min max strays", "queue.vcd req --to ack --pair fifo --start 30s"),
+        "2 25 25 0;");
+    assert_string_equal(
+        fields("count overruns strays", "queue.vcd req --to ack --pair first --start 15s"),
+        "2 1 1;");
+    assert_string_equal(fields("count", "queue.vcd req --to ack --start 86s"), "0;");
+    shell_run(2, "pdu spectrum queue.vcd req --to ack --start 50s");
+    /* What began before the start is no maximum, but it is still seen to be open. */
+    assert_string_equal(fields(WORST, "hang.vcd req --to ack --start 50s"), "0 - - - 1 60 0;");
+    assert_string_equal(fields(WORST, "queue.vcd req --to ack --pair fifo --start 15s --for 15s"),
+                        "0 10 20 - 2 20 0;");
+    /* An edge at the very start counts, and of a gap only what is after it. */
+    assert_string_equal(fields("count min_at", "queue.vcd req --start 60s"), "1 60;");
+    assert_contains(shell_run(0, "pdu activity gap.vcd req --start 55s --format json").out,
+                    "\"start\":55,\"length\":5,\"reason\"");
+    assert_null(strstr(shell_run(0, "pdu spectrum gap.vcd req --start 60s --format json").out,
+                       "\"type\":\"gap\""));
+}
+
+/* Every second request is at 20 and at 60, wherever the reporting starts. */
+TEST(modules_have_run_from_the_start_in_every_command)
+{
+    shell_write_text("second.mp", "signal second = divide(req, 2)\nwait second\nprint now\n");
+    assert_string_equal(shell_run(0, "pdu run second.mp queue.vcd --start 15s").out, "20 s\n");
+    assert_contains(
+        shell_run(0, "pdu state queue.vcd ack --trigger 'divide(req, 2)' --start 15s --format json")
+            .out,
+        "\"time\":20,");
+    assert_contains(shell_run(0, "pdu capture queue.vcd cut.vcd 'divide(req, 2)' --start 15s &&"
+                                 " pdu activity cut.vcd --format json")
+                        .out,
+                    "\"pulses\":2");
+}
+
+TEST(a_simulation_pairs_its_events_by_job)
+{
+    /* Slow jobs come at 0, 100 ms..., and each is overtaken by a quick one. */
+    shell_write_text("two.sim",
+                     "event asked answered other\n"
+                     "job slow every 100ms\n pulse asked\n delay 70ms\n pulse answered\nend\n"
+                     "job quick every 100ms\n delay 10ms\n pulse asked\n delay 20ms\n"
+                     " pulse answered\nend\n"
+                     "job third every 100ms\n delay 80ms\n pulse other\n pulse other\nend\n");
+    assert_string_equal(
+        fields("count min max open", "sim:two.sim asked --to answered --pair fifo --for 1s"),
+        "20 0.02 0.07 0;");
+    assert_string_equal(
+        fields("count min max open",
+               "sim:two.sim asked --to answered --pair fifo --start 5ms --for 145ms"),
+        "2 0.02 0.049999999 1;");
+    /* No job pulses both of these, so the oldest is answered. */
+    assert_string_equal(
+        fields("count max strays", "sim:two.sim asked --to other --pair fifo --for 1s"),
+        "20 0.08 0;");
+}
+
+/* Their pulses queue up on the wires, and the changes of one tick fill many chunks. */
+TEST(jobs_that_come_all_at_once_keep_their_own_answers)
+{
+    shell_write_text("crowd.sim", "resource desk\n"
+                                  "job guest count 60000\n if 50%\n  use desk 1us\n end\nend\n");
+    assert_string_equal(
+        fields("strays open", "sim:crowd.sim guest.arrive --to guest.done --pair fifo --for 100ms"),
+        "0 60000;");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -233,6 +303,10 @@ int main(void)
         cmocka_unit_test(default_bins_show_the_spread),
         cmocka_unit_test(joined_intervals_equal_one_long_interval),
         cmocka_unit_test(a_hang_at_the_end_of_one_recording_outlasts_the_next),
+        cmocka_unit_test(start_picks_what_is_reported_and_resets_nothing),
+        cmocka_unit_test(modules_have_run_from_the_start_in_every_command),
+        cmocka_unit_test(a_simulation_pairs_its_events_by_job),
+        cmocka_unit_test(jobs_that_come_all_at_once_keep_their_own_answers),
     };
 
     return cmocka_run_group_tests(tests, set_up, shell_tear_down);

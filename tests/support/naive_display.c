@@ -84,7 +84,7 @@ static void find_durations(struct naive_display *naive, enum timing timing, cons
     size_t head = 0;
     size_t tail = 0;
 
-    for (size_t t = naive->from; t < wave->moments; t++) {
+    for (size_t t = wave->start ? 0 : naive->from; t < wave->moments; t++) {
         if (wave->at[t].gap || wave->at[t].fresh)
             head = tail;
 
@@ -96,11 +96,11 @@ static void find_durations(struct naive_display *naive, enum timing timing, cons
 
         if (starts_first)
             waiting[tail++] = t;
-        if (stops && head < tail)
-            ARRAY_PUSH(naive->events, { .at = t, .value = t - waiting[head++] });
-        if (starts && !starts_first && head < tail)
+        if (stops && head < tail && waiting[head++] >= naive->from)
+            ARRAY_PUSH(naive->events, { .at = t, .value = t - waiting[head - 1] });
+        if (starts && !starts_first && head < tail && t >= naive->from)
             ARRAY_PUSH(naive->events, { .at = t, .overrun = true });
-        else if (starts && !starts_first)
+        else if (starts && !starts_first && head == tail)
             waiting[tail++] = t;
     }
     free(waiting);

@@ -18,6 +18,7 @@ struct moment {
 };
 
 struct wave {
+    size_t start;      /* the moment of --start */
     struct moment *at; /* the caller frees it */
     size_t length;     /* in ticks */
     size_t moments;    /* one more than that where a change can stand at the very end */

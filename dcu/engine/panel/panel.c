@@ -131,6 +131,20 @@ const struct trace *panel_trace(const struct panel *panel, uint64_t node, struct
     return NULL;
 }
 
+bool panel_find_probe(const struct panel *panel, uint64_t node, uint32_t *probe)
+{
+    *probe = find_node(panel, node)->operand;
+    return find_node(panel, node)->opcode == ISA_CONNECT;
+}
+
+bool panel_has_memory(const struct panel *panel)
+{
+    for (size_t i = 0; i < panel->order.count; i++)
+        if (panel->order.items[i]->module || panel->order.items[i]->unknowns)
+            return true;
+    return false;
+}
+
 void panel_use(struct panel *panel, uint16_t node, bool used)
 {
     panel->nodes.items[node]->users += used ? 1 : SIZE_MAX;

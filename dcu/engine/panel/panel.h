@@ -30,6 +30,10 @@ bool panel_add(struct panel *panel, const struct module_class *module, const str
 void panel_break(struct panel *panel, bool broken);
 /* NULL, and *err says so, where the node is not defined. */
 const struct trace *panel_trace(const struct panel *panel, uint64_t node, struct error *err);
+/* Whether the node, which is defined, is connected straight to a probe. */
+bool panel_find_probe(const struct panel *panel, uint64_t node, uint32_t *probe);
+/* Whether any node depends on more of the past than the last tick. */
+bool panel_has_memory(const struct panel *panel);
 /* A node that is in use cannot be released. */
 void panel_use(struct panel *panel, uint16_t node, bool used);
 /* For WAIT: the first tick at which an event of the node has not been taken yet. */

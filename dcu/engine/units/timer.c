@@ -1,13 +1,13 @@
 /* The timer: pulse widths, periods and delays, gathered into a spectrum. */
-#include <string.h>
-
 #include "dcu/engine/units/histogram.h"
+#include "dcu/engine/units/requests.h"
 #include "dcu/engine/units/unit.h"
 
 enum {
     CHOOSING_SAMPLE = 1000,
     ZOOMING_SAMPLE = 20, /* fewer durations say too little of where later ones will fall */
     QUEUE_MAX = 1 << 20,
+    JOB_QUEUE_MAX = 1 << 19, /* those take more room */
 };
 
 /* Requests less answers, for OVERLAPS. */
@@ -15,6 +15,13 @@ struct balance {
     bool checked, told;
     bool overlapped; /* it has stood at 2 or more since it was last 0 */
     uint64_t waiting;
+};
+
+/* An event of a simulation, whose changes say which job made each pulse. */
+struct job_wire {
+    uint32_t probe;
+    bool high;
+    uint32_t job; /* of its last rise; 0 if that was not seen */
 };
 
 struct timer {
@@ -27,8 +34,8 @@ struct timer {
     uint64_t now;                      /* the end of the last span */
     bool cut_is_due;                   /* a gap began just where the interval ends */
     uint64_t began;                    /* of the running timer, or TICK_NEVER */
-    ARRAY(uint64_t) queue;             /* its live part starts at `queue_head` */
-    size_t queue_head;
+    struct requests requests;
+    struct job_wire wires[2]; /* of requests and of answers, if those know jobs */
     struct balance balance;
     struct histogram fine;
 };
@@ -88,7 +95,8 @@ static void add_span(struct timer *timer, uint64_t began, uint64_t duration)
 
 static void add_duration(struct timer *timer, uint64_t began, uint64_t now)
 {
-    add_span(timer, began, now - began);
+    if (began >= timer->unit.origin)
+        add_span(timer, began, now - began);
 }
 
 static void step_single(struct timer *timer, uint64_t now, bool starts, bool stops)
@@ -109,32 +117,78 @@ static void step_single(struct timer *timer, uint64_t now, bool starts, bool sto
     }
 }
 
+static void note_job(struct timer *timer, const struct change *change)
+{
+    for (struct job_wire *wire = timer->wires; wire < timer->wires + 2; wire++) {
+        bool high = change->value >> wire->probe % 64 & 1;
+
+        if (change->lane != wire->probe / 64)
+            continue;
+        if (high && !wire->high)
+            wire->job = change->weight;
+        wire->high = high;
+    }
+}
+
+static void note_jobs(struct unit *unit, const struct change *changes, size_t count)
+{
+    struct timer *timer = (struct timer *)unit;
+
+    for (size_t i = 0; timer->requests.jobs && i < count; i++)
+        note_job(timer, &changes[i]);
+}
+
 static bool step_queue(struct timer *timer, uint64_t now, bool starts, bool stops,
                        struct error *err)
 {
-    if (starts)
-        ARRAY_PUSH(timer->queue, now);
-    if (stops && timer->queue_head < timer->queue.count)
-        add_duration(timer, timer->queue.items[timer->queue_head++], now);
-    else if (stops)
-        timer->spectrum.strays++;
+    struct requests *requests = &timer->requests;
 
-    size_t waiting = timer->queue.count - timer->queue_head;
+    if (starts && (timer->wires[0].job != 0 || !requests->jobs))
+        requests_add(requests, now, timer->wires[0].job);
+    if (stops) {
+        uint64_t began = requests_answer(requests, timer->wires[1].job);
 
-    if (timer->queue_head > waiting) {
-        memcpy(timer->queue.items, timer->queue.items + timer->queue_head, waiting * sizeof now);
-        timer->queue.count = waiting;
-        timer->queue_head = 0;
+        if (began != TICK_NEVER)
+            add_duration(timer, began, now);
+        else
+            timer->spectrum.strays++;
     }
-    return waiting <= QUEUE_MAX ||
+
+    size_t limit = requests->jobs ? JOB_QUEUE_MAX : QUEUE_MAX;
+
+    return requests->count <= limit ||
            FAIL(err,
                 "at %s, over the limit of %s rises wait for their answers; check the signals, or "
                 "leave out --pair fifo",
-                timebase_moment(&timer->timebase, now).text, units_grouped(QUEUE_MAX).text);
+                timebase_moment(&timer->timebase, now).text, units_grouped(limit).text);
+}
+
+static bool measure_queue(struct timer *timer, const struct span *span, struct error *err)
+{
+    size_t left = 0;
+    const struct change *change = timer->requests.jobs ? span_changes(span, &left) : NULL;
+
+    FOR_EACH_WORD (word, span->first_row, span->end_row) {
+        uint64_t starts = trace_events(timer->unit.inputs[0], word);
+        uint64_t stops = trace_events(timer->unit.inputs[1], word);
+
+        FOR_EACH_BIT (bit, (starts | stops) & rows_in_word(word, span->first_row, span->end_row)) {
+            uint64_t now = block_time(span->block, 64 * word + bit);
+
+            for (; left > 0 && change->tick <= now; left--)
+                note_job(timer, change++);
+            if (!step_queue(timer, now, starts >> bit & 1, stops >> bit & 1, err))
+                return false;
+        }
+    }
+    note_jobs(&timer->unit, change, left);
+    return true;
 }
 
 static void tell_of_overlap(struct timer *timer, uint64_t now)
 {
+    if (now < timer->unit.origin)
+        return;
     if (timer->spectrum.overlap_at == 0)
         timer->spectrum.overlap_at = now;
     if (!timer->balance.told)
@@ -212,48 +266,53 @@ static bool measure(struct unit *unit, const struct span *span, struct error *er
     if (timer->balance.checked)
         check_overlaps(timer, span);
     if (timer->mode == ISA_DURATIONS && first->formula) {
-        take_durations(timer, span);
+        if (!unit_is_following(unit))
+            take_durations(timer, span);
         return true;
     }
     if (timer->mode == ISA_WIDTHS && first->unknown) {
         time_known_pulses(timer, span);
         return true;
     }
+    if (timer->mode == ISA_QUEUE)
+        return measure_queue(timer, span, err);
     FOR_EACH_WORD (word, span->first_row, span->end_row) {
-        uint64_t starts =
-            timer->mode == ISA_QUEUE ? trace_events(first, word) : trace_rises(first, word);
-        uint64_t stops = timer->mode == ISA_WIDTHS  ? trace_edges(first, word) & ~starts
-                         : timer->mode == ISA_QUEUE ? trace_events(second, word)
-                                                    : trace_rises(second, word);
+        uint64_t starts = trace_rises(first, word);
+        uint64_t stops = timer->mode == ISA_WIDTHS ? trace_edges(first, word) & ~starts
+                                                   : trace_rises(second, word);
 
-        FOR_EACH_BIT (bit, (starts | stops) & rows_in_word(word, span->first_row, span->end_row)) {
-            uint64_t now = block_time(span->block, 64 * word + bit);
-
-            if (timer->mode != ISA_QUEUE)
-                step_single(timer, now, starts >> bit & 1, stops >> bit & 1);
-            else if (!step_queue(timer, now, starts >> bit & 1, stops >> bit & 1, err))
-                return false;
-        }
+        FOR_EACH_BIT (bit, (starts | stops) & rows_in_word(word, span->first_row, span->end_row))
+            step_single(timer, block_time(span->block, 64 * word + bit), starts >> bit & 1,
+                        stops >> bit & 1);
     }
     return true;
 }
 
+static uint64_t oldest_from(const struct timer *timer, uint64_t tick)
+{
+    if (timer->mode == ISA_QUEUE)
+        return requests_oldest_from(&timer->requests, tick);
+    return timer->began >= tick ? timer->began : TICK_NEVER;
+}
+
 static struct open_durations find_open(const struct timer *timer)
 {
-    size_t waiting = timer->queue.count - timer->queue_head;
-    uint64_t began = waiting > 0 ? timer->queue.items[timer->queue_head] : timer->began;
+    uint64_t oldest = oldest_from(timer, 0);
+    uint64_t counted = oldest_from(timer, timer->unit.origin);
+    struct open_durations open = { 0 };
 
-    if (began == TICK_NEVER)
-        return (struct open_durations){ 0 };
-    return (struct open_durations){ .count = MAX(waiting, 1),
-                                    .age = timer->now - began,
-                                    .longest = { timer->now - began, began } };
+    if (oldest != TICK_NEVER)
+        open = (struct open_durations){ .count = MAX(timer->requests.count, 1),
+                                        .age = timer->now - oldest };
+    if (counted != TICK_NEVER)
+        open.longest = (struct elapsed){ timer->now - counted, counted };
+    return open;
 }
 
 static void forget_open(struct timer *timer)
 {
     timer->began = TICK_NEVER;
-    timer->queue.count = timer->queue_head = 0;
+    requests_clear(&timer->requests);
     timer->balance.waiting = 0;
     timer->balance.overlapped = timer->cut_is_due = false;
 }
@@ -296,15 +355,31 @@ static void restart(struct unit *unit)
         cut_off(timer);
 }
 
+/* While it followed, no duration began after its origin, so none was counted. */
+static void take_over(struct unit *unit)
+{
+    struct timer *timer = (struct timer *)unit;
+
+    timer->spectrum.overruns = timer->spectrum.strays = 0;
+}
+
 static void free_timer(struct unit *unit)
 {
     struct timer *timer = (struct timer *)unit;
 
-    free(timer->queue.items);
+    requests_free(&timer->requests);
     histogram_free(&timer->fine);
 }
 
-static const struct unit_class timer_class = { PART_TIMER, restart, measure, report, free_timer };
+static const struct unit_class timer_class = {
+    .part = PART_TIMER,
+    .restart = restart,
+    .measure = measure,
+    .report = report,
+    .free = free_timer,
+    .take_over = take_over,
+    .pass = note_jobs,
+};
 
 struct unit *timer_new(const struct instruction *in, struct error *err)
 {
@@ -326,13 +401,22 @@ bool timer_set_bins(struct unit *unit, struct ratio start, struct ratio width, s
 {
     struct timer *timer = (struct timer *)unit;
 
-    if (unit->class != &timer_class || unit->running)
+    if (unit->class != &timer_class || (unit->running && !unit_is_following(unit)))
         return FAIL(err, "unit u%u must be a timer that is not running", unit->number);
     timer->start_is_set = true;
     timer->spectrum.bin_start = start;
     timer->spectrum.bin = width;
     spectrum_edges(&timer->spectrum, timer->edges);
     return true;
+}
+
+void timer_pair_by_job(struct unit *unit, uint32_t request_probe, uint32_t answer_probe)
+{
+    struct timer *timer = (struct timer *)unit;
+
+    timer->wires[0].probe = request_probe;
+    timer->wires[1].probe = answer_probe;
+    requests_know_jobs(&timer->requests);
 }
 
 bool timer_check_overlaps(struct unit *unit, struct error *err)

@@ -30,6 +30,10 @@ struct unit_class {
     /* Completes and sends the record of the interval, and clears the counts. */
     void (*report)(struct unit *unit, struct record *record);
     void (*free)(struct unit *unit); /* what it owns beyond its struct */
+    /* Only of a unit that can FOLLOW: the measuring starts, with what it remembers. */
+    void (*take_over)(struct unit *unit);
+    /* The changes of a chunk that has no length, and so is in no span. */
+    void (*pass)(struct unit *unit, const struct change *changes, size_t count);
 };
 
 struct unit {
@@ -48,6 +52,12 @@ struct unit {
     uint64_t start, end, covered;
 };
 
+/* It runs, but only to keep its memory up until it is started. */
+static inline bool unit_is_following(const struct unit *unit)
+{
+    return unit->running && unit->origin == TICK_NEVER;
+}
+
 /* Each checks an instruction that makes its kind of unit, and allocates one. */
 struct unit *counters_new(const struct instruction *in, struct error *err);
 struct unit *timer_new(const struct instruction *in, struct error *err);
@@ -59,6 +69,7 @@ bool counters_is(const struct unit *unit);
 bool wordmap_set_array(struct unit *unit, uint64_t counters, uint64_t policy, struct error *err);
 void timer_set_timebase(struct unit *unit, const struct timebase *base);
 bool timer_set_bins(struct unit *unit, struct ratio start, struct ratio width, struct error *err);
+void timer_pair_by_job(struct unit *unit, uint32_t request_probe, uint32_t answer_probe);
 bool timer_check_overlaps(struct unit *unit, struct error *err);
 
 /* Sends the state of any unit's lines in a row. */

@@ -197,7 +197,9 @@ static void end_interval(struct unit_table *table, struct unit *unit, uint64_t c
 static bool start(struct unit_table *table, struct unit *unit, struct ratio interval,
                   uint64_t cursor, struct error *err)
 {
-    if (unit->running)
+    bool following = unit_is_following(unit);
+
+    if (unit->running && !following)
         return FAIL(err, "unit u%u is running; stop it first", unit->number);
     if (interval.num != 0 && interval.num < interval.den)
         return FAIL(err, "the interval is shorter than a tick; give a longer one");
@@ -206,6 +208,11 @@ static bool start(struct unit_table *table, struct unit *unit, struct ratio inte
     unit->origin = cursor;
     unit->index = 0;
     open_interval(unit, cursor);
+    if (following) {
+        unit->class->take_over(unit);
+        table->next_end = MIN(table->next_end, unit->end);
+        return true;
+    }
     if (unit->class->restart)
         unit->class->restart(unit);
     list_started(table, unit);
@@ -214,7 +221,7 @@ static bool start(struct unit_table *table, struct unit *unit, struct ratio inte
 
 static void stop(struct unit_table *table, struct unit *unit, uint64_t cursor)
 {
-    if (unit->running && (cursor > unit->start || unit->index == 0))
+    if (unit->running && !unit_is_following(unit) && (cursor > unit->start || unit->index == 0))
         end_interval(table, unit, cursor);
     unit->running = false;
 }
@@ -234,6 +241,8 @@ bool unit_table_execute(struct unit_table *table, struct panel *panel, const str
         ok = timer_check_overlaps(unit, err);
     else if (unit && in->opcode == ISA_START)
         ok = start(table, unit, instruction_ratio(in, 1), cursor, err);
+    else if (unit && in->opcode == ISA_FOLLOW)
+        ok = !unit->class->take_over || start(table, unit, RATIO(0, 1), TICK_NEVER, err);
     else if (unit && in->opcode == ISA_ARRAY)
         ok = wordmap_set_array(unit, in->arg[1], in->arg[2], err);
     else if (unit && in->opcode == ISA_EXTEND)
@@ -264,6 +273,13 @@ bool unit_table_measure(struct unit_table *table, const struct span *span, struc
             return false;
     }
     return true;
+}
+
+void unit_table_pass(struct unit_table *table, const struct chunk *chunk)
+{
+    for (size_t i = 0; i < table->running_count; i++)
+        if (table->running[i]->class->pass)
+            table->running[i]->class->pass(table->running[i], chunk->changes, chunk->change_count);
 }
 
 void unit_table_end_intervals(struct unit_table *table, uint64_t cursor)

@@ -301,7 +301,11 @@ bool wordmap_set_array(struct unit *unit, uint64_t counters, uint64_t policy, st
 
 struct unit *wordmap_new(const struct instruction *in, struct error *err)
 {
-    static const struct unit_class class = { PART_WORDMAP, restart, measure, report, free_wordmap };
+    static const struct unit_class class = { .part = PART_WORDMAP,
+                                             .restart = restart,
+                                             .measure = measure,
+                                             .report = report,
+                                             .free = free_wordmap };
 
     if (in->count < 1 || in->count > ISA_WORD_BITS) {
         error_set(err, "a word has from 1 to %d bits", ISA_WORD_BITS);

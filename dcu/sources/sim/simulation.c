@@ -23,6 +23,7 @@ enum { DUE_ARRIVAL, DUE_JOB };
 struct job {
     uint32_t class, step;
     uint32_t next; /* in its queue, or among the spare jobs */
+    struct pulser pulser;
     uint32_t counters[SIM_REPEATS_MAX];
 };
 
@@ -39,6 +40,7 @@ struct simulation {
     uint64_t steps, steps_before_now;
     ARRAY(struct job) jobs;
     uint32_t spare, population;
+    uint32_t admitted;        /* the last job's number */
     struct station *stations; /* one a resource */
     uint32_t *raisers;        /* for each signal, how many jobs keep it high */
     struct random *streams;   /* one a class */
@@ -109,7 +111,7 @@ static void begin_route(struct simulation *sim, struct job *job)
     const struct sim_class *class = &sim->model->classes.items[job->class];
 
     job->step = class->first_step;
-    wiring_pulse(sim->wiring, class->arrive);
+    wiring_pulse(sim->wiring, class->arrive, &job->pulser);
 }
 
 /* False where the job leaves the system. */
@@ -118,7 +120,7 @@ static bool finish_route(struct simulation *sim, uint32_t index)
     struct job *job = &sim->jobs.items[index];
     const struct sim_class *class = &sim->model->classes.items[job->class];
 
-    wiring_pulse(sim->wiring, class->done);
+    wiring_pulse(sim->wiring, class->done, &job->pulser);
     if (class->closed) {
         begin_route(sim, job);
     } else {
@@ -154,10 +156,10 @@ static bool perform(struct simulation *sim, uint32_t index, const struct sim_ste
         wiring_set(sim->wiring, step->subject, --sim->raisers[step->subject] > 0);
         break;
     case SIM_PULSE:
-        wiring_pulse(sim->wiring, step->subject);
+        wiring_pulse(sim->wiring, step->subject, &job->pulser);
         break;
     case SIM_SEND:
-        wiring_send(sim->wiring, step->subject, step->value);
+        wiring_send(sim->wiring, step->subject, step->value, &job->pulser);
         break;
     case SIM_COUNT:
         job->counters[step->subject] =
@@ -248,7 +250,9 @@ static bool admit(struct simulation *sim, uint32_t class)
 
     sim->spare = job->next;
     sim->population++;
+    sim->admitted = sim->admitted % UINT32_MAX + 1;
     job->class = class;
+    job->pulser = (struct pulser){ .number = sim->admitted };
     begin_route(sim, job);
     return run_job(sim, index);
 }

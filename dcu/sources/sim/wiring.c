@@ -4,6 +4,7 @@
 
 struct pin {
     uint32_t id, value;
+    uint64_t classes; /* of the jobs that pulse it */
     uint64_t free_at; /* the first tick at which another pulse or value can start */
 };
 
@@ -12,7 +13,7 @@ struct wiring {
     struct chunk_writer *out;
     struct pin *pins; /* one a signal */
     uint64_t *lanes;
-    struct agenda later; /* who is a signal, and what its value */
+    struct agenda later; /* who is a signal, and what its value, or for an event its job or 0 */
 };
 
 /* Gives ids to the words, or to the rest, from `*id` on. No word straddles two lanes. */
@@ -29,11 +30,28 @@ static void declare(struct wiring *wiring, bool words, uint32_t *id)
             wiring->out,
             &(struct probe){ .name = signal->name,
                              .id = *id,
+                             .job_classes = wiring->pins[i].classes,
                              .vector = words,
                              .left = (int32_t)signal->width - 1,
                              .kind = signal->kind == SIM_EVENT ? PROBE_EVENT : PROBE_WIRE });
         wiring->pins[i].id = *id;
         *id += signal->width;
+    }
+}
+
+/* A class's steps end with its SIM_FINISH. */
+static void note_pulses(struct wiring *wiring, const struct sim_class *class, uint64_t bit)
+{
+    const struct sim_model *model = wiring->model;
+
+    wiring->pins[class->arrive].classes |= bit;
+    wiring->pins[class->done].classes |= bit;
+    for (const struct sim_step *step = &model->steps.items[class->first_step];
+         step->action != SIM_FINISH; step++) {
+        if (step->action == SIM_PULSE)
+            wiring->pins[step->subject].classes |= bit;
+        if (step->action == SIM_SEND)
+            wiring->pins[model->signals.items[step->subject].strobe].classes |= bit;
     }
 }
 
@@ -45,6 +63,8 @@ struct wiring *wiring_new(const struct sim_model *model, struct chunk_writer *ou
     wiring->model = model;
     wiring->out = out;
     wiring->pins = memory_new(model->signals.count, sizeof *wiring->pins);
+    for (size_t i = 0; i < model->classes.count; i++)
+        note_pulses(wiring, &model->classes.items[i], UINT64_C(1) << i % 64);
     declare(wiring, false, &id);
     declare(wiring, true, &id);
     out->lanes = (id + 63) / 64;
@@ -67,26 +87,35 @@ uint32_t wiring_get(const struct wiring *wiring, uint32_t signal)
     return wiring->pins[signal].value;
 }
 
-void wiring_set(struct wiring *wiring, uint32_t signal, uint32_t value)
+static void change(struct wiring *wiring, struct pin *pin, uint32_t value, uint32_t job)
 {
-    if (signal == SIM_NONE || wiring->pins[signal].value == value)
-        return;
-
-    struct pin *pin = &wiring->pins[signal];
     uint32_t lane = pin->id / 64;
 
     wiring->lanes[lane] ^= (uint64_t)(pin->value ^ value) << pin->id % 64;
     pin->value = value;
-    chunk_writer_set(wiring->out, lane, wiring->lanes[lane]);
+    chunk_writer_change(wiring->out, lane, wiring->lanes[lane], job);
+}
+
+void wiring_set(struct wiring *wiring, uint32_t signal, uint32_t value)
+{
+    if (signal == SIM_NONE)
+        return;
+
+    struct pin *pin = &wiring->pins[signal];
+
+    if (pin->classes != 0)
+        change(wiring, pin, value != 0, value);
+    else if (pin->value != value)
+        change(wiring, pin, value, 0);
 }
 
 void wiring_advance(struct wiring *wiring, uint64_t tick)
 {
     while (agenda_next_tick(&wiring->later) <= tick) {
-        struct appointment change = agenda_take(&wiring->later);
+        struct appointment due = agenda_take(&wiring->later);
 
-        wiring->out->now = change.tick;
-        wiring_set(wiring, change.who, change.what);
+        wiring->out->now = due.tick;
+        wiring_set(wiring, due.who, due.what);
     }
     wiring->out->now = tick;
 }
@@ -99,32 +128,33 @@ static void set_at(struct wiring *wiring, uint64_t tick, uint32_t signal, uint32
         agenda_add(&wiring->later, tick, signal, value);
 }
 
-/* Books the signal's next two free ticks, and gives the first. */
-static uint64_t book(struct wiring *wiring, uint32_t signal)
+/* Books the signal's next two free ticks from `earliest` on, and gives the first. */
+static uint64_t book(struct wiring *wiring, uint32_t signal, uint64_t earliest)
 {
-    uint64_t tick = MAX(wiring->out->now, wiring->pins[signal].free_at);
+    uint64_t tick = MAX(MAX(wiring->out->now, earliest), wiring->pins[signal].free_at);
 
     wiring->pins[signal].free_at = tick + 2;
     return tick;
 }
 
-static void pulse_at(struct wiring *wiring, uint64_t tick, uint32_t event)
+static void pulse_at(struct wiring *wiring, uint64_t tick, uint32_t event, struct pulser *job)
 {
-    set_at(wiring, tick, event, 1);
+    set_at(wiring, tick, event, job->number);
     set_at(wiring, tick + 1, event, 0);
+    job->last = tick;
 }
 
-void wiring_pulse(struct wiring *wiring, uint32_t event)
+void wiring_pulse(struct wiring *wiring, uint32_t event, struct pulser *job)
 {
-    pulse_at(wiring, book(wiring, event), event);
+    pulse_at(wiring, book(wiring, event, job->last), event, job);
 }
 
-void wiring_send(struct wiring *wiring, uint32_t word, uint32_t value)
+void wiring_send(struct wiring *wiring, uint32_t word, uint32_t value, struct pulser *job)
 {
-    uint64_t tick = book(wiring, word);
+    uint64_t tick = book(wiring, word, MAX(job->last, 1) - 1);
 
     set_at(wiring, tick, word, value);
-    pulse_at(wiring, tick + 1, wiring->model->signals.items[word].strobe);
+    pulse_at(wiring, tick + 1, wiring->model->signals.items[word].strobe, job);
 }
 
 size_t wiring_backlog(const struct wiring *wiring)

@@ -162,11 +162,10 @@ static bool choose_times(struct run *run, struct error *err)
 }
 
 /* Each of these three adds its part to a program. */
-static void add_approach(struct buffer *program, uint64_t afresh, struct time_range range)
+static void add_approach(struct buffer *program, struct time_range range)
 {
     EMIT(program, LIMIT, range.end);
-    EMIT(program, SKIP, afresh);
-    EMIT(program, ADVANCE, range.start);
+    EMIT(program, APPROACH, range.start);
 }
 
 static bool add_trace(struct run *run, struct buffer *program, struct error *err)
@@ -260,7 +259,7 @@ static bool trace_window(struct run *run, struct error *err)
 {
     struct buffer program = { 0 };
 
-    add_approach(&program, run->has_memory ? run->range.start : run->window.start, run->window);
+    add_approach(&program, run->window);
 
     bool ok = add_trace(run, &program, err) && begin_writing(run, err);
 
@@ -277,7 +276,7 @@ static bool trace_all_along(struct run *run, struct error *err)
 
     run->recent = (struct recent){ .state_size = (waveform_lines(&waveform) + 7) / 8,
                                    .most_bytes = run->source.backlog };
-    add_approach(&program, run->range.start, run->range);
+    add_approach(&program, run->range);
 
     bool ok = add_trace(run, &program, err) && add_wait(run, &program, err);
 
@@ -292,7 +291,7 @@ static bool scout(struct run *run, struct error *err)
 {
     struct buffer program = { 0 };
 
-    add_approach(&program, run->range.start, run->range);
+    add_approach(&program, run->range);
 
     bool ok = add_wait(run, &program, err) && run_program(run, &program, err) &&
               check_triggered(run, err);

@@ -88,7 +88,7 @@ enum move wires_skip(struct wires *wires, uint64_t tick, struct error *err)
 
     if (move != MOVE_DONE || (status->cursor >= tick && !status->unfinished) || status->ended)
         return move;
-    EMIT(feed_code(wires->feed), SKIP, tick);
+    EMIT(feed_code(wires->feed), APPROACH, tick);
     feed_send(wires->feed);
     return MOVE_STARVED;
 }

@@ -90,7 +90,7 @@ static struct naive_display *add_display(struct trial *trial, enum display_kind 
 static void add_displays(struct trial *trial)
 {
     for (size_t i = 0; i < DISPLAYS_MAX; i++)
-        add_display(trial, kinds[i], 0);
+        add_display(trial, kinds[i], trial->wave.start);
 }
 
 static void finish_displays(struct trial *trial)
@@ -145,7 +145,7 @@ static void run_job(struct trial *trial)
     for (size_t i = 0; i < trial->display_count; i++)
         displays[i] = *naive_display_settings(trial->displays[i]);
     REQUIRE(job_run(&job, &err), "%s: %s", trial->name.text, err.text);
-    for (size_t t = 0; t < trial->wave.length; t++)
+    for (size_t t = trial->wave.start; t < trial->wave.length; t++)
         gap_ticks += trial->wave.at[t].gap;
     /* A lone state display stops at its last trigger. */
     REQUIRE(trial->gap_ticks == gap_ticks || displays->kind == DISPLAY_STATE,
@@ -163,12 +163,13 @@ static void choose_range(struct trial *trial)
     /* A time between two ticks means the later one. */
     trial->start = wave_time(&trial->wave, start ? 4 * start - chance_below(chance, 4) : 0);
     trial->length = wave_time(&trial->wave, 4 * length - chance_below(chance, 4));
-    replace_wave(trial, wave_cut(&trial->wave, start, start + length));
+    replace_wave(trial, wave_cut(&trial->wave, 0, start + length));
+    trial->wave.start = start;
 }
 
 static void measure_one(struct trial *trial, enum display_kind kind)
 {
-    struct naive_display *display = add_display(trial, kind, 0);
+    struct naive_display *display = add_display(trial, kind, trial->wave.start);
 
     if (kind == DISPLAY_STATE)
         naive_display_limit(display, chance_size(&trial->chance, 12));
@@ -427,7 +428,7 @@ TEST(states_are_the_models)
     try_seeds(round_of_state, 5000);
 }
 
-TEST(start_and_for_cut_the_source)
+TEST(start_and_for_pick_what_is_reported)
 {
     try_seeds(round_of_range, 6000);
 }
@@ -466,7 +467,7 @@ int main(void)
         cmocka_unit_test(evicted_counts_add_up_exactly),
         cmocka_unit_test(timed_modules_may_need_more_rows_than_a_block_has),
         cmocka_unit_test(states_are_the_models),
-        cmocka_unit_test(start_and_for_cut_the_source),
+        cmocka_unit_test(start_and_for_pick_what_is_reported),
         cmocka_unit_test(an_external_clock_samples_before_its_rises),
         cmocka_unit_test(resampling_takes_the_tick_in_force),
         cmocka_unit_test(stopping_and_looking_ahead_change_nothing),

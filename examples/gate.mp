@@ -4,7 +4,7 @@
 #   iverilog -o arbiter examples/arbiter.v && ./arbiter
 #   pdu run examples/gate.mp arbiter.vcd --clock bench.clk
 #
-# Under --clock, times are numbers of cycles.
+# Under --clock, times are numbers of cycles, and `on` runs in every cycle that its signal is high.
 
 word grant = bench.grant[2:0]
 

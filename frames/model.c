@@ -84,13 +84,13 @@ static struct reading *copy_reading(const struct reading *reading)
     return copy;
 }
 
-static void apply_counts(struct reading *reading, const struct record *record)
+static void apply_counts(struct reading *reading, const struct record *record, uint64_t usual)
 {
     for (size_t i = 0; i < reading->series_count; i++) {
         struct series *series = &reading->series[i];
 
         /* A recording's early intervals lack the signals that came later. */
-        series->last = i < record->counts.count ? summary_of(record, i) : reading->times[0];
+        series->last = i < record->counts.count ? summary_of(record, i, usual) : reading->times[0];
         series->stale = record->counts.presences &&
                         series->last.covered + series->last.unknown == 0 && reading->intervals > 1;
         if (!record->counts.presences || !record->counts.presences[i].held)
@@ -193,6 +193,9 @@ void reading_apply(struct reading *reading, const struct record *record)
             memset(state->lines.unknown, 0, size);
         return;
     }
+
+    uint64_t usual = reading->times[0].end - reading->times[0].start;
+
     if (reading->tracked)
         add_missing_intervals(reading, record->start);
     reading->intervals++;
@@ -201,7 +204,7 @@ void reading_apply(struct reading *reading, const struct record *record)
     summary_add(&reading->times[1], &reading->times[0]);
     reading->gain *= GAIN_KEPT;
     if (record->type == RECORD_COUNTS)
-        apply_counts(reading, record);
+        apply_counts(reading, record, usual);
     else if (record->type == RECORD_WORDS)
         apply_words(reading, record);
     else

@@ -4,17 +4,21 @@
 
 enum { KEPT = 1024 };
 
-struct summary summary_of(const struct record *counts, size_t line)
+struct summary summary_of(const struct record *counts, size_t line, uint64_t usual)
 {
     const struct count *count = &counts->counts.lines[line];
     uint64_t covered = record_covered(counts, line);
     double duty = covered ? quotient_to_double(count->active, covered) : 0;
     double first = count->sensor ? count->value : duty;
     double second = count->sensor ? count->value : (double)count->pulses;
+    bool has_data = (count->sensor ? count->weight : covered) > 0;
+    bool is_short = has_data && interval_is_short(counts->end - counts->start, usual);
 
     return (struct summary){ .start = counts->start,
                              .end = counts->end,
-                             .intervals = (count->sensor ? count->weight : covered) > 0,
+                             .intervals = has_data,
+                             .short_intervals = is_short,
+                             .short_pulses = is_short ? count->pulses : 0,
                              .covered = covered,
                              .active = count->active,
                              .pulses = count->pulses,
@@ -37,12 +41,19 @@ static void add_value(struct summary *total, const struct summary *later)
     total->weight = both.weight;
 }
 
+static bool has_full_interval(const struct summary *summary)
+{
+    return summary->intervals > summary->short_intervals;
+}
+
 void summary_add(struct summary *total, const struct summary *later)
 {
-    for (size_t i = 0; i < MEASURES && later->intervals > 0; i++) {
-        total->least[i] =
-            total->intervals ? fmin(total->least[i], later->least[i]) : later->least[i];
-        total->most[i] = total->intervals ? fmax(total->most[i], later->most[i]) : later->most[i];
+    bool had = has_full_interval(total);
+    bool counts = had ? has_full_interval(later) : later->intervals > 0;
+
+    for (size_t i = 0; i < MEASURES && counts; i++) {
+        total->least[i] = had ? fmin(total->least[i], later->least[i]) : later->least[i];
+        total->most[i] = had ? fmax(total->most[i], later->most[i]) : later->most[i];
     }
     if (later->sensor)
         add_value(total, later);
@@ -55,6 +66,8 @@ void summary_add(struct summary *total, const struct summary *later)
     total->pulses += later->pulses;
     total->unknown += later->unknown;
     total->unknown_unrecorded |= later->unknown_unrecorded;
+    total->short_intervals += later->short_intervals;
+    total->short_pulses += later->short_pulses;
 }
 
 double summary_mean(const struct summary *summary, enum measure measure)
@@ -63,8 +76,12 @@ double summary_mean(const struct summary *summary, enum measure measure)
         return NAN;
     if (summary->sensor)
         return summary->value;
-    return measure == MEASURE_DUTY ? quotient_to_double(summary->active, summary->covered)
-                                   : quotient_to_double(summary->pulses, summary->intervals);
+    if (measure == MEASURE_DUTY)
+        return quotient_to_double(summary->active, summary->covered);
+    if (!has_full_interval(summary))
+        return quotient_to_double(summary->pulses, summary->intervals);
+    return quotient_to_double(summary->pulses - summary->short_pulses,
+                              summary->intervals - summary->short_intervals);
 }
 
 double summary_least(const struct summary *summary, enum measure measure)

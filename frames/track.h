@@ -16,13 +16,15 @@ struct summary {
     uint64_t covered, active, pulses;
     uint64_t unknown;                       /* which is no part of `covered` */
     bool unknown_unrecorded;                /* for some of the time, so there may be more */
-    double least[MEASURES], most[MEASURES]; /* in one interval */
+    uint64_t short_intervals, short_pulses; /* those of them that are short, and their pulses */
+    double least[MEASURES], most[MEASURES]; /* in one interval; a short one only if all are */
     bool sensor;                            /* then every measure is its value */
     double value;
     uint64_t weight;
 };
 
-struct summary summary_of(const struct record *counts, size_t line);
+/* `usual` is as for interval_is_short(). */
+struct summary summary_of(const struct record *counts, size_t line, uint64_t usual);
 void summary_add(struct summary *total, const struct summary *later);
 /* The duty, the pulses an interval or the value; NAN without data, as for the two after it. */
 double summary_mean(const struct summary *summary, enum measure measure);

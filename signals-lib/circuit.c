@@ -12,6 +12,7 @@ struct node {
     node_list inputs;
     uint16_t next; /* in its bucket */
     bool kept, is_probe;
+    uint32_t probe; /* its id, if it is one */
     bool can_be_unknown;
 };
 
@@ -132,12 +133,13 @@ uint16_t circuit_node(struct circuit *circuit, struct instruction in, const uint
 
 uint16_t circuit_probe(struct circuit *circuit, const struct probes *probes, struct pin pin)
 {
-    uint16_t number = circuit_node(
-        circuit, INSTRUCTION(CONNECT, 0, probes_entry(probes, pin.entry)->id + pin.bit), NULL, 0);
+    uint16_t number =
+        circuit_node(circuit, INSTRUCTION(CONNECT, 0, probes_id(probes, pin)), NULL, 0);
     struct node *node = &circuit->nodes.items[number];
 
     if (number != ISA_LOW && !node->is_probe) {
         node->is_probe = true;
+        node->probe = probes_id(probes, pin);
         node->can_be_unknown = probes_entry(probes, pin.entry)->unknown != 0;
         if (++circuit->probe_count > PROBES_MAX)
             circuit->excess = "4,096 probes";
@@ -199,6 +201,14 @@ bool circuit_has_memory(const struct circuit *circuit)
         if (isa_class_of(circuit->nodes.items[circuit->order.items[i]].opcode) == ISA_CLASS_MODULE)
             return true;
     return false;
+}
+
+uint64_t circuit_sole_probe(const struct circuit *circuit)
+{
+    for (size_t i = 0; circuit->probe_count == 1 && i < circuit->nodes.count; i++)
+        if (circuit->nodes.items[i].is_probe && !circuit_has_memory(circuit))
+            return UINT64_C(1) + circuit->nodes.items[i].probe;
+    return 0;
 }
 
 void circuit_keep(struct circuit *circuit, const node_list *nodes)

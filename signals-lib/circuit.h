@@ -32,6 +32,8 @@ uint16_t circuit_node(struct circuit *circuit, struct instruction in, const uint
 
 /* Whether some node's level depends on its past, as a latch's does. */
 bool circuit_has_memory(const struct circuit *circuit);
+/* 1 + the id of the one probe whose present level decides all nodes; 0 if there is no such. */
+uint64_t circuit_sole_probe(const struct circuit *circuit);
 /* Marks nodes as wanted. circuit_sweep() releases all that no wanted node needs. */
 void circuit_keep(struct circuit *circuit, const node_list *nodes);
 void circuit_sweep(struct circuit *circuit);

@@ -19,7 +19,8 @@ struct compiler {
     struct circuit *circuit;
     ARRAY(struct known) known; /* definitions and loose names: each costs, and is noted, once */
     unsigned depth;
-    bool placed; /* the error has the place of a definition */
+    bool in_word; /* a bit of a range is being compiled, and may be the clock */
+    bool placed;  /* the error has the place of a definition */
     struct error *err;
 };
 
@@ -79,6 +80,9 @@ static bool compile_probe(struct compiler *compiler, const char *name, struct no
     const struct probe *first = ok ? probes_entry(probes, pins.items[0].entry) : NULL;
 
     ok = first ? check_kind(compiler, name, first) : too_wide(compiler, name);
+    if (ok && pins.count == 1 && !compiler->in_word &&
+        scope_is_clock(compiler->scope, pins.items[0]))
+        ok = scope_refuse_clock(name, compiler->err);
     *out =
         (struct node_word){ .width = pins.count,
                             .word = pins.count > 1,
@@ -149,7 +153,7 @@ static char *find_loosely(struct compiler *compiler, const char *name, bool *sev
         compiler->err->code = ERROR_NO_SUCH_SIGNAL;
     }
     if (full)
-        notes_say(scope->notes, "\"%.200s\" is taken to mean \"%.400s\"", name, full);
+        loose_names_add(scope->loose, scope->notes, name, full);
     return full;
 }
 
@@ -263,6 +267,7 @@ static bool compile_range(struct compiler *compiler, const struct term *term, st
     char *base = find_range_base(compiler, term, &brackets);
     bool ok = base != NULL;
 
+    compiler->in_word = out->width > 1;
     for (size_t i = 0, count = out->width; ok && i < count; i++) {
         struct term bit = { .kind = TERM_NAME,
                             .text = bit_name(base, brackets, term->left + step * (int64_t)i) };
@@ -272,6 +277,7 @@ static bool compile_range(struct compiler *compiler, const struct term *term, st
                                     : compile_signal(compiler, &bit, &out->bits[i]);
         free(bit.text);
     }
+    compiler->in_word = false;
     free(base);
     return ok;
 }
@@ -521,6 +527,8 @@ static bool compile_text(struct compiler *compiler, const char *text, struct nod
 {
     compiler->err = err;
     compiler->placed = false;
+    if (compiler->scope->clock && strcmp(text, compiler->scope->clock) == 0)
+        return scope_refuse_clock(text, err);
 
     bool exact = scope_has_name(compiler->scope, text);
     struct term *term = exact ? NULL : term_parse(text, err);

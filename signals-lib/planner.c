@@ -77,6 +77,7 @@ bool planner_add_matches(struct planner *planner, const char *pattern, bool newc
 
     while (ok && probes_next_of(probes, kinds, &pin))
         if ((newcomers || !probes_is_gone(probes, pin.entry)) &&
+            !scope_is_clock(planner->scope, pin) &&
             text_matches(pattern, probes_name(probes, pin, &name)))
             ok = add_probe(planner, pin, buffer_text(&name));
     buffer_free(&name);
@@ -91,13 +92,18 @@ bool planner_add_pattern(struct planner *planner, const char *pattern)
     plan->open = planner->scope->growing && plan_has_lines(plan);
     if (!planner_add_matches(planner, pattern, false))
         return false;
+    if (plan->columns.count == had && scope_resembles_formula(planner->scope, pattern))
+        return FAIL(planner->err,
+                    "no probe matches the pattern \"%.200s\"; to multiply, put a space on each "
+                    "side of the *",
+                    pattern);
     if (plan->columns.count == had && plan->open && strcmp(pattern, "*") != 0)
         notes_say(planner->scope->notes, "no probe matches \"%.200s\" yet", pattern);
     return plan->columns.count > had || plan->open ||
            FAIL(planner->err,
-                "no probe matches \"%.200s\"; a pattern must match the whole name, and \"pdu "
+                "no probe matches \"%.200s\"%s; a pattern must match the whole name, and \"pdu "
                 "probes\" lists them",
-                pattern);
+                pattern, planner->scope->clock_probe ? " (patterns pass over the clock)" : "");
 }
 
 bool planner_option_signal(struct planner *planner, enum display_option option, uint16_t *out)

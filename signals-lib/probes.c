@@ -212,6 +212,11 @@ bool probes_next(const struct probes *probes, struct pin *pin)
     return false;
 }
 
+uint32_t probes_id(const struct probes *probes, struct pin pin)
+{
+    return probes_entry(probes, pin.entry)->id + pin.bit;
+}
+
 static const char *write_name(const struct entry *entry, bool indexed, int64_t index,
                               struct buffer *out)
 {
@@ -403,15 +408,31 @@ static char *find_pod_line(const struct probes *probes, const char *name)
     return found ? memory_text(bit.text) : NULL;
 }
 
+static bool are_one_net(const struct probes *probes, const char *name, const char *other)
+{
+    pin_list a = { 0 };
+    pin_list b = { 0 };
+    bool same =
+        probes_find(probes, name, &a) && probes_find(probes, other, &b) && a.count == b.count;
+
+    for (size_t i = 0; same && i < a.count; i++)
+        same = probes_id(probes, a.items[i]) == probes_id(probes, b.items[i]);
+    free(a.items);
+    free(b.items);
+    return same;
+}
+
 char *probes_find_loosely(const struct probes *probes, const char *name, bool *several,
                           struct error *err)
 {
     struct buffer list = { 0 };
     struct buffer candidate = { 0 };
     char *last = NULL;
+    char *shortest = NULL;
     size_t found = 0;
     struct parts parts;
 
+    *several = false;
     /* Backslashes are ignored last, since Amaranth has a word \o[0] beside the bit o[0]. */
     for (size_t way = 0; way < 2 * COUNT_OF(readings) && found == 0; way++) {
         bool readable = read_name(name, readings[way % COUNT_OF(readings)], &parts);
@@ -425,20 +446,25 @@ char *probes_find_loosely(const struct probes *probes, const char *name, bool *s
             free(last);
             last = memory_text(buffer_text(&candidate));
             add_to_list(&list, found++, last);
+            *several = *several || (shortest && !are_one_net(probes, shortest, last));
+            if (!shortest || strlen(last) < strlen(shortest)) {
+                free(shortest);
+                shortest = memory_text(last);
+            }
         }
     }
-    if (found == 0 && (last = find_pod_line(probes, name)))
+    if (found == 0 && (shortest = find_pod_line(probes, name)))
         found = 1;
-    *several = found > 1;
     if (found == 0)
         suggest(probes, name, err);
-    if (found > 1) {
+    if (*several) {
         error_set(err, "\"%.100s\" could be any of %zu signals; name one in full: %s%s", name,
                   found, buffer_text(&list), found > NAMES_SHOWN ? ", ..." : "");
-        free(last);
-        last = NULL;
+        free(shortest);
+        shortest = NULL;
     }
+    free(last);
     buffer_free(&list);
     buffer_free(&candidate);
-    return last;
+    return shortest;
 }

@@ -26,6 +26,8 @@ void probes_index(struct probes *probes);
 size_t probes_entry_count(const struct probes *probes);
 /* Borrowed. A name such as "a[3]" has become bit 3 of a vector "a". */
 const struct probe *probes_entry(const struct probes *probes, size_t entry);
+/* What the DCU knows it by. Names of one net share that. */
+uint32_t probes_id(const struct probes *probes, struct pin pin);
 /* Whether its program has ended, as a later entry says. */
 bool probes_is_gone(const struct probes *probes, size_t entry);
 /* How many wires there are: each bit of a vector counts. */
@@ -45,8 +47,8 @@ const char *probes_entry_name(const struct probes *probes, size_t entry, struct 
 bool probes_find(const struct probes *probes, const char *name, pin_list *out);
 /*
  * The one name that matches when case, leading scopes and backslashes are ignored, or whose probe
- * has this as its other name; for the caller to free. Else NULL, and *err names the candidates,
- * with `*several` set, or the nearest names.
+ * has this as its other name; for the caller to free. Of several that are all one net, it is the
+ * shortest. Else NULL, and *err names the candidates, with `*several` set, or the nearest names.
  */
 char *probes_find_loosely(const struct probes *probes, const char *name, bool *several,
                           struct error *err);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "signals-lib/expression.h"
 
 bool scope_has_probe(const struct scope *scope, const char *name)
 {
@@ -22,6 +23,43 @@ bool scope_is_pattern(const struct scope *scope, const char *text)
 {
     return strpbrk(text, "*?") && !strchr(text, '"') && !strstr(text, " * ") &&
            !scope_has_probe(scope, text);
+}
+
+bool scope_is_clock(const struct scope *scope, struct pin pin)
+{
+    return scope->clock_probe == UINT64_C(1) + probes_id(scope->probes, pin);
+}
+
+bool scope_refuse_clock(const char *name, struct error *err)
+{
+    return FAIL(err,
+                "\"%.200s\" is the clock, which looks the same in each of its cycles; leave it "
+                "out, since every cycle counts already (a rule for each is \"every 1\"), or to "
+                "measure the clock, leave out --clock",
+                name);
+}
+
+static bool has_number_or_sensor(const struct scope *scope, const struct term *term)
+{
+    const struct probe *probe =
+        term->kind == TERM_NAME ? scope_find_probe(scope, term->text, &(struct error){ 0 }) : NULL;
+    const struct definition *defined =
+        term->kind == TERM_NAME ? library_find(scope->library, term->text) : NULL;
+    bool found = term->kind == TERM_CONSTANT || (probe && probe->kind == PROBE_SENSOR) ||
+                 (defined && defined->sensor);
+
+    for (size_t i = 0; !found && i < term->parts.count; i++)
+        found = has_number_or_sensor(scope, term->parts.items[i]);
+    return found;
+}
+
+bool scope_resembles_formula(const struct scope *scope, const char *pattern)
+{
+    struct term *term = formula_parse(pattern, &(struct error){ 0 });
+    bool resembles = term && has_number_or_sensor(scope, term);
+
+    term_free(term);
+    return resembles;
 }
 
 const struct probe *scope_find_probe(const struct scope *scope, const char *name, struct error *err)

@@ -2,16 +2,19 @@
 #pragma once
 
 #include "signals-lib/library.h"
+#include "signals-lib/loose_names.h"
 #include "signals-lib/probes.h"
 
-/* What names and times mean. The library and the notes may be NULL. */
+/* What names and times mean. Any pointer but the first may be NULL. */
 struct scope {
     const struct probes *probes;
     const struct library *library;
     struct timebase timebase;
     const struct notes *notes;
-    bool growing; /* more probes may come */
-    bool clocked; /* ticks are the cycles of --clock */
+    struct loose_names *loose;
+    bool growing;         /* more probes may come */
+    const char *clock;    /* as --clock gave it; then ticks are its cycles */
+    uint64_t clock_probe; /* 1 + the id of the probe that alone makes that clock; else 0 */
 };
 
 /* Whether a probe or a vector has exactly this name. */
@@ -20,6 +23,12 @@ bool scope_has_probe(const struct scope *scope, const char *name);
 bool scope_has_name(const struct scope *scope, const char *name);
 /* Whether `text` is a pattern: it has * or ? outside quotes, and is no probe's name. */
 bool scope_is_pattern(const struct scope *scope, const char *text);
+/* Whether it is the clock, which has the same level in each of its cycles. */
+bool scope_is_clock(const struct scope *scope, struct pin pin);
+/* Fails, and says what to write in place of the clock's `name`. */
+bool scope_refuse_clock(const char *name, struct error *err);
+/* Whether a pattern may have been meant as a formula, as "load*100" is. */
+bool scope_resembles_formula(const struct scope *scope, const char *pattern);
 /* The one probe that `name` means, exactly or loosely; borrowed. */
 const struct probe *scope_find_probe(const struct scope *scope, const char *name,
                                      struct error *err);

@@ -509,6 +509,22 @@ enum outcome engine_sample(struct engine *engine, uint16_t unit, struct error *e
     return outcome;
 }
 
+bool engine_recall(struct engine *engine, uint16_t unit, struct error *err)
+{
+    struct unit *found = unit_table_unit(&engine->table, unit, err);
+
+    if (!found)
+        return false;
+    if (engine->block && engine->cursor > engine->block->start) {
+        watch_send_state(found, block_row_from(engine->block, engine->cursor) - 1, engine->cursor);
+        return true;
+    }
+    leave_block(engine);
+    if (panel_hold(engine->panel))
+        watch_send_state(found, 0, engine->cursor);
+    return true;
+}
+
 enum outcome engine_look(struct engine *engine, struct error *err)
 {
     enum outcome outcome = load(engine, err);

@@ -32,7 +32,7 @@ enum outcome engine_await_source(struct engine *engine, struct error *err);
 /* The source as the panel sees it: after the sampling clock. */
 const struct source_info *engine_info(const struct engine *engine);
 
-/* CLOCK, RESAMPLE, and the instructions of the panel and units but SAMPLE. */
+/* CLOCK, RESAMPLE, and the instructions of the panel and units but SAMPLE and RECALL. */
 bool engine_configure(struct engine *engine, const struct instruction *in, struct error *err);
 /* Nodes or units of that part that are made from now on have an input stuck low. */
 void engine_break(struct engine *engine, enum part part);
@@ -55,3 +55,5 @@ enum outcome engine_until(struct engine *engine, const struct instruction *in, s
 enum outcome engine_level(struct engine *engine, uint16_t node, bool *level, struct error *err);
 enum outcome engine_sample(struct engine *engine, uint16_t unit, struct error *err);
 enum outcome engine_look(struct engine *engine, struct error *err);
+/* RECALL. It sends nothing at the start, and after a gap or a skip. */
+bool engine_recall(struct engine *engine, uint16_t unit, struct error *err);

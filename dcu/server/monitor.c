@@ -99,6 +99,8 @@ enum outcome monitor_execute(struct engine *engine, const struct instruction *in
         return engine_until(engine, in, err);
     case ISA_SAMPLE:
         return engine_sample(engine, (uint16_t)in->arg[0], err);
+    case ISA_RECALL:
+        return engine_recall(engine, (uint16_t)in->arg[0], err) ? OUTCOME_DONE : OUTCOME_FAULT;
     case ISA_LOOK:
         return engine_look(engine, err);
     default:

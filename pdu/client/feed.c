@@ -25,6 +25,8 @@ void feed_send(struct feed *feed)
 {
     struct buffer *code = feed_code(feed);
 
+    if (feed->opened)
+        loose_names_tell(&feed->loose);
     master_send(feed->master, feed->channel, code->bytes, code->size);
     code->size = 0;
 }
@@ -238,7 +240,8 @@ static bool set_clock(struct feed *feed, const struct feed_source *source, struc
         if (!ok)
             return FAIL_AT(err, "--clock");
         EMIT(feed_code(feed), CLOCK, clock);
-        feed->scope.clocked = true;
+        feed->scope.clock = feed->clock = memory_text(source->clock);
+        feed->scope.clock_probe = circuit_sole_probe(feed->circuit);
     } else if (source->resample.num) {
         EMIT(feed_code(feed), RESAMPLE, source->resample.num, source->resample.den);
     } else {
@@ -263,8 +266,9 @@ struct feed *feed_open(struct master *master, uint8_t channel, const struct feed
     feed->listener = listener;
     feed->probes = probes_new();
     feed->circuit = circuit_new();
-    feed->scope =
-        (struct scope){ .probes = feed->probes, .library = library, .notes = listener.notes };
+    feed->scope = (struct scope){
+        .probes = feed->probes, .library = library, .notes = listener.notes, .loose = &feed->loose
+    };
     feed->opened = open_source(feed, source, err) && set_clock(feed, source, err);
     if (feed->opened)
         return feed;
@@ -278,6 +282,7 @@ void feed_close(struct feed *feed)
 
     if (!feed)
         return;
+    loose_names_free(&feed->loose);
     feed->listener = (struct feed_listener){ 0 };
     feed_await(feed, &ignored);
     feed_code(feed)->size = 0;
@@ -290,6 +295,7 @@ void feed_close(struct feed *feed)
     buffer_free(&feed->reply);
     free(feed->format);
     free(feed->displays);
+    free(feed->clock);
     free(feed);
 }
 

@@ -42,7 +42,8 @@ struct feed {
     struct scope scope;
     struct error refusal; /* why the last CALL failed; empty if it succeeded */
 
-    char *format, *displays;
+    char *format, *displays, *clock;
+    struct loose_names loose;
     struct buffer reply;
     struct {
         enum record_type type; /* 0 where any will do */

@@ -65,9 +65,13 @@ static bool check_line(const struct scope *scope, size_t index, struct error *er
 {
     const struct library_line *line = library_line(scope->library, index);
     const char *path = library_path(scope->library);
+    struct scope unclocked = *scope; /* a definition may be what --clock names */
 
-    if (line->kind == LINE_DEFINITION ? scope_check(scope, line->definition.name, false, NULL, err)
-                                      : plan_check(&line->display, scope, err))
+    unclocked.clock = NULL;
+    unclocked.clock_probe = 0;
+    if (line->kind == LINE_DEFINITION
+            ? scope_check(&unclocked, line->definition.name, false, NULL, err)
+            : plan_check(&line->display, scope, err))
         return true;
     return err->code != ERROR_IN_DEFINITION && FAIL_AT(err, "%s:%zu", path, index + 1);
 }

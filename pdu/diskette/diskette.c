@@ -355,8 +355,10 @@ static bool find_worst(struct diskette *diskette, const struct search *search, s
     for (struct place place = place_of(diskette, 0);
          find_from(diskette, &place, SEARCH_FORWARD, search, out); place.id++) {
         double value = search_value(search, out);
+        uint64_t usual =
+            worst.id && plan_has_lines(out->plan) ? ratio_floor(out->plan->interval, 1) : 0;
 
-        if (value > highest) {
+        if (value > highest && !interval_is_short(out->record.end - out->record.start, usual)) {
             highest = value;
             worst = place;
         }

@@ -14,17 +14,18 @@ enum {
 
 /* Single wires say more at a glance than the bits of a broker, so those come only if there is room.
  */
-static void add_probes(word_list *names, const struct probes *probes, size_t count)
+static void add_probes(word_list *names, const struct scope *scope, size_t count)
 {
+    const struct probes *probes = scope->probes;
     struct buffer name = { 0 };
 
     for (int bits = 0;
          bits <= 1 && (bits == 0 || names->count == 0 || probes_pin_count(probes) <= count); bits++)
         for (struct pin pin = PIN_BEFORE_FIRST; names->count < count && probes_next(probes, &pin);)
-            if ((probe_width(probes_entry(probes, pin.entry)) > 1) == bits)
-                words_add(names, probes_name(probes, pin, &name));
-            else if (!bits)
+            if ((probe_width(probes_entry(probes, pin.entry)) > 1) != bits)
                 pin.bit = 0;
+            else if (!scope_is_clock(scope, pin))
+                words_add(names, probes_name(probes, pin, &name));
     buffer_free(&name);
 }
 
@@ -63,12 +64,12 @@ static void add_program_wire(word_list *names, const struct probes *probes)
     }
 }
 
-static void add_joined_probes(word_list *names, const struct probes *probes)
+static void add_joined_probes(word_list *names, const struct scope *scope)
 {
     word_list first = { 0 };
     struct buffer word = { 0 };
 
-    add_probes(&first, probes, WORD_PROBES);
+    add_probes(&first, scope, WORD_PROBES);
     for (size_t i = first.count; i-- > 0;) {
         char *quoted = expression_quote(first.items[i]);
 
@@ -86,52 +87,52 @@ static void add_first(word_list *names, const word_list *more, size_t count)
         words_add(names, more->items[i]);
 }
 
-static void choose_activity(struct display *display, const struct probes *probes,
+static void choose_activity(struct display *display, const struct scope *scope,
                             const word_list *lively)
 {
     (void)lively;
-    add_probes(&display->signals, probes, ACTIVITY_PROBES);
-    add_of_kind(&display->signals, probes, PROBE_SENSOR, ACTIVITY_PROBES);
+    add_probes(&display->signals, scope, ACTIVITY_PROBES);
+    add_of_kind(&display->signals, scope->probes, PROBE_SENSOR, ACTIVITY_PROBES);
 }
 
-static void choose_history(struct display *display, const struct probes *probes,
+static void choose_history(struct display *display, const struct scope *scope,
                            const word_list *lively)
 {
     add_first(&display->signals, lively, HISTORY_PROBES);
-    add_program_wire(&display->signals, probes);
+    add_program_wire(&display->signals, scope->probes);
     if (display->signals.count == 0)
-        add_probes(&display->signals, probes, HISTORY_PROBES);
-    add_of_kind(&display->signals, probes, PROBE_SENSOR, HISTORY_PROBES);
+        add_probes(&display->signals, scope, HISTORY_PROBES);
+    add_of_kind(&display->signals, scope->probes, PROBE_SENSOR, HISTORY_PROBES);
 }
 
-static void choose_state(struct display *display, const struct probes *probes,
+static void choose_state(struct display *display, const struct scope *scope,
                          const word_list *lively)
 {
-    add_probes(&display->signals, probes, STATE_LINES);
+    add_probes(&display->signals, scope, STATE_LINES);
     if (display->signals.count > 0)
         display->options[DISPLAY_TRIGGER] =
             memory_text(lively && lively->count > 0 ? lively->items[0] : display->signals.items[0]);
-    if (probes_pin_count(probes) > STATE_LINES)
-        add_words(&display->signals, probes, STATE_WORDS);
+    if (probes_pin_count(scope->probes) > STATE_LINES)
+        add_words(&display->signals, scope->probes, STATE_WORDS);
 }
 
-static void choose_spectrum(struct display *display, const struct probes *probes,
+static void choose_spectrum(struct display *display, const struct scope *scope,
                             const word_list *lively)
 {
     add_first(&display->signals, lively, 1);
-    add_of_kind(&display->signals, probes, PROBE_DURATIONS, 1);
-    add_program_wire(&display->signals, probes);
+    add_of_kind(&display->signals, scope->probes, PROBE_DURATIONS, 1);
+    add_program_wire(&display->signals, scope->probes);
     if (display->signals.count == 0)
-        add_probes(&display->signals, probes, 1);
+        add_probes(&display->signals, scope, 1);
 }
 
-static void choose_wordmap(struct display *display, const struct probes *probes,
+static void choose_wordmap(struct display *display, const struct scope *scope,
                            const word_list *lively)
 {
     (void)lively;
-    add_words(&display->signals, probes, 1);
+    add_words(&display->signals, scope->probes, 1);
     if (display->signals.count == 0)
-        add_joined_probes(&display->signals, probes);
+        add_joined_probes(&display->signals, scope);
 }
 
 /* Activity and history draw from the same records, so either can stand in for the other. */
@@ -152,7 +153,7 @@ static void borrow_lines(struct display *display, const struct contents *content
 struct display defaults_display(const struct origin *origin, const word_list *lively,
                                 enum display_kind kind)
 {
-    static void (*const choosers[DISPLAY_KINDS])(struct display *, const struct probes *,
+    static void (*const choosers[DISPLAY_KINDS])(struct display *, const struct scope *,
                                                  const word_list *) = {
         [DISPLAY_ACTIVITY] = choose_activity, [DISPLAY_HISTORY] = choose_history,
         [DISPLAY_STATE] = choose_state,       [DISPLAY_SPECTRUM] = choose_spectrum,
@@ -163,6 +164,6 @@ struct display defaults_display(const struct origin *origin, const word_list *li
     if (origin->contents)
         borrow_lines(&display, origin->contents);
     else if (choosers[kind])
-        choosers[kind](&display, origin->scope->probes, lively);
+        choosers[kind](&display, origin->scope, lively);
     return display;
 }

@@ -126,7 +126,8 @@ double origin_share_done(const struct origin *origin, uint64_t cursor)
 struct recorded_scope origin_recorded_scope(const struct origin *origin)
 {
     return (struct recorded_scope){ origin->contents, origin->scope->library,
-                                    origin_can(origin, ORIGIN_NODES), origin->scope->notes };
+                                    origin_can(origin, ORIGIN_NODES), origin->scope->notes,
+                                    origin->scope->loose };
 }
 
 bool origin_list(struct origin *origin, const struct probes **out, progress_function *show_progress,
@@ -264,11 +265,13 @@ bool origin_skip(struct origin *origin, struct error *err)
 
 bool origin_begin(struct origin *origin, struct error *err)
 {
+    loose_names_tell(origin->scope->loose);
     return !origin->class->begin || origin->class->begin(origin, err);
 }
 
 enum move origin_advance(struct origin *origin, uint64_t horizon, struct error *err)
 {
+    loose_names_tell(origin->scope->loose);
     return origin->class->advance(origin, horizon, err);
 }
 

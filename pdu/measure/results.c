@@ -18,7 +18,8 @@ void results_open(struct origin *origin, const struct origin_settings *settings,
     results->scope = (struct scope){ .probes = results->probes,
                                      .library = settings->library,
                                      .timebase = contents->info.timebase,
-                                     .notes = origin->listener.notes };
+                                     .notes = origin->listener.notes,
+                                     .loose = &results->loose };
     origin->info = &results->info;
     origin->scope = &results->scope;
     origin->contents = contents;
@@ -29,6 +30,7 @@ void results_close(struct origin *origin)
 {
     struct results *results = (struct results *)origin;
 
+    loose_names_free(&results->loose);
     probes_free(results->probes);
     free(results->format);
 }

@@ -12,6 +12,7 @@ struct results {
     struct origin origin;
     struct source_info info;
     struct scope scope;
+    struct loose_names loose;
     struct probes *probes;
     char *format;
     uint64_t handed; /* results, so far */

@@ -165,7 +165,7 @@ static void take_counts(struct pass *pass, const struct plan *plan, const struct
     struct report *report = pass->report;
     const size_t *numbers = pass->routes[plan->unit].series;
     struct slot_range range = slots_of(report->contents, record);
-    bool scrap = record->covered < ratio_floor(plan->interval, 1) / 2;
+    bool scrap = interval_is_short(record->covered, ratio_floor(plan->interval, 1));
 
     for (size_t i = 0; numbers && i < MIN(record->counts.count, pass->routes[plan->unit].columns);
          i++) {

@@ -59,7 +59,7 @@ static bool emit(struct planner *planner, struct buffer *code)
     if (display->options[DISPLAY_LATCH])
         opcode = display_says(display, DISPLAY_LATCH, "after") ? ISA_AFTER : ISA_BEFORE;
     else if (display->options[DISPLAY_ON] && !planner->event)
-        opcode = planner->scope->clocked ? ISA_AFTER : ISA_BEFORE;
+        opcode = planner->scope->clock ? ISA_AFTER : ISA_BEFORE;
     planner->plan->strobed = opcode != ISA_CHANGES;
     instruction_encode_list(
         code,

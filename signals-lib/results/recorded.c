@@ -82,7 +82,7 @@ const char *recorded_find(const struct recorded_scope *scope, const word_list *n
 
     found = find_loosely(names, node, typed + length, err);
     if (found)
-        notes_say(scope->notes, "\"%.200s\" is taken to mean \"%.400s\"", typed, found);
+        loose_names_add(scope->loose, scope->notes, typed, found);
     free(node);
     return found;
 }

@@ -6,12 +6,13 @@
 
 #include "signals-lib/results/entry.h"
 
-/* The library and the notes may be NULL. */
+/* Any pointer but the first may be NULL. */
 struct recorded_scope {
     const struct contents *contents;
     const struct library *library;
     bool of_nodes; /* its signals are called NODE/SIGNAL */
     const struct notes *notes;
+    struct loose_names *loose;
 };
 
 /*

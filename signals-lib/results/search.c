@@ -83,6 +83,7 @@ static bool find_signal(struct search *search, const struct recorded_scope *scop
             "for a sensor value, or for a spectrum count, min, mean, max, p50, p99 or p999",
             scope->contents->path, search->condition.field->name, signal);
     search->text = memory_text(recorded_find(scope, &names, signal, err));
+    loose_names_tell(scope->loose);
     free(names.items);
     return search->text != NULL;
 }

@@ -46,7 +46,7 @@ bool panel_check(const struct panel *panel, struct error *err);
 void panel_commit(struct panel *panel, uint64_t tick);
 /* Commits the block of a change list's closing row, which has no length. */
 void panel_close(struct panel *panel);
-/* After the end: every trace gets its last level. False if the source ended in a gap. */
+/* Between blocks, or after the end: every trace gets its last level. False if that is a gap's. */
 bool panel_hold(struct panel *panel);
 /* The next row will have no edges, and every module starts afresh. */
 void panel_restart(struct panel *panel);

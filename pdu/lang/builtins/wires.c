@@ -2,9 +2,11 @@
 #include <string.h>
 
 #include "pdu/lang/compile/arguments.h"
+#include "pdu/lang/runtime/active_rules.h"
 #include "pdu/lang/runtime/binding.h"
 #include "pdu/lang/runtime/headless_displays.h"
 #include "pdu/lang/runtime/intervals.h"
+#include "pdu/lang/runtime/schedule.h"
 
 bool call_settle(struct call *call)
 {
@@ -46,9 +48,29 @@ bool call_pause_for(struct call *call, struct value time)
     return true;
 }
 
+/* A sleep ends at a tick. What it slept too long is taken off one that follows at once. */
+static bool begin_sleep(struct call *call)
+{
+    struct runtime *runtime = call->runtime;
+    struct value time = call->args[0];
+
+    if (!call_pause_for(call, time))
+        return false;
+    if (time.type != TYPE_TIME || runtime->pause.deadline == TICK_NEVER)
+        return true;
+
+    i128 tick = runtime->scale.tick;
+    i128 wanted = time.whole - (runtime->now == runtime->slept.until ? runtime->slept.surplus : 0);
+    i128 ticks = (wanted + tick - 1) / tick;
+
+    runtime->slept.until = runtime->pause.deadline = runtime->now + (uint64_t)ticks;
+    runtime->slept.surplus = ticks * tick - wanted;
+    return true;
+}
+
 BUILTIN(sleep)
 {
-    if (!call->resumed && !call_pause_for(call, call->args[0]))
+    if (!call->resumed && !begin_sleep(call))
         return false;
     return call->runtime->now >= call->runtime->pause.deadline || call_halts(call, HALT_PAUSE);
 }
@@ -109,6 +131,15 @@ BUILTIN(wait_any)
            wait_for(call, call->args[0].list->of.items, call->args[0].list->of.count);
 }
 
+/* Under a clock, a rule that runs as time has passed is about the cycle that has just ended. */
+static bool looks_back(struct runtime *runtime)
+{
+    const struct active_rules *rules = schedule_active_rules(runtime->schedule);
+
+    return runtime->origin->scope->clock && rules->present && rules->doing != ACTIVE_RULE_SETUP &&
+           (rules->present->rule.kind == RULE_EVERY || rules->present->rule.kind == RULE_WHEN);
+}
+
 /* In a gap a signal is low, and a word has no value. Neither has one while it is unknown. */
 BUILTIN(read)
 {
@@ -118,7 +149,7 @@ BUILTIN(read)
     struct word_reading read;
 
     if (!signal || !wires_read(runtime->wires, &signal->nodes, &signal->sampled_at, runtime->now,
-                               &read, call->err))
+                               looks_back(runtime), &read, call->err))
         return false;
 
     struct column word = { .width = signal->nodes.count, .is_signed = signal->is_signed };

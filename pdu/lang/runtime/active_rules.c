@@ -30,10 +30,10 @@ void active_rules_plan_ahead(struct active_rules *rules)
     }
 }
 
-void active_rules_begin_tick(struct active_rules *rules, bool only_guards)
+void active_rules_begin_tick(struct active_rules *rules)
 {
     rules->next = 0;
-    rules->only_guards = only_guards;
+    rules->unsettled = false;
 }
 
 void active_rules_begin_finally(struct active_rules *rules)
@@ -82,9 +82,12 @@ static const struct routine *due_routine(struct active_rules *rules, struct acti
     rules->doing = ACTIVE_RULE_BODY;
     if (rules->finally)
         return active->rule.kind == RULE_FINALLY ? active->rule.body : NULL;
-    if (active->watch)
-        return active->watch->rose == runtime->now && !rules->only_guards ? active->rule.body
-                                                                          : NULL;
+    if (active->watch) {
+        if (active->watch->rose != runtime->now || active->untaken > runtime->now)
+            return NULL;
+        active->untaken = runtime->now + 1;
+        return active->rule.body;
+    }
     if (active->due == runtime->now) {
         set_due(rules, active);
         return active->rule.body;
@@ -132,6 +135,7 @@ static bool set_on_up(struct active_rules *rules, struct active_rule *active, st
     active->watch = wires_watch(runtime->wires, signal->nodes.items[0], err);
     if (!active->watch)
         return false;
+    rules->unsettled = true;
     active->watch->holders++;
     active->watch->stoppers += needs_cursor(rules, active);
     return true;

@@ -7,6 +7,7 @@ struct active_rule {
     struct rule rule;
     bool dropped;
     struct watch *watch;    /* on */
+    uint64_t untaken;       /* on: it has had the events before this tick */
     struct ratio period;    /* every */
     uint64_t origin, count; /* every: it is due next at origin + (count + 1) periods */
     uint64_t due;
@@ -23,7 +24,7 @@ struct active_rules {
     struct active_rule *present;   /* whose routine is running */
     enum { ACTIVE_RULE_SETUP, ACTIVE_RULE_GUARD, ACTIVE_RULE_FIRING, ACTIVE_RULE_BODY } doing;
     bool finally;
-    bool only_guards; /* the others have had this tick */
+    bool unsettled; /* an `on` is new, and may have an event at this very tick */
 
     bool timed;              /* there is some rule but `finally` */
     uint64_t next_due;       /* of an `every` */
@@ -35,7 +36,8 @@ void active_rules_free(struct active_rules *rules);
 
 /* Works out the last four fields, after a rule has changed. */
 void active_rules_plan_ahead(struct active_rules *rules);
-void active_rules_begin_tick(struct active_rules *rules, bool only_guards);
+/* Looks at all rules again. None runs twice at one tick. */
+void active_rules_begin_tick(struct active_rules *rules);
 /* From now on only the `finally` blocks are due, each once. */
 void active_rules_begin_finally(struct active_rules *rules);
 /* The routine to run next, or NULL. With `takes_up`, rules that are new come into force first. */

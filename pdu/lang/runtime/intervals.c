@@ -21,6 +21,7 @@ struct intervals {
     struct measurement *measurement;
     ARRAY(struct last_count *) counts; /* by column */
     uint64_t zero, count;              /* of those that have come */
+    uint64_t last_length;              /* of the one that was closed last; or 0 */
 
     /* Those whose end `now` has not reached, from `next` on. */
     ARRAY(struct ending) endings;
@@ -121,7 +122,7 @@ bool intervals_restart(struct intervals *intervals, struct ratio interval, struc
     struct runtime *runtime = intervals->runtime;
 
     intervals->zero = runtime->last_interval.boundary = runtime->now;
-    intervals->count = 0;
+    intervals->count = intervals->last_length = 0;
     intervals->measurement->plan->interval = interval;
     return origin_start(runtime->origin, intervals->measurement, err);
 }
@@ -215,7 +216,7 @@ static void fill(struct intervals *intervals, struct last_interval *last_interva
     for (size_t i = 0; i < nodes_count(origin); i++)
         if (!nodes_at(origin, i)->stale)
             ARRAY_PUSH(last_interval->live_nodes, nodes_at(origin, i)->name);
-    last_interval->closed = true;
+    last_interval->closed = !interval_is_short(ending->end - ending->start, intervals->last_length);
     last_interval->broken = !intervals->runtime->wires && !origin_can(origin, ORIGIN_NODES) &&
                             last_interval->filled.end != 0 &&
                             last_interval->filled.end < ending->start;
@@ -234,6 +235,7 @@ void intervals_close(struct intervals *intervals, struct last_interval *last_int
     if (!away && !pass)
         fill(intervals, last_interval, ending);
     last_interval->boundary = ending->end;
+    intervals->last_length = ending->end - ending->start;
     if (2 * ++intervals->next < intervals->endings.count)
         return;
 

@@ -22,7 +22,7 @@ struct last_interval {
     word_list live_nodes;     /* borrowed names */
     struct time_range filled; /* that interval; it ends at 0 if there is none */
     uint64_t boundary;        /* where the one that is under way began */
-    bool closed;              /* an interval ends at now; the schedule takes this back */
+    bool closed;              /* one that is not short ends at now; the schedule takes this back */
     bool broken;              /* it does not follow on the one before */
 };
 

@@ -340,9 +340,23 @@ static enum turn move(struct schedule *schedule, uint64_t horizon)
         close_down(schedule, err);
     else if ((runtime->now != before || runtime->last_interval.closed) &&
              schedule->stage == STAGE_RUN)
-        active_rules_begin_tick(&schedule->rules, runtime->now == before);
+        active_rules_begin_tick(&schedule->rules);
     else if (move == MOVE_ENDED)
         meet_end(schedule);
+    return move == MOVE_STARVED ? TURN_STARVED : TURN_TAKEN;
+}
+
+/* Under a clock, the tick at which a rule comes into force can have an event. */
+static enum turn settle_new_rules(struct schedule *schedule)
+{
+    struct runtime *runtime = schedule->runtime;
+    struct error err;
+    enum move move = wires_settle(runtime->wires, runtime->now, &err);
+
+    if (move == MOVE_FAULT)
+        close_down(schedule, &err);
+    else if (move == MOVE_DONE)
+        active_rules_begin_tick(&schedule->rules);
     return move == MOVE_STARVED ? TURN_STARVED : TURN_TAKEN;
 }
 
@@ -390,6 +404,8 @@ static enum turn take_turn(struct schedule *schedule, uint64_t horizon)
         schedule->stage = STAGE_SNAPSHOTS;
     else if (!(waits || schedule->rules.timed || runtime->settings.interactive))
         begin_finally(schedule);
+    else if (schedule->rules.unsettled)
+        return settle_new_rules(schedule);
     else
         return move(schedule, horizon);
     return TURN_TAKEN;

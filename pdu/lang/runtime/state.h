@@ -61,6 +61,10 @@ struct runtime {
     struct headless_displays *headless;
     struct schedule *schedule;
     struct pause pause;
+    struct {
+        uint64_t until;
+        i128 surplus; /* in grains, and less than a tick */
+    } slept;
 
     struct {
         pid_t id;   /* of the command that exec is waiting for; or 0 */

@@ -230,7 +230,7 @@ enum move wires_settle(struct wires *wires, uint64_t now, struct error *err)
     return MOVE_STARVED;
 }
 
-static bool ask_for_sample(struct wires *wires, const node_list *word, uint64_t now,
+static bool ask_for_sample(struct wires *wires, const node_list *word, uint64_t now, bool before,
                            struct error *err)
 {
     struct buffer *code = feed_code(wires->feed);
@@ -242,15 +242,18 @@ static bool ask_for_sample(struct wires *wires, const node_list *word, uint64_t 
     if (wires->feed->status.cursor > now)
         return true;
     instruction_encode_list(code, INSTRUCTION(TRACE, WIRES_UNIT_SAMPLE), word->items, word->count);
-    EMIT(code, SAMPLE, WIRES_UNIT_SAMPLE);
+    if (before)
+        EMIT(code, RECALL, WIRES_UNIT_SAMPLE);
+    else
+        EMIT(code, SAMPLE, WIRES_UNIT_SAMPLE);
     EMIT(code, FREE, WIRES_UNIT_SAMPLE);
     return feed_call(wires->feed, err);
 }
 
 bool wires_read(struct wires *wires, const node_list *word, size_t *sampled_at, uint64_t now,
-                struct word_reading *out, struct error *err)
+                bool before, struct word_reading *out, struct error *err)
 {
-    bool at_rise = wires->last.tick == now;
+    bool at_rise = wires->last.tick == now && !before;
 
     if (at_rise && *sampled_at) {
         struct word_reading read = { .present = true };
@@ -262,7 +265,7 @@ bool wires_read(struct wires *wires, const node_list *word, size_t *sampled_at, 
         *out = read;
         return true;
     }
-    if (!ask_for_sample(wires, word, now, err))
+    if (!ask_for_sample(wires, word, now, before, err))
         return false;
     *out = wires->sample;
 

@@ -98,11 +98,11 @@ bool wires_end(struct wires *wires, uint64_t now, struct error *err);
 /* Settle before using it. */
 struct watch *wires_watch(struct wires *wires, uint16_t node, struct error *err);
 /*
- * A word's value, once settled. `*sampled_at` is the caller's to keep
+ * A word's value at `now`, or a tick `before`, once settled. `*sampled_at` is the caller's to keep
  * with the word, and starts as 0.
  */
 bool wires_read(struct wires *wires, const node_list *word, size_t *sampled_at, uint64_t now,
-                struct word_reading *out, struct error *err);
+                bool before, struct word_reading *out, struct error *err);
 /* Hands on the states that the origin's measurements have seen up to `now`. */
 void wires_release_states(struct wires *wires, uint64_t now);
 

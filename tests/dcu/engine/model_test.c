@@ -257,9 +257,13 @@ static void round_of_clock(struct trial *trial)
 {
     struct naive_signal clock = naive_signal(&trial->wave, &trial->chance, 2);
 
-    trial->source.clock = clock.text;
+    /* A clock of one probe would bar that probe from the displays. */
+    char *text = memory_format("(%s) | D0 & D1 & !D1", clock.text);
+
+    trial->source.clock = text;
     measure_sampled(trial, wave_clocked(&trial->wave, clock.values));
     naive_signal_free(&clock);
+    free(text);
 }
 
 static void round_of_resampling(struct trial *trial)

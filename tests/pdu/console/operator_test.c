@@ -297,7 +297,7 @@ TEST(zooming_out_never_loses_a_peak)
             .covered = 100,
             .counts = { &(struct count){ .active = i == peak ? 99 : 10 + i % 3, .pulses = 1 }, 1 }
         };
-        struct summary interval = summary_of(&record, 0);
+        struct summary interval = summary_of(&record, 0, 0);
 
         track_add(&track, &interval);
     }

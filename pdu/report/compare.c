@@ -68,6 +68,14 @@ static void list_changes(struct comparison *comparison)
             add_changes(comparison, NULL, b->list.items[i]);
 }
 
+/* When the second run's value came about. */
+static const struct occurrence *occurrence_of(const struct change *change)
+{
+    const struct quantity *quantity = quantity_of(change->b, change->field);
+
+    return change->to < change->from ? &quantity->low : &quantity->high;
+}
+
 /* One limit, on its way through the changes. */
 struct trial {
     struct comparison *comparison;
@@ -75,7 +83,7 @@ struct trial {
     struct gate *gate;
     size_t tested, failed, untested;
     const struct total *last_untested;
-    const struct change *worst;
+    const struct change *worst; /* of the failures that can be shown, if any can */
     double excess;            /* of the worst, as a share */
     const struct change *brief; /* the first whose signal the second run has measured too briefly */
 };
@@ -140,9 +148,11 @@ static bool try_change(struct trial *trial, struct change *change, struct error 
         return true;
 
     double excess = !shared ? 0 : change->from == 0 ? 1 : distance / fabs(change->from);
+    int clearer = trial->worst ? COMPARE(occurrence_of(change)->pinpointed, occurrence_of(trial->worst)->pinpointed) : 1;
 
     change->beyond = true;
-    if (trial->failed++ == 0 || excess > trial->excess) {
+    trial->failed++;
+    if (clearer > 0 || (clearer == 0 && excess > trial->excess)) {
         trial->worst = change;
         trial->excess = excess;
     }
@@ -154,11 +164,10 @@ static void tell_of_worst(const struct trial *trial, struct gates *gates)
     const struct compared_run *run = &trial->comparison->b;
     const struct timebase *base = &run->totals.info.timebase;
     const struct change *worst = trial->worst;
-    const struct quantity *quantity = quantity_of(worst->b, worst->field);
-    const struct occurrence *when = worst->to < worst->from ? &quantity->low : &quantity->high;
+    const struct occurrence *when = occurrence_of(worst);
 
     gate_find(trial->gate, GATE_FAILED,
-              "%.200s failed for %zu of %zu; the worst is %s of %.300s, from %s to %s%s (%s)%s%s",
+              "%.200s failed for %zu of %zu, such as %s of %.300s, from %s to %s%s (%s)%s%s",
               trial->limit->name, trial->failed, trial->tested, worst->field->name,
               change_total(worst)->name, change_value_label(worst, base, worst->from).text,
               when->unfinished ? "at least " : "", change_value_label(worst, base, worst->to).text,
@@ -252,5 +261,6 @@ bool comparison_judge(struct comparison *comparison, struct gates *gates, struct
             gates, err);
     }
     free(group);
+    comparison->judged = ok && comparison->limits.count > 0;
     return ok;
 }

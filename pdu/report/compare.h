@@ -22,6 +22,7 @@ struct comparison {
     struct compared_run a, b;
     limit_list limits;
     ARRAY(struct change) changes;
+    bool judged; /* by all its limits, of which there are some */
 };
 
 void comparison_free(struct comparison *comparison);

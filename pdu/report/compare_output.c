@@ -108,7 +108,7 @@ static void print_tables(const struct comparison *comparison, struct buffer *out
 
     table_print(runs, out);
     table_print(table, out);
-    if (comparison->limits.count > 0)
+    if (comparison->judged)
         buffer_printf(out, "\nBeyond what is allowed: %zu of %zu\n", beyond, count);
 }
 

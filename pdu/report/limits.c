@@ -125,8 +125,8 @@ bool limit_is_about(const struct limit *limit, const struct total *total, const 
     if (!limit->field)
         return field->compared;
     return strcmp(limit->field, field->name) == 0 &&
-           (!limit->signal || text_matches(limit->signal, total->name) ||
-            text_matches(limit->signal, total->signals.items[0]));
+           (!limit->signal || strcmp(limit->signal, total->name) == 0 ||
+            condition_means(limit->signal, total->signals.items[0]));
 }
 
 bool limit_allowance(const struct limit *limit, const struct field *field,

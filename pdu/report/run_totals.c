@@ -22,6 +22,7 @@ void run_totals_free(struct run_totals *totals)
     tree_free(&totals->known, free_total);
     free(totals->list.items);
     free(totals->source);
+    free(totals->format);
     buffer_free(&totals->name);
 }
 
@@ -85,7 +86,8 @@ static void begin(struct run_totals *totals, const char *source, const struct so
                   struct plan *const *plans, size_t count)
 {
     totals->source = memory_text(source);
-    totals->info = (struct source_info){ info->kind, .timebase = info->timebase,
+    totals->format = memory_text(info->format);
+    totals->info = (struct source_info){ info->kind, totals->format, .timebase = info->timebase,
                                          .length = TICK_NEVER, .utc_ns = info->utc_ns };
     totals->known.compare = compare_totals;
     for (size_t i = 0; i < count; i++)
@@ -105,6 +107,7 @@ static void take_result(void *context, const struct result *result)
         total->time.start = record->start;
     total->time.end = record->end;
     total->covered += result->covered;
+    total->outside_gaps += record->covered;
     if (plan_has_lines(result->plan))
         count_add(&total->count, result->data);
     else
@@ -130,11 +133,12 @@ static void read_fields(void *context, const struct result *result)
     for (size_t i = 0; total->type->fields[i].name; i++) {
         const struct field *field = &total->type->fields[i];
         struct quantity *quantity = &total->quantities[i];
+        uint64_t time = field->uncovered ? total->outside_gaps : total->covered;
 
-        if (!field_applies(field, &total->plan->display))
+        if (time == 0 || !field_applies(field, &total->plan->display))
             continue;
         quantity->value = field_number(field, field_get(field, result), reading->base) /
-                          (field->grows ? timebase_length(reading->base, total->covered) : 1);
+                          (field->grows ? timebase_length(reading->base, time) : 1);
         quantity->low = result_occurrence(result, field, false);
         quantity->high = result_occurrence(result, field, true);
     }
@@ -155,12 +159,12 @@ static void finish_total(struct total *total, const struct timebase *base)
     sum_finish(&total->sum, &record);
     record.start = total->time.start;
     record.end = total->time.end;
-    record.covered = total->covered;
-    if (total->covered > 0 && plan_has_lines(plan))
+    record.covered = total->outside_gaps;
+    if (plan_has_lines(plan))
         read_fields(&reading, &(struct result){ total->type, plan, &record,
                                                 &plan->columns.items[total->column], total->covered,
                                                 .data = &total->count });
-    else if (total->covered > 0)
+    else
         results_each(plan, &record, read_fields, &reading);
     total->plan = NULL;
 }

@@ -22,6 +22,7 @@ struct total {
     const struct plan *plan;
     size_t column;
     struct time_range time;
+    uint64_t outside_gaps;
     struct count count;
     struct sum sum;
 };
@@ -29,7 +30,8 @@ struct total {
 /* All zeros is empty. */
 struct run_totals {
     char *source;            /* for a diskette, what was recorded on it */
-    struct source_info info; /* without its texts */
+    char *format;
+    struct source_info info; /* it has that format, and no other text */
     uint64_t covered;        /* the most of any total */
     bool finished;
     ARRAY(struct total *) list;

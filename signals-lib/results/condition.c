@@ -34,6 +34,15 @@ bool condition_split(char *text, struct condition_parts *out)
     return false;
 }
 
+bool condition_means(const char *pattern, const char *signal)
+{
+    bool means = text_matches(pattern, signal);
+
+    for (const char *dot = signal; !means && (dot = strchr(dot, '.'));)
+        means = text_matches(pattern, ++dot);
+    return means;
+}
+
 static bool parse_time(struct condition *condition, const char *value, const struct timebase *base,
                        struct error *err)
 {

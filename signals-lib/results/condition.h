@@ -31,6 +31,8 @@ struct condition_parts {
 
 /* False where the text compares nothing. */
 bool condition_split(char *text, struct condition_parts *out);
+/* Whether a name or pattern means that signal, with or without its leading scopes. */
+bool condition_means(const char *pattern, const char *signal);
 /* Reads the bound, once the field is set. Without a `base`, a time may have any unit, or none. */
 bool condition_parse_bound(struct condition *condition, const char *value,
                            const struct timebase *base, struct error *err);

@@ -147,7 +147,7 @@ const struct condition *expectation_condition(const struct expectation *expectat
                                               const struct plan *plan, const struct column *column)
 {
     if ((expectation->line && strcmp(expectation->line, column->name) != 0) ||
-        (expectation->signal && !text_matches(expectation->signal, column->name)) ||
+        (expectation->signal && !condition_means(expectation->signal, column->name)) ||
         (type->is_of && !type->is_of(column)))
         return NULL;
     for (size_t i = 0; i < expectation->conditions.count; i++) {

@@ -58,9 +58,9 @@ struct field {
     /* For Prometheus, with * for the unit of time. One that ends in _total adds up. Or NULL. */
     const char *metric, *help;
     bool (*applies)(const struct display *display); /* NULL if it always does */
-    bool grows;                                     /* with the length of the interval */
-    bool compared;  /* between two runs, without being asked for; if it grows, as a rate */
-    bool uncovered; /* it tells of time that is not covered, so it means something with none */
+    bool grows : 1;                                     /* with the length of the interval */
+    bool compared : 1;  /* between two runs, without being asked for; if it grows, as a rate */
+    bool uncovered : 1; /* it tells of time that is not covered, so it means something with none */
 };
 
 /* When the value of a field came about. */

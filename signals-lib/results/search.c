@@ -52,11 +52,12 @@ static word_list list_signals(const struct search *search, const struct contents
 static bool is_recorded(const struct recorded_scope *scope, const char *signal, const char *field)
 {
     struct recorded_scope quiet = *scope;
-    struct search trial;
+    struct search trial = { 0 };
     struct error several = { 0 };
 
     quiet.notes = NULL;
-    choose_field(&trial, field);
+    if (!choose_field(&trial, field))
+        return false;
 
     word_list names = list_signals(&trial, scope->contents);
     bool found = recorded_find(&quiet, &names, signal, &several) || *several.text;
@@ -99,15 +100,12 @@ static bool parse_subject(struct search *search, const struct recorded_scope *sc
     bool spectrum = is_recorded(scope, subject, "max");
     struct duration time = { .bare = true };
     bool timed = units_parse_time(value, &time, &(struct error){ 0 }) && !time.bare;
+    const char *usual = sensor ? "value" : timed || (spectrum && !counted && !text_ends_with(value, "%")) ? "max" : "duty";
 
     if (space && !sensor && !counted && !spectrum && choose_field(search, space + 1))
         *space = '\0';
-    else if (sensor)
-        choose_field(search, "value");
-    else
-        choose_field(search, timed || (spectrum && !counted && !text_ends_with(value, "%"))
-                                 ? "max"
-                                 : "duty");
+    else if (!choose_field(search, usual))
+        return FAIL(err, "no record has a field \"%s\"", usual);
     return find_signal(search, scope, text_trim(subject), err);
 }
 

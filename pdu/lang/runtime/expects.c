@@ -185,9 +185,8 @@ static void tell_of_failures(const struct runtime *runtime, struct gates *gates,
 }
 
 static void tell_of_unreached(const struct runtime *runtime, struct gate *gate,
-                              const struct expect_site *site, const char *place)
+                              const struct expect_site *site, const char *place, const char *cause)
 {
-    struct place waiting = runtime->left_waiting;
     bool resumed = runtime->settings.origin.resume.origin_ns != 0;
     bool saw_time = runtime->now - runtime->range.start > runtime->lost;
 
@@ -198,24 +197,21 @@ static void tell_of_unreached(const struct runtime *runtime, struct gate *gate,
         return;
     gate_find(gate, GATE_UNTESTED,
               "%s: this expect was never reached%s; if that may happen, put it under an if", place,
-              waiting.script
-                  ? label_printf(", as the source ended in line %zu", place_line(waiting)).text
-                  : "");
+cause);
 }
 
 static void add_gate(const struct runtime *runtime, struct gates *gates,
-                     const struct expect_site *site)
+                     const struct expect_site *site, size_t line, const char *cause)
 {
-    size_t line = place_line(site->place);
     const char *text = site->place.script->text + site->place.at;
     char *place = memory_format("%s:%zu", site->place.script->name, line);
     char *name = memory_format("line %zu: %.*s", line, (int)strcspn(text, "\n"), text);
     struct gate *gate = gates_add(gates, site->place.script->name, name);
 
-    if (site->failed > 0)
+    if (site->failed > (runtime->settings.gates ? 0 : FAILURES_SHOWN))
         tell_of_failures(runtime, gates, gate, site, place);
     else if (site->reached == 0 && !runtime->settings.interactive)
-        tell_of_unreached(runtime, gate, site, place);
+        tell_of_unreached(runtime, gate, site, place, cause);
     free(place);
     free(name);
 }
@@ -224,9 +220,23 @@ void expects_conclude(struct runtime *runtime)
 {
     struct gates own = { 0 };
     struct gates *gates = runtime->settings.gates ? runtime->settings.gates : &own;
+    struct label cause = { "" };
+    struct place counted = { 0 }; /* the lines up to here, so that each is counted once */
+    size_t line = 1;
 
-    for (size_t i = 0; !runtime->deposed && i < runtime->expects.sites.count; i++)
-        add_gate(runtime, gates, &runtime->expects.sites.items[i]);
+    if (runtime->left_waiting.script)
+        cause = label_printf(", as the source ended in line %zu", place_line(runtime->left_waiting));
+    for (size_t i = 0; !runtime->deposed && i < runtime->expects.sites.count; i++) {
+        const struct expect_site *site = &runtime->expects.sites.items[i];
+
+        if (i == 0 || site->place.script != counted.script) {
+            counted = (struct place){ .script = site->place.script };
+            line = 1;
+        }
+        while (counted.at < site->place.at)
+            line += site->place.script->text[counted.at++] == '\n';
+        add_gate(runtime, gates, site, line, cause.text);
+    }
     for (size_t i = 0; i < own.list.count; i++)
         for (size_t j = 0; j < own.list.items[i]->findings.count; j++)
             notes_say(runtime->settings.host.notes, "%s", own.list.items[i]->findings.items[j]);

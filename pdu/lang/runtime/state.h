@@ -72,9 +72,9 @@ struct runtime {
     } child;
     uint64_t fingerprint; /* of the text and the settings, which replicas must share */
     bool deposed;         /* another replica has taken over */
+    bool told_of_late;
     int exit_status;
     struct expects expects;
-    bool told_of_late;
     struct place left_waiting; /* by the end of the source; or without a script, nowhere */
 };
 

@@ -142,6 +142,7 @@ TEST(nothing_measured_is_no_pass)
 {
     static const char *const cases[][2] = {
         { "spectrum good.vcd spare --expect 'max < 1s'", "for spare: the field is always null" },
+        { "activity good.vcd irq floating --expect 'duty < 9%'", "for floating: none of its time" },
         { "activity gap.vcd irq --expect 'pulses == 0'", "for irq: none of its time" },
         { "activity empty.vcd irq --expect 'pulses == 0'", "not tested for irq" },
         { "wordmap good.vcd mode --on spare --expect 'value < 3'", "it gave no record" },
@@ -153,6 +154,26 @@ TEST(nothing_measured_is_no_pass)
 
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_contains(says(2, cases[i][0]), cases[i][1]);
+}
+
+TEST(an_unknown_value_fails)
+{
+    shell_write_text("x.vcd", HEAD "#0 0! 0\" b00 %\n#100 x! bx0 %\n#150 1\"\n#200 0!\n#300\n");
+    assert_contains(says(1, "activity x.vcd irq --interval 100us --expect 'unknown == 0'"),
+                    "1 of 3 records; the worst is 100 us");
+    assert_contains(says(1, "state x.vcd mode --trigger isr --expect 'mode != 3'"), "worst is x,");
+    assert_contains(says(1, "wordmap x.vcd mode --expect 'value < 3'"), "worst is x,");
+    assert_contains(says(1, "compare idle.vcd x.vcd --for 300us --limit 'irq unknown +0'"),
+                    "from 0% to 33.33%");
+}
+
+TEST(what_an_old_diskette_lacks_is_not_taken_for_zero)
+{
+    shell_run(0, "cp \"$ROOT/tests/fixtures/version-2.dsk\" old.dsk");
+    says(0, "play old.dsk --expect 'job max < 1s'");
+    assert_contains(says(2, "play old.dsk --expect 'open == 0'"), "not recorded");
+    assert_contains(says(2, "compare old.dsk old.dsk --limit 'open +0'"), "too old");
+    says(0, "compare old.dsk old.dsk --tolerance 0");
 }
 
 TEST(an_interrupted_run_is_no_pass)
@@ -286,7 +307,7 @@ TEST(a_limit_bounds_one_side)
     says(0, "compare slow.vcd good.vcd" SPECTRA "--limit 'max +0'");
     says(1, "compare slow.vcd good.vcd" SPECTRA "--limit 'max -49%'");
     assert_contains(says(1, "compare good.vcd slow.vcd" SPECTRA "--limit 'max +99%'"),
-                    "the worst is max of irq to isr, from 9 us to 18 us (+100.00%), at 700 us\n");
+                    "such as max of irq to isr, from 9 us to 18 us (+100.00%), at 700 us\n");
     follow("compare good.vcd slow.vcd" SPECTRA "--limit 'max +99%'");
     says(0, "spectrum failure-1.vcd " LATENCY " --expect 'max == 18us'");
     says(1, "compare good.vcd slow.vcd" SPECTRA "--tolerance 250% --limit 'max +9%' --junit out.xml");
@@ -343,6 +364,8 @@ int main(void)
         cmocka_unit_test(a_failure_tells_how_many_and_the_worst),
         cmocka_unit_test(the_suggested_command_shows_the_worst_case),
         cmocka_unit_test(nothing_measured_is_no_pass),
+        cmocka_unit_test(an_unknown_value_fails),
+        cmocka_unit_test(what_an_old_diskette_lacks_is_not_taken_for_zero),
         cmocka_unit_test(an_interrupted_run_is_no_pass),
         cmocka_unit_test(a_short_last_interval_fails_only_by_too_much),
         cmocka_unit_test(a_library_line_gates_its_own_display),

@@ -79,6 +79,17 @@ TEST(the_next_start_looks_as_the_operator_left_it)
     desk_close(desk);
 }
 
+TEST(a_form_keeps_the_expectations_of_its_display)
+{
+    shell_write_text("gate.sig", "spectrum pulse --expect 'max < 1ms'\n");
+
+    struct desk *desk = desk_open("test: --for 1ms --library gate.sig");
+
+    desk_type(desk, "4s↓↓\n");
+    desk_close(desk);
+    assert_contains(shell_run(0, "cat gate.sig").out, "--period --expect 'max < 1ms'");
+}
+
 TEST(a_wrong_field_keeps_its_text_and_changes_nothing)
 {
     struct desk *desk = open_rig(RIG);
@@ -413,6 +424,7 @@ int main(void)
         cmocka_unit_test(the_console_measures_4096_displays),
         cmocka_unit_test(the_console_agrees_with_the_commands),
         cmocka_unit_test(the_next_start_looks_as_the_operator_left_it),
+        cmocka_unit_test(a_form_keeps_the_expectations_of_its_display),
         cmocka_unit_test(a_wrong_field_keeps_its_text_and_changes_nothing),
         cmocka_unit_test(changing_one_display_keeps_the_results_of_the_others),
         cmocka_unit_test(results_that_cannot_be_measured_again_are_never_cleared),

@@ -211,6 +211,25 @@ TEST(a_search_takes_the_same_names)
     assert_contains(result.out, "top.req,s,0.5,0.1,0.1,0.03,0.3,10");
 }
 
+TEST(a_gate_gets_the_same_from_each_origin)
+{
+    for (const struct source_row *origin = origins; origin < origins + COUNT_OF(origins); origin++) {
+        struct shell_result result =
+            shell_run(1,
+                      "pdu spectrum %s %sreq --to ack --for %s --expect 'count == 60' "
+                      "--expect 'max < 2ms'",
+                      origin->source, origin->node, origin->time);
+
+        assert_contains(result.err, "\"max < 2ms\" failed in 1 of 1 record; the worst is 2 ms");
+        assert_null(strstr(result.err, "count == 60"));
+    }
+    assert_contains(shell_run(1, "pdu record $URL,since=10min fleet.dsk --for 10min "
+                                 "--expect 'req pulses < 10'")
+                        .err,
+                    "6 of 6 records; the worst is 10, for n/top.req");
+    shell_run(2, "pdu record $URL,since=10min other.dsk --for 10min --expect 'none pulses < 10'");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -218,6 +237,7 @@ int main(void)
         cmocka_unit_test(programs_get_the_same_from_each_origin),
         cmocka_unit_test(the_console_gets_the_same_from_each_origin),
         cmocka_unit_test(a_search_takes_the_same_names),
+        cmocka_unit_test(a_gate_gets_the_same_from_each_origin),
     };
 
     return cmocka_run_group_tests(tests, set_up, shell_tear_down);

@@ -228,6 +228,7 @@ struct model *model_new(const char *source, const struct source_info *info)
 
     model->source = memory_text(source);
     model->info = *info;
+    model->info.cycle_times = cycle_times_share(info->cycle_times);
     model->info.format = model->info.displays = "";
     return model;
 }
@@ -252,6 +253,7 @@ void model_free(struct model *model)
         reading_free(model->readings.items[i]);
     free(model->readings.items);
     free(model->source);
+    cycle_times_free(model->info.cycle_times);
     free(model);
 }
 

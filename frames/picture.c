@@ -61,7 +61,7 @@ void picture_print(const struct model *model, const struct reading *reading, str
 {
     struct grid grid = grid_new(width, (int)MIN(most_rows(reading, &view, width), 100000));
     struct area area = grid_area(&grid);
-    struct picture picture = { &model->info.timebase, reading, &view };
+    struct picture picture = { &model->info.timebase, reading, &view, model->info.cycle_times };
 
     view.printed = true;
     view.selecting = false;
@@ -117,4 +117,9 @@ void picture_draw_notice(struct area plot, const char *text)
 struct label picture_length(const struct picture *picture, double ticks, int digits)
 {
     return timebase_label(picture->base, ticks * timebase_length(picture->base, 1), digits);
+}
+
+struct label picture_moment(const struct picture *picture, uint64_t tick)
+{
+    return cycle_times_moment(picture->cycle_times, picture->base, tick);
 }

@@ -20,6 +20,7 @@ struct picture {
     const struct timebase *base;
     const struct reading *reading;
     const struct view *view;
+    const struct cycle_times *cycle_times; /* may be NULL */
 };
 
 enum {
@@ -52,3 +53,5 @@ struct area picture_take_chart(struct area *area, const struct picture *picture,
 /* A line across the middle of a chart that has nothing to show. */
 void picture_draw_notice(struct area plot, const char *text);
 struct label picture_length(const struct picture *picture, double ticks, int digits);
+/* When `tick` is. A cycle has its time in the source beside it, if that is known. */
+struct label picture_moment(const struct picture *picture, uint64_t tick);

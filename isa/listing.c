@@ -232,6 +232,10 @@ void listing_add_record(struct buffer *out, const struct record *record,
     case RECORD_MARK:
         buffer_printf(out, " %" PRIu64 " at %s", record->number, moment(base, record->start).text);
         break;
+    case RECORD_CYCLE:
+        buffer_printf(out, " %" PRIu64 " at the source's tick %" PRIu64, record->start,
+                      record->number);
+        break;
     case RECORD_ANSWER:
         buffer_add_text(out, record->answer.success ? " success" : " failure ");
         if (!record->answer.success)

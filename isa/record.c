@@ -31,6 +31,7 @@ static const struct {
     [RECORD_ECHO] = { "echo", .placed = true },
     [RECORD_ANSWER] = { "answer", .placed = true },
     [RECORD_OVERLAP] = { "overlap", .placed = true },
+    [RECORD_CYCLE] = { "cycle", .placed = true },
 };
 
 const char *record_type_name(enum record_type type)
@@ -398,6 +399,7 @@ static void code_record(struct codec *codec, struct record *record)
         record->data.bytes = code_bytes(codec, record->data.bytes, &record->data.size);
         break;
     case RECORD_MARK:
+    case RECORD_CYCLE:
         FIELD(record->number);
         break;
     case RECORD_OVERLAP:

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/timebase.h"
+#include "base/cycle_times.h"
 #include "isa/opcodes.h"
 #include "isa/sensor.h"
 #include "isa/spectrum.h"
@@ -29,6 +29,7 @@ enum record_type {
     RECORD_ECHO,
     RECORD_ANSWER,  /* of an actuator */
     RECORD_OVERLAP, /* a timer's requests have overlapped, and have now all been answered */
+    RECORD_CYCLE,   /* one of an external clock, with the source's tick as its `number` */
     RECORD_TYPES
 };
 
@@ -70,6 +71,7 @@ struct source_info {
     uint64_t utc_ns;      /* when tick 0 was, since 1970; 0 where that is not known */
     const char *displays; /* what it suggests measuring, as lines of a library; may be "" */
     bool growing;         /* probes come and go while it runs */
+    struct cycle_times *cycle_times; /* under --clock, or NULL; never on the link */
 };
 
 enum probe_kind {

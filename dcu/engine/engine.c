@@ -149,6 +149,10 @@ static bool use_internal_clock(struct engine *engine, struct ratio rate, struct 
 
 static bool use_clock(struct engine *engine, const struct instruction *in, struct error *err)
 {
+    if (in->opcode == ISA_CYCLES)
+        return (!engine->begun && engine->sampler &&
+                sampler_tell_cycles(engine->sampler, engine->table.outbox)) ||
+               FAIL(err, "give this after CLOCK, and before the cursor moves");
     if (engine->begun || engine->sampler)
         return FAIL(err, "a channel takes one sampling clock, before its cursor moves");
     if (in->opcode == ISA_CLOCK ? !use_external_clock(engine, in->arg[0], err)

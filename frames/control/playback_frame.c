@@ -121,7 +121,7 @@ static void render(struct screen *screen, struct area area)
     if (playback->kept)
         draw_kept_frame(area, playback->kept);
     else if (reading)
-        picture_draw(area, &(struct picture){ base, reading, &screen->views[screen->kind] });
+        picture_draw(area, &(struct picture){ base, reading, &screen->views[screen->kind], NULL });
 }
 
 const struct frame_class playback_frame = {

@@ -33,8 +33,8 @@ static void render(struct screen *screen, struct area area)
                       ? label_printf("%zu/%zu", screen->shown[screen->kind] % count + 1, count)
                       : (struct label){ "" };
     if (reading)
-        picture_draw(area,
-                     &(struct picture){ &screen_model(screen)->info.timebase, reading, view });
+        picture_draw(area, &(struct picture){ &screen_model(screen)->info.timebase, reading, view,
+                                              screen_model(screen)->info.cycle_times });
     else
         picture_draw_notice(area, screen->station->playback.model
                                       ? "the diskette has no such display"

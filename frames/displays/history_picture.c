@@ -194,8 +194,7 @@ static void draw_heading(struct area *area, const struct picture *picture,
     if (cursor >= 0)
         aside = label_printf(
             "cursor at %s",
-            timebase_moment(picture->base,
-                            column_summary(&reading->series[0].track, window, cursor).start)
+            picture_moment(picture, column_summary(&reading->series[0].track, window, cursor).start)
                 .text);
     else if (window->count > window->width)
         aside = label_printf("%s intervals a column; ░ peak",

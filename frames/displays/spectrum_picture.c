@@ -1,5 +1,6 @@
 /* Spectrum: 32 bars of durations, and their statistics. */
 #include <math.h>
+#include <string.h>
 
 #include "frames/picture.h"
 
@@ -93,6 +94,26 @@ static void draw_scale(struct area area, const struct picture *picture, const st
     }
 }
 
+/* Cycles go without their unit, which would not fit a column. */
+static struct label statistic_label(const struct picture *picture, double ticks, int digits)
+{
+    struct label label = picture_length(picture, ticks, digits);
+
+    if (picture->base->cycles)
+        label.text[strcspn(label.text, " ")] = '\0';
+    return label;
+}
+
+static void draw_extreme_cycles(struct area area, const struct picture *picture,
+                                const struct spectrum *spectrum, uint64_t worst_at)
+{
+    int x = chart_draw_figure(area, 2, 0, "max at", picture_moment(picture, worst_at).text);
+    struct label least = picture_moment(picture, spectrum->min_at);
+
+    if (spectrum->min_at != SPECTRUM_UNRECORDED && x + 7 + text_width(least.text) <= area.width)
+        chart_draw_figure(area, x, 0, "min at", least.text);
+}
+
 static void draw_statistics(struct area area, const struct picture *picture,
                             const struct spectrum *spectrum)
 {
@@ -123,9 +144,14 @@ static void draw_statistics(struct area area, const struct picture *picture,
                                                   : 3,
                                        figures[i].name)
                               .text,
-                          picture_length(picture, figures[i].ticks, i < 4 ? 6 : digits).text);
+                          statistic_label(picture, figures[i].ticks, i < 4 ? 6 : digits).text);
+    if (picture->base->cycles) {
+        area_text(area, 2 + 3 * step, 1, ROLE_DIM, "all in cycles");
+        draw_extreme_cycles(area_part(area, 0, 2, area.width, 1), picture, spectrum, worst.began);
+        return;
+    }
 
-    struct label at = timebase_moment(picture->base, worst.began);
+    struct label at = picture_moment(picture, worst.began);
 
     if (2 + 3 * step + 5 + text_width(at.text) > area.width)
         at = timebase_label(picture->base, timebase_time(picture->base, worst.began), 9);
@@ -172,7 +198,7 @@ static void draw_unfinished(struct area area, const struct picture *picture,
         chart_draw_figure(area, x + 3, 0, "longest finished",
                           picture_length(picture, (double)spectrum->max, 6).text);
     else
-        chart_draw_figure(area, x + 3, 0, "from", timebase_moment(picture->base, worst.began).text);
+        chart_draw_figure(area, x + 3, 0, "from", picture_moment(picture, worst.began).text);
 }
 
 void spectrum_draw(struct area area, const struct picture *picture)
@@ -194,8 +220,9 @@ void spectrum_draw(struct area area, const struct picture *picture)
 
     struct axis axis = picture_axis(picture, peak, false);
     struct area whole = area;
-    struct area plot =
-        chart_draw_axes(picture_take_chart(&area, picture, 4 + unfinished + overlaps), &axis);
+    struct area plot = chart_draw_axes(
+        picture_take_chart(&area, picture, 4 + picture->base->cycles + unfinished + overlaps),
+        &axis);
 
     for (int i = 0; i < SPECTRUM_BINS; i++)
         chart_draw_bin(plot, i, slot, &axis, (double)bars.counts[i]);

@@ -3,7 +3,7 @@
 
 #include "frames/picture.h"
 
-enum { TIME_END = 23, GROUP_BITS = 32, LOG_ROWS_MIN = 7 };
+enum { TIME_END = 23, CYCLE_END = 18, CYCLE_TIME_END = 33, GROUP_BITS = 32, LOG_ROWS_MIN = 7 };
 
 /* In groups of four, counted from the right. Returns the column after them. */
 static int draw_bits(struct area area, int x, int y, const struct column *column,
@@ -117,23 +117,39 @@ static void draw_group(struct area area, int x, int y, const struct column *grou
         draw_value(area, x, y, changed && group->word ? ROLE_WARNING : ROLE_TEXT, group, state);
 }
 
+static int time_end(const struct picture *picture)
+{
+    return picture->cycle_times ? CYCLE_TIME_END : TIME_END;
+}
+
+static void draw_time(struct area area, const struct picture *picture, uint64_t tick)
+{
+    if (!picture->cycle_times) {
+        area_text_before(area, TIME_END, 0, ROLE_TEXT, picture_moment(picture, tick).text);
+        return;
+    }
+    area_text_before(area, CYCLE_END, 0, ROLE_TEXT, label_printf("%" PRIu64, tick).text);
+    area_text_before(area, CYCLE_TIME_END, 0, ROLE_TEXT,
+                     cycle_times_label(picture->cycle_times, tick).text);
+}
+
 /* One trigger's row, or without `state`, the headings. On paper it goes on in further rows. */
 static void draw_row(struct area *area, const struct picture *picture, const struct record *state,
                      const struct record *before)
 {
     const struct plan *plan = picture->reading->plan;
-    int x = TIME_END + 2;
+    int x = time_end(picture) + 2;
     int y = 0;
 
     for (size_t index = 0; index < plan->columns.count;) {
         struct column group = group_at(plan, &index);
 
-        if (x + group_width(&group) > area->width && x > TIME_END + 2) {
+        if (x + group_width(&group) > area->width && x > time_end(picture) + 2) {
             if (!picture->view->printed) {
                 area_put(*area, area->width - 1, 0, U'…', ROLE_DIM);
                 break;
             }
-            x = TIME_END + 2;
+            x = time_end(picture) + 2;
             y++;
         }
 
@@ -161,17 +177,18 @@ static void draw_log(struct area area, const struct picture *picture, uint64_t o
                                             : MAX(end - MIN(end, rows), oldest);
 
     area_text_before(area, 7, 0, ROLE_DIM, "#");
-    area_text_before(area, TIME_END, 0, ROLE_DIM, "time");
+    if (picture->cycle_times)
+        area_text_before(area, CYCLE_END, 0, ROLE_DIM, "cycle");
+    area_text_before(area, time_end(picture), 0, ROLE_DIM, "time");
     draw_row(&area, picture, NULL, NULL);
     for (uint64_t index = first; index < end; index++) {
         struct record state = reading_state(reading, index);
         struct record before = reading_state(reading, index > oldest ? index - 1 : index);
 
-        area_text_before(area, TIME_END, 0, ROLE_TEXT,
-                         timebase_moment(picture->base, state.start).text);
+        draw_time(area, picture, state.start);
         area_text_before(area, 7, 0, ROLE_DIM, label_printf("%" PRIu64, index + 1).text);
         if (picture->view->selecting && index == selected)
-            area_paint(area_part(area, 1, 0, TIME_END, 1), ROLE_SELECTED);
+            area_paint(area_part(area, 1, 0, time_end(picture), 1), ROLE_SELECTED);
         draw_row(&area, picture, &state, &before);
     }
 }
@@ -185,20 +202,20 @@ void state_draw(struct area area, const struct picture *picture)
     uint64_t selected =
         picture->view->selecting ? CLAMP(picture->view->cursor, oldest, count - 1) : count - 1;
     struct record state = reading_state(reading, selected);
-    char *what = trigger
-                     ? memory_format("at rises of %s%s", trigger,
-                                     picture->view->printed
-                                         ? ""
-                                         : label_printf(", the first %" PRIu64 " an interval",
-                                                        display_number(picture_display(picture),
-                                                                       DISPLAY_COUNT,
-                                                                       MODEL_STATES_AN_INTERVAL))
-                                               .text)
-                     : memory_text("at the t key");
+    char *what =
+        trigger ? memory_format(
+                      "%s %s%s", picture->base->cycles ? "on" : "at rises of", trigger,
+                      picture->view->printed
+                          ? ""
+                          : label_printf(", the first %" PRIu64 " an interval",
+                                         display_number(picture_display(picture), DISPLAY_COUNT,
+                                                        MODEL_STATES_AN_INTERVAL))
+                                .text)
+                : memory_text("at the t key");
 
     picture_draw_heading(&area, picture, what,
                          count ? label_printf("#%" PRIu64 " at %s", selected + 1,
-                                              timebase_moment(picture->base, state.start).text)
+                                              picture_moment(picture, state.start).text)
                                      .text
                                : "");
     free(what);

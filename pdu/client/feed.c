@@ -59,6 +59,7 @@ static void take_source(struct feed *feed, const struct source_info *info)
     free(feed->format);
     free(feed->displays);
     feed->info = *info;
+    feed->info.cycle_times = feed->cycle_times;
     feed->info.format = feed->format = memory_text(info->format);
     feed->info.displays = feed->displays = memory_text(info->displays);
     feed->scope.timebase = info->timebase;
@@ -88,6 +89,10 @@ static bool take_record(struct feed *feed, struct record *record, struct error *
         return FAIL(err, "%s", *record->text ? record->text : "the DCU failed, and gave no reason");
     case RECORD_NOTE:
         notes_say(feed->listener.notes, "%s", record->text);
+        return true;
+    case RECORD_CYCLE:
+        if (feed->cycle_times)
+            cycle_times_add(feed->cycle_times, record->start, record->number);
         return true;
     case RECORD_PROBE:
         probes_add(feed->probes, &record->probe);
@@ -242,6 +247,10 @@ static bool set_clock(struct feed *feed, const struct feed_source *source, struc
         EMIT(feed_code(feed), CLOCK, clock);
         feed->scope.clock = feed->clock = memory_text(source->clock);
         feed->scope.clock_probe = circuit_sole_probe(feed->circuit);
+        if (!feed->info.timebase.cycles) {
+            EMIT(feed_code(feed), CYCLES, 0);
+            feed->cycle_times = cycle_times_new(&feed->info.timebase);
+        }
     } else if (source->resample.num) {
         EMIT(feed_code(feed), RESAMPLE, source->resample.num, source->resample.den);
     } else {
@@ -296,6 +305,7 @@ void feed_close(struct feed *feed)
     free(feed->format);
     free(feed->displays);
     free(feed->clock);
+    cycle_times_free(feed->cycle_times);
     free(feed);
 }
 

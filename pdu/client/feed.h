@@ -44,6 +44,7 @@ struct feed {
 
     char *format, *displays, *clock;
     struct loose_names loose;
+    struct cycle_times *cycle_times;
     struct buffer reply;
     struct {
         enum record_type type; /* 0 where any will do */

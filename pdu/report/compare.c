@@ -84,7 +84,7 @@ struct trial {
     size_t tested, failed, untested;
     const struct total *last_untested;
     const struct change *worst; /* of the failures that can be shown, if any can */
-    double excess;            /* of the worst, as a share */
+    double excess;              /* of the worst, as a share */
     const struct change *brief; /* the first whose signal the second run has measured too briefly */
 };
 
@@ -143,12 +143,15 @@ static bool try_change(struct trial *trial, struct change *change, struct error 
     if (shared && !trial->brief &&
         is_too_brief(trial->comparison, change->a->covered, change->b->covered))
         trial->brief = change;
-    if (shared && (distance <= allowed + ROUNDING * fabs(change->from) ||
-                   !(rises ? limit->on_rise : limit->on_fall) || is_overruled(trial, change, rises)))
+    if (shared &&
+        (distance <= allowed + ROUNDING * fabs(change->from) ||
+         !(rises ? limit->on_rise : limit->on_fall) || is_overruled(trial, change, rises)))
         return true;
 
     double excess = !shared ? 0 : change->from == 0 ? 1 : distance / fabs(change->from);
-    int clearer = trial->worst ? COMPARE(occurrence_of(change)->pinpointed, occurrence_of(trial->worst)->pinpointed) : 1;
+    int clearer = trial->worst ? COMPARE(occurrence_of(change)->pinpointed,
+                                         occurrence_of(trial->worst)->pinpointed)
+                               : 1;
 
     change->beyond = true;
     trial->failed++;
@@ -172,7 +175,7 @@ static void tell_of_worst(const struct trial *trial, struct gates *gates)
               change_total(worst)->name, change_value_label(worst, base, worst->from).text,
               when->unfinished ? "at least " : "", change_value_label(worst, base, worst->to).text,
               change_label(worst).text, when->pinpointed ? ", " : "",
-              when->pinpointed ? occurrence_text(when, base).text : "");
+              when->pinpointed ? occurrence_text(when, base, NULL).text : "");
     if (when->pinpointed)
         gates_show(gates, trial->gate,
                    &(struct evidence){ run->path, &run->totals.info, run->recorded,

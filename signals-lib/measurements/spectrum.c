@@ -182,10 +182,12 @@ static const struct field fields[] = {
     { "p999", FIELD_LENGTH, get_percentile, 999, .metric = "duration_p999_*",
       .help = "99.9th percentile of the durations of the last interval." },
     { "max_at", FIELD_MOMENT, get_worst, .argument = WORST_BEGAN },
-    { "overruns", FIELD_COUNT, field_at, .argument = AT(overruns), .grows = true, .compared = true },
+    { "overruns", FIELD_COUNT, field_at, .argument = AT(overruns), .grows = true,
+      .compared = true },
     { "strays", FIELD_COUNT, get_recorded, AT(strays), .sql = IF_RECORDED(16), .grows = true },
     { "open", FIELD_COUNT, get_recorded, AT(open.count), IF_RECORDED(17), "durations_open",
-      .help = "Durations that were still running at the end of the last interval.", .compared = true },
+      .help = "Durations that were still running at the end of the last interval.",
+      .compared = true },
     { "open_for", FIELD_LENGTH, get_open_for,
       .sql = "CASE WHEN " ITEM(17) " > 1 THEN " ITEM(18) SECONDS " END" },
     { "max_finished", FIELD_LENGTH, get_statistic, AT(max), .sql = IF_ANY(ITEM(2) SECONDS) },
@@ -211,7 +213,8 @@ static void pinpoint(const struct result *result, const struct field *field, boo
 {
     const struct record *record = result->record;
     const struct spectrum *spectrum = &record->spectrum;
-    bool of_open = field->get == get_open_for || (field->get == get_recorded && field->argument == AT(open.count));
+    bool of_open = field->get == get_open_for ||
+                   (field->get == get_recorded && field->argument == AT(open.count));
     bool extreme = field->get == get_statistic;
     struct elapsed worst;
 
@@ -222,12 +225,15 @@ static void pinpoint(const struct result *result, const struct field *field, boo
         uint64_t age = MIN(spectrum->open.age, record->end);
 
         point_at((struct elapsed){ age, record->end - age }, "the oldest", record, out);
-    } else if (spectrum->count == 0 || (field->type != FIELD_LENGTH && field->type != FIELD_SPREAD)) {
+    } else if (spectrum->count == 0 ||
+               (field->type != FIELD_LENGTH && field->type != FIELD_SPREAD)) {
         return;
     } else if (extreme ? field->argument == AT(max) : high) {
-        point_at((struct elapsed){ spectrum->max, spectrum->max_at }, extreme ? NULL : "the longest", record, out);
+        point_at((struct elapsed){ spectrum->max, spectrum->max_at },
+                 extreme ? NULL : "the longest", record, out);
     } else if (spectrum->min_at != SPECTRUM_UNRECORDED) {
-        point_at((struct elapsed){ spectrum->min, spectrum->min_at }, extreme ? NULL : "the shortest", record, out);
+        point_at((struct elapsed){ spectrum->min, spectrum->min_at },
+                 extreme ? NULL : "the shortest", record, out);
     }
 }
 
@@ -256,7 +262,7 @@ static void read_old_ending(struct body *body, struct spectrum *spectrum)
 {
     enum { OCTAVE_BITS = 7, BUCKETS = (65 - OCTAVE_BITS) << OCTAVE_BITS };
 
-    body_tallies(body, &spectrum->fine, &spectrum->fine_count, BUCKETS - 1, false);
+    body_tallies(body, &spectrum->fine, &spectrum->fine_count, BUCKETS - 1);
     for (size_t i = 0; !body->failed && i < spectrum->fine_count; i++) {
         uint64_t number = spectrum->fine[i].value;
         uint64_t shift = MAX(number >> OCTAVE_BITS, 1) - 1;
@@ -280,7 +286,7 @@ static void code_ending(struct body *body, struct spectrum *spectrum)
     BODY_RECORDED(spectrum->min_at);
     BODY_FIELD(spectrum->overlap_at);
     BODY_FIELD(spectrum->continues);
-    body_tallies(body, &spectrum->fine, &spectrum->fine_count, UINT64_MAX, false);
+    body_tallies(body, &spectrum->fine, &spectrum->fine_count, UINT64_MAX);
     body->failed |= spectrum->coarseness > SPECTRUM_COARSEST;
 }
 

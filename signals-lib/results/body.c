@@ -146,7 +146,7 @@ static void read_tallies(struct body *body, struct tally **items, size_t *count,
     *count = body->room->size / sizeof **items;
 }
 
-void body_tallies(struct body *body, struct tally **items, size_t *count, uint64_t max, bool words)
+void body_tallies(struct body *body, struct tally **items, size_t *count, uint64_t max)
 {
     if (!body->out) {
         read_tallies(body, items, count, max);
@@ -155,10 +155,7 @@ void body_tallies(struct body *body, struct tally **items, size_t *count, uint64
     body_open(body);
     for (const struct tally *tally = *items; *count > 0 && tally < *items + *count; tally++) {
         body_open(body);
-        if (words)
-            body_word(body, tally->value);
-        else
-            body_number(body, tally->value);
+        body_number(body, tally->value);
         body_number(body, tally->count);
         body_close(body);
     }

@@ -36,7 +36,7 @@ bool body_is_at_array(const struct body *body);
 void body_open(struct body *body);
 void body_close(struct body *body);
 /* An array of pairs, which ends the body. Their values must rise, and stay within `max`. */
-void body_tallies(struct body *body, struct tally **items, size_t *count, uint64_t max, bool words);
+void body_tallies(struct body *body, struct tally **items, size_t *count, uint64_t max);
 
 #define BODY_FIELD(field) ((field) = (__typeof__(field))body_number(body, (field)))
 

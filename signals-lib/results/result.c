@@ -81,9 +81,10 @@ struct occurrence result_occurrence(const struct result *result, const struct fi
     return occurrence;
 }
 
-struct error occurrence_text(const struct occurrence *occurrence, const struct timebase *base)
+struct error occurrence_text(const struct occurrence *occurrence, const struct timebase *base,
+                             const struct cycle_times *cycle_times)
 {
-    struct label start = timebase_moment(base, occurrence->time.start);
+    struct label start = cycle_times_moment(cycle_times, base, occurrence->time.start);
     struct error text;
 
     if (occurrence->which)
@@ -92,7 +93,7 @@ struct error occurrence_text(const struct occurrence *occurrence, const struct t
         error_set(&text, "at %s", start.text);
     else
         error_set(&text, "between %s and %s", start.text,
-                  timebase_moment(base, occurrence->time.end).text);
+                  cycle_times_moment(cycle_times, base, occurrence->time.end).text);
     return text;
 }
 

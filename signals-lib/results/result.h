@@ -58,7 +58,7 @@ struct field {
     /* For Prometheus, with * for the unit of time. One that ends in _total adds up. Or NULL. */
     const char *metric, *help;
     bool (*applies)(const struct display *display); /* NULL if it always does */
-    bool grows : 1;                                     /* with the length of the interval */
+    bool grows : 1;                                 /* with the length of the interval */
     bool compared : 1;  /* between two runs, without being asked for; if it grows, as a rate */
     bool uncovered : 1; /* it tells of time that is not covered, so it means something with none */
 };
@@ -108,8 +108,12 @@ struct label field_label(const struct field *field, struct field_value value,
 
 struct occurrence result_occurrence(const struct result *result, const struct field *field,
                                     bool high);
-/* "at 51 ms", "between 50 ms and 60 ms", or "where the longest began at 51 ms". */
-struct error occurrence_text(const struct occurrence *occurrence, const struct timebase *base);
+/*
+ * "at 51 ms", "between 50 ms and 60 ms", or "where the longest began at 51 ms". `cycle_times` may
+ * be NULL.
+ */
+struct error occurrence_text(const struct occurrence *occurrence, const struct timebase *base,
+                             const struct cycle_times *cycle_times);
 
 /* Steps through the types of all kinds, each once. NULL past the last. */
 const struct result_type *result_type_at(size_t index);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "dcu/engine/panel/cadence.h"
 
 struct sampler {
     struct chunk out;
@@ -14,6 +15,7 @@ struct sampler {
     struct panel *panel; /* external */
     const struct trace *clock;
     uint64_t from, cycles;
+    struct cadence cadence;    /* without an outbox unless it is asked for */
     struct buffer last_sample; /* of the chunk before */
     /* Changes at a chunk's very end, one a lane: whether the clock rises there is not known yet. */
     ARRAY(struct change) held;
@@ -47,6 +49,12 @@ void sampler_free(struct sampler *sampler)
     free(sampler->held.items);
     free(sampler->held_place.items);
     free(sampler);
+}
+
+bool sampler_tell_cycles(struct sampler *sampler, struct buffer *outbox)
+{
+    sampler->cadence.outbox = outbox;
+    return sampler->panel != NULL;
 }
 
 static const uint8_t *sample_at(const struct chunk *chunk, uint64_t tick)
@@ -137,6 +145,8 @@ static void sample_block(struct sampler *sampler, const struct chunk *chunk,
                 buffer_add(&sampler->samples, sampler->last_sample.bytes, chunk->sample_size);
             else
                 buffer_add(&sampler->samples, sample_at(chunk, tick - 1), chunk->sample_size);
+            if (sampler->cadence.outbox) /* a sampled edge is known only to a tick anyway */
+                cadence_add(&sampler->cadence, sampler->cycles, tick, chunk->samples ? 1 : 0);
             sampler->cycles++;
         }
     }
@@ -162,6 +172,7 @@ static void convert_external(struct sampler *sampler, const struct chunk *chunk)
     }
     unpacker_leave(panel_unpacker(sampler->panel));
     sampler->out.end = sampler->cycles;
+    cadence_flush(&sampler->cadence);
 
     pass_changes(sampler, chunk, &next_change, chunk->end);
     for (; next_change < chunk->change_count; next_change++)

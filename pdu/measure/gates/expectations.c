@@ -276,7 +276,7 @@ static void tell_of_failures(struct expectations *expectations, const struct tes
               test->gate->name, units_grouped(test->failed).text, units_grouped(test->tested).text,
               test->tested == 1 ? "" : "s", when->unfinished ? "at least " : "",
               test->worst.value.text, test->worst.subject->name,
-              occurrence_text(when, &origin->info->timebase).text);
+              occurrence_text(when, &origin->info->timebase, origin->info->cycle_times).text);
     gates_show(expectations->gates, test->gate,
                &(struct evidence){ origin->name, origin->info, origin_can(origin, ORIGIN_SEEKS),
                                    &test->worst.signals, when->time, when->filed });

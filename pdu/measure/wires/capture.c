@@ -70,8 +70,9 @@ static bool take_trigger(struct run *run, uint64_t tick, struct error *err)
     run->trigger = tick;
     run->window.start = MAX(run->range.start, tick - MIN(tick, run->before));
     run->window.end = MIN(run->range.end, add_saturating(tick, run->after));
-    notes_say(run->capture->origin.listener.notes, "triggered at %s",
-              timebase_moment(&run->feed->info.timebase, tick).text);
+    notes_say(
+        run->capture->origin.listener.notes, "triggered at %s",
+        cycle_times_moment(run->feed->info.cycle_times, &run->feed->info.timebase, tick).text);
     if (run->recent.state_size == 0)
         return true;
     if (!begin_writing(run, err) ||

@@ -1,5 +1,8 @@
 /* What acts in each cycle under --clock, and what goes by rises. */
+#include <stdlib.h>
+
 #include "base/buffer.h"
+#include "tests/support/chance.h"
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
 
@@ -138,6 +141,49 @@ TEST(the_clock_itself_is_refused_and_patterns_pass_over_it)
     assert_contains(refusal("run p.mp" BUS), "\"every 1\"");
 }
 
+TEST(pictures_give_the_time_of_a_cycle)
+{
+    const char *picture = pdu("spectrum" BUS "req --to ack --pair fifo" SQUEEZED);
+
+    assert_contains(picture, "min 2 mean 3 stddev 0.707107 max 4\n");
+    assert_contains(picture, "max at cycle 2 (25 ns) min at cycle 5 (55 ns)\n");
+    picture = pdu("state" BUS "n --trigger ack --count 3" SQUEEZED);
+    assert_contains(picture, "#3 at cycle 6 (65 ns)\n");
+    assert_contains(picture, " 1 3 35 ns 0x3\n 2 4 45 ns 0x4\n");
+    assert_contains(shell_run(1, "pdu spectrum" BUS "ack --expect 'max < 2'").err,
+                    "at cycle 3 (35 ns)");
+}
+
+/* In a list of changes the times are exact, and in samples at most one off. */
+TEST(the_times_follow_a_clock_that_wanders_and_pauses)
+{
+    enum { CYCLES = 200 };
+    struct chance chance = { 15 };
+    uint64_t rises[CYCLES];
+    uint8_t samples[1000] = { 0 };
+
+    for (uint64_t i = 0, tick = 0; i < CYCLES; i++) {
+        tick += i % 50 == 49 ? 30 : i > 120 && chance_one_in(&chance, 3) ? 4 : 3;
+        samples[rises[i] = tick] = 1;
+    }
+    shell_write("in", samples, sizeof samples);
+    pdu("capture in --raw 2 --rate 1Hz in.vcd");
+    for (uint64_t off = 0; off <= 1; off++) {
+        const char *rows = shell_run(0,
+                                     "pdu state %s D1 --clock D0 --trigger '!D1' --count 999 | "
+                                     "awk '$4 == \"s\" { print $3 }'",
+                                     off ? "in --raw 2 --rate 1Hz" : "in.vcd")
+                               .out;
+
+        for (size_t i = 0; i < CYCLES; i++) {
+            char *end = NULL;
+
+            assert_in_range(strtoull(rows, &end, 10), rises[i] - off, rises[i] + off);
+            rows = end;
+        }
+    }
+}
+
 TEST(an_option_is_given_once)
 {
     assert_contains(refusal("activity" BUS "--clock req"), "--clock is given twice");
@@ -204,6 +250,8 @@ int main(void)
         cmocka_unit_test(every_and_when_read_the_cycle_that_has_ended),
         cmocka_unit_test(a_loop_of_sleeps_does_not_drift),
         cmocka_unit_test(the_clock_itself_is_refused_and_patterns_pass_over_it),
+        cmocka_unit_test(pictures_give_the_time_of_a_cycle),
+        cmocka_unit_test(the_times_follow_a_clock_that_wanders_and_pauses),
         cmocka_unit_test(an_option_is_given_once),
         cmocka_unit_test(one_note_tells_of_all_loose_names),
         cmocka_unit_test(names_of_one_net_are_not_ambiguous),

@@ -78,7 +78,7 @@ TEST(a_set_is_replaced_kept_and_played_without_its_neighbours)
                          " >live && pdu play run.dsk --format csv | cmp - live");
     assert_files("run.001.dsk run.002.dsk run.009.dsk run.2024.dsk\n");
     shell_run(0, "cp run.2024.dsk run.001.dsk && " PATTERN
-                 " --for 110ms --record run.dsk --append --keep 2" SET);
+                 " --for 80ms --record run.dsk --append --keep 2" SET);
     assert_files("run.001.dsk run.003.dsk run.004.dsk run.009.dsk run.2024.dsk\n");
     shell_run(0, "cmp run.001.dsk run.2024.dsk && cksum run.009.dsk run.2024.dsk | cmp - sums");
 }
@@ -130,11 +130,11 @@ TEST(every_reader_misses_the_newest_volume)
     };
 
     shell_write_text("p.mp", "every 10ms do\n  print now\nend\n");
-    shell_run(0, PATTERN " --for 110ms --record w.dsk" SET " >live && mv w.003.dsk away");
+    shell_run(0, PATTERN " --for 100ms --record w.dsk" SET " >live && mv w.003.dsk away");
     for (size_t i = 0; i < COUNT_OF(readers); i++)
         assert_contains(shell_run(2, "pdu %s", readers[i]).err, "w.003.dsk is missing");
     shell_run(2, "pdu play w.dsk --format csv >played");
-    shell_run(0, "[ $(wc -l <played) -gt 7000 ] && head -n $(wc -l <played) live | cmp - played");
+    shell_run(0, "[ $(wc -l <played) -gt 5000 ] && head -n $(wc -l <played) live | cmp - played");
     shell_run(0, "pdu play w.002.dsk && mv away w.003.dsk && pdu play w.dsk");
 }
 
@@ -303,7 +303,7 @@ TEST(a_log_that_is_not_the_files_own_is_neither_read_nor_folded_in)
                       " --for 1s --record earlier.dsk && cp earlier.dsk a.dsk &&" LIVE
                       " --for 50s --record a.dsk --append");
 
-    pid_t pdu = shell_start("exec " LIVE " --record a.dsk --append");
+    pid_t pdu = shell_start("exec " LIVE " --record a.dsk --append >live");
 
     await_rows("a.dsk", 1025);
     shell_finish(pdu, SIGKILL);

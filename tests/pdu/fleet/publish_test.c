@@ -77,7 +77,7 @@ TEST(spectra_and_word_maps_merge_across_nodes_with_other_ticks)
     struct shell_result other = shell_run(0, "pdu spectrum " PAST " '*' --bin 700us --format json");
 
     assert_contains(other.out, "\"bins\":[50,0,50,0,");
-    assert_contains(other.err, "a node has other bins");
+    assert_null(strstr(other.err, "other bins")); /* every duration is known, so none is lost */
     assert_contains(shell_run(0, "pdu wordmap " PAST " '*/mode' --on irq --format json").out,
                     "\"value\":\"0x1\",\"count\":100}");
     assert_contains(shell_run(0, "pdu state " PAST " 'slow/*' --trigger irq --format json").out,

@@ -89,7 +89,7 @@ enum isa_class {
     X(EXTEND,     0x34, UNIT_TABLE,    EITHER, "ul",     "unit, lines", "give counters more lines, even while they run") \
     X(ARRAY,      0x35, UNIT_TABLE,    EITHER, "uqq",    "unit, counters, policy", "a word map counts in that many counters, and replaces by FIFO (0), LRU (1) or LFU (2)") \
     X(OVERLAPS,   0x36, UNIT_TABLE,    EITHER, "u",      "unit", "a timer of delays sends `overlap` once requests have overlapped and each has had its answer") \
-    X(FOLLOW,     0x37, UNIT_TABLE,    EITHER, "u",      "unit", "a timer runs from the cursor, but counts only what begins after its `start`; other units wait for that") \
+    X(FOLLOW,     0x37, UNIT_TABLE,    EITHER, "u",      "unit", "a timer keeps track from the cursor on, and counts nothing; it, or a like timer, then starts with what is open") \
     X(RECALL,     0x38, UNIT_TABLE,    EITHER, "u",      "unit", "as `sample`, with the levels of the tick before the cursor") \
     X(SKIP,       0x40, SOURCE,  EITHER, "t",      "tick", "move to the tick without measuring, and start afresh there") \
     X(LIMIT,      0x41, SOURCE,  EITHER, "t",      "tick", "end the source at that tick, or at the cursor if that is later") \

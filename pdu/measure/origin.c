@@ -109,6 +109,7 @@ void origin_close(struct origin *origin)
         free_measurement(origin->measurements.items[unit]);
     origin->class->close(origin);
     origin_forget_doubts(origin);
+    tree_free(&origin->followed, free);
     free(origin->measurements.items);
     free(origin->name);
     free(origin);
@@ -229,6 +230,19 @@ bool origin_start(struct origin *origin, struct measurement *measurement, struct
 {
     measurement->running = origin->class->start(origin, measurement, err);
     return measurement->running;
+}
+
+void origin_follow(struct origin *origin, const struct display *display)
+{
+    char *text = display_text(display);
+    struct measurement *follower =
+        origin->feed && tree_add_text(&origin->followed, text)
+            ? origin_add(origin, &(struct request){ .display = display }, &(struct error){ 0 })
+            : NULL;
+
+    if (follower)
+        EMIT(feed_code(origin->feed), FOLLOW, follower->plan->unit);
+    free(text);
 }
 
 void origin_stop(struct origin *origin, struct measurement *measurement)

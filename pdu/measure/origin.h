@@ -96,14 +96,15 @@ struct origin {
     struct scope *scope;             /* has no probes without wires */
     const struct contents *contents; /* NULL with wires */
     struct time_range range;
-    uint64_t cursor;    /* all results up to it have been handed on */
-    double progress;    /* through a file; else -1 */
-    bool ended;         /* nothing more will come */
-    bool stepwise;      /* without wires: an advance stops at each tick that gives results */
-    uint64_t rest_ns;   /* between advances that have nothing to do */
-    uint64_t due_ns;    /* of the next one; 0 hurries it */
-    struct tree doubts; /* the signals whose results mislead, */
-    const char *doubt;  /* and why; else NULL */
+    uint64_t cursor;      /* all results up to it have been handed on */
+    double progress;      /* through a file; else -1 */
+    bool ended;           /* nothing more will come */
+    bool stepwise;        /* without wires: an advance stops at each tick that gives results */
+    uint64_t rest_ns;     /* between advances that have nothing to do */
+    uint64_t due_ns;      /* of the next one; 0 hurries it */
+    struct tree followed; /* the texts of the displays of origin_follow() */
+    struct tree doubts;   /* the signals whose results mislead, */
+    const char *doubt;    /* and why; else NULL */
     struct origin_listener listener;
     ARRAY(struct measurement *) measurements; /* by unit; NULL for a free one */
     size_t first_unit;                        /* those before it are left to wires.h */
@@ -152,6 +153,11 @@ bool origin_adopt(struct origin *origin, struct measurement *measurement,
                   const struct display *display, struct ratio interval);
 /* From the cursor, or the start of the range, with its plan's interval. 0 lasts until it stops. */
 bool origin_start(struct origin *origin, struct measurement *measurement, struct error *err);
+/*
+ * With wires: keeps track of the display's requests from the cursor on, so that a like measurement
+ * that starts later is in step with them. A display that cannot be measured is passed over.
+ */
+void origin_follow(struct origin *origin, const struct display *display);
 /* Ends the interval that is under way, however short. */
 void origin_stop(struct origin *origin, struct measurement *measurement);
 /* Drops it, and what it has not handed on. NULL is fine. */

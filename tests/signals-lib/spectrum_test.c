@@ -1,7 +1,9 @@
 /* What a spectrum says of hangs, strays, overlaps and jitter, live and from a diskette. */
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "signals-lib/results/sum.h"
 #include "tests/support/chance.h"
+#include "tests/support/desk.h"
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
 
@@ -243,6 +245,79 @@ TEST(start_picks_what_is_reported_and_resets_nothing)
                        "\"type\":\"gap\""));
 }
 
+TEST(a_program_is_in_step_with_requests_from_before_its_call)
+{
+    shell_write_text("late.mp",
+                     "sleep 15s - now\nfor i in 1..2 do\n"
+                     "  let s = spectrum(req, 36s, to: ack, pair: \"fifo\")\n"
+                     "  print \"{s.count} {s.max_finished} {s.open} {s.strays}\"\nend\n");
+    assert_string_equal(shell_run(0, "pdu run late.mp queue.vcd").out, "1 25 s 1 0\n1 25 s 0 0\n");
+    assert_contains(shell_run(0, "pdu run late.mp queue.vcd --start 15s").out,
+                    "1 25 s 1 0\n1 25 s");
+}
+
+/* The console's spectrum frame, once it has measured all of the source. */
+static void expect_on_screen(const char *source, const char *display, const char *text)
+{
+    shell_write_text("desk.sig", display);
+
+    struct desk *desk = desk_open(label_printf("%s --library desk.sig", source).text);
+
+    desk_type(desk, "4");
+    desk_settle(desk);
+    assert_contains(desk_screen(desk, 80, 24, false), text);
+    desk_close(desk);
+}
+
+TEST(the_console_tells_the_same)
+{
+    expect_on_screen("hang.vcd", "spectrum req --to ack\n", "at least 60 s, still running");
+    expect_on_screen("queue.vcd", "spectrum req --to ack\n", "requests overlap, so only some are");
+    expect_on_screen("queue.vcd --start 30s", "spectrum req --to ack --pair fifo\n", "min 25 s");
+}
+
+static void add_from_node(struct sum *sum, const char *node, uint64_t start, uint64_t period,
+                          struct open_durations open)
+{
+    struct tally fine[] = { { period, 10 }, { period + 20, 10 } };
+    struct record record = { .start = start,
+                             .end = start + 100,
+                             .spectrum = { .bin_start = { period, 1 },
+                                           .bin = { 1, 1 },
+                                           .bins = { [0] = 10, [20] = 10 },
+                                           .count = 20,
+                                           .min = period,
+                                           .max = period + 20,
+                                           .open = open,
+                                           .fine = fine,
+                                           .fine_count = 2,
+                                           .continues = start > 0 } };
+
+    sum->sender = node;
+    assert_true(sum_is_exact(sum, &record) && sum_add(sum, &record, &(struct error){ 0 }));
+}
+
+TEST(nodes_add_up_what_each_has_open_in_bins_that_suit_them_all)
+{
+    static const char *const nodes[] = { "one", "other" };
+    struct sum sum = { .class = spectrum_measurement.records };
+    struct display display = { .kind = DISPLAY_SPECTRUM };
+    struct timebase base = TIMEBASE_CYCLES;
+    struct record total;
+
+    assert_true(sum_begin(&sum, &display, &base, &(struct error){ 0 }));
+    add_from_node(&sum, nodes[0], 0, 1000, (struct open_durations){ 5, 90, { 90, 10 } });
+    add_from_node(&sum, nodes[1], 0, 1200, (struct open_durations){ 2, 7000, { 7000, 3 } });
+    add_from_node(&sum, nodes[0], 100, 1000, (struct open_durations){ 1, 30, { 30, 170 } });
+    sum_finish(&sum, &total);
+    assert_int_equal(total.spectrum.open.count, 3);
+    assert_int_equal(total.spectrum.open.age, 7000);
+    assert_true(spectrum_is_unfinished(&total.spectrum) && total.spectrum.cut.length == 0);
+    assert_true(total.spectrum.count == 60 && total.spectrum.under + total.spectrum.over == 0);
+    assert_int_equal(spectrum_percentile(&total.spectrum, 900), 1220);
+    sum_clear(&sum);
+}
+
 /* Every second request is at 20 and at 60, wherever the reporting starts. */
 TEST(modules_have_run_from_the_start_in_every_command)
 {
@@ -304,6 +379,9 @@ int main(void)
         cmocka_unit_test(joined_intervals_equal_one_long_interval),
         cmocka_unit_test(a_hang_at_the_end_of_one_recording_outlasts_the_next),
         cmocka_unit_test(start_picks_what_is_reported_and_resets_nothing),
+        cmocka_unit_test(a_program_is_in_step_with_requests_from_before_its_call),
+        cmocka_unit_test(the_console_tells_the_same),
+        cmocka_unit_test(nodes_add_up_what_each_has_open_in_bins_that_suit_them_all),
         cmocka_unit_test(modules_have_run_from_the_start_in_every_command),
         cmocka_unit_test(a_simulation_pairs_its_events_by_job),
         cmocka_unit_test(jobs_that_come_all_at_once_keep_their_own_answers),

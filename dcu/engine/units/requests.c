@@ -100,6 +100,17 @@ uint64_t requests_oldest_from(const struct requests *requests, uint64_t tick)
     return low < requests->queue.count ? requests->queue.items[low] : TICK_NEVER;
 }
 
+void requests_copy(struct requests *into, const struct requests *from)
+{
+    const struct request *request = from->jobs ? TAILQ_FIRST(&from->jobs->all) : NULL;
+
+    requests_clear(into);
+    for (; request; request = TAILQ_NEXT(request, in_all))
+        requests_add(into, request->began, request->job);
+    for (size_t i = from->head; i < from->queue.count; i++)
+        requests_add(into, from->queue.items[i], 0);
+}
+
 void requests_clear(struct requests *requests)
 {
     struct request *next = requests->jobs ? TAILQ_FIRST(&requests->jobs->all) : NULL;

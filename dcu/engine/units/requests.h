@@ -22,5 +22,7 @@ void requests_add(struct requests *requests, uint64_t now, uint32_t job);
 /* Both give TICK_NEVER where there is none. */
 uint64_t requests_answer(struct requests *requests, uint32_t job);
 uint64_t requests_oldest_from(const struct requests *requests, uint64_t tick);
+/* Both must know jobs, or neither. */
+void requests_copy(struct requests *into, const struct requests *from);
 void requests_clear(struct requests *requests);
 void requests_free(struct requests *requests);

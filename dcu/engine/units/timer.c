@@ -356,11 +356,23 @@ static void restart(struct unit *unit)
 }
 
 /* While it followed, no duration began after its origin, so none was counted. */
-static void take_over(struct unit *unit)
+static void take_over(struct unit *unit, const struct unit *follower)
 {
     struct timer *timer = (struct timer *)unit;
+    const struct timer *other = (const struct timer *)follower;
 
     timer->spectrum.overruns = timer->spectrum.strays = 0;
+    if (other == timer || other->mode != timer->mode)
+        return;
+    timer->now = other->now;
+    timer->began = other->began;
+    timer->wires[0] = other->wires[0];
+    timer->wires[1] = other->wires[1];
+    requests_copy(&timer->requests, &other->requests);
+    if (other->balance.checked) {
+        timer->balance.waiting = other->balance.waiting;
+        timer->balance.overlapped = other->balance.overlapped;
+    }
 }
 
 static void free_timer(struct unit *unit)

@@ -30,8 +30,8 @@ struct unit_class {
     /* Completes and sends the record of the interval, and clears the counts. */
     void (*report)(struct unit *unit, struct record *record);
     void (*free)(struct unit *unit); /* what it owns beyond its struct */
-    /* Only of a unit that can FOLLOW: the measuring starts, with what it remembers. */
-    void (*take_over)(struct unit *unit);
+    /* Only of a unit that can FOLLOW: it starts with the memory of a follower, or its own. */
+    void (*take_over)(struct unit *unit, const struct unit *follower);
     /* The changes of a chunk that has no length, and so is in no span. */
     void (*pass)(struct unit *unit, const struct change *changes, size_t count);
 };

@@ -1,5 +1,7 @@
 #include "dcu/engine/units/unit_table.h"
 
+#include <string.h>
+
 #include "base/memory.h"
 
 static size_t changes_before(const struct chunk *chunk, uint64_t tick)
@@ -194,6 +196,13 @@ static void end_interval(struct unit_table *table, struct unit *unit, uint64_t c
     open_interval(unit, cursor);
 }
 
+static bool follows_the_same(const struct unit *follower, const struct unit *unit)
+{
+    return unit_is_following(follower) && follower->class == unit->class &&
+           follower->input_count == unit->input_count &&
+           memcmp(follower->nodes, unit->nodes, unit->input_count * sizeof *unit->nodes) == 0;
+}
+
 static bool start(struct unit_table *table, struct unit *unit, struct ratio interval,
                   uint64_t cursor, struct error *err)
 {
@@ -209,12 +218,15 @@ static bool start(struct unit_table *table, struct unit *unit, struct ratio inte
     unit->index = 0;
     open_interval(unit, cursor);
     if (following) {
-        unit->class->take_over(unit);
+        unit->class->take_over(unit, unit);
         table->next_end = MIN(table->next_end, unit->end);
         return true;
     }
     if (unit->class->restart)
         unit->class->restart(unit);
+    for (size_t i = 0; unit->class->take_over && i < table->running_count; i++)
+        if (follows_the_same(table->running[i], unit))
+            unit->class->take_over(unit, table->running[i]);
     list_started(table, unit);
     return true;
 }

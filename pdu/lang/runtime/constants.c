@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "pdu/lang/runtime/binding.h"
+#include "pdu/lang/runtime/measuring.h"
 
 struct folder {
     struct machine *machine;
@@ -199,6 +200,35 @@ static void put_values_in(const struct folder *folder, struct syntax *node)
     }
 }
 
+/* `signals` is the call's first argument, or an item of it. Times only choose the bins. */
+static void foresee(const struct folder *folder, const struct syntax *node,
+                    const struct syntax *signals)
+{
+    const struct builtin *builtin = builtin_at(node->index);
+
+    for (size_t i = 0; signals->kind == SYNTAX_LIST && i < signals->parts.count; i++)
+        foresee(folder, node, see_through(folder, syntax_part(signals, i)));
+    if (signals->kind != SYNTAX_CONSTANT)
+        return;
+
+    struct value *args = memory_new(node->parts.count, sizeof *args);
+    struct error ignored;
+
+    for (size_t i = 0; i < node->parts.count; i++) {
+        const struct syntax *part = see_through(folder, syntax_part(node, i));
+        bool known = part->kind == SYNTAX_CONSTANT && builtin_letter(builtin, i) != 't';
+
+        args[i] = known ? value_of(folder, part) : (struct value){ .type = TYPE_UNSET };
+    }
+    measuring_foresee(&(struct call){ .runtime = folder->machine->runtime,
+                                      .builtin = builtin,
+                                      .args = args,
+                                      .count = node->parts.count,
+                                      .err = &ignored },
+                      value_of(folder, signals));
+    free(args);
+}
+
 static void fold(struct folder *folder, struct syntax *node)
 {
     bool names = node->kind == SYNTAX_DEFINITION;
@@ -223,6 +253,8 @@ static void fold(struct folder *folder, struct syntax *node)
     for (size_t i = builds && node->kind == SYNTAX_INDEX;
          !names && node->kind != SYNTAX_LIST && i < node->parts.count; i++)
         bind(folder, syntax_part(node, i), use_of_part(node, i));
+    if (node->kind == SYNTAX_BUILTIN && builtin_at(node->index)->traits & TRAIT_MEASURES)
+        foresee(folder, node, see_through(folder, syntax_part(node, 0)));
 }
 
 static void count_assignments(const struct syntax *node, size_t *counts)

@@ -166,23 +166,38 @@ static bool check_length(struct call *call, const struct measurement *measuremen
                     .text);
 }
 
+static bool make_display(struct call *call, const struct value *signals, size_t count,
+                         struct display *out)
+{
+    *out = (struct display){ .kind = display_find_kind(call->builtin->name) };
+    for (size_t i = 0; i < count; i++) {
+        struct signal *signal = signals_of(call->runtime->signals, signals[i], call->err);
+
+        if (!signal)
+            return false;
+        words_add(&out->signals, signal->text);
+    }
+    for (size_t i = 2; i < call->count; i++)
+        if (call->args[i].type != TYPE_UNSET && !set_option(call, i, out))
+            return false;
+    return true;
+}
+
+void measuring_foresee(struct call *call, struct value signal)
+{
+    struct display display;
+
+    if (make_display(call, &signal, 1, &display) && display.options[DISPLAY_TO])
+        origin_follow(call->runtime->origin, &display);
+    display_free(&display);
+}
+
 static bool add_plan(struct call *call, const struct value *signals, size_t count)
 {
     struct runtime *runtime = call->runtime;
     struct measuring *measuring = runtime->measuring;
-    struct display display = { .kind = display_find_kind(call->builtin->name) };
-    bool ok = true;
-
-    for (size_t i = 0; ok && i < count; i++) {
-        struct signal *signal = signals_of(runtime->signals, signals[i], call->err);
-
-        ok = signal != NULL;
-        if (signal)
-            words_add(&display.signals, signal->text);
-    }
-    for (size_t i = 2; ok && i < call->count; i++)
-        ok = call->args[i].type == TYPE_UNSET || set_option(call, i, &display);
-
+    struct display display;
+    bool ok = make_display(call, signals, count, &display);
     struct request request = {
         .display = &display, .sink = { take, runtime }, .spans = true, .unmet = UNMET_WAITS
     };

@@ -22,7 +22,7 @@ TEST(the_queue_is_monitored_from_its_first_item_to_its_last)
         measure_run("activity", "'*.worker.busy' '*.done' '*.inbox.over'", "queue 12");
 
     assert_contains(out, ".queues.inbox.over\"");
-    shell_run(0, "test $(grep -E '\\.(busy|done)\"' out | grep -c '\"pulses\":78}') = 2");
+    shell_run(0, "test $(grep -E '\\.(busy|done)\"' out | grep -c '\"pulses\":78,') = 2");
     shell_run(0, "grep 'items were added beyond the limit of 8' said");
 }
 

@@ -81,7 +81,7 @@ static inline bool trace_level_before(const struct trace *trace)
 
 static inline void trace_set_before(struct trace *trace, bool level)
 {
-    trace->bits[-1] = (uint64_t)level << 63;
+    trace->bits[-1] = level ? UINT64_C(1) << 63 : 0;
 }
 
 static inline bool trace_is_unknown(const struct trace *trace, size_t row)

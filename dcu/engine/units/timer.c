@@ -246,12 +246,11 @@ static void time_known_pulses(struct timer *timer, const struct span *span)
         uint64_t rows = rows_in_word(word, span->first_row, span->end_row);
 
         FOR_EACH_BIT (bit, (trace_edges(trace, word) | spoils) & rows) {
-            bool rises = starts >> bit & 1;
+            uint64_t now = block_time(span->block, 64 * word + bit);
 
-            if (spoils >> bit & 1)
-                timer->began = TICK_NEVER;
-            else
-                step_single(timer, block_time(span->block, 64 * word + bit), rises, !rises);
+            if (timer->began != TICK_NEVER && !(spoils >> bit & 1))
+                add_duration(timer, timer->began, now);
+            timer->began = starts >> bit & 1 ? now : TICK_NEVER;
         }
     }
 }

@@ -188,12 +188,14 @@ static void hold_until(struct wordmap *map, uint64_t tick)
     map->since = tick;
 }
 
-static void release_held(struct wordmap *map)
+static inline void release_held(struct wordmap *map)
 {
-    if (map->held_is_unknown)
-        word_tally_add(&map->unknown, &map->held);
-    else if (!word_tally_is_empty(&map->held))
+    if (map->held_is_unknown) {
+        map->unknown.count += map->held.count;
+        map->unknown.time += map->held.time;
+    } else if (!word_tally_is_empty(&map->held)) {
         add_tally(map, map->held);
+    }
     map->held.count = map->held.time = 0;
 }
 

@@ -92,6 +92,23 @@ TEST(no_data_is_neither_zero_nor_passed_over_in_silence)
     assert_int_equal(shell_finish(node, SIGINT), 0);
 }
 
+TEST(unknown_values_cross_the_fleet)
+{
+    servers_use_fleet("unknown");
+    shell_write_text("x.vcd", "$timescale 1ms $end $var wire 1 a a $end $var wire 1 t t $end\n"
+                              "#0 0a 0t #2 xa #3 1t #5 1a #8\n");
+    shell_write_text("x.sig", "activity a\nwordmap a\nstate a --trigger t\n");
+    shell_run(0, "pdu publish x.vcd $URL --node n --library x.sig --interval 8ms && "
+                 "pdu record $URL,since=1min x.dsk --for 1min");
+
+    const char *out = shell_run(0, "pdu play x.dsk --format json").out;
+
+    assert_contains(
+        out, "\"covered\":0.005,\"active\":0.003,\"duty\":0.6,\"pulses\":1,\"unknown\":0.003");
+    assert_contains(out, "\"value\":\"x\",\"count\":1,\"time\":0.003");
+    assert_contains(out, "a\":\"x\"}");
+}
+
 TEST(a_diskette_has_room_for_a_large_fleet)
 {
     servers_use_fleet("crowd");
@@ -188,6 +205,7 @@ int main(void)
         cmocka_unit_test_teardown(a_silent_node_is_stale_and_never_zero, window_close),
         cmocka_unit_test(a_recording_keeps_every_display_and_sensors_too),
         cmocka_unit_test(no_data_is_neither_zero_nor_passed_over_in_silence),
+        cmocka_unit_test(unknown_values_cross_the_fleet),
         cmocka_unit_test(a_diskette_has_room_for_a_large_fleet),
         cmocka_unit_test(a_bucket_counts_exactly_the_durations_up_to_its_bound),
         cmocka_unit_test_teardown(any_measurement_serves_metrics, window_close),

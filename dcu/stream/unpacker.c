@@ -210,7 +210,7 @@ static void apply_changes(struct unpacker *unpacker, uint64_t through)
         *levels = (struct levels){ change->value,
                                    levels->changed == change->tick ? levels->before : levels->now,
                                    change->tick };
-        if (__builtin_expect(change->weight != 0, false) && chunk->twins)
+        if (__builtin_expect(chunk->twins && change->weight != 0, false))
             keep_known_levels(unpacker, change);
     }
     unpacker->applied = at;

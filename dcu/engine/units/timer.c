@@ -199,24 +199,28 @@ static void tell_of_overlap(struct timer *timer, uint64_t now)
     timer->balance.told = true;
 }
 
-/* A request and an answer at one tick leave the balance as it is. */
+/* A request and an answer at one tick leave the balance as it is. The steps take no branches. */
 static void check_overlaps(struct timer *timer, const struct span *span)
 {
-    struct balance *balance = &timer->balance;
+    uint64_t waiting = timer->balance.waiting;
+    uint64_t overlapped = timer->balance.overlapped;
 
     FOR_EACH_WORD (word, span->first_row, span->end_row) {
         uint64_t requests = trace_events(timer->unit.inputs[0], word);
         uint64_t changes = requests ^ trace_events(timer->unit.inputs[1], word);
 
         FOR_EACH_BIT (bit, changes & rows_in_word(word, span->first_row, span->end_row)) {
-            if (requests >> bit & 1) {
-                balance->overlapped |= balance->waiting++ > 0;
-            } else if (balance->waiting > 0 && --balance->waiting == 0 && balance->overlapped) {
-                balance->overlapped = false;
+            waiting += 2 * (requests >> bit & 1);
+            waiting -= waiting > 0;
+            overlapped |= waiting > 1;
+            if (overlapped > waiting) {
+                overlapped = 0;
                 tell_of_overlap(timer, block_time(span->block, 64 * word + bit));
             }
         }
     }
+    timer->balance.waiting = waiting;
+    timer->balance.overlapped = overlapped;
 }
 
 /* Each reading is a duration that has just ended, and was timed elsewhere. */

@@ -57,11 +57,11 @@ const struct display_option_info display_option_table[DISPLAY_OPTIONS] = {
     [DISPLAY_PAIR] = { "pair", "first|fifo", EFFECT_SUBJECT,
         "with --to: fifo queues pipelined requests",
         "Pairing", .advice = "For a delay: time from the first request that waits, or queue them all, "
-        "first in, first out." },
+        "first in, first out. Checked is first, but tells of requests that overlap." },
     [DISPLAY_BIN] = { "bin", "TIME", EFFECT_COUNTING, "the width of the 32 bins; else a round one",
         "Bin", "The width of each of the 32 bins, such as 10ms.", .empty = "a round one" },
     [DISPLAY_BIN_START] = { "bin-start", "TIME", EFFECT_COUNTING, "where the first bin starts",
-        "First bin", "Where the first bin starts, such as 100us.", "at 0", check_any_time },
+        "First bin", "Where the first bin starts, such as 100us.", "as fits", check_any_time },
     [DISPLAY_ON] = { "on", "SIGNAL", EFFECT_SUBJECT, "count at each rise of this; with --clock, each high cycle",
         "Strobe", DISPLAY_SIGNAL_ADVICE "The word is counted when it rises, or under a "
         "clock, in every cycle in which it is high.", .empty = "every change" },

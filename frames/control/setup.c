@@ -67,6 +67,8 @@ static void add_option(struct form *form, const struct display *display, enum di
 
     if (info->value && strchr(info->value, '|'))
         field.choices = info->value;
+    if (option == DISPLAY_PAIR) /* to say "first" is not the same as to leave it out */
+        field.choices = "checked|first|fifo";
     if (option == DISPLAY_PERIOD) {
         field.choices = "width|period|delay";
         value = value ? "period" : display->options[DISPLAY_TO] ? "delay" : NULL;
@@ -142,7 +144,7 @@ static void reconcile_timing(struct form *form)
         form_field_set(time, *to->text ? "delay" : "width");
     if (to && strcmp(time->text, "delay") != 0) {
         form_field_set(to, "");
-        form_field_set(form_find(form, DISPLAY_PAIR), "first");
+        form_field_set(form_find(form, DISPLAY_PAIR), "checked");
     }
 }
 

@@ -202,10 +202,13 @@ TEST(joined_intervals_equal_one_long_interval)
         { "gap.vcd req --to ack", "10s" },
         { "gap.vcd req --to ack", "7s" },
         { "queue.vcd req --to ack --pair fifo", "3s" },
+        { "spoilt.vcd req", "7s" },
         { "jitter.vcd req --period", "1000000000000s" },
         { "jitter.vcd req --period", "9000000000000s" },
     };
 
+    /* The long pulse is the worst case of some intervals, until it turns out to have no width. */
+    write_wave("spoilt.vcd", "#10 1a #12 0a #20 1a #70 xa #75 0a #100");
     percentile_error(20000, 1000000000, 2000000);
     for (size_t i = 0; i < COUNT_OF(questions); i++)
         shell_run(0,
@@ -274,6 +277,23 @@ TEST(the_console_tells_the_same)
     expect_on_screen("hang.vcd", "spectrum req --to ack\n", "at least 60 s, still running");
     expect_on_screen("queue.vcd", "spectrum req --to ack\n", "requests overlap, so only some are");
     expect_on_screen("queue.vcd --start 30s", "spectrum req --to ack --pair fifo\n", "min 25 s");
+}
+
+TEST(the_setup_form_can_choose_the_first_request)
+{
+    shell_write_text("desk.sig", "spectrum req --to ack\n");
+
+    struct desk *desk = desk_open("queue.vcd --library desk.sig");
+
+    desk_settle(desk);
+    desk_type(desk, "4s↓↓↓↓\n");
+    desk_settle(desk);
+    desk_type(desk, "\0334");
+    desk_settle(desk);
+    assert_contains(desk_screen(desk, 80, 24, false), "overruns 1");
+    assert_null(strstr(desk_screen(desk, 80, 24, false), "so only some are timed:"));
+    desk_close(desk);
+    assert_contains(shell_run(0, "cat desk.sig").out, "--pair first");
 }
 
 static void add_from_node(struct sum *sum, const char *node, uint64_t start, uint64_t period,
@@ -381,6 +401,7 @@ int main(void)
         cmocka_unit_test(start_picks_what_is_reported_and_resets_nothing),
         cmocka_unit_test(a_program_is_in_step_with_requests_from_before_its_call),
         cmocka_unit_test(the_console_tells_the_same),
+        cmocka_unit_test(the_setup_form_can_choose_the_first_request),
         cmocka_unit_test(nodes_add_up_what_each_has_open_in_bins_that_suit_them_all),
         cmocka_unit_test(modules_have_run_from_the_start_in_every_command),
         cmocka_unit_test(a_simulation_pairs_its_events_by_job),

@@ -53,6 +53,15 @@ static bool too_wide(struct compiler *compiler, const char *what)
         ISA_WORD_BITS);
 }
 
+static bool refuse_clock(struct compiler *compiler, const char *name)
+{
+    return FAIL(compiler->err,
+                "\"%.200s\" is the clock, which looks the same in each of its cycles; leave it "
+                "out, since every cycle counts already (a rule for each is \"every 1\"), or to "
+                "measure the clock, leave out --clock",
+                name);
+}
+
 static bool check_kind(struct compiler *compiler, const char *name, const struct probe *probe)
 {
     static const char *const refusals[PROBE_KINDS] = {
@@ -82,7 +91,7 @@ static bool compile_probe(struct compiler *compiler, const char *name, struct no
     ok = first ? check_kind(compiler, name, first) : too_wide(compiler, name);
     if (ok && pins.count == 1 && !compiler->in_word &&
         scope_is_clock(compiler->scope, pins.items[0]))
-        ok = scope_refuse_clock(name, compiler->err);
+        ok = refuse_clock(compiler, name);
     *out =
         (struct node_word){ .width = pins.count,
                             .word = pins.count > 1,
@@ -528,7 +537,7 @@ static bool compile_text(struct compiler *compiler, const char *text, struct nod
     compiler->err = err;
     compiler->placed = false;
     if (compiler->scope->clock && strcmp(text, compiler->scope->clock) == 0)
-        return scope_refuse_clock(text, err);
+        return refuse_clock(compiler, text);
 
     bool exact = scope_has_name(compiler->scope, text);
     struct term *term = exact ? NULL : term_parse(text, err);

@@ -30,15 +30,6 @@ bool scope_is_clock(const struct scope *scope, struct pin pin)
     return scope->clock_probe == UINT64_C(1) + probes_id(scope->probes, pin);
 }
 
-bool scope_refuse_clock(const char *name, struct error *err)
-{
-    return FAIL(err,
-                "\"%.200s\" is the clock, which looks the same in each of its cycles; leave it "
-                "out, since every cycle counts already (a rule for each is \"every 1\"), or to "
-                "measure the clock, leave out --clock",
-                name);
-}
-
 static bool has_number_or_sensor(const struct scope *scope, const struct term *term)
 {
     const struct probe *probe =

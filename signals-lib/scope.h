@@ -25,8 +25,6 @@ bool scope_has_name(const struct scope *scope, const char *name);
 bool scope_is_pattern(const struct scope *scope, const char *text);
 /* Whether it is the clock, which has the same level in each of its cycles. */
 bool scope_is_clock(const struct scope *scope, struct pin pin);
-/* Fails, and says what to write in place of the clock's `name`. */
-bool scope_refuse_clock(const char *name, struct error *err);
 /* Whether a pattern may have been meant as a formula, as "load*100" is. */
 bool scope_resembles_formula(const struct scope *scope, const char *pattern);
 /* The one probe that `name` means, exactly or loosely; borrowed. */

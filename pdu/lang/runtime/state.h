@@ -35,6 +35,10 @@ struct runtime {
     struct program program;
     struct machine machine;
     struct scale scale;
+    struct {
+        i128 surplus; /* in grains, and less than a tick */
+        uint64_t until;
+    } slept; /* the last sleep */
     struct signals *signals;
     struct uses uses;
     struct library *library; /* the user's, with the program's own definitions */
@@ -61,10 +65,6 @@ struct runtime {
     struct headless_displays *headless;
     struct schedule *schedule;
     struct pause pause;
-    struct {
-        uint64_t until;
-        i128 surplus; /* in grains, and less than a tick */
-    } slept;
 
     struct {
         pid_t id;   /* of the command that exec is waiting for; or 0 */

@@ -414,7 +414,7 @@ static void code_record(struct codec *codec, struct record *record)
 
 static bool is_small(enum record_type type)
 {
-    return type == RECORD_STATE || type == RECORD_COUNTS;
+    return type == RECORD_STATE || type == RECORD_COUNTS || type == RECORD_CYCLE;
 }
 
 void record_encode(struct buffer *out, const struct record *record)

@@ -146,6 +146,22 @@ bool plan_check(const struct display *display, const struct scope *scope, struct
     return ok;
 }
 
+/* A source knows nothing of --clock, so a list of its signals may have the clock in it. */
+static void leave_clock_out(word_list *signals, const struct scope *scope)
+{
+    for (size_t i = signals->count; i-- > 0 && signals->count > 1;) {
+        pin_list pins = { 0 };
+
+        if (probes_find(scope->probes, signals->items[i], &pins) && pins.count == 1 &&
+            scope_is_clock(scope, pins.items[0])) {
+            free(signals->items[i]);
+            memmove(signals->items + i, signals->items + i + 1,
+                    (--signals->count - i) * sizeof *signals->items);
+        }
+        free(pins.items);
+    }
+}
+
 bool plan_take_suggestion(const char *line, const struct scope *scope, bool own_interval,
                           struct display *out)
 {
@@ -154,6 +170,7 @@ bool plan_take_suggestion(const char *line, const struct scope *scope, bool own_
 
     quiet.notes = NULL;
     if (display_parse(line, out, &err)) {
+        leave_clock_out(&out->signals, scope);
         if (!own_interval)
             display_set(out, DISPLAY_INTERVAL, NULL, &err);
         if (plan_check(out, &quiet, &err))

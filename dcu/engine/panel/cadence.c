@@ -4,6 +4,8 @@
 
 #include "isa/record.h"
 
+enum { CHANGES_MAX = 1 << 18 };
+
 static void send_last(struct cadence *cadence)
 {
     cadence->sent = cadence->last;
@@ -22,6 +24,10 @@ void cadence_add(struct cadence *cadence, uint64_t cycle, uint64_t tick, double 
 
     if (cycles > 1 && (ticks < cadence->least * cycles || ticks > cadence->most * cycles)) {
         send_last(cadence);
+        if (++cadence->changes == CHANGES_MAX) {
+            cadence->outbox = NULL;
+            return;
+        }
         cycles = 1;
         ticks = (double)(tick - cadence->sent.tick);
     }

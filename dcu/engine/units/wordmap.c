@@ -59,29 +59,35 @@ static void evict(struct wordmap *map, struct word_tally tally)
         send_leaving(map, &(struct record){ .type = RECORD_EVICTED, .unit = map->unit.number });
 }
 
-static void add_tally(struct wordmap *map, struct word_tally tally)
+static void take_way(struct wordmap *map, struct set *set, const struct word_tally *tally)
 {
-    if (map->array) {
-        evict(map, array_add(map->array, tally));
-        return;
-    }
-
-    struct set *set = &map->sets[tally.value * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SET_BITS)];
-
-    for (size_t way = 0; way < WAYS; way++) {
-        if (set->ways[way].value == tally.value && way < set->oldest) {
-            set->ways[way].count += tally.count;
-            set->ways[way].time += tally.time;
-            return;
-        }
-    }
-
     struct word_tally *taken = &set->ways[set->oldest++ % WAYS];
 
     if (set->oldest == 1)
         ARRAY_PUSH(map->used, set);
     evict(map, *taken);
-    *taken = tally;
+    *taken = *tally;
+}
+
+/* Inline, so that a value which has its counter costs no call. */
+static inline __attribute__((always_inline)) void add_tally(struct wordmap *map, uint64_t value,
+                                                            uint64_t count, uint64_t time)
+{
+    if (map->array) {
+        evict(map, array_add(map->array, (struct word_tally){ value, count, time }));
+        return;
+    }
+
+    struct set *set = &map->sets[value * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SET_BITS)];
+
+    for (size_t way = 0; way < WAYS; way++) {
+        if (set->ways[way].value == value && way < set->oldest) {
+            set->ways[way].count += count;
+            set->ways[way].time += time;
+            return;
+        }
+    }
+    take_way(map, set, &(struct word_tally){ value, count, time });
 }
 
 /* Exchanges bit j of words[i] with bit i of words[j]. */
@@ -178,7 +184,7 @@ static void count_strobes(struct wordmap *map, size_t word, uint64_t rows)
     if (found.unknown)
         map->unknown.count += (uint64_t)__builtin_popcountll(reads & found.unknown);
     FOR_EACH_BIT (row, reads & ~found.unknown)
-        add_tally(map, (struct word_tally){ .value = values[row], .count = 1 });
+        add_tally(map, values[row], 1, 0);
 }
 
 static void hold_until(struct wordmap *map, uint64_t tick)
@@ -188,13 +194,13 @@ static void hold_until(struct wordmap *map, uint64_t tick)
     map->since = tick;
 }
 
-static inline void release_held(struct wordmap *map)
+static inline __attribute__((always_inline)) void release_held(struct wordmap *map)
 {
     if (map->held_is_unknown) {
         map->unknown.count += map->held.count;
         map->unknown.time += map->held.time;
     } else if (!word_tally_is_empty(&map->held)) {
-        add_tally(map, map->held);
+        add_tally(map, map->held.value, map->held.count, map->held.time);
     }
     map->held.count = map->held.time = 0;
 }

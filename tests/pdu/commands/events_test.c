@@ -184,6 +184,15 @@ TEST(the_times_follow_a_clock_that_wanders_and_pauses)
     }
 }
 
+TEST(a_clock_without_a_pace_gets_no_made_up_times)
+{
+    shell_run(0, "perl -e 'print \"\\0\\1\\0\\1\\0\\0\\0\\0\\0\\0\" x 200000, \"\\2\\3\"' >in");
+    assert_contains(pdu("state in --raw 2 --rate 1Hz --clock D0 --trigger '!D1' --start 2"),
+                    "#1 at cycle 2 (11 s)\n");
+    assert_contains(pdu("state in --raw 2 --rate 1Hz --clock D0 --trigger D1"),
+                    "#1 at cycle 400000\n");
+}
+
 TEST(an_option_is_given_once)
 {
     assert_contains(refusal("activity" BUS "--clock req"), "--clock is given twice");
@@ -252,6 +261,7 @@ int main(void)
         cmocka_unit_test(the_clock_itself_is_refused_and_patterns_pass_over_it),
         cmocka_unit_test(pictures_give_the_time_of_a_cycle),
         cmocka_unit_test(the_times_follow_a_clock_that_wanders_and_pauses),
+        cmocka_unit_test(a_clock_without_a_pace_gets_no_made_up_times),
         cmocka_unit_test(an_option_is_given_once),
         cmocka_unit_test(one_note_tells_of_all_loose_names),
         cmocka_unit_test(names_of_one_net_are_not_ambiguous),

@@ -13,8 +13,16 @@ enum timing { WIDTH, PERIOD, DELAY, FIFO, TIMINGS };
 struct event {
     size_t at;
     uint64_t value;
-    bool overrun;
+    bool overrun, unknown;
     bool held; /* no read of the word, but a tick in which it has the value */
+};
+
+/* A spectrum's timer, once a moment has passed. */
+struct timer {
+    size_t open, oldest;
+    size_t own;         /* the oldest that began in the time that is reported; or SIZE_MAX */
+    struct elapsed cut; /* by a gap that begins here */
+    bool stray;
 };
 
 struct naive_display {
@@ -26,8 +34,9 @@ struct naive_display {
     size_t from;
     uint64_t interval, bin, bin_start; /* in quarters of a tick */
     ARRAY(struct event) events;
-    size_t taken;       /* of the events */
-    uint64_t intervals; /* that have been reported */
+    struct timer *timers; /* by moment */
+    size_t taken;         /* of the events */
+    uint64_t intervals;   /* that have been reported */
     uint64_t found;
     const struct record *record;
 };
@@ -76,32 +85,46 @@ static void add_signal(struct naive_display *naive, struct naive_signal signal)
     words_add(&naive->display.signals, signal.text);
 }
 
-static void find_durations(struct naive_display *naive, enum timing timing, const uint64_t *b)
+static void find_durations(struct naive_display *naive, enum timing timing,
+                           const struct naive_signal *b)
 {
     const struct wave *wave = naive->wave;
-    const uint64_t *a = naive->signals[0].values;
+    const struct naive_signal *a = &naive->signals[0];
     size_t *waiting = memory_new(wave->moments, sizeof *waiting);
     size_t head = 0;
+    size_t own = 0;
     size_t tail = 0;
 
+    naive->timers = memory_new(wave->moments, sizeof *naive->timers);
     for (size_t t = wave->start ? 0 : naive->from; t < wave->moments; t++) {
-        if (wave->at[t].gap || wave->at[t].fresh)
+        struct timer *timer = &naive->timers[t];
+        bool broken = (wave->at[t].gap && t < wave->length) || wave->at[t].fresh;
+
+        if (broken && own < tail)
+            timer->cut = (struct elapsed){ t - waiting[own], wave->first + waiting[own] };
+        if (broken || (timing == WIDTH && a->unknown[t] && !wave->at[t].gap))
             head = tail;
 
-        bool starts = timing == FIFO ? wave_has_event(wave, a, t) : wave_rises(wave, a, t);
-        bool stops = timing == WIDTH  ? head < tail && !a[t]
-                     : timing == FIFO ? wave_has_event(wave, b, t)
-                                      : wave_rises(wave, b ? b : a, t);
+        bool starts = timing == FIFO ? naive_has_event(wave, a, t) : wave_rises(wave, a->levels, t);
+        bool stops = timing == WIDTH  ? head < tail && !a->values[t] && !wave->at[t].gap
+                     : timing == FIFO ? naive_has_event(wave, b, t)
+                                      : wave_rises(wave, (timing == DELAY ? b : a)->levels, t);
         bool starts_first = starts && (timing == FIFO || (timing == DELAY && head == tail));
 
         if (starts_first)
             waiting[tail++] = t;
+        timer->stray = stops && head == tail && (timing == DELAY || timing == FIFO);
         if (stops && head < tail && waiting[head++] >= naive->from)
             ARRAY_PUSH(naive->events, { .at = t, .value = t - waiting[head - 1] });
         if (starts && !starts_first && head < tail && t >= naive->from)
             ARRAY_PUSH(naive->events, { .at = t, .overrun = true });
         else if (starts && !starts_first && head == tail)
             waiting[tail++] = t;
+        for (own = MAX(own, head); own < tail && waiting[own] < naive->from;)
+            own++;
+        timer->open = tail - head;
+        timer->oldest = head < tail ? waiting[head] : 0;
+        timer->own = own < tail ? waiting[own] : SIZE_MAX;
     }
     free(waiting);
 }
@@ -122,24 +145,45 @@ static void invent_spectrum(struct naive_display *naive)
         naive->bin = set_time(naive, DISPLAY_BIN, chance_size(naive->chance, 7));
     if (chance_one_in(naive->chance, 2))
         naive->bin_start = set_time(naive, DISPLAY_BIN_START, chance_size(naive->chance, 6));
-    find_durations(naive, timing, to.values);
+    find_durations(naive, timing, &to);
     naive_signal_free(&to);
 }
 
-static void find_reads(struct naive_display *naive, const uint64_t *strobe, bool before,
+static struct event read_word(const struct naive_display *naive, size_t at, size_t t, uint64_t mask)
+{
+    bool unknown = naive->signals[0].unknown[t] & mask;
+
+    return (struct event){ at, unknown ? 0 : naive->signals[0].values[t] & mask,
+                           .unknown = unknown };
+}
+
+static bool is_alike(struct event a, struct event b)
+{
+    return a.value == b.value && a.unknown == b.unknown;
+}
+
+static void add_event(struct naive_display *naive, struct event event)
+{
+    ARRAY_RESERVE(naive->events, naive->events.count + 1);
+    naive->events.items[naive->events.count++] = event;
+}
+
+static void find_reads(struct naive_display *naive, const struct naive_signal *strobe, bool before,
                        const uint64_t *gate, uint64_t mask)
 {
     const struct wave *wave = naive->wave;
-    const uint64_t *word = naive->signals[0].values;
 
     for (size_t t = naive->from; t < wave->moments; t++) {
-        bool changed = t == naive->from || wave->at[t].fresh || ((word[t] ^ word[t - 1]) & mask);
-        bool reads = !wave->at[t].gap && (strobe ? wave_has_event(wave, strobe, t) : changed);
+        struct event now = read_word(naive, t, t, mask);
+        bool first = t == naive->from || wave->at[t].fresh;
+        bool changed = first || !is_alike(now, read_word(naive, t, t - 1, mask));
+        bool reads = !wave->at[t].gap && (strobe ? naive_has_event(wave, strobe, t) : changed);
 
         if (reads && (!gate || gate[t - before]))
-            ARRAY_PUSH(naive->events, { .at = t, .value = word[t - before] & mask });
+            add_event(naive, read_word(naive, t, t - before, mask));
+        now.held = true;
         if (!strobe && !wave->at[t].gap && t < wave->length && (!gate || gate[t]))
-            ARRAY_PUSH(naive->events, { .at = t, .value = word[t] & mask, .held = true });
+            add_event(naive, now);
     }
 }
 
@@ -161,7 +205,8 @@ static void invent_wordmap(struct naive_display *naive)
         mask = chance_bits(naive->chance) | 1;
         set(naive, DISPLAY_MASK, label_printf("0x%" PRIx64, mask).text);
     }
-    find_reads(naive, strobe.values, way == 1 && naive->wave->tick_fs, gate.values, mask);
+    find_reads(naive, way > 0 ? &strobe : NULL, way == 1 && naive->wave->tick_fs, gate.values,
+               mask);
     naive_signal_free(&strobe);
     naive_signal_free(&gate);
 }
@@ -173,7 +218,7 @@ static void invent_state(struct naive_display *naive)
     add_signal(naive, invent(naive, false));
     add_signal(naive, naive_word(naive->wave, naive->chance, 1));
     for (size_t t = naive->from; t < naive->wave->moments; t++)
-        if (wave_has_event(naive->wave, trigger.values, t))
+        if (naive_has_event(naive->wave, &trigger, t))
             ARRAY_PUSH(naive->events, { .at = t });
     naive_signal_free(&trigger);
 }
@@ -266,25 +311,28 @@ static void check_counts(struct naive_display *naive, size_t start, size_t end)
         const struct count *line = &naive->record->counts.lines[i];
         uint64_t active = 0;
         uint64_t pulses = 0;
+        uint64_t unknown = 0;
 
         for (size_t t = start; t < end; t++) {
             active += t < wave->length && !wave->at[t].gap && naive->signals[i].values[t];
-            pulses += wave_rises(wave, naive->signals[i].values, t);
+            unknown += t < wave->length && !wave->at[t].gap && naive->signals[i].unknown[t];
+            pulses += wave_rises(wave, naive->signals[i].levels, t);
         }
         EXPECT(line->active, active);
+        EXPECT(line->unknown, unknown);
         EXPECT(line->pulses, pulses);
         naive->found += pulses;
     }
 }
 
-/* By value and then by time, with overruns last. */
+/* By value and then by time, with overruns and unknowns last. */
 static int compare_events(const void *first, const void *second)
 {
     const struct event *a = first;
     const struct event *b = second;
 
-    if (a->overrun != b->overrun)
-        return COMPARE(a->overrun, b->overrun);
+    if (a->overrun != b->overrun || a->unknown != b->unknown)
+        return COMPARE(a->overrun || a->unknown, b->overrun || b->unknown);
     return a->value != b->value ? COMPARE(a->value, b->value) : COMPARE(a->at, b->at);
 }
 
@@ -313,7 +361,7 @@ static void check_bins(struct naive_display *naive, const struct event *sorted, 
 
 static void check_statistics(struct naive_display *naive, const struct event *sorted, size_t count)
 {
-    static const unsigned thousandths[] = { 500, 990, 999 };
+    static const unsigned thousandths[] = { 500, 900, 950, 990, 999 };
     const struct spectrum *spectrum = &naive->record->spectrum;
     size_t longest = 0;
     uint64_t sum = 0;
@@ -326,6 +374,7 @@ static void check_statistics(struct naive_display *naive, const struct event *so
     for (size_t i = 0; i < count; i++)
         variance += pow((double)sorted[i].value - (double)sum / (double)count, 2) / (double)count;
     EXPECT(spectrum->min, sorted[0].value);
+    EXPECT(spectrum->min_at, naive->wave->first + sorted[0].at - sorted[0].value);
     EXPECT(spectrum->max, sorted[longest].value);
     EXPECT(spectrum->max_at, naive->wave->first + sorted[longest].at - sorted[longest].value);
     EXPECT((uint64_t)spectrum->sum, sum);
@@ -351,6 +400,32 @@ static void check_spectrum(struct naive_display *naive, const struct event *sort
         check_statistics(naive, sorted, timed);
 }
 
+/* After the finished durations have been checked. `end` may take in a change at the very end. */
+static void check_unfinished(struct naive_display *naive, size_t start, size_t end)
+{
+    const struct spectrum *spectrum = &naive->record->spectrum;
+    const struct timer *last = &naive->timers[end - 1];
+    size_t now = MIN(end, naive->wave->length);
+    struct elapsed expected = { spectrum->count ? spectrum->max : 0, spectrum->max_at };
+    struct elapsed worst;
+    uint64_t strays = 0;
+
+    for (size_t t = start; t < end; t++) {
+        strays += naive->timers[t].stray;
+        expected = naive->timers[t].cut.length > expected.length ? naive->timers[t].cut : expected;
+    }
+    if (last->own != SIZE_MAX && now - last->own > expected.length)
+        expected = (struct elapsed){ now - last->own, naive->wave->first + last->own };
+    EXPECT(spectrum->strays, strays);
+    EXPECT(spectrum->open.count, last->open);
+    EXPECT(last->open ? spectrum->open.age : 0, last->open ? now - last->oldest : 0);
+    EXPECT(spectrum_worst(spectrum, &worst), spectrum->count > 0 || expected.length > 0);
+    if (spectrum->count > 0 || expected.length > 0) {
+        EXPECT(worst.length, expected.length);
+        EXPECT(worst.began, expected.began);
+    }
+}
+
 static void check_words(struct naive_display *naive, const struct event *sorted, size_t count)
 {
     const struct word_tally *tallies = naive->record->words.values;
@@ -360,12 +435,21 @@ static void check_words(struct naive_display *naive, const struct event *sorted,
         size_t first = at;
         uint64_t time = 0;
 
-        for (; at < count && sorted[at].value == tallies[i].value; at++)
+        for (; at < count && !sorted[at].unknown && sorted[at].value == tallies[i].value; at++)
             time += sorted[at].held;
         EXPECT(at > first, true);
         EXPECT(tallies[i].count, at - first - time);
         EXPECT(tallies[i].time, time);
     }
+
+    struct word_tally unknown = { 0 };
+
+    for (; at < count && sorted[at].unknown; at++) {
+        unknown.time += sorted[at].held;
+        unknown.count += !sorted[at].held;
+    }
+    EXPECT(naive->record->words.unknown.count, unknown.count);
+    EXPECT(naive->record->words.unknown.time, unknown.time);
     EXPECT(at, count);
 }
 
@@ -380,10 +464,14 @@ static void check_state(struct naive_display *naive)
     EXPECT(naive->record->start, naive->wave->first + t);
     for (size_t i = 0; i < naive->display.signals.count; i++) {
         uint64_t value = 0;
+        uint64_t unknown = 0;
 
-        for (size_t bit = 0; bit < naive->signals[i].width; bit++)
-            value = 2 * value + record_line(naive->record, line++);
-        EXPECT(value, naive->signals[i].values[t]);
+        for (size_t bit = 0; bit < naive->signals[i].width; bit++, line++) {
+            value = 2 * value + record_line(naive->record, line);
+            unknown = 2 * unknown + record_line_is_unknown(naive->record, line);
+        }
+        EXPECT(value & ~unknown, naive->signals[i].values[t]);
+        EXPECT(unknown, naive->signals[i].unknown[t]);
     }
 }
 
@@ -413,6 +501,8 @@ static void check_interval(struct naive_display *naive, const struct record *rec
         check_spectrum(naive, naive->events.items + first, naive->taken - first);
     else
         check_words(naive, naive->events.items + first, naive->taken - first);
+    if (naive->timers)
+        check_unfinished(naive, start, end);
 }
 
 void naive_display_take(struct naive_display *naive, const struct record *record)
@@ -436,6 +526,7 @@ uint64_t naive_display_finish(struct naive_display *naive)
         naive_signal_free(&naive->signals[i]);
     display_free(&naive->display);
     free(naive->events.items);
+    free(naive->timers);
     free(naive);
     return found;
 }

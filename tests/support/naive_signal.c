@@ -23,6 +23,37 @@ void naive_signal_free(struct naive_signal *signal)
 {
     free(signal->text);
     free(signal->values);
+    free(signal->unknown);
+    free(signal->levels);
+}
+
+static struct naive_signal begin(const struct wave *wave, size_t width, char *text)
+{
+    return (struct naive_signal){ .text = text,
+                                  .values = memory_new(wave->moments, sizeof(uint64_t)),
+                                  .unknown = memory_new(wave->moments, sizeof(uint64_t)),
+                                  .levels = memory_new(wave->moments, sizeof(enum level)),
+                                  .width = width };
+}
+
+static struct naive_signal finish(const struct wave *wave, struct naive_signal out)
+{
+    for (size_t t = 0; t < wave->moments; t++) {
+        out.values[t] &= ~out.unknown[t];
+        if (!out.unknown[t])
+            out.levels[t] = out.values[t] ? HIGH : LOW;
+        else if (!wave->at[t].fresh)
+            out.levels[t] = out.levels[t - 1];
+    }
+    return out;
+}
+
+/* All of it is unknown wherever any bit of a part is. */
+static void spread_unknowns(struct maker *m)
+{
+    for (size_t t = 0; t < m->wave->moments; t++)
+        for (size_t i = 0; i < m->part_count; i++)
+            m->out.unknown[t] |= m->parts[i].unknown[t] ? low_bits(m->out.width) : 0;
 }
 
 static const struct naive_signal *add_part(struct maker *m, const char *before,
@@ -33,9 +64,9 @@ static const struct naive_signal *add_part(struct maker *m, const char *before,
     return &m->parts[m->part_count++];
 }
 
-static const uint64_t *add_signal(struct maker *m, const char *before, unsigned loosest)
+static const struct naive_signal *add_signal(struct maker *m, const char *before, unsigned loosest)
 {
-    return add_part(m, before, naive_signal(m->wave, m->chance, m->depth), loosest)->values;
+    return add_part(m, before, naive_signal(m->wave, m->chance, m->depth), loosest);
 }
 
 static void add_signals(struct maker *m, const char *before, size_t count)
@@ -55,26 +86,46 @@ static uint64_t add_time(struct maker *m, const char *before)
 
 static bool acts(const struct maker *m, size_t part, size_t t)
 {
-    return wave_has_event(m->wave, m->parts[part].values, t);
+    return naive_has_event(m->wave, &m->parts[part], t);
 }
 
 static void make_not(struct maker *m)
 {
-    const uint64_t *a = add_signal(m, "!", PRIMARY);
+    const uint64_t *a = add_signal(m, "!", PRIMARY)->values;
 
     for (size_t t = 0; t < m->wave->moments; t++)
         m->out.values[t] = !a[t];
+    spread_unknowns(m);
+}
+
+static void make_unknown(struct maker *m)
+{
+    const struct naive_signal *a =
+        chance_one_in(m->chance, 2)
+            ? add_signal(m, "unknown(", OR)
+            : add_part(m, "unknown(", naive_word(m->wave, m->chance, m->depth), OR);
+
+    buffer_add_text(&m->text, ")");
+    for (size_t t = 0; t < m->wave->moments; t++)
+        m->out.values[t] = a->unknown[t] != 0;
 }
 
 static void make_gate(struct maker *m)
 {
     static const char *const signs[] = { [AND] = " & ", [XOR] = "^", [OR] = " | " };
     unsigned gate = m->out.looseness = AND + (unsigned)chance_below(m->chance, 3);
-    const uint64_t *a = add_signal(m, "", gate);
-    const uint64_t *b = add_signal(m, signs[gate], gate);
+    const struct naive_signal *a = add_signal(m, "", gate);
+    const struct naive_signal *b = add_signal(m, signs[gate], gate);
 
-    for (size_t t = 0; t < m->wave->moments; t++)
-        m->out.values[t] = gate == AND ? a[t] && b[t] : gate == OR ? a[t] || b[t] : a[t] != b[t];
+    for (size_t t = 0; t < m->wave->moments; t++) {
+        bool x = a->values[t];
+        bool y = b->values[t];
+        bool decided =
+            gate == AND ? (!x && !a->unknown[t]) || (!y && !b->unknown[t]) : gate == OR && (x || y);
+
+        m->out.values[t] = gate == AND ? x && y : gate == OR ? x || y : x != y;
+        m->out.unknown[t] = !decided && (a->unknown[t] || b->unknown[t]);
+    }
 }
 
 static void make_comparison(struct maker *m)
@@ -110,6 +161,7 @@ static void make_comparison(struct maker *m)
 
         m->out.values[t] =
             relations[which].holds[1 + COMPARE(a->values[t] & ~ignored, other & ~ignored)];
+        m->out.unknown[t] = (a->unknown[t] & ~ignored) || (b && b->unknown[t]);
     }
 }
 
@@ -126,24 +178,25 @@ static void make_lut(struct maker *m)
             place = 2 * place + m->parts[i].values[t];
         m->out.values[t] = table >> place & 1;
     }
+    spread_unknowns(m);
 }
 
-static void filter(const struct wave *wave, const uint64_t *a, uint64_t quarters, uint64_t *out)
+static void filter(const struct wave *wave, const enum level *a, uint64_t quarters, uint64_t *out)
 {
     uint64_t held = 0; /* for how many ticks before this one `a` had its last level */
 
     for (size_t t = 0; t < wave->moments; t++) {
         if (wave->at[t].fresh || quarters == 0)
-            out[t] = a[t];
+            out[t] = a[t] == HIGH;
         else
-            out[t] = 4 * held >= quarters ? a[t - 1] : out[t - 1];
-        held = !wave->at[t].fresh && a[t] == a[t - 1] ? held + 1 : 1;
+            out[t] = 4 * held >= quarters ? a[t - 1] == HIGH : out[t - 1];
+        held = !wave->at[t].fresh && (a[t] == HIGH) == (a[t - 1] == HIGH) ? held + 1 : 1;
     }
 }
 
 static void make_filter(struct maker *m)
 {
-    const uint64_t *a = add_signal(m, "filter(", OR);
+    const enum level *a = add_signal(m, "filter(", OR)->levels;
 
     filter(m->wave, a, add_time(m, ", "), m->out.values);
     buffer_add_text(&m->text, ")");
@@ -152,11 +205,12 @@ static void make_filter(struct maker *m)
 static void make_edge(struct maker *m)
 {
     bool rise = chance_one_in(m->chance, 2);
-    const uint64_t *a = add_signal(m, rise ? "rise(" : "fall(", OR);
+    const enum level *a = add_signal(m, rise ? "rise(" : "fall(", OR)->levels;
 
     buffer_add_text(&m->text, ")");
     for (size_t t = 0; t < m->wave->moments; t++)
-        m->out.values[t] = !m->wave->at[t].fresh && a[t] == rise && a[t - 1] != rise;
+        m->out.values[t] =
+            !m->wave->at[t].fresh && a[t] == (rise ? HIGH : LOW) && a[t - 1] == (rise ? LOW : HIGH);
 }
 
 static void make_latch(struct maker *m)
@@ -235,8 +289,10 @@ static void make_join(struct maker *m)
             OR);
 
         m->out.width += part->width;
-        for (size_t t = 0; t < m->wave->moments; t++)
+        for (size_t t = 0; t < m->wave->moments; t++) {
             m->out.values[t] = m->out.values[t] << part->width | part->values[t];
+            m->out.unknown[t] = m->out.unknown[t] << part->width | part->unknown[t];
+        }
     }
     buffer_add_text(&m->text, "}");
 }
@@ -249,53 +305,53 @@ static void make_encode(struct maker *m)
     for (size_t t = 0; t < m->wave->moments; t++)
         for (size_t place = m->part_count; place > 0; place--)
             m->out.values[t] = m->parts[place - 1].values[t] ? place : m->out.values[t];
+    spread_unknowns(m);
 }
 
 static struct naive_signal make(void (*how)(struct maker *m), const struct wave *wave,
                                 struct chance *chance, unsigned depth)
 {
-    struct maker m = { .wave = wave, .chance = chance, .depth = depth - 1, .out.width = 1 };
+    struct maker m = {
+        .wave = wave, .chance = chance, .depth = depth - 1, .out = begin(wave, 1, NULL)
+    };
 
-    m.out.values = memory_new(wave->moments, sizeof *m.out.values);
     how(&m);
     m.out.text = buffer_text(&m.text);
     for (size_t i = 0; i < m.part_count; i++)
         naive_signal_free(&m.parts[i]);
-    return m.out;
+    return finish(wave, m.out);
 }
 
 struct naive_signal naive_range(const struct wave *wave, size_t high, size_t low)
 {
-    struct naive_signal out = { .values = memory_new(wave->moments, sizeof *out.values),
-                                .width = high - low + 1 };
+    struct naive_signal out = begin(wave, high - low + 1,
+                                    high > low          ? memory_format("D[%zu:%zu]", high, low)
+                                    : high < WAVE_WIRES ? memory_format("D%zu", high)
+                                                        : memory_format("D[%zu]", high));
 
-    out.text = high > low          ? memory_format("D[%zu:%zu]", high, low)
-               : high < WAVE_WIRES ? memory_format("D%zu", high)
-                                   : memory_format("D[%zu]", high);
-    for (size_t t = 0; t < wave->moments; t++)
+    for (size_t t = 0; t < wave->moments; t++) {
         out.values[t] = wave->at[t].probes >> low & low_bits(out.width);
-    return out;
+        out.unknown[t] = wave->at[t].unknown >> low & low_bits(out.width);
+    }
+    return finish(wave, out);
 }
 
 struct naive_signal naive_filtered(const struct wave *wave, struct naive_signal a, uint64_t ticks)
 {
-    struct naive_signal out = {
-        .text = memory_format("filter(%s, %s)", a.text, wave_time(wave, 4 * ticks).text),
-        .values = memory_new(wave->moments, sizeof *out.values),
-        .width = 1,
-    };
+    struct naive_signal out =
+        begin(wave, 1, memory_format("filter(%s, %s)", a.text, wave_time(wave, 4 * ticks).text));
 
-    filter(wave, a.values, 4 * ticks, out.values);
+    filter(wave, a.levels, 4 * ticks, out.values);
     naive_signal_free(&a);
-    return out;
+    return finish(wave, out);
 }
 
 struct naive_signal naive_signal(const struct wave *wave, struct chance *chance, unsigned depth)
 {
     static void (*const ways[])(struct maker * m) = {
-        make_not,    make_gate,   make_gate,   make_gate,  make_comparison,
-        make_lut,    make_filter, make_filter, make_latch, make_sequence,
-        make_divide, make_burst,  make_edge,
+        make_not,    make_gate,   make_gate,   make_gate,    make_comparison,
+        make_lut,    make_filter, make_filter, make_latch,   make_sequence,
+        make_divide, make_burst,  make_edge,   make_unknown,
     };
     size_t probe = chance_below(chance, WAVE_WIRES + 2);
 

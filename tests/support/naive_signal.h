@@ -6,6 +6,8 @@
 struct naive_signal {
     char *text;
     uint64_t *values;
+    uint64_t *unknown;  /* the bits that are; they are 0 in `values` */
+    enum level *levels; /* of one bit */
     size_t width;
     unsigned looseness; /* of its outermost operator, to tell where it needs parentheses */
 };
@@ -18,3 +20,9 @@ struct naive_signal naive_range(const struct wave *wave, size_t high, size_t low
 /* filter(a, ticks). It takes `a` over. */
 struct naive_signal naive_filtered(const struct wave *wave, struct naive_signal a, uint64_t ticks);
 void naive_signal_free(struct naive_signal *signal);
+
+static inline bool naive_has_event(const struct wave *wave, const struct naive_signal *signal,
+                                   size_t at)
+{
+    return wave->tick_fs ? wave_rises(wave, signal->levels, at) : signal->values[at];
+}

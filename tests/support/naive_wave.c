@@ -71,6 +71,22 @@ struct wave wave_random(struct chance *chance, bool changes)
     return wave;
 }
 
+void wave_add_unknowns(struct wave *wave, struct chance *chance)
+{
+    for (uint64_t count = 1 + wave->moments / 200 + chance_size(chance, 5); count > 0; count--) {
+        size_t start = chance_one_in(chance, 10) ? 0 : chance_below(chance, wave->moments);
+        size_t end = start + chance_size(chance, chance_one_in(chance, 10) ? 13 : 5);
+        uint64_t which = chance_one_in(chance, 10)
+                             ? chance_bits(chance) & low_bits(WAVE_PROBES)
+                             : UINT64_C(1) << chance_below(chance, WAVE_WIRES + 4);
+
+        for (size_t tick = start; tick < MIN(end, wave->moments); tick++) {
+            wave->at[tick].unknown |= which;
+            wave->at[tick].probes &= ~which;
+        }
+    }
+}
+
 uint64_t wave_write_raw(const struct wave *wave, struct chance *chance, const char *path)
 {
     size_t spare = chance_size(chance, 4) - 1;
@@ -88,10 +104,13 @@ uint64_t wave_write_raw(const struct wave *wave, struct chance *chance, const ch
 }
 
 /* Now and then a level is written as a weak one, or after a value that does not stand. */
-static void add_values(struct buffer *text, uint64_t probes, uint64_t which, struct chance *chance)
+static void add_values(struct buffer *text, const struct moment *now, uint64_t which,
+                       struct chance *chance)
 {
+    uint64_t probes = now->probes;
+
     FOR_EACH_BIT (wire, which & low_bits(WAVE_WIRES)) {
-        const char *level = probes >> wire & 1 ? "1H" : "0L";
+        const char *level = now->unknown >> wire & 1 ? "xz" : probes >> wire & 1 ? "1H" : "0L";
 
         if (chance_one_in(chance, 50))
             buffer_add(text, (char[]){ *level == '1' ? '0' : '1', (char)('a' + wire), ' ' }, 3);
@@ -101,8 +120,8 @@ static void add_values(struct buffer *text, uint64_t probes, uint64_t which, str
         return;
     buffer_add_text(text, "b");
     for (size_t bit = WAVE_PROBES; bit-- > WAVE_WIRES;)
-        if (probes >> bit || bit == WAVE_WIRES)
-            buffer_add_text(text, probes >> bit & 1 ? "1" : "0");
+        if (probes >> bit || now->unknown >> WAVE_WIRES || bit == WAVE_WIRES)
+            buffer_add_text(text, now->unknown >> bit & 1 ? "x" : probes >> bit & 1 ? "1" : "0");
     buffer_add_text(text, " bus\n");
 }
 
@@ -118,7 +137,10 @@ void wave_write_vcd(const struct wave *wave, struct chance *chance, const char *
     for (size_t tick = 0; tick < wave->moments; tick++) {
         const struct moment *now = &wave->at[tick];
         bool was_gap = tick > 0 && now[-1].gap;
-        uint64_t changed = now->gap ? 0 : now->fresh ? UINT64_MAX : now->probes ^ now[-1].probes;
+        uint64_t changed = now->gap ? 0
+                           : now->fresh
+                               ? UINT64_MAX
+                               : (now->probes ^ now[-1].probes) | (now->unknown ^ now[-1].unknown);
 
         if (changed || now->gap != was_gap || tick == wave->length)
             buffer_printf(&text, "#%zu\n", origin + tick);
@@ -126,7 +148,7 @@ void wave_write_vcd(const struct wave *wave, struct chance *chance, const char *
             buffer_add_text(&text, "$dumpoff xa xb xc xd xe xf xg xh bx bus $end\n");
         if (changed && now->fresh)
             buffer_add_text(&text, was_gap ? "$dumpon\n" : "$dumpvars\n");
-        add_values(&text, now->probes, changed, chance);
+        add_values(&text, now, changed, chance);
         if (changed && now->fresh)
             buffer_add_text(&text, "$end\n");
     }
@@ -134,7 +156,7 @@ void wave_write_vcd(const struct wave *wave, struct chance *chance, const char *
     buffer_free(&text);
 }
 
-struct wave wave_clocked(const struct wave *wave, const uint64_t *clock)
+struct wave wave_clocked(const struct wave *wave, const enum level *clock)
 {
     struct wave out = wave_new(wave->length, 0);
     bool fresh = true;
@@ -142,7 +164,8 @@ struct wave wave_clocked(const struct wave *wave, const uint64_t *clock)
     for (size_t tick = 0; tick < wave->moments; tick++) {
         fresh |= wave->at[tick].gap;
         if (wave_rises(wave, clock, tick)) {
-            out.at[out.length++] = (struct moment){ wave->at[tick - 1].probes, false, fresh };
+            out.at[out.length++] = (struct moment){ wave->at[tick - 1].probes,
+                                                    wave->at[tick - 1].unknown, false, fresh };
             fresh = false;
         }
     }
@@ -158,7 +181,8 @@ struct wave wave_resampled(const struct wave *wave, uint64_t tick_fs)
         size_t tick = out.length * tick_fs / wave->tick_fs;
         struct moment *sample = &out.at[out.length];
 
-        *sample = (struct moment){ wave->at[tick].probes, wave->at[tick].gap, false };
+        *sample = (struct moment){ wave->at[tick].probes, wave->at[tick].unknown,
+                                   wave->at[tick].gap, false };
         for (; unseen <= tick; unseen++)
             sample->fresh |= wave->at[unseen].fresh;
     }

@@ -13,9 +13,13 @@ enum { WAVE_WIRES = 8, WAVE_PROBES = 40 };
 
 struct moment {
     uint64_t probes;
+    uint64_t unknown; /* those of them that are x or z; they are low in `probes` */
     bool gap;
     bool fresh; /* the first of the source, or after a gap: it has no edges */
 };
+
+/* The last known one, by which edges go. */
+enum level { NO_LEVEL, LOW, HIGH };
 
 struct wave {
     size_t start;      /* the moment of --start */
@@ -28,24 +32,21 @@ struct wave {
 
 /* Its tick is 1 ns. Only a list of changes gets gaps, and a moment at its very end. */
 struct wave wave_random(struct chance *chance, bool changes);
+/* Makes some probes unknown for stretches of it, which only a VCD can hold. */
+void wave_add_unknowns(struct wave *wave, struct chance *chance);
 /* Returns the number of probes in a sample, which has some to spare. */
 uint64_t wave_write_raw(const struct wave *wave, struct chance *chance, const char *path);
 void wave_write_vcd(const struct wave *wave, struct chance *chance, const char *path);
 
 /* What --clock, --resample, and --start with --for leave of it. */
-struct wave wave_clocked(const struct wave *wave, const uint64_t *clock);
+struct wave wave_clocked(const struct wave *wave, const enum level *clock);
 struct wave wave_resampled(const struct wave *wave, uint64_t tick_fs);
 struct wave wave_cut(const struct wave *wave, size_t start, size_t end);
 
 /* A TIME of that many quarters of a tick. */
 struct label wave_time(const struct wave *wave, uint64_t quarters);
 
-static inline bool wave_rises(const struct wave *wave, const uint64_t *signal, size_t at)
+static inline bool wave_rises(const struct wave *wave, const enum level *levels, size_t at)
 {
-    return !wave->at[at].gap && !wave->at[at].fresh && signal[at] && !signal[at - 1];
-}
-
-static inline bool wave_has_event(const struct wave *wave, const uint64_t *signal, size_t at)
-{
-    return wave->tick_fs ? wave_rises(wave, signal, at) : signal[at];
+    return !wave->at[at].gap && !wave->at[at].fresh && levels[at] == HIGH && levels[at - 1] == LOW;
 }

@@ -66,9 +66,23 @@ int shell_tear_down(void **state)
     return shell_finish(shell_start("rm -rf '%s'", folder), 0);
 }
 
+/* The shell would empty them too, but a test might look before it has, and see an earlier run's. */
+static void empty_outputs(const char *line)
+{
+    for (const char *at = line; (at = strchr(at, '>')) != NULL; at++) {
+        int length = (int)strcspn(at + 1, " ;&|>/");
+
+        if (at > line && strchr(" 2", at[-1]) && length > 0 &&
+            truncate(label_printf("%.*s", length, at + 1).text, 0) != 0)
+            continue; /* it is not there yet, or is a FIFO */
+    }
+}
+
 pid_t shell_start(const char *format, ...)
 {
     FORMAT_LINE(line);
+    empty_outputs(line);
+
     pid_t process = fork();
 
     if (process == 0) {

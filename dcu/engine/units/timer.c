@@ -32,7 +32,7 @@ struct timer {
     bool start_is_set;                 /* of the bins */
     uint64_t edges[SPECTRUM_BINS + 1]; /* as spectrum_edges() gives them */
     uint64_t now;                      /* the end of the last span */
-    bool cut_is_due;                   /* a gap began just where the interval ends */
+    bool cut_is_due;                   /* a gap began at `now` */
     uint64_t began;                    /* of the running timer, or TICK_NEVER */
     struct requests requests;
     struct job_wire wires[2]; /* of requests and of answers, if those know jobs */
@@ -259,38 +259,6 @@ static void time_known_pulses(struct timer *timer, const struct span *span)
     }
 }
 
-static bool measure(struct unit *unit, const struct span *span, struct error *err)
-{
-    struct timer *timer = (struct timer *)unit;
-    const struct trace *first = unit->inputs[0];
-    const struct trace *second = unit->inputs[unit->input_count - 1];
-
-    timer->now = span->to;
-    if (timer->balance.checked)
-        check_overlaps(timer, span);
-    if (timer->mode == ISA_DURATIONS && first->formula) {
-        if (!unit_is_following(unit))
-            take_durations(timer, span);
-        return true;
-    }
-    if (timer->mode == ISA_WIDTHS && first->unknown) {
-        time_known_pulses(timer, span);
-        return true;
-    }
-    if (timer->mode == ISA_QUEUE)
-        return measure_queue(timer, span, err);
-    FOR_EACH_WORD (word, span->first_row, span->end_row) {
-        uint64_t starts = trace_rises(first, word);
-        uint64_t stops = timer->mode == ISA_WIDTHS ? trace_edges(first, word) & ~starts
-                                                   : trace_rises(second, word);
-
-        FOR_EACH_BIT (bit, (starts | stops) & rows_in_word(word, span->first_row, span->end_row))
-            step_single(timer, block_time(span->block, 64 * word + bit), starts >> bit & 1,
-                        stops >> bit & 1);
-    }
-    return true;
-}
-
 static uint64_t oldest_from(const struct timer *timer, uint64_t tick)
 {
     if (timer->mode == ISA_QUEUE)
@@ -326,11 +294,47 @@ static void cut_off(struct timer *timer)
     forget_open(timer);
 }
 
+static bool measure(struct unit *unit, const struct span *span, struct error *err)
+{
+    struct timer *timer = (struct timer *)unit;
+    const struct trace *first = unit->inputs[0];
+    const struct trace *second = unit->inputs[unit->input_count - 1];
+
+    if (timer->cut_is_due)
+        cut_off(timer);
+    timer->now = span->to;
+    if (timer->balance.checked)
+        check_overlaps(timer, span);
+    if (timer->mode == ISA_DURATIONS && first->formula) {
+        if (!unit_is_following(unit))
+            take_durations(timer, span);
+        return true;
+    }
+    if (timer->mode == ISA_WIDTHS && first->unknown) {
+        time_known_pulses(timer, span);
+        return true;
+    }
+    if (timer->mode == ISA_QUEUE)
+        return measure_queue(timer, span, err);
+    FOR_EACH_WORD (word, span->first_row, span->end_row) {
+        uint64_t starts = trace_rises(first, word);
+        uint64_t stops = timer->mode == ISA_WIDTHS ? trace_edges(first, word) & ~starts
+                                                   : trace_rises(second, word);
+
+        FOR_EACH_BIT (bit, (starts | stops) & rows_in_word(word, span->first_row, span->end_row))
+            step_single(timer, block_time(span->block, 64 * word + bit), starts >> bit & 1,
+                        stops >> bit & 1);
+    }
+    return true;
+}
+
 static void report(struct unit *unit, struct record *record)
 {
     struct timer *timer = (struct timer *)unit;
     struct spectrum *spectrum = &timer->spectrum;
 
+    if (timer->cut_is_due && timer->now < record->end)
+        cut_off(timer);
     if (spectrum->count > 0 && spectrum->bin.num == 0)
         choose_bins(timer);
     histogram_lend(&timer->fine, spectrum);
@@ -341,21 +345,17 @@ static void report(struct unit *unit, struct record *record)
     record_encode(unit->outbox, record);
     histogram_clear(&timer->fine);
     *spectrum = (struct spectrum){ .bin_start = spectrum->bin_start, .bin = spectrum->bin };
-    if (timer->cut_is_due)
-        cut_off(timer);
 }
 
-/* A gap's first tick belongs to the next interval if this one has yet to be reported. */
+/* What is open is cut off only once time has passed, which after the last cycle it never does. */
 static void restart(struct unit *unit)
 {
     struct timer *timer = (struct timer *)unit;
 
     if (unit->index == 0 && unit->covered == 0)
         forget_open(timer);
-    else if (timer->now == unit->end)
-        timer->cut_is_due = true;
     else
-        cut_off(timer);
+        timer->cut_is_due = true;
 }
 
 /* While it followed, no duration began after its origin, so none was counted. */
@@ -368,6 +368,7 @@ static void take_over(struct unit *unit, const struct unit *follower)
     if (other == timer || other->mode != timer->mode)
         return;
     timer->now = other->now;
+    timer->cut_is_due = other->cut_is_due;
     timer->began = other->began;
     timer->wires[0] = other->wires[0];
     timer->wires[1] = other->wires[1];

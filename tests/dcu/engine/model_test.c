@@ -39,12 +39,14 @@ static uint64_t setting(const char *name, uint64_t otherwise)
     return text ? strtoull(text, NULL, 10) : otherwise;
 }
 
-static void make_source(struct trial *trial, bool changes)
+static void make_source(struct trial *trial, bool changes, bool unknowns)
 {
     struct chance *chance = &trial->chance;
 
     trial->wave = wave_random(chance, changes);
     trial->source = (struct feed_source){ .name = "wave" };
+    if (changes && unknowns && !chance_one_in(chance, 3))
+        wave_add_unknowns(&trial->wave, chance);
     if (changes) {
         wave_write_vcd(&trial->wave, chance, "wave");
     } else {
@@ -56,7 +58,7 @@ static void make_source(struct trial *trial, bool changes)
 }
 
 /* Half of the rounds are raw samples, and half are VCD; half of each use the portable kernels. */
-static void try_seeds(void (*round)(struct trial *trial), uint64_t first)
+static void try_seeds(void (*round)(struct trial *trial), uint64_t first, bool unknowns)
 {
     uint64_t rounds = setting("PROBETOP_ROUNDS", ROUNDS);
 
@@ -67,7 +69,7 @@ static void try_seeds(void (*round)(struct trial *trial), uint64_t first)
 
         setenv("PROBETOP_KERNELS", seed & 2 ? "portable" : "best", 1);
         loopback_start(&loop);
-        make_source(&trial, seed & 1);
+        make_source(&trial, seed & 1, unknowns);
         round(&trial);
         free(trial.wave.at);
         loopback_stop(&loop);
@@ -258,10 +260,10 @@ static void round_of_clock(struct trial *trial)
     struct naive_signal clock = naive_signal(&trial->wave, &trial->chance, 2);
 
     /* A clock of one probe would bar that probe from the displays. */
-    char *text = memory_format("(%s) | D0 & D1 & !D1", clock.text);
+    char *text = memory_format("(%s) | latch(D0, D0)", clock.text);
 
     trial->source.clock = text;
-    measure_sampled(trial, wave_clocked(&trial->wave, clock.values));
+    measure_sampled(trial, wave_clocked(&trial->wave, clock.levels));
     naive_signal_free(&clock);
     free(text);
 }
@@ -404,62 +406,62 @@ static void round_of_late_connections(struct trial *trial)
 
 TEST(activity_is_the_models)
 {
-    try_seeds(round_of_activity, 1000);
+    try_seeds(round_of_activity, 1000, true);
 }
 
 TEST(spectra_are_the_models)
 {
-    try_seeds(round_of_spectrum, 2000);
+    try_seeds(round_of_spectrum, 2000, true);
 }
 
 TEST(word_maps_are_the_models)
 {
-    try_seeds(round_of_wordmap, 3000);
+    try_seeds(round_of_wordmap, 3000, true);
 }
 
 TEST(evicted_counts_add_up_exactly)
 {
-    try_seeds(round_of_evictions, 4000);
+    try_seeds(round_of_evictions, 4000, false);
 }
 
 TEST(timed_modules_may_need_more_rows_than_a_block_has)
 {
-    try_seeds(round_of_added_rows, 12000);
+    try_seeds(round_of_added_rows, 12000, false);
 }
 
 TEST(states_are_the_models)
 {
-    try_seeds(round_of_state, 5000);
+    try_seeds(round_of_state, 5000, true);
 }
 
 TEST(start_and_for_pick_what_is_reported)
 {
-    try_seeds(round_of_range, 6000);
+    try_seeds(round_of_range, 6000, true);
 }
 
 TEST(an_external_clock_samples_before_its_rises)
 {
-    try_seeds(round_of_clock, 7000);
+    try_seeds(round_of_clock, 7000, true);
 }
 
 TEST(resampling_takes_the_tick_in_force)
 {
-    try_seeds(round_of_resampling, 8000);
+    try_seeds(round_of_resampling, 8000, true);
 }
 
 TEST(stopping_and_looking_ahead_change_nothing)
 {
-    try_seeds(round_of_horizons, 9000);
+    try_seeds(round_of_horizons, 9000, true);
 }
 
 TEST(units_start_at_any_tick)
 {
-    try_seeds(round_of_late_starts, 10000);
+    try_seeds(round_of_late_starts, 10000, true);
 }
 
 TEST(probes_are_connected_and_released_at_any_tick)
 {
-    try_seeds(round_of_late_connections, 11000);
+    try_seeds(round_of_late_connections, 11000, false);
 }
 
 int main(void)

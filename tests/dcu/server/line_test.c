@@ -85,7 +85,7 @@ TEST(results_are_exact_though_one_byte_in_a_thousand_is_damaged)
 
     /* In each of 40 intervals, each of the 256 values comes 100 times. */
     shell_run(0, "pdu wordmap dcu:desk count --interval 25.6ms --for 1.024s --format json >out");
-    assert_string_equal(shell_run(0, "grep -c '\"count\":100}' out").out, "10240\n");
+    assert_string_equal(shell_run(0, "grep -c '\"count\":100,' out").out, "10240\n");
     assert_string_equal(shell_run(0, "wc -l <out").out, "10241\n");
     assert_true(cable->damaged[1] >= 10);
     assert_int_equal(shell_finish(dcu, SIGTERM), 0);

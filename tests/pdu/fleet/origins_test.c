@@ -70,8 +70,8 @@ static void check_note(const char *notes, const struct source_row *origin,
 {
     struct error note;
 
-    error_set(&note, "\"%s%s\" is taken to mean \"%stop.", origin->node, question->signal,
-              origin->node);
+    error_set(&note, "taken to mean \"%stop.%s\"", origin->node,
+              strcmp(question->signal, "op") ? "req" : "op");
     assert_contains(notes, note.text);
 }
 
@@ -213,7 +213,8 @@ TEST(a_search_takes_the_same_names)
 
 TEST(a_gate_gets_the_same_from_each_origin)
 {
-    for (const struct source_row *origin = origins; origin < origins + COUNT_OF(origins); origin++) {
+    for (const struct source_row *origin = origins; origin < origins + COUNT_OF(origins);
+         origin++) {
         struct shell_result result =
             shell_run(1,
                       "pdu spectrum %s %sreq --to ack --for %s --expect 'count == 60' "

@@ -55,8 +55,10 @@ static void make_signals(struct trial *trial)
         if (i >= PLAIN_SIGNALS)
             buffer_printf(&trial->program, "signal s%zu = %s\n", i, trial->signals[i].text);
     }
-    for (size_t t = 0; t < trial->wave.moments; t++)
+    for (size_t t = 0; t < trial->wave.moments; t++) {
         trial->signals[1].values[t] ^= 1;
+        trial->signals[1].levels[t] = trial->signals[1].values[t] ? HIGH : LOW;
+    }
     trial->bus = naive_range(&trial->wave, 23, 8);
     buffer_add_text(&trial->program, "word bus = D[23:8]\nlet zero = 0\nlet t0 = now\n"
                                      "func say(x) print (now - t0) / 1ns, x end\n");
@@ -148,7 +150,7 @@ static struct tally_of count(const struct trial *trial, size_t signal, size_t fr
     for (size_t t = from; t < to; t++) {
         sum.covered += !trial->wave.at[t].gap;
         sum.active += !trial->wave.at[t].gap && trial->signals[signal].values[t];
-        sum.pulses += wave_rises(&trial->wave, trial->signals[signal].values, t);
+        sum.pulses += wave_rises(&trial->wave, trial->signals[signal].levels, t);
     }
     return sum;
 }
@@ -156,7 +158,7 @@ static struct tally_of count(const struct trial *trial, size_t signal, size_t fr
 static bool fires(struct trial *trial, struct act *rule, size_t t)
 {
     if (rule->deed == ON)
-        return wave_rises(&trial->wave, trial->signals[rule->signal].values, t);
+        return wave_rises(&trial->wave, trial->signals[rule->signal].levels, t);
     if (rule->deed == EVERY || t % trial->interval != 0)
         return rule->deed == EVERY && t % rule->ticks == 0;
 
@@ -172,7 +174,7 @@ static bool fires(struct trial *trial, struct act *rule, size_t t)
 static bool takes(struct trial *trial, size_t signal, size_t t)
 {
     bool rises =
-        trial->taken[signal] != t && wave_rises(&trial->wave, trial->signals[signal].values, t);
+        trial->taken[signal] != t && wave_rises(&trial->wave, trial->signals[signal].levels, t);
 
     trial->taken[signal] = rises ? t : trial->taken[signal];
     return rises;

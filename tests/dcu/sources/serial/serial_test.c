@@ -22,7 +22,7 @@ TEST(every_byte_value_is_a_sample)
     for (int i = 0; i < 768; i++)
         pty_write(&pty, &(uint8_t){ (uint8_t)i }, 1);
     assert_int_equal(shell_finish(pdu, 0), 0);
-    assert_string_equal(shell_run(0, "grep -c '\"cycles\".*\"count\":3}' out").out, "256\n");
+    assert_string_equal(shell_run(0, "grep -c '\"cycles\".*\"count\":3,' out").out, "256\n");
     pty_unplug(&pty);
 }
 

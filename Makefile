@@ -22,7 +22,7 @@ LANGUAGE = -std=c17 -D_GNU_SOURCE -I. -Iprobe $(if $(ISAL),-DHAVE_ISAL)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread
 
-COMMON_LIBS = -licui18n -lserialport -lzip -lz -lm
+COMMON_LIBS = -lserialport -lzip -lz -lm
 DCU_LIBS = $(COMMON_LIBS) $(if $(ISAL),-lisal)
 PDU_LIBS = $(COMMON_LIBS) -lncursesw -lreadline -lsqlite3 $(if $(FLEET),-lnats -ljansson)
 

@@ -207,9 +207,10 @@ static void apply_changes(struct unpacker *unpacker, uint64_t through)
         const struct change *change = &chunk->changes[at];
         struct levels *levels = &unpacker->levels.items[change->lane];
 
-        *levels = (struct levels){ change->value,
-                                   levels->changed == change->tick ? levels->before : levels->now,
-                                   change->tick };
+        if (levels->changed != change->tick)
+            levels->before = levels->now;
+        levels->now = change->value;
+        levels->changed = change->tick;
         if (__builtin_expect(chunk->twins && change->weight != 0, false))
             keep_known_levels(unpacker, change);
     }
@@ -246,7 +247,7 @@ void unpacker_leave(struct unpacker *unpacker)
     unpacker->chunk = NULL;
 }
 
-static void draw_change(struct tap *tap, uint64_t differ, size_t row)
+static inline void draw_change(struct tap *tap, uint64_t differ, size_t row)
 {
     FOR_EACH_BIT (bit, differ & ~tap->touched)
         trace_clear(tap->traces[bit]);

@@ -14,7 +14,7 @@ static const struct origin_class *class_of(const char *source, unsigned *abiliti
 {
     size_t index = 0;
 
-    while (!(*abilities = classes[index]->abilities(source)))
+    while (!(*abilities = classes[index]->abilities(source)) && index + 1 < COUNT_OF(classes))
         index++;
     return classes[index];
 }

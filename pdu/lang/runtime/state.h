@@ -48,15 +48,13 @@ struct runtime {
 
     const struct source_info *info;
     struct time_range range;
-    unsigned abilities; /* of the origin, even before it is open */
     struct origin *origin;
     struct wires *wires;     /* NULL unless it has those */
     struct replica *replica; /* NULL without --replica */
     struct actor *actor;
     uint64_t now;
     struct ratio interval; /* in ticks */
-    bool interval_given;
-    uint64_t lost; /* ticks in gaps */
+    uint64_t lost;         /* ticks in gaps */
 
     struct last_interval last_interval;
     struct intervals *intervals;
@@ -72,8 +70,9 @@ struct runtime {
     } child;
     uint64_t fingerprint; /* of the text and the settings, which replicas must share */
     bool deposed;         /* another replica has taken over */
-    bool told_of_late;
+    bool interval_given, told_of_late;
     int exit_status;
+    unsigned abilities; /* of the origin, even before it is open */
     struct expects expects;
     struct place left_waiting; /* by the end of the source; or without a script, nowhere */
 };

@@ -73,6 +73,8 @@ struct display {
     word_list expectations;         /* each --expect; no part of what is measured, or recorded */
 };
 
+typedef ARRAY(struct display) display_list;
+
 void display_free(struct display *display);
 struct display display_copy(const struct display *display);
 

@@ -70,6 +70,8 @@ struct measurement_class {
 
     /* That its options go together; may be NULL. */
     bool (*check)(const struct display *display, struct error *err);
+    /* Whether it goes by events, and not by rises or levels; NULL if it never does. */
+    bool (*takes_events)(const struct display *display);
     bool (*add_argument)(struct planner *planner, const char *text);
     /* Adds the instructions that set its unit up. */
     bool (*emit)(struct planner *planner, struct buffer *code);

@@ -30,6 +30,7 @@ struct plan {
     bool open;             /* it has a pattern, which probes that are still to come may match */
     bool durations;        /* a spectrum is of a timer's own, and not of a wire's edges */
     bool strobed;          /* a word map is known to count events, and so to have no times */
+    bool outdated;         /* an old diskette's, which took a run of high cycles for one event */
     size_t entries_seen;   /* of the catalogue */
 };
 

@@ -3,8 +3,6 @@
 
 #include "pdu/measure/origin.h"
 
-typedef ARRAY(struct display) display_list;
-
 struct origin_class {
     const char *noun;
     const char *instead; /* what to do in place of something that needs wires */

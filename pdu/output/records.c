@@ -236,11 +236,13 @@ static void choose_fields(struct output *output, struct plan *const *plans, size
 {
     struct table_field_list *fields = output->state = NEW(struct table_field_list);
 
-    for (const struct result_type *const *type = records_of(plans[0])->results; *type; type++)
-        for (struct table_field column = { *type, (*type)->fields }; column.field->name;
-             column.field++)
-            if ((!output->only || output->only == *type) && is_in_table(&column, plans, count))
-                ARRAY_PUSH(fields->of, column);
+    for (int appended = 0; appended <= 1; appended++)
+        for (const struct result_type *const *type = records_of(plans[0])->results; *type; type++)
+            for (struct table_field column = { *type, (*type)->fields }; column.field->name;
+                 column.field++)
+                if (column.field->appended == appended &&
+                    (!output->only || output->only == *type) && is_in_table(&column, plans, count))
+                    ARRAY_PUSH(fields->of, column);
 }
 
 static void free_csv(struct output *output)

@@ -71,7 +71,7 @@ static const struct field activity_fields[] = {
       .help = "Rises of the signal.", .grows = true, .compared = true },
     { "unknown", FIELD_LENGTH, get_unknown, 0, ITEM(2) " * num / den", "unknown_*_total",
       .help = "Time for which the signal was neither high nor low.", .grows = true,
-      .uncovered = true },
+      .uncovered = true, .appended = true },
     { "covered", FIELD_LENGTH, .sql = KNOWN_TICKS " * num / den" },
     { 0 },
 };

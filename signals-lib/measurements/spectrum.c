@@ -106,7 +106,13 @@ static struct field_value get_worst(const struct result *result, size_t which)
 
     if (!spectrum_worst(result->data, &worst))
         return FIELD_NULL;
-    return FIELD_WHOLE(which == WORST_LENGTH ? worst.length : worst.began);
+    if (which == WORST_BEGAN)
+        return FIELD_WHOLE(worst.began);
+
+    /* Unlike `open`, `strays` stays unrecorded in a sum of old intervals and new ones. */
+    bool old = result->record->spectrum.strays == SPECTRUM_UNRECORDED;
+
+    return (struct field_value){ worst.length, 1, .partial = old && !result->plan->durations };
 }
 
 static struct field_value get_open_for(const struct result *result, size_t unused)
@@ -167,8 +173,8 @@ static const struct field fields[] = {
     { "bin", FIELD_LENGTH, get_bin, BIN_WIDTH,
       .sql = "nullif(" ITEM(9) ", 0)" SECONDS " / " ITEM(10) },
     { "bins", FIELD_COUNTS, get_bins, SPECTRUM_BINS, .sql = ITEM(14) },
-    { "under", FIELD_COUNT, field_at, AT(under), .sql = ITEM(11), .grows = true },
-    { "over", FIELD_COUNT, field_at, AT(over), .sql = ITEM(12), .grows = true },
+    { "under", FIELD_COUNT, field_at, AT(under), .sql = ITEM(11), .grows = true, .of_work = true },
+    { "over", FIELD_COUNT, field_at, AT(over), .sql = ITEM(12), .grows = true, .of_work = true },
     { "count", FIELD_COUNT, field_at, AT(count), .sql = ITEM(0), .grows = true, .compared = true },
     { "min", FIELD_LENGTH, get_statistic, AT(min), .sql = IF_ANY(ITEM(1) SECONDS) },
     { "max", FIELD_LENGTH, get_worst, WORST_LENGTH, WORST_SQL SECONDS, "duration_max_*",
@@ -182,12 +188,12 @@ static const struct field fields[] = {
     { "p999", FIELD_LENGTH, get_percentile, 999, .metric = "duration_p999_*",
       .help = "99.9th percentile of the durations of the last interval." },
     { "max_at", FIELD_MOMENT, get_worst, .argument = WORST_BEGAN },
-    { "overruns", FIELD_COUNT, field_at, .argument = AT(overruns), .grows = true,
-      .compared = true },
+    { "overruns", FIELD_COUNT, field_at, .argument = AT(overruns), .grows = true, .compared = true,
+      .of_work = true },
     { "strays", FIELD_COUNT, get_recorded, AT(strays), .sql = IF_RECORDED(16), .grows = true },
     { "open", FIELD_COUNT, get_recorded, AT(open.count), IF_RECORDED(17), "durations_open",
       .help = "Durations that were still running at the end of the last interval.",
-      .compared = true },
+      .compared = true, .of_work = true },
     { "open_for", FIELD_LENGTH, get_open_for,
       .sql = "CASE WHEN " ITEM(17) " > 1 THEN " ITEM(18) SECONDS " END" },
     { "max_finished", FIELD_LENGTH, get_statistic, AT(max), .sql = IF_ANY(ITEM(2) SECONDS) },
@@ -237,10 +243,18 @@ static void pinpoint(const struct result *result, const struct field *field, boo
     }
 }
 
+static bool is_idle(const struct result *result)
+{
+    const struct spectrum *spectrum = result->data;
+
+    return !spectrum_worst(spectrum, &(struct elapsed){ 0 }) && spectrum->overruns == 0;
+}
+
 static const struct result_type spectrum_type = {
     .name = "spectrum",
     .fields = fields,
     .one_a_column = true,
+    .is_idle = is_idle,
     .pinpoint = pinpoint,
     .sql_columns =
         "start length signal count min mean max bin_start bin bins under over covered display",
@@ -477,6 +491,11 @@ static const struct record_class spectra = {
     .rescale = rescale,
 };
 
+static bool takes_events(const struct display *display)
+{
+    return display_says(display, DISPLAY_PAIR, "fifo");
+}
+
 const struct measurement_class spectrum_measurement = {
     .name = "spectrum",
     .title = "Spectrum",
@@ -492,6 +511,7 @@ const struct measurement_class spectrum_measurement = {
                                    DISPLAY_TITLE),
     .records = &spectra,
     .check = check,
+    .takes_events = takes_events,
     .add_argument = add_argument,
     .emit = emit,
 };

@@ -95,6 +95,11 @@ static const struct record_class states = {
     .code = code,
 };
 
+static bool takes_events(const struct display *display)
+{
+    return display->options[DISPLAY_TRIGGER] != NULL;
+}
+
 const struct measurement_class state_measurement = {
     .name = "state",
     .title = "State",
@@ -107,6 +112,7 @@ const struct measurement_class state_measurement = {
     .takes_words = true,
     .options = MEASUREMENT_OPTIONS(DISPLAY_TRIGGER, DISPLAY_COUNT, DISPLAY_INTERVAL, DISPLAY_TITLE),
     .records = &states,
+    .takes_events = takes_events,
     .add_argument = add_argument,
     .emit = emit,
 };

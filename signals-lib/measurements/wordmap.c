@@ -138,7 +138,7 @@ static void each(struct result *result, result_visitor *visit, void *context)
 {
     const struct record *record = result->record;
 
-    if (result->plan->display.options[DISPLAY_TOP]) {
+    if (result->plan->display.options[DISPLAY_TOP] && !result->unabridged) {
         each_greatest(result, visit, context);
         return;
     }
@@ -246,6 +246,11 @@ static const struct record_class words = {
     .rescale = rescale,
 };
 
+static bool takes_events(const struct display *display)
+{
+    return display->options[DISPLAY_ON] != NULL;
+}
+
 const struct measurement_class wordmap_measurement = {
     .name = "wordmap",
     .title = "Word map",
@@ -262,6 +267,7 @@ const struct measurement_class wordmap_measurement = {
         DISPLAY_REPLACE, DISPLAY_WORD_MEASURE, DISPLAY_SCALE, DISPLAY_INTERVAL, DISPLAY_TITLE),
     .records = &words,
     .check = check,
+    .takes_events = takes_events,
     .add_argument = add_argument,
     .emit = emit,
 };

@@ -145,14 +145,28 @@ bool result_type_is_of(const struct result_type *type, const struct plan *plan)
     return *own && any;
 }
 
+static struct result first_result(const struct plan *plan, const struct record *record)
+{
+    return (struct result){ .type = records_of(plan)->results[0],
+                            .plan = plan,
+                            .record = record,
+                            .column = plan->columns.items,
+                            .covered = record->covered };
+}
+
 void results_each(const struct plan *plan, const struct record *record, result_visitor *visit,
                   void *context)
 {
-    struct result result = { .type = records_of(plan)->results[0],
-                             .plan = plan,
-                             .record = record,
-                             .column = plan->columns.items,
-                             .covered = record->covered };
+    struct result result = first_result(plan, record);
 
+    records_of(plan)->each(&result, visit, context);
+}
+
+void results_each_measured(const struct plan *plan, const struct record *record,
+                           result_visitor *visit, void *context)
+{
+    struct result result = first_result(plan, record);
+
+    result.unabridged = true;
     records_of(plan)->each(&result, visit, context);
 }

@@ -13,6 +13,7 @@ struct result {
     const struct column *column;
     uint64_t covered;
     bool absent;      /* its program or node had nothing to tell, so a list is better without it */
+    bool unabridged;  /* it is one of all that were measured, and not only of those to be shown */
     const void *data; /* what its fields read */
 };
 
@@ -35,10 +36,13 @@ struct field_value {
     u128 num;
     uint64_t den; /* 1 where the type has no use for it */
     bool unknown; /* a word that is x */
+    bool partial; /* it may be too low, for the reason that FIELD_PARTIAL gives */
     double real;
     const uint64_t *counts;
     const char *text;
 };
+
+#define FIELD_PARTIAL "the diskette never recorded unfinished durations, so a hang would not show"
 
 #define FIELD_NULL ((struct field_value){ 0 })
 #define FIELD_UNKNOWN ((struct field_value){ .den = 1, .unknown = true })
@@ -61,6 +65,8 @@ struct field {
     bool grows : 1;                                 /* with the length of the interval */
     bool compared : 1;  /* between two runs, without being asked for; if it grows, as a rate */
     bool uncovered : 1; /* it tells of time that is not covered, so it means something with none */
+    bool of_work : 1;   /* it tells how work went, so it proves nothing of an idle result */
+    bool appended : 1;  /* in CSV it follows the other types' fields, whose places are promised */
 };
 
 /* When the value of a field came about. */
@@ -79,6 +85,7 @@ struct result_type {
     const struct field *fields;                 /* one without a name after the last */
     bool one_a_column;                          /* so "SIGNAL FIELD" names one number of a record */
     bool (*is_of)(const struct column *column); /* NULL if it is of any */
+    bool (*is_idle)(const struct result *result); /* nothing began in it; may be NULL */
     /* Narrows the occurrence of a value that is too `high`, or else too low. May be NULL. */
     void (*pinpoint)(const struct result *result, const struct field *field, bool high,
                      struct occurrence *out);
@@ -125,3 +132,6 @@ bool result_type_is_of(const struct result_type *type, const struct plan *plan);
 
 void results_each(const struct plan *plan, const struct record *record, result_visitor *visit,
                   void *context);
+/* Also those that the display does not show, as with --top. */
+void results_each_measured(const struct plan *plan, const struct record *record,
+                           result_visitor *visit, void *context);

@@ -9,7 +9,7 @@
 enum { UNTESTED_NAMED = 3 };
 
 /* How near a subject's records have come to testing an expectation, from the furthest on. */
-enum progress { NO_RECORD, NO_TIME, ONLY_NULL, ONLY_SHORT, TESTED };
+enum progress { NO_RECORD, NO_TIME, ONLY_NULL, ONLY_IDLE, ONLY_SHORT, ONLY_PARTIAL, TESTED };
 
 /* What is measured of one signal, by its name: the plans of a fleet's nodes come and go. */
 struct subject {
@@ -17,6 +17,7 @@ struct subject {
     const struct result_type *type;
     enum progress progress;
     uint64_t first; /* the start of its first record */
+    bool partial;   /* some record could not show all that there was */
 };
 
 struct test {
@@ -105,7 +106,7 @@ static struct subject *subject_of(struct expectations *expectations, struct test
                                   const struct result *result)
 {
     struct subject key = { plan_subject(result->plan, result->column, &expectations->name),
-                           result->type, NO_RECORD, TICK_NEVER };
+                           result->type, NO_RECORD, .first = TICK_NEVER };
     struct subject *subject = tree_find(&test->known, &key);
 
     if (!subject) {
@@ -215,7 +216,7 @@ static void keep_worst(struct test *test, const struct condition *condition,
  * already: a glitch at the very end must not pass "pulses == 0".
  */
 static enum progress judge(const struct condition *condition, const struct result *result,
-                           enum outcome outcome, bool first)
+                           enum outcome outcome, bool partial, bool first)
 {
     bool is_short = interval_is_short(result->record->end - result->record->start,
                                       first ? 0 : ratio_floor(result->plan->interval, 1));
@@ -226,6 +227,10 @@ static enum progress judge(const struct condition *condition, const struct resul
         return condition->field->uncovered && too_great ? TESTED : NO_TIME;
     if (outcome == OUTCOME_NULL)
         return ONLY_NULL;
+    if (!fails && condition->field->of_work && result->type->is_idle(result))
+        return ONLY_IDLE;
+    if (!fails && partial && !(condition->outcomes & OUTCOME_ABOVE))
+        return ONLY_PARTIAL;
     return condition->field->grows && !too_great && is_short ? ONLY_SHORT : TESTED;
 }
 
@@ -244,15 +249,16 @@ static void take_result(void *context, const struct result *given)
             continue;
 
         struct subject *subject = subject_of(expectations, test, &result);
-        enum outcome outcome =
-            condition_compare(condition, field_get(condition->field, &result), base);
+        struct field_value value = field_get(condition->field, &result);
+        enum outcome outcome = condition_compare(condition, value, base);
 
         subject->first = MIN(subject->first, result.record->start);
 
-        enum progress progress =
-            judge(condition, &result, outcome, subject->first == result.record->start);
+        enum progress progress = judge(condition, &result, outcome, value.partial,
+                                       subject->first == result.record->start);
 
         subject->progress = MAX(subject->progress, progress);
+        subject->partial |= progress == ONLY_PARTIAL;
         test->tested += progress == TESTED;
         if (progress == TESTED && !(condition->outcomes & outcome))
             keep_worst(test, condition, &result, subject, base);
@@ -263,7 +269,7 @@ void expectations_take(struct expectations *expectations, const struct plan *pla
                        const struct record *record)
 {
     if (expectations->tests.count > 0)
-        results_each(plan, record, take_result, expectations);
+        results_each_measured(plan, record, take_result, expectations);
 }
 
 static void tell_of_failures(struct expectations *expectations, const struct test *test)
@@ -289,6 +295,8 @@ static void tell_of_untested(const struct test *test)
         [NO_TIME] = "none of its time was measured; it was unknown, or there was no data",
         [ONLY_NULL] = "the field is always null; nothing was there to measure, or it was not "
                       "recorded",
+        [ONLY_IDLE] = "no request or pulse ever came; if none should, expect 'count == 0'",
+        [ONLY_PARTIAL] = (FIELD_PARTIAL "; record it again, or test max_finished"),
         [ONLY_SHORT] = "only the last interval has it, and that is too short to tell",
     };
     size_t count = 0;
@@ -296,9 +304,10 @@ static void tell_of_untested(const struct test *test)
     for (size_t i = 0; i < test->subjects.count; i++) {
         const struct subject *subject = test->subjects.items[i];
 
-        if (subject->progress != TESTED && count++ < UNTESTED_NAMED)
+        if ((subject->progress != TESTED || subject->partial) && count++ < UNTESTED_NAMED)
             gate_find(test->gate, GATE_UNTESTED, "\"%.200s\" was not tested for %.300s: %s",
-                      test->gate->name, subject->name, reasons[subject->progress]);
+                      test->gate->name, subject->name,
+                      reasons[subject->partial ? ONLY_PARTIAL : subject->progress]);
     }
     if (count > UNTESTED_NAMED)
         gate_find(test->gate, GATE_UNTESTED, "\"%.200s\" was not tested for %zu more",

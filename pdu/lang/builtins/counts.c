@@ -111,6 +111,8 @@ static bool look_up(struct call *call, struct value what, struct value *out)
         return FAIL(call->err, "\"%.200s\" is a %s", signal->text,
                     signal->counted->sensor ? "sensor; see value()" : "signal; see duty()");
     if (signal->counted) {
+        if (runtime->last_interval.filled.end > 0)
+            witness_see(runtime, signal, signal->counted->covered > 0);
         *out = quantity_of(signal->counted, call->builtin);
         return true;
     }

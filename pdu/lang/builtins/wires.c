@@ -87,10 +87,12 @@ static bool begin_wait(struct call *call, const struct value *signals, size_t co
 
         if (!watch)
             return false;
+        signal->looked_at = true;
         watch->holders++;
         watch->stoppers++;
         ARRAY_PUSH(runtime->pause.watches, watch);
     }
+    runtime->pause.began = runtime->now;
     return call_pause_for(call, call->args[1]) && call_settle(call);
 }
 
@@ -113,6 +115,8 @@ static bool wait_for(struct call *call, const struct value *signals, size_t coun
     }
     if (call->result.type == TYPE_NONE && runtime->now < pause->deadline)
         return call_halts(call, HALT_PAUSE);
+    if (runtime->expects.sites.count > 0)
+        expects_time_wait(runtime, *call->place);
     runtime_end_pause(runtime);
     return true;
 }
@@ -154,6 +158,7 @@ BUILTIN(read)
 
     struct column word = { .width = signal->nodes.count, .is_signed = signal->is_signed };
 
+    witness_see(runtime, signal, read.present && !read.unknown);
     if (read.present ? !read.unknown : level && runtime->origin->cursor == runtime->now)
         call->result =
             level ? VALUE_TRUTH(read.value != 0) : VALUE_WHOLE(column_number(&word, read.value));

@@ -136,6 +136,7 @@ static bool set_on_up(struct active_rules *rules, struct active_rule *active, st
     if (!active->watch)
         return false;
     rules->unsettled = true;
+    signal->looked_at = true;
     active->watch->holders++;
     active->watch->stoppers += needs_cursor(rules, active);
     return true;

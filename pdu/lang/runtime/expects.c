@@ -13,6 +13,7 @@ void expects_free(struct expects *expects)
     for (size_t i = 0; i < expects->sites.count; i++)
         free(expects->sites.items[i].message);
     free(expects->sites.items);
+    free(expects->waits.items);
 }
 
 /* A function stands under an `if` when every call of it does. */
@@ -122,6 +123,43 @@ static struct expect_site *site_at(struct expects *expects, const struct place *
     return &sites[expects->latest];
 }
 
+static struct wait_site *wait_at(struct expects *expects, struct place place)
+{
+    for (size_t i = 0; i < expects->waits.count; i++)
+        if (expects->waits.items[i].place.at == place.at &&
+            expects->waits.items[i].place.script == place.script)
+            return &expects->waits.items[i];
+    ARRAY_PUSH(expects->waits, { .place = place });
+    return &expects->waits.items[expects->waits.count - 1];
+}
+
+void expects_time_wait(struct runtime *runtime, struct place place)
+{
+    struct wait_site *site = wait_at(&runtime->expects, place);
+
+    site->longest = MAX(site->longest, runtime->now - runtime->pause.began);
+}
+
+void expects_note_wait(struct runtime *runtime, struct place place)
+{
+    const struct timebase *base = &runtime->info->timebase;
+    const struct pause *pause = &runtime->pause;
+    uint64_t waited = runtime->now - pause->began;
+
+    if (runtime->expects.sites.count > 0 && pause->watches.count > 0 &&
+        pause->deadline == TICK_NEVER && waited > wait_at(&runtime->expects, place)->longest)
+        notes_say(runtime->settings.host.notes,
+                  "%s:%zu: the source ended %s into this wait, longer than any before it there; "
+                  "to fail on a hang, write expect wait S within T",
+                  place.script->name, place_line(place),
+                  timebase_label(base, timebase_length(base, waited), 6).text);
+}
+
+static struct label moment_of(const struct runtime *runtime, uint64_t tick)
+{
+    return cycle_times_moment(runtime->info->cycle_times, &runtime->info->timebase, tick);
+}
+
 static bool report_failure(struct call *call, struct expect_site *site)
 {
     struct runtime *runtime = call->runtime;
@@ -130,9 +168,8 @@ static bool report_failure(struct call *call, struct expect_site *site)
     bool ok = call->count < 2 || call->args[1].type == TYPE_UNSET ||
               show_value(&text, call->args[1], &runtime->scale, call->err);
 
-    faults_add(&faults, *call->place, "failed at %s%s%s",
-               timebase_moment(&runtime->info->timebase, runtime->now).text, text.size ? ": " : "",
-               buffer_text(&text));
+    faults_add(&faults, *call->place, "failed at %s%s%s", moment_of(runtime, runtime->now).text,
+               text.size ? ": " : "", buffer_text(&text));
     runtime->settings.host.report(runtime->settings.host.context, &faults, true);
     if (site->failed == 1) {
         site->first = (struct time_range){ site->last, runtime->now };
@@ -175,29 +212,32 @@ static void tell_of_failures(const struct runtime *runtime, struct gates *gates,
 
     gate_find(gate, GATE_FAILED, "%s: failed %s of %s time%s, first at %s%s%s", place,
               units_grouped(site->failed).text, units_grouped(site->reached).text,
-              site->reached == 1 ? "" : "s",
-              timebase_moment(&runtime->info->timebase, first.end).text, *site->message ? ": " : "",
-              site->message);
+              site->reached == 1 ? "" : "s", moment_of(runtime, first.end).text,
+              *site->message ? ": " : "", site->message);
     gates_show(gates, gate,
                &(struct evidence){ runtime->origin->name, runtime->info,
                                    origin_can(runtime->origin, ORIGIN_SEEKS), .time = first,
                                    .filed = first.end - (first.end > 0) });
 }
 
+static bool saw_time(const struct runtime *runtime)
+{
+    return runtime->now - runtime->range.start > runtime->lost;
+}
+
 static void tell_of_unreached(const struct runtime *runtime, struct gate *gate,
                               const struct expect_site *site, const char *place, const char *cause)
 {
     bool resumed = runtime->settings.origin.resume.origin_ns != 0;
-    bool saw_time = runtime->now - runtime->range.start > runtime->lost;
 
-    if (site->need == EXPECT_NEVER && !saw_time)
+    if (site->need == EXPECT_NEVER && !saw_time(runtime))
         gate_find(gate, GATE_UNTESTED, "%s: this expect tested nothing, as no time was measured",
                   place);
     if (site->need != EXPECT_REQUIRED || resumed)
         return;
     gate_find(gate, GATE_UNTESTED,
               "%s: this expect was never reached%s; if that may happen, put it under an if", place,
-cause);
+              cause);
 }
 
 static void add_gate(const struct runtime *runtime, struct gates *gates,
@@ -216,6 +256,26 @@ static void add_gate(const struct runtime *runtime, struct gates *gates,
     free(name);
 }
 
+/* Where no time was measured, that has been said, and it is the reason. */
+static void tell_of_unknowns(const struct runtime *runtime, struct gates *gates)
+{
+    const signal_list *signals = &runtime->witness.signals;
+    const char *name = runtime->expects.sites.items[0].place.script->name;
+    struct gate *gate = NULL;
+
+    if (!saw_time(runtime) && gates_outcome(gates) == GATE_UNTESTED)
+        return;
+    for (size_t i = 0; i < signals->count; i++) {
+        if (!witness_was_blind(runtime, signals->items[i]))
+            continue;
+        gate = gate ? gate : gates_add(gates, name, "its signals are known");
+        gate_find(gate, GATE_UNTESTED,
+                  "%s: nothing was tested of %.200s, which was never known in this run; drive it, "
+                  "or if it is meant to be x, test unknown(S)",
+                  name, signals->items[i]->text);
+    }
+}
+
 void expects_conclude(struct runtime *runtime)
 {
     struct gates own = { 0 };
@@ -225,7 +285,8 @@ void expects_conclude(struct runtime *runtime)
     size_t line = 1;
 
     if (runtime->left_waiting.script)
-        cause = label_printf(", as the source ended in line %zu", place_line(runtime->left_waiting));
+        cause =
+            label_printf(", as the source ended in line %zu", place_line(runtime->left_waiting));
     for (size_t i = 0; !runtime->deposed && i < runtime->expects.sites.count; i++) {
         const struct expect_site *site = &runtime->expects.sites.items[i];
 
@@ -237,6 +298,8 @@ void expects_conclude(struct runtime *runtime)
             line += site->place.script->text[counted.at++] == '\n';
         add_gate(runtime, gates, site, line, cause.text);
     }
+    if (runtime->expects.sites.count > 0 && !runtime->deposed && !runtime->settings.interactive)
+        tell_of_unknowns(runtime, gates);
     for (size_t i = 0; i < own.list.count; i++)
         for (size_t j = 0; j < own.list.items[i]->findings.count; j++)
             notes_say(runtime->settings.host.notes, "%s", own.list.items[i]->findings.items[j]);

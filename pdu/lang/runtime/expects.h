@@ -18,15 +18,25 @@ struct expect_site {
     char *message;           /* of that one */
 };
 
+struct wait_site {
+    struct place place;
+    uint64_t longest; /* of the waits there that have ended */
+};
+
 /* All zeros has none. */
 struct expects {
     ARRAY(struct expect_site) sites;
     size_t latest;
+    ARRAY(struct wait_site) waits;
 };
 
 void expects_free(struct expects *expects);
 /* Adds those of a checked and folded tree. */
 void expects_collect(struct runtime *runtime, const struct syntax *tree);
+/* The body's wait is over. */
+void expects_time_wait(struct runtime *runtime, struct place place);
+/* The source has ended with the body at that place: says so, if that may be a hang. */
+void expects_note_wait(struct runtime *runtime, struct place place);
 /* At the end: tells the settings' gates. Without any, it says so itself, and sets the exit status.
  */
 void expects_conclude(struct runtime *runtime);

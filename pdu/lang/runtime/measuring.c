@@ -88,9 +88,25 @@ static const char *const *names_of(const struct result *result)
 }
 
 struct gathering {
-    const struct runtime *runtime;
+    struct runtime *runtime;
     struct value list;
 };
+
+/* Only lines tell their unknown time, and what a pattern chose may be of no concern. */
+static void tell_witness(struct runtime *runtime, const struct result *result)
+{
+    const word_list *named = &result->plan->display.signals;
+
+    for (size_t i = 0; plan_has_lines(result->plan) && i < named->count; i++) {
+        struct signal *signal =
+            strcmp(named->items[i], result->column->name) == 0
+                ? signals_get(runtime->signals, named->items[i], &(struct error){ 0 })
+                : NULL;
+
+        if (signal)
+            witness_see(runtime, signal, result->covered > 0);
+    }
+}
 
 static void add_result(void *context, const struct result *result)
 {
@@ -111,6 +127,8 @@ static void add_result(void *context, const struct result *result)
     for (const struct field *field = result->type->fields; field->name; field++)
         if (field_applies(field, &result->plan->display))
             value_add(record, value_of(scale, field, result));
+    if (gathering->runtime->expects.sites.count > 0)
+        tell_witness(gathering->runtime, result);
     value_add(gathering->list, record);
 }
 
@@ -139,6 +157,8 @@ static bool set_option(struct call *call, size_t index, struct display *display)
 
     enum display_option option = display_find_option(display->kind, name.text);
 
+    if (arg.type == TYPE_SIGNAL)
+        arg.signal->looked_at = true;
     if (!display_option_table[option].value)
         return call_needs(call, index, TYPE_TRUTH) &&
                display_set(display, option, arg.truth ? "" : NULL, call->err);
@@ -175,6 +195,7 @@ static bool make_display(struct call *call, const struct value *signals, size_t 
 
         if (!signal)
             return false;
+        signal->looked_at = true;
         words_add(&out->signals, signal->text);
     }
     for (size_t i = 2; i < call->count; i++)

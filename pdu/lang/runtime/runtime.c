@@ -68,6 +68,7 @@ void runtime_free(struct runtime *runtime)
     intervals_free(runtime->intervals);
     last_interval_free(&runtime->last_interval);
     expects_free(&runtime->expects);
+    witness_free(&runtime->witness);
     program_free(&runtime->program);
     signals_free(runtime->signals);
     library_free(runtime->library);
@@ -288,6 +289,7 @@ bool runtime_begin_piece(struct runtime *runtime, struct error *err)
     unsigned traits = runtime->program.traits;
     bool shows = (traits & TRAIT_DISPLAYS) || runtime->settings.diskette.path;
 
+    witness_follow(runtime, uses->named.items, uses->named.count);
     if (shows && !runtime->headless && !runtime->settings.host.order &&
         !headless_displays_start(runtime, err))
         return false;
@@ -320,6 +322,7 @@ bool runtime_compile(struct runtime *runtime, struct signal *signal, struct erro
                   "first wait",
                   signal->text, timebase_moment(&runtime->info->timebase, runtime->now).text);
     }
+    witness_follow(runtime, &signal, 1);
     return origin_sync(runtime->origin, ok ? err : &(struct error){ 0 }) && ok &&
            (!runtime->snapshots || snapshots_meet(runtime, signal, err));
 }

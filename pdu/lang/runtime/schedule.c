@@ -294,6 +294,8 @@ static void meet_end(struct schedule *schedule)
         return;
     }
     runtime->left_waiting = place;
+    if (place.script && !runtime->settings.interactive)
+        expects_note_wait(runtime, place);
     if (place.script && (runtime->measuring || runtime->settings.interactive))
         notes_say(runtime->settings.host.notes, "%s:%zu: the source has ended before this was over",
                   place.script->name, place_line(place));

@@ -4,6 +4,7 @@
 #include "pdu/lang/runtime/expects.h"
 #include "pdu/lang/runtime/last_interval.h"
 #include "pdu/lang/runtime/runtime.h"
+#include "pdu/lang/runtime/witness.h"
 #include "pdu/lang/vm/machine.h"
 #include "pdu/lang/vm/signals.h"
 #include "pdu/measure/wires/wires.h"
@@ -11,6 +12,7 @@
 /* What the body is waiting for. */
 struct pause {
     uint64_t deadline;
+    uint64_t began; /* of a wait */
     uint64_t limit; /* the last tick at which a rise counts */
     ARRAY(struct watch *) watches;
 };
@@ -74,6 +76,7 @@ struct runtime {
     int exit_status;
     unsigned abilities; /* of the origin, even before it is open */
     struct expects expects;
+    struct witness witness;
     struct place left_waiting; /* by the end of the source; or without a script, nowhere */
 };
 

@@ -81,7 +81,9 @@ bool machine_refuse_condition(struct value value, struct error *err)
     return FAIL(err, "a condition must be true or false, not %s; %s", value_type_name(value),
                 value.type == TYPE_SIGNAL ? "level(S) tells whether one is high, and read(W) == 5 "
                                             "compares a word"
-                                          : "compare it, as in x != 0 or x != none");
+                : value.type == TYPE_NONE
+                    ? "the value is unknown or missing; to take that for false, add == true"
+                    : "compare it, as in x != 0");
 }
 
 static bool make_list(struct fiber *fiber, size_t count, struct error *err)

@@ -160,6 +160,16 @@ static bool load_columns(struct plan *plan, struct db *db, uint64_t id, uint64_t
     return count > 0 && plan->columns.count == count;
 }
 
+/* No diskette with such a display is appended to, so the volume's format tells. */
+static bool is_outdated(const struct plan *plan, struct db *db)
+{
+    const struct measurement_class *class = measurement_of(plan);
+
+    return class->takes_events && class->takes_events(&plan->display) &&
+           db_run(db, "PRAGMA user_version", NULL, 0) < SCHEMA_CYCLE_EVENTS &&
+           db_run(db, "SELECT cycles FROM volume", NULL, 0);
+}
+
 static bool load_display(struct display_table *table, struct db *db, sqlite3_stmt *row)
 {
     struct plan *plan = NEW(struct plan);
@@ -175,6 +185,7 @@ static bool load_display(struct display_table *table, struct db *db, sqlite3_stm
         plan_free(plan);
         return false;
     }
+    plan->outdated = is_outdated(plan, db);
     adopt(table, plan, bin);
     return true;
 }

@@ -6,6 +6,7 @@
 #include "pdu/diskette/members.h"
 #include "pdu/diskette/splice.h"
 #include "pdu/os/inputs.h"
+#include "signals-lib/measurement.h"
 
 uint64_t wall_clock_ns(void)
 {
@@ -198,6 +199,22 @@ static bool check_newest(const struct rotation *rotation, const struct header *p
     return ok;
 }
 
+/* Readers would add the old results and the new ones up. */
+static bool check_counting(const struct rotation *rotation, struct error *err)
+{
+    for (size_t i = 0; i < rotation->table.count; i++) {
+        const struct plan *plan = rotation->table.plans[i];
+
+        if (plan->outdated)
+            return FAIL(
+                err,
+                "--append: %s is from an earlier Probetop, whose %s of %.100s took a run of "
+                "high cycles for one event; it still plays, but record on a new diskette",
+                rotation->name, measurement_of(plan)->name, plan->columns.items[0].name);
+    }
+    return true;
+}
+
 /* Takes over the header and the displays of the volume that was written last. */
 static bool read_past(struct rotation *rotation, struct error *err)
 {
@@ -212,6 +229,7 @@ static bool read_past(struct rotation *rotation, struct error *err)
               splice_check(rotation->path, &past, header->source, &header->info, err) &&
               (display_table_load(&rotation->table, &db, past.extent.displays) ||
                FAIL(err, "--append: %s is damaged; use a new diskette", rotation->path)) &&
+              check_counting(rotation, err) &&
               (check_meanings(rotation, rotation->library, &db, err) || FAIL_AT(err, "--append"));
 
     db_close(&db);

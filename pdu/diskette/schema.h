@@ -9,9 +9,10 @@
 enum {
     SCHEMA_APPLICATION = 0x5044534b, /* "PDSK" */
     SCHEMA_VERSION = 3,
-    SCHEMA_SENSOR = 2, /* in the field `word` of columns and definitions */
-    SCHEMA_TIMER = 3,  /* in that of columns: the spectrum is of its durations */
-    SCHEMA_SIGNED = 4, /* there too: a word in two's complement */
+    SCHEMA_CYCLE_EVENTS = 3, /* the first in which, under a clock, each high cycle is an event */
+    SCHEMA_SENSOR = 2,       /* in the field `word` of columns and definitions */
+    SCHEMA_TIMER = 3,        /* in that of columns: the spectrum is of its durations */
+    SCHEMA_SIGNED = 4,       /* there too: a word in two's complement */
 };
 
 /* The columns that each table's checksum covers, in order. */

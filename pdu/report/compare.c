@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "pdu/output/messages.h"
+
 /* So that rounding does not push a change of just the limit beyond it. */
 #define ROUNDING 1e-12
 
@@ -12,6 +14,7 @@ void comparison_free(struct comparison *comparison)
     run_totals_free(&comparison->a.totals);
     run_totals_free(&comparison->b.totals);
     limits_free(&comparison->limits);
+    words_free(&comparison->left_out);
     free(comparison->changes.items);
 }
 
@@ -52,7 +55,8 @@ static void add_changes(struct comparison *comparison, const struct total *a, co
         if (wanted)
             ARRAY_PUSH(comparison->changes,
                        { a, b, field, quantity_of(a, field)->value, quantity_of(b, field)->value,
-                         .unrecorded = is_unrecorded(a, field) || is_unrecorded(b, field) });
+                         .unrecorded = is_unrecorded(a, field) || is_unrecorded(b, field),
+                         .unlike = a && b && a->outdated != b->outdated });
     }
 }
 
@@ -129,6 +133,11 @@ static bool try_change(struct trial *trial, struct change *change, struct error 
     double distance = fabs(change->to - change->from);
     double allowed = 0;
 
+    if (change->unlike) {
+        note_untested(trial, change,
+                      "the old diskette took a run of high cycles for one event; record it again");
+        return true;
+    }
     if (change->unrecorded || (isnan(change->from) && isnan(change->to))) {
         if (limit->field && change->unrecorded)
             note_untested(trial, change, "a diskette is too old to hold that; record it again");
@@ -145,8 +154,12 @@ static bool try_change(struct trial *trial, struct change *change, struct error 
         trial->brief = change;
     if (shared &&
         (distance <= allowed + ROUNDING * fabs(change->from) ||
-         !(rises ? limit->on_rise : limit->on_fall) || is_overruled(trial, change, rises)))
+         !(rises ? limit->on_rise : limit->on_fall) || is_overruled(trial, change, rises))) {
+        if (limit->field &&
+            quantity_of(limit->on_rise ? change->b : change->a, change->field)->partial)
+            note_untested(trial, change, FIELD_PARTIAL "; record it again, or limit max_finished");
         return true;
+    }
 
     double excess = !shared ? 0 : change->from == 0 ? 1 : distance / fabs(change->from);
     int clearer = trial->worst ? COMPARE(occurrence_of(change)->pinpointed,
@@ -175,7 +188,8 @@ static void tell_of_worst(const struct trial *trial, struct gates *gates)
               change_total(worst)->name, change_value_label(worst, base, worst->from).text,
               when->unfinished ? "at least " : "", change_value_label(worst, base, worst->to).text,
               change_label(worst).text, when->pinpointed ? ", " : "",
-              when->pinpointed ? occurrence_text(when, base, NULL).text : "");
+              when->pinpointed ? occurrence_text(when, base, run->totals.info.cycle_times).text
+                               : "");
     if (when->pinpointed)
         gates_show(gates, trial->gate,
                    &(struct evidence){ run->path, &run->totals.info, run->recorded,
@@ -207,6 +221,11 @@ static bool try_limit(struct trial *trial, struct gates *gates, struct error *er
             !try_change(trial, change, err))
             return false;
     }
+    for (size_t i = 0; !trial->limit->field && i < comparison->left_out.count; i++)
+        gate_find(trial->gate, GATE_UNTESTED,
+                  "%.200s was not tested for \"%.300s\": runs are not compared by those; give that "
+                  "line an --expect, or take it out of the library",
+                  trial->limit->name, comparison->left_out.items[i]);
     if (trial->untested > UNTESTED_NAMED)
         gate_find(trial->gate, GATE_UNTESTED, "%.200s was not tested for %zu more",
                   trial->limit->name, trial->untested - UNTESTED_NAMED);
@@ -237,6 +256,19 @@ static bool has_anything_in_common(const struct comparison *comparison)
     return false;
 }
 
+static void note_partial(const struct comparison *comparison, const struct compared_run *run)
+{
+    for (size_t i = 0; i < comparison->changes.count; i++) {
+        const struct change *change = &comparison->changes.items[i];
+
+        if (quantity_of(run == &comparison->a ? change->a : change->b, change->field)->partial) {
+            notes_say(&messages_notes, "%.200s: " FIELD_PARTIAL " in its %s", run->path,
+                      change->field->name);
+            return;
+        }
+    }
+}
+
 bool comparison_judge(struct comparison *comparison, struct gates *gates, struct error *err)
 {
     const struct compared_run *a = &comparison->a;
@@ -252,6 +284,11 @@ bool comparison_judge(struct comparison *comparison, struct gates *gates, struct
                     "%s and %s have no activity or durations in common; measure the same signals, "
                     "while they are at work",
                     a->path, b->path);
+
+    note_partial(comparison, a);
+    note_partial(comparison, b);
+    for (size_t i = 0; i < comparison->left_out.count; i++)
+        notes_say(&messages_notes, "\"%.300s\" is not compared", comparison->left_out.items[i]);
 
     char *group = memory_format("%s to %s", a->path, b->path);
     bool ok = true;

@@ -15,12 +15,14 @@ struct change {
     const struct field *field;
     double from, to; /* NAN where a run lacks it */
     bool unrecorded; /* by one of the runs, which is an old diskette */
+    bool unlike;     /* only one of the runs is outdated, so the values are of different things */
     bool beyond;     /* a limit */
 };
 
 struct comparison {
     struct compared_run a, b;
     limit_list limits;
+    word_list left_out; /* the library's displays that are neither compared nor expect anything */
     ARRAY(struct change) changes;
     bool judged; /* by all its limits, of which there are some */
 };

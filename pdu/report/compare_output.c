@@ -37,6 +37,8 @@ struct label change_value_label(const struct change *change, const struct timeba
 /* As a share of the first value; NAN where there is no such share. */
 static double change_share(const struct change *change)
 {
+    if (change->unlike)
+        return (double)NAN;
     if (change->from == change->to)
         return 0;
     return change->from == 0 ? (double)NAN : (change->to - change->from) / fabs(change->from);
@@ -44,6 +46,8 @@ static double change_share(const struct change *change)
 
 struct label change_label(const struct change *change)
 {
+    if (change->unlike)
+        return label_printf("counted otherwise");
     if (change->unrecorded)
         return label_printf("not recorded");
     if (isnan(change->from) || isnan(change->to))

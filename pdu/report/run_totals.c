@@ -23,6 +23,7 @@ void run_totals_free(struct run_totals *totals)
     free(totals->list.items);
     free(totals->source);
     free(totals->format);
+    cycle_times_free(totals->info.cycle_times);
     buffer_free(&totals->name);
 }
 
@@ -63,6 +64,7 @@ static struct total *total_of(struct run_totals *totals, const struct result_typ
     total = NEW(struct total);
     *total = (struct total){ .name = memory_text(key.name),
                              .type = type,
+                             .outdated = plan->outdated,
                              .plan = plan,
                              .column = (size_t)(column - plan->columns.items),
                              .sum = { .class = records_of(plan) } };
@@ -87,8 +89,12 @@ static void begin(struct run_totals *totals, const char *source, const struct so
 {
     totals->source = memory_text(source);
     totals->format = memory_text(info->format);
-    totals->info = (struct source_info){ info->kind, totals->format, .timebase = info->timebase,
-                                         .length = TICK_NEVER, .utc_ns = info->utc_ns };
+    totals->info = (struct source_info){ info->kind,
+                                         totals->format,
+                                         .timebase = info->timebase,
+                                         .length = TICK_NEVER,
+                                         .utc_ns = info->utc_ns,
+                                         .cycle_times = cycle_times_share(info->cycle_times) };
     totals->known.compare = compare_totals;
     for (size_t i = 0; i < count; i++)
         meet_plan(totals, plans[i]);
@@ -139,6 +145,7 @@ static void read_fields(void *context, const struct result *result)
             continue;
         quantity->value = field_number(field, field_get(field, result), reading->base) /
                           (field->grows ? timebase_length(reading->base, time) : 1);
+        quantity->partial = field_get(field, result).partial;
         quantity->low = result_occurrence(result, field, false);
         quantity->high = result_occurrence(result, field, true);
     }

@@ -8,6 +8,7 @@
 /* A field of the whole run, in seconds or cycles. One that grows with the length is a rate. */
 struct quantity {
     double value; /* NAN for null */
+    bool partial; /* as a field's value may be */
     struct occurrence low, high;
 };
 
@@ -15,6 +16,7 @@ struct total {
     char *name; /* as plan_subject() gives it */
     const struct result_type *type;
     word_list signals;
+    bool outdated; /* as its plan is */
     uint64_t covered;
     struct quantity *quantities; /* one for each field of the type */
 
@@ -29,7 +31,7 @@ struct total {
 
 /* All zeros is empty. */
 struct run_totals {
-    char *source;            /* for a diskette, what was recorded on it */
+    char *source; /* for a diskette, what was recorded on it */
     char *format;
     struct source_info info; /* it has that format, and no other text */
     uint64_t covered;        /* the most of any total */

@@ -5,13 +5,13 @@
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
 
-#define HEAD                                                                          \
-    "$timescale 1us $end $var wire 1 ! irq $end $var wire 1 \" isr $end\n"            \
+#define HEAD                                                                         \
+    "$timescale 1us $end $var wire 1 ! irq $end $var wire 1 \" isr $end\n"           \
     "$var wire 1 # spare $end $var wire 1 $ floating $end $var wire 2 % mode $end\n" \
     "$enddefinitions $end\n"
 
 /* Requests at 100, 400 and 700 us, which wait for 2, 9 and 3 us. */
-#define REQUESTS                                                                     \
+#define REQUESTS                                                                  \
     HEAD "#0 0! 0\" 0# x$ b00 %\n#100 1!\n#102 1\"\n#110 0! 0\"\n#400 1! b10 %\n" \
          "#409 1\"\n#420 0! 0\"\n#700 1!\n"
 #define GOOD REQUESTS "#703 1\"\n#710 0! 0\"\n"
@@ -66,7 +66,8 @@ TEST(bounds_are_exact)
     } cases[] = {
         { 0, "spectrum good.vcd " LATENCY " --expect 'max <= 9us' --expect 'min==2us'" },
         { 1, "spectrum good.vcd " LATENCY " --expect 'max < 9us'" },
-        { 0, "spectrum good.vcd " LATENCY " --expect 'max < 9.000000001us' --expect 'max_at == 400us'" },
+        { 0, "spectrum good.vcd " LATENCY
+             " --expect 'max < 9.000000001us' --expect 'max_at == 400us'" },
         { 0, "spectrum good.vcd " LATENCY " --expect 'mean > 4.666666666666us'" },
         { 1, "spectrum good.vcd " LATENCY " --expect 'mean >= 4.666666666667us'" },
         { 0, "activity good.vcd irq --expect 'duty < 0.040000000000000001'" },
@@ -75,6 +76,11 @@ TEST(bounds_are_exact)
         { 1, "activity good.vcd irq --expect 'covered > 1ms'" },
         { 0, "activity good.vcd irq spare --expect 'sp* pulses == 0'" },
         { 0, "activity good.vcd 'mode == 2' --expect 'mode == 2 active == 600us'" },
+        { 0, "spectrum good.vcd spare --to isr --expect 'count == 0'" },
+        { 1, "spectrum good.vcd spare --to isr --expect 'strays == 0'" },
+        { 1, "spectrum good.vcd spare --to isr --expect 'open > 0'" },
+        { 0, "spectrum good.vcd " LATENCY " --interval 50us --expect 'overruns == 0'" },
+        { 1, "wordmap good.vcd mode --top 1 --expect 'value == 2'" },
         { 0, "wordmap good.vcd mode --expect 'value != 0b11'" },
         { 1, "wordmap good.vcd mode --expect 'value < 0x2'" },
         { 0, "state good.vcd mode isr --trigger irq --count 3 --expect 'isr == 0'" },
@@ -115,12 +121,14 @@ TEST(a_failure_tells_how_many_and_the_worst)
     assert_contains(says(1, "spectrum good.vcd " LATENCY " --interval 250us --expect 'max < 3us'"),
                     "\"max < 3us\" failed in 2 of 3 records; the worst is 9 us, for irq to isr, at "
                     "400 us\n");
-    assert_contains(says(1, "spectrum good.vcd " LATENCY " --expect 'mean > 8us'"), "where the shortest began at 100 us\n");
+    assert_contains(says(1, "spectrum good.vcd " LATENCY " --expect 'mean > 8us'"),
+                    "where the shortest began at 100 us\n");
     assert_contains(says(1, "activity good.vcd isr irq --interval 250us --expect 'duty < 4%'"),
                     "4 of 8 records; the worst is 8%, for irq, between 250 us and 500 us\n");
     assert_contains(says(1, "spectrum hang.vcd " LATENCY " --expect 'max < 50us'"),
                     "the worst is at least 300 us, for irq to isr, at 700 us\n");
-    assert_contains(says(1, "spectrum hang.vcd " LATENCY " --expect 'open == 0'"), "the oldest began at 700 us\n");
+    assert_contains(says(1, "spectrum hang.vcd " LATENCY " --expect 'open == 0'"),
+                    "the oldest began at 700 us\n");
 }
 
 TEST(the_suggested_command_shows_the_worst_case)
@@ -134,7 +142,8 @@ TEST(the_suggested_command_shows_the_worst_case)
     assert_contains(shell_run(0, "cat show").out, " --clock 'count[0]' test: ");
     says(0, "spectrum good.vcd " LATENCY " --interval 100us --record at.dsk");
     follow("play at.dsk --expect 'max < 9us'");
-    assert_contains(shell_run(0, "sh -c \"$(cat show) --format csv\" | sed -n 2p").out, ",s,0.0004,");
+    assert_contains(shell_run(0, "sh -c \"$(cat show) --format csv\" | sed -n 2p").out,
+                    ",s,0.0004,");
     assert_null(strstr(says(1, "activity - irq --expect 'pulses == 0' <good.vcd"), "to see it"));
 }
 
@@ -146,6 +155,9 @@ TEST(nothing_measured_is_no_pass)
         { "activity gap.vcd irq --expect 'pulses == 0'", "for irq: none of its time" },
         { "activity empty.vcd irq --expect 'pulses == 0'", "not tested for irq" },
         { "wordmap good.vcd mode --on spare --expect 'value < 3'", "it gave no record" },
+        { "spectrum good.vcd floating --to isr --expect 'open == 0'", "no request or pulse" },
+        { "spectrum good.vcd spare --to isr --expect 'overruns == 0'", "expect 'count == 0'" },
+        { "spectrum good.vcd spare --expect 'over == 0'", "no request or pulse" },
         { "state good.vcd irq --trigger spare --expect 'irq == 0'", "spare" },
         { "activity cut.vcd irq --expect 'pulses == 3'", "cut.vcd" },
         { "activity cut.vcd irq --expect 'pulses == 0'", "failed in 1 of 1" },
@@ -170,7 +182,7 @@ TEST(an_unknown_value_fails)
 TEST(what_an_old_diskette_lacks_is_not_taken_for_zero)
 {
     shell_run(0, "cp \"$ROOT/tests/fixtures/version-2.dsk\" old.dsk");
-    says(0, "play old.dsk --expect 'job max < 1s'");
+    says(0, "play old.dsk --expect 'job max_finished < 1s'");
     assert_contains(says(2, "play old.dsk --expect 'open == 0'"), "not recorded");
     assert_contains(says(2, "compare old.dsk old.dsk --limit 'open +0'"), "too old");
     says(0, "compare old.dsk old.dsk --tolerance 0");
@@ -217,8 +229,9 @@ TEST(a_library_line_gates_its_own_display)
 
 TEST(junit_is_well_formed_and_tells_each_outcome)
 {
-    shell_write_text("odd.vcd", "$timescale 1us $end $var wire 1 ! a<&\"]]>\xff\xef\xbf\xbf\x01 $end "
-                                "$enddefinitions $end\n#0 0!\n#5 1!\n#9\n");
+    shell_write_text("odd.vcd",
+                     "$timescale 1us $end $var wire 1 ! a<&\"]]>\xff\xef\xbf\xbf\x01 $end "
+                     "$enddefinitions $end\n#0 0!\n#5 1!\n#9\n");
     says(1, "activity odd.vcd --expect 'pulses < 1' --expect 'pulses > 0' --junit out.xml");
     assert_string_equal(xpath(COUNTS), "210");
     assert_contains(xpath("string(//failure/@message)"), "for a<&\"]]>");
@@ -297,6 +310,55 @@ TEST(an_expect_must_be_reached_unless_it_is_conditional)
     }
 }
 
+TEST(a_signal_that_is_never_known_leaves_a_program_untested)
+{
+    static const char *const blind[] = {
+        "let a = activity(floating, 1us)\nexpect a.pulses == 0",
+        "expect spectrum(irq, 1ms, to: floating).count == 0",
+        "on floating do expect false end",
+        "on signal(\"floating\" + args[0]) do expect false end",
+        "when duty(floating) > 50% do expect false end",
+        "every 100us do expect read(floating) != 1 end",
+        "expect read(floating) != 1",
+        "expect not wait floating within 10us",
+    };
+
+    for (size_t i = 0; i < COUNT_OF(blind); i++) {
+        shell_write_text("p.mp", blind[i]);
+        assert_contains(says(2, "run p.mp good.vcd -- ''"), "floating, which was never known");
+    }
+    says(0, "activity good.vcd floating irq --interval 100us --record blind.dsk");
+    program_says(2, "when duty(floating) > 50% do expect false end", "blind.dsk");
+    program_says(0, "when duty(irq) > 50% do expect false end", "blind.dsk");
+    program_says(0, "every 100us do expect level(unknown(floating)) end", "good.vcd");
+    program_says(0, "on spare & floating do expect false end", "good.vcd");
+    program_says(0, "expect read(mode) == 0", "good.vcd");
+    shell_write_text("late.vcd", HEAD "#0 x! 0\"\n#5 1\"\n#8 0\" 1!\n#15 1\"\n#20\n");
+    program_says(0, "every 1us do expect read(irq) != 0 end", "late.vcd");
+    program_says(0, "wait irq\nexpect true", "late.vcd --clock isr");
+    assert_contains(program_says(2, "if level(irq) then expect true end", "late.vcd"),
+                    "unknown or missing; to take that for false, add == true");
+}
+
+TEST(a_wait_that_the_source_cuts_short_is_noted)
+{
+    const char *loop = "loop\nwait irq\nlet t = now\nwait isr\nexpect now - t < 50us\nend";
+
+    assert_contains(program_says(0, loop, "hang.vcd"),
+                    "p.mp:4: the source ended 300 us into this wait");
+    assert_string_equal(program_says(0, loop, "good.vcd --for 900us"), "");
+    assert_string_equal(program_says(0, loop, "hang.vcd --for 705us"), "");
+    program_says(1, "loop\nwait irq\nexpect wait isr within 50us\nend", "hang.vcd");
+}
+
+TEST(a_failure_under_a_clock_tells_the_time_too)
+{
+    const char *text = program_says(1, "on mode == 2 do expect false end", "good.vcd --clock isr");
+
+    assert_contains(text, "failed at cycle 1 (409 us)");
+    assert_contains(text, "first at cycle 1 (409 us)");
+}
+
 #define SPECTRA " --library latency.sig "
 
 TEST(a_limit_bounds_one_side)
@@ -310,7 +372,8 @@ TEST(a_limit_bounds_one_side)
                     "such as max of irq to isr, from 9 us to 18 us (+100.00%), at 700 us\n");
     follow("compare good.vcd slow.vcd" SPECTRA "--limit 'max +99%'");
     says(0, "spectrum failure-1.vcd " LATENCY " --expect 'max == 18us'");
-    says(1, "compare good.vcd slow.vcd" SPECTRA "--tolerance 250% --limit 'max +9%' --junit out.xml");
+    says(1,
+         "compare good.vcd slow.vcd" SPECTRA "--tolerance 250% --limit 'max +9%' --junit out.xml");
     assert_string_equal(xpath(COUNTS), "210");
     says(1, "compare good.vcd slow.vcd" SPECTRA "--tolerance 110%");
     says(0, "compare good.vcd slow.vcd" SPECTRA "--tolerance 110% --limit 'p50 +200%'");
@@ -356,6 +419,23 @@ TEST(a_diskette_says_what_to_measure_on_a_capture)
     assert_contains(says(2, "compare base.dsk base.dsk --for 1ms"), "is for a capture");
 }
 
+TEST(a_comparison_ignores_no_line_of_the_library)
+{
+    shell_write_text("words.sig", "wordmap mode\nactivity spare\n");
+    assert_contains(says(2, "compare good.vcd hang.vcd --library words.sig --tolerance 5%"),
+                    "not tested for \"wordmap mode\"");
+    shell_write_text("words.sig", "wordmap mode --expect 'value < 3'\nactivity spare\n");
+    says(0, "compare good.vcd hang.vcd --library words.sig --tolerance 5%");
+    shell_write_text("max.sig", "spectrum " LATENCY " --expect 'max < 50us'\n");
+    shell_run(0, "for r in good hang; do pdu record $r.vcd $r.dsk" SPECTRA "|| exit; done");
+    says(0, "compare hang.vcd good.vcd --library max.sig");
+    says(0, "compare hang.dsk good.vcd --library max.sig");
+    says(1, "compare good.dsk hang.vcd --library max.sig");
+    says(1, "compare good.vcd hang.dsk --library max.sig");
+    assert_contains(says(1, "compare good.vcd hang.vcd --library max.sig --limit 'p99 +10%'"),
+                    "\"max < 50us\" failed");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -376,6 +456,10 @@ int main(void)
         cmocka_unit_test(a_limit_bounds_one_side),
         cmocka_unit_test(a_comparison_sees_what_is_missing),
         cmocka_unit_test(a_diskette_says_what_to_measure_on_a_capture),
+        cmocka_unit_test(a_comparison_ignores_no_line_of_the_library),
+        cmocka_unit_test(a_signal_that_is_never_known_leaves_a_program_untested),
+        cmocka_unit_test(a_wait_that_the_source_cuts_short_is_noted),
+        cmocka_unit_test(a_failure_under_a_clock_tells_the_time_too),
     };
 
     return cmocka_run_group_tests(tests, set_up, shell_tear_down);

@@ -9,7 +9,7 @@ static int set_up(void **state)
 {
     if (shell_set_up(state) != 0)
         return -1;
-    shell_run(0, "cp \"$ROOT\"/tests/fixtures/released.* . && cp released.dsk mixed.dsk &&"
+    shell_run(0, "cp \"$ROOT\"/tests/fixtures/released* . && cp released.dsk mixed.dsk &&"
                  " for to in 'mixed.dsk --append' new.dsk; do"
                  " pdu record released.vcd $to --library released.sig || exit; done");
     return 0;
@@ -82,10 +82,65 @@ TEST(it_is_compared_by_what_it_has_and_passes_no_gate_for_the_rest)
                  " pdu compare version-$v.dsk version-$v.dsk --tolerance 1%% || exit; done");
 }
 
+TEST(its_max_cannot_rule_out_a_hang)
+{
+    static const struct {
+        int status;
+        const char *arguments;
+    } cases[] = {
+        { 2, "spectrum released.dsk req --to ack --expect 'max < 1s'" },
+        { 2, "spectrum mixed.dsk req --to ack --expect 'max < 1s'" },
+        { 2, "play mixed.dsk --expect 'max < 1s'" },
+        { 2, "compare new.dsk released.dsk --limit 'max +10%'" },
+        { 0, "compare released.dsk new.dsk --limit 'max +10%'" },
+        { 0, "compare new.dsk released.dsk --tolerance 12%" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_contains(shell_run(cases[i].status, "pdu %s", cases[i].arguments).err,
+                        "never recorded unfinished durations");
+    shell_run(1, "pdu spectrum released.dsk req --to ack --expect 'max < 30ms'");
+    shell_run(0, "pdu spectrum released.dsk req --to ack --expect 'max_finished < 1s'");
+}
+
+#define CLOCKED "test: --clock 'count[0]' --for 64"
+
+/* The release recorded both of that source: this spectrum, and the activity of count[2]. */
+#define FIFO "'count[2]' --to 'count[3]' --pair fifo"
+
+TEST(events_under_a_clock_are_not_mixed_with_those_of_today)
+{
+    assert_contains(
+        shell_run(2, "pdu compare released-fifo.dsk " CLOCKED " --limit 'p99 +10%%'").err,
+        "took a run of high cycles for one event; record it again");
+    assert_contains(shell_run(0, "pdu compare released-fifo.dsk " CLOCKED).out,
+                    "counted otherwise");
+    assert_contains(shell_run(2, "pdu compare released-fifo.dsk test: --for 1ms").err,
+                    "add --clock");
+    shell_run(0, "pdu compare released-fifo.dsk released-fifo.dsk --tolerance 0");
+    assert_contains(
+        shell_run(2, "pdu spectrum " CLOCKED " " FIFO " --record released-fifo.dsk --append").err,
+        "record on a new diskette");
+    shell_run(0, "cmp released-fifo.dsk \"$ROOT\"/tests/fixtures/released-fifo.dsk");
+    shell_run(0, "pdu compare released-cycles.dsk " CLOCKED " --tolerance 0 &&"
+                 " pdu spectrum " CLOCKED " " FIFO " --record released-cycles.dsk --append &&"
+                 " pdu spectrum " CLOCKED " " FIFO " --record released-cycles.dsk --append");
+}
+
+TEST(new_columns_of_a_table_follow_the_released_ones)
+{
+    assert_contains(
+        shell_run(0, "pdu activity host: --for 100ms --format csv | sed -n 1p").out,
+        "type,display,signal,unit,start,length,covered,active,duty,pulses,value,unknown\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_was_never_recorded_is_null_in_records_and_their_sums),
+        cmocka_unit_test(its_max_cannot_rule_out_a_hang),
+        cmocka_unit_test(events_under_a_clock_are_not_mixed_with_those_of_today),
+        cmocka_unit_test(new_columns_of_a_table_follow_the_released_ones),
         cmocka_unit_test(it_is_null_in_sql_and_programs),
         cmocka_unit_test(pictures_and_reports_claim_no_more_than_was_recorded),
         cmocka_unit_test(it_is_compared_by_what_it_has_and_passes_no_gate_for_the_rest),

@@ -316,6 +316,7 @@ static void code_spectrum(struct codec *codec, struct spectrum *spectrum)
     FIELD(spectrum->cut.began);
     FIELD(spectrum->overlap_at);
     FIELD(spectrum->continues);
+    FIELD(spectrum->cut_by_unknown);
 }
 
 static void code_words(struct codec *codec, struct record *record)

@@ -68,11 +68,21 @@ struct tally *tallies_merge(const struct tally *a, size_t a_count, const struct 
     return merged;
 }
 
-void elapsed_keep_longer(struct elapsed *longest, struct elapsed other)
+/* The earlier is kept in a tie. Returns whether that is the other. */
+static bool elapsed_keep_longer(struct elapsed *longest, struct elapsed other)
 {
-    if (other.length > longest->length ||
-        (other.length == longest->length && other.began < longest->began))
+    bool longer = other.length > longest->length ||
+                  (other.length == longest->length && other.began < longest->began);
+
+    if (longer)
         *longest = other;
+    return longer;
+}
+
+void spectrum_add_cut(struct spectrum *spectrum, struct elapsed cut, bool by_unknown)
+{
+    if (elapsed_keep_longer(&spectrum->cut, cut))
+        spectrum->cut_by_unknown = by_unknown;
 }
 
 bool spectrum_is_unfinished(const struct spectrum *spectrum)
@@ -96,7 +106,9 @@ struct label spectrum_unfinished_label(const struct spectrum *spectrum, const st
 
     return label_printf("at least %s, %s",
                         timebase_label(base, timebase_length(base, length), 6).text,
-                        length > spectrum->cut.length ? "still running" : "cut off by a gap");
+                        length > spectrum->cut.length ? "still running"
+                        : spectrum->cut_by_unknown    ? "cut off by x or z"
+                                                      : "cut off by a gap");
 }
 
 void open_durations_add(struct open_durations *total, const struct open_durations *other)
@@ -169,8 +181,8 @@ void spectrum_merge(struct spectrum *total, const struct spectrum *part, bool ad
     total->strays = add_saturating(total->strays, part->strays);
     total->overlap_at = total->overlap_at ? total->overlap_at : part->overlap_at;
     if (!adjoins || !part->continues)
-        elapsed_keep_longer(&total->cut, total->open.longest);
-    elapsed_keep_longer(&total->cut, part->cut);
+        spectrum_add_cut(total, total->open.longest, false);
+    spectrum_add_cut(total, part->cut, part->cut_by_unknown);
     total->open = part->open;
     if (part->count > 0)
         merge_finished(total, part);

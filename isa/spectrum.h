@@ -40,7 +40,8 @@ struct spectrum {
     uint64_t count, min, min_at, max, max_at; /* of those that finished */
     uint64_t overruns, strays;
     struct open_durations open;
-    struct elapsed cut;  /* the longest that a gap cut off */
+    struct elapsed cut;  /* the longest that a gap cut off, */
+    bool cut_by_unknown; /* or else an unknown value */
     uint64_t overlap_at; /* when overlapping requests had first all been answered; else 0 */
     u128 sum;
     u128 squares; /* the sum of squares is squares + squares_carry * 2^128 */
@@ -69,9 +70,9 @@ uint64_t spectrum_fine_duration(const struct spectrum *spectrum, size_t place);
 uint64_t spectrum_percentile(const struct spectrum *spectrum, unsigned thousandths);
 double spectrum_deviation(const struct spectrum *spectrum);
 
-/* Keeps the longer in `*longest`, and the earlier in a tie. */
-void elapsed_keep_longer(struct elapsed *longest, struct elapsed other);
-/* Whether the worst case has not finished: it still runs, or a gap cut it off. */
+/* Takes in a duration that was cut off. */
+void spectrum_add_cut(struct spectrum *spectrum, struct elapsed cut, bool by_unknown);
+/* Whether the worst case has not finished: it still runs, or was cut off. */
 bool spectrum_is_unfinished(const struct spectrum *spectrum);
 /* The worst case, finished or not. False if there is none. */
 bool spectrum_worst(const struct spectrum *spectrum, struct elapsed *out);

@@ -300,6 +300,7 @@ static void code_ending(struct body *body, struct spectrum *spectrum)
     BODY_RECORDED(spectrum->min_at);
     BODY_FIELD(spectrum->overlap_at);
     BODY_FIELD(spectrum->continues);
+    BODY_FIELD(spectrum->cut_by_unknown);
     body_tallies(body, &spectrum->fine, &spectrum->fine_count, UINT64_MAX);
     body->failed |= spectrum->coarseness > SPECTRUM_COARSEST;
 }

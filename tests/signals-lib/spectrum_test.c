@@ -30,6 +30,8 @@ static int set_up(void **state)
     /* A delay of 2, one that a gap cuts off after 30, and one of 4. */
     write_wave("gap.vcd", "#10 1a #11 0a #12 1b #13 0b #20 1a #21 0a #50 $dumpoff xa xb $end "
                           "#60 $dumpon 0a 0b $end #70 1a #71 0a #74 1b #75 0b #100");
+    /* A pulse of 2, and one that turns unknown after 50. */
+    write_wave("spoilt.vcd", "#10 1a #12 0a #20 1a #70 xa #75 0a #100");
     /* Requests at 10, 20, 40 and 60, each answered 25 later. */
     write_wave("queue.vcd", "#10 1a #11 0a #20 1a #21 0a #35 1b #36 0b #40 1a #41 0a #45 1b #46 0b "
                             "#60 1a #61 0a #65 1b #66 0b #85 1b #86 0b #100");
@@ -207,8 +209,6 @@ TEST(joined_intervals_equal_one_long_interval)
         { "jitter.vcd req --period", "9000000000000s" },
     };
 
-    /* The long pulse is the worst case of some intervals, until it turns out to have no width. */
-    write_wave("spoilt.vcd", "#10 1a #12 0a #20 1a #70 xa #75 0a #100");
     percentile_error(20000, 1000000000, 2000000);
     for (size_t i = 0; i < COUNT_OF(questions); i++)
         shell_run(0,
@@ -385,6 +385,18 @@ TEST(jobs_that_come_all_at_once_keep_their_own_answers)
         "0 60000;");
 }
 
+TEST(a_pulse_that_turns_unknown_may_be_the_worst)
+{
+    assert_string_equal(fields(WORST, "spoilt.vcd req"), "1 50 20 2 0 - 0;");
+    assert_string_equal(fields(WORST, "spoilt.vcd req --interval 35s"),
+                        "1 15 20 2 1 15 0;0 50 20 - 1 50 0;0 50 20 - 0 - 0;");
+    assert_string_equal(fields(WORST, "spoilt.vcd req --start 30s"), "0 - - - 0 - 0;");
+    shell_run(1, "pdu spectrum spoilt.vcd req --expect 'max < 10s'");
+    shell_run(0, "pdu spectrum spoilt.vcd req --interval 10s --record spoilt.dsk");
+    assert_contains(shell_run(0, "pdu spectrum spoilt.vcd req").out, "at least 50 s, cut off by x");
+    assert_contains(shell_run(0, "pdu report spoilt.dsk").out, "at least 50 s, cut off by x");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -406,6 +418,7 @@ int main(void)
         cmocka_unit_test(modules_have_run_from_the_start_in_every_command),
         cmocka_unit_test(a_simulation_pairs_its_events_by_job),
         cmocka_unit_test(jobs_that_come_all_at_once_keep_their_own_answers),
+        cmocka_unit_test(a_pulse_that_turns_unknown_may_be_the_worst),
     };
 
     return cmocka_run_group_tests(tests, set_up, shell_tear_down);

@@ -21,7 +21,7 @@ struct event {
 struct timer {
     size_t open, oldest;
     size_t own;         /* the oldest that began in the time that is reported; or SIZE_MAX */
-    struct elapsed cut; /* by a gap that begins here */
+    struct elapsed cut; /* by a gap or an unknown that begins here */
     bool stray;
 };
 
@@ -99,10 +99,11 @@ static void find_durations(struct naive_display *naive, enum timing timing,
     for (size_t t = wave->start ? 0 : naive->from; t < wave->moments; t++) {
         struct timer *timer = &naive->timers[t];
         bool broken = (wave->at[t].gap && t < wave->length) || wave->at[t].fresh;
+        bool spoilt = timing == WIDTH && a->unknown[t] && !wave->at[t].gap;
 
-        if (broken && own < tail)
+        if ((broken || spoilt) && own < tail)
             timer->cut = (struct elapsed){ t - waiting[own], wave->first + waiting[own] };
-        if (broken || (timing == WIDTH && a->unknown[t] && !wave->at[t].gap))
+        if (broken || spoilt)
             head = tail;
 
         bool starts = timing == FIFO ? naive_has_event(wave, a, t) : wave_rises(wave, a->levels, t);

@@ -239,7 +239,7 @@ static void take_durations(struct timer *timer, const struct span *span)
     }
 }
 
-/* A pulse with unknown time in it has no width. */
+/* A pulse with unknown time in it has no width, but lasted at least until then. */
 static void time_known_pulses(struct timer *timer, const struct span *span)
 {
     const struct trace *trace = timer->unit.inputs[0];
@@ -254,6 +254,9 @@ static void time_known_pulses(struct timer *timer, const struct span *span)
 
             if (timer->began != TICK_NEVER && !(spoils >> bit & 1))
                 add_duration(timer, timer->began, now);
+            else if (timer->began != TICK_NEVER && timer->began >= timer->unit.origin)
+                spectrum_add_cut(&timer->spectrum,
+                                 (struct elapsed){ now - timer->began, timer->began }, true);
             timer->began = starts >> bit & 1 ? now : TICK_NEVER;
         }
     }
@@ -290,7 +293,7 @@ static void forget_open(struct timer *timer)
 
 static void cut_off(struct timer *timer)
 {
-    elapsed_keep_longer(&timer->spectrum.cut, find_open(timer).longest);
+    spectrum_add_cut(&timer->spectrum, find_open(timer).longest, false);
     forget_open(timer);
 }
 

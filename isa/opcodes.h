@@ -83,7 +83,7 @@ enum isa_class {
     X(TRACE,      0x2a, UNIT,    EITHER, "ul",     "unit, lines", "the unit sends the lines' `state` at the start and at every change: a waveform") \
     X(DURATIONS,  0x2b, UNIT,    EITHER, "un",     "unit, sensor", "the unit is a timer that takes each reading as a duration") \
     X(START,      0x30, UNIT_TABLE,    EITHER, "uf",     "unit, interval", "start measuring at the cursor; interval 0 lasts until the unit stops") \
-    X(STOP,       0x31, UNIT_TABLE,    EITHER, "u",      "unit", "end the unit's interval at the cursor, and stop it") \
+    X(STOP,       0x31, UNIT_TABLE,    EITHER, "u",      "unit", "end the unit's interval at the cursor, and stop it; a like timer that starts at that tick goes on with what is open") \
     X(SAMPLE,     0x32, UNIT_TABLE,    EITHER, "u",      "unit", "send the `state` of the unit's lines at the cursor") \
     X(FREE,       0x33, UNIT_TABLE,    EITHER, "u",      "unit", "drop the unit, and what it has not sent") \
     X(EXTEND,     0x34, UNIT_TABLE,    EITHER, "ul",     "unit, lines", "give counters more lines, even while they run") \

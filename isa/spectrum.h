@@ -49,7 +49,7 @@ struct spectrum {
     struct tally *fine; /* each bucket in use, by its shortest duration, in rising order */
     size_t fine_count;
     unsigned coarseness; /* a duration keeps 64 less this many of its leading bits */
-    bool continues;      /* its timer ran on from the interval before */
+    bool continues;      /* a duration that counts ran on from the interval before */
 };
 
 /* The bits of the duration that its bucket leaves out. */

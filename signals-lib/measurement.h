@@ -34,6 +34,8 @@ struct record_class {
     bool (*check)(const struct plan *plan, const struct record *record, const struct timebase *base,
                   struct error *err);
     const char *misleading; /* what that failure says, in short */
+    /* Whether the record counts something that began before it did. NULL if none can. */
+    bool (*continues)(const struct record *record);
 
     /* Joining records, as results/sum.h says. */
     bool (*begin)(struct sum *sum, const struct display *display, const struct timebase *base,

@@ -474,6 +474,11 @@ static bool check_overlap(const struct plan *plan, const struct record *record,
                 plan->columns.items[0].name, timebase_moment(base, at).text);
 }
 
+static bool continues(const struct record *record)
+{
+    return record->spectrum.continues;
+}
+
 static const struct record_class spectra = {
     .type = RECORD_SPECTRUM,
     .results = (const struct result_type *const[]){ &spectrum_type, NULL },
@@ -481,6 +486,7 @@ static const struct record_class spectra = {
     .code = code,
     .check = check_overlap,
     .misleading = "requests overlap, and only some were timed; add --pair fifo or --pair first",
+    .continues = continues,
     .begin = begin,
     .is_exact = is_exact,
     .add = add,

@@ -254,9 +254,9 @@ TEST(a_program_is_in_step_with_requests_from_before_its_call)
                      "sleep 15s - now\nfor i in 1..2 do\n"
                      "  let s = spectrum(req, 36s, to: ack, pair: \"fifo\")\n"
                      "  print \"{s.count} {s.max_finished} {s.open} {s.strays}\"\nend\n");
-    assert_string_equal(shell_run(0, "pdu run late.mp queue.vcd").out, "1 25 s 1 0\n1 25 s 0 0\n");
+    assert_string_equal(shell_run(0, "pdu run late.mp queue.vcd").out, "1 25 s 1 0\n2 25 s 0 0\n");
     assert_contains(shell_run(0, "pdu run late.mp queue.vcd --start 15s").out,
-                    "1 25 s 1 0\n1 25 s");
+                    "1 25 s 1 0\n2 25 s");
 }
 
 /* The console's spectrum frame, once it has measured all of the source. */
@@ -397,6 +397,41 @@ TEST(a_pulse_that_turns_unknown_may_be_the_worst)
     assert_contains(shell_run(0, "pdu report spoilt.dsk").out, "at least 50 s, cut off by x");
 }
 
+TEST(calls_back_to_back_are_like_intervals)
+{
+    static const char *const questions[][3] = {
+        { "hang.vcd", "to: ack", "--to ack" },
+        { "hang.vcd", "period: true", "--period" },
+        { "gap.vcd", "to: ack", "--to ack" },
+        { "spoilt.vcd", "bin: 1s", "" },
+        { "queue.vcd", "to: signal(\"{name}\"), pair: \"fifo\"", "--to ack --pair fifo" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(questions); i++) {
+        struct buffer program = { 0 };
+
+        buffer_printf(&program,
+                      "let name = \"ack\"\nfor i in 1..14 do\n  let s = spectrum(req, 7s, %s)\n"
+                      "  print \"{s.count} {s.max} {s.open} {s.strays};\"\nend\n",
+                      questions[i][1]);
+        shell_write_text("loop.mp", buffer_text(&program));
+        buffer_free(&program);
+        shell_run(
+            0,
+            "pdu spectrum %s req %s --interval 7s --for 98s --format csv |"
+            " awk -v 'names=count max open strays' -f fields.awk >intervals &&"
+            " pdu run loop.mp %s | sed 's/ s / /; s/none/-/' | tr -d '\\n' | diff - intervals",
+            questions[i][0], questions[i][2], questions[i][0]);
+    }
+    /* After a pause, the request at 40 is from before the call. */
+    shell_write_text("pause.mp", "let s = spectrum(req, 50s, to: ack)\nsleep 1s\n"
+                                 "print spectrum(req, 9s, to: ack).max\n");
+    assert_string_equal(shell_run(0, "pdu run pause.mp hang.vcd").out, "none\n");
+    /* The gap begins just between two calls. */
+    shell_write_text("edge.mp", "for i in 1..2 do print spectrum(req, 50s, to: ack).max end\n");
+    assert_string_equal(shell_run(0, "pdu run edge.mp gap.vcd").out, "30 s\n30 s\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -419,6 +454,7 @@ int main(void)
         cmocka_unit_test(a_simulation_pairs_its_events_by_job),
         cmocka_unit_test(jobs_that_come_all_at_once_keep_their_own_answers),
         cmocka_unit_test(a_pulse_that_turns_unknown_may_be_the_worst),
+        cmocka_unit_test(calls_back_to_back_are_like_intervals),
     };
 
     return cmocka_run_group_tests(tests, set_up, shell_tear_down);

@@ -95,7 +95,7 @@ static void add_span(struct timer *timer, uint64_t began, uint64_t duration)
 
 static void add_duration(struct timer *timer, uint64_t began, uint64_t now)
 {
-    if (began >= timer->unit.origin)
+    if (began >= timer->unit.counts_from)
         add_span(timer, began, now - began);
 }
 
@@ -254,7 +254,7 @@ static void time_known_pulses(struct timer *timer, const struct span *span)
 
             if (timer->began != TICK_NEVER && !(spoils >> bit & 1))
                 add_duration(timer, timer->began, now);
-            else if (timer->began != TICK_NEVER && timer->began >= timer->unit.origin)
+            else if (timer->began != TICK_NEVER && timer->began >= timer->unit.counts_from)
                 spectrum_add_cut(&timer->spectrum,
                                  (struct elapsed){ now - timer->began, timer->began }, true);
             timer->began = starts >> bit & 1 ? now : TICK_NEVER;
@@ -272,7 +272,7 @@ static uint64_t oldest_from(const struct timer *timer, uint64_t tick)
 static struct open_durations find_open(const struct timer *timer)
 {
     uint64_t oldest = oldest_from(timer, 0);
-    uint64_t counted = oldest_from(timer, timer->unit.origin);
+    uint64_t counted = oldest_from(timer, timer->unit.counts_from);
     struct open_durations open = { 0 };
 
     if (oldest != TICK_NEVER)
@@ -342,12 +342,13 @@ static void report(struct unit *unit, struct record *record)
         choose_bins(timer);
     histogram_lend(&timer->fine, spectrum);
     spectrum->open = find_open(timer);
-    spectrum->continues = unit->index > 0;
     record->type = RECORD_SPECTRUM;
     record->spectrum = *spectrum;
     record_encode(unit->outbox, record);
     histogram_clear(&timer->fine);
-    *spectrum = (struct spectrum){ .bin_start = spectrum->bin_start, .bin = spectrum->bin };
+    *spectrum = (struct spectrum){ .bin_start = spectrum->bin_start,
+                                   .bin = spectrum->bin,
+                                   .continues = spectrum->open.longest.length > 0 };
 }
 
 /* What is open is cut off only once time has passed, which after the last cycle it never does. */
@@ -355,21 +356,24 @@ static void restart(struct unit *unit)
 {
     struct timer *timer = (struct timer *)unit;
 
-    if (unit->index == 0 && unit->covered == 0)
+    if (unit->index == 0 && unit->covered == 0 && unit->counts_from == unit->origin) {
         forget_open(timer);
-    else
+        timer->spectrum.continues = false;
+    } else {
         timer->cut_is_due = true;
+    }
 }
 
 /* While it followed, no duration began after its origin, so none was counted. */
-static void take_over(struct unit *unit, const struct unit *follower)
+static void take_over(struct unit *unit, const struct unit *from)
 {
     struct timer *timer = (struct timer *)unit;
-    const struct timer *other = (const struct timer *)follower;
+    const struct timer *other = (const struct timer *)from;
 
     timer->spectrum.overruns = timer->spectrum.strays = 0;
     if (other == timer || other->mode != timer->mode)
         return;
+    unit->counts_from = MIN(unit->counts_from, from->counts_from);
     timer->now = other->now;
     timer->cut_is_due = other->cut_is_due;
     timer->began = other->began;
@@ -380,6 +384,7 @@ static void take_over(struct unit *unit, const struct unit *follower)
         timer->balance.waiting = other->balance.waiting;
         timer->balance.overlapped = other->balance.overlapped;
     }
+    timer->spectrum.continues = find_open(timer).longest.length > 0;
 }
 
 static void free_timer(struct unit *unit)

@@ -30,8 +30,9 @@ struct unit_class {
     /* Completes and sends the record of the interval, and clears the counts. */
     void (*report)(struct unit *unit, struct record *record);
     void (*free)(struct unit *unit); /* what it owns beyond its struct */
-    /* Only of a unit that can FOLLOW: it starts with the memory of a follower, or its own. */
-    void (*take_over)(struct unit *unit, const struct unit *follower);
+    /* Only of a unit that can FOLLOW: it starts with the memory of one that follows or has just
+     * stopped, which may be itself. */
+    void (*take_over)(struct unit *unit, const struct unit *from);
     /* The changes of a chunk that has no length, and so is in no span. */
     void (*pass)(struct unit *unit, const struct change *changes, size_t count);
 };
@@ -50,6 +51,8 @@ struct unit {
     struct ratio interval;
     uint64_t origin, index; /* interval `index` since tick `origin` is open */
     uint64_t start, end, covered;
+    uint64_t counts_from; /* its origin, or that of the unit from which it took over */
+    struct unit *next_stopped;
 };
 
 /* It runs, but only to keep its memory up until it is started. */

@@ -55,6 +55,18 @@ static void unlist_stopped(struct unit_table *table)
     table->running_count = kept;
 }
 
+/* Returns whether it was on that list. */
+static bool forget_stopped(struct unit_table *table, const struct unit *unit)
+{
+    for (struct unit **link = &table->stopped; *link; link = &(*link)->next_stopped) {
+        if (*link == unit) {
+            *link = unit->next_stopped;
+            return true;
+        }
+    }
+    return false;
+}
+
 struct unit *unit_table_unit(const struct unit_table *table, uint64_t number, struct error *err)
 {
     if (!table->units[number])
@@ -68,6 +80,7 @@ static void free_unit(struct unit_table *table, struct panel *panel, struct unit
         panel_use(panel, unit->nodes[i], false);
     if (unit->class->free)
         unit->class->free(unit);
+    forget_stopped(table, unit);
     table->units[unit->number] = NULL;
     free(unit->inputs);
     free(unit->nodes);
@@ -196,11 +209,21 @@ static void end_interval(struct unit_table *table, struct unit *unit, uint64_t c
     open_interval(unit, cursor);
 }
 
-static bool follows_the_same(const struct unit *follower, const struct unit *unit)
+static bool is_alike(const struct unit *a, const struct unit *b)
 {
-    return unit_is_following(follower) && follower->class == unit->class &&
-           follower->input_count == unit->input_count &&
-           memcmp(follower->nodes, unit->nodes, unit->input_count * sizeof *unit->nodes) == 0;
+    return a->class == b->class && a->input_count == b->input_count &&
+           memcmp(a->nodes, b->nodes, a->input_count * sizeof *a->nodes) == 0;
+}
+
+/* One that stopped at this very tick comes last, since it also knows what is to be counted. */
+static void take_over(const struct unit_table *table, struct unit *unit)
+{
+    for (size_t i = 0; i < table->running_count; i++)
+        if (unit_is_following(table->running[i]) && is_alike(table->running[i], unit))
+            unit->class->take_over(unit, table->running[i]);
+    for (const struct unit *other = table->stopped; other; other = other->next_stopped)
+        if (other->start == unit->origin && is_alike(other, unit))
+            unit->class->take_over(unit, other);
 }
 
 static bool start(struct unit_table *table, struct unit *unit, struct ratio interval,
@@ -212,6 +235,10 @@ static bool start(struct unit_table *table, struct unit *unit, struct ratio inte
         return FAIL(err, "unit u%u is running; stop it first", unit->number);
     if (interval.num != 0 && interval.num < interval.den)
         return FAIL(err, "the interval is shorter than a tick; give a longer one");
+
+    bool resumes = forget_stopped(table, unit) && unit->start == cursor;
+
+    unit->counts_from = resumes ? unit->counts_from : cursor;
     unit->running = true;
     unit->interval = interval;
     unit->origin = cursor;
@@ -222,19 +249,24 @@ static bool start(struct unit_table *table, struct unit *unit, struct ratio inte
         table->next_end = MIN(table->next_end, unit->end);
         return true;
     }
-    if (unit->class->restart)
+    if (!resumes && unit->class->restart)
         unit->class->restart(unit);
-    for (size_t i = 0; unit->class->take_over && i < table->running_count; i++)
-        if (follows_the_same(table->running[i], unit))
-            unit->class->take_over(unit, table->running[i]);
+    if (!resumes && unit->class->take_over)
+        take_over(table, unit);
     list_started(table, unit);
     return true;
 }
 
 static void stop(struct unit_table *table, struct unit *unit, uint64_t cursor)
 {
-    if (unit->running && !unit_is_following(unit) && (cursor > unit->start || unit->index == 0))
+    bool counted = unit->running && !unit_is_following(unit);
+
+    if (counted && (cursor > unit->start || unit->index == 0))
         end_interval(table, unit, cursor);
+    if (counted && unit->class->take_over) {
+        unit->next_stopped = table->stopped;
+        table->stopped = unit;
+    }
     unit->running = false;
 }
 
@@ -311,6 +343,8 @@ void unit_table_restart(struct unit_table *table)
     for (size_t i = 0; i < table->running_count; i++)
         if (table->running[i]->class->restart)
             table->running[i]->class->restart(table->running[i]);
+    for (struct unit *unit = table->stopped; unit; unit = unit->next_stopped)
+        unit->class->restart(unit);
 }
 
 void unit_table_stop(struct unit_table *table, uint64_t cursor)

@@ -12,8 +12,9 @@ struct unit_table {
     struct unit *units[ISA_UNITS];
     struct unit *running[ISA_UNITS]; /* in order of number, as their records are */
     size_t running_count;
-    uint64_t next_end;  /* of any running unit's interval */
-    uint64_t intervals; /* that have ended so far */
+    struct unit *stopped; /* a list of those that another may take over from */
+    uint64_t next_end;    /* of any running unit's interval */
+    uint64_t intervals;   /* that have ended so far */
 };
 
 /* Carries out an instruction from COUNTERS to FREE, but for SAMPLE, at the tick `cursor`. */

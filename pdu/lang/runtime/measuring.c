@@ -25,8 +25,14 @@ void measuring_free(struct measuring *measuring)
 
 void measuring_end(struct runtime *runtime)
 {
-    for (size_t i = 0; i < runtime->measuring->measurements.count; i++)
-        origin_remove(runtime->origin, runtime->measuring->measurements.items[i]);
+    for (size_t i = 0; i < runtime->measuring->measurements.count; i++) {
+        struct measurement *measurement = runtime->measuring->measurements.items[i];
+
+        if (runtime->wires && !measurement->running && records_of(measurement->plan)->continues)
+            ARRAY_PUSH(runtime->stopped, measurement);
+        else
+            origin_remove(runtime->origin, measurement);
+    }
     measuring_free(runtime->measuring);
     runtime->measuring = NULL;
 }
@@ -253,6 +259,8 @@ static bool begin(struct call *call)
     for (size_t i = 0; i < count; i += each)
         if (!add_plan(call, signals + i, each))
             return false;
+    while (runtime->stopped.count > 0)
+        origin_remove(runtime->origin, runtime->stopped.items[--runtime->stopped.count]);
     return origin_sync(runtime->origin, call->err);
 }
 

@@ -65,6 +65,7 @@ void runtime_free(struct runtime *runtime)
     snapshots_free(runtime->snapshots);
     headless_displays_free(runtime->headless);
     measuring_free(runtime->measuring);
+    free(runtime->stopped.items);
     intervals_free(runtime->intervals);
     last_interval_free(&runtime->last_interval);
     expects_free(&runtime->expects);

@@ -61,6 +61,7 @@ struct runtime {
     struct last_interval last_interval;
     struct intervals *intervals;
     struct measuring *measuring;
+    ARRAY(struct measurement *) stopped; /* of the last call, for the next to take over from */
     struct snapshots *snapshots;
     struct headless_displays *headless;
     struct schedule *schedule;

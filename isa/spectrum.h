@@ -79,6 +79,11 @@ bool spectrum_worst(const struct spectrum *spectrum, struct elapsed *out);
 /* Of one that is unfinished: "at least 949 ms, still running". */
 struct label spectrum_unfinished_label(const struct spectrum *spectrum,
                                        const struct timebase *base);
+/* Whether a duration that began before the measuring did is still running. */
+static inline bool spectrum_has_older_open(const struct spectrum *spectrum)
+{
+    return spectrum->open.age > spectrum->open.longest.length;
+}
 
 /*
  * Adds `part`, which is later and has the same bins, to `total`, which owns its `fine` and may be

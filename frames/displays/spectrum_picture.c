@@ -210,6 +210,7 @@ void spectrum_draw(struct area area, const struct picture *picture)
     struct bars bars = logarithmic ? logarithmic_bars(spectrum, reading_spectrum(reading, 1))
                                    : linear_bars(spectrum);
     bool unfinished = spectrum_is_unfinished(spectrum);
+    bool older = spectrum_has_older_open(spectrum);
     bool overlaps = reading_spectrum(reading, 1)->overlap_at > 0;
     int slot = MAX((area.width - CHART_MARGIN - 3) / SPECTRUM_BINS, 1);
     double peak = picture->view->whole_run || logarithmic ? 0 : reading->gain;
@@ -221,7 +222,8 @@ void spectrum_draw(struct area area, const struct picture *picture)
     struct axis axis = picture_axis(picture, peak, false);
     struct area whole = area;
     struct area plot = chart_draw_axes(
-        picture_take_chart(&area, picture, 4 + picture->base->cycles + unfinished + overlaps),
+        picture_take_chart(&area, picture,
+                           4 + picture->base->cycles + unfinished + older + overlaps),
         &axis);
 
     for (int i = 0; i < SPECTRUM_BINS; i++)
@@ -243,6 +245,10 @@ void spectrum_draw(struct area area, const struct picture *picture)
                   "requests overlap, so only some are timed: choose --pair fifo or first");
     if (unfinished)
         draw_unfinished(area_take_top(&area, 1), picture, spectrum);
+    if (older)
+        area_printf(area_take_top(&area, 1), 2, 0, ROLE_WARNING,
+                    "one from before the start is still running, after %s",
+                    picture_length(picture, (double)spectrum->open.age, 6).text);
     draw_counts(area_take_top(&area, 1), picture, spectrum, &bars);
     if (spectrum->count > 0)
         draw_statistics(area, picture, spectrum);

@@ -425,6 +425,21 @@ static void make_way(struct aggregate *aggregate, const struct record *record)
         aggregate_close(aggregate, limit);
 }
 
+/* A program's calls follow each other, so only a start that was asked for is told of. */
+static void tell_of_earlier(const struct aggregate *aggregate, const struct record *first)
+{
+    const struct origin *origin = aggregate->origin;
+    const struct record_class *class = aggregate->sum.class;
+
+    if (origin->range.start > 0 && class->continues && class->continues(first) &&
+        (!aggregate->measurement->request.spans || aggregate->from == origin->range.start))
+        notes_say(origin->scope->notes,
+                  "\"%.100s\" was being timed already at %s, and a diskette cannot leave that out; "
+                  "on the capture, --start counts only what begins later",
+                  plan_of(aggregate)->display.signals.items[0],
+                  timebase_moment(&origin->info->timebase, first->start).text);
+}
+
 static bool take_in_turn(struct aggregate *aggregate, const struct pick *pick,
                          const struct entry *entry, struct error *err)
 {
@@ -437,6 +452,8 @@ static bool take_in_turn(struct aggregate *aggregate, const struct pick *pick,
     note_left_out(aggregate, record, fresh);
     if (!fresh)
         return true;
+    if (aggregate->taken == 1)
+        tell_of_earlier(aggregate, record);
     make_way(aggregate, record);
     aggregate->steps += !aggregate->open;
     aggregate->start = aggregate->open ? MIN(aggregate->start, record->start) : record->start;

@@ -316,6 +316,11 @@ struct table report_unfinished_table(const struct report *report)
             add_warning(
                 &table, timing,
                 label_printf("longest finished: %s", duration_label(base, total->max).text).text);
+        if (spectrum_has_older_open(total))
+            add_warning(&table, timing,
+                        label_printf("from before the start, running for %s",
+                                     duration_label(base, total->open.age).text)
+                            .text);
         if (timing->paired && total->open.count > 0 && total->open.count != SPECTRUM_UNRECORDED)
             add_warning(
                 &table, timing,

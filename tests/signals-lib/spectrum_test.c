@@ -432,6 +432,23 @@ TEST(calls_back_to_back_are_like_intervals)
     assert_string_equal(shell_run(0, "pdu run edge.mp gap.vcd").out, "30 s\n30 s\n");
 }
 
+TEST(what_began_before_the_start_is_told_of)
+{
+    assert_contains(shell_run(0, "pdu spectrum hang.vcd req --to ack --start 50s").out,
+                    "still running, after 60 s");
+    assert_contains(shell_run(0, "pdu spectrum hang.vcd '!req' --start 50s --record late.dsk").out,
+                    "still running, after 59 s");
+    assert_contains(shell_run(0, "pdu report late.dsk").out, "running for 59 s");
+    assert_null(strstr(shell_run(0, "pdu spectrum hang.vcd req --to ack").out, "before the start"));
+    shell_run(0, "pdu spectrum queue.vcd req --to ack --pair fifo --interval 10s --record q.dsk");
+    assert_contains(shell_run(0, "pdu spectrum q.dsk req --to ack --pair fifo --start 30s").err,
+                    "was being timed already at 30 s");
+    assert_string_equal(shell_run(0, "pdu spectrum q.dsk req --to ack --pair fifo --start 10s").err,
+                        "");
+    assert_string_equal(shell_run(0, "pdu spectrum q.dsk req --to ack --pair fifo --start 90s").err,
+                        "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -455,6 +472,7 @@ int main(void)
         cmocka_unit_test(jobs_that_come_all_at_once_keep_their_own_answers),
         cmocka_unit_test(a_pulse_that_turns_unknown_may_be_the_worst),
         cmocka_unit_test(calls_back_to_back_are_like_intervals),
+        cmocka_unit_test(what_began_before_the_start_is_told_of),
     };
 
     return cmocka_run_group_tests(tests, set_up, shell_tear_down);

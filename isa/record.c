@@ -39,6 +39,21 @@ const char *record_type_name(enum record_type type)
     return types[type].name;
 }
 
+/* One that falls between two cycles or samples has no length. */
+void record_note_gap(const struct record *gap, const struct source_info *info,
+                     const struct notes *notes)
+{
+    const struct timebase *base = &info->timebase;
+    struct label from = cycle_times_moment(info->cycle_times, base, gap->start);
+
+    if (gap->end == gap->start)
+        notes_say(notes, "the data break off just before %s (%s)", from.text, gap->text);
+    else
+        notes_say(notes, "no data for %s from %s (%s)",
+                  timebase_label(base, timebase_length(base, gap->end - gap->start), 7).text,
+                  from.text, gap->text);
+}
+
 bool record_is_result(const struct record *record)
 {
     return types[record->type].result;

@@ -214,6 +214,9 @@ void record_set_line(struct record *state, struct state_lines *room, size_t line
 const char *record_type_name(enum record_type type);
 /* Whether it is what a display shows. */
 bool record_is_result(const struct record *record);
+/* Says where the gap is, how long, and why. */
+void record_note_gap(const struct record *gap, const struct source_info *info,
+                     const struct notes *notes);
 
 void record_encode(struct buffer *out, const struct record *record);
 

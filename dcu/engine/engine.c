@@ -524,7 +524,7 @@ bool engine_recall(struct engine *engine, uint16_t unit, struct error *err)
         return true;
     }
     leave_block(engine);
-    if (panel_hold(engine->panel))
+    if (panel_recall(engine->panel, engine->cursor))
         watch_send_state(found, 0, engine->cursor);
     return true;
 }

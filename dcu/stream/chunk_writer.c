@@ -163,6 +163,16 @@ void chunk_writer_gap(struct chunk_writer *out, const char *reason)
     out->gap = reason;
 }
 
+void chunk_writer_break(struct chunk_writer *out)
+{
+    chunk_writer_flush(out);
+
+    struct chunk chunk = open_chunk(out);
+
+    chunk.gap = out->gap;
+    ring_publish(out->ring, &chunk, 0);
+}
+
 bool chunk_writer_wait(struct chunk_writer *out, int fd)
 {
     struct pollfd watch[] = { { .fd = fd, .events = POLLIN },

@@ -117,6 +117,8 @@ static inline void chunk_writer_read(struct chunk_writer *out, uint32_t lane, do
 
 /* Nothing is known from `now` on, until this is called with NULL. `reason` must outlive that. */
 void chunk_writer_gap(struct chunk_writer *out, const char *reason);
+/* In a gap: it counts even if it ends at `now`, and so has no length. */
+void chunk_writer_break(struct chunk_writer *out);
 
 /* Waits until `fd` can be read, flushing first if it must wait. False once stopped. */
 bool chunk_writer_wait(struct chunk_writer *out, int fd);

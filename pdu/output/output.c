@@ -131,15 +131,6 @@ void output_relieve(struct output *output)
         write_waiting(output);
 }
 
-void output_note_gap(struct output *output, const struct record *gap)
-{
-    const struct timebase *base = &output->info->timebase;
-
-    notes_say(output->notes, "no data for %s from %s (%s)",
-              timebase_label(base, timebase_length(base, gap->end - gap->start), 7).text,
-              timebase_moment(base, gap->start).text, gap->text);
-}
-
 void output_note_remark(struct output *output, const struct remark *remark)
 {
     notes_say(output->notes, "%s at %s: %s", remark->title ? "frame kept" : "alert",

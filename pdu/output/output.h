@@ -65,5 +65,4 @@ bool output_lists(const struct output *output, const struct probes *probes, size
 /* For the classes: writes if much is waiting. */
 void output_relieve(struct output *output);
 /* For a format that has no place for these. */
-void output_note_gap(struct output *output, const struct record *gap);
 void output_note_remark(struct output *output, const struct remark *remark);

@@ -185,7 +185,7 @@ static void take_remark(struct output *output, const struct remark *remark)
 static void take(struct output *output, const struct plan *plan, const struct record *record)
 {
     if (!plan && output->class == &csv_output && !is_table_of(output, "gap"))
-        output_note_gap(output, record);
+        record_note_gap(record, output->info, output->notes);
     else
         write_record(output, row_for(output), plan, record);
 }

@@ -86,7 +86,7 @@ static void take(struct output *output, const struct plan *plan, const struct re
 
     model_apply(printer->model, record);
     if (!plan) {
-        output_note_gap(output, record);
+        record_note_gap(record, output->info, output->notes);
         return;
     }
     if (reading->states ? reading->state_count - printer->states_printed[plan->unit] == MODEL_STATES

@@ -15,6 +15,7 @@ struct node {
     uint32_t twin;             /* of the probe, or 0 */
     struct unknowns *unknowns; /* NULL if it is never unknown */
     bool is_gate;
+    bool was_high, was_unknown; /* just before the panel's `broke_at` */
     size_t users;
     uint64_t untaken;
     struct module *module;
@@ -32,7 +33,8 @@ struct panel {
     bool clocked, broken;
     bool failed; /* a module has, in this block */
     struct error failure;
-    uint64_t passed; /* the tick of the last commit; 0 while the next row is the first */
+    uint64_t passed;   /* the tick of the last commit; 0 while the next row is the first */
+    uint64_t broke_at; /* what `passed` was at the last restart; 0 if a node is newer */
     struct block block;
     struct missing_rows missing;
     /* The block's rows with the missing ones put in, and where those end. */
@@ -58,6 +60,7 @@ static struct node *new_node(const struct panel *panel)
 
 static void place_node(struct panel *panel, size_t number, struct node *node)
 {
+    panel->broke_at = 0;
     ARRAY_RESERVE(panel->nodes, number + 1);
     panel->nodes.items[number] = node;
 }
@@ -533,7 +536,30 @@ bool panel_hold(struct panel *panel)
     return panel->passed != 0;
 }
 
+bool panel_recall(struct panel *panel, uint64_t tick)
+{
+    if (panel->passed != 0 || tick == 0 || tick != panel->broke_at)
+        return panel_hold(panel);
+    for (size_t i = 0; i < panel->order.count; i++) {
+        struct node *node = panel->order.items[i];
+
+        trace_hold(&node->trace, node->was_high);
+        if (node->unknowns)
+            trace_hold(&node->unknowns->rows, node->was_unknown);
+    }
+    return true;
+}
+
 void panel_restart(struct panel *panel)
 {
+    if (panel->passed == 0)
+        return;
+    for (size_t i = 0; i < panel->order.count; i++) {
+        struct node *node = panel->order.items[i];
+
+        node->was_high = trace_level_before(&node->trace);
+        node->was_unknown = unknowns_before(node->unknowns);
+    }
+    panel->broke_at = panel->passed;
     panel->passed = 0;
 }

@@ -48,5 +48,7 @@ void panel_commit(struct panel *panel, uint64_t tick);
 void panel_close(struct panel *panel);
 /* Between blocks, or after the end: every trace gets its last level. False if that is a gap's. */
 bool panel_hold(struct panel *panel);
+/* The same for the levels just before `tick`, which it has come to, even if a gap begins there. */
+bool panel_recall(struct panel *panel, uint64_t tick);
 /* The next row will have no edges, and every module starts afresh. */
 void panel_restart(struct panel *panel);

@@ -309,6 +309,8 @@ static bool read_change(struct vcd *vcd)
 /* IEEE 1364 has a dump end with a comment at $dumplimit, but leaves the words to the writer. */
 static void read_comment(struct vcd *vcd, const char *text)
 {
+    if (strstr(text, "the data break off here")) /* as "pdu capture" marks a gap of no length */
+        chunk_writer_break(vcd->out);
     vcd->given_up = strcasestr(text, "dump") && strcasestr(text, "limit") &&
                     (strcasestr(text, "exceeded") || strcasestr(text, "reached"));
     if (vcd->given_up)

@@ -88,12 +88,8 @@ void runtime_free(struct runtime *runtime)
 
 static void tell_of_gap(struct runtime *runtime, const struct record *gap)
 {
-    const struct timebase *base = &runtime->info->timebase;
-
     runtime->lost += gap->end - gap->start;
-    notes_say(runtime->settings.host.notes, "no data for %s from %s (%s)",
-              timebase_label(base, timebase_length(base, gap->end - gap->start), 7).text,
-              timebase_moment(base, gap->start).text, gap->text);
+    record_note_gap(gap, runtime->info, runtime->settings.host.notes);
 }
 
 /* A replica reads again some of what its predecessor has told of. */

@@ -98,6 +98,8 @@ static bool take_waveform(struct run *run, const struct record *record, struct e
         record->end > run->window.start)
         notes_say(run->capture->origin.listener.notes, "the capture starts with a gap of %s: %s",
                   length_label(run, record->end - run->window.start).text, record->text);
+    else if (record->type == RECORD_GAP && record->end > run->window.start)
+        record_note_gap(record, &run->feed->info, run->capture->origin.listener.notes);
     return writer_take(run->capture->writer, record, err);
 }
 

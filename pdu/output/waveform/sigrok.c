@@ -36,6 +36,7 @@ struct session {
     size_t phase;           /* and the next byte of it */
     enum mark marks[MARKS]; /* as they first came */
     size_t mark_count;
+    bool in_gap, broken; /* the next sample follows a gap of no length, and is marked for it */
     zip_error_t failure;
 };
 
@@ -55,7 +56,7 @@ static bool begin(struct writer *writer, struct error *err)
     return session->runs || output_file_fail(&writer->file, err);
 }
 
-static bool end_run(struct writer *writer, uint64_t time, struct error *err)
+static bool write_run(struct writer *writer, uint64_t time, struct error *err)
 {
     const struct timebase *base = &writer->waveform.timebase;
     struct session *session = writer->own;
@@ -93,12 +94,30 @@ static void set_mark(struct session *session, enum mark mark)
     set_line(session, session->lines + place);
 }
 
+static bool end_run(struct writer *writer, uint64_t time, struct error *err)
+{
+    struct session *session = writer->own;
+    uint8_t unmarked[sizeof session->sample];
+
+    if (session->broken && time > session->samples) {
+        session->broken = false;
+        memcpy(unmarked, session->sample, session->stored);
+        set_mark(session, MARK_GAP);
+        if (!write_run(writer, session->samples + 1, err))
+            return false;
+        memcpy(session->sample, unmarked, session->stored);
+    }
+    return write_run(writer, time, err);
+}
+
 /* A word's least significant bit comes first, which is how sigrok's decoders want a bus. */
 static bool change(struct writer *writer, uint64_t time, const struct record *state,
                    struct error *err)
 {
     struct session *session = writer->own;
 
+    session->broken |= session->in_gap && time == session->samples;
+    session->in_gap = !state;
     if (!end_run(writer, time, err))
         return false;
     session->changes++;

@@ -222,6 +222,8 @@ static bool change(struct writer *writer, uint64_t time, const struct record *st
 
     if (!state && vcd->off)
         return true;
+    if (vcd->off && time_of(vcd, time) == vcd->stamped) /* else it would read as no gap at all */
+        buffer_add_text(&vcd->text, "$comment the data break off here $end\n");
     if (!stamp(writer, time, err))
         return false;
     vcd->off = !state;

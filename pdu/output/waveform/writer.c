@@ -54,7 +54,7 @@ bool writer_take(struct writer *writer, const struct record *record, struct erro
 {
     bool gap = record->type == RECORD_GAP;
 
-    if (gap && record->end <= MAX(record->start, writer->waveform.start))
+    if (gap && record->end <= writer->waveform.start)
         return true;
     return writer->format->change(writer, since_start(writer, record->start), gap ? NULL : record,
                                   err);

@@ -249,6 +249,27 @@ TEST(a_short_last_interval_is_a_record_but_no_extreme_and_fires_no_rule)
     assert_string_equal(run(rule, "bus.vcd --for 10ns"), "10 ns\n");
 }
 
+TEST(a_gap_between_two_cycles_is_a_break)
+{
+    /* d is 0 1 0 1, and after the gap 0 1 0 0 1. */
+    shell_write_text("gap.vcd",
+                     "$timescale 1ns $end $var wire 1 c c $end $var wire 1 d d $end\n"
+                     "$enddefinitions $end #0 0c 0d #1 1c #2 0c 1d #3 1c #4 0c 0d #5 1c #6 0c 1d\n"
+                     "#7 1c #8 $dumpoff xc xd $end #20 $dumpon 0c 0d $end #21 1c #22 0c 1d #23 1c\n"
+                     "#24 0c 0d #25 1c #26 0c #27 1c #28 0c 1d #29 1c #30\n");
+    assert_string_equal(run("every 1 do if level(d) then print now end end\n", "gap.vcd --clock c"),
+                        "2\n4\n6\n9\n");
+    assert_contains(shell_run(0, "pdu activity gap.vcd d --clock c").err,
+                    "break off just before cycle 4 (21 ns)");
+    assert_contains(shell_run(0, "pdu capture gap.vcd kept.vcd d --clock c").err,
+                    "cycle 4 (21 ns)");
+    assert_string_equal(pdu("spectrum gap.vcd d --period --clock c" FIELDS("count")), "2 ");
+    assert_string_equal(pdu("spectrum kept.vcd d --period" FIELDS("count")), "2 ");
+    shell_run(0, "pdu capture kept.vcd again.vcd d && pdu capture gap.vcd kept.sr d --clock c");
+    assert_string_equal(pdu("spectrum again.vcd d --period" FIELDS("count")), "2 ");
+    assert_string_equal(pdu("spectrum kept.sr '(gap)'" FIELDS("count max max_at")), "1 1 4 ");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -267,6 +288,7 @@ int main(void)
         cmocka_unit_test(names_of_one_net_are_not_ambiguous),
         cmocka_unit_test(a_formula_that_reads_as_a_pattern_is_refused),
         cmocka_unit_test(a_short_last_interval_is_a_record_but_no_extreme_and_fires_no_rule),
+        cmocka_unit_test(a_gap_between_two_cycles_is_a_break),
     };
 
     return cmocka_run_group_tests(tests, set_up, shell_tear_down);

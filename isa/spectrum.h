@@ -70,6 +70,12 @@ uint64_t spectrum_fine_duration(const struct spectrum *spectrum, size_t place);
 uint64_t spectrum_percentile(const struct spectrum *spectrum, unsigned thousandths);
 double spectrum_deviation(const struct spectrum *spectrum);
 
+/* How many significant digits of a percentile it knows. */
+static inline int spectrum_percentile_digits(const struct spectrum *spectrum)
+{
+    return MAX((64 - (int)spectrum->coarseness) * 3 / 10 + 1, 3);
+}
+
 /* Takes in a duration that was cut off. */
 void spectrum_add_cut(struct spectrum *spectrum, struct elapsed cut, bool by_unknown);
 /* Whether the worst case has not finished: it still runs, or was cut off. */

@@ -133,7 +133,7 @@ static void draw_statistics(struct area area, const struct picture *picture,
         { "p99", (double)spectrum_percentile(spectrum, 990) },
         { "p99.9", (double)spectrum_percentile(spectrum, 999) },
     };
-    int digits = CLAMP((64 - (int)spectrum->coarseness) * 3 / 10 + 1, 3, 6); /* that it knows */
+    int digits = MIN(spectrum_percentile_digits(spectrum), 6);
     int step = MIN((area.width - 4) / 4, 24);
 
     for (int i = 0; i < (int)COUNT_OF(figures); i++)

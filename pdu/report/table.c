@@ -1,5 +1,6 @@
 #include "pdu/report/table.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -261,9 +262,21 @@ const char *report_pairs_remark(const struct report *report)
     return "";
 }
 
-static struct label duration_label(const struct timebase *base, uint64_t ticks)
+/* Three, and one more for each tenfold by which most durations are longer than their spread. */
+static int telling_digits(const struct spectrum *total)
 {
-    return terminal_label(timebase_label(base, timebase_length(base, ticks), 3));
+    uint64_t high = spectrum_percentile(total, 900);
+    uint64_t spread = high - spectrum_percentile(total, 100);
+
+    spread = spread ? spread : total->max - total->min;
+    return spread && high > spread ? MIN(3 + (int)log10((double)high / (double)spread), 15) : 3;
+}
+
+static struct label duration_label(const struct timebase *base, const struct spectrum *total,
+                                   uint64_t ticks)
+{
+    return terminal_label(
+        timebase_label(base, timebase_length(base, ticks), telling_digits(total)));
 }
 
 static void add_timing(struct table *table, const struct timing *timing,
@@ -284,12 +297,17 @@ static void add_timing(struct table *table, const struct timing *timing,
         timebase_length(base, spectrum_percentile(total, 999)),
     };
 
+    int digits = telling_digits(total);
+    int known = MIN(digits, spectrum_percentile_digits(total));
+
     for (size_t i = 0; i < COUNT_OF(durations); i++)
-        table_add(table, total->count > 0
-                             ? terminal_label(timebase_label(base, durations[i], 3)).text
-                             : "");
+        table_add(
+            table,
+            total->count > 0
+                ? terminal_label(timebase_label(base, durations[i], i < 2 ? digits : known)).text
+                : "");
     table_add(table, label_printf("%s%s", spectrum_is_unfinished(total) ? "at least " : "",
-                                  duration_label(base, worst.length).text)
+                                  duration_label(base, total, worst.length).text)
                          .text);
     table_add(table, report_moment(contents, worst.began).text);
 }
@@ -315,11 +333,12 @@ struct table report_unfinished_table(const struct report *report)
         if (spectrum_is_unfinished(total) && total->count > 0)
             add_warning(
                 &table, timing,
-                label_printf("longest finished: %s", duration_label(base, total->max).text).text);
+                label_printf("longest finished: %s", duration_label(base, total, total->max).text)
+                    .text);
         if (spectrum_has_older_open(total))
             add_warning(&table, timing,
                         label_printf("from before the start, running for %s",
-                                     duration_label(base, total->open.age).text)
+                                     duration_label(base, total, total->open.age).text)
                             .text);
         if (timing->paired && total->open.count > 0 && total->open.count != SPECTRUM_UNRECORDED)
             add_warning(

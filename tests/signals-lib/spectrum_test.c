@@ -449,6 +449,17 @@ TEST(what_began_before_the_start_is_told_of)
                         "");
 }
 
+TEST(a_report_has_the_digits_that_show_jitter)
+{
+    write_wave("steady.vcd", "#10 1a #11 0a #100009 1a #100010 0a #200009 1a #200010 0a "
+                             "#300013 1a #300014 0a");
+    assert_contains(
+        shell_run(0, "pdu spectrum steady.vcd req --period --record steady.dsk >/dev/null &&"
+                     " pdu report steady.dsk | tr -s ' '")
+            .out,
+        " 3 99999 s 100001 s 100000 s 100004 s 100004 s 100004 s ");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -473,6 +484,7 @@ int main(void)
         cmocka_unit_test(a_pulse_that_turns_unknown_may_be_the_worst),
         cmocka_unit_test(calls_back_to_back_are_like_intervals),
         cmocka_unit_test(what_began_before_the_start_is_told_of),
+        cmocka_unit_test(a_report_has_the_digits_that_show_jitter),
     };
 
     return cmocka_run_group_tests(tests, set_up, shell_tear_down);

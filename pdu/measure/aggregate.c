@@ -417,9 +417,8 @@ static void make_way(struct aggregate *aggregate, const struct record *record)
     bool bounded = is_timed(aggregate) || aggregate->measurement->as_recorded;
     uint64_t limit = limit_of(aggregate);
 
-    if ((bounded && record->start > aggregate->end) || !sum_is_exact(&aggregate->sum, record))
-        break_off(aggregate);
-    else if (aggregate->open && record->end > limit && limit > record->start + 1)
+    if ((bounded && record->start > aggregate->end) || !sum_is_exact(&aggregate->sum, record) ||
+        (aggregate->open && record->end > limit && limit > record->start + 1))
         break_off(aggregate);
     else if (aggregate->open && record->end > limit)
         aggregate_close(aggregate, limit);

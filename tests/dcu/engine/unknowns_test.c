@@ -174,7 +174,8 @@ TEST(a_state_has_x_and_an_unknown_trigger_does_not_act)
 TEST(a_pulse_with_unknown_time_has_no_width_but_has_a_period)
 {
     WAVES("01xx10x110111x01x", "00000000000000000");
-    assert_string_equal(fields("spectrum x.vcd a", "spectrum", "count max open"), "1,2,0 ");
+    assert_string_equal(fields("spectrum x.vcd a", "spectrum", "count max_finished max open"),
+                        "1,2,3,0 ");
     assert_string_equal(fields("spectrum x.vcd a --period", "spectrum", "count min max"), "3,3,6 ");
 }
 

@@ -12,12 +12,12 @@ struct command {
     const char *synopsis, *summary;
     const char *example; /* may have several lines */
     size_t least, most;  /* arguments after its name */
-    unsigned groups;     /* of the options that it takes */
     /* The call's first argument is the command's name. */
     enum verdict (*run)(const struct invocation *call, struct error *err);
     uint64_t display_options; /* a bit for each that it takes */
     const char *instead;      /* where the others go; may be NULL */
     const char *option_help;  /* if its one display option means something else here; or NULL */
+    unsigned groups;          /* of the options that it takes */
     bool measures;            /* it is a kind of measurement's, which checks the options itself */
 };
 

@@ -78,11 +78,8 @@ static void empty_outputs(const char *line)
     }
 }
 
-pid_t shell_start(const char *format, ...)
+static pid_t spawn(const char *line)
 {
-    FORMAT_LINE(line);
-    empty_outputs(line);
-
     pid_t process = fork();
 
     if (process == 0) {
@@ -95,6 +92,13 @@ pid_t shell_start(const char *format, ...)
     REQUIRE(process > 0, "cannot start %s", line);
     ARRAY_PUSH(running, process);
     return process;
+}
+
+pid_t shell_start(const char *format, ...)
+{
+    FORMAT_LINE(line);
+    empty_outputs(line);
+    return spawn(line);
 }
 
 int shell_finish(pid_t process, int signal)
@@ -132,11 +136,10 @@ static const char *read_output(size_t index, const char *name)
 struct shell_result shell_run(int status, const char *format, ...)
 {
     FORMAT_LINE(line);
-    struct shell_result result = {
-        .status = shell_finish(
-            shell_start("exec </dev/null >%s/.out 2>%s/.err\n%s", folder, folder, line), 0),
-    };
+    char *script = memory_format("exec </dev/null >%s/.out 2>%s/.err\n%s", folder, folder, line);
+    struct shell_result result = { .status = shell_finish(spawn(script), 0) };
 
+    free(script);
     result.out = read_output(0, ".out");
     result.err = read_output(1, ".err");
     REQUIRE(status < 0 || result.status == status, "status %d, not %d, from: %s\n%.2000s%.4000s",

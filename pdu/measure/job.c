@@ -19,8 +19,8 @@ struct run {
     struct prescan prescan;
     ARRAY(struct plan *) plans; /* by unit */
     measurement_list unbinned;
-    struct tree texts;  /* of the default displays */
-    struct output *tap; /* gets the nodes' own records; or NULL */
+    struct tree texts;                 /* of the default displays */
+    struct output *tap;                /* gets the nodes' own records; or NULL */
     struct expectations *expectations; /* or NULL */
     bool few_states;
     bool begun; /* the output */
@@ -213,7 +213,8 @@ static bool add_default(void *context, const struct display *given, bool suggest
 
     run->few_states |= suggested;
     if (ok && !(suggested && momentary && job->few_states))
-        ok = tree_add_text(&run->texts, text) ? add(run, &display, err) : expect_again(run, &display.expectations, text, err);
+        ok = tree_add_text(&run->texts, text) ? add(run, &display, err)
+                                              : expect_again(run, &display.expectations, text, err);
     free(text);
     display_free(&display);
     return ok;
@@ -365,6 +366,14 @@ static bool finish(struct run *run, bool interrupted, struct error *err)
     return origin_check_whole(origin, err) && whole;
 }
 
+static bool prepare_expectations(const struct run *run, struct error *err)
+{
+    if (!run->expectations)
+        return true;
+    expectations_follow(run->expectations, run->plans.items, run->plans.count);
+    return expectations_check(run->expectations, run->plans.items, run->plans.count, err);
+}
+
 bool job_run(struct job *job, struct error *err)
 {
     struct run run = { .job = job, .few_states = job->few_states };
@@ -376,7 +385,7 @@ bool job_run(struct job *job, struct error *err)
     run.expectations = job->gates ? expectations_new(job->gates, run.origin) : NULL;
 
     bool ok = run.origin && add_displays(&run, err) && expect(&run, job->expectations, NULL, err) &&
-              (!run.expectations || expectations_check(run.expectations, run.plans.items, run.plans.count, err)) &&
+              prepare_expectations(&run, err) &&
               (run.unbinned.count == 0 || prescan_bins(&run.prescan, &run.unbinned, err)) &&
               origin_begin(run.origin, err) && add_outputs(&run, err) && flush(&run, err);
     enum move move = ok ? follow(&run, err) : MOVE_FAULT;

@@ -128,6 +128,13 @@ static inline bool origin_can(const struct origin *origin, unsigned abilities)
     return origin && (origin->abilities & abilities) == abilities;
 }
 
+/* Only captures hold x and z. */
+static inline bool origin_may_have_unknowns(const struct origin *origin)
+{
+    return origin_can(origin, ORIGIN_WIRES) &&
+           (origin->info->kind == SOURCE_FILE || origin->info->kind == SOURCE_PIPE);
+}
+
 /* The share of its range that the cursor has passed; -1 if that is not known. */
 double origin_share_done(const struct origin *origin, uint64_t cursor);
 /* What names mean where there are no wires. */

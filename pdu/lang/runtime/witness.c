@@ -32,13 +32,12 @@ static void take(void *context, const struct plan *plan, const struct record *re
 void witness_follow(struct runtime *runtime, struct signal *const *signals, size_t count)
 {
     struct witness *witness = &runtime->witness;
-    enum source_kind kind = runtime->info->kind;
     struct display display = { .kind = DISPLAY_ACTIVITY };
     size_t first = witness->signals.count;
     struct error ignored;
 
-    if (!runtime->wires || runtime->expects.sites.count == 0 || runtime->settings.interactive ||
-        (kind != SOURCE_FILE && kind != SOURCE_PIPE) || witness->groups.count == GROUPS_MAX)
+    if (!origin_may_have_unknowns(runtime->origin) || runtime->expects.sites.count == 0 ||
+        runtime->settings.interactive || witness->groups.count == GROUPS_MAX)
         return;
     for (size_t i = 0; i < count && display.signals.count < ISA_LINES; i++) {
         if (signals[i]->witnessed || signals[i]->nodes.count == 0)

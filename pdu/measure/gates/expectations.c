@@ -36,14 +36,21 @@ struct test {
     } worst;
 };
 
+/* The signals of a plan, and a bit for each that has not been known yet. */
+struct followed {
+    const struct plan *plan, *counter;
+    uint64_t unknown;
+};
+
 struct expectations {
     struct gates *gates;
-    const struct origin *origin;
+    struct origin *origin;
+    ARRAY(struct followed) followed;
     ARRAY(struct test) tests;
     struct buffer name;
 };
 
-struct expectations *expectations_new(struct gates *gates, const struct origin *origin)
+struct expectations *expectations_new(struct gates *gates, struct origin *origin)
 {
     struct expectations *expectations = NEW(struct expectations);
 
@@ -70,6 +77,7 @@ void expectations_free(struct expectations *expectations)
         words_free(&test->worst.signals);
     }
     free(expectations->tests.items);
+    free(expectations->followed.items);
     buffer_free(&expectations->name);
     free(expectations);
 }
@@ -193,6 +201,48 @@ bool expectations_check(const struct expectations *expectations, struct plan *co
     return true;
 }
 
+static void take_unknown_time(void *context, const struct plan *plan, const struct record *record)
+{
+    struct followed *followed = ((struct expectations *)context)->followed.items;
+
+    while (followed->counter != plan)
+        followed++;
+    for (size_t i = 0; i < record->counts.count; i++)
+        if (record->counts.lines[i].active < record_covered(record, i))
+            followed->unknown &= ~(UINT64_C(1) << i);
+}
+
+static void follow(struct expectations *expectations, const struct plan *plan)
+{
+    struct display display = { .kind = DISPLAY_ACTIVITY };
+    struct request request = { .display = &display, .sink = { take_unknown_time, expectations } };
+    word_list signals = { 0 };
+    struct error ignored;
+
+    plan_list_signals(plan, plan->columns.items, &signals);
+    for (size_t i = 0; i < signals.count; i++)
+        ARRAY_PUSH(display.signals, memory_format("unknown(%s)", signals.items[i]));
+
+    struct measurement *counter = origin_add(expectations->origin, &request, &ignored);
+
+    if (counter && origin_start(expectations->origin, counter, &ignored))
+        ARRAY_PUSH(expectations->followed, { plan, counter->plan, low_bits(signals.count) });
+    words_free(&signals);
+    display_free(&display);
+}
+
+void expectations_follow(struct expectations *expectations, struct plan *const *plans, size_t count)
+{
+    for (size_t i = 0; origin_may_have_unknowns(expectations->origin) && i < count; i++) {
+        bool tested = false;
+
+        for (size_t j = 0; j < expectations->tests.count; j++)
+            tested |= meet_plan(NULL, &expectations->tests.items[j], plans[i]);
+        if (tested && records_of(plans[i])->results[0]->is_idle)
+            follow(expectations, plans[i]);
+    }
+}
+
 static void keep_worst(struct test *test, const struct condition *condition,
                        const struct result *result, const struct subject *subject,
                        const struct timebase *base)
@@ -293,8 +343,8 @@ static void tell_of_untested(const struct test *test)
     static const char *const reasons[] = {
         [NO_RECORD] = "it gave no record, as nothing was counted",
         [NO_TIME] = "none of its time was measured; it was unknown, or there was no data",
-        [ONLY_NULL] = "the field is always null; nothing was there to measure, or it was not "
-                      "recorded",
+        [ONLY_NULL] = ("the field is always null; nothing was there to measure, or it was not "
+                       "recorded"),
         [ONLY_IDLE] = "no request or pulse ever came; if none should, expect 'count == 0'",
         [ONLY_PARTIAL] = (FIELD_PARTIAL "; record it again, or test max_finished"),
         [ONLY_SHORT] = "only the last interval has it, and that is too short to tell",
@@ -317,6 +367,18 @@ static void tell_of_untested(const struct test *test)
                   lack_of(test).text);
 }
 
+static void discount_unknown(struct expectations *expectations, struct test *test)
+{
+    for (size_t i = 0; i < expectations->followed.count; i++) {
+        const struct plan *plan = expectations->followed.items[i].plan;
+        struct result result = { records_of(plan)->results[0], plan,
+                                 .column = plan->columns.items };
+
+        if (expectations->followed.items[i].unknown && meet_plan(NULL, test, plan))
+            subject_of(expectations, test, &result)->progress = NO_TIME;
+    }
+}
+
 void expectations_conclude(struct expectations *expectations, struct plan *const *plans,
                            size_t count)
 {
@@ -325,6 +387,8 @@ void expectations_conclude(struct expectations *expectations, struct plan *const
 
         for (size_t j = 0; j < count; j++)
             meet_plan(expectations, test, plans[j]);
+        if (test->failed == 0)
+            discount_unknown(expectations, test);
         if (test->failed > 0)
             tell_of_failures(expectations, test);
         tell_of_untested(test);

@@ -7,7 +7,7 @@
 struct expectations;
 
 /* Both are borrowed. The gates get one for each expectation. */
-struct expectations *expectations_new(struct gates *gates, const struct origin *origin);
+struct expectations *expectations_new(struct gates *gates, struct origin *origin);
 void expectations_free(struct expectations *expectations);
 
 /* Of the results of that plan; for NULL, of all that have the field. */
@@ -16,6 +16,12 @@ bool expectations_add(struct expectations *expectations, const word_list *texts,
 /* That each is about something which one of these plans measures, or may come to. */
 bool expectations_check(const struct expectations *expectations, struct plan *const *plans,
                         size_t count, struct error *err);
+/*
+ * Some results cannot tell a quiet line from an unknown one. This has the unknown time of their
+ * signals counted beside them, so call it after the last plan has been added.
+ */
+void expectations_follow(struct expectations *expectations, struct plan *const *plans,
+                         size_t count);
 void expectations_take(struct expectations *expectations, const struct plan *plan,
                        const struct record *record);
 /* Tells the gates. Each signal of these plans must have been tested, beside those that were seen.

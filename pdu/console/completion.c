@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "pdu/console/hosting.h"
+#include "pdu/console/orders/hosting.h"
 
 static void offer(word_list *out, const char *start, const char *prefix, const char *name)
 {

@@ -3,14 +3,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "pdu/console/diskette_orders.h"
-#include "pdu/console/hosting.h"
-#include "pdu/console/library_sync.h"
-#include "pdu/console/orders.h"
-#include "pdu/console/preview.h"
-#include "pdu/console/program_orders.h"
+#include "pdu/console/orders/diskette_orders.h"
+#include "pdu/console/orders/hosting.h"
+#include "pdu/console/orders/orders.h"
+#include "pdu/console/orders/program_orders.h"
 #include "pdu/console/prompt.h"
-#include "pdu/console/recording.h"
+#include "pdu/console/session/library_sync.h"
+#include "pdu/console/session/preview.h"
+#include "pdu/console/session/recording.h"
 #include "pdu/console/terminal.h"
 #include "pdu/console/theme.h"
 #include "pdu/measure/wires/selftest.h"

@@ -1,7 +1,7 @@
 /* The : prompt. Readline edits the line; the console reads the keys and draws it. */
 #pragma once
 
-#include "pdu/console/orders.h"
+#include "pdu/console/orders/orders.h"
 
 /* Readline's state is global, so there is one prompt. A restricted one keeps no history file. */
 void prompt_init(struct desk *desk);

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "pdu/diskette/members.h"
-#include "pdu/diskette/set.h"
+#include "pdu/diskette/read/set.h"
+#include "pdu/diskette/volume/members.h"
 #include "pdu/os/inputs.h"
 #include "signals-lib/results/body.h"
 

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "pdu/diskette/members.h"
-#include "pdu/diskette/volume.h"
+#include "pdu/diskette/volume/members.h"
+#include "pdu/diskette/volume/volume.h"
 
 enum { LABEL_PATIENCE_MS = 500 };
 

@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "pdu/diskette/paths.h"
-#include "pdu/diskette/rotation.h"
-#include "pdu/diskette/salvage.h"
-#include "pdu/diskette/splice.h"
+#include "pdu/diskette/volume/paths.h"
+#include "pdu/diskette/write/rotation.h"
+#include "pdu/diskette/write/salvage.h"
+#include "pdu/diskette/write/splice.h"
 #include "signals-lib/results/body.h"
 
 /* The owner's turn comes first, since it commits between intervals and not in the midst of one. */

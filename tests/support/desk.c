@@ -3,10 +3,10 @@
 #include <signal.h>
 
 #include "base/text.h"
-#include "pdu/console/diskette_orders.h"
-#include "pdu/console/hosting.h"
-#include "pdu/console/library_sync.h"
-#include "pdu/console/preview.h"
+#include "pdu/console/orders/diskette_orders.h"
+#include "pdu/console/orders/hosting.h"
+#include "pdu/console/session/library_sync.h"
+#include "pdu/console/session/preview.h"
 #include "pdu/measure/wires/selftest.h"
 #include "tests/support/shell.h"
 #include "tests/support/test.h"

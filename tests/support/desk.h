@@ -1,7 +1,7 @@
 /* A console without a terminal: the real session and DCU, driven by scripted keys. */
 #pragma once
 
-#include "pdu/console/orders.h"
+#include "pdu/console/orders/orders.h"
 
 /* Writes rig.vcd, a small system with wires and buses, and rig.sig, a library for it. */
 void desk_write_rig(void);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "pdu/diskette/rotation.h"
+#include "pdu/diskette/write/rotation.h"
 #include "pdu/fleet/message.h"
 #include "pdu/fleet/timing.h"
 #include "signals-lib/results/search.h"

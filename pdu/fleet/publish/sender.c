@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "pdu/diskette/rotation.h"
+#include "pdu/diskette/write/rotation.h"
 #include "pdu/fleet/message.h"
 #include "pdu/fleet/worker.h"
 

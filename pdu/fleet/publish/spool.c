@@ -7,8 +7,8 @@
 
 #include "base/memory.h"
 #include "base/units.h"
-#include "pdu/diskette/db.h"
-#include "pdu/diskette/paths.h"
+#include "pdu/diskette/volume/db.h"
+#include "pdu/diskette/volume/paths.h"
 
 #define APPLICATION_ID 1347703632 /* "PTSP" */
 #define TEXT_OF(number) #number

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "pdu/diskette/display_table.h"
+#include "pdu/diskette/volume/display_table.h"
 #include "pdu/fleet/timing.h"
 #include "signals-lib/results/body.h"
 

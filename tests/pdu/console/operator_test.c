@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "pdu/console/preview.h"
+#include "pdu/console/session/preview.h"
 #include "tests/support/desk.h"
 #include "tests/support/shell.h"
 #include "tests/support/test.h"

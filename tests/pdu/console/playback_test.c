@@ -1,7 +1,7 @@
 /* Recording, playing and managing diskettes in the console. */
 #include <signal.h>
 
-#include "pdu/console/diskette_orders.h"
+#include "pdu/console/orders/diskette_orders.h"
 #include "pdu/diskette/diskette.h"
 #include "pdu/diskette/recorder.h"
 #include "tests/support/desk.h"

@@ -1,5 +1,5 @@
 /* Frame 16, and statements at the prompt. */
-#include "pdu/console/hosting.h"
+#include "pdu/console/orders/hosting.h"
 #include "tests/support/desk.h"
 #include "tests/support/shell.h"
 #include "tests/support/test.h"

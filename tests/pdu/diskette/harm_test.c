@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "pdu/diskette/diskette.h"
-#include "pdu/diskette/volume_writer.h"
+#include "pdu/diskette/write/volume_writer.h"
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
 

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
-#include "pdu/diskette/rotation.h"
+#include "pdu/diskette/write/rotation.h"
 #include "pdu/fleet/broker.h"
 #include "pdu/fleet/message.h"
 

@@ -3,7 +3,7 @@
  * the same results, which are known from the way that the capture is made.
  */
 #include "base/text.h"
-#include "pdu/console/diskette_orders.h"
+#include "pdu/console/orders/diskette_orders.h"
 #include "tests/support/desk.h"
 #include "tests/support/servers.h"
 #include "tests/support/test.h"

@@ -1,0 +1,9 @@
+/* The output that frame 16 shows: the last lines that programs and the prompt have printed. */
+#pragma once
+
+#include "pdu/console/orders/orders.h"
+
+/* Any but plain text is a message, and is broken to the frame's width. */
+void transcript_add(struct desk *desk, enum role role, const char *text);
+/* The oldest ones. */
+void transcript_drop(struct program_run *run, size_t lines);

@@ -1,0 +1,84 @@
+#include "pdu/console/session/displays.h"
+
+#include "pdu/console/session/preview.h"
+
+/* The picture that is held is drawn in the new way too. */
+static void replan_held(struct session *session, const struct reading *reading)
+{
+    const struct model *model = session->station.model;
+
+    for (size_t i = 0; session->station.held && i < model->readings.count; i++)
+        if (model->readings.items[i] == reading)
+            reading_replan(session->station.held->readings.items[i], reading->plan);
+}
+
+static bool put(struct session *session, const struct reading *old, const struct display *display,
+                bool afresh, struct error *err)
+{
+    if (old && !afresh && displays_adopt(session->displays, old, display)) {
+        replan_held(session, old);
+        return true;
+    }
+    if (old && !session_can_measure(session, err)) {
+        origin_check(session->origin, display, err); /* a fault of its own says more */
+        return false;
+    }
+    if (!displays_put(session->displays, old, display, err))
+        return false;
+    if (old && !session->station.recording)
+        origin_forget_doubts(session->origin);
+    session_hold(session, false);
+    return true;
+}
+
+bool session_set_display(struct session *session, const struct reading *old,
+                         const struct display *display, struct error *err)
+{
+    unsigned kind = 1U << display->kind; /* `display` may be the old one's, which goes */
+
+    session_settle(session);
+
+    bool ok = put(session, old, display, false, err);
+
+    session_commit(session);
+    session->unsaved |= ok && session_has_wires(session) ? kind : 0;
+    return ok;
+}
+
+void session_drop_display(struct session *session, const struct reading *reading)
+{
+    session_settle(session);
+    session_hold(session, false);
+    session->unsaved |= 1U << reading->plan->display.kind;
+    displays_drop(session->displays, reading);
+    session_commit(session);
+}
+
+static void refresh(struct session *session, bool afresh, const char *from, const char *to)
+{
+    const struct model *model = session->station.model;
+    struct error err;
+
+    session_settle(session);
+    preview_drop(session);
+    for (size_t i = 0; i < model->readings.count; i++) {
+        struct display display = display_copy(&model->readings.items[i]->plan->display);
+
+        if (from)
+            library_rename_in_display(&display, from, to);
+        if (!put(session, model->readings.items[i], &display, afresh, &err))
+            notes_say(&session->notes, "A display goes on as it was: %s", err.text);
+        display_free(&display);
+    }
+    session_commit(session);
+}
+
+void session_refresh(struct session *session, bool afresh)
+{
+    refresh(session, afresh, NULL, NULL);
+}
+
+void session_follow_library(struct session *session, const char *from, const char *to)
+{
+    refresh(session, false, from, to);
+}

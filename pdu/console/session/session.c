@@ -1,0 +1,201 @@
+#include "pdu/console/session/session.h"
+
+#include "pdu/console/session/displays.h"
+#include "pdu/console/session/preview.h"
+#include "pdu/console/session/recording.h"
+#include "pdu/measure/nodes.h"
+
+#define PACE_NS (50 * NS_PER_MS)
+#define SLICE_NS (10 * NS_PER_MS)
+
+void session_take(void *context, const struct entry *entry)
+{
+    struct session *session = context;
+
+    if (entry->kind == ENTRY_GAP)
+        model_apply(session->station.model, &entry->record);
+    if (!entry->plan && origin_can(session->origin, ORIGIN_NODES))
+        notes_say(&session->notes, "%s%s", entry->text ? "" : "No data from ",
+                  entry->text ? entry->text : entry->record.text);
+    session->changed |= !entry->plan;
+    recording_take(session, entry);
+}
+
+void session_fail(struct session *session, const struct error *failure)
+{
+    session->station.condition =
+        origin_is_dead(session->origin) ? CONDITION_DCU_DIED : CONDITION_FAILED;
+    session->station.failure = *failure;
+    session->origin->ended = session->changed = true;
+}
+
+/* Takes over what the displays and the origin have to tell the frames. */
+static void look(struct session *session)
+{
+    struct station *station = &session->station;
+    struct displays *displays = session->displays;
+
+    session->changed |= displays->changed;
+    session->needs_replay |= displays->restarted;
+    displays->changed = displays->restarted = false;
+    station->model->status.cursor = session->origin->cursor;
+    station->model->status.ended = station->condition == CONDITION_ENDED;
+    station->servers_away = nodes_are_away(session->origin);
+    station->nodes.count = 0;
+    for (size_t i = 0; i < nodes_count(session->origin); i++) {
+        const struct node *node = nodes_at(session->origin, i);
+
+        if (node->source)
+            ARRAY_PUSH(station->nodes, { node->name, node->source, &node->groups, node->stale });
+    }
+}
+
+void session_settle(struct session *session)
+{
+    struct error err;
+
+    session->displays->recording = session->station.recording && session_has_wires(session);
+    if (session->station.condition == CONDITION_LIVE && !origin_settle(session->origin, &err))
+        session_fail(session, &err);
+}
+
+void session_commit(struct session *session)
+{
+    struct error err;
+
+    displays_sweep(session->displays);
+    if (!origin_sync(session->origin, &err))
+        session_fail(session, &err);
+    look(session);
+    session->changed = true;
+}
+
+void session_keep_setting(struct session *session, enum setting setting, const char *text)
+{
+    char *copy = memory_text(text);
+
+    free(session->station.settings[setting]);
+    session->station.settings[setting] = copy;
+}
+
+bool session_set_speed(struct session *session, const char *text, struct error *err)
+{
+    const struct origin *origin = session->origin;
+    double speed = 0;
+
+    if (!pace_parse_speed(text, &speed, err))
+        return false;
+    session->pace = pace_from(&origin->info->timebase, MAX(origin->cursor, session->catch_up),
+                              !source_is_shared(origin->info->kind) ? speed : 0);
+    session_keep_setting(session, SETTING_SPEED, text);
+    return true;
+}
+
+/* A second, unless a file is so short that a shorter one is needed to fill its history. */
+bool session_choose_interval(const struct origin *origin, uint64_t length, const char *text,
+                             struct ratio *out, struct error *err)
+{
+    struct ratio filling = origin_filling_interval(origin, length);
+
+    if (text)
+        return plan_parse_interval(&origin->info->timebase, text, out, err);
+    *out = origin_usual_interval(origin);
+    if (ratio_compare(filling, *out) < 0)
+        *out = filling;
+    return true;
+}
+
+bool session_can_replay(const struct session *session)
+{
+    return session->station.condition == CONDITION_ENDED && session_has_wires(session) &&
+           !source_is_shared(session->origin->info->kind);
+}
+
+bool session_can_measure(const struct session *session, struct error *err)
+{
+    return session->station.condition == CONDITION_LIVE || session_can_replay(session) ||
+           FAIL(err, "the source is not running, and that would only clear its results");
+}
+
+bool session_set_interval(struct session *session, const char *text, struct error *err)
+{
+    if (!session_can_measure(session, err) ||
+        !session_choose_interval(session->origin, session->glimpse.length, text,
+                                 &session->station.interval, err))
+        return false;
+    session_keep_setting(session, SETTING_INTERVAL, text);
+    session->displays->interval = session->station.interval;
+    session_refresh(session, false);
+    return true;
+}
+
+void session_hold(struct session *session, bool held)
+{
+    model_free(session->station.held);
+    session->station.held = held ? model_copy(session->station.model) : NULL;
+}
+
+/* A file or simulation that has ended is measured again, flat out, for whatever has been set up
+ * since. */
+static void replay(struct session *session)
+{
+    word_list wish = session->previewed;
+    struct error err;
+
+    if (session->all_recorded)
+        recording_stop(session, &err);
+    session->previewed = (word_list){ 0 };
+    session->catch_up = MAX(session->origin->cursor, 2) - 1;
+    if (session_open(session, session->station.settings, &err))
+        preview_set(session, &wish);
+    else
+        session_fail(session, &err);
+    session->needs_replay = false;
+    words_free(&wish);
+}
+
+/* New displays are not started under a picture that is held, which would lack them. */
+static enum move advance(struct session *session)
+{
+    struct origin *origin = session->origin;
+    bool catching_up = origin->cursor < session->catch_up;
+    struct error err;
+
+    origin->rest_ns = catching_up ? 0 : PACE_NS;
+    if (session->levels)
+        session->levels->wants_sample = true;
+
+    enum move move = origin_advance(
+        origin, catching_up ? session->catch_up : pace_horizon(&session->pace), &err);
+
+    if (move == MOVE_FAULT)
+        session_fail(session, &err);
+    if (move == MOVE_DONE && !session->station.held)
+        displays_welcome(session->displays, &err);
+    return move;
+}
+
+uint64_t session_step(struct session *session, struct pollfd watch[2])
+{
+    struct station *station = &session->station;
+    uint64_t until_ns = clock_now_ns() + SLICE_NS;
+    enum move move = MOVE_STARVED;
+
+    watch[0].fd = watch[1].fd = -1;
+    if (session->needs_replay && session_can_replay(session))
+        replay(session);
+    while (session->origin && station->condition != CONDITION_DCU_DIED &&
+           (move = advance(session)) == MOVE_DONE && clock_now_ns() < until_ns)
+        continue;
+    if (session->origin)
+        look(session);
+    if (move == MOVE_ENDED && station->condition == CONDITION_LIVE) {
+        station->condition = CONDITION_ENDED;
+        station->model->status.ended = session->changed = true;
+        session->needs_replay = false;
+    }
+    recording_sync(session);
+    if (!session->origin || station->condition == CONDITION_DCU_DIED)
+        return UINT64_MAX;
+    return move == MOVE_DONE ? 0 : origin_watch(session->origin, watch);
+}

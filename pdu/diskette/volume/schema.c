@@ -1,0 +1,108 @@
+#include "pdu/diskette/volume/schema.h"
+
+#include <string.h>
+
+#include "base/units.h"
+#include "signals-lib/results/result.h"
+
+static const char tables[] =
+    "CREATE TABLE volume (label TEXT, version TEXT, set_id INT, number INT, keep INT,\n"
+    "  source TEXT, source_kind INT, format TEXT, tick_num INT, tick_den INT, cycles INT,\n"
+    "  origin_num TEXT, origin_den INT, sampled INT, utc_ns INT, created_ns INT, written_ns INT,\n"
+    "  displays INT, entries INT, first INT, last INT, checksum INT, continued INT);\n"
+    "CREATE TABLE definitions (name TEXT, word INT, expression TEXT, since INT);\n"
+    "CREATE TABLE displays (id INTEGER PRIMARY KEY, words TEXT, kind TEXT, interval_num INT,\n"
+    "  interval_den INT, bin_num INT, bin_den INT, columns INT, checksum INT);\n"
+    "CREATE TABLE columns (display INT, place INT, name TEXT, first INT, width INT, word INT,\n"
+    "  checksum INT, PRIMARY KEY (display, place)) WITHOUT ROWID;\n"
+    "CREATE TABLE entries (id INTEGER PRIMARY KEY, tick INT, kind INT, display INT, start INT,\n"
+    "  length INT, covered INT, body TEXT, checksum INT);\n"
+    "CREATE INDEX remarks ON entries (id) WHERE " SCHEMA_REMARKS ";\n";
+
+/* What every view draws on. A CROSS JOIN fixes the order of loops, so a body is parsed once. */
+static const char timed[] =
+    "e.id, coalesce(d.kind, e.kind) AS kind, e.display, e.body,\n"
+    "  e.covered AS ticks, 1.0 * tick_num AS num, tick_den AS den,\n"
+    "  1.0 * origin_num / origin_den AS origin,\n"
+    "  1.0 * origin_num / origin_den + 1.0 * e.start * tick_num / tick_den AS start,\n"
+    "  1.0 * e.length * tick_num / tick_den AS length,\n"
+    "  1.0 * e.covered * tick_num / tick_den AS covered\n"
+    "  FROM volume CROSS JOIN entries e LEFT JOIN displays d ON d.id = e.display";
+
+static const struct {
+    const char *name, *select;
+} fixed_views[] = {
+    { "timed", timed },
+    { "gap", "start, length, body AS reason FROM timed WHERE kind = 2" },
+    { "alert", "start AS time, body AS text FROM timed WHERE kind = 3" },
+    { "frame", "start AS time, substr(body, 1, instr(body, char(10)) - 1) AS title,\n"
+               "  substr(body, instr(body, char(10)) + 1) AS text FROM timed WHERE kind = 4" },
+};
+
+static void replace_view(struct db *db, const char *name, const char *select)
+{
+    struct buffer sql = { 0 };
+
+    buffer_printf(&sql, "DROP VIEW IF EXISTS %s; CREATE VIEW %s AS SELECT %s", name, name, select);
+    db_script(db, buffer_text(&sql));
+    buffer_free(&sql);
+}
+
+static void add_column(struct buffer *out, const char *name, const char *sql)
+{
+    buffer_printf(out, "%s%s AS \"%s\"", out->size ? ",\n  " : "", sql, name);
+}
+
+/* The columns that the type puts first, then its other fields. One that is no field is timed's. */
+static void replace_result_view(struct db *db, const struct result_type *type)
+{
+    struct buffer select = { 0 };
+    bool listed[RESULT_FIELDS_MAX] = { false };
+
+    for (const char *at = type->sql_columns; *at; at += strspn(at, " ")) {
+        struct label name = label_printf("%.*s", (int)strcspn(at, " "), at);
+        struct label other = label_printf("t.%s", name.text);
+        const char *sql = strcmp(name.text, "signal") == 0 ? "c.name" : other.text;
+
+        for (size_t i = 0; type->fields[i].name; i++) {
+            if (type->fields[i].sql && strcmp(type->fields[i].name, name.text) == 0) {
+                sql = type->fields[i].sql;
+                listed[i] = true;
+            }
+        }
+        add_column(&select, name.text, sql);
+        at += strlen(name.text);
+    }
+    for (size_t i = 0; type->fields[i].name; i++)
+        if (type->fields[i].sql && !listed[i])
+            add_column(&select, type->fields[i].name, type->fields[i].sql);
+    buffer_printf(&select, "\n  FROM %s", type->sql_from);
+    replace_view(db, type->name, buffer_text(&select));
+    buffer_free(&select);
+}
+
+static void finish(struct db *db)
+{
+    for (size_t i = 0; i < COUNT_OF(fixed_views); i++)
+        replace_view(db, fixed_views[i].name, fixed_views[i].select);
+    for (size_t i = 0; result_type_at(i); i++)
+        if (result_type_at(i)->sql_from)
+            replace_result_view(db, result_type_at(i));
+    db_script(db, label_printf("PRAGMA user_version = %d", SCHEMA_VERSION).text);
+}
+
+void schema_create(struct db *db)
+{
+    db_script(db, label_printf("PRAGMA application_id = %d", SCHEMA_APPLICATION).text);
+    db_script(db, tables);
+    finish(db);
+}
+
+/* Old bodies stay as they are: the new views give null for what they lack. */
+void schema_migrate(struct db *db)
+{
+    if (db_run(db, "PRAGMA user_version", NULL, 0) >= SCHEMA_VERSION)
+        return;
+    db_script(db, "ALTER TABLE volume ADD COLUMN continued INT");
+    finish(db);
+}

@@ -92,7 +92,8 @@ static void apply_counts(struct reading *reading, const struct record *record, u
         /* A recording's early intervals lack the signals that came later. */
         series->last = i < record->counts.count ? summary_of(record, i, usual) : reading->times[0];
         series->stale = record->counts.presences &&
-                        series->last.covered + series->last.unknown == 0 && reading->intervals > 1;
+                        series->last.covered + series->last.count.unknown == 0 &&
+                        reading->intervals > 1;
         if (!record->counts.presences || !record->counts.presences[i].held)
             summary_add(&series->run, &series->last);
         for (size_t measure = 0; measure < MEASURES; measure++)
@@ -113,52 +114,21 @@ static void apply_to_sums(struct reading *reading, const struct record *record)
         reading->gain = fmax(reading->gain, (double)record->spectrum.bins[i]);
 }
 
-/* Once the run's list is full it takes no new values, so the counts in it stay exact. */
-static void add_to_run(struct word_counts *run, const struct word_counts *last)
-{
-    struct word_tally *old = run->values;
-
-    word_tally_add(&run->total, &last->total);
-    word_tally_add(&run->unknown, &last->unknown);
-    run->untimed |= last->untimed;
-    run->evictions += last->evictions;
-    if (run->count < MODEL_RUN_WORDS) {
-        run->values = word_tallies_merge(old, run->count, last->values, last->count, &run->count);
-        free(old);
-        return;
-    }
-    for (size_t i = 0, j = 0; j < last->count; j++) {
-        while (i + 1 < run->count && old[i].value < last->values[j].value)
-            i++;
-        if (old[i].value == last->values[j].value)
-            word_tally_add(&old[i], &last->values[j]);
-        else
-            run->partial = true;
-    }
-}
-
 static void apply_words(struct reading *reading, const struct record *record)
 {
     struct word_counts *last = &reading->words[0];
     uint64_t longest = 0;
 
     free(last->values);
-    *last = (struct word_counts){ .values =
-                                      memory_copy(record->words.values,
-                                                  record->words.count * sizeof(struct word_tally)),
-                                  .count = record->words.count,
-                                  .unknown = record->words.unknown,
-                                  .total = record->words.unknown,
-                                  .evictions = record->words.evictions,
-                                  .untimed = record->words.untimed };
+    *last = (struct word_counts){ 0 };
+    for (size_t i = 0; i < 2; i++)
+        word_counts_add(&reading->words[i], record);
     for (size_t i = 0; i < last->count; i++) {
-        word_tally_add(&last->total, &last->values[i]);
         reading->gain = fmax(reading->gain, (double)last->values[i].count);
         longest = MAX(longest, last->values[i].time);
     }
     reading->share_gain = fmax(reading->share_gain * GAIN_KEPT,
                                quotient_to_double(longest, MAX(last->total.time, 1)));
-    add_to_run(&reading->words[1], last);
 }
 
 /* A recording that was continued has no intervals for the pause, but a history needs them. */

@@ -5,9 +5,10 @@
 #pragma once
 
 #include "frames/track.h"
+#include "frames/word_counts.h"
 #include "signals-lib/results/sum.h"
 
-enum { MODEL_STATES = 256, MODEL_STATES_AN_INTERVAL = 16, MODEL_RUN_WORDS = 1 << 16 };
+enum { MODEL_STATES = 256, MODEL_STATES_AN_INTERVAL = 16 };
 
 /* One signal of an activity or history display. */
 struct series {
@@ -15,16 +16,6 @@ struct series {
     bool stale;            /* its node has fallen silent */
     double gain[MEASURES]; /* the last value, or if higher, what is left of an earlier one */
     struct track track;    /* of a history display */
-};
-
-struct word_counts {
-    struct word_tally *values; /* in rising order */
-    size_t count;
-    struct word_tally unknown; /* of x, which is not among those */
-    struct word_tally total;   /* also of the values that are not listed */
-    uint64_t evictions;
-    bool partial; /* some are not */
-    bool untimed; /* as in a record */
 };
 
 struct state {

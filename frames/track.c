@@ -20,25 +20,9 @@ struct summary summary_of(const struct record *counts, size_t line, uint64_t usu
                              .short_intervals = is_short,
                              .short_pulses = is_short ? count->pulses : 0,
                              .covered = covered,
-                             .active = count->active,
-                             .pulses = count->pulses,
-                             .unknown = count->unknown,
-                             .unknown_unrecorded = count->unknown_unrecorded,
+                             .count = *count,
                              .least = { first, second },
-                             .most = { first, second },
-                             .sensor = count->sensor,
-                             .value = count->value,
-                             .weight = count->weight };
-}
-
-static void add_value(struct summary *total, const struct summary *later)
-{
-    struct count both = { .value = total->value, .weight = total->weight };
-
-    count_add(&both, &(struct count){ .value = later->value, .weight = later->weight });
-    total->sensor = true;
-    total->value = both.value;
-    total->weight = both.weight;
+                             .most = { first, second } };
 }
 
 static bool has_full_interval(const struct summary *summary)
@@ -55,17 +39,12 @@ void summary_add(struct summary *total, const struct summary *later)
         total->least[i] = had ? fmin(total->least[i], later->least[i]) : later->least[i];
         total->most[i] = had ? fmax(total->most[i], later->most[i]) : later->most[i];
     }
-    if (later->sensor)
-        add_value(total, later);
     if (total->end == 0)
         total->start = later->start;
     total->end = MAX(total->end, later->end);
     total->intervals += later->intervals;
     total->covered += later->covered;
-    total->active += later->active;
-    total->pulses += later->pulses;
-    total->unknown += later->unknown;
-    total->unknown_unrecorded |= later->unknown_unrecorded;
+    count_add(&total->count, &later->count);
     total->short_intervals += later->short_intervals;
     total->short_pulses += later->short_pulses;
 }
@@ -74,13 +53,13 @@ double summary_mean(const struct summary *summary, enum measure measure)
 {
     if (summary->intervals == 0)
         return NAN;
-    if (summary->sensor)
-        return summary->value;
+    if (summary->count.sensor)
+        return summary->count.value;
     if (measure == MEASURE_DUTY)
-        return quotient_to_double(summary->active, summary->covered);
+        return quotient_to_double(summary->count.active, summary->covered);
     if (!has_full_interval(summary))
-        return quotient_to_double(summary->pulses, summary->intervals);
-    return quotient_to_double(summary->pulses - summary->short_pulses,
+        return quotient_to_double(summary->count.pulses, summary->intervals);
+    return quotient_to_double(summary->count.pulses - summary->short_pulses,
                               summary->intervals - summary->short_intervals);
 }
 
@@ -96,9 +75,9 @@ double summary_max(const struct summary *summary, enum measure measure)
 
 double summary_unknown_share(const struct summary *summary)
 {
-    return summary->unknown
-               ? quotient_to_double(summary->unknown, summary->covered + summary->unknown)
-               : 0;
+    return summary->count.unknown ? quotient_to_double(summary->count.unknown,
+                                                       summary->covered + summary->count.unknown)
+                                  : 0;
 }
 
 void track_free(struct track *track)
@@ -151,7 +130,7 @@ struct track track_blank(const struct track *beside, uint64_t count)
 
             *summary = (struct summary){ .start = summary->start,
                                          .end = summary->end,
-                                         .covered = summary->covered + summary->unknown };
+                                         .covered = summary->covered + summary->count.unknown };
         }
     }
     while (track.count < count)

@@ -13,14 +13,11 @@ enum measure { MEASURE_DUTY, MEASURE_PULSES, MEASURES };
 struct summary {
     uint64_t start, end;
     uint64_t intervals; /* with any data */
-    uint64_t covered, active, pulses;
-    uint64_t unknown;                       /* which is no part of `covered` */
-    bool unknown_unrecorded;                /* for some of the time, so there may be more */
-    uint64_t short_intervals, short_pulses; /* those of them that are short, and their pulses */
+    uint64_t covered;
+    struct count
+        count; /* its unknown time is no part of `covered`; a sensor's value is every measure */
+    uint64_t short_intervals, short_pulses; /* the short intervals, and their pulses */
     double least[MEASURES], most[MEASURES]; /* in one interval; a short one only if all are */
-    bool sensor;                            /* then every measure is its value */
-    double value;
-    uint64_t weight;
 };
 
 /* `usual` is as for interval_is_short(). */

@@ -22,11 +22,11 @@ static void draw_strip(struct area strip, const struct track *track, uint64_t fi
             track_summarise(track, first + (uint64_t)x, first + (uint64_t)x + 1);
         double duty = summary_mean(&column, MEASURE_DUTY);
 
-        if (column.unknown > 0)
+        if (column.count.unknown > 0)
             area_put(strip, x, 0, CHART_UNKNOWN, ROLE_WARNING);
         else if (!isnan(duty))
             area_put(strip, x, 0, U'▁' + (uint32_t)ceil(duty * 6),
-                     duty == 0 && column.pulses == 0 ? ROLE_AXIS : ROLE_BAR);
+                     duty == 0 && column.count.pulses == 0 ? ROLE_AXIS : ROLE_BAR);
     }
 }
 
@@ -82,7 +82,8 @@ void preview_draw(struct area row, const struct station *station, const char *na
 
     area_text_before(row, DUTY_END, 0, ROLE_VALUE,
                      chart_percent(summary_mean(&series->run, MEASURE_DUTY), 3).text);
-    area_text_before(row, PULSES_END, 0, ROLE_TEXT, units_brief((double)series->run.pulses).text);
+    area_text_before(row, PULSES_END, 0, ROLE_TEXT,
+                     units_brief((double)series->run.count.pulses).text);
     draw_strip(strip, &series->track, first);
 }
 

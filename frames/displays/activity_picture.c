@@ -108,7 +108,7 @@ static void draw_unknown_shares(struct area row, const struct page *page)
 {
     area_text(row, 2, 0, ROLE_WARNING, "╳ %");
     for (size_t i = 0; i < page->count; i++)
-        if (shown_summary(page, i)->unknown > 0)
+        if (shown_summary(page, i)->count.unknown > 0)
             area_text_before(
                 row, figure_end(page, i), 0, ROLE_WARNING,
                 chart_brief(summary_unknown_share(shown_summary(page, i)), true, page->slot - 1)
@@ -170,13 +170,13 @@ static void draw_heading(struct area *area, const struct page *page)
 static struct label active_of(const struct picture *picture, const struct summary *summary,
                               int digits)
 {
-    return summary->intervals ? picture_length(picture, (double)summary->active, digits)
+    return summary->intervals ? picture_length(picture, (double)summary->count.active, digits)
                               : (struct label){ "-" };
 }
 
 static struct label pulses_of(const struct summary *summary)
 {
-    return summary->intervals ? units_grouped(summary->pulses) : (struct label){ "-" };
+    return summary->intervals ? units_grouped(summary->count.pulses) : (struct label){ "-" };
 }
 
 static void draw_exact(struct area area, const struct picture *picture,
@@ -190,9 +190,9 @@ static void draw_exact(struct area area, const struct picture *picture,
                      chart_percent(summary_mean(summary, MEASURE_DUTY), 4).text);
     area_text_before(area, 26, 0, ROLE_VALUE, active_of(picture, summary, 7).text);
     area_text_before(area, FIGURES_WIDTH, 0, ROLE_VALUE, pulses_of(summary).text);
-    if (summary->unknown > 0)
+    if (summary->count.unknown > 0)
         area_text_before(area, FIGURES_WIDTH + UNKNOWN_WIDTH, 0, ROLE_WARNING,
-                         label_printf("%s%s", summary->unknown_unrecorded ? ">=" : "",
+                         label_printf("%s%s", summary->count.unknown_unrecorded ? ">=" : "",
                                       chart_percent(summary_unknown_share(summary), 4).text)
                              .text);
 }
@@ -242,7 +242,7 @@ static void draw_selected(struct area area, const struct page *page, size_t i)
 /* A line that never moves is more likely tied high than busy, so it comes after all that do. */
 static double busyness(const struct summary *run, enum measure measure)
 {
-    return run->intervals ? summary_mean(run, measure) + (run->pulses > 0) : -1;
+    return run->intervals ? summary_mean(run, measure) + (run->count.pulses > 0) : -1;
 }
 
 /* Where a newcomer should look first. */
@@ -283,7 +283,7 @@ static void draw_page(struct area *area, const struct picture *picture, size_t f
     page.slot =
         CLAMP((area->width - CHART_MARGIN) / (int)page.count, 2, MAX(SLOT_MAX, area->width / 8));
     for (size_t i = 0; i < page.count; i++)
-        page.has_unknowns |= page.series[i].run.unknown > 0;
+        page.has_unknowns |= page.series[i].run.count.unknown > 0;
     plan_labels(&page);
     draw_heading(area, &page);
     for (size_t i = 0; i < page.count; i++)

@@ -72,8 +72,8 @@ static void draw_figures(struct area area, const struct picture *picture, size_t
     const struct summary *summary = shown ? shown : &series->run;
     struct label unknown = { "" };
 
-    if (summary->unknown > 0)
-        unknown = label_printf("╳ unknown %s%s", summary->unknown_unrecorded ? ">=" : "",
+    if (summary->count.unknown > 0)
+        unknown = label_printf("╳ unknown %s%s", summary->count.unknown_unrecorded ? ">=" : "",
                                chart_percent(summary_unknown_share(summary), 3).text);
     area_text_before(area, area.width, 0, ROLE_WARNING, unknown.text);
     area.width -= text_width(unknown.text);
@@ -124,7 +124,7 @@ static void draw_lane(struct area area, const struct picture *picture, size_t la
         chart_draw_bar(plot, x, 1, &axis, summary_mean(&column, measure),
                        summary_max(&column, measure));
         chart_draw_unknown(plot, x, 1, summary_unknown_share(&column));
-        if (column.covered + column.unknown < column.end - column.start)
+        if (column.covered + column.count.unknown < column.end - column.start)
             area_put(area, CHART_MARGIN + x, plot.height, U'×', ROLE_WARNING);
     }
     if (track->count == 0)

@@ -19,7 +19,8 @@ static enum measure measure_of(const struct table *table, size_t index)
 {
     const struct summary *run = &table->picture->reading->series[index].run;
 
-    return run->pulses > 0 && run->active == run->pulses ? MEASURE_PULSES : table->measure;
+    return run->count.pulses > 0 && run->count.active == run->count.pulses ? MEASURE_PULSES
+                                                                           : table->measure;
 }
 
 static struct label figure(const struct column *column, enum measure measure, double value)
@@ -90,11 +91,9 @@ static void draw_headings(struct area row, const struct table *table)
 /* The signals of a program that has ended stay only in a view of the whole run. */
 static bool is_shown(const struct picture *picture, size_t index)
 {
-    const struct summary *last = &picture->reading->series[index].last;
-    struct count count = { .active = last->active, .pulses = last->pulses, .weight = last->weight };
-
     return picture->view->whole_run ||
-           !column_is_absent(&picture->reading->plan->columns.items[index], &count);
+           !column_is_absent(&picture->reading->plan->columns.items[index],
+                             &picture->reading->series[index].last.count);
 }
 
 void meters_draw(struct area area, const struct picture *picture)

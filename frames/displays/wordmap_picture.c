@@ -17,12 +17,6 @@ static bool is_empty(const struct word_counts *words)
     return words->count == 0 && word_tally_is_empty(&words->unknown);
 }
 
-static double share_of(const struct word_tally *part, const struct word_tally *whole, bool by_time)
-{
-    return quotient_to_double(word_tally_size(part, by_time),
-                              MAX(word_tally_size(whole, by_time), 1));
-}
-
 static struct label size_label(const struct picture *picture, const struct word_tally *tally,
                                bool by_time)
 {
@@ -74,7 +68,8 @@ static void draw_selected(struct area area, const struct picture *picture,
 
     if (by_time)
         x = area_printf(area, x, 0, ROLE_KEY, "for %s, ", size_label(picture, tally, true).text);
-    area_text(area, x, 0, ROLE_KEY, chart_percent(share_of(tally, &words->total, by_time), 3).text);
+    area_text(area, x, 0, ROLE_KEY,
+              chart_percent(word_share(tally, &words->total, by_time), 3).text);
 }
 
 /* Times are drawn as shares, and counts as they are. */
@@ -96,7 +91,7 @@ static void draw_bars(struct area *area, const struct picture *picture,
         size_t bar = tally->value % BARS;
 
         tallies[bar] = *tally;
-        heights[bar] = by_time ? share_of(tally, &words->total, true) : (double)tally->count;
+        heights[bar] = by_time ? word_share(tally, &words->total, true) : (double)tally->count;
         peak = fmax(peak, heights[bar]);
     }
 
@@ -117,7 +112,7 @@ static void draw_bars(struct area *area, const struct picture *picture,
         area_text_before(
             *area, area->width - 1, 0, ROLE_WARNING,
             label_printf("╳ unknown %s",
-                         chart_percent(share_of(&words->unknown, &words->total, by_time), 3).text)
+                         chart_percent(word_share(&words->unknown, &words->total, by_time), 3).text)
                 .text);
     if (is_empty(words))
         picture_draw_notice(plot, notice_for(picture));
@@ -169,10 +164,10 @@ static void draw_values(struct area area, const struct picture *picture,
         area_text(row, 2, 0, view->selecting && first + i == cursor ? ROLE_SELECTED : ROLE_VALUE,
                   first + i == ranking->unknown ? "x" : column_label(word, tally->value).text);
         area_text_before(row, x, 0, ROLE_TEXT,
-                         chart_percent(share_of(tally, &words->total, by_time), 3).text);
+                         chart_percent(word_share(tally, &words->total, by_time), 3).text);
 
         struct area meter = area_part(row, x + 2, 0, area.width - x - 3, 1);
-        double fraction = share_of(tally, ranked, by_time);
+        double fraction = word_share(tally, ranked, by_time);
 
         if (first + i == ranking->unknown)
             area_fill(area_part(meter, 0, 0, (int)ceil(fraction * meter.width), 1), CHART_UNKNOWN,
@@ -185,7 +180,7 @@ static void draw_values(struct area area, const struct picture *picture,
     if (rows < ranking->count)
         area_printf(area, 2, (int)rows + 1, ROLE_DIM, "%s%s other values have the other %s%s",
                     words->partial ? "over " : "", units_grouped(ranking->count - rows).text,
-                    chart_percent(share_of(&rest, &words->total, by_time), 3).text,
+                    chart_percent(word_share(&rest, &words->total, by_time), 3).text,
                     words->partial  ? "; the run's list is full"
                     : view->printed ? "; --top N lists more"
                                     : "");

@@ -172,7 +172,7 @@ static void add_bar(struct buffer *out, double duty)
 static void add_strip(struct buffer *out, const struct report *report, size_t row)
 {
     const struct series *series = row > 0 ? report->series.items[row - 1] : NULL;
-    const bool *unknown = series && series->unknown > 0 ? series->unknown_slots : NULL;
+    const bool *unknown = series && series->total.unknown > 0 ? series->unknown_slots : NULL;
 
     buffer_add_text(out, "<td class=strip>");
     if (!series)

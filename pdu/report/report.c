@@ -32,14 +32,6 @@ static size_t series_number(const struct report *report, const char *name)
     return number;
 }
 
-static struct timing *find_timing(const struct report *report, const char *name)
-{
-    for (size_t i = 0; i < report->timings.count; i++)
-        if (strcmp(report->timings.items[i]->name, name) == 0)
-            return report->timings.items[i];
-    return NULL;
-}
-
 static char *name_of(const struct plan *plan)
 {
     return plan_subject(plan, plan->columns.count > 0 ? plan->columns.items : NULL,
@@ -67,16 +59,20 @@ static size_t *route_series(struct report *report, const struct plan *plan)
     return numbers;
 }
 
+/* Takes the name over. */
 static struct timing *route_timing(struct report *report, char *name)
 {
-    struct timing *timing = find_timing(report, name);
-
-    if (!timing) {
-        timing = NEW(struct timing);
-        ARRAY_PUSH(report->timings, timing);
+    for (size_t i = 0; i < report->timings.count; i++) {
+        if (strcmp(report->timings.items[i]->name, name) == 0) {
+            free(name);
+            return report->timings.items[i];
+        }
     }
-    free(timing->name);
+
+    struct timing *timing = NEW(struct timing);
+
     timing->name = name;
+    ARRAY_PUSH(report->timings, timing);
     return timing;
 }
 
@@ -90,9 +86,7 @@ static struct route route_of(struct report *report, const struct plan *plan)
     } else if (plan->display.kind == DISPLAY_WORDMAP) {
         route.total = NEW(struct word_total);
         route.total->name = name_of(plan);
-        route.total->by_time = display_goes_by_time(&plan->display);
-        route.total->word = (struct column){ .width = plan->columns.items[0].width,
-                                             .is_signed = plan->columns.items[0].is_signed };
+        route.total->plan = plan;
         ARRAY_PUSH(report->word_totals, route.total);
     } else if (plan_has_lines(plan)) {
         route.series = route_series(report, plan);
@@ -179,9 +173,6 @@ static void take_counts(struct pass *pass, const struct plan *plan, const struct
         series->end = record->end;
         series->start = TICK_NEVER - numbers[i]; /* it pairs with no other until it is sampled */
         series->covered += covered;
-        series->unknown += count.unknown;
-        series->active += count.active;
-        series->pulses += count.pulses;
         for (size_t slot = range.first; count.unknown > 0 && slot < range.end; slot++)
             series->unknown_slots[slot] = true;
         if (covered == 0 || (scrap && series->intervals > 0))
@@ -221,22 +212,6 @@ static void take_spectrum(struct pass *pass, struct timing *timing, const struct
                           (double)part->max * tick });
 }
 
-static void take_words(struct word_total *total, const struct record *record)
-{
-    struct word_tally *old = total->values;
-
-    for (size_t i = 0; i < record->words.count; i++)
-        word_tally_add(&total->total, &record->words.values[i]);
-    word_tally_add(&total->total, &record->words.unknown);
-    word_tally_add(&total->unknown, &record->words.unknown);
-    total->by_time &= !record->words.untimed;
-    if (total->count > REPORT_WORD_VALUES)
-        return;
-    total->values = word_tallies_merge(old, total->count, record->words.values, record->words.count,
-                                       &total->count);
-    free(old);
-}
-
 static void take_record(struct pass *pass, const struct plan *plan, const struct record *record)
 {
     const struct route *route = &pass->routes[plan->unit];
@@ -246,7 +221,7 @@ static void take_record(struct pass *pass, const struct plan *plan, const struct
     else if (record->type == RECORD_SPECTRUM && route->timing)
         take_spectrum(pass, route->timing, record);
     else if (record->type == RECORD_WORDS && route->total)
-        take_words(route->total, record);
+        word_counts_add(&route->total->words, record);
 }
 
 static void take_gap(struct pass *pass, const struct record *gap)
@@ -280,24 +255,8 @@ static void conclude(struct pass *pass)
 
     report->covered = report->series.count > 0 ? 0 : length - MIN(length, pass->gap_ticks);
     for (size_t i = 0; i < report->series.count; i++)
-        report->covered = MAX(report->covered,
-                              report->series.items[i]->covered + report->series.items[i]->unknown);
-    for (size_t i = 0; i < report->word_totals.count; i++) {
-        struct word_total *total = report->word_totals.items[i];
-
-        if (total->count > REPORT_WORD_VALUES) {
-            free(total->values);
-            total->values = NULL;
-        } else if (total->values) {
-            struct word_ranking ranking =
-                word_tallies_rank(total->values, total->count, &total->unknown, total->by_time);
-
-            free(total->values);
-            total->values = ranking.tallies;
-            total->count = ranking.count;
-            total->unknown_place = ranking.unknown;
-        }
-    }
+        report->covered = MAX(report->covered, report->series.items[i]->covered +
+                                                   report->series.items[i]->total.unknown);
     pairing_conclude(pass->pairing, report);
 }
 
@@ -344,7 +303,7 @@ void report_free(struct report *report)
     }
     for (size_t i = 0; i < report->word_totals.count; i++) {
         free(report->word_totals.items[i]->name);
-        free(report->word_totals.items[i]->values);
+        free(report->word_totals.items[i]->words.values);
         free(report->word_totals.items[i]);
     }
     for (size_t i = 0; i < report->alerts.count; i++)
@@ -359,19 +318,19 @@ void report_free(struct report *report)
 
 double series_unknown_share(const struct series *series)
 {
-    return quotient_to_double(series->unknown, series->covered + series->unknown);
+    return quotient_to_double(series->total.unknown, series->covered + series->total.unknown);
 }
 
 double series_duty(const struct series *series)
 {
-    return quotient_to_double(series->active, series->covered);
+    return quotient_to_double(series->total.active, series->covered);
 }
 
 double series_rate(const struct series *series, const struct timebase *base)
 {
     if (series->sensor)
         return count_value(&series->total);
-    return (double)series->pulses / timebase_length(base, series->covered);
+    return (double)series->total.pulses / timebase_length(base, series->covered);
 }
 
 double series_percentile(const struct series *series, unsigned thousandths)
@@ -382,9 +341,4 @@ double series_percentile(const struct series *series, unsigned thousandths)
     for (uint64_t seen = series->duties[0]; seen < rank && step < REPORT_DUTY_STEPS;)
         seen += series->duties[++step];
     return CLAMP((double)step / REPORT_DUTY_STEPS, series->duty.min, series->duty.max);
-}
-
-double timing_mean(const struct timing *timing, const struct timebase *base)
-{
-    return ratio_scale(base->tick, timing->total.sum, timing->total.count);
 }

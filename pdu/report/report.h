@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "frames/word_counts.h"
 #include "pdu/measure/playback.h"
 
 enum {
@@ -11,7 +12,6 @@ enum {
     REPORT_CORRELATED = 128, /* the first so many signals are compared with each other */
     REPORT_PAIRS = 10,
     REPORT_ALERTS = 20,
-    REPORT_WORD_VALUES = 65536,
     REPORT_DUTY_STEPS = 1000,
 };
 
@@ -31,10 +31,9 @@ struct series {
     const struct series *leader; /* the first signal of a history that it is in, or NULL */
     bool by_rate; /* it is watched for its pulses, so plots and pairs use their rate */
     bool sensor;  /* then `rate` has its values, and `covered` the time in which it had any */
-    uint64_t covered, active, pulses;
-    uint64_t unknown; /* which is no part of `covered` */
+    uint64_t covered;
+    struct count total; /* its unknown time is no part of `covered` */
     bool unknown_slots[REPORT_SLOTS];
-    struct count total; /* of a sensor */
     struct spread duty, rate;
     uint64_t peak_at; /* the start of the first interval with the most duty, or rate */
     uint64_t intervals;
@@ -55,13 +54,8 @@ struct timing {
 
 struct word_total {
     char *name;
-    struct column word;        /* without its name */
-    struct word_tally *values; /* in the end, the greatest first; NULL if there were too many */
-    size_t count;
-    struct word_tally unknown; /* of x, which in the end is among the values, */
-    size_t unknown_place;      /* here; or SIZE_MAX */
-    struct word_tally total;
-    bool by_time;
+    const struct plan *plan;
+    struct word_counts words;
 };
 
 struct pair {
@@ -96,8 +90,6 @@ double series_unknown_share(const struct series *series);
 double series_duty(const struct series *series);
 double series_rate(const struct series *series, const struct timebase *base);
 double series_percentile(const struct series *series, unsigned thousandths);
-/* This needs a duration. */
-double timing_mean(const struct timing *timing, const struct timebase *base);
 
 void report_add_text(const struct report *report, struct buffer *out);
 /* One page that needs no other file and runs no script. */

@@ -203,7 +203,7 @@ static void add_series(struct table *table, const struct series *series,
               varies && !series->by_rate ? report_share(series_percentile(series, 950)).text : "-");
     table_add(table, varies ? series_label(series, base, spread->max).text : "-");
     table_add(table, varies ? report_moment(contents, series->peak_at).text : "-");
-    table_add(table, series->sensor ? "-" : units_grouped(series->pulses).text);
+    table_add(table, series->sensor ? "-" : units_grouped(series->total.pulses).text);
 }
 
 struct table report_signals_table(const struct report *report)
@@ -211,7 +211,7 @@ struct table report_signals_table(const struct report *report)
     bool unknowns = false;
 
     for (size_t i = 0; i < report->series.count; i++)
-        unknowns |= report->series.items[i]->unknown > 0;
+        unknowns |= report->series.items[i]->total.unknown > 0;
 
     struct table table =
         unknowns
@@ -226,8 +226,9 @@ struct table report_signals_table(const struct report *report)
             table_add(&table,
                       label_printf(">=%s", report_share(series_unknown_share(series)).text).text);
         else if (unknowns)
-            table_add(&table,
-                      series->unknown ? report_share(series_unknown_share(series)).text : "-");
+            table_add(&table, series->total.unknown
+                                  ? report_share(series_unknown_share(series)).text
+                                  : "-");
         if (series->covered > 0)
             add_series(&table, series, report->contents);
         add_blanks(&table);
@@ -291,7 +292,7 @@ static void add_timing(struct table *table, const struct timing *timing,
 
     const double durations[] = {
         timebase_length(base, total->min),
-        total->count > 0 ? timing_mean(timing, base) : 0,
+        total->count > 0 ? ratio_scale(base->tick, total->sum, total->count) : 0,
         timebase_length(base, spectrum_percentile(total, 500)),
         timebase_length(base, spectrum_percentile(total, 990)),
         timebase_length(base, spectrum_percentile(total, 999)),
@@ -367,36 +368,43 @@ struct table report_timings_table(const struct report *report)
     return table;
 }
 
-static struct label label_value(const struct word_total *total, uint64_t value)
+static struct label value_label(const struct column *word, uint64_t value)
 {
-    return total->word.is_signed ? column_label(&total->word, value)
-                                 : label_printf("0x%" PRIx64, value);
+    return word->is_signed ? column_label(word, value) : label_printf("0x%" PRIx64, value);
+}
+
+static void add_words(struct table *table, const struct word_total *total)
+{
+    const struct word_counts *words = &total->words;
+    bool by_time = display_goes_by_time(&total->plan->display) && !words->untimed;
+    bool too_many = words->partial || words->count > WORD_COUNTS_MAX;
+    struct word_ranking ranking =
+        word_tallies_rank(words->values, words->count, &words->unknown, by_time);
+    struct buffer top = { 0 };
+
+    for (size_t i = 0; !too_many && i < MIN(ranking.count, WORDS_SHOWN); i++) {
+        const struct word_tally *tally = &ranking.tallies[i];
+
+        buffer_printf(
+            &top, "%s%s %s", i ? ", " : "",
+            i == ranking.unknown ? "x" : value_label(total->plan->columns.items, tally->value).text,
+            report_share(word_share(tally, &words->total, by_time)).text);
+    }
+    table_add(table, total->name);
+    table_add(table, units_grouped(words->total.count).text);
+    table_add(table, too_many ? "too many" : units_grouped(ranking.count).text);
+    table_add(table, by_time ? "time" : "count");
+    table_add(table, buffer_text(&top));
+    buffer_free(&top);
+    free(ranking.tallies);
 }
 
 struct table report_words_table(const struct report *report)
 {
     struct table table = table_new("Words", "lrrll", "word|count|values|by|greatest");
 
-    for (size_t i = 0; i < report->word_totals.count; i++) {
-        const struct word_total *total = report->word_totals.items[i];
-        bool too_many = total->count > REPORT_WORD_VALUES;
-        struct buffer top = { 0 };
-
-        for (size_t j = 0; total->values && j < MIN(total->count, WORDS_SHOWN); j++)
-            buffer_printf(
-                &top, "%s%s %s", j ? ", " : "",
-                j == total->unknown_place ? "x" : label_value(total, total->values[j].value).text,
-                report_share(
-                    quotient_to_double(word_tally_size(&total->values[j], total->by_time),
-                                       MAX(word_tally_size(&total->total, total->by_time), 1)))
-                    .text);
-        table_add(&table, total->name);
-        table_add(&table, units_grouped(total->total.count).text);
-        table_add(&table, too_many ? "too many" : units_grouped(total->count).text);
-        table_add(&table, total->by_time ? "time" : "count");
-        table_add(&table, buffer_text(&top));
-        buffer_free(&top);
-    }
+    for (size_t i = 0; i < report->word_totals.count; i++)
+        add_words(&table, report->word_totals.items[i]);
     return table;
 }
 

@@ -134,7 +134,8 @@ TEST(results_that_cannot_be_measured_again_are_never_cleared)
     desk_type(desk, "+4<x");
     assert_contains(refusal(desk, "activity rig.cpu"), "not running");
     assert_contains(screen_of(desk), "timed 3,000");
-    assert_int_equal(screen_reading(desk->screen, DISPLAY_ACTIVITY)->series->run.pulses, 3000);
+    assert_int_equal(screen_reading(desk->screen, DISPLAY_ACTIVITY)->series->run.count.pulses,
+                     3000);
     desk_close(desk);
     shell_finish(writer, 0);
 }
@@ -166,7 +167,7 @@ TEST(a_definition_that_another_console_changed_is_taken_in_whole)
     shell_run(0, "pdu signals redefine waiting rig.error --library rig.sig");
     desk_type(desk, "4x");
     desk_settle(desk);
-    assert_int_equal(screen_reading(desk->screen, DISPLAY_HISTORY)->series[0].run.pulses, 1);
+    assert_int_equal(screen_reading(desk->screen, DISPLAY_HISTORY)->series[0].run.count.pulses, 1);
     desk_close(desk);
 }
 
@@ -176,7 +177,7 @@ TEST(a_new_definition_reaches_the_displays_that_use_it)
 
     obey(desk, "redefine waiting rig.error");
     desk_settle(desk);
-    assert_int_equal(screen_reading(desk->screen, DISPLAY_HISTORY)->series[0].run.pulses, 1);
+    assert_int_equal(screen_reading(desk->screen, DISPLAY_HISTORY)->series[0].run.count.pulses, 1);
     obey(desk, "rename waiting stuck");
     assert_string_equal(screen_reading(desk->screen, DISPLAY_HISTORY)->plan->columns.items[0].name,
                         "stuck");
@@ -226,12 +227,12 @@ TEST(another_source_takes_options_of_its_own)
     assert_contains(refusal(desk, "source --threshold 1"), "write: source");
     obey(desk, "source a.csv --threshold 1");
     desk_settle(desk);
-    assert_int_equal(screen_reading(desk->screen, DISPLAY_ACTIVITY)->series[0].run.pulses, 1);
+    assert_int_equal(screen_reading(desk->screen, DISPLAY_ACTIVITY)->series[0].run.count.pulses, 1);
     obey(desk, "source a.csv --threshold=2V");
     assert_contains(refusal(desk, "source b.csv"), "--threshold");
     obey(desk, "restart");
     desk_settle(desk);
-    assert_int_equal(screen_reading(desk->screen, DISPLAY_ACTIVITY)->series[0].run.pulses, 2);
+    assert_int_equal(screen_reading(desk->screen, DISPLAY_ACTIVITY)->series[0].run.count.pulses, 2);
     desk_close(desk);
 }
 
@@ -256,7 +257,8 @@ TEST(every_display_is_useful_before_any_setup)
 {
     struct desk *desk = open_rig("rig.vcd");
 
-    assert_int_equal(screen_reading(desk->screen, DISPLAY_ACTIVITY)->series[0].run.pulses, 3000);
+    assert_int_equal(screen_reading(desk->screen, DISPLAY_ACTIVITY)->series[0].run.count.pulses,
+                     3000);
     assert_true(screen_reading(desk->screen, DISPLAY_HISTORY)->intervals > 28);
     assert_true(screen_reading(desk->screen, DISPLAY_STATE)->state_count > 0);
     assert_int_equal(reading_spectrum(screen_reading(desk->screen, DISPLAY_SPECTRUM), 1)->count,
@@ -315,10 +317,10 @@ TEST(zooming_out_never_loses_a_peak)
 
     struct summary all = track_summarise(&track, 0, count);
 
-    assert_int_equal(all.pulses, count);
+    assert_int_equal(all.count.pulses, count);
     assert_true(all.most[MEASURE_DUTY] == 0.99 && all.least[MEASURE_DUTY] == 0.1);
     assert_true(track_summarise(&track, peak, peak + 1).most[MEASURE_DUTY] == 0.99);
-    assert_int_equal(track_summarise(&track, count - 5, count - 2).pulses, 3);
+    assert_int_equal(track_summarise(&track, count - 5, count - 2).count.pulses, 3);
     assert_in_range(track_find_peak(&track, MEASURE_DUTY), peak - 512, peak);
     assert_in_range(track.levels.count, 1, 10);
     track_free(&track);

@@ -15,12 +15,7 @@ static struct label source_time(const struct model *model, struct ratio interval
     if (time < 0 || time > 1e15 || (time < 60 && timebase_fraction(base, interval) < 0.1) ||
         (time < 1 && model->status.ended))
         return timebase_label(base, time, 4);
-
-    uint64_t seconds = (uint64_t)time;
-    struct label clock = label_printf("%02" PRIu64 ":%02" PRIu64 ":%02" PRIu64, seconds / 3600 % 24,
-                                      seconds / 60 % 60, seconds % 60);
-
-    return seconds < 86400 ? clock : label_printf("%" PRIu64 "d %s", seconds / 86400, clock.text);
+    return chart_clock((uint64_t)time);
 }
 
 static int draw_badge(struct area row, int end, enum role role, const char *word)

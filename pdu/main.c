@@ -35,6 +35,6 @@ int main(int argc, char **argv)
     invocation_free(&call);
     messages_clear_progress();
     if (verdict == VERDICT_FAULT && *err.text)
-        messages_error(&err);
+        messages_say(err.text);
     return (int)verdict;
 }

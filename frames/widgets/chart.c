@@ -235,6 +235,14 @@ struct label chart_brief(double value, bool share, int width)
     return label;
 }
 
+struct label chart_clock(uint64_t seconds)
+{
+    struct label clock = label_printf("%02" PRIu64 ":%02" PRIu64 ":%02" PRIu64, seconds / 3600 % 24,
+                                      seconds / 60 % 60, seconds % 60);
+
+    return seconds < 86400 ? clock : label_printf("%" PRIu64 "d %s", seconds / 86400, clock.text);
+}
+
 int chart_draw_figure(struct area area, int x, int y, const char *name, const char *value)
 {
     if (x + text_width(name) + 1 + text_width(value) > area.width)

@@ -44,5 +44,7 @@ struct label chart_percent(double share, int digits);
 struct label chart_real(double value, int digits);
 /* A share, in percent but without the sign, or a count, in at most `width` columns, from 3. */
 struct label chart_brief(double value, bool share, int width);
+/* "03:14:15", or "2d 03:14:15". */
+struct label chart_clock(uint64_t seconds);
 /* Writes a dim name and its value, and returns the column for the next pair. */
 int chart_draw_figure(struct area area, int x, int y, const char *name, const char *value);

@@ -90,7 +90,7 @@ static enum verdict conclude(const struct invocation *call, enum verdict verdict
     gates_print(call->gates, fault);
     if (junit && !save_junit(call, fault, &unsaved)) {
         if (explained)
-            messages_error(err);
+            messages_say(err->text);
         *err = unsaved;
         return VERDICT_FAULT;
     }

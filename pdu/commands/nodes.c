@@ -6,7 +6,6 @@
 #include "pdu/commands/command.h"
 #include "pdu/measure/nodes.h"
 #include "pdu/output/messages.h"
-#include "pdu/output/row.h"
 
 static char *join(const word_list *words)
 {
@@ -60,20 +59,18 @@ static enum verdict run(const struct invocation *call, struct error *err)
     struct output *output =
         output_new(call->options[OPTION_FORMAT], STDOUT_FILENO, &messages_notes);
     struct origin *origin = command_open(call, call->arguments.items[1], NULL, ORIGIN_FLEET, err);
-    struct row row = { .style = output->class == &json_output ? ROW_JSON : ROW_CSV,
-                       .out = &output->text };
     bool ok = origin && nodes_catch_up(origin, err);
 
     if (ok && output->class == &csv_output)
-        write_row((struct row){ .style = ROW_HEADER, .out = row.out },
+        write_row(output_header(output),
                   &(struct node){ .name = (char[]){ "" }, .source = (char[]){ "" } });
     for (size_t i = 0; ok && i < nodes_count(origin); i++) {
         const struct node *node = nodes_at(origin, i);
 
         if (node->source && output->class == &text_output)
-            write_text(row.out, node);
+            write_text(&output->text, node);
         else if (node->source)
-            write_row(row, node);
+            write_row(output_row(output), node);
     }
     if (ok && nodes_count(origin) == 0)
         notes_say(&messages_notes, "no node has published lately; \"pdu publish\" starts one");

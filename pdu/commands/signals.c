@@ -118,7 +118,7 @@ static enum verdict check_all(const struct scope *scope, const char *source, str
             continue;
         faults++;
         if (!strstr(buffer_text(&text), err->text))
-            messages_error(err);
+            messages_say(err->text);
         buffer_add_text(&text, err->text);
     }
     buffer_free(&text);

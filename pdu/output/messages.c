@@ -87,11 +87,6 @@ uint64_t messages_count(void)
     return said;
 }
 
-void messages_error(const struct error *err)
-{
-    messages_say(err->text);
-}
-
 void messages_say(const char *text)
 {
     say("pdu: ", text, false);

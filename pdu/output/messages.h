@@ -6,8 +6,7 @@
 
 extern const struct notes messages_notes, messages_trace;
 
-void messages_error(const struct error *err);
-/* A finding, which is neither a note nor the run's own fault. */
+/* An error, or a gate's finding. */
 void messages_say(const char *text);
 /* A command to paste, byte for byte. One that could steer a terminal is left out. */
 void messages_suggest(const char *purpose, const char *command);

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "pdu/output/messages.h"
 
@@ -123,6 +124,25 @@ bool output_flush(struct output *output, struct error *err)
     return !output->failure ||
            FAIL(err, "cannot write the results: %s; make room, or send them elsewhere",
                 strerror(output->failure));
+}
+
+struct row output_row(struct output *output)
+{
+    return (struct row){ output->class == &json_output ? ROW_JSON : ROW_CSV, .out = &output->text };
+}
+
+struct row output_header(struct output *output)
+{
+    return (struct row){ ROW_HEADER, .out = &output->text };
+}
+
+struct label output_date(uint64_t utc_ns, char between)
+{
+    struct tm utc = { 0 };
+
+    gmtime_r(&(time_t){ (time_t)(utc_ns / NS_PER_S) }, &utc);
+    return label_printf("%d-%02d-%02d%c%02d:%02d:%02d", utc.tm_year + 1900, utc.tm_mon + 1,
+                        utc.tm_mday, between, utc.tm_hour, utc.tm_min, utc.tm_sec);
 }
 
 void output_relieve(struct output *output)

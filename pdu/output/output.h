@@ -1,6 +1,7 @@
 /* Where results go: as frames in text, or as CSV or JSON records. */
 #pragma once
 
+#include "pdu/output/row.h"
 #include "signals-lib/results/entry.h"
 #include "signals-lib/results/result.h"
 
@@ -60,6 +61,11 @@ void output_end(struct output *output);
 
 /* Writes what is waiting. It also reports a failure of an earlier write. */
 bool output_flush(struct output *output, struct error *err);
+/* For CSV and JSON: a row in the output's text, and CSV's header. */
+struct row output_row(struct output *output);
+struct row output_header(struct output *output);
+/* The date and the time of day in UTC, to the second, with `between` between them. */
+struct label output_date(uint64_t utc_ns, char between);
 /* For the classes: whether a list has that entry. */
 bool output_lists(const struct output *output, const struct probes *probes, size_t entry);
 /* For the classes: writes if much is waiting. */

@@ -1,11 +1,8 @@
 /* The CSV and JSON outputs. Both, and CSV's header, follow from the results' fields. */
-#include <math.h>
 #include <string.h>
-#include <time.h>
 
 #include "base/clock.h"
 #include "pdu/output/output.h"
-#include "pdu/output/row.h"
 
 /* The columns of a CSV table. */
 struct table_field {
@@ -13,9 +10,7 @@ struct table_field {
     const struct field *field;
 };
 
-struct table_field_list {
-    ARRAY(struct table_field) of;
-};
+typedef ARRAY(struct table_field) table_field_list;
 
 /* One DCU record on its way out, as any number of rows. */
 struct writer {
@@ -26,12 +21,6 @@ struct writer {
     const struct record *record;
     struct label start, length, covered;
 };
-
-static struct row row_for(struct output *output)
-{
-    return (struct row){ .style = output->class == &json_output ? ROW_JSON : ROW_CSV,
-                         .out = &output->text };
-}
 
 static void write_columns(struct writer *writer, const char *name)
 {
@@ -98,12 +87,12 @@ static void write_place(struct writer *writer, const struct result *result)
 /* A table may have the fields of several types. A row leaves those of the others empty. */
 static void write_table_row(struct writer *writer, const struct result *result)
 {
-    const struct table_field_list *fields = writer->output->state;
+    const table_field_list *fields = writer->output->state;
 
     write_place(writer, result);
-    for (size_t i = 0; fields && i < fields->of.count; i++)
-        write_field(writer, fields->of.items[i].field,
-                    result && result->type == fields->of.items[i].type ? result : NULL);
+    for (size_t i = 0; fields && i < fields->count; i++)
+        write_field(writer, fields->items[i].field,
+                    result && result->type == fields->items[i].type ? result : NULL);
     row_end(&writer->row);
 }
 
@@ -179,7 +168,7 @@ static void take_remark(struct output *output, const struct remark *remark)
     if (output->class == &csv_output && !is_table_of(output, remark->title ? "frame" : "alert"))
         output_note_remark(output, remark);
     else
-        write_remark(output, row_for(output), remark);
+        write_remark(output, output_row(output), remark);
 }
 
 static void take(struct output *output, const struct plan *plan, const struct record *record)
@@ -187,24 +176,18 @@ static void take(struct output *output, const struct plan *plan, const struct re
     if (!plan && output->class == &csv_output && !is_table_of(output, "gap"))
         record_note_gap(record, output->info, output->notes);
     else
-        write_record(output, row_for(output), plan, record);
+        write_record(output, output_row(output), plan, record);
 }
 
 static struct label utc_text(uint64_t utc_ns)
 {
-    time_t seconds = (time_t)(utc_ns / NS_PER_S);
-    struct tm parts;
-    char text[24] = "";
-
-    if (gmtime_r(&seconds, &parts))
-        strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", &parts);
-    return label_printf("%s.%09" PRIu64 "Z", text, utc_ns % NS_PER_S);
+    return label_printf("%s.%09" PRIu64 "Z", output_date(utc_ns, 'T').text, utc_ns % NS_PER_S);
 }
 
 static void begin_json(struct output *output, struct plan *const *plans, size_t count)
 {
     const struct source_info *info = output->info;
-    struct row row = row_for(output);
+    struct row row = output_row(output);
 
     (void)count;
     row_begin(&row, "source");
@@ -234,7 +217,7 @@ static bool is_in_table(const struct table_field *column, struct plan *const *pl
 
 static void choose_fields(struct output *output, struct plan *const *plans, size_t count)
 {
-    struct table_field_list *fields = output->state = NEW(struct table_field_list);
+    table_field_list *fields = output->state = NEW(table_field_list);
 
     for (int appended = 0; appended <= 1; appended++)
         for (const struct result_type *const *type = records_of(plans[0])->results; *type; type++)
@@ -242,22 +225,22 @@ static void choose_fields(struct output *output, struct plan *const *plans, size
                  column.field++)
                 if (column.field->appended == appended &&
                     (!output->only || output->only == *type) && is_in_table(&column, plans, count))
-                    ARRAY_PUSH(fields->of, column);
+                    ARRAY_PUSH(*fields, column);
 }
 
 static void free_csv(struct output *output)
 {
-    struct table_field_list *fields = output->state;
+    table_field_list *fields = output->state;
 
     if (fields)
-        free(fields->of.items);
+        free(fields->items);
     free(fields);
 }
 
 /* The header is the row of an empty record, written in the header's style. */
 static void begin_csv(struct output *output, struct plan *const *plans, size_t count)
 {
-    struct row header = { .style = ROW_HEADER, .out = &output->text };
+    struct row header = output_header(output);
 
     if (count > 0)
         choose_fields(output, plans, count);
@@ -288,7 +271,7 @@ static void list(struct output *output, const struct probes *probes)
     if (output->class == &json_output)
         begin_json(output, NULL, 0);
     else
-        write_probe((struct row){ .style = ROW_HEADER, .out = &output->text }, "", PROBE_WIRE);
+        write_probe(output_header(output), "", PROBE_WIRE);
     for (struct pin pin = PIN_BEFORE_FIRST;
          !output->failure && probes_next_of(probes, ~(1U << PROBE_NUMBER), &pin);) {
         enum probe_kind kind = probes_entry(probes, pin.entry)->kind;
@@ -296,7 +279,7 @@ static void list(struct output *output, const struct probes *probes)
         if (kind == PROBE_WORD)
             pin.bit = 0;
         if (output_lists(output, probes, pin.entry))
-            write_probe(row_for(output),
+            write_probe(output_row(output),
                         kind == PROBE_WORD ? probes_entry(probes, pin.entry)->name
                                            : probes_name(probes, pin, &name),
                         kind);

@@ -3,7 +3,6 @@
  * runs in real time is drawn over the one before, as top does.
  */
 #include "base/text.h"
-#include "base/clock.h"
 #include "frames/picture.h"
 #include "pdu/output/messages.h"
 #include "pdu/output/output.h"
@@ -141,7 +140,6 @@ static void describe(struct output *output, const struct probes *probes)
     const struct source_info *info = output->info;
     const struct timebase *base = &info->timebase;
     uint64_t count = probes_pin_count(probes);
-    struct tm utc;
 
     for (size_t i = 0; i < probes_entry_count(probes); i++)
         count += !probes_is_gone(probes, i) &&
@@ -164,10 +162,8 @@ static void describe(struct output *output, const struct probes *probes)
     if (base->origin_num != 0)
         buffer_printf(&output->text, ", from %s",
                       terminal_label(timebase_label(base, timebase_time(base, 0), 7)).text);
-    if (info->kind == SOURCE_FILE && info->utc_ns &&
-        gmtime_r(&(time_t){ (time_t)(info->utc_ns / NS_PER_S) }, &utc))
-        buffer_printf(&output->text, ", from %d-%02d-%02d %02d:%02d:%02d UTC", utc.tm_year + 1900,
-                      utc.tm_mon + 1, utc.tm_mday, utc.tm_hour, utc.tm_min, utc.tm_sec);
+    if (info->kind == SOURCE_FILE && info->utc_ns)
+        buffer_printf(&output->text, ", from %s UTC", output_date(info->utc_ns, ' ').text);
     buffer_add_text(&output->text, "\n\n");
 }
 

@@ -18,18 +18,11 @@ void comparison_free(struct comparison *comparison)
     free(comparison->changes.items);
 }
 
-static const struct quantity *quantity_of(const struct total *total, const struct field *field)
-{
-    static const struct quantity none = { .value = (double)NAN };
-
-    return total ? &total->quantities[field - total->type->fields] : &none;
-}
-
 /* A count is never null for want of anything to count. */
 static bool is_unrecorded(const struct total *total, const struct field *field)
 {
     return total && total->covered > 0 && field->type == FIELD_COUNT &&
-           isnan(quantity_of(total, field)->value);
+           isnan(total_quantity(total, field)->value);
 }
 
 /* Counts of 0 do not show that anything was measured, as a duty or a duration does. */
@@ -38,7 +31,7 @@ static bool has_measured(const struct total *total)
     for (const struct field *field = total ? total->type->fields : NULL; field && field->name;
          field++)
         if (field->compared && field->type != FIELD_COUNT &&
-            !isnan(quantity_of(total, field)->value))
+            !isnan(total_quantity(total, field)->value))
             return true;
     return false;
 }
@@ -54,7 +47,8 @@ static void add_changes(struct comparison *comparison, const struct total *a, co
             wanted |= limit_is_about(&comparison->limits.items[i], total, field);
         if (wanted)
             ARRAY_PUSH(comparison->changes,
-                       { a, b, field, quantity_of(a, field)->value, quantity_of(b, field)->value,
+                       { a, b, field, total_quantity(a, field)->value,
+                         total_quantity(b, field)->value,
                          .unrecorded = is_unrecorded(a, field) || is_unrecorded(b, field),
                          .unlike = a && b && a->outdated != b->outdated });
     }
@@ -75,7 +69,7 @@ static void list_changes(struct comparison *comparison)
 /* When the second run's value came about. */
 static const struct occurrence *occurrence_of(const struct change *change)
 {
-    const struct quantity *quantity = quantity_of(change->b, change->field);
+    const struct quantity *quantity = total_quantity(change->b, change->field);
 
     return change->to < change->from ? &quantity->low : &quantity->high;
 }
@@ -156,7 +150,7 @@ static bool try_change(struct trial *trial, struct change *change, struct error 
         (distance <= allowed + ROUNDING * fabs(change->from) ||
          !(rises ? limit->on_rise : limit->on_fall) || is_overruled(trial, change, rises))) {
         if (limit->field &&
-            quantity_of(limit->on_rise ? change->b : change->a, change->field)->partial)
+            total_quantity(limit->on_rise ? change->b : change->a, change->field)->partial)
             note_untested(trial, change, FIELD_PARTIAL "; record it again, or limit max_finished");
         return true;
     }
@@ -261,7 +255,7 @@ static void note_partial(const struct comparison *comparison, const struct compa
     for (size_t i = 0; i < comparison->changes.count; i++) {
         const struct change *change = &comparison->changes.items[i];
 
-        if (quantity_of(run == &comparison->a ? change->a : change->b, change->field)->partial) {
+        if (total_quantity(run == &comparison->a ? change->a : change->b, change->field)->partial) {
             notes_say(&messages_notes, "%.200s: " FIELD_PARTIAL " in its %s", run->path,
                       change->field->name);
             return;

@@ -3,7 +3,6 @@
 
 #include "frames/widgets/chart.h"
 #include "pdu/output/messages.h"
-#include "pdu/output/row.h"
 #include "pdu/report/compare.h"
 #include "pdu/report/table.h"
 
@@ -62,15 +61,12 @@ static bool is_empty(const struct change *change)
     return isnan(change->from) && isnan(change->to);
 }
 
-static bool is_running(const struct total *total, const struct field *field)
-{
-    return total && total->quantities[field - total->type->fields].high.unfinished;
-}
-
 static void add_value(struct table *table, const struct change *change, const struct total *total,
                       const struct timebase *base, double value)
 {
-    table_add(table, label_printf("%s%s", is_running(total, change->field) ? "at least " : "",
+    bool running = total_quantity(total, change->field)->high.unfinished;
+
+    table_add(table, label_printf("%s%s", running ? "at least " : "",
                                   change_value_label(change, base, value).text)
                          .text);
 }
@@ -136,7 +132,7 @@ static void write_change(struct row row, const struct change *change, const stru
 static void write_run(struct output *output, const char *letter, const struct compared_run *run)
 {
     const struct timebase *base = &run->totals.info.timebase;
-    struct row row = { .style = ROW_JSON, .out = &output->text };
+    struct row row = output_row(output);
 
     output_begin(output, run->path, &run->totals.info, NULL, 0);
     row_begin(&row, "run");
@@ -151,7 +147,6 @@ void comparison_print(const struct comparison *comparison, struct output *output
 {
     const struct timebase *base = &comparison->a.totals.info.timebase;
     const struct change *changes = comparison->changes.items;
-    struct row row = { output->class == &json_output ? ROW_JSON : ROW_CSV, .out = &output->text };
 
     if (comparison->changes.count == 0)
         return;
@@ -159,13 +154,13 @@ void comparison_print(const struct comparison *comparison, struct output *output
         print_tables(comparison, &output->text);
         return;
     }
-    if (row.style == ROW_JSON) {
+    if (output->class == &json_output) {
         write_run(output, "a", &comparison->a);
         write_run(output, "b", &comparison->b);
     } else {
-        write_change((struct row){ ROW_HEADER, .out = &output->text }, changes, base);
+        write_change(output_header(output), changes, base);
     }
     for (size_t i = 0; i < comparison->changes.count; i++)
         if (!is_empty(&changes[i]))
-            write_change(row, &changes[i], base);
+            write_change(output_row(output), &changes[i], base);
 }

@@ -49,6 +49,13 @@ const struct total *run_totals_find(const struct run_totals *totals, const struc
     return tree_find(&totals->known, other);
 }
 
+const struct quantity *total_quantity(const struct total *total, const struct field *field)
+{
+    static const struct quantity none = { .value = (double)NAN };
+
+    return total ? &total->quantities[field - total->type->fields] : &none;
+}
+
 static struct total *total_of(struct run_totals *totals, const struct result_type *type,
                               const struct plan *plan, const struct column *column)
 {
@@ -84,10 +91,12 @@ static void meet_plan(struct run_totals *totals, const struct plan *plan)
                 total_of(totals, *type, plan, &plan->columns.items[i]);
 }
 
-static void begin(struct run_totals *totals, const char *source, const struct source_info *info,
-                  struct plan *const *plans, size_t count)
+static void begin(struct output *output, struct plan *const *plans, size_t count)
 {
-    totals->source = memory_text(source);
+    struct run_totals *totals = output->state;
+    const struct source_info *info = output->info;
+
+    totals->source = memory_text(output->source);
     totals->format = memory_text(info->format);
     totals->info = (struct source_info){ info->kind,
                                          totals->format,
@@ -120,10 +129,10 @@ static void take_result(void *context, const struct result *result)
         sum_add(&total->sum, record, &(struct error){ 0 });
 }
 
-static void take(struct run_totals *totals, const struct plan *plan, const struct record *record)
+static void take(struct output *output, const struct plan *plan, const struct record *record)
 {
     if (plan && run_totals_cover(records_of(plan)->results[0]))
-        results_each(plan, record, take_result, totals);
+        results_each(plan, record, take_result, output->state);
 }
 
 struct reading {
@@ -176,8 +185,10 @@ static void finish_total(struct total *total, const struct timebase *base)
     total->plan = NULL;
 }
 
-static void finish(struct run_totals *totals)
+static void finish(struct output *output)
 {
+    struct run_totals *totals = output->state;
+
     for (size_t i = 0; i < totals->list.count; i++) {
         finish_total(totals->list.items[i], &totals->info.timebase);
         totals->covered = MAX(totals->covered, totals->list.items[i]->covered);
@@ -185,45 +196,30 @@ static void finish(struct run_totals *totals)
     totals->finished = true;
 }
 
-bool run_totals_read(struct run_totals *totals, struct origin *diskette, struct error *err)
-{
-    const struct contents *contents = diskette->contents;
-
-    begin(totals, contents->source, &contents->info, contents->plans, contents->plan_count);
-    for (const struct entry *entry; (entry = playback_next(diskette));) {
-        if (interrupt_is_pending())
-            return FAIL(err, "interrupted before all of %s was read", contents->path);
-        take(totals, entry->plan, &entry->record);
-    }
-    finish(totals);
-    return true;
-}
-
-static void output_begins(struct output *output, struct plan *const *plans, size_t count)
-{
-    begin(output->state, output->source, output->info, plans, count);
-}
-
-static void output_takes(struct output *output, const struct plan *plan,
-                         const struct record *record)
-{
-    take(output->state, plan, record);
-}
-
-static void output_ends(struct output *output)
-{
-    finish(output->state);
-}
-
 struct output *run_totals_output(struct run_totals *totals)
 {
     static const struct output_class class = { .format = "totals",
-                                               .begin = output_begins,
-                                               .take = output_takes,
+                                               .begin = begin,
+                                               .take = take,
                                                .remark = output_note_remark,
-                                               .end = output_ends };
+                                               .end = finish };
     struct output *output = NEW(struct output);
 
     *output = (struct output){ .class = &class, .fd = -1, .state = totals };
     return output;
+}
+
+bool run_totals_read(struct run_totals *totals, struct origin *diskette, struct error *err)
+{
+    const struct contents *contents = diskette->contents;
+    struct output output = { .source = contents->source, .info = &contents->info, .state = totals };
+
+    begin(&output, contents->plans, contents->plan_count);
+    for (const struct entry *entry; (entry = playback_next(diskette));) {
+        if (interrupt_is_pending())
+            return FAIL(err, "interrupted before all of %s was read", contents->path);
+        take(&output, entry->plan, &entry->record);
+    }
+    finish(&output);
+    return true;
 }

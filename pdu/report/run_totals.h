@@ -52,3 +52,5 @@ struct output *run_totals_output(struct run_totals *totals);
 
 /* The one that measures the same as another run's; or NULL. */
 const struct total *run_totals_find(const struct run_totals *totals, const struct total *other);
+/* Null where there is no total. */
+const struct quantity *total_quantity(const struct total *total, const struct field *field);

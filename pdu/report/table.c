@@ -3,12 +3,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "base/text.h"
 #include "frames/widgets/chart.h"
 #include "pdu/output/messages.h"
+#include "pdu/output/output.h"
 
-enum { WORDS_SHOWN = 4, MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
+enum { WORDS_SHOWN = 4, MINUTE = 60 };
 
 size_t table_columns(const struct table *table)
 {
@@ -110,16 +110,9 @@ static bool suits_clock(const struct timebase *base, double time)
 static struct label clock_label(double time)
 {
     uint64_t ms = (uint64_t)(time * 1000 + 0.5);
-    uint64_t seconds = ms / 1000;
-    struct label days = { "" };
-    struct label fraction = { "" };
+    struct label clock = chart_clock(ms / 1000);
 
-    if (seconds >= DAY)
-        days = label_printf("%" PRIu64 "d ", seconds / DAY);
-    if (ms % 1000 != 0)
-        fraction = label_printf(".%03d", (int)(ms % 1000));
-    return label_printf("%s%02d:%02d:%02d%s", days.text, (int)(seconds % DAY / HOUR),
-                        (int)(seconds % HOUR / MINUTE), (int)(seconds % MINUTE), fraction.text);
+    return ms % 1000 ? label_printf("%s.%03d", clock.text, (int)(ms % 1000)) : clock;
 }
 
 struct label report_length(const struct timebase *base, uint64_t ticks)
@@ -148,17 +141,6 @@ static void add_fact(struct table *table, const char *name, const char *value)
     table_add(table, value);
 }
 
-static struct label date_label(uint64_t ns)
-{
-    struct label date = { "" };
-    time_t seconds = (time_t)(ns / NS_PER_S);
-    struct tm parts;
-
-    if (ns && gmtime_r(&seconds, &parts))
-        strftime(date.text, sizeof date.text, "%Y-%m-%d %H:%M:%S UTC", &parts);
-    return date;
-}
-
 struct table report_contents_table(const struct report *report)
 {
     const struct contents *contents = report->contents;
@@ -169,7 +151,9 @@ struct table report_contents_table(const struct report *report)
     add_fact(&table, "Diskette", contents->path);
     add_fact(&table, "Label", contents->label);
     add_fact(&table, "Source", contents->source);
-    add_fact(&table, "Recorded", date_label(contents->created_ns).text);
+    if (contents->created_ns)
+        add_fact(&table, "Recorded",
+                 label_printf("%s UTC", output_date(contents->created_ns, ' ').text).text);
     add_fact(&table, "From",
              contents->first ? report_moment(contents, contents->first).text : NULL);
     add_fact(&table, "Length", report_length(base, length).text);

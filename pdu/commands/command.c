@@ -76,7 +76,11 @@ static bool check_call(const struct command *command, const struct invocation *c
             return FAIL(err, "%s does not take --%s; \"pdu help %s\" lists what it takes%s%s",
                         command->name, display_option_table[i].name, command->name,
                         command->instead ? ", and " : "", command->instead ? command->instead : "");
-    return options_check(call, command->name, command->groups, err);
+    for (size_t i = OPTIONS; i-- > 0;)
+        if (call->options[i] && !(option_table[i].group & (command->groups | GROUP_ANY)))
+            return FAIL(err, "%s does not take --%s; \"pdu help %s\" lists what it takes",
+                        command->name, option_table[i].name, command->name);
+    return true;
 }
 
 /* A lone argument is the console's source, unless it is more likely a slip in a command's name. */

@@ -43,7 +43,7 @@ static void keep_displays(struct reader *reader, const struct contents *contents
             continue;
         }
 
-        struct display display = display_copy(&contents->plans[i]->display);
+        struct display display = display_copy(&plan->display);
 
         words_free(&display.expectations);
         ARRAY_PUSH(reader->displays, display);
@@ -167,10 +167,11 @@ static bool read_runs(struct reader *reader, struct compared_run *a, struct comp
 {
     a->recorded = origin_abilities(a->path) & ORIGIN_SEEKS;
     b->recorded = origin_abilities(b->path) & ORIGIN_SEEKS;
-    for (size_t i = 0; a->recorded && b->recorded && i < OPTIONS; i++)
-        if (reader->call->options[i] && (option_table[i].group & CAPTURE_GROUPS))
-            return FAIL(err, "--%s is for a capture, and both runs are diskettes; leave it out",
-                        option_table[i].name);
+
+    const char *stray = options_first_of(reader->call, CAPTURE_GROUPS);
+
+    if (stray && a->recorded && b->recorded)
+        return FAIL(err, "--%s is for a capture, and both runs are diskettes; leave it out", stray);
 
     bool ok = (!a->recorded || read_diskette(reader, a, err)) &&
               (!b->recorded || read_diskette(reader, b, err)) && check_clock(reader, a, b, err) &&

@@ -106,7 +106,8 @@ static bool begin_output(struct player *player, struct error *err)
     player->info = contents->info;
     player->info.kind = player->follows ? SOURCE_LIVE : SOURCE_FILE;
     player->output->type = player->type;
-    output_begin(player->output, contents->source, &player->info, player->plans.items, player->plans.count);
+    output_begin(player->output, contents->source, &player->info, player->plans.items,
+                 player->plans.count);
     return true;
 }
 
@@ -210,10 +211,9 @@ static enum verdict run(const struct invocation *call, struct error *err)
 {
     const char *path = call->arguments.items[1];
     bool is_diskette = origin_abilities(path) & ORIGIN_SEEKS;
-    bool prints = !isatty(STDOUT_FILENO) || !is_diskette;
+    bool prints = !isatty(STDOUT_FILENO) || !is_diskette ||
+                  options_first_of(call, GROUP_FORMAT | GROUP_PLAY | GROUP_EXPECT | GROUP_JUNIT);
 
-    for (size_t i = 0; i < OPTIONS; i++)
-        prints |= call->options[i] && (option_table[i].group & (GROUP_FORMAT | GROUP_PLAY | GROUP_EXPECT | GROUP_JUNIT));
     if (!prints)
         return console_run(call, path, err) ? VERDICT_DONE : VERDICT_FAULT;
     for (size_t i = 0; i < OPTIONS; i++) {

@@ -38,18 +38,13 @@ static void add_for_terminal(struct buffer *out, const char *text)
     }
 }
 
-static void add_text(struct runner *runner, const char *text)
-{
-    (runner->on_terminal ? add_for_terminal : buffer_add_text)(&runner->output->text, text);
-}
-
 static void print(void *context, const char *text, uint64_t tick)
 {
     struct runner *runner = context;
 
     (void)tick;
     make_way(runner);
-    add_text(runner, text);
+    (runner->on_terminal ? add_for_terminal : buffer_add_text)(&runner->output->text, text);
     buffer_add_text(&runner->output->text, "\n");
     output_relieve(runner->output);
 }

@@ -195,16 +195,12 @@ void invocation_free(struct invocation *call)
     words_free(&call->limits);
 }
 
-bool options_check(const struct invocation *call, const char *command, unsigned groups,
-                   struct error *err)
+const char *options_first_of(const struct invocation *call, unsigned groups)
 {
-    const char *stray = NULL;
-
     for (size_t i = 0; i < OPTIONS; i++)
-        if (call->options[i] && !(option_table[i].group & (groups | GROUP_ANY)))
-            stray = option_table[i].name;
-    return !stray || FAIL(err, "%s does not take --%s; \"pdu help %s\" lists what it takes",
-                          command, stray, command);
+        if (call->options[i] && (option_table[i].group & groups))
+            return option_table[i].name;
+    return NULL;
 }
 
 static bool options_source(const struct invocation *call, const char *name, struct feed_source *out,
@@ -241,11 +237,10 @@ bool options_origin(const struct invocation *call, const char *name, struct orig
     unsigned abilities = name ? origin_abilities(name) : ORIGIN_WIRES;
     unsigned useless = (abilities & ORIGIN_WIRES ? 0 : GROUP_SOURCE | GROUP_CLOCK | GROUP_LINK) |
                        (abilities & ORIGIN_SEEKS ? GROUP_RECORD | GROUP_METRICS : 0);
+    const char *stray = options_first_of(call, useless);
 
-    for (size_t i = 0; i < OPTIONS; i++)
-        if (given[i] && (option_table[i].group & useless))
-            return FAIL(err, "--%s needs wires, and %s holds only results; leave it out",
-                        option_table[i].name, name);
+    if (stray)
+        return FAIL(err, "--%s needs wires, and %s holds only results; leave it out", stray, name);
     *out = (struct origin_settings){ .start = given[OPTION_START],
                                      .length = given[OPTION_FOR],
                                      .listener = { .notes = &messages_notes },
@@ -292,15 +287,14 @@ bool options_diskette(const struct invocation *call, const char *path,
                       struct recorder_settings *out, struct error *err)
 {
     const char *const *given = call->options;
+    const char *stray = path ? NULL : options_first_of(call, GROUP_DISKETTE);
 
     *out = (struct recorder_settings){ .path = path,
                                        .label = given[OPTION_LABEL],
                                        .force = given[OPTION_FORCE] != NULL,
                                        .append = given[OPTION_APPEND] != NULL };
-    for (size_t i = 0; !path && i < OPTIONS; i++)
-        if (given[i] && (option_table[i].group & GROUP_DISKETTE))
-            return FAIL(err, "--%s is about a diskette; give --record FILE too",
-                        option_table[i].name);
+    if (stray)
+        return FAIL(err, "--%s is about a diskette; give --record FILE too", stray);
     if (path && (!*path || strcmp(path, "-") == 0))
         return FAIL(err, "a diskette is a file; give it a name, such as run.dsk");
     if (out->append && call->arguments.count > 1 && address_looks_back(call->arguments.items[1]))

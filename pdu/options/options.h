@@ -116,9 +116,8 @@ struct invocation {
 /* Free `out` in either case. */
 bool options_parse(char *const *words, size_t count, struct invocation *out, struct error *err);
 void invocation_free(struct invocation *call);
-/* That all which were given are of these groups. */
-bool options_check(const struct invocation *call, const char *command, unsigned groups,
-                   struct error *err);
+/* The name of the first option of these groups that was given; or NULL. */
+const char *options_first_of(const struct invocation *call, unsigned groups);
 
 /* What the options say of each of these things. Those that an origin has no use for are refused. */
 bool options_origin(const struct invocation *call, const char *name, struct origin_settings *out,

@@ -310,26 +310,30 @@ static bool open_diskettes(struct desk *desk, const struct invocation *call, str
             FAIL_AT(err, "--seek"));
 }
 
-static bool check_call(const struct invocation *call, enum frame_id *frame, struct error *err)
+static bool refuse_frame(const char *name, struct error *err)
 {
-    const char *name = call->options[OPTION_FRAME];
     struct buffer names = { 0 };
 
-    *frame = name ? frame_find(name) : *frame;
-    for (size_t i = 0; *frame == FRAMES && i < FRAMES; i++)
+    for (size_t i = 0; i < FRAMES; i++)
         buffer_printf(&names, " %s", frame_table[i]->name);
-    if (*frame == FRAMES)
-        error_set(err, "--frame: there is no frame \"%.40s\"; name one of%s", name,
-                  buffer_text(&names));
+    error_set(err, "--frame: there is no frame \"%.40s\"; name one of%s", name,
+              buffer_text(&names));
     buffer_free(&names);
-    if (*frame != FRAMES && call->options[OPTION_RESTRICTED] && call->options[OPTION_VIA])
+    return false;
+}
+
+static bool check_options(const char *const *given, struct error *err)
+{
+    if (given[OPTION_FRAME] && frame_find(given[OPTION_FRAME]) == FRAMES)
+        return refuse_frame(given[OPTION_FRAME], err);
+    if (given[OPTION_RESTRICTED] && given[OPTION_VIA])
         return FAIL(err,
                     "--restricted starts no command, so it cannot go with --via; use dcu:PATH");
-    if (*frame != FRAMES && call->options[OPTION_RESTRICTED] && call->options[OPTION_METRICS])
+    if (given[OPTION_RESTRICTED] && given[OPTION_METRICS])
         return FAIL(err, "--restricted starts no server, so it cannot go with --metrics");
-    if (*frame != FRAMES && call->options[OPTION_TRACE] && isatty(STDERR_FILENO))
+    if (given[OPTION_TRACE] && isatty(STDERR_FILENO))
         return FAIL(err, "--trace would write over the console; add 2>trace.txt");
-    return *frame != FRAMES;
+    return true;
 }
 
 static bool check_diskettes(const struct invocation *call, const char *played, struct error *err)
@@ -357,18 +361,18 @@ bool console_run(const struct invocation *call, const char *source, struct error
     struct console *console = NEW(struct console);
     struct desk *desk = &console->desk;
     bool plays = origin_abilities(source) & ORIGIN_SEEKS;
-    enum frame_id frame = call->options[OPTION_PROGRAM] ? FRAME_PROGRAM
-                          : plays                       ? FRAME_PLAYBACK
-                                                        : FRAME_ACTIVITY;
+    const char *program = call->options[OPTION_PROGRAM];
+    enum frame_id frame = call->options[OPTION_FRAME] ? frame_find(call->options[OPTION_FRAME])
+                          : program                   ? FRAME_PROGRAM
+                          : plays                     ? FRAME_PLAYBACK
+                                                      : FRAME_ACTIVITY;
 
     desk->given_diskette = plays ? source : call->options[OPTION_DISKETTE];
     desk->screen = screen_new(&desk->session.station);
     screen_say(desk->screen, ROLE_DIM,
                "New here? 1 to 5 show five views of the same source, and ? explains each.");
 
-    const char *program = call->options[OPTION_PROGRAM];
-
-    bool ok = check_call(call, &frame, err) &&
+    bool ok = check_options(call->options, err) &&
               (!program || desk_load_program(desk, program, err)) &&
               check_diskettes(call, plays ? source : NULL, err) &&
               open_session(console, call, plays ? NULL : source, err) && terminal_open(err) &&

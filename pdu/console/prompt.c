@@ -147,24 +147,16 @@ void prompt_finish(void)
 
 static uint32_t emacs_key(uint32_t key)
 {
-    switch (key) {
-    case PRESS_UP:
-        return PRESS_CONTROL('p');
-    case PRESS_DOWN:
-        return PRESS_CONTROL('n');
-    case PRESS_LEFT:
-        return PRESS_CONTROL('b');
-    case PRESS_RIGHT:
-        return PRESS_CONTROL('f');
-    case PRESS_HOME:
-        return PRESS_CONTROL('a');
-    case PRESS_END:
-        return PRESS_CONTROL('e');
-    case PRESS_DELETE:
-        return PRESS_CONTROL('d');
-    default:
-        return key < PRESS_UP ? key : PRESS_CONTROL('g');
-    }
+    static const struct {
+        uint32_t key, letter;
+    } twins[] = { { PRESS_UP, 'p' },    { PRESS_DOWN, 'n' }, { PRESS_LEFT, 'b' },
+                  { PRESS_RIGHT, 'f' }, { PRESS_HOME, 'a' }, { PRESS_END, 'e' },
+                  { PRESS_DELETE, 'd' } };
+
+    for (size_t i = 0; i < COUNT_OF(twins); i++)
+        if (twins[i].key == key)
+            return PRESS_CONTROL(twins[i].letter);
+    return key < PRESS_UP ? key : PRESS_CONTROL('g');
 }
 
 /* Keys that wait for a second one: readline's callback interface can crash when that is aborted. */

@@ -60,7 +60,10 @@ void desk_eject(struct desk *desk)
 bool desk_play(struct desk *desk, const char *path, struct error *err)
 {
     const char *const *options = desk->session.call->options;
-    struct origin *origin = player_open_origin(path, &desk->session.notes, err);
+    struct origin_settings settings = { .source.name = path,
+                                        .needs = ORIGIN_SEEKS,
+                                        .listener.notes = &desk->session.notes };
+    struct origin *origin = origin_open(&settings, err);
 
     if (!origin)
         return false;

@@ -10,7 +10,6 @@
 bool hosting_run(struct desk *desk, char *const *arguments, size_t count, struct error *err);
 /* Its finally blocks run; a second time, they are broken off too. It also ends a statement. */
 bool hosting_stop(struct desk *desk, struct error *err);
-bool hosting_answer(struct desk *desk, const char *line, struct error *err);
 
 /* Whether a line that was typed at the prompt is one for the language. */
 bool hosting_wants(const struct desk *desk, const char *line);

@@ -207,7 +207,7 @@ static ORDER(clear)
 {
     if (desk->session.station.condition != CONDITION_LIVE)
         return FAIL(err, "the source is not running, so its results are kept; R starts it again");
-    session_refresh(&desk->session, true);
+    session_refresh(&desk->session, true, NULL);
     return true;
 }
 

@@ -1,6 +1,7 @@
 /* The commands of the : prompt. Keys and frames give the same ones. */
 #pragma once
 
+#include "pdu/console/orders/program_instance.h"
 #include "pdu/console/session/player.h"
 #include "pdu/console/session/session.h"
 
@@ -8,10 +9,10 @@
 struct desk {
     struct session session;
     struct screen *screen;
-    struct player *player;      /* NULL unless a diskette is open */
-    const char *given_diskette; /* on the command line; or NULL */
-    struct hosting *hosting;    /* NULL until the language is used */
-    pid_t editor;               /* $EDITOR, while it has the terminal; or 0 */
+    struct player *player;                   /* NULL unless a diskette is open */
+    const char *given_diskette;              /* on the command line; or NULL */
+    struct program_instance program, prompt; /* frame 16's, and the : prompt's */
+    pid_t editor;                            /* $EDITOR, while it has the terminal; or 0 */
     char *edited_path;
     bool ascii;
     bool quit, wants_prompt, theme_changed;

@@ -129,7 +129,7 @@ static bool go_on(void *context)
     return !session->go_on || session->go_on(session->notes.context);
 }
 
-void program_instance_dismiss(struct program_instance *instance)
+void program_instance_close(struct program_instance *instance)
 {
     runtime_free(instance->runtime);
     free(instance->source);
@@ -174,10 +174,10 @@ static void choose_source(struct program_instance *instance, struct runtime_sett
     }
 }
 
-bool program_instance_invite(struct desk *desk, struct program_instance *instance, bool prompt,
-                             struct error *err)
+bool program_instance_open(struct desk *desk, struct program_instance *instance, struct error *err)
 {
     const struct station *station = &desk->session.station;
+    bool prompt = instance == &desk->prompt;
     struct runtime_settings settings = {
         .host = { .context = instance,
                   .print = print,
@@ -235,7 +235,7 @@ bool program_instance_enter(struct program_instance *instance, const char *name,
     return ok;
 }
 
-static void see_off(struct program_instance *instance)
+static void report_end_and_close(struct program_instance *instance)
 {
     struct runtime_status status = runtime_status(instance->runtime);
     struct desk *desk = instance->desk;
@@ -246,11 +246,11 @@ static void see_off(struct program_instance *instance)
                   label_printf("%s at %.24s, status %d", instance->stopping ? "stopped" : "ended",
                                moment(instance, status.now).text, status.exit_status % 256));
     }
-    program_instance_dismiss(instance);
+    program_instance_close(instance);
 }
 
 /* Gives its finally blocks a moment. */
-void program_instance_send_away(struct program_instance *instance)
+void program_instance_end(struct program_instance *instance)
 {
     uint64_t until_ns = clock_now_ns() + LEAVING_NS;
     struct pollfd watch[2];
@@ -266,7 +266,7 @@ void program_instance_send_away(struct program_instance *instance)
         if (clock_now_ns() > until_ns)
             runtime_end(instance->runtime);
     }
-    see_off(instance);
+    report_end_and_close(instance);
 }
 
 /* The prompt's `record` is a switch, and a program's says which way. */
@@ -327,7 +327,7 @@ uint64_t program_instance_step(struct program_instance *instance)
                                    .text));
     }
     if (status.over)
-        see_off(instance);
+        report_end_and_close(instance);
     else if (instance->order)
         carry_out_order(instance);
     return instance->obeyed ? 0 : due_ns;

@@ -1,8 +1,9 @@
 /* One runtime in the console: its source, where its words go, and what it asks the console for. */
 #pragma once
 
-#include "pdu/console/orders/orders.h"
 #include "pdu/lang/runtime/runtime.h"
+
+struct desk;
 
 /* All zeros is none. */
 struct program_instance {
@@ -23,12 +24,11 @@ struct program_instance {
 };
 
 /* Gives it a runtime, on what the console is showing. */
-bool program_instance_invite(struct desk *desk, struct program_instance *instance, bool prompt,
-                             struct error *err);
+bool program_instance_open(struct desk *desk, struct program_instance *instance, struct error *err);
 bool program_instance_enter(struct program_instance *instance, const char *name, const char *text,
                             struct error *err);
-/* As hosting_step(). One that is over is dismissed. */
+/* As hosting_step(). One that is over is closed. */
 uint64_t program_instance_step(struct program_instance *instance);
 /* The first lets its finally blocks run. */
-void program_instance_send_away(struct program_instance *instance);
-void program_instance_dismiss(struct program_instance *instance);
+void program_instance_end(struct program_instance *instance);
+void program_instance_close(struct program_instance *instance);

@@ -9,6 +9,7 @@
 
 #include "base/lines.h"
 #include "pdu/console/orders/hosting.h"
+#include "pdu/console/orders/transcript.h"
 #include "pdu/console/terminal.h"
 #include "pdu/os/folders.h"
 #include "pdu/os/output_file.h"
@@ -63,7 +64,14 @@ ORDER(order_stop)
 
 ORDER(order_answer)
 {
-    return hosting_answer(desk, words->count == 2 ? words->items[1] : orders_rest(line, 1), err);
+    struct program_instance *instance = desk->program.asks ? &desk->program : &desk->prompt;
+
+    if (!instance->asks)
+        return FAIL(err, "no program is waiting for an answer");
+    free(instance->answer);
+    instance->answer = memory_text(words->count == 2 ? words->items[1] : orders_rest(line, 1));
+    transcript_add(desk, ROLE_DIM, instance->answer);
+    return true;
 }
 
 /* Only what was loaded from a file, as it still is, is replaced without a word. */

@@ -54,7 +54,7 @@ void session_drop_display(struct session *session, const struct reading *reading
     session_commit(session);
 }
 
-static void refresh(struct session *session, bool afresh, const char *from, const char *to)
+void session_refresh(struct session *session, bool afresh, const struct library_edit *edit)
 {
     const struct model *model = session->station.model;
     struct error err;
@@ -64,21 +64,11 @@ static void refresh(struct session *session, bool afresh, const char *from, cons
     for (size_t i = 0; i < model->readings.count; i++) {
         struct display display = display_copy(&model->readings.items[i]->plan->display);
 
-        if (from)
-            library_rename_in_display(&display, from, to);
+        if (edit && edit->kind == EDIT_RENAME)
+            library_rename_in_display(&display, edit->name, edit->text);
         if (!put(session, model->readings.items[i], &display, afresh, &err))
             notes_say(&session->notes, "A display goes on as it was: %s", err.text);
         display_free(&display);
     }
     session_commit(session);
-}
-
-void session_refresh(struct session *session, bool afresh)
-{
-    refresh(session, afresh, NULL, NULL);
-}
-
-void session_follow_library(struct session *session, const char *from, const char *to)
-{
-    refresh(session, false, from, to);
 }

@@ -10,7 +10,5 @@
 bool session_set_display(struct session *session, const struct reading *old,
                          const struct display *display, struct error *err);
 void session_drop_display(struct session *session, const struct reading *reading);
-/* Sets all up again, after a change of the interval or library; `afresh` clears all results. */
-void session_refresh(struct session *session, bool afresh);
-/* The same, keeping the results. Unless `from` is NULL, that signal has been renamed. */
-void session_follow_library(struct session *session, const char *from, const char *to);
+/* Sets all up again, after `edit`, or for NULL, another change; `afresh` clears all results. */
+void session_refresh(struct session *session, bool afresh, const struct library_edit *edit);

@@ -56,7 +56,7 @@ bool library_sync_edit(struct session *session, struct library_edit edit, struct
     edit.section = library_own_section(session->library);
     if (!try_edit(session, &edit, err) || !store(session, &edit, err))
         return false;
-    session_follow_library(session, edit.kind == EDIT_RENAME ? edit.name : NULL, edit.text);
+    session_refresh(session, false, &edit);
     return true;
 }
 
@@ -96,7 +96,7 @@ bool library_sync_save(struct session *session, struct error *err)
     FOR_EACH_BIT (kind, session->unsaved)
         ok &= save_kind(session, (enum display_kind)kind, err);
     if (session->unsaved) /* saving has taken in whatever else had changed in the file */
-        session_refresh(session, false);
+        session_refresh(session, false, NULL);
     session->unsaved = 0;
     return ok;
 }

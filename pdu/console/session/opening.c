@@ -105,7 +105,7 @@ static bool prepare(struct session *session, char *const settings[SETTINGS],
            session_choose_interval(opening->origin, glimpse->length, NULL, &opening->interval, err);
 }
 
-static void let_go(struct session *session, const struct library *kept)
+static void release_source(struct session *session, const struct library *kept)
 {
     preview_forget(session);
     session_hold(session, false);
@@ -127,7 +127,7 @@ static void take_over(struct session *session, const struct opening *opening)
         session->leaving(session);
     if (!session->catch_up) /* else the recording is of this very replay */
         recording_stop(session, &(struct error){ 0 });
-    let_go(session, opening->library);
+    release_source(session, opening->library);
     session->library = opening->library;
     session->origin = origin;
     session->channel = opening->settings.channel;
@@ -232,7 +232,7 @@ void session_close(struct session *session)
     probes_free(session->no_probes);
     words_free(&session->glimpse.lively);
     free(session->given_source);
-    let_go(session, NULL);
+    release_source(session, NULL);
     free(session->station.nodes.items);
     for (size_t i = 0; i < SETTINGS; i++)
         free(session->station.settings[i]);

@@ -28,11 +28,6 @@ struct player {
     struct search *search;
 };
 
-static struct model *model_of(const struct player *player)
-{
-    return player->shown->model;
-}
-
 static void learn_contents(struct player *player)
 {
     const struct contents *contents = player->contents;
@@ -148,15 +143,6 @@ static void go_to_start(struct player *player)
         rewind_to(player, 0, next->tick);
 }
 
-struct origin *player_open_origin(const char *path, const struct notes *notes, struct error *err)
-{
-    struct origin_settings settings = { .source = { .name = path },
-                                        .needs = ORIGIN_SEEKS,
-                                        .listener = { .notes = notes } };
-
-    return origin_open(&settings, err);
-}
-
 struct player *player_new(struct origin *origin, bool follow, struct playback *shown)
 {
     struct player *player = NEW(struct player);
@@ -196,7 +182,7 @@ void player_close(struct player *player)
 uint64_t player_step(struct player *player, bool *changed)
 {
     struct playback *shown = player->shown;
-    uint64_t before = model_of(player)->status.cursor;
+    uint64_t before = player->shown->model->status.cursor;
     const char *activity = shown->activity;
     uint64_t now_ns = clock_now_ns();
     bool at_end = player->goal >= player->contents->last && !playback_peek(player->origin);
@@ -219,14 +205,15 @@ uint64_t player_step(struct player *player, bool *changed)
                       : at_end         ? shown->playing ? "following at" : "ended at"
                       : shown->playing ? "playing"
                                        : "paused at";
-    *changed |= model_of(player)->status.cursor != before || strcmp(activity, shown->activity) != 0;
+    *changed |=
+        player->shown->model->status.cursor != before || strcmp(activity, shown->activity) != 0;
     return !there ? 0 : shown->playing ? now_ns + PLAY_NS : UINT64_MAX;
 }
 
 static void pause_here(struct player *player)
 {
     player->shown->playing = false;
-    player->goal = model_of(player)->status.cursor;
+    player->goal = player->shown->model->status.cursor;
 }
 
 void player_toggle(struct player *player)
@@ -246,7 +233,7 @@ bool player_set_speed(struct player *player, const char *text, struct error *err
     if (!pace_parse_speed(text, &player->speed, err))
         return false;
     player->shown->speed = label_printf("%s", text ? text : "1");
-    player->goal = model_of(player)->status.cursor;
+    player->goal = player->shown->model->status.cursor;
     start_pace(player);
     return true;
 }
@@ -255,7 +242,7 @@ bool player_seek(struct player *player, const char *where, struct error *err)
 {
     const struct contents *contents = player->contents;
     uint64_t tenth = (contents->last - contents->first) / 10 + 1;
-    uint64_t tick = model_of(player)->status.cursor;
+    uint64_t tick = player->shown->model->status.cursor;
 
     if (strcmp(where, "start") == 0)
         go_to_start(player);
@@ -296,7 +283,7 @@ void player_nudge(struct player *player, bool back)
 bool player_find_again(struct player *player, bool back, const struct reading **hit,
                        struct error *err)
 {
-    const struct model *model = model_of(player);
+    const struct model *model = player->shown->model;
     struct entry found = { 0 };
 
     if (!player->search)
@@ -334,6 +321,6 @@ bool player_show(struct player *player, const struct reading *old, const struct 
         return true;
     if (!displays_put(player->displays, old, display, err))
         return false;
-    rewind_to(player, player->shown->loaded_from, model_of(player)->status.cursor);
+    rewind_to(player, player->shown->loaded_from, player->shown->model->status.cursor);
     return true;
 }

@@ -10,7 +10,6 @@
 
 struct player;
 
-struct origin *player_open_origin(const char *path, const struct notes *notes, struct error *err);
 /*
  * Takes the origin over, and keeps `shown` up to date until it is closed. `follow` watches a
  * diskette that is being written.

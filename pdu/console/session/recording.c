@@ -9,11 +9,6 @@ static bool is_taken(const char *path)
     return access(path, F_OK) == 0 || (origin_abilities(path) & ORIGIN_SEEKS);
 }
 
-static uint64_t cursor_of(const struct session *session)
-{
-    return session->origin->cursor;
-}
-
 static bool open_diskette(struct session *session, struct error *err)
 {
     const struct station *station = &session->station;
@@ -42,7 +37,7 @@ static bool open_diskette(struct session *session, struct error *err)
                                       session->origin->info, session->library, err);
     session->has_recorded |= session->recorder != NULL;
     if (session->recorder && station->condition == CONDITION_LIVE)
-        recorder_begin_at(session->recorder, cursor_of(session));
+        recorder_begin_at(session->recorder, session->origin->cursor);
     return session->recorder != NULL;
 }
 
@@ -54,7 +49,7 @@ bool recording_start(struct session *session, struct error *err)
         return FAIL(err,
                     "the source is not running, so there is nothing to record; R starts it again");
     /* Entries are filed in order of time, so a replay cannot follow a frame that k has kept. */
-    if ((session_can_replay(session) || cursor_of(session) < session->catch_up) &&
+    if ((session_can_replay(session) || session->origin->cursor < session->catch_up) &&
         !recording_stop(session, err))
         return false;
     if (!open_diskette(session, err))

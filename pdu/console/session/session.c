@@ -125,7 +125,7 @@ bool session_set_interval(struct session *session, const char *text, struct erro
         return false;
     session_keep_setting(session, SETTING_INTERVAL, text);
     session->displays->interval = session->station.interval;
-    session_refresh(session, false);
+    session_refresh(session, false, NULL);
     return true;
 }
 

@@ -79,7 +79,7 @@ static void draw_top_line(struct area row, const struct screen *screen)
     end = draw_badges(row, end, station);
 
     /* The product's name gives way first, and then the start of the source's. */
-    struct label title = label_printf("%d/16 %s", frame->number, frame->title);
+    struct label title = label_printf("%u/16 %s", screen->frame + 1U, frame->title);
     int x = end - text_width(title.text) - MIN(text_width(model->source), 16) >= 13
                 ? area_text(row, 1, 0, ROLE_BANNER, "Probetop") + 2
                 : 1;
@@ -247,7 +247,7 @@ static void draw_menu(struct area area, const struct screen *screen)
         const struct frame_class *frame = frame_table[i];
 
         area_printf(inside, 0, i, (uint64_t)i == screen->menu_cursor ? ROLE_SELECTED : ROLE_VALUE,
-                    "%2d %-15s", frame->number, frame->title);
+                    "%2d %-15s", i + 1, frame->title);
         area_printf(inside, 19, i, ROLE_TEXT, "%.*s", (int)strcspn(frame->about, "."),
                     frame->about);
     }

@@ -11,7 +11,6 @@ extern const struct frame_class activity_frame, history_frame, state_frame, spec
 extern const struct frame_class unwired_frame;
 /* The same on a fleet. */
 extern const struct frame_class nodes_frame;
-bool frame_act_on_nothing(struct screen *screen, enum action action);
 
 /* Orders the present display with one option changed. */
 void frame_set_option(struct screen *screen, enum display_option option, const char *value);

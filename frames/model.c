@@ -181,6 +181,12 @@ void reading_apply(struct reading *reading, const struct record *record)
         apply_to_sums(reading, record);
 }
 
+enum measure reading_measure(const struct reading *reading)
+{
+    return display_says(&reading->plan->display, DISPLAY_MEASURE, "pulses") ? MEASURE_PULSES
+                                                                            : MEASURE_DUTY;
+}
+
 struct record reading_state(const struct reading *reading, uint64_t index)
 {
     const struct state *state = &reading->states[index % MODEL_STATES];

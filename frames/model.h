@@ -56,6 +56,8 @@ void reading_replan(struct reading *reading, const struct plan *plan);
 void reading_free(struct reading *reading);
 /* The record must be of the plan's unit, and a word map's must have its totals, in order. */
 void reading_apply(struct reading *reading, const struct record *record);
+/* What an activity or history display shows of its wires. */
+enum measure reading_measure(const struct reading *reading);
 static inline const struct spectrum *reading_spectrum(const struct reading *reading, bool whole_run)
 {
     return &reading->sums[whole_run].record.spectrum;

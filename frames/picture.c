@@ -76,12 +76,6 @@ const struct display *picture_display(const struct picture *picture)
     return &picture->reading->plan->display;
 }
 
-enum measure picture_measure(const struct picture *picture)
-{
-    return display_says(picture_display(picture), DISPLAY_MEASURE, "pulses") ? MEASURE_PULSES
-                                                                             : MEASURE_DUTY;
-}
-
 struct axis picture_axis(const struct picture *picture, double peak, bool share)
 {
     return axis_for(peak, share, picture_display(picture)->options[DISPLAY_SCALE]);

@@ -43,7 +43,6 @@ void picture_print(const struct model *model, const struct reading *reading, str
 
 /* For the pictures: */
 const struct display *picture_display(const struct picture *picture);
-enum measure picture_measure(const struct picture *picture);
 struct axis picture_axis(const struct picture *picture, double peak, bool share);
 /* The top row: the display's title if it has one, then `what`; and `aside` at the right. */
 void picture_draw_heading(struct area *area, const struct picture *picture, const char *what,

@@ -71,7 +71,7 @@ enum frame_id frame_find(const char *name)
     enum frame_id frame = 0;
 
     while (frame < FRAMES && strcmp(frame_table[frame]->name, name) != 0 &&
-           strcmp(label_printf("%d", frame_table[frame]->number).text, name) != 0)
+           strcmp(label_printf("%u", frame + 1U).text, name) != 0)
         frame++;
     return frame;
 }
@@ -193,6 +193,11 @@ void screen_order_display(struct screen *screen, struct display *display)
     display_free(display);
 }
 
+static bool act_in_frame(struct screen *screen, enum action action)
+{
+    return screen_class(screen)->act && screen_class(screen)->act(screen, action);
+}
+
 /* Up or Down ends typing, but moves on only once the order that it caused has been carried out. */
 static void take_step(struct screen *screen)
 {
@@ -200,7 +205,7 @@ static void take_step(struct screen *screen)
 
     screen->step_after = ACTION_NONE;
     if (step && (screen->question || !form_selected(&screen->form)->error))
-        screen_class(screen)->act(screen, step);
+        act_in_frame(screen, step);
 }
 
 void screen_obeyed(struct screen *screen, const struct error *err)
@@ -416,8 +421,7 @@ static bool press_in_overlay(struct screen *screen, uint32_t key)
 
 void screen_press(struct screen *screen, uint32_t key)
 {
-    const struct frame_class *frame = screen_class(screen);
-    enum action own = bindings_find(frame->keys, key);
+    enum action own = bindings_find(screen_class(screen)->keys, key);
     enum action global = bindings_find(screen_keys, key);
 
     *screen->message.text = '\0';
@@ -428,7 +432,7 @@ void screen_press(struct screen *screen, uint32_t key)
         press_while_typing(screen, key);
     else if (screen->overlay && press_in_overlay(screen, key))
         return;
-    else if (!((own || global == ACTION_BACK) && frame->act(screen, own ? own : global)))
+    else if (!((own || global == ACTION_BACK) && act_in_frame(screen, own ? own : global)))
         act_globally(screen, global);
     if (!screen->order)
         take_step(screen);

@@ -12,6 +12,7 @@
 
 enum { SCREEN_WIDTH_MIN = 80, SCREEN_HEIGHT_MIN = 24 };
 
+/* Users know a frame by its id + 1. */
 enum frame_id {
     FRAME_ACTIVITY,
     FRAME_HISTORY,
@@ -127,15 +128,14 @@ enum frame_role {
 };
 
 struct frame_class {
-    int number;
     const char *name, *title;
     const char *about; /* for the help; the menu shows its first sentence */
     const struct binding *keys;
     /* No I/O, clock or curses here. The area clips, so any size is safe. */
     void (*render)(struct screen *screen, struct area area);
-    /* False leaves the action to the global keys. */
+    /* The rest may be NULL. False leaves the action to the global keys. */
     bool (*act)(struct screen *screen, enum action action);
-    /* These may be NULL. The frame is entered, or what it shows has been set up anew. */
+    /* The frame is entered, or what it shows has been set up anew. */
     void (*load)(struct screen *screen);
     /* The text that it asked for has changed, or with `done`, has been entered. */
     void (*typed)(struct screen *screen, bool done);

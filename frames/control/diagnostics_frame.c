@@ -44,7 +44,7 @@ static void draw_verdict(struct area area, const struct diagnosis *diagnosis)
 static void render(struct screen *screen, struct area area)
 {
     static const char *const words[] = { " .... ", " PASS ", " FAIL " };
-    static const enum role roles[] = { ROLE_DIM, ROLE_BADGE_GOOD, ROLE_BADGE_BAD };
+    static const enum role roles[] = { ROLE_DIM, ROLE_GOOD, ROLE_BADGE_BAD };
     const struct diagnosis *diagnosis = &screen->station->diagnosis;
     int step = area.height >= 2 * PARTS + 6 ? 2 : 1;
 
@@ -56,7 +56,7 @@ static void render(struct screen *screen, struct area area)
 
         area_printf(row, 1, 0, screen->choices.cursor + 1 == part ? ROLE_SELECTED : ROLE_VALUE,
                     " %-9s", part_names[part]);
-        area_text(row, 12, 0, finding == FINDING_PASS ? ROLE_GOOD : roles[finding], words[finding]);
+        area_text(row, 12, 0, roles[finding], words[finding]);
         area_text(row, 19, 0, finding == FINDING_FAIL ? ROLE_ERROR : ROLE_TEXT,
                   diagnosis->details[part]);
     }
@@ -64,7 +64,6 @@ static void render(struct screen *screen, struct area area)
 }
 
 const struct frame_class diagnostics_frame = {
-    15,
     "diagnostics",
     "Diagnostics",
     "The self-test of the link and the DCU. The test module's pattern goes through each unit, and "
@@ -78,7 +77,5 @@ const struct frame_class diagnostics_frame = {
     render,
     act,
     load,
-    NULL,
-    NULL,
     .role = FRAME_CONTROLS,
 };

@@ -151,7 +151,6 @@ static void render(struct screen *screen, struct area area)
 }
 
 const struct frame_class library_frame = {
-    12,
     "library",
     "Library",
     "Your named signals and words, and what uses each. One that this source cannot give is marked "

@@ -51,5 +51,4 @@ static void render(struct screen *screen, struct area area)
 const struct frame_class nodes_frame = {
     .keys = (const struct binding[]){ BIND_END },
     .render = render,
-    .act = frame_act_on_nothing,
 };

@@ -352,7 +352,6 @@ static void render(struct screen *screen, struct area area)
 }
 
 const struct frame_class panel_frame = {
-    11,
     "panel",
     "Panel",
     "Builds a new signal from others. It can be an expression, a truth table of up to four inputs, "

@@ -125,7 +125,6 @@ static void render(struct screen *screen, struct area area)
 }
 
 const struct frame_class playback_frame = {
-    14,
     "playback",
     "Playback",
     "Plays and searches a diskette. While one is open, frames 1 to 5 show it, Space pauses, and "
@@ -152,7 +151,6 @@ const struct frame_class playback_frame = {
     act,
     load,
     typed,
-    NULL,
     .role = FRAME_CONTROLS,
 };
 
@@ -163,15 +161,7 @@ static void render_unwired(struct screen *screen, struct area area)
                                   : "A diskette holds results, not wires. Utility opens a source.");
 }
 
-bool frame_act_on_nothing(struct screen *screen, enum action action)
-{
-    (void)screen;
-    (void)action;
-    return false;
-}
-
 const struct frame_class unwired_frame = {
     .keys = (const struct binding[]){ BIND_END },
     .render = render_unwired,
-    .act = frame_act_on_nothing,
 };

@@ -113,7 +113,6 @@ static void render(struct screen *screen, struct area area)
 }
 
 const struct frame_class probes_frame = {
-    10,
     "probes",
     "Probes",
     "The source's probes, with their live levels. Give one a name of your own, and say whether it "
@@ -130,6 +129,5 @@ const struct frame_class probes_frame = {
     act,
     load,
     typed,
-    NULL,
     .role = FRAME_WIRES,
 };

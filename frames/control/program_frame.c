@@ -242,7 +242,6 @@ static void render(struct screen *screen, struct area area)
 }
 
 const struct frame_class program_frame = {
-    16,
     "program",
     "Program",
     "Write and run programs that wait, measure and act. A program has its own cursor, and the "
@@ -265,8 +264,6 @@ const struct frame_class program_frame = {
         BIND_END },
     render,
     act,
-    NULL,
-    typed,
-    NULL,
+    .typed = typed,
     .role = FRAME_CONTROLS,
 };

@@ -319,21 +319,20 @@ static const struct binding keys[] = {
 };
 
 #define SAVED " Each change takes effect at once, and is saved in the library for the next start."
-#define SETUP_FRAME(number, name, title, kinds, about)                                           \
-    {                                                                                            \
-        number, name, title, about SAVED, keys, render, act, load, typed, obeyed, FRAME_SETS_UP, \
-            kinds                                                                                \
+#define SETUP_FRAME(name, title, kinds, about)                                                 \
+    {                                                                                          \
+        name, title, about SAVED, keys, render, act, load, typed, obeyed, FRAME_SETS_UP, kinds \
     }
 
 const struct frame_class activity_setup_frame =
-    SETUP_FRAME(6, "activity-setup", "Activity setup", 1U << DISPLAY_ACTIVITY,
+    SETUP_FRAME("activity-setup", "Activity setup", 1U << DISPLAY_ACTIVITY,
                 "Which signals have a bar, and what it shows.");
 const struct frame_class history_setup_frame =
-    SETUP_FRAME(7, "history-setup", "History setup", 1U << DISPLAY_HISTORY,
+    SETUP_FRAME("history-setup", "History setup", 1U << DISPLAY_HISTORY,
                 "Which signals are followed, and on what scale.");
 const struct frame_class state_setup_frame =
-    SETUP_FRAME(8, "state-setup", "State setup", 1U << DISPLAY_STATE,
+    SETUP_FRAME("state-setup", "State setup", 1U << DISPLAY_STATE,
                 "Which lines are read, and at what trigger.");
-const struct frame_class spectrum_setup_frame = SETUP_FRAME(
-    9, "spectrum-setup", "Spectrum setup", 1U << DISPLAY_SPECTRUM | 1U << DISPLAY_WORDMAP,
-    "What the spectrum times, and the word map counts.");
+const struct frame_class spectrum_setup_frame =
+    SETUP_FRAME("spectrum-setup", "Spectrum setup", 1U << DISPLAY_SPECTRUM | 1U << DISPLAY_WORDMAP,
+                "What the spectrum times, and the word map counts.");

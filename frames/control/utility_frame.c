@@ -147,7 +147,6 @@ static void render(struct screen *screen, struct area area)
 }
 
 const struct frame_class utility_frame = {
-    13,
     "utility",
     "Utility",
     "Source, interval, clock, speed, printer, diskettes. A new source or clock starts the "

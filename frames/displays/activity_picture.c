@@ -275,7 +275,7 @@ static void draw_page(struct area *area, const struct picture *picture, size_t f
                          .series = reading->series + first,
                          .first = first,
                          .count = MIN(reading->plan->columns.count - first, PICTURE_BARS),
-                         .measure = picture_measure(picture),
+                         .measure = reading_measure(picture->reading),
                          .label_rows = 1 };
     int figure_rows = view->printed && reading->intervals <= 1 ? 1 : 4;
     double peak = 0;

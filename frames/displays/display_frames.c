@@ -92,9 +92,7 @@ static bool move_cursor(struct view *view, enum action action, uint64_t count, u
 /* Of the lane whose peak stands highest above its mean. */
 static uint64_t find_peak(const struct reading *reading)
 {
-    enum measure measure = display_says(&reading->plan->display, DISPLAY_MEASURE, "pulses")
-                               ? MEASURE_PULSES
-                               : MEASURE_DUTY;
+    enum measure measure = reading_measure(reading);
     const struct series *best = reading->series;
 
     for (const struct series *lane = best; lane < reading->series + reading->plan->columns.count;
@@ -244,7 +242,6 @@ static bool act(struct screen *screen, enum action action)
 }
 
 const struct frame_class activity_frame = {
-    1,
     "activity",
     "Activity",
     "How busy each signal is. A bar is the share of the last interval in which its signal was "
@@ -260,7 +257,6 @@ const struct frame_class activity_frame = {
 };
 
 const struct frame_class history_frame = {
-    2,
     "history",
     "History",
     "The same against time. A column is an interval. Zoomed out it is the mean of several, with "
@@ -284,7 +280,6 @@ const struct frame_class history_frame = {
 };
 
 const struct frame_class state_frame = {
-    3,
     "state",
     "State",
     "The lines at the moment of a trigger. The trigger is a rise of a signal, or the t key. "
@@ -302,7 +297,6 @@ const struct frame_class state_frame = {
 };
 
 const struct frame_class spectrum_frame = {
-    4,
     "spectrum",
     "Spectrum",
     "How long things take. Each pulse width, period or delay falls into one of 32 bins; a shaded "
@@ -326,7 +320,6 @@ const struct frame_class spectrum_frame = {
 };
 
 const struct frame_class wordmap_frame = {
-    5,
     "wordmap",
     "Word map",
     "For how long a bus has each value, or how often. A word of up to five bits has a bar for "

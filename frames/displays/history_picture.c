@@ -67,7 +67,7 @@ static void draw_figures(struct area area, const struct picture *picture, size_t
                          const struct summary *shown)
 {
     const struct series *series = &picture->reading->series[lane];
-    enum measure measure = picture_measure(picture);
+    enum measure measure = reading_measure(picture->reading);
     bool sensor = picture->reading->plan->columns.items[lane].sensor;
     const struct summary *summary = shown ? shown : &series->run;
     struct label unknown = { "" };
@@ -103,7 +103,7 @@ static void draw_lane(struct area area, const struct picture *picture, size_t la
                       const struct window *window)
 {
     const struct track *track = &picture->reading->series[lane].track;
-    enum measure measure = picture_measure(picture);
+    enum measure measure = reading_measure(picture->reading);
     struct area figures = area_take_top(&area, 1);
     struct summary all = track_summarise(track, window->first, window->first + window->count);
     struct axis axis = picture->reading->plan->columns.items[lane].sensor
@@ -168,7 +168,7 @@ static void draw_times(struct area area, const struct picture *picture, const st
 static const char *measure_name(const struct picture *picture)
 {
     const struct plan *plan = picture->reading->plan;
-    bool duty = picture_measure(picture) == MEASURE_DUTY;
+    bool duty = reading_measure(picture->reading) == MEASURE_DUTY;
     size_t sensors = 0;
 
     for (size_t i = 0; i < plan->columns.count; i++)

@@ -101,7 +101,7 @@ void meters_draw(struct area area, const struct picture *picture)
     const struct view *view = picture->view;
     const struct plan *plan = picture->reading->plan;
     struct table table = { .picture = picture,
-                           .measure = picture_measure(picture),
+                           .measure = reading_measure(picture->reading),
                            .names = 6,
                            .figures = view->printed && picture->reading->intervals <= 1 ? 1 : 4 };
     ARRAY(size_t) shown = { 0 };

@@ -16,7 +16,7 @@ TEST(tab_walks_every_frame_and_the_menu_jumps)
     window_open(80, 24, WATCHED("--library walk.sig"));
     window_await("1/16 Activity");
     for (size_t frame = 1; frame <= FRAMES; frame++)
-        window_press("Tab", label_printf("%d/16 %s", frame_table[frame % FRAMES]->number,
+        window_press("Tab", label_printf("%d/16 %s", (int)(frame % FRAMES) + 1,
                                          frame_table[frame % FRAMES]->title)
                                 .text);
     window_press("BTab", label_printf("/16 %s", frame_table[FRAMES - 1]->title).text);

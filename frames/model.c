@@ -187,6 +187,14 @@ enum measure reading_measure(const struct reading *reading)
                                                                             : MEASURE_DUTY;
 }
 
+size_t reading_find_column(const struct reading *reading, const char *name)
+{
+    for (size_t i = 0; reading && i < reading->plan->columns.count; i++)
+        if (strcmp(reading->plan->columns.items[i].name, name) == 0)
+            return i;
+    return SIZE_MAX;
+}
+
 struct record reading_state(const struct reading *reading, uint64_t index)
 {
     const struct state *state = &reading->states[index % MODEL_STATES];

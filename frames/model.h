@@ -63,6 +63,8 @@ static inline const struct spectrum *reading_spectrum(const struct reading *read
     return &reading->sums[whole_run].record.spectrum;
 }
 
+/* SIZE_MAX where it has none of that name, or is NULL. */
+size_t reading_find_column(const struct reading *reading, const char *name);
 /* State number `index`, from 0, as a record that borrows from the reading. */
 struct record reading_state(const struct reading *reading, uint64_t index);
 

@@ -1,18 +1,9 @@
 /* The live look at a signal that the Probes, Panel and Library frames share. */
 #include <math.h>
-#include <string.h>
 
 #include "frames/frames.h"
 
 enum { DUTY_END = 14, PULSES_END = 22, STRIP_X = 24 };
-
-static size_t find_column(const struct reading *reading, const char *name)
-{
-    for (size_t i = 0; reading && i < reading->plan->columns.count; i++)
-        if (strcmp(reading->plan->columns.items[i].name, name) == 0)
-            return i;
-    return SIZE_MAX;
-}
 
 /* Low is a line, high a full block; a column with edges has the height of its duty. */
 static void draw_strip(struct area strip, const struct track *track, uint64_t first)
@@ -50,8 +41,8 @@ static void draw_sensor(struct area row, struct area strip, const struct series 
 
 void preview_draw(struct area row, const struct station *station, const char *name)
 {
-    size_t level = find_column(station->levels, name);
-    size_t line = find_column(station->preview, name);
+    size_t level = reading_find_column(station->levels, name);
+    size_t line = reading_find_column(station->preview, name);
 
     if (level != SIZE_MAX && station->levels->state_count > 0) {
         const struct column *column = &station->levels->plan->columns.items[level];

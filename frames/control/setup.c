@@ -31,10 +31,7 @@ static bool is_picked(struct screen *screen, const char *name)
 
     if (target->id != FIELD_SIGNALS || !takes_list(screen))
         return strcmp(target->text, name) == 0;
-    for (size_t i = 0; reading && i < reading->plan->columns.count; i++)
-        if (strcmp(reading->plan->columns.items[i].name, name) == 0)
-            return true;
-    return false;
+    return reading_find_column(reading, name) != SIZE_MAX;
 }
 
 /* The display's expressions come first, since no catalogue has them. */

@@ -47,7 +47,7 @@ static void draw_meter(struct area area, const struct table *table, size_t index
     if (meter.width < METER_MIN || run->intervals == 0)
         return;
     area_fill(meter, U'·', ROLE_AXIS);
-    chart_draw_meter(meter, fraction, ROLE_BAR);
+    chart_draw_meter(meter, fraction);
     area_text(area, meter.width + 1, 0, ROLE_DIM,
               axis.share ? "100%" : chart_real(axis.top, 2).text);
 }

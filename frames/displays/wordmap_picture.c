@@ -173,7 +173,7 @@ static void draw_values(struct area area, const struct picture *picture,
             area_fill(area_part(meter, 0, 0, (int)ceil(fraction * meter.width), 1), CHART_UNKNOWN,
                       ROLE_WARNING);
         else
-            chart_draw_meter(meter, fraction, ROLE_BAR);
+            chart_draw_meter(meter, fraction);
         rest.count -= tally->count;
         rest.time -= tally->time;
     }

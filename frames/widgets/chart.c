@@ -168,13 +168,13 @@ void chart_draw_bin(struct area plot, int index, int slot, const struct axis *ax
         area_paint(area_part(plot, index * slot, 0, slot, plot.height), ROLE_BAR_OTHER);
 }
 
-void chart_draw_meter(struct area area, double fraction, enum role role)
+void chart_draw_meter(struct area area, double fraction)
 {
     int eighths = eighths_of(fmin(fraction, 1), area.width);
 
-    area_fill(area_part(area, 0, 0, eighths / 8, 1), FULL_BLOCK, role);
+    area_fill(area_part(area, 0, 0, eighths / 8, 1), FULL_BLOCK, ROLE_BAR);
     if (eighths % 8)
-        area_put(area, eighths / 8, 0, LEFT_EIGHTHS - (uint32_t)(eighths % 8), role);
+        area_put(area, eighths / 8, 0, LEFT_EIGHTHS - (uint32_t)(eighths % 8), ROLE_BAR);
 }
 
 struct label chart_percent(double share, int digits)

@@ -36,7 +36,7 @@ void chart_draw_unknown(struct area plot, int x, int width, double share);
 /* Bar number `index` of a row of them, `slot` columns apart. */
 void chart_draw_bin(struct area plot, int index, int slot, const struct axis *axis, double value);
 /* A bar that runs from the left, over `fraction` of the area's width. */
-void chart_draw_meter(struct area area, double fraction, enum role role);
+void chart_draw_meter(struct area area, double fraction);
 
 /* "34.1%", never rounded to 0% or 100% unless it is that. */
 struct label chart_percent(double share, int digits);

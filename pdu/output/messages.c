@@ -119,7 +119,7 @@ void messages_show_progress(const struct timebase *base, uint64_t cursor, double
         struct area bar = area_take_left(&area, area.width / 2);
 
         area_fill(bar, U'·', ROLE_DIM);
-        chart_draw_meter(bar, share, ROLE_BAR);
+        chart_draw_meter(bar, share);
         area_printf(area_take_left(&area, 7), 1, 0, ROLE_TEXT, "%3d%%", (int)(share * 100));
     }
     area_printf(area, 0, 0, ROLE_TEXT, "at %s; Ctrl-C stops here",

@@ -297,12 +297,6 @@ static void add_timing(struct table *table, const struct timing *timing,
     table_add(table, report_moment(contents, worst.began).text);
 }
 
-static void add_warning(struct table *table, const struct timing *timing, const char *text)
-{
-    table_add(table, timing->name);
-    table_add(table, text);
-}
-
 struct table report_unfinished_table(const struct report *report)
 {
     const struct timebase *base = &report->contents->info.timebase;
@@ -313,25 +307,24 @@ struct table report_unfinished_table(const struct report *report)
         const struct spectrum *total = &timing->total;
 
         if (spectrum_is_unfinished(total))
-            add_warning(&table, timing,
-                        terminal_label(spectrum_unfinished_label(total, base)).text);
+            add_fact(&table, timing->name,
+                     terminal_label(spectrum_unfinished_label(total, base)).text);
         if (spectrum_is_unfinished(total) && total->count > 0)
-            add_warning(
-                &table, timing,
+            add_fact(
+                &table, timing->name,
                 label_printf("longest finished: %s", duration_label(base, total, total->max).text)
                     .text);
         if (spectrum_has_older_open(total))
-            add_warning(&table, timing,
-                        label_printf("from before the start, running for %s",
-                                     duration_label(base, total, total->open.age).text)
-                            .text);
+            add_fact(&table, timing->name,
+                     label_printf("from before the start, running for %s",
+                                  duration_label(base, total, total->open.age).text)
+                         .text);
         if (timing->paired && total->open.count > 0 && total->open.count != SPECTRUM_UNRECORDED)
-            add_warning(
-                &table, timing,
-                label_printf("%s unanswered at the end", units_grouped(total->open.count).text)
-                    .text);
+            add_fact(&table, timing->name,
+                     label_printf("%s unanswered at the end", units_grouped(total->open.count).text)
+                         .text);
         if (total->overlap_at > 0)
-            add_warning(&table, timing, "requests overlap, so only some were timed");
+            add_fact(&table, timing->name, "requests overlap, so only some were timed");
     }
     return table;
 }

@@ -25,7 +25,7 @@ static struct {
     uint64_t last_ns;
 } storm = { .fd = -1 };
 
-int gpio/request.const struct gpio_bank *bank, struct gpio_grant *grant, struct error *err)
+int gpio_request(const struct gpio_bank *bank, struct gpio_grant *grant, struct error *err)
 {
     (void)err;
     for (uint32_t line = 0; line < bank->count; line++)

@@ -233,16 +233,22 @@ static bool open_source(struct feed *feed, const struct feed_source *source, str
            FAIL(err, "the DCU did not describe the source; install both programs from one release");
 }
 
+bool feed_compile(struct feed *feed, const char *signal, uint16_t *node, struct error *err)
+{
+    struct compiler *compiler = compiler_new(&feed->scope, feed->circuit);
+    bool ok = compiler_signal(compiler, signal, node, err);
+
+    compiler_free(compiler);
+    return ok;
+}
+
 /* The clock takes the panel that it was compiled into, so the feed goes on with a new one. */
 static bool set_clock(struct feed *feed, const struct feed_source *source, struct error *err)
 {
     if (source->clock) {
-        struct compiler *compiler = compiler_new(&feed->scope, feed->circuit);
         uint16_t clock = ISA_LOW;
-        bool ok = compiler_signal(compiler, source->clock, &clock, err);
 
-        compiler_free(compiler);
-        if (!ok)
+        if (!feed_compile(feed, source->clock, &clock, err))
             return FAIL_AT(err, "--clock");
         EMIT(feed_code(feed), CLOCK, clock);
         feed->scope.clock = feed->clock = memory_text(source->clock);

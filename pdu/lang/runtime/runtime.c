@@ -17,8 +17,9 @@
 #include "pdu/lang/runtime/schedule.h"
 #include "pdu/lang/runtime/snapshots.h"
 #include "pdu/measure/actor.h"
+#include "pdu/measure/wires/backlog.h"
 
-enum { BUDGET = 512, SCRIPT_MAX = 1 << 20, NOTES_KEPT = 256, SNAPSHOT_BACKLOG = 32 << 20 };
+enum { BUDGET = 512, SCRIPT_MAX = 1 << 20, NOTES_KEPT = 256 };
 
 #define SLICE_NS (5 * NS_PER_MS)
 #define PATIENCE_NS (10 * NS_PER_MS)
@@ -62,7 +63,7 @@ void runtime_free(struct runtime *runtime)
     replica_free(runtime->replica);
     actor_free(runtime->actor);
     origin_close(runtime->origin);
-    snapshots_free(runtime->snapshots);
+    tracer_free(runtime->tracer);
     headless_displays_free(runtime->headless);
     measuring_free(runtime->measuring);
     free(runtime->stopped.items);
@@ -114,7 +115,7 @@ static bool take_trace(void *context, const struct record *record, struct error 
 {
     struct runtime *runtime = context;
 
-    return (!runtime->snapshots || snapshots_take(runtime->snapshots, record, err)) &&
+    return (!runtime->tracer || tracer_take(runtime->tracer, record, err)) &&
            (record->type != RECORD_STATUS || !runtime->headless ||
             headless_displays_commit(runtime->headless, err));
 }
@@ -135,7 +136,7 @@ static bool open_origin(struct runtime *runtime, const struct library *library, 
     settings->origin.listener =
         (struct origin_listener){ take_entry, go_on, runtime, settings->host.notes };
     if (!source->backlog && (settings->interactive || (runtime->program.traits & TRAIT_SNAPSHOT)))
-        source->backlog = SNAPSHOT_BACKLOG;
+        source->backlog = BACKLOG_USUAL_BYTES;
     if (!runtime->actor)
         runtime->actor = actor_new(settings->host.notes);
     if (settings->replica && !runtime->replica && !(runtime->replica = replica_new(runtime, err)))
@@ -321,7 +322,7 @@ bool runtime_compile(struct runtime *runtime, struct signal *signal, struct erro
     }
     witness_follow(runtime, &signal, 1);
     return origin_sync(runtime->origin, ok ? err : &(struct error){ 0 }) && ok &&
-           (!runtime->snapshots || snapshots_meet(runtime, signal, err));
+           (!runtime->tracer || snapshots_meet(runtime, signal, err));
 }
 
 void runtime_end_pause(struct runtime *runtime)
@@ -346,8 +347,8 @@ bool runtime_finish(struct runtime *runtime, struct error *err)
     bool ok = !runtime->wires || wires_end(runtime->wires, runtime->now, err);
 
     expects_conclude(runtime);
-    if (runtime->snapshots)
-        ok &= snapshots_finish(runtime, ok ? err : &later);
+    if (runtime->tracer)
+        ok &= tracer_finish(runtime->tracer, ok ? err : &later);
     if (runtime->headless)
         ok &= headless_displays_stop_recording(runtime->headless, ok ? err : &later);
     if (ok && runtime->wires && runtime->settings.origin.source.clock &&

@@ -5,7 +5,6 @@
 #include "pdu/lang/runtime/headless_displays.h"
 #include "pdu/lang/runtime/intervals.h"
 #include "pdu/lang/runtime/replica.h"
-#include "pdu/lang/runtime/snapshots.h"
 #include "pdu/measure/actor.h"
 
 #define GRACE_NS (100 * NS_PER_MS)
@@ -249,7 +248,8 @@ static enum move move_on_wires(struct schedule *schedule, struct route route, st
     /* No rule is to act on an interval that an interrupt has cut short. */
     if (schedule->stop_by_ns && runtime->now == runtime->origin->cursor)
         runtime->last_interval.closed = false;
-    if (runtime->snapshots && move != MOVE_FAULT && !snapshots_tend(runtime, err))
+    if (runtime->tracer && move != MOVE_FAULT &&
+        !tracer_tend(runtime->tracer, runtime->now, runtime->uses.past, err))
         return MOVE_FAULT;
     return move;
 }
@@ -388,9 +388,8 @@ static enum turn take_turn(struct schedule *schedule, uint64_t horizon)
     if (schedule->stage == STAGE_APPROACH)
         return approach(schedule);
     if (schedule->stage == STAGE_SNAPSHOTS) {
-        if (!schedule->ended && snapshots_due(runtime->snapshots) != TICK_NEVER)
-            return move(schedule,
-                        MIN(horizon, MAX(snapshots_due(runtime->snapshots), runtime->now + 1)));
+        if (!schedule->ended && tracer_due(runtime->tracer) != TICK_NEVER)
+            return move(schedule, MIN(horizon, MAX(tracer_due(runtime->tracer), runtime->now + 1)));
         close_down(schedule, NULL);
         return TURN_OVER;
     }

@@ -7,7 +7,7 @@
 #include "pdu/lang/runtime/witness.h"
 #include "pdu/lang/vm/machine.h"
 #include "pdu/lang/vm/signals.h"
-#include "pdu/measure/wires/wires.h"
+#include "pdu/measure/wires/tracer.h"
 
 /* What the body is waiting for. */
 struct pause {
@@ -62,7 +62,7 @@ struct runtime {
     struct intervals *intervals;
     struct measuring *measuring;
     ARRAY(struct measurement *) stopped; /* of the last call, for the next to take over from */
-    struct snapshots *snapshots;
+    struct tracer *tracer;               /* NULL unless it takes snapshots */
     struct headless_displays *headless;
     struct schedule *schedule;
     struct pause pause;

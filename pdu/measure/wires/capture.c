@@ -1,28 +1,21 @@
 /*
- * What lies before a trigger has gone by when the trigger comes. There are two ways back:
- *
- *  - A scout channel waits for the trigger, and a second one then traces the window. It reads a
- *    file or a simulation anew, or joins a shared source in the DCU's backlog. Only the window
- *    crosses the link.
- *  - Signals with a memory depend on more of a shared source than any backlog holds. They are
- *    traced all along, and the PDU keeps the recent part.
+ * A scout channel waits for the trigger, and a second one then traces the window; see backlog.h.
+ * A file or a simulation is read anew, so only a shared source may have to be traced all along.
  */
 #include "pdu/measure/wires/capture.h"
 
-#include "pdu/client/programs.h"
 #include "pdu/measure/origin_class.h"
+#include "pdu/measure/wires/backlog.h"
 #include "pdu/measure/wires/recent.h"
 #include "pdu/os/interrupt.h"
 #include "pdu/os/pace.h"
 
-enum { FIRST_CHANNEL, SECOND_CHANNEL };
 enum { TRACE_UNIT };
-enum { PACE_MS = 10, DEFAULT_BACKLOG = 32 << 20 };
+enum { PACE_MS = 10 };
 
 struct run {
     const struct capture *capture;
     struct feed_source source;
-    struct master *master;
     struct feed *feed;
     struct plan *plan; /* for its columns; the nodes are those of a scratch circuit */
     bool has_memory;   /* some signal depends on its past */
@@ -63,26 +56,31 @@ static bool begin_writing(struct run *run, struct error *err)
     return writer_begin(run->capture->writer, &waveform, err);
 }
 
+static bool write_recent(struct run *run, struct error *err)
+{
+    struct time_range rest = { run->window.start, TICK_NEVER };
+    uint64_t kept_from = recent_start(&run->recent);
+
+    if (kept_from == TICK_NEVER) /* the first state is yet to come */
+        return true;
+    if (!recent_replay(&run->recent, rest, NULL, 0, run->capture->writer, err))
+        return false;
+    if (kept_from > rest.start)
+        notes_say(run->capture->origin.listener.notes,
+                  "a gap of %s: no longer in the backlog; raise --backlog",
+                  length_label(run, kept_from - rest.start).text);
+    return true;
+}
+
 static bool take_trigger(struct run *run, uint64_t tick, struct error *err)
 {
-    uint64_t lost = 0;
-
     run->trigger = tick;
     run->window.start = MAX(run->range.start, tick - MIN(tick, run->before));
     run->window.end = MIN(run->range.end, add_saturating(tick, run->after));
     notes_say(
         run->capture->origin.listener.notes, "triggered at %s",
         cycle_times_moment(run->feed->info.cycle_times, &run->feed->info.timebase, tick).text);
-    if (run->recent.state_size == 0)
-        return true;
-    if (!begin_writing(run, err) ||
-        !recent_replay(&run->recent, run->window.start, run->capture->writer, &lost, err))
-        return false;
-    if (lost > 0)
-        notes_say(run->capture->origin.listener.notes,
-                  "a gap of %s: no longer in the backlog; raise --backlog",
-                  length_label(run, lost).text);
-    return true;
+    return run->recent.state_size == 0 || (begin_writing(run, err) && write_recent(run, err));
 }
 
 static bool take_waveform(struct run *run, const struct record *record, struct error *err)
@@ -114,15 +112,9 @@ static bool take(void *context, const struct record *record, struct error *err)
     return true;
 }
 
-static struct feed *open_feed(struct run *run, uint8_t channel, const struct notes *notes,
-                              struct error *err)
+static struct feed_listener listener_of(struct run *run, const struct notes *notes)
 {
-    struct feed_listener listener = {
-        .take = take, .go_on = interrupt_is_absent, .context = run, .notes = notes
-    };
-
-    return feed_open(run->master, channel, &run->source, run->capture->origin.library, listener,
-                     err);
+    return (struct feed_listener){ take, interrupt_is_absent, run, notes };
 }
 
 /* Checks the signals before any waiting, and learns their names and kind. */
@@ -192,11 +184,10 @@ static bool add_trace(struct run *run, struct buffer *program, struct error *err
 
 static bool add_wait(struct run *run, struct buffer *program, struct error *err)
 {
-    struct compiler *compiler = compiler_new(&run->feed->scope, run->feed->circuit);
     uint16_t node = ISA_LOW;
-    bool ok = compiler_signal(compiler, trigger_name(run), &node, err);
 
-    compiler_free(compiler);
+    if (!feed_compile(run->feed, trigger_name(run), &node, err))
+        return FAIL_AT(err, "--trigger");
     EMIT(program, WAIT, node, TICK_NEVER);
     EMIT(program, UNLESS, 0);
 
@@ -204,7 +195,7 @@ static bool add_wait(struct run *run, struct buffer *program, struct error *err)
 
     EMIT(program, MARK, 0);
     instruction_land(program, no_rise);
-    return ok || FAIL_AT(err, "--trigger");
+    return true;
 }
 
 static void show_progress(const struct run *run)
@@ -277,8 +268,7 @@ static bool trace_all_along(struct run *run, struct error *err)
     struct waveform waveform = waveform_of(run);
     struct buffer program = { 0 };
 
-    run->recent = (struct recent){ .state_size = (waveform_lines(&waveform) + 7) / 8,
-                                   .most_bytes = run->source.backlog };
+    run->recent = recent_of(waveform_lines(&waveform), run->source.backlog);
     add_approach(&program, run->range);
 
     bool ok = add_trace(run, &program, err) && add_wait(run, &program, err);
@@ -311,11 +301,10 @@ static bool is_shared(const struct run *run)
 /* The scout keeps a shared source open until the second channel has joined it. */
 static bool go_back(struct run *run, struct error *err)
 {
-    run->source.backlog = 0;
     run->source.beside = is_shared(run) ? run->feed : NULL;
-    run->source.from = run->window.start;
 
-    struct feed *second = open_feed(run, SECOND_CHANNEL, NULL, err);
+    struct feed *second =
+        backlog_open(run->feed, run->source, run->window.start, listener_of(run, NULL), err);
 
     feed_close(run->feed);
     run->feed = second;
@@ -328,7 +317,7 @@ static bool trace(struct run *run, struct error *err)
 {
     if (!trigger_name(run))
         return trace_window(run, err);
-    if (is_shared(run) && (run->has_memory || run->source.clock || run->source.resample.num))
+    if (is_shared(run) && !backlog_suffices(&run->source, run->has_memory))
         return trace_all_along(run, err);
     return scout(run, err) && go_back(run, err) && trace_window(run, err);
 }
@@ -369,16 +358,19 @@ bool capture_run(const struct capture *capture, struct error *err)
                        .trigger = TICK_NEVER };
 
     if (trigger_name(&run) && !run.source.backlog)
-        run.source.backlog = DEFAULT_BACKLOG;
-    run.master = dcu_origin_connect(&capture->origin, err);
-    run.feed =
-        run.master ? open_feed(&run, FIRST_CHANNEL, capture->origin.listener.notes, err) : NULL;
+        run.source.backlog = BACKLOG_USUAL_BYTES;
+
+    struct master *master = dcu_origin_connect(&capture->origin, err);
+
+    if (master)
+        run.feed = feed_open(master, 0, &run.source, capture->origin.library,
+                             listener_of(&run, capture->origin.listener.notes), err);
 
     bool ok = run.feed && choose_times(&run, err) && study_signals(&run, err) && trace(&run, err) &&
               finish(&run, err);
 
     feed_close(run.feed);
-    master_free(run.master);
+    master_free(master);
     plan_free(run.plan);
     recent_free(&run.recent);
     return ok;

@@ -8,6 +8,11 @@
  */
 enum { TIME_SIZE = 8, LEVELS_AT = 2 * TIME_SIZE };
 
+struct recent recent_of(size_t lines, uint64_t most_bytes)
+{
+    return (struct recent){ .state_size = (lines + 7) / 8, .most_bytes = most_bytes };
+}
+
 static size_t entry_size(const struct recent *recent)
 {
     return LEVELS_AT + recent->state_size * (recent->has_unknowns ? 2 : 1);
@@ -72,7 +77,8 @@ void recent_add(struct recent *recent, const struct record *record)
         add_plane(recent, state ? record->data.unknown : NULL, record->data.size);
 }
 
-size_t recent_find(const struct recent *recent, uint64_t tick)
+/* The offset of the one that is in force at `tick`, or else of the oldest. */
+static size_t find(const struct recent *recent, uint64_t tick)
 {
     size_t size = entry_size(recent);
     size_t at = recent->first;
@@ -84,34 +90,44 @@ size_t recent_find(const struct recent *recent, uint64_t tick)
 
 void recent_forget(struct recent *recent, uint64_t tick)
 {
-    recent->first = recent_find(recent, tick);
+    recent->first = find(recent, tick);
 }
 
-bool recent_next(const struct recent *recent, size_t *offset, struct record *out)
+uint64_t recent_start(const struct recent *recent)
 {
-    if (*offset >= recent->entries.size)
-        return false;
-    *out = entry_at(recent, *offset);
-    *offset += entry_size(recent);
-    return true;
+    return recent->first < recent->entries.size ? entry_at(recent, recent->first).start
+                                                : TICK_NEVER;
 }
 
-bool recent_replay(struct recent *recent, uint64_t start, struct writer *writer, uint64_t *lost,
-                   struct error *err)
+static struct record choose_lines(const struct record *record, const size_t *lines, size_t count,
+                                  struct state_lines *room)
 {
-    recent_forget(recent, start);
+    struct record chosen = *record;
 
-    struct record gap = { .type = RECORD_GAP, .start = start, .end = start };
+    record_clear_lines(&chosen, room, count);
+    for (size_t i = 0; i < count; i++)
+        record_set_line(&chosen, room, i, record_line(record, lines[i]),
+                        record_line_is_unknown(record, lines[i]));
+    return chosen;
+}
 
-    if (recent->entries.size > 0)
-        gap.end = MAX(start, entry_at(recent, recent->first).start);
-    *lost = gap.end - start;
+bool recent_replay(const struct recent *recent, struct time_range window, const size_t *lines,
+                   size_t count, struct writer *writer, struct error *err)
+{
+    struct record gone = { .type = RECORD_GAP, .start = window.start, .end = recent_start(recent) };
+    struct state_lines room;
+    bool ok = writer_take(writer, &gone, err);
 
-    bool ok = writer_take(writer, &gap, err);
-    struct record record;
+    for (size_t at = find(recent, window.start); ok && at < recent->entries.size;
+         at += entry_size(recent)) {
+        struct record record = entry_at(recent, at);
 
-    for (size_t at = recent->first; ok && recent_next(recent, &at, &record);)
+        if (record.start >= window.end)
+            break;
+        if (lines)
+            record = choose_lines(&record, lines, count, &room);
         ok = writer_take(writer, &record, err);
+    }
     return ok;
 }
 

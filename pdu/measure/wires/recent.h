@@ -6,7 +6,6 @@
 
 #include "pdu/output/waveform/writer.h"
 
-/* Set the first two, and leave the rest zero. */
 struct recent {
     size_t state_size;   /* in bytes */
     uint64_t most_bytes; /* beyond which the oldest are lost */
@@ -15,14 +14,16 @@ struct recent {
     size_t first; /* the offset of the oldest that is wanted */
 };
 
+struct recent recent_of(size_t lines, uint64_t most_bytes);
 void recent_add(struct recent *recent, const struct record *record);
 /* Keeps only what is needed to tell the levels from `tick` on. */
 void recent_forget(struct recent *recent, uint64_t tick);
-/* The offset of the one that is in force at `tick`, or else of the oldest. */
-size_t recent_find(const struct recent *recent, uint64_t tick);
-/* Reads the one at `*offset`, and moves past it. The record borrows until the next change. */
-bool recent_next(const struct recent *recent, size_t *offset, struct record *out);
-/* Writes all from `start` on. `*lost` gets how many ticks of that are gone, and so a gap. */
-bool recent_replay(struct recent *recent, uint64_t start, struct writer *writer, uint64_t *lost,
-                   struct error *err);
+/* When the oldest one begins; TICK_NEVER if there is none. */
+uint64_t recent_start(const struct recent *recent);
+/*
+ * Writes a window that starts with the writer's waveform; what is gone of it is a gap. Line i of
+ * the `count` that are written is the kept line `lines[i]`. With NULL, all are written as they are.
+ */
+bool recent_replay(const struct recent *recent, struct time_range window, const size_t *lines,
+                   size_t count, struct writer *writer, struct error *err);
 void recent_free(struct recent *recent);

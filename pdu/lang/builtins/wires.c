@@ -81,15 +81,10 @@ static bool begin_wait(struct call *call, const struct value *signals, size_t co
 
     runtime_end_pause(runtime);
     for (size_t i = 0; i < count; i++) {
-        struct signal *signal = call_signal(call, signals[i], true);
-        struct watch *watch =
-            signal ? wires_watch(runtime->wires, signal->nodes.items[0], call->err) : NULL;
+        struct watch *watch = runtime_watch(runtime, signals[i], true, call->err);
 
         if (!watch)
             return false;
-        signal->looked_at = true;
-        watch->holders++;
-        watch->stoppers++;
         ARRAY_PUSH(runtime->pause.watches, watch);
     }
     runtime->pause.began = runtime->now;

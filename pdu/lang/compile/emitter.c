@@ -177,19 +177,13 @@ static void emit_leap(struct emitter *emitter, const struct syntax *node, struct
         emit(emitter, node, OP_JUMP, loop->again, 0, 0);
 }
 
+/* A call that stands as a statement leaves a value, which nothing wants. */
 static void emit_statement(struct emitter *emitter, const struct syntax *node)
 {
-    static const bool gives_nothing[] = {
-        [SYNTAX_BLOCK] = true,   [SYNTAX_RESULT] = true,     [SYNTAX_LET] = true,
-        [SYNTAX_ASSIGN] = true,  [SYNTAX_IF] = true,         [SYNTAX_WHILE] = true,
-        [SYNTAX_FOR] = true,     [SYNTAX_BREAK] = true,      [SYNTAX_CONTINUE] = true,
-        [SYNTAX_RETURN] = true,  [SYNTAX_DEFINITION] = true, [SYNTAX_FUNC] = true,
-        [SYNTAX_ON] = true,      [SYNTAX_EVERY] = true,      [SYNTAX_WHEN] = true,
-        [SYNTAX_FINALLY] = true,
-    };
+    size_t depth = emitter->depth;
 
     emit_node(emitter, node);
-    if (node->kind >= COUNT_OF(gives_nothing) || !gives_nothing[node->kind])
+    if (emitter->depth > depth)
         emit(emitter, node, OP_POP, 0, 1, 0);
 }
 

@@ -124,34 +124,23 @@ const struct routine *active_rules_next(struct active_rules *rules, bool takes_u
     return NULL;
 }
 
-static bool set_on_up(struct active_rules *rules, struct active_rule *active, struct value result,
-                      struct error *err)
-{
-    struct runtime *runtime = rules->runtime;
-    struct signal *signal = signals_of(runtime->signals, result, err);
-
-    if (!signal || !runtime_compile(runtime, signal, err) || !signal_check_one_bit(signal, err))
-        return false;
-    active->watch = wires_watch(runtime->wires, signal->nodes.items[0], err);
-    if (!active->watch)
-        return false;
-    rules->unsettled = true;
-    signal->looked_at = true;
-    active->watch->holders++;
-    active->watch->stoppers += needs_cursor(rules, active);
-    return true;
-}
-
 static bool set_up(struct active_rules *rules, struct active_rule *active, struct value result,
                    struct error *err)
 {
-    const struct runtime *runtime = rules->runtime;
+    struct runtime *runtime = rules->runtime;
     struct ticks needed = { 0 };
+    bool ok = false;
 
-    if (active->rule.kind == RULE_ON ? !set_on_up(rules, active, result, err)
-        : active->rule.kind == RULE_WHEN
-            ? !scale_ticks(&runtime->scale, result, &needed, err)
-            : !scale_period(&runtime->scale, result, &active->period, err))
+    if (active->rule.kind == RULE_ON) {
+        active->watch = runtime_watch(runtime, result, needs_cursor(rules, active), err);
+        ok = active->watch != NULL;
+        rules->unsettled |= ok;
+    } else if (active->rule.kind == RULE_WHEN) {
+        ok = scale_ticks(&runtime->scale, result, &needed, err);
+    } else {
+        ok = scale_period(&runtime->scale, result, &active->period, err);
+    }
+    if (!ok)
         return false;
     active->needed = needed.ceil;
     active->origin = runtime->now;

@@ -134,7 +134,7 @@ static void refuse(struct folder *folder, const struct syntax *node)
     free(text);
 }
 
-/* `use` is a letter of builtins.h, or ? for a condition. */
+/* `use` is a letter of builtin.h, or ? for a condition. */
 static void bind(struct folder *folder, const struct syntax *node, char use)
 {
     struct machine *machine = folder->machine;

@@ -182,10 +182,14 @@ void intervals_stop(struct intervals *intervals)
     origin_stop(intervals->runtime->origin, intervals->measurement);
 }
 
-uint64_t intervals_next_end(const struct intervals *intervals, bool *known)
+bool intervals_next_is_in(const struct intervals *intervals)
 {
-    *known = intervals && intervals->next < intervals->endings.count;
-    if (*known)
+    return intervals && intervals->next < intervals->endings.count;
+}
+
+uint64_t intervals_next_end(const struct intervals *intervals)
+{
+    if (intervals_next_is_in(intervals))
         return intervals->endings.items[intervals->next].end;
     return intervals && intervals->runtime->wires
                ? add_saturating(intervals->zero, ratio_ceil(intervals->measurement->plan->interval,
@@ -194,9 +198,9 @@ uint64_t intervals_next_end(const struct intervals *intervals, bool *known)
 }
 
 /* A node that is stale has nothing, and patterns pass over it. */
-static void fill(struct intervals *intervals, struct last_interval *last_interval,
-                 const struct ending *ending)
+static void fill(struct intervals *intervals, const struct ending *ending)
 {
+    struct last_interval *last_interval = &intervals->runtime->last_interval;
     const struct origin *origin = intervals->runtime->origin;
 
     add_new_columns(intervals);
@@ -224,7 +228,7 @@ static void fill(struct intervals *intervals, struct last_interval *last_interva
 }
 
 /* While the servers are away, nothing is known of the nodes: no `when` is tested on that. */
-void intervals_close(struct intervals *intervals, struct last_interval *last_interval, bool pass)
+void intervals_close(struct intervals *intervals, bool pass)
 {
     const struct ending *ending = &intervals->endings.items[intervals->next];
     size_t passed = ending->first + ending->count;
@@ -233,8 +237,8 @@ void intervals_close(struct intervals *intervals, struct last_interval *last_int
     for (size_t i = 0; away && i < intervals->counts.count; i++)
         intervals->counts.items[i]->held = true;
     if (!away && !pass)
-        fill(intervals, last_interval, ending);
-    last_interval->boundary = ending->end;
+        fill(intervals, ending);
+    intervals->runtime->last_interval.boundary = ending->end;
     intervals->last_length = ending->end - ending->start;
     if (2 * ++intervals->next < intervals->endings.count)
         return;
@@ -252,7 +256,7 @@ void intervals_close(struct intervals *intervals, struct last_interval *last_int
 }
 
 /* A diskette has no intervals for the time between its recordings. */
-void intervals_expire(struct intervals *intervals, struct last_interval *last_interval)
+void intervals_expire(struct intervals *intervals)
 {
     const struct runtime *runtime = intervals->runtime;
     struct ratio interval = intervals->measurement->plan->interval;
@@ -260,7 +264,7 @@ void intervals_expire(struct intervals *intervals, struct last_interval *last_in
     if (interval.num == 0)
         interval = origin_recorded_interval(intervals->measurement, &(bool){ false });
     if (interval.num == 0 || origin_can(runtime->origin, ORIGIN_NODES) ||
-        runtime->now < add_saturating(last_interval->filled.end, ratio_ceil(interval, 1)))
+        runtime->now < add_saturating(runtime->last_interval.filled.end, ratio_ceil(interval, 1)))
         return;
     for (size_t i = 0; i < intervals->counts.count; i++)
         intervals->counts.items[i]->covered = 0;

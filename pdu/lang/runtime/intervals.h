@@ -11,9 +11,11 @@ bool intervals_restart(struct intervals *intervals, struct ratio interval, struc
 void intervals_stop(struct intervals *intervals);
 void intervals_free(struct intervals *intervals);
 
-/* When the next one ends, and whether its record has come. Without wires, only then is it known. */
-uint64_t intervals_next_end(const struct intervals *intervals, bool *known);
+/* Whether the next one's record has come. These two take NULL too. */
+bool intervals_next_is_in(const struct intervals *intervals);
+/* When the next one ends. Without wires, that is known only once it is in. */
+uint64_t intervals_next_end(const struct intervals *intervals);
 /* Makes the next one the last; or with `pass`, or if nothing is known of it, passes over it. */
-void intervals_close(struct intervals *intervals, struct last_interval *last_interval, bool pass);
+void intervals_close(struct intervals *intervals, bool pass);
 /* Without wires: forgets the last one, once another should have ended by now. */
-void intervals_expire(struct intervals *intervals, struct last_interval *last_interval);
+void intervals_expire(struct intervals *intervals);

@@ -143,14 +143,12 @@ static enum move recall(struct replica *replica, struct error *err)
     bool fills = replica->recall == RECALL_LAST_INTERVAL;
     uint64_t target = fills ? replica->checkpoint.filled.end : runtime->now;
     enum move move = origin_advance(runtime->origin, target, err);
-    bool known = false;
 
     if (move == MOVE_FAULT || (move != MOVE_ENDED && runtime->origin->cursor < target))
         return move;
     intervals_stop(runtime->intervals);
-    intervals_next_end(runtime->intervals, &known);
-    if (known)
-        intervals_close(runtime->intervals, &runtime->last_interval, !fills);
+    if (intervals_next_is_in(runtime->intervals))
+        intervals_close(runtime->intervals, !fills);
     runtime->last_interval.closed = false;
     return count_on(replica, fills && target < runtime->now ? RECALL_REST : RECALL_NOTHING, err)
                ? MOVE_DONE

@@ -325,6 +325,24 @@ bool runtime_compile(struct runtime *runtime, struct signal *signal, struct erro
            (!runtime->tracer || snapshots_meet(runtime, signal, err));
 }
 
+struct watch *runtime_watch(struct runtime *runtime, struct value value, bool stops,
+                            struct error *err)
+{
+    struct signal *signal = signals_of(runtime->signals, value, err);
+
+    if (!signal || !runtime_compile(runtime, signal, err) || !signal_check_one_bit(signal, err))
+        return NULL;
+
+    struct watch *watch = wires_watch(runtime->wires, signal->nodes.items[0], err);
+
+    if (watch) {
+        signal->looked_at = true;
+        watch->holders++;
+        watch->stoppers += stops;
+    }
+    return watch;
+}
+
 void runtime_end_pause(struct runtime *runtime)
 {
     struct pause *pause = &runtime->pause;

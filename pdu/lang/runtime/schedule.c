@@ -233,8 +233,8 @@ static void wake_body(struct schedule *schedule)
 static enum move move_on_wires(struct schedule *schedule, struct route route, struct error *err)
 {
     struct runtime *runtime = schedule->runtime;
-    bool known = false;
-    uint64_t end = intervals_next_end(runtime->intervals, &known);
+    bool known = intervals_next_is_in(runtime->intervals);
+    uint64_t end = intervals_next_end(runtime->intervals);
 
     route.goal = MIN(route.goal, end);
     route.unclosed = known ? TICK_NEVER : end;
@@ -244,7 +244,7 @@ static enum move move_on_wires(struct schedule *schedule, struct route route, st
     enum move move = wires_move(runtime->wires, route, &runtime->now, err);
 
     if (known && runtime->now >= end)
-        intervals_close(runtime->intervals, &runtime->last_interval, false);
+        intervals_close(runtime->intervals, false);
     /* No rule is to act on an interval that an interrupt has cut short. */
     if (schedule->stop_by_ns && runtime->now == runtime->origin->cursor)
         runtime->last_interval.closed = false;
@@ -261,25 +261,25 @@ static enum move move_on_results(struct runtime *runtime, uint64_t goal, struct 
     uint64_t end = MIN(origin->range.end,
                        origin_can(origin, ORIGIN_FLEET) ? TICK_NEVER : origin->contents->last);
     enum move move = MOVE_DONE;
-    bool known = false;
 
     if (runtime->replica && !replica_is_ready(runtime->replica, &move, err))
         return move;
-    intervals_next_end(runtime->intervals, &known);
-    if (!known && origin->cursor <= runtime->now)
+    if (!intervals_next_is_in(runtime->intervals) && origin->cursor <= runtime->now)
         move = origin_advance(origin, goal, err);
     if (move == MOVE_FAULT || (origin->cursor >= end && !origin_end(origin, err)))
         return MOVE_FAULT;
-    intervals_next_end(runtime->intervals, &known);
+
+    bool known = intervals_next_is_in(runtime->intervals);
+
     if (!known && origin->cursor <= runtime->now)
         return move != MOVE_ENDED || origin_check_whole(origin, err) ? move : MOVE_FAULT;
     if (!actor_may_act(runtime->actor))
         return MOVE_STARVED;
     runtime->now = MAX(runtime->now, origin->cursor);
     if (known)
-        intervals_close(runtime->intervals, &runtime->last_interval, false);
+        intervals_close(runtime->intervals, false);
     else if (runtime->intervals)
-        intervals_expire(runtime->intervals, &runtime->last_interval);
+        intervals_expire(runtime->intervals);
     return MOVE_DONE;
 }
 

@@ -90,6 +90,9 @@ bool runtime_finish(struct runtime *runtime, struct error *err);
 bool runtime_reach(struct runtime *runtime, struct error *err);
 /* Gives a signal its nodes, from `now` on, unless it has them. */
 bool runtime_compile(struct runtime *runtime, struct signal *signal, struct error *err);
+/* Holds the watch of a signal. With `stops`, the cursor goes no further than each of its rises. */
+struct watch *runtime_watch(struct runtime *runtime, struct value value, bool stops,
+                            struct error *err);
 /* The body no longer waits, nor measures. */
 void runtime_end_pause(struct runtime *runtime);
 

@@ -13,7 +13,7 @@ enum trait {
     TRAIT_DISPLAYS = 1 << 5,  /* it needs the displays measured */
     TRAIT_SNAPSHOT = 1 << 6,
     TRAIT_MEASURES = 1 << 11, /* it is a kind of measurement's function */
-    TRAIT_REMOTE = 1 << 10, /* a fleet's nodes have the wires that it needs */
+    TRAIT_REMOTE = 1 << 10,   /* a fleet's nodes have the wires that it needs */
     /* These say how a built-in is written. */
     TRAIT_FORM = 1 << 7,   /* as a statement, and not as a call */
     TRAIT_BARE = 1 << 8,   /* also without brackets */
@@ -94,23 +94,23 @@ bool call_needs(struct call *call, size_t index, enum type type);
 const struct value *call_items(const struct call *call, size_t index, size_t *count);
 
 /* clang-format off */
-/* builtins_numbers.c */
+/* builtins/numbers.c */
 BUILTIN(min); BUILTIN(max); BUILTIN(sum); BUILTIN(median); BUILTIN(sort); BUILTIN(abs);
 BUILTIN(real_function); BUILTIN(rounding);
-/* builtins_text.c */
+/* builtins/text.c */
 BUILTIN(len); BUILTIN(append); BUILTIN(remove); BUILTIN(format); BUILTIN(split); BUILTIN(join);
 BUILTIN(spelled);
-/* builtins_host.c */
+/* builtins/host.c */
 BUILTIN(print); BUILTIN(echo); BUILTIN(alert); BUILTIN(exit); BUILTIN(args);
 BUILTIN(input); BUILTIN(read_file); BUILTIN(write_file); BUILTIN(frame); BUILTIN(order);
 BUILTIN(trigger); BUILTIN(record);
-/* builtins_wires.c */
+/* builtins/wires.c */
 BUILTIN(now); BUILTIN(lost); BUILTIN(wait); BUILTIN(wait_any); BUILTIN(sleep); BUILTIN(read);
-BUILTIN(signal); BUILTIN(panel_function); BUILTIN(interval); BUILTIN(set);
-/* builtins_probes.c */
-BUILTIN(call); BUILTIN(set_level);
-/* builtins_counts.c, builtins_exec.c, measuring.c, snapshots.c and expects.c */
+BUILTIN(signal); BUILTIN(panel_function); BUILTIN(interval);
+/* builtins/actions.c */
+BUILTIN(call); BUILTIN(call_group); BUILTIN(set); BUILTIN(set_level);
+/* builtins/counts.c, builtins/exec.c; runtime/measuring.c, snapshots.c and expects.c */
 BUILTIN(counted); BUILTIN(exec); BUILTIN(measure); BUILTIN(snapshot); BUILTIN(expect);
-/* builtins_aggregates.c and remote.c */
-BUILTIN(size); BUILTIN(names); BUILTIN(intersection); BUILTIN(call_group);
+/* builtins/aggregates.c */
+BUILTIN(size); BUILTIN(names); BUILTIN(intersection);
 /* clang-format on */

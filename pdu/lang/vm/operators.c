@@ -126,13 +126,6 @@ static bool compare(enum operator_id op, struct value a, struct value b, struct 
     return true;
 }
 
-static double quotient(i128 a, i128 b)
-{
-    double size = quotient_to_double((u128)(a < 0 ? -a : a), (u128)(b < 0 ? -b : b));
-
-    return (a < 0) != (b < 0) ? -size : size;
-}
-
 double whole_quotient(double a, double b)
 {
     double nearest = round(a / b);
@@ -172,7 +165,7 @@ static bool reckon_numbers(enum operator_id op, struct value a, struct value b, 
                       : op == OPERATOR_MULTIPLY ? x * y
                       : op == OPERATOR_MOD
                           ? (whole_quotient(x, y) == round(x / y) ? 0 : x - y * floor(x / y))
-                      : whole ? quotient(a.whole, b.whole)
+                      : whole ? divide_to_double(a.whole, b.whole)
                               : x / y);
     return isfinite(out->real) || FAIL(err, "the result is too large for a number");
 }

@@ -51,6 +51,13 @@ i128 divide_rounding(i128 num, i128 den)
     return num / den + (rest >= den - rest) - (-rest >= den + rest);
 }
 
+double divide_to_double(i128 num, i128 den)
+{
+    double size = quotient_to_double((u128)(num < 0 ? -num : num), (u128)(den < 0 ? -den : den));
+
+    return (num < 0) != (den < 0) ? -size : size;
+}
+
 bool scale_seconds(const struct scale *scale, struct ratio seconds, struct value *out,
                    struct error *err)
 {
@@ -80,13 +87,8 @@ struct value scale_length(const struct scale *scale, u128 ticks, uint64_t parts)
 
 struct value scale_in_seconds(const struct scale *scale, struct value value)
 {
-    if (value.type != TYPE_TIME)
-        return value;
-
-    double size = quotient_to_double((u128)(value.whole < 0 ? -value.whole : value.whole),
-                                     (u128)scale->second);
-
-    return VALUE_REAL(value.whole < 0 ? -size : size);
+    return value.type == TYPE_TIME ? VALUE_REAL(divide_to_double(value.whole, scale->second))
+                                   : value;
 }
 
 struct value scale_moment(const struct scale *scale, uint64_t tick)

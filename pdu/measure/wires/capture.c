@@ -24,6 +24,7 @@ struct run {
     uint64_t trigger; /* TICK_NEVER until it has come */
     bool writing, interrupted;
     struct recent recent;
+    struct buffer program; /* for the DCU, while it is put together */
 };
 
 static const char *trigger_name(const struct run *run)
@@ -156,14 +157,14 @@ static bool choose_times(struct run *run, struct error *err)
     return true;
 }
 
-/* Each of these three adds its part to a program. */
-static void add_approach(struct buffer *program, struct time_range range)
+/* Each of these three adds its part to the program. */
+static void add_approach(struct run *run, struct time_range range)
 {
-    EMIT(program, LIMIT, range.end);
-    EMIT(program, APPROACH, range.start);
+    EMIT(&run->program, LIMIT, range.end);
+    EMIT(&run->program, APPROACH, range.start);
 }
 
-static bool add_trace(struct run *run, struct buffer *program, struct error *err)
+static bool add_trace(struct run *run, struct error *err)
 {
     struct feed *feed = run->feed;
     struct waveform waveform = waveform_of(run);
@@ -178,23 +179,23 @@ static bool add_trace(struct run *run, struct buffer *program, struct error *err
     instruction_encode_list(feed_code(feed), INSTRUCTION(TRACE, TRACE_UNIT), plan->nodes.items,
                             waveform_lines(&waveform));
     plan_free(plan);
-    EMIT(program, START, TRACE_UNIT, 0, 1);
+    EMIT(&run->program, START, TRACE_UNIT, 0, 1);
     return true;
 }
 
-static bool add_wait(struct run *run, struct buffer *program, struct error *err)
+static bool add_wait(struct run *run, struct error *err)
 {
     uint16_t node = ISA_LOW;
 
     if (!feed_compile(run->feed, trigger_name(run), &node, err))
         return FAIL_AT(err, "--trigger");
-    EMIT(program, WAIT, node, TICK_NEVER);
-    EMIT(program, UNLESS, 0);
+    EMIT(&run->program, WAIT, node, TICK_NEVER);
+    EMIT(&run->program, UNLESS, 0);
 
-    size_t no_rise = program->size;
+    size_t no_rise = run->program.size;
 
-    EMIT(program, MARK, 0);
-    instruction_land(program, no_rise);
+    EMIT(&run->program, MARK, 0);
+    instruction_land(&run->program, no_rise);
     return true;
 }
 
@@ -210,7 +211,7 @@ static void show_progress(const struct run *run)
 }
 
 /* Runs it until it halts, or an interrupt ends the source where the cursor is. */
-static bool run_program(struct run *run, const struct buffer *program, struct error *err)
+static bool run_program(struct run *run, struct error *err)
 {
     struct feed *feed = run->feed;
     bool keeps_time = feed->info.kind == SOURCE_SIMULATED && run->window.end == TICK_NEVER;
@@ -218,7 +219,8 @@ static bool run_program(struct run *run, const struct buffer *program, struct er
         pace_from(&feed->info.timebase,
                   run->trigger == TICK_NEVER ? run->range.start : run->trigger, keeps_time);
 
-    instruction_encode_bytes(feed_code(feed), ISA_STORE, program->bytes, program->size);
+    instruction_encode_bytes(feed_code(feed), ISA_STORE, run->program.bytes, run->program.size);
+    run->program.size = 0;
 
     bool ok = circuit_check(feed->circuit, err) && feed_call(feed, err);
 
@@ -251,46 +253,30 @@ static bool check_triggered(const struct run *run, struct error *err)
 
 static bool trace_window(struct run *run, struct error *err)
 {
-    struct buffer program = { 0 };
-
-    add_approach(&program, run->window);
-
-    bool ok = add_trace(run, &program, err) && begin_writing(run, err);
-
-    EMIT(&program, ADVANCE, TICK_NEVER);
-    ok = ok && run_program(run, &program, err);
-    buffer_free(&program);
-    return ok;
+    add_approach(run, run->window);
+    if (!add_trace(run, err) || !begin_writing(run, err))
+        return false;
+    EMIT(&run->program, ADVANCE, TICK_NEVER);
+    return run_program(run, err);
 }
 
 static bool trace_all_along(struct run *run, struct error *err)
 {
     struct waveform waveform = waveform_of(run);
-    struct buffer program = { 0 };
 
     run->recent = recent_of(waveform_lines(&waveform), run->source.backlog);
-    add_approach(&program, run->range);
-
-    bool ok = add_trace(run, &program, err) && add_wait(run, &program, err);
-
-    EMIT(&program, SLEEP, run->after);
-    EMIT(&program, LIMIT, 0);
-    ok = ok && run_program(run, &program, err) && check_triggered(run, err);
-    buffer_free(&program);
-    return ok;
+    add_approach(run, run->range);
+    if (!add_trace(run, err) || !add_wait(run, err))
+        return false;
+    EMIT(&run->program, SLEEP, run->after);
+    EMIT(&run->program, LIMIT, 0);
+    return run_program(run, err) && check_triggered(run, err);
 }
 
 static bool scout(struct run *run, struct error *err)
 {
-    struct buffer program = { 0 };
-
-    add_approach(&program, run->range);
-
-    bool ok = add_wait(run, &program, err) && run_program(run, &program, err) &&
-              check_triggered(run, err);
-
-    buffer_free(&program);
-    return ok;
+    add_approach(run, run->range);
+    return add_wait(run, err) && run_program(run, err) && check_triggered(run, err);
 }
 
 static bool is_shared(const struct run *run)
@@ -373,5 +359,6 @@ bool capture_run(const struct capture *capture, struct error *err)
     master_free(master);
     plan_free(run.plan);
     recent_free(&run.recent);
+    buffer_free(&run.program);
     return ok;
 }

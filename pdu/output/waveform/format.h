@@ -31,5 +31,6 @@ struct word_name {
     long left, right;
 };
 
-/* "A[15:8]" keeps its numbers; any other word's bits are numbered from 0. */
+/* "A[15:8]" keeps its numbers; any other word's bits are numbered from 0. A signal's name stays
+ * whole. */
 struct word_name word_name_of(const struct column *column);

@@ -215,7 +215,7 @@ static void add_probes(struct buffer *out, const struct column *column)
 
     for (size_t bit = 0; bit < column->width; bit++) {
         buffer_printf(out, "probe%zu=", column->first + bit + 1);
-        add_name(out, column->name, column->word ? word.length : strlen(column->name));
+        add_name(out, column->name, word.length);
         if (column->word)
             buffer_printf(out, "[%ld]", word.right + (long)bit * COMPARE(word.left, word.right));
         buffer_add_text(out, "\n");

@@ -108,7 +108,7 @@ static void add_variable(struct buffer *out, const struct column *column, size_t
     buffer_printf(out, "$var wire %zu ", column->width);
     add_code(out, number);
     buffer_add_text(out, " ");
-    add_name(out, column->name, column->word ? word.length : strlen(column->name));
+    add_name(out, column->name, word.length);
     if (column->word)
         buffer_printf(out, " [%ld:%ld]", word.left, word.right);
     buffer_add_text(out, " $end\n");

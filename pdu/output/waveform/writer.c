@@ -72,7 +72,7 @@ struct word_name word_name_of(const struct column *column)
     const char *bracket = strrchr(column->name, '[');
     char *rest = NULL;
 
-    if (!bracket || bracket == column->name)
+    if (!column->word || !bracket || bracket == column->name)
         return plain;
 
     struct word_name ranged = { (size_t)(bracket - column->name), strtol(bracket + 1, &rest, 10),

@@ -1,4 +1,9 @@
 #: test:
+snapshot "x.vcd" of [] before 1us after 1us
+#! t.mp:1:1: a snapshot has from 1 to
+#= 2
+
+#: test:
 print "too early"
 if true then
   print 1 +

@@ -178,6 +178,7 @@ static void pair_by_job(struct engine *engine, const struct instruction *in)
 
 bool engine_configure(struct engine *engine, const struct instruction *in, struct error *err)
 {
+    struct catalogue *catalogue = stream_catalogue(engine->stream);
     enum isa_class class = isa_class_of(in->opcode);
     bool on_panel = class == ISA_CLASS_PANEL || isa_makes_node(in->opcode);
 
@@ -186,14 +187,13 @@ bool engine_configure(struct engine *engine, const struct instruction *in, struc
     if (in->opcode == ISA_SENSOR && engine->sampler)
         return FAIL(err, "a sensor's readings cannot be sampled; leave out --clock and --resample");
     if ((in->opcode == ISA_CONNECT || in->opcode == ISA_SENSOR) &&
-        !catalogue_has(stream_catalogue(engine->stream), in->arg[1]))
+        !catalogue_has(catalogue, in->arg[1]))
         return FAIL(err, "the source has no probe p%" PRIu64 "; list its catalogue", in->arg[1]);
     if (on_panel || in->opcode == ISA_START || in->opcode == ISA_EXTEND)
         leave_block(engine);
     if (in->opcode == ISA_CONNECT)
-        return panel_connect(engine->panel, in,
-                             catalogue_twin(stream_catalogue(engine->stream), (uint32_t)in->arg[1]),
-                             err);
+        return panel_add(engine->panel, NULL, in, catalogue_twin(catalogue, (uint32_t)in->arg[1]),
+                         err);
     if (on_panel)
         return panel_define(engine->panel, in, err);
     if (!unit_table_execute(&engine->table, engine->panel, &engine->info.timebase, in,

@@ -14,7 +14,7 @@ enum {
     QUEUE_BYTES = 32 << 20,
 };
 
-static uint32_t weigh(const struct instruction *in)
+static uint32_t bytes_max(const struct instruction *in)
 {
     const struct module_class *module = module_find_class(in->opcode);
     uint64_t bytes = in->count * LINE_BYTES + (isa_makes_node(in->opcode)   ? NODE_BYTES
@@ -22,7 +22,7 @@ static uint32_t weigh(const struct instruction *in)
                                                                             : UNIT_BYTES);
 
     if (module)
-        bytes += module_weigh(module, in);
+        bytes += module_bytes_max(module, in);
     if (in->opcode == ISA_ARRAY)
         bytes += MIN(in->arg[1], ISA_ARRAY_COUNTERS) * COUNTER_BYTES;
     if (in->opcode == ISA_EXTEND)
@@ -57,7 +57,7 @@ static bool charge(struct quota *quota, const struct instruction *in, uint64_t e
                    struct error *err)
 {
     uint32_t *account = find_account(quota, in);
-    uint32_t more = account ? weigh(in) - MIN(weigh(in), *account) : 0;
+    uint32_t more = account ? bytes_max(in) - MIN(bytes_max(in), *account) : 0;
 
     if (more == 0)
         return true;

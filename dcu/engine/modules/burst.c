@@ -11,7 +11,7 @@ struct burst {
 };
 
 /* Twice the ring, since a sampling clock keeps a panel of its own. */
-static uint64_t weigh(const struct instruction *in)
+static uint64_t bytes_max(const struct instruction *in)
 {
     return 2 * (MIN(in->arg[2], ISA_BURST_RISES) + BLOCK_ROWS) * sizeof(uint64_t);
 }
@@ -66,6 +66,6 @@ const struct module_class BURST_MODULE = {
     .set_up = set_up,
     .step = step,
     .wake = wake,
-    .weigh = weigh,
+    .bytes_max = bytes_max,
     .free = free_ring,
 };

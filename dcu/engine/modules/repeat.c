@@ -15,7 +15,7 @@ static struct repeats *counters_of(const struct module *module)
     return repeat->counters;
 }
 
-static uint64_t weigh(const struct instruction *in)
+static uint64_t bytes_max(const struct instruction *in)
 {
     (void)in;
     return COUNTERS_BYTES_MAX;
@@ -76,7 +76,7 @@ const struct module_class REPEAT_MODULE = {
     .set_up = set_up,
     .start = start,
     .step = step,
-    .weigh = weigh,
+    .bytes_max = bytes_max,
     .rewind = rewind_counters,
     .check = check,
     .commit = commit,

@@ -65,10 +65,10 @@ static size_t instance_size(const struct module_class *class)
     return sizeof(struct instance) + (class->field_count + 1) * sizeof(struct output);
 }
 
-uint64_t module_weigh(const struct module_class *class, const struct instruction *in)
+uint64_t module_bytes_max(const struct module_class *class, const struct instruction *in)
 {
     return instance_size(class) + 3 * class->state_size + in->count * 2 * sizeof(struct trigger) +
-           (class->weigh ? class->weigh(in) : 0);
+           (class->bytes_max ? class->bytes_max(in) : 0);
 }
 
 struct module *module_new(const struct module_class *class, const struct instruction *in,

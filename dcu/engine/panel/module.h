@@ -41,7 +41,7 @@ struct module_class {
     void (*wake)(struct module *module);
 
     /* For memory outside the state. The first gives the most bytes that it could come to. */
-    uint64_t (*weigh)(const struct instruction *in);
+    uint64_t (*bytes_max)(const struct instruction *in);
     /* Before each drawing: undoes all since the last commit. */
     void (*rewind)(struct module *module);
     /* After each drawing: fails if it has run out of room, which ends the measurement. */
@@ -72,12 +72,6 @@ static inline bool module_level_in(const struct module *module, size_t input, pt
 static inline bool module_level(const struct module *module, size_t input)
 {
     return module_level_in(module, input, module->row);
-}
-
-/* An input's level a tick ago. */
-static inline bool module_level_before(const struct module *module, size_t input)
-{
-    return module_level_in(module, input, module->row_before);
 }
 
 /* In a step. */
@@ -117,7 +111,7 @@ enum { MODULE_STROBE = 64 };
 /* NULL for an instruction that makes no module. */
 const struct module_class *module_find_class(enum isa_opcode opcode);
 /* The most bytes that the instruction's module could come to. */
-uint64_t module_weigh(const struct module_class *class, const struct instruction *in);
+uint64_t module_bytes_max(const struct module_class *class, const struct instruction *in);
 
 /*
  * Starts a module at `now`, from its inputs' levels before, and connects `out` as its own node. It

@@ -328,8 +328,8 @@ static bool define(struct panel *panel, struct node *node, const struct module_c
     return define_sensor(panel, node, in, err);
 }
 
-static bool add_node(struct panel *panel, const struct module_class *module,
-                     const struct instruction *in, uint32_t twin, struct error *err)
+bool panel_add(struct panel *panel, const struct module_class *module, const struct instruction *in,
+               uint32_t twin, struct error *err)
 {
     if (in->arg[0] >= ISA_NODES || find_node(panel, in->arg[0]))
         return FAIL(err, "node n%" PRIu64 " is not free; use a new one from n2 to n%d", in->arg[0],
@@ -350,23 +350,11 @@ static bool add_node(struct panel *panel, const struct module_class *module,
     return true;
 }
 
-bool panel_add(struct panel *panel, const struct module_class *module, const struct instruction *in,
-               struct error *err)
-{
-    return add_node(panel, module, in, 0, err);
-}
-
-bool panel_connect(struct panel *panel, const struct instruction *in, uint32_t twin,
-                   struct error *err)
-{
-    return add_node(panel, NULL, in, twin, err);
-}
-
 bool panel_define(struct panel *panel, const struct instruction *in, struct error *err)
 {
     if (in->opcode == ISA_RELEASE)
         return release(panel, in->arg[0], err);
-    return panel_add(panel, module_find_class(in->opcode), in, err);
+    return panel_add(panel, module_find_class(in->opcode), in, 0, err);
 }
 
 static void draw_logic(const struct panel *panel, struct node *node)

@@ -20,12 +20,12 @@ struct unpacker *panel_unpacker(struct panel *panel);
 
 /* Carries out an instruction that defines or releases a node. Commit the present block first. */
 bool panel_define(struct panel *panel, const struct instruction *in, struct error *err);
-/* The same for CONNECT, where the probe is unknown while its `twin` is high; 0 is none. */
-bool panel_connect(struct panel *panel, const struct instruction *in, uint32_t twin,
-                   struct error *err);
-/* The same for a new node. Unless `module` is NULL, it is one of those, whatever the opcode. */
+/*
+ * The same for a new node. Unless `module` is NULL, it is one of those, whatever the opcode. The
+ * probe of a CONNECT is unknown while its `twin` is high; 0 is none.
+ */
 bool panel_add(struct panel *panel, const struct module_class *module, const struct instruction *in,
-               struct error *err);
+               uint32_t twin, struct error *err);
 /* For the self-test: the first input of each node that is defined from now on is stuck low. */
 void panel_break(struct panel *panel, bool broken);
 /* NULL, and *err says so, where the node is not defined. */

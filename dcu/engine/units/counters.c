@@ -135,17 +135,10 @@ static const struct unit_class counters_class = {
     .part = PART_COUNTERS, .measure = measure, .report = report, .free = free_counters
 };
 
-bool counters_is(const struct unit *unit)
-{
-    return unit->class == &counters_class;
-}
-
-struct unit *counters_new(const struct instruction *in, struct error *err)
+struct unit *counters_new(void)
 {
     struct counters *counters = NEW(struct counters);
 
-    (void)in;
-    (void)err;
     counters->unit.class = &counters_class;
     return &counters->unit;
 }

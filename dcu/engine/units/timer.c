@@ -405,20 +405,15 @@ static const struct unit_class timer_class = {
     .pass = note_jobs,
 };
 
-struct unit *timer_new(const struct instruction *in, struct error *err)
+struct unit *timer_new(enum isa_opcode mode, const struct timebase *base)
 {
     struct timer *timer = NEW(struct timer);
 
-    (void)err;
     timer->unit.class = &timer_class;
-    timer->mode = in->opcode;
+    timer->mode = mode;
+    timer->timebase = *base;
     timer->spectrum.bin_start = timer->spectrum.bin = RATIO(0, 1);
     return &timer->unit;
-}
-
-void timer_set_timebase(struct unit *unit, const struct timebase *base)
-{
-    ((struct timer *)unit)->timebase = *base;
 }
 
 bool timer_set_bins(struct unit *unit, struct ratio start, struct ratio width, struct error *err)

@@ -61,16 +61,13 @@ static inline bool unit_is_following(const struct unit *unit)
     return unit->running && unit->origin == TICK_NEVER;
 }
 
-/* Each checks an instruction that makes its kind of unit, and allocates one. */
-struct unit *counters_new(const struct instruction *in, struct error *err);
-struct unit *timer_new(const struct instruction *in, struct error *err);
-struct unit *wordmap_new(const struct instruction *in, struct error *err);
-struct unit *watch_new(const struct instruction *in, struct error *err);
+/* Each allocates its kind of unit, for an instruction that has been checked. */
+struct unit *counters_new(void);
+struct unit *timer_new(enum isa_opcode mode, const struct timebase *base);
+struct unit *wordmap_new(enum isa_opcode mode);
+struct unit *watch_new(const struct instruction *in);
 
-/* Whether the unit is one of counters, and so can take more lines. */
-bool counters_is(const struct unit *unit);
 bool wordmap_set_array(struct unit *unit, uint64_t counters, uint64_t policy, struct error *err);
-void timer_set_timebase(struct unit *unit, const struct timebase *base);
 bool timer_set_bins(struct unit *unit, struct ratio start, struct ratio width, struct error *err);
 void timer_pair_by_job(struct unit *unit, uint32_t request_probe, uint32_t answer_probe);
 bool timer_check_overlaps(struct unit *unit, struct error *err);

@@ -95,20 +95,24 @@ void unit_table_clear(struct unit_table *table, struct panel *panel)
     table->running_count = 0;
 }
 
-static struct unit *new_unit(const struct instruction *in, struct error *err)
+static struct unit *new_unit(const struct instruction *in, const struct timebase *base,
+                             struct error *err)
 {
     switch (in->opcode) {
     case ISA_COUNTERS:
-        return counters_new(in, err);
+        return counters_new();
     case ISA_CHANGES:
     case ISA_BEFORE:
     case ISA_AFTER:
-        return wordmap_new(in, err);
+        if (in->count >= 1 && in->count <= ISA_WORD_BITS)
+            return wordmap_new(in->opcode);
+        error_set(err, "a word has from 1 to %d bits", ISA_WORD_BITS);
+        return NULL;
     case ISA_WATCH:
     case ISA_TRACE:
-        return watch_new(in, err);
+        return watch_new(in);
     default:
-        return timer_new(in, err);
+        return timer_new(in->opcode, base);
     }
 }
 
@@ -129,37 +133,35 @@ static bool set_up(struct unit_table *table, struct panel *panel, const struct t
                    const struct instruction *in, struct error *err)
 {
     uint16_t nodes[ISA_OPERANDS + ISA_LINES];
-    size_t inputs = instruction_input_count(in) - in->count;
+    size_t count = instruction_input_count(in);
 
     if (table->units[in->arg[0]])
         return FAIL(err, "unit u%" PRIu64 " is taken; free it, or use another", in->arg[0]);
-    for (size_t i = 0; i < inputs + in->count; i++) {
+    for (size_t i = 0; i < count; i++) {
         nodes[i] = instruction_input(in, i);
         if (!check_input(panel, in->opcode, nodes[i], err))
             return false;
     }
 
-    struct unit *unit = new_unit(in, err);
+    struct unit *unit = new_unit(in, base, err);
 
     if (!unit)
         return false;
     unit->number = (uint16_t)in->arg[0];
     unit->kernels = table->kernels;
     unit->outbox = table->outbox;
-    unit->input_count = inputs;
+    unit->input_count = count - in->count;
     unit->line_count = in->count;
-    unit->nodes = memory_copy(nodes, (inputs + in->count) * sizeof *nodes);
-    unit->inputs = memory_new(inputs + in->count, sizeof(const struct trace *));
-    unit->lines = unit->inputs + inputs;
-    for (size_t i = 0; i < inputs + in->count; i++) {
-        bool stuck = unit->class->part == table->broken && i + 1 == inputs + in->count;
+    unit->nodes = memory_copy(nodes, count * sizeof *nodes);
+    unit->inputs = memory_new(count, sizeof(const struct trace *));
+    unit->lines = unit->inputs + unit->input_count;
+    for (size_t i = 0; i < count; i++) {
+        bool stuck = unit->class->part == table->broken && i + 1 == count;
 
         unit->inputs[i] = panel_trace(panel, stuck ? ISA_LOW : nodes[i], err);
         panel_use(panel, nodes[i], true);
     }
     table->units[unit->number] = unit;
-    if (unit->class->part == PART_TIMER)
-        timer_set_timebase(unit, base);
     return true;
 }
 
@@ -168,7 +170,7 @@ static bool extend(struct unit *unit, struct panel *panel, const struct instruct
 {
     size_t count = unit->line_count + in->count;
 
-    if (!counters_is(unit) || count > ISA_LINES)
+    if (unit->class->part != PART_COUNTERS || count > ISA_LINES)
         return FAIL(err, "unit u%u must be one of counters, with up to %d lines in all",
                     unit->number, ISA_LINES);
     for (size_t i = 0; i < in->count; i++)
@@ -277,27 +279,29 @@ bool unit_table_execute(struct unit_table *table, struct panel *panel, const str
         return set_up(table, panel, base, in, err);
 
     struct unit *unit = unit_table_unit(table, in->arg[0], err);
-    bool ok = unit != NULL;
+    bool ok = true;
 
-    if (unit && in->opcode == ISA_BINS)
+    if (!unit)
+        return false;
+    if (in->opcode == ISA_BINS)
         ok = timer_set_bins(unit, instruction_ratio(in, 1), instruction_ratio(in, 3), err);
-    else if (unit && in->opcode == ISA_OVERLAPS)
+    else if (in->opcode == ISA_OVERLAPS)
         ok = timer_check_overlaps(unit, err);
-    else if (unit && in->opcode == ISA_START)
+    else if (in->opcode == ISA_START)
         ok = start(table, unit, instruction_ratio(in, 1), cursor, err);
-    else if (unit && in->opcode == ISA_FOLLOW)
+    else if (in->opcode == ISA_FOLLOW)
         ok = !unit->class->take_over || start(table, unit, RATIO(0, 1), TICK_NEVER, err);
-    else if (unit && in->opcode == ISA_ARRAY)
+    else if (in->opcode == ISA_ARRAY)
         ok = wordmap_set_array(unit, in->arg[1], in->arg[2], err);
-    else if (unit && in->opcode == ISA_EXTEND)
+    else if (in->opcode == ISA_EXTEND)
         ok = extend(unit, panel, in, err);
-    else if (unit && in->opcode == ISA_STOP)
+    else if (in->opcode == ISA_STOP)
         stop(table, unit, cursor);
-    else if (unit)
+    else /* FREE */
         unit->running = false;
-    if (unit && !unit->running)
+    if (!unit->running)
         unlist_stopped(table);
-    if (unit && in->opcode == ISA_FREE)
+    if (in->opcode == ISA_FREE)
         free_unit(table, panel, unit);
     return ok;
 }

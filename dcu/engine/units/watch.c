@@ -29,11 +29,10 @@ static void restart(struct unit *unit)
 
 static const struct unit_class watch_class = { .part = PART_STATE, .restart = restart };
 
-struct unit *watch_new(const struct instruction *in, struct error *err)
+struct unit *watch_new(const struct instruction *in)
 {
     struct watch *watch = NEW(struct watch);
 
-    (void)err;
     watch->unit.class = &watch_class;
     watch->waveform = in->opcode == ISA_TRACE;
     watch->most = watch->waveform ? UINT64_MAX : in->arg[2];

@@ -307,22 +307,16 @@ bool wordmap_set_array(struct unit *unit, uint64_t counters, uint64_t policy, st
     return true;
 }
 
-struct unit *wordmap_new(const struct instruction *in, struct error *err)
+struct unit *wordmap_new(enum isa_opcode mode)
 {
     static const struct unit_class class = { .part = PART_WORDMAP,
                                              .restart = restart,
                                              .measure = measure,
                                              .report = report,
                                              .free = free_wordmap };
-
-    if (in->count < 1 || in->count > ISA_WORD_BITS) {
-        error_set(err, "a word has from 1 to %d bits", ISA_WORD_BITS);
-        return NULL;
-    }
-
     struct wordmap *map = NEW(struct wordmap);
 
     map->unit.class = &class;
-    map->mode = in->opcode;
+    map->mode = mode;
     return &map->unit;
 }

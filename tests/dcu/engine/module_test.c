@@ -165,11 +165,11 @@ static struct trial *trial_new(uint64_t seed, uint64_t bit_ticks)
     trial->chance.state = seed;
     trial->bit_ticks = bit_ticks;
     assert_true(panel_define(panel, &INSTRUCTION(CONNECT, LINE, 0), &err));
-    assert_true(
-        panel_add(panel, &receiver_class, &INSTRUCTION(FILTER, RECEIVER, LINE, bit_ticks), &err));
+    assert_true(panel_add(panel, &receiver_class, &INSTRUCTION(FILTER, RECEIVER, LINE, bit_ticks),
+                          0, &err));
     toggle_node(trial, INDEX_STROBE);
     assert_true(
-        panel_add(panel, &delay_class, &INSTRUCTION(LATCH, DELAY, LINE, INDEX_STROBE), &err));
+        panel_add(panel, &delay_class, &INSTRUCTION(LATCH, DELAY, LINE, INDEX_STROBE), 0, &err));
     trial->defined[LINE] = trial->defined[RECEIVER] = trial->defined[DELAY] = true;
     for (enum node node = DATA_STROBE; node < NODES; node++)
         toggle_node(trial, node);
@@ -363,7 +363,8 @@ TEST(a_deadline_that_changes_no_node_takes_no_row)
     const struct chunk chunk = { .end = 1000, .changes = changes, .change_count = 3, .lanes = 1 };
 
     assert_true(panel_define(panel, &INSTRUCTION(CONNECT, LINE, 0), &err));
-    assert_true(panel_add(panel, &receiver_class, &INSTRUCTION(FILTER, RECEIVER, LINE, 10), &err));
+    assert_true(
+        panel_add(panel, &receiver_class, &INSTRUCTION(FILTER, RECEIVER, LINE, 10), 0, &err));
     unpacker_enter(panel_unpacker(panel), &chunk);
 
     const struct block *block = panel_evaluate(panel, 0, TICK_NEVER);
@@ -378,7 +379,8 @@ TEST(a_refused_module_leaves_nothing_and_one_whose_fields_are_shown_stays)
     struct trial *trial = trial_new(0, 2);
     struct panel *panel = trial->panel;
 
-    assert_false(panel_add(panel, &receiver_class, &INSTRUCTION(FILTER, NODES, DATA_0, 1), &err));
+    assert_false(
+        panel_add(panel, &receiver_class, &INSTRUCTION(FILTER, NODES, DATA_0, 1), 0, &err));
     assert_contains(err.text, "under two ticks");
     assert_null(panel_trace(panel, NODES, &err));
     toggle_node(trial, DATA_0);

@@ -17,7 +17,7 @@
 #define REOPEN_NS (NS_PER_S / 2)
 
 enum { CLIENTS_MAX = 64, GARBAGE_MAX = 4096 };
-enum { WATCH_STOP, WATCH_WAKE, WATCH_DOOR, WATCH_CLIENTS };
+enum { WATCH_STOP, WATCH_WAKE, WATCH_LISTENER, WATCH_CLIENTS };
 
 struct client {
     struct slave *slave; /* NULL in a free place */
@@ -29,7 +29,7 @@ struct client {
 struct shared {
     const struct shared_settings *settings;
     struct streams streams;
-    int door;           /* the socket; -1 where a serial line is the one client */
+    int listener;       /* the socket; -1 where a serial line is the one client */
     uint64_t reopen_ns; /* when to look for that line again, while it is gone */
     struct client clients[CLIENTS_MAX];
     struct pollfd watch[WATCH_CLIENTS + 2 * CLIENTS_MAX];
@@ -40,7 +40,7 @@ static struct pollfd *watch_of(struct shared *shared, const struct client *clien
     return &shared->watch[WATCH_CLIENTS + 2 * (client - shared->clients)];
 }
 
-static struct link *seat(struct shared *shared, struct client *client, int fd)
+static struct link *add_client(struct shared *shared, struct client *client, int fd)
 {
     *client =
         (struct client){ .slave = slave_new(fd, fd, &shared->streams), .greet_by_ns = UINT64_MAX };
@@ -54,11 +54,11 @@ static bool open_line(struct shared *shared, struct error *err)
 
     shared->reopen_ns = fd < 0 ? clock_now_ns() + REOPEN_NS : UINT64_MAX;
     if (fd >= 0)
-        seat(shared, shared->clients, fd)->payload_max = TTY_PAYLOAD_MAX;
+        add_client(shared, shared->clients, fd)->payload_max = TTY_PAYLOAD_MAX;
     return fd >= 0;
 }
 
-static void admit(struct shared *shared, int fd)
+static void accept_client(struct shared *shared, int fd)
 {
     struct client *client = shared->clients;
     socklen_t size = sizeof client->peer;
@@ -70,16 +70,16 @@ static void admit(struct shared *shared, int fd)
         close(fd);
         return;
     }
-    seat(shared, client, fd)->dropped_max = GARBAGE_MAX; /* a socket damages nothing */
+    add_client(shared, client, fd)->dropped_max = GARBAGE_MAX; /* a socket damages nothing */
     client->greet_by_ns = clock_now_ns() + GREETING_NS;
     getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &client->peer, &size);
 }
 
-static void dismiss(struct shared *shared, struct client *client, const char *offence)
+static void drop_client(struct shared *shared, struct client *client, const char *offence)
 {
     const struct shared_settings *settings = shared->settings;
 
-    if (shared->door < 0) {
+    if (shared->listener < 0) {
         notes_say(settings->log, "%s: %s; opening it again", settings->path,
                   offence ? offence : "the line has gone");
         shared->reopen_ns = clock_now_ns() + REOPEN_NS;
@@ -95,9 +95,9 @@ static void serve(struct shared *shared, struct client *client)
 {
     client->due_ns = slave_serve(client->slave);
     if (slave_link(client->slave)->closed)
-        dismiss(shared, client, slave_offence(client->slave));
+        drop_client(shared, client, slave_offence(client->slave));
     else if (!slave_has_master(client->slave) && clock_now_ns() >= client->greet_by_ns)
-        dismiss(shared, client, "it sent no greeting");
+        drop_client(shared, client, "it sent no greeting");
     else if (!slave_has_master(client->slave))
         client->due_ns = client->greet_by_ns;
 }
@@ -123,8 +123,9 @@ static void serve_round(struct shared *shared)
 {
     eventfd_t ignored = 0;
     bool fed = eventfd_read(shared->streams.wake, &ignored) == 0;
-    int newcomer =
-        shared->watch[WATCH_DOOR].revents ? accept4(shared->door, NULL, NULL, SOCK_CLOEXEC) : -1;
+    int newcomer = shared->watch[WATCH_LISTENER].revents
+                       ? accept4(shared->listener, NULL, NULL, SOCK_CLOEXEC)
+                       : -1;
 
     for (struct client *client = shared->clients; client < shared->clients + CLIENTS_MAX;
          client++) {
@@ -135,7 +136,7 @@ static void serve_round(struct shared *shared)
             serve(shared, client);
     }
     if (newcomer >= 0)
-        admit(shared, newcomer);
+        accept_client(shared, newcomer);
     if (clock_now_ns() >= shared->reopen_ns)
         open_line(shared, &(struct error){ 0 });
 }
@@ -155,11 +156,11 @@ static bool serve_all(struct shared *shared, int stop, struct error *err)
 
     if (!streams_serve(&shared->streams, settings->source, &settings->options, settings->outputs,
                        err) ||
-        (shared->door < 0 && !open_line(shared, err)))
+        (shared->listener < 0 && !open_line(shared, err)))
         return false;
     shared->watch[WATCH_STOP] = (struct pollfd){ .fd = stop, .events = POLLIN };
     shared->watch[WATCH_WAKE] = (struct pollfd){ .fd = shared->streams.wake, .events = POLLIN };
-    shared->watch[WATCH_DOOR] = (struct pollfd){ .fd = shared->door, .events = POLLIN };
+    shared->watch[WATCH_LISTENER] = (struct pollfd){ .fd = shared->listener, .events = POLLIN };
     while (!shared->watch[WATCH_STOP].revents && (source == OUTCOME_BUSY || has_masters(shared))) {
         await_work(shared);
         serve_round(shared);
@@ -170,7 +171,7 @@ static bool serve_all(struct shared *shared, int stop, struct error *err)
     return source != OUTCOME_FAULT;
 }
 
-static bool open_door(struct shared *shared, struct error *err)
+static bool open_listener(struct shared *shared, struct error *err)
 {
     const struct shared_settings *settings = shared->settings;
 
@@ -178,22 +179,22 @@ static bool open_door(struct shared *shared, struct error *err)
         return !settings->group ||
                FAIL(err, "--group is for a socket, and %s is a serial port; leave it out",
                     settings->path);
-    shared->door = socket_listen(settings->path, settings->group, err);
-    return shared->door >= 0;
+    shared->listener = socket_listen(settings->path, settings->group, err);
+    return shared->listener >= 0;
 }
 
 bool shared_run(const struct shared_settings *settings, int stop, struct error *err)
 {
-    struct shared shared = { .settings = settings, .door = -1, .reopen_ns = UINT64_MAX };
+    struct shared shared = { .settings = settings, .listener = -1, .reopen_ns = UINT64_MAX };
 
     if (!streams_init(&shared.streams, err))
         return false;
 
-    bool ok = open_door(&shared, err) && serve_all(&shared, stop, err);
+    bool ok = open_listener(&shared, err) && serve_all(&shared, stop, err);
 
-    if (shared.door >= 0) {
+    if (shared.listener >= 0) {
         unlink(settings->path);
-        close(shared.door);
+        close(shared.listener);
     }
     for (size_t i = 0; i < CLIENTS_MAX; i++)
         slave_free(shared.clients[i].slave);

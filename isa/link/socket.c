@@ -21,7 +21,7 @@ static bool make_address(const char *path, struct sockaddr_un *out, struct error
 }
 
 /* Keeps errno, and gives -1 to return. */
-static int abandon(int fd)
+static int close_failed(int fd)
 {
     int number = errno;
 
@@ -36,12 +36,12 @@ static int new_socket(void)
     return socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 }
 
-static int call(const struct sockaddr_un *address)
+static int connect_to(const struct sockaddr_un *address)
 {
     int fd = new_socket();
 
     if (fd < 0 || connect(fd, (const struct sockaddr *)address, sizeof *address) != 0)
-        return abandon(fd);
+        return close_failed(fd);
     return fd;
 }
 
@@ -52,7 +52,7 @@ int socket_connect(const char *path, struct error *err)
     if (!make_address(path, &address, err))
         return -1;
 
-    int fd = call(&address);
+    int fd = connect_to(&address);
 
     if (fd < 0 && errno == EACCES)
         error_set(err, "%s: permission denied; start the DCU with --group, and join that group",
@@ -63,7 +63,7 @@ int socket_connect(const char *path, struct error *err)
     return fd;
 }
 
-static bool clear_place(const struct sockaddr_un *address, struct error *err)
+static bool remove_stale(const struct sockaddr_un *address, struct error *err)
 {
     const char *path = address->sun_path;
     struct stat status;
@@ -74,11 +74,11 @@ static bool clear_place(const struct sockaddr_un *address, struct error *err)
         return FAIL(err, "%s exists, and is neither a socket nor a serial port; give another path",
                     path);
 
-    int fd = call(address);
+    int fd = connect_to(address);
 
     if (fd < 0 && errno == ECONNREFUSED && unlink(path) == 0)
         return true;
-    abandon(fd);
+    close_failed(fd);
     return FAIL(err, "%s is in use; stop the DCU that listens there, or give another path", path);
 }
 
@@ -90,10 +90,10 @@ static int bind_privately(const struct sockaddr_un *address)
     bool bound = fd >= 0 && bind(fd, (const struct sockaddr *)address, sizeof *address) == 0;
 
     umask(mask);
-    return bound && listen(fd, SOMAXCONN) == 0 ? fd : abandon(fd);
+    return bound && listen(fd, SOMAXCONN) == 0 ? fd : close_failed(fd);
 }
 
-static bool admit_group(const char *path, const char *name, struct error *err)
+static bool give_to_group(const char *path, const char *name, struct error *err)
 {
     const struct group *group = getgrnam(name);
 
@@ -110,7 +110,7 @@ int socket_listen(const char *path, const char *group, struct error *err)
 {
     struct sockaddr_un address;
 
-    if (!make_address(path, &address, err) || !clear_place(&address, err))
+    if (!make_address(path, &address, err) || !remove_stale(&address, err))
         return -1;
 
     int fd = bind_privately(&address);
@@ -118,9 +118,9 @@ int socket_listen(const char *path, const char *group, struct error *err)
     if (fd < 0) {
         error_set(err, "cannot listen on %s: %s; give a path in a folder that you can write to",
                   path, strerror(errno));
-    } else if (group && !admit_group(path, group, err)) {
+    } else if (group && !give_to_group(path, group, err)) {
         unlink(path);
-        fd = abandon(fd);
+        fd = close_failed(fd);
     }
     return fd;
 }

@@ -112,14 +112,6 @@ static bool check_columns(const char *list, struct error *err)
     return true;
 }
 
-static bool check_time_unit(const char *text, struct error *err)
-{
-    struct ratio seconds;
-
-    return units_parse_time_unit(text, &seconds) ||
-           FAIL(err, "\"%.60s\" is not a unit of time; write one such as ms, or 10ns", text);
-}
-
 static bool check(enum hint hint, const char *value, struct error *err)
 {
     const char *choices = hint == HINT_DECIMAL ? HINT_DECIMALS : HINT_DATE_ORDERS;
@@ -131,7 +123,8 @@ static bool check(enum hint hint, const char *value, struct error *err)
     case HINT_COLUMNS:
         return check_columns(value, err);
     case HINT_TIME_UNIT:
-        return check_time_unit(value, err);
+        return units_parse_time_unit(value, &(struct ratio){ 0 }) ||
+               FAIL(err, "\"%.60s\" is not a unit of time; write one such as ms, or 10ns", value);
     default:
         return text_is_one_of(value, choices) ||
                FAIL(err, "\"%.60s\" is not one of %s", value, choices);

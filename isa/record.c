@@ -181,15 +181,6 @@ static void *code_array(struct codec *codec, void *items, size_t *count, size_t 
     return codec->out ? items : memset(buffer_room(codec->arrays, *count * size), 0, *count * size);
 }
 
-static void code_tallies(struct codec *codec, struct tally **items, size_t *count, uint64_t most)
-{
-    *items = code_array(codec, *items, count, sizeof **items);
-    for (size_t i = 0; i < *count; i++) {
-        FIELD_UP_TO((*items)[i].value, most);
-        FIELD((*items)[i].count);
-    }
-}
-
 static void code_status(struct codec *codec, struct status *status)
 {
     FIELD(status->unfinished);
@@ -259,14 +250,11 @@ static void code_probe(struct codec *codec, struct probe *probe)
 
 static void code_sensor(struct codec *codec, struct count *line)
 {
-    uint64_t bits = real_to_bits(line->value);
-
     FIELD(line->sensor);
     if (!line->sensor)
         return;
     FIELD(line->weight);
-    FIELD(bits);
-    line->value = real_from_bits(bits);
+    code_real(codec, &line->value);
     require(codec, isfinite(line->value));
 }
 
@@ -319,7 +307,12 @@ static void code_spectrum(struct codec *codec, struct spectrum *spectrum)
     spectrum->sum = code_wide(codec, spectrum->sum);
     spectrum->squares = code_wide(codec, spectrum->squares);
     FIELD(spectrum->squares_carry);
-    code_tallies(codec, &spectrum->fine, &spectrum->fine_count, UINT64_MAX);
+    spectrum->fine =
+        code_array(codec, spectrum->fine, &spectrum->fine_count, sizeof *spectrum->fine);
+    for (size_t i = 0; i < spectrum->fine_count; i++) {
+        FIELD(spectrum->fine[i].value);
+        FIELD(spectrum->fine[i].count);
+    }
     FIELD_UP_TO(spectrum->coarseness, SPECTRUM_COARSEST);
     FIELD(spectrum->min_at);
     FIELD(spectrum->strays);

@@ -51,23 +51,6 @@ double spectrum_deviation(const struct spectrum *spectrum)
     return (double)sqrtl(fmaxl(distances / count - offset * offset, 0));
 }
 
-struct tally *tallies_merge(const struct tally *a, size_t a_count, const struct tally *b,
-                            size_t b_count, size_t *count)
-{
-    struct tally *merged = memory_new(a_count + b_count, sizeof *merged);
-    size_t i = 0;
-    size_t j = 0;
-
-    for (*count = 0; i < a_count || j < b_count; ++*count) {
-        struct tally *next = &merged[*count];
-
-        *next = j == b_count || (i < a_count && a[i].value <= b[j].value) ? a[i++] : b[j++];
-        if (j < b_count && b[j].value == next->value)
-            next->count += b[j++].count;
-    }
-    return merged;
-}
-
 /* The earlier is kept in a tie. Returns whether that is the other. */
 static bool elapsed_keep_longer(struct elapsed *longest, struct elapsed other)
 {
@@ -136,13 +119,22 @@ static void coarsen(struct spectrum *spectrum, unsigned coarseness)
     spectrum->coarseness = coarseness;
 }
 
+/* The two lists go together in rising order; coarsen() then joins the buckets that both have. */
 static void merge_fine(struct spectrum *total, const struct spectrum *part)
 {
     struct tally *old = total->fine;
+    size_t old_count = total->fine_count;
     unsigned harmless = (unsigned)__builtin_clzll(total->max | 1);
 
-    total->fine =
-        tallies_merge(old, total->fine_count, part->fine, part->fine_count, &total->fine_count);
+    total->fine_count += part->fine_count;
+    total->fine = memory_new(total->fine_count, sizeof *total->fine);
+    for (size_t i = 0, j = 0; i + j < total->fine_count;) {
+        struct tally *next = &total->fine[i + j];
+        bool is_old =
+            j == part->fine_count || (i < old_count && old[i].value <= part->fine[j].value);
+
+        *next = is_old ? old[i++] : part->fine[j++];
+    }
     free(old);
     coarsen(total, MAX(total->coarseness, part->coarseness));
     while (total->fine_count > SPECTRUM_BUCKETS && total->coarseness < SPECTRUM_COARSEST)

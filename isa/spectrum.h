@@ -113,7 +113,3 @@ void spectrum_rebin(struct spectrum *spectrum, struct ratio bin_start, struct ra
  * in on durations that lie close together. It needs a count above 0.
  */
 void spectrum_choose_bins(struct spectrum *spectrum, const struct timebase *base, bool zoom);
-
-/* Merges two lists in rising order of value into a new one, for the caller to free. */
-struct tally *tallies_merge(const struct tally *a, size_t a_count, const struct tally *b,
-                            size_t b_count, size_t *count);

@@ -63,7 +63,6 @@ struct plan *plan_new(const struct display *display, const struct scope *scope,
     const struct measurement_class *class = measurements[display->kind];
     struct plan *plan = NEW(struct plan);
     struct planner planner = { .plan = plan,
-                               .display = display,
                                .scope = scope,
                                .circuit = circuit,
                                .compiler = compiler_new(scope, circuit),
@@ -79,8 +78,12 @@ struct plan *plan_new(const struct display *display, const struct scope *scope,
         (!interval || plan_parse_interval(&scope->timebase, interval, &plan->interval, err)) &&
         (display->signals.count > 0 || planner_add_pattern(&planner, "*"));
 
-    for (size_t i = 0; ok && i < display->signals.count; i++)
-        ok = class->add_argument(&planner, display->signals.items[i]);
+    for (size_t i = 0; ok && i < display->signals.count; i++) {
+        const char *text = display->signals.items[i];
+        bool pattern = class->arguments != ARGUMENTS_ONE && scope_is_pattern(scope, text);
+
+        ok = pattern ? planner_add_pattern(&planner, text) : class->add_argument(&planner, text);
+    }
     ok = circuit_check(circuit, ok ? err : &(struct error){ 0 }) && ok &&
          class->emit(&planner, circuit_code(circuit));
     compiler_free(planner.compiler);
@@ -111,9 +114,7 @@ void plan_grow(struct plan *plan, const struct scope *scope, struct circuit *cir
 {
     const word_list *signals = &plan->display.signals;
     struct error err;
-    struct planner planner = {
-        .plan = plan, .display = &plan->display, .scope = scope, .circuit = circuit, .err = &err
-    };
+    struct planner planner = { .plan = plan, .scope = scope, .circuit = circuit, .err = &err };
     size_t had = plan->nodes.count;
     bool was_open = plan->open;
 

@@ -108,7 +108,7 @@ bool planner_add_pattern(struct planner *planner, const char *pattern)
 
 bool planner_option_signal(struct planner *planner, enum display_option option, uint16_t *out)
 {
-    const char *text = planner->display->options[option];
+    const char *text = planner->plan->display.options[option];
 
     if (text && !compiler_signal(planner->compiler, text, out, planner->err))
         return FAIL_AT(planner->err, "--%s", display_option_table[option].name);

@@ -5,7 +5,6 @@
 
 struct planner {
     struct plan *plan;
-    const struct display *display;
     const struct scope *scope;
     struct circuit *circuit;
     struct compiler *compiler;

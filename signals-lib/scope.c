@@ -96,7 +96,7 @@ const struct probe *scope_find_output(const struct scope *scope, const char *nam
     const struct definition *alias = library_find(scope->library, name);
     struct buffer others = { 0 };
 
-    if (alias && (alias->term->kind == TERM_NAME || alias->term->kind == TERM_LITERAL))
+    if (alias && alias->term->kind == TERM_NAME)
         return scope_find_output(scope, alias->term->text, err);
     for (size_t i = 0; i < probes_entry_count(probes); i++) {
         const struct probe *probe = probes_entry(probes, i);

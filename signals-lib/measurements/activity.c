@@ -9,8 +9,6 @@ static bool add_argument(struct planner *planner, const char *text)
 {
     struct node_word value;
 
-    if (scope_is_pattern(planner->scope, text))
-        return planner_add_pattern(planner, text);
     return compiler_quantity(planner->compiler, text, &value, planner->err) &&
            planner_add_column(planner, text, &value);
 }

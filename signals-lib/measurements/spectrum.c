@@ -18,7 +18,7 @@ static bool check(const struct display *display, struct error *err)
 static bool add_argument(struct planner *planner, const char *text)
 {
     const struct probe *each = scope_find_companion(planner->scope, text, PROBE_EACH_SUFFIX);
-    char *const *given = planner->display->options;
+    char *const *given = planner->plan->display.options;
     struct node_word value = { .width = 1 };
 
     planner->plan->durations = each != NULL;
@@ -41,7 +41,7 @@ static bool parse_bins(const struct display *display, const struct timebase *bas
 
 static bool emit(struct planner *planner, struct buffer *code)
 {
-    const struct display *display = planner->display;
+    const struct display *display = &planner->plan->display;
     uint16_t from = planner->plan->nodes.items[0];
     uint16_t to = ISA_LOW;
     struct ratio start = { 0, 1 };
@@ -364,36 +364,27 @@ static bool is_exact(const struct sum *sum, const struct record *part)
            (sum->display && part->spectrum.coarseness == 0);
 }
 
-/* What one sender's last interval left open. */
-struct sender {
-    const void *id;
-    uint64_t end;
-    struct open_durations open;
-};
-
 /* Each sender's intervals follow each other, and what they all leave open adds up. */
 static void merge_sent(struct sum *sum, const struct spectrum *part, const struct record *record)
 {
     struct spectrum *total = &sum->record.spectrum;
-    size_t count = sum->senders.size / sizeof(struct sender);
     size_t place = 0;
 
-    while (place < count && ((struct sender *)(void *)sum->senders.bytes)[place].id != sum->sender)
+    while (place < sum->senders.count && sum->senders.items[place].id != sum->sender)
         place++;
-    if (count == 0) /* a node may go away between two sums, and leave its durations cut off */
+    /* A node may go away between two sums, and leave its durations cut off. */
+    if (sum->senders.count == 0)
         total->continues = part->continues && !sum->display;
-    if (place == count) {
-        buffer_add(&sum->senders, &(struct sender){ .id = sum->sender }, sizeof(struct sender));
-        count++;
-    }
+    if (place == sum->senders.count)
+        ARRAY_PUSH(sum->senders, { .id = sum->sender });
 
-    struct sender *senders = (void *)sum->senders.bytes;
+    struct sum_sender *senders = sum->senders.items;
 
     total->open = senders[place].open;
     spectrum_merge(total, part, record->start == senders[place].end);
-    senders[place] = (struct sender){ sum->sender, record->end, part->open };
+    senders[place] = (struct sum_sender){ sum->sender, record->end, part->open };
     total->open = (struct open_durations){ 0 };
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < sum->senders.count; i++)
         open_durations_add(&total->open, &senders[i].open);
     sum->record.end = record->end;
 }
@@ -435,7 +426,8 @@ static void clear(struct sum *sum)
     struct spectrum *total = &sum->record.spectrum;
 
     free(total->fine);
-    buffer_free(&sum->senders);
+    free(sum->senders.items);
+    memset(&sum->senders, 0, sizeof sum->senders);
     *total = (struct spectrum){ .bin_start = total->bin_start, .bin = total->bin };
 }
 

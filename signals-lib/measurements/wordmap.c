@@ -39,7 +39,7 @@ static bool add_argument(struct planner *planner, const char *text)
 
 static bool emit(struct planner *planner, struct buffer *code)
 {
-    const struct display *display = planner->display;
+    const struct display *display = &planner->plan->display;
     node_list *nodes = &planner->plan->nodes;
     size_t width = nodes->count;
     uint64_t mask = display_mask(display);

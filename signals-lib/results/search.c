@@ -100,7 +100,9 @@ static bool parse_subject(struct search *search, const struct recorded_scope *sc
     bool spectrum = is_recorded(scope, subject, "max");
     struct duration time = { .bare = true };
     bool timed = units_parse_time(value, &time, &(struct error){ 0 }) && !time.bare;
-    const char *usual = sensor ? "value" : timed || (spectrum && !counted && !text_ends_with(value, "%")) ? "max" : "duty";
+    const char *usual = sensor                                                           ? "value"
+                        : timed || (spectrum && !counted && !text_ends_with(value, "%")) ? "max"
+                                                                                         : "duty";
 
     if (space && !sensor && !counted && !spectrum && choose_field(search, space + 1))
         *space = '\0';

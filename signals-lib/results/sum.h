@@ -7,6 +7,13 @@
 #include "signals-lib/measurement.h"
 #include "signals-lib/results/totals.h"
 
+/* What one sender's last interval of a spectrum left open. */
+struct sum_sender {
+    const void *id;
+    uint64_t end;
+    struct open_durations open;
+};
+
 /* All zeros, but for the class, is empty. From `record` on, it is the class's own. */
 struct sum {
     const struct record_class *class;
@@ -14,7 +21,7 @@ struct sum {
     const struct display *display; /* these two are borrowed from sum_begin(); else NULL */
     const struct timebase *base;
     struct record record;
-    struct buffer senders;
+    ARRAY(struct sum_sender) senders;
     struct totals totals;
 };
 

@@ -21,7 +21,7 @@ struct converter {
 static ssize_t read_converter(struct input *input, uint8_t *bytes, size_t size, struct error *err)
 {
     struct converter *self = (struct converter *)input;
-    ssize_t count = input_read_pipe(input, self->output, bytes, size, err);
+    ssize_t count = input_read_fd(input, self->output, bytes, size, err);
     int status = 0;
 
     if (count != 0 || self->process == 0)
@@ -98,7 +98,7 @@ static struct input *start_converter(struct input *input, int file, struct error
 
     struct converter *self = NEW(struct converter);
 
-    *self = (struct converter){ .input = input_layer(input, read_converter, close_converter),
+    *self = (struct converter){ .input = input_within(input, read_converter, close_converter),
                                 .process = process,
                                 .output = ends[0] };
     return &self->input;

@@ -14,7 +14,6 @@ enum match { MATCH_NONE, MATCH_SO_FAR, MATCH_LINE };
 
 struct sigrok_stream {
     struct input input;
-    struct input *below;
     struct ratio rate;
     bool begun; /* the samples have */
     bool ended; /* there is no more than what is at hand */
@@ -117,7 +116,7 @@ static bool refill(struct sigrok_stream *self, struct error *err)
 
     self->next = memmove(self->bytes, self->next, kept);
 
-    ssize_t count = input_read(self->below, self->bytes + kept, READ_BYTES - kept, err);
+    ssize_t count = input_read(self->input.below, self->bytes + kept, READ_BYTES - kept, err);
 
     self->end = self->bytes + kept + MAX(count, 0);
     self->ended = count <= 0;
@@ -144,11 +143,6 @@ static ssize_t read_samples(struct input *input, uint8_t *bytes, size_t size, st
     return (ssize_t)size;
 }
 
-static void close_stream(struct input *input)
-{
-    input_close(((struct sigrok_stream *)input)->below);
-}
-
 bool sigrok_stream_open(struct input **input, struct ratio *rate, struct error *err)
 {
     const struct buffer *head = &(*input)->ahead;
@@ -162,8 +156,7 @@ bool sigrok_stream_open(struct input **input, struct ratio *rate, struct error *
 
     struct sigrok_stream *self = NEW(struct sigrok_stream);
 
-    self->input = input_layer(*input, read_samples, close_stream);
-    self->below = *input;
+    self->input = input_layer(*input, read_samples, NULL);
     self->rate = *rate;
     self->next = self->end = self->samples_end = self->bytes;
     *input = &self->input;

@@ -14,7 +14,6 @@ typedef z_stream inflater;
 /* Both libraries call the buffers next_in, avail_in, next_out and avail_out. */
 struct inflation {
     struct input input;
-    struct input *below;
     bool gzip;
     bool finished; /* the member has */
     bool ended;
@@ -41,10 +40,7 @@ static bool inflate_some(struct inflation *self)
     return result == ISAL_DECOMP_OK || result == ISAL_END_INPUT || result == ISAL_OUT_OVERFLOW;
 }
 
-static void close_inflation(struct input *input)
-{
-    input_close(((struct inflation *)input)->below);
-}
+static input_closer *const close_inflation = NULL; /* ISA-L allocates nothing */
 
 uint32_t inflate_crc(uint32_t crc, const uint8_t *bytes, size_t size)
 {
@@ -72,7 +68,6 @@ static bool inflate_some(struct inflation *self)
 static void close_inflation(struct input *input)
 {
     inflateEnd(&((struct inflation *)input)->state);
-    input_close(((struct inflation *)input)->below);
 }
 
 uint32_t inflate_crc(uint32_t crc, const uint8_t *bytes, size_t size)
@@ -84,7 +79,7 @@ uint32_t inflate_crc(uint32_t crc, const uint8_t *bytes, size_t size)
 
 static bool refill(struct inflation *self, struct error *err)
 {
-    ssize_t count = input_read(self->below, self->packed, sizeof self->packed, err);
+    ssize_t count = input_read(self->input.below, self->packed, sizeof self->packed, err);
 
     self->state.next_in = self->packed;
     self->state.avail_in = (uint32_t)MAX(count, 0);
@@ -133,7 +128,6 @@ struct input *inflate_input(struct input *below, bool gzip)
     struct inflation *self = NEW(struct inflation);
 
     self->input = input_layer(below, read_inflation, close_inflation);
-    self->below = below;
     self->gzip = gzip;
     start_member(self, true);
     return &self->input;

@@ -28,13 +28,12 @@ bool input_is_file(const char *path)
     return stat(path, &status) != 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode);
 }
 
-static ssize_t read_once(struct input *input, int fd, bool waits, uint8_t *bytes, size_t size,
-                         struct error *err)
+ssize_t input_read_fd(struct input *input, int fd, uint8_t *bytes, size_t size, struct error *err)
 {
     ssize_t count = 0;
 
     do {
-        if (waits && !chunk_writer_wait(input->out, fd)) {
+        if (input->fd < 0 && !chunk_writer_wait(input->out, fd)) {
             error_set(err, "stopped");
             return -1;
         }
@@ -45,15 +44,10 @@ static ssize_t read_once(struct input *input, int fd, bool waits, uint8_t *bytes
     return count;
 }
 
-ssize_t input_read_pipe(struct input *input, int fd, uint8_t *bytes, size_t size, struct error *err)
-{
-    return read_once(input, fd, true, bytes, size, err);
-}
-
 static ssize_t read_descriptor(struct input *input, uint8_t *bytes, size_t size, struct error *err)
 {
     struct descriptor *self = (struct descriptor *)input;
-    ssize_t count = read_once(input, self->fd, input->fd < 0, bytes, size, err);
+    ssize_t count = input_read_fd(input, self->fd, bytes, size, err);
 
     if (count < 0)
         return -1;
@@ -128,7 +122,9 @@ void input_close(struct input *input)
 {
     if (!input)
         return;
-    input->close(input);
+    if (input->close)
+        input->close(input);
+    input_close(input->below);
     buffer_free(&input->ahead);
     free(input);
 }
@@ -147,15 +143,23 @@ ssize_t input_read(struct input *input, uint8_t *bytes, size_t size, struct erro
     return (ssize_t)size;
 }
 
-struct input input_layer(const struct input *below, input_reader *reader, input_closer *closer)
+struct input input_within(const struct input *outer, input_reader *reader, input_closer *closer)
 {
-    return (struct input){ .name = below->name,
-                           .path = below->path,
-                           .out = below->out,
+    return (struct input){ .name = outer->name,
+                           .path = outer->path,
+                           .out = outer->out,
                            .read = reader,
                            .close = closer,
                            .fd = -1,
-                           .pipe = below->pipe };
+                           .pipe = outer->pipe };
+}
+
+struct input input_layer(struct input *below, input_reader *reader, input_closer *closer)
+{
+    struct input layer = input_within(below, reader, closer);
+
+    layer.below = below;
+    return layer;
 }
 
 bool input_is_ready(struct input *input, uint64_t until_ns)
@@ -186,7 +190,7 @@ ssize_t input_look_further(struct input *input, struct error *err)
     return count;
 }
 
-static bool copy_to(struct input *input, FILE *file, const char *folder, struct error *err)
+static bool copy_to(struct input *input, FILE *file, struct error *err)
 {
     uint8_t bytes[1 << 16];
     ssize_t count = 0;
@@ -201,7 +205,7 @@ static bool copy_to(struct input *input, FILE *file, const char *folder, struct 
     return FAIL(
         err,
         "%s: cannot spool it in %s: %s; set TMPDIR to a folder with room, or name the file itself",
-        input->name, folder, strerror(errno));
+        input->name, input_spool_folder(), strerror(errno));
 }
 
 const char *input_spool_folder(void)
@@ -230,7 +234,7 @@ int input_as_file(struct input *input, struct error *err)
 
     if (fd < 0) {
         spool = input_spool_new();
-        if (copy_to(input, spool, input_spool_folder(), err))
+        if (copy_to(input, spool, err))
             fd = fileno(spool);
     }
     if (fd >= 0) {

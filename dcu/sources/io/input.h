@@ -24,7 +24,8 @@ struct input {
     const char *path; /* as it was opened */
     struct chunk_writer *out;
     input_reader *read;
-    input_closer *close;
+    input_closer *close; /* may be NULL */
+    struct input *below; /* of a layer, and closed with it; else NULL */
     struct buffer ahead; /* looked at, but not read yet */
     int fd;              /* of a regular file; else -1 */
     uint64_t size;       /* of a regular file */
@@ -36,16 +37,16 @@ bool input_is_file(const char *path);
 /* `path` must outlive the input. */
 struct input *input_open(const char *path, struct chunk_writer *out, struct error *err);
 void input_close(struct input *input);
-/* What a layer over `below` starts as. */
-struct input input_layer(const struct input *below, input_reader *reader, input_closer *closer);
+/* What a layer over `below` starts as; and an input that only borrows the name of `outer`. */
+struct input input_layer(struct input *below, input_reader *reader, input_closer *closer);
+struct input input_within(const struct input *outer, input_reader *reader, input_closer *closer);
 
 /* The number of bytes; 0 at the end; -1 on failure, or once the chunk writer is stopped. */
 ssize_t input_read(struct input *input, uint8_t *bytes, size_t size, struct error *err);
 /* Whether more can be read, after waiting until that time at most. Of a file it always can. */
 bool input_is_ready(struct input *input, uint64_t until_ns);
-/* For a layer's `read`: from a pipe of its own. */
-ssize_t input_read_pipe(struct input *input, int fd, uint8_t *bytes, size_t size,
-                        struct error *err);
+/* For an input's `read`: from its file, or from a pipe of its own. */
+ssize_t input_read_fd(struct input *input, int fd, uint8_t *bytes, size_t size, struct error *err);
 /* Reads until `size` bytes have come, or the input ends. */
 ssize_t input_read_fully(struct input *input, uint8_t *bytes, size_t size, struct error *err);
 /* Reads once more into `ahead`. The result is as for input_read(). */

@@ -16,7 +16,6 @@ struct code {
 
 struct unpacker {
     struct input input;
-    struct input *below;
     struct error *err;
     bool damaged, failed; /* the second: reading has, and has said why */
 
@@ -39,7 +38,8 @@ static void refill(struct unpacker *self)
 {
     for (; self->bit_count <= 56; self->bit_count += 8) {
         if (self->next == self->end && self->padding == 0) {
-            ssize_t count = input_read(self->below, self->packed, sizeof self->packed, self->err);
+            ssize_t count =
+                input_read(self->input.below, self->packed, sizeof self->packed, self->err);
 
             self->failed = count < 0;
             self->next = self->packed;
@@ -260,16 +260,10 @@ static ssize_t read_unpacked(struct input *input, uint8_t *bytes, size_t room, s
     return (ssize_t)size;
 }
 
-static void close_unpacker(struct input *input)
-{
-    input_close(((struct unpacker *)input)->below);
-}
-
 struct input *run_inflate_input(struct input *below)
 {
     struct unpacker *self = NEW(struct unpacker);
 
-    self->input = input_layer(below, read_unpacked, close_unpacker);
-    self->below = below;
+    self->input = input_layer(below, read_unpacked, NULL);
     return &self->input;
 }

@@ -6,7 +6,6 @@
 
 struct conversion {
     struct input input;
-    struct input *below;
     enum encoding encoding;
     struct buffer raw, text;
     size_t given; /* of `text` */
@@ -37,7 +36,7 @@ static ssize_t read_conversion(struct input *input, uint8_t *bytes, size_t size,
     struct conversion *self = (struct conversion *)input;
 
     while (self->given == self->text.size) {
-        ssize_t count = input_read(self->below, bytes, size, err);
+        ssize_t count = input_read(self->input.below, bytes, size, err);
 
         if (count < 0 || self->encoding == ENCODING_UTF8 ||
             (self->raw.size == 0 && !encoding_is_wide(self->encoding) &&
@@ -62,7 +61,6 @@ static void close_conversion(struct input *input)
 
     buffer_free(&self->raw);
     buffer_free(&self->text);
-    input_close(self->below);
 }
 
 struct input *text_input(struct input *below, enum encoding encoding)
@@ -70,7 +68,6 @@ struct input *text_input(struct input *below, enum encoding encoding)
     struct conversion *self = NEW(struct conversion);
 
     self->input = input_layer(below, read_conversion, close_conversion);
-    self->below = below;
     self->encoding = encoding;
     return &self->input;
 }

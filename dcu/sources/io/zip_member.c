@@ -17,7 +17,6 @@ struct stored {
 
 struct checked {
     struct input input;
-    struct input *below;
     zip_stat_t stated;
     uint64_t size;
     uint32_t crc;
@@ -69,7 +68,7 @@ static void close_stored(struct input *input)
 static ssize_t read_checked(struct input *input, uint8_t *bytes, size_t size, struct error *err)
 {
     struct checked *self = (struct checked *)input;
-    ssize_t count = input_read(self->below, bytes, size, err);
+    ssize_t count = input_read(self->input.below, bytes, size, err);
 
     if (count < 0)
         return count;
@@ -82,11 +81,6 @@ static ssize_t read_checked(struct input *input, uint8_t *bytes, size_t size, st
         return -1;
     }
     return count;
-}
-
-static void close_checked(struct input *input)
-{
-    input_close(((struct checked *)input)->below);
 }
 
 struct input *zip_member_open(zip_t *archive, uint64_t index, const struct input *archive_input,
@@ -106,18 +100,16 @@ struct input *zip_member_open(zip_t *archive, uint64_t index, const struct input
 
     struct stored *stored = NEW(struct stored);
     struct checked *checked = NEW(struct checked);
+    struct input *member = &stored->input;
 
-    stored->input = input_layer(archive_input, read_stored, close_stored);
-    stored->file = file;
-    checked->input = input_layer(archive_input, read_checked, close_checked);
-    checked->stated = stated;
+    *stored = (struct stored){ input_within(archive_input, read_stored, close_stored), file };
     /* run_inflate takes a stream that stops short for a damaged one. */
-    if (!deflated)
-        checked->below = &stored->input;
-    else if (stated.size / RUN_INFLATE_RATIO >= stated.comp_size &&
-             !chunk_writer_is_cut(archive_input->out))
-        checked->below = run_inflate_input(&stored->input);
-    else
-        checked->below = inflate_input(&stored->input, false);
+    if (deflated && stated.size / RUN_INFLATE_RATIO >= stated.comp_size &&
+        !chunk_writer_is_cut(archive_input->out))
+        member = run_inflate_input(member);
+    else if (deflated)
+        member = inflate_input(member, false);
+    checked->input = input_layer(member, read_checked, NULL);
+    checked->stated = stated;
     return &checked->input;
 }

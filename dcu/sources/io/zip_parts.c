@@ -53,7 +53,7 @@ struct input *zip_parts_open(zip_t *archive, const char *stem, const struct inpu
     struct parts *self = NEW(struct parts);
     zip_stat_t entry;
 
-    *self = (struct parts){ .input = input_layer(archive_input, read_parts, close_parts),
+    *self = (struct parts){ .input = input_within(archive_input, read_parts, close_parts),
                             .archive = archive };
     for (uint64_t i = 0; zip_stat_index(archive, i, 0, &entry) == 0; i++) {
         struct part part = { .number = 1, .index = i };

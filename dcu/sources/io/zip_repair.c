@@ -34,7 +34,7 @@ struct tail {
 
 static uint32_t field(const uint8_t *header, size_t at, size_t size)
 {
-    return (uint32_t)scanner_number(&(struct scanner){ .next = header + at, .left = size }, size);
+    return (uint32_t)load_little_endian(header + at, size);
 }
 
 static ssize_t read_tail(struct input *input, uint8_t *bytes, size_t size, struct error *err)
@@ -47,11 +47,6 @@ static ssize_t read_tail(struct input *input, uint8_t *bytes, size_t size, struc
     return count;
 }
 
-static void close_tail(struct input *input)
-{
-    (void)input;
-}
-
 /* Gives the header the size and the checksum of what is left of its member. */
 static bool shorten(uint8_t *header, int file, off_t start, off_t end, const struct input *input)
 {
@@ -61,7 +56,7 @@ static bool shorten(uint8_t *header, int file, off_t start, off_t end, const str
     uint32_t crc = 0;
     ssize_t count = 0;
 
-    *tail = (struct tail){ input_layer(input, read_tail, close_tail), file, start };
+    *tail = (struct tail){ input_within(input, read_tail, NULL), file, start };
 
     struct input *member = field(header, AT_METHOD, 2) == ZIP_CM_DEFLATE
                                ? inflate_input(&tail->input, false)

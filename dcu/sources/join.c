@@ -43,9 +43,8 @@ static bool await_parts(struct join *join)
 static bool open_part(struct join *join, const char *name, struct error *err)
 {
     const char *address = NULL;
-    const struct source_driver *driver = source_find_driver(name, &address);
 
-    if (driver->kind(address) != SOURCE_LIVE)
+    if (source_find_driver(name, &address)->kind != SOURCE_LIVE)
         return FAIL(
             err,
             "%.200s is not live, so it has no clock to share; join gpio:, serial:, host: and soft:",
@@ -302,4 +301,4 @@ static bool run(const char *names, const struct source_options *options, struct 
     return ok;
 }
 
-const struct source_driver join_driver = { .kind = source_is_live, .run = run };
+const struct source_driver join_driver = { .kind = SOURCE_LIVE, .run = run };

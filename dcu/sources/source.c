@@ -10,12 +10,6 @@ static const struct source_driver *const drivers[] = { &capture_driver, &sim_dri
                                                        &soft_driver };
 const size_t source_driver_count = COUNT_OF(drivers);
 
-enum source_kind source_is_live(const char *address)
-{
-    (void)address;
-    return SOURCE_LIVE;
-}
-
 const struct source_driver *source_find_driver(const char *name, const char **address)
 {
     for (size_t i = 0; i < COUNT_OF(drivers); i++) {

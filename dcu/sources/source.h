@@ -17,8 +17,8 @@ struct source_options {
 };
 
 struct source_driver {
-    const char *scheme; /* the "sim" of "sim:dualcpu" */
-    enum source_kind (*kind)(const char *address);
+    const char *scheme;    /* the "sim" of "sim:dualcpu" */
+    enum source_kind kind; /* SOURCE_FILE stands for pipes too; the address tells which */
     bool (*run)(const char *address, const struct source_options *options, struct chunk_writer *out,
                 struct error *err);
 };
@@ -27,9 +27,6 @@ extern const struct source_driver capture_driver, sim_driver, test_driver, gpio_
     serial_driver, host_driver, soft_driver, join_driver;
 /* Of those that have a scheme. Each has its help in isa/schemes.c. */
 extern const size_t source_driver_count;
-
-/* The `kind` of a driver that is always live. */
-enum source_kind source_is_live(const char *address);
 
 /* A name without a known scheme is a capture's path. `*address` points into `name`. */
 const struct source_driver *source_find_driver(const char *name, const char **address);

@@ -6,6 +6,8 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "dcu/sources/io/input.h"
+
 #define LIVE_BACKLOG (UINT64_C(32) << 20)
 
 struct stream {
@@ -73,7 +75,8 @@ static struct stream *start_stream(struct streams *streams, const char *name,
     stream->users = 1;
     stream->outcome = OUTCOME_BUSY;
 
-    enum source_kind own_kind = stream->driver->kind(stream->address);
+    bool piped = stream->driver->kind == SOURCE_FILE && !input_is_file(stream->address);
+    enum source_kind own_kind = piped ? SOURCE_PIPE : stream->driver->kind;
     enum source_kind kind = live ? SOURCE_LIVE : own_kind;
     uint64_t backlog = options->backlog || kind != SOURCE_LIVE ? options->backlog : LIVE_BACKLOG;
 

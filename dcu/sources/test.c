@@ -36,21 +36,12 @@ static bool run(const char *address, const struct source_options *options, struc
         size_t size = 0;
         uint8_t *room = chunk_writer_room(out, &size);
 
-        for (size_t at = 0; at < size; at += SAMPLE_SIZE) {
-            uint16_t sample = pattern_sample(out->now + at / SAMPLE_SIZE);
-
-            room[at] = (uint8_t)sample;
-            room[at + 1] = (uint8_t)(sample >> 8);
-        }
+        for (size_t at = 0; at < size; at += SAMPLE_SIZE)
+            store_little_endian(room + at, pattern_sample(out->now + at / SAMPLE_SIZE),
+                                SAMPLE_SIZE);
         chunk_writer_fill(out, size);
     }
     return true;
 }
 
-static enum source_kind kind(const char *address)
-{
-    (void)address;
-    return SOURCE_SIMULATED;
-}
-
-const struct source_driver test_driver = { .scheme = "test", .kind = kind, .run = run };
+const struct source_driver test_driver = { .scheme = "test", .kind = SOURCE_SIMULATED, .run = run };

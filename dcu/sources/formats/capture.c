@@ -171,9 +171,4 @@ static bool run(const char *path, const struct source_options *options, struct c
     return ok;
 }
 
-static enum source_kind kind(const char *path)
-{
-    return input_is_file(path) ? SOURCE_FILE : SOURCE_PIPE;
-}
-
-const struct source_driver capture_driver = { .scheme = "file", .kind = kind, .run = run };
+const struct source_driver capture_driver = { .scheme = "file", .kind = SOURCE_FILE, .run = run };

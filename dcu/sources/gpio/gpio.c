@@ -284,10 +284,4 @@ static bool run(const char *address, const struct source_options *options, struc
     return ok;
 }
 
-static enum source_kind kind(const char *address)
-{
-    (void)address;
-    return SOURCE_LIVE;
-}
-
-const struct source_driver gpio_driver = { .scheme = "gpio", .kind = kind, .run = run };
+const struct source_driver gpio_driver = { .scheme = "gpio", .kind = SOURCE_LIVE, .run = run };

@@ -163,4 +163,4 @@ static bool run(const char *address, const struct source_options *options, struc
     return ok;
 }
 
-const struct source_driver host_driver = { .scheme = "host", .kind = source_is_live, .run = run };
+const struct source_driver host_driver = { .scheme = "host", .kind = SOURCE_LIVE, .run = run };

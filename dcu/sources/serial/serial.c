@@ -178,6 +178,4 @@ static bool run(const char *address, const struct source_options *options, struc
     return ok;
 }
 
-const struct source_driver serial_driver = { .scheme = "serial",
-                                             .kind = source_is_live,
-                                             .run = run };
+const struct source_driver serial_driver = { .scheme = "serial", .kind = SOURCE_LIVE, .run = run };

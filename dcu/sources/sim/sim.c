@@ -109,10 +109,4 @@ static bool run(const char *address, const struct source_options *options, struc
     return ok;
 }
 
-static enum source_kind kind(const char *address)
-{
-    (void)address;
-    return SOURCE_SIMULATED;
-}
-
-const struct source_driver sim_driver = { .scheme = "sim", .kind = kind, .run = run };
+const struct source_driver sim_driver = { .scheme = "sim", .kind = SOURCE_SIMULATED, .run = run };

@@ -273,4 +273,4 @@ static bool run(const char *address, const struct source_options *options, struc
     return ok;
 }
 
-const struct source_driver soft_driver = { .scheme = "soft", .kind = source_is_live, .run = run };
+const struct source_driver soft_driver = { .scheme = "soft", .kind = SOURCE_LIVE, .run = run };

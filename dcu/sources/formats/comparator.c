@@ -4,6 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/buffer.h"
+
 enum { RANGES_SHOWN = 4 };
 
 static bool is_called(const char *name, const char *typed)
@@ -43,12 +45,13 @@ static double volts_of_halves(i128 halves)
     return halves < 0 ? -size : size;
 }
 
-struct comparator comparator_for_unit(const struct hints *hints, const char *name, char unit)
+struct comparator comparator_for(const struct hints *hints, const char *name, char unit)
 {
     struct level threshold = find_level(hints->values[HINT_THRESHOLD], name, unit);
     i128 band = find_level(hints->values[HINT_HYSTERESIS], name, unit).pico;
 
     return (struct comparator){
+        .name = name,
         .set = threshold.found,
         .named = threshold.named,
         .bare = threshold.found && !threshold.unit,
@@ -59,11 +62,6 @@ struct comparator comparator_for_unit(const struct hints *hints, const char *nam
         .least = HUGE_VAL,
         .most = -HUGE_VAL,
     };
-}
-
-struct comparator comparator_for(const struct hints *hints, const char *name)
-{
-    return comparator_for_unit(hints, name, '\0');
 }
 
 /* Rounded, so that 30 steps of 0.04 are not above 1.2. */
@@ -87,11 +85,14 @@ static double nearest_float(double value)
     return (double)rounded;
 }
 
-void comparator_round_to_float(struct comparator *comparator)
+struct comparator comparator_for_floats(const struct hints *hints, const char *name)
 {
-    comparator->limit = nearest_float(comparator->limit);
-    comparator->after[false] = nearest_float(comparator->after[false]);
-    comparator->after[true] = nearest_float(comparator->after[true]);
+    struct comparator comparator = comparator_for(hints, name, '\0');
+
+    comparator.limit = nearest_float(comparator.limit);
+    comparator.after[false] = nearest_float(comparator.after[false]);
+    comparator.after[true] = nearest_float(comparator.after[true]);
+    return comparator;
 }
 
 void comparator_describe(const struct comparator *comparator, struct probe *probe)
@@ -105,8 +106,8 @@ void comparator_describe(const struct comparator *comparator, struct probe *prob
     probe->most = comparator->most;
 }
 
-bool comparator_check_names(const struct hints *hints, const char *source, char *const *names,
-                            size_t count, struct error *err)
+bool comparators_check_names(const comparator_list *channels, const char *source,
+                             const struct hints *hints, struct error *err)
 {
     for (enum hint hint = HINT_THRESHOLD; hint <= HINT_HYSTERESIS; hint++) {
         struct hint_item item;
@@ -114,9 +115,10 @@ bool comparator_check_names(const struct hints *hints, const char *source, char 
         for (const char *list = hints->values[hint]; hints_next(&list, &item);) {
             size_t at = 0;
 
-            while (item.name && at < count && !is_called(names[at], item.name))
+            while (item.name && at < channels->count &&
+                   !is_called(channels->items[at].name, item.name))
                 at++;
-            if (item.name && at == count)
+            if (item.name && at == channels->count)
                 return FAIL(err,
                             "--%s: %s has no analog channel \"%.100s\"; \"pdu probes\" lists "
                             "its channels",
@@ -126,13 +128,19 @@ bool comparator_check_names(const struct hints *hints, const char *source, char 
     return true;
 }
 
-void analog_report_add(struct analog_report *report, const char *name,
-                       const struct comparator *comparator)
+struct report {
+    struct buffer ranges; /* of the channels without a threshold */
+    size_t unset, set;
+    double middle; /* of the first range */
+    char unit[2];  /* of that */
+};
+
+static void add_to_report(struct report *report, const struct comparator *comparator)
 {
     report->set += comparator->set;
     if (comparator->set || report->unset++ >= RANGES_SHOWN)
         return;
-    buffer_printf(&report->ranges, "%s\"%.80s\"", report->unset > 1 ? ", " : "", name);
+    buffer_printf(&report->ranges, "%s\"%.80s\"", report->unset > 1 ? ", " : "", comparator->name);
     if (comparator->least > comparator->most)
         return;
     buffer_printf(&report->ranges, " from %.4g to %.4g", comparator->least, comparator->most);
@@ -144,27 +152,32 @@ void analog_report_add(struct analog_report *report, const char *name,
     }
 }
 
-bool analog_report_finish(struct analog_report *report, const char *source,
-                          const struct hints *hints, bool other_probes, struct chunk_writer *out,
-                          struct error *err)
+bool comparators_report(const comparator_list *channels, const char *source,
+                        const struct hints *hints, bool other_probes, struct chunk_writer *out,
+                        struct error *err)
 {
-    bool ok = other_probes || report->set > 0;
+    struct report report = { 0 };
 
-    if (report->unset > RANGES_SHOWN)
-        buffer_printf(&report->ranges, " and %zu more", report->unset - RANGES_SHOWN);
+    for (size_t i = 0; i < channels->count; i++)
+        add_to_report(&report, &channels->items[i]);
 
-    const char *ranges = buffer_text(&report->ranges);
+    bool ok = other_probes || report.set > 0;
+
+    if (report.unset > RANGES_SHOWN)
+        buffer_printf(&report.ranges, " and %zu more", report.unset - RANGES_SHOWN);
+
+    const char *ranges = buffer_text(&report.ranges);
 
     if (!ok)
         error_set(err,
                   "%s holds only analog values (%s); say above which they are high, as in "
                   "--threshold %.2g%s",
-                  source, ranges, report->middle, report->unit);
-    else if (report->unset > 0)
+                  source, ranges, report.middle, report.unit);
+    else if (report.unset > 0)
         chunk_writer_note(out, "%s: analog values (%s) are not measured without --threshold VOLTS",
                           source, ranges);
-    else if (report->set == 0 && *hints->values[HINT_THRESHOLD])
+    else if (report.set == 0 && *hints->values[HINT_THRESHOLD])
         chunk_writer_note(out, "%s has no analog channel, so --threshold is not used", source);
-    buffer_free(&report->ranges);
+    buffer_free(&report.ranges);
     return ok;
 }

@@ -59,19 +59,13 @@ static bool add_channel(struct bundle *bundle, struct input *input, bool beside_
  */
 static bool sort_out_channels(struct bundle *bundle)
 {
-    struct analog_report report = { 0 };
-    char *names[CHANNELS_MAX];
-    size_t analog = 0;
+    const struct hints *hints = &bundle->options->hints;
+    comparator_list analog = { 0 };
     bool ok = true;
 
-    for (size_t i = 0; i < bundle->count; i++) {
-        struct saleae_channel *channel = &bundle->channels[i];
-
-        if (!channel->analog || channel->comparator.set)
+    for (size_t i = 0; i < bundle->count; i++)
+        if (!bundle->channels[i].analog || bundle->channels[i].comparator.set)
             bundle->measured |= UINT64_C(1) << i;
-        if (channel->analog)
-            names[analog++] = channel->name;
-    }
     for (size_t i = 0; i < bundle->count && ok; i++) {
         struct saleae_channel *channel = &bundle->channels[i];
 
@@ -81,14 +75,12 @@ static bool sort_out_channels(struct bundle *bundle)
                 ok = saleae_channel_step(channel, bundle->err);
         }
         if (channel->analog)
-            analog_report_add(&report, channel->name, &channel->comparator);
+            ARRAY_PUSH(analog, channel->comparator);
     }
-    ok =
-        ok &&
-        comparator_check_names(&bundle->options->hints, bundle->name, names, analog, bundle->err) &&
-        analog_report_finish(&report, bundle->name, &bundle->options->hints, bundle->measured != 0,
-                             bundle->out, bundle->err);
-    buffer_free(&report.ranges);
+    ok = ok && comparators_check_names(&analog, bundle->name, hints, bundle->err) &&
+         comparators_report(&analog, bundle->name, hints, bundle->measured != 0, bundle->out,
+                            bundle->err);
+    free(analog.items);
     return ok;
 }
 

@@ -62,8 +62,7 @@ bool saleae_channel_open(struct saleae_channel *channel, const struct hints *hin
                     name, header.version, header.type);
     channel->version = header.version;
     channel->analog = header.type == 1;
-    channel->comparator = comparator_for(hints, channel->name);
-    comparator_round_to_float(&channel->comparator);
+    channel->comparator = comparator_for_floats(hints, channel->name);
     return true;
 }
 

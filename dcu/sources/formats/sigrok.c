@@ -210,16 +210,13 @@ static bool find_range(struct analog *analog, uint64_t most, struct error *err)
 /* Devices deliver their channels in turn, so these may end a little apart; the first end counts. */
 static bool open_analog(struct session *session, const struct hints *hints, struct error *err)
 {
-    struct analog_report report = { 0 };
-    char *names[ANALOG_MAX];
+    comparator_list channels = { 0 };
     bool ok = true;
 
     for (size_t i = 0; ok && i < session->analog.count; i++) {
         struct analog *analog = &session->analog.items[i];
 
-        names[i] = analog->name;
-        analog->comparator = comparator_for(hints, analog->name);
-        comparator_round_to_float(&analog->comparator);
+        analog->comparator = comparator_for_floats(hints, analog->name);
         analog->samples =
             zip_parts_open(session->archive, label_printf("analog-1-%" PRIu64, analog->number).text,
                            session->input, err);
@@ -230,13 +227,12 @@ static bool open_analog(struct session *session, const struct hints *hints, stru
             session->compared++;
             session->length = MIN(session->length, analog->samples->size / sizeof(float));
         }
-        analog_report_add(&report, analog->name, &analog->comparator);
+        ARRAY_PUSH(channels, analog->comparator);
     }
-    ok = ok &&
-         comparator_check_names(hints, session->input->name, names, session->analog.count, err) &&
-         analog_report_finish(&report, session->input->name, hints, session->sample_size > 0,
-                              session->input->out, err);
-    buffer_free(&report.ranges);
+    ok = ok && comparators_check_names(&channels, session->input->name, hints, err) &&
+         comparators_report(&channels, session->input->name, hints, session->sample_size > 0,
+                            session->input->out, err);
+    free(channels.items);
     return ok;
 }
 

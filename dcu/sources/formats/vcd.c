@@ -471,17 +471,21 @@ static bool read_changes(struct vcd *vcd)
 static bool report_reals(struct vcd *vcd)
 {
     const struct vcd_header *header = &vcd->header;
-    struct analog_report report = { 0 };
+    comparator_list reals = { 0 };
 
     for (size_t i = 0; i < header->comparators.count; i++) {
         const struct comparator *comparator = &header->comparators.items[i];
 
         /* One that never changes is a parameter, and not worth a note. */
         if (comparator->set || comparator->least < comparator->most || !header->has_wires)
-            analog_report_add(&report, header->real_names.items[i], comparator);
+            ARRAY_PUSH(reals, *comparator);
     }
-    return analog_report_finish(&report, vcd->tokens.input->name, header->hints, header->has_wires,
-                                vcd->out, vcd->err);
+
+    bool ok = comparators_report(&reals, vcd->tokens.input->name, header->hints, header->has_wires,
+                                 vcd->out, vcd->err);
+
+    free(reals.items);
+    return ok;
 }
 
 bool vcd_read_as(const char *format, struct input *input, const struct source_options *options,

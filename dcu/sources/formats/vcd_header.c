@@ -272,7 +272,7 @@ static struct vcd_variable *add_real(struct reader *reader, const char *code, co
     struct vcd_header *header = reader->header;
     char *full_name =
         memory_format("%s%.*s", buffer_text(&reader->scope), (int)strcspn(name, " "), name);
-    struct comparator comparator = comparator_for(header->hints, full_name);
+    struct comparator comparator = comparator_for(header->hints, full_name, '\0');
     struct vcd_variable *variable =
         add_variable(reader, code, comparator.set ? PROBE_WIRE : PROBE_NUMBER, 1);
 
@@ -386,8 +386,8 @@ static bool check_probes(const struct reader *reader)
     if (!header->has_wires && header->real_names.count == 0)
         return FAIL(reader->err, "%s declares no wires or vectors; dump some signals",
                     tokens->input->name);
-    return comparator_check_names(header->hints, tokens->input->name, header->real_names.items,
-                                  header->real_names.count, reader->err);
+    return comparators_check_names(&header->comparators, tokens->input->name, header->hints,
+                                   reader->err);
 }
 
 /* --rate gives the tick of a dump whose first fraction comes too late for the preview. */

@@ -22,8 +22,8 @@ struct vcd_header {
     bool has_strings;
     const struct hints *hints; /* the caller's */
     bool has_wires;            /* or reals with a threshold */
-    ARRAY(struct comparator) comparators;
-    word_list real_names; /* in the same order */
+    comparator_list comparators;
+    word_list real_names; /* which those borrow */
 };
 
 /*

@@ -339,7 +339,7 @@ static bool check_unit(const struct table_head *head, const struct column *colum
     const struct heading *heading = &column->heading;
     double limit = column->comparator.limit;
 
-    if (!column->comparator.bare || limit == 0 ||
+    if (column->role != ROLE_ANALOG || !column->comparator.bare || limit == 0 ||
         !(heading->unit_in_name ||
           (heading->electric == 'A' && heading->power <= -6 && limit >= 1)))
         return true;
@@ -351,22 +351,6 @@ static bool check_unit(const struct table_head *head, const struct column *colum
                 "or --threshold %g%c",
                 head->name, heading->name, prefix, heading->electric, limit, prefix,
                 heading->electric, limit, heading->electric);
-}
-
-static bool check_thresholds(const struct table_head *head, struct error *err)
-{
-    word_list names = { 0 };
-    bool ok = true;
-
-    for (size_t i = 0; ok && i < head->columns.count; i++) {
-        if (head->columns.items[i].role == ROLE_ANALOG) {
-            words_add(&names, head->columns.items[i].heading.name);
-            ok = check_unit(head, &head->columns.items[i], err);
-        }
-    }
-    ok = ok && comparator_check_names(head->hints, head->name, names.items, names.count, err);
-    words_free(&names);
-    return ok;
 }
 
 bool columns_settle(struct table_head *head, struct error *err)
@@ -394,5 +378,8 @@ bool columns_settle(struct table_head *head, struct error *err)
     if (head->columns.lanes > ISA_RAW_PROBES)
         return FAIL(err, "%s is over the limit of %d words of 64 bits; export fewer", head->name,
                     ISA_RAW_PROBES);
-    return check_thresholds(head, err);
+    for (size_t i = 0; i < head->columns.count; i++)
+        if (!check_unit(head, &head->columns.items[i], err))
+            return false;
+    return true;
 }

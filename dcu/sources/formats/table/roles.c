@@ -113,7 +113,7 @@ static void make_comparator(const struct table_head *head, struct column *column
     char unit =
         (char)(column->stats.quantities ? column->stats.electric : column->heading.electric);
 
-    column->comparator = comparator_for_unit(head->hints, column->heading.name, unit);
+    column->comparator = comparator_for(head->hints, column->heading.name, unit);
     if (column->step > 0)
         comparator_count_steps(&column->comparator, column->step);
 }

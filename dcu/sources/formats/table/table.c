@@ -54,19 +54,24 @@ static void declare(const struct table *table)
     }
 }
 
-static bool report_analog(struct table *table, bool other_probes)
+/* The caller frees the list. */
+static comparator_list list_analog(const struct columns *columns)
 {
-    struct analog_report report = { 0 };
+    comparator_list channels = { 0 };
 
-    for (size_t i = 0; i < table->head.columns.count; i++) {
-        const struct column *column = &table->head.columns.items[i];
-        struct comparator comparator = with_range(column);
+    for (size_t i = 0; i < columns->count; i++)
+        if (columns->items[i].role == ROLE_ANALOG)
+            ARRAY_PUSH(channels, with_range(&columns->items[i]));
+    return channels;
+}
 
-        if (column->role == ROLE_ANALOG)
-            analog_report_add(&report, column->heading.name, &comparator);
-    }
-    return analog_report_finish(&report, table->head.name, table->head.hints, other_probes,
-                                table->out, table->err);
+static bool check_thresholds(const struct table_head *head, struct error *err)
+{
+    comparator_list channels = list_analog(&head->columns);
+    bool ok = comparators_check_names(&channels, head->name, head->hints, err);
+
+    free(channels.items);
+    return ok;
 }
 
 static bool has_probes(const struct columns *columns)
@@ -83,10 +88,15 @@ static bool measure(struct table *table)
     table->muted = !has_probes(&table->head.columns);
     if (table->muted && table->out->kind == SOURCE_FILE)
         body_read(table);
-    if (!report_analog(table, !table->muted))
-        return false;
-    declare(table);
-    return body_read(table);
+
+    comparator_list channels = list_analog(&table->head.columns);
+    bool ok = comparators_report(&channels, table->head.name, table->head.hints, !table->muted,
+                                 table->out, table->err);
+
+    free(channels.items);
+    if (ok)
+        declare(table);
+    return ok && body_read(table);
 }
 
 /* A pipe may pause within the preamble, so the head grows until it has values. */
@@ -120,7 +130,7 @@ static bool read_table(struct input *input, const struct source_options *options
 
     if (ok)
         preamble_read(&table.head.preamble, &table.head.sheet);
-    ok = ok && columns_settle(&table.head, err) &&
+    ok = ok && columns_settle(&table.head, err) && check_thresholds(&table.head, err) &&
          axis_settle(&table.axis, &table.head, options, err) && measure(&table);
     multi_time_free(table.groups);
     free(table.levels);

@@ -108,8 +108,7 @@ const char *axis_scan(const struct axis *axis, const char *text, char mark, i128
 void axis_begin(struct axis *axis, i128 time, struct source_info *info)
 {
     struct timebase *base = &info->timebase;
-    bool counted = axis->counts;
-    bool system = !axis->calendar && !counted && is_system_time(time);
+    bool system = !axis->calendar && !axis->counts && is_system_time(time);
 
     axis->begun = true;
     axis->first = axis->last = time;
@@ -120,11 +119,11 @@ void axis_begin(struct axis *axis, i128 time, struct source_info *info)
         info->utc_ns = (uint64_t)(time / 1000);
     if (axis->from_zero || axis->calendar || system)
         return;
-    if (counted && base->origin_num == 0) {
+    if (axis->counts && base->origin_num == 0) {
         base->origin_num = time / PICOSECONDS * base->tick.num;
         base->origin_den = base->tick.den;
     } else {
-        base->origin_num += counted ? time / base->tick.den * base->tick.num : time;
+        base->origin_num += axis->counts ? time / base->tick.den * base->tick.num : time;
         base->origin_den = PICOSECONDS;
     }
 }
@@ -177,14 +176,12 @@ typedef ARRAY(i128) time_list;
 
 static time_list read_head(struct axis axis, const struct table_head *head)
 {
-    const struct sheet *sheet = &head->sheet;
     const struct columns *columns = &head->columns;
     time_list times = { 0 };
 
-    for (const struct sheet_row *row = NULL; (row = sheet_next_values(sheet, row));) {
-        const char *cell = sheet_cell(sheet, row, (size_t)(columns->time - columns->items));
-        const char *date =
-            columns->date ? sheet_cell(sheet, row, (size_t)(columns->date - columns->items)) : NULL;
+    for (const struct sheet_row *row = NULL; (row = sheet_next_values(&head->sheet, row));) {
+        const char *cell = columns_cell(head, row, columns->time);
+        const char *date = columns->date ? columns_cell(head, row, columns->date) : NULL;
 
         if (!axis_read(&axis, cell, date, &axis.last, &(struct error){ 0 }))
             break;
@@ -194,21 +191,37 @@ static time_list read_head(struct axis axis, const struct table_head *head)
     return times;
 }
 
-/* Whether the rows are evenly spaced, to within how their times are rounded; and else on a grid. */
-static bool fit_rate(struct axis *axis, const time_list *times)
+/* Of those that are above 0; or 0. */
+static i128 least_step(const time_list *times)
 {
-    i128 least_step = 0;
-    bool repeats = false;
-    bool apart = true;
+    i128 least = 0;
 
     for (size_t i = 1; i < times->count; i++) {
         i128 step = times->items[i] - times->items[i - 1];
 
-        repeats |= step == 0;
-        least_step = step > 0 && (least_step == 0 || step < least_step) ? step : least_step;
+        if (step > 0 && (least == 0 || step < least))
+            least = step;
     }
+    return least;
+}
+
+static size_t count_repeats(const time_list *times)
+{
+    size_t repeats = 0;
+
+    for (size_t i = 1; i < times->count; i++)
+        repeats += times->items[i] == times->items[i - 1];
+    return repeats;
+}
+
+/* Whether the rows are evenly spaced, to within how their times are rounded; and else on a grid. */
+static bool fit_rate(struct axis *axis, const time_list *times)
+{
+    bool apart = true;
+
     axis->first = times->count > 0 ? times->items[0] : 0;
-    axis->slack = 0.5 + (repeats ? (double)least_step * axis->per_picosecond : 0);
+    axis->slack =
+        0.5 + (count_repeats(times) ? (double)least_step(times) * axis->per_picosecond : 0);
     axis->row_a_sample = true;
     for (size_t i = 1; i < times->count; i++) {
         double place = (double)(times->items[i] - axis->first) * axis->per_picosecond + axis->bias;
@@ -244,20 +257,11 @@ static double error_of_times(const struct axis *axis, const struct column *time,
     return PRINTING_ERROR * pow(10, 6 - (double)MAX(time->stats.significant, 6));
 }
 
-static void take_rate(struct axis *axis, struct ratio rate)
-{
-    axis->sampled = true;
-    axis->timebase = timebase_seconds(RATIO(rate.den, rate.num), 0);
-    axis->per_picosecond = quotient_to_double(rate.num, (u128)rate.den * PICOSECONDS);
-}
-
 /* Some oscilloscopes print three digits. */
 static void tell_of_coarse_times(const struct table_head *head, const time_list *times)
 {
-    size_t repeats = 0;
+    size_t repeats = count_repeats(times);
 
-    for (size_t i = 1; i < times->count; i++)
-        repeats += times->items[i] == times->items[i - 1];
     if (repeats >= 100 && 4 * repeats > times->count)
         chunk_writer_note(
             head->out,
@@ -278,8 +282,8 @@ static void settle_times(struct axis *axis, const struct table_head *head,
     if (head->columns.multi_time) /* each time group may have a rate of its own */
         rate.num = 0;
     if (rate.num) {
-        take_rate(axis, rate);
-        source_sampled_timebase(head->name, rate, options, head->out);
+        axis->timebase = source_sampled_timebase(head->name, rate, options, head->out);
+        axis->per_picosecond = quotient_to_double(rate.num, (u128)rate.den * PICOSECONDS);
         if (sigrok)
             follow_sigrok(axis, rate, first);
         axis->rows_differ = preamble->writer == WRITER_DSVIEW;
@@ -408,14 +412,10 @@ static void settle_signaltap(struct axis *axis, struct table_head *head,
 {
     struct axis bare = { .mark = axis->mark, .unit = ONE_SECOND };
     time_list times = read_head(bare, head);
-    i128 step = 0;
+    i128 step = least_step(&times);
     struct decimal period = axis->unit;
     struct ratio seconds;
 
-    for (size_t i = 1; i < times.count; i++)
-        if (times.items[i] > times.items[i - 1] &&
-            (!step || times.items[i] - times.items[i - 1] < step))
-            step = times.items[i] - times.items[i - 1];
     free(times.items);
     step = step ? step : PICOSECONDS;
     period.exponent -= 12;

@@ -100,9 +100,7 @@ static void read_multi_time_quickly(struct table *table)
 
 static const char *cell_of(const struct table *table, const struct column *column)
 {
-    size_t index = column ? (size_t)(column - table->head.columns.items) : SIZE_MAX;
-
-    return index < table->cells.starts.count ? cells_at(&table->cells, index) : "";
+    return column ? cells_at(&table->cells, (size_t)(column - table->head.columns.items)) : "";
 }
 
 static bool place_row(struct table *table, i128 time)
@@ -196,13 +194,12 @@ static size_t fixed_length(const struct column *column, const char *cell)
 static bool falls_short(const struct table *table, const struct column *column, uint64_t line)
 {
     const struct sheet *sheet = &table->head.sheet;
-    size_t index = (size_t)(column - table->head.columns.items);
     size_t length = 0;
     size_t rows = 0;
 
     for (const struct sheet_row *row = NULL;
          (row = sheet_next_values(sheet, row)) && row->line < line; rows++) {
-        size_t own = fixed_length(column, sheet_cell(sheet, row, index));
+        size_t own = fixed_length(column, columns_cell(&table->head, row, column));
 
         if (rows > 0 && own != length)
             return false;
@@ -388,11 +385,11 @@ static void prepare(struct table *table)
     const struct sheet *sheet = &table->head.sheet;
     const struct sheet_row *first = sheet->units ? sheet->units : sheet->names;
 
-    first = first && !first->comment ? first + 1 : &sheet->rows.items[sheet->values];
+    first = first && !first->comment ? first + 1 : sheet->values;
     table->lines.next = first->text;
     table->lines.line = first->line;
     prepare_lanes(table);
-    row_scan_prepare(&table->head.columns, sheet->separator, sheet->rows.items[sheet->values].text);
+    row_scan_prepare(&table->head.columns, sheet->separator, sheet->values->text);
 }
 
 bool body_read(struct table *table)

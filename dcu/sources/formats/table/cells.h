@@ -10,9 +10,12 @@ struct cells {
     ARRAY(uint32_t) starts;
 };
 
+/* "" where there is no such cell. */
 static inline const char *cells_at(const struct cells *cells, size_t index)
 {
-    return (const char *)cells->text.bytes + cells->starts.items[index];
+    return index < cells->starts.count
+               ? (const char *)cells->text.bytes + cells->starts.items[index]
+               : "";
 }
 
 void cells_clear(struct cells *cells);

@@ -152,11 +152,11 @@ static void join_split_times(struct table_head *head)
         proven |= row->count > columns->count && (*fraction > '1' || fraction[1]);
     }
     columns->split_time = proven || strcmp(head->hints->values[HINT_DECIMAL], "comma") == 0;
-    for (struct sheet_row *row = NULL;
+    for (const struct sheet_row *row = NULL;
          columns->split_time && (row = sheet_next_values(sheet, row));) {
         if (row->count > columns->count) {
             cells_join(&sheet->cells, row->first, row->count);
-            row->count--;
+            sheet->rows.items[row - sheet->rows.items].count--;
         }
     }
 }
@@ -365,7 +365,7 @@ bool columns_settle(struct table_head *head, struct error *err)
         chunk_writer_note(head->out,
                           "%s has no headings, so its values are read from line %" PRIu64
                           " on, as D0, D1 and so forth",
-                          head->name, head->sheet.rows.items[head->sheet.values].line);
+                          head->name, head->sheet.values->line);
     name_columns(head);
     if (!roles_find_values(head, err))
         return false;

@@ -74,6 +74,13 @@ struct table_head {
     struct columns columns;
 };
 
+/* "" where `column` is NULL, or the row has no such cell. */
+static inline const char *columns_cell(const struct table_head *head, const struct sheet_row *row,
+                                       const struct column *column)
+{
+    return column ? sheet_cell(&head->sheet, row, (size_t)(column - head->columns.items)) : "";
+}
+
 /* Fills in `head->columns`, which the caller frees in any case. */
 bool columns_settle(struct table_head *head, struct error *err);
 void columns_free(struct columns *columns);

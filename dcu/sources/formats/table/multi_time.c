@@ -117,11 +117,6 @@ static bool spool_changes(struct multi_time *groups, struct time_group *group)
     return true;
 }
 
-static const char *cell_at(const struct cells *cells, size_t column)
-{
-    return column < cells->starts.count ? cells_at(cells, column) : "";
-}
-
 static bool take_time(struct time_group *group, const char *cell, struct error *err)
 {
     i128 time = 0;
@@ -155,15 +150,15 @@ static bool add_part(struct multi_time *groups, struct time_group *group, const 
     for (size_t i = group->first; i < group->end; i++) {
         if (!role_holds_values(columns->items[i].role))
             continue;
-        group->known &= is_known(cell_at(cells, i));
-        if (!*cell_at(cells, i))
+        group->known &= is_known(cells_at(cells, i));
+        if (!*cells_at(cells, i))
             continue;
-        if (!row_read_cell(columns, &columns->items[i], cell_at(cells, i), groups->levels, err))
+        if (!row_read_cell(columns, &columns->items[i], cells_at(cells, i), groups->levels, err))
             return false;
         filled = true;
     }
     group->known &= filled;
-    return !filled || (take_time(group, cell_at(cells, group->time), err) &&
+    return !filled || (take_time(group, cells_at(cells, group->time), err) &&
                        (spool_changes(groups, group) || fail_to_spool(groups, err)));
 }
 

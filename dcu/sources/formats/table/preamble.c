@@ -281,10 +281,8 @@ static void take_row(struct preamble *preamble, const struct sheet *sheet,
 /* Rigol puts its settings to the right of the headings: "t0 = -1s", or "Start" over a number. */
 static void take_settings_in_headings(struct preamble *preamble, const struct sheet *sheet)
 {
-    size_t filled = sheet->rows.items[sheet->values].count;
-
     preamble->width = sheet->names->count;
-    while (preamble->width > filled &&
+    while (preamble->width > sheet->values->count &&
            take_setting(preamble, sheet_cell(sheet, sheet->names, preamble->width - 1),
                         sheet_cell(sheet, sheet->units, preamble->width - 1), "", sheet->separator))
         preamble->width--;
@@ -311,7 +309,7 @@ static bool is_setting(const struct sheet *sheet, const struct sheet_row *row)
 
 void preamble_read(struct preamble *preamble, struct sheet *sheet)
 {
-    const struct sheet_row *values = &sheet->rows.items[sheet->values];
+    const struct sheet_row *values = sheet->values;
 
     if (sheet->announced)
         preamble->writer = WRITER_GW_INSTEK;
@@ -329,7 +327,7 @@ void preamble_read(struct preamble *preamble, struct sheet *sheet)
     if (preamble->writer == WRITER_SIGROK && !sheet->names && sheet_next_values(sheet, values) &&
         values->count > 1 && names_the_channels(preamble, sheet, values)) {
         sheet->names = values;
-        sheet->values = (size_t)(sheet_next_values(sheet, values) - sheet->rows.items);
+        sheet->values = sheet_next_values(sheet, values);
     }
     if (sheet->names)
         take_settings_in_headings(preamble, sheet);

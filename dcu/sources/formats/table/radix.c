@@ -36,12 +36,11 @@ static bool fits(const char *cell, unsigned radix, uint32_t width)
 
 static struct trial try_cells(const struct table_head *head, const struct column *column)
 {
-    const struct sheet *sheet = &head->sheet;
     uint32_t width = heading_width(&column->heading);
     struct trial trial = { .binary = true, .decimal = true, .hex = true, .all_marked = true };
 
-    for (const struct sheet_row *row = NULL; (row = sheet_next_values(sheet, row));) {
-        const char *cell = sheet_cell(sheet, row, (size_t)(column - head->columns.items));
+    for (const struct sheet_row *row = NULL; (row = sheet_next_values(&head->sheet, row));) {
+        const char *cell = columns_cell(head, row, column);
         enum cell_kind kind = cell_kind(cell);
 
         if (kind != CELL_NUMBER && kind != CELL_WORD && kind != CELL_DIGITS)

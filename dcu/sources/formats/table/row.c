@@ -202,7 +202,7 @@ bool row_read(struct columns *columns, const struct cells *cells, uint64_t *leve
     for (size_t i = 0; i < columns->count; i++) {
         struct column *column = &columns->items[i];
 
-        if (column->role == ROLE_TWIN && i < count && !check_twin(columns, cells, i, err))
+        if (column->role == ROLE_TWIN && !check_twin(columns, cells, i, err))
             return false;
         if (!role_holds_values(column->role))
             continue;

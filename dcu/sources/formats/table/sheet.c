@@ -43,7 +43,7 @@ static void cut_rows(struct sheet *sheet, const struct line_input *lines)
     }
 }
 
-static struct sheet_row *row_after(const struct sheet *sheet, const struct sheet_row *row)
+static const struct sheet_row *row_after(const struct sheet *sheet, const struct sheet_row *row)
 {
     for (size_t i = row ? (size_t)(row - sheet->rows.items) + 1 : 0; i < sheet->rows.count; i++)
         if (!sheet->rows.items[i].comment)
@@ -59,9 +59,9 @@ static const struct sheet_row *row_before(const struct sheet *sheet, const struc
     return NULL;
 }
 
-struct sheet_row *sheet_next_values(const struct sheet *sheet, const struct sheet_row *row)
+const struct sheet_row *sheet_next_values(const struct sheet *sheet, const struct sheet_row *row)
 {
-    struct sheet_row *next = row ? row_after(sheet, row) : &sheet->rows.items[sheet->values];
+    const struct sheet_row *next = row ? row_after(sheet, row) : sheet->values;
 
     while (next && cell_kind(sheet_cell(sheet, next, sheet->lead)) == CELL_TEXT)
         next = row_after(sheet, next);
@@ -98,7 +98,7 @@ static struct makeup count_cells(const struct sheet *sheet, const struct sheet_r
 
         makeup.lead = *cell ? column : makeup.lead;
         makeup.values += value;
-        makeup.solid += solid && column < sheet->rows.items[sheet->values].count;
+        makeup.solid += solid && column < sheet->values->count;
         if (!*cell || solid)
             continue;
 
@@ -250,7 +250,7 @@ static bool is_over_units(const struct sheet *sheet, const struct sheet_row *upp
     struct makeup names = count_cells(sheet, upper);
     struct makeup units = count_cells(sheet, lower);
     const char *corner = sheet_cell(sheet, upper, 0);
-    size_t width = sheet->rows.items[sheet->values].count;
+    size_t width = sheet->values->count;
 
     if (upper && heading_after_radix(sheet_cell(sheet, lower, 0)))
         return true;
@@ -273,10 +273,11 @@ static bool counts_columns(const struct sheet *sheet, const struct sheet_row *ro
 
 static void find_headings(struct sheet *sheet)
 {
-    const struct sheet_row *values = &sheet->rows.items[sheet->values];
+    const struct sheet_row *values = sheet->values;
     const struct sheet_row *lower = row_before(sheet, values);
     const struct sheet_row *upper = row_before(sheet, lower);
-    const struct sheet_row *comment = sheet->values > 0 && values[-1].comment ? values - 1 : NULL;
+    const struct sheet_row *comment =
+        values > sheet->rows.items && values[-1].comment ? values - 1 : NULL;
     struct makeup above = count_cells(sheet, upper);
 
     if (sheet->notes_beside) {
@@ -293,7 +294,7 @@ static void find_headings(struct sheet *sheet)
     } else if (upper && upper->count == values->count && above.texts == 0 &&
                count_cells(sheet, lower).solid > 0 && count_cells(sheet, lower).clocks == 0) {
         /* So is one of the first few, in a table without headings. */
-        sheet->values = (size_t)(upper - sheet->rows.items);
+        sheet->values = upper;
     } else if (lower &&
                (lower->count > 1 || values->count == 1 || count_cells(sheet, lower).timely)) {
         sheet->names = lower;
@@ -302,7 +303,7 @@ static void find_headings(struct sheet *sheet)
         sheet->names = comment;
     } else if (counts_columns(sheet, values)) {
         sheet->names = values;
-        sheet->values = (size_t)(row_after(sheet, values) - sheet->rows.items);
+        sheet->values = row_after(sheet, values);
     }
 }
 
@@ -310,13 +311,14 @@ static bool lay_out(struct sheet *sheet, const struct line_input *lines, char se
                     size_t least_columns)
 {
     cells_clear(&sheet->cells);
-    sheet->rows.count = sheet->values = 0;
+    sheet->rows.count = 0;
     sheet->names = sheet->units = NULL;
     if (least_columns > 1 && !memchr(lines->next, separator, (size_t)(lines->end - lines->next)))
         return false;
     sheet->separator = separator;
     sheet->whole = lines->ended;
     cut_rows(sheet, lines);
+    sheet->values = sheet->rows.items; /* until they are found */
     sheet->notes_beside = values_beside_notes(sheet) != NULL;
     sheet->announced = announced_values(sheet) != NULL;
 
@@ -326,7 +328,7 @@ static bool lay_out(struct sheet *sheet, const struct line_input *lines, char se
 
     if (!values || (values->written < least_columns && !sheet->announced))
         return false;
-    sheet->values = (size_t)(values - sheet->rows.items);
+    sheet->values = values;
     sheet->lead = sheet->notes_beside ? 3 : 0;
     while (sheet->lead + 1 < values->count &&
            !cell_is_value(sheet_cell(sheet, values, sheet->lead)))
@@ -339,7 +341,7 @@ static bool lay_out(struct sheet *sheet, const struct line_input *lines, char se
 /* One column of such as "1,5" or "3.3 V" must not be cut in two. */
 static bool is_one_column(const struct sheet *sheet, bool decimal_comma)
 {
-    const struct sheet_row *values = &sheet->rows.items[sheet->values];
+    const struct sheet_row *values = sheet->values;
     const struct sheet_row *above = row_before(sheet, values);
 
     if (sheet->separator == ' ')

@@ -21,7 +21,7 @@ struct sheet {
     char separator;
     struct cells cells;
     ARRAY(struct sheet_row) rows;
-    size_t values;                         /* the first row of values */
+    const struct sheet_row *values;        /* the first row of values */
     const struct sheet_row *names, *units; /* either may be NULL */
     size_t lead;                           /* the first column that has a value in that row */
     bool notes_beside; /* Tektronix's form: three columns of settings before each time column */
@@ -44,4 +44,4 @@ static inline const char *sheet_cell(const struct sheet *sheet, const struct she
 bool sheet_starts_notes(const struct sheet *sheet, size_t column);
 /* The row of values after `row`, or the first if that is NULL. Remarks and totals are passed over.
  */
-struct sheet_row *sheet_next_values(const struct sheet *sheet, const struct sheet_row *row);
+const struct sheet_row *sheet_next_values(const struct sheet *sheet, const struct sheet_row *row);

@@ -60,11 +60,8 @@ static bool outranks(const struct table_head *head, const struct column *a, cons
 static bool same_cells(const struct table_head *head, const struct column *a,
                        const struct column *b)
 {
-    const struct sheet *sheet = &head->sheet;
-
-    for (const struct sheet_row *row = NULL; (row = sheet_next_values(sheet, row));)
-        if (strcmp(sheet_cell(sheet, row, (size_t)(a - head->columns.items)),
-                   sheet_cell(sheet, row, (size_t)(b - head->columns.items))) != 0)
+    for (const struct sheet_row *row = NULL; (row = sheet_next_values(&head->sheet, row));)
+        if (strcmp(columns_cell(head, row, a), columns_cell(head, row, b)) != 0)
             return false;
     return true;
 }

@@ -5,19 +5,6 @@
 #include "base/text.h"
 #include "dcu/sources/formats/table/columns.h"
 
-static const struct sheet_row *first_values(const struct sheet *sheet)
-{
-    return &sheet->rows.items[sheet->values];
-}
-
-/* "" where `column` is NULL. */
-static const char *first_cell(const struct table_head *head, const struct column *column)
-{
-    return column ? sheet_cell(&head->sheet, first_values(&head->sheet),
-                               (size_t)(column - head->columns.items))
-                  : "";
-}
-
 static void rename_column(struct column *column, struct heading heading, const char *name)
 {
     free(column->heading.name);
@@ -47,12 +34,12 @@ static void follow_ppk2(struct table_head *head)
     const struct columns *columns = &head->columns;
     struct column *packed = find_titled(columns, "D0-D7");
     struct column *first = find_titled(columns, "D0");
-    const char *digits = first_cell(head, packed);
+    const char *digits = columns_cell(head, head->sheet.values, packed);
 
     if (!find_titled(columns, "Timestamp(ms)") && !find_titled(columns, "Current(uA)") &&
         (strlen(digits) != 8 || digits[strspn(digits, "01X-")]))
         return;
-    if (*first_cell(head, first) && first_cell(head, first)[1] == '\0' &&
+    if (strlen(columns_cell(head, head->sheet.values, first)) == 1 &&
         find_titled(columns, "D7") == first + 7) {
         for (size_t i = 0; i < 8; i++) {
             first[i].role = ROLE_LOGIC;
@@ -70,7 +57,7 @@ static void follow_ppk2(struct table_head *head)
 /* What follows `text` above the values; or NULL. */
 static const char *find_above(const struct sheet *sheet, const char *text)
 {
-    for (const char *at = sheet->rows.items->text; at < first_values(sheet)->text; at++)
+    for (const char *at = sheet->rows.items->text; at < sheet->values->text; at++)
         if (strncasecmp(at, text, strlen(text)) == 0)
             return at + strlen(text);
     return NULL;
@@ -78,7 +65,7 @@ static const char *find_above(const struct sheet *sheet, const char *text)
 
 static bool repeats_a_time(const struct sheet *sheet)
 {
-    const struct sheet_row *row = first_values(sheet);
+    const struct sheet_row *row = sheet->values;
 
     for (const struct sheet_row *next; (next = sheet_next_values(sheet, row)); row = next)
         if (strcmp(sheet_cell(sheet, row, 0), sheet_cell(sheet, next, 0)) == 0)
@@ -111,7 +98,8 @@ static void follow_hantek(struct table_head *head)
         rename_column(time + 1, (struct heading){ .radix = 10, .numbered = true, .left = 15 }, "D");
     }
     head->preamble.count = size ? strtoull(size, NULL, 10) : 0;
-    if (repeats_a_time(sheet) && decimal_read(first_cell(head, time), '.', &head->preamble.start) &&
+    if (repeats_a_time(sheet) &&
+        decimal_read(columns_cell(head, sheet->values, time), '.', &head->preamble.start) &&
         decimal_to_ratio(head->preamble.start, &period)) {
         head->preamble.rate = RATIO(period.den, period.num);
         time->role = ROLE_SKIP;
@@ -120,7 +108,7 @@ static void follow_hantek(struct table_head *head)
 
 static const struct sheet_row *find_setting(const struct sheet *sheet, const char *key)
 {
-    for (const struct sheet_row *row = sheet->rows.items; row < first_values(sheet); row++)
+    for (const struct sheet_row *row = sheet->rows.items; row < sheet->values; row++)
         if (strcasecmp(sheet_cell(sheet, row, 0), key) == 0)
             return row;
     return NULL;
@@ -136,7 +124,7 @@ static void follow_gw_instek(struct table_head *head)
     const struct sheet_row *names = find_setting(sheet, "Source");
     const struct sheet_row *units = find_setting(sheet, "Vertical Units");
     const struct sheet_row *scales = find_setting(sheet, "Vertical Scale");
-    bool fast = !*sheet_cell(sheet, first_values(sheet), 1);
+    bool fast = !*sheet_cell(sheet, sheet->values, 1);
 
     for (size_t i = 0; i < head->columns.count; i++) {
         struct column *column = &head->columns.items[i];
@@ -151,7 +139,7 @@ static void follow_gw_instek(struct table_head *head)
         heading.electric = heading_electric_unit(sheet_cell(sheet, units, i | 1), &heading.power);
         rename_column(column, heading, sheet_cell(sheet, names, i | 1));
         column->role = ROLE_ANALOG;
-        if (fast && !strpbrk(first_cell(head, column), ".,") &&
+        if (fast && !strpbrk(columns_cell(head, sheet->values, column), ".,") &&
             cell_quantity(sheet_cell(sheet, scales, i | 1), '.', 0, &scale) && scale > 0)
             column->step = scale / 25;
     }
@@ -184,11 +172,10 @@ static void follow_signaltap(struct table_head *head)
     const struct sheet *sheet = &head->sheet;
     const struct columns *columns = &head->columns;
 
-    for (const struct sheet_row *row = sheet->rows.items; row < first_values(sheet); row++) {
-        const char *first = sheet_cell(sheet, row, 0);
+    for (const struct sheet_row *row = sheet->rows.items; row < sheet->values; row++) {
+        const char *first = row->count > 2 ? sheet_cell(sheet, row, 0) : "";
         char *title = text_ends_with(first, "=") ? memory_slice(first, strlen(first) - 1) : NULL;
-        struct column *bus =
-            title && row->count > 2 ? find_titled(columns, text_trim(title)) : NULL;
+        struct column *bus = title ? find_titled(columns, text_trim(title)) : NULL;
 
         free(title);
         if (!bus)

@@ -10,33 +10,31 @@ static const char absence[] = "the DCU was stopped, and programs may have come a
 
 void event_queue_free(struct event_queue *queue)
 {
-    for (size_t i = 0; i < queue->notes.count; i++)
-        free(queue->notes.items[i]);
-    free(queue->notes.items);
+    words_free(&queue->notes);
     free(queue->waiting.items);
 }
 
-void event_queue_add(struct event_queue *queue, struct happening happening)
+void event_queue_add(struct event_queue *queue, struct soft_event event)
 {
     size_t count = queue->waiting.count++;
 
     if (count == queue->waiting.capacity)
         ARRAY_RESERVE(queue->waiting, count + 1);
 
-    struct happening *all = queue->waiting.items;
+    struct soft_event *all = queue->waiting.items;
 
-    queue->sorted = count == 0 || (queue->sorted && all[count - 1].time_ns <= happening.time_ns);
-    all[count] = happening;
+    queue->sorted = count == 0 || (queue->sorted && all[count - 1].time_ns <= event.time_ns);
+    all[count] = event;
 }
 
 void event_queue_read(struct event_queue *queue, uint64_t time_ns, uint32_t lane, double value,
                       uint64_t weight)
 {
-    event_queue_add(queue, (struct happening){ .time_ns = time_ns,
-                                               .value = real_to_bits(value),
-                                               .lane = lane,
-                                               .weight = (uint32_t)MIN(weight, UINT32_MAX),
-                                               .kind = HAPPENING_READING });
+    event_queue_add(queue, (struct soft_event){ .time_ns = time_ns,
+                                                .value = real_to_bits(value),
+                                                .lane = lane,
+                                                .weight = (uint32_t)MIN(weight, UINT32_MAX),
+                                                .kind = SOFT_READING });
 }
 
 void event_queue_note(struct event_queue *queue, const char *format, ...)
@@ -47,10 +45,10 @@ void event_queue_note(struct event_queue *queue, const char *format, ...)
     va_start(args, format);
     vsnprintf(note.text, sizeof note.text, format, args);
     va_end(args);
-    ARRAY_PUSH(queue->notes, memory_text(note.text));
+    words_add(&queue->notes, note.text);
 }
 
-static void merge(const struct happening *from, size_t middle, size_t count, struct happening *to)
+static void merge(const struct soft_event *from, size_t middle, size_t count, struct soft_event *to)
 {
     for (size_t left = 0, right = middle, i = 0; i < count; i++)
         to[i] = right == count || (left < middle && from[left].time_ns <= from[right].time_ns)
@@ -58,7 +56,7 @@ static void merge(const struct happening *from, size_t middle, size_t count, str
                     : from[right++];
 }
 
-static size_t run_length(const struct happening *items, size_t count)
+static size_t run_length(const struct soft_event *items, size_t count)
 {
     size_t length = MIN(count, 1);
 
@@ -70,9 +68,9 @@ static size_t run_length(const struct happening *items, size_t count)
 /* The logs are long runs that are in order already, so merging those beats a general sort. */
 static void sort(struct event_queue *queue)
 {
-    struct happening *all = queue->waiting.items;
+    struct soft_event *all = queue->waiting.items;
     size_t count = queue->waiting.count;
-    struct happening *spare = memory_aligned(count * sizeof *spare);
+    struct soft_event *spare = memory_aligned(count * sizeof *spare);
 
     while (run_length(all, count) < count) {
         for (size_t at = 0; at < count;) {
@@ -100,30 +98,30 @@ static void move_to(struct event_queue *queue, uint64_t tick)
     out->now = MAX(out->now, tick);
 }
 
-static void pour(struct event_queue *queue, const struct happening *happening)
+static void pour(struct event_queue *queue, const struct soft_event *event)
 {
     struct chunk_writer *out = queue->out;
-    uint64_t tick = happening->time_ns - MIN(happening->time_ns, out->origin_ns);
-    bool shares_tick = happening->kind == HAPPENING_STATE || happening->kind == HAPPENING_READING;
+    uint64_t tick = event->time_ns - MIN(event->time_ns, out->origin_ns);
+    bool shares_tick = event->kind == SOFT_STATE || event->kind == SOFT_READING;
 
     move_to(queue, shares_tick ? tick : MAX(tick, out->now + 1));
-    switch (happening->kind) {
-    case HAPPENING_LOSS:
-    case HAPPENING_ABSENCE:
-        chunk_writer_gap(out, happening->kind == HAPPENING_LOSS ? overflow : absence);
+    switch (event->kind) {
+    case SOFT_LOSS:
+    case SOFT_ABSENCE:
+        chunk_writer_gap(out, event->kind == SOFT_LOSS ? overflow : absence);
         queue->lost_until = MAX(MAX(queue->lost_until, out->now + 1),
-                                happening->value - MIN(happening->value, out->origin_ns));
+                                event->value - MIN(event->value, out->origin_ns));
         break;
-    case HAPPENING_EVENT:
-        chunk_writer_set(out, happening->lane + 1, happening->value);
+    case SOFT_EVENT:
+        chunk_writer_set(out, event->lane + 1, event->value);
         /* fall through */
-    case HAPPENING_PULSE:
-        chunk_writer_set(out, happening->lane, 1);
+    case SOFT_PULSE:
+        chunk_writer_set(out, event->lane, 1);
         out->now++;
-        chunk_writer_set(out, happening->lane, 0);
+        chunk_writer_set(out, event->lane, 0);
         break;
     default:
-        chunk_writer_change(out, happening->lane, happening->value, happening->weight);
+        chunk_writer_change(out, event->lane, event->value, event->weight);
     }
 }
 
@@ -136,7 +134,7 @@ void event_queue_release(struct event_queue *queue, uint64_t known_ns)
         sort(queue);
     queue->sorted = true;
 
-    struct happening *all = queue->waiting.items;
+    struct soft_event *all = queue->waiting.items;
 
     for (; done < queue->waiting.count && all[done].time_ns < known_ns; done++)
         pour(queue, &all[done]);
@@ -147,9 +145,7 @@ void event_queue_release(struct event_queue *queue, uint64_t known_ns)
     /* A change shows only once some time has followed it. */
     move_to(queue, MAX(known_ns - MIN(known_ns, out->origin_ns), out->now + (done > 0)));
     chunk_writer_flush(out);
-    for (size_t i = 0; i < queue->notes.count; i++) {
+    for (size_t i = 0; i < queue->notes.count; i++)
         chunk_writer_note(out, "%s", queue->notes.items[i]);
-        free(queue->notes.items[i]);
-    }
-    queue->notes.count = 0;
+    words_free(&queue->notes);
 }

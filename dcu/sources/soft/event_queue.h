@@ -4,35 +4,35 @@
  */
 #pragma once
 
-#include "base/memory.h"
+#include "base/words.h"
 #include "dcu/stream/chunk_writer.h"
 
-struct happening {
+struct soft_event {
     uint64_t time_ns; /* by the machine's clock */
     uint64_t value;
     uint32_t lane, weight;
     enum {
-        HAPPENING_LEVEL,   /* the lane has the value, from a tick of its own */
-        HAPPENING_STATE,   /* the same, but it was so already and has only been found out */
-        HAPPENING_PULSE,   /* the lane is 1 for a tick */
-        HAPPENING_EVENT,   /* the same, and the next lane has the value */
-        HAPPENING_READING, /* of a sensor */
-        HAPPENING_LOSS,    /* nothing is known from here until the time in `value` */
-        HAPPENING_ABSENCE, /* the same, because the DCU did not look */
+        SOFT_LEVEL,   /* the lane has the value, from a tick of its own */
+        SOFT_STATE,   /* the same, but it was so already and has only been found out */
+        SOFT_PULSE,   /* the lane is 1 for a tick */
+        SOFT_EVENT,   /* the same, and the next lane has the value */
+        SOFT_READING, /* of a sensor */
+        SOFT_LOSS,    /* nothing is known from here until the time in `value` */
+        SOFT_ABSENCE, /* the same, because the DCU did not look */
     } kind;
 };
 
 /* Zero it, and set `out`. */
 struct event_queue {
     struct chunk_writer *out;
-    ARRAY(struct happening) waiting;
+    ARRAY(struct soft_event) waiting;
     bool sorted;
     uint64_t lost_until; /* the tick at which the present gap ends; else 0 */
-    ARRAY(char *) notes;
+    word_list notes;
 };
 
 void event_queue_free(struct event_queue *queue);
-void event_queue_add(struct event_queue *queue, struct happening happening);
+void event_queue_add(struct event_queue *queue, struct soft_event event);
 void event_queue_read(struct event_queue *queue, uint64_t time_ns, uint32_t lane, double value,
                       uint64_t weight);
 /* It is passed on with the next release, since the chunk writer may not have begun. */

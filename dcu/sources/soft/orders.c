@@ -24,22 +24,22 @@ static enum outcome fail_undone(struct order *order, const char *reason)
     return fail(order, reason);
 }
 
-static bool write_letter(const struct tap *tap, const char *line, struct pt_mailbox *letter,
-                         struct error *err)
+static bool write_call(const struct tap *tap, const char *line, struct pt_mailbox *call,
+                       struct error *err)
 {
     word_list words = { 0 };
     bool ok = words_split(line, &words, err);
 
-    *letter = (struct pt_mailbox){ .slot = (uint32_t)tap->index };
+    *call = (struct pt_mailbox){ .slot = (uint32_t)tap->index };
     for (size_t i = 0; ok && i < words.count; i++) {
         size_t size = strlen(words.items[i]) + 1;
 
-        ok = (i < WORDS_MAX && size <= PT_WORDS_BYTES - letter->size) ||
+        ok = (i < WORDS_MAX && size <= PT_WORDS_BYTES - call->size) ||
              FAIL(err, "an actuator takes up to %d words, of %d bytes in all; give it less",
                   WORDS_MAX, PT_WORDS_BYTES);
         if (ok)
-            memcpy(letter->words + letter->size, words.items[i], size);
-        letter->size += (uint32_t)size;
+            memcpy(call->words + call->size, words.items[i], size);
+        call->size += (uint32_t)size;
     }
     words_free(&words);
     return ok;
@@ -48,21 +48,21 @@ static bool write_letter(const struct tap *tap, const char *line, struct pt_mail
 static enum outcome post(struct mapping *mapping, const struct tap *tap, struct order *order,
                          struct error *err)
 {
-    struct pt_mailbox letter;
+    struct pt_mailbox call;
     uint64_t now_ns = clock_now_ns();
     uint64_t state = mapping_word(mapping, STATE_AT);
     uint64_t claim = pt_in_phase(now_ns, PT_CLAIMED);
     bool free = state == pt_in_phase(state, PT_IDLE) ||
                 (state != pt_in_phase(state, PT_RUNNING) && now_ns - state > END_NS + NS_PER_S);
 
-    if (!write_letter(tap, order->words, &letter, err))
+    if (!write_call(tap, order->words, &call, err))
         return OUTCOME_FAULT;
     if (!free || !mapping_replace(mapping, STATE_AT, state, claim))
         return now_ns - order->given_ns < END_NS + 2 * NS_PER_S
                    ? OUTCOME_STARVED
                    : fail_undone(order, "its program is busy with another call");
-    mapping_write(mapping, REGION_AT(mailbox.slot), &letter.slot,
-                  sizeof letter - offsetof(struct pt_mailbox, slot));
+    mapping_write(mapping, REGION_AT(mailbox.slot), &call.slot,
+                  sizeof call - offsetof(struct pt_mailbox, slot));
     mapping_replace(mapping, STATE_AT, claim, pt_in_phase(claim, PT_POSTED));
     mapping_ring(mapping);
     order->ticket = claim;

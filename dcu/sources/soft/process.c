@@ -1,7 +1,6 @@
 #include "dcu/sources/soft/process.h"
 
 #include <ctype.h>
-#include <search.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -53,13 +52,12 @@ static void open_taps(struct process *process, bool newcomers, struct event_queu
     size_t lowered = 0;
 
     while (process->taps.count < count && queue->out->lanes < TAPS_MAX * TAP_LANES) {
-        char *prefix = memory_format("%s.", process->name);
-        struct tap tap = tap_open(&process->mapping, process->taps.count, prefix, newcomers, queue);
+        struct tap tap =
+            tap_open(&process->mapping, process->taps.count, process->name, newcomers, queue);
 
         if (tap.level < PT_HISTOGRAM && lowered++ == 0)
             first_lowered = process->taps.count;
         ARRAY_PUSH(process->taps, tap);
-        free(prefix);
     }
     if (process->taps.count < count && !process->left_out)
         event_queue_note(queue,
@@ -84,20 +82,15 @@ static void start_afresh(struct process *process, uint64_t at_ns, struct event_q
         tap_restate(&process->taps.items[i], &process->mapping, at_ns, queue);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(a, b);
-}
-
 /*
  * Ids come round again, a program that executes itself anew keeps its own, and those of two
  * containers may share one. The catalogue keeps the names of the dead, so none is given twice.
  */
-static char *unique_name(void *const *names, const char *program, uint64_t pid)
+static char *unique_name(const struct tree *names, const char *program, uint64_t pid)
 {
     char *name = memory_format("%s.%" PRIu64, program, pid);
 
-    for (unsigned copy = 2; tfind(name, names, compare_names); copy++) {
+    for (unsigned copy = 2; tree_has_text(names, name); copy++) {
         free(name);
         name = memory_format("%s.%" PRIu64 "#%u", program, pid, copy);
     }
@@ -122,8 +115,7 @@ static bool is_wanted(struct process *process, const struct look *look, struct e
                   text_matches(look->pattern, label_printf("%s.%" PRIu64, name, header.pid).text);
 
     if (wanted)
-        tsearch(memory_text(process->name), look->names, compare_names);
-
+        tree_add_text(look->names, process->name);
     if (wanted && header.version != PT_VERSION)
         event_queue_note(queue, "%s has probes of a later release; upgrade Probetop",
                          process->name);
@@ -234,8 +226,7 @@ static void take_log(struct process *process, bool ended, struct event_queue *qu
     /* The gap lasts until the levels have been read again, so that no edge falls between. */
     size_t loss = queue->waiting.count;
 
-    event_queue_add(queue,
-                    (struct happening){ .time_ns = process->known_ns, .kind = HAPPENING_LOSS });
+    event_queue_add(queue, (struct soft_event){ .time_ns = process->known_ns, .kind = SOFT_LOSS });
     start_afresh(process, now_ns, queue);
     queue->waiting.items[loss].value = clock_now_ns();
     process->known_ns = now_ns;

@@ -1,6 +1,7 @@
 /* One instrumented program, from when its file is found until it has been cleaned up after. */
 #pragma once
 
+#include "base/tree.h"
 #include "dcu/sources/soft/tap.h"
 
 struct process {
@@ -25,7 +26,7 @@ typedef ARRAY(struct process *) process_list;
 struct look {
     int folder;
     const char *pattern; /* for the programs to follow */
-    void **names;        /* a tsearch() tree of all that programs have been given */
+    struct tree *names;  /* all that programs have been given */
     bool first;          /* what it finds is followed from now on, and not from its start */
     uint64_t since_ns;   /* nothing that is to be followed happened before */
 };

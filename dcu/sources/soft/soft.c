@@ -3,7 +3,6 @@
  * their folder, reads each program's log and totals, and hands on the time up to which all is
  * known. A program that was not there at one look has done nothing before it, so none is ever late.
  */
-#include <search.h>
 #include <string.h>
 #include <sys/eventfd.h>
 
@@ -28,7 +27,7 @@ struct soft {
     DIR *listing;
     bool blind; /* the folder has gone, and no new one can be used */
     process_list processes;
-    void *names;
+    struct tree names;
     struct event_queue queue;
     bool awaited;       /* a master waits for a call, and must be woken to look again */
     uint64_t listed_ns; /* 0 before the first look at the folder */
@@ -79,9 +78,9 @@ static void find_programs(struct soft *soft)
                          .since_ns = soft->listed_ns ? soft->listed_ns : now_ns };
 
     if (now_ns - look.since_ns > PT_NEGLECT_S * NS_PER_S)
-        event_queue_add(&soft->queue, (struct happening){ .time_ns = look.since_ns,
-                                                          .value = now_ns,
-                                                          .kind = HAPPENING_ABSENCE });
+        event_queue_add(
+            &soft->queue,
+            (struct soft_event){ .time_ns = look.since_ns, .value = now_ns, .kind = SOFT_ABSENCE });
     rewinddir(soft->listing);
     for (const struct dirent *entry; (entry = readdir(soft->listing));)
         if (text_starts_with(entry->d_name, PT_FILE_PREFIX) && !is_known(soft, entry->d_name))
@@ -267,7 +266,7 @@ static bool run(const char *address, const struct source_options *options, struc
         closedir(soft.listing);
     }
     free(soft.processes.items);
-    tdestroy(soft.names, free);
+    tree_free(&soft.names, free);
     free(soft.pattern);
     event_queue_free(&soft.queue);
     return ok;

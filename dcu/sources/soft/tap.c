@@ -67,7 +67,7 @@ static bool can_have_limit(const struct tap *tap)
     return tap->kind == PT_KIND_TIMER || tap->kind == PT_KIND_GAUGE || tap->kind == PT_KIND_SENSOR;
 }
 
-struct tap tap_open(struct mapping *mapping, size_t index, const char *prefix, bool newcomer,
+struct tap tap_open(struct mapping *mapping, size_t index, const char *program, bool newcomer,
                     struct event_queue *queue)
 {
     struct pt_slot slot;
@@ -75,7 +75,7 @@ struct tap tap_open(struct mapping *mapping, size_t index, const char *prefix, b
     mapping_read(mapping, SLOT_AT(index, wire), &slot, sizeof slot);
 
     struct tap tap = {
-        .name = memory_format("%s%.*s", prefix, (int)sizeof slot.name, slot.name),
+        .name = memory_format("%s.%.*s", program, (int)sizeof slot.name, slot.name),
         .index = index,
         .lane = queue->out->lanes,
         .kind = slot.kind <= PT_KIND_ACTUATOR ? slot.kind : 0,
@@ -94,41 +94,38 @@ struct tap tap_open(struct mapping *mapping, size_t index, const char *prefix, b
 void tap_take(struct tap *tap, const struct pt_entry *entry, enum pt_news news,
               struct event_queue *queue)
 {
-    struct happening happening = { .time_ns = entry->time_ns,
-                                   .value = news == PT_NEWS_HIGH ? entry->value != 0 : entry->value,
-                                   .lane = tap->lane };
+    struct soft_event event = { .time_ns = entry->time_ns,
+                                .value = news == PT_NEWS_HIGH ? entry->value != 0 : entry->value,
+                                .lane = tap->lane };
 
     if (news != PT_NEWS_VALUE && can_have_limit(tap)) {
         declare_over(tap, queue);
-        happening.lane += LANE_OVER;
-        happening.kind = news == PT_NEWS_OVER ? HAPPENING_PULSE : HAPPENING_LEVEL;
+        event.lane += LANE_OVER;
+        event.kind = news == PT_NEWS_OVER ? SOFT_PULSE : SOFT_LEVEL;
     } else if (news == PT_NEWS_VALUE && tap->kind == PT_KIND_TIMER) {
         event_queue_read(queue, entry->time_ns, tap->lane + LANE_DETAIL, (double)entry->value, 1);
         return;
     } else if (news == PT_NEWS_VALUE && tap->kind == PT_KIND_GAUGE) {
-        happening.lane += LANE_DETAIL;
+        event.lane += LANE_DETAIL;
     } else if (news == PT_NEWS_VALUE && tap->kind == PT_KIND_EVENTS) {
-        happening.kind = HAPPENING_EVENT;
+        event.kind = SOFT_EVENT;
     } else if (news != PT_NEWS_HIGH || tap->kind != PT_KIND_WIRE) {
         return;
     }
-    event_queue_add(queue, happening);
+    event_queue_add(queue, event);
 }
 
-static void state_levels(const struct tap *tap, bool high, uint64_t value, uint64_t at_ns,
-                         struct event_queue *queue)
+static void state_lane(uint32_t lane, uint64_t value, uint64_t at_ns, struct event_queue *queue)
 {
-    struct happening state = {
-        .time_ns = at_ns, .value = high, .lane = tap->lane, .kind = HAPPENING_STATE
-    };
+    event_queue_add(
+        queue,
+        (struct soft_event){ .time_ns = at_ns, .value = value, .lane = lane, .kind = SOFT_STATE });
+}
 
-    state.lane += tap->has_over ? LANE_OVER : LANE_SELF;
+static void state_wire(const struct tap *tap, bool high, uint64_t at_ns, struct event_queue *queue)
+{
     if (tap->kind == PT_KIND_WIRE || tap->has_over)
-        event_queue_add(queue, state);
-    state.lane = tap->lane + LANE_DETAIL;
-    state.value = value;
-    if (tap->kind == PT_KIND_GAUGE)
-        event_queue_add(queue, state);
+        state_lane(tap->lane + (tap->has_over ? LANE_OVER : LANE_SELF), high, at_ns, queue);
 }
 
 void tap_restate(struct tap *tap, struct mapping *mapping, uint64_t at_ns,
@@ -136,9 +133,12 @@ void tap_restate(struct tap *tap, struct mapping *mapping, uint64_t at_ns,
 {
     struct pt_slot slot = read_slot(tap, mapping);
 
-    state_levels(tap,
-                 slot.wire.high && slot.wire.level >= (tap->has_over ? PT_THRESHOLD : PT_SUMMARY),
-                 slot.wire.level == PT_HISTOGRAM ? slot.totals.count : 0, at_ns, queue);
+    state_wire(tap,
+               slot.wire.high && slot.wire.level >= (tap->has_over ? PT_THRESHOLD : PT_SUMMARY),
+               at_ns, queue);
+    if (tap->kind == PT_KIND_GAUGE)
+        state_lane(tap->lane + LANE_DETAIL, slot.wire.level == PT_HISTOGRAM ? slot.totals.count : 0,
+                   at_ns, queue);
 }
 
 static bool is_sensor(const struct tap *tap)
@@ -157,11 +157,8 @@ static void stop_reading(struct tap *tap, uint64_t at_ns, struct event_queue *qu
 
 void tap_silence(struct tap *tap, uint64_t at_ns, struct event_queue *queue)
 {
-    struct tap without_word = *tap;
-
     /* A gauge's last value stands, since a fall to 0 would be counted as one of its own. */
-    without_word.kind = tap->kind == PT_KIND_GAUGE ? PT_KIND_SENSOR : tap->kind;
-    state_levels(&without_word, false, 0, at_ns, queue);
+    state_wire(tap, false, at_ns, queue);
     stop_reading(tap, at_ns, queue);
 }
 

@@ -22,7 +22,7 @@ struct tap {
 };
 
 /* Declares its probes. A `newcomer` is followed from when it was made, and any other from now. */
-struct tap tap_open(struct mapping *mapping, size_t index, const char *prefix, bool newcomer,
+struct tap tap_open(struct mapping *mapping, size_t index, const char *program, bool newcomer,
                     struct event_queue *queue);
 /* Takes in an entry of the program's log. */
 void tap_take(struct tap *tap, const struct pt_entry *entry, enum pt_news news,

@@ -3,7 +3,6 @@
  * a byte that picks a word of it, and 8 bytes for that word. A part that there is not stands for a
  * look by the DCU, and so does the end.
  */
-#include <search.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -24,7 +23,7 @@ struct viewer {
     struct chunk_writer out;
     struct event_queue queue;
     struct process *process;
-    void *names;
+    struct tree names;
 };
 
 static void look(struct viewer *viewer)
@@ -92,7 +91,7 @@ static bool run(struct scanner input, struct error *err)
     catalogue_free(viewer.out.catalogue);
     process_free(viewer.process);
     event_queue_free(&viewer.queue);
-    tdestroy(viewer.names, free);
+    tree_free(&viewer.names, free);
     munmap(region, sizeof(struct pt_region));
     close(file);
     unlink("region");

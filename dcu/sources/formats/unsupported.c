@@ -12,7 +12,7 @@ enum { SIGN_WITHIN = 64 };
 static const struct unsupported {
     const char *sign, *member, *extension;
     const char *what, *remedy;
-} foreigners[] = {
+} formats[] = {
     { NULL, "meta.json", ".sal", "a Saleae Logic 2 capture (.sal)",
       "in Logic 2, choose File, Export Raw Data, as CSV or binary" },
     { "Data save2", NULL, ".logicdata", "a Saleae Logic 1 capture (.logicdata)",
@@ -69,9 +69,9 @@ static bool explain_by_name(const char *name, struct error *err)
 {
     const char *extension = strrchr(name, '.');
 
-    for (size_t i = 0; extension && i < COUNT_OF(foreigners); i++)
-        if (strcasecmp(extension, foreigners[i].extension) == 0)
-            return explain(&foreigners[i], name, err);
+    for (size_t i = 0; extension && i < COUNT_OF(formats); i++)
+        if (strcasecmp(extension, formats[i].extension) == 0)
+            return explain(&formats[i], name, err);
     return false;
 }
 
@@ -87,16 +87,16 @@ static bool has_sign(const char *head, size_t size, const char *sign)
 
 bool unsupported_explain(const char *name, const char *head, size_t size, struct error *err)
 {
-    for (size_t i = 0; i < COUNT_OF(foreigners); i++)
-        if (foreigners[i].sign && has_sign(head, size, foreigners[i].sign))
-            return explain(&foreigners[i], name, err);
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (formats[i].sign && has_sign(head, size, formats[i].sign))
+            return explain(&formats[i], name, err);
     return explain_by_name(name, err);
 }
 
 bool unsupported_explain_zip(const char *name, zip_t *archive, struct error *err)
 {
-    for (size_t i = 0; i < COUNT_OF(foreigners); i++)
-        if (foreigners[i].member && zip_name_locate(archive, foreigners[i].member, 0) >= 0)
-            return explain(&foreigners[i], name, err);
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (formats[i].member && zip_name_locate(archive, formats[i].member, 0) >= 0)
+            return explain(&formats[i], name, err);
     return explain_by_name(name, err);
 }

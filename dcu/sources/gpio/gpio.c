@@ -49,7 +49,7 @@ static bool is_rise(const struct gpio_v2_line_event *event)
     return event->id == GPIO_V2_LINE_EVENT_RISING_EDGE;
 }
 
-static void go_blind(struct gpio *gpio, struct chip *chip, uint64_t lost)
+static void lose_levels(struct gpio *gpio, struct chip *chip, uint64_t lost)
 {
     chip->seen_ns = MAX(chip->seen_ns, 1);
     timeline_add(&gpio->timeline, (struct event){ chip->seen_ns, EVENT_BLIND, chip->lane, lost });
@@ -60,8 +60,8 @@ static void go_blind(struct gpio *gpio, struct chip *chip, uint64_t lost)
  * Finds the levels just before `events`, which are all that the queue held. A line that has one
  * was at the opposite of its first; any other is still as it was.
  */
-static bool regain_sight(struct gpio *gpio, struct chip *chip,
-                         const struct gpio_v2_line_event *events, size_t count, uint64_t time_ns)
+static bool recover_levels(struct gpio *gpio, struct chip *chip,
+                           const struct gpio_v2_line_event *events, size_t count, uint64_t time_ns)
 {
     struct gpio_v2_line_values levels = { .mask = low_bits(chip->bank->count) };
 
@@ -109,7 +109,7 @@ static size_t find_survivors(struct gpio *gpio, struct chip *chip, size_t count)
 
     if (lost <= 0)
         return 0;
-    go_blind(gpio, chip, (uint64_t)lost);
+    lose_levels(gpio, chip, (uint64_t)lost);
     return first;
 }
 
@@ -133,7 +133,7 @@ static bool drain(struct gpio *gpio, struct chip *chip, uint64_t now_ns)
     size_t first = find_survivors(gpio, chip, count);
 
     gpio->turn_edges += count;
-    if (chip->blind && !regain_sight(gpio, chip, gpio->batch + first, count - first, now_ns))
+    if (chip->blind && !recover_levels(gpio, chip, gpio->batch + first, count - first, now_ns))
         return false;
     for (size_t i = first; i < count; i++) {
         const struct gpio_v2_line_event *event = &gpio->batch[i];
@@ -145,7 +145,7 @@ static bool drain(struct gpio *gpio, struct chip *chip, uint64_t now_ns)
     return true;
 }
 
-static bool plug(struct chip *chip, struct error *err)
+static bool open_chip(struct chip *chip, struct error *err)
 {
     chip->fd = gpio_request(chip->bank, &chip->grant, err);
     chip->sequence = 0;
@@ -154,15 +154,15 @@ static bool plug(struct chip *chip, struct error *err)
     return chip->fd >= 0;
 }
 
-static void tend(struct gpio *gpio, struct chip *chip, uint64_t now_ns)
+static void poll_chip(struct gpio *gpio, struct chip *chip, uint64_t now_ns)
 {
-    if (chip->fd < 0 && now_ns >= chip->retry_ns && plug(chip, &(struct error){ 0 })) {
+    if (chip->fd < 0 && now_ns >= chip->retry_ns && open_chip(chip, &(struct error){ 0 })) {
         chip->seen_ns = clock_now_ns();
         presence_regained(gpio->out, chip->bank->chip);
     }
     if (chip->fd >= 0 && !drain(gpio, chip, now_ns)) {
         presence_lost(gpio->out, chip->bank->chip, strerror(errno));
-        go_blind(gpio, chip, 0);
+        lose_levels(gpio, chip, 0);
         close(chip->fd);
         chip->fd = -1;
     }
@@ -180,7 +180,7 @@ static uint64_t take_turn(struct gpio *gpio)
     gpio->turn_edges = 0;
     pthread_mutex_lock(&gpio->out->lock);
     for (uint32_t i = 0; i < gpio->address.count; i++)
-        tend(gpio, &gpio->chips[i], now_ns);
+        poll_chip(gpio, &gpio->chips[i], now_ns);
     /* Nobody waits for a quiet line, so a late edge can be given longer there. */
     timeline_release(timeline, ripe_ns, ripe_ns - MIN(ripe_ns, CHUNK_WRITER_FLUSH_NS));
     if (timeline->waiting.count > 0)
@@ -246,7 +246,7 @@ static bool watch_chips(struct gpio *gpio, struct error *err)
                                 .displays = "" };
 
     for (uint32_t i = 0; i < gpio->address.count; i++) {
-        if (!plug(&gpio->chips[i], err))
+        if (!open_chip(&gpio->chips[i], err))
             return false;
         declare_lines(gpio, &gpio->chips[i]);
     }

@@ -94,7 +94,7 @@ void serial_begin_samples(struct serial *serial, const char *format, uint64_t pr
     chunk_writer_begin(serial->out, info, (probes + 7) / 8);
 }
 
-static bool plug(struct serial *serial, const struct serial_mode *mode, struct error *err)
+static bool open_device(struct serial *serial, const struct serial_mode *mode, struct error *err)
 {
     if (port_open(&serial->port, serial->path, serial->baud, err) &&
         (!mode->greet || mode->greet(serial, err)))
@@ -104,7 +104,7 @@ static bool plug(struct serial *serial, const struct serial_mode *mode, struct e
 }
 
 /* Another device that has taken the name is not even opened, since that may restart it. */
-static bool plug_again(struct serial *serial, const struct serial_mode *mode)
+static bool reopen_device(struct serial *serial, const struct serial_mode *mode)
 {
     struct adapter found = adapter_find(serial->path);
     bool told = serial->stranger;
@@ -114,7 +114,7 @@ static bool plug_again(struct serial *serial, const struct serial_mode *mode)
     if (serial->stranger)
         error_set(&why, "%s is now %s, and was %s", serial->path, found.identity,
                   serial->adapter.identity);
-    else if (*found.identity && plug(serial, mode, &why))
+    else if (*found.identity && open_device(serial, mode, &why))
         return true;
     if (serial->stranger && !told)
         chunk_writer_note(serial->out, "%s; measuring goes on when the first one returns",
@@ -136,7 +136,7 @@ static void await_return(struct serial *serial, const struct serial_mode *mode, 
     chunk_writer_gap(out, presence_gap);
     while (!back && chunk_writer_sleep(out, clock_now_ns() + CHUNK_WRITER_FLUSH_NS)) {
         if (clock_now_ns() >= retry_ns) {
-            back = plug_again(serial, mode);
+            back = reopen_device(serial, mode);
             retry_ns = clock_now_ns() + PRESENCE_RETRY_NS;
         }
         out->now = first + chunk_writer_tick_at(out, clock_now_ns()) - left_at;
@@ -151,7 +151,7 @@ static bool measure(struct serial *serial, const struct serial_mode *mode, struc
     enum pour_end end = POUR_STOPPED;
 
     serial->adapter = adapter_find(serial->path);
-    if (!plug(serial, mode, err) || !mode->begin(serial, err))
+    if (!open_device(serial, mode, err) || !mode->begin(serial, err))
         return false;
     while (!chunk_writer_is_stopped(serial->out) && (end = mode->pour(serial, err)) == POUR_GONE)
         await_return(serial, mode, err->text);

@@ -3,21 +3,21 @@
 
 #include "base/memory.h"
 
-struct appointment {
+struct agenda_entry {
     uint64_t tick, order;
     uint32_t who, what; /* the owner's to define */
 };
 
 /* All zeros is an empty one. */
 struct agenda {
-    ARRAY(struct appointment) heap;
+    ARRAY(struct agenda_entry) heap;
     uint64_t added;
 };
 
 void agenda_free(struct agenda *agenda);
 void agenda_add(struct agenda *agenda, uint64_t tick, uint32_t who, uint32_t what);
 /* Removes the earliest entry, of which there must be one. */
-struct appointment agenda_take(struct agenda *agenda);
+struct agenda_entry agenda_take(struct agenda *agenda);
 
 static inline uint64_t agenda_next_tick(const struct agenda *agenda)
 {

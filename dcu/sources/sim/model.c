@@ -15,12 +15,12 @@ uint32_t parser_find_signal(const struct parser *parser, const char *name)
     return SIM_NONE;
 }
 
-uint32_t parser_find_routine(const struct parser *parser, const char *name)
+const struct routine *parser_find_routine(const struct parser *parser, const char *name)
 {
-    for (uint32_t i = 0; i < parser->routines.count; i++)
+    for (size_t i = 0; i < parser->routines.count; i++)
         if (strcmp(parser->routines.items[i].heading.items[0], name) == 0)
-            return i;
-    return SIM_NONE;
+            return &parser->routines.items[i];
+    return NULL;
 }
 
 /* A signal with a suffix is an automatic one, which belongs to the thing that has the name. */
@@ -211,7 +211,7 @@ static bool parse_routine(struct parser *parser)
 
     if (!name)
         return false;
-    if (parser_find_routine(parser, name) != SIM_NONE)
+    if (parser_find_routine(parser, name))
         return FAIL(script->err, "there is a routine %s already; choose another name", name);
     if (parser->routines.count == ROUTINES_MAX)
         return FAIL(script->err, "over the limit of %d routines; declare fewer", ROUTINES_MAX);

@@ -28,9 +28,9 @@ struct statement {
     bool (*parse)(struct parser *parser);
 };
 
-/* These give SIM_NONE where there is none of that name. */
+/* These give SIM_NONE, and NULL, where there is none of that name. */
 uint32_t parser_find_signal(const struct parser *parser, const char *name);
-uint32_t parser_find_routine(const struct parser *parser, const char *name);
+const struct routine *parser_find_routine(const struct parser *parser, const char *name);
 
 /* Whether a line that starts with `word` belongs inside a job or routine, or outside them. */
 bool parser_is_step(const char *word);

@@ -327,14 +327,13 @@ static bool parse_repeat(struct parser *parser)
 static const struct routine *take_routine(struct parser *parser)
 {
     struct suggestion near = { .typed = script_word(&parser->script, "a routine") };
-    uint32_t index = near.typed ? parser_find_routine(parser, near.typed) : SIM_NONE;
+    const struct routine *routine = near.typed ? parser_find_routine(parser, near.typed) : NULL;
 
-    if (index != SIM_NONE)
-        return &parser->routines.items[index];
-    for (size_t i = 0; near.typed && i < parser->routines.count; i++)
+    if (routine || !near.typed)
+        return routine;
+    for (size_t i = 0; i < parser->routines.count; i++)
         suggestion_consider(&near, parser->routines.items[i].heading.items[0]);
-    if (near.typed)
-        undeclared(parser, "routine", &near);
+    undeclared(parser, "routine", &near);
     return NULL;
 }
 

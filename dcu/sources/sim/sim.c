@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "base/lines.h"
 #include "base/text.h"
 #include "dcu/sources/sim/builtin.h"
@@ -73,23 +72,6 @@ static struct sim_model *load(const struct request *request, struct error *err)
     return model;
 }
 
-static bool simulate(struct sim_model *model, uint64_t seed, struct chunk_writer *out,
-                     struct error *err)
-{
-    struct wiring *wiring = wiring_new(model, out);
-    struct source_info info = { .format = "simulation",
-                                .timebase = timebase_seconds(RATIO(1, NS_PER_S), 0),
-                                .length = TICK_NEVER,
-                                .displays = buffer_text(&model->displays) };
-
-    chunk_writer_begin(out, info, 0);
-
-    bool ok = simulation_run(model, seed, wiring, out, err);
-
-    wiring_free(wiring);
-    return ok;
-}
-
 static bool run(const char *address, const struct source_options *options, struct chunk_writer *out,
                 struct error *err)
 {
@@ -103,7 +85,7 @@ static bool run(const char *address, const struct source_options *options, struc
     free(request.model);
     free(request.settings.items);
 
-    bool ok = model && simulate(model, request.seed, out, err);
+    bool ok = model && simulation_run(model, request.seed, out, err);
 
     sim_model_free(model);
     return ok;

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/units.h"
 #include "dcu/sources/sim/agenda.h"
+#include "dcu/sources/sim/wiring.h"
 
 enum {
     FIRST_TICK = 1, /* tick 0 can have no edges, so all is still at rest then */
@@ -17,7 +18,7 @@ enum {
     BACKLOG_MAX = 500000,
 };
 
-/* What an appointment is for: a class's next arrival, or a job's next step. */
+/* What an entry of the agenda is for: a class's next arrival, or a job's next step. */
 enum { DUE_ARRIVAL, DUE_JOB };
 
 struct job {
@@ -281,9 +282,9 @@ static void start_classes(struct simulation *sim, uint64_t seed)
     }
 }
 
-static bool keep_appointment(struct simulation *sim)
+static bool run_next_entry(struct simulation *sim)
 {
-    struct appointment next = agenda_take(&sim->agenda);
+    struct agenda_entry next = agenda_take(&sim->agenda);
 
     if (next.tick > sim->now)
         sim->steps_before_now = sim->steps;
@@ -299,7 +300,7 @@ static bool run(struct simulation *sim, struct chunk_writer *out)
     while (agenda_next_tick(&sim->agenda) < SIM_HORIZON) {
         if (chunk_writer_is_stopped(out))
             return true;
-        if (!keep_appointment(sim))
+        if (!run_next_entry(sim))
             return false;
         /* Steps that change no probe fill no chunk, yet the readers must learn that time passes. */
         if (sim->steps - flushed >= STEPS_PER_FLUSH) {
@@ -312,12 +313,16 @@ static bool run(struct simulation *sim, struct chunk_writer *out)
     return true;
 }
 
-bool simulation_run(const struct sim_model *model, uint64_t seed, struct wiring *wiring,
-                    struct chunk_writer *out, struct error *err)
+bool simulation_run(struct sim_model *model, uint64_t seed, struct chunk_writer *out,
+                    struct error *err)
 {
+    struct source_info info = { .format = "simulation",
+                                .timebase = timebase_seconds(RATIO(1, NS_PER_S), 0),
+                                .length = TICK_NEVER,
+                                .displays = buffer_text(&model->displays) };
     struct simulation sim = {
         .model = model,
-        .wiring = wiring,
+        .wiring = wiring_new(model, out),
         .now = FIRST_TICK,
         .spare = SIM_NONE,
         .stations = memory_new(model->resources.count, sizeof *sim.stations),
@@ -326,10 +331,12 @@ bool simulation_run(const struct sim_model *model, uint64_t seed, struct wiring 
         .err = err,
     };
 
+    chunk_writer_begin(out, info, 0);
     start_classes(&sim, seed);
 
     bool ok = run(&sim, out);
 
+    wiring_free(sim.wiring);
     agenda_free(&sim.agenda);
     free(sim.jobs.items);
     free(sim.stations);

@@ -74,8 +74,6 @@ struct wiring *wiring_new(const struct sim_model *model, struct chunk_writer *ou
 
 void wiring_free(struct wiring *wiring)
 {
-    if (!wiring)
-        return;
     agenda_free(&wiring->later);
     free(wiring->lanes);
     free(wiring->pins);
@@ -112,7 +110,7 @@ void wiring_set(struct wiring *wiring, uint32_t signal, uint32_t value)
 void wiring_advance(struct wiring *wiring, uint64_t tick)
 {
     while (agenda_next_tick(&wiring->later) <= tick) {
-        struct appointment due = agenda_take(&wiring->later);
+        struct agenda_entry due = agenda_take(&wiring->later);
 
         wiring->out->now = due.tick;
         wiring_set(wiring, due.who, due.what);

@@ -55,8 +55,7 @@ static bool add_channel(struct bundle *bundle, struct input *input, bool beside_
     return saleae_channel_open(channel, &bundle->options->hints, bundle->err);
 }
 
-/* A channel without a threshold is read only for its range, and for a moment if there are others.
- */
+/* A channel without a threshold is read only for its range, and briefly if there are others. */
 static bool sort_out_channels(struct bundle *bundle)
 {
     const struct hints *hints = &bundle->options->hints;

@@ -171,11 +171,6 @@ static void set_real(struct vcd *vcd, struct vcd_variable *variable, const char 
     variable->plain_below = 0;
 }
 
-static bool fail_here(struct vcd *vcd)
-{
-    return tokens_fail_here(&vcd->tokens, vcd->err);
-}
-
 static void mark_cut(struct vcd *vcd)
 {
     chunk_writer_cut(vcd->out, "%s is cut short at line %" PRIu64, vcd->tokens.input->name,
@@ -188,7 +183,7 @@ static bool fail_unless_cut(struct vcd *vcd)
     if (vcd->tokens.failed)
         return false;
     if (!vcd->tokens.cut || !vcd->begun)
-        return fail_here(vcd);
+        return tokens_fail_here(&vcd->tokens, vcd->err);
     mark_cut(vcd);
     return true;
 }
@@ -249,7 +244,7 @@ static bool read_timestamp(struct vcd *vcd)
     if (time - vcd->first >= TICK_NEVER - 1) {
         error_set(vcd->err, "%.40s is over the limit of 2^64 ticks; dump with a coarser timescale",
                   text);
-        return fail_here(vcd);
+        return tokens_fail_here(&vcd->tokens, vcd->err);
     }
     fire_held(vcd);
     vcd->in_section = vcd->restating = false;
@@ -466,8 +461,7 @@ static bool read_changes(struct vcd *vcd)
                 vcd->tokens.input->name);
 }
 
-/* The ranges of the reals are known only now. A dump of nothing else has been read just for them.
- */
+/* The reals' ranges are known only now. A dump of nothing else has been read just for them. */
 static bool report_reals(struct vcd *vcd)
 {
     const struct vcd_header *header = &vcd->header;

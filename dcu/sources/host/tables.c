@@ -63,11 +63,10 @@ static char *read_table(struct host_tables *tables, const char *name)
 /* The name is the word after `skipped` others, and may end in a colon. */
 static bool next_entry(char **text, unsigned skipped, struct entry *out)
 {
-    if (!**text)
-        return false;
-
     char *line = lines_next(text);
 
+    if (!line)
+        return false;
     for (unsigned i = 0; i <= skipped; i++) {
         out->name = line += strspn(line, " \t");
         line += strcspn(line, " \t:");

@@ -1,6 +1,7 @@
 #include "dcu/sources/io/decimal.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -222,7 +223,7 @@ double decimal_to_double(struct decimal number)
          number.exponent++)
         number.digits /= 10;
 
-    int size = number.exponent < 0 ? -number.exponent : number.exponent;
+    int size = abs(number.exponent);
     double scale = size <= POWER_MAX ? (double)powers[size] : pow(10, MIN(size, 300));
     double value =
         number.exponent < 0 ? (double)number.digits / scale : (double)number.digits * scale;
@@ -232,7 +233,7 @@ double decimal_to_double(struct decimal number)
 
 bool decimal_to_ratio(struct decimal number, struct ratio *out)
 {
-    int size = number.exponent < 0 ? -number.exponent : number.exponent;
+    int size = abs(number.exponent);
 
     if (number.negative || number.digits == 0 || size > 2 * POWER_MAX ||
         number.exponent > POWER_MAX)

@@ -1,5 +1,4 @@
-/* Telling the user that a device has gone or is back. The notes are dated: they may be read late.
- */
+/* Notes that a device has gone or is back. They are dated, since they may be read late. */
 #pragma once
 
 #include "dcu/stream/chunk_writer.h"

@@ -26,8 +26,7 @@ struct event {
     uint64_t value;
 };
 
-/* Zero it, and set `out`, which has begun. Every lane starts low; sight at time 0 says otherwise.
- */
+/* Zero it, and set `out`, which has begun. Each lane starts low, unless it has sight at time 0. */
 struct timeline {
     struct chunk_writer *out;
     ARRAY(struct event) waiting;

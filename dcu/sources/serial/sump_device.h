@@ -1,5 +1,4 @@
-/* What a SUMP analyzer says of itself, and how its firmware is known to depart from the protocol.
- */
+/* What a SUMP analyzer says of itself, and how its firmware departs from the protocol. */
 #pragma once
 
 #include "base/buffer.h"

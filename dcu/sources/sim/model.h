@@ -68,7 +68,6 @@ enum sim_action {
 struct sim_step {
     enum sim_action action;
     uint32_t subject, target;
-    size_t line;
     union {
         struct distribution time;
         double chance;

@@ -12,7 +12,6 @@ static bool compile_steps(struct parser *parser, size_t opened);
 /* Gives the step's place. */
 static uint32_t emit(struct parser *parser, struct sim_step step)
 {
-    step.line = parser->script.line;
     ARRAY_PUSH(parser->model->steps, step);
     return (uint32_t)parser->model->steps.count - 1;
 }

@@ -15,8 +15,7 @@
 #define HURRIED_NS NS_PER_MS
 /* Other DCUs get this long to find the file of a program that has ended. */
 #define GRACE_NS NS_PER_S
-/* A program that was waited for gets this long to make its probes, before their names are needed.
- */
+/* An awaited program gets this long to make its probes, before their names are needed. */
 #define SETTLING_NS (100 * NS_PER_MS)
 
 struct soft {
@@ -41,8 +40,7 @@ static bool is_known(const struct soft *soft, const char *file_name)
     return false;
 }
 
-/* The folder may be removed, as systemd does when its user logs out. Programs then make a new one.
- */
+/* The folder may be removed, as by systemd when its user logs out. Programs then make another. */
 static void renew_folder(struct soft *soft)
 {
     char path[PT_PATH_BYTES];
@@ -86,8 +84,8 @@ static void find_programs(struct soft *soft)
         if (text_starts_with(entry->d_name, PT_FILE_PREFIX) && !is_known(soft, entry->d_name))
             ARRAY_PUSH(soft->processes, process_open(&look, entry->d_name, &soft->queue));
     soft->listed_ns = now_ns;
-    flock(soft->folder,
-          LOCK_SH | LOCK_NB); /* each time, since a program may have it for a moment */
+    /* Each time, since a program may have the lock for a moment. */
+    flock(soft->folder, LOCK_SH | LOCK_NB);
 }
 
 /* What cannot be removed stays on the list, or it would be found anew. */

@@ -15,13 +15,12 @@ struct table {
     struct chunk_writer *out;
     /* Each has the lanes of the levels, and then those of the unknown bits. */
     uint64_t *levels, *shown;
-    uint64_t *moved;   /* the bits that have changed at the present tick */
-    bool muted;        /* only the ranges of the values are wanted */
-    bool plain;        /* no bit is unknown, and the quick loop may run */
-    uint64_t rows;     /* of values, so far */
-    uint64_t cut_line; /* that the input ends within; or 0 */
-    struct label
-        stray; /* the start of a row without values, which is a fault only if such rows follow */
+    uint64_t *moved;    /* the bits that have changed at the present tick */
+    bool muted;         /* only the ranges of the values are wanted */
+    bool plain;         /* no bit is unknown, and the quick loop may run */
+    uint64_t rows;      /* of values, so far */
+    uint64_t cut_line;  /* that the input ends within; or 0 */
+    struct label stray; /* the start of a row without values: a fault if rows of values follow */
     uint64_t stray_line;
     bool told_of_pulse, told_of_empty_cell, told_of_empty_row;
     struct error *err;

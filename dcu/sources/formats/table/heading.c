@@ -208,8 +208,7 @@ static void take_spelled_unit(char *name, struct heading *out)
         *in = '\0';
 }
 
-/* vout_mV or "I uA". Without a prefix, as in phase_a, it need be no unit, and would change nothing.
- */
+/* vout_mV or "I uA". Without a prefix, as in phase_a, it may be no unit, and changes nothing. */
 static void take_last_word(struct heading *out)
 {
     const char *name = out->name;

@@ -162,8 +162,7 @@ static bool add_part(struct multi_time *groups, struct time_group *group, const 
                        (spool_changes(groups, group) || fail_to_spool(groups, err)));
 }
 
-/* Returns the end of the time group's last cell, or NULL. A time group that has run out has only
- * blanks. */
+/* Returns the end of the group's last cell, or NULL. A group that has run out has only blanks. */
 static const char *scan_part(struct multi_time *groups, struct time_group *group, char separator,
                              const char *at)
 {

@@ -331,6 +331,6 @@ void preamble_read(struct preamble *preamble, struct sheet *sheet)
     }
     if (sheet->names)
         take_settings_in_headings(preamble, sheet);
-    if (preamble->writer == WRITER_LECROY || sheet->notes_beside)
-        preamble->unit = preamble->unit.digits ? preamble->unit : (struct decimal){ .digits = 1 };
+    if (!preamble->unit.digits && (preamble->writer == WRITER_LECROY || sheet->notes_beside))
+        preamble->unit = (struct decimal){ .digits = 1 };
 }

@@ -181,8 +181,7 @@ static bool heads_notes(const char *cell)
     return strcasecmp(cell, "Record Length") == 0 || strcmp(cell, "ProID") == 0;
 }
 
-/* The first row of values, if settings stand beside them; Siglent has two rows of headings there.
- */
+/* The first row of values, if settings stand beside them; Siglent has two rows of headings. */
 static const struct sheet_row *values_beside_notes(const struct sheet *sheet)
 {
     const struct sheet_row *row = row_after(sheet, NULL);

@@ -42,6 +42,5 @@ static inline const char *sheet_cell(const struct sheet *sheet, const struct she
 
 /* Whether three columns of Tektronix's settings start at this one. */
 bool sheet_starts_notes(const struct sheet *sheet, size_t column);
-/* The row of values after `row`, or the first if that is NULL. Remarks and totals are passed over.
- */
+/* The row of values after `row`, or the first if that is NULL. It skips remarks and totals. */
 const struct sheet_row *sheet_next_values(const struct sheet *sheet, const struct sheet_row *row);

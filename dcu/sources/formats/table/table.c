@@ -38,13 +38,14 @@ static void declare(const struct table *table)
             .name = heading->name,
             .id = 64 * column->lane + (column->bit ? (uint32_t)__builtin_ctzll(column->bit) : 0),
             .vector = word || heading->numbered,
-            .left = word && !heading->numbered ? (int32_t)column->width - 1
-                    : word                     ? heading->left
-                                               : heading->right,
-            .right = heading->numbered ? heading->right : 0,
         };
 
-        probe.left = probe.vector ? probe.left : 0;
+        if (heading->numbered) {
+            probe.left = word ? heading->left : heading->right;
+            probe.right = heading->right;
+        } else if (word) {
+            probe.left = (int32_t)column->width - 1;
+        }
         probe.unknown = probe.id + 64 * columns->lanes;
         if (column->role == ROLE_ANALOG)
             comparator_describe(&comparator, &probe);

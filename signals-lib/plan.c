@@ -27,6 +27,7 @@ struct plan *plan_copy(const struct plan *plan)
                            .states = plan->states,
                            .open = plan->open,
                            .strobed = plan->strobed,
+                           .outdated = plan->outdated,
                            .durations = plan->durations };
     for (size_t i = 0; i < plan->columns.count; i++) {
         ARRAY_PUSH(copy->columns, plan->columns.items[i]);

@@ -21,7 +21,8 @@ static bool scan_percentage(const char *text, double *out)
 
 static bool is_quantity(const struct field *field)
 {
-    return field->get && field->type != FIELD_COUNTS && field->type != FIELD_MOMENT && field->type != FIELD_TEXT;
+    return field->get && field->type != FIELD_COUNTS && field->type != FIELD_MOMENT &&
+           field->type != FIELD_TEXT;
 }
 
 static const struct field *find_field(const char *name, struct error *err)

@@ -10,7 +10,11 @@ static void add_escaped(struct buffer *out, const char *text)
     text_add_safe(&safe, text, false);
     for (const char *at = buffer_text(&safe); *at;) {
         uint32_t character = text_next(&at);
-        const char *entity = character == '<' ? "&lt;" : character == '>' ? "&gt;" : character == '&' ? "&amp;" : character == '"' ? "&quot;" : NULL;
+        const char *entity = character == '<'   ? "&lt;"
+                             : character == '>' ? "&gt;"
+                             : character == '&' ? "&amp;"
+                             : character == '"' ? "&quot;"
+                                                : NULL;
 
         if (entity)
             buffer_add_text(out, entity);

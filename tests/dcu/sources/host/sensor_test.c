@@ -100,7 +100,7 @@ TEST(a_comparison_makes_a_wire)
                                    "memory.used --start 1s --for 50ms --format csv | cut -d, -f9-")
                           .out;
 
-    assert_contains(out, "duty,pulses,unknown,value\n0,0,0,\n1,0,0,\n1,0,0,\n0,0,0,\n,,,");
+    assert_contains(out, "duty,pulses,value,unknown\n0,0,,0\n1,0,,0\n1,0,,0\n0,0,,0\n,,");
 }
 
 TEST(sensors_are_refused_where_wires_must_stand)

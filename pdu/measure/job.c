@@ -3,11 +3,10 @@
 #include <string.h>
 
 #include "frames/model.h"
-#include "pdu/diskette/recording_output.h"
-#include "pdu/fleet/metrics/metrics.h"
 #include "pdu/measure/defaults.h"
 #include "pdu/measure/gates/expectations.h"
 #include "pdu/measure/prescan.h"
+#include "pdu/measure/tee.h"
 #include "pdu/os/interrupt.h"
 #include "pdu/os/pace.h"
 
@@ -255,9 +254,7 @@ static bool add_outputs(struct run *run, struct error *err)
     struct job *job = run->job;
     struct output **first = origin_can(run->origin, ORIGIN_NODES) ? &run->tap : &job->output;
 
-    if (job->diskette.path)
-        *first = recording_new(&job->diskette, job->origin.library, *first);
-    if (!metrics_add_output(job->metrics, first, job->origin.listener.notes, err))
+    if (!tee_insert(job, first, err))
         return false;
     if (run->tap) {
         run->tap->start = run->origin->range.start;

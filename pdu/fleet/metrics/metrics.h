@@ -11,10 +11,3 @@ void metrics_free(struct metrics *metrics);
 void metrics_begin(struct metrics *metrics, const char *source, const struct timebase *base);
 /* `plan` is NULL for a gap. */
 void metrics_take(struct metrics *metrics, const struct plan *plan, const struct record *record);
-
-/*
- * Puts an output that serves at `address` before `*output`, which may be NULL, and which it then
- * owns. Does nothing if `address` is NULL.
- */
-bool metrics_add_output(const char *address, struct output **output, const struct notes *notes,
-                        struct error *err);

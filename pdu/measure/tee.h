@@ -1,0 +1,11 @@
+/* An output that gives everything to a diskette and to the metrics, and then to another output. */
+#pragma once
+
+#include "pdu/measure/job.h"
+
+/*
+ * Puts one before `*output`, which may be NULL, and which it then owns, if the job asks for either.
+ * The job is borrowed. The diskette is made when the output begins, and output_flush() reports its
+ * failures.
+ */
+bool tee_insert(const struct job *job, struct output **output, struct error *err);

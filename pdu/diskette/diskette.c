@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "pdu/diskette/read/set.h"
-#include "pdu/diskette/volume/members.h"
+#include "pdu/diskette/volume/paths.h"
 #include "pdu/os/inputs.h"
 #include "signals-lib/results/body.h"
 
@@ -50,11 +50,6 @@ static void gather_contents(struct diskette *diskette)
     contents->info.length = contents->last;
     for (size_t i = 0; i < set->members.count; i++)
         contents->first = MIN(contents->first, set->members.items[i].extent.first);
-}
-
-bool diskette_exists(const char *path)
-{
-    return members_exist(path);
 }
 
 static bool add_inputs(const struct diskette *diskette, struct error *err)
@@ -147,10 +142,12 @@ bool diskette_is_whole(const struct diskette *diskette, struct error *err)
     const struct timebase *base = &diskette->contents.info.timebase;
     const struct loss *loss = &diskette->loss;
 
-    if (diskette->set.damaged)
+    if (diskette->set.damaged) {
         *err = diskette->set.damage;
-    if (diskette->set.damaged || loss->first_id == 0)
-        return !diskette->set.damaged;
+        return false;
+    }
+    if (loss->first_id == 0)
+        return true;
 
     char *path = paths_path(diskette->set.name, loss->number);
 
@@ -163,17 +160,6 @@ bool diskette_is_whole(const struct diskette *diskette, struct error *err)
 }
 
 /* Entries */
-
-static bool unpack_frame(struct diskette *diskette, const char *body, struct entry *out)
-{
-    size_t title = strcspn(body, "\n");
-
-    diskette->room.size = 0;
-    buffer_add(&diskette->room, body, title);
-    out->title = buffer_text(&diskette->room);
-    out->text = body + title + (body[title] != '\0');
-    return true;
-}
 
 static bool unpack(struct diskette *diskette, const struct slot *slot, const struct plan *plan,
                    struct entry *out)
@@ -194,7 +180,12 @@ static bool unpack(struct diskette *diskette, const struct slot *slot, const str
         out->text = slot->body;
         return true;
     case ENTRY_FRAME:
-        return unpack_frame(diskette, slot->body, out);
+        diskette->room.size = 0;
+        buffer_add(&diskette->room, slot->body, strcspn(slot->body, "\n"));
+        out->title = buffer_text(&diskette->room);
+        out->text = slot->body + diskette->room.size;
+        out->text += *out->text == '\n';
+        return true;
     }
     return false;
 }

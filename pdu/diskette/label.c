@@ -25,7 +25,7 @@ static bool visit_volumes(const char *name,
                           bool (*visit)(const char *path, void *context, struct error *err),
                           void *context, struct error *err)
 {
-    volume_numbers numbers = members_list(name, 0);
+    volume_numbers numbers = members_list(name);
     bool ok = numbers.count > 0 || visit(name, context, err);
 
     for (size_t i = 0; ok && i < numbers.count; i++) {

@@ -303,7 +303,7 @@ static size_t enrol(struct recorder *recorder, const struct plan *plan, struct r
                   recorder->rotation.name, PLAN_UNITS);
     if (!is_valid(recorder))
         return 0;
-    if (known && !display_table_grow(table, place, plan) &&
+    if (known && !display_table_grow(table->plans[place], plan) &&
         (bin.num == 0 || table->bins[place].num != 0))
         return place + 1;
     if (!known)

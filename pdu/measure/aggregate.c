@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "pdu/diskette/volume/display_table.h"
 #include "pdu/fleet/timing.h"
 #include "pdu/measure/results.h"
 #include "pdu/measure/selection.h"
@@ -26,9 +27,9 @@ struct aggregate {
     uint64_t taken;
     const struct plan *last; /* that a state was taken from */
     bool told_of_inexact;
-    uint64_t late; /* records that came after their interval had closed */
-    struct time_range passed,
-        left_out; /* of records that do not fit: since the last taken; for good */
+    uint64_t late;              /* records that came after their interval had closed */
+    struct time_range passed;   /* of records that do not fit, since the last one that was taken */
+    struct time_range left_out; /* the same, for good */
 };
 
 struct aggregate *aggregate_new(struct origin *origin, struct measurement *measurement,
@@ -77,14 +78,6 @@ static struct plan *plan_of(const struct aggregate *aggregate)
 }
 
 /* It keeps its own unit, and the way that it is drawn. */
-static void copy_columns(struct plan *plan, const struct plan *recorded)
-{
-    for (size_t i = plan->columns.count; i < recorded->columns.count; i++) {
-        ARRAY_PUSH(plan->columns, recorded->columns.items[i]);
-        plan->columns.items[i].name = memory_text(recorded->columns.items[i].name);
-    }
-}
-
 void aggregate_mirror(struct aggregate *aggregate, const struct plan *recorded)
 {
     struct plan *plan = plan_of(aggregate);
@@ -94,7 +87,7 @@ void aggregate_mirror(struct aggregate *aggregate, const struct plan *recorded)
     plan->interval = recorded->interval;
     plan->durations = recorded->durations;
     plan->open = recorded->open;
-    copy_columns(plan, recorded);
+    display_table_grow(plan, recorded);
 }
 
 static void hand_on(struct aggregate *aggregate, const struct plan *plan, struct record *record)
@@ -517,7 +510,7 @@ bool aggregate_take(struct aggregate *aggregate, const struct entry *entry, bool
         aggregate_meet_gap(aggregate);
     if (entry->plan && entry->plan == aggregate->mirrored) {
         record = entry->record;
-        copy_columns(plan_of(aggregate), entry->plan);
+        display_table_grow(plan_of(aggregate), entry->plan);
         hand_on(aggregate, plan_of(aggregate), &record);
     }
     if (!entry->plan || aggregate->mirrored)

@@ -26,6 +26,13 @@ char *folders_state_file(const char *name, bool to_write)
     return path;
 }
 
+char *folders_parent(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? memory_slice(path, (size_t)(slash - path) + 1) : memory_text(".");
+}
+
 bool folders_make(const char *path)
 {
     bool ok = true;

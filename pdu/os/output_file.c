@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "pdu/os/folders.h"
 
 static bool fail_to_write(const char *path, struct error *err)
 {
@@ -69,8 +70,7 @@ static bool check_target(const char *path, enum input_role edited, struct error 
 
 static int open_folder_of(const char *path, int flags)
 {
-    const char *slash = strrchr(path, '/');
-    char *folder = slash ? memory_slice(path, (size_t)(slash + 1 - path)) : memory_text(".");
+    char *folder = folders_parent(path);
     int fd = open(folder, flags | O_CLOEXEC, 0666);
 
     free(folder);

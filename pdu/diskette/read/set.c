@@ -15,13 +15,12 @@ static bool mount(struct set *set, uint64_t number, struct header *header, struc
     char *path = paths_path(set->name, number);
     bool ok = false;
 
-    if (set->reader && set->entry_reader_number == number &&
-        !db_is_stale(entry_reader_db(set->reader))) {
+    if (set->reader && set->reader_number == number && !db_is_stale(entry_reader_db(set->reader))) {
         ok = header_read(entry_reader_db(set->reader), header, err);
     } else {
         entry_reader_close(set->reader);
         set->reader = entry_reader_open(path, header, err);
-        set->entry_reader_number = number;
+        set->reader_number = number;
         ok = set->reader != NULL;
     }
     if (ok && set->header.source &&
@@ -40,7 +39,7 @@ struct entry_reader *set_entry_reader(struct set *set, uint64_t number)
     struct header header;
     struct error err;
 
-    if (set->reader && set->entry_reader_number == number)
+    if (set->reader && set->reader_number == number)
         return set->reader;
     if (mount(set, number, &header, &err))
         header_free(&header);

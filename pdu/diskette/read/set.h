@@ -20,7 +20,7 @@ struct set {
     uint64_t newest_tried; /* the highest number, whether or not it could be read */
 
     struct entry_reader *reader;
-    uint64_t entry_reader_number;
+    uint64_t reader_number;
 
     bool damaged;
     struct error damage; /* the first that was met */

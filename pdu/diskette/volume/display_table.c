@@ -73,19 +73,15 @@ void display_table_add(struct display_table *table, const struct plan *plan)
     adopt(table, plan_copy(plan), RATIO(0, 1));
 }
 
-bool display_table_grow(struct display_table *table, size_t place, const struct plan *plan)
+bool display_table_grow(struct plan *known, const struct plan *plan)
 {
-    struct plan *own = table->plans[place];
-    bool grows = own->columns.count < plan->columns.count;
+    size_t had = known->columns.count;
 
-    while (own->columns.count < plan->columns.count) {
-        struct column column = plan->columns.items[own->columns.count];
-
-        column.name = memory_text(column.name);
-        ARRAY_PUSH(own->columns, column);
-        own->open = true;
+    for (size_t i = had; i < plan->columns.count; i++) {
+        ARRAY_PUSH(known->columns, plan->columns.items[i]);
+        known->columns.items[i].name = memory_text(plan->columns.items[i].name);
     }
-    return grows;
+    return known->columns.count > had;
 }
 
 static unsigned sort_of(const struct plan *plan, const struct column *column)
@@ -155,8 +151,8 @@ static bool load_columns(struct plan *plan, struct db *db, uint64_t id, uint64_t
         plan->nodes.count = MAX(plan->nodes.count, first + width);
     }
     sqlite3_finalize(row);
-    ARRAY_RESERVE(plan->nodes,
-                  plan->nodes.count); /* which leaves them 0: only the count is known */
+    /* Only the count of the nodes is known, and this leaves them 0. */
+    ARRAY_RESERVE(plan->nodes, plan->nodes.count);
     return count > 0 && plan->columns.count == count;
 }
 

@@ -14,10 +14,10 @@ struct display_table {
 
 /* Whether `b` is `a`, or what `a` has grown into. */
 bool display_table_continues(const struct plan *a, const struct plan *b);
+/* Gives `known` the columns that `plan` has gained. False if there are none. */
+bool display_table_grow(struct plan *known, const struct plan *plan);
 
 void display_table_free(struct display_table *table);
-/* Gives the display at `place` the columns that `plan` has gained. False if there are none. */
-bool display_table_grow(struct display_table *table, size_t place, const struct plan *plan);
 /*
  * The place of the display that measures what `plan` does, or `count`. Spectra with other bins do
  * not add up, and so are other displays; a `bin` of 0 goes with any.

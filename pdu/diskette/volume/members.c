@@ -1,5 +1,6 @@
 #include "pdu/diskette/volume/members.h"
 
+#include "pdu/diskette/label.h"
 #include "pdu/diskette/volume/volume.h"
 
 enum membership {
@@ -50,9 +51,9 @@ static volume_numbers list(const char *name, uint64_t set_id, uint64_t known, bo
     return numbers;
 }
 
-volume_numbers members_list(const char *name, uint64_t set_id)
+volume_numbers members_list(const char *name)
 {
-    return list(name, set_id, 0, false);
+    return list(name, 0, 0, false);
 }
 
 volume_numbers members_list_to_read(const char *name, uint64_t set_id, uint64_t known)
@@ -65,7 +66,7 @@ bool members_include(const char *name, uint64_t set_id, uint64_t number)
     return judge(name, number, &set_id) == MEMBERSHIP_YES;
 }
 
-bool members_exist(const char *name)
+bool diskette_exists(const char *name)
 {
     volume_numbers numbers = paths_list(name);
     bool found = volume_is_marked(name);

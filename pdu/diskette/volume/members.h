@@ -8,15 +8,14 @@
 
 /*
  * In rising order: 0 alone if `name` is a file itself. These are the ones that may be changed or
- * removed. `set_id` is the set that is meant, or 0 for whichever is there.
+ * removed.
  */
-volume_numbers members_list(const char *name, uint64_t set_id);
+volume_numbers members_list(const char *name);
 /*
  * Also those that seem to be volumes, but whose headers cannot be read: a reader must tell of them.
- * Files numbered up to `known` are listed without being opened.
+ * `set_id` is the set that is meant, or 0 for whichever is there. Files numbered up to `known` are
+ * listed without being opened.
  */
 volume_numbers members_list_to_read(const char *name, uint64_t set_id, uint64_t known);
 /* Whether the header of that file says that it is this volume of this set. */
 bool members_include(const char *name, uint64_t set_id, uint64_t number);
-/* Whether `name` stands for any diskette, whole or not. */
-bool members_exist(const char *name);

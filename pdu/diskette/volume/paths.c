@@ -10,6 +10,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "pdu/os/folders.h"
 #include "pdu/os/output_file.h"
 
 #define EXTENSION ".dsk"
@@ -66,17 +67,10 @@ static int compare_numbers(const void *a, const void *b)
     return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-char *paths_folder(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-
-    return slash ? memory_slice(path, (size_t)(slash - path) + 1) : memory_text(".");
-}
-
 static void add_volumes(volume_numbers *numbers, const char *name)
 {
     const char *slash = strrchr(name, '/');
-    char *folder = paths_folder(name);
+    char *folder = folders_parent(name);
     DIR *listing = opendir(folder);
 
     free(folder);

@@ -16,8 +16,6 @@ volume_numbers paths_list(const char *name);
 /* week.WORD.dsk, or else week.WORD-2.dsk...: a name that no file or set has. The caller frees it.
  */
 char *paths_spare_name(const char *name, const char *word);
-/* The folder that `path` is in, for the caller to free. */
-char *paths_folder(const char *path);
 
 /* The reverse of paths_path(), for the caller to free; NULL if `path` is not named as a volume. */
 char *paths_set_name(const char *path, uint64_t number);

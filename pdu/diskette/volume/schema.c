@@ -41,11 +41,11 @@ static const struct {
 
 static void replace_view(struct db *db, const char *name, const char *select)
 {
-    struct buffer sql = { 0 };
+    char *sql =
+        memory_format("DROP VIEW IF EXISTS %s; CREATE VIEW %s AS SELECT %s", name, name, select);
 
-    buffer_printf(&sql, "DROP VIEW IF EXISTS %s; CREATE VIEW %s AS SELECT %s", name, name, select);
-    db_script(db, buffer_text(&sql));
-    buffer_free(&sql);
+    db_script(db, sql);
+    free(sql);
 }
 
 static void add_column(struct buffer *out, const char *name, const char *sql)

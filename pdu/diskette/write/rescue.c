@@ -7,6 +7,7 @@
 
 #include "base/units.h"
 #include "pdu/diskette/volume/paths.h"
+#include "pdu/os/folders.h"
 
 static const char *const endings[IDENTITY_FILES] = { "", "-wal", "-shm" };
 
@@ -98,7 +99,7 @@ static char *spare_path(const char *folder, const char *file)
 
 char *rescue_save(struct db *db, const struct identity *identity, rescue_saver *save, void *context)
 {
-    char *own = paths_folder(db_file(db));
+    char *own = folders_parent(db_file(db));
     const char *folders[] = { own, ".", getenv("HOME"), P_tmpdir };
     char *path = NULL;
 

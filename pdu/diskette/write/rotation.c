@@ -6,6 +6,7 @@
 #include "pdu/diskette/volume/members.h"
 #include "pdu/diskette/write/splice.h"
 #include "pdu/os/inputs.h"
+#include "signals-lib/library_edit.h"
 #include "signals-lib/measurement.h"
 
 uint64_t wall_clock_ns(void)
@@ -120,7 +121,7 @@ static bool check_replaceable(const char *path, struct error *err)
 /* Moves nothing unless all may go. */
 static bool set_old_aside(struct rotation *rotation, struct error *err)
 {
-    volume_numbers numbers = members_list(rotation->name, 0);
+    volume_numbers numbers = members_list(rotation->name);
     bool ok = true;
 
     for (size_t i = 0; ok && i < numbers.count; i++) {
@@ -295,17 +296,14 @@ static bool start(struct rotation *rotation, const struct recorder_settings *set
 
 static struct library *copy_library(const struct library *library)
 {
-    struct buffer text = { 0 };
-
     if (!library)
         return NULL;
-    for (size_t i = 0; i < library_line_count(library); i++)
-        buffer_printf(&text, "%s\n", library_line(library, i)->text);
 
-    struct library *copy = library_parse(library_path(library), buffer_text(&text),
-                                         library_source(library), &(struct error){ 0 });
+    char *text = library_text(library);
+    struct library *copy =
+        library_parse(library_path(library), text, library_source(library), &(struct error){ 0 });
 
-    buffer_free(&text);
+    free(text);
     return copy;
 }
 

@@ -222,14 +222,14 @@ bool volume_writer_rescue(struct volume_writer *writer, struct error *news)
     return saved;
 }
 
-bool volume_writer_is_dirty(const struct volume_writer *writer)
+static bool is_dirty(const struct volume_writer *writer)
 {
     return writer->db.handle && !sqlite3_get_autocommit(writer->db.handle);
 }
 
 struct db *volume_writer_begin(struct volume_writer *writer)
 {
-    if (!volume_writer_is_dirty(writer))
+    if (!is_dirty(writer))
         db_script(&writer->db, "BEGIN IMMEDIATE");
     return &writer->db;
 }
@@ -255,7 +255,7 @@ void volume_writer_write(struct volume_writer *writer, uint64_t id, const struct
 
 void volume_writer_commit(struct volume_writer *writer, const struct header *header)
 {
-    if (!volume_writer_is_dirty(writer))
+    if (!is_dirty(writer))
         return;
     header_update(&writer->db, header);
     db_script(&writer->db, "COMMIT");

@@ -47,8 +47,6 @@ bool volume_writer_is_overwritten(struct volume_writer *writer, const struct hea
 /* Ejects it, and leaves its files as they are. */
 void volume_writer_abandon(struct volume_writer *writer);
 
-/* Whether there is anything to commit. */
-bool volume_writer_is_dirty(const struct volume_writer *writer);
 /* The connection, for changes that go into the next commit. */
 struct db *volume_writer_begin(struct volume_writer *writer);
 void volume_writer_write(struct volume_writer *writer, uint64_t id, const struct slot *slot);

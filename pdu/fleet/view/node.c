@@ -167,10 +167,7 @@ struct node_display *node_learn(struct node *node, const struct message_item *it
         display->counts.count = 0;
         display->plan = adopt(node, plan);
     }
-    for (size_t i = display->plan->columns.count; i < plan->columns.count; i++) {
-        ARRAY_PUSH(display->plan->columns, plan->columns.items[i]);
-        display->plan->columns.items[i].name = memory_text(plan->columns.items[i].name);
-    }
+    display_table_grow(display->plan, plan);
     return display;
 }
 

@@ -8,7 +8,7 @@
 #include "base/units.h"
 
 #define SCHEME "nats://"
-#define PACKETS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
 #define SINCE_MAX_NS (NS_PER_S * 3600 * 24 * 366)
 
 bool address_is_fleet(const char *source)
@@ -31,7 +31,7 @@ static bool check_no_login(const char *address, struct error *err)
 /* Without a scheme, an @ may as well be that of a group, a file or an ssh command. */
 bool address_check_secrets(const char *word, struct error *err)
 {
-    bool is_url = text_starts_with(word + strspn(word, PACKETS "+"), "://");
+    bool is_url = text_starts_with(word + strspn(word, NAME_CHARACTERS "+"), "://");
     const char *address = is_url ? word : strcasestr(word, SCHEME);
 
     return !address || check_no_login(address, err);
@@ -41,7 +41,8 @@ bool address_check_name(const char *name, struct error *err)
 {
     size_t length = strlen(name);
 
-    return (length > 0 && length <= ADDRESS_NAME_BYTES && strspn(name, PACKETS) == length) ||
+    return (length > 0 && length <= ADDRESS_NAME_BYTES &&
+            strspn(name, NAME_CHARACTERS) == length) ||
            FAIL(err, "\"%.80s\" will not do as a name; use 1 to %d letters, digits, - and _", name,
                 ADDRESS_NAME_BYTES);
 }
@@ -60,7 +61,8 @@ static bool take_since(const char *text, struct address *out, struct error *err)
 static bool take_server(const char *item, struct address *out, struct error *err)
 {
     const char *host = address_is_fleet(item) ? item + strlen(SCHEME) : item;
-    size_t length = *host == '[' ? strspn(host, PACKETS "[]:.%") : strspn(host, PACKETS ".:");
+    size_t length =
+        *host == '[' ? strspn(host, NAME_CHARACTERS "[]:.%") : strspn(host, NAME_CHARACTERS ".:");
     const char *colon = strrchr(host, ':');
     uint64_t port = 0;
 
@@ -112,5 +114,4 @@ bool address_parse(const char *text, struct address *out, struct error *err)
 void address_free(struct address *address)
 {
     words_free(&address->servers);
-    address->servers = (word_list){ 0 };
 }

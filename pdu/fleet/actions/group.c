@@ -66,8 +66,8 @@ bool group_check_name(const char *name, struct error *err)
     return strchr(name, '/') || FAIL(err, "\"%.100s\" names no node; write NODE/NAME", name);
 }
 
-static enum outcome summon(struct action_client *client, const struct action_request *request,
-                           const char *name)
+static enum outcome ask_target(struct action_client *client, const struct action_request *request,
+                               const char *name)
 {
     char *node = memory_slice(name, strcspn(name, "/"));
     word_list words = { 0 };
@@ -75,8 +75,7 @@ static enum outcome summon(struct action_client *client, const struct action_req
 
     words_add(&words, request->verb);
     words_add(&words, name + strlen(node) + 1);
-    for (size_t i = 0; i < request->values.count; i++)
-        words_add(&words, request->values.items[i]);
+    words_add_all(&words, &request->values);
     if (address_check_name(node, &result.reason))
         result = request->count ? action_client_ask_member(client, node, &words)
                                 : action_client_ask(client, node, &words);
@@ -106,7 +105,7 @@ enum outcome group_act(struct action_client *client, const struct fleet *fleet,
     size_t count = request->count ? request->count : MAX(targets.count, 1);
 
     for (size_t i = 0; i < targets.count && spent < count && last != OUTCOME_FENCED; i++) {
-        last = summon(client, request, targets.items[i].name);
+        last = ask_target(client, request, targets.items[i].name);
         succeeded += last == OUTCOME_SUCCESS;
         spent += last != OUTCOME_FAILURE;
     }

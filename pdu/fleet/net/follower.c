@@ -112,27 +112,27 @@ static natsStatus pull(struct broker *broker)
  * NATS_NOT_FOUND for an envelope from before the start. */
 static natsStatus take(struct follower *follower, natsMsg *message, struct envelope *out)
 {
-    jsMsgMetaData *contents = NULL;
+    jsMsgMetaData *metadata = NULL;
     const char *notice = NULL;
 
     follower->heard_ns = clock_now_ns();
-    if (!natsMsg_GetReply(message) || natsMsg_GetMetaData(&contents, message) != NATS_OK) {
+    if (!natsMsg_GetReply(message) || natsMsg_GetMetaData(&metadata, message) != NATS_OK) {
         follower->owed = 0;
         natsMsgHeader_Get(message, "Status", &notice);
         return notice && strcmp(notice, "408") == 0 ? NATS_TIMEOUT : NATS_MISMATCH;
     }
 
-    bool in_order = contents->Sequence.Consumer == ++follower->delivered;
+    bool in_order = metadata->Sequence.Consumer == ++follower->delivered;
 
     follower->owed -= follower->owed > 0;
-    follower->arrived |= (uint64_t)contents->Timestamp >= follower->from_ns;
+    follower->arrived |= (uint64_t)metadata->Timestamp >= follower->from_ns;
     if (in_order && follower->arrived) {
-        out->sequence = contents->Sequence.Stream;
-        out->stored_ns = (uint64_t)contents->Timestamp;
+        out->sequence = metadata->Sequence.Stream;
+        out->stored_ns = (uint64_t)metadata->Timestamp;
         follower->from_ns = MAX(follower->from_ns, out->stored_ns + 1);
         nats_copy_text(message, &out->text);
     }
-    jsMsgMetaData_Destroy(contents);
+    jsMsgMetaData_Destroy(metadata);
     return !in_order ? NATS_MISMATCH : follower->arrived ? NATS_OK : NATS_NOT_FOUND;
 }
 

@@ -1,4 +1,4 @@
-/* What the files that implement bus.h share. */
+/* What the files that implement broker.h share. */
 #pragma once
 
 #include <nats/nats.h>

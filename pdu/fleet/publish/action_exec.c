@@ -3,23 +3,21 @@
 #include <string.h>
 
 #include "pdu/client/steering.h"
-#include "pdu/fleet/publish/publisher.h"
 
-enum { ERRAND_CHANNEL = 2 };
+enum { ACTION_CHANNEL = 2 };
 
-static void list_offers(struct action_exec *exec, const struct probes *probes)
+word_list action_exec_list_offers(const struct permits *permits, const struct probes *probes)
 {
     word_list names = { 0 };
 
-    exec->entries_seen = probes_entry_count(probes);
-    for (size_t i = 0; i < exec->entries_seen; i++) {
+    for (size_t i = 0; i < probes_entry_count(probes); i++) {
         const struct probe *probe = probes_entry(probes, i);
 
         if ((probe->kind == PROBE_ACTUATOR || probe->kind == PROBE_OUTPUT) &&
-            !probes_is_gone(probes, i) && permits_offer(exec->permits, probe->name))
+            !probes_is_gone(probes, i) && permits_offer(permits, probe->name))
             words_add(&names, probe->name);
     }
-    publisher_offer(exec->publisher, names);
+    return names;
 }
 
 /* Only the very name that is offered will do: a loose one could mean something that is not. */
@@ -69,34 +67,24 @@ static bool set_level(struct feed *feed, const word_list *work, struct error *er
 }
 
 /* On a channel of its own, so that a fault does not end the measurement. */
-static enum outcome perform(struct feed *measuring, const word_list *work, struct error *err)
+enum outcome action_exec_perform(struct feed *measuring, const word_list *work, struct error *err)
 {
+    if (measuring->info.kind != SOURCE_LIVE) {
+        error_set(err, "the node's source has nothing to act on");
+        return OUTCOME_FAILURE;
+    }
+
     struct feed_source source = { .name = "",
                                   .beside = measuring,
                                   .from = measuring->status.cursor };
-    struct feed *feed = measuring->info.kind == SOURCE_LIVE
-                            ? feed_open(measuring->master, ERRAND_CHANNEL, &source, NULL,
-                                        (struct feed_listener){ 0 }, err)
-                            : NULL;
+    struct feed *feed = feed_open(measuring->master, ACTION_CHANNEL, &source, NULL,
+                                  (struct feed_listener){ 0 }, err);
     enum outcome outcome = OUTCOME_FAILURE;
 
-    if (measuring->info.kind != SOURCE_LIVE)
-        error_set(err, "the node's source has nothing to act on");
-    else if (feed && strcmp(work->items[0], "call") == 0)
+    if (feed && strcmp(work->items[0], "call") == 0)
         outcome = call_actuator(feed, work, err);
     else if (feed && (strcmp(work->items[0], "set") == 0 ? set_output : set_level)(feed, work, err))
         outcome = OUTCOME_SUCCESS;
     feed_close(feed);
     return outcome;
-}
-
-void action_exec_run(struct action_exec *exec, struct feed *feed)
-{
-    const word_list *work = request_server_work(exec->server);
-    struct error err;
-
-    if (exec->permits->offers.count > 0 && exec->entries_seen != probes_entry_count(feed->probes))
-        list_offers(exec, feed->probes);
-    if (work)
-        request_server_finish(exec->server, perform(feed, work, &err), err.text);
 }

@@ -1,18 +1,10 @@
-/* A publisher's part in requests: it says what the node offers, and does what has been permitted.
- */
+/* A publisher's part in requests, which needs the link to its DCU. */
 #pragma once
 
 #include "pdu/client/feed.h"
 #include "pdu/fleet/publish/request_server.h"
-#include "pdu/output/output.h"
 
-/* All of it is borrowed. */
-struct action_exec {
-    struct request_server *server;
-    const struct permits *permits;
-    struct output *publisher;
-    size_t entries_seen; /* of the catalogue; 0 to start with */
-};
-
-/* Between batches, while the link is free. */
-void action_exec_run(struct action_exec *exec, struct feed *feed);
+/* The actuators and outputs that are there and permitted, for the caller to free. */
+word_list action_exec_list_offers(const struct permits *permits, const struct probes *probes);
+/* Does a request server's work. Between batches, while the link is free. */
+enum outcome action_exec_perform(struct feed *measuring, const word_list *work, struct error *err);

@@ -12,11 +12,14 @@ enum { LOOK_MS = 100 };
 
 struct publication {
     const struct publication_settings *settings;
-    struct publisher_settings publisher;
+    struct broker *broker;
     struct permits permits;
     struct spool *spool;
     struct ownership *ownership;
-    struct action_exec exec;
+    struct sender *sender;
+    struct request_server *server;
+    struct output *publisher;
+    size_t entries_seen; /* of the catalogue */
 };
 
 static bool check_names(const struct publication_settings *settings, struct error *err)
@@ -63,11 +66,7 @@ struct publication *publication_open(const struct publication_settings *settings
     self->settings = settings;
     self->permits =
         (struct permits){ .offers = settings->offers, .levels = settings->allows_levels };
-    self->publisher = (struct publisher_settings){ .node = settings->node,
-                                                   .groups = &settings->groups,
-                                                   .changes = settings->changes,
-                                                   .only = settings->only,
-                                                   .broker = broker };
+    self->broker = broker;
     self->spool = broker ? open_spool(settings, broker, err) : NULL;
     self->ownership =
         self->spool ? ownership_new(broker, settings->node, spool_id(self->spool)) : NULL;
@@ -75,28 +74,36 @@ struct publication *publication_open(const struct publication_settings *settings
         publication_close(self, NULL, false, err);
         return NULL;
     }
-    self->publisher.sender =
+    self->sender =
         sender_new(broker, settings->node, settings->notes, self->spool, self->ownership);
-    self->exec.server = request_server_new(broker, settings->node, self->ownership, &self->permits);
-    self->exec.permits = &self->permits;
-    *output = self->exec.publisher = publisher_new(&self->publisher, settings->notes);
+    self->server = request_server_new(broker, settings->node, self->ownership, &self->permits);
+    *output = self->publisher = publisher_new(settings, broker, self->sender);
     return self;
 }
 
 void publication_attend(void *context, struct feed *feed)
 {
-    action_exec_run(&((struct publication *)context)->exec, feed);
+    struct publication *self = context;
+    const word_list *work = request_server_work(self->server);
+    size_t entries = probes_entry_count(feed->probes);
+    struct error err;
+
+    if (self->permits.offers.count > 0 && self->entries_seen != entries)
+        publisher_offer(self->publisher, action_exec_list_offers(&self->permits, feed->probes));
+    self->entries_seen = entries;
+    if (work)
+        request_server_finish(self->server, action_exec_perform(feed, work, &err), err.text);
 }
 
 /* What is left is no failure of a publisher that was told to stop. */
 static bool drain(const struct publication *self, bool ok, struct error *err)
 {
-    uint64_t left = sender_drain(self->publisher.sender);
+    uint64_t left = sender_drain(self->sender);
     struct error news;
 
     error_set(&news, "%s message%s still in the spool, and will go when node %s is next started",
               units_grouped(left).text, left == 1 ? " is" : "s are", self->settings->node);
-    ok = ok && sender_check(self->publisher.sender, err);
+    ok = ok && sender_check(self->sender, err);
     if (left > 0 && (!ok || interrupt_is_pending()))
         notes_say(self->settings->notes, "%s", news.text);
     return ok && (left == 0 || interrupt_is_pending() || FAIL(err, "%s", news.text));
@@ -108,14 +115,14 @@ bool publication_close(struct publication *publication, struct output *output, b
     if (!publication)
         return false;
     if (output) {
-        request_server_free(publication->exec.server);
+        request_server_free(publication->server);
         output_free(output);
         ok = drain(publication, ok, err);
     }
-    sender_free(publication->publisher.sender);
+    sender_free(publication->sender);
     ownership_free(publication->ownership);
     spool_close(publication->spool);
-    broker_free(publication->publisher.broker);
+    broker_free(publication->broker);
     free(publication);
     return ok;
 }

@@ -8,8 +8,10 @@
 struct publication_settings {
     const char *address, *node;
     word_list groups, offers;
-    bool allows_levels, changes;
-    const char *only, *spool; /* may be NULL */
+    bool allows_levels;
+    bool changes;      /* leave out the signals whose results are as before */
+    const char *only;  /* NULL, or a condition that one signal's intervals must meet */
+    const char *spool; /* may be NULL */
     uint64_t spool_bytes;
     const struct notes *notes;
 };

@@ -12,7 +12,7 @@
 #define LAGGING_NS (60 * NS_PER_S) /* and if it is behind, has been for this long */
 
 /* What is remembered of each display. */
-struct edition {
+struct display_state {
     const struct plan *plan;
     ARRAY(struct count) sent; /* the last results, for --changes */
     uint64_t whole_tick;      /* the end of the last ones that went whole */
@@ -23,11 +23,13 @@ struct edition {
 };
 
 struct publisher {
-    struct publisher_settings settings;
+    const struct publication_settings *settings;
+    struct broker *broker;
+    struct sender *sender;
     struct message_header header;
     struct ratio tick_ns;
     struct search *only;
-    struct edition displays[ISA_UNITS];
+    struct display_state displays[ISA_UNITS];
     struct message_writer *draft; /* a message that has been begun, or NULL */
     uint64_t spoke_ns, described_ns, punctual_ns;
     bool running; /* from the beginning to the end */
@@ -37,7 +39,7 @@ struct publisher {
 
 static struct message_writer *begin_message(const struct publisher *publisher)
 {
-    return message_begin(&publisher->header, broker_limit(publisher->settings.broker));
+    return message_begin(&publisher->header, broker_limit(publisher->broker));
 }
 
 static void drop_draft(struct publisher *publisher)
@@ -55,7 +57,7 @@ static void post_draft(struct publisher *publisher, bool leaving)
     char *text = message_end(publisher->draft, leaving);
 
     publisher->failed =
-        publisher->failed || !sender_post(publisher->settings.sender, text, &publisher->failure);
+        publisher->failed || !sender_post(publisher->sender, text, &publisher->failure);
     publisher->draft = NULL;
     free(text);
     publisher->spoke_ns = clock_now_ns();
@@ -80,28 +82,18 @@ static void greet(struct publisher *publisher)
 
     char *text = message_end(writer, false);
 
-    sender_greet(publisher->settings.sender, text);
+    sender_greet(publisher->sender, text);
     free(text);
     publisher->spoke_ns = now_ns;
     if (describe)
         publisher->described_ns = now_ns;
 }
 
-static void do_chores(struct publisher *publisher)
-{
-    if (publisher->failed)
-        return;
-    post_draft(publisher, false);
-    greet(publisher);
-    publisher->failed =
-        publisher->failed || !sender_check(publisher->settings.sender, &publisher->failure);
-}
-
 static bool set_up(struct output *output, struct plan *const *plans, size_t count,
                    struct error *err)
 {
     struct publisher *publisher = output->state;
-    const char *only = publisher->settings.only;
+    const char *only = publisher->settings->only;
     struct contents contents = {
         .path = output->source, .info = *output->info, .plans = plans, .plan_count = count
     };
@@ -160,7 +152,7 @@ static void keep_time(struct output *output, uint64_t tick)
 static bool is_wanted(struct publisher *publisher, const struct plan *plan,
                       const struct record *record)
 {
-    struct edition *display = &publisher->displays[plan->unit];
+    struct display_state *display = &publisher->displays[plan->unit];
     bool met_before = display->met;
 
     if (!publisher->only || !search_concerns(publisher->only, plan))
@@ -202,7 +194,7 @@ static bool add_changes(struct message_writer *out, const struct plan *plan,
 static bool add_results(struct publisher *publisher, const struct plan *plan,
                         const struct record *record)
 {
-    struct edition *display = &publisher->displays[plan->unit];
+    struct display_state *display = &publisher->displays[plan->unit];
 
     if (record->type == RECORD_COUNTS && display->sent.count == record->counts.count &&
         ratio_floor(publisher->tick_ns, record->end - display->whole_tick) < FLEET_WHOLE_NS)
@@ -228,7 +220,8 @@ static bool add_item(struct publisher *publisher, const struct plan *plan,
     return false;
 }
 
-static void add_excuse(struct output *output, const struct plan *plan, const struct record *record)
+static void add_oversize_gap(struct output *output, const struct plan *plan,
+                             const struct record *record)
 {
     struct publisher *publisher = output->state;
     struct label reason = label_printf("display %u was too large to send", plan->unit + 1U);
@@ -241,7 +234,7 @@ static void add_excuse(struct output *output, const struct plan *plan, const str
              &(struct record){ .start = record->start, .end = record->end, .text = reason.text });
 }
 
-static void tell_of_withheld(struct publisher *publisher, struct edition *display)
+static void tell_of_withheld(struct publisher *publisher, struct display_state *display)
 {
     if (display->untold_start == display->untold_end)
         return;
@@ -259,7 +252,7 @@ static void tell_of_withheld(struct publisher *publisher, struct edition *displa
 }
 
 /* Viewers hear of the first interval at once, and of those after it several at a time. */
-static void withhold(struct publisher *publisher, struct edition *display,
+static void withhold(struct publisher *publisher, struct display_state *display,
                      const struct record *record)
 {
     if (!display->withheld)
@@ -274,7 +267,7 @@ static void withhold(struct publisher *publisher, struct edition *display,
 static void take(struct output *output, const struct plan *plan, const struct record *record)
 {
     struct publisher *publisher = output->state;
-    struct edition *display = plan ? &publisher->displays[plan->unit] : NULL;
+    struct display_state *display = plan ? &publisher->displays[plan->unit] : NULL;
 
     if (publisher->failed || (record->type == RECORD_COUNTS && record->counts.count == 0))
         return;
@@ -294,13 +287,13 @@ static void take(struct output *output, const struct plan *plan, const struct re
     if (!add_item(publisher, plan, record)) {
         post_draft(publisher, false);
         if (!add_item(publisher, plan, record) && plan) {
-            add_excuse(output, plan, record);
+            add_oversize_gap(output, plan, record);
             return;
         }
     }
     if (display)
         display->in_draft = record->type != RECORD_STATE;
-    if (display && publisher->settings.changes && record->type == RECORD_COUNTS) {
+    if (display && publisher->settings->changes && record->type == RECORD_COUNTS) {
         display->sent.count = 0;
         for (size_t i = 0; i < record->counts.count; i++)
             ARRAY_PUSH(display->sent, record->counts.lines[i]);
@@ -325,8 +318,12 @@ static bool flush(struct output *output, struct error *err)
 {
     struct publisher *publisher = output->state;
 
-    if (publisher->running)
-        do_chores(publisher);
+    if (publisher->running && !publisher->failed) {
+        post_draft(publisher, false);
+        greet(publisher);
+        publisher->failed =
+            publisher->failed || !sender_check(publisher->sender, &publisher->failure);
+    }
     return !publisher->failed || FAIL(err, "%s", publisher->failure.text);
 }
 
@@ -360,16 +357,19 @@ void publisher_offer(struct output *output, word_list names)
     publisher->spoke_ns = clock_now_ns() - FLEET_GREETING_NS;
 }
 
-struct output *publisher_new(const struct publisher_settings *settings, const struct notes *notes)
+struct output *publisher_new(const struct publication_settings *settings, struct broker *broker,
+                             struct sender *sender)
 {
     struct publisher *publisher = NEW(struct publisher);
     struct output *output = NEW(struct output);
 
-    publisher->settings = *settings;
+    publisher->settings = settings;
+    publisher->broker = broker;
+    publisher->sender = sender;
     publisher->header.node = memory_text(settings->node);
-    for (size_t i = 0; i < settings->groups->count; i++)
-        words_add(&publisher->header.groups, settings->groups->items[i]);
-    *output =
-        (struct output){ .class = &publisher_output, .fd = -1, .notes = notes, .state = publisher };
+    words_add_all(&publisher->header.groups, &settings->groups);
+    *output = (struct output){
+        .class = &publisher_output, .fd = -1, .notes = settings->notes, .state = publisher
+    };
     return output;
 }

@@ -10,6 +10,7 @@
 enum { AUTHOR = 1, NUMBER, TOKEN, WHAT, VERB, NAME };
 
 #define LISTEN_NS (100 * NS_PER_MS)
+#define NOT_UNDERSTOOD "the node does not understand the request; install one release on both"
 
 struct request_server {
     struct broker *broker;
@@ -64,7 +65,7 @@ static struct action_result act(struct request_server *server, const word_list *
         !units_parse_whole(words->items[NUMBER], 0, UINT64_MAX, &action.number, &err) ||
         !units_parse_whole(words->items[TOKEN], 0, UINT64_MAX, &action.token, &err) ||
         strchr(action.what, '\n') || !text_is_one_of(words->items[VERB], "call set"))
-        return refuse("the node does not understand the request; install one release on both");
+        return refuse(NOT_UNDERSTOOD);
     if (!permits_offer(server->permits, words->items[NAME]))
         return refuse("the node does not offer that; start its publisher with --offer");
 
@@ -89,7 +90,7 @@ static struct action_result obey(struct request_server *server, const word_list 
     if (strcmp(verb, "level") == 0 && words->count == 3)
         have_done(server, words, 0, &result);
     else if (strcmp(verb, "who") != 0)
-        return refuse("the node does not understand the request; install one release on both");
+        return refuse(NOT_UNDERSTOOD);
     return result;
 }
 

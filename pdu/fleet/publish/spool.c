@@ -11,8 +11,6 @@
 #include "pdu/diskette/volume/paths.h"
 
 #define APPLICATION_ID 1347703632 /* "PTSP" */
-#define TEXT_OF(number) #number
-#define EXPANDED(number) TEXT_OF(number)
 
 struct spool {
     struct db db;
@@ -27,14 +25,9 @@ static const char schema[] =
     "PRAGMA wal_autocheckpoint = 256;"
     "PRAGMA synchronous = NORMAL;"
     "BEGIN IMMEDIATE;"
-    "PRAGMA application_id = " EXPANDED(
-        APPLICATION_ID) ";"
-                        "CREATE TABLE IF NOT EXISTS spool (id TEXT NOT NULL);"
-                        "CREATE TABLE IF NOT EXISTS messages (number INTEGER PRIMARY KEY "
-                        "AUTOINCREMENT, text TEXT);"
-                        "INSERT INTO spool SELECT lower(hex(randomblob(8))) WHERE NOT EXISTS "
-                        "(SELECT * FROM spool);"
-                        "COMMIT";
+    "CREATE TABLE IF NOT EXISTS spool (id TEXT NOT NULL);"
+    "CREATE TABLE IF NOT EXISTS messages (number INTEGER PRIMARY KEY AUTOINCREMENT, text TEXT);"
+    "INSERT INTO spool SELECT lower(hex(randomblob(8))) WHERE NOT EXISTS (SELECT * FROM spool)";
 
 static bool check(const struct spool *spool, struct error *err)
 {
@@ -58,6 +51,7 @@ static bool prepare(struct spool *spool, struct error *err)
         db_run(db, "PRAGMA application_id", NULL, 0) != APPLICATION_ID)
         return FAIL(err, "%s is not a spool; name another file with --spool", db->path);
     db_script(db, schema);
+    db_script(db, label_printf("PRAGMA application_id = %d; COMMIT", APPLICATION_ID).text);
     spool->count = db_run(db, "SELECT count(*) FROM messages", NULL, 0);
     spool->bytes = db_run(db, "SELECT sum(length(CAST(text AS BLOB))) FROM messages", NULL, 0);
 

@@ -9,7 +9,7 @@
 #include "pdu/os/interrupt.h"
 #include "signals-lib/measurement.h"
 
-enum { PACKETS_A_TURN = 256, FAULTS_TOLD = 3, RETRY_MS = 100 };
+enum { ENVELOPES_A_TURN = 256, FAULTS_TOLD = 3, RETRY_MS = 100 };
 
 #define WARM_UP_NS (FLEET_WHOLE_NS + FLEET_GREETING_NS)
 #define ROLL_CALL_NS (250 * NS_PER_MS)
@@ -167,7 +167,7 @@ static void take_envelope(struct fleet *fleet, const struct envelope *envelope)
 
 static void tidy_queue(struct fleet *fleet)
 {
-    if (fleet->first < PACKETS_A_TURN || fleet->first < fleet->queue.count / 2)
+    if (fleet->first < ENVELOPES_A_TURN || fleet->first < fleet->queue.count / 2)
         return;
     fleet->queue.count -= fleet->first;
     memmove(fleet->queue.items, fleet->queue.items + fleet->first,
@@ -181,7 +181,7 @@ bool fleet_refresh(struct fleet *fleet, uint64_t until_ns, struct error *err)
     struct envelope envelope;
 
     tidy_queue(fleet);
-    for (size_t i = 0; i < PACKETS_A_TURN && result == BROKER_DONE; i++) {
+    for (size_t i = 0; i < ENVELOPES_A_TURN && result == BROKER_DONE; i++) {
         result = receiver_next(fleet->receiver, i == 0 ? until_ns : 0, &envelope, err);
         if (result == BROKER_DONE) {
             take_envelope(fleet, &envelope);

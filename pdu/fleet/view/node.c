@@ -34,7 +34,6 @@ void node_forget(struct node *node)
     node->plans.count = kept;
     node->first_plan = first;
     words_free(&node->offers);
-    node->offers = (word_list){ 0 };
     free(node->source);
     node->source = NULL;
 }
@@ -94,9 +93,7 @@ static bool same_words(const word_list *a, const word_list *b)
 static void copy_words(word_list *to, const word_list *from)
 {
     words_free(to);
-    *to = (word_list){ 0 };
-    for (size_t i = 0; i < from->count; i++)
-        words_add(to, from->items[i]);
+    words_add_all(to, from);
 }
 
 /* Whoever has matched a plan against a group is given a new plan when the groups change. */

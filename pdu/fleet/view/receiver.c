@@ -4,7 +4,7 @@
 #include "pdu/fleet/timing.h"
 #include "pdu/fleet/worker.h"
 
-enum { AHEAD_PACKETS = 1024, AHEAD_BYTES = 16 << 20 };
+enum { AHEAD_ENVELOPES = 1024, AHEAD_BYTES = 16 << 20 };
 
 #define RETRY_NS (100 * NS_PER_MS)
 
@@ -14,7 +14,7 @@ struct receiver {
     uint64_t heard_ns; /* the thread's own */
 
     /* Under the worker's lock. */
-    struct envelope ring[AHEAD_PACKETS];
+    struct envelope ring[AHEAD_ENVELOPES];
     size_t first, count, bytes;
     enum broker_result result; /* while there is no envelope */
     struct error trouble;
@@ -22,7 +22,7 @@ struct receiver {
 
 static bool is_full(const struct receiver *receiver)
 {
-    return receiver->count == AHEAD_PACKETS || receiver->bytes > AHEAD_BYTES;
+    return receiver->count == AHEAD_ENVELOPES || receiver->bytes > AHEAD_BYTES;
 }
 
 static bool receive(void *context)
@@ -36,7 +36,7 @@ static bool receive(void *context)
 
     worker_lock(&receiver->worker);
     if (result == BROKER_DONE) {
-        receiver->ring[(receiver->first + receiver->count++) % AHEAD_PACKETS] = envelope;
+        receiver->ring[(receiver->first + receiver->count++) % AHEAD_ENVELOPES] = envelope;
         receiver->bytes += envelope.text.size;
         receiver->heard_ns = clock_now_ns();
         receiver->result = BROKER_NOTHING;
@@ -76,7 +76,7 @@ void receiver_free(struct receiver *receiver)
         return;
     worker_stop(&receiver->worker);
     for (size_t i = 0; i < receiver->count; i++)
-        buffer_free(&receiver->ring[(receiver->first + i) % AHEAD_PACKETS].text);
+        buffer_free(&receiver->ring[(receiver->first + i) % AHEAD_ENVELOPES].text);
     free(receiver);
 }
 
@@ -93,7 +93,7 @@ enum broker_result receiver_next(struct receiver *receiver, uint64_t until_ns, s
 
     if (result == BROKER_DONE) {
         *out = receiver->ring[receiver->first];
-        receiver->first = (receiver->first + 1) % AHEAD_PACKETS;
+        receiver->first = (receiver->first + 1) % AHEAD_ENVELOPES;
         receiver->count--;
         receiver->bytes -= out->text.size;
     } else if (result != BROKER_NOTHING) {

@@ -12,8 +12,7 @@ enum {
     WORD_PROBES = 5
 };
 
-/* Single wires say more at a glance than the bits of a broker, so those come only if there is room.
- */
+/* Single wires say more at a glance than the bits of a bus, so those come only if there is room. */
 static void add_probes(word_list *names, const struct scope *scope, size_t count)
 {
     const struct probes *probes = scope->probes;
@@ -87,52 +86,46 @@ static void add_first(word_list *names, const word_list *more, size_t count)
         words_add(names, more->items[i]);
 }
 
-static void choose_activity(struct display *display, const struct scope *scope,
-                            const word_list *lively)
+static void choose_probes(struct display *display, const struct scope *scope,
+                          const word_list *lively)
 {
-    (void)lively;
-    add_probes(&display->signals, scope, ACTIVITY_PROBES);
-    add_of_kind(&display->signals, scope->probes, PROBE_SENSOR, ACTIVITY_PROBES);
-}
+    word_list *names = &display->signals;
 
-static void choose_history(struct display *display, const struct scope *scope,
-                           const word_list *lively)
-{
-    add_first(&display->signals, lively, HISTORY_PROBES);
-    add_program_wire(&display->signals, scope->probes);
-    if (display->signals.count == 0)
-        add_probes(&display->signals, scope, HISTORY_PROBES);
-    add_of_kind(&display->signals, scope->probes, PROBE_SENSOR, HISTORY_PROBES);
-}
-
-static void choose_state(struct display *display, const struct scope *scope,
-                         const word_list *lively)
-{
-    add_probes(&display->signals, scope, STATE_LINES);
-    if (display->signals.count > 0)
-        display->options[DISPLAY_TRIGGER] =
-            memory_text(lively && lively->count > 0 ? lively->items[0] : display->signals.items[0]);
-    if (probes_pin_count(scope->probes) > STATE_LINES)
-        add_words(&display->signals, scope->probes, STATE_WORDS);
-}
-
-static void choose_spectrum(struct display *display, const struct scope *scope,
-                            const word_list *lively)
-{
-    add_first(&display->signals, lively, 1);
-    add_of_kind(&display->signals, scope->probes, PROBE_DURATIONS, 1);
-    add_program_wire(&display->signals, scope->probes);
-    if (display->signals.count == 0)
-        add_probes(&display->signals, scope, 1);
-}
-
-static void choose_wordmap(struct display *display, const struct scope *scope,
-                           const word_list *lively)
-{
-    (void)lively;
-    add_words(&display->signals, scope->probes, 1);
-    if (display->signals.count == 0)
-        add_joined_probes(&display->signals, scope);
+    switch (display->kind) {
+    case DISPLAY_ACTIVITY:
+        add_probes(names, scope, ACTIVITY_PROBES);
+        add_of_kind(names, scope->probes, PROBE_SENSOR, ACTIVITY_PROBES);
+        break;
+    case DISPLAY_HISTORY:
+        add_first(names, lively, HISTORY_PROBES);
+        add_program_wire(names, scope->probes);
+        if (names->count == 0)
+            add_probes(names, scope, HISTORY_PROBES);
+        add_of_kind(names, scope->probes, PROBE_SENSOR, HISTORY_PROBES);
+        break;
+    case DISPLAY_STATE:
+        add_probes(names, scope, STATE_LINES);
+        if (names->count > 0)
+            display->options[DISPLAY_TRIGGER] =
+                memory_text(lively && lively->count > 0 ? lively->items[0] : names->items[0]);
+        if (probes_pin_count(scope->probes) > STATE_LINES)
+            add_words(names, scope->probes, STATE_WORDS);
+        break;
+    case DISPLAY_SPECTRUM:
+        add_first(names, lively, 1);
+        add_of_kind(names, scope->probes, PROBE_DURATIONS, 1);
+        add_program_wire(names, scope->probes);
+        if (names->count == 0)
+            add_probes(names, scope, 1);
+        break;
+    case DISPLAY_WORDMAP:
+        add_words(names, scope->probes, 1);
+        if (names->count == 0)
+            add_joined_probes(names, scope);
+        break;
+    default:
+        break;
+    }
 }
 
 /* Activity and history draw from the same records, so either can stand in for the other. */
@@ -153,17 +146,11 @@ static void borrow_lines(struct display *display, const struct contents *content
 struct display defaults_display(const struct origin *origin, const word_list *lively,
                                 enum display_kind kind)
 {
-    static void (*const choosers[DISPLAY_KINDS])(struct display *, const struct scope *,
-                                                 const word_list *) = {
-        [DISPLAY_ACTIVITY] = choose_activity, [DISPLAY_HISTORY] = choose_history,
-        [DISPLAY_STATE] = choose_state,       [DISPLAY_SPECTRUM] = choose_spectrum,
-        [DISPLAY_WORDMAP] = choose_wordmap,
-    };
     struct display display = { .kind = kind };
 
     if (origin->contents)
         borrow_lines(&display, origin->contents);
-    else if (choosers[kind])
-        choosers[kind](&display, origin->scope, lively);
+    else
+        choose_probes(&display, origin->scope, lively);
     return display;
 }

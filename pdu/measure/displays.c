@@ -45,43 +45,6 @@ static void take(void *context, const struct plan *plan, const struct record *re
     displays->changed = true;
 }
 
-static bool put(struct displays *displays, const struct reading *old, const struct display *display,
-                enum unmet unmet, struct error *err);
-
-static bool add_default(void *context, const struct display *display, bool suggested,
-                        struct error *err)
-{
-    (void)suggested;
-    return put(context, NULL, display, UNMET_FAILS, err);
-}
-
-struct displays *displays_new(struct origin *origin, struct ratio interval,
-                              struct defaults defaults)
-{
-    struct displays *displays = NEW(struct displays);
-
-    defaults.origin = origin;
-    defaults.add = add_default;
-    defaults.context = displays;
-    *displays = (struct displays){ .origin = origin,
-                                   .model = model_new(origin->name, origin->info),
-                                   .interval = interval,
-                                   .defaults = defaults };
-    return displays;
-}
-
-void displays_free(struct displays *displays)
-{
-    if (!displays)
-        return;
-    for (size_t i = 0; i < displays->slots.count; i++)
-        free(displays->slots.items[i]);
-    free(displays->slots.items);
-    defaults_free(&displays->defaults);
-    model_free(displays->model);
-    free(displays);
-}
-
 static void retire(struct displays *displays, struct slot *slot)
 {
     if (displays->recording) {
@@ -253,4 +216,38 @@ void displays_sweep(struct displays *displays)
 {
     if (origin_can(displays->origin, ORIGIN_WIRES))
         dcu_origin_sweep(displays->origin);
+}
+
+static bool add_default(void *context, const struct display *display, bool suggested,
+                        struct error *err)
+{
+    (void)suggested;
+    return put(context, NULL, display, UNMET_FAILS, err);
+}
+
+struct displays *displays_new(struct origin *origin, struct ratio interval,
+                              struct defaults defaults)
+{
+    struct displays *displays = NEW(struct displays);
+
+    defaults.origin = origin;
+    defaults.add = add_default;
+    defaults.context = displays;
+    *displays = (struct displays){ .origin = origin,
+                                   .model = model_new(origin->name, origin->info),
+                                   .interval = interval,
+                                   .defaults = defaults };
+    return displays;
+}
+
+void displays_free(struct displays *displays)
+{
+    if (!displays)
+        return;
+    for (size_t i = 0; i < displays->slots.count; i++)
+        free(displays->slots.items[i]);
+    free(displays->slots.items);
+    defaults_free(&displays->defaults);
+    model_free(displays->model);
+    free(displays);
 }

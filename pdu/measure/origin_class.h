@@ -34,8 +34,9 @@ struct origin_class {
     bool (*begin)(struct origin *origin, struct error *err);
     bool (*check_whole)(const struct origin *origin, struct error *err);
 
-    /* Without wires: the next entry up to the tick `until`; and then, a look for more. */
+    /* Without wires: the next entry up to the tick `until`. */
     bool (*next)(struct origin *origin, uint64_t until, struct entry *out);
+    /* And then, a look for more. NULL for a diskette, which only whoever follows it refreshes. */
     enum move (*refresh)(struct origin *origin, struct error *err);
 };
 

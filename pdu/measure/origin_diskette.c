@@ -95,14 +95,6 @@ static bool next(struct origin *origin, uint64_t until, struct entry *out)
     return true;
 }
 
-/* Only whoever follows it looks for more. */
-static enum move refresh(struct origin *origin, struct error *err)
-{
-    (void)origin;
-    (void)err;
-    return MOVE_ENDED;
-}
-
 static bool check_whole(const struct origin *origin, struct error *err)
 {
     return diskette_is_whole(diskette_of(origin), err);
@@ -119,7 +111,6 @@ const struct origin_class diskette_origin = {
     RESULTS_FUNCTIONS,
     .check_whole = check_whole,
     .next = next,
-    .refresh = refresh,
 };
 
 void playback_seek(struct origin *origin, uint64_t tick)

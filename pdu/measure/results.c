@@ -170,8 +170,9 @@ enum move results_advance(struct origin *origin, uint64_t horizon, struct error 
         return MOVE_DONE;
     if (origin->cursor >= origin->range.end)
         return MOVE_ENDED;
-    return origin->cursor < origin->contents->last ? MOVE_STARVED
-                                                   : origin->class->refresh(origin, err);
+    if (origin->cursor < origin->contents->last)
+        return MOVE_STARVED;
+    return origin->class->refresh ? origin->class->refresh(origin, err) : MOVE_ENDED;
 }
 
 bool results_end(struct origin *origin, struct error *err)

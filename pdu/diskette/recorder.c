@@ -1,7 +1,5 @@
 #include "pdu/diskette/recorder.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -9,6 +7,7 @@
 #include "pdu/diskette/write/rotation.h"
 #include "pdu/diskette/write/salvage.h"
 #include "pdu/diskette/write/splice.h"
+#include "pdu/os/worker.h"
 #include "signals-lib/results/body.h"
 
 /* The owner's turn comes first, since it commits between intervals and not in the midst of one. */
@@ -18,9 +17,7 @@
 #define REPLACE_AFTER_NS (2 * NS_PER_S)
 
 struct recorder {
-    pthread_mutex_t lock; /* over all the rest; each public function holds it */
-    pthread_cond_t closed;
-    pthread_t timer;
+    struct worker timer; /* its lock is over all the rest; each public function holds it */
 
     struct rotation rotation;
     struct buffer body;
@@ -32,7 +29,7 @@ struct recorder {
     uint64_t anchor, place;  /* this tick of the source is that tick of the diskette */
 
     bool resuming; /* the gap before the first new entry is yet to be written */
-    bool closing, failed;
+    bool failed;
     struct error failure;
 };
 
@@ -65,7 +62,7 @@ static void commit(struct recorder *recorder)
 /* A file can be read again, so nothing is lost by keeping to the old diskette until its end. */
 static bool is_safe_to_replace(const struct recorder *recorder)
 {
-    return recorder->closing ||
+    return recorder->timer.stopping ||
            (recorder->info.kind != SOURCE_FILE && recorder->rotation.header.extent.entries > 0 &&
             clock_now_ns() - recorder->started_ns >= REPLACE_AFTER_NS);
 }
@@ -82,7 +79,7 @@ static void tend(struct recorder *recorder)
     }
     if (is_safe_to_replace(recorder))
         recorder->failed = !replaced_discard(&rotation->replaced, &recorder->failure);
-    if (!recorder->closing && rotation->header.extent.entries > 0 &&
+    if (!recorder->timer.stopping && rotation->header.extent.entries > 0 &&
         recorder->tended_ns - recorder->checkpointed_ns >= CHECKPOINT_AFTER_NS) {
         volume_writer_checkpoint(&rotation->writer);
         recorder->checkpointed_ns = recorder->tended_ns;
@@ -90,36 +87,26 @@ static void tend(struct recorder *recorder)
 }
 
 /* The owner may be waiting for the clock, for a key, or for room in a pipe. */
-static void *run_timer(void *context)
+static bool tend_unasked(void *context)
 {
     struct recorder *recorder = context;
 
-    pthread_mutex_lock(&recorder->lock);
-    while (!recorder->closing) {
-        uint64_t due_ns = recorder->tended_ns + TEND_UNASKED_AFTER_NS;
-        struct timespec due = { (time_t)(due_ns / NS_PER_S), (long)(due_ns % NS_PER_S) };
+    worker_lock(&recorder->timer);
 
-        if (clock_now_ns() >= due_ns)
-            tend(recorder);
-        else
-            pthread_cond_clockwait(&recorder->closed, &recorder->lock, CLOCK_MONOTONIC, &due);
-    }
-    pthread_mutex_unlock(&recorder->lock);
-    return NULL;
+    uint64_t due_ns = recorder->tended_ns + TEND_UNASKED_AFTER_NS;
+
+    if (clock_now_ns() < due_ns)
+        worker_wait(&recorder->timer, due_ns);
+    else if (!recorder->timer.stopping)
+        tend(recorder);
+    worker_unlock(&recorder->timer, false);
+    return true;
 }
 
-/* Signals must go to the owner, whose waits they are to break. */
 static bool start_timer(struct recorder *recorder, struct error *err)
 {
-    sigset_t all;
-    sigset_t before;
+    int failure = worker_try_start(&recorder->timer, tend_unasked, recorder);
 
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-
-    int failure = pthread_create(&recorder->timer, NULL, run_timer, recorder);
-
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (failure == 0)
         return true;
     error_set(err, "cannot start a thread to record with: %s", strerror(failure));
@@ -131,8 +118,6 @@ static void release(struct recorder *recorder)
 {
     rotation_close(&recorder->rotation);
     buffer_free(&recorder->body);
-    pthread_cond_destroy(&recorder->closed);
-    pthread_mutex_destroy(&recorder->lock);
     free(recorder);
 }
 
@@ -142,10 +127,6 @@ struct recorder *recorder_open(const struct recorder_settings *settings, const c
 {
     struct recorder *recorder = NEW(struct recorder);
     const struct extent *extent = &recorder->rotation.header.extent;
-
-    pthread_mutex_init(&recorder->lock, NULL);
-    pthread_cond_init(&recorder->closed, NULL);
-
     bool ok = rotation_open(&recorder->rotation, settings, source, info, library, err);
 
     recorder->resuming = extent->entries > 0 || extent->last > 0;
@@ -161,7 +142,7 @@ struct recorder *recorder_open(const struct recorder_settings *settings, const c
 
 bool recorder_sync(struct recorder *recorder, struct error *err)
 {
-    pthread_mutex_lock(&recorder->lock);
+    worker_lock(&recorder->timer);
     if (!is_valid(recorder) || clock_now_ns() - recorder->tended_ns >= TEND_AFTER_NS)
         tend(recorder);
 
@@ -169,7 +150,7 @@ bool recorder_sync(struct recorder *recorder, struct error *err)
 
     if (!ok)
         *err = recorder->failure;
-    pthread_mutex_unlock(&recorder->lock);
+    worker_unlock(&recorder->timer, false);
     return ok;
 }
 
@@ -177,11 +158,7 @@ bool recorder_close(struct recorder *recorder, struct error *err)
 {
     if (!recorder)
         return true;
-    pthread_mutex_lock(&recorder->lock);
-    recorder->closing = true;
-    pthread_cond_signal(&recorder->closed);
-    pthread_mutex_unlock(&recorder->lock);
-    pthread_join(recorder->timer, NULL);
+    worker_stop(&recorder->timer);
     tend(recorder);
 
     bool ok = !recorder->failed;
@@ -248,9 +225,9 @@ static void begin_at(struct recorder *recorder, uint64_t tick)
 
 void recorder_begin_at(struct recorder *recorder, uint64_t tick)
 {
-    pthread_mutex_lock(&recorder->lock);
+    worker_lock(&recorder->timer);
     begin_at(recorder, tick);
-    pthread_mutex_unlock(&recorder->lock);
+    worker_unlock(&recorder->timer, false);
 }
 
 static uint64_t on_axis(const void *context, uint64_t tick)
@@ -316,37 +293,37 @@ static size_t enrol(struct recorder *recorder, const struct plan *plan, struct r
 
 void recorder_declare(struct recorder *recorder, const struct plan *plan)
 {
-    pthread_mutex_lock(&recorder->lock);
+    worker_lock(&recorder->timer);
     recorder->lead = MAX(recorder->lead, ratio_ceil(plan->interval, 1));
     enrol(recorder, plan, RATIO(0, 1));
-    pthread_mutex_unlock(&recorder->lock);
+    worker_unlock(&recorder->timer, false);
 }
 
 bool recorder_accepts(struct recorder *recorder, const struct library *library, struct error *err)
 {
-    pthread_mutex_lock(&recorder->lock);
+    worker_lock(&recorder->timer);
 
     bool accepts = !is_valid(recorder) || rotation_accepts(&recorder->rotation, library, err);
 
-    pthread_mutex_unlock(&recorder->lock);
+    worker_unlock(&recorder->timer, false);
     return accepts;
 }
 
 void recorder_define(struct recorder *recorder, const struct library *library)
 {
-    pthread_mutex_lock(&recorder->lock);
+    worker_lock(&recorder->timer);
     if (is_valid(recorder))
         recorder->failed = !rotation_accepts(&recorder->rotation, library, &recorder->failure);
     if (is_valid(recorder))
         rotation_define(&recorder->rotation, library);
-    pthread_mutex_unlock(&recorder->lock);
+    worker_unlock(&recorder->timer, false);
 }
 
 void recorder_take(struct recorder *recorder, const struct plan *plan, const struct record *record)
 {
     struct ratio bin = record->type == RECORD_SPECTRUM ? record->spectrum.bin : RATIO(0, 1);
 
-    pthread_mutex_lock(&recorder->lock);
+    worker_lock(&recorder->timer);
 
     size_t display = plan ? enrol(recorder, plan, bin) : 0;
 
@@ -354,15 +331,15 @@ void recorder_take(struct recorder *recorder, const struct plan *plan, const str
         add_entry(recorder, ENTRY_GAP, 0, *record, record->text ? record->text : "");
     else if (display != 0)
         add_entry(recorder, ENTRY_RECORD, display, *record, NULL);
-    pthread_mutex_unlock(&recorder->lock);
+    worker_unlock(&recorder->timer, false);
 }
 
 static void add_remark(struct recorder *recorder, enum entry_kind kind, uint64_t tick,
                        const char *body)
 {
-    pthread_mutex_lock(&recorder->lock);
+    worker_lock(&recorder->timer);
     add_entry(recorder, kind, 0, (struct record){ .start = tick, .end = tick }, body);
-    pthread_mutex_unlock(&recorder->lock);
+    worker_unlock(&recorder->timer, false);
 }
 
 void recorder_alert(struct recorder *recorder, uint64_t tick, const char *text)

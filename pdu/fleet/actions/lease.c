@@ -7,8 +7,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "pdu/fleet/actions/action_log.h"
-#include "pdu/fleet/worker.h"
 #include "pdu/os/interrupt.h"
+#include "pdu/os/worker.h"
 
 enum { LOOK_MS = 200 };
 

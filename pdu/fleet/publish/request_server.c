@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "pdu/fleet/address.h"
-#include "pdu/fleet/worker.h"
+#include "pdu/os/worker.h"
 
 enum { AUTHOR = 1, NUMBER, TOKEN, WHAT, VERB, NAME };
 

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "pdu/diskette/write/rotation.h"
 #include "pdu/fleet/message.h"
-#include "pdu/fleet/worker.h"
+#include "pdu/os/worker.h"
 
 #define RETRY_NS (100 * NS_PER_MS)
 #define IDLE_NS (250 * NS_PER_MS)

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "pdu/fleet/timing.h"
-#include "pdu/fleet/worker.h"
+#include "pdu/os/worker.h"
 
 enum { AHEAD_ENVELOPES = 1024, AHEAD_BYTES = 16 << 20 };
 

@@ -4,7 +4,7 @@
 
 #include "pdu/fleet/actions/action_client.h"
 #include "pdu/fleet/publish/request_server.h"
-#include "pdu/fleet/worker.h"
+#include "pdu/os/worker.h"
 #include "tests/support/servers.h"
 #include "tests/support/test.h"
 

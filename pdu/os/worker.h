@@ -1,4 +1,4 @@
-/* A thread that does something over and over, beside a main thread that must not wait for NATS. */
+/* A thread that does something over and over, beside a main thread that must not wait for it. */
 #pragma once
 
 #include <pthread.h>
@@ -14,6 +14,9 @@ struct worker {
     void *context;
 };
 
+/* Gives 0, or the errno value that says why there is no thread. */
+int worker_try_start(struct worker *worker, bool (*turn)(void *context), void *context);
+/* The same, but a failure ends the process. */
 void worker_start(struct worker *worker, bool (*turn)(void *context), void *context);
 /* Waits for the end of the present turn. One that is all zeros, or has stopped, is fine. */
 void worker_stop(struct worker *worker);

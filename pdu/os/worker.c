@@ -1,4 +1,4 @@
-#include "pdu/fleet/worker.h"
+#include "pdu/os/worker.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -19,23 +19,31 @@ static void *work(void *context)
     return NULL;
 }
 
-void worker_start(struct worker *worker, bool (*turn)(void *context), void *context)
+int worker_try_start(struct worker *worker, bool (*turn)(void *context), void *context)
 {
     sigset_t all;
     sigset_t before;
 
     *worker = (struct worker){ .lock = PTHREAD_MUTEX_INITIALIZER,
                                .change = PTHREAD_COND_INITIALIZER,
-                               .started = true,
                                .turn = turn,
                                .context = context };
     sigfillset(&all); /* signals are for the main thread */
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    if (pthread_create(&worker->thread, NULL, work, worker) != 0) {
+
+    int failure = pthread_create(&worker->thread, NULL, work, worker);
+
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    worker->started = failure == 0;
+    return failure;
+}
+
+void worker_start(struct worker *worker, bool (*turn)(void *context), void *context)
+{
+    if (worker_try_start(worker, turn, context) != 0) {
         fputs("pdu: cannot start a thread; the machine is short of memory\n", stderr);
         exit(2);
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 void worker_stop(struct worker *worker)

@@ -179,8 +179,9 @@ const char *recorder_path(const struct recorder *recorder)
 bool recorder_writes(const struct recorder *recorder, const char *path)
 {
     char *volume = paths_path(path, recorder->rotation.header.number);
-    bool writes = paths_is_same(path, recorder->rotation.path) ||
-                  paths_is_same(volume, recorder->rotation.path);
+    struct stat file;
+    bool writes = stat(recorder->rotation.path, &file) == 0 &&
+                  (paths_leads_to(path, &file) || paths_leads_to(volume, &file));
 
     free(volume);
     return writes;

@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -122,13 +121,12 @@ bool paths_is_protected(const char *path)
     return stat(path, &status) == 0 && !(status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH));
 }
 
-bool paths_is_same(const char *path, const char *other)
+bool paths_leads_to(const char *path, const struct stat *file)
 {
-    struct stat a;
-    struct stat b;
+    struct stat status;
 
-    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
+    return stat(path, &status) == 0 && status.st_dev == file->st_dev &&
+           status.st_ino == file->st_ino;
 }
 
 static uint64_t size_of(const char *path)

@@ -1,6 +1,8 @@
 /* Diskettes as files: the names of a set's volumes, the write-protect tab, making and removal. */
 #pragma once
 
+#include <sys/stat.h>
+
 #include "base/error.h"
 #include "base/memory.h"
 
@@ -21,8 +23,8 @@ char *paths_spare_name(const char *name, const char *word);
 char *paths_set_name(const char *path, uint64_t number);
 
 bool paths_is_protected(const char *path);
-/* Whether both names lead to one file. */
-bool paths_is_same(const char *path, const char *other);
+/* Whether the name is one of that very file. */
+bool paths_leads_to(const char *path, const struct stat *file);
 /* Whether something that is not empty is named as its log. */
 bool paths_has_log(const char *path);
 /* That all which is named as its log, its index or its journal is that, and not a user's file. */

@@ -11,14 +11,6 @@
 
 static const char *const endings[IDENTITY_FILES] = { "", "-wal", "-shm" };
 
-static bool leads_to(const char *path, const struct stat *file)
-{
-    struct stat status;
-
-    return stat(path, &status) == 0 && status.st_dev == file->st_dev &&
-           status.st_ino == file->st_ino;
-}
-
 struct identity rescue_identify(struct db *db, int fd)
 {
     struct identity identity = { 0 };
@@ -40,7 +32,7 @@ bool rescue_is_in_place(struct db *db, const struct identity *identity)
     for (size_t i = 0; in_place && i < IDENTITY_FILES; i++) {
         char *path = memory_format("%s%s", db_file(db), endings[i]);
 
-        in_place = leads_to(path, &identity->files[i]);
+        in_place = paths_leads_to(path, &identity->files[i]);
         free(path);
     }
     return in_place;
@@ -50,7 +42,7 @@ char *rescue_locate(const struct identity *identity, int fd)
 {
     char *path = realpath(label_printf("/proc/self/fd/%d", fd).text, NULL);
 
-    if (path && leads_to(path, &identity->files[0]))
+    if (path && paths_leads_to(path, &identity->files[0]))
         return path;
     free(path);
     return NULL;
@@ -61,7 +53,7 @@ void rescue_remove_log(const struct identity *identity, const char *path)
     for (size_t i = 1; i < IDENTITY_FILES; i++) {
         char *file = memory_format("%s%s", path, endings[i]);
 
-        if (leads_to(file, &identity->files[i]))
+        if (paths_leads_to(file, &identity->files[i]))
             unlink(file);
         free(file);
     }

@@ -122,7 +122,7 @@ static struct label answer_of(const struct reading *reading, const struct timeba
     struct record first = reading->states ? reading_state(reading, 0) : (struct record){ 0 };
 
     if (plan_has_lines(reading->plan))
-        return label_printf("%" PRIu64, reading->series[0].run.pulses);
+        return label_printf("%" PRIu64, reading->series[0].run.count.pulses);
     if (reading->states)
         return label_printf("0x%" PRIx64, column_value(reading->plan->columns.items, &first));
     if (words->count == 2)

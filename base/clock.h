@@ -16,6 +16,15 @@ static inline uint64_t clock_now_ns(void)
     return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
 }
 
+/* Since 1970. */
+static inline uint64_t clock_wall_ns(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+}
+
 /* The time-out for a poll() that should end at `deadline_ns`; UINT64_MAX is never. */
 static inline int clock_timeout_ms(uint64_t deadline_ns)
 {

@@ -46,7 +46,7 @@ static void commit(struct recorder *recorder)
     struct rotation *rotation = &recorder->rotation;
 
     if (!recorder->resuming) /* until then, it tells when the pause began */
-        rotation->header.extent.written_ns = wall_clock_ns();
+        rotation->header.extent.written_ns = clock_wall_ns();
     volume_writer_commit(&rotation->writer, &rotation->header);
     is_valid(recorder);
     if (volume_writer_is_overwritten(&rotation->writer, &rotation->header)) {
@@ -132,7 +132,7 @@ struct recorder *recorder_open(const struct recorder_settings *settings, const c
     recorder->resuming = extent->entries > 0 || extent->last > 0;
     recorder->info = *info;
     recorder->info.format = recorder->info.displays = "";
-    recorder->opened_ns = wall_clock_ns();
+    recorder->opened_ns = clock_wall_ns();
     recorder->started_ns = recorder->tended_ns = clock_now_ns();
     if (ok && start_timer(recorder, err))
         return recorder;

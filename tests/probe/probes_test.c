@@ -343,8 +343,9 @@ TEST(each_level_tells_more_than_the_one_below)
 
     for (unsigned level = 0; level < COUNT_OF(levels); level++) {
         assemble(0, subject, "level", label_printf("timer\", %u", level).text);
+        shell_eventually("grep 'timer is at level %s' out.err", levels[level]);
         assemble(0, subject, "level", label_printf("wire\", %u", level).text);
-        shell_eventually("grep -c 'at level %s' out.err | grep -x 2", levels[level]);
+        shell_eventually("grep 'wire is at level %s' out.err", levels[level]);
         subject_resume();
         live_await_more("out", "\"wire\"", 3);
     }

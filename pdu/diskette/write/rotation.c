@@ -9,14 +9,6 @@
 #include "signals-lib/library_edit.h"
 #include "signals-lib/measurement.h"
 
-uint64_t wall_clock_ns(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
-}
-
 static void choose_volume(struct rotation *rotation, uint64_t number)
 {
     free(rotation->path);
@@ -91,7 +83,7 @@ static bool begin_volume(struct rotation *rotation, uint64_t number, struct erro
     char *path = paths_path(rotation->name, number);
 
     next.number = number;
-    next.created_ns = wall_clock_ns();
+    next.created_ns = clock_wall_ns();
     next.extent.entries = 0;
     next.extent.first = next.extent.last;
 
@@ -319,9 +311,9 @@ bool rotation_open(struct rotation *rotation, const struct recorder_settings *se
                     .source = memory_text(source),
                     .format = memory_text(info->format ? info->format : ""),
                     .info = *info,
-                    .set_id = wall_clock_ns(),
+                    .set_id = clock_wall_ns(),
                     .keep = settings->keep,
-                    .extent.written_ns = wall_clock_ns() },
+                    .extent.written_ns = clock_wall_ns() },
     };
     return start(rotation, settings, err);
 }

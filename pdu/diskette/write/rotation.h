@@ -37,6 +37,3 @@ void rotation_define(struct rotation *rotation, const struct library *library);
 bool rotation_is_full(struct rotation *rotation, const struct slot *slot);
 /* Commit first. On failure the volume writer may be empty. */
 bool rotation_advance(struct rotation *rotation, struct error *err);
-
-/* Since 1970. */
-uint64_t wall_clock_ns(void);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "pdu/diskette/write/rotation.h"
 #include "pdu/fleet/message.h"
 #include "pdu/fleet/timing.h"
 #include "signals-lib/results/search.h"
@@ -118,7 +117,7 @@ static void begin(struct output *output, struct plan *const *plans, size_t count
         return;
     publisher->running = true;
     header->source = memory_text(output->source);
-    header->run = wall_clock_ns();
+    header->run = clock_wall_ns();
     header->tick = output->info->timebase.tick;
     header->origin_ns = header->run - ratio_floor(publisher->tick_ns, output->start);
     if (output->info->kind == SOURCE_LIVE && output->info->utc_ns != 0)
@@ -135,7 +134,7 @@ static void keep_time(struct output *output, uint64_t tick)
     struct publisher *publisher = output->state;
     uint64_t *origin_ns = &publisher->header.origin_ns;
     uint64_t due_ns = add_saturating(*origin_ns, ratio_floor(publisher->tick_ns, tick));
-    uint64_t now_ns = wall_clock_ns();
+    uint64_t now_ns = clock_wall_ns();
 
     if (due_ns + DRIFT_NS >= now_ns)
         publisher->punctual_ns = clock_now_ns();

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "pdu/diskette/write/rotation.h"
 #include "pdu/fleet/message.h"
 #include "pdu/os/worker.h"
 
@@ -38,7 +37,7 @@ struct sender {
 static enum broker_result compare_clocks(struct sender *sender, struct error *err)
 {
     uint64_t asked_ns = clock_now_ns();
-    uint64_t ours_ns = wall_clock_ns();
+    uint64_t ours_ns = clock_wall_ns();
     uint64_t theirs_ns = 0;
     enum broker_result result = broker_time(sender->broker, &theirs_ns, err);
     int64_t trip_ns = (int64_t)(clock_now_ns() - asked_ns);

@@ -7,7 +7,6 @@
 #include <stdio.h>
 
 #include "base/clock.h"
-#include "pdu/diskette/write/rotation.h"
 #include "pdu/fleet/broker.h"
 #include "pdu/fleet/message.h"
 
@@ -45,7 +44,7 @@ static bool publish(struct broker *broker, const struct plan *plan, size_t node,
     char *stamped =
         message_stamp(text, &(struct stamp){ .spool = header.node, .number = second + 1 });
 
-    while (wall_clock_ns() < origin_ns + record.end)
+    while (clock_wall_ns() < origin_ns + record.end)
         poll(NULL, 0, 1);
 
     char *topic = memory_format("log.%s", header.node);
@@ -68,7 +67,7 @@ int main(int argc, char **argv)
     if (ok) {
         size_t nodes = strtoul(argv[2], NULL, 10);
         struct plan *plan = make_plan(strtoul(argv[3], NULL, 10));
-        uint64_t start_ns = wall_clock_ns();
+        uint64_t start_ns = clock_wall_ns();
 
         for (size_t i = 0; ok && i < nodes * strtoul(argv[4], NULL, 10); i++)
             ok = publish(broker, plan, i % nodes, start_ns + i % nodes * NS_PER_S / nodes,

@@ -40,6 +40,7 @@ TEST(a_silent_node_is_stale_and_never_zero)
     window_await_absence("b/pulse");
     window_press("':clock a' Enter", "clock needs wires");
     shell_eventually("grep -q 'node b is stale' seen && grep -q 'node b is back' seen");
+    shell_eventually("test $(pdu history seen.dsk b/pulse --format csv | wc -l) -gt 20");
     window_press("q", "status 0");
     assert_int_equal(shell_finish(viewer, SIGINT), 0);
     assert_int_equal(shell_finish(a, SIGINT), 0);

@@ -29,8 +29,11 @@ static void count_word(const struct trace *trace, size_t word, uint64_t rows, st
     count->pulses += (uint64_t)__builtin_popcountll(trace_rises(trace, word) & rows);
 }
 
-static void count_samples(const struct kernels *kernels, const struct trace *trace,
-                          const struct span *span, struct count *count)
+/* It runs for each line of each block, where a call costs a tenth of the counting. */
+static inline __attribute__((always_inline)) void count_samples(const struct kernels *kernels,
+                                                                const struct trace *trace,
+                                                                const struct span *span,
+                                                                struct count *count)
 {
     size_t word = span->first_row / 64;
     size_t whole_end = span->end_row / 64;
@@ -71,8 +74,10 @@ static void count_edges(const struct trace *trace, const struct span *span, stru
     count->pulses += pulses;
 }
 
-static inline void count_trace(const struct unit *unit, const struct trace *trace,
-                               const struct span *span, struct count *count)
+static inline __attribute__((always_inline)) void count_trace(const struct unit *unit,
+                                                              const struct trace *trace,
+                                                              const struct span *span,
+                                                              struct count *count)
 {
     if (span->block->times || trace->steady)
         count_edges(trace, span, count);

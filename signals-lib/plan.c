@@ -4,12 +4,27 @@
 
 #include "signals-lib/planner.h"
 
+struct column column_copy(const struct column *column, const char *name)
+{
+    struct column copy = *column;
+
+    copy.name = memory_text(name);
+    copy.names = value_names_share(column->names);
+    return copy;
+}
+
+void column_free(struct column *column)
+{
+    free(column->name);
+    value_names_free(column->names);
+}
+
 void plan_free(struct plan *plan)
 {
     if (!plan)
         return;
     for (size_t i = 0; i < plan->columns.count; i++)
-        free(plan->columns.items[i].name);
+        column_free(&plan->columns.items[i]);
     free(plan->columns.items);
     free(plan->nodes.items);
     display_free(&plan->display);
@@ -29,10 +44,9 @@ struct plan *plan_copy(const struct plan *plan)
                            .strobed = plan->strobed,
                            .outdated = plan->outdated,
                            .durations = plan->durations };
-    for (size_t i = 0; i < plan->columns.count; i++) {
-        ARRAY_PUSH(copy->columns, plan->columns.items[i]);
-        copy->columns.items[i].name = memory_text(plan->columns.items[i].name);
-    }
+    for (size_t i = 0; i < plan->columns.count; i++)
+        ARRAY_PUSH(copy->columns,
+                   column_copy(&plan->columns.items[i], plan->columns.items[i].name));
     for (size_t i = 0; i < plan->nodes.count; i++)
         ARRAY_PUSH(copy->nodes, plan->nodes.items[i]);
     return copy;
@@ -242,11 +256,35 @@ i128 column_number(const struct column *column, uint64_t value)
     return (i128)value - ((i128)negative << column->width);
 }
 
-struct label column_label(const struct column *column, uint64_t value)
+struct label column_digits(const struct column *column, uint64_t value)
 {
     if (column->is_signed)
         return label_printf("%" PRId64, (int64_t)column_number(column, value));
     return label_printf("0x%0*" PRIx64, (int)(column->width + 3) / 4, value);
+}
+
+const char *column_value_name(const struct column *column, uint64_t value)
+{
+    const struct value_name *name = value_names_find(column->names, value);
+
+    return name ? name->text : NULL;
+}
+
+struct label column_label(const struct column *column, uint64_t value)
+{
+    const char *name = column_value_name(column, value);
+    struct label label;
+
+    if (!name)
+        return column_digits(column, value);
+    if (strlen(name) < sizeof label.text)
+        return label_printf("%s", name);
+
+    int kept = sizeof label.text - sizeof "...";
+
+    while (kept > 0 && (name[kept] & 0xc0) == 0x80) /* not within a character */
+        kept--;
+    return label_printf("%.*s...", kept, name);
 }
 
 bool column_is_absent(const struct column *column, const struct count *count)

@@ -3,6 +3,7 @@
 
 #include "signals-lib/compiler.h"
 #include "signals-lib/display.h"
+#include "signals-lib/names/value_names.h"
 
 /* The most displays of a measurement, and of a diskette, where a unit is only a display's number.
  */
@@ -10,7 +11,8 @@ enum { PLAN_UNITS = 4096 };
 
 /* One signal or word of a display: `width` of the unit's lines, from `first` on. */
 struct column {
-    char *name; /* the argument as typed, or the probe that a pattern chose */
+    char *name;                /* the argument as typed, or the probe that a pattern chose */
+    struct value_names *names; /* of its values, or NULL; it is one of their owners */
     size_t first, width;
     bool word, is_signed;
     bool sensor;    /* in activity and history: its line has a value, not active time and pulses */
@@ -67,13 +69,19 @@ bool plan_option_time(const struct display *display, enum display_option option,
 char *plan_subject(const struct plan *plan, const struct column *column, struct buffer *room);
 /* Adds the signals and words that a column's results come from; none where that is every probe. */
 void plan_list_signals(const struct plan *plan, const struct column *column, word_list *out);
+/* With all that it owns, but called `name`. */
+struct column column_copy(const struct column *column, const char *name);
+void column_free(struct column *column);
 /* A column's value in a state record. */
 uint64_t column_value(const struct column *column, const struct record *state);
 /* Its unknown bits there, which are 0 in the value. */
 uint64_t column_unknown(const struct column *column, const struct record *state);
-/* The number that such a value stands for, and how pictures show it: if unsigned, in hexadecimal.
- */
+/* The number that such a value stands for, and its digits: if unsigned, in hexadecimal. */
 i128 column_number(const struct column *column, uint64_t value);
+struct label column_digits(const struct column *column, uint64_t value);
+/* Its name, which lives as long as the column; NULL if it has none. */
+const char *column_value_name(const struct column *column, uint64_t value);
+/* How pictures show it: by its name, cut to fit, or else by its digits. */
 struct label column_label(const struct column *column, uint64_t value);
 /* Whether the column has gone and has nothing left to tell, so that it is best left out. */
 bool column_is_absent(const struct column *column, const struct count *count);

@@ -51,7 +51,7 @@ static void free_pick(void *item)
 
 static void free_member(void *item)
 {
-    free(((struct member *)item)->column.name);
+    column_free(&((struct member *)item)->column);
     free(item);
 }
 
@@ -131,8 +131,8 @@ static struct member *enrol(struct selection *selection, const struct column *co
             continue;
         if (!member) {
             member = NEW(struct member);
-            *member = (struct member){ .column = *column, .finest = { 0, 1 } };
-            member->column.name = memory_text(column->name);
+            *member =
+                (struct member){ .column = column_copy(column, column->name), .finest = { 0, 1 } };
             tree_add(&selection->names, member);
             ARRAY_PUSH(selection->members, member);
         }
@@ -159,8 +159,7 @@ static void choose_columns(struct selection *selection, struct pick *pick)
             member->finest = interval;
         if (plan_has_lines(pick->from))
             column.first = pick->lines.count;
-        column.name = memory_text(column.name);
-        ARRAY_PUSH(pick->plan->columns, column);
+        ARRAY_PUSH(pick->plan->columns, column_copy(&column, column.name));
         ARRAY_PUSH(pick->members, member);
         ARRAY_PUSH(pick->lines, pick->seen);
         selection->plan->durations |= pick->from->durations;
@@ -207,10 +206,10 @@ void selection_grow(struct selection *selection)
         const struct wish *wish = &selection->wishes.items[selection->newcomers.items[i].wish];
         const struct column *last =
             plan->columns.count ? &plan->columns.items[plan->columns.count - 1] : NULL;
-        struct column column = member->column;
         bool typed = !wish->pattern || (merges && !selection->narrow);
+        struct column column =
+            column_copy(&member->column, typed ? wish->typed : member->column.name);
 
-        column.name = memory_text(typed ? wish->typed : column.name);
         column.entry = wish->pattern ? (uint32_t)plan->columns.count + 1 : 0;
         column.first = last ? last->first + last->width : 0;
         ARRAY_PUSH(plan->columns, column);
@@ -240,7 +239,7 @@ bool selection_narrow(struct selection *selection, const struct plan *recorded)
         return false;
     forget_all(selection);
     while (plan->columns.count > 0)
-        free(plan->columns.items[--plan->columns.count].name);
+        column_free(&plan->columns.items[--plan->columns.count]);
     selection->narrow = false;
     selection_pick(selection, recorded);
     selection->narrow = true;

@@ -77,10 +77,9 @@ bool display_table_grow(struct plan *known, const struct plan *plan)
 {
     size_t had = known->columns.count;
 
-    for (size_t i = had; i < plan->columns.count; i++) {
-        ARRAY_PUSH(known->columns, plan->columns.items[i]);
-        known->columns.items[i].name = memory_text(plan->columns.items[i].name);
-    }
+    for (size_t i = had; i < plan->columns.count; i++)
+        ARRAY_PUSH(known->columns,
+                   column_copy(&plan->columns.items[i], plan->columns.items[i].name));
     return known->columns.count > had;
 }
 

@@ -211,6 +211,8 @@ static void code_source(struct codec *codec, struct source_info *source)
     FIELD(source->utc_ns);
     code_text(codec, &source->displays);
     FIELD(source->growing);
+    if (has_optional(codec, source->files && *source->files))
+        code_text(codec, &source->files);
 }
 
 static void code_real(struct codec *codec, double *value)

@@ -70,6 +70,7 @@ struct source_info {
     uint64_t length;      /* TICK_NEVER where only reading it all will tell */
     uint64_t utc_ns;      /* when tick 0 was, since 1970; 0 where that is not known */
     const char *displays; /* what it suggests measuring, as lines of a library; may be "" */
+    const char *files;    /* that it reads, by source_files_identify_all(); only on the link */
     bool growing;         /* probes come and go while it runs */
     struct cycle_times *cycle_times; /* under --clock, or NULL; never on the link */
 };

@@ -61,6 +61,14 @@ bool monitor_has_halted(const struct monitor *monitor)
     return monitor->address == monitor->program.size;
 }
 
+static void describe(struct engine *engine, struct buffer *outbox)
+{
+    struct record record = { .type = RECORD_SOURCE, .source = *engine_info(engine) };
+
+    record.source.files = stream_files(engine_stream(engine));
+    record_encode(outbox, &record);
+}
+
 enum outcome monitor_execute(struct engine *engine, const struct instruction *in,
                              struct buffer *outbox, struct error *err)
 {
@@ -68,8 +76,7 @@ enum outcome monitor_execute(struct engine *engine, const struct instruction *in
 
     switch (in->opcode) {
     case ISA_DESCRIBE:
-        record_encode(outbox,
-                      &(struct record){ .type = RECORD_SOURCE, .source = *engine_info(engine) });
+        describe(engine, outbox);
         return OUTCOME_DONE;
     case ISA_LIST:
         catalogue_list(stream_catalogue(engine_stream(engine)), in->arg[0], outbox);

@@ -7,11 +7,12 @@
 #include <unistd.h>
 
 #include "dcu/sources/io/input.h"
+#include "isa/source_files.h"
 
 #define LIVE_BACKLOG (UINT64_C(32) << 20)
 
 struct stream {
-    char *name;
+    char *name, *files;
     const char *address; /* the name without its scheme */
     const struct source_driver *driver;
     struct source_options options;
@@ -59,6 +60,7 @@ static void free_stream(struct stream *stream)
     catalogue_free(stream->writer.catalogue);
     if (stream->writer.stop >= 0)
         close(stream->writer.stop);
+    free(stream->files);
     free(stream->name);
     free(stream);
 }
@@ -70,6 +72,7 @@ static struct stream *start_stream(struct streams *streams, const char *name,
     struct stream *stream = NEW(struct stream);
 
     stream->name = memory_text(name);
+    stream->files = source_files_identify_all(name);
     stream->driver = source_find_driver(stream->name, &stream->address);
     stream->options = *options;
     stream->users = 1;
@@ -181,6 +184,11 @@ enum outcome stream_order(struct stream *stream, struct order *order, struct err
 uint64_t stream_origin_ns(const struct stream *stream)
 {
     return stream->writer.origin_ns;
+}
+
+const char *stream_files(const struct stream *stream)
+{
+    return stream->files;
 }
 
 struct catalogue *stream_catalogue(struct stream *stream)

@@ -43,5 +43,7 @@ enum outcome stream_order(struct stream *stream, struct order *order, struct err
 /* Of a live source that is open: tick 0 by the machine's clock. */
 uint64_t stream_origin_ns(const struct stream *stream);
 
+/* The identities that its files had when it was opened. */
+const char *stream_files(const struct stream *stream);
 struct catalogue *stream_catalogue(struct stream *stream);
 struct ring *stream_ring(struct stream *stream);

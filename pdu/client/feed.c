@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "pdu/os/inputs.h"
 #include "signals-lib/measurement.h"
 
 struct buffer *feed_code(struct feed *feed)
@@ -59,6 +60,7 @@ static void take_source(struct feed *feed, const struct source_info *info)
     free(feed->format);
     free(feed->displays);
     feed->info = *info;
+    feed->info.files = NULL;
     feed->info.cycle_times = feed->cycle_times;
     feed->info.format = feed->format = memory_text(info->format);
     feed->info.displays = feed->displays = memory_text(info->displays);
@@ -109,7 +111,8 @@ static bool take_record(struct feed *feed, struct record *record, struct error *
         return hand_on(feed, record, err);
     case RECORD_SOURCE:
         take_source(feed, &record->source);
-        return hand_on(feed, record, err);
+        return (!record->source.files || inputs_set_served(record->source.files, err)) &&
+               hand_on(feed, record, err);
     case RECORD_STATUS:
         feed->status = record->status;
         return hand_on(feed, record, err);

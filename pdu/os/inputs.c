@@ -1,14 +1,13 @@
 #include "pdu/os/inputs.h"
 
-#include <dirent.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "isa/source_files.h"
 
 struct input_file {
     char *path;
@@ -17,6 +16,7 @@ struct input_file {
 };
 
 static ARRAY(struct input_file) inputs;
+static char *served;
 
 static const char *const role_names[] = {
     [INPUT_SOURCE] = "source",
@@ -80,43 +80,33 @@ bool inputs_add(const char *path, enum input_role role, const void *owner, struc
     return check_streams(path, role, err);
 }
 
-/* A Saleae export. Other files in its folder are not read, and so may be written. */
-static bool add_channels(const char *folder, DIR *listing, struct error *err)
-{
-    bool ok = true;
-
-    for (const struct dirent *entry; ok && (entry = readdir(listing));) {
-        char *path = memory_format("%s/%s", folder, entry->d_name);
-
-        if (fnmatch("@(digital|analog)_+([0-9]).bin?(.gz)", entry->d_name, FNM_EXTMATCH) == 0)
-            ok = inputs_add(path, INPUT_SOURCE, NULL, err);
-        free(path);
-    }
-    closedir(listing);
-    return ok;
-}
-
-static bool add_capture(const char *path, struct error *err)
-{
-    if (strcmp(path, "-") == 0)
-        return inputs_add("/dev/stdin", INPUT_SOURCE, NULL, err);
-
-    DIR *listing = opendir(path);
-
-    return listing ? add_channels(path, listing, err) : inputs_add(path, INPUT_SOURCE, NULL, err);
-}
-
 bool inputs_add_source(const char *name, struct error *err)
 {
-    if (!text_starts_with(name, "sim:"))
-        return add_capture(text_starts_with(name, "file:") ? strchr(name, ':') + 1 : name, err);
+    word_list paths = { 0 };
+    bool ok = true;
 
-    const char *address = strchr(name, ':') + 1;
-    char *model = memory_slice(address, strcspn(address, ","));
-    bool ok = inputs_add(model, INPUT_SOURCE, NULL, err);
-
-    free(model);
+    source_files_list(name, &paths);
+    for (size_t i = 0; ok && i < paths.count; i++)
+        ok = inputs_add(paths.items[i], INPUT_SOURCE, NULL, err);
+    words_free(&paths);
     return ok;
+}
+
+static bool is_served(const char *path)
+{
+    struct label identity = source_files_identify(path);
+
+    return served && *identity.text && text_is_one_of(identity.text, served);
+}
+
+bool inputs_set_served(const char *identities, struct error *err)
+{
+    free(served);
+    served = memory_text(identities);
+
+    const char *stream = is_served("/dev/stderr") ? "/dev/stderr" : "/dev/stdout";
+
+    return !is_served(stream) || check_streams(stream, INPUT_SOURCE, err);
 }
 
 void inputs_forget(const void *owner)
@@ -142,6 +132,8 @@ bool inputs_check_output(const char *path, enum input_role edited, struct error 
         if (inputs.items[i].role != edited && is_at(inputs.items[i].path, &file))
             return FAIL(err, "%s is the %s itself; choose another name", path,
                         role_names[inputs.items[i].role]);
+    if (is_served(path))
+        return FAIL(err, "%s is the source itself, which the DCU reads; choose another name", path);
     return !is_open_on(STDIN_FILENO, &file) ||
            FAIL(err, "%s is read as standard input; choose another name", path);
 }

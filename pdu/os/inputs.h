@@ -16,6 +16,8 @@ enum input_role { INPUT_NONE, INPUT_SOURCE, INPUT_PROGRAM, INPUT_LIBRARY, INPUT_
 bool inputs_add(const char *path, enum input_role role, const void *owner, struct error *err);
 /* Adds the files behind the name of a source: a capture, a folder of them, or a model. */
 bool inputs_add_source(const char *name, struct error *err);
+/* The files that the DCU says it reads. Behind a socket or --via, no name tells them. */
+bool inputs_set_served(const char *identities, struct error *err);
 void inputs_forget(const void *owner);
 
 /* That `path` is no input, but for one of the role that the user means to edit. */

@@ -123,7 +123,8 @@ static bool open_file(struct output_file *file, const char *path, bool replace,
 
     *file = (struct output_file){ .path = memory_text(path),
                                   .target = real ? real : memory_text(path),
-                                  .replace = replace };
+                                  .replace = replace,
+                                  .edited = edited };
     if (!replace && lstat(path, &(struct stat){ 0 }) == 0)
         errno = EEXIST;
     else
@@ -199,6 +200,8 @@ static bool take_name(const struct output_file *file)
 
 bool output_file_commit(struct output_file *file, struct error *err)
 {
+    if (!inputs_check_output(file->path, file->edited, err)) /* more may be known by now */
+        return false;
     if (fflush(file->stream) != 0 || ferror(file->stream) || !take_name(file))
         return output_file_fail(file, err);
 

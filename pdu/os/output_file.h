@@ -14,6 +14,7 @@ struct output_file {
     char *target; /* with links followed */
     FILE *stream;
     bool replace;
+    enum input_role edited;
 };
 
 /*

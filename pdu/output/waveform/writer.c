@@ -42,7 +42,8 @@ void writer_free(struct writer *writer)
 bool writer_begin(struct writer *writer, const struct waveform *waveform, struct error *err)
 {
     writer->waveform = *waveform;
-    return writer->format->begin(writer, err);
+    return inputs_check_output(writer->file.path, INPUT_NONE, err) &&
+           writer->format->begin(writer, err);
 }
 
 static uint64_t since_start(const struct writer *writer, uint64_t tick)

@@ -6,7 +6,7 @@
 
 #include "pdu/os/output_file.h"
 #include "tests/support/desk.h"
-#include "tests/support/shell.h"
+#include "tests/support/live.h"
 #include "tests/support/test.h"
 
 static bool lacks_tmpfile;
@@ -78,6 +78,22 @@ TEST(no_command_writes_to_a_source_or_library)
             check_refused(inputs[i].file, line, inputs[i].message);
         }
     }
+}
+
+TEST(no_client_writes_to_what_a_shared_dcu_reads)
+{
+    static const char *const commands[] = {
+        "capture dcu:link out.vcd --force --for 1ms",
+        "record dcu:link out.vcd --force --for 1ms",
+        "activity dcu:link --for 1ms >>out.vcd",
+        "activity dcu:link --for 1ms --expect 'duty >= 0' --junit out.vcd",
+        "run write.mp dcu:link -- out.vcd",
+    };
+    pid_t dcu = live_listen("sim:in.sim");
+
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        check_refused("in.sim", commands[i], "the source itself");
+    assert_int_equal(shell_finish(dcu, SIGTERM), 0);
 }
 
 TEST(no_command_writes_to_a_program_or_diskette)
@@ -179,6 +195,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_command_writes_to_a_source_or_library),
+        cmocka_unit_test(no_client_writes_to_what_a_shared_dcu_reads),
         cmocka_unit_test(no_command_writes_to_a_program_or_diskette),
         cmocka_unit_test(other_files_are_written),
         cmocka_unit_test(the_console_edits_its_program_and_nothing_else),

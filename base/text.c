@@ -41,9 +41,20 @@ bool text_is_control(uint32_t character)
            (character >= 0x2066 && character <= 0x2069);
 }
 
+/* Adds the printable ASCII at the start of `text`, up to a quote or backslash. Gives the rest. */
+static const char *add_plain(struct buffer *out, const char *text)
+{
+    const char *end = text;
+
+    while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
+        end++;
+    buffer_add(out, text, (size_t)(end - text));
+    return end;
+}
+
 void text_add_safe(struct buffer *out, const char *text, bool lines)
 {
-    while (*text) {
+    while (*(text = add_plain(out, text))) {
         uint32_t character = text_next(&text);
 
         if (!text_is_control(character) || (lines && character == '\n'))
@@ -58,7 +69,7 @@ void text_add_safe(struct buffer *out, const char *text, bool lines)
 void text_add_quoted(struct buffer *out, const char *text)
 {
     text_add(out, '"');
-    while (*text) {
+    while (*(text = add_plain(out, text))) {
         uint32_t character = text_next(&text);
 
         if (character == '"' || character == '\\')

@@ -271,12 +271,3 @@ struct label units_brief(double count)
         count /= 1000;
     return label_printf("%s%s", significant(count, 3).text, names[unit]);
 }
-
-struct label units_exact(double value)
-{
-    struct label label = label_printf("%.15g", value);
-
-    for (int digits = 16; digits <= 17 && strtod(label.text, NULL) != value; digits++)
-        label = label_printf("%.*g", digits, value);
-    return label;
-}

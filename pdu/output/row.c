@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "signals-lib/results/body.h"
 
 /* A spreadsheet would run text that starts like a formula, so that gets an apostrophe first. */
 static void add_cell(struct buffer *out, const char *text)
@@ -13,9 +14,9 @@ static void add_cell(struct buffer *out, const char *text)
     bool quoted = strpbrk(text, ",\";") != NULL;
     char first = text[strspn(text, " ")];
 
-    text_add_safe(&safe, text, false);
     buffer_add_text(out, quoted ? "\"" : "");
     buffer_add_text(out, first && strchr("=+-@", first) ? "'" : "");
+    text_add_safe(strchr(text, '"') ? &safe : out, text, false);
     for (size_t i = 0; i < safe.size; i++)
         buffer_add(out, safe.bytes[i] == '"' ? (const void *)"\"\"" : &safe.bytes[i],
                    1U + (safe.bytes[i] == '"'));
@@ -71,7 +72,7 @@ void row_number(struct row *row, const char *name, double value)
 void row_count(struct row *row, const char *name, uint64_t count)
 {
     if (begin_field(row, name))
-        buffer_printf(row->out, "%" PRIu64, count);
+        body_add_decimal(row->out, count);
 }
 
 void row_counts(struct row *row, const char *name, const uint64_t *counts, size_t size)

@@ -155,10 +155,17 @@ TEST(exact_numbers_read_back_the_same)
     struct chance chance = { 3 };
 
     assert_string_equal(units_exact(0.1).text, "0.1");
-    for (int i = 0; i < 5000; i++) {
-        double value = ldexp((double)chance_bits(&chance), -i % 130);
+    for (int i = 0; i < 20000; i++) {
+        double values[] = { ldexp((double)chance_bits(&chance), -i % 130), ldexp(1, 60 - i % 127),
+                            -(double)chance_size(&chance, 40) / 1e9,
+                            (double)chance_size(&chance, 40) / 24e6,
+                            nextafter(pow(10, 16 - i % 33), i % 2 ? 0 : 1e99) };
+        double value = values[i % 5];
+        struct label wanted = label_printf("%.15g", value);
 
-        assert_true(strtod(units_exact(value).text, NULL) == value);
+        for (int digits = 16; strtod(wanted.text, NULL) != value; digits++)
+            wanted = label_printf("%.*g", digits, value);
+        assert_string_equal(units_exact(value).text, wanted.text);
     }
 }
 

@@ -1,12 +1,14 @@
 #include "isa/schemes.h"
 
 #include "base/text.h"
+#include "isa/selftest.h"
 
 const struct scheme scheme_table[] = {
     { "file:", "PATH", "a capture whose path starts like one of these", .takes_path = true },
     { "sim:", "MODEL", "a simulated system, from a file or built in",
       .names = "dualcpu|mm1|deadlock|phonedb", .takes_path = true },
-    { "test:", "", .about = "an endless known pattern" },
+    { "test:", "[board|BUS]", "an endless known pattern, a demo board, or one bus",
+      .names = PATTERN_SCENES },
     { "gpio:", "CHIP:LINE[,LINE...]", .about = "GPIO lines" },
     { "serial:", "DEVICE[,mode=lines|raw|sump][,baud=N]", "a serial port, or a SUMP analyzer",
       .takes_path = true },

@@ -40,3 +40,19 @@ static inline uint16_t pattern_sample(uint64_t tick)
                       (uint64_t)(phase == width + 2) << PATTERN_ACK | noise << PATTERN_NOISE |
                       1U << PATTERN_HIGH);
 }
+
+/* What may follow "test:": the demo board, or one bus alone. */
+#define PATTERN_SCENES "board|uart|spi|i2c|can|onewire|stream|apb|axi_read|axi_write"
+
+/* In each round, a bus alone carries the next few of these bytes, to that round's address. */
+enum { PATTERN_ROUND_US = 5000, PATTERN_WORDS = 4 };
+
+static inline uint8_t pattern_byte(uint64_t index)
+{
+    return (uint8_t)(37 * index + 11);
+}
+
+static inline uint8_t pattern_address(uint64_t round)
+{
+    return (uint8_t)(0x50 + round % 3);
+}

@@ -1,17 +1,8 @@
 /* Gives signals and words their meaning on one source, as nodes of a circuit. */
 #pragma once
 
-#include "signals-lib/circuit.h"
+#include "signals-lib/node_word.h"
 #include "signals-lib/scope.h"
-
-/* A signal has one bit. A word has up to 64, the most significant first. A sensor has one node. */
-struct node_word {
-    uint16_t bits[ISA_WORD_BITS];
-    size_t width;
-    bool word, sensor;
-    bool is_signed; /* a word in two's complement; a range or a list of its bits is not */
-    bool derived;   /* a sensor that has a value each interval, but no readings */
-};
 
 struct compiler;
 
@@ -20,6 +11,9 @@ struct compiler *compiler_new(const struct scope *scope, struct circuit *circuit
 void compiler_free(struct compiler *compiler);
 
 /* `text` is exactly a probe's or a library signal's name, or else an expression. */
+bool compiler_wide_value(struct compiler *compiler, const char *text, struct node_word *out,
+                         struct error *err);
+/* The same, of up to ISA_WORD_BITS. */
 bool compiler_value(struct compiler *compiler, const char *text, struct node_word *out,
                     struct error *err);
 /* The same, where only one bit will do. */

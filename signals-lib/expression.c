@@ -5,29 +5,12 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "signals-lib/function.h"
 
 #define DIGITS "0123456789"
-#define FIRST_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_/"
+#define FIELD_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_"
+#define FIRST_LETTERS FIELD_LETTERS "/"
 #define LETTERS FIRST_LETTERS DIGITS ".#$"
-
-const struct function expression_functions[] = {
-    { "lut", TERM_LUT, "nssss", "lut(TABLE, A, B, C, D)", "bit number {A,B,C,D} of the table" },
-    { "filter", TERM_FILTER, "st", "filter(A, TIME)", "A, without pulses shorter than TIME" },
-    { "rise", TERM_RISE, "s", "rise(A)", "a pulse at each rise of A" },
-    { "fall", TERM_FALL, "s", "fall(A)", "a pulse at each fall of A" },
-    { "latch", TERM_LATCH, "ss", "latch(A, B)", "high from an event of A to one of B" },
-    { "seq", TERM_SEQ, "s+", "seq(A, B, ..., within: TIME)", "a pulse when these come in order" },
-    { "divide", TERM_DIVIDE, "sn", "divide(A, N)", "a pulse at every Nth event of A" },
-    { "burst", TERM_BURST, "snt", "burst(A, N, TIME)", "high while N events are under TIME old" },
-    { "encode", TERM_ENCODE, "s+", "encode(A, B, ...)", "a word: the place of the first high one" },
-    { "unknown", TERM_UNKNOWN, "s", "unknown(W)", "high while any bit of W is x or z" },
-    { "tristate", TERM_TRISTATE, "ss", "tristate(A, OFF)", "A, but unknown while OFF is high" },
-    { "modulo", TERM_MODULO, "ssn", "modulo(W, A, N)",
-      "a pulse when W has any one value at N events of A" },
-    { "surge", TERM_SURGE, "ssnt", "surge(W, A, N, TIME)",
-      "the same, if those N come within TIME" },
-};
-const size_t expression_function_count = COUNT_OF(expression_functions);
 
 struct parser {
     const char *text, *at;
@@ -62,7 +45,7 @@ static bool expected(struct parser *parser, const char *what)
     else
         error_set(parser->err, "expected %s, but found \"%.*s\"%s", what,
                   (int)MIN(strcspn(parser->at, " \t"), 20), parser->at,
-                  strchr("~&|=", *parser->at) ? "; the operators are ! & | ^ and ==" : "");
+                  strchr("&|=", *parser->at) ? "; the operators are ! & | ^ and ==" : "");
     return fail_here(parser);
 }
 
@@ -148,12 +131,9 @@ static bool parse_index(struct parser *parser, int32_t *out)
     return true;
 }
 
-/* range: '[' index (':' index)? ']' */
+/* range, after its '[': index (':' index)? ']' */
 static bool parse_range(struct parser *parser, struct term *term)
 {
-    if (!accept(parser, "["))
-        return true;
-    term->kind = TERM_RANGE;
     if (!parse_index(parser, &term->left))
         return false;
     term->right = term->left;
@@ -162,57 +142,159 @@ static bool parse_range(struct parser *parser, struct term *term)
     return accept(parser, "]") || expected(parser, "\"]\"");
 }
 
-static struct term *parse_literal(struct parser *parser, char kind)
+/* Of the number that comes next, with its sign, exponent and unit; 0 if there is none. */
+static size_t number_length(struct parser *parser)
 {
-    struct duration time;
-    uint64_t number = 0;
+    bool negative = peek(parser) == '-';
+    const char *at = parser->at + negative;
 
-    peek(parser);
+    if (!isdigit((unsigned char)*at) && *at != '\'')
+        return 0;
+    at += strspn(at, DIGITS ".");
+    if (tolower((unsigned char)*at) == 'e' && (at[1] == '-' || at[1] == '+'))
+        at += 2;
+    while (isalnum((unsigned char)*at) || (*at && strchr("_%µ'?", *at)))
+        at++;
+    return (size_t)(at - parser->at);
+}
 
-    struct term *term = take_text(parser, TERM_LITERAL, strcspn(parser->at, ",)"));
-    const char *text = text_trim(term->text);
+/* As far as it can be without a source. */
+static bool check_literal(const struct parameter *parameter, const char *text, struct error *err)
+{
+    switch (parameter->kind) {
+    case PARAMETER_NUMBER:
+        return units_parse_whole(text, parameter->least, parameter->most, &(uint64_t){ 0 }, err);
+    case PARAMETER_TIME:
+        return units_parse_time(text, &(struct duration){ 0 }, err);
+    case PARAMETER_RATE:
+        return units_parse_rate(text, &(struct ratio){ 0 }, err);
+    default:
+        return !parameter->choices || text_is_one_of(text, parameter->choices) ||
+               FAIL(err, "\"%.60s\" is none of %s", text, parameter->choices);
+    }
+}
 
-    if (kind == 't' ? units_parse_time(text, &time, parser->err)
-                    : units_parse_whole(text, 0, UINT64_MAX, &number, parser->err))
+/* literal: quoted | what stands before the next ',' or ')' */
+static struct term *parse_literal(struct parser *parser, const struct parameter *parameter)
+{
+    bool quoted = peek(parser) == '"';
+    size_t length = strcspn(parser->at, ",)");
+
+    while (length > 0 && isspace((unsigned char)parser->at[length - 1]))
+        length--;
+
+    struct term *term = quoted ? parse_quoted(parser) : take_text(parser, TERM_LITERAL, length);
+
+    if (!term)
+        return NULL;
+    term->kind = TERM_LITERAL;
+    if (check_literal(parameter, term->text, parser->err))
         return term;
     parser->at = parser->text + term->at;
     return kept_if(fail_here(parser), term);
 }
 
-/* arguments: argument (',' argument)* (',' 'within:' time)? ')' */
-static bool parse_arguments(struct parser *parser, const struct function *function,
-                            struct term *call)
+static bool is_given(const struct term *call, const struct parameter *parameter)
 {
-    struct label usage = label_printf("as in %s", function->synopsis);
-
-    for (const char *kind = function->arguments; *kind; kind += *kind != '+') {
-        if (kind > function->arguments && !accept(parser, ",")) {
-            if (*kind == '+')
-                break;
-            return expected(parser, label_printf("\",\" %.40s", usage.text).text);
-        }
-        if (*kind == '+' && call->kind == TERM_SEQ && accept(parser, "within:")) {
-            if (!add_part(call, parse_literal(parser, 't')))
-                return false;
-            break;
-        }
-        if (!add_part(call, strchr("s+", *kind) ? parse_any(parser) : parse_literal(parser, *kind)))
-            return false;
-    }
-    return accept(parser, ")") || expected(parser, label_printf("\")\" %.40s", usage.text).text);
+    for (size_t i = 0; i < call->parts.count; i++)
+        if (call->parts.items[i]->parameter == parameter)
+            return true;
+    return false;
 }
 
-static bool parse_call(struct parser *parser, struct term *call)
+static bool parse_argument(struct parser *parser, struct term *call,
+                           const struct parameter *parameter)
+{
+    struct term *term =
+        parameter_is_literal(parameter) ? parse_literal(parser, parameter) : parse_any(parser);
+
+    if (term)
+        term->parameter = parameter;
+    return add_part(call, term);
+}
+
+static bool expected_in_call(struct parser *parser, const struct term *call, const char *mark)
+{
+    char *what = memory_format("\"%s\" as in %s", mark, call->function->synopsis);
+
+    expected(parser, what);
+    free(what);
+    return false;
+}
+
+/* Of the name of a named argument that comes next; 0 if there is none. */
+static size_t label_length(struct parser *parser)
+{
+    size_t length = peek(parser) ? strspn(parser->at, FIRST_LETTERS DIGITS) : 0;
+
+    return parser->at[length + strspn(parser->at + length, " \t")] == ':' ? length : 0;
+}
+
+/* named: name ':' argument */
+static bool parse_named(struct parser *parser, struct term *call)
+{
+    size_t length = label_length(parser);
+    const struct parameter *parameter = call->function->parameters;
+
+    while (parameter->kind && !(parameter->name && strlen(parameter->name) == length &&
+                                text_starts_with(parser->at, parameter->name)))
+        parameter++;
+    if (parameter->kind && !is_given(call, parameter)) {
+        parser->at += length;
+        return accept(parser, ":") && parse_argument(parser, call, parameter);
+    }
+    if (parameter->kind)
+        error_set(parser->err, "\"%s\" is given twice; take one out", parameter->name);
+    else
+        error_set(parser->err, "%s takes no \"%.*s\"; write %s", call->text, (int)MIN(length, 40),
+                  parser->at, call->function->synopsis);
+    return fail_here(parser);
+}
+
+static bool check_required(struct parser *parser, const struct term *call)
+{
+    for (const struct parameter *each = call->function->parameters; each->kind; each++) {
+        if (each->required && !is_given(call, each)) {
+            error_set(parser->err, "%s needs \"%s:\"; write %s", call->text, each->name,
+                      call->function->synopsis);
+            return fail_here(parser);
+        }
+    }
+    return true;
+}
+
+/* arguments: argument (',' argument)* (',' named)* ')' */
+static bool parse_arguments(struct parser *parser, struct term *call)
+{
+    const struct parameter *next = call->function->parameters;
+
+    for (; next->kind && !next->name; next++) {
+        if (call->parts.count > 0 && !accept(parser, ","))
+            return expected_in_call(parser, call, ",");
+        if (!parse_argument(parser, call, next))
+            return false;
+    }
+    for (const char *comma = parser->at; accept(parser, ","); comma = parser->at) {
+        bool named = label_length(parser) > 0;
+
+        if (!named && !next[-1].repeats) {
+            parser->at = comma;
+            break;
+        }
+        if (!(named ? parse_named(parser, call) : parse_argument(parser, call, next - 1)))
+            return false;
+    }
+    if (peek(parser) != ')')
+        return expected_in_call(parser, call, ")");
+    return check_required(parser, call) && accept(parser, ")");
+}
+
+static bool refuse_function(struct parser *parser, const struct term *call)
 {
     struct suggestion near = { .typed = call->text };
 
-    for (size_t i = 0; i < expression_function_count; i++) {
-        if (strcmp(expression_functions[i].name, call->text) == 0) {
-            call->kind = expression_functions[i].kind;
-            return parse_arguments(parser, &expression_functions[i], call);
-        }
-        suggestion_consider(&near, expression_functions[i].name);
-    }
+    for (size_t i = 0; function_at(i); i++)
+        suggestion_consider(&near, function_at(i)->name);
     if (near.best)
         error_set(parser->err, "there is no function \"%.60s\"; did you mean %s?", call->text,
                   near.best);
@@ -223,6 +305,22 @@ static bool parse_call(struct parser *parser, struct term *call)
             call->text);
     parser->at = parser->text + call->at;
     return fail_here(parser);
+}
+
+/* call: name '(' arguments ('.' name)?. Takes the name over, which has been read with the '('. */
+static struct term *parse_call(struct parser *parser, struct term *call)
+{
+    call->kind = TERM_CALL;
+    call->function = function_find(call->text);
+    if (!(call->function ? parse_arguments(parser, call) : refuse_function(parser, call)))
+        return kept_if(false, call);
+    if (!term_has_fields(call) || !accept(parser, "."))
+        return call;
+
+    struct term *field = take_text(parser, TERM_FIELD, strspn(parser->at, FIELD_LETTERS));
+
+    add_part(field, call);
+    return kept_if(field->length > 0 || expected(parser, "the name of a field"), field);
 }
 
 /* join: '{' any (',' any)* '}' */
@@ -237,43 +335,80 @@ static struct term *parse_join(struct parser *parser)
     return kept_if(ok && (accept(parser, "}") || expected(parser, "\",\" or \"}\"")), join);
 }
 
-/* primary: '(' any ')' | join | name '(' arguments | (name | quoted | digits) range? */
+/* Whether 8'hff comes next. */
+static bool at_sized_number(struct parser *parser)
+{
+    return peek(parser) && parser->at[strspn(parser->at, DIGITS)] == '\'';
+}
+
+/* group: '(' any ')' */
+static struct term *parse_group(struct parser *parser)
+{
+    struct term *term = parse_any(parser);
+
+    return kept_if(term && (accept(parser, ")") || expected(parser, "an operator or \")\"")), term);
+}
+
+/* Takes over `whole`, which began at `start`, and gives it the range that may follow. */
+static struct term *parse_slice(struct parser *parser, struct term *whole, const char *start)
+{
+    if (!whole || peek(parser) != '[')
+        return whole;
+
+    struct term *slice = new_term(parser, TERM_SLICE);
+
+    slice->text = memory_slice(start, (size_t)(parser->at++ - start));
+    add_part(slice, whole);
+    return kept_if(parse_range(parser, slice), slice);
+}
+
+/* primary: (group | join | call | name | quoted | digits) range? | sized */
 static struct term *parse_primary(struct parser *parser)
 {
+    bool quoted = peek(parser) == '"';
+    const char *start = parser->at;
     struct term *term = NULL;
 
-    if (accept(parser, "(")) {
-        term = parse_any(parser);
-        return kept_if(term && (accept(parser, ")") || expected(parser, "an operator or \")\"")),
-                       term);
-    }
+    if (accept(parser, "("))
+        return parse_slice(parser, parse_group(parser), start);
     if (accept(parser, "{"))
-        return parse_join(parser);
-    if (peek(parser) == '"') {
+        return parse_slice(parser, parse_join(parser), start);
+    if (at_sized_number(parser))
+        return take_text(parser, TERM_LITERAL, number_length(parser));
+    if (quoted) {
         term = parse_quoted(parser);
-    } else if (strspn(parser->at, FIRST_LETTERS) > 0) {
-        term = take_text(parser, TERM_NAME, name_length(parser->at));
+    } else if (strspn(start, FIRST_LETTERS) > 0) {
+        term = take_text(parser, TERM_NAME, name_length(start));
         if (accept(parser, "("))
-            return kept_if(parse_call(parser, term), term);
-    } else if (strspn(parser->at, DIGITS) > 0 &&
-               strspn(parser->at, DIGITS) == strspn(parser->at, LETTERS)) {
-        term = take_text(parser, TERM_NAME, strspn(parser->at, DIGITS));
+            return parse_slice(parser, parse_call(parser, term), start);
+    } else if (strspn(start, DIGITS) > 0 && strspn(start, DIGITS) == strspn(start, LETTERS)) {
+        term = take_text(parser, TERM_NAME, strspn(start, DIGITS));
     } else {
         expected(parser, "a signal");
     }
-    return kept_if(term && parse_range(parser, term), term);
+    if (!term || !accept(parser, "["))
+        return term;
+    term->kind = TERM_RANGE;
+    return kept_if(parse_range(parser, term), term);
 }
 
-/* unary: '!' unary | primary */
+static bool go_deeper(struct parser *parser)
+{
+    if (parser->depth++ <= EXPRESSION_DEPTH_MAX)
+        return true;
+    error_set(parser->err, "nested more than %d deep; name its parts in the library",
+              EXPRESSION_DEPTH_MAX);
+    return fail_here(parser);
+}
+
+/* unary: ('!' | '~') unary | primary */
 static struct term *parse_unary(struct parser *parser)
 {
     struct term *term = NULL;
 
-    if (parser->depth++ > EXPRESSION_DEPTH_MAX) {
-        error_set(parser->err, "nested more than %d deep; name its parts in the library",
-                  EXPRESSION_DEPTH_MAX);
-        fail_here(parser);
-    } else if (accept(parser, "!")) {
+    if (!go_deeper(parser))
+        return NULL;
+    if (accept(parser, "!") || accept(parser, "~")) {
         term = new_term(parser, TERM_NOT);
         term = kept_if(add_part(term, parse_unary(parser)), term);
     } else {
@@ -283,65 +418,98 @@ static struct term *parse_unary(struct parser *parser)
     return term;
 }
 
-/* Of the number that comes next, with its sign, exponent and unit; 0 if there is none. */
-static size_t number_length(struct parser *parser)
+/* Takes both parts over; either may be NULL, after an error. */
+static struct term *new_operation(const struct parser *parser, const char *name, struct term *left,
+                                  struct term *right)
 {
-    bool negative = peek(parser) == '-';
-    const char *at = parser->at + negative;
+    struct term *term = new_term(parser, TERM_OPERATION);
+    bool has_left = add_part(term, left);
 
-    if (!isdigit((unsigned char)*at))
-        return 0;
-    at += strspn(at, DIGITS ".");
-    if (tolower((unsigned char)*at) == 'e' && (at[1] == '-' || at[1] == '+'))
-        at += 2;
-    while (isalnum((unsigned char)*at) || (*at && strchr("_%µ", *at)))
-        at++;
-    return (size_t)(at - parser->at);
+    term->text = memory_text(name);
+    return kept_if(add_part(term, right) && has_left, term);
 }
 
-/* comparison: unary (('==' | '!=' | '<=' | '>=' | '<' | '>') (number | unary))? */
+/* A number alone is a probe's name, unless `numeric`; before a + or - it is a number. */
+static struct term *parse_addend(struct parser *parser, bool numeric)
+{
+    size_t length = number_length(parser);
+    char next = parser->at[length + strspn(parser->at + length, " \t")];
+
+    return length > 0 && (numeric || next == '+' || next == '-')
+               ? take_text(parser, TERM_CONSTANT, length)
+               : parse_unary(parser);
+}
+
+/* addition: (number | unary) (('+' | '-') (number | unary))* */
+static struct term *parse_addition(struct parser *parser, bool numeric)
+{
+    struct term *term = parse_addend(parser, numeric);
+    unsigned depth = parser->depth;
+
+    while (term && (peek(parser) == '+' || *parser->at == '-')) {
+        const char name[] = { *parser->at++, '\0' };
+
+        term = new_operation(parser, name, term,
+                             go_deeper(parser) ? parse_addend(parser, true) : NULL);
+    }
+    parser->depth = depth;
+    return term;
+}
+
+/* comparison: addition (('==' | '!=' | '<=' | '>=' | '<' | '>') addition)? */
 static struct term *parse_comparison(struct parser *parser)
 {
     static const char *const operators[] = { "==", "!=", "<=", ">=", "<", ">" };
-    struct term *left = parse_unary(parser);
+    struct term *left = parse_addition(parser, false);
 
     for (size_t i = 0; left && i < COUNT_OF(operators); i++) {
         if (!accept(parser, operators[i]))
             continue;
 
         struct term *term = new_term(parser, TERM_COMPARE);
-        size_t number = number_length(parser);
+        struct term *right = parse_addition(parser, true);
 
         term->text = memory_text(operators[i]);
         add_part(term, left);
-        return kept_if(
-            add_part(term, number ? take_text(parser, TERM_LITERAL, number) : parse_unary(parser)),
-            term);
+        if (right && right->kind == TERM_CONSTANT)
+            right->kind = TERM_LITERAL;
+        return kept_if(add_part(term, right), term);
     }
     return left;
 }
 
-/* or: xor ('|' xor)*;  xor: and ('^' and)*;  and: comparison ('&' comparison)* */
+/* Takes a mark, but not the first half of a doubled one. */
+static bool accept_mark(struct parser *parser, const char *mark)
+{
+    return peek(parser) == *mark && (mark[1] || parser->at[1] != *mark) && accept(parser, mark);
+}
+
+/* chain: tighter (mark tighter)*, with the marks binding as they do in Verilog */
 static struct term *parse_chain(struct parser *parser, size_t level)
 {
     static const struct {
         const char *mark;
         enum term_kind kind;
-    } levels[] = { { "|", TERM_OR }, { "^", TERM_XOR }, { "&", TERM_AND } };
+    } levels[] = {
+        { "||", TERM_OR }, { "&&", TERM_AND }, { "|", TERM_OR },
+        { "^", TERM_XOR }, { "&", TERM_AND },
+    };
 
     if (level == COUNT_OF(levels))
         return parse_comparison(parser);
 
     struct term *first = parse_chain(parser, level + 1);
 
-    if (!first || peek(parser) != *levels[level].mark)
+    if (!first || !accept_mark(parser, levels[level].mark))
         return first;
 
     struct term *chain = new_term(parser, levels[level].kind);
-    bool ok = add_part(chain, first);
+    bool ok = true;
 
-    while (ok && accept(parser, levels[level].mark))
+    add_part(chain, first);
+    do
         ok = add_part(chain, parse_chain(parser, level + 1));
+    while (ok && accept_mark(parser, levels[level].mark));
     return kept_if(ok, chain);
 }
 
@@ -361,17 +529,6 @@ struct term *expression_parse(const char *text, struct error *err)
 
 static struct term *parse_sum(struct parser *parser, const char *operators);
 
-/* Takes both parts over; either may be NULL, after an error. */
-static struct term *new_operation(const struct parser *parser, const char *name, struct term *left,
-                                  struct term *right)
-{
-    struct term *term = new_term(parser, TERM_OPERATION);
-    bool has_left = add_part(term, left);
-
-    term->text = memory_text(name);
-    return kept_if(add_part(term, right) && has_left, term);
-}
-
 /* extreme: ('min' | 'max') '(' sum (',' sum)* ')' */
 static struct term *parse_extreme(struct parser *parser, const char *name)
 {
@@ -382,7 +539,22 @@ static struct term *parse_extreme(struct parser *parser, const char *name)
     return kept_if(term && (accept(parser, ")") || expected(parser, "\",\" or \")\"")), term);
 }
 
-/* operand: number | '-' operand | '(' sum ')' | extreme | name | quoted */
+/* A call, where a function has this name and takes these arguments; or else an extreme. */
+static struct term *parse_call_or_extreme(struct parser *parser, struct term *name)
+{
+    struct parser attempt = *parser;
+    const char *extreme = strcmp(name->text, "min") == 0   ? "min"
+                          : strcmp(name->text, "max") == 0 ? "max"
+                                                           : NULL;
+    struct term *call = parse_call(&attempt, name);
+
+    if (!call && extreme)
+        return parse_extreme(parser, extreme);
+    *parser = attempt;
+    return call;
+}
+
+/* operand: number | '-' operand | '(' sum ')' | call | extreme | name | quoted */
 static struct term *parse_operand(struct parser *parser)
 {
     size_t number = number_length(parser);
@@ -401,14 +573,12 @@ static struct term *parse_operand(struct parser *parser)
     } else if (accept(parser, "(")) {
         term = parse_sum(parser, "+-");
         term = kept_if(term && (accept(parser, ")") || expected(parser, "+ - * / or \")\"")), term);
-    } else if (accept(parser, "min(")) {
-        term = parse_extreme(parser, "min");
-    } else if (accept(parser, "max(")) {
-        term = parse_extreme(parser, "max");
     } else if (peek(parser) == '"') {
         term = parse_quoted(parser);
     } else if (peek(parser) != '/' && strspn(parser->at, FIRST_LETTERS) > 0) {
         term = take_text(parser, TERM_NAME, MIN(name_length(parser->at), strcspn(parser->at, "/")));
+        if (accept(parser, "("))
+            term = parse_call_or_extreme(parser, term);
     } else {
         expected(parser, "a sensor or a number");
     }

@@ -6,17 +6,6 @@
 
 #define EXPRESSION_DEPTH_MAX 200
 
-/* The functions of the panel, for parsing, help and completion. */
-struct function {
-    const char *name;
-    enum term_kind kind;
-    const char *arguments; /* s signal or word, n number, t time; + more signals */
-    const char *synopsis, *effect;
-};
-
-extern const struct function expression_functions[];
-extern const size_t expression_function_count;
-
 /* An error gives the column. Release the result with term_free(). */
 struct term *expression_parse(const char *text, struct error *err);
 /* The same for a sensor's formula: arithmetic on sensors and numbers. */

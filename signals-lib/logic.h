@@ -1,19 +1,20 @@
 /*
- * Comparators and encoders, built of plain gates so that the DCU needs nothing special for them.
- * Each is unknown while any bit that it reads is.
+ * Comparators, adders and encoders, built of plain gates so that the DCU needs nothing special for
+ * them. Each is unknown while any bit that it reads is.
  */
 #pragma once
 
-#include "signals-lib/compiler.h"
+#include "signals-lib/node_word.h"
 
-/*
- * A number that `word` is compared with, as a word of constant nodes. In a binary one, each x sets
- * its bit of `*ignored`. In an `equality`, hexadecimal and binary give a signed word's bits.
- */
-bool logic_constant(const char *text, const struct node_word *word, bool equality,
-                    struct node_word *out, uint64_t *ignored, struct error *err);
 /* `relation` is one of == != < <= > >=. Words are compared as numbers, each with its own sign. */
 uint16_t logic_compare(struct circuit *circuit, const struct node_word *left, const char *relation,
-                       const struct node_word *right, uint64_t ignored);
+                       const struct node_word *right);
+/* The exact sum or difference, one bit wider than what holds both. */
+void logic_add(struct circuit *circuit, const struct node_word *a, bool subtracts,
+               const struct node_word *b, struct node_word *out);
+/* Makes every bit of the word unknown while a node is high. */
+void logic_make_unknown(struct circuit *circuit, struct node_word *word, uint16_t unknown);
+/* The strobe of a word that is made of two others. */
+uint16_t logic_either_strobe(struct circuit *circuit, uint16_t a, uint16_t b);
 /* The word that holds the place, from 1, of the first high signal, or else 0. */
 void logic_encode(struct circuit *circuit, const node_list *signals, struct node_word *out);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "signals-lib/function.h"
 
 void term_free(struct term *term)
 {
@@ -16,16 +17,34 @@ void term_free(struct term *term)
     free(term);
 }
 
+static bool gives(const struct term *term, enum function_result result)
+{
+    return term->kind == TERM_CALL && term->function->gives == result;
+}
+
+/* Arithmetic on names alone may be on words too. */
 bool term_is_formula(const struct term *term)
 {
-    return term->kind == TERM_CONSTANT || term->kind == TERM_OPERATION;
+    if (term->kind != TERM_OPERATION)
+        return term->kind == TERM_CONSTANT || gives(term, GIVES_NUMBER);
+    for (size_t i = 0; i < term->parts.count; i++)
+        if (term->parts.items[i]->kind != TERM_NAME && !term_is_formula(term->parts.items[i]))
+            return false;
+    return true;
 }
 
 bool term_is_word(const struct term *term)
 {
-    if (term->kind == TERM_NOT)
+    if (term->kind == TERM_NOT || gives(term, GIVES_LIKE_FIRST))
         return term_is_word(term->parts.items[0]);
-    return term->kind == TERM_JOIN || term->kind == TERM_ENCODE || term->left != term->right;
+    if (term->kind == TERM_OPERATION)
+        return !term_is_formula(term);
+    return term->kind == TERM_JOIN || gives(term, GIVES_WORD) || term->left != term->right;
+}
+
+bool term_has_fields(const struct term *term)
+{
+    return gives(term, GIVES_FIELDS);
 }
 
 bool term_visit_names(const struct term *term,

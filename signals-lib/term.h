@@ -6,27 +6,17 @@
 enum term_kind {
     TERM_NAME,
     TERM_RANGE,   /* name[left:right] or name[left] */
-    TERM_LITERAL, /* a number or time, as text */
+    TERM_LITERAL, /* an argument that is no expression, a number in a comparison, or 8'hff */
     TERM_NOT,
     TERM_AND, /* these three have any number of parts */
     TERM_XOR,
     TERM_OR,
-    TERM_COMPARE, /* the text is the operator */
-    TERM_JOIN,    /* {a, b, c} */
-    TERM_LUT,
-    TERM_FILTER,
-    TERM_RISE,
-    TERM_FALL,
-    TERM_LATCH,
-    TERM_SEQ,
-    TERM_DIVIDE,
-    TERM_BURST,
-    TERM_ENCODE,
-    TERM_UNKNOWN,
-    TERM_TRISTATE,
-    TERM_MODULO,
-    TERM_SURGE,
-    TERM_CONSTANT,  /* in a formula: a number or time, as text */
+    TERM_COMPARE,   /* the text is the operator */
+    TERM_JOIN,      /* {a, b, c} */
+    TERM_CALL,      /* the parts are its arguments */
+    TERM_FIELD,     /* call.text */
+    TERM_SLICE,     /* part[left:right], of what is no name; the text is that of the part */
+    TERM_CONSTANT,  /* in arithmetic: a number or time, as text */
     TERM_OPERATION, /* on its two parts; the text is + - * / min or max */
 };
 
@@ -34,7 +24,9 @@ struct term {
     enum term_kind kind;
     char *text;
     int32_t left, right;
-    size_t at, length; /* where it stands; of a range, only the name */
+    size_t at, length;                 /* where it stands; of a range, only the name */
+    const struct function *function;   /* of a call */
+    const struct parameter *parameter; /* of a call's argument */
     ARRAY(struct term *) parts;
 };
 
@@ -43,6 +35,8 @@ void term_free(struct term *term);
 bool term_is_formula(const struct term *term);
 /* Whether it has several bits, as far as syntax tells. */
 bool term_is_word(const struct term *term);
+/* Whether it is a call that can have a field, as a bus has. */
+bool term_has_fields(const struct term *term);
 /* Calls `visit` for each name and range in it, from the left, until that returns false. */
 bool term_visit_names(const struct term *term,
                       bool (*visit)(const struct term *name, void *context), void *context);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "signals-lib/function.h"
 
 void choices_free(struct choices *choices)
 {
@@ -97,9 +98,9 @@ void choices_complete(const struct scope *scope, const char *start, word_list *o
             words_add(out, all.names.items[i]);
     for (size_t i = 0, found = out->count; i < all.names.count && found == 0; i++)
         words_add(out, all.names.items[i]);
-    for (size_t i = 0; *start && out->count == 0 && i < expression_function_count; i++)
-        if (text_starts_with(expression_functions[i].name, start))
-            words_add(out, expression_functions[i].name);
+    for (size_t i = 0; *start && out->count == 0 && function_at(i); i++)
+        if (text_starts_with(function_at(i)->name, start))
+            words_add(out, function_at(i)->name);
     choices_free(&all);
 }
 

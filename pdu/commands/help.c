@@ -5,6 +5,7 @@
 #include "isa/schemes.h"
 #include "pdu/commands/command.h"
 #include "pdu/lang/builtins/manual.h"
+#include "signals-lib/function.h"
 
 static const char expressions_help[] =
     "A SIGNAL is a probe's name, a library signal, or an expression. Put an expression in\n"
@@ -74,9 +75,8 @@ void help_explain(const struct command *command, struct buffer *out)
 static void explain_expressions(struct buffer *out)
 {
     buffer_add_text(out, expressions_help);
-    for (size_t i = 0; i < expression_function_count; i++)
-        buffer_printf(out, "  %-33s %s\n", expression_functions[i].synopsis,
-                      expression_functions[i].effect);
+    for (size_t i = 0; function_at(i); i++)
+        buffer_printf(out, "  %-33s %s\n", function_at(i)->synopsis, function_at(i)->effect);
 }
 
 static enum verdict run(const struct invocation *call, struct error *err)

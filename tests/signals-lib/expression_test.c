@@ -153,7 +153,7 @@ TEST(a_mistake_is_explained)
         { "top.addr[4]", "there is no signal \"top.addr[4]\"" },
         { "", "column 1: expected a signal, but the expression ends" },
         { "a & ", "column 5: expected a signal, but the expression ends" },
-        { "a && b", "column 4: expected a signal, but found \"&\"" },
+        { "a &&& b", "column 5: expected a signal, but found \"&\"" },
         { "(a & b", "column 7: expected an operator or \")\"" },
         { "!a b", "column 4: expected an operator, such as" },
         { "\"a", "expected the closing quote" },
@@ -172,8 +172,8 @@ TEST(a_mistake_is_explained)
         { "burst(a, 65537, 1us)", "from 1 to 65536" },
         { "a & top.addr", "\"top.addr\" is a word of 4 bits where a signal must stand" },
         { "top.addr < 0b1x", "go only with == and !=" },
-        { "top.addr == 0xg", "\"0xg\" is not a number of up to 64 bits" },
-        { "wide", "more than the 64 bits" },
+        { "top.addr == 0xg", "\"0xg\" is not a whole number of up to 4096 bits" },
+        { "wide", "more than the 4096 bits" },
         { "wide[64:0]", "more than the 64 bits" },
         { "{wide[63:0], a}", "more than the 64 bits" },
         { "volts", "is a real number or a string, not a wire" },
@@ -211,10 +211,9 @@ TEST(scopes_of_any_tool_and_backslashes_may_be_left_out)
     assert_contains(compiled("a & regs[3]"), "is a word of 2 bits");
 }
 
-TEST(a_comparison_that_cannot_hold_is_noted)
+TEST(a_comparison_that_cannot_hold_is_refused)
 {
-    compiled("top.addr == 16");
-    assert_string_equal(buffer_text(&said), "a word of 4 bits never equals 16\n");
+    assert_contains(compiled("top.addr == 16"), "unsigned word of 4 bits, from 0 to 15");
 }
 
 TEST(nesting_ends_at_200)
@@ -302,7 +301,7 @@ int main(void)
         cmocka_unit_test(case_and_scopes_may_be_left_out_with_one_note),
         cmocka_unit_test(a_mistake_is_explained),
         cmocka_unit_test(scopes_of_any_tool_and_backslashes_may_be_left_out),
-        cmocka_unit_test(a_comparison_that_cannot_hold_is_noted),
+        cmocka_unit_test(a_comparison_that_cannot_hold_is_refused),
         cmocka_unit_test(nesting_ends_at_200),
         cmocka_unit_test(the_panels_limits_are_named),
         cmocka_unit_test(any_name_can_be_quoted),

@@ -87,8 +87,9 @@ void signals_add_operand(const struct signals *signals, const struct signal *sig
                 (signals->scope && scope_has_name(signals->scope, text) && !strchr(text, '['));
     struct term *term = name ? NULL : expression_parse(text, &(struct error){ 0 });
     char *quoted = term ? NULL : expression_quote(text);
-    bool loose = term && (term->kind == TERM_AND || term->kind == TERM_XOR ||
-                          term->kind == TERM_OR || term->kind == TERM_COMPARE);
+    bool loose =
+        term && (term->kind == TERM_AND || term->kind == TERM_XOR || term->kind == TERM_OR ||
+                 term->kind == TERM_COMPARE || term->kind == TERM_OPERATION);
 
     buffer_printf(out, loose ? "(%s)" : "%s", quoted ? quoted : text);
     free(quoted);

@@ -1,0 +1,44 @@
+/* Comparisons: of a word with a word or a number, and of a sensor with a number. */
+#include "base/text.h"
+#include "signals-lib/compile/compiling.h"
+#include "signals-lib/constant.h"
+#include "signals-lib/logic.h"
+#include "signals-lib/sensors.h"
+
+static bool compile_right(struct compiler *compiler, const struct term *term,
+                          const struct node_word *left, struct node_word *out)
+{
+    const struct term *right = term->parts.items[1];
+
+    if (right->kind == TERM_LITERAL)
+        return constant_for_word(right->text, left, text_is_one_of(term->text, "== !="), out,
+                                 compiler->err);
+    return compile_wires(compiler, right, out);
+}
+
+/* A word that has a strobe is compared only at the ticks that give it a value. */
+static uint16_t compare(struct circuit *circuit, const struct node_word *left, const char *relation,
+                        const struct node_word *right)
+{
+    uint16_t strobe = logic_either_strobe(circuit, left->strobe, right->strobe);
+    uint16_t holds = logic_compare(circuit, left, relation, right);
+
+    return strobe == ISA_LOW ? holds : circuit_gate(circuit, ISA_AND, holds, strobe);
+}
+
+bool compile_comparison(struct compiler *compiler, const struct term *term, struct node_word *out)
+{
+    struct node_word *left = NEW(struct node_word);
+    struct node_word *right = NEW(struct node_word);
+    bool ok = compile_term(compiler, term->parts.items[0], left);
+
+    if (ok && left->sensor) {
+        ok = sensors_compare(compiler->circuit, left, term, out->bits, compiler->err);
+    } else if (ok) {
+        ok = compile_right(compiler, term, left, right);
+        out->bits[0] = ok ? compare(compiler->circuit, left, term->text, right) : ISA_LOW;
+    }
+    free(left);
+    free(right);
+    return ok;
+}

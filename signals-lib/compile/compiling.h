@@ -1,0 +1,58 @@
+/*
+ * What the parts of the compiler share. compiler.c is the way in, lookup.c gives names their
+ * meaning, operators.c and comparison.c the operators theirs, and calls.c serves the functions.
+ */
+#pragma once
+
+#include "signals-lib/compiler.h"
+
+struct known {
+    char *name;
+    struct node_word *value; /* cut off after its last bit */
+};
+
+struct compiler {
+    const struct scope *scope;
+    struct circuit *circuit;
+    ARRAY(struct known) known; /* definitions and loose names: each costs, and is noted, once */
+    unsigned depth;
+    bool in_word; /* a bit of a range is being compiled, and may be the clock */
+    bool placed;  /* the error has the place of a definition */
+    struct error *err;
+};
+
+/* Any term. */
+bool compile_term(struct compiler *compiler, const struct term *term, struct node_word *out);
+/* One that must be a signal or a word. */
+bool compile_wires(struct compiler *compiler, const struct term *term, struct node_word *out);
+bool compile_signal(struct compiler *compiler, const struct term *term, uint16_t *out);
+
+/* These check a value. `name` is for the message, and may be NULL. */
+bool need_wires(struct compiler *compiler, const struct node_word *value, const char *name);
+bool need_signal(struct compiler *compiler, const struct node_word *value, const char *name);
+bool need_width(struct compiler *compiler, size_t width, size_t most, const char *name);
+/* The name of a term that has one, or NULL. */
+const char *name_of_term(const struct term *term);
+bool refuse_clock(struct compiler *compiler, const char *name);
+
+/* lookup.c */
+bool compile_name(struct compiler *compiler, const char *name, struct node_word *out);
+bool compile_range(struct compiler *compiler, const struct term *term, struct node_word *out);
+
+/* operators.c */
+bool compile_join(struct compiler *compiler, const struct term *term, struct node_word *out);
+bool compile_not(struct compiler *compiler, const struct term *term, struct node_word *out);
+bool compile_chain(struct compiler *compiler, const struct term *term, struct node_word *out);
+bool compile_operation(struct compiler *compiler, const struct term *term, struct node_word *out);
+/* Keeps the bits of `*word` that a range or a slice names. */
+bool slice_word(struct compiler *compiler, const struct term *term, struct node_word *word);
+
+/* comparison.c */
+bool compile_comparison(struct compiler *compiler, const struct term *term, struct node_word *out);
+
+/* calls.c. `field` may be NULL. */
+bool compile_call(struct compiler *compiler, const struct term *term, const char *field,
+                  struct node_word *out);
+/* The call with fields that the library defines `name` as, perhaps by way of other names; or NULL.
+ */
+const struct term *find_call_with_fields(const struct library *library, const char *name);

@@ -1,0 +1,29 @@
+/* What an expression is compiled to: nodes of a circuit, and how they are read as a value. */
+#pragma once
+
+#include "signals-lib/circuit.h"
+
+/* In comparisons, states and waveforms. What takes a word as one number stops at ISA_WORD_BITS. */
+enum { WORD_BITS_MAX = ISA_LINES };
+
+/*
+ * A signal has one bit, a word several, the most significant first, and a sensor one node. It is
+ * large: a function that recurses keeps it on the heap.
+ */
+struct node_word {
+    size_t width;
+    bool word, sensor;
+    bool is_signed;  /* a word in two's complement; a range or a list of its bits is not */
+    bool derived;    /* a sensor that has a value each interval, but no readings */
+    uint16_t strobe; /* has an event at each tick that gives the word a value; ISA_LOW for none */
+    const struct value_names *names; /* of its values; borrowed, and NULL for none */
+    uint16_t bits[WORD_BITS_MAX];
+};
+
+/* Bit 0 is the least significant. Above its own bits, a word has its sign. */
+static inline uint16_t node_word_bit(const struct node_word *word, size_t bit)
+{
+    if (bit < word->width)
+        return word->bits[word->width - 1 - bit];
+    return word->is_signed ? word->bits[0] : ISA_LOW;
+}

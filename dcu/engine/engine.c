@@ -2,12 +2,12 @@
 
 #include <string.h>
 
+#include "dcu/engine/intake.h"
 #include "dcu/engine/panel/sampler.h"
 #include "dcu/engine/units/unit_table.h"
 
 struct engine {
-    struct stream *stream;
-    struct ring_reader *reader;
+    struct intake *intake;
     struct source_info info;
     bool open, begun, ended;
     struct sampler *sampler;
@@ -23,6 +23,9 @@ struct engine {
     char *gap; /* the reason for the gap that has lasted since `gap_start` */
     uint64_t gap_start;
     uint64_t approached; /* gaps before this tick are not reported */
+    uint64_t needed;     /* the source may leave out what comes before this tick, or the cursor */
+    uint64_t replay_to;  /* after a rewind: chunks are passed over until one gets that far */
+    bool replaying;
 };
 
 struct engine *engine_new(struct stream *stream, uint64_t tick, const struct kernels *kernels,
@@ -30,8 +33,7 @@ struct engine *engine_new(struct stream *stream, uint64_t tick, const struct ker
 {
     struct engine *engine = NEW(struct engine);
 
-    engine->stream = stream;
-    engine->reader = ring_join(stream_ring(stream), &tick);
+    engine->intake = intake_new(stream, &tick);
     engine->panel = panel_new(kernels, false);
     engine->table.kernels = kernels;
     engine->table.outbox = outbox;
@@ -48,15 +50,14 @@ void engine_free(struct engine *engine)
     unit_table_clear(&engine->table, engine->panel);
     panel_free(engine->panel);
     sampler_free(engine->sampler);
-    ring_leave(engine->reader);
-    stream_close(engine->stream);
+    intake_free(engine->intake);
     free(engine->gap);
     free(engine);
 }
 
 struct stream *engine_stream(const struct engine *engine)
 {
-    return engine->stream;
+    return intake_stream(engine->intake);
 }
 
 void engine_status(const struct engine *engine, struct status *status)
@@ -66,7 +67,7 @@ void engine_status(const struct engine *engine, struct status *status)
     status->cursor = engine->cursor;
     status->watched = MAX(engine->watched, engine->cursor);
     status->progress = engine->progress;
-    status->entries = (uint32_t)catalogue_size(stream_catalogue(engine->stream));
+    status->entries = (uint32_t)catalogue_size(stream_catalogue(engine_stream(engine)));
 }
 
 uint64_t engine_cursor(const struct engine *engine)
@@ -84,17 +85,17 @@ uint64_t engine_intervals(const struct engine *engine)
     return engine->table.intervals;
 }
 
-enum outcome engine_await_source(struct engine *engine, struct error *err)
+static enum outcome await_description(struct engine *engine, struct error *err)
 {
     const struct source_info *info = NULL;
 
     if (engine->open)
         return OUTCOME_DONE;
 
-    enum outcome outcome = catalogue_info(stream_catalogue(engine->stream), &info, err);
+    enum outcome outcome = catalogue_info(stream_catalogue(engine_stream(engine)), &info, err);
 
     engine->open = outcome == OUTCOME_DONE;
-    if (engine->open)
+    if (engine->open && !engine->begun)
         engine->info = *info;
     return outcome;
 }
@@ -166,7 +167,7 @@ static bool use_clock(struct engine *engine, const struct instruction *in, struc
 /* A simulation's own events are paired by job, if some jobs pulse both. */
 static void pair_by_job(struct engine *engine, const struct instruction *in)
 {
-    struct catalogue *catalogue = stream_catalogue(engine->stream);
+    struct catalogue *catalogue = stream_catalogue(engine_stream(engine));
     uint32_t request = 0;
     uint32_t answer = 0;
 
@@ -178,7 +179,7 @@ static void pair_by_job(struct engine *engine, const struct instruction *in)
 
 bool engine_configure(struct engine *engine, const struct instruction *in, struct error *err)
 {
-    struct catalogue *catalogue = stream_catalogue(engine->stream);
+    struct catalogue *catalogue = stream_catalogue(engine_stream(engine));
     enum isa_class class = isa_class_of(in->opcode);
     bool on_panel = class == ISA_CLASS_PANEL || isa_makes_node(in->opcode);
 
@@ -262,7 +263,8 @@ void engine_limit(struct engine *engine, uint64_t tick)
         finish(engine);
 }
 
-static enum outcome next_chunk(struct engine *engine, struct error *err)
+/* Moves the unpacker on to the next chunk, which is NULL at the end. */
+static enum outcome enter_chunk(struct engine *engine, uint64_t from, struct error *err)
 {
     const struct chunk *chunk = NULL;
 
@@ -271,7 +273,31 @@ static enum outcome next_chunk(struct engine *engine, struct error *err)
     engine->chunk = NULL;
     engine->begun = true;
 
-    enum outcome outcome = ring_read(engine->reader, &chunk, err);
+    enum outcome outcome = intake_read(
+        engine->intake, engine->sampler ? sampler_needs_from(engine->sampler, from) : from, &chunk,
+        err);
+
+    if (outcome != OUTCOME_DONE || !chunk)
+        return outcome;
+    if (engine->sampler)
+        chunk = sampler_convert(engine->sampler, chunk, err);
+    if (!chunk)
+        return OUTCOME_FAULT;
+    if (chunk->note && intake_is_news(engine->intake, chunk->note))
+        record_encode(engine->table.outbox,
+                      &(struct record){ .type = RECORD_NOTE, .text = chunk->note });
+    unpacker_enter(panel_unpacker(engine->panel), chunk);
+    engine->chunk = chunk;
+    engine->read_to = chunk->end;
+    engine->progress = chunk->progress;
+    engine->cut |= chunk->cut;
+    return OUTCOME_DONE;
+}
+
+static enum outcome next_chunk(struct engine *engine, struct error *err)
+{
+    enum outcome outcome = enter_chunk(engine, MAX(engine->needed, engine->cursor), err);
+    const struct chunk *chunk = engine->chunk;
 
     if (outcome != OUTCOME_DONE)
         return outcome;
@@ -281,23 +307,63 @@ static enum outcome next_chunk(struct engine *engine, struct error *err)
         finish(engine);
         return OUTCOME_DONE;
     }
-    if (engine->sampler)
-        chunk = sampler_convert(engine->sampler, chunk, err);
-    if (!chunk)
-        return OUTCOME_FAULT;
-    if (chunk->note)
-        record_encode(engine->table.outbox,
-                      &(struct record){ .type = RECORD_NOTE, .text = chunk->note });
     if (chunk->gap && chunk->start == engine->cursor)
         begin_gap(engine, chunk->gap);
     if (chunk->start == chunk->end && !chunk->closing)
         unit_table_pass(&engine->table, chunk);
-    unpacker_enter(panel_unpacker(engine->panel), chunk);
-    engine->chunk = chunk;
-    engine->read_to = chunk->end;
-    engine->progress = chunk->progress;
-    engine->cut |= chunk->cut;
     return OUTCOME_BUSY;
+}
+
+/* The panel and the units keep their state. Only the levels of the probes are gathered anew. */
+static bool rewind_source(struct engine *engine, struct error *err)
+{
+    const struct chunk *chunk = engine->chunk;
+    bool looked_ahead = engine->ended || (chunk && (chunk->end > engine->cursor || chunk->closing));
+
+    leave_block(engine);
+    if (!intake_rewind(engine->intake, err))
+        return false;
+    unpacker_rewind(panel_unpacker(engine->panel));
+    if (engine->sampler)
+        sampler_rewind(engine->sampler);
+    if (!engine->replaying)
+        engine->replay_to = add_saturating(engine->cursor, looked_ahead);
+    engine->chunk = NULL;
+    engine->replaying = true;
+    engine->open = false;
+    return true;
+}
+
+static enum outcome replay(struct engine *engine, struct error *err)
+{
+    enum outcome outcome = enter_chunk(engine, engine->cursor - (engine->cursor > 0), err);
+    const struct chunk *chunk = engine->chunk;
+
+    if (outcome != OUTCOME_DONE)
+        return outcome;
+    if (chunk && chunk->end < engine->replay_to && !chunk->closing)
+        return OUTCOME_BUSY;
+    if (chunk)
+        panel_catch_up(engine->panel);
+    engine->replaying = false;
+    return OUTCOME_DONE;
+}
+
+void engine_expect(struct engine *engine, const struct instruction *in)
+{
+    if ((in->opcode == ISA_CONNECT || in->opcode == ISA_SENSOR) &&
+        catalogue_has(stream_catalogue(engine_stream(engine)), in->arg[1]))
+        intake_want(engine->intake, (uint32_t)in->arg[1]);
+}
+
+enum outcome engine_await_source(struct engine *engine, struct error *err)
+{
+    if (intake_lacks(engine->intake) && !rewind_source(engine, err))
+        return OUTCOME_FAULT;
+
+    enum outcome outcome = await_description(engine, err);
+
+    return outcome == OUTCOME_DONE && engine->replaying ? replay(engine, err) : outcome;
 }
 
 /*
@@ -422,8 +488,12 @@ enum outcome engine_approach(struct engine *engine, uint64_t tick, struct error 
     if (engine->ended || engine->cursor >= tick)
         return arrive(engine, tick, err);
 
-    bool skips = engine->cursor < tick - 1 && engine->table.running_count == 0 &&
-                 !panel_has_memory(engine->panel);
+    bool idle = engine->cursor < tick - 1 && engine->table.running_count == 0;
+    bool skips = idle && !panel_has_memory(engine->panel);
+
+    if (idle && !engine->begun && !panel_needs_past(engine->panel))
+        engine->needed = tick - 1;
+
     enum outcome outcome =
         skips ? engine_skip(engine, tick - 1, err) : engine_advance(engine, tick, err);
 

@@ -27,7 +27,9 @@ bool engine_has_ended(const struct engine *engine);
 /* How many intervals have ended so far. */
 uint64_t engine_intervals(const struct engine *engine);
 
-/* Done once the source is open. All that follow need that. */
+/* Notes the probe that the instruction will connect, if any. A file may then be read again. */
+void engine_expect(struct engine *engine, const struct instruction *in);
+/* Done once the source is open, and gives every expected probe. All that follow need that. */
 enum outcome engine_await_source(struct engine *engine, struct error *err);
 /* The source as the panel sees it: after the sampling clock. */
 const struct source_info *engine_info(const struct engine *engine);

@@ -51,6 +51,16 @@ void channel_free(struct channel *channel)
     free(channel);
 }
 
+/* So that a file is read again once for all the probes of a request, and not for each. */
+static void expect_probes(struct engine *engine, struct scanner code)
+{
+    struct instruction in;
+    struct error err;
+
+    while (code.left > 0 && instruction_decode(&code, &in, &err) && in.opcode != ISA_CLOSE)
+        engine_expect(engine, &in);
+}
+
 void channel_request(struct channel *channel, const uint8_t *code, size_t size)
 {
     if (size == 0)
@@ -58,6 +68,8 @@ void channel_request(struct channel *channel, const uint8_t *code, size_t size)
     channel->request.size = channel->done = 0;
     channel->order = (struct order){ 0 };
     buffer_add(&channel->request, code, size);
+    if (channel->engine)
+        expect_probes(channel->engine, (struct scanner){ .next = code, .left = size });
 }
 
 static void tell_of_idle_hints(struct channel *channel, const char *name)

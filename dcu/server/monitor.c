@@ -69,6 +69,16 @@ static void describe(struct engine *engine, struct buffer *outbox)
     record_encode(outbox, &record);
 }
 
+static enum outcome configure(struct engine *engine, const struct instruction *in,
+                              struct error *err)
+{
+    engine_expect(engine, in);
+
+    enum outcome outcome = engine_await_source(engine, err);
+
+    return outcome == OUTCOME_DONE && !engine_configure(engine, in, err) ? OUTCOME_FAULT : outcome;
+}
+
 enum outcome monitor_execute(struct engine *engine, const struct instruction *in,
                              struct buffer *outbox, struct error *err)
 {
@@ -111,7 +121,7 @@ enum outcome monitor_execute(struct engine *engine, const struct instruction *in
     case ISA_LOOK:
         return engine_look(engine, err);
     default:
-        return engine_configure(engine, in, err) ? OUTCOME_DONE : OUTCOME_FAULT;
+        return configure(engine, in, err);
     }
 }
 

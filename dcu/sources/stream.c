@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/eventfd.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "dcu/sources/io/input.h"
@@ -12,9 +13,11 @@
 #define LIVE_BACKLOG (UINT64_C(32) << 20)
 
 struct stream {
+    struct streams *owner;
     char *name, *files;
     const char *address; /* the name without its scheme */
     const struct source_driver *driver;
+    struct stat file; /* when it was opened */
     struct source_options options;
     struct chunk_writer writer;
     pthread_t thread;
@@ -65,12 +68,22 @@ static void free_stream(struct stream *stream)
     free(stream);
 }
 
+static struct stat file_status(const char *path)
+{
+    struct stat status;
+
+    return (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0
+               ? status
+               : (struct stat){ 0 };
+}
+
 static struct stream *start_stream(struct streams *streams, const char *name,
                                    const struct source_options *options, bool live,
                                    struct error *err)
 {
     struct stream *stream = NEW(struct stream);
 
+    stream->owner = streams;
     stream->name = memory_text(name);
     stream->files = source_files_identify_all(name);
     stream->driver = source_find_driver(stream->name, &stream->address);
@@ -83,6 +96,8 @@ static struct stream *start_stream(struct streams *streams, const char *name,
     enum source_kind kind = live ? SOURCE_LIVE : own_kind;
     uint64_t backlog = options->backlog || kind != SOURCE_LIVE ? options->backlog : LIVE_BACKLOG;
 
+    if (kind == SOURCE_FILE)
+        stream->file = file_status(stream->address);
     stream->writer = (struct chunk_writer){
         .ring = ring_new(kind == SOURCE_LIVE, backlog, streams->wake),
         .catalogue = catalogue_new(),
@@ -141,6 +156,20 @@ struct stream *stream_open(struct streams *streams, const char *name,
     return start_stream(streams, name, options, false, err);
 }
 
+struct stream *stream_reopen(const struct stream *stream, struct error *err)
+{
+    const struct stat *then = &stream->file;
+    struct stat now = file_status(stream->address);
+
+    if (now.st_dev == then->st_dev && now.st_ino == then->st_ino && now.st_size == then->st_size &&
+        now.st_mtim.tv_sec == then->st_mtim.tv_sec && now.st_mtim.tv_nsec == then->st_mtim.tv_nsec)
+        return start_stream(stream->owner, stream->name, &stream->options, false, err);
+    error_set(err,
+              "%s has changed since it was opened, so no more of it can be read; open it again",
+              stream->name);
+    return NULL;
+}
+
 struct stream *stream_share(struct stream *stream)
 {
     stream->users++;
@@ -154,6 +183,22 @@ void stream_close(struct stream *stream)
     chunk_writer_stop(&stream->writer);
     pthread_join(stream->thread, NULL);
     free_stream(stream);
+}
+
+bool stream_picks_lanes(const struct stream *stream)
+{
+    return stream->writer.kind == SOURCE_FILE && stream->writer.picks_lanes;
+}
+
+bool stream_demand(struct stream *stream, const struct demand *demand)
+{
+    if (stream->writer.kind != SOURCE_FILE)
+        return true;
+
+    const struct demand *given = ring_demand(stream->writer.ring, demand);
+
+    return given->from <= demand->from &&
+           (demand_has_lanes_of(given, demand) || !stream_picks_lanes(stream));
 }
 
 enum outcome stream_outcome(struct stream *stream, struct error *err)

@@ -29,9 +29,15 @@ bool streams_serve(struct streams *streams, const char *name, const struct sourc
 /* Never waits; the catalogue tells when the source is open, or why it is not. */
 struct stream *stream_open(struct streams *streams, const char *name,
                            const struct source_options *options, struct error *err);
+/* A new stream of the same file. It fails if that has changed since the first was opened. */
+struct stream *stream_reopen(const struct stream *stream, struct error *err);
 /* One more user, who closes it too. */
 struct stream *stream_share(struct stream *stream);
 void stream_close(struct stream *stream);
+
+/* Of an open source: asks for that much. False if the first to ask has settled for less. */
+bool stream_demand(struct stream *stream, const struct demand *demand);
+bool stream_picks_lanes(const struct stream *stream);
 
 /* Busy until the driver has returned, which wakes the streams' owner. */
 enum outcome stream_outcome(struct stream *stream, struct error *err);

@@ -122,6 +122,28 @@ void chunk_writer_cut(struct chunk_writer *out, const char *format, ...)
     va_end(args);
 }
 
+const struct demand *chunk_writer_await_demand(struct chunk_writer *out)
+{
+    static const struct demand everything;
+
+    return out->kind == SOURCE_FILE ? ring_demanded(out->ring, true) : &everything;
+}
+
+uint64_t chunk_writer_needed_from(struct chunk_writer *out)
+{
+    const struct demand *demand = out->kind == SOURCE_FILE ? ring_demanded(out->ring, false) : NULL;
+
+    return demand ? demand->from : 0;
+}
+
+void chunk_writer_leave_out(struct chunk_writer *out, uint64_t tick)
+{
+    chunk_writer_gap(out, "not read");
+    out->now = tick;
+    out->partial = 0;
+    chunk_writer_gap(out, NULL);
+}
+
 static size_t room_size(const struct chunk_writer *out)
 {
     size_t steps = MAX(CHUNK_BYTES / (CHUNK_SAMPLES_STEP * out->sample_size), 1);

@@ -49,6 +49,7 @@ struct chunk_writer {
     uint64_t now;      /* the driver's: the tick of the changes that it sets; it only rises */
     uint32_t lanes;    /* the driver's: how many it uses */
     uint32_t progress; /* the driver's: millionths */
+    bool picks_lanes;  /* the driver's, before it begins: it gives only those that are demanded */
 
     uint32_t entries; /* declared so far */
     uint64_t start;   /* of the open chunk */
@@ -79,6 +80,16 @@ static inline bool chunk_writer_is_cut(const struct chunk_writer *out)
 {
     return *out->cut.text;
 }
+
+/*
+ * After chunk_writer_begin(): waits until it is known what is needed. Of any source but a file,
+ * that is everything. NULL once stopped.
+ */
+const struct demand *chunk_writer_await_demand(struct chunk_writer *out);
+/* The demand's first tick, or 0 while that is not known. It never waits. */
+uint64_t chunk_writer_needed_from(struct chunk_writer *out);
+/* Leaves out the time up to `tick`, which the demand does not need, and any part of a sample. */
+void chunk_writer_leave_out(struct chunk_writer *out, uint64_t tick);
 
 /* Where the next bytes of samples go, and how many fit. Samples may be split between fills. */
 uint8_t *chunk_writer_room(struct chunk_writer *out, size_t *size);

@@ -35,7 +35,8 @@ struct ring {
     pthread_mutex_t lock;
     pthread_cond_t room_made;
     int wake;
-    bool live, stopped, ended, failed, starved, full;
+    bool live, stopped, ended, failed, starved, full, demanded;
+    struct demand demand;
     struct error failure;
     uint64_t backlog;
     struct entry *oldest, *newest;
@@ -117,6 +118,7 @@ void ring_free(struct ring *ring)
     free_entry(ring->open);
     free(ring->spare.items);
     free(ring->levels.items);
+    demand_free(&ring->demand);
     pthread_mutex_destroy(&ring->lock);
     pthread_cond_destroy(&ring->room_made);
     free(ring);
@@ -243,6 +245,29 @@ void ring_stop(struct ring *ring)
     pthread_mutex_unlock(&ring->lock);
 }
 
+const struct demand *ring_demand(struct ring *ring, const struct demand *demand)
+{
+    pthread_mutex_lock(&ring->lock);
+    if (!ring->demanded)
+        ring->demand = demand_copy(demand);
+    ring->demanded = true;
+    pthread_cond_signal(&ring->room_made);
+    pthread_mutex_unlock(&ring->lock);
+    return &ring->demand;
+}
+
+const struct demand *ring_demanded(struct ring *ring, bool wait)
+{
+    pthread_mutex_lock(&ring->lock);
+    while (wait && !ring->demanded && !ring->stopped)
+        pthread_cond_wait(&ring->room_made, &ring->lock);
+
+    bool demanded = ring->demanded;
+
+    pthread_mutex_unlock(&ring->lock);
+    return demanded ? &ring->demand : NULL;
+}
+
 static uint64_t tick_to_join(const struct ring *ring)
 {
     const struct entry *entry = ring->oldest;
@@ -314,6 +339,7 @@ enum outcome ring_read(struct ring_reader *reader, const struct chunk **out, str
     enum outcome outcome = OUTCOME_DONE;
 
     pthread_mutex_lock(&ring->lock);
+    ring->demanded = true;
     if (reader->next) {
         let_go(ring, reader->held);
         reader->held = reader->lost ? make_bridge(ring, reader->position) : reader->next;

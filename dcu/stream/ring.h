@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "dcu/stream/chunk.h"
+#include "dcu/stream/demand.h"
 
 struct ring;
 struct ring_reader;
@@ -28,6 +29,14 @@ void ring_publish(struct ring *ring, const struct chunk *chunk, size_t used);
 void ring_end(struct ring *ring, const struct error *failure);
 /* The source need not wait any longer: from now on, what it publishes is dropped. */
 void ring_stop(struct ring *ring);
+
+/*
+ * The first demand stands, and is returned to all; reading before there is one demands everything.
+ * It lives as long as the ring.
+ */
+const struct demand *ring_demand(struct ring *ring, const struct demand *demand);
+/* For the source. NULL while there is none, or if it waits, once the ring is stopped. */
+const struct demand *ring_demanded(struct ring *ring, bool wait);
 
 /* Joins at `*tick`. For TICK_NEVER it picks one: now if live, else where the slowest reader is. */
 struct ring_reader *ring_join(struct ring *ring, uint64_t *tick);

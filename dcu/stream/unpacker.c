@@ -247,6 +247,15 @@ void unpacker_leave(struct unpacker *unpacker)
     unpacker->chunk = NULL;
 }
 
+void unpacker_rewind(struct unpacker *unpacker)
+{
+    for (size_t i = 0; i < unpacker->levels.capacity; i++)
+        unpacker->levels.items[i] = (struct levels){ 0 };
+    for (size_t i = 0; i < unpacker->last_known.capacity; i++)
+        unpacker->last_known.items[i] = (struct last_known){ 0 };
+    unpacker->chunk = NULL;
+}
+
 static inline void draw_change(struct tap *tap, uint64_t differ, size_t row)
 {
     FOR_EACH_BIT (bit, differ & ~tap->touched)

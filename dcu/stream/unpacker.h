@@ -26,6 +26,8 @@ bool unpacker_is_connected(const struct unpacker *unpacker, uint32_t probe);
 /* Every chunk is entered and then left, in order, even one that is not measured. */
 void unpacker_enter(struct unpacker *unpacker, const struct chunk *chunk);
 void unpacker_leave(struct unpacker *unpacker);
+/* Forgets every level, for a source that starts again. */
+void unpacker_rewind(struct unpacker *unpacker);
 
 /*
  * Makes a block that starts at `from`, in the present chunk, and ends by `until`. This only looks

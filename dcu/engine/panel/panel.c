@@ -148,6 +148,20 @@ bool panel_has_memory(const struct panel *panel)
     return false;
 }
 
+bool panel_needs_past(const struct panel *panel)
+{
+    for (size_t i = 0; i < panel->order.count; i++)
+        if (panel->order.items[i]->module || panel->order.items[i]->opcode == ISA_TRISTATE)
+            return true;
+    return false;
+}
+
+void panel_catch_up(struct panel *panel)
+{
+    if (panel->passed != 0)
+        unpacker_pass(panel->unpacker, panel->passed);
+}
+
 void panel_use(struct panel *panel, uint16_t node, bool used)
 {
     panel->nodes.items[node]->users += used ? 1 : SIZE_MAX;

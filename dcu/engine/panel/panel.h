@@ -34,6 +34,10 @@ const struct trace *panel_trace(const struct panel *panel, uint64_t node, struct
 bool panel_find_probe(const struct panel *panel, uint64_t node, uint32_t *probe);
 /* Whether any node depends on more of the past than the last tick. */
 bool panel_has_memory(const struct panel *panel);
+/* The same, from a tick at which no probe is unknown. */
+bool panel_needs_past(const struct panel *panel);
+/* After its unpacker was rewound, and has entered the chunk with the last commit. */
+void panel_catch_up(struct panel *panel);
 /* A node that is in use cannot be released. */
 void panel_use(struct panel *panel, uint16_t node, bool used);
 /* For WAIT: the first tick at which an event of the node has not been taken yet. */

@@ -15,6 +15,7 @@ struct sampler {
     struct panel *panel; /* external */
     const struct trace *clock;
     uint64_t from, cycles;
+    uint64_t told;             /* the cadence has had that many cycles before a rewind */
     struct cadence cadence;    /* without an outbox unless it is asked for */
     struct buffer last_sample; /* of the chunk before */
     /* Changes at a chunk's very end, one a lane: whether the clock rises there is not known yet. */
@@ -55,6 +56,23 @@ bool sampler_tell_cycles(struct sampler *sampler, struct buffer *outbox)
 {
     sampler->cadence.outbox = outbox;
     return sampler->panel != NULL;
+}
+
+uint64_t sampler_needs_from(const struct sampler *sampler, uint64_t sample)
+{
+    return sampler->panel ? sampler->from : ratio_floor(sampler->step, sample);
+}
+
+void sampler_rewind(struct sampler *sampler)
+{
+    if (!sampler->panel)
+        return;
+    panel_restart(sampler->panel);
+    unpacker_rewind(panel_unpacker(sampler->panel));
+    sampler->told = MAX(sampler->told, sampler->cycles);
+    sampler->cycles = 0;
+    while (sampler->held.count > 0)
+        sampler->held_place.items[sampler->held.items[--sampler->held.count].lane] = 0;
 }
 
 static const uint8_t *sample_at(const struct chunk *chunk, uint64_t tick)
@@ -145,7 +163,8 @@ static void sample_block(struct sampler *sampler, const struct chunk *chunk,
                 buffer_add(&sampler->samples, sampler->last_sample.bytes, chunk->sample_size);
             else
                 buffer_add(&sampler->samples, sample_at(chunk, tick - 1), chunk->sample_size);
-            if (sampler->cadence.outbox) /* a sampled edge is known only to a tick anyway */
+            /* A sampled edge is known only to a tick anyway. */
+            if (sampler->cadence.outbox && sampler->cycles >= sampler->told)
                 cadence_add(&sampler->cadence, sampler->cycles, tick, chunk->samples ? 1 : 0);
             sampler->cycles++;
         }

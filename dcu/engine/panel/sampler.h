@@ -16,6 +16,10 @@ struct sampler *sampler_new_internal(struct ratio step);
 void sampler_free(struct sampler *sampler);
 /* Before its first chunk: has it send `cycle` records. False if its clock is not external. */
 bool sampler_tell_cycles(struct sampler *sampler, struct buffer *outbox);
+/* The first of the source's ticks that the samples from number `sample` on depend on. */
+uint64_t sampler_needs_from(const struct sampler *sampler, uint64_t sample);
+/* For a source that starts again. No `cycle` record is sent twice. */
+void sampler_rewind(struct sampler *sampler);
 
 /* The result is borrowed until the next call, and for no longer than `chunk` is. */
 const struct chunk *sampler_convert(struct sampler *sampler, const struct chunk *chunk,

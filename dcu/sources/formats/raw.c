@@ -25,6 +25,9 @@ bool raw_read(struct input *input, struct ratio rate, const struct source_option
             out, &(struct probe){ .name = label_printf("D%" PRIu32, id).text, .id = id });
     chunk_writer_begin(out, info, sample_size);
     do {
+        if (unchecked == 0 && !input_seek_samples(input, info.length, err))
+            return false;
+
         size_t size = 0;
         uint8_t *room = chunk_writer_room(out, &size);
 

@@ -335,6 +335,10 @@ static bool pour(struct session *session, const struct source_options *options, 
 
     chunk_writer_begin(out, info, joint_size(session));
     while (count > 0) {
+        /* With hysteresis, a comparator's level depends on its past. */
+        if (!session->compared && !input_seek_samples(session->logic, info.length, err))
+            return false;
+
         size_t size = 0;
         uint8_t *room = chunk_writer_room(out, &size);
 

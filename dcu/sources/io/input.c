@@ -62,6 +62,16 @@ static ssize_t read_descriptor(struct input *input, uint8_t *bytes, size_t size,
     return count;
 }
 
+static uint64_t seek_descriptor(struct input *input, uint64_t size)
+{
+    struct descriptor *self = (struct descriptor *)input;
+
+    if (lseek(self->fd, (off_t)size, SEEK_CUR) < 0)
+        return 0;
+    self->position += size;
+    return size;
+}
+
 static void close_descriptor(struct input *input)
 {
     close(((struct descriptor *)input)->fd);
@@ -110,6 +120,7 @@ struct input *input_open(const char *path, struct chunk_writer *out, struct erro
                                   .pipe = whole_file ? -1 : fd,
                                   .out = out,
                                   .read = read_descriptor,
+                                  .seek = whole_file ? seek_descriptor : NULL,
                                   .close = close_descriptor,
                                   .fd = whole_file ? fd : -1,
                                   .size = whole_file ? (uint64_t)status.st_size : 0 };
@@ -180,6 +191,36 @@ ssize_t input_read_fully(struct input *input, uint8_t *bytes, size_t size, struc
             return -1;
     }
     return (ssize_t)done;
+}
+
+static bool skip(struct input *input, uint64_t size, struct error *err)
+{
+    uint8_t bytes[1 << 16];
+
+    for (ssize_t count = 0; size > 0; size -= (uint64_t)count) {
+        if (input->ahead.size == 0)
+            size -= input->seek(input, size);
+        if (size == 0)
+            break;
+        count = input_read(input, bytes, MIN(size, sizeof bytes), err);
+        if (count <= 0)
+            return count == 0 &&
+                   FAIL(err, "%s has fewer samples than it says; save it again", input->name);
+    }
+    return true;
+}
+
+bool input_seek_samples(struct input *input, uint64_t length, struct error *err)
+{
+    struct chunk_writer *out = input->out;
+    uint64_t tick = MIN(chunk_writer_needed_from(out), length - 1);
+
+    if (!input->seek || length == TICK_NEVER || tick <= out->now)
+        return true;
+    if (!skip(input, (tick - out->now) * out->sample_size - out->partial, err))
+        return false;
+    chunk_writer_leave_out(out, tick);
+    return true;
 }
 
 ssize_t input_look_further(struct input *input, struct error *err)

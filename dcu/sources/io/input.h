@@ -16,6 +16,9 @@
 struct input;
 
 typedef ssize_t input_reader(struct input *input, uint8_t *bytes, size_t size, struct error *err);
+/* Passes over as many of the next `size` bytes as it can without reading them, and tells how many.
+ */
+typedef uint64_t input_seeker(struct input *input, uint64_t size);
 typedef void input_closer(struct input *input);
 
 /* A layer embeds this first. */
@@ -24,6 +27,7 @@ struct input {
     const char *path; /* as it was opened */
     struct chunk_writer *out;
     input_reader *read;
+    input_seeker *seek;  /* may be NULL */
     input_closer *close; /* may be NULL */
     struct input *below; /* of a layer, and closed with it; else NULL */
     struct buffer ahead; /* looked at, but not read yet */
@@ -49,6 +53,11 @@ bool input_is_ready(struct input *input, uint64_t until_ns);
 ssize_t input_read_fd(struct input *input, int fd, uint8_t *bytes, size_t size, struct error *err);
 /* Reads until `size` bytes have come, or the input ends. */
 ssize_t input_read_fully(struct input *input, uint8_t *bytes, size_t size, struct error *err);
+/*
+ * Of an input of `length` bare samples: moves it and its chunk writer on to the first that is
+ * needed, where that can be done.
+ */
+bool input_seek_samples(struct input *input, uint64_t length, struct error *err);
 /* Reads once more into `ahead`. The result is as for input_read(). */
 ssize_t input_look_further(struct input *input, struct error *err);
 /* A descriptor of a regular file with all of the input, spooled if need be; or -1. */

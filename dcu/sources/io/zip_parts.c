@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 struct part {
-    uint64_t number, index;
+    uint64_t number, index, size;
 };
 
 struct parts {
@@ -15,6 +15,7 @@ struct parts {
     ARRAY(struct part) list;
     size_t next;
     struct input *open; /* or NULL */
+    uint64_t unread;    /* of that */
 };
 
 static ssize_t read_parts(struct input *input, uint8_t *bytes, size_t size, struct error *err)
@@ -22,18 +23,38 @@ static ssize_t read_parts(struct input *input, uint8_t *bytes, size_t size, stru
     struct parts *self = (struct parts *)input;
 
     while (self->open || self->next < self->list.count) {
-        if (!self->open)
-            self->open =
-                zip_member_open(self->archive, self->list.items[self->next++].index, input, err);
+        if (!self->open) {
+            const struct part *part = &self->list.items[self->next++];
+
+            self->open = zip_member_open(self->archive, part->index, input, err);
+            self->unread = part->size;
+        }
 
         ssize_t count = self->open ? input_read(self->open, bytes, size, err) : -1;
 
+        self->unread -= MIN(self->unread, (uint64_t)MAX(count, 0));
         if (count != 0)
             return count;
         input_close(self->open);
         self->open = NULL;
     }
     return 0;
+}
+
+static uint64_t seek_parts(struct input *input, uint64_t size)
+{
+    struct parts *self = (struct parts *)input;
+    uint64_t left = size;
+
+    if (self->open && self->unread <= left) {
+        left -= self->unread;
+        input_close(self->open);
+        self->open = NULL;
+    }
+    while (!self->open && self->next < self->list.count &&
+           self->list.items[self->next].size <= left)
+        left -= self->list.items[self->next++].size;
+    return size - left;
 }
 
 static void close_parts(struct input *input)
@@ -55,8 +76,9 @@ struct input *zip_parts_open(zip_t *archive, const char *stem, const struct inpu
 
     *self = (struct parts){ .input = input_within(archive_input, read_parts, close_parts),
                             .archive = archive };
+    self->input.seek = seek_parts;
     for (uint64_t i = 0; zip_stat_index(archive, i, 0, &entry) == 0; i++) {
-        struct part part = { .number = 1, .index = i };
+        struct part part = { .number = 1, .index = i, .size = entry.size };
         const char *rest = text_starts_with(entry.name, stem) ? entry.name + strlen(stem) : "?";
 
         if (!*rest ||

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "isa/instruction.h"
+#include "isa/bus.h"
 
 static void add_name(struct buffer *out, const struct isa_info *info)
 {
@@ -152,6 +152,39 @@ static void add_count(struct buffer *out, const char *before, const struct count
         buffer_printf(out, ", unknown %s", length(base, count->unknown).text);
 }
 
+static void add_transfer(struct buffer *out, const struct transfer *transfer)
+{
+    const struct bus_info *bus = bus_find_opcode(transfer->opcode);
+
+    buffer_printf(out, ": %s%s", bus->name, transfer->continued ? " continued" : "");
+    FOR_EACH_BIT (field, transfer->given) {
+        buffer_printf(out, ", %s ", bus->fields[field].name);
+        if (bus->fields[field].kind == BUS_FIELD_WORDS)
+            transfer_add_words(out, transfer, field - BUS_DATA);
+        else
+            buffer_printf(out, bus->fields[field].kind == BUS_FIELD_HEX ? "0x%" PRIx64 : "%" PRIu64,
+                          transfer->values[field]);
+    }
+    if (transfer->error)
+        buffer_printf(out, ", error %s", bus_error_name(transfer->error));
+}
+
+static void add_traffic(struct buffer *out, const struct traffic *traffic)
+{
+    buffer_printf(out, ": bus %u, %" PRIu64 " good", traffic->place, traffic->counts[BUS_OK]);
+    for (enum bus_error error = BUS_CUT; error < BUS_ERRORS; error++)
+        if (traffic->counts[error] > 0)
+            buffer_printf(out, ", %" PRIu64 " %s", traffic->counts[error], bus_error_name(error));
+    for (size_t i = 0; i < BUS_TIMINGS_MAX; i++) {
+        const struct bus_timing *timing = &traffic->timings[i];
+
+        if (timing->count > 0)
+            buffer_printf(out, "; timing %zu from %" PRIu64 "/%" PRIu64 " to %" PRIu64 "/%" PRIu64,
+                          i, timing->min.ticks, timing->min.parts, timing->max.ticks,
+                          timing->max.parts);
+    }
+}
+
 static void add_interval(struct buffer *out, const struct record *record,
                          const struct timebase *base)
 {
@@ -163,6 +196,10 @@ static void add_interval(struct buffer *out, const struct record *record,
         buffer_printf(out, " (%s covered)", length(base, record->covered).text);
     if (record->type == RECORD_SPECTRUM) {
         add_spectrum(out, &record->spectrum, base);
+    } else if (record->type == RECORD_TRANSFER) {
+        add_transfer(out, &record->transfer);
+    } else if (record->type == RECORD_TRAFFIC) {
+        add_traffic(out, &record->traffic);
     } else if (record->type == RECORD_COUNTS) {
         for (size_t i = 0; i < record->counts.count; i++)
             add_count(out, i ? ";" : ":", &record->counts.lines[i], base);

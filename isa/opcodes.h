@@ -68,6 +68,7 @@ enum isa_class {
     X(FORMULA,    0x1d, NODE,    EITHER, "nqdl",   "node, operation, number, sensors", "a sensor that is the number (0), or + - * / min or max (1 to 6) of two others' values") \
     X(BETWEEN,    0x1e, NODE,    EITHER, "nndd",   "node, sensor, least, most", "high while the sensor's last reading is within those") \
     ISA_MODULES(X) \
+    ISA_BUSES(X) \
     X(FIELD,      0x70, NODE,    EITHER, "nnqq",   "node, module, field, bit", "the node follows a bit of one of a module's fields; 0 is the least significant") \
     X(STROBE,     0x71, NODE,    EITHER, "nnq",    "node, module, field", "high at each tick at which the module gives that field") \
     X(COUNTERS,   0x20, UNIT,    EITHER, "ul",     "unit, lines", "the unit counts each line's active time and pulses") \
@@ -82,6 +83,7 @@ enum isa_class {
     X(WATCH,      0x29, UNIT,    EITHER, "unql",   "unit, trigger, most, lines", "the unit sends the lines' `state` at events of the trigger, at most that many an interval") \
     X(TRACE,      0x2a, UNIT,    EITHER, "ul",     "unit, lines", "the unit sends the lines' `state` at the start and at every change: a waveform") \
     X(DURATIONS,  0x2b, UNIT,    EITHER, "un",     "unit, sensor", "the unit is a timer that takes each reading as a duration") \
+    X(TRANSFERS,  0xc0, UNIT,    EITHER, "uql",    "unit, wanted, buses", "the unit counts each bus's transfers; it also sends each (1), measures their timing (2), or both (3)") \
     X(START,      0x30, UNIT_TABLE,    EITHER, "uf",     "unit, interval", "start measuring at the cursor; interval 0 lasts until the unit stops") \
     X(STOP,       0x31, UNIT_TABLE,    EITHER, "u",      "unit", "end the unit's interval at the cursor, and stop it; a like timer that starts at that tick goes on with what is open") \
     X(SAMPLE,     0x32, UNIT_TABLE,    EITHER, "u",      "unit", "send the `state` of the unit's lines at the cursor") \
@@ -128,6 +130,18 @@ enum isa_class {
     X(BURST,      0x1a, MODULE,  EITHER, "nnqt",   "node, a, n, ticks", "high while n events of a are younger than that") \
     X(REPEAT,     0x1f, MODULE,  EITHER, "nnqtl",  "node, strobe, n, within, bits", "high for a tick when the word has had one value at n events of the strobe, within that many ticks") \
     X(RISE,       0x72, MODULE,  EITHER, "nn",     "node, a", "high for a tick at each rise of a")
+
+/* The modules that decode a bus. isa/bus_table.c has the lines and fields of each. */
+#define ISA_BUSES(X) \
+    X(UART,       0xb0, MODULE,  EITHER, "nfqql",  "node, bit, bits, parity, rx", "decodes frames with no (0), even (1) or odd (2) parity") \
+    X(SPI,        0xb1, MODULE,  EITHER, "nqqqtql", "node, mode, bits, lsb first, idle, widths, clk mosi miso select", "decodes SPI") \
+    X(I2C,        0xb2, MODULE,  EITHER, "nl",     "node, scl sda", "decodes I2C") \
+    X(CAN,        0xb3, MODULE,  EITHER, "nffl",   "node, bit, data bit, rx", "decodes classic and FD frames; a data bit of 0 is as long as the others") \
+    X(ONEWIRE,    0xb4, MODULE,  EITHER, "nfl",    "node, microsecond, line", "decodes 1-Wire") \
+    X(STREAM,     0xb5, MODULE,  EITHER, "nql",    "node, widths, clock valid ready last data", "decodes a valid/ready handshake") \
+    X(APB,        0xb6, MODULE,  EITHER, "nql",    "node, widths, clock psel penable pready paddr pwrite pslverr pwdata prdata", "decodes APB") \
+    X(AXI_READ,   0xb7, MODULE,  EITHER, "nql",    "node, widths, clock arvalid arready araddr arid arlen rvalid rready rid rresp rlast rdata", "decodes the reads of an AXI port") \
+    X(AXI_WRITE,  0xb8, MODULE,  EITHER, "nql",    "node, widths, clock awvalid awready awaddr awid awlen bvalid bready bid bresp wlast wvalid wready wdata", "decodes its writes")
 /* clang-format on */
 
 #define ISA_AS_ENUM(name, code, ...) ISA_##name = (code),

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "isa/bus.h"
+
 struct codec {
     struct buffer *out; /* NULL when reading */
     struct scanner in;  /* `overrun` stands for any fault in the record */
@@ -32,6 +34,8 @@ static const struct {
     [RECORD_ANSWER] = { "answer", .placed = true },
     [RECORD_OVERLAP] = { "overlap", .placed = true },
     [RECORD_CYCLE] = { "cycle", .placed = true },
+    [RECORD_TRANSFER] = { "transfer", .placed = true, .result = true },
+    [RECORD_TRAFFIC] = { "traffic", .placed = true, .result = true },
 };
 
 const char *record_type_name(enum record_type type)
@@ -353,6 +357,57 @@ static void code_words(struct codec *codec, struct record *record)
     FIELD(record->words.unknown.time);
 }
 
+static void code_transfer(struct codec *codec, struct transfer *transfer)
+{
+    FIELD_UP_TO(transfer->place, ISA_LINES - 1);
+    FIELD_UP_TO(transfer->opcode, UINT16_MAX);
+    FIELD_UP_TO(transfer->error, BUS_ERRORS - 1);
+    FIELD(transfer->continued);
+    FIELD(transfer->more);
+    FIELD_UP_TO(transfer->word_bits, ISA_WORD_BITS);
+    FIELD_UP_TO(transfer->word_count, transfer->word_bits ? TRANSFER_WORDS_MAX : 0);
+    FIELD_UP_TO(transfer->given, low_bits(BUS_FIELDS_MAX));
+
+    const struct bus_info *bus = bus_find_opcode(transfer->opcode);
+    size_t lane_size = transfer->word_count * transfer_word_size(transfer);
+
+    require(codec, bus != NULL);
+    FOR_EACH_BIT (field, bus ? transfer->given : 0) {
+        size_t size = lane_size;
+
+        if (bus->fields[field].kind != BUS_FIELD_WORDS)
+            FIELD(transfer->values[field]);
+        else
+            transfer->words[field - BUS_DATA] =
+                code_bytes(codec, transfer->words[field - BUS_DATA], &size);
+        require(codec, size == lane_size && bus->fields[field].kind >= BUS_FIELD_WORDS);
+    }
+}
+
+static void code_timed(struct codec *codec, struct timed *timed)
+{
+    FIELD(timed->ticks);
+    FIELD_UP_TO(timed->parts, UINT32_MAX);
+    FIELD(timed->at);
+    require(codec, timed->parts != 0);
+}
+
+static void code_traffic(struct codec *codec, struct traffic *traffic)
+{
+    size_t errors = BUS_ERRORS;
+
+    FIELD_UP_TO(traffic->place, ISA_LINES - 1);
+    FIELD_UP_TO(errors, BUS_ERRORS);
+    for (size_t i = 0; i < errors; i++)
+        FIELD(traffic->counts[i]);
+    for (size_t i = 0; i < BUS_TIMINGS_MAX; i++) {
+        if (FIELD(traffic->timings[i].count) == 0)
+            continue;
+        code_timed(codec, &traffic->timings[i].min);
+        code_timed(codec, &traffic->timings[i].max);
+    }
+}
+
 static void code_place(struct codec *codec, struct record *record)
 {
     uint64_t length = record->end - record->start;
@@ -413,6 +468,12 @@ static void code_record(struct codec *codec, struct record *record)
     case RECORD_CYCLE:
         FIELD(record->number);
         break;
+    case RECORD_TRANSFER:
+        code_transfer(codec, &record->transfer);
+        break;
+    case RECORD_TRAFFIC:
+        code_traffic(codec, &record->traffic);
+        break;
     case RECORD_OVERLAP:
     case RECORD_TYPES:
         break;
@@ -421,11 +482,12 @@ static void code_record(struct codec *codec, struct record *record)
 
 /* A spectrum makes the struct large, and the records that come by the million use little of it. */
 #define END_OF(member) (offsetof(struct record, member) + sizeof(((struct record *)NULL)->member))
-#define SMALL_RECORD MAX(END_OF(data), END_OF(counts))
 
-static bool is_small(enum record_type type)
+static inline size_t size_in_use(enum record_type type)
 {
-    return type == RECORD_STATE || type == RECORD_COUNTS || type == RECORD_CYCLE;
+    if (type == RECORD_STATE || type == RECORD_COUNTS || type == RECORD_CYCLE)
+        return MAX(END_OF(data), END_OF(counts));
+    return type == RECORD_TRANSFER ? END_OF(transfer) : sizeof(struct record);
 }
 
 void record_encode(struct buffer *out, const struct record *record)
@@ -433,10 +495,7 @@ void record_encode(struct buffer *out, const struct record *record)
     struct codec codec = { .out = out };
     struct record copy;
 
-    if (is_small(record->type))
-        memcpy(&copy, record, SMALL_RECORD);
-    else
-        copy = *record;
+    memcpy(&copy, record, size_in_use(record->type));
     buffer_add_number(out, record->type, 5); /* the type, and room for the length */
 
     size_t body = out->size;
@@ -457,10 +516,7 @@ bool record_next(struct record_reader *reader, struct record *out)
             return false;
         if (type == 0 || type >= RECORD_TYPES)
             continue;
-        if (is_small((enum record_type)type))
-            memset(out, 0, SMALL_RECORD);
-        else
-            memset(out, 0, sizeof *out);
+        memset(out, 0, size_in_use((enum record_type)type));
         out->type = (enum record_type)type;
         code_record(&codec, out);
         reader->input.overrun = codec.in.overrun;

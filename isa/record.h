@@ -10,6 +10,7 @@
 #include "isa/opcodes.h"
 #include "isa/sensor.h"
 #include "isa/spectrum.h"
+#include "isa/transfer.h"
 #include "isa/word_tally.h"
 
 enum record_type {
@@ -30,6 +31,8 @@ enum record_type {
     RECORD_ANSWER,  /* of an actuator */
     RECORD_OVERLAP, /* a timer's requests have overlapped, and have now all been answered */
     RECORD_CYCLE,   /* one of an external clock, with the source's tick as its `number` */
+    RECORD_TRANSFER,
+    RECORD_TRAFFIC, /* what a bus came to in an interval */
     RECORD_TYPES
 };
 
@@ -156,6 +159,8 @@ struct record {
             const struct presence *presences; /* one a line, or NULL; never on the link */
         } counts;
         struct spectrum spectrum;
+        struct transfer transfer;
+        struct traffic traffic;
         struct {
             struct ratio start, width;
         } bins;

@@ -1,6 +1,7 @@
 /* The instruction table, as bytes and as text. */
 #include "dcu/engine/panel/module.h"
 #include "isa/assembler.h"
+#include "isa/bus.h"
 #include "isa/instruction.h"
 #include "isa/listing.h"
 #include "tests/support/chance.h"
@@ -78,10 +79,12 @@ TEST(every_entry_of_the_table_is_complete)
         assert_true(!strrchr(info->operands, 'u') ||
                     strrchr(info->operands, 'u') == info->operands);
         assert_true(strcspn(info->operands, "lsb") + 1 >= operands);
-        assert_true(operands + count_of(info->operands, "fr") <= ISA_OPERANDS);
+        assert_true(strcspn(info->operands, "lsb") + count_of(info->operands, "fr") <=
+                    ISA_OPERANDS);
         assert_int_equal(count_of(info->synopsis, ",") + (*info->synopsis != 0), operands);
         assert_contains(buffer_text(&reference), info->effect);
-        assert_int_equal(info->class == ISA_CLASS_MODULE, module_find_class(info->opcode) != NULL);
+        assert_int_equal(info->class == ISA_CLASS_MODULE,
+                         module_find_class(info->opcode) || bus_find_opcode(info->opcode));
         assert_true(!isa_makes_node(info->opcode) || info->operands[0] == 'n');
     }
     assert_null(isa_find_opcode(0));

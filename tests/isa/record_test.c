@@ -38,6 +38,14 @@ static const struct record samples[RECORD_TYPES] = {
     [RECORD_MARK] = { .number = UINT64_MAX },
     [RECORD_ECHO] = { .data = { (const uint8_t *)"abc", 3 } },
     [RECORD_ANSWER] = { .answer = { .reason = "busy" } },
+    [RECORD_TRANSFER] = { .transfer = { .opcode = ISA_I2C,
+                                        .error = BUS_NACK,
+                                        .given = 1 << BUS_DATA | 1 << BUS_OWN,
+                                        .values[BUS_OWN] = 0x50,
+                                        .word_bits = 8,
+                                        .word_count = 2,
+                                        .words = { (const uint8_t *)"ab" } } },
+    [RECORD_TRAFFIC] = { .traffic = { 1, { 7, 2 }, { { 3, { 8, 1, 4 }, { 19, 2, 6 } } } } },
 };
 
 static struct record sample(enum record_type type)

@@ -11,6 +11,8 @@
 #ifdef __x86_64__
 #include <immintrin.h>
 
+#include "dcu/kernels/columns.h"
+
 #define AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
 #define AVX2_INLINE AVX2 __attribute__((always_inline)) inline
 #define UNROLLED _Pragma("GCC unroll 16")
@@ -238,12 +240,19 @@ AVX2 size_t kernels_avx2_binary(const char *text, uint64_t *value)
     return length;
 }
 
+AVX2 void kernels_avx2_columns(const uint8_t *bytes, size_t stride, size_t rows, size_t back,
+                               struct column_counts *out)
+{
+    columns_count(bytes, stride, rows, back, out);
+}
+
 const struct kernels *kernels_avx2(void)
 {
     static const struct kernels avx2 = {
         .name = "avx2",
         .transpose = kernels_avx2_transpose,
         .count = count,
+        .columns = kernels_avx2_columns,
         .gate = kernels_avx2_gate,
         .binary = kernels_avx2_binary,
     };

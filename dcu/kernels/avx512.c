@@ -188,6 +188,7 @@ const struct kernels *kernels_avx512(void)
         .name = "avx512",
         .transpose = transpose,
         .count = count,
+        .columns = kernels_avx2_columns,
         .gate = kernels_avx2_gate,
         .binary = kernels_avx2_binary,
     };

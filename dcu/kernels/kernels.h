@@ -15,6 +15,13 @@ struct bit_counts {
     uint64_t ones, rises;
 };
 
+/* One call counts that many columns of bits, in up to that many rows. */
+enum { KERNEL_COLUMNS = 256, KERNEL_COLUMN_ROWS = 255 * 16 };
+
+struct column_counts {
+    uint32_t ones[KERNEL_COLUMNS], edges[KERNEL_COLUMNS];
+};
+
 struct kernels {
     const char *name;
     /*
@@ -24,6 +31,9 @@ struct kernels {
     void (*transpose)(const uint8_t *samples, size_t size, size_t rows, uint64_t *const *planes);
     /* Of up to 64 whole words. The bit before the first is the top one of plane[-1]. */
     struct bit_counts (*count)(const uint64_t *plane, size_t words);
+    /* Of rows that are `stride` bytes apart. An edge is a bit that differs `back` bytes earlier. */
+    void (*columns)(const uint8_t *bytes, size_t stride, size_t rows, size_t back,
+                    struct column_counts *out);
     /* May round `words` up to a multiple of 4. */
     void (*gate)(enum gate gate, uint64_t *out, const uint64_t *a, const uint64_t *b, size_t words);
     /* Reads the binary digits at `text`, up to 64, and returns how many there are. */
@@ -48,6 +58,8 @@ const struct kernels *kernels_avx2(void);
 const struct kernels *kernels_avx512(void);
 void kernels_avx2_transpose(const uint8_t *samples, size_t size, size_t rows,
                             uint64_t *const *planes);
+void kernels_avx2_columns(const uint8_t *bytes, size_t stride, size_t rows, size_t back,
+                          struct column_counts *out);
 void kernels_avx2_gate(enum gate kind, uint64_t *out, const uint64_t *a, const uint64_t *b,
                        size_t words);
 size_t kernels_avx2_binary(const char *text, uint64_t *value);

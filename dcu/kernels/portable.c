@@ -1,7 +1,7 @@
 /* The kernels in plain 64-bit C, for little-endian processors. */
 #include <string.h>
 
-#include "dcu/kernels/kernels.h"
+#include "dcu/kernels/columns.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "words are loaded from bytes as they lie");
@@ -102,10 +102,17 @@ static size_t binary(const char *text, uint64_t *value)
     return length;
 }
 
+static void columns(const uint8_t *bytes, size_t stride, size_t rows, size_t back,
+                    struct column_counts *out)
+{
+    columns_count(bytes, stride, rows, back, out);
+}
+
 const struct kernels kernels_portable = {
     .name = "portable",
     .transpose = transpose,
     .count = count,
+    .columns = columns,
     .gate = gate,
     .binary = binary,
 };

@@ -61,10 +61,29 @@ static uint64_t check_transposition(const struct kernels *kernels, size_t size)
     return failures;
 }
 
+static uint64_t check_columns(const struct kernels *kernels)
+{
+    enum { ROW = KERNEL_COLUMNS / 8 };
+    uint8_t bytes[(ROWS + 1) * ROW];
+    struct column_counts counts;
+    uint64_t failures = 0;
+
+    fill_with_noise(bytes, sizeof bytes, 0);
+    kernels->columns(bytes + ROW, ROW, ROWS, ROW, &counts);
+    for (size_t column = 0; column < KERNEL_COLUMNS; column++) {
+        for (size_t at = ROW + column / 8; at < sizeof bytes; at += ROW) {
+            counts.ones[column] -= bytes[at] >> column % 8 & 1;
+            counts.edges[column] -= (bytes[at] ^ bytes[at - ROW]) >> column % 8 & 1;
+        }
+        failures += counts.ones[column] != 0 || counts.edges[column] != 0;
+    }
+    return failures;
+}
+
 static uint64_t check_kernels(const struct kernels *kernels)
 {
     static const size_t sizes[] = { 1, 2, 5, 8, 16, SAMPLE_MAX };
-    uint64_t failures = 0;
+    uint64_t failures = check_columns(kernels);
 
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         failures += check_transposition(kernels, sizes[i]);

@@ -192,6 +192,33 @@ enum level unpacker_last_known(const struct unpacker *unpacker, uint32_t probe)
     return last->levels >> probe % 64 & 1 ? LEVEL_HIGH : LEVEL_LOW;
 }
 
+struct lane_levels unpacker_lane(const struct unpacker *unpacker, uint32_t lane, uint32_t twin,
+                                 uint64_t tick)
+{
+    const struct buffer *sample = &unpacker->sample;
+    const struct levels *levels = unpacker->levels.items;
+    size_t at = (size_t)8 * lane;
+
+    if (at < sample->size)
+        return (struct lane_levels){
+            .last_known = load_little_endian(sample->bytes + at, MIN(sample->size - at, 8)),
+            .any = UINT64_MAX,
+        };
+    if (MAX(lane, twin) >= unpacker->levels.capacity)
+        return (struct lane_levels){ .any = UINT64_MAX };
+
+    struct last_known last = lane < unpacker->last_known.capacity ? unpacker->last_known.items[lane]
+                                                                  : (struct last_known){ 0 };
+    uint64_t known = twin ? ~value_before(&levels[twin], tick) : UINT64_MAX;
+
+    return (struct lane_levels){
+        .now = levels[lane].now,
+        .unknown = twin ? levels[twin].now : 0,
+        .last_known = (value_before(&levels[lane], tick) & known) | (last.levels & ~known),
+        .any = known | (last.tick > unpacker->forgotten ? last.any : 0),
+    };
+}
+
 void unpacker_forget(struct unpacker *unpacker, uint64_t tick)
 {
     unpacker->forgotten = tick;
@@ -289,7 +316,8 @@ fill_from_changes(struct unpacker *unpacker, struct block *block, bool each_tick
         taps[i].value = levels_of(&taps[i], unpacker->levels.items[taps[i].lane].now);
         taps[i].touched = 0;
     }
-    for (size_t at = unpacker->applied; at < chunk->change_count; at++) {
+    for (size_t at = unpacker->taps.count ? unpacker->applied : SIZE_MAX; at < chunk->change_count;
+         at++) {
         const struct change *change = &chunk->changes[at];
 
         if (!tap_of_lane[change->lane])

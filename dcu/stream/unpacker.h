@@ -40,5 +40,14 @@ void unpacker_pass(struct unpacker *unpacker, uint64_t tick);
 bool unpacker_level_before(const struct unpacker *unpacker, uint32_t probe, uint64_t tick);
 /* Of a probe that was unknown there: its last known level. */
 enum level unpacker_last_known(const struct unpacker *unpacker, uint32_t probe);
+/* Of 64 probes, at the start of a block of changes; of samples, only the last two. */
+struct lane_levels {
+    uint64_t now, unknown;
+    uint64_t last_known, any; /* before the block, and which have had one */
+};
+
+/* `tick` is where the present block starts. `twin` is a lane too, or 0. */
+struct lane_levels unpacker_lane(const struct unpacker *unpacker, uint32_t lane, uint32_t twin,
+                                 uint64_t tick);
 /* No level from before `tick` is a last known one any more. */
 void unpacker_forget(struct unpacker *unpacker, uint64_t tick);

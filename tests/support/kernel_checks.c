@@ -91,6 +91,43 @@ size_t kernel_check_count(const struct kernels *kernels)
     return failures;
 }
 
+/* `pattern` 0 is noise; 1 and 2 give the most ones and the most edges that a column can have. */
+static bool counts_columns(const struct kernels *kernels, struct chance *chance, size_t stride,
+                           size_t rows, size_t pattern)
+{
+    size_t size = (rows + 1) * stride + KERNEL_OVERREAD;
+    uint8_t *bytes = malloc(size);
+    struct column_counts counts;
+    bool ok = bytes != NULL;
+
+    for (size_t i = 0; ok && i < size; i++)
+        bytes[i] = pattern == 0 ? (uint8_t)chance_bits(chance) : i / stride % pattern ? 0 : 0xff;
+    if (ok)
+        kernels->columns(bytes + stride, stride, rows, stride, &counts);
+    for (size_t column = 0; ok && column < KERNEL_COLUMNS; column++) {
+        for (size_t row = 0, at = column / 8; row < rows; row++, at += stride) {
+            counts.ones[column] -= bytes[at + stride] >> column % 8 & 1;
+            counts.edges[column] -= (bytes[at + stride] ^ bytes[at]) >> column % 8 & 1;
+        }
+        ok = counts.ones[column] == 0 && counts.edges[column] == 0;
+    }
+    free(bytes);
+    return ok;
+}
+
+size_t kernel_check_columns(const struct kernels *kernels)
+{
+    static const size_t lengths[] = { 0, 1, 15, 16, 17, 100, KERNEL_COLUMN_ROWS };
+    struct chance chance = { 5 };
+    size_t failures = 0;
+
+    for (size_t i = 0; i < COUNT_OF(lengths); i++)
+        for (size_t pattern = 0; pattern < 3; pattern++)
+            expect(counts_columns(kernels, &chance, 30 + pattern * 3, lengths[i], pattern),
+                   &failures, "columns", lengths[i], pattern);
+    return failures;
+}
+
 size_t kernel_check_gate(const struct kernels *kernels)
 {
     static const bool truth[][4] = {

@@ -11,7 +11,8 @@ int main(void)
     for (; kernels_available(index); index++) {
         const struct kernels *kernels = kernels_available(index);
         size_t failures = kernel_check_transpose(kernels) + kernel_check_count(kernels) +
-                          kernel_check_gate(kernels) + kernel_check_binary(kernels);
+                          kernel_check_columns(kernels) + kernel_check_gate(kernels) +
+                          kernel_check_binary(kernels);
 
         printf("%s kernels: %zu wrong answers\n", kernels->name, failures);
         all_failures += failures;

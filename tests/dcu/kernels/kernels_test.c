@@ -19,6 +19,7 @@ TEST(samples_of_any_size_become_planes)
 TEST(ones_and_rises_are_counted)
 {
     check_all(kernel_check_count);
+    check_all(kernel_check_columns);
 }
 
 TEST(gates_follow_their_truth_tables)

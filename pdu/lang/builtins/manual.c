@@ -29,7 +29,7 @@ static void add_overview(struct buffer *out)
     for (size_t i = 0; i < COUNT_OF(forms); i++)
         buffer_printf(out, "%-51s%s\n", forms[i].synopsis, forms[i].help);
     buffer_add_text(out, "\nhelp NAME explains any of these:\n");
-    for (size_t i = 0; i < builtin_count; i++) {
+    for (size_t i = 0; i < builtin_count(); i++) {
         const char *name = builtin_at(i)->name;
 
         if (!builtin_at(i)->synopsis || strchr(name, ' '))
@@ -54,7 +54,7 @@ bool manual_explain(const char *word, struct buffer *out)
     for (size_t i = 0; *word && i < COUNT_OF(forms); i++)
         if (text_is_one_of(word, forms[i].words))
             buffer_printf(out, "%s: %s.\n", forms[i].synopsis, forms[i].help);
-    for (size_t i = 0; *word && i < builtin_count; i++) {
+    for (size_t i = 0; *word && i < builtin_count(); i++) {
         const struct builtin *builtin = builtin_at(i);
 
         if (builtin->synopsis && text_is_one_of(word, builtin->name))

@@ -1,7 +1,9 @@
 #include "pdu/lang/vm/builtin.h"
 
+#include <assert.h>
 #include <string.h>
 
+#include "pdu/lang/builtins/functions.h"
 #include "signals-lib/measurement.h"
 
 enum {
@@ -39,30 +41,6 @@ static const struct builtin table[] = {
 
     { "signal", "b", "", BUILDS, builtin_signal, "signal(TEXT)",
       "the signal or word of that name or expression" },
-    { "filter", "bt", "", BUILDS, builtin_panel_function, "filter(A, TIME)",
-      "A, without pulses shorter than TIME" },
-    { "rise", "b", "", BUILDS, builtin_panel_function, "rise(A)", "a pulse at each rise of A" },
-    { "fall", "b", "", BUILDS, builtin_panel_function, "fall(A)", "a pulse at each fall of A" },
-    { "latch", "bb", "", BUILDS, builtin_panel_function, "latch(A, B)",
-      "high from an event of A to one of B" },
-    { "seq", "bb*", "within", BUILDS, builtin_panel_function, "seq(A, B, ..., within:)",
-      "a pulse when these come in order" },
-    { "divide", "bv", "", BUILDS, builtin_panel_function, "divide(A, N)",
-      "a pulse at every Nth event of A" },
-    { "burst", "bvt", "", BUILDS, builtin_panel_function, "burst(A, N, TIME)",
-      "high while N events are under TIME old" },
-    { "lut", "vbbbb", "", BUILDS, builtin_panel_function, "lut(TABLE, A, B, C, D)",
-      "bit number {A,B,C,D} of the table" },
-    { "unknown", "b", "", BUILDS, builtin_panel_function, "unknown(W)",
-      "high while the signal, or any bit of the word, is x or z" },
-    { "tristate", "bb", "", BUILDS, builtin_panel_function, "tristate(A, OFF)",
-      "A, but unknown while OFF is high" },
-    { "encode", "b*", "", BUILDS, builtin_panel_function, "encode(A, B, ...)",
-      "a word: the place of the first high one" },
-    { "modulo", "bbv", "", BUILDS, builtin_panel_function, "modulo(W, A, N)",
-      "a pulse when W has any one value at N events of A" },
-    { "surge", "bbvt", "", BUILDS, builtin_panel_function, "surge(W, A, N, TIME)",
-      "the same, if those N come within TIME" },
 
     { "print", "/v*", "", FORM, builtin_print, "print VALUE, ...", "a line on standard output" },
     { "alert", "v*", "", FORM, builtin_alert, "alert VALUE, ...",
@@ -135,7 +113,6 @@ static const struct builtin table[] = {
       "add X to the file, as a line" },
 };
 /* clang-format on */
-const size_t builtin_count = COUNT_OF(table) + DISPLAY_KINDS;
 
 /* A function has the options that its results depend on: --bin-start is bin_start. */
 static struct builtin function_of(const struct measurement_class *class)
@@ -167,25 +144,41 @@ static struct builtin function_of(const struct measurement_class *class)
                              class->effect };
 }
 
+static bool is_in_table(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(table); i++)
+        if (!(table[i].traits & TRAIT_FORM) && strcmp(table[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+static ARRAY(struct builtin) derived;
+
+size_t builtin_count(void)
+{
+    if (derived.count > 0)
+        return COUNT_OF(table) + derived.count;
+    for (size_t i = 0; function_at(i); i++)
+        if (!is_in_table(function_at(i)->name))
+            ARRAY_PUSH(derived, builtin_of_function(function_at(i)));
+    for (size_t kind = 0; kind < DISPLAY_KINDS; kind++)
+        if (measurements[kind]->effect)
+            ARRAY_PUSH(derived, function_of(measurements[kind]));
+    return COUNT_OF(table) + derived.count;
+}
+
 const struct builtin *builtin_at(size_t index)
 {
-    static struct builtin functions[DISPLAY_KINDS];
-
-    if (index < COUNT_OF(table))
-        return &table[index];
-    index -= COUNT_OF(table);
-    if (!functions[index].name)
-        functions[index] = measurements[index]->effect ? function_of(measurements[index])
-                                                       : (struct builtin){ .name = "" };
-    return &functions[index];
+    assert(index < builtin_count());
+    return index < COUNT_OF(table) ? &table[index] : &derived.items[index - COUNT_OF(table)];
 }
 
 size_t builtin_find(const char *name, bool form)
 {
     size_t index = 0;
 
-    while (index < builtin_count && (strcmp(builtin_at(index)->name, name) != 0 ||
-                                     form != !!(builtin_at(index)->traits & TRAIT_FORM)))
+    while (index < builtin_count() && (strcmp(builtin_at(index)->name, name) != 0 ||
+                                       form != !!(builtin_at(index)->traits & TRAIT_FORM)))
         index++;
     return index;
 }

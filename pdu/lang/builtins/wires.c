@@ -1,7 +1,6 @@
 /* The built-ins that wait on the source, read it, and drive it. */
 #include <string.h>
 
-#include "pdu/lang/compile/arguments.h"
 #include "pdu/lang/runtime/active_rules.h"
 #include "pdu/lang/runtime/binding.h"
 #include "pdu/lang/runtime/headless_displays.h"
@@ -147,6 +146,10 @@ BUILTIN(read)
     struct signal *signal = call_settle(call) ? call_signal(call, call->args[0], level) : NULL;
     struct word_reading read;
 
+    if (signal && signal->nodes.count > ISA_WORD_BITS)
+        return FAIL(call->err,
+                    "read takes up to %d bits, and this has %zu; take a range, as in W[31:0]",
+                    ISA_WORD_BITS, signal->nodes.count);
     if (!signal || !wires_read(runtime->wires, &signal->nodes, &signal->sampled_at, runtime->now,
                                looks_back(runtime), &read, call->err))
         return false;
@@ -165,49 +168,6 @@ BUILTIN(signal)
     struct signal *signal = signals_of(call->runtime->signals, call->args[0], call->err);
 
     return signal && call_gives(call, VALUE_SIGNAL(signal));
-}
-
-static bool add_argument(struct call *call, size_t index, struct buffer *text)
-{
-    struct runtime *runtime = call->runtime;
-    struct label name = arguments_name(call->builtin, index, call->count);
-    char letter = (char)(*name.text ? 't' : builtin_letter(call->builtin, index));
-    struct value arg = call->args[index];
-    struct signal *signal = letter == 'b' ? signals_of(runtime->signals, arg, call->err) : NULL;
-    struct label literal = { "" };
-    i128 number = 0;
-
-    if (letter == 'v' && !value_to_whole(arg, &number))
-        return call_refuse(call, index, "a whole number");
-    if (letter == 't' ? !scale_typed(&runtime->scale, arg, &literal, call->err)
-                      : letter == 'b' && !signal)
-        return false;
-    buffer_printf(text, "%s%s%s%s", index ? ", " : "", name.text, *name.text ? ": " : "",
-                  letter == 'v' ? wide_label(number).text : literal.text);
-    if (signal)
-        signals_add_operand(runtime->signals, signal, text);
-    return true;
-}
-
-BUILTIN(panel_function)
-{
-    struct buffer text = { 0 };
-
-    buffer_printf(&text, "%s(", call->builtin->name);
-    for (size_t i = 0; i < call->count; i++) {
-        if (call->args[i].type != TYPE_UNSET && !add_argument(call, i, &text)) {
-            buffer_free(&text);
-            return false;
-        }
-    }
-    buffer_add_text(&text, ")");
-
-    struct runtime *runtime = call->runtime;
-    /* What has a memory begins to fill it at once, if the program is running and has not moved. */
-    bool begins = call->place && runtime->wires && runtime->now == runtime->range.start;
-
-    return signals_finish(runtime->signals, &text, &call->result, call->err) &&
-           (!begins || runtime_compile(runtime, call->result.signal, call->err));
 }
 
 BUILTIN(interval)

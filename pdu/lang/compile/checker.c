@@ -96,7 +96,7 @@ static void check_name(struct checker *checker, struct syntax *node)
     if (resolve_variable(checker, node))
         return;
     node->index = builtin_find(node->text, false);
-    if (node->index < builtin_count && (builtin_at(node->index)->traits & TRAIT_BARE))
+    if (node->index < builtin_count() && (builtin_at(node->index)->traits & TRAIT_BARE))
         check_builtin(checker, node);
     else
         become_signal(checker, node, memory_text(node->text));
@@ -122,7 +122,7 @@ static void refuse_function(struct checker *checker, const struct syntax *node)
 
     for (size_t i = 0; i < checker->program->procedures.count; i++)
         suggestion_consider(&near, checker->program->procedures.items[i].name);
-    for (size_t i = 0; i < builtin_count; i++)
+    for (size_t i = 0; i < builtin_count(); i++)
         if (builtin_at(i)->synopsis)
             suggestion_consider(&near, builtin_at(i)->name);
     faults_add(checker->faults, node->place, "there is no function \"%.60s\"; %s%s%s", node->text,
@@ -147,7 +147,7 @@ static void check_call(struct checker *checker, struct syntax *node)
         return;
     }
     node->index = builtin_find(node->text, false);
-    if (node->index < builtin_count)
+    if (node->index < builtin_count())
         check_builtin(checker, node);
     else
         refuse_function(checker, node);

@@ -39,10 +39,12 @@ static const char *skip_word(const char *at)
     return at;
 }
 
-/* number: digits ('.' digits)? exponent? (unit | '%')?, or 0x and 0b with their digits */
+/* number: digits ('.' digits)? exponent? (unit | '%')?, or 0x, 0b or 8'h with their digits */
 static const char *skip_number(const char *at)
 {
     at += strspn(at, "0123456789_");
+    if (at[0] == '\'' && is_letter(at[1]))
+        return skip_word(at + 1);
     if (at[0] == '.' && is_digit(at[1]))
         at += 1 + strspn(at + 1, "0123456789");
     if ((*at == 'e' || *at == 'E') && (at[1] == '-' || at[1] == '+') && is_digit(at[2]))
@@ -61,7 +63,7 @@ static size_t mark_length(const char *at)
     for (size_t i = 0; i < COUNT_OF(pairs); i++)
         if (at[0] == pairs[i][0] && at[1] == pairs[i][1])
             return 2;
-    return strchr("+-*/<>=!&^|()[]{},.:\"", *at) != NULL;
+    return strchr("+-*/<>=!~&^|()[]{},.:\"", *at) != NULL;
 }
 
 struct token lexer_token(const struct script *script, size_t at)

@@ -30,8 +30,6 @@ static const char *hint_for(struct token token)
 {
     static const char *const hints[][2] = {
         { "=", "; to compare, write ==" },
-        { "&&", "; write \"and\", or & for signals" },
-        { "||", "; write \"or\", or | for signals" },
         { "%", "; for a remainder, write mod" },
         { "/", "; for an odd name, write signal(\"/WR\")" },
         { "{", "; blocks end with \"end\", and a word is defined as word w = {a, b}" },

@@ -4,12 +4,15 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "pdu/lang/compile/parser.h"
+#include "signals-lib/constant.h"
 
 /* From the loosest. */
 enum level {
     LEVEL_OR,
     LEVEL_AND,
     LEVEL_NOT,
+    LEVEL_EITHER,
+    LEVEL_BOTH,
     LEVEL_BAR,
     LEVEL_CARET,
     LEVEL_AMPERSAND,
@@ -21,7 +24,7 @@ enum level {
 };
 
 static const char *const level_operators[LEVEL_UNARY] = {
-    "or", "and", "", "|", "^", "&", "== != < <= > >=", "<< >>", "+ -", "* / mod",
+    "or", "and", "", "||", "&&", "|", "^", "&", "== != < <= > >=", "<< >>", "+ -", "* / mod",
 };
 
 static struct syntax *parse_level(struct parser *parser, enum level level);
@@ -43,12 +46,31 @@ static bool close_bracket(struct parser *parser, const char *closing, const char
     return parser_accept(parser, closing) || parser_refuse(parser, wanted);
 }
 
+/* One with x digits, or too wide for a number, stays as it is written, to be compared with a word.
+ */
+static void read_sized_number(struct syntax *node, const char *text)
+{
+    struct node_word word;
+
+    if (constant_parse(text, &word, &(struct error){ 0 }) && word.width <= ISA_WORD_BITS &&
+        !word.is_signed) {
+        for (size_t i = 0; i < word.width; i++)
+            node->number.num = node->number.num << 1 | (word.bits[i] == ISA_HIGH);
+    } else {
+        syntax_become(node, SYNTAX_SIGNAL, memory_text(text));
+    }
+}
+
 static bool read_number(struct syntax *node, char *text, struct error *err)
 {
     const char *rest = text;
     struct duration time;
     char *kept = text;
 
+    if (strchr(text, '\'')) {
+        read_sized_number(node, text);
+        return true;
+    }
     for (const char *at = text; (*kept = *at) != '\0'; at++)
         kept += *at != '_';
     if (text[0] == '0' && text[1] && strchr("xXbB", text[1]))
@@ -176,7 +198,26 @@ static struct syntax *parse_string(struct parser *parser)
     return parser_finish(parser, node, ok);
 }
 
-/* item: (word ':')? expression */
+/* rate: a number such as 500k or 2MHz. NULL, and nothing is read, where there is none. */
+static struct syntax *parse_rate(struct parser *parser)
+{
+    char *text = place_text(parser->token.place);
+    struct syntax *node = NULL;
+    struct ratio rate;
+    struct error ignored;
+
+    if (parser->token.kind == TOKEN_NUMBER &&
+        !units_parse_time(text, &(struct duration){ 0 }, &ignored) &&
+        units_parse_rate(text, &rate, &ignored)) {
+        node = syntax_new(SYNTAX_NUMBER, parser->token.place);
+        node->number = rate;
+        parser_advance(parser);
+    }
+    free(text);
+    return node;
+}
+
+/* item: word ':' rate | (word ':')? expression */
 static struct syntax *parse_item(struct parser *parser, bool named)
 {
     if (!named || parser->token.kind != TOKEN_WORD || !token_is(lexer_after(parser->token), ":"))
@@ -187,7 +228,11 @@ static struct syntax *parse_item(struct parser *parser, bool named)
     node->text = place_text(node->place);
     parser_advance(parser);
     parser_advance(parser);
-    return parser_finish(parser, node, parser_add(parser, node, parser_expression(parser)));
+
+    struct syntax *rate = parse_rate(parser);
+
+    return parser_finish(parser, node,
+                         parser_add(parser, node, rate ? rate : parser_expression(parser)));
 }
 
 /* items: opening (item (',' item)* ','?)? closing */
@@ -317,7 +362,7 @@ static struct syntax *parse_wait(struct parser *parser)
         parser_advance(parser);
     return parser_finish(
         parser, node,
-        add_level(parser, node, any ? LEVEL_UNARY : LEVEL_BAR) &&
+        add_level(parser, node, any ? LEVEL_UNARY : LEVEL_EITHER) &&
             (!parser_accept(parser, "within") || add_level(parser, node, LEVEL_SUM)));
 }
 
@@ -364,10 +409,10 @@ static struct syntax *parse_prefixed(struct parser *parser, enum syntax_kind kin
     return parser_finish(parser, node, add_level(parser, node, level));
 }
 
-/* unary: ('-' | '!') unary | wait | action | postfix */
+/* unary: ('-' | '!' | '~') unary | wait | action | postfix */
 static struct syntax *parse_unary(struct parser *parser)
 {
-    if (token_is_one_of(parser->token, "- !"))
+    if (token_is_one_of(parser->token, "- ! ~"))
         return parse_prefixed(parser, SYNTAX_UNARY, LEVEL_UNARY);
     if (token_is(parser->token, "wait"))
         return parse_wait(parser);

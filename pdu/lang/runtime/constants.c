@@ -65,6 +65,8 @@ static bool evaluate_branch(struct folder *folder, const struct syntax *node, st
         call.builtin = builtin_at(node->index);
         ok = call.builtin->run(&call);
         *out = call.result;
+    } else if (node->kind == SYNTAX_FIELD) {
+        ok = signals_field(machine->signals, args[0].signal, node->text, out, call.err);
     } else if (node->kind == SYNTAX_INDEX) {
         ok = signals_slice(machine->signals, args[0].signal, args[1], args[count - 1], out,
                            call.err);
@@ -84,7 +86,8 @@ static bool builds_signal(const struct folder *folder, const struct syntax *node
 {
     return node->kind == SYNTAX_BUILTIN
                ? (builtin_at(node->index)->traits & TRAIT_BUILDS) != 0
-               : node->kind == SYNTAX_INDEX && is_signal(folder, syntax_part(node, 0));
+               : (node->kind == SYNTAX_INDEX || node->kind == SYNTAX_FIELD) &&
+                     is_signal(folder, syntax_part(node, 0));
 }
 
 static bool is_leaf(const struct syntax *node)
@@ -188,7 +191,8 @@ static void put_values_in(const struct folder *folder, struct syntax *node)
 {
     bool on_signals = node->kind == SYNTAX_BUILTIN && builds_signal(folder, node);
 
-    if (node->kind == SYNTAX_UNARY || node->kind == SYNTAX_BINARY || node->kind == SYNTAX_INDEX)
+    if (node->kind == SYNTAX_UNARY || node->kind == SYNTAX_BINARY || node->kind == SYNTAX_INDEX ||
+        node->kind == SYNTAX_FIELD)
         on_signals = is_signal(folder, see_through(folder, syntax_part(node, 0)));
     for (size_t i = 0; on_signals && i < node->parts.count; i++) {
         const struct syntax *value = see_through(folder, syntax_part(node, i));
@@ -244,7 +248,13 @@ static void fold(struct folder *folder, struct syntax *node)
     bool builds = builds_signal(folder, node);
     bool operates = node->kind == SYNTAX_UNARY || node->kind == SYNTAX_BINARY;
 
-    if (is_leaf(node) || ((builds || operates) && has_constant_parts(node))) {
+    if (node->kind == SYNTAX_BINARY && operator_is_doubled(node->op) &&
+        !(is_signal(folder, syntax_part(node, 0)) && is_signal(folder, syntax_part(node, 1))))
+        faults_add(folder->faults, node->place,
+                   "%s joins only signals that are written out; write \"%s\", or %c for signals",
+                   operator_marks[node->op], node->op == OPERATOR_BOTH ? "and" : "or",
+                   *operator_marks[node->op]);
+    else if (is_leaf(node) || ((builds || operates) && has_constant_parts(node))) {
         become_constant(folder, node);
         return;
     }

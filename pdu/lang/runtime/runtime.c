@@ -442,7 +442,7 @@ void runtime_complete(const struct runtime *runtime, const char *start, word_lis
     for (size_t i = 0; i < keywords.count; i++)
         offer(out, start, keywords.items[i]);
     words_free(&keywords);
-    for (size_t i = 0; i < builtin_count; i++)
+    for (size_t i = 0; i < builtin_count(); i++)
         if (builtin_at(i)->synopsis)
             offer(out, start, builtin_at(i)->name);
     for (size_t i = 0; runtime && i < runtime->program.global_names.count; i++)

@@ -61,12 +61,13 @@ struct builtin {
     const char *synopsis, *help;
 };
 
-extern const size_t builtin_count;
+size_t builtin_count(void);
 
-/* The last ones follow from the kinds of measurement. One without a synopsis is not for users. */
+/* The last ones follow from the functions of expressions and from the kinds of measurement. One
+ * without a synopsis is not for users. */
 const struct builtin *builtin_at(size_t index);
 
-/* Among the forms, or else among the functions; builtin_count where there is none. */
+/* Among the forms, or else among the functions; builtin_count() where there is none. */
 size_t builtin_find(const char *name, bool form);
 /* The letter of an argument. */
 char builtin_letter(const struct builtin *builtin, size_t index);
@@ -106,7 +107,9 @@ BUILTIN(input); BUILTIN(read_file); BUILTIN(write_file); BUILTIN(frame); BUILTIN
 BUILTIN(trigger); BUILTIN(record);
 /* builtins/wires.c */
 BUILTIN(now); BUILTIN(lost); BUILTIN(wait); BUILTIN(wait_any); BUILTIN(sleep); BUILTIN(read);
-BUILTIN(signal); BUILTIN(panel_function); BUILTIN(interval);
+BUILTIN(signal); BUILTIN(interval);
+/* builtins/functions.c */
+BUILTIN(panel_function);
 /* builtins/actions.c */
 BUILTIN(call); BUILTIN(call_group); BUILTIN(set); BUILTIN(set_level);
 /* builtins/counts.c, builtins/exec.c; runtime/measuring.c, snapshots.c and expects.c */

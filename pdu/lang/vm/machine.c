@@ -108,11 +108,15 @@ static bool make_string(struct fiber *fiber, struct machine *machine, size_t cou
     return show_finish(&text, ok, &string, &machine->err) && replace(fiber, count, string);
 }
 
-static bool get_field(struct fiber *fiber, const char *name, struct error *err)
+static bool get_field(struct fiber *fiber, struct machine *machine, const char *name)
 {
     struct value record = *top(fiber, 1);
+    struct error *err = &machine->err;
     struct buffer names = { 0 };
 
+    if (record.type == TYPE_SIGNAL)
+        return signals_field(machine->signals, record.signal, name, &record, err) &&
+               replace(fiber, 1, record);
     if (record.type != TYPE_RECORD)
         return FAIL(err, "only a record has fields, and this is %s%s", value_type_name(record),
                     record.type == TYPE_LIST ? "; pick an item first, as in a[0].duty" : "");
@@ -318,8 +322,7 @@ static bool take_step(struct fiber *fiber, struct machine *machine, const struct
     case OP_JOIN:
         return make_string(fiber, machine, step->count);
     case OP_FIELD:
-        return get_field(fiber, program->constants.items[step->operand].string->text,
-                         &machine->err);
+        return get_field(fiber, machine, program->constants.items[step->operand].string->text);
     case OP_INDEX:
         return get_item(fiber, machine, step->count);
     case OP_SET_INDEX:

@@ -8,8 +8,8 @@
 #define WHOLE_MAX ((i128)1 << 125)
 
 const char *const operator_marks[OPERATORS] = {
-    "+", "-",  "*", "/", "mod", "==", "!=", "<", "<=",
-    ">", ">=", "&", "^", "|",   "<<", ">>", "-", "!",
+    "+",  "-", "*", "/",  "mod", "==", "!=", "<",  "<=", ">",
+    ">=", "&", "^", "&&", "||",  "|",  "<<", ">>", "-",  "!",
 };
 
 enum operator_id operator_find(const char *mark, size_t length)

@@ -8,7 +8,8 @@ enum operator_id {
     OPERATOR_ADD, OPERATOR_SUBTRACT, OPERATOR_MULTIPLY, OPERATOR_DIVIDE, OPERATOR_MOD,
     OPERATOR_EQUAL, OPERATOR_UNEQUAL, OPERATOR_LESS, OPERATOR_AT_MAX, OPERATOR_GREATER,
     OPERATOR_AT_MIN,
-    OPERATOR_AND, OPERATOR_XOR, OPERATOR_OR, OPERATOR_LEFT, OPERATOR_RIGHT,
+    OPERATOR_AND, OPERATOR_XOR, OPERATOR_BOTH, OPERATOR_EITHER, OPERATOR_OR,
+    OPERATOR_LEFT, OPERATOR_RIGHT,
     OPERATOR_NEGATE, OPERATOR_INVERT, /* these two take one operand */
     OPERATORS
 };
@@ -22,6 +23,12 @@ enum operator_id operator_find(const char *mark, size_t length);
 static inline bool operator_compares(enum operator_id op)
 {
     return op >= OPERATOR_EQUAL && op <= OPERATOR_AT_MIN;
+}
+
+/* Verilog's && and ||, which are for signals alone. */
+static inline bool operator_is_doubled(enum operator_id op)
+{
+    return op == OPERATOR_BOTH || op == OPERATOR_EITHER;
 }
 
 /* Whether a comparison holds, given -1, 0 or 1 for its operands. */

@@ -108,11 +108,6 @@ static bool invert(struct signals *signals, const struct signal *signal, struct 
     return signals_finish(signals, &text, out, err);
 }
 
-static bool is_word_value(struct value value, i128 *out)
-{
-    return value_to_whole(value, out) && *out >= 0 && *out <= UINT64_MAX;
-}
-
 /* A sensor is compared with any number, or with a time. */
 static bool is_limit(const struct signals *signals, const struct signal *signal, struct value limit)
 {
@@ -130,32 +125,60 @@ static bool take_as_signal(struct signals *signals, enum operator_id op, struct 
     return operand->signal != NULL;
 }
 
+static bool is_operand(const struct signals *signals, struct value value, struct value other)
+{
+    return value.type == TYPE_SIGNAL || value_to_whole(value, &(i128){ 0 }) ||
+           is_limit(signals, other.signal, value);
+}
+
+static void add_value(const struct signals *signals, struct value value, struct buffer *text)
+{
+    i128 number = 0;
+
+    if (value.type == TYPE_SIGNAL)
+        signals_add_operand(signals, value.signal, text);
+    else if (value_to_whole(value, &number))
+        buffer_add_text(text, wide_label(number).text);
+    else
+        buffer_add_text(text,
+                        units_exact(value_real(scale_in_seconds(signals->scale, value))).text);
+}
+
+static bool makes_signal(const struct signals *signals, enum operator_id op, struct value a,
+                         struct value b)
+{
+    bool adds = op == OPERATOR_ADD || op == OPERATOR_SUBTRACT;
+
+    if (a.type != TYPE_SIGNAL)
+        return adds && b.type == TYPE_SIGNAL && is_operand(signals, a, b);
+    if (adds || operator_compares(op))
+        return is_operand(signals, b, a);
+    return b.type == TYPE_SIGNAL && op >= OPERATOR_AND && op <= OPERATOR_OR;
+}
+
 bool signals_operate(struct signals *signals, enum operator_id op, struct value a, struct value b,
                      struct value *out, struct error *err)
 {
+    struct buffer text = { 0 };
+
     if (!take_as_signal(signals, op, &a, err) || !take_as_signal(signals, op, &b, err))
         return false;
-
-    struct buffer text = { 0 };
-    i128 number = 0;
-    bool logic = b.type == TYPE_SIGNAL && op >= OPERATOR_LESS && op <= OPERATOR_OR;
-    bool whole = is_word_value(b, &number);
-    bool with_number = operator_compares(op) &&
-                       (whole || (a.type == TYPE_SIGNAL && is_limit(signals, a.signal, b)));
-
     if (a.type == TYPE_SIGNAL && op == OPERATOR_INVERT)
         return invert(signals, a.signal, out, err);
-    if (a.type != TYPE_SIGNAL || !(logic || with_number))
+    if (!makes_signal(signals, op, a, b))
         return operator_apply(op, a, b, out, err);
-    signals_add_operand(signals, a.signal, &text);
+    add_value(signals, a, &text);
     buffer_printf(&text, " %s ", operator_marks[op]);
-    if (logic)
-        signals_add_operand(signals, b.signal, &text);
-    else
-        buffer_add_text(&text,
-                        (whole ? wide_label(number)
-                               : units_exact(value_real(scale_in_seconds(signals->scale, b))))
-                            .text);
+    add_value(signals, b, &text);
+    return signals_finish(signals, &text, out, err);
+}
+
+bool signals_field(struct signals *signals, const struct signal *owner, const char *field,
+                   struct value *out, struct error *err)
+{
+    struct buffer text = { 0 };
+
+    buffer_printf(&text, "%s.%s", owner->text, field);
     return signals_finish(signals, &text, out, err);
 }
 
@@ -185,7 +208,7 @@ bool signals_compile(struct signals *signals, struct signal *signal, struct circ
         return true;
 
     struct compiler *compiler = compiler_new(signals->scope, circuit);
-    bool ok = compiler_value(compiler, signal->text, &value, err);
+    bool ok = compiler_wide_value(compiler, signal->text, &value, err);
 
     compiler_free(compiler);
     for (size_t i = 0; ok && i < value.width; i++)
@@ -200,7 +223,7 @@ bool signals_remember(const struct signals *signals, const struct signal *signal
     struct circuit *scratch = circuit_new();
     struct compiler *compiler = compiler_new(signals->scope, scratch);
     struct node_word value;
-    bool remembers = compiler_value(compiler, signal->text, &value, &(struct error){ 0 }) &&
+    bool remembers = compiler_wide_value(compiler, signal->text, &value, &(struct error){ 0 }) &&
                      circuit_has_memory(scratch);
 
     compiler_free(compiler);

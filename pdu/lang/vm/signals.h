@@ -40,6 +40,9 @@ bool signals_operate(struct signals *signals, enum operator_id op, struct value 
 /* Bits `left` to `right` of a word. */
 bool signals_slice(struct signals *signals, const struct signal *word, struct value left,
                    struct value right, struct value *out, struct error *err);
+/* A field of a bus. */
+bool signals_field(struct signals *signals, const struct signal *owner, const char *field,
+                   struct value *out, struct error *err);
 /* Adds its text as it must stand inside a larger expression. */
 void signals_add_operand(const struct signals *signals, const struct signal *signal,
                          struct buffer *out);

@@ -79,7 +79,7 @@ static void does_what_its_comments_say(void **state)
 
 TEST(the_reference_names_every_built_in)
 {
-    for (size_t i = 0; i < builtin_count; i++)
+    for (size_t i = 0; i < builtin_count(); i++)
         if (builtin_at(i)->synopsis && !(builtin_at(i)->traits & TRAIT_BUILDS))
             shell_run(0, "grep -q '`\\([a-z]* \\)*%s[ (`]' \"$ROOT\"/docs/language.md",
                       builtin_at(i)->name);

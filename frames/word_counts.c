@@ -20,9 +20,9 @@ void word_counts_add(struct word_counts *words, const struct record *record)
         return;
     }
     for (size_t i = 0, j = 0; j < record->words.count; j++) {
-        while (i + 1 < words->count && old[i].value < added[j].value)
+        while (i + 1 < words->count && word_tally_compare(&old[i], &added[j]) < 0)
             i++;
-        if (old[i].value == added[j].value)
+        if (word_tally_compare(&old[i], &added[j]) == 0)
             word_tally_add(&old[i], &added[j]);
         else
             words->partial = true;

@@ -204,9 +204,14 @@ static void add_interval(struct buffer *out, const struct record *record,
         for (size_t i = 0; i < record->counts.count; i++)
             add_count(out, i ? ";" : ":", &record->counts.lines[i], base);
     } else {
-        for (size_t i = 0; i < record->words.count; i++)
-            buffer_printf(out, "%s 0x%" PRIx64 " x %" PRIu64, i ? "," : ":",
-                          record->words.values[i].value, record->words.values[i].count);
+        for (size_t i = 0; i < record->words.count; i++) {
+            const struct word_tally *tally = &record->words.values[i];
+
+            buffer_add_text(out, i ? "," : ":");
+            if (record->words.transitions)
+                buffer_printf(out, " 0x%" PRIx64 " to", tally->from);
+            buffer_printf(out, " 0x%" PRIx64 " x %" PRIu64, tally->value, tally->count);
+        }
         if (!word_tally_is_empty(&record->words.unknown))
             buffer_printf(out, "; unknown x %" PRIu64, record->words.unknown.count);
     }
@@ -247,6 +252,10 @@ void listing_add_record(struct buffer *out, const struct record *record,
         break;
     case RECORD_PROBE:
         add_probe(out, &record->probe);
+        break;
+    case RECORD_NAME:
+        buffer_printf(out, " p%" PRIu32 " 0x%" PRIx64 " ", record->name.id, record->name.value);
+        text_add_quoted(out, record->name.text);
         break;
     case RECORD_BINNED:
         buffer_printf(out, " u%u %" PRIu64 "/%" PRIu64, record->unit, record->bins.width.num,

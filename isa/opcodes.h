@@ -117,6 +117,7 @@ enum isa_class {
     X(CALL,       0x61, ACTION,  EITHER, "ps",     "probe, words", "run an actuator now, wait for it, and send an `answer`; if stored, also set the flag on success") \
     X(LEVEL,      0x62, ACTION,  EITHER, "pq",     "probe, level", "set a software probe's information level: off (0), threshold, summary or histogram (3)") \
     X(KNOWN,      0x63, SOURCE,  EITHER, "q",      "entries", "from now on `run` and `until` end before any time at which the catalogue had more entries") \
+    X(TRANSITIONS, 0x98, UNIT_TABLE, EITHER, "u",    "unit", "a word map counts each change from one known value straight to another, and no times") \
     X(ECHO,     0xf001, CHANNEL, SENT,   "b",      "bytes", "send the bytes back in an `echo` record") \
     X(CHECK,    0xf002, CHANNEL, SENT,   "q",      "part", "test the kernels, tables or buffers, and send the number of failures in a `mark` record") \
     X(INJECT,   0xf003, CHANNEL, SENT,   "q",      "part", "break that part, on this channel alone and until it is closed, to prove the self-test")

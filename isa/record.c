@@ -36,6 +36,7 @@ static const struct {
     [RECORD_CYCLE] = { "cycle", .placed = true },
     [RECORD_TRANSFER] = { "transfer", .placed = true, .result = true },
     [RECORD_TRAFFIC] = { "traffic", .placed = true, .result = true },
+    [RECORD_NAME] = { .name = "name" },
 };
 
 const char *record_type_name(enum record_type type)
@@ -233,10 +234,15 @@ static void code_probe(struct codec *codec, struct probe *probe)
     FIELD(probe->unknown);
     FIELD_UP_TO(probe->kind, PROBE_KINDS - 1);
 
-    uint64_t form = code_number(codec, probe->is_signed ? 2 : probe->vector, 2);
+    uint64_t form = code_number(codec,
+                                probe->is_text     ? 3
+                                : probe->is_signed ? 2
+                                                   : probe->vector,
+                                3);
 
     probe->vector = form > 0;
     probe->is_signed = form == 2;
+    probe->is_text = form == 3;
     if (probe->vector) {
         FIELD(probe->left);
         FIELD(probe->right);
@@ -345,8 +351,8 @@ static void code_words(struct codec *codec, struct record *record)
         FIELD(values[i].count);
     }
     FIELD(record->words.evictions);
-    if (!has_optional(codec,
-                      !record->words.untimed || !word_tally_is_empty(&record->words.unknown))) {
+    if (!has_optional(codec, !record->words.untimed || record->words.transitions ||
+                                 !word_tally_is_empty(&record->words.unknown))) {
         record->words.untimed = record->words.count > 0;
         return;
     }
@@ -355,6 +361,11 @@ static void code_words(struct codec *codec, struct record *record)
         FIELD(values[i].time);
     FIELD(record->words.unknown.count);
     FIELD(record->words.unknown.time);
+    record->words.transitions = has_optional(codec, record->words.transitions);
+    if (record->words.transitions)
+        FIELD(record->words.transitions);
+    for (size_t i = 0; record->words.transitions && i < record->words.count; i++)
+        FIELD(values[i].from);
 }
 
 static void code_transfer(struct codec *codec, struct transfer *transfer)
@@ -473,6 +484,11 @@ static void code_record(struct codec *codec, struct record *record)
         break;
     case RECORD_TRAFFIC:
         code_traffic(codec, &record->traffic);
+        break;
+    case RECORD_NAME:
+        FIELD(record->name.id);
+        FIELD(record->name.value);
+        code_text(codec, &record->name.text);
         break;
     case RECORD_OVERLAP:
     case RECORD_TYPES:

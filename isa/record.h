@@ -33,6 +33,7 @@ enum record_type {
     RECORD_CYCLE,   /* one of an external clock, with the source's tick as its `number` */
     RECORD_TRANSFER,
     RECORD_TRAFFIC, /* what a bus came to in an interval */
+    RECORD_NAME,    /* of one value of a vector, as the source calls it */
     RECORD_TYPES
 };
 
@@ -111,10 +112,15 @@ struct probe {
     enum probe_kind kind;
     bool vector;
     bool is_signed;     /* a vector that is a number in two's complement */
+    bool is_text;       /* a vector whose values stand for texts, and get names as they come */
     bool leveled;       /* it is a program's, and has an information level */
     bool ranged;        /* it is an analog channel without a threshold, */
     double least, most; /* and these values have been seen of it */
 };
+
+/* The width of a vector that `is_text`. From the second number on, its values are only hashes. */
+#define TEXT_STATE_BITS 32
+#define TEXT_STATE_HASHES UINT32_C(0x80000000)
 
 static inline uint32_t probe_width(const struct probe *probe)
 {
@@ -169,7 +175,8 @@ struct record {
             size_t count;
             uint64_t races;     /* strobes at whose very tick the word changed */
             uint64_t evictions; /* counts that had to leave the array in the interval */
-            bool untimed; /* the values lack times: there is a strobe, or none were recorded */
+            bool untimed;     /* the values lack times: there is a strobe, or none were recorded */
+            bool transitions; /* each value has the one that it came `from` */
             struct word_tally unknown; /* of x, which is not among the values; may be empty */
         } words;
         struct {
@@ -182,6 +189,11 @@ struct record {
             size_t size;
             const uint8_t *unknown; /* as many, with the lines that are; NULL if none is */
         } data;
+        struct {
+            uint32_t id; /* of the vector's least significant bit */
+            uint64_t value;
+            const char *text;
+        } name;
         uint64_t number;
     };
 };

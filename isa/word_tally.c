@@ -10,7 +10,7 @@ static int compare_sizes(const void *first, const void *second, void *by_time)
     const struct word_tally *b = second;
     int order = COMPARE(word_tally_size(b, *(bool *)by_time), word_tally_size(a, *(bool *)by_time));
 
-    return order ? order : COMPARE(a->value, b->value);
+    return order ? order : word_tally_compare(a, b);
 }
 
 struct word_ranking word_tallies_rank(const struct word_tally *tallies, size_t count,
@@ -42,8 +42,9 @@ struct word_tally *word_tallies_merge(const struct word_tally *a, size_t a_count
     for (*count = 0; i < a_count || j < b_count; ++*count) {
         struct word_tally *next = &merged[*count];
 
-        *next = j == b_count || (i < a_count && a[i].value <= b[j].value) ? a[i++] : b[j++];
-        if (j < b_count && b[j].value == next->value)
+        *next = j == b_count || (i < a_count && word_tally_compare(&a[i], &b[j]) <= 0) ? a[i++]
+                                                                                       : b[j++];
+        if (j < b_count && word_tally_compare(&b[j], next) == 0)
             word_tally_add(next, &b[j++]);
     }
     return merged;

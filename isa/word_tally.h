@@ -7,7 +7,14 @@ struct word_tally {
     uint64_t value;
     uint64_t count; /* how often the word took it, or was read with it */
     uint64_t time;  /* for how many ticks the word had it; 0 under a strobe */
+    uint64_t from;  /* of a transition: the value before; else 0 */
 };
+
+/* The order of lists. Tallies that are equal in it count the same thing. */
+static inline int word_tally_compare(const struct word_tally *a, const struct word_tally *b)
+{
+    return a->from != b->from ? COMPARE(a->from, b->from) : COMPARE(a->value, b->value);
+}
 
 /* A value that is held from an earlier interval has only a time, and one at the very end none. */
 static inline bool word_tally_is_empty(const struct word_tally *tally)
@@ -35,6 +42,6 @@ struct word_ranking {
 
 struct word_ranking word_tallies_rank(const struct word_tally *tallies, size_t count,
                                       const struct word_tally *unknown, bool by_time);
-/* Merges two lists in rising order of value into a new one, for the caller to free. */
+/* Merges two lists in rising order into a new one, for the caller to free. */
 struct word_tally *word_tallies_merge(const struct word_tally *a, size_t a_count,
                                       const struct word_tally *b, size_t b_count, size_t *count);

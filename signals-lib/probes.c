@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "base/tree.h"
 
 enum { NAMES_SHOWN = 6 };
 
@@ -22,6 +23,13 @@ struct probes {
     ARRAY(uint32_t) sorted;  /* by name, then scalars before vectors, then by bit number */
     ARRAY(uint32_t) present; /* those that have not gone */
     uint64_t pins;
+    struct tree named;
+};
+
+/* A vector whose values have names. */
+struct named {
+    uint32_t id;
+    struct value_names *names;
 };
 
 /* A name taken apart: "top.a[3]#2". */
@@ -32,9 +40,47 @@ struct parts {
     int32_t copy;
 };
 
+static int compare_named(const void *first, const void *second)
+{
+    return COMPARE(((const struct named *)first)->id, ((const struct named *)second)->id);
+}
+
+static void free_named(void *item)
+{
+    value_names_free(((struct named *)item)->names);
+    free(item);
+}
+
 struct probes *probes_new(void)
 {
-    return NEW(struct probes);
+    struct probes *probes = NEW(struct probes);
+
+    probes->named.compare = compare_named;
+    return probes;
+}
+
+static struct value_names *make_names(struct probes *probes, uint32_t id)
+{
+    struct named *named = tree_find(&probes->named, &(struct named){ .id = id });
+
+    if (!named) {
+        named = NEW(struct named);
+        *named = (struct named){ id, value_names_new(NAMES_OF_VALUES) };
+        tree_add(&probes->named, named);
+    }
+    return named->names;
+}
+
+void probes_name_value(struct probes *probes, uint32_t id, uint64_t value, const char *text)
+{
+    value_names_add(make_names(probes, id), (struct value_name){ value, value, value, text });
+}
+
+struct value_names *probes_value_names(const struct probes *probes, const struct probe *probe)
+{
+    const struct named *named = tree_find(&probes->named, &(struct named){ .id = probe->id });
+
+    return named && probe->kind != PROBE_NUMBER ? named->names : NULL;
 }
 
 void probes_free(struct probes *probes)
@@ -45,6 +91,7 @@ void probes_free(struct probes *probes)
         free(probes->entries.items[i].name);
         free(probes->entries.items[i].other_name);
     }
+    tree_free(&probes->named, free_named);
     free(probes->entries.items);
     free(probes->sorted.items);
     free(probes->present.items);
@@ -117,6 +164,8 @@ void probes_add(struct probes *probes, const struct probe *probe)
     ARRAY_PUSH(probes->entries, entry);
     ARRAY_PUSH(probes->present, entry.place);
     probes->pins += PROBE_WIRES >> probe->kind & 1 ? probe_width(probe) : 0;
+    if (probe->is_text)
+        make_names(probes, probe->id);
     if (probe->kind == PROBE_FAREWELL)
         take_farewell(probes, probe->name);
 }

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "isa/record.h"
+#include "signals-lib/names/value_names.h"
 
 struct probes;
 
@@ -22,6 +23,10 @@ void probes_free(struct probes *probes);
 /* Copies a probe record's entry. Its name can be found once probes_index() has been called. */
 void probes_add(struct probes *probes, const struct probe *probe);
 void probes_index(struct probes *probes);
+/* Takes a name record's name, whether or not its vector has been added. */
+void probes_name_value(struct probes *probes, uint32_t id, uint64_t value, const char *text);
+/* The names that the source has for an entry's values, or NULL; borrowed. */
+struct value_names *probes_value_names(const struct probes *probes, const struct probe *probe);
 
 size_t probes_entry_count(const struct probes *probes);
 /* Borrowed. A name such as "a[3]" has become bit 3 of a vector "a". */

@@ -18,7 +18,8 @@ struct channel {
     struct quota quota;
     struct order order; /* of the instruction that the request has come to */
     struct buffer request, outbox;
-    size_t done; /* bytes of the request */
+    size_t names_sent; /* bytes of the catalogue's */
+    size_t done;       /* bytes of the request */
 };
 
 struct channel *channel_new(struct streams *streams, struct channel *const *siblings)
@@ -37,6 +38,7 @@ static void close_source(struct channel *channel)
     monitor_free(&channel->monitor);
     quota_free(&channel->quota);
     channel->engine = NULL;
+    channel->names_sent = 0;
     channel->kernels = *kernels_best();
     channel->broken = PART_NONE;
 }
@@ -269,6 +271,20 @@ bool channel_has_records(const struct channel *channel)
     return channel->outbox.size > 0;
 }
 
+/* They go first, since the results may have their values. */
+static void add_new_names(struct channel *channel)
+{
+    struct buffer all = { 0 };
+
+    catalogue_list_names(stream_catalogue(engine_stream(channel->engine)), &channel->names_sent,
+                         &all);
+    if (all.size == 0)
+        return;
+    buffer_add(&all, channel->outbox.bytes, channel->outbox.size);
+    buffer_free(&channel->outbox);
+    channel->outbox = all;
+}
+
 void channel_reply(struct channel *channel, struct buffer *reply)
 {
     struct buffer emptied = { .bytes = reply->bytes, .capacity = reply->capacity };
@@ -277,8 +293,10 @@ void channel_reply(struct channel *channel, struct buffer *reply)
     record.status.unfinished = channel->done < channel->request.size;
     record.status.halted = monitor_has_halted(&channel->monitor);
     record.status.address = (uint32_t)channel->monitor.address;
-    if (channel->engine)
+    if (channel->engine) {
         engine_status(channel->engine, &record.status);
+        add_new_names(channel);
+    }
     record_encode(&channel->outbox, &record);
     *reply = channel->outbox;
     channel->outbox = emptied;

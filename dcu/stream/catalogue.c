@@ -12,7 +12,7 @@ struct catalogue {
     struct source_info info;
     char *format, *displays;
     struct error failure;
-    struct buffer records; /* ready to send */
+    struct buffer records, names; /* ready to send */
     ARRAY(size_t) starts;
     ARRAY(uint64_t) job_classes; /* by id */
     uint64_t id_end;
@@ -34,6 +34,7 @@ void catalogue_free(struct catalogue *catalogue)
         return;
     pthread_mutex_destroy(&catalogue->lock);
     buffer_free(&catalogue->records);
+    buffer_free(&catalogue->names);
     free(catalogue->starts.items);
     free(catalogue->twin_distances.items);
     free(catalogue->job_classes.items);
@@ -66,6 +67,24 @@ void catalogue_add(struct catalogue *catalogue, const struct probe *probe)
         catalogue->id_end = MAX(catalogue->id_end, end);
     if (probe->unknown)
         add_twins(catalogue, probe);
+    pthread_mutex_unlock(&catalogue->lock);
+}
+
+void catalogue_name_value(struct catalogue *catalogue, uint32_t id, uint64_t value,
+                          const char *text)
+{
+    pthread_mutex_lock(&catalogue->lock);
+    record_encode(&catalogue->names,
+                  &(struct record){ .type = RECORD_NAME, .name = { id, value, text } });
+    pthread_mutex_unlock(&catalogue->lock);
+}
+
+void catalogue_list_names(struct catalogue *catalogue, size_t *sent, struct buffer *out)
+{
+    pthread_mutex_lock(&catalogue->lock);
+    if (*sent < catalogue->names.size)
+        buffer_add(out, catalogue->names.bytes + *sent, catalogue->names.size - *sent);
+    *sent = catalogue->names.size;
     pthread_mutex_unlock(&catalogue->lock);
 }
 

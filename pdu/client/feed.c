@@ -99,6 +99,9 @@ static bool take_record(struct feed *feed, struct record *record, struct error *
     case RECORD_PROBE:
         probes_add(feed->probes, &record->probe);
         return true;
+    case RECORD_NAME:
+        probes_name_value(feed->probes, record->name.id, record->name.value, record->name.text);
+        return true;
     case RECORD_EVICTED:
     case RECORD_WORDS:
         return take_words(feed, record, err);

@@ -14,13 +14,14 @@ void totals_free(struct totals *totals)
 }
 
 /* The value's entry in the index, or else the free one that it would take. */
-static uint32_t *find(const struct totals *totals, uint64_t value)
+static uint32_t *find(const struct totals *totals, const struct word_tally *tally)
 {
-    uint64_t hash = value * UINT64_C(0xff51afd7ed558ccd);
+    uint64_t hash =
+        (tally->value + tally->from * UINT64_C(0x9e3779b97f4a7c15)) * UINT64_C(0xff51afd7ed558ccd);
     size_t at = (size_t)(hash ^ hash >> 32);
 
     while (totals->index[at &= 2 * totals->capacity - 1] &&
-           totals->places[totals->index[at] - 1].value != value)
+           word_tally_compare(&totals->places[totals->index[at] - 1], tally) != 0)
         at++;
     return &totals->index[at];
 }
@@ -35,7 +36,7 @@ static void grow(struct totals *totals)
     free(totals->index);
     totals->index = memory_new(2 * capacity, sizeof *totals->index);
     for (uint32_t i = 0; i < totals->count; i++)
-        *find(totals, totals->places[i].value) = i + 1;
+        *find(totals, &totals->places[i]) = i + 1;
 }
 
 bool totals_add(struct totals *totals, const struct word_tally *tallies, size_t count,
@@ -45,7 +46,7 @@ bool totals_add(struct totals *totals, const struct word_tally *tallies, size_t 
         if (totals->count == totals->capacity && totals->count < VALUES_MAX)
             grow(totals);
 
-        uint32_t *entry = find(totals, tallies[i].value);
+        uint32_t *entry = find(totals, &tallies[i]);
 
         if (*entry) {
             word_tally_add(&totals->places[*entry - 1], &tallies[i]);
@@ -62,7 +63,7 @@ bool totals_add(struct totals *totals, const struct word_tally *tallies, size_t 
 
 static int compare_values(const void *a, const void *b)
 {
-    return COMPARE(((const struct word_tally *)a)->value, ((const struct word_tally *)b)->value);
+    return word_tally_compare(a, b);
 }
 
 void totals_sort(struct totals *totals)

@@ -9,7 +9,7 @@
 #include "tests/support/test.h"
 
 static struct tally tallies[] = { { 3, 1 }, { 200, UINT64_MAX } };
-static struct word_tally words[] = { { 3, 1, 70 }, { 200, UINT64_MAX, 5 } };
+static struct word_tally words[] = { { 3, 1, 70, 0 }, { 200, UINT64_MAX, 5, 0 } };
 static struct count counts[] = { { .active = 5, .pulses = 6 },
                                  { .active = UINT64_MAX },
                                  { .sensor = true, .value = -0.1, .weight = 3 },
@@ -197,7 +197,7 @@ TEST(the_parts_of_a_word_map_add_up_in_order)
 
     for (uint64_t i = 0; i < 3000; i++)
         assert_true(
-            totals_add(&totals, &(struct word_tally){ (i * 7 % 1000) << 54, 2, 0 }, 1, &err));
+            totals_add(&totals, &(struct word_tally){ (i * 7 % 1000) << 54, 2, 0, 0 }, 1, &err));
     totals_sort(&totals);
     assert_int_equal(totals.count, 1000);
     for (uint64_t i = 0; i < 1000; i++)

@@ -68,6 +68,7 @@ struct unit *wordmap_new(enum isa_opcode mode);
 struct unit *watch_new(const struct instruction *in);
 
 bool wordmap_set_array(struct unit *unit, uint64_t counters, uint64_t policy, struct error *err);
+bool wordmap_count_transitions(struct unit *unit, struct error *err);
 bool timer_set_bins(struct unit *unit, struct ratio start, struct ratio width, struct error *err);
 void timer_pair_by_job(struct unit *unit, uint32_t request_probe, uint32_t answer_probe);
 bool timer_check_overlaps(struct unit *unit, struct error *err);

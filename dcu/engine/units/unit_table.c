@@ -293,6 +293,8 @@ bool unit_table_execute(struct unit_table *table, struct panel *panel, const str
         ok = !unit->class->take_over || start(table, unit, RATIO(0, 1), TICK_NEVER, err);
     else if (in->opcode == ISA_ARRAY)
         ok = wordmap_set_array(unit, in->arg[1], in->arg[2], err);
+    else if (in->opcode == ISA_TRANSITIONS)
+        ok = wordmap_count_transitions(unit, err);
     else if (in->opcode == ISA_EXTEND)
         ok = extend(unit, panel, in, err);
     else if (in->opcode == ISA_STOP)

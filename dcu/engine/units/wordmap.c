@@ -3,7 +3,8 @@
  * counter array: a fixed number of counters, each tagged with the value that it counts. A value
  * that finds its set full takes the place of the oldest there, whose count is sent on to the PDU.
  * So memory is bounded, and the totals are exact. ARRAY puts a fully associative one in place of
- * the sets. A word with any unknown bit has the value x, which has a counter of its own.
+ * the sets. A word with any unknown bit has the value x, which has a counter of its own. After
+ * TRANSITIONS, a counter's tag is a pair of values.
  */
 #include "base/memory.h"
 #include "dcu/engine/units/array.h"
@@ -27,6 +28,9 @@ struct wordmap {
     struct unit unit;
     enum isa_opcode mode;
     bool fresh; /* the next row is the first, and counts though nothing changes */
+    bool transitions;
+    bool has_last; /* with those and a strobe: the value that was read last is known */
+    uint64_t last;
     /* Without a strobe: the present value, with what is not in the array yet. */
     struct word_tally held;
     bool held_is_unknown, gate_open;
@@ -44,7 +48,8 @@ static void send_leaving(struct wordmap *map, struct record *record)
 {
     record->words.values = map->leaving.items;
     record->words.count = map->leaving.count;
-    record->words.untimed = map->mode != ISA_CHANGES;
+    record->words.untimed = map->mode != ISA_CHANGES || map->transitions;
+    record->words.transitions = map->transitions;
     record_encode(map->unit.outbox, record);
     map->leaving.count = 0;
 }
@@ -70,24 +75,26 @@ static void take_way(struct wordmap *map, struct set *set, const struct word_tal
 }
 
 /* Inline, so that a value which has its counter costs no call. */
-static inline __attribute__((always_inline)) void add_tally(struct wordmap *map, uint64_t value,
-                                                            uint64_t count, uint64_t time)
+static inline __attribute__((always_inline)) void add_tally(struct wordmap *map,
+                                                            struct word_tally tally)
 {
     if (map->array) {
-        evict(map, array_add(map->array, (struct word_tally){ value, count, time }));
+        evict(map, array_add(map->array, tally));
         return;
     }
 
-    struct set *set = &map->sets[value * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SET_BITS)];
+    uint64_t tag = tally.value + tally.from * UINT64_C(0xff51afd7ed558ccd);
+    struct set *set = &map->sets[tag * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SET_BITS)];
 
     for (size_t way = 0; way < WAYS; way++) {
-        if (set->ways[way].value == value && way < set->oldest) {
-            set->ways[way].count += count;
-            set->ways[way].time += time;
+        if (set->ways[way].value == tally.value && set->ways[way].from == tally.from &&
+            way < set->oldest) {
+            set->ways[way].count += tally.count;
+            set->ways[way].time += tally.time;
             return;
         }
     }
-    take_way(map, set, &(struct word_tally){ value, count, time });
+    take_way(map, set, &tally);
 }
 
 /* Exchanges bit j of words[i] with bit i of words[j]. */
@@ -163,6 +170,14 @@ static const uint64_t *read_rows(uint64_t bits[64], size_t width, uint64_t reads
     return room;
 }
 
+static void take_read(struct wordmap *map, uint64_t value, bool known)
+{
+    if (known && map->has_last && value != map->last)
+        add_tally(map, (struct word_tally){ .value = value, .count = 1, .from = map->last });
+    map->last = value;
+    map->has_last = known;
+}
+
 static void count_strobes(struct wordmap *map, size_t word, uint64_t rows)
 {
     const struct unit *unit = &map->unit;
@@ -181,10 +196,15 @@ static void count_strobes(struct wordmap *map, size_t word, uint64_t rows)
 
     if (before)
         map->races += (uint64_t)__builtin_popcountll(reads & found.changes);
+    if (map->transitions) {
+        FOR_EACH_BIT (row, reads)
+            take_read(map, values[row], !(found.unknown >> row & 1));
+        return;
+    }
     if (found.unknown)
         map->unknown.count += (uint64_t)__builtin_popcountll(reads & found.unknown);
     FOR_EACH_BIT (row, reads & ~found.unknown)
-        add_tally(map, values[row], 1, 0);
+        add_tally(map, (struct word_tally){ .value = values[row], .count = 1 });
 }
 
 static void hold_until(struct wordmap *map, uint64_t tick)
@@ -200,7 +220,7 @@ static inline __attribute__((always_inline)) void release_held(struct wordmap *m
         map->unknown.count += map->held.count;
         map->unknown.time += map->held.time;
     } else if (!word_tally_is_empty(&map->held)) {
-        add_tally(map, map->held.value, map->held.count, map->held.time);
+        add_tally(map, (struct word_tally){ map->held.value, map->held.count, map->held.time, 0 });
     }
     map->held.count = map->held.time = 0;
 }
@@ -235,6 +255,24 @@ static void follow_changes(struct wordmap *map, const struct block *block, size_
     }
 }
 
+static void count_transitions(struct wordmap *map, size_t word, uint64_t rows)
+{
+    uint64_t bits[2][64] = { 0 };
+    uint64_t room[2][64];
+    struct word_rows now = gather_bits(map, word, false, bits[0]);
+    uint64_t reads = rows & now.changes & ~now.unknown & map->unit.inputs[GATE]->bits[word];
+
+    if (!reads)
+        return;
+    reads &= ~gather_bits(map, word, true, bits[1]).unknown;
+
+    const uint64_t *to = read_rows(bits[0], map->unit.line_count, reads, room[0]);
+    const uint64_t *from = read_rows(bits[1], map->unit.line_count, reads, room[1]);
+
+    FOR_EACH_BIT (row, reads)
+        add_tally(map, (struct word_tally){ .value = to[row], .count = 1, .from = from[row] });
+}
+
 static bool measure(struct unit *unit, const struct span *span, struct error *err)
 {
     struct wordmap *map = (struct wordmap *)unit;
@@ -246,10 +284,12 @@ static bool measure(struct unit *unit, const struct span *span, struct error *er
     FOR_EACH_WORD (word, span->first_row, span->end_row) {
         uint64_t rows = rows_in_word(word, span->first_row, span->end_row);
 
-        if (map->mode == ISA_CHANGES)
-            follow_changes(map, span->block, word, rows);
-        else
+        if (map->mode != ISA_CHANGES)
             count_strobes(map, word, rows);
+        else if (map->transitions)
+            count_transitions(map, word, rows);
+        else
+            follow_changes(map, span->block, word, rows);
     }
     hold_until(map, span->to);
     return true;
@@ -283,7 +323,7 @@ static void restart(struct unit *unit)
     struct wordmap *map = (struct wordmap *)unit;
 
     map->fresh = true;
-    map->gate_open = false;
+    map->gate_open = map->has_last = false;
 }
 
 static void free_wordmap(struct unit *unit)
@@ -293,12 +333,31 @@ static void free_wordmap(struct unit *unit)
     array_free(((struct wordmap *)unit)->array);
 }
 
+/* An array has no room in its tags for a pair. */
+static bool check_plain(const struct unit *unit, bool for_array, struct error *err)
+{
+    const struct wordmap *map = (const struct wordmap *)unit;
+
+    if (unit->class->part != PART_WORDMAP || unit->running)
+        return FAIL(err, "unit u%u must be a word map that is not running", unit->number);
+    return (for_array ? !map->transitions : !map->array) ||
+           FAIL(err, "unit u%u cannot both have an array and count transitions", unit->number);
+}
+
+bool wordmap_count_transitions(struct unit *unit, struct error *err)
+{
+    if (!check_plain(unit, false, err))
+        return false;
+    ((struct wordmap *)unit)->transitions = true;
+    return true;
+}
+
 bool wordmap_set_array(struct unit *unit, uint64_t counters, uint64_t policy, struct error *err)
 {
     struct wordmap *map = (struct wordmap *)unit;
 
-    if (unit->class->part != PART_WORDMAP || unit->running)
-        return FAIL(err, "unit u%u must be a word map that is not running", unit->number);
+    if (!check_plain(unit, true, err))
+        return false;
     if (counters < 1 || counters > ISA_ARRAY_COUNTERS || policy >= POLICIES)
         return FAIL(err, "an array has from 1 to %d counters, and a policy from 0 to %d",
                     ISA_ARRAY_COUNTERS, POLICIES - 1);

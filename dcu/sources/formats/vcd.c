@@ -171,6 +171,21 @@ static void set_real(struct vcd *vcd, struct vcd_variable *variable, const char 
     variable->plain_below = 0;
 }
 
+static void set_text(struct vcd *vcd, struct vcd_variable *variable, char *text)
+{
+    char digits[TEXT_STATE_BITS + 1] = "x";
+    uint64_t value = 0;
+    bool known = vcd_text_value(&vcd->header, vcd->out, variable, text, &value);
+
+    if (known && vcd->begun && !vcd->resumed_bare && !variable->unknown) {
+        chunk_writer_set(vcd->out, variable->lane, value);
+        return;
+    }
+    for (size_t i = 0; known && i < TEXT_STATE_BITS; i++)
+        digits[i] = value >> (TEXT_STATE_BITS - 1 - i) & 1 ? '1' : '0';
+    set_variable(vcd, variable, digits);
+}
+
 static void mark_cut(struct vcd *vcd)
 {
     chunk_writer_cut(vcd->out, "%s is cut short at line %" PRIu64, vcd->tokens.input->name,
@@ -263,7 +278,6 @@ static bool read_change(struct vcd *vcd)
     bool real = (*text | 0x20) == 'r';
     bool string = (*text | 0x20) == 's';
     const char *value = scalar                                     ? text
-                        : string                                   ? vcd_string_level(text + 1)
                         : bits && text_starts_with(text + 1, "0b") ? text + 3 /* PyMTL's */
                                                                    : text + 1;
 
@@ -276,7 +290,7 @@ static bool read_change(struct vcd *vcd)
     }
     vcd->value.size = 0;
     buffer_add(&vcd->value, value, scalar ? 1 : strlen(value));
-    if (vcd->value.size == 0)
+    if (vcd->value.size == 0 && !string)
         buffer_add_text(&vcd->value, "x");
 
     const char *code = scalar && text[1]               ? text + 1
@@ -296,6 +310,10 @@ static bool read_change(struct vcd *vcd)
         dumpall_see(&vcd->dumpall, variable, buffer_text(&vcd->value));
     if (variable->real)
         set_real(vcd, variable, buffer_text(&vcd->value));
+    else if (string && vcd_is_text(variable))
+        set_text(vcd, variable, buffer_text(&vcd->value));
+    else if (string)
+        set_variable(vcd, variable, vcd_string_level(buffer_text(&vcd->value)));
     else
         set_variable(vcd, variable, real ? "x" : buffer_text(&vcd->value));
     return true;

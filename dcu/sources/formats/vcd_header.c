@@ -12,7 +12,8 @@
 #define WIDTH_MAX (TOKEN_BYTES_MAX - 1)
 #define SECTION_START_BYTES 100
 
-/* Whether a string is a wire is known only later; to keep their order, all probes after it wait. */
+/* Whether a string is a wire or a word is known only later; to keep their order, all probes after
+ * it wait. */
 struct waiting_probe {
     struct probe probe;
     char *name;
@@ -61,6 +62,30 @@ uint64_t vcd_ticks_per_unit(struct vcd_time time)
 const char *vcd_string_level(const char *value)
 {
     return strcasecmp(value, "true") == 0 ? "1" : strcasecmp(value, "false") == 0 ? "0" : "x";
+}
+
+/* GTKWave's tools write a space as \040, and Amaranth's library as \x20. */
+bool vcd_text_value(struct vcd_header *header, struct chunk_writer *out,
+                    const struct vcd_variable *variable, char *text, uint64_t *value)
+{
+    static const char letters[] = "abfnrtv'\"\\?";
+    static const char meanings[] = "\a\b\f\n\r\t\v'\"\\?";
+    char *to = text;
+
+    for (const char *at = text; *at; to++) {
+        const char *letter = *at == '\\' && at[1] ? strchr(letters, at[1]) : NULL;
+        bool octal = *at == '\\' && strspn(at + 1, "01234567") >= 3;
+        bool hex = *at == '\\' && at[1] == 'x' && strspn(at + 2, "0123456789abcdefABCDEF") >= 2;
+
+        if (octal || hex)
+            *to =
+                (char)strtol(label_printf("%.*s", 3 - hex, at + 1 + hex).text, NULL, hex ? 16 : 8);
+        else
+            *to = *(letter ? meanings + (letter - letters) : at);
+        at += octal || hex ? 4 : letter ? 2 : 1;
+    }
+    return text_states_value(&header->states, out, 64 * variable->lane, text,
+                             strnlen(text, (size_t)(to - text)), value);
 }
 
 /* An identifier code can be any word, even "$end"; `code_at` is its place, or -1. */
@@ -256,10 +281,14 @@ static bool declare_waiting(struct reader *reader)
         struct vcd_variable *variable =
             waiting->code ? vcd_codes_find(&reader->header->codes, waiting->code) : NULL;
 
-        if (variable && variable->string == STRING_BOOLEAN && variable->kind != PROBE_WIRE)
+        if (variable && variable->kind != PROBE_WIRE) {
+            variable->width = vcd_is_text(variable) ? TEXT_STATE_BITS : 1;
             set_kind(reader, variable, PROBE_WIRE);
+        }
         if (variable)
             connect_probe(&waiting->probe, variable);
+        if (variable && vcd_is_text(variable))
+            text_states_describe(&waiting->probe);
         waiting->probe.name = waiting->name;
         chunk_writer_declare(reader->out, &waiting->probe);
     }
@@ -420,6 +449,8 @@ bool vcd_header_read(struct vcd_header *header, struct tokens *tokens, struct ra
     bool ok = read_sections(&reader) && vcd_preview(header, tokens, err) &&
               declare_waiting(&reader) && check_probes(&reader);
 
+    if (ok && header->has_strings)
+        vcd_preview_texts(header, tokens);
     if (ok)
         choose_tick(&reader, rate);
     for (size_t i = 0; i < reader.waiting.count; i++) {
@@ -437,6 +468,7 @@ bool vcd_header_read(struct vcd_header *header, struct tokens *tokens, struct ra
 void vcd_header_free(struct vcd_header *header)
 {
     vcd_codes_free(&header->codes);
+    text_states_free(&header->states);
     free(header->comparators.items);
     words_free(&header->real_names);
 }

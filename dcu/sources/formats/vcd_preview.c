@@ -37,10 +37,15 @@ static void see_timestamp(struct vcd_header *header, const char *word)
         header->ticks_per_unit = MAX(header->ticks_per_unit, vcd_ticks_per_unit(time));
 }
 
-static void see_string(struct vcd_variable *variable, bool boolean)
+static void see_string(struct vcd_header *header, const struct tokens *tokens,
+                       struct vcd_variable *variable, char *text)
 {
-    if (variable && variable->string != STRING_NONE && variable->string != STRING_TEXT)
-        variable->string = boolean ? STRING_BOOLEAN : STRING_TEXT;
+    if (!variable || variable->string == STRING_NONE)
+        return;
+    if (variable->kind != PROBE_WIRE && variable->string != STRING_TEXT)
+        variable->string = *vcd_string_level(text) != 'x' ? STRING_BOOLEAN : STRING_TEXT;
+    else if (variable->kind == PROBE_WIRE && vcd_is_text(variable))
+        vcd_text_value(header, tokens->input->out, variable, text, &(uint64_t){ 0 });
 }
 
 static void see_changes(struct vcd_header *header, const struct tokens *tokens)
@@ -48,19 +53,23 @@ static void see_changes(struct vcd_header *header, const struct tokens *tokens)
     struct preview preview = { .next = tokens->next, .end = tokens->end, .ended = tokens->ended };
 
     for (const char *word = tokens->text; word; word = next_word(&preview)) {
-        bool string = (*word | 0x20) == 's';
-        bool boolean = string && *vcd_string_level(word + 1) != 'x';
-
         if (*word == '#') {
             see_timestamp(header, word);
         } else if (*word && (strchr("bBrRsS", *word) || !word[1])) { /* its code stands apart */
+            char *text = (*word | 0x20) == 's' ? memory_text(word + 1) : NULL;
             const char *code = next_word(&preview);
 
-            if (string && code)
-                see_string(vcd_codes_find(&header->codes, code), boolean);
+            if (text && code)
+                see_string(header, tokens, vcd_codes_find(&header->codes, code), text);
+            free(text);
         }
     }
     buffer_free(&preview.word);
+}
+
+void vcd_preview_texts(struct vcd_header *header, const struct tokens *tokens)
+{
+    see_changes(header, tokens);
 }
 
 /* Enough for every variable's first value. */

@@ -39,7 +39,7 @@ static struct word_tally count_plainly(struct plain *all, size_t size, enum poli
 
     struct word_tally left = victim->tally;
 
-    *victim = (struct plain){ { value, 1, now }, now, now };
+    *victim = (struct plain){ { value, 1, now, 0 }, now, now };
     return left;
 }
 

@@ -191,7 +191,7 @@ TEST(only_strings_that_are_true_or_false_are_wires)
                  "$var string 0 b alias $end $var string 0 m mixed $end $enddefinitions $end\n"
                  "#0 sidle s sfalse b b0 sb strue m #2 strue b smaybe m 1sb #8",
            "done,s,0,8,8,6,0.75,1,0\nclk,s,0,8,8,6,0.75,1,0\nalias,s,0,8,8,6,0.75,1,0\n", "");
-    assert_contains(shell_run(2, "pdu activity x.vcd state").err, "a string, not a wire");
+    assert_contains(shell_run(2, "pdu activity x.vcd state").err, "a word of 32 bits");
 }
 
 TEST(pymtls_vectors_are_the_same_in_both_loops)

@@ -38,6 +38,7 @@ static const struct record samples[RECORD_TYPES] = {
     [RECORD_MARK] = { .number = UINT64_MAX },
     [RECORD_ECHO] = { .data = { (const uint8_t *)"abc", 3 } },
     [RECORD_ANSWER] = { .answer = { .reason = "busy" } },
+    [RECORD_NAME] = { .name = { 64, 2, "busy" } },
     [RECORD_TRANSFER] = { .transfer = { .opcode = ISA_I2C,
                                         .error = BUS_NACK,
                                         .given = 1 << BUS_DATA | 1 << BUS_OWN,

@@ -2,22 +2,9 @@
 
 #include <inttypes.h>
 
-#include "base/buffer.h"
 #include "base/memory.h"
 #include "base/text.h"
-
-enum looseness { PRIMARY, COMPARISON, AND, XOR, OR };
-enum { PARTS_MAX = 5 };
-
-/* One expression while it is made. */
-struct maker {
-    const struct wave *wave;
-    struct chance *chance;
-    unsigned depth; /* for its parts */
-    struct naive_signal parts[PARTS_MAX], out;
-    size_t part_count;
-    struct buffer text;
-};
+#include "tests/support/naive_maker.h"
 
 void naive_signal_free(struct naive_signal *signal)
 {
@@ -48,35 +35,38 @@ static struct naive_signal finish(const struct wave *wave, struct naive_signal o
     return out;
 }
 
-/* All of it is unknown wherever any bit of a part is. */
-static void spread_unknowns(struct maker *m)
+void maker_spread_unknowns(struct maker *m)
 {
     for (size_t t = 0; t < m->wave->moments; t++)
         for (size_t i = 0; i < m->part_count; i++)
             m->out.unknown[t] |= m->parts[i].unknown[t] ? low_bits(m->out.width) : 0;
 }
 
-static const struct naive_signal *add_part(struct maker *m, const char *before,
-                                           struct naive_signal part, unsigned loosest)
+const struct naive_signal *maker_add_part(struct maker *m, const char *before,
+                                          struct naive_signal part, unsigned loosest)
 {
     buffer_printf(&m->text, part.looseness > loosest ? "%s(%s)" : "%s%s", before, part.text);
     m->parts[m->part_count] = part;
     return &m->parts[m->part_count++];
 }
 
-static const struct naive_signal *add_signal(struct maker *m, const char *before, unsigned loosest)
+const struct naive_signal *maker_add_signal(struct maker *m, const char *before, unsigned loosest)
 {
-    return add_part(m, before, naive_signal(m->wave, m->chance, m->depth), loosest);
+    return maker_add_part(m, before, naive_signal(m->wave, m->chance, m->depth), loosest);
 }
 
-static void add_signals(struct maker *m, const char *before, size_t count)
+const struct naive_signal *maker_add_word(struct maker *m, const char *before, unsigned loosest)
+{
+    return maker_add_part(m, before, naive_word(m->wave, m->chance, m->depth), loosest);
+}
+
+void maker_add_signals(struct maker *m, const char *before, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        add_signal(m, i ? ", " : before, OR);
+        maker_add_signal(m, i ? ", " : before, OR);
 }
 
-/* Returns it in quarters of a tick. */
-static uint64_t add_time(struct maker *m, const char *before)
+uint64_t maker_add_time(struct maker *m, const char *before)
 {
     uint64_t quarters = chance_size(m->chance, chance_one_in(m->chance, 5) ? 15 : 7) - 1;
 
@@ -84,26 +74,24 @@ static uint64_t add_time(struct maker *m, const char *before)
     return quarters;
 }
 
-static bool acts(const struct maker *m, size_t part, size_t t)
+bool maker_acts(const struct maker *m, size_t part, size_t t)
 {
     return naive_has_event(m->wave, &m->parts[part], t);
 }
 
 static void make_not(struct maker *m)
 {
-    const uint64_t *a = add_signal(m, "!", PRIMARY)->values;
+    const uint64_t *a = maker_add_signal(m, "!", PRIMARY)->values;
 
     for (size_t t = 0; t < m->wave->moments; t++)
         m->out.values[t] = !a[t];
-    spread_unknowns(m);
+    maker_spread_unknowns(m);
 }
 
 static void make_unknown(struct maker *m)
 {
-    const struct naive_signal *a =
-        chance_one_in(m->chance, 2)
-            ? add_signal(m, "unknown(", OR)
-            : add_part(m, "unknown(", naive_word(m->wave, m->chance, m->depth), OR);
+    const struct naive_signal *a = chance_one_in(m->chance, 2) ? maker_add_signal(m, "unknown(", OR)
+                                                               : maker_add_word(m, "unknown(", OR);
 
     buffer_add_text(&m->text, ")");
     for (size_t t = 0; t < m->wave->moments; t++)
@@ -114,8 +102,8 @@ static void make_gate(struct maker *m)
 {
     static const char *const signs[] = { [AND] = " & ", [XOR] = "^", [OR] = " | " };
     unsigned gate = m->out.looseness = AND + (unsigned)chance_below(m->chance, 3);
-    const struct naive_signal *a = add_signal(m, "", gate);
-    const struct naive_signal *b = add_signal(m, signs[gate], gate);
+    const struct naive_signal *a = maker_add_signal(m, "", gate);
+    const struct naive_signal *b = maker_add_signal(m, signs[gate], gate);
 
     for (size_t t = 0; t < m->wave->moments; t++) {
         bool x = a->values[t];
@@ -137,14 +125,13 @@ static void make_comparison(struct maker *m)
                       { "<=", { 1, 1, 0 } },   { " > ", { 0, 0, 1 } }, { " >= ", { 0, 1, 1 } } };
     size_t which = chance_below(m->chance, COUNT_OF(relations));
     const char *sign = relations[which].sign;
-    const struct naive_signal *a =
-        add_part(m, "", naive_word(m->wave, m->chance, m->depth), PRIMARY);
+    const struct naive_signal *a = maker_add_word(m, "", PRIMARY);
     const struct naive_signal *b = NULL;
     uint64_t number = a->values[chance_below(m->chance, m->wave->moments)];
     uint64_t ignored = 0;
 
     if (chance_one_in(m->chance, 3)) {
-        b = add_part(m, sign, naive_word(m->wave, m->chance, m->depth), PRIMARY);
+        b = maker_add_word(m, sign, PRIMARY);
     } else if (which < 2 && chance_one_in(m->chance, 2)) {
         ignored = chance_bits(m->chance);
         ignored &= low_bits(a->width);
@@ -152,7 +139,7 @@ static void make_comparison(struct maker *m)
         for (size_t bit = a->width; bit-- > 0;)
             text_add(&m->text, ignored >> bit & 1 ? 'x' : '0' + (uint32_t)(number >> bit & 1));
     } else {
-        number += chance_one_in(m->chance, 4);
+        number = (number + chance_one_in(m->chance, 4)) & low_bits(a->width);
         buffer_printf(&m->text, number % 2 ? "%s%" PRIu64 : "%s0x%" PRIx64, sign, number);
     }
     m->out.looseness = COMPARISON;
@@ -169,7 +156,7 @@ static void make_lut(struct maker *m)
 {
     uint64_t table = chance_below(m->chance, 1 << 16);
 
-    add_signals(m, label_printf("lut(0x%" PRIx64 ", ", table).text, 4);
+    maker_add_signals(m, label_printf("lut(0x%" PRIx64 ", ", table).text, 4);
     buffer_add_text(&m->text, ")");
     for (size_t t = 0; t < m->wave->moments; t++) {
         uint64_t place = 0;
@@ -178,7 +165,7 @@ static void make_lut(struct maker *m)
             place = 2 * place + m->parts[i].values[t];
         m->out.values[t] = table >> place & 1;
     }
-    spread_unknowns(m);
+    maker_spread_unknowns(m);
 }
 
 static void filter(const struct wave *wave, const enum level *a, uint64_t quarters, uint64_t *out)
@@ -196,16 +183,16 @@ static void filter(const struct wave *wave, const enum level *a, uint64_t quarte
 
 static void make_filter(struct maker *m)
 {
-    const enum level *a = add_signal(m, "filter(", OR)->levels;
+    const enum level *a = maker_add_signal(m, "filter(", OR)->levels;
 
-    filter(m->wave, a, add_time(m, ", "), m->out.values);
+    filter(m->wave, a, maker_add_time(m, ", "), m->out.values);
     buffer_add_text(&m->text, ")");
 }
 
 static void make_edge(struct maker *m)
 {
     bool rise = chance_one_in(m->chance, 2);
-    const enum level *a = add_signal(m, rise ? "rise(" : "fall(", OR)->levels;
+    const enum level *a = maker_add_signal(m, rise ? "rise(" : "fall(", OR)->levels;
 
     buffer_add_text(&m->text, ")");
     for (size_t t = 0; t < m->wave->moments; t++)
@@ -215,11 +202,11 @@ static void make_edge(struct maker *m)
 
 static void make_latch(struct maker *m)
 {
-    add_signals(m, "latch(", 2);
+    maker_add_signals(m, "latch(", 2);
     buffer_add_text(&m->text, ")");
     for (size_t t = 0; t < m->wave->moments; t++)
-        m->out.values[t] =
-            !acts(m, 1, t) && (acts(m, 0, t) || (!m->wave->at[t].fresh && m->out.values[t - 1]));
+        m->out.values[t] = !maker_acts(m, 1, t) &&
+                           (maker_acts(m, 0, t) || (!m->wave->at[t].fresh && m->out.values[t - 1]));
 }
 
 static void make_sequence(struct maker *m)
@@ -227,9 +214,9 @@ static void make_sequence(struct maker *m)
     size_t step = 0;
     size_t began = 0;
 
-    add_signals(m, "seq(", 2 + chance_below(m->chance, 3));
+    maker_add_signals(m, "seq(", 2 + chance_below(m->chance, 3));
 
-    uint64_t quarters = chance_one_in(m->chance, 2) ? add_time(m, ", within: ") : UINT64_MAX;
+    uint64_t quarters = chance_one_in(m->chance, 2) ? maker_add_time(m, ", within: ") : UINT64_MAX;
 
     buffer_add_text(&m->text, ")");
     for (size_t t = 0; t < m->wave->moments; t++) {
@@ -237,7 +224,7 @@ static void make_sequence(struct maker *m)
             step = 0;
         if (step == 0)
             began = t;
-        step += acts(m, step, t);
+        step += maker_acts(m, step, t);
         m->out.values[t] = step == m->part_count;
     }
 }
@@ -247,11 +234,11 @@ static void make_divide(struct maker *m)
     uint64_t every = chance_size(m->chance, 4);
     uint64_t seen = 0;
 
-    add_signal(m, "divide(", OR);
+    maker_add_signal(m, "divide(", OR);
     buffer_printf(&m->text, ", %" PRIu64 ")", every);
     for (size_t t = 0; t < m->wave->moments; t++) {
-        seen = (m->wave->at[t].fresh ? 0 : seen) + acts(m, 0, t);
-        m->out.values[t] = acts(m, 0, t) && seen % every == 0;
+        seen = (m->wave->at[t].fresh ? 0 : seen) + maker_acts(m, 0, t);
+        m->out.values[t] = maker_acts(m, 0, t) && seen % every == 0;
     }
 }
 
@@ -261,17 +248,17 @@ static void make_burst(struct maker *m)
     uint64_t young = 0; /* events from `oldest` on */
     size_t oldest = 0;
 
-    add_signal(m, "burst(", OR);
+    maker_add_signal(m, "burst(", OR);
 
-    uint64_t quarters = add_time(m, label_printf(", %" PRIu64 ", ", least).text);
+    uint64_t quarters = maker_add_time(m, label_printf(", %" PRIu64 ", ", least).text);
 
     buffer_add_text(&m->text, ")");
     for (size_t t = 0; t < m->wave->moments; t++) {
-        young += acts(m, 0, t);
+        young += maker_acts(m, 0, t);
         for (;
              oldest <= t && ((m->wave->at[t].fresh && oldest < t) || 4 * (t - oldest) >= quarters);
              oldest++)
-            young -= acts(m, 0, oldest);
+            young -= maker_acts(m, 0, oldest);
         m->out.values[t] = young >= least;
     }
 }
@@ -283,7 +270,7 @@ static void make_join(struct maker *m)
     m->out.width = 0;
     for (size_t i = 0; i < count; i++) {
         bool word = m->out.width <= 24 && chance_one_in(m->chance, 4);
-        const struct naive_signal *part = add_part(
+        const struct naive_signal *part = maker_add_part(
             m, i ? "," : "{",
             word ? naive_word(m->wave, m->chance, 0) : naive_signal(m->wave, m->chance, m->depth),
             OR);
@@ -299,23 +286,23 @@ static void make_join(struct maker *m)
 
 static void make_encode(struct maker *m)
 {
-    add_signals(m, "encode(", 2 + chance_below(m->chance, PARTS_MAX - 1));
+    maker_add_signals(m, "encode(", 2 + chance_below(m->chance, PARTS_MAX - 1));
     buffer_add_text(&m->text, ")");
     m->out.width = m->part_count < 4 ? 2 : 3;
     for (size_t t = 0; t < m->wave->moments; t++)
         for (size_t place = m->part_count; place > 0; place--)
             m->out.values[t] = m->parts[place - 1].values[t] ? place : m->out.values[t];
-    spread_unknowns(m);
+    maker_spread_unknowns(m);
 }
 
-static struct naive_signal make(void (*how)(struct maker *m), const struct wave *wave,
-                                struct chance *chance, unsigned depth)
+struct naive_signal maker_run(void (*form)(struct maker *m), const struct wave *wave,
+                              struct chance *chance, unsigned depth)
 {
     struct maker m = {
         .wave = wave, .chance = chance, .depth = depth - 1, .out = begin(wave, 1, NULL)
     };
 
-    how(&m);
+    form(&m);
     m.out.text = buffer_text(&m.text);
     for (size_t i = 0; i < m.part_count; i++)
         naive_signal_free(&m.parts[i]);
@@ -356,14 +343,14 @@ struct naive_signal naive_signal(const struct wave *wave, struct chance *chance,
     size_t probe = chance_below(chance, WAVE_WIRES + 2);
 
     if (depth > 0 && !chance_one_in(chance, 4))
-        return make(CHANCE_PICK(chance, ways), wave, chance, depth);
+        return maker_run(CHANCE_PICK(chance, ways), wave, chance, depth);
     return naive_range(wave, probe, probe);
 }
 
 struct naive_signal naive_word(const struct wave *wave, struct chance *chance, unsigned depth)
 {
     if (depth > 0 && !chance_one_in(chance, 3))
-        return make(chance_one_in(chance, 3) ? make_encode : make_join, wave, chance, depth);
+        return maker_run(chance_one_in(chance, 3) ? make_encode : make_join, wave, chance, depth);
     if (chance_one_in(chance, 2))
         return naive_range(wave, WAVE_WIRES + chance_size(chance, 5) % 32, WAVE_WIRES);
 

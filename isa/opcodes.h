@@ -67,6 +67,11 @@ enum isa_class {
     X(SENSOR,     0x1c, NODE,    EITHER, "np",     "node, probe", "the node stands for a sensor: counters give its value, and as a wire it is low") \
     X(FORMULA,    0x1d, NODE,    EITHER, "nqdl",   "node, operation, number, sensors", "a sensor that is the number (0), or + - * / min or max (1 to 6) of two others' values") \
     X(BETWEEN,    0x1e, NODE,    EITHER, "nndd",   "node, sensor, least, most", "high while the sensor's last reading is within those") \
+    X(STATISTIC,  0x90, NODE,    EITHER, "nqql",   "node, statistic, form, bits", "a sensor: the mean (0), least (1) or greatest (2) over time of an unsigned (0), signed (1) or real (2) word, or of one sensor's readings") \
+    X(STROBED,    0x91, NODE,    EITHER, "nnqqql", "node, strobe, statistic, form, before, bits", "the same, or the sum (3), of the values at each event of the strobe (0) or the tick before (1)") \
+    X(EVENTS,     0x92, NODE,    EITHER, "nnq",    "node, a, rate", "a sensor: the number of a's events (0), or that for each second or cycle (1)") \
+    X(FREQUENCY,  0x93, NODE,    EITHER, "nn",     "node, a", "a sensor: a's rise-to-rise periods that end in the interval, over their length") \
+    X(UNITS_OF,   0x94, NODE,    EITHER, "nnq",    "node, sensor, units", "the same sensor, whose counts name those units") \
     ISA_MODULES(X) \
     ISA_BUSES(X) \
     X(FIELD,      0x70, NODE,    EITHER, "nnqq",   "node, module, field, bit", "the node follows a bit of one of a module's fields; 0 is the least significant") \

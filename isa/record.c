@@ -64,29 +64,6 @@ bool record_is_result(const struct record *record)
     return types[record->type].result;
 }
 
-double count_value(const struct count *count)
-{
-    return count->weight > 0 ? count->value : (double)NAN;
-}
-
-void count_add(struct count *total, const struct count *part)
-{
-    total->active += part->active;
-    total->pulses += part->pulses;
-    total->unknown += part->unknown;
-    total->unknown_unrecorded |= part->unknown_unrecorded;
-    total->sensor |= part->sensor;
-    if (part->weight == 0)
-        return;
-
-    double share = (double)part->weight / ((double)total->weight + (double)part->weight);
-
-    /* In this form a steady value stays exact, and the mean stays between its parts. */
-    total->value =
-        total->weight ? total->value + (part->value - total->value) * share : part->value;
-    total->weight = add_saturating(total->weight, part->weight);
-}
-
 void record_clear_lines(struct record *state, struct state_lines *room, size_t count)
 {
     state->data.size = (count + 7) / 8;
@@ -250,7 +227,11 @@ static void code_probe(struct codec *codec, struct probe *probe)
     require(codec, probe_width(probe) != 0);
     code_text(codec, &probe->name);
     FIELD(probe->leveled);
-    if (probe->kind == PROBE_NUMBER)
+    if (probe->kind == PROBE_SENSOR || probe->kind == PROBE_REAL)
+        FIELD_UP_TO(probe->units, SENSOR_UNITS - 1);
+    if (probe->kind == PROBE_REAL)
+        FIELD(probe->single);
+    if (probe->kind == PROBE_NUMBER || probe->kind == PROBE_REAL)
         FIELD(probe->ranged);
     if (probe->ranged) {
         code_real(codec, &probe->least);
@@ -260,6 +241,17 @@ static void code_probe(struct codec *codec, struct probe *probe)
         code_text(codec, &probe->other_name);
 }
 
+/* As the nearest double, and what that leaves over. */
+static void code_long_real(struct codec *codec, long double *value)
+{
+    double near = (double)*value;
+    double rest = (double)(*value - near);
+
+    code_real(codec, &near);
+    code_real(codec, &rest);
+    *value = (long double)near + rest;
+}
+
 static void code_sensor(struct codec *codec, struct count *line)
 {
     FIELD(line->sensor);
@@ -267,7 +259,19 @@ static void code_sensor(struct codec *codec, struct count *line)
         return;
     FIELD(line->weight);
     code_real(codec, &line->value);
-    require(codec, isfinite(line->value));
+    FIELD_UP_TO(line->statistic, STATISTICS - 1);
+    FIELD_UP_TO(line->units, SENSOR_UNITS - 1);
+    FIELD(line->exact);
+    if (line->exact)
+        line->whole = (i128)code_wide(codec, (u128)line->whole);
+    FIELD(line->ranged);
+    if (line->ranged) {
+        code_long_real(codec, &line->least);
+        code_long_real(codec, &line->most);
+    } else if (line->statistic == STATISTIC_RATE) {
+        code_ratio(codec, &line->tick);
+    }
+    require(codec, count_is_valid(line));
 }
 
 static void code_counts(struct codec *codec, struct record *record)

@@ -7,8 +7,8 @@
 
 #include "base/buffer.h"
 #include "base/cycle_times.h"
+#include "isa/count.h"
 #include "isa/opcodes.h"
-#include "isa/sensor.h"
 #include "isa/spectrum.h"
 #include "isa/transfer.h"
 #include "isa/word_tally.h"
@@ -81,7 +81,7 @@ struct source_info {
 
 enum probe_kind {
     PROBE_WIRE,
-    PROBE_NUMBER, /* a real number or a string in a capture, which cannot be measured */
+    PROBE_NUMBER, /* a value in a capture that cannot be measured */
     PROBE_EVENT,
     PROBE_OUTPUT,
     PROBE_SENSOR,    /* a quantity, known by its readings */
@@ -89,6 +89,7 @@ enum probe_kind {
     PROBE_DURATIONS, /* readings in ticks, for a spectrum */
     PROBE_ACTUATOR,
     PROBE_FAREWELL, /* no probe: the earlier ones whose names start with its name have gone */
+    PROBE_REAL, /* a number with a value at every tick: its bits, from `id` on; NAN is unknown */
     PROBE_KINDS
 };
 
@@ -114,6 +115,8 @@ struct probe {
     bool is_signed;     /* a vector that is a number in two's complement */
     bool is_text;       /* a vector whose values stand for texts, and get names as they come */
     bool leveled;       /* it is a program's, and has an information level */
+    bool single;        /* a real of 32 bits, and not 64 */
+    uint8_t units;      /* of a sensor or real: an enum sensor_units */
     bool ranged;        /* it is an analog channel without a threshold, */
     double least, most; /* and these values have been seen of it */
 };
@@ -122,25 +125,15 @@ struct probe {
 #define TEXT_STATE_BITS 32
 #define TEXT_STATE_HASHES UINT32_C(0x80000000)
 
+static inline uint32_t probe_real_bits(const struct probe *probe)
+{
+    return probe->single ? 32 : 64;
+}
+
 static inline uint32_t probe_width(const struct probe *probe)
 {
     return (uint32_t)MAX(probe->left, probe->right) - (uint32_t)MIN(probe->left, probe->right) + 1;
 }
-
-/* What one line came to in an interval: a wire's first fields, or a sensor's others. */
-struct count {
-    uint64_t active, pulses;
-    uint64_t unknown;        /* the time for which it was neither high nor low */
-    bool unknown_unrecorded; /* stored before that was measured, when it passed for low */
-    bool sensor;
-    double value;    /* the mean of its readings, each by its weight */
-    uint64_t weight; /* of them all; 0 where there was none, and so there is no value */
-};
-
-/* A sensor's value; NAN where it has none. */
-double count_value(const struct count *count);
-/* Makes `total`, which may be all zeros, the count of its interval and of `part`'s together. */
-void count_add(struct count *total, const struct count *part);
 
 /* A line that the PDU has gathered from a node, which may have been away for some of the time. */
 struct presence {

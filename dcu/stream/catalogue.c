@@ -54,7 +54,8 @@ static void add_twins(struct catalogue *catalogue, const struct probe *probe)
 
 void catalogue_add(struct catalogue *catalogue, const struct probe *probe)
 {
-    uint64_t end = (uint64_t)MAX(probe->id, probe->unknown) + probe_width(probe);
+    uint64_t end = (uint64_t)MAX(probe->id, probe->unknown) +
+                   (probe->kind == PROBE_REAL ? probe_real_bits(probe) : probe_width(probe));
 
     pthread_mutex_lock(&catalogue->lock);
     ARRAY_PUSH(catalogue->starts, catalogue->records.size);

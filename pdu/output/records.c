@@ -255,8 +255,11 @@ static void begin_csv(struct output *output, struct plan *const *plans, size_t c
 
 static void write_probe(struct row row, const char *name, enum probe_kind kind)
 {
-    static const char *const kinds[PROBE_KINDS] = { "wire",   "number", "event",     "output",
-                                                    "sensor", "word",   "durations", "actuator" };
+    static const char *const kinds[PROBE_KINDS] = {
+        "wire",      "number",   "event",
+        "output",    "sensor",   "word",
+        "durations", "actuator", [PROBE_REAL] = "sensor"
+    };
 
     row_begin(&row, "probe");
     row_text(&row, "name", name);

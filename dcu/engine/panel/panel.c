@@ -284,24 +284,15 @@ static bool define_field(const struct panel *panel, struct node *node, const str
                           &node->trace, err);
 }
 
-/* Gives a SENSOR or FORMULA its formula, and has the unpacker draw a BETWEEN. */
-static bool define_sensor(struct panel *panel, struct node *node, const struct instruction *in,
-                          struct error *err)
+/* Has the unpacker draw it. */
+static bool define_between(struct panel *panel, struct node *node, const struct instruction *in,
+                           struct error *err)
 {
-    const struct formula *operands[2] = { NULL, NULL };
+    const struct formula *sensor = panel->nodes.items[node->input_nodes[0]]->trace.formula;
 
-    for (size_t i = 0; i < MIN(node->input_count, COUNT_OF(operands)); i++)
-        operands[i] = panel->nodes.items[node->input_nodes[i]]->trace.formula;
-    if (in->opcode == ISA_SENSOR)
-        node->trace.formula = formula_of_lane((uint32_t)in->arg[1] / 64);
-    if (in->opcode == ISA_FORMULA)
-        node->trace.formula =
-            formula_new(in->arg[1], real_from_bits(in->arg[2]), operands, in->count, err);
-    if (in->opcode != ISA_BETWEEN)
-        return node->trace.formula != NULL;
-    if (!operands[0] || !formula_is_plain(operands[0]))
+    if (!sensor || !formula_is_plain(sensor))
         return FAIL(err, "node n%u must be a sensor of the source", node->input_nodes[0]);
-    if (!unpacker_compare(panel->unpacker, operands[0]->steps[0].lane, real_from_bits(in->arg[2]),
+    if (!unpacker_compare(panel->unpacker, sensor->steps[0].lane, real_from_bits(in->arg[2]),
                           real_from_bits(in->arg[3]), &node->trace, &node->operand, err))
         return false;
     recall_decoded(panel, node);
@@ -339,7 +330,10 @@ static bool define(struct panel *panel, struct node *node, const struct module_c
         return define_probe(panel, node, in, err);
     if (in->opcode == ISA_FIELD || in->opcode == ISA_STROBE)
         return define_field(panel, node, in, err);
-    return define_sensor(panel, node, in, err);
+    if (in->opcode == ISA_BETWEEN)
+        return define_between(panel, node, in, err);
+    node->trace.formula = formula_new(in, node->inputs, err);
+    return node->trace.formula != NULL;
 }
 
 bool panel_add(struct panel *panel, const struct module_class *module, const struct instruction *in,

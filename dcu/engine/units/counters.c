@@ -107,7 +107,7 @@ static bool measure(struct unit *unit, const struct span *span, struct error *er
     struct count *counts = counters->counts.items;
 
     (void)err;
-    meters_measure(&counters->meters, span);
+    meters_measure(&counters->meters, span, unit->kernels);
     for (size_t i = 0; i < unit->line_count; i++) {
         if (unit->lines[i]->unknown)
             count_with_unknowns(unit, unit->lines[i], span, &counts[i]);
@@ -130,20 +130,28 @@ static void report(struct unit *unit, struct record *record)
         record->counts.lines[i] = (struct count){ 0 };
 }
 
+static void restart(struct unit *unit)
+{
+    meters_restart(&((struct counters *)unit)->meters);
+}
+
 static void free_counters(struct unit *unit)
 {
     free(((struct counters *)unit)->counts.items);
     meters_free(&((struct counters *)unit)->meters);
 }
 
-static const struct unit_class counters_class = {
-    .part = PART_COUNTERS, .measure = measure, .report = report, .free = free_counters
-};
+static const struct unit_class counters_class = { .part = PART_COUNTERS,
+                                                  .restart = restart,
+                                                  .measure = measure,
+                                                  .report = report,
+                                                  .free = free_counters };
 
-struct unit *counters_new(void)
+struct unit *counters_new(const struct timebase *base)
 {
     struct counters *counters = NEW(struct counters);
 
     counters->unit.class = &counters_class;
+    counters->meters.tick = base->tick;
     return &counters->unit;
 }

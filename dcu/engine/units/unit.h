@@ -62,7 +62,7 @@ static inline bool unit_is_following(const struct unit *unit)
 }
 
 /* Each allocates its kind of unit, for an instruction that has been checked. */
-struct unit *counters_new(void);
+struct unit *counters_new(const struct timebase *base);
 struct unit *timer_new(enum isa_opcode mode, const struct timebase *base);
 struct unit *wordmap_new(enum isa_opcode mode);
 struct unit *watch_new(const struct instruction *in);

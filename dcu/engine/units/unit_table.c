@@ -100,7 +100,7 @@ static struct unit *new_unit(const struct instruction *in, const struct timebase
 {
     switch (in->opcode) {
     case ISA_COUNTERS:
-        return counters_new();
+        return counters_new(base);
     case ISA_CHANGES:
     case ISA_BEFORE:
     case ISA_AFTER:

@@ -113,7 +113,7 @@ TEST(sensors_are_refused_where_wires_must_stand)
         { "activity host: 'total > 5'", "makes no wire" },
         { "activity host: 'cpu.busy > 5x'", "\"5x\" is no number" },
         { "activity host: cpu.busy --resample 1kHz", "cannot be sampled" },
-        { "activity test: 'pulse + 1'", "\"pulse\" is no sensor" },
+        { "activity test: 'pulse * 2'", "\"pulse\" is no sensor" },
     };
 
     for (size_t i = 0; i < COUNT_OF(refusals); i++)

@@ -139,6 +139,26 @@ static void add_spectrum(struct buffer *out, const struct spectrum *spectrum,
                       length(base, spectrum->open.age).text);
 }
 
+static struct label value_label(struct word_value value)
+{
+    return value.unknown ? label_printf("x") : label_printf("0x%" PRIx64, value.bits);
+}
+
+static void add_listed(struct buffer *out, const struct record *record, const struct timebase *base)
+{
+    static const char *const kinds[DURATION_LISTS] = { "longest", "running", "shortest" };
+
+    buffer_printf(out, " u%u %s", record->unit, kinds[record->listed.kind]);
+    for (size_t i = 0; i < record->listed.durations.count; i++) {
+        const struct listed_duration *listed = &record->listed.durations.items[i];
+
+        buffer_printf(out, "%s %s from %s", i ? ";" : ":", length(base, listed->time.length).text,
+                      moment(base, listed->time.began).text);
+        for (size_t j = 0; j < record->listed.shown; j++)
+            buffer_printf(out, " %s", value_label(listed->values[j]).text);
+    }
+}
+
 static void add_count(struct buffer *out, const char *before, const struct count *count,
                       const struct timebase *base)
 {
@@ -263,6 +283,13 @@ void listing_add_record(struct buffer *out, const struct record *record,
         if (record->bins.start.num != 0)
             buffer_printf(out, " from %" PRIu64 "/%" PRIu64, record->bins.start.num,
                           record->bins.start.den);
+        break;
+    case RECORD_KEY:
+        buffer_printf(out, " u%u %s", record->unit, value_label(record->key.key).text);
+        add_spectrum(out, &record->key.spectrum, base);
+        break;
+    case RECORD_LISTED:
+        add_listed(out, record, base);
         break;
     case RECORD_OVERLAP:
         buffer_printf(out, " u%u at %s", record->unit, moment(base, record->start).text);

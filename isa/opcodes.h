@@ -89,6 +89,13 @@ enum isa_class {
     X(TRACE,      0x2a, UNIT,    EITHER, "ul",     "unit, lines", "the unit sends the lines' `state` at the start and at every change: a waveform") \
     X(DURATIONS,  0x2b, UNIT,    EITHER, "un",     "unit, sensor", "the unit is a timer that takes each reading as a duration") \
     X(TRANSFERS,  0xc0, UNIT,    EITHER, "uql",    "unit, wanted, buses", "the unit counts each bus's transfers; it also sends each (1), measures their timing (2), or both (3)") \
+    X(DWELLS,     0xa0, UNIT,    EITHER, "ul",     "unit, bits", "the unit times how long a word stays at each value, which is the key") \
+    X(RETURNS,    0xa1, UNIT,    EITHER, "ul",     "unit, bits", "the same, from each change to a value until the next change to it") \
+    X(DUTIES,     0xa2, UNIT,    EITHER, "un",     "unit, a", "the unit is a timer that takes the duty of each period of a, in parts of 10^15") \
+    X(KEY,        0xa3, UNIT_TABLE,    EITHER, "ul",     "unit, bits", "a timer also sends a `key` spectrum for each value that the word has as a duration begins") \
+    X(IDS,        0xa4, UNIT_TABLE,    EITHER, "uql",    "unit, before, bits", "a `queue` pairs by number: the first half of the bits at a request, the second at an answer; if before is 1, a tick before") \
+    X(RANK,       0xa5, UNIT_TABLE,    EITHER, "uqq",    "unit, longest, shortest", "a timer sends that many durations of each interval in `listed` records") \
+    X(SHOW,       0xa6, UNIT_TABLE,    EITHER, "uql",    "unit, before, bits", "each of those has this word too, as it was at its beginning or a tick before") \
     X(START,      0x30, UNIT_TABLE,    EITHER, "uf",     "unit, interval", "start measuring at the cursor; interval 0 lasts until the unit stops") \
     X(STOP,       0x31, UNIT_TABLE,    EITHER, "u",      "unit", "end the unit's interval at the cursor, and stop it; a like timer that starts at that tick goes on with what is open") \
     X(SAMPLE,     0x32, UNIT_TABLE,    EITHER, "u",      "unit", "send the `state` of the unit's lines at the cursor") \

@@ -33,6 +33,8 @@ static const struct {
     [RECORD_ECHO] = { "echo", .placed = true },
     [RECORD_ANSWER] = { "answer", .placed = true },
     [RECORD_OVERLAP] = { "overlap", .placed = true },
+    [RECORD_KEY] = { "key", .placed = true },
+    [RECORD_LISTED] = { "listed", .placed = true },
     [RECORD_CYCLE] = { "cycle", .placed = true },
     [RECORD_TRANSFER] = { "transfer", .placed = true, .result = true },
     [RECORD_TRAFFIC] = { "traffic", .placed = true, .result = true },
@@ -343,6 +345,36 @@ static void code_spectrum(struct codec *codec, struct spectrum *spectrum)
     FIELD(spectrum->cut_by_unknown);
 }
 
+static void code_word_value(struct codec *codec, struct word_value *value)
+{
+    FIELD(value->unknown);
+    if (!value->unknown)
+        FIELD(value->bits);
+}
+
+static void code_listed(struct codec *codec, struct record *record)
+{
+    duration_list *list = &record->listed.durations;
+
+    FIELD_UP_TO(record->listed.kind, DURATION_LISTS - 1);
+    FIELD_UP_TO(record->listed.shown, SPECTRUM_SHOWN);
+    FIELD_UP_TO(list->count, SPECTRUM_LISTED);
+    if (!codec->out)
+        list->items = memset(buffer_room(codec->arrays, list->count * sizeof *list->items), 0,
+                             list->count * sizeof *list->items);
+    for (size_t i = 0; i < list->count; i++) {
+        struct listed_duration *listed = &list->items[i];
+
+        FIELD(listed->time.began);
+        FIELD(listed->time.length);
+        FIELD(listed->open);
+        code_word_value(codec, &listed->id);
+        code_word_value(codec, &listed->key);
+        for (size_t j = 0; j < record->listed.shown; j++)
+            code_word_value(codec, &listed->values[j]);
+    }
+}
+
 static void code_words(struct codec *codec, struct record *record)
 {
     FIELD(record->words.races);
@@ -458,6 +490,16 @@ static void code_record(struct codec *codec, struct record *record)
         break;
     case RECORD_SPECTRUM:
         code_spectrum(codec, &record->spectrum);
+        if (has_optional(codec, record->details.race_at != 0))
+            FIELD(record->details.race_at);
+        break;
+    case RECORD_KEY:
+        code_word_value(codec, &record->key.key);
+        FIELD(record->key.time);
+        code_spectrum(codec, &record->key.spectrum);
+        break;
+    case RECORD_LISTED:
+        code_listed(codec, record);
         break;
     case RECORD_BINNED:
         code_ratio(codec, &record->bins.width);

@@ -9,7 +9,7 @@
 #include "base/cycle_times.h"
 #include "isa/count.h"
 #include "isa/opcodes.h"
-#include "isa/spectrum.h"
+#include "isa/spectrum_details.h"
 #include "isa/transfer.h"
 #include "isa/word_tally.h"
 
@@ -34,6 +34,8 @@ enum record_type {
     RECORD_TRANSFER,
     RECORD_TRAFFIC, /* what a bus came to in an interval */
     RECORD_NAME,    /* of one value of a vector, as the source calls it */
+    RECORD_KEY,     /* of a spectrum that follows: all or part of what one key has */
+    RECORD_LISTED,  /* of the same: a list of single durations */
     RECORD_TYPES
 };
 
@@ -157,7 +159,16 @@ struct record {
             size_t count;
             const struct presence *presences; /* one a line, or NULL; never on the link */
         } counts;
-        struct spectrum spectrum;
+        struct {
+            struct spectrum spectrum;
+            struct spectrum_details details; /* its arrays cross the link as the next two */
+        };
+        struct keyed_spectrum key;
+        struct {
+            enum duration_list_kind kind;
+            size_t shown; /* words of each */
+            duration_list durations;
+        } listed;
         struct transfer transfer;
         struct traffic traffic;
         struct {

@@ -5,6 +5,8 @@
 
 #include "base/memory.h"
 
+const struct timebase spectrum_shares_base = { .tick = { 1, 1 }, .cycles = true, .origin_den = 1 };
+
 /* Its middle, kept between the least and greatest durations seen. */
 uint64_t spectrum_fine_duration(const struct spectrum *spectrum, size_t place)
 {

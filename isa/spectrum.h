@@ -15,6 +15,10 @@ enum {
     SPECTRUM_COARSEST = 64 - 7,
 };
 
+/* A spectrum of duties counts parts of this. Its bins are round in `spectrum_shares_base`. */
+#define SPECTRUM_WHOLE UINT64_C(1000000000000000)
+extern const struct timebase spectrum_shares_base;
+
 /* In `strays`, `min_at` and `open.count`: an old recording does not tell. */
 #define SPECTRUM_UNRECORDED UINT64_MAX
 

@@ -1,6 +1,7 @@
 #include "dcu/server/quota.h"
 
 #include "dcu/engine/panel/module.h"
+#include "isa/spectrum_details.h"
 
 /* Upper bounds, in bytes. A node counts twice, since a sampling clock keeps a panel of its own. */
 enum {
@@ -12,6 +13,8 @@ enum {
     FORMULA_BYTES = 8 * 1024,
     COUNTER_BYTES = 128,
     QUEUE_BYTES = 32 << 20,
+    KEYS_BYTES = 24 << 20,
+    LISTED_BYTES = 2 * 1024,
 };
 
 static uint32_t bytes_max(const struct instruction *in)
@@ -33,13 +36,24 @@ static uint32_t bytes_max(const struct instruction *in)
         bytes += in->count * METER_BYTES;
     if (in->opcode == ISA_QUEUE)
         bytes += QUEUE_BYTES;
+    if (in->opcode == ISA_KEY || in->opcode == ISA_DWELLS || in->opcode == ISA_RETURNS)
+        bytes += KEYS_BYTES;
+    if (in->opcode == ISA_RANK)
+        bytes +=
+            (MIN(in->arg[1], SPECTRUM_LISTED) + MIN(in->arg[2], SPECTRUM_LISTED)) * LISTED_BYTES;
     return (uint32_t)bytes;
+}
+
+/* Whether its bytes come on top of those of its unit. */
+static bool adds_to_unit(const struct instruction *in)
+{
+    return in->opcode == ISA_KEY || in->opcode == ISA_RANK;
 }
 
 static bool makes_unit(const struct instruction *in)
 {
     return isa_class_of(in->opcode) == ISA_CLASS_UNIT || in->opcode == ISA_EXTEND ||
-           in->opcode == ISA_ARRAY;
+           in->opcode == ISA_ARRAY || adds_to_unit(in);
 }
 
 /* The charge for the node or unit that the instruction makes; NULL if it makes none. */
@@ -57,7 +71,8 @@ static bool charge(struct quota *quota, const struct instruction *in, uint64_t e
                    struct error *err)
 {
     uint32_t *account = find_account(quota, in);
-    uint32_t more = account ? bytes_max(in) - MIN(bytes_max(in), *account) : 0;
+    uint32_t more =
+        account ? bytes_max(in) - (adds_to_unit(in) ? 0 : MIN(bytes_max(in), *account)) : 0;
 
     if (more == 0)
         return true;

@@ -55,6 +55,43 @@ static bool take_words(struct feed *feed, struct record *record, struct error *e
     return ok;
 }
 
+static bool take_key(struct feed *feed, const struct record *record, struct error *err)
+{
+    struct spectrum_details *details = &feed->units[record->unit].details;
+
+    spectrum_details_add_key(details, &record->key);
+    return details->keys.count <= SPECTRUM_KEYS + 1 ||
+           FAIL(err, "the DCU sent too many keys; install both programs from one release");
+}
+
+static void take_listed(struct feed *feed, const struct record *record)
+{
+    duration_list *list = &feed->units[record->unit].details.lists[record->listed.kind];
+
+    list->count = 0;
+    duration_list_append(list, &record->listed.durations);
+}
+
+static bool take_spectrum(struct feed *feed, struct record *record, struct error *err)
+{
+    struct spectrum_details details = feed->units[record->unit].details;
+
+    feed->units[record->unit].details = (struct spectrum_details){ 0 };
+    details.race_at = record->details.race_at;
+    record->details = details;
+
+    bool ok = hand_on(feed, record, err);
+
+    spectrum_details_free(&details);
+    return ok;
+}
+
+static void forget_parts(struct feed *feed, size_t unit)
+{
+    totals_free(&feed->units[unit].totals);
+    spectrum_details_free(&feed->units[unit].details);
+}
+
 static void take_source(struct feed *feed, const struct source_info *info)
 {
     free(feed->format);
@@ -105,6 +142,13 @@ static bool take_record(struct feed *feed, struct record *record, struct error *
     case RECORD_EVICTED:
     case RECORD_WORDS:
         return take_words(feed, record, err);
+    case RECORD_KEY:
+        return take_key(feed, record, err) && hand_on(feed, record, err);
+    case RECORD_LISTED:
+        take_listed(feed, record);
+        return hand_on(feed, record, err);
+    case RECORD_SPECTRUM:
+        return take_spectrum(feed, record, err);
     case RECORD_ANSWER:
         error_set(&feed->refusal, "%s",
                   record->answer.success   ? ""
@@ -310,7 +354,7 @@ void feed_close(struct feed *feed)
     EMIT(feed_code(feed), CLOSE, 0);
     feed_call(feed, &ignored);
     for (size_t unit = 0; unit < ISA_UNITS; unit++)
-        totals_free(&feed->units[unit].totals);
+        forget_parts(feed, unit);
     probes_free(feed->probes);
     circuit_free(feed->circuit);
     buffer_free(&feed->reply);
@@ -342,6 +386,6 @@ void feed_grow(struct feed *feed, struct plan *plan)
 void feed_drop(struct feed *feed, uint16_t unit)
 {
     EMIT(feed_code(feed), FREE, unit);
-    totals_free(&feed->units[unit].totals);
+    forget_parts(feed, unit);
     feed->units[unit].type = 0;
 }

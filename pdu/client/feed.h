@@ -50,6 +50,7 @@ struct feed {
         enum record_type type; /* 0 where any will do */
         size_t lines;
         struct totals totals;
+        struct spectrum_details details; /* of the spectrum that is to come */
     } units[ISA_UNITS];
 };
 

@@ -14,7 +14,10 @@ static struct count counts[] = { { .active = 5, .pulses = 6 },
                                  { .active = UINT64_MAX },
                                  { .sensor = true, .value = -0.1, .weight = 3 },
                                  { .sensor = true } };
+static struct listed_duration listed[] = { { { 9, 4 }, true, .values = { { 7 }, { 0, true } } } };
 static const struct record samples[RECORD_TYPES] = {
+    [RECORD_KEY] = { .key = { { 5 }, 9, { .bin_start = { 0, 1 }, .bin = { 1, 1 }, .over = 2 } } },
+    [RECORD_LISTED] = { .listed = { LIST_RUNNING, 2, { listed, 1 } } },
     [RECORD_STATUS] = { .status = { .ended = true, .cursor = 77, .entries = 3 } },
     [RECORD_FAULT] = { .text = "fault" },
     [RECORD_NOTE] = { .text = "" },

@@ -5,9 +5,9 @@
 static void put(struct histogram *histogram, uint64_t duration, uint64_t count)
 {
     uint64_t bucket = spectrum_bucket(duration, histogram->coarseness);
-    size_t slot = histogram_home(bucket);
+    size_t slot = histogram_home(histogram, bucket);
 
-    for (; histogram->slots[slot] != 0; slot = (slot + 1) % HISTOGRAM_SLOTS) {
+    for (; histogram->slots[slot] != 0; slot = (slot + 1) & histogram->mask) {
         struct tally *tally = &histogram->buckets.items[histogram->slots[slot] - 1];
 
         if (tally->value == bucket) {
@@ -19,23 +19,34 @@ static void put(struct histogram *histogram, uint64_t duration, uint64_t count)
     histogram->slots[slot] = (uint16_t)histogram->buckets.count;
 }
 
-/* Drops one more bit. The buckets go back in place, as none moves further up the list. */
-static void coarsen(struct histogram *histogram)
+/* The buckets go back in place, as none moves further up the list. */
+static void refill(struct histogram *histogram, size_t slots)
 {
     size_t count = histogram->buckets.count;
-    uint64_t all = 1;
 
-    for (size_t i = 0; i < count; i++)
-        all |= histogram->buckets.items[i].value;
-    histogram->coarseness = MAX(histogram->coarseness, (unsigned)__builtin_clzll(all)) + 1;
+    free(histogram->slots);
+    histogram->slots = memory_new(slots, sizeof *histogram->slots);
+    histogram->mask = slots - 1;
     histogram->buckets.count = 0;
-    memset(histogram->slots, 0, sizeof histogram->slots);
     for (size_t i = 0; i < count; i++)
         put(histogram, histogram->buckets.items[i].value, histogram->buckets.items[i].count);
 }
 
+/* Drops one more bit. */
+static void coarsen(struct histogram *histogram)
+{
+    uint64_t all = 1;
+
+    for (size_t i = 0; i < histogram->buckets.count; i++)
+        all |= histogram->buckets.items[i].value;
+    histogram->coarseness = MAX(histogram->coarseness, (unsigned)__builtin_clzll(all)) + 1;
+    refill(histogram, histogram->mask + 1);
+}
+
 void histogram_insert(struct histogram *histogram, uint64_t duration)
 {
+    if (4 * MIN(histogram->buckets.count, SPECTRUM_BUCKETS - 1) >= histogram->mask)
+        refill(histogram, MAX(2 * (histogram->mask + 1), 64));
     put(histogram, duration, 1);
     while (histogram->buckets.count > SPECTRUM_BUCKETS)
         coarsen(histogram);
@@ -64,8 +75,8 @@ void histogram_lend(struct histogram *histogram, struct spectrum *spectrum)
 void histogram_clear(struct histogram *histogram)
 {
     for (size_t i = 0; i < histogram->buckets.count; i++)
-        for (size_t slot = histogram_home(histogram->buckets.items[i].value);
-             histogram->slots[slot] != 0; slot = (slot + 1) % HISTOGRAM_SLOTS)
+        for (size_t slot = histogram_home(histogram, histogram->buckets.items[i].value);
+             histogram->slots[slot] != 0; slot = (slot + 1) & histogram->mask)
             histogram->slots[slot] = 0;
     histogram->buckets.count = 0;
     histogram->coarseness = 0;
@@ -75,4 +86,5 @@ void histogram_free(struct histogram *histogram)
 {
     free(histogram->buckets.items);
     free(histogram->sorted.items);
+    free(histogram->slots);
 }

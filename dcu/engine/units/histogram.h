@@ -4,19 +4,18 @@
 #include "base/memory.h"
 #include "isa/spectrum.h"
 
-enum { HISTOGRAM_SLOT_BITS = 14, HISTOGRAM_SLOTS = 1 << HISTOGRAM_SLOT_BITS };
-
 /* All zeros is empty. */
 struct histogram {
     ARRAY(struct tally) buckets; /* in no order */
     ARRAY(struct tally) sorted;
     unsigned coarseness;
-    uint16_t slots[HISTOGRAM_SLOTS]; /* 1 + a place in `buckets`; 0 is free */
+    uint16_t *slots; /* 1 + a place in `buckets`; 0 is free. At most a quarter are taken. */
+    size_t mask;     /* their number, less 1 */
 };
 
-static inline size_t histogram_home(uint64_t bucket)
+static inline size_t histogram_home(const struct histogram *histogram, uint64_t bucket)
 {
-    return (size_t)(bucket * UINT64_C(0x9e3779b97f4a7c15) >> (64 - HISTOGRAM_SLOT_BITS));
+    return (size_t)(bucket * UINT64_C(0x9e3779b97f4a7c15) >> 48) & histogram->mask;
 }
 
 void histogram_insert(struct histogram *histogram, uint64_t duration);
@@ -24,7 +23,7 @@ void histogram_insert(struct histogram *histogram, uint64_t duration);
 static inline void histogram_add(struct histogram *histogram, uint64_t duration)
 {
     uint64_t bucket = spectrum_bucket(duration, histogram->coarseness);
-    size_t slot = histogram->slots[histogram_home(bucket)];
+    size_t slot = histogram->slots ? histogram->slots[histogram_home(histogram, bucket)] : 0;
 
     if (slot != 0 && histogram->buckets.items[slot - 1].value == bucket)
         histogram->buckets.items[slot - 1].count++;

@@ -1,133 +1,183 @@
-#include "dcu/engine/units/requests.h"
-
+/*
+ * Requests that wait for their answers. An answer ends the oldest, or where they have numbers or
+ * the source tells which job is which, the oldest of its own.
+ */
 #include <string.h>
-#include <sys/queue.h>
 
-#include "base/timebase.h"
+#include "dcu/engine/units/timer.h"
 
-enum { JOB_CHAINS = 4096 };
+enum { QUEUE_MAX = 1 << 20 };
 
-struct request {
-    uint64_t began;
-    uint32_t job;
-    TAILQ_ENTRY(request) in_all, in_chain;
-};
-
-TAILQ_HEAD(request_list, request);
-
-/* All lists have their oldest first. Jobs are numbered in turn, so they spread over the chains. */
-struct jobs {
-    struct request_list all, chains[JOB_CHAINS];
-};
-
-void requests_know_jobs(struct requests *requests)
+static void note_job(struct timer *timer, const struct change *change)
 {
-    requests->jobs = NEW(struct jobs);
-    TAILQ_INIT(&requests->jobs->all);
-    for (size_t i = 0; i < JOB_CHAINS; i++)
-        TAILQ_INIT(&requests->jobs->chains[i]);
+    for (struct job_wire *wire = timer->wires; wire < timer->wires + 2; wire++) {
+        bool high = change->value >> wire->probe % 64 & 1;
+
+        if (change->lane != wire->probe / 64)
+            continue;
+        if (high && !wire->high)
+            wire->job = change->weight;
+        wire->high = high;
+    }
 }
 
-void requests_add(struct requests *requests, uint64_t now, uint32_t job)
+void requests_note_jobs(struct unit *unit, const struct change *changes, size_t count)
 {
-    requests->count++;
-    if (!requests->jobs) {
-        ARRAY_PUSH(requests->queue, now);
+    struct timer *timer = (struct timer *)unit;
+
+    for (size_t i = 0; timer->by_job && i < count; i++)
+        note_job(timer, &changes[i]);
+}
+
+static void answer_oldest(struct timer *timer, uint64_t now)
+{
+    uint64_t *queue = timer->queue.items;
+    uint64_t began = queue[timer->head++];
+    size_t left = timer->queue.count - timer->head;
+
+    if (timer->head > left) {
+        memcpy(queue, queue + timer->head, left * sizeof *queue);
+        timer->queue.count = left;
+        timer->head = 0;
+    }
+    if (began >= timer->unit.counts_from)
+        durations_add(&timer->durations, began, now - began);
+}
+
+static bool step_plain(struct timer *timer, uint64_t now, bool starts, bool stops,
+                       struct error *err)
+{
+    if (starts)
+        ARRAY_PUSH(timer->queue, now);
+    if (stops && timer->queue.count > 0)
+        answer_oldest(timer, now);
+    else if (stops)
+        timer->durations.all.spectrum.strays++;
+    return timer->queue.count - timer->head <= QUEUE_MAX ||
+           FAIL(err,
+                "at %s, over the limit of %s rises wait for their answers; check the signals, or "
+                "leave out --pair fifo",
+                timebase_moment(&timer->durations.timebase, now).text,
+                units_grouped(QUEUE_MAX).text);
+}
+
+/* Without numbers or jobs, all are in the queue of 0. */
+static struct word_value read_id(struct timer *timer, size_t side, const struct block *block,
+                                 size_t row)
+{
+    const struct word_lines *word = &timer->durations.words.ids[side];
+
+    return word->width > 0 ? duration_words_read(&timer->durations, word, block, row)
+                           : (struct word_value){ .bits = timer->wires[side].job };
+}
+
+/* No answer can be told to belong to a request whose number is unknown, so that is ignored. */
+static void take_request(struct timer *timer, const struct block *block, size_t row)
+{
+    struct durations *durations = &timer->durations;
+    uint64_t now = block_time(block, row);
+    struct word_value id = read_id(timer, ID_OF_REQUEST, block, row);
+    struct running *request = durations_begin(durations, now, RUNNING_BOTH);
+
+    request->id = id;
+    duration_words_fill(durations, request, block, row);
+    if (!id.unknown) {
+        id_queues_add(&timer->ids, request);
         return;
     }
-
-    struct request *request = NEW(struct request);
-
-    request->began = now;
-    request->job = job;
-    TAILQ_INSERT_TAIL(&requests->jobs->all, request, in_all);
-    TAILQ_INSERT_TAIL(&requests->jobs->chains[job % JOB_CHAINS], request, in_chain);
+    durations_add_overrun(durations, request);
+    durations_cut(durations, request, now, true);
 }
 
-static uint64_t answer_job(struct requests *requests, uint32_t job)
+static void take_answer(struct timer *timer, const struct block *block, size_t row)
 {
-    struct request_list *chain = &requests->jobs->chains[job % JOB_CHAINS];
-    struct request *request = TAILQ_FIRST(chain);
+    struct word_value id = read_id(timer, ID_OF_ANSWER, block, row);
+    struct running *request = id.unknown ? NULL : id_queues_take(&timer->ids, id.bits);
 
-    while (request && request->job != job)
-        request = TAILQ_NEXT(request, in_chain);
-    if (!request)
-        return TICK_NEVER;
-
-    uint64_t began = request->began;
-
-    TAILQ_REMOVE(chain, request, in_chain);
-    TAILQ_REMOVE(&requests->jobs->all, request, in_all);
-    free(request);
-    requests->count--;
-    return began;
+    if (request)
+        durations_finish(&timer->durations, request, block_time(block, row));
+    else
+        timer->durations.all.spectrum.strays++;
 }
 
-uint64_t requests_answer(struct requests *requests, uint32_t job)
+bool requests_measure(struct timer *timer, const struct span *span, struct error *err)
 {
-    if (requests->jobs)
-        return answer_job(requests, job);
-    if (requests->count == 0)
-        return TICK_NEVER;
+    size_t left = 0;
+    const struct change *change = timer->by_job ? span_changes(span, &left) : NULL;
 
-    uint64_t *queue = requests->queue.items;
-    uint64_t began = queue[requests->head++];
+    FOR_EACH_WORD (word, span->first_row, span->end_row) {
+        uint64_t starts = trace_events(timer->unit.inputs[0], word);
+        uint64_t stops = trace_events(timer->unit.inputs[1], word);
 
-    if (requests->head > --requests->count) {
-        memcpy(queue, queue + requests->head, requests->count * sizeof *queue);
-        requests->queue.count = requests->count;
-        requests->head = 0;
+        FOR_EACH_BIT (bit, (starts | stops) & rows_in_word(word, span->first_row, span->end_row)) {
+            uint64_t now = block_time(span->block, 64 * word + bit);
+
+            if (!timer->detailed) {
+                if (!step_plain(timer, now, starts >> bit & 1, stops >> bit & 1, err))
+                    return false;
+                continue;
+            }
+            for (; left > 0 && change->tick <= now; left--)
+                note_job(timer, change++);
+            if (starts >> bit & 1 && (!timer->by_job || timer->wires[ID_OF_REQUEST].job != 0))
+                take_request(timer, span->block, 64 * word + bit);
+            if (stops >> bit & 1)
+                take_answer(timer, span->block, 64 * word + bit);
+        }
     }
-    return began;
+    requests_note_jobs(&timer->unit, change, left);
+    return true;
 }
 
-uint64_t requests_oldest_from(const struct requests *requests, uint64_t tick)
+uint64_t requests_oldest_from(const struct timer *timer, uint64_t tick)
 {
-    const struct request *request = requests->jobs ? TAILQ_FIRST(&requests->jobs->all) : NULL;
-    size_t low = requests->head;
+    size_t low = timer->head;
 
-    for (; request; request = TAILQ_NEXT(request, in_all))
-        if (request->began >= tick)
-            return request->began;
-    for (size_t high = requests->queue.count; low < high;) {
+    for (size_t high = timer->queue.count; low < high;) {
         size_t middle = (low + high) / 2;
 
-        if (requests->queue.items[middle] < tick)
+        if (timer->queue.items[middle] < tick)
             low = middle + 1;
         else
             high = middle;
     }
-    return low < requests->queue.count ? requests->queue.items[low] : TICK_NEVER;
+    return low < timer->queue.count ? timer->queue.items[low] : TICK_NEVER;
 }
 
-void requests_copy(struct requests *into, const struct requests *from)
+static void tell_of_overlap(struct timer *timer, uint64_t now)
 {
-    const struct request *request = from->jobs ? TAILQ_FIRST(&from->jobs->all) : NULL;
-
-    requests_clear(into);
-    for (; request; request = TAILQ_NEXT(request, in_all))
-        requests_add(into, request->began, request->job);
-    for (size_t i = from->head; i < from->queue.count; i++)
-        requests_add(into, from->queue.items[i], 0);
+    if (now < timer->unit.origin)
+        return;
+    if (timer->durations.all.spectrum.overlap_at == 0)
+        timer->durations.all.spectrum.overlap_at = now;
+    if (!timer->balance.told)
+        record_encode(timer->unit.outbox, &(struct record){ .type = RECORD_OVERLAP,
+                                                            .unit = timer->unit.number,
+                                                            .start = now,
+                                                            .end = now });
+    timer->balance.told = true;
 }
 
-void requests_clear(struct requests *requests)
+/* A request and an answer at one tick leave the balance as it is. The steps take no branches. */
+void requests_check_overlaps(struct timer *timer, const struct span *span)
 {
-    struct request *next = requests->jobs ? TAILQ_FIRST(&requests->jobs->all) : NULL;
+    uint64_t waiting = timer->balance.waiting;
+    uint64_t overlapped = timer->balance.overlapped;
 
-    for (struct request *request = next; request; request = next) {
-        next = TAILQ_NEXT(request, in_all);
-        TAILQ_INIT(&requests->jobs->chains[request->job % JOB_CHAINS]);
-        free(request);
+    FOR_EACH_WORD (word, span->first_row, span->end_row) {
+        uint64_t requests = trace_events(timer->unit.inputs[0], word);
+        uint64_t changes = requests ^ trace_events(timer->unit.inputs[1], word);
+
+        FOR_EACH_BIT (bit, changes & rows_in_word(word, span->first_row, span->end_row)) {
+            waiting += 2 * (requests >> bit & 1);
+            waiting -= waiting > 0;
+            overlapped |= waiting > 1;
+            if (overlapped > waiting) {
+                overlapped = 0;
+                tell_of_overlap(timer, block_time(span->block, 64 * word + bit));
+            }
+        }
     }
-    if (requests->jobs)
-        TAILQ_INIT(&requests->jobs->all);
-    requests->count = requests->queue.count = requests->head = 0;
-}
-
-void requests_free(struct requests *requests)
-{
-    requests_clear(requests);
-    free(requests->queue.items);
-    free(requests->jobs);
+    timer->balance.waiting = waiting;
+    timer->balance.overlapped = overlapped;
 }

@@ -20,6 +20,7 @@ struct span {
 /* The changes at the span's ticks, among which are the sensors' readings. */
 const struct change *span_changes(const struct span *span, size_t *count);
 
+struct durations;
 struct unit;
 
 struct unit_class {
@@ -46,6 +47,7 @@ struct unit {
     const struct trace **inputs, **lines;
     uint16_t *nodes;
     size_t input_count, line_count;
+    struct durations *durations; /* of one that makes a spectrum; else NULL */
 
     bool running;
     struct ratio interval;
@@ -63,13 +65,12 @@ static inline bool unit_is_following(const struct unit *unit)
 
 /* Each allocates its kind of unit, for an instruction that has been checked. */
 struct unit *counters_new(const struct timebase *base);
-struct unit *timer_new(enum isa_opcode mode, const struct timebase *base);
+struct unit *timer_new(const struct instruction *in, const struct timebase *base);
 struct unit *wordmap_new(enum isa_opcode mode);
 struct unit *watch_new(const struct instruction *in);
 
 bool wordmap_set_array(struct unit *unit, uint64_t counters, uint64_t policy, struct error *err);
 bool wordmap_count_transitions(struct unit *unit, struct error *err);
-bool timer_set_bins(struct unit *unit, struct ratio start, struct ratio width, struct error *err);
 void timer_pair_by_job(struct unit *unit, uint32_t request_probe, uint32_t answer_probe);
 bool timer_check_overlaps(struct unit *unit, struct error *err);
 

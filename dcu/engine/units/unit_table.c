@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "dcu/engine/units/durations.h"
 
 static size_t changes_before(const struct chunk *chunk, uint64_t tick)
 {
@@ -95,6 +96,12 @@ void unit_table_clear(struct unit_table *table, struct panel *panel)
     table->running_count = 0;
 }
 
+static bool has_word(const struct instruction *in, struct error *err)
+{
+    return (in->count >= 1 && in->count <= ISA_WORD_BITS) ||
+           FAIL(err, "a word has from 1 to %d bits", ISA_WORD_BITS);
+}
+
 static struct unit *new_unit(const struct instruction *in, const struct timebase *base,
                              struct error *err)
 {
@@ -104,15 +111,15 @@ static struct unit *new_unit(const struct instruction *in, const struct timebase
     case ISA_CHANGES:
     case ISA_BEFORE:
     case ISA_AFTER:
-        if (in->count >= 1 && in->count <= ISA_WORD_BITS)
-            return wordmap_new(in->opcode);
-        error_set(err, "a word has from 1 to %d bits", ISA_WORD_BITS);
-        return NULL;
+        return has_word(in, err) ? wordmap_new(in->opcode) : NULL;
+    case ISA_DWELLS:
+    case ISA_RETURNS:
+        return has_word(in, err) ? timer_new(in, base) : NULL;
     case ISA_WATCH:
     case ISA_TRACE:
         return watch_new(in);
     default:
-        return timer_new(in->opcode, base);
+        return timer_new(in, base);
     }
 }
 
@@ -165,26 +172,38 @@ static bool set_up(struct unit_table *table, struct panel *panel, const struct t
     return true;
 }
 
+/* Its list must have been checked. */
+static void add_lines(struct unit *unit, struct panel *panel, const struct instruction *in)
+{
+    size_t had = unit->input_count + unit->line_count;
+
+    unit->nodes = memory_grow(unit->nodes, &(size_t){ had }, had + in->count, sizeof(uint16_t));
+    unit->inputs =
+        memory_grow(unit->inputs, &(size_t){ had }, had + in->count, sizeof(const struct trace *));
+    unit->lines = unit->inputs + unit->input_count;
+    for (size_t i = 0; i < in->count; i++) {
+        uint16_t node = unit->nodes[had + i] = instruction_node(in, i);
+
+        unit->lines[unit->line_count++] = panel_trace(panel, node, &(struct error){ 0 });
+        panel_use(panel, node, true);
+    }
+}
+
+/* EXTEND, and the instructions that give a timer a word to read. */
 static bool extend(struct unit *unit, struct panel *panel, const struct instruction *in,
                    struct error *err)
 {
-    size_t count = unit->line_count + in->count;
+    bool counts = in->opcode == ISA_EXTEND;
 
-    if (unit->class->part != PART_COUNTERS || count > ISA_LINES)
+    if (counts && (unit->class->part != PART_COUNTERS || unit->line_count + in->count > ISA_LINES))
         return FAIL(err, "unit u%u must be one of counters, with up to %d lines in all",
                     unit->number, ISA_LINES);
     for (size_t i = 0; i < in->count; i++)
-        if (!panel_trace(panel, instruction_node(in, i), err))
+        if (!check_input(panel, counts ? ISA_COUNTERS : in->opcode, instruction_node(in, i), err))
             return false;
-    unit->nodes = memory_grow(unit->nodes, &(size_t){ unit->line_count }, count, sizeof(uint16_t));
-    unit->lines = unit->inputs = memory_grow(unit->inputs, &(size_t){ unit->line_count }, count,
-                                             sizeof(const struct trace *));
-    for (size_t i = 0; i < in->count; i++) {
-        uint16_t node = unit->nodes[unit->line_count] = instruction_node(in, i);
-
-        unit->lines[unit->line_count++] = panel_trace(panel, node, err);
-        panel_use(panel, node, true);
-    }
+    if (!counts && !duration_words_add(unit, in, err))
+        return false;
+    add_lines(unit, panel, in);
     return true;
 }
 
@@ -214,7 +233,8 @@ static void end_interval(struct unit_table *table, struct unit *unit, uint64_t c
 static bool is_alike(const struct unit *a, const struct unit *b)
 {
     return a->class == b->class && a->input_count == b->input_count &&
-           memcmp(a->nodes, b->nodes, a->input_count * sizeof *a->nodes) == 0;
+           a->line_count == b->line_count &&
+           memcmp(a->nodes, b->nodes, (a->input_count + a->line_count) * sizeof *a->nodes) == 0;
 }
 
 /* One that stopped at this very tick comes last, since it also knows what is to be counted. */
@@ -283,8 +303,8 @@ bool unit_table_execute(struct unit_table *table, struct panel *panel, const str
 
     if (!unit)
         return false;
-    if (in->opcode == ISA_BINS)
-        ok = timer_set_bins(unit, instruction_ratio(in, 1), instruction_ratio(in, 3), err);
+    if (in->opcode == ISA_BINS || in->opcode == ISA_RANK)
+        ok = durations_configure(unit, in, err);
     else if (in->opcode == ISA_OVERLAPS)
         ok = timer_check_overlaps(unit, err);
     else if (in->opcode == ISA_START)
@@ -295,7 +315,8 @@ bool unit_table_execute(struct unit_table *table, struct panel *panel, const str
         ok = wordmap_set_array(unit, in->arg[1], in->arg[2], err);
     else if (in->opcode == ISA_TRANSITIONS)
         ok = wordmap_count_transitions(unit, err);
-    else if (in->opcode == ISA_EXTEND)
+    else if (in->opcode == ISA_EXTEND || in->opcode == ISA_KEY || in->opcode == ISA_IDS ||
+             in->opcode == ISA_SHOW)
         ok = extend(unit, panel, in, err);
     else if (in->opcode == ISA_STOP)
         stop(table, unit, cursor);

@@ -1,0 +1,651 @@
+#include "dcu/engine/units/durations.h"
+
+#include <string.h>
+
+enum {
+    CHOOSING_SAMPLE = 1000,
+    ZOOMING_SAMPLE = 20, /* fewer durations say too little of where later ones will fall */
+    KEY_SLOT_BITS = 14,
+    KEY_SLOTS = 1 << KEY_SLOT_BITS,
+    RUNNING_MAX = 400000,
+    SHOWING_MAX = 80000,   /* those take more room */
+    BUCKETS_MAX = 1 << 18, /* of all keys together */
+    WEIGHING_STEP = 1 << 16,
+};
+
+static const struct word_value unknown_value = { .unknown = true };
+
+static void init_key(struct duration_key *key, struct word_value value, uint64_t since)
+{
+    key->value = value;
+    key->since = since;
+    TAILQ_INIT(&key->timed);
+    TAILQ_INIT(&key->untimed);
+}
+
+void durations_init(struct durations *durations, struct unit *unit, const struct timebase *base)
+{
+    unit->durations = durations;
+    durations->unit = unit;
+    durations->timebase = *base;
+    durations->all.spectrum.bin_start = durations->all.spectrum.bin = RATIO(0, 1);
+    durations->too_many_keys_at = durations->too_many_open_at = TICK_NEVER;
+    init_key(&durations->keyless, unknown_value, 0);
+}
+
+static void free_key(struct duration_key *key)
+{
+    histogram_free(&key->distribution.fine);
+    free(key);
+}
+
+void durations_free(struct durations *durations)
+{
+    durations_cut_all(durations, 0, false);
+    for (struct running *next; durations->spare; durations->spare = next) {
+        next = durations->spare->next;
+        free(durations->spare);
+    }
+    for (size_t i = 0; i < durations->keys.count; i++)
+        free_key(durations->keys.items[i]);
+    for (size_t kind = 0; kind < DURATION_LISTS; kind++)
+        free(durations->rankings[kind].list.items);
+    free(durations->keys.items);
+    free(durations->slots);
+    histogram_free(&durations->all.fine);
+}
+
+bool durations_configure(struct unit *unit, const struct instruction *in, struct error *err)
+{
+    struct durations *durations = unit->durations;
+
+    if (!durations || (unit->running && (in->opcode != ISA_BINS || !unit_is_following(unit))))
+        return FAIL(err, "unit u%u must be a timer that is not running", unit->number);
+    if (in->opcode == ISA_BINS) {
+        durations->start_is_set = true;
+        durations->all.spectrum.bin_start = instruction_ratio(in, 1);
+        durations->all.spectrum.bin = instruction_ratio(in, 3);
+        spectrum_edges(&durations->all.spectrum, durations->edges);
+        return true;
+    }
+    if (durations->has_run || MAX(in->arg[1], in->arg[2]) > SPECTRUM_LISTED)
+        return FAIL(err, "a timer that has not run yet lists up to %d durations", SPECTRUM_LISTED);
+    durations->rankings[LIST_LONGEST].wanted = in->arg[1];
+    durations->rankings[LIST_RUNNING].wanted = in->arg[1];
+    durations->rankings[LIST_SHORTEST].wanted = in->arg[2];
+    return true;
+}
+
+/* The number of edges that the duration has reached: 0 is under the bins. */
+static inline size_t find_bin(const uint64_t edges[SPECTRUM_BINS + 1], uint64_t duration)
+{
+    size_t bin = 0;
+
+    if (duration < edges[0])
+        return 0;
+    if (duration >= edges[SPECTRUM_BINS])
+        return SPECTRUM_BINS + 1;
+#pragma GCC unroll 5
+    for (size_t step = SPECTRUM_BINS / 2; step > 0; step /= 2)
+        bin += duration >= edges[bin + step] ? step : 0;
+    return bin + 1;
+}
+
+static inline __attribute__((always_inline)) void distribute(struct distribution *distribution,
+                                                             struct elapsed duration, size_t bin)
+{
+    struct spectrum *spectrum = &distribution->spectrum;
+    u128 square = (u128)duration.length * duration.length;
+
+    if (spectrum->count == 0 ||
+        duration_ranks_before(LIST_LONGEST, duration,
+                              (struct elapsed){ spectrum->max, spectrum->max_at })) {
+        spectrum->max = duration.length;
+        spectrum->max_at = duration.began;
+    }
+    if (spectrum->count++ == 0 ||
+        duration_ranks_before(LIST_SHORTEST, duration,
+                              (struct elapsed){ spectrum->min, spectrum->min_at })) {
+        spectrum->min = duration.length;
+        spectrum->min_at = duration.began;
+    }
+    spectrum->sum += duration.length;
+    spectrum->squares += square;
+    spectrum->squares_carry += spectrum->squares < square;
+    histogram_add(&distribution->fine, duration.length);
+    if (bin == 0)
+        spectrum->under++;
+    else if (bin > SPECTRUM_BINS)
+        spectrum->over++;
+    else
+        spectrum->bins[bin - 1]++;
+}
+
+/* So few durations are all in the fine histograms, which puts each in its right bin. */
+static void choose_bins(struct durations *durations)
+{
+    struct spectrum *all = &durations->all.spectrum;
+    bool enough = all->count >= ZOOMING_SAMPLE || durations->unit->interval.num == 0;
+
+    histogram_lend(&durations->all.fine, all);
+    spectrum_choose_bins(all, durations->of_shares ? &spectrum_shares_base : &durations->timebase,
+                         enough && !durations->start_is_set);
+    spectrum_edges(all, durations->edges);
+    for (size_t i = 0; i < durations->keys.count; i++) {
+        struct distribution *own = &durations->keys.items[i]->distribution;
+
+        histogram_lend(&own->fine, &own->spectrum);
+        spectrum_rebin(&own->spectrum, all->bin_start, all->bin);
+    }
+    record_encode(durations->unit->outbox,
+                  &(struct record){ .type = RECORD_BINNED,
+                                    .unit = durations->unit->number,
+                                    .bins = { all->bin_start, all->bin } });
+}
+
+static inline __attribute__((always_inline)) void
+add_to(struct durations *durations, struct duration_key *key, struct elapsed duration)
+{
+    size_t bin = find_bin(durations->edges, duration.length);
+
+    distribute(&durations->all, duration, bin);
+    if (key != &durations->keyless) {
+        distribute(&key->distribution, duration, bin);
+        key->in_use = true;
+    }
+    if (durations->all.spectrum.bin.num == 0 && durations->all.spectrum.count == CHOOSING_SAMPLE)
+        choose_bins(durations);
+}
+
+void durations_add(struct durations *durations, uint64_t began, uint64_t length)
+{
+    add_to(durations, &durations->keyless, (struct elapsed){ length, began });
+}
+
+static bool counts(const struct durations *durations, const struct running *running)
+{
+    return running->began >= durations->unit->counts_from;
+}
+
+void durations_count(struct durations *durations, const struct running *running, uint64_t value)
+{
+    if (counts(durations, running))
+        add_to(durations, running->key, (struct elapsed){ value, running->began });
+}
+
+void durations_add_overrun(struct durations *durations, const struct running *running)
+{
+    durations->all.spectrum.overruns++;
+    running->key->distribution.spectrum.overruns++;
+    running->key->in_use = true;
+}
+
+static struct duration_key **find_slot(const struct durations *durations, struct word_value value)
+{
+    size_t slot = (size_t)(value.bits * UINT64_C(0x9e3779b97f4a7c15) >> (64 - KEY_SLOT_BITS));
+
+    while (durations->slots[slot] && (durations->slots[slot]->value.bits != value.bits ||
+                                      durations->slots[slot]->value.unknown != value.unknown))
+        slot = (slot + 1) % KEY_SLOTS;
+    return &durations->slots[slot];
+}
+
+static bool is_running(const struct duration_key *key)
+{
+    return !TAILQ_EMPTY(&key->timed) || !TAILQ_EMPTY(&key->untimed);
+}
+
+/* The keys of the time before the start do not count against the limit. */
+static void drop_unused_keys(struct durations *durations)
+{
+    size_t kept = 0;
+
+    memset(durations->slots, 0, KEY_SLOTS * sizeof(struct duration_key *));
+    for (size_t i = 0; i < durations->keys.count; i++) {
+        struct duration_key *key = durations->keys.items[i];
+
+        if (key->reported || is_running(key) ||
+            (key->in_use && !unit_is_following(durations->unit)))
+            *find_slot(durations, key->value) = durations->keys.items[kept++] = key;
+        else
+            free_key(key);
+    }
+    durations->keys.count = kept;
+}
+
+/* x does not count against the limit. */
+static bool has_room(const struct durations *durations, struct word_value value)
+{
+    return value.unknown ||
+           durations->keys.count <
+               (size_t)SPECTRUM_KEYS + (*find_slot(durations, unknown_value) != NULL);
+}
+
+static struct duration_key *add_key(struct durations *durations, struct word_value value,
+                                    uint64_t tick)
+{
+    if (!has_room(durations, value) && durations->too_many_keys_at == TICK_NEVER)
+        drop_unused_keys(durations);
+    if (!has_room(durations, value)) {
+        durations->too_many_keys_at = MIN(durations->too_many_keys_at, tick);
+        return &durations->keyless;
+    }
+
+    struct duration_key *key = *find_slot(durations, value) = NEW(struct duration_key);
+
+    init_key(key, value, unit_is_following(durations->unit) ? 0 : durations->unit->start);
+    ARRAY_PUSH(durations->keys, key);
+    return key;
+}
+
+static inline struct duration_key *find_key(struct durations *durations, struct word_value value,
+                                            uint64_t tick)
+{
+    if (!durations->keyed)
+        return &durations->keyless;
+    if (!durations->slots)
+        durations->slots = memory_new(KEY_SLOTS, sizeof(struct duration_key *));
+
+    struct duration_key *key = *find_slot(durations, value);
+
+    return key ? key : add_key(durations, value, tick);
+}
+
+static inline struct running_list *list_of(const struct running *running)
+{
+    return running->role & RUNNING_TIMED ? &running->key->timed : &running->key->untimed;
+}
+
+static inline void join(struct duration_key *key, struct running *running)
+{
+    running->key = key;
+
+    struct running_list *list = list_of(running);
+    struct running *before = TAILQ_LAST(list, running_list);
+
+    while (before && before->began > running->began)
+        before = TAILQ_PREV(before, running_list, in_key);
+    if (before)
+        TAILQ_INSERT_AFTER(list, before, running, in_key);
+    else
+        TAILQ_INSERT_HEAD(list, running, in_key);
+    key->open += running->role & RUNNING_TIMED;
+    if ((running->role & RUNNING_OCCUPIES) && key->occupants++ == 0)
+        key->since = MAX(key->since, running->began);
+}
+
+static inline void occupy_until(struct duration_key *key, uint64_t now)
+{
+    key->time += now - MIN(now, key->since);
+    key->in_use |= now > key->since;
+    key->since = MAX(key->since, now);
+}
+
+static inline void leave(struct running *running, uint64_t now)
+{
+    struct duration_key *key = running->key;
+
+    TAILQ_REMOVE(list_of(running), running, in_key);
+    key->open -= running->role & RUNNING_TIMED;
+    if ((running->role & RUNNING_OCCUPIES) && --key->occupants == 0)
+        occupy_until(key, now);
+    if (key->period == running)
+        key->period = NULL;
+}
+
+static size_t running_max(const struct durations *durations)
+{
+    return durations->shown > 0 ? SHOWING_MAX : RUNNING_MAX;
+}
+
+struct running *durations_begin(struct durations *durations, uint64_t tick, enum running_role role)
+{
+    struct running *running = durations->spare;
+
+    if (running)
+        durations->spare = running->next;
+    else
+        running = memory_new(1, sizeof *running + durations->shown * sizeof *running->values);
+    running->began = tick;
+    running->role = role;
+    running->id = unknown_value;
+    for (size_t i = 0; i < durations->shown; i++)
+        running->values[i] = unknown_value;
+    join(&durations->keyless, running);
+    /* One may be answered in the tick in which another begins. */
+    if (durations->running++ > running_max(durations))
+        durations->too_many_open_at = MIN(durations->too_many_open_at, tick);
+    return running;
+}
+
+void durations_set_key(struct durations *durations, struct running *running, struct word_value key)
+{
+    struct duration_key *found = find_key(durations, key, running->began);
+
+    leave(running, running->began);
+    join(found, running);
+}
+
+/* Returns whether the duration is among the first so far. */
+static inline bool qualifies(const struct ranking *ranking, enum duration_list_kind kind,
+                             struct elapsed time)
+{
+    return ranking->ranked < ranking->wanted ||
+           (ranking->wanted > 0 &&
+            duration_ranks_before(kind, time, ranking->list.items[ranking->wanted - 1].time));
+}
+
+static void settle(struct ranking *ranking, enum duration_list_kind kind)
+{
+    duration_list_trim(&ranking->list, kind, ranking->wanted);
+    ranking->ranked = ranking->list.count;
+}
+
+/* The list is sorted only when it has doubled. */
+static void enlist(struct durations *durations, enum duration_list_kind kind,
+                   const struct running *running, struct elapsed time, bool open)
+{
+    struct ranking *ranking = &durations->rankings[kind];
+    struct listed_duration listed = { time, open, running->id, .key = running->key->value };
+
+    memcpy(listed.values, running->values, durations->shown * sizeof *listed.values);
+    ARRAY_PUSH(ranking->list, listed);
+    if (ranking->list.count == 2 * ranking->wanted)
+        settle(ranking, kind);
+}
+
+static inline void release(struct durations *durations, struct running *running, uint64_t now)
+{
+    leave(running, now);
+    running->next = durations->spare;
+    durations->spare = running;
+    durations->running--;
+}
+
+static inline void add_finished(struct durations *durations, const struct running *running,
+                                struct elapsed time)
+{
+    add_to(durations, running->key, time);
+    if (qualifies(&durations->rankings[LIST_LONGEST], LIST_LONGEST, time))
+        enlist(durations, LIST_LONGEST, running, time, false);
+    if (qualifies(&durations->rankings[LIST_SHORTEST], LIST_SHORTEST, time))
+        enlist(durations, LIST_SHORTEST, running, time, false);
+}
+
+void durations_finish(struct durations *durations, struct running *running, uint64_t now)
+{
+    struct elapsed time = { now - running->began, running->began };
+
+    if ((running->role & RUNNING_TIMED) && counts(durations, running))
+        add_finished(durations, running, time);
+    release(durations, running, now);
+}
+
+void durations_add_listed(struct durations *durations, uint64_t began, uint64_t length)
+{
+    struct running *running = durations_begin(durations, began, RUNNING_TIMED);
+
+    add_finished(durations, running, (struct elapsed){ length, began });
+    release(durations, running, began);
+}
+
+void durations_cut(struct durations *durations, struct running *running, uint64_t now,
+                   bool by_unknown)
+{
+    struct elapsed time = { now - running->began, running->began };
+
+    if ((running->role & RUNNING_TIMED) && counts(durations, running) && now > running->began) {
+        spectrum_add_cut(&durations->all.spectrum, time, by_unknown);
+        spectrum_add_cut(&running->key->distribution.spectrum, time, by_unknown);
+        running->key->in_use = true;
+        if (qualifies(&durations->rankings[LIST_LONGEST], LIST_LONGEST, time))
+            enlist(durations, LIST_LONGEST, running, time, true);
+    }
+    release(durations, running, now);
+}
+
+/* Steps through the keys, with `keyless` last. NULL after that. */
+static struct duration_key *key_at(const struct durations *durations, size_t place)
+{
+    if (place == durations->keys.count)
+        return &durations->unit->durations->keyless;
+    return place < durations->keys.count ? durations->keys.items[place] : NULL;
+}
+
+void durations_cut_all(struct durations *durations, uint64_t now, bool by_unknown)
+{
+    for (size_t i = 0; durations->running > 0; i++) {
+        struct duration_key *key = key_at(durations, i);
+
+        while (is_running(key))
+            durations_cut(durations, TAILQ_FIRST(key->open > 0 ? &key->timed : &key->untimed), now,
+                          by_unknown);
+    }
+}
+
+struct running *durations_repeat(struct durations *durations, uint64_t tick, struct word_value key)
+{
+    struct running *next = durations_begin(durations, tick, RUNNING_TIMED);
+
+    durations_set_key(durations, next, key);
+    if (next->key->period && next->key->period->began <= tick)
+        durations_finish(durations, next->key->period, tick);
+    else if (next->key->period) /* it has overtaken this one */
+        durations_cut(durations, next->key->period, next->key->period->began, false);
+    return next->key->period = next;
+}
+
+static const struct running *oldest_counted(const struct durations *durations,
+                                            const struct duration_key *key)
+{
+    const struct running *last = TAILQ_LAST(&key->timed, running_list);
+    const struct running *running =
+        last && counts(durations, last) ? TAILQ_FIRST(&key->timed) : NULL;
+
+    while (running && !counts(durations, running))
+        running = TAILQ_NEXT(running, in_key);
+    return running;
+}
+
+static struct open_durations find_open(const struct durations *durations,
+                                       const struct duration_key *key, uint64_t now)
+{
+    const struct running *counted = oldest_counted(durations, key);
+    struct open_durations open = { .count = key->open };
+
+    if (key->open > 0)
+        open.age = now - TAILQ_FIRST(&key->timed)->began;
+    if (counted)
+        open.longest = (struct elapsed){ now - counted->began, counted->began };
+    return open;
+}
+
+struct open_durations durations_open(const struct durations *durations, uint64_t now)
+{
+    struct open_durations all = { 0 };
+
+    for (size_t i = 0; key_at(durations, i); i++) {
+        struct open_durations open = find_open(durations, key_at(durations, i), now);
+
+        open_durations_add(&all, &open);
+    }
+    return all;
+}
+
+static void clear_key(struct duration_key *key)
+{
+    histogram_free(&key->distribution.fine);
+    key->distribution = (struct distribution){ 0 };
+    key->time = 0;
+    key->in_use = false;
+}
+
+static void send_key(struct durations *durations, struct duration_key *key,
+                     struct open_durations open)
+{
+    struct record record = { .type = RECORD_KEY, .unit = durations->unit->number };
+
+    if (!key->in_use && open.count == 0)
+        return;
+    histogram_lend(&key->distribution.fine, &key->distribution.spectrum);
+    record.key = (struct keyed_spectrum){ key->value, key->time, key->distribution.spectrum };
+    record.key.spectrum.bin_start = durations->all.spectrum.bin_start;
+    record.key.spectrum.bin = durations->all.spectrum.bin;
+    record.key.spectrum.open = open;
+    record_encode(durations->unit->outbox, &record);
+    clear_key(key);
+    key->reported = true;
+}
+
+static int compare_keys(const void *first, const void *second)
+{
+    return word_value_compare((*(struct duration_key *const *)first)->value,
+                              (*(struct duration_key *const *)second)->value);
+}
+
+static void sort_keys(struct durations *durations)
+{
+    if (durations->keys.count > 1)
+        qsort(durations->keys.items, durations->keys.count, sizeof(struct duration_key *),
+              compare_keys);
+}
+
+static void relieve(struct durations *durations)
+{
+    size_t buckets = 0;
+
+    durations->weighed = durations->all.spectrum.count;
+    for (size_t i = 0; i < durations->keys.count; i++)
+        buckets += durations->keys.items[i]->distribution.fine.buckets.count;
+    if (buckets < BUCKETS_MAX)
+        return;
+    sort_keys(durations);
+    for (size_t i = 0; i < durations->keys.count; i++)
+        send_key(durations, durations->keys.items[i], (struct open_durations){ 0 });
+}
+
+bool durations_check(struct durations *durations, struct error *err)
+{
+    const struct timebase *base = &durations->timebase;
+
+    if (durations->too_many_keys_at != TICK_NEVER)
+        return FAIL(err,
+                    "at %s, the durations have over the limit of %s keys; take fewer bits of the "
+                    "word, as in 'addr[15:8]', or list the longest with --worst and --show",
+                    timebase_moment(base, durations->too_many_keys_at).text,
+                    units_grouped(SPECTRUM_KEYS).text);
+    if (durations->too_many_open_at != TICK_NEVER)
+        return FAIL(err,
+                    "at %s, over the limit of %s requests wait for their answers; check the "
+                    "signals, and the numbers that pair them",
+                    timebase_moment(base, durations->too_many_open_at).text,
+                    units_grouped(running_max(durations)).text);
+    if (durations->all.spectrum.count - durations->weighed >= WEIGHING_STEP)
+        relieve(durations);
+    return true;
+}
+
+static void enlist_running(struct durations *durations, const struct duration_key *key,
+                           uint64_t now)
+{
+    for (const struct running *running = oldest_counted(durations, key); running;
+         running = TAILQ_NEXT(running, in_key)) {
+        struct elapsed time = { now - running->began, running->began };
+
+        if (!qualifies(&durations->rankings[LIST_RUNNING], LIST_RUNNING, time))
+            break;
+        enlist(durations, LIST_RUNNING, running, time, true);
+    }
+}
+
+static void send_list(struct durations *durations, enum duration_list_kind kind)
+{
+    struct ranking *ranking = &durations->rankings[kind];
+
+    settle(ranking, kind);
+    if (ranking->list.count > 0)
+        record_encode(durations->unit->outbox,
+                      &(struct record){ .type = RECORD_LISTED,
+                                        .unit = durations->unit->number,
+                                        .listed = { kind, durations->shown, ranking->list } });
+    ranking->list.count = ranking->ranked = 0;
+}
+
+void durations_report(struct durations *durations, uint64_t now, struct open_durations open,
+                      struct record *record)
+{
+    struct spectrum *all = &durations->all.spectrum;
+
+    if (all->count > 0 && all->bin.num == 0)
+        choose_bins(durations);
+    sort_keys(durations);
+    for (size_t i = 0; i < durations->keys.count; i++) {
+        struct duration_key *key = durations->keys.items[i];
+
+        if (key->occupants > 0)
+            occupy_until(key, now);
+        key->since = record->end;
+        send_key(durations, key, find_open(durations, key, now));
+    }
+    for (size_t i = 0; durations->rankings[LIST_RUNNING].wanted > 0 && key_at(durations, i); i++)
+        enlist_running(durations, key_at(durations, i), now);
+    for (enum duration_list_kind kind = 0; kind < DURATION_LISTS; kind++)
+        send_list(durations, kind);
+    histogram_lend(&durations->all.fine, all);
+    all->open = open;
+    record->type = RECORD_SPECTRUM;
+    record->spectrum = *all;
+    record->details = (struct spectrum_details){ .race_at = durations->race_at };
+    record_encode(durations->unit->outbox, record);
+    histogram_clear(&durations->all.fine);
+    durations->weighed = 0;
+    *all = (struct spectrum){ .bin_start = all->bin_start,
+                              .bin = all->bin,
+                              .continues = open.longest.length > 0 };
+}
+
+/* Nothing that began before the origin has been timed. */
+void durations_start(struct durations *durations)
+{
+    durations->all.spectrum.overruns = durations->all.spectrum.strays = 0;
+    for (size_t i = 0; i < durations->keys.count; i++) {
+        clear_key(durations->keys.items[i]);
+        durations->keys.items[i]->since = durations->unit->origin;
+    }
+}
+
+static int compare_beginnings(const void *first, const void *second)
+{
+    return COMPARE((*(const struct running *const *)first)->began,
+                   (*(const struct running *const *)second)->began);
+}
+
+void durations_copy_running(struct durations *durations, const struct durations *from,
+                            void (*adopt)(void *context, struct running *copy,
+                                          const struct running *original),
+                            void *context)
+{
+    const struct running **all = memory_new(from->running, sizeof(const struct running *));
+    const struct running *running = NULL;
+    size_t count = 0;
+
+    for (size_t i = 0; key_at(from, i); i++) {
+        TAILQ_FOREACH(running, &key_at(from, i)->timed, in_key)
+        all[count++] = running;
+        TAILQ_FOREACH(running, &key_at(from, i)->untimed, in_key)
+        all[count++] = running;
+    }
+    qsort(all, count, sizeof(const struct running *), compare_beginnings);
+    for (size_t i = 0; i < count; i++) {
+        struct running *copy = durations_begin(durations, all[i]->began, all[i]->role);
+
+        if (all[i]->key != &from->keyless)
+            durations_set_key(durations, copy, all[i]->key->value);
+        if (all[i]->key->period == all[i])
+            copy->key->period = copy;
+        copy->id = all[i]->id;
+        memcpy(copy->values, all[i]->values, durations->shown * sizeof *copy->values);
+        adopt(context, copy, all[i]);
+    }
+    free(all);
+}

@@ -165,6 +165,19 @@ bool constant_parse(const char *text, struct node_word *out, struct error *err)
     return true;
 }
 
+bool constant_to_number(const char *text, uint64_t *out)
+{
+    struct number number = { 0 };
+
+    if (!read_number(text, &number, &(struct error){ 0 }) || number.has_any || number.is_signed ||
+        number.width > ISA_WORD_BITS)
+        return false;
+    *out = 0;
+    for (size_t i = 0; i < number.width; i++)
+        *out |= (uint64_t)number.bits[i] << i;
+    return true;
+}
+
 static struct label range_of(const struct node_word *word)
 {
     size_t bits = word->width - word->is_signed;

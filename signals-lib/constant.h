@@ -11,6 +11,8 @@ enum { NODE_ANY = UINT16_MAX };
 
 /* As wide as it says that it is, or else as it must be; signed if it is negative. No x digits. */
 bool constant_parse(const char *text, struct node_word *out, struct error *err);
+/* False unless it is a whole number from 0 to UINT64_MAX. */
+bool constant_to_number(const char *text, uint64_t *out);
 /*
  * A number that `word` is compared with, and so must be able to hold. Only in an `equality` may
  * it have x digits, and there hexadecimal and binary give the bits of a signed word.

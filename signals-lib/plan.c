@@ -231,6 +231,11 @@ void plan_list_signals(const struct plan *plan, const struct column *column, wor
             add_once(out, display->options[i]);
 }
 
+size_t plan_widest_column(const struct plan *plan)
+{
+    return records_of(plan)->momentary ? WORD_BITS_MAX : ISA_WORD_BITS;
+}
+
 uint64_t column_value(const struct column *column, const struct record *state)
 {
     uint64_t value = 0;
@@ -245,8 +250,24 @@ uint64_t column_unknown(const struct column *column, const struct record *state)
     uint64_t bits = 0;
 
     for (size_t i = 0; state->data.unknown && i < column->width; i++)
-        bits = bits << 1 | record_line_is_unknown(state, column->first + i);
+        bits = (bits << 1 | bits >> 63) | record_line_is_unknown(state, column->first + i);
     return bits;
+}
+
+void column_add_hex(struct buffer *out, const struct column *column, const struct record *state,
+                    bool padded)
+{
+    unsigned digit = 0;
+
+    buffer_add_text(out, "0x");
+    for (size_t i = 0, left = column->width; left-- > 0; i++) {
+        digit = digit << 1 | record_line(state, column->first + i);
+        if (left % 4 > 0)
+            continue;
+        padded |= digit > 0 || left == 0;
+        buffer_add(out, &"0123456789abcdef"[digit], padded);
+        digit = 0;
+    }
 }
 
 i128 column_number(const struct column *column, uint64_t value)

@@ -72,10 +72,15 @@ void plan_list_signals(const struct plan *plan, const struct column *column, wor
 /* With all that it owns, but called `name`. */
 struct column column_copy(const struct column *column, const char *name);
 void column_free(struct column *column);
-/* A column's value in a state record. */
+/* The most bits that a column of such a plan can have. */
+size_t plan_widest_column(const struct plan *plan);
+/* A column's value in a state record; of a wide word, the low 64 bits. */
 uint64_t column_value(const struct column *column, const struct record *state);
-/* Its unknown bits there, which are 0 in the value. */
+/* Its unknown bits there, which are 0 in the value. Those of a wide word are folded into 64. */
 uint64_t column_unknown(const struct column *column, const struct record *state);
+/* Adds "0x" and the value, of any width: `padded` to that, or without leading zeros. */
+void column_add_hex(struct buffer *out, const struct column *column, const struct record *state,
+                    bool padded);
 /* The number that such a value stands for, and its digits: if unsigned, in hexadecimal. */
 i128 column_number(const struct column *column, uint64_t value);
 struct label column_digits(const struct column *column, uint64_t value);

@@ -51,6 +51,8 @@ void preview_draw(struct area row, const struct station *station, const char *na
 
         if (column_unknown(column, &state))
             area_text(row, 0, 0, ROLE_WARNING, "╳ x");
+        else if (column->width > ISA_WORD_BITS)
+            area_printf(row, 0, 0, ROLE_VALUE, "0x…%016" PRIx64, value);
         else if (column->is_signed)
             area_text(row, 0, 0, ROLE_VALUE, column_label(column, value).text);
         else if (column->word)

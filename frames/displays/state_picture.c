@@ -4,6 +4,7 @@
 #include "frames/picture.h"
 
 enum { TIME_END = 23, CYCLE_END = 18, CYCLE_TIME_END = 33, GROUP_BITS = 32, LOG_ROWS_MIN = 7 };
+enum { WIDE_DIGITS = 32 }; /* of a word of more than 64 bits, in one row */
 
 /* In groups of four, counted from the right. Returns the column after them. */
 static int draw_bits(struct area area, int x, int y, const struct column *column,
@@ -37,6 +38,43 @@ static int draw_value(struct area area, int x, int y, enum role role, const stru
     return x + text_width(label.text);
 }
 
+static bool is_wide(const struct column *column)
+{
+    return column->width > ISA_WORD_BITS;
+}
+
+static bool differs(const struct column *column, const struct record *a, const struct record *b)
+{
+    for (size_t line = column->first; line < column->first + column->width; line++)
+        if (record_line(a, line) != record_line(b, line) || record_line_is_unknown(b, line))
+            return true;
+    return false;
+}
+
+/* In rows that are counted from the right. Unless `whole`, the last row alone. Returns the rows. */
+static int draw_wide(struct area area, enum role role, const struct column *column,
+                     const struct record *state, bool whole)
+{
+    struct buffer hex = { 0 };
+    int digits = (int)(column->width + 3) / 4;
+    int room = CLAMP(area.width - 2, 1, MIN(digits, WIDE_DIGITS));
+    int rows = whole ? (digits + room - 1) / room : 1;
+
+    if (column_unknown(column, state)) {
+        area_put(area, 0, 0, 'x', ROLE_ERROR);
+        return 1;
+    }
+    column_add_hex(&hex, column, state, true);
+    for (int i = 0, left = digits; i < rows; i++, left -= room)
+        area_printf(area, MAX(room - left, 0), rows - 1 - i, role, "%s%.*s",
+                    left <= room ? "0x"
+                    : whole      ? "  "
+                                 : " …",
+                    MIN(room, left), buffer_text(&hex) + 2 + MAX(left - room, 0));
+    buffer_free(&hex);
+    return rows;
+}
+
 static int bits_width(size_t width)
 {
     return (int)(width + (width - 1) / 4);
@@ -67,7 +105,12 @@ static size_t draw_lines(struct area *area, const struct picture *picture,
         hidden += y >= area->height;
         area_text_tail(*area, x + 2, y, names[column->word], ROLE_TEXT, column->name);
         x += 3 + names[column->word];
-        if (column->word) {
+        if (is_wide(column)) {
+            y += draw_wide(area_part(*area, x + 1, y, area->width - x - 1, area->height - y),
+                           ROLE_VALUE, column, state, true) -
+                 1;
+            x = area->width;
+        } else if (column->word) {
             x = draw_value(*area, x + 1, y, ROLE_VALUE, column, state) + 2;
             if (x + bits_width(column->width) <= area->width)
                 draw_bits(*area, x, y, column, state, 0);
@@ -98,6 +141,9 @@ static struct column group_at(const struct plan *plan, size_t *index)
 
 static int group_width(const struct column *group)
 {
+    if (is_wide(group))
+        return 2 + MIN((int)(group->width + 3) / 4, WIDE_DIGITS);
+
     int hex = (int)strlen(column_label(group, UINT64_C(1) << (group->width - 1)).text);
     int width = group->word ? hex : bits_width(group->width) + (group->width > 4 ? 1 + hex : 0);
 
@@ -140,6 +186,7 @@ static void draw_row(struct area *area, const struct picture *picture, const str
     const struct plan *plan = picture->reading->plan;
     int x = time_end(picture) + 2;
     int y = 0;
+    int rows = 1; /* that the present ones take */
 
     for (size_t index = 0; index < plan->columns.count;) {
         struct column group = group_at(plan, &index);
@@ -150,12 +197,19 @@ static void draw_row(struct area *area, const struct picture *picture, const str
                 break;
             }
             x = time_end(picture) + 2;
-            y++;
+            y += rows;
+            rows = 1;
         }
 
         struct area cell = area_part(*area, x, y, group_width(&group), 1);
 
-        if (state)
+        if (state && is_wide(&group)) {
+            int taken = draw_wide(area_part(*area, x, y, cell.width, area->height - y),
+                                  differs(&group, state, before) ? ROLE_WARNING : ROLE_TEXT, &group,
+                                  state, picture->view->printed);
+
+            rows = MAX(rows, taken);
+        } else if (state)
             draw_group(cell, 0, 0, &group, state, before);
         else if (group.word || group.width == 1)
             area_text_tail(cell, 0, 0, cell.width, ROLE_DIM, group.name);
@@ -164,7 +218,7 @@ static void draw_row(struct area *area, const struct picture *picture, const str
                         plan->columns.items[index - 1].name);
         x += cell.width + 2;
     }
-    area_take_top(area, y + 1);
+    area_take_top(area, y + rows);
 }
 
 static void draw_log(struct area area, const struct picture *picture, uint64_t oldest,

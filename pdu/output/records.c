@@ -25,19 +25,23 @@ struct writer {
 static void write_columns(struct writer *writer, const char *name)
 {
     struct row *row = &writer->row;
+    struct buffer hex = { 0 };
 
     row_open(row, name);
     for (size_t i = 0; i < writer->plan->columns.count; i++) {
         const struct column *column = &writer->plan->columns.items[i];
-        uint64_t value = column_value(column, writer->record);
 
-        if (column_unknown(column, writer->record))
+        if (column_unknown(column, writer->record)) {
             row_text(row, column->name, "x");
-        else if (column->word)
-            row_text(row, column->name, label_printf("0x%" PRIx64, value).text);
-        else
-            row_count(row, column->name, value);
+        } else if (column->word) {
+            hex.size = 0;
+            column_add_hex(&hex, column, writer->record, false);
+            row_text(row, column->name, buffer_text(&hex));
+        } else {
+            row_count(row, column->name, column_value(column, writer->record));
+        }
     }
+    buffer_free(&hex);
     row_close(row);
 }
 

@@ -49,12 +49,8 @@ static void write_values(struct body *body, const struct plan *plan, const struc
     for (size_t i = 0; i < plan->columns.count; i++) {
         const struct column *column = &plan->columns.items[i];
 
-        if (body_unknown(body, column_unknown(column, record) != 0))
-            continue;
-        if (column->word)
-            body_word(body, column_value(column, record));
-        else
-            body_number(body, column_value(column, record));
+        if (!body_unknown(body, column_unknown(column, record) != 0))
+            body_write_column(body, column, record);
     }
 }
 
@@ -69,11 +65,12 @@ static void read_values(struct body *body, const struct plan *plan, struct recor
     record_clear_lines(record, room, lines);
     for (size_t i = 0; i < plan->columns.count; i++) {
         const struct column *column = &plan->columns.items[i];
-        size_t last = column->first + column->width - 1;
         bool unknown = body_unknown(body, false);
 
-        FOR_EACH_BIT (bit, (unknown ? UINT64_MAX : body_word(body, 0)) & low_bits(column->width))
-            record_set_line(record, room, last - bit, true, unknown);
+        for (size_t bit = 0; unknown && bit < column->width; bit++)
+            record_set_line(record, room, column->first + bit, true, true);
+        if (!unknown)
+            body_read_column(body, column, record, room);
     }
 }
 

@@ -73,6 +73,34 @@ uint64_t body_word(struct body *body, uint64_t value)
     return value;
 }
 
+void body_write_column(struct body *body, const struct column *column, const struct record *state)
+{
+    if (!column->word) {
+        body_number(body, column_value(column, state));
+        return;
+    }
+    begin_item(body->out);
+    buffer_add_text(body->out, "\"");
+    column_add_hex(body->out, column, state, false);
+    buffer_add_text(body->out, "\"");
+}
+
+void body_read_column(struct body *body, const struct column *column, struct record *state,
+                      struct state_lines *room)
+{
+    const char *start = body->text + strcspn(body->text, "0123456789");
+    const char *digits = strncmp(start, "0x", 2) == 0 ? start + 2 : start;
+    size_t count = strspn(digits, "0123456789abcdefABCDEF");
+
+    body->failed |= count == 0;
+    body->text = digits + count;
+    for (size_t place = 0; place < count; place++)
+        FOR_EACH_BIT (bit, strtoul((char[]){ digits[count - 1 - place], '\0' }, NULL, 16))
+            if (4 * place + bit < column->width)
+                record_set_line(state, room, column->first + column->width - 1 - 4 * place - bit,
+                                true, false);
+}
+
 bool body_unknown(struct body *body, bool unknown)
 {
     static const char item[] = "\"x\"";

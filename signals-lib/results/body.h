@@ -25,6 +25,11 @@ struct body {
 u128 body_number(struct body *body, u128 value);
 /* As text, since JSON's readers round a number of 64 bits. */
 uint64_t body_word(struct body *body, uint64_t value);
+/* A word of any width, from a state's lines. */
+void body_write_column(struct body *body, const struct column *column, const struct record *state);
+/* Sets the lines of a column, of any width, that are high. */
+void body_read_column(struct body *body, const struct column *column, struct record *state,
+                      struct state_lines *room);
 /* Whether the next item is "x", an unknown value. If not, the caller goes on with the value. */
 bool body_unknown(struct body *body, bool unknown);
 /* The last item of an array; null unless it is `known`. */

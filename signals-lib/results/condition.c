@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "signals-lib/constant.h"
 #include "signals-lib/sensors.h"
 
 static const struct {
@@ -67,8 +68,7 @@ static bool scan_share(const char *value, struct ratio *out)
 static bool scan_number(const char *value, struct ratio *out)
 {
     *out = RATIO(0, 1);
-    return units_parse_whole(value, 0, UINT64_MAX, &out->num, &(struct error){ 0 }) ||
-           (units_scan_decimal(&value, out) && !*value);
+    return constant_to_number(value, &out->num) || (units_scan_decimal(&value, out) && !*value);
 }
 
 bool condition_parse_bound(struct condition *condition, const char *value,
@@ -90,7 +90,8 @@ bool condition_parse_bound(struct condition *condition, const char *value,
         break;
     case FIELD_COUNT:
     case FIELD_WORD:
-        if (!scan_number(value, &condition->bound))
+        condition->negative = *value == '-' && field->type == FIELD_WORD;
+        if (!scan_number(value + condition->negative, &condition->bound))
             return FAIL(err, "\"%.60s\" is not a %s; write such as 100 or 0x1f", value,
                         field->type == FIELD_WORD ? "word's value" : "count");
         break;
@@ -114,6 +115,23 @@ static int compare_exactly(struct field_value value, struct ratio bound)
                                   RATIO(bound.num % bound.den, bound.den));
 }
 
+/* In an equality, a signed word may also be given by its bits. */
+static int compare_signed(struct field_value value, const struct condition *condition)
+{
+    bool equality =
+        !(condition->outcomes & OUTCOME_BELOW) == !(condition->outcomes & OUTCOME_ABOVE);
+    bool bound_is_negative = condition->negative && condition->bound.num > 0;
+    bool negative = value.signed_width > 0 && value.num >> (value.signed_width - 1) &&
+                    (bound_is_negative || !equality);
+
+    if (negative != bound_is_negative)
+        return negative ? -1 : 1;
+    if (!negative)
+        return compare_exactly(value, condition->bound);
+    value.num = ((u128)1 << value.signed_width) - value.num;
+    return -compare_exactly(value, condition->bound);
+}
+
 enum outcome condition_compare(const struct condition *condition, struct field_value value,
                                const struct timebase *base)
 {
@@ -126,7 +144,7 @@ enum outcome condition_compare(const struct condition *condition, struct field_v
 
     int order = type == FIELD_REAL || type == FIELD_SPREAD || type == FIELD_MOMENT
                     ? COMPARE(field_number(condition->field, value, base), condition->number)
-                    : compare_exactly(value, condition->bound);
+                    : compare_signed(value, condition);
 
     return order < 0 ? OUTCOME_BELOW : order > 0 ? OUTCOME_ABOVE : OUTCOME_EQUAL;
 }

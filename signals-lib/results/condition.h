@@ -19,6 +19,7 @@ struct condition {
     const struct field *field;
     unsigned outcomes;
     struct ratio bound; /* a length is in ticks */
+    bool negative;      /* the bound of a word is that much under 0 */
     double number;      /* the bound as field_number() would give it */
 };
 

@@ -34,9 +34,10 @@ enum field_type {
 /* All zeros is null. */
 struct field_value {
     u128 num;
-    uint64_t den; /* 1 where the type has no use for it */
-    bool unknown; /* a word that is x */
-    bool partial; /* it may be too low, for the reason that FIELD_PARTIAL gives */
+    uint64_t den;         /* 1 where the type has no use for it */
+    bool unknown;         /* a word that is x */
+    uint8_t signed_width; /* of a word in two's complement; else 0 */
+    bool partial;         /* it may be too low, for the reason that FIELD_PARTIAL gives */
     double real;
     const uint64_t *counts;
     const char *text;

@@ -60,7 +60,8 @@ static bool read_columns(const json_t *object, const char *node, struct plan *pl
                                  .is_signed = width < 0,
                                  .sensor = kind && strcmp(kind, "sensor") == 0 };
 
-        if (!signal || column.width > ISA_WORD_BITS || (lines += column.width) > ISA_LINES)
+        if (!signal || column.width > plan_widest_column(plan) ||
+            (lines += column.width) > ISA_LINES)
             break;
         plan->durations |= kind && strcmp(kind, "timer") == 0;
         name.size = 0;
@@ -108,8 +109,8 @@ static bool read_display(const json_t *object, const char *node, struct message_
     if (!read_number(object, "display", &number, err) || number < 1 || number > ISA_UNITS)
         return refuse("display", err);
     item->plan->unit = (uint16_t)(number - 1);
-    if (!read_columns(object, node, item->plan, err) ||
-        (!item->partial && !read_words(object, item->plan, err)))
+    if ((!item->partial && !read_words(object, item->plan, err)) ||
+        !read_columns(object, node, item->plan, err))
         return false;
     return (!item->partial && !json_object_get(object, "results")) ||
            (read_text(object, "results", &item->text, err) && read_times(object, item, err) &&

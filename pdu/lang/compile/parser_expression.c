@@ -46,21 +46,6 @@ static bool close_bracket(struct parser *parser, const char *closing, const char
     return parser_accept(parser, closing) || parser_refuse(parser, wanted);
 }
 
-/* One with x digits, or too wide for a number, stays as it is written, to be compared with a word.
- */
-static void read_sized_number(struct syntax *node, const char *text)
-{
-    struct node_word word;
-
-    if (constant_parse(text, &word, &(struct error){ 0 }) && word.width <= ISA_WORD_BITS &&
-        !word.is_signed) {
-        for (size_t i = 0; i < word.width; i++)
-            node->number.num = node->number.num << 1 | (word.bits[i] == ISA_HIGH);
-    } else {
-        syntax_become(node, SYNTAX_SIGNAL, memory_text(text));
-    }
-}
-
 static bool read_number(struct syntax *node, char *text, struct error *err)
 {
     const char *rest = text;
@@ -68,7 +53,9 @@ static bool read_number(struct syntax *node, char *text, struct error *err)
     char *kept = text;
 
     if (strchr(text, '\'')) {
-        read_sized_number(node, text);
+        /* One with x digits, or too wide for a number, stays as written, for a comparison. */
+        if (!constant_to_number(text, &node->number.num))
+            syntax_become(node, SYNTAX_SIGNAL, memory_text(text));
         return true;
     }
     for (const char *at = text; (*kept = *at) != '\0'; at++)

@@ -185,6 +185,14 @@ static struct error lack_of(const struct test *test)
     return lack;
 }
 
+static bool is_of_wide_line(const struct test *test, const struct plan *plan)
+{
+    for (size_t i = 0; test->expectation.line && i < plan->columns.count; i++)
+        if (strcmp(plan->columns.items[i].name, test->expectation.line) == 0)
+            return plan->columns.items[i].width > ISA_WORD_BITS;
+    return false;
+}
+
 bool expectations_check(const struct expectations *expectations, struct plan *const *plans,
                         size_t count, struct error *err)
 {
@@ -192,6 +200,11 @@ bool expectations_check(const struct expectations *expectations, struct plan *co
         struct test *test = &expectations->tests.items[i];
         bool possible = origin_can(expectations->origin, ORIGIN_NODES);
 
+        if (test->plan && is_of_wide_line(test, test->plan))
+            return FAIL(err,
+                        "--expect '%.100s': it tests words of up to %d bits; make the comparison "
+                        "itself a line, as 'W == 5', and expect that '== 1'",
+                        test->gate->name, ISA_WORD_BITS);
         for (size_t j = 0; !possible && j < count; j++)
             possible = (plans[j]->open && expectations->origin->info->growing) ||
                        meet_plan(NULL, test, plans[j]);

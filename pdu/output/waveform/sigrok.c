@@ -127,8 +127,9 @@ static bool change(struct writer *writer, uint64_t time, const struct record *st
     for (size_t i = 0; state && i < writer->waveform.column_count; i++) {
         const struct column *column = &writer->waveform.columns[i];
 
-        FOR_EACH_BIT (bit, column_value(column, state))
-            set_line(session, column->first + bit);
+        for (size_t bit = 0; bit < column->width; bit++)
+            if (record_line(state, column->first + column->width - 1 - bit))
+                set_line(session, column->first + bit);
         if (column_unknown(column, state))
             set_mark(session, MARK_UNKNOWN);
     }

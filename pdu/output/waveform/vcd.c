@@ -15,18 +15,14 @@ enum {
     ROUNDED_UNITS = 100 /* at least that many to a tick, where times are rounded */
 };
 
-struct bits {
-    uint64_t high, unknown;
-};
-
 struct vcd {
-    unsigned scale;      /* the unit is 10^-scale s */
-    struct ratio step;   /* units in a tick */
-    uint64_t offset;     /* the time that the start is written as */
-    uint64_t stamped;    /* the last time written, or TICK_NEVER */
-    bool off;            /* in a gap */
-    struct bits *values; /* by column */
-    struct buffer text;  /* not yet written */
+    unsigned scale;     /* the unit is 10^-scale s */
+    struct ratio step;  /* units in a tick */
+    uint64_t offset;    /* the time that the start is written as */
+    uint64_t stamped;   /* the last time written, or TICK_NEVER */
+    bool off;           /* in a gap */
+    char *digits;       /* by line, as last written */
+    struct buffer text; /* not yet written */
 };
 
 static uint64_t per_second(unsigned scale)
@@ -165,7 +161,7 @@ static bool begin(struct writer *writer, struct error *err)
     *vcd = (struct vcd){ .scale = base->cycles ? CYCLE_SCALE : choose_scale(base),
                          .step = { 1, 1 },
                          .stamped = TICK_NEVER,
-                         .values = memory_new(waveform->column_count, sizeof(struct bits)) };
+                         .digits = memory_new(waveform_lines(waveform), 1) };
     if (!base->cycles && !ratio_multiply(base->tick, RATIO(per_second(vcd->scale), 1), &vcd->step))
         return refuse_time(writer, err);
 
@@ -201,16 +197,29 @@ static bool stamp(struct writer *writer, uint64_t ticks, struct error *err)
 static void add_value(struct vcd *vcd, const struct column *column, size_t number)
 {
     struct buffer *out = &vcd->text;
-    struct bits value = vcd->values[number];
 
     if (column->width > 1)
         buffer_add(out, "b", 1);
-    for (size_t bit = column->width; bit-- > 0;)
-        buffer_add(out, value.unknown >> bit & 1 ? "x" : &"01"[value.high >> bit & 1], 1);
+    buffer_add(out, vcd->digits + column->first, column->width);
     if (column->width > 1)
         buffer_add(out, " ", 1);
     add_code(out, number);
     buffer_add(out, "\n", 1);
+}
+
+/* Whether any of the column's digits has changed. */
+static bool take_digits(struct vcd *vcd, const struct column *column, const struct record *state)
+{
+    bool changed = false;
+
+    for (size_t line = column->first; line < column->first + column->width; line++) {
+        char digit =
+            "01x"[!state || record_line_is_unknown(state, line) ? 2 : record_line(state, line)];
+
+        changed |= digit != vcd->digits[line];
+        vcd->digits[line] = digit;
+    }
+    return changed;
 }
 
 static bool change(struct writer *writer, uint64_t time, const struct record *state,
@@ -230,17 +239,9 @@ static bool change(struct writer *writer, uint64_t time, const struct record *st
     section = vcd->off ? "$dumpoff" : section;
     if (section)
         buffer_printf(&vcd->text, "%s\n", section);
-    for (size_t i = 0; i < waveform->column_count; i++) {
-        const struct column *column = &waveform->columns[i];
-        struct bits before = vcd->values[i];
-        struct bits now = { 0, UINT64_MAX };
-
-        if (state)
-            now = (struct bits){ column_value(column, state), column_unknown(column, state) };
-        vcd->values[i] = now;
-        if (section || now.high != before.high || now.unknown != before.unknown)
-            add_value(vcd, column, i);
-    }
+    for (size_t i = 0; i < waveform->column_count; i++)
+        if (take_digits(vcd, &waveform->columns[i], state) || section)
+            add_value(vcd, &waveform->columns[i], i);
     if (section)
         buffer_add_text(&vcd->text, "$end\n");
     return vcd->text.size < BUFSIZ || flush(writer, err);
@@ -256,7 +257,7 @@ static void free_vcd(void *own)
     struct vcd *vcd = own;
 
     buffer_free(&vcd->text);
-    free(vcd->values);
+    free(vcd->digits);
     free(vcd);
 }
 

@@ -119,7 +119,9 @@ void count_add(struct count *total, const struct count *part)
     if (!part->sensor) {
         total->active += part->active;
         total->pulses += part->pulses;
+        total->falls += part->falls;
         total->unknown += part->unknown;
+        total->ends_unknown = part->ends_unknown;
         total->unknown_unrecorded |= part->unknown_unrecorded;
     } else if (count_is_blank(total)) {
         *total = *part;

@@ -11,6 +11,7 @@ struct count {
     uint64_t active, pulses;
     uint64_t unknown;        /* the time for which it was neither high nor low */
     bool unknown_unrecorded; /* stored before that was measured, when it passed for low */
+    bool ends_unknown;       /* only of a plain probe, like `falls` */
 
     bool sensor;       /* then it has the fields from here on instead */
     uint8_t statistic; /* an enum statistic */
@@ -25,6 +26,7 @@ struct count {
             long double least, most; /* of the values seen; the type holds any word exactly */
         };
         struct ratio tick; /* of a rate: the seconds in one of its weight */
+        uint64_t falls;    /* of a wire */
     };
 };
 

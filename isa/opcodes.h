@@ -101,6 +101,7 @@ enum isa_class {
     X(SAMPLE,     0x32, UNIT_TABLE,    EITHER, "u",      "unit", "send the `state` of the unit's lines at the cursor") \
     X(FREE,       0x33, UNIT_TABLE,    EITHER, "u",      "unit", "drop the unit, and what it has not sent") \
     X(EXTEND,     0x34, UNIT_TABLE,    EITHER, "ul",     "unit, lines", "give counters more lines, even while they run") \
+    X(PLAIN,      0xe0, UNIT_TABLE,    SENT,   "upq",    "unit, probe, count", "before their start, give counters a line for each of that many probes, the last first; these need no nodes, and their falls are counted too") \
     X(ARRAY,      0x35, UNIT_TABLE,    EITHER, "uqq",    "unit, counters, policy", "a word map counts in that many counters, and replaces by FIFO (0), LRU (1) or LFU (2)") \
     X(OVERLAPS,   0x36, UNIT_TABLE,    EITHER, "u",      "unit", "a timer of delays sends `overlap` once requests have overlapped and each has had its answer") \
     X(FOLLOW,     0x37, UNIT_TABLE,    EITHER, "u",      "unit", "a timer keeps track from the cursor on, and counts nothing; it, or a like timer, then starts with what is open") \
@@ -167,6 +168,7 @@ enum {
     ISA_UNITS = 4096 + 256, /* one for each display of a diskette, and more for a PDU's own use */
     ISA_REGISTERS = 16,
     ISA_LINES = 4096,           /* in one list, and so in one unit */
+    ISA_PLAIN_LINES = 4194304,  /* beside those, in counters */
     ISA_WORD_BITS = 64,         /* in one word map */
     ISA_SEQUENCE_STEPS = 64,    /* in one sequence detector */
     ISA_BURST_RISES = 65536,    /* that one burst detector remembers */

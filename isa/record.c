@@ -282,6 +282,7 @@ static void code_counts(struct codec *codec, struct record *record)
         code_array(codec, record->counts.lines, &record->counts.count, sizeof *lines);
     bool sensors = false;
     bool unknowns = false;
+    bool falls = false;
 
     record->counts.lines = lines;
     for (size_t i = 0; i < record->counts.count; i++) {
@@ -289,13 +290,21 @@ static void code_counts(struct codec *codec, struct record *record)
         FIELD(lines[i].pulses);
         sensors |= lines[i].sensor;
         unknowns |= lines[i].unknown > 0;
+        falls |= !lines[i].sensor && (lines[i].falls > 0 || lines[i].ends_unknown);
     }
     FIELD(sensors);
     for (size_t i = 0; sensors && i < record->counts.count; i++)
         code_sensor(codec, &lines[i]);
-    if (has_optional(codec, unknowns))
+    if (has_optional(codec, unknowns || falls))
         for (size_t i = 0; i < record->counts.count; i++)
             FIELD_UP_TO(lines[i].unknown, record->covered);
+    falls = has_optional(codec, falls);
+    for (size_t i = 0; falls && i < record->counts.count; i++) {
+        if (!lines[i].sensor) {
+            FIELD(lines[i].falls);
+            FIELD(lines[i].ends_unknown);
+        }
+    }
 }
 
 static void code_state(struct codec *codec, struct record *record)

@@ -177,6 +177,23 @@ static void pair_by_job(struct engine *engine, const struct instruction *in)
         timer_pair_by_job(engine->table.units[in->arg[0]], request, answer);
 }
 
+static bool add_plain_probes(struct engine *engine, const struct instruction *in, struct error *err)
+{
+    struct catalogue *catalogue = stream_catalogue(engine_stream(engine));
+    struct unit *unit = unit_table_unit(&engine->table, in->arg[0], err);
+    uint32_t first = (uint32_t)in->arg[1];
+
+    if (in->arg[2] == 0 || !catalogue_has(catalogue, add_saturating(first, in->arg[2] - 1)))
+        return FAIL(err,
+                    "the source has no %" PRIu64 " probes from p%" PRIu32 " on; list its catalogue",
+                    in->arg[2], first);
+    if (!unit || !counters_add_probes(unit, first, catalogue_twin(catalogue, first), in->arg[2], err))
+        return false;
+    FOR_EACH_WORD (lane, first, first + in->arg[2])
+        intake_want(engine->intake, (uint32_t)MAX(64 * lane, first));
+    return true;
+}
+
 bool engine_configure(struct engine *engine, const struct instruction *in, struct error *err)
 {
     struct catalogue *catalogue = stream_catalogue(engine_stream(engine));
@@ -185,6 +202,8 @@ bool engine_configure(struct engine *engine, const struct instruction *in, struc
 
     if (class == ISA_CLASS_CLOCK)
         return use_clock(engine, in, err);
+    if (in->opcode == ISA_PLAIN)
+        return add_plain_probes(engine, in, err);
     if (in->opcode == ISA_SENSOR && engine->sampler)
         return FAIL(err, "a sensor's readings cannot be sampled; leave out --clock and --resample");
     if ((in->opcode == ISA_CONNECT || in->opcode == ISA_SENSOR) &&
@@ -398,6 +417,7 @@ static struct span span_to(const struct engine *engine, uint64_t to)
 
     return (struct span){ .block = block,
                           .chunk = engine->chunk,
+                          .panel = engine->panel,
                           .from = engine->cursor,
                           .to = to,
                           .first_row = block_row_from(block, engine->cursor),

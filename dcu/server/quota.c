@@ -10,6 +10,7 @@ enum {
     COUNTERS_BYTES = 4 * 1024,
     LINE_BYTES = 32,
     METER_BYTES = 128,
+    PLAIN_LINE_BYTES = 512,
     FORMULA_BYTES = 8 * 1024,
     COUNTER_BYTES = 128,
     QUEUE_BYTES = 32 << 20,
@@ -24,6 +25,8 @@ static uint32_t bytes_max(const struct instruction *in)
                                                : in->opcode == ISA_COUNTERS ? COUNTERS_BYTES
                                                                             : UNIT_BYTES);
 
+    if (in->opcode == ISA_PLAIN)
+        return (uint32_t)MIN(in->arg[2], ISA_PLAIN_LINES) * PLAIN_LINE_BYTES;
     if (module)
         bytes += module_bytes_max(module, in);
     if (in->opcode == ISA_ARRAY)
@@ -47,7 +50,7 @@ static uint32_t bytes_max(const struct instruction *in)
 /* Whether its bytes come on top of those of its unit. */
 static bool adds_to_unit(const struct instruction *in)
 {
-    return in->opcode == ISA_KEY || in->opcode == ISA_RANK;
+    return in->opcode == ISA_KEY || in->opcode == ISA_RANK || in->opcode == ISA_PLAIN;
 }
 
 static bool makes_unit(const struct instruction *in)

@@ -19,7 +19,7 @@ enum {
     LINK_FRAMING = 14, /* the bytes of a frame that are not payload */
     LINK_PAYLOAD_MIN = 32,
     LINK_PAYLOAD_MAX = 65535,
-    LINK_MESSAGE_MAX = 16 << 20, /* a request or reply, in as many frames as it takes */
+    LINK_MESSAGE_MAX = 256 << 20, /* a request or reply, in as many frames as it takes */
 };
 
 enum packet_flag {

@@ -481,6 +481,14 @@ const struct block *panel_evaluate(struct panel *panel, uint64_t from, uint64_t 
     return &panel->block;
 }
 
+struct lane_levels panel_lane(const struct panel *panel, uint32_t lane, uint32_t twin)
+{
+    struct lane_levels levels = unpacker_lane(panel->unpacker, lane, twin, panel->block.start);
+
+    levels.any = panel->passed != 0 ? levels.any : 0;
+    return levels;
+}
+
 bool panel_check(const struct panel *panel, struct error *err)
 {
     return !panel->failed || FAIL(err, "%s", panel->failure.text);

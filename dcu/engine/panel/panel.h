@@ -45,6 +45,8 @@ uint64_t *panel_untaken(struct panel *panel, uint16_t node);
 
 /* As unpacker_fill(). The block and the traces stand until the next call or commit. */
 const struct block *panel_evaluate(struct panel *panel, uint64_t from, uint64_t until);
+/* As unpacker_lane(), for the block that was last evaluated. */
+struct lane_levels panel_lane(const struct panel *panel, uint32_t lane, uint32_t twin);
 /* Fails if the block that was last evaluated is void. */
 bool panel_check(const struct panel *panel, struct error *err);
 void panel_commit(struct panel *panel, uint64_t tick);

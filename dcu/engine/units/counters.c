@@ -1,11 +1,13 @@
 /* Counters: how long each line is high or unknown, and how often it rises; or for a sensor, its
  * value. */
 #include "dcu/engine/units/meters.h"
+#include "dcu/engine/units/probe_counters.h"
 
 struct counters {
     struct unit unit;
     ARRAY(struct count) counts;
     struct meters meters;
+    struct probe_counters *plain; /* or NULL */
 };
 
 /* Lines are given to a unit after it is made, and more may follow while it runs. */
@@ -108,6 +110,8 @@ static bool measure(struct unit *unit, const struct span *span, struct error *er
 
     (void)err;
     meters_measure(&counters->meters, span, unit->kernels);
+    if (counters->plain)
+        probe_counters_measure(counters->plain, unit->kernels, span);
     for (size_t i = 0; i < unit->line_count; i++) {
         if (unit->lines[i]->unknown)
             count_with_unknowns(unit, unit->lines[i], span, &counts[i]);
@@ -125,25 +129,39 @@ static void report(struct unit *unit, struct record *record)
     record->counts.lines = counters->counts.items;
     record->counts.count = unit->line_count;
     meters_report(&counters->meters, unit, record->counts.lines);
+    if (counters->plain)
+        probe_counters_report(counters->plain, unit->kernels, record);
     record_encode(unit->outbox, record);
     for (size_t i = 0; i < unit->line_count; i++)
-        record->counts.lines[i] = (struct count){ 0 };
+        counters->counts.items[i] = (struct count){ 0 };
 }
 
 static void restart(struct unit *unit)
 {
-    meters_restart(&((struct counters *)unit)->meters);
+    struct counters *counters = (struct counters *)unit;
+
+    meters_restart(&counters->meters);
+    if (counters->plain)
+        probe_counters_restart(counters->plain, unit->kernels);
+}
+
+static void pass(struct unit *unit, const struct change *changes, size_t count)
+{
+    if (((struct counters *)unit)->plain)
+        probe_counters_pass(((struct counters *)unit)->plain, changes, count);
 }
 
 static void free_counters(struct unit *unit)
 {
     free(((struct counters *)unit)->counts.items);
+    probe_counters_free(((struct counters *)unit)->plain);
     meters_free(&((struct counters *)unit)->meters);
 }
 
 static const struct unit_class counters_class = { .part = PART_COUNTERS,
                                                   .restart = restart,
                                                   .measure = measure,
+                                                  .pass = pass,
                                                   .report = report,
                                                   .free = free_counters };
 
@@ -154,4 +172,16 @@ struct unit *counters_new(const struct timebase *base)
     counters->unit.class = &counters_class;
     counters->meters.tick = base->tick;
     return &counters->unit;
+}
+
+bool counters_add_probes(struct unit *unit, uint32_t first, uint32_t twin, uint64_t count,
+                         struct error *err)
+{
+    struct counters *counters = (struct counters *)unit;
+
+    if (unit->class != &counters_class || unit->running)
+        return FAIL(err, "unit u%u must be one of counters, and not yet started", unit->number);
+    if (!counters->plain)
+        counters->plain = probe_counters_new();
+    return probe_counters_add(counters->plain, first, twin, count, unit->line_count, err);
 }

@@ -15,6 +15,7 @@ struct span {
     uint64_t from, to;
     size_t first_row, end_row;
     const struct chunk *chunk; /* that the block was made from */
+    const struct panel *panel;
 };
 
 /* The changes at the span's ticks, among which are the sensors' readings. */
@@ -69,6 +70,9 @@ struct unit *timer_new(const struct instruction *in, const struct timebase *base
 struct unit *wordmap_new(enum isa_opcode mode);
 struct unit *watch_new(const struct instruction *in);
 
+/* As probe_counters_add(). */
+bool counters_add_probes(struct unit *unit, uint32_t first, uint32_t twin, uint64_t count,
+                         struct error *err);
 bool wordmap_set_array(struct unit *unit, uint64_t counters, uint64_t policy, struct error *err);
 bool wordmap_count_transitions(struct unit *unit, struct error *err);
 void timer_pair_by_job(struct unit *unit, uint32_t request_probe, uint32_t answer_probe);

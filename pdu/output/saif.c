@@ -1,0 +1,129 @@
+#include "pdu/output/saif.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "signals-lib/hierarchy.h"
+
+struct writer {
+    const struct saif *saif;
+    FILE *out;
+    struct ratio units; /* of the timescale, in a tick */
+    int depth;
+    bool in_nets;
+};
+
+bool saif_check(const struct timebase *base, struct error *err)
+{
+    return !base->cycles || FAIL(err, "--saif needs times in seconds; leave out --clock, or give "
+                                      "a capture that states no rate its --rate");
+}
+
+void saif_add(struct saif *saif, const struct record *record)
+{
+    saif->counts.count = MAX(saif->counts.count, record->counts.count);
+    ARRAY_RESERVE(saif->counts, saif->counts.count);
+    for (size_t i = 0; i < record->counts.count; i++)
+        count_add(&saif->counts.items[i], &record->counts.lines[i]);
+    saif->covered += record->covered;
+}
+
+void saif_free(struct saif *saif)
+{
+    free(saif->counts.items);
+}
+
+/* The longest that a tick is a whole number of; failing that, 1 ps, to which times are rounded. */
+static struct label choose_timescale(struct ratio tick, struct ratio *units)
+{
+    static const char *const names[] = { "s", "ms", "us", "ns", "ps", "fs" };
+    static const char *const steps[] = { "1", "100", "10" };
+    uint64_t a_second = 1;
+
+    for (size_t power = 0; power <= 15; power++, a_second *= 10)
+        if (ratio_multiply(tick, RATIO(a_second, 1), units) &&
+            (units->num % units->den == 0 || power == 15 ||
+             (power == 12 && units->num / units->den >= 1000)))
+            return label_printf("%s %s", steps[power % 3], names[(power + 2) / 3]);
+    *units = tick;
+    return label_printf("1 s");
+}
+
+static void write_name(FILE *out, const char *name, size_t length)
+{
+    for (size_t i = *name == '\\'; i < length; i++) {
+        unsigned char letter = (unsigned char)name[i];
+
+        if (isgraph(letter) && !isalnum(letter) && letter != '_')
+            putc('\\', out);
+        putc(isgraph(letter) ? letter : '_', out);
+    }
+}
+
+static void end_nets(struct writer *writer)
+{
+    if (writer->in_nets)
+        fprintf(writer->out, "%*s)\n", 2 * writer->depth, "");
+    writer->in_nets = false;
+}
+
+static void enter(void *context, const char *part, size_t length)
+{
+    struct writer *writer = context;
+
+    end_nets(writer);
+    fprintf(writer->out, "%*s(INSTANCE ", 2 * writer->depth++, "");
+    write_name(writer->out, part, length);
+    putc('\n', writer->out);
+}
+
+static void leave(void *context)
+{
+    struct writer *writer = context;
+
+    end_nets(writer);
+    fprintf(writer->out, "%*s)\n", 2 * --writer->depth, "");
+}
+
+static void write_net(void *context, size_t index, const char *name)
+{
+    struct writer *writer = context;
+    const struct count *count = &writer->saif->counts.items[index];
+    uint64_t all = ratio_round(writer->units, writer->saif->covered);
+    uint64_t high = ratio_round(writer->units, count->active);
+    uint64_t not_low = ratio_round(writer->units, count->active + count->unknown);
+
+    if (!writer->in_nets)
+        fprintf(writer->out, "%*s(NET\n", 2 * writer->depth, "");
+    writer->in_nets = true;
+    fprintf(writer->out, "%*s(", 2 * writer->depth + 2, "");
+    write_name(writer->out, name, strlen(name));
+    fprintf(writer->out,
+            " (T0 %" PRIu64 ") (T1 %" PRIu64 ") (TX %" PRIu64 ") (TC %" PRIu64 ") (IG 0))\n",
+            all - not_low, high, not_low - high, count->pulses + count->falls);
+}
+
+/* Every net must be in an instance, so those of a capture without scopes get one. */
+void saif_write(const struct saif *saif, const struct plan *plan, const struct timebase *base,
+                FILE *out)
+{
+    struct writer writer = { .saif = saif, .out = out };
+    struct label timescale = choose_timescale(base->tick, &writer.units);
+    size_t count = MIN(plan->columns.count, saif->counts.count);
+    bool wrapped = false;
+
+    for (size_t i = 0; i < count; i++)
+        wrapped |= !hierarchy_next_dot(plan->columns.items[i].name);
+    fprintf(out,
+            "(SAIFILE\n(SAIFVERSION \"2.0\")\n(DIRECTION \"backward\")\n(DESIGN )\n"
+            "(PROGRAM_NAME \"Probetop\")\n(VERSION \"" PROBETOP_VERSION "\")\n(DIVIDER / )\n"
+            "(TIMESCALE %s)\n(DURATION %" PRIu64 ")\n",
+            timescale.text, ratio_round(writer.units, saif->covered));
+    if (wrapped)
+        enter(&writer, "top", 3);
+    hierarchy_walk(plan->columns.items, count,
+                   &(struct hierarchy_visitor){ enter, write_net, leave, &writer });
+    if (wrapped)
+        leave(&writer);
+    fputs(")\n", out);
+}

@@ -187,7 +187,8 @@ static bool add_plain_probes(struct engine *engine, const struct instruction *in
         return FAIL(err,
                     "the source has no %" PRIu64 " probes from p%" PRIu32 " on; list its catalogue",
                     in->arg[2], first);
-    if (!unit || !counters_add_probes(unit, first, catalogue_twin(catalogue, first), in->arg[2], err))
+    if (!unit ||
+        !counters_add_probes(unit, first, catalogue_twin(catalogue, first), in->arg[2], err))
         return false;
     FOR_EACH_WORD (lane, first, first + in->arg[2])
         intake_want(engine->intake, (uint32_t)MAX(64 * lane, first));

@@ -212,8 +212,7 @@ static bool take_packet(struct master *master, const struct packet *packet, stru
         return true;
     buffer_add(&call->reply, packet->payload, packet->size);
     if (call->reply.size > LINK_MESSAGE_MAX)
-        return FAIL(err,
-                    "the DCU's reply is over the limit of 256 MiB; measure less at once");
+        return FAIL(err, "the DCU's reply is over the limit of 256 MiB; measure less at once");
     if (call->sent < call->request.size || (packet->flags & PACKET_MORE)) {
         send_next_frame(master, packet->channel);
     } else {

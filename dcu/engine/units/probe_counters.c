@@ -354,7 +354,7 @@ void probe_counters_report(struct probe_counters *counters, const struct kernels
         while (others < (last ? record->counts.count : counters->ranges.items[i].other_lines))
             counters->lines.items[counters->lines.count++] = record->counts.lines[others++];
         if (!last)
-            add_lines(counters, &counters->ranges.items[i], open);
+            add_lines(counters, &counters->ranges.items[i]);
     }
     record->counts.lines = counters->lines.items;
     record->counts.count = counters->lines.count;

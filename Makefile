@@ -23,7 +23,7 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread
 
 COMMON_LIBS = -lserialport -lzip -lz -lm
-DCU_LIBS = $(COMMON_LIBS) $(if $(ISAL),-lisal)
+DCU_LIBS = $(COMMON_LIBS) -llz4 $(if $(ISAL),-lisal)
 PDU_LIBS = $(COMMON_LIBS) -lncursesw -lreadline -lsqlite3 $(if $(FLEET),-lnats -ljansson)
 
 sources = $(sort $(shell find $(1) -name '*.c'))

@@ -70,6 +70,11 @@ void engine_status(const struct engine *engine, struct status *status)
     status->entries = (uint32_t)catalogue_size(stream_catalogue(engine_stream(engine)));
 }
 
+void engine_list_names(struct engine *engine, struct buffer *out)
+{
+    intake_list_names(engine->intake, out);
+}
+
 uint64_t engine_cursor(const struct engine *engine)
 {
     return engine->cursor;

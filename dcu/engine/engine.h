@@ -22,6 +22,8 @@ void engine_free(struct engine *engine);
 struct stream *engine_stream(const struct engine *engine);
 /* Fills in what the engine knows: the cursor, the end, the progress. */
 void engine_status(const struct engine *engine, struct status *status);
+/* Adds the names of values that the source has given since the last call. */
+void engine_list_names(struct engine *engine, struct buffer *out);
 uint64_t engine_cursor(const struct engine *engine);
 bool engine_has_ended(const struct engine *engine);
 /* How many intervals have ended so far. */

@@ -14,7 +14,8 @@ struct intake {
     bool reading;
     bool grown; /* more is wanted since it was last compared */
     unsigned rewinds;
-    word_list notes; /* of a stream that picks its lanes */
+    size_t names_sent; /* bytes of the catalogue's */
+    word_list notes;   /* of a stream that picks its lanes */
 };
 
 struct intake *intake_new(struct stream *stream, uint64_t *tick)
@@ -71,6 +72,7 @@ bool intake_rewind(struct intake *intake, struct error *err)
     intake->stream = stream;
     intake->reader = ring_join(stream_ring(stream), &(uint64_t){ 0 });
     intake->reading = false;
+    intake->names_sent = 0;
     intake->wanted.picky &= ++intake->rewinds < REWINDS_MAX;
     return true;
 }
@@ -86,6 +88,11 @@ enum outcome intake_read(struct intake *intake, uint64_t from, const struct chun
             return OUTCOME_FAULT;
     }
     return ring_read(intake->reader, out, err);
+}
+
+void intake_list_names(struct intake *intake, struct buffer *out)
+{
+    catalogue_list_names(stream_catalogue(intake->stream), &intake->names_sent, out);
 }
 
 bool intake_is_news(struct intake *intake, const char *note)

@@ -24,5 +24,7 @@ bool intake_rewind(struct intake *intake, struct error *err);
 /* As ring_read(). Nothing before `from` is needed; only the first read takes that into account. */
 enum outcome intake_read(struct intake *intake, uint64_t from, const struct chunk **out,
                          struct error *err);
+/* Adds the name records that are new. After a rewind they all are. */
+void intake_list_names(struct intake *intake, struct buffer *out);
 /* False for a note that an earlier reading has given. */
 bool intake_is_news(struct intake *intake, const char *note);

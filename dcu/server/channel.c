@@ -18,8 +18,7 @@ struct channel {
     struct quota quota;
     struct order order; /* of the instruction that the request has come to */
     struct buffer request, outbox;
-    size_t names_sent; /* bytes of the catalogue's */
-    size_t done;       /* bytes of the request */
+    size_t done; /* bytes of the request */
 };
 
 struct channel *channel_new(struct streams *streams, struct channel *const *siblings)
@@ -38,7 +37,6 @@ static void close_source(struct channel *channel)
     monitor_free(&channel->monitor);
     quota_free(&channel->quota);
     channel->engine = NULL;
-    channel->names_sent = 0;
     channel->kernels = *kernels_best();
     channel->broken = PART_NONE;
 }
@@ -276,8 +274,7 @@ static void add_new_names(struct channel *channel)
 {
     struct buffer all = { 0 };
 
-    catalogue_list_names(stream_catalogue(engine_stream(channel->engine)), &channel->names_sent,
-                         &all);
+    engine_list_names(channel->engine, &all);
     if (all.size == 0)
         return;
     buffer_add(&all, channel->outbox.bytes, channel->outbox.size);

@@ -10,7 +10,7 @@
 #include "dcu/sources/io/inflate.h"
 #include "dcu/sources/io/text_input.h"
 
-enum { HEAD_BYTES = 4096, LAYERS_MAX = 4 };
+enum { HEAD_BYTES = 4096, LAYERS_MAX = 4, FST_WRAPPER_BYTES = 17 };
 
 static const struct capture_format *const formats[] = { &sigrok_format, &saleae_format,
                                                         &fst_format,    &gpiomon_format,
@@ -19,6 +19,13 @@ static const struct capture_format *const formats[] = { &sigrok_format, &saleae_
 static bool is_gzip(const char *head, size_t size)
 {
     return size >= 3 && memcmp(head, "\x1f\x8b\x08", 3) == 0;
+}
+
+/* An FST may be packed as a whole: gzip, after a type byte and two lengths. */
+static bool is_packed_fst(const char *head, size_t size)
+{
+    return size > FST_WRAPPER_BYTES && *head == '\xfe' &&
+           is_gzip(head + FST_WRAPPER_BYTES, size - FST_WRAPPER_BYTES);
 }
 
 /* Instruments pad their files with zero bytes, and DOS ends them with Ctrl-Z. */
@@ -90,6 +97,8 @@ static const struct capture_format *find_format(struct input **input, struct err
             break;
         while (text_starts_with(buffer_text(head), "\ufeff"))
             buffer_drop(head, strlen("\ufeff"));
+        if (is_packed_fst(buffer_text(head), head->size))
+            buffer_drop(head, FST_WRAPPER_BYTES);
         if (is_gzip(buffer_text(head), head->size) && layers++ < LAYERS_MAX)
             *input = inflate_input(*input, true);
         else if (recognise(*input))

@@ -25,9 +25,6 @@ void capture_ignore_rate(const char *name, const struct source_options *options,
 /* For --raw, where nothing is recognised. `rate` is the one that the input states, or 0. */
 bool raw_read(struct input *input, struct ratio rate, const struct source_options *options,
               struct error *err);
-/* A VCD that goes by the name of another format. */
-bool vcd_read_as(const char *format, struct input *input, const struct source_options *options,
-                 struct error *err);
 /* The files of a Saleae binary export, as one capture. */
 bool saleae_read_folder(const char *path, const struct source_options *options,
                         struct chunk_writer *out, struct error *err);

@@ -10,7 +10,6 @@
 #include "base/text.h"
 #include "dcu/kernels/kernels.h"
 #include "dcu/sources/formats/capture.h"
-#include "dcu/sources/formats/vcd_dumpall.h"
 #include "dcu/sources/formats/vcd_header.h"
 
 /* The quick loop looks at most this far past the start of a change. */
@@ -20,20 +19,16 @@ struct vcd {
     i128 first;       /* the timestamp of tick 0, in ticks */
     i128 quick_first; /* the same; but where timestamps must be scaled, later than all of them */
     struct vcd_header header;
-    const char *format;
+    struct dump *dump;
     struct tokens tokens;
     struct chunk_writer *out;
     const struct kernels *kernels;
     bool begun;
-    bool in_section;       /* between $dumpvars or its like, and its $end */
-    bool restating;        /* the values are those of such a section, and no changes */
-    bool resumed_bare;     /* it is a $dumpon, and no value has come since */
-    uint32_t sections;     /* how many there have been */
-    bool given_up;         /* the writer has */
-    ARRAY(uint32_t) fired; /* the lanes of the events that are high for this one tick */
-    struct dumpall dumpall;
+    bool in_section;   /* between $dumpvars or its like, and its $end */
+    bool resumed_bare; /* it is a $dumpon, and no value has come since */
+    bool given_up;     /* the writer has */
     struct buffer value;
-    bool told_of_width, told_of_events;
+    bool told_of_width;
     struct error *err;
 };
 
@@ -41,7 +36,7 @@ struct vcd {
 static void begin(struct vcd *vcd, i128 first)
 {
     struct source_info info = {
-        .format = vcd->format,
+        .format = vcd_format.name,
         .timebase = timebase_seconds(vcd->header.tick,
                                      first + vcd->header.time_zero * vcd->header.ticks_per_unit),
         .length = TICK_NEVER,
@@ -50,86 +45,18 @@ static void begin(struct vcd *vcd, i128 first)
     vcd->begun = true;
     vcd->first = first;
     vcd->quick_first = vcd->header.ticks_per_unit == 1 ? first : (i128)1 << 100;
-    if (vcd->header.has_wires)
+    if (vcd->dump->has_wires)
         chunk_writer_begin(vcd->out, info, 0);
-    for (size_t i = 0; i < vcd->header.codes.capacity; i++) {
-        struct vcd_variable *variable = &vcd->header.codes.places[i];
-        uint32_t lanes =
-            variable->key && variable->kind == PROBE_WIRE ? vcd_lanes(variable->width) : 0;
-
-        for (uint32_t lane = 0; lane < lanes; lane++)
-            chunk_writer_set_twin(vcd->out, variable->lane + lane, variable->lane + lanes + lane,
-                                  UINT64_MAX);
-        variable->unknown = true;
-    }
+    for (size_t i = 0; i < vcd->header.codes.capacity; i++)
+        if (vcd->header.codes.places[i].key)
+            dump_start_variable(vcd->dump, &vcd->header.codes.places[i].variable);
 }
 
-static bool is_unknown(char digit)
-{
-    return !strchr("01hHlL", digit);
-}
-
-/* A short value is padded on the left: with unknown bits if it starts with one, else with 0. */
-static void set_wire(struct vcd *vcd, struct vcd_variable *variable, const char *digits,
-                     size_t length)
-{
-    uint32_t lanes = vcd_lanes(variable->width);
-    bool unknown = strspn(digits, "01hHlL") < length;
-
-    for (uint32_t lane = 0; lane < lanes; lane++) {
-        size_t count = length > (size_t)64 * lane ? MIN(length - (size_t)64 * lane, 64) : 0;
-        uint64_t unknowns = is_unknown(*digits) ? ~low_bits(count) : 0;
-        uint64_t highs = 0;
-
-        for (size_t bit = 0; bit < count; bit++) {
-            char digit = digits[length - 1 - (size_t)64 * lane - bit];
-
-            highs |= (uint64_t)(digit == '1' || (digit | 0x20) == 'h') << bit;
-            unknowns |= (uint64_t)(unknown && is_unknown(digit)) << bit;
-        }
-        chunk_writer_set(vcd->out, variable->lane + lane, highs);
-        if (unknown || variable->unknown)
-            chunk_writer_set_twin(vcd->out, variable->lane + lane, variable->lane + lanes + lane,
-                                  unknowns);
-    }
-    variable->unknown = unknown;
-    variable->plain_below = unknown || lanes > 1 ? 0 : add_saturating(low_bits(variable->width), 1);
-}
-
-/* An event is a pulse of one tick. */
-static void fire(struct vcd *vcd, struct vcd_variable *event)
-{
-    uint64_t now = vcd->out->now;
-
-    /* Icarus restates an event as 1. Only a second 1 is one that has fired. */
-    if (vcd->restating && event->restated != vcd->sections) {
-        event->restated = vcd->sections;
-        return;
-    }
-    if (event->high_until > now)
-        return;
-    if (event->high_until == now && now > 0 && !vcd->told_of_events) {
-        vcd->told_of_events = true;
-        chunk_writer_note(vcd->out,
-                          "%s:%" PRIu64
-                          ": an event fires on two ticks in a row, and such pulses count "
-                          "as one; dump with a finer timescale",
-                          vcd->tokens.input->name, vcd->tokens.line);
-    }
-    event->high_until = now + 1;
-    chunk_writer_set(vcd->out, event->lane, 1);
-    ARRAY_PUSH(vcd->fired, event->lane);
-}
-
-static void set_variable(struct vcd *vcd, struct vcd_variable *variable, const char *digits)
+static void set_digits(struct vcd *vcd, struct dump_variable *variable, const char *digits)
 {
     size_t length = strlen(digits);
 
-    if (!vcd->begun)
-        begin(vcd, 0);
-    vcd->resumed_bare = false;
-    if (variable->kind == PROBE_WIRE)
-        set_wire(vcd, variable, digits, length);
+    dump_set_digits(vcd->dump, variable, digits, length);
     if (variable->kind == PROBE_WIRE && length > variable->width && !vcd->told_of_width &&
         strcspn(digits, "1hH") < length - variable->width) {
         vcd->told_of_width = true;
@@ -139,51 +66,14 @@ static void set_variable(struct vcd *vcd, struct vcd_variable *variable, const c
             ": a value is wider than its variable; only the low bits of such are used",
             vcd->tokens.input->name, vcd->tokens.line);
     }
-    if (variable->kind != PROBE_EVENT || digits[length - 1] != '1')
-        return;
-    if (vcd->dumpall.values && !vcd->restating)
-        ARRAY_PUSH(vcd->dumpall.held, variable);
-    else
-        fire(vcd, variable);
 }
 
-static void fire_held(struct vcd *vcd)
+static double parse_real(const char *text)
 {
-    if (!vcd->dumpall.values)
-        return;
-    vcd->restating = dumpall_end_timestamp(&vcd->dumpall);
-    vcd->sections++;
-    while (vcd->dumpall.held.count > 0)
-        fire(vcd, vcd->dumpall.held.items[--vcd->dumpall.held.count]);
-}
-
-/* What is no number, as a real is after $dumpoff, is unknown. */
-static void set_real(struct vcd *vcd, struct vcd_variable *variable, const char *text)
-{
-    struct comparator *comparator = &vcd->header.comparators.items[variable->real - 1];
     char *end = NULL;
     double value = strtod(text, &end);
-    bool known = end > text && !*end && !isnan(value);
 
-    if (known)
-        comparator_observe(comparator, value);
-    set_variable(vcd, variable, !known ? "x" : comparator_take(comparator, value) ? "1" : "0");
-    variable->plain_below = 0;
-}
-
-static void set_text(struct vcd *vcd, struct vcd_variable *variable, char *text)
-{
-    char digits[TEXT_STATE_BITS + 1] = "x";
-    uint64_t value = 0;
-    bool known = vcd_text_value(&vcd->header, vcd->out, variable, text, &value);
-
-    if (known && vcd->begun && !vcd->resumed_bare && !variable->unknown) {
-        chunk_writer_set(vcd->out, variable->lane, value);
-        return;
-    }
-    for (size_t i = 0; known && i < TEXT_STATE_BITS; i++)
-        digits[i] = value >> (TEXT_STATE_BITS - 1 - i) & 1 ? '1' : '0';
-    set_variable(vcd, variable, digits);
+    return end > text && !*end ? value : (double)NAN;
 }
 
 static void mark_cut(struct vcd *vcd)
@@ -201,16 +91,6 @@ static bool fail_unless_cut(struct vcd *vcd)
         return tokens_fail_here(&vcd->tokens, vcd->err);
     mark_cut(vcd);
     return true;
-}
-
-static void move_to(struct vcd *vcd, uint64_t tick)
-{
-    if (tick > vcd->out->now && vcd->fired.count > 0) {
-        vcd->out->now++;
-        while (vcd->fired.count > 0)
-            chunk_writer_set(vcd->out, vcd->fired.items[--vcd->fired.count], 0);
-    }
-    vcd->out->now = tick;
 }
 
 /* Only what is finer than the finest tick is rounded: that is the noise of a writer's floats. */
@@ -261,9 +141,8 @@ static bool read_timestamp(struct vcd *vcd)
                   text);
         return tokens_fail_here(&vcd->tokens, vcd->err);
     }
-    fire_held(vcd);
-    vcd->in_section = vcd->restating = false;
-    move_to(vcd, (uint64_t)(time - vcd->first));
+    vcd->in_section = vcd->dump->restating = false;
+    dump_move_to(vcd->dump, (uint64_t)(time - vcd->first));
     return true;
 }
 
@@ -296,7 +175,7 @@ static bool read_change(struct vcd *vcd)
     const char *code = scalar && text[1]               ? text + 1
                        : tokens_next(tokens, vcd->err) ? tokens->text
                                                        : NULL;
-    struct vcd_variable *variable = code ? vcd_codes_find(&vcd->header.codes, code) : NULL;
+    struct dump_variable *variable = code ? vcd_codes_find(&vcd->header.codes, code) : NULL;
 
     if (tokens->failed)
         return false;
@@ -306,16 +185,15 @@ static bool read_change(struct vcd *vcd)
                   code ? code : "");
         return fail_unless_cut(vcd);
     }
-    if (vcd->dumpall.values && variable->kind != PROBE_EVENT)
-        dumpall_see(&vcd->dumpall, variable, buffer_text(&vcd->value));
+    if (!vcd->begun)
+        begin(vcd, 0);
+    vcd->resumed_bare = false;
     if (variable->real)
-        set_real(vcd, variable, buffer_text(&vcd->value));
-    else if (string && vcd_is_text(variable))
-        set_text(vcd, variable, buffer_text(&vcd->value));
+        dump_set_real(vcd->dump, variable, parse_real(buffer_text(&vcd->value)));
     else if (string)
-        set_variable(vcd, variable, vcd_string_level(buffer_text(&vcd->value)));
+        dump_set_string(vcd->dump, variable, dump_unescape(buffer_text(&vcd->value)));
     else
-        set_variable(vcd, variable, real ? "x" : buffer_text(&vcd->value));
+        set_digits(vcd, variable, real ? "x" : buffer_text(&vcd->value));
     return true;
 }
 
@@ -339,14 +217,14 @@ static bool read_command(struct vcd *vcd)
 
     if (strcmp(keyword.text, "$end") == 0) {
         /* fst2vcd leaves $dumpon empty, and has its values follow, up to the next timestamp. */
-        vcd->restating &= vcd->resumed_bare;
+        vcd->dump->restating &= vcd->resumed_bare;
         vcd->in_section = false;
         return true;
     }
     if (text_is_one_of(keyword.text, "$dumpvars $dumpall $dumpon $dumpoff")) {
-        vcd->in_section = vcd->restating = true;
+        vcd->in_section = vcd->dump->restating = true;
         vcd->resumed_bare = strcmp(keyword.text, "$dumpon") == 0;
-        vcd->sections++;
+        vcd->dump->restatements++;
         if (strcmp(keyword.text, "$dumpoff") == 0)
             chunk_writer_gap(vcd->out, "$dumpoff");
         if (text_is_one_of(keyword.text, "$dumpon $dumpvars"))
@@ -395,7 +273,7 @@ static inline const char *quick_timestamp(struct vcd *vcd, const char *at)
 
     if (at == digits || !tokens_is_space(*at) || tick < vcd->out->now || tick >= TICK_NEVER - 1)
         return NULL;
-    move_to(vcd, (uint64_t)tick);
+    dump_move_to(vcd->dump, (uint64_t)tick);
     return at;
 }
 
@@ -409,7 +287,7 @@ static inline const char *quick_change(struct vcd *vcd, const char *code, uint64
     /* The top bit of the first byte that is a space or lower; else of the eighth, which fails. */
     uint64_t ends = ((eight - ones * 0x21) & ~eight & ones * 0x80) | UINT64_C(1) << 63;
     unsigned length = (unsigned)__builtin_ctzll(ends) / 8;
-    const struct vcd_variable *variable =
+    const struct dump_variable *variable =
         vcd_codes_find_short(&vcd->header.codes, eight & ((UINT64_C(1) << 8 * length) - 1));
 
     if (value >= variable->plain_below || !tokens_is_space(code[length]))
@@ -460,17 +338,14 @@ static void read_quickly(struct vcd *vcd)
 
 static bool read_changes(struct vcd *vcd)
 {
-    if (vcd->format == fst_format.name)
-        dumpall_init(&vcd->dumpall, &vcd->header.codes);
     do {
         if (!read_carefully(vcd))
             return false;
-        if (vcd->begun && !vcd->restating && !vcd->given_up && !vcd->dumpall.values)
+        if (vcd->begun && !vcd->dump->restating && !vcd->given_up)
             read_quickly(vcd);
     } while (!vcd->given_up && tokens_next(&vcd->tokens, vcd->err));
     if (vcd->tokens.failed)
         return false;
-    fire_held(vcd);
     if (vcd->in_section && !vcd->given_up)
         mark_cut(vcd);
     return vcd->begun ||
@@ -479,52 +354,24 @@ static bool read_changes(struct vcd *vcd)
                 vcd->tokens.input->name);
 }
 
-/* The reals' ranges are known only now. A dump of nothing else has been read just for them. */
-static bool report_reals(struct vcd *vcd)
+static bool read_vcd(struct input *input, const struct source_options *options, struct error *err)
 {
-    const struct vcd_header *header = &vcd->header;
-    comparator_list reals = { 0 };
+    struct vcd vcd = {
+        .dump = &vcd.header.dump, .out = input->out, .kernels = kernels_best(), .err = err
+    };
 
-    for (size_t i = 0; i < header->comparators.count; i++) {
-        const struct comparator *comparator = &header->comparators.items[i];
-
-        /* One that never changes is a parameter, and not worth a note. */
-        if (comparator->set || comparator->least < comparator->most || !header->has_wires)
-            ARRAY_PUSH(reals, *comparator);
-    }
-
-    bool ok = comparators_report(&reals, vcd->tokens.input->name, header->hints, header->has_wires,
-                                 vcd->out, vcd->err);
-
-    free(reals.items);
-    return ok;
-}
-
-bool vcd_read_as(const char *format, struct input *input, const struct source_options *options,
-                 struct error *err)
-{
-    struct vcd vcd = { .format = format,
-                       .header.hints = &options->hints,
-                       .out = input->out,
-                       .kernels = kernels_best(),
-                       .err = err };
-
+    *vcd.dump = (struct dump){
+        .out = input->out, .name = input->name, .line = &vcd.tokens.line, .hints = &options->hints
+    };
     tokens_init(&vcd.tokens, input);
 
     bool ok = vcd_header_read(&vcd.header, &vcd.tokens, options->rate, err) && read_changes(&vcd) &&
-              report_reals(&vcd);
+              dump_report(vcd.dump, err);
 
     tokens_free(&vcd.tokens);
     vcd_header_free(&vcd.header);
-    dumpall_free(&vcd.dumpall);
     buffer_free(&vcd.value);
-    free(vcd.fired.items);
     return ok;
-}
-
-static bool read_vcd(struct input *input, const struct source_options *options, struct error *err)
-{
-    return vcd_read_as(vcd_format.name, input, options, err);
 }
 
 static bool recognise(const char *head, size_t size)

@@ -15,24 +15,22 @@ static uint64_t key_of(const char *code)
                        : text_hash(code, length) << 8 | ' ';
 }
 
-static struct vcd_variable *find_place(const struct vcd_codes *codes, uint64_t key,
-                                       const char *code)
+static struct vcd_code *find_place(const struct vcd_codes *codes, uint64_t key, const char *code)
 {
-    for (size_t place = vcd_codes_home(codes, key);; place = (place + 1) & (codes->capacity - 1)) {
-        struct vcd_variable *variable = &codes->places[place];
+    for (size_t at = vcd_codes_home(codes, key);; at = (at + 1) & (codes->capacity - 1)) {
+        struct vcd_code *place = &codes->places[at];
 
-        if (variable->key == 0 ||
-            (code && variable->key == key &&
-             (!variable->long_code || strcmp(variable->long_code, code) == 0)))
-            return variable;
+        if (place->key == 0 || (code && place->key == key &&
+                                (!place->long_code || strcmp(place->long_code, code) == 0)))
+            return place;
     }
 }
 
-struct vcd_variable *vcd_codes_find(const struct vcd_codes *codes, const char *code)
+struct dump_variable *vcd_codes_find(const struct vcd_codes *codes, const char *code)
 {
-    struct vcd_variable *variable = codes->places ? find_place(codes, key_of(code), code) : NULL;
+    struct vcd_code *place = codes->places ? find_place(codes, key_of(code), code) : NULL;
 
-    return variable && variable->key ? variable : NULL;
+    return place && place->key ? &place->variable : NULL;
 }
 
 static void grow(struct vcd_codes *codes)
@@ -48,16 +46,16 @@ static void grow(struct vcd_codes *codes)
     free(old.places);
 }
 
-struct vcd_variable *vcd_codes_add(struct vcd_codes *codes, const char *code)
+struct dump_variable *vcd_codes_add(struct vcd_codes *codes, const char *code)
 {
     if (2 * ++codes->count > codes->capacity)
         grow(codes);
 
-    struct vcd_variable *variable = find_place(codes, key_of(code), NULL);
+    struct vcd_code *place = find_place(codes, key_of(code), NULL);
 
-    variable->key = key_of(code);
-    variable->long_code = strlen(code) > 8 ? memory_text(code) : NULL;
-    return variable;
+    place->key = key_of(code);
+    place->long_code = strlen(code) > 8 ? memory_text(code) : NULL;
+    return &place->variable;
 }
 
 bool vcd_codes_has_longer(const struct vcd_codes *codes, const char *code)

@@ -37,15 +37,14 @@ static void see_timestamp(struct vcd_header *header, const char *word)
         header->ticks_per_unit = MAX(header->ticks_per_unit, vcd_ticks_per_unit(time));
 }
 
-static void see_string(struct vcd_header *header, const struct tokens *tokens,
-                       struct vcd_variable *variable, char *text)
+static void see_string(struct dump *dump, struct dump_variable *variable, char *text)
 {
     if (!variable || variable->string == STRING_NONE)
         return;
-    if (variable->kind != PROBE_WIRE && variable->string != STRING_TEXT)
-        variable->string = *vcd_string_level(text) != 'x' ? STRING_BOOLEAN : STRING_TEXT;
-    else if (variable->kind == PROBE_WIRE && vcd_is_text(variable))
-        vcd_text_value(header, tokens->input->out, variable, text, &(uint64_t){ 0 });
+    if (variable->kind == PROBE_WIRE)
+        dump_name_string(dump, variable, dump_unescape(text));
+    else
+        dump_preview_string(variable, text);
 }
 
 static void see_changes(struct vcd_header *header, const struct tokens *tokens)
@@ -60,7 +59,7 @@ static void see_changes(struct vcd_header *header, const struct tokens *tokens)
             const char *code = next_word(&preview);
 
             if (text && code)
-                see_string(header, tokens, vcd_codes_find(&header->codes, code), text);
+                see_string(&header->dump, vcd_codes_find(&header->codes, code), text);
             free(text);
         }
     }
@@ -78,7 +77,7 @@ static size_t first_values_size(const struct vcd_codes *codes)
     uint64_t size = 0;
 
     for (size_t i = 0; i < codes->capacity; i++)
-        size += codes->places[i].key ? codes->places[i].width + CHANGE_BYTES : 0;
+        size += codes->places[i].key ? codes->places[i].variable.width + CHANGE_BYTES : 0;
     return MIN(size, PREVIEW_BYTES_MAX);
 }
 

@@ -1,4 +1,4 @@
-/* Thresholds, Saleae's binary export, gpiomon's output, FST, and the formats that cannot be read.
+/* Thresholds, Saleae's binary export, gpiomon's output, and the formats that cannot be read.
  */
 #include <signal.h>
 
@@ -201,47 +201,6 @@ TEST(a_line_whose_first_edge_comes_late_is_found_in_a_file_and_named_for_a_pipe)
         ",1.000000001,1e-09,9.99999999e-10,1,9998.999999999\n");
 }
 
-TEST(fst_is_read_through_fst2vcd)
-{
-    shell_write("x", "\0\0\0\0\0\0\0\1\x49 and no more of it", 27);
-    assert_contains(shell_run(2, "PATH=$PROBETOP_BUILD pdu activity x").err,
-                    "fst2vcd, and that is not installed; install it (the package gtkwave)");
-    if (shell_run(-1, "command -v vcd2fst").status != 0)
-        return;
-    CHECK_CAPTURES({ NULL, "", NULL, "fst2vcd cannot read it" });
-    shell_run(0, "pdu activity $ROOT/examples/interrupts.vcd --format csv >truth || exit 1\n"
-                 "# vcd2fst drops the values that share a line with $dumpvars\n"
-                 "sed '/^.dumpvars/s/ /\\n/g' $ROOT/examples/interrupts.vcd >lines.vcd\n"
-                 "for packing in '' -c; do\n"
-                 "  vcd2fst $packing lines.vcd x >/dev/null &&\n"
-                 "  pdu activity x --format csv | diff - truth >&2 &&\n"
-                 "  cat x | pdu activity - --for 1h --format csv | diff - truth >&2 || exit 1\n"
-                 "done");
-    assert_contains(shell_run(0, "pdu probes x").out, "x: FST, ");
-}
-
-/* The event fires four times: also with a $dumpall, and with a change of everything else. */
-TEST(an_fst_shows_dumpall_and_dumplimit_as_far_as_it_can)
-{
-    if (shell_run(-1, "command -v iverilog && command -v fst2vcd").status != 0)
-        skip();
-    shell_write_text(
-        "t.v", "module t; reg a = 0; event e; initial begin $dumpfile(\"t.fst\");\n"
-               "$dumpvars; `LIMIT; #10 ->e; #10 $dumpall; #10 a = 1; ->e; #10 ->e; $dumpall;\n"
-               "#10 a = 0; $dumpall; #10 $dumpflush; a = 1; #10 ->e; #10 $dumpall; #10 $finish;\n"
-               "end endmodule\n");
-
-    struct shell_result whole = shell_run(
-        0, "iverilog -DLIMIT= t.v && vvp a.out -fst >log && pdu activity t.fst t.e --format json");
-
-    assert_contains(whole.out, "\"pulses\":4");
-    assert_string_equal(whole.err, "");
-    assert_contains(
-        shell_run(0, "iverilog '-DLIMIT=$dumplimit(1)' t.v && vvp a.out -fst && pdu activity t.fst")
-            .err,
-        "t.fst is cut short by the simulation's $dumplimit, unless");
-}
-
 TEST(formats_that_cannot_be_read_say_which_export_to_use)
 {
     CHECK_CAPTURES(
@@ -287,8 +246,6 @@ int main(void)
             a_line_whose_first_edge_comes_late_is_found_in_a_file_and_named_for_a_pipe),
         cmocka_unit_test(a_gpiomon_line_goes_by_its_name_or_its_number),
         cmocka_unit_test(gpiomons_last_line_needs_no_end_unless_it_may_be_cut),
-        cmocka_unit_test(fst_is_read_through_fst2vcd),
-        cmocka_unit_test(an_fst_shows_dumpall_and_dumplimit_as_far_as_it_can),
         cmocka_unit_test(formats_that_cannot_be_read_say_which_export_to_use),
         cmocka_unit_test(typed_files_may_have_marks_tabs_stray_spaces_and_units_in_any_case),
     };

@@ -14,6 +14,7 @@ struct node {
     bool kept, is_probe;
     uint32_t probe; /* its id, if it is one */
     bool can_be_unknown;
+    struct bus_use *bus; /* or NULL */
 };
 
 struct circuit {
@@ -21,6 +22,7 @@ struct circuit {
     ARRAY(struct node) nodes;
     node_list order; /* as defined */
     node_list free_numbers;
+    node_list buses;
     uint16_t buckets[BUCKETS];
     size_t probe_count;
     const char *excess; /* what there was too much of */
@@ -35,8 +37,17 @@ struct circuit *circuit_new(void)
     return circuit;
 }
 
+void bus_use_free(struct bus_use *use)
+{
+    free(use->text);
+    words_free(&use->lines);
+}
+
 static void clear_node(struct node *node)
 {
+    if (node->bus)
+        bus_use_free(node->bus);
+    free(node->bus);
     buffer_free(&node->definition);
     free(node->inputs.items);
     *node = (struct node){ 0 };
@@ -51,6 +62,7 @@ void circuit_free(struct circuit *circuit)
     free(circuit->nodes.items);
     free(circuit->order.items);
     free(circuit->free_numbers.items);
+    free(circuit->buses.items);
     buffer_free(&circuit->code);
     free(circuit);
 }
@@ -195,6 +207,36 @@ uint16_t circuit_gate(struct circuit *circuit, enum isa_opcode opcode, uint16_t 
                         NULL, 0);
 }
 
+uint16_t circuit_bus(struct circuit *circuit, struct bus_use *use, const node_list *lines)
+{
+    use->node = circuit_node(circuit, bus_instruction(&use->config, 0), lines->items, lines->count);
+
+    struct node *node = &circuit->nodes.items[use->node];
+
+    if (use->node == ISA_LOW)
+        return ISA_LOW;
+    if (node->bus) {
+        bus_use_free(node->bus);
+    } else {
+        node->bus = NEW(struct bus_use);
+        ARRAY_PUSH(circuit->buses, use->node);
+    }
+    *node->bus = *use;
+    *use = (struct bus_use){ .config = use->config };
+    return node->bus->node;
+}
+
+const struct bus_use *circuit_bus_at(const struct circuit *circuit, size_t index)
+{
+    return index < circuit->buses.count ? circuit_find_bus(circuit, circuit->buses.items[index])
+                                        : NULL;
+}
+
+const struct bus_use *circuit_find_bus(const struct circuit *circuit, uint16_t node)
+{
+    return circuit->nodes.items[node].bus;
+}
+
 bool circuit_has_memory(const struct circuit *circuit)
 {
     for (size_t i = 0; i < circuit->order.count; i++)
@@ -243,9 +285,12 @@ void circuit_sweep(struct circuit *circuit)
         else
             release(circuit, circuit->order.items[i]);
     }
+    circuit->buses.count = 0;
     for (size_t i = 0; i < circuit->order.count; i++) {
         uint16_t number = circuit->order.items[i];
 
+        if (circuit->nodes.items[number].bus)
+            ARRAY_PUSH(circuit->buses, number);
         if (circuit->nodes.items[number].kept)
             circuit->order.items[kept++] = number;
         circuit->nodes.items[number].kept = false;

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "base/memory.h"
-#include "isa/instruction.h"
+#include "base/words.h"
+#include "isa/bus.h"
 #include "signals-lib/probes.h"
 
 typedef ARRAY(uint16_t) node_list;
@@ -29,6 +29,22 @@ uint16_t circuit_gate(struct circuit *circuit, enum isa_opcode opcode, uint16_t 
 /* Any other node: `in` without its first operand, and its list, if it has one. */
 uint16_t circuit_node(struct circuit *circuit, struct instruction in, const uint16_t *list,
                       size_t count);
+
+/* A bus, as it was last asked for. */
+struct bus_use {
+    struct bus_config config;
+    char *text;      /* its expression */
+    word_list lines; /* the expressions of those that it names, in the order of the bus's row */
+    uint16_t node;
+};
+
+void bus_use_free(struct bus_use *use);
+/* The node that decodes it, and is high during its transfers. It empties `use`. */
+uint16_t circuit_bus(struct circuit *circuit, struct bus_use *use, const node_list *lines);
+/* Both are borrowed until the circuit changes. NULL past the last, and for a node that is no bus.
+ */
+const struct bus_use *circuit_bus_at(const struct circuit *circuit, size_t index);
+const struct bus_use *circuit_find_bus(const struct circuit *circuit, uint16_t node);
 
 /* Whether some node's level depends on its past, as a latch's does. */
 bool circuit_has_memory(const struct circuit *circuit);

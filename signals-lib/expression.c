@@ -205,11 +205,14 @@ static bool is_given(const struct term *call, const struct parameter *parameter)
 static bool parse_argument(struct parser *parser, struct term *call,
                            const struct parameter *parameter)
 {
+    const char *start = parser->at + strspn(parser->at, " \t");
     struct term *term =
         parameter_is_literal(parameter) ? parse_literal(parser, parameter) : parse_any(parser);
 
     if (term)
         term->parameter = parameter;
+    if (term && term_has_fields(call))
+        term->source = memory_slice(start, (size_t)(parser->at - start));
     return add_part(call, term);
 }
 

@@ -4,6 +4,7 @@
 
 static const struct function *(*const families[])(void) = {
     panel_functions,
+    bus_functions,
 };
 
 const struct function *function_at(size_t index)

@@ -78,3 +78,4 @@ static inline bool parameter_is_literal(const struct parameter *parameter)
 
 /* The families. Each ends in a row without a name. */
 const struct function *panel_functions(void);
+const struct function *bus_functions(void);

@@ -6,6 +6,7 @@
 #include "base/lines.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "isa/bus.h"
 
 enum { DEFINITIONS_MAX = 10000, CHAIN_MAX = 200 };
 
@@ -62,12 +63,33 @@ bool library_check_name(const char *name, struct error *err)
                                             name);
 }
 
-const char *definition_keyword(const struct definition *definition)
+bool library_check_bus(const struct term *term, struct error *err)
 {
-    return definition->sensor ? "sensor" : definition->word ? "word" : "signal";
+    return term_has_fields(term) || term->kind == TERM_NAME ||
+           FAIL(err, "this is no bus, such as i2c(SCL, SDA); start the line with signal or word");
 }
 
-/* (signal | word) NAME = EXPRESSION, or sensor NAME = FORMULA */
+const char *definition_keyword(const struct definition *definition)
+{
+    return definition->bus      ? "bus"
+           : definition->sensor ? "sensor"
+           : definition->word   ? "word"
+                                : "signal";
+}
+
+bool definition_is_meant(const struct definition *definition, const struct term *name)
+{
+    const char *dot = strrchr(name->text, '.');
+    bool field = false;
+
+    if (dot && definition->bus && (size_t)(dot - name->text) == strlen(definition->name) &&
+        text_starts_with(name->text, definition->name))
+        for (size_t i = 0; i < bus_table_size; i++)
+            field |= bus_find_field(&bus_table[i], dot + 1) >= 0;
+    return field || term_can_mean(name, definition->name);
+}
+
+/* (signal | word | bus) NAME = EXPRESSION, or sensor NAME = FORMULA */
 static bool parse_definition(struct library_line *line, char *text, struct error *err)
 {
     struct definition *definition = &line->definition;
@@ -82,7 +104,9 @@ static bool parse_definition(struct library_line *line, char *text, struct error
     definition->expression = memory_text(text_trim(text));
     definition->term =
         (definition->sensor ? formula_parse : expression_parse)(definition->expression, err);
-    return definition->term || FAIL_AT(err, "%s", name);
+    definition->bus |= definition->term && term_has_fields(definition->term);
+    return (definition->term && (!definition->bus || library_check_bus(definition->term, err))) ||
+           FAIL_AT(err, "%s", name);
 }
 
 static bool parse_line(struct library_line *line, char *text, struct error *err)
@@ -97,14 +121,14 @@ static bool parse_line(struct library_line *line, char *text, struct error *err)
 
     line->definition.word = strcmp(keyword.text, "word") == 0;
     line->definition.sensor = strcmp(keyword.text, "sensor") == 0;
-    if (text_is_one_of(keyword.text, "signal word sensor"))
+    line->definition.bus = strcmp(keyword.text, "bus") == 0;
+    if (text_is_one_of(keyword.text, "signal word sensor bus"))
         return parse_definition(line, text + length, err);
     if (display_find_kind(keyword.text) == DISPLAY_KINDS)
-        return FAIL(
-            err,
-            "a line starts with signal, word, sensor, activity, history, state, spectrum, wordmap, "
-            "[source or #, not with \"%s\"",
-            keyword.text);
+        return FAIL(err,
+                    "a line starts with signal, word, sensor, bus, [source, # or one of %s, not "
+                    "with \"%s\"",
+                    display_kind_list().text, keyword.text);
     line->kind = LINE_DISPLAY;
     return display_parse(text, &line->display, err);
 }
@@ -387,16 +411,16 @@ bool library_shows(const struct library *library, size_t index)
            nearness(library, line) == library->nearest[line->display.kind];
 }
 
-static bool is_another(const struct term *term, void *name)
+static bool is_another(const struct term *term, void *definition)
 {
-    return !term_can_mean(term, name);
+    return !definition_is_meant(definition, term);
 }
 
-static bool text_mentions(const char *text, char *name)
+static bool text_mentions(const char *text, struct definition *used)
 {
     struct error ignored;
     struct term *term = text ? term_parse(text, &ignored) : NULL;
-    bool mentions = term && !term_visit_names(term, is_another, name);
+    bool mentions = term && !term_visit_names(term, is_another, used);
 
     term_free(term);
     return mentions;
@@ -405,16 +429,16 @@ static bool text_mentions(const char *text, char *name)
 bool library_uses(const struct library *library, size_t user, size_t index)
 {
     const struct library_line *line = &library->lines.items[user];
-    char *name = library->lines.items[index].definition.name;
+    struct definition *used = &library->lines.items[index].definition;
     bool uses = false;
 
-    if (!together(line, &library->lines.items[index]))
+    if (user == index || !together(line, &library->lines.items[index]))
         return false;
     if (line->kind == LINE_DEFINITION)
-        return !term_visit_names(line->definition.term, is_another, name);
+        return !term_visit_names(line->definition.term, is_another, used);
     for (size_t i = 0; i < line->display.signals.count; i++)
-        uses |= text_mentions(line->display.signals.items[i], name);
+        uses |= text_mentions(line->display.signals.items[i], used);
     for (enum display_option i = 0; i < DISPLAY_OPTIONS; i++)
-        uses |= display_option_takes(i, "SIGNAL") && text_mentions(line->display.options[i], name);
+        uses |= display_option_takes(i, "SIGNAL") && text_mentions(line->display.options[i], used);
     return uses;
 }

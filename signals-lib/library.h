@@ -12,12 +12,14 @@ struct definition {
     char *name;
     char *expression;
     struct term *term;
-    bool word, sensor;
+    bool word, sensor, bus;
     size_t line;
 };
 
-/* The word that its line starts with: signal, word or sensor. */
+/* The word that its line starts with: signal, word, sensor or bus. */
 const char *definition_keyword(const struct definition *definition);
+/* Whether a name or range can mean it, or one of its fields. */
+bool definition_is_meant(const struct definition *definition, const struct term *name);
 
 enum line_kind { LINE_BLANK, LINE_HEADING, LINE_DEFINITION, LINE_DISPLAY };
 
@@ -46,6 +48,8 @@ void library_free(struct library *library);
 
 /* Whether a definition can have this name. */
 bool library_check_name(const char *name, struct error *err);
+/* Whether a `bus` line can have this expression. */
+bool library_check_bus(const struct term *term, struct error *err);
 
 /* What these return is borrowed from the library. */
 const char *library_path(const struct library *library);

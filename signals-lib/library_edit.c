@@ -77,7 +77,8 @@ static bool define(struct editor *editor)
     const struct definition *same =
         term->kind == TERM_NAME ? library_find(editor->library, term->text) : NULL;
     struct definition sort = { .word = term_is_word(term) || (same && same->word),
-                               .sensor = term_is_formula(term) || (same && same->sensor) };
+                               .sensor = term_is_formula(term) || (same && same->sensor),
+                               .bus = term_has_fields(term) || (same && same->bus) };
     char *text = definition_text(&sort, edit->name, edit->text);
 
     if (index == SIZE_MAX) {
@@ -124,7 +125,8 @@ static bool remove_definition(struct editor *editor)
 }
 
 struct renaming {
-    const char *text, *from, *to;
+    const struct definition *from;
+    const char *text, *to;
     size_t copied;
     struct buffer out;
 };
@@ -132,16 +134,18 @@ struct renaming {
 static bool rename_term(const struct term *term, void *context)
 {
     struct renaming *renaming = context;
+    const char *from = renaming->from->name;
 
-    if (strcmp(term->text, renaming->from) == 0) {
+    if (text_starts_with(term->text, from) && definition_is_meant(renaming->from, term)) {
         buffer_add(&renaming->out, renaming->text + renaming->copied, term->at - renaming->copied);
-        buffer_add_text(&renaming->out, renaming->to);
+        buffer_printf(&renaming->out, "%s%s", renaming->to, term->text + strlen(from));
         renaming->copied = term->at + term->length;
     }
     return true;
 }
 
-static char *rename_in(const char *text, bool formula, const char *from, const char *to)
+static char *rename_in(const char *text, bool formula, const struct definition *from,
+                       const char *to)
 {
     struct renaming renaming = { .text = text, .from = from, .to = to };
     struct error ignored;
@@ -154,7 +158,7 @@ static char *rename_in(const char *text, bool formula, const char *from, const c
     return buffer_text(&renaming.out);
 }
 
-static void rename_in_place(char **text, const char *from, const char *to)
+static void rename_in_place(char **text, const struct definition *from, const char *to)
 {
     char *old = *text;
 
@@ -162,7 +166,8 @@ static void rename_in_place(char **text, const char *from, const char *to)
     free(old);
 }
 
-void library_rename_in_display(struct display *display, const char *from, const char *to)
+void library_rename_in_display(struct display *display, const struct definition *from,
+                               const char *to)
 {
     for (size_t i = 0; i < display->signals.count; i++)
         rename_in_place(&display->signals.items[i], from, to);
@@ -172,7 +177,8 @@ void library_rename_in_display(struct display *display, const char *from, const 
 }
 
 /* NULL where the line has the name only as part of a range, which cannot be rewritten. */
-static char *renamed_line(const struct library_line *line, const char *from, const char *to)
+static char *renamed_line(const struct library_line *line, const struct definition *from,
+                          const char *to)
 {
     struct display display = display_copy(&line->display);
     bool defines = line->kind == LINE_DEFINITION;
@@ -202,11 +208,14 @@ static bool rename_definition(struct editor *editor)
         return false;
     if (strcmp(edit->name, edit->text) == 0)
         return true;
+
+    const struct definition *old = &library_line(editor->library, index)->definition;
+
     for (size_t i = 0; i < library_line_count(editor->library); i++) {
         if (!library_uses(editor->library, i, index))
             continue;
 
-        char *text = renamed_line(library_line(editor->library, i), edit->name, edit->text);
+        char *text = renamed_line(library_line(editor->library, i), old, edit->text);
 
         if (!text)
             return FAIL(editor->err,
@@ -214,9 +223,6 @@ static bool rename_definition(struct editor *editor)
                         library_path(editor->library), i + 1, edit->name);
         replace_line(editor, i, text);
     }
-
-    const struct definition *old = &library_line(editor->library, index)->definition;
-
     replace_line(editor, index, definition_text(old, edit->text, old->expression));
     return true;
 }

@@ -28,4 +28,5 @@ struct library *library_edit(const struct library *library, const struct library
 char *library_text(const struct library *library);
 
 /* Calls the signal `from` by the name `to` wherever the display has it. */
-void library_rename_in_display(struct display *display, const char *from, const char *to);
+void library_rename_in_display(struct display *display, const struct definition *from,
+                               const char *to);

@@ -14,6 +14,7 @@ void term_free(struct term *term)
         term_free(term->parts.items[i]);
     free(term->parts.items);
     free(term->text);
+    free(term->source);
     free(term);
 }
 

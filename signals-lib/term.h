@@ -26,7 +26,8 @@ struct term {
     int32_t left, right;
     size_t at, length;                 /* where it stands; of a range, only the name */
     const struct function *function;   /* of a call */
-    const struct parameter *parameter; /* of a call's argument */
+    const struct parameter *parameter; /* of a call's argument, */
+    char *source;                      /* and how that was written */
     ARRAY(struct term *) parts;
 };
 

@@ -8,13 +8,21 @@
 
 struct known {
     char *name;
-    struct node_word *value; /* cut off after its last bit */
+    const struct term *owner; /* of a field; else NULL */
+    struct node_word *value;  /* cut off after its last bit */
+};
+
+/* A bus of the library whose lines are being compiled. */
+struct open_bus {
+    const struct term *call;
+    const struct open_bus *outer;
 };
 
 struct compiler {
     const struct scope *scope;
     struct circuit *circuit;
     ARRAY(struct known) known; /* definitions and loose names: each costs, and is noted, once */
+    const struct open_bus *open_bus;
     unsigned depth;
     bool in_word; /* a bit of a range is being compiled, and may be the clock */
     bool placed;  /* the error has the place of a definition */

@@ -50,11 +50,16 @@ static bool compile_probe(struct compiler *compiler, const char *name, struct no
 static bool compile_definition(struct compiler *compiler, const struct definition *definition,
                                struct node_word *out)
 {
+    struct open_bus open = { definition->term, compiler->open_bus };
+
+    compiler->open_bus = term_has_fields(definition->term) ? &open : open.outer;
+
     bool ok =
         scope_has_probe(compiler->scope, definition->name)
             ? FAIL(compiler->err, "the source has a probe of this name too; rename the definition")
             : compile_term(compiler, definition->term, out);
 
+    compiler->open_bus = open.outer;
     /* "a - b" is saved as a sensor's formula, since only a source can tell that it is a word. */
     if (ok && definition->sensor && !out->sensor && definition->term->kind != TERM_OPERATION)
         ok = FAIL(compiler->err, "\"%.200s\" is no sensor; a formula has only sensors and numbers",
@@ -89,27 +94,46 @@ static char *find_loosely(struct compiler *compiler, const char *name, bool *sev
     return full;
 }
 
-/* The call whose field `name` is, as in "eeprom.error"; NULL where it is no such thing. */
-static const struct term *find_owner(const struct scope *scope, const char *name)
+/*
+ * The call whose field `name` is, as in "eeprom.error"; NULL where it is no such thing. Among a
+ * bus's own lines it is not, so that one may write: bus spi = spi(spi.clk, mosi: spi.mosi).
+ */
+static const struct term *find_owner(const struct compiler *compiler, const char *name)
 {
+    const struct scope *scope = compiler->scope;
     const char *dot = strrchr(name, '.');
-    char *owner =
-        dot && !scope_has_name(scope, name) ? memory_slice(name, (size_t)(dot - name)) : NULL;
+    char *owner = dot && !library_find(scope->library, name)
+                      ? memory_slice(name, (size_t)(dot - name))
+                      : NULL;
     const struct term *call = owner ? find_call_with_fields(scope->library, owner) : NULL;
 
     free(owner);
-    return call;
+    for (const struct open_bus *open = compiler->open_bus; open; open = open->outer)
+        if (open->call == call)
+            return NULL;
+    return call && (bus_find_field(bus_find(call->text), dot + 1) >= 0 ||
+                    !scope_has_probe(scope, name))
+               ? call
+               : NULL;
 }
 
 /* The owner comes first, so that a fault in it gets the place of its definition. */
 static bool compile_field(struct compiler *compiler, const char *name, const struct term *call,
                           struct node_word *out)
 {
+    if (scope_has_probe(compiler->scope, name))
+        return FAIL(compiler->err,
+                    "\"%.200s\" is both a probe and a field of the library's bus; rename the bus",
+                    name);
+
     const char *dot = strrchr(name, '.');
     char *owner = memory_slice(name, (size_t)(dot - name));
-    bool ok = compile_term(compiler, &(struct term){ .kind = TERM_NAME, .text = owner }, out) &&
-              compile_call(compiler, call, dot + 1, out);
+    struct open_bus open = { call, compiler->open_bus };
+    bool ok = compile_term(compiler, &(struct term){ .kind = TERM_NAME, .text = owner }, out);
 
+    compiler->open_bus = &open;
+    ok = ok && compile_call(compiler, call, dot + 1, out);
+    compiler->open_bus = open.outer;
     free(owner);
     return ok;
 }
@@ -122,26 +146,27 @@ static size_t used_size(const struct node_word *value)
 bool compile_name(struct compiler *compiler, const char *name, struct node_word *out)
 {
     const struct definition *definition = library_find(compiler->scope->library, name);
-    const struct term *owner = find_owner(compiler->scope, name);
+    const struct term *owner = find_owner(compiler, name);
     bool several = false;
 
-    if (owner)
-        return compile_field(compiler, name, owner, out);
-    if (!definition && scope_has_probe(compiler->scope, name))
+    if (!owner && !definition && scope_has_probe(compiler->scope, name))
         return compile_probe(compiler, name, out);
     for (size_t i = 0; i < compiler->known.count; i++) {
-        if (strcmp(compiler->known.items[i].name, name) == 0) {
-            memcpy(out, compiler->known.items[i].value, used_size(compiler->known.items[i].value));
+        const struct known *known = &compiler->known.items[i];
+
+        if (known->owner == owner && strcmp(known->name, name) == 0) {
+            memcpy(out, known->value, used_size(known->value));
             return true;
         }
     }
 
-    char *full = definition ? NULL : find_loosely(compiler, name, &several);
-    bool ok = definition ? compile_definition(compiler, definition, out)
-                         : full && compile_probe(compiler, full, out);
+    char *full = definition || owner ? NULL : find_loosely(compiler, name, &several);
+    bool ok = owner        ? compile_field(compiler, name, owner, out)
+              : definition ? compile_definition(compiler, definition, out)
+                           : full && compile_probe(compiler, full, out);
 
     if (ok)
-        ARRAY_PUSH(compiler->known, { memory_text(name), memory_copy(out, used_size(out)) });
+        ARRAY_PUSH(compiler->known, { memory_text(name), owner, memory_copy(out, used_size(out)) });
     free(full);
     return ok;
 }
@@ -184,8 +209,7 @@ bool compile_range(struct compiler *compiler, const struct term *term, struct no
     int64_t step = term->left < term->right ? 1 : -1;
     bool brackets = true;
 
-    if (library_find(compiler->scope->library, term->text) ||
-        find_owner(compiler->scope, term->text))
+    if (library_find(compiler->scope->library, term->text) || find_owner(compiler, term->text))
         return compile_name(compiler, term->text, out) && slice_word(compiler, term, out);
     out->width = (size_t)(((int64_t)term->right - term->left) * step) + 1;
     out->word = term->left != term->right;

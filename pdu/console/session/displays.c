@@ -57,6 +57,10 @@ void session_drop_display(struct session *session, const struct reading *reading
 void session_refresh(struct session *session, bool afresh, const struct library_edit *edit)
 {
     const struct model *model = session->station.model;
+    const struct definition *renamed =
+        edit && edit->kind == EDIT_RENAME ? library_find(session->library, edit->text) : NULL;
+    struct definition old = { .name = renamed ? memory_text(edit->name) : NULL,
+                              .bus = renamed && renamed->bus };
     struct error err;
 
     session_settle(session);
@@ -64,11 +68,12 @@ void session_refresh(struct session *session, bool afresh, const struct library_
     for (size_t i = 0; i < model->readings.count; i++) {
         struct display display = display_copy(&model->readings.items[i]->plan->display);
 
-        if (edit && edit->kind == EDIT_RENAME)
-            library_rename_in_display(&display, edit->name, edit->text);
+        if (old.name)
+            library_rename_in_display(&display, &old, edit->text);
         if (!put(session, model->readings.items[i], &display, afresh, &err))
             notes_say(&session->notes, "A display goes on as it was: %s", err.text);
         display_free(&display);
     }
+    free(old.name);
     session_commit(session);
 }

@@ -227,7 +227,9 @@ void definitions_save(const struct library *library, uint64_t tick, struct db *d
                    "INSERT INTO definitions SELECT ?1, ?2, ?3, ?4 WHERE ?3 IS NOT"
                    " (SELECT expression FROM definitions WHERE name = ?1 ORDER BY rowid DESC)",
                    DB_VALUES(DB_TEXT(definition->name),
-                             DB_NUMBER(definition->sensor ? SCHEMA_SENSOR : definition->word),
+                             DB_NUMBER(definition->bus      ? SCHEMA_BUS
+                                       : definition->sensor ? SCHEMA_SENSOR
+                                                            : definition->word),
                              DB_TEXT(definition->expression), DB_NUMBER(tick)));
     }
 }
@@ -248,7 +250,7 @@ static bool is_as_stored(const struct term *name, void *context)
         const struct definition *definition = &line->definition;
 
         if (audit->seen[i] || line->kind != LINE_DEFINITION ||
-            !term_can_mean(name, definition->name) ||
+            !definition_is_meant(definition, name) ||
             library_find(audit->library, definition->name) != definition)
             continue;
         audit->seen[i] = true;
@@ -300,8 +302,9 @@ char *definitions_load(struct db *db)
     while (db_step(db, row))
         buffer_printf(
             &text, "%s %s = %s\n",
-            definition_keyword(&(struct definition){
-                .word = db_number(row, 0) == 1, .sensor = db_number(row, 0) == SCHEMA_SENSOR }),
+            definition_keyword(&(struct definition){ .word = db_number(row, 0) == 1,
+                                                     .sensor = db_number(row, 0) == SCHEMA_SENSOR,
+                                                     .bus = db_number(row, 0) == SCHEMA_BUS }),
             db_text(row, 1), db_text(row, 2));
     sqlite3_finalize(row);
     return buffer_text(&text);

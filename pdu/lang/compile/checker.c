@@ -210,7 +210,8 @@ static void check_definition(struct checker *checker, struct syntax *node)
     struct term *term = term_parse(syntax_part(node, 1)->text, &err);
 
     syntax_become(name, SYNTAX_TEXT, text);
-    if (!term)
+    if (!term || (text_starts_with(node->place.script->text + node->place.at, "bus") &&
+                  !library_check_bus(term, &err)))
         faults_add(checker->faults, syntax_part(node, 1)->place, "%s", err.text);
     if (!library_check_name(text, &err))
         faults_add(checker->faults, name->place, "%s", err.text);

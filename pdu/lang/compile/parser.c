@@ -274,7 +274,7 @@ static bool parse_return(struct parser *parser, struct syntax *node)
                                     : add_expression(parser, node);
 }
 
-/* ('signal' | 'word') name ('.' name)* '=' the rest of the line */
+/* ('signal' | 'word' | 'sensor' | 'bus') name ('.' name)* '=' the rest of the line */
 static bool parse_definition(struct parser *parser, struct syntax *node)
 {
     node->index = !text_starts_with(node->place.script->text + node->place.at, "signal");
@@ -371,6 +371,7 @@ static const struct form {
     { "signal", SYNTAX_DEFINITION, parse_definition },
     { "word", SYNTAX_DEFINITION, parse_definition },
     { "sensor", SYNTAX_DEFINITION, parse_definition },
+    { "bus", SYNTAX_DEFINITION, parse_definition },
     { "print", SYNTAX_BUILTIN, parse_print },
     { "alert", SYNTAX_BUILTIN, parse_operands },
     { "expect", SYNTAX_BUILTIN, parse_operands },

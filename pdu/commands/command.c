@@ -13,13 +13,12 @@
 
 /* NULL stands for a command for each kind of measurement. */
 static const struct command *const commands[] = {
-    &console_command, &probes_command,  NULL,
-    &record_command,  &play_command,    &report_command,
-    &compare_command, &capture_command, &publish_command,
-    &nodes_command,   &run_command,     &check_command,
-    &shell_command,   &level_command,   &call_command,
-    &signals_command, &devices_command, &diagnose_command,
-    &asm_command,     &help_command,
+    &console_command, &probes_command,  &scan_command,     NULL,
+    &record_command,  &play_command,    &report_command,   &compare_command,
+    &capture_command, &publish_command, &nodes_command,    &run_command,
+    &check_command,   &shell_command,   &level_command,    &call_command,
+    &signals_command, &devices_command, &diagnose_command, &asm_command,
+    &help_command,
 };
 
 const struct command *command_at(size_t index)
@@ -218,4 +217,17 @@ void command_show_progress(const struct origin *origin)
 {
     messages_show_progress(&origin->info->timebase, origin->cursor,
                            origin_share_done(origin, origin->cursor));
+}
+
+void command_reading_options(const struct invocation *call, word_list *out)
+{
+    for (size_t i = 0; i < OPTIONS; i++) {
+        const struct option_info *option = &option_table[i];
+
+        if (call->options[i] && option->value &&
+            (option->group & (GROUP_SOURCE | GROUP_CLOCK | GROUP_LIBRARY | GROUP_LINK))) {
+            words_add(out, label_printf("--%s", option->name).text);
+            words_add(out, call->options[i]);
+        }
+    }
 }

@@ -24,9 +24,9 @@ struct command {
 #define COMMAND_TAKES(option) (UINT64_C(1) << DISPLAY_##option)
 
 extern const struct command console_command, signals_command, diagnose_command, probes_command,
-    record_command, play_command, report_command, compare_command, capture_command, asm_command,
-    publish_command, nodes_command, devices_command, help_command, run_command, check_command,
-    shell_command, level_command, call_command;
+    scan_command, record_command, play_command, report_command, compare_command, capture_command,
+    asm_command, publish_command, nodes_command, devices_command, help_command, run_command,
+    check_command, shell_command, level_command, call_command;
 
 const struct command *measure_command(enum display_kind kind);
 
@@ -43,6 +43,8 @@ enum verdict command_print(struct buffer *text, struct error *err);
 /* Opens the call's source, for a command that sets up no displays. It `needs` those abilities. */
 struct origin *command_open(const struct invocation *call, const char *source,
                             const struct library *library, unsigned needs, struct error *err);
+/* Adds the options that say how the source is read, which a suggested command must repeat. */
+void command_reading_options(const struct invocation *call, word_list *out);
 /* On standard error, for a job or the like. */
 void command_show_progress(const struct origin *origin);
 

@@ -7,19 +7,6 @@
 #include "pdu/os/output_file.h"
 #include "pdu/output/messages.h"
 
-static void list_reading_options(const struct invocation *call, word_list *out)
-{
-    for (size_t i = 0; i < OPTIONS; i++) {
-        const struct option_info *option = &option_table[i];
-
-        if (call->options[i] && option->value &&
-            (option->group & (GROUP_SOURCE | GROUP_CLOCK | GROUP_LIBRARY | GROUP_LINK))) {
-            words_add(out, label_printf("--%s", option->name).text);
-            words_add(out, call->options[i]);
-        }
-    }
-}
-
 /* The file is written even if the command fails before it has opened its inputs. */
 static bool add_inputs(const struct command *command, const struct invocation *call,
                        struct error *err)
@@ -107,7 +94,7 @@ enum verdict gated_run(const struct command *command, struct invocation *call, g
 
     if (call->options[OPTION_JUNIT] && !check_junit(command, call, err))
         return VERDICT_FAULT;
-    list_reading_options(call, &gates.reading);
+    command_reading_options(call, &gates.reading);
     call->gates = &gates;
 
     enum verdict verdict = conclude(call, run(command, call, err), err);

@@ -36,6 +36,7 @@ const struct option_info option_table[OPTIONS] = {
     [OPTION_SOURCE] = { "source", "PATTERN", GROUP_SIGNALS, "only for the sources that match" },
     [OPTION_INJECT] = { "inject", "UNIT", GROUP_DIAGNOSE,
                         "break that unit first, to prove the test" },
+    [OPTION_SAVE] = { "save", NULL, GROUP_SCAN, "put the buses that were found into the library" },
     [OPTION_BEFORE] = { "before", "TIME", GROUP_CAPTURE, "start that long before the trigger" },
     [OPTION_AFTER] = { "after", "TIME", GROUP_CAPTURE, "end that long after it" },
     [OPTION_HTML] = { "html", "OUT", GROUP_REPORT, "write one page, with plots" },

@@ -30,6 +30,7 @@ enum option_group {
     GROUP_REPLICA = 1 << 21,
     GROUP_EXPECT = 1 << 22,
     GROUP_JUNIT = 1 << 23,
+    GROUP_SCAN = 1 << 24,
 };
 
 enum option {
@@ -41,6 +42,7 @@ enum option {
     OPTION_PROGRAM,
     OPTION_SOURCE,
     OPTION_INJECT,
+    OPTION_SAVE,
     OPTION_BEFORE,
     OPTION_AFTER,
     OPTION_HTML,

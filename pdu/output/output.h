@@ -61,6 +61,8 @@ void output_end(struct output *output);
 
 /* Writes what is waiting. It also reports a failure of an earlier write. */
 bool output_flush(struct output *output, struct error *err);
+/* The columns of a printed picture. `*height` gets the rows of the terminal, if it is one. */
+int output_text_width(const struct output *output, int *height);
 /* For CSV and JSON: a row in the output's text, and CSV's header. */
 struct row output_row(struct output *output);
 struct row output_header(struct output *output);

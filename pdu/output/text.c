@@ -19,7 +19,7 @@ struct printer {
     uint64_t states_printed[PLAN_UNITS];
 };
 
-static int width_of(const struct output *output, int *height)
+int output_text_width(const struct output *output, int *height)
 {
     int width = PLAIN_WIDTH;
 
@@ -32,7 +32,7 @@ static void begin(struct output *output, struct plan *const *plans, size_t count
     struct printer *printer = output->state = NEW(struct printer);
 
     printer->model = model_new(output->source, output->info);
-    printer->width = width_of(output, &printer->height);
+    printer->width = output_text_width(output, &printer->height);
     printer->redraws = printer->height > 0 && output->info->kind != SOURCE_FILE && count == 1;
     for (size_t i = 0; i < count; i++)
         ARRAY_PUSH(printer->model->readings, reading_new(plan_copy(plans[i])));
@@ -177,7 +177,7 @@ static void list(struct output *output, const struct probes *probes)
     struct buffer name = { 0 };
     struct buffer safe = { 0 };
     int height = 0;
-    int width = width_of(output, &height);
+    int width = output_text_width(output, &height);
     int widest = 1;
     ARRAY(size_t) present = { 0 };
 

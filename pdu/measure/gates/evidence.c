@@ -4,24 +4,9 @@
 
 #include "base/text.h"
 #include "pdu/measure/gates/gates.h"
+#include "pdu/os/shell_quote.h"
 
 enum { MARGIN_TICKS_MIN = 10, FEMTO = -15 };
-
-/* As one word of a POSIX shell. */
-static void add_word(struct buffer *out, const char *word)
-{
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@";
-
-    if (*word && !word[strspn(word, plain)]) {
-        buffer_printf(out, " %s", word);
-        return;
-    }
-    buffer_add_text(out, " '");
-    for (; *word; word++)
-        buffer_printf(out, "%c%s", *word, *word == '\'' ? "\\''" : "");
-    buffer_add_text(out, "'");
-}
 
 /* `count` times ten to the `power` seconds or cycles, written out exactly. */
 static void add_time(struct buffer *out, const char *option, const struct timebase *base,
@@ -61,14 +46,14 @@ static void add_capture(struct buffer *out, const struct gates *gates,
     buffer_add_text(out, "pdu capture");
     add_window(out, &evidence->info->timebase, evidence->time);
     for (size_t i = 0; i < gates->reading.count; i++)
-        add_word(out, gates->reading.items[i]);
+        shell_quote(out, gates->reading.items[i]);
     for (size_t i = 0; signals && i < signals->count; i++)
         dashes |= *signals->items[i] == '-';
     buffer_add_text(out, dashes ? " --" : "");
-    add_word(out, evidence->source);
+    shell_quote(out, evidence->source);
     buffer_printf(out, " failure-%zu.vcd", gates->commands + 1);
     for (size_t i = 0; signals && i < signals->count; i++)
-        add_word(out, signals->items[i]);
+        shell_quote(out, signals->items[i]);
 }
 
 /* Rounded up, since --seek rounds down to a tick. */
@@ -82,7 +67,7 @@ static void add_playback(struct buffer *out, const struct evidence *evidence)
     buffer_add_text(out, "pdu play");
     add_time(out, "--seek", base, ceil(steps - 1e-3) + 0.0, power);
     buffer_add_text(out, *evidence->source == '-' ? " --" : "");
-    add_word(out, evidence->source);
+    shell_quote(out, evidence->source);
 }
 
 static bool can_be_read_again(const struct evidence *evidence)

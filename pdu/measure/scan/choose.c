@@ -1,0 +1,202 @@
+/*
+ * The lines that a scan looks at. A dump may have more than one channel can trace: then those of
+ * its clocked buses come first, and the rest by the depth of their scope. Each net is taken once.
+ */
+#include <string.h>
+
+#include "base/text.h"
+#include "pdu/measure/scan/gather.h"
+#include "signals-lib/compiler.h"
+
+enum { LINES_MAX = 4096, BITS_MAX = ISA_NODES / 2 };
+
+struct candidate {
+    uint32_t entry, id, width;
+    size_t rank; /* the lowest is taken first */
+};
+
+typedef ARRAY(struct candidate) candidate_list;
+
+static int by_id(const void *left, const void *right)
+{
+    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+static int by_entry(const void *left, const void *right)
+{
+    return COMPARE(((const struct candidate *)left)->entry,
+                   ((const struct candidate *)right)->entry);
+}
+
+static int by_rank(const void *left, const void *right)
+{
+    const struct candidate *a = left;
+    const struct candidate *b = right;
+
+    return a->rank != b->rank ? COMPARE(a->rank, b->rank) : by_entry(left, right);
+}
+
+static int by_net(const void *left, const void *right)
+{
+    const struct candidate *a = left;
+    const struct candidate *b = right;
+
+    if (a->id != b->id)
+        return COMPARE(a->id, b->id);
+    return a->width != b->width ? COMPARE(a->width, b->width) : by_rank(left, right);
+}
+
+static size_t rank_of(const struct probe *probe, const id_list *wanted)
+{
+    enum { DEPTHS = ISA_NAME_BYTES };
+    size_t depth = 0;
+
+    for (const char *dot = strchr(probe->name, '.'); dot; dot = strchr(dot + 1, '.'))
+        depth++;
+    if (probe_width(probe) == 1 && wanted->count > 0 &&
+        bsearch(&probe->id, wanted->items, wanted->count, sizeof *wanted->items, by_id))
+        return depth;
+    return DEPTHS + 2 * depth + (probe_width(probe) > 1);
+}
+
+static bool is_among(const struct probe *probe, const word_list *patterns)
+{
+    for (size_t i = 0; i < patterns->count; i++)
+        if (text_matches(patterns->items[i], probe->name))
+            return true;
+    return patterns->count == 0;
+}
+
+static candidate_list list_candidates(const struct probes *probes, const word_list *patterns)
+{
+    id_list wanted = findings_wanted_probes(probes);
+    candidate_list all = { 0 };
+
+    if (wanted.count > 0)
+        qsort(wanted.items, wanted.count, sizeof *wanted.items, by_id);
+    for (uint32_t entry = 0; entry < probes_entry_count(probes); entry++) {
+        const struct probe *probe = probes_entry(probes, entry);
+
+        if ((PROBE_WIRES >> probe->kind & 1) && !probes_is_gone(probes, entry) &&
+            is_among(probe, patterns))
+            ARRAY_PUSH(all, { entry, probe->id, probe_width(probe), rank_of(probe, &wanted) });
+    }
+    free(wanted.items);
+    return all;
+}
+
+/* Leaves those that there is room for, in the order of the catalogue. Returns how many others there
+ * are. */
+static size_t keep_foremost(candidate_list *all, size_t room)
+{
+    size_t nets = 0;
+    size_t kept = 0;
+    size_t bits = 0;
+
+    qsort(all->items, all->count, sizeof *all->items, by_net);
+    for (size_t i = 0; i < all->count; i++)
+        if (nets == 0 || all->items[i].id != all->items[nets - 1].id ||
+            all->items[i].width != all->items[nets - 1].width)
+            all->items[nets++] = all->items[i];
+    qsort(all->items, nets, sizeof *all->items, by_rank);
+    for (size_t i = 0; i < nets && kept < room; i++) {
+        if (all->items[i].width <= ISA_LINES && bits + all->items[i].width <= BITS_MAX) {
+            bits += all->items[i].width;
+            all->items[kept++] = all->items[i];
+        }
+    }
+    all->count = kept;
+    qsort(all->items, kept, sizeof *all->items, by_entry);
+    return nets - kept;
+}
+
+static void add_line(struct scan *scan, struct scan_line line, const uint16_t *nodes)
+{
+    instruction_encode_list(feed_code(scan->origin->feed),
+                            INSTRUCTION(TRACE, scan->stretch.lines.count), nodes, line.width);
+    ARRAY_PUSH(scan->stretch.lines, line);
+}
+
+static void add_probe(struct scan *scan, const struct candidate *candidate)
+{
+    const struct feed *feed = scan->origin->feed;
+    const struct probe *probe = probes_entry(feed->probes, candidate->entry);
+    struct buffer name = { 0 };
+    uint16_t nodes[ISA_LINES];
+
+    for (uint32_t bit = 0; bit < candidate->width; bit++)
+        nodes[bit] =
+            circuit_probe(feed->circuit, feed->probes, (struct pin){ candidate->entry, bit });
+    if (candidate->width == 1)
+        probes_name(feed->probes, (struct pin){ candidate->entry, 0 }, &name);
+    else
+        probes_entry_name(feed->probes, candidate->entry, &name);
+
+    char *base = expression_quote(probe->name);
+
+    add_line(scan,
+             (struct scan_line){
+                 .name = buffer_text(&name),
+                 .term = memory_format("%s%s", base, buffer_text(&name) + strlen(probe->name)),
+                 .id = probe->id,
+                 .width = candidate->width },
+             nodes);
+    free(base);
+}
+
+static bool add_probes(struct scan *scan, const word_list *patterns, struct error *err)
+{
+    candidate_list chosen = list_candidates(scan->origin->feed->probes, patterns);
+
+    if (chosen.count == 0 && patterns->count > 0)
+        return FAIL(err, "no probe matches the pattern \"%.200s\"; \"pdu probes\" lists them",
+                    patterns->items[0]);
+    if (chosen.count == 0)
+        return FAIL(err, "%.200s has no wires to scan; \"pdu probes\" lists what it has",
+                    scan->origin->name);
+    scan->stretch.probes = scan->origin->feed->probes;
+    scan->left_out = keep_foremost(&chosen, LINES_MAX - scan->stretch.lines.count);
+    for (size_t i = 0; i < chosen.count; i++)
+        add_probe(scan, &chosen.items[i]);
+    free(chosen.items);
+    return true;
+}
+
+static bool add_signal(struct scan *scan, const char *text, struct error *err)
+{
+    struct feed *feed = scan->origin->feed;
+    struct compiler *compiler = compiler_new(&feed->scope, feed->circuit);
+    struct node_word *value = NEW(struct node_word);
+    bool ok = (scan->stretch.lines.count < LINES_MAX ||
+               FAIL(err, "that is more than the limit of %d signals; name fewer", LINES_MAX)) &&
+              compiler_wide_value(compiler, text, value, err);
+
+    if (ok)
+        add_line(scan,
+                 (struct scan_line){ .name = memory_text(text),
+                                     .term = scope_has_name(&feed->scope, text)
+                                                 ? expression_quote(text)
+                                                 : memory_text(text),
+                                     .id = SCAN_NO_PROBE,
+                                     .width = (uint32_t)value->width },
+                 value->bits);
+    free(value);
+    compiler_free(compiler);
+    return ok;
+}
+
+bool scan_choose_lines(struct scan *scan, const word_list *signals, struct error *err)
+{
+    word_list patterns = { 0 };
+    bool ok = true;
+
+    for (size_t i = 0; ok && signals && i < signals->count; i++)
+        if (scope_is_pattern(scan->origin->scope, signals->items[i]))
+            words_add(&patterns, signals->items[i]);
+        else
+            ok = add_signal(scan, signals->items[i], err);
+    if (ok && (patterns.count > 0 || scan->stretch.lines.count == 0))
+        ok = add_probes(scan, &patterns, err);
+    words_free(&patterns);
+    return ok && circuit_check(scan->origin->feed->circuit, err);
+}

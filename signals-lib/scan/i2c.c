@@ -1,0 +1,100 @@
+/*
+ * Between a START and the next START or STOP, I2C has nine clock pulses for each byte, and one more
+ * rise. Two lines that are no such pair break that rule at once.
+ */
+#include "signals-lib/scan/finders.h"
+
+enum { BYTE_BITS = 9, EDGES_MIN = 2 * BYTE_BITS, HOPELESS = 24 };
+
+struct messages {
+    size_t good, bad;
+    size_t bytes;  /* of the good ones */
+    size_t strays; /* rises after a STOP */
+};
+
+/* Whether every ninth bit is an acknowledgement, which speaks for a message whose end is not seen.
+ */
+static bool is_acknowledged(const struct scan_line *scl, const struct scan_line *sda, size_t first,
+                            size_t rises)
+{
+    for (size_t bit = BYTE_BITS; bit < rises; bit += BYTE_BITS)
+        if (line_level(sda, line_edges_by(sda, scl->edges.items[first + 2 * bit - 1])))
+            return false;
+    return rises > 3 * BYTE_BITS;
+}
+
+static struct messages tally_of(const struct scan_line *scl, const struct scan_line *sda)
+{
+    uint64_t until = MIN(scl->until, sda->until);
+    struct messages tally = { 0 };
+    size_t clocks = 0;      /* edges of SCL so far, */
+    size_t clocks_then = 0; /* and at the last condition */
+    size_t changes = 0;     /* of SDA since then */
+    enum { UNSEEN, STARTED, STOPPED } state = UNSEEN;
+
+    for (size_t i = 0; i < sda->edges.count && sda->edges.items[i] <= until; i++) {
+        uint64_t tick = sda->edges.items[i];
+
+        while (clocks < scl->edges.count && scl->edges.items[clocks] <= tick)
+            clocks++;
+        if (!line_level(scl, clocks) || (clocks > 0 && scl->edges.items[clocks - 1] == tick)) {
+            changes++;
+            continue;
+        }
+
+        size_t rises = (clocks - clocks_then) / 2;
+        bool whole = rises > BYTE_BITS && rises % BYTE_BITS == 1 && changes > 0;
+
+        if (state == STARTED) {
+            tally.good += whole;
+            tally.bytes += whole ? rises / BYTE_BITS : 0;
+            tally.bad += !whole && rises > 1;
+        }
+        tally.strays += state == STOPPED ? rises : 0;
+        if (tally.bad > HOPELESS + 2 * tally.good)
+            return tally;
+        state = line_level(sda, i + 1) ? STOPPED : STARTED;
+        clocks_then = clocks;
+        changes = 0;
+    }
+
+    size_t rises = (MAX(line_edges_by(scl, until), clocks_then) - clocks_then) / 2;
+
+    if (state == STARTED && changes > 3 && is_acknowledged(scl, sda, clocks_then, rises)) {
+        tally.good++;
+        tally.bytes += rises / BYTE_BITS;
+    }
+    tally.strays += state == STOPPED ? rises : 0;
+    return tally;
+}
+
+static bool is_convincing(const struct messages *tally)
+{
+    return tally->bytes >= 2 && tally->bad <= tally->good / 2 &&
+           tally->strays <= tally->bytes * BYTE_BITS / 2 + (tally->bad == 0 ? 2U * BYTE_BITS : 0);
+}
+
+void find_i2c(const struct finder *finder, size_t place)
+{
+    size_t clock = finder->lively.items[place];
+    const struct scan_line *scl = finder_line(finder, clock);
+    struct neighbours near = finder_neighbours(finder, place);
+
+    for (size_t i = near.first; i < near.end && scl->edges.count > EDGES_MIN; i++) {
+        size_t data = finder->lively.items[i];
+        const struct scan_line *sda = finder_line(finder, data);
+        struct messages tally = i == place ? (struct messages){ 0 } : tally_of(scl, sda);
+
+        if (!is_convincing(&tally))
+            continue;
+
+        struct scan_finding *finding = finder_add(
+            finder, "i2c",
+            memory_format("i2c, %s", stretch_rate(finder->stretch, line_period(scl), 3).text),
+            memory_format("i2c(%s, %s)", scl->term, sda->term));
+
+        finding_add_line(finding, clock);
+        finding_add_line(finding, data);
+        finding->own_line = data;
+    }
+}

@@ -1,0 +1,466 @@
+/*
+ * An SPI clock comes in bursts of whole words, which a select frames or else pauses part, and its
+ * lanes change in one half of its period only. The level at which it rests, and that half, give the
+ * mode. Nothing on the wires tells which bit is first.
+ */
+#include <string.h>
+#include <strings.h>
+
+#include "signals-lib/scan/finders.h"
+
+enum { EDGES_MIN = 16, BITS_MIN = 6, BITS_MAX = 32, SELECTS_MAX = 8, NONE = -1 };
+
+/* The clock's edges from `first` to before `end`. */
+struct burst {
+    size_t first, end;
+    bool cut; /* its start or its end was not seen */
+};
+
+/* One way to part the clock into transfers. */
+struct framing {
+    long select; /* a line, or NONE */
+    bool active_low;
+    struct ratio idle; /* without a select: the pause, in ticks */
+    ARRAY(struct burst) bursts;
+    size_t framed,
+        seen;       /* edges of the clock: in bursts, and in the time that the select is known */
+    size_t empty;   /* selections without a clock */
+    size_t hurried; /* edges of the select while the clock ran on */
+    size_t whole;   /* bursts that are not cut, and have whole words */
+    unsigned bits;
+    bool rests_high;
+};
+
+struct lane {
+    size_t line;
+    size_t changes, early; /* within bursts; and those in a first word */
+    size_t votes[2];       /* for each clock phase */
+};
+
+struct bus {
+    const struct finder *finder;
+    size_t place;
+    const struct scan_line *clock;
+    double period;
+};
+
+static bool runs_through(const struct bus *bus, size_t edges)
+{
+    return edges > 0 && edges < bus->clock->edges.count &&
+           (double)line_run(bus->clock, edges - 1) < 0.75 * bus->period + 1;
+}
+
+static struct framing frame_by_select(const struct bus *bus, size_t index, bool active_low)
+{
+    const struct scan_line *select = finder_line(bus->finder, index);
+    const struct scan_line *clock = bus->clock;
+    uint64_t until = MIN(select->until, clock->until);
+    size_t count = line_edges_by(select, until);
+    struct framing framing = { .select = (long)index,
+                               .active_low = active_low,
+                               .seen = line_edges_by(clock, until) };
+
+    /* A selection lies between the select's edges i - 1 and i. */
+    for (size_t i = select->starts_high == active_low; i <= count; i += 2) {
+        struct burst burst = {
+            .first = i > 0 ? line_edges_by(clock, select->edges.items[i - 1] - 1) : 0,
+            .end = i < count ? line_edges_by(clock, select->edges.items[i]) : framing.seen,
+            .cut = i == 0 || i == count,
+        };
+
+        if (burst.end <= burst.first + 1) {
+            framing.empty++;
+            continue;
+        }
+        framing.framed += burst.end - burst.first;
+        framing.hurried += runs_through(bus, burst.first) + (size_t)runs_through(bus, burst.end);
+        ARRAY_PUSH(framing.bursts, burst);
+    }
+    return framing;
+}
+
+static struct framing frame_by_pauses(const struct bus *bus)
+{
+    const struct scan_line *clock = bus->clock;
+    const struct stretch *stretch = bus->finder->stretch;
+    struct framing framing = {
+        .select = NONE,
+        .idle = timebase_round_up(&stretch->base, RATIO((uint64_t)(2 * bus->period) + 1, 1)),
+        .framed = clock->edges.count,
+        .seen = clock->edges.count,
+    };
+    uint64_t idle = ratio_ceil(framing.idle, 1);
+    struct burst burst = { .cut = clock->edges.items[0] - stretch->time.start < idle };
+
+    for (burst.end = 1; burst.end <= clock->edges.count; burst.end++) {
+        bool last = burst.end == clock->edges.count;
+        uint64_t next = last ? clock->until : clock->edges.items[burst.end];
+        bool pauses = next - clock->edges.items[burst.end - 1] >= idle;
+
+        if (pauses || last) {
+            burst.cut |= !pauses;
+            ARRAY_PUSH(framing.bursts, burst);
+            burst = (struct burst){ .first = burst.end, .end = burst.end };
+        }
+    }
+    return framing;
+}
+
+static size_t count_whole(const struct framing *framing, unsigned bits, size_t *uncut)
+{
+    size_t whole = 0;
+
+    *uncut = 0;
+    for (size_t i = 0; i < framing->bursts.count; i++) {
+        const struct burst *burst = &framing->bursts.items[i];
+
+        *uncut += !burst->cut;
+        whole += !burst->cut && (burst->end - burst->first + 1) / 2 % bits == 0;
+    }
+    return whole;
+}
+
+/* The share of the pulses that are about as wide as most. A stream of data has few such. */
+static double share_even(const struct bus *bus, const struct framing *framing)
+{
+    tick_list widths = { 0 };
+    size_t even = 0;
+
+    for (size_t i = 0; i < framing->bursts.count; i++)
+        for (size_t edge = framing->bursts.items[i].first; edge + 1 < framing->bursts.items[i].end;
+             edge++)
+            if (line_level(bus->clock, edge) == framing->rests_high)
+                ARRAY_PUSH(widths, line_run(bus->clock, edge));
+
+    uint64_t usual = ticks_quantile(&widths, 0.5);
+
+    for (size_t i = 0; i < widths.count; i++)
+        even +=
+            widths.items[i] + usual / 3 + 1 >= usual && widths.items[i] <= usual + usual / 3 + 1;
+    free(widths.items);
+    return (double)even / (double)MAX(widths.count, 1);
+}
+
+static void find_rest(const struct bus *bus, struct framing *framing)
+{
+    size_t votes[2] = { 0 };
+
+    for (size_t i = 0; i < framing->bursts.count; i++) {
+        const struct burst *burst = &framing->bursts.items[i];
+
+        if (!burst->cut || burst->first > 0 || framing->bursts.count == 1)
+            votes[line_level(bus->clock, burst->first)] += 2;
+        else
+            votes[line_level(bus->clock, burst->end)]++;
+    }
+    framing->rests_high = votes[1] > votes[0];
+}
+
+/* Finds the size of its words: bytes if they will do. False if the bursts have no such order. */
+static bool find_words(const struct bus *bus, struct framing *framing)
+{
+    size_t uncut = 0;
+    bool alone = framing->select == NONE;
+    bool frames_all = 10 * framing->framed >= 9 * framing->seen;
+
+    if (framing->framed < EDGES_MIN ||
+        (!frames_all && 10 * framing->hurried > framing->bursts.count))
+        return false;
+    find_rest(bus, framing);
+    framing->bits = 8;
+    framing->whole = count_whole(framing, 8, &uncut);
+    if (uncut == 0)
+        return !alone && frames_all && framing->empty == 0 && share_even(bus, framing) > 0.95;
+    if (framing->whole >= 2 && 10 * framing->whole >= (alone || !frames_all ? 9 : 6) * uncut)
+        return (!alone && framing->whole >= 4) || share_even(bus, framing) > 0.8;
+    if (framing->whole == uncut)
+        return frames_all && share_even(bus, framing) > 0.9;
+    for (framing->bits = BITS_MAX; framing->bits >= BITS_MIN; framing->bits--) {
+        framing->whole = count_whole(framing, framing->bits, &uncut);
+        if (!alone && frames_all && framing->whole >= 2 && 10 * framing->whole >= 9 * uncut)
+            return share_even(bus, framing) > 0.95;
+    }
+    return false;
+}
+
+/* Bytes are halves of longer words if the clock pauses between pairs of them, and never within. */
+static bool has_double_words(const struct bus *bus, const struct framing *framing)
+{
+    size_t pauses[2] = { 0 };
+    size_t pairs = 0;
+    size_t uncut = 0;
+
+    for (size_t i = 0; i < framing->bursts.count; i++) {
+        const struct burst *burst = &framing->bursts.items[i];
+
+        for (size_t byte = 1; !burst->cut && burst->first + 16 * byte < burst->end; byte++) {
+            pauses[byte % 2] += !runs_through(bus, burst->first + 16 * byte);
+            pairs += byte % 2 == 0;
+        }
+    }
+    return framing->bits == 8 && pairs >= 2 && pauses[0] == pairs && pauses[1] == 0 &&
+           count_whole(framing, 16, &uncut) == uncut;
+}
+
+/*
+ * A change that comes `since` ticks after a clock edge and `left` before the next. Reading at the
+ * leading edge (phase 0) misses one that follows it; reading at the trailing edge takes one that
+ * comes with it, or just before, for the wrong bit. The rest would be read right either way.
+ */
+static void vote(struct lane *lane, bool in_pulse, uint64_t since, uint64_t left)
+{
+    if (in_pulse && since == 0)
+        lane->votes[1]++;
+    else if (in_pulse)
+        lane->votes[4 * left >= since] += 3;
+    else
+        lane->votes[0] += since == 0 ? 3 : 1;
+}
+
+/* False unless the line changes in step with the clock, and at most once a bit. */
+static bool study_lane(const struct bus *bus, const struct framing *framing, struct lane *lane)
+{
+    const struct scan_line *line = finder_line(bus->finder, lane->line);
+    const uint64_t *clocks = bus->clock->edges.items;
+    size_t halves[2] = { 0 };
+    size_t crowded = 0;
+    size_t last_edge = SIZE_MAX;
+
+    for (size_t i = 0; i < framing->bursts.count; i++) {
+        const struct burst *burst = &framing->bursts.items[i];
+        size_t edge = burst->first;
+
+        for (size_t k = line_edges_by(line, clocks[edge] - 1);
+             k < line->edges.count && line->edges.items[k] < clocks[burst->end - 1]; k++) {
+            uint64_t tick = line->edges.items[k];
+
+            while (clocks[edge + 1] <= tick)
+                edge++;
+
+            bool in_pulse = line_level(bus->clock, edge) == framing->rests_high;
+            uint64_t since = tick - clocks[edge];
+            uint64_t left = clocks[edge + 1] - tick;
+
+            if (!in_pulse && (edge + 1 - burst->first) % (2 * (size_t)framing->bits) == 0 &&
+                !runs_through(bus, edge + 1))
+                continue; /* between words, anything goes */
+            lane->changes++;
+            lane->early += edge - burst->first < 2 * (size_t)framing->bits;
+            crowded += edge == last_edge;
+            last_edge = edge;
+            halves[in_pulse]++;
+            halves[!in_pulse] += since == 0 || 4 * left < since;
+            vote(lane, in_pulse, since, left);
+        }
+    }
+
+    /* Other devices' transfers may have most of a lane's edges, but not more than they have clocks.
+     */
+    size_t all = line_edges_by(line, clocks[MAX(framing->seen, 1) - 1]);
+    size_t elsewhere = (framing->seen - MIN(framing->seen, framing->framed)) / 2;
+
+    return lane->changes >= 2 && 5 * MAX(halves[0], halves[1]) >= 4 * lane->changes &&
+           10 * crowded <= lane->changes &&
+           all <= 4 * lane->changes + 4 * framing->bursts.count + elsewhere;
+}
+
+/* 1 for a name of MOSI, -1 for one of MISO, or 0. The short ones are as a device's data sheet has
+ * them. */
+static int direction_of(const char *name)
+{
+    const char *leaf = name + strlen(name);
+
+    while (leaf > name && !strchr("._ /", leaf[-1]))
+        leaf--;
+    if (strcasestr(name, "mosi") || strcasestr(name, "copi") || strcasecmp(leaf, "pico") == 0 ||
+        strcasecmp(leaf, "si") == 0 || strcasecmp(leaf, "sdi") == 0 ||
+        strcasecmp(leaf, "di") == 0 || strcasecmp(leaf, "din") == 0)
+        return 1;
+    return -(strcasestr(name, "miso") || strcasestr(name, "cipo") ||
+             strcasecmp(leaf, "poci") == 0 || strcasecmp(leaf, "so") == 0 ||
+             strcasecmp(leaf, "sdo") == 0 || strcasecmp(leaf, "do") == 0 ||
+             strcasecmp(leaf, "dout") == 0);
+}
+
+/* The two busiest, MOSI first. One that is not there has no changes. Returns whether names told. */
+static bool find_lanes(const struct bus *bus, const struct framing *framing, struct lane lanes[2])
+{
+    const struct finder *finder = bus->finder;
+    struct neighbours near = finder_neighbours(finder, bus->place);
+    int directions[2] = { 0 };
+
+    for (size_t i = near.first; i < near.end; i++) {
+        struct lane lane = { .line = finder->lively.items[i] };
+
+        if (i == bus->place || (long)lane.line == framing->select ||
+            !study_lane(bus, framing, &lane))
+            continue;
+        if (lane.changes > lanes[0].changes) {
+            lanes[1] = lanes[0];
+            lanes[0] = lane;
+        } else if (lane.changes > lanes[1].changes) {
+            lanes[1] = lane;
+        }
+    }
+    for (size_t i = 0; i < 2; i++)
+        directions[i] =
+            lanes[i].changes ? direction_of(finder_line(finder, lanes[i].line)->name) : 0;
+
+    /* Without names: the controller speaks first. */
+    if (directions[0] != directions[1] ? directions[0] < directions[1]
+                                       : lanes[1].early > lanes[0].early) {
+        struct lane first = lanes[0];
+
+        lanes[0] = lanes[1];
+        lanes[1] = first;
+    }
+    return directions[0] != directions[1];
+}
+
+static void add_framing(struct buffer *text, const struct bus *bus, const struct framing *framing)
+{
+    const struct timebase *base = &bus->finder->stretch->base;
+
+    if (framing->select != NONE) {
+        char *term =
+            line_term(finder_line(bus->finder, (size_t)framing->select), framing->active_low);
+
+        buffer_printf(text, ", select: %s", term);
+        free(term);
+    } else if (base->cycles) {
+        buffer_printf(text, ", idle: %" PRIu64, ratio_ceil(framing->idle, 1));
+    } else {
+        static const char *const units[] = { "ns", "us", "ms", "s" };
+        double time = timebase_fraction(base, framing->idle) * 1e9;
+        size_t unit = 0;
+
+        for (; time > 999 && unit + 1 < COUNT_OF(units); unit++)
+            time /= 1000;
+        buffer_printf(text, ", idle: %g%s", time, units[unit]);
+    }
+}
+
+static bool propose(const struct bus *bus, const struct framing *framing)
+{
+    const struct finder *finder = bus->finder;
+    struct lane lanes[2] = { 0 };
+    bool named = find_lanes(bus, framing, lanes);
+    size_t changes = lanes[0].changes + lanes[1].changes;
+
+    if (changes < (framing->whole >= 2 && framing->select != NONE ? 2 : 6))
+        return false;
+
+    unsigned mode = 2U * framing->rests_high +
+                    (lanes[0].votes[1] + lanes[1].votes[1] > lanes[0].votes[0] + lanes[1].votes[0]);
+    unsigned bits = has_double_words(bus, framing) ? 16 : framing->bits;
+    struct scan_finding *finding =
+        finder_add(finder, "spi",
+                   memory_format("spi, mode %u, %s%s%s", mode,
+                                 stretch_rate(finder->stretch, bus->period, 3).text,
+                                 bits == 8 ? "" : label_printf(", %u bits", bits).text,
+                                 named ? "" : ", direction unsure"),
+                   NULL);
+    struct buffer text = { 0 };
+
+    finding_add_line(finding, finder->lively.items[bus->place]);
+    buffer_printf(&text, "spi(%s", bus->clock->term);
+    for (size_t i = 0; i < 2; i++) {
+        if (lanes[i].changes > 0) {
+            finding_add_line(finding, lanes[i].line);
+            buffer_printf(&text, ", %s: %s", i == 0 ? "mosi" : "miso",
+                          finder_line(finder, lanes[i].line)->term);
+        }
+    }
+    if (framing->select != NONE) {
+        finding_add_line(finding, (size_t)framing->select);
+        finding->own_line = (size_t)framing->select;
+    }
+    add_framing(&text, bus, framing);
+    buffer_printf(&text, ", mode: %u%s)", mode,
+                  bits == 8 ? "" : label_printf(", bits: %u", bits).text);
+    finding->expression = buffer_text(&text);
+    return true;
+}
+
+/* A select frames more of the clock than a lane does, and parts it more often than a reset. */
+static int by_merit(const void *left, const void *right)
+{
+    const struct framing *a = left;
+    const struct framing *b = right;
+    size_t a_share = (20 * a->framed + a->seen / 2) / a->seen;
+    size_t b_share = (20 * b->framed + b->seen / 2) / b->seen;
+
+    if ((a->whole > 1) != (b->whole > 1))
+        return COMPARE(b->whole, a->whole);
+    if (a_share != b_share)
+        return COMPARE(b_share, a_share);
+    if (a->whole != b->whole)
+        return COMPARE(b->whole, a->whole);
+    return a->empty != b->empty ? COMPARE(a->empty, b->empty) : COMPARE(a->select, b->select);
+}
+
+/* Two devices are never selected at once. `framed` has a flag for each edge of the clock. */
+static bool overlaps(const struct framing *framing, const bool *framed)
+{
+    size_t shared = 0;
+
+    for (size_t i = 0; i < framing->bursts.count; i++)
+        shared += framed[(framing->bursts.items[i].first + framing->bursts.items[i].end) / 2];
+    return 10 * shared > framing->bursts.count;
+}
+
+static bool propose_selects(const struct bus *bus)
+{
+    const struct finder *finder = bus->finder;
+    struct neighbours near = finder_neighbours(finder, bus->place);
+    ARRAY(struct framing) framings = { 0 };
+    bool *framed = memory_new(bus->clock->edges.count, sizeof *framed);
+    size_t found = 0;
+
+    for (size_t i = 2 * near.first; i < 2 * near.end; i++) {
+        size_t index = finder->lively.items[i / 2];
+        const struct scan_line *select = finder_line(finder, index);
+
+        if (i / 2 == bus->place ||
+            line_edges_by(select, bus->clock->until) > bus->clock->edges.count / 2)
+            continue;
+
+        struct framing framing = frame_by_select(bus, index, i % 2);
+
+        if (find_words(bus, &framing))
+            ARRAY_PUSH(framings, framing);
+        else
+            free(framing.bursts.items);
+    }
+    if (framings.count > 0)
+        qsort(framings.items, framings.count, sizeof *framings.items, by_merit);
+    for (struct framing *each = framings.items; each < framings.items + framings.count; each++) {
+        if (found < SELECTS_MAX && !overlaps(each, framed) && propose(bus, each)) {
+            found++;
+            for (size_t i = 0; i < each->bursts.count; i++)
+                memset(framed + each->bursts.items[i].first, true,
+                       each->bursts.items[i].end - each->bursts.items[i].first);
+        }
+        free(each->bursts.items);
+    }
+    free(framings.items);
+    free(framed);
+    return found > 0;
+}
+
+void find_spi(const struct finder *finder, size_t place)
+{
+    struct bus bus = { finder, place, finder_line(finder, finder->lively.items[place]), 0 };
+
+    if (bus.clock->edges.count < EDGES_MIN)
+        return;
+    bus.period = line_period(bus.clock);
+    if (propose_selects(&bus))
+        return;
+
+    struct framing framing = frame_by_pauses(&bus);
+
+    if (find_words(&bus, &framing))
+        propose(&bus, &framing);
+    free(framing.bursts.items);
+}

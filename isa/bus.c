@@ -148,6 +148,9 @@ bool bus_check(const struct bus_config *config, struct error *err)
         config->settings[SPI_IDLE].num == 0)
         return FAIL(err, "spi() must know where transfers end; give `select: !CS`, or a pause "
                          "such as `idle: 10us`");
+    if (bus->opcode == ISA_SPI && config->widths[SPI_SELECT] > 0 &&
+        config->settings[SPI_IDLE].num > 0)
+        return FAIL(err, "spi() ends a transfer by `select` or by `idle`; leave out one");
     return true;
 }
 

@@ -9,7 +9,7 @@
 #include "isa/instruction.h"
 #include "isa/transfer.h"
 
-enum { BUS_LINES_MAX = 16, BUS_SETTINGS_MAX = 8 };
+enum { BUS_LINES_MAX = 16, BUS_SETTINGS_MAX = 8, BUS_DATA_BITS_MAX = 2048 };
 
 /* An input: a signal, or where `width_max` is over 1, a word. */
 struct bus_line {

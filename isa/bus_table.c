@@ -37,8 +37,6 @@
     COMMON_FIELDS, AS_LINE("data", LIVE, data), AS_LINE("address", HEX, AXI_A_ADDRESS), \
         AS_LINE("id", HEX, AXI_A_ID), FIXED("beats", COUNT, 16), FIXED("pending", GAUGE, 16)
 
-enum { DATA_BITS_MAX = 2048 };
-
 /* clang-format off */
 const struct bus_info bus_table[] = {
     {
@@ -112,9 +110,9 @@ const struct bus_info bus_table[] = {
         .opcode = ISA_STREAM,
         .clocked = true,
         .lines = { NAMED("clock", 1), PLACED("VALID"), PLACED("READY"), NAMED("last", 1),
-                   NAMED("data", DATA_BITS_MAX) },
+                   NAMED("data", BUS_DATA_BITS_MAX) },
         .fields = { COMMON_FIELDS, AS_LINE("data", WORDS, STREAM_DATA), FIXED("beats", COUNT, 32),
-                    FIXED("stalls", COUNT, 32), FIXED("beat", PULSE, 1), FIXED("stall", PULSE, 1) },
+                    FIXED("stalls", COUNT, 32), FIXED("beat", LEVEL, 1), FIXED("stall", LEVEL, 1) },
     },
     {
         .name = "apb",
@@ -136,7 +134,7 @@ const struct bus_info bus_table[] = {
         .lines = { NAMED("clock", 1), HANDSHAKE("arvalid"), HANDSHAKE("arready"),
                    PREFIXED("araddr", 64), PREFIXED("arid", 64), PREFIXED("arlen", 8),
                    HANDSHAKE("rvalid"), HANDSHAKE("rready"), PREFIXED("rid", 64),
-                   PREFIXED("rresp", 4), PREFIXED("rlast", 1), PREFIXED("rdata", DATA_BITS_MAX) },
+                   PREFIXED("rresp", 4), PREFIXED("rlast", 1), PREFIXED("rdata", BUS_DATA_BITS_MAX) },
         .fields = { AXI_FIELDS(AXI_RDATA) },
         .keys = { AXI_ID, AXI_ADDRESS },
     },
@@ -149,7 +147,7 @@ const struct bus_info bus_table[] = {
                    PREFIXED("awaddr", 64), PREFIXED("awid", 64), PREFIXED("awlen", 8),
                    HANDSHAKE("bvalid"), HANDSHAKE("bready"), PREFIXED("bid", 64),
                    PREFIXED("bresp", 4), PREFIXED("wlast", 1), HANDSHAKE("wvalid"),
-                   HANDSHAKE("wready"), PREFIXED("wdata", DATA_BITS_MAX) },
+                   HANDSHAKE("wready"), PREFIXED("wdata", BUS_DATA_BITS_MAX) },
         .fields = { AXI_FIELDS(AXI_WDATA) },
         .keys = { AXI_ID, AXI_ADDRESS },
     },

@@ -88,7 +88,9 @@ enum isa_class {
     X(WATCH,      0x29, UNIT,    EITHER, "unql",   "unit, trigger, most, lines", "the unit sends the lines' `state` at events of the trigger, at most that many an interval") \
     X(TRACE,      0x2a, UNIT,    EITHER, "ul",     "unit, lines", "the unit sends the lines' `state` at the start and at every change: a waveform") \
     X(DURATIONS,  0x2b, UNIT,    EITHER, "un",     "unit, sensor", "the unit is a timer that takes each reading as a duration") \
-    X(TRANSFERS,  0xc0, UNIT,    EITHER, "uql",    "unit, wanted, buses", "the unit counts each bus's transfers; it also sends each (1), measures their timing (2), or both (3)") \
+    X(TRANSFERS,  0xc0, UNIT,    EITHER, "uql",    "unit, wanted, buses", "the unit counts each bus's transfers; add 1 for it to send each, 2 to measure their timing, and 4 to `look` ahead") \
+    X(BUS_TIMES,  0xc1, UNIT,    EITHER, "unqq",   "unit, bus, periods, key", "the unit times a bus's transfers, or if periods is 1 from start to start; the key is a field, or 0 for none") \
+    X(SHOW_FIELD, 0xc2, UNIT_TABLE,    EITHER, "uq",     "unit, field", "as `show`, for a field of the transfer that is timed") \
     X(DWELLS,     0xa0, UNIT,    EITHER, "ul",     "unit, bits", "the unit times how long a word stays at each value, which is the key") \
     X(RETURNS,    0xa1, UNIT,    EITHER, "ul",     "unit, bits", "the same, from each change to a value until the next change to it") \
     X(DUTIES,     0xa2, UNIT,    EITHER, "un",     "unit, a", "the unit is a timer that takes the duty of each period of a, in parts of 10^15") \

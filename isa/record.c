@@ -420,6 +420,7 @@ static void code_transfer(struct codec *codec, struct transfer *transfer)
     FIELD_UP_TO(transfer->error, BUS_ERRORS - 1);
     FIELD(transfer->continued);
     FIELD(transfer->more);
+    FIELD(transfer->delay);
     FIELD_UP_TO(transfer->word_bits, ISA_WORD_BITS);
     FIELD_UP_TO(transfer->word_count, transfer->word_bits ? TRANSFER_WORDS_MAX : 0);
     FIELD_UP_TO(transfer->given, low_bits(BUS_FIELDS_MAX));
@@ -453,6 +454,7 @@ static void code_traffic(struct codec *codec, struct traffic *traffic)
     size_t errors = BUS_ERRORS;
 
     FIELD_UP_TO(traffic->place, ISA_LINES - 1);
+    FIELD(traffic->busy);
     FIELD_UP_TO(errors, BUS_ERRORS);
     for (size_t i = 0; i < errors; i++)
         FIELD(traffic->counts[i]);

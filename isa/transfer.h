@@ -45,6 +45,7 @@ struct transfer {
     bool more;                       /* it goes on in the next, which has any error */
     uint16_t given;                  /* a bit for each field and lane that it has */
     uint64_t values[BUS_FIELDS_MAX]; /* by field */
+    uint64_t delay; /* from its end until that showed, where only a pause or reset does */
     uint8_t word_bits;
     uint32_t word_count;             /* in each lane that it has */
     const uint8_t *words[BUS_LANES]; /* whole bytes each, little-endian */
@@ -88,8 +89,9 @@ void bus_timing_add(struct bus_timing *total, const struct bus_timing *part);
 struct traffic {
     uint16_t place;              /* in the unit's list */
     uint64_t counts[BUS_ERRORS]; /* of the transfers that ended, by their error */
+    uint64_t busy; /* the ticks in which any of those was under way, also before the interval */
     struct bus_timing timings[BUS_TIMINGS_MAX];
 };
 
 /* The bits of the operand of TRANSFERS that says what is wanted besides those counts. */
-enum { TRANSFERS_LISTED = 1, TRANSFERS_TIMED = 2 };
+enum { TRANSFERS_LISTED = 1, TRANSFERS_TIMED = 2, TRANSFERS_AHEAD = 4 };

@@ -4,6 +4,7 @@
 
 #include "dcu/engine/intake.h"
 #include "dcu/engine/panel/sampler.h"
+#include "dcu/engine/units/transfers.h"
 #include "dcu/engine/units/unit_table.h"
 
 struct engine {
@@ -633,6 +634,8 @@ enum outcome engine_look(struct engine *engine, struct error *err)
         struct span span = span_to(engine, engine->block->end);
 
         engine->watched = watch_scan(engine->table.running, engine->table.running_count, &span);
+        span.to = MIN(span.to, engine->watched);
+        transfers_scan(engine->table.running, engine->table.running_count, &span, true);
     } else if (outcome == OUTCOME_DONE && !engine->ended) {
         engine->watched = MIN(engine->chunk->end, engine->limit);
     }

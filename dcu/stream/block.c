@@ -40,6 +40,7 @@ void trace_init(struct trace *trace)
 void trace_free(struct trace *trace)
 {
     free(trace->bits - LEAD_WORDS);
+    free(trace->instant_room);
     free(trace->formula);
 }
 
@@ -48,6 +49,13 @@ void trace_hold(struct trace *trace, bool level)
     if (!trace->steady || trace_level(trace, 0) != level)
         memset(trace->bits, level ? 0xff : 0, BLOCK_ROWS / 8);
     trace->steady = true;
+}
+
+uint64_t *trace_add_instant(struct trace *trace)
+{
+    if (!trace->instant_room)
+        trace->instant_room = memory_new(BLOCK_WORDS, sizeof *trace->instant_room);
+    return trace->instant = trace->instant_room;
 }
 
 void trace_clear(struct trace *trace)

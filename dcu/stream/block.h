@@ -5,6 +5,10 @@
  *
  * A row may be unknown. It is then not high in `bits`, so whatever acts on a high level does not
  * act on it. Edges are those of `held`, in which the signal keeps its last known level.
+ *
+ * Some signals have events that follow each other without a pause, as a bus's transfers do. Such a
+ * signal is low for an instant before each event. That takes no time, but makes a fall and a rise,
+ * and gates pass it on as they do any level.
  */
 #pragma once
 
@@ -28,6 +32,10 @@ struct trace {
     uint64_t *held; /* just `bits`, where there is no `unknown` */
     /* Before this row it has had no level yet; `held` has the first, so that this is no edge. */
     ptrdiff_t level_from;
+    /* The level for an instant before each row. NULL in a block where that is the row's own. */
+    uint64_t *instant;
+    uint64_t *instant_room;  /* for that; NULL until it is first needed */
+    bool own_events;         /* they are its rises, even under a clock */
     bool clocked;            /* each row is one cycle of an external clock */
     struct formula *formula; /* of a sensor, whose bits stay low; else NULL. The trace owns it. */
 };
@@ -59,6 +67,8 @@ void trace_init(struct trace *trace);
 void trace_free(struct trace *trace);
 /* Makes every row `level`. */
 void trace_hold(struct trace *trace, bool level);
+/* Gives it an `instant`, which the caller fills in. */
+uint64_t *trace_add_instant(struct trace *trace);
 /* To draw by edges: clear, toggle each row at which the level changes, then integrate. */
 void trace_clear(struct trace *trace);
 void trace_integrate(struct trace *trace, size_t rows, bool level_before);
@@ -106,13 +116,20 @@ static inline uint64_t trace_held_before(const struct trace *trace, size_t word)
 
 static inline uint64_t trace_rises(const struct trace *trace, size_t word)
 {
-    return trace->held[word] & ~trace_held_before(trace, word);
+    return (trace->held[word] & ~trace_held_before(trace, word)) |
+           (trace->instant ? trace->bits[word] & ~trace->instant[word] : 0);
+}
+
+/* The rows at which a pulse ends, even if the next begins there. */
+static inline uint64_t trace_falls(const struct trace *trace, size_t word)
+{
+    return trace_held_before(trace, word) & (~trace->held[word] | trace_rises(trace, word));
 }
 
 /* What strobes, triggers and queues act on: a rise, or under a clock, every cycle that is high. */
 static inline uint64_t trace_events(const struct trace *trace, size_t word)
 {
-    return trace->clocked ? trace->bits[word] : trace_rises(trace, word);
+    return trace->clocked && !trace->own_events ? trace->bits[word] : trace_rises(trace, word);
 }
 
 static inline uint64_t trace_edges(const struct trace *trace, size_t word)

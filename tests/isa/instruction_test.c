@@ -1,7 +1,6 @@
 /* The instruction table, as bytes and as text. */
 #include "dcu/engine/panel/module.h"
 #include "isa/assembler.h"
-#include "isa/bus.h"
 #include "isa/instruction.h"
 #include "isa/listing.h"
 #include "tests/support/chance.h"
@@ -83,8 +82,7 @@ TEST(every_entry_of_the_table_is_complete)
                     ISA_OPERANDS);
         assert_int_equal(count_of(info->synopsis, ",") + (*info->synopsis != 0), operands);
         assert_contains(buffer_text(&reference), info->effect);
-        assert_int_equal(info->class == ISA_CLASS_MODULE,
-                         module_find_class(info->opcode) || bus_find_opcode(info->opcode));
+        assert_int_equal(info->class == ISA_CLASS_MODULE, module_find_class(info->opcode) != NULL);
         assert_true(!isa_makes_node(info->opcode) || info->operands[0] == 'n');
     }
     assert_null(isa_find_opcode(0));

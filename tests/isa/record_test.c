@@ -49,7 +49,7 @@ static const struct record samples[RECORD_TYPES] = {
                                         .word_bits = 8,
                                         .word_count = 2,
                                         .words = { (const uint8_t *)"ab" } } },
-    [RECORD_TRAFFIC] = { .traffic = { 1, { 7, 2 }, { { 3, { 8, 1, 4 }, { 19, 2, 6 } } } } },
+    [RECORD_TRAFFIC] = { .traffic = { 1, { 7, 2 }, 90, { { 3, { 8, 1, 4 }, { 19, 2, 6 } } } } },
 };
 
 static struct record sample(enum record_type type)

@@ -95,16 +95,46 @@ static bool inputs_are_known(const struct gate_node *gate)
     return known;
 }
 
+/* The same function, of the inputs' levels for an instant before each row. */
+static void draw_instant(const struct gate_node *gate, size_t words, struct trace *out)
+{
+    struct trace instants[4];
+    const struct trace *inputs[COUNT_OF(instants)];
+    struct gate_node of_instants = { gate->opcode, gate->table, inputs, gate->input_count };
+    uint64_t *instant = trace_add_instant(out);
+
+    for (size_t i = 0; i < gate->input_count; i++) {
+        const struct trace *input = gate->inputs[i];
+
+        instants[i] = (struct trace){ .bits = input->instant ? input->instant : input->bits };
+        inputs[i] = &instants[i];
+    }
+    for (ptrdiff_t word = 0; word < (ptrdiff_t)words; word++)
+        instant[word] = high_rows(&of_instants, word);
+}
+
+static bool passes_instants(const struct gate_node *gate)
+{
+    bool any = false;
+
+    for (size_t input = 0; input < gate->input_count; input++)
+        any |= gate->inputs[input]->instant != NULL;
+    return any && gate->opcode != ISA_UNKNOWN;
+}
+
 void gate_draw(const struct gate_node *gate, const struct kernels *kernels,
                const struct trace *high, size_t words, struct trace *out)
 {
     enum isa_opcode opcode = gate->opcode;
 
+    out->instant = NULL;
     if (inputs_are_steady(gate) || (opcode == ISA_UNKNOWN && inputs_are_known(gate))) {
         trace_hold(out, high_rows(gate, 0) & 1);
         return;
     }
     out->steady = false;
+    if (passes_instants(gate))
+        draw_instant(gate, words, out);
     if (opcode == ISA_AND || opcode == ISA_OR || opcode == ISA_XOR) {
         kernels->gate(opcode == ISA_AND  ? GATE_AND
                       : opcode == ISA_OR ? GATE_OR

@@ -17,6 +17,7 @@ struct output {
     uint64_t value, kept;
     uint64_t shown;   /* the bits that have taps */
     uint64_t touched; /* those whose traces hold edges, and not levels, until the drawing ends */
+    uint64_t pulsed;  /* those whose traces hold events as their `instant` until then */
     ARRAY(struct tap) taps;
 };
 
@@ -55,9 +56,15 @@ const struct module_class *module_find_class(enum isa_opcode opcode)
 
     switch (opcode) {
         ISA_MODULES(AS_CASE)
+        ISA_BUSES(AS_CASE)
     default:
         return NULL;
     }
+}
+
+const struct module_class *module_class_of(const struct module *module)
+{
+    return ((const struct instance *)module)->class;
 }
 
 static size_t instance_size(const struct module_class *class)
@@ -131,6 +138,7 @@ bool module_connect(struct module *module, uint64_t field, unsigned bit, struct 
 
     ARRAY_PUSH(output->taps, { .trace = trace, .mask = mask });
     output->shown |= mask;
+    trace->own_events = self->class->own_events && (bit == MODULE_STROBE || field == 0);
     trace_set_before(trace, output->kept & mask);
     return true;
 }
@@ -225,9 +233,38 @@ static inline void change(struct instance *self, struct output *output, uint64_t
         draw_edges(output, changed, (size_t)row);
 }
 
+/* Marks an event in the traces of one bit, which has a tap. */
+static void draw_event(struct instance *self, struct output *output, uint64_t bit)
+{
+    size_t row = (size_t)self->module.row;
+
+    if (self->module.row == self->module.row_before) {
+        ask_for_row(self);
+        return;
+    }
+    for (const struct tap *tap = output->taps.items; tap < output->taps.items + output->taps.count;
+         tap++) {
+        if (tap->mask != bit)
+            continue;
+        if (!(output->pulsed & bit))
+            memset(trace_add_instant(tap->trace), 0, BLOCK_ROWS / 8);
+        tap->trace->instant[row / 64] |= UINT64_C(1) << row % 64;
+    }
+    output->pulsed |= bit;
+}
+
 void module_set(struct module *module, size_t field, uint64_t value)
 {
     change(instance_of(module), &instance_of(module)->outputs[field], value);
+}
+
+void module_pulse(struct module *module, size_t field)
+{
+    struct output *output = &instance_of(module)->outputs[field];
+
+    change(instance_of(module), output, 1);
+    if (output->shown & 1)
+        draw_event(instance_of(module), output, 1);
 }
 
 void module_strobe(struct module *module, size_t field)
@@ -236,6 +273,8 @@ void module_strobe(struct module *module, size_t field)
 
     self->strobes_end = add_saturating(module->now, 1);
     change(self, self->strobes, self->strobes->value | UINT64_C(1) << field);
+    if (self->class->own_events && (self->strobes->shown >> field & 1))
+        draw_event(self, self->strobes, UINT64_C(1) << field);
 }
 
 /* Moves on to `tick`, whether or not that has a row. */
@@ -294,6 +333,8 @@ static size_t find_steps(const struct instance *self, uint64_t steps[BLOCK_WORDS
                                ? trace_events(trigger.trace, word)
                                : trace_edges(trigger.trace, word) &
                                      ((levels & trigger.rises) | (~levels & trigger.falls));
+            if (trigger.trace->instant && !trigger.falls)
+                steps[word] |= trace_rises(trigger.trace, word);
         }
         if (trigger.rises && trigger.falls && (size_t)trigger.trace->level_from < self->block->rows)
             steps[trigger.trace->level_from / 64] |= UINT64_C(1) << trigger.trace->level_from % 64;
@@ -326,6 +367,13 @@ static ALWAYS_INLINE void walk(struct instance *self, struct block block)
     meet_deadlines(self, block, block.end > block.start ? block.end - 1 : block.end);
 }
 
+static void finish_instant(struct trace *trace, size_t rows)
+{
+    FOR_EACH_WORD (word, 0, rows)
+        trace->instant[word] = trace->bits[word] & ~trace->instant[word];
+    trace->steady = false;
+}
+
 static void finish_taps(struct output *output, size_t rows)
 {
     for (size_t i = 0; i < output->taps.count; i++) {
@@ -335,8 +383,12 @@ static void finish_taps(struct output *output, size_t rows)
             trace_integrate(tap->trace, rows, output->kept & tap->mask);
         else
             trace_hold(tap->trace, output->kept & tap->mask);
+        if (output->pulsed & tap->mask)
+            finish_instant(tap->trace, rows);
+        else
+            tap->trace->instant = NULL;
     }
-    output->touched = 0;
+    output->touched = output->pulsed = 0;
 }
 
 bool module_draw(struct module *module, const struct block *block, struct missing_rows *missing,

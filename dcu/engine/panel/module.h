@@ -31,6 +31,7 @@ struct module_class {
     size_t state_size;
     size_t field_count; /* from 1 to 64 */
     bool strobed;       /* its own node is the strobe of field 0, and not the lowest bit */
+    bool own_events;    /* each strobe and module_pulse() is an event and a pulse of its own */
     /* Checks the operands, listens to inputs, and fills the zeroed state as each start finds it. */
     bool (*set_up)(struct module *module, const struct instruction *in, struct error *err);
     /* When it is defined, and after a gap or a skip. The inputs have levels, but no edges. */
@@ -52,6 +53,7 @@ struct module_class {
 
 #define MODULE_DECLARATION(name, ...) extern const struct module_class name##_MODULE;
 ISA_MODULES(MODULE_DECLARATION)
+ISA_BUSES(MODULE_DECLARATION)
 
 /* For modules */
 
@@ -94,7 +96,9 @@ static inline uint64_t module_word(const struct module *module, size_t first, si
 }
 
 void module_set(struct module *module, size_t field, uint64_t value);
-/* Strobes at neighbouring ticks run together, as one pulse that lasts a tick for each. */
+/* Makes a field of one bit high, with an event even if it was already. It needs `own_events`. */
+void module_pulse(struct module *module, size_t field);
+/* Without `own_events`, strobes at neighbouring ticks run together as one pulse. */
 void module_strobe(struct module *module, size_t field);
 
 /* For the panel */
@@ -110,6 +114,7 @@ enum { MODULE_STROBE = 64 };
 
 /* NULL for an instruction that makes no module. */
 const struct module_class *module_find_class(enum isa_opcode opcode);
+const struct module_class *module_class_of(const struct module *module);
 /* The most bytes that the instruction's module could come to. */
 uint64_t module_bytes_max(const struct module_class *class, const struct instruction *in);
 

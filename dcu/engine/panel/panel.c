@@ -140,6 +140,11 @@ bool panel_find_probe(const struct panel *panel, uint64_t node, uint32_t *probe)
     return find_node(panel, node)->opcode == ISA_CONNECT;
 }
 
+struct module *panel_module(const struct panel *panel, uint64_t node)
+{
+    return find_node(panel, node)->module;
+}
+
 bool panel_has_memory(const struct panel *panel)
 {
     for (size_t i = 0; i < panel->order.count; i++)

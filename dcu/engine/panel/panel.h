@@ -32,6 +32,8 @@ void panel_break(struct panel *panel, bool broken);
 const struct trace *panel_trace(const struct panel *panel, uint64_t node, struct error *err);
 /* Whether the node, which is defined, is connected straight to a probe. */
 bool panel_find_probe(const struct panel *panel, uint64_t node, uint32_t *probe);
+/* Of a node that is defined; NULL if it is no module. */
+struct module *panel_module(const struct panel *panel, uint64_t node);
 /* Whether any node depends on more of the past than the last tick. */
 bool panel_has_memory(const struct panel *panel);
 /* The same, from a tick at which no probe is unknown. */

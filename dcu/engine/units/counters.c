@@ -88,19 +88,21 @@ static inline __attribute__((always_inline)) void count_trace(const struct unit 
 }
 
 /* The active time, the pulses and the unknown time each come from a plane of their own. */
-static void count_with_unknowns(const struct unit *unit, const struct trace *trace,
-                                const struct span *span, struct count *count)
+static void count_by_planes(const struct unit *unit, const struct trace *trace,
+                            const struct span *span, struct count *count)
 {
-    uint64_t *planes[] = { trace->bits, trace->held, trace->unknown->bits };
+    uint64_t *planes[] = { trace->bits, trace->unknown ? trace->unknown->bits : NULL };
     struct count of[COUNT_OF(planes)] = { 0 };
 
-    for (size_t i = 0; i < COUNT_OF(planes); i++)
+    for (size_t i = 0; i < COUNT_OF(planes) && planes[i]; i++)
         count_trace(
             unit, &(struct trace){ .bits = planes[i], .held = planes[i], .steady = trace->steady },
             span, &of[i]);
     count->active += of[0].active;
-    count->pulses += of[1].pulses;
-    count->unknown += of[2].active;
+    count->unknown += of[1].active;
+    FOR_EACH_WORD (word, span->first_row, trace->steady ? MIN(span->end_row, 1) : span->end_row)
+        count->pulses += (uint64_t)__builtin_popcountll(
+            trace_rises(trace, word) & rows_in_word(word, span->first_row, span->end_row));
 }
 
 static bool measure(struct unit *unit, const struct span *span, struct error *err)
@@ -113,8 +115,8 @@ static bool measure(struct unit *unit, const struct span *span, struct error *er
     if (counters->plain)
         probe_counters_measure(counters->plain, unit->kernels, span);
     for (size_t i = 0; i < unit->line_count; i++) {
-        if (unit->lines[i]->unknown)
-            count_with_unknowns(unit, unit->lines[i], span, &counts[i]);
+        if (unit->lines[i]->unknown || unit->lines[i]->instant)
+            count_by_planes(unit, unit->lines[i], span, &counts[i]);
         else
             count_trace(unit, unit->lines[i], span, &counts[i]);
     }

@@ -63,8 +63,8 @@ static void time_edges(struct timer *timer, const struct span *span)
 
     FOR_EACH_WORD (word, span->first_row, span->end_row) {
         uint64_t starts = trace_rises(first, word);
-        uint64_t stops = timer->mode == ISA_WIDTHS ? trace_edges(first, word) & ~starts
-                                                   : trace_rises(second, word);
+        uint64_t stops =
+            timer->mode == ISA_WIDTHS ? trace_falls(first, word) : trace_rises(second, word);
 
         FOR_EACH_BIT (bit, (starts | stops) & rows_in_word(word, span->first_row, span->end_row))
             step_single(timer, span->block, 64 * word + bit, starts >> bit & 1, stops >> bit & 1);
@@ -98,7 +98,7 @@ static void time_known_pulses(struct timer *timer, const struct span *span)
         uint64_t spoils = trace_rises(trace->unknown, word);
         uint64_t rows = rows_in_word(word, span->first_row, span->end_row);
 
-        FOR_EACH_BIT (bit, (trace_edges(trace, word) | spoils) & rows) {
+        FOR_EACH_BIT (bit, (starts | trace_falls(trace, word) | spoils) & rows) {
             uint64_t now = block_time(span->block, 64 * word + bit);
 
             if (spoils >> bit & 1)
@@ -127,17 +127,18 @@ static void measure_duties(struct timer *timer, const struct span *span)
 
     FOR_EACH_WORD (word, span->first_row, span->end_row) {
         uint64_t rises = trace_rises(trace, word);
+        uint64_t falls = trace_falls(trace, word);
         uint64_t spoils = trace->unknown ? trace_rises(trace->unknown, word) : 0;
         uint64_t rows = rows_in_word(word, span->first_row, span->end_row);
 
-        FOR_EACH_BIT (bit, (trace_edges(trace, word) | spoils) & rows) {
+        FOR_EACH_BIT (bit, (rises | falls | spoils) & rows) {
             uint64_t now = block_time(span->block, 64 * word + bit);
 
+            if (falls >> bit & 1)
+                timer->fell = now;
             if (spoils >> bit & 1) {
                 cut_by_unknown(timer, now);
-            } else if (!(rises >> bit & 1)) {
-                timer->fell = now;
-            } else {
+            } else if (rises >> bit & 1) {
                 if (timer->running)
                     finish_cycle(timer, now);
                 begin(timer, span->block, 64 * word + bit);
@@ -177,7 +178,7 @@ static void forget_open(struct timer *timer, uint64_t now)
     id_queues_clear(&timer->ids);
     timer->began = TICK_NEVER;
     timer->running = NULL;
-    timer->queue.count = timer->head = 0;
+    timer->queue.count = timer->head = timer->bus.followed.count = 0;
     timer->balance.waiting = 0;
     timer->balance.overlapped = timer->cut_is_due = false;
     timer->fresh = true;
@@ -201,6 +202,8 @@ static bool measure(struct unit *unit, const struct span *span, struct error *er
     if (timer->mode == ISA_QUEUE) {
         if (!requests_measure(timer, span, err))
             return false;
+    } else if (timer->bus.log) {
+        bus_times_measure(timer, span);
     } else if (timer->width > 0) {
         dwells_measure(timer, span);
     } else if (timer->mode == ISA_DUTIES) {
@@ -234,7 +237,7 @@ static void restart(struct unit *unit)
     timer->durations.has_run = true;
     timer->by_job &= !numbered;
     timer->detailed = durations_are_detailed(&timer->durations) || numbered || timer->by_job ||
-                      timer->mode == ISA_DUTIES;
+                      timer->mode == ISA_DUTIES || timer->bus.log;
     if (unit->index == 0 && unit->covered == 0 && unit->counts_from == unit->origin) {
         forget_open(timer, 0);
         timer->durations.all.spectrum.continues = false;
@@ -254,6 +257,7 @@ static void adopt(void *context, struct running *copy, const struct running *ori
 
     if (handover->timer->mode == ISA_QUEUE)
         id_queues_add(&handover->timer->ids, copy);
+    bus_times_adopt(&handover->timer->bus, copy, original);
     if (original == handover->from->running)
         handover->timer->running = copy;
 }
@@ -261,6 +265,7 @@ static void adopt(void *context, struct running *copy, const struct running *ori
 static bool reads_alike(const struct timer *a, const struct timer *b)
 {
     return a->mode == b->mode && a->detailed == b->detailed && a->width == b->width &&
+           bus_times_are_alike(&a->bus, &b->bus) &&
            duration_words_are_alike(&a->durations.words, &b->durations.words);
 }
 
@@ -275,6 +280,7 @@ static void take_over(struct unit *unit, const struct unit *from)
         return;
     }
     forget_open(timer, 0);
+    bus_times_copy(&timer->bus, &other->bus);
     durations_copy_running(&timer->durations, &other->durations, adopt,
                            &(struct handover){ timer, other });
     durations_start(&timer->durations);
@@ -299,6 +305,7 @@ static void free_timer(struct unit *unit)
     struct timer *timer = (struct timer *)unit;
 
     free(timer->queue.items);
+    free(timer->bus.followed.items);
     id_queues_clear(&timer->ids);
     durations_free(&timer->durations);
 }

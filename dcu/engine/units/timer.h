@@ -1,6 +1,7 @@
 /* The timer's state, for the files that find its durations: timer.c, requests.c and dwells.c. */
 #pragma once
 
+#include "dcu/engine/units/bus_times.h"
 #include "dcu/engine/units/id_queues.h"
 
 /* Requests less answers, for OVERLAPS. */
@@ -41,6 +42,7 @@ struct timer {
     bool by_job;
     struct job_wire wires[2]; /* of requests and of answers */
     struct balance balance;
+    struct bus_times bus;
 };
 
 /* QUEUE. */

@@ -26,6 +26,8 @@ struct unit;
 
 struct unit_class {
     enum part part;
+    /* The data end where the last span did: a gap begins, or the source has ended. */
+    void (*cut)(struct unit *unit);
     /* The next row is the first, or the first after a gap. */
     void (*restart)(struct unit *unit);
     bool (*measure)(struct unit *unit, const struct span *span, struct error *err);

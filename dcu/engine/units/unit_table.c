@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "dcu/engine/units/durations.h"
+#include "dcu/engine/units/bus_times.h"
+#include "dcu/engine/units/transfers.h"
 
 static size_t changes_before(const struct chunk *chunk, uint64_t tick)
 {
@@ -102,8 +103,8 @@ static bool has_word(const struct instruction *in, struct error *err)
            FAIL(err, "a word has from 1 to %d bits", ISA_WORD_BITS);
 }
 
-static struct unit *new_unit(const struct instruction *in, const struct timebase *base,
-                             struct error *err)
+static struct unit *new_unit(const struct panel *panel, const struct instruction *in,
+                             const struct timebase *base, struct error *err)
 {
     switch (in->opcode) {
     case ISA_COUNTERS:
@@ -115,6 +116,10 @@ static struct unit *new_unit(const struct instruction *in, const struct timebase
     case ISA_DWELLS:
     case ISA_RETURNS:
         return has_word(in, err) ? timer_new(in, base) : NULL;
+    case ISA_TRANSFERS:
+        return transfers_new(panel, in, err);
+    case ISA_BUS_TIMES:
+        return bus_times_new(panel, in, base, err);
     case ISA_WATCH:
     case ISA_TRACE:
         return watch_new(in);
@@ -150,7 +155,7 @@ static bool set_up(struct unit_table *table, struct panel *panel, const struct t
             return false;
     }
 
-    struct unit *unit = new_unit(in, base, err);
+    struct unit *unit = new_unit(panel, in, base, err);
 
     if (!unit)
         return false;
@@ -305,6 +310,8 @@ bool unit_table_execute(struct unit_table *table, struct panel *panel, const str
         return false;
     if (in->opcode == ISA_BINS || in->opcode == ISA_RANK)
         ok = durations_configure(unit, in, err);
+    else if (in->opcode == ISA_SHOW_FIELD)
+        ok = bus_times_show(unit, in->arg[1], err);
     else if (in->opcode == ISA_OVERLAPS)
         ok = timer_check_overlaps(unit, err);
     else if (in->opcode == ISA_START)
@@ -336,6 +343,7 @@ uint64_t unit_table_next_end(const struct unit_table *table)
 
 bool unit_table_measure(struct unit_table *table, const struct span *span, struct error *err)
 {
+    transfers_scan(table->running, table->running_count, span, false);
     for (size_t i = 0; i < table->running_count; i++) {
         struct unit *unit = table->running[i];
 
@@ -365,8 +373,16 @@ void unit_table_end_intervals(struct unit_table *table, uint64_t cursor)
     }
 }
 
+static void cut(struct unit_table *table)
+{
+    for (size_t i = 0; i < table->running_count; i++)
+        if (table->running[i]->class->cut)
+            table->running[i]->class->cut(table->running[i]);
+}
+
 void unit_table_restart(struct unit_table *table)
 {
+    cut(table);
     for (size_t i = 0; i < table->running_count; i++)
         if (table->running[i]->class->restart)
             table->running[i]->class->restart(table->running[i]);
@@ -376,6 +392,7 @@ void unit_table_restart(struct unit_table *table)
 
 void unit_table_stop(struct unit_table *table, uint64_t cursor)
 {
+    cut(table);
     for (size_t i = 0; i < table->running_count; i++)
         stop(table, table->running[i], cursor);
     unlist_stopped(table);

@@ -1,0 +1,241 @@
+/*
+ * The two halves of an AXI port. Each address handshake starts a burst, and an answer belongs to
+ * the oldest burst with its id. Written data has no id: it comes in the order of the addresses, and
+ * may come before them. An answer to nothing, as at the start of a capture, is passed over.
+ */
+#include <string.h>
+
+#include "dcu/engine/buses/clocked.h"
+
+enum {
+    PENDING_MAX = 1024, /* one more cuts off the oldest */
+    EARLY_MAX = 64,
+    SLVERR = 2,
+    DECERR = 3,
+};
+
+/* The data of one burst. */
+struct beats {
+    uint16_t count;
+    bool unstable;
+};
+
+struct burst {
+    uint64_t serial, start, address, id;
+    uint16_t length; /* in beats; 0 where the port does not say */
+    struct beats beats;
+    bool is_written;
+    uint8_t error;
+};
+
+struct axi {
+    struct clocked clocked;
+    struct handshake request, answer, data;
+    uint64_t load_from; /* the last end, or the start after a rest */
+    struct beats writing;
+    size_t early_count, pending_count;
+    struct beats early[EARLY_MAX]; /* whole data that waits for its address */
+    struct burst pending[PENDING_MAX];
+};
+
+static bool is_write(const struct bus *bus)
+{
+    return bus->log->config.bus->opcode == ISA_AXI_WRITE;
+}
+
+static bool take_unstable(struct handshake *handshake)
+{
+    bool unstable = handshake->unstable;
+
+    handshake->unstable = false;
+    return unstable;
+}
+
+/* The burst as a transfer, in place of the one that `out` was. */
+static void recall(const struct bus *bus, const struct burst *burst, struct carried *out)
+{
+    struct transfer *transfer = &out->transfer;
+
+    out->serial = burst->serial;
+    out->start = out->from = burst->start;
+    transfer->error = burst->error || !burst->beats.unstable ? burst->error : BUS_UNSTABLE;
+    transfer->given |= 1U << AXI_BEATS;
+    transfer->values[AXI_ADDRESS] = burst->address;
+    transfer->values[AXI_ID] = burst->id;
+    transfer->values[AXI_BEATS] =
+        is_write(bus) && burst->length ? burst->length : burst->beats.count;
+}
+
+static bool cut(const struct bus *bus, size_t index, struct carried *out)
+{
+    const struct axi *axi = (const struct axi *)bus;
+
+    if (index >= axi->pending_count)
+        return false;
+    recall(bus, &axi->pending[index], out);
+    out->load_from = index == 0 ? axi->load_from : TICK_NEVER;
+    return true;
+}
+
+static void finish_burst(struct axi *axi, struct burst *burst)
+{
+    struct bus *bus = &axi->clocked.bus;
+
+    recall(bus, burst, &bus->carried);
+    bus->carried.load_from = axi->load_from;
+    axi->load_from = bus->module->now;
+    bus->confirmed = true;
+    bus->settled = false;
+    bus_give(bus, AXI_BEATS, bus->carried.transfer.values[AXI_BEATS]);
+    bus_end(bus, bus->module->now);
+    memmove(burst, burst + 1,
+            (size_t)(axi->pending + --axi->pending_count - burst) * sizeof *burst);
+}
+
+static void give_data(struct burst *burst, struct beats beats)
+{
+    burst->beats.count = beats.count;
+    burst->beats.unstable |= beats.unstable;
+    burst->is_written = true;
+}
+
+static void take_address(struct axi *axi)
+{
+    struct clocked *clocked = &axi->clocked;
+    struct bus *bus = &clocked->bus;
+
+    if (axi->pending_count == PENDING_MAX) {
+        axi->pending[0].error = BUS_CUT;
+        finish_burst(axi, axi->pending);
+    }
+    if (axi->pending_count == 0)
+        axi->load_from = bus->module->now;
+    bus_begin(bus, bus->module->now);
+    bus_confirm(bus);
+
+    struct burst *burst = &axi->pending[axi->pending_count++];
+
+    *burst = (struct burst){
+        .serial = bus->carried.serial,
+        .start = bus->module->now,
+        .address = clocked_word(clocked, AXI_A_ADDRESS),
+        .id = clocked_word(clocked, AXI_A_ID),
+        .length = (uint16_t)(clocked_word(clocked, AXI_A_LENGTH) + bus_has(bus, AXI_A_LENGTH)),
+        .beats.unstable = take_unstable(&axi->request),
+    };
+    if (bus_has(bus, AXI_A_ADDRESS))
+        bus_give(bus, AXI_ADDRESS, burst->address);
+    if (bus_has(bus, AXI_A_ID))
+        bus_give(bus, AXI_ID, burst->id);
+    if (axi->early_count > 0) {
+        give_data(burst, axi->early[0]);
+        memmove(axi->early, axi->early + 1, --axi->early_count * sizeof *axi->early);
+    }
+}
+
+/* Counts a beat of the burst, which may not be known yet, and returns whether it is the last. */
+static bool take_beat(struct axi *axi, struct beats *beats, const struct burst *burst, size_t line)
+{
+    struct clocked *clocked = &axi->clocked;
+
+    clocked->bus.index = beats->count;
+    bus_word(&clocked->bus, clocked_word(clocked, line), 0);
+    if (beats->count < UINT16_MAX)
+        beats->count++;
+    if (bus_has(&clocked->bus, AXI_LAST))
+        return clocked_word(clocked, AXI_LAST);
+    return !burst || beats->count >= burst->length;
+}
+
+static void take_written_beat(struct axi *axi)
+{
+    struct burst *burst = NULL;
+
+    for (size_t i = axi->pending_count; i > 0 && !axi->pending[i - 1].is_written; i--)
+        burst = &axi->pending[i - 1];
+    if (!take_beat(axi, &axi->writing, burst, AXI_WDATA))
+        return;
+    axi->writing.unstable = take_unstable(&axi->data);
+    if (burst)
+        give_data(burst, axi->writing);
+    else if (axi->early_count < EARLY_MAX)
+        axi->early[axi->early_count++] = axi->writing;
+    axi->writing = (struct beats){ 0 };
+}
+
+static struct burst *find_answered(struct axi *axi)
+{
+    const struct bus *bus = &axi->clocked.bus;
+    bool by_id = bus_has(bus, AXI_A_ID) && bus_has(bus, AXI_ANSWER_ID);
+    uint64_t id = clocked_word(&axi->clocked, AXI_ANSWER_ID);
+
+    for (size_t i = 0; i < axi->pending_count; i++)
+        if (!by_id || axi->pending[i].id == id)
+            return &axi->pending[i];
+    return NULL;
+}
+
+static void take_answer(struct axi *axi)
+{
+    struct burst *burst = find_answered(axi);
+    uint64_t response = clocked_word(&axi->clocked, AXI_ANSWER_RESPONSE) & 3;
+    bool unstable = take_unstable(&axi->answer);
+
+    if (!burst)
+        return;
+    burst->beats.unstable |= unstable;
+    if (response >= SLVERR && burst->error == BUS_OK)
+        burst->error = response == DECERR ? BUS_DECODE : BUS_SLAVE;
+    if (is_write(&axi->clocked.bus) || take_beat(axi, &burst->beats, burst, AXI_RDATA))
+        finish_burst(axi, burst);
+}
+
+static bool cycle(struct clocked *clocked)
+{
+    struct axi *axi = (struct axi *)clocked;
+    struct module *module = clocked->bus.module;
+    bool writes = is_write(&clocked->bus);
+    unsigned answer_lines = 1U << AXI_ANSWER_ID | 1U << AXI_ANSWER_RESPONSE |
+                            (writes ? 0 : 1U << AXI_LAST | 1U << AXI_RDATA);
+    bool addressed = handshake_passes(&axi->request, clocked, AXI_A_VALID, AXI_A_READY,
+                                      1U << AXI_A_ADDRESS | 1U << AXI_A_ID | 1U << AXI_A_LENGTH);
+    bool written = writes && handshake_passes(&axi->data, clocked, AXI_WVALID, AXI_WREADY,
+                                              1U << AXI_LAST | 1U << AXI_WDATA);
+    bool answered =
+        handshake_passes(&axi->answer, clocked, AXI_ANSWER_VALID, AXI_ANSWER_READY, answer_lines);
+
+    if (addressed)
+        take_address(axi);
+    if (written)
+        take_written_beat(axi);
+    if (answered)
+        take_answer(axi);
+    if (addressed || answered) {
+        module_set(module, BUS_BUSY, axi->pending_count > 0);
+        module_set(module, AXI_PENDING, axi->pending_count);
+    }
+    return addressed || written || answered || axi->request.waiting || axi->data.waiting ||
+           axi->answer.waiting;
+}
+
+static bool set_up(struct module *module, const struct instruction *in, struct error *err)
+{
+    struct axi *axi = module->state;
+    unsigned valids = 1U << AXI_A_VALID | 1U << AXI_ANSWER_VALID |
+                      (in->opcode == ISA_AXI_WRITE ? 1U << AXI_WVALID : 0);
+
+    if (!clocked_set_up(module, in, cycle, valids, err))
+        return false;
+    axi->clocked.bus.log->cut = cut;
+    return true;
+}
+
+const struct module_class AXI_READ_MODULE = {
+    CLOCKED_MODULE(struct axi, AXI_PENDING + 1),
+    .set_up = set_up,
+};
+
+const struct module_class AXI_WRITE_MODULE = {
+    CLOCKED_MODULE(struct axi, AXI_PENDING + 1),
+    .set_up = set_up,
+};

@@ -1,0 +1,119 @@
+/*
+ * 1-Wire, at standard speed: the length of each low pulse tells a reset, a 0 and a 1 apart. Only
+ * the next reset shows that a transfer is over, so `busy` lasts until then, but not the record.
+ */
+#include "dcu/engine/buses/decoder.h"
+
+enum { RESET_US = 400, ONE_US = 15, PRESENCE_US = 70 };
+
+enum phase { WAITING, RESETTING, AFTER_RESET, PRESENT, SLOTS };
+
+struct onewire {
+    struct bus bus;
+    uint64_t reset_ticks, one_ticks, presence_ticks;
+    enum phase phase;
+    bool low;
+    uint64_t fell;
+    unsigned count, byte;
+};
+
+static bool set_up(struct module *module, const struct instruction *in, struct error *err)
+{
+    struct onewire *wire = module->state;
+    const struct bus_config *config = bus_set_up(module, in, err);
+
+    if (!config)
+        return false;
+
+    struct ratio microsecond = config->settings[ONEWIRE_MICROSECOND];
+
+    wire->reset_ticks = ratio_ceil(microsecond, RESET_US);
+    wire->one_ticks = ratio_ceil(microsecond, ONE_US);
+    wire->presence_ticks = ratio_floor(microsecond, PRESENCE_US);
+    wire->bus.log->ends_late = true;
+    module_listen(module, ONEWIRE_LINE, MODULE_EDGES);
+    return true;
+}
+
+static void fall(struct onewire *wire)
+{
+    struct module *module = wire->bus.module;
+
+    wire->low = true;
+    wire->fell = module->now;
+    module->deadline = add_saturating(module->now, wire->reset_ticks);
+    if (wire->phase == AFTER_RESET) {
+        bus_give(&wire->bus, ONEWIRE_PRESENCE, true);
+        wire->phase = PRESENT;
+    }
+}
+
+static void take_slot(struct onewire *wire, bool bit)
+{
+    wire->byte |= (unsigned)bit << wire->count;
+    if (++wire->count < 8)
+        return;
+    bus_word(&wire->bus, wire->byte, 0);
+    wire->count = wire->byte = 0;
+}
+
+static void rise(struct onewire *wire)
+{
+    struct module *module = wire->bus.module;
+
+    wire->low = false;
+    wire->bus.carried.end = module->now;
+    module->deadline = TICK_NEVER;
+    if (wire->phase == RESETTING) {
+        wire->phase = AFTER_RESET;
+        module->deadline = add_saturating(module->now, wire->presence_ticks + 1);
+    } else if (wire->phase == PRESENT) {
+        wire->phase = SLOTS;
+    } else if (wire->phase == SLOTS) {
+        take_slot(wire, module->now - wire->fell < wire->one_ticks);
+    }
+}
+
+/* A capture that is triggered by a reset's fall starts within it. */
+static void start(struct module *module)
+{
+    bus_start(module);
+    if (!module_level(module, ONEWIRE_LINE) && module->inputs[ONEWIRE_LINE]->level_from < 0)
+        fall(module->state);
+}
+
+static void step(struct module *module)
+{
+    struct onewire *wire = module->state;
+
+    if (bus_level(&wire->bus, ONEWIRE_LINE))
+        rise(wire);
+    else
+        fall(wire);
+}
+
+static void wake(struct module *module)
+{
+    struct onewire *wire = module->state;
+    struct bus *bus = &wire->bus;
+
+    if (!wire->low) {
+        bus_give(bus, ONEWIRE_PRESENCE, false);
+        wire->phase = SLOTS;
+        return;
+    }
+    if (bus->open)
+        bus_end(bus, bus->carried.end);
+    bus_begin(bus, wire->fell);
+    bus_confirm(bus);
+    wire->phase = RESETTING;
+    wire->count = wire->byte = 0;
+}
+
+const struct module_class ONEWIRE_MODULE = {
+    BUS_MODULE(struct onewire, ONEWIRE_PRESENCE + 1),
+    .set_up = set_up,
+    .start = start,
+    .step = step,
+    .wake = wake,
+};

@@ -18,13 +18,15 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
 ISAL ?= $(shell pkg-config --exists libisal 2>/dev/null && echo yes)
 # The fleet and --metrics are built where their libraries are; FLEET= goes without.
 FLEET ?= $(shell pkg-config --exists libnats jansson libmicrohttpd 2>/dev/null && echo yes)
+# libzip and libnats are loaded on demand, by the names that linking them would have recorded.
+soname = $(shell objdump -p $$($(CC) -print-file-name=$(1).so) 2>/dev/null | sed -n 's/ *SONAME *//p')
 LANGUAGE = -std=c17 -D_GNU_SOURCE -I. -Iprobe $(if $(ISAL),-DHAVE_ISAL)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread
 
-COMMON_LIBS = -lserialport -lzip -lz -lm
+COMMON_LIBS = -lserialport -lz -lm
 DCU_LIBS = $(COMMON_LIBS) -llz4 $(if $(ISAL),-lisal)
-PDU_LIBS = $(COMMON_LIBS) -lncursesw -lreadline -lsqlite3 $(if $(FLEET),-lnats -ljansson)
+PDU_LIBS = $(COMMON_LIBS) -lncursesw -lreadline -lsqlite3 $(if $(FLEET),-ljansson)
 
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
@@ -59,6 +61,9 @@ compile_commands.json: Makefile $(sort $(dir $(ALL_C)))
 	@printf '{"directory": "$(CURDIR)", "file": "%s", "command": "cc $(LANGUAGE) $(WARNINGS) -c %s"},\n' \
 		$(foreach source,$(filter-out examples/avr/%,$(ALL_C)),$(source) $(source)) | \
 		sed '1s/^/[/; $$s/,$$/]/' >$@
+
+$(call objects,base/libzip.c): COMPILE += -DLIBZIP_FILE='"$(call soname,libzip)"'
+$(call objects,pdu/fleet/net/connection.c): COMPILE += -DLIBNATS_FILE='"$(call soname,libnats)"'
 
 # The built-in models are files that the assembler includes.
 $(call objects,dcu/sources/sim/builtin.c): $(wildcard examples/*.sim)

@@ -25,7 +25,7 @@ $(BUILD)/everything.a: $(call objects,$(SUPPORT) $(PDU) $(DCU) $(PROBE) $(COMMON
 
 $(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(BUILD)/everything.a
 	@mkdir -p $(@D)
-	@$(LINK) $^ -lcmocka $(DCU_LIBS) $(PDU_LIBS) -o $@
+	@$(LINK) $^ -lcmocka -lzip $(DCU_LIBS) $(PDU_LIBS) -o $@
 
 test:
 	@.ci/packages install build fast fleet test
@@ -90,7 +90,7 @@ fuzz:
 
 WRAPPED = port_read port_write broker_serve broker_answer broker_ask broker_read broker_swap ownership_is_sure \
 	$(if $(FLEET),broker_await receiver_new receiver_next)
-FUZZ_LINK = $(LINK) $(WRAPPED:%=-Wl,--wrap=%) $^ -lcmocka $(DCU_LIBS) $(PDU_LIBS) -o $@
+FUZZ_LINK = $(LINK) $(WRAPPED:%=-Wl,--wrap=%) $^ -lcmocka -lzip $(DCU_LIBS) $(PDU_LIBS) -o $@
 
 $(call objects,tests/fuzz/targets.c): COMPILE += $(if $(FLEET),-DHAVE_FLEET)
 
@@ -112,7 +112,7 @@ bench:
 	@PATH=$$PATH:/usr/sbin $(BUILD)/bench $(BUILD) $(ONLY)
 
 $(BUILD)/bench: $(call objects,$(call sources,tests/bench) $(PROBE) $(COMMON))
-	@$(LINK) $^ $(DCU_LIBS) -o $@
+	@$(LINK) $^ -lzip $(DCU_LIBS) -o $@
 
 $(BUILD)/pdu-crowd: $(call objects,tests/pdu/fleet/crowd.c $(PDU) $(COMMON))
 	@$(LINK) $^ $(PDU_LIBS) -o $@

@@ -39,7 +39,7 @@ struct session {
 
 static char *read_text(struct session *session, const char *name, struct error *err)
 {
-    zip_int64_t index = zip_name_locate(session->archive, name, 0);
+    zip_int64_t index = libzip.zip_name_locate(session->archive, name, 0);
 
     if (index < 0) {
         if (chunk_writer_is_cut(session->input->out))
@@ -366,7 +366,7 @@ static bool read_session(struct input *input, const struct source_options *optio
     for (size_t i = 0; i < session.analog.count; i++)
         input_close(session.analog.items[i].samples);
     if (session.archive)
-        zip_discard(session.archive);
+        libzip.zip_discard(session.archive);
     free(session.metadata);
     free(session.names.items);
     free(session.analog.items);

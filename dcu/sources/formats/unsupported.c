@@ -1,6 +1,8 @@
 #include "dcu/sources/formats/unsupported.h"
 
 #include <string.h>
+
+#include "base/libzip.h"
 #include <strings.h>
 
 enum { SIGN_WITHIN = 64 };
@@ -96,7 +98,7 @@ bool unsupported_explain(const char *name, const char *head, size_t size, struct
 bool unsupported_explain_zip(const char *name, zip_t *archive, struct error *err)
 {
     for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (formats[i].member && zip_name_locate(archive, formats[i].member, 0) >= 0)
+        if (formats[i].member && libzip.zip_name_locate(archive, formats[i].member, 0) >= 0)
             return explain(&formats[i], name, err);
     return explain_by_name(name, err);
 }

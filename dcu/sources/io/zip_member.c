@@ -24,9 +24,9 @@ struct checked {
 
 zip_t *zip_member_open_archive(struct input *input, struct error *err)
 {
-    int fd = input_as_file(input, err);
+    int fd = libzip_load(err) ? input_as_file(input, err) : -1;
     int code = 0;
-    zip_t *archive = fd < 0 ? NULL : zip_fdopen(fd, 0, &code);
+    zip_t *archive = fd < 0 ? NULL : libzip.zip_fdopen(fd, 0, &code);
 
     if (code == ZIP_ER_NOZIP) {
         int repaired = zip_repair(fd, input);
@@ -35,16 +35,16 @@ zip_t *zip_member_open_archive(struct input *input, struct error *err)
             chunk_writer_cut(input->out, "%s is cut short", input->name);
             close(fd);
             fd = repaired;
-            archive = zip_fdopen(fd, 0, &code);
+            archive = libzip.zip_fdopen(fd, 0, &code);
         }
     }
     if (fd >= 0 && !archive) {
         zip_error_t cause;
 
-        zip_error_init_with_code(&cause, code);
+        libzip.zip_error_init_with_code(&cause, code);
         error_set(err, "%s starts like a sigrok session, but is damaged or cut short (%s); " REMEDY,
-                  input->name, zip_error_strerror(&cause));
-        zip_error_fini(&cause);
+                  input->name, libzip.zip_error_strerror(&cause));
+        libzip.zip_error_fini(&cause);
         close(fd);
     }
     return archive;
@@ -53,16 +53,16 @@ zip_t *zip_member_open_archive(struct input *input, struct error *err)
 static ssize_t read_stored(struct input *input, uint8_t *bytes, size_t size, struct error *err)
 {
     zip_file_t *file = ((struct stored *)input)->file;
-    ssize_t count = zip_fread(file, bytes, size);
+    ssize_t count = libzip.zip_fread(file, bytes, size);
 
     if (count < 0)
-        error_set(err, "%s is damaged (%s); " REMEDY, input->name, zip_file_strerror(file));
+        error_set(err, "%s is damaged (%s); " REMEDY, input->name, libzip.zip_file_strerror(file));
     return count;
 }
 
 static void close_stored(struct input *input)
 {
-    zip_fclose(((struct stored *)input)->file);
+    libzip.zip_fclose(((struct stored *)input)->file);
 }
 
 static ssize_t read_checked(struct input *input, uint8_t *bytes, size_t size, struct error *err)
@@ -87,14 +87,14 @@ struct input *zip_member_open(zip_t *archive, uint64_t index, const struct input
                               struct error *err)
 {
     zip_stat_t stated = { 0 };
-    bool found = zip_stat_index(archive, index, 0, &stated) == 0;
+    bool found = libzip.zip_stat_index(archive, index, 0, &stated) == 0;
     bool deflated = stated.comp_method == ZIP_CM_DEFLATE && stated.encryption_method == ZIP_EM_NONE;
     zip_file_t *file =
-        found ? zip_fopen_index(archive, index, deflated ? ZIP_FL_COMPRESSED : 0) : NULL;
+        found ? libzip.zip_fopen_index(archive, index, deflated ? ZIP_FL_COMPRESSED : 0) : NULL;
 
     if (!file) {
         error_set(err, "%s: cannot read its contents (%s); " REMEDY, archive_input->name,
-                  zip_strerror(archive));
+                  libzip.zip_strerror(archive));
         return NULL;
     }
 

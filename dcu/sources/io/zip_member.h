@@ -1,8 +1,7 @@
 /* One member of a zip archive as an input: inflated, and checked against its size and CRC. */
 #pragma once
 
-#include <zip.h>
-
+#include "base/libzip.h"
 #include "dcu/sources/io/input.h"
 
 /* Opens all of `input` as an archive, for zip_discard(). */

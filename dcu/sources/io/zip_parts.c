@@ -77,7 +77,7 @@ struct input *zip_parts_open(zip_t *archive, const char *stem, const struct inpu
     *self = (struct parts){ .input = input_within(archive_input, read_parts, close_parts),
                             .archive = archive };
     self->input.seek = seek_parts;
-    for (uint64_t i = 0; zip_stat_index(archive, i, 0, &entry) == 0; i++) {
+    for (uint64_t i = 0; libzip.zip_stat_index(archive, i, 0, &entry) == 0; i++) {
         struct part part = { .number = 1, .index = i, .size = entry.size };
         const char *rest = text_starts_with(entry.name, stem) ? entry.name + strlen(stem) : "?";
 

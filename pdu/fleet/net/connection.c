@@ -41,18 +41,18 @@ static bool check_files(struct error *err)
 static bool set_credentials(natsOptions *options, struct error *err)
 {
     if (setting("NATS_USER"))
-        natsOptions_SetUserInfo(options, setting("NATS_USER"), setting("NATS_PASSWORD"));
+        libnats.natsOptions_SetUserInfo(options, setting("NATS_USER"), setting("NATS_PASSWORD"));
     if (setting("NATS_TOKEN"))
-        natsOptions_SetToken(options, setting("NATS_TOKEN"));
+        libnats.natsOptions_SetToken(options, setting("NATS_TOKEN"));
     if (setting("NATS_CREDS"))
-        natsOptions_SetUserCredentialsFromFiles(options, setting("NATS_CREDS"), NULL);
+        libnats.natsOptions_SetUserCredentialsFromFiles(options, setting("NATS_CREDS"), NULL);
     if (setting("NATS_CA") || setting("NATS_CERT"))
-        natsOptions_SetSecure(options, true);
+        libnats.natsOptions_SetSecure(options, true);
     if (setting("NATS_CA") &&
-        natsOptions_LoadCATrustedCertificates(options, setting("NATS_CA")) != NATS_OK)
+        libnats.natsOptions_LoadCATrustedCertificates(options, setting("NATS_CA")) != NATS_OK)
         return FAIL(err, "the file that NATS_CA names holds no certificate; give one in PEM form");
-    if (setting("NATS_CERT") && natsOptions_LoadCertificatesChain(options, setting("NATS_CERT"),
-                                                                  setting("NATS_KEY")) != NATS_OK)
+    if (setting("NATS_CERT") && libnats.natsOptions_LoadCertificatesChain(
+                                    options, setting("NATS_CERT"), setting("NATS_KEY")) != NATS_OK)
         return FAIL(err, "NATS_CERT and NATS_KEY must name a certificate and its key, in PEM form");
     return true;
 }
@@ -72,19 +72,20 @@ static bool set_options(struct broker *broker, struct error *err)
     const word_list *servers = &broker->address.servers;
     natsOptions *options = NULL;
 
-    if (natsOptions_Create(&options) != NATS_OK)
+    if (libnats.natsOptions_Create(&options) != NATS_OK)
         return FAIL(err, "the NATS library did not start; the machine may be short of memory");
     broker->options = options;
-    natsOptions_SetServers(options, (void *)servers->items, (int)servers->count);
-    natsOptions_SetName(options, "probetop");
-    natsOptions_SetErrorHandler(options, ignore_error, NULL);
-    natsOptions_SetSendAsap(options, true);
-    natsOptions_SetTimeout(options, NATS_PATIENCE_MS);
-    natsOptions_SetWriteDeadline(options, NATS_PATIENCE_MS);
-    natsOptions_SetPingInterval(options, NATS_PATIENCE_MS); /* a frozen server is left in 3 s */
-    natsOptions_SetMaxReconnect(options, -1);
-    natsOptions_SetReconnectWait(options, RETRY_MS);
-    natsOptions_SetFailRequestsOnDisconnect(options, true);
+    libnats.natsOptions_SetServers(options, (void *)servers->items, (int)servers->count);
+    libnats.natsOptions_SetName(options, "probetop");
+    libnats.natsOptions_SetErrorHandler(options, ignore_error, NULL);
+    libnats.natsOptions_SetSendAsap(options, true);
+    libnats.natsOptions_SetTimeout(options, NATS_PATIENCE_MS);
+    libnats.natsOptions_SetWriteDeadline(options, NATS_PATIENCE_MS);
+    libnats.natsOptions_SetPingInterval(options,
+                                        NATS_PATIENCE_MS); /* a frozen server is left in 3 s */
+    libnats.natsOptions_SetMaxReconnect(options, -1);
+    libnats.natsOptions_SetReconnectWait(options, RETRY_MS);
+    libnats.natsOptions_SetFailRequestsOnDisconnect(options, true);
     return check_files(err) && set_credentials(options, err);
 }
 
@@ -99,8 +100,15 @@ __attribute__((constructor)) static void set_allocator(void)
     json_set_alloc_funcs(allocate, free);
 }
 
+struct libnats libnats;
+
 struct broker *broker_new(const char *address, struct error *err)
 {
+    static const char *const names[] = { LIBNATS_FUNCTIONS(LOADER_NAME) NULL };
+
+    if (!loader_load(LIBNATS_FILE, names, &libnats, err))
+        return NULL;
+
     struct broker *broker = NEW(struct broker);
 
     pthread_mutex_init(&broker->lock, NULL);
@@ -121,15 +129,15 @@ void broker_free(struct broker *broker)
         return;
     nats_drop_consumer(&broker->follower);
     if (broker->requests)
-        natsSubscription_Unsubscribe(broker->requests);
+        libnats.natsSubscription_Unsubscribe(broker->requests);
     if (broker->requests || broker->follower.retired) /* see `retired` */
-        natsConnection_FlushTimeout(broker->connection, RETRY_MS);
-    natsSubscription_Destroy(broker->follower.retired);
-    natsMsg_Destroy(broker->request);
-    natsSubscription_Destroy(broker->requests);
-    jsCtx_Destroy(broker->jet);
-    natsConnection_Destroy(broker->connection);
-    natsOptions_Destroy(broker->options);
+        libnats.natsConnection_FlushTimeout(broker->connection, RETRY_MS);
+    libnats.natsSubscription_Destroy(broker->follower.retired);
+    libnats.natsMsg_Destroy(broker->request);
+    libnats.natsSubscription_Destroy(broker->requests);
+    libnats.jsCtx_Destroy(broker->jet);
+    libnats.natsConnection_Destroy(broker->connection);
+    libnats.natsOptions_Destroy(broker->options);
     pthread_mutex_destroy(&broker->lock);
     address_free(&broker->address);
     for (size_t i = 0; i < STREAMS; i++)
@@ -151,14 +159,15 @@ char *nats_subject(const struct broker *broker, const char *topic)
 void nats_copy_text(const natsMsg *message, struct buffer *out)
 {
     out->size = 0;
-    if (natsMsg_GetDataLength(message) > 0)
-        buffer_add(out, natsMsg_GetData(message), (size_t)natsMsg_GetDataLength(message));
+    if (libnats.natsMsg_GetDataLength(message) > 0)
+        buffer_add(out, libnats.natsMsg_GetData(message),
+                   (size_t)libnats.natsMsg_GetDataLength(message));
 }
 
 /* The last failure on this thread in its own words, which the library puts after a place. */
 static const char *last_reason(void)
 {
-    const char *text = nats_GetLastError(NULL);
+    const char *text = libnats.nats_GetLastError(NULL);
     const char *place_end = text ? strstr(text, "): ") : NULL;
 
     return place_end ? place_end + strlen("): ") : "it gave no reason";
@@ -209,7 +218,8 @@ static const char *find_forbidden(const struct broker *broker, natsStatus status
     const char *reason = NULL;
 
     return status == NATS_TIMEOUT && broker->connection &&
-                   natsConnection_GetLastError(broker->connection, &reason) == NATS_NOT_PERMITTED
+                   libnats.natsConnection_GetLastError(broker->connection, &reason) ==
+                       NATS_NOT_PERMITTED
                ? reason
                : NULL;
 }
@@ -258,7 +268,7 @@ static natsStatus add_stream(struct broker *broker, jsStreamConfig config, jsErr
     int64_t wanted = config.MaxBytes;
 
     for (;;) {
-        natsStatus status = js_AddStream(NULL, broker->jet, &config, NULL, code);
+        natsStatus status = libnats.js_AddStream(NULL, broker->jet, &config, NULL, code);
 
         if (config.Replicas > 1 &&
             (*code == JSStreamReplicasNotSupportedErr || *code == JSNoLimitsErr)) {
@@ -280,7 +290,7 @@ static natsStatus make_stream(struct broker *broker, enum stream stream, jsErrCo
     jsStreamInfo *info = NULL;
     jsStreamConfig config;
 
-    jsStreamConfig_Init(&config);
+    libnats.jsStreamConfig_Init(&config);
     config.Name = broker->streams[stream];
     config.Subjects = (const char *[]){ subject };
     config.SubjectsLen = 1;
@@ -289,11 +299,11 @@ static natsStatus make_stream(struct broker *broker, enum stream stream, jsErrCo
     config.MaxBytes = (stream == STREAM_LOG ? 1024 : 32) * MIB;
     config.MaxMsgsPerSubject = stream == STREAM_LOG ? -1 : 1;
 
-    natsStatus status = js_GetStreamInfo(&info, broker->jet, config.Name, NULL, code);
+    natsStatus status = libnats.js_GetStreamInfo(&info, broker->jet, config.Name, NULL, code);
 
     if (*code == JSStreamNotFoundErr)
         status = add_stream(broker, config, code);
-    jsStreamInfo_Destroy(info);
+    libnats.jsStreamInfo_Destroy(info);
     free(subject);
     return status;
 }
@@ -303,16 +313,16 @@ static natsStatus set_up(struct broker *broker, jsErrCode *code)
     natsStatus status = NATS_OK;
     jsOptions options;
 
-    jsOptions_Init(&options);
+    libnats.jsOptions_Init(&options);
     options.Wait = NATS_PATIENCE_MS;
     if (!broker->connection)
-        status = natsConnection_Connect(&broker->connection, broker->options);
+        status = libnats.natsConnection_Connect(&broker->connection, broker->options);
     if (status == NATS_OK && !broker->jet)
-        status = natsConnection_JetStream(&broker->jet, broker->connection, &options);
+        status = libnats.natsConnection_JetStream(&broker->jet, broker->connection, &options);
     if (status != NATS_OK)
         return status;
     /* What is sent now would wait in the library, and arrive long after it was given up. */
-    if (natsConnection_IsReconnecting(broker->connection))
+    if (libnats.natsConnection_IsReconnecting(broker->connection))
         return NATS_CONNECTION_DISCONNECTED;
     for (enum stream i = 0; status == NATS_OK && !broker->has_streams && i < STREAMS; i++)
         status = make_stream(broker, i, code);

@@ -12,7 +12,8 @@ size_t broker_limit(struct broker *broker)
 {
     pthread_mutex_lock(&broker->lock);
 
-    int64_t most = broker->connection ? natsConnection_GetMaxPayload(broker->connection) : 0;
+    int64_t most =
+        broker->connection ? libnats.natsConnection_GetMaxPayload(broker->connection) : 0;
 
     pthread_mutex_unlock(&broker->lock);
     return (size_t)(most > HEADER_BYTES ? most : DEFAULT_PAYLOAD) - HEADER_BYTES;
@@ -42,11 +43,11 @@ static enum broker_result store(struct broker *broker, const char *topic, const 
 
     char *subject = nats_subject(broker, topic);
     natsStatus status =
-        js_Publish(&receipt, broker->jet, subject, text, (int)strlen(text), options, &code);
+        libnats.js_Publish(&receipt, broker->jet, subject, text, (int)strlen(text), options, &code);
 
     if (receipt && sequence)
         *sequence = receipt->Sequence;
-    jsPubAck_Destroy(receipt);
+    libnats.jsPubAck_Destroy(receipt);
     free(subject);
     return judge(broker, status, code, err);
 }
@@ -78,12 +79,12 @@ enum broker_result broker_time(struct broker *broker, uint64_t *now_ns, struct e
     if (result != BROKER_DONE)
         return result;
 
-    natsStatus status =
-        js_GetMsg(&message, broker->jet, broker->streams[STREAM_LOG], sequence, NULL, &code);
+    natsStatus status = libnats.js_GetMsg(&message, broker->jet, broker->streams[STREAM_LOG],
+                                          sequence, NULL, &code);
 
     if (message)
-        *now_ns = (uint64_t)natsMsg_GetTime(message);
-    natsMsg_Destroy(message);
+        *now_ns = (uint64_t)libnats.natsMsg_GetTime(message);
+    libnats.natsMsg_Destroy(message);
     return judge(broker, status, code == JSNoMessageFoundErr ? 0 : code, err);
 }
 
@@ -99,15 +100,15 @@ enum broker_result broker_read(struct broker *broker, const char *topic, struct 
         return result;
 
     char *subject = nats_subject(broker, topic);
-    natsStatus status = js_GetLastMsg(&message, broker->jet, broker->streams[STREAM_REGISTERS],
-                                      subject, NULL, &code);
+    natsStatus status = libnats.js_GetLastMsg(
+        &message, broker->jet, broker->streams[STREAM_REGISTERS], subject, NULL, &code);
 
     if (message) {
         nats_copy_text(message, &out->text);
-        out->sequence = natsMsg_GetSequence(message);
-        out->stored_ns = (uint64_t)natsMsg_GetTime(message);
+        out->sequence = libnats.natsMsg_GetSequence(message);
+        out->stored_ns = (uint64_t)libnats.natsMsg_GetTime(message);
     }
-    natsMsg_Destroy(message);
+    libnats.natsMsg_Destroy(message);
     free(subject);
     return judge(broker, status, code, err);
 }
@@ -145,12 +146,12 @@ enum broker_result broker_ask(struct broker *broker, const char *topic, const ch
         return result;
 
     char *subject = nats_subject(broker, topic);
-    natsStatus status = natsConnection_RequestString(&message, broker->connection, subject, text,
-                                                     whole_ms(wait_ns));
+    natsStatus status = libnats.natsConnection_RequestString(&message, broker->connection, subject,
+                                                             text, whole_ms(wait_ns));
 
     if (message)
         nats_copy_text(message, answer);
-    natsMsg_Destroy(message);
+    libnats.natsMsg_Destroy(message);
     free(subject);
     return status == NATS_NO_RESPONDERS ? BROKER_NOTHING : nats_judge(broker, status, 0, err);
 }
@@ -166,13 +167,15 @@ enum broker_result broker_serve(struct broker *broker, const char *topic, uint64
     if (!broker->requests) {
         char *subject = nats_subject(broker, topic);
 
-        status = natsConnection_SubscribeSync(&broker->requests, broker->connection, subject);
+        status =
+            libnats.natsConnection_SubscribeSync(&broker->requests, broker->connection, subject);
         free(subject);
     }
-    natsMsg_Destroy(broker->request);
+    libnats.natsMsg_Destroy(broker->request);
     broker->request = NULL;
     if (status == NATS_OK)
-        status = natsSubscription_NextMsg(&broker->request, broker->requests, whole_ms(wait_ns));
+        status =
+            libnats.natsSubscription_NextMsg(&broker->request, broker->requests, whole_ms(wait_ns));
     if (broker->request)
         nats_copy_text(broker->request, request);
     return status == NATS_TIMEOUT ? BROKER_NOTHING : nats_judge(broker, status, 0, err);
@@ -180,6 +183,7 @@ enum broker_result broker_serve(struct broker *broker, const char *topic, uint64
 
 void broker_answer(struct broker *broker, const char *text)
 {
-    if (broker->request && natsMsg_GetReply(broker->request))
-        natsConnection_PublishString(broker->connection, natsMsg_GetReply(broker->request), text);
+    if (broker->request && libnats.natsMsg_GetReply(broker->request))
+        libnats.natsConnection_PublishString(broker->connection,
+                                             libnats.natsMsg_GetReply(broker->request), text);
 }

@@ -20,8 +20,8 @@ void nats_drop_consumer(struct follower *follower)
     natsSubscription *retired = follower->inbox ? follower->inbox : follower->retired;
 
     if (follower->inbox)
-        natsSubscription_Unsubscribe(follower->inbox);
-    natsInbox_Destroy(follower->inbox_subject);
+        libnats.natsSubscription_Unsubscribe(follower->inbox);
+    libnats.natsInbox_Destroy(follower->inbox_subject);
     free(follower->pull_subject);
     *follower = (struct follower){ .retired = retired, .from_ns = follower->from_ns };
 }
@@ -48,10 +48,10 @@ static natsStatus place_consumer(struct broker *broker, jsConsumerInfo **out, js
 {
     jsStreamInfo *stream = NULL;
     natsStatus status =
-        js_GetStreamInfo(&stream, broker->jet, broker->streams[STREAM_LOG], NULL, code);
+        libnats.js_GetStreamInfo(&stream, broker->jet, broker->streams[STREAM_LOG], NULL, code);
     jsConsumerConfig config;
 
-    jsConsumerConfig_Init(&config);
+    libnats.jsConsumerConfig_Init(&config);
     config.DeliverPolicy = js_DeliverByStartTime;
     /* A start within a second can come out later than it was asked for, so take() does the rest. */
     config.OptStartTime = (int64_t)(broker->follower.from_ns / NS_PER_S * NS_PER_S);
@@ -61,11 +61,12 @@ static natsStatus place_consumer(struct broker *broker, jsConsumerInfo **out, js
     config.MemoryStorage = true;
     for (int i = 0; status == NATS_OK && i < PLACINGS && !(*out && is_with_leader(*out, stream));
          i++) {
-        jsConsumerInfo_Destroy(*out);
+        libnats.jsConsumerInfo_Destroy(*out);
         *out = NULL;
-        status = js_AddConsumer(out, broker->jet, broker->streams[STREAM_LOG], &config, NULL, code);
+        status = libnats.js_AddConsumer(out, broker->jet, broker->streams[STREAM_LOG], &config,
+                                        NULL, code);
     }
-    jsStreamInfo_Destroy(stream);
+    libnats.jsStreamInfo_Destroy(stream);
     return status;
 }
 
@@ -76,19 +77,20 @@ static natsStatus make_consumer(struct broker *broker, jsErrCode *code)
     natsStatus status = place_consumer(broker, &info, code);
 
     if (status == NATS_OK) {
-        natsSubscription_Destroy(follower->retired);
+        libnats.natsSubscription_Destroy(follower->retired);
         follower->retired = NULL;
-        status = natsInbox_Create(&follower->inbox_subject);
+        status = libnats.natsInbox_Create(&follower->inbox_subject);
     }
     if (status == NATS_OK)
-        status = natsConnection_SubscribeSync(&follower->inbox, broker->connection,
-                                              follower->inbox_subject);
+        status = libnats.natsConnection_SubscribeSync(&follower->inbox, broker->connection,
+                                                      follower->inbox_subject);
     if (status == NATS_OK) {
-        natsSubscription_SetPendingLimits(follower->inbox, -1, -1); /* the batch bounds it */
+        libnats.natsSubscription_SetPendingLimits(follower->inbox, -1,
+                                                  -1); /* the batch bounds it */
         follower->pull_subject = memory_format("$JS.API.CONSUMER.MSG.NEXT.%s.%s",
                                                broker->streams[STREAM_LOG], info->Name);
     }
-    jsConsumerInfo_Destroy(info);
+    libnats.jsConsumerInfo_Destroy(info);
     return status;
 }
 
@@ -98,7 +100,7 @@ static natsStatus pull(struct broker *broker)
     json_t *request =
         json_pack("{si sI}", "batch", BATCH, "expires", (json_int_t)(PULL_MS * NS_PER_MS));
     char *text = json_dumps(request, JSON_COMPACT);
-    natsStatus status = natsConnection_PublishRequestString(
+    natsStatus status = libnats.natsConnection_PublishRequestString(
         broker->connection, follower->pull_subject, follower->inbox_subject, text);
 
     follower->owed = BATCH;
@@ -116,9 +118,10 @@ static natsStatus take(struct follower *follower, natsMsg *message, struct envel
     const char *notice = NULL;
 
     follower->heard_ns = clock_now_ns();
-    if (!natsMsg_GetReply(message) || natsMsg_GetMetaData(&metadata, message) != NATS_OK) {
+    if (!libnats.natsMsg_GetReply(message) ||
+        libnats.natsMsg_GetMetaData(&metadata, message) != NATS_OK) {
         follower->owed = 0;
-        natsMsgHeader_Get(message, "Status", &notice);
+        libnats.natsMsgHeader_Get(message, "Status", &notice);
         return notice && strcmp(notice, "408") == 0 ? NATS_TIMEOUT : NATS_MISMATCH;
     }
 
@@ -132,7 +135,7 @@ static natsStatus take(struct follower *follower, natsMsg *message, struct envel
         follower->from_ns = MAX(follower->from_ns, out->stored_ns + 1);
         nats_copy_text(message, &out->text);
     }
-    jsMsgMetaData_Destroy(metadata);
+    libnats.jsMsgMetaData_Destroy(metadata);
     return !in_order ? NATS_MISMATCH : follower->arrived ? NATS_OK : NATS_NOT_FOUND;
 }
 
@@ -146,10 +149,10 @@ static natsStatus fetch(struct broker *broker, struct envelope *out)
 
         status = follower->owed == 0 ? pull(broker) : NATS_OK;
         if (status == NATS_OK)
-            status = natsSubscription_NextMsg(&message, follower->inbox, PULL_MS);
+            status = libnats.natsSubscription_NextMsg(&message, follower->inbox, PULL_MS);
         if (message)
             status = take(follower, message, out);
-        natsMsg_Destroy(message);
+        libnats.natsMsg_Destroy(message);
     }
     return status;
 }

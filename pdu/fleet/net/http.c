@@ -1,28 +1,26 @@
 #include "pdu/fleet/http.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <microhttpd.h>
 #include <netdb.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/loader.h"
 #include "base/memory.h"
 #include "base/units.h"
 
 enum { CLIENTS = 32, IDLE_S = 30 };
 
 #define LIBRARY_FILE "libmicrohttpd.so.12"
+/* clang-format off */
 #define FUNCTIONS(X) \
-    X(start_daemon)  \
-    X(stop_daemon)   \
-    X(create_response_from_buffer) X(add_response_header) X(queue_response) X(destroy_response)
-#define AS_POINTER(name) __typeof__(MHD_##name) *(name);
-#define AS_LOOK_UP(name) &&(*(void **)&library.name = dlsym(handle, "MHD_" #name))
+    X(MHD_start_daemon) X(MHD_stop_daemon) X(MHD_create_response_from_buffer) \
+    X(MHD_add_response_header) X(MHD_queue_response) X(MHD_destroy_response)
+/* clang-format on */
 
-/* It is loaded only when it is wanted: with its TLS library, it would slow every start of pdu. */
 static struct {
-    FUNCTIONS(AS_POINTER)
+    FUNCTIONS(LOADER_POINTER)
 } library;
 
 struct http {
@@ -48,30 +46,29 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
         buffer_add_text(&page, "Probetop serves only GET /metrics.\n");
 
     struct MHD_Response *response =
-        library.create_response_from_buffer(page.size, page.bytes, MHD_RESPMEM_MUST_COPY);
+        library.MHD_create_response_from_buffer(page.size, page.bytes, MHD_RESPMEM_MUST_COPY);
 
     buffer_free(&page);
     if (!response)
         return MHD_NO;
-    library.add_response_header(response, "Content-Type",
-                                "text/plain; version=0.0.4; charset=utf-8");
+    library.MHD_add_response_header(response, "Content-Type",
+                                    "text/plain; version=0.0.4; charset=utf-8");
 
-    enum MHD_Result result = library.queue_response(connection,
-                                                    found   ? MHD_HTTP_OK
-                                                    : reads ? MHD_HTTP_NOT_FOUND
-                                                            : MHD_HTTP_METHOD_NOT_ALLOWED,
-                                                    response);
+    enum MHD_Result result = library.MHD_queue_response(connection,
+                                                        found   ? MHD_HTTP_OK
+                                                        : reads ? MHD_HTTP_NOT_FOUND
+                                                                : MHD_HTTP_METHOD_NOT_ALLOWED,
+                                                        response);
 
-    library.destroy_response(response);
+    library.MHD_destroy_response(response);
     return result;
 }
 
 static bool load_library(struct error *err)
 {
-    void *handle = dlopen(LIBRARY_FILE, RTLD_NOW);
+    static const char *const names[] = { FUNCTIONS(LOADER_NAME) NULL };
 
-    return (handle FUNCTIONS(AS_LOOK_UP)) ||
-           FAIL(err, "cannot load " LIBRARY_FILE "; install libmicrohttpd12");
+    return loader_load(LIBRARY_FILE, names, &library, err);
 }
 
 static struct addrinfo *look_up(const char *address, struct error *err)
@@ -134,10 +131,10 @@ struct http *http_serve(const char *address, void (*write_page)(void *context, s
     struct http *http = NEW(struct http);
 
     *http = (struct http){ .write_page = write_page, .context = context };
-    http->daemon = library.start_daemon(MHD_USE_AUTO_INTERNAL_THREAD, 0, NULL, NULL, answer, http,
-                                        MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_CONNECTION_LIMIT,
-                                        (unsigned)CLIENTS, MHD_OPTION_CONNECTION_TIMEOUT,
-                                        (unsigned)IDLE_S, MHD_OPTION_END);
+    http->daemon = library.MHD_start_daemon(
+        MHD_USE_AUTO_INTERNAL_THREAD, 0, NULL, NULL, answer, http, MHD_OPTION_LISTEN_SOCKET, fd,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)CLIENTS, MHD_OPTION_CONNECTION_TIMEOUT,
+        (unsigned)IDLE_S, MHD_OPTION_END);
     if (http->daemon)
         return http;
     error_set(err, "the web server did not start; the machine may be short of memory");
@@ -148,6 +145,6 @@ struct http *http_serve(const char *address, void (*write_page)(void *context, s
 void http_stop(struct http *http)
 {
     if (http)
-        library.stop_daemon(http->daemon);
+        library.MHD_stop_daemon(http->daemon);
     free(http);
 }

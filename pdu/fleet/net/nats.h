@@ -1,11 +1,11 @@
 /* What the files that implement broker.h share. */
 #pragma once
 
-#include <nats/nats.h>
 #include <pthread.h>
 
 #include "pdu/fleet/address.h"
 #include "pdu/fleet/broker.h"
+#include "pdu/fleet/net/libnats.h"
 
 enum { NATS_PATIENCE_MS = 1000 };
 

@@ -42,6 +42,9 @@ struct session {
 
 static bool begin(struct writer *writer, struct error *err)
 {
+    if (!libzip_load(err))
+        return false;
+
     const struct timebase *base = &writer->waveform.timebase;
     struct session *session = writer->own = NEW(struct session);
 
@@ -166,7 +169,7 @@ static zip_int64_t spell_out(struct session *session, uint8_t *out, size_t room)
     }
     if (!ferror(session->runs))
         return (zip_int64_t)filled;
-    zip_error_set(&session->failure, ZIP_ER_READ, errno);
+    libzip.zip_error_set(&session->failure, ZIP_ER_READ, errno);
     return -1;
 }
 
@@ -185,12 +188,12 @@ static zip_int64_t serve_samples(void *context, void *data, zip_uint64_t size,
     case ZIP_SOURCE_READ:
         return spell_out(session, data, size);
     case ZIP_SOURCE_STAT:
-        zip_stat_init(entry);
+        libzip.zip_stat_init(entry);
         entry->size = session->samples * session->sample_size;
         entry->valid = ZIP_STAT_SIZE;
         return sizeof *entry;
     case ZIP_SOURCE_ERROR:
-        return zip_error_to_data(&session->failure, data, size);
+        return libzip.zip_error_to_data(&session->failure, data, size);
     default:
         return 0;
     }
@@ -243,12 +246,12 @@ static void add_metadata(struct buffer *out, const struct writer *writer)
 
 static bool add_member(zip_t *archive, const char *name, zip_source_t *source)
 {
-    zip_int64_t index = source ? zip_file_add(archive, name, source, 0) : -1;
+    zip_int64_t index = source ? libzip.zip_file_add(archive, name, source, 0) : -1;
 
     if (index < 0)
-        zip_source_free(source);
-    return index >= 0 &&
-           zip_set_file_compression(archive, (zip_uint64_t)index, ZIP_CM_DEFLATE, COMPRESSION) == 0;
+        libzip.zip_source_free(source);
+    return index >= 0 && libzip.zip_set_file_compression(archive, (zip_uint64_t)index,
+                                                         ZIP_CM_DEFLATE, COMPRESSION) == 0;
 }
 
 static bool pack(struct writer *writer, const struct buffer *metadata, struct error *err)
@@ -258,16 +261,16 @@ static bool pack(struct writer *writer, const struct buffer *metadata, struct er
 
     if (!archive)
         return output_file_fail(&writer->file, err);
-    if (add_member(archive, "version", zip_source_buffer(archive, "2", 1, 0)) &&
+    if (add_member(archive, "version", libzip.zip_source_buffer(archive, "2", 1, 0)) &&
         add_member(archive, "metadata",
-                   zip_source_buffer(archive, metadata->bytes, metadata->size, 0)) &&
+                   libzip.zip_source_buffer(archive, metadata->bytes, metadata->size, 0)) &&
         add_member(archive, "logic-1-1",
-                   zip_source_function(archive, serve_samples, writer->own)) &&
-        zip_close(archive) == 0)
+                   libzip.zip_source_function(archive, serve_samples, writer->own)) &&
+        libzip.zip_close(archive) == 0)
         return true;
     error_set(err, "cannot write %s: %s; make room, or choose another place", writer->file.path,
-              zip_strerror(archive));
-    zip_discard(archive);
+              libzip.zip_strerror(archive));
+    libzip.zip_discard(archive);
     return false;
 }
 
@@ -298,7 +301,7 @@ static void free_session(void *own)
 
     if (session->runs)
         fclose(session->runs);
-    zip_error_fini(&session->failure);
+    libzip.zip_error_fini(&session->failure);
     free(session);
 }
 

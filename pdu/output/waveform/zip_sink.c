@@ -7,7 +7,7 @@
 static zip_int64_t checked(struct zip_sink *sink, zip_int64_t result)
 {
     if (result < 0)
-        zip_error_set(&sink->failure, ZIP_ER_WRITE, errno);
+        libzip.zip_error_set(&sink->failure, ZIP_ER_WRITE, errno);
     return result;
 }
 
@@ -20,7 +20,7 @@ static zip_int64_t serve(void *context, void *data, zip_uint64_t size, zip_sourc
     case ZIP_SOURCE_SUPPORTS:
         return ZIP_SOURCE_SUPPORTS_WRITABLE;
     case ZIP_SOURCE_STAT: /* so there is no archive to read first */
-        zip_error_set(&sink->failure, ZIP_ER_READ, ENOENT);
+        libzip.zip_error_set(&sink->failure, ZIP_ER_READ, ENOENT);
         return -1;
     case ZIP_SOURCE_WRITE:
         return checked(sink, fwrite(data, 1, size, sink->file) == size ? (zip_int64_t)size : -1);
@@ -29,7 +29,7 @@ static zip_int64_t serve(void *context, void *data, zip_uint64_t size, zip_sourc
     case ZIP_SOURCE_TELL_WRITE:
         return checked(sink, ftello(sink->file));
     case ZIP_SOURCE_ERROR:
-        return zip_error_to_data(&sink->failure, data, size);
+        return libzip.zip_error_to_data(&sink->failure, data, size);
     default:
         return 0;
     }
@@ -37,11 +37,11 @@ static zip_int64_t serve(void *context, void *data, zip_uint64_t size, zip_sourc
 
 zip_t *zip_sink_open(struct zip_sink *sink)
 {
-    zip_source_t *source = zip_source_function_create(serve, sink, NULL);
-    zip_t *archive = source ? zip_open_from_source(source, ZIP_CREATE, NULL) : NULL;
+    zip_source_t *source = libzip.zip_source_function_create(serve, sink, NULL);
+    zip_t *archive = source ? libzip.zip_open_from_source(source, ZIP_CREATE, NULL) : NULL;
 
     if (!archive) {
-        zip_source_free(source);
+        libzip.zip_source_free(source);
         errno = ENOMEM;
     }
     return archive;

@@ -5,7 +5,8 @@
 #pragma once
 
 #include <stdio.h>
-#include <zip.h>
+
+#include "base/libzip.h"
 
 struct zip_sink {
     FILE *file; /* empty at first */

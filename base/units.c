@@ -271,3 +271,15 @@ struct label units_brief(double count)
         count /= 1000;
     return label_printf("%s%s", significant(count, 3).text, names[unit]);
 }
+
+struct label wide_label(i128 number)
+{
+    const uint64_t split = UINT64_C(10000000000000000000);
+    u128 size = number < 0 ? -(u128)number : (u128)number;
+    const char *sign = number < 0 ? "-" : "";
+
+    if (size < split)
+        return label_printf("%s%" PRIu64, sign, (uint64_t)size);
+    return label_printf("%s%" PRIu64 "%019" PRIu64, sign, (uint64_t)(size / split),
+                        (uint64_t)(size % split));
+}

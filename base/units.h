@@ -41,3 +41,5 @@ struct label units_grouped(uint64_t count);
 struct label units_brief(double count);
 /* The shortest text that reads back as the same double. */
 struct label units_exact(double value);
+/* "-1234567". */
+struct label wide_label(i128 number);

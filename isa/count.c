@@ -137,3 +137,8 @@ const char *sensor_units_name(enum sensor_units units)
 
     return names[units];
 }
+
+bool long_real_is_whole(long double value)
+{
+    return value == floorl(value) && fabsl(value) < 0x1p64L;
+}

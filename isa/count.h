@@ -49,3 +49,6 @@ void count_add(struct count *total, const struct count *part);
 
 /* "" for none. */
 const char *sensor_units_name(enum sensor_units units);
+
+/* Whether an extreme is a value that a word can have; if not, it is a double. */
+bool long_real_is_whole(long double value);

@@ -43,6 +43,8 @@ bool need_wires(struct compiler *compiler, const struct node_word *value, const 
 {
     if (!value->sensor)
         return true;
+    if (value->probe && value->probe->kind == PROBE_REAL)
+        return sensors_refuse_real(value->probe, "a number, where wires must stand", compiler->err);
     return FAIL(compiler->err,
                 "%s%.200s%s is a sensor, a number, where wires must stand; take its activity or "
                 "history, or compare it, as in S > 0.5",
@@ -208,7 +210,7 @@ bool compiler_quantity(struct compiler *compiler, const char *text, struct node_
                        struct error *err)
 {
     return compile_text(compiler, text, out, err) &&
-           (out->sensor || need_signal(compiler, out, text));
+           need_width(compiler, out->width, ISA_WORD_BITS, text);
 }
 
 bool compiler_signal(struct compiler *compiler, const char *text, uint16_t *out, struct error *err)

@@ -4,10 +4,68 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "signals-lib/logic.h"
+
+uint16_t sensors_in_units(struct circuit *circuit, uint16_t sensor, enum sensor_units units)
+{
+    return units ? circuit_node(circuit, INSTRUCTION(UNITS_OF, 0, sensor, units), NULL, 0) : sensor;
+}
+
+/* Returns how many there are; the sign comes first. */
+static size_t connect_real(struct circuit *circuit, const struct probe *probe, uint16_t *bits)
+{
+    size_t width = probe_real_bits(probe);
+
+    for (size_t i = 0; i < width; i++)
+        bits[width - 1 - i] =
+            circuit_node(circuit, INSTRUCTION(CONNECT, 0, probe->id + i), NULL, 0);
+    return width;
+}
+
+static uint16_t gather(struct circuit *circuit, enum statistic statistic, enum number_form form,
+                       const uint16_t *bits, size_t width, struct sampling sampling)
+{
+    return circuit_node(circuit,
+                        sampling.strobed ? INSTRUCTION(STROBED, 0, sampling.strobe, statistic, form,
+                                                       sampling.before)
+                                         : INSTRUCTION(STATISTIC, 0, statistic, form),
+                        bits, width);
+}
+
+static uint16_t gather_real(struct circuit *circuit, enum statistic statistic,
+                            const struct probe *probe, struct sampling sampling)
+{
+    uint16_t bits[ISA_WORD_BITS];
+    size_t width = connect_real(circuit, probe, bits);
+
+    return sensors_in_units(circuit, gather(circuit, statistic, FORM_REAL, bits, width, sampling),
+                            probe->units);
+}
 
 uint16_t sensors_connect(struct circuit *circuit, const struct probe *probe)
 {
-    return circuit_node(circuit, INSTRUCTION(SENSOR, 0, probe->id), NULL, 0);
+    if (probe->kind == PROBE_REAL)
+        return gather_real(circuit, STATISTIC_MEAN, probe, (struct sampling){ 0 });
+    return sensors_in_units(
+        circuit, circuit_node(circuit, INSTRUCTION(SENSOR, 0, probe->id), NULL, 0), probe->units);
+}
+
+uint16_t sensors_statistic(struct circuit *circuit, enum statistic statistic,
+                           const struct node_word *word, struct sampling sampling)
+{
+    if (word->probe)
+        return gather_real(circuit, statistic, word->probe, sampling);
+    return gather(circuit, statistic, word->is_signed ? FORM_SIGNED : FORM_UNSIGNED, word->bits,
+                  word->width, sampling);
+}
+
+void sensors_take_mean(struct circuit *circuit, struct node_word *word)
+{
+    uint16_t mean =
+        sensors_statistic(circuit, STATISTIC_MEAN, word,
+                          (struct sampling){ word->strobe != ISA_LOW, word->strobe, false });
+
+    *word = (struct node_word){ .width = 1, .sensor = true, .derived = true, .bits = { mean } };
 }
 
 bool sensors_parse_number(const char *text, double *out, struct error *err)
@@ -49,10 +107,68 @@ uint16_t sensors_operate(struct circuit *circuit, const char *name, uint16_t lef
                         2);
 }
 
-static uint16_t between(struct circuit *circuit, uint16_t sensor, double least, double most)
+/* Reals rise as their keys do: the bits, with the sign turned, and below 0 all the others too. */
+static void key_of_real(struct circuit *circuit, const struct probe *probe, struct node_word *out)
 {
+    out->width = connect_real(circuit, probe, out->bits);
+    for (size_t i = 1; i < out->width; i++)
+        out->bits[i] = circuit_gate(circuit, ISA_XOR, out->bits[i], out->bits[0]);
+    out->bits[0] = circuit_not(circuit, out->bits[0]);
+}
+
+static void key_of_limit(double limit, const struct probe *probe, struct node_word *out)
+{
+    uint32_t single = 0;
+
+    memcpy(&single, &(float){ (float)limit }, sizeof single);
+
+    uint64_t bits = probe->single ? single : real_to_bits(limit);
+    bool negative = signbit(limit);
+
+    out->width = probe_real_bits(probe);
+    for (size_t i = 0; i < out->width; i++)
+        out->bits[i] =
+            (bits >> (out->width - 1 - i) & 1) != (negative || i == 0) ? ISA_HIGH : ISA_LOW;
+}
+
+/* Low for NAN. The two zeros have keys of their own, so a range takes both. */
+static uint16_t real_between(struct circuit *circuit, const struct probe *probe, double least,
+                             double most)
+{
+    struct node_word *keys = memory_new(3, sizeof *keys);
+
+    key_of_real(circuit, probe, &keys[0]);
+    key_of_limit(least == 0 ? -0.0 : least, probe, &keys[1]);
+    key_of_limit(most == 0 ? 0.0 : most, probe, &keys[2]);
+
+    uint16_t above = logic_compare(circuit, &keys[0], ">=", &keys[1]);
+    uint16_t below = logic_compare(circuit, &keys[0], "<=", &keys[2]);
+
+    free(keys);
+    return circuit_gate(circuit, ISA_AND, above, below);
+}
+
+static bool is_real(const struct node_word *sensor)
+{
+    return sensor->probe && sensor->probe->kind == PROBE_REAL;
+}
+
+static uint16_t between(struct circuit *circuit, const struct node_word *sensor, double least,
+                        double most)
+{
+    if (is_real(sensor))
+        return real_between(circuit, sensor->probe, least, most);
     return circuit_node(
-        circuit, INSTRUCTION(BETWEEN, 0, sensor, real_to_bits(least), real_to_bits(most)), NULL, 0);
+        circuit, INSTRUCTION(BETWEEN, 0, sensor->bits[0], real_to_bits(least), real_to_bits(most)),
+        NULL, 0);
+}
+
+/* The next value that the sensor can have. So a sample of 0.1 in 32 bits is not above 0.1. */
+static double next_value(const struct node_word *sensor, double limit, double towards)
+{
+    return is_real(sensor) && sensor->probe->single
+               ? (double)nextafterf((float)limit, (float)towards)
+               : nextafter(limit, towards);
 }
 
 bool sensors_compare(struct circuit *circuit, const struct node_word *sensor,
@@ -61,26 +177,49 @@ bool sensors_compare(struct circuit *circuit, const struct node_word *sensor,
     const struct term *second = comparison->parts.items[1];
     const char *sign = comparison->text;
     const double endless = (double)INFINITY;
-    uint16_t node = sensor->bits[0];
     double limit = 0;
 
     if (sensor->derived)
-        return FAIL(err, "a formula has one value an interval, and so makes no wire; compare a "
-                         "sensor of the source, or use value() in a program's rule");
+        return FAIL(
+            err, "this has one value an interval, and so makes no wire; compare the word or sensor "
+                 "itself, or test it with --expect 'value > 5', or with value() in a program");
     if (second->kind != TERM_LITERAL)
         return FAIL(err, "a sensor is compared with a number, as in cpu.busy > 0.9");
     if (!sensors_parse_number(second->text, &limit, err))
         return false;
 
     bool strict = !text_is_one_of(sign, "<= >=");
-    double under = strict ? nextafter(limit, -endless) : limit;
-    double over = strict ? nextafter(limit, endless) : limit;
+    double under = strict ? next_value(sensor, limit, -endless) : limit;
+    double over = strict ? next_value(sensor, limit, endless) : limit;
 
     if (*sign == '=')
-        *out = between(circuit, node, limit, limit);
+        *out = between(circuit, sensor, limit, limit);
     else
         *out = circuit_gate(circuit, ISA_OR,
-                            *sign == '>' ? ISA_LOW : between(circuit, node, -endless, under),
-                            *sign == '<' ? ISA_LOW : between(circuit, node, over, endless));
+                            *sign == '>' ? ISA_LOW : between(circuit, sensor, -endless, under),
+                            *sign == '<' ? ISA_LOW : between(circuit, sensor, over, endless));
+    if (is_real(sensor))
+        *out = circuit_tristate(circuit, *out,
+                                circuit_not(circuit, between(circuit, sensor, -endless, endless)));
     return true;
+}
+
+bool sensors_refuse_real(const struct probe *probe, const char *is, struct error *err)
+{
+    const char *units = sensor_units_name(probe->units);
+    struct label middle =
+        label_printf("%.2g", probe->ranged ? probe->least / 2 + probe->most / 2 : 0.5);
+    char *name = expression_quote(probe->name);
+
+    error_set(err,
+              "\"%.100s\" is analog%s, %s; say above which it is high, as in --threshold %s%s or "
+              "'%.100s > %s', or name it in activity or history for its mean",
+              probe->name,
+              probe->ranged ? label_printf(" (seen from %.4g to %.4g%s%s)", probe->least,
+                                           probe->most, *units ? " " : "", units)
+                                  .text
+                            : "",
+              is, middle.text, units, name, middle.text);
+    free(name);
+    return false;
 }

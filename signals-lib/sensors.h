@@ -3,12 +3,31 @@
 
 #include "signals-lib/compiler.h"
 
+/* The kinds of probe that are sensors by themselves. */
+#define PROBE_SENSORS (1U << PROBE_SENSOR | 1U << PROBE_REAL)
+
+/* When a word is read: all the time, unless it is `strobed`. */
+struct sampling {
+    bool strobed;
+    uint16_t strobe;
+    bool before; /* at the tick before each event */
+};
+
+/* That of a real is its mean over time. */
 uint16_t sensors_connect(struct circuit *circuit, const struct probe *probe);
+/* Of a word, a signal, or the sensor of a real. */
+uint16_t sensors_statistic(struct circuit *circuit, enum statistic statistic,
+                           const struct node_word *word, struct sampling sampling);
+uint16_t sensors_in_units(struct circuit *circuit, uint16_t sensor, enum sensor_units units);
+/* Makes a word the sensor of its mean: over time, or if it has a strobe, of its values. */
+void sensors_take_mean(struct circuit *circuit, struct node_word *word);
 /* `text` is a number, a percentage, or a time, which counts in seconds. */
 bool sensors_parse_number(const char *text, double *out, struct error *err);
 bool sensors_constant(struct circuit *circuit, const char *text, uint16_t *out, struct error *err);
 /* `name` is that of a TERM_OPERATION. */
 uint16_t sensors_operate(struct circuit *circuit, const char *name, uint16_t left, uint16_t right);
-/* The wire that is high while the last reading of `sensor` meets a TERM_COMPARE. */
+/* The wire that is high while a real, or the last reading of `sensor`, meets a TERM_COMPARE. */
 bool sensors_compare(struct circuit *circuit, const struct node_word *sensor,
                      const struct term *comparison, uint16_t *out, struct error *err);
+/* False, with a message that says what the real `is`, and how to make a wire of it. */
+bool sensors_refuse_real(const struct probe *probe, const char *is, struct error *err);

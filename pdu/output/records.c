@@ -60,6 +60,8 @@ static void write_field(struct writer *writer, const struct field *field,
         row_literal(row, field->name, NULL);
     else if (field->type == FIELD_COUNT)
         row_count(row, field->name, (uint64_t)value.num);
+    else if (value.whole)
+        row_literal(row, field->name, field_label(field, value, writer->base).text);
     else if (field->type == FIELD_TEXT)
         row_text(row, field->name, value.text);
     else if (field->type == FIELD_WORD)
@@ -113,7 +115,8 @@ static void write_result(void *context, const struct result *result)
     }
     write_place(writer, result);
     for (const struct field *field = result->type->fields; field->name; field++)
-        if (field_applies(field, &writer->plan->display))
+        if (field_applies(field, &writer->plan->display) &&
+            (!field->optional || field_get(field, result).den != 0))
             write_field(writer, field, result);
     row_end(&writer->row);
 }

@@ -14,7 +14,7 @@ static bool check_kind(struct compiler *compiler, const char *name, const struct
         [PROBE_FAREWELL] = "a program that has ended; name a probe",
     };
 
-    if (probe->ranged)
+    if (probe->ranged && probe->kind == PROBE_NUMBER)
         return FAIL(compiler->err,
                     "\"%.200s\" is analog, seen from %.4g to %.4g; say above which it is high, as "
                     "in --threshold %.2g",
@@ -39,7 +39,8 @@ static bool compile_probe(struct compiler *compiler, const char *name, struct no
         (struct node_word){ .width = pins.count,
                             .word = pins.count > 1,
                             .is_signed = ok && first->is_signed && pins.count == probe_width(first),
-                            .sensor = ok && first->kind == PROBE_SENSOR };
+                            .sensor = ok && (PROBE_SENSORS >> first->kind & 1) };
+    out->probe = out->sensor ? first : NULL;
     for (size_t i = 0; ok && i < pins.count; i++)
         out->bits[i] = out->sensor ? sensors_connect(compiler->circuit, first)
                                    : circuit_probe(compiler->circuit, probes, pins.items[i]);

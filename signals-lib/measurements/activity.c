@@ -1,16 +1,27 @@
 /* Activity and history: each wire's active time and pulses, and each sensor's value. */
+#include <math.h>
 #include <string.h>
 
 #include "signals-lib/planner.h"
 #include "signals-lib/results/body.h"
 #include "signals-lib/results/result.h"
+#include "signals-lib/sensors.h"
 
+/* Only a history shows enough of a word, its mean with its extremes, to take it as it is. */
 static bool add_argument(struct planner *planner, const char *text)
 {
     struct node_word value;
 
-    return compiler_quantity(planner->compiler, text, &value, planner->err) &&
-           planner_add_column(planner, text, &value);
+    if (!compiler_quantity(planner->compiler, text, &value, planner->err))
+        return false;
+    if (value.width > 1 && !measurement_of(planner->plan)->against_time)
+        return FAIL(planner->err,
+                    "\"%.200s\" is a word of %zu bits where a signal must stand; take mean(W) or "
+                    "max(W), compare it, as in W != 0, or pick a bit, as in W[0]",
+                    text, value.width);
+    if (value.width > 1)
+        sensors_take_mean(planner->circuit, &value);
+    return planner_add_column(planner, text, &value);
 }
 
 static bool emit(struct planner *planner, struct buffer *code)
@@ -41,7 +52,29 @@ static struct field_value get_value(const struct result *result, size_t unused)
     const struct count *count = result->data;
 
     (void)unused;
-    return count->weight ? FIELD_DOUBLE(count->value) : FIELD_NULL;
+    if (isnan(count_value(count)))
+        return FIELD_NULL;
+
+    struct field_value value =
+        count_is_whole(count) ? field_of_whole(count->whole) : FIELD_DOUBLE(count->value);
+
+    value.grows = count->statistic == STATISTIC_SUM;
+    return value;
+}
+
+static struct field_value get_extreme(const struct result *result, size_t greatest)
+{
+    const struct count *count = result->data;
+
+    return count->ranged ? field_of_long_real(greatest ? count->most : count->least) : FIELD_NULL;
+}
+
+static struct field_value get_units(const struct result *result, size_t unused)
+{
+    const struct count *count = result->data;
+
+    (void)unused;
+    return count->units ? FIELD_STRING(sensor_units_name(count->units)) : FIELD_NULL;
 }
 
 static bool is_wire(const struct column *column)
@@ -74,10 +107,24 @@ static const struct field activity_fields[] = {
     { 0 },
 };
 
+#define AS_SQL(name, text) ", '" text "'"
+#define NAMED(names, index) \
+    "json_extract(json_array(" names "), '$[' || coalesce(" ITEM(index) ", 0) || ']')"
+
 static const struct field sensor_fields[] = {
     { "value", FIELD_REAL, get_value, 0, "1.0 * " ITEM(1), "sensor_value",
       .help = "The sensor's value in the last interval.", .compared = true },
     { "weight", FIELD_COUNT, .sql = ITEM(0) },
+    { "units", FIELD_TEXT, get_units, 0, NAMED("NULL" SENSOR_UNITS_LIST(AS_SQL), 3),
+      .appended = true, .optional = true },
+    { "least", FIELD_REAL, get_extreme, false, ITEM(5), "sensor_least",
+      .help = "The least value of the sensor's word in the last interval.", .appended = true,
+      .optional = true },
+    { "greatest", FIELD_REAL, get_extreme, true, ITEM(6), "sensor_greatest",
+      .help = "The greatest value of the sensor's word in the last interval.", .appended = true,
+      .optional = true },
+    { "statistic", FIELD_TEXT, .sql = NAMED("'mean', 'min', 'max', 'sum', 'rate', 'formula'", 2) },
+    { "total", FIELD_REAL, .sql = ITEM(4) },
     { 0 },
 };
 
@@ -119,13 +166,35 @@ static void each(struct result *result, result_visitor *visit, void *context)
     }
 }
 
-/* A sensor has its weight and value, or with no reading, 0 and null. */
+/* A sensor has its weight and value, or with no reading, 0 and null; a plain mean ends there. */
+static void code_sensor(struct body *body, struct count *count)
+{
+    BODY_FIELD(count->weight);
+    count->value = body_real(body, count->value, count->weight > 0);
+    if (!body_goes_on(body, !count_is_plain(count)))
+        return;
+    BODY_FIELD(count->statistic);
+    BODY_FIELD(count->units);
+    count->exact = !body_null(body, !count->exact);
+    if (count->exact)
+        count->whole = body_whole(body, count->whole);
+    count->ranged = !body_null(body, !count->ranged);
+    if (count->ranged) {
+        count->least = body_long_real(body, count->least);
+        count->most = body_long_real(body, count->most);
+    } else if (count->statistic == STATISTIC_RATE) {
+        body->failed |= !body_null(body, true);
+        BODY_FIELD(count->tick.num);
+        BODY_FIELD(count->tick.den);
+    }
+    body->failed |= !count_is_valid(count);
+}
+
 static struct count code_line(struct body *body, struct count count)
 {
     body_open(body);
     if (count.sensor) {
-        BODY_FIELD(count.weight);
-        count.value = body_real(body, count.value, count.weight > 0);
+        code_sensor(body, &count);
     } else {
         BODY_FIELD(count.active);
         BODY_FIELD(count.pulses);
@@ -203,12 +272,12 @@ const struct measurement_class activity_measurement = {
 const struct measurement_class history_measurement = {
     .name = "history",
     .title = "History",
-    .synopsis = "SOURCE SIGNAL...",
+    .synopsis = "SOURCE SIGNAL|WORD...",
     .summary = "the same against time, with min, mean and max",
     .example = "pdu history run.vcd irq --measure pulses",
     .label = "Signals",
-    .advice =
-        "One signal or a few, each in a lane. Type them with spaces between, or pick at the right.",
+    .advice = "A signal or word, or a few, each in a lane. Type them with spaces between, or pick "
+              "at the right.",
     .arguments = ARGUMENTS_SOME,
     .against_time = true,
     .columns_max = 16,

@@ -101,39 +101,74 @@ void body_read_column(struct body *body, const struct column *column, struct rec
                                 true, false);
 }
 
-bool body_unknown(struct body *body, bool unknown)
+static bool code_literal(struct body *body, const char *item, bool present)
 {
-    static const char item[] = "\"x\"";
-
     if (body->out) {
-        if (unknown) {
+        if (present) {
             begin_item(body->out);
             buffer_add_text(body->out, item);
         }
-        return unknown;
+        return present;
     }
 
-    const char *next = body->text + strspn(body->text, ",[]");
+    const char *next = body->text + strspn(body->text, ",[] ");
 
-    unknown = strncmp(next, item, strlen(item)) == 0;
-    if (unknown)
+    present = strncmp(next, item, strlen(item)) == 0;
+    if (present)
         body->text = next + strlen(item);
-    return unknown;
+    return present;
+}
+
+bool body_unknown(struct body *body, bool unknown)
+{
+    return code_literal(body, "\"x\"", unknown);
+}
+
+bool body_null(struct body *body, bool null)
+{
+    return code_literal(body, "null", null);
+}
+
+i128 body_whole(struct body *body, i128 value)
+{
+    if (body->out) {
+        begin_item(body->out);
+        buffer_add(body->out, "-", value < 0);
+        body_add_decimal(body->out, value < 0 ? -(u128)value : (u128)value);
+        return value;
+    }
+
+    bool negative = body->text[strspn(body->text, ", ")] == '-';
+    u128 size = body_number(body, 0);
+
+    return (i128)(negative ? -size : size);
 }
 
 double body_real(struct body *body, double value, bool known)
 {
     char *end = NULL;
 
-    if (body->out) {
+    if (!known) {
+        body_null(body, true);
+    } else if (body->out) {
         begin_item(body->out);
-        buffer_add_text(body->out, known ? units_exact(value).text : "null");
-    } else if (known) {
+        buffer_add_text(body->out, units_exact(value).text);
+    } else {
         value = strtod(body->text + (*body->text == ','), &end);
-        body->failed |= *end != ']' || !isfinite(value);
+        body->failed |= (*end != ']' && *end != ',') || !isfinite(value);
         body->text = end;
     }
     return value;
+}
+
+long double body_long_real(struct body *body, long double value)
+{
+    const char *next = body->out ? "" : body->text + strspn(body->text, ", -");
+    size_t digits = strspn(next, "0123456789");
+    bool whole = body->out ? long_real_is_whole(value) : digits <= 20 && strchr(",]", next[digits]);
+
+    return whole ? (long double)body_whole(body, (i128)value)
+                 : body_real(body, (double)value, true);
 }
 
 bool body_goes_on(const struct body *body, bool more)

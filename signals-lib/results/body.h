@@ -32,7 +32,12 @@ void body_read_column(struct body *body, const struct column *column, struct rec
                       struct state_lines *room);
 /* Whether the next item is "x", an unknown value. If not, the caller goes on with the value. */
 bool body_unknown(struct body *body, bool unknown);
-/* The last item of an array; null unless it is `known`. */
+/* The same for null. */
+bool body_null(struct body *body, bool null);
+i128 body_whole(struct body *body, i128 value);
+/* A whole number of up to 64 bits, or a double. */
+long double body_long_real(struct body *body, long double value);
+/* Null unless it is `known`. */
 double body_real(struct body *body, double value, bool known);
 /* Whether the present array has another item: when writing, `more`. */
 bool body_goes_on(const struct body *body, bool more);

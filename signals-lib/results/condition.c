@@ -71,6 +71,18 @@ static bool scan_number(const char *value, struct ratio *out)
     return constant_to_number(value, &out->num) || (units_scan_decimal(&value, out) && !*value);
 }
 
+static bool parse_real(struct condition *condition, const char *value, struct error *err)
+{
+    char *end = NULL;
+
+    if (!sensors_parse_number(value, &condition->number, err))
+        return false;
+    condition->whole = strtold(value, &end);
+    if (*end || !long_real_is_whole(condition->whole))
+        condition->whole = condition->number;
+    return true;
+}
+
 bool condition_parse_bound(struct condition *condition, const char *value,
                            const struct timebase *base, struct error *err)
 {
@@ -82,7 +94,7 @@ bool condition_parse_bound(struct condition *condition, const char *value,
     case FIELD_MOMENT:
         return parse_time(condition, value, base, err);
     case FIELD_REAL:
-        return sensors_parse_number(value, &condition->number, err);
+        return parse_real(condition, value, err);
     case FIELD_SHARE:
         if (!scan_share(value, &condition->bound))
             return FAIL(err, "\"%.60s\" is not a %s; write such as 90%% or 0.9", value,
@@ -142,7 +154,8 @@ enum outcome condition_compare(const struct condition *condition, struct field_v
     if (value.unknown)
         return OUTCOME_X;
 
-    int order = type == FIELD_REAL || type == FIELD_SPREAD || type == FIELD_MOMENT
+    int order = value.whole ? COMPARE((long double)field_whole(value), condition->whole)
+                : type == FIELD_REAL || type == FIELD_SPREAD || type == FIELD_MOMENT
                     ? COMPARE(field_number(condition->field, value, base), condition->number)
                     : compare_signed(value, condition);
 

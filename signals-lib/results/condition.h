@@ -20,6 +20,7 @@ struct condition {
     unsigned outcomes;
     struct ratio bound; /* a length is in ticks */
     bool negative;      /* the bound of a word is that much under 0 */
+    long double whole;  /* of a real: the bound without rounding, if it is a word's value */
     double number;      /* the bound as field_number() would give it */
 };
 

@@ -3,6 +3,19 @@
 #include <math.h>
 #include <string.h>
 
+struct field_value field_of_whole(i128 whole)
+{
+    return (struct field_value){ .num = whole < 0 ? -(u128)whole : (u128)whole,
+                                 .den = 1,
+                                 .whole = true,
+                                 .real = (double)whole };
+}
+
+struct field_value field_of_long_real(long double real)
+{
+    return long_real_is_whole(real) ? field_of_whole((i128)real) : FIELD_DOUBLE((double)real);
+}
+
 struct field_value field_at(const struct result *result, size_t offset)
 {
     uint64_t value = 0;
@@ -61,6 +74,7 @@ struct label field_label(const struct field *field, struct field_value value,
     case FIELD_TEXT:
         return label_printf("%s", value.text);
     case FIELD_REAL:
+        return value.whole ? wide_label(field_whole(value)) : units_exact(number);
     case FIELD_COUNTS:
     case FIELD_COLUMNS:
         break;

@@ -38,6 +38,8 @@ struct field_value {
     bool unknown;         /* a word that is x */
     uint8_t signed_width; /* of a word in two's complement; else 0 */
     bool partial;         /* it may be too low, for the reason that FIELD_PARTIAL gives */
+    bool whole;           /* `real` is rounded from `num`, with its sign */
+    bool grows;           /* this value does, whatever its field says */
     double real;
     const uint64_t *counts;
     const char *text;
@@ -67,6 +69,7 @@ struct field {
     bool compared : 1;  /* between two runs, without being asked for; if it grows, as a rate */
     bool uncovered : 1; /* it tells of time that is not covered, so it means something with none */
     bool of_work : 1;   /* it tells how work went, so it proves nothing of an idle result */
+    bool optional : 1;  /* JSON leaves it out where it is null */
     bool appended : 1;  /* in CSV it follows the other types' fields, whose places are promised */
 };
 
@@ -96,6 +99,15 @@ struct result_type {
      */
     const char *sql_columns, *sql_from;
 };
+
+/* Values of FIELD_REAL that lose no digit. */
+struct field_value field_of_whole(i128 whole);
+struct field_value field_of_long_real(long double real);
+
+static inline i128 field_whole(struct field_value value)
+{
+    return (i128)(value.real < 0 ? -value.num : value.num);
+}
 
 /* A getter: the uint64_t at that offset in the result's data. */
 struct field_value field_at(const struct result *result, size_t offset);

@@ -96,24 +96,39 @@ static bool take_step(const struct instruction *in, const struct trace *const *i
     }
 }
 
+/* A number that is added to a sensor is in its units; one that scales it leaves them unknown. */
+static enum sensor_units units_of(const struct instruction *in, const struct trace *const *inputs)
+{
+    if (in->opcode == ISA_UNITS_OF)
+        return (enum sensor_units)in->arg[2];
+    if (in->opcode == ISA_STATISTIC && inputs[0]->formula)
+        return inputs[0]->formula->units;
+    if (in->opcode != ISA_FORMULA || in->count == 0 || in->arg[1] == OPERATION_MULTIPLY ||
+        in->arg[1] == OPERATION_DIVIDE)
+        return UNITS_NONE;
+
+    const struct formula *a = inputs[0]->formula;
+    const struct formula *b = inputs[1]->formula;
+
+    if (a->units == b->units || (b->count == 1 && b->steps[0].kind == STEP_OPERATION))
+        return a->units;
+    return a->count == 1 && a->steps[0].kind == STEP_OPERATION ? b->units : UNITS_NONE;
+}
+
 struct formula *formula_new(const struct instruction *in, const struct trace *const *inputs,
                             struct error *err)
 {
     struct formula_step step = { 0 };
+    struct formula *formula = NULL;
 
-    if (in->opcode != ISA_UNITS_OF)
-        return take_step(in, inputs, &step, err)
-                   ? join(inputs, in->opcode == ISA_FORMULA ? in->count : 0, &step, err)
-                   : NULL;
-    if (in->arg[2] >= SENSOR_UNITS) {
+    if (in->opcode == ISA_UNITS_OF && in->arg[2] >= SENSOR_UNITS)
         error_set(err, "the units are numbered up to %d", SENSOR_UNITS - 1);
-        return NULL;
-    }
-
-    struct formula *formula = join(inputs, 1, NULL, err);
-
+    else if (in->opcode == ISA_UNITS_OF)
+        formula = join(inputs, 1, NULL, err);
+    else if (take_step(in, inputs, &step, err))
+        formula = join(inputs, in->opcode == ISA_FORMULA ? in->count : 0, &step, err);
     if (formula)
-        formula->units = (enum sensor_units)in->arg[2];
+        formula->units = units_of(in, inputs);
     return formula;
 }
 

@@ -161,12 +161,6 @@ static bool is_wanted(struct publisher *publisher, const struct plan *plan,
     return display->met || met_before;
 }
 
-static bool is_unchanged(const struct count *a, const struct count *b)
-{
-    return a->active == b->active && a->pulses == b->pulses && a->unknown == b->unknown &&
-           a->weight == b->weight && (a->weight == 0 || a->value == b->value);
-}
-
 static bool add_changes(struct message_writer *out, const struct plan *plan,
                         const struct record *record, const struct count *before)
 {
@@ -175,7 +169,7 @@ static bool add_changes(struct message_writer *out, const struct plan *plan,
     ARRAY(struct count) lines = { 0 };
 
     for (size_t i = 0; i < record->counts.count; i++) {
-        if (!is_unchanged(&before[i], &record->counts.lines[i])) {
+        if (!count_equals(&before[i], &record->counts.lines[i])) {
             ARRAY_PUSH(changed.columns, plan->columns.items[i]);
             ARRAY_PUSH(lines, record->counts.lines[i]);
         }

@@ -60,7 +60,7 @@ static struct value value_of(const struct scale *scale, const struct field *fiel
     case FIELD_MOMENT:
         return scale_moment(scale, (uint64_t)value.num);
     case FIELD_REAL:
-        return VALUE_REAL(value.real);
+        return value.whole ? VALUE_WHOLE(field_whole(value)) : VALUE_REAL(value.real);
     case FIELD_TEXT:
         return value_string(value.text);
     case FIELD_COUNTS:

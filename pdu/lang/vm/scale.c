@@ -140,18 +140,6 @@ bool scale_period(const struct scale *scale, struct value time, struct ratio *ou
            FAIL(err, "this cannot be counted in 64 bits of the source's ticks; round it");
 }
 
-struct label wide_label(i128 number)
-{
-    const uint64_t split = UINT64_C(10000000000000000000);
-    u128 size = number < 0 ? -(u128)number : (u128)number;
-    const char *sign = number < 0 ? "-" : "";
-
-    if (size < split)
-        return label_printf("%s%" PRIu64, sign, (uint64_t)size);
-    return label_printf("%s%" PRIu64 "%019" PRIu64, sign, (uint64_t)(size / split),
-                        (uint64_t)(size % split));
-}
-
 /* Rounded towards 0. `*exact` says whether that lost nothing. */
 static i128 to_femtoseconds(const struct scale *scale, i128 grains, bool *exact)
 {

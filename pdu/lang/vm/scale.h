@@ -44,4 +44,3 @@ struct label scale_label(const struct scale *scale, i128 grains);
 i128 divide_rounding(i128 num, i128 den);
 /* As quotient_to_double(), with signs. */
 double divide_to_double(i128 num, i128 den);
-struct label wide_label(i128 number);

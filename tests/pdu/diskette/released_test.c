@@ -129,9 +129,9 @@ TEST(events_under_a_clock_are_not_mixed_with_those_of_today)
 
 TEST(new_columns_of_a_table_follow_the_released_ones)
 {
-    assert_contains(
-        shell_run(0, "pdu activity host: --for 100ms --format csv | sed -n 1p").out,
-        "type,display,signal,unit,start,length,covered,active,duty,pulses,value,unknown\n");
+    assert_contains(shell_run(0, "pdu activity host: --for 100ms --format csv | sed -n 1p").out,
+                    "type,display,signal,unit,start,length,covered,active,duty,pulses,value,"
+                    "unknown,units,least,greatest\n");
 }
 
 int main(void)

@@ -72,11 +72,12 @@ TEST(a_share_is_the_growth_of_two_totals)
 
 TEST(the_library_derives_sensors)
 {
-    assert_string_equal(shell_run(0, "pdu activity " HOST "total short undefined unknown "
-                                     "'max(total, 5e6) * 50%%' '2ms * -500 + short' --for 1s "
-                                     "--library my.sig --format csv | sed 's/.*,//'")
-                            .out,
-                        "value\n4096000\n-2000\n\n\n2500000\n-2001\n");
+    assert_string_equal(
+        shell_run(0, "pdu activity " HOST "total short undefined unknown "
+                     "'max(total, 5e6) * 50%%' '2ms * -500 + short' --for 1s "
+                     "--library my.sig --format csv | sed -E 's/(,[^,]*){3}$//; s/.*,//'")
+            .out,
+        "value\n4096000\n-2000\n\n\n2500000\n-2001\n");
 }
 
 TEST(formulas_are_defined_and_renamed_like_signals)
@@ -95,10 +96,11 @@ TEST(formulas_are_defined_and_renamed_like_signals)
 
 TEST(a_comparison_makes_a_wire)
 {
-    const char *out = shell_run(0, "pdu activity " HOST "'memory.used > 1024000' "
-                                   "'memory.used >= 1.024e6' 'memory.used != 5' 'cpu.busy < 2' "
-                                   "memory.used --start 1s --for 50ms --format csv | cut -d, -f9-")
-                          .out;
+    const char *out =
+        shell_run(0, "pdu activity " HOST "'memory.used > 1024000' "
+                     "'memory.used >= 1.024e6' 'memory.used != 5' 'cpu.busy < 2' "
+                     "memory.used --start 1s --for 50ms --format csv | cut -d, -f9-12")
+            .out;
 
     assert_contains(out, "duty,pulses,value,unknown\n0,0,,0\n1,0,,0\n1,0,,0\n0,0,,0\n,,");
 }

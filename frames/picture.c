@@ -14,12 +14,21 @@ void picture_draw(struct area area, const struct picture *picture)
                         "no probes yet: they appear here as programs start");
 }
 
+static bool is_long(const struct plan *plan)
+{
+    return plan->display.kind == DISPLAY_ACTIVITY && plan->columns.count > PICTURE_SHEET;
+}
+
 /* More rows than the picture can need; those left empty are not printed. */
 static size_t most_rows(const struct reading *reading, const struct view *view, int width)
 {
     const struct plan *plan = reading->plan;
     size_t rows = 60 + 12 * plan->columns.count;
 
+    if (measurement_of(plan)->plain_only)
+        return 60 + 4 * MIN(display_number(&plan->display, DISPLAY_TOP, 0), plan->columns.count);
+    if (is_long(plan))
+        return PICTURE_SHEET + 3;
     for (size_t i = 0; i < plan->columns.count; i++)
         rows += (size_t)(text_width(plan->columns.items[i].name) / (width / 4));
     if (reading->states)
@@ -56,8 +65,8 @@ static void draw_printed_title(struct area area, const struct model *model,
     area_text_tail(area, x, 0, end - x, ROLE_TEXT, model->source);
 }
 
-void picture_print(const struct model *model, const struct reading *reading, struct view view,
-                   int width, bool ascii, struct buffer *out)
+static void print_sheet(const struct model *model, const struct reading *reading, struct view view,
+                        int width, bool ascii, struct buffer *out)
 {
     struct grid grid = grid_new(width, (int)MIN(most_rows(reading, &view, width), 100000));
     struct area area = grid_area(&grid);
@@ -65,10 +74,20 @@ void picture_print(const struct model *model, const struct reading *reading, str
 
     view.printed = true;
     view.selecting = false;
-    draw_printed_title(area_take_top(&area, 1), model, &picture);
+    if (view.first == 0 || !is_long(reading->plan))
+        draw_printed_title(area_take_top(&area, 1), model, &picture);
     picture_draw(area, &picture);
     grid_print(&grid, ascii, out);
     grid_free(&grid);
+}
+
+void picture_print(const struct model *model, const struct reading *reading, struct view view,
+                   int width, bool ascii, struct buffer *out)
+{
+    do {
+        print_sheet(model, reading, view, width, ascii, out);
+        view.first += PICTURE_SHEET;
+    } while (is_long(reading->plan) && view.first < reading->plan->columns.count);
 }
 
 const struct display *picture_display(const struct picture *picture)

@@ -13,7 +13,7 @@ struct view {
     uint64_t cursor;    /* a signal, an interval, a bin, a value's rank or a state */
     unsigned zoom;      /* a history's column is 2^zoom intervals */
     struct label place; /* "2/3", among several displays of one kind */
-    uint64_t first;     /* printed states start here */
+    uint64_t first;     /* printed states start here; so do the signals of a long activity */
 };
 
 struct picture {
@@ -24,6 +24,7 @@ struct picture {
 };
 
 enum {
+    PICTURE_SHEET = 4096,     /* an activity of more signals is printed as tables of that many */
     PICTURE_BARS = 16,        /* on a page of the activity display */
     PICTURE_PRINTED_ROWS = 12 /* of a printed chart */
 };

@@ -12,7 +12,8 @@
     X(HISTORY, history)      \
     X(STATE, state)          \
     X(SPECTRUM, spectrum)    \
-    X(WORDMAP, wordmap)
+    X(WORDMAP, wordmap)      \
+    X(TOGGLES, toggles)
 
 #define DISPLAY_AS_ENUM(NAME, name) DISPLAY_##NAME,
 enum display_kind { DISPLAY_KIND_LIST(DISPLAY_AS_ENUM) DISPLAY_KINDS };

@@ -65,6 +65,7 @@ struct measurement_class {
     const char *label, *advice;               /* of its arguments, in a setup form */
     enum arguments arguments;
     bool takes_words;
+    bool plain_only;                    /* it measures bare probes, and only when asked to */
     bool against_time;                  /* its picture is of all intervals, not of the last */
     size_t columns_max;                 /* or 0 */
     const enum display_option *options; /* in a form's order; DISPLAY_OPTIONS after the last */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "signals-lib/hierarchy.h"
 #include "signals-lib/sensors.h"
 
 /* 1 + the place in the catalogue of the probe that `name` means, if that can go; else 0. */
@@ -26,7 +26,7 @@ bool planner_add_column(struct planner *planner, const char *name, const struct 
     for (size_t i = 0; class->records->momentary && i < plan->columns.count; i++)
         if (strcmp(plan->columns.items[i].name, name) == 0)
             return true; /* a state's values are known by their names */
-    if (plan->nodes.count + value->width > ISA_LINES)
+    if (plan->nodes.count - planner->plain_count + value->width > ISA_LINES)
         return FAIL(planner->err,
                     "that is more than the limit of %s signals at once; name some, or pick them "
                     "with a pattern such as 'top.cpu.*'",
@@ -48,6 +48,33 @@ bool planner_add_column(struct planner *planner, const char *name, const struct 
     return true;
 }
 
+bool planner_add_plain(struct planner *planner, struct pin pin, const char *name)
+{
+    struct plan *plan = planner->plan;
+
+    if (planner->plain_count++ == ISA_PLAIN_LINES)
+        return FAIL(planner->err,
+                    "that is more than the limit of %s bits at once; pick a scope with a pattern "
+                    "such as 'top.cpu.*'",
+                    units_grouped(ISA_PLAIN_LINES).text);
+    ARRAY_PUSH(plan->columns, { .name = memory_text(name),
+                                .first = plan->nodes.count,
+                                .width = 1,
+                                .entry = pin.entry + 1,
+                                .plain = probes_id(planner->scope->probes, pin) + 1 });
+    ARRAY_PUSH(plan->nodes, ISA_LOW);
+    return true;
+}
+
+/* Lines that come while their unit runs need nodes. */
+static bool is_plain(const struct planner *planner, struct pin pin)
+{
+    const struct plan *plan = planner->plan;
+
+    return plan_has_lines(plan) && !measurement_of(plan)->columns_max && !plan->open &&
+           PROBE_WIRES >> probes_entry(planner->scope->probes, pin.entry)->kind & 1;
+}
+
 static bool add_probe(struct planner *planner, struct pin pin, const char *name)
 {
     const struct probes *probes = planner->scope->probes;
@@ -60,7 +87,7 @@ static bool add_probe(struct planner *planner, struct pin pin, const char *name)
 
     /* A full plan has the better remedy to offer. */
     bool ok = (circuit_check(planner->circuit, planner->err) ||
-               planner->plan->nodes.count == ISA_LINES) &&
+               planner->plan->nodes.count - planner->plain_count == ISA_LINES) &&
               planner_add_column(planner, name, &value);
 
     planner->entry = 0;
@@ -70,7 +97,9 @@ static bool add_probe(struct planner *planner, struct pin pin, const char *name)
 bool planner_add_matches(struct planner *planner, const char *pattern, bool newcomers)
 {
     const struct probes *probes = planner->scope->probes;
-    unsigned kinds = plan_has_lines(planner->plan) ? PROBE_QUANTITIES : PROBE_WIRES;
+    unsigned kinds = plan_has_lines(planner->plan) && !measurement_of(planner->plan)->plain_only
+                         ? PROBE_QUANTITIES
+                         : PROBE_WIRES;
     struct pin pin = { (uint32_t)(planner->plan->entries_seen - 1), 0 };
     struct buffer name = { 0 };
     bool ok = true;
@@ -78,9 +107,19 @@ bool planner_add_matches(struct planner *planner, const char *pattern, bool newc
     while (ok && probes_next_of(probes, kinds, &pin))
         if ((newcomers || !probes_is_gone(probes, pin.entry)) &&
             !scope_is_clock(planner->scope, pin) &&
-            text_matches(pattern, probes_name(probes, pin, &name)))
-            ok = add_probe(planner, pin, buffer_text(&name));
+            hierarchy_matches(pattern, probes_name(probes, pin, &name)))
+            ok = is_plain(planner, pin) ? planner_add_plain(planner, pin, buffer_text(&name))
+                                        : add_probe(planner, pin, buffer_text(&name));
     buffer_free(&name);
+    return ok;
+}
+
+static bool add_bits_of_vectors(struct planner *planner, const char *pattern)
+{
+    char *bits = memory_format("%s[*]", pattern);
+    bool ok = planner_add_matches(planner, bits, false);
+
+    free(bits);
     return ok;
 }
 
@@ -89,8 +128,10 @@ bool planner_add_pattern(struct planner *planner, const char *pattern)
     struct plan *plan = planner->plan;
     size_t had = plan->columns.count;
 
-    plan->open = planner->scope->growing && plan_has_lines(plan);
-    if (!planner_add_matches(planner, pattern, false))
+    plan->open =
+        planner->scope->growing && plan_has_lines(plan) && !measurement_of(plan)->plain_only;
+    if (!planner_add_matches(planner, pattern, false) ||
+        (plan->columns.count == had && !plan->open && !add_bits_of_vectors(planner, pattern)))
         return false;
     if (plan->columns.count == had && scope_resembles_formula(planner->scope, pattern))
         return FAIL(planner->err,
@@ -101,7 +142,8 @@ bool planner_add_pattern(struct planner *planner, const char *pattern)
         notes_say(planner->scope->notes, "no probe matches \"%.200s\" yet", pattern);
     return plan->columns.count > had || plan->open ||
            FAIL(planner->err,
-                "no probe matches \"%.200s\"%s; a pattern must match the whole name, and \"pdu "
+                "no probe matches \"%.200s\"%s; a pattern must match a whole name or its last "
+                "part, and \"pdu "
                 "probes\" lists them",
                 pattern, planner->scope->clock_probe ? " (patterns pass over the clock)" : "");
 }

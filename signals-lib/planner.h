@@ -9,11 +9,14 @@ struct planner {
     struct circuit *circuit;
     struct compiler *compiler;
     struct error *err;
+    size_t plain_count;
     uint32_t entry; /* for the next column */
     uint16_t event; /* that a word is the id of; else ISA_LOW */
 };
 
 bool planner_add_column(struct planner *planner, const char *name, const struct node_word *value);
+/* For counters, which take millions of these. Its place among the plan's nodes has ISA_LOW. */
+bool planner_add_plain(struct planner *planner, struct pin pin, const char *name);
 /* A column for each probe that matches. It is an error if there is none, and none can come. */
 bool planner_add_pattern(struct planner *planner, const char *pattern);
 /*

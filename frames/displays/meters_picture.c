@@ -106,14 +106,18 @@ void meters_draw(struct area area, const struct picture *picture)
                            .figures = view->printed && picture->reading->intervals <= 1 ? 1 : 4 };
     ARRAY(size_t) shown = { 0 };
     size_t cursor = 0;
-    bool wires = false;
+    bool wires = false, sensors = false;
+    size_t sheet = view->printed
+                       ? view->first
+                       : MIN(view->cursor, plan->columns.count - 1) / PICTURE_SHEET * PICTURE_SHEET;
 
-    for (size_t i = 0; i < plan->columns.count; i++) {
+    for (size_t i = sheet; i < MIN(plan->columns.count, sheet + PICTURE_SHEET); i++) {
         if (!is_shown(picture, i))
             continue;
         cursor = i <= view->cursor ? shown.count : cursor;
         ARRAY_PUSH(shown, i);
         wires |= !plan->columns.items[i].sensor;
+        sensors |= plan->columns.items[i].sensor;
         table.names = CLAMP(text_width(plan->columns.items[i].name), table.names,
                             MAX(area.width - 2 - table.figures * FIGURE_WIDTH, 6));
     }
@@ -123,10 +127,13 @@ void meters_draw(struct area area, const struct picture *picture)
     size_t end = MIN(first + rows, shown.count);
     struct label aside = label_printf("%s", view->whole_run ? "meters: the mean" : "");
 
-    if (shown.count > rows)
-        aside = label_printf("%zu-%zu of %zu", first + 1, end, shown.count);
+    if (shown.count > rows || plan->columns.count > PICTURE_SHEET)
+        aside =
+            label_printf("%zu-%zu of %zu", sheet + first + 1, sheet + end,
+                         plan->columns.count > PICTURE_SHEET ? plan->columns.count : shown.count);
     picture_draw_heading(&area, picture,
-                         !wires                          ? "values"
+                         !wires     ? "values"
+                         : !sensors ? (table.measure == MEASURE_DUTY ? "duty" : "pulses")
                          : table.measure == MEASURE_DUTY ? "values, and the duty of wires"
                                                          : "values, and the pulses of wires",
                          aside.text);

@@ -31,6 +31,7 @@ static enum verdict run(const struct invocation *call, struct error *err)
         .displays = &display,
         .display_count = 1,
         .output = output_new(call->options[OPTION_FORMAT], STDOUT_FILENO, &messages_notes),
+        .saif = call->options[OPTION_SAIF],
         .show_progress = command_show_progress,
     };
     bool ok = make_display(call, &display, err) &&
@@ -51,7 +52,7 @@ const struct command *measure_command(enum display_kind kind)
                                        .example = class->example,
                                        .least = class->arguments == ARGUMENTS_ANY ? 1 : 2,
                                        .most = SIZE_MAX,
-                                       .groups = GROUPS,
+                                       .groups = GROUPS | (class->plain_only ? GROUP_SAIF : 0),
                                        .run = run,
                                        .measures = true };
     for (const enum display_option *option = class->options; *option != DISPLAY_OPTIONS; option++)

@@ -92,7 +92,8 @@ static void add_needed(struct defaults *defaults)
             defaults_display(origin, defaults->lively, (enum display_kind)kind);
 
         if (display.signals.count > 0 ||
-            (origin_can(origin, ORIGIN_WIRES) && !(origin->info->growing && defaults->each_kind)))
+            (origin_can(origin, ORIGIN_WIRES) && !measurements[kind]->plain_only &&
+             !(origin->info->growing && defaults->each_kind)))
             add(defaults, &display, true, &(struct error){ 0 });
         display_free(&display);
     }

@@ -254,7 +254,7 @@ static bool add_outputs(struct run *run, struct error *err)
     struct job *job = run->job;
     struct output **first = origin_can(run->origin, ORIGIN_NODES) ? &run->tap : &job->output;
 
-    if (!tee_insert(job, first, err))
+    if (!tee_insert(job, &run->origin->info->timebase, first, err))
         return false;
     if (run->tap) {
         run->tap->start = run->origin->range.start;

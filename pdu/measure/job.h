@@ -21,6 +21,7 @@ struct job {
     struct output *output;
     struct recorder_settings diskette; /* without a path, nothing is recorded */
     const char *metrics;               /* where to serve them; or NULL */
+    const char *saif;                  /* the file for a display of toggles; or NULL */
 
     struct gates *gates;           /* gets the expectations; with NULL, none are tested */
     const word_list *expectations; /* of all results, beside the displays' own; or NULL */

@@ -243,6 +243,8 @@ static bool measures_the_same(const struct plan *a, const struct plan *b)
         display_option_agrees(&a->display, &b->display, DISPLAY_COUNT) &&
         (!plan_has_lines(a) || ratio_compare(a->interval, b->interval) == 0);
 
+    for (size_t i = 0; same && i < a->columns.count; i++)
+        same = a->columns.items[i].plain == b->columns.items[i].plain;
     for (enum display_option i = 0; same && i < DISPLAY_OPTIONS; i++) {
         enum option_effect effect = display_option_table[i].effect;
 

@@ -1,10 +1,12 @@
 #include "pdu/measure/tee.h"
 
 #include "pdu/fleet/metrics/metrics.h"
+#include "pdu/output/saif.h"
 
 struct tee {
     const struct job *job;
-    struct recorder *recorder; /* any of these three may be NULL */
+    struct recorder *recorder; /* any of these four may be NULL */
+    struct saif *saif;
     struct metrics *metrics;
     struct output *next;
     bool running; /* from the beginning to the end; never, if the diskette could not be made */
@@ -50,6 +52,8 @@ static void take(struct output *output, const struct plan *plan, const struct re
         return;
     if (tee->metrics)
         metrics_take(tee->metrics, plan, record);
+    if (tee->saif && plan)
+        saif_take(tee->saif, plan, record);
     if (tee->recorder)
         recorder_take(tee->recorder, plan, record);
     if (tee->next)
@@ -77,7 +81,8 @@ static void end(struct output *output)
     if (!tee->running)
         return;
     tee->running = false;
-    tee->failed = !recorder_close(tee->recorder, &tee->failure);
+    tee->failed = !recorder_close(tee->recorder, &tee->failure) ||
+                  (tee->saif && !saif_finish(tee->saif, &tee->failure));
     tee->recorder = NULL;
     if (tee->next)
         output_end(tee->next);
@@ -104,6 +109,7 @@ static void free_tee(struct output *output)
 {
     struct tee *tee = output->state;
 
+    saif_free(tee->saif);
     metrics_free(tee->metrics);
     recorder_close(tee->recorder, &tee->failure);
     output_free(tee->next);
@@ -120,14 +126,20 @@ static const struct output_class tee_output = {
     .free = free_tee,
 };
 
-bool tee_insert(const struct job *job, struct output **output, struct error *err)
+bool tee_insert(const struct job *job, const struct timebase *base, struct output **output,
+                struct error *err)
 {
     struct tee tee = { .job = job, .next = *output };
 
-    if (!job->diskette.path && !job->metrics)
+    if (!job->diskette.path && !job->metrics && !job->saif)
         return true;
-    if (job->metrics && !(tee.metrics = metrics_new(job->metrics, job->origin.listener.notes, err)))
+    if (job->saif && !(tee.saif = saif_new(job->saif, base, err)))
         return false;
+    if (job->metrics &&
+        !(tee.metrics = metrics_new(job->metrics, job->origin.listener.notes, err))) {
+        saif_free(tee.saif);
+        return false;
+    }
 
     bool replaces = job->diskette.path ? job->diskette.force : tee.next && tee.next->replaces;
 

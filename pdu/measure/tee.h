@@ -8,4 +8,5 @@
  * The job is borrowed. The diskette is made when the output begins, and output_flush() reports its
  * failures.
  */
-bool tee_insert(const struct job *job, struct output **output, struct error *err);
+bool tee_insert(const struct job *job, const struct timebase *base, struct output **output,
+                struct error *err);

@@ -45,6 +45,8 @@ const struct option_info option_table[OPTIONS] = {
                        "fail beyond such as 'max +10%' or 'count -5%'" },
     [OPTION_EXPECT] = { "expect", "CONDITION", GROUP_EXPECT,
                         "fail unless every record meets such as 'max < 50us'" },
+    [OPTION_SAIF] = { "saif", "FILE", GROUP_SAIF,
+                      "also write the switching activity, for power tools" },
     [OPTION_JUNIT] = { "junit", "FILE", GROUP_JUNIT, "write a test case for each expectation" },
     [OPTION_NODE] = { "node", "NAME", GROUP_PUBLISH, "its signals become NAME/SIGNAL" },
     [OPTION_GROUP] = { "group", "NAME,...", GROUP_PUBLISH, "the groups that the node is in" },

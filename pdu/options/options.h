@@ -30,6 +30,7 @@ enum option_group {
     GROUP_REPLICA = 1 << 21,
     GROUP_EXPECT = 1 << 22,
     GROUP_JUNIT = 1 << 23,
+    GROUP_SAIF = 1 << 28,
     GROUP_SCAN = 1 << 24,
 };
 
@@ -50,6 +51,7 @@ enum option {
     OPTION_LIMIT,
     OPTION_EXPECT,
     OPTION_JUNIT,
+    OPTION_SAIF,
     OPTION_NODE,
     OPTION_GROUP,
     OPTION_CHANGES,

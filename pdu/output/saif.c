@@ -3,7 +3,16 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "pdu/os/output_file.h"
 #include "signals-lib/hierarchy.h"
+
+struct saif {
+    struct output_file file;
+    struct ratio tick;
+    const struct plan *plan;
+    ARRAY(struct count) counts;
+    uint64_t covered;
+};
 
 struct writer {
     const struct saif *saif;
@@ -13,24 +22,36 @@ struct writer {
     bool in_nets;
 };
 
-bool saif_check(const struct timebase *base, struct error *err)
+struct saif *saif_new(const char *path, const struct timebase *base, struct error *err)
 {
-    return !base->cycles || FAIL(err, "--saif needs times in seconds; leave out --clock, or give "
-                                      "a capture that states no rate its --rate");
-}
+    struct saif saif = { .tick = base->tick };
 
-void saif_add(struct saif *saif, const struct record *record)
-{
-    saif->counts.count = MAX(saif->counts.count, record->counts.count);
-    ARRAY_RESERVE(saif->counts, saif->counts.count);
-    for (size_t i = 0; i < record->counts.count; i++)
-        count_add(&saif->counts.items[i], &record->counts.lines[i]);
-    saif->covered += record->covered;
+    if (base->cycles)
+        error_set(err, "it needs times in seconds; leave out --clock, or give a capture that "
+                       "states no rate its --rate");
+    else if (output_file_open(&saif.file, path, true, err))
+        return memory_copy(&saif, sizeof saif);
+    error_prefix(err, "--saif");
+    return NULL;
 }
 
 void saif_free(struct saif *saif)
 {
+    if (!saif)
+        return;
+    output_file_free(&saif->file);
     free(saif->counts.items);
+    free(saif);
+}
+
+void saif_take(struct saif *saif, const struct plan *plan, const struct record *record)
+{
+    saif->plan = plan;
+    saif->counts.count = MAX(saif->counts.count, MIN(record->counts.count, plan->columns.count));
+    ARRAY_RESERVE(saif->counts, record->counts.count);
+    for (size_t i = 0; i < record->counts.count; i++)
+        count_add(&saif->counts.items[i], &record->counts.lines[i]);
+    saif->covered += record->covered;
 }
 
 /* The longest that a tick is a whole number of; failing that, 1 ps, to which times are rounded. */
@@ -104,18 +125,22 @@ static void write_net(void *context, size_t index, const char *name)
 }
 
 /* Every net must be in an instance, so those of a capture without scopes get one. */
-void saif_write(const struct saif *saif, const struct plan *plan, const struct timebase *base,
-                FILE *out)
+bool saif_finish(struct saif *saif, struct error *err)
 {
+    if (!saif->plan)
+        return FAIL(err, "--saif: nothing was measured, so nothing was written");
+
+    const struct plan *plan = saif->plan;
+    FILE *out = saif->file.stream;
     struct writer writer = { .saif = saif, .out = out };
-    struct label timescale = choose_timescale(base->tick, &writer.units);
-    size_t count = MIN(plan->columns.count, saif->counts.count);
+    struct label timescale = choose_timescale(saif->tick, &writer.units);
+    size_t count = saif->counts.count;
     bool wrapped = false;
 
     for (size_t i = 0; i < count; i++)
         wrapped |= !hierarchy_next_dot(plan->columns.items[i].name);
     fprintf(out,
-            "(SAIFILE\n(SAIFVERSION \"2.0\")\n(DIRECTION \"backward\")\n(DESIGN )\n"
+            "(SAIFILE\n(SAIFVERSION \"2.0\")\n(DIRECTION \"backward\")\n"
             "(PROGRAM_NAME \"Probetop\")\n(VERSION \"" PROBETOP_VERSION "\")\n(DIVIDER / )\n"
             "(TIMESCALE %s)\n(DURATION %" PRIu64 ")\n",
             timescale.text, ratio_round(writer.units, saif->covered));
@@ -126,4 +151,5 @@ void saif_write(const struct saif *saif, const struct plan *plan, const struct t
     if (wrapped)
         leave(&writer);
     fputs(")\n", out);
+    return output_file_commit(&saif->file, err);
 }

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "signals-lib/planner.h"
+#include "signals-lib/measurements/counts.h"
 #include "signals-lib/results/body.h"
 #include "signals-lib/results/result.h"
 #include "signals-lib/sensors.h"
@@ -24,12 +24,34 @@ static bool add_argument(struct planner *planner, const char *text)
     return planner_add_column(planner, text, &value);
 }
 
-static bool emit(struct planner *planner, struct buffer *code)
+/* Plain columns go on for as long as their probes count down, as a vector's bits do. */
+static size_t stretch_from(const struct plan *plan, size_t first)
+{
+    const struct column *columns = plan->columns.items + first;
+    size_t count = 1;
+
+    while (first + count < plan->columns.count &&
+           (columns->plain ? columns[count].plain && columns[count].plain == columns->plain - count
+                           : !columns[count].plain))
+        count++;
+    return count;
+}
+
+bool counts_emit(struct planner *planner, struct buffer *code)
 {
     const struct plan *plan = planner->plan;
+    const struct column *columns = plan->columns.items;
+    size_t count = plan->columns.count > 0 && !columns->plain ? stretch_from(plan, 0) : 0;
 
-    instruction_encode_list(code, INSTRUCTION(COUNTERS, plan->unit), plan->nodes.items,
-                            plan->nodes.count);
+    instruction_encode_list(code, INSTRUCTION(COUNTERS, plan->unit), plan->nodes.items, count);
+    for (size_t first = count; first < plan->columns.count; first += count) {
+        count = stretch_from(plan, first);
+        if (columns[first].plain)
+            EMIT(code, PLAIN, plan->unit, columns[first].plain - count, count);
+        else
+            instruction_encode_list(code, INSTRUCTION(EXTEND, plan->unit),
+                                    plan->nodes.items + first, count);
+    }
     return true;
 }
 
@@ -232,7 +254,7 @@ static uint64_t rescale_part(uint64_t part, uint64_t whole, struct ratio factor,
     return part >= whole ? new_whole : MIN(ratio_round(factor, part), new_whole);
 }
 
-static void rescale(struct record *record, struct ratio factor, uint64_t covered)
+void counts_rescale(struct record *record, struct ratio factor, uint64_t covered)
 {
     for (size_t i = 0; i < record->counts.count; i++) {
         struct count *count = &record->counts.lines[i];
@@ -249,7 +271,7 @@ static const struct record_class counts = {
     .results = (const struct result_type *const[]){ &activity_type, &sensor_type, NULL },
     .each = each,
     .code = code,
-    .rescale = rescale,
+    .rescale = counts_rescale,
 };
 
 const struct measurement_class activity_measurement = {
@@ -266,7 +288,7 @@ const struct measurement_class activity_measurement = {
     .options = MEASUREMENT_OPTIONS(DISPLAY_MEASURE, DISPLAY_SCALE, DISPLAY_INTERVAL, DISPLAY_TITLE),
     .records = &counts,
     .add_argument = add_argument,
-    .emit = emit,
+    .emit = counts_emit,
 };
 
 const struct measurement_class history_measurement = {
@@ -284,5 +306,5 @@ const struct measurement_class history_measurement = {
     .options = MEASUREMENT_OPTIONS(DISPLAY_MEASURE, DISPLAY_SCALE, DISPLAY_INTERVAL, DISPLAY_TITLE),
     .records = &counts,
     .add_argument = add_argument,
-    .emit = emit,
+    .emit = counts_emit,
 };

@@ -7,6 +7,7 @@
 #include "pdu/fleet/timing.h"
 #include "pdu/fleet/view/receiver.h"
 #include "pdu/os/interrupt.h"
+#include "signals-lib/hierarchy.h"
 #include "signals-lib/measurement.h"
 
 enum { ENVELOPES_A_TURN = 256, FAULTS_TOLD = 3, RETRY_MS = 100 };
@@ -564,7 +565,7 @@ const struct node *fleet_find_node(const struct fleet *fleet, const char *name)
 bool fleet_matches(const struct fleet *fleet, const char *pattern, const char *name)
 {
     if (*pattern != '@')
-        return text_matches(pattern, name);
+        return hierarchy_matches(pattern, name);
 
     const struct node *node = fleet ? fleet_find_node(fleet, name) : NULL;
     const char *rest = strchrnul(pattern, '/');

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "pdu/lang/runtime/state.h"
 #include "pdu/measure/nodes.h"
+#include "signals-lib/hierarchy.h"
 
 /* Before the first interval, and in a gap, there is none. Pulses count only once. */
 static struct value quantity_of(const struct last_count *counted, const struct builtin *builtin)
@@ -53,7 +54,7 @@ static bool check_pattern(const struct call *call, const struct signal *pattern)
         counted |= runtime->uses.counted.items[i] == pattern;
     for (size_t i = 0; !matches && i < last_interval->counts.count; i++)
         matches = last_interval->counts.items[i]->matchable &&
-                  text_matches(pattern->text, last_interval->counts.items[i]->name);
+                  hierarchy_matches(pattern->text, last_interval->counts.items[i]->name);
     if (!counted)
         return FAIL(call->err,
                     "this source has too many probes to count them all; write the pattern "

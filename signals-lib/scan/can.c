@@ -10,7 +10,8 @@ enum {
     EDGES_MIN = 12,
     HEAD_BITS = 12, /* that every frame has at the nominal rate */
     FRAMES_STUDIED = 64,
-    RATES_MAX = 3, /* nominal ones that are proposed for a line */
+    RATES_MAX = 6,       /* nominal ones that are proposed for a line */
+    PROPOSALS_MAX = 384, /* in all, which leaves room to try the other buses */
 };
 
 static const double bitrates[] = { 5e3,   10e3,  20e3,   33333, 40e3,  50e3,  62500,
@@ -119,7 +120,8 @@ void find_can(const struct finder *finder, size_t place)
     const struct scan_line *line = finder_line(finder, index);
     double second = stretch_ticks(finder->stretch, 1);
 
-    if (finder->stretch->base.cycles || line->edges.count < EDGES_MIN || line_is_periodic(line))
+    if (finder->stretch->base.cycles || line->edges.count < EDGES_MIN ||
+        finder->out->count > PROPOSALS_MAX || line_is_periodic(line))
         return;
 
     double shortest = line_shortest_run(line);

@@ -4,23 +4,45 @@
  */
 #include "signals-lib/scan/finders.h"
 
-enum { BYTE_BITS = 9, EDGES_MIN = 2 * BYTE_BITS, HOPELESS = 24 };
+enum { EVEN_PERIODS = 6, BYTE_BITS = 9, EDGES_MIN = 2 * BYTE_BITS, HOPELESS = 200 };
 
 struct messages {
     size_t good, bad;
-    size_t bytes;  /* of the good ones */
+    size_t bytes;  /* of the good ones that also start as a textbook has it */
+    size_t empty;  /* STARTs that no bit follows */
     size_t strays; /* rises after a STOP */
 };
 
-/* Whether every ninth bit is an acknowledgement, which speaks for a message whose end is not seen.
- */
+/* Whether that many bytes are acknowledged, in the message that follows `first` edges of SCL. */
 static bool is_acknowledged(const struct scan_line *scl, const struct scan_line *sda, size_t first,
-                            size_t rises)
+                            size_t bytes)
 {
-    for (size_t bit = BYTE_BITS; bit < rises; bit += BYTE_BITS)
+    for (size_t bit = BYTE_BITS; bit <= bytes * BYTE_BITS; bit += BYTE_BITS)
         if (line_level(sda, line_edges_by(sda, scl->edges.items[first + 2 * bit - 1])))
             return false;
-    return rises > 3 * BYTE_BITS;
+    return true;
+}
+
+/* Whether the first bytes of that message are clocked evenly, as chance would not have it. */
+static bool is_even(const struct scan_line *scl, size_t first, size_t bytes)
+{
+    uint64_t shortest = UINT64_MAX;
+    uint64_t longest = 0;
+
+    for (size_t bit = 0; bit < MIN(bytes, 2) * BYTE_BITS; bit++) {
+        size_t edge = first + 1 + 2 * bit;
+
+        if (bit % BYTE_BITS >= EVEN_PERIODS)
+            continue;
+        shortest = MIN(shortest, line_run(scl, edge) + line_run(scl, edge + 1));
+        longest = MAX(longest, line_run(scl, edge) + line_run(scl, edge + 1));
+    }
+    return longest <= shortest + shortest / 2 + 1;
+}
+
+static size_t count_faults(const struct messages *tally)
+{
+    return 2 * tally->bad + tally->empty / 3;
 }
 
 static struct messages tally_of(const struct scan_line *scl, const struct scan_line *sda)
@@ -47,11 +69,14 @@ static struct messages tally_of(const struct scan_line *scl, const struct scan_l
 
         if (state == STARTED) {
             tally.good += whole;
-            tally.bytes += whole ? rises / BYTE_BITS : 0;
+            if (whole && is_even(scl, clocks_then, rises / BYTE_BITS) &&
+                is_acknowledged(scl, sda, clocks_then, 1))
+                tally.bytes += rises / BYTE_BITS;
             tally.bad += !whole && rises > 1;
+            tally.empty += rises <= 1;
         }
         tally.strays += state == STOPPED ? rises : 0;
-        if (tally.bad > HOPELESS + 2 * tally.good)
+        if (count_faults(&tally) > HOPELESS + 4 * tally.good)
             return tally;
         state = line_level(sda, i + 1) ? STOPPED : STARTED;
         clocks_then = clocks;
@@ -60,7 +85,10 @@ static struct messages tally_of(const struct scan_line *scl, const struct scan_l
 
     size_t rises = (MAX(line_edges_by(scl, until), clocks_then) - clocks_then) / 2;
 
-    if (state == STARTED && changes > 3 && is_acknowledged(scl, sda, clocks_then, rises)) {
+    /* For a message whose end is not seen, the acknowledgements must speak. */
+    if (state == STARTED && changes > 3 && rises > 4 * (size_t)BYTE_BITS &&
+        is_even(scl, clocks_then, rises / BYTE_BITS) &&
+        is_acknowledged(scl, sda, clocks_then, rises / BYTE_BITS - 1)) {
         tally.good++;
         tally.bytes += rises / BYTE_BITS;
     }
@@ -70,8 +98,10 @@ static struct messages tally_of(const struct scan_line *scl, const struct scan_l
 
 static bool is_convincing(const struct messages *tally)
 {
-    return tally->bytes >= 2 && tally->bad <= tally->good / 2 &&
-           tally->strays <= tally->bytes * BYTE_BITS / 2 + (tally->bad == 0 ? 2U * BYTE_BITS : 0);
+    return (tally->good >= 4 || tally->bytes >= 2) &&
+           count_faults(tally) <= tally->good + (tally->good >= 3 ? tally->bytes / 8 : 0) &&
+           tally->strays <= MAX(tally->good, tally->bytes) * BYTE_BITS / 2 +
+                                (tally->bad == 0 ? 2U * BYTE_BITS : 0);
 }
 
 void find_i2c(const struct finder *finder, size_t place)

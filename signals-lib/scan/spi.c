@@ -156,7 +156,23 @@ static void find_rest(const struct bus *bus, struct framing *framing)
     framing->rests_high = votes[1] > votes[0];
 }
 
-/* Finds the size of its words: bytes if they will do. False if the bursts have no such order. */
+/* Bytes if they will do; or else, if others are `allowed`, the longest words that do. */
+static void choose_word_size(struct framing *framing, bool allowed)
+{
+    size_t uncut = 0;
+    size_t whole = count_whole(framing, 8, &uncut);
+
+    framing->bits = 8;
+    for (unsigned bits = BITS_MIN; allowed && whole + 2 <= uncut && bits <= BITS_MAX; bits++) {
+        size_t fitting = count_whole(framing, bits, &uncut);
+
+        if (10 * fitting >= 9 * uncut && fitting >= whole + 2)
+            framing->bits = bits;
+    }
+}
+
+/* False if the bursts are not made of words. The less there is to go by, the more even they must
+ * be. */
 static bool find_words(const struct bus *bus, struct framing *framing)
 {
     size_t uncut = 0;
@@ -167,20 +183,16 @@ static bool find_words(const struct bus *bus, struct framing *framing)
         (!frames_all && 10 * framing->hurried > framing->bursts.count))
         return false;
     find_rest(bus, framing);
-    framing->bits = 8;
-    framing->whole = count_whole(framing, 8, &uncut);
-    if (uncut == 0)
-        return !alone && frames_all && framing->empty == 0 && share_even(bus, framing) > 0.95;
-    if (framing->whole >= 2 && 10 * framing->whole >= (alone || !frames_all ? 9 : 6) * uncut)
-        return (!alone && framing->whole >= 4) || share_even(bus, framing) > 0.8;
-    if (framing->whole == uncut)
-        return frames_all && share_even(bus, framing) > 0.9;
-    for (framing->bits = BITS_MAX; framing->bits >= BITS_MIN; framing->bits--) {
-        framing->whole = count_whole(framing, framing->bits, &uncut);
-        if (!alone && frames_all && framing->whole >= 2 && 10 * framing->whole >= 9 * uncut)
-            return share_even(bus, framing) > 0.95;
-    }
-    return false;
+    choose_word_size(framing, !alone && frames_all);
+    framing->whole = count_whole(framing, framing->bits, &uncut);
+    if (framing->whole < (alone ? 3 : 2))
+        return framing->whole == uncut && !alone && frames_all && framing->empty <= 1 &&
+               share_even(bus, framing) > 0.9;
+    if (10 * framing->whole < (alone || !frames_all ? 9 : 6) * uncut)
+        return false;
+    if (framing->bits != 8)
+        return share_even(bus, framing) > 0.95;
+    return (!alone && framing->whole >= 4) || share_even(bus, framing) > 0.8;
 }
 
 /* Bytes are halves of longer words if the clock pauses between pairs of them, and never within. */

@@ -26,7 +26,9 @@ struct reading {
     /* Of the good frames: */
     size_t lows, long_lows, single_bits; /* runs */
     double sum_products, sum_squares;    /* of their edges' times and places, to fit the rate */
-    uint16_t words[1 << BITS_MAX];       /* how many had each value */
+    double sum_errors;                   /* the squares of their distances from the grid, in bits */
+    size_t edges;
+    uint16_t words[1 << BITS_MAX]; /* how many had each value */
 };
 
 /* Reads the frame that an edge starts, and returns the first edge after its stop bit. */
@@ -36,6 +38,7 @@ static size_t read_frame(const struct scan_line *line, size_t first, struct read
     double slack = fmin(0.2 + 1 / reading->bit, 0.45);
     double products = 0;
     double squares = 0;
+    double errors = 0;
     unsigned levels = 0;
     unsigned last = 0;
     unsigned long_lows = 0;
@@ -58,6 +61,7 @@ static size_t read_frame(const struct scan_line *line, size_t first, struct read
         levels ^= ~0U << whole;
         products += ticks * whole;
         squares += whole * whole;
+        errors += (place - whole) * (place - whole);
         last = whole;
     }
     if (next == first + 1) {
@@ -71,6 +75,8 @@ static size_t read_frame(const struct scan_line *line, size_t first, struct read
         reading->single_bits += single_bits;
         reading->sum_products += products;
         reading->sum_squares += squares;
+        reading->sum_errors += errors;
+        reading->edges += next - first - 1;
         reading->words[levels >> 1 & low_bits(reading->bits)]++;
     }
     return next;
@@ -97,13 +103,25 @@ static double share_good(const struct reading *reading)
     return (double)reading->good / (double)MAX(reading->good + reading->bad + reading->breaks, 1);
 }
 
+/* How far its edges are from the grid, in bits. */
+static double scatter(const struct reading *reading)
+{
+    return sqrt(reading->sum_errors / (double)MAX(reading->edges, 1));
+}
+
+static size_t count_failures(const struct reading *reading)
+{
+    return reading->bad + reading->breaks;
+}
+
 /* The usual length of frame stands, unless another is clearly better. */
 static struct reading read_best(const struct scan_line *line, bool inverted, double bit)
 {
     static const unsigned lengths[] = { 8, 9, 7, 6, 5, 10 };
     struct reading best = { 0 };
 
-    for (size_t i = 0; i < COUNT_OF(lengths) && share_good(&best) < 0.95; i++) {
+    for (size_t i = 0; i < COUNT_OF(lengths) && (best.good == 0 || count_failures(&best) > 0);
+         i++) {
         struct reading first = read_line(line, inverted, bit, lengths[i]);
 
         if (first.good == 0)
@@ -112,7 +130,9 @@ static struct reading read_best(const struct scan_line *line, bool inverted, dou
         struct reading fitted =
             read_line(line, inverted, first.sum_products / first.sum_squares, lengths[i]);
 
-        if (share_good(&fitted) > share_good(&best) + (best.good ? 0.05 : 0))
+        if (best.good == 0 || share_good(&fitted) > share_good(&best) + 0.05 ||
+            (fitted.good > best.good / 2 &&
+             4 * count_failures(&fitted) + 2 < count_failures(&best)))
             best = fitted;
     }
     return best;
@@ -172,9 +192,10 @@ static bool is_convincing(const struct reading *reading, double standard, double
     if (standard == DMX_BAUD && error < 0.02 && reading->breaks > 0 && reading->bits == 8 &&
         good >= 24 * reading->breaks && clean)
         return true;
-    if (reading->bad > good / 4 || reading->breaks > good / 2 || reading->long_lows <= good / 10 ||
+    if (reading->bad > good / 4 || scatter(reading) > 0.12 + 0.5 / reading->bit ||
+        reading->breaks > good / 2 || reading->long_lows <= good / 10 ||
         reading->single_bits <= good / 4 || 2 * reading->lows < 3 * good ||
-        count_ending_low(reading, 2) < MAX(3 * reading->bad, 2))
+        count_ending_low(reading, 2) < 5 * reading->bad + 3 + good / 8)
         return false;
     if (error > 0.036)
         return clean && values >= 10 && reading->bits >= 8;
@@ -192,7 +213,7 @@ static struct reading read_at_best_rate(const struct scan_line *line, double sec
     struct reading best = { 0 };
 
     for (int inverted = 0; inverted <= 1; inverted++) {
-        for (size_t i = 0; i <= COUNT_OF(standard_bauds) && share_good(&best) < 1; i++) {
+        for (size_t i = 0; i <= COUNT_OF(standard_bauds); i++) {
             double bit = i < COUNT_OF(standard_bauds) ? second / standard_bauds[i] : shortest;
             bool stop_bits = bit == second / DMX_BAUD && fabs(shortest / bit - 2.5) < 1;
 
@@ -201,7 +222,11 @@ static struct reading read_at_best_rate(const struct scan_line *line, double sec
 
             struct reading reading = read_best(line, inverted, bit);
 
-            if (share_good(&reading) > share_good(&best) + (best.good ? 0.01 : 0))
+            double gain = share_good(&reading) - share_good(&best);
+
+            if (best.good == 0 || gain > 0.01 ||
+                (gain > -0.03 && reading.inverted == best.inverted &&
+                 scatter(&reading) < 0.8 * scatter(&best)))
                 best = reading;
         }
     }
@@ -244,11 +269,15 @@ void find_uart(const struct finder *finder, size_t place)
     if (reading.good == 0)
         return;
     /* Between short frames that come slowly, the rest passes for last bits that are always high. */
-    while (reading.bits > BITS_MIN && count_values(&reading) >= 10 &&
-           count_ending_low(&reading, 1) == 0)
-        reading = read_line(line, reading.inverted, reading.bit, reading.bits - 1);
+    while (reading.bits > BITS_MIN && count_values(&reading) >= 10) {
+        struct reading shorter = read_line(line, reading.inverted, reading.bit, reading.bits - 1);
 
-    double baud = second / reading.bit;
+        if (shorter.bad > reading.bad || shorter.good < reading.good)
+            break;
+        reading = shorter;
+    }
+
+    double baud = second * reading.sum_squares / reading.sum_products;
     double standard = nearest_standard(baud);
     double error = fabs(baud / standard - 1);
     /* At the standard rate, the stop bit must still be read well inside it. */

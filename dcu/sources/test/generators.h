@@ -25,7 +25,7 @@ void generate_uart_text(struct pen *pen, const char *text);
 
 /* The select is low during a transfer. In modes 2 and 3 the clock rests high. */
 enum { SPI_DRAWN_CLOCK, SPI_DRAWN_MOSI, SPI_DRAWN_MISO, SPI_DRAWN_CS, SPI_DRAWN_LINES };
-#define SPI_REST(mode) (1U << SPI_DRAWN_CS | ((mode) >= 2) << SPI_DRAWN_CLOCK)
+#define SPI_REST(mode) (1U << SPI_DRAWN_CS | ((mode) >= 2 ? 1U << SPI_DRAWN_CLOCK : 0))
 
 struct spi_exchange {
     const uint64_t *mosi, *miso;

@@ -145,6 +145,11 @@ enum isa_class {
     X(DIVIDE,     0x19, MODULE,  EITHER, "nnq",    "node, a, n", "high for a tick at every nth event of a") \
     X(BURST,      0x1a, MODULE,  EITHER, "nnqt",   "node, a, n, ticks", "high while n events of a are younger than that") \
     X(REPEAT,     0x1f, MODULE,  EITHER, "nnqtl",  "node, strobe, n, within, bits", "high for a tick when the word has had one value at n events of the strobe, within that many ticks") \
+    X(HOLD,       0x80, MODULE,  EITHER, "nnql",   "node, strobe, after, bits", "field 0 is the word as read before (0) or at (1) the strobe's latest event, and field 1 its unknown bits") \
+    X(PREVIOUS,   0x81, MODULE,  EITHER, "nl",     "node, bits", "the same for the word before its latest change, or under a clock, a cycle ago") \
+    X(STEADY,     0x82, MODULE,  EITHER, "ntl",    "node, ticks, bits", "the same for the latest value that the word has held for that long") \
+    X(PENDING,    0x83, MODULE,  EITHER, "nnn",    "node, a, b", "field 0 counts the events of a less those of b, never below 0") \
+    X(CHANGED,    0x84, MODULE,  EITHER, "nl",     "node, bits", "an event, high for a tick, at each edge of any of the bits") \
     X(RISE,       0x72, MODULE,  EITHER, "nn",     "node, a", "high for a tick at each rise of a")
 
 /* The modules that decode a bus. isa/bus_table.c has the lines and fields of each. */
@@ -172,6 +177,7 @@ enum {
     ISA_LINES = 4096,           /* in one list, and so in one unit */
     ISA_PLAIN_LINES = 4194304,  /* beside those, in counters */
     ISA_WORD_BITS = 64,         /* in one word map */
+    ISA_PENDING_BITS = 32,      /* in the count of `pending` */
     ISA_SEQUENCE_STEPS = 64,    /* in one sequence detector */
     ISA_BURST_RISES = 65536,    /* that one burst detector remembers */
     ISA_REPEAT_VALUES = 262144, /* that one repeat detector counts at once */

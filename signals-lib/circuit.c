@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-enum { BUCKETS = 4096, PROBES_MAX = 4096 };
+enum { BUCKETS = 4096 };
 
 struct node {
     struct buffer definition; /* its instruction, for node 0; empty while the number is free */
@@ -153,10 +153,17 @@ uint16_t circuit_probe(struct circuit *circuit, const struct probes *probes, str
         node->is_probe = true;
         node->probe = probes_id(probes, pin);
         node->can_be_unknown = probes_entry(probes, pin.entry)->unknown != 0;
-        if (++circuit->probe_count > PROBES_MAX)
-            circuit->excess = "4,096 probes";
+        circuit->probe_count++;
     }
     return number;
+}
+
+bool circuit_can_be_unknown(const struct circuit *circuit, const uint16_t *nodes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (circuit->nodes.items[nodes[i]].can_be_unknown)
+            return true;
+    return false;
 }
 
 uint16_t circuit_unknown(struct circuit *circuit, const uint16_t *nodes, size_t count)

@@ -20,6 +20,7 @@ struct buffer *circuit_code(struct circuit *circuit);
 bool circuit_check(struct circuit *circuit, struct error *err);
 
 uint16_t circuit_probe(struct circuit *circuit, const struct probes *probes, struct pin pin);
+bool circuit_can_be_unknown(const struct circuit *circuit, const uint16_t *nodes, size_t count);
 /* High while any of the nodes is unknown; ISA_LOW where none can be. */
 uint16_t circuit_unknown(struct circuit *circuit, const uint16_t *nodes, size_t count);
 /* Follows `a`, but is unknown while `off` is high. */

@@ -4,6 +4,7 @@
 
 static const struct function *(*const families[])(void) = {
     panel_functions,
+    word_functions,
     number_functions,
     bus_functions,
 };

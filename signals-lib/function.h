@@ -78,5 +78,6 @@ static inline bool parameter_is_literal(const struct parameter *parameter)
 
 /* The families. Each ends in a row without a name. */
 const struct function *panel_functions(void);
+const struct function *word_functions(void);
 const struct function *number_functions(void);
 const struct function *bus_functions(void);

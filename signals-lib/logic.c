@@ -115,6 +115,27 @@ void logic_add(struct circuit *circuit, const struct node_word *a, bool subtract
     logic_make_unknown(circuit, out, reads_unknown(circuit, a, b));
 }
 
+/* Adders bring the bits of one weight down to one, and leave half as many carries for the next. */
+void logic_count_ones(struct circuit *circuit, const struct node_word *word, struct node_word *out)
+{
+    uint16_t *bits = memory_copy(word->bits, word->width * sizeof *bits);
+
+    *out = (struct node_word){ .width = bits_needed(word->width), .word = true };
+    for (size_t count = word->width, place = out->width; count > 0; count /= 2) {
+        uint16_t sum = bits[0];
+
+        for (size_t i = 1; i < count; i += 2) {
+            uint16_t carry = i + 1 < count ? bits[i + 1] : ISA_LOW;
+
+            sum = add_bits(circuit, sum, bits[i], &carry);
+            bits[i / 2] = carry;
+        }
+        out->bits[--place] = sum;
+    }
+    free(bits);
+    logic_make_unknown(circuit, out, circuit_unknown(circuit, word->bits, word->width));
+}
+
 uint16_t logic_either_strobe(struct circuit *circuit, uint16_t a, uint16_t b)
 {
     return a == b ? a : circuit_gate(circuit, ISA_OR, a, b);

@@ -12,6 +12,8 @@ uint16_t logic_compare(struct circuit *circuit, const struct node_word *left, co
 /* The exact sum or difference, one bit wider than what holds both. */
 void logic_add(struct circuit *circuit, const struct node_word *a, bool subtracts,
                const struct node_word *b, struct node_word *out);
+/* How many bits of the word are high. */
+void logic_count_ones(struct circuit *circuit, const struct node_word *word, struct node_word *out);
 /* Makes every bit of the word unknown while a node is high. */
 void logic_make_unknown(struct circuit *circuit, struct node_word *word, uint16_t unknown);
 /* The strobe of a word that is made of two others. */

@@ -21,13 +21,6 @@ static bool compile_lut(const struct function_call *call, struct node_word *out)
     return true;
 }
 
-static bool compile_filter(const struct function_call *call, struct node_word *out)
-{
-    const struct argument *in = call->arguments;
-
-    return gives(call, INSTRUCTION(FILTER, 0, in[0].node, ratio_ceil(in[1].ratio, 1)), out);
-}
-
 static bool compile_rise(const struct function_call *call, struct node_word *out)
 {
     return gives(call, INSTRUCTION(RISE, 0, call->arguments[0].node), out);
@@ -111,8 +104,6 @@ static const struct function rows[] = {
     { "lut", GIVES_SIGNAL, compile_lut, "lut(TABLE, A, B, C, D)",
       "bit number {A,B,C,D} of the table",
       .parameters = { NUMBER(0, UINT16_MAX), SIGNAL, SIGNAL, SIGNAL, SIGNAL } },
-    { "filter", GIVES_LIKE_FIRST, compile_filter, "filter(A, TIME)",
-      "A, without pulses shorter than TIME", .parameters = { SIGNAL, TIME } },
     { "rise", GIVES_SIGNAL, compile_rise, "rise(A)",
       "a pulse at each rise of A", .parameters = { SIGNAL } },
     { "fall", GIVES_SIGNAL, compile_fall, "fall(A)",

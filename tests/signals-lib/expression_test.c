@@ -162,7 +162,7 @@ TEST(a_mistake_is_explained)
         { "fliter(a, 1us)", "no function \"fliter\"; did you mean filter?" },
         { "filter(a, soon)", "column 11: \"soon\" is not a time" },
         { "!clock(2)", "goes in double quotes" },
-        { "filter(a)", "expected \",\" as in filter(A, TIME)" },
+        { "filter(a)", "expected \",\" as in filter(W, TIME)" },
         { "filter(a, 5)", "\"5\" needs a unit" },
         { "latch(a, b, a)", "expected \")\" as in latch(A, B)" },
         { "lut(1, a, b)", "as in lut(TABLE, A, B, C, D), but" },
@@ -176,6 +176,16 @@ TEST(a_mistake_is_explained)
         { "wide", "more than the 4096 bits" },
         { "wide[64:0]", "more than the 64 bits" },
         { "{wide[63:0], a}", "more than the 64 bits" },
+        { "top.addr == 4'h1f", "does not fit in its own 4 bits" },
+        { "top.addr == -1", "for two's complement, write signed(W)" },
+        { "signed(top.addr) < 8", "from -8 to 7" },
+        { "signed(top.addr) > -9", "from -8 to 7" },
+        { "top.addr + 0b1x", "go only with == and !=" },
+        { "(top.addr + 1)[5]", "has the bits [4:0]" },
+        { "hold(a)", "write hold(W, on: S)" },
+        { "hold(a, at: b)", "hold takes no \"at\"" },
+        { "hold(a, on: b, on: b)", "given twice" },
+        { "hold(a, on: b, latch: late)", "is none of before|after" },
         { "volts", "is a real number or a string, not a wire" },
     };
 
@@ -211,6 +221,29 @@ TEST(scopes_of_any_tool_and_backslashes_may_be_left_out)
     assert_contains(compiled("a & regs[3]"), "is a word of 2 bits");
 }
 
+TEST(numbers_have_many_spellings)
+{
+    static const char *const cases[][2] = {
+        { "top.addr == 4'hA", "top.addr == 10" },
+        { "top.addr == 32'o1_2", "top.addr == 'd10" },
+        { "top.addr == 4'bx1", "top.addr == 0bxxx1" },
+        { "top.addr == 8'h0x", "top.addr == 4'b????" },
+        { "signed(top.addr) < 4'shf", "signed(top.addr) < -1" },
+        { "signed(top.addr) == -4'd8", "signed(top.addr) == 0x8" },
+        { "signed(top.addr) < -4'shf", "signed(top.addr) < 1" },
+        { "top.addr == -0", "top.addr == 0" },
+        { "a | b && ~a", "(a | b) & !a" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *plain = memory_text(compiled(cases[i][1]));
+
+        assert_contains(plain, "connect");
+        assert_string_equal(compiled(cases[i][0]), plain);
+        free(plain);
+    }
+}
+
 TEST(a_comparison_that_cannot_hold_is_refused)
 {
     assert_contains(compiled("top.addr == 16"), "unsigned word of 4 bits, from 0 to 15");
@@ -229,11 +262,7 @@ TEST(the_panels_limits_are_named)
 {
     struct buffer text = { 0 };
 
-    for (int i = 0; i <= 4096; i++)
-        buffer_printf(&text, "%swide[%d]", i ? "|" : "", i);
-    assert_contains(compiled(buffer_text(&text)), "limit of 4,096 probes");
     assert_contains(compiled_nest("b^", ISA_NODES, ""), "limit of 32,768 nodes");
-    text.size = 0;
     for (int i = 0; i <= ISA_SEQUENCE_STEPS; i++)
         buffer_add_text(&text, i ? ",a" : "seq(a");
     buffer_add_text(&text, ")");
@@ -301,6 +330,7 @@ int main(void)
         cmocka_unit_test(case_and_scopes_may_be_left_out_with_one_note),
         cmocka_unit_test(a_mistake_is_explained),
         cmocka_unit_test(scopes_of_any_tool_and_backslashes_may_be_left_out),
+        cmocka_unit_test(numbers_have_many_spellings),
         cmocka_unit_test(a_comparison_that_cannot_hold_is_refused),
         cmocka_unit_test(nesting_ends_at_200),
         cmocka_unit_test(the_panels_limits_are_named),

@@ -38,3 +38,7 @@ uint64_t maker_add_time(struct maker *m, const char *before);
 bool maker_acts(const struct maker *m, size_t part, size_t t);
 /* All of it is unknown wherever any bit of a part is. */
 void maker_spread_unknowns(struct maker *m);
+
+/* naive_words.c: any of its forms of a word, and prev() of a signal. */
+void naive_form_of_word(struct maker *m);
+void naive_form_of_prev(struct maker *m);

@@ -81,7 +81,8 @@ bool maker_acts(const struct maker *m, size_t part, size_t t)
 
 static void make_not(struct maker *m)
 {
-    const uint64_t *a = maker_add_signal(m, "!", PRIMARY)->values;
+    const uint64_t *a =
+        maker_add_signal(m, chance_one_in(m->chance, 2) ? "!" : "~", PRIMARY)->values;
 
     for (size_t t = 0; t < m->wave->moments; t++)
         m->out.values[t] = !a[t];
@@ -116,6 +117,17 @@ static void make_gate(struct maker *m)
     }
 }
 
+static void add_number(struct maker *m, const char *before, i128 number, size_t width)
+{
+    uint64_t size = (uint64_t)(number < 0 ? -number : number);
+
+    buffer_printf(&m->text, "%s%s", before, number < 0 ? "-" : "");
+    if (chance_one_in(m->chance, 3))
+        buffer_printf(&m->text, size % 2 ? "%zu'd%" PRIu64 : "%zu'h%" PRIx64, width, size);
+    else
+        buffer_printf(&m->text, size % 2 ? "%" PRIu64 : "0x%" PRIx64, size);
+}
+
 static void make_comparison(struct maker *m)
 {
     static const struct {
@@ -125,29 +137,33 @@ static void make_comparison(struct maker *m)
                       { "<=", { 1, 1, 0 } },   { " > ", { 0, 0, 1 } }, { " >= ", { 0, 1, 1 } } };
     size_t which = chance_below(m->chance, COUNT_OF(relations));
     const char *sign = relations[which].sign;
-    const struct naive_signal *a = maker_add_word(m, "", PRIMARY);
+    const struct naive_signal *a = maker_add_word(m, "", SUM);
     const struct naive_signal *b = NULL;
-    uint64_t number = a->values[chance_below(m->chance, m->wave->moments)];
+    i128 number = naive_number(a, chance_below(m->chance, m->wave->moments));
     uint64_t ignored = 0;
 
     if (chance_one_in(m->chance, 3)) {
-        b = maker_add_word(m, sign, PRIMARY);
+        b = maker_add_word(m, sign, SUM);
     } else if (which < 2 && chance_one_in(m->chance, 2)) {
         ignored = chance_bits(m->chance);
         ignored &= low_bits(a->width);
-        buffer_printf(&m->text, "%s0b", sign);
+        buffer_printf(&m->text, "%s%s", sign,
+                      chance_one_in(m->chance, 2) ? "0b" : label_printf("%zu'b", a->width).text);
         for (size_t bit = a->width; bit-- > 0;)
-            text_add(&m->text, ignored >> bit & 1 ? 'x' : '0' + (uint32_t)(number >> bit & 1));
+            text_add(&m->text,
+                     ignored >> bit & 1 ? 'x' : '0' + (uint32_t)((uint64_t)number >> bit & 1));
     } else {
-        number = (number + chance_one_in(m->chance, 4)) & low_bits(a->width);
-        buffer_printf(&m->text, number % 2 ? "%s%" PRIu64 : "%s0x%" PRIx64, sign, number);
+        number += number < low_bits(a->width - a->is_signed) && chance_one_in(m->chance, 4);
+        add_number(m, sign, number, a->width);
     }
     m->out.looseness = COMPARISON;
     for (size_t t = 0; t < m->wave->moments; t++) {
-        uint64_t other = b ? b->values[t] : number;
+        i128 other = b ? naive_number(b, t) : number;
+        int order = ignored ? COMPARE(a->values[t] & ~ignored,
+                                      (uint64_t)other & low_bits(a->width) & ~ignored)
+                            : COMPARE(naive_number(a, t), other);
 
-        m->out.values[t] =
-            relations[which].holds[1 + COMPARE(a->values[t] & ~ignored, other & ~ignored)];
+        m->out.values[t] = relations[which].holds[1 + order];
         m->out.unknown[t] = (a->unknown[t] & ~ignored) || (b && b->unknown[t]);
     }
 }
@@ -336,9 +352,9 @@ struct naive_signal naive_filtered(const struct wave *wave, struct naive_signal 
 struct naive_signal naive_signal(const struct wave *wave, struct chance *chance, unsigned depth)
 {
     static void (*const ways[])(struct maker * m) = {
-        make_not,    make_gate,   make_gate,   make_gate,    make_comparison,
-        make_lut,    make_filter, make_filter, make_latch,   make_sequence,
-        make_divide, make_burst,  make_edge,   make_unknown,
+        make_not,    make_gate,    make_gate,       make_gate,          make_comparison, make_lut,
+        make_filter, make_filter,  make_latch,      make_sequence,      make_divide,     make_burst,
+        make_edge,   make_unknown, make_comparison, naive_form_of_prev,
     };
     size_t probe = chance_below(chance, WAVE_WIRES + 2);
 
@@ -349,8 +365,13 @@ struct naive_signal naive_signal(const struct wave *wave, struct chance *chance,
 
 struct naive_signal naive_word(const struct wave *wave, struct chance *chance, unsigned depth)
 {
-    if (depth > 0 && !chance_one_in(chance, 3))
-        return maker_run(chance_one_in(chance, 3) ? make_encode : make_join, wave, chance, depth);
+    static void (*const ways[])(struct maker * m) = {
+        make_encode,        make_join,          make_join,
+        naive_form_of_word, naive_form_of_word, naive_form_of_word,
+    };
+
+    if (depth > 0 && !chance_one_in(chance, 4))
+        return maker_run(CHANCE_PICK(chance, ways), wave, chance, depth);
     if (chance_one_in(chance, 2))
         return naive_range(wave, WAVE_WIRES + chance_size(chance, 5) % 32, WAVE_WIRES);
 

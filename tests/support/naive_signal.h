@@ -9,6 +9,7 @@ struct naive_signal {
     uint64_t *unknown;  /* the bits that are; they are 0 in `values` */
     enum level *levels; /* of one bit */
     size_t width;
+    bool is_signed;
     unsigned looseness; /* of its outermost operator, to tell where it needs parentheses */
 };
 
@@ -20,6 +21,13 @@ struct naive_signal naive_range(const struct wave *wave, size_t high, size_t low
 /* filter(a, ticks). It takes `a` over. */
 struct naive_signal naive_filtered(const struct wave *wave, struct naive_signal a, uint64_t ticks);
 void naive_signal_free(struct naive_signal *signal);
+
+static inline i128 naive_number(const struct naive_signal *word, size_t at)
+{
+    bool negative = word->is_signed && word->values[at] >> (word->width - 1);
+
+    return (i128)word->values[at] - ((i128)negative << word->width);
+}
 
 static inline bool naive_has_event(const struct wave *wave, const struct naive_signal *signal,
                                    size_t at)

@@ -24,7 +24,7 @@ struct output {
 struct trigger {
     const struct trace *trace;
     uint64_t rises, falls; /* all ones for those that count */
-    bool events;           /* count in place of those */
+    bool events, changes;  /* count in place of those */
 };
 
 struct instance {
@@ -122,7 +122,8 @@ void module_listen(struct module *module, size_t input, enum module_edges edges)
 {
     ARRAY_PUSH(instance_of(module)->triggers,
                { module->inputs[input], edges & MODULE_RISES ? UINT64_MAX : 0,
-                 edges & MODULE_FALLS ? UINT64_MAX : 0, edges == MODULE_EVENTS });
+                 edges & MODULE_FALLS ? UINT64_MAX : 0, edges == MODULE_EVENTS,
+                 edges == MODULE_CHANGES });
 }
 
 bool module_connect(struct module *module, uint64_t field, unsigned bit, struct trace *trace,
@@ -329,11 +330,12 @@ static size_t find_steps(const struct instance *self, uint64_t steps[BLOCK_WORDS
         for (size_t word = 0; word < end; word++) {
             uint64_t levels = trigger.trace->bits[word];
 
-            steps[word] |= trigger.events
-                               ? trace_events(trigger.trace, word)
+            steps[word] |= trigger.events ? trace_events(trigger.trace, word)
+                           : trigger.changes
+                               ? trace_changes(trigger.trace, word)
                                : trace_edges(trigger.trace, word) &
                                      ((levels & trigger.rises) | (~levels & trigger.falls));
-            if (trigger.trace->instant && !trigger.falls)
+            if (trigger.trace->instant && trigger.rises && !trigger.falls)
                 steps[word] |= trace_rises(trigger.trace, word);
         }
         if (trigger.rises && trigger.falls && (size_t)trigger.trace->level_from < self->block->rows)

@@ -57,8 +57,14 @@ ISA_BUSES(MODULE_DECLARATION)
 
 /* For modules */
 
-/* For what an event is, see trace_events(). */
-enum module_edges { MODULE_RISES = 1, MODULE_FALLS = 2, MODULE_EDGES = 3, MODULE_EVENTS = 4 };
+/* For what an event is, see trace_events(); changes are also to and from unknown. */
+enum module_edges {
+    MODULE_RISES = 1,
+    MODULE_FALLS = 2,
+    MODULE_EDGES = 3,
+    MODULE_EVENTS = 4,
+    MODULE_CHANGES = 8
+};
 
 /* A first known level is no edge, but whoever listens to both kinds is stepped there too. */
 void module_listen(struct module *module, size_t input, enum module_edges edges);

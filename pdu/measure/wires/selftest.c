@@ -83,6 +83,7 @@ static void check_state(struct score *score, const struct record *record)
 static const struct bench *const benches[] = {
     BENCH(LINK, .records = ECHOES),
     &gates_bench,
+    &words_bench,
     BENCH(COUNTERS, { "activity count[0] count[7] walk[0] pulse high noise --interval 4999us" },
           check_counts, 5),
     BENCH(TIMER, { "spectrum pulse --bin 1us --bin-start 1us",
@@ -97,7 +98,7 @@ static const struct bench *const benches[] = {
 
 static const char *const subjects[PARTS] = {
     [PART_LINK] = "echoes, with no damaged frame",
-    [PART_PANEL] = "gates, a comparator, a latch, unknowns",
+    [PART_PANEL] = "gates, a latch, unknowns, functions of words",
     [PART_COUNTERS] = "active times and pulses",
     [PART_TIMER] = "widths and delays",
     [PART_WORDMAP] = "the values of a 10-bit word",

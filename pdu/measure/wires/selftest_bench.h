@@ -41,4 +41,4 @@ static inline void score_compare(struct score *score, uint64_t got, uint64_t exp
 }
 
 /* selftest_panel.c */
-extern const struct bench gates_bench;
+extern const struct bench gates_bench, words_bench;

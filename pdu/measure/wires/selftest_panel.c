@@ -53,4 +53,33 @@ static void check_gates(struct score *score, const struct record *record)
     check_outputs(score, record, gate_outputs);
 }
 
+/* What is unknown at the start is overruled by a low comparison of the count. */
+#define SUMS "signed(count) - ones(count) + 3 < -20"
+#define PAST "count > 0 & prev(count) + 1 == count & changed(noise)"
+#define HELD "count > 70 & hold(count, on: ack)[0] ^ filter(count[3:2], 3us) == 1"
+#define DEPTH "pending(pulse, ack) == 1"
+
+static unsigned word_outputs(uint64_t tick)
+{
+    unsigned count = tick % 256;
+    uint64_t acked = tick;
+
+    while (count > 70 && !pattern_rises(acked, PATTERN_ACK))
+        acked--;
+
+    bool sums = (int8_t)count - __builtin_popcount(count) + 3 < -20;
+    bool past =
+        count > 0 && pattern_level(tick, PATTERN_NOISE) != pattern_level(tick - 1, PATTERN_NOISE);
+    bool held = (count > 70 && (acked - 1) % 2) != (tick >= 3 && (tick - 3) / 4 % 4 == 1);
+
+    return (unsigned)sums << 3 | (unsigned)past << 2 | (unsigned)held << 1 |
+           (gate_outputs(tick) >> 2 & 1);
+}
+
+static void check_words(struct score *score, const struct record *record)
+{
+    check_outputs(score, record, word_outputs);
+}
+
+const struct bench words_bench = PANEL_BENCH(check_words, SUMS, PAST, HELD, DEPTH);
 const struct bench gates_bench = PANEL_BENCH(check_gates, GATE, LATCH, COMPARATOR, THREE_VALUED);

@@ -44,7 +44,7 @@ bool need_wires(struct compiler *compiler, const struct node_word *value, const 
     if (!value->sensor)
         return true;
     if (value->probe && value->probe->kind == PROBE_REAL)
-        return sensors_refuse_real(value->probe, "a number, where wires must stand", compiler->err);
+        return sensors_refuse_real(value->probe, compiler->err);
     return FAIL(compiler->err,
                 "%s%.200s%s is a sensor, a number, where wires must stand; take its activity or "
                 "history, or compare it, as in S > 0.5",

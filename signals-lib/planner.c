@@ -79,7 +79,7 @@ static bool add_probe(struct planner *planner, struct pin pin, const char *name)
 {
     const struct probes *probes = planner->scope->probes;
     const struct probe *probe = probes_entry(probes, pin.entry);
-    struct node_word value = { .width = 1, .sensor = probe->kind == PROBE_SENSOR };
+    struct node_word value = { .width = 1, .sensor = PROBE_SENSORS >> probe->kind & 1 };
 
     value.bits[0] = value.sensor ? sensors_connect(planner->circuit, probe)
                                  : circuit_probe(planner->circuit, probes, pin);
@@ -123,6 +123,34 @@ static bool add_bits_of_vectors(struct planner *planner, const char *pattern)
     return ok;
 }
 
+/* A pattern takes reals only if it finds nothing else, and "*", which is the default, never. */
+static bool consider_reals(struct planner *planner, const char *pattern, bool found)
+{
+    const struct probes *probes = planner->scope->probes;
+    bool takes = !found && strcmp(pattern, "*") != 0 && plan_has_lines(planner->plan) &&
+                 !measurement_of(planner->plan)->plain_only;
+    struct buffer name = { 0 };
+    bool ok = true;
+
+    for (struct pin pin = PIN_BEFORE_FIRST; ok && probes_next_of(probes, 1U << PROBE_REAL, &pin);) {
+        const struct probe *real = probes_entry(probes, pin.entry);
+
+        if (!hierarchy_matches(pattern, probes_name(probes, pin, &name)))
+            continue;
+        if (found) {
+            notes_say(planner->scope->notes,
+                      "analog values, such as \"%.100s\"%s, are left out; name them, or give "
+                      "--threshold VOLTS",
+                      real->name, sensors_range(real).text);
+            break;
+        }
+        ok = takes ? add_probe(planner, pin, buffer_text(&name))
+                   : sensors_refuse_real(real, planner->err);
+    }
+    buffer_free(&name);
+    return ok;
+}
+
 bool planner_add_pattern(struct planner *planner, const char *pattern)
 {
     struct plan *plan = planner->plan;
@@ -131,7 +159,8 @@ bool planner_add_pattern(struct planner *planner, const char *pattern)
     plan->open =
         planner->scope->growing && plan_has_lines(plan) && !measurement_of(plan)->plain_only;
     if (!planner_add_matches(planner, pattern, false) ||
-        (plan->columns.count == had && !plan->open && !add_bits_of_vectors(planner, pattern)))
+        (plan->columns.count == had && !plan->open && !add_bits_of_vectors(planner, pattern)) ||
+        !consider_reals(planner, pattern, plan->columns.count > had))
         return false;
     if (plan->columns.count == had && scope_resembles_formula(planner->scope, pattern))
         return FAIL(planner->err,

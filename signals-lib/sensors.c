@@ -204,22 +204,25 @@ bool sensors_compare(struct circuit *circuit, const struct node_word *sensor,
     return true;
 }
 
-bool sensors_refuse_real(const struct probe *probe, const char *is, struct error *err)
+struct label sensors_range(const struct probe *probe)
 {
-    const char *units = sensor_units_name(probe->units);
+    if (!probe->ranged)
+        return label_printf("%s", "");
+    return label_printf(", seen from %.4g to %.4g%s%s", probe->least, probe->most,
+                        probe->units ? " " : "", sensor_units_name(probe->units));
+}
+
+bool sensors_refuse_real(const struct probe *probe, struct error *err)
+{
     struct label middle =
         label_printf("%.2g", probe->ranged ? probe->least / 2 + probe->most / 2 : 0.5);
     char *name = expression_quote(probe->name);
 
     error_set(err,
-              "\"%.100s\" is analog%s, %s; say above which it is high, as in --threshold %s%s or "
-              "'%.100s > %s', or name it in activity or history for its mean",
-              probe->name,
-              probe->ranged ? label_printf(" (seen from %.4g to %.4g%s%s)", probe->least,
-                                           probe->most, *units ? " " : "", units)
-                                  .text
-                            : "",
-              is, middle.text, units, name, middle.text);
+              "\"%.100s\" is analog%s; say above which it is high, as in --threshold %s%s or "
+              "'%.100s > %s', or name it in activity or history for its values",
+              probe->name, sensors_range(probe).text, middle.text, sensor_units_name(probe->units),
+              name, middle.text);
     free(name);
     return false;
 }

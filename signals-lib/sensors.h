@@ -29,5 +29,7 @@ uint16_t sensors_operate(struct circuit *circuit, const char *name, uint16_t lef
 /* The wire that is high while a real, or the last reading of `sensor`, meets a TERM_COMPARE. */
 bool sensors_compare(struct circuit *circuit, const struct node_word *sensor,
                      const struct term *comparison, uint16_t *out, struct error *err);
-/* False, with a message that says what the real `is`, and how to make a wire of it. */
-bool sensors_refuse_real(const struct probe *probe, const char *is, struct error *err);
+/* Of a real: ", seen from 0 to 3.3 V", or "" where that is not known. */
+struct label sensors_range(const struct probe *probe);
+/* False, with a message that says how to make a wire of the real. */
+bool sensors_refuse_real(const struct probe *probe, struct error *err);

@@ -38,7 +38,8 @@ void choices_add(struct choices *choices, const struct scope *scope, unsigned ki
     for (struct pin pin = PIN_BEFORE_FIRST;
          (kinds & CHOOSE_PROBES) && choices->names.count < CHOICES_MAX &&
          probes_next_of(scope->probes,
-                        PROBE_QUANTITIES | (kinds & CHOOSE_VECTORS ? 1U << PROBE_WORD : 0),
+                        PROBE_QUANTITIES | 1U << PROBE_REAL |
+                            (kinds & CHOOSE_VECTORS ? 1U << PROBE_WORD : 0),
                         &pin);) {
         const struct probe *entry = probes_entry(scope->probes, pin.entry);
 

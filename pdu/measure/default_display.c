@@ -95,6 +95,8 @@ static void choose_probes(struct display *display, const struct scope *scope,
     case DISPLAY_ACTIVITY:
         add_probes(names, scope, ACTIVITY_PROBES);
         add_of_kind(names, scope->probes, PROBE_SENSOR, ACTIVITY_PROBES);
+        if (names->count == 0)
+            add_of_kind(names, scope->probes, PROBE_REAL, ACTIVITY_PROBES);
         break;
     case DISPLAY_HISTORY:
         add_first(names, lively, HISTORY_PROBES);
@@ -102,6 +104,7 @@ static void choose_probes(struct display *display, const struct scope *scope,
         if (names->count == 0)
             add_probes(names, scope, HISTORY_PROBES);
         add_of_kind(names, scope->probes, PROBE_SENSOR, HISTORY_PROBES);
+        add_of_kind(names, scope->probes, PROBE_REAL, HISTORY_PROBES);
         break;
     case DISPLAY_STATE:
         add_probes(names, scope, STATE_LINES);

@@ -6,6 +6,7 @@
 #include "frames/picture.h"
 #include "pdu/output/messages.h"
 #include "pdu/output/output.h"
+#include "signals-lib/sensors.h"
 
 enum { PLAIN_WIDTH = 80, WIDTH_MIN = 60, WIDTH_MAX = 140 };
 
@@ -196,6 +197,8 @@ static void list(struct output *output, const struct probes *probes)
         safe.size = 0;
         text_add_safe(&safe, probes_entry_name(probes, entry, &name), false);
         buffer_add_text(&safe, remark ? remark : "");
+        if (probes_entry(probes, entry)->kind == PROBE_REAL)
+            buffer_printf(&safe, " (analog%s)", sensors_range(probes_entry(probes, entry)).text);
 
         int used = text_width(buffer_text(&safe));
         size_t across = (size_t)MAX(width / (widest + 2), 1);

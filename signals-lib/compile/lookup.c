@@ -7,8 +7,7 @@
 static bool check_kind(struct compiler *compiler, const char *name, const struct probe *probe)
 {
     static const char *const refusals[PROBE_KINDS] = {
-        [PROBE_NUMBER] = ("a real number or a string, not a wire; an analog value becomes one with "
-                          "--threshold VOLTS, and \"pdu probes\" tells its range"),
+        [PROBE_NUMBER] = "a variable without bits, not a wire; name another",
         [PROBE_DURATIONS] = "a series of durations, not a wire; take its spectrum",
         [PROBE_ACTUATOR] = "an actuator, not a wire; a program can call it",
         [PROBE_FAREWELL] = "a program that has ended; name a probe",

@@ -120,7 +120,7 @@ TEST(a_gauge_that_was_off_for_a_moment_has_no_wild_mean)
     pid_t pdu = live_follow("out", "activity soft: depth --interval 50ms");
 
     subject_resume();
-    shell_eventually("grep '\"value\":5}' out");
+    shell_eventually("grep '\"value\":5[,}]' out");
     assert_int_equal(shell_finish(pdu, SIGINT), 0);
     shell_run(0, "cat out; awk -F '\"value\":' '$2 + 0 < 0 || $2 + 0 > 5 { exit 1 }' out");
 }
@@ -141,7 +141,7 @@ TEST(a_gauge_may_move_by_4e11)
     pid_t pdu = live_follow("out", "activity soft: depth --interval 50ms");
 
     subject_resume();
-    shell_eventually("grep '\"value\":399000000000}' out");
+    shell_eventually("grep '\"value\":399000000000[,}]' out");
     assert_int_equal(shell_finish(pdu, SIGINT), 0);
     shell_run(1, "grep '\"value\":-' out");
 }

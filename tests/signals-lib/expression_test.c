@@ -186,7 +186,7 @@ TEST(a_mistake_is_explained)
         { "hold(a, at: b)", "hold takes no \"at\"" },
         { "hold(a, on: b, on: b)", "given twice" },
         { "hold(a, on: b, latch: late)", "is none of before|after" },
-        { "volts", "is a real number or a string, not a wire" },
+        { "volts", "is a variable without bits, not a wire" },
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++)

@@ -106,6 +106,30 @@ void comparator_describe(const struct comparator *comparator, struct probe *prob
     probe->most = comparator->most;
 }
 
+void comparator_describe_real(const struct comparator *comparator, uint32_t id, struct probe *probe)
+{
+    if (comparator->set)
+        return;
+    comparator_describe(comparator, probe);
+    probe->kind = PROBE_REAL;
+    probe->id = id;
+    probe->units = comparator->unit == 'V'   ? UNITS_VOLTS
+                   : comparator->unit == 'A' ? UNITS_AMPERES
+                                             : UNITS_NONE;
+}
+
+void comparators_note_unused(const comparator_list *channels, const char *source,
+                             const struct hints *hints, struct chunk_writer *out)
+{
+    bool used = !*hints->values[HINT_THRESHOLD];
+
+    for (size_t i = 0; i < channels->count; i++)
+        used |= channels->items[i].set;
+    if (!used)
+        chunk_writer_note(out, "%s has no analog channel%s, so --threshold is not used", source,
+                          channels->count > 0 ? " in those units" : "");
+}
+
 bool comparators_check_names(const comparator_list *channels, const char *source,
                              const struct hints *hints, struct error *err)
 {
@@ -176,8 +200,8 @@ bool comparators_report(const comparator_list *channels, const char *source,
     else if (report.unset > 0)
         chunk_writer_note(out, "%s: analog values (%s) are not measured without --threshold VOLTS",
                           source, ranges);
-    else if (report.set == 0 && *hints->values[HINT_THRESHOLD])
-        chunk_writer_note(out, "%s has no analog channel, so --threshold is not used", source);
+    else
+        comparators_note_unused(channels, source, hints, out);
     buffer_free(&report.ranges);
     return ok;
 }

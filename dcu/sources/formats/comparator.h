@@ -42,12 +42,19 @@ static inline void comparator_observe(struct comparator *comparator, double valu
 /* Where there is no threshold, it makes `probe` a number, with the range seen so far. */
 void comparator_describe(const struct comparator *comparator, struct probe *probe);
 
+/* The same for a channel whose values are given too, with their bits from `id` on. */
+void comparator_describe_real(const struct comparator *comparator, uint32_t id,
+                              struct probe *probe);
+
 /* Fails if the thresholds name a channel that is not among these. */
 bool comparators_check_names(const comparator_list *channels, const char *source,
                              const struct hints *hints, struct error *err);
+/* Tells of a threshold, if the capture has no channel that takes it. */
+void comparators_note_unused(const comparator_list *channels, const char *source,
+                             const struct hints *hints, struct chunk_writer *out);
 /*
- * Tells of the channels that lack a threshold, and of a threshold that nothing uses: in a note if
- * the capture has `other_probes`, and else as an error.
+ * For a format that cannot give reals. Tells of the channels that lack a threshold, and of a
+ * threshold that nothing uses: in a note if the capture has `other_probes`, and else as an error.
  */
 bool comparators_report(const comparator_list *channels, const char *source,
                         const struct hints *hints, bool other_probes, struct chunk_writer *out,

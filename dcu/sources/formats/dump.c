@@ -19,6 +19,8 @@ void dump_free(struct dump *dump)
 
 bool dump_is_wanted(const struct dump_variable *variable, const struct demand *demand)
 {
+    if (variable->kind == PROBE_REAL)
+        return demand_has_lane(demand, variable->lane);
     return variable->kind != PROBE_NUMBER &&
            demand_has_any(demand, variable->lane, 2 * dump_lanes(variable->width));
 }
@@ -29,6 +31,8 @@ void dump_start_variable(struct dump *dump, struct dump_variable *variable)
 
     for (uint32_t lane = variable->lane; lane < variable->lane + lanes; lane++)
         chunk_writer_set_twin(dump->out, lane, lane + lanes, UINT64_MAX);
+    if (variable->kind == PROBE_REAL)
+        dump_set_real(dump, variable, (double)NAN);
     variable->unknown = true;
 }
 
@@ -131,13 +135,14 @@ void dump_set_real(struct dump *dump, struct dump_variable *variable, double val
 {
     struct comparator *comparator = &dump->comparators.items[variable->real - 1];
 
-    if (!isnan(value))
-        comparator_observe(comparator, value);
-    dump_set_digits(dump, variable,
-                    isnan(value)                         ? "x"
-                    : comparator_take(comparator, value) ? "1"
-                                                         : "0",
-                    1);
+    if (variable->kind == PROBE_REAL)
+        chunk_writer_set(dump->out, variable->lane, real_to_bits(value));
+    else
+        dump_set_digits(dump, variable,
+                        isnan(value)                         ? "x"
+                        : comparator_take(comparator, value) ? "1"
+                                                             : "0",
+                        1);
 }
 
 const char *dump_string_level(const char *text)
@@ -193,23 +198,4 @@ char *dump_unescape(char *text)
     }
     *to = '\0';
     return text;
-}
-
-/* The reals' ranges are known only now. A dump of nothing else has been read just for them. */
-bool dump_report(const struct dump *dump, struct error *err)
-{
-    comparator_list reals = { 0 };
-
-    for (size_t i = 0; i < dump->comparators.count; i++) {
-        const struct comparator *comparator = &dump->comparators.items[i];
-
-        /* One that never changes is a parameter, and not worth a note. */
-        if (comparator->set || comparator->least < comparator->most || !dump->has_wires)
-            ARRAY_PUSH(reals, *comparator);
-    }
-
-    bool ok = comparators_report(&reals, dump->name, dump->hints, dump->has_wires, dump->out, err);
-
-    free(reals.items);
-    return ok;
 }

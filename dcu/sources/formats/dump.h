@@ -39,7 +39,7 @@ struct dump {
     struct buffer scope;       /* the names so far, each with a dot after it */
     ARRAY(size_t) scope_sizes; /* its size before each of them */
     struct buffer probe_name;
-    bool has_wires; /* or reals with a threshold */
+    bool has_probes;
     comparator_list comparators;
     word_list real_names; /* which those borrow */
     struct text_states states;
@@ -113,6 +113,3 @@ static inline void dump_move_to(struct dump *dump, uint64_t tick)
         dump_end_events(dump);
     dump->out->now = tick;
 }
-
-/* After the last value: tells of reals that could not be measured. */
-bool dump_report(const struct dump *dump, struct error *err);

@@ -39,8 +39,8 @@ static void give_lanes(struct dump *dump, struct dump_variable *variable, enum p
     variable->kind = kind;
     variable->lane = dump->out->lanes;
     if (kind != PROBE_NUMBER) {
-        dump->out->lanes += 2 * dump_lanes(variable->width);
-        dump->has_wires = true;
+        dump->out->lanes += kind == PROBE_REAL ? 1 : 2 * dump_lanes(variable->width);
+        dump->has_probes = true;
     }
 }
 
@@ -51,7 +51,7 @@ static void add_real(struct dump *dump, struct dump_variable *variable, const ch
         memory_format("%s%.*s", buffer_text(&dump->scope), (int)strcspn(name, " "), name);
     struct comparator comparator = comparator_for(dump->hints, full_name, '\0');
 
-    give_lanes(dump, variable, comparator.set ? PROBE_WIRE : PROBE_NUMBER);
+    give_lanes(dump, variable, comparator.set ? PROBE_WIRE : PROBE_REAL);
     ARRAY_PUSH(dump->real_names, full_name);
     ARRAY_PUSH(dump->comparators, comparator);
     variable->real = (uint32_t)dump->comparators.count;
@@ -156,7 +156,8 @@ bool dump_declare(struct dump *dump, const struct dump_variable *variable, struc
 
 bool dump_check_probes(const struct dump *dump, struct error *err)
 {
-    if (!dump->has_wires && dump->real_names.count == 0)
+    if (!dump->has_probes)
         return FAIL(err, "%s declares no wires or vectors; dump some signals", dump->name);
+    comparators_note_unused(&dump->comparators, dump->name, dump->hints, dump->out);
     return comparators_check_names(&dump->comparators, dump->name, dump->hints, err);
 }

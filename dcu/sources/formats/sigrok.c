@@ -2,7 +2,9 @@
  * sigrok sessions (.sr): a zip with an INI file, "metadata", and packed samples in "logic-1"
  * (version 1), or in "logic-1-1", "logic-1-2" and so on (version 2). Analog channel N is floats in
  * "analog-1-N-1" and on; with a threshold, its bit joins each sample, after the logic bytes.
+ * The others' floats follow those, but only if one is needed, since they make samples much larger.
  */
+#include <math.h>
 #include <string.h>
 
 #include "base/lines.h"
@@ -34,6 +36,7 @@ struct session {
     struct input *logic;
     ARRAY(struct analog) analog;
     size_t compared; /* the analog channels that have a threshold */
+    bool with_reals; /* the samples have the values of the others */
     uint64_t length;
 };
 
@@ -192,53 +195,81 @@ static bool read_floats(struct analog *analog, float *values, size_t count, stru
             FAIL(err, "%s is damaged: samples are missing; save it again", analog->samples->name));
 }
 
-static bool find_range(struct analog *analog, uint64_t most, struct error *err)
+static struct input *open_channel(const struct session *session, const struct analog *analog,
+                                  struct error *err)
 {
-    float values[BATCH_SAMPLES];
-
-    for (uint64_t left = MIN(most, analog->samples->size / sizeof *values), count = 0; left > 0;
-         left -= count) {
-        count = MIN(left, BATCH_SAMPLES);
-        if (!read_floats(analog, values, count, err))
-            return false;
-        for (size_t i = 0; i < count; i++)
-            comparator_observe(&analog->comparator, (double)values[i]);
-    }
-    return true;
+    return zip_parts_open(session->archive, label_printf("analog-1-%" PRIu64, analog->number).text,
+                          session->input, err);
 }
 
-/* Devices deliver their channels in turn, so these may end a little apart; the first end counts. */
+/* That of its start. */
+static bool find_range(const struct session *session, struct analog *analog, struct error *err)
+{
+    struct analog glance = { .samples = open_channel(session, analog, err) };
+    uint64_t left = glance.samples ? MIN(GLANCE_SAMPLES, glance.samples->size / sizeof(float)) : 0;
+    float values[BATCH_SAMPLES];
+    bool ok = glance.samples != NULL;
+
+    for (uint64_t count = 0; ok && left > 0; left -= count) {
+        count = MIN(left, BATCH_SAMPLES);
+        ok = read_floats(&glance, values, count, err);
+        for (size_t i = 0; ok && i < count; i++)
+            comparator_observe(&analog->comparator, (double)values[i]);
+    }
+    input_close(glance.samples);
+    return ok;
+}
+
+/* Devices deliver their channels in turn, so these may end a little apart; the first end counts.
+ * A real that ends before the wires is unknown from there on. */
 static bool open_analog(struct session *session, const struct hints *hints, struct error *err)
 {
     comparator_list channels = { 0 };
+    uint64_t longest = 0;
     bool ok = true;
 
     for (size_t i = 0; ok && i < session->analog.count; i++) {
         struct analog *analog = &session->analog.items[i];
 
         analog->comparator = comparator_for_floats(hints, analog->name);
-        analog->samples =
-            zip_parts_open(session->archive, label_printf("analog-1-%" PRIu64, analog->number).text,
-                           session->input, err);
-        ok = analog->samples &&
-             (analog->comparator.set ||
-              find_range(analog, session->sample_size ? GLANCE_SAMPLES : UINT64_MAX, err));
+        analog->samples = open_channel(session, analog, err);
+        ok = analog->samples && (analog->comparator.set || find_range(session, analog, err));
+        if (ok)
+            longest = MAX(longest, analog->samples->size / sizeof(float));
         if (ok && analog->comparator.set) {
             session->compared++;
             session->length = MIN(session->length, analog->samples->size / sizeof(float));
         }
         ARRAY_PUSH(channels, analog->comparator);
     }
-    ok = ok && comparators_check_names(&channels, session->input->name, hints, err) &&
-         comparators_report(&channels, session->input->name, hints, session->sample_size > 0,
-                            session->input->out, err);
+    if (session->sample_size == 0 && session->compared == 0)
+        session->length = longest;
+    ok = ok && comparators_check_names(&channels, session->input->name, hints, err);
+    if (ok)
+        comparators_note_unused(&channels, session->input->name, hints, session->input->out);
     free(channels.items);
     return ok;
 }
 
+static size_t wires_size(const struct session *session)
+{
+    return MAX(session->sample_size + (session->compared + 7) / 8, 1);
+}
+
+/* In bytes. The reals have lanes of their own, so that it can be told whether any is needed. */
+static size_t reals_start(const struct session *session)
+{
+    return (wires_size(session) + 7) / 8 * 8;
+}
+
+static size_t reals_end(const struct session *session)
+{
+    return reals_start(session) + sizeof(float) * (session->analog.count - session->compared);
+}
+
 static size_t joint_size(const struct session *session)
 {
-    return session->sample_size + (session->compared + 7) / 8;
+    return session->with_reals ? reals_end(session) : wires_size(session);
 }
 
 static bool declare_probes(struct session *session, struct error *err)
@@ -246,13 +277,13 @@ static bool declare_probes(struct session *session, struct error *err)
     struct chunk_writer *out = session->input->out;
     const char *name = session->input->name;
     uint32_t logic_bits = 8 * (uint32_t)session->sample_size;
-    size_t declared = session->compared;
+    size_t declared = session->analog.count;
     size_t beyond = 0;
 
     if (session->length == 0)
         return FAIL(err, "%s holds no samples; capture again", name);
-    if (joint_size(session) > ISA_RAW_PROBES / 8)
-        return FAIL(err, "%s is over the limit of %d probes; leave out --threshold", name,
+    if (reals_end(session) > ISA_RAW_PROBES / 8)
+        return FAIL(err, "%s is over the limit of %d probes; save fewer channels", name,
                     ISA_RAW_PROBES);
     for (uint32_t id = 0; id < session->names.count; id++) {
         if (session->names.items[id] && id < logic_bits) {
@@ -263,13 +294,15 @@ static bool declare_probes(struct session *session, struct error *err)
             beyond++;
         }
     }
-    for (uint32_t i = 0, id = logic_bits; i < session->analog.count; i++) {
+    for (uint32_t i = 0, id = logic_bits, real = 8 * (uint32_t)reals_start(session);
+         i < session->analog.count; i++) {
         const struct analog *analog = &session->analog.items[i];
-        struct probe probe = { .name = analog->name, .id = id };
+        struct probe probe = { .name = analog->name, .id = id, .single = true };
 
-        comparator_describe(&analog->comparator, &probe);
+        comparator_describe_real(&analog->comparator, real, &probe);
         chunk_writer_declare(out, &probe);
         id += analog->comparator.set;
+        real += analog->comparator.set ? 0 : 32;
     }
     if (beyond > 0)
         chunk_writer_note(out,
@@ -296,12 +329,28 @@ static bool read_spread(struct session *session, uint8_t *room, size_t count, st
     return true;
 }
 
+/* Puts a channel's next `count` values at `at`, in samples that are `joint` bytes apart. */
+static bool read_real(struct analog *analog, uint64_t first, size_t count, uint8_t *at,
+                      size_t joint, struct error *err)
+{
+    uint64_t length = analog->samples->size / sizeof(float);
+    size_t present = MIN(count, length - MIN(length, first));
+    float values[BATCH_SAMPLES];
+
+    if (present > 0 && !read_floats(analog, values, present, err))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        memcpy(at + i * joint, i < present ? &values[i] : &(float){ NAN }, sizeof(float));
+    return true;
+}
+
 static ssize_t read_joint(struct session *session, uint8_t *room, size_t size, struct error *err)
 {
     size_t joint = joint_size(session);
     size_t count =
         MIN(MIN(size / joint, BATCH_SAMPLES), session->length - session->input->out->now);
     size_t bit = 8 * session->sample_size;
+    uint8_t *real = room + reals_start(session);
     float values[BATCH_SAMPLES];
 
     if (!read_spread(session, room, count, err))
@@ -309,8 +358,13 @@ static ssize_t read_joint(struct session *session, uint8_t *room, size_t size, s
     for (size_t channel = 0; channel < session->analog.count; channel++) {
         struct analog *analog = &session->analog.items[channel];
 
-        if (!analog->comparator.set)
+        if (!analog->comparator.set) {
+            if (session->with_reals &&
+                !read_real(analog, session->input->out->now, count, real, joint, err))
+                return -1;
+            real += sizeof(float);
             continue;
+        }
         if (!read_floats(analog, values, count, err))
             return -1;
         for (size_t i = 0; i < count; i++)
@@ -319,6 +373,25 @@ static ssize_t read_joint(struct session *session, uint8_t *room, size_t size, s
         bit++;
     }
     return (ssize_t)(count * joint);
+}
+
+/* False once stopped. */
+static bool begin(struct session *session, struct source_info info)
+{
+    struct chunk_writer *out = session->input->out;
+    uint32_t first = (uint32_t)reals_start(session) / 8;
+
+    out->picks_lanes = session->compared < session->analog.count;
+    chunk_writer_begin(out, info, joint_size(session));
+    if (!out->picks_lanes)
+        return true;
+
+    const struct demand *demand = chunk_writer_await_demand(out);
+
+    session->with_reals =
+        demand && demand_has_any(demand, first, (uint32_t)(reals_end(session) + 7) / 8 - first);
+    out->sample_size = joint_size(session);
+    return demand != NULL;
 }
 
 static bool pour(struct session *session, const struct source_options *options, struct error *err)
@@ -333,17 +406,21 @@ static bool pour(struct session *session, const struct source_options *options, 
     };
     ssize_t count = 1;
 
-    chunk_writer_begin(out, info, joint_size(session));
+    if (!begin(session, info))
+        return true;
+
+    bool joint = session->compared || session->with_reals || session->sample_size == 0;
+
     while (count > 0) {
         /* With hysteresis, a comparator's level depends on its past. */
-        if (!session->compared && !input_seek_samples(session->logic, info.length, err))
+        if (!joint && !input_seek_samples(session->logic, info.length, err))
             return false;
 
         size_t size = 0;
         uint8_t *room = chunk_writer_room(out, &size);
 
-        count = session->compared ? read_joint(session, room, size, err)
-                                  : input_read(session->logic, room, size, err);
+        count = joint ? read_joint(session, room, size, err)
+                      : input_read(session->logic, room, size, err);
         out->progress = (uint32_t)ratio_floor(RATIO(out->now, session->length), 1000000);
         chunk_writer_fill(out, (size_t)MAX(count, 0));
     }

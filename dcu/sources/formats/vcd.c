@@ -45,8 +45,7 @@ static void begin(struct vcd *vcd, i128 first)
     vcd->begun = true;
     vcd->first = first;
     vcd->quick_first = vcd->header.ticks_per_unit == 1 ? first : (i128)1 << 100;
-    if (vcd->dump->has_wires)
-        chunk_writer_begin(vcd->out, info, 0);
+    chunk_writer_begin(vcd->out, info, 0);
     for (size_t i = 0; i < vcd->header.codes.capacity; i++)
         if (vcd->header.codes.places[i].key)
             dump_start_variable(vcd->dump, &vcd->header.codes.places[i].variable);
@@ -365,8 +364,7 @@ static bool read_vcd(struct input *input, const struct source_options *options, 
     };
     tokens_init(&vcd.tokens, input);
 
-    bool ok = vcd_header_read(&vcd.header, &vcd.tokens, options->rate, err) && read_changes(&vcd) &&
-              dump_report(vcd.dump, err);
+    bool ok = vcd_header_read(&vcd.header, &vcd.tokens, options->rate, err) && read_changes(&vcd);
 
     tokens_free(&vcd.tokens);
     vcd_header_free(&vcd.header);

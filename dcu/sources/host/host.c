@@ -33,7 +33,7 @@ struct host {
     uint64_t look, look_ns;
 };
 
-static struct sensor *find_sensor(struct host *host, const char *name)
+static struct sensor *find_sensor(struct host *host, const char *name, enum sensor_units units)
 {
     size_t count = host->sensors.count;
 
@@ -45,9 +45,10 @@ static struct sensor *find_sensor(struct host *host, const char *name)
             return &host->sensors.items[lane];
         }
     }
-    chunk_writer_declare(
-        host->out,
-        &(struct probe){ .name = name, .id = 64 * (uint32_t)count, .kind = PROBE_SENSOR });
+    chunk_writer_declare(host->out, &(struct probe){ .name = name,
+                                                     .id = 64 * (uint32_t)count,
+                                                     .kind = PROBE_SENSOR,
+                                                     .units = (uint8_t)units });
     host->out->lanes++;
     ARRAY_PUSH(host->sensors, { .name = memory_text(name) });
     return &host->sensors.items[count];
@@ -74,7 +75,7 @@ static void give_reading(struct host *host, const struct sensor *sensor, struct 
 static uint64_t take_figure(void *context, const char *name, struct figure figure)
 {
     struct host *host = context;
-    struct sensor *sensor = find_sensor(host, name);
+    struct sensor *sensor = find_sensor(host, name, figure.units);
     bool goes_on = sensor->look > 0 && sensor->look + 1 == host->look;
     uint64_t growth = goes_on ? figure.total - MIN(figure.total, sensor->last.total) : 0;
 

@@ -86,17 +86,24 @@ static uint64_t give(const struct host_tables *tables, const char *group, const 
 
 static struct figure level(uint64_t value)
 {
-    return (struct figure){ .kind = FIGURE_LEVEL, .total = value };
+    return (struct figure){ .kind = FIGURE_LEVEL, .total = value, .units = UNITS_BYTES };
 }
 
 static struct figure rate(uint64_t total)
 {
-    return (struct figure){ .kind = FIGURE_RATE, .total = total };
+    return (struct figure){ .kind = FIGURE_RATE, .total = total, .units = UNITS_A_SECOND };
+}
+
+static struct figure flow(uint64_t bytes)
+{
+    return (struct figure){ .kind = FIGURE_RATE, .total = bytes, .units = UNITS_BYTES_A_SECOND };
 }
 
 static struct figure share(uint64_t total, uint64_t whole)
 {
-    return (struct figure){ .kind = FIGURE_SHARE, .total = total, .whole = whole };
+    return (struct figure){
+        .kind = FIGURE_SHARE, .total = total, .whole = whole, .units = UNITS_SHARE
+    };
 }
 
 /* A guest's time is part of the user's already. Stolen time is neither busy nor idle. */
@@ -223,14 +230,14 @@ static void read_disks(struct host_tables *tables)
 
         give(tables, group.text, "busy", share(entry.fields[BUSY_MS], tables->now_ns / NS_PER_MS));
         tables->read +=
-            give(tables, group.text, "read", rate(SECTOR_BYTES * entry.fields[READ_SECTORS]));
+            give(tables, group.text, "read", flow(SECTOR_BYTES * entry.fields[READ_SECTORS]));
         tables->written +=
-            give(tables, group.text, "written", rate(SECTOR_BYTES * entry.fields[WRITTEN_SECTORS]));
+            give(tables, group.text, "written", flow(SECTOR_BYTES * entry.fields[WRITTEN_SECTORS]));
     }
     if (!readable)
         return;
-    give(tables, "disk", "read", rate(tables->read));
-    give(tables, "disk", "written", rate(tables->written));
+    give(tables, "disk", "read", flow(tables->read));
+    give(tables, "disk", "written", flow(tables->written));
 }
 
 static void read_network(struct host_tables *tables)
@@ -244,8 +251,8 @@ static void read_network(struct host_tables *tables)
 
         if (++lines <= HEADINGS)
             continue;
-        uint64_t received = give(tables, group.text, "received", rate(entry.fields[RECEIVED]));
-        uint64_t sent = give(tables, group.text, "sent", rate(entry.fields[SENT]));
+        uint64_t received = give(tables, group.text, "received", flow(entry.fields[RECEIVED]));
+        uint64_t sent = give(tables, group.text, "sent", flow(entry.fields[SENT]));
         if (strcmp(entry.name, "lo") != 0) {
             tables->received += received;
             tables->sent += sent;
@@ -253,8 +260,8 @@ static void read_network(struct host_tables *tables)
     }
     if (lines == 0)
         return;
-    give(tables, "net", "received", rate(tables->received));
-    give(tables, "net", "sent", rate(tables->sent));
+    give(tables, "net", "received", flow(tables->received));
+    give(tables, "net", "sent", flow(tables->sent));
 }
 
 bool host_tables_read(struct host_tables *tables, uint64_t now_ns, figure_taker *take,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "isa/sensor.h"
 
 struct figure {
     enum {
@@ -10,6 +11,7 @@ struct figure {
         FIGURE_SHARE, /* the value is the growth of `total` over that of `whole` */
     } kind;
     uint64_t total, whole;
+    enum sensor_units units; /* of the value */
 };
 
 /* Returns the growth of the total since the last look: 0 if it is new, or was reset. */

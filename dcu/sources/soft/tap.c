@@ -16,6 +16,13 @@ static struct pt_slot read_slot(const struct tap *tap, struct mapping *mapping)
     return slot;
 }
 
+static enum sensor_units units_of(const struct tap *tap, uint32_t lane)
+{
+    if (tap->kind == PT_KIND_TIMER)
+        return lane == LANE_SELF ? UNITS_SECONDS : UNITS_A_SECOND;
+    return tap->kind == PT_KIND_COUNTER ? UNITS_A_SECOND : UNITS_NONE;
+}
+
 static void declare(const struct tap *tap, uint32_t lane, const char *suffix, enum probe_kind kind,
                     struct event_queue *queue)
 {
@@ -25,6 +32,7 @@ static void declare(const struct tap *tap, uint32_t lane, const char *suffix, en
         queue->out, &(struct probe){ .name = name,
                                      .id = 64 * (tap->lane + lane),
                                      .kind = kind,
+                                     .units = (uint8_t)units_of(tap, lane),
                                      .leveled = kind != PROBE_ACTUATOR,
                                      .vector = kind == PROBE_WORD,
                                      .is_signed = kind == PROBE_WORD && tap->kind == PT_KIND_GAUGE,

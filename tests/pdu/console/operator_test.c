@@ -221,7 +221,6 @@ TEST(another_source_takes_options_of_its_own)
 
     shell_run(0,
               "printf 'Time (ms),v\\n0,0.1\\n1,3.2\\n2,1.2\\n3,3.2\\n4,0.1\\n' | tee a.csv >b.csv");
-    assert_contains(refusal(desk, "source a.csv"), "--threshold");
     assert_contains(refusal(desk, "source a.csv --threshold high"), "--threshold: ");
     assert_contains(refusal(desk, "source a.csv --top 3"), "but not --top");
     assert_contains(refusal(desk, "source --threshold 1"), "write: source");

@@ -168,7 +168,7 @@ static bool read_fst(struct input *input, const struct source_options *options, 
 
     bool ok = fst_file_open(&fst.file, input, err) &&
               fst_design_read(&fst.design, &fst.file, &fst.dump, err) && begin(&fst) &&
-              read_changes(&fst) && dump_report(&fst.dump, err);
+              read_changes(&fst);
 
     fst_merge_free(&fst.merge);
     dump_free(&fst.dump);

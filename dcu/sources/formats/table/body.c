@@ -26,8 +26,7 @@ static void begin(struct table *table, i128 time)
 
     axis_begin(&table->axis, time, &info);
     table->out->lanes = 2 * table->head.columns.lanes;
-    if (!table->muted)
-        chunk_writer_begin(table->out, info, 0);
+    chunk_writer_begin(table->out, info, 0);
 }
 
 static inline void hand_on(struct table *table, uint32_t lanes, uint64_t line)
@@ -40,7 +39,8 @@ static inline void hand_on(struct table *table, uint32_t lanes, uint64_t line)
     for (uint32_t lane = 0; lane < lanes; lane++) {
         uint64_t differ = table->levels[lane] ^ table->shown[lane];
 
-        undone |= table->moved[lane] & again & differ;
+        if (lane < table->head.columns.first_real || lane >= table->head.columns.lanes)
+            undone |= table->moved[lane] & again & differ;
         table->moved[lane] = (table->moved[lane] & again) | differ;
         table->shown[lane] = table->levels[lane];
         if (differ && lane < table->head.columns.lanes)
@@ -73,8 +73,7 @@ static void read_quickly(struct table *table)
         if (!next || next > end || (columns->time && !axis_advance(&table->axis, time)))
             break;
         table->axis.tick += !columns->time;
-        if (!table->muted)
-            hand_on(table, columns->lanes, line);
+        hand_on(table, columns->lanes, line);
         at = next;
     }
     table->rows += line - lines->line;
@@ -157,8 +156,6 @@ static bool take_row(struct table *table, uint64_t line)
     table->plain = !gap;
     for (uint32_t lane = columns->lanes; lane < lanes; lane++)
         table->plain &= table->levels[lane] == 0;
-    if (table->muted)
-        return true;
     hand_on(table, lanes, line);
     chunk_writer_gap(table->out, gap ? "no data" : NULL);
     return true;
@@ -298,8 +295,7 @@ static bool merge_multi_time(struct table *table)
                 table->err,
                 "%s is too long to count in ticks; check the unit of time, or split the table",
                 table->head.name);
-        if (!table->muted)
-            hand_on(table, 2 * table->head.columns.lanes, table->lines.line - 1);
+        hand_on(table, 2 * table->head.columns.lanes, table->lines.line - 1);
     }
     return multi_time_check(table->groups, table->err);
 }
@@ -373,6 +369,8 @@ static void prepare_lanes(struct table *table)
          column++) {
         uint64_t *unknown = &table->levels[columns->lanes + column->lane];
 
+        if (column_is_real(column))
+            table->levels[column->lane] = real_to_bits((double)NAN);
         *unknown |= column->bit;
         for (uint32_t bit = 0; bit < column->width; bit += 64)
             unknown[bit / 64] = low_bits(column->width - bit);
@@ -420,9 +418,8 @@ bool body_read(struct table *table)
                           "%s:%" PRIu64
                           ": the rows from \"%s\" on lack a time or value, and are left out",
                           table->head.name, table->stray_line, table->stray.text);
-    if (table->axis.sampled && !table->muted)
+    if (table->axis.sampled)
         end_samples(table);
-    if (!table->muted)
-        tell_of_cut(table);
+    tell_of_cut(table);
     return true;
 }

@@ -16,7 +16,6 @@ struct table {
     /* Each has the lanes of the levels, and then those of the unknown bits. */
     uint64_t *levels, *shown;
     uint64_t *moved;    /* the bits that have changed at the present tick */
-    bool muted;         /* only the ranges of the values are wanted */
     bool plain;         /* no bit is unknown, and the quick loop may run */
     uint64_t rows;      /* of values, so far */
     uint64_t cut_line;  /* that the input ends within; or 0 */

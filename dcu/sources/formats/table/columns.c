@@ -305,7 +305,7 @@ static uint32_t place_in_bus(const struct column *bit)
                                                : bit->bus->width - (uint32_t)(bit - bit->bus);
 }
 
-/* Single bits share lanes, and each word has its own. */
+/* Single bits share lanes, and each word or real has its own. */
 static void assign_lanes(struct columns *columns)
 {
     size_t singles = 0;
@@ -313,7 +313,8 @@ static void assign_lanes(struct columns *columns)
     for (size_t i = 0; i < columns->count; i++) {
         struct column *column = &columns->items[i];
 
-        if (role_holds_values(column->role) && column->role != ROLE_WORD && !column->bus) {
+        if (role_holds_values(column->role) && column->role != ROLE_WORD && !column->bus &&
+            !column_is_real(column)) {
             column->lane = (uint32_t)(singles / 64);
             column->bit = UINT64_C(1) << singles++ % 64;
         }
@@ -330,6 +331,10 @@ static void assign_lanes(struct columns *columns)
             columns->lanes += (column->width + 63) / 64;
         }
     }
+    columns->first_real = columns->lanes;
+    for (size_t i = 0; i < columns->count; i++)
+        if (column_is_real(&columns->items[i]))
+            columns->items[i].lane = columns->lanes++;
 }
 
 /* A bare number is in volts or amperes, which its user may not expect beside a column in others. */

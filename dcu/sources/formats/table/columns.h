@@ -53,6 +53,12 @@ struct column {
     struct column_stats stats;
 };
 
+/* An analog channel without a threshold. It has a lane to itself, which holds its value. */
+static inline bool column_is_real(const struct column *column)
+{
+    return column->role == ROLE_ANALOG && !column->comparator.set;
+}
+
 struct columns {
     struct column *items;
     size_t count;
@@ -60,6 +66,7 @@ struct columns {
     bool multi_time;            /* more columns than `time` have that role; see multi_time.h */
     bool split_time;            /* a decimal comma makes two cells of a time, in some rows */
     uint32_t lanes;             /* of the levels; as many again follow for the unknown bits */
+    uint32_t first_real;        /* the lanes from this one on are those of reals */
     unsigned stride;            /* bytes from one probe of a run to the next */
     uint64_t pattern;           /* the bytes of a run of zeros */
 };

@@ -28,7 +28,7 @@ static bool read_logic(const struct columns *columns, struct column *column, con
     /* An analog channel that lay at exactly 0 throughout the head reads the same either way. */
     if (number && column->comparator.set && column->comparator.limit >= 0 && !column->was_high) {
         column->role = ROLE_ANALOG;
-        *level = row_compare(column, value);
+        *level = comparator_take(&column->comparator, value);
         return true;
     }
     return refuse(columns, column, cell, "a level, as the cells above it are",
@@ -151,18 +151,18 @@ bool row_read_cell(const struct columns *columns, struct column *column, const c
     bool unknown = !decimal_is_digit(*cell) &&
                    (cell_is_unknown(cell) || (column->dashed && strcmp(cell, "-") == 0));
     bool level = false;
-    double value = 0;
+    double value = (double)NAN;
 
-    if (!unknown && column->role == ROLE_LOGIC) {
-        if (!read_logic(columns, column, cell, &level, err))
+    if (column->role == ROLE_LOGIC) {
+        if (!unknown && !read_logic(columns, column, cell, &level, err))
             return false;
         column->was_high |= level;
-    } else if (!unknown) {
-        if (!cell_quantity(cell, column->mark, column->heading.power, &value))
+        row_set_bit(&levels[column->lane], column->bit, level);
+    } else {
+        if (!unknown && !cell_quantity(cell, column->mark, column->heading.power, &value))
             return refuse(columns, column, cell, "a number", "skip", err);
-        level = row_compare(column, value);
+        row_set_analog(column, &levels[column->lane], value);
     }
-    row_set_bit(&levels[column->lane], column->bit, level);
     row_set_bit(&levels[columns->lanes + column->lane], column->bit, unknown);
     return true;
 }

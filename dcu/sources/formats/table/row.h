@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <math.h>
+
 #include "dcu/sources/formats/table/axis.h"
 
 /* What the careful reading found among the cells of values. */
@@ -49,9 +51,12 @@ static inline uint64_t row_reverse(uint64_t bits)
     return (bits & 0x55) << 1 | (bits & 0xaa) >> 1;
 }
 
-static inline bool row_compare(struct column *column, double value)
+/* Of an analog channel; NAN is unknown, which its caller must tell the twin of a wire. */
+static inline void row_set_analog(struct column *column, uint64_t *lane, double value)
 {
-    if (!column->comparator.set)
-        comparator_observe(&column->comparator, value);
-    return comparator_take(&column->comparator, value);
+    if (column_is_real(column))
+        *lane = real_to_bits(column->step > 0 ? value * column->step : value);
+    else
+        row_set_bit(lane, column->bit,
+                    !isnan(value) && comparator_take(&column->comparator, value));
 }

@@ -104,7 +104,7 @@ static inline const char *scan_analog(struct column *column, const char *at, cha
     if (!at || (*at != separator && *at != '\n' && *at != '"' && (*at != ' ' || at[1] != '\n')))
         return NULL;
     number.exponent += column->heading.power;
-    row_set_bit(lane, column->bit, row_compare(column, decimal_to_double(number)));
+    row_set_analog(column, lane, decimal_to_double(number));
     return at;
 }
 

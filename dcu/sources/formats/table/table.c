@@ -7,17 +7,15 @@
 #include "dcu/sources/formats/capture.h"
 #include "dcu/sources/formats/table/body.h"
 
-/* The range is that of the head, unless the rows have been read for it. */
+/* The range is that of the head. */
 static struct comparator with_range(const struct column *column)
 {
     struct comparator comparator = column->comparator;
     int power = column->stats.quantities ? 0 : column->heading.power;
     double scale = decimal_to_double((struct decimal){ .digits = 1, .exponent = power });
 
-    if (comparator.least > comparator.most) {
-        comparator.least = column->stats.least * scale;
-        comparator.most = column->stats.most * scale;
-    }
+    comparator.least = column->stats.least * scale;
+    comparator.most = column->stats.most * scale;
     if (column->step > 0) {
         comparator.least *= column->step;
         comparator.most *= column->step;
@@ -48,56 +46,33 @@ static void declare(const struct table *table)
         }
         probe.unknown = probe.id + 64 * columns->lanes;
         if (column->role == ROLE_ANALOG)
-            comparator_describe(&comparator, &probe);
+            comparator_describe_real(&comparator, probe.id, &probe);
         if (column->bus ? !columns_is_named_for(column, column->bus)
                         : word || role_holds_values(column->role))
             chunk_writer_declare(table->out, &probe);
     }
 }
 
-/* The caller frees the list. */
-static comparator_list list_analog(const struct columns *columns)
+static bool check_thresholds(const struct table_head *head, struct error *err)
 {
     comparator_list channels = { 0 };
 
-    for (size_t i = 0; i < columns->count; i++)
-        if (columns->items[i].role == ROLE_ANALOG)
-            ARRAY_PUSH(channels, with_range(&columns->items[i]));
-    return channels;
-}
+    for (size_t i = 0; i < head->columns.count; i++)
+        if (head->columns.items[i].role == ROLE_ANALOG)
+            ARRAY_PUSH(channels, head->columns.items[i].comparator);
 
-static bool check_thresholds(const struct table_head *head, struct error *err)
-{
-    comparator_list channels = list_analog(&head->columns);
     bool ok = comparators_check_names(&channels, head->name, head->hints, err);
 
+    if (ok)
+        comparators_note_unused(&channels, head->name, head->hints, head->out);
     free(channels.items);
     return ok;
 }
 
-static bool has_probes(const struct columns *columns)
-{
-    for (size_t i = 0; i < columns->count; i++)
-        if (role_holds_values(columns->items[i].role) &&
-            (columns->items[i].role != ROLE_ANALOG || columns->items[i].comparator.set))
-            return true;
-    return false;
-}
-
 static bool measure(struct table *table)
 {
-    table->muted = !has_probes(&table->head.columns);
-    if (table->muted && table->out->kind == SOURCE_FILE)
-        body_read(table);
-
-    comparator_list channels = list_analog(&table->head.columns);
-    bool ok = comparators_report(&channels, table->head.name, table->head.hints, !table->muted,
-                                 table->out, table->err);
-
-    free(channels.items);
-    if (ok)
-        declare(table);
-    return ok && body_read(table);
+    declare(table);
+    return body_read(table);
 }
 
 /* A pipe may pause within the preamble, so the head grows until it has values. */

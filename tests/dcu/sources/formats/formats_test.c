@@ -10,7 +10,7 @@
     "time (s),u,v " \
     "(mV)\n0,1.45,0\n1,1.55,900\n2,1.45,1100\n3,1.7,1000\n4,1.45,1001\n5,1.4,0\n6,0,0\n"
 #define REALS "$timescale 1 s $end $scope module top $end $var real 64 ! v $end\n"
-#define REAL_CHANGES "$enddefinitions $end #0 r-0.5 ! #2 r3.3 ! #3 r1.5e0 ! #4 rnan ! #5 r0 ! #6\n"
+#define REAL_CHANGES "$enddefinitions $end #0 r-0.5 ! #2 r3.3 ! #3 R15e-1 ! #4 rnan ! #5 r0 ! #6\n"
 
 TEST(a_value_is_high_above_the_threshold_and_holds_within_the_band)
 {
@@ -19,10 +19,10 @@ TEST(a_value_is_high_above_the_threshold_and_holds_within_the_band)
         { NULL, "u --threshold 1.5 --hysteresis 200mV", "u,s,0,6,6,2,1 ", NULL },
         { NULL, "u --threshold 1.4 --hysteresis u=0.2", "u,s,0,6,6,6,0 ", NULL },
         { NULL, "u --threshold -1", "u,s,0,6,6,6,0 ", NULL },
-        { NULL, "--threshold u=1.6", "u,s,0,6,6,1,1 ", "(\"v\" from 0 to 1.1 V) are not measured" },
+        { NULL, "--threshold u=1.6", "u,s,0,6,6,1,1 ", "\"v\", seen from 0 to 1.1 V, are left" },
         { NULL, "", NULL,
-          "(\"u\" from 0 to 1.7, \"v\" from 0 to 1.1 V); say above which they are high, as in "
-          "--threshold 0.85" },
+          "\"u\" is analog, seen from 0 to 1.7; say above which it is high, as in --threshold "
+          "0.85" },
         { NULL, "--threshold 1,5", NULL, "--threshold: write decimals with a point" },
         { NULL, "--threshold high", NULL, "--threshold: \"high\" is not a voltage" },
         { NULL, "--threshold w=1", NULL, "no analog channel \"w\"" },
@@ -33,19 +33,47 @@ TEST(a_value_is_high_above_the_threshold_and_holds_within_the_band)
                     "--threshold is not used");
 }
 
-TEST(the_range_is_that_of_the_whole_file)
+/* The columns signal and value, and those after it, of the sensors that `arguments` name. */
+static const char *values_of(const char *arguments)
 {
-    shell_run(0, "{ echo 'time (s),v'; seq -f '%%.0f,0.25' 0 39999; echo 40000,-5; } >x");
-    CHECK_CAPTURES({ NULL, "", NULL, "from -5 to 0.25" });
+    return shell_run(0,
+                     "pdu activity x %s --format csv | tail -n +2 | cut -d, -f3,8- | tr '\\n' ' '",
+                     arguments)
+        .out;
+}
+
+TEST(an_analog_column_is_a_sensor_in_its_units)
+{
+    CHECK_CAPTURES({ NOISY, "'v > 1' 'v >= 1' 'u == 1.45'",
+                     "v > 1,s,0,6,6,2,2 v >= 1,s,0,6,6,3,1 u == 1.45,s,0,6,6,3,2 ", NULL });
+    assert_string_equal(values_of("'?' 'max(v)' 'max(v) - min(v)'"),
+                        "u,1.5,,1.4,1.7 v,0.6668333333333334,V,0,1.1 max(v),1.1,V,0,1.1 "
+                        "max(v) - min(v),1.1,V,, ");
+    shell_run(0, "{ echo 'time (s),v'; seq -f '%%.0f,0.25' 0 39999; echo 40000,-5; echo 40001,x; "
+                 "echo 40009,0; } >x");
+    assert_string_equal(values_of("'min(v)'"), "min(v),-5,,-5,0.25 ");
+}
+
+TEST(the_reals_of_a_vcd_are_sensors_and_nan_is_unknown)
+{
+    CHECK_CAPTURES({ REALS REAL_CHANGES, "'v > 1.5' 'v < -0.25' 'v != 0'",
+                     "v > 1.5,s,0,6,5,1,1 v < -0.25,s,0,6,5,2,0 v != 0,s,0,6,5,4,0 ", "top.v" });
+    assert_string_equal(values_of("v 'min(v)'"), "v,0.76,,-0.5,3.3 min(v),-0.5,,-0.5,3.3 ");
+    assert_string_equal(values_of("v --start 3s --for 2s --interval 1s"), "v,1.5,,1.5,1.5 v,,,, ");
+    shell_run(0, "echo '%s' >x",
+              REALS "$var wire 1 c c $end #0 0c #1 1c #2 0c r1 ! #3 1c r2 ! "
+                    "#4 0c #5 1c r7 ! #6");
+    assert_string_equal(values_of("v --clock c"), "v,1.5,,1,2 ");
+    assert_contains(values_of("'sum(v, on: c)'"), ",3,,1,2 ");
 }
 
 TEST(the_reals_of_a_vcd_take_a_threshold)
 {
     CHECK_CAPTURES({ REALS REAL_CHANGES, "--threshold v=1.5", "top.v,s,0,6,5,1,1 ", NULL },
-                   { NULL, "", NULL, "(\"top.v\" from -0.5 to 3.3)" },
+                   { NULL, "", NULL, "\"top.v\" is analog; say above which" },
                    { REALS "$var wire 1 a a $end $dumpvars 1a $end #1 r1 ! #2 r2 !", "",
-                     "top.a,s,0,2,2,2,0 ", "(\"top.v\" from 1 to 2)" },
-                   { NULL, "top.v", NULL, "--threshold" },
+                     "top.a,s,0,2,2,2,0 ", "\"top.v\", are left out" },
+                   { NULL, "'!top.v'", NULL, "--threshold" },
                    { NULL, "top.a --threshold 1 --time-unit ms", "top.a,s,0,2,2,2,0 ",
                      "--time-unit is not used" });
 }
@@ -236,7 +264,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_value_is_high_above_the_threshold_and_holds_within_the_band),
-        cmocka_unit_test(the_range_is_that_of_the_whole_file),
+        cmocka_unit_test(an_analog_column_is_a_sensor_in_its_units),
+        cmocka_unit_test(the_reals_of_a_vcd_are_sensors_and_nan_is_unknown),
         cmocka_unit_test(the_reals_of_a_vcd_take_a_threshold),
         cmocka_unit_test(a_shared_dcu_takes_hints_when_it_is_started),
         cmocka_unit_test(a_saleae_file_has_stretches_with_gaps_between),

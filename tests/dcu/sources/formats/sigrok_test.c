@@ -110,10 +110,13 @@ TEST(analog_channels_join_the_logic_through_a_threshold)
     expect("--threshold 3,w=13", "a,s,0,4,4,2,0.5,1,0\nv,s,0,4,4,3,0.75,1,0\nw,s,0,4,4,0,0,0,0\n",
            "");
     expect("v --threshold 3 --hysteresis 1", "v,s,0,4,4,2,0.5,1,0\n", "");
-    expect("", "a,s,0,4,4,2,0.5,1,0\n",
-           "(\"v\" from 0.7549 to 12.08, \"w\" from 0.7549 to 12.08) are not measured without "
-           "--threshold");
-    assert_contains(shell_run(2, "pdu activity x.sr v").err, "--threshold");
+    expect("", "a,s,0,4,4,2,0.5,1,0\n", "\"v\", seen from 0.7549 to 12.08, are left out");
+    assert_contains(shell_run(2, "pdu spectrum x.sr v").err, "--threshold");
+    expect("a 'v > 3' 'w > 3'",
+           "a,s,0,4,4,2,0.5,1,0\nv > 3,s,0,4,4,3,0.75,1,0\nw > 3,s,0,4,4,1,0.25,1,0\n", "");
+    expect("v 'w > 3' --threshold v=3", "v,s,0,4,4,3,0.75,1,0\nw > 3,s,0,4,4,1,0.25,1,0\n", "");
+    assert_contains(shell_run(0, "pdu activity x.sr 'max(w)' --format json").out,
+                    "\"value\":12.0784311");
     assert_contains(shell_run(2, "pdu activity x.sr --threshold u=1").err,
                     "no analog channel \"u\"");
 
@@ -122,8 +125,9 @@ TEST(analog_channels_join_the_logic_through_a_threshold)
           "\xcd\xcc\xcc\x3d"
           "AAAA");
     expect("--threshold 100mV", "v,s,0,2,2,1,0.5,1,0\n", "");
-    expect_refusal(
-        "(\"v\" from 0.1 to 12.08); say above which they are high, as in --threshold 6.1");
+    assert_contains(shell_run(2, "pdu activity x.sr").err,
+                    "seen from 0.1 to 12.08; say above which it is high, as in --threshold 6.1");
+    expect("'v > 0.1' 'v <= 0.1'", "v > 0.1,s,0,2,2,1,0.5,1,0\nv <= 0.1,s,0,2,2,1,0.5,0,0\n", "");
 }
 
 TEST(other_programs_zips_are_named_with_the_export_to_use)
@@ -189,8 +193,6 @@ TEST(a_session_that_lacks_something_is_refused)
     expect_refusal("metadata:6: samplerate: \"fast\" is not a rate");
     WRITE("2", DEVICE "unitsize=1\n", "logic-1-1", "01");
     expect_refusal("no logic probe");
-    WRITE("2", "[device 1]\nanalog1=V\n", "analog-1-1-1", "0000");
-    expect_refusal("analog");
 }
 
 TEST(damage_to_any_byte_gives_the_right_result_or_a_message)

@@ -65,7 +65,7 @@ TEST(each_channel_may_have_its_own_times)
           SAMPLED("a", "0"), SEVERAL },
         { "X(CH1),CH1,X(CH2),CH2\nSecond,Volt,Second,Volt\n0,0.1,0,0.1\n1,3.1,2,3.1\n2,0.1,6,3.1\n",
           "--threshold 1", "CH1,s,0,6,6,1,1 CH2,s,0,6,6,4,1 ", SEVERAL },
-        { NULL, "", NULL, "\"CH2\" from 0.1 to 3.1" },
+        { NULL, "'!CH2'", NULL, "seen from 0.1 to 3.1" },
         { "Time[s], a, Time[s], b\n0, 0, 0, 1\n1, 1, 3, 0\n5, 0, 2, 1\n", "", NULL,
           "x:4: time runs backwards in column 3" },
         { "Time[s], a, Time[s], b\n0, 0, 0, 1\n1, 1, 3, 0\n5, 0, , 1\n", "", NULL,
@@ -120,10 +120,10 @@ TEST(doubtful_times_are_told_of)
     CHECK_CAPTURES({ NULL, "", "a,s,0,99,99,99,0 ", "many rows share a time" });
 }
 
-TEST(an_analog_channel_among_others_tells_its_range_when_it_is_named)
+TEST(an_analog_channel_among_others_tells_its_range_where_a_wire_must_stand)
 {
-    CHECK_CAPTURES({ "Time [s],a,v (mV)\n0,0,100\n1,1,3300\n", "v", NULL,
-                     "seen from 0.1 to 3.3; say above which it is high, as in --threshold 1.7" });
+    CHECK_CAPTURES({ "Time [s],a,v (mV)\n0,0,100\n1,1,3300\n", "'!v'", NULL,
+                     "seen from 0.1 to 3.3 V; say above which it is high, as in --threshold 1.7" });
 }
 
 TEST(calendar_times_count_from_the_start_and_give_the_origin)
@@ -285,7 +285,7 @@ int main(void)
         cmocka_unit_test(a_stated_rate_closes_no_pause_that_the_times_show),
         cmocka_unit_test(raw_data_of_waveforms_is_a_word_though_its_head_is_idle),
         cmocka_unit_test(doubtful_times_are_told_of),
-        cmocka_unit_test(an_analog_channel_among_others_tells_its_range_when_it_is_named),
+        cmocka_unit_test(an_analog_channel_among_others_tells_its_range_where_a_wire_must_stand),
         cmocka_unit_test(calendar_times_count_from_the_start_and_give_the_origin),
         cmocka_unit_test(sigrok_counts_samples_whatever_its_times_say),
         cmocka_unit_test(dsview_lists_changes_within_its_sample_count),

@@ -43,7 +43,7 @@ TEST(a_threshold_is_for_channels_of_its_unit)
         { "Time (ms),U (V),I (uA)\n0,0.1,5\n1,3.1,500\n3,0.1,5\n", "--threshold 1.5V,100\u00b5A",
           LISTED("U") LISTED("I"), NULL },
         { NULL, "--threshold 100000nA --hysteresis 20uA", LISTED("I"),
-          "(\"U\" from 0.1 to 3.1 V) are not measured" },
+          "\"U\", seen from 0.1 to 3.1 V, are left out" },
         { NULL, "I --threshold 0.0001", LISTED("I"), NULL },
         { NULL, "I --threshold 100", NULL, "give --threshold 100uA or --threshold 100A" },
         { NULL, "--threshold 1,5mA", NULL, "write decimals with a point" },
@@ -128,7 +128,7 @@ TEST(gw_instek_has_two_columns_for_each_channel)
           "--threshold 1.2", SAMPLED("CH1") "CH3,s,0,0.004,0.004,0.001,1 ", NULL },
         { GW_INSTEK("Fast") "30, ,0, ,\n31, ,6, ,\n80, ,7, ,\n-2, ,0, ,\n", "--threshold 1.2",
           SAMPLED("CH1") "CH3,s,0,0.004,0.004,0.001,1 ", NULL },
-        { NULL, "", NULL, "\"CH1\" from -0.08 to 3.2 V" },
+        { NULL, "", NULL, "\"CH1\" is analog, seen from -0.08 to 3.2 V" },
         { "Memory Length,4,\nSource,CH2,\nVertical Scale,500mV,\nSampling "
           "Period,1.0E-03,\nWaveform Data,\n1,\n60,\n60,\n40,\n",
           "--threshold 1", SAMPLED("CH2"), NULL });

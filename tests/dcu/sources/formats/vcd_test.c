@@ -49,8 +49,8 @@ TEST(every_spelling_of_one_pulse_measures_the_same)
         HEAD "#0 0! #2 1! #4 $dumpall 1! $end $comment #9 0! $end #6 0! #8",
         SCALE "$var reg 1 ! a $end $dumpvars 0! $end #2.0 1! #6.0 0! #8.0",
         "\xef\xbb\xbf$date today $end $timescale\n1000ms\n$end $attrbegin misc 07 x 1 $end\n"
-        "$var wire 1 $end a $end $var real 64 r v $end $var string 1 s t $end\n"
-        "$enddefinitions $end #0 0$end r1.5 r sidle s #2 1$end R15e-1 r #6 0$end #8",
+        "$var wire 1 $end a $end $var string 1 s t $end\n"
+        "$enddefinitions $end #0 0$end sidle s #2 1$end #6 0$end #8",
         SCALE "$var reg 1 ! a $end $var reg 0 n none [-1:0] $end #0 0! b n #2 1! #6 0! #8",
         "META samplerate: 1\n" SCALE "$var wire 1 a_long_code a $end $enddefinitions $end\n"
         "#0 0a_long_code #2 1a_long_code #6 0a_long_code #8",

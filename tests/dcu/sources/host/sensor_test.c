@@ -56,9 +56,9 @@ TEST(a_sensor_without_readings_is_null_and_not_zero)
                           .out;
 
     assert_contains(out, "{\"type\":\"sensor\",\"display\":1,\"signal\":\"cpu.busy\",");
-    assert_contains(out, "\"covered\":1,\"value\":null}");
-    assert_contains(out, "\"value\":1024000}");
-    assert_contains(out, "\"value\":0}");
+    assert_contains(out, "\"covered\":1,\"value\":null,");
+    assert_contains(out, "\"value\":1024000,\"units\":\"bytes\"}");
+    assert_contains(out, "\"value\":0,");
 }
 
 TEST(a_share_is_the_growth_of_two_totals)
@@ -66,7 +66,7 @@ TEST(a_share_is_the_growth_of_two_totals)
     pid_t pdu = live_follow("out", "activity " HOST "cpu.busy cpu.iowait --interval 50ms");
 
     shell_run(0, "echo 'cpu 20 5 15 130 25 0 5 0 9 9' >new && mv new proc/stat");
-    shell_eventually("grep 'cpu.busy.*\"value\":0.25}' out && grep 'iowait.*\"value\":0.15}' out");
+    shell_eventually("grep 'cpu.busy.*\"value\":0.25,' out && grep 'iowait.*\"value\":0.15,' out");
     assert_int_equal(shell_finish(pdu, SIGINT), 0);
 }
 
@@ -175,7 +175,7 @@ TEST(a_pattern_picks_up_a_device_that_comes)
 
     live_await_more("out", "net.lo.sent", 2);
     shell_run(0, "echo '  eth0:7 0 0 0 0 0 0 0 9' >>proc/net/dev");
-    shell_eventually("grep 'net.eth0.sent.*\"value\":0}' out");
+    shell_eventually("grep 'net.eth0.sent.*\"value\":0,' out");
     assert_int_equal(shell_finish(pdu, SIGINT), 0);
     shell_run(0,
               "pdu play b.dsk --format json | tail -n +2 >played; tail -n +2 out | cmp - played");

@@ -11,8 +11,10 @@ static const char expressions_help[] =
     "A SIGNAL is a probe's name, a library signal, or an expression. Put an expression in\n"
     "single quotes for the shell, and an odd name inside it in double quotes.\n\n"
     "  !A   A & B   A ^ B   A | B   ( )  logic; ! binds tightest, then == < >, &, ^, |\n"
-    "  {A,B,C}   A[15:8]   A[3]          words of up to 64 bits, and one bit\n"
-    "  W == 0x3f   W == 0b10xx           comparisons, also != < <= > >=; x is any bit\n";
+    "  {A,B,C}   A[15:8]   A[3]          words, and one bit\n"
+    "  W + V   W - 1                     the exact sum or difference, as a word\n"
+    "  W == 0x3f   W == 0b10xx           comparisons, also != < <= > >=; x is any bit\n"
+    "  ~A   A && B   A || B   8'hff      Verilog's spellings\n";
 
 option_list help_options(const struct command *command)
 {

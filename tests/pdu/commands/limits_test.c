@@ -212,9 +212,11 @@ TEST(a_library_has_4096_displays)
 
 TEST(check_tries_the_displays_together)
 {
-    assert_contains(refused("copies 16384 1 >x.bin; seq -f 'activity D%g D4096' 0 4095 >x.sig; "
-                            "pdu signals check x.bin --raw 8192 --library x.sig"),
-                    "x.sig:4096: ");
+    assert_contains(
+        refused("copies 16384 1 >x.bin; seq 0 2047 | "
+                "awk '{ print \"activity D[\" 8 * $1 + 7 \":\" 8 * $1 \"]==0\" }' >x.sig; "
+                "pdu signals check x.bin --raw 16384 --library x.sig"),
+        "x.sig:2048: ");
 }
 
 #define REPEATS(last, signal)                                               \

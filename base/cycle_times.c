@@ -61,15 +61,13 @@ void cycle_times_add(struct cycle_times *times, uint64_t cycle, uint64_t tick)
     ARRAY_PUSH(times->anchors, next);
 }
 
-struct label cycle_times_label(const struct cycle_times *times, uint64_t cycle)
+/* Of a cycle from the first anchor to the last. */
+static uint64_t tick_of(const struct cycle_times *times, uint64_t cycle)
 {
-    size_t count = times ? times->anchors.count : 0;
-    const struct anchor *all = times ? times->anchors.items : NULL;
+    const struct anchor *all = times->anchors.items;
     size_t low = 0;
 
-    if (count == 0 || cycle < all[0].cycle || cycle > all[count - 1].cycle)
-        return (struct label){ "" };
-    for (size_t high = count; high - low > 1;) {
+    for (size_t high = times->anchors.count; high - low > 1;) {
         size_t middle = (low + high) / 2;
 
         if (all[middle].cycle <= cycle)
@@ -80,9 +78,32 @@ struct label cycle_times_label(const struct cycle_times *times, uint64_t cycle)
 
     uint64_t since = cycle - all[low].cycle;
 
-    return timebase_moment(
-        &times->source,
-        all[low].tick + (since ? ratio_round(period_between(all[low], all[low + 1]), since) : 0));
+    return all[low].tick + (since ? ratio_round(period_between(all[low], all[low + 1]), since) : 0);
+}
+
+const struct timebase *cycle_times_source(const struct cycle_times *times)
+{
+    return &times->source;
+}
+
+uint64_t cycle_times_start(const struct cycle_times *times, uint64_t cycle)
+{
+    const struct anchor *all = times->anchors.items;
+    size_t count = times->anchors.count;
+
+    return cycle == 0 || count == 0
+               ? 0
+               : tick_of(times, CLAMP(cycle - 1, all[0].cycle, all[count - 1].cycle));
+}
+
+struct label cycle_times_label(const struct cycle_times *times, uint64_t cycle)
+{
+    size_t count = times ? times->anchors.count : 0;
+
+    if (count == 0 || cycle < times->anchors.items[0].cycle ||
+        cycle > times->anchors.items[count - 1].cycle)
+        return (struct label){ "" };
+    return timebase_moment(&times->source, tick_of(times, cycle));
 }
 
 struct label cycle_times_moment(const struct cycle_times *times, const struct timebase *base,

@@ -16,6 +16,10 @@ void cycle_times_free(struct cycle_times *times);
 
 /* Passes over a cycle that is not later than the last. */
 void cycle_times_add(struct cycle_times *times, uint64_t cycle, uint64_t tick);
+const struct timebase *cycle_times_source(const struct cycle_times *times);
+/* The tick from which the values that a cycle reads stand: that of the cycle before, or 0. Where
+ * that is not known, the nearest that is. */
+uint64_t cycle_times_start(const struct cycle_times *times, uint64_t cycle);
 /* "125 ns"; empty where that is not known, or `times` is NULL. */
 struct label cycle_times_label(const struct cycle_times *times, uint64_t cycle);
 /* As timebase_moment(), with that beside it: "cycle 12 (125 ns)". */

@@ -43,7 +43,7 @@ static enum verdict run(const struct invocation *call, struct error *err)
 const struct command capture_command = {
     .name = "capture",
     .synopsis = "SOURCE FILE [SIGNAL|WORD...] [--trigger SIGNAL]",
-    .summary = "the waveforms themselves, as .vcd or .sr",
+    .summary = "the waveforms themselves, as .vcd, .fst or .sr",
     .example =
         "pdu capture bus.sr write.vcd 'A[15:0]' /WR --trigger '!/WR' --before 1us --after 4us",
     .least = 2,

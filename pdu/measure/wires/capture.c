@@ -19,6 +19,7 @@ struct run {
     struct feed *feed;
     struct plan *plan; /* for its columns; the nodes are those of a scratch circuit */
     bool has_memory;   /* some signal depends on its past */
+    bool as_it_was;    /* --clock only finds the window, and does not sample what is written */
     struct time_range range, window;
     uint64_t before, after;
     uint64_t trigger; /* TICK_NEVER until it has come */
@@ -43,7 +44,9 @@ static struct waveform waveform_of(const struct run *run)
 {
     return (struct waveform){ .columns = run->plan->columns.items,
                               .column_count = run->plan->columns.count,
+                              .scope = &run->feed->scope,
                               .timebase = run->feed->info.timebase,
+                              .cycles = run->feed->info.cycle_times,
                               .sampled = run->feed->info.sampled,
                               .start = run->window.start,
                               .trigger = run->trigger };
@@ -119,13 +122,14 @@ static struct feed_listener listener_of(struct run *run, const struct notes *not
 }
 
 /* Checks the signals before any waiting, and learns their names and kind. */
-static bool study_signals(struct run *run, struct error *err)
+static bool study_signals(struct run *run, const struct scope *scope, struct error *err)
 {
     struct display signals = *run->capture->display;
     struct circuit *scratch = circuit_new();
 
     signals.options[DISPLAY_TRIGGER] = NULL;
-    run->plan = plan_new(&signals, &run->feed->scope, scratch, TRACE_UNIT, 0, err);
+    plan_free(run->plan);
+    run->plan = plan_new(&signals, scope, scratch, TRACE_UNIT, 0, err);
     run->has_memory = circuit_has_memory(scratch);
     circuit_free(scratch);
     return run->plan != NULL;
@@ -299,15 +303,6 @@ static bool go_back(struct run *run, struct error *err)
     return second != NULL;
 }
 
-static bool trace(struct run *run, struct error *err)
-{
-    if (!trigger_name(run))
-        return trace_window(run, err);
-    if (is_shared(run) && !backlog_suffices(&run->source, run->has_memory))
-        return trace_all_along(run, err);
-    return scout(run, err) && go_back(run, err) && trace_window(run, err);
-}
-
 static bool refuse_nothing(const struct run *run, struct error *err)
 {
     if (run->interrupted)
@@ -319,6 +314,58 @@ static bool refuse_nothing(const struct run *run, struct error *err)
         return FAIL(err, "%.200s lasts no time, so there is nothing to capture", run->source.name);
     return FAIL(err, "--start %.60s is not before the end of the source, which lasts %s; give less",
                 run->capture->origin.start, length_label(run, run->feed->status.cursor).text);
+}
+
+static bool scout_to(struct run *run, uint64_t cycle, struct error *err)
+{
+    EMIT(&run->program, APPROACH, cycle);
+    return run_program(run, err);
+}
+
+/* The scout has found the window among the cycles. It is traced as the source has it. */
+static bool leave_cycles(struct run *run, struct error *err)
+{
+    const struct cycle_times *times = run->feed->info.cycle_times;
+    const struct status *status = &run->feed->status;
+    struct time_range cycles = run->window;
+
+    if (!scout_to(run, add_saturating(run->trigger == TICK_NEVER ? cycles.start : run->trigger, 1),
+                  err))
+        return false;
+    if (status->cursor <= cycles.start)
+        return refuse_nothing(run, err);
+    run->window.start = cycle_times_start(times, cycles.start);
+    if (run->trigger != TICK_NEVER)
+        run->trigger = cycle_times_start(times, run->trigger + 1);
+    if (cycles.end != TICK_NEVER && !scout_to(run, cycles.end, err))
+        return false;
+    run->window.end =
+        status->cursor < cycles.end ? TICK_NEVER : cycle_times_start(times, cycles.end) + 1;
+    run->source.clock = NULL;
+    return true;
+}
+
+/* Under --clock, that is possible where no signal counts cycles, and the source can be read anew.
+ */
+static bool study(struct run *run, struct error *err)
+{
+    struct scope unclocked = run->feed->scope;
+
+    unclocked.clock = NULL;
+    unclocked.clock_probe = 0;
+    run->as_it_was = run->feed->info.cycle_times && writer_keeps_time(run->capture->writer) &&
+                     !is_shared(run) && study_signals(run, &unclocked, err) && !run->has_memory;
+    return run->as_it_was || study_signals(run, &run->feed->scope, err);
+}
+
+static bool trace(struct run *run, struct error *err)
+{
+    if (!trigger_name(run) && !run->as_it_was)
+        return trace_window(run, err);
+    if (is_shared(run) && !backlog_suffices(&run->source, run->has_memory))
+        return trace_all_along(run, err);
+    return (!trigger_name(run) || scout(run, err)) && (!run->as_it_was || leave_cycles(run, err)) &&
+           go_back(run, err) && trace_window(run, err);
 }
 
 static bool finish(struct run *run, struct error *err)
@@ -352,7 +399,7 @@ bool capture_run(const struct capture *capture, struct error *err)
         run.feed = feed_open(master, 0, &run.source, capture->origin.library,
                              listener_of(&run, capture->origin.listener.notes), err);
 
-    bool ok = run.feed && choose_times(&run, err) && study_signals(&run, err) && trace(&run, err) &&
+    bool ok = run.feed && choose_times(&run, err) && study(&run, err) && trace(&run, err) &&
               finish(&run, err);
 
     feed_close(run.feed);

@@ -291,7 +291,9 @@ static bool begin_file(const struct tracer *tracer, struct snapshot *snapshot,
     const struct source_info *info = &tracer->wires->feed->info;
     struct waveform waveform = { .columns = snapshot->columns,
                                  .column_count = request->columns.count,
+                                 .scope = &tracer->wires->feed->scope,
                                  .timebase = info->timebase,
+                                 .cycles = info->cycle_times,
                                  .sampled = info->sampled,
                                  .start = snapshot->start,
                                  .trigger = request->now };

@@ -9,7 +9,9 @@ struct writer {
     struct output_file file;
     struct waveform waveform;
     const struct notes *notes;
-    void *own; /* the format's */
+    const struct cycle_times *cycles; /* by which those that it is given become ticks; or NULL */
+    uint64_t first;                   /* the start, as it is given */
+    void *own;                        /* the format's */
 };
 
 /* Times count in ticks from the waveform's start, and never fall. */
@@ -21,9 +23,10 @@ struct waveform_format {
                    struct error *err);
     bool (*finish)(struct writer *writer, uint64_t length, struct error *err);
     void (*free)(void *own);
+    const struct dump_class *dump; /* of one that has times, and not samples; else NULL */
 };
 
-extern const struct waveform_format vcd_output, sigrok_output;
+extern const struct waveform_format vcd_output, fst_output, sigrok_output;
 
 /* A word's name without its range, and the numbers of its first and last bit. */
 struct word_name {

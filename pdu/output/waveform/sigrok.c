@@ -305,4 +305,4 @@ static void free_session(void *own)
     free(session);
 }
 
-const struct waveform_format sigrok_output = { ".sr", begin, change, finish, free_session };
+const struct waveform_format sigrok_output = { ".sr", begin, change, finish, free_session, NULL };

@@ -3,7 +3,7 @@
 
 #include "pdu/output/waveform/format.h"
 
-static const struct waveform_format *const formats[] = { &vcd_output, &sigrok_output };
+static const struct waveform_format *const formats[] = { &vcd_output, &fst_output, &sigrok_output };
 
 static const struct waveform_format *find_format(const char *path)
 {
@@ -21,7 +21,8 @@ struct writer *writer_new(const char *path, bool force, const struct notes *note
     struct writer writer = { .format = find_format(path), .notes = notes };
 
     if (!writer.format) {
-        error_set(err, "\"%.200s\" does not tell the format; end the file's name in .vcd or .sr",
+        error_set(err,
+                  "\"%.200s\" does not tell the format; end the file's name in .vcd, .fst or .sr",
                   path);
         return NULL;
     }
@@ -39,15 +40,30 @@ void writer_free(struct writer *writer)
     free(writer);
 }
 
+bool writer_keeps_time(const struct writer *writer)
+{
+    return writer->format->dump != NULL;
+}
+
 bool writer_begin(struct writer *writer, const struct waveform *waveform, struct error *err)
 {
     writer->waveform = *waveform;
+    writer->first = waveform->start;
+    if (waveform->cycles && writer_keeps_time(writer)) {
+        writer->cycles = waveform->cycles;
+        writer->waveform.timebase = *cycle_times_source(waveform->cycles);
+        writer->waveform.start = cycle_times_start(waveform->cycles, waveform->start);
+        if (waveform->trigger != TICK_NEVER)
+            writer->waveform.trigger = cycle_times_start(waveform->cycles, waveform->trigger + 1);
+    }
     return inputs_check_output(writer->file.path, INPUT_NONE, err) &&
            writer->format->begin(writer, err);
 }
 
 static uint64_t since_start(const struct writer *writer, uint64_t tick)
 {
+    if (writer->cycles)
+        tick = tick > writer->first ? cycle_times_start(writer->cycles, tick) : 0;
     return tick - MIN(tick, writer->waveform.start);
 }
 
@@ -55,7 +71,7 @@ bool writer_take(struct writer *writer, const struct record *record, struct erro
 {
     bool gap = record->type == RECORD_GAP;
 
-    if (gap && record->end <= writer->waveform.start)
+    if (gap && record->end <= writer->first)
         return true;
     return writer->format->change(writer, since_start(writer, record->start), gap ? NULL : record,
                                   err);

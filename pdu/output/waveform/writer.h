@@ -9,8 +9,10 @@
 /* What is written. The columns are borrowed until the writer is freed. */
 struct waveform {
     const struct column *columns;
-    size_t column_count; /* at least 1 */
+    size_t column_count;       /* at least 1 */
+    const struct scope *scope; /* that they were compiled in; needed only to begin */
     struct timebase timebase;
+    const struct cycle_times *cycles; /* under --clock; borrowed until the end. Else NULL. */
     bool sampled;
     uint64_t start;
     uint64_t trigger; /* its tick, or TICK_NEVER */
@@ -31,6 +33,8 @@ struct writer *writer_new(const char *path, bool force, const struct notes *note
 /* Unless it was finished, no file is left. */
 void writer_free(struct writer *writer);
 
+/* Whether its format has times. Cycles are then put back at theirs, and else are samples. */
+bool writer_keeps_time(const struct writer *writer);
 bool writer_begin(struct writer *writer, const struct waveform *waveform, struct error *err);
 /* States and gaps, in order of time. What lies before the start is taken to stand there. */
 bool writer_take(struct writer *writer, const struct record *record, struct error *err);

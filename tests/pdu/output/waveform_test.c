@@ -31,7 +31,7 @@ static void write_noise(const char *path, size_t count, size_t trigger)
 static int start_clean(void **state)
 {
     (void)state;
-    shell_run(0, "rm -f *.vcd *.sr");
+    shell_run(0, "rm -f *.vcd *.fst *.sr");
     return 0;
 }
 
@@ -146,12 +146,62 @@ TEST(a_clock_counts_in_cycles)
                          "out.sr --interval 50");
 }
 
+static void write_design(void)
+{
+    shell_write_text(
+        "in.vcd", "$timescale 1ns $end $scope module top $end $var wire 1 ! clk $end\n"
+                  "$scope module u $end $var wire 10 % addr [11:2] $end $var integer 32 & n $end\n"
+                  "$upscope $end $var wire 1 ( go $end $upscope $end $enddefinitions $end\n"
+                  "#100 0! 0( bx % b0 & #110 1! b1x01 % #115 0! #120 1! 1( b1000000001 %\n"
+                  "#125 0! #133 1! 0( b11111111111111111111111111111111 & #135 0! #137 x(\n"
+                  "#138 0( #140 1! #145 0! #150 1! #160 $dumpoff x! x( bx % bx & $end\n"
+                  "#170 $dumpon 0! 1( b11 % b1 & $end #180\n");
+}
+
+TEST(a_design_keeps_its_scopes_and_vectors)
+{
+    write_design();
+    shell_run(0, "pdu capture in.vcd out.vcd && pdu capture in.vcd out.fst");
+    shell_run(0, "fst2vcd out.fst >by-gtkwave.vcd");
+    assert_contains(shell_run(0, "cat out.vcd").out,
+                    "$var wire 1 & go $end\n$scope module u $end\n$var wire 10 ' addr [11:2] $end\n"
+                    "$var integer 32 ( n [31:0] $end\n$upscope $end\n$upscope $end\n");
+    assert_same_activity("in.vcd go 'top.u.*' 'n < 0'", "out.vcd go 'top.u.*' 'n < 0'");
+    assert_same_activity("in.vcd go 'top.u.*' 'n < 0'", "out.fst go 'top.u.*' 'n < 0'");
+    assert_same_activity("in.vcd go 'top.u.*' 'n < 0'", "by-gtkwave.vcd go 'top.u.*' 'n < 0'");
+    assert_contains(shell_run(0, "pdu capture in.vcd short.vcd addr '!go' && cat short.vcd").out,
+                    "$var wire 1 % !go $end\n$scope module top $end\n$scope module u $end\n"
+                    "$var wire 10 & addr [11:2] $end\n");
+}
+
+TEST(a_long_fst_has_several_blocks)
+{
+    write_noise("noise", 1600000, 1500000);
+    shell_run(0, "pdu capture noise out.fst " FOUR " 'D[3:0]' 'D[2:0]' --raw 8 --rate 1MHz");
+    assert_string_equal(shell_run(0, "od -An -j72 -N1 -tu1 out.fst | tr -d ' '").out, "2\n");
+    assert_same_activity("noise D0 D3 --raw 8 --rate 1MHz", "out.fst D0 D3");
+}
+
+TEST(under_a_clock_a_dump_keeps_the_source_s_times)
+{
+    const char *window = "--clock clk --trigger go --before 1 --after 2";
+
+    write_design();
+    shell_run(0, "pdu capture in.vcd a.vcd go clk %s", window);
+    assert_contains(shell_run(0, "cat a.vcd").out, "trigger at #133");
+    assert_same_activity("in.vcd go --start 10ns --for 31ns", "a.vcd go");
+    assert_same_activity("a.vcd go --clock clk --interval 1",
+                         "a.vcd top.go --clock top.clk --interval 1 --for 3");
+    assert_contains(shell_run(0, "cat in.vcd | pdu capture - b.vcd go %s && cat b.vcd", window).out,
+                    "#110\n$dumpvars\n0%\n$end\n#120\n1%\n#133\n0%\n#140\n");
+}
+
 TEST(a_failure_leaves_no_file)
 {
     static const struct {
         const char *command, *message;
     } cases[] = {
-        { "pdu capture test: d/x.txt", ".vcd or .sr" },
+        { "pdu capture test: d/x.txt", ".fst or .sr" },
         { "pdu capture test: d/no/x.vcd", "cannot write d/no/x.vcd" },
         { "pdu capture test: d/x.vcd puls", "pulse" },
         { "pdu capture test: d/x.vcd --before 1ms", "add --trigger" },
@@ -202,6 +252,9 @@ int main(void)
         cmocka_unit_test_setup(a_window_holds_what_came_before_the_trigger, start_clean),
         cmocka_unit_test_setup(history_that_is_gone_is_a_gap, start_clean),
         cmocka_unit_test_setup(a_clock_counts_in_cycles, start_clean),
+        cmocka_unit_test_setup(a_design_keeps_its_scopes_and_vectors, start_clean),
+        cmocka_unit_test_setup(a_long_fst_has_several_blocks, start_clean),
+        cmocka_unit_test_setup(under_a_clock_a_dump_keeps_the_source_s_times, start_clean),
         cmocka_unit_test_setup(a_failure_leaves_no_file, start_clean),
         cmocka_unit_test_setup(only_force_and_success_replace_a_file, start_clean),
         cmocka_unit_test_setup(an_interrupt_finishes_the_file, start_clean),

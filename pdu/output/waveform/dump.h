@@ -1,0 +1,48 @@
+/* What VCD and FST have in common: variables in scopes, and times in a power of ten of a second. */
+#pragma once
+
+#include "pdu/output/waveform/format.h"
+
+struct variable {
+    char *name;          /* one word, without scopes; a vector's range follows after a space */
+    size_t first, width; /* among the lines */
+    bool is_signed;
+};
+
+struct dump {
+    struct writer *writer;
+    unsigned scale;         /* the unit is 10^-scale s */
+    struct ratio step;      /* units in a tick */
+    uint64_t offset;        /* the time that the start is written as */
+    int64_t time_zero;      /* what is to be added to each, where the start is before 0 */
+    struct buffer comments; /* a line each */
+    ARRAY(struct variable) variables;
+    uint64_t stamped; /* the last time written, or TICK_NEVER */
+    bool off;         /* in a gap */
+    char *digits;     /* by line, as last written: 0, 1 or x */
+};
+
+/* A format's own state starts with a `struct dump`. Its functions only fill memory, but `flush`. */
+struct dump_class {
+    size_t size;
+    void (*begin)(struct dump *dump);
+    void (*enter)(struct dump *dump, const char *scope);
+    void (*declare)(struct dump *dump, size_t variable);
+    void (*leave)(struct dump *dump);
+    /* `dump->stamped` and `dump->off` are still those of before. Times may repeat. */
+    void (*stamp)(struct dump *dump, uint64_t time, bool off);
+    void (*set)(struct dump *dump, size_t variable);
+    /* After the values of each stamp. */
+    bool (*flush)(struct dump *dump, bool last, struct error *err);
+    void (*free)(struct dump *dump);
+};
+
+/* "1 ns" */
+struct label dump_unit(const struct dump *dump);
+
+/* The functions of a waveform_format that has a dump_class. */
+bool dump_begin(struct writer *writer, struct error *err);
+bool dump_change(struct writer *writer, uint64_t time, const struct record *state,
+                 struct error *err);
+bool dump_finish(struct writer *writer, uint64_t length, struct error *err);
+void dump_free(void *own);

@@ -20,6 +20,8 @@ ISAL ?= $(shell pkg-config --exists libisal 2>/dev/null && echo yes)
 FLEET ?= $(shell pkg-config --exists libnats jansson libmicrohttpd 2>/dev/null && echo yes)
 # libzip and libnats are loaded on demand, by the names that linking them would have recorded.
 soname = $(shell objdump -p $$($(CC) -print-file-name=$(1).so) 2>/dev/null | sed -n 's/ *SONAME *//p')
+# Symbols are read where libdw is, which is loaded only when a run needs it; LIBDW= goes without.
+LIBDW ?= $(shell pkg-config --exists libdw 2>/dev/null && echo yes)
 LANGUAGE = -std=c17 -D_GNU_SOURCE -I. -Iprobe $(if $(ISAL),-DHAVE_ISAL)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread
@@ -32,7 +34,8 @@ sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 COMMON := $(call sources,base isa)
 DCU := $(filter-out dcu/main.c,$(call sources,dcu))
-UNUSED := $(if $(FLEET),pdu/fleet/absent.c,$(call sources,pdu/fleet/net))
+UNUSED := $(if $(FLEET),pdu/fleet/absent.c,$(call sources,pdu/fleet/net)) \
+	$(if $(LIBDW),signals-lib/names/absent.c,$(call sources,signals-lib/names/elf))
 PDU := $(filter-out pdu/main.c $(UNUSED),$(call sources,signals-lib frames pdu))
 PROBE := $(call sources,probe)
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))

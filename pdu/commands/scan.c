@@ -136,7 +136,7 @@ static void note_limits(const struct scan *scan, const struct invocation *call)
                   stretch_length(stretch, (double)(stretch->time.end - stretch->time.start)).text);
     if (stretch->base.cycles)
         notes_say(&messages_notes,
-                  "UART, CAN and 1-Wire cannot be found without a sample rate; give --rate");
+                  "without a sample rate, UART, CAN and 1-Wire are not looked for");
 }
 
 /* The name that the library has for the expression already, or NULL. */

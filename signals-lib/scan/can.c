@@ -124,7 +124,7 @@ void find_can(const struct finder *finder, size_t place)
         finder->out->count > PROPOSALS_MAX || line_is_periodic(line))
         return;
 
-    double shortest = line_shortest_run(line);
+    double shortest = line_shortest_run(line, 0.08);
 
     for (int inverted = 0; inverted <= 1; inverted++) {
         size_t proposed = 0;

@@ -101,11 +101,12 @@ static uint64_t count_sound(const struct scan_finding *bus)
 /* A CRC is proof even among many errors, which is when a scan is needed most. */
 static bool is_borne_out(const struct scan_finding *bus)
 {
-    if (bus->refused)
+    if (!bus->tried)
         return false;
     if (bus->needs_proof)
         return count_sound(bus) > count_garbled(bus) / 50;
-    return count_garbled(bus) <= count_sound(bus) / 2;
+    return count_garbled(bus) <= count_sound(bus) / 2 &&
+           2 * bus->counts[BUS_PARTIAL] <= count_sound(bus);
 }
 
 /* Of the settings that were proposed for one bus, the first that reads the most is right. */
@@ -124,15 +125,22 @@ static bool is_outdone(const finding_list *proposals, size_t index)
     return false;
 }
 
-/* Buses of one kind may share lines, as SPI devices do. `owners` has each line's kind. */
-static bool has_free_lines(const struct scan_finding *bus, const char *const *owners)
+/* `owners` has for each line 1 + the place in `buses` of its bus. The devices on one clock share
+ * lines. */
+static bool has_free_lines(const struct scan_finding *bus, const finding_list *buses,
+                           const size_t *owners)
 {
     if (bus->named)
         return true;
-    for (size_t i = 0; i < bus->lines.count; i++)
-        if (owners[bus->lines.items[i]] && owners[bus->lines.items[i]] != bus->kind)
+    for (size_t i = 0; i < bus->lines.count; i++) {
+        size_t line = bus->lines.items[i];
+        const struct scan_finding *owner = owners[line] ? &buses->items[owners[line] - 1] : NULL;
+
+        if (owner && (owner->kind != bus->kind || owner->lines.items[0] != bus->lines.items[0] ||
+                      line == owner->own_line || line == bus->own_line))
             return false;
-    return !owners[bus->own_line];
+    }
+    return true;
 }
 
 static void add_counts(struct scan_finding *bus)
@@ -161,16 +169,16 @@ static int by_first_line(const void *left, const void *right)
 
 static finding_list choose_buses(finding_list *proposals, size_t line_count, bool *taken)
 {
-    const char **owners = memory_new(line_count, sizeof *owners);
+    size_t *owners = memory_new(line_count, sizeof *owners);
     finding_list buses = { 0 };
 
     for (size_t i = 0; i < proposals->count; i++) {
         struct scan_finding *bus = &proposals->items[i];
 
-        if (!is_borne_out(bus) || is_outdone(proposals, i) || !has_free_lines(bus, owners))
+        if (!is_borne_out(bus) || is_outdone(proposals, i) || !has_free_lines(bus, &buses, owners))
             continue;
         for (size_t k = 0; k < bus->lines.count; k++) {
-            owners[bus->lines.items[k]] = bus->kind;
+            owners[bus->lines.items[k]] = buses.count + 1;
             taken[bus->lines.items[k]] = true;
         }
         add_counts(bus);

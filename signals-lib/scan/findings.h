@@ -20,7 +20,7 @@ struct scan_finding {
     size_t own_line;             /* the one that it shares with no other of its kind */
     bool needs_proof;            /* only a transfer with a right CRC shows that it is one */
     bool named;                  /* its lines' names say so, and it may share any of them */
-    bool refused;                /* its expression does not compile */
+    bool tried;                  /* with its decoder; else it is not believed */
     uint64_t counts[BUS_ERRORS]; /* what the decoder made of the stretch */
 };
 

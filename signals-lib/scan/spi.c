@@ -8,7 +8,15 @@
 
 #include "signals-lib/scan/finders.h"
 
-enum { EDGES_MIN = 16, BITS_MIN = 6, BITS_MAX = 32, SELECTS_MAX = 8, NONE = -1 };
+enum {
+    EDGES_MIN = 16,
+    LONE_EDGES_MIN = 64,
+    BITS_MIN = 6,
+    BITS_MAX = 32,
+    SELECTS_MAX = 8,
+    LANES_MAX = 4,
+    NONE = -1
+};
 
 /* The clock's edges from `first` to before `end`. */
 struct burst {
@@ -24,9 +32,10 @@ struct framing {
     ARRAY(struct burst) bursts;
     size_t framed,
         seen;       /* edges of the clock: in bursts, and in the time that the select is known */
+    uint64_t time;  /* for which the select is active */
     size_t empty;   /* selections without a clock */
     size_t hurried; /* edges of the select while the clock ran on */
-    size_t whole;   /* bursts that are not cut, and have whole words */
+    size_t uncut, whole; /* bursts; and those of them that have whole words */
     unsigned bits;
     bool rests_high;
 };
@@ -42,12 +51,27 @@ struct bus {
     size_t place;
     const struct scan_line *clock;
     double period;
+    uint64_t shorter; /* of the usual lengths of its two halves */
 };
 
+/* Whether the clock keeps its pace after that many edges. Devices on one bus may differ in pace. */
 static bool runs_through(const struct bus *bus, size_t edges)
 {
-    return edges > 0 && edges < bus->clock->edges.count &&
-           (double)line_run(bus->clock, edges - 1) < 0.75 * bus->period + 1;
+    const struct scan_line *clock = bus->clock;
+
+    if (edges == 0 || edges >= clock->edges.count)
+        return false;
+
+    uint64_t before = edges >= 3 ? line_run(clock, edges - 3) : line_run(clock, edges + 1);
+    uint64_t after = edges + 2 < clock->edges.count ? line_run(clock, edges + 1) : before;
+
+    return line_run(clock, edges - 1) <= MIN(before, after) + MIN(before, after) / 3 + 1;
+}
+
+static void add_burst(struct framing *framing, struct burst burst)
+{
+    ARRAY_PUSH(framing->bursts, burst);
+    framing->uncut += !burst.cut;
 }
 
 static struct framing frame_by_select(const struct bus *bus, size_t index, bool active_low)
@@ -68,13 +92,15 @@ static struct framing frame_by_select(const struct bus *bus, size_t index, bool 
             .cut = i == 0 || i == count,
         };
 
+        framing.time += (i < count ? select->edges.items[i] : until) -
+                        (i > 0 ? select->edges.items[i - 1] : bus->finder->stretch->time.start);
         if (burst.end <= burst.first + 1) {
             framing.empty++;
             continue;
         }
         framing.framed += burst.end - burst.first;
         framing.hurried += runs_through(bus, burst.first) + (size_t)runs_through(bus, burst.end);
-        ARRAY_PUSH(framing.bursts, burst);
+        add_burst(&framing, burst);
     }
     return framing;
 }
@@ -99,46 +125,46 @@ static struct framing frame_by_pauses(const struct bus *bus)
 
         if (pauses || last) {
             burst.cut |= !pauses;
-            ARRAY_PUSH(framing.bursts, burst);
+            add_burst(&framing, burst);
             burst = (struct burst){ .first = burst.end, .end = burst.end };
         }
     }
     return framing;
 }
 
-static size_t count_whole(const struct framing *framing, unsigned bits, size_t *uncut)
+static size_t count_whole(const struct framing *framing, unsigned bits)
 {
     size_t whole = 0;
 
-    *uncut = 0;
     for (size_t i = 0; i < framing->bursts.count; i++) {
         const struct burst *burst = &framing->bursts.items[i];
 
-        *uncut += !burst->cut;
         whole += !burst->cut && (burst->end - burst->first + 1) / 2 % bits == 0;
     }
     return whole;
 }
 
-/* The share of the pulses that are about as wide as most. A stream of data has few such. */
+/* The share of the words in which the clock keeps its pace. Data and strobes have few such. */
 static double share_even(const struct bus *bus, const struct framing *framing)
 {
-    tick_list widths = { 0 };
+    size_t word_edges = 2 * (size_t)framing->bits;
+    size_t words = 0;
     size_t even = 0;
 
-    for (size_t i = 0; i < framing->bursts.count; i++)
-        for (size_t edge = framing->bursts.items[i].first; edge + 1 < framing->bursts.items[i].end;
-             edge++)
-            if (line_level(bus->clock, edge) == framing->rests_high)
-                ARRAY_PUSH(widths, line_run(bus->clock, edge));
+    for (size_t i = 0; i < framing->bursts.count; i++) {
+        const struct burst *burst = &framing->bursts.items[i];
+        size_t first =
+            burst->first + (burst->first == 0 && burst->cut ? burst->end % word_edges : 0);
 
-    uint64_t usual = ticks_quantile(&widths, 0.5);
+        for (; first + word_edges <= burst->end; first += word_edges, words++) {
+            size_t edge = first + 1;
 
-    for (size_t i = 0; i < widths.count; i++)
-        even +=
-            widths.items[i] + usual / 3 + 1 >= usual && widths.items[i] <= usual + usual / 3 + 1;
-    free(widths.items);
-    return (double)even / (double)MAX(widths.count, 1);
+            while (edge < first + word_edges && runs_through(bus, edge))
+                edge++;
+            even += edge == first + word_edges;
+        }
+    }
+    return (double)even / (double)MAX(words, 1);
 }
 
 static void find_rest(const struct bus *bus, struct framing *framing)
@@ -159,40 +185,62 @@ static void find_rest(const struct bus *bus, struct framing *framing)
 /* Bytes if they will do; or else, if others are `allowed`, the longest words that do. */
 static void choose_word_size(struct framing *framing, bool allowed)
 {
-    size_t uncut = 0;
-    size_t whole = count_whole(framing, 8, &uncut);
+    size_t uncut = framing->uncut;
+    size_t whole = count_whole(framing, 8);
 
     framing->bits = 8;
     for (unsigned bits = BITS_MIN; allowed && whole + 2 <= uncut && bits <= BITS_MAX; bits++) {
-        size_t fitting = count_whole(framing, bits, &uncut);
+        size_t fitting = count_whole(framing, bits);
 
         if (10 * fitting >= 9 * uncut && fitting >= whole + 2)
             framing->bits = bits;
     }
 }
 
-/* False if the bursts are not made of words. The less there is to go by, the more even they must
- * be. */
+/* Many transfers of whole bytes, and no clock outside them: then even a ragged clock will do. */
+static bool is_beyond_doubt(const struct framing *framing)
+{
+    return framing->select != NONE && framing->bits == 8 && framing->whole >= 8 &&
+           10 * framing->whole >= 9 * framing->uncut &&
+           100 * framing->framed >= 99 * framing->seen && framing->hurried <= framing->bursts.count;
+}
+
+/* A select that is never seen to come and go differs from a reset only in that the clock fills it.
+ */
+static bool is_one_long_transfer(const struct bus *bus, const struct framing *framing)
+{
+    return framing->framed >= LONE_EDGES_MIN &&
+           (double)framing->time < (double)framing->framed * bus->period;
+}
+
+/* False unless the bursts are made of words. The less there is to go by, the tidier they must be.
+ */
 static bool find_words(const struct bus *bus, struct framing *framing)
 {
-    size_t uncut = 0;
     bool alone = framing->select == NONE;
-    bool frames_all = 10 * framing->framed >= 9 * framing->seen;
+    bool frames_all = !alone && 100 * (framing->framed + 1) >= 99 * framing->seen;
 
-    if (framing->framed < EDGES_MIN ||
-        (!frames_all && 10 * framing->hurried > framing->bursts.count))
+    if (framing->framed < EDGES_MIN || framing->empty > 2 * framing->bursts.count + 1)
         return false;
     find_rest(bus, framing);
-    choose_word_size(framing, !alone && frames_all);
-    framing->whole = count_whole(framing, framing->bits, &uncut);
-    if (framing->whole < (alone ? 3 : 2))
-        return framing->whole == uncut && !alone && frames_all && framing->empty <= 1 &&
-               share_even(bus, framing) > 0.9;
-    if (10 * framing->whole < (alone || !frames_all ? 9 : 6) * uncut)
+    choose_word_size(framing, frames_all);
+    framing->whole = count_whole(framing, framing->bits);
+    if (is_beyond_doubt(framing))
+        return true;
+    bool scant = framing->whole < (alone ? 16 : 3);
+
+    /* Among the many lines of a design, some are bound to look like one or two transfers. */
+    if (framing->whole < 3 && (bus->finder->lively.count > FINDER_REACH ||
+                               (framing->uncut == 0 && !is_one_long_transfer(bus, framing))))
         return false;
-    if (framing->bits != 8)
-        return share_even(bus, framing) > 0.95;
-    return (!alone && framing->whole >= 4) || share_even(bus, framing) > 0.8;
+    if (10 * framing->hurried > framing->bursts.count ||
+        (double)((scant ? 3 : 5) * bus->shorter + 2) < bus->period ||
+        share_even(bus, framing) < (scant ? 0.97 : 0.8))
+        return false;
+    if (frames_all && framing->bits == 8)
+        return framing->whole == framing->uncut ||
+               (framing->whole >= 3 && 2 * framing->whole >= framing->uncut);
+    return framing->whole >= 3 && 10 * framing->whole >= 9 * framing->uncut;
 }
 
 /* Bytes are halves of longer words if the clock pauses between pairs of them, and never within. */
@@ -200,7 +248,6 @@ static bool has_double_words(const struct bus *bus, const struct framing *framin
 {
     size_t pauses[2] = { 0 };
     size_t pairs = 0;
-    size_t uncut = 0;
 
     for (size_t i = 0; i < framing->bursts.count; i++) {
         const struct burst *burst = &framing->bursts.items[i];
@@ -211,7 +258,7 @@ static bool has_double_words(const struct bus *bus, const struct framing *framin
         }
     }
     return framing->bits == 8 && pairs >= 2 && pauses[0] == pairs && pauses[1] == 0 &&
-           count_whole(framing, 16, &uncut) == uncut;
+           count_whole(framing, 16) == framing->uncut;
 }
 
 /*
@@ -270,10 +317,14 @@ static bool study_lane(const struct bus *bus, const struct framing *framing, str
      */
     size_t all = line_edges_by(line, clocks[MAX(framing->seen, 1) - 1]);
     size_t elsewhere = (framing->seen - MIN(framing->seen, framing->framed)) / 2;
+    size_t in_step = MAX(halves[0], halves[1]);
+    /* An open MISO picks up anything; and a program may clear MOSI before it sets each bit. */
+    bool proven = lane->changes >= 32 && 20 * in_step >= 19 * lane->changes;
+    bool once_a_bit = 10 * crowded <= lane->changes && 5 * lane->changes <= 3 * framing->framed;
 
-    return lane->changes >= 2 && 5 * MAX(halves[0], halves[1]) >= 4 * lane->changes &&
-           10 * crowded <= lane->changes &&
-           all <= 4 * lane->changes + 4 * framing->bursts.count + elsewhere;
+    return lane->changes >= 2 && 5 * in_step >= 4 * lane->changes &&
+           (once_a_bit || (proven && crowded > 0 && is_beyond_doubt(framing))) &&
+           (proven || all <= 4 * lane->changes + 4 * framing->bursts.count + elsewhere);
 }
 
 /* 1 for a name of MOSI, -1 for one of MISO, or 0. The short ones are as a device's data sheet has
@@ -294,12 +345,23 @@ static int direction_of(const char *name)
              strcasecmp(leaf, "dout") == 0);
 }
 
+/* A design has one signal at several stages. */
+static bool is_copy(const struct finder *finder, const struct lane *lane, const struct lane *of)
+{
+    const struct scan_line *line = finder_line(finder, lane->line);
+
+    return finder->lively.count > FINDER_REACH / 2 && lane->changes == of->changes &&
+           line->edges.count == finder_line(finder, of->line)->edges.count &&
+           direction_of(line->name) == 0;
+}
+
 /* The two busiest, MOSI first. One that is not there has no changes. Returns whether names told. */
 static bool find_lanes(const struct bus *bus, const struct framing *framing, struct lane lanes[2])
 {
     const struct finder *finder = bus->finder;
     struct neighbours near = finder_neighbours(finder, bus->place);
     int directions[2] = { 0 };
+    size_t count = 0;
 
     for (size_t i = near.first; i < near.end; i++) {
         struct lane lane = { .line = finder->lively.items[i] };
@@ -307,6 +369,9 @@ static bool find_lanes(const struct bus *bus, const struct framing *framing, str
         if (i == bus->place || (long)lane.line == framing->select ||
             !study_lane(bus, framing, &lane))
             continue;
+        if (is_copy(finder, &lane, &lanes[0]) || is_copy(finder, &lane, &lanes[1]))
+            continue;
+        count++;
         if (lane.changes > lanes[0].changes) {
             lanes[1] = lanes[0];
             lanes[0] = lane;
@@ -314,6 +379,8 @@ static bool find_lanes(const struct bus *bus, const struct framing *framing, str
             lanes[1] = lane;
         }
     }
+    if (count > LANES_MAX && !is_beyond_doubt(framing)) /* it is the strobe of a parallel bus */
+        lanes[0] = lanes[1] = (struct lane){ 0 };
     for (size_t i = 0; i < 2; i++)
         directions[i] =
             lanes[i].changes ? direction_of(finder_line(finder, lanes[i].line)->name) : 0;
@@ -359,7 +426,7 @@ static bool propose(const struct bus *bus, const struct framing *framing)
     bool named = find_lanes(bus, framing, lanes);
     size_t changes = lanes[0].changes + lanes[1].changes;
 
-    if (changes < (framing->whole >= 2 && framing->select != NONE ? 2 : 6))
+    if (changes < (framing->whole > 0 && framing->select != NONE ? 2 : 8))
         return false;
 
     unsigned mode = 2U * framing->rests_high +
@@ -394,7 +461,7 @@ static bool propose(const struct bus *bus, const struct framing *framing)
     return true;
 }
 
-/* A select frames more of the clock than a lane does, and parts it more often than a reset. */
+/* A select frames more of the clock than a lane does, and more tightly than a reset. */
 static int by_merit(const void *left, const void *right)
 {
     const struct framing *a = left;
@@ -406,9 +473,7 @@ static int by_merit(const void *left, const void *right)
         return COMPARE(b->whole, a->whole);
     if (a_share != b_share)
         return COMPARE(b_share, a_share);
-    if (a->whole != b->whole)
-        return COMPARE(b->whole, a->whole);
-    return a->empty != b->empty ? COMPARE(a->empty, b->empty) : COMPARE(a->select, b->select);
+    return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->select, b->select);
 }
 
 /* Two devices are never selected at once. `framed` has a flag for each edge of the clock. */
@@ -462,11 +527,12 @@ static bool propose_selects(const struct bus *bus)
 
 void find_spi(const struct finder *finder, size_t place)
 {
-    struct bus bus = { finder, place, finder_line(finder, finder->lively.items[place]), 0 };
+    struct bus bus = { finder, place, .clock = finder_line(finder, finder->lively.items[place]) };
 
     if (bus.clock->edges.count < EDGES_MIN)
         return;
     bus.period = line_period(bus.clock);
+    bus.shorter = MIN(line_usual_run(bus.clock, false), line_usual_run(bus.clock, true));
     if (propose_selects(&bus))
         return;
 

@@ -60,7 +60,7 @@ char *line_term(const struct scan_line *line, bool inverted)
 }
 
 /* A kind of run is all those from some length up to a third more, and a tick. */
-double line_shortest_run(const struct scan_line *line)
+double line_shortest_run(const struct scan_line *line, double share)
 {
     tick_list runs = { 0 };
     double mean = 0;
@@ -71,7 +71,7 @@ double line_shortest_run(const struct scan_line *line)
     for (size_t first = 0, end = 0; first < runs.count && mean == 0; first++) {
         while (end < runs.count && runs.items[end] <= runs.items[first] + runs.items[first] / 3 + 1)
             end++;
-        if (12 * (end - first) < runs.count)
+        if ((double)(end - first) < share * (double)runs.count)
             continue;
 
         /* The window may have caught only the early part of them, so it is centred once more. */
@@ -125,4 +125,17 @@ double line_period(const struct scan_line *line)
     }
     free(periods.items);
     return count > 0 ? sum / (double)count : 0;
+}
+
+uint64_t line_usual_run(const struct scan_line *line, bool high)
+{
+    tick_list runs = { 0 };
+
+    for (size_t i = line->starts_high == high; i + 1 < MIN(line->edges.count, RUNS_STUDIED); i += 2)
+        ARRAY_PUSH(runs, line_run(line, i));
+
+    uint64_t usual = ticks_quantile(&runs, 0.5);
+
+    free(runs.items);
+    return usual;
 }

@@ -50,8 +50,10 @@ static inline uint64_t line_run(const struct scan_line *line, size_t edge)
 size_t line_edges_by(const struct scan_line *line, uint64_t tick);
 /* The term for the line, or for its inverse. The caller frees it. */
 char *line_term(const struct scan_line *line, bool inverted);
-/* The mean length of its shortest kind of run, glitches aside. 0 if it has no runs. */
-double line_shortest_run(const struct scan_line *line);
+/* The mean length of its shortest kind of run, of the kinds that have that share of them. Or 0. */
+double line_shortest_run(const struct scan_line *line, double share);
+/* The median of its runs at that level. */
+uint64_t line_usual_run(const struct scan_line *line, bool high);
 /* The mean of its periods that are near their median: that of a clock within its bursts. */
 double line_period(const struct scan_line *line);
 

@@ -192,32 +192,38 @@ static bool is_convincing(const struct reading *reading, double standard, double
     if (standard == DMX_BAUD && error < 0.02 && reading->breaks > 0 && reading->bits == 8 &&
         good >= 24 * reading->breaks && clean)
         return true;
+
+    /* Of a long and faultless stream, a part may be enough: the rest may be zeros. */
+    size_t part = reading->bad == 0 && error < 0.022 ? MIN(good, 32) : good;
+
     if (reading->bad > good / 4 || scatter(reading) > 0.12 + 0.5 / reading->bit ||
-        reading->breaks > good / 2 || reading->long_lows <= good / 10 ||
-        reading->single_bits <= good / 4 || 2 * reading->lows < 3 * good ||
+        reading->breaks > good / 2 || reading->long_lows <= part / 10 ||
+        reading->single_bits <= part / 4 || 2 * (reading->lows - good) < part ||
         count_ending_low(reading, 2) < 5 * reading->bad + 3 + good / 8)
         return false;
     if (error > 0.036)
-        return clean && values >= 10 && reading->bits >= 8;
-    if (reading->bits < 8 || reading->bits > 9)
+        return clean && values >= 10 && (reading->bits == 8 || parity_of(reading) != 'N');
+    if (reading->bits < 8 || reading->bits > 9 || reading->bit < 4)
         return clean && values >= 10;
     if (values >= (clean ? 4 : 8))
         return true;
-    return clean && good >= 6 && error < 0.022 && 2 * reading->lows >= 5 * good;
+    return clean && good >= 6 && error < 0.022 && 2 * (reading->lows - good) >= 3 * part;
 }
 
 /* The shortest runs give the rate only roughly, so the standard ones near it are tried too. */
 static struct reading read_at_best_rate(const struct scan_line *line, double second)
 {
-    double shortest = line_shortest_run(line);
+    double shortest = line_shortest_run(line, 0.08);
+    double rare = line_shortest_run(line, 0.01);
     struct reading best = { 0 };
 
     for (int inverted = 0; inverted <= 1; inverted++) {
         for (size_t i = 0; i <= COUNT_OF(standard_bauds); i++) {
             double bit = i < COUNT_OF(standard_bauds) ? second / standard_bauds[i] : shortest;
-            bool stop_bits = bit == second / DMX_BAUD && fabs(shortest / bit - 2.5) < 1;
+            bool dmx = bit == second / DMX_BAUD && shortest > bit && shortest < 10 * bit;
 
-            if (bit < 2.5 || (fabs(bit - shortest) > 0.2 * bit + 0.5 && !stop_bits))
+            if (bit < 2.5 ||
+                (fmin(fabs(bit - shortest), fabs(bit - rare)) > 0.2 * bit + 0.5 && !dmx))
                 continue;
 
             struct reading reading = read_best(line, inverted, bit);

@@ -69,6 +69,8 @@ static char *findings_of(struct scene *scene, uint64_t inverted)
     finding_list findings = findings_propose(&stretch);
     struct buffer text = { 0 };
 
+    for (size_t i = 0; i < findings.count; i++)
+        findings.items[i].tried = true;
     findings_settle(&stretch, &findings);
     for (const struct scan_finding *each = findings.items; each < findings.items + findings.count;
          each++)
@@ -121,8 +123,9 @@ TEST(a_uart_has_its_rate_format_and_polarity_found)
 
     for (size_t round = 0; round < 4 * ROUNDS; round++) {
         size_t format = round % COUNT_OF(formats);
-        double baud =
-            bauds[chance_below(&chance, COUNT_OF(bauds) - (formats[format].frame.bits == 5))];
+        /* An unusual format is believed only at a standard rate, which the last is not. */
+        bool unusual = formats[format].frame.bits != 8 && !formats[format].frame.parity;
+        double baud = bauds[chance_below(&chance, COUNT_OF(bauds) - unusual)];
         bool inverted = chance_one_in(&chance, 3);
         bool pauses = chance_one_in(&chance, 2);
         struct scene scene;

@@ -8,7 +8,9 @@
 #include "pdu/measure/scan/gather.h"
 #include "signals-lib/compiler.h"
 
-enum { LINES_MAX = 4096, BITS_MAX = ISA_NODES / 2 };
+/* A vector says less than as many wires, so vectors get more than their share only if it is spare.
+ */
+enum { BITS_MAX = ISA_LINES, VECTOR_BITS_SHARE = BITS_MAX / 4 };
 
 struct candidate {
     uint32_t entry, id, width;
@@ -91,7 +93,7 @@ static size_t keep_foremost(candidate_list *all, size_t room)
 {
     size_t nets = 0;
     size_t kept = 0;
-    size_t bits = 0;
+    size_t wires = 0;
 
     qsort(all->items, all->count, sizeof *all->items, by_net);
     for (size_t i = 0; i < all->count; i++)
@@ -99,9 +101,17 @@ static size_t keep_foremost(candidate_list *all, size_t room)
             all->items[i].width != all->items[nets - 1].width)
             all->items[nets++] = all->items[i];
     qsort(all->items, nets, sizeof *all->items, by_rank);
-    for (size_t i = 0; i < nets && kept < room; i++) {
-        if (all->items[i].width <= ISA_LINES && bits + all->items[i].width <= BITS_MAX) {
-            bits += all->items[i].width;
+    for (size_t i = 0; i < nets; i++)
+        wires += all->items[i].width == 1;
+
+    size_t vector_room = MAX(room - MIN(room, wires), VECTOR_BITS_SHARE);
+
+    for (size_t i = 0; i < nets; i++) {
+        size_t width = all->items[i].width;
+
+        if (width <= room && (width == 1 || width <= vector_room)) {
+            room -= width;
+            vector_room -= width > 1 ? width : 0;
             all->items[kept++] = all->items[i];
         }
     }
@@ -147,6 +157,7 @@ static void add_probe(struct scan *scan, const struct candidate *candidate)
 static bool add_probes(struct scan *scan, const word_list *patterns, struct error *err)
 {
     candidate_list chosen = list_candidates(scan->origin->feed->probes, patterns);
+    size_t room = BITS_MAX;
 
     if (chosen.count == 0 && patterns->count > 0)
         return FAIL(err, "no probe matches the pattern \"%.200s\"; \"pdu probes\" lists them",
@@ -155,7 +166,9 @@ static bool add_probes(struct scan *scan, const word_list *patterns, struct erro
         return FAIL(err, "%.200s has no wires to scan; \"pdu probes\" lists what it has",
                     scan->origin->name);
     scan->stretch.probes = scan->origin->feed->probes;
-    scan->left_out = keep_foremost(&chosen, LINES_MAX - scan->stretch.lines.count);
+    for (size_t i = 0; i < scan->stretch.lines.count; i++)
+        room -= MIN(room, scan->stretch.lines.items[i].width);
+    scan->left_out = keep_foremost(&chosen, room);
     for (size_t i = 0; i < chosen.count; i++)
         add_probe(scan, &chosen.items[i]);
     free(chosen.items);
@@ -167,8 +180,8 @@ static bool add_signal(struct scan *scan, const char *text, struct error *err)
     struct feed *feed = scan->origin->feed;
     struct compiler *compiler = compiler_new(&feed->scope, feed->circuit);
     struct node_word *value = NEW(struct node_word);
-    bool ok = (scan->stretch.lines.count < LINES_MAX ||
-               FAIL(err, "that is more than the limit of %d signals; name fewer", LINES_MAX)) &&
+    bool ok = (scan->stretch.lines.count < BITS_MAX ||
+               FAIL(err, "that is more than the limit of %d signals; name fewer", BITS_MAX)) &&
               compiler_wide_value(compiler, text, value, err);
 
     if (ok)

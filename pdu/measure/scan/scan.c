@@ -5,13 +5,15 @@
 #include "pdu/measure/origin_class.h"
 #include "pdu/measure/scan/gather.h"
 #include "pdu/measure/wires/backlog.h"
+#include "signals-lib/compiler.h"
 
-/* Proposals beyond these are not tried, and so not believed. */
-enum { TRIALS_MAX = 512 };
+enum { TRIAL_BUSES = 512, TRIALS_MAX = 8 };
 
+/* One reading of the stretch, with as many of the proposals as a panel has room for. */
 struct trial {
     finding_list *proposals;
-    size_t places[TRIALS_MAX]; /* of those in the unit's list */
+    size_t next;                /* the first that is still to be tried */
+    size_t places[TRIAL_BUSES]; /* of those in the unit's list */
     size_t count;
 };
 
@@ -29,17 +31,20 @@ static bool take_traffic(void *context, const struct record *record, struct erro
 static bool run_trial(struct feed *feed, struct trial *trial, struct time_range time,
                       struct error *err)
 {
-    uint16_t nodes[TRIALS_MAX];
+    uint16_t nodes[TRIAL_BUSES];
 
-    for (size_t i = 0; i < trial->proposals->count; i++) {
-        struct scan_finding *bus = &trial->proposals->items[i];
+    for (trial->count = 0; trial->next < trial->proposals->count && trial->count < TRIAL_BUSES;
+         trial->next++) {
+        struct scan_finding *bus = &trial->proposals->items[trial->next];
         struct error ignored = { 0 };
 
-        bus->refused = trial->count == TRIALS_MAX ||
-                       !feed_compile(feed, bus->expression, &nodes[trial->count], &ignored) ||
-                       !circuit_check(feed->circuit, &ignored);
-        if (!bus->refused)
-            trial->places[trial->count++] = i;
+        if (!scope_check(&feed->scope, bus->expression, true, NULL, &ignored))
+            continue;
+        if (!feed_compile(feed, bus->expression, &nodes[trial->count], &ignored) ||
+            !circuit_check(feed->circuit, &ignored))
+            break;
+        trial->places[trial->count++] = trial->next;
+        bus->tried = true;
     }
     if (trial->count == 0)
         return true;
@@ -57,17 +62,17 @@ static bool try_proposals(struct scan *scan, struct feed_source source, struct e
 {
     const struct feed *first = scan->origin->feed;
     struct trial trial = { .proposals = &scan->findings };
+    bool ok = true;
 
-    if (scan->findings.count == 0)
-        return true;
     source.beside = source_is_shared(first->info.kind) ? first : NULL;
+    for (int i = 0; ok && i < TRIALS_MAX && trial.next < scan->findings.count; i++) {
+        struct feed *feed =
+            backlog_open(first, source, scan->stretch.time.start,
+                         (struct feed_listener){ .take = take_traffic, .context = &trial }, err);
 
-    struct feed *feed =
-        backlog_open(first, source, scan->stretch.time.start,
-                     (struct feed_listener){ .take = take_traffic, .context = &trial }, err);
-    bool ok = feed && run_trial(feed, &trial, scan->stretch.time, err);
-
-    feed_close(feed);
+        ok = feed && run_trial(feed, &trial, scan->stretch.time, err);
+        feed_close(feed);
+    }
     return ok;
 }
 

@@ -1,5 +1,7 @@
 #include "frames/picture.h"
 
+#include "frames/displays/durations_picture.h"
+
 #define AS_ROW(NAME, name) [DISPLAY_##NAME] = name##_draw,
 static picture_painter *const painters[DISPLAY_KINDS] = { DISPLAY_KIND_LIST(AS_ROW) };
 
@@ -31,6 +33,9 @@ static size_t most_rows(const struct reading *reading, const struct view *view, 
         return PICTURE_SHEET + 3;
     for (size_t i = 0; i < plan->columns.count; i++)
         rows += (size_t)(text_width(plan->columns.items[i].name) / (width / 4));
+    if (records_of(plan)->type == RECORD_SPECTRUM)
+        rows +=
+            (size_t)(durations_key_rows(reading, view->whole_run) + durations_list_rows(reading));
     if (reading->states)
         rows += MIN(reading->state_count - view->first, MODEL_STATES) *
                 (2 + 6 * plan->nodes.count / (size_t)width);

@@ -48,6 +48,9 @@ struct spectrum_details {
     ARRAY(struct keyed_spectrum) keys; /* in rising order */
     duration_list lists[DURATION_LISTS];
     uint64_t race_at; /* the first event at whose very tick a word changed that was read before */
+    /* The PDU knows these from the display: */
+    size_t listed;  /* the most that a list needs to keep */
+    bool of_duties; /* the spectra have no lengths of time */
 };
 
 /* The key's own, which is added in its place if there is none yet. */

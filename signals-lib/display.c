@@ -87,6 +87,17 @@ bool display_set(struct display *display, enum display_option option, const char
     return true;
 }
 
+bool display_add(struct display *display, enum display_option option, const char *value,
+                 struct error *err)
+{
+    const char *had = display_option_table[option].repeats ? display->options[option] : NULL;
+    char *all = memory_format("%s%s%s", had ? had : "", had ? ", " : "", value);
+    bool ok = display_set(display, option, all, err);
+
+    free(all);
+    return ok;
+}
+
 bool display_says(const struct display *display, enum display_option option, const char *value)
 {
     return display->options[option] && strcmp(display->options[option], value) == 0;
@@ -111,7 +122,7 @@ bool display_option_agrees(const struct display *a, const struct display *b,
 bool display_check(const struct display *display, struct error *err)
 {
     const struct measurement_class *class = measurements[display->kind];
-    const char *what = class->takes_words ? "word" : "signal";
+    const char *what = class->takes_words ? "signal or word" : "signal";
 
     if (display->signals.count == 0 && class->arguments != ARGUMENTS_ANY)
         return FAIL(err, "%s needs a %s to measure; \"pdu probes\" lists the source's", class->name,
@@ -149,12 +160,12 @@ static bool take_words(struct word_reader *reader, struct display *out, struct e
         if (option == DISPLAY_OPTIONS)
             return FAIL(err, "a display has no option --%s; \"pdu help %s\" lists them",
                         reader->option, measurements[out->kind]->name);
-        if (out->options[option])
+        if (out->options[option] && !display_option_table[option].repeats)
             return words_refuse_repeat(reader, err);
 
         const char *value = words_value(reader, display_option_table[option].value, err);
 
-        if (!value || !display_set(out, option, value, err))
+        if (!value || !display_add(out, option, value, err))
             return false;
     }
     return display_check(out, err);

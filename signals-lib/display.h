@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/ratio.h"
 #include "base/words.h"
 
 /* The kinds of measurement. Each has a NAME_measurement (measurement.h) and a NAME_draw(). */
@@ -23,6 +24,13 @@ enum display_option {
     DISPLAY_PERIOD,
     DISPLAY_TO,
     DISPLAY_PAIR,
+    DISPLAY_DUTY,
+    DISPLAY_ID,
+    DISPLAY_TO_ID,
+    DISPLAY_BY,
+    DISPLAY_WORST,
+    DISPLAY_SHORTEST,
+    DISPLAY_SHOW,
     DISPLAY_BIN,
     DISPLAY_BIN_START,
     DISPLAY_ON,
@@ -52,7 +60,8 @@ enum option_effect {
 
 struct display_option_info {
     const char *name;
-    /* TIME, SIGNAL, NUMBER, N, TEXT, or choices with the default first; NULL if it takes none. */
+    /* TIME, SIGNAL, WORD, NUMBER, N, TEXT, or choices with the default first; NULL if it takes
+     * none. */
     const char *value;
     enum option_effect effect;
     const char *help;
@@ -60,6 +69,7 @@ struct display_option_info {
     const char *label, *advice, *empty;
     /* In place of the usual check for its form of value; may be NULL. */
     bool (*check)(const char *value, struct error *err);
+    bool repeats; /* its value is a list with commas, to which each use of it adds */
 };
 
 #define DISPLAY_SIGNAL_ADVICE "A probe, a library signal, or an expression such as !RD & CS. "
@@ -89,12 +99,23 @@ struct error display_kind_list(void);
 bool display_option_check(enum display_option option, const char *value, struct error *err);
 /* Whether its value has this form, such as "SIGNAL". */
 bool display_option_takes(enum display_option option, const char *form);
+/* Whether its value is made of signals or words. */
+bool display_option_takes_signals(enum display_option option);
 /* Whether displays of that kind have the option. */
 bool display_kind_takes(enum display_kind kind, enum display_option option);
 
 /* Checks the value, and that the kind has the option. NULL takes the option away. */
 bool display_set(struct display *display, enum display_option option, const char *value,
                  struct error *err);
+/* The same, but adds to the value of an option that repeats. */
+bool display_add(struct display *display, enum display_option option, const char *value,
+                 struct error *err);
+/* Counts an option's values, and adds them to `out` unless that is NULL. */
+size_t display_split(const struct display *display, enum display_option option, word_list *out);
+/* The longer of a spectrum's two lists of durations; 0 if it has none. */
+size_t display_listed(const struct display *display);
+/* From such as "2.5%", as a share of 1. */
+bool display_parse_percentage(const char *text, struct ratio *out);
 /* Whether the option has this value. */
 bool display_says(const struct display *display, enum display_option option, const char *value);
 /* A whole-number option's value, or `otherwise`. */

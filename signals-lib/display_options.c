@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "isa/opcodes.h"
+#include "isa/spectrum_details.h"
 #include "signals-lib/display.h"
 
 /* The bits that a list such as "source,kind" stands for; 0 if it is no such list. */
@@ -37,9 +38,35 @@ static bool check_counters(const char *value, struct error *err)
     return units_parse_whole(value, 1, ISA_ARRAY_COUNTERS, &(uint64_t){ 0 }, err);
 }
 
-static bool check_any_time(const char *value, struct error *err)
+bool display_parse_percentage(const char *text, struct ratio *out)
 {
-    return units_parse_time(value, &(struct duration){ 0 }, err);
+    struct ratio percent;
+
+    return units_scan_decimal(&text, &percent) && strcmp(text + (*text == ' '), "%") == 0 &&
+           ratio_divide(percent, RATIO(100, 1), out);
+}
+
+static bool check_bin_start(const char *value, struct error *err)
+{
+    struct ratio share;
+
+    if (!display_parse_percentage(value, &share))
+        return units_parse_time(value, &(struct duration){ 0 }, err);
+    return share.num <= share.den || FAIL(err, "a duty is at most 100%%");
+}
+
+static bool check_bin(const char *value, struct error *err)
+{
+    struct duration bin = { 0 };
+
+    return check_bin_start(value, err) &&
+           (display_parse_percentage(value, &bin.value) || units_parse_time(value, &bin, err)) &&
+           (bin.value.num > 0 || FAIL(err, "it must be above 0"));
+}
+
+static bool check_listed(const char *value, struct error *err)
+{
+    return units_parse_whole(value, 1, SPECTRUM_LISTED, &(uint64_t){ 0 }, err);
 }
 
 /* clang-format off */
@@ -48,8 +75,8 @@ const struct display_option_info display_option_table[DISPLAY_OPTIONS] = {
         "Interval", "This display's own interval, such as 100ms.", .empty = "the console's" },
     [DISPLAY_PERIOD] = { "period", NULL, EFFECT_SUBJECT,
         "time from each rise to the next, not to its fall",
-        "Time", .advice = "A pulse's width, from rise to fall; the period, from rise to rise; or the "
-        "delay to another signal." },
+        "Time", .advice = "A pulse's width, from rise to fall; the period, from rise to rise; the "
+        "delay to another signal; or the duty of each period." },
     [DISPLAY_TO] = { "to", "SIGNAL", EFFECT_SUBJECT,
         "time from each rise to the next rise of this one",
         "Delay to", DISPLAY_SIGNAL_ADVICE "Times from a rise of the signal to the next rise of this.",
@@ -58,10 +85,27 @@ const struct display_option_info display_option_table[DISPLAY_OPTIONS] = {
         "with --to: fifo queues pipelined requests",
         "Pairing", .advice = "For a delay: time from the first request that waits, or queue them all, "
         "first in, first out. Checked is first, but tells of requests that overlap." },
+    [DISPLAY_DUTY] = { "duty", NULL, EFFECT_SUBJECT,
+        .help = "the duty of each period; --bin is then a percentage" },
+    [DISPLAY_ID] = { "id", "WORD", EFFECT_SUBJECT, "with --to: an answer ends the request with its number",
+        "Number", "For a delay: the word that numbers a request. An answer ends the oldest request "
+        "with its number.", .empty = "none" },
+    [DISPLAY_TO_ID] = { "to-id", "WORD", EFFECT_SUBJECT, "the answer's number, if that is another word",
+        "Answer's", "The word that has an answer's number.", .empty = "the same" },
+    [DISPLAY_BY] = { "by", "WORD", EFFECT_SUBJECT, "one spectrum for each value that this has as they begin",
+        "Key", "A word, such as a task's number: a table has a row for each value that it has as a "
+        "duration begins.", .empty = "none" },
+    [DISPLAY_WORST] = { "worst", "N", EFFECT_COUNTING, "also list the N longest of the run, finished or not",
+        "Longest", "How many of the run's longest durations to list.", "none", check_listed },
+    [DISPLAY_SHORTEST] = { "shortest", "N", EFFECT_COUNTING, "also list the N shortest",
+        "Shortest", "How many of the run's shortest durations to list.", "none", check_listed },
+    [DISPLAY_SHOW] = { "show", "WORD", EFFECT_COUNTING, "list this with each of those; may be repeated",
+        "List with", "Signals and words, with commas between, to list as they were when each of those "
+        "began.", "nothing", .repeats = true },
     [DISPLAY_BIN] = { "bin", "TIME", EFFECT_COUNTING, "the width of the 32 bins; else a round one",
-        "Bin", "The width of each of the 32 bins, such as 10ms.", .empty = "a round one" },
+        "Bin", "The width of each of the 32 bins, such as 10ms.", "a round one", check_bin },
     [DISPLAY_BIN_START] = { "bin-start", "TIME", EFFECT_COUNTING, "where the first bin starts",
-        "First bin", "Where the first bin starts, such as 100us.", "as fits", check_any_time },
+        "First bin", "Where the first bin starts, such as 100us.", "as fits", check_bin_start },
     [DISPLAY_ON] = { "on", "SIGNAL", EFFECT_SUBJECT, "count at each rise of this; with --clock, each high cycle",
         "Strobe", DISPLAY_SIGNAL_ADVICE "The word is counted when it rises, or under a "
         "clock, in every cycle in which it is high.", .empty = "every change" },
@@ -120,6 +164,47 @@ bool display_option_takes(enum display_option option, const char *form)
 {
     return display_option_table[option].value &&
            strcmp(display_option_table[option].value, form) == 0;
+}
+
+bool display_option_takes_signals(enum display_option option)
+{
+    return display_option_takes(option, "SIGNAL") || display_option_takes(option, "WORD");
+}
+
+/* Up to the first comma outside brackets and quotes. */
+static size_t item_length(const char *text)
+{
+    size_t length = 0;
+    bool quoted = false;
+
+    for (int depth = 0; text[length] && (text[length] != ',' || depth > 0 || quoted); length++) {
+        quoted ^= text[length] == '"';
+        depth += quoted ? 0 : !!strchr("({[", text[length]) - !!strchr(")}]", text[length]);
+    }
+    return length;
+}
+
+size_t display_split(const struct display *display, enum display_option option, word_list *out)
+{
+    bool repeats = display_option_table[option].repeats;
+    size_t count = 0;
+
+    for (const char *text = display->options[option]; text; count++) {
+        size_t length = repeats ? item_length(text) : strlen(text);
+        char *item = out ? memory_slice(text, length) : NULL;
+
+        if (out)
+            words_add(out, repeats ? text_trim(item) : item);
+        free(item);
+        text = text[length] ? text + length + 1 : NULL;
+    }
+    return count;
+}
+
+size_t display_listed(const struct display *display)
+{
+    return MAX(display_number(display, DISPLAY_WORST, 0),
+               display_number(display, DISPLAY_SHORTEST, 0));
 }
 
 bool display_option_check(enum display_option option, const char *value, struct error *err)

@@ -438,7 +438,14 @@ bool library_uses(const struct library *library, size_t user, size_t index)
         return !term_visit_names(line->definition.term, is_another, used);
     for (size_t i = 0; i < line->display.signals.count; i++)
         uses |= text_mentions(line->display.signals.items[i], used);
+
+    word_list more = { 0 };
+
     for (enum display_option i = 0; i < DISPLAY_OPTIONS; i++)
-        uses |= display_option_takes(i, "SIGNAL") && text_mentions(line->display.options[i], used);
+        if (display_option_takes_signals(i))
+            display_split(&line->display, i, &more);
+    for (size_t i = 0; i < more.count; i++)
+        uses |= text_mentions(more.items[i], used);
+    words_free(&more);
     return uses;
 }

@@ -166,14 +166,28 @@ static void rename_in_place(char **text, const struct definition *from, const ch
     free(old);
 }
 
+static void rename_in_option(struct display *display, enum display_option option,
+                             const struct definition *from, const char *to)
+{
+    word_list values = { 0 };
+
+    if (display_split(display, option, &values) > 0)
+        display_set(display, option, NULL, &(struct error){ 0 });
+    for (size_t i = 0; i < values.count; i++) {
+        rename_in_place(&values.items[i], from, to);
+        display_add(display, option, values.items[i], &(struct error){ 0 });
+    }
+    words_free(&values);
+}
+
 void library_rename_in_display(struct display *display, const struct definition *from,
                                const char *to)
 {
     for (size_t i = 0; i < display->signals.count; i++)
         rename_in_place(&display->signals.items[i], from, to);
     for (enum display_option i = 0; i < DISPLAY_OPTIONS; i++)
-        if (display_option_takes(i, "SIGNAL"))
-            rename_in_place(&display->options[i], from, to);
+        if (display_option_takes_signals(i))
+            rename_in_option(display, i, from, to);
 }
 
 /* NULL where the line has the name only as part of a range, which cannot be rewritten. */

@@ -37,6 +37,11 @@ struct record_class {
     /* Whether the record counts something that began before it did. NULL if none can. */
     bool (*continues)(const struct record *record);
 
+    /* As `each`, for the types that are `of_run`. The record is the sum of a whole run. */
+    void (*each_of_run)(struct result *result, result_visitor *visit, void *context);
+    /* Gives a plan that has its first column the others, of one whose results answer it. */
+    void (*copy_words)(struct plan *into, const struct plan *from);
+
     /* Joining records, as results/sum.h says. */
     bool (*begin)(struct sum *sum, const struct display *display, const struct timebase *base,
                   struct error *err);
@@ -101,4 +106,10 @@ static inline const struct record_class *records_of(const struct plan *plan)
 static inline bool plan_has_lines(const struct plan *plan)
 {
     return records_of(plan)->type == RECORD_COUNTS;
+}
+
+/* How many of its columns are measured. Any others are words that those are measured by. */
+static inline size_t plan_subject_count(const struct plan *plan)
+{
+    return records_of(plan)->copy_words ? MIN(plan->columns.count, 1) : plan->columns.count;
 }

@@ -227,7 +227,8 @@ void plan_list_signals(const struct plan *plan, const struct column *column, wor
     for (size_t i = 0; records_of(plan)->momentary && i < display->signals.count; i++)
         words_add(out, display->signals.items[i]);
     for (enum display_option i = 0; out->count > 0 && i < DISPLAY_OPTIONS; i++)
-        if (display->options[i] && display_option_takes(i, "SIGNAL"))
+        if (display->options[i] && display_option_takes_signals(i) &&
+            display_option_table[i].effect == EFFECT_SUBJECT)
             add_once(out, display->options[i]);
 }
 

@@ -19,7 +19,7 @@ static struct form_field *target_of(struct screen *screen)
     struct form_field *field = form_selected(&screen->form);
 
     return field->id < DISPLAY_OPTIONS &&
-                   display_option_takes((enum display_option)field->id, "SIGNAL")
+                   display_option_takes_signals((enum display_option)field->id)
                ? field
                : form_find(&screen->form, FIELD_SIGNALS);
 }
@@ -40,7 +40,8 @@ static void fill_list(struct screen *screen)
     const struct reading *reading = screen_reading(screen, screen->kind);
     const struct scope *scope = &screen->station->scope;
     bool own = target_of(screen)->id == FIELD_SIGNALS;
-    bool words = own && measurements[screen->kind]->takes_words;
+    bool words = own ? measurements[screen->kind]->takes_words
+                     : display_option_takes((enum display_option)target_of(screen)->id, "WORD");
 
     words_free(&screen->choices.names);
     for (size_t i = 0; own && reading && i < reading->plan->columns.count; i++) {
@@ -67,8 +68,11 @@ static void add_option(struct form *form, const struct display *display, enum di
     if (option == DISPLAY_PAIR) /* to say "first" is not the same as to leave it out */
         field.choices = "checked|first|fifo";
     if (option == DISPLAY_PERIOD) {
-        field.choices = "width|period|delay";
-        value = value ? "period" : display->options[DISPLAY_TO] ? "delay" : NULL;
+        field.choices = "width|period|delay|duty";
+        value = value                            ? "period"
+                : display->options[DISPLAY_TO]   ? "delay"
+                : display->options[DISPLAY_DUTY] ? "duty"
+                                                 : NULL;
     }
     if (info->label)
         form_add(form, field, value);
@@ -122,12 +126,15 @@ static bool take_field(struct screen *screen, const struct form_field *field,
         return (!takes_list(screen) || words_split(field->text, &display->signals, err)) &&
                plan_check(display, scope, err);
     }
-    if (!display_set(display, option, option == DISPLAY_PERIOD ? "" : field->text, err))
+    if (option == DISPLAY_PERIOD)
+        return display_set(display, strcmp(field->text, "duty") == 0 ? DISPLAY_DUTY : option, "",
+                           err);
+    if (!display_set(display, option, field->text, err))
         return false;
-    if (display_option_takes(option, "SIGNAL"))
-        return scope_check(scope, field->text, true, NULL, err);
+    if (display_option_takes_signals(option) && !display_option_table[option].repeats)
+        return scope_check(scope, field->text, display_option_takes(option, "SIGNAL"), NULL, err);
     return display_option_table[option].effect != EFFECT_COUNTING ||
-           !display_option_takes(option, "TIME") ||
+           !display_option_takes(option, "TIME") || display->options[DISPLAY_DUTY] ||
            timebase_parse(&scope->timebase, field->text, &ticks, err);
 }
 
@@ -142,6 +149,8 @@ static void reconcile_timing(struct form *form)
     if (to && strcmp(time->text, "delay") != 0) {
         form_field_set(to, "");
         form_field_set(form_find(form, DISPLAY_PAIR), "checked");
+        form_field_set(form_find(form, DISPLAY_ID), "");
+        form_field_set(form_find(form, DISPLAY_TO_ID), "");
     }
 }
 
@@ -287,8 +296,10 @@ static void render(struct screen *screen, struct area area)
     area_printf(area_take_top(&left, 2), 1, 0, ROLE_HEADING, "%s display %zu of %zu",
                 measurements[screen->kind]->title, screen->shown[screen->kind] % MAX(count, 1) + 1,
                 MAX(count, 1));
-    form_draw(area_take_top(&left, (int)screen->form.count + 1), &screen->form, !screen->choosing,
-              screen_form_typing(screen));
+    int rows = MIN((int)screen->form.count, left.height - 1 - ADVICE_ROWS);
+
+    form_draw(area_part(area_take_top(&left, rows + 1), 0, 0, left.width, rows), &screen->form,
+              !screen->choosing, screen_form_typing(screen));
     if (reading && !form_selected(&screen->form)->error) {
         char *line = display_text(&reading->plan->display);
         struct area command =

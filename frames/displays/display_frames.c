@@ -1,5 +1,6 @@
 /* Frames 1 to 5: the keys of the displays. Their pictures stand in the files beside this one. */
 #include "frames/frames.h"
+#include "signals-lib/measurements/spectrum.h"
 
 #define BIND_NEXT                                                                  \
     {                                                                              \
@@ -131,11 +132,26 @@ static bool act_on_history(struct screen *screen, const struct reading *reading,
     return true;
 }
 
+static const struct timebase *bins_base(const struct screen *screen, const struct reading *reading)
+{
+    return spectrum_is_of_duties(reading->plan) ? &spectrum_shares_base
+                                                : &screen_model(screen)->info.timebase;
+}
+
+/* As --bin takes it. */
+static struct label bin_text(const struct screen *screen, const struct reading *reading,
+                             struct ratio bin)
+{
+    if (spectrum_is_of_duties(reading->plan))
+        return spectrum_label(reading->plan, NULL, quotient_to_double(bin.num, bin.den), 15);
+    return screen_time_text(bins_base(screen, reading), bin);
+}
+
 static void set_bins(struct screen *screen, const struct reading *reading, struct ratio start,
                      struct label bin)
 {
     struct display display = display_copy(&reading->plan->display);
-    struct label from = screen_time_text(&screen_model(screen)->info.timebase, start);
+    struct label from = bin_text(screen, reading, start);
     struct error err;
 
     if (!display_set(&display, DISPLAY_BIN, bin.text, &err) ||
@@ -148,17 +164,27 @@ static bool act_on_spectrum(struct screen *screen, const struct reading *reading
                             enum action action)
 {
     const struct spectrum *run = reading_spectrum(reading, 1);
-    const struct timebase *base = &screen_model(screen)->info.timebase;
+    const struct timebase *base = bins_base(screen, reading);
+    struct view *view = &screen->views[DISPLAY_SPECTRUM];
 
     if (action != ACTION_FIT && action != ACTION_COARSER && action != ACTION_FINER)
-        return move_cursor(&screen->views[DISPLAY_SPECTRUM], action, SPECTRUM_BINS, 5, 0);
+        return spectrum_is_keyed(reading->plan)
+                   ? move_cursor(view, action,
+                                 reading->sums[view->whole_run].record.details.keys.count, 10, 0)
+                   : move_cursor(view, action, SPECTRUM_BINS, 5, 0);
     if (run->bin.num == 0 || (action == ACTION_FIT && run->count == 0)) {
         screen_say(screen, ROLE_WARNING, "Nothing has been timed yet to choose bins by.");
     } else if (action == ACTION_FIT) {
         struct spectrum fitted = *run;
 
         spectrum_choose_bins(&fitted, base, true);
-        set_bins(screen, reading, fitted.bin_start, screen_time_text(base, fitted.bin));
+        set_bins(screen, reading, fitted.bin_start, bin_text(screen, reading, fitted.bin));
+    } else if (spectrum_is_of_duties(reading->plan)) {
+        struct ratio bin =
+            action == ACTION_COARSER ? RATIO(2 * run->bin.num, 1) : RATIO(run->bin.num, 3);
+
+        set_bins(screen, reading, run->bin_start,
+                 bin_text(screen, reading, timebase_round_up(base, bin)));
     } else {
         set_bins(screen, reading, run->bin_start,
                  screen_round_time(screen, run->bin, action == ACTION_COARSER));
@@ -301,9 +327,11 @@ const struct frame_class spectrum_frame = {
     "Spectrum",
     "How long things take. Each pulse width, period or delay falls into one of 32 bins; a shaded "
     "bar at the right counts those that are longer still. p99 is the time that 99% stay within, "
-    "and \"at\" is when the longest one began.",
+    "and \"at\" is when the longest one began. A word, or a key, gives a table with a row for each "
+    "value.",
     (const struct binding[]){ BIND_NEXT,
-                              BIND_LEFT_RIGHT("bin", "a bin's exact count"),
+                              BIND_LEFT_RIGHT("bin", "a bin's exact count, or a key's bars"),
+                              { { PRESS_UP, PRESS_DOWN }, ACTION_UP, NULL, NULL, NULL },
                               BIND_PAGES,
                               { { 'x' }, ACTION_AXIS, "x", "log", "time axis: linear or log" },
                               { { 'f' }, ACTION_FIT, "f", "fit", "fit the bins to the run" },

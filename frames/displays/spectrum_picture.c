@@ -2,7 +2,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "frames/picture.h"
+#include "frames/displays/durations_picture.h"
+#include "signals-lib/measurements/spectrum.h"
 
 /* The bars: the bins, or on a logarithmic axis, whole buckets of the fine histogram. */
 struct bars {
@@ -45,33 +46,54 @@ static struct bars logarithmic_bars(const struct spectrum *spectrum, const struc
     return bars;
 }
 
-static void draw_heading(struct area *area, const struct picture *picture, const struct bars *bars)
+static struct label value_label(const struct picture *picture, double value, int digits)
 {
-    const struct display *display = picture_display(picture);
-    const char *name = picture->reading->plan->columns.items[0].name;
-    const char *to = display->options[DISPLAY_TO];
-    char *what = to ? memory_format("from %s to %s", name, to)
-                    : memory_format("%s of %s",
-                                    display->options[DISPLAY_PERIOD]    ? "periods"
-                                    : picture->reading->plan->durations ? "durations"
-                                                                        : "pulse widths",
-                                    name);
-    struct label bins =
-        bars->logarithmic
-            ? label_printf("log axis")
-            : label_printf("%s bins",
-                           picture_length(picture, bars->edges[1] - bars->edges[0], 6).text);
+    return spectrum_label(picture->reading->plan, picture->base, value, digits);
+}
 
-    picture_draw_heading(
-        area, picture, what,
-        label_printf("%s%s%s",
-                     picture->view->printed     ? ""
-                     : picture->view->whole_run ? "whole run"
-                                                : "last interval",
-                     picture->view->printed || bars->edges[SPECTRUM_BINS] == 0 ? "" : ", ",
-                     bars->edges[SPECTRUM_BINS] == 0 ? "" : bins.text)
-            .text);
+/* For the caller to free. */
+static char *subject_of(const struct plan *plan)
+{
+    static const char *const phrases[][2] = { { "widths", "pulse widths" },
+                                              { "dwells", "dwell times" },
+                                              { "duties", "duty of each cycle" } };
+    const char *name = plan->columns.items[0].name;
+    const char *what = spectrum_measures(plan);
+    char *const *given = plan->display.options;
+    struct buffer text = { 0 };
+
+    for (size_t i = 0; i < COUNT_OF(phrases); i++)
+        what = strcmp(what, phrases[i][0]) == 0 ? phrases[i][1] : what;
+    if (given[DISPLAY_TO])
+        buffer_printf(&text, "from %s to %s", name, given[DISPLAY_TO]);
+    else
+        buffer_printf(&text, "%s of %s", what, name);
+    if (given[DISPLAY_BY])
+        buffer_printf(&text, ", by %s", given[DISPLAY_BY]);
+    return buffer_text(&text);
+}
+
+static void draw_heading(struct area *area, const struct picture *picture, const char *remark)
+{
+    char *what = subject_of(picture->reading->plan);
+
+    picture_draw_heading(area, picture, what,
+                         label_printf("%s%s%s",
+                                      picture->view->printed     ? ""
+                                      : picture->view->whole_run ? "whole run"
+                                                                 : "last interval",
+                                      picture->view->printed || !*remark ? "" : ", ", remark)
+                             .text);
     free(what);
+}
+
+static struct label bins_label(const struct picture *picture, const struct bars *bars)
+{
+    if (bars->edges[SPECTRUM_BINS] == 0)
+        return (struct label){ "" };
+    if (bars->logarithmic)
+        return label_printf("log axis");
+    return label_printf("%s bins", value_label(picture, bars->edges[1] - bars->edges[0], 6).text);
 }
 
 /* `area` has the base line and the row below it. */
@@ -84,8 +106,8 @@ static void draw_scale(struct area area, const struct picture *picture, const st
 
     for (int i = 0, end = 0; i < SPECTRUM_BINS; i += every) {
         int x = CHART_MARGIN + i * slot;
-        struct label label = bars->edges[i] > 0 ? picture_length(picture, bars->edges[i], digits)
-                                                : label_printf("0");
+        struct label label =
+            bars->edges[i] > 0 ? value_label(picture, bars->edges[i], digits) : label_printf("0");
 
         if (x < end || x + text_width(label.text) > area.width)
             continue;
@@ -97,7 +119,7 @@ static void draw_scale(struct area area, const struct picture *picture, const st
 /* Cycles go without their unit, which would not fit a column. */
 static struct label statistic_label(const struct picture *picture, double ticks, int digits)
 {
-    struct label label = picture_length(picture, ticks, digits);
+    struct label label = value_label(picture, ticks, digits);
 
     if (picture->base->cycles)
         label.text[strcspn(label.text, " ")] = '\0';
@@ -146,7 +168,8 @@ static void draw_statistics(struct area area, const struct picture *picture,
                               .text,
                           statistic_label(picture, figures[i].ticks, i < 4 ? 6 : digits).text);
     if (picture->base->cycles) {
-        area_text(area, 2 + 3 * step, 1, ROLE_DIM, "all in cycles");
+        if (!spectrum_is_of_duties(picture->reading->plan))
+            area_text(area, 2 + 3 * step, 1, ROLE_DIM, "all in cycles");
         draw_extreme_cycles(area_part(area, 0, 2, area.width, 1), picture, spectrum, worst.began);
         return;
     }
@@ -164,10 +187,10 @@ static void draw_counts(struct area area, const struct picture *picture,
     size_t bin = MIN(picture->view->cursor, SPECTRUM_BINS - 1);
     int x = chart_draw_figure(area, 2, 0, "timed", units_grouped(spectrum->count).text);
 
-    if (picture->view->selecting && spectrum->count > 0) {
+    if (bars && picture->view->selecting && spectrum->count > 0) {
         x = area_printf(area, x, 0, ROLE_KEY,
-                        "%s to %s: ", picture_length(picture, bars->edges[bin], 5).text,
-                        picture_length(picture, bars->edges[bin + 1], 5).text);
+                        "%s to %s: ", value_label(picture, bars->edges[bin], 5).text,
+                        value_label(picture, bars->edges[bin + 1], 5).text);
         x = area_printf(
                 area, x, 0, ROLE_VALUE, "%s (%s)", units_grouped(bars->counts[bin]).text,
                 chart_percent(quotient_to_double(bars->counts[bin], spectrum->count), 3).text) +
@@ -176,9 +199,9 @@ static void draw_counts(struct area area, const struct picture *picture,
     if (picture_display(picture)->options[DISPLAY_TO] && spectrum->open.count > 0 &&
         spectrum->open.count != SPECTRUM_UNRECORDED)
         x = chart_draw_figure(area, x, 0, "unanswered", units_grouped(spectrum->open.count).text);
-    if (spectrum->under > 0 && !bars->logarithmic)
+    if (spectrum->under > 0 && bars && !bars->logarithmic)
         x = chart_draw_figure(area, x, 0, "below the bins", units_grouped(spectrum->under).text);
-    if (spectrum->over > 0 && !bars->logarithmic)
+    if (spectrum->over > 0 && bars && !bars->logarithmic)
         x = chart_draw_figure(area, x, 0, "above the bins", units_grouped(spectrum->over).text);
     if (spectrum->overruns > 0)
         x = chart_draw_figure(area, x, 0, "overruns", units_grouped(spectrum->overruns).text);
@@ -196,65 +219,157 @@ static void draw_unfinished(struct area area, const struct picture *picture,
     spectrum_worst(spectrum, &worst);
     if (spectrum->count > 0)
         chart_draw_figure(area, x + 3, 0, "longest finished",
-                          picture_length(picture, (double)spectrum->max, 6).text);
+                          value_label(picture, (double)spectrum->max, 6).text);
     else
         chart_draw_figure(area, x + 3, 0, "from", picture_moment(picture, worst.began).text);
 }
 
-void spectrum_draw(struct area area, const struct picture *picture)
+static struct bars bars_of(const struct picture *picture, const struct spectrum *spectrum,
+                           const struct spectrum *run)
 {
-    const struct reading *reading = picture->reading;
-    const struct spectrum *spectrum = reading_spectrum(reading, picture->view->whole_run);
-    bool logarithmic = display_says(picture_display(picture), DISPLAY_AXIS, "log") &&
-                       reading_spectrum(reading, 1)->count > 0;
-    struct bars bars = logarithmic ? logarithmic_bars(spectrum, reading_spectrum(reading, 1))
-                                   : linear_bars(spectrum);
-    bool unfinished = spectrum_is_unfinished(spectrum);
-    bool older = spectrum_has_older_open(spectrum);
-    bool overlaps = reading_spectrum(reading, 1)->overlap_at > 0;
-    int slot = MAX((area.width - CHART_MARGIN - 3) / SPECTRUM_BINS, 1);
-    double peak = picture->view->whole_run || logarithmic ? 0 : reading->gain;
+    return display_says(picture_display(picture), DISPLAY_AXIS, "log") && run->count > 0
+               ? logarithmic_bars(spectrum, run)
+               : linear_bars(spectrum);
+}
+
+/* It takes the chart and its scale off `area`, and leaves `below` rows. Returns the plot. */
+static struct area draw_chart(struct area *area, const struct picture *picture,
+                              const struct spectrum *spectrum, const struct bars *bars, double peak,
+                              int below)
+{
+    int slot = MAX((area->width - CHART_MARGIN - 3) / SPECTRUM_BINS, 1);
 
     for (size_t i = 0; i < SPECTRUM_BINS; i++)
-        peak = fmax(peak, (double)bars.counts[i]);
-    draw_heading(&area, picture, &bars);
+        peak = fmax(peak, (double)bars->counts[i]);
 
     struct axis axis = picture_axis(picture, peak, false);
-    struct area whole = area;
-    struct area plot = chart_draw_axes(
-        picture_take_chart(&area, picture,
-                           4 + picture->base->cycles + unfinished + older + overlaps),
-        &axis);
+    struct area whole = *area;
+    struct area plot = chart_draw_axes(picture_take_chart(area, picture, below + 1), &axis);
 
     for (int i = 0; i < SPECTRUM_BINS; i++)
-        chart_draw_bin(plot, i, slot, &axis, (double)bars.counts[i]);
-    if (spectrum->over > 0 && !logarithmic) { /* all that is longer, as one lighter bar */
+        chart_draw_bin(plot, i, slot, &axis, (double)bars->counts[i]);
+    if (spectrum->over > 0 && !bars->logarithmic) { /* all that is longer, as one lighter bar */
         chart_draw_bar(plot, SPECTRUM_BINS * slot + 1, 2, &axis, 0, (double)spectrum->over);
         area_put(whole, CHART_MARGIN + SPECTRUM_BINS * slot + 2, plot.height, U'▶', ROLE_WARNING);
     }
-    if (bars.edges[SPECTRUM_BINS] > 0)
-        draw_scale(area_part(whole, 0, plot.height, whole.width, 2), picture, &bars, slot);
-    if (picture->view->selecting)
+    if (bars->edges[SPECTRUM_BINS] > 0)
+        draw_scale(area_part(whole, 0, plot.height, whole.width, 2), picture, bars, slot);
+    if (picture->view->selecting && !spectrum_is_keyed(picture->reading->plan))
         area_put(whole,
                  CHART_MARGIN + (int)MIN(picture->view->cursor, SPECTRUM_BINS - 1) * slot +
                      (slot - 1) / 2,
                  plot.height, U'▲', ROLE_KEY);
-    area_take_top(&area, 1 + picture->view->printed);
-    if (overlaps)
-        area_text(area_take_top(&area, 1), 2, 0, ROLE_WARNING,
+    area_take_top(area, 1 + picture->view->printed);
+    return plot;
+}
+
+static int warning_rows(const struct picture *picture, const struct spectrum *spectrum)
+{
+    return spectrum_is_unfinished(spectrum) + spectrum_has_older_open(spectrum) +
+           (reading_spectrum(picture->reading, 1)->overlap_at > 0);
+}
+
+static void draw_warnings(struct area *area, const struct picture *picture,
+                          const struct spectrum *spectrum)
+{
+    if (reading_spectrum(picture->reading, 1)->overlap_at > 0)
+        area_text(area_take_top(area, 1), 2, 0, ROLE_WARNING,
                   "requests overlap, so only some are timed: choose --pair fifo or first");
-    if (unfinished)
-        draw_unfinished(area_take_top(&area, 1), picture, spectrum);
-    if (older)
-        area_printf(area_take_top(&area, 1), 2, 0, ROLE_WARNING,
+    if (spectrum_is_unfinished(spectrum))
+        draw_unfinished(area_take_top(area, 1), picture, spectrum);
+    if (spectrum_has_older_open(spectrum))
+        area_printf(area_take_top(area, 1), 2, 0, ROLE_WARNING,
                     "one from before the start is still running, after %s",
-                    picture_length(picture, (double)spectrum->open.age, 6).text);
-    draw_counts(area_take_top(&area, 1), picture, spectrum, &bars);
+                    value_label(picture, (double)spectrum->open.age, 6).text);
+}
+
+static const char *lack_of(const struct picture *picture, const struct spectrum *spectrum)
+{
+    if (spectrum->open.count > 0 && spectrum->open.count != SPECTRUM_UNRECORDED)
+        return "none has finished";
+    return picture->reading->intervals ? "nothing to time: no such pair of edges"
+                                       : "measuring the first interval";
+}
+
+static void draw_total(struct area *area, const struct picture *picture)
+{
+    const struct reading *reading = picture->reading;
+    const struct spectrum *spectrum = reading_spectrum(reading, picture->view->whole_run);
+    struct bars bars = bars_of(picture, spectrum, reading_spectrum(reading, 1));
+    int statistics = 2 + picture->base->cycles;
+
+    draw_heading(area, picture, bins_label(picture, &bars).text);
+
+    struct area plot = draw_chart(area, picture, spectrum, &bars,
+                                  picture->view->whole_run || bars.logarithmic ? 0 : reading->gain,
+                                  1 + statistics + warning_rows(picture, spectrum));
+
+    draw_warnings(area, picture, spectrum);
+    draw_counts(area_take_top(area, 1), picture, spectrum, &bars);
     if (spectrum->count > 0)
-        draw_statistics(area, picture, spectrum);
-    else if (spectrum->open.count > 0 && spectrum->open.count != SPECTRUM_UNRECORDED)
-        picture_draw_notice(plot, "none has finished");
+        draw_statistics(area_take_top(area, statistics), picture, spectrum);
     else
-        picture_draw_notice(plot, reading->intervals ? "nothing to time: no such pair of edges"
-                                                     : "measuring the first interval");
+        picture_draw_notice(plot, lack_of(picture, spectrum));
+}
+
+/* All keys are counted in the same bins. Unless the user chose those, one key gets its own. */
+static void draw_key(struct area area, const struct picture *picture, struct spectrum spectrum)
+{
+    const struct plan *plan = picture->reading->plan;
+    const struct spectrum *all = reading_spectrum(picture->reading, picture->view->whole_run);
+
+    spectrum.bin_start = all->bin_start;
+    spectrum.bin = all->bin;
+    if (spectrum.count > 0 && !plan->display.options[DISPLAY_BIN])
+        spectrum_choose_bins(&spectrum,
+                             spectrum_is_of_duties(plan) ? &spectrum_shares_base : picture->base,
+                             !plan->display.options[DISPLAY_BIN_START]);
+
+    struct bars bars = bars_of(picture, &spectrum, &spectrum);
+    struct area plot = draw_chart(&area, picture, &spectrum, &bars, 0, 0);
+
+    if (spectrum.count == 0)
+        picture_draw_notice(plot, "none has finished");
+}
+
+/* The key that is selected has its bars under the table. */
+static void draw_keys(struct area *area, const struct picture *picture)
+{
+    const struct reading *reading = picture->reading;
+    const struct view *view = picture->view;
+    const struct record *record = &reading->sums[view->whole_run].record;
+    const struct spectrum *all = &record->spectrum;
+    size_t keys = record->details.keys.count;
+    bool counts = all->overruns > 0 || all->strays > 0 ||
+                  (picture_display(picture)->options[DISPLAY_TO] && all->open.count > 0);
+    bool charts = view->selecting && keys > 0 && area->height >= 14;
+    int room = area->height - 2 - counts - warning_rows(picture, all);
+
+    draw_heading(area, picture, picture->base->cycles ? "in cycles" : "");
+    if (keys == 0)
+        picture_draw_notice(view->printed ? area_take_top(area, 1) : *area, lack_of(picture, all));
+    else
+        durations_draw_keys(area, picture, charts ? room / 2 : room);
+    area_take_top(area, counts || warning_rows(picture, all) > 0 || charts);
+    draw_warnings(area, picture, all);
+    if (counts)
+        draw_counts(area_take_top(area, 1), picture, all, NULL);
+    if (charts)
+        draw_key(*area, picture,
+                 spectrum_key_at(reading->plan, &record->details, MIN(view->cursor, keys - 1))
+                     ->spectrum);
+}
+
+/* The lists are of the whole run, so a printed interval goes without them. */
+void spectrum_draw(struct area area, const struct picture *picture)
+{
+    const struct view *view = picture->view;
+    int rows = durations_list_rows(picture->reading);
+    struct area lists = area_take_bottom(&area, view->printed ? 0 : MIN(rows, area.height / 3));
+
+    (spectrum_is_keyed(picture->reading->plan) ? draw_keys : draw_total)(&area, picture);
+    if (!view->printed)
+        durations_draw_lists(&lists, picture, lists.height);
+    else if (view->whole_run || picture->reading->plan->interval.num == 0)
+        durations_draw_lists(&area, picture, rows);
 }

@@ -93,9 +93,15 @@ static void draw_value(struct area box, const struct form_field *field)
 void form_draw(struct area area, struct form *form, bool focused, const struct typing *typing)
 {
     const struct form_field *selected = form_selected(form);
+    int hidden = MAX((int)form->count - area.height, 0);
+    int top = CLAMP((int)(selected - form->fields) - area.height + 2, 0, hidden);
 
-    for (int y = 0; y < (int)form->count; y++) {
-        const struct form_field *field = &form->fields[y];
+    if (top > 0)
+        area_put(area, 0, 0, U'↑', ROLE_DIM);
+    if (top < hidden)
+        area_put(area, 0, area.height - 1, U'↓', ROLE_DIM);
+    for (int y = 0; y < (int)form->count - hidden; y++) {
+        const struct form_field *field = &form->fields[top + y];
         struct area box =
             area_part(area, FORM_LABEL_WIDTH + 3, y, area.width - FORM_LABEL_WIDTH - 4, 1);
 

@@ -5,7 +5,7 @@
 #include "frames/grid/keys.h"
 #include "frames/widgets/typing.h"
 
-enum { FORM_FIELDS_MAX = 16, FORM_LABEL_WIDTH = 12 };
+enum { FORM_FIELDS_MAX = 24, FORM_LABEL_WIDTH = 12 };
 
 struct form_field {
     int id; /* the frame's own number for it */

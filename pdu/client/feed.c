@@ -78,6 +78,8 @@ static bool take_spectrum(struct feed *feed, struct record *record, struct error
 
     feed->units[record->unit].details = (struct spectrum_details){ 0 };
     details.race_at = record->details.race_at;
+    details.listed = feed->units[record->unit].listed;
+    details.of_duties = feed->units[record->unit].of_duties;
     record->details = details;
 
     bool ok = hand_on(feed, record, err);
@@ -372,6 +374,8 @@ struct plan *feed_plan(struct feed *feed, const struct display *display, uint16_
 
     if (plan) {
         feed->units[unit].type = records_of(plan)->type;
+        feed->units[unit].listed = display_listed(display);
+        feed->units[unit].of_duties = display->options[DISPLAY_DUTY] != NULL;
         feed->units[unit].lines = plan->columns.count;
     }
     return plan;

@@ -48,7 +48,8 @@ struct feed {
     struct buffer reply;
     struct {
         enum record_type type; /* 0 where any will do */
-        size_t lines;
+        size_t lines, listed;
+        bool of_duties;
         struct totals totals;
         struct spectrum_details details; /* of the spectrum that is to come */
     } units[ISA_UNITS];

@@ -15,7 +15,11 @@ static bool make_display(const struct invocation *call, struct display *display,
         words_add(&display->signals, call->arguments.items[i]);
     words_add_all(&display->expectations, &call->expectations);
     for (enum display_option i = 0; i < DISPLAY_OPTIONS; i++)
-        if (call->display_options[i] &&
+        for (size_t j = 0; j < call->repeated[i].count; j++)
+            if (!display_add(display, i, call->repeated[i].items[j], err))
+                return false;
+    for (enum display_option i = 0; i < DISPLAY_OPTIONS; i++)
+        if (call->display_options[i] && !display_option_table[i].repeats &&
             !display_set(display, display_find_option(display->kind, display_option_table[i].name),
                          call->display_options[i], err))
             return false;

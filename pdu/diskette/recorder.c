@@ -240,6 +240,24 @@ static uint64_t on_axis(const void *context, uint64_t tick)
     return add_saturating(recorder->place, tick - recorder->anchor);
 }
 
+/* Others borrow the record's arrays too, so it is a copy that is moved to the diskette's axis. */
+static void encode_body(struct recorder *recorder, const struct plan *plan,
+                        const struct record *record)
+{
+    struct record copy = *record;
+    struct buffer room = { 0 };
+
+    recorder->body.size = 0;
+    body_encode(&recorder->body, plan, record);
+    if (records_of(plan)->move && recorder->place != recorder->anchor &&
+        body_decode(buffer_text(&recorder->body), plan, &room, &copy)) {
+        records_of(plan)->move(&copy, on_axis, recorder);
+        recorder->body.size = 0;
+        body_encode(&recorder->body, plan, &copy);
+    }
+    buffer_free(&room);
+}
+
 /* Its body is `text`, or if that is NULL, the results of the display numbered `display`. */
 static void add_entry(struct recorder *recorder, enum entry_kind kind, size_t display,
                       struct record record, const char *text)
@@ -253,12 +271,7 @@ static void add_entry(struct recorder *recorder, enum entry_kind kind, size_t di
     uint64_t length = on_axis(recorder, record.end) - start;
 
     if (!text) {
-        const struct plan *plan = recorder->rotation.table.plans[display - 1];
-
-        if (records_of(plan)->move)
-            records_of(plan)->move(&record, on_axis, recorder);
-        recorder->body.size = 0;
-        body_encode(&recorder->body, plan, &record);
+        encode_body(recorder, recorder->rotation.table.plans[display - 1], &record);
         text = buffer_text(&recorder->body);
     }
     file_slot(recorder,

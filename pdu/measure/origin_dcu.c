@@ -47,10 +47,27 @@ static void tell_of_races(struct dcu *dcu, const struct plan *plan, const struct
               units_grouped(record->words.races).text);
 }
 
+/* In a simulation that is what every flip-flop does, and the number read is the last request's. */
+static void tell_of_race(struct dcu *dcu, const struct plan *plan, uint64_t tick)
+{
+    if (dcu->told_of_races || tick == 0 || plan->display.options[DISPLAY_LATCH])
+        return;
+    dcu->told_of_races = true;
+    notes_say(dcu->origin.listener.notes,
+              "a word of %s changed at the very tick of its event, as at %s, and was read a tick "
+              "before; for its new value, add --latch after, or in a clocked design, --clock",
+              !plan->display.options[DISPLAY_ID]    ? "--show"
+              : plan->display.options[DISPLAY_SHOW] ? "--id or --show"
+                                                    : "--id",
+              timebase_moment(&dcu->origin.info->timebase, tick).text);
+}
+
 static void hand_on(struct dcu *dcu, struct measurement *owner, const struct record *record)
 {
     if (record->type == RECORD_WORDS)
         tell_of_races(dcu, owner->plan, record);
+    if (record->type == RECORD_SPECTRUM)
+        tell_of_race(dcu, owner->plan, record->details.race_at);
     owner->wants_sample &= record->type != RECORD_STATE;
     origin_check_record(&dcu->origin, owner->plan, record);
     sink_take(owner->request.sink, owner->plan, record);

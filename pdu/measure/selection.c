@@ -52,6 +52,7 @@ static void free_pick(void *item)
 static void free_member(void *item)
 {
     column_free(&((struct member *)item)->column);
+    plan_free(((struct member *)item)->words);
     free(item);
 }
 
@@ -144,11 +145,18 @@ static struct member *enrol(struct selection *selection, const struct column *co
     return member;
 }
 
+static void copy_words(struct pick *pick, struct member *member)
+{
+    records_of(pick->from)->copy_words(pick->plan, pick->from);
+    if (!member->words)
+        member->words = plan_copy(pick->from);
+}
+
 static void choose_columns(struct selection *selection, struct pick *pick)
 {
     struct ratio interval = pick->from->interval;
 
-    for (; pick->seen < pick->from->columns.count; pick->seen++) {
+    for (; pick->seen < plan_subject_count(pick->from); pick->seen++) {
         struct column column = pick->from->columns.items[pick->seen];
         struct member *member = enrol(selection, &column);
 
@@ -163,6 +171,8 @@ static void choose_columns(struct selection *selection, struct pick *pick)
         ARRAY_PUSH(pick->members, member);
         ARRAY_PUSH(pick->lines, pick->seen);
         selection->plan->durations |= pick->from->durations;
+        if (records_of(pick->from)->copy_words)
+            copy_words(pick, member);
     }
 }
 
@@ -185,7 +195,7 @@ const struct pick *selection_pick(struct selection *selection, const struct plan
             selection->wishes.count && answers(selection, recorded) ? plan_copy(&bare) : NULL;
         tree_add(&selection->picks, pick);
     }
-    if (pick->plan && pick->seen < recorded->columns.count) {
+    if (pick->plan && pick->seen < plan_subject_count(recorded)) {
         resolve(selection, &recorded, 1, &(struct error){ 0 });
         choose_columns(selection, pick);
     }
@@ -214,6 +224,8 @@ void selection_grow(struct selection *selection)
         column.first = last ? last->first + last->width : 0;
         ARRAY_PUSH(plan->columns, column);
         ARRAY_PUSH(selection->columns, member);
+        if (member->words)
+            records_of(plan)->copy_words(plan, member->words);
     }
     selection->newcomers.count = 0;
 }
@@ -224,7 +236,7 @@ static bool has_all(const struct selection *selection, const struct plan *record
 
     for (size_t i = 0; all && i < selection->wishes.count; i++) {
         all = false;
-        for (size_t j = 0; !all && j < recorded->columns.count; j++)
+        for (size_t j = 0; !all && j < plan_subject_count(recorded); j++)
             all = means(selection, &selection->wishes.items[i], recorded->columns.items[j].name);
     }
     return all;

@@ -10,6 +10,7 @@
 /* One recorded signal. All after `finest` is the aggregate's. */
 struct member {
     struct column column;
+    struct plan *words;  /* that has the words by which it was measured; or NULL */
     bool matched;        /* a pattern has given it a column */
     struct ratio finest; /* interval at which it was recorded; 0 if only as one whole */
 

@@ -132,12 +132,21 @@ static size_t find_option(const char *name)
     return index;
 }
 
+/* A display's option goes before another of its name, such as playback's --worst. */
+static bool is_of_display(const char *command, const char *name)
+{
+    enum display_kind kind = display_find_kind(command);
+
+    return kind < DISPLAY_KINDS && display_find_option(kind, name) < DISPLAY_OPTIONS &&
+           display_kind_takes(kind, display_find_option(kind, name));
+}
+
 const char *options_form(const char *command, const char *name)
 {
     size_t option = find_option(name);
     enum display_option display = display_find_option(display_find_kind(command), name);
 
-    if (option < OPTIONS)
+    if (option < OPTIONS && !is_of_display(command, name))
         return option_table[option].value;
     return display < DISPLAY_OPTIONS ? display_option_table[display].value : NULL;
 }
@@ -162,14 +171,17 @@ static bool take_option(struct word_reader *reader, struct invocation *out, stru
 
     const char **place = option < OPTIONS ? &out->options[option] : &out->display_options[display];
     const char *form = options_form("", name);
+    word_list *list = option == OPTIONS && display_option_table[display].repeats
+                          ? &out->repeated[display]
+                          : list_of(out, option);
 
-    if (*place && !list_of(out, option))
+    if (*place && !list)
         return words_refuse_repeat(reader, err);
     *place = words_value(reader, form, err);
     if (*place && option < OPTIONS && form && strchr(form, '|') && !text_is_one_of(*place, form))
         return FAIL(err, "--%s: \"%.60s\" is not one of %s", name, *place, form);
-    if (*place && list_of(out, option))
-        words_add(list_of(out, option), *place);
+    if (*place && list)
+        words_add(list, *place);
     return *place != NULL;
 }
 
@@ -187,6 +199,13 @@ bool options_parse(char *const *words, size_t count, struct invocation *out, str
         else if (!take_option(&reader, out, err))
             return false;
     }
+    for (size_t i = 0; out->arguments.count > 0 && i < OPTIONS; i++) {
+        if (out->options[i] && is_of_display(out->arguments.items[0], option_table[i].name)) {
+            out->display_options[display_find_option(DISPLAY_KINDS, option_table[i].name)] =
+                out->options[i];
+            out->options[i] = NULL;
+        }
+    }
     return true;
 }
 
@@ -196,6 +215,8 @@ void invocation_free(struct invocation *call)
     words_free(&call->also);
     words_free(&call->expectations);
     words_free(&call->limits);
+    for (size_t i = 0; i < DISPLAY_OPTIONS; i++)
+        words_free(&call->repeated[i]);
 }
 
 const char *options_first_of(const struct invocation *call, unsigned groups)

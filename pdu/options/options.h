@@ -114,7 +114,8 @@ struct invocation {
     word_list also, expectations, limits; /* each value of the options that may be repeated */
     const char *options[OPTIONS];
     const char *display_options[DISPLAY_OPTIONS];
-    struct gates *gates; /* of the command, while it runs; or NULL */
+    word_list repeated[DISPLAY_OPTIONS]; /* each value of those that may be */
+    struct gates *gates;                 /* of the command, while it runs; or NULL */
 };
 
 /* Free `out` in either case. */

@@ -3,14 +3,32 @@
 
 #include "base/clock.h"
 #include "pdu/output/output.h"
+#include "signals-lib/results/sum.h"
 
 /* The columns of a CSV table. */
 struct table_field {
     const struct result_type *type;
     const struct field *field;
+    const struct plan *plan; /* the first that has it */
 };
 
-typedef ARRAY(struct table_field) table_field_list;
+/* The records of a display that has results for after the run. */
+struct run_sum {
+    struct plan *plan;
+    struct sum sum;
+};
+
+struct state {
+    ARRAY(struct table_field) fields;
+    ARRAY(struct run_sum) sums;
+};
+
+static struct state *state_of(struct output *output)
+{
+    if (!output->state)
+        output->state = NEW(struct state);
+    return output->state;
+}
 
 /* One DCU record on its way out, as any number of rows. */
 struct writer {
@@ -45,6 +63,26 @@ static void write_columns(struct writer *writer, const char *name)
     row_close(row);
 }
 
+/* The names are those of `headings`. A value that goes by another name is left out. */
+static void write_values(struct row *row, const char *name, struct field_value headings,
+                         struct field_value values)
+{
+    row_open(row, name);
+    for (size_t i = 0; i < headings.num; i++) {
+        const char *heading = headings.column[i].name;
+
+        if (i >= values.num || strcmp(heading, values.column[i].name) != 0)
+            row_literal(row, heading, NULL);
+        else if (values.values[i].unknown)
+            row_text(row, heading, "x");
+        else if (values.column[i].word)
+            row_text(row, heading, label_printf("0x%" PRIx64, values.values[i].bits).text);
+        else
+            row_count(row, heading, values.values[i].bits);
+    }
+    row_close(row);
+}
+
 /* Without a result, the field is empty. */
 static void write_field(struct writer *writer, const struct field *field,
                         const struct result *result)
@@ -54,6 +92,8 @@ static void write_field(struct writer *writer, const struct field *field,
 
     if (field->type == FIELD_COLUMNS)
         write_columns(writer, field->name);
+    else if (field->type == FIELD_VALUES)
+        write_values(row, field->name, value, value);
     else if (field->type == FIELD_COUNTS)
         row_counts(row, field->name, value.counts, field->argument);
     else if (value.den == 0)
@@ -62,6 +102,8 @@ static void write_field(struct writer *writer, const struct field *field,
         row_count(row, field->name, (uint64_t)value.num);
     else if (value.whole)
         row_literal(row, field->name, field_label(field, value, writer->base).text);
+    else if (field->type == FIELD_TRUTH)
+        row_literal(row, field->name, value.num ? "true" : "false");
     else if (field->type == FIELD_TEXT)
         row_text(row, field->name, value.text);
     else if (field->type == FIELD_WORD)
@@ -82,23 +124,50 @@ static void write_place(struct writer *writer, const struct result *result)
     row_text(row, "unit", timebase_unit(writer->base));
     if (!of_interval)
         return;
-    row_literal(row, "start", writer->start.text);
-    row_literal(row, "length", writer->length.text);
+    if (result && result->record != writer->record) {
+        row_number(row, "start", timebase_time(writer->base, result->record->start));
+        row_number(row, "length",
+                   timebase_length(writer->base, result->record->end - result->record->start));
+    } else {
+        row_literal(row, "start", writer->start.text);
+        row_literal(row, "length", writer->length.text);
+    }
     if (result && result->covered != writer->record->covered)
         row_number(row, "covered", timebase_length(writer->base, result->covered));
     else
         row_literal(row, "covered", writer->covered.text);
 }
 
+/* Fields of one name share a column: those of one type, and those that come after the run. */
+static const struct field *field_in(const struct table_field *column, const struct result *result)
+{
+    if (result->type == column->type && field_is_of(column->field, result->plan))
+        return column->field;
+    if (result->type != column->type && !result->type->of_run)
+        return NULL;
+    for (const struct field *field = result->type->fields; field->name; field++)
+        if (strcmp(field->name, column->field->name) == 0 && field_is_of(field, result->plan))
+            return field;
+    return NULL;
+}
+
 /* A table may have the fields of several types. A row leaves those of the others empty. */
 static void write_table_row(struct writer *writer, const struct result *result)
 {
-    const table_field_list *fields = writer->output->state;
+    const struct state *state = state_of(writer->output);
 
     write_place(writer, result);
-    for (size_t i = 0; fields && i < fields->count; i++)
-        write_field(writer, fields->items[i].field,
-                    result && result->type == fields->items[i].type ? result : NULL);
+    for (size_t i = 0; i < state->fields.count; i++) {
+        const struct table_field *column = &state->fields.items[i];
+        const struct field *field = result ? field_in(column, result) : NULL;
+
+        if (column->field->type == FIELD_VALUES)
+            write_values(&writer->row, column->field->name,
+                         field_get(column->field, &(struct result){ .plan = column->plan }),
+                         field ? field_get(field, result) : FIELD_NULL);
+        else
+            write_field(writer, field ? field : column->field, field ? result : NULL);
+    }
     row_end(&writer->row);
 }
 
@@ -115,7 +184,7 @@ static void write_result(void *context, const struct result *result)
     }
     write_place(writer, result);
     for (const struct field *field = result->type->fields; field->name; field++)
-        if (field_applies(field, &writer->plan->display) &&
+        if (field_is_of(field, writer->plan) &&
             (!field->optional || field_get(field, result).den != 0))
             write_field(writer, field, result);
     row_end(&writer->row);
@@ -178,8 +247,37 @@ static void take_remark(struct output *output, const struct remark *remark)
         write_remark(output, output_row(output), remark);
 }
 
+static void add_to_run(struct state *state, const struct plan *plan, const struct record *record)
+{
+    size_t place = 0;
+
+    while (place < state->sums.count && state->sums.items[place].plan->unit != plan->unit)
+        place++;
+    if (place == state->sums.count)
+        ARRAY_PUSH(state->sums, { plan_copy(plan), { .class = records_of(plan) } });
+    sum_add(&state->sums.items[place].sum, record, &(struct error){ 0 });
+}
+
+static void end(struct output *output)
+{
+    const struct state *state = state_of(output);
+
+    for (size_t i = 0; i < state->sums.count; i++) {
+        struct run_sum *run = &state->sums.items[i];
+        struct record record;
+        struct writer writer = { output,  output_row(output), &output->info->timebase, run->plan,
+                                 &record, .covered = { "0" } };
+
+        sum_finish(&run->sum, &record);
+        record.covered = 0;
+        results_each_of_run(run->plan, &record, write_result, &writer);
+    }
+}
+
 static void take(struct output *output, const struct plan *plan, const struct record *record)
 {
+    if (plan && results_have_of_run(plan))
+        add_to_run(state_of(output), plan, record);
     if (!plan && output->class == &csv_output && !is_table_of(output, "gap"))
         record_note_gap(record, output->info, output->notes);
     else
@@ -213,35 +311,41 @@ static void begin_json(struct output *output, struct plan *const *plans, size_t 
     row_end(&row);
 }
 
-static bool is_in_table(const struct table_field *column, struct plan *const *plans, size_t count)
+static void add_to_table(struct state *state, struct table_field column, struct plan *const *plans,
+                         size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        if (result_type_is_of(column->type, plans[i]) &&
-            field_applies(column->field, &plans[i]->display))
-            return true;
-    return false;
+    for (size_t i = 0; i < state->fields.count; i++)
+        if ((state->fields.items[i].type == column.type || column.type->of_run) &&
+            strcmp(state->fields.items[i].field->name, column.field->name) == 0)
+            return;
+    for (size_t i = 0; !column.plan && i < count; i++)
+        if (result_type_is_of(column.type, plans[i]) && field_is_of(column.field, plans[i]))
+            column.plan = plans[i];
+    if (column.plan)
+        ARRAY_PUSH(state->fields, column);
 }
 
 static void choose_fields(struct output *output, struct plan *const *plans, size_t count)
 {
-    table_field_list *fields = output->state = NEW(table_field_list);
-
     for (int appended = 0; appended <= 1; appended++)
         for (const struct result_type *const *type = records_of(plans[0])->results; *type; type++)
-            for (struct table_field column = { *type, (*type)->fields }; column.field->name;
-                 column.field++)
-                if (column.field->appended == appended &&
-                    (!output->only || output->only == *type) && is_in_table(&column, plans, count))
-                    ARRAY_PUSH(*fields, column);
+            for (const struct field *field = (*type)->fields; field->name; field++)
+                if (field->appended == appended && (!output->only || output->only == *type))
+                    add_to_table(state_of(output), (struct table_field){ *type, field, NULL },
+                                 plans, count);
 }
 
-static void free_csv(struct output *output)
+static void free_state(struct output *output)
 {
-    table_field_list *fields = output->state;
+    struct state *state = state_of(output);
 
-    if (fields)
-        free(fields->items);
-    free(fields);
+    for (size_t i = 0; i < state->sums.count; i++) {
+        plan_free(state->sums.items[i].plan);
+        sum_clear(&state->sums.items[i].sum);
+    }
+    free(state->sums.items);
+    free(state->fields.items);
+    free(state);
 }
 
 /* The header is the row of an empty record, written in the header's style. */
@@ -299,13 +403,20 @@ static void list(struct output *output, const struct probes *probes)
 }
 
 const struct output_class json_output = {
-    .format = "json", .begin = begin_json, .take = take, .remark = take_remark, .list = list
+    .format = "json",
+    .begin = begin_json,
+    .take = take,
+    .remark = take_remark,
+    .end = end,
+    .list = list,
+    .free = free_state,
 };
 const struct output_class csv_output = {
     .format = "csv",
     .begin = begin_csv,
     .take = take,
     .remark = take_remark,
+    .end = end,
     .list = list,
-    .free = free_csv,
+    .free = free_state,
 };

@@ -80,7 +80,7 @@ void row_counts(struct row *row, const char *name, const uint64_t *counts, size_
     for (size_t i = 0; i < size && row->style == ROW_HEADER; i++)
         begin_field(row, label_printf("%.*s%zu", (int)strlen(name) - 1, name, i).text);
     for (size_t i = 0; i < size && row->style == ROW_CSV; i++)
-        row_count(row, name, counts[i]);
+        counts ? row_count(row, name, counts[i]) : row_literal(row, name, NULL);
     if (row->style != ROW_JSON)
         return;
     begin_field(row, name);

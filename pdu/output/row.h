@@ -20,7 +20,7 @@ void row_number(struct row *row, const char *name, double value);
 void row_count(struct row *row, const char *name, uint64_t count);
 /* A number that is text already. */
 void row_literal(struct row *row, const char *name, const char *literal);
-/* An array called `name`; in CSV, "bins" are bin0, bin1... In a header `counts` may be NULL. */
+/* An array called `name`; in CSV, "bins" are bin0, bin1... Only JSON needs `counts`. */
 void row_counts(struct row *row, const char *name, const uint64_t *counts, size_t size);
 /* The fields between these two are an object of their own in JSON. */
 void row_open(struct row *row, const char *name);

@@ -39,7 +39,7 @@ static void begin(struct output *output, struct plan *const *plans, size_t count
         ARRAY_PUSH(printer->model->readings, reading_new(plan_copy(plans[i])));
 }
 
-static void print_frame(struct output *output, const struct reading *reading)
+static void print_frame(struct output *output, const struct reading *reading, bool whole_run)
 {
     struct printer *printer = output->state;
     struct buffer *text = &output->text;
@@ -53,8 +53,9 @@ static void print_frame(struct output *output, const struct reading *reading)
 
     size_t start = text->size;
 
-    picture_print(printer->model, reading, (struct view){ .first = *states_printed },
-                  printer->width, terminal_is_ascii(), text);
+    picture_print(printer->model, reading,
+                  (struct view){ .whole_run = whole_run, .first = *states_printed }, printer->width,
+                  terminal_is_ascii(), text);
     for (size_t i = start; i < text->size; i++)
         rows += text->bytes[i] == '\n';
     printer->printed = true;
@@ -91,7 +92,7 @@ static void take(struct output *output, const struct plan *plan, const struct re
     }
     if (reading->states ? reading->state_count - printer->states_printed[plan->unit] == MODEL_STATES
                         : !reading->tracked || printer->redraws)
-        print_frame(output, reading);
+        print_frame(output, reading, false);
 }
 
 static void remark(struct output *output, const struct remark *remark)
@@ -123,7 +124,10 @@ static void end(struct output *output)
         if (reading->states ? reading->state_count > printer->states_printed[reading->plan->unit] ||
                                   reading->state_count == 0
                             : reading->tracked && !printer->redraws)
-            print_frame(output, reading);
+            print_frame(output, reading, false);
+        if (reading->plan->interval.num != 0 && reading->intervals > 0 &&
+            results_have_of_run(reading->plan))
+            print_frame(output, reading, true);
     }
 }
 

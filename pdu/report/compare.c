@@ -45,7 +45,7 @@ static void add_changes(struct comparison *comparison, const struct total *a, co
 
         for (size_t i = 0; i < comparison->limits.count; i++)
             wanted |= limit_is_about(&comparison->limits.items[i], total, field);
-        if (wanted)
+        if (wanted && !total_quantity(total, field)->foreign)
             ARRAY_PUSH(comparison->changes,
                        { a, b, field, total_quantity(a, field)->value,
                          total_quantity(b, field)->value,

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "pdu/report/table.h"
+#include "signals-lib/measurements/spectrum.h"
 
 enum { PLOT_HEIGHT = 100, PAIRS_PLOTTED = 4 };
 
@@ -279,11 +280,15 @@ static void begin_figure(struct buffer *out, const char *name, struct label rema
     buffer_add_text(out, "</figcaption>");
 }
 
-static struct label bin_edge(const struct timebase *base, const struct spectrum *total, int bin)
+static struct label bin_edge(const struct timebase *base, const struct timing *timing, double bin)
 {
-    return timebase_label(
-        base, timebase_fraction(base, total->bin_start) + bin * timebase_fraction(base, total->bin),
-        4);
+    struct ratio start = timing->total.bin_start;
+    struct ratio width = timing->total.bin;
+
+    return spectrum_label(timing->plan, base,
+                          quotient_to_double(start.num, start.den) +
+                              bin * quotient_to_double(width.num, width.den),
+                          4);
 }
 
 static void add_histogram(struct buffer *out, const struct timing *timing,
@@ -305,8 +310,8 @@ static void add_histogram(struct buffer *out, const struct timing *timing,
                           MIN(height_of(scale, (double)total->bins[i]), PLOT_HEIGHT - 1),
                           PLOT_HEIGHT);
     buffer_add_text(out, "'/></svg>");
-    add_axis(out, bin_edge(base, total, 0), bin_edge(base, total, SPECTRUM_BINS / 2),
-             bin_edge(base, total, SPECTRUM_BINS));
+    add_axis(out, bin_edge(base, timing, 0), bin_edge(base, timing, SPECTRUM_BINS / 2),
+             bin_edge(base, timing, SPECTRUM_BINS));
     buffer_add_text(out, "</figure>\n");
 }
 
@@ -319,8 +324,12 @@ static void add_timing(struct buffer *out, const struct report *report, const st
     if (!timing->rebinned)
         add_histogram(out, timing, base);
     if (timing->intervals > 1) {
-        begin_figure(out, "Shortest, mean and longest",
-                     label_printf("0 to %s", timebase_label(base, longest, 3).text));
+        begin_figure(
+            out,
+            spectrum_is_of_duties(timing->plan) ? "Least, mean and greatest"
+                                                : "Shortest, mean and longest",
+            label_printf("0 to %s",
+                         spectrum_label(timing->plan, base, (double)timing->total.max, 3).text));
         add_course(out, timing->slots, NULL, (struct scale){ 0, longest }, "a");
         add_time_axis(out, report->contents);
         buffer_add_text(out, "</figure>");
@@ -347,6 +356,7 @@ void report_add_html(const struct report *report, struct buffer *out)
                 report);
     add_section(out, report_timings_table(report), "Over the whole run; percentiles within 1%.",
                 NULL);
+    add_section(out, report_listed_table(report), "", NULL);
     add_section(out, report_unfinished_table(report),
                 "Of these, only max takes in what never ended.", NULL);
     for (size_t i = 0; i < report->timings.count; i++)

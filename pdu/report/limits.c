@@ -34,7 +34,8 @@ static const struct field *find_field(const char *name, struct error *err)
         for (const struct field *field = result_type_at(i)->fields; field->name; field++) {
             if (!run_totals_cover(result_type_at(i)) || !is_quantity(field))
                 continue;
-            buffer_printf(&names, " %s", field->name);
+            if (!text_is_one_of(field->name, buffer_text(&names)))
+                buffer_printf(&names, " %s", field->name);
             if (!found && strcmp(field->name, name) == 0)
                 found = field;
         }

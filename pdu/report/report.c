@@ -5,7 +5,7 @@
 
 #include "pdu/os/interrupt.h"
 #include "pdu/report/pairs.h"
-#include "signals-lib/measurement.h"
+#include "signals-lib/measurements/spectrum.h"
 
 /* Where a display's records go. */
 struct route {
@@ -82,6 +82,9 @@ static struct route route_of(struct report *report, const struct plan *plan)
 
     if (plan->display.kind == DISPLAY_SPECTRUM) {
         route.timing = route_timing(report, name_of(plan));
+        if (!route.timing->plan || (spectrum_lists(plan) && !spectrum_lists(route.timing->plan)))
+            route.timing->plan = plan;
+        route.timing->details.class = records_of(plan);
         route.timing->paired = plan->display.options[DISPLAY_TO] != NULL;
     } else if (plan->display.kind == DISPLAY_WORDMAP) {
         route.total = NEW(struct word_total);
@@ -185,11 +188,17 @@ static void take_counts(struct pass *pass, const struct plan *plan, const struct
     }
 }
 
-static void take_spectrum(struct pass *pass, struct timing *timing, const struct record *record)
+static void take_spectrum(struct pass *pass, struct timing *timing, const struct plan *plan,
+                          const struct record *record)
 {
     const struct spectrum *part = &record->spectrum;
     double tick = timebase_length(pass->base, 1);
 
+    if ((spectrum_is_keyed(plan) || spectrum_lists(plan)) &&
+        record->start >= timing->details.record.end &&
+        display_option_agrees(&plan->display, &timing->plan->display, DISPLAY_SHOW) &&
+        spectrum_lists(plan) == spectrum_lists(timing->plan))
+        sum_add(&timing->details, record, &(struct error){ 0 });
     if (record->start < timing->end)
         return;
 
@@ -219,7 +228,7 @@ static void take_record(struct pass *pass, const struct plan *plan, const struct
     if (record->type == RECORD_COUNTS)
         take_counts(pass, plan, record);
     else if (record->type == RECORD_SPECTRUM && route->timing)
-        take_spectrum(pass, route->timing, record);
+        take_spectrum(pass, route->timing, plan, record);
     else if (record->type == RECORD_WORDS && route->total)
         word_counts_add(&route->total->words, record);
 }
@@ -298,6 +307,7 @@ void report_free(struct report *report)
         free(report->series.items[i]);
     for (size_t i = 0; i < report->timings.count; i++) {
         free(report->timings.items[i]->name);
+        sum_clear(&report->timings.items[i]->details);
         spectrum_clear(&report->timings.items[i]->total);
         free(report->timings.items[i]);
     }

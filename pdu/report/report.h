@@ -6,6 +6,7 @@
 
 #include "frames/word_counts.h"
 #include "pdu/measure/playback.h"
+#include "signals-lib/results/sum.h"
 
 enum {
     REPORT_SLOTS = 120,      /* in a plot against time */
@@ -45,6 +46,8 @@ struct series {
 
 struct timing {
     char *name;
+    const struct plan *plan; /* the first that measures it */
+    struct sum details;      /* of that plan's keys and lists */
     struct spectrum total;
     bool paired;   /* they are delays, from requests to their answers */
     bool rebinned; /* the bins changed on the way, so their counts mean nothing */

@@ -84,7 +84,7 @@ static struct total *total_of(struct run_totals *totals, const struct result_typ
 /* A signal has a total even if no record of it comes. */
 static void meet_plan(struct run_totals *totals, const struct plan *plan)
 {
-    for (size_t i = 0; i < plan->columns.count; i++)
+    for (size_t i = 0; i < plan_subject_count(plan); i++)
         for (const struct result_type *const *type = records_of(plan)->results; *type; type++)
             if (run_totals_cover(*type) &&
                 (!(*type)->is_of || (*type)->is_of(&plan->columns.items[i])))
@@ -132,10 +132,11 @@ static void take_result(void *context, const struct result *result)
 static void take(struct output *output, const struct plan *plan, const struct record *record)
 {
     if (plan && run_totals_cover(records_of(plan)->results[0]))
-        results_each(plan, record, take_result, output->state);
+        results_each_undivided(plan, record, take_result, output->state);
 }
 
 struct reading {
+    struct run_totals *totals;
     struct total *total;
     const struct timebase *base;
 };
@@ -150,7 +151,8 @@ static void read_fields(void *context, const struct result *result)
         struct quantity *quantity = &total->quantities[i];
         uint64_t time = field->uncovered ? total->outside_gaps : total->covered;
 
-        if (time == 0 || !field_applies(field, &total->plan->display))
+        quantity->foreign = !field_is_of(field, total->plan) || (field->is_of && result->undivided);
+        if (time == 0 || quantity->foreign)
             continue;
         quantity->value = field_number(field, field_get(field, result), reading->base) /
                           (field->grows ? timebase_length(reading->base, time) : 1);
@@ -160,11 +162,8 @@ static void read_fields(void *context, const struct result *result)
     }
 }
 
-static void finish_total(struct total *total, const struct timebase *base)
+static void make_quantities(struct total *total)
 {
-    const struct plan *plan = total->plan;
-    struct reading reading = { total, base };
-    struct record record;
     size_t count = 0;
 
     while (total->type->fields[count].name)
@@ -172,6 +171,48 @@ static void finish_total(struct total *total, const struct timebase *base)
     total->quantities = memory_new(count, sizeof *total->quantities);
     for (size_t i = 0; i < count; i++)
         total->quantities[i].value = (double)NAN;
+}
+
+/* Each key is a thing that was measured, for as long as they all were. */
+static void read_key(void *context, const struct result *result)
+{
+    struct reading reading = *(const struct reading *)context;
+    const struct total *all = reading.total;
+    struct label key = result->type->key_label(result);
+    struct total own = { .name = memory_format("%s = %s", all->name, key.text),
+                         .type = all->type,
+                         .covered = all->covered,
+                         .plan = all->plan,
+                         .outside_gaps = all->outside_gaps };
+
+    if (!*key.text) {
+        free(own.name);
+        return;
+    }
+    if (tree_find(&reading.totals->known, &own)) { /* two values have one name */
+        free(own.name);
+        own.name = memory_format(
+            "%s = %s %s", all->name, key.text,
+            field_label(result->type->fields, field_get(result->type->fields, result), reading.base)
+                .text);
+    }
+    own.sum.class = all->sum.class;
+    words_add_all(&own.signals, &all->signals);
+    reading.total = memory_copy(&own, sizeof own);
+    make_quantities(reading.total);
+    read_fields(&reading, result);
+    reading.total->plan = NULL;
+    tree_add(&reading.totals->known, reading.total);
+    ARRAY_PUSH(reading.totals->list, reading.total);
+}
+
+static void finish_total(struct run_totals *totals, struct total *total)
+{
+    const struct plan *plan = total->plan;
+    struct reading reading = { totals, total, &totals->info.timebase };
+    struct record record;
+
+    make_quantities(total);
     sum_finish(&total->sum, &record);
     record.start = total->time.start;
     record.end = total->time.end;
@@ -181,7 +222,9 @@ static void finish_total(struct total *total, const struct timebase *base)
                                                 &plan->columns.items[total->column], total->covered,
                                                 .data = &total->count });
     else
-        results_each(plan, &record, read_fields, &reading);
+        results_each_undivided(plan, &record, read_fields, &reading);
+    if (total->type->key_label)
+        results_each(plan, &record, read_key, &reading);
     total->plan = NULL;
 }
 
@@ -189,8 +232,8 @@ static void finish(struct output *output)
 {
     struct run_totals *totals = output->state;
 
-    for (size_t i = 0; i < totals->list.count; i++) {
-        finish_total(totals->list.items[i], &totals->info.timebase);
+    for (size_t i = 0, count = totals->list.count; i < count; i++) {
+        finish_total(totals, totals->list.items[i]);
         totals->covered = MAX(totals->covered, totals->list.items[i]->covered);
     }
     totals->finished = true;

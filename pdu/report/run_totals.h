@@ -8,6 +8,7 @@
 /* A field of the whole run, in seconds or cycles. One that grows with the length is a rate. */
 struct quantity {
     double value; /* NAN for null */
+    bool foreign; /* such results have no such field */
     bool partial; /* as a field's value may be */
     struct occurrence low, high;
 };

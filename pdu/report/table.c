@@ -7,6 +7,7 @@
 #include "frames/widgets/chart.h"
 #include "pdu/output/messages.h"
 #include "pdu/output/output.h"
+#include "signals-lib/measurements/spectrum.h"
 
 enum { WORDS_SHOWN = 4, MINUTE = 60 };
 
@@ -264,36 +265,36 @@ static struct label duration_label(const struct timebase *base, const struct spe
         timebase_label(base, timebase_length(base, ticks), telling_digits(total)));
 }
 
-static void add_timing(struct table *table, const struct timing *timing,
+static void add_timing(struct table *table, const struct plan *plan, const struct spectrum *total,
                        const struct contents *contents)
 {
     const struct timebase *base = &contents->info.timebase;
-    const struct spectrum *total = &timing->total;
     struct elapsed worst;
 
     if (!spectrum_worst(total, &worst))
         return;
 
     const double durations[] = {
-        timebase_length(base, total->min),
-        total->count > 0 ? ratio_scale(base->tick, total->sum, total->count) : 0,
-        timebase_length(base, spectrum_percentile(total, 500)),
-        timebase_length(base, spectrum_percentile(total, 990)),
-        timebase_length(base, spectrum_percentile(total, 999)),
+        (double)total->min,
+        total->count > 0 ? quotient_to_double(total->sum, total->count) : 0,
+        (double)spectrum_percentile(total, 500),
+        (double)spectrum_percentile(total, 990),
+        (double)spectrum_percentile(total, 999),
     };
 
     int digits = telling_digits(total);
     int known = MIN(digits, spectrum_percentile_digits(total));
 
     for (size_t i = 0; i < COUNT_OF(durations); i++)
-        table_add(
-            table,
-            total->count > 0
-                ? terminal_label(timebase_label(base, durations[i], i < 2 ? digits : known)).text
-                : "");
-    table_add(table, label_printf("%s%s", spectrum_is_unfinished(total) ? "at least " : "",
-                                  duration_label(base, total, worst.length).text)
-                         .text);
+        table_add(table, total->count > 0 ? terminal_label(spectrum_label(plan, base, durations[i],
+                                                                          i < 2 ? digits : known))
+                                                .text
+                                          : "");
+    table_add(
+        table,
+        label_printf("%s%s", spectrum_is_unfinished(total) ? "at least " : "",
+                     terminal_label(spectrum_label(plan, base, (double)worst.length, digits)).text)
+            .text);
     table_add(table, report_moment(contents, worst.began).text);
 }
 
@@ -336,11 +337,74 @@ struct table report_timings_table(const struct report *report)
 
     for (size_t i = 0; i < report->timings.count; i++) {
         const struct timing *timing = report->timings.items[i];
+        const struct spectrum_details *details = &timing->details.record.details;
 
         table_add(&table, timing->name);
         table_add(&table, units_grouped(timing->total.count).text);
-        add_timing(&table, timing, report->contents);
+        add_timing(&table, timing->plan, &timing->total, report->contents);
         add_blanks(&table);
+        for (size_t j = 0; j < details->keys.count; j++) {
+            const struct keyed_spectrum *key = spectrum_key_at(timing->plan, details, j);
+
+            table_add(
+                &table,
+                label_printf(
+                    "= %s", spectrum_value_label(spectrum_columns(timing->plan).key, key->key).text)
+                    .text);
+            table_add(&table, units_grouped(key->spectrum.count).text);
+            add_timing(&table, timing->plan, &key->spectrum, report->contents);
+            add_blanks(&table);
+        }
+    }
+    return table;
+}
+
+static void add_word(struct buffer *text, const struct column *column, struct word_value value)
+{
+    if (column)
+        buffer_printf(text, "%s%s %s", text->size ? ", " : "", column->name,
+                      spectrum_value_label(column, value).text);
+}
+
+static void add_listed(struct table *table, const struct timing *timing, enum display_option option,
+                       const struct contents *contents)
+{
+    struct spectrum_columns columns = spectrum_columns(timing->plan);
+    duration_list list = spectrum_list(timing->plan, &timing->details.record.details, option);
+    struct buffer words = { 0 };
+
+    for (size_t i = 0; i < list.count; i++) {
+        const struct listed_duration *listed = &list.items[i];
+
+        words.size = 0;
+        add_word(&words, columns.key, listed->key);
+        add_word(&words, columns.id, listed->id);
+        for (size_t j = 0; j < columns.shown_count; j++)
+            add_word(&words, &columns.shown[j], listed->values[j]);
+        table_add(table, i == 0 ? timing->name : "");
+        table_add(
+            table,
+            label_printf("%s %zu", option == DISPLAY_WORST ? "longest" : "shortest", i + 1).text);
+        table_add(
+            table,
+            label_printf(
+                "%s%s", listed->open ? "at least " : "",
+                duration_label(&contents->info.timebase, &timing->total, listed->time.length).text)
+                .text);
+        table_add(table, report_moment(contents, listed->time.began).text);
+        table_add(table, buffer_text(&words));
+    }
+    buffer_free(&words);
+    free(list.items);
+}
+
+struct table report_listed_table(const struct report *report)
+{
+    struct table table = table_new("Single durations", "llrrl", "signal|rank|length|from|with");
+
+    for (size_t i = 0; i < report->timings.count; i++) {
+        add_listed(&table, report->timings.items[i], DISPLAY_WORST, report->contents);
+        add_listed(&table, report->timings.items[i], DISPLAY_SHORTEST, report->contents);
     }
     return table;
 }
@@ -405,6 +469,7 @@ void report_add_text(const struct report *report, struct buffer *out)
     if (*report_pairs_remark(report))
         buffer_printf(out, "\n%s\n", report_pairs_remark(report));
     table_print(report_timings_table(report), out);
+    table_print(report_listed_table(report), out);
     table_print(report_unfinished_table(report), out);
     table_print(report_words_table(report), out);
     table_print(report_alerts_table(report), out);

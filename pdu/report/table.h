@@ -26,6 +26,7 @@ struct table report_contents_table(const struct report *report);
 struct table report_signals_table(const struct report *report);
 struct table report_pairs_table(const struct report *report);
 struct table report_timings_table(const struct report *report);
+struct table report_listed_table(const struct report *report);
 struct table report_unfinished_table(const struct report *report);
 struct table report_words_table(const struct report *report);
 struct table report_alerts_table(const struct report *report);

@@ -101,6 +101,7 @@ bool condition_parse_bound(struct condition *condition, const char *value,
                         field->name);
         break;
     case FIELD_COUNT:
+    case FIELD_TRUTH:
     case FIELD_WORD:
         condition->negative = *value == '-' && field->type == FIELD_WORD;
         if (!scan_number(value + condition->negative, &condition->bound))
@@ -110,6 +111,7 @@ bool condition_parse_bound(struct condition *condition, const char *value,
     case FIELD_TEXT:
         return FAIL(err, "%s is text, and not a number; name another field", field->name);
     case FIELD_COUNTS:
+    case FIELD_VALUES:
     case FIELD_COLUMNS:
         return FAIL(err, "%s is a list, and not one number; name another field", field->name);
     }

@@ -86,6 +86,8 @@ static bool has_lines(const struct result_type *type)
 
 static void try_type(struct lookup *lookup, const struct result_type *type)
 {
+    if (type->of_run)
+        return;
     try_fields(lookup, type, type->fields);
     if (!has_lines(type)) {
         try_fields(lookup, type, interval_fields);
@@ -159,7 +161,7 @@ const struct condition *expectation_condition(const struct expectation *expectat
     for (size_t i = 0; i < expectation->conditions.count; i++) {
         const struct typed_condition *each = &expectation->conditions.items[i];
 
-        if (each->type == type && field_applies(each->condition.field, &plan->display))
+        if (each->type == type && field_is_of(each->condition.field, plan))
             return &each->condition;
     }
     return NULL;

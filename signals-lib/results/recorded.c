@@ -108,7 +108,7 @@ bool recorded_answers(const struct recorded_scope *scope, const struct display *
 
         if (!given)
             same = effect != EFFECT_SUBJECT || !recorded->options[i];
-        else if (display_option_takes(i, "SIGNAL"))
+        else if (display_option_takes_signals(i) && !display_option_table[i].repeats)
             same = recorded->options[i] && means(scope, given, recorded->options[i]);
         else if (effect == EFFECT_SUBJECT || effect == EFFECT_COUNTING)
             same = display_says(recorded, i, given);

@@ -29,6 +29,26 @@ bool field_applies(const struct field *field, const struct display *display)
     return field->get && (!field->applies || field->applies(display));
 }
 
+bool field_is_of(const struct field *field, const struct plan *plan)
+{
+    return field_applies(field, &plan->display) && (!field->is_of || field->is_of(plan));
+}
+
+struct field_value field_word(const struct column *column, struct word_value value)
+{
+    return (struct field_value){ value.bits, column != NULL, value.unknown,
+                                 column && column->is_signed ? (uint8_t)column->width : 0,
+                                 .column = column };
+}
+
+struct field_value field_word_name(struct field_value word)
+{
+    const char *name =
+        word.den && !word.unknown ? column_value_name(word.column, (uint64_t)word.num) : NULL;
+
+    return name ? FIELD_STRING(name) : FIELD_NULL;
+}
+
 double field_number(const struct field *field, struct field_value value,
                     const struct timebase *base)
 {
@@ -36,6 +56,7 @@ double field_number(const struct field *field, struct field_value value,
         return (double)NAN;
     switch (field->type) {
     case FIELD_COUNT:
+    case FIELD_TRUTH:
     case FIELD_WORD:
     case FIELD_SHARE:
         return quotient_to_double(value.num, value.den);
@@ -49,6 +70,7 @@ double field_number(const struct field *field, struct field_value value,
         return value.real;
     case FIELD_TEXT:
     case FIELD_COUNTS:
+    case FIELD_VALUES:
     case FIELD_COLUMNS:
         break;
     }
@@ -71,11 +93,14 @@ struct label field_label(const struct field *field, struct field_value value,
     case FIELD_SPREAD:
     case FIELD_MOMENT:
         return timebase_label(base, number, 9);
+    case FIELD_TRUTH:
+        return label_printf("%s", value.num ? "true" : "false");
     case FIELD_TEXT:
         return label_printf("%s", value.text);
     case FIELD_REAL:
         return value.whole ? wide_label(field_whole(value)) : units_exact(number);
     case FIELD_COUNTS:
+    case FIELD_VALUES:
     case FIELD_COLUMNS:
         break;
     }
@@ -156,7 +181,7 @@ bool result_type_is_of(const struct result_type *type, const struct plan *plan)
         own++;
     for (size_t i = 0; !any && i < plan->columns.count; i++)
         any = type->is_of(&plan->columns.items[i]);
-    return *own && any;
+    return *own && any && (!type->of_run || type->of_run(plan));
 }
 
 static struct result first_result(const struct plan *plan, const struct record *record)
@@ -183,4 +208,30 @@ void results_each_measured(const struct plan *plan, const struct record *record,
 
     result.unabridged = true;
     records_of(plan)->each(&result, visit, context);
+}
+
+void results_each_undivided(const struct plan *plan, const struct record *record,
+                            result_visitor *visit, void *context)
+{
+    struct result result = first_result(plan, record);
+
+    result.undivided = true;
+    records_of(plan)->each(&result, visit, context);
+}
+
+void results_each_of_run(const struct plan *plan, const struct record *sum, result_visitor *visit,
+                         void *context)
+{
+    struct result result = first_result(plan, sum);
+
+    if (records_of(plan)->each_of_run)
+        records_of(plan)->each_of_run(&result, visit, context);
+}
+
+bool results_have_of_run(const struct plan *plan)
+{
+    for (const struct result_type *const *type = records_of(plan)->results; *type; type++)
+        if ((*type)->of_run && (*type)->of_run(plan))
+            return true;
+    return false;
 }

@@ -14,6 +14,7 @@ struct result {
     uint64_t covered;
     bool absent;      /* its program or node had nothing to tell, so a list is better without it */
     bool unabridged;  /* it is one of all that were measured, and not only of those to be shown */
+    bool undivided;   /* it is of all keys together */
     const void *data; /* what its fields read */
 };
 
@@ -28,6 +29,8 @@ enum field_type {
     FIELD_TEXT,    /* `text` */
     FIELD_COUNTS,  /* at `counts`, as many as the argument; in CSV, the name less its "s" and a
                       number */
+    FIELD_TRUTH,   /* num is 0 or 1 */
+    FIELD_VALUES,  /* num `values`, of as many columns from `column` on */
     FIELD_COLUMNS, /* the value of each of the plan's columns */
 };
 
@@ -42,6 +45,8 @@ struct field_value {
     bool grows;           /* this value does, whatever its field says */
     double real;
     const uint64_t *counts;
+    const struct column *column; /* of a word that is not the result's own */
+    const struct word_value *values;
     const char *text;
 };
 
@@ -65,6 +70,7 @@ struct field {
     /* For Prometheus, with * for the unit of time. One that ends in _total adds up. Or NULL. */
     const char *metric, *help;
     bool (*applies)(const struct display *display); /* NULL if it always does */
+    bool (*is_of)(const struct plan *plan);         /* the same, where that takes its columns */
     bool grows : 1;                                 /* with the length of the interval */
     bool compared : 1;  /* between two runs, without being asked for; if it grows, as a rate */
     bool uncovered : 1; /* it tells of time that is not covered, so it means something with none */
@@ -90,6 +96,10 @@ struct result_type {
     bool one_a_column;                          /* so "SIGNAL FIELD" names one number of a record */
     bool (*is_of)(const struct column *column); /* NULL if it is of any */
     bool (*is_idle)(const struct result *result); /* nothing began in it; may be NULL */
+    /* Its key, or "" for none. May be NULL. */
+    struct label (*key_label)(const struct result *result);
+    /* Only of a type whose results come once, after the run: whether the plan has any. */
+    bool (*of_run)(const struct plan *plan);
     /* Narrows the occurrence of a value that is too `high`, or else too low. May be NULL. */
     void (*pinpoint)(const struct result *result, const struct field *field, bool high,
                      struct occurrence *out);
@@ -119,6 +129,12 @@ static inline struct field_value field_get(const struct field *field, const stru
 
 /* Whether results of that display have the field. */
 bool field_applies(const struct field *field, const struct display *display);
+/* The same, for a display that has been compiled. */
+bool field_is_of(const struct field *field, const struct plan *plan);
+/* A value of that column; null for no column. */
+struct field_value field_word(const struct column *column, struct word_value value);
+/* The name of such a value, as text; null for none. */
+struct field_value field_word_name(struct field_value word);
 /* In seconds or cycles where it is a time; NAN for null, x and a list. */
 double field_number(const struct field *field, struct field_value value,
                     const struct timebase *base);
@@ -148,3 +164,11 @@ void results_each(const struct plan *plan, const struct record *record, result_v
 /* Also those that the display does not show, as with --top. */
 void results_each_measured(const struct plan *plan, const struct record *record,
                            result_visitor *visit, void *context);
+/* With one result for all keys together. */
+void results_each_undivided(const struct plan *plan, const struct record *record,
+                            result_visitor *visit, void *context);
+/* Those that come after a run, whose records add up to `sum`. */
+void results_each_of_run(const struct plan *plan, const struct record *sum, result_visitor *visit,
+                         void *context);
+/* Whether the plan has any of those. */
+bool results_have_of_run(const struct plan *plan);

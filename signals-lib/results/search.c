@@ -33,7 +33,8 @@ static bool choose_field(struct search *search, const char *name)
 
 static bool has_field(const struct search *search, const struct plan *plan, size_t column)
 {
-    return result_type_is_of(search->type, plan) &&
+    return result_type_is_of(search->type, plan) && column < plan_subject_count(plan) &&
+           field_is_of(search->condition.field, plan) &&
            (!search->type->is_of || search->type->is_of(&plan->columns.items[column]));
 }
 
@@ -192,7 +193,7 @@ static struct field_value find_value(const struct search *search, const struct e
     struct finding finding = { search, FIELD_NULL };
 
     if (entry->plan && search_concerns(search, entry->plan))
-        results_each(entry->plan, &entry->record, look_at, &finding);
+        results_each_undivided(entry->plan, &entry->record, look_at, &finding);
     return finding.value;
 }
 

@@ -7,11 +7,18 @@
 #include "signals-lib/measurement.h"
 #include "signals-lib/results/totals.h"
 
+struct open_key {
+    struct word_value key;
+    struct open_durations open;
+};
+
 /* What one sender's last interval of a spectrum left open. */
 struct sum_sender {
     const void *id;
     uint64_t end;
     struct open_durations open;
+    ARRAY(struct open_key) keys; /* those that have any */
+    duration_list running;
 };
 
 /* All zeros, but for the class, is empty. From `record` on, it is the class's own. */

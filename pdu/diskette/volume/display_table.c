@@ -285,7 +285,7 @@ const char *definitions_find_changed(const struct display_table *table,
         for (size_t i = 0; i < plan->columns.count; i++)
             audit_text(&audit, plan->columns.items[i].name);
         for (enum display_option i = 0; i < DISPLAY_OPTIONS; i++)
-            if (display_option_takes(i, "SIGNAL"))
+            if (display_option_takes_signals(i) && !display_option_table[i].repeats)
                 audit_text(&audit, plan->display.options[i]);
     }
     free(audit.seen);

@@ -22,6 +22,7 @@ static const struct field triggers = { .metric = "triggers_total",
 struct figure {
     const struct field *field;
     enum { OF_SIGNAL, OF_WORD, OF_UNKNOWN_WORD, OF_OTHER_WORDS } subject;
+    const char *label; /* of the word */
     uint64_t word;
     double value; /* NAN where it has none */
 };
@@ -95,7 +96,7 @@ static void take_figure(struct series *series, struct figure new)
     for (size_t i = 0; i < series->figures.count; i++) {
         struct figure *old = &series->figures.items[i];
 
-        if (old->field != new.field ||
+        if (old->field != new.field || (old->subject == OF_SIGNAL) != (new.subject == OF_SIGNAL) ||
             (old->subject == OF_UNKNOWN_WORD) != (new.subject == OF_UNKNOWN_WORD))
             continue;
         if (old->subject == OF_WORD && old->word != new.word) {
@@ -108,6 +109,8 @@ static void take_figure(struct series *series, struct figure new)
             old->value += new.value;
         return;
     }
+    if (words == WORDS_MAX && !is_counter(new.field)) /* gauges do not add up */
+        return;
     if (words == WORDS_MAX)
         new.subject = OF_OTHER_WORDS;
     ARRAY_PUSH(series->figures, new);
@@ -121,9 +124,12 @@ static void take_result(void *context, const struct result *result)
     struct figure figure = { .subject = OF_SIGNAL };
 
     for (const struct field *field = result->type->fields; series && field->name; field++) {
-        if (!field_applies(field, &result->plan->display))
+        if (!field_is_of(field, result->plan))
             continue;
+        if (field->type == FIELD_WORD && field_get(field, result).den == 0)
+            return;
         if (field->type == FIELD_WORD) {
+            figure.label = field->name;
             figure.subject = field_get(field, result).unknown ? OF_UNKNOWN_WORD : OF_WORD;
             figure.word = (uint64_t)field_get(field, result).num;
         } else if (field->metric) {
@@ -173,7 +179,11 @@ static struct series *take_column(struct metrics *metrics, const struct plan *pl
 
     take_figure(series,
                 (struct figure){ &covered, .value = timebase_length(&metrics->base, ticks) });
-    if (record->type == RECORD_SPECTRUM)
+    for (size_t i = 0; i < series->figures.count; i++) /* a key may be absent from this interval */
+        if (series->figures.items[i].subject != OF_SIGNAL &&
+            !is_counter(series->figures.items[i].field))
+            series->figures.items[i].value = (double)NAN;
+    if (record->type == RECORD_SPECTRUM && !record->details.of_duties)
         take_spectrum(series, record->spectrum);
     return series;
 }
@@ -263,11 +273,12 @@ static void add_sample(const struct metrics *metrics, struct buffer *out, const 
 
 static struct label word_label(const struct figure *figure)
 {
-    if (figure->subject == OF_UNKNOWN_WORD)
-        return label_printf(",value=\"x\"");
+    if (figure->subject == OF_SIGNAL)
+        return (struct label){ "" };
     if (figure->subject == OF_WORD)
-        return label_printf(",value=\"0x%" PRIx64 "\"", figure->word);
-    return label_printf("%s", figure->subject == OF_OTHER_WORDS ? ",value=\"other\"" : "");
+        return label_printf(",%s=\"0x%" PRIx64 "\"", figure->label, figure->word);
+    return label_printf(",%s=\"%s\"", figure->label,
+                        figure->subject == OF_OTHER_WORDS ? "other" : "x");
 }
 
 static void add_family(const struct metrics *metrics, const struct field *field, struct buffer *out)

@@ -133,7 +133,10 @@ static struct builtin function_of(const struct measurement_class *class)
             *dash = '_';
         buffer_add_text(&letters, display_option_takes(*option, "TIME")     ? "t"
                                   : display_option_takes(*option, "SIGNAL") ? "s"
-                                                                            : "v");
+                                  : display_option_takes(*option, "WORD") &&
+                                          !display_option_table[*option].repeats
+                                      ? "w"
+                                      : "v");
         buffer_printf(&names, "%s%s", names.size ? " " : "", name.text);
         buffer_printf(&synopsis, ", %s:", name.text);
     }

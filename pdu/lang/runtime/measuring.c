@@ -5,7 +5,7 @@
 
 #include "pdu/lang/compile/arguments.h"
 #include "pdu/lang/vm/show.h"
-#include "signals-lib/results/result.h"
+#include "signals-lib/measurements/spectrum.h"
 
 enum { MEASURES_MAX = 32 };
 
@@ -49,7 +49,10 @@ static struct value value_of(const struct scale *scale, const struct field *fiel
     case FIELD_COUNT:
         return VALUE_WHOLE((i128)value.num);
     case FIELD_WORD:
-        return VALUE_WHOLE(column_number(result->column, (uint64_t)value.num));
+        return VALUE_WHOLE(
+            column_number(value.column ? value.column : result->column, (uint64_t)value.num));
+    case FIELD_TRUTH:
+        return VALUE_TRUTH(value.num != 0);
     case FIELD_SHARE:
         return VALUE_REAL(quotient_to_double(value.num, value.den));
     case FIELD_LENGTH:
@@ -68,10 +71,24 @@ static struct value value_of(const struct scale *scale, const struct field *fiel
         for (size_t i = 0; i < value.num; i++)
             value_add(list, VALUE_WHOLE(value.counts[i]));
         return list;
+    case FIELD_VALUES:
+        list = value_list();
+        for (size_t i = 0; i < value.num; i++)
+            value_add(list,
+                      value.values[i].unknown
+                          ? VALUE_NONE
+                          : VALUE_WHOLE(column_number(&value.column[i], value.values[i].bits)));
+        return list;
     case FIELD_COLUMNS:
         break;
     }
     return VALUE_NONE;
+}
+
+/* What comes after a run is in a program a list in the record that it belongs to. */
+static bool has_durations(const struct result *result)
+{
+    return !result->type->of_run && results_have_of_run(result->plan);
 }
 
 /* A record's names must last, so each set of them is made once and kept. */
@@ -84,8 +101,10 @@ static const char *const *names_of(const struct result *result)
 
     memcpy(names, first, sizeof first);
     for (const struct field *field = result->type->fields; field->name; field++)
-        if (field_applies(field, &result->plan->display))
+        if (field_is_of(field, result->plan))
             names[count++] = field->name;
+    if (has_durations(result))
+        names[count++] = "durations";
     for (size_t i = 0; i < known.count; i++)
         if (memcmp(known.items[i], names, (count + 1) * sizeof *names) == 0)
             return known.items[i];
@@ -96,7 +115,21 @@ static const char *const *names_of(const struct result *result)
 struct gathering {
     struct runtime *runtime;
     struct value list;
+    const struct result *owner; /* of the durations that are gathered; else NULL */
 };
+
+static bool is_of_owner(const struct gathering *gathering, const struct result *result)
+{
+    const struct result *owner = gathering->owner;
+
+    if (!owner || !field_is_of(result_type_field(result->type, "by"), result->plan))
+        return true;
+
+    struct field_value a = field_get(result_type_field(owner->type, "by"), owner);
+    struct field_value b = field_get(result_type_field(result->type, "by"), result);
+
+    return a.num == b.num && a.unknown == b.unknown;
+}
 
 /* Only lines tell their unknown time, and what a pattern chose may be of no concern. */
 static void tell_witness(struct runtime *runtime, const struct result *result)
@@ -119,7 +152,7 @@ static void add_result(void *context, const struct result *result)
     const struct gathering *gathering = context;
     const struct scale *scale = &gathering->runtime->scale;
 
-    if (!value_check_memory(0, &(struct error){ 0 }))
+    if (!is_of_owner(gathering, result) || !value_check_memory(0, &(struct error){ 0 }))
         return;
 
     struct value record = value_record(names_of(result));
@@ -131,8 +164,14 @@ static void add_result(void *context, const struct result *result)
     value_add(record, scale_length(scale, result->record->end - result->record->start, 1));
     value_add(record, scale_length(scale, result->covered, 1));
     for (const struct field *field = result->type->fields; field->name; field++)
-        if (field_applies(field, &result->plan->display))
+        if (field_is_of(field, result->plan))
             value_add(record, value_of(scale, field, result));
+    if (has_durations(result)) {
+        struct gathering durations = { gathering->runtime, value_list(), result };
+
+        results_each_of_run(result->plan, result->record, add_result, &durations);
+        value_add(record, durations.list);
+    }
     if (gathering->runtime->expects.sites.count > 0)
         tell_witness(gathering->runtime, result);
     value_add(gathering->list, record);
@@ -142,12 +181,29 @@ static void take(void *context, const struct plan *plan, const struct record *re
 {
     struct runtime *runtime = context;
     struct measuring *measuring = runtime->measuring;
-    bool flat = records_of(plan)->results[0]->one_a_column;
-    struct gathering gathering = { runtime, flat ? measuring->results : value_list() };
+    bool flat = records_of(plan)->results[0]->one_a_column &&
+                !(record->type == RECORD_SPECTRUM && spectrum_is_keyed(plan));
+    struct gathering gathering = { runtime, flat ? measuring->results : value_list(), NULL };
 
     results_each(plan, record, add_result, &gathering);
     if (!flat)
         value_add(measuring->results, gathering.list);
+}
+
+static bool add_values(struct call *call, size_t index, enum display_option option,
+                       struct display *display)
+{
+    size_t count = 0;
+    const struct value *items = call_items(call, index, &count);
+
+    for (size_t i = 0; i < count; i++) {
+        struct signal *signal = signals_of(call->runtime->signals, items[i], call->err);
+
+        if (!signal || !display_add(display, option, signal->text, call->err))
+            return false;
+        signal->looked_at = true;
+    }
+    return true;
 }
 
 /* An argument such as bin_start: 1ms becomes the option --bin-start 1ms. */
@@ -168,6 +224,13 @@ static bool set_option(struct call *call, size_t index, struct display *display)
     if (!display_option_table[option].value)
         return call_needs(call, index, TYPE_TRUTH) &&
                display_set(display, option, arg.truth ? "" : NULL, call->err);
+
+    if (display_option_table[option].repeats && arg.type == TYPE_LIST)
+        return add_values(call, index, option, display);
+    if (display->options[DISPLAY_DUTY] && arg.type == TYPE_REAL &&
+        display_option_takes(option, "TIME"))
+        return display_set(display, option, label_printf("%.12g%%", 100 * arg.real).text,
+                           call->err);
 
     bool timed = builtin_letter(call->builtin, index) == 't';
     bool ok = (timed ? scale_typed(&runtime->scale, arg, &time, call->err)

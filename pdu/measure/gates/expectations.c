@@ -30,7 +30,7 @@ struct test {
     struct {
         double distance; /* from the bound */
         const struct subject *subject;
-        struct label value;
+        struct label value, key;
         struct occurrence when;
         word_list signals;
     } worst;
@@ -150,7 +150,7 @@ static const struct condition *condition_for(const struct test *test, struct res
  */
 static bool meet_plan(struct expectations *expectations, struct test *test, const struct plan *plan)
 {
-    size_t count = MIN(plan->columns.count, records_of(plan)->momentary ? 1 : SIZE_MAX);
+    size_t count = MIN(plan_subject_count(plan), records_of(plan)->momentary ? 1 : SIZE_MAX);
     bool any = false;
 
     if (test->plan && test->plan != plan)
@@ -268,6 +268,8 @@ static void keep_worst(struct test *test, const struct condition *condition,
         return;
     test->worst.distance = fabs(excess);
     test->worst.subject = subject;
+    test->worst.key =
+        result->type->key_label ? result->type->key_label(result) : (struct label){ "" };
     test->worst.value = field_label(condition->field, value, base);
     test->worst.when = result_occurrence(result, condition->field, excess >= 0);
     words_free(&test->worst.signals);
@@ -341,10 +343,11 @@ static void tell_of_failures(struct expectations *expectations, const struct tes
     const struct occurrence *when = &test->worst.when;
 
     gate_find(test->gate, GATE_FAILED,
-              "\"%.200s\" failed in %s of %s record%s; the worst is %s%s, for %.300s, %s",
+              "\"%.200s\" failed in %s of %s record%s; the worst is %s%s, for %.300s%s%s, %s",
               test->gate->name, units_grouped(test->failed).text, units_grouped(test->tested).text,
               test->tested == 1 ? "" : "s", when->unfinished ? "at least " : "",
-              test->worst.value.text, test->worst.subject->name,
+              test->worst.value.text, test->worst.subject->name, *test->worst.key.text ? " = " : "",
+              test->worst.key.text,
               occurrence_text(when, &origin->info->timebase, origin->info->cycle_times).text);
     gates_show(expectations->gates, test->gate,
                &(struct evidence){ origin->name, origin->info, origin_can(origin, ORIGIN_SEEKS),

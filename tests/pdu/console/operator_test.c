@@ -99,7 +99,7 @@ TEST(a_wrong_field_keeps_its_text_and_changes_nothing)
     assert_contains(screen_of(desk), "! rig.rek");
     assert_contains(screen_of(desk), "\"rig.req\"");
     shell_run(0, "cmp rig.sig before.sig");
-    desk_type(desk, "\nrig.cp\t\n↓\n");
+    desk_type(desk, "\nrig.cp\t\n↓\n\n");
     assert_contains(screen_of(desk), "spectrum rig.cpu --bin 10us");
     desk_close(desk);
 }

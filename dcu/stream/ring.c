@@ -7,8 +7,9 @@
 #include "base/memory.h"
 #include "dcu/kernels/kernels.h"
 
-/* A paced source stops this far ahead and goes on at half of it, so that it seldom needs waking. */
-enum { AHEAD_MAX = 2 << 20, ENTRY_OVERHEAD = 512 };
+/* A paced source stops that many rooms ahead, within these bounds in bytes. It goes on at half of
+ * that, so that it seldom needs waking. */
+enum { AHEAD_ROOMS = 8, AHEAD_MIN = 1 << 19, AHEAD_MAX = 2 << 20, ENTRY_OVERHEAD = 512 };
 /* Rooms are used again only once there are enough for that, so memory does not depend on timing. */
 enum { ROOMS = 11 };
 
@@ -41,7 +42,7 @@ struct ring {
     uint64_t backlog;
     struct entry *oldest, *newest;
     uint64_t end_offset, end_tick;
-    uint64_t slowest_offset;
+    uint64_t slowest_offset, ahead;
     ARRAY(uint64_t) levels; /* before the oldest chunk; `count` is the number of lanes */
     struct ring_reader *readers;
     struct entry *open; /* the source's room */
@@ -141,7 +142,7 @@ static void trim(struct ring *ring)
     while (ring->oldest != ring->newest &&
            front > add_saturating(ring->oldest->offset, ring->backlog))
         drop_oldest(ring);
-    if (ring->full && ring->end_offset - ring->slowest_offset <= AHEAD_MAX / 2) {
+    if (ring->full && ring->end_offset - ring->slowest_offset <= ring->ahead / 2) {
         ring->full = false;
         pthread_cond_signal(&ring->room_made);
     }
@@ -207,7 +208,8 @@ void ring_publish(struct ring *ring, const struct chunk *chunk, size_t used)
     struct entry *entry = make_entry(ring, chunk, used);
 
     pthread_mutex_lock(&ring->lock);
-    ring->full = !ring->live && ring->end_offset - ring->slowest_offset > AHEAD_MAX;
+    ring->ahead = MAX(ring->ahead, CLAMP(AHEAD_ROOMS * entry->size, AHEAD_MIN, AHEAD_MAX));
+    ring->full = !ring->live && ring->end_offset - ring->slowest_offset > ring->ahead;
     while (ring->full && !ring->stopped && !readers_have_all(ring))
         pthread_cond_wait(&ring->room_made, &ring->lock);
     if (ring->stopped) {

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-void dump_free(struct dump *dump)
+void dump_close(struct dump *dump)
 {
     buffer_free(&dump->scope);
     buffer_free(&dump->probe_name);

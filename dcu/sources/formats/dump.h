@@ -50,7 +50,7 @@ struct dump {
     bool told_of_events;
 };
 
-void dump_free(struct dump *dump);
+void dump_close(struct dump *dump);
 
 /* Declarations. Their errors have no place. */
 

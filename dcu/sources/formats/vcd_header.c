@@ -296,5 +296,5 @@ bool vcd_header_read(struct vcd_header *header, struct tokens *tokens, struct ra
 void vcd_header_free(struct vcd_header *header)
 {
     vcd_codes_free(&header->codes);
-    dump_free(&header->dump);
+    dump_close(&header->dump);
 }

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "pdu/measure/job.h"
 #include "tests/fuzz/trial.h"
+#include "tests/support/fst_sample.h"
 
 enum { CHUNKS_MAX = 200 };
 
@@ -201,8 +202,21 @@ static void sow_captures(seed_list *seeds)
     sow_saleae_files(seeds, 1);
 }
 
-/* The first three differ only in their seeds, so that each format gets its share of the time. */
+static void sow_fst(seed_list *seeds)
+{
+    struct buffer *plain = seeds_add(seeds, "plain");
+
+    buffer_add_text(plain, "#! threshold=1\n");
+    fst_sample((struct fst_form){ FST_CHANGES, FST_HIERARCHY_LZ4, true }, plain);
+    fst_sample((struct fst_form){ FST_CHANGES_SHARED, FST_HIERARCHY_LZ4_TWICE, false },
+               seeds_add(seeds, "shared"));
+    fst_sample((struct fst_form){ FST_CHANGES_SHARED_SHORT, FST_HIERARCHY_LZ4, false },
+               seeds_add(seeds, "short"));
+}
+
+/* The first four differ only in their seeds, so that each format gets its share of the time. */
 const struct target vcd_target = { "vcd", run_capture, NULL };
 const struct target table_target = { "table", run_capture, NULL };
 const struct target capture_target = { "capture", run_capture, sow_captures };
+const struct target fst_target = { "fst", run_capture, sow_fst };
 const struct target sigrok_target = { "sigrok", run_sigrok, NULL };

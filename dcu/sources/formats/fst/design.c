@@ -148,7 +148,8 @@ static bool add_signal(struct reader *reader, const struct entry *entry)
                  .type = type,
                  .constant = entry->tag == TAG_PARAMETER || entry->tag == TAG_REAL_PARAMETER });
     design->frame_size += width;
-    return true;
+    /* The file has a frame with a byte for each bit. */
+    return design->frame_size / FST_DEFLATE_RATIO_MAX <= design->file->size || fail_damaged(reader);
 }
 
 /* Before the strings are settled it tells what they are; afterwards it names their values. */

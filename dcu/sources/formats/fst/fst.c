@@ -8,6 +8,9 @@
 #include "dcu/sources/formats/fst/merge.h"
 
 enum { EXPONENT_MIN = -18, EXPONENT_MAX = 3 };
+/* A few signals are read so soon that touching the memory of full chunks would take a fifth of it.
+ */
+enum { FEW_SIGNALS = 32, FEW_SIGNALS_GRAIN = 4096 };
 
 struct fst {
     struct fst_file file;
@@ -88,10 +91,16 @@ static bool find_start(struct fst *fst, uint64_t from, size_t *number, struct bu
 static bool start(struct fst *fst, const struct demand *demand, size_t *number)
 {
     struct buffer frame = { 0 };
+    size_t wanted = 0;
 
-    for (size_t i = 0; i < fst->design.signals.count; i++)
-        fst->design.signals.items[i].wanted =
-            dump_is_wanted(&fst->design.signals.items[i].variable, demand);
+    for (size_t i = 0; i < fst->design.signals.count; i++) {
+        struct fst_signal *signal = &fst->design.signals.items[i];
+
+        signal->wanted = dump_is_wanted(&signal->variable, demand);
+        wanted += signal->wanted;
+    }
+    if (wanted <= FEW_SIGNALS)
+        fst->out->grain = MIN(fst->out->grain, FEW_SIGNALS_GRAIN);
 
     bool ok = find_start(fst, demand->from, number, &frame);
 
@@ -171,7 +180,7 @@ static bool read_fst(struct input *input, const struct source_options *options, 
               read_changes(&fst);
 
     fst_merge_free(&fst.merge);
-    dump_free(&fst.dump);
+    dump_close(&fst.dump);
     fst_design_free(&fst.design);
     fst_file_close(&fst.file);
     return ok;

@@ -1,7 +1,8 @@
 /*
  * Each wanted chain has a walker, which waits on a wheel, at the index of its next change. The
  * wheel turns once for each time of the block. It has at least as many places as there are walkers,
- * so those that wait for a later round cost at most one look a turn.
+ * so those that wait for a later round cost at most one look a turn. The busiest walker, as a rule
+ * the clock's, stays off the wheel, and so in registers.
  */
 #include "dcu/sources/formats/fst/merge.h"
 
@@ -23,7 +24,7 @@ struct wheel {
     const struct fst_block *block;
     struct buffer *unpacked; /* by chain */
     ARRAY(struct walker) walkers;
-    struct walker **places;
+    struct walker *busiest, **places;
     size_t size;
     bool has_events;
 };
@@ -109,11 +110,10 @@ static void prepare_event(struct fst_merge *merge, uint64_t index)
     merge->event_tick = dump->out->now + 1;
 }
 
-__attribute__((noinline)) static void set_carefully(struct fst_merge *merge,
-                                                    const struct walker *walker)
+__attribute__((noinline)) static void
+set_carefully(struct fst_merge *merge, struct dump_variable *variable, struct fst_walk change)
 {
-    const struct fst_walk *walk = &walker->walk;
-    struct dump_variable *variable = walker->variable;
+    const struct fst_walk *walk = &change;
 
     if (walk->packed && variable->kind == PROBE_WIRE && !variable->real) {
         for (uint32_t lane = 0; lane < dump_lanes(walk->width); lane++)
@@ -168,15 +168,28 @@ static bool add_walkers(struct fst_merge *merge, struct wheel *wheel, struct err
     return true;
 }
 
+/* Roughly. */
+static size_t changes_left(const struct fst_walk *walk)
+{
+    return (size_t)(walk->end - walk->next) / (1 + (walk->width > 1 ? (walk->width + 7) / 8 : 0));
+}
+
 static void start_walkers(struct wheel *wheel)
 {
     for (wheel->size = WHEEL_MIN; wheel->size < wheel->walkers.count;)
         wheel->size *= 2;
     wheel->places = memory_new(wheel->size, sizeof(struct walker *));
+    wheel->busiest = wheel->walkers.items;
     for (size_t i = 0; i < wheel->walkers.count; i++) {
-        fst_walk_next(&wheel->walkers.items[i].walk);
-        place_walker(wheel->places, wheel->size - 1, &wheel->walkers.items[i]);
+        struct walker *walker = &wheel->walkers.items[i];
+
+        fst_walk_next(&walker->walk);
+        if (changes_left(&walker->walk) > changes_left(&wheel->busiest->walk))
+            wheel->busiest = walker;
     }
+    for (size_t i = 0; i < wheel->walkers.count; i++)
+        if (&wheel->walkers.items[i] != wheel->busiest)
+            place_walker(wheel->places, wheel->size - 1, &wheel->walkers.items[i]);
 }
 
 /* Where the wheel stands in the table of times. */
@@ -184,6 +197,21 @@ struct position {
     const uint8_t *next;
     uint64_t index, time;
 };
+
+/* Gives a walk's changes at that index. Any but a plain one may lower `*plain`. */
+static inline __attribute__((always_inline)) void
+give(struct fst_merge *merge, struct chunk_writer *out, struct dump_variable *variable,
+     struct fst_walk *walk, uint64_t index, uint64_t *plain)
+{
+    for (; walk->index == index; fst_walk_next(walk)) {
+        if (walk->packed && walk->word < variable->plain_below) {
+            chunk_writer_set(out, variable->lane, walk->word);
+        } else {
+            set_carefully(merge, variable, *walk);
+            *plain = plain_until(merge);
+        }
+    }
+}
 
 /* Turns it up to the index `end`. False if the times are damaged. */
 static bool turn(struct fst_merge *merge, const struct wheel *wheel, struct position *position,
@@ -198,6 +226,8 @@ static bool turn(struct fst_merge *merge, const struct wheel *wheel, struct posi
     const size_t mask = wheel->size - 1;
     uint64_t plain = plain_until(merge);
     struct position at = *position;
+    struct fst_walk busiest = wheel->busiest->walk;
+    struct dump_variable *busiest_variable = wheel->busiest->variable;
 
     for (; at.index < end; at.index++) {
         uint64_t distance = fst_load_varint(&at.next);
@@ -206,29 +236,23 @@ static bool turn(struct fst_merge *merge, const struct wheel *wheel, struct posi
         if (at.next > times_end || distance > last - at.time || at.time + distance < earliest)
             return false;
         at.time += distance;
-        if (!walker)
+        if (!walker && busiest.index != at.index)
             continue;
         if (__builtin_expect(at.time >= plain, false)) {
             fst_merge_move_to(merge, at.time);
             plain = plain_until(merge);
         }
         out->now = at.time - first;
+        give(merge, out, busiest_variable, &busiest, at.index, &plain);
         places[at.index & mask] = NULL;
         for (struct walker *next = NULL; walker; walker = next) {
-            struct fst_walk *walk = &walker->walk;
-
-            for (next = walker->next; walk->index == at.index; fst_walk_next(walk)) {
-                if (walk->packed && walk->word < walker->variable->plain_below) {
-                    chunk_writer_set(out, walker->variable->lane, walk->word);
-                } else {
-                    set_carefully(merge, walker);
-                    plain = plain_until(merge);
-                }
-            }
+            next = walker->next;
+            give(merge, out, walker->variable, &walker->walk, at.index, &plain);
             place_walker(places, mask, walker);
         }
     }
     *position = at;
+    wheel->busiest->walk = busiest;
     return true;
 }
 

@@ -7,8 +7,6 @@
 
 #include "base/memory.h"
 
-/* No byte of deflate gives more than 1,032, and none of LZ4 or FastLZ more than 255. */
-enum { DEFLATE_RATIO_MAX = 1032, LZ_RATIO_MAX = 255 };
 enum { FASTLZ_LITERALS = 32, FASTLZ_LONG = 7, FASTLZ_FAR = 0x1fff };
 
 /* A buffer's own way to grow would write each byte once more. */
@@ -85,8 +83,8 @@ static bool unpack_fastlz(struct scanner packed, const struct buffer *out)
 bool fst_unpack(enum fst_packing packing, struct scanner packed, uint64_t size, struct buffer *out)
 {
     uint64_t ratio = packing == FST_STORED                        ? 1
-                     : packing == FST_ZLIB || packing == FST_GZIP ? DEFLATE_RATIO_MAX
-                                                                  : LZ_RATIO_MAX;
+                     : packing == FST_ZLIB || packing == FST_GZIP ? FST_DEFLATE_RATIO_MAX
+                                                                  : FST_LZ_RATIO_MAX;
 
     if (MAX(size, packed.left) > FST_PIECE_MAX || size > ratio * packed.left)
         return false;

@@ -6,6 +6,8 @@
 enum fst_packing { FST_STORED, FST_ZLIB, FST_GZIP, FST_LZ4, FST_FASTLZ };
 
 #define FST_PIECE_MAX (UINT64_C(1) << 30)
+/* No byte of deflate gives more than that many, nor one of LZ4 or FastLZ. */
+enum { FST_DEFLATE_RATIO_MAX = 1032, FST_LZ_RATIO_MAX = 255 };
 /* So many zeros follow an unpacked piece, so that a number can be read before it is checked. */
 enum { FST_PADDING = 16 };
 

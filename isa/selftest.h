@@ -15,6 +15,7 @@ enum part {
     PART_KERNELS,
     PART_TABLES,
     PART_BUFFERS,
+    PART_BUSES,
     PARTS
 };
 

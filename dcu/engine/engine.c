@@ -233,7 +233,7 @@ bool engine_configure(struct engine *engine, const struct instruction *in, struc
 
 void engine_break(struct engine *engine, enum part part)
 {
-    panel_break(engine->panel, part == PART_PANEL);
+    panel_break(engine->panel, part);
     engine->table.broken = part;
 }
 

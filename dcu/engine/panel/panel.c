@@ -6,6 +6,7 @@
 #include "dcu/engine/panel/formula.h"
 #include "dcu/engine/panel/gate.h"
 #include "dcu/engine/panel/unknowns.h"
+#include "isa/bus.h"
 
 /* Between blocks, the level before a trace's first row is the node's level at the last commit. */
 struct node {
@@ -30,7 +31,8 @@ struct panel {
     struct unpacker *unpacker;
     ARRAY(struct node *) nodes; /* by number */
     ARRAY(struct node *) order; /* as defined, without the two constants */
-    bool clocked, broken;
+    bool clocked;
+    enum part broken;
     bool failed; /* a module has, in this block */
     struct error failure;
     uint64_t passed;   /* the tick of the last commit; 0 while the next row is the first */
@@ -116,7 +118,7 @@ struct unpacker *panel_unpacker(struct panel *panel)
     return panel->unpacker;
 }
 
-void panel_break(struct panel *panel, bool broken)
+void panel_break(struct panel *panel, enum part broken)
 {
     panel->broken = broken;
 }
@@ -316,7 +318,8 @@ static bool find_inputs(const struct panel *panel, struct node *node, const stru
         if (!node->inputs[i])
             return false;
     }
-    if (panel->broken && node->input_count > 0)
+    if (panel->broken == (bus_find_opcode(in->opcode) ? PART_BUSES : PART_PANEL) &&
+        node->input_count > 0)
         node->inputs[0] = panel_trace(panel, ISA_LOW, err);
     return true;
 }

@@ -9,6 +9,7 @@
 #include "dcu/engine/panel/module.h"
 #include "dcu/stream/unpacker.h"
 #include "isa/instruction.h"
+#include "isa/selftest.h"
 
 struct panel;
 
@@ -26,8 +27,8 @@ bool panel_define(struct panel *panel, const struct instruction *in, struct erro
  */
 bool panel_add(struct panel *panel, const struct module_class *module, const struct instruction *in,
                uint32_t twin, struct error *err);
-/* For the self-test: the first input of each node that is defined from now on is stuck low. */
-void panel_break(struct panel *panel, bool broken);
+/* For the self-test: from now on, each new node of that part has its first input stuck low. */
+void panel_break(struct panel *panel, enum part broken);
 /* NULL, and *err says so, where the node is not defined. */
 const struct trace *panel_trace(const struct panel *panel, uint64_t node, struct error *err);
 /* Whether the node, which is defined, is connected straight to a probe. */

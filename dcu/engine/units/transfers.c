@@ -94,7 +94,7 @@ static void report(struct unit *unit, struct record *record)
 }
 
 static const struct unit_class transfers_class = {
-    .part = PART_STATE, .restart = restart, .measure = measure, .report = report, .cut = cut
+    .part = PART_BUSES, .restart = restart, .measure = measure, .report = report, .cut = cut
 };
 
 /* The transfer that was logged first, among those that are still to be taken. */

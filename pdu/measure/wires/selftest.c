@@ -106,6 +106,7 @@ static const char *const subjects[PARTS] = {
     [PART_KERNELS] = "the kernels in use, against the portable ones",
     [PART_TABLES] = "the instruction table and the CRC tables",
     [PART_BUFFERS] = "patterns through the ring's buffers",
+    [PART_BUSES] = "each decoder, on its generator's traffic",
 };
 
 static bool take(void *context, const struct record *record, struct error *err)
@@ -210,7 +211,7 @@ static bool test_next(struct diagnosis *diagnosis, struct master *master, uint8_
 {
     enum part part = diagnosis->next;
     struct score total = { 0 };
-    bool ok = true;
+    bool ok = part != PART_BUSES || selftest_buses(master, channel, diagnosis->broken, &total, err);
 
     for (size_t i = 0; ok && i < COUNT_OF(benches); i++)
         if (benches[i]->part == part)

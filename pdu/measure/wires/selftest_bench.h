@@ -7,8 +7,8 @@
  */
 #pragma once
 
-#include "isa/record.h"
 #include "isa/selftest.h"
+#include "pdu/client/feed.h"
 
 enum { BENCH_TICKS = 20011, BENCH_DISPLAYS = 2 };
 
@@ -42,3 +42,7 @@ static inline void score_compare(struct score *score, uint64_t got, uint64_t exp
 
 /* selftest_panel.c */
 extern const struct bench gates_bench, words_bench;
+
+/* Tests each bus's decoder on a source of its own, and adds to `*total`. */
+bool selftest_buses(struct master *master, uint8_t channel, enum part broken, struct score *total,
+                    struct error *err);

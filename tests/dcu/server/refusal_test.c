@@ -182,7 +182,7 @@ TEST(its_own_checks_pass_and_find_an_injected_fault)
 {
     struct kernels broken = self_test_broken_kernels();
 
-    for (enum part part = PART_KERNELS; part < PARTS; part++) {
+    for (enum part part = PART_KERNELS; part <= PART_BUFFERS; part++) {
         assert_int_equal(self_test_run(part, kernels_best(), PART_NONE), 0);
         assert_int_not_equal(self_test_run(part, &broken, part), 0);
     }

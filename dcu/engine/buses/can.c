@@ -351,11 +351,20 @@ static void await_next_bit(struct can *can)
         read_at(can, can->offset + (frame->part == TAIL ? (1 - SAMPLE_POINT) * slow : 0));
 }
 
+/*
+ * At few ticks a bit, a fall can come at the very tick of a reading. It then starts the next bit,
+ * unless it is the acknowledge, which comes from afar: that is read once it has been synchronized.
+ */
 static void wake(struct module *module)
 {
     struct can *can = module->state;
-    bool level = bus_level(&can->bus, CAN_RX);
+    bool level = module_level(module, CAN_RX);
+    bool falls = !level && module->now != can->synced_at &&
+                 module_level_in(module, CAN_RX, module->row_before);
 
+    if (falls && can->frame.part == ACK_SLOT)
+        return;
+    level |= falls;
     if (can->frame.part == TAIL) {
         bus_end(&can->bus, module->now);
     } else if (can->frame.part == START && level) {

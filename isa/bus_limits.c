@@ -17,6 +17,7 @@ static const struct i2c_mode {
     { "Standard-mode", { 10000, 4700, 4000, 4000, 4700, 250, 4000, 4700 } },
     { "Fast-mode", { 2500, 1300, 600, 600, 600, 100, 600, 1300 } },
     { "Fast-mode Plus", { 1000, 500, 260, 260, 260, 50, 260, 500 } },
+    { "High-speed mode", { 1e3 / 3.4, 160, 60, 160, 160, 10, 160, 0 } },
 };
 
 /* A clock that is a little too fast for a mode fails that, and does not pass the next. */

@@ -15,6 +15,8 @@ enum {
     COUNTER_BYTES = 128,
     QUEUE_BYTES = 32 << 20,
     KEYS_BYTES = 24 << 20,
+    BUS_READER_BYTES = 1024,
+    BUS_TIMES_BYTES = 2 << 20,
     LISTED_BYTES = 2 * 1024,
 };
 
@@ -39,8 +41,13 @@ static uint32_t bytes_max(const struct instruction *in)
         bytes += in->count * METER_BYTES;
     if (in->opcode == ISA_QUEUE)
         bytes += QUEUE_BYTES;
-    if (in->opcode == ISA_KEY || in->opcode == ISA_DWELLS || in->opcode == ISA_RETURNS)
+    if (in->opcode == ISA_KEY || in->opcode == ISA_DWELLS || in->opcode == ISA_RETURNS ||
+        (in->opcode == ISA_BUS_TIMES && in->arg[3] != 0))
         bytes += KEYS_BYTES;
+    if (in->opcode == ISA_TRANSFERS)
+        bytes += in->count * BUS_READER_BYTES;
+    if (in->opcode == ISA_BUS_TIMES)
+        bytes += BUS_TIMES_BYTES;
     if (in->opcode == ISA_RANK)
         bytes +=
             (MIN(in->arg[1], SPECTRUM_LISTED) + MIN(in->arg[2], SPECTRUM_LISTED)) * LISTED_BYTES;

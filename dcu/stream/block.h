@@ -35,7 +35,7 @@ struct trace {
     /* The level for an instant before each row. NULL in a block where that is the row's own. */
     uint64_t *instant;
     uint64_t *instant_room;  /* for that; NULL until it is first needed */
-    bool own_events;         /* they are its rises, even under a clock */
+    bool own_events;         /* those are its only rises, and its only events under a clock */
     bool clocked;            /* each row is one cycle of an external clock */
     struct formula *formula; /* of a sensor, whose bits stay low; else NULL. The trace owns it. */
 };
@@ -116,8 +116,9 @@ static inline uint64_t trace_held_before(const struct trace *trace, size_t word)
 
 static inline uint64_t trace_rises(const struct trace *trace, size_t word)
 {
-    return (trace->held[word] & ~trace_held_before(trace, word)) |
-           (trace->instant ? trace->bits[word] & ~trace->instant[word] : 0);
+    uint64_t marked = trace->instant ? trace->bits[word] & ~trace->instant[word] : 0;
+
+    return marked | (trace->own_events ? 0 : trace->held[word] & ~trace_held_before(trace, word));
 }
 
 /* The rows at which a pulse ends, even if the next begins there. */

@@ -7,7 +7,7 @@
 #define SAMPLE_POINT 0.7
 /* The bit rate switches at the sender's sample point, which may be anywhere between these. */
 #define SWITCH_EARLIEST 0.5
-#define SWITCH_LATEST 0.9
+#define SWITCH_LATEST 0.91
 #define SWITCH_USUAL 0.8
 #define IDLE_BITS 9.5 /* ten, each known by its middle */
 #define ROUNDING 1e-6 /* keeps a whole number of ticks from coming out just under it */
@@ -331,7 +331,8 @@ static void take_bit(struct can *can, bool bit)
 
 /*
  * Where the fast part starts is the sender's secret, but its first bit is dominant unless the
- * sender is error-passive. So that bit is read late, and its fall puts the reading right.
+ * sender is error-passive. So that bit is not read before it must have begun, and its fall puts
+ * the reading right.
  */
 static void await_next_bit(struct can *can)
 {
@@ -340,8 +341,11 @@ static void await_next_bit(struct can *can)
     double fast = can->bit_ticks[1];
 
     if (frame->part == ERROR_STATE && frame->fast) {
+        double latest_start = can->offset + (SWITCH_LATEST - SAMPLE_POINT) * (slow - fast) +
+                              (1 - SAMPLE_POINT) * fast;
+
         can->offset += (SWITCH_USUAL - SAMPLE_POINT) * (slow - fast) + fast;
-        read_at(can, can->offset + MAX((SWITCH_LATEST - SWITCH_USUAL) * (slow - fast), 0));
+        read_at(can, MAX(can->offset, latest_start));
         return;
     }
     can->offset += can->bit_ticks[frame->fast];

@@ -1,16 +1,17 @@
 /*
  * 1-Wire, at standard speed: the length of each low pulse tells a reset, a 0 and a 1 apart. Only
- * the next reset shows that a transfer is over, so `busy` lasts until then, but not the record.
+ * the next reset shows that a transfer is over, so `busy` pauses while the line rests. It comes
+ * back with the next fall, but its one event is where a reset is recognized.
  */
 #include "dcu/engine/buses/decoder.h"
 
-enum { RESET_US = 400, ONE_US = 15, PRESENCE_US = 70 };
+enum { RESET_US = 400, ONE_US = 15, PRESENCE_US = 70, REST_US = 500 };
 
 enum phase { WAITING, RESETTING, AFTER_RESET, PRESENT, SLOTS };
 
 struct onewire {
     struct bus bus;
-    uint64_t reset_ticks, one_ticks, presence_ticks;
+    uint64_t reset_ticks, one_ticks, presence_ticks, rest_ticks;
     enum phase phase;
     bool low;
     uint64_t fell;
@@ -30,6 +31,7 @@ static bool set_up(struct module *module, const struct instruction *in, struct e
     wire->reset_ticks = ratio_ceil(microsecond, RESET_US);
     wire->one_ticks = ratio_ceil(microsecond, ONE_US);
     wire->presence_ticks = ratio_floor(microsecond, PRESENCE_US);
+    wire->rest_ticks = ratio_ceil(microsecond, REST_US);
     wire->bus.log->ends_late = true;
     module_listen(module, ONEWIRE_LINE, MODULE_EDGES);
     return true;
@@ -42,6 +44,7 @@ static void fall(struct onewire *wire)
     wire->low = true;
     wire->fell = module->now;
     module->deadline = add_saturating(module->now, wire->reset_ticks);
+    module_set(module, BUS_BUSY, wire->bus.open);
     if (wire->phase == AFTER_RESET) {
         bus_give(&wire->bus, ONEWIRE_PRESENCE, true);
         wire->phase = PRESENT;
@@ -63,7 +66,7 @@ static void rise(struct onewire *wire)
 
     wire->low = false;
     wire->bus.carried.end = module->now;
-    module->deadline = TICK_NEVER;
+    module->deadline = add_saturating(module->now, wire->rest_ticks);
     if (wire->phase == RESETTING) {
         wire->phase = AFTER_RESET;
         module->deadline = add_saturating(module->now, wire->presence_ticks + 1);
@@ -92,22 +95,32 @@ static void step(struct module *module)
         fall(wire);
 }
 
-static void wake(struct module *module)
+static void take_reset(struct onewire *wire)
 {
-    struct onewire *wire = module->state;
     struct bus *bus = &wire->bus;
 
-    if (!wire->low) {
-        bus_give(bus, ONEWIRE_PRESENCE, false);
-        wire->phase = SLOTS;
-        return;
-    }
     if (bus->open)
         bus_end(bus, bus->carried.end);
     bus_begin(bus, wire->fell);
     bus_confirm(bus);
     wire->phase = RESETTING;
     wire->count = wire->byte = 0;
+}
+
+static void wake(struct module *module)
+{
+    struct onewire *wire = module->state;
+    struct bus *bus = &wire->bus;
+
+    if (wire->low) {
+        take_reset(wire);
+    } else if (wire->phase == AFTER_RESET) {
+        bus_give(bus, ONEWIRE_PRESENCE, false);
+        wire->phase = SLOTS;
+        module->deadline = add_saturating(module->now, wire->rest_ticks);
+    } else {
+        module_set(module, BUS_BUSY, false);
+    }
 }
 
 const struct module_class ONEWIRE_MODULE = {

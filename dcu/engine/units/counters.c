@@ -115,7 +115,7 @@ static bool measure(struct unit *unit, const struct span *span, struct error *er
     if (counters->plain)
         probe_counters_measure(counters->plain, unit->kernels, span);
     for (size_t i = 0; i < unit->line_count; i++) {
-        if (unit->lines[i]->unknown || unit->lines[i]->instant)
+        if (unit->lines[i]->unknown || unit->lines[i]->instant || unit->lines[i]->own_events)
             count_by_planes(unit, unit->lines[i], span, &counts[i]);
         else
             count_trace(unit, unit->lines[i], span, &counts[i]);

@@ -88,7 +88,7 @@ static void send_header(struct sender *sender, const struct can_message *message
         send_field(sender, message->data_bit > 0, 1);
         if (message->data_bit > 0)
             switch_rate(sender, message->data_bit);
-        send_field(sender, 0, 1); /* ESI */
+        send_field(sender, message->passive, 1); /* ESI */
     }
     send_field(sender, length_code(message->count), 4);
 }

@@ -61,7 +61,7 @@ enum can_damage { CAN_INTACT, CAN_BAD_STUFF, CAN_BAD_FORM, CAN_BAD_CRC, CAN_NO_A
 
 struct can_message {
     uint32_t id;
-    bool extended, remote, fd;
+    bool extended, remote, fd, passive;
     const uint8_t *data; /* not read for a remote frame */
     size_t count;        /* to 8; in an FD frame also 12, 16, 20, 24, 32, 48 or 64 */
     double data_bit;     /* ticks of a bit in an FD frame's fast part; 0 for no switch */

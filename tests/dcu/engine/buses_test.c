@@ -297,6 +297,7 @@ static void invent_frame(struct can_message *message, double data_bit)
     message->remote = !message->fd && one_in(4);
     message->count = message->fd ? CHANCE_PICK(&trial.chance, fd_lengths) : below(9);
     message->data_bit = message->fd && one_in(2) ? data_bit : 0;
+    message->passive = one_in(4) && trial.pen.bit < 4.1 * data_bit;
     message->damage = one_in(2) ? CAN_INTACT : (enum can_damage)below(CAN_NO_ACK + 1);
     if (message->damage == CAN_BAD_STUFF) /* the flag must fall on the data */
         message->damage = message->count > 0 && !message->remote ? CAN_BAD_STUFF : CAN_INTACT;
@@ -360,6 +361,7 @@ TEST(onewire_sessions_come_back_and_end_with_their_last_slot)
             expect_end(n + 1 == TRANSFERS ? "cut" : NULL);
         }
         check_text(buffer_text(&trial.expected));
+        assert_int_equal(trial.found.starts, TRANSFERS);
     }
     begin(ISA_ONEWIRE, 1, ONEWIRE_DRAWN_LINES, ONEWIRE_REST);
     set(ONEWIRE_MICROSECOND, 1);
@@ -369,6 +371,8 @@ TEST(onewire_sessions_come_back_and_end_with_their_last_slot)
     }
     decode();
     assert_string_equal(buffer_text(&trial.found.lengths), "1550 1550 ");
+    assert_int_equal(trial.found.starts, 2);
+    assert_in_range(trial.found.busy, 2 * 1550, 2 * 2050);
 }
 
 /* Each clocked bus is tried with a clock of its own, and under --clock. */
@@ -542,6 +546,7 @@ TEST(i2c_is_held_to_the_table_of_its_speed)
     assert_int_equal(judge("tLOW", 26).verdict, BUS_PASS);
     assert_int_equal(judge("tLOW", 24).verdict, BUS_UNSURE);
     assert_int_equal(judge("tLOW", 23).verdict, BUS_FAIL);
+    assert_string_equal(judge("tHIGH", 3).standard, "High-speed mode");
     assert_in_range(llround(judge("tHIGH", 1).min * 1e9), 44, 46);
     assert_in_range(llround(judge("tBUF", 1).min * 1e9), 99, 101);
     assert_in_range(llround(judge("tSU;DAT", 1).min * 1e9), 29, 31);

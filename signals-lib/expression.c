@@ -41,10 +41,12 @@ static struct term *parse_join(struct parsing *parser)
         ok && (parsing_accept(parser, "}") || parsing_expected(parser, "\",\" or \"}\"")), join);
 }
 
-/* Whether 8'hff comes next. */
-static bool at_sized_number(struct parsing *parser)
+/* Whether 8'hff, 0xff or 0b11 comes next, which no name begins like. */
+static bool at_based_number(struct parsing *parser)
 {
-    return parsing_peek(parser) && parser->at[strspn(parser->at, DIGITS)] == '\'';
+    return parsing_peek(parser) &&
+           (parser->at[strspn(parser->at, DIGITS)] == '\'' || text_starts_with(parser->at, "0x") ||
+            text_starts_with(parser->at, "0b"));
 }
 
 /* group: '(' any ')' */
@@ -70,7 +72,7 @@ static struct term *parse_slice(struct parsing *parser, struct term *whole, cons
     return term_kept_if(parse_range(parser, slice), slice);
 }
 
-/* primary: (group | join | call | name | quoted | digits) range? | sized */
+/* primary: (group | join | call | name | quoted | digits) range? | based */
 static struct term *parse_primary(struct parsing *parser)
 {
     bool quoted = parsing_peek(parser) == '"';
@@ -81,12 +83,13 @@ static struct term *parse_primary(struct parsing *parser)
         return parse_slice(parser, parse_group(parser), start);
     if (parsing_accept(parser, "{"))
         return parse_slice(parser, parse_join(parser), start);
-    if (at_sized_number(parser))
+    if (at_based_number(parser))
         return parsing_take(parser, TERM_LITERAL, parsing_number_length(parser));
     if (quoted) {
         term = parsing_quoted(parser);
-    } else if (strspn(start, FIRST_LETTERS) > 0) {
-        term = parsing_take(parser, TERM_NAME, parsing_name_length(start));
+    } else if (strspn(start, FIRST_LETTERS) > 0 || text_starts_with(start, "$signed(")) {
+        parser->at += *start == '$';
+        term = parsing_take(parser, TERM_NAME, parsing_name_length(parser->at));
         if (parsing_accept(parser, "("))
             return parse_slice(parser, parsing_call(parser, term), start);
     } else if (strspn(start, DIGITS) > 0 && strspn(start, DIGITS) == strspn(start, LETTERS)) {
@@ -204,6 +207,7 @@ static struct term *parse_chain(struct parsing *parser, size_t level)
     struct term *chain = parsing_new_term(parser, levels[level].kind);
     bool ok = true;
 
+    chain->text = memory_text(levels[level].mark);
     term_add_part(chain, first);
     do
         ok = term_add_part(chain, parse_chain(parser, level + 1));

@@ -36,11 +36,18 @@ bool term_is_formula(const struct term *term)
 
 bool term_is_word(const struct term *term)
 {
-    if (term->kind == TERM_NOT || gives(term, GIVES_LIKE_FIRST))
+    if (term->kind == TERM_NOT || term->kind == TERM_AND || term->kind == TERM_XOR ||
+        term->kind == TERM_OR || gives(term, GIVES_LIKE_FIRST))
         return term_is_word(term->parts.items[0]);
     if (term->kind == TERM_OPERATION)
         return !term_is_formula(term);
     return term->kind == TERM_JOIN || gives(term, GIVES_WORD) || term->left != term->right;
+}
+
+bool term_may_be_number(const struct term *term)
+{
+    return term->kind == TERM_LITERAL || (term->kind == TERM_NAME && term->length > 0 &&
+                                          strspn(term->text, "0123456789") == term->length);
 }
 
 bool term_has_fields(const struct term *term)

@@ -8,7 +8,7 @@ enum term_kind {
     TERM_RANGE,   /* name[left:right] or name[left] */
     TERM_LITERAL, /* an argument that is no expression, a number in a comparison, or 8'hff */
     TERM_NOT,
-    TERM_AND, /* these three have any number of parts */
+    TERM_AND, /* these three have any number of parts, and their mark as text */
     TERM_XOR,
     TERM_OR,
     TERM_COMPARE,   /* the text is the operator */
@@ -36,6 +36,8 @@ void term_free(struct term *term);
 bool term_is_formula(const struct term *term);
 /* Whether it has several bits, as far as syntax tells. */
 bool term_is_word(const struct term *term);
+/* Whether it is a number, or digits that are one unless they name a probe. */
+bool term_may_be_number(const struct term *term);
 /* Whether it is a call that can have a field, as a bus has. */
 bool term_has_fields(const struct term *term);
 /* Calls `visit` for each name and range in it, from the left, until that returns false. */

@@ -9,11 +9,14 @@ static bool compile_right(struct compiler *compiler, const struct term *term,
                           const struct node_word *left, struct node_word *out)
 {
     const struct term *right = term->parts.items[1];
+    const struct term *subject = term->parts.items[0];
 
-    if (right->kind == TERM_LITERAL)
-        return constant_for_word(right->text, left, text_is_one_of(term->text, "== !="), out,
-                                 compiler->err);
-    return compile_wires(compiler, right, out);
+    if (right->kind != TERM_LITERAL)
+        return compile_wires(compiler, right, out);
+    if (constant_for_word(right->text, left, text_is_one_of(term->text, "== !="), out,
+                          compiler->err))
+        return true;
+    return subject->kind == TERM_NAME && FAIL_AT(compiler->err, "\"%.200s\"", subject->text);
 }
 
 /* A word that has a strobe is compared only at the ticks that give it a value. */
@@ -26,8 +29,34 @@ static uint16_t compare(struct circuit *circuit, const struct node_word *left, c
     return strobe == ISA_LOW ? holds : circuit_gate(circuit, ISA_AND, holds, strobe);
 }
 
+static bool starts_with_number(const struct scope *scope, const struct term *term)
+{
+    const struct term *left = term->parts.items[0];
+
+    return term_may_be_number(left) && term->parts.items[1]->kind != TERM_LITERAL &&
+           (left->kind == TERM_LITERAL ||
+            !scope_find_probe(scope, left->text, &(struct error){ 0 }));
+}
+
+/* "8 < W" is "W > 8". */
+static bool compile_mirrored(struct compiler *compiler, const struct term *term,
+                             struct node_word *out)
+{
+    const char *sign = term->text;
+    char mirrored[] = { (char)(*sign == '<' ? '>' : *sign == '>' ? '<' : *sign), sign[1], '\0' };
+    struct term number = { .kind = TERM_LITERAL, .text = term->parts.items[0]->text };
+    struct term *parts[] = { term->parts.items[1], &number };
+
+    return compile_comparison(
+        compiler,
+        &(struct term){ .kind = TERM_COMPARE, .text = mirrored, .parts = { parts, 2, 2 } }, out);
+}
+
 bool compile_comparison(struct compiler *compiler, const struct term *term, struct node_word *out)
 {
+    if (starts_with_number(compiler->scope, term))
+        return compile_mirrored(compiler, term, out);
+
     struct node_word *left = NEW(struct node_word);
     struct node_word *right = NEW(struct node_word);
     bool ok = compile_term(compiler, term->parts.items[0], left);

@@ -7,6 +7,13 @@
 #include "signals-lib/logic.h"
 #include "signals-lib/sensors.h"
 
+static bool check_sized(struct compiler *compiler, const struct term *term)
+{
+    return term->kind != TERM_LITERAL || (*term->text != '\'' && strchr(term->text, '\'')) ||
+           FAIL(compiler->err, "in a list, %.80s needs its number of bits, as in 8'h0f",
+                term->text);
+}
+
 bool compile_join(struct compiler *compiler, const struct term *term, struct node_word *out)
 {
     struct node_word *part = NEW(struct node_word);
@@ -15,7 +22,8 @@ bool compile_join(struct compiler *compiler, const struct term *term, struct nod
     out->word = true;
     out->width = 0;
     for (size_t i = 0; ok && i < term->parts.count; i++) {
-        ok = compile_wires(compiler, term->parts.items[i], part) &&
+        ok = check_sized(compiler, term->parts.items[i]) &&
+             compile_wires(compiler, term->parts.items[i], part) &&
              need_width(compiler, out->width + part->width, WORD_BITS_MAX, NULL);
         for (size_t k = 0; ok && k < part->width; k++)
             out->bits[out->width++] = part->bits[k];
@@ -35,20 +43,69 @@ bool compile_not(struct compiler *compiler, const struct term *term, struct node
     return true;
 }
 
+/* A number goes with a word, whose width it takes. */
+static bool compile_link(struct compiler *compiler, const struct term *term,
+                         const struct node_word *others, struct node_word *out)
+{
+    if (others->width <= 1 || !term_may_be_number(term))
+        return compile_wires(compiler, term, out);
+    return constant_parse(term->text, out, compiler->err) && /* which refuses x digits */
+           constant_for_word(term->text, others, true, out, compiler->err);
+}
+
+/* `names` are those of the two operands. */
+static bool apply_gate(struct compiler *compiler, const struct term *chain, const char *names[2],
+                       const struct node_word *link, struct node_word *out)
+{
+    enum isa_opcode gate = chain->kind == TERM_AND  ? ISA_AND
+                           : chain->kind == TERM_OR ? ISA_OR
+                                                    : ISA_XOR;
+    bool of_words = MIN(out->width, link->width) > 1 && !chain->text[1];
+
+    if (!of_words &&
+        !(need_signal(compiler, out, names[0]) && need_signal(compiler, link, names[1])))
+        return false;
+    if (out->width != link->width)
+        return FAIL(compiler->err,
+                    "%s joins words of one width, and these have %zu and %zu bits; take a range of "
+                    "the wider, as in W[%zu:0]",
+                    chain->text, out->width, link->width, MIN(out->width, link->width) - 1);
+    for (size_t i = 0; i < out->width; i++)
+        out->bits[i] = circuit_gate(compiler->circuit, gate, out->bits[i], link->bits[i]);
+    if (of_words)
+        out->strobe = logic_either_strobe(compiler->circuit, out->strobe, link->strobe);
+    return true;
+}
+
+static void start_chain(const struct node_word *link, struct node_word *out)
+{
+    out->width = link->width;
+    out->word = link->width > 1;
+    out->strobe = out->word ? link->strobe : ISA_LOW;
+    memcpy(out->bits, link->bits, link->width * sizeof *link->bits);
+}
+
+/* The second round takes what may be numbers. */
 bool compile_chain(struct compiler *compiler, const struct term *term, struct node_word *out)
 {
-    enum isa_opcode gate = term->kind == TERM_AND  ? ISA_AND
-                           : term->kind == TERM_OR ? ISA_OR
-                                                   : ISA_XOR;
-    uint16_t *signals = memory_new(term->parts.count, sizeof *signals);
+    struct node_word *link = NEW(struct node_word);
+    const char *names[2] = { NULL, NULL };
     bool ok = true;
 
-    for (size_t i = 0; ok && i < term->parts.count; i++)
-        ok = compile_signal(compiler, term->parts.items[i], &signals[i]);
-    out->bits[0] = signals[0];
-    for (size_t i = 1; ok && i < term->parts.count; i++)
-        out->bits[0] = circuit_gate(compiler->circuit, gate, out->bits[0], signals[i]);
-    free(signals);
+    out->width = 0;
+    for (size_t i = 0; ok && i < 2 * term->parts.count; i++) {
+        const struct term *part = term->parts.items[i % term->parts.count];
+
+        if (term_may_be_number(part) != (i >= term->parts.count))
+            continue;
+        names[out->width > 0] = name_of_term(part);
+        ok = compile_link(compiler, part, out, link);
+        if (ok && out->width == 0)
+            start_chain(link, out);
+        else
+            ok = ok && apply_gate(compiler, term, names, link, out);
+    }
+    free(link);
     return ok;
 }
 

@@ -110,7 +110,7 @@ static bool compile_pending(const struct function_call *call, struct node_word *
         call->circuit, INSTRUCTION(PENDING, 0, call->arguments[0].node, call->arguments[1].node),
         NULL, 0);
 
-    out->word = true;
+    out->word = out->is_signed = true; /* so that pictures show it in decimal */
     out->width = ISA_PENDING_BITS;
     for (size_t bit = 0; bit < out->width; bit++)
         out->bits[out->width - 1 - bit] = field_bit(call->circuit, module, 0, bit);

@@ -182,6 +182,10 @@ TEST(a_mistake_is_explained)
         { "signed(top.addr) > -9", "from -8 to 7" },
         { "top.addr + 0b1x", "go only with == and !=" },
         { "(top.addr + 1)[5]", "has the bits [4:0]" },
+        { "bit & up", "these have 2 and 3 bits" },
+        { "bit && bit", "is a word of 2 bits where a signal must stand" },
+        { "bit & 4", "from 0 to 3" },
+        { "{a, 0x3}", "needs its number of bits" },
         { "hold(a)", "write hold(W, on: S)" },
         { "hold(a, at: b)", "hold takes no \"at\"" },
         { "hold(a, on: b, on: b)", "given twice" },
@@ -232,6 +236,12 @@ TEST(numbers_have_many_spellings)
         { "signed(top.addr) == -4'd8", "signed(top.addr) == 0x8" },
         { "signed(top.addr) < -4'shf", "signed(top.addr) < 1" },
         { "top.addr == -0", "top.addr == 0" },
+        { "9 <= top.addr", "top.addr >= 9" },
+        { "0b1x == top.addr", "top.addr == 0b1x" },
+        { "(3 == a)", "\"3\" == a" },
+        { "(12 & top.addr) == 0", "(top.addr & 4'hc) == 0" },
+        { "$signed(top.addr) < 0", "signed(top.addr) < 0" },
+        { "bit ^ A[1:0]", "bit ^ {A1, A0}" },
         { "a | b && ~a", "(a | b) & !a" },
     };
 

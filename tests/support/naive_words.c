@@ -86,6 +86,21 @@ static void make_sum(struct maker *m)
     maker_spread_unknowns(m);
 }
 
+static void make_mask(struct maker *m)
+{
+    const struct naive_signal *word = maker_add_word(m, "", COMPARISON);
+    uint64_t mask = chance_bits(m->chance) & low_bits(word->width);
+    bool clears = chance_one_in(m->chance, 2);
+
+    buffer_printf(&m->text, clears ? " & %" PRIu64 : " ^ 0x%" PRIx64, mask);
+    m->out.looseness = clears ? AND : XOR;
+    m->out.width = word->width;
+    for (size_t t = 0; t < m->wave->moments; t++) {
+        m->out.values[t] = clears ? word->values[t] & mask : word->values[t] ^ mask;
+        m->out.unknown[t] = word->unknown[t] & (clears ? mask : UINT64_MAX);
+    }
+}
+
 static void make_ones(struct maker *m)
 {
     const struct naive_signal *word = maker_add_word(m, "ones(", OR);
@@ -197,6 +212,7 @@ static void make_pending(struct maker *m)
     maker_add_signal(m, ", ", OR);
     buffer_add_text(&m->text, ")");
     m->out.width = PENDING_BITS;
+    m->out.is_signed = true;
     for (size_t t = 0; t < m->wave->moments; t++) {
         uint64_t count = (m->wave->at[t].fresh ? 0 : m->out.values[t - 1]) +
                          (of_changes ? a->values[t] : maker_acts(m, 0, t));
@@ -208,8 +224,8 @@ static void make_pending(struct maker *m)
 void naive_form_of_word(struct maker *m)
 {
     static void (*const forms[])(struct maker * m) = {
-        make_signed, make_signed,        make_sum,     make_sum,   make_ones,
-        make_prev,   make_filtered_word, make_pending, make_slice, make_hold,
+        make_signed,        make_signed,  make_sum,   make_sum,  make_ones, make_prev,
+        make_filtered_word, make_pending, make_slice, make_hold, make_mask,
     };
 
     CHANCE_PICK(m->chance, forms)(m);

@@ -21,7 +21,7 @@ static void step(struct module *module)
 
     pending->count += module_has_event(module, 0);
     pending->count -= pending->count > 0 && module_has_event(module, 1);
-    pending->overflowed |= pending->count > low_bits(ISA_PENDING_BITS);
+    pending->overflowed |= pending->count > low_bits(ISA_PENDING_BITS - 1);
     module_set(module, 0, pending->count);
 }
 
@@ -31,7 +31,7 @@ static bool check(const struct module *module, struct error *err)
 
     return !pending->overflowed ||
            FAIL(err, "pending(A, B) has passed its limit of %" PRIu64 "; see that B answers A",
-                low_bits(ISA_PENDING_BITS));
+                low_bits(ISA_PENDING_BITS - 1));
 }
 
 const struct module_class PENDING_MODULE = {

@@ -64,6 +64,14 @@ bool fst_file_inflate(const struct fst_file *file, uint64_t offset, uint64_t pac
 /* From the file, or from the one beside it. */
 bool fst_file_hierarchy(const struct fst_file *file, struct buffer *out, struct error *err);
 
+/* Of the 8 bytes that a frame or a chain has for a real. */
+static inline double fst_file_real(const struct fst_file *file, const char *bytes)
+{
+    uint64_t bits = fst_load_big_endian((const uint8_t *)bytes);
+
+    return real_from_bits(file->reals_swapped ? bits : __builtin_bswap64(bits));
+}
+
 /* Says that `what`, at that byte, is damaged. */
 void fst_file_blame(const struct fst_file *file, uint64_t offset, const char *what,
                     struct error *err);

@@ -46,14 +46,15 @@ static bool begin(struct fst *fst)
 }
 
 /* A string has no value in a frame, and with hysteresis, a real's level depends on its past. */
-static bool is_settled(const struct fst_signal *signal, const struct buffer *frame)
+static bool is_settled(const struct fst_file *file, const struct fst_signal *signal,
+                       const struct buffer *frame)
 {
     const char *value = fst_frame_value(frame, signal);
 
     if (signal->type == DUMP_EVENT)
         return true;
     if (!value || signal->type == DUMP_REAL)
-        return value && signal->variable.kind != PROBE_WIRE;
+        return value && signal->variable.kind == PROBE_REAL && !isnan(fst_file_real(file, value));
     for (uint32_t i = 0; i < signal->width; i++)
         if (dump_is_unknown(value[i]))
             return false;
@@ -63,7 +64,8 @@ static bool is_settled(const struct fst_signal *signal, const struct buffer *fra
 static bool can_start_with(const struct fst_design *design, const struct buffer *frame)
 {
     for (size_t i = 0; i < design->signals.count; i++)
-        if (design->signals.items[i].wanted && !is_settled(&design->signals.items[i], frame))
+        if (design->signals.items[i].wanted &&
+            !is_settled(design->file, &design->signals.items[i], frame))
             return false;
     return true;
 }

@@ -69,17 +69,12 @@ static uint64_t plain_until(const struct fst_merge *merge)
 static void set_text(struct fst_merge *merge, struct dump_variable *variable, const char *text,
                      size_t length)
 {
-    if (variable->real) {
-        uint64_t bits = load_little_endian((const uint8_t *)text, sizeof bits);
-
-        dump_set_real(
-            merge->dump, variable,
-            real_from_bits(merge->design->file->reals_swapped ? __builtin_bswap64(bits) : bits));
-    } else if (variable->string != STRING_NONE) {
+    if (variable->real)
+        dump_set_real(merge->dump, variable, fst_file_real(merge->design->file, text));
+    else if (variable->string != STRING_NONE)
         dump_set_string(merge->dump, variable, text);
-    } else if (length > 0) {
+    else if (length > 0)
         dump_set_digits(merge->dump, variable, text, length);
-    }
 }
 
 void fst_merge_frame(struct fst_merge *merge, const struct buffer *frame)

@@ -114,7 +114,8 @@ static int draw_keys(struct area row, int x, const struct screen *screen,
     for (const struct binding *key = keys; key->first != ACTION_NONE; key++)
         if (key->brief && key->first >= least && key->first <= most &&
             (keys == own || !bindings_find(own, key->keys[0])) &&
-            (key->first != ACTION_NEXT_DISPLAY || screen_count(screen, screen->kind) > 1))
+            (key->first != ACTION_NEXT_DISPLAY || screen_count(screen, screen->kind) > 1 ||
+             screen_other_kind(screen) != DISPLAY_KINDS))
             x = draw_key(row, x, short_label(key->label).text, key->brief);
     return x;
 }

@@ -60,6 +60,7 @@ void reading_free(struct reading *reading)
     }
     free(reading->series);
     free(reading->states);
+    transfer_log_free(&reading->log);
     plan_free(reading->plan);
     free(reading);
 }
@@ -70,6 +71,7 @@ static struct reading *copy_reading(const struct reading *reading)
     size_t columns = reading->plan->columns.count;
 
     copy->plan = plan_copy(reading->plan);
+    copy->log = transfer_log_copy(&reading->log);
     copy->series = memory_copy(reading->series, columns * sizeof *copy->series);
     for (size_t i = 0; i < columns; i++)
         copy->series[i].track = track_copy(&reading->series[i].track);
@@ -164,6 +166,12 @@ void reading_apply(struct reading *reading, const struct record *record)
         return;
     }
 
+    if (records_of(reading->plan)->listed) {
+        transfer_log_add(&reading->log, reading->plan, record);
+        if (record->type == RECORD_TRANSFER || record->end <= reading->times[0].end)
+            return;
+    }
+
     uint64_t usual = reading->times[0].end - reading->times[0].start;
 
     if (reading->tracked)
@@ -177,7 +185,7 @@ void reading_apply(struct reading *reading, const struct record *record)
         apply_counts(reading, record, usual);
     else if (record->type == RECORD_WORDS)
         apply_words(reading, record);
-    else
+    else if (record->type != RECORD_TRAFFIC)
         apply_to_sums(reading, record);
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "frames/track.h"
+#include "frames/transfer_log.h"
 #include "frames/word_counts.h"
 #include "signals-lib/results/sum.h"
 
@@ -37,6 +38,7 @@ struct reading {
     struct sum sums[2];   /* of any other kind, such as a spectrum */
     struct state *states; /* a ring of MODEL_STATES */
     uint64_t state_count;
+    struct transfer_log log;
 };
 
 struct model {

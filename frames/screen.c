@@ -73,7 +73,7 @@ enum frame_id frame_find(const char *name)
     while (frame < FRAMES && strcmp(frame_table[frame]->name, name) != 0 &&
            strcmp(label_printf("%u", frame + 1U).text, name) != 0)
         frame++;
-    return frame;
+    return strcmp(name, decode_measurement.name) == 0 ? FRAME_STATE : frame;
 }
 
 const struct frame_class *screen_class(const struct screen *screen)
@@ -111,8 +111,11 @@ void screen_show(struct screen *screen, enum frame_id frame)
 {
     unsigned kinds = frame_table[frame]->kinds;
 
+    /* A decode display is there only if someone has asked for it. */
     if (kinds && !(kinds >> screen->kind & 1))
-        screen->kind = (enum display_kind)__builtin_ctz(kinds);
+        screen->kind = kinds >> DISPLAY_DECODE & 1 && screen_count(screen, DISPLAY_DECODE) > 0
+                           ? DISPLAY_DECODE
+                           : (enum display_kind)__builtin_ctz(kinds);
     screen->step_after = ACTION_NONE;
     screen->frame = frame;
     screen->worksheet.typing &= frame == FRAME_PROGRAM;
@@ -129,6 +132,16 @@ static void show_by_role(struct screen *screen, enum frame_role role)
     for (enum frame_id frame = 0; frame < FRAMES; frame++)
         if (frame_table[frame]->role == role && (frame_table[frame]->kinds >> screen->kind & 1))
             screen_show(screen, frame);
+}
+
+enum display_kind screen_other_kind(const struct screen *screen)
+{
+    const struct frame_class *class = frame_table[screen->frame];
+
+    FOR_EACH_BIT (kind, class->role == FRAME_SHOWS ? class->kinds & ~(1U << screen->kind) : 0)
+        if (screen_count(screen, (enum display_kind)kind) > 0)
+            return (enum display_kind)kind;
+    return DISPLAY_KINDS;
 }
 
 void screen_show_kind(struct screen *screen, enum display_kind kind)

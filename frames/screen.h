@@ -212,6 +212,8 @@ void screen_free(struct screen *screen);
 enum frame_id frame_find(const char *name);
 void screen_show(struct screen *screen, enum frame_id frame);
 /* Goes to the frame that shows displays of that kind. */
+/* Another kind that the present display frame shows, and that has a display; or DISPLAY_KINDS. */
+enum display_kind screen_other_kind(const struct screen *screen);
 void screen_show_kind(struct screen *screen, enum display_kind kind);
 /* After the source, its displays or the library changed other than by this frame's order. */
 void screen_reload(struct screen *screen);

@@ -155,6 +155,7 @@ struct bus_config {
     const struct bus_info *bus;
     uint16_t widths[BUS_LINES_MAX];          /* 0 for a line that is left out */
     struct ratio settings[BUS_SETTINGS_MAX]; /* a number or a choice is its `num` */
+    struct timebase base;                    /* of those; only the PDU fills it in */
 };
 
 /* Reads a setting as users write it. With NULL for `text`, it gives the preset, or asks for one. */

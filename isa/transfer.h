@@ -91,6 +91,7 @@ struct traffic {
     uint64_t counts[BUS_ERRORS]; /* of the transfers that ended, by their error */
     uint64_t busy; /* the ticks in which any of those was under way, also before the interval */
     struct bus_timing timings[BUS_TIMINGS_MAX];
+    const struct bus_config *config; /* that a stored one was timed with; never on the link */
 };
 
 /* The bits of the operand of TRANSFERS that says what is wanted besides those counts. */

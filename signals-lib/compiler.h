@@ -25,6 +25,8 @@ bool compiler_quantity(struct compiler *compiler, const char *text, struct node_
 
 /* Whether `text` means a sensor, or is a formula that can be measured. */
 bool scope_is_sensor(const struct scope *scope, const char *text);
+/* Whether `text` is a bus, or the name of one; and not one of its fields. */
+bool scope_is_bus(const struct scope *scope, const char *text);
 /* Compiles into a scratch circuit, only to see whether it can. `out` may be NULL. */
 bool scope_check(const struct scope *scope, const char *text, bool one_bit, struct node_word *out,
                  struct error *err);

@@ -14,6 +14,7 @@
     X(STATE, state)          \
     X(SPECTRUM, spectrum)    \
     X(WORDMAP, wordmap)      \
+    X(DECODE, decode)        \
     X(TOGGLES, toggles)
 
 #define DISPLAY_AS_ENUM(NAME, name) DISPLAY_##NAME,
@@ -42,6 +43,7 @@ enum display_option {
     DISPLAY_TOP,
     DISPLAY_TRIGGER,
     DISPLAY_COUNT,
+    DISPLAY_TIMING,
     DISPLAY_MEASURE,
     DISPLAY_WORD_MEASURE,
     DISPLAY_SCALE,

@@ -20,6 +20,7 @@ typedef uint64_t tick_map(const void *context, uint64_t tick);
 struct record_class {
     enum record_type type;
     bool momentary; /* a record is of one tick, and not of an interval, so none are joined */
+    bool listed;    /* a record is of one column, as decode.h tells, and none are joined */
     const struct result_type *const *results; /* NULL after the last */
 
     /* Completes `result`, which has its plan and record, for each line of JSON that it makes. */

@@ -9,6 +9,7 @@ struct column column_copy(const struct column *column, const char *name)
     struct column copy = *column;
 
     copy.name = memory_text(name);
+    copy.bus = column->bus ? memory_copy(column->bus, sizeof *column->bus) : NULL;
     copy.names = value_names_share(column->names);
     return copy;
 }
@@ -17,6 +18,7 @@ void column_free(struct column *column)
 {
     free(column->name);
     value_names_free(column->names);
+    free(column->bus);
 }
 
 void plan_free(struct plan *plan)

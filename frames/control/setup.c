@@ -339,7 +339,7 @@ const struct frame_class history_setup_frame =
     SETUP_FRAME("history-setup", "History setup", 1U << DISPLAY_HISTORY,
                 "Which signals are followed, and on what scale.");
 const struct frame_class state_setup_frame =
-    SETUP_FRAME("state-setup", "State setup", 1U << DISPLAY_STATE,
+    SETUP_FRAME("state-setup", "State setup", 1U << DISPLAY_STATE | 1U << DISPLAY_DECODE,
                 "Which lines are read, and at what trigger.");
 const struct frame_class spectrum_setup_frame =
     SETUP_FRAME("spectrum-setup", "Spectrum setup", 1U << DISPLAY_SPECTRUM | 1U << DISPLAY_WORDMAP,

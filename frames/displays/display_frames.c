@@ -55,10 +55,13 @@ void frame_set_option(struct screen *screen, enum display_option option, const c
 void frame_next_display(struct screen *screen)
 {
     size_t count = screen_count(screen, screen->kind);
+    enum display_kind other = screen_other_kind(screen);
 
     screen->shown[screen->kind] = (screen->shown[screen->kind] + 1) % MAX(count, 1);
     screen->views[screen->kind].selecting = false;
-    if (count <= 1)
+    if (other != DISPLAY_KINDS && screen->shown[screen->kind] == 0)
+        screen->kind = other;
+    else if (count <= 1)
         screen_say(screen, ROLE_DIM, "This is the only %s display. In its setup, a adds another.",
                    measurements[screen->kind]->name);
 }
@@ -213,6 +216,20 @@ static bool act_on_wordmap(struct screen *screen, const struct reading *reading,
     return true;
 }
 
+/* The cursor counts lines from the last. Drawing stops at the first that was kept. */
+static bool scroll_back(struct screen *screen, enum action action)
+{
+    enum { LINES_MAX = 1000 };
+    struct view *view = &screen->views[DISPLAY_DECODE];
+    uint64_t line = LINES_MAX - (view->selecting ? view->cursor : 0);
+
+    if (!action_moves(action, &line, LINES_MAX + 1, (uint64_t)screen->height / 2))
+        return false;
+    view->cursor = LINES_MAX - line;
+    view->selecting = view->cursor > 0;
+    return true;
+}
+
 static bool act_on_picture(struct screen *screen, const struct reading *reading, enum action action)
 {
     struct view *view = &screen->views[screen->kind];
@@ -229,6 +246,8 @@ static bool act_on_picture(struct screen *screen, const struct reading *reading,
         view->cursor =
             MAX(view->cursor, reading->state_count - MIN(reading->state_count, MODEL_STATES));
         return true;
+    case DISPLAY_DECODE:
+        return scroll_back(screen, action);
     case DISPLAY_SPECTRUM:
         return act_on_spectrum(screen, reading, action);
     case DISPLAY_WORDMAP:
@@ -309,7 +328,8 @@ const struct frame_class state_frame = {
     "state",
     "State",
     "The lines at the moment of a trigger. The trigger is a rise of a signal, or the t key. "
-    "The table has the triggers before, with what changed between them picked out.",
+    "The table has the triggers before, with what changed between them picked out. "
+    "This frame also lists the transfers of a bus: type :decode BUS.",
     (const struct binding[]){ BIND_NEXT,
                               { { 't' }, ACTION_TRIGGER, "t", "trigger", "read the lines now" },
                               BIND_UP_DOWN("earlier", "an earlier or later trigger"),
@@ -319,7 +339,7 @@ const struct frame_class state_frame = {
     .render = render,
     .act = act,
     .role = FRAME_SHOWS,
-    .kinds = 1U << DISPLAY_STATE,
+    .kinds = 1U << DISPLAY_STATE | 1U << DISPLAY_DECODE,
 };
 
 const struct frame_class spectrum_frame = {

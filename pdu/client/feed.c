@@ -114,7 +114,7 @@ static bool fits_plan(const struct feed *feed, const struct record *record)
 
     if (!feed->opened && (result || record->type == RECORD_GAP || record->type == RECORD_EVICTED))
         return false;
-    return !planned || !result ||
+    return !planned || !result || (planned == RECORD_TRANSFER && record->type == RECORD_TRAFFIC) ||
            (record->type == planned &&
             (planned != RECORD_COUNTS || record->counts.count == feed->units[record->unit].lines));
 }

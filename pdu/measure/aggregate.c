@@ -6,6 +6,7 @@
 #include "pdu/fleet/timing.h"
 #include "pdu/measure/results.h"
 #include "pdu/measure/selection.h"
+#include "signals-lib/measurements/decode.h"
 #include "signals-lib/results/sum.h"
 
 struct aggregate {
@@ -106,6 +107,7 @@ static bool is_timed(const struct aggregate *aggregate)
 static bool joins(const struct aggregate *aggregate)
 {
     return !aggregate->mirrored && !records_of(plan_of(aggregate))->momentary &&
+           !records_of(plan_of(aggregate))->listed &&
            !(aggregate->by_clock && aggregate->measurement->as_recorded && !is_timed(aggregate));
 }
 
@@ -190,7 +192,7 @@ void aggregate_rewind(struct aggregate *aggregate, uint64_t from)
     for (size_t i = 0; i < aggregate->selection.members.count; i++) {
         struct member *member = aggregate->selection.members.items[i];
 
-        member->reached = member->expires = 0;
+        member->reached = member->expires = member->listed = 0;
         member->fresh = false;
     }
     sum_clear(&aggregate->sum);
@@ -501,6 +503,43 @@ static void take_state(struct aggregate *aggregate, const struct pick *pick,
     aggregate->origin->ended |= request->ends && aggregate->taken >= request->states;
 }
 
+/* Where several displays have a bus, each of its records is taken from the first. */
+static bool is_news(struct member *member, const struct plan *from, const struct record *record)
+{
+    if (record->type == RECORD_TRAFFIC) {
+        bool fresh = record->start >= member->reached;
+
+        member->reached = fresh ? record->end : member->reached;
+        return fresh;
+    }
+    if (from != member->lister && record->end <= member->listed)
+        return false;
+    member->lister = from;
+    member->listed = record->end;
+    return true;
+}
+
+static void take_listed(struct aggregate *aggregate, const struct pick *pick, struct record record)
+{
+    struct selection *selection = &aggregate->selection;
+    size_t line = 0;
+
+    while (line < pick->lines.count && pick->lines.items[line] != decode_place(&record))
+        line++;
+    if (line == pick->lines.count || !is_news(pick->members.items[line], pick->from, &record))
+        return;
+    record.unit = pick->plan->unit;
+    decode_move(&record, line);
+    if (aggregate->by_clock)
+        sink_take(aggregate->measurement->request.tap, pick->plan, &record);
+    selection_grow(selection);
+    for (size_t i = 0; i < selection->columns.count; i++) {
+        decode_move(&record, i);
+        if (selection->columns.items[i] == pick->members.items[line])
+            hand_on(aggregate, plan_of(aggregate), &record);
+    }
+}
+
 bool aggregate_take(struct aggregate *aggregate, const struct entry *entry, bool within,
                     struct error *err)
 {
@@ -525,6 +564,11 @@ bool aggregate_take(struct aggregate *aggregate, const struct entry *entry, bool
 
     if (!pick->plan || (aggregate->by_clock && pick->lines.count == 0))
         return true;
+    if (records_of(entry->plan)->listed) {
+        if (within)
+            take_listed(aggregate, pick, entry->record);
+        return true;
+    }
     if (within && aggregate->by_clock) {
         record = picked(aggregate, pick, &entry->record);
         sink_take(aggregate->measurement->request.tap, pick->plan, &record);

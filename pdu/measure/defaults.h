@@ -8,6 +8,9 @@
 #include "pdu/measure/origin.h"
 
 /* Set the members before `shown`, and zero the rest. */
+/* The kinds that the console always has one of. Nobody can guess a bus's setting. */
+#define DEFAULTS_OF_CONSOLE (((1U << DISPLAY_KINDS) - 1) & ~(1U << DISPLAY_DECODE))
+
 struct defaults {
     struct origin *origin;
     bool each_kind;          /* the library hides the suggestions of its own kinds, not of all */

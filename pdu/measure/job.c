@@ -5,6 +5,7 @@
 #include "frames/model.h"
 #include "pdu/measure/defaults.h"
 #include "pdu/measure/gates/expectations.h"
+#include "pdu/measure/gates/timing_gate.h"
 #include "pdu/measure/prescan.h"
 #include "pdu/measure/tee.h"
 #include "pdu/os/interrupt.h"
@@ -21,6 +22,7 @@ struct run {
     struct tree texts;                 /* of the default displays */
     struct output *tap;                /* gets the nodes' own records; or NULL */
     struct expectations *expectations; /* or NULL */
+    struct timing_gates timing;
     bool few_states;
     bool begun; /* the output */
     bool has_results;
@@ -45,6 +47,7 @@ static void take_result(void *context, const struct plan *plan, const struct rec
         return;
     begin_output(run);
     output_take(run->job->output, plan, record);
+    timing_gates_take(&run->timing, plan, record);
     if (run->expectations)
         expectations_take(run->expectations, plan, record);
 }
@@ -301,6 +304,8 @@ static enum move follow(struct run *run, struct error *err)
             pace = pace_from(base, origin->range.start, keeps_time);
         if ((!file || job->paced) && origin->cursor > origin->range.start && knows_columns(run))
             begin_output(run);
+        if (!file && run->begun)
+            output_pass(job->output, origin->cursor);
         if (move != MOVE_FAULT && !flush(run, err))
             return MOVE_FAULT;
         if (move == MOVE_STARVED)
@@ -360,6 +365,9 @@ static bool finish(struct run *run, bool interrupted, struct error *err)
     if (run->plans.count == 0 && !run->has_results)
         return FAIL(err, "no results were recorded: no node sent a whole interval in that time; "
                          "record for longer, or see \"pdu nodes\"");
+    if (whole && origin->garbled && job->gates && job->gates->list.count > 0 &&
+        origin_check_whole(origin, err))
+        return FAIL(err, "a bus was garbled, so no test can pass; mend its setting");
     return origin_check_whole(origin, err) && whole;
 }
 
@@ -392,6 +400,7 @@ bool job_run(struct job *job, struct error *err)
         flush(&run, &(struct error){ 0 });
     if (run.expectations)
         expectations_conclude(run.expectations, run.plans.items, run.plans.count);
+    timing_gates_conclude(&run.timing, run.origin, job->gates);
     expectations_free(run.expectations);
     output_free(run.tap);
     origin_close(run.origin);

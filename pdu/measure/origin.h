@@ -105,6 +105,7 @@ struct origin {
     struct tree followed; /* the texts of the displays of origin_follow() */
     struct tree doubts;   /* the signals whose results mislead, */
     const char *doubt;    /* and why; else NULL */
+    bool garbled;         /* a bus has been, and that has been told of */
     struct origin_listener listener;
     ARRAY(struct measurement *) measurements; /* by unit; NULL for a free one */
     size_t first_unit;                        /* those before it are left to wires.h */

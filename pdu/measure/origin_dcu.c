@@ -5,10 +5,11 @@
 #include "base/lines.h"
 #include "pdu/client/connect.h"
 #include "pdu/client/programs.h"
+#include "pdu/measure/bus_watch.h"
 #include "pdu/measure/origin_class.h"
 
 /* One unit stays free for adopt(). */
-enum { UNITS_MAX = ISA_UNITS - 1 };
+enum { UNITS_MAX = BUS_WATCH_UNIT - 1 };
 
 struct dcu {
     struct origin origin;
@@ -16,6 +17,7 @@ struct dcu {
     bool told_of_races;
     struct feed_listener ahead; /* of dcu_origin_look_ahead() */
     struct buffer early;        /* states that were seen ahead of the cursor, as records */
+    struct bus_watch buses;
 };
 
 static struct dcu *dcu_of(struct origin *origin)
@@ -124,6 +126,10 @@ static bool take(void *context, const struct record *record, struct error *err)
     struct origin *origin = &dcu->origin;
     struct measurement *owner = owner_of(origin, record);
 
+    if (record->type == RECORD_TRAFFIC && record->unit == BUS_WATCH_UNIT) {
+        bus_watch_take(&dcu->buses, record);
+        return true;
+    }
     if (record->type == RECORD_STATUS) {
         origin->cursor = record->status.cursor;
         if (origin->info && origin->info->kind == SOURCE_FILE)
@@ -179,6 +185,7 @@ static bool open_dcu(struct origin *origin, const struct origin_settings *settin
         return false;
     origin->info = &origin->feed->info;
     origin->scope = &origin->feed->scope;
+    bus_watch_init(&dcu->buses, origin, settings);
     return true;
 }
 
@@ -189,6 +196,7 @@ static void close_dcu(struct origin *origin)
     feed_close(origin->feed);
     master_free(origin->link);
     buffer_free(&dcu->early);
+    bus_watch_free(&dcu->buses);
 }
 
 /* A file's notes come with its data. */
@@ -314,6 +322,7 @@ void dcu_origin_sweep(struct origin *origin)
     for (size_t unit = 0; unit < origin->measurements.count; unit++)
         if (origin->measurements.items[unit])
             circuit_keep(feed->circuit, &origin->measurements.items[unit]->plan->nodes);
+    bus_watch_drop(&dcu_of(origin)->buses);
     circuit_sweep(feed->circuit);
 }
 
@@ -327,6 +336,14 @@ void dcu_origin_grow(struct origin *origin)
     EMIT(feed_code(origin->feed), KNOWN, probes_entry_count(origin->feed->probes));
 }
 
+static void watch_buses(struct dcu *dcu)
+{
+    struct ratio interval = bus_watch_interval(&dcu->buses);
+
+    if (dcu->approached && bus_watch_update(&dcu->buses))
+        EMIT(feed_code(dcu->origin.feed), START, BUS_WATCH_UNIT, interval.num, interval.den);
+}
+
 static void request_samples(struct origin *origin)
 {
     for (size_t unit = 0; unit < origin->measurements.count; unit++)
@@ -337,6 +354,7 @@ static void request_samples(struct origin *origin)
 /* A sample needs data, so it is waited for only by whoever knows that those are there. */
 static bool sync_dcu(struct origin *origin, struct error *err)
 {
+    watch_buses(dcu_of(origin));
     if (dcu_of(origin)->ahead.take)
         request_samples(origin);
     if (origin->ended)
@@ -357,6 +375,7 @@ static bool skip(struct origin *origin, struct error *err)
     for (size_t unit = 0; waited && unit < origin->measurements.count; unit++)
         if (origin->measurements.items[unit] && origin->measurements.items[unit]->running)
             start(origin, origin->measurements.items[unit], err);
+    watch_buses(dcu_of(origin));
     return feed_call(origin->feed, err);
 }
 
@@ -375,6 +394,8 @@ static void store_program(struct dcu *dcu)
         else if (each && each->running)
             ARRAY_PUSH(starters, { each->plan->unit, each->plan->interval });
     }
+    if (bus_watch_update(&dcu->buses))
+        ARRAY_PUSH(starters, { BUS_WATCH_UNIT, bus_watch_interval(&dcu->buses) });
     if (last)
         programs_trigger(feed_code(origin->feed), origin->range, starters.items, starters.count,
                          last->plan, last->request.states);
@@ -413,6 +434,7 @@ static enum move advance(struct origin *origin, uint64_t horizon, struct error *
         return origin->ended ? MOVE_ENDED : MOVE_DONE;
     if (feed->status.unfinished || clock_now_ns() >= origin->due_ns) {
         dcu_origin_grow(origin);
+        watch_buses(dcu_of(origin));
         request_samples(origin);
         feed_run(feed, horizon);
         origin->due_ns = clock_now_ns() + origin->rest_ns;

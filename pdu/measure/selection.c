@@ -206,7 +206,8 @@ const struct pick *selection_pick(struct selection *selection, const struct plan
 void selection_grow(struct selection *selection)
 {
     struct plan *plan = selection->plan;
-    bool merges = !plan_has_lines(plan) && !records_of(plan)->momentary;
+    bool merges =
+        !plan_has_lines(plan) && !records_of(plan)->momentary && !records_of(plan)->listed;
 
     if (selection->newcomers.count > 1)
         qsort(selection->newcomers.items, selection->newcomers.count, sizeof(struct newcomer),
@@ -272,7 +273,8 @@ bool selection_init(struct selection *selection, struct origin *origin, struct p
         .picks = { .compare = compare_picks },
         .names = { .compare = compare_members },
         .narrow = records_of(plan)->momentary ||
-                  (!of_nodes && (!plan_has_lines(plan) || plan->display.signals.count == 0)),
+                  (!of_nodes && !records_of(plan)->listed &&
+                   (!plan_has_lines(plan) || plan->display.signals.count == 0)),
     };
     plan->open = of_nodes && plan_has_lines(plan);
     for (size_t i = 0; display && i < MAX(display->signals.count, 1); i++) {

@@ -16,7 +16,9 @@ struct member {
 
     bool fits;        /* into the interval that is being checked */
     uint64_t reached; /* no moment before this is taken again, from another of its displays */
-    uint64_t expires; /* its last results stand until then */
+    const struct plan *lister; /* the display that its last transfer was taken from, */
+    uint64_t listed;           /* and the end of that */
+    uint64_t expires;          /* its last results stand until then */
     struct count count;
     uint64_t covered;
     bool fresh;       /* those two are of the open interval, and not of an earlier one */

@@ -74,6 +74,14 @@ static void remark(struct output *output, const struct remark *remark)
         output_remark(tee->next, remark);
 }
 
+static void pass(struct output *output, uint64_t tick)
+{
+    struct tee *tee = output->state;
+
+    if (tee->running && tee->next)
+        output_pass(tee->next, tick);
+}
+
 static void end(struct output *output)
 {
     struct tee *tee = output->state;
@@ -121,6 +129,7 @@ static const struct output_class tee_output = {
     .begin = begin,
     .take = take,
     .remark = remark,
+    .pass = pass,
     .end = end,
     .flush = flush,
     .free = free_tee,

@@ -91,6 +91,12 @@ void output_entry(struct output *output, const struct entry *entry)
         output_take(output, entry->plan, &entry->record);
 }
 
+void output_pass(struct output *output, uint64_t tick)
+{
+    if (output->class->pass)
+        output->class->pass(output, tick);
+}
+
 void output_end(struct output *output)
 {
     if (output->class->end)

@@ -19,6 +19,7 @@ struct output_class {
     /* `plan` is NULL for a gap. */
     void (*take)(struct output *output, const struct plan *plan, const struct record *record);
     void (*remark)(struct output *output, const struct remark *remark);
+    void (*pass)(struct output *output, uint64_t tick); /* may be NULL */
     void (*end)(struct output *output);
     bool (*flush)(struct output *output, struct error *err); /* in place of writing the text */
     void (*list)(struct output *output, const struct probes *probes);
@@ -57,6 +58,8 @@ void output_take(struct output *output, const struct plan *plan, const struct re
 void output_remark(struct output *output, const struct remark *remark);
 /* Whichever of those two it is for. */
 void output_entry(struct output *output, const struct entry *entry);
+/* All results up to the tick have been given, so what waits for more can be written. */
+void output_pass(struct output *output, uint64_t tick);
 void output_end(struct output *output);
 
 /* Writes what is waiting. It also reports a failure of an earlier write. */

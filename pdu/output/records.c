@@ -116,6 +116,10 @@ static void write_place(struct writer *writer, const struct result *result)
 {
     struct row *row = &writer->row;
     bool of_interval = !records_of(writer->plan)->momentary;
+    const struct result_type *leading = result && row->style == ROW_JSON ? result->type
+                                        : writer->output->only
+                                            ? writer->output->only
+                                            : records_of(writer->plan)->results[0];
 
     row_begin(row, result ? result->type->name : "");
     row_count(row, "display", writer->plan->unit + 1U);
@@ -132,6 +136,8 @@ static void write_place(struct writer *writer, const struct result *result)
         row_literal(row, "start", writer->start.text);
         row_literal(row, "length", writer->length.text);
     }
+    if (leading->single)
+        return;
     if (result && result->covered != writer->record->covered)
         row_number(row, "covered", timebase_length(writer->base, result->covered));
     else
@@ -171,6 +177,11 @@ static void write_table_row(struct writer *writer, const struct result *result)
     row_end(&writer->row);
 }
 
+static bool is_tabled(const struct output *output, const struct result_type *type)
+{
+    return output->only ? output->only == type : !type->untabled;
+}
+
 static void write_result(void *context, const struct result *result)
 {
     struct writer *writer = context;
@@ -179,12 +190,14 @@ static void write_result(void *context, const struct result *result)
         return;
     output_relieve(writer->output);
     if (writer->row.style != ROW_JSON) {
-        write_table_row(writer, result);
+        if (is_tabled(writer->output, result->type))
+            write_table_row(writer, result);
         return;
     }
     write_place(writer, result);
     for (const struct field *field = result->type->fields; field->name; field++)
-        if (field_is_of(field, writer->plan) &&
+        if ((!field->has || field->has(result, field->argument)) &&
+            field_is_of(field, writer->plan) &&
             (!field->optional || field_get(field, result).den != 0))
             write_field(writer, field, result);
     row_end(&writer->row);
@@ -311,6 +324,16 @@ static void begin_json(struct output *output, struct plan *const *plans, size_t 
     row_end(&row);
 }
 
+static bool some_column_has(const struct field *field, const struct plan *plan)
+{
+    bool has = !field->has || plan->columns.count == 0;
+
+    for (size_t i = 0; !has && i < plan->columns.count; i++)
+        has = field->has(&(struct result){ .plan = plan, .column = &plan->columns.items[i] },
+                         field->argument);
+    return has;
+}
+
 static void add_to_table(struct state *state, struct table_field column, struct plan *const *plans,
                          size_t count)
 {
@@ -319,7 +342,8 @@ static void add_to_table(struct state *state, struct table_field column, struct 
             strcmp(state->fields.items[i].field->name, column.field->name) == 0)
             return;
     for (size_t i = 0; !column.plan && i < count; i++)
-        if (result_type_is_of(column.type, plans[i]) && field_is_of(column.field, plans[i]))
+        if (result_type_is_of(column.type, plans[i]) && field_is_of(column.field, plans[i]) &&
+            some_column_has(column.field, plans[i]))
             column.plan = plans[i];
     if (column.plan)
         ARRAY_PUSH(state->fields, column);
@@ -330,7 +354,7 @@ static void choose_fields(struct output *output, struct plan *const *plans, size
     for (int appended = 0; appended <= 1; appended++)
         for (const struct result_type *const *type = records_of(plans[0])->results; *type; type++)
             for (const struct field *field = (*type)->fields; field->name; field++)
-                if (field->appended == appended && (!output->only || output->only == *type))
+                if (field->appended == appended && is_tabled(output, *type))
                     add_to_table(state_of(output), (struct table_field){ *type, field, NULL },
                                  plans, count);
 }

@@ -3,6 +3,7 @@
  * runs in real time is drawn over the one before, as top does.
  */
 #include "base/text.h"
+#include "frames/displays/transfer_listing.h"
 #include "frames/picture.h"
 #include "pdu/output/messages.h"
 #include "pdu/output/output.h"
@@ -12,6 +13,8 @@ enum { PLAIN_WIDTH = 80, WIDTH_MIN = 60, WIDTH_MAX = 140 };
 
 struct printer {
     struct model *model;
+    struct transfer_listing *listing;
+    bool in_listing; /* its heading is the last that was printed */
     int width, height;
     bool redraws;
     size_t rows_shown;      /* by the last frame, if the next is to replace it */
@@ -28,6 +31,17 @@ int output_text_width(const struct output *output, int *height)
     return CLAMP(width, WIDTH_MIN, WIDTH_MAX);
 }
 
+/* Transfers are printed as they come, so a picture has only their totals. */
+static void add_reading(struct printer *printer, const struct plan *plan)
+{
+    struct reading *reading = reading_new(plan_copy(plan));
+
+    ARRAY_PUSH(printer->model->readings, reading);
+    reading->log.forgets = true;
+    if (records_of(plan)->listed)
+        transfer_listing_meet(printer->listing, plan);
+}
+
 static void begin(struct output *output, struct plan *const *plans, size_t count)
 {
     struct printer *printer = output->state = NEW(struct printer);
@@ -35,8 +49,10 @@ static void begin(struct output *output, struct plan *const *plans, size_t count
     printer->model = model_new(output->source, output->info);
     printer->width = output_text_width(output, &printer->height);
     printer->redraws = printer->height > 0 && output->info->kind != SOURCE_FILE && count == 1;
+    printer->listing =
+        transfer_listing_new(&printer->model->info.timebase, terminal_is_ascii(), &output->text);
     for (size_t i = 0; i < count; i++)
-        ARRAY_PUSH(printer->model->readings, reading_new(plan_copy(plans[i])));
+        add_reading(printer, plans[i]);
 }
 
 static void print_frame(struct output *output, const struct reading *reading, bool whole_run)
@@ -46,6 +62,7 @@ static void print_frame(struct output *output, const struct reading *reading, bo
     uint64_t *states_printed = &printer->states_printed[reading->plan->unit];
     size_t rows = 0;
 
+    printer->in_listing = false;
     if (printer->rows_shown > 0 && messages_count() == printer->messages_seen)
         buffer_printf(text, "\r\033[%zuA\033[J", printer->rows_shown);
     else if (printer->printed)
@@ -76,8 +93,27 @@ static const struct reading *reading_of(struct printer *printer, const struct pl
             return model->readings.items[i];
         }
     }
-    ARRAY_PUSH(model->readings, reading_new(plan_copy(plan)));
+    add_reading(printer, plan);
     return model->readings.items[model->readings.count - 1];
+}
+
+static void list_transfer(struct output *output, const struct plan *plan,
+                          const struct record *record)
+{
+    struct printer *printer = output->state;
+
+    if (!printer->in_listing) {
+        buffer_add_text(&output->text, printer->printed ? "\n" : "");
+        transfer_listing_add_heading(printer->listing);
+    }
+    printer->in_listing = printer->printed = true;
+    printer->rows_shown = 0;
+    transfer_listing_take(printer->listing, plan, record);
+}
+
+static void pass(struct output *output, uint64_t tick)
+{
+    transfer_listing_pass(((struct printer *)output->state)->listing, tick);
 }
 
 static void take(struct output *output, const struct plan *plan, const struct record *record)
@@ -87,9 +123,14 @@ static void take(struct output *output, const struct plan *plan, const struct re
 
     model_apply(printer->model, record);
     if (!plan) {
+        pass(output, TICK_NEVER);
         record_note_gap(record, output->info, output->notes);
         return;
     }
+    if (record->type == RECORD_TRANSFER)
+        list_transfer(output, plan, record);
+    if (records_of(plan)->listed)
+        return;
     if (reading->states ? reading->state_count - printer->states_printed[plan->unit] == MODEL_STATES
                         : !reading->tracked || printer->redraws)
         print_frame(output, reading, false);
@@ -118,12 +159,16 @@ static void end(struct output *output)
 {
     struct printer *printer = output->state;
 
+    pass(output, TICK_NEVER);
     for (size_t i = 0; i < printer->model->readings.count; i++) {
         const struct reading *reading = printer->model->readings.items[i];
 
-        if (reading->states ? reading->state_count > printer->states_printed[reading->plan->unit] ||
-                                  reading->state_count == 0
-                            : reading->tracked && !printer->redraws)
+        if (records_of(reading->plan)->listed)
+            print_frame(output, reading, true);
+        else if (reading->states
+                     ? reading->state_count > printer->states_printed[reading->plan->unit] ||
+                           reading->state_count == 0
+                     : reading->tracked && !printer->redraws)
             print_frame(output, reading, false);
         if (reading->plan->interval.num != 0 && reading->intervals > 0 &&
             results_have_of_run(reading->plan))
@@ -135,8 +180,10 @@ static void free_printer(struct output *output)
 {
     struct printer *printer = output->state;
 
-    if (printer)
+    if (printer) {
+        transfer_listing_free(printer->listing);
         model_free(printer->model);
+    }
     free(printer);
 }
 
@@ -225,6 +272,7 @@ const struct output_class text_output = {
     .begin = begin,
     .take = take,
     .remark = remark,
+    .pass = pass,
     .end = end,
     .list = list,
     .free = free_printer,

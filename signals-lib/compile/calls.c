@@ -65,6 +65,17 @@ bool compile_call(struct compiler *compiler, const struct term *term, const char
     return ok;
 }
 
+bool scope_is_bus(const struct scope *scope, const char *text)
+{
+    struct term *term = expression_parse(text, &(struct error){ 0 });
+    bool is_bus =
+        term && (term_has_fields(term) ||
+                 (term->kind == TERM_NAME && find_call_with_fields(scope->library, term->text)));
+
+    term_free(term);
+    return is_bus;
+}
+
 const struct term *find_call_with_fields(const struct library *library, const char *name)
 {
     const struct definition *definition = library_find(library, name);

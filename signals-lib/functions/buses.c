@@ -185,7 +185,8 @@ static bool compile_field(const struct function_call *call, const struct bus_con
 
 static bool compile_bus(const struct function_call *call, struct node_word *out)
 {
-    struct bus_use use = { .config.bus = call->function->data, .text = call_text(call) };
+    struct bus_use use = { .config = { .bus = call->function->data, .base = call->scope->timebase },
+                           .text = call_text(call) };
     node_list lines = { 0 };
     bool ok = add_lines(call, &use, &lines) && read_settings(call, &use.config) &&
               (lines.count <= ISA_LINES ||

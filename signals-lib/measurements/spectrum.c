@@ -240,8 +240,13 @@ static bool add_word(struct planner *planner, enum display_option option, const 
                      struct buffer *code)
 {
     uint16_t unit = planner->plan->unit;
+    size_t field = spectrum_bus_field(planner, text);
     struct read_word word;
 
+    if (field != BUS_BUSY && option == DISPLAY_SHOW)
+        EMIT(code, SHOW_FIELD, unit, field);
+    if (field != BUS_BUSY)
+        return spectrum_add_bus_field(planner, text, field);
     if (!compile_word(planner, option, text, &word))
         return false;
     instruction_encode_list(
@@ -255,6 +260,8 @@ static bool add_words(struct planner *planner, struct buffer *code)
 {
     struct plan *plan = planner->plan;
     char *const *given = plan->display.options;
+    const struct bus_use *bus = spectrum_bus(planner);
+    size_t key = bus ? bus_key(&bus->config) : BUS_BUSY;
     word_list shown = { 0 };
     bool ok = !given[DISPLAY_ID] || add_ids(planner, code);
 
@@ -263,7 +270,10 @@ static bool add_words(struct planner *planner, struct buffer *code)
         ok = add_word(planner, DISPLAY_SHOW, shown.items[i], code);
     words_free(&shown);
     if (ok && given[DISPLAY_BY])
-        return add_word(planner, DISPLAY_BY, given[DISPLAY_BY], code);
+        return (bus && display_says(&plan->display, DISPLAY_BY, "none")) ||
+               add_word(planner, DISPLAY_BY, given[DISPLAY_BY], code);
+    if (ok && key != BUS_BUSY)
+        return spectrum_add_bus_field(planner, bus->config.bus->fields[key].name, key);
     if (ok && is_of_word(plan))
         ARRAY_PUSH(plan->columns, column_copy(plan->columns.items, plan->columns.items[0].name));
     return ok;
@@ -307,7 +317,13 @@ static bool emit(struct planner *planner, struct buffer *code)
               spectrum_parse_bins(display, &planner->scope->timebase, &start, &bin, planner->err);
 
     if (ok) {
-        emit_timer(plan, to, code);
+        size_t key = spectrum_bus_key(planner);
+
+        if (spectrum_bus(planner))
+            EMIT(code, BUS_TIMES, plan->unit, plan->nodes.items[0],
+                 display->options[DISPLAY_PERIOD] != NULL, key);
+        else
+            emit_timer(plan, to, code);
         buffer_add(code, words.bytes, words.size);
     }
     if (ok && spectrum_lists(plan))

@@ -35,6 +35,13 @@ struct label spectrum_value_label(const struct column *column, struct word_value
 struct label spectrum_label(const struct plan *plan, const struct timebase *base, double value,
                             int digits);
 
+/* The bus whose transfers it times, once it has its first column; else NULL. */
+const struct bus_use *spectrum_bus(const struct planner *planner);
+/* The field of those that a text names, and the one that is their key; BUS_BUSY for none. */
+size_t spectrum_bus_field(const struct planner *planner, const char *text);
+size_t spectrum_bus_key(const struct planner *planner);
+bool spectrum_add_bus_field(struct planner *planner, const char *name, size_t field);
+
 /* The members of its record_class: */
 extern const struct result_type spectrum_type, duration_type;
 void spectrum_each(struct result *result, result_visitor *visit, void *context);

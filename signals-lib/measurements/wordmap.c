@@ -17,7 +17,7 @@ static bool check(const struct display *display, struct error *err)
            FAIL(err, "--latch needs --on SIGNAL");
 }
 
-/* The word of an event is its id, and that of a gauge its value. */
+/* The word of an event is its id, and that of a gauge its value. A field has its strobe. */
 static bool add_argument(struct planner *planner, const char *text)
 {
     const struct probe *id = scope_find_companion(planner->scope, text, PROBE_ID_SUFFIX);
@@ -33,8 +33,17 @@ static bool add_argument(struct planner *planner, const char *text)
         if (!ok)
             return false;
     }
-    return compiler_value(planner->compiler, word ? word->name : text, &value, planner->err) &&
-           planner_add_column(planner, text, &value);
+    if (!compiler_value(planner->compiler, word ? word->name : text, &value, planner->err))
+        return false;
+    if (value.strobe != ISA_LOW &&
+        display_says(&planner->plan->display, DISPLAY_WORD_MEASURE, "time"))
+        return FAIL(planner->err,
+                    "\"%.200s\" is given at moments, which take no time; for the time "
+                    "from each to the next, put it in hold()",
+                    text);
+    if (value.strobe != ISA_LOW)
+        planner->event = value.strobe;
+    return planner_add_column(planner, text, &value);
 }
 
 static bool emit(struct planner *planner, struct buffer *code)

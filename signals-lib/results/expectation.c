@@ -89,6 +89,8 @@ static void try_type(struct lookup *lookup, const struct result_type *type)
     if (type->of_run)
         return;
     try_fields(lookup, type, type->fields);
+    if (type->aside)
+        return;
     if (!has_lines(type)) {
         try_fields(lookup, type, interval_fields);
     } else if (lookup->display && !lookup->found) {

@@ -71,7 +71,12 @@ struct field {
     const char *metric, *help;
     bool (*applies)(const struct display *display); /* NULL if it always does */
     bool (*is_of)(const struct plan *plan);         /* the same, where that takes its columns */
-    bool grows : 1;                                 /* with the length of the interval */
+    /*
+     * Whether JSON has it for this result; or given only a column, whether CSV does. NULL if it
+     * always does.
+     */
+    bool (*has)(const struct result *result, size_t argument);
+    bool grows : 1;     /* with the length of the interval */
     bool compared : 1;  /* between two runs, without being asked for; if it grows, as a rate */
     bool uncovered : 1; /* it tells of time that is not covered, so it means something with none */
     bool of_work : 1;   /* it tells how work went, so it proves nothing of an idle result */
@@ -92,9 +97,12 @@ enum { RESULT_FIELDS_MAX = 48 };
 
 struct result_type {
     const char *name;
-    const struct field *fields;                 /* one without a name after the last */
-    bool one_a_column;                          /* so "SIGNAL FIELD" names one number of a record */
-    bool (*is_of)(const struct column *column); /* NULL if it is of any */
+    const struct field *fields; /* one without a name after the last */
+    bool one_a_column;          /* so "SIGNAL FIELD" names one number of a record */
+    bool single;   /* it is of one occurrence, and not of an interval, so it has no `covered` */
+    bool aside;    /* "length" in a condition is not about it */
+    bool untabled; /* CSV has it only if --type asks for it */
+    bool (*is_of)(const struct column *column);   /* NULL if it is of any */
     bool (*is_idle)(const struct result *result); /* nothing began in it; may be NULL */
     /* Its key, or "" for none. May be NULL. */
     struct label (*key_label)(const struct result *result);

@@ -135,6 +135,7 @@ static void log_piece(struct bus *bus, uint64_t end)
     piece.logged_at = bus->module->now;
     piece.first_byte = log->open_from;
     ARRAY_PUSH(log->ended, piece);
+    module_strobe(bus->module, module_class_of(bus->module)->field_count - 1);
     log->open_from = log->words[0].size;
 }
 

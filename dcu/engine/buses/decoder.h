@@ -25,9 +25,9 @@ struct bus {
     uint16_t first[BUS_LINES_MAX]; /* each line's place among the module's inputs */
 };
 
-/* The members of a module_class that are alike for all buses. */
-#define BUS_MODULE(state_type, fields)                                             \
-    .state_size = sizeof(state_type), .field_count = (fields), .own_events = true, \
+/* What is alike in all buses' classes. The field after the last is strobed with each record. */
+#define BUS_MODULE(state_type, fields)                                                 \
+    .state_size = sizeof(state_type), .field_count = (fields) + 1, .own_events = true, \
     .bytes_max = bus_bytes_max, .rewind = bus_rewind, .commit = bus_commit, .free = bus_free
 
 uint64_t bus_bytes_max(const struct instruction *in);

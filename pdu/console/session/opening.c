@@ -140,7 +140,7 @@ static void take_over(struct session *session, const struct opening *opening)
     origin->listener.take = session_take;
     session->displays = displays_new(origin, opening->interval,
                                      (struct defaults){ .each_kind = true,
-                                                        .needed = (1U << DISPLAY_KINDS) - 1,
+                                                        .needed = DEFAULTS_OF_CONSOLE,
                                                         .lively = &session->glimpse.lively });
     station->model = session->displays->model;
     if (session->metrics)

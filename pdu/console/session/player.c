@@ -46,7 +46,8 @@ static void learn_contents(struct player *player)
 /* An interval may hold thousands of states, so steps pass them, unless there is nothing else. */
 static bool ends_step(const struct player *player, const struct entry *entry)
 {
-    return !player->has_intervals || entry->record.type != RECORD_STATE;
+    return !player->has_intervals ||
+           (entry->record.type != RECORD_STATE && entry->record.type != RECORD_TRANSFER);
 }
 
 static void take(void *context, const struct entry *entry)
@@ -146,7 +147,7 @@ static void go_to_start(struct player *player)
 struct player *player_new(struct origin *origin, bool follow, struct playback *shown)
 {
     struct player *player = NEW(struct player);
-    struct defaults defaults = { .each_kind = true, .needed = (1U << DISPLAY_KINDS) - 1 };
+    struct defaults defaults = { .each_kind = true, .needed = DEFAULTS_OF_CONSOLE };
 
     *player = (struct player){ .origin = origin,
                                .displays = displays_new(origin, RATIO(0, 1), defaults),

@@ -192,10 +192,16 @@ static void take_record(struct metrics *metrics, struct plan plan, const struct 
 {
     size_t columns = MIN(plan_has_lines(&plan) ? record->counts.count : 1, plan.columns.count);
 
+    if (record->type == RECORD_TRANSFER)
+        return;
+    if (record->type == RECORD_TRAFFIC)
+        columns = plan.columns.count;
     plan.display.options[DISPLAY_TOP] = NULL; /* a counter must not skip an interval */
     metrics->takers.count = 0;
     for (size_t i = 0; i < columns; i++)
-        ARRAY_PUSH(metrics->takers, take_column(metrics, &plan, record, i));
+        ARRAY_PUSH(metrics->takers, record->type != RECORD_TRAFFIC || record->traffic.place == i
+                                        ? take_column(metrics, &plan, record, i)
+                                        : NULL);
     if (columns > 0)
         results_each(&plan, record, take_result, metrics);
 }

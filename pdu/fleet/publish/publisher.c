@@ -285,7 +285,7 @@ static void take(struct output *output, const struct plan *plan, const struct re
         }
     }
     if (display)
-        display->in_draft = record->type != RECORD_STATE;
+        display->in_draft = record->type != RECORD_STATE && !records_of(plan)->listed;
     if (display && publisher->settings->changes && record->type == RECORD_COUNTS) {
         display->sent.count = 0;
         for (size_t i = 0; i < record->counts.count; i++)

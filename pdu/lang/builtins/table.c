@@ -49,6 +49,7 @@ static const struct builtin table[] = {
       "unless it holds, report this line, and end with status 1; with 2 if never reached" },
     { "exit", "/v", "", FORM | TRAIT_PRESENT, builtin_exit, "exit [STATUS]",
       "run the finally blocks, and end" },
+    { "transfer", "", "", FORM, builtin_transfer, NULL, NULL },
     { "echo", "v", "", FORM, builtin_echo, NULL, NULL },
     { "snapshot", "vpht", "", ACTS | AT_NOW | TRAIT_SNAPSHOT, builtin_snapshot,
       "snapshot FILE [of LIST] before TIME after TIME", "save the waveforms around now" },

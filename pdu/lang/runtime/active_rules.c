@@ -1,5 +1,7 @@
 #include "pdu/lang/runtime/active_rules.h"
 
+#include "pdu/lang/runtime/bus_rules.h"
+
 void active_rules_free(struct active_rules *rules)
 {
     free(rules->all.items);
@@ -86,7 +88,7 @@ static const struct routine *due_routine(struct active_rules *rules, struct acti
         if (active->watch->rose != runtime->now || active->untaken > runtime->now)
             return NULL;
         active->untaken = runtime->now + 1;
-        return active->rule.body;
+        return !active->bus || bus_rules_is_due(runtime, active) ? active->rule.body : NULL;
     }
     if (active->due == runtime->now) {
         set_due(rules, active);
@@ -131,7 +133,10 @@ static bool set_up(struct active_rules *rules, struct active_rule *active, struc
     struct ticks needed = { 0 };
     bool ok = false;
 
-    if (active->rule.kind == RULE_ON) {
+    if (active->rule.kind == RULE_ON && bus_rules_concern(runtime, result)) {
+        ok = bus_rules_set_up(runtime, active, result, needs_cursor(rules, active), err);
+        rules->unsettled |= ok;
+    } else if (active->rule.kind == RULE_ON) {
         active->watch = runtime_watch(runtime, result, needs_cursor(rules, active), err);
         ok = active->watch != NULL;
         rules->unsettled |= ok;

@@ -6,10 +6,12 @@
 struct active_rule {
     struct rule rule;
     bool dropped;
-    struct watch *watch;    /* on */
-    uint64_t untaken;       /* on: it has had the events before this tick */
-    struct ratio period;    /* every */
-    uint64_t origin, count; /* every: it is due next at origin + (count + 1) periods */
+    struct watch *watch;         /* on */
+    uint64_t untaken;            /* on: it has had the events before this tick */
+    const struct signal *bus;    /* on BUS, where the watch is of its records; else NULL */
+    struct bus_queue *transfers; /* the same */
+    struct ratio period;         /* every */
+    uint64_t origin, count;      /* every: it is due next at origin + (count + 1) periods */
     uint64_t due;
     uint64_t needed, held; /* when: for how long its condition must hold, and has */
     bool fired;

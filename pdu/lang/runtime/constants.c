@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "pdu/lang/runtime/binding.h"
+#include "pdu/lang/runtime/bus_rules.h"
 #include "pdu/lang/runtime/measuring.h"
 
 struct folder {
@@ -233,11 +234,28 @@ static void foresee(const struct folder *folder, const struct syntax *node,
     free(args);
 }
 
+static void fold(struct folder *folder, struct syntax *node);
+
+/* What `transfer` means in the body of an `on` depends on its signal, so that is folded first. */
+static void look_for_bus(struct folder *folder, struct syntax *rule)
+{
+    fold(folder, syntax_part(rule, 1));
+
+    const struct syntax *signal = see_through(folder, syntax_part(rule, 1));
+
+    if (signal->kind == SYNTAX_CONSTANT &&
+        bus_rules_concern(folder->machine->runtime, value_of(folder, signal)))
+        bus_rules_bind(syntax_part(rule, 0));
+}
+
 static void fold(struct folder *folder, struct syntax *node)
 {
     bool names = node->kind == SYNTAX_DEFINITION;
 
-    for (size_t i = 0; !is_leaf(node) && !names && i < node->parts.count; i++)
+    if (node->kind == SYNTAX_ON)
+        look_for_bus(folder, node);
+    for (size_t i = 0;
+         !is_leaf(node) && !names && i < node->parts.count - (node->kind == SYNTAX_ON); i++)
         fold(folder, syntax_part(node, i));
     put_values_in(folder, node);
     if (node->kind == SYNTAX_ASSIGN && syntax_part(node, 0)->kind == SYNTAX_GLOBAL &&

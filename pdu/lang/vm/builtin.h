@@ -114,6 +114,8 @@ BUILTIN(panel_function);
 BUILTIN(call); BUILTIN(call_group); BUILTIN(set); BUILTIN(set_level);
 /* builtins/counts.c, builtins/exec.c; runtime/measuring.c, snapshots.c and expects.c */
 BUILTIN(counted); BUILTIN(exec); BUILTIN(measure); BUILTIN(snapshot); BUILTIN(expect);
+/* runtime/bus_rules.c */
+BUILTIN(transfer);
 /* builtins/aggregates.c */
 BUILTIN(size); BUILTIN(names); BUILTIN(intersection);
 /* clang-format on */

@@ -283,7 +283,8 @@ static void keep_worst(struct test *test, const struct condition *condition,
 static enum progress judge(const struct condition *condition, const struct result *result,
                            enum outcome outcome, bool partial, bool first)
 {
-    bool is_short = interval_is_short(result->record->end - result->record->start,
+    bool is_short = !result->type->single &&
+                    interval_is_short(result->record->end - result->record->start,
                                       first ? 0 : ratio_floor(result->plan->interval, 1));
     bool fails = outcome != OUTCOME_NULL && !(condition->outcomes & outcome);
     bool too_great = fails && outcome != OUTCOME_BELOW && !(condition->outcomes & OUTCOME_ABOVE);

@@ -33,6 +33,11 @@ static bool take(void *context, const struct record *record, struct error *err)
                                                column_value(&word, record) };
         return true;
     }
+    if (record->type == RECORD_TRANSFER && record->unit >= WIRES_UNIT_BUSES &&
+        record->unit < WIRES_UNITS) {
+        bus_queue_add(&wires->queues[record->unit - WIRES_UNIT_BUSES], record, wires->passed);
+        return true;
+    }
     if (record->type == RECORD_STATUS)
         wires->watched = MAX(wires->watched, record->status.watched);
     return wires->traces.take(wires->traces.context, record, err);
@@ -63,6 +68,8 @@ void wires_close(struct wires *wires)
         return;
     for (size_t i = 0; i < wires->by_node.capacity; i++)
         free(wires->by_node.items[i]);
+    for (size_t i = 0; i < wires->queue_count; i++)
+        buffer_free(&wires->queues[i].records);
     free(wires->by_node.items);
     free(wires->wanted.items);
     free(wires->sampled.items);
@@ -167,6 +174,29 @@ struct watch *wires_watch(struct wires *wires, uint16_t node, struct error *err)
     return watch;
 }
 
+struct bus_queue *wires_queue(struct wires *wires, uint16_t node, struct error *err)
+{
+    size_t index = 0;
+
+    while (index < wires->queue_count && wires->queues[index].node != node)
+        index++;
+    if (index == WIRES_BUSES) {
+        error_set(err, "rules can follow %d buses at once; watch a field of the others",
+                  WIRES_BUSES);
+        return NULL;
+    }
+    if (index == wires->queue_count) {
+        wires->queues[wires->queue_count++].node = node;
+        instruction_encode_list(
+            feed_code(wires->feed),
+            INSTRUCTION(TRANSFERS, WIRES_UNIT_BUSES + index, TRANSFERS_LISTED | TRANSFERS_AHEAD),
+            &node, 1);
+        EMIT(feed_code(wires->feed), START, WIRES_UNIT_BUSES + index, 0, 1);
+        wires->stale = true;
+    }
+    return &wires->queues[index];
+}
+
 /* All start anew together, so that their rises come in one order. */
 static bool set_watches_up(struct wires *wires, uint64_t now, struct error *err)
 {
@@ -197,6 +227,7 @@ static bool set_watches_up(struct wires *wires, uint64_t now, struct error *err)
 
 static void pass_rises(struct wires *wires, uint64_t now)
 {
+    wires->passed = now;
     for (; wires->next < wires->rises.count && wires->rises.items[wires->next].tick <= now;
          wires->next++) {
         struct watch *watch = wires->rises.items[wires->next].watch;

@@ -10,14 +10,16 @@
 #pragma once
 
 #include "pdu/measure/origin.h"
+#include "pdu/measure/wires/bus_queue.h"
 
-enum { WIRES_WATCHES = 144, WIRES_SAMPLED = 128, WIRES_TRACES = 33 };
+enum { WIRES_WATCHES = 144, WIRES_SAMPLED = 128, WIRES_TRACES = 33, WIRES_BUSES = 64 };
 
 /* The first units are the watches'. Those after these are the origin's measurements. */
 enum {
     WIRES_UNIT_SAMPLE = WIRES_WATCHES,
     WIRES_UNIT_TRACES,
-    WIRES_UNITS = WIRES_UNIT_TRACES + WIRES_TRACES
+    WIRES_UNIT_BUSES = WIRES_UNIT_TRACES + WIRES_TRACES,
+    WIRES_UNITS = WIRES_UNIT_BUSES + WIRES_BUSES
 };
 
 /* One node's rises. It lasts as long as the wires do. */
@@ -59,6 +61,9 @@ struct wires {
     size_t next;      /* the first of those that lies after now */
     uint64_t watched; /* all rises before this tick have been reported */
     struct rise last; /* that was passed */
+    uint64_t passed;  /* the tick up to which they have been */
+    struct bus_queue queues[WIRES_BUSES];
+    size_t queue_count;
     size_t sample_width;
     struct word_reading sample; /* the answer to a question */
 };
@@ -97,6 +102,8 @@ bool wires_end(struct wires *wires, uint64_t now, struct error *err);
 
 /* Settle before using it. */
 struct watch *wires_watch(struct wires *wires, uint16_t node, struct error *err);
+/* The transfers of the bus at that node, from the cursor on. They last as long as the wires do. */
+struct bus_queue *wires_queue(struct wires *wires, uint16_t node, struct error *err);
 /*
  * A word's value at `now`, or a tick `before`, once settled. `*sampled_at` is the caller's to keep
  * with the word, and starts as 0.

@@ -10,17 +10,22 @@
 
 enum { REQUESTS = 60 };
 
-/* Request i comes at 10 i + 1 ms and lasts 3 ms; its answer comes 1 or 2 ms after it. */
+/* Request i comes at 10 i + 1 ms and lasts 3 ms; its answer comes 1 or 2 ms after it.
+ * Meanwhile tx says "Hello", at 100 baud. */
 static void write_capture(void)
 {
     struct buffer vcd = { 0 };
 
     buffer_add_text(&vcd, "$timescale 1ms $end $scope module top $end $var wire 1 r req $end\n"
+                          "$var wire 1 t tx $end\n"
                           "$var wire 1 a ack $end $var wire 2 o op [1:0] $end $upscope $end\n"
                           "$enddefinitions $end\n#0 0r 0a\n");
     for (unsigned i = 0; i < REQUESTS; i++)
-        buffer_printf(&vcd, "#%u b%s o\n#%u 1r\n#%u 1a\n#%u 0r 0a\n", 10 * i, i % 3 ? "01" : "10",
-                      10 * i + 1, 10 * i + 2 + i % 2, 10 * i + 4);
+        buffer_printf(&vcd, "#%u %ut b%s o\n#%u 1r\n#%u 1a\n#%u 0r 0a\n", 10 * i,
+                      i < 5 || i >= 55
+                          ? 1U
+                          : (0x200U | 2U * (unsigned)"Hello"[(i - 5) / 10]) >> (i - 5) % 10 & 1,
+                      i % 3 ? "01" : "10", 10 * i + 1, 10 * i + 2 + i % 2, 10 * i + 4);
     buffer_printf(&vcd, "#%u\n", 10 * REQUESTS);
     shell_write("a.vcd", vcd.bytes, vcd.size);
     buffer_free(&vcd);
@@ -50,6 +55,8 @@ static const struct question {
                            ", to: ack)\nprint r.count, r.max / 1ms", "60 2", "req" },
     [DISPLAY_WORDMAP] = { "op", "--on req", "{ n = n s f(\"count\"); s = \" \" } END { print n }",
                           ", on: req)\nprint r[0].count, r[1].count", "40 20", "op" },
+    [DISPLAY_DECODE] = { "tty", "", "{ n = n f(\"data\") } END { print n }", NULL, "48656c6c6f",
+                         "\"Hello\"" },
 };
 
 static int set_up(void **state)
@@ -60,7 +67,10 @@ static int set_up(void **state)
     shell_write_text("all.sig", "activity top.req top.ack --interval 100ms\n"
                                 "state top.op --trigger top.ack\n"
                                 "spectrum top.req --to top.ack --interval 100ms\n"
-                                "wordmap top.op --on top.req --interval 100ms\n");
+                                "wordmap top.op --on top.req --interval 100ms\n"
+                                "decode tty --interval 100ms\n");
+    shell_run(0, "pdu signals define tty 'uart(top.tx, baud: 100)' --library all.sig && pdu "
+                 "signals define tty 'uart(top.tx, baud: 100)'");
     shell_run(0, "pdu publish a.vcd $URL --node n --library all.sig --record a.dsk");
     return 0;
 }
@@ -72,7 +82,8 @@ static void check_note(const char *notes, const struct source_row *origin,
 
     error_set(&note, "taken to mean \"%stop.%s\"", origin->node,
               strcmp(question->signal, "op") ? "req" : "op");
-    assert_contains(notes, note.text);
+    if (question != &questions[DISPLAY_DECODE])
+        assert_contains(notes, note.text);
 }
 
 static void ask_command(const struct source_row *origin, enum display_kind kind)
@@ -115,6 +126,16 @@ static void ask_program(const struct source_row *origin, enum display_kind kind)
     check_note(result.err, origin, question);
 }
 
+static struct label hex_of(const struct transfer_log *log)
+{
+    struct record_reader reader = { .input = { log->latest.bytes, log->latest.size, false } };
+    struct label hex = { "" };
+
+    for (struct record record; record_next(&reader, &record);)
+        hex = label_printf("%s%02x", hex.text, record.transfer.words[0][0]);
+    return hex;
+}
+
 static struct label answer_of(const struct reading *reading, const struct timebase *base)
 {
     const struct spectrum *spectrum = reading_spectrum(reading, true);
@@ -125,6 +146,8 @@ static struct label answer_of(const struct reading *reading, const struct timeba
         return label_printf("%" PRIu64, reading->series[0].run.count.pulses);
     if (reading->states)
         return label_printf("0x%" PRIx64, column_value(reading->plan->columns.items, &first));
+    if (reading->log.totals.count > 0)
+        return hex_of(&reading->log);
     if (words->count == 2)
         return label_printf("%" PRIu64 " %" PRIu64, words->values[0].count, words->values[1].count);
     return label_printf("%" PRIu64 " %g", spectrum->count,

@@ -1,0 +1,15 @@
+/* `on BUS do`: a rule that runs as each transfer is done, and has its record in `transfer`. */
+#pragma once
+
+#include "pdu/lang/compile/syntax.h"
+#include "pdu/lang/runtime/active_rules.h"
+
+/* Whether the value is a bus, and not one of its fields. */
+bool bus_rules_concern(const struct runtime *runtime, struct value value);
+/* In the body of such a rule, `transfer` has been taken for a signal's name. This mends that. */
+void bus_rules_bind(struct syntax *body);
+/* Gives the rule its watch and its queue. */
+bool bus_rules_set_up(struct runtime *runtime, struct active_rule *active, struct value bus,
+                      bool stops, struct error *err);
+/* False if the transfer that is done now began before the rule came into force. */
+bool bus_rules_is_due(const struct runtime *runtime, const struct active_rule *active);

@@ -46,3 +46,5 @@ extern const struct bench gates_bench, words_bench;
 /* Tests each bus's decoder on a source of its own, and adds to `*total`. */
 bool selftest_buses(struct master *master, uint8_t channel, enum part broken, struct score *total,
                     struct error *err);
+/* selftest_durations.c */
+extern const struct bench dwells_bench, keys_bench;

@@ -1,6 +1,7 @@
 #include "pdu/measure/scan/scan.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "pdu/measure/origin_class.h"
 #include "pdu/measure/scan/gather.h"
@@ -76,12 +77,19 @@ static bool try_proposals(struct scan *scan, struct feed_source source, struct e
     return ok;
 }
 
+static bool is_plain_file(const char *name)
+{
+    struct stat status;
+
+    return stat(name, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 bool scan_run(const struct scan_request *request, struct scan *out, struct error *err)
 {
     struct origin_settings settings = request->settings;
 
     settings.needs |= ORIGIN_WIRES;
-    if (!settings.source.backlog && !settings.link)
+    if (!settings.source.backlog && !settings.link && !is_plain_file(settings.source.name))
         settings.source.backlog = BACKLOG_USUAL_BYTES;
     *out = (struct scan){ .origin = origin_open(&settings, err) };
     if (!out->origin || !scan_choose_lines(out, request->signals, err) ||

@@ -4,6 +4,8 @@
 
 enum { ROUNDS = 12, NO_FIELD = BUS_BUSY };
 
+/* All read bare probes: with a gate, as in `select: !CS`, the panel's faults would count as theirs.
+ */
 static const struct bus_bench {
     const char *source, *bus;
     unsigned transfers; /* in a round */
@@ -11,7 +13,7 @@ static const struct bus_bench {
     uint8_t beats;      /* and the one that counts the words, where it gives none */
 } benches[] = {
     { "test:uart", "uart(TX, baud: 115200)", PATTERN_WORDS, NO_FIELD, NO_FIELD },
-    { "test:spi", "spi(SCK, mosi: MOSI, miso: MISO, select: !CS)", 1, NO_FIELD, NO_FIELD },
+    { "test:spi", "spi(SCK, mosi: MOSI, miso: MISO, idle: 10us)", 1, NO_FIELD, NO_FIELD },
     { "test:i2c", "i2c(SCL, SDA)", 1, I2C_ADDRESS, NO_FIELD },
     { "test:can", "can(RX, bitrate: 500k, data_bitrate: 2M)", 1, CAN_ID, NO_FIELD },
     { "test:onewire", "onewire(DQ)", 1, NO_FIELD, NO_FIELD },

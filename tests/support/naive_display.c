@@ -71,6 +71,17 @@ static struct naive_signal invent(struct naive_display *naive, bool word)
     return (word ? naive_word : naive_signal)(naive->wave, naive->chance, depth);
 }
 
+/* A probe that a pattern chooses is counted without the panel. */
+static struct naive_signal invent_plain(struct naive_display *naive)
+{
+    size_t wire = chance_below(naive->chance, WAVE_WIRES);
+    struct naive_signal signal = naive_range(naive->wave, wire, wire);
+
+    free(signal.text);
+    signal.text = memory_format("?%zu", wire);
+    return signal;
+}
+
 static struct naive_signal set_signal(struct naive_display *naive, enum display_option option)
 {
     struct naive_signal signal = invent(naive, false);
@@ -258,7 +269,8 @@ struct naive_display *naive_display_new(enum display_kind kind, const struct wav
         invent_state(naive);
     else
         for (size_t i = 0; i < SIGNALS_MAX; i++)
-            add_signal(naive, invent(naive, false));
+            add_signal(naive,
+                       chance_one_in(chance, 3) ? invent_plain(naive) : invent(naive, false));
     return naive;
 }
 
@@ -312,13 +324,18 @@ static void check_counts(struct naive_display *naive, size_t start, size_t end)
         const struct count *line = &naive->record->counts.lines[i];
         uint64_t active = 0;
         uint64_t pulses = 0;
+        uint64_t falls = 0;
         uint64_t unknown = 0;
 
         for (size_t t = start; t < end; t++) {
             active += t < wave->length && !wave->at[t].gap && naive->signals[i].values[t];
             unknown += t < wave->length && !wave->at[t].gap && naive->signals[i].unknown[t];
             pulses += wave_rises(wave, naive->signals[i].levels, t);
+            falls += !wave->at[t].gap && !wave->at[t].fresh && naive->signals[i].levels[t] == LOW &&
+                     naive->signals[i].levels[t - 1] == HIGH;
         }
+        if (*naive->signals[i].text == '?')
+            EXPECT(line->falls, falls);
         EXPECT(line->active, active);
         EXPECT(line->unknown, unknown);
         EXPECT(line->pulses, pulses);

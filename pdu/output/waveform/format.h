@@ -23,7 +23,7 @@ struct waveform_format {
                    struct error *err);
     bool (*finish)(struct writer *writer, uint64_t length, struct error *err);
     void (*free)(void *own);
-    const struct dump_class *dump; /* of one that has times, and not samples; else NULL */
+    const struct dump_writer_class *dump; /* of one that has times, and not samples; else NULL */
 };
 
 extern const struct waveform_format vcd_output, fst_output, sigrok_output;

@@ -7,7 +7,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include "pdu/output/waveform/dump.h"
+#include "pdu/output/waveform/dump_writer.h"
 
 enum { HEADER, BLOCK, BLACKOUTS, GEOMETRY, HIERARCHY };
 enum { VARIABLE_INTEGER = 1, VARIABLE_WIRE = 16, SCOPE = 254, UPSCOPE = 255 };
@@ -20,7 +20,7 @@ struct chain {
 };
 
 struct fst {
-    struct dump dump;
+    struct dump_writer dump;
     struct buffer hierarchy, geometry, blackouts;
     uint64_t scopes, blackout_count, last_blackout, blocks, start;
     ARRAY(struct chain) chains;
@@ -79,12 +79,12 @@ static bool write_section(struct fst *fst, uint8_t type, struct error *err)
            output_file_fail(file, err);
 }
 
-static void begin(struct dump *dump)
+static void begin(struct dump_writer *dump)
 {
     fseeko(dump->writer->file.stream, HEADER_BYTES, SEEK_SET);
 }
 
-static void enter(struct dump *dump, const char *scope)
+static void enter(struct dump_writer *dump, const char *scope)
 {
     struct fst *fst = (struct fst *)dump;
 
@@ -92,7 +92,7 @@ static void enter(struct dump *dump, const char *scope)
     fst->scopes++;
 }
 
-static void declare(struct dump *dump, size_t index)
+static void declare(struct dump_writer *dump, size_t index)
 {
     struct fst *fst = (struct fst *)dump;
     const struct variable *variable = &dump->variables.items[index];
@@ -107,12 +107,12 @@ static void declare(struct dump *dump, size_t index)
     ARRAY_PUSH(fst->chains, { 0 });
 }
 
-static void leave(struct dump *dump)
+static void leave(struct dump_writer *dump)
 {
     buffer_add_number(&((struct fst *)dump)->hierarchy, UPSCOPE, 1);
 }
 
-static void stamp(struct dump *dump, uint64_t time, bool off)
+static void stamp(struct dump_writer *dump, uint64_t time, bool off)
 {
     struct fst *fst = (struct fst *)dump;
 
@@ -130,7 +130,7 @@ static void stamp(struct dump *dump, uint64_t time, bool off)
     }
 }
 
-static void set(struct dump *dump, size_t index)
+static void set(struct dump_writer *dump, size_t index)
 {
     struct fst *fst = (struct fst *)dump;
     struct chain *chain = &fst->chains.items[index];
@@ -193,7 +193,7 @@ static void add_chains(struct fst *fst)
 
 static bool write_block(struct fst *fst, struct error *err)
 {
-    struct dump *dump = &fst->dump;
+    struct dump_writer *dump = &fst->dump;
     struct buffer *out = &fst->out;
     const struct buffer *packed = pack(fst, &fst->frame, false);
 
@@ -244,7 +244,7 @@ static bool write_lists(struct fst *fst, struct error *err)
 static bool write_header(struct fst *fst, struct error *err)
 {
     static const char version[VERSION_BYTES + DATE_BYTES + 1] = "Probetop " PROBETOP_VERSION;
-    const struct dump *dump = &fst->dump;
+    const struct dump_writer *dump = &fst->dump;
     struct buffer *out = &fst->out;
 
     add_big_endian(out, fst->start);
@@ -263,7 +263,7 @@ static bool write_header(struct fst *fst, struct error *err)
            write_section(fst, HEADER, err);
 }
 
-static bool flush(struct dump *dump, bool last, struct error *err)
+static bool flush(struct dump_writer *dump, bool last, struct error *err)
 {
     struct fst *fst = (struct fst *)dump;
 
@@ -272,7 +272,7 @@ static bool flush(struct dump *dump, bool last, struct error *err)
     return write_block(fst, err) && write_lists(fst, err) && write_header(fst, err);
 }
 
-static void free_fst(struct dump *dump)
+static void free_fst(struct dump_writer *dump)
 {
     struct fst *fst = (struct fst *)dump;
     struct buffer *all[] = { &fst->hierarchy, &fst->geometry, &fst->blackouts, &fst->frame,
@@ -285,9 +285,10 @@ static void free_fst(struct dump *dump)
     free(fst->chains.items);
 }
 
-static const struct dump_class fst_class = {
+static const struct dump_writer_class fst_class = {
     sizeof(struct fst), begin, enter, declare, leave, stamp, set, flush, free_fst
 };
 
-const struct waveform_format fst_output = { ".fst",      dump_begin, dump_change,
-                                            dump_finish, dump_free,  &fst_class };
+const struct waveform_format fst_output = {
+    ".fst", dump_writer_begin, dump_writer_change, dump_writer_finish, dump_writer_free, &fst_class
+};

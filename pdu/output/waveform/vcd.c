@@ -1,14 +1,14 @@
 /* Value change dumps. */
 #include "base/lines.h"
-#include "pdu/output/waveform/dump.h"
+#include "pdu/output/waveform/dump_writer.h"
 
 struct vcd {
-    struct dump dump;
+    struct dump_writer dump;
     struct buffer text; /* not yet written */
     bool in_section;
 };
 
-static struct buffer *text_of(struct dump *dump)
+static struct buffer *text_of(struct dump_writer *dump)
 {
     return &((struct vcd *)dump)->text;
 }
@@ -22,22 +22,22 @@ static void add_code(struct buffer *out, size_t variable)
     while ((variable /= CODES) > 0);
 }
 
-static void begin(struct dump *dump)
+static void begin(struct dump_writer *dump)
 {
     buffer_add_text(text_of(dump), "$version Probetop " PROBETOP_VERSION " $end\n");
     for (char *rest = buffer_text(&dump->comments); *rest;)
         buffer_printf(text_of(dump), "$comment %s $end\n", lines_next(&rest));
-    buffer_printf(text_of(dump), "$timescale %s $end\n", dump_unit(dump).text);
+    buffer_printf(text_of(dump), "$timescale %s $end\n", dump_writer_unit(dump).text);
     if (dump->time_zero != 0)
         buffer_printf(text_of(dump), "$timezero %" PRId64 " $end\n", dump->time_zero);
 }
 
-static void enter(struct dump *dump, const char *scope)
+static void enter(struct dump_writer *dump, const char *scope)
 {
     buffer_printf(text_of(dump), "$scope module %s $end\n", scope);
 }
 
-static void declare(struct dump *dump, size_t index)
+static void declare(struct dump_writer *dump, size_t index)
 {
     const struct variable *variable = &dump->variables.items[index];
 
@@ -47,12 +47,12 @@ static void declare(struct dump *dump, size_t index)
     buffer_printf(text_of(dump), " %s $end\n", variable->name);
 }
 
-static void leave(struct dump *dump)
+static void leave(struct dump_writer *dump)
 {
     buffer_add_text(text_of(dump), "$upscope $end\n");
 }
 
-static void stamp(struct dump *dump, uint64_t time, bool off)
+static void stamp(struct dump_writer *dump, uint64_t time, bool off)
 {
     struct vcd *vcd = (struct vcd *)dump;
     bool first = dump->stamped == TICK_NEVER;
@@ -68,7 +68,7 @@ static void stamp(struct dump *dump, uint64_t time, bool off)
         buffer_add_text(&vcd->text, off ? "$dumpoff\n" : first ? "$dumpvars\n" : "$dumpon\n");
 }
 
-static void set(struct dump *dump, size_t index)
+static void set(struct dump_writer *dump, size_t index)
 {
     const struct variable *variable = &dump->variables.items[index];
     struct buffer *out = text_of(dump);
@@ -82,7 +82,7 @@ static void set(struct dump *dump, size_t index)
     buffer_add(out, "\n", 1);
 }
 
-static bool flush(struct dump *dump, bool last, struct error *err)
+static bool flush(struct dump_writer *dump, bool last, struct error *err)
 {
     struct vcd *vcd = (struct vcd *)dump;
 
@@ -98,14 +98,15 @@ static bool flush(struct dump *dump, bool last, struct error *err)
            output_file_fail(&dump->writer->file, err);
 }
 
-static void free_vcd(struct dump *dump)
+static void free_vcd(struct dump_writer *dump)
 {
     buffer_free(text_of(dump));
 }
 
-static const struct dump_class vcd_class = {
+static const struct dump_writer_class vcd_class = {
     sizeof(struct vcd), begin, enter, declare, leave, stamp, set, flush, free_vcd
 };
 
-const struct waveform_format vcd_output = { ".vcd",      dump_begin, dump_change,
-                                            dump_finish, dump_free,  &vcd_class };
+const struct waveform_format vcd_output = {
+    ".vcd", dump_writer_begin, dump_writer_change, dump_writer_finish, dump_writer_free, &vcd_class
+};

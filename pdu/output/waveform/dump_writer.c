@@ -3,7 +3,7 @@
  * start: the error never adds up, and sampling the file at the source's rate gives the very
  * samples back.
  */
-#include "pdu/output/waveform/dump.h"
+#include "pdu/output/waveform/dump_writer.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -19,11 +19,11 @@ enum {
 
 /* The columns that are probes, under their full names, while they are declared. */
 struct declaring {
-    struct dump *dump;
+    struct dump_writer *dump;
     ARRAY(struct column) probes;
 };
 
-static const struct dump_class *class_of(const struct dump *dump)
+static const struct dump_writer_class *class_of(const struct dump_writer *dump)
 {
     return dump->writer->format->dump;
 }
@@ -33,7 +33,7 @@ static uint64_t per_second(unsigned scale)
     return scale == 0 ? 1 : 10 * per_second(scale - 1);
 }
 
-struct label dump_unit(const struct dump *dump)
+struct label dump_writer_unit(const struct dump_writer *dump)
 {
     static const char *const units[] = { "s", "ms", "us", "ns", "ps", "fs" };
     unsigned scale = dump->scale;
@@ -57,7 +57,7 @@ static unsigned choose_scale(const struct timebase *base)
 }
 
 /* When the waveform starts, in units on the source's own axis. */
-static i128 start_time(const struct dump *dump, const struct waveform *waveform)
+static i128 start_time(const struct dump_writer *dump, const struct waveform *waveform)
 {
     const struct timebase *base = &waveform->timebase;
     i128 seconds = base->origin_num / base->origin_den;
@@ -92,7 +92,7 @@ static void add_name(struct buffer *out, const char *name, size_t length)
         text_add(out, '_');
 }
 
-static void declare(struct dump *dump, const struct column *column, const char *name)
+static void declare(struct dump_writer *dump, const struct column *column, const char *name)
 {
     struct word_name word = word_name_of(column);
     struct buffer text = { 0 };
@@ -107,7 +107,7 @@ static void declare(struct dump *dump, const struct column *column, const char *
 
 static void enter(void *context, const char *part, size_t length)
 {
-    struct dump *dump = ((struct declaring *)context)->dump;
+    struct dump_writer *dump = ((struct declaring *)context)->dump;
     struct buffer name = { 0 };
 
     add_name(&name, part, length);
@@ -124,7 +124,7 @@ static void declare_probe(void *context, size_t index, const char *last_part)
 
 static void leave(void *context)
 {
-    struct dump *dump = ((struct declaring *)context)->dump;
+    struct dump_writer *dump = ((struct declaring *)context)->dump;
 
     class_of(dump)->leave(dump);
 }
@@ -193,7 +193,7 @@ static size_t sort_column(struct declaring *declaring, size_t index)
 }
 
 /* Probes go back into their scopes. Expressions and the library's signals stand outside those. */
-static void declare_all(struct dump *dump)
+static void declare_all(struct dump_writer *dump)
 {
     struct declaring declaring = { .dump = dump };
 
@@ -206,12 +206,12 @@ static void declare_all(struct dump *dump)
     free(declaring.probes.items);
 }
 
-static uint64_t time_of(const struct dump *dump, uint64_t ticks)
+static uint64_t time_of(const struct dump_writer *dump, uint64_t ticks)
 {
     return add_saturating(dump->offset, ratio_floor(dump->step, ticks));
 }
 
-static void explain_time(struct dump *dump)
+static void explain_time(struct dump_writer *dump)
 {
     const struct writer *writer = dump->writer;
     const struct waveform *waveform = &writer->waveform;
@@ -225,7 +225,7 @@ static void explain_time(struct dump *dump)
         notes_say(writer->notes,
                   "no timescale of a dump divides a tick of %" PRIu64 "/%" PRIu64
                   " s, so times are rounded down to %s, without drift; a .sr file is exact",
-                  tick.num, tick.den, dump_unit(dump).text);
+                  tick.num, tick.den, dump_writer_unit(dump).text);
     }
     if (waveform->trigger != TICK_NEVER)
         buffer_printf(&dump->comments, "trigger at #%" PRIu64 "\n",
@@ -238,17 +238,17 @@ static bool refuse_time(const struct writer *writer, struct error *err)
                 writer->file.path);
 }
 
-bool dump_begin(struct writer *writer, struct error *err)
+bool dump_writer_begin(struct writer *writer, struct error *err)
 {
     const struct waveform *waveform = &writer->waveform;
     const struct timebase *base = &waveform->timebase;
-    struct dump *dump = writer->own = memory_new(1, writer->format->dump->size);
+    struct dump_writer *dump = writer->own = memory_new(1, writer->format->dump->size);
 
-    *dump = (struct dump){ .writer = writer,
-                           .scale = base->cycles ? CYCLE_SCALE : choose_scale(base),
-                           .step = { 1, 1 },
-                           .stamped = TICK_NEVER,
-                           .digits = memory_new(waveform_lines(waveform), 1) };
+    *dump = (struct dump_writer){ .writer = writer,
+                                  .scale = base->cycles ? CYCLE_SCALE : choose_scale(base),
+                                  .step = { 1, 1 },
+                                  .stamped = TICK_NEVER,
+                                  .digits = memory_new(waveform_lines(waveform), 1) };
     if (!base->cycles &&
         !ratio_multiply(base->tick, RATIO(per_second(dump->scale), 1), &dump->step))
         return refuse_time(writer, err);
@@ -265,7 +265,7 @@ bool dump_begin(struct writer *writer, struct error *err)
     return true;
 }
 
-static bool stamp(struct dump *dump, uint64_t ticks, bool off, struct error *err)
+static bool stamp(struct dump_writer *dump, uint64_t ticks, bool off, struct error *err)
 {
     uint64_t time = time_of(dump, ticks);
 
@@ -278,7 +278,7 @@ static bool stamp(struct dump *dump, uint64_t ticks, bool off, struct error *err
 }
 
 /* Whether any of the variable's digits has changed. */
-static bool take_digits(struct dump *dump, const struct variable *variable,
+static bool take_digits(struct dump_writer *dump, const struct variable *variable,
                         const struct record *state)
 {
     bool changed = false;
@@ -293,10 +293,10 @@ static bool take_digits(struct dump *dump, const struct variable *variable,
     return changed;
 }
 
-bool dump_change(struct writer *writer, uint64_t time, const struct record *state,
-                 struct error *err)
+bool dump_writer_change(struct writer *writer, uint64_t time, const struct record *state,
+                        struct error *err)
 {
-    struct dump *dump = writer->own;
+    struct dump_writer *dump = writer->own;
     bool all = dump->off || !state;
 
     if (!state && dump->off)
@@ -309,16 +309,16 @@ bool dump_change(struct writer *writer, uint64_t time, const struct record *stat
     return class_of(dump)->flush(dump, false, err);
 }
 
-bool dump_finish(struct writer *writer, uint64_t length, struct error *err)
+bool dump_writer_finish(struct writer *writer, uint64_t length, struct error *err)
 {
-    struct dump *dump = writer->own;
+    struct dump_writer *dump = writer->own;
 
     return stamp(dump, length, dump->off, err) && class_of(dump)->flush(dump, true, err);
 }
 
-void dump_free(void *own)
+void dump_writer_free(void *own)
 {
-    struct dump *dump = own;
+    struct dump_writer *dump = own;
 
     class_of(dump)->free(dump);
     for (size_t i = 0; i < dump->variables.count; i++)

@@ -52,15 +52,18 @@ static struct messages tally_of(const struct scan_line *scl, const struct scan_l
     size_t clocks = 0;      /* edges of SCL so far, */
     size_t clocks_then = 0; /* and at the last condition */
     size_t changes = 0;     /* of SDA since then */
+    size_t changes_in_low = 0;
+    bool restless = false; /* it changed more often in one low of SCL than two drivers explain */
     enum { UNSEEN, STARTED, STOPPED } state = UNSEEN;
 
     for (size_t i = 0; i < sda->edges.count && sda->edges.items[i] <= until; i++) {
         uint64_t tick = sda->edges.items[i];
 
-        while (clocks < scl->edges.count && scl->edges.items[clocks] <= tick)
-            clocks++;
+        for (; clocks < scl->edges.count && scl->edges.items[clocks] <= tick; clocks++)
+            changes_in_low = 0;
         if (!line_level(scl, clocks) || (clocks > 0 && scl->edges.items[clocks - 1] == tick)) {
             changes++;
+            restless |= ++changes_in_low > 4;
             continue;
         }
 
@@ -69,7 +72,7 @@ static struct messages tally_of(const struct scan_line *scl, const struct scan_l
 
         if (state == STARTED) {
             tally.good += whole;
-            if (whole && is_even(scl, clocks_then, rises / BYTE_BITS) &&
+            if (whole && !restless && is_even(scl, clocks_then, rises / BYTE_BITS) &&
                 is_acknowledged(scl, sda, clocks_then, 1))
                 tally.bytes += rises / BYTE_BITS;
             tally.bad += !whole && rises > 1;
@@ -81,12 +84,13 @@ static struct messages tally_of(const struct scan_line *scl, const struct scan_l
         state = line_level(sda, i + 1) ? STOPPED : STARTED;
         clocks_then = clocks;
         changes = 0;
+        restless = false;
     }
 
     size_t rises = (MAX(line_edges_by(scl, until), clocks_then) - clocks_then) / 2;
 
     /* For a message whose end is not seen, the acknowledgements must speak. */
-    if (state == STARTED && changes > 3 && rises > 4 * (size_t)BYTE_BITS &&
+    if (state == STARTED && changes > 3 && !restless && rises > 4 * (size_t)BYTE_BITS &&
         is_even(scl, clocks_then, rises / BYTE_BITS) &&
         is_acknowledged(scl, sda, clocks_then, rises / BYTE_BITS - 1)) {
         tally.good++;

@@ -42,7 +42,8 @@ static long number_of(const struct scan_line *line)
     return strtol(line->name + stem_length(line->name), NULL, 10);
 }
 
-/* Whether it has the stem of `first`, and the next number. A bare number says nothing. */
+/* Whether it has the stem of `first`, and goes on counting, up or down. A bare number says nothing.
+ */
 static bool continues(const struct scan_line *first, size_t distance, const struct scan_line *line)
 {
     size_t stem = stem_length(first->name);
@@ -50,7 +51,8 @@ static bool continues(const struct scan_line *first, size_t distance, const stru
     return stem > 0 && first->name[stem] && strlen(first->name + stem) < 6 && line->width == 1 &&
            line->id != SCAN_NO_PROBE && stem_length(line->name) == stem && line->name[stem] &&
            strncmp(first->name, line->name, stem) == 0 &&
-           number_of(line) == number_of(first) + (long)distance;
+           labs(number_of(line) - number_of(first)) == (long)distance &&
+           (distance == 0 || labs(number_of(line) - number_of(line - 1)) == 1);
 }
 
 static bool has_edge_near(const struct scan_line *line, uint64_t tick)
@@ -96,7 +98,8 @@ static void add_family(const struct finder *finder, size_t first, size_t count)
     char *quoted = expression_quote(stem);
     struct scan_finding *finding = finder_add(
         finder, "bus", memory_format("bus, %zu lines that change together", count),
-        memory_format("%s[%ld:%ld]", quoted, number_of(line + count - 1), number_of(line)));
+        memory_format("%s[%ld:%ld]", quoted, MAX(number_of(line), number_of(line + count - 1)),
+                      MIN(number_of(line), number_of(line + count - 1))));
 
     for (size_t i = 0; i < count; i++)
         finding_add_line(finding, first + i);

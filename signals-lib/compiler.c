@@ -26,6 +26,11 @@ void compiler_free(struct compiler *compiler)
         free(compiler->known.items[i].name);
         free(compiler->known.items[i].value);
     }
+    for (size_t i = 0; i < compiler->tables.count; i++)
+        value_names_free(compiler->tables.items[i]);
+    free(compiler->tables.items);
+    free(compiler->lines.items);
+    free(compiler->compared.items);
     free(compiler->known.items);
     free(compiler);
 }
@@ -108,6 +113,9 @@ static bool compile_kind(struct compiler *compiler, const struct term *term, str
         return compile_not(compiler, term, out);
     case TERM_COMPARE:
         return compile_comparison(compiler, term, out);
+    case TERM_NAMED:
+    case TERM_SYMBOLS:
+        return compile_naming(compiler, term, out);
     case TERM_JOIN:
         return compile_join(compiler, term, out);
     case TERM_CALL:
@@ -144,7 +152,8 @@ static bool compile_odd_name(struct compiler *compiler, const char *text, struct
 
     if (compile_name(compiler, text, out))
         return true;
-    if (strpbrk(text, "!~&|^=<>{,\"") || !*text || (strchr(text, '(') && !strstr(text, " (")))
+    if (strpbrk(text, "!~&|^=<>{,\"") || strstr(text, " names") || strstr(text, " symbols") ||
+        !*text || (strchr(text, '(') && !strstr(text, " (")))
         error_set(compiler->err, "\"%.60s%s\", %s", text, strlen(text) > 60 ? "..." : "",
                   syntax.text);
     return false;
@@ -241,6 +250,7 @@ bool scope_check(const struct scope *scope, const char *text, bool one_bit, stru
     bool ok = compile_text(compiler, text, &value, err) &&
               (!one_bit || need_signal(compiler, &value, text));
 
+    value.names = NULL;
     if (ok && out)
         *out = value;
     compiler_free(compiler);

@@ -23,6 +23,20 @@ bool compiler_signal(struct compiler *compiler, const char *text, uint16_t *out,
 bool compiler_quantity(struct compiler *compiler, const char *text, struct node_word *out,
                        struct error *err);
 
+/* From now on its --names or --elf serve comparisons. It is borrowed. */
+void compiler_take_display(struct compiler *compiler, const struct display *display);
+/* Whether some comparison has taken a name from those. */
+bool compiler_has_used_names(const struct compiler *compiler);
+/*
+ * Gives them to the word that was so compared, and to the display's `sole` word, unless a list has
+ * turned out to be another's. Tables last as long as the compiler.
+ */
+bool compiler_give_names(struct compiler *compiler, struct node_word *word, bool sole,
+                         struct error *err);
+/* What results show in place of a word's `names`: under --by line, its source lines. */
+struct value_names *compiler_shown_names(const struct compiler *compiler,
+                                         struct value_names *names);
+
 /* Whether `text` means a sensor, or is a formula that can be measured. */
 bool scope_is_sensor(const struct scope *scope, const char *text);
 /* Whether `text` is a bus, or the name of one; and not one of its fields. */

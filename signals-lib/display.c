@@ -130,6 +130,10 @@ bool display_check(const struct display *display, struct error *err)
     if (display->signals.count > 1 && class->arguments == ARGUMENTS_ONE)
         return FAIL(err, "%s takes one %s, but \"%.60s\" is a second; put an expression in quotes",
                     class->name, what, display->signals.items[1]);
+    if (display->options[DISPLAY_NAMES] && display->options[DISPLAY_ELF])
+        return FAIL(err,
+                    "--names and --elf both name the word's values; give one, and write another "
+                    "word's with it, as in 'task names 0:idle 1:net'");
     for (size_t i = 0; i < display->expectations.count; i++) {
         struct expectation expectation;
 

@@ -40,6 +40,10 @@ enum display_option {
     DISPLAY_MASK,
     DISPLAY_COUNTERS,
     DISPLAY_REPLACE,
+    DISPLAY_TRANSITIONS,
+    DISPLAY_NAMES,
+    DISPLAY_ELF,
+    DISPLAY_WORD_BY,
     DISPLAY_TOP,
     DISPLAY_TRIGGER,
     DISPLAY_COUNT,
@@ -127,6 +131,8 @@ uint64_t display_number(const struct display *display, enum display_option optio
 uint64_t display_mask(const struct display *display);
 /* Whether a word map has an array of its own, and so tells of its evictions. */
 bool display_has_array(const struct display *display);
+/* Whether it has --names or --elf. */
+bool display_gives_names(const struct display *display);
 /* Whether a word map's bars, shares and --top go by time, where its values have one. */
 bool display_goes_by_time(const struct display *display);
 /* Whether both have the same value for it, or neither has any. */

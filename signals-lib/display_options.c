@@ -6,6 +6,7 @@
 #include "isa/opcodes.h"
 #include "isa/spectrum_details.h"
 #include "signals-lib/display.h"
+#include "signals-lib/names/naming.h"
 
 /* The bits that a list such as "source,kind" stands for; 0 if it is no such list. */
 static uint64_t parts_of_id(const char *list)
@@ -123,6 +124,19 @@ const struct display_option_info display_option_table[DISPLAY_OPTIONS] = {
         "count in an array of N, and show its evictions", .check = check_counters },
     [DISPLAY_REPLACE] = { "replace", "fifo|lru|lfu", EFFECT_COUNTING,
         .help = "which counter of that array a new value takes" },
+    [DISPLAY_TRANSITIONS] = { "transitions", NULL, EFFECT_SUBJECT,
+        "count each change from one value to another",
+        "Transitions", .advice = "Count each change from one value to another, as a state machine's "
+        "table." },
+    [DISPLAY_NAMES] = { "names", "LIST", EFFECT_COUNTING, "names for a word's values: '0:idle 1:net'",
+        "Names", "Names for a word's values, such as 0:idle 1:net.", "the word's own",
+        naming_check_list },
+    [DISPLAY_ELF] = { "elf", "FILE", EFFECT_COUNTING, "name addresses by this program's symbols",
+        "ELF file", "A program, whose symbols name the word's addresses.", .empty = "none" },
+    [DISPLAY_WORD_BY] = { "by", "function|line|address", EFFECT_COUNTING,
+        "with symbols: what is summed",
+        "Sum by", .advice = "With symbols: add addresses up by function or by source line, or keep "
+        "each apart." },
     [DISPLAY_TOP] = { "top", "N", EFFECT_SELECTION, "keep the N greatest values",
         "Top", "How many of the greatest values to list.", .empty = "all" },
     [DISPLAY_TRIGGER] = { "trigger", "SIGNAL", EFFECT_SUBJECT,
@@ -238,7 +252,13 @@ bool display_has_array(const struct display *display)
     return display->options[DISPLAY_COUNTERS] || display->options[DISPLAY_REPLACE];
 }
 
+bool display_gives_names(const struct display *display)
+{
+    return display->options[DISPLAY_NAMES] || display->options[DISPLAY_ELF];
+}
+
 bool display_goes_by_time(const struct display *display)
 {
-    return !display->options[DISPLAY_ON] && !display_says(display, DISPLAY_WORD_MEASURE, "count");
+    return !display->options[DISPLAY_ON] && !display->options[DISPLAY_TRANSITIONS] &&
+           !display_says(display, DISPLAY_WORD_MEASURE, "count");
 }

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "base/units.h"
+#include "signals-lib/names/naming.h"
 #include "signals-lib/syntax/parsing.h"
 
 static bool parse_index(struct parsing *parser, int32_t *out)
@@ -220,10 +222,32 @@ struct term *parsing_expression(struct parsing *parser)
     return parse_chain(parser, 0);
 }
 
+/* naming: any [('names' LIST | 'symbols' FILE)], either of which is all the rest of the text */
+static struct term *parse_naming(struct parsing *parser)
+{
+    struct term *word = parsing_expression(parser);
+    size_t length = parsing_peek(parser) ? strcspn(parser->at, " \t") : 0;
+    struct label keyword = label_printf("%.*s", (int)length, parser->at);
+
+    if (!word || length == 0 || !text_is_one_of(keyword.text, "names symbols"))
+        return word;
+
+    struct term *term = parsing_new_term(parser, *keyword.text == 'n' ? TERM_NAMED : TERM_SYMBOLS);
+    const char *rest = parser->at + strlen(keyword.text);
+
+    term_add_part(term, word);
+    parser->at += strlen(parser->at);
+    if (term->kind == TERM_SYMBOLS)
+        term->text = naming_parse_path(rest, parser->err);
+    else if (naming_check_list(rest, parser->err))
+        term->text = memory_text(rest);
+    return term_kept_if(term->text != NULL, term);
+}
+
 struct term *expression_parse(const char *text, struct error *err)
 {
     struct parsing parser = { .text = text, .at = text, .err = err };
-    struct term *term = parsing_expression(&parser);
+    struct term *term = parse_naming(&parser);
 
     return term_kept_if(term && (!parsing_peek(&parser) ||
                                  parsing_expected(&parser, "an operator, such as & | ^ or ==")),

@@ -43,6 +43,9 @@ struct record_class {
     /* Gives a plan that has its first column the others, of one whose results answer it. */
     void (*copy_words)(struct plan *into, const struct plan *from);
 
+    /* Adds up, in place, what a DCU counted apart and the names call one thing. */
+    void (*group)(const struct plan *plan, struct record *record);
+
     /* Joining records, as results/sum.h says. */
     bool (*begin)(struct sum *sum, const struct display *display, const struct timebase *base,
                   struct error *err);
@@ -84,6 +87,8 @@ struct measurement_class {
     bool (*add_argument)(struct planner *planner, const char *text);
     /* Adds the instructions that set its unit up. */
     bool (*emit)(struct planner *planner, struct buffer *code);
+    /* Once the columns have their names: that the display suits them. May be NULL. */
+    bool (*check_names)(struct planner *planner);
 };
 
 #define MEASUREMENT_OPTIONS(...) ((const enum display_option[]){ __VA_ARGS__, DISPLAY_OPTIONS })

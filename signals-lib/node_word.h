@@ -16,8 +16,8 @@ struct node_word {
     bool is_signed;  /* a word in two's complement; a range or a list of its bits is not */
     bool derived;    /* a sensor that has a value each interval, but no readings */
     uint16_t strobe; /* has an event at each tick that gives the word a value; ISA_LOW for none */
-    const struct value_names *names; /* of its values; borrowed, and NULL for none */
-    const struct probe *probe;       /* the sensor or real of the source that it is, or NULL */
+    struct value_names *names; /* of its values; borrowed, and NULL for none */
+    const struct probe *probe; /* the sensor or real of the source that it is, or NULL */
     uint16_t bits[WORD_BITS_MAX];
 };
 

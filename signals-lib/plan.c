@@ -74,6 +74,20 @@ bool plan_option_time(const struct display *display, enum display_option option,
            FAIL_AT(err, "--%s", display_option_table[option].name);
 }
 
+/* On failure, the unit is not set up. */
+static bool emit(struct planner *planner)
+{
+    const struct measurement_class *class = measurement_of(planner->plan);
+    struct buffer unit = { 0 };
+    bool ok = class->emit(planner, &unit) && planner_take_names(planner) &&
+              (!class->check_names || class->check_names(planner));
+
+    if (ok)
+        buffer_add(circuit_code(planner->circuit), unit.bytes, unit.size);
+    buffer_free(&unit);
+    return ok;
+}
+
 struct plan *plan_new(const struct display *display, const struct scope *scope,
                       struct circuit *circuit, uint16_t unit, uint64_t states, struct error *err)
 {
@@ -90,6 +104,8 @@ struct plan *plan_new(const struct display *display, const struct scope *scope,
         .display = display_copy(display), .unit = unit, .interval = { 0, 1 }, .states = states
     };
 
+    compiler_take_display(planner.compiler, display);
+
     bool ok =
         display_check(display, err) &&
         (!interval || plan_parse_interval(&scope->timebase, interval, &plan->interval, err)) &&
@@ -101,8 +117,7 @@ struct plan *plan_new(const struct display *display, const struct scope *scope,
 
         ok = pattern ? planner_add_pattern(&planner, text) : class->add_argument(&planner, text);
     }
-    ok = circuit_check(circuit, ok ? err : &(struct error){ 0 }) && ok &&
-         class->emit(&planner, circuit_code(circuit));
+    ok = circuit_check(circuit, ok ? err : &(struct error){ 0 }) && ok && emit(&planner);
     compiler_free(planner.compiler);
     plan->entries_seen = probes_entry_count(scope->probes);
     if (ok)

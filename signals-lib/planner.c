@@ -18,6 +18,11 @@ static uint32_t find_named(const struct scope *scope, const char *name)
     return (uint32_t)entry;
 }
 
+static struct value_names *share_names(const struct planner *planner, const struct node_word *word)
+{
+    return value_names_share(compiler_shown_names(planner->compiler, word->names));
+}
+
 bool planner_add_column(struct planner *planner, const char *name, const struct node_word *value)
 {
     struct plan *plan = planner->plan;
@@ -36,6 +41,7 @@ bool planner_add_column(struct planner *planner, const char *name, const struct 
                     "a %s has up to %zu signals; for more, use activity with --interval",
                     class->name, class->columns_max);
     ARRAY_PUSH(plan->columns, { .name = memory_text(name),
+                                .names = value->names ? share_names(planner, value) : NULL,
                                 .first = plan->nodes.count,
                                 .width = value->width,
                                 .word = value->word,
@@ -175,6 +181,56 @@ bool planner_add_pattern(struct planner *planner, const char *pattern)
                 "part, and \"pdu "
                 "probes\" lists them",
                 pattern, planner->scope->clock_probe ? " (patterns pass over the clock)" : "");
+}
+
+/* A list's only word. Of a single argument's columns it is the last, which is a spectrum's key. */
+static const struct column *find_sole_word(const struct plan *plan)
+{
+    const struct measurement_class *class = measurement_of(plan);
+    const struct column *sole = NULL;
+
+    for (size_t i = 0; i < plan->columns.count; i++) {
+        const struct column *column = &plan->columns.items[i];
+
+        if (!column->word &&
+            !(plan->columns.count == 1 && !plan_has_lines(plan) && class->takes_words))
+            continue;
+        if (sole && class->arguments != ARGUMENTS_ONE)
+            return NULL;
+        sole = column;
+    }
+    return sole;
+}
+
+bool planner_take_names(struct planner *planner)
+{
+    struct plan *plan = planner->plan;
+    const struct column *sole = find_sole_word(plan);
+    struct node_word word;
+
+    if (!display_gives_names(&plan->display))
+        return true;
+    if (!sole && !compiler_has_used_names(planner->compiler))
+        return FAIL(planner->err,
+                    "--%s is for one word, and there is none or several; or write the names with "
+                    "their word, as in '%s'",
+                    plan->display.options[DISPLAY_ELF] ? "elf" : "names",
+                    plan->display.options[DISPLAY_ELF] ? "pc symbols firmware.elf"
+                                                       : "task names 0:idle 1:net");
+    for (size_t i = 0; !plan_has_lines(plan) && i < plan->columns.count; i++) {
+        struct column *column = &plan->columns.items[i];
+
+        word = (struct node_word){ .width = column->width, .is_signed = column->is_signed };
+        memcpy(word.bits, plan->nodes.items + column->first, column->width * sizeof *word.bits);
+        if (!compiler_give_names(planner->compiler, &word, column == sole, planner->err))
+            return false;
+        if (word.names) {
+            value_names_free(column->names);
+            column->names = share_names(planner, &word);
+            column->word = true;
+        }
+    }
+    return true;
 }
 
 bool planner_option_signal(struct planner *planner, enum display_option option, uint16_t *out)

@@ -24,5 +24,7 @@ bool planner_add_pattern(struct planner *planner, const char *pattern);
  * since the cursor has yet to pass their time.
  */
 bool planner_add_matches(struct planner *planner, const char *pattern, bool newcomers);
+/* Once all is compiled: gives --names or --elf to the column that they are meant for. */
+bool planner_take_names(struct planner *planner);
 /* Leaves `*out` as it is where the option was not given. The plan gains that node either way. */
 bool planner_option_signal(struct planner *planner, enum display_option option, uint16_t *out);

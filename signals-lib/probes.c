@@ -98,6 +98,17 @@ void probes_free(struct probes *probes)
     free(probes);
 }
 
+const struct probe *probes_find_text(const struct probes *probes, const struct value_names *names)
+{
+    for (size_t i = 0; names && i < probes->entries.count; i++) {
+        const struct probe *probe = &probes->entries.items[i].probe;
+
+        if (probe->is_text && probes_value_names(probes, probe) == names)
+            return probe;
+    }
+    return NULL;
+}
+
 /* Takes `open`, a number as printf() writes it, and `close` off the end of the base. */
 static bool take_number(const char *name, struct parts *parts, char open, const char *close,
                         int32_t *out)

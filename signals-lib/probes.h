@@ -27,6 +27,8 @@ void probes_index(struct probes *probes);
 void probes_name_value(struct probes *probes, uint32_t id, uint64_t value, const char *text);
 /* The names that the source has for an entry's values, or NULL; borrowed. */
 struct value_names *probes_value_names(const struct probes *probes, const struct probe *probe);
+/* The entry of texts whose table this is, and which may gain more of them; or NULL. */
+const struct probe *probes_find_text(const struct probes *probes, const struct value_names *names);
 
 size_t probes_entry_count(const struct probes *probes);
 /* Borrowed. A name such as "a[3]" has become bit 3 of a vector "a". */

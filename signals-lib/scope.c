@@ -53,6 +53,15 @@ bool scope_resembles_formula(const struct scope *scope, const char *pattern)
     return resembles;
 }
 
+bool scope_need_name(const struct scope *scope, struct value_names *names, const char *word,
+                     const char *text, struct error *err)
+{
+    if (!value_names_find_text(names, text, NULL) && scope->search &&
+        !scope->search(scope->search_context, names, text, err))
+        return false;
+    return value_names_find_text(names, text, NULL) || value_names_refuse(names, word, text, err);
+}
+
 const struct probe *scope_find_probe(const struct scope *scope, const char *name, struct error *err)
 {
     bool several = false;

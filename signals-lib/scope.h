@@ -15,6 +15,10 @@ struct scope {
     bool growing;         /* more probes may come */
     const char *clock;    /* as --clock gave it; then ticks are its cycles */
     uint64_t clock_probe; /* 1 + the id of the probe that alone makes that clock; else 0 */
+    bool restricted;      /* its user may not choose files to be read */
+    /* Has the table of a probe of texts gain this one, if the source ever has it. */
+    bool (*search)(void *context, struct value_names *names, const char *text, struct error *err);
+    void *search_context;
 };
 
 /* Whether a probe or a vector has exactly this name. */
@@ -27,6 +31,9 @@ bool scope_is_pattern(const struct scope *scope, const char *text);
 bool scope_is_clock(const struct scope *scope, struct pin pin);
 /* Whether a pattern may have been meant as a formula, as "load*100" is. */
 bool scope_resembles_formula(const struct scope *scope, const char *pattern);
+/* Fails unless some value of `word`, whose table it is, has this name. */
+bool scope_need_name(const struct scope *scope, struct value_names *names, const char *word,
+                     const char *text, struct error *err);
 /* The one probe that `name` means, exactly or loosely; borrowed. */
 const struct probe *scope_find_probe(const struct scope *scope, const char *name,
                                      struct error *err);

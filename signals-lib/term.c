@@ -41,7 +41,8 @@ bool term_is_word(const struct term *term)
         return term_is_word(term->parts.items[0]);
     if (term->kind == TERM_OPERATION)
         return !term_is_formula(term);
-    return term->kind == TERM_JOIN || gives(term, GIVES_WORD) || term->left != term->right;
+    return term->kind == TERM_JOIN || term->kind == TERM_NAMED || term->kind == TERM_SYMBOLS ||
+           gives(term, GIVES_WORD) || term->left != term->right;
 }
 
 bool term_may_be_number(const struct term *term)

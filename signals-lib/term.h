@@ -16,6 +16,8 @@ enum term_kind {
     TERM_CALL,      /* the parts are its arguments */
     TERM_FIELD,     /* call.text */
     TERM_SLICE,     /* part[left:right], of what is no name; the text is that of the part */
+    TERM_NAMED,     /* its part, with the list of names that is the text */
+    TERM_SYMBOLS,   /* the same, with the path of an ELF file */
     TERM_CONSTANT,  /* in arithmetic: a number or time, as text */
     TERM_OPERATION, /* on its two parts; the text is + - * / min or max */
 };

@@ -53,7 +53,7 @@ void preview_draw(struct area row, const struct station *station, const char *na
             area_text(row, 0, 0, ROLE_WARNING, "╳ x");
         else if (column->width > ISA_WORD_BITS)
             area_printf(row, 0, 0, ROLE_VALUE, "0x…%016" PRIx64, value);
-        else if (column->is_signed)
+        else if (column->is_signed || column_value_name(column, value))
             area_text(row, 0, 0, ROLE_VALUE, column_label(column, value).text);
         else if (column->word)
             area_printf(row, 0, 0, ROLE_VALUE, "0x%0*" PRIx64 " (%" PRIu64 ")",

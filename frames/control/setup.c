@@ -65,6 +65,10 @@ static void add_option(struct form *form, const struct display *display, enum di
 
     if (info->value && strchr(info->value, '|'))
         field.choices = info->value;
+    if (!info->value && option != DISPLAY_PERIOD) {
+        field.choices = "no|yes";
+        value = value ? "yes" : NULL;
+    }
     if (option == DISPLAY_PAIR) /* to say "first" is not the same as to leave it out */
         field.choices = "checked|first|fifo";
     if (option == DISPLAY_PERIOD) {
@@ -129,7 +133,7 @@ static bool take_field(struct screen *screen, const struct form_field *field,
     if (option == DISPLAY_PERIOD)
         return display_set(display, strcmp(field->text, "duty") == 0 ? DISPLAY_DUTY : option, "",
                            err);
-    if (!display_set(display, option, field->text, err))
+    if (!display_set(display, option, display_option_table[option].value ? field->text : "", err))
         return false;
     if (display_option_takes_signals(option) && !display_option_table[option].repeats)
         return scope_check(scope, field->text, display_option_takes(option, "SIGNAL"), NULL, err);

@@ -1,4 +1,5 @@
 /* Frames 1 to 5: the keys of the displays. Their pictures stand in the files beside this one. */
+#include "frames/displays/wordmap_picture.h"
 #include "frames/frames.h"
 #include "signals-lib/measurements/spectrum.h"
 
@@ -205,7 +206,9 @@ static bool act_on_wordmap(struct screen *screen, const struct reading *reading,
     uint64_t lowest = mask & -mask;
 
     if (action != ACTION_COARSER && action != ACTION_FINER)
-        return move_cursor(view, action, width <= 5 ? 32 : reading->words[view->whole_run].count,
+        return move_cursor(view, action,
+                           wordmap_has_bars(reading->plan) ? 32
+                                                           : reading->words[view->whole_run].count,
                            (uint64_t)MAX(screen->height - 4, 1), 0);
     if (action == ACTION_COARSER)
         mask = mask == lowest ? mask : mask - lowest;

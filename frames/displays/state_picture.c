@@ -4,6 +4,7 @@
 #include "frames/picture.h"
 
 enum { TIME_END = 23, CYCLE_END = 18, CYCLE_TIME_END = 33, GROUP_BITS = 32, LOG_ROWS_MIN = 7 };
+enum { NAMES_MEASURED = 64, NAME_WIDTH = 28 };
 enum { WIDE_DIGITS = 32 }; /* of a word of more than 64 bits, in one row */
 
 /* In groups of four, counted from the right. Returns the column after them. */
@@ -32,8 +33,13 @@ static int draw_value(struct area area, int x, int y, enum role role, const stru
 {
     struct label label = column_label(column, column_value(column, state));
 
-    if (!column_unknown(column, state))
-        return area_text(area, x, y, role, label.text);
+    if (!column_unknown(column, state)) {
+        int end = area_text(area, x, y, role, label.text);
+
+        if (x + text_width(label.text) > area.width)
+            area_put(area, area.width - 1, y, U'…', role);
+        return end;
+    }
     area_put(area, x, y, 'x', ROLE_ERROR);
     return x + text_width(label.text);
 }
@@ -112,7 +118,11 @@ static size_t draw_lines(struct area *area, const struct picture *picture,
             x = area->width;
         } else if (column->word) {
             x = draw_value(*area, x + 1, y, ROLE_VALUE, column, state) + 2;
-            if (x + bits_width(column->width) <= area->width)
+            if (value_names_kind(column->names) != NAMES_OF_VALUES &&
+                !column_unknown(column, state) && column_value_name(column, value))
+                area_text(*area, x, y, ROLE_TEXT, column_digits(column, value).text);
+            else if (x + bits_width(column->width) <= area->width &&
+                     !(column->width == TEXT_STATE_BITS && column->names))
                 draw_bits(*area, x, y, column, state, 0);
             x = area->width;
         } else {
@@ -139,12 +149,24 @@ static struct column group_at(const struct plan *plan, size_t *index)
     return group;
 }
 
+/* Every row must have the same, so a word with many names gets a fair share of the line. */
+static int value_width(const struct column *column)
+{
+    size_t count = value_names_count(column->names);
+    int width = text_width(column_digits(column, UINT64_C(1) << (column->width - 1)).text);
+
+    for (size_t i = 0; count <= NAMES_MEASURED && i < count; i++)
+        width = MAX(width,
+                    text_width(column_label(column, value_names_at(column->names, i)->first).text));
+    return count <= NAMES_MEASURED ? width : MAX(width, NAME_WIDTH);
+}
+
 static int group_width(const struct column *group)
 {
     if (is_wide(group))
         return 2 + MIN((int)(group->width + 3) / 4, WIDE_DIGITS);
 
-    int hex = (int)strlen(column_label(group, UINT64_C(1) << (group->width - 1)).text);
+    int hex = value_width(group);
     int width = group->word ? hex : bits_width(group->width) + (group->width > 4 ? 1 + hex : 0);
 
     return MAX(width,

@@ -1,10 +1,12 @@
-/* Word map: 32 bars for a word of up to five bits, and the greatest values of any word. */
+/* Word map: 32 bars for a word of up to five bits, the greatest values of any word, or a profile.
+ */
 #include <math.h>
 #include <string.h>
 
-#include "frames/picture.h"
+#include "frames/displays/transitions_picture.h"
+#include "frames/displays/wordmap_picture.h"
 
-enum { BARS = 32, NARROW_BITS = 5, PRINTED_VALUES = 20 };
+enum { BARS = 32, NARROW_BITS = 5, PRINTED_VALUES = 20, SHARE_WIDTH = 7, METER_MIN = 10 };
 
 static bool goes_by_time(const struct picture *picture, const struct word_counts *words)
 {
@@ -33,6 +35,8 @@ static void draw_heading(struct area *area, const struct picture *picture,
     buffer_add_text(&what, picture->reading->plan->columns.items[0].name);
     if (options[DISPLAY_MASK])
         buffer_printf(&what, " & %s", options[DISPLAY_MASK]);
+    if (options[DISPLAY_TRANSITIONS])
+        buffer_add_text(&what, " transitions");
     if (options[DISPLAY_ON])
         buffer_printf(&what, " on %s", options[DISPLAY_ON]);
     if (options[DISPLAY_GATE])
@@ -135,61 +139,197 @@ static int draw_sizes(struct area area, int x, const struct picture *picture,
     return x + width;
 }
 
-static void draw_values(struct area area, const struct picture *picture,
-                        const struct word_counts *words, const struct word_ranking *ranking)
+/* The part of the ranking that is on show. */
+struct page {
+    const struct picture *picture;
+    const struct column *word;
+    const struct word_counts *words;
+    const struct word_ranking *ranking;
+    size_t first, rows, cursor;
+};
+
+static bool is_profile(const struct column *word)
 {
-    const struct word_tally *ranked = ranking->tallies;
-    const struct view *view = picture->view;
-    const struct column *word = &picture->reading->plan->columns.items[0];
-    bool by_time = goes_by_time(picture, words);
-    int widest = (int)strlen(column_label(word, UINT64_C(1) << (word->width - 1)).text);
-    size_t listed = MIN(ranking->count, display_number(picture_display(picture), DISPLAY_TOP,
-                                                       view->printed ? PRINTED_VALUES : SIZE_MAX));
-    size_t rows = CLAMP(listed, 1, (size_t)MAX(area.height - 2, 1));
-    size_t cursor = MIN(view->cursor, listed - 1);
-    size_t first = view->selecting ? MIN(cursor / rows * rows, listed - rows) : 0;
-    struct word_tally rest = words->total;
-    int x = MAX(widest, 5) + 5;
+    return value_names_kind(word->names) != NAMES_OF_VALUES;
+}
 
-    /* The share stands next to what it is a share of. */
-    if (!words->untimed)
-        x = draw_sizes(area, x, picture, ranked + first, rows, !by_time) + 3;
-    x = draw_sizes(area, x, picture, ranked + first, rows, by_time) + 9;
-    area_text(area, 2, 0, ROLE_DIM, "value");
-    area_text_before(area, x, 0, ROLE_DIM, "share");
-    for (size_t i = 0; i < rows; i++) {
-        const struct word_tally *tally = &ranked[first + i];
-        struct area row = area_part(area, 0, (int)i + 1, area.width, 1);
+static void add_value(struct buffer *out, const struct column *word, uint64_t value)
+{
+    const char *name = column_value_name(word, value);
 
-        area_text(row, 2, 0, view->selecting && first + i == cursor ? ROLE_SELECTED : ROLE_VALUE,
-                  first + i == ranking->unknown ? "x" : column_label(word, tally->value).text);
-        area_text_before(row, x, 0, ROLE_TEXT,
-                         chart_percent(word_share(tally, &words->total, by_time), 3).text);
+    buffer_add_text(out, name ? name : column_digits(word, value).text);
+}
 
-        struct area meter = area_part(row, x + 2, 0, area.width - x - 3, 1);
-        double fraction = word_share(tally, ranked, by_time);
+static const char *value_text(const struct page *page, size_t row, struct buffer *room)
+{
+    const struct word_tally *tally = &page->ranking->tallies[page->first + row];
 
-        if (first + i == ranking->unknown)
+    room->size = 0;
+    if (page->first + row == page->ranking->unknown)
+        return "x";
+    if (picture_display(page->picture)->options[DISPLAY_TRANSITIONS]) {
+        add_value(room, page->word, tally->from);
+        buffer_add_text(room, " → ");
+    }
+    add_value(room, page->word, tally->value);
+    return buffer_text(room);
+}
+
+/* Each of these draws a column under its heading, and returns where it ends. */
+static int draw_names(struct area area, int x, int most, const char *heading,
+                      const struct page *page)
+{
+    struct buffer room = { 0 };
+    int width = text_width(heading);
+
+    if (!page->word->names)
+        width =
+            MAX(width,
+                text_width(column_digits(page->word, UINT64_C(1) << (page->word->width - 1)).text));
+    for (size_t i = 0; i < page->rows; i++)
+        width = MAX(width, MIN(text_width(value_text(page, i, &room)), most));
+    area_text(area, x, 0, ROLE_DIM, heading);
+    for (size_t i = 0; i < page->rows; i++) {
+        const char *text = value_text(page, i, &room);
+        struct area cell = area_part(area, x, (int)i + 1, width, 1);
+        enum role role = page->picture->view->selecting && page->first + i == page->cursor
+                             ? ROLE_SELECTED
+                             : ROLE_VALUE;
+
+        area_text(cell, 0, 0, role, text);
+        if (text_width(text) > width)
+            area_put(cell, width - 1, 0, U'…', role);
+    }
+    buffer_free(&room);
+    return x + width;
+}
+
+static int draw_shares(struct area area, int x, const struct page *page)
+{
+    bool by_time = goes_by_time(page->picture, page->words);
+
+    area_text_before(area, x + SHARE_WIDTH, 0, ROLE_DIM, "share");
+    for (size_t i = 0; i < page->rows; i++)
+        area_text_before(area, x + SHARE_WIDTH, (int)i + 1, ROLE_TEXT,
+                         chart_percent(word_share(&page->ranking->tallies[page->first + i],
+                                                  &page->words->total, by_time),
+                                       3)
+                             .text);
+    return x + SHARE_WIDTH;
+}
+
+static int draw_addresses(struct area area, int x, const struct page *page)
+{
+    int end = area_text(area, x, 0, ROLE_DIM, "address");
+
+    for (size_t i = 0; i < page->rows; i++) {
+        uint64_t address = page->ranking->tallies[page->first + i].value;
+
+        if (page->first + i != page->ranking->unknown)
+            end = MAX(end, area_text(area, x, (int)i + 1, ROLE_DIM,
+                                     column_digits(page->word, address).text));
+    }
+    return end;
+}
+
+static void draw_meters(struct area area, int x, const struct page *page)
+{
+    const struct word_tally *ranked = page->ranking->tallies;
+
+    for (size_t i = 0; i < page->rows; i++) {
+        struct area meter = area_part(area, x, (int)i + 1, area.width - x - 1, 1);
+        double fraction =
+            word_share(&ranked[page->first + i], ranked, goes_by_time(page->picture, page->words));
+
+        if (page->first + i == page->ranking->unknown)
             area_fill(area_part(meter, 0, 0, (int)ceil(fraction * meter.width), 1), CHART_UNKNOWN,
                       ROLE_WARNING);
         else
             chart_draw_meter(meter, fraction);
-        rest.count -= tally->count;
-        rest.time -= tally->time;
+    }
+}
+
+/* The share stands next to what it is a share of. */
+static void draw_list(struct area area, const struct page *page)
+{
+    const struct word_tally *tallies = page->ranking->tallies + page->first;
+    bool by_time = goes_by_time(page->picture, page->words);
+    bool pairs = picture_display(page->picture)->options[DISPLAY_TRANSITIONS] != NULL;
+    int x = draw_names(area, 2, MAX(area.width - (pairs ? 30 : 44), 20),
+                       pairs ? "transition" : "value", page) +
+            3;
+
+    if (!page->words->untimed)
+        x = draw_sizes(area, x, page->picture, tallies, page->rows, !by_time) + 3;
+    x = draw_sizes(area, x, page->picture, tallies, page->rows, by_time);
+    draw_meters(area, draw_shares(area, x + 9 - SHARE_WIDTH, page) + 2, page);
+}
+
+/* As profilers list it: the share first, and last the name, which may be long. */
+static void draw_profile(struct area area, const struct page *page)
+{
+    const struct word_tally *tallies = page->ranking->tallies + page->first;
+    bool by_time = goes_by_time(page->picture, page->words);
+    int x = draw_shares(area, 1, page);
+
+    x = draw_sizes(area, x + 3, page->picture, tallies, page->rows, by_time);
+    if (!page->words->untimed)
+        x = draw_sizes(area, x + 3, page->picture, tallies, page->rows, !by_time);
+    x = draw_addresses(area, x + 3, page) + 2;
+    x = draw_names(area, x, area.width - x - 1,
+                   value_names_kind(page->word->names) == NAMES_OF_LINES ? "line" : "symbol", page);
+    if (area.width - x > METER_MIN)
+        draw_meters(area, x + 2, page);
+}
+
+static void draw_values(struct area area, const struct picture *picture,
+                        const struct word_counts *words, const struct word_ranking *ranking)
+{
+    const struct view *view = picture->view;
+    bool by_time = goes_by_time(picture, words);
+    size_t listed = MIN(ranking->count, display_number(picture_display(picture), DISPLAY_TOP,
+                                                       view->printed ? PRINTED_VALUES : SIZE_MAX));
+    size_t rows = CLAMP(listed, 1, (size_t)MAX(area.height - 2, 1));
+    size_t cursor = MIN(view->cursor, listed - 1);
+    struct page page = { picture,
+                         picture->reading->plan->columns.items,
+                         words,
+                         ranking,
+                         view->selecting ? MIN(cursor / rows * rows, listed - rows) : 0,
+                         rows,
+                         cursor };
+    struct word_tally rest = words->total;
+
+    if (is_profile(page.word) && !picture_display(picture)->options[DISPLAY_TRANSITIONS])
+        draw_profile(area, &page);
+    else
+        draw_list(area, &page);
+    for (size_t i = page.first; i < page.first + rows; i++) {
+        rest.count -= ranking->tallies[i].count;
+        rest.time -= ranking->tallies[i].time;
     }
     if (rows < ranking->count)
-        area_printf(area, 2, (int)rows + 1, ROLE_DIM, "%s%s other values have the other %s%s",
+        area_printf(area, 2, (int)rows + 1, ROLE_DIM, "%s%s other %s have the other %s%s",
                     words->partial ? "over " : "", units_grouped(ranking->count - rows).text,
+                    picture_display(picture)->options[DISPLAY_TRANSITIONS] ? "transitions"
+                                                                           : "values",
                     chart_percent(word_share(&rest, &words->total, by_time), 3).text,
                     words->partial  ? "; the run's list is full"
                     : view->printed ? "; --top N lists more"
                                     : "");
 }
 
+bool wordmap_has_bars(const struct plan *plan)
+{
+    return plan->columns.items[0].width <= NARROW_BITS && !plan->columns.items[0].names &&
+           !plan->display.options[DISPLAY_TRANSITIONS];
+}
+
 void wordmap_draw(struct area area, const struct picture *picture)
 {
     const struct word_counts *words = &picture->reading->words[picture->view->whole_run];
-    bool narrow = picture->reading->plan->columns.items[0].width <= NARROW_BITS;
+    bool narrow = wordmap_has_bars(picture->reading->plan);
+    char *const *options = picture_display(picture)->options;
 
     draw_heading(&area, picture, words);
     if (narrow)
@@ -197,6 +337,9 @@ void wordmap_draw(struct area area, const struct picture *picture)
     if (narrow && !picture->view->printed)
         return;
     area_take_top(&area, 1);
+    if (!is_empty(words) && options[DISPLAY_TRANSITIONS] && !options[DISPLAY_TOP] &&
+        transitions_draw_table(area, picture->reading->plan->columns.items, words))
+        return;
     if (!is_empty(words)) {
         struct word_ranking ranking = word_tallies_rank(
             words->values, words->count, &words->unknown, goes_by_time(picture, words));

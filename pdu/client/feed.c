@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "pdu/client/name_search.h"
 #include "pdu/os/inputs.h"
 #include "signals-lib/measurement.h"
 
@@ -333,9 +334,15 @@ struct feed *feed_open(struct master *master, uint8_t channel, const struct feed
     feed->listener = listener;
     feed->probes = probes_new();
     feed->circuit = circuit_new();
-    feed->scope = (struct scope){
-        .probes = feed->probes, .library = library, .notes = listener.notes, .loose = &feed->loose
-    };
+    feed->scope = (struct scope){ .probes = feed->probes,
+                                  .library = library,
+                                  .notes = listener.notes,
+                                  .loose = &feed->loose,
+                                  .restricted = source->restricted,
+                                  .search = name_search,
+                                  .search_context = feed };
+    feed->name = memory_text(source->beside ? source->beside->name : source->name);
+    feed->rate = source->rate;
     feed->opened = open_source(feed, source, err) && set_clock(feed, source, err);
     if (feed->opened)
         return feed;
@@ -363,6 +370,7 @@ void feed_close(struct feed *feed)
     free(feed->format);
     free(feed->displays);
     free(feed->clock);
+    free(feed->name);
     cycle_times_free(feed->cycle_times);
     free(feed);
 }

@@ -16,6 +16,7 @@ struct feed_source {
     struct ratio rate, resample;
     const char *clock;
     const char *hints[HINTS];
+    bool restricted;
     const struct feed *beside; /* if not NULL, join its source instead, */
     uint64_t from;             /* at this tick, which may lie in the backlog */
 };
@@ -42,6 +43,9 @@ struct feed {
     struct scope scope;
     struct error refusal; /* why the last CALL failed; empty if it succeeded */
 
+    char *name;                         /* of the source, to open it again, */
+    struct ratio rate;                  /* with the same --rate */
+    const struct value_names *searched; /* the last table that the whole file was read for */
     char *format, *displays, *clock;
     struct loose_names loose;
     struct cycle_times *cycle_times;

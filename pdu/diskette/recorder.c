@@ -3,12 +3,14 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "pdu/diskette/volume/name_table.h"
 #include "pdu/diskette/volume/paths.h"
 #include "pdu/diskette/write/rotation.h"
 #include "pdu/diskette/write/salvage.h"
 #include "pdu/diskette/write/splice.h"
 #include "pdu/os/worker.h"
 #include "signals-lib/results/body.h"
+#include "signals-lib/results/record_names.h"
 
 /* The owner's turn comes first, since it commits between intervals and not in the midst of one. */
 #define TEND_AFTER_NS (300 * NS_PER_MS)
@@ -340,6 +342,10 @@ void recorder_take(struct recorder *recorder, const struct plan *plan, const str
     worker_lock(&recorder->timer);
 
     size_t display = plan ? enrol(recorder, plan, bin) : 0;
+
+    if (display && plan_has_names(plan))
+        name_table_learn(recorder->rotation.table.plans[display - 1], plan, record,
+                         volume_writer_begin(&recorder->rotation.writer));
 
     if (!plan)
         add_entry(recorder, ENTRY_GAP, 0, *record, record->text ? record->text : "");

@@ -353,6 +353,7 @@ static bool add(struct aggregate *aggregate, const struct pick *pick, const stru
             notes_say(aggregate->origin->scope->notes, "%s", aggregate->sum.class->inexact);
         }
         aggregate->sum.sender = member;
+        selection_learn_names(&aggregate->selection, pick, record);
         return sum_add(&aggregate->sum, record, err);
     }
     return true;
@@ -499,6 +500,7 @@ static void take_state(struct aggregate *aggregate, const struct pick *pick,
         return;
     aggregate->last = pick->from;
     aggregate->end = record->start + 1;
+    selection_learn_names(&aggregate->selection, pick, record);
     hand_on(aggregate, plan_of(aggregate), &state);
     aggregate->origin->ended |= request->ends && aggregate->taken >= request->states;
 }

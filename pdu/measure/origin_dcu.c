@@ -66,6 +66,13 @@ static void tell_of_race(struct dcu *dcu, const struct plan *plan, uint64_t tick
 
 static void hand_on(struct dcu *dcu, struct measurement *owner, const struct record *record)
 {
+    struct record grouped;
+
+    if (records_of(owner->plan)->group) {
+        grouped = *record;
+        records_of(owner->plan)->group(owner->plan, &grouped);
+        record = &grouped;
+    }
     if (record->type == RECORD_WORDS)
         tell_of_races(dcu, owner->plan, record);
     if (record->type == RECORD_SPECTRUM)

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "pdu/measure/nodes.h"
+#include "signals-lib/results/record_names.h"
 
 struct wish {
     char *typed;
@@ -217,6 +218,7 @@ void selection_grow(struct selection *selection)
         const struct wish *wish = &selection->wishes.items[selection->newcomers.items[i].wish];
         const struct column *last =
             plan->columns.count ? &plan->columns.items[plan->columns.count - 1] : NULL;
+        size_t had = plan->columns.count;
         bool typed = !wish->pattern || (merges && !selection->narrow);
         struct column column =
             column_copy(&member->column, typed ? wish->typed : member->column.name);
@@ -227,8 +229,45 @@ void selection_grow(struct selection *selection)
         ARRAY_PUSH(selection->columns, member);
         if (member->words)
             records_of(plan)->copy_words(plan, member->words);
+        while (had < plan->columns.count)
+            column_own_names(&plan->columns.items[had++]);
     }
     selection->newcomers.count = 0;
+}
+
+struct name_merge {
+    struct selection *selection;
+    const struct pick *pick;
+};
+
+/* Of a state, each column has its member. Any other display has them in order, with its key last.
+ */
+static void merge_name(void *context, size_t place, uint64_t value, const char *text)
+{
+    const struct name_merge *merge = context;
+    const struct pick *pick = merge->pick;
+    struct plan *plan = merge->selection->plan;
+
+    for (size_t i = 0; i < plan->columns.count; i++) {
+        bool last = i + 1 == plan->columns.count;
+        bool same = !records_of(plan)->momentary &&
+                    (place + 1 == pick->from->columns.count ? last : i == place && !last);
+
+        for (size_t j = 0; records_of(plan)->momentary && j < pick->lines.count; j++)
+            same |= pick->lines.items[j] == place &&
+                    pick->members.items[j] == merge->selection->columns.items[i];
+        if (same)
+            column_merge_name(&plan->columns.items[i], value, text);
+    }
+}
+
+void selection_learn_names(struct selection *selection, const struct pick *pick,
+                           const struct record *record)
+{
+    if (!plan_has_names(pick->from))
+        return;
+    selection_grow(selection);
+    record_names_each(pick->from, record, merge_name, &(struct name_merge){ selection, pick });
 }
 
 static bool has_all(const struct selection *selection, const struct plan *recorded)

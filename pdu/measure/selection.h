@@ -59,3 +59,6 @@ void selection_grow(struct selection *selection);
 bool selection_narrow(struct selection *selection, const struct plan *recorded);
 /* Fails if some argument has met no signal. */
 bool selection_check(const struct selection *selection, struct error *err);
+/* Gives the plan the names that go with a record which is taken from the pick. */
+void selection_learn_names(struct selection *selection, const struct pick *pick,
+                           const struct record *record);

@@ -270,7 +270,10 @@ bool options_origin(const struct invocation *call, const char *name, struct orig
                                      .listener = { .notes = &messages_notes },
                                      .via = given[OPTION_VIA],
                                      .trace = given[OPTION_TRACE] ? &messages_trace : NULL };
-    return options_source(call, name, &out->source, err);
+    if (!options_source(call, name, &out->source, err))
+        return false;
+    out->source.restricted = given[OPTION_RESTRICTED] != NULL;
+    return true;
 }
 
 char *options_library_path(const struct invocation *call)

@@ -83,6 +83,29 @@ static void write_values(struct row *row, const char *name, struct field_value h
     row_close(row);
 }
 
+/* In a table, where the values have the columns' own headings, each name has one more word. */
+static void write_names(struct writer *writer, const char *name)
+{
+    struct row *row = &writer->row;
+
+    row_open(row, name);
+    for (size_t i = 0; i < writer->plan->columns.count; i++) {
+        const struct column *column = &writer->plan->columns.items[i];
+
+        if (!column->names)
+            continue;
+
+        char *heading = memory_format("%s%s", column->name, row->style == ROW_JSON ? "" : " name");
+
+        row_text(row, heading,
+                 column_unknown(column, writer->record)
+                     ? NULL
+                     : column_value_name(column, column_value(column, writer->record)));
+        free(heading);
+    }
+    row_close(row);
+}
+
 /* Without a result, the field is empty. */
 static void write_field(struct writer *writer, const struct field *field,
                         const struct result *result)
@@ -90,7 +113,9 @@ static void write_field(struct writer *writer, const struct field *field,
     struct field_value value = result ? field_get(field, result) : FIELD_NULL;
     struct row *row = &writer->row;
 
-    if (field->type == FIELD_COLUMNS)
+    if (field->type == FIELD_COLUMNS && field->is_name)
+        write_names(writer, field->name);
+    else if (field->type == FIELD_COLUMNS)
         write_columns(writer, field->name);
     else if (field->type == FIELD_VALUES)
         write_values(row, field->name, value, value);

@@ -10,23 +10,36 @@ static bool compile_right(struct compiler *compiler, const struct term *term,
 {
     const struct term *right = term->parts.items[1];
     const struct term *subject = term->parts.items[0];
+    bool equality = text_is_one_of(term->text, "== !=");
 
+    if ((right->kind == TERM_LITERAL || !equality) &&
+        !need_numbers(compiler, left, name_of_term(subject)))
+        return false;
     if (right->kind != TERM_LITERAL)
         return compile_wires(compiler, right, out);
-    if (constant_for_word(right->text, left, text_is_one_of(term->text, "== !="), out,
-                          compiler->err))
+    if (constant_for_word(right->text, left, equality, out, compiler->err))
         return true;
     return subject->kind == TERM_NAME && FAIL_AT(compiler->err, "\"%.200s\"", subject->text);
 }
 
 /* A word that has a strobe is compared only at the ticks that give it a value. */
-static uint16_t compare(struct circuit *circuit, const struct node_word *left, const char *relation,
-                        const struct node_word *right)
+static bool compare(struct compiler *compiler, const struct term *term, struct node_word *left,
+                    struct node_word *right, uint16_t *out)
 {
-    uint16_t strobe = logic_either_strobe(circuit, left->strobe, right->strobe);
-    uint16_t holds = logic_compare(circuit, left, relation, right);
+    struct circuit *circuit = compiler->circuit;
+    bool by_name = false;
 
-    return strobe == ISA_LOW ? holds : circuit_gate(circuit, ISA_AND, holds, strobe);
+    if (!compile_by_name(compiler, term, left, out, &by_name) ||
+        (!by_name && !compile_right(compiler, term, left, right)))
+        return false;
+
+    uint16_t strobe = logic_either_strobe(circuit, left->strobe, right->strobe);
+
+    if (!by_name)
+        *out = logic_compare(circuit, left, term->text, right);
+    if (strobe != ISA_LOW)
+        *out = circuit_gate(circuit, ISA_AND, *out, strobe);
+    return true;
 }
 
 static bool starts_with_number(const struct scope *scope, const struct term *term)
@@ -64,8 +77,7 @@ bool compile_comparison(struct compiler *compiler, const struct term *term, stru
     if (ok && left->sensor) {
         ok = sensors_compare(compiler->circuit, left, term, out->bits, compiler->err);
     } else if (ok) {
-        ok = compile_right(compiler, term, left, right);
-        out->bits[0] = ok ? compare(compiler->circuit, left, term->text, right) : ISA_LOW;
+        ok = compare(compiler, term, left, right, out->bits);
     }
     free(left);
     free(right);

@@ -18,14 +18,24 @@ struct open_bus {
     const struct open_bus *outer;
 };
 
+/* Under --by line, comparisons still go by function. */
+struct source_lines {
+    struct value_names *functions, *lines;
+};
+
 struct compiler {
     const struct scope *scope;
     struct circuit *circuit;
     ARRAY(struct known) known; /* definitions and loose names: each costs, and is noted, once */
     const struct open_bus *open_bus;
     unsigned depth;
-    bool in_word; /* a bit of a range is being compiled, and may be the clock */
-    bool placed;  /* the error has the place of a definition */
+    bool in_word;                  /* a bit of a range is being compiled, and may be the clock */
+    bool placed;                   /* the error has the place of a definition */
+    unsigned definitions;          /* that are being compiled, one within another */
+    const struct display *display; /* whose --names, --elf and --by hold; or NULL */
+    node_list compared;            /* the first word that a comparison took its names for */
+    ARRAY(struct value_names *) tables;
+    ARRAY(struct source_lines) lines;
     struct error *err;
 };
 
@@ -57,6 +67,14 @@ bool slice_word(struct compiler *compiler, const struct term *term, struct node_
 
 /* comparison.c */
 bool compile_comparison(struct compiler *compiler, const struct term *term, struct node_word *out);
+
+/* names.c */
+bool compile_naming(struct compiler *compiler, const struct term *term, struct node_word *out);
+/* A comparison of `word` with one of its names. If the right side is none, `*done` is false. */
+bool compile_by_name(struct compiler *compiler, const struct term *term, struct node_word *word,
+                     uint16_t *out, bool *done);
+/* That its values are not mere hashes of texts. */
+bool need_numbers(struct compiler *compiler, const struct node_word *word, const char *name);
 
 /* calls.c. `field` may be NULL. */
 bool compile_call(struct compiler *compiler, const struct term *term, const char *field,

@@ -40,6 +40,8 @@ static bool compile_probe(struct compiler *compiler, const char *name, struct no
                             .is_signed = ok && first->is_signed && pins.count == probe_width(first),
                             .sensor = ok && (PROBE_SENSORS >> first->kind & 1) };
     out->probe = out->sensor ? first : NULL;
+    if (ok && pins.count == probe_width(first))
+        out->names = probes_value_names(probes, first);
     for (size_t i = 0; ok && i < pins.count; i++)
         out->bits[i] = out->sensor ? sensors_connect(compiler->circuit, first)
                                    : circuit_probe(compiler->circuit, probes, pins.items[i]);
@@ -52,6 +54,7 @@ static bool compile_definition(struct compiler *compiler, const struct definitio
 {
     struct open_bus open = { definition->term, compiler->open_bus };
 
+    compiler->definitions++;
     compiler->open_bus = term_has_fields(definition->term) ? &open : open.outer;
 
     bool ok =
@@ -60,6 +63,7 @@ static bool compile_definition(struct compiler *compiler, const struct definitio
             : compile_term(compiler, definition->term, out);
 
     compiler->open_bus = open.outer;
+    compiler->definitions--;
     /* "a - b" is saved as a sensor's formula, since only a source can tell that it is a word. */
     if (ok && definition->sensor && !out->sensor && definition->term->kind != TERM_OPERATION)
         ok = FAIL(compiler->err, "\"%.200s\" is no sensor; a formula has only sensors and numbers",
@@ -230,6 +234,13 @@ bool compile_range(struct compiler *compiler, const struct term *term, struct no
         free(bit.text);
     }
     compiler->in_word = false;
+
+    const struct probe *whole = ok && brackets && scope_has_probe(compiler->scope, base)
+                                    ? scope_find_probe(compiler->scope, base, compiler->err)
+                                    : NULL;
+
+    if (whole && whole->left == term->left && whole->right == term->right)
+        out->names = probes_value_names(compiler->scope->probes, whole);
     free(base);
     return ok;
 }

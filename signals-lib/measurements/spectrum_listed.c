@@ -87,7 +87,7 @@ static const struct field fields[] = {
     { "open", FIELD_TRUTH, get_open, .sql = ITEM(2), .appended = true },
     { "id", FIELD_WORD, get_id, .sql = IF_ANY(3), .is_of = has_id, .appended = true },
     { "by", FIELD_WORD, get_key, .sql = IF_ANY(4), .is_of = spectrum_is_keyed, .appended = true },
-    { "name", FIELD_TEXT, get_name, .is_of = has_names, .appended = true },
+    { "name", FIELD_TEXT, get_name, .is_of = has_names, .is_name = true, .appended = true },
     { "list", FIELD_TEXT, get_list, .sql = "CASE l.key WHEN 2 THEN 'shortest' ELSE 'worst' END",
       .appended = true },
     { "rank", FIELD_COUNT, field_at, offsetof(struct listed, rank), .appended = true },

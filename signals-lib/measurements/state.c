@@ -1,7 +1,7 @@
 /* State: the lines at each trigger. */
 #include "signals-lib/planner.h"
 #include "signals-lib/results/body.h"
-#include "signals-lib/results/result.h"
+#include "signals-lib/results/record_names.h"
 
 static bool add_argument(struct planner *planner, const char *text)
 {
@@ -27,6 +27,9 @@ static const struct field fields[] = {
     { "time", FIELD_MOMENT, field_at, offsetof(struct record, start), .sql = "start" },
     { "values", FIELD_COLUMNS, field_at, .argument = offsetof(struct record, start) },
     { "value", FIELD_WORD, .sql = "j.value" },
+    { "names", FIELD_COLUMNS, field_at, offsetof(struct record, start), .is_of = plan_has_names,
+      .is_name = true },
+    { "name", FIELD_TEXT, .sql = SQL_NAME("c.place", "j.value") },
     { 0 },
 };
 
@@ -105,7 +108,8 @@ const struct measurement_class state_measurement = {
     .advice = "Signals, and words such as A[15:0], with spaces between. Or pick at the right.",
     .arguments = ARGUMENTS_ANY,
     .takes_words = true,
-    .options = MEASUREMENT_OPTIONS(DISPLAY_TRIGGER, DISPLAY_COUNT, DISPLAY_INTERVAL, DISPLAY_TITLE),
+    .options = MEASUREMENT_OPTIONS(DISPLAY_TRIGGER, DISPLAY_COUNT, DISPLAY_NAMES, DISPLAY_ELF,
+                                   DISPLAY_INTERVAL, DISPLAY_TITLE),
     .records = &states,
     .takes_events = takes_events,
     .add_argument = add_argument,

@@ -5,11 +5,13 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/words.h"
 
 enum { LISTED_MAX = 12 }; /* in an error */
 
 struct value_names {
     ARRAY(struct value_name) entries; /* in order, and none overlap */
+    word_list texts;
     enum names_kind kind;
     atomic_size_t owners;
 };
@@ -33,8 +35,7 @@ void value_names_free(struct value_names *names)
 {
     if (!names || --names->owners > 0)
         return;
-    for (size_t i = 0; i < names->entries.count; i++)
-        free((void *)(uintptr_t)names->entries.items[i].text);
+    words_free(&names->texts);
     free(names->entries.items);
     free(names);
 }
@@ -70,6 +71,17 @@ static size_t count_below(const struct value_names *names, uint64_t value)
     return low;
 }
 
+static const char *keep_text(struct value_names *names, const char *text)
+{
+    words_add(&names->texts, text);
+    return names->texts.items[names->texts.count - 1];
+}
+
+void value_names_rename(struct value_names *names, uint64_t value, const char *text)
+{
+    names->entries.items[count_below(names, value)].text = keep_text(names, text);
+}
+
 bool value_names_add(struct value_names *names, struct value_name name)
 {
     size_t place = count_below(names, name.first);
@@ -77,7 +89,7 @@ bool value_names_add(struct value_names *names, struct value_name name)
 
     if (name.last < name.first || (next && next->first <= name.last))
         return false;
-    name.text = memory_text(name.text);
+    name.text = keep_text(names, name.text);
     ARRAY_RESERVE(names->entries, names->entries.count + 1);
     memmove(names->entries.items + place + 1, names->entries.items + place,
             (names->entries.count++ - place) * sizeof name);

@@ -29,6 +29,8 @@ void value_names_free(struct value_names *names);
 
 /* Copies the text. False, and nothing is added, if one of its values has a name already. */
 bool value_names_add(struct value_names *names, struct value_name name);
+/* The value must have a name. Its old text still lasts. */
+void value_names_rename(struct value_names *names, uint64_t value, const char *text);
 
 enum names_kind value_names_kind(const struct value_names *names);
 size_t value_names_count(const struct value_names *names);

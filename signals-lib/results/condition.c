@@ -83,11 +83,31 @@ static bool parse_real(struct condition *condition, const char *value, struct er
     return true;
 }
 
+static bool is_equality(const struct condition *condition)
+{
+    return !(condition->outcomes & OUTCOME_BELOW) == !(condition->outcomes & OUTCOME_ABOVE);
+}
+
+static bool parse_name(struct condition *condition, const char *value, struct error *err)
+{
+    size_t length = strlen(value);
+    size_t quoted = length > 2 && strchr("\"'", *value) && value[length - 1] == *value;
+
+    if (length == 0 || length >= sizeof condition->name || !is_equality(condition))
+        return FAIL(
+            err, "\"%.60s\" is not a number, and a value's name goes only with == and !=", value);
+    memcpy(condition->name, value + quoted, length - 2 * quoted);
+    return true;
+}
+
 bool condition_parse_bound(struct condition *condition, const char *value,
                            const struct timebase *base, struct error *err)
 {
     const struct field *field = condition->field;
 
+    if ((field->is_name && field->type == FIELD_TEXT) ||
+        (field->type == FIELD_WORD && *value && !strchr("-.0123456789", *value)))
+        return parse_name(condition, value, err);
     switch (field->type) {
     case FIELD_LENGTH:
     case FIELD_SPREAD:
@@ -132,11 +152,9 @@ static int compare_exactly(struct field_value value, struct ratio bound)
 /* In an equality, a signed word may also be given by its bits. */
 static int compare_signed(struct field_value value, const struct condition *condition)
 {
-    bool equality =
-        !(condition->outcomes & OUTCOME_BELOW) == !(condition->outcomes & OUTCOME_ABOVE);
     bool bound_is_negative = condition->negative && condition->bound.num > 0;
     bool negative = value.signed_width > 0 && value.num >> (value.signed_width - 1) &&
-                    (bound_is_negative || !equality);
+                    (bound_is_negative || !is_equality(condition));
 
     if (negative != bound_is_negative)
         return negative ? -1 : 1;
@@ -146,11 +164,26 @@ static int compare_signed(struct field_value value, const struct condition *cond
     return -compare_exactly(value, condition->bound);
 }
 
+/* A value without a name differs from every name. */
+static enum outcome compare_name(const struct condition *condition, struct field_value value)
+{
+    if (condition->field->type == FIELD_WORD && value.den == 0)
+        return OUTCOME_NULL;
+    if (value.unknown)
+        return OUTCOME_X;
+
+    const char *name = value.text || !value.column ? value.text : field_word_name(value).text;
+
+    return name && strcmp(name, condition->name) == 0 ? OUTCOME_EQUAL : OUTCOME_ABOVE;
+}
+
 enum outcome condition_compare(const struct condition *condition, struct field_value value,
                                const struct timebase *base)
 {
     enum field_type type = condition->field->type;
 
+    if (*condition->name)
+        return compare_name(condition, value);
     if (value.den == 0)
         return OUTCOME_NULL;
     if (value.unknown)

@@ -22,6 +22,7 @@ struct condition {
     bool negative;      /* the bound of a word is that much under 0 */
     long double whole;  /* of a real: the bound without rounding, if it is a word's value */
     double number;      /* the bound as field_number() would give it */
+    char name[256];     /* in place of those, a word's value by its name; else empty */
 };
 
 /* The parts of "[SIGNAL] FIELD COMPARISON VALUE". They point into the text, which is cut up. */
@@ -38,6 +39,8 @@ bool condition_means(const char *pattern, const char *signal);
 /* Reads the bound, once the field is set. Without a `base`, a time may have any unit, or none. */
 bool condition_parse_bound(struct condition *condition, const char *value,
                            const struct timebase *base, struct error *err);
+/* The value that is compared: for a field that names a word, the word. */
+struct field_value condition_get(const struct condition *condition, const struct result *result);
 /* How the value stands to the bound. */
 enum outcome condition_compare(const struct condition *condition, struct field_value value,
                                const struct timebase *base);

@@ -21,13 +21,10 @@ static struct field_value get_line(const struct result *result, size_t unused)
     (void)unused;
     if (result->column->width > ISA_WORD_BITS)
         return FIELD_NULL;
-    if (column_unknown(result->column, result->record))
-        return FIELD_UNKNOWN;
-
-    struct field_value value = FIELD_WHOLE(column_value(result->column, result->record));
-
-    value.signed_width = result->column->is_signed ? (uint8_t)result->column->width : 0;
-    return value;
+    return field_word(
+        result->column,
+        (struct word_value){ .bits = column_value(result->column, result->record),
+                             .unknown = column_unknown(result->column, result->record) != 0 });
 }
 
 /* Every result of an interval has these, beside the fields of its type. */

@@ -46,7 +46,7 @@ struct field_value field_word_name(struct field_value word)
     const char *name =
         word.den && !word.unknown ? column_value_name(word.column, (uint64_t)word.num) : NULL;
 
-    return name ? FIELD_STRING(name) : FIELD_NULL;
+    return name ? FIELD_STRING(name) : (struct field_value){ .unknown = word.unknown };
 }
 
 double field_number(const struct field *field, struct field_value value,
@@ -96,7 +96,7 @@ struct label field_label(const struct field *field, struct field_value value,
     case FIELD_TRUTH:
         return label_printf("%s", value.num ? "true" : "false");
     case FIELD_TEXT:
-        return label_printf("%s", value.text);
+        return label_printf("%s", value.text ? value.text : value.unknown ? "x" : "none");
     case FIELD_REAL:
         return value.whole ? wide_label(field_whole(value)) : units_exact(number);
     case FIELD_COUNTS:

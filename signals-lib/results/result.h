@@ -81,6 +81,7 @@ struct field {
     bool uncovered : 1; /* it tells of time that is not covered, so it means something with none */
     bool of_work : 1;   /* it tells how work went, so it proves nothing of an idle result */
     bool optional : 1;  /* JSON leaves it out where it is null */
+    bool is_name : 1;   /* it names the value of a word, or of each column */
     bool appended : 1;  /* in CSV it follows the other types' fields, whose places are promised */
 };
 
@@ -126,6 +127,11 @@ static inline i128 field_whole(struct field_value value)
 {
     return (i128)(value.real < 0 ? -value.num : value.num);
 }
+
+/* A word's value in SQL has this name. `place` is that of its column. */
+#define SQL_NAME(place, value)                                                     \
+    "(SELECT n.name FROM names n WHERE n.display = t.display AND n.place = " place \
+    " AND n.value = " value ")"
 
 /* A getter: the uint64_t at that offset in the result's data. */
 struct field_value field_at(const struct result *result, size_t offset);

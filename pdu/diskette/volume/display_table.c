@@ -2,8 +2,9 @@
 
 #include <string.h>
 
+#include "pdu/diskette/volume/name_table.h"
 #include "pdu/diskette/volume/schema.h"
-#include "signals-lib/measurement.h"
+#include "signals-lib/results/record_names.h"
 
 void display_table_free(struct display_table *table)
 {
@@ -42,7 +43,7 @@ bool display_table_continues(const struct plan *a, const struct plan *b)
 
     for (size_t i = 0; same && i < a->columns.count; i++)
         same = same_column(&a->columns.items[i], &b->columns.items[i]);
-    return same;
+    return same && plan_names_agree(a, b);
 }
 
 static bool bins_agree(struct ratio a, struct ratio b)
@@ -70,7 +71,11 @@ static void adopt(struct display_table *table, struct plan *plan, struct ratio b
 
 void display_table_add(struct display_table *table, const struct plan *plan)
 {
-    adopt(table, plan_copy(plan), RATIO(0, 1));
+    struct plan *copy = plan_copy(plan);
+
+    for (size_t i = 0; i < copy->columns.count; i++)
+        column_own_names(&copy->columns.items[i]);
+    adopt(table, copy, RATIO(0, 1));
 }
 
 bool display_table_grow(struct plan *known, const struct plan *plan)
@@ -122,6 +127,7 @@ void display_table_save(const struct display_table *table, size_t place, struct 
                      DB_NUMBER(plan->interval.den), DB_NUMBER(table->bins[place].num),
                      DB_NUMBER(table->bins[place].den), DB_NUMBER(plan->columns.count)));
     save_columns(plan, db);
+    name_table_save(plan, db);
     free(words);
 }
 
@@ -213,6 +219,7 @@ bool display_table_load(struct display_table *table, struct db *db, uint64_t cou
     while (ok && table->count < count)
         ok = db_step(db, row) && load_display(table, db, row);
     sqlite3_finalize(row);
+    name_table_load(table->plans, table->count, db);
     return ok;
 }
 

@@ -19,6 +19,10 @@ static const char tables[] =
     "  length INT, covered INT, body TEXT, checksum INT);\n"
     "CREATE INDEX remarks ON entries (id) WHERE " SCHEMA_REMARKS ";\n";
 
+static const char names_table[] =
+    "CREATE TABLE names (display INT, place INT, value TEXT, name TEXT, kind INT, checksum INT,\n"
+    "  PRIMARY KEY (display, place, value)) WITHOUT ROWID;\n";
+
 /* What every view draws on. A CROSS JOIN fixes the order of loops, so a body is parsed once. */
 static const char timed[] =
     "e.id, coalesce(d.kind, e.kind) AS kind, e.display, e.body,\n"
@@ -83,6 +87,7 @@ static void replace_result_view(struct db *db, const struct result_type *type)
 
 static void finish(struct db *db)
 {
+    db_script(db, names_table);
     for (size_t i = 0; i < COUNT_OF(fixed_views); i++)
         replace_view(db, fixed_views[i].name, fixed_views[i].select);
     for (size_t i = 0; result_type_at(i); i++)

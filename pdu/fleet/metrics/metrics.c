@@ -22,8 +22,7 @@ static const struct field triggers = { .metric = "triggers_total",
 struct figure {
     const struct field *field;
     enum { OF_SIGNAL, OF_WORD, OF_UNKNOWN_WORD, OF_OTHER_WORDS } subject;
-    const char *label; /* of the word */
-    uint64_t word;
+    char *labels; /* that tell of the word, each after a comma */
     double value; /* NAN where it has none */
 };
 
@@ -61,6 +60,8 @@ static void free_series(void *item)
 {
     struct series *series = item;
 
+    for (size_t i = 0; i < series->figures.count; i++)
+        free(series->figures.items[i].labels);
     free(series->figures.items);
     free(series->spectrum);
     free(series->name);
@@ -88,8 +89,8 @@ static bool is_counter(const struct field *field)
     return text_ends_with(field->metric, "_total");
 }
 
-/* Adds to a counter, or sets a gauge. */
-static void take_figure(struct series *series, struct figure new)
+/* Adds to a counter, or sets a gauge. `word` is the first of its labels, which are copied. */
+static void take_labelled(struct series *series, struct figure new, const char *word)
 {
     size_t words = 0;
 
@@ -99,7 +100,7 @@ static void take_figure(struct series *series, struct figure new)
         if (old->field != new.field || (old->subject == OF_SIGNAL) != (new.subject == OF_SIGNAL) ||
             (old->subject == OF_UNKNOWN_WORD) != (new.subject == OF_UNKNOWN_WORD))
             continue;
-        if (old->subject == OF_WORD && old->word != new.word) {
+        if (old->subject == OF_WORD && strcmp(old->labels, new.labels) != 0) {
             words++;
             continue;
         }
@@ -113,31 +114,73 @@ static void take_figure(struct series *series, struct figure new)
         return;
     if (words == WORDS_MAX)
         new.subject = OF_OTHER_WORDS;
+    new.labels =
+        words == WORDS_MAX ? memory_format(",%s=\"other\"", word) : memory_text(new.labels);
     ARRAY_PUSH(series->figures, new);
 }
 
-/* A word among a result's fields is the label of those that follow it. */
+static void take_figure(struct series *series, struct figure new)
+{
+    take_labelled(series, new, NULL);
+}
+
+static void add_label_text(struct buffer *out, const char *text)
+{
+    while (*text) {
+        uint32_t character = text_next(&text);
+
+        if (character == '"' || character == '\\' || character == '\n')
+            text_add(out, '\\');
+        text_add(out, character == '\n' ? 'n' : character);
+    }
+}
+
+/* A result's words and their names are the labels of its figures. False if a word is null. */
+static bool find_labels(const struct result *result, struct figure *figure, const char **word,
+                        struct buffer *out)
+{
+    for (const struct field *field = result->type->fields; field->name; field++) {
+        if ((field->type != FIELD_WORD && !field->is_name) || !field_is_of(field, result->plan))
+            continue;
+
+        struct field_value value = field_get(field, result);
+
+        if (value.den == 0 && field->is_name)
+            continue;
+        if (value.den == 0)
+            return false;
+        if (!*word) {
+            *word = field->name;
+            figure->subject = value.unknown ? OF_UNKNOWN_WORD : OF_WORD;
+        }
+        buffer_printf(out, ",%s=\"", field->name);
+        add_label_text(out, field->is_name ? value.text : field_label(field, value, NULL).text);
+        buffer_add_text(out, "\"");
+    }
+    figure->labels = buffer_text(out);
+    return true;
+}
+
 static void take_result(void *context, const struct result *result)
 {
     struct metrics *metrics = context;
     struct series *series = metrics->takers.items[result->column - result->plan->columns.items];
     struct figure figure = { .subject = OF_SIGNAL };
+    struct buffer labels = { 0 };
+    const struct field *field = result->type->fields;
+    const char *word = NULL;
 
-    for (const struct field *field = result->type->fields; series && field->name; field++) {
-        if (!field_is_of(field, result->plan))
+    while (field->name && !field->metric)
+        field++;
+    for (bool ok = series && field->name && find_labels(result, &figure, &word, &labels);
+         ok && field->name; field++) {
+        if (!field->metric || !field_is_of(field, result->plan))
             continue;
-        if (field->type == FIELD_WORD && field_get(field, result).den == 0)
-            return;
-        if (field->type == FIELD_WORD) {
-            figure.label = field->name;
-            figure.subject = field_get(field, result).unknown ? OF_UNKNOWN_WORD : OF_WORD;
-            figure.word = (uint64_t)field_get(field, result).num;
-        } else if (field->metric) {
-            figure.field = field;
-            figure.value = field_number(field, field_get(field, result), &metrics->base);
-            take_figure(series, figure);
-        }
+        figure.field = field;
+        figure.value = field_number(field, field_get(field, result), &metrics->base);
+        take_labelled(series, figure, word);
     }
+    buffer_free(&labels);
 }
 
 /* With other bins it starts again, which Prometheus takes as a reset. */
@@ -252,17 +295,6 @@ static void add_heading(struct buffer *out, const char *name, const char *type, 
     buffer_printf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
 }
 
-static void add_label_text(struct buffer *out, const char *text)
-{
-    while (*text) {
-        uint32_t character = text_next(&text);
-
-        if (character == '"' || character == '\\' || character == '\n')
-            text_add(out, '\\');
-        text_add(out, character == '\n' ? 'n' : character);
-    }
-}
-
 /* `more` is any further labels, each after a comma. */
 static void add_sample(const struct metrics *metrics, struct buffer *out, const char *name,
                        const struct series *series, const char *more, double value)
@@ -275,16 +307,6 @@ static void add_sample(const struct metrics *metrics, struct buffer *out, const 
     buffer_printf(out, "display=\"%u\",signal=\"", series->unit + 1U);
     add_label_text(out, slash ? slash + 1 : series->name);
     buffer_printf(out, "\"%s} %s\n", more, units_exact(value).text);
-}
-
-static struct label word_label(const struct figure *figure)
-{
-    if (figure->subject == OF_SIGNAL)
-        return (struct label){ "" };
-    if (figure->subject == OF_WORD)
-        return label_printf(",%s=\"0x%" PRIx64 "\"", figure->label, figure->word);
-    return label_printf(",%s=\"%s\"", figure->label,
-                        figure->subject == OF_OTHER_WORDS ? "other" : "x");
 }
 
 static void add_family(const struct metrics *metrics, const struct field *field, struct buffer *out)
@@ -305,7 +327,8 @@ static void add_family(const struct metrics *metrics, const struct field *field,
                 continue;
             if (out->size == start)
                 add_heading(out, name.text, counter ? "counter" : "gauge", field->help);
-            add_sample(metrics, out, name.text, series, word_label(figure).text, figure->value);
+            add_sample(metrics, out, name.text, series, figure->labels ? figure->labels : "",
+                       figure->value);
         }
     }
 }

@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "pdu/fleet/address.h"
 #include "pdu/fleet/message.h"
+#include "signals-lib/results/record_names.h"
 
 static bool refuse(const char *field, struct error *err)
 {
@@ -42,6 +43,25 @@ static bool read_ratio(const json_t *object, const char *field, struct ratio *ou
            refuse(field, err);
 }
 
+/* What is wrong among them is passed over, and leaves a value without its name. */
+static void read_names(json_t *object, struct column *column)
+{
+    json_int_t kind = json_integer_value(json_object_get(object, "kind"));
+    const char *key = NULL;
+    json_t *text = NULL;
+    uint64_t value = 0;
+
+    if (!json_is_object(object) || kind < 0 || kind >= NAMES_KINDS || column->width > ISA_WORD_BITS)
+        return;
+    column->names = value_names_new((enum names_kind)kind);
+    json_object_foreach(json_object_get(object, "values"), key, text)
+    {
+        if (json_is_string(text) &&
+            units_parse_whole(key, 0, UINT64_MAX, &value, &(struct error){ 0 }))
+            column_learn_name(column, value, json_string_value(text));
+    }
+}
+
 static bool read_columns(const json_t *object, const char *node, struct plan *plan,
                          struct error *err)
 {
@@ -69,6 +89,7 @@ static bool read_columns(const json_t *object, const char *node, struct plan *pl
         buffer_add_text(&name, "/");
         buffer_add_text(&name, signal);
         column.name = memory_text(buffer_text(&name));
+        read_names(json_array_get(json_object_get(object, "names"), i), &column);
         ARRAY_PUSH(plan->columns, column);
     }
     buffer_free(&name);

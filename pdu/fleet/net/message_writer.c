@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "pdu/fleet/message.h"
 #include "signals-lib/results/body.h"
+#include "signals-lib/results/record_names.h"
 
 enum { STAMP_BYTES = 192 }; /* for a stamp, and "leaving" */
 
@@ -110,6 +111,27 @@ static void set_columns(json_t *item, const struct plan *plan)
     json_decref(kinds);
 }
 
+static void set_name(void *list, size_t column, uint64_t value, const char *text)
+{
+    json_object_set_new(json_object_get(json_array_get(list, column), "values"),
+                        label_printf("0x%" PRIx64, value).text, make_text(text));
+}
+
+static void set_names(json_t *item, const struct plan *plan, const struct record *record)
+{
+    json_t *list = json_array();
+
+    for (size_t i = 0; i < plan->columns.count; i++) {
+        const struct value_names *names = plan->columns.items[i].names;
+
+        json_array_append_new(
+            list, names ? json_pack("{si s{}}", "kind", (int)value_names_kind(names), "values")
+                        : json_null());
+    }
+    record_names_each(plan, record, set_name, list);
+    json_object_set_new(item, "names", list);
+}
+
 static void set_times(json_t *item, const struct record *record)
 {
     json_object_set_new(item, "start", make_number(record->start));
@@ -130,6 +152,8 @@ bool message_add_display(struct message_writer *writer, const struct plan *plan,
         json_object_set_new(item, "interval", make_ratio(plan->interval));
     }
     set_columns(item, plan);
+    if (plan_has_names(plan))
+        set_names(item, plan, record);
     if (record) {
         set_times(item, record);
         json_object_set_new(item, "covered", make_number(record->covered));

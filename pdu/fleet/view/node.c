@@ -5,6 +5,7 @@
 #include "pdu/diskette/volume/display_table.h"
 #include "pdu/fleet/timing.h"
 #include "signals-lib/results/body.h"
+#include "signals-lib/results/record_names.h"
 
 struct node *node_new(const char *name)
 {
@@ -165,6 +166,11 @@ struct node_display *node_learn(struct node *node, const struct message_item *it
         display->plan = adopt(node, plan);
     }
     display_table_grow(display->plan, plan);
+    for (size_t i = 0; i < plan->columns.count; i++)
+        for (size_t j = 0; j < value_names_count(plan->columns.items[i].names); j++)
+            column_learn_name(&display->plan->columns.items[i],
+                              value_names_at(plan->columns.items[i].names, j)->first,
+                              value_names_at(plan->columns.items[i].names, j)->text);
     return display;
 }
 

@@ -193,6 +193,30 @@ static bool is_of_wide_line(const struct test *test, const struct plan *plan)
     return false;
 }
 
+/* A slip in a name would pass every test with !=. */
+static bool check_name(const struct expectations *expectations, const struct test *test,
+                       struct plan *const *plans, size_t count, struct error *err)
+{
+    const char *name = test->expectation.conditions.items[0].condition.name;
+    const char *line = test->expectation.line;
+
+    if (!*name)
+        return true;
+    value_names_refuse(NULL, line ? line : "the word", name, err);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; (!test->plan || test->plan == plans[i]) && j < plans[i]->columns.count;
+             j++) {
+            const struct column *column = &plans[i]->columns.items[j];
+
+            if (column->names && (!line || strcmp(line, column->name) == 0) &&
+                scope_need_name(expectations->origin->scope, column->names, column->name, name,
+                                err))
+                return true;
+        }
+    }
+    return FAIL_AT(err, "--expect '%.100s'", test->gate->name);
+}
+
 bool expectations_check(const struct expectations *expectations, struct plan *const *plans,
                         size_t count, struct error *err)
 {
@@ -210,6 +234,9 @@ bool expectations_check(const struct expectations *expectations, struct plan *co
                        meet_plan(NULL, test, plans[j]);
         if (!possible)
             return FAIL(err, "--expect '%.100s': %s", test->gate->name, lack_of(test).text);
+        if (!origin_can(expectations->origin, ORIGIN_NODES) &&
+            !check_name(expectations, test, plans, count, err))
+            return false;
     }
     return true;
 }
@@ -261,8 +288,9 @@ static void keep_worst(struct test *test, const struct condition *condition,
                        const struct timebase *base)
 {
     struct field_value value = field_get(condition->field, result);
-    double excess =
-        value.unknown ? HUGE_VAL : field_number(condition->field, value, base) - condition->number;
+    double excess = value.unknown || *condition->name
+                        ? HUGE_VAL
+                        : field_number(condition->field, value, base) - condition->number;
 
     if (test->failed++ > 0 && fabs(excess) <= test->worst.distance)
         return;
@@ -270,7 +298,10 @@ static void keep_worst(struct test *test, const struct condition *condition,
     test->worst.subject = subject;
     test->worst.key =
         result->type->key_label ? result->type->key_label(result) : (struct label){ "" };
-    test->worst.value = field_label(condition->field, value, base);
+    test->worst.value =
+        condition->field->type == FIELD_WORD && value.column && field_word_name(value).text
+            ? column_label(value.column, (uint64_t)value.num)
+            : field_label(condition->field, value, base);
     test->worst.when = result_occurrence(result, condition->field, excess >= 0);
     words_free(&test->worst.signals);
     plan_list_signals(result->plan, result->column, &test->worst.signals);

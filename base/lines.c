@@ -89,9 +89,9 @@ size_t lines_comment_at(const char *line, char mark)
     for (; line[at]; at++) {
         if (quote == '"' && line[at] == '\\' && line[at + 1])
             at++;
-        else if (quote && line[at] == quote)
+        else if (quote && line[at] == quote && text_is_quote(line, line + at))
             quote = '\0';
-        else if (!quote && (line[at] == '"' || line[at] == '\''))
+        else if (!quote && text_is_quote(line, line + at))
             quote = line[at];
         else if (!quote && line[at] == mark && (at == 0 || strchr(" \t", line[at - 1])))
             break;

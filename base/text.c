@@ -114,6 +114,20 @@ bool text_is_one_of(const char *word, const char *words)
     return false;
 }
 
+bool text_is_quote(const char *line, const char *at)
+{
+    if (*at != '\'')
+        return *at == '"';
+
+    const char *size = at;
+    const char *base = at + 1 + (at[1] == 's' || at[1] == 'S');
+
+    while (size > line && isdigit((unsigned char)size[-1]))
+        size--;
+    return size == at || (size > line && isalpha((unsigned char)size[-1])) || !*base ||
+           !strchr("bodhBODH", *base) || strspn(base + 1, "0123456789abcdefxABCDEFX") == 0;
+}
+
 bool text_matches(const char *pattern, const char *text)
 {
     const char *after_star = NULL;

@@ -25,6 +25,8 @@ bool text_starts_with(const char *text, const char *start);
 bool text_ends_with(const char *text, const char *end);
 /* Whether `word` is among the `words`, which spaces or bars part. */
 bool text_is_one_of(const char *word, const char *words);
+/* Whether `at`, in `line`, opens or closes a quote. The mark in Verilog's 8'hff does neither. */
+bool text_is_quote(const char *line, const char *at);
 /* `*` is any run of characters and `?` any one; brackets are plain, as they are in names. */
 bool text_matches(const char *pattern, const char *text);
 /* How many typing slips, ignoring case, part two words; large where either is very long. */

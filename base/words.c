@@ -27,6 +27,8 @@ void words_free(word_list *words)
 
 bool words_split(const char *line, word_list *out, struct error *err)
 {
+    const char *start = line;
+
     for (line += strspn(line, " \t"); *line; line += strspn(line, " \t")) {
         struct buffer word = { 0 };
         char quote = '\0';
@@ -34,7 +36,7 @@ bool words_split(const char *line, word_list *out, struct error *err)
         for (; *line && (quote || !strchr(" \t", *line)); line++) {
             if (*line == '\\' && line[1] && (!quote || (quote == '"' && strchr("\"\\", line[1]))))
                 buffer_add(&word, ++line, 1);
-            else if (quote ? *line == quote : *line == '"' || *line == '\'')
+            else if (text_is_quote(start, line) && (!quote || *line == quote))
                 quote = (char)(quote ? '\0' : *line);
             else
                 buffer_add(&word, line, 1);

@@ -41,7 +41,7 @@ static const char *read_prefix(const char *text, struct number *out)
 
 static bool is_any(char digit)
 {
-    return digit == 'x' || digit == 'X' || digit == '?';
+    return digit == 'x' || digit == 'X';
 }
 
 static unsigned digit_value(char digit)

@@ -93,17 +93,19 @@ bool compile_chain(struct compiler *compiler, const struct term *term, struct no
     bool ok = true;
 
     out->width = 0;
-    for (size_t i = 0; ok && i < 2 * term->parts.count; i++) {
-        const struct term *part = term->parts.items[i % term->parts.count];
+    for (unsigned round = 0; round < 2; round++) {
+        for (size_t i = 0; ok && i < term->parts.count; i++) {
+            const struct term *part = term->parts.items[i];
 
-        if (term_may_be_number(part) != (i >= term->parts.count))
-            continue;
-        names[out->width > 0] = name_of_term(part);
-        ok = compile_link(compiler, part, out, link);
-        if (ok && out->width == 0)
-            start_chain(link, out);
-        else
-            ok = ok && apply_gate(compiler, term, names, link, out);
+            if (term_may_be_number(part) != (round == 1))
+                continue;
+            names[out->width > 0] = name_of_term(part);
+            ok = compile_link(compiler, part, out, link);
+            if (ok && out->width == 0)
+                start_chain(link, out);
+            else
+                ok = ok && apply_gate(compiler, term, names, link, out);
+        }
     }
     free(link);
     return ok;

@@ -111,7 +111,7 @@ size_t parsing_number_length(struct parsing *parser)
     at += strspn(at, DIGITS ".");
     if (tolower((unsigned char)*at) == 'e' && (at[1] == '-' || at[1] == '+'))
         at += 2;
-    while (isalnum((unsigned char)*at) || (*at && strchr("_%µ'?", *at)))
+    while (isalnum((unsigned char)*at) || (*at && strchr("_%µ'", *at)))
         at++;
     return (size_t)(at - parser->at);
 }

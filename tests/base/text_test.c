@@ -117,6 +117,8 @@ TEST(lines_and_their_comments_are_found)
     assert_null(lines_next(&rest));
     assert_int_equal(lines_comment_at("a#2 # b", '#'), 4);
     assert_int_equal(lines_comment_at("\"a \\\" #\" #", '#'), 9);
+    assert_int_equal(lines_comment_at("w == 8'hff # it's", '#'), 11);
+    assert_int_equal(lines_comment_at("'w == 8' #", '#'), 9);
     assert_int_equal(lines_comment_at("' #'", '#'), 4);
 }
 

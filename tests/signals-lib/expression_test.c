@@ -231,7 +231,7 @@ TEST(numbers_have_many_spellings)
         { "top.addr == 4'hA", "top.addr == 10" },
         { "top.addr == 32'o1_2", "top.addr == 'd10" },
         { "top.addr == 4'bx1", "top.addr == 0bxxx1" },
-        { "top.addr == 8'h0x", "top.addr == 4'b????" },
+        { "top.addr == 8'h0x", "top.addr == 4'bxxxx" },
         { "signed(top.addr) < 4'shf", "signed(top.addr) < -1" },
         { "signed(top.addr) == -4'd8", "signed(top.addr) == 0x8" },
         { "signed(top.addr) < -4'shf", "signed(top.addr) < 1" },

@@ -72,7 +72,12 @@ TEST(changes_at_neighbouring_ticks_are_events_of_their_own)
 
 TEST(the_library_and_programs_have_the_same_forms)
 {
-    shell_write_text("w.sig", "word step = count - prev(count)\n");
+    shell_write_text("w.sig", "word step = count - prev(count)\n"
+                              "signal full = count == 8'hff # it's full\n"
+                              "activity full count==8'd1 'count < 8'h10' --interval 1ms\n");
+    pdu("record test: all.dsk --for 256us --library w.sig");
+    assert_string_equal(pdu("play all.dsk --format csv | cut -d, -f3,8"),
+                        "signal,active\nfull,1e-06\ncount==8'd1,1e-06\ncount < 8'h10,1.6e-05\n");
     pdu("signals define rest 'count - walk' --library w.sig");
     assert_string_equal(pdu("wordmap test: step --for 300us --library w.sig" VALUES),
                         "x,1,1e-06 0x1,2,0.000298 0x101,1,1e-06\n");

@@ -106,7 +106,7 @@ static void read_at(struct can *can, double offset)
     struct module *module = can->bus.module;
 
     module->deadline =
-        MAX(add_saturating(can->synced_at, (uint64_t)(offset + ROUNDING)), module->now);
+        MAX(add_saturating(can->synced_at, (uint64_t)(int64_t)(offset + ROUNDING)), module->now);
 }
 
 static void expect(struct frame *frame, enum part part, unsigned bits)
@@ -130,13 +130,19 @@ static size_t crc_kind(const struct frame *frame)
     return frame->bytes <= 16 ? CRC_17 : CRC_21;
 }
 
-/* Until the format is known, all are kept. Only those of FD take in stuff bits. */
-static void add_to_crcs(struct frame *frame, bool bit, size_t first_kind)
+static inline void add_to_crc(struct frame *frame, size_t kind, bool bit)
 {
-    for (size_t i = first_kind; i < CRCS; i++) {
-        uint32_t differs = (frame->crcs[i] >> (crc_kinds[i].bits - 1) & 1) ^ bit;
+    uint32_t differs = (frame->crcs[kind] >> (crc_kinds[kind].bits - 1) & 1) ^ bit;
 
-        frame->crcs[i] = frame->crcs[i] << 1 ^ (-differs & crc_kinds[i].polynomial);
+    frame->crcs[kind] = frame->crcs[kind] << 1 ^ (-differs & crc_kinds[kind].polynomial);
+}
+
+/* These take in stuff bits too. They are kept until a frame proves to be a classic one. */
+static inline void add_to_fd_crcs(struct frame *frame, bool bit)
+{
+    if (frame->part <= FORMAT || frame->fd) {
+        add_to_crc(frame, CRC_17, bit);
+        add_to_crc(frame, CRC_21, bit);
     }
 }
 
@@ -295,7 +301,7 @@ static bool take_stuff_bit(struct can *can, bool bit)
 
     frame->level = bit;
     if (!is_stuff) {
-        frame->run = repeats || fixed ? frame->run + 1 : 1;
+        frame->run = (repeats | fixed) * frame->run + 1;
         return false;
     }
     frame->run = !fixed;
@@ -303,7 +309,7 @@ static bool take_stuff_bit(struct can *can, bool bit)
         give_up(can, fixed ? BUS_FORM : BUS_STUFF);
     } else if (!fixed) {
         frame->stuff_bits++;
-        add_to_crcs(frame, bit, CRC_17);
+        add_to_fd_crcs(frame, bit);
     }
     return true;
 }
@@ -319,7 +325,8 @@ static void take_bit(struct can *can, bool bit)
         take_trailer_bit(can, bit);
         return;
     }
-    add_to_crcs(frame, bit, CRC_15);
+    add_to_crc(frame, CRC_15, bit);
+    add_to_fd_crcs(frame, bit);
     frame->value = frame->value << 1 | bit;
     if (--frame->left > 0)
         return;
@@ -363,8 +370,8 @@ static void wake(struct module *module)
 {
     struct can *can = module->state;
     bool level = module_level(module, CAN_RX);
-    bool falls = !level && module->now != can->synced_at &&
-                 module_level_in(module, CAN_RX, module->row_before);
+    bool falls = (module_level_in(module, CAN_RX, module->row_before) > level) &
+                 (module->now != can->synced_at);
 
     if (falls && can->frame.part == ACK_SLOT)
         return;

@@ -1,5 +1,6 @@
 #include "dcu/engine/buses/decoder.h"
 
+#include <endian.h>
 #include <string.h>
 
 /* A block's log at its fullest, and the words of a piece; twice, since arrays double. */
@@ -160,8 +161,13 @@ static void keep_word(struct bus *bus, const uint64_t words[BUS_LANES])
     if (transfer->word_count == TRANSFER_WORDS_MAX)
         continue_in_next_piece(bus);
     transfer->word_count++;
-    for (size_t lane = 0; lane < BUS_LANES; lane++)
-        buffer_add_number(&bus->log->words[lane], words[lane], transfer_word_size(transfer));
+    for (size_t lane = 0; lane < BUS_LANES; lane++) {
+        struct buffer *kept = &bus->log->words[lane];
+        uint64_t bytes = htole64(words[lane]);
+
+        memcpy(buffer_room(kept, sizeof bytes), &bytes, sizeof bytes);
+        kept->size += transfer_word_size(transfer);
+    }
 }
 
 void bus_word(struct bus *bus, uint64_t data, uint64_t second_lane)

@@ -62,6 +62,19 @@ static inline bool bus_has_edge(const struct bus *bus, size_t line)
     return (held[row >> 6] >> (row & 63) ^ held[(row - 1) >> 6] >> ((row - 1) & 63)) & 1;
 }
 
+/* For `skim`: a line's trace, or NULL if it is left out. */
+static inline const struct trace *bus_trace(const struct bus *bus, size_t line)
+{
+    return bus_has(bus, line) ? bus->module->inputs[bus->first[line]] : NULL;
+}
+
+/* Those of the `steps` that come before the first of `stops` among them. */
+static inline uint64_t steps_before(uint64_t steps, uint64_t stops)
+{
+    stops &= steps;
+    return steps & (stops - 1) & ~stops;
+}
+
 /* A transfer may have begun: now, or at an earlier `start` that only now shows itself as one. */
 void bus_begin(struct bus *bus, uint64_t start);
 /* It is one, and will have its record even if it is cut. */

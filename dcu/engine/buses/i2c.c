@@ -132,9 +132,33 @@ static void step(struct module *module)
         take_bit(i2c, bus_level(bus, I2C_SDA));
 }
 
+/* Most steps only add a bit to the byte, or are a change of SDA while SCL is low. */
+static uint64_t skim(struct module *module, size_t word, uint64_t steps)
+{
+    struct i2c *i2c = module->state;
+    const struct trace *scl = module->inputs[I2C_SCL];
+    const struct trace *sda = module->inputs[I2C_SDA];
+
+    if (!i2c->bus.open || bus_is_timed(&i2c->bus) || scl->unknown || sda->unknown)
+        return steps;
+    steps &= scl->bits[word];
+
+    uint64_t plain = steps_before(steps, trace_before(scl, word));
+    uint64_t left = plain;
+    unsigned bits = i2c->bits;
+    unsigned count = i2c->count;
+
+    for (; left && count + 1 < BYTE_CLOCKS; left &= left - 1, count++)
+        bits = bits << 1 | (sda->bits[word] >> __builtin_ctzll(left) & 1);
+    i2c->bits = bits;
+    i2c->count = count;
+    return (steps & ~plain) | left;
+}
+
 const struct module_class I2C_MODULE = {
     BUS_MODULE(struct i2c, I2C_READ + 1),
     .set_up = set_up,
     .start = bus_start,
     .step = step,
+    .skim = skim,
 };

@@ -81,20 +81,31 @@ static void observe(struct spi *spi, bool clocked)
     }
 }
 
+/* `bits` has the first one highest. */
+static uint64_t in_order(const struct spi *spi, uint64_t bits)
+{
+    uint64_t reversed = 0;
+
+    if (!spi->lsb_first)
+        return bits;
+    for (unsigned i = 0; i < spi->word_bits; i++)
+        reversed = reversed << 1 | (bits >> i & 1);
+    return reversed;
+}
+
 static void take_bit(struct spi *spi)
 {
     struct bus *bus = &spi->bus;
-    unsigned place = spi->lsb_first ? spi->count : spi->word_bits - 1 - spi->count;
 
     spi->clocked_at = bus->module->now;
     if (!bus->confirmed)
         bus_confirm(bus);
     for (size_t lane = 0; lane < BUS_LANES; lane++)
         if (bus_has(bus, SPI_MOSI + lane))
-            spi->words[lane] |= (uint64_t)bus_level(bus, SPI_MOSI + lane) << place;
+            spi->words[lane] = spi->words[lane] << 1 | bus_level(bus, SPI_MOSI + lane);
     if (++spi->count < spi->word_bits)
         return;
-    bus_word(bus, spi->words[0], spi->words[1]);
+    bus_word(bus, in_order(spi, spi->words[0]), in_order(spi, spi->words[1]));
     spi->count = 0;
     spi->words[0] = spi->words[1] = 0;
 }
@@ -121,6 +132,39 @@ static void step(struct module *module)
         take_bit(spi);
 }
 
+/* Most edges only add a bit to the words. */
+static uint64_t skim(struct module *module, size_t word, uint64_t steps)
+{
+    struct spi *spi = module->state;
+    const struct bus *bus = &spi->bus;
+    uint64_t lanes[BUS_LANES] = { 0 };
+
+    if (!spi->has_select || !bus->confirmed || bus_is_timed(bus))
+        return steps;
+    for (size_t lane = 0; lane < BUS_LANES; lane++) {
+        const struct trace *trace = bus_trace(bus, SPI_MOSI + lane);
+
+        if (trace && trace->unknown)
+            return steps;
+        lanes[lane] = trace ? trace->bits[word] : 0;
+    }
+
+    uint64_t plain = steps_before(steps, trace_edges(bus_trace(bus, SPI_SELECT), word));
+    uint64_t left = plain;
+    uint64_t mosi = spi->words[0];
+    uint64_t miso = spi->words[1];
+    unsigned count = spi->count;
+
+    for (; left && count + 1 < spi->word_bits; left &= left - 1, count++) {
+        mosi = mosi << 1 | (lanes[0] >> __builtin_ctzll(left) & 1);
+        miso = miso << 1 | (lanes[1] >> __builtin_ctzll(left) & 1);
+    }
+    spi->words[0] = mosi;
+    spi->words[1] = miso;
+    spi->count = count;
+    return (steps & ~plain) | left;
+}
+
 static void wake(struct module *module)
 {
     struct spi *spi = module->state;
@@ -134,4 +178,5 @@ const struct module_class SPI_MODULE = {
     .start = start,
     .step = step,
     .wake = wake,
+    .skim = skim,
 };

@@ -316,6 +316,18 @@ static ALWAYS_INLINE bool meet_deadlines(struct instance *self, struct block blo
     return true;
 }
 
+static void add_edges(const struct trigger *trigger, size_t words, uint64_t *restrict steps)
+{
+    const uint64_t *restrict held = trigger->trace->held;
+
+    for (size_t word = 0; word < words; word++) {
+        uint64_t before = held[word] << 1 | held[(ptrdiff_t)word - 1] >> 63;
+
+        steps[word] |=
+            (held[word] & ~before & trigger->rises) | (~held[word] & before & trigger->falls);
+    }
+}
+
 /* Marks the rows at which to step, and returns the number of words that may have one. */
 static size_t find_steps(const struct instance *self, uint64_t steps[BLOCK_WORDS])
 {
@@ -327,17 +339,14 @@ static size_t find_steps(const struct instance *self, uint64_t steps[BLOCK_WORDS
         const struct trigger trigger = self->triggers.items[i];
         size_t end = trigger.trace->steady && !trigger.trace->clocked ? 1 : all;
 
-        for (size_t word = 0; word < end; word++) {
-            uint64_t levels = trigger.trace->bits[word];
-
-            steps[word] |= trigger.events ? trace_events(trigger.trace, word)
-                           : trigger.changes
-                               ? trace_changes(trigger.trace, word)
-                               : trace_edges(trigger.trace, word) &
-                                     ((levels & trigger.rises) | (~levels & trigger.falls));
-            if (trigger.trace->instant && trigger.rises && !trigger.falls)
+        if (trigger.events)
+            for (size_t word = 0; word < end; word++)
+                steps[word] |= trace_events(trigger.trace, word);
+        else if (trigger.trace->instant && !trigger.falls)
+            for (size_t word = 0; word < end; word++)
                 steps[word] |= trace_rises(trigger.trace, word);
-        }
+        else
+            add_edges(&trigger, end, steps);
         if (trigger.rises && trigger.falls && (size_t)trigger.trace->level_from < self->block->rows)
             steps[trigger.trace->level_from / 64] |= UINT64_C(1) << trigger.trace->level_from % 64;
         words = MAX(words, end);
@@ -350,12 +359,14 @@ static ALWAYS_INLINE void walk(struct instance *self, struct block block)
 {
     struct module *module = &self->module;
     void (*step)(struct module *) = self->class->step;
+    uint64_t (*skim)(struct module *, size_t, uint64_t) = self->class->skim;
     uint64_t steps[BLOCK_WORDS];
     size_t words = find_steps(self, steps);
 
     for (size_t word = 0; word < words; word++) {
-        FOR_EACH_BIT (bit, steps[word]) {
-            size_t row = 64 * word + bit;
+        for (uint64_t rest = steps[word]; rest && (!skim || (rest = skim(module, word, rest)));
+             rest &= rest - 1) {
+            size_t row = 64 * word + (size_t)__builtin_ctzll(rest);
             uint64_t tick = block_time(&block, row);
 
             if (!meet_deadlines(self, block, tick))

@@ -40,6 +40,11 @@ struct module_class {
     void (*step)(struct module *module);
     /* At the deadline, which has been cleared, and before a step at the same tick. */
     void (*wake)(struct module *module);
+    /*
+     * For speed: takes the first of the `steps` in a word of rows at once, and returns the rest.
+     * It must leave any step that changes an output, needs the time, or comes after a deadline.
+     */
+    uint64_t (*skim)(struct module *module, size_t word, uint64_t steps);
 
     /* For memory outside the state. The first gives the most bytes that it could come to. */
     uint64_t (*bytes_max)(const struct instruction *in);

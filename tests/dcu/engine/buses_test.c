@@ -605,7 +605,7 @@ TEST(each_row_agrees_with_its_instruction_and_its_module)
         in.count = nodes;
         REQUIRE(bus_read_instruction(&in, &back, &err), "%s", err.text);
         assert_memory_equal(&back, &config, sizeof config);
-        assert_int_equal(module_find_class(bus->opcode)->field_count, bus_field_count(bus));
+        assert_int_equal(module_find_class(bus->opcode)->field_count, bus_field_count(bus) + 1);
         in.count = nodes + 1;
         assert_false(bus_read_instruction(&in, &back, &err));
     }

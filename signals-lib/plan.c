@@ -254,6 +254,11 @@ size_t plan_widest_column(const struct plan *plan)
     return records_of(plan)->momentary ? WORD_BITS_MAX : ISA_WORD_BITS;
 }
 
+size_t plan_lines_max(const struct plan *plan)
+{
+    return ISA_LINES + (plan_has_lines(plan) ? ISA_PLAIN_LINES : 0);
+}
+
 uint64_t column_value(const struct column *column, const struct record *state)
 {
     uint64_t value = 0;

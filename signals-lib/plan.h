@@ -76,6 +76,8 @@ struct column column_copy(const struct column *column, const char *name);
 void column_free(struct column *column);
 /* The most bits that a column of such a plan can have. */
 size_t plan_widest_column(const struct plan *plan);
+/* The same for all its columns together. */
+size_t plan_lines_max(const struct plan *plan);
 /* A column's value in a state record; of a wide word, the low 64 bits. */
 uint64_t column_value(const struct column *column, const struct record *state);
 /* Its unknown bits there, which are 0 in the value. Those of a wide word are folded into 64. */

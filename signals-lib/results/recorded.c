@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/tree.h"
 #include "signals-lib/measurement.h"
 
 static const char *find_exactly(const word_list *names, const char *node, const char *name)
@@ -31,15 +32,17 @@ static const char *find_loosely(const word_list *names, const char *node, const 
 {
     struct probes *probes = probes_new();
     struct error refusal;
+    struct tree seen = { 0 };
     bool several = false;
 
     for (size_t i = 0; i < names->count; i++) {
         const char *own = names->items[i] + strlen(node);
 
         if (strncmp(names->items[i], node, strlen(node)) == 0 && is_probe(own) &&
-            find_exactly(names, node, own) == names->items[i])
+            tree_add_text(&seen, own))
             probes_add(probes, &(struct probe){ .name = own, .id = (uint32_t)i });
     }
+    tree_free(&seen, free);
     probes_index(probes);
 
     char *full = probes_find_loosely(probes, name, &several, &refusal);

@@ -143,7 +143,7 @@ static bool load_columns(struct plan *plan, struct db *db, uint64_t id, uint64_t
         uint64_t first = db_number(row, 3);
         uint64_t width = db_number(row, 4);
 
-        if (width == 0 || width > plan_widest_column(plan) || first > ISA_LINES - width)
+        if (width == 0 || width > plan_widest_column(plan) || first > plan_lines_max(plan) - width)
             break;
         ARRAY_PUSH(plan->columns,
                    { .name = memory_text(db_text(row, 2)),

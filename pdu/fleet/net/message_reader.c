@@ -81,7 +81,7 @@ static bool read_columns(const json_t *object, const char *node, struct plan *pl
                                  .sensor = kind && strcmp(kind, "sensor") == 0 };
 
         if (!signal || column.width > plan_widest_column(plan) ||
-            (lines += column.width) > ISA_LINES)
+            (lines += column.width) > plan_lines_max(plan))
             break;
         plan->durations |= kind && strcmp(kind, "timer") == 0;
         name.size = 0;

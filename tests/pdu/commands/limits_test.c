@@ -17,12 +17,13 @@ static const char *refused(const char *line)
     return shell_run(2, TOOLS "%s", line).err;
 }
 
-TEST(a_sample_has_65536_probes_and_4096_are_measured_at_once)
+TEST(a_sample_has_65536_probes_and_the_panel_takes_4096)
 {
     accepted("copies 16384 1 >x.bin");
-    assert_string_equal(accepted("pdu activity x.bin --raw 4096 --format csv | grep -c ^activity"),
-                        "4096\n");
-    assert_contains(refused("pdu activity x.bin --raw 4097"), "limit of 4,096 signals");
+    assert_string_equal(accepted("pdu activity x.bin --raw 65536 --format csv | grep -c ^activity"),
+                        "65536\n");
+    accepted("pdu state x.bin --trigger D0 --raw 4096");
+    assert_contains(refused("pdu state x.bin --trigger D0 --raw 4097"), "limit of 4,096 signals");
     assert_contains(accepted("pdu activity x.bin D65528 --raw 65536 --format csv"),
                     ",2,2,2,1,0,0\n");
     assert_contains(refused("pdu activity x.bin D0 --raw 65537"), "from 1 to 65536");
@@ -32,7 +33,9 @@ TEST(a_dump_may_hold_more_signals_than_are_measured)
 {
     accepted("vcd \"$(seq 50000 | sed 's/.*/$var wire 1 c& s& $end/')\" 1c49999");
     assert_contains(accepted("pdu activity x.vcd s49999 --format csv"), "s49999,s,0,1,1,1,1,0,0\n");
-    assert_contains(refused("pdu activity x.vcd"), "pick them with a pattern");
+    assert_contains(refused("pdu capture x.vcd y.vcd"), "pick them with a pattern");
+    accepted("vcd \"$(seq 5 | sed 's/.*/$var wire 1048576 c& s& $end/')\" 'b0 c1'");
+    assert_contains(refused("pdu toggles x.vcd"), "limit of 4,194,304 bits");
 }
 
 TEST(a_word_has_64_bits)
@@ -292,7 +295,7 @@ TEST(a_model_has_limits)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_sample_has_65536_probes_and_4096_are_measured_at_once),
+        cmocka_unit_test(a_sample_has_65536_probes_and_the_panel_takes_4096),
         cmocka_unit_test(a_dump_may_hold_more_signals_than_are_measured),
         cmocka_unit_test(a_word_has_64_bits),
         cmocka_unit_test(a_name_has_4096_bytes),

@@ -45,7 +45,7 @@ TEST(each_bit_has_its_edges_and_times)
 
 TEST(the_picture_sums_up_by_scope)
 {
-    const char *picture = shell_run(0, "pdu toggles a.vcd | tr -s ' ' | tr -d '\\200-\\377'").out;
+    const char *picture = shell_run(0, "pdu toggles a.vcd | tr -d '\\200-\\377' | tr -s ' '").out;
 
     assert_contains(picture, " top 7 57.1% 3 2 11\n u2 3 33.3% 2 1 2\n u10 2 50.0% 1 1 3\n");
     assert_contains(picture, "Never moved: 3 bits\n top.u10.\\a.b\n top.u2.q[2:1]\n");

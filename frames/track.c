@@ -4,25 +4,30 @@
 
 enum { KEPT = 1024 };
 
+/* The extremes of a word are its own, and so count however short their interval is. */
 struct summary summary_of(const struct record *counts, size_t line, uint64_t usual)
 {
     const struct count *count = &counts->counts.lines[line];
     uint64_t covered = record_covered(counts, line);
     double duty = covered ? quotient_to_double(count->active, covered) : 0;
-    double first = count->sensor ? count->value : duty;
-    double second = count->sensor ? count->value : (double)count->pulses;
     bool has_data = (count->sensor ? count->weight : covered) > 0;
-    bool is_short = has_data && interval_is_short(counts->end - counts->start, usual);
+    bool is_short = has_data && !count_has_extremes(count) &&
+                    interval_is_short(counts->end - counts->start, usual);
 
-    return (struct summary){ .start = counts->start,
-                             .end = counts->end,
-                             .intervals = has_data,
-                             .short_intervals = is_short,
-                             .short_pulses = is_short ? count->pulses : 0,
-                             .covered = covered,
-                             .count = *count,
-                             .least = { first, second },
-                             .most = { first, second } };
+    return (
+        struct summary){ .start = counts->start,
+                         .end = counts->end,
+                         .intervals = has_data,
+                         .short_intervals = is_short,
+                         .short_amount = !is_short       ? 0
+                                         : count->sensor ? count->value
+                                                         : (double)count->pulses,
+                         .covered = covered,
+                         .count = *count,
+                         .least = { count->sensor ? count_least(count) : duty,
+                                    count->sensor ? count_least(count) : (double)count->pulses },
+                         .most = { count->sensor ? count_most(count) : duty,
+                                   count->sensor ? count_most(count) : (double)count->pulses } };
 }
 
 static bool has_full_interval(const struct summary *summary)
@@ -46,21 +51,24 @@ void summary_add(struct summary *total, const struct summary *later)
     total->covered += later->covered;
     count_add(&total->count, &later->count);
     total->short_intervals += later->short_intervals;
-    total->short_pulses += later->short_pulses;
+    total->short_amount += later->short_amount;
 }
 
 double summary_mean(const struct summary *summary, enum measure measure)
 {
     if (summary->intervals == 0)
         return NAN;
-    if (summary->count.sensor)
+    if (summary->count.sensor && summary->count.statistic != STATISTIC_SUM)
         return summary->count.value;
-    if (measure == MEASURE_DUTY)
+    if (!summary->count.sensor && measure == MEASURE_DUTY)
         return quotient_to_double(summary->count.active, summary->covered);
+
+    double amount = summary->count.sensor ? summary->count.value : (double)summary->count.pulses;
+
     if (!has_full_interval(summary))
-        return quotient_to_double(summary->count.pulses, summary->intervals);
-    return quotient_to_double(summary->count.pulses - summary->short_pulses,
-                              summary->intervals - summary->short_intervals);
+        return amount / (double)summary->intervals;
+    return (amount - summary->short_amount) /
+           (double)(summary->intervals - summary->short_intervals);
 }
 
 double summary_least(const struct summary *summary, enum measure measure)

@@ -16,14 +16,18 @@ struct summary {
     uint64_t covered;
     struct count
         count; /* its unknown time is no part of `covered`; a sensor's value is every measure */
-    uint64_t short_intervals, short_pulses; /* the short intervals, and their pulses */
+    uint64_t short_intervals;
+    double short_amount;                    /* their pulses, or their sum */
     double least[MEASURES], most[MEASURES]; /* in one interval; a short one only if all are */
 };
 
 /* `usual` is as for interval_is_short(). */
 struct summary summary_of(const struct record *counts, size_t line, uint64_t usual);
 void summary_add(struct summary *total, const struct summary *later);
-/* The duty, the pulses an interval or the value; NAN without data, as for the two after it. */
+/*
+ * The duty, the pulses or the sum an interval, or the value, which for a least or greatest one is
+ * no mean. NAN without data, as for the two after it.
+ */
 double summary_mean(const struct summary *summary, enum measure measure);
 double summary_least(const struct summary *summary, enum measure measure);
 double summary_max(const struct summary *summary, enum measure measure);

@@ -33,6 +33,31 @@ bool count_is_plain(const struct count *count)
            !count->ranged;
 }
 
+bool count_has_ranged(const struct count *count)
+{
+    return count->ranged && count->statistic == STATISTIC_MEAN;
+}
+
+bool count_is_extreme(const struct count *count)
+{
+    return count->statistic == STATISTIC_MIN || count->statistic == STATISTIC_MAX;
+}
+
+bool count_has_extremes(const struct count *count)
+{
+    return count_has_ranged(count) || count_is_extreme(count);
+}
+
+double count_least(const struct count *count)
+{
+    return count_has_ranged(count) ? (double)count->least : count->value;
+}
+
+double count_most(const struct count *count)
+{
+    return count_has_ranged(count) ? (double)count->most : count->value;
+}
+
 bool count_equals(const struct count *a, const struct count *b)
 {
     return a->active == b->active && a->pulses == b->pulses && a->unknown == b->unknown &&

@@ -38,6 +38,14 @@ bool count_is_whole(const struct count *count);
 bool count_is_blank(const struct count *count);
 /* Whether it is just a mean, with nothing known but `value` and `weight`. */
 bool count_is_plain(const struct count *count);
+/* Whether it tells of the very extremes of a word or sensor, which no interval's length changes. */
+bool count_has_extremes(const struct count *count);
+/* Whether it is a least or a greatest value. */
+bool count_is_extreme(const struct count *count);
+/* Whether it is a mean that knows how far its values ranged. If not, those two are its value. */
+bool count_has_ranged(const struct count *count);
+double count_least(const struct count *count);
+double count_most(const struct count *count);
 bool count_equals(const struct count *a, const struct count *b);
 /* Whether the fields of a sensor's count that came from outside go together. */
 bool count_is_valid(const struct count *count);

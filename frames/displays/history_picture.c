@@ -1,6 +1,7 @@
 /*
  * History: each signal against time, in a lane of its own. Where a column stands for several
- * intervals, its bar is their mean, and a lighter one behind it reaches their peak.
+ * intervals, its bar is their mean, and a lighter one behind it reaches their peak. That of a word
+ * is always its mean: solid up to its least value, and with the lighter one up to its greatest.
  */
 #include <math.h>
 
@@ -53,10 +54,10 @@ static int cursor_column(const struct picture *picture, const struct window *win
     return picture->view->selecting ? x : -1;
 }
 
-static struct label figure(double value, enum measure measure, bool sensor)
+static struct label figure(double value, enum measure measure, const struct count *sensor)
 {
     if (sensor)
-        return chart_real(value, 4);
+        return chart_sensor(value, sensor, 4);
     if (measure == MEASURE_DUTY || isnan(value))
         return chart_percent(value, 3);
     return value == floor(value) || value >= 1000 ? units_grouped((uint64_t)llround(value))
@@ -68,7 +69,8 @@ static void draw_figures(struct area area, const struct picture *picture, size_t
 {
     const struct series *series = &picture->reading->series[lane];
     enum measure measure = reading_measure(picture->reading);
-    bool sensor = picture->reading->plan->columns.items[lane].sensor;
+    const struct count *sensor =
+        picture->reading->plan->columns.items[lane].sensor ? &series->run.count : NULL;
     const struct summary *summary = shown ? shown : &series->run;
     struct label unknown = { "" };
 
@@ -83,7 +85,7 @@ static void draw_figures(struct area area, const struct picture *picture, size_t
                            picture->reading->plan->columns.items[lane].name) +
             3;
 
-    if (shown && shown->intervals <= 1) {
+    if (shown && shown->intervals <= 1 && !count_has_ranged(&shown->count)) {
         chart_draw_figure(area, x, 0, "at the cursor",
                           figure(summary_mean(shown, measure), measure, sensor).text);
         return;
@@ -93,10 +95,14 @@ static void draw_figures(struct area area, const struct picture *picture, size_t
                               figure(summary_mean(&series->last, measure), measure, sensor).text);
     x = chart_draw_figure(area, x, 0, "min",
                           figure(summary_least(summary, measure), measure, sensor).text);
-    x = chart_draw_figure(area, x, 0, "mean",
-                          figure(summary_mean(summary, measure), measure, sensor).text);
-    chart_draw_figure(area, x, 0, "max",
-                      figure(summary_max(summary, measure), measure, sensor).text);
+    if (!count_is_extreme(&summary->count))
+        x = chart_draw_figure(area, x, 0, "mean",
+                              figure(summary_mean(summary, measure), measure, sensor).text);
+    x = chart_draw_figure(area, x, 0, "max",
+                          figure(summary_max(summary, measure), measure, sensor).text);
+    if (summary->count.statistic == STATISTIC_SUM)
+        chart_draw_figure(area, x, 0, "total",
+                          figure(count_value(&summary->count), measure, sensor).text);
 }
 
 static void draw_lane(struct area area, const struct picture *picture, size_t lane,
@@ -123,6 +129,9 @@ static void draw_lane(struct area area, const struct picture *picture, size_t la
 
         chart_draw_bar(plot, x, 1, &axis, summary_mean(&column, measure),
                        summary_max(&column, measure));
+        if (count_has_ranged(&column.count))
+            chart_draw_floor(plot, x, &axis, summary_least(&column, measure),
+                             summary_mean(&column, measure));
         chart_draw_unknown(plot, x, 1, summary_unknown_share(&column));
         if (column.covered + column.count.unknown < column.end - column.start)
             area_put(area, CHART_MARGIN + x, plot.height, U'×', ROLE_WARNING);
@@ -196,6 +205,8 @@ static void draw_heading(struct area *area, const struct picture *picture,
             "cursor at %s",
             picture_moment(picture, column_summary(&reading->series[0].track, window, cursor).start)
                 .text);
+    else if (count_has_ranged(&reading->series[0].run.count))
+        aside = label_printf("█ least ▒ mean ░ greatest");
     else if (window->count > window->width)
         aside = label_printf("%s intervals a column; ░ peak",
                              units_brief((double)window->count / (double)window->width).text);

@@ -7,11 +7,12 @@
 #include "frames/picture.h"
 
 enum { FIGURE_WIDTH = 8, METER_MIN = 8, SCALE_WIDTH = 7 };
+enum { NOW, LEAST, MEAN, MOST, TOTAL, FIGURES };
 
 struct table {
     const struct picture *picture;
     enum measure measure; /* of the wires */
-    int names, figures;
+    int names, figures, figure_width;
 };
 
 /* Events are pulses of one tick, whose duty says nothing. */
@@ -23,10 +24,36 @@ static enum measure measure_of(const struct table *table, size_t index)
                                                                            : table->measure;
 }
 
-static struct label figure(const struct column *column, enum measure measure, double value)
+/* A lone figure has room for all that is known of it. */
+static struct label lone_figure(const struct count *count)
 {
-    if (column->sensor || isnan(value))
-        return chart_real(value, 4);
+    u128 size = count->whole < 0 ? -(u128)count->whole : (u128)count->whole;
+
+    if (!count_is_whole(count))
+        return chart_sensor(count_value(count), count, count->exact || count->ranged ? 7 : 4);
+    if (size > UINT64_MAX)
+        return wide_label(count->whole);
+    return label_printf("%s%s", count->whole < 0 ? "-" : "", units_grouped((uint64_t)size).text);
+}
+
+static struct label figure(const struct table *table, size_t index, int which)
+{
+    const struct series *series = &table->picture->reading->series[index];
+    const struct count *run = &series->run.count;
+    enum measure measure = measure_of(table, index);
+    const double values[FIGURES] = {
+        [NOW] = summary_mean(&series->last, measure),
+        [LEAST] = summary_least(&series->run, measure),
+        [MEAN] = count_is_extreme(run) ? (double)NAN : summary_mean(&series->run, measure),
+        [MOST] = summary_max(&series->run, measure),
+        [TOTAL] = run->statistic == STATISTIC_SUM ? count_value(run) : (double)NAN,
+    };
+    double value = values[which];
+
+    if (which == NOW && series->stale)
+        return label_printf("stale");
+    if (run->sensor || isnan(value))
+        return table->figures == 1 && run->sensor ? lone_figure(run) : chart_sensor(value, run, 4);
     if (measure == MEASURE_PULSES)
         return label_printf("%s×", chart_real(value, 4).text);
     return value > 0 && value < 1e-4 ? label_printf("<0.01%%") : chart_percent(value, 3);
@@ -58,33 +85,28 @@ static void draw_row(struct area row, const struct table *table, size_t index, b
     enum measure measure = measure_of(table, index);
     const struct column *column = &table->picture->reading->plan->columns.items[index];
     const struct series *series = &table->picture->reading->series[index];
-    const double values[] = { summary_mean(&series->last, measure),
-                              summary_least(&series->run, measure),
-                              summary_mean(&series->run, measure),
-                              summary_max(&series->run, measure) };
     int x = 2 + table->names;
 
     area_text_tail(row, 2, 0, table->names, ROLE_TEXT, column->name);
     if (selected)
         area_paint(area_part(row, 1, 0, table->names + 2, 1), ROLE_SELECTED);
-    for (int i = 0; i < table->figures && i < (int)COUNT_OF(values); i++)
-        area_text_before(row, x += FIGURE_WIDTH, 0,
-                         i > 0           ? ROLE_TEXT
+    for (int i = 0; i < MIN(table->figures, FIGURES); i++)
+        area_text_before(row, x += table->figure_width, 0,
+                         i != NOW        ? ROLE_TEXT
                          : series->stale ? ROLE_ERROR
                                          : ROLE_VALUE,
-                         i == 0 && series->stale ? "stale"
-                                                 : figure(column, measure, values[i]).text);
+                         figure(table, index, i).text);
     draw_meter(area_part(row, x + 2, 0, row.width - x - 2, 1), table, index,
-               values[view->whole_run ? 2 : 0]);
+               summary_mean(view->whole_run ? &series->run : &series->last, measure));
 }
 
 static void draw_headings(struct area row, const struct table *table)
 {
-    static const char *const names[] = { "now", "min", "mean", "max" };
+    static const char *const names[] = { "now", "min", "mean", "max", "total" };
 
     area_text(row, 2, 0, ROLE_DIM, "signal");
     for (int i = 0; i < table->figures && i < (int)COUNT_OF(names); i++)
-        area_text_before(row, 2 + table->names + (i + 1) * FIGURE_WIDTH, 0, ROLE_DIM,
+        area_text_before(row, 2 + table->names + (i + 1) * table->figure_width, 0, ROLE_DIM,
                          table->figures == 1 ? "value" : names[i]);
 }
 
@@ -96,6 +118,20 @@ static bool is_shown(const struct picture *picture, size_t index)
                              &picture->reading->series[index].last.count);
 }
 
+/* On the screen, columns are as wide as figures in their units can be, so that they stand still. */
+static void fit_row(struct table *table, size_t index)
+{
+    const struct reading *reading = table->picture->reading;
+    const struct count *run = &reading->series[index].run.count;
+    int width = table->figures == 1 ? text_width(figure(table, index, NOW).text) + 2
+                                    : text_width(chart_sensor(-111.1e3, run, 4).text) + 1;
+
+    table->names = MAX(table->names, text_width(reading->plan->columns.items[index].name));
+    table->figure_width = MAX(table->figure_width, width);
+    if (run->statistic == STATISTIC_SUM && table->figures > 1)
+        table->figures = FIGURES;
+}
+
 void meters_draw(struct area area, const struct picture *picture)
 {
     const struct view *view = picture->view;
@@ -103,7 +139,9 @@ void meters_draw(struct area area, const struct picture *picture)
     struct table table = { .picture = picture,
                            .measure = reading_measure(picture->reading),
                            .names = 6,
-                           .figures = view->printed && picture->reading->intervals <= 1 ? 1 : 4 };
+                           .figure_width = FIGURE_WIDTH,
+                           .figures =
+                               view->printed && picture->reading->intervals <= 1 ? 1 : TOTAL };
     ARRAY(size_t) shown = { 0 };
     size_t cursor = 0;
     bool wires = false, sensors = false;
@@ -118,9 +156,10 @@ void meters_draw(struct area area, const struct picture *picture)
         ARRAY_PUSH(shown, i);
         wires |= !plan->columns.items[i].sensor;
         sensors |= plan->columns.items[i].sensor;
-        table.names = CLAMP(text_width(plan->columns.items[i].name), table.names,
-                            MAX(area.width - 2 - table.figures * FIGURE_WIDTH, 6));
+        fit_row(&table, i);
     }
+
+    table.names = MAX(MIN(table.names, area.width - 2 - table.figures * table.figure_width), 6);
 
     size_t rows = view->printed ? MAX(shown.count, 1) : (size_t)MAX(area.height - 2, 1);
     size_t first = cursor / rows * rows;

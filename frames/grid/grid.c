@@ -35,7 +35,7 @@ struct area grid_area(struct grid *grid)
 char grid_ascii(uint32_t glyph)
 {
     static const char twins[] =
-        "▁_▂_▃.▄=▅=▆#▇#█#▏|▎|▍|▌=▋=▊#▉#░:─-│|┤+┼+┬+┌+┐+└+┘+▲^◀<▶>●*○o·.…~µu×x"
+        "▁_▂_▃.▄=▅=▆#▇#█#▏|▎|▍|▌=▋=▊#▉#░:▒+─-│|┤+┼+┬+┌+┐+└+┘+▲^◀<▶>●*○o·.…~µu×x"
         "←<→>↑^↓v≥>━=╳X";
 
     for (const char *at = twins; glyph >= 0x80 && *at; at++)

@@ -144,6 +144,15 @@ void chart_draw_bar(struct area plot, int x, int width, const struct axis *axis,
     }
 }
 
+void chart_draw_floor(struct area plot, int x, const struct axis *axis, double least, double value)
+{
+    int end = eighths_of(axis_fraction(axis, value), plot.height) / 8;
+
+    for (int row = (eighths_of(axis_fraction(axis, least), plot.height) + 4) / 8;
+         least < value && row < end; row++)
+        area_put(plot, x, plot.height - 1 - row, U'▒', role_at(axis, (row + 0.5) / plot.height));
+}
+
 void chart_draw_unknown(struct area plot, int x, int width, double share)
 {
     struct area hatch = area_part(plot, x, 0, width, (int)lround(share * plot.height));
@@ -203,8 +212,29 @@ struct label chart_real(double value, int digits)
 
     if (step < -plain || step + plain >= (int)COUNT_OF(prefixes))
         return label_printf("%.0e", value);
-    return label_printf("%g%s", (value < 0 ? -size : size) / pow(1000, step),
+    return label_printf("%.*g%s", MAX(digits, 6), (value < 0 ? -size : size) / pow(1000, step),
                         prefixes[step + plain]);
+}
+
+struct label chart_sensor(double value, const struct count *of, int digits)
+{
+    static const char *const symbols[SENSOR_UNITS] = {
+        [UNITS_SECONDS] = "s",      [UNITS_HERTZ] = "Hz",  [UNITS_A_SECOND] = "/s",
+        [UNITS_A_CYCLE] = "/cycle", [UNITS_BYTES] = "B",   [UNITS_BYTES_A_SECOND] = "B/s",
+        [UNITS_VOLTS] = "V",        [UNITS_AMPERES] = "A",
+    };
+    const char *symbol = symbols[of->units];
+    struct label number = chart_real(value, digits);
+    int plain = (int)strspn(number.text, "-+.e0123456789");
+
+    if (!symbol && of->exact && value == floor(value) && fabs(value) < pow(10, digits + 1))
+        return label_printf("%s%s", value < 0 ? "-" : "",
+                            units_grouped((uint64_t)fabs(value)).text);
+    if (!symbol || isnan(value))
+        return number;
+    if (*symbol == '/')
+        return label_printf("%.30s%s", number.text, symbol);
+    return label_printf("%.*s %.4s%s", plain, number.text, number.text + plain, symbol);
 }
 
 struct label chart_brief(double value, bool share, int width)

@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "frames/grid/grid.h"
+#include "isa/count.h"
 
 #define CHART_MARGIN 7 /* columns left of the plot */
 #define CHART_UNKNOWN U'╳'
@@ -28,6 +29,8 @@ struct area chart_draw_axes(struct area area, const struct axis *axis);
 /* A bar of `value`, with a lighter one up to `peak` behind it. Anything above 0 shows. */
 void chart_draw_bar(struct area plot, int x, int width, const struct axis *axis, double value,
                     double peak);
+/* After a bar of `value`: shades the whole cells of it that lie above `least`. */
+void chart_draw_floor(struct area plot, int x, const struct axis *axis, double least, double value);
 /*
  * After the bar: hatches what it leaves free of that share of the plot's height, from the top. Any
  * share above 0 also marks the base line.
@@ -40,6 +43,9 @@ void chart_draw_meter(struct area area, double fraction);
 
 /* "34.1%", never rounded to 0% or 100% unless it is that. */
 struct label chart_percent(double share, int digits);
+/* A sensor's value with its units: "90.12 Hz", "4.8 ms", "1.2k/s"; a whole one of a word, "1,024".
+ */
+struct label chart_sensor(double value, const struct count *of, int digits);
 /* "-0.25", "4.5m", "1.234G": to that many significant digits, and "-" for NAN. */
 struct label chart_real(double value, int digits);
 /* A share, in percent but without the sign, or a count, in at most `width` columns, from 3. */

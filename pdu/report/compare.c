@@ -49,6 +49,8 @@ static void add_changes(struct comparison *comparison, const struct total *a, co
             ARRAY_PUSH(comparison->changes,
                        { a, b, field, total_quantity(a, field)->value,
                          total_quantity(b, field)->value,
+                         .grows = field->grows || total_quantity(a, field)->grows ||
+                                  total_quantity(b, field)->grows,
                          .unrecorded = is_unrecorded(a, field) || is_unrecorded(b, field),
                          .unlike = a && b && a->outdated != b->outdated });
     }
@@ -139,6 +141,9 @@ static bool try_change(struct trial *trial, struct change *change, struct error 
             note_untested(trial, change, "neither run had anything to measure there");
         return true;
     }
+    if (change->grows && limit->amount)
+        return FAIL(err, "%.100s: %.200s is a sum, and so is compared as a rate; give a percentage",
+                    limit->name, change_total(change)->name);
     if (!limit_allowance(limit, change->field, &trial->comparison->a.totals.info.timebase,
                          change->from, &allowed, err))
         return FAIL_AT(err, "%.100s", limit->name);

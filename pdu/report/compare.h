@@ -14,6 +14,7 @@ struct change {
     const struct total *a, *b; /* one may be NULL */
     const struct field *field;
     double from, to; /* NAN where a run lacks it */
+    bool grows;      /* so they are rates */
     bool unrecorded; /* by one of the runs, which is an old diskette */
     bool unlike;     /* only one of the runs is outdated, so the values are of different things */
     bool beyond;     /* a limit */

@@ -26,7 +26,7 @@ struct label change_value_label(const struct change *change, const struct timeba
         return label_printf("-");
     if (is_share(field))
         return label_printf("%.4g%%", 100 * value);
-    if (field->grows)
+    if (change->grows)
         return report_rate(base, value);
     if (field->type == FIELD_COUNT)
         return units_grouped((uint64_t)value);
@@ -121,7 +121,7 @@ static void write_change(struct row row, const struct change *change, const stru
     row_text(&row, "of", change_total(change)->type->name);
     row_text(&row, "quantity", field->name);
     row_text(&row, "unit", timebase_unit(base));
-    row_literal(&row, "rate", field->grows ? "true" : "false");
+    row_literal(&row, "rate", change->grows ? "true" : "false");
     row_number(&row, "a", change->from);
     row_number(&row, "b", change->to);
     row_number(&row, "change", change_share(change));

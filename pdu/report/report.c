@@ -139,21 +139,31 @@ static void plot(struct spread *slots, struct slot_range range, struct spread pa
 }
 
 /* Adds one interval to the extremes, the percentiles and the plot. */
-static void take_sample(struct series *series, const struct record *record, uint64_t covered,
-                        double duty, double rate, struct slot_range range)
+static void take_sample(struct series *series, const struct record *record,
+                        const struct count *count, struct spread duty, struct spread rate,
+                        struct slot_range range)
 {
-    double value = series->by_rate ? rate : duty;
+    double value = count->sensor ? count->value : series->by_rate ? rate.max : duty.max;
+    struct spread shown = series->by_rate ? rate : duty;
 
     if (series->intervals++ == 0)
         series->base = value;
-    if (series->intervals == 1 || value > (series->by_rate ? series->rate : series->duty).max)
+    if (series->intervals == 1 || shown.max > (series->by_rate ? series->rate : series->duty).max)
         series->peak_at = record->start;
-    spread_add(&series->duty, spread_of(duty, covered));
-    spread_add(&series->rate, spread_of(rate, covered));
-    series->duties[lround(MIN(duty, 1) * REPORT_DUTY_STEPS)]++;
-    plot(series->slots, range, spread_of(value, covered));
+    spread_add(&series->duty, duty);
+    spread_add(&series->rate, rate);
+    series->duties[lround(MIN(duty.max, 1) * REPORT_DUTY_STEPS)]++;
+    plot(series->slots, range, shown);
     series->start = record->start;
     series->latest = value - series->base;
+}
+
+static struct spread rate_of(const struct pass *pass, const struct count *count, uint64_t covered)
+{
+    if (!count->sensor)
+        return spread_of((double)count->pulses / timebase_length(pass->base, covered), covered);
+    return (struct spread){ (double)covered, count->value * (double)covered, count_least(count),
+                            count_most(count) };
 }
 
 /* A scrap of an interval counts in the totals, but its duty would pass for a peak. */
@@ -170,20 +180,21 @@ static void take_counts(struct pass *pass, const struct plan *plan, const struct
         struct count count = record->counts.lines[i];
         uint64_t covered = record_covered(record, i);
 
-        if (record->start < series->end || (count.sensor && count.weight == 0))
+        if (record->start < series->end)
             continue;
         count_add(&series->total, &count);
+        if (count.sensor && count.weight == 0)
+            continue;
         series->end = record->end;
         series->start = TICK_NEVER - numbers[i]; /* it pairs with no other until it is sampled */
         series->covered += covered;
         for (size_t slot = range.first; count.unknown > 0 && slot < range.end; slot++)
             series->unknown_slots[slot] = true;
-        if (covered == 0 || (scrap && series->intervals > 0))
+        if (covered == 0 || (scrap && series->intervals > 0 && !count_has_extremes(&count)))
             continue;
-        take_sample(series, record, covered, (double)count.active / (double)covered,
-                    count.sensor ? count.value
-                                 : (double)count.pulses / timebase_length(pass->base, covered),
-                    range);
+        take_sample(series, record, &count,
+                    spread_of((double)count.active / (double)covered, covered),
+                    rate_of(pass, &count, covered), range);
         pairing_take(pass->pairing, report, numbers[i]);
     }
 }
@@ -338,8 +349,11 @@ double series_duty(const struct series *series)
 
 double series_rate(const struct series *series, const struct timebase *base)
 {
+    bool is_mean =
+        series->total.statistic == STATISTIC_MEAN || series->total.statistic == STATISTIC_RATE;
+
     if (series->sensor)
-        return count_value(&series->total);
+        return is_mean ? count_value(&series->total) : spread_mean(&series->rate);
     return (double)series->total.pulses / timebase_length(base, series->covered);
 }
 

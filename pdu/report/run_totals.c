@@ -154,8 +154,9 @@ static void read_fields(void *context, const struct result *result)
         quantity->foreign = !field_is_of(field, total->plan) || (field->is_of && result->undivided);
         if (time == 0 || quantity->foreign)
             continue;
+        quantity->grows = field->grows || field_get(field, result).grows;
         quantity->value = field_number(field, field_get(field, result), reading->base) /
-                          (field->grows ? timebase_length(reading->base, time) : 1);
+                          (quantity->grows ? timebase_length(reading->base, time) : 1);
         quantity->partial = field_get(field, result).partial;
         quantity->low = result_occurrence(result, field, false);
         quantity->high = result_occurrence(result, field, true);

@@ -9,6 +9,7 @@
 struct quantity {
     double value; /* NAN for null */
     bool foreign; /* such results have no such field */
+    bool grows;   /* with the run, so that the value is its rate */
     bool partial; /* as a field's value may be */
     struct occurrence low, high;
 };

@@ -99,7 +99,7 @@ struct label report_rate(const struct timebase *base, double rate)
 struct label series_label(const struct series *series, const struct timebase *base, double value)
 {
     if (series->sensor)
-        return terminal_label(chart_real(value, 4));
+        return terminal_label(chart_sensor(value, &series->total, 4));
     return series->by_rate ? report_rate(base, value) : report_share(value);
 }
 
@@ -181,27 +181,37 @@ static void add_series(struct table *table, const struct series *series,
     const struct spread *spread = series->by_rate ? &series->rate : &series->duty;
     double mean = series->by_rate ? series_rate(series, base) : series_duty(series);
     bool varies = series->intervals > 1;
+    bool ranges = varies || count_has_ranged(&series->total);
+    struct label total = series->total.statistic == STATISTIC_SUM
+                             ? series_label(series, base, series->total.value)
+                             : label_printf("-");
 
-    table_add(table, varies ? series_label(series, base, spread->min).text : "-");
+    table_add(table, ranges ? series_label(series, base, spread->min).text : "-");
     table_add(table, series_label(series, base, mean).text);
     table_add(table,
               varies && !series->by_rate ? report_share(series_percentile(series, 950)).text : "-");
-    table_add(table, varies ? series_label(series, base, spread->max).text : "-");
+    table_add(table, ranges ? series_label(series, base, spread->max).text : "-");
     table_add(table, varies ? report_moment(contents, series->peak_at).text : "-");
-    table_add(table, series->sensor ? "-" : units_grouped(series->total.pulses).text);
+    table_add(table, series->sensor ? total.text : units_grouped(series->total.pulses).text);
 }
 
 struct table report_signals_table(const struct report *report)
 {
     bool unknowns = false;
+    bool sums = false;
 
-    for (size_t i = 0; i < report->series.count; i++)
+    for (size_t i = 0; i < report->series.count; i++) {
         unknowns |= report->series.items[i]->total.unknown > 0;
+        sums |= report->series.items[i]->total.statistic == STATISTIC_SUM;
+    }
 
-    struct table table =
-        unknowns
-            ? table_new("Activity", "lrrrrrrr", "signal|unknown|min|mean|p95|max|peak at|pulses")
-            : table_new("Activity", "lrrrrrr", "signal|min|mean|p95|max|peak at|pulses");
+    struct table table = unknowns
+                             ? table_new("Activity", "lrrrrrrr",
+                                         sums ? "signal|unknown|min|mean|p95|max|peak at|total"
+                                              : "signal|unknown|min|mean|p95|max|peak at|pulses")
+                             : table_new("Activity", "lrrrrrr",
+                                         sums ? "signal|min|mean|p95|max|peak at|total"
+                                              : "signal|min|mean|p95|max|peak at|pulses");
 
     for (size_t i = 0; i < report->series.count; i++) {
         const struct series *series = report->series.items[i];

@@ -7,15 +7,17 @@
 #include "pdu/measure/nodes.h"
 #include "signals-lib/hierarchy.h"
 
-/* Before the first interval, and in a gap, there is none. Pulses count only once. */
+/* Before the first interval, and in a gap, there is none. Pulses and sums count only once. */
 static struct value quantity_of(const struct last_count *counted, const struct builtin *builtin)
 {
     const struct count *count = &counted->count;
 
     if (!counted->covered || (count->sensor && isnan(count_value(count))))
         return VALUE_NONE;
+    if (count->statistic == STATISTIC_SUM && counted->held)
+        return VALUE_NONE;
     if (count->sensor)
-        return VALUE_REAL(count_value(count));
+        return count_is_whole(count) ? VALUE_WHOLE(count->whole) : VALUE_REAL(count_value(count));
     if (builtin->name[0] == 'p')
         return counted->held ? VALUE_NONE : VALUE_WHOLE(count->pulses);
     return VALUE_REAL(quotient_to_double(count->active, counted->covered));

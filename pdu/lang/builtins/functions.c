@@ -82,7 +82,11 @@ static bool add_argument(struct call *call, const struct function *function, siz
 
     struct signal *signal = signals_of(signals, call->args[index], call->err);
 
-    if (signal)
+    /* Without brackets, a number has the name under which a user would have recorded it. */
+    if (signal && function->gives == GIVES_NUMBER && strpbrk(signal->text, "&|^=<>+") &&
+        !(call->runtime->origin && scope_has_name(call->runtime->origin->scope, signal->text)))
+        buffer_add_text(text, signal->text);
+    else if (signal)
         signals_add_operand(signals, signal, text);
     return signal != NULL;
 }

@@ -10,7 +10,11 @@ typedef ARRAY(struct value) borrowed_list;
 /* The items of a lone list, or else the arguments. Free them in either case. */
 static bool gather(struct call *call, borrowed_list *out)
 {
-    size_t count = call->count;
+    size_t count = call->count - !!(call->builtin->traits & TRAIT_NUMBER);
+
+    if (count < call->count && call->args[count].type != TYPE_UNSET)
+        return FAIL(call->err, "on: goes with one word, as in %s(W, on: S)", call->builtin->name);
+
     const struct value *items = count == 1 ? call_items(call, 0, &count) : call->args;
     int order = 0;
 
@@ -40,8 +44,17 @@ static int by_order(const void *a, const void *b)
     return order;
 }
 
+/* Its last argument is the one called `on`. */
+static bool makes_sensor(const struct call *call)
+{
+    return call->count == 2 && call->args[0].type == TYPE_SIGNAL;
+}
+
 static bool extreme(struct call *call, int wanted)
 {
+    if (makes_sensor(call))
+        return builtin_panel_function(call);
+
     borrowed_list all = { 0 };
     bool ok = gather(call, &all);
     size_t best = 0;
@@ -79,6 +92,9 @@ static bool add_up(struct call *call, const struct value *items, size_t count, s
 
 BUILTIN(sum)
 {
+    if (makes_sensor(call))
+        return builtin_panel_function(call);
+
     borrowed_list all = { 0 };
     bool ok =
         gather(call, &all) && add_up(call, all.items, all.count,

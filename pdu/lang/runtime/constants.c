@@ -83,12 +83,23 @@ static bool is_signal(const struct folder *folder, const struct syntax *node)
     return node->kind == SYNTAX_CONSTANT && value_of(folder, node).type == TYPE_SIGNAL;
 }
 
+static const struct syntax *see_through(const struct folder *folder, const struct syntax *node)
+{
+    return node->kind == SYNTAX_GLOBAL && folder->values[node->index] ? folder->values[node->index]
+                                                                      : node;
+}
+
 static bool builds_signal(const struct folder *folder, const struct syntax *node)
 {
-    return node->kind == SYNTAX_BUILTIN
-               ? (builtin_at(node->index)->traits & TRAIT_BUILDS) != 0
-               : (node->kind == SYNTAX_INDEX || node->kind == SYNTAX_FIELD) &&
-                     is_signal(folder, syntax_part(node, 0));
+    if (node->kind != SYNTAX_BUILTIN)
+        return (node->kind == SYNTAX_INDEX || node->kind == SYNTAX_FIELD) &&
+               is_signal(folder, syntax_part(node, 0));
+
+    unsigned traits = builtin_at(node->index)->traits;
+
+    return (traits & TRAIT_BUILDS) ||
+           ((traits & TRAIT_NUMBER) && node->parts.count == 2 &&
+            is_signal(folder, see_through(folder, syntax_part(node, 0))));
 }
 
 static bool is_leaf(const struct syntax *node)
@@ -179,12 +190,6 @@ static char use_of_part(const struct syntax *node, size_t index)
     default:
         return 'v';
     }
-}
-
-static const struct syntax *see_through(const struct folder *folder, const struct syntax *node)
-{
-    return node->kind == SYNTAX_GLOBAL && folder->values[node->index] ? folder->values[node->index]
-                                                                      : node;
 }
 
 /* A variable that never changes is as good as its value, for building a signal. */

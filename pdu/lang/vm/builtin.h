@@ -15,9 +15,10 @@ enum trait {
     TRAIT_MEASURES = 1 << 11, /* it is a kind of measurement's function */
     TRAIT_REMOTE = 1 << 10,   /* a fleet's nodes have the wires that it needs */
     /* These say how a built-in is written. */
-    TRAIT_FORM = 1 << 7,   /* as a statement, and not as a call */
-    TRAIT_BARE = 1 << 8,   /* also without brackets */
-    TRAIT_BUILDS = 1 << 9, /* a signal from its arguments alone, so it can be called beforehand */
+    TRAIT_FORM = 1 << 7,    /* as a statement, and not as a call */
+    TRAIT_BARE = 1 << 8,    /* also without brackets */
+    TRAIT_NUMBER = 1 << 12, /* given a signal, it builds as the function of expressions does */
+    TRAIT_BUILDS = 1 << 9,  /* a signal from its arguments alone, so it can be called beforehand */
 };
 
 /* Why a fiber has stopped. */

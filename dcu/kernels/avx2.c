@@ -12,6 +12,7 @@
 #include <immintrin.h>
 
 #include "dcu/kernels/columns.h"
+#include "dcu/kernels/lines.h"
 
 #define AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
 #define AVX2_INLINE AVX2 __attribute__((always_inline)) inline
@@ -240,6 +241,51 @@ AVX2 size_t kernels_avx2_binary(const char *text, uint64_t *value)
     return length;
 }
 
+/* The bytes that are `byte`, but for the bits of `ignored`. */
+static AVX2_INLINE uint64_t find_bytes(__m256i first, __m256i second, char byte, char ignored)
+{
+    __m256i mask = _mm256_set1_epi8(ignored);
+    __m256i wanted = _mm256_set1_epi8((char)(byte | ignored));
+
+    return top_bits(_mm256_cmpeq_epi8(first | mask, wanted),
+                    _mm256_cmpeq_epi8(second | mask, wanted));
+}
+
+static AVX2 size_t lines(const char *text, uint16_t *ends)
+{
+    const __m256i printable = _mm256_set1_epi8('!');
+    struct line_check check = { 0 };
+    uint64_t found[KERNEL_LINES_BYTES / 64];
+    size_t count = 0;
+
+    for (size_t at = 0; at < KERNEL_LINES_BYTES; at += 64) {
+        __m256i first = load(text + at);
+        __m256i second = load(text + at + 32);
+
+        found[at / 64] = find_bytes(first, second, '\n', 0);
+        lines_check(&check,
+                    (struct byte_kinds){ .newline = found[at / 64],
+                                         .space = find_bytes(first, second, ' ', 0),
+                                         .digit = find_bytes(first, second, '0', 1) |
+                                                  find_bytes(first, second, 'x', 2),
+                                         .b = find_bytes(first, second, 'b', 0),
+                                         .other = top_bits(_mm256_cmpgt_epi8(printable, first),
+                                                           _mm256_cmpgt_epi8(printable, second)) });
+    }
+    for (size_t at = 0; at < KERNEL_LINES_BYTES && !check.faults; at += 64) {
+        uint64_t newlines = found[at / 64];
+        uint16_t *end = ends + count;
+
+        count += (size_t)_mm_popcnt_u64(newlines);
+        do { /* eight at a time, so that the branch is seldom taken */
+            UNROLLED
+            for (size_t i = 0; i < 8; i++, newlines = _blsr_u64(newlines))
+                *end++ = (uint16_t)(at + _tzcnt_u64(newlines));
+        } while (newlines);
+    }
+    return count;
+}
+
 AVX2 void kernels_avx2_columns(const uint8_t *bytes, size_t stride, size_t rows, size_t back,
                                struct column_counts *out)
 {
@@ -255,6 +301,7 @@ const struct kernels *kernels_avx2(void)
         .columns = kernels_avx2_columns,
         .gate = kernels_avx2_gate,
         .binary = kernels_avx2_binary,
+        .lines = lines,
     };
 
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") ? &avx2 : NULL;

@@ -10,6 +10,8 @@
 #ifdef __x86_64__
 #include <immintrin.h>
 
+#include "dcu/kernels/lines.h"
+
 #define AVX512                                                                                \
     __attribute__((target("avx512f,avx512bw,avx512dq,avx512vbmi,avx512vbmi2,avx512vpopcntdq," \
                           "gfni")))
@@ -182,6 +184,50 @@ static AVX512 struct bit_counts count(const uint64_t *plane, size_t words)
     return (struct bit_counts){ both & UINT32_MAX, both >> 32 };
 }
 
+/* The bytes that are `byte`, but for the bits of `ignored`. */
+static AVX512_INLINE uint64_t find_bytes(__m512i bytes, char byte, char ignored)
+{
+    return _mm512_cmpeq_epi8_mask(bytes | _mm512_set1_epi8(ignored),
+                                  _mm512_set1_epi8((char)(byte | ignored)));
+}
+
+static AVX512_INLINE void store_places(uint16_t *ends, __m256i places, size_t offset)
+{
+    _mm512_storeu_si512(
+        ends, _mm512_add_epi16(_mm512_cvtepu8_epi16(places), _mm512_set1_epi16((short)offset)));
+}
+
+static AVX512 size_t lines(const char *text, uint16_t *ends)
+{
+    const __m512i numbers = _mm512_set1_epi64(0x0706050403020100) +
+                            _mm512_setr_epi64(0, 1, 2, 3, 4, 5, 6, 7) * 0x0808080808080808;
+    struct line_check check = { 0 };
+    uint64_t newlines[KERNEL_LINES_BYTES / 64];
+    size_t count = 0;
+
+    for (size_t at = 0; at < KERNEL_LINES_BYTES; at += 64) {
+        __m512i bytes = _mm512_loadu_si512(text + at);
+
+        newlines[at / 64] = find_bytes(bytes, '\n', 0);
+        lines_check(&check, (struct byte_kinds){
+                                .newline = newlines[at / 64],
+                                .space = find_bytes(bytes, ' ', 0),
+                                .digit = find_bytes(bytes, '0', 1) | find_bytes(bytes, 'x', 2),
+                                .b = find_bytes(bytes, 'b', 0),
+                                .other = _mm512_cmplt_epi8_mask(bytes, _mm512_set1_epi8('!')) });
+    }
+    for (size_t at = 0; at < KERNEL_LINES_BYTES && !check.faults; at += 64) {
+        __m512i places = _mm512_mask_compress_epi8(numbers, newlines[at / 64], numbers);
+        size_t found = (size_t)__builtin_popcountll(newlines[at / 64]);
+
+        store_places(ends + count, _mm512_castsi512_si256(places), at);
+        if (found > 32)
+            store_places(ends + count + 32, _mm512_extracti64x4_epi64(places, 1), at);
+        count += found;
+    }
+    return count;
+}
+
 const struct kernels *kernels_avx512(void)
 {
     static const struct kernels avx512 = {
@@ -191,6 +237,7 @@ const struct kernels *kernels_avx512(void)
         .columns = kernels_avx2_columns,
         .gate = kernels_avx2_gate,
         .binary = kernels_avx2_binary,
+        .lines = lines,
     };
     bool supported = kernels_avx2() && __builtin_cpu_supports("avx512bw") &&
                      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vbmi") &&

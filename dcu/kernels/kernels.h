@@ -18,6 +18,8 @@ struct bit_counts {
 /* One call counts that many columns of bits, in up to that many rows. */
 enum { KERNEL_COLUMNS = 256, KERNEL_COLUMN_ROWS = 255 * 16 };
 
+enum { KERNEL_LINES_BYTES = 4096 };
+
 struct column_counts {
     uint32_t ones[KERNEL_COLUMNS], edges[KERNEL_COLUMNS];
 };
@@ -38,6 +40,13 @@ struct kernels {
     void (*gate)(enum gate gate, uint64_t *out, const uint64_t *a, const uint64_t *b, size_t words);
     /* Reads the binary digits at `text`, up to 64, and returns how many there are. */
     size_t (*binary)(const char *text, uint64_t *value);
+    /*
+     * Lists where the newlines are in KERNEL_LINES_BYTES of a VCD, and returns how many; up to
+     * KERNEL_OVERREAD more places are overwritten. It returns 0 unless the text is printable ASCII,
+     * in which the lines that start with b, and no others, have a space: one, after their digits.
+     * NULL where it would gain nothing.
+     */
+    size_t (*lines)(const char *text, uint16_t *ends);
 };
 
 extern const struct kernels kernels_portable;

@@ -160,9 +160,12 @@ struct stream *stream_reopen(const struct stream *stream, struct error *err)
 {
     const struct stat *then = &stream->file;
     struct stat now = file_status(stream->address);
+    bool untouched = now.st_size == then->st_size && now.st_mtim.tv_sec == then->st_mtim.tv_sec &&
+                     now.st_mtim.tv_nsec == then->st_mtim.tv_nsec;
 
-    if (now.st_dev == then->st_dev && now.st_ino == then->st_ino && now.st_size == then->st_size &&
-        now.st_mtim.tv_sec == then->st_mtim.tv_sec && now.st_mtim.tv_nsec == then->st_mtim.tv_nsec)
+    /* A simulation that still runs adds to its dump. */
+    if (now.st_dev == then->st_dev && now.st_ino == then->st_ino &&
+        (untouched || now.st_size > then->st_size))
         return start_stream(stream->owner, stream->name, &stream->options, false, err);
     error_set(err,
               "%s has changed since it was opened, so no more of it can be read; open it again",

@@ -183,3 +183,54 @@ size_t kernel_check_binary(const struct kernels *kernels)
     }
     return failures;
 }
+
+static size_t list_lines(const char *text, uint16_t *ends)
+{
+    bool in_vector = false;
+    size_t count = 0;
+
+    for (size_t at = 0; at < KERNEL_LINES_BYTES; at++) {
+        char byte = text[at];
+        bool digit = byte && strchr("01xz", byte);
+
+        if ((byte == ' ') != (in_vector && !digit) || ((signed char)byte < ' ' && byte != '\n'))
+            return 0;
+        in_vector = in_vector ? digit : byte == 'b' && at > 0 && text[at - 1] == '\n';
+        if (byte == '\n')
+            ends[count++] = (uint16_t)at;
+    }
+    return count;
+}
+
+/* Sound lines, some longer than a block and some empty, and in most cases one byte that is not. */
+size_t kernel_check_lines(const struct kernels *kernels)
+{
+    struct chance chance = { 5 };
+    size_t failures = 0;
+
+    for (size_t round = 0; kernels->lines && round < 400; round++) {
+        char text[KERNEL_LINES_BYTES + 256];
+        uint16_t ends[2][KERNEL_LINES_BYTES + KERNEL_OVERREAD];
+
+        for (char *at = text; at < text + KERNEL_LINES_BYTES;) {
+            bool vector = round % 50 > 0 && chance_one_in(&chance, 2);
+
+            at = stpcpy(at, vector ? "\nb" : round % 100 == 0 ? "\n" : "\n1b");
+            if (!vector)
+                continue;
+            for (uint64_t digits = chance_below(&chance, 150); digits > 0; digits--)
+                *at++ = "01xz"[chance_below(&chance, 4)];
+            at = stpcpy(at, " b0");
+        }
+        if (round % 4 > 0)
+            text[chance_below(&chance, KERNEL_LINES_BYTES)] =
+                " \n\r\200b2"[chance_below(&chance, 6)];
+
+        size_t count = list_lines(text, ends[0]);
+
+        expect(kernels->lines(text, ends[1]) == count && (count > 0 || round % 4 > 0) &&
+                   memcmp(ends[0], ends[1], count * sizeof **ends) == 0,
+               &failures, "lines", round, count);
+    }
+    return failures;
+}

@@ -8,4 +8,5 @@ size_t kernel_check_transpose(const struct kernels *kernels);
 size_t kernel_check_count(const struct kernels *kernels);
 size_t kernel_check_columns(const struct kernels *kernels);
 size_t kernel_check_gate(const struct kernels *kernels);
+size_t kernel_check_lines(const struct kernels *kernels);
 size_t kernel_check_binary(const struct kernels *kernels);

@@ -24,6 +24,7 @@ struct dump_variable {
     enum probe_kind kind;
     uint32_t real;       /* of a real number: the place of its comparator, from 1; else 0 */
     bool unknown;        /* some bit is */
+    bool unwanted;       /* the demand has no use for it, so it gets no values */
     uint8_t string;      /* an enum dump_string */
     uint32_t restated;   /* of an event: the number of the last restatement that named it */
     uint64_t high_until; /* of an event */

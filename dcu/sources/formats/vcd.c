@@ -2,6 +2,7 @@
  * Value change dumps: the changes, after the header. Two loops take turns. The careful one reads
  * any token, across reads, and makes every error. The quick one runs over the text at hand for as
  * long as it sees only the commonest forms, and leaves everything else to the careful one.
+ * Where most variables are unwanted, it takes only the lines that the sieve has kept.
  */
 #include <math.h>
 #include <string.h>
@@ -11,9 +12,12 @@
 #include "dcu/kernels/kernels.h"
 #include "dcu/sources/formats/capture.h"
 #include "dcu/sources/formats/vcd_header.h"
+#include "dcu/sources/formats/vcd_sieve.h"
 
 /* The quick loop looks at most this far past the start of a change. */
 enum { QUICK_REACH = 96 };
+/* Where the sieve fails it rests, each time for twice as many bytes, up to this. */
+enum { SIEVE_REST_MAX = 1 << 18 };
 
 struct vcd {
     i128 first;       /* the timestamp of tick 0, in ticks */
@@ -23,6 +27,8 @@ struct vcd {
     struct tokens tokens;
     struct chunk_writer *out;
     const struct kernels *kernels;
+    struct vcd_sieve *sieve; /* or NULL */
+    size_t rest, rest_left;  /* of the sieve */
     bool begun;
     bool in_section;   /* between $dumpvars or its like, and its $end */
     bool resumed_bare; /* it is a $dumpon, and no value has come since */
@@ -31,6 +37,20 @@ struct vcd {
     bool told_of_width;
     struct error *err;
 };
+
+static void start_variables(struct vcd *vcd)
+{
+    const struct vcd_codes *codes = &vcd->header.codes;
+    const struct demand *demand =
+        vcd->out->picks_lanes ? chunk_writer_await_demand(vcd->out) : NULL;
+
+    for (struct vcd_code *code = codes->places; code < codes->places + codes->capacity; code++) {
+        code->variable.unwanted = code->key && demand && !dump_is_wanted(&code->variable, demand);
+        if (code->key && !code->variable.unwanted)
+            dump_start_variable(vcd->dump, &code->variable);
+    }
+    vcd->sieve = vcd_sieve_new(codes, vcd->kernels);
+}
 
 /* The start is known only at the first timestamp, or at a value before that, which stands at 0. */
 static void begin(struct vcd *vcd, i128 first)
@@ -46,9 +66,7 @@ static void begin(struct vcd *vcd, i128 first)
     vcd->first = first;
     vcd->quick_first = vcd->header.ticks_per_unit == 1 ? first : (i128)1 << 100;
     chunk_writer_begin(vcd->out, info, 0);
-    for (size_t i = 0; i < vcd->header.codes.capacity; i++)
-        if (vcd->header.codes.places[i].key)
-            dump_start_variable(vcd->dump, &vcd->header.codes.places[i].variable);
+    start_variables(vcd);
 }
 
 static void set_digits(struct vcd *vcd, struct dump_variable *variable, const char *digits)
@@ -187,6 +205,8 @@ static bool read_change(struct vcd *vcd)
     if (!vcd->begun)
         begin(vcd, 0);
     vcd->resumed_bare = false;
+    if (variable->unwanted)
+        return true;
     if (variable->real)
         dump_set_real(vcd->dump, variable, parse_real(buffer_text(&vcd->value)));
     else if (string)
@@ -289,8 +309,10 @@ static inline const char *quick_change(struct vcd *vcd, const char *code, uint64
     const struct dump_variable *variable =
         vcd_codes_find_short(&vcd->header.codes, eight & ((UINT64_C(1) << 8 * length) - 1));
 
-    if (value >= variable->plain_below || !tokens_is_space(code[length]))
+    if (!tokens_is_space(code[length]))
         return NULL;
+    if (value >= variable->plain_below)
+        return variable->unwanted ? code + length : NULL;
     chunk_writer_set(vcd->out, variable->lane, value);
     return code + length;
 }
@@ -304,35 +326,85 @@ __attribute__((noinline, cold)) static const char *quick_prefixed(struct vcd *vc
     return length && at[length + 3] == ' ' ? quick_change(vcd, at + length + 4, value) : NULL;
 }
 
-static void read_quickly(struct vcd *vcd)
+static inline __attribute__((always_inline)) const char *quick_token(struct vcd *vcd,
+                                                                     const char *at)
+{
+    uint64_t value = 0;
+
+    if (*at == 'b') {
+        size_t length = vcd->kernels->binary(at + 1, &value);
+
+        return length && at[length + 1] == ' ' ? quick_change(vcd, at + length + 2, value)
+                                               : quick_prefixed(vcd, at);
+    }
+    if ((*at | 1) == '1')
+        return quick_change(vcd, at + 1, *at == '1');
+    if (*at == '#')
+        return quick_timestamp(vcd, at);
+    return tokens_is_space(*at) ? at : NULL;
+}
+
+/* Both are false where they stop at a token for the careful loop. This takes those before `end`. */
+static bool read_plainly(struct vcd *vcd, const char *end)
 {
     const char *at = vcd->tokens.next;
-    const char *end = vcd->tokens.end;
     uint64_t line = vcd->tokens.line;
 
-    while (end - at > QUICK_REACH) {
-        const char *space = at;
-        uint64_t value = 0;
-
-        if (*at == 'b') {
-            size_t length = vcd->kernels->binary(at + 1, &value);
-
-            space = length && at[length + 1] == ' ' ? quick_change(vcd, at + length + 2, value)
-                                                    : quick_prefixed(vcd, at);
-        } else if ((*at | 1) == '1') {
-            space = quick_change(vcd, at + 1, *at == '1');
-        } else if (*at == '#') {
-            space = quick_timestamp(vcd, at);
-        } else if (!tokens_is_space(*at)) {
-            break;
-        }
-        if (!space)
-            break;
+    for (const char *space = NULL; at < end && (space = quick_token(vcd, at)); at = space + 1)
         line += *space == '\n';
-        at = space + 1;
-    }
     vcd->tokens.next = at;
     vcd->tokens.line = line;
+    return at >= end;
+}
+
+static bool read_sifted(struct vcd *vcd, const char *window)
+{
+    const struct vcd_sieve *sieve = vcd->sieve;
+
+    for (size_t word = 0; 64 * word < sieve->line_count; word++) {
+        FOR_EACH_BIT (bit, sieve->kept[word]) {
+            const char *line = window + sieve->ends[64 * word + bit] + 1;
+
+            if (!quick_token(vcd, line)) {
+                vcd->tokens.next = line;
+                vcd->tokens.line += 64 * word + bit;
+                return false;
+            }
+        }
+    }
+    vcd->tokens.next = window + sieve->ends[sieve->line_count] + 1;
+    vcd->tokens.line += sieve->line_count;
+    return true;
+}
+
+static bool can_sift(const struct vcd *vcd)
+{
+    const struct tokens *tokens = &vcd->tokens;
+
+    return vcd->rest_left == 0 && tokens->next - tokens->buffer > VCD_SIEVE_REACH_BACK &&
+           tokens->next[-1] == '\n';
+}
+
+static void read_quickly(struct vcd *vcd)
+{
+    struct tokens *tokens = &vcd->tokens;
+    bool more = true;
+
+    while (more && vcd->sieve && tokens->end - tokens->next > KERNEL_LINES_BYTES + QUICK_REACH) {
+        const char *start = tokens->next;
+
+        if (can_sift(vcd)) {
+            bool sifted = vcd_sieve_sift(vcd->sieve, start - 1) && read_sifted(vcd, start - 1);
+
+            vcd->rest = sifted ? 0 : CLAMP(2 * vcd->rest, QUICK_REACH, SIEVE_REST_MAX);
+            vcd->rest_left = vcd->rest;
+        } else {
+            more = read_plainly(vcd, start + CLAMP(vcd->rest_left, 1, KERNEL_LINES_BYTES));
+            vcd->rest_left -= MIN(vcd->rest_left, (size_t)(tokens->next - start));
+        }
+    }
+    if (more && tokens->end - tokens->next > QUICK_REACH)
+        read_plainly(vcd, tokens->end - QUICK_REACH);
 }
 
 static bool read_changes(struct vcd *vcd)
@@ -362,11 +434,14 @@ static bool read_vcd(struct input *input, const struct source_options *options, 
     *vcd.dump = (struct dump){
         .out = input->out, .name = input->name, .line = &vcd.tokens.line, .hints = &options->hints
     };
+    /* Whoever keeps a backlog will connect probes late, and text is slow to read again. */
+    input->out->picks_lanes = options->backlog == 0;
     tokens_init(&vcd.tokens, input);
 
     bool ok = vcd_header_read(&vcd.header, &vcd.tokens, options->rate, err) && read_changes(&vcd);
 
     tokens_free(&vcd.tokens);
+    vcd_sieve_free(vcd.sieve);
     vcd_header_free(&vcd.header);
     buffer_free(&vcd.value);
     return ok;

@@ -27,6 +27,11 @@ TEST(gates_follow_their_truth_tables)
     check_all(kernel_check_gate);
 }
 
+TEST(lines_are_found_only_in_sound_text)
+{
+    check_all(kernel_check_lines);
+}
+
 TEST(binary_digits_end_at_any_other_byte)
 {
     check_all(kernel_check_binary);
@@ -46,6 +51,7 @@ int main(void)
         cmocka_unit_test(samples_of_any_size_become_planes),
         cmocka_unit_test(ones_and_rises_are_counted),
         cmocka_unit_test(gates_follow_their_truth_tables),
+        cmocka_unit_test(lines_are_found_only_in_sound_text),
         cmocka_unit_test(binary_digits_end_at_any_other_byte),
         cmocka_unit_test(the_environment_can_choose_the_portable_kernels),
     };

@@ -152,6 +152,23 @@ TEST(an_event_that_is_only_restated_does_not_fire)
            "a,s,0,4,4,1,0.25,1,0\n", "");
 }
 
+/* A pipe gives every variable. Now and then changes share a line, or a value is unknown. */
+TEST(passing_over_unwanted_variables_misses_no_change_and_no_damage)
+{
+    shell_run(0,
+              "awk 'BEGIN { print \"$timescale 1s $end $var wire 1 1 a $end $var wire 4 b v $end\";"
+              "  print \"$var wire 1 11 c $end $var wire 4 01 d $end $var wire 4 bb e $end\";"
+              "  for (t = 0; t < 9000; t++) print \"#\" t \"\\n\" t %% 2 \"11\\nb1\" t %% 2 \" 01\""
+              "    (t %% 997 ? \"\\n\" : \" \") (t %% 1499 ? t %% 3 %% 2 : \"x\") \"1\\nb1x "
+              "bb\\nb\" t %% 5 %% 2 \" b\""
+              "}' >x.vcd && cat x.vcd | pdu activity - a 'v[0]' --for 1h --format csv >truth && "
+              "pdu activity x.vcd a 'v[0]' --format csv | diff truth - >&2");
+    assert_contains(shell_run(2, "sed '40000s/.*/b11 0b/' x.vcd >y.vcd; pdu activity y.vcd a").err,
+                    "y.vcd:40000: no $var declares the code \"0b\"");
+    assert_contains(shell_run(2, "sed '40000s/.*/b12 bb/' x.vcd >y.vcd; pdu activity y.vcd a").err,
+                    "y.vcd:40000: expected a value");
+}
+
 TEST(a_dump_that_reached_its_limit_is_cut_short)
 {
     expect(HEAD
@@ -312,6 +329,7 @@ int main(void)
         cmocka_unit_test(every_other_value_and_none_yet_are_unknown),
         cmocka_unit_test(an_event_is_high_for_one_tick),
         cmocka_unit_test(an_event_that_is_only_restated_does_not_fire),
+        cmocka_unit_test(passing_over_unwanted_variables_misses_no_change_and_no_damage),
         cmocka_unit_test(a_dump_that_reached_its_limit_is_cut_short),
         cmocka_unit_test(zeros_in_place_of_the_end_are_a_cut),
         cmocka_unit_test(fractions_of_the_timescale_make_the_tick_finer),

@@ -58,6 +58,7 @@ void screen_free(struct screen *screen)
         return;
     form_clear(&screen->form);
     choices_free(&screen->choices);
+    probe_tree_free(&screen->probe_tree);
     buffer_free(&screen->typing.text);
     draft_clear(&screen->draft);
     program_frame_free(screen);

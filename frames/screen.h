@@ -9,6 +9,7 @@
 #include "frames/widgets/choices.h"
 #include "frames/widgets/editor.h"
 #include "frames/widgets/form.h"
+#include "frames/widgets/probe_tree.h"
 
 enum { SCREEN_WIDTH_MIN = 80, SCREEN_HEIGHT_MIN = 24 };
 
@@ -188,7 +189,8 @@ struct screen {
     /* The present frame's widgets. */
     struct form form;
     struct choices choices;
-    bool choosing; /* the list has the keys, not the form */
+    struct probe_tree probe_tree; /* it stays as it is, while other frames are shown */
+    bool choosing;                /* the list has the keys, not the form */
     struct typing typing;
     enum action asking;   /* what the text that is being typed is for; ACTION_NONE if none is */
     const char *question; /* NULL while that text stands in the form */

@@ -1,7 +1,12 @@
 /*
  * CAN, classic and FD, after ISO 11898-1:2015. Bits are read in step with each fall, freed of stuff
  * bits, and gathered into the parts of a frame. After an error it waits for the bus to be idle.
+ *
+ * From one fall to the next the line rises just once, so bits are read in arrears from the time of
+ * that rise: at the next fall, or when a part of the frame is due to end.
  */
+#include <math.h>
+
 #include "dcu/engine/buses/decoder.h"
 
 #define SAMPLE_POINT 0.7
@@ -67,10 +72,11 @@ struct frame {
 
 struct can {
     struct bus bus;
-    double bit_ticks[2]; /* by `fast` */
-    uint64_t idle_at;    /* from when a fall starts a frame */
-    uint64_t synced_at;
-    double offset; /* from there to the next reading */
+    double bit_ticks[2];         /* by `fast` */
+    uint64_t idle_at;            /* from when a fall starts a frame */
+    uint64_t synced_at, rose_at; /* the last fall; the rise after it, or TICK_NEVER */
+    double offset;               /* from that fall to the sample point of the next bit */
+    uint64_t reading;            /* the tick at which that is read */
     struct frame frame;
 };
 
@@ -101,12 +107,9 @@ static void start(struct module *module)
     await_idle(module->state);
 }
 
-static void read_at(struct can *can, double offset)
+static uint64_t tick_at(const struct can *can, double offset)
 {
-    struct module *module = can->bus.module;
-
-    module->deadline =
-        MAX(add_saturating(can->synced_at, (uint64_t)(int64_t)(offset + ROUNDING)), module->now);
+    return add_saturating(can->synced_at, (uint64_t)(int64_t)(offset + ROUNDING));
 }
 
 static void expect(struct frame *frame, enum part part, unsigned bits)
@@ -120,7 +123,6 @@ static void give_up(struct can *can, enum bus_error error)
 {
     bus_fault(&can->bus, error);
     bus_end(&can->bus, can->bus.module->now);
-    can->bus.module->deadline = TICK_NEVER;
 }
 
 static size_t crc_kind(const struct frame *frame)
@@ -352,40 +354,60 @@ static void await_next_bit(struct can *can)
                               (1 - SAMPLE_POINT) * fast;
 
         can->offset += (SWITCH_USUAL - SAMPLE_POINT) * (slow - fast) + fast;
-        read_at(can, MAX(can->offset, latest_start));
+        can->reading = tick_at(can, MAX(can->offset, latest_start));
         return;
     }
     can->offset += can->bit_ticks[frame->fast];
     if (frame->part == RATE_SWITCH)
-        read_at(can, can->offset - (SAMPLE_POINT - SWITCH_EARLIEST) * slow);
+        can->reading = tick_at(can, can->offset - (SAMPLE_POINT - SWITCH_EARLIEST) * slow);
     else
-        read_at(can, can->offset + (frame->part == TAIL ? (1 - SAMPLE_POINT) * slow : 0));
+        can->reading =
+            tick_at(can, can->offset + (frame->part == TAIL ? (1 - SAMPLE_POINT) * slow : 0));
+}
+
+static bool is_a_reading(const struct can *can, uint64_t tick)
+{
+    double bit = can->bit_ticks[can->frame.fast];
+    double bits = ceil(((double)(tick - can->synced_at) - can->offset - ROUNDING) / bit);
+
+    return tick_at(can, can->offset + bits * bit) == tick;
 }
 
 /*
- * At few ticks a bit, a fall can come at the very tick of a reading. It then starts the next bit,
- * unless it is the acknowledge, which comes from afar: that is read once it has been synchronized.
+ * Takes the bits up to now. At few ticks a bit, a fall can come at the very tick of a reading. The
+ * sender is then ahead: that is the next bit's fall, and a rise at a reading is the next bit's too.
+ * But the acknowledge comes from afar, and so is late.
  */
-static void wake(struct module *module)
+static void catch_up(struct can *can, bool falls)
 {
-    struct can *can = module->state;
-    bool level = module_level(module, CAN_RX);
-    bool falls = (module_level_in(module, CAN_RX, module->row_before) > level) &
-                 (module->now != can->synced_at);
+    struct bus *bus = &can->bus;
+    uint64_t now = bus->module->now;
 
-    if (falls && can->frame.part == ACK_SLOT)
-        return;
-    level |= falls;
-    if (can->frame.part == TAIL) {
-        bus_end(&can->bus, module->now);
-    } else if (can->frame.part == START && level) {
-        bus_end(&can->bus, module->now);
-        can->idle_at = module->now;
-    } else {
-        take_bit(can, level);
-        if (can->bus.open)
+    while (bus->open && can->reading <= now) {
+        bool level = can->reading >= can->rose_at;
+
+        if (can->reading == can->rose_at && falls && is_a_reading(can, now))
+            level = false;
+        if (can->frame.part == ACK_SLOT && falls && can->reading == now)
+            return;
+        if (can->frame.part == TAIL) {
+            bus_end(bus, now);
+        } else if (can->frame.part == START && level) {
+            bus_end(bus, now);
+            can->idle_at = now;
+        } else {
+            take_bit(can, level);
             await_next_bit(can);
+        }
     }
+}
+
+static void await_end_of_part(struct can *can)
+{
+    const struct frame *frame = &can->frame;
+    uint64_t last = tick_at(can, can->offset + (frame->left - 1) * can->bit_ticks[frame->fast]);
+
+    can->bus.module->deadline = !can->bus.open ? TICK_NEVER : frame->left > 1 ? last : can->reading;
 }
 
 static void begin_frame(struct can *can)
@@ -403,30 +425,51 @@ static void synchronize(struct can *can)
 
     can->synced_at = can->bus.module->now;
     can->offset = SAMPLE_POINT * can->bit_ticks[frame->fast];
-    read_at(can, can->offset);
+    can->reading = tick_at(can, can->offset);
     if (frame->place == 0 || (frame->fast && stretch->last_place == 0))
         *stretch = (struct stretch){ .first = can->synced_at, .first_place = frame->place };
     stretch->last = can->synced_at;
     stretch->last_place = frame->place;
 }
 
-static void step(struct module *module)
+static void fall(struct can *can)
 {
-    struct can *can = module->state;
     struct bus *bus = &can->bus;
 
-    if (bus_level(bus, CAN_RX)) {
-        if (can->idle_at != module->now)
-            await_idle(can);
-        return;
-    }
+    catch_up(can, true);
     if (bus->open && can->frame.part == TAIL)
-        give_up(can, BUS_OK);
-    if (!bus->open && module->now >= can->idle_at && bus_has_edge(bus, CAN_RX))
+        bus_end(bus, bus->module->now);
+    if (!bus->open && bus->module->now >= can->idle_at && bus_has_edge(bus, CAN_RX))
         begin_frame(can);
     if (bus->open)
         synchronize(can);
-    can->idle_at = TICK_NEVER;
+    can->idle_at = can->rose_at = TICK_NEVER;
+    await_end_of_part(can);
+}
+
+static void step(struct module *module)
+{
+    struct can *can = module->state;
+
+    if (!module_level(module, CAN_RX)) {
+        fall(can);
+        return;
+    }
+    can->rose_at = module->now;
+    await_idle(can);
+    if (module->deadline == TICK_NEVER) {
+        catch_up(can, false);
+        await_end_of_part(can);
+    }
+}
+
+/* Where there is an edge too, the step does the work. */
+static void wake(struct module *module)
+{
+    if (module_level(module, CAN_RX) != module_level_in(module, CAN_RX, module->row_before))
+        return;
+    catch_up(module->state, false);
+    await_end_of_part(module->state);
 }
 
 const struct module_class CAN_MODULE = {

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "tests/support/naive_durations.h"
 #include "tests/support/test.h"
 
 enum { SIGNALS_MAX = 3 };
@@ -34,9 +35,10 @@ struct naive_display {
     size_t from;
     uint64_t interval, bin, bin_start; /* in quarters of a tick */
     ARRAY(struct event) events;
-    struct timer *timers; /* by moment */
-    size_t taken;         /* of the events */
-    uint64_t intervals;   /* that have been reported */
+    struct timer *timers;              /* by moment */
+    struct naive_durations *durations; /* in place of those, of a spectrum with more to tell */
+    size_t taken;                      /* of the events */
+    uint64_t intervals;                /* that have been reported */
     uint64_t found;
     const struct record *record;
 };
@@ -261,7 +263,10 @@ struct naive_display *naive_display_new(enum display_kind kind, const struct wav
         quarters = quarters / 1000 + chance_size(chance, 16);
     if (!chance_one_in(chance, 4))
         naive->interval = set_time(naive, DISPLAY_INTERVAL, MAX(quarters, 4));
-    if (kind == DISPLAY_SPECTRUM)
+    if (kind == DISPLAY_SPECTRUM && !chance_one_in(chance, 3))
+        naive->durations =
+            naive_durations_new(wave, from, chance, &naive->display, naive->name.text);
+    else if (kind == DISPLAY_SPECTRUM)
         invent_spectrum(naive);
     else if (kind == DISPLAY_WORDMAP)
         invent_wordmap(naive);
@@ -515,6 +520,8 @@ static void check_interval(struct naive_display *naive, const struct record *rec
     qsort(naive->events.items + first, naive->taken - first, sizeof(struct event), compare_events);
     if (record->type == RECORD_COUNTS)
         check_counts(naive, start, end);
+    else if (naive->durations)
+        naive->found += naive_durations_check(naive->durations, record, start, end);
     else if (record->type == RECORD_SPECTRUM)
         check_spectrum(naive, naive->events.items + first, naive->taken - first);
     else
@@ -540,6 +547,8 @@ uint64_t naive_display_finish(struct naive_display *naive)
     EXPECT(naive->taken, naive->events.count);
     if (naive->display.kind != DISPLAY_STATE)
         EXPECT(interval_start(naive, naive->intervals), naive->wave->length);
+    if (naive->durations)
+        naive_durations_finish(naive->durations);
     for (size_t i = 0; i < naive->display.signals.count; i++)
         naive_signal_free(&naive->signals[i]);
     display_free(&naive->display);

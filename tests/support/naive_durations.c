@@ -506,6 +506,7 @@ static void check_list(struct naive_durations *naive, const duration_list *list,
 static void check_record(struct naive_durations *naive, const struct record *record)
 {
     duration_list worst = spectrum_details_worst(&record->details, naive->worst);
+    duration_list shortest = record->details.lists[LIST_SHORTEST];
     item_list items = { 0 };
     uint64_t strays = 0;
 
@@ -520,7 +521,8 @@ static void check_record(struct naive_durations *naive, const struct record *rec
     EXPECT(record->spectrum.strays, strays);
     check_spectrum(naive, &record->spectrum, &record->spectrum, &items);
     check_list(naive, &worst, &items, false);
-    check_list(naive, &record->details.lists[LIST_SHORTEST], &items, true);
+    shortest.count = MIN(shortest.count, naive->shortest); /* a sum may keep more */
+    check_list(naive, &shortest, &items, true);
     if (is_keyed(naive))
         check_keys(naive, record, items);
     else

@@ -3,6 +3,7 @@
  * is a wire with "clk" or "clock" in its name, in the nearest scope that has one: of several, the
  * one that the handshake keeps step with.
  */
+#include <assert.h>
 #include <string.h>
 #include <strings.h>
 
@@ -59,6 +60,7 @@ static const struct probe *find_sibling(struct index *index, const struct port *
             if (is_wire(probe) && (strcasestr(leaf, "clk") || strcasestr(leaf, "clock")))
                 ARRAY_PUSH(index->clocks, probe);
         }
+        assert(index->sorted.items); /* the port has a line */
         qsort(index->sorted.items, index->sorted.count, sizeof(const struct probe *), by_name);
     }
 

@@ -9,6 +9,7 @@ enum { EVEN_PERIODS = 6, BYTE_BITS = 9, EDGES_MIN = 2 * BYTE_BITS, HOPELESS = 20
 struct messages {
     size_t good, bad;
     size_t bytes;  /* of the good ones that also start as a textbook has it */
+    size_t rested; /* good ones that start as the clock rests, and not as it runs on */
     size_t empty;  /* STARTs that no bit follows */
     size_t strays; /* rises after a STOP */
 };
@@ -38,6 +39,11 @@ static bool is_even(const struct scan_line *scl, size_t first, size_t bytes)
         longest = MAX(longest, line_run(scl, edge) + line_run(scl, edge + 1));
     }
     return longest <= shortest + shortest / 2 + 1;
+}
+
+static bool starts_at_rest(const struct scan_line *scl, size_t first)
+{
+    return first == 0 || 4 * line_run(scl, first - 1) > 5 * line_run(scl, first + 1) + 4;
 }
 
 static size_t count_faults(const struct messages *tally)
@@ -72,6 +78,7 @@ static struct messages tally_of(const struct scan_line *scl, const struct scan_l
 
         if (state == STARTED) {
             tally.good += whole;
+            tally.rested += whole && starts_at_rest(scl, clocks_then);
             if (whole && !restless && is_even(scl, clocks_then, rises / BYTE_BITS) &&
                 is_acknowledged(scl, sda, clocks_then, 1))
                 tally.bytes += rises / BYTE_BITS;
@@ -94,6 +101,7 @@ static struct messages tally_of(const struct scan_line *scl, const struct scan_l
         is_even(scl, clocks_then, rises / BYTE_BITS) &&
         is_acknowledged(scl, sda, clocks_then, rises / BYTE_BITS - 1)) {
         tally.good++;
+        tally.rested += starts_at_rest(scl, clocks_then);
         tally.bytes += rises / BYTE_BITS;
     }
     tally.strays += state == STOPPED ? rises : 0;
@@ -102,7 +110,7 @@ static struct messages tally_of(const struct scan_line *scl, const struct scan_l
 
 static bool is_convincing(const struct messages *tally)
 {
-    return (tally->good >= 4 || tally->bytes >= 2) &&
+    return tally->rested > 0 && (tally->good >= 4 || tally->bytes >= 2) &&
            count_faults(tally) <= tally->good + (tally->good >= 3 ? tally->bytes / 8 : 0) &&
            tally->strays <= MAX(tally->good, tally->bytes) * BYTE_BITS / 2 +
                                 (tally->bad == 0 ? 2U * BYTE_BITS : 0);

@@ -40,6 +40,7 @@ static bool study_lane(const struct spi_clock *bus, const struct framing *framin
     size_t halves[2] = { 0 };
     size_t crowded = 0;
     size_t last_edge = SIZE_MAX;
+    size_t word_edges = MAX(2 * (size_t)framing->bits, 1);
 
     for (size_t i = 0; i < framing->bursts.count; i++) {
         const struct burst *burst = &framing->bursts.items[i];
@@ -56,11 +57,11 @@ static bool study_lane(const struct spi_clock *bus, const struct framing *framin
             uint64_t since = tick - clocks[edge];
             uint64_t left = clocks[edge + 1] - tick;
 
-            if (!in_pulse && (edge + 1 - burst->first) % (2 * (size_t)framing->bits) == 0 &&
+            if (!in_pulse && (edge + 1 - burst->first) % word_edges == 0 &&
                 !spi_clock_runs_through(bus, edge + 1))
                 continue; /* between words, anything goes */
             lane->changes++;
-            lane->early += edge - burst->first < 2 * (size_t)framing->bits;
+            lane->early += edge - burst->first < word_edges;
             crowded += edge == last_edge;
             last_edge = edge;
             halves[in_pulse]++;

@@ -204,15 +204,31 @@ static bool is_convincing(const struct reading *reading, double standard, double
     if (error > 0.036)
         return clean && values >= 10 && (reading->bits == 8 || parity_of(reading) != 'N');
     if (reading->bits < 8 || reading->bits > 9 || reading->bit < 4)
-        return clean && values >= 10;
+        return clean && values >= 10 && good >= 28;
     if (values >= (clean ? 4 : 8))
         return true;
     return clean && good >= 6 && error < 0.022 && 2 * (reading->lows - good) >= 3 * part;
 }
 
-/* The shortest runs give the rate only roughly, so the standard ones near it are tried too. */
-static struct reading read_at_best_rate(const struct scan_line *line, double second)
+/* A stream without a pause reads well upside down too, so an inverted line must be seen to rest. */
+static bool rests_low(const struct stretch *stretch, const struct scan_line *line, double bit)
 {
+    uint64_t since = stretch->time.start;
+
+    for (size_t i = 0; i <= line->edges.count; i++) {
+        uint64_t tick = i < line->edges.count ? line->edges.items[i] : line->until;
+
+        if (!line_level(line, i) && (double)(tick - since) > BITS_MAX * bit)
+            return true;
+        since = tick;
+    }
+    return false;
+}
+
+/* The shortest runs give the rate only roughly, so the standard ones near it are tried too. */
+static struct reading read_at_best_rate(const struct stretch *stretch, const struct scan_line *line)
+{
+    double second = stretch_ticks(stretch, 1);
     double shortest = line_shortest_run(line, 0.08);
     double rare = line_shortest_run(line, 0.01);
     struct reading best = { 0 };
@@ -224,6 +240,9 @@ static struct reading read_at_best_rate(const struct scan_line *line, double sec
 
             if (bit < 2.5 ||
                 (fmin(fabs(bit - shortest), fabs(bit - rare)) > 0.2 * bit + 0.5 && !dmx))
+                continue;
+
+            if (inverted && !rests_low(stretch, line, bit))
                 continue;
 
             struct reading reading = read_best(line, inverted, bit);
@@ -270,7 +289,7 @@ void find_uart(const struct finder *finder, size_t place)
     if (finder->stretch->base.cycles || line->edges.count < EDGES_MIN)
         return;
 
-    struct reading reading = read_at_best_rate(line, second);
+    struct reading reading = read_at_best_rate(finder->stretch, line);
 
     if (reading.good == 0)
         return;

@@ -121,7 +121,7 @@ TEST(a_uart_has_its_rate_format_and_polarity_found)
     };
     struct chance chance = { 1 };
 
-    for (size_t round = 0; round < 4 * ROUNDS; round++) {
+    for (size_t round = 0; round < (size_t)4 * ROUNDS; round++) {
         size_t format = round % COUNT_OF(formats);
         /* An unusual format is believed only at a standard rate, which the last is not. */
         bool unusual = formats[format].frame.bits != 8 && !formats[format].frame.parity;

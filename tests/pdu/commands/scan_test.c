@@ -103,7 +103,7 @@ TEST(numbered_lines_are_a_bus_only_if_they_change_together)
     shell_run(0,
               "seq 0 99 | awk 'BEGIN { print \"t,A3,A2,A1,A0\" } { v = $1 * 7; printf \"%%d\", $1;"
               "for (b = 8; b >= 1; b /= 2) printf \",%%d\", int(v / b) %% 2; print \"\" }' >a.csv");
-    assert_string_equal(shell_run(0, "pdu scan a.csv" EXPRESSIONS).out, "A[3:0]\n");
+    assert_string_equal(shell_run(0, "pdu scan a.csv --time-unit us" EXPRESSIONS).out, "A[3:0]\n");
     shell_run(0, "sed 's/ TX / D0 /; s/ CAN / D1 /; s/ PWM / D2 /; s/ IRQ / D3 /' b.vcd >n.vcd");
     assert_null(strstr(shell_run(0, "pdu scan n.vcd --format csv").out, "finding,bus"));
 }

@@ -276,10 +276,12 @@ static char *expression_of(const struct port *port, const struct probe *clock)
 static void propose(const struct finder *finder, const struct index *index, const struct port *port)
 {
     const struct stretch *stretch = finder->stretch;
-    const struct probe *clock =
-        line_of(stretch, port->first) ? choose_clock(stretch, index, port) : NULL;
+    const struct scan_line *first = line_of(stretch, port->first);
+    const struct probe *clock = first ? choose_clock(stretch, index, port) : NULL;
 
-    if (!clock)
+    /* A design has many handshakes, and one that is never used is just two idle lines. */
+    if (!clock ||
+        (port->bus->opcode == ISA_STREAM && first->edges.count == 0 && !first->starts_high))
         return;
 
     struct scan_finding *finding = finder_add(

@@ -1,20 +1,24 @@
 /*
  * The lines that a scan looks at. A dump may have more than one channel can trace: then those of
- * its clocked buses come first, and the rest by the depth of their scope. Each net is taken once.
+ * its clocked buses come first, and the rest by how busy they are and by the depth of their scope.
+ * Each net is taken once.
  */
 #include <string.h>
 
-#include "base/text.h"
 #include "pdu/measure/scan/gather.h"
 #include "signals-lib/compiler.h"
+#include "signals-lib/hierarchy.h"
 
 /* A vector says less than as many wires, so vectors get more than their share only if it is spare.
  */
 enum { BITS_MAX = ISA_LINES, VECTOR_BITS_SHARE = BITS_MAX / 4 };
 
+enum { SURVEYED_MAX = 1 << 18, BUSY_EDGES = 16 };
+
 struct candidate {
     uint32_t entry, id, width;
-    size_t rank; /* the lowest is taken first */
+    enum rank { RANK_WANTED, RANK_BUSY, RANK_USUAL, RANK_IDLE } rank;
+    size_t depth;
 };
 
 typedef ARRAY(struct candidate) candidate_list;
@@ -35,7 +39,9 @@ static int by_rank(const void *left, const void *right)
     const struct candidate *a = left;
     const struct candidate *b = right;
 
-    return a->rank != b->rank ? COMPARE(a->rank, b->rank) : by_entry(left, right);
+    if (a->rank != b->rank)
+        return COMPARE(a->rank, b->rank);
+    return a->depth != b->depth ? COMPARE(a->depth, b->depth) : by_entry(left, right);
 }
 
 static int by_net(const void *left, const void *right)
@@ -48,23 +54,23 @@ static int by_net(const void *left, const void *right)
     return a->width != b->width ? COMPARE(a->width, b->width) : by_rank(left, right);
 }
 
-static size_t rank_of(const struct probe *probe, const id_list *wanted)
+static struct candidate candidate_of(const struct probe *probe, uint32_t entry,
+                                     const id_list *wanted)
 {
-    enum { DEPTHS = ISA_NAME_BYTES };
-    size_t depth = 0;
+    struct candidate candidate = { entry, probe->id, probe_width(probe), RANK_USUAL, 0 };
 
     for (const char *dot = strchr(probe->name, '.'); dot; dot = strchr(dot + 1, '.'))
-        depth++;
-    if (probe_width(probe) == 1 && wanted->count > 0 &&
+        candidate.depth++;
+    if (candidate.width == 1 && wanted->count > 0 &&
         bsearch(&probe->id, wanted->items, wanted->count, sizeof *wanted->items, by_id))
-        return depth;
-    return DEPTHS + 2 * depth + (probe_width(probe) > 1);
+        candidate.rank = RANK_WANTED;
+    return candidate;
 }
 
 static bool is_among(const struct probe *probe, const word_list *patterns)
 {
     for (size_t i = 0; i < patterns->count; i++)
-        if (text_matches(patterns->items[i], probe->name))
+        if (hierarchy_matches(patterns->items[i], probe->name))
             return true;
     return patterns->count == 0;
 }
@@ -81,28 +87,72 @@ static candidate_list list_candidates(const struct probes *probes, const word_li
 
         if ((PROBE_WIRES >> probe->kind & 1) && !probes_is_gone(probes, entry) &&
             is_among(probe, patterns))
-            ARRAY_PUSH(all, { entry, probe->id, probe_width(probe), rank_of(probe, &wanted) });
+            ARRAY_PUSH(all, candidate_of(probe, entry, &wanted));
     }
     free(wanted.items);
     return all;
 }
 
-/* Leaves those that there is room for, in the order of the catalogue. Returns how many others there
- * are. */
-static size_t keep_foremost(candidate_list *all, size_t room)
+/* Leaves one name of each net, the foremost first. Returns how many probes those are. */
+static size_t drop_aliases(candidate_list *all)
 {
     size_t nets = 0;
+    size_t bits = 0;
+
+    qsort(all->items, all->count, sizeof *all->items, by_net);
+    for (size_t i = 0; i < all->count; i++) {
+        if (nets == 0 || all->items[i].id != all->items[nets - 1].id ||
+            all->items[i].width != all->items[nets - 1].width) {
+            bits += all->items[i].width;
+            all->items[nets++] = all->items[i];
+        }
+    }
+    all->count = nets;
+    qsort(all->items, nets, sizeof *all->items, by_rank);
+    return bits;
+}
+
+static bool is_surveyed(const struct candidate *candidate)
+{
+    return candidate->width == 1 && candidate->rank == RANK_USUAL;
+}
+
+static void rank_by_edges(const struct scan *scan, const struct scan_request *request,
+                          candidate_list *all)
+{
+    id_list ids = { 0 };
+
+    for (size_t i = 0; i < all->count && ids.count < SURVEYED_MAX; i++)
+        if (is_surveyed(&all->items[i]))
+            ARRAY_PUSH(ids, all->items[i].id);
+    if (ids.count == 0)
+        return;
+
+    uint64_t *edges = scan_survey(scan, request->settings, &ids);
+
+    for (size_t i = 0, next = 0; next < ids.count; i++) {
+        if (is_surveyed(&all->items[i])) {
+            uint64_t count = edges[next++];
+
+            all->items[i].rank = count >= BUSY_EDGES ? RANK_BUSY
+                                 : count > 0         ? RANK_USUAL
+                                                     : RANK_IDLE;
+        }
+    }
+    qsort(all->items, all->count, sizeof *all->items, by_rank);
+    free(edges);
+    free(ids.items);
+}
+
+/* Leaves those that there is room for, in the catalogue's order. Returns how many it dropped. */
+static size_t keep_foremost(candidate_list *all, size_t room)
+{
+    size_t nets = all->count;
     size_t kept = 0;
     size_t wires = 0;
 
-    qsort(all->items, all->count, sizeof *all->items, by_net);
-    for (size_t i = 0; i < all->count; i++)
-        if (nets == 0 || all->items[i].id != all->items[nets - 1].id ||
-            all->items[i].width != all->items[nets - 1].width)
-            all->items[nets++] = all->items[i];
-    qsort(all->items, nets, sizeof *all->items, by_rank);
     for (size_t i = 0; i < nets; i++)
-        wires += all->items[i].width == 1;
+        wires += all->items[i].width == 1 && all->items[i].rank != RANK_IDLE;
 
     size_t vector_room = MAX(room - MIN(room, wires), VECTOR_BITS_SHARE);
 
@@ -154,7 +204,8 @@ static void add_probe(struct scan *scan, const struct candidate *candidate)
     free(base);
 }
 
-static bool add_probes(struct scan *scan, const word_list *patterns, struct error *err)
+static bool add_probes(struct scan *scan, const struct scan_request *request,
+                       const word_list *patterns, struct error *err)
 {
     candidate_list chosen = list_candidates(scan->origin->feed->probes, patterns);
     size_t room = BITS_MAX;
@@ -168,6 +219,9 @@ static bool add_probes(struct scan *scan, const word_list *patterns, struct erro
     scan->stretch.probes = scan->origin->feed->probes;
     for (size_t i = 0; i < scan->stretch.lines.count; i++)
         room -= MIN(room, scan->stretch.lines.items[i].width);
+    if (drop_aliases(&chosen) > room && scan->origin->info->kind == SOURCE_FILE &&
+        chosen.count > room / 4)
+        rank_by_edges(scan, request, &chosen);
     scan->left_out = keep_foremost(&chosen, room);
     for (size_t i = 0; i < chosen.count; i++)
         add_probe(scan, &chosen.items[i]);
@@ -198,8 +252,9 @@ static bool add_signal(struct scan *scan, const char *text, struct error *err)
     return ok;
 }
 
-bool scan_choose_lines(struct scan *scan, const word_list *signals, struct error *err)
+bool scan_choose_lines(struct scan *scan, const struct scan_request *request, struct error *err)
 {
+    const word_list *signals = request->signals;
     word_list patterns = { 0 };
     bool ok = true;
 
@@ -209,7 +264,7 @@ bool scan_choose_lines(struct scan *scan, const word_list *signals, struct error
         else
             ok = add_signal(scan, signals->items[i], err);
     if (ok && (patterns.count > 0 || scan->stretch.lines.count == 0))
-        ok = add_probes(scan, &patterns, err);
+        ok = add_probes(scan, request, &patterns, err);
     words_free(&patterns);
     return ok && circuit_check(scan->origin->feed->circuit, err);
 }

@@ -92,8 +92,7 @@ bool scan_run(const struct scan_request *request, struct scan *out, struct error
     if (!settings.source.backlog && !settings.link && !is_plain_file(settings.source.name))
         settings.source.backlog = BACKLOG_USUAL_BYTES;
     *out = (struct scan){ .origin = origin_open(&settings, err) };
-    if (!out->origin || !scan_choose_lines(out, request->signals, err) ||
-        !scan_gather(out, request, err))
+    if (!out->origin || !scan_choose_lines(out, request, err) || !scan_gather(out, request, err))
         return false;
     if (out->stretch.time.end == out->stretch.time.start && settings.start)
         return FAIL(err, "--start %.60s is not before the end of the source; give less",

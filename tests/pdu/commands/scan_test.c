@@ -87,15 +87,17 @@ TEST(a_port_is_found_in_a_large_dump)
               "for (i = 0; i < 5000; i++) print \"$var wire 1 n\" i, \"idle\" i, \"$end\";"
               "print \"$var wire 1 f fast_clk $end $var wire 1 c CLK $end $scope module a $end\";"
               "print \"$var wire 1 v In_Valid $end $var wire 1 r IN_READY $end\";"
-              "print \"$var wire 1 v valid $end $var wire 1 r ready $end\";"
+              "print \"$var wire 1 v valid $end $var wire 1 r ready $end $var wire 1 d deep $end\";"
               "print \"$upscope $end $upscope $end $enddefinitions $end #0 1r 0v\";"
               "for (t = 0; t < 600; t++) print \"#\" t, t %% 4 < 2 ? \"1f\" : \"0f\", "
-              "t %% 10 < 5 ? \"1c\" : \"0c\", t %% 70 < 30 ? \"1v\" : \"0v\" }' >big.vcd");
+              "t %% 10 < 5 ? \"1c\" : \"0c\", t %% 70 < 30 ? \"1v\" : \"0v\", int(t / 25) %% 2 "
+              "\"d\" }' >big.vcd");
 
     struct shell_result result = shell_run(0, "pdu scan big.vcd" EXPRESSIONS);
 
     assert_string_equal(result.out, "stream(tb.a.In_Valid, tb.a.IN_READY, clock: tb.CLK)\n");
-    assert_contains(result.err, "908 more signals were not looked at");
+    assert_contains(result.err, "909 more signals were not looked at");
+    assert_contains(shell_run(0, "pdu scan big.vcd" SQUEEZED).out, "tb.a.deep clock, 20 MHz");
 }
 
 TEST(numbered_lines_are_a_bus_only_if_they_change_together)

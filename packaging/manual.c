@@ -118,10 +118,25 @@ static void put_command(const struct command *command)
     free(options.items);
 }
 
+static void put_buses(void)
+{
+    puts(".SH BUSES");
+    put(help_buses);
+    putchar('\n');
+    for (size_t i = 0; i < bus_table_size; i++) {
+        struct buffer about = { 0 };
+        const char *form = help_describe_bus(&bus_table[i], &about);
+
+        put_entry("", form, "", buffer_text(&about));
+        buffer_free(&about);
+    }
+}
+
 static void put_pdu(void)
 {
     fputs(pdu_head, stdout);
     put_sources(true);
+    put_buses();
     puts(".SH COMMANDS");
     for (size_t i = 0; command_at(i); i++)
         put_command(command_at(i));

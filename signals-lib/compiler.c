@@ -232,6 +232,16 @@ bool compiler_signal(struct compiler *compiler, const char *text, uint16_t *out,
     return need_signal(compiler, &value, text);
 }
 
+bool compiler_event(struct compiler *compiler, const char *text, uint16_t *out, struct error *err)
+{
+    struct node_word value;
+
+    if (!compiler_wide_value(compiler, text, &value, err))
+        return false;
+    *out = value.strobe == ISA_LOW ? value.bits[0] : node_word_event(compiler->circuit, &value);
+    return value.strobe != ISA_LOW || need_signal(compiler, &value, text);
+}
+
 bool scope_is_sensor(const struct scope *scope, const char *text)
 {
     struct scope quiet = *scope;

@@ -19,6 +19,9 @@ bool compiler_value(struct compiler *compiler, const char *text, struct node_wor
 /* The same, where only one bit will do. */
 bool compiler_signal(struct compiler *compiler, const char *text, uint16_t *out, struct error *err);
 
+/* The same, for its events: a word that has a strobe will also do. */
+bool compiler_event(struct compiler *compiler, const char *text, uint16_t *out, struct error *err);
+
 /* The same, for a sensor too; `text` may also be a formula. */
 bool compiler_quantity(struct compiler *compiler, const char *text, struct node_word *out,
                        struct error *err);

@@ -21,6 +21,14 @@ struct node_word {
     uint16_t bits[WORD_BITS_MAX];
 };
 
+/* What a word with a strobe is where events are wanted: that, or if it has one bit, when it is 1.
+ */
+static inline uint16_t node_word_event(struct circuit *circuit, const struct node_word *word)
+{
+    return word->width > 1 ? word->strobe
+                           : circuit_gate(circuit, ISA_AND, word->bits[0], word->strobe);
+}
+
 /* Bit 0 is the least significant. Above its own bits, a word has its sign. */
 static inline uint16_t node_word_bit(const struct node_word *word, size_t bit)
 {

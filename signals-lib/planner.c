@@ -237,7 +237,8 @@ bool planner_option_signal(struct planner *planner, enum display_option option, 
 {
     const char *text = planner->plan->display.options[option];
 
-    if (text && !compiler_signal(planner->compiler, text, out, planner->err))
+    if (text && !(option == DISPLAY_GATE ? compiler_signal : compiler_event)(
+                    planner->compiler, text, out, planner->err))
         return FAIL_AT(planner->err, "--%s", display_option_table[option].name);
     ARRAY_PUSH(planner->plan->nodes, *out);
     return true;

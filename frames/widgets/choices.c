@@ -88,10 +88,26 @@ void choices_draw_heading(struct area row, const struct choices *choices, const 
         area_printf(row, x + 2, 0, ROLE_WARNING, "/%s", choices->filter);
 }
 
+/* After the name of a bus and a dot. */
+static void add_fields(const struct library *library, const char *start, word_list *out)
+{
+    const char *dot = strrchr(start, '.');
+    char *name = dot ? memory_slice(start, (size_t)(dot - start)) : NULL;
+    const struct definition *definition = name ? library_find(library, name) : NULL;
+    const struct bus_info *bus =
+        definition && term_has_fields(definition->term) ? bus_find(definition->term->text) : NULL;
+
+    for (size_t i = 0; bus && bus->fields[i].name; i++)
+        if (text_starts_with(bus->fields[i].name, dot + 1))
+            ARRAY_PUSH(*out, memory_format("%s.%s", name, bus->fields[i].name));
+    free(name);
+}
+
 void choices_complete(const struct scope *scope, const char *start, word_list *out)
 {
     struct choices all = { 0 };
 
+    add_fields(scope->library, start, out);
     choices_set_filter(&all, start);
     choices_add(&all, scope, CHOOSE_PROBES | CHOOSE_LIBRARY | CHOOSE_VECTORS);
     for (size_t i = 0; i < all.names.count; i++)

@@ -289,7 +289,7 @@ static bool open_source(struct feed *feed, const struct feed_source *source, str
 bool feed_compile(struct feed *feed, const char *signal, uint16_t *node, struct error *err)
 {
     struct compiler *compiler = compiler_new(&feed->scope, feed->circuit);
-    bool ok = compiler_signal(compiler, signal, node, err);
+    bool ok = compiler_event(compiler, signal, node, err);
 
     compiler_free(compiler);
     return ok;

@@ -68,7 +68,7 @@ void feed_close(struct feed *feed);
 
 /* The instructions for the next request. */
 struct buffer *feed_code(struct feed *feed);
-/* As compiler_signal(). */
+/* As compiler_event(). */
 bool feed_compile(struct feed *feed, const char *signal, uint16_t *node, struct error *err);
 /* As plan_new(). From now on, a record of that unit that does not fit the plan is an error. */
 struct plan *feed_plan(struct feed *feed, const struct display *display, uint16_t unit,

@@ -52,6 +52,9 @@ typedef ARRAY(struct option_info) option_list;
 
 /* Those that its help lists. Free the items. */
 option_list help_options(const struct command *command);
+/* For the manual page too: what all buses have, and what one is; that gives its form. */
+extern const char help_buses[];
+const char *help_describe_bus(const struct bus_info *bus, struct buffer *out);
 void help_explain(const struct command *command, struct buffer *out);
 /* Answers a shell, as base/offers.h says. */
 enum verdict complete_run(char *const *words, size_t count, struct error *err);

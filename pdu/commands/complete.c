@@ -72,6 +72,25 @@ static void offer_signals(struct completion *completion)
     free(source);
 }
 
+/* The library's, and the start of each form. */
+static void offer_buses(struct completion *completion)
+{
+    struct library *library =
+        is_special(completion->call.options[OPTION_LIBRARY])
+            ? NULL
+            : options_library(&completion->call, completion->source, &(struct error){ 0 });
+
+    for (size_t i = 0; i < library_line_count(library); i++) {
+        const struct library_line *line = library_line(library, i);
+
+        if (line->applies && line->definition.bus)
+            offers_add(&completion->offers, "", line->definition.name, line->definition.expression);
+    }
+    for (size_t i = 0; i < bus_table_size; i++)
+        offers_add(&completion->offers, "", bus_table[i].name, bus_table[i].summary);
+    library_free(library);
+}
+
 static void offer_commands(struct offers *offers)
 {
     for (size_t i = 0; command_at(i); i++)
@@ -96,6 +115,8 @@ static void offer_form(struct completion *completion, const char *form)
         offers_add_files(offers, "");
     else if (text_starts_with(form, "SIGNAL") || strcmp(form, "WORD") == 0)
         offer_signals(completion);
+    else if (strcmp(form, "BUS") == 0)
+        offer_buses(completion);
     else if (strcmp(form, "LEVEL") == 0)
         offers_add_choices(offers, "", LEVEL_NAMES, "");
     else if (text_starts_with(form, "nats://"))

@@ -16,6 +16,12 @@ static const char expressions_help[] =
     "  W == 0x3f   W == 0b10xx           comparisons, also != < <= > >=; x is any bit\n"
     "  ~A   A && B   A || B   8'hff      Verilog's spellings\n";
 
+const char help_buses[] =
+    "A BUS is one of the forms below, or a name from the library: bus eeprom = i2c(SCL, SDA).\n"
+    "pdu scan finds them. As a signal, a bus is high during each transfer. Its fields, such as\n"
+    "eeprom.address, are words with their own strobes; all have busy, done, error and index.\n"
+    "PREFIX is what stands before a port's standard names, such as \"tb.dut.s_axi_\".\n";
+
 option_list help_options(const struct command *command)
 {
     option_list options = { 0 };
@@ -32,6 +38,26 @@ option_list help_options(const struct command *command)
     return options;
 }
 
+const char *help_describe_bus(const struct bus_info *bus, struct buffer *out)
+{
+    buffer_printf(out, "%s; fields:", bus->summary);
+    for (size_t i = BUS_DATA; bus->fields[i].name; i++)
+        buffer_printf(out, " %s", bus->fields[i].name);
+    return function_find(bus->name)->synopsis;
+}
+
+static void explain_buses(struct buffer *out)
+{
+    buffer_printf(out, "%s\n", help_buses);
+    for (size_t i = 0; i < bus_table_size; i++) {
+        struct buffer about = { 0 };
+        const char *form = help_describe_bus(&bus_table[i], &about);
+
+        buffer_printf(out, "  %s\n      %s\n", form, buffer_text(&about));
+        buffer_free(&about);
+    }
+}
+
 static void explain_command(const struct command *command, struct buffer *out)
 {
     option_list options = help_options(command);
@@ -43,6 +69,10 @@ static void explain_command(const struct command *command, struct buffer *out)
 
         buffer_printf(out, "  --%s %-*s %s\n", option->name, 22 - (int)strlen(option->name),
                       option->value ? option->value : "", option->help);
+    }
+    if (strstr(command->synopsis, "BUS")) {
+        buffer_add_text(out, "\n");
+        explain_buses(out);
     }
     buffer_printf(out, "\nFor example:\n  %s\n", command->example);
     free(options.items);
@@ -78,7 +108,10 @@ static void explain_expressions(struct buffer *out)
 {
     buffer_add_text(out, expressions_help);
     for (size_t i = 0; function_at(i); i++)
-        buffer_printf(out, "  %-33s %s\n", function_at(i)->synopsis, function_at(i)->effect);
+        if (function_at(i)->gives != GIVES_FIELDS)
+            buffer_printf(out, "  %-33s %s\n", function_at(i)->synopsis, function_at(i)->effect);
+    buffer_printf(out, "  %-33s %s\n", "i2c(SCL, SDA).address",
+                  "a field of a bus; see pdu help buses");
 }
 
 static enum verdict run(const struct invocation *call, struct error *err)
@@ -90,6 +123,8 @@ static enum verdict run(const struct invocation *call, struct error *err)
         help_explain(topic ? command_find(topic) : NULL, &text);
     else if (strcmp(topic, "expressions") == 0)
         explain_expressions(&text);
+    else if (strcmp(topic, "buses") == 0)
+        explain_buses(&text);
     else if (strcmp(topic, "instructions") == 0)
         listing_add_reference(&text);
     else if (strcmp(topic, "language") == 0)
@@ -98,15 +133,16 @@ static enum verdict run(const struct invocation *call, struct error *err)
         buffer_free(&text);
     if (text.size > 0)
         return command_print(&text, err);
-    error_set(
-        err, "there is no help on \"%.60s\"; name a command, expressions, language or instructions",
-        topic);
+    error_set(err,
+              "there is no help on \"%.60s\"; name a command, expressions, buses, language or "
+              "instructions",
+              topic);
     return VERDICT_FAULT;
 }
 
 const struct command help_command = {
     .name = "help",
-    .synopsis = "[COMMAND | expressions | language | instructions]",
+    .synopsis = "[COMMAND | expressions | buses | language | instructions]",
     .summary = "a command's options, or a reference",
     .example = "pdu help spectrum",
     .most = 1,

@@ -363,5 +363,6 @@ void report_add_html(const struct report *report, struct buffer *out)
         if (report->timings.items[i]->total.count > 0)
             add_timing(out, report, report->timings.items[i]);
     add_section(out, report_words_table(report), "How often each value was seen.", NULL);
+    add_section(out, report_buses_table(report), "What each decoded bus carried.", NULL);
     buffer_add_text(out, "<footer><p>Probetop " PROBETOP_VERSION "</p></footer></body></html>\n");
 }

@@ -240,6 +240,8 @@ static void take_record(struct pass *pass, const struct plan *plan, const struct
         take_counts(pass, plan, record);
     else if (record->type == RECORD_SPECTRUM && route->timing)
         take_spectrum(pass, route->timing, plan, record);
+    else if (record->type == RECORD_TRAFFIC)
+        report_take_traffic(pass->report, plan, record);
     else if (record->type == RECORD_WORDS && route->total)
         word_counts_add(&route->total->words, record);
 }
@@ -330,6 +332,7 @@ void report_free(struct report *report)
     for (size_t i = 0; i < report->alerts.count; i++)
         free(report->alerts.items[i].text);
     free(report->series.items);
+    free(report->buses.items);
     free(report->timings.items);
     free(report->word_totals.items);
     free(report->pairs.items);

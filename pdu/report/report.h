@@ -6,6 +6,7 @@
 
 #include "frames/word_counts.h"
 #include "pdu/measure/playback.h"
+#include "signals-lib/measurements/decode.h"
 #include "signals-lib/results/sum.h"
 
 enum {
@@ -61,6 +62,11 @@ struct word_total {
     struct word_counts words;
 };
 
+struct report_bus {
+    const char *name;
+    struct traffic_total total;
+};
+
 struct pair {
     const struct series *a, *b;
     double correlation;
@@ -77,6 +83,7 @@ struct report {
     ARRAY(struct series *) series;
     ARRAY(struct timing *) timings;
     ARRAY(struct word_total *) word_totals;
+    ARRAY(struct report_bus) buses;
     ARRAY(struct pair) pairs;          /* those with a leader first, then the strongest */
     ARRAY(struct report_alert) alerts; /* the first few */
     uint64_t alert_count, gap_count, covered;
@@ -86,6 +93,9 @@ struct report {
 /* It borrows from the origin, which tells of any damage. Fails only if interrupted. */
 struct report *report_new(struct origin *origin, struct error *err);
 void report_free(struct report *report);
+/* For report_new(). */
+void report_take_traffic(struct report *report, const struct plan *plan,
+                         const struct record *record);
 
 /* Of the time outside gaps, of which there must be some. */
 double series_unknown_share(const struct series *series);

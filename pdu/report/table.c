@@ -482,5 +482,6 @@ void report_add_text(const struct report *report, struct buffer *out)
     table_print(report_listed_table(report), out);
     table_print(report_unfinished_table(report), out);
     table_print(report_words_table(report), out);
+    table_print(report_buses_table(report), out);
     table_print(report_alerts_table(report), out);
 }

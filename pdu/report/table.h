@@ -29,6 +29,7 @@ struct table report_timings_table(const struct report *report);
 struct table report_listed_table(const struct report *report);
 struct table report_unfinished_table(const struct report *report);
 struct table report_words_table(const struct report *report);
+struct table report_buses_table(const struct report *report);
 struct table report_alerts_table(const struct report *report);
 /* What should be said of the search for pairs, or "". */
 const char *report_pairs_remark(const struct report *report);

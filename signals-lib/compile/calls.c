@@ -37,6 +37,9 @@ static bool compile_argument(struct function_call *call, const struct term *term
     if (kind != PARAMETER_SIGNAL)
         return kind == PARAMETER_WIDE ||
                need_width(call->compiler, out->word->width, ISA_WORD_BITS, name_of_term(term));
+    if (out->word->strobe != ISA_LOW && (!parameter->name || strcmp(parameter->name, "on") == 0))
+        *out->word =
+            (struct node_word){ .width = 1, .bits = { node_word_event(call->circuit, out->word) } };
     out->node = out->word->bits[0];
     if (!parameter->name)
         ARRAY_PUSH(call->signals, out->node);

@@ -110,7 +110,7 @@ static bool read_settings(const struct function_call *call, struct bus_config *c
                                call->err))
             return false;
     }
-    if (bus->clocked && config->widths[BUS_CLOCK] == 0 && !call->scope->clock)
+    if (bus->clocked && config->widths[BUS_CLOCK] == 0 && !call->scope->timebase.cycles)
         return FAIL(call->err,
                     "%s() needs its clock; add \"clock: CLK\" to it, or give --clock CLK",
                     bus->name);

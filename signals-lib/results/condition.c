@@ -120,8 +120,12 @@ bool condition_parse_bound(struct condition *condition, const char *value,
             return FAIL(err, "\"%.60s\" is not a %s; write such as 90%% or 0.9", value,
                         field->name);
         break;
-    case FIELD_COUNT:
     case FIELD_TRUTH:
+        if (!text_is_one_of(value, "true false 1 0"))
+            return FAIL(err, "%s is true or false, and not \"%.60s\"", field->name, value);
+        condition->bound = RATIO(text_is_one_of(value, "true 1"), 1);
+        break;
+    case FIELD_COUNT:
     case FIELD_WORD:
         condition->negative = *value == '-' && field->type == FIELD_WORD;
         if (!scan_number(value + condition->negative, &condition->bound))

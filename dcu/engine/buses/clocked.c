@@ -15,9 +15,7 @@ bool clocked_set_up(struct module *module, const struct instruction *in,
         module_listen(module, BUS_CLOCK, MODULE_RISES);
     FOR_EACH_BIT (line, clocked->own_clock ? 0 : rousing)
         module_listen(module, clocked->bus.first[line], MODULE_EDGES);
-    return clocked->own_clock || module->inputs[0]->clocked ||
-           FAIL(err, "%s() needs a clock; give it `clock: CLK`, or give --clock CLK",
-                config->bus->name);
+    return true;
 }
 
 void clocked_start(struct module *module)

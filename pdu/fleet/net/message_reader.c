@@ -112,8 +112,10 @@ static bool read_words(const json_t *object, struct plan *plan, struct error *er
     const char *words = json_string_value(json_object_get(object, "words"));
     struct display display;
 
-    if (!words || plan->columns.count == 0)
-        return refuse(words ? "signals" : "words", err);
+    if (!words)
+        return refuse("words", err);
+    if (json_array_size(json_object_get(object, "signals")) == 0)
+        return refuse("signals", err);
     if (!display_parse(words, &display, err))
         return false;
     plan->display = display;

@@ -124,7 +124,7 @@ static bool bind_to_wires(struct runtime *runtime, struct signal *signal, char u
         if (!check_counted(runtime, signal, err))
             return false;
     } else if (!signals_compile(runtime->signals, signal, wires_circuit(runtime->wires), err) ||
-               (strchr("scf", use) && !signal_check_one_bit(signal, err))) {
+               (strchr(signal->event ? "cf" : "scf", use) && !signal_check_one_bit(signal, err))) {
         return false;
     }
     signal_list_add(&runtime->uses.named, signal);

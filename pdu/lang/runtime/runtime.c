@@ -330,10 +330,12 @@ struct watch *runtime_watch(struct runtime *runtime, struct value value, bool st
 {
     struct signal *signal = signals_of(runtime->signals, value, err);
 
-    if (!signal || !runtime_compile(runtime, signal, err) || !signal_check_one_bit(signal, err))
+    if (!signal || !runtime_compile(runtime, signal, err) ||
+        (!signal->event && !signal_check_one_bit(signal, err)))
         return NULL;
 
-    struct watch *watch = wires_watch(runtime->wires, signal->nodes.items[0], err);
+    struct watch *watch =
+        wires_watch(runtime->wires, signal->event ? signal->event : signal->nodes.items[0], err);
 
     if (watch) {
         signal->looked_at = true;

@@ -213,6 +213,7 @@ bool signals_compile(struct signals *signals, struct signal *signal, struct circ
     compiler_free(compiler);
     for (size_t i = 0; ok && i < value.width; i++)
         ARRAY_PUSH(signal->nodes, value.bits[i]);
+    signal->event = ok && value.strobe != ISA_LOW ? node_word_event(circuit, &value) : ISA_LOW;
     signal->word = value.word;
     signal->is_signed = value.is_signed;
     return ok;

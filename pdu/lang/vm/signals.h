@@ -15,6 +15,7 @@ struct signal {
 
     node_list nodes; /* the most significant first; empty until it is compiled */
     bool word, is_signed;
+    uint16_t event; /* of a word with a strobe: what `on` and `wait` act on; else ISA_LOW */
     bool witnessed, looked_at, known; /* for witness.h */
     size_t sampled_at;          /* 1 + its place among the lines that come with each rise; or 0 */
     struct last_count *counted; /* what the last interval had of it; or NULL */

@@ -203,6 +203,8 @@ static void ask_all(void (*ask)(const struct source_row *origin, enum display_ki
 {
     for (size_t i = 0; i < COUNT_OF(origins); i++) {
         for (enum display_kind kind = 0; kind < DISPLAY_KINDS; kind++) {
+            if (measurements[kind]->plain_only)
+                continue;
             print_message("%s on %s\n", measurements[kind]->name, origins[i].source);
             assert_non_null(questions[kind].signal);
             ask(&origins[i], kind);

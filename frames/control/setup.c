@@ -40,8 +40,9 @@ static void fill_list(struct screen *screen)
     const struct reading *reading = screen_reading(screen, screen->kind);
     const struct scope *scope = &screen->station->scope;
     bool own = target_of(screen)->id == FIELD_SIGNALS;
-    bool words = own ? measurements[screen->kind]->takes_words
-                     : display_option_takes((enum display_option)target_of(screen)->id, "WORD");
+    bool words =
+        own ? measurements[screen->kind]->takes_words || measurements[screen->kind]->against_time
+            : display_option_takes((enum display_option)target_of(screen)->id, "WORD");
 
     words_free(&screen->choices.names);
     for (size_t i = 0; own && reading && i < reading->plan->columns.count; i++) {

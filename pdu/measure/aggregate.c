@@ -323,6 +323,17 @@ static struct record picked(struct aggregate *aggregate, const struct pick *pick
     return part;
 }
 
+static void tell_of_unjoinable(struct aggregate *aggregate, const struct member *member)
+{
+    if (member->count.statistic != STATISTIC_AVERAGED || aggregate->told_of_inexact)
+        return;
+    aggregate->told_of_inexact = true;
+    notes_say(aggregate->origin->scope->notes,
+              "\"%.100s\" has no value for joined intervals, since theirs do not tell it; give the "
+              "recorded --interval, or record its parts",
+              member->column.name);
+}
+
 /* Adds what its signals have not had yet. `earlier` results are only there to be held over. */
 static bool add(struct aggregate *aggregate, const struct pick *pick, const struct entry *entry,
                 bool earlier, struct error *err)
@@ -346,6 +357,7 @@ static bool add(struct aggregate *aggregate, const struct pick *pick, const stru
                 add_saturating(entry->tick + FLEET_STALE_NS, ratio_ceil(pick->from->interval, 1));
         if (record->type == RECORD_COUNTS) {
             count_add(&member->count, &record->counts.lines[pick->lines.items[i]]);
+            tell_of_unjoinable(aggregate, member);
             continue;
         }
         if (!sum_is_exact(&aggregate->sum, record) && !aggregate->told_of_inexact) {

@@ -112,3 +112,7 @@ bool probes_counter(struct contest *contest, unsigned unused, struct error *err)
 bool probes_stamped(struct contest *contest, unsigned event, struct error *err);
 bool probes_share(struct contest *contest, unsigned unused, struct error *err);
 bool probes_model(struct contest *contest, unsigned servers, struct error *err);
+
+/* numbers.c */
+
+bool numbers_mean(struct contest *contest, unsigned megabytes, struct error *err);

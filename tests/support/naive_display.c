@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "tests/support/naive_durations.h"
+#include "tests/support/naive_number.h"
 #include "tests/support/test.h"
 
 enum { SIGNALS_MAX = 3 };
@@ -32,6 +33,8 @@ struct naive_display {
     struct label name;
     struct display display;
     struct naive_signal signals[SIGNALS_MAX];
+    struct naive_sensor sensors[2]; /* of activity: they follow its signals */
+    size_t sensor_count;
     size_t from;
     uint64_t interval, bin, bin_start; /* in quarters of a tick */
     ARRAY(struct event) events;
@@ -237,6 +240,19 @@ static void invent_state(struct naive_display *naive)
     naive_signal_free(&trigger);
 }
 
+static void invent_activity(struct naive_display *naive)
+{
+    for (size_t i = 0; i < SIGNALS_MAX; i++)
+        add_signal(naive,
+                   chance_one_in(naive->chance, 3) ? invent_plain(naive) : invent(naive, false));
+    for (; naive->sensor_count < COUNT_OF(naive->sensors); naive->sensor_count++) {
+        struct naive_sensor *sensor = &naive->sensors[naive->sensor_count];
+
+        *sensor = naive_sensor_new(naive->wave, naive->from, naive->chance);
+        words_add(&naive->display.signals, sensor->text);
+    }
+}
+
 static struct naive_display *begin(enum display_kind kind, const struct wave *wave,
                                    const char *name)
 {
@@ -273,9 +289,7 @@ struct naive_display *naive_display_new(enum display_kind kind, const struct wav
     else if (kind == DISPLAY_STATE)
         invent_state(naive);
     else
-        for (size_t i = 0; i < SIGNALS_MAX; i++)
-            add_signal(naive,
-                       chance_one_in(chance, 3) ? invent_plain(naive) : invent(naive, false));
+        invent_activity(naive);
     return naive;
 }
 
@@ -325,7 +339,10 @@ static void check_counts(struct naive_display *naive, size_t start, size_t end)
     const struct wave *wave = naive->wave;
 
     EXPECT(naive->record->counts.count, naive->display.signals.count);
-    for (size_t i = 0; i < naive->record->counts.count; i++) {
+    for (size_t i = 0; i < naive->sensor_count; i++)
+        naive_sensor_take(&naive->sensors[i], &naive->record->counts.lines[SIGNALS_MAX + i], start,
+                          end, naive->name.text);
+    for (size_t i = 0; i < naive->record->counts.count - naive->sensor_count; i++) {
         const struct count *line = &naive->record->counts.lines[i];
         uint64_t active = 0;
         uint64_t pulses = 0;
@@ -549,7 +566,9 @@ uint64_t naive_display_finish(struct naive_display *naive)
         EXPECT(interval_start(naive, naive->intervals), naive->wave->length);
     if (naive->durations)
         naive_durations_finish(naive->durations);
-    for (size_t i = 0; i < naive->display.signals.count; i++)
+    for (size_t i = 0; i < naive->sensor_count; i++)
+        naive_sensor_finish(&naive->sensors[i], naive->name.text);
+    for (size_t i = 0; i < naive->display.signals.count - naive->sensor_count; i++)
         naive_signal_free(&naive->signals[i]);
     display_free(&naive->display);
     free(naive->events.items);

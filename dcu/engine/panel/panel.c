@@ -319,7 +319,7 @@ static bool find_inputs(const struct panel *panel, struct node *node, const stru
             return false;
     }
     if (panel->broken == (bus_find_opcode(in->opcode) ? PART_BUSES : PART_PANEL) &&
-        node->input_count > 0)
+        node->input_count > 0 && isa_class_of(in->opcode) != ISA_CLASS_NODE)
         node->inputs[0] = panel_trace(panel, ISA_LOW, err);
     return true;
 }

@@ -27,7 +27,8 @@ bool panel_define(struct panel *panel, const struct instruction *in, struct erro
  */
 bool panel_add(struct panel *panel, const struct module_class *module, const struct instruction *in,
                uint32_t twin, struct error *err);
-/* For the self-test: from now on, each new node of that part has its first input stuck low. */
+/* For the self-test: from now on, each new gate or module of that part has its first input stuck
+ * low. */
 void panel_break(struct panel *panel, enum part broken);
 /* NULL, and *err says so, where the node is not defined. */
 const struct trace *panel_trace(const struct panel *panel, uint64_t node, struct error *err);

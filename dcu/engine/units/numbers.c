@@ -145,6 +145,7 @@ static void measure_wholes(const struct formula_step *step, const struct rows *r
                            struct count *out)
 {
     bool adds = step->statistic == STATISTIC_MEAN || step->statistic == STATISTIC_SUM;
+    bool every_row = !rows->timed && !rows->before && out->weight == 64 * rows->words;
     struct search least;
     struct search most;
     u128 total = 0;
@@ -159,8 +160,12 @@ static void measure_wholes(const struct formula_step *step, const struct rows *r
 
         narrow(&least, plane, sign);
         narrow(&most, plane, !sign);
-        if (adds)
-            *(sign ? &below : &total) += (u128)weigh(rows, plane) << (step->width - 1 - i);
+        if (!adds)
+            continue;
+
+        u128 high = every_row ? rows->kernels->count(plane, rows->words).ones : weigh(rows, plane);
+
+        *(sign ? &below : &total) += high << (step->width - 1 - i);
     }
     out->least = (long double)number_of(least.found, step);
     out->most = (long double)number_of(most.found, step);

@@ -312,7 +312,7 @@ static void keep_worst(struct test *test, const struct condition *condition,
  * already: a glitch at the very end must not pass "pulses == 0".
  */
 static enum progress judge(const struct condition *condition, const struct result *result,
-                           enum outcome outcome, bool partial, bool first)
+                           enum outcome outcome, struct field_value value, bool first)
 {
     bool is_short = !result->type->single &&
                     interval_is_short(result->record->end - result->record->start,
@@ -326,9 +326,9 @@ static enum progress judge(const struct condition *condition, const struct resul
         return ONLY_NULL;
     if (!fails && condition->field->of_work && result->type->is_idle(result))
         return ONLY_IDLE;
-    if (!fails && partial && !(condition->outcomes & OUTCOME_ABOVE))
+    if (!fails && value.partial && !(condition->outcomes & OUTCOME_ABOVE))
         return ONLY_PARTIAL;
-    return condition->field->grows && !too_great && is_short ? ONLY_SHORT : TESTED;
+    return (condition->field->grows || value.grows) && !too_great && is_short ? ONLY_SHORT : TESTED;
 }
 
 static void take_result(void *context, const struct result *given)
@@ -351,8 +351,8 @@ static void take_result(void *context, const struct result *given)
 
         subject->first = MIN(subject->first, result.record->start);
 
-        enum progress progress = judge(condition, &result, outcome, value.partial,
-                                       subject->first == result.record->start);
+        enum progress progress =
+            judge(condition, &result, outcome, value, subject->first == result.record->start);
 
         subject->progress = MAX(subject->progress, progress);
         subject->partial |= progress == ONLY_PARTIAL;

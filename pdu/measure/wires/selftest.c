@@ -86,6 +86,7 @@ static const struct bench *const benches[] = {
     &words_bench,
     BENCH(COUNTERS, { "activity count[0] count[7] walk[0] pulse high noise --interval 4999us" },
           check_counts, 5),
+    &numbers_bench,
     BENCH(TIMER, { "spectrum pulse --bin 1us --bin-start 1us",
                    "spectrum pulse --to ack --bin 1us --bin-start 2us" }, check_spectrum, 2),
     &dwells_bench,
@@ -101,7 +102,7 @@ static const struct bench *const benches[] = {
 static const char *const subjects[PARTS] = {
     [PART_LINK] = "echoes, with no damaged frame",
     [PART_PANEL] = "gates, a latch, unknowns, functions of words",
-    [PART_COUNTERS] = "active times and pulses",
+    [PART_COUNTERS] = "active times, pulses and numbers",
     [PART_TIMER] = "widths, delays, dwell times, duties and keys",
     [PART_WORDMAP] = "the values of a 10-bit word",
     [PART_STATE] = "nine lines at each trigger",

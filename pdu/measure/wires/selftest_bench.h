@@ -40,6 +40,8 @@ static inline void score_compare(struct score *score, uint64_t got, uint64_t exp
     score->wrong += got != expected;
 }
 
+/* selftest_numbers.c */
+extern const struct bench numbers_bench;
 /* selftest_panel.c */
 extern const struct bench gates_bench, words_bench;
 

@@ -130,6 +130,11 @@ void probe_tree_free(struct probe_tree *tree)
     *tree = (struct probe_tree){ 0 };
 }
 
+static int compare_names(const void *first, const void *second)
+{
+    return strcmp(first, second);
+}
+
 void probe_tree_fold(struct probe_tree *tree, const struct probes *probes, bool open)
 {
     if (tree->rows.count == 0)
@@ -143,6 +148,7 @@ void probe_tree_fold(struct probe_tree *tree, const struct probes *probes, bool 
             tree->cursor--;
     if (row->kind == BRANCH_PROBE || row->open == open)
         return;
+    tree->flipped.compare = compare_names;
     if (!tree_add_text(&tree->flipped, full_name(row, probes, &name))) {
         char *kept = tree_find(&tree->flipped, buffer_text(&name));
 

@@ -48,9 +48,9 @@ static struct field_value get_low(const struct result *result, size_t unused)
 
 static const struct field fields[] = {
     { "rises", FIELD_COUNT, field_at, offsetof(struct count, pulses), ITEM(1), "rises_total",
-      .help = "Rises of the bit.", .grows = true, .compared = true, .uncovered = true },
+      .help = "Rises of the bit.", .grows = true, .compared = true },
     { "falls", FIELD_COUNT, field_at, offsetof(struct count, falls), ITEM(2), "falls_total",
-      .help = "Falls of the bit.", .grows = true, .uncovered = true },
+      .help = "Falls of the bit.", .grows = true },
     { "high", FIELD_LENGTH, field_at, offsetof(struct count, active), ITEM(0) " * num / den",
       "high_*_total", .help = "Time for which the bit was high.", .grows = true },
     { "low", FIELD_LENGTH, get_low, 0, "(ticks - " ITEM(0) " - " ITEM(3) ") * num / den",

@@ -40,7 +40,7 @@ TEST(each_bit_has_its_edges_and_times)
                         "top.u2.q[2],0,0,0,1e-06,0\ntop.u2.q[1],0,0,0,4e-07,6e-07\ntop.u2.q[0],1,1,"
                         "4e-07,6e-07,0\n");
     assert_contains(shell_run(2, "pdu toggles a.vcd 'en & clk'").err, "takes probes");
-    shell_run(1, "pdu toggles a.vcd --expect 'rises > 0'");
+    shell_run(1, "pdu toggles a.vcd q --expect 'rises > 0'");
 }
 
 TEST(the_picture_sums_up_by_scope)

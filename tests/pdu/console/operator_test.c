@@ -390,6 +390,27 @@ static void storm(const char *line, uint64_t seed, int keys)
     desk_close(desk);
 }
 
+TEST(a_design_s_probes_are_a_tree)
+{
+    shell_write_text("d.vcd", "$timescale 1ns $end $scope module tb $end $var wire 1 ! clk $end\n"
+                              "$scope module cpu $end $var wire 70 % pc $end $upscope $end\n"
+                              "$var wire 1 & rst $end $upscope $end $enddefinitions $end\n"
+                              "#0 0! b10 % 0& #10 1! #20\n");
+
+    struct desk *desk = desk_open("d.vcd --library d.sig --frame probes");
+
+    assert_contains(screen_of(desk), "    + cpu ");
+    assert_contains(screen_of(desk), "72 bits");
+    desk_type(desk, "↓↓→↓\n↓↓\nodd\n");
+    assert_contains(screen_of(desk), "      - pc[69:0] ");
+    assert_contains(shell_run(0, "cat d.sig").out, "odd = \"tb.cpu.pc[68]\"");
+    desk_type(desk, "←←←←");
+    assert_null(strstr(screen_of(desk), "pc["));
+    desk_type(desk, "/pc[3]\n");
+    assert_contains(screen_of(desk), "tb.cpu.pc[3]");
+    desk_close(desk);
+}
+
 TEST(a_storm_of_random_keys_does_no_harm)
 {
     shell_write_text(
@@ -441,6 +462,7 @@ int main(void)
         cmocka_unit_test(frames_are_printed_to_a_file_or_a_command),
         cmocka_unit_test(zooming_out_never_loses_a_peak),
         cmocka_unit_test(the_gain_is_round_rises_at_once_and_falls_slowly),
+        cmocka_unit_test(a_design_s_probes_are_a_tree),
         cmocka_unit_test(a_storm_of_random_keys_does_no_harm),
     };
 

@@ -1,7 +1,5 @@
 #include "isa/word_tally.h"
 
-#include <string.h>
-
 #include "base/memory.h"
 
 static int compare_sizes(const void *first, const void *second, void *by_time)
@@ -13,15 +11,38 @@ static int compare_sizes(const void *first, const void *second, void *by_time)
     return order ? order : word_tally_compare(a, b);
 }
 
+/* Puts the greatest into `ranked`, which has room for twice as many, and gives their number. */
+static size_t keep_greatest(struct word_tally *ranked, size_t top, const struct word_tally *tallies,
+                            size_t count, bool by_time)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < count;) {
+        bool full = kept == top;
+
+        for (; i < count && kept < 2 * top; i++)
+            if (!full || compare_sizes(&tallies[i], &ranked[top - 1], &by_time) < 0)
+                ranked[kept++] = tallies[i];
+        qsort_r(ranked, kept, sizeof *ranked, compare_sizes, &by_time);
+        kept = MIN(kept, top);
+    }
+    return kept;
+}
+
 struct word_ranking word_tallies_rank(const struct word_tally *tallies, size_t count,
                                       const struct word_tally *unknown, bool by_time)
 {
-    struct word_tally *ranked = memory_new(count + 1, sizeof *ranked);
-    size_t place = count;
+    return word_tallies_top(tallies, count, count, unknown, by_time);
+}
 
-    if (count > 0)
-        qsort_r(memcpy(ranked, tallies, count * sizeof *ranked), count, sizeof *ranked,
-                compare_sizes, &by_time);
+struct word_ranking word_tallies_top(const struct word_tally *tallies, size_t count, size_t top,
+                                     const struct word_tally *unknown, bool by_time)
+{
+    top = CLAMP(top, 1, MAX(count, 1));
+
+    struct word_tally *ranked = memory_new(MIN(2 * top, count) + 1, sizeof *ranked);
+    size_t place = count = keep_greatest(ranked, top, tallies, count, by_time);
+
     if (word_tally_is_empty(unknown))
         return (struct word_ranking){ ranked, count, SIZE_MAX };
     for (; place > 0 &&

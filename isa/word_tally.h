@@ -42,6 +42,9 @@ struct word_ranking {
 
 struct word_ranking word_tallies_rank(const struct word_tally *tallies, size_t count,
                                       const struct word_tally *unknown, bool by_time);
+/* The same of only the `top` greatest and x, which needs no copy of them all. */
+struct word_ranking word_tallies_top(const struct word_tally *tallies, size_t count, size_t top,
+                                     const struct word_tally *unknown, bool by_time);
 /* Merges two lists in rising order into a new one, for the caller to free. */
 struct word_tally *word_tallies_merge(const struct word_tally *a, size_t a_count,
                                       const struct word_tally *b, size_t b_count, size_t *count);

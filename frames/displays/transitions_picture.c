@@ -1,12 +1,14 @@
 /* Transitions: a state machine's table, from each row to each column. */
 #include "frames/displays/transitions_picture.h"
 
+#include <string.h>
+
 enum { STATES_MAX = 32, GAP = 2, MARGIN = 2 };
 
 struct table {
     const struct column *word;
-    uint64_t states[STATES_MAX]; /* in rising order */
-    int widths[STATES_MAX];      /* of their columns */
+    uint64_t states[STATES_MAX];
+    int widths[STATES_MAX]; /* of their columns */
     size_t count;
     int heads; /* the width of the rows' names */
 };
@@ -18,16 +20,33 @@ static size_t place_of(struct table *table, uint64_t state)
 {
     size_t place = 0;
 
-    while (place < table->count && table->states[place] < state)
+    while (place < table->count && table->states[place] != state)
         place++;
-    if (place < table->count && table->states[place] == state)
-        return place;
-    if (table->count == STATES_MAX)
-        return STATES_MAX;
-    for (size_t i = table->count++; i > place; i--)
-        table->states[i] = table->states[i - 1];
-    table->states[place] = state;
+    if (place == table->count && place < STATES_MAX)
+        table->states[table->count++] = state;
     return place;
+}
+
+/* By value; but texts, whose values are hashes, by name. */
+static int compare_states(const void *first, const void *second, void *table)
+{
+    const struct column *word = ((struct table *)table)->word;
+    uint64_t a = *(const uint64_t *)first;
+    uint64_t b = *(const uint64_t *)second;
+    bool hashes = word->width == TEXT_STATE_BITS && MIN(a, b) >= TEXT_STATE_HASHES && word->names &&
+                  value_names_kind(word->names) == NAMES_OF_VALUES;
+
+    return hashes ? strverscmp(column_label(word, a).text, column_label(word, b).text)
+                  : COMPARE(column_number(word, a), column_number(word, b));
+}
+
+static const struct word_tally *find_cell(const struct word_counts *words, uint64_t from,
+                                          uint64_t to)
+{
+    for (size_t i = 0; i < words->count; i++)
+        if (words->values[i].from == from && words->values[i].value == to)
+            return &words->values[i];
+    return NULL;
 }
 
 /* A value that has a name gets its row even if it never came, since that is worth seeing. */
@@ -52,6 +71,7 @@ static bool lay_out(struct table *table, const struct word_counts *words, struct
 
     if (words->partial || !find_states(table, words))
         return false;
+    qsort_r(table->states, table->count, sizeof *table->states, compare_states, table);
     table->heads = text_width(corner);
     for (size_t i = 0; i < table->count; i++) {
         table->widths[i] = text_width(column_label(table->word, table->states[i]).text);
@@ -71,7 +91,6 @@ bool transitions_draw_table(struct area area, const struct column *word,
                             const struct word_counts *words)
 {
     struct table table = { .word = word };
-    size_t next = 0; /* the tallies are in the order of the cells */
 
     if (!lay_out(&table, words, area))
         return false;
@@ -82,14 +101,13 @@ bool transitions_draw_table(struct area area, const struct column *word,
         area_text(area, MARGIN, (int)row + 1, ROLE_VALUE,
                   column_label(word, table.states[row]).text);
         for (size_t i = 0; i < table.count; i++) {
-            bool taken = next < words->count && words->values[next].from == table.states[row] &&
-                         words->values[next].value == table.states[i];
+            const struct word_tally *taken = find_cell(words, table.states[row], table.states[i]);
 
             x += GAP + table.widths[i];
             if (row == 0)
                 area_text_before(area, x, 0, ROLE_VALUE, column_label(word, table.states[i]).text);
             area_text_before(area, x, (int)row + 1, taken ? ROLE_TEXT : ROLE_DIM,
-                             taken ? units_grouped(words->values[next++].count).text : "·");
+                             taken ? units_grouped(taken->count).text : "·");
         }
     }
     return true;

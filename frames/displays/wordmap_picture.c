@@ -170,6 +170,8 @@ static const char *value_text(const struct page *page, size_t row, struct buffer
     if (picture_display(page->picture)->options[DISPLAY_TRANSITIONS]) {
         add_value(room, page->word, tally->from);
         buffer_add_text(room, " → ");
+    } else if (is_profile(page->word) && !column_value_name(page->word, tally->value)) {
+        return "?";
     }
     add_value(room, page->word, tally->value);
     return buffer_text(room);

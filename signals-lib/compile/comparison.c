@@ -65,6 +65,24 @@ static bool compile_mirrored(struct compiler *compiler, const struct term *term,
         &(struct term){ .kind = TERM_COMPARE, .text = mirrored, .parts = { parts, 2, 2 } }, out);
 }
 
+/* In `idle == task`, what is no signal may be a name of the other side's. */
+static bool compare_reversed(struct compiler *compiler, const struct term *term,
+                             struct node_word *word, struct node_word *room, uint16_t *out)
+{
+    struct term *parts[] = { term->parts.items[1], term->parts.items[0] };
+    struct term reversed = { .kind = term->kind, .text = term->text, .parts = { parts, 2, 2 } };
+    struct error first = *compiler->err;
+
+    if (parts[1]->kind != TERM_NAME || first.code != ERROR_NO_SUCH_SIGNAL ||
+        !text_is_one_of(term->text, "== !="))
+        return false;
+    if (parts[0]->kind != TERM_LITERAL && compile_wires(compiler, parts[0], word) &&
+        compare(compiler, &reversed, word, room, out))
+        return true;
+    *compiler->err = first;
+    return false;
+}
+
 bool compile_comparison(struct compiler *compiler, const struct term *term, struct node_word *out)
 {
     if (starts_with_number(compiler->scope, term))
@@ -78,6 +96,8 @@ bool compile_comparison(struct compiler *compiler, const struct term *term, stru
         ok = sensors_compare(compiler->circuit, left, term, out->bits, compiler->err);
     } else if (ok) {
         ok = compare(compiler, term, left, right, out->bits);
+    } else {
+        ok = compare_reversed(compiler, term, left, right, out->bits);
     }
     free(left);
     free(right);

@@ -219,10 +219,11 @@ static void each_greatest(struct result *result, result_visitor *visit, void *co
 {
     const struct display *display = &result->plan->display;
     const struct record *record = result->record;
-    struct word_ranking ranking =
-        word_tallies_rank(record->words.values, record->words.count, &record->words.unknown,
-                          display_goes_by_time(display) && !record->words.untimed);
-    size_t count = MIN(ranking.count, display_number(display, DISPLAY_TOP, 0));
+    bool by_time = display_goes_by_time(display) && !record->words.untimed;
+    uint64_t top = display_number(display, DISPLAY_TOP, 0);
+    struct word_ranking ranking = word_tallies_top(record->words.values, record->words.count, top,
+                                                   &record->words.unknown, by_time);
+    size_t count = MIN(ranking.count, top);
 
     for (size_t i = 0; i < count; i++) {
         result->data = i == ranking.unknown ? &record->words.unknown : &ranking.tallies[i];

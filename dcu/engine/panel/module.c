@@ -202,8 +202,8 @@ static inline void draw_edges(const struct output *output, uint64_t changed, siz
     const struct tap *end = tap + output->taps.count;
 
     do {
-        if (changed & tap->mask)
-            trace_toggle(tap->trace, row);
+        /* Without a branch: which bits of a word change cannot be predicted. */
+        tap->trace->bits[row / 64] ^= (uint64_t)((changed & tap->mask) != 0) << row % 64;
     } while (++tap < end);
 }
 
@@ -342,6 +342,9 @@ static size_t find_steps(const struct instance *self, uint64_t steps[BLOCK_WORDS
         if (trigger.events)
             for (size_t word = 0; word < end; word++)
                 steps[word] |= trace_events(trigger.trace, word);
+        else if (trigger.changes)
+            for (size_t word = 0; word < end; word++)
+                steps[word] |= trace_changes(trigger.trace, word);
         else if (trigger.trace->instant && !trigger.falls)
             for (size_t word = 0; word < end; word++)
                 steps[word] |= trace_rises(trigger.trace, word);

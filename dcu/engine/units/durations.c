@@ -91,12 +91,9 @@ static inline size_t find_bin(const uint64_t edges[SPECTRUM_BINS + 1], uint64_t 
     return bin + 1;
 }
 
-static inline __attribute__((always_inline)) void distribute(struct distribution *distribution,
-                                                             struct elapsed duration, size_t bin)
+/* Only `count`, `min` and `max`. distribute() does the rest. */
+static inline void count_duration(struct spectrum *spectrum, struct elapsed duration)
 {
-    struct spectrum *spectrum = &distribution->spectrum;
-    u128 square = (u128)duration.length * duration.length;
-
     if (spectrum->count == 0 ||
         duration_ranks_before(LIST_LONGEST, duration,
                               (struct elapsed){ spectrum->max, spectrum->max_at })) {
@@ -109,10 +106,18 @@ static inline __attribute__((always_inline)) void distribute(struct distribution
         spectrum->min = duration.length;
         spectrum->min_at = duration.began;
     }
-    spectrum->sum += duration.length;
+}
+
+static inline __attribute__((always_inline)) void distribute(struct distribution *distribution,
+                                                             uint64_t length, size_t bin)
+{
+    struct spectrum *spectrum = &distribution->spectrum;
+    u128 square = (u128)length * length;
+
+    spectrum->sum += length;
     spectrum->squares += square;
     spectrum->squares_carry += spectrum->squares < square;
-    histogram_add(&distribution->fine, duration.length);
+    histogram_add(&distribution->fine, length);
     if (bin == 0)
         spectrum->under++;
     else if (bin > SPECTRUM_BINS)
@@ -121,12 +126,30 @@ static inline __attribute__((always_inline)) void distribute(struct distribution
         spectrum->bins[bin - 1]++;
 }
 
+static void distribute_pending(struct durations *durations, struct duration_key *key)
+{
+    for (size_t i = 0; i < key->pending_count; i++) {
+        size_t bin = find_bin(durations->edges, key->pending[i]);
+
+        distribute(&durations->all, key->pending[i], bin);
+        distribute(&key->distribution, key->pending[i], bin);
+    }
+    key->pending_count = 0;
+}
+
+static void distribute_all_pending(struct durations *durations)
+{
+    for (size_t i = 0; i < durations->keys.count; i++)
+        distribute_pending(durations, durations->keys.items[i]);
+}
+
 /* So few durations are all in the fine histograms, which puts each in its right bin. */
 static void choose_bins(struct durations *durations)
 {
     struct spectrum *all = &durations->all.spectrum;
     bool enough = all->count >= ZOOMING_SAMPLE || durations->unit->interval.num == 0;
 
+    distribute_all_pending(durations);
     histogram_lend(&durations->all.fine, all);
     spectrum_choose_bins(all, durations->of_shares ? &spectrum_shares_base : &durations->timebase,
                          enough && !durations->start_is_set);
@@ -146,12 +169,15 @@ static void choose_bins(struct durations *durations)
 static inline __attribute__((always_inline)) void
 add_to(struct durations *durations, struct duration_key *key, struct elapsed duration)
 {
-    size_t bin = find_bin(durations->edges, duration.length);
-
-    distribute(&durations->all, duration, bin);
-    if (key != &durations->keyless) {
-        distribute(&key->distribution, duration, bin);
+    count_duration(&durations->all.spectrum, duration);
+    if (key == &durations->keyless) {
+        distribute(&durations->all, duration.length, find_bin(durations->edges, duration.length));
+    } else {
+        count_duration(&key->distribution.spectrum, duration);
         key->in_use = true;
+        key->pending[key->pending_count++] = duration.length;
+        if (key->pending_count == PENDING_MAX)
+            distribute_pending(durations, key);
     }
     if (durations->all.spectrum.bin.num == 0 && durations->all.spectrum.count == CHOOSING_SAMPLE)
         choose_bins(durations);
@@ -298,7 +324,8 @@ static size_t running_max(const struct durations *durations)
     return durations->shown > 0 ? SHOWING_MAX : RUNNING_MAX;
 }
 
-struct running *durations_begin(struct durations *durations, uint64_t tick, enum running_role role)
+static inline struct running *begin(struct durations *durations, uint64_t tick,
+                                    enum running_role role, struct duration_key *key)
 {
     struct running *running = durations->spare;
 
@@ -311,11 +338,22 @@ struct running *durations_begin(struct durations *durations, uint64_t tick, enum
     running->id = unknown_value;
     for (size_t i = 0; i < durations->shown; i++)
         running->values[i] = unknown_value;
-    join(&durations->keyless, running);
+    join(key, running);
     /* One may be answered in the tick in which another begins. */
     if (durations->running++ > running_max(durations))
         durations->too_many_open_at = MIN(durations->too_many_open_at, tick);
     return running;
+}
+
+struct running *durations_begin(struct durations *durations, uint64_t tick, enum running_role role)
+{
+    return begin(durations, tick, role, &durations->keyless);
+}
+
+struct running *durations_begin_keyed(struct durations *durations, uint64_t tick,
+                                      enum running_role role, struct word_value key)
+{
+    return begin(durations, tick, role, find_key(durations, key, tick));
 }
 
 void durations_set_key(struct durations *durations, struct running *running, struct word_value key)
@@ -425,9 +463,8 @@ void durations_cut_all(struct durations *durations, uint64_t now, bool by_unknow
 
 struct running *durations_repeat(struct durations *durations, uint64_t tick, struct word_value key)
 {
-    struct running *next = durations_begin(durations, tick, RUNNING_TIMED);
+    struct running *next = durations_begin_keyed(durations, tick, RUNNING_TIMED, key);
 
-    durations_set_key(durations, next, key);
     if (next->key->period && next->key->period->began <= tick)
         durations_finish(durations, next->key->period, tick);
     else if (next->key->period) /* it has overtaken this one */
@@ -487,6 +524,7 @@ static void send_key(struct durations *durations, struct duration_key *key,
 
     if (!key->in_use && open.count == 0)
         return;
+    distribute_pending(durations, key);
     histogram_lend(&key->distribution.fine, &key->distribution.spectrum);
     record.key = (struct keyed_spectrum){ key->value, key->time, key->distribution.spectrum };
     record.key.spectrum.bin_start = durations->all.spectrum.bin_start;

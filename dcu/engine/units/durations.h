@@ -37,6 +37,8 @@ struct distribution {
     struct histogram fine;
 };
 
+enum { PENDING_MAX = 256 };
+
 struct duration_key {
     struct word_value value;
     struct running_list timed; /* the oldest first */
@@ -46,7 +48,10 @@ struct duration_key {
     bool in_use;            /* the interval has something to tell of it */
     bool reported;
     struct running_list untimed;
+    size_t pending_count;
     struct distribution distribution;
+    /* Lengths that only `min` and `max` have yet. Histograms are too many to stay in the cache. */
+    uint64_t pending[PENDING_MAX];
 };
 
 /* A list while it fills. It is in order up to `ranked`. */
@@ -95,6 +100,9 @@ static inline bool durations_are_detailed(const struct durations *durations)
 
 /* The result holds until it is finished or cut, by itself or with all. */
 struct running *durations_begin(struct durations *durations, uint64_t tick, enum running_role role);
+/* The same, for one whose key is known. */
+struct running *durations_begin_keyed(struct durations *durations, uint64_t tick,
+                                      enum running_role role, struct word_value key);
 /* At most once for each. */
 void durations_set_key(struct durations *durations, struct running *running, struct word_value key);
 void durations_finish(struct durations *durations, struct running *running, uint64_t now);

@@ -44,14 +44,18 @@ static void take_value(struct timer *timer, const struct block *block, size_t ro
     struct durations *durations = &timer->durations;
     uint64_t now = block_time(block, row);
     bool timed = seen && timer->mode == ISA_DWELLS;
+    enum running_role role = timed ? RUNNING_BOTH : RUNNING_OCCUPIES;
 
-    timer->running = durations_begin(durations, now, timed ? RUNNING_BOTH : RUNNING_OCCUPIES);
-    if (durations->words.key.width == 0 || timer->mode == ISA_RETURNS)
-        durations_set_key(durations, timer->running, value);
-    if (timer->mode == ISA_DWELLS)
-        duration_words_fill(durations, timer->running, block, row);
-    else if (seen)
-        duration_words_fill(durations, durations_repeat(durations, now, value), block, row);
+    timer->running = durations->words.key.width > 0 && timer->mode == ISA_DWELLS
+                         ? durations_begin(durations, now, role)
+                         : durations_begin_keyed(durations, now, role, value);
+
+    struct running *filled = timer->mode == ISA_DWELLS ? timer->running
+                             : seen                    ? durations_repeat(durations, now, value)
+                                                       : NULL;
+
+    if (filled && timer->unit.line_count > timer->width)
+        duration_words_fill(durations, filled, block, row);
 }
 
 void dwells_measure(struct timer *timer, const struct span *span)

@@ -99,11 +99,27 @@ void chunk_writer_fill(struct chunk_writer *out, size_t size);
 void chunk_writer_flush(struct chunk_writer *out);
 void chunk_writer_renew(struct chunk_writer *out);
 
+/*
+ * Asks for the memory some way ahead, which need not exist. The core that last read this room still
+ * has it in its cache, and each store would wait for that one to give it up.
+ */
+static inline void chunk_writer_fetch(const struct change *next)
+{
+    enum { AHEAD = 64 };
+
+#ifdef __x86_64__ /* where the built-in, without -mprfchw, would only ask to read */
+    __asm__("prefetchw %c1(%0)" : : "r"(next), "i"(AHEAD * sizeof *next));
+#else
+    __builtin_prefetch(next + AHEAD, 1);
+#endif
+}
+
 static inline void chunk_writer_change(struct chunk_writer *out, uint32_t lane, uint64_t value,
                                        uint32_t weight)
 {
     if (out->next == out->end)
         chunk_writer_renew(out);
+    chunk_writer_fetch(out->next);
     *out->next++ = (struct change){ out->now, value, lane, weight };
 }
 

@@ -23,7 +23,7 @@ struct fst_walk {
 };
 
 /* Moves on to the next change. False after the last; see fst_walk_is_whole(). */
-static inline bool fst_walk_next(struct fst_walk *walk)
+static inline __attribute__((always_inline)) bool fst_walk_next(struct fst_walk *walk)
 {
     static const uint8_t other_digits[] = "xzhuwl-?";
     const uint8_t *at = walk->next;

@@ -161,7 +161,7 @@ TEST(passing_over_unwanted_variables_misses_no_change_and_no_damage)
               "  for (t = 0; t < 9000; t++) print \"#\" t \"\\n\" t %% 2 \"11\\nb1\" t %% 2 \" 01\""
               "    (t %% 997 ? \"\\n\" : \" \") (t %% 1499 ? t %% 3 %% 2 : \"x\") \"1\\nb1x "
               "bb\\nb\" t %% 5 %% 2 \" b\""
-              "}' >x.vcd && cat x.vcd | pdu activity - a 'v[0]' --for 1h --format csv >truth && "
+              "}' >x.vcd && cat x.vcd | pdu activity - a 'v[0]' --for 9h --format csv >truth && "
               "pdu activity x.vcd a 'v[0]' --format csv | diff truth - >&2");
     assert_contains(shell_run(2, "sed '40000s/.*/b11 0b/' x.vcd >y.vcd; pdu activity y.vcd a").err,
                     "y.vcd:40000: no $var declares the code \"0b\"");

@@ -19,10 +19,29 @@ bool scope_has_name(const struct scope *scope, const char *name)
     return library_find(scope->library, name) || scope_has_probe(scope, name);
 }
 
+static bool has_call(const struct term *term)
+{
+    bool found = term->kind == TERM_CALL;
+
+    for (size_t i = 0; !found && i < term->parts.count; i++)
+        found = has_call(term->parts.items[i]);
+    return found;
+}
+
+/* As "count(a)*8" is, even without spaces. */
+static bool is_formula_of_calls(const char *text)
+{
+    struct term *term = strchr(text, '(') ? formula_parse(text, &(struct error){ 0 }) : NULL;
+    bool is = term && has_call(term);
+
+    term_free(term);
+    return is;
+}
+
 bool scope_is_pattern(const struct scope *scope, const char *text)
 {
     return strpbrk(text, "*?") && !strchr(text, '"') && !strstr(text, " * ") &&
-           !scope_has_probe(scope, text);
+           !scope_has_probe(scope, text) && !is_formula_of_calls(text);
 }
 
 bool scope_is_clock(const struct scope *scope, struct pin pin)

@@ -29,6 +29,9 @@ static struct label lone_figure(const struct count *count)
 {
     u128 size = count->whole < 0 ? -(u128)count->whole : (u128)count->whole;
 
+    if (!count_is_whole(count) && count->ranged && !count->units && fabs(count->value) >= 1 &&
+        fabs(count->value) < 1e15)
+        return label_printf("%.*g", MAX((int)log10(fabs(count->value)) + 2, 7), count->value);
     if (!count_is_whole(count))
         return chart_sensor(count_value(count), count, count->exact || count->ranged ? 7 : 4);
     if (size > UINT64_MAX)

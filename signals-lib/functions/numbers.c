@@ -1,4 +1,6 @@
 /* The functions that make a sensor of a word, of a signal's events, or of another sensor. */
+#include <string.h>
+
 #include "signals-lib/function.h"
 #include "signals-lib/sensors.h"
 
@@ -42,9 +44,12 @@ static bool compile_statistic(const struct function_call *call, struct node_word
     enum statistic statistic = *(const enum statistic *)call->function->data;
     const struct node_word *word = call->arguments[0].word;
     const struct argument *on = &call->arguments[1];
+    const char *latch = call->arguments[2].text;
     bool readings = word->sensor && !(word->probe && word->probe->kind == PROBE_REAL);
     bool clocked = call->scope->clock != NULL;
 
+    if (latch && !on->term)
+        return FAIL(call->err, "latch: says when to read at an event; give on: too");
     if (readings && (on->term || statistic == STATISTIC_SUM))
         return FAIL(call->err, "only a word or a real can be read at events, and this is a sensor; "
                                "leave out on:, or take its mean");
@@ -59,7 +64,8 @@ static bool compile_statistic(const struct function_call *call, struct node_word
 
     struct sampling sampling = { .strobed = on->term || word->strobe != ISA_LOW,
                                  .strobe = on->term ? on->node : word->strobe,
-                                 .before = !clocked && word->strobe == ISA_LOW };
+                                 .before = !clocked && word->strobe == ISA_LOW &&
+                                           !(latch && strcmp(latch, "after") == 0) };
 
     if (statistic == STATISTIC_SUM && !sampling.strobed)
         sampling = (struct sampling){ .strobed = true, .strobe = ISA_HIGH };
@@ -113,7 +119,8 @@ static bool compile_frequency(const struct function_call *call, struct node_word
 
 /* clang-format off */
 #define OF_WORD(which) \
-    { { .kind = PARAMETER_VALUE }, { .kind = PARAMETER_SIGNAL, .name = "on" } }, \
+    { { .kind = PARAMETER_VALUE }, { .kind = PARAMETER_SIGNAL, .name = "on" }, \
+      { .kind = PARAMETER_TEXT, .name = "latch", .choices = "before|after" } }, \
     &(const enum statistic){ which }
 #define OF_EVENTS { { .kind = PARAMETER_WIDE } }, NULL
 

@@ -10,10 +10,12 @@ typedef ARRAY(struct value) borrowed_list;
 /* The items of a lone list, or else the arguments. Free them in either case. */
 static bool gather(struct call *call, borrowed_list *out)
 {
-    size_t count = call->count - !!(call->builtin->traits & TRAIT_NUMBER);
+    size_t count = call->count - (call->builtin->traits & TRAIT_NUMBER ? NUMBER_NAMES : 0);
 
-    if (count < call->count && call->args[count].type != TYPE_UNSET)
-        return FAIL(call->err, "on: goes with one word, as in %s(W, on: S)", call->builtin->name);
+    for (size_t i = count; i < call->count; i++)
+        if (call->args[i].type != TYPE_UNSET)
+            return FAIL(call->err, "on: and latch: go with one word, as in %s(W, on: S)",
+                        call->builtin->name);
 
     const struct value *items = count == 1 ? call_items(call, 0, &count) : call->args;
     int order = 0;
@@ -44,10 +46,9 @@ static int by_order(const void *a, const void *b)
     return order;
 }
 
-/* Its last argument is the one called `on`. */
 static bool makes_sensor(const struct call *call)
 {
-    return call->count == 2 && call->args[0].type == TYPE_SIGNAL;
+    return call->count == 1 + NUMBER_NAMES && call->args[0].type == TYPE_SIGNAL;
 }
 
 static bool extreme(struct call *call, int wanted)

@@ -98,7 +98,7 @@ static bool builds_signal(const struct folder *folder, const struct syntax *node
     unsigned traits = builtin_at(node->index)->traits;
 
     return (traits & TRAIT_BUILDS) ||
-           ((traits & TRAIT_NUMBER) && node->parts.count == 2 &&
+           ((traits & TRAIT_NUMBER) && node->parts.count == 1 + NUMBER_NAMES &&
             is_signal(folder, see_through(folder, syntax_part(node, 0))));
 }
 

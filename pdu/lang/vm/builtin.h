@@ -21,6 +21,9 @@ enum trait {
     TRAIT_BUILDS = 1 << 9,  /* a signal from its arguments alone, so it can be called beforehand */
 };
 
+/* The named arguments that end a call with TRAIT_NUMBER: on and latch. */
+enum { NUMBER_NAMES = 2 };
+
 /* Why a fiber has stopped. */
 enum halt {
     HALT_DONE,

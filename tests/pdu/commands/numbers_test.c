@@ -41,6 +41,9 @@ TEST(each_form_has_its_value_with_every_digit)
     assert_string_equal(pdu("activity n.vcd 'mean(level)' 'sum(level, on: v)' 'frequency(v)' "
                             "--start 7s --for 2s" VALUES),
                         "null 0 null\n");
+    assert_string_equal(pdu("activity n.vcd 'count(v)*2' 'sum(level, on: !v)' 'sum(level, on: !v, "
+                            "latch: after)'" VALUES),
+                        "6 16 14\n");
     assert_contains(pdu("activity n.vcd 'frequency(v)' --format json"), "\"units\":\"Hz\"}");
     assert_contains(pdu("activity n.vcd 'max(big)'"), "18,446,744,073,709,551,615");
 }
@@ -91,15 +94,16 @@ TEST(gates_compare_exactly_and_take_sums_as_rates)
 
 TEST(a_program_has_the_sensors_and_still_its_own_functions_and_names)
 {
-    shell_write_text("p.mp",
-                     "interval 12s\n"
-                     "sensor bits = sum(level, on: v) * 8\n"
-                     "let count = max(1, 2) + sum([3, 4]) + mean(1, 3)\n"
-                     "let w = signal(\"level\")\n"
-                     "every 12s do\n"
-                     "    print count, value(bits), value(max(w)), value(max(big))\n"
-                     "    print value(mean(w, on: v)) * 3, 2 * value(count(v)) / value(rate(v))\n"
-                     "end\n");
+    shell_write_text(
+        "p.mp",
+        "interval 12s\n"
+        "sensor bits = sum(level, on: v) * 8\n"
+        "let count = max(1, 2) + sum([3, 4]) + mean(1, 3)\n"
+        "let w = signal(\"level\")\n"
+        "every 12s do\n"
+        "    print count, value(bits), value(max(w, on: !v, latch: after)), value(max(big))\n"
+        "    print value(mean(w, on: v)) * 3, 2 * value(count(v)) / value(rate(v))\n"
+        "end\n");
     assert_string_equal(pdu("run p.mp n.vcd"), "11 128 10 18446744073709551615\n16 24\n");
 }
 
@@ -108,6 +112,7 @@ TEST(what_cannot_be_meant_is_refused_with_what_to_write)
     static const char *const refusals[][2] = {
         { "level", "take mean(W) or max(W)" },
         { "sum(level)", "write sum(W, on: S)" },
+        { "max(level, latch: after)", "give on: too" },
         { "count(level)", "write changed(W)" },
         { "mean(level) > 3", "makes no wire" },
         { "max(count(v))", "one value an interval" },

@@ -117,6 +117,9 @@ TEST(analog_channels_join_the_logic_through_a_threshold)
     expect("v 'w > 3' --threshold v=3", "v,s,0,4,4,3,0.75,1,0\nw > 3,s,0,4,4,1,0.25,1,0\n", "");
     assert_contains(shell_run(0, "pdu activity x.sr 'max(w)' --format json").out,
                     "\"value\":12.0784311");
+    shell_write_text(
+        "late.mp", "sleep 2s\nprint round(activity(signal(\"min(\" + \"w)\"), 2s).value, 0.01)\n");
+    assert_string_equal(shell_run(0, "pdu run late.mp x.sr").out, "0.75\n");
     assert_contains(shell_run(2, "pdu activity x.sr --threshold u=1").err,
                     "no analog channel \"u\"");
 

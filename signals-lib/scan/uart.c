@@ -242,7 +242,7 @@ static struct reading read_at_best_rate(const struct stretch *stretch, const str
                 (fmin(fabs(bit - shortest), fabs(bit - rare)) > 0.2 * bit + 0.5 && !dmx))
                 continue;
 
-            if (inverted && !rests_low(stretch, line, bit))
+            if (inverted && !dmx && !rests_low(stretch, line, bit))
                 continue;
 
             struct reading reading = read_best(line, inverted, bit);

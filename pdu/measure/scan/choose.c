@@ -8,6 +8,7 @@
 #include "pdu/measure/scan/gather.h"
 #include "signals-lib/compiler.h"
 #include "signals-lib/hierarchy.h"
+#include "signals-lib/sensors.h"
 
 /* A vector says less than as many wires, so vectors get more than their share only if it is spare.
  */
@@ -204,11 +205,28 @@ static void add_probe(struct scan *scan, const struct candidate *candidate)
     free(base);
 }
 
+/* The first analog probe among those asked for; or NULL. */
+static const struct probe *find_real(const struct probes *probes, const word_list *patterns)
+{
+    for (struct pin pin = PIN_BEFORE_FIRST; probes_next_of(probes, 1U << PROBE_REAL, &pin);)
+        if (is_among(probes_entry(probes, pin.entry), patterns))
+            return probes_entry(probes, pin.entry);
+    return NULL;
+}
+
 static bool add_probes(struct scan *scan, const struct scan_request *request,
                        const word_list *patterns, struct error *err)
 {
     candidate_list chosen = list_candidates(scan->origin->feed->probes, patterns);
     size_t room = BITS_MAX;
+    const struct probe *real = find_real(scan->origin->feed->probes, patterns);
+
+    if (real && chosen.count == 0)
+        return sensors_refuse_real(real, err);
+    if (real)
+        notes_say(scan->origin->listener.notes,
+                  "analog values, such as \"%.100s\"%s, are left out; give --threshold VOLTS",
+                  real->name, sensors_range(real).text);
 
     if (chosen.count == 0 && patterns->count > 0)
         return FAIL(err, "no probe matches the pattern \"%.200s\"; \"pdu probes\" lists them",

@@ -176,7 +176,6 @@ static struct table key_table(const struct picture *picture, const struct page *
     struct table table = { 0 };
 
     add_column(&table, column->name, true);
-    table.widths[0] = MIN(table.widths[0], NAME_WIDTH / 2);
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         add_column(&table, headings[i], false);
     for (size_t i = page->first; i < page->first + page->count; i++) {

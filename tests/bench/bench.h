@@ -116,3 +116,8 @@ bool probes_model(struct contest *contest, unsigned servers, struct error *err);
 /* numbers.c */
 
 bool numbers_mean(struct contest *contest, unsigned megabytes, struct error *err);
+
+/* durations.c */
+
+bool durations_keys(struct contest *contest, unsigned samples, struct error *err);
+bool durations_ids(struct contest *contest, unsigned cycles, struct error *err);

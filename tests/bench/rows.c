@@ -96,6 +96,8 @@ const struct row rows[] = {
     { "raw, 256 probes / dd", "dd", raw_probes, 256, FIGURE_SPEED },
     { "raw, 256 probes, 16 functions / dd", "dd", raw_functions, 16, FIGURE_SPEED },
     { "mean of 32 bits / their activity", NULL, numbers_mean, RAW_MEGABYTES, FIGURE_SPEED },
+    { "256 keys / their activity", NULL, durations_keys, 200, FIGURE_SPEED },
+    { "pairing by ID / its activity", NULL, durations_ids, 2000000, FIGURE_SPEED },
     { ".sr, 8 probes / sigrok-cli", "sigrok-cli", sigrok, 200, FIGURE_SPEED },
     { "VCD, 65 wires / vcd2fst", "vcd2fst", vcd, 200000, FIGURE_SPEED },
     { "VCD, long idle times / none", NULL, idle_time, 1000000000, FIGURE_SPEED },

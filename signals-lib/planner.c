@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "signals-lib/hierarchy.h"
+#include "signals-lib/results/record_names.h"
 #include "signals-lib/sensors.h"
 
 /* 1 + the place in the catalogue of the probe that `name` means, if that can go; else 0. */
@@ -183,29 +184,10 @@ bool planner_add_pattern(struct planner *planner, const char *pattern)
                 pattern, planner->scope->clock_probe ? " (patterns pass over the clock)" : "");
 }
 
-/* A list's only word. Of a single argument's columns it is the last, which is a spectrum's key. */
-static const struct column *find_sole_word(const struct plan *plan)
-{
-    const struct measurement_class *class = measurement_of(plan);
-    const struct column *sole = NULL;
-
-    for (size_t i = 0; i < plan->columns.count; i++) {
-        const struct column *column = &plan->columns.items[i];
-
-        if (!column->word &&
-            !(plan->columns.count == 1 && !plan_has_lines(plan) && class->takes_words))
-            continue;
-        if (sole && class->arguments != ARGUMENTS_ONE)
-            return NULL;
-        sole = column;
-    }
-    return sole;
-}
-
 bool planner_take_names(struct planner *planner)
 {
     struct plan *plan = planner->plan;
-    const struct column *sole = find_sole_word(plan);
+    const struct column *sole = plan_sole_word(plan);
     struct node_word word;
 
     if (!display_gives_names(&plan->display))

@@ -338,7 +338,7 @@ struct feed *feed_open(struct master *master, uint8_t channel, const struct feed
                                   .library = library,
                                   .notes = listener.notes,
                                   .loose = &feed->loose,
-                                  .restricted = source->restricted,
+
                                   .search = name_search,
                                   .search_context = feed };
     feed->name = memory_text(source->beside ? source->beside->name : source->name);

@@ -55,6 +55,7 @@ struct aggregate *aggregate_new(struct origin *origin, struct measurement *measu
             notes_say(origin->scope->notes, "%s; waiting for one that does", err->text);
     } else if (ok) { /* else not yet, so that the columns come in the order of the arguments */
         selection_grow(&aggregate->selection);
+        ok = selection_rename(&aggregate->selection, err);
     }
     if (ok)
         return aggregate;
@@ -257,6 +258,8 @@ void aggregate_close(struct aggregate *aggregate, uint64_t tick)
         return;
     selection_grow(selection);
     sum_finish(&aggregate->sum, &record);
+    if (selection->renames && aggregate->sum.class->group)
+        aggregate->sum.class->group(plan_of(aggregate), &record);
     record.start = aggregate->start;
     record.end = aggregate->by_clock ? tick : aggregate->end;
     for (size_t i = 0; i < selection->members.count; i++)

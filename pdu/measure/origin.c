@@ -82,6 +82,7 @@ struct origin *origin_open(const struct origin_settings *settings, struct error 
                                .rest_ns = REST_NS,
                                .listener = settings->listener };
     if (class->open(origin, settings, err)) {
+        origin->scope->restricted = settings->source.restricted;
         origin->range.start = MAX(origin->cursor, settings->from);
         if (origin_set_range(origin, settings->start, settings->length, err)) {
             origin->range.start = MAX(origin->range.start, settings->resume.cursor);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "pdu/measure/nodes.h"
+#include "signals-lib/names/naming.h"
 #include "signals-lib/results/record_names.h"
 
 struct wish {
@@ -77,6 +78,16 @@ void selection_free(struct selection *selection)
     free(selection->newcomers.items);
 }
 
+/* Addresses that have been masked or summed can no longer be told apart. */
+static bool can_be_named(const struct plan *recorded, const struct display *wanted)
+{
+    const struct column *word = plan_sole_word(recorded);
+
+    return word && value_names_kind(word->names) == NAMES_OF_VALUES &&
+           !display_gives_names(&recorded->display) &&
+           !(wanted->options[DISPLAY_ELF] && recorded->display.options[DISPLAY_MASK]);
+}
+
 /* The nodes need not have the same bins: theirs are sorted into the display's. */
 static bool answers(const struct selection *selection, const struct plan *recorded)
 {
@@ -85,7 +96,35 @@ static bool answers(const struct selection *selection, const struct plan *record
 
     if (scope.of_nodes)
         wanted.options[DISPLAY_BIN] = wanted.options[DISPLAY_BIN_START] = NULL;
+    if (selection->renames && !can_be_named(recorded, &wanted))
+        return false;
+    if (selection->renames)
+        wanted.options[DISPLAY_NAMES] = wanted.options[DISPLAY_ELF] =
+            wanted.options[DISPLAY_WORD_BY] = NULL;
     return recorded_answers(&scope, &recorded->display, &wanted);
+}
+
+bool selection_rename(struct selection *selection, struct error *err)
+{
+    struct plan *plan = selection->plan;
+    const struct column *sole = selection->renames ? plan_sole_word(plan) : NULL;
+    const char *list = plan->display.options[DISPLAY_NAMES];
+
+    if (!sole)
+        return true;
+    if (!list && selection->origin->scope->restricted)
+        return FAIL(err, "--elf reads a file, which --restricted does not allow; leave it out");
+
+    struct column *column = &plan->columns.items[sole - plan->columns.items];
+    struct node_word word = { .width = column->width, .is_signed = column->is_signed };
+    bool by_line = display_says(&plan->display, DISPLAY_WORD_BY, "line");
+
+    value_names_free(column->names);
+    column->names =
+        list ? naming_from_list(list, &word, err)
+             : naming_from_file(plan->display.options[DISPLAY_ELF],
+                                by_line ? NAMES_OF_LINES : NAMES_OF_FUNCTIONS, &word, err);
+    return column->names || FAIL_AT(err, list ? "--names" : "--elf");
 }
 
 /* Finds what the names that mean nothing yet mean in these displays. Fails if one means several. */
@@ -264,7 +303,7 @@ static void merge_name(void *context, size_t place, uint64_t value, const char *
 void selection_learn_names(struct selection *selection, const struct pick *pick,
                            const struct record *record)
 {
-    if (!plan_has_names(pick->from))
+    if (selection->renames || !plan_has_names(pick->from))
         return;
     selection_grow(selection);
     record_names_each(pick->from, record, merge_name, &(struct name_merge){ selection, pick });
@@ -316,6 +355,12 @@ bool selection_init(struct selection *selection, struct origin *origin, struct p
                    (!plan_has_lines(plan) || plan->display.signals.count == 0)),
     };
     plan->open = of_nodes && plan_has_lines(plan);
+
+    bool renames = !of_nodes && display_gives_names(&plan->display);
+
+    for (size_t i = 0; renames && i < contents->plan_count; i++)
+        renames = !answers(selection, contents->plans[i]);
+    selection->renames = renames;
     for (size_t i = 0; display && i < MAX(display->signals.count, 1); i++) {
         const char *typed = display->signals.count ? display->signals.items[i] : "*";
 

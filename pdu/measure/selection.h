@@ -40,7 +40,8 @@ struct selection {
     ARRAY(struct member *) columns; /* by the plan's */
     ARRAY(struct member *) members; /* several may share a column, and one may have several */
     bool narrow;                    /* the signals of one display are all that it takes */
-    ARRAY(struct wish) wishes;      /* by argument */
+    bool renames; /* its --names or --elf are new, and go onto results that had neither */
+    ARRAY(struct wish) wishes; /* by argument */
     ARRAY(struct newcomer) newcomers;
     struct tree picks, names;
     size_t plans_freed; /* by the origin, when the picks were made */
@@ -55,6 +56,8 @@ void selection_free(struct selection *selection);
 const struct pick *selection_pick(struct selection *selection, const struct plan *recorded);
 /* Gives the plan a column for each signal that has been met since. */
 void selection_grow(struct selection *selection);
+/* Once the plan has its columns: gives it the names of its options, if it `renames`. */
+bool selection_rename(struct selection *selection, struct error *err);
 /* Starts over with only this display's signals, if it has all that are asked for. */
 bool selection_narrow(struct selection *selection, const struct plan *recorded);
 /* Fails if some argument has met no signal. */

@@ -421,7 +421,8 @@ struct table report_listed_table(const struct report *report)
 
 static struct label value_label(const struct column *word, uint64_t value)
 {
-    return word->is_signed ? column_label(word, value) : label_printf("0x%" PRIx64, value);
+    return word->is_signed || column_value_name(word, value) ? column_label(word, value)
+                                                             : label_printf("0x%" PRIx64, value);
 }
 
 static void add_words(struct table *table, const struct word_total *total)
@@ -436,8 +437,12 @@ static void add_words(struct table *table, const struct word_total *total)
     for (size_t i = 0; !too_many && i < MIN(ranking.count, WORDS_SHOWN); i++) {
         const struct word_tally *tally = &ranking.tallies[i];
 
+        buffer_add_text(&top, i ? ", " : "");
+        if (total->plan->display.options[DISPLAY_TRANSITIONS])
+            buffer_printf(&top, "%s to ",
+                          value_label(total->plan->columns.items, tally->from).text);
         buffer_printf(
-            &top, "%s%s %s", i ? ", " : "",
+            &top, "%s %s",
             i == ranking.unknown ? "x" : value_label(total->plan->columns.items, tally->value).text,
             report_share(word_share(tally, &words->total, by_time)).text);
     }

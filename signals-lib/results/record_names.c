@@ -128,3 +128,21 @@ void column_merge_name(struct column *column, uint64_t value, const char *text)
     free(all);
     free(own);
 }
+
+const struct column *plan_sole_word(const struct plan *plan)
+{
+    const struct measurement_class *class = measurement_of(plan);
+    const struct column *sole = NULL;
+
+    for (size_t i = 0; i < plan->columns.count; i++) {
+        const struct column *column = &plan->columns.items[i];
+
+        if (!column->word &&
+            !(plan->columns.count == 1 && !plan_has_lines(plan) && class->takes_words))
+            continue;
+        if (sole && class->arguments != ARGUMENTS_ONE)
+            return NULL;
+        sole = column;
+    }
+    return sole;
+}

@@ -10,6 +10,11 @@
 typedef void name_visitor(void *context, size_t column, uint64_t value, const char *text);
 
 bool plan_has_names(const struct plan *plan);
+/*
+ * What --names and --elf are for, or NULL: a list's only word, or the last among a single
+ * argument's columns, which is a spectrum's key.
+ */
+const struct column *plan_sole_word(const struct plan *plan);
 /* With `record` NULL, only the short tables. */
 void record_names_each(const struct plan *plan, const struct record *record, name_visitor *visit,
                        void *context);

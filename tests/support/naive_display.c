@@ -15,6 +15,7 @@ enum timing { WIDTH, PERIOD, DELAY, FIFO, TIMINGS };
 struct event {
     size_t at;
     uint64_t value;
+    uint64_t from; /* of a transition */
     bool overrun, unknown;
     bool held; /* no read of the word, but a tick in which it has the value */
 };
@@ -204,6 +205,29 @@ static void find_reads(struct naive_display *naive, const struct naive_signal *s
     }
 }
 
+/* Without a strobe, a value is compared with that of the tick before; else with the last read. */
+static void find_transitions(struct naive_display *naive, const struct naive_signal *strobe,
+                             bool before, const uint64_t *gate, uint64_t mask)
+{
+    const struct wave *wave = naive->wave;
+    struct event last = { .unknown = true };
+
+    for (size_t t = naive->from; t < wave->moments; t++) {
+        last.unknown |= wave->at[t].fresh || wave->at[t].gap;
+        if (wave->at[t].gap || (strobe ? !naive_has_event(wave, strobe, t) : wave->at[t].fresh) ||
+            (gate && !gate[t - before]))
+            continue;
+
+        struct event now = read_word(naive, t, t - before, mask);
+
+        last = strobe ? last : read_word(naive, t, t - 1, mask);
+        now.from = last.value;
+        if (!now.unknown && !last.unknown && now.value != last.value)
+            add_event(naive, now);
+        last = now;
+    }
+}
+
 static void invent_wordmap(struct naive_display *naive)
 {
     struct naive_signal strobe = { 0 };
@@ -222,8 +246,10 @@ static void invent_wordmap(struct naive_display *naive)
         mask = chance_bits(naive->chance) | 1;
         set(naive, DISPLAY_MASK, label_printf("0x%" PRIx64, mask).text);
     }
-    find_reads(naive, way > 0 ? &strobe : NULL, way == 1 && naive->wave->tick_fs, gate.values,
-               mask);
+    if (chance_one_in(naive->chance, 3))
+        set(naive, DISPLAY_TRANSITIONS, "");
+    (naive->display.options[DISPLAY_TRANSITIONS] ? find_transitions : find_reads)(
+        naive, way > 0 ? &strobe : NULL, way == 1 && naive->wave->tick_fs, gate.values, mask);
     naive_signal_free(&strobe);
     naive_signal_free(&gate);
 }
@@ -373,6 +399,8 @@ static int compare_events(const void *first, const void *second)
 
     if (a->overrun != b->overrun || a->unknown != b->unknown)
         return COMPARE(a->overrun || a->unknown, b->overrun || b->unknown);
+    if (a->from != b->from)
+        return COMPARE(a->from, b->from);
     return a->value != b->value ? COMPARE(a->value, b->value) : COMPARE(a->at, b->at);
 }
 
@@ -475,7 +503,9 @@ static void check_words(struct naive_display *naive, const struct event *sorted,
         size_t first = at;
         uint64_t time = 0;
 
-        for (; at < count && !sorted[at].unknown && sorted[at].value == tallies[i].value; at++)
+        for (; at < count && !sorted[at].unknown && sorted[at].value == tallies[i].value &&
+               sorted[at].from == tallies[i].from;
+             at++)
             time += sorted[at].held;
         EXPECT(at > first, true);
         EXPECT(tallies[i].count, at - first - time);

@@ -60,9 +60,11 @@ void desk_eject(struct desk *desk)
 bool desk_play(struct desk *desk, const char *path, struct error *err)
 {
     const char *const *options = desk->session.call->options;
-    struct origin_settings settings = { .source.name = path,
-                                        .needs = ORIGIN_SEEKS,
-                                        .listener.notes = &desk->session.notes };
+    struct origin_settings settings = {
+        .source = { .name = path, .restricted = options[OPTION_RESTRICTED] != NULL },
+        .needs = ORIGIN_SEEKS,
+        .listener.notes = &desk->session.notes
+    };
     struct origin *origin = origin_open(&settings, err);
 
     if (!origin)

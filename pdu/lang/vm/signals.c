@@ -156,6 +156,19 @@ static bool makes_signal(const struct signals *signals, enum operator_id op, str
     return b.type == TYPE_SIGNAL && op >= OPERATOR_AND && op <= OPERATOR_OR;
 }
 
+static bool compare_with_name(struct signals *signals, const struct signal *word,
+                              enum operator_id op, const char *name, struct value *out,
+                              struct error *err)
+{
+    struct buffer text = { 0 };
+    char *quoted = expression_quote(name);
+
+    signals_add_operand(signals, word, &text);
+    buffer_printf(&text, " %s %s", operator_marks[op], quoted);
+    free(quoted);
+    return signals_finish(signals, &text, out, err);
+}
+
 bool signals_operate(struct signals *signals, enum operator_id op, struct value a, struct value b,
                      struct value *out, struct error *err)
 {
@@ -163,6 +176,8 @@ bool signals_operate(struct signals *signals, enum operator_id op, struct value 
 
     if (!take_as_signal(signals, op, &a, err) || !take_as_signal(signals, op, &b, err))
         return false;
+    if (a.type == TYPE_SIGNAL && b.type == TYPE_STRING && operator_compares(op))
+        return compare_with_name(signals, a.signal, op, b.string->text, out, err);
     if (a.type == TYPE_SIGNAL && op == OPERATOR_INVERT)
         return invert(signals, a.signal, out, err);
     if (!makes_signal(signals, op, a, b))

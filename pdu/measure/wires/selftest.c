@@ -64,6 +64,30 @@ static void check_words(struct score *score, const struct record *record)
     free(counts);
 }
 
+enum { STEP_VALUES = 32 };
+
+static size_t step_value(uint64_t tick)
+{
+    return (pattern_sample(tick) & 7) | (size_t)pattern_level(tick, PATTERN_PULSE) << 3 |
+           (size_t)pattern_level(tick, PATTERN_NOISE) << 4;
+}
+
+static void check_transitions(struct score *score, const struct record *record)
+{
+    uint64_t counts[STEP_VALUES][STEP_VALUES] = { 0 };
+
+    for (uint64_t tick = 1; tick < BENCH_TICKS; tick++)
+        counts[step_value(tick - 1)][step_value(tick)]++;
+    for (size_t i = 0; i < record->words.count; i++) {
+        const struct word_tally *tally = &record->words.values[i];
+
+        counts[tally->from % STEP_VALUES][tally->value % STEP_VALUES] -= tally->count;
+    }
+    for (size_t from = 0; from < STEP_VALUES; from++)
+        for (size_t to = 0; to < STEP_VALUES; to++)
+            score_compare(score, counts[from][to], 0);
+}
+
 static void check_state(struct score *score, const struct record *record)
 {
     score_compare(score, pattern_rises(record->start, PATTERN_ACK), true);
@@ -92,6 +116,7 @@ static const struct bench *const benches[] = {
     &dwells_bench,
     &keys_bench,
     BENCH(WORDMAP, { "wordmap {noise,pulse,count}" }, check_words, 1),
+    BENCH(WORDMAP, { "wordmap {noise,pulse,count[2:0]} --transitions" }, check_transitions, 1),
     BENCH(STATE, { "state count noise --trigger ack" }, check_state, BENCH_TICKS / 64 + 1),
     BENCH(KERNELS, .records = 1),
     BENCH(TABLES, .records = 1),
@@ -104,7 +129,7 @@ static const char *const subjects[PARTS] = {
     [PART_PANEL] = "gates, a latch, unknowns, functions of words",
     [PART_COUNTERS] = "active times, pulses and numbers",
     [PART_TIMER] = "widths, delays, dwell times, duties and keys",
-    [PART_WORDMAP] = "the values of a 10-bit word",
+    [PART_WORDMAP] = "a word's values and transitions",
     [PART_STATE] = "nine lines at each trigger",
     [PART_KERNELS] = "the kernels in use, against the portable ones",
     [PART_TABLES] = "the instruction table and the CRC tables",

@@ -166,8 +166,11 @@ static void apply(struct screen *screen)
     struct error err;
     bool ok = true;
 
-    if (reading) /* the form has no field for these */
+    if (reading) { /* the form has no field for these */
         words_add_all(&display.expectations, &reading->plan->display.expectations);
+        display.options[DISPLAY_TIMING] =
+            memory_text(reading->plan->display.options[DISPLAY_TIMING]);
+    }
     reconcile_timing(&screen->form);
     for (struct form_field *field = screen->form.fields;
          field < screen->form.fields + screen->form.count; field++) {

@@ -14,8 +14,6 @@ static void draw_counts(struct area row, const struct bus_total *total)
 {
     const struct traffic *listed = &total->listed;
     const struct traffic_total *intervals = &total->intervals;
-    uint64_t errors = traffic_errors(listed);
-    const char *mark = ": ";
     int x = draw_count(row, 3, ROLE_VALUE, traffic_count(listed), "transfer");
 
     if (listed->counts[BUS_CUT] > 0)
@@ -28,8 +26,17 @@ static void draw_counts(struct area row, const struct bus_total *total)
         x = area_text(
             row, area_text(row, x, 0, ROLE_TEXT, ", load "), 0, ROLE_VALUE,
             chart_percent(quotient_to_double(intervals->traffic.busy, intervals->covered), 3).text);
-    x = draw_count(row, area_text(row, x, 0, ROLE_TEXT, ", "), errors ? ROLE_ERROR : ROLE_VALUE,
-                   errors, "error");
+    if (traffic_count(listed) == 0)
+        area_text(row, x, 0, ROLE_TEXT, "; \"pdu scan\" tells what the lines are");
+    else if (traffic_errors(listed) == 0)
+        area_text(row, x, 0, ROLE_TEXT, ", no errors");
+}
+
+static void draw_errors(struct area row, const struct traffic *listed)
+{
+    const char *mark = ": ";
+    int x = draw_count(row, 3, ROLE_ERROR, traffic_errors(listed), "error");
+
     for (enum bus_error error = BUS_OK; error < BUS_ERRORS; error++) {
         if (error == BUS_OK || error == BUS_CUT || listed->counts[error] == 0)
             continue;
@@ -111,6 +118,8 @@ static void draw_totals(struct area area, const struct picture *picture)
     for (size_t i = 0; i < plan->columns.count; i++) {
         area_text(area_take_top(&area, 1), 1, 0, ROLE_HEADING, plan->columns.items[i].name);
         draw_counts(area_take_top(&area, 1), total_of(picture->reading, i));
+        if (traffic_errors(&total_of(picture->reading, i)->listed) > 0)
+            draw_errors(area_take_top(&area, 1), &total_of(picture->reading, i)->listed);
         draw_timing(&area, picture, total_of(picture->reading, i));
     }
 }
@@ -123,7 +132,7 @@ static int rows_of_totals(const struct reading *reading)
         struct judgement judgements[BUS_TIMINGS_MAX];
         size_t count = judge(total_of(reading, i), judgements);
 
-        rows += 2 + (count ? count + 2 : 0);
+        rows += 2U + (traffic_errors(&total_of(reading, i)->listed) > 0) + (count ? count + 2 : 0);
     }
     return (int)rows;
 }

@@ -308,7 +308,7 @@ static void count_odd(struct bus *bus)
             return;
         }
     }
-    bus->odd_bytes += !end[-1] || !strchr("\r\n\t\b\a\033", end[-1]);
+    bus->odd_bytes += !end[-1] || !strchr("\r\n\t\033", end[-1]);
 }
 
 static void gather(struct transfer_listing *listing, struct bus *bus, const struct record *record)

@@ -92,11 +92,30 @@ void bus_watch_drop(struct bus_watch *watch)
     watch->buses.count = 0;
 }
 
+/* Equal buses compile to one node, however they are written. */
+static bool are_alike(struct scope scope, const char *a, const char *b)
+{
+    scope.notes = NULL;
+    scope.loose = NULL;
+
+    struct circuit *scratch = circuit_new();
+    struct compiler *compiler = compiler_new(&scope, scratch);
+    uint16_t nodes[2] = { 0 };
+    struct error ignored;
+    bool alike = compiler_signal(compiler, a, &nodes[0], &ignored) &&
+                 compiler_signal(compiler, b, &nodes[1], &ignored) && nodes[0] == nodes[1];
+
+    compiler_free(compiler);
+    circuit_free(scratch);
+    return alike;
+}
+
 /* A pipe cannot be read twice, and it would wait for this channel while the scan waits for it. */
 static void tell(struct bus_watch *watch, const struct bus_use *use, const char *symptom,
                  const char *remedy)
 {
     struct origin *origin = watch->origin;
+    const struct notes *notes = origin->listener.notes;
 
     if (!tree_add_text(&watch->told, use->text))
         return;
@@ -108,8 +127,15 @@ static void tell(struct bus_watch *watch, const struct bus_use *use, const char 
                                      &use->lines);
 
     origin->garbled = true;
-    notes_say(origin->listener.notes, "%.300s: %s; %s%.300s", use->text, symptom,
-              found ? "\"pdu scan\" finds " : remedy, found ? found : "");
+    if (!found)
+        notes_say(notes, "%.300s: %s; %s", use->text, symptom, remedy);
+    else if (are_alike(*origin->scope, use->text, found))
+        notes_say(
+            notes,
+            "%.300s: %s; \"pdu scan\" finds the same setting, so sample faster, or look for noise",
+            use->text, symptom);
+    else
+        notes_say(notes, "%.300s: %s; \"pdu scan\" finds %.300s", use->text, symptom, found);
     free(found);
 }
 
@@ -133,8 +159,8 @@ void bus_watch_take(struct bus_watch *watch, const struct record *record)
                   BIT_TICKS_MIN);
         tell(watch, use, symptom.text, "check the rate, or sample faster");
     } else if (bus->transfers >= TRANSFERS_MIN && bus->garbled * GARBLED_ONE_IN > bus->transfers) {
-        error_set(&symptom, "%s of %s transfers are garbled, so a setting may be wrong",
-                  units_grouped(bus->garbled).text, units_grouped(bus->transfers).text);
+        error_set(&symptom, "%s of %s transfers are garbled", units_grouped(bus->garbled).text,
+                  units_grouped(bus->transfers).text);
         tell(watch, use, symptom.text,
              "check the rate and the format, and whether the line is inverted");
     }

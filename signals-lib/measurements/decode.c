@@ -1,6 +1,7 @@
 /* Decode: each transfer of some buses, and for each interval, what their traffic came to. */
 #include "signals-lib/measurements/decode.h"
 
+#include "signals-lib/function.h"
 #include "signals-lib/planner.h"
 #include "signals-lib/results/body.h"
 
@@ -9,6 +10,9 @@ static bool add_argument(struct planner *planner, const char *text)
     struct plan *plan = planner->plan;
     struct node_word value;
 
+    if (bus_find(text) && !scope_has_name(planner->scope, text))
+        return FAIL(planner->err, "a bus needs its lines; write %s, or see what \"pdu scan\" finds",
+                    function_find(text)->synopsis);
     if (!compiler_wide_value(planner->compiler, text, &value, planner->err))
         return false;
 

@@ -68,7 +68,7 @@ TEST(a_uart_is_listed_as_safe_lines_of_text_or_as_rows)
                         "\n"
                         "Decode talk.vcd 930 ms from 0 s\n"
                         " uart(tx, baud: 1k)\n"
-                        " 31 transfers, load 33.3%, 0 errors\n");
+                        " 31 transfers, load 33.3%, no errors\n");
 }
 
 TEST(several_buses_come_in_the_order_of_their_ends)
@@ -126,6 +126,7 @@ TEST(faults_are_named_with_their_remedy)
 {
     static const char *const rows[][2] = {
         { "decode talk.vcd tx", "\"tx\" is not a bus" },
+        { "decode talk.vcd i2c", "write i2c(SCL, SDA)" },
         { "decode talk.vcd 't*'", "name each bus" },
         { "decode talk.vcd 'uart(tx)'", "uart needs \"baud:\"" },
         { "decode talk.vcd 'uart(tx, baud: 1k, parity: mark)'", "none|even|odd" },
@@ -229,7 +230,7 @@ TEST(the_console_lists_the_latest_transfers)
     desk_type(desk, "3");
     desk_settle(desk);
     assert_contains(desk_screen(desk, 80, 24, false), "40 ms  \"ok\\r\\n\"");
-    assert_contains(desk_screen(desk, 80, 24, false), "31 transfers, load 33.3%, 0 errors");
+    assert_contains(desk_screen(desk, 80, 24, false), "31 transfers, load 33.3%, no errors");
     desk_type(desk, "n");
     assert_contains(desk_screen(desk, 80, 24, false), "at rises of tx");
     desk_close(desk);

@@ -72,6 +72,10 @@ bool input_vcd(struct trial *trial, const char *path, unsigned cycles, struct er
 /* One wire that changes every `step` ticks. The size of the file does not depend on the step. */
 bool input_square_wave(struct trial *trial, const char *path, uint64_t step, struct error *err);
 
+/* fst.c */
+
+bool fst_speed(struct contest *contest, unsigned cycles, struct error *err);
+
 /* tables.c. Each prepares the contest of one row, for a table of that form. */
 
 enum { TABLE_CHANGES, TABLE_SAMPLES, TABLE_VOLTS, TABLE_CALENDAR };

@@ -100,6 +100,7 @@ const struct row rows[] = {
     { "pairing by ID / its activity", NULL, durations_ids, 2000000, FIGURE_SPEED },
     { ".sr, 8 probes / sigrok-cli", "sigrok-cli", sigrok, 200, FIGURE_SPEED },
     { "VCD, 65 wires / vcd2fst", "vcd2fst", vcd, 200000, FIGURE_SPEED },
+    { "FST, four signals / fstapi", "verilator", fst_speed, 200000, FIGURE_SPEED },
     { "VCD, long idle times / none", NULL, idle_time, 1000000000, FIGURE_SPEED },
     { "CSV, changes / 200 MB/s", NULL, table_speed, TABLE_CHANGES, FIGURE_SPEED },
     { "CSV, samples / 200 MB/s", NULL, table_speed, TABLE_SAMPLES, FIGURE_SPEED },

@@ -36,6 +36,7 @@ struct chunk {
     bool cut;               /* the note says why the source ends here, before its proper end */
     bool closing;           /* a change list's last tick, which has edges but no length */
     bool twins;             /* the source has those, and so no sensors */
+    bool steady;            /* it has one sample, which stands for every tick */
     const uint8_t *samples; /* one a tick, then KERNEL_OVERREAD bytes; NULL in a change list */
     size_t sample_size;
     const struct change *changes; /* in order of time; of several at one tick, the last stands */
@@ -44,6 +45,11 @@ struct chunk {
     uint32_t entries;  /* in its catalogue so far */
     uint32_t progress; /* millionths of a file */
 };
+
+static inline const uint8_t *chunk_sample(const struct chunk *chunk, uint64_t tick)
+{
+    return chunk->samples + (chunk->steady ? 0 : (tick - chunk->start) * chunk->sample_size);
+}
 
 /* What became of one step of some work. */
 enum outcome {

@@ -177,6 +177,19 @@ void chunk_writer_fill(struct chunk_writer *out, size_t size)
     out->start = out->now;
 }
 
+void chunk_writer_hold(struct chunk_writer *out, const uint8_t *sample, uint64_t ticks)
+{
+    out->now += ticks;
+
+    struct chunk chunk = open_chunk(out);
+
+    chunk.steady = true;
+    chunk.sample_size = out->sample_size;
+    memcpy(ring_room(out->ring, room_size(out)), sample, out->sample_size);
+    ring_publish(out->ring, &chunk, out->sample_size);
+    out->start = out->now;
+}
+
 void chunk_writer_gap(struct chunk_writer *out, const char *reason)
 {
     if (reason == out->gap)

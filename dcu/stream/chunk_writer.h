@@ -94,6 +94,8 @@ void chunk_writer_leave_out(struct chunk_writer *out, uint64_t tick);
 /* Where the next bytes of samples go, and how many fit. Samples may be split between fills. */
 uint8_t *chunk_writer_room(struct chunk_writer *out, size_t *size);
 void chunk_writer_fill(struct chunk_writer *out, size_t size);
+/* One sample for the next `ticks`. No part of a sample may be waiting, nor the source be paced. */
+void chunk_writer_hold(struct chunk_writer *out, const uint8_t *sample, uint64_t ticks);
 
 /* Hands on all that is known: the changes so far, and the time before `now`. */
 void chunk_writer_flush(struct chunk_writer *out);

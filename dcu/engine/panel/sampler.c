@@ -75,11 +75,6 @@ void sampler_rewind(struct sampler *sampler)
         sampler->held_place.items[sampler->held.items[--sampler->held.count].lane] = 0;
 }
 
-static const uint8_t *sample_at(const struct chunk *chunk, uint64_t tick)
-{
-    return chunk->samples + (tick - chunk->start) * chunk->sample_size;
-}
-
 static void add_change(struct sampler *sampler, struct change change, uint64_t tick)
 {
     change.tick = tick;
@@ -92,8 +87,8 @@ static void list_sample_changes(struct sampler *sampler, const struct chunk *chu
     size_t size = chunk->sample_size;
 
     sampler->out.lanes = (uint32_t)(size + 7) / 8;
-    for (uint64_t tick = chunk->start; tick < chunk->end; tick++) {
-        const uint8_t *sample = sample_at(chunk, tick);
+    for (uint64_t tick = chunk->start; tick < (chunk->steady ? chunk->start + 1 : chunk->end); tick++) {
+        const uint8_t *sample = chunk_sample(chunk, tick);
 
         if (tick > chunk->start && memcmp(sample, sample - size, size) == 0)
             continue;
@@ -114,11 +109,12 @@ static void convert_internal(struct sampler *sampler, const struct chunk *chunk)
     out->end = ratio_ceil(sampler->rate, chunk->end);
     for (size_t i = 0; i < chunk->change_count; i++)
         add_change(sampler, chunk->changes[i], ratio_ceil(sampler->rate, chunk->changes[i].tick));
+    out->steady = chunk->steady;
     if (chunk->samples && sampler->step.num < sampler->step.den)
         list_sample_changes(sampler, chunk);
     else if (chunk->samples)
-        for (uint64_t j = out->start; j < out->end; j++)
-            buffer_add(&sampler->samples, sample_at(chunk, ratio_floor(sampler->step, j)),
+        for (uint64_t j = out->start; j < (out->steady ? MIN(out->start + 1, out->end) : out->end); j++)
+            buffer_add(&sampler->samples, chunk_sample(chunk, ratio_floor(sampler->step, j)),
                        chunk->sample_size);
 }
 
@@ -162,7 +158,7 @@ static void sample_block(struct sampler *sampler, const struct chunk *chunk,
             else if (tick == chunk->start)
                 buffer_add(&sampler->samples, sampler->last_sample.bytes, chunk->sample_size);
             else
-                buffer_add(&sampler->samples, sample_at(chunk, tick - 1), chunk->sample_size);
+                buffer_add(&sampler->samples, chunk_sample(chunk, tick - 1), chunk->sample_size);
             /* A sampled edge is known only to a tick anyway. */
             if (sampler->cadence.outbox && sampler->cycles >= sampler->told)
                 cadence_add(&sampler->cadence, sampler->cycles, tick, chunk->samples ? 1 : 0);
@@ -198,7 +194,7 @@ static void convert_external(struct sampler *sampler, const struct chunk *chunk)
         hold_change(sampler, &chunk->changes[next_change]);
     if (chunk->samples) {
         sampler->last_sample.size = 0;
-        buffer_add(&sampler->last_sample, sample_at(chunk, chunk->end - 1), chunk->sample_size);
+        buffer_add(&sampler->last_sample, chunk_sample(chunk, chunk->end - 1), chunk->sample_size);
     }
 }
 
@@ -208,7 +204,7 @@ const struct chunk *sampler_convert(struct sampler *sampler, const struct chunk 
     struct chunk *out = &sampler->out;
 
     *out = *chunk;
-    out->closing = false;
+    out->closing = out->steady = false;
     sampler->samples.size = sampler->changes.count = 0;
     if (sampler->panel) {
         convert_external(sampler, chunk);

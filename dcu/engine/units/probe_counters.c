@@ -236,10 +236,12 @@ static void count_samples(struct probe_counters *counters, const struct kernels 
 
     size_t size = chunk->sample_size;
     size_t a_row = MAX(KERNEL_COLUMNS / 8 / size, 1);
-    const uint8_t *next = chunk->samples + (counters->counted - chunk->start) * size;
+    const uint8_t *next = chunk_sample(chunk, counters->counted);
     size_t left = counters->now - counters->counted;
 
-    for (bool first = true; left > 0; first = false) {
+    if (chunk->steady && left > 0)
+        count_sample(counters, next, size, left);
+    for (bool first = true; left > 0 && !chunk->steady; first = false) {
         size_t rows = first ? 0 : MIN(left / a_row, KERNEL_COLUMN_ROWS);
         size_t count = rows < 2 ? 1 : rows * a_row;
 

@@ -415,6 +415,8 @@ static bool pour(struct session *session, const struct source_options *options, 
         /* With hysteresis, a comparator's level depends on its past. */
         if (!joint && !input_seek_samples(session->logic, info.length, err))
             return false;
+        if (!joint)
+            input_pass_steady_samples(session->logic);
 
         size_t size = 0;
         uint8_t *room = chunk_writer_room(out, &size);

@@ -223,6 +223,16 @@ bool input_seek_samples(struct input *input, uint64_t length, struct error *err)
     return true;
 }
 
+void input_pass_steady_samples(struct input *input)
+{
+    struct chunk_writer *out = input->out;
+    struct byte_run run = { .period = out->sample_size };
+
+    if (input->take_run && run.period <= sizeof run.bytes && out->partial == 0 && !out->paced &&
+        input->ahead.size == 0 && input->take_run(input, &run))
+        chunk_writer_hold(out, run.bytes, run.size / run.period);
+}
+
 ssize_t input_look_further(struct input *input, struct error *err)
 {
     ssize_t count = input->read(input, buffer_room(&input->ahead, LOOK_BYTES), LOOK_BYTES, err);

@@ -19,6 +19,19 @@ typedef ssize_t input_reader(struct input *input, uint8_t *bytes, size_t size, s
 /* Passes over as many of the next `size` bytes as it can without reading them, and tells how many.
  */
 typedef uint64_t input_seeker(struct input *input, uint64_t size);
+
+/* The next `size` bytes are the first `period` of `bytes`, over and over. */
+struct byte_run {
+    size_t period; /* from 1 to the size of `bytes` */
+    uint8_t bytes[8];
+    uint64_t size; /* whole periods */
+};
+
+/*
+ * If a long run with the period that the caller has set comes next, passes over that and returns
+ * true. From the first call on, reading stops short before such runs. Reading finds any fault.
+ */
+typedef bool input_run_taker(struct input *input, struct byte_run *run);
 typedef void input_closer(struct input *input);
 
 /* A layer embeds this first. */
@@ -28,6 +41,7 @@ struct input {
     struct chunk_writer *out;
     input_reader *read;
     input_seeker *seek;  /* may be NULL */
+    input_run_taker *take_run; /* may be NULL */
     input_closer *close; /* may be NULL */
     struct input *below; /* of a layer, and closed with it; else NULL */
     struct buffer ahead; /* looked at, but not read yet */
@@ -58,6 +72,8 @@ ssize_t input_read_fully(struct input *input, uint8_t *bytes, size_t size, struc
  * needed, where that can be done.
  */
 bool input_seek_samples(struct input *input, uint64_t length, struct error *err);
+/* Of the same: hands on a run of equal samples, if one comes next, without ever writing it out. */
+void input_pass_steady_samples(struct input *input);
 /* Reads once more into `ahead`. The result is as for input_read(). */
 ssize_t input_look_further(struct input *input, struct error *err);
 /* A descriptor of a regular file with all of the input, spooled if need be; or -1. */

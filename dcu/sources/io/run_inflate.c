@@ -6,6 +6,8 @@
 #include "base/memory.h"
 
 enum { WINDOW = 1 << 15, CODE_BITS_MAX = 15, MATCH_MAX = 258 };
+/* A run is worth passing over from the first size on. The second keeps progress in sight. */
+enum { LONG_RUN = 1 << 16, RUN_MAX = 1 << 26 };
 enum { END_OF_BLOCK = 256, SYMBOLS = 288, DISTANCES = 32, LENGTH_CODES = 19 };
 
 /* By the next `bits` bits of the stream: a symbol << 4 | the length of its code; or 0 for none. */
@@ -32,6 +34,7 @@ struct unpacker {
     size_t run, distance;   /* a match that has been read, but not wholly written */
     uint8_t window[WINDOW]; /* ends with the `history` bytes before the present read */
     size_t history;
+    size_t period; /* of the runs that are taken; 0 until one has been asked for */
 };
 
 static void refill(struct unpacker *self)
@@ -59,12 +62,17 @@ static inline size_t peek(struct unpacker *self, unsigned count)
     return self->bits & ((1U << count) - 1);
 }
 
+static inline void consume(struct unpacker *self, unsigned count)
+{
+    self->bits >>= count;
+    self->bit_count -= count;
+}
+
 static inline size_t take(struct unpacker *self, unsigned count)
 {
     size_t value = peek(self, count);
 
-    self->bits >>= count;
-    self->bit_count -= count;
+    consume(self, count);
     self->damaged |= self->bit_count < self->padding;
     return value;
 }
@@ -201,6 +209,30 @@ static size_t write_run(struct unpacker *self, uint8_t *bytes, size_t size, size
     return end;
 }
 
+/* Goes on over further longest matches at the same distance, while they have the same bits. */
+static inline void extend_run(struct unpacker *self)
+{
+    if (self->bit_count < 48)
+        refill(self);
+
+    unsigned first = self->symbols.entries[self->bits & low_bits(self->symbols.bits)];
+    unsigned second =
+        self->distances.entries[self->bits >> (first & 15) & low_bits(self->distances.bits)];
+    unsigned count = (first & 15) + (second & 15);
+    uint64_t mask = low_bits(count);
+    uint64_t match = self->bits & mask;
+
+    if (first >> 4 != 285 || second == 0 || second >> 4 > 3 || (second >> 4) + 1 != self->distance)
+        return;
+    while ((self->bits & mask) == match && self->bit_count >= self->padding + count &&
+           self->run < RUN_MAX) {
+        consume(self, count);
+        self->run += MATCH_MAX;
+        if (self->bit_count < count)
+            refill(self);
+    }
+}
+
 /* Takes one symbol; a match is left to be written. It needs room for that so far, and a byte. */
 static size_t read_symbol(struct unpacker *self, uint8_t *bytes, size_t size, size_t room)
 {
@@ -223,6 +255,8 @@ static size_t read_symbol(struct unpacker *self, uint8_t *bytes, size_t size, si
         size = write_run(self, bytes, size, room);
     self->distance = distance;
     self->run += length;
+    if (length == MATCH_MAX && !self->damaged)
+        extend_run(self);
     return size;
 }
 
@@ -235,13 +269,40 @@ static void remember(struct unpacker *self, const uint8_t *bytes, size_t size)
     self->history = MIN(self->history + count, WINDOW);
 }
 
+static bool has_long_run(const struct unpacker *self)
+{
+    return self->run >= LONG_RUN && self->period > 0 && self->period % self->distance == 0;
+}
+
+/* The window is the last bytes of the run, and what does not make a whole period is left. */
+static bool take_run(struct input *input, struct byte_run *run)
+{
+    struct unpacker *self = (struct unpacker *)input;
+
+    self->period = run->period;
+    if (!has_long_run(self) || self->damaged)
+        return false;
+    run->size = self->run - self->run % run->period;
+    self->run -= run->size;
+    for (size_t i = 0; i < run->period; i++)
+        run->bytes[i] = self->window[WINDOW - self->distance + i % self->distance];
+    for (size_t size = self->distance; size < WINDOW; size *= 2) {
+        size_t count = MIN(size, WINDOW - size);
+
+        memcpy(self->window + WINDOW - size - count, self->window + WINDOW - count, count);
+    }
+    self->history = WINDOW;
+    return true;
+}
+
 static ssize_t read_unpacked(struct input *input, uint8_t *bytes, size_t room, struct error *err)
 {
     struct unpacker *self = (struct unpacker *)input;
+    bool declined = has_long_run(self);
     size_t size = 0;
 
     self->err = err;
-    while (size + self->run < room && !self->damaged) {
+    while (size + self->run < room && !self->damaged && !has_long_run(self)) {
         if (self->place == IN_CODED)
             size = read_symbol(self, bytes, size, room);
         else if (self->place == IN_STORED)
@@ -255,6 +316,8 @@ static ssize_t read_unpacked(struct input *input, uint8_t *bytes, size_t room, s
         error_set(err, "%s: its compressed data are damaged; copy or export it again", input->name);
     if (self->damaged || self->failed)
         return -1;
+    if (has_long_run(self) && !declined) /* it stops at a whole period, for take_run() */
+        room = MIN(room, size + self->period + (room - size) % self->period);
     size = write_run(self, bytes, size, room);
     remember(self, bytes, size);
     return (ssize_t)size;
@@ -265,5 +328,6 @@ struct input *run_inflate_input(struct input *below)
     struct unpacker *self = NEW(struct unpacker);
 
     self->input = input_layer(below, read_unpacked, NULL);
+    self->input.take_run = take_run;
     return &self->input;
 }

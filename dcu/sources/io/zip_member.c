@@ -2,6 +2,7 @@
 #include "dcu/sources/io/zip_member.h"
 
 #include <unistd.h>
+#include <zlib.h>
 
 #include "base/memory.h"
 #include "dcu/sources/io/inflate.h"
@@ -83,6 +84,32 @@ static ssize_t read_checked(struct input *input, uint8_t *bytes, size_t size, st
     return count;
 }
 
+/* The CRC of twice as many periods follows from that of so many, so it takes no pass over them. */
+static uint32_t add_run_to_crc(uint32_t crc, const struct byte_run *run)
+{
+    uLong sum = crc;
+    uLong part = inflate_crc(0, run->bytes, run->period);
+    z_off_t size = (z_off_t)run->period;
+
+    for (uint64_t left = run->size / run->period; left > 0; left /= 2, size *= 2) {
+        if (left % 2)
+            sum = crc32_combine(sum, part, size);
+        part = crc32_combine(part, part, size);
+    }
+    return (uint32_t)sum;
+}
+
+static bool take_checked_run(struct input *input, struct byte_run *run)
+{
+    struct checked *self = (struct checked *)input;
+
+    if (!input->below->take_run(input->below, run))
+        return false;
+    self->size += run->size;
+    self->crc = add_run_to_crc(self->crc, run);
+    return true;
+}
+
 struct input *zip_member_open(zip_t *archive, uint64_t index, const struct input *archive_input,
                               struct error *err)
 {
@@ -110,6 +137,7 @@ struct input *zip_member_open(zip_t *archive, uint64_t index, const struct input
     else if (deflated)
         member = inflate_input(member, false);
     checked->input = input_layer(member, read_checked, NULL);
+    checked->input.take_run = member->take_run ? take_checked_run : NULL;
     checked->stated = stated;
     return &checked->input;
 }

@@ -57,6 +57,16 @@ static uint64_t seek_parts(struct input *input, uint64_t size)
     return size - left;
 }
 
+static bool take_run(struct input *input, struct byte_run *run)
+{
+    struct parts *self = (struct parts *)input;
+
+    if (!self->open || !self->open->take_run || !self->open->take_run(self->open, run))
+        return false;
+    self->unread -= MIN(self->unread, run->size);
+    return true;
+}
+
 static void close_parts(struct input *input)
 {
     input_close(((struct parts *)input)->open);
@@ -77,6 +87,7 @@ struct input *zip_parts_open(zip_t *archive, const char *stem, const struct inpu
     *self = (struct parts){ .input = input_within(archive_input, read_parts, close_parts),
                             .archive = archive };
     self->input.seek = seek_parts;
+    self->input.take_run = take_run;
     for (uint64_t i = 0; libzip.zip_stat_index(archive, i, 0, &entry) == 0; i++) {
         struct part part = { .number = 1, .index = i, .size = entry.size };
         const char *rest = text_starts_with(entry.name, stem) ? entry.name + strlen(stem) : "?";

@@ -3,6 +3,7 @@
 #include <zip.h>
 
 #include "base/memory.h"
+#include "base/units.h"
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
 
@@ -178,6 +179,34 @@ TEST(a_long_member_is_streamed_from_a_file_or_a_pipe)
                     "cannot spool it in nowhere");
 }
 
+/* Inflating passes over those without writing them. The second member starts within a sample. */
+TEST(long_runs_measure_alike_whether_they_are_packed_or_stored)
+{
+    static const char commands[] =
+        "pdu activity x.sr a b '!a' --interval 70001s --start 5s --format csv; "
+        "pdu activity x.sr a b --resample 0.3Hz --format csv; "
+        "pdu activity x.sr a --resample 2.5Hz --format csv; "
+        "pdu activity x.sr b --clock a --format csv";
+    static char samples[1500002];
+
+    for (size_t size = 1; size <= 3; size++) {
+        struct label metadata = label_printf("unitsize=%zu\nprobe1=a\nprobe%zu=b\n", size, 8 * size - 6);
+        char *whole = memory_format(DEVICE "samplerate=1 Hz\n%s", metadata.text);
+        const char *members[] = { "logic-1-1", samples + 2, "logic-1-2", samples, NULL };
+
+        for (size_t i = 0; i + 1 < sizeof samples; i++)
+            samples[i] = (char)('0' + (i * i / 170000000000 * (i % size + 1) + i % size) % 4);
+        write_session(ZIP_CM_STORE, "2", whole, members);
+
+        char *stored = memory_text(shell_run(0, "%s", commands).out);
+
+        write_session(ZIP_CM_DEFLATE, "2", whole, members);
+        assert_string_equal(shell_run(0, "%s", commands).out, stored);
+        free(stored);
+        free(whole);
+    }
+}
+
 TEST(a_session_that_lacks_something_is_refused)
 {
     WRITE("2", NULL, "readme.txt", "hello");
@@ -272,6 +301,7 @@ int main(void)
         cmocka_unit_test(other_programs_zips_are_named_with_the_export_to_use),
         cmocka_unit_test(metadata_and_names_have_limits),
         cmocka_unit_test(a_long_member_is_streamed_from_a_file_or_a_pipe),
+        cmocka_unit_test(long_runs_measure_alike_whether_they_are_packed_or_stored),
         cmocka_unit_test(a_session_that_lacks_something_is_refused),
         cmocka_unit_test(damage_to_any_byte_gives_the_right_result_or_a_message),
         cmocka_unit_test(a_session_that_is_cut_short_is_measured_as_far_as_it_goes),

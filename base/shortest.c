@@ -10,13 +10,20 @@
 
 enum { DIGITS_MIN = 15, DIGITS_MAX = 17, MANTISSA_BITS = 53 };
 
-static u128 power(u128 base, int exponent)
+/* Up to 5^31. */
+static u128 power_of_five(int exponent)
 {
-    u128 result = 1;
+    static const uint64_t low[] = { 1,         5,          25,         125,
+                                    625,       3125,       15625,      78125,
+                                    390625,    1953125,    9765625,    48828125,
+                                    244140625, 1220703125, 6103515625, 30517578125 };
 
-    for (; exponent > 0; exponent /= 2, base *= base)
-        result *= exponent % 2 ? base : 1;
-    return result;
+    return (u128)low[exponent % 16] * (exponent < 16 ? 1 : 5 * low[15]);
+}
+
+static uint64_t power_of_ten(int exponent)
+{
+    return (uint64_t)power_of_five(exponent) << exponent;
 }
 
 /* As "%g" does. The first of the `count` digits is worth 10^exponent. */
@@ -26,6 +33,8 @@ static struct label lay_out(bool negative, uint64_t digits, int count, int expon
     bool scientific = exponent < -4;
     int whole = scientific ? 1 : exponent + 1;
 
+    for (; count >= MAX(whole, 0) + 4 && digits % 10000 == 0; count -= 4)
+        digits /= 10000;
     for (; count > whole && digits % 10 == 0; count--)
         digits /= 10;
     if (whole < 1) {
@@ -54,22 +63,31 @@ static bool try_in_128_bits(double value, struct label *out)
     if (!(fabs(value) >= 1e-13 && fabs(value) < 1e14))
         return false;
 
-    int twos = 0;
-    uint64_t mantissa = (uint64_t)(frexp(fabs(value), &twos) * 0x1p53);
-    int exponent = (int)floor(log10(fabs(value)));
+    static const double decades[] = { 1e-13, 1e-12, 1e-11, 1e-10, 1e-9, 1e-8, 1e-7,
+                                      1e-6,  1e-5,  1e-4,  1e-3,  1e-2, 1e-1, 1,
+                                      1e1,   1e2,   1e3,   1e4,   1e5,  1e6,  1e7,
+                                      1e8,   1e9,   1e10,  1e11,  1e12, 1e13, 1e14 };
+    uint64_t bits = 0;
+
+    memcpy(&bits, &value, sizeof bits);
+
+    int twos = (int)(bits >> (MANTISSA_BITS - 1) & 0x7ff) - 1022;
+    uint64_t mantissa = (bits | UINT64_C(1) << (MANTISSA_BITS - 1)) & low_bits(MANTISSA_BITS);
+    int decade = (int)((twos - 1) * M_LN2 / M_LN10 + 14); /* its own or the next */
+    int exponent = decade - 13 - (fabs(value) < decades[decade]);
 
     for (int count = DIGITS_MIN; count <= DIGITS_MAX; count++) {
         /* The value, times 10^tens, is `scaled` / 2^shift. The next double is `step` further. */
         int tens = count - 1 - exponent;
         int shift = MANTISSA_BITS - twos - tens;
-        u128 step = power(5, tens);
+        u128 step = power_of_five(tens);
         u128 scaled = mantissa * step;
         u128 digits = (scaled + ((u128)1 << (shift - 1)) - 1 + (scaled >> shift & 1)) >> shift;
         bool below = digits << shift < scaled;
         u128 error = below ? scaled - (digits << shift) : (digits << shift) - scaled;
 
-        if (scaled >> shift < power(10, count - 1) || digits >= power(10, count))
-            return false; /* log10() has rounded across a power of ten */
+        if (scaled >> shift < power_of_ten(count - 1) || digits >= power_of_ten(count))
+            return false; /* it is within a rounding of a power of ten */
         if (error * (below && mantissa == UINT64_C(1) << (MANTISSA_BITS - 1) ? 4 : 2) < step) {
             *out = lay_out(value < 0, (uint64_t)digits, count, exponent);
             return true;

@@ -41,12 +41,17 @@ bool text_is_control(uint32_t character)
            (character >= 0x2066 && character <= 0x2069);
 }
 
+static inline bool is_plain(char byte)
+{
+    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+}
+
 /* Adds the printable ASCII at the start of `text`, up to a quote or backslash. Gives the rest. */
 static const char *add_plain(struct buffer *out, const char *text)
 {
     const char *end = text;
 
-    while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
+    while (is_plain(*end))
         end++;
     buffer_add(out, text, (size_t)(end - text));
     return end;
@@ -68,7 +73,15 @@ void text_add_safe(struct buffer *out, const char *text, bool lines)
 
 void text_add_quoted(struct buffer *out, const char *text)
 {
-    text_add(out, '"');
+    uint8_t *at = buffer_room(out, strlen(text) + 2);
+
+    /* Records come by the million, and most of their text ends here. */
+    for (*at++ = '"'; is_plain(*text); text++)
+        *at++ = (uint8_t)*text;
+    *at = '"';
+    out->size = (size_t)(at - out->bytes) + !*text;
+    if (!*text)
+        return;
     while (*(text = add_plain(out, text))) {
         uint32_t character = text_next(&text);
 

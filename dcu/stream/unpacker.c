@@ -250,9 +250,7 @@ void unpacker_pass(struct unpacker *unpacker, uint64_t tick)
 
     unpacker->sample.size = 0;
     if (chunk->samples)
-        buffer_add(&unpacker->sample,
-                   chunk_sample(chunk, tick - 1),
-                   chunk->sample_size);
+        buffer_add(&unpacker->sample, chunk_sample(chunk, tick - 1), chunk->sample_size);
     else
         apply_changes(unpacker, tick - 1);
 }
@@ -375,13 +373,12 @@ static void give_each_tick_a_row(struct block *block)
 static void fill_from_samples(struct unpacker *unpacker, struct block *block)
 {
     size_t size = unpacker->chunk->sample_size;
-    const uint8_t *samples =
-        chunk_sample(unpacker->chunk, block->start);
+    const uint8_t *samples = chunk_sample(unpacker->chunk, block->start);
     size_t count = block->end - block->start;
     bool may_change = unpacker->taps.count > 0 && !unpacker->chunk->steady;
-    size_t steady = unpacker->clocked      ? 0
-                    : may_change ? steady_samples(samples, size, count)
-                                           : count;
+    size_t steady = unpacker->clocked ? 0
+                    : may_change      ? steady_samples(samples, size, count)
+                                      : count;
 
     for (size_t i = 0; i < unpacker->taps.count; i++) {
         const struct tap *tap = &unpacker->taps.items[i];

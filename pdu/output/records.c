@@ -76,7 +76,7 @@ static void write_values(struct row *row, const char *name, struct field_value h
         else if (values.values[i].unknown)
             row_text(row, heading, "x");
         else if (values.column[i].word)
-            row_text(row, heading, label_printf("0x%" PRIx64, values.values[i].bits).text);
+            row_word(row, heading, values.values[i].bits);
         else
             row_count(row, heading, values.values[i].bits);
     }
@@ -131,8 +131,10 @@ static void write_field(struct writer *writer, const struct field *field,
         row_literal(row, field->name, value.num ? "true" : "false");
     else if (field->type == FIELD_TEXT)
         row_text(row, field->name, value.text);
+    else if (field->type == FIELD_WORD && value.unknown)
+        row_text(row, field->name, "x");
     else if (field->type == FIELD_WORD)
-        row_text(row, field->name, field_label(field, value, writer->base).text);
+        row_word(row, field->name, (uint64_t)value.num);
     else
         row_number(row, field->name, field_number(field, value, writer->base));
 }
@@ -249,8 +251,11 @@ static void write_record(struct output *output, struct row row, const struct pla
                              record,
                              units_exact(timebase_time(base, record->start)),
                              units_exact(timebase_length(base, record->end - record->start)),
-                             units_exact(timebase_length(base, record->covered)) };
+                             .covered = { "" } };
 
+    writer.covered = record->covered == record->end - record->start
+                         ? writer.length
+                         : units_exact(timebase_length(base, record->covered));
     if (!plan)
         write_gap(&writer);
     else if (row.style == ROW_HEADER)

@@ -24,16 +24,24 @@ static void add_cell(struct buffer *out, const char *text)
     buffer_free(&safe);
 }
 
+static inline void add_mark(struct buffer *out, char mark)
+{
+    if (out->size == out->capacity)
+        buffer_room(out, 1);
+    out->bytes[out->size++] = (uint8_t)mark;
+}
+
 /* Writes all that stands before a value. False in a header, where no value follows. */
 static bool begin_field(struct row *row, const char *name)
 {
-    buffer_add(row->out, ",", !row->first);
+    if (!row->first)
+        add_mark(row->out, ',');
     row->first = false;
     if (row->style == ROW_HEADER) {
         add_cell(row->out, name);
     } else if (row->style == ROW_JSON) {
         text_add_quoted(row->out, name);
-        buffer_add(row->out, ":", 1);
+        add_mark(row->out, ':');
     }
     return row->style != ROW_HEADER;
 }
@@ -73,6 +81,19 @@ void row_count(struct row *row, const char *name, uint64_t count)
 {
     if (begin_field(row, name))
         body_add_decimal(row->out, count);
+}
+
+void row_word(struct row *row, const char *name, uint64_t word)
+{
+    char text[sizeof "0x" + 16] = "";
+    char *at = text + sizeof text - 1;
+
+    do
+        *--at = "0123456789abcdef"[word % 16];
+    while (word /= 16);
+    *--at = 'x';
+    *--at = '0';
+    row_text(row, name, at);
 }
 
 void row_counts(struct row *row, const char *name, const uint64_t *counts, size_t size)

@@ -17,6 +17,8 @@ void row_end(struct row *row);
 /* NULL and NAN are null, which in CSV is an empty cell. */
 void row_text(struct row *row, const char *name, const char *text);
 void row_number(struct row *row, const char *name, double value);
+/* As the text "0x1f". */
+void row_word(struct row *row, const char *name, uint64_t word);
 void row_count(struct row *row, const char *name, uint64_t count);
 /* A number that is text already. */
 void row_literal(struct row *row, const char *name, const char *literal);

@@ -87,7 +87,8 @@ static void list_sample_changes(struct sampler *sampler, const struct chunk *chu
     size_t size = chunk->sample_size;
 
     sampler->out.lanes = (uint32_t)(size + 7) / 8;
-    for (uint64_t tick = chunk->start; tick < (chunk->steady ? chunk->start + 1 : chunk->end); tick++) {
+    for (uint64_t tick = chunk->start; tick < (chunk->steady ? chunk->start + 1 : chunk->end);
+         tick++) {
         const uint8_t *sample = chunk_sample(chunk, tick);
 
         if (tick > chunk->start && memcmp(sample, sample - size, size) == 0)
@@ -113,7 +114,8 @@ static void convert_internal(struct sampler *sampler, const struct chunk *chunk)
     if (chunk->samples && sampler->step.num < sampler->step.den)
         list_sample_changes(sampler, chunk);
     else if (chunk->samples)
-        for (uint64_t j = out->start; j < (out->steady ? MIN(out->start + 1, out->end) : out->end); j++)
+        for (uint64_t j = out->start; j < (out->steady ? MIN(out->start + 1, out->end) : out->end);
+             j++)
             buffer_add(&sampler->samples, chunk_sample(chunk, ratio_floor(sampler->step, j)),
                        chunk->sample_size);
 }

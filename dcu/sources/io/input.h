@@ -40,14 +40,14 @@ struct input {
     const char *path; /* as it was opened */
     struct chunk_writer *out;
     input_reader *read;
-    input_seeker *seek;  /* may be NULL */
+    input_seeker *seek;        /* may be NULL */
     input_run_taker *take_run; /* may be NULL */
-    input_closer *close; /* may be NULL */
-    struct input *below; /* of a layer, and closed with it; else NULL */
-    struct buffer ahead; /* looked at, but not read yet */
-    int fd;              /* of a regular file; else -1 */
-    uint64_t size;       /* of a regular file */
-    int pipe;            /* that it reads, through any layers; else -1 */
+    input_closer *close;       /* may be NULL */
+    struct input *below;       /* of a layer, and closed with it; else NULL */
+    struct buffer ahead;       /* looked at, but not read yet */
+    int fd;                    /* of a regular file; else -1 */
+    uint64_t size;             /* of a regular file */
+    int pipe;                  /* that it reads, through any layers; else -1 */
 };
 
 /* Whether `path`, which may be "-", can be opened again and read from its start. */

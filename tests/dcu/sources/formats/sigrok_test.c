@@ -190,7 +190,8 @@ TEST(long_runs_measure_alike_whether_they_are_packed_or_stored)
     static char samples[1500002];
 
     for (size_t size = 1; size <= 3; size++) {
-        struct label metadata = label_printf("unitsize=%zu\nprobe1=a\nprobe%zu=b\n", size, 8 * size - 6);
+        struct label metadata =
+            label_printf("unitsize=%zu\nprobe1=a\nprobe%zu=b\n", size, 8 * size - 6);
         char *whole = memory_format(DEVICE "samplerate=1 Hz\n%s", metadata.text);
         const char *members[] = { "logic-1-1", samples + 2, "logic-1-2", samples, NULL };
 

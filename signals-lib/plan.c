@@ -235,6 +235,13 @@ static void add_once(word_list *list, const char *word)
     words_add(list, word);
 }
 
+/* Whether an option's value is no signal, since it picks among the bus's own fields. */
+static bool is_of_bus(const struct column *column, const char *value)
+{
+    return column && column->bus &&
+           (bus_find_field(column->bus->bus, value) >= 0 || strcmp(value, "none") == 0);
+}
+
 void plan_list_signals(const struct plan *plan, const struct column *column, word_list *out)
 {
     const struct display *display = &plan->display;
@@ -245,7 +252,8 @@ void plan_list_signals(const struct plan *plan, const struct column *column, wor
         words_add(out, display->signals.items[i]);
     for (enum display_option i = 0; out->count > 0 && i < DISPLAY_OPTIONS; i++)
         if (display->options[i] && display_option_takes_signals(i) &&
-            display_option_table[i].effect == EFFECT_SUBJECT)
+            display_option_table[i].effect == EFFECT_SUBJECT &&
+            !is_of_bus(column, display->options[i]))
             add_once(out, display->options[i]);
 }
 

@@ -13,7 +13,7 @@ enum { PLAN_UNITS = 4096 };
 struct column {
     char *name;                /* the argument as typed, or the probe that a pattern chose */
     struct value_names *names; /* of its values, or NULL; it is one of their owners */
-    struct bus_config *bus;    /* of a decode display on wires, or NULL; it owns that */
+    struct bus_config *bus;    /* if its transfers are taken from wires, else NULL; it owns that */
     size_t first, width;
     bool word, is_signed;
     bool sensor;    /* in activity and history: its line has a value, not active time and pulses */

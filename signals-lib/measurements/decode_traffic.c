@@ -101,6 +101,7 @@ __attribute__((constructor)) static void add_error_fields(void)
 const struct result_type traffic_type = {
     .name = "traffic",
     .fields = traffic_fields,
+    .one_a_column = true,
     .aside = true,
     .untabled = true,
     .is_idle = is_idle,

@@ -265,6 +265,8 @@ static bool add_words(struct planner *planner, struct buffer *code)
     word_list shown = { 0 };
     bool ok = !given[DISPLAY_ID] || add_ids(planner, code);
 
+    if (bus)
+        plan->columns.items[0].bus = memory_copy(&bus->config, sizeof bus->config);
     display_split(&plan->display, DISPLAY_SHOW, &shown);
     for (size_t i = 0; ok && i < shown.count; i++)
         ok = add_word(planner, DISPLAY_SHOW, shown.items[i], code);
@@ -351,8 +353,11 @@ static void copy_words(struct plan *into, const struct plan *from)
     display_split(&into->display, DISPLAY_SHOW, &shown);
     for (size_t i = 0; i < MIN(shown.count, columns.shown_count); i++)
         copy_column(into, &columns.shown[i], shown.items[i]);
-    copy_column(into, columns.key,
-                given[DISPLAY_BY] ? given[DISPLAY_BY] : into->columns.items[0].name);
+    if (columns.key) /* of a bus, it may be a field that nobody has named */
+        copy_column(into, columns.key,
+                    given[DISPLAY_BY]  ? given[DISPLAY_BY]
+                    : is_of_word(from) ? into->columns.items[0].name
+                                       : basename(columns.key->name));
     words_free(&shown);
 }
 

@@ -169,6 +169,9 @@ TEST(timing_and_expectations_give_the_status)
         "was 200 ns at 1.11797 ms, and must be at least 250 ns");
     assert_contains(shell_run(1, "pdu decode " BOARD " eeprom --expect 'errors == 0'").err,
                     "the worst is 2, for eeprom");
+    assert_contains(
+        shell_run(1, "pdu spectrum " BOARD " eeprom --by read --expect 'max < 1us'").err,
+        "failure-1.vcd eeprom\n");
     shell_run(1, "pdu decode " BOARD " eeprom --expect 'read == false'");
     shell_run(2, "pdu decode " BOARD " 'i2c(SCL, SCL)' --expect 'errors == 0'");
     shell_run(2, "pdu decode " BOARD " 'i2c(SCL, SCL)' --timing");
@@ -186,6 +189,7 @@ TEST(a_diskette_gives_back_what_was_decoded)
                                      "transfer where error is not null and display = 1'")
                             .out,
                         "eeprom|0x50|0|2\n");
+    assert_contains(pdu("play b.dsk --find 'eeprom errors > 0' --format json"), "\"nack\":2");
     assert_contains(pdu("report b.dsk" SQUEEZED), "% 2 nack\n");
 }
 

@@ -71,7 +71,7 @@ static struct truth find_truth(const struct naive_sensor *sensor, size_t start, 
         if (wave->at[t].gap)
             continue;
         truth.known += strobe && t < wave->length && !strobe->unknown[t];
-        if (sensor->form == FREQUENCY) {
+        if (strobe && sensor->form == FREQUENCY) {
             uint64_t period = wave_rises(wave, strobe->levels, t) ? period_before(sensor, t) : 0;
 
             truth.reads += period > 0;

@@ -135,7 +135,7 @@ static void narrow(struct search *search, const uint64_t *plane, bool wanted)
 
 static i128 number_of(uint64_t bits, const struct formula_step *step)
 {
-    bool negative = step->form == FORM_SIGNED && bits >> (step->width - 1);
+    bool negative = step->form == FORM_SIGNED && bits > low_bits(step->width) / 2;
 
     return (i128)bits - (negative ? (i128)1 << step->width : 0);
 }
@@ -279,7 +279,7 @@ struct count numbers_of_word(const struct formula_step *step, const struct span 
     if (count.weight > 0)
         (step->form == FORM_REAL ? measure_reals : measure_wholes)(step, &rows, &count);
     count.ranged = count.weight > 0;
-    if (step->statistic == STATISTIC_SUM) {
+    if (step->signal && step->statistic == STATISTIC_SUM) {
         count.exact = step->form != FORM_REAL;
         count.weight = weight_of_sum(&rows, step->signal, count.ranged);
     }

@@ -85,7 +85,7 @@ void signals_add_operand(const struct signals *signals, const struct signal *sig
     const char *text = signal->text;
     bool name = expression_is_name(text) ||
                 (signals->scope && scope_has_name(signals->scope, text) && !strchr(text, '['));
-    struct term *term = name ? NULL : expression_parse(text, &(struct error){ 0 });
+    struct term *term = name ? NULL : term_parse(text, &(struct error){ 0 });
     char *quoted = term ? NULL : expression_quote(text);
     bool loose =
         term && (term->kind == TERM_AND || term->kind == TERM_XOR || term->kind == TERM_OR ||
@@ -144,11 +144,21 @@ static void add_value(const struct signals *signals, struct value value, struct 
                         units_exact(value_real(scale_in_seconds(signals->scale, value))).text);
 }
 
+/* Only a sensor can be multiplied or divided, by a number or another. */
+static bool is_factor(const struct signals *signals, const struct signal *sensor,
+                      struct value other)
+{
+    return is_limit(signals, sensor, other.type == TYPE_SIGNAL ? VALUE_WHOLE(0) : other);
+}
+
 static bool makes_signal(const struct signals *signals, enum operator_id op, struct value a,
                          struct value b)
 {
     bool adds = op == OPERATOR_ADD || op == OPERATOR_SUBTRACT;
 
+    if (op == OPERATOR_MULTIPLY || op == OPERATOR_DIVIDE)
+        return a.type == TYPE_SIGNAL ? is_factor(signals, a.signal, b)
+                                     : b.type == TYPE_SIGNAL && is_factor(signals, b.signal, a);
     if (a.type != TYPE_SIGNAL)
         return adds && b.type == TYPE_SIGNAL && is_operand(signals, a, b);
     if (adds || operator_compares(op))

@@ -102,7 +102,7 @@ TEST(a_program_has_the_sensors_and_still_its_own_functions_and_names)
         "let w = signal(\"level\")\n"
         "every 12s do\n"
         "    print count, value(bits), value(max(w, on: !v, latch: after)), value(max(big))\n"
-        "    print value(mean(w, on: v)) * 3, 2 * value(count(v)) / value(rate(v))\n"
+        "    print value(mean(w, on: v) * 3), value(2 * count(v) / rate(v))\n"
         "end\n");
     assert_string_equal(pdu("run p.mp n.vcd"), "11 128 10 18446744073709551615\n16 24\n");
 }

@@ -48,12 +48,6 @@ void intake_want(struct intake *intake, uint32_t probe)
     demand_add_lane(&intake->wanted, probe / 64);
 }
 
-void intake_want_all(struct intake *intake)
-{
-    intake->grown |= intake->wanted.picky;
-    intake->wanted.picky = false;
-}
-
 bool intake_lacks(struct intake *intake)
 {
     intake->grown =

@@ -122,6 +122,7 @@ static bool fits_plan(const struct feed *feed, const struct record *record)
 
 static bool take_record(struct feed *feed, struct record *record, struct error *err)
 {
+    feed->units_heard = CLAMP((size_t)record->unit + 1, feed->units_heard, ISA_UNITS);
     if (!fits_plan(feed, record))
         return FAIL(
             err,
@@ -362,7 +363,7 @@ void feed_close(struct feed *feed)
     feed_code(feed)->size = 0;
     EMIT(feed_code(feed), CLOSE, 0);
     feed_call(feed, &ignored);
-    for (size_t unit = 0; unit < ISA_UNITS; unit++)
+    for (size_t unit = 0; unit < feed->units_heard; unit++)
         forget_parts(feed, unit);
     probes_free(feed->probes);
     circuit_free(feed->circuit);

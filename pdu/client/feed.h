@@ -57,6 +57,7 @@ struct feed {
         struct totals totals;
         struct spectrum_details details; /* of the spectrum that is to come */
     } units[ISA_UNITS];
+    size_t units_heard; /* no record has come from a later one */
 };
 
 /* Waits until the source is open, and its clock is set. The library is borrowed. */

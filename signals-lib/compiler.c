@@ -113,6 +113,10 @@ static bool compile_kind(struct compiler *compiler, const struct term *term, str
         return compile_not(compiler, term, out);
     case TERM_COMPARE:
         return compile_comparison(compiler, term, out);
+    case TERM_VALUE:
+        return FAIL(compiler->err,
+                    "\"%.100s\" needs itself, as no value has that name; break the cycle",
+                    term->text);
     case TERM_NAMED:
     case TERM_SYMBOLS:
         return compile_naming(compiler, term, out);

@@ -104,6 +104,8 @@ static bool parse_definition(struct library_line *line, char *text, struct error
     definition->expression = memory_text(text_trim(text));
     definition->term =
         (definition->sensor ? formula_parse : expression_parse)(definition->expression, err);
+    if (definition->term)
+        term_mark_values(definition->term, name);
     definition->bus |= definition->term && term_has_fields(definition->term);
     return (definition->term && (!definition->bus || library_check_bus(definition->term, err))) ||
            FAIL_AT(err, "%s", name);

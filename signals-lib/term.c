@@ -56,6 +56,16 @@ bool term_has_fields(const struct term *term)
     return gives(term, GIVES_FIELDS);
 }
 
+void term_mark_values(struct term *term, const char *name)
+{
+    struct term *right = term->kind == TERM_COMPARE ? term->parts.items[1] : NULL;
+
+    if (right && right->kind == TERM_NAME && strcmp(right->text, name) == 0)
+        right->kind = TERM_VALUE;
+    for (size_t i = 0; i < term->parts.count; i++)
+        term_mark_values(term->parts.items[i], name);
+}
+
 bool term_visit_names(const struct term *term,
                       bool (*visit)(const struct term *name, void *context), void *context)
 {

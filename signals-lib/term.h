@@ -16,6 +16,7 @@ enum term_kind {
     TERM_CALL,      /* the parts are its arguments */
     TERM_FIELD,     /* call.text */
     TERM_SLICE,     /* part[left:right], of what is no name; the text is that of the part */
+    TERM_VALUE,     /* the right side of a comparison, where it can only be a value's name */
     TERM_NAMED,     /* its part, with the list of names that is the text */
     TERM_SYMBOLS,   /* the same, with the path of an ELF file */
     TERM_CONSTANT,  /* in arithmetic: a number or time, as text */
@@ -42,6 +43,8 @@ bool term_is_word(const struct term *term);
 bool term_may_be_number(const struct term *term);
 /* Whether it is a call that can have a field, as a bus has. */
 bool term_has_fields(const struct term *term);
+/* In `signal idle = task == idle`, the second idle cannot be the first. */
+void term_mark_values(struct term *term, const char *name);
 /* Calls `visit` for each name and range in it, from the left, until that returns false. */
 bool term_visit_names(const struct term *term,
                       bool (*visit)(const struct term *name, void *context), void *context);

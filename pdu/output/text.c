@@ -243,10 +243,12 @@ static void list(struct output *output, const struct probes *probes)
     for (size_t step = 0; step < 2 * count; step++) {
         size_t place = step < count ? step : step - count;
         size_t entry = present.items[place];
-        const char *remark = remarks[probes_entry(probes, entry)->kind];
+        const struct probe *probe = probes_entry(probes, entry);
+        const char *remark = probe->is_text ? " (text)" : remarks[probe->kind];
 
         safe.size = 0;
-        text_add_safe(&safe, probes_entry_name(probes, entry, &name), false);
+        text_add_safe(&safe, probe->is_text ? probe->name : probes_entry_name(probes, entry, &name),
+                      false);
         buffer_add_text(&safe, remark ? remark : "");
         if (probes_entry(probes, entry)->kind == PROBE_REAL)
             buffer_printf(&safe, " (analog%s)", sensors_range(probes_entry(probes, entry)).text);

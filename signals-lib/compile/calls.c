@@ -59,6 +59,8 @@ bool compile_call(struct compiler *compiler, const struct term *term, const char
 
     for (size_t i = 0; ok && i < term->parts.count; i++)
         ok = compile_argument(&call, term->parts.items[i]);
+    if (ok && term->function->gives == GIVES_NUMBER && call.arguments[0].word)
+        ok = need_numbers(compiler, call.arguments[0].word, name_of_term(call.arguments[0].term));
     memset(out, 0, sizeof *out);
     out->width = 1;
     ok = ok && term->function->compile(&call, out);

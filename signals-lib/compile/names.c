@@ -214,9 +214,11 @@ static bool try_option(struct compiler *compiler, struct node_word *word, const 
     return ok;
 }
 
-/* Whether the term is a signal or word, and if that is asked, one of texts. It says nothing. */
-static bool is_a_word(const struct compiler *compiler, const struct term *term, bool of_texts)
+/* Whether the term is a word that `word` can sensibly be compared with. It says nothing. */
+static bool is_a_peer(const struct compiler *compiler, const struct term *term,
+                      const struct node_word *word)
 {
+    bool of_texts = probes_find_text(compiler->scope->probes, word->names) != NULL;
     struct scope quiet = *compiler->scope;
     struct node_word *value = NEW(struct node_word);
     struct circuit *circuit = circuit_new();
@@ -229,8 +231,9 @@ static bool is_a_word(const struct compiler *compiler, const struct term *term, 
     trial->err = &ignored;
     trial->depth = compiler->depth;
 
-    bool is = compile_term(trial, term, value) ? !of_texts || value->names
-                                               : ignored.code == ERROR_IN_DEFINITION;
+    bool is = compile_term(trial, term, value)
+                  ? (of_texts ? value->names != NULL : value->width > 1 || word->width == 1)
+                  : ignored.code == ERROR_IN_DEFINITION;
 
     compiler_free(trial);
     circuit_free(circuit);
@@ -246,22 +249,20 @@ bool compile_by_name(struct compiler *compiler, const struct term *term, struct 
     const char *subject = name_of_term(term->parts.items[0]);
 
     *done = false;
-    if (right->kind != TERM_NAME || word->width > ISA_WORD_BITS)
+    if ((right->kind != TERM_NAME && right->kind != TERM_VALUE) || word->width > ISA_WORD_BITS)
         return true;
     if (has_option(compiler) && !try_option(compiler, word, right->text))
         return false;
     if (!word->names)
         return true;
     subject = subject ? subject : "the word";
-
-    bool of_texts = probes_find_text(scope->probes, word->names) != NULL;
-
     if (!value_names_find_text(word->names, right->text, NULL)) {
-        if (is_a_word(compiler, right, of_texts))
+        if (right->kind == TERM_NAME && is_a_peer(compiler, right, word))
             return true;
         if (!scope_need_name(scope, word->names, subject, right->text, compiler->err))
             return false;
-    } else if (scope_has_name(scope, right->text)) {
+    } else if (word->width > 1 && scope_has_probe(scope, right->text) &&
+               is_a_peer(compiler, right, word)) {
         notes_say(scope->notes,
                   "\"%.100s\" is taken as a value of \"%.100s\"; for the signal, write {%.100s}",
                   right->text, subject, right->text);

@@ -186,7 +186,8 @@ bool compile_operation(struct compiler *compiler, const struct term *term, struc
 
     for (size_t i = 0; ok && i < 2; i++)
         ok = is_number(term->parts.items[i]) ||
-             compile_term(compiler, term->parts.items[i], &sides[i]);
+             (compile_term(compiler, term->parts.items[i], &sides[i]) &&
+              need_numbers(compiler, &sides[i], name_of_term(term->parts.items[i])));
     ok = ok && operate(compiler, term, sides, out);
     free(sides);
     return ok;

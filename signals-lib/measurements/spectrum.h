@@ -12,6 +12,9 @@ struct spectrum_columns {
     size_t shown_count;
 };
 
+/* In SQL, the place of the key. */
+#define SQL_LAST_PLACE "(SELECT d.columns - 1 FROM displays d WHERE d.id = t.display)"
+
 struct spectrum_columns spectrum_columns(const struct plan *plan);
 bool spectrum_is_keyed(const struct plan *plan);
 bool spectrum_is_of_duties(const struct plan *plan);

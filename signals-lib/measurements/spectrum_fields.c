@@ -198,7 +198,8 @@ static bool has_names(const struct plan *plan)
 /* The key comes first, since it labels the metrics that follow it. */
 static const struct field fields[] = {
     { "by", FIELD_WORD, get_key, .sql = "key", OF_KEY },
-    { "name", FIELD_TEXT, get_name, .is_of = has_names, .is_name = true, .appended = true },
+    { "name", FIELD_TEXT, get_name, .sql = SQL_NAME(SQL_LAST_PLACE, "key"), .is_of = has_names,
+      .is_name = true, .appended = true },
     { "bin_start", FIELD_LENGTH, get_bin, BIN_START, ITEM(7) SECONDS " / " ITEM(8),
       .applies = of_times },
     { "bin_start", FIELD_SHARE, get_duty_bin, BIN_START, .applies = of_duties },

@@ -36,7 +36,7 @@ static int set_up(void **state)
                                "#7 b1000000010110 ! #15 b1000000100010 ! #31 b1 ! #63\n");
     shell_write_text("thumb.s", thumb);
     shell_write_text("lib.sig", "word task = state names 0:idle, 1:ask 2:\"long wait\" # why\n"
-                                "signal asking = task == ask\n");
+                                "signal ask = task == ask\n");
     shell_run(0,
               "mkdir fw && cc -c thumb.s && ld -e 0 -Ttext=0x1000 thumb.o -o fw/a.elf && "
               "printf '\\%o' | dd of=fw/a.elf bs=1 seek=%zu conv=notrunc && "
@@ -56,7 +56,7 @@ TEST(records_and_pictures_have_names)
                         "0x0,1,70,idle 0x1,3,9,ask 0x2,2,20,wait 0x3,1,1,\n");
     assert_contains(pdu("wordmap m.vcd task --library lib.sig" SQUEEZED),
                     " long wait 2 20 s 20.0%");
-    assert_contains(pdu("state m.vcd task on --trigger asking --library lib.sig --format json"),
+    assert_contains(pdu("state m.vcd task on --trigger ask --library lib.sig --format json"),
                     "\"values\":{\"task\":\"0x1\",\"on\":1},\"names\":{\"task\":\"ask\"}}");
     assert_contains(pdu("state m.vcd state --trigger on" NAMES SQUEEZED), " state idle 00");
     assert_contains(pdu("spectrum m.vcd state --format json" NAMES),
@@ -72,8 +72,8 @@ TEST(words_are_compared_by_name)
                             "| cut -d, -f8 | paste -s -d ' '"),
                         "active 20 28 30 70\n");
     /* The names are those of the word that is compared, and not of the one that is counted. */
-    assert_string_equal(pdu("wordmap m.vcd '{on,on}' --gate 'state == wait'" NAMES FIELDS),
-                        "0x0,1,12 0x3,0,8\n");
+    assert_string_equal(pdu("wordmap m.vcd 'ones(on)' --gate 'state == wait'" NAMES FIELDS),
+                        "0x0,1,12 0x1,0,8\n");
 }
 
 TEST(what_is_wrong_with_names_is_refused_with_a_remedy)
@@ -81,6 +81,7 @@ TEST(what_is_wrong_with_names_is_refused_with_a_remedy)
     static const char *const cases[][2] = {
         { "activity m.vcd 'state == asl'" NAMES, "named \"asl\"; did you mean \"ask\"?" },
         { "activity m.vcd 'task == zzzz' --library lib.sig", "its names are idle, ask, long wait" },
+        { "activity m.vcd 'task == on' --library lib.sig", "is named \"on\"" },
         { "wordmap m.vcd state --names 4:big", "4:big" },
         { "wordmap m.vcd state --names '1:a 0x1:b'", "is named both \"a\" and \"b\"" },
         { "wordmap m.vcd state --names '0: 1:b'", "0 has no name" },
@@ -88,6 +89,7 @@ TEST(what_is_wrong_with_names_is_refused_with_a_remedy)
         { "activity m.vcd on" NAMES, "--names is for one word" },
         { "wordmap m.vcd state --expect 'name != asl'" NAMES, "did you mean \"ask\"?" },
         { "wordmap m.vcd state --by line", "add --elf FILE" },
+        { "activity texts.vcd 'max(vhdl)'", "are texts" },
         { "activity texts.vcd 'vhdl == 1'", "are texts" },
         { "activity texts.vcd 'vhdl == fault'", "no value of \"vhdl\" is named \"fault\"" },
         { "wordmap pc.vcd pc --elf pc.vcd", "is not an ELF file" },
@@ -175,15 +177,16 @@ TEST(a_diskette_keeps_names_and_needs_no_other_file)
     shell_write_text("all.sig", "word task = state names 0:idle 1:=ask\n"
                                 "wordmap task --interval 10s\n"
                                 "wordmap task --transitions --interval 10s\n"
-                                "state task --trigger on\n");
+                                "state task --trigger on\nspectrum task\n");
     shell_run(0, "pdu record m.vcd m.dsk --library all.sig");
     assert_string_equal(pdu("wordmap m.dsk task" FIELDS),
                         "0x0,1,70,idle 0x1,3,9,'=ask 0x2,2,20, 0x3,1,1,\n");
     assert_string_equal(
         shell_run(0, "sqlite3 m.dsk 'SELECT from_name, name, count, time FROM wordmap WHERE "
-                     "\"from\" = \"0x0\"; SELECT name FROM state'")
+                     "\"from\" = \"0x0\"; SELECT name FROM state; SELECT DISTINCT name FROM "
+                     "spectrum WHERE \"by\" = \"0x1\"'")
             .out,
-        "idle|=ask|1|\nidle\n");
+        "idle|=ask|1|\nidle\n=ask\n");
     assert_contains(pdu("wordmap m.dsk task --transitions" FIELDS), " 0x1,2,0x2,'=ask,\n");
     assert_contains(pdu("report m.dsk"), "idle 70.0%");
     shell_run(0, "cp fw/a.elf gone.elf && pdu wordmap pc.vcd pc --elf gone.elf --interval 10s "

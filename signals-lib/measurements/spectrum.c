@@ -233,6 +233,8 @@ static bool add_ids(struct planner *planner, struct buffer *code)
     instruction_encode_list(code,
                             INSTRUCTION(IDS, planner->plan->unit, ids[0].before && ids[1].before),
                             nodes, 2 * width);
+    for (size_t i = 0; i < ids[1].value.width; i++)
+        ARRAY_PUSH(planner->plan->nodes, ids[1].value.bits[i]);
     return planner_add_column(planner, given[DISPLAY_ID], &ids[0].value);
 }
 

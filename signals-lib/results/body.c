@@ -111,8 +111,9 @@ static bool code_literal(struct body *body, const char *item, bool present)
         return present;
     }
 
-    const char *next = body->text + strspn(body->text, ",[] ");
+    const char *next = body->text + (*body->text == '"'); /* which ends a word */
 
+    next += strspn(next, ",[] ");
     present = strncmp(next, item, strlen(item)) == 0;
     if (present)
         body->text = next + strlen(item);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "signals-lib/results/body.h"
 #include "signals-lib/results/sum.h"
 #include "tests/support/test.h"
 
@@ -543,6 +544,24 @@ uint64_t naive_durations_check(struct naive_durations *naive, const struct recor
     return record->spectrum.count;
 }
 
+/* A body needs to know only how many columns there are. */
+static void check_stored(struct naive_durations *naive, const struct record *record)
+{
+    struct column columns[3 + SHOWN_MAX] = { 0 };
+    struct plan plan = { *naive->display,
+                         .columns = { columns, naive->shown + 1 + (naive->form == BY_ID) +
+                                                   is_keyed(naive) } };
+    struct buffer text = { 0 };
+    struct buffer room = { 0 };
+    struct record read = *record;
+
+    body_encode(&text, &plan, record);
+    EXPECT(body_decode(buffer_text(&text), &plan, &room, &read), true);
+    check_record(naive, &read);
+    buffer_free(&text);
+    buffer_free(&room);
+}
+
 void naive_durations_finish(struct naive_durations *naive)
 {
     struct naive_signal *signals[] = { &naive->subject, &naive->to,     &naive->by,
@@ -552,7 +571,7 @@ void naive_durations_finish(struct naive_durations *naive)
 
     naive->start = naive->from;
     sum_finish(&naive->sum, &whole);
-    check_record(naive, &whole);
+    check_stored(naive, &whole);
     sum_clear(&naive->sum);
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         naive_signal_free(signals[i]);

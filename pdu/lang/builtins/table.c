@@ -132,7 +132,7 @@ static struct builtin function_of(const struct measurement_class *class)
             continue;
         for (char *dash = name.text; (dash = strchr(dash, '-'));)
             *dash = '_';
-        buffer_add_text(&letters, display_option_takes(*option, "TIME")     ? "t"
+        buffer_add_text(&letters, display_option_takes(*option, "TIME")     ? "d"
                                   : display_option_takes(*option, "SIGNAL") ? "s"
                                   : display_option_takes(*option, "WORD") &&
                                           !display_option_table[*option].repeats

@@ -166,6 +166,9 @@ static bool bind_to_results(struct runtime *runtime, struct signal *signal, char
 
 bool binding_bind(struct runtime *runtime, struct value value, char use, struct error *err)
 {
+    if (use == 'd')
+        return value.type == TYPE_REAL || binding_bind(runtime, value, 't', err);
+
     bool wants_signal = !strchr("vbth", use);
 
     if (value.type == TYPE_UNSET) {

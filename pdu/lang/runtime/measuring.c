@@ -232,7 +232,7 @@ static bool set_option(struct call *call, size_t index, struct display *display)
         return display_set(display, option, label_printf("%.12g%%", 100 * arg.real).text,
                            call->err);
 
-    bool timed = builtin_letter(call->builtin, index) == 't';
+    bool timed = builtin_letter(call->builtin, index) == 'd';
     bool ok = (timed ? scale_typed(&runtime->scale, arg, &time, call->err)
                      : show_value(&text, arg, &runtime->scale, call->err)) &&
               display_set(display, option, timed ? time.text : buffer_text(&text), call->err);

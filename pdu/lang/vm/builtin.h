@@ -53,7 +53,7 @@ struct call {
  *   s  signals            w  signals or words           p  the same, whose past is kept
  *   c  signals, sensors or a pattern, counted in every interval
  *   f  signals or a pattern, measured from now on       b  what a signal is built from
- *   h  a time that looks back
+ *   h  a time that looks back                           d  a time, or a duty
  *
  * `names` parts with spaces the names of the last ones, which are given as `name: value`.
  */

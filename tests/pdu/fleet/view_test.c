@@ -158,6 +158,30 @@ TEST(a_bucket_counts_exactly_the_durations_up_to_its_bound)
     assert_int_equal(shell_finish(node, SIGINT), 2);
 }
 
+/* The top two bits of the count stay at each value for 64 us, 40 times in each node's run. */
+TEST(keys_and_lists_cross_the_fleet)
+{
+    servers_use_fleet("keys");
+    shell_write_text("node.sig",
+                     "spectrum count[7:6] --worst 2 --show count --latch after --interval 2ms\n");
+    for (const char *node = "ab"; *node; node++)
+        shell_run(0, "pdu publish test: $URL --node %c --library node.sig --for 10240us", *node);
+
+    const char *out =
+        shell_run(0, "pdu spectrum $URL,since=10min '*/count[7:6]' --worst 2 --show count "
+                     "--latch after --for 10min --format json | grep -e '\"by\":\"0x1\"'")
+            .out;
+
+    assert_contains(out, "\"count\":80,\"min\":6.4e-05,\"max\":6.4e-05,");
+    assert_contains(out, "\"rank\":1,\"values\":{\"count\":\"0x40\"}");
+
+    pid_t meter = live_follow("keys", "spectrum test: 'count[7:6]' --interval 10ms --metrics 0");
+
+    assert_contains(scrape("keys.err", "probetop_key_seconds_total"),
+                    "duration_max_seconds{display=\"1\",signal=\"count[7:6]\",by=\"0x2\"} 6.4e-05");
+    assert_int_equal(shell_finish(meter, SIGINT), 0);
+}
+
 TEST(any_measurement_serves_metrics)
 {
     servers_use_fleet("metrics");
@@ -209,6 +233,7 @@ int main(void)
         cmocka_unit_test(unknown_values_cross_the_fleet),
         cmocka_unit_test(a_diskette_has_room_for_a_large_fleet),
         cmocka_unit_test(a_bucket_counts_exactly_the_durations_up_to_its_bound),
+        cmocka_unit_test(keys_and_lists_cross_the_fleet),
         cmocka_unit_test_teardown(any_measurement_serves_metrics, window_close),
     };
 

@@ -1,16 +1,12 @@
-#include "dcu/engine/units/durations.h"
-
 #include <string.h>
+
+#include "dcu/engine/units/durations_internal.h"
 
 enum {
     CHOOSING_SAMPLE = 1000,
     ZOOMING_SAMPLE = 20, /* fewer durations say too little of where later ones will fall */
     KEY_SLOT_BITS = 14,
     KEY_SLOTS = 1 << KEY_SLOT_BITS,
-    RUNNING_MAX = 400000,
-    SHOWING_MAX = 80000,   /* those take more room */
-    BUCKETS_MAX = 1 << 18, /* of all keys together */
-    WEIGHING_STEP = 1 << 16,
 };
 
 static const struct word_value unknown_value = { .unknown = true };
@@ -76,63 +72,13 @@ bool durations_configure(struct unit *unit, const struct instruction *in, struct
     return true;
 }
 
-/* The number of edges that the duration has reached: 0 is under the bins. */
-static inline size_t find_bin(const uint64_t edges[SPECTRUM_BINS + 1], uint64_t duration)
-{
-    size_t bin = 0;
-
-    if (duration < edges[0])
-        return 0;
-    if (duration >= edges[SPECTRUM_BINS])
-        return SPECTRUM_BINS + 1;
-#pragma GCC unroll 5
-    for (size_t step = SPECTRUM_BINS / 2; step > 0; step /= 2)
-        bin += duration >= edges[bin + step] ? step : 0;
-    return bin + 1;
-}
-
-/* Only `count`, `min` and `max`. distribute() does the rest. */
-static inline void count_duration(struct spectrum *spectrum, struct elapsed duration)
-{
-    if (spectrum->count == 0 ||
-        duration_ranks_before(LIST_LONGEST, duration,
-                              (struct elapsed){ spectrum->max, spectrum->max_at })) {
-        spectrum->max = duration.length;
-        spectrum->max_at = duration.began;
-    }
-    if (spectrum->count++ == 0 ||
-        duration_ranks_before(LIST_SHORTEST, duration,
-                              (struct elapsed){ spectrum->min, spectrum->min_at })) {
-        spectrum->min = duration.length;
-        spectrum->min_at = duration.began;
-    }
-}
-
-static inline __attribute__((always_inline)) void distribute(struct distribution *distribution,
-                                                             uint64_t length, size_t bin)
-{
-    struct spectrum *spectrum = &distribution->spectrum;
-    u128 square = (u128)length * length;
-
-    spectrum->sum += length;
-    spectrum->squares += square;
-    spectrum->squares_carry += spectrum->squares < square;
-    histogram_add(&distribution->fine, length);
-    if (bin == 0)
-        spectrum->under++;
-    else if (bin > SPECTRUM_BINS)
-        spectrum->over++;
-    else
-        spectrum->bins[bin - 1]++;
-}
-
-static void distribute_pending(struct durations *durations, struct duration_key *key)
+void durations_distribute_pending(struct durations *durations, struct duration_key *key)
 {
     for (size_t i = 0; i < key->pending_count; i++) {
-        size_t bin = find_bin(durations->edges, key->pending[i]);
+        size_t bin = distribution_find_bin(durations->edges, key->pending[i]);
 
-        distribute(&durations->all, key->pending[i], bin);
-        distribute(&key->distribution, key->pending[i], bin);
+        distribution_add(&durations->all, key->pending[i], bin);
+        distribution_add(&key->distribution, key->pending[i], bin);
     }
     key->pending_count = 0;
 }
@@ -140,11 +86,11 @@ static void distribute_pending(struct durations *durations, struct duration_key 
 static void distribute_all_pending(struct durations *durations)
 {
     for (size_t i = 0; i < durations->keys.count; i++)
-        distribute_pending(durations, durations->keys.items[i]);
+        durations_distribute_pending(durations, durations->keys.items[i]);
 }
 
 /* So few durations are all in the fine histograms, which puts each in its right bin. */
-static void choose_bins(struct durations *durations)
+void durations_choose_bins(struct durations *durations)
 {
     struct spectrum *all = &durations->all.spectrum;
     bool enough = all->count >= ZOOMING_SAMPLE || durations->unit->interval.num == 0;
@@ -169,28 +115,24 @@ static void choose_bins(struct durations *durations)
 static inline __attribute__((always_inline)) void
 add_to(struct durations *durations, struct duration_key *key, struct elapsed duration)
 {
-    count_duration(&durations->all.spectrum, duration);
+    distribution_count(&durations->all.spectrum, duration);
     if (key == &durations->keyless) {
-        distribute(&durations->all, duration.length, find_bin(durations->edges, duration.length));
+        distribution_add(&durations->all, duration.length,
+                         distribution_find_bin(durations->edges, duration.length));
     } else {
-        count_duration(&key->distribution.spectrum, duration);
+        distribution_count(&key->distribution.spectrum, duration);
         key->in_use = true;
         key->pending[key->pending_count++] = duration.length;
         if (key->pending_count == PENDING_MAX)
-            distribute_pending(durations, key);
+            durations_distribute_pending(durations, key);
     }
     if (durations->all.spectrum.bin.num == 0 && durations->all.spectrum.count == CHOOSING_SAMPLE)
-        choose_bins(durations);
+        durations_choose_bins(durations);
 }
 
 void durations_add(struct durations *durations, uint64_t began, uint64_t length)
 {
     add_to(durations, &durations->keyless, (struct elapsed){ length, began });
-}
-
-static bool counts(const struct durations *durations, const struct running *running)
-{
-    return running->began >= durations->unit->counts_from;
 }
 
 void durations_count(struct durations *durations, const struct running *running, uint64_t value)
@@ -300,13 +242,6 @@ static inline void join(struct duration_key *key, struct running *running)
         key->since = MAX(key->since, running->began);
 }
 
-static inline void occupy_until(struct duration_key *key, uint64_t now)
-{
-    key->time += now - MIN(now, key->since);
-    key->in_use |= now > key->since;
-    key->since = MAX(key->since, now);
-}
-
 static inline void leave(struct running *running, uint64_t now)
 {
     struct duration_key *key = running->key;
@@ -317,11 +252,6 @@ static inline void leave(struct running *running, uint64_t now)
         occupy_until(key, now);
     if (key->period == running)
         key->period = NULL;
-}
-
-static size_t running_max(const struct durations *durations)
-{
-    return durations->shown > 0 ? SHOWING_MAX : RUNNING_MAX;
 }
 
 static inline struct running *begin(struct durations *durations, uint64_t tick,
@@ -364,34 +294,6 @@ void durations_set_key(struct durations *durations, struct running *running, str
     join(found, running);
 }
 
-/* Returns whether the duration is among the first so far. */
-static inline bool qualifies(const struct ranking *ranking, enum duration_list_kind kind,
-                             struct elapsed time)
-{
-    return ranking->ranked < ranking->wanted ||
-           (ranking->wanted > 0 &&
-            duration_ranks_before(kind, time, ranking->list.items[ranking->wanted - 1].time));
-}
-
-static void settle(struct ranking *ranking, enum duration_list_kind kind)
-{
-    duration_list_trim(&ranking->list, kind, ranking->wanted);
-    ranking->ranked = ranking->list.count;
-}
-
-/* The list is sorted only when it has doubled. */
-static void enlist(struct durations *durations, enum duration_list_kind kind,
-                   const struct running *running, struct elapsed time, bool open)
-{
-    struct ranking *ranking = &durations->rankings[kind];
-    struct listed_duration listed = { time, open, running->id, .key = running->key->value };
-
-    memcpy(listed.values, running->values, durations->shown * sizeof *listed.values);
-    ARRAY_PUSH(ranking->list, listed);
-    if (ranking->list.count == 2 * ranking->wanted)
-        settle(ranking, kind);
-}
-
 static inline void release(struct durations *durations, struct running *running, uint64_t now)
 {
     leave(running, now);
@@ -405,9 +307,9 @@ static inline void add_finished(struct durations *durations, const struct runnin
 {
     add_to(durations, running->key, time);
     if (qualifies(&durations->rankings[LIST_LONGEST], LIST_LONGEST, time))
-        enlist(durations, LIST_LONGEST, running, time, false);
+        durations_enlist(durations, LIST_LONGEST, running, time, false);
     if (qualifies(&durations->rankings[LIST_SHORTEST], LIST_SHORTEST, time))
-        enlist(durations, LIST_SHORTEST, running, time, false);
+        durations_enlist(durations, LIST_SHORTEST, running, time, false);
 }
 
 void durations_finish(struct durations *durations, struct running *running, uint64_t now)
@@ -437,17 +339,9 @@ void durations_cut(struct durations *durations, struct running *running, uint64_
         spectrum_add_cut(&running->key->distribution.spectrum, time, by_unknown);
         running->key->in_use = true;
         if (qualifies(&durations->rankings[LIST_LONGEST], LIST_LONGEST, time))
-            enlist(durations, LIST_LONGEST, running, time, true);
+            durations_enlist(durations, LIST_LONGEST, running, time, true);
     }
     release(durations, running, now);
-}
-
-/* Steps through the keys, with `keyless` last. NULL after that. */
-static struct duration_key *key_at(const struct durations *durations, size_t place)
-{
-    if (place == durations->keys.count)
-        return &durations->unit->durations->keyless;
-    return place < durations->keys.count ? durations->keys.items[place] : NULL;
 }
 
 void durations_cut_all(struct durations *durations, uint64_t now, bool by_unknown)
@@ -470,186 +364,6 @@ struct running *durations_repeat(struct durations *durations, uint64_t tick, str
     else if (next->key->period) /* it has overtaken this one */
         durations_cut(durations, next->key->period, next->key->period->began, false);
     return next->key->period = next;
-}
-
-static const struct running *oldest_counted(const struct durations *durations,
-                                            const struct duration_key *key)
-{
-    const struct running *last = TAILQ_LAST(&key->timed, running_list);
-    const struct running *running =
-        last && counts(durations, last) ? TAILQ_FIRST(&key->timed) : NULL;
-
-    while (running && !counts(durations, running))
-        running = TAILQ_NEXT(running, in_key);
-    return running;
-}
-
-static struct open_durations find_open(const struct durations *durations,
-                                       const struct duration_key *key, uint64_t now)
-{
-    const struct running *counted = oldest_counted(durations, key);
-    struct open_durations open = { .count = key->open };
-
-    if (key->open > 0)
-        open.age = now - TAILQ_FIRST(&key->timed)->began;
-    if (counted)
-        open.longest = (struct elapsed){ now - counted->began, counted->began };
-    return open;
-}
-
-struct open_durations durations_open(const struct durations *durations, uint64_t now)
-{
-    struct open_durations all = { 0 };
-
-    for (size_t i = 0; key_at(durations, i); i++) {
-        struct open_durations open = find_open(durations, key_at(durations, i), now);
-
-        open_durations_add(&all, &open);
-    }
-    return all;
-}
-
-static void clear_key(struct duration_key *key)
-{
-    histogram_free(&key->distribution.fine);
-    key->distribution = (struct distribution){ 0 };
-    key->time = 0;
-    key->in_use = false;
-}
-
-static void send_key(struct durations *durations, struct duration_key *key,
-                     struct open_durations open)
-{
-    struct record record = { .type = RECORD_KEY, .unit = durations->unit->number };
-
-    if (!key->in_use && open.count == 0)
-        return;
-    distribute_pending(durations, key);
-    histogram_lend(&key->distribution.fine, &key->distribution.spectrum);
-    record.key = (struct keyed_spectrum){ key->value, key->time, key->distribution.spectrum };
-    record.key.spectrum.bin_start = durations->all.spectrum.bin_start;
-    record.key.spectrum.bin = durations->all.spectrum.bin;
-    record.key.spectrum.open = open;
-    record_encode(durations->unit->outbox, &record);
-    clear_key(key);
-    key->reported = true;
-}
-
-static int compare_keys(const void *first, const void *second)
-{
-    return word_value_compare((*(struct duration_key *const *)first)->value,
-                              (*(struct duration_key *const *)second)->value);
-}
-
-static void sort_keys(struct durations *durations)
-{
-    if (durations->keys.count > 1)
-        qsort(durations->keys.items, durations->keys.count, sizeof(struct duration_key *),
-              compare_keys);
-}
-
-static void relieve(struct durations *durations)
-{
-    size_t buckets = 0;
-
-    durations->weighed = durations->all.spectrum.count;
-    for (size_t i = 0; i < durations->keys.count; i++)
-        buckets += durations->keys.items[i]->distribution.fine.buckets.count;
-    if (buckets < BUCKETS_MAX)
-        return;
-    sort_keys(durations);
-    for (size_t i = 0; i < durations->keys.count; i++)
-        send_key(durations, durations->keys.items[i], (struct open_durations){ 0 });
-}
-
-bool durations_check(struct durations *durations, struct error *err)
-{
-    const struct timebase *base = &durations->timebase;
-
-    if (durations->too_many_keys_at != TICK_NEVER)
-        return FAIL(err,
-                    "at %s, the durations have over the limit of %s keys; take fewer bits of the "
-                    "word, as in 'addr[15:8]', or list the longest with --worst and --show",
-                    timebase_moment(base, durations->too_many_keys_at).text,
-                    units_grouped(SPECTRUM_KEYS).text);
-    if (durations->too_many_open_at != TICK_NEVER)
-        return FAIL(err,
-                    "at %s, over the limit of %s requests wait for their answers; check the "
-                    "signals, and the numbers that pair them",
-                    timebase_moment(base, durations->too_many_open_at).text,
-                    units_grouped(running_max(durations)).text);
-    if (durations->all.spectrum.count - durations->weighed >= WEIGHING_STEP)
-        relieve(durations);
-    return true;
-}
-
-static void enlist_running(struct durations *durations, const struct duration_key *key,
-                           uint64_t now)
-{
-    for (const struct running *running = oldest_counted(durations, key); running;
-         running = TAILQ_NEXT(running, in_key)) {
-        struct elapsed time = { now - running->began, running->began };
-
-        if (!qualifies(&durations->rankings[LIST_RUNNING], LIST_RUNNING, time))
-            break;
-        enlist(durations, LIST_RUNNING, running, time, true);
-    }
-}
-
-static void send_list(struct durations *durations, enum duration_list_kind kind)
-{
-    struct ranking *ranking = &durations->rankings[kind];
-
-    settle(ranking, kind);
-    if (ranking->list.count > 0)
-        record_encode(durations->unit->outbox,
-                      &(struct record){ .type = RECORD_LISTED,
-                                        .unit = durations->unit->number,
-                                        .listed = { kind, durations->shown, ranking->list } });
-    ranking->list.count = ranking->ranked = 0;
-}
-
-void durations_report(struct durations *durations, uint64_t now, struct open_durations open,
-                      struct record *record)
-{
-    struct spectrum *all = &durations->all.spectrum;
-
-    if (all->count > 0 && all->bin.num == 0)
-        choose_bins(durations);
-    sort_keys(durations);
-    for (size_t i = 0; i < durations->keys.count; i++) {
-        struct duration_key *key = durations->keys.items[i];
-
-        if (key->occupants > 0)
-            occupy_until(key, now);
-        key->since = record->end;
-        send_key(durations, key, find_open(durations, key, now));
-    }
-    for (size_t i = 0; durations->rankings[LIST_RUNNING].wanted > 0 && key_at(durations, i); i++)
-        enlist_running(durations, key_at(durations, i), now);
-    for (enum duration_list_kind kind = 0; kind < DURATION_LISTS; kind++)
-        send_list(durations, kind);
-    histogram_lend(&durations->all.fine, all);
-    all->open = open;
-    record->type = RECORD_SPECTRUM;
-    record->spectrum = *all;
-    record->details = (struct spectrum_details){ .race_at = durations->race_at };
-    record_encode(durations->unit->outbox, record);
-    histogram_clear(&durations->all.fine);
-    durations->weighed = 0;
-    *all = (struct spectrum){ .bin_start = all->bin_start,
-                              .bin = all->bin,
-                              .continues = open.longest.length > 0 };
-}
-
-/* Nothing that began before the origin has been timed. */
-void durations_start(struct durations *durations)
-{
-    durations->all.spectrum.overruns = durations->all.spectrum.strays = 0;
-    for (size_t i = 0; i < durations->keys.count; i++) {
-        clear_key(durations->keys.items[i]);
-        durations->keys.items[i]->since = durations->unit->origin;
-    }
 }
 
 static int compare_beginnings(const void *first, const void *second)

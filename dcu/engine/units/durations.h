@@ -9,8 +9,8 @@
 
 #include <sys/queue.h>
 
+#include "dcu/engine/units/distribution.h"
 #include "dcu/engine/units/duration_words.h"
-#include "dcu/engine/units/histogram.h"
 
 enum running_role {
     RUNNING_TIMED = 1,    /* it is counted when it ends, and open until then */
@@ -30,12 +30,6 @@ struct running {
 };
 
 TAILQ_HEAD(running_list, running);
-
-/* A spectrum while it fills. */
-struct distribution {
-    struct spectrum spectrum;
-    struct histogram fine;
-};
 
 enum { PENDING_MAX = 256 };
 

@@ -83,6 +83,11 @@ enum { TABLE_CHANGES, TABLE_SAMPLES, TABLE_VOLTS, TABLE_CALENDAR };
 bool table_speed(struct contest *contest, unsigned form, struct error *err);
 bool table_memory(struct contest *contest, unsigned form, struct error *err);
 
+/* buses.c. Each prepares the contest of one row, for that many million samples. */
+
+bool bus_speed(struct contest *contest, unsigned blocks, struct error *err);
+bool bus_memory(struct contest *contest, unsigned blocks, struct error *err);
+
 /* diskettes.c. Each prepares the contest of one row. */
 
 bool diskette_speed(struct contest *contest, unsigned seconds, struct error *err);

@@ -108,6 +108,8 @@ const struct row rows[] = {
     { "CSV, volts / 200 MB/s", NULL, table_speed, TABLE_VOLTS, FIGURE_SPEED },
     { "CSV memory, ten times / once", NULL, table_memory, TABLE_CHANGES, FIGURE_MEMORY },
     { "memory, ten times the input / once", NULL, memory_growth, 64, FIGURE_MEMORY },
+    { "SPI, 25 MHz, one core / real time", "taskset", bus_speed, 200, FIGURE_SPEED },
+    { "SPI memory, ten times / once", "taskset", bus_memory, 200, FIGURE_MEMORY },
     { "simulated events a second", NULL, simulator, 40, FIGURE_PULSES },
     { "256 probes by pipe / real time", NULL, pipe_in_real_time, 256, FIGURE_SPEED },
     { "GPIO edges a second", NULL, gpio_edges, 8, FIGURE_PULSES },

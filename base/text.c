@@ -43,7 +43,7 @@ bool text_is_control(uint32_t character)
 
 static inline bool is_plain(char byte)
 {
-    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+    return byte > '\\' ? byte <= '~' : byte >= ' ' && byte != '"' && byte != '\\';
 }
 
 /* Adds the printable ASCII at the start of `text`, up to a quote or backslash. Gives the rest. */

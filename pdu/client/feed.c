@@ -207,6 +207,29 @@ bool feed_poll(struct feed *feed, struct error *err)
     return !master_take(feed->master, feed->channel, &feed->reply) || take_reply(feed, err);
 }
 
+/* Whether the reply is a batch of transfers, with more to come. Its last record is the status. */
+static bool lists_on(const struct buffer *reply)
+{
+    struct record_reader reader = { .input = { .next = reply->bytes, .left = reply->size } };
+    struct record status;
+
+    if (reply->size == 0 || reply->bytes[0] != RECORD_TRANSFER)
+        return false;
+    while (reader.input.left > 0 && *reader.input.next != RECORD_STATUS) {
+        scanner_bytes(&reader.input, 1);
+        scanner_bytes(&reader.input, scanner_number(&reader.input, 4));
+    }
+    return record_next(&reader, &status) && status.status.unfinished;
+}
+
+bool feed_poll_ahead(struct feed *feed, bool *taken, struct error *err)
+{
+    *taken = master_take(feed->master, feed->channel, &feed->reply);
+    if (*taken && feed_code(feed)->size == 0 && lists_on(&feed->reply))
+        feed_send(feed);
+    return !*taken || take_reply(feed, err);
+}
+
 bool feed_call(struct feed *feed, struct error *err)
 {
     if (!feed_await(feed, err))

@@ -93,6 +93,8 @@ void feed_run(struct feed *feed, uint64_t horizon);
 bool feed_await(struct feed *feed, struct error *err);
 /* The same without waiting; the owner pumps the master. */
 bool feed_poll(struct feed *feed, struct error *err);
+/* The same, but the DCU goes on decoding while the listener takes a batch of transfers. */
+bool feed_poll_ahead(struct feed *feed, bool *taken, struct error *err);
 bool feed_is_busy(const struct feed *feed);
 /* Fails if the measuring has come to where the source is cut short. Ask after the last result. */
 bool feed_check_whole(const struct feed *feed, struct error *err);

@@ -425,17 +425,29 @@ static bool begin(struct origin *origin, struct error *err)
     return circuit_check(feed->circuit, err) && feed_call(feed, err);
 }
 
+/* Whether nothing needs to be asked of the DCU between two batches. */
+static bool only_reads_on(struct origin *origin)
+{
+    for (size_t unit = 0; unit < origin->measurements.count; unit++)
+        if (origin->measurements.items[unit] && origin->measurements.items[unit]->wants_sample)
+            return false;
+    return origin->feed->info.kind == SOURCE_FILE && !dcu_of(origin)->ahead.take;
+}
+
 static enum move advance(struct origin *origin, uint64_t horizon, struct error *err)
 {
     struct feed *feed = origin->feed;
     bool was_busy = feed_is_busy(feed);
+    bool flat_out = horizon == TICK_NEVER && only_reads_on(origin);
+    bool taken = false;
 
-    if (!master_pump(feed->master, err) || !feed_poll(feed, err)) {
+    if (!master_pump(feed->master, err) ||
+        !(flat_out ? feed_poll_ahead(feed, &taken, err) : feed_poll(feed, err))) {
         origin->ended = true;
         return MOVE_FAULT;
     }
     if (feed_is_busy(feed))
-        return MOVE_STARVED;
+        return taken ? MOVE_DONE : MOVE_STARVED;
     origin->ended |= feed->status.halted;
     if (origin->ended || was_busy)
         return origin->ended ? MOVE_ENDED : MOVE_DONE;

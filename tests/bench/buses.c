@@ -42,7 +42,8 @@ static bool input_spi(struct trial *decode, struct trial *check, unsigned blocks
     trial_add(decode, "taskset -c 0 pdu decode %s '" BUS "' --raw 8 --rate 100MHz --format json",
               path.text);
     if (check) {
-        trial_add(check, "pdu activity %s good --library spi.sig --raw 8 --rate 100MHz --format csv",
+        trial_add(check,
+                  "pdu activity %s good --library spi.sig --raw 8 --rate 100MHz --format csv",
                   path.text);
         trial_expect(check, "good", transfers, transfers);
     }

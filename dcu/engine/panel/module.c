@@ -273,8 +273,12 @@ void module_strobe(struct module *module, size_t field)
     struct instance *self = instance_of(module);
 
     self->strobes_end = add_saturating(module->now, 1);
+    if (!(self->strobes->shown >> field & 1)) {
+        self->strobes->value |= UINT64_C(1) << field;
+        return;
+    }
     change(self, self->strobes, self->strobes->value | UINT64_C(1) << field);
-    if (self->class->own_events && (self->strobes->shown >> field & 1))
+    if (self->class->own_events)
         draw_event(self, self->strobes, UINT64_C(1) << field);
 }
 

@@ -83,6 +83,7 @@ static void draw_timing(struct area *area, const struct picture *picture,
 {
     struct judgement judgements[BUS_TIMINGS_MAX];
     size_t count = judge(total, judgements);
+    const struct timebase *own = &total->intervals.config.base; /* a fleet has another */
     const char *standard = NULL;
 
     if (count == 0)
@@ -101,7 +102,8 @@ static void draw_timing(struct area *area, const struct picture *picture,
         standard = standard ? standard : judgements[i].standard;
     }
     area_printf(area_take_top(area, 1), 3, 0, ROLE_DIM, "limits: %s; a tick is %s",
-                standard ? standard : "none were given", picture_length(picture, 1, 4).text);
+                standard ? standard : "none were given",
+                timebase_label(own, timebase_length(own, 1), 4).text);
 }
 
 static const struct bus_total *total_of(const struct reading *reading, size_t column)

@@ -19,6 +19,6 @@ void transfer_listing_meet(struct transfer_listing *listing, const struct plan *
 /* The line that stands over the others. */
 void transfer_listing_add_heading(const struct transfer_listing *listing);
 void transfer_listing_take(struct transfer_listing *listing, const struct plan *plan,
-                           const struct record *transfer);
+                           const struct record *record);
 /* No more transfers end before `tick`, so lines that a pause has ended are written. */
 void transfer_listing_pass(struct transfer_listing *listing, uint64_t tick);

@@ -5,8 +5,8 @@
 #include "base/lines.h"
 #include "pdu/client/connect.h"
 #include "pdu/client/programs.h"
-#include "pdu/measure/bus_watch.h"
 #include "pdu/measure/origin_class.h"
+#include "pdu/measure/scan/bus_watch.h"
 
 /* One unit stays free for adopt(). */
 enum { UNITS_MAX = BUS_WATCH_UNIT - 1 };

@@ -1,4 +1,4 @@
-#include "pdu/measure/bus_watch.h"
+#include "pdu/measure/scan/bus_watch.h"
 
 #include "pdu/measure/scan/scan.h"
 
@@ -155,8 +155,8 @@ void bus_watch_take(struct bus_watch *watch, const struct record *record)
     }
     if (bit < BIT_TICKS_MIN) {
         error_set(&symptom,
-                  "a bit is only %.3g ticks long, and under %d its data cannot be trusted", bit,
-                  BIT_TICKS_MIN);
+                  "a bit is only %.3g tick%s long, and under %d its data cannot be trusted", bit,
+                  bit == 1 ? "" : "s", BIT_TICKS_MIN);
         tell(watch, use, symptom.text, "check the rate, or sample faster");
     } else if (bus->transfers >= TRANSFERS_MIN && bus->garbled * GARBLED_ONE_IN > bus->transfers) {
         error_set(&symptom, "%s of %s transfers are garbled", units_grouped(bus->garbled).text,

@@ -228,10 +228,13 @@ TEST(another_source_takes_options_of_its_own)
     desk_settle(desk);
     assert_int_equal(screen_reading(desk->screen, DISPLAY_ACTIVITY)->series[0].run.count.pulses, 1);
     obey(desk, "source a.csv --threshold=2V");
-    assert_contains(refusal(desk, "source b.csv"), "--threshold");
+    assert_contains(refusal(desk, "source b.csv --threshold w=1"), "no analog channel");
     obey(desk, "restart");
     desk_settle(desk);
     assert_int_equal(screen_reading(desk->screen, DISPLAY_ACTIVITY)->series[0].run.count.pulses, 2);
+    obey(desk, "source b.csv");
+    desk_settle(desk);
+    assert_true(screen_reading(desk->screen, DISPLAY_ACTIVITY)->series[0].run.count.sensor);
     desk_close(desk);
 }
 

@@ -128,9 +128,9 @@ TEST(text_gives_each_sensor_its_own_scale)
     const char *out =
         shell_run(0, "pdu activity " HOST "short cpu.busy total --for 1s --library my.sig").out;
 
-    assert_contains(out, "  short        -2k  ");
-    assert_contains(out, "  cpu.busy       -\n");
-    assert_contains(out, "  total     4.096M  ██");
+    assert_contains(out, "  short          -2k  ");
+    assert_contains(out, "  cpu.busy         -\n");
+    assert_contains(out, "  total     4.096 MB  ██");
     assert_contains(shell_run(0, "pdu history " HOST "short --for 1s --library my.sig").out,
                     "min -2k   mean -2k   max -2k");
 }

@@ -63,15 +63,31 @@ static void write_columns(struct writer *writer, const char *name)
     row_close(row);
 }
 
+/* In a table, where the values have the columns' own headings, each name has one more word. */
+static void write_name(struct row *row, const struct column *column, bool known, uint64_t value)
+{
+    char *heading = column->names
+                        ? memory_format("%s%s", column->name, row->style == ROW_JSON ? "" : " name")
+                        : NULL;
+
+    if (heading)
+        row_text(row, heading, known ? column_value_name(column, value) : NULL);
+    free(heading);
+}
+
 /* The names are those of `headings`. A value that goes by another name is left out. */
-static void write_values(struct row *row, const char *name, struct field_value headings,
+static void write_values(struct row *row, const struct field *field, struct field_value headings,
                          struct field_value values)
 {
-    row_open(row, name);
+    row_open(row, field->name);
     for (size_t i = 0; i < headings.num; i++) {
         const char *heading = headings.column[i].name;
+        bool given = i < values.num && strcmp(heading, values.column[i].name) == 0;
 
-        if (i >= values.num || strcmp(heading, values.column[i].name) != 0)
+        if (field->is_name)
+            write_name(row, &headings.column[i], given && !values.values[i].unknown,
+                       given ? values.values[i].bits : 0);
+        else if (!given)
             row_literal(row, heading, NULL);
         else if (values.values[i].unknown)
             row_text(row, heading, "x");
@@ -83,27 +99,16 @@ static void write_values(struct row *row, const char *name, struct field_value h
     row_close(row);
 }
 
-/* In a table, where the values have the columns' own headings, each name has one more word. */
 static void write_names(struct writer *writer, const char *name)
 {
-    struct row *row = &writer->row;
-
-    row_open(row, name);
+    row_open(&writer->row, name);
     for (size_t i = 0; i < writer->plan->columns.count; i++) {
         const struct column *column = &writer->plan->columns.items[i];
 
-        if (!column->names)
-            continue;
-
-        char *heading = memory_format("%s%s", column->name, row->style == ROW_JSON ? "" : " name");
-
-        row_text(row, heading,
-                 column_unknown(column, writer->record)
-                     ? NULL
-                     : column_value_name(column, column_value(column, writer->record)));
-        free(heading);
+        write_name(&writer->row, column, !column_unknown(column, writer->record),
+                   column_value(column, writer->record));
     }
-    row_close(row);
+    row_close(&writer->row);
 }
 
 /* Without a result, the field is empty. */
@@ -118,7 +123,7 @@ static void write_field(struct writer *writer, const struct field *field,
     else if (field->type == FIELD_COLUMNS)
         write_columns(writer, field->name);
     else if (field->type == FIELD_VALUES)
-        write_values(row, field->name, value, value);
+        write_values(row, field, value, value);
     else if (field->type == FIELD_COUNTS)
         row_counts(row, field->name, value.counts, field->argument);
     else if (value.den == 0)
@@ -195,7 +200,7 @@ static void write_table_row(struct writer *writer, const struct result *result)
         const struct field *field = result ? field_in(column, result) : NULL;
 
         if (column->field->type == FIELD_VALUES)
-            write_values(&writer->row, column->field->name,
+            write_values(&writer->row, column->field,
                          field_get(column->field, &(struct result){ .plan = column->plan }),
                          field ? field_get(field, result) : FIELD_NULL);
         else

@@ -78,6 +78,16 @@ static bool shows(const struct plan *plan)
     return spectrum_columns(plan).shown != NULL;
 }
 
+static bool shows_names(const struct plan *plan)
+{
+    struct spectrum_columns columns = spectrum_columns(plan);
+
+    for (size_t i = 0; i < columns.shown_count; i++)
+        if (columns.shown[i].names)
+            return true;
+    return false;
+}
+
 #define ITEM(index) "json_extract(j.value, '$[" #index "]')"
 #define IF_ANY(index) "nullif(" ITEM(index) ", 0)"
 
@@ -93,6 +103,7 @@ static const struct field fields[] = {
       .appended = true },
     { "rank", FIELD_COUNT, field_at, offsetof(struct listed, rank), .appended = true },
     { "values", FIELD_VALUES, get_values, .sql = ITEM(5), .is_of = shows, .appended = true },
+    { "names", FIELD_VALUES, get_values, .is_of = shows_names, .is_name = true, .appended = true },
     { 0 },
 };
 

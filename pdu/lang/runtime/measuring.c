@@ -37,6 +37,16 @@ void measuring_end(struct runtime *runtime)
     runtime->measuring = NULL;
 }
 
+static struct value shown_value(const struct field *field, const struct column *column,
+                                struct word_value word)
+{
+    const char *name = column_value_name(column, word.bits);
+
+    if (word.unknown || (field->is_name && !name))
+        return VALUE_NONE;
+    return field->is_name ? value_string(name) : VALUE_WHOLE(column_number(column, word.bits));
+}
+
 static struct value value_of(const struct scale *scale, const struct field *field,
                              const struct result *result)
 {
@@ -74,10 +84,7 @@ static struct value value_of(const struct scale *scale, const struct field *fiel
     case FIELD_VALUES:
         list = value_list();
         for (size_t i = 0; i < value.num; i++)
-            value_add(list,
-                      value.values[i].unknown
-                          ? VALUE_NONE
-                          : VALUE_WHOLE(column_number(&value.column[i], value.values[i].bits)));
+            value_add(list, shown_value(field, &value.column[i], value.values[i]));
         return list;
     case FIELD_COLUMNS:
         break;

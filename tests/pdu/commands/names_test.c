@@ -59,6 +59,8 @@ TEST(records_and_pictures_have_names)
     assert_contains(pdu("state m.vcd task on --trigger ask --library lib.sig --format json"),
                     "\"values\":{\"task\":\"0x1\",\"on\":1},\"names\":{\"task\":\"ask\"}}");
     assert_contains(pdu("state m.vcd state --trigger on" NAMES SQUEEZED), " state idle 00");
+    assert_contains(pdu("spectrum m.vcd on --worst 1 --show task --library lib.sig --format json"),
+                    "\"names\":{\"task\":\"idle\"}");
     assert_contains(pdu("spectrum m.vcd state --format json" NAMES),
                     "\"by\":\"0x2\",\"name\":\"wait\"");
     assert_string_equal(pdu("wordmap m.vcd 'signed(state)' --names=-1:last --start 99s" FIELDS),

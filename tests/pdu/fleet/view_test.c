@@ -182,14 +182,29 @@ TEST(keys_and_lists_cross_the_fleet)
     assert_int_equal(shell_finish(meter, SIGINT), 0);
 }
 
+TEST(values_keep_their_names_and_a_conflict_shows)
+{
+    servers_use_fleet("named");
+    shell_write_text("x.sig", "word w = pulse names 0:low 1:on\nwordmap w --interval 100ms\n");
+    shell_write_text("y.sig", "word w = pulse names 0:low 1:up\nwordmap w --interval 100ms\n");
+
+    pid_t x = servers_publish("test:", "x", "--library x.sig");
+    pid_t y = servers_publish("test:", "y", "--library y.sig");
+
+    shell_eventually("pdu wordmap $URL '*/w' --for 300ms --format csv >both && "
+                     "grep -q ',low$' both && grep -qE ',(on or up|up or on)$' both");
+    shell_eventually("pdu wordmap $URL y/w --for 300ms --format csv | grep -q ',up$'");
+    assert_int_equal(shell_finish(x, SIGINT), 0);
+    assert_int_equal(shell_finish(y, SIGINT), 0);
+}
+
 TEST(any_measurement_serves_metrics)
 {
     servers_use_fleet("metrics");
-    shell_write_text(
-        "node.sig",
-        "activity pulse '\"pulse\" & pulse' pulse --interval 204.8ms\n"
-        "spectrum pulse --bin 1us --interval 204.8ms\n"
-        "wordmap {pulse} --interval 204.8ms\nstate pulse --trigger 'divide(pulse, 999)'\n");
+    shell_write_text("node.sig", "activity pulse '\"pulse\" & pulse' pulse --interval 204.8ms\n"
+                                 "spectrum pulse --bin 1us --interval 204.8ms\n"
+                                 "wordmap {pulse} --names '0:\"a b\"' --interval 204.8ms\nstate "
+                                 "pulse --trigger 'divide(pulse, 999)'\n");
 
     pid_t node = servers_publish("test:", "m", "--library node.sig --metrics 0");
     pid_t viewer = live_follow("far", "activity $URL --metrics :0");
@@ -199,6 +214,7 @@ TEST(any_measurement_serves_metrics)
     assert_contains(page, "probetop_duty_ratio{display=\"1\",signal=\"pulse\"} 0.2578125\n");
     assert_contains(page, "signal=\"\\\"pulse\\\" & pulse\"}");
     assert_contains(page, "probetop_duration_seconds_bucket{display=\"2\",signal=\"pulse\",le=");
+    assert_contains(page, "signal=\"{pulse}\",value=\"0x0\",name=\"a b\"}");
     assert_contains(page, "probetop_words_total{display=\"3\",signal=\"{pulse}\",value=\"0x1\"}");
     shell_run(0, "awk '/^probetop_active.*\"pulse\"}/ { active = $2 } "
                  "/^probetop_covered.*\"1\",signal=\"pulse\"}/ { covered = $2 } "
@@ -234,6 +250,7 @@ int main(void)
         cmocka_unit_test(a_diskette_has_room_for_a_large_fleet),
         cmocka_unit_test(a_bucket_counts_exactly_the_durations_up_to_its_bound),
         cmocka_unit_test(keys_and_lists_cross_the_fleet),
+        cmocka_unit_test(values_keep_their_names_and_a_conflict_shows),
         cmocka_unit_test_teardown(any_measurement_serves_metrics, window_close),
     };
 

@@ -115,7 +115,8 @@ TEST(a_diskette_has_room_for_a_large_fleet)
     servers_use_fleet("crowd");
     shell_run(0, "pdu-crowd $URL 300 4 1 && pdu record $URL,since=1min crowd.dsk --for 1min");
     assert_string_equal(
-        shell_run(0, "pdu activity crowd.dsk '*/unit3.busy' --format csv | grep -c ',3,,0$'").out,
+        shell_run(0, "pdu activity crowd.dsk '*/unit3.busy' --format csv | grep -c ',3,,0,,,$'")
+            .out,
         "300\n");
     assert_contains(shell_run(0, "pdu play crowd.dsk --display 300 --format csv").out,
                     "activity,300,rig299/unit3.busy,");

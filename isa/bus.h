@@ -179,9 +179,9 @@ enum bus_verdict { BUS_UNJUDGED, BUS_PASS, BUS_UNSURE, BUS_FAIL };
 struct judgement {
     const char *name;
     double min, max;
+    uint64_t at;       /* the tick at which the length that is nearest to the limit began */
     double limit;      /* the one that it comes nearest to, or passes furthest; NAN without one */
     bool limit_is_max; /* and not a least length */
-    uint64_t at;       /* the tick at which the length that is nearest to the limit began */
     enum bus_verdict verdict;
     const char *standard; /* where the limit is from: "Fast-mode" */
 };

@@ -41,9 +41,13 @@ bool text_is_control(uint32_t character)
            (character >= 0x2066 && character <= 0x2069);
 }
 
+/* By a bit for each byte, since comparisons would branch at random on hexadecimal digits. */
 static inline bool is_plain(char byte)
 {
-    return byte > '\\' ? byte <= '~' : byte >= ' ' && byte != '"' && byte != '\\';
+    static const uint64_t plain[4] = { (UINT64_MAX << ' ') & ~(UINT64_C(1) << '"'),
+                                       (UINT64_MAX >> 1) & ~(UINT64_C(1) << ('\\' - 64)) };
+
+    return plain[(uint8_t)byte / 64] >> (uint8_t)byte % 64 & 1;
 }
 
 /* Adds the printable ASCII at the start of `text`, up to a quote or backslash. Gives the rest. */

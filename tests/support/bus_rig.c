@@ -8,7 +8,7 @@
 #include "tests/support/chance.h"
 
 enum { FIRST_PROBE = 2, BUS = FIRST_PROBE + 64, DONE, INDEX_STROBE, INDEX_LOW, ODD_WORD };
-enum { LISTER, COUNTERS, TIMER, PERIODS, UNITS };
+enum { LISTER, COUNTERS, TIMER, PERIODS, WIDTHS, UNITS };
 enum way { WHOLE, IN_PIECES, AS_CHANGES };
 
 struct bench {
@@ -51,6 +51,7 @@ static void set_up(struct bench *bench, const struct bus_rig *rig)
                             (uint16_t[]){ BUS }, 1);
     instruction_encode_list(&code, INSTRUCTION(COUNTERS, COUNTERS),
                             (uint16_t[]){ BUS, DONE, ODD_WORD }, 3);
+    EMIT(&code, WIDTHS, WIDTHS, BUS);
     EMIT(&code, BUS_TIMES, TIMER, BUS, false, BUS_ERROR);
     EMIT(&code, BUS_TIMES, PERIODS, BUS, true, bus_key(&rig->config));
     for (uint64_t unit = 0; unit < UNITS; unit++)
@@ -143,6 +144,9 @@ static void take_record(struct bus_findings *out, const struct record *record)
         out->busy += record->counts.lines[0].active;
         out->starts += record->counts.lines[0].pulses;
         out->dones += record->counts.lines[1].pulses;
+        out->odd_words += record->counts.lines[2].pulses;
+    } else if (record->type == RECORD_SPECTRUM && record->unit == WIDTHS) {
+        out->widths += record->spectrum.count;
     } else if (record->type == RECORD_SPECTRUM) {
         *(record->unit == TIMER ? &out->timed : &out->periods) += record->spectrum.count;
         out->total += record->unit == TIMER ? (uint64_t)record->spectrum.sum : 0;

@@ -19,6 +19,8 @@ struct bus_findings {
     struct buffer others;    /* the listing of all other records */
     uint64_t count, cuts;    /* of the transfers */
     uint64_t starts, dones;  /* the pulses of `busy` and `done` */
+    uint64_t odd_words;      /* and of a gate: the strobe of `index`, and its lowest bit */
+    uint64_t widths;         /* the count of a plain timer of the pulses of `busy` */
     uint64_t busy, load;     /* the ticks of the first, and those that `traffic` gives */
     uint64_t timed, total;   /* the count and the sum of the transfers' spectrum */
     uint64_t periods;        /* the count of their periods, by key */

@@ -130,6 +130,7 @@ static void check_round_trip(void)
     if (bus_find_field(trial.rig.config.bus, "pending") < 0) /* no two overlap */
         assert_int_equal(trial.found.total, trial.found.load);
     assert_int_equal(trial.found.timed, trial.found.count);
+    assert_int_equal(trial.found.widths, trial.found.count);
     assert_int_equal(trial.found.dones, trial.found.count);
 }
 
@@ -396,6 +397,8 @@ static void check_clocked(void)
 TEST(a_stream_s_packets_come_back)
 {
     for (unsigned own_clock = 0; own_clock < 2; own_clock++) {
+        uint64_t odd_words = 0;
+
         begin_clocked(ISA_STREAM, own_clock);
         wire(STREAM_VALID, STREAM_DRAWN_VALID, 1);
         wire(STREAM_READY, STREAM_DRAWN_READY, 1);
@@ -412,8 +415,10 @@ TEST(a_stream_s_packets_come_back)
             EXPECT(", beats %zu, stalls %zu", packet.count, packet.count * packet.stalls);
             expect_end(packet.unstable ? "unstable" : NULL);
             generate_cycles(&trial.pen, one_in(3) ? (unsigned)below(90) : 0);
+            odd_words += packet.count / 2;
         }
         check_clocked();
+        assert_int_equal(trial.found.odd_words, odd_words);
     }
 }
 

@@ -1,12 +1,11 @@
 #include "base/encoding.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <iconv.h>
-#include <pthread.h>
 #include <string.h>
 #include <unicode/ucsdet.h>
 
+#include "base/loader.h"
 #include "base/text.h"
 
 /* ICU gives this much to one character of UTF-8, or to seven of UTF-16 without a byte order mark.
@@ -19,23 +18,23 @@ static const char *const names[] = {
     [ENCODING_UTF16BE] = "UTF-16BE",
 };
 
-#define FUNCTIONS(X) X(open) X(setText) X(detectAll) X(getConfidence) X(getName) X(close)
-#define AS_POINTER(name) __typeof__(ucsdet_##name) *(name);
-#define AS_LOOK_UP(name) \
-    &&(*(void **)&icu.name = dlsym(handle, "ucsdet_" #name "_" U_ICU_VERSION_SHORT))
+#define FUNCTIONS(X)                                                                \
+    X(ucsdet_open)                                                                  \
+    X(ucsdet_setText) X(ucsdet_detectAll) X(ucsdet_getConfidence) X(ucsdet_getName) \
+        X(ucsdet_close)
+/* ICU's header gives each name its version. */
+#define VERSIONED_NAME(name) LOADER_NAME(name)
 
-/* It is loaded only when it is wanted: with the C++ library, it would slow every start by a third.
- */
+/* With the C++ library, it would slow every start by a third. */
 static struct {
-    FUNCTIONS(AS_POINTER)
-    bool loaded;
+    FUNCTIONS(LOADER_POINTER)
 } icu;
 
-static void load_icu(void)
+static bool load_icu(void)
 {
-    void *handle = dlopen("libicui18n.so." U_ICU_VERSION_SHORT, RTLD_LAZY);
-
-    icu.loaded = handle FUNCTIONS(AS_LOOK_UP);
+    return loader_load("libicui18n.so." U_ICU_VERSION_SHORT,
+                       (const char *const[]){ FUNCTIONS(VERSIONED_NAME) NULL }, &icu,
+                       &(struct error){ 0 });
 }
 
 /* Every byte of a text capture passes here, so they are taken 64 at a time. */
@@ -61,32 +60,30 @@ size_t encoding_ascii_length(const uint8_t *bytes, size_t size)
  */
 enum encoding encoding_of(const uint8_t *bytes, size_t size)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     size_t ascii = encoding_ascii_length(bytes, size);
 
     if (size == 0 || (ascii == size && !memchr(bytes, 0, size)))
         return ENCODING_UTF8;
-    pthread_once(&once, load_icu);
-    if (!icu.loaded)
+    if (!load_icu())
         return ENCODING_UNKNOWN;
 
     size_t start = (ascii - MIN(ascii, (size_t)CONTEXT_BYTES)) / 2 * 2;
     enum encoding found = ENCODING_WINDOWS_1252;
     UErrorCode status = U_ZERO_ERROR;
-    UCharsetDetector *detector = icu.open(&status);
+    UCharsetDetector *detector = icu.ucsdet_open(&status);
     int32_t count = 0;
 
-    icu.setText(detector, (const char *)bytes + start,
-                (int32_t)(MIN(size, ascii + ENCODING_SAMPLE_BYTES) - start), &status);
+    icu.ucsdet_setText(detector, (const char *)bytes + start,
+                       (int32_t)(MIN(size, ascii + ENCODING_SAMPLE_BYTES) - start), &status);
 
-    const UCharsetMatch **matches = icu.detectAll(detector, &count, &status);
+    const UCharsetMatch **matches = icu.ucsdet_detectAll(detector, &count, &status);
 
     for (int32_t i = 0; i < count && found == ENCODING_WINDOWS_1252; i++)
         for (enum encoding each = ENCODING_UTF8; each < COUNT_OF(names); each++)
-            if (icu.getConfidence(matches[i], &status) >= CONFIDENT &&
-                strcmp(icu.getName(matches[i], &status), names[each]) == 0)
+            if (icu.ucsdet_getConfidence(matches[i], &status) >= CONFIDENT &&
+                strcmp(icu.ucsdet_getName(matches[i], &status), names[each]) == 0)
                 found = each;
-    icu.close(detector);
+    icu.ucsdet_close(detector);
     /* The second is how ICU says that nothing matches. */
     return U_SUCCESS(status) || status == U_INVALID_CHAR_FOUND ? found : ENCODING_UNKNOWN;
 }

@@ -400,8 +400,9 @@ TEST(a_design_s_probes_are_a_tree)
                               "$var wire 1 & rst $end $upscope $end $enddefinitions $end\n"
                               "#0 0! b10 % 0& #10 1! #20\n");
 
-    struct desk *desk = desk_open("d.vcd --library d.sig --frame probes");
+    struct desk *desk = desk_open("d.vcd --library d.sig");
 
+    screen_show(desk->screen, FRAME_PROBES);
     assert_contains(screen_of(desk), "    + cpu ");
     assert_contains(screen_of(desk), "72 bits");
     desk_type(desk, "↓↓→↓\n↓↓\nodd\n");

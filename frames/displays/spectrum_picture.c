@@ -111,7 +111,9 @@ static void draw_scale(struct area area, const struct picture *picture, const st
         struct label label =
             bars->edges[i] > 0 ? value_label(picture, bars->edges[i], digits) : label_printf("0");
 
-        if (x < end || x + text_width(label.text) > area.width)
+        if (x < end || x + text_width(label.text) > area.width ||
+            (spectrum_is_of_duties(picture->reading->plan) &&
+             bars->edges[i] > (double)SPECTRUM_WHOLE))
             continue;
         area_put(area, x, 0, U'┬', ROLE_AXIS);
         end = area_text(area, x, 1, ROLE_DIM, label.text) + 1;
@@ -293,18 +295,38 @@ static const char *lack_of(const struct picture *picture, const struct spectrum 
                                        : "measuring the first interval";
 }
 
+/* Unless the user has chosen them. */
+static void fit_bins(const struct picture *picture, struct spectrum *spectrum)
+{
+    const struct plan *plan = picture->reading->plan;
+
+    if (spectrum->count > 0 && !plan->display.options[DISPLAY_BIN])
+        spectrum_choose_bins(spectrum,
+                             spectrum_is_of_duties(plan) ? &spectrum_shares_base : picture->base,
+                             !plan->display.options[DISPLAY_BIN_START]);
+}
+
 static void draw_total(struct area *area, const struct picture *picture)
 {
     const struct reading *reading = picture->reading;
-    const struct spectrum *spectrum = reading_spectrum(reading, picture->view->whole_run);
+    struct spectrum shown = *reading_spectrum(reading, picture->view->whole_run);
+    const struct spectrum *spectrum = &shown;
+    /* The first cycles of a PWM say little of the later ones. */
+    bool refits =
+        spectrum_is_of_duties(reading->plan) && shown.under + shown.over > shown.count / 20;
+
+    if (refits)
+        fit_bins(picture, &shown);
+
     struct bars bars = bars_of(picture, spectrum, reading_spectrum(reading, 1));
     int statistics = 2 + picture->base->cycles;
 
     draw_heading(area, picture, bins_label(picture, &bars).text);
 
-    struct area plot = draw_chart(area, picture, spectrum, &bars,
-                                  picture->view->whole_run || bars.logarithmic ? 0 : reading->gain,
-                                  1 + statistics + warning_rows(picture, spectrum));
+    struct area plot =
+        draw_chart(area, picture, spectrum, &bars,
+                   picture->view->whole_run || bars.logarithmic || refits ? 0 : reading->gain,
+                   1 + statistics + warning_rows(picture, spectrum));
 
     draw_warnings(area, picture, spectrum);
     draw_counts(area_take_top(area, 1), picture, spectrum, &bars);
@@ -317,15 +339,11 @@ static void draw_total(struct area *area, const struct picture *picture)
 /* All keys are counted in the same bins. Unless the user chose those, one key gets its own. */
 static void draw_key(struct area area, const struct picture *picture, struct spectrum spectrum)
 {
-    const struct plan *plan = picture->reading->plan;
     const struct spectrum *all = reading_spectrum(picture->reading, picture->view->whole_run);
 
     spectrum.bin_start = all->bin_start;
     spectrum.bin = all->bin;
-    if (spectrum.count > 0 && !plan->display.options[DISPLAY_BIN])
-        spectrum_choose_bins(&spectrum,
-                             spectrum_is_of_duties(plan) ? &spectrum_shares_base : picture->base,
-                             !plan->display.options[DISPLAY_BIN_START]);
+    fit_bins(picture, &spectrum);
 
     struct bars bars = bars_of(picture, &spectrum, &spectrum);
     struct area plot = draw_chart(&area, picture, &spectrum, &bars, 0, 0);

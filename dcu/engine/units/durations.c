@@ -74,6 +74,7 @@ bool durations_configure(struct unit *unit, const struct instruction *in, struct
 
 void durations_distribute_pending(struct durations *durations, struct duration_key *key)
 {
+    histogram_prefetch(&key->distribution.fine, key->pending, key->pending_count);
     for (size_t i = 0; i < key->pending_count; i++) {
         size_t bin = distribution_find_bin(durations->edges, key->pending[i]);
 

@@ -52,6 +52,16 @@ void histogram_insert(struct histogram *histogram, uint64_t duration)
         coarsen(histogram);
 }
 
+void histogram_prefetch(const struct histogram *histogram, const uint64_t *durations, size_t count)
+{
+    for (size_t i = 0; histogram->slots && i < count; i++) {
+        size_t home =
+            histogram_home(histogram, spectrum_bucket(durations[i], histogram->coarseness));
+
+        __builtin_prefetch(histogram->buckets.items + MAX(histogram->slots[home], 1) - 1, 1);
+    }
+}
+
 static int compare_values(const void *a, const void *b)
 {
     return COMPARE(((const struct tally *)a)->value, ((const struct tally *)b)->value);

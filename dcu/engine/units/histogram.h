@@ -31,6 +31,9 @@ static inline void histogram_add(struct histogram *histogram, uint64_t duration)
         histogram_insert(histogram, duration);
 }
 
+/* Asks for the memory that adding these durations will need. */
+void histogram_prefetch(const struct histogram *histogram, const uint64_t *durations, size_t count);
+
 /* Lends it to the spectrum, as its `fine`, until the next call. */
 void histogram_lend(struct histogram *histogram, struct spectrum *spectrum);
 void histogram_clear(struct histogram *histogram);

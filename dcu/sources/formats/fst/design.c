@@ -172,7 +172,7 @@ static bool see_strings(struct reader *reader)
     struct fst_block block;
     struct buffer scratch = { 0 };
     struct buffer chain = { 0 };
-    uint32_t unpacked = UINT32_MAX;
+    uint32_t unpacked = 0; /* the holder of `chain` */
     bool ok = fst_design_open_block(design, 0, &block, reader->err);
 
     for (size_t i = 0; ok && i < block.chains.count; i++) {
@@ -181,7 +181,7 @@ static bool see_strings(struct reader *reader)
 
         if (signal->type != DUMP_STRING)
             continue;
-        ok = place->holder == unpacked ||
+        ok = (chain.bytes && place->holder == unpacked) ||
              fst_block_chain(&block, place, &scratch, &chain, reader->err);
         unpacked = place->holder;
         if (ok)

@@ -11,6 +11,7 @@
 #include "dcu/sources/formats/fst/walk.h"
 
 enum { WHEEL_MIN = 1024 };
+enum { CHANGES_AT_ONCE = 1 << 20 }; /* about that many at most, before it looks whether to stop */
 #define UNPACKED_MAX (UINT64_C(1) << 31)
 
 struct walker {
@@ -257,7 +258,7 @@ static bool turn_through(struct fst_merge *merge, const struct wheel *wheel, str
     const struct fst_file *file = block->file;
     struct chunk_writer *out = merge->dump->out;
     struct position position = { .next = merge->times.bytes };
-    size_t turns = MAX(WHEEL_MIN * WHEEL_MIN / wheel->size, 1);
+    size_t turns = MAX(CHANGES_AT_ONCE / wheel->size, 1);
 
     while (position.index < block->time_count) {
         if (chunk_writer_is_stopped(out))

@@ -62,11 +62,11 @@ struct bus_field {
 struct bus_info {
     const char *name, *summary;
     enum isa_opcode opcode;
-    bool clocked; /* its line BUS_CLOCK must be given, unless the panel's ticks are cycles */
+    bool clocked;    /* its line BUS_CLOCK must be given, unless the panel's ticks are cycles */
+    uint8_t keys[2]; /* see bus_key() */
     struct bus_line lines[BUS_LINES_MAX];
     struct bus_setting settings[BUS_SETTINGS_MAX];
     struct bus_field fields[BUS_FIELDS_MAX + 1]; /* by the numbers that FIELD and STROBE take */
-    uint8_t keys[2];                             /* see bus_key() */
     const char *timings[BUS_TIMINGS_MAX + 1];
 };
 

@@ -24,12 +24,12 @@ struct job_wire {
  */
 struct timer {
     struct unit unit;
-    enum isa_opcode mode;
     struct durations durations;
-    bool detailed;
-    uint64_t now;    /* the end of the last span */
+    enum isa_opcode mode;
+    bool detailed, by_job;
     bool cut_is_due; /* a gap began at `now` */
     bool fresh;      /* the next row is the first, or the first after a gap */
+    uint64_t now;    /* the end of the last span */
 
     uint64_t began;          /* of the only one that can run, or TICK_NEVER */
     struct running *running; /* the same, or NULL */
@@ -39,7 +39,6 @@ struct timer {
     ARRAY(uint64_t) queue; /* its live part starts at `head` */
     size_t head;
     struct id_queues ids;
-    bool by_job;
     struct job_wire wires[2]; /* of requests and of answers */
     struct balance balance;
     struct bus_times bus;

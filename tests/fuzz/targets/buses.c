@@ -76,7 +76,7 @@ static void sow(seed_list *seeds)
         buffer_add_number(out, i, 1);
         for (size_t setting = 0; setting < bus_setting_count(bus); setting++)
             buffer_add_number(out, bus->opcode == ISA_ONEWIRE ? 0x900 : chance_size(&chance, 4), 2);
-        buffer_add_number(out, chance_bits(&chance) & chance_bits(&chance), 2);
+        buffer_add_number(out, chance_bits(&chance) >> i % 2 * 56, 2);
         buffer_add_number(out, chance_size(&chance, 14), 2);
         for (size_t change = 0; change < SEED_CHANGES; change++) {
             buffer_add_number(out, chance_size(&chance, 6), 1);

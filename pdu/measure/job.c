@@ -8,6 +8,7 @@
 #include "pdu/measure/gates/timing_gate.h"
 #include "pdu/measure/prescan.h"
 #include "pdu/measure/tee.h"
+#include "pdu/measure/wires/backlog.h"
 #include "pdu/os/interrupt.h"
 #include "pdu/os/pace.h"
 
@@ -385,6 +386,10 @@ bool job_run(struct job *job, struct error *err)
 
     job->origin.listener = (struct origin_listener){ take_entry, interrupt_is_absent, &run,
                                                      job->origin.listener.notes };
+    /* For the scan that names the right setting of a bus. */
+    for (size_t i = 0; i < job->display_count; i++)
+        if (job->displays[i].kind == DISPLAY_DECODE)
+            backlog_keep_unless_file(&job->origin.source);
     run.origin = origin_open(&job->origin, err);
     run.prescan = (struct prescan){ run.origin, &job->origin, PRESCAN_CHANNEL, job->show_progress };
     run.expectations = job->gates ? expectations_new(job->gates, run.origin) : NULL;

@@ -43,6 +43,8 @@ void active_rules_begin_finally(struct active_rules *rules)
     rules->next = 0;
     rules->present = NULL;
     rules->finally = true;
+    rules->leftovers = rules->runtime->wires && wires_have_ended(rules->runtime->wires) &&
+                       rules->runtime->now >= rules->runtime->origin->cursor;
     active_rules_plan_ahead(rules);
 }
 
@@ -82,13 +84,19 @@ static const struct routine *due_routine(struct active_rules *rules, struct acti
     const struct runtime *runtime = rules->runtime;
 
     rules->doing = ACTIVE_RULE_BODY;
+    if (active->bus && (rules->finally ? rules->leftovers : active->watch->rose == runtime->now)) {
+        if (!bus_rules_take_next(runtime, active))
+            return NULL;
+        rules->next--; /* it may have another */
+        return active->rule.body;
+    }
     if (rules->finally)
-        return active->rule.kind == RULE_FINALLY ? active->rule.body : NULL;
+        return !rules->leftovers && active->rule.kind == RULE_FINALLY ? active->rule.body : NULL;
     if (active->watch) {
         if (active->watch->rose != runtime->now || active->untaken > runtime->now)
             return NULL;
         active->untaken = runtime->now + 1;
-        return !active->bus || bus_rules_is_due(runtime, active) ? active->rule.body : NULL;
+        return active->rule.body;
     }
     if (active->due == runtime->now) {
         set_due(rules, active);
@@ -120,6 +128,10 @@ const struct routine *active_rules_next(struct active_rules *rules, bool takes_u
 
         if (routine)
             return routine;
+        if (rules->leftovers && rules->next == rules->all.count) {
+            rules->leftovers = false;
+            rules->next = 0;
+        }
     }
     rules->present = NULL;
     runtime->last_interval.closed = false;

@@ -10,6 +10,7 @@ struct active_rule {
     uint64_t untaken;            /* on: it has had the events before this tick */
     const struct signal *bus;    /* on BUS, where the watch is of its records; else NULL */
     struct bus_queue *transfers; /* the same */
+    size_t taken;                /* on BUS: how many it has had, at the tick before `untaken` */
     struct ratio period;         /* every */
     uint64_t origin, count;      /* every: it is due next at origin + (count + 1) periods */
     uint64_t due;
@@ -26,6 +27,7 @@ struct active_rules {
     struct active_rule *present;   /* whose routine is running */
     enum { ACTIVE_RULE_SETUP, ACTIVE_RULE_GUARD, ACTIVE_RULE_FIRING, ACTIVE_RULE_BODY } doing;
     bool finally;
+    bool leftovers; /* before the `finally` blocks, `on BUS` gets what the source's end cut off */
     bool unsettled; /* an `on` is new, and may have an event at this very tick */
 
     bool timed;              /* there is some rule but `finally` */

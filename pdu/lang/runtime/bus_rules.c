@@ -55,11 +55,17 @@ bool bus_rules_set_up(struct runtime *runtime, struct active_rule *active, struc
     return true;
 }
 
-bool bus_rules_is_due(const struct runtime *runtime, const struct active_rule *active)
+bool bus_rules_take_next(const struct runtime *runtime, struct active_rule *active)
 {
     struct record transfer;
 
-    return bus_queue_find(active->transfers, runtime->now, &transfer);
+    if (active->untaken <= runtime->now)
+        active->taken = 0;
+    active->untaken = runtime->now + 1;
+    if (!bus_queue_find(active->transfers, runtime->now, active->taken, &transfer))
+        return false;
+    active->taken++;
+    return true;
 }
 
 enum { FIRST_NAMES = 7, NAMES_MAX = FIRST_NAMES + BUS_FIELDS_MAX + BUS_LANES + 1 };
@@ -110,7 +116,8 @@ BUILTIN(transfer)
     const struct active_rule *rule = schedule_active_rules(runtime->schedule)->present;
     struct record found;
 
-    if (!rule || !rule->transfers || !bus_queue_find(rule->transfers, runtime->now, &found))
+    if (!rule || !rule->transfers ||
+        !bus_queue_find(rule->transfers, runtime->now, rule->taken - 1, &found))
         return call_gives(call, VALUE_NONE);
 
     const struct transfer *transfer = &found.transfer;

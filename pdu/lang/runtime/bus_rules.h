@@ -11,5 +11,6 @@ void bus_rules_bind(struct syntax *body);
 /* Gives the rule its watch and its queue. */
 bool bus_rules_set_up(struct runtime *runtime, struct active_rule *active, struct value bus,
                       bool stops, struct error *err);
-/* False if the transfer that is done now began before the rule came into force. */
-bool bus_rules_is_due(const struct runtime *runtime, const struct active_rule *active);
+/* Moves on to a transfer that is done now. One that began before the rule came into force is none.
+ */
+bool bus_rules_take_next(const struct runtime *runtime, struct active_rule *active);

@@ -110,7 +110,6 @@ static bool are_alike(struct scope scope, const char *a, const char *b)
     return alike;
 }
 
-/* A pipe cannot be read twice, and it would wait for this channel while the scan waits for it. */
 static void tell(struct bus_watch *watch, const struct bus_use *use, const char *symptom,
                  const char *remedy)
 {
@@ -121,10 +120,8 @@ static void tell(struct bus_watch *watch, const struct bus_use *use, const char 
         return;
     watch->settings.library = origin->scope->library;
 
-    char *found = origin->info->kind == SOURCE_PIPE
-                      ? NULL
-                      : scan_suggest(origin, &watch->settings, SCAN_CHANNEL, use->config.bus->name,
-                                     &use->lines);
+    char *found =
+        scan_suggest(origin, &watch->settings, SCAN_CHANNEL, use->config.bus->name, &use->lines);
 
     origin->garbled = true;
     if (!found)

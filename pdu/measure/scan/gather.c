@@ -1,8 +1,8 @@
 /*
  * Each line has a unit that traces it until it has had its share of edges. So a clock costs little,
  * and does not crowd out a bus that wakes later. The stretch ends when all have had enough, at a
- * gap, or with the source; and in any case a few seconds into the traffic, unless --for says
- * otherwise.
+ * gap, or with the source; and unless --for says otherwise, after what takes a few seconds to read.
+ * That is told from the data, so that a busy machine finds the same as an idle one.
  */
 #include "pdu/measure/scan/gather.h"
 
@@ -15,16 +15,22 @@ enum {
     EDGES_MAX = 1 << 17,
     TRAFFIC_EDGES = 100, /* fewer may be just the power coming on */
     WATCH_SECONDS = 2,   /* of a source without an end */
+    FIRST_COUNT_TICKS = 1 << 10,
 };
 
-#define READ_NS (3 * NS_PER_S)
+#define SAMPLES_READ (UINT64_C(1) << 32) /* from where the traffic begins */
+#define CHANGES_READ (UINT64_C(1) << 24) /* of a source that is a list of them */
+#define WAIT_NS (3 * NS_PER_S)           /* for a source that comes in real time */
 
 struct gatherer {
     struct scan *scan;
     size_t lively, full, edges;
     ARRAY(uint16_t) surplus; /* units whose lines have had enough */
-    uint64_t gap;            /* where the stretch ends for one; or TICK_NEVER */
-    uint64_t began_ns, traffic_ns;
+    uint64_t end;            /* for a gap, or since that is enough; or TICK_NEVER */
+    bool unbounded;          /* --for is given */
+    uint64_t changes;        /* of all wires, also of those that have had enough, */
+    uint64_t counts_at;      /* up to the last such tick; each is twice as far in, or TICK_NEVER */
+    uint64_t began_ns;
 };
 
 static void add_edge(struct gatherer *gatherer, uint16_t unit, uint64_t tick)
@@ -33,8 +39,9 @@ static void add_edge(struct gatherer *gatherer, uint16_t unit, uint64_t tick)
 
     gatherer->lively += line->edges.count == 0;
     ARRAY_PUSH(line->edges, tick);
-    if (++gatherer->edges == TRAFFIC_EDGES)
-        gatherer->traffic_ns = clock_now_ns();
+    if (++gatherer->edges == TRAFFIC_EDGES && gatherer->scan->origin->info->sampled &&
+        !gatherer->unbounded)
+        gatherer->end = MIN(gatherer->end, add_saturating(tick, SAMPLES_READ));
 
     size_t share = CLAMP(EDGES_SHARED / gatherer->lively, EDGES_MIN, EDGES_MAX);
 
@@ -51,7 +58,7 @@ static void take_state(struct gatherer *gatherer, const struct record *state)
     struct scan_line *line = &gatherer->scan->stretch.lines.items[state->unit];
     bool level = record_line(state, 0);
 
-    if (line->until != TICK_NEVER || state->start >= gatherer->gap ||
+    if (line->until != TICK_NEVER || state->start >= gatherer->end ||
         (state->data.unknown && (line->width == 1 || !line->known)))
         return;
     if (!line->known)
@@ -66,7 +73,7 @@ static void take_gap(struct gatherer *gatherer, const struct record *gap)
     struct stretch *stretch = &gatherer->scan->stretch;
 
     if (gatherer->edges > 0) {
-        gatherer->gap = MIN(gatherer->gap, gap->start);
+        gatherer->end = MIN(gatherer->end, gap->start);
         return;
     }
     stretch->time.start = gap->end;
@@ -83,23 +90,51 @@ static bool take(void *context, const struct record *record, struct error *err)
         take_state(gatherer, record);
     else if (record->type == RECORD_GAP)
         take_gap(gatherer, record);
+    for (size_t i = 0; record->type == RECORD_COUNTS && i < record->counts.count; i++)
+        gatherer->changes += record->counts.lines[i].pulses + record->counts.lines[i].falls;
     return true;
 }
 
-/* Idle time is read through, unless it comes no faster than it passes, as from a live analyzer. */
+/* With the unit after the lines' own. */
+static void start_counting(struct gatherer *gatherer)
+{
+    const struct stretch *stretch = &gatherer->scan->stretch;
+    struct buffer *code = feed_code(gatherer->scan->origin->feed);
+
+    instruction_encode_list(code, INSTRUCTION(COUNTERS, stretch->lines.count), NULL, 0);
+    for (size_t i = 0; i < stretch->lines.count; i++)
+        if (stretch->lines.items[i].width == 1 && stretch->lines.items[i].id != SCAN_NO_PROBE)
+            EMIT(code, PLAIN, stretch->lines.count, stretch->lines.items[i].id, 1);
+    EMIT(code, START, stretch->lines.count, 0, 1);
+    gatherer->counts_at = add_saturating(stretch->time.start, FIRST_COUNT_TICKS);
+}
+
+static bool count_changes(struct gatherer *gatherer, struct error *err)
+{
+    struct origin *origin = gatherer->scan->origin;
+    size_t unit = gatherer->scan->stretch.lines.count;
+
+    EMIT(feed_code(origin->feed), STOP, unit);
+    EMIT(feed_code(origin->feed), START, unit, 0, 1);
+    if (!origin_sync(origin, err))
+        return false;
+    if (gatherer->changes >= CHANGES_READ)
+        gatherer->end = MIN(gatherer->end, gatherer->counts_at);
+    gatherer->counts_at =
+        add_saturating(gatherer->counts_at, gatherer->counts_at - origin->range.start);
+    return true;
+}
+
+/* A pipe whose time comes no faster than it passes is taken for a live analyzer's. */
 static bool is_time_up(const struct gatherer *gatherer)
 {
     const struct origin *origin = gatherer->scan->origin;
-    uint64_t now_ns = clock_now_ns();
+    uint64_t waited_ns = clock_now_ns() - gatherer->began_ns;
     double seconds = timebase_length(&origin->info->timebase, origin->cursor - origin->range.start);
 
-    if (now_ns - gatherer->began_ns < READ_NS)
-        return false;
-    if (origin->info->kind != SOURCE_FILE &&
-        (origin->info->kind != SOURCE_PIPE ||
-         seconds < 2e-9 * (double)(now_ns - gatherer->began_ns)))
-        return true;
-    return gatherer->traffic_ns && now_ns - gatherer->traffic_ns >= READ_NS;
+    return !gatherer->unbounded && waited_ns >= WAIT_NS &&
+           (origin->info->kind == SOURCE_LIVE ||
+            (origin->info->kind == SOURCE_PIPE && seconds < 2e-9 * (double)waited_ns));
 }
 
 static bool read_edges(struct gatherer *gatherer, const struct scan_request *request,
@@ -107,15 +142,18 @@ static bool read_edges(struct gatherer *gatherer, const struct scan_request *req
 {
     struct origin *origin = gatherer->scan->origin;
 
-    while (gatherer->full < gatherer->scan->stretch.lines.count && gatherer->gap == TICK_NEVER &&
-           origin_goes_on(origin) && (request->settings.length || !is_time_up(gatherer))) {
-        enum move move = origin_advance(origin, TICK_NEVER, err);
+    while (gatherer->full < gatherer->scan->stretch.lines.count && origin->cursor < gatherer->end &&
+           origin_goes_on(origin) && !is_time_up(gatherer)) {
+        enum move move = origin_advance(origin, gatherer->counts_at, err);
 
         if (move == MOVE_ENDED || move == MOVE_FAULT)
             return move == MOVE_ENDED;
         for (; gatherer->surplus.count > 0; gatherer->surplus.count--)
             EMIT(feed_code(origin->feed), FREE,
                  gatherer->surplus.items[gatherer->surplus.count - 1]);
+        if (move == MOVE_DONE && origin->cursor >= gatherer->counts_at &&
+            !count_changes(gatherer, err))
+            return false;
         if (move == MOVE_STARVED)
             origin_wait(origin);
         else if (request->show_progress)
@@ -128,7 +166,7 @@ static void end_stretch(const struct gatherer *gatherer)
 {
     struct scan *scan = gatherer->scan;
     struct stretch *stretch = &scan->stretch;
-    uint64_t reached = MAX(MIN(scan->origin->cursor, gatherer->gap), stretch->time.start);
+    uint64_t reached = MAX(MIN(scan->origin->cursor, gatherer->end), stretch->time.start);
 
     stretch->time.end = stretch->time.start;
     for (size_t i = 0; i < stretch->lines.count; i++) {
@@ -145,12 +183,17 @@ static void end_stretch(const struct gatherer *gatherer)
 bool scan_gather(struct scan *scan, const struct scan_request *request, struct error *err)
 {
     struct origin *origin = scan->origin;
-    struct gatherer gatherer = { .scan = scan, .gap = TICK_NEVER };
+    struct gatherer gatherer = { .scan = scan,
+                                 .end = TICK_NEVER,
+                                 .counts_at = TICK_NEVER,
+                                 .unbounded = request->settings.length != NULL };
     enum source_kind kind = origin->info->kind;
 
     if (!request->settings.length && (kind == SOURCE_SIMULATED || kind == SOURCE_LIVE))
         origin->range.end = add_saturating(
             origin->range.start, ratio_ceil(origin_usual_interval(origin), WATCH_SECONDS));
+    if (request->until)
+        origin->range.end = request->until;
     scan->stretch.base = origin->info->timebase;
     scan->stretch.time.start = origin->range.start;
     if (!origin_skip(origin, err))
@@ -160,6 +203,9 @@ bool scan_gather(struct scan *scan, const struct scan_request *request, struct e
         if (!origin->feed->status.ended)
             EMIT(feed_code(origin->feed), START, unit, 0, 1);
     }
+    if (!gatherer.unbounded && !origin->info->sampled && kind != SOURCE_LIVE &&
+        !origin->feed->status.ended)
+        start_counting(&gatherer);
     gatherer.began_ns = clock_now_ns();
     dcu_origin_look_ahead(origin, (struct feed_listener){ .take = take, .context = &gatherer });
 

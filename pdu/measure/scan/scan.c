@@ -1,7 +1,6 @@
 #include "pdu/measure/scan/scan.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "pdu/measure/origin_class.h"
 #include "pdu/measure/scan/gather.h"
@@ -77,20 +76,13 @@ static bool try_proposals(struct scan *scan, struct feed_source source, struct e
     return ok;
 }
 
-static bool is_plain_file(const char *name)
-{
-    struct stat status;
-
-    return stat(name, &status) == 0 && S_ISREG(status.st_mode);
-}
-
 bool scan_run(const struct scan_request *request, struct scan *out, struct error *err)
 {
     struct origin_settings settings = request->settings;
 
     settings.needs |= ORIGIN_WIRES;
-    if (!settings.source.backlog && !settings.link && !is_plain_file(settings.source.name))
-        settings.source.backlog = BACKLOG_USUAL_BYTES;
+    if (!settings.link)
+        backlog_keep_unless_file(&settings.source);
     *out = (struct scan){ .origin = origin_open(&settings, err) };
     if (!out->origin || !scan_choose_lines(out, request, err) || !scan_gather(out, request, err))
         return false;
@@ -129,8 +121,12 @@ char *scan_suggest(const struct origin *origin, const struct origin_settings *se
     request.settings.source.resample = RATIO(0, 1);
     if (source_is_shared(origin->info->kind)) {
         request.settings.source.beside = origin->feed;
-        request.settings.source.from = origin->cursor;
         request.settings.start = NULL;
+        /* A pipe waits for the origin, and so can be scanned only as far as that has come. */
+        if (origin->info->kind == SOURCE_PIPE)
+            request.until = origin->cursor;
+        else
+            request.settings.source.from = origin->cursor;
     }
     if (scan_run(&request, &scan, &ignored))
         for (size_t i = 0; i < scan.findings.count && !expression; i++)

@@ -11,6 +11,7 @@ struct scan_request {
     struct origin_settings settings;  /* it takes that channel, and the next */
     const word_list *signals;         /* or patterns; NULL or empty for all probes */
     progress_function *show_progress; /* may be NULL */
+    uint64_t until;                   /* a tick at which to stop, whatever the settings say; or 0 */
 };
 
 struct scan {

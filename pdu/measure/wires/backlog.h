@@ -12,6 +12,8 @@
 
 enum { BACKLOG_USUAL_BYTES = 32 << 20 }; /* where there is looking back, and no --backlog */
 
+/* Before the source is opened, by whoever may want to read it a second time. */
+void backlog_keep_unless_file(struct feed_source *source);
 /* Whether the first way will do. */
 bool backlog_suffices(const struct feed_source *source, bool has_memory);
 /* Opens the channel after `first`'s, for a window that starts at `from`. */

@@ -12,5 +12,6 @@ struct bus_queue {
 
 /* Those that were done before `since` are no longer wanted. */
 void bus_queue_add(struct bus_queue *queue, const struct record *transfer, uint64_t since);
-/* The transfer that is done at `tick`, if there is one. It holds until the next is added. */
-bool bus_queue_find(struct bus_queue *queue, uint64_t tick, struct record *out);
+/* Of the transfers that are done at `tick`, the one at that place. It holds until the next is
+ * added. */
+bool bus_queue_find(struct bus_queue *queue, uint64_t tick, size_t place, struct record *out);

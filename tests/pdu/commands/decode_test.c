@@ -154,6 +154,7 @@ TEST(a_wrong_setting_is_told_of_wherever_the_bus_is_used)
                     found);
     assert_contains(shell_run(0, "pdu wordmap - 'uart(tx, baud: 2k).data' <prose.vcd").err,
                     "transfers are garbled");
+    assert_contains(shell_run(0, "cat prose.vcd | pdu decode - 'uart(tx, baud: 2k)'").err, found);
     shell_write_text("p.mp", "on uart(tx, baud: 2000).done do end\n");
     assert_contains(shell_run(0, "pdu run p.mp prose.vcd").err, found);
     assert_contains(shell_run(0, "pdu activity prose.vcd 'uart(tx, baud: 600k)'").err,
@@ -209,6 +210,14 @@ TEST(a_rule_gets_each_transfer)
     assert_string_equal(pdu("run p.mp talk.vcd"), "6b 20 ms 30 ms false\n31 2385 31\n");
 }
 
+TEST(a_rule_gets_what_the_end_cuts_off_before_finally)
+{
+    shell_write_text("p.mp", "finally do print \"end\" end\n"
+                             "on onewire(DQ) do print transfer.data, transfer.error end\n");
+    assert_string_equal(pdu("run p.mp test:onewire --for 9ms"),
+                        "0b 30 55 7a none\n9f c4 e9 0e cut\nend\n");
+}
+
 TEST(bus_and_transfer_are_still_names)
 {
     shell_write_text("p.mp", "let bus = 1\nbus += 1\nsignal transfer = !tx\n"
@@ -254,6 +263,7 @@ int main(void)
         cmocka_unit_test(timing_and_expectations_give_the_status),
         cmocka_unit_test(a_diskette_gives_back_what_was_decoded),
         cmocka_unit_test(a_rule_gets_each_transfer),
+        cmocka_unit_test(a_rule_gets_what_the_end_cuts_off_before_finally),
         cmocka_unit_test(bus_and_transfer_are_still_names),
         cmocka_unit_test(a_bus_is_renamed_with_its_fields),
         cmocka_unit_test(the_console_lists_the_latest_transfers),

@@ -64,6 +64,7 @@ enum option_effect {
     EFFECT_STYLE,     /* only the picture */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): its rows are written in this order */
 struct display_option_info {
     const char *name;
     /* TIME, SIGNAL, WORD, NUMBER, N, TEXT, or choices with the default first; NULL if it takes

@@ -304,7 +304,7 @@ static void render(struct screen *screen, struct area area)
     area_printf(area_take_top(&left, 2), 1, 0, ROLE_HEADING, "%s display %zu of %zu",
                 measurements[screen->kind]->title, screen->shown[screen->kind] % MAX(count, 1) + 1,
                 MAX(count, 1));
-    int rows = MIN((int)screen->form.count, left.height - 1 - ADVICE_ROWS);
+    int rows = MIN((int)screen->form.count, MAX(left.height - 5 - ADVICE_ROWS, 5));
 
     form_draw(area_part(area_take_top(&left, rows + 1), 0, 0, left.width, rows), &screen->form,
               !screen->choosing, screen_form_typing(screen));

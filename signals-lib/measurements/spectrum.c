@@ -228,8 +228,9 @@ static bool add_ids(struct planner *planner, struct buffer *code)
 
     size_t width = MAX(ids[0].value.width, ids[1].value.width);
 
-    for (size_t i = 0; i < 2 * width; i++)
-        nodes[i] = node_word_bit(&ids[i >= width].value, width - 1 - i % width);
+    for (size_t side = 0; side < 2; side++)
+        for (size_t i = 0; i < width; i++)
+            nodes[side * width + i] = node_word_bit(&ids[side].value, width - 1 - i);
     instruction_encode_list(code,
                             INSTRUCTION(IDS, planner->plan->unit, ids[0].before && ids[1].before),
                             nodes, 2 * width);

@@ -52,13 +52,16 @@ bool durations_keys(struct contest *contest, unsigned samples, struct error *err
     return finish(file, "keys.raw", err);
 }
 
-static void write_id(FILE *file, uint64_t id, char code)
+static void write_vector(FILE *file, uint64_t value, int bits, char code)
 {
-    fprintf(file, "b%d%d%d%d %c\n", (int)(id >> 3 & 1), (int)(id >> 2 & 1), (int)(id >> 1 & 1),
-            (int)(id & 1), code);
+    putc('b', file);
+    while (bits-- > 0)
+        putc(value >> bits & 1 ? '1' : '0', file);
+    fprintf(file, " %c\n", code);
 }
 
-/* Each cycle picks a number to ask with, if it is free, and one to answer, if it waits. */
+/* A read port. Each cycle picks a number to ask with, if it is free, and one to answer, if it
+ * waits. */
 bool durations_ids(struct contest *contest, unsigned cycles, struct error *err)
 {
     FILE *file = fopen("ids.vcd", "we");
@@ -71,6 +74,7 @@ bool durations_ids(struct contest *contest, unsigned cycles, struct error *err)
         return finish(file, "ids.vcd", err);
     fputs("$timescale 1ns $end\n$var wire 1 c clk $end\n$var wire 1 q ask $end\n"
           "$var wire 1 a answer $end\n$var wire 4 i id [3:0] $end\n$var wire 4 r rid [3:0] $end\n"
+          "$var wire 32 A address [31:0] $end\n$var wire 32 D data [31:0] $end\n"
           "$enddefinitions $end\n#0\n0c\n0q\n0a\nb0 i\nb0 r\n",
           file);
     for (uint64_t cycle = 1; cycle <= cycles; cycle++) {
@@ -81,11 +85,13 @@ bool durations_ids(struct contest *contest, unsigned cycles, struct error *err)
 
         fprintf(file, "#%" PRIu64 "\n0c\n%dq\n%da\n", 10 * cycle, asks, answers);
         if (asks) {
-            write_id(file, id, 'i');
+            write_vector(file, id, 4, 'i');
+            write_vector(file, next_random(&state), 32, 'A');
             asked[id] = cycle;
         }
         if (answers) {
-            write_id(file, rid, 'r');
+            write_vector(file, rid, 4, 'r');
+            write_vector(file, next_random(&state), 32, 'D');
             longest = MAX(longest, cycle - asked[rid]);
             asked[rid] = 0;
             count++;

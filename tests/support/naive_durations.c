@@ -1,5 +1,6 @@
 #include "tests/support/naive_durations.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 #include "signals-lib/results/body.h"
@@ -202,6 +203,8 @@ static void find_items(struct naive_durations *naive)
     const struct wave *wave = naive->wave;
     size_t first = wave->start ? 0 : naive->from;
 
+    assert(naive->subject.unknown && (naive->subject.levels || naive->form >= DWELL));
+    assert(naive->to.levels || naive->form < DELAY || naive->form > BY_ID);
     for (size_t t = first; t < wave->moments; t++) {
         if ((wave->at[t].gap && t < wave->length) || wave->at[t].fresh)
             cut_all(naive, t);

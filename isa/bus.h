@@ -9,7 +9,7 @@
 #include "isa/instruction.h"
 #include "isa/transfer.h"
 
-enum { BUS_LINES_MAX = 16, BUS_SETTINGS_MAX = 8, BUS_DATA_BITS_MAX = 2048 };
+enum { BUS_LINES_MAX = 17, BUS_SETTINGS_MAX = 8, BUS_DATA_BITS_MAX = 2048 };
 
 /* An input: a signal, or where `width_max` is over 1, a word. */
 struct bus_line {
@@ -134,6 +134,7 @@ enum {
     AXI_ANSWER_ID,
     AXI_ANSWER_RESPONSE,
     AXI_LAST,
+    AXI_RESET,
     AXI_RDATA,
     AXI_WVALID = AXI_RDATA,
     AXI_WREADY,
@@ -165,6 +166,8 @@ bool bus_parse_setting(struct bus_config *config, size_t setting, const char *te
 bool bus_check(const struct bus_config *config, struct error *err);
 /* In bits. It is 0 for a field that this use lacks: its line is left out, or is over 64 bits. */
 unsigned bus_field_width(const struct bus_config *config, size_t field);
+/* Whether one transfer can give those two fields at one tick. */
+bool bus_fields_meet(const struct bus_info *bus, size_t a, size_t b);
 /* The field by which its transfers are told apart unless the user says otherwise, or BUS_BUSY. */
 size_t bus_key(const struct bus_config *config);
 

@@ -161,8 +161,8 @@ enum isa_class {
     X(ONEWIRE,    0xb4, MODULE,  EITHER, "nfl",    "node, microsecond, line", "decodes 1-Wire") \
     X(STREAM,     0xb5, MODULE,  EITHER, "nql",    "node, widths, clock valid ready last data", "decodes a valid/ready handshake") \
     X(APB,        0xb6, MODULE,  EITHER, "nql",    "node, widths, clock psel penable pready paddr pwrite pslverr pwdata prdata", "decodes APB") \
-    X(AXI_READ,   0xb7, MODULE,  EITHER, "nql",    "node, widths, clock arvalid arready araddr arid arlen rvalid rready rid rresp rlast rdata", "decodes the reads of an AXI port") \
-    X(AXI_WRITE,  0xb8, MODULE,  EITHER, "nql",    "node, widths, clock awvalid awready awaddr awid awlen bvalid bready bid bresp wlast wvalid wready wdata", "decodes its writes")
+    X(AXI_READ,   0xb7, MODULE,  EITHER, "nql",    "node, widths, clock arvalid arready araddr arid arlen rvalid rready rid rresp rlast reset rdata", "decodes the reads of an AXI port") \
+    X(AXI_WRITE,  0xb8, MODULE,  EITHER, "nql",    "node, widths, clock awvalid awready awaddr awid awlen bvalid bready bid bresp wlast reset wvalid wready wdata", "decodes its writes")
 /* clang-format on */
 
 #define ISA_AS_ENUM(name, code, ...) ISA_##name = (code),

@@ -17,6 +17,7 @@ static const struct {
     [BUS_UNSTABLE] = { .name = "unstable" },
     [BUS_SLAVE] = { .name = "slave" },
     [BUS_DECODE] = { .name = "decode" },
+    [BUS_UNKNOWN] = { .name = "unknown" },
 };
 
 const char *bus_error_name(enum bus_error error)

@@ -29,6 +29,7 @@ enum bus_error {
     BUS_UNSTABLE,
     BUS_SLAVE,
     BUS_DECODE,
+    BUS_UNKNOWN,
     BUS_ERRORS
 };
 

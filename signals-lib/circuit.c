@@ -6,6 +6,11 @@
 
 enum { BUCKETS = 4096 };
 
+/* A field of a bus. With ISA_LOW for that, there is none. */
+struct strobe {
+    uint16_t bus, field;
+};
+
 struct node {
     struct buffer definition; /* its instruction, for node 0; empty while the number is free */
     enum isa_opcode opcode;
@@ -14,7 +19,8 @@ struct node {
     bool kept, is_probe;
     uint32_t probe; /* its id, if it is one */
     bool can_be_unknown;
-    struct bus_use *bus; /* or NULL */
+    struct bus_use *bus;  /* or NULL */
+    struct strobe strobe; /* without which it is low */
 };
 
 struct circuit {
@@ -134,6 +140,11 @@ uint16_t circuit_node(struct circuit *circuit, struct instruction in, const uint
         for (size_t i = 0; i < node.inputs.count; i++)
             node.can_be_unknown |= circuit->nodes.items[node.inputs.items[i]].can_be_unknown;
     node.can_be_unknown |= in.opcode == ISA_TRISTATE;
+    if (in.opcode == ISA_STROBE && circuit_find_bus(circuit, (uint16_t)in.arg[1]))
+        node.strobe = (struct strobe){ (uint16_t)in.arg[1], (uint16_t)in.arg[2] };
+    for (size_t i = 0; in.opcode == ISA_AND && node.strobe.bus == ISA_LOW && i < node.inputs.count;
+         i++)
+        node.strobe = circuit->nodes.items[node.inputs.items[i]].strobe;
     node.next = *bucket_of(circuit, &node.definition);
     *bucket_of(circuit, &node.definition) = number;
     circuit->nodes.items[number] = node;
@@ -242,6 +253,27 @@ const struct bus_use *circuit_bus_at(const struct circuit *circuit, size_t index
 const struct bus_use *circuit_find_bus(const struct circuit *circuit, uint16_t node)
 {
     return circuit->nodes.items[node].bus;
+}
+
+bool circuit_check_meeting(const struct circuit *circuit, uint16_t a, uint16_t b, struct error *err)
+{
+    struct strobe one = circuit->nodes.items[a].strobe;
+    struct strobe other = circuit->nodes.items[b].strobe;
+
+    if (one.bus == ISA_LOW || one.bus != other.bus)
+        return true;
+
+    const struct bus_info *bus = circuit_find_bus(circuit, one.bus)->config.bus;
+    size_t own = MAX(one.field, other.field); /* which comes before the words and the end */
+
+    return bus_fields_meet(bus, one.field, other.field) ||
+           FAIL(err,
+                "%s() gives .%s and .%s at different ticks, so they are never true together; keep "
+                "the earlier one, as in hold(BUS.%s)",
+                bus->name, bus->fields[one.field].name, bus->fields[other.field].name,
+                bus->fields[bus->fields[own].kind == BUS_FIELD_COUNT ? MIN(one.field, other.field)
+                                                                     : own]
+                    .name);
 }
 
 bool circuit_has_memory(const struct circuit *circuit)

@@ -16,6 +16,7 @@ struct column {
     struct bus_config *bus;    /* if its transfers are taken from wires, else NULL; it owns that */
     size_t first, width;
     bool word, is_signed;
+    bool was_bus;   /* it is a recorded one's, which has no `bus` */
     bool sensor;    /* in activity and history: its line has a value, not active time and pulses */
     uint32_t entry; /* 1 + its place in the catalogue, if a pattern chose it; else 0 */
     uint32_t named; /* the same, if it was named and its program is still there */

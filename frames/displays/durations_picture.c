@@ -75,6 +75,8 @@ static void draw_cell(struct area area, const struct table *table, size_t index,
     int x = column_start(table, column);
     int y = (int)(index / table->columns);
 
+    if (width <= 0)
+        return;
     if (!(table->left >> column & 1))
         x += MAX(width - text_width(text), 0);
     if (y == 0)
@@ -166,7 +168,12 @@ static double share_of(const struct page *page, const struct keyed_spectrum *key
     return quotient_to_double(key->time, MAX(page->covered, 1));
 }
 
-enum { BAR_COLUMN = 3 };
+enum { SHARE_COLUMN = 2, BAR_COLUMN };
+
+static bool has_shares(const struct picture *picture)
+{
+    return !picture->reading->plan->display.options[DISPLAY_PERIOD];
+}
 
 static struct table key_table(const struct picture *picture, const struct page *page, int digits)
 {
@@ -191,6 +198,8 @@ static struct table key_table(const struct picture *picture, const struct page *
                 &page->record->spectrum, (struct label){ "" }, digits);
     table.cells.items[page->count * table.columns].role = ROLE_DIM;
     table.widths[BAR_COLUMN] = -2;
+    if (!has_shares(picture))
+        table.widths[SHARE_COLUMN] = -2;
     return table;
 }
 
@@ -229,7 +238,7 @@ void durations_draw_keys(struct area *area, const struct picture *picture, int r
         table = key_table(picture, &page, --digits);
     }
     fit(&table, area->width);
-    if (area->width - table_width(&table) - 3 >= BAR_MIN)
+    if (has_shares(picture) && area->width - table_width(&table) - 3 >= BAR_MIN)
         table.widths[BAR_COLUMN] = MIN(area->width - table_width(&table) - 3, BAR_MAX);
     draw_table(area, &table);
     for (size_t i = 0; i < page.count && table.widths[BAR_COLUMN] > 0; i++)

@@ -64,7 +64,7 @@ static char *subject_of(const struct plan *plan)
 
     for (size_t i = 0; i < COUNT_OF(phrases); i++)
         what = strcmp(what, phrases[i][0]) == 0 ? phrases[i][1] : what;
-    if (plan->columns.items[0].bus && !given[DISPLAY_PERIOD])
+    if ((plan->columns.items[0].bus || plan->columns.items[0].was_bus) && !given[DISPLAY_PERIOD])
         what = "transfers";
     if (given[DISPLAY_TO])
         buffer_printf(&text, "from %s to %s", name, given[DISPLAY_TO]);

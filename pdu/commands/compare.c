@@ -25,7 +25,7 @@ static void note_fault(struct reader *reader, const struct error *fault)
 
 static bool is_compared(const struct display *display)
 {
-    return run_totals_cover(measurements[display->kind]->records->results[0]);
+    return run_totals_cover_any(measurements[display->kind]->records);
 }
 
 static void keep_displays(struct reader *reader, const struct contents *contents)

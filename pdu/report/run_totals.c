@@ -36,6 +36,15 @@ bool run_totals_cover(const struct result_type *type)
     return field->name != NULL;
 }
 
+bool run_totals_cover_any(const struct record_class *records)
+{
+    const struct result_type *const *type = records->results;
+
+    while (*type && !run_totals_cover(*type))
+        type++;
+    return *type != NULL;
+}
+
 static int compare_totals(const void *first, const void *second)
 {
     const struct total *a = first;
@@ -113,6 +122,9 @@ static void begin(struct output *output, struct plan *const *plans, size_t count
  */
 static void take_result(void *context, const struct result *result)
 {
+    if (!run_totals_cover(result->type))
+        return;
+
     const struct record *record = result->record;
     struct total *total = total_of(context, result->type, result->plan, result->column);
 
@@ -125,13 +137,15 @@ static void take_result(void *context, const struct result *result)
     total->outside_gaps += record->covered;
     if (plan_has_lines(result->plan))
         count_add(&total->count, result->data);
+    else if (result->type == &traffic_type)
+        traffic_total_add(&total->traffic, result->plan, record);
     else
         sum_add(&total->sum, record, &(struct error){ 0 });
 }
 
 static void take(struct output *output, const struct plan *plan, const struct record *record)
 {
-    if (plan && run_totals_cover(records_of(plan)->results[0]))
+    if (plan && run_totals_cover_any(records_of(plan)))
         results_each_undivided(plan, record, take_result, output->state);
 }
 
@@ -211,17 +225,22 @@ static void finish_total(struct run_totals *totals, struct total *total)
 {
     const struct plan *plan = total->plan;
     struct reading reading = { totals, total, &totals->info.timebase };
+    bool of_bus = total->type == &traffic_type;
     struct record record;
+    const void *data = of_bus ? (const void *)&record.traffic : &total->count;
 
     make_quantities(total);
-    sum_finish(&total->sum, &record);
+    if (of_bus)
+        record = (struct record){ .type = RECORD_TRAFFIC, .traffic = total->traffic.traffic };
+    else
+        sum_finish(&total->sum, &record);
     record.start = total->time.start;
     record.end = total->time.end;
     record.covered = total->outside_gaps;
-    if (plan_has_lines(plan))
+    if (plan_has_lines(plan) || of_bus)
         read_fields(&reading, &(struct result){ total->type, plan, &record,
                                                 &plan->columns.items[total->column], total->covered,
-                                                .data = &total->count });
+                                                .data = data });
     else
         results_each_undivided(plan, &record, read_fields, &reading);
     if (total->type->key_label)

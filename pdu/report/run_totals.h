@@ -3,6 +3,7 @@
 
 #include "base/tree.h"
 #include "pdu/measure/job.h"
+#include "signals-lib/measurements/decode.h"
 #include "signals-lib/results/sum.h"
 
 /* A field of the whole run, in seconds or cycles. One that grows with the length is a rate. */
@@ -29,6 +30,7 @@ struct total {
     uint64_t outside_gaps;
     struct count count;
     struct sum sum;
+    struct traffic_total traffic;
 };
 
 /* All zeros is empty. */
@@ -45,8 +47,9 @@ struct run_totals {
 
 void run_totals_free(struct run_totals *totals);
 
-/* Whether runs are compared by such results. */
+/* Whether runs are compared by such results; by any that such records have. */
 bool run_totals_cover(const struct result_type *type);
+bool run_totals_cover_any(const struct record_class *records);
 /* Reads a diskette to its end. Fails only if interrupted. */
 bool run_totals_read(struct run_totals *totals, struct origin *diskette, struct error *err);
 /* An output for a job. */

@@ -70,6 +70,9 @@ static bool apply_gate(struct compiler *compiler, const struct term *chain, cons
                     "%s joins words of one width, and these have %zu and %zu bits; take a range of "
                     "the wider, as in W[%zu:0]",
                     chain->text, out->width, link->width, MIN(out->width, link->width) - 1);
+    if (gate == ISA_AND &&
+        !circuit_check_meeting(compiler->circuit, out->bits[0], link->bits[0], compiler->err))
+        return false;
     for (size_t i = 0; i < out->width; i++)
         out->bits[i] = circuit_gate(compiler->circuit, gate, out->bits[i], link->bits[i]);
     if (of_words)

@@ -71,6 +71,22 @@ static bool compile_prefixed(const struct function_call *call, const char *prefi
     return ok;
 }
 
+/* Without `reset:`, it is AXI's own: that of the port, or else that of the port's scope. */
+static bool compile_reset(const struct function_call *call, const char *prefix,
+                          struct node_word *out)
+{
+    static const struct bus_line line = { .name = "aresetn" };
+    const char *dot = strrchr(prefix, '.');
+    char *scope = memory_format("%.*s", dot ? (int)(dot + 1 - prefix) : 0, prefix);
+    bool ok = compile_prefixed(call, prefix, &line, out) &&
+              (out->width > 0 || compile_prefixed(call, scope, &line, out));
+
+    if (ok && out->width > 0)
+        out->bits[0] = circuit_not(call->circuit, out->bits[0]);
+    free(scope);
+    return ok;
+}
+
 static bool add_lines(const struct function_call *call, struct bus_use *use, node_list *nodes)
 {
     const struct argument *placed = call->arguments;
@@ -88,6 +104,8 @@ static bool add_lines(const struct function_call *call, struct bus_use *use, nod
         if (line->prefixed)
             ok = (prefix || (prefix = complete_prefix(call, line->name))) &&
                  compile_prefixed(call, prefix, line, found);
+        else if (prefix && !given && i == AXI_RESET)
+            ok = compile_reset(call, prefix, found);
         if (given)
             words_add(&use->lines, given->term->source);
         use->config.widths[i] = (uint16_t)word->width;

@@ -80,14 +80,16 @@ enum { FIRST_ERROR_FIELD = 4 };
 
 static struct field traffic_fields[FIRST_ERROR_FIELD + BUS_ERRORS] = {
     { "count", FIELD_COUNT, get_count, false, .sql = "json_extract(body, '$[2]')",
-      .metric = "transfers_total", .help = "Transfers that have ended.", .grows = true },
+      .metric = "transfers_total", .help = "Transfers that have ended.", .grows = true,
+      .compared = true },
     { "errors", FIELD_COUNT, get_count, true, .sql = "json_extract(body, '$[3]')",
       .metric = "transfer_errors_total", .help = "Transfers that have ended with an error.",
-      .grows = true, .of_work = true },
+      .grows = true, .compared = true, .of_work = true },
     { "busy", FIELD_LENGTH, field_at, offsetof(struct traffic, busy),
       .sql = "json_extract(body, '$[4]') * num / den", .metric = "busy_*_total",
       .help = "For how long a transfer has been under way.", .grows = true },
-    { "load", FIELD_SHARE, get_load, .sql = "1.0 * json_extract(body, '$[4]') / ticks" },
+    { "load", FIELD_SHARE, get_load, .sql = "1.0 * json_extract(body, '$[4]') / ticks",
+      .compared = true },
 };
 
 __attribute__((constructor)) static void add_error_fields(void)
@@ -117,6 +119,12 @@ static struct field_value get_text(const char *text)
     return text ? FIELD_STRING(text) : FIELD_NULL;
 }
 
+/* Without the noise of its way through ticks. */
+static double limit_of(const struct judgement *judgement)
+{
+    return strtod(label_printf("%.12g", judgement->limit).text, NULL);
+}
+
 static struct field_value get_verdict(const struct result *result, size_t part)
 {
     const struct judgement *judgement = result->data;
@@ -130,10 +138,8 @@ static struct field_value get_verdict(const struct result *result, size_t part)
         return FIELD_DOUBLE(judgement->max);
     case AT:
         return FIELD_WHOLE(judgement->at);
-    case LIMIT: /* without the noise of its way through ticks */
-        return isnan(judgement->limit)
-                   ? FIELD_NULL
-                   : FIELD_DOUBLE(strtod(label_printf("%.12g", judgement->limit).text, NULL));
+    case LIMIT:
+        return isnan(judgement->limit) ? FIELD_NULL : FIELD_DOUBLE(limit_of(judgement));
     case VERDICT:
         return get_text(bus_verdict_name(judgement->verdict));
     default:
@@ -141,18 +147,29 @@ static struct field_value get_verdict(const struct result *result, size_t part)
     }
 }
 
+#define JUDGED(place) "json_extract(j.value, '$[" #place "]')"
+
 static const struct field timing_fields[] = {
-    { "name", FIELD_TEXT, get_verdict, NAME, .applies = is_timed },
-    { "min", FIELD_REAL, get_verdict, LEAST, .applies = is_timed },
-    { "max", FIELD_REAL, get_verdict, GREATEST, .applies = is_timed },
-    { "at", FIELD_MOMENT, get_verdict, AT, .applies = is_timed },
-    { "limit", FIELD_REAL, get_verdict, LIMIT, .applies = is_timed },
-    { "verdict", FIELD_TEXT, get_verdict, VERDICT, .applies = is_timed },
-    { "standard", FIELD_TEXT, get_verdict, STANDARD, .applies = is_timed },
+    { "name", FIELD_TEXT, get_verdict, NAME, JUDGED(0), .applies = is_timed },
+    { "min", FIELD_REAL, get_verdict, LEAST, JUDGED(1), .applies = is_timed },
+    { "max", FIELD_REAL, get_verdict, GREATEST, JUDGED(2), .applies = is_timed },
+    { "at", FIELD_MOMENT, get_verdict, AT, "origin + " JUDGED(3) " * num / den",
+      .applies = is_timed },
+    { "limit", FIELD_REAL, get_verdict, LIMIT, JUDGED(4), .applies = is_timed },
+    { "verdict", FIELD_TEXT, get_verdict, VERDICT, JUDGED(5), .applies = is_timed },
+    { "standard", FIELD_TEXT, get_verdict, STANDARD, JUDGED(6), .applies = is_timed },
     { 0 },
 };
 
-const struct result_type timing_type = { .name = "timing", .fields = timing_fields, .aside = true };
+const struct result_type timing_type = {
+    .name = "timing",
+    .fields = timing_fields,
+    .aside = true,
+    .sql_columns = "start length signal display",
+    .sql_from = "timed t CROSS JOIN columns c CROSS JOIN json_each(body, '$[#-1]') j\n"
+                "  WHERE kind = 'decode' AND body LIKE '[1,%]]]' AND c.display = t.display\n"
+                "  AND place = json_extract(body, '$[1]')",
+};
 
 void traffic_each(struct result *result, result_visitor *visit, void *context)
 {
@@ -199,7 +216,33 @@ static void code_timings(struct body *body, struct bus_config *config, struct tr
     }
 }
 
-/* The first two numbers are only for SQL. */
+static void write_text(struct buffer *out, const char *text)
+{
+    buffer_printf(out, text ? ",\"%s\"" : ",null", text);
+}
+
+static void write_judgements(struct body *body, const struct bus_config *config,
+                             const struct traffic *traffic)
+{
+    struct judgement all[BUS_TIMINGS_MAX];
+    size_t count = bus_judge(config, &config->base, traffic->timings, all);
+
+    body_open(body);
+    for (const struct judgement *each = all; each < all + count; each++) {
+        body_open(body);
+        buffer_printf(body->out, "\"%s\"", each->name);
+        body_real(body, each->min, true);
+        body_real(body, each->max, true);
+        body_number(body, each->at);
+        body_real(body, limit_of(each), !isnan(each->limit));
+        write_text(body->out, bus_verdict_name(each->verdict));
+        write_text(body->out, each->standard);
+        body_close(body);
+    }
+    body_close(body);
+}
+
+/* The first two numbers and the judgements are only for SQL. */
 void traffic_code(struct body *body, const struct plan *plan, struct record *record)
 {
     struct traffic *traffic = &record->traffic;
@@ -218,6 +261,10 @@ void traffic_code(struct body *body, const struct plan *plan, struct record *rec
     if (!body_goes_on(body, known != NULL))
         return;
     code_timings(body, &config, traffic);
-    if (!body->out)
-        traffic->config = memcpy(buffer_room(body->room, sizeof config), &config, sizeof config);
+    if (body->out) {
+        write_judgements(body, &config, traffic);
+        return;
+    }
+    traffic->config = memcpy(buffer_room(body->room, sizeof config), &config, sizeof config);
+    body->text += strlen(body->text);
 }

@@ -179,6 +179,12 @@ static bool of_times(const struct display *display)
     return !of_duties(display);
 }
 
+/* One key's periods follow each other without a pause, so its share would tell nothing. */
+static bool of_shares(const struct display *display)
+{
+    return !display->options[DISPLAY_PERIOD];
+}
+
 static bool has_names(const struct plan *plan)
 {
     return spectrum_is_keyed(plan) && spectrum_columns(plan).key->names;
@@ -254,8 +260,9 @@ static const struct field fields[] = {
     { "p95", FIELD_SHARE, get_duty_percentile, 950, .applies = of_duties },
     { "measures", FIELD_TEXT, .get = get_measure },
     { "time", FIELD_LENGTH, get_time, false, "time", "key_*_total",
-      .help = "For how long durations of the key have run.", OF_KEY, .grows = true },
-    { "share", FIELD_SHARE, get_time, true, "time / covered", OF_KEY, .compared = true },
+      .help = "For how long durations of the key have run.", of_shares, OF_KEY, .grows = true },
+    { "share", FIELD_SHARE, get_time, true, "time / covered", .applies = of_shares, OF_KEY,
+      .compared = true },
     { 0 },
 };
 

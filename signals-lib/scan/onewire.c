@@ -81,10 +81,10 @@ void find_onewire(const struct finder *finder, size_t place)
     bool tidy = tally.commands > 0 && tally.others <= tally.slots / 20;
 
     if ((addressed || tidy) && has_both_slots(line, microsecond))
-        finding_add_line(finder_add(finder, "onewire",
-                                    memory_text(tally.overdrive && tally.others > 0
-                                                    ? "onewire, with overdrive that is misread"
-                                                    : "onewire"),
-                                    memory_format("onewire(%s)", line->term)),
-                         index);
+        finding_add_line(
+            finder_add(finder, "onewire",
+                       memory_text(tally.overdrive && tally.others > 0 ? "onewire, with overdrive"
+                                                                       : "onewire"),
+                       memory_format("onewire(%s)", line->term)),
+            index);
 }

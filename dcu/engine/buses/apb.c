@@ -11,9 +11,9 @@ static void begin_access(struct clocked *clocked)
     bus_begin(bus, bus->module->now);
     bus_confirm(bus);
     if (bus_has(bus, APB_PADDR))
-        bus_give(bus, APB_ADDRESS, clocked_word(clocked, APB_PADDR));
+        bus_give(bus, APB_ADDRESS, clocked_take(clocked, APB_PADDR));
     if (bus_has(bus, APB_PWRITE))
-        bus_give(bus, APB_READ, !clocked_word(clocked, APB_PWRITE));
+        bus_give(bus, APB_READ, !clocked_take(clocked, APB_PWRITE));
 }
 
 /* Without `pwrite`, only a port with one direction has data. */
@@ -24,10 +24,10 @@ static void finish_access(struct clocked *clocked)
         bus_has(bus, APB_PWRITE) ? clocked_word(clocked, APB_PWRITE) : bus_has(bus, APB_PWDATA);
     size_t data = writes ? APB_PWDATA : APB_PRDATA;
 
-    if (bus_has(bus, data) && (bus_has(bus, APB_PWRITE) || !writes || !bus_has(bus, APB_PRDATA)))
-        bus_word(bus, clocked_word(clocked, data), 0);
     if (clocked_word(clocked, APB_PSLVERR))
         bus_fault(bus, BUS_SLAVE);
+    if (bus_has(bus, data) && (bus_has(bus, APB_PWRITE) || !writes || !bus_has(bus, APB_PRDATA)))
+        bus_word(bus, clocked_take(clocked, data), 0);
     bus_settle(bus);
 }
 

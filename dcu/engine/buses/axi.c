@@ -2,6 +2,7 @@
  * The two halves of an AXI port. Each address handshake starts a burst, and an answer belongs to
  * the oldest burst with its id. Written data has no id: it comes in the order of the addresses, and
  * may come before them. An answer to nothing, as at the start of a capture, is passed over.
+ * A reset cuts off all that is under way, which would else take the answers of those that follow.
  */
 #include <string.h>
 
@@ -92,6 +93,28 @@ static void finish_burst(struct axi *axi, struct burst *burst)
             (size_t)(axi->pending + --axi->pending_count - burst) * sizeof *burst);
 }
 
+static void cut_oldest(struct axi *axi)
+{
+    axi->pending[0].error = BUS_CUT;
+    finish_burst(axi, axi->pending);
+}
+
+static void show_pending(const struct axi *axi)
+{
+    module_set(axi->clocked.bus.module, BUS_BUSY, axi->pending_count > 0);
+    module_set(axi->clocked.bus.module, AXI_PENDING, axi->pending_count);
+}
+
+static void reset(struct axi *axi)
+{
+    while (axi->pending_count > 0)
+        cut_oldest(axi);
+    axi->request = axi->answer = axi->data = (struct handshake){ 0 };
+    axi->writing = (struct beats){ 0 };
+    axi->early_count = 0;
+    show_pending(axi);
+}
+
 static void give_data(struct burst *burst, struct beats beats)
 {
     burst->beats.count = beats.count;
@@ -104,10 +127,8 @@ static void take_address(struct axi *axi)
     struct clocked *clocked = &axi->clocked;
     struct bus *bus = &clocked->bus;
 
-    if (axi->pending_count == PENDING_MAX) {
-        axi->pending[0].error = BUS_CUT;
-        finish_burst(axi, axi->pending);
-    }
+    if (axi->pending_count == PENDING_MAX)
+        cut_oldest(axi);
     if (axi->pending_count == 0)
         axi->load_from = bus->module->now;
     bus_begin(bus, bus->module->now);
@@ -122,6 +143,7 @@ static void take_address(struct axi *axi)
         .id = clocked_word(clocked, AXI_A_ID),
         .length = (uint16_t)(clocked_word(clocked, AXI_A_LENGTH) + bus_has(bus, AXI_A_LENGTH)),
         .beats.unstable = take_unstable(&axi->request),
+        .error = clocked_is_known(clocked, AXI_A_ADDRESS) ? BUS_OK : BUS_UNKNOWN,
     };
     if (bus_has(bus, AXI_A_ADDRESS))
         bus_give(bus, AXI_ADDRESS, burst->address);
@@ -193,7 +215,12 @@ static void take_answer(struct axi *axi)
 static bool cycle(struct clocked *clocked)
 {
     struct axi *axi = (struct axi *)clocked;
-    struct module *module = clocked->bus.module;
+
+    if (clocked_word(clocked, AXI_RESET)) {
+        reset(axi);
+        return false;
+    }
+
     bool writes = is_write(&clocked->bus);
     unsigned answer_lines = 1U << AXI_ANSWER_ID | 1U << AXI_ANSWER_RESPONSE |
                             (writes ? 0 : 1U << AXI_LAST | 1U << AXI_RDATA);
@@ -210,10 +237,8 @@ static bool cycle(struct clocked *clocked)
         take_written_beat(axi);
     if (answered)
         take_answer(axi);
-    if (addressed || answered) {
-        module_set(module, BUS_BUSY, axi->pending_count > 0);
-        module_set(module, AXI_PENDING, axi->pending_count);
-    }
+    if (addressed || answered)
+        show_pending(axi);
     return addressed || written || answered || axi->request.waiting || axi->data.waiting ||
            axi->answer.waiting;
 }
@@ -224,7 +249,7 @@ static bool set_up(struct module *module, const struct instruction *in, struct e
     unsigned valids = 1U << AXI_A_VALID | 1U << AXI_ANSWER_VALID |
                       (in->opcode == ISA_AXI_WRITE ? 1U << AXI_WVALID : 0);
 
-    if (!clocked_set_up(module, in, cycle, valids, err))
+    if (!clocked_set_up(module, in, cycle, valids | 1U << AXI_RESET, err))
         return false;
     axi->clocked.bus.log->cut = cut;
     return true;

@@ -14,7 +14,8 @@ bool clocked_set_up(struct module *module, const struct instruction *in,
     if (clocked->own_clock)
         module_listen(module, BUS_CLOCK, MODULE_RISES);
     FOR_EACH_BIT (line, clocked->own_clock ? 0 : rousing)
-        module_listen(module, clocked->bus.first[line], MODULE_EDGES);
+        if (bus_has(&clocked->bus, line))
+            module_listen(module, clocked->bus.first[line], MODULE_EDGES);
     return true;
 }
 
@@ -45,6 +46,28 @@ uint64_t clocked_word(const struct clocked *clocked, size_t line)
     size_t width = bus->log->config.widths[line];
 
     return width <= 64 ? module_word(bus->module, bus->first[line], width, clocked->row) : 0;
+}
+
+bool clocked_is_known(const struct clocked *clocked, size_t line)
+{
+    const struct bus *bus = &clocked->bus;
+    size_t width = bus->log->config.widths[line];
+    ptrdiff_t row = clocked->row;
+
+    for (size_t i = 0; i < width && width <= 64; i++) {
+        const struct trace *unknown = bus->module->inputs[bus->first[line] + i]->unknown;
+
+        if (unknown && unknown->bits[row >> 6] >> (row & 63) & 1)
+            return false;
+    }
+    return true;
+}
+
+uint64_t clocked_take(struct clocked *clocked, size_t line)
+{
+    if (!clocked_is_known(clocked, line))
+        bus_fault(&clocked->bus, BUS_UNKNOWN);
+    return clocked_word(clocked, line);
 }
 
 /* Keeps the lines' levels, and returns whether they differ from those that it had. */

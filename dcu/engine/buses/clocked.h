@@ -28,6 +28,10 @@ void clocked_step(struct module *module);
 
 /* A line of up to 64 bits; 0 for a wider one, or one that is left out. */
 uint64_t clocked_word(const struct clocked *clocked, size_t line);
+/* Whether none of its bits is x or z, for which clocked_word() gives an earlier level. */
+bool clocked_is_known(const struct clocked *clocked, size_t line);
+/* The line's word, for the open transfer's record. If it is not known, that is its error. */
+uint64_t clocked_take(struct clocked *clocked, size_t line);
 
 /* One valid/ready channel. Its payload is the widest data, an id, an address and a few flags. */
 struct handshake {

@@ -1,19 +1,29 @@
 /*
- * 1-Wire, at standard speed: the length of each low pulse tells a reset, a 0 and a 1 apart. Only
+ * 1-Wire: the length of each low pulse tells a reset, a 0 and a 1 apart. Only
  * the next reset shows that a transfer is over, so `busy` pauses while the line rests. It comes
  * back with the next fall, but its one event is where a reset is recognized.
+ *
+ * Two ROM commands switch to overdrive, which lasts until a reset of the standard length.
  */
 #include "dcu/engine/buses/decoder.h"
 
-enum { RESET_US = 400, ONE_US = 15, PRESENCE_US = 70, REST_US = 500 };
+enum { REST_US = 500, OVERDRIVE_SKIP_ROM = 0x3c, OVERDRIVE_MATCH_ROM = 0x69 };
+
+/* The least of a reset and of a 0, and the most from a reset to a presence pulse. */
+struct speed {
+    uint64_t reset, zero, presence;
+};
+
+static const struct speed microseconds[2] = { { 400, 15, 70 }, { 40, 2, 10 } };
 
 enum phase { WAITING, RESETTING, AFTER_RESET, PRESENT, SLOTS };
 
 struct onewire {
     struct bus bus;
-    uint64_t reset_ticks, one_ticks, presence_ticks, rest_ticks;
+    struct speed ticks[2]; /* by `overdrive` */
+    uint64_t rest_ticks;
     enum phase phase;
-    bool low;
+    bool low, overdrive;
     uint64_t fell;
     unsigned count, byte;
 };
@@ -28,9 +38,10 @@ static bool set_up(struct module *module, const struct instruction *in, struct e
 
     struct ratio microsecond = config->settings[ONEWIRE_MICROSECOND];
 
-    wire->reset_ticks = ratio_ceil(microsecond, RESET_US);
-    wire->one_ticks = ratio_ceil(microsecond, ONE_US);
-    wire->presence_ticks = ratio_floor(microsecond, PRESENCE_US);
+    for (size_t i = 0; i < COUNT_OF(microseconds); i++)
+        wire->ticks[i] = (struct speed){ ratio_ceil(microsecond, microseconds[i].reset),
+                                         ratio_ceil(microsecond, microseconds[i].zero),
+                                         ratio_floor(microsecond, microseconds[i].presence) };
     wire->rest_ticks = ratio_ceil(microsecond, REST_US);
     wire->bus.log->ends_late = true;
     module_listen(module, ONEWIRE_LINE, MODULE_EDGES);
@@ -43,7 +54,7 @@ static void fall(struct onewire *wire)
 
     wire->low = true;
     wire->fell = module->now;
-    module->deadline = add_saturating(module->now, wire->reset_ticks);
+    module->deadline = add_saturating(module->now, wire->ticks[wire->overdrive].reset);
     module_set(module, BUS_BUSY, wire->bus.open);
     if (wire->phase == AFTER_RESET) {
         bus_give(&wire->bus, ONEWIRE_PRESENCE, true);
@@ -56,6 +67,8 @@ static void take_slot(struct onewire *wire, bool bit)
     wire->byte |= (unsigned)bit << wire->count;
     if (++wire->count < 8)
         return;
+    wire->overdrive |= wire->bus.index == 0 &&
+                       (wire->byte == OVERDRIVE_SKIP_ROM || wire->byte == OVERDRIVE_MATCH_ROM);
     bus_word(&wire->bus, wire->byte, 0);
     wire->count = wire->byte = 0;
 }
@@ -69,11 +82,12 @@ static void rise(struct onewire *wire)
     module->deadline = add_saturating(module->now, wire->rest_ticks);
     if (wire->phase == RESETTING) {
         wire->phase = AFTER_RESET;
-        module->deadline = add_saturating(module->now, wire->presence_ticks + 1);
+        wire->overdrive &= module->now - wire->fell < wire->ticks[false].reset;
+        module->deadline = add_saturating(module->now, wire->ticks[wire->overdrive].presence + 1);
     } else if (wire->phase == PRESENT) {
         wire->phase = SLOTS;
     } else if (wire->phase == SLOTS) {
-        take_slot(wire, module->now - wire->fell < wire->one_ticks);
+        take_slot(wire, module->now - wire->fell < wire->ticks[wire->overdrive].zero);
     }
 }
 

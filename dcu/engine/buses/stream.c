@@ -54,7 +54,7 @@ static bool cycle(struct clocked *clocked)
         stream->stalls = 0;
     }
     if (beat)
-        bus_word(bus, clocked_word(clocked, STREAM_DATA), 0);
+        bus_word(bus, clocked_take(clocked, STREAM_DATA), 0);
     stream->stalls += !beat;
     bus_note(bus, STREAM_BEATS, bus->index);
     bus_note(bus, STREAM_STALLS, stream->stalls);

@@ -92,6 +92,8 @@ static unsigned sort_of(const struct plan *plan, const struct column *column)
 {
     if (plan->durations)
         return SCHEMA_TIMER;
+    if (column->bus || column->was_bus)
+        return SCHEMA_BUS;
     if (column->is_signed)
         return SCHEMA_SIGNED;
     return column->sensor ? SCHEMA_SENSOR : column->word;
@@ -151,6 +153,7 @@ static bool load_columns(struct plan *plan, struct db *db, uint64_t id, uint64_t
                      .width = width,
                      .word = db_number(row, 5) == 1 || db_number(row, 5) == SCHEMA_SIGNED,
                      .is_signed = db_number(row, 5) == SCHEMA_SIGNED,
+                     .was_bus = db_number(row, 5) == SCHEMA_BUS,
                      .sensor = db_number(row, 5) == SCHEMA_SENSOR });
         plan->durations = db_number(row, 5) == SCHEMA_TIMER;
         plan->nodes.count = MAX(plan->nodes.count, first + width);

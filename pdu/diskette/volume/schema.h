@@ -13,7 +13,7 @@ enum {
     SCHEMA_SENSOR = 2,       /* in the field `word` of columns and definitions */
     SCHEMA_TIMER = 3,        /* in that of columns: the spectrum is of its durations */
     SCHEMA_SIGNED = 4,       /* there too: a word in two's complement */
-    SCHEMA_BUS = 5,          /* in that of definitions */
+    SCHEMA_BUS = 5,          /* in that of either */
 };
 
 /* The columns that each table's checksum covers, in order. */

@@ -78,6 +78,7 @@ static bool read_columns(const json_t *object, const char *node, struct plan *pl
                                  .width = width < 0 ? -(size_t)width : (size_t)MAX(width, 1),
                                  .word = width != 0,
                                  .is_signed = width < 0,
+                                 .was_bus = kind && strcmp(kind, "bus") == 0,
                                  .sensor = kind && strcmp(kind, "sensor") == 0 };
 
         if (!signal || column.width > plan_widest_column(plan) ||

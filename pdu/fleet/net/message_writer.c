@@ -89,6 +89,8 @@ static json_t *make_kind(const struct plan *plan, const struct column *column)
 
     if (column->word)
         return json_integer(column->is_signed ? -width : width);
+    if (column->bus || column->was_bus)
+        return json_string("bus");
     return json_string(column->sensor ? "sensor" : plan->durations ? "timer" : "wire");
 }
 
@@ -103,7 +105,8 @@ static void set_columns(json_t *item, const struct plan *plan)
 
         json_array_append_new(signals, make_text(column->name));
         json_array_append_new(kinds, make_kind(plan, column));
-        all_wires &= !column->word && !column->sensor && !plan->durations;
+        all_wires &= !column->word && !column->sensor && !column->bus && !column->was_bus &&
+                     !plan->durations;
     }
     json_object_set_new(item, "signals", signals);
     if (!all_wires)

@@ -355,6 +355,7 @@ TEST(onewire_sessions_come_back_and_end_with_their_last_slot)
             struct onewire_session session = { trial.bytes, .count = below(4) };
 
             invent_words(8);
+            trial.words[0] = trial.bytes[0] |= 2; /* which no command for overdrive has */
             session.absent = one_in(4);
             expect_start(generate_onewire(&trial.pen, &session));
             expect_words("data", trial.words, session.count, 8);
@@ -374,6 +375,23 @@ TEST(onewire_sessions_come_back_and_end_with_their_last_slot)
     assert_string_equal(buffer_text(&trial.found.lengths), "1550 1550 ");
     assert_int_equal(trial.found.starts, 2);
     assert_in_range(trial.found.busy, 2 * 1550, 2 * 2050);
+}
+
+TEST(onewire_is_in_overdrive_from_its_command_to_a_long_reset)
+{
+    static const uint8_t slow[] = { 0x3c }, fast[] = { 0xcc, 0x44 };
+
+    begin(ISA_ONEWIRE, 10, ONEWIRE_DRAWN_LINES, ONEWIRE_REST);
+    set(ONEWIRE_MICROSECOND, 10);
+    for (size_t n = 0; n < 4; n++) {
+        trial.pen.bit = n == 1 || n == 2 ? 1.5 : 10;
+        expect_start(
+            generate_onewire(&trial.pen, n ? &(struct onewire_session){ fast, .count = 2 }
+                                           : &(struct onewire_session){ slow, .count = 1 }));
+        EXPECT(", data %s, presence 1", n ? "cc 44" : "3c");
+        expect_end(n == 3 ? "cut" : NULL);
+    }
+    check_text(buffer_text(&trial.expected));
 }
 
 /* Each clocked bus is tried with a clock of its own, and under --clock. */
@@ -630,6 +648,7 @@ int main(void)
         cmocka_unit_test(i2c_passes_over_a_short_message_and_one_that_hangs_is_cut),
         cmocka_unit_test(can_frames_come_back_even_from_a_sender_that_is_a_little_fast_or_slow),
         cmocka_unit_test(can_waits_for_an_idle_bus_and_a_glitch_loses_no_frame),
+        cmocka_unit_test(onewire_is_in_overdrive_from_its_command_to_a_long_reset),
         cmocka_unit_test(onewire_sessions_come_back_and_end_with_their_last_slot),
         cmocka_unit_test(a_stream_s_packets_come_back),
         cmocka_unit_test(apb_accesses_come_back),

@@ -101,7 +101,9 @@ TEST(a_field_brings_its_strobe)
                         "0x54 0x68 0x65\n");
     assert_contains(pdu("activity prose.vcd 'count(uart(tx, baud: 1k).data)' --format json"),
                     "\"value\":62");
-    assert_contains(pdu("activity " BOARD " refused --format json"), "\"pulses\":2,");
+    assert_contains(
+        pdu("activity " BOARD " 'hold(eeprom.address) == 0x50 & refused' --format json"),
+        "\"pulses\":2,");
 }
 
 TEST(a_spectrum_goes_by_the_transfers_own_fields)
@@ -109,6 +111,10 @@ TEST(a_spectrum_goes_by_the_transfers_own_fields)
     assert_string_equal(
         pdu("spectrum " BOARD " car --period --format json | grep -o '\"by\":[^,}]*'"),
         "\"by\":\"0x120\"\n\"by\":\"0x2a0\"\n");
+    assert_null(strstr(pdu("spectrum " BOARD " car --period"), "share"));
+    assert_null(strstr(pdu("spectrum " BOARD " car --period --format json"), "share"));
+    assert_contains(pdu("spectrum " BOARD " car --record car.dsk >/dev/null && pdu play car.dsk"),
+                    "transfers of car");
     assert_null(strstr(pdu("spectrum " BOARD " car --by none --format json"), "\"by\""));
     assert_contains(pdu("spectrum " BOARD " eeprom --by eeprom.error" SQUEEZED), "\n nack 2 ");
     assert_contains(pdu("spectrum " BOARD " eeprom --shortest 1 --show read,address --format json"),
@@ -120,6 +126,26 @@ TEST(a_prefix_finds_the_lines_in_any_case)
     assert_contains(pdu("decode port.vcd 'apb(s)' --clock clk" SQUEEZED), " 0 2 address 0x5\n");
     assert_contains(pdu("decode port.vcd 'apb(\"tb.s_\", clock: clk)' --format json"),
                     "\"unit\":\"s\"");
+}
+
+TEST(a_reset_cuts_what_waits_and_x_is_no_address)
+{
+    static const char expected[] = "1,2,cut,0x1\n5,1,,0x2\n7,1,unknown,0x2\n";
+
+    shell_write_text("axi.vcd",
+                     "$timescale 1ns $end $scope module tb $end $var wire 1 n aresetn $end\n"
+                     "$var wire 1 c clk $end $var wire 1 v s_arvalid $end\n"
+                     "$var wire 1 y s_arready $end $var wire 2 a s_araddr [1:0] $end\n"
+                     "$var wire 1 r s_rvalid $end $var wire 1 y s_rready $end $upscope $end\n"
+                     "$enddefinitions $end #0 0c 1n 1y 0v 0r b0 a #1 1c #2 0c 1v b1 a #3 1c\n"
+                     "#4 0c 0v #5 1c #6 0c 0n #7 1c #8 0c 1n #9 1c #10 0c 1v b10 a #11 1c\n"
+                     "#12 0c 0v 1r #13 1c #14 0c 1v 0r bx a #15 1c #16 0c 0v 1r #17 1c #18\n");
+    assert_string_equal(
+        pdu("decode axi.vcd 'axi_read(s)' --clock clk --format csv | sed 1d | cut -d, -f5-8"),
+        expected);
+    assert_contains(pdu("decode axi.vcd 'axi_read(s, clock: clk)'"), "1 error: 1 unknown");
+    shell_run(0, "sed -i s/aresetn/rst_n/ axi.vcd");
+    assert_contains(pdu("decode axi.vcd 'axi_read(s, reset: !rst_n)' --clock clk"), "(1 cut)");
 }
 
 TEST(faults_are_named_with_their_remedy)
@@ -134,6 +160,8 @@ TEST(faults_are_named_with_their_remedy)
         { "wordmap talk.vcd " TTY ".id", "name one of busy done error index data" },
         { "wordmap talk.vcd 'spi(tx, select: tx).miso'", "that line is left out" },
         { "wordmap talk.vcd " TTY ".data --measure time", "hold()" },
+        { "activity " BOARD " 'eeprom.address == 0x50 & refused'", "hold(BUS.address)" },
+        { "activity " BOARD " 'car.index == 0 & car.data == 1 & car.id == 2'", "hold(BUS.id)" },
         { "decode port.vcd 'apb(s)'", "needs its clock" },
         { "decode port.vcd 'axi_read(s)' --clock clk", "before \"arvalid\"" },
         { "signals remove eeprom --library board.sig", "board.sig:4: \"eeprom\" is still used" },
@@ -190,6 +218,17 @@ TEST(a_diskette_gives_back_what_was_decoded)
                                      "transfer where error is not null and display = 1'")
                             .out,
                         "eeprom|0x50|0|2\n");
+    assert_string_equal(shell_run(0, "sqlite3 b.dsk \"select signal, min, at, verdict, standard "
+                                     "from timing where name = 'tLOW'\"")
+                            .out,
+                        "eeprom|1.37e-06|0.00203654|pass|Fast-mode\n");
+    shell_run(0, "pdu compare b.dsk " BOARD " --tolerance 0%%");
+    assert_contains(
+        shell_run(
+            1,
+            "pdu compare b.dsk test:board --library board.sig --for 100ms --limit 'errors -50%%'")
+            .err,
+        "errors of eeprom");
     assert_contains(pdu("play b.dsk --find 'eeprom errors > 0' --format json"), "\"nack\":2");
     assert_contains(pdu("report b.dsk" SQUEEZED), "% 2 nack\n");
 }
@@ -258,6 +297,7 @@ int main(void)
         cmocka_unit_test(a_field_brings_its_strobe),
         cmocka_unit_test(a_spectrum_goes_by_the_transfers_own_fields),
         cmocka_unit_test(a_prefix_finds_the_lines_in_any_case),
+        cmocka_unit_test(a_reset_cuts_what_waits_and_x_is_no_address),
         cmocka_unit_test(faults_are_named_with_their_remedy),
         cmocka_unit_test(a_wrong_setting_is_told_of_wherever_the_bus_is_used),
         cmocka_unit_test(timing_and_expectations_give_the_status),

@@ -286,6 +286,12 @@ static AVX2 size_t lines(const char *text, uint16_t *ends)
     return count;
 }
 
+AVX2 void kernels_avx2_add_change(struct word_sums *sums, uint32_t high, uint32_t ticks,
+                                  uint32_t edges)
+{
+    columns_add_change(sums, high, ticks, edges);
+}
+
 AVX2 void kernels_avx2_columns(const uint8_t *bytes, size_t stride, size_t rows, size_t back,
                                struct column_counts *out)
 {
@@ -299,6 +305,7 @@ const struct kernels *kernels_avx2(void)
         .transpose = kernels_avx2_transpose,
         .count = count,
         .columns = kernels_avx2_columns,
+        .add_change = kernels_avx2_add_change,
         .gate = kernels_avx2_gate,
         .binary = kernels_avx2_binary,
         .lines = lines,

@@ -235,6 +235,7 @@ const struct kernels *kernels_avx512(void)
         .transpose = transpose,
         .count = count,
         .columns = kernels_avx2_columns,
+        .add_change = kernels_avx2_add_change,
         .gate = kernels_avx2_gate,
         .binary = kernels_avx2_binary,
         .lines = lines,

@@ -1,6 +1,6 @@
 /*
- * The kernel that counts columns, written once in the compiler's own vectors. Each set of kernels
- * inlines it, and so gets AVX2, SSE2 or NEON.
+ * The kernels that count columns of bits, written once in the compiler's own vectors. Each set of
+ * kernels inlines them, and so gets AVX2, SSE2 or NEON.
  *
  * Rows are added sixteen at a time by carry-save adders, which keep every column's count modulo 16
  * in four vectors, a bit in each. Only the carry out of those is spread into a byte a column.
@@ -88,4 +88,18 @@ COLUMNS_INLINE void columns_count(const uint8_t *bytes, size_t stride, size_t ro
     columns_add_tile(&edges, bytes, stride, rows, true, back);
     columns_total(&ones, out->ones);
     columns_total(&edges, out->edges);
+}
+
+COLUMNS_INLINE void columns_add_change(struct word_sums *sums, uint32_t high, uint32_t ticks,
+                                       uint32_t edges)
+{
+    typedef uint32_t eight __attribute__((vector_size(32), aligned(4), may_alias));
+
+#pragma GCC unroll 4
+    for (unsigned first = 0; first < 32; first += 8) {
+        eight bits = (eight){ 1, 2, 4, 8, 16, 32, 64, 128 } << first;
+
+        *(eight *)&sums->high[first] += (eight)((bits & high) == bits) & ticks;
+        *(eight *)&sums->edges[first] -= (eight)((bits & edges) == bits);
+    }
 }

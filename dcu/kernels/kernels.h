@@ -24,6 +24,11 @@ struct column_counts {
     uint32_t ones[KERNEL_COLUMNS], edges[KERNEL_COLUMNS];
 };
 
+/* Of each bit of a word: how long it has been high, and how often it has changed. */
+struct word_sums {
+    uint32_t high[32], edges[32];
+};
+
 struct kernels {
     const char *name;
     /*
@@ -36,6 +41,8 @@ struct kernels {
     /* Of rows that are `stride` bytes apart. An edge is a bit that differs `back` bytes earlier. */
     void (*columns)(const uint8_t *bytes, size_t stride, size_t rows, size_t back,
                     struct column_counts *out);
+    /* The word was `high` for that many ticks, and then the bits of `edges` changed. */
+    void (*add_change)(struct word_sums *sums, uint32_t high, uint32_t ticks, uint32_t edges);
     /* May round `words` up to a multiple of 4. */
     void (*gate)(enum gate gate, uint64_t *out, const uint64_t *a, const uint64_t *b, size_t words);
     /* Reads the binary digits at `text`, up to 64, and returns how many there are. */
@@ -69,6 +76,7 @@ void kernels_avx2_transpose(const uint8_t *samples, size_t size, size_t rows,
                             uint64_t *const *planes);
 void kernels_avx2_columns(const uint8_t *bytes, size_t stride, size_t rows, size_t back,
                           struct column_counts *out);
+void kernels_avx2_add_change(struct word_sums *sums, uint32_t high, uint32_t ticks, uint32_t edges);
 void kernels_avx2_gate(enum gate kind, uint64_t *out, const uint64_t *a, const uint64_t *b,
                        size_t words);
 size_t kernels_avx2_binary(const char *text, uint64_t *value);

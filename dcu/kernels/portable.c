@@ -102,6 +102,11 @@ static size_t binary(const char *text, uint64_t *value)
     return length;
 }
 
+static void add_change(struct word_sums *sums, uint32_t high, uint32_t ticks, uint32_t edges)
+{
+    columns_add_change(sums, high, ticks, edges);
+}
+
 static void columns(const uint8_t *bytes, size_t stride, size_t rows, size_t back,
                     struct column_counts *out)
 {
@@ -113,6 +118,7 @@ const struct kernels kernels_portable = {
     .transpose = transpose,
     .count = count,
     .columns = columns,
+    .add_change = add_change,
     .gate = gate,
     .binary = binary,
 };

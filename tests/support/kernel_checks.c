@@ -115,6 +115,22 @@ static bool counts_columns(const struct kernels *kernels, struct chance *chance,
     return ok;
 }
 
+static bool adds_change(const struct kernels *kernels, struct chance *chance)
+{
+    uint32_t high = (uint32_t)chance_bits(chance);
+    uint32_t ticks = (uint32_t)chance_bits(chance) / 2;
+    uint32_t edges = (uint32_t)chance_bits(chance);
+    struct word_sums sums = { 0 };
+    bool ok = true;
+
+    kernels->add_change(&sums, high, ticks, edges);
+    kernels->add_change(&sums, high, ticks, edges);
+    for (size_t bit = 0; bit < 32; bit++)
+        ok &= sums.high[bit] == 2 * ticks * (high >> bit & 1) &&
+              sums.edges[bit] == 2 * (edges >> bit & 1);
+    return ok;
+}
+
 size_t kernel_check_columns(const struct kernels *kernels)
 {
     static const size_t lengths[] = { 0, 1, 15, 16, 17, 100, KERNEL_COLUMN_ROWS };
@@ -125,6 +141,8 @@ size_t kernel_check_columns(const struct kernels *kernels)
         for (size_t pattern = 0; pattern < 3; pattern++)
             expect(counts_columns(kernels, &chance, 30 + pattern * 3, lengths[i], pattern),
                    &failures, "columns", lengths[i], pattern);
+    for (size_t round = 0; round < 100; round++)
+        expect(adds_change(kernels, &chance), &failures, "add_change", round, 0);
     return failures;
 }
 

@@ -113,7 +113,7 @@ static bool measure(struct unit *unit, const struct span *span, struct error *er
     (void)err;
     meters_measure(&counters->meters, span, unit->kernels);
     if (counters->plain)
-        probe_counters_measure(counters->plain, unit->kernels, span);
+        probe_counters_measure(counters->plain, span);
     for (size_t i = 0; i < unit->line_count; i++) {
         if (unit->lines[i]->unknown || unit->lines[i]->instant || unit->lines[i]->own_events)
             count_by_planes(unit, unit->lines[i], span, &counts[i]);
@@ -132,7 +132,7 @@ static void report(struct unit *unit, struct record *record)
     record->counts.count = unit->line_count;
     meters_report(&counters->meters, unit, record->counts.lines);
     if (counters->plain)
-        probe_counters_report(counters->plain, unit->kernels, record);
+        probe_counters_report(counters->plain, record);
     record_encode(unit->outbox, record);
     for (size_t i = 0; i < unit->line_count; i++)
         counters->counts.items[i] = (struct count){ 0 };
@@ -144,7 +144,7 @@ static void restart(struct unit *unit)
 
     meters_restart(&counters->meters);
     if (counters->plain)
-        probe_counters_restart(counters->plain, unit->kernels);
+        probe_counters_restart(counters->plain);
 }
 
 static void pass(struct unit *unit, const struct change *changes, size_t count)
@@ -184,6 +184,6 @@ bool counters_add_probes(struct unit *unit, uint32_t first, uint32_t twin, uint6
     if (unit->class != &counters_class || unit->running)
         return FAIL(err, "unit u%u must be one of counters, and not yet started", unit->number);
     if (!counters->plain)
-        counters->plain = probe_counters_new();
+        counters->plain = probe_counters_new(unit->kernels);
     return probe_counters_add(counters->plain, first, twin, count, unit->line_count, err);
 }

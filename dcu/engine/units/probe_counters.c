@@ -15,12 +15,23 @@ struct bit_totals {
     uint64_t unknown, rises, falls;
 };
 
+/*
+ * A vector's changes touch too many bits to be taken one by one. They are added up side by side, in
+ * 32 bits, from the tick `first` at which its bits were `high` to the tick `last`.
+ */
+struct batch {
+    uint64_t first, last, high;
+    struct word_sums *sums; /* one or two, once the vector has changed */
+    bool open;
+};
+
 /* The wanted probes of one lane. Of several changes at a tick the last stands, so each waits. */
 struct lane {
     uint64_t next, next_unknown, next_tick;
     uint64_t high, unknown; /* whose times are under way */
     uint64_t held, any;     /* the last known levels, of those that have had any */
     uint64_t wanted;
+    struct batch batch;
     size_t first; /* among the bits */
     uint32_t number, twin;
 };
@@ -31,6 +42,7 @@ struct range {
 };
 
 struct probe_counters {
+    const struct kernels *kernels;
     ARRAY(struct range) ranges;
     size_t line_count;
     ARRAY(struct lane) lanes;
@@ -46,15 +58,20 @@ struct probe_counters {
     ARRAY(struct count) lines;
 };
 
-struct probe_counters *probe_counters_new(void)
+struct probe_counters *probe_counters_new(const struct kernels *kernels)
 {
-    return NEW(struct probe_counters);
+    struct probe_counters *counters = NEW(struct probe_counters);
+
+    counters->kernels = kernels;
+    return counters;
 }
 
 void probe_counters_free(struct probe_counters *counters)
 {
     if (!counters)
         return;
+    for (size_t i = 0; i < counters->lanes.count; i++)
+        free(counters->lanes.items[i].batch.sums);
     free(counters->ranges.items);
     free(counters->lanes.items);
     free(counters->places.items);
@@ -132,31 +149,77 @@ static void set_levels(struct probe_counters *counters, struct lane *lane, uint6
     lane->any |= known;
 }
 
-__attribute__((noinline)) static void settle_unknowns(struct probe_counters *counters,
-                                                      struct lane *lane)
+static size_t halves_of(const struct lane *lane)
+{
+    return lane->wanted >> 32 ? 2 : 1;
+}
+
+static void end_batch(struct probe_counters *counters, struct lane *lane)
+{
+    struct batch *batch = &lane->batch;
+    struct bit *bits = counters->bits + lane->first;
+
+    if (!batch->open)
+        return;
+    flip_times(counters, lane, batch->high, 0, batch->first);
+    FOR_EACH_BIT (bit, lane->wanted) {
+        bits[bit].high += batch->sums[bit / 32].high[bit % 32];
+        bits[bit].edges += batch->sums[bit / 32].edges[bit % 32];
+    }
+    flip_times(counters, lane, lane->high, 0, batch->last);
+    memset(batch->sums, 0, halves_of(lane) * sizeof *batch->sums);
+    batch->open = false;
+}
+
+static void begin_batch(struct lane *lane)
+{
+    size_t size = halves_of(lane) * sizeof(struct word_sums);
+    struct word_sums *sums =
+        lane->batch.sums ? lane->batch.sums : memset(memory_aligned(size), 0, size);
+
+    lane->batch = (struct batch){ lane->next_tick, lane->next_tick, lane->high, sums, true };
+}
+
+__attribute__((noinline)) static void settle_slowly(struct probe_counters *counters,
+                                                    struct lane *lane)
 {
     uint64_t known = lane->wanted & ~lane->next_unknown;
     uint64_t high = lane->next & known;
     uint64_t unknown = lane->wanted & ~known;
+    bool moves = (high ^ lane->high) & lane->any;
 
+    end_batch(counters, lane);
     flip_times(counters, lane, high ^ lane->high, unknown ^ lane->unknown, lane->next_tick);
     lane->high = high;
     lane->unknown = unknown;
     set_levels(counters, lane, lane->next, known);
+    if (moves && !unknown && lane->wanted & (lane->wanted - 1))
+        begin_batch(lane);
 }
 
 static inline void settle(struct probe_counters *counters, struct lane *lane)
 {
-    struct bit *bits = counters->bits + lane->first;
+    struct batch *batch = &lane->batch;
     uint64_t levels = lane->next & lane->wanted;
+    uint64_t edges = levels ^ lane->high;
     uint64_t tick = lane->next_tick;
 
-    if ((lane->next_unknown | lane->unknown | ~lane->any) & lane->wanted) {
-        settle_unknowns(counters, lane);
+    if (batch->open && !(lane->next_unknown & lane->wanted) && tick - batch->first <= UINT32_MAX) {
+        uint32_t ticks = (uint32_t)(tick - batch->last);
+
+        counters->kernels->add_change(batch->sums, (uint32_t)lane->high, ticks, (uint32_t)edges);
+        if (halves_of(lane) == 2)
+            counters->kernels->add_change(batch->sums + 1, (uint32_t)(lane->high >> 32), ticks,
+                                          (uint32_t)(edges >> 32));
+        batch->last = tick;
+    } else if (lane->wanted == 1 && !((lane->next_unknown | lane->unknown | ~lane->any) & 1)) {
+        struct bit *bit = &counters->bits[lane->first];
+
+        *bit = (struct bit){ edges ? tick - bit->high : bit->high, bit->edges + edges };
+    } else {
+        settle_slowly(counters, lane);
         return;
     }
-    FOR_EACH_BIT (bit, levels ^ lane->high)
-        bits[bit] = (struct bit){ tick - bits[bit].high, bits[bit].edges + 1 };
     lane->high = lane->held = levels;
 }
 
@@ -170,6 +233,7 @@ void probe_counters_pass(struct probe_counters *counters, const struct change *c
         const struct change *change = &changes[i];
         uint32_t place = change->lane < place_count ? places[change->lane] : 0;
 
+        kernels_fetch((const uint8_t *)change, KERNEL_AHEAD, 1);
         if (!place)
             continue;
 
@@ -200,8 +264,8 @@ static void count_sample(struct probe_counters *counters, const uint8_t *sample,
 }
 
 /* Rows of `stride` bytes, each of whole samples, and with one more sample before the first. */
-static void count_columns(struct probe_counters *counters, const struct kernels *kernels,
-                          const uint8_t *samples, size_t size, size_t stride, size_t rows)
+static void count_columns(struct probe_counters *counters, const uint8_t *samples, size_t size,
+                          size_t stride, size_t rows)
 {
     struct column_counts counts;
 
@@ -214,7 +278,7 @@ static void count_columns(struct probe_counters *counters, const struct kernels 
             uint64_t wanted = lane ? lane->wanted >> probe % 64 & 0xff : 0;
 
             if (wanted && !counted)
-                kernels->columns(samples + from, stride, rows, size, &counts);
+                counters->kernels->columns(samples + from, stride, rows, size, &counts);
             counted |= wanted != 0;
             FOR_EACH_BIT (bit, wanted) {
                 struct bit *sums = &counters->bits[lane->first + probe % 64 + bit];
@@ -227,7 +291,7 @@ static void count_columns(struct probe_counters *counters, const struct kernels 
 }
 
 /* It waits for the chunk's end, since spans are short where the panel has work of its own. */
-static void count_samples(struct probe_counters *counters, const struct kernels *kernels)
+static void count_samples(struct probe_counters *counters)
 {
     const struct chunk *chunk = counters->chunk;
 
@@ -248,7 +312,7 @@ static void count_samples(struct probe_counters *counters, const struct kernels 
         if (memcmp(next, next + size, (count - 1) * size) == 0) {
             count_sample(counters, next, size, count);
         } else {
-            count_columns(counters, kernels, next, size, a_row * size, rows);
+            count_columns(counters, next, size, a_row * size, rows);
             count_sample(counters, next + (count - 1) * size, size, 0);
         }
         next += count * size;
@@ -276,8 +340,7 @@ static void follow(struct probe_counters *counters, const struct span *span)
     counters->following = true;
 }
 
-void probe_counters_measure(struct probe_counters *counters, const struct kernels *kernels,
-                            const struct span *span)
+void probe_counters_measure(struct probe_counters *counters, const struct span *span)
 {
     size_t count = 0;
     const struct change *changes = span_changes(span, &count);
@@ -292,7 +355,7 @@ void probe_counters_measure(struct probe_counters *counters, const struct kernel
     counters->now = span->to;
     counters->closed = span->chunk->closing;
     if (span->to == span->chunk->end)
-        count_samples(counters, kernels);
+        count_samples(counters);
 }
 
 /* Brings the lane up to now, and ends its times. Edges alternate, so the level tells the last. */
@@ -300,6 +363,7 @@ static void close_lane(struct probe_counters *counters, struct lane *lane)
 {
     if (lane->next_tick < counters->now + counters->closed)
         settle(counters, lane);
+    end_batch(counters, lane);
     flip_times(counters, lane, lane->high, lane->unknown, counters->now);
     FOR_EACH_BIT (bit, lane->wanted) {
         uint64_t *edges = &counters->bits[lane->first + bit].edges;
@@ -312,16 +376,16 @@ static void close_lane(struct probe_counters *counters, struct lane *lane)
     }
 }
 
-static void close_lanes(struct probe_counters *counters, const struct kernels *kernels)
+static void close_lanes(struct probe_counters *counters)
 {
-    count_samples(counters, kernels);
+    count_samples(counters);
     for (size_t i = 0; counters->following && i < counters->lanes.count; i++)
         close_lane(counters, &counters->lanes.items[i]);
 }
 
-void probe_counters_restart(struct probe_counters *counters, const struct kernels *kernels)
+void probe_counters_restart(struct probe_counters *counters)
 {
-    close_lanes(counters, kernels);
+    close_lanes(counters);
     counters->following = false;
 }
 
@@ -341,13 +405,12 @@ static void add_lines(struct probe_counters *counters, const struct range *range
     }
 }
 
-void probe_counters_report(struct probe_counters *counters, const struct kernels *kernels,
-                           struct record *record)
+void probe_counters_report(struct probe_counters *counters, struct record *record)
 {
     size_t others = 0;
 
     place_bits(counters);
-    close_lanes(counters, kernels);
+    close_lanes(counters);
     counters->lines.count = 0;
     ARRAY_RESERVE(counters->lines, counters->line_count + record->counts.count);
     for (size_t i = 0; i <= counters->ranges.count; i++) {

@@ -1,6 +1,6 @@
 /*
  * Counters for any number of plain probes. They read chunks, and so need no node and no plane: a
- * change costs only as much as the bits that it changes, and samples are never transposed.
+ * change costs the same however many probes there are, and samples are never transposed.
  */
 #pragma once
 
@@ -8,7 +8,7 @@
 
 struct probe_counters;
 
-struct probe_counters *probe_counters_new(void);
+struct probe_counters *probe_counters_new(const struct kernels *kernels);
 void probe_counters_free(struct probe_counters *counters);
 
 /*
@@ -19,11 +19,9 @@ bool probe_counters_add(struct probe_counters *counters, uint32_t first, uint32_
                         uint64_t count, size_t other_lines, struct error *err);
 
 /* As a unit's class has them. */
-void probe_counters_restart(struct probe_counters *counters, const struct kernels *kernels);
-void probe_counters_measure(struct probe_counters *counters, const struct kernels *kernels,
-                            const struct span *span);
+void probe_counters_restart(struct probe_counters *counters);
+void probe_counters_measure(struct probe_counters *counters, const struct span *span);
 void probe_counters_pass(struct probe_counters *counters, const struct change *changes,
                          size_t count);
 /* Puts its lines among those that the record has, and clears them. They stand until the next. */
-void probe_counters_report(struct probe_counters *counters, const struct kernels *kernels,
-                           struct record *record);
+void probe_counters_report(struct probe_counters *counters, struct record *record);

@@ -16,12 +16,12 @@ struct column {
     struct bus_config *bus;    /* if its transfers are taken from wires, else NULL; it owns that */
     size_t first, width;
     bool word, is_signed;
+    bool gone;      /* its program has ended */
     bool was_bus;   /* it is a recorded one's, which has no `bus` */
     bool sensor;    /* in activity and history: its line has a value, not active time and pulses */
     uint32_t entry; /* 1 + its place in the catalogue, if a pattern chose it; else 0 */
     uint32_t named; /* the same, if it was named and its program is still there */
     uint32_t plain; /* 1 + the id of a probe that is counted without a node; else 0 */
-    bool gone;      /* its program has ended */
 };
 
 struct plan {

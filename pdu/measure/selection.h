@@ -7,22 +7,22 @@
 #include "base/tree.h"
 #include "pdu/measure/origin.h"
 
-/* One recorded signal. All after `finest` is the aggregate's. */
+/* One recorded signal. All after `matched` is the aggregate's. */
 struct member {
     struct column column;
     struct plan *words;  /* that has the words by which it was measured; or NULL */
-    bool matched;        /* a pattern has given it a column */
     struct ratio finest; /* interval at which it was recorded; 0 if only as one whole */
+    bool matched;        /* a pattern has given it a column */
 
-    bool fits;        /* into the interval that is being checked */
+    bool fits;  /* into the interval that is being checked */
+    bool fresh; /* `count` and `covered` are of the open interval, and not of an earlier one */
     uint64_t reached; /* no moment before this is taken again, from another of its displays */
     const struct plan *lister; /* the display that its last transfer was taken from, */
     uint64_t listed;           /* and the end of that */
     uint64_t expires;          /* its last results stand until then */
-    struct count count;
+    uint64_t lacking;          /* in all: ticks that other members covered, and it did not */
     uint64_t covered;
-    bool fresh;       /* those two are of the open interval, and not of an earlier one */
-    uint64_t lacking; /* in all: ticks that other members covered, and it did not */
+    struct count count;
 };
 
 /* What is wanted of one recorded display. */

@@ -74,6 +74,7 @@ bool input_square_wave(struct trial *trial, const char *path, uint64_t step, str
 
 /* fst.c */
 
+bool fst_toggles(struct contest *contest, unsigned cycles, struct error *err);
 bool fst_speed(struct contest *contest, unsigned cycles, struct error *err);
 
 /* tables.c. Each prepares the contest of one row, for a table of that form. */

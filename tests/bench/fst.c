@@ -1,11 +1,11 @@
-/* Four signals of an FST, against GTKWave's own reader, whose source comes with Verilator. */
+/* An FST, against GTKWave's own reader, whose source comes with Verilator. */
 #include <stdio.h>
 
 #include "tests/bench/bench.h"
 
 #define SIGNALS "top.clk top.w0 top.w1 top.w2"
 
-/* It counts the changes of the variables that it is given. */
+/* It counts the changes of the variables that it is given, or of all. */
 static const char peer[] =
     "#include <stdio.h>\n"
     "#include <string.h>\n"
@@ -15,6 +15,8 @@ static const char peer[] =
     "int main(int argc, char **argv) {\n"
     "    void *reader = fstReaderOpen(argv[1]);\n"
     "    long total = 0;\n"
+    "    if (argc == 2)\n"
+    "        fstReaderSetFacProcessMaskAll(reader);\n"
     "    for (struct fstHier *item; (item = fstReaderIterateHier(reader));)\n"
     "        for (int i = 2; i < argc && item->htyp == FST_HT_VAR; i++)\n"
     "            if (strcmp(item->u.var.name, strchr(argv[i], '.') + 1) == 0)\n"
@@ -31,7 +33,8 @@ static bool write_peer(struct error *err)
     return (file && fclose(file) == 0 && written) || FAIL(err, "cannot write fstapi_peer.c");
 }
 
-bool fst_speed(struct contest *contest, unsigned cycles, struct error *err)
+/* The first answers of the dump are those of SIGNALS. */
+static bool prepare(struct contest *contest, unsigned cycles, struct error *err)
 {
     struct trial vcd = { 0 };
     struct trial setup = { 0 };
@@ -40,16 +43,28 @@ bool fst_speed(struct contest *contest, unsigned cycles, struct error *err)
                       "api=$(verilator --getenv VERILATOR_ROOT)/include/gtkwave && "
                       "cc -O2 -w -I$api -DFST_CONFIG_INCLUDE=\\\"fst_config.h\\\" fstapi_peer.c "
                       "$api/*.c -lz -o fstapi_peer'");
-    trial_add(&contest->ours, "pdu activity few.fst --format csv " SIGNALS);
-    trial_add(&contest->peer, "./fstapi_peer few.fst " SIGNALS);
 
     bool ok =
         input_vcd(&vcd, "design.vcd", cycles, err) && write_peer(err) && trial_run(&setup, err);
 
-    for (size_t i = 0; ok && i < 4; i++) /* the first answers are those of SIGNALS */
+    for (size_t i = 0; ok && i < 4; i++)
         trial_expect(&contest->ours, vcd.answers.items[i].signal, vcd.answers.items[i].least,
                      vcd.answers.items[i].most);
     trial_free(&vcd);
     trial_free(&setup);
     return ok;
+}
+
+bool fst_speed(struct contest *contest, unsigned cycles, struct error *err)
+{
+    trial_add(&contest->ours, "pdu activity few.fst --format csv " SIGNALS);
+    trial_add(&contest->peer, "./fstapi_peer few.fst " SIGNALS);
+    return prepare(contest, cycles, err);
+}
+
+bool fst_toggles(struct contest *contest, unsigned cycles, struct error *err)
+{
+    trial_add(&contest->ours, "pdu toggles few.fst --format csv");
+    trial_add(&contest->peer, "./fstapi_peer few.fst");
+    return prepare(contest, cycles, err);
 }

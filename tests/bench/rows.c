@@ -33,6 +33,15 @@ static bool vcd(struct contest *contest, unsigned cycles, struct error *err)
     return input_vcd(&contest->ours, "design.vcd", cycles, err);
 }
 
+static bool vcd_toggles(struct contest *contest, unsigned cycles, struct error *err)
+{
+    bool ok = vcd(contest, cycles, err);
+
+    words_free(&contest->ours.command);
+    trial_add(&contest->ours, "pdu toggles design.vcd --format csv");
+    return ok;
+}
+
 static bool idle_time(struct contest *contest, unsigned step, struct error *err)
 {
     return input_square_wave(&contest->ours, "idle.vcd", step, err) &&
@@ -100,6 +109,8 @@ const struct row rows[] = {
     { "pairing by ID / its activity", NULL, durations_ids, 2000000, FIGURE_SPEED },
     { ".sr, 8 probes / sigrok-cli", "sigrok-cli", sigrok, 200, FIGURE_SPEED },
     { "VCD, 65 wires / vcd2fst", "vcd2fst", vcd, 200000, FIGURE_SPEED },
+    { "VCD, toggles / vcd2fst", "vcd2fst", vcd_toggles, 200000, FIGURE_SPEED },
+    { "FST, toggles / fstapi", "verilator", fst_toggles, 200000, FIGURE_SPEED },
     { "FST, four signals / fstapi", "verilator", fst_speed, 200000, FIGURE_SPEED },
     { "VCD, long idle times / none", NULL, idle_time, 1000000000, FIGURE_SPEED },
     { "CSV, changes / 200 MB/s", NULL, table_speed, TABLE_CHANGES, FIGURE_SPEED },

@@ -17,7 +17,9 @@
 
 #define RESULTS "results.csv"
 #define MESSAGES "messages.txt"
-#define HEADER "type,display,signal,unit,start,length,covered,active,duty,pulses,unknown"
+#define PLACE "type,display,signal,unit,start,length,covered,"
+#define ACTIVITY PLACE "active,duty,pulses,unknown"
+#define TOGGLES PLACE "rises,falls,high,low,unknown"
 
 void trial_add(struct trial *trial, const char *format, ...)
 {
@@ -85,10 +87,11 @@ static pid_t start(struct trial *trial)
 /* Adds the pulses of one record to its signal's sum. */
 static void add_record(const struct trial *trial, char *record, uint64_t *sums)
 {
-    const char *unknown = strrchr(record, ',');
-    const char *pulses = unknown ? memrchr(record, ',', (size_t)(unknown - record)) : NULL;
+    const char *pulses = strchr(record, '\0');
     const char *signal = NULL;
 
+    for (int field = text_starts_with(record, "toggle,") ? 5 : 2; pulses && field > 0; field--)
+        pulses = memrchr(record, ',', (size_t)(pulses - record));
     for (int field = 0; field < 3; field++)
         signal = strsep(&record, ",");
     for (size_t i = 0; pulses && signal && i < trial->answers.count; i++)
@@ -116,8 +119,9 @@ static bool check_answers(struct trial *trial, struct error *err)
     char *text = lines_read_file(RESULTS, err);
     char *rest = text;
     uint64_t *sums = memory_new(trial->answers.count, sizeof *sums);
-    bool ok = text && (text_starts_with(text, HEADER "\n") ||
-                       FAIL(err, "the results do not start with " HEADER));
+    bool ok =
+        text && (text_starts_with(text, ACTIVITY "\n") || text_starts_with(text, TOGGLES "\n") ||
+                 FAIL(err, "the results do not start with " ACTIVITY));
 
     for (char *line; ok && (line = lines_next(&rest));)
         add_record(trial, line, sums);

@@ -17,7 +17,7 @@ enum hint {
 };
 
 #define HINT_BYTES 1024
-#define HINT_ROLES "time|logic|analog|hex|decimal|octal|binary|skip"
+#define HINT_ROLES "time|logic|analog|hex|decimal|signed|octal|binary|skip"
 #define HINT_DECIMALS "point|comma"
 #define HINT_DATE_ORDERS "dmy|mdy"
 

@@ -30,7 +30,8 @@ struct recorder {
     uint64_t lead;           /* the longest interval that has been declared */
     uint64_t anchor, place;  /* this tick of the source is that tick of the diskette */
 
-    bool resuming; /* the gap before the first new entry is yet to be written */
+    bool resuming;    /* the gap before the first new entry is yet to be written */
+    bool has_results; /* of some time, or a state or a kept frame */
     bool failed;
     struct error failure;
 };
@@ -65,7 +66,7 @@ static void commit(struct recorder *recorder)
 static bool is_safe_to_replace(const struct recorder *recorder)
 {
     return recorder->timer.stopping ||
-           (recorder->info.kind != SOURCE_FILE && recorder->rotation.header.extent.entries > 0 &&
+           (recorder->info.kind != SOURCE_FILE && recorder->has_results &&
             clock_now_ns() - recorder->started_ns >= REPLACE_AFTER_NS);
 }
 
@@ -171,6 +172,44 @@ bool recorder_close(struct recorder *recorder, struct error *err)
     return ok;
 }
 
+/* The caller holds the lock. It fails the recording, and so gives the old one its name back. */
+static bool spoil_if_unused(struct recorder *recorder)
+{
+    if (recorder->has_results || !recorder->rotation.replaced.name || !is_valid(recorder))
+        return false;
+    recorder->failed = !FAIL(&recorder->failure, "no results were recorded");
+    return true;
+}
+
+bool recorder_close_if_used(struct recorder *recorder, struct error *err)
+{
+    if (recorder) {
+        worker_lock(&recorder->timer);
+        spoil_if_unused(recorder);
+        worker_unlock(&recorder->timer, false);
+    }
+    return recorder_close(recorder, err);
+}
+
+void recorder_abandon(struct recorder *recorder, const struct notes *notes)
+{
+    struct error err;
+
+    if (!recorder)
+        return;
+    worker_lock(&recorder->timer);
+
+    bool told = recorder->failed;
+
+    if (!spoil_if_unused(recorder))
+        tend(recorder);
+    if (!recorder->failed)
+        replaced_leave(&recorder->rotation.replaced, recorder->rotation.name, notes);
+    worker_unlock(&recorder->timer, false);
+    if (!recorder_close(recorder, &err) && !told)
+        notes_say(notes, "%s", err.text);
+}
+
 /* These two read only what the timer never changes. */
 
 const char *recorder_path(const struct recorder *recorder)
@@ -266,6 +305,9 @@ static void add_entry(struct recorder *recorder, enum entry_kind kind, size_t di
 {
     uint64_t lead = record.start == record.end ? recorder->lead : 0;
 
+    recorder->has_results |=
+        kind == ENTRY_FRAME ||
+        (kind == ENTRY_RECORD && (record.end > record.start || record.type == RECORD_STATE));
     /* Unless it was told, the first entry says; but intervals may have begun before a moment. */
     begin_at(recorder, record.start - MIN(record.start, lead));
 

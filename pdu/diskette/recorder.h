@@ -29,6 +29,14 @@ struct recorder *recorder_open(const struct recorder_settings *settings, const c
                                struct error *err);
 /* Commits and frees, whatever it returns. NULL is fine. */
 bool recorder_close(struct recorder *recorder, struct error *err);
+/*
+ * The same, for an owner that opened it before it had results. With none, the diskette that --force
+ * replaces gets its name back, which is a failure.
+ */
+bool recorder_close_if_used(struct recorder *recorder, struct error *err);
+/* The same after the run has failed. A note says where a diskette is that --force has not replaced
+ * yet. */
+void recorder_abandon(struct recorder *recorder, const struct notes *notes);
 
 /* Optional, before any entry: the tick at which measuring begins, where an append's gap ends. */
 void recorder_begin_at(struct recorder *recorder, uint64_t tick);

@@ -5,6 +5,7 @@
 
 struct tee {
     const struct job *job;
+    const struct notes *notes;
     struct recorder *recorder; /* any of these four may be NULL */
     struct saif *saif;
     struct metrics *metrics;
@@ -119,7 +120,7 @@ static void free_tee(struct output *output)
 
     saif_free(tee->saif);
     metrics_free(tee->metrics);
-    recorder_close(tee->recorder, &tee->failure);
+    recorder_abandon(tee->recorder, tee->notes);
     output_free(tee->next);
     free(tee);
 }
@@ -138,7 +139,7 @@ static const struct output_class tee_output = {
 bool tee_insert(const struct job *job, const struct timebase *base, struct output **output,
                 struct error *err)
 {
-    struct tee tee = { .job = job, .next = *output };
+    struct tee tee = { .job = job, .notes = job->origin.listener.notes, .next = *output };
 
     if (!job->diskette.path && !job->metrics && !job->saif)
         return true;

@@ -93,7 +93,7 @@ const struct option_info option_table[OPTIONS] = {
     [OPTION_HYSTERESIS] = { "hysteresis", "VOLTS", GROUP_SOURCE,
                             "a band around the threshold, in which levels hold" },
     [OPTION_COLUMNS] = { "columns", "NAME=ROLE,...", GROUP_SOURCE,
-                         "time, logic, analog, hex, decimal, octal, binary, skip" },
+                         "time, logic, analog, hex, decimal, signed, octal, binary, skip" },
     [OPTION_TIME_UNIT] = { "time-unit", "UNIT", GROUP_SOURCE,
                            "what a table's times count, such as ms" },
     [OPTION_DECIMAL] = { "decimal", HINT_DECIMALS, GROUP_SOURCE, "the decimal mark of a table" },

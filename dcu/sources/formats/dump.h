@@ -48,7 +48,7 @@ struct dump {
     bool restating;        /* the values are those of $dumpvars or its like, and no changes */
     uint32_t restatements; /* how many of those there have been */
     ARRAY(uint32_t) fired; /* the lanes of the events that are high for this one tick */
-    bool told_of_events;
+    bool told_of_events, told_of_integers;
 };
 
 void dump_close(struct dump *dump);

@@ -134,6 +134,13 @@ bool dump_name_probe(struct dump *dump, enum dump_type type, uint32_t width, cha
     buffer_add(&dump->probe_name, dump->scope.bytes, dump->scope.size);
     buffer_add_text(&dump->probe_name, name);
     probe->name = buffer_text(&dump->probe_name);
+    if (type == DUMP_INTEGER && width == 1 && !dump->told_of_integers) {
+        dump->told_of_integers = true;
+        chunk_writer_note(dump->out,
+                          "%s has only the lowest bit of integers such as \"%.100s\", as GHDL 2 "
+                          "writes them to an FST; to measure those, dump with --vcd",
+                          dump->name, probe->name);
+    }
     return dump->probe_name.size <= ISA_NAME_BYTES ||
            FAIL(err, "this name is over the limit of %d bytes; shorten it", ISA_NAME_BYTES);
 }

@@ -419,6 +419,8 @@ static bool read_changes(struct vcd *vcd)
         return false;
     if (vcd->in_section && !vcd->given_up)
         mark_cut(vcd);
+    else if (vcd->begun && vcd->first == 0 && !chunk_writer_is_cut(vcd->out))
+        vcd->out->now = MAX(vcd->out->now, vcd_header_length(&vcd->header));
     return vcd->begun ||
            FAIL(vcd->err,
                 "%s has declarations, but no values; let the simulation run before it is dumped",

@@ -1,5 +1,6 @@
 #include "dcu/sources/formats/vcd_header.h"
 
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
@@ -199,6 +200,18 @@ static bool read_variable(struct reader *reader)
            dump_declare(reader->dump, variable, probe, reader->err); /* which refuses it */
 }
 
+static void take_sample_count(struct vcd_header *header, const char *comment)
+{
+    static const char words[] = " samples acquired at ";
+    char *rest = NULL;
+    double count = strtod(comment, &rest);
+
+    if (!text_starts_with(rest, words))
+        return;
+    header->samples.rate = strtod(rest + strlen(words), &rest);
+    header->samples.count = strcmp(rest, " Hz") == 0 ? count : 0;
+}
+
 static bool read_section(struct reader *reader)
 {
     static const struct {
@@ -220,8 +233,12 @@ static bool read_section(struct reader *reader)
                     "expected a declaration such as $var, but found \"%s\"; remove it, or put it "
                     "in a $comment",
                     keyword.text);
-    if (strcmp(keyword.text, "$end") == 0 || vcd_skip_section(tokens, NULL, reader->err))
+    reader->words.size = 0;
+    if (strcmp(keyword.text, "$end") == 0 ||
+        vcd_skip_section(tokens, &reader->words, reader->err)) {
+        take_sample_count(reader->header, buffer_text(&reader->words));
         return true;
+    }
     return !tokens->failed &&
            FAIL(reader->err, "%s has no $end; the file is cut short, so write it again",
                 keyword.text);
@@ -291,6 +308,15 @@ bool vcd_header_read(struct vcd_header *header, struct tokens *tokens, struct ra
     free(reader.waiting.items);
     buffer_free(&reader.words);
     return ok;
+}
+
+/* A timescale of one sample, and the rate, are each rounded to six digits. */
+uint64_t vcd_header_length(const struct vcd_header *header)
+{
+    double sample = quotient_to_double(header->tick.den, header->tick.num) / header->samples.rate;
+    double ticks = round(header->samples.count * (fabs(sample - 1) < 1e-4 ? 1 : sample));
+
+    return ticks > 0 && ticks < 0x1p62 ? (uint64_t)ticks : 0;
 }
 
 void vcd_header_free(struct vcd_header *header)

@@ -19,6 +19,9 @@ struct vcd_header {
     uint64_t ticks_per_unit; /* of the timescale: 1, unless timestamps have fractions */
     i128 time_zero;          /* in units of the timescale; added to every timestamp */
     bool has_strings;
+    struct {
+        double count, rate; /* as a comment of Scopy's states them; or 0 */
+    } samples;
 };
 
 /*
@@ -28,6 +31,8 @@ struct vcd_header {
 bool vcd_header_read(struct vcd_header *header, struct tokens *tokens, struct ratio rate,
                      struct error *err);
 void vcd_header_free(struct vcd_header *header);
+/* In ticks; 0 unless the header states it, in place of a last timestamp. */
+uint64_t vcd_header_length(const struct vcd_header *header);
 /*
  * Passes over the rest of a section, to its $end; `start`, unless NULL, gets its first words. False
  * where the input ends or fails first.

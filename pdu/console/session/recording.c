@@ -79,11 +79,20 @@ bool recording_stop(struct session *session, struct error *err)
     if (!session->recorder)
         return true;
 
-    char *path = memory_text(recorder_path(session->recorder));
-    bool ok = recorder_close(session->recorder, err);
+    struct recorder *recorder = session->recorder;
 
     session->recorder = NULL;
     session->station.recording = false;
+    if (condition_is_fault(session->station.condition)) {
+        notes_say(&session->notes, "Recording to %s has stopped with the source.",
+                  recorder_path(recorder));
+        recorder_abandon(recorder, &session->notes);
+        return true;
+    }
+
+    char *path = memory_text(recorder_path(recorder));
+    bool ok = recorder_close_if_used(recorder, err);
+
     notes_say(&session->notes,
               ok ? "%s is complete; frame 14 plays it." : "Recording has stopped: %s",
               ok ? path : err->text);

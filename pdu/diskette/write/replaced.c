@@ -43,6 +43,14 @@ void replaced_restore(struct replaced *replaced, const char *name, struct error 
     forget(replaced);
 }
 
+void replaced_leave(struct replaced *replaced, const char *name, const struct notes *notes)
+{
+    if (replaced->name)
+        notes_say(notes, "%s is unfinished, so --force kept the old diskette as %s", name,
+                  replaced->name);
+    forget(replaced);
+}
+
 bool replaced_discard(struct replaced *replaced, struct error *err)
 {
     bool ok = true;

@@ -17,4 +17,6 @@ bool replaced_set_aside(struct replaced *replaced, const char *name, const volum
                         struct error *err);
 /* Puts them back, and adds to `failure` where they are. */
 void replaced_restore(struct replaced *replaced, const char *name, struct error *failure);
+/* Leaves them where they wait, and says so. */
+void replaced_leave(struct replaced *replaced, const char *name, const struct notes *notes);
 bool replaced_discard(struct replaced *replaced, struct error *err);

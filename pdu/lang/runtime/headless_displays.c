@@ -17,7 +17,7 @@ void headless_displays_free(struct headless_displays *headless)
 {
     if (!headless)
         return;
-    recorder_close(headless->recorder, &(struct error){ 0 });
+    recorder_abandon(headless->recorder, headless->runtime->settings.host.notes);
     displays_free(headless->displays);
     free(headless);
 }
@@ -52,10 +52,13 @@ void headless_displays_alert(struct headless_displays *headless, uint64_t tick, 
 
 bool headless_displays_stop_recording(struct headless_displays *headless, struct error *err)
 {
-    bool ok = recorder_close(headless->recorder, err);
+    struct recorder *recorder = headless->recorder;
 
     headless->recorder = NULL;
-    return ok;
+    if (!headless->runtime->failed)
+        return recorder_close_if_used(recorder, err);
+    recorder_abandon(recorder, headless->runtime->settings.host.notes);
+    return true;
 }
 
 /* With `restart`, intervals start anew, as a diskette holds nothing from outside its time. */

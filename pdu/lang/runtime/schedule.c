@@ -105,6 +105,7 @@ static void close_down(struct schedule *schedule, const struct error *failure)
 
     schedule_cancel(schedule);
     schedule->stage = STAGE_OVER;
+    runtime->failed |= failure != NULL;
     if (failure)
         faults_add_plain(&faults, failure);
     if (!runtime_finish(runtime, &err) && !failure)
@@ -148,6 +149,7 @@ static void fail(struct schedule *schedule, struct faults *faults, bool in_rule)
     report(schedule, faults);
     if (!runtime->settings.interactive) {
         runtime->exit_status = 2;
+        runtime->failed = true;
         close_down(schedule, NULL);
     } else if (in_rule) {
         active_rules_drop_present(&schedule->rules);

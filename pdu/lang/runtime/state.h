@@ -74,6 +74,7 @@ struct runtime {
     uint64_t fingerprint; /* of the text and the settings, which replicas must share */
     bool deposed;         /* another replica has taken over */
     bool interval_given, told_of_late;
+    bool failed; /* it was ended by an error */
     int exit_status;
     unsigned abilities; /* of the origin, even before it is open */
     struct expects expects;

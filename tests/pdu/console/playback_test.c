@@ -187,6 +187,16 @@ TEST(utility_takes_no_recording_for_a_volume_by_its_name)
     desk_close(desk);
 }
 
+TEST(a_source_that_fails_at_once_replaces_nothing)
+{
+    shell_run(0, "pdu record " RIG " kept.dsk && cp kept.dsk old");
+    shell_write_text("bad.vcd", "$timescale 1s $end $var wire 1 ! a $end #5 0!\n#4 1!\n#6\n");
+    window_open(200, 24, "pdu bad.vcd --record kept.dsk --force");
+    window_await("FAILED");
+    window_press("q", "status 2");
+    shell_run(0, "cmp kept.dsk old && [ ! -e kept.replaced.dsk ]");
+}
+
 TEST(what_is_gone_is_not_called_complete)
 {
     shell_run(0, "pdu record sim:mm1 set.dsk --for 200s --volume-size 100kB &&"
@@ -348,6 +358,8 @@ int main(void)
         cmocka_unit_test_setup(utility_labels_and_protects_and_nothing_is_overwritten, start_clean),
         cmocka_unit_test_setup(utility_sums_up_a_set_and_protects_all_of_it, start_clean),
         cmocka_unit_test_setup(utility_takes_no_recording_for_a_volume_by_its_name, start_clean),
+        cmocka_unit_test_setup_teardown(a_source_that_fails_at_once_replaces_nothing, start_clean,
+                                        window_close),
         cmocka_unit_test_setup_teardown(what_is_gone_is_not_called_complete, start_clean,
                                         window_close),
         cmocka_unit_test_setup(following_takes_in_the_header_though_nothing_was_added, start_clean),

@@ -74,11 +74,11 @@ TEST(a_set_is_replaced_kept_and_played_without_its_neighbours)
                          " --for 600ms --record other.dsk" SET " && mv other.009.dsk run.009.dsk &&"
                          " rm other.* && cksum run.* >sums && mv run.009.dsk later");
     shell_run(0, PATTERN " --for 200ms --record run.dsk" SET " && mv later run.009.dsk");
-    shell_run(0, PATTERN " --for 60ms --record run.dsk --force" SET
+    shell_run(0, PATTERN " --for 50ms --record run.dsk --force" SET
                          " >live && pdu play run.dsk --format csv | cmp - live");
     assert_files("run.001.dsk run.002.dsk run.009.dsk run.2024.dsk\n");
     shell_run(0, "cp run.2024.dsk run.001.dsk && " PATTERN
-                 " --for 80ms --record run.dsk --append --keep 2" SET);
+                 " --for 60ms --record run.dsk --append --keep 2" SET);
     assert_files("run.001.dsk run.003.dsk run.004.dsk run.009.dsk run.2024.dsk\n");
     shell_run(0, "cmp run.001.dsk run.2024.dsk && cksum run.009.dsk run.2024.dsk | cmp - sums");
 }
@@ -107,6 +107,36 @@ TEST(force_keeps_the_old_one_until_the_new_is_safe)
     assert_files("a.dsk\n");
 }
 
+TEST(a_run_that_fails_replaces_nothing)
+{
+    static const char *const at_once[] = { "alert \"go\"\\nprint 1 / len(\"\")", "exit 1" };
+    static const char *const midway[] = { "run p.mp test:", "record bad.vcd" };
+
+    shell_run(0, PATTERN " --for 1ms --record a.dsk && cp a.dsk old");
+    for (size_t i = 0; i < COUNT_OF(at_once); i++) {
+        assert_contains(shell_run(2,
+                                  "printf '%s\\n' >p.mp; pdu run p.mp test: --record a.dsk --force",
+                                  at_once[i])
+                            .err,
+                        "--force kept the old diskette as a.dsk");
+        shell_run(0, "cmp a.dsk old && [ ! -e a.replaced.dsk ]");
+    }
+    shell_write_text("p.mp", "sleep 5ms\nprint 1 / len(\"\")\n");
+    shell_run(0, "(echo '$timescale 1us $end $var wire 1 ! a $end'; seq -f '#%%.0f 1!' 0 99999; "
+                 "echo '#5 0!'; echo '#6') >bad.vcd");
+    for (size_t i = 0; i < COUNT_OF(midway); i++) {
+        assert_contains(
+            shell_run(2, "pdu %s %s a.dsk --force --interval 1ms", midway[i], i ? "" : "--record")
+                .err,
+            "--force kept the old diskette as a.replaced.dsk");
+        await_rows("a.dsk", 2);
+        shell_run(0, "cmp a.replaced.dsk old && mv a.replaced.dsk a.dsk");
+    }
+    shell_run(
+        0, "echo 'sleep 5ms' >p.mp; pdu run p.mp test: --record a.dsk --force && ! cmp a.dsk old");
+    shell_run(1, "[ -e a.replaced.dsk ]");
+}
+
 TEST(an_endless_recording_lets_the_old_one_go)
 {
     shell_run(0, PATTERN " --for 1ms --record a.dsk");
@@ -130,11 +160,12 @@ TEST(every_reader_misses_the_newest_volume)
     };
 
     shell_write_text("p.mp", "every 10ms do\n  print now\nend\n");
-    shell_run(0, PATTERN " --for 100ms --record w.dsk" SET " >live && mv w.003.dsk away");
+    shell_run(0, PATTERN " --for 80ms --record w.dsk" SET
+                         " >live && mv w.003.dsk away && [ ! -e w.004.dsk ]");
     for (size_t i = 0; i < COUNT_OF(readers); i++)
         assert_contains(shell_run(2, "pdu %s", readers[i]).err, "w.003.dsk is missing");
     shell_run(2, "pdu play w.dsk --format csv >played");
-    shell_run(0, "[ $(wc -l <played) -gt 5000 ] && head -n $(wc -l <played) live | cmp - played");
+    shell_run(0, "[ $(wc -l <played) -gt 4000 ] && head -n $(wc -l <played) live | cmp - played");
     shell_run(0, "pdu play w.002.dsk && mv away w.003.dsk && pdu play w.dsk");
 }
 
@@ -442,6 +473,7 @@ int main(void)
         cmocka_unit_test_setup(a_set_is_replaced_kept_and_played_without_its_neighbours,
                                start_clean),
         cmocka_unit_test_setup(force_keeps_the_old_one_until_the_new_is_safe, start_clean),
+        cmocka_unit_test_setup(a_run_that_fails_replaces_nothing, start_clean),
         cmocka_unit_test_setup(an_endless_recording_lets_the_old_one_go, start_clean),
         cmocka_unit_test_setup(every_reader_misses_the_newest_volume, start_clean),
         cmocka_unit_test_setup(whoever_can_read_it_can_play_it, start_clean),

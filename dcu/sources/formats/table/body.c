@@ -124,6 +124,16 @@ static bool place_row(struct table *table, i128 time)
     return true;
 }
 
+/* Any time may have passed between two windows, so nothing must be timed across them. */
+static void part_windows(struct table *table)
+{
+    if (table->rows == 0 || strcmp(cell_of(table, table->head.columns.window), "0") != 0)
+        return;
+    table->out->now = table->axis.tick;
+    chunk_writer_gap(table->out, "between two windows");
+    chunk_writer_break(table->out);
+}
+
 static bool take_row(struct table *table, uint64_t line)
 {
     struct columns *columns = &table->head.columns;
@@ -144,6 +154,7 @@ static bool take_row(struct table *table, uint64_t line)
     }
     if (!place_row(table, time))
         return false;
+    part_windows(table);
     table->rows++;
     if (summary.empty > 0)
         tell_once(table, &table->told_of_empty_cell, line,

@@ -43,8 +43,11 @@ static inline const char *skip_blanks(const char *at, char separator)
     return at;
 }
 
-static const char *find_closing_quote(const char *at, const char *end)
+/* Vivado does not double a quotation mark that is all of a cell. */
+static const char *find_closing_quote(const char *at, const char *end, char separator)
 {
+    if (*at == '"' && at[1] == '"' && (at[2] == separator || at[2] == '\n'))
+        return at + 1;
     for (; at < end; at++)
         if (*at == '"' && *++at != '"')
             return at - 1;
@@ -62,6 +65,9 @@ static inline const char *find_separator(const char *at, char separator)
 
 static inline void add_cell(struct cells *cells, const char *from, const char *to, bool quoted)
 {
+    struct cell_start start = { (uint32_t)cells->text.size, quoted,
+                                quoted && to - from == 1 && *from == ' ' };
+
     while (from < to && is_blank(*from))
         from++;
     if (to - from >= 2 && memcmp(from, "\u00a0", 2) == 0)
@@ -72,7 +78,7 @@ static inline void add_cell(struct cells *cells, const char *from, const char *t
         buffer_room(&cells->text, (size_t)(to - from) + 1);
     if (cells->starts.count == cells->starts.capacity)
         ARRAY_RESERVE(cells->starts, cells->starts.count + 1);
-    cells->starts.items[cells->starts.count++] = (uint32_t)cells->text.size;
+    cells->starts.items[cells->starts.count++] = start;
 
     char *out = (char *)cells->text.bytes + cells->text.size;
 
@@ -91,7 +97,8 @@ const char *cells_split(struct cells *cells, const char *text, const char *end, 
     for (const char *at = text;; at++) {
         const char *start = skip_blanks(at, separator);
         size_t reach = MIN((size_t)(end - start), QUOTED_BYTES_MAX);
-        const char *quote = *start == '"' ? find_closing_quote(start + 1, start + reach) : NULL;
+        const char *quote =
+            *start == '"' ? find_closing_quote(start + 1, start + reach, separator) : NULL;
 
         if (*start == '"' && !quote && !complete && reach < QUOTED_BYTES_MAX) {
             cells->starts.count = count;
@@ -112,9 +119,9 @@ const char *cells_split(struct cells *cells, const char *text, const char *end, 
 
 void cells_join(struct cells *cells, size_t first, size_t count)
 {
-    uint32_t *second = &cells->starts.items[first + 1];
+    struct cell_start *second = &cells->starts.items[first + 1];
 
-    cells->text.bytes[*second - 1] = ',';
+    cells->text.bytes[second->offset - 1] = ',';
     memmove(second, second + 1, (count - 2) * sizeof *second);
 }
 

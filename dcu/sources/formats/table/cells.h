@@ -4,17 +4,23 @@
 #include "base/buffer.h"
 #include "base/memory.h"
 
+struct cell_start {
+    uint32_t offset;
+    bool quoted;
+    bool space; /* it was one space in quotes, and is now empty */
+};
+
 /* Rows of cells, without their quotes and outer spaces. All zeros is empty. */
 struct cells {
     struct buffer text;
-    ARRAY(uint32_t) starts;
+    ARRAY(struct cell_start) starts;
 };
 
 /* "" where there is no such cell. */
 static inline const char *cells_at(const struct cells *cells, size_t index)
 {
     return index < cells->starts.count
-               ? (const char *)cells->text.bytes + cells->starts.items[index]
+               ? (const char *)cells->text.bytes + cells->starts.items[index].offset
                : "";
 }
 

@@ -183,7 +183,8 @@ static bool take_hints(struct table_head *head, struct error *err)
     } roles[] = { { "time", ROLE_TIME, 0 },     { "logic", ROLE_LOGIC, 0 },
                   { "analog", ROLE_ANALOG, 0 }, { "hex", ROLE_WORD, 16 },
                   { "decimal", ROLE_WORD, 10 }, { "octal", ROLE_WORD, 8 },
-                  { "binary", ROLE_WORD, 2 },   { "skip", ROLE_SKIP, 0 } };
+                  { "binary", ROLE_WORD, 2 },   { "signed", ROLE_WORD, 10 },
+                  { "skip", ROLE_SKIP, 0 } };
     struct columns *columns = &head->columns;
     struct hint_item item;
 
@@ -200,6 +201,7 @@ static bool take_hints(struct table_head *head, struct error *err)
             role++;
         column->role = roles[role].role;
         column->radix = roles[role].radix;
+        column->heading.is_signed = strcmp(roles[role].name, "signed") == 0;
         column->reversed &= column->radix == 2;
     }
     for (size_t i = columns->count; i-- > 0;) {

@@ -38,7 +38,7 @@ struct column {
     bool radix_is_open; /* it is hex, but no cell so far would read otherwise in another */
     bool reversed;      /* its lowest bit is written first */
     bool dashed;        /* "-" is an unknown bit */
-    bool unreadable;    /* its stated radix is not known */
+    bool unreadable;    /* its stated radix is not known, or it has names for values */
     bool has_bits;      /* the next `width` columns hold its bits, and are read in its place */
     const struct column *bus; /* of such a bit */
     double step; /* of an analog channel in a converter's steps: the volts of one; else 0 */
@@ -63,12 +63,13 @@ struct columns {
     struct column *items;
     size_t count;
     struct column *time, *date; /* either may be NULL */
-    bool multi_time;            /* more columns than `time` have that role; see multi_time.h */
-    bool split_time;            /* a decimal comma makes two cells of a time, in some rows */
-    uint32_t lanes;             /* of the levels; as many again follow for the unknown bits */
-    uint32_t first_real;        /* the lanes from this one on are those of reals */
-    unsigned stride;            /* bytes from one probe of a run to the next */
-    uint64_t pattern;           /* the bytes of a run of zeros */
+    struct column *window; /* counts samples from 0 in each stretch that was captured; or NULL */
+    bool multi_time;       /* more columns than `time` have that role; see multi_time.h */
+    bool split_time;       /* a decimal comma makes two cells of a time, in some rows */
+    uint32_t lanes;        /* of the levels; as many again follow for the unknown bits */
+    uint32_t first_real;   /* the lanes from this one on are those of reals */
+    unsigned stride;       /* bytes from one probe of a run to the next */
+    uint64_t pattern;      /* the bytes of a run of zeros */
 };
 
 /* What has been found in a table's head, for the steps that build on it. */

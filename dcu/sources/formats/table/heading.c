@@ -96,11 +96,8 @@ char heading_electric_unit(const char *text, int *power)
     return *rest == 'v' ? 'V' : 'A';
 }
 
-unsigned heading_radix(const char *text)
+static unsigned radix_of(const char *word)
 {
-    struct label folded = fold(text, strlen(text));
-    const char *word = folded.text;
-
     if (text_is_one_of(word, "hex hexadecimal"))
         return 16;
     if (text_is_one_of(word, "dec decimal unsigned signed"))
@@ -108,6 +105,17 @@ unsigned heading_radix(const char *text)
     if (text_is_one_of(word, "oct octal"))
         return 8;
     return text_is_one_of(word, "bin binary") ? 2 : 0;
+}
+
+bool heading_take_radix(const char *text, struct heading *out)
+{
+    struct label word = fold(text, strlen(text));
+
+    if (!radix_of(word.text))
+        return false;
+    out->radix = radix_of(word.text);
+    out->is_signed = strcmp(word.text, "signed") == 0;
+    return true;
 }
 
 static bool scan_bit_number(const char **text, int32_t *out)
@@ -149,12 +157,10 @@ static bool take_unit(const char *text, struct heading *out)
 
     if (electric)
         out->electric = electric;
-    else if (heading_radix(unit))
-        out->radix = heading_radix(unit);
     else if (units_parse_time_unit(unit, &seconds))
         out->unit = decimal_from_seconds(seconds);
     else
-        return heading_time_unit(unit, &out->unit);
+        return heading_take_radix(unit, out) || heading_time_unit(unit, &out->unit);
     return true;
 }
 

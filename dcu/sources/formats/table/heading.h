@@ -22,6 +22,7 @@ struct heading {
     bool unit_in_name;   /* as in vout_mV */
     bool pod;            /* such as D7-D0 */
     unsigned radix;      /* 0 if it names none */
+    bool is_signed;      /* that radix is signed decimal */
     bool numbered;       /* it gives the numbers of its bits, */
     int32_t left, right; /* which are these */
 };
@@ -37,8 +38,8 @@ const char *heading_after_radix(const char *text);
 bool heading_time_unit(const char *text, struct decimal *seconds);
 /* Returns 'V', 'A' or 0. */
 char heading_electric_unit(const char *text, int *power);
-/* The radix of that name, or 0. */
-unsigned heading_radix(const char *text);
+/* Gives the heading the radix of that name. False, and no change, where it names none. */
+bool heading_take_radix(const char *text, struct heading *out);
 
 /* In bits; 0 where it does not number them. */
 static inline uint32_t heading_width(const struct heading *heading)

@@ -57,7 +57,8 @@ static uint32_t width_of_word(const struct table_head *head, const struct column
 
     if (column->heading.numbered)
         return heading_width(&column->heading);
-    if (column->radix == 10 && head->sheet.whole && stats->most < 0x1p53)
+    if (column->radix == 10 && head->sheet.whole && !column->heading.is_signed &&
+        stats->most < 0x1p53)
         return 64 - (uint32_t)__builtin_clzll((uint64_t)MAX(stats->most, 1));
     if (column->radix == 10)
         return 64;
@@ -141,6 +142,7 @@ bool roles_find_values(struct table_head *head, struct error *err)
         }
         if (column->role == ROLE_WORD && !column->radix)
             ok = radix_settle(head, column, err);
+        column->heading.is_signed |= column->stats.least < 0;
         if (column->role == ROLE_WORD)
             column->width = width_of_word(head, column);
     }

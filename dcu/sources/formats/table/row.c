@@ -57,7 +57,9 @@ static bool read_decimal(const struct column *column, const char *cell, uint64_t
     uint64_t most = low_bits(column->width);
 
     *value = (*cell == '-' ? -(uint64_t)size : (uint64_t)size) & most;
-    return cell[*cell == '-'] && size <= (*cell == '-' ? most / 2 + 1 : most);
+    if (!column->heading.is_signed)
+        return *cell != '-' && size <= most;
+    return cell[*cell == '-'] && size <= most / 2 + (*cell == '-' || column->width == 1);
 }
 
 /* From the last digit to the first. Bits beyond the width must be 0, or unknown. */
@@ -86,24 +88,24 @@ static bool read_digits(const struct column *column, struct word_digits digits, 
     return true;
 }
 
-/* What cannot be printed is left out of the cell, so a word with too few characters is unknown. */
-static bool is_whole_text(const struct column *column, const char *cell)
+/*
+ * Vivado writes the lowest byte alone, or nothing if that cannot be printed. A character for each
+ * byte is taken too; any other text is a name, which tells no bit.
+ */
+static void read_text(const struct column *column, const char *cell, uint64_t *value,
+                      uint64_t *unknown)
 {
     size_t length = 0;
 
     while (cell[length] >= ' ' && cell[length] <= '~')
         length++;
-    return !cell[length] && length == (column->width + 7) / 8;
-}
-
-static bool read_text(const struct column *column, const char *cell, uint64_t *value)
-{
-    size_t length = strlen(cell);
-
-    for (uint32_t place = 0; place < column->width; place += 8)
+    if (cell[length] || (length != 1 && length != (column->width + 7) / 8))
+        return;
+    for (uint32_t place = 0; place < 8 * length; place += 8) {
         value[place / 64] |=
             ((uint8_t)cell[length - 1 - place / 8] & low_bits(column->width - place)) << place % 64;
-    return true;
+        unknown[place / 64] &= ~(UINT64_C(0xff) << place % 64);
+    }
 }
 
 static bool read_word(const struct columns *columns, struct column *column, const char *cell,
@@ -112,7 +114,7 @@ static bool read_word(const struct columns *columns, struct column *column, cons
     uint64_t *value = &levels[column->lane];
     uint64_t *unknown = value + columns->lanes;
     bool text = column->radix == RADIX_ASCII;
-    bool known = text ? is_whole_text(column, cell) : !cell_is_unknown(cell);
+    bool known = !text && !cell_is_unknown(cell);
 
     if (known && column->radix_is_open) {
         column->radix_is_open = !strpbrk(cell, "abcdefABCDEF") && !cell_digits(cell, 16).radix;
@@ -123,12 +125,12 @@ static bool read_word(const struct columns *columns, struct column *column, cons
         value[lane] = 0;
         unknown[lane] = known ? 0 : low_bits(column->width - 64 * lane);
     }
+    if (text)
+        read_text(column, cell, value, unknown);
 
-    bool ok =
-        !known || (text ? read_text(column, cell, value)
-                   : column->radix == 10
-                       ? read_decimal(column, cell, value)
-                       : read_digits(column, cell_digits(cell, column->radix), value, unknown));
+    bool ok = !known || (column->radix == 10 ? read_decimal(column, cell, value)
+                                             : read_digits(column, cell_digits(cell, column->radix),
+                                                           value, unknown));
 
     if (column->reversed) {
         *value = row_reverse(*value);
@@ -136,10 +138,15 @@ static bool read_word(const struct columns *columns, struct column *column, cons
     }
     if (ok)
         return true;
-    return refuse(
-        columns, column, cell,
-        label_printf("a word of %" PRIu32 " bits in base %u", column->width, column->radix).text,
-        column->radix == 16 ? "decimal" : "hex", err);
+    return refuse(columns, column, cell,
+                  label_printf("a %sword of %" PRIu32 " bits in base %u",
+                               column->heading.is_signed ? "signed " : "", column->width,
+                               column->radix)
+                      .text,
+                  *cell == '-' && !column->heading.is_signed ? "signed"
+                  : column->radix == 16                      ? "decimal"
+                                                             : "hex",
+                  err);
 }
 
 bool row_read_cell(const struct columns *columns, struct column *column, const char *cell,
@@ -210,12 +217,13 @@ bool row_read(struct columns *columns, const struct cells *cells, uint64_t *leve
             return FAIL(err, "this row has %zu of the table's %zu columns; mend it", count,
                         columns->count);
 
-        const char *cell = cells_at(cells, i);
-        bool filled = *cell || column->radix == RADIX_ASCII;
+        bool text = column->radix == RADIX_ASCII;
+        const char *cell = text && cells->starts.items[i].space ? " " : cells_at(cells, i);
+        bool filled = *cell || text;
 
         summary->filled += filled;
         summary->empty += !filled;
-        summary->absent += (*cell | 0x20) == 'x' && !cell[strspn(cell, "xX")];
+        summary->absent += !text && (*cell | 0x20) == 'x' && !cell[strspn(cell, "xX")];
         if (filled && !row_read_cell(columns, column, cell, levels, err))
             return false;
     }

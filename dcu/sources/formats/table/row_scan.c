@@ -88,7 +88,8 @@ static inline const char *scan_word(const struct column *column, const char *at,
             __builtin_add_overflow(value, digit, &value))
             return NULL;
     *lane = column->reversed ? row_reverse(value) : value;
-    return at > start && column->width <= 64 && value <= low_bits(column->width) &&
+    return at > start && column->width <= 64 &&
+                   value <= low_bits(column->width - column->heading.is_signed) &&
                    (value <= 9 || !column->radix_is_open)
                ? at
                : NULL;
@@ -164,6 +165,8 @@ const char *row_scan(struct columns *columns, const struct axis *axis, char sepa
             at = end;
         } else if (column->role == ROLE_TWIN) {
             at = scan_twin(at, time_cell, separator);
+        } else if (column == columns->window && at[*at == '"'] == '0') {
+            return NULL;
         } else {
             time_cell = column->role == ROLE_TIME ? at : time_cell;
             at = scan_cell(column, axis, separator, mark, at, levels, time);

@@ -36,6 +36,7 @@ static void declare(const struct table *table)
             .name = heading->name,
             .id = 64 * column->lane + (column->bit ? (uint32_t)__builtin_ctzll(column->bit) : 0),
             .vector = word || heading->numbered,
+            .is_signed = word && heading->is_signed && column->width > 1,
         };
 
         if (heading->numbered) {

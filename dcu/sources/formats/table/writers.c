@@ -145,15 +145,36 @@ static void follow_gw_instek(struct table_head *head)
     }
 }
 
-/* A radix that is not known, such as signed magnitude, must not be read as another. */
+/* An enumeration's names stand in quotes among bare numbers, and ADD or DEC would pass for hex. */
+static bool has_quoted_names(const struct sheet *sheet, size_t column)
+{
+    const struct cell_start *starts = sheet->cells.starts.items;
+
+    for (const struct sheet_row *row = NULL; (row = sheet_next_values(sheet, row));)
+        if (column < row->count && starts[row->first + column].quoted &&
+            !starts[row->first].quoted && !decimal_is_digit(*sheet_cell(sheet, row, column)))
+            return true;
+    return false;
+}
+
+/*
+ * A radix that is not known, such as signed magnitude, must not be read as another. ChipScoPy
+ * writes only hex, and no radix for its column GAP, so that row of its files is one short.
+ */
 static void follow_vivado(struct table_head *head)
 {
+    const struct sheet *sheet = &head->sheet;
+
+    if (find_titled(&head->columns, "GAP") && sheet->units &&
+        sheet->units->count + 1 == head->columns.count)
+        head->columns.items[head->columns.count - 1].heading.radix = 16;
     for (size_t i = 0; i < head->columns.count; i++) {
         struct column *column = &head->columns.items[i];
-        const char *radix = sheet_cell(&head->sheet, head->sheet.units, i);
+        const char *radix = sheet_cell(sheet, sheet->units, i);
 
         if (strcasecmp(column->title, "Sample in Window") == 0) {
             column->role = ROLE_SKIP;
+            head->columns.window = column;
         } else if (strcasecmp(radix, "ASCII") == 0 && column->heading.numbered) {
             column->role = ROLE_WORD;
             column->radix = RADIX_ASCII;
@@ -161,7 +182,8 @@ static void follow_vivado(struct table_head *head)
             column->role = ROLE_ANALOG;
             column->heading.numbered = false;
         } else {
-            column->unreadable = *radix && !column->heading.radix;
+            column->unreadable = (*radix && !column->heading.radix) ||
+                                 (column->heading.radix && has_quoted_names(sheet, i));
         }
     }
 }
@@ -193,8 +215,8 @@ static void follow_signaltap(struct table_head *head)
             bus->heading.right = 0;
         }
         bus->heading.kind = HEADING_PLAIN;
-        bus->heading.radix = heading_radix(sheet_cell(sheet, row, row->count - 1));
-        bus->unreadable = !bus->heading.radix;
+        bus->unreadable =
+            !heading_take_radix(sheet_cell(sheet, row, row->count - 1), &bus->heading);
         bus->has_bits = present == width;
     }
 }

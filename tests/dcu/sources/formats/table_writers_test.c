@@ -75,7 +75,7 @@ TEST(a_bus_is_read_from_its_bits_in_any_radix)
     "0, " low ", 0, 1, \n1, " high ", 1, 0, \n2, " high ", 1, 0, \n3, " low ", 0, 1, \n"
     CHECK_CAPTURES(
         { BUS("q[1..0]", "hex", "1", "2"), "'q == 2' --rate 1k", SAMPLED("q == 2"), NULL },
-        { BUS("q[1..0]", "signed", "1", "-2"), "'q == 2' --rate 1k", SAMPLED("q == 2"), NULL },
+        { BUS("q[1..0]", "signed", "1", "-2"), "'q == -2' --rate 1k", SAMPLED("q == -2"), NULL },
         { BUS("q[1..0]", "states", "IDLE", "RUN"), "'q == 2' --rate 1k", SAMPLED("q == 2"), NULL },
         { BUS("mode", "binary", "01", "10"), "'mode == 2' 'q[1]' --rate 1k",
           SAMPLED("mode == 2") SAMPLED("q[1]"), NULL },
@@ -145,7 +145,17 @@ TEST(vivado_in_every_radix)
         { ILA("w[15:0]", "HEX", "0010", "001b"), IS("0x1b") },
         { ILA("w[7:0]", "OCTAL", "000", "017"), IS("15") },
         { ILA("w[7:0]", "UNSIGNED", "0", "10"), IS("10") },
-        { ILA("w[7:0]", "SIGNED", "0", "-2"), IS("254") },
+        { ILA("w[7:0]", "SIGNED", "0", "-2"), IS("-2") },
+        { ILA("w[7:0]", "SIGNED", "0", "5"), "'w > -1' --rate 1k",
+          "w > -1,s,0,0.004,0.004,0.004,0 ", NULL },
+        { ILA("w[7:0]", "SIGNED", "0", "128"), "", NULL, "not a signed word of 8 bits" },
+        { ILA("w[7:0]", "ASCII", "\"a\"", "\"\"\""), IS("0x22") },
+        { ILA("w[7:0]", "ASCII", "\"a\"", "\"\"\"\""), IS("0x22") },
+        { ILA("w[7:0],v[7:0]", "ASCII,ASCII", "\",\",\"\"\"", "\"\"\",\",\""), IS("0x22") },
+        { ILA("w[7:0]", "ASCII", "\"a\"", "\" \""), IS("0x20") },
+        { ILA("w[15:0]", "ASCII", "\"b\"", "\"a\""), "'w[0]' 'w[8]' --rate 1k",
+          SAMPLED("w[0]") "w[8],s,0,0.004,0,0,0 ", NULL },
+        { ILA("w[11:0]", "HEX", "\"ADD\"", "\"DEC\""), "ok --rate 1k", SAMPLED("ok"), "left out" },
         { ILA("w[2:0]", "BINARY", "000", "011"), IS("3") },
         { ILA("w[7:0]", "ASCII", "\"a\"", "\"X\""), IS("0x58") },
         { ILA("w[15:0]", "ASCII", "\"12\"", "\"o,\""), IS("0x6f2c") },
@@ -155,6 +165,30 @@ TEST(vivado_in_every_radix)
           NULL },
         { ILA("w[7:0]", "SIGNED MAGNITUDE", "0", "-2"), "ok --rate 1k", SAMPLED("ok"), "left out" },
         { ILA("w[1:0]", "HEX", "3", "OKAY"), "ok --rate 1k", SAMPLED("ok"), "left out" });
+}
+
+TEST(a_word_with_negative_numbers_is_signed)
+{
+    CHECK_CAPTURES(
+        { "w[7:0]\n3\n-6\n-128\n127\n", "'w < 0' --rate 1k", SAMPLED("w < 0"), NULL },
+        { "w\n3\n-6\n-7\n1\n", "'w < 0' --rate 1k --columns w=signed", SAMPLED("w < 0"), NULL });
+    shell_run(0, "(echo 'w[7:0]'; yes 12 | head -100000; echo -6) >late.csv");
+    assert_contains(shell_run(2, "pdu activity late.csv --columns w=decimal").err, "'w=signed'");
+    assert_contains(
+        shell_run(0, "pdu activity late.csv 'w < 0' --columns w=signed --format csv").out,
+        ",100001,100001,1,");
+}
+
+TEST(nothing_is_timed_across_two_windows_of_an_ila)
+{
+#define WINDOWS "Sample in Buffer,Sample in Window,TRIGGER,"
+    CHECK_CAPTURES({ WINDOWS "GAP,w[7:0]\nRadix - UNSIGNED,UNSIGNED,UNSIGNED,HEX\n"
+                             "0,0,0,0,10\n1,1,1,1,XX\n2,2,0,0,11\n",
+                     "'w == 16'", "w == 16,cycles,0,3,2,1,0 ", "give --rate" },
+                   { WINDOWS
+                     "a\n0,0,0,0\n1,1,1,1\n2,2,0,1\n3,0,0,1\n4,1,1,0\n5,2,0,0\n6,0,0,1\n7,1,1,0\n",
+                     "a", "a,cycles,0,8,8,4,1 ", "between two windows" });
+    assert_contains(shell_run(0, "pdu spectrum x a --format json").out, "\"count\":0");
 }
 
 TEST(dsview_lasts_as_long_as_its_count_however_that_is_written)
@@ -207,7 +241,7 @@ TEST(a_radix_is_taken_only_where_no_other_fits)
         { WORD("w", "B000", "B101"), READS("0xb101") }, { WORD("w", "0b01", "0b10"), READS("2") },
         { WORD("w", "000b", "101b"), READS("5") }, { WORD("w[15:0]", "0008", "0009"), READS("9") },
         { WORD("w[3:0]", "0000", "0010"), READS("2") },
-        { WORD("w[7:0]", "0", "200"), READS("200") }, { WORD("w[7:0]", "0", "-3"), READS("253") },
+        { WORD("w[7:0]", "0", "200"), READS("200") }, { WORD("w[7:0]", "0", "-3"), READS("-3") },
         { WORD("w[15:0]", "0009", "0010"), DOUBT("0010") },
         { NULL, "'w == 16' --columns w=hex", LISTED("w == 16"), NULL },
         { WORD("w[7:0]", "0", "25"), DOUBT("25") },
@@ -252,6 +286,8 @@ int main(void)
         cmocka_unit_test(hantek_is_in_millivolts_or_volts_by_its_firmware),
         cmocka_unit_test(gw_instek_has_two_columns_for_each_channel),
         cmocka_unit_test(vivado_in_every_radix),
+        cmocka_unit_test(a_word_with_negative_numbers_is_signed),
+        cmocka_unit_test(nothing_is_timed_across_two_windows_of_an_ila),
         cmocka_unit_test(dsview_lasts_as_long_as_its_count_however_that_is_written),
         cmocka_unit_test(sample_numbers_are_no_seconds_however_they_are_written),
         cmocka_unit_test(a_radix_is_taken_only_where_no_other_fits),

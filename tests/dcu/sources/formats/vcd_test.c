@@ -184,6 +184,24 @@ TEST(zeros_in_place_of_the_end_are_a_cut)
     assert_contains(shell_run(2, "echo 6 >>x.vcd; pdu activity x.vcd").err, "a zero byte stands");
 }
 
+TEST(scopy_states_its_length_in_place_of_a_last_timestamp)
+{
+#define SCOPY(comment, scale)                         \
+    "$comment " comment " Hz  $end $timescale " scale \
+    " $end $var wire 1 ! a $end\n#0 0!\n#1 1!\n#3 0!\n"
+    expect(SCOPY("8 samples acquired at 1", "1 s"), "a,s,0,8,8,2,0.25,1,0\n", "");
+    expect(SCOPY("80 samples acquired at 1e+01", "1 s"), "a,s,0,8,8,2,0.25,1,0\n", "");
+    expect(SCOPY("2000000 samples acquired at 0.3", "3.33333 s"),
+           "a,s,0,6666660,6666660,6.66666,1e-06,1,0\n", "");
+    expect(SCOPY("8 samples acquired at 0", "1 s") "#4\n", "a,s,0,4,4,2,0.5,1,0\n", "");
+}
+
+TEST(an_integer_of_one_bit_is_told_of)
+{
+    shell_write_text("x.vcd", SCALE "$var integer 1 ! a $end #0 0! #1 1! #2\n");
+    assert_contains(shell_run(0, "pdu activity x.vcd").err, "only the lowest bit of integers");
+}
+
 TEST(fractions_of_the_timescale_make_the_tick_finer)
 {
     expect(HEAD "#0 0! #3.2 1! #4.85 0! #8", "a,s,0,8,8,1.65,0.20625,1,0\n", "");
@@ -332,6 +350,8 @@ int main(void)
         cmocka_unit_test(passing_over_unwanted_variables_misses_no_change_and_no_damage),
         cmocka_unit_test(a_dump_that_reached_its_limit_is_cut_short),
         cmocka_unit_test(zeros_in_place_of_the_end_are_a_cut),
+        cmocka_unit_test(scopy_states_its_length_in_place_of_a_last_timestamp),
+        cmocka_unit_test(an_integer_of_one_bit_is_told_of),
         cmocka_unit_test(fractions_of_the_timescale_make_the_tick_finer),
         cmocka_unit_test(only_strings_that_are_true_or_false_are_wires),
         cmocka_unit_test(pymtls_vectors_are_the_same_in_both_loops),

@@ -170,21 +170,15 @@ unsigned bus_field_width(const struct bus_config *config, size_t field)
                : (unsigned)width;
 }
 
-enum moment { WITH_HEADER, WITH_WORD, AT_END };
-
-static enum moment moment_of(const struct bus_info *bus, size_t field)
+enum bus_moment bus_field_moment(const struct bus_info *bus, size_t field)
 {
     enum bus_field_kind kind = bus->fields[field].kind;
     bool ends_with_word = bus->clocked || bus->opcode == ISA_UART;
 
     if (kind == BUS_FIELD_HEX || kind == BUS_FIELD_FLAG)
-        return WITH_HEADER;
-    return kind == BUS_FIELD_LIVE || kind == BUS_FIELD_WORDS || ends_with_word ? WITH_WORD : AT_END;
-}
-
-bool bus_fields_meet(const struct bus_info *bus, size_t a, size_t b)
-{
-    return moment_of(bus, a) == moment_of(bus, b);
+        return BUS_WITH_HEADER;
+    return kind == BUS_FIELD_LIVE || kind == BUS_FIELD_WORDS || ends_with_word ? BUS_WITH_WORD
+                                                                               : BUS_AT_END;
 }
 
 size_t bus_key(const struct bus_config *config)

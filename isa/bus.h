@@ -166,8 +166,10 @@ bool bus_parse_setting(struct bus_config *config, size_t setting, const char *te
 bool bus_check(const struct bus_config *config, struct error *err);
 /* In bits. It is 0 for a field that this use lacks: its line is left out, or is over 64 bits. */
 unsigned bus_field_width(const struct bus_config *config, size_t field);
-/* Whether one transfer can give those two fields at one tick. */
-bool bus_fields_meet(const struct bus_info *bus, size_t a, size_t b);
+/* When in a transfer a field is given. Where the last word comes with the end, both are WITH_WORD.
+ */
+enum bus_moment { BUS_WITH_HEADER, BUS_WITH_WORD, BUS_AT_END };
+enum bus_moment bus_field_moment(const struct bus_info *bus, size_t field);
 /* The field by which its transfers are told apart unless the user says otherwise, or BUS_BUSY. */
 size_t bus_key(const struct bus_config *config);
 

@@ -6,9 +6,11 @@
 
 enum { BUCKETS = 4096 };
 
-/* A field of a bus. With ISA_LOW for that, there is none. */
+/* That of a bus's field. All zeros is none. */
 struct strobe {
+    const struct bus_info *info;
     uint16_t bus, field;
+    enum bus_moment moment;
 };
 
 struct node {
@@ -118,6 +120,28 @@ static uint16_t take_number(struct circuit *circuit)
     return (uint16_t)(circuit->nodes.count - 1);
 }
 
+static struct strobe find_strobe(const struct circuit *circuit, const struct node *node,
+                                 const struct instruction *in)
+{
+    if (in->opcode != ISA_STROBE && in->opcode != ISA_AND && in->opcode != ISA_OR)
+        return (struct strobe){ 0 };
+
+    const struct node *a = &circuit->nodes.items[node->inputs.items[0]];
+
+    if (in->opcode == ISA_STROBE)
+        return a->bus ? (struct strobe){ a->bus->config.bus, (uint16_t)in->arg[1],
+                                         (uint16_t)in->arg[2],
+                                         bus_field_moment(a->bus->config.bus, in->arg[2]) }
+                      : (struct strobe){ 0 };
+
+    struct strobe other = circuit->nodes.items[node->inputs.items[1]].strobe;
+
+    if (in->opcode == ISA_AND)
+        return other.info ? other : a->strobe;
+    return a->strobe.bus == other.bus && a->strobe.moment == other.moment ? other
+                                                                          : (struct strobe){ 0 };
+}
+
 uint16_t circuit_node(struct circuit *circuit, struct instruction in, const uint16_t *list,
                       size_t count)
 {
@@ -140,11 +164,7 @@ uint16_t circuit_node(struct circuit *circuit, struct instruction in, const uint
         for (size_t i = 0; i < node.inputs.count; i++)
             node.can_be_unknown |= circuit->nodes.items[node.inputs.items[i]].can_be_unknown;
     node.can_be_unknown |= in.opcode == ISA_TRISTATE;
-    if (in.opcode == ISA_STROBE && circuit_find_bus(circuit, (uint16_t)in.arg[1]))
-        node.strobe = (struct strobe){ (uint16_t)in.arg[1], (uint16_t)in.arg[2] };
-    for (size_t i = 0; in.opcode == ISA_AND && node.strobe.bus == ISA_LOW && i < node.inputs.count;
-         i++)
-        node.strobe = circuit->nodes.items[node.inputs.items[i]].strobe;
+    node.strobe = find_strobe(circuit, &node, &in);
     node.next = *bucket_of(circuit, &node.definition);
     *bucket_of(circuit, &node.definition) = number;
     circuit->nodes.items[number] = node;
@@ -255,25 +275,23 @@ const struct bus_use *circuit_find_bus(const struct circuit *circuit, uint16_t n
     return circuit->nodes.items[node].bus;
 }
 
+bool circuit_check_reading(const struct circuit *circuit, uint16_t strobe, uint16_t event,
+                           struct error *err)
+{
+    struct strobe read = circuit->nodes.items[strobe].strobe;
+    struct strobe at = circuit->nodes.items[event].strobe;
+
+    return !read.info || read.bus != at.bus || read.moment <= at.moment ||
+           FAIL(err,
+                "%s() gives .%s before .%s, and only for that tick; keep it, as in "
+                "hold(BUS.%s) == 1 & BUS.%s",
+                at.info->name, at.info->fields[at.field].name, at.info->fields[read.field].name,
+                at.info->fields[at.field].name, read.moment == BUS_AT_END ? "done" : "index >= 0");
+}
+
 bool circuit_check_meeting(const struct circuit *circuit, uint16_t a, uint16_t b, struct error *err)
 {
-    struct strobe one = circuit->nodes.items[a].strobe;
-    struct strobe other = circuit->nodes.items[b].strobe;
-
-    if (one.bus == ISA_LOW || one.bus != other.bus)
-        return true;
-
-    const struct bus_info *bus = circuit_find_bus(circuit, one.bus)->config.bus;
-    size_t own = MAX(one.field, other.field); /* which comes before the words and the end */
-
-    return bus_fields_meet(bus, one.field, other.field) ||
-           FAIL(err,
-                "%s() gives .%s and .%s at different ticks, so they are never true together; keep "
-                "the earlier one, as in hold(BUS.%s)",
-                bus->name, bus->fields[one.field].name, bus->fields[other.field].name,
-                bus->fields[bus->fields[own].kind == BUS_FIELD_COUNT ? MIN(one.field, other.field)
-                                                                     : own]
-                    .name);
+    return circuit_check_reading(circuit, a, b, err) && circuit_check_reading(circuit, b, a, err);
 }
 
 bool circuit_has_memory(const struct circuit *circuit)

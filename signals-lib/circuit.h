@@ -47,6 +47,10 @@ uint16_t circuit_bus(struct circuit *circuit, struct bus_use *use, const node_li
 const struct bus_use *circuit_bus_at(const struct circuit *circuit, size_t index);
 const struct bus_use *circuit_find_bus(const struct circuit *circuit, uint16_t node);
 
+/* Fails if the event comes before its bus gives that strobe's field, which is then the last
+ * transfer's. */
+bool circuit_check_reading(const struct circuit *circuit, uint16_t strobe, uint16_t event,
+                           struct error *err);
 /* Fails if the two are high only as one bus gives fields that it never gives together. */
 bool circuit_check_meeting(const struct circuit *circuit, uint16_t a, uint16_t b,
                            struct error *err);

@@ -24,7 +24,8 @@ bool compile_join(struct compiler *compiler, const struct term *term, struct nod
     for (size_t i = 0; ok && i < term->parts.count; i++) {
         ok = check_sized(compiler, term->parts.items[i]) &&
              compile_wires(compiler, term->parts.items[i], part) &&
-             need_width(compiler, out->width + part->width, WORD_BITS_MAX, NULL);
+             need_width(compiler, out->width + part->width, WORD_BITS_MAX, NULL) &&
+             circuit_check_meeting(compiler->circuit, out->strobe, part->strobe, compiler->err);
         for (size_t k = 0; ok && k < part->width; k++)
             out->bits[out->width++] = part->bits[k];
         out->strobe = logic_either_strobe(compiler->circuit, out->strobe, part->strobe);

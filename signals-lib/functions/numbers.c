@@ -61,6 +61,8 @@ static bool compile_statistic(const struct function_call *call, struct node_word
         return compile_of_readings(call, statistic, out);
     if (statistic == STATISTIC_SUM && !on->term && word->strobe == ISA_LOW && !clocked)
         return FAIL(call->err, "a sum needs the events at which to read; write sum(W, on: S)");
+    if (on->term && !circuit_check_reading(call->circuit, word->strobe, on->node, call->err))
+        return false;
 
     struct sampling sampling = { .strobed = on->term || word->strobe != ISA_LOW,
                                  .strobe = on->term ? on->node : word->strobe,

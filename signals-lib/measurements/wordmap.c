@@ -72,7 +72,9 @@ static bool emit(struct planner *planner, struct buffer *code)
     FOR_EACH_BIT (bit, ~mask & low_bits(width))
         nodes->items[width - 1 - bit] = ISA_LOW;
     if (!planner_option_signal(planner, DISPLAY_GATE, &gate) ||
-        !planner_option_signal(planner, DISPLAY_ON, &strobe))
+        !planner_option_signal(planner, DISPLAY_ON, &strobe) ||
+        !circuit_check_reading(planner->circuit, planner->event, strobe, planner->err) ||
+        !circuit_check_meeting(planner->circuit, gate, strobe, planner->err))
         return false;
     if (display->options[DISPLAY_LATCH])
         opcode = display_says(display, DISPLAY_LATCH, "after") ? ISA_AFTER : ISA_BEFORE;

@@ -106,6 +106,19 @@ TEST(a_field_brings_its_strobe)
         "\"pulses\":2,");
 }
 
+TEST(a_held_field_picks_the_words_that_follow_it)
+{
+    static const char *const rows[][2] = {
+        { "car.data --on 'hold(car.id) == 0x2a0 & car.index >= 0'", "6 counted" },
+        { "car.data --gate 'hold(car.id) == 0x2a0'", "6 counted" },
+        { "'{hold(car.id), car.data}'", "42 counted" },
+        { "eeprom.address --on refused", "2 counted" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        assert_contains(shell_run(0, "pdu wordmap " BOARD " %s", rows[i][0]).out, rows[i][1]);
+}
+
 TEST(a_spectrum_goes_by_the_transfers_own_fields)
 {
     assert_string_equal(
@@ -162,6 +175,11 @@ TEST(faults_are_named_with_their_remedy)
         { "wordmap talk.vcd " TTY ".data --measure time", "hold()" },
         { "activity " BOARD " 'eeprom.address == 0x50 & refused'", "hold(BUS.address)" },
         { "activity " BOARD " 'car.index == 0 & car.data == 1 & car.id == 2'", "hold(BUS.id)" },
+        { "activity " BOARD " '(car.id == 1 | car.id == 2) & car.done'", "hold(BUS.id)" },
+        { "activity " BOARD " 'mean(car.data, on: car.id == 2)'", "gives .id before .data" },
+        { "wordmap " BOARD " car.data --on 'car.id == 2'", "gives .id before .data" },
+        { "wordmap " BOARD " car.data --gate 'car.id == 2'", "gives .id before .data" },
+        { "wordmap " BOARD " '{car.id, car.data}'", "gives .id before .data" },
         { "decode port.vcd 'apb(s)'", "needs its clock" },
         { "decode port.vcd 'axi_read(s)' --clock clk", "before \"arvalid\"" },
         { "signals remove eeprom --library board.sig", "board.sig:4: \"eeprom\" is still used" },
@@ -295,6 +313,7 @@ int main(void)
         cmocka_unit_test(several_buses_come_in_the_order_of_their_ends),
         cmocka_unit_test(records_have_the_fields_of_their_own_bus),
         cmocka_unit_test(a_field_brings_its_strobe),
+        cmocka_unit_test(a_held_field_picks_the_words_that_follow_it),
         cmocka_unit_test(a_spectrum_goes_by_the_transfers_own_fields),
         cmocka_unit_test(a_prefix_finds_the_lines_in_any_case),
         cmocka_unit_test(a_reset_cuts_what_waits_and_x_is_no_address),

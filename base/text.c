@@ -131,6 +131,15 @@ bool text_is_one_of(const char *word, const char *words)
     return false;
 }
 
+/* Whether a comparison comes before `at`, or an operator that stands alone. */
+static bool follows_operator(const char *line, const char *at)
+{
+    while (at > line && at[-1] == ' ')
+        at--;
+    return at - line >= 2 && ((at[-1] == '=' && strchr(" =!<>", at[-2])) ||
+                              (at[-2] == ' ' && strchr("<>+-&|^", at[-1])));
+}
+
 bool text_is_quote(const char *line, const char *at)
 {
     if (*at != '\'')
@@ -141,7 +150,8 @@ bool text_is_quote(const char *line, const char *at)
 
     while (size > line && isdigit((unsigned char)size[-1]))
         size--;
-    return size == at || (size > line && isalpha((unsigned char)size[-1])) || !*base ||
+    return (size == at && !follows_operator(line, at)) ||
+           (size > line && isalpha((unsigned char)size[-1])) || !*base ||
            !strchr("bodhBODH", *base) || strspn(base + 1, "0123456789abcdefxABCDEFX") == 0;
 }
 

@@ -212,6 +212,13 @@ bool compiler_wide_value(struct compiler *compiler, const char *text, struct nod
     return compile_text(compiler, text, out, err) && need_wires(compiler, out, text);
 }
 
+bool compiler_line(struct compiler *compiler, const char *text, struct node_word *out,
+                   struct error *err)
+{
+    return compile_text(compiler, text, out, err) &&
+           (sensors_take_bits(compiler->circuit, out) || need_wires(compiler, out, text));
+}
+
 bool compiler_value(struct compiler *compiler, const char *text, struct node_word *out,
                     struct error *err)
 {

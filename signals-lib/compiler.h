@@ -13,7 +13,10 @@ void compiler_free(struct compiler *compiler);
 /* `text` is exactly a probe's or a library signal's name, or else an expression. */
 bool compiler_wide_value(struct compiler *compiler, const char *text, struct node_word *out,
                          struct error *err);
-/* The same, of up to ISA_WORD_BITS. */
+/* The same, for what a state can hold: a real too, as sensors_take_bits() gives it. */
+bool compiler_line(struct compiler *compiler, const char *text, struct node_word *out,
+                   struct error *err);
+/* As the first, of up to ISA_WORD_BITS. */
 bool compiler_value(struct compiler *compiler, const char *text, struct node_word *out,
                     struct error *err);
 /* The same, where only one bit will do. */

@@ -57,6 +57,23 @@ static size_t find_line(const struct editor *editor)
     return found;
 }
 
+/* Names and numbers with + and - between, which may be of words or of sensors. */
+static bool is_sum(const struct term *term)
+{
+    if (term->kind != TERM_OPERATION)
+        return term->kind == TERM_NAME || term->kind == TERM_CONSTANT;
+    return text_is_one_of(term->text, "+ -") && is_sum(term->parts.items[0]) &&
+           is_sum(term->parts.items[1]);
+}
+
+static bool is_no_word(const struct term *name, void *editor)
+{
+    const struct definition *definition =
+        library_find(((struct editor *)editor)->library, name->text);
+
+    return !definition || !definition->word;
+}
+
 static bool define(struct editor *editor)
 {
     const struct library_edit *edit = editor->edit;
@@ -76,8 +93,10 @@ static bool define(struct editor *editor)
 
     const struct definition *same =
         term->kind == TERM_NAME ? library_find(editor->library, term->text) : NULL;
-    struct definition sort = { .word = term_is_word(term) || (same && same->word),
-                               .sensor = term_is_formula(term) || (same && same->sensor),
+    bool of_words = is_sum(term) && !term_visit_names(term, is_no_word, editor);
+    struct definition sort = { .word = term_is_word(term) || of_words,
+                               .sensor =
+                                   (term_is_formula(term) && !of_words) || (same && same->sensor),
                                .bus = term_has_fields(term) || (same && same->bus) };
     char *text = definition_text(&sort, edit->name, edit->text);
 

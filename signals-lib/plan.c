@@ -1,5 +1,6 @@
 #include "signals-lib/plan.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "signals-lib/planner.h"
@@ -278,7 +279,7 @@ uint64_t column_value(const struct column *column, const struct record *state)
 
 uint64_t column_unknown(const struct column *column, const struct record *state)
 {
-    uint64_t bits = 0;
+    uint64_t bits = column->sensor && isnan(column_real(column, column_value(column, state)));
 
     for (size_t i = 0; state->data.unknown && i < column->width; i++)
         bits = (bits << 1 | bits >> 63) | record_line_is_unknown(state, column->first + i);
@@ -301,6 +302,27 @@ void column_add_hex(struct buffer *out, const struct column *column, const struc
     }
 }
 
+double column_real(const struct column *column, uint64_t value)
+{
+    float single = 0;
+
+    if (column->width != 32)
+        return real_from_bits(value);
+    memcpy(&single, &(uint32_t){ (uint32_t)value }, sizeof single);
+
+    double brief = strtod(label_printf("%.7g", (double)single).text, NULL);
+
+    return (float)brief == single ? brief : strtod(label_printf("%.9g", (double)single).text, NULL);
+}
+
+uint64_t column_real_bits(const struct column *column, double real)
+{
+    uint32_t single = 0;
+
+    memcpy(&single, &(float){ (float)real }, sizeof single);
+    return column->width == 32 ? single : real_to_bits(real);
+}
+
 i128 column_number(const struct column *column, uint64_t value)
 {
     bool negative = column->is_signed && value >> (column->width - 1) & 1;
@@ -310,6 +332,8 @@ i128 column_number(const struct column *column, uint64_t value)
 
 struct label column_digits(const struct column *column, uint64_t value)
 {
+    if (column->sensor)
+        return label_printf("%.7g", column_real(column, value));
     if (column->is_signed)
         return label_printf("%" PRId64, (int64_t)column_number(column, value));
     return label_printf("0x%0*" PRIx64, (int)(column->width + 3) / 4, value);

@@ -16,9 +16,9 @@ struct column {
     struct bus_config *bus;    /* if its transfers are taken from wires, else NULL; it owns that */
     size_t first, width;
     bool word, is_signed;
-    bool gone;      /* its program has ended */
-    bool was_bus;   /* it is a recorded one's, which has no `bus` */
-    bool sensor;    /* in activity and history: its line has a value, not active time and pulses */
+    bool gone;    /* its program has ended */
+    bool was_bus; /* it is a recorded one's, which has no `bus` */
+    bool sensor;  /* its line has a value, not active time and pulses; as a `word`, it is a real */
     uint32_t entry; /* 1 + its place in the catalogue, if a pattern chose it; else 0 */
     uint32_t named; /* the same, if it was named and its program is still there */
     uint32_t plain; /* 1 + the id of a probe that is counted without a node; else 0 */
@@ -41,7 +41,8 @@ struct plan {
 
 /*
  * Emits the instructions that set the unit up, but not START, into the circuit's code. A state
- * display's unit sends up to `states` an interval. On failure: NULL, and no unit was set up.
+ * display's unit sends up to `states` an interval; with 0 it is for a dump, and its patterns take
+ * reals and texts too. On failure: NULL, and no unit was set up.
  */
 struct plan *plan_new(const struct display *display, const struct scope *scope,
                       struct circuit *circuit, uint16_t unit, uint64_t states, struct error *err);
@@ -86,7 +87,10 @@ uint64_t column_unknown(const struct column *column, const struct record *state)
 /* Adds "0x" and the value, of any width: `padded` to that, or without leading zeros. */
 void column_add_hex(struct buffer *out, const struct column *column, const struct record *state,
                     bool padded);
-/* The number that such a value stands for, and its digits: if unsigned, in hexadecimal. */
+/* What the value of a real stands for, and back. One of 32 bits gets no more digits than it has. */
+double column_real(const struct column *column, uint64_t value);
+uint64_t column_real_bits(const struct column *column, double real);
+/* The number that any other value stands for, and its digits: if unsigned, in hexadecimal. */
 i128 column_number(const struct column *column, uint64_t value);
 struct label column_digits(const struct column *column, uint64_t value);
 /* Its name, which lives as long as the column; NULL if it has none. */

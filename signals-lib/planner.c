@@ -158,6 +158,21 @@ static bool consider_reals(struct planner *planner, const char *pattern, bool fo
     return ok;
 }
 
+static bool add_reals_and_texts(struct planner *planner, const char *pattern)
+{
+    const struct probes *probes = planner->scope->probes;
+
+    for (size_t i = 0; i < probes_entry_count(probes); i++) {
+        const struct probe *probe = probes_entry(probes, i);
+
+        if ((probe->kind == PROBE_REAL || probe->is_text) &&
+            hierarchy_matches(pattern, probe->name) &&
+            !measurement_of(planner->plan)->add_argument(planner, probe->name))
+            return false;
+    }
+    return true;
+}
+
 bool planner_add_pattern(struct planner *planner, const char *pattern)
 {
     struct plan *plan = planner->plan;
@@ -167,7 +182,9 @@ bool planner_add_pattern(struct planner *planner, const char *pattern)
         planner->scope->growing && plan_has_lines(plan) && !measurement_of(plan)->plain_only;
     if (!planner_add_matches(planner, pattern, false) ||
         (plan->columns.count == had && !plan->open && !add_bits_of_vectors(planner, pattern)) ||
-        !consider_reals(planner, pattern, plan->columns.count > had))
+        !(records_of(plan)->momentary && plan->states == 0
+              ? add_reals_and_texts(planner, pattern)
+              : consider_reals(planner, pattern, plan->columns.count > had)))
         return false;
     if (plan->columns.count == had && scope_resembles_formula(planner->scope, pattern))
         return FAIL(planner->err,
@@ -179,8 +196,7 @@ bool planner_add_pattern(struct planner *planner, const char *pattern)
     return plan->columns.count > had || plan->open ||
            FAIL(planner->err,
                 "no probe matches \"%.200s\"%s; a pattern must match a whole name or its last "
-                "part, and \"pdu "
-                "probes\" lists them",
+                "part, and \"pdu probes\" lists them",
                 pattern, planner->scope->clock_probe ? " (patterns pass over the clock)" : "");
 }
 

@@ -153,6 +153,15 @@ static bool is_real(const struct node_word *sensor)
     return sensor->probe && sensor->probe->kind == PROBE_REAL;
 }
 
+bool sensors_take_bits(struct circuit *circuit, struct node_word *sensor)
+{
+    if (!is_real(sensor))
+        return false;
+    sensor->width = connect_real(circuit, sensor->probe, sensor->bits);
+    sensor->word = true;
+    return true;
+}
+
 static uint16_t between(struct circuit *circuit, const struct node_word *sensor, double least,
                         double most)
 {
@@ -204,6 +213,50 @@ bool sensors_compare(struct circuit *circuit, const struct node_word *sensor,
     return true;
 }
 
+struct listing {
+    struct scope scope;
+    word_list *out;
+};
+
+/* What means nothing by itself is the name of a value. */
+static bool list_line(const struct term *name, void *context)
+{
+    struct listing *listing = context;
+    const struct definition *definition = library_find(listing->scope.library, name->text);
+    char *quoted = expression_quote(name->text);
+    char *text = name->kind == TERM_NAME ? memory_text(name->text)
+                 : name->left == name->right
+                     ? memory_format("%s[%d]", quoted, name->left)
+                     : memory_format("%s[%d:%d]", quoted, name->left, name->right);
+    struct node_word value;
+
+    if (scope_check(&listing->scope, text, false, &value, &(struct error){ 0 })) {
+        if (!value.sensor || is_real(&value))
+            words_add(listing->out, text);
+        else if (definition)
+            term_visit_names(definition->term, list_line, listing);
+    }
+    free(text);
+    free(quoted);
+    return true;
+}
+
+void sensors_list_lines(const struct scope *scope, const char *text, word_list *out)
+{
+    struct listing listing = { *scope, out };
+    size_t had = out->count;
+    struct term *term = !scope_has_probe(scope, text) && scope_is_sensor(scope, text)
+                            ? term_parse(text, &(struct error){ 0 })
+                            : NULL;
+
+    listing.scope.notes = NULL;
+    if (term)
+        term_visit_names(term, list_line, &listing);
+    if (out->count == had)
+        words_add(out, text);
+    term_free(term);
+}
+
 struct label sensors_range(const struct probe *probe)
 {
     if (!probe->ranged)
@@ -220,7 +273,7 @@ bool sensors_refuse_real(const struct probe *probe, struct error *err)
 
     error_set(err,
               "\"%.100s\" is analog%s; say above which it is high, as in --threshold %s%s or "
-              "'%.100s > %s', or name it in activity or history for its values",
+              "'%.100s > %s', or name it in activity, history or state for its values",
               probe->name, sensors_range(probe).text, middle.text, sensor_units_name(probe->units),
               name, middle.text);
     free(name);

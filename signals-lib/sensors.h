@@ -21,6 +21,9 @@ uint16_t sensors_statistic(struct circuit *circuit, enum statistic statistic,
 uint16_t sensors_in_units(struct circuit *circuit, uint16_t sensor, enum sensor_units units);
 /* Makes a word the sensor of its mean: over time, or if it has a strobe, of its values. */
 void sensors_take_mean(struct circuit *circuit, struct node_word *word);
+/* Makes the sensor of a real the word of its bits, which is still a `sensor`. False for any other.
+ */
+bool sensors_take_bits(struct circuit *circuit, struct node_word *sensor);
 /* `text` is a number, a percentage, or a time, which counts in seconds. */
 bool sensors_parse_number(const char *text, double *out, struct error *err);
 bool sensors_constant(struct circuit *circuit, const char *text, uint16_t *out, struct error *err);
@@ -29,6 +32,8 @@ uint16_t sensors_operate(struct circuit *circuit, const char *name, uint16_t lef
 /* The wire that is high while a real, or the last reading of `sensor`, meets a TERM_COMPARE. */
 bool sensors_compare(struct circuit *circuit, const struct node_word *sensor,
                      const struct term *comparison, uint16_t *out, struct error *err);
+/* Adds `text`; or if that is worked out from signals, words and reals, as max(W) is, those. */
+void sensors_list_lines(const struct scope *scope, const char *text, word_list *out);
 /* Of a real: ", seen from 0 to 3.3 V", or "" where that is not known. */
 struct label sensors_range(const struct probe *probe);
 /* False, with a message that says how to make a wire of the real. */

@@ -4,7 +4,7 @@
 #include "frames/picture.h"
 
 enum { TIME_END = 23, CYCLE_END = 18, CYCLE_TIME_END = 33, GROUP_BITS = 32, LOG_ROWS_MIN = 7 };
-enum { NAMES_MEASURED = 64, NAME_WIDTH = 28 };
+enum { NAMES_MEASURED = 64, NAME_WIDTH = 28, REAL_WIDTH = sizeof "-1.234567e-10" - 1 };
 enum { WIDE_DIGITS = 32 }; /* of a word of more than 64 bits, in one row */
 
 /* In groups of four, counted from the right. Returns the column after them. */
@@ -121,7 +121,7 @@ static size_t draw_lines(struct area *area, const struct picture *picture,
             if (value_names_kind(column->names) != NAMES_OF_VALUES &&
                 !column_unknown(column, state) && column_value_name(column, value))
                 area_text(*area, x, y, ROLE_TEXT, column_digits(column, value).text);
-            else if (x + bits_width(column->width) <= area->width &&
+            else if (x + bits_width(column->width) <= area->width && !column->sensor &&
                      !(column->width == TEXT_STATE_BITS && column->names))
                 draw_bits(*area, x, y, column, state, 0);
             x = area->width;
@@ -153,7 +153,9 @@ static struct column group_at(const struct plan *plan, size_t *index)
 static int value_width(const struct column *column)
 {
     size_t count = value_names_count(column->names);
-    int width = text_width(column_digits(column, UINT64_C(1) << (column->width - 1)).text);
+    int width = column->sensor
+                    ? REAL_WIDTH
+                    : text_width(column_digits(column, UINT64_C(1) << (column->width - 1)).text);
 
     for (size_t i = 0; count <= NAMES_MEASURED && i < count; i++)
         width = MAX(width,

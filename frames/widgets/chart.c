@@ -211,7 +211,7 @@ struct label chart_real(double value, int digits)
     int step = size == 0 || (size >= 0.01 && size < 1) ? 0 : (int)floor(log10(size) / 3);
 
     if (step < -plain || step + plain >= (int)COUNT_OF(prefixes))
-        return label_printf("%.0e", value);
+        return label_printf("%.*g", digits, value);
     return label_printf("%.*g%s", MAX(digits, 6), (value < 0 ? -size : size) / pow(1000, step),
                         prefixes[step + plain]);
 }

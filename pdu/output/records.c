@@ -51,6 +51,9 @@ static void write_columns(struct writer *writer, const char *name)
 
         if (column_unknown(column, writer->record)) {
             row_text(row, column->name, "x");
+        } else if (column->sensor) {
+            row_number(row, column->name,
+                       column_real(column, column_value(column, writer->record)));
         } else if (column->word) {
             hex.size = 0;
             column_add_hex(&hex, column, writer->record, false);

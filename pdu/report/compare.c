@@ -30,8 +30,8 @@ static bool has_measured(const struct total *total)
 {
     for (const struct field *field = total ? total->type->fields : NULL; field && field->name;
          field++)
-        if (field->compared && field->type != FIELD_COUNT &&
-            !isnan(total_quantity(total, field)->value))
+        if (field->compared && !isnan(total_quantity(total, field)->value) &&
+            (field->type != FIELD_COUNT || total_quantity(total, field)->value > 0))
             return true;
     return false;
 }

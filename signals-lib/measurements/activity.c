@@ -19,6 +19,11 @@ static bool add_argument(struct planner *planner, const char *text)
                     "\"%.200s\" is a word of %zu bits where a signal must stand; take mean(W) or "
                     "max(W), compare it, as in W != 0, or pick a bit, as in W[0]",
                     text, value.width);
+    if (probes_find_text(planner->scope->probes, value.names))
+        return FAIL(planner->err,
+                    "the values of \"%.200s\" are texts, which have no mean; compare it with == "
+                    "and a name, or take its word map or its spectrum",
+                    text);
     if (value.width > 1)
         sensors_take_mean(planner->circuit, &value);
     return planner_add_column(planner, text, &value);

@@ -56,10 +56,15 @@ const char *spectrum_measures(const struct plan *plan)
                                    : "widths";
 }
 
+/* Each address is a key of its own, so those of one function must be told apart. */
 struct label spectrum_value_label(const struct column *column, struct word_value value)
 {
+    const struct value_name *name = value_names_find(column->names, value.bits);
+
     if (value.unknown)
         return label_printf("x");
+    if (name && value.bits != name->first)
+        return label_printf("%.36s+0x%" PRIx64, name->text, value.bits - name->first);
     return column->word || column_value_name(column, value.bits)
                ? column_label(column, value.bits)
                : label_printf("%" PRIu64, value.bits);

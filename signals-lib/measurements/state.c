@@ -7,7 +7,7 @@ static bool add_argument(struct planner *planner, const char *text)
 {
     struct node_word value;
 
-    return compiler_wide_value(planner->compiler, text, &value, planner->err) &&
+    return compiler_line(planner->compiler, text, &value, planner->err) &&
            planner_add_column(planner, text, &value);
 }
 

@@ -75,6 +75,12 @@ uint64_t body_word(struct body *body, uint64_t value)
 
 void body_write_column(struct body *body, const struct column *column, const struct record *state)
 {
+    if (column->sensor) {
+        double real = column_real(column, column_value(column, state));
+
+        body_real(body, real, isfinite(real));
+        return;
+    }
     if (!column->word) {
         body_number(body, column_value(column, state));
         return;
@@ -85,9 +91,26 @@ void body_write_column(struct body *body, const struct column *column, const str
     buffer_add_text(body->out, "\"");
 }
 
+static void read_real(struct body *body, const struct column *column, struct record *state,
+                      struct state_lines *room)
+{
+    body->text += strspn(body->text, "\",[ ");
+
+    double real = body_null(body, false) ? (double)NAN : body_real(body, 0, true);
+
+    FOR_EACH_BIT (bit, column_real_bits(column, real))
+        if (bit < column->width)
+            record_set_line(state, room, column->first + column->width - 1 - bit, true, false);
+}
+
 void body_read_column(struct body *body, const struct column *column, struct record *state,
                       struct state_lines *room)
 {
+    if (column->sensor) {
+        read_real(body, column, state, room);
+        return;
+    }
+
     const char *start = body->text + strcspn(body->text, "0123456789");
     const char *digits = strncmp(start, "0x", 2) == 0 ? start + 2 : start;
     size_t count = strspn(digits, "0123456789abcdefABCDEF");

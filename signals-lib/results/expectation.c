@@ -19,7 +19,7 @@ static struct field_value get_covered(const struct result *result, size_t unused
 static struct field_value get_line(const struct result *result, size_t unused)
 {
     (void)unused;
-    if (result->column->width > ISA_WORD_BITS)
+    if (result->column->width > ISA_WORD_BITS || result->column->sensor)
         return FIELD_NULL;
     return field_word(
         result->column,
@@ -118,31 +118,47 @@ static bool look_up(struct lookup *lookup)
     return lookup->out->conditions.count > 0;
 }
 
+static bool parse_part(char *text, const struct display *display, const struct timebase *base,
+                       struct expectation *out, struct error *err)
+{
+    struct lookup lookup = { .display = display, .base = base, .out = out, .err = err };
+    bool ok = condition_split(text, &lookup.parts) && *lookup.parts.subject
+                  ? look_up(&lookup)
+                  : FAIL(err, "it compares nothing; write such as 'max < 50us' or "
+                              "'pulses == 0', with the quotes");
+
+    buffer_free(&lookup.names);
+    return ok;
+}
+
 bool expectation_parse(const char *text, const struct display *display, const struct timebase *base,
                        struct expectation *out, struct error *err)
 {
+    static const char keyword[] = " where ";
     struct error problem = { 0 };
-    struct lookup lookup = { .display = display, .base = base, .out = out, .err = &problem };
     char *copy = memory_text(text);
+    char *where = strstr(copy + strcspn(copy, "<=>"), keyword);
 
-    *out = (struct expectation){ 0 };
+    *out = (struct expectation){ .where = where ? NEW(struct expectation) : NULL };
+    if (where)
+        *where = '\0';
 
-    bool ok = condition_split(copy, &lookup.parts) && *lookup.parts.subject
-                  ? look_up(&lookup)
-                  : FAIL(&problem, "it compares nothing; write such as 'max < 50us' or "
-                                   "'pulses == 0', with the quotes");
+    bool ok = parse_part(copy, display, base, out, &problem) &&
+              (!where || parse_part(where + strlen(keyword), display, base, out->where, &problem));
 
     if (!ok) {
         error_set(err, "--expect '%.100s': %s", text, problem.text);
         expectation_free(out);
     }
-    buffer_free(&lookup.names);
     free(copy);
     return ok;
 }
 
 void expectation_free(struct expectation *expectation)
 {
+    if (expectation->where)
+        expectation_free(expectation->where);
+    free(expectation->where);
     free(expectation->signal);
     free(expectation->line);
     free(expectation->conditions.items);

@@ -1,4 +1,7 @@
-/* What --expect says: "[SIGNAL] FIELD COMPARISON VALUE", or of a state, "LINE COMPARISON VALUE". */
+/*
+ * What --expect says: "[SIGNAL] FIELD COMPARISON VALUE", or of a state, "LINE COMPARISON VALUE".
+ * After "where", another such may follow.
+ */
 #pragma once
 
 #include "signals-lib/results/condition.h"
@@ -12,6 +15,7 @@ struct expectation {
         struct condition condition;
     })
     conditions;
+    struct expectation *where; /* only the results that meet this are tested; or NULL */
 };
 
 /*

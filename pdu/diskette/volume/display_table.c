@@ -151,7 +151,8 @@ static bool load_columns(struct plan *plan, struct db *db, uint64_t id, uint64_t
                    { .name = memory_text(db_text(row, 2)),
                      .first = first,
                      .width = width,
-                     .word = db_number(row, 5) == 1 || db_number(row, 5) == SCHEMA_SIGNED,
+                     .word = db_number(row, 5) == 1 || db_number(row, 5) == SCHEMA_SIGNED ||
+                             (db_number(row, 5) == SCHEMA_SENSOR && width > 1),
                      .is_signed = db_number(row, 5) == SCHEMA_SIGNED,
                      .was_bus = db_number(row, 5) == SCHEMA_BUS,
                      .sensor = db_number(row, 5) == SCHEMA_SENSOR });

@@ -2,6 +2,7 @@
 #include <jansson.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "base/units.h"
 #include "pdu/fleet/address.h"
 #include "pdu/fleet/message.h"
@@ -73,13 +74,16 @@ static bool read_columns(const json_t *object, const char *node, struct plan *pl
     for (size_t i = 0; i < json_array_size(signals); i++) {
         const char *signal = json_string_value(json_array_get(signals, i));
         const char *kind = json_string_value(json_array_get(kinds, i));
-        json_int_t width = json_integer_value(json_array_get(kinds, i));
+        bool real = kind && text_is_one_of(kind, "float double");
+        json_int_t width = !real          ? json_integer_value(json_array_get(kinds, i))
+                           : *kind == 'f' ? 32
+                                          : 64;
         struct column column = { .first = lines,
                                  .width = width < 0 ? -(size_t)width : (size_t)MAX(width, 1),
                                  .word = width != 0,
                                  .is_signed = width < 0,
                                  .was_bus = kind && strcmp(kind, "bus") == 0,
-                                 .sensor = kind && strcmp(kind, "sensor") == 0 };
+                                 .sensor = real || (kind && strcmp(kind, "sensor") == 0) };
 
         if (!signal || column.width > plan_widest_column(plan) ||
             (lines += column.width) > plan_lines_max(plan))

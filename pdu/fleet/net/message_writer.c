@@ -87,6 +87,8 @@ static json_t *make_kind(const struct plan *plan, const struct column *column)
 {
     json_int_t width = (json_int_t)column->width;
 
+    if (column->word && column->sensor)
+        return json_string(width == 32 ? "float" : "double");
     if (column->word)
         return json_integer(column->is_signed ? -width : width);
     if (column->bus || column->was_bus)

@@ -130,7 +130,8 @@ static struct subject *subject_of(struct expectations *expectations, struct test
  * The condition for the result, or NULL. A state is one result for all its lines, so this moves it
  * to the one that is meant.
  */
-static const struct condition *condition_for(const struct test *test, struct result *result)
+static const struct condition *condition_for(const struct expectation *expectation,
+                                             struct result *result)
 {
     const struct plan *plan = result->plan;
     const struct condition *condition = NULL;
@@ -138,12 +139,22 @@ static const struct condition *condition_for(const struct test *test, struct res
     if (plan->columns.count == 0)
         return NULL;
     if (!records_of(plan)->momentary)
-        return expectation_condition(&test->expectation, result->type, plan, result->column);
+        return expectation_condition(expectation, result->type, plan, result->column);
     for (size_t i = 0; !condition && i < plan->columns.count; i++) {
         result->column = &plan->columns.items[i];
-        condition = expectation_condition(&test->expectation, result->type, plan, result->column);
+        condition = expectation_condition(expectation, result->type, plan, result->column);
     }
     return condition;
+}
+
+static bool is_chosen(const struct expectation *where, struct result result,
+                      const struct timebase *base)
+{
+    const struct condition *condition = where ? condition_for(where, &result) : NULL;
+
+    return !where || (condition &&
+                      condition->outcomes &
+                          condition_compare(condition, field_get(condition->field, &result), base));
 }
 
 /* Whether the plan has a signal that the test is about. With `expectations`, they become subjects.
@@ -158,7 +169,7 @@ static bool meet_plan(struct expectations *expectations, struct test *test, cons
     for (const struct result_type *const *type = records_of(plan)->results; *type; type++) {
         for (size_t i = 0; i < count; i++) {
             struct result result = { *type, plan, .column = &plan->columns.items[i] };
-            bool concerned = condition_for(test, &result) != NULL;
+            bool concerned = condition_for(&test->expectation, &result) != NULL;
 
             if (concerned && expectations)
                 subject_of(expectations, test, &result);
@@ -168,9 +179,8 @@ static bool meet_plan(struct expectations *expectations, struct test *test, cons
     return any;
 }
 
-static struct error lack_of(const struct test *test)
+static struct error lack_of(const struct expectation *expectation)
 {
-    const struct expectation *expectation = &test->expectation;
     const char *field = expectation->conditions.items[0].condition.field->name;
     struct error lack;
 
@@ -185,36 +195,62 @@ static struct error lack_of(const struct test *test)
     return lack;
 }
 
-static bool is_of_wide_line(const struct test *test, const struct plan *plan)
+static bool check_line(const struct expectation *expectation, const struct plan *plan,
+                       struct error *err)
 {
-    for (size_t i = 0; test->expectation.line && i < plan->columns.count; i++)
-        if (strcmp(plan->columns.items[i].name, test->expectation.line) == 0)
-            return plan->columns.items[i].width > ISA_WORD_BITS;
-    return false;
+    for (size_t i = 0; plan && expectation->line && i < plan->columns.count; i++) {
+        const struct column *column = &plan->columns.items[i];
+
+        if (strcmp(column->name, expectation->line) == 0)
+            return (column->width <= ISA_WORD_BITS && !column->sensor) ||
+                   FAIL(err,
+                        "it tests words of up to %d bits, and no reals; make the comparison itself "
+                        "a line, as 'W == 5', and expect that '== 1'",
+                        ISA_WORD_BITS);
+    }
+    return !plan || !expectation->line || FAIL(err, "%s", lack_of(expectation).text);
 }
 
 /* A slip in a name would pass every test with !=. */
-static bool check_name(const struct expectations *expectations, const struct test *test,
-                       struct plan *const *plans, size_t count, struct error *err)
+static bool check_name(const struct scope *scope, const struct expectation *expectation,
+                       const struct plan *only, struct plan *const *plans, size_t count,
+                       struct error *err)
 {
-    const char *name = test->expectation.conditions.items[0].condition.name;
-    const char *line = test->expectation.line;
+    const char *name = expectation->conditions.items[0].condition.name;
+    const char *line = expectation->line;
 
     if (!*name)
         return true;
     value_names_refuse(NULL, line ? line : "the word", name, err);
     for (size_t i = 0; i < count; i++) {
-        for (size_t j = 0; (!test->plan || test->plan == plans[i]) && j < plans[i]->columns.count;
-             j++) {
+        for (size_t j = 0; (!only || only == plans[i]) && j < plans[i]->columns.count; j++) {
             const struct column *column = &plans[i]->columns.items[j];
 
             if (column->names && (!line || strcmp(line, column->name) == 0) &&
-                scope_need_name(expectations->origin->scope, column->names, column->name, name,
-                                err))
+                scope_need_name(scope, column->names, column->name, name, err))
                 return true;
         }
     }
-    return FAIL_AT(err, "--expect '%.100s'", test->gate->name);
+    return false;
+}
+
+/* A fleet's signals and names may be still to come. */
+static bool check_test(const struct origin *origin, struct test *test, struct plan *const *plans,
+                       size_t count, struct error *err)
+{
+    bool possible = false;
+
+    if (origin_can(origin, ORIGIN_NODES))
+        return true;
+    for (size_t i = 0; !possible && i < count; i++)
+        possible = (plans[i]->open && origin->info->growing) || meet_plan(NULL, test, plans[i]);
+    if (!possible)
+        return FAIL(err, "%s", lack_of(&test->expectation).text);
+    for (const struct expectation *part = &test->expectation; part; part = part->where)
+        if (!check_line(part, test->plan, err) ||
+            !check_name(origin->scope, part, test->plan, plans, count, err))
+            return false;
+    return true;
 }
 
 bool expectations_check(const struct expectations *expectations, struct plan *const *plans,
@@ -222,21 +258,9 @@ bool expectations_check(const struct expectations *expectations, struct plan *co
 {
     for (size_t i = 0; i < expectations->tests.count; i++) {
         struct test *test = &expectations->tests.items[i];
-        bool possible = origin_can(expectations->origin, ORIGIN_NODES);
 
-        if (test->plan && is_of_wide_line(test, test->plan))
-            return FAIL(err,
-                        "--expect '%.100s': it tests words of up to %d bits; make the comparison "
-                        "itself a line, as 'W == 5', and expect that '== 1'",
-                        test->gate->name, ISA_WORD_BITS);
-        for (size_t j = 0; !possible && j < count; j++)
-            possible = (plans[j]->open && expectations->origin->info->growing) ||
-                       meet_plan(NULL, test, plans[j]);
-        if (!possible)
-            return FAIL(err, "--expect '%.100s': %s", test->gate->name, lack_of(test).text);
-        if (!origin_can(expectations->origin, ORIGIN_NODES) &&
-            !check_name(expectations, test, plans, count, err))
-            return false;
+        if (!check_test(expectations->origin, test, plans, count, err))
+            return FAIL_AT(err, "--expect '%.100s'", test->gate->name);
     }
     return true;
 }
@@ -339,10 +363,11 @@ static void take_result(void *context, const struct result *given)
     for (size_t i = 0; i < expectations->tests.count; i++) {
         struct test *test = &expectations->tests.items[i];
         struct result result = *given;
-        const struct condition *condition =
-            !test->plan || test->plan == result.plan ? condition_for(test, &result) : NULL;
+        const struct condition *condition = !test->plan || test->plan == result.plan
+                                                ? condition_for(&test->expectation, &result)
+                                                : NULL;
 
-        if (!condition)
+        if (!condition || !is_chosen(test->expectation.where, *given, base))
             continue;
 
         struct subject *subject = subject_of(expectations, test, &result);
@@ -405,14 +430,16 @@ static void tell_of_untested(const struct test *test)
         if ((subject->progress != TESTED || subject->partial) && count++ < UNTESTED_NAMED)
             gate_find(test->gate, GATE_UNTESTED, "\"%.200s\" was not tested for %.300s: %s",
                       test->gate->name, subject->name,
-                      reasons[subject->partial ? ONLY_PARTIAL : subject->progress]);
+                      test->expectation.where && subject->progress == NO_RECORD
+                          ? "no record meets what comes after \"where\""
+                          : reasons[subject->partial ? ONLY_PARTIAL : subject->progress]);
     }
     if (count > UNTESTED_NAMED)
         gate_find(test->gate, GATE_UNTESTED, "\"%.200s\" was not tested for %zu more",
                   test->gate->name, count - UNTESTED_NAMED);
     if (test->subjects.count == 0)
         gate_find(test->gate, GATE_UNTESTED, "\"%.200s\" was not tested: %s", test->gate->name,
-                  lack_of(test).text);
+                  lack_of(&test->expectation).text);
 }
 
 static void discount_unknown(struct expectations *expectations, struct test *test)

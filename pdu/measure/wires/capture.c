@@ -9,6 +9,7 @@
 #include "pdu/measure/wires/recent.h"
 #include "pdu/os/interrupt.h"
 #include "pdu/os/pace.h"
+#include "signals-lib/sensors.h"
 
 enum { TRACE_UNIT };
 enum { PACE_MS = 10 };
@@ -17,7 +18,7 @@ struct run {
     const struct capture *capture;
     struct feed_source source;
     struct feed *feed;
-    struct plan *plan; /* for its columns; the nodes are those of a scratch circuit */
+    struct plan *plan; /* for its columns */
     bool has_memory;   /* some signal depends on its past */
     bool as_it_was;    /* --clock only finds the window, and does not sample what is written */
     struct time_range range, window;
@@ -121,6 +122,12 @@ static struct feed_listener listener_of(struct run *run, const struct notes *not
     return (struct feed_listener){ take, interrupt_is_absent, run, notes };
 }
 
+/* See plan_new(). */
+static uint64_t states_of(const struct run *run)
+{
+    return writer_keeps_time(run->capture->writer) ? 0 : 1;
+}
+
 /* Checks the signals before any waiting, and learns their names and kind. */
 static bool study_signals(struct run *run, const struct scope *scope, struct error *err)
 {
@@ -128,8 +135,12 @@ static bool study_signals(struct run *run, const struct scope *scope, struct err
     struct circuit *scratch = circuit_new();
 
     signals.options[DISPLAY_TRIGGER] = NULL;
+    signals.signals = (word_list){ 0 };
+    for (size_t i = 0; i < run->capture->display->signals.count; i++)
+        sensors_list_lines(scope, run->capture->display->signals.items[i], &signals.signals);
     plan_free(run->plan);
-    run->plan = plan_new(&signals, scope, scratch, TRACE_UNIT, 0, err);
+    run->plan = plan_new(&signals, scope, scratch, TRACE_UNIT, states_of(run), err);
+    words_free(&signals.signals);
     run->has_memory = circuit_has_memory(scratch);
     circuit_free(scratch);
     return run->plan != NULL;
@@ -171,18 +182,21 @@ static void add_approach(struct run *run, struct time_range range)
 static bool add_trace(struct run *run, struct error *err)
 {
     struct feed *feed = run->feed;
-    struct waveform waveform = waveform_of(run);
 
     feed->scope.notes = NULL; /* they were heard when the signals were studied */
 
-    struct plan *plan = feed_plan(feed, &run->plan->display, TRACE_UNIT, 0, err);
+    struct plan *plan = feed_plan(feed, &run->plan->display, TRACE_UNIT, states_of(run), err);
 
     if (!plan)
         return false;
+    plan_free(run->plan);
+    run->plan = plan; /* only this feed's learns the texts that come */
+
+    struct waveform waveform = waveform_of(run);
+
     feed_drop(feed, TRACE_UNIT);
     instruction_encode_list(feed_code(feed), INSTRUCTION(TRACE, TRACE_UNIT), plan->nodes.items,
                             waveform_lines(&waveform));
-    plan_free(plan);
     EMIT(&run->program, START, TRACE_UNIT, 0, 1);
     return true;
 }

@@ -6,6 +6,7 @@
 #include "pdu/output/waveform/dump_writer.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -95,13 +96,17 @@ static void add_name(struct buffer *out, const char *name, size_t length)
 static void declare(struct dump_writer *dump, const struct column *column, const char *name)
 {
     struct word_name word = word_name_of(column);
+    enum variable_form form = column->sensor                                      ? VARIABLE_REAL
+                              : waveform_is_text(&dump->writer->waveform, column) ? VARIABLE_TEXT
+                              : column->is_signed                                 ? VARIABLE_INTEGER
+                                                                                  : VARIABLE_WIRE;
     struct buffer text = { 0 };
 
     add_name(&text, name, word.length - (size_t)(name - column->name));
-    if (column->word)
+    if (column->word && form < VARIABLE_REAL)
         buffer_printf(&text, " [%ld:%ld]", word.left, word.right);
     ARRAY_PUSH(dump->variables,
-               { buffer_text(&text), column->first, column->width, column->is_signed });
+               { buffer_text(&text), column->first, column->width, form, column->names });
     class_of(dump)->declare(dump, dump->variables.count - 1);
 }
 
@@ -171,16 +176,19 @@ static size_t sort_column(struct declaring *declaring, size_t index)
     size_t bits = count_bits(waveform, index);
     char *full = NULL;
     size_t entry = bits ? column.entry - 1 : find_entry(waveform->scope, column.name, &full);
+    const struct probe *probe = entry == SIZE_MAX ? NULL : probes_entry(probes, entry);
 
-    if (entry != SIZE_MAX) {
+    if (probe && probe->is_text) {
+        column.names = probes_value_names(probes, probe);
+    } else if (probe && !column.sensor) {
         struct buffer name = { 0 };
 
         free(full);
         probes_entry_name(probes, entry, &name);
         full = buffer_text(&name);
-        column.width = probe_width(probes_entry(probes, entry));
+        column.width = probe_width(probe);
         column.word = column.width > 1;
-        column.is_signed = probes_entry(probes, entry)->is_signed;
+        column.is_signed = probe->is_signed;
     }
     column.name = full ? full : column.name;
     if (full && hierarchy_next_dot(full)) {
@@ -291,6 +299,35 @@ static bool take_digits(struct dump_writer *dump, const struct variable *variabl
         dump->digits[line] = digit;
     }
     return changed;
+}
+
+static bool read_digits(const struct dump_writer *dump, const struct variable *variable,
+                        uint64_t *out)
+{
+    const char *digits = dump->digits + variable->first;
+
+    *out = 0;
+    for (size_t i = 0; i < variable->width; i++)
+        *out = *out << 1 | (digits[i] == '1');
+    return *digits && !memchr(digits, 'x', variable->width);
+}
+
+double dump_writer_real(const struct dump_writer *dump, const struct variable *variable)
+{
+    uint64_t value = 0;
+
+    return read_digits(dump, variable, &value)
+               ? column_real(&(struct column){ .width = variable->width }, value)
+               : (double)NAN;
+}
+
+const char *dump_writer_text(const struct dump_writer *dump, const struct variable *variable)
+{
+    uint64_t value = 0;
+    const struct value_name *name =
+        read_digits(dump, variable, &value) ? value_names_find(variable->texts, value) : NULL;
+
+    return name ? name->text : NULL;
 }
 
 bool dump_writer_change(struct writer *writer, uint64_t time, const struct record *state,

@@ -3,10 +3,13 @@
 
 #include "pdu/output/waveform/format.h"
 
+enum variable_form { VARIABLE_WIRE, VARIABLE_INTEGER, VARIABLE_REAL, VARIABLE_TEXT };
+
 struct variable {
     char *name;          /* one word, without scopes; a vector's range follows after a space */
     size_t first, width; /* among the lines */
-    bool is_signed;
+    enum variable_form form;
+    const struct value_names *texts; /* of VARIABLE_TEXT; borrowed from its column */
 };
 
 struct dump_writer {
@@ -40,6 +43,10 @@ struct dump_writer_class {
 
 /* "1 ns" */
 struct label dump_writer_unit(const struct dump_writer *dump);
+
+/* The present value of a VARIABLE_REAL, or NAN; and of a VARIABLE_TEXT, or NULL. */
+double dump_writer_real(const struct dump_writer *dump, const struct variable *variable);
+const char *dump_writer_text(const struct dump_writer *dump, const struct variable *variable);
 
 /* The functions of a waveform_format that has a dump_writer_class. */
 bool dump_writer_begin(struct writer *writer, struct error *err);

@@ -10,7 +10,7 @@
 #include "pdu/output/waveform/dump_writer.h"
 
 enum { HEADER, BLOCK, BLACKOUTS, GEOMETRY, HIERARCHY };
-enum { VARIABLE_INTEGER = 1, VARIABLE_WIRE = 16, SCOPE = 254, UPSCOPE = 255 };
+enum { SCOPE = 254, UPSCOPE = 255 };
 enum { HEADER_BYTES = 330, VERSION_BYTES = 128, DATE_BYTES = 119, BLOCK_BYTES = 8 << 20 };
 
 /* One variable's changes in the block. */
@@ -92,18 +92,32 @@ static void enter(struct dump_writer *dump, const char *scope)
     fst->scopes++;
 }
 
+/* A text has no place there. */
+static void add_to_frame(struct fst *fst, const struct variable *variable)
+{
+    const char *digits = fst->dump.digits + variable->first;
+
+    if (variable->form == VARIABLE_REAL)
+        buffer_add_number(&fst->frame, real_to_bits(dump_writer_real(&fst->dump, variable)), 8);
+    for (size_t i = 0; variable->form < VARIABLE_REAL && i < variable->width; i++)
+        buffer_add(&fst->frame, digits[i] ? digits + i : "x", 1);
+}
+
 static void declare(struct dump_writer *dump, size_t index)
 {
+    static const uint8_t types[] = {
+        [VARIABLE_WIRE] = 16, [VARIABLE_INTEGER] = 1, [VARIABLE_REAL] = 3, [VARIABLE_TEXT] = 21
+    };
     struct fst *fst = (struct fst *)dump;
     const struct variable *variable = &dump->variables.items[index];
+    bool real = variable->form == VARIABLE_REAL;
+    bool text = variable->form == VARIABLE_TEXT;
 
-    buffer_printf(&fst->hierarchy, "%c%c%s%c",
-                  variable->is_signed ? VARIABLE_INTEGER : VARIABLE_WIRE, 0, variable->name, 0);
-    add_varint(&fst->hierarchy, variable->width);
+    buffer_printf(&fst->hierarchy, "%c%c%s%c", types[variable->form], 0, variable->name, 0);
+    add_varint(&fst->hierarchy, real ? sizeof(double) : text ? 0 : variable->width);
     add_varint(&fst->hierarchy, 0); /* it is no alias */
-    add_varint(&fst->geometry, variable->width);
-    memset(buffer_room(&fst->frame, variable->width), 'x', variable->width);
-    fst->frame.size += variable->width;
+    add_varint(&fst->geometry, real ? 0 : text ? UINT32_MAX : variable->width);
+    add_to_frame(fst, variable);
     ARRAY_PUSH(fst->chains, { 0 });
 }
 
@@ -130,28 +144,46 @@ static void stamp(struct dump_writer *dump, uint64_t time, bool off)
     }
 }
 
-static void set(struct dump_writer *dump, size_t index)
+/* `since` counts the times from its last change. */
+static void add_bits(struct buffer *out, uint64_t since, const char *digits, size_t width)
 {
-    struct fst *fst = (struct fst *)dump;
-    struct chain *chain = &fst->chains.items[index];
-    size_t width = dump->variables.items[index].width;
-    const char *digits = dump->digits + dump->variables.items[index].first;
     bool unknown = memchr(digits, 'x', width) != NULL;
-    uint64_t since = fst->time_count - 1 - chain->last;
 
-    fst->held -= chain->changes.size;
-    chain->last = fst->time_count - 1;
-    add_varint(&chain->changes, width > 1 ? since << 1 | unknown
-                                : unknown ? since << 4 | 1
-                                          : since << 2 | (uint64_t)(*digits == '1') << 1);
+    add_varint(out, width > 1 ? since << 1 | unknown
+                    : unknown ? since << 4 | 1
+                              : since << 2 | (uint64_t)(*digits == '1') << 1);
     if (width > 1 && unknown)
-        buffer_add(&chain->changes, digits, width);
+        buffer_add(out, digits, width);
     for (size_t first = 0; width > 1 && !unknown && first < width; first += 8) {
         uint64_t byte = 0;
 
         for (size_t bit = first; bit < first + 8; bit++)
             byte = byte << 1 | (bit < width && digits[bit] == '1');
-        buffer_add_number(&chain->changes, byte, 1);
+        buffer_add_number(out, byte, 1);
+    }
+}
+
+static void set(struct dump_writer *dump, size_t index)
+{
+    struct fst *fst = (struct fst *)dump;
+    struct chain *chain = &fst->chains.items[index];
+    const struct variable *variable = &dump->variables.items[index];
+    const char *text = variable->form == VARIABLE_TEXT ? dump_writer_text(dump, variable) : "";
+    uint64_t since = fst->time_count - 1 - chain->last;
+
+    if (!text) /* no string is unknown */
+        return;
+    fst->held -= chain->changes.size;
+    chain->last = fst->time_count - 1;
+    if (variable->form == VARIABLE_REAL) {
+        add_varint(&chain->changes, since << 1 | 1);
+        buffer_add_number(&chain->changes, real_to_bits(dump_writer_real(dump, variable)), 8);
+    } else if (variable->form == VARIABLE_TEXT) {
+        add_varint(&chain->changes, since << 1);
+        add_varint(&chain->changes, strlen(text));
+        buffer_add_text(&chain->changes, text);
+    } else {
+        add_bits(&chain->changes, since, dump->digits + variable->first, variable->width);
     }
     fst->held += chain->changes.size;
 }
@@ -214,8 +246,7 @@ static bool write_block(struct fst *fst, struct error *err)
 
     fst->frame.size = fst->times.size = fst->time_count = fst->held = 0;
     for (size_t i = 0; i < dump->variables.count; i++)
-        buffer_add(&fst->frame, dump->digits + dump->variables.items[i].first,
-                   dump->variables.items[i].width);
+        add_to_frame(fst, &dump->variables.items[i]);
     fst->blocks++;
     return write_section(fst, BLOCK, err);
 }

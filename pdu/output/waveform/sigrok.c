@@ -48,6 +48,15 @@ static bool begin(struct writer *writer, struct error *err)
     const struct timebase *base = &writer->waveform.timebase;
     struct session *session = writer->own = NEW(struct session);
 
+    for (size_t i = 0; i < writer->waveform.column_count; i++) {
+        const struct column *column = &writer->waveform.columns[i];
+
+        if (column->sensor || waveform_is_text(&writer->waveform, column))
+            return FAIL(err,
+                        "%s: a .sr file has only wires, and \"%.200s\" is a %s; compare it, or "
+                        "write a .vcd",
+                        writer->file.path, column->name, column->sensor ? "real" : "text");
+    }
     if (base->tick.den % base->tick.num != 0)
         return FAIL(err,
                     "%s: a .sr file needs a whole number of samples a second, and the tick is %s; "

@@ -1,4 +1,6 @@
 /* Value change dumps. */
+#include <math.h>
+
 #include "base/lines.h"
 #include "pdu/output/waveform/dump_writer.h"
 
@@ -39,10 +41,12 @@ static void enter(struct dump_writer *dump, const char *scope)
 
 static void declare(struct dump_writer *dump, size_t index)
 {
+    static const char *const types[] = { "wire", "integer", "real 64", "string 1" };
     const struct variable *variable = &dump->variables.items[index];
 
-    buffer_printf(text_of(dump), "$var %s %zu ", variable->is_signed ? "integer" : "wire",
-                  variable->width);
+    buffer_printf(text_of(dump), "$var %s ", types[variable->form]);
+    if (variable->form < VARIABLE_REAL)
+        buffer_printf(text_of(dump), "%zu ", variable->width);
     add_code(text_of(dump), index);
     buffer_printf(text_of(dump), " %s $end\n", variable->name);
 }
@@ -68,14 +72,33 @@ static void stamp(struct dump_writer *dump, uint64_t time, bool off)
         buffer_add_text(&vcd->text, off ? "$dumpoff\n" : first ? "$dumpvars\n" : "$dumpon\n");
 }
 
+static void add_escaped(struct buffer *out, const char *text)
+{
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
+        buffer_printf(out, *at <= ' ' || *at > '~' || *at == '\\' ? "\\%03o" : "%c", *at);
+}
+
 static void set(struct dump_writer *dump, size_t index)
 {
     const struct variable *variable = &dump->variables.items[index];
     struct buffer *out = text_of(dump);
 
-    if (variable->width > 1)
-        buffer_add(out, "b", 1);
-    buffer_add(out, dump->digits + variable->first, variable->width);
+    if (variable->form == VARIABLE_REAL) {
+        double real = dump_writer_real(dump, variable);
+
+        buffer_printf(out, "r%s", isnan(real) ? "NaN" : units_exact(real).text);
+    } else if (variable->form == VARIABLE_TEXT) {
+        const char *text = dump_writer_text(dump, variable);
+
+        if (!text) /* no string is unknown */
+            return;
+        buffer_add(out, "s", 1);
+        add_escaped(out, text);
+    } else {
+        if (variable->width > 1)
+            buffer_add(out, "b", 1);
+        buffer_add(out, dump->digits + variable->first, variable->width);
+    }
     if (variable->width > 1)
         buffer_add(out, " ", 1);
     add_code(out, index);

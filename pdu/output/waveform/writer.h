@@ -25,6 +25,12 @@ static inline size_t waveform_lines(const struct waveform *waveform)
     return last->first + last->width;
 }
 
+/* Whether its values only stand for texts. */
+static inline bool waveform_is_text(const struct waveform *waveform, const struct column *column)
+{
+    return probes_find_text(waveform->scope->probes, column->names) != NULL;
+}
+
 struct writer;
 
 /* Fails at once if the file cannot be made, or exists and `force` is false. */

@@ -218,6 +218,68 @@ TEST(expectations_and_programs_go_by_name)
     assert_string_equal(pdu("run p.mp m.vcd"), "70 s\n72 s\nask 1 s\nwait 10 s\n");
 }
 
+TEST(an_expectation_can_be_of_one_key)
+{
+    static const char dwells[] = "pdu spectrum m.vcd task --library lib.sig --expect";
+
+    shell_run(0, "%s 'max < 6s where by == ask'", dwells);
+    assert_contains(shell_run(1, "%s 'max < 6s where by == 2'", dwells).err, "1 of 1 record");
+    assert_contains(shell_run(2, "%s 'max < 6s where count > 9'", dwells).err, "no record meets");
+    assert_contains(shell_run(2, "%s 'max < 6s where by != asc'", dwells).err, "\"ask\"?");
+    shell_run(0, "pdu wordmap m.vcd state --transitions --expect 'value == 1 where from == 2'");
+    shell_run(1, "pdu wordmap m.vcd state --transitions --expect 'value == 2 where from == 1'");
+    shell_run(0, "pdu state m.vcd state on --trigger 'changed(state)' --count 9 "
+                 "--expect 'on == 0 where state == 3'");
+    assert_contains(
+        shell_run(2, "pdu state m.vcd on --trigger on --expect 'on == 0 where of == 3'").err,
+        "\"of\" is not a line");
+}
+
+TEST(texts_have_no_history)
+{
+    assert_contains(shell_run(2, "pdu history texts.vcd vhdl").err, "have no mean");
+}
+
+TEST(the_keys_within_a_function_are_told_apart)
+{
+    assert_contains(shell_run(0, "pdu spectrum pc.vcd pc --elf fw/a.elf").out, " two+0x6 ");
+}
+
+TEST(reals_and_texts_are_in_states_and_captures)
+{
+    static const char states[] = "v step --trigger go --count 9 --format csv | cut -d, -f5,7";
+    static const char wanted[] = "v,step name\n0.1,a b\\\n-2.5e-07,done\nx,done\n";
+
+    shell_write_text("v.vcd", "$timescale 1 s $end $var real 64 ! v $end $var wire 1 g go $end\n"
+                              "$var string 1 s step $end $enddefinitions $end\n"
+                              "#0 r0.1 ! sa\\040b\\\\ s 0g #1 1g #2 0g r-2.5e-7 ! sdone s #3 1g\n"
+                              "#4 0g rNaN ! #5 1g #6\n");
+    shell_run(0, "pdu capture v.vcd w.vcd && pdu capture v.vcd w.fst --trigger go");
+    assert_string_equal(shell_run(0, "pdu state v.vcd --record v.dsk %s", states).out, wanted);
+    assert_string_equal(shell_run(0, "pdu state v.dsk %s", states).out, wanted);
+    assert_string_equal(shell_run(0, "pdu state w.vcd %s", states).out, wanted);
+    assert_string_equal(shell_run(0, "pdu state w.fst %s", states).out, wanted);
+    assert_contains(shell_run(2, "pdu capture v.vcd w.sr step").err, "is a text");
+    assert_contains(shell_run(2, "pdu state v.vcd v --trigger go --expect 'v < 1'").err, "reals");
+}
+
+TEST(the_capture_of_a_number_holds_what_it_reads)
+{
+    shell_write_text("peak.sig", "sensor peak = max(state[1:0] + 1, on: !on) * 2\n");
+    shell_run(0, "pdu activity m.vcd peak --library peak.sig --expect 'value < 1' 2>&1 | "
+                 "sed -n 's/.*to see it: //p' | sh");
+    assert_string_equal(shell_run(0, "grep var failure-1.vcd | head -2 | cut -d' ' -f5").out,
+                        "state\non\n");
+}
+
+TEST(a_library_tells_words_and_comments_apart)
+{
+    shell_write_text("sum.sig", "word s = state\nsignal top = s == 'h3 # that's all\n");
+    shell_run(0,
+              "pdu signals define less 's - 1' --library sum.sig && "
+              "grep -x 'word less = s - 1' sum.sig && pdu signals check m.vcd --library sum.sig");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -232,6 +294,12 @@ int main(void)
         cmocka_unit_test(a_diskette_keeps_names_and_needs_no_other_file),
         cmocka_unit_test(a_diskette_can_be_given_names_afterwards),
         cmocka_unit_test(expectations_and_programs_go_by_name),
+        cmocka_unit_test(an_expectation_can_be_of_one_key),
+        cmocka_unit_test(texts_have_no_history),
+        cmocka_unit_test(the_keys_within_a_function_are_told_apart),
+        cmocka_unit_test(reals_and_texts_are_in_states_and_captures),
+        cmocka_unit_test(the_capture_of_a_number_holds_what_it_reads),
+        cmocka_unit_test(a_library_tells_words_and_comments_apart),
     };
 
     return cmocka_run_group_tests(tests, set_up, shell_tear_down);

@@ -116,6 +116,13 @@ TEST(samples_of_any_size_are_counted_as_the_panel_does)
             sizeof noise / (widths[i] / 8) * (widths[i] / 8), widths[i], widths[i] - 1);
 }
 
+TEST(toggles_of_two_runs_are_compared)
+{
+    shell_run(0,
+              "pdu toggles a.vcd en --record en.dsk && pdu compare en.dsk a.vcd --tolerance 1%%");
+    shell_run(1, "pdu compare en.dsk a.vcd --start 300ns --tolerance 1%%");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -125,6 +132,7 @@ int main(void)
         cmocka_unit_test(a_pattern_without_a_dot_looks_in_every_scope),
         cmocka_unit_test(activity_and_diskettes_take_more_probes_than_the_panel),
         cmocka_unit_test(samples_of_any_size_are_counted_as_the_panel_does),
+        cmocka_unit_test(toggles_of_two_runs_are_compared),
     };
 
     return cmocka_run_group_tests(tests, set_up, shell_tear_down);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+const struct timebase timebase_cycles = { .tick = { 1, 1 }, .cycles = true, .origin_den = 1 };
+
 struct timebase timebase_seconds(struct ratio tick, i128 origin)
 {
     return (

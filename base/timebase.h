@@ -27,6 +27,8 @@ static inline bool interval_is_short(uint64_t length, uint64_t usual)
     return length < usual - usual / 2;
 }
 
+extern const struct timebase timebase_cycles;
+
 #define TIMEBASE_CYCLES ((struct timebase){ .tick = { 1, 1 }, .cycles = true, .origin_den = 1 })
 
 /* Ticks of `tick` seconds, the first of them `origin` ticks after the axis's zero. */

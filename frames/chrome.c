@@ -52,6 +52,9 @@ static void draw_top_line(struct area row, const struct screen *screen)
     const struct frame_class *frame = frame_table[screen->frame];
     const struct reading *reading = screen_reading(screen, screen->kind);
     struct ratio interval = reading ? reading->plan->interval : station->interval;
+    const struct timebase *base =
+        plan_interval_base(reading ? reading->plan : NULL, &model->info.timebase);
+    bool in_cycles = base != &model->info.timebase;
     const char *speed =
         !source_is_shared(model->info.kind) ? station->settings[SETTING_SPEED] : NULL;
 
@@ -62,14 +65,14 @@ static void draw_top_line(struct area row, const struct screen *screen)
     area_fill(row, ' ', ROLE_BANNER);
 
     int end = area_text_before(row, row.width - 1, 0, ROLE_BANNER_STRONG,
-                               source_time(model, interval).text) -
+                               source_time(model, in_cycles ? RATIO(0, 1) : interval).text) -
               2;
 
     if (interval.num != 0)
-        end = area_text_before(
-                  row, end, 0, ROLE_BANNER,
-                  label_printf("every %s", screen_time_text(&model->info.timebase, interval).text)
-                      .text) -
+        end = area_text_before(row, end, 0, ROLE_BANNER,
+                               label_printf("every %s%s", screen_time_text(base, interval).text,
+                                            in_cycles ? " cycles" : "")
+                                   .text) -
               1;
     if (speed && strcmp(speed, "1") != 0)
         end = area_text_before(

@@ -136,7 +136,7 @@ static void apply_words(struct reading *reading, const struct record *record)
 /* A recording that was continued has no intervals for the pause, but a history needs them. */
 static void add_missing_intervals(struct reading *reading, uint64_t until)
 {
-    struct ratio interval = reading->plan->interval;
+    struct ratio interval = plan_record_interval(reading->plan);
     uint64_t from = reading->times[0].end;
     uint64_t missing =
         reading->intervals > 0 && interval.num > 0 && until > from

@@ -75,7 +75,8 @@ static void print_sheet(const struct model *model, const struct reading *reading
 {
     struct grid grid = grid_new(width, (int)MIN(most_rows(reading, &view, width), 100000));
     struct area area = grid_area(&grid);
-    struct picture picture = { &model->info.timebase, reading, &view, model->info.cycle_times };
+    struct picture picture = { plan_base(reading->plan, &model->info.timebase), reading, &view,
+                               model->info.cycle_times };
 
     view.printed = true;
     view.selecting = false;

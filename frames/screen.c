@@ -302,9 +302,8 @@ struct label screen_time_text(const struct timebase *base, struct ratio ticks)
                         strcmp(unit, "µs") == 0 ? "us" : unit);
 }
 
-struct label screen_round_time(const struct screen *screen, struct ratio ticks, bool above)
+struct label screen_round_time(const struct timebase *base, struct ratio ticks, bool above)
 {
-    const struct timebase *base = &screen_model(screen)->info.timebase;
     struct ratio least = ticks;
 
     /* Round times are at least twice and at most 2.5 times apart. */
@@ -318,7 +317,8 @@ static void change_interval(struct screen *screen, bool longer)
     const struct reading *reading = screen_reading(screen, screen->kind);
     bool own = reading && reading->plan->display.options[DISPLAY_INTERVAL];
     struct label time = screen_round_time(
-        screen, own ? reading->plan->interval : screen->station->interval, longer);
+        plan_interval_base(own ? reading->plan : NULL, &screen_model(screen)->info.timebase),
+        own ? reading->plan->interval : screen->station->interval, longer);
 
     if (own)
         frame_set_option(screen, DISPLAY_INTERVAL, time.text);

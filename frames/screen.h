@@ -257,5 +257,5 @@ bool screen_act_on_list(struct screen *screen, enum action action);
 /* What is being typed in the form, or NULL. */
 const struct typing *screen_form_typing(const struct screen *screen);
 /* The round time next to `ticks`, above or below, as it would be typed. */
-struct label screen_round_time(const struct screen *screen, struct ratio ticks, bool above);
+struct label screen_round_time(const struct timebase *base, struct ratio ticks, bool above);
 struct label screen_time_text(const struct timebase *base, struct ratio ticks);

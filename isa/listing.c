@@ -305,6 +305,11 @@ void listing_add_record(struct buffer *out, const struct record *record,
     case RECORD_MARK:
         buffer_printf(out, " %" PRIu64 " at %s", record->number, moment(base, record->start).text);
         break;
+    case RECORD_SPAN:
+        buffer_printf(out, " from %s to %s, after %" PRIu64 " cycles",
+                      moment(base, record->start).text, moment(base, record->end).text,
+                      record->number);
+        break;
     case RECORD_CYCLE:
         buffer_printf(out, " %" PRIu64 " at the source's tick %" PRIu64, record->start,
                       record->number);

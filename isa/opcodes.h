@@ -89,6 +89,7 @@ enum isa_class {
     X(TRACE,      0x2a, UNIT,    EITHER, "ul",     "unit, lines", "the unit sends the lines' `state` at the start and at every change: a waveform") \
     X(DURATIONS,  0x2b, UNIT,    EITHER, "un",     "unit, sensor", "the unit is a timer that takes each reading as a duration") \
     X(TRANSFERS,  0xc0, UNIT,    EITHER, "uql",    "unit, wanted, buses", "the unit counts each bus's transfers; add 1 for it to send each, 2 to measure their timing, and 4 to `look` ahead") \
+    X(CLOCKED,    0xe4, UNIT,    SENT,   "unqb",   "unit, clock, cycles, code", "the unit is as the code sets it up, on a panel of its own that samples before each rise of the clock; its intervals are in ticks (0) or cycles (1)") \
     X(BUS_TIMES,  0xc1, UNIT,    EITHER, "unqq",   "unit, bus, periods, key", "the unit times a bus's transfers, or if periods is 1 from start to start; the key is a field, or 0 for none") \
     X(SHOW_FIELD, 0xc2, UNIT_TABLE,    EITHER, "uq",     "unit, field", "as `show`, for a field of the transfer that is timed") \
     X(DWELLS,     0xa0, UNIT,    EITHER, "ul",     "unit, bits", "the unit times how long a word stays at each value, which is the key") \

@@ -39,6 +39,7 @@ static const struct {
     [RECORD_TRANSFER] = { "transfer", .placed = true, .result = true },
     [RECORD_TRAFFIC] = { "traffic", .placed = true, .result = true },
     [RECORD_NAME] = { .name = "name" },
+    [RECORD_SPAN] = { "span", .placed = true },
 };
 
 const char *record_type_name(enum record_type type)
@@ -533,6 +534,7 @@ static void code_record(struct codec *codec, struct record *record)
         record->data.bytes = code_bytes(codec, record->data.bytes, &record->data.size);
         break;
     case RECORD_MARK:
+    case RECORD_SPAN:
     case RECORD_CYCLE:
         FIELD(record->number);
         break;
@@ -558,7 +560,8 @@ static void code_record(struct codec *codec, struct record *record)
 
 static inline size_t size_in_use(enum record_type type)
 {
-    if (type == RECORD_STATE || type == RECORD_COUNTS || type == RECORD_CYCLE)
+    if (type == RECORD_STATE || type == RECORD_COUNTS || type == RECORD_CYCLE ||
+        type == RECORD_SPAN)
         return MAX(END_OF(data), END_OF(counts));
     return type == RECORD_TRANSFER ? END_OF(transfer) : sizeof(struct record);
 }

@@ -36,6 +36,8 @@ enum record_type {
     RECORD_NAME,    /* of one value of a vector, as the source calls it */
     RECORD_KEY,     /* of a spectrum that follows: all or part of what one key has */
     RECORD_LISTED,  /* of the same: a list of single durations */
+    RECORD_SPAN, /* when the next result of a unit with its own clock was; `number` has its cycles
+                  */
     RECORD_TYPES
 };
 
@@ -149,6 +151,9 @@ struct record {
     uint16_t unit;       /* below ISA_UNITS */
     uint64_t start, end; /* of an interval or gap; both are the time of a state or mark */
     uint64_t covered;    /* the ticks of an interval that are outside gaps */
+    /* Under a display's own clock those three count cycles, and this has the source's ticks. */
+    bool clocked;
+    struct time_range span;
     union {
         struct status status;
         const char *text; /* of a fault or note; the reason for a gap */
@@ -201,6 +206,12 @@ struct record {
         uint64_t number;
     };
 };
+
+/* When it was, in the source's ticks. */
+static inline struct time_range record_span(const struct record *record)
+{
+    return record->clocked ? record->span : (struct time_range){ record->start, record->end };
+}
 
 /* The time for which a line was known to be high or low. */
 static inline uint64_t record_covered(const struct record *counts, size_t line)

@@ -147,6 +147,10 @@ const struct display_option_info display_option_table[DISPLAY_OPTIONS] = {
         "At most", "How many triggers an interval are kept: a whole number.", .empty = "16 an interval" },
     [DISPLAY_TIMING] = { "timing", NULL, EFFECT_COUNTING,
         .help = "hold each bus to its data sheet; a fail makes the status 1" },
+    [DISPLAY_CLOCK] = { "clock", "SIGNAL", EFFECT_SUBJECT,
+        "sample before each rise of this; count in cycles",
+        "Clock", DISPLAY_SIGNAL_ADVICE "This display reads its signals before each rise, and its "
+        "times are bare numbers of cycles.", .empty = "none" },
     [DISPLAY_MEASURE] = { "measure", "duty|pulses", EFFECT_STYLE, "what the bars show",
         "Measure", .advice = "The share of the time that a signal is high, or how often it rises." },
     [DISPLAY_WORD_MEASURE] = { "measure", "time|count", EFFECT_SELECTION,

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "signals-lib/planner.h"
 
 struct column column_copy(const struct column *column, const char *name)
@@ -41,6 +42,8 @@ struct plan *plan_copy(const struct plan *plan)
     *copy = (struct plan){ .display = display_copy(&plan->display),
                            .unit = plan->unit,
                            .trigger = plan->trigger,
+                           .clock = plan->clock,
+                           .wiring = plan->wiring,
                            .interval = plan->interval,
                            .states = plan->states,
                            .open = plan->open,
@@ -53,6 +56,45 @@ struct plan *plan_copy(const struct plan *plan)
     for (size_t i = 0; i < plan->nodes.count; i++)
         ARRAY_PUSH(copy->nodes, plan->nodes.items[i]);
     return copy;
+}
+
+const struct timebase *display_base(const struct display *display, const struct timebase *source)
+{
+    return display->options[DISPLAY_CLOCK] ? &timebase_cycles : source;
+}
+
+const struct timebase *plan_base(const struct plan *plan, const struct timebase *source)
+{
+    return plan ? display_base(&plan->display, source) : source;
+}
+
+bool plan_interval_is_cycles(const struct plan *plan)
+{
+    return plan_is_clocked(plan) && plan->display.options[DISPLAY_INTERVAL];
+}
+
+const struct timebase *plan_interval_base(const struct plan *plan, const struct timebase *source)
+{
+    return plan_interval_is_cycles(plan) ? &timebase_cycles : source;
+}
+
+static bool has_intervals_of_run(const struct plan *plan)
+{
+    return plan_is_clocked(plan) && !plan_interval_is_cycles(plan);
+}
+
+struct ratio plan_record_interval(const struct plan *plan)
+{
+    return has_intervals_of_run(plan) ? RATIO(0, 1) : plan->interval;
+}
+
+bool plan_record_is_short(const struct plan *plan, const struct record *record)
+{
+    struct time_range span = record_span(record);
+
+    return interval_is_short(has_intervals_of_run(plan) ? span.end - span.start
+                                                        : record->end - record->start,
+                             ratio_floor(plan->interval, 1));
 }
 
 bool plan_parse_interval(const struct timebase *base, const char *text, struct ratio *out,
@@ -82,15 +124,19 @@ static bool emit(struct planner *planner)
     struct buffer unit = { 0 };
     bool ok = class->emit(planner, &unit) && planner_take_names(planner) &&
               (!class->check_names || class->check_names(planner));
+    struct buffer *code = circuit_code(planner->circuit);
 
+    if (plan_is_clocked(planner->plan))
+        planner->plan->wiring = text_hash(code->bytes, code->size);
     if (ok)
-        buffer_add(circuit_code(planner->circuit), unit.bytes, unit.size);
+        buffer_add(code, unit.bytes, unit.size);
     buffer_free(&unit);
     return ok;
 }
 
-struct plan *plan_new(const struct display *display, const struct scope *scope,
-                      struct circuit *circuit, uint16_t unit, uint64_t states, struct error *err)
+static struct plan *make_plan(const struct display *display, const struct scope *scope,
+                              struct circuit *circuit, uint16_t unit, uint64_t states,
+                              struct error *err)
 {
     const struct measurement_class *class = measurements[display->kind];
     struct plan *plan = NEW(struct plan);
@@ -125,6 +171,68 @@ struct plan *plan_new(const struct display *display, const struct scope *scope,
         return plan;
     plan_free(plan);
     return NULL;
+}
+
+static bool compile_clock(const char *text, const struct scope *scope, struct circuit *circuit,
+                          uint16_t *node, struct error *err)
+{
+    struct compiler *compiler = compiler_new(scope, circuit);
+    bool ok = compiler_event(compiler, text, node, err) && circuit_check(circuit, err);
+
+    compiler_free(compiler);
+    return ok || FAIL_AT(err, "--clock");
+}
+
+/* What names and times mean under a display's own clock. */
+static bool enter_clock(struct scope *scope, const char *text, struct error *err)
+{
+    if (scope->clock || scope->resampled)
+        return FAIL(
+            err,
+            "a display's own --clock needs the source's own ticks; leave out the run's --%s, "
+            "and give each display that needs one its --clock",
+            scope->clock ? "clock" : "resample");
+
+    struct circuit *alone = circuit_new();
+    bool ok = compile_clock(text, scope, alone, &(uint16_t){ 0 }, err);
+
+    scope->clock = text;
+    scope->clock_probe = circuit_sole_probe(alone);
+    scope->timebase = timebase_cycles;
+    scope->growing = false;
+    circuit_free(alone);
+    return ok;
+}
+
+/* With its own clock, it is compiled for a panel of its own, and all that is one instruction. */
+struct plan *plan_new(const struct display *display, const struct scope *scope,
+                      struct circuit *circuit, uint16_t unit, uint64_t states, struct error *err)
+{
+    const char *clock = display->options[DISPLAY_CLOCK];
+    struct scope clocked = *scope;
+
+    if (!clock)
+        return make_plan(display, scope, circuit, unit, states, err);
+    if (!enter_clock(&clocked, clock, err))
+        return NULL;
+
+    struct circuit *own = circuit_new();
+    struct plan *plan = make_plan(display, &clocked, own, unit, states, err);
+
+    if (plan && compile_clock(clock, scope, circuit, &plan->clock, err)) {
+        struct instruction in =
+            INSTRUCTION(CLOCKED, unit, plan->clock, plan_interval_is_cycles(plan));
+
+        in.tail = circuit_code(own)->bytes;
+        in.count = circuit_code(own)->size;
+        instruction_encode(circuit_code(circuit), &in);
+        plan->open = false;
+    } else {
+        plan_free(plan);
+        plan = NULL;
+    }
+    circuit_free(own);
+    return plan;
 }
 
 /* A probe that was named stays on show, and must not pass for a quiet one. */
@@ -252,7 +360,7 @@ void plan_list_signals(const struct plan *plan, const struct column *column, wor
     for (size_t i = 0; records_of(plan)->momentary && i < display->signals.count; i++)
         words_add(out, display->signals.items[i]);
     for (enum display_option i = 0; out->count > 0 && i < DISPLAY_OPTIONS; i++)
-        if (display->options[i] && display_option_takes_signals(i) &&
+        if (display->options[i] && display_option_takes_signals(i) && i != DISPLAY_CLOCK &&
             display_option_table[i].effect == EFFECT_SUBJECT &&
             !is_of_bus(column, display->options[i]))
             add_once(out, display->options[i]);

@@ -31,13 +31,32 @@ struct plan {
     node_list nodes;       /* all that the unit reads */
     uint16_t trigger;      /* of a state display */
     uint64_t states;       /* the most that it sends an interval */
-    struct ratio interval; /* in ticks; 0 where the display states none */
+    struct ratio interval; /* as plan_interval_base() counts; 0 where the display states none */
+    uint16_t clock;        /* its own, on the source's panel; its other nodes are on its own, */
+    uint64_t wiring;       /* and this is a hash of how they are made */
     bool open;             /* it has a pattern, which probes that are still to come may match */
     bool durations;        /* a spectrum is of a timer's own, and not of a wire's edges */
     bool strobed;          /* a word map is known to count events, and so to have no times */
     bool outdated;         /* an old diskette's, which took a run of high cycles for one event */
     size_t entries_seen;   /* of the catalogue */
 };
+
+/* Whether its display has a --clock of its own. The plan may be NULL here and in the next. */
+static inline bool plan_is_clocked(const struct plan *plan)
+{
+    return plan && plan->display.options[DISPLAY_CLOCK];
+}
+
+/* What its records count in, on a source that has that timebase. */
+const struct timebase *plan_base(const struct plan *plan, const struct timebase *source);
+const struct timebase *display_base(const struct display *display, const struct timebase *source);
+/* Whether its intervals count cycles of its own clock. If it states none, it has the run's. */
+bool plan_interval_is_cycles(const struct plan *plan);
+const struct timebase *plan_interval_base(const struct plan *plan, const struct timebase *source);
+/* Its interval as its records count; 0 where that varies. */
+struct ratio plan_record_interval(const struct plan *plan);
+/* As interval_is_short(), against the plan's interval. */
+bool plan_record_is_short(const struct plan *plan, const struct record *record);
 
 /*
  * Emits the instructions that set the unit up, but not START, into the circuit's code. A state

@@ -15,7 +15,8 @@ struct scope {
     bool growing;         /* more probes may come */
     const char *clock;    /* as --clock gave it; then ticks are its cycles */
     uint64_t clock_probe; /* 1 + the id of the probe that alone makes that clock; else 0 */
-    bool restricted;      /* its user may not choose files to be read */
+    bool resampled;
+    bool restricted; /* its user may not choose files to be read */
     /* Has the table of a probe of texts gain this one, if the source ever has it. */
     bool (*search)(void *context, struct value_names *names, const char *text, struct error *err);
     void *search_context;

@@ -4,6 +4,7 @@
 
 #include "dcu/engine/intake.h"
 #include "dcu/engine/panel/sampler.h"
+#include "dcu/engine/units/own_clock.h"
 #include "dcu/engine/units/transfers.h"
 #include "dcu/engine/units/unit_table.h"
 
@@ -183,10 +184,11 @@ static void pair_by_job(struct engine *engine, const struct instruction *in)
         timer_pair_by_job(engine->table.units[in->arg[0]], request, answer);
 }
 
-static bool add_plain_probes(struct engine *engine, const struct instruction *in, struct error *err)
+static bool add_plain_probes(struct engine *engine, const struct unit_table *table,
+                             const struct instruction *in, struct error *err)
 {
     struct catalogue *catalogue = stream_catalogue(engine_stream(engine));
-    struct unit *unit = unit_table_unit(&engine->table, in->arg[0], err);
+    struct unit *unit = unit_table_unit(table, in->arg[0], err);
     uint32_t first = (uint32_t)in->arg[1];
 
     if (in->arg[2] == 0 || !catalogue_has(catalogue, add_saturating(first, in->arg[2] - 1)))
@@ -201,30 +203,97 @@ static bool add_plain_probes(struct engine *engine, const struct instruction *in
     return true;
 }
 
-bool engine_configure(struct engine *engine, const struct instruction *in, struct error *err)
+static bool is_for_panel(const struct instruction *in)
+{
+    return isa_class_of(in->opcode) == ISA_CLASS_PANEL || isa_makes_node(in->opcode);
+}
+
+static bool configure(struct engine *engine, struct domain domain, const struct instruction *in,
+                      struct error *err)
 {
     struct catalogue *catalogue = stream_catalogue(engine_stream(engine));
-    enum isa_class class = isa_class_of(in->opcode);
-    bool on_panel = class == ISA_CLASS_PANEL || isa_makes_node(in->opcode);
 
-    if (class == ISA_CLASS_CLOCK)
-        return use_clock(engine, in, err);
     if (in->opcode == ISA_PLAIN)
-        return add_plain_probes(engine, in, err);
-    if (in->opcode == ISA_SENSOR && engine->sampler)
+        return add_plain_probes(engine, domain.table, in, err);
+    if (in->opcode == ISA_SENSOR && (engine->sampler || domain.panel != engine->panel))
         return FAIL(err, "a sensor's readings cannot be sampled; leave out --clock and --resample");
     if ((in->opcode == ISA_CONNECT || in->opcode == ISA_SENSOR) &&
         !catalogue_has(catalogue, in->arg[1]))
         return FAIL(err, "the source has no probe p%" PRIu64 "; list its catalogue", in->arg[1]);
-    if (on_panel || in->opcode == ISA_START || in->opcode == ISA_EXTEND)
-        leave_block(engine);
     if (in->opcode == ISA_CONNECT)
-        return panel_add(engine->panel, NULL, in, catalogue_twin(catalogue, (uint32_t)in->arg[1]),
+        return panel_add(domain.panel, NULL, in, catalogue_twin(catalogue, (uint32_t)in->arg[1]),
                          err);
-    if (on_panel)
-        return panel_define(engine->panel, in, err);
-    if (!unit_table_execute(&engine->table, engine->panel, &engine->info.timebase, in,
-                            engine->cursor, err))
+    if (is_for_panel(in))
+        return panel_define(domain.panel, in, err);
+    return unit_table_execute(domain.table, domain.panel, domain.base, in, domain.cursor, err);
+}
+
+static bool runs_unit(const struct instruction *in)
+{
+    return in->opcode == ISA_START || in->opcode == ISA_FOLLOW || in->opcode == ISA_STOP ||
+           in->opcode == ISA_FREE || in->opcode == ISA_SAMPLE || in->opcode == ISA_RECALL;
+}
+
+static bool sets_up(const struct instruction *in, uint64_t unit)
+{
+    enum isa_class class = isa_class_of(in->opcode);
+
+    return is_for_panel(in) || ((class == ISA_CLASS_UNIT || class == ISA_CLASS_UNIT_TABLE) &&
+                                in->arg[0] == unit && in->opcode != ISA_CLOCKED && !runs_unit(in));
+}
+
+static bool add_clocked(struct engine *engine, struct domain outer, struct instruction in,
+                        struct error *err)
+{
+    struct scanner code = { .next = in.tail, .left = in.count };
+    uint64_t unit = in.arg[0];
+
+    in.count = 0;
+    if (engine->sampler)
+        return FAIL(err, "CLOCKED: this channel has a sampling clock already");
+    if (!configure(engine, outer, &in, err))
+        return false;
+
+    struct domain inner = own_clock_domain(engine->table.units[unit]);
+    bool ok = true;
+
+    while (ok && code.left > 0)
+        ok = instruction_decode(&code, &in, err) &&
+             (sets_up(&in, unit) ||
+              FAIL(err, "CLOCKED: its code may only make nodes, and set up its own unit")) &&
+             configure(engine, inner, &in, err);
+    if (ok && unit_table_unit(inner.table, unit, err))
+        return true;
+    configure(engine, outer, &INSTRUCTION(FREE, unit), &(struct error){ 0 });
+    return false;
+}
+
+static bool configure_clocked(struct engine *engine, struct domain outer, struct instruction in,
+                              struct error *err)
+{
+    struct unit *unit = engine->table.units[in.arg[0]];
+
+    if (!runs_unit(&in))
+        return configure(engine, own_clock_domain(unit), &in, err);
+    return (in.opcode == ISA_STOP || in.opcode == ISA_FREE || own_clock_start(unit, &in, err)) &&
+           configure(engine, outer, &in, err);
+}
+
+bool engine_configure(struct engine *engine, const struct instruction *in, struct error *err)
+{
+    struct domain domain = { engine->panel, &engine->table, &engine->info.timebase,
+                             engine->cursor };
+    enum isa_class class = isa_class_of(in->opcode);
+
+    if (class == ISA_CLASS_CLOCK)
+        return use_clock(engine, in, err);
+    if (is_for_panel(in) || in->opcode == ISA_START || in->opcode == ISA_EXTEND)
+        leave_block(engine);
+    if (in->opcode == ISA_CLOCKED)
+        return add_clocked(engine, domain, *in, err);
+    if (class == ISA_CLASS_UNIT_TABLE && unit_is_clocked(engine->table.units[in->arg[0]]))
+        return configure_clocked(engine, domain, *in, err);
+    if (!configure(engine, domain, in, err))
         return false;
     if (in->opcode == ISA_QUEUE)
         pair_by_job(engine, in);
@@ -371,15 +440,27 @@ static enum outcome replay(struct engine *engine, struct error *err)
         return OUTCOME_BUSY;
     if (chunk)
         panel_catch_up(engine->panel);
+    own_clock_catch_up(&engine->table);
     engine->replaying = false;
     return OUTCOME_DONE;
 }
 
-void engine_expect(struct engine *engine, const struct instruction *in)
+static void want_probe(struct engine *engine, const struct instruction *in)
 {
     if ((in->opcode == ISA_CONNECT || in->opcode == ISA_SENSOR) &&
         catalogue_has(stream_catalogue(engine_stream(engine)), in->arg[1]))
         intake_want(engine->intake, (uint32_t)in->arg[1]);
+}
+
+void engine_expect(struct engine *engine, const struct instruction *in)
+{
+    struct scanner code = { .next = in->tail, .left = in->opcode == ISA_CLOCKED ? in->count : 0 };
+    struct instruction inner;
+    struct error ignored;
+
+    want_probe(engine, in);
+    while (code.left > 0 && instruction_decode(&code, &inner, &ignored))
+        want_probe(engine, &inner);
 }
 
 enum outcome engine_await_source(struct engine *engine, struct error *err)
@@ -436,11 +517,17 @@ static bool measure_to(struct engine *engine, uint64_t to, struct error *err)
     struct unit_table *table = &engine->table;
     struct span span = span_to(engine, MIN(to, engine->block->end));
 
+    size_t sent = table->outbox->size;
+    uint64_t end = own_clock_next_end(table, &span);
+
+    if (end < span.to)
+        span = span_to(engine, end);
     engine->watched = watch_scan(table->running, table->running_count, &span);
     if (engine->watched < span.to)
         span = span_to(engine, engine->watched);
     if (!unit_table_measure(table, &span, err))
         return false;
+    own_clock_sort(table, sent);
     engine->cursor = span.to;
     if (engine->cursor == engine->block->end)
         leave_block(engine);
@@ -603,7 +690,9 @@ enum outcome engine_sample(struct engine *engine, uint16_t unit, struct error *e
     struct unit *found = unit_table_unit(&engine->table, unit, err);
     enum outcome outcome = found ? load(engine, err) : OUTCOME_FAULT;
 
-    if (outcome == OUTCOME_DONE && engine->block)
+    if (outcome == OUTCOME_DONE && unit_is_clocked(found))
+        own_clock_send_state(found, engine->cursor);
+    else if (outcome == OUTCOME_DONE && engine->block)
         watch_send_state(found, row_at_cursor(engine), engine->cursor);
     else if (outcome == OUTCOME_DONE && engine->ended && panel_hold(engine->panel))
         watch_send_state(found, 0, engine->cursor);
@@ -616,6 +705,10 @@ bool engine_recall(struct engine *engine, uint16_t unit, struct error *err)
 
     if (!found)
         return false;
+    if (unit_is_clocked(found)) {
+        own_clock_send_state(found, engine->cursor);
+        return true;
+    }
     if (engine->block && engine->cursor > engine->block->start) {
         watch_send_state(found, block_row_from(engine->block, engine->cursor) - 1, engine->cursor);
         return true;

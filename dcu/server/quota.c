@@ -18,6 +18,7 @@ enum {
     BUS_READER_BYTES = 1024,
     BUS_TIMES_BYTES = 2 << 20,
     LISTED_BYTES = 2 * 1024,
+    CLOCKED_BYTES = 4 << 20,
 };
 
 static uint32_t bytes_max(const struct instruction *in)
@@ -54,6 +55,19 @@ static uint32_t bytes_max(const struct instruction *in)
     return (uint32_t)bytes;
 }
 
+/* With all that its code sets up. */
+static uint32_t bytes_of_clocked(const struct instruction *in)
+{
+    struct scanner code = { .next = in->tail, .left = in->count };
+    struct instruction inner;
+    struct error ignored;
+    uint64_t bytes = CLOCKED_BYTES;
+
+    while (code.left > 0 && instruction_decode(&code, &inner, &ignored))
+        bytes += bytes_max(&inner);
+    return (uint32_t)MIN(bytes, UINT32_MAX);
+}
+
 /* Whether its bytes come on top of those of its unit. */
 static bool adds_to_unit(const struct instruction *in)
 {
@@ -81,8 +95,10 @@ static bool charge(struct quota *quota, const struct instruction *in, uint64_t e
                    struct error *err)
 {
     uint32_t *account = find_account(quota, in);
-    uint32_t more =
-        account ? bytes_max(in) - (adds_to_unit(in) ? 0 : MIN(bytes_max(in), *account)) : 0;
+    uint32_t bytes = !account                    ? 0
+                     : in->opcode == ISA_CLOCKED ? bytes_of_clocked(in)
+                                                 : bytes_max(in);
+    uint32_t more = account ? bytes - (adds_to_unit(in) ? 0 : MIN(bytes, *account)) : 0;
 
     if (more == 0)
         return true;

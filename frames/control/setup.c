@@ -136,11 +136,14 @@ static bool take_field(struct screen *screen, const struct form_field *field,
                            err);
     if (!display_set(display, option, display_option_table[option].value ? field->text : "", err))
         return false;
+    if (display_option_takes_signals(option) && option != DISPLAY_CLOCK &&
+        display->options[DISPLAY_CLOCK])
+        return true; /* it means what it does under that clock, which only a plan can tell */
     if (display_option_takes_signals(option) && !display_option_table[option].repeats)
         return scope_check(scope, field->text, display_option_takes(option, "SIGNAL"), NULL, err);
     return display_option_table[option].effect != EFFECT_COUNTING ||
            !display_option_takes(option, "TIME") || display->options[DISPLAY_DUTY] ||
-           timebase_parse(&scope->timebase, field->text, &ticks, err);
+           timebase_parse(display_base(display, &scope->timebase), field->text, &ticks, err);
 }
 
 /* "Time" and "Delay to" say one thing between them, so the one that was changed leads. */
@@ -171,6 +174,10 @@ static void apply(struct screen *screen)
         display.options[DISPLAY_TIMING] =
             memory_text(reading->plan->display.options[DISPLAY_TIMING]);
     }
+    const struct form_field *clock = form_find(&screen->form, DISPLAY_CLOCK);
+
+    if (*clock->text) /* first, since the other fields depend on it */
+        display.options[DISPLAY_CLOCK] = memory_text(clock->text);
     reconcile_timing(&screen->form);
     for (struct form_field *field = screen->form.fields;
          field < screen->form.fields + screen->form.count; field++) {

@@ -35,8 +35,9 @@ static void render(struct screen *screen, struct area area)
                       ? label_printf("%zu/%zu", screen->shown[screen->kind] % count + 1, count)
                       : (struct label){ "" };
     if (reading)
-        picture_draw(area, &(struct picture){ &screen_model(screen)->info.timebase, reading, view,
-                                              screen_model(screen)->info.cycle_times });
+        picture_draw(
+            area, &(struct picture){ plan_base(reading->plan, &screen_model(screen)->info.timebase),
+                                     reading, view, screen_model(screen)->info.cycle_times });
     else
         picture_draw_notice(area, screen->station->playback.model
                                       ? "the diskette has no such display"
@@ -138,8 +139,9 @@ static bool act_on_history(struct screen *screen, const struct reading *reading,
 
 static const struct timebase *bins_base(const struct screen *screen, const struct reading *reading)
 {
-    return spectrum_is_of_duties(reading->plan) ? &spectrum_shares_base
-                                                : &screen_model(screen)->info.timebase;
+    return spectrum_is_of_duties(reading->plan)
+               ? &spectrum_shares_base
+               : plan_base(reading->plan, &screen_model(screen)->info.timebase);
 }
 
 /* As --bin takes it. */
@@ -191,7 +193,7 @@ static bool act_on_spectrum(struct screen *screen, const struct reading *reading
                  bin_text(screen, reading, timebase_round_up(base, bin)));
     } else {
         set_bins(screen, reading, run->bin_start,
-                 screen_round_time(screen, run->bin, action == ACTION_COARSER));
+                 screen_round_time(base, run->bin, action == ACTION_COARSER));
     }
     return true;
 }

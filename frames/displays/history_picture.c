@@ -192,7 +192,7 @@ static void draw_heading(struct area *area, const struct picture *picture,
 {
     const struct reading *reading = picture->reading;
     struct summary one = track_summarise(&reading->series[0].track, 0, 1);
-    struct ratio interval = reading->plan->interval;
+    struct ratio interval = plan_record_interval(reading->plan);
     struct label each = picture_length(picture,
                                        interval.num ? quotient_to_double(interval.num, interval.den)
                                                     : (double)(one.end - one.start),
@@ -211,7 +211,10 @@ static void draw_heading(struct area *area, const struct picture *picture,
         aside = label_printf("%s intervals a column; ░ peak",
                              units_brief((double)window->count / (double)window->width).text);
     picture_draw_heading(area, picture,
-                         label_printf("%s every %s", measure_name(picture), each.text).text,
+                         label_printf("%s every %s%s", measure_name(picture),
+                                      !interval.num && reading->plan->interval.num ? "~" : "",
+                                      each.text)
+                             .text,
                          aside.text);
 }
 

@@ -127,6 +127,10 @@ static bool take_record(struct feed *feed, struct record *record, struct error *
         return FAIL(
             err,
             "the DCU sent a result that was not asked for; install both programs from one release");
+    if (record_is_result(record)) {
+        record->clocked = feed->units[record->unit].clocked;
+        record->span = feed->units[record->unit].span;
+    }
     switch (record->type) {
     case RECORD_FAULT:
         return FAIL(err, "%s", *record->text ? record->text : "the DCU failed, and gave no reason");
@@ -137,6 +141,9 @@ static bool take_record(struct feed *feed, struct record *record, struct error *
         if (feed->cycle_times)
             cycle_times_add(feed->cycle_times, record->start, record->number);
         return true;
+    case RECORD_SPAN:
+        feed->units[record->unit].span = record_span(record);
+        return hand_on(feed, record, err);
     case RECORD_PROBE:
         probes_add(feed->probes, &record->probe);
         return true;
@@ -336,6 +343,7 @@ static bool set_clock(struct feed *feed, const struct feed_source *source, struc
         }
     } else if (source->resample.num) {
         EMIT(feed_code(feed), RESAMPLE, source->resample.num, source->resample.den);
+        feed->scope.resampled = true;
     } else {
         return true;
     }
@@ -407,6 +415,7 @@ struct plan *feed_plan(struct feed *feed, const struct display *display, uint16_
     if (plan) {
         feed->units[unit].type = records_of(plan)->type;
         feed->units[unit].listed = display_listed(display);
+        feed->units[unit].clocked = plan_is_clocked(plan);
         feed->units[unit].of_duties = display->options[DISPLAY_DUTY] != NULL;
         feed->units[unit].lines = plan->columns.count;
     }
@@ -424,4 +433,5 @@ void feed_drop(struct feed *feed, uint16_t unit)
     EMIT(feed_code(feed), FREE, unit);
     forget_parts(feed, unit);
     feed->units[unit].type = 0;
+    feed->units[unit].clocked = false;
 }

@@ -53,7 +53,8 @@ struct feed {
     struct {
         enum record_type type; /* 0 where any will do */
         size_t lines, listed;
-        bool of_duties;
+        bool of_duties, clocked;
+        struct time_range span; /* of the next result, if it is clocked */
         struct totals totals;
         struct spectrum_details details; /* of the spectrum that is to come */
     } units[ISA_UNITS];

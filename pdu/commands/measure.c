@@ -60,6 +60,6 @@ const struct command *measure_command(enum display_kind kind)
                                        .run = run,
                                        .measures = true };
     for (const enum display_option *option = class->options; *option != DISPLAY_OPTIONS; option++)
-        commands[kind].display_options |= UINT64_C(1) << *option;
+        commands[kind].display_options |= (uint64_t)(*option != DISPLAY_CLOCK) << *option;
     return &commands[kind];
 }

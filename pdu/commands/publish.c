@@ -49,9 +49,11 @@ static enum verdict run(const struct invocation *call, struct error *err)
                                              .spool = given[OPTION_SPOOL],
                                              .spool_bytes = SPOOL_BYTES,
                                              .notes = &messages_notes };
-    struct job job = {
-        .usual_interval = "1s", .paced = true, .few_states = true, .attend = publication_attend
-    };
+    struct job job = { .usual_interval = "1s",
+                       .in_seconds = true,
+                       .paced = true,
+                       .few_states = true,
+                       .attend = publication_attend };
     bool ok = check_options(call, &settings.spool_bytes, err) &&
               (job.context = publication_open(&settings, &job.output, err)) &&
               record_run_job(call, given[OPTION_RECORD], &job, err);

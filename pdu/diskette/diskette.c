@@ -161,9 +161,31 @@ bool diskette_is_whole(const struct diskette *diskette, struct error *err)
 
 /* Entries */
 
+/* Under a display's own clock, the entry has the source's ticks, and its body the cycles. */
+static bool unpack_cycles(const char **body, struct record *record)
+{
+    u128 start = 0;
+    u128 length = 0;
+    u128 covered = 0;
+
+    if (**body != '{' || !body_scan(body, &start) || !body_scan(body, &length) ||
+        !body_scan(body, &covered) || covered > length || MAX(start, length) > UINT64_MAX ||
+        start + length > UINT64_MAX)
+        return false;
+    record->span = record_span(record);
+    record->clocked = true;
+    record->start = (uint64_t)start;
+    record->end = (uint64_t)(start + length);
+    record->covered = (uint64_t)covered;
+    *body = strchr(*body, '[');
+    return *body != NULL;
+}
+
 static bool unpack(struct diskette *diskette, const struct slot *slot, const struct plan *plan,
                    struct entry *out)
 {
+    const char *body = slot->body;
+
     *out = (struct entry){ .kind = slot->kind, .tick = slot->tick, .plan = plan };
     out->record.start = slot->start;
     out->record.end = slot->start + slot->length;
@@ -171,7 +193,8 @@ static bool unpack(struct diskette *diskette, const struct slot *slot, const str
     switch (slot->kind) {
     case ENTRY_RECORD:
         out->record.unit = plan ? plan->unit : 0;
-        return plan && body_decode(slot->body, plan, &diskette->room, &out->record);
+        return plan && (!plan_is_clocked(plan) || unpack_cycles(&body, &out->record)) &&
+               body_decode(body, plan, &diskette->room, &out->record);
     case ENTRY_GAP:
         out->record.type = RECORD_GAP;
         out->record.text = slot->body;
@@ -270,7 +293,9 @@ static bool enter_volume(struct diskette *diskette, const struct member *member,
 
 static bool is_before_sought(const struct diskette *diskette, const struct record *record)
 {
-    return record->start < record->end && record->end <= diskette->sought;
+    struct time_range span = record_span(record);
+
+    return span.start < span.end && span.end <= diskette->sought;
 }
 
 bool diskette_next(struct diskette *diskette, struct entry *out)
@@ -346,10 +371,10 @@ static bool find_worst(struct diskette *diskette, const struct search *search, s
     for (struct place place = place_of(diskette, 0);
          find_from(diskette, &place, SEARCH_FORWARD, search, out); place.id++) {
         double value = search_value(search, out);
-        uint64_t usual =
-            worst.id && plan_has_lines(out->plan) ? ratio_floor(out->plan->interval, 1) : 0;
+        bool is_short =
+            worst.id && plan_has_lines(out->plan) && plan_record_is_short(out->plan, &out->record);
 
-        if (value > highest && !interval_is_short(out->record.end - out->record.start, usual)) {
+        if (value > highest && !is_short) {
             highest = value;
             worst = place;
         }

@@ -289,6 +289,14 @@ static void encode_body(struct recorder *recorder, const struct plan *plan,
     struct buffer room = { 0 };
 
     recorder->body.size = 0;
+    if (record->clocked) {
+        buffer_printf(&recorder->body,
+                      "{\"cycles\":[%" PRIu64 ",%" PRIu64 ",%" PRIu64 "],\"body\":", record->start,
+                      record->end - record->start, record->covered);
+        body_encode(&recorder->body, plan, record);
+        buffer_add_text(&recorder->body, "}");
+        return;
+    }
     body_encode(&recorder->body, plan, record);
     if (records_of(plan)->move && recorder->place != recorder->anchor &&
         body_decode(buffer_text(&recorder->body), plan, &room, &copy)) {
@@ -303,23 +311,25 @@ static void encode_body(struct recorder *recorder, const struct plan *plan,
 static void add_entry(struct recorder *recorder, enum entry_kind kind, size_t display,
                       struct record record, const char *text)
 {
-    uint64_t lead = record.start == record.end ? recorder->lead : 0;
+    struct time_range span = record_span(&record);
+    uint64_t lead = span.start == span.end ? recorder->lead : 0;
 
     recorder->has_results |=
         kind == ENTRY_FRAME ||
         (kind == ENTRY_RECORD && (record.end > record.start || record.type == RECORD_STATE));
     /* Unless it was told, the first entry says; but intervals may have begun before a moment. */
-    begin_at(recorder, record.start - MIN(record.start, lead));
+    begin_at(recorder, span.start - MIN(span.start, lead));
 
-    uint64_t start = on_axis(recorder, record.start);
-    uint64_t length = on_axis(recorder, record.end) - start;
+    uint64_t start = on_axis(recorder, span.start);
+    uint64_t length = on_axis(recorder, span.end) - start;
 
     if (!text) {
         encode_body(recorder, recorder->rotation.table.plans[display - 1], &record);
         text = buffer_text(&recorder->body);
     }
     file_slot(recorder,
-              (struct slot){ 0, kind, display, start, length, MIN(record.covered, length), text });
+              (struct slot){ 0, kind, display, start, length,
+                             record.clocked ? length : MIN(record.covered, length), text });
 }
 
 /* The display's number, from 1, once it is on the diskette; 0 after a failure. */
@@ -352,7 +362,8 @@ static size_t enrol(struct recorder *recorder, const struct plan *plan, struct r
 void recorder_declare(struct recorder *recorder, const struct plan *plan)
 {
     worker_lock(&recorder->timer);
-    recorder->lead = MAX(recorder->lead, ratio_ceil(plan->interval, 1));
+    if (!plan_interval_is_cycles(plan))
+        recorder->lead = MAX(recorder->lead, ratio_ceil(plan->interval, 1));
     enrol(recorder, plan, RATIO(0, 1));
     worker_unlock(&recorder->timer, false);
 }

@@ -20,6 +20,8 @@ struct aggregate {
     uint64_t zero, steps; /* the open interval ends that many after this tick */
     uint64_t start, end;  /* of what it has so far; of the last one's, unless it is `open` */
     uint64_t closed;      /* the end of the last one */
+    struct time_range
+        span; /* under its own clock, where those count cycles: in the source's ticks */
     bool open;
     struct sum sum;
     ARRAY(struct count) counts;
@@ -100,6 +102,17 @@ static void hand_on(struct aggregate *aggregate, const struct plan *plan, struct
     sink_take(aggregate->measurement->request.sink, plan, record);
 }
 
+static const struct timebase *base_of(const struct aggregate *aggregate)
+{
+    return plan_base(plan_of(aggregate), &aggregate->origin->info->timebase);
+}
+
+/* In the source's ticks. */
+static uint64_t end_of(const struct aggregate *aggregate)
+{
+    return plan_is_clocked(plan_of(aggregate)) ? aggregate->span.end : aggregate->end;
+}
+
 static bool is_timed(const struct aggregate *aggregate)
 {
     return plan_of(aggregate)->interval.num != 0;
@@ -148,7 +161,7 @@ struct ratio aggregate_recorded_interval(const struct aggregate *aggregate, bool
 static bool check_interval(struct aggregate *aggregate, struct error *err)
 {
     const struct contents *contents = aggregate->origin->contents;
-    const struct timebase *base = &aggregate->origin->info->timebase;
+    const struct timebase *base = base_of(aggregate);
     struct selection *selection = &aggregate->selection;
     const struct member *misfit = NULL;
     size_t fitting = 0;
@@ -156,7 +169,8 @@ static bool check_interval(struct aggregate *aggregate, struct error *err)
     for (size_t i = 0; i < contents->plan_count; i++) {
         const struct pick *pick = selection_pick(selection, contents->plans[i]);
 
-        for (size_t j = 0; divides(aggregate, pick->from->interval) && j < pick->members.count; j++)
+        for (size_t j = 0;
+             divides(aggregate, plan_record_interval(pick->from)) && j < pick->members.count; j++)
             pick->members.items[j]->fits = true;
     }
     for (size_t i = 0; i < selection->members.count; i++) {
@@ -169,6 +183,9 @@ static bool check_interval(struct aggregate *aggregate, struct error *err)
     }
     if (!misfit || (misfit->matched && fitting > 0))
         return true;
+    if (misfit->finest.num == 0 && plan_is_clocked(plan_of(aggregate)))
+        return FAIL(err, "--interval: this display was recorded without an --interval in cycles; "
+                         "leave it out, and \"pdu play\" prints each result");
     if (misfit->finest.num == 0)
         return FAIL(err, "--interval: this display was recorded as one interval, which cannot be "
                          "split; leave it out");
@@ -198,6 +215,7 @@ void aggregate_rewind(struct aggregate *aggregate, uint64_t from)
     }
     sum_clear(&aggregate->sum);
     aggregate->from = aggregate->zero = aggregate->start = aggregate->end = from;
+    aggregate->span = (struct time_range){ from, from };
     aggregate->steps = aggregate->by_clock;
     aggregate->open = false;
 }
@@ -208,6 +226,8 @@ void aggregate_rewind(struct aggregate *aggregate, uint64_t from)
 uint64_t aggregate_due(const struct aggregate *aggregate)
 {
     if (!joins(aggregate) || (!aggregate->by_clock && !aggregate->open))
+        return TICK_NEVER;
+    if (plan_is_clocked(plan_of(aggregate))) /* the next record will tell */
         return TICK_NEVER;
 
     uint64_t limit = limit_of(aggregate);
@@ -262,6 +282,8 @@ void aggregate_close(struct aggregate *aggregate, uint64_t tick)
         aggregate->sum.class->group(plan_of(aggregate), &record);
     record.start = aggregate->start;
     record.end = aggregate->by_clock ? tick : aggregate->end;
+    record.clocked = plan_is_clocked(plan_of(aggregate));
+    record.span = aggregate->span;
     for (size_t i = 0; i < selection->members.count; i++)
         if (selection->members.items[i]->fresh)
             record.covered = MAX(record.covered, MIN(selection->members.items[i]->covered,
@@ -346,7 +368,7 @@ static bool add(struct aggregate *aggregate, const struct pick *pick, const stru
     for (size_t i = 0, lines = lines_in(pick, record); i < lines; i++) {
         struct member *member = pick->members.items[i];
 
-        if (record->start < member->reached)
+        if (record_span(record).start < member->reached)
             continue;
         if (!member->fresh) {
             member->count = (struct count){ 0 };
@@ -354,7 +376,7 @@ static bool add(struct aggregate *aggregate, const struct pick *pick, const stru
         }
         member->covered += record->covered;
         member->fresh = !earlier;
-        member->reached = record->end;
+        member->reached = record_span(record).end;
         if (aggregate->by_clock)
             member->expires =
                 add_saturating(entry->tick + FLEET_STALE_NS, ratio_ceil(pick->from->interval, 1));
@@ -398,13 +420,14 @@ static void widen(struct time_range *range, uint64_t start, uint64_t end)
 static void note_left_out(struct aggregate *aggregate, const struct record *record, bool taken)
 {
     struct time_range *passed = &aggregate->passed;
+    struct time_range span = record_span(record);
 
     if (!taken) {
-        widen(passed, MAX(record->start, aggregate->end),
-              MAX(record->end, add_saturating(record->start, 1)));
+        widen(passed, MAX(span.start, end_of(aggregate)),
+              MAX(span.end, add_saturating(span.start, 1)));
         return;
     }
-    widen(&aggregate->left_out, passed->start, MIN(passed->end, record->start));
+    widen(&aggregate->left_out, passed->start, MIN(passed->end, span.start));
     *passed = (struct time_range){ 0 };
     aggregate->taken++;
 }
@@ -427,8 +450,11 @@ static void make_way(struct aggregate *aggregate, const struct record *record)
 {
     bool bounded = is_timed(aggregate) || aggregate->measurement->as_recorded;
     uint64_t limit = limit_of(aggregate);
+    bool counted_anew = record->clocked && record->span.start >= aggregate->span.end &&
+                        record->start < aggregate->end;
 
-    if ((bounded && record->start > aggregate->end) || !sum_is_exact(&aggregate->sum, record) ||
+    if ((bounded && record->start > aggregate->end) || counted_anew ||
+        !sum_is_exact(&aggregate->sum, record) ||
         (aggregate->open && record->end > limit && limit > record->start + 1))
         break_off(aggregate);
     else if (aggregate->open && record->end > limit)
@@ -447,18 +473,19 @@ static void tell_of_earlier(const struct aggregate *aggregate, const struct reco
                   "\"%.100s\" was being timed already at %s, and a diskette cannot leave that out; "
                   "on the capture, --start counts only what begins later",
                   plan_of(aggregate)->display.signals.items[0],
-                  timebase_moment(&origin->info->timebase, first->start).text);
+                  timebase_moment(&origin->info->timebase, record_span(first).start).text);
 }
 
 static bool take_in_turn(struct aggregate *aggregate, const struct pick *pick,
                          const struct entry *entry, struct error *err)
 {
     const struct record *record = &entry->record;
+    struct time_range span = record_span(record);
     bool fresh = false;
 
     for (size_t i = 0, lines = lines_in(pick, record); !fresh && i < lines; i++)
-        fresh = record->start >= pick->members.items[i]->reached;
-    fresh = fresh && divides(aggregate, pick->from->interval);
+        fresh = span.start >= pick->members.items[i]->reached;
+    fresh = fresh && divides(aggregate, plan_record_interval(pick->from));
     note_left_out(aggregate, record, fresh);
     if (!fresh)
         return true;
@@ -468,7 +495,9 @@ static bool take_in_turn(struct aggregate *aggregate, const struct pick *pick,
     aggregate->steps += !aggregate->open;
     aggregate->start = aggregate->open ? MIN(aggregate->start, record->start) : record->start;
     aggregate->end = aggregate->open ? MAX(aggregate->end, record->end) : record->end;
-    if (aggregate->steps == 1 && aggregate->start >= aggregate->from)
+    aggregate->span.start = aggregate->open ? MIN(aggregate->span.start, span.start) : span.start;
+    aggregate->span.end = aggregate->open ? MAX(aggregate->span.end, span.end) : span.end;
+    if (aggregate->steps == 1 && (record->clocked || aggregate->start >= aggregate->from))
         aggregate->zero = aggregate->start;
     aggregate->open = true;
     return add(aggregate, pick, entry, false, err);
@@ -507,14 +536,15 @@ static void take_state(struct aggregate *aggregate, const struct pick *pick,
     const struct request *request = &aggregate->measurement->request;
     struct state_lines room;
     struct record state = *record;
-    bool fresh = (pick->from == aggregate->last || record->start >= aggregate->end) &&
-                 arrange_lines(aggregate, pick, record, &state, &room);
+    bool fresh =
+        (pick->from == aggregate->last || record_span(record).start >= end_of(aggregate)) &&
+        arrange_lines(aggregate, pick, record, &state, &room);
 
     note_left_out(aggregate, record, fresh);
     if (!fresh)
         return;
     aggregate->last = pick->from;
-    aggregate->end = record->start + 1;
+    aggregate->end = aggregate->span.end = record_span(record).start + 1;
     selection_learn_names(&aggregate->selection, pick, record);
     hand_on(aggregate, plan_of(aggregate), &state);
     aggregate->origin->ended |= request->ends && aggregate->taken >= request->states;
@@ -523,16 +553,18 @@ static void take_state(struct aggregate *aggregate, const struct pick *pick,
 /* Where several displays have a bus, each of its records is taken from the first. */
 static bool is_news(struct member *member, const struct plan *from, const struct record *record)
 {
-    if (record->type == RECORD_TRAFFIC) {
-        bool fresh = record->start >= member->reached;
+    struct time_range span = record_span(record);
 
-        member->reached = fresh ? record->end : member->reached;
+    if (record->type == RECORD_TRAFFIC) {
+        bool fresh = span.start >= member->reached;
+
+        member->reached = fresh ? span.end : member->reached;
         return fresh;
     }
-    if (from != member->lister && record->end <= member->listed)
+    if (from != member->lister && span.end <= member->listed)
         return false;
     member->lister = from;
-    member->listed = record->end;
+    member->listed = span.end;
     return true;
 }
 
@@ -571,7 +603,7 @@ bool aggregate_take(struct aggregate *aggregate, const struct entry *entry, bool
     }
     if (!entry->plan || aggregate->mirrored)
         return true;
-    within &= entry->record.start >= aggregate->from;
+    within &= record_span(&entry->record).start >= aggregate->from;
     /* Among nodes, a state is that of the first one to send it. */
     if (within && aggregate->by_clock && !aggregate->last && records_of(entry->plan)->momentary &&
         records_of(plan_of(aggregate))->momentary)
@@ -593,7 +625,7 @@ bool aggregate_take(struct aggregate *aggregate, const struct entry *entry, bool
     if (joins(aggregate) && aggregate->by_clock)
         return take_by_clock(aggregate, pick, entry, err);
     if (!within && aggregate->measurement->request.spans && pick->lines.count > 0)
-        widen(&aggregate->left_out, aggregate->from, entry->record.end);
+        widen(&aggregate->left_out, aggregate->from, record_span(&entry->record).end);
     if (!within)
         return true;
     if (joins(aggregate))
@@ -607,7 +639,7 @@ bool aggregate_take(struct aggregate *aggregate, const struct entry *entry, bool
 
 static void tell_of_lacking(const struct aggregate *aggregate)
 {
-    const struct timebase *base = &aggregate->origin->info->timebase;
+    const struct timebase *base = base_of(aggregate);
     const struct member *worst = NULL;
     size_t count = 0;
 

@@ -129,12 +129,13 @@ static bool start(const struct displays *displays, struct measurement *measureme
                   struct error *err)
 {
     struct plan *plan = measurement->plan;
+    bool by_time = !plan_is_clocked(plan) || origin_can(displays->origin, ORIGIN_WIRES);
 
-    if (!plan->display.options[DISPLAY_INTERVAL])
+    if (!plan->display.options[DISPLAY_INTERVAL] && by_time)
         plan->interval = displays->interval;
     if (plan->interval.num == 0 && origin_can(displays->origin, ORIGIN_NODES))
         plan->interval = origin_usual_interval(displays->origin);
-    if (plan->interval.num == 0)
+    if (plan->interval.num == 0 && by_time)
         plan->interval = origin_recorded_interval(measurement, &(bool){ false });
     measurement->as_recorded = plan->interval.num == 0;
     return origin_start(displays->origin, measurement, err);

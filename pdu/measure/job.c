@@ -101,6 +101,13 @@ static bool choose_interval(struct run *run, struct measurement *measurement, st
 
     if (plan->interval.num != 0)
         return true;
+    if (plan_is_clocked(plan) && run->job->interval)
+        return plan_parse_interval(&origin->info->timebase, run->job->interval, &plan->interval,
+                                   err);
+    if (plan_is_clocked(plan) && !origin_can(origin, ORIGIN_WIRES)) {
+        measurement->as_recorded = against_time;
+        return true;
+    }
     measurement->as_recorded = keeps_recorded_intervals(run, plan, endless);
     if (measurement->as_recorded)
         return true;
@@ -163,6 +170,11 @@ static bool add(struct run *run, const struct display *display, struct error *er
         .unmet = UNMET_WAITS,
     };
 
+    if (display->options[DISPLAY_CLOCK] && (run->job->metrics || run->job->in_seconds))
+        return FAIL(err,
+                    "%s in seconds, and a display with --clock counts cycles; leave that out, or "
+                    "give a --library without the display",
+                    run->job->metrics ? "--metrics are" : "a fleet keeps time");
     if (run->plans.count == PLAN_UNITS)
         return FAIL(err, "that is more than the limit of %d displays; measure fewer at once",
                     PLAN_UNITS);
@@ -210,7 +222,9 @@ static bool add_default(void *context, const struct display *given, bool suggest
     const char *interval = job->interval                                      ? job->interval
                            : !momentary && !display.options[DISPLAY_INTERVAL] ? job->usual_interval
                                                                               : NULL;
-    bool ok = !interval || display_set(&display, DISPLAY_INTERVAL, interval, err);
+    /* The run's interval is in the source's time, and a clocked display's own is in cycles. */
+    bool ok = !interval || display_set(&display, DISPLAY_INTERVAL,
+                                       display.options[DISPLAY_CLOCK] ? NULL : interval, err);
     struct display bare = without_expectations(&display);
     char *text = display_text(&bare);
 
@@ -257,8 +271,9 @@ static bool add_outputs(struct run *run, struct error *err)
 {
     struct job *job = run->job;
     struct output **first = origin_can(run->origin, ORIGIN_NODES) ? &run->tap : &job->output;
+    const struct plan *lone = job->display_count == 1 ? run->plans.items[0] : NULL;
 
-    if (!tee_insert(job, &run->origin->info->timebase, first, err))
+    if (!tee_insert(job, plan_base(lone, &run->origin->info->timebase), first, err))
         return false;
     if (run->tap) {
         run->tap->start = run->origin->range.start;

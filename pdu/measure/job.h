@@ -13,6 +13,7 @@ struct job {
     size_t display_count;
     const char *interval;       /* of all the default ones; or NULL */
     const char *usual_interval; /* of those that state none; or NULL */
+    bool in_seconds;            /* its results go to a fleet, which takes no cycles */
     bool piecemeal;  /* --for does not lengthen the default interval, unless the source is a file */
     bool paced;      /* a file, or a simulation with an end, keeps to the clock too */
     bool few_states; /* state displays give only the first triggers of each interval */

@@ -321,7 +321,7 @@ void origin_check_record(struct origin *origin, const struct plan *plan,
     struct error err;
 
     if (!class->check || plan->columns.count == 0 ||
-        class->check(plan, record, &origin->info->timebase, &err))
+        class->check(plan, record, plan_base(plan, &origin->info->timebase), &err))
         return;
     origin->doubt = class->misleading;
     if (tree_add_text(&origin->doubts, plan->columns.items[0].name))
@@ -351,7 +351,11 @@ bool origin_check_whole(const struct origin *origin, struct error *err)
 
 bool origin_check_answered(const struct measurement *measurement, struct error *err)
 {
-    return !measurement->aggregate || aggregate_check(measurement->aggregate, err);
+    if (measurement->aggregate)
+        return aggregate_check(measurement->aggregate, err);
+    return !plan_is_clocked(measurement->plan) || measurement->has_cycles ||
+           FAIL(err, "--clock: \"%.200s\" never rises; name a signal that does",
+                measurement->plan->display.options[DISPLAY_CLOCK]);
 }
 
 bool origin_is_dead(const struct origin *origin)

@@ -82,6 +82,7 @@ struct measurement {
     bool running;
     bool as_recorded;  /* set before the start: without wires or an interval, nothing is joined */
     bool wants_sample; /* with wires: it is to give the state of its lines, once */
+    bool has_cycles;   /* with wires: its own clock has risen */
     struct ratio bin_start, bin; /* that a spectrum on wires has chosen */
     struct aggregate *aggregate;
 };

@@ -61,7 +61,7 @@ static void tell_of_race(struct dcu *dcu, const struct plan *plan, uint64_t tick
               !plan->display.options[DISPLAY_ID]    ? "--show"
               : plan->display.options[DISPLAY_SHOW] ? "--id or --show"
                                                     : "--id",
-              timebase_moment(&dcu->origin.info->timebase, tick).text);
+              timebase_moment(plan_base(plan, &dcu->origin.info->timebase), tick).text);
 }
 
 static void hand_on(struct dcu *dcu, struct measurement *owner, const struct record *record)
@@ -82,7 +82,7 @@ static void hand_on(struct dcu *dcu, struct measurement *owner, const struct rec
     sink_take(owner->request.sink, owner->plan, record);
     if (owner->request.kept)
         origin_tell(&dcu->origin, &(struct entry){ .kind = ENTRY_RECORD,
-                                                   .tick = record->end,
+                                                   .tick = record_span(record).end,
                                                    .plan = owner->plan,
                                                    .record = *record });
 }
@@ -116,14 +116,14 @@ static void forget_states(struct dcu *dcu, uint16_t unit)
 
 static void take_result(struct dcu *dcu, struct measurement *owner, const struct record *record)
 {
-    bool ahead = record->type == RECORD_STATE && dcu->ahead.take &&
+    bool ahead = record->type == RECORD_STATE && dcu->ahead.take && !record->clocked &&
                  !(owner->wants_sample && record->start <= dcu->origin.cursor);
 
     if (ahead) {
         record_encode(&dcu->early, record);
         return;
     }
-    dcu_origin_release_states(&dcu->origin, record->end);
+    dcu_origin_release_states(&dcu->origin, record_span(record).end);
     hand_on(dcu, owner, record);
 }
 
@@ -149,6 +149,8 @@ static bool take(void *context, const struct record *record, struct error *err)
     } else if (owner && record->type == RECORD_BINNED) {
         owner->bin_start = record->bins.start;
         owner->bin = record->bins.width;
+    } else if (owner && record->type == RECORD_SPAN) {
+        owner->has_cycles |= record->number > 0;
     } else if (owner && record->type == RECORD_OVERLAP) {
         origin_check_record(origin, owner->plan, record);
     } else if (owner && record_is_result(record)) {
@@ -271,6 +273,9 @@ static bool measures_the_same(const struct plan *a, const struct plan *b)
 {
     bool same =
         a->columns.count == b->columns.count && a->nodes.count == b->nodes.count &&
+        a->clock == b->clock && a->wiring == b->wiring &&
+        plan_is_clocked(a) == plan_is_clocked(b) &&
+        plan_interval_is_cycles(a) == plan_interval_is_cycles(b) &&
         memcmp(a->nodes.items, b->nodes.items, a->nodes.count * sizeof *a->nodes.items) == 0 &&
         display_option_agrees(&a->display, &b->display, DISPLAY_COUNT) &&
         (!plan_has_lines(a) || ratio_compare(a->interval, b->interval) == 0);
@@ -326,9 +331,15 @@ void dcu_origin_sweep(struct origin *origin)
 {
     struct feed *feed = origin->feed;
 
-    for (size_t unit = 0; unit < origin->measurements.count; unit++)
-        if (origin->measurements.items[unit])
-            circuit_keep(feed->circuit, &origin->measurements.items[unit]->plan->nodes);
+    for (size_t unit = 0; unit < origin->measurements.count; unit++) {
+        struct measurement *measurement = origin->measurements.items[unit];
+        struct plan *plan = measurement ? measurement->plan : NULL;
+
+        if (plan_is_clocked(plan))
+            circuit_keep(feed->circuit, &(node_list){ .items = &plan->clock, .count = 1 });
+        else if (plan)
+            circuit_keep(feed->circuit, &plan->nodes);
+    }
     bus_watch_drop(&dcu_of(origin)->buses);
     circuit_sweep(feed->circuit);
 }

@@ -60,7 +60,8 @@ bool results_add(struct origin *origin, struct measurement *measurement, uint16_
     *plan = (struct plan){ .unit = unit, .interval = { 0, 1 } };
     if (display)
         plan->display = display_copy(display);
-    if (interval && !plan_parse_interval(&origin->info->timebase, interval, &plan->interval, err))
+    if (interval && !plan_parse_interval(plan_base(plan, &origin->info->timebase), interval,
+                                         &plan->interval, err))
         return false;
     measurement->aggregate = aggregate_new(origin, measurement, err);
     return measurement->aggregate != NULL;
@@ -127,7 +128,7 @@ static void close_due(struct origin *origin, uint64_t tick)
 static bool take(struct origin *origin, const struct entry *entry, struct error *err)
 {
     uint64_t first = MAX(origin->range.start, origin_can(origin, ORIGIN_FLEET) ? 1 : 0);
-    bool within = (entry->plan ? entry->record.start : entry->tick) >= first;
+    bool within = (entry->plan ? record_span(&entry->record).start : entry->tick) >= first;
 
     for (size_t unit = 0; unit < origin->measurements.count; unit++)
         if (aggregate_at(origin, unit) &&

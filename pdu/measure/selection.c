@@ -194,7 +194,7 @@ static void copy_words(struct pick *pick, struct member *member)
 
 static void choose_columns(struct selection *selection, struct pick *pick)
 {
-    struct ratio interval = pick->from->interval;
+    struct ratio interval = plan_record_interval(pick->from);
 
     for (; pick->seen < plan_subject_count(pick->from); pick->seen++) {
         struct column column = pick->from->columns.items[pick->seen];

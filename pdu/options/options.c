@@ -185,6 +185,12 @@ static bool take_option(struct word_reader *reader, struct invocation *out, stru
     return *place != NULL;
 }
 
+/* On wires, a lone display's --clock is that of the whole run. Here it picks what was recorded. */
+static bool reads_diskette(const struct invocation *call)
+{
+    return call->arguments.count > 1 && origin_abilities(call->arguments.items[1]) == ORIGIN_SEEKS;
+}
+
 bool options_parse(char *const *words, size_t count, struct invocation *out, struct error *err)
 {
     struct word_reader reader = { .words = words, .count = count };
@@ -200,7 +206,8 @@ bool options_parse(char *const *words, size_t count, struct invocation *out, str
             return false;
     }
     for (size_t i = 0; out->arguments.count > 0 && i < OPTIONS; i++) {
-        if (out->options[i] && is_of_display(out->arguments.items[0], option_table[i].name)) {
+        if (out->options[i] && is_of_display(out->arguments.items[0], option_table[i].name) &&
+            (i != OPTION_CLOCK || reads_diskette(out))) {
             out->display_options[display_find_option(DISPLAY_KINDS, option_table[i].name)] =
                 out->options[i];
             out->options[i] = NULL;

@@ -251,7 +251,7 @@ static void write_gap(struct writer *writer)
 static void write_record(struct output *output, struct row row, const struct plan *plan,
                          const struct record *record)
 {
-    const struct timebase *base = &output->info->timebase;
+    const struct timebase *base = plan_base(plan, &output->info->timebase);
     struct writer writer = { output,
                              row,
                              base,
@@ -316,8 +316,10 @@ static void end(struct output *output)
     for (size_t i = 0; i < state->sums.count; i++) {
         struct run_sum *run = &state->sums.items[i];
         struct record record;
-        struct writer writer = { output,  output_row(output), &output->info->timebase, run->plan,
-                                 &record, .covered = { "0" } };
+        struct writer writer = {
+            output,  output_row(output), plan_base(run->plan, &output->info->timebase), run->plan,
+            &record, .covered = { "0" }
+        };
 
         sum_finish(&run->sum, &record);
         record.covered = 0;

@@ -13,8 +13,8 @@ enum { PLAIN_WIDTH = 80, WIDTH_MIN = 60, WIDTH_MAX = 140 };
 
 struct printer {
     struct model *model;
-    struct transfer_listing *listing;
-    bool in_listing; /* its heading is the last that was printed */
+    struct transfer_listing *listings[2]; /* the second for displays with their own clock */
+    struct transfer_listing *headed;      /* its heading is the last that was printed; or NULL */
     int width, height;
     bool redraws;
     size_t rows_shown;      /* by the last frame, if the next is to replace it */
@@ -39,7 +39,7 @@ static void add_reading(struct printer *printer, const struct plan *plan)
     ARRAY_PUSH(printer->model->readings, reading);
     reading->log.forgets = true;
     if (records_of(plan)->listed)
-        transfer_listing_meet(printer->listing, plan);
+        transfer_listing_meet(printer->listings[plan_is_clocked(plan)], plan);
 }
 
 static void begin(struct output *output, struct plan *const *plans, size_t count)
@@ -49,8 +49,10 @@ static void begin(struct output *output, struct plan *const *plans, size_t count
     printer->model = model_new(output->source, output->info);
     printer->width = output_text_width(output, &printer->height);
     printer->redraws = printer->height > 0 && output->info->kind != SOURCE_FILE && count == 1;
-    printer->listing =
+    printer->listings[0] =
         transfer_listing_new(&printer->model->info.timebase, terminal_is_ascii(), &output->text);
+    printer->listings[1] =
+        transfer_listing_new(&timebase_cycles, terminal_is_ascii(), &output->text);
     for (size_t i = 0; i < count; i++)
         add_reading(printer, plans[i]);
 }
@@ -62,7 +64,7 @@ static void print_frame(struct output *output, const struct reading *reading, bo
     uint64_t *states_printed = &printer->states_printed[reading->plan->unit];
     size_t rows = 0;
 
-    printer->in_listing = false;
+    printer->headed = NULL;
     if (printer->rows_shown > 0 && messages_count() == printer->messages_seen)
         buffer_printf(text, "\r\033[%zuA\033[J", printer->rows_shown);
     else if (printer->printed)
@@ -101,19 +103,27 @@ static void list_transfer(struct output *output, const struct plan *plan,
                           const struct record *record)
 {
     struct printer *printer = output->state;
+    struct transfer_listing *listing = printer->listings[plan_is_clocked(plan)];
 
-    if (!printer->in_listing) {
+    if (printer->headed != listing) {
+        if (printer->headed)
+            transfer_listing_pass(printer->headed, TICK_NEVER);
         buffer_add_text(&output->text, printer->printed ? "\n" : "");
-        transfer_listing_add_heading(printer->listing);
+        transfer_listing_add_heading(listing);
     }
-    printer->in_listing = printer->printed = true;
+    printer->headed = listing;
+    printer->printed = true;
     printer->rows_shown = 0;
-    transfer_listing_take(printer->listing, plan, record);
+    transfer_listing_take(listing, plan, record);
 }
 
 static void pass(struct output *output, uint64_t tick)
 {
-    transfer_listing_pass(((struct printer *)output->state)->listing, tick);
+    const struct printer *printer = output->state;
+
+    transfer_listing_pass(printer->listings[0], tick);
+    if (tick == TICK_NEVER)
+        transfer_listing_pass(printer->listings[1], tick);
 }
 
 static void take(struct output *output, const struct plan *plan, const struct record *record)
@@ -181,7 +191,8 @@ static void free_printer(struct output *output)
     struct printer *printer = output->state;
 
     if (printer) {
-        transfer_listing_free(printer->listing);
+        for (size_t i = 0; i < COUNT_OF(printer->listings); i++)
+            transfer_listing_free(printer->listings[i]);
         model_free(printer->model);
     }
     free(printer);

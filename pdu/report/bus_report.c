@@ -7,18 +7,22 @@
 void report_take_traffic(struct report *report, const struct plan *plan,
                          const struct record *record)
 {
-    const char *name = plan->columns.items[record->traffic.place].name;
+    char *name =
+        plan_subject(plan, &plan->columns.items[record->traffic.place], &(struct buffer){ 0 });
     size_t index = 0;
 
     while (index < report->buses.count && strcmp(report->buses.items[index].name, name) != 0)
         index++;
     if (index == report->buses.count)
         ARRAY_PUSH(report->buses, { .name = name });
+    else
+        free(name);
 
     struct report_bus *bus = &report->buses.items[index];
 
-    if (record->start < bus->total.end)
+    if (record_span(record).start < bus->end)
         return;
+    bus->end = record_span(record).end;
     traffic_total_add(&bus->total, plan, record);
 }
 

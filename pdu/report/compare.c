@@ -110,14 +110,9 @@ static void note_untested(struct trial *trial, const struct change *change, cons
     trial->last_untested = total;
 }
 
-static double time_of(const struct compared_run *run, uint64_t ticks)
+static double time_of(const struct total *total)
 {
-    return timebase_length(&run->totals.info.timebase, ticks);
-}
-
-static bool is_too_brief(const struct comparison *comparison, uint64_t a, uint64_t b)
-{
-    return 2 * time_of(&comparison->b, b) < time_of(&comparison->a, a);
+    return timebase_length(&total->base, total->covered);
 }
 
 /* What is in only one run is beyond any limit, and the least telling of the failures. */
@@ -144,12 +139,11 @@ static bool try_change(struct trial *trial, struct change *change, struct error 
     if (change->grows && limit->amount)
         return FAIL(err, "%.100s: %.200s is a sum, and so is compared as a rate; give a percentage",
                     limit->name, change_total(change)->name);
-    if (!limit_allowance(limit, change->field, &trial->comparison->a.totals.info.timebase,
-                         change->from, &allowed, err))
+    if (!limit_allowance(limit, change->field, &change_total(change)->base, change->from, &allowed,
+                         err))
         return FAIL_AT(err, "%.100s", limit->name);
     trial->tested++;
-    if (shared && !trial->brief &&
-        is_too_brief(trial->comparison, change->a->covered, change->b->covered))
+    if (shared && !trial->brief && 2 * time_of(change->b) < time_of(change->a))
         trial->brief = change;
     if (shared &&
         (distance <= allowed + ROUNDING * fabs(change->from) ||
@@ -177,8 +171,8 @@ static bool try_change(struct trial *trial, struct change *change, struct error 
 static void tell_of_worst(const struct trial *trial, struct gates *gates)
 {
     const struct compared_run *run = &trial->comparison->b;
-    const struct timebase *base = &run->totals.info.timebase;
     const struct change *worst = trial->worst;
+    const struct timebase *base = &(worst->b ? worst->b : worst->a)->base;
     const struct occurrence *when = occurrence_of(worst);
 
     gate_find(trial->gate, GATE_FAILED,
@@ -192,26 +186,27 @@ static void tell_of_worst(const struct trial *trial, struct gates *gates)
     if (when->pinpointed)
         gates_show(gates, trial->gate,
                    &(struct evidence){ run->path, &run->totals.info, run->recorded,
-                                       &worst->b->signals, when->time, when->filed });
+                                       &worst->b->signals, when->time, when->filed,
+                                       worst->b->clock });
 }
 
-static void tell_of_brevity(const struct trial *trial, const char *what, uint64_t a, uint64_t b)
+static void tell_of_brevity(const struct trial *trial, const char *what,
+                            const struct timebase *base, double a, double b)
 {
     const struct comparison *comparison = trial->comparison;
-    const struct timebase *base = &comparison->a.totals.info.timebase;
 
     gate_find(trial->gate, GATE_FAILED,
               "%.200s failed: %.200s has %s of %.300s, which is under half of the %s of %.200s",
-              trial->limit->name, comparison->b.path,
-              timebase_label(base, time_of(&comparison->b, b), 4).text, what,
-              timebase_label(base, time_of(&comparison->a, a), 4).text, comparison->a.path);
+              trial->limit->name, comparison->b.path, timebase_label(base, b, 4).text, what,
+              timebase_label(base, a, 4).text, comparison->a.path);
 }
 
 static bool try_limit(struct trial *trial, struct gates *gates, struct error *err)
 {
     struct comparison *comparison = trial->comparison;
-    uint64_t a = comparison->a.totals.covered;
-    uint64_t b = comparison->b.totals.covered;
+    const struct timebase *base = &comparison->a.totals.info.timebase;
+    double a = timebase_length(base, comparison->a.totals.covered);
+    double b = timebase_length(&comparison->b.totals.info.timebase, comparison->b.totals.covered);
 
     for (size_t i = 0; i < comparison->changes.count; i++) {
         struct change *change = &comparison->changes.items[i];
@@ -233,11 +228,11 @@ static bool try_limit(struct trial *trial, struct gates *gates, struct error *er
                   "%.200s was not tested: neither run measures that; record it, or put its "
                   "display in the library",
                   trial->limit->name);
-    if (is_too_brief(comparison, a, b))
-        tell_of_brevity(trial, "measured time", a, b);
+    if (2 * b < a)
+        tell_of_brevity(trial, "measured time", base, a, b);
     else if (trial->brief)
-        tell_of_brevity(trial, trial->brief->a->name, trial->brief->a->covered,
-                        trial->brief->b->covered);
+        tell_of_brevity(trial, trial->brief->a->name, &trial->brief->a->base,
+                        time_of(trial->brief->a), time_of(trial->brief->b));
     if (trial->worst)
         tell_of_worst(trial, gates);
     return true;

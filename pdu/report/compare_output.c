@@ -81,7 +81,6 @@ static void add_run(struct table *table, const char *letter, const struct compar
 
 static void print_tables(const struct comparison *comparison, struct buffer *out)
 {
-    const struct timebase *base = &comparison->a.totals.info.timebase;
     bool recorded = comparison->a.recorded || comparison->b.recorded;
     struct table runs =
         table_new("Runs", "lllr", recorded ? "|file|recorded from|measured" : "|source||measured");
@@ -92,6 +91,7 @@ static void print_tables(const struct comparison *comparison, struct buffer *out
     add_run(&runs, "B", &comparison->b);
     for (size_t i = 0; i < comparison->changes.count; i++) {
         const struct change *change = &comparison->changes.items[i];
+        const struct timebase *base = &change_total(change)->base;
 
         if (is_empty(change))
             continue;
@@ -112,7 +112,7 @@ static void print_tables(const struct comparison *comparison, struct buffer *out
         buffer_printf(out, "\nBeyond what is allowed: %zu of %zu\n", beyond, count);
 }
 
-static void write_change(struct row row, const struct change *change, const struct timebase *base)
+static void write_change(struct row row, const struct change *change)
 {
     const struct field *field = change->field;
 
@@ -120,7 +120,7 @@ static void write_change(struct row row, const struct change *change, const stru
     row_text(&row, "signal", change_total(change)->name);
     row_text(&row, "of", change_total(change)->type->name);
     row_text(&row, "quantity", field->name);
-    row_text(&row, "unit", timebase_unit(base));
+    row_text(&row, "unit", timebase_unit(&change_total(change)->base));
     row_literal(&row, "rate", change->grows ? "true" : "false");
     row_number(&row, "a", change->from);
     row_number(&row, "b", change->to);
@@ -145,7 +145,6 @@ static void write_run(struct output *output, const char *letter, const struct co
 
 void comparison_print(const struct comparison *comparison, struct output *output)
 {
-    const struct timebase *base = &comparison->a.totals.info.timebase;
     const struct change *changes = comparison->changes.items;
 
     if (comparison->changes.count == 0)
@@ -158,9 +157,9 @@ void comparison_print(const struct comparison *comparison, struct output *output
         write_run(output, "a", &comparison->a);
         write_run(output, "b", &comparison->b);
     } else {
-        write_change(output_header(output), changes, base);
+        write_change(output_header(output), changes);
     }
     for (size_t i = 0; i < comparison->changes.count; i++)
         if (!is_empty(&changes[i]))
-            write_change(output_row(output), &changes[i], base);
+            write_change(output_row(output), &changes[i]);
 }

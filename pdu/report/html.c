@@ -230,13 +230,11 @@ static void add_contents(struct buffer *out, struct table table)
     words_free(&table.cells);
 }
 
-static void add_range(struct buffer *out, const struct report *report, const struct series *series,
-                      const char *colour)
+static void add_range(struct buffer *out, const struct series *series, const char *colour)
 {
-    const struct timebase *base = &report->contents->info.timebase;
     struct scale scale = scale_of_means(series->slots);
-    struct label low = series_label(series, base, scale.low);
-    struct label high = series_label(series, base, scale.high);
+    struct label low = series_label(series, scale.low);
+    struct label high = series_label(series, scale.high);
 
     add_element(out, "span", colour, label_printf("%s to %s", low.text, high.text).text);
 }
@@ -248,8 +246,8 @@ static void add_pair(struct buffer *out, const struct report *report, const stru
     buffer_add_text(out, pair->correlation > 0 ? " with " : " against ");
     add_element(out, "b", "b", pair->b->name);
     buffer_add_text(out, "<div class=axis>");
-    add_range(out, report, pair->a, "a");
-    add_range(out, report, pair->b, "b");
+    add_range(out, pair->a, "a");
+    add_range(out, pair->b, "b");
     buffer_add_text(out, "</div></figcaption>");
     begin_plot(out, REPORT_SLOTS, "both signals against time");
     add_line(out, pair->a->slots, scale_of_means(pair->a->slots), "a");
@@ -317,7 +315,7 @@ static void add_histogram(struct buffer *out, const struct timing *timing,
 
 static void add_timing(struct buffer *out, const struct report *report, const struct timing *timing)
 {
-    const struct timebase *base = &report->contents->info.timebase;
+    const struct timebase *base = timing->base;
     double longest = timebase_length(base, timing->total.max);
 
     buffer_add_text(out, "<div class=cards>");

@@ -17,7 +17,6 @@ struct route {
 
 struct pass {
     struct report *report;
-    const struct timebase *base;
     struct route *routes; /* by unit */
     struct pairing *pairing;
     uint64_t gap_end, gap_ticks;
@@ -43,13 +42,17 @@ static size_t *route_series(struct report *report, const struct plan *plan)
     size_t *numbers = memory_new(plan->columns.count, sizeof *numbers);
 
     for (size_t i = 0; i < plan->columns.count; i++) {
-        numbers[i] = series_number(report, plan->columns.items[i].name);
+        char *name = plan_subject(plan, &plan->columns.items[i], &(struct buffer){ 0 });
+
+        numbers[i] = series_number(report, name);
         if (numbers[i] == report->series.count)
             ARRAY_PUSH(report->series, NEW(struct series));
 
         struct series *series = report->series.items[numbers[i]];
 
-        series->name = plan->columns.items[i].name;
+        free(series->name);
+        series->name = name;
+        series->base = plan_base(plan, &report->contents->info.timebase);
         if (plan->display.kind == DISPLAY_HISTORY && i > 0)
             series->leader = report->series.items[numbers[0]];
         series->sensor |= plan->columns.items[i].sensor;
@@ -85,6 +88,7 @@ static struct route route_of(struct report *report, const struct plan *plan)
         if (!route.timing->plan || (spectrum_lists(plan) && !spectrum_lists(route.timing->plan)))
             route.timing->plan = plan;
         route.timing->details.class = records_of(plan);
+        route.timing->base = plan_base(plan, &report->contents->info.timebase);
         route.timing->paired = plan->display.options[DISPLAY_TO] != NULL;
     } else if (plan->display.kind == DISPLAY_WORDMAP) {
         route.total = NEW(struct word_total);
@@ -126,8 +130,9 @@ struct slot_range {
 
 static struct slot_range slots_of(const struct contents *contents, const struct record *record)
 {
-    size_t first = slot_of(contents, record->start);
-    size_t end = record->end >= contents->last ? REPORT_SLOTS : slot_of(contents, record->end);
+    struct time_range span = record_span(record);
+    size_t first = slot_of(contents, span.start);
+    size_t end = span.end >= contents->last ? REPORT_SLOTS : slot_of(contents, span.end);
 
     return (struct slot_range){ first, MAX(end, first + 1) };
 }
@@ -147,21 +152,22 @@ static void take_sample(struct series *series, const struct record *record,
     struct spread shown = series->by_rate ? rate : duty;
 
     if (series->intervals++ == 0)
-        series->base = value;
+        series->first = value;
     if (series->intervals == 1 || shown.max > (series->by_rate ? series->rate : series->duty).max)
-        series->peak_at = record->start;
+        series->peak_at = record_span(record).start;
     spread_add(&series->duty, duty);
     spread_add(&series->rate, rate);
     series->duties[lround(MIN(duty.max, 1) * REPORT_DUTY_STEPS)]++;
     plot(series->slots, range, shown);
-    series->start = record->start;
-    series->latest = value - series->base;
+    series->start = record_span(record).start;
+    series->latest = value - series->first;
 }
 
-static struct spread rate_of(const struct pass *pass, const struct count *count, uint64_t covered)
+static struct spread rate_of(const struct series *series, const struct count *count,
+                             uint64_t covered)
 {
     if (!count->sensor)
-        return spread_of((double)count->pulses / timebase_length(pass->base, covered), covered);
+        return spread_of((double)count->pulses / timebase_length(series->base, covered), covered);
     return (struct spread){ (double)covered, count->value * (double)covered, count_least(count),
                             count_most(count) };
 }
@@ -172,7 +178,9 @@ static void take_counts(struct pass *pass, const struct plan *plan, const struct
     struct report *report = pass->report;
     const size_t *numbers = pass->routes[plan->unit].series;
     struct slot_range range = slots_of(report->contents, record);
-    bool scrap = interval_is_short(record->covered, ratio_floor(plan->interval, 1));
+    bool scrap = record->clocked
+                     ? plan_record_is_short(plan, record)
+                     : interval_is_short(record->covered, ratio_floor(plan->interval, 1));
 
     for (size_t i = 0; numbers && i < MIN(record->counts.count, pass->routes[plan->unit].columns);
          i++) {
@@ -180,12 +188,12 @@ static void take_counts(struct pass *pass, const struct plan *plan, const struct
         struct count count = record->counts.lines[i];
         uint64_t covered = record_covered(record, i);
 
-        if (record->start < series->end)
+        if (record_span(record).start < series->end)
             continue;
         count_add(&series->total, &count);
         if (count.sensor && count.weight == 0)
             continue;
-        series->end = record->end;
+        series->end = record_span(record).end;
         series->start = TICK_NEVER - numbers[i]; /* it pairs with no other until it is sampled */
         series->covered += covered;
         for (size_t slot = range.first; count.unknown > 0 && slot < range.end; slot++)
@@ -194,7 +202,7 @@ static void take_counts(struct pass *pass, const struct plan *plan, const struct
             continue;
         take_sample(series, record, &count,
                     spread_of((double)count.active / (double)covered, covered),
-                    rate_of(pass, &count, covered), range);
+                    rate_of(series, &count, covered), range);
         pairing_take(pass->pairing, report, numbers[i]);
     }
 }
@@ -203,14 +211,16 @@ static void take_spectrum(struct pass *pass, struct timing *timing, const struct
                           const struct record *record)
 {
     const struct spectrum *part = &record->spectrum;
-    double tick = timebase_length(pass->base, 1);
+    double tick = timebase_length(timing->base, 1);
+    struct time_range span = record_span(record);
 
-    if ((spectrum_is_keyed(plan) || spectrum_lists(plan)) &&
-        record->start >= timing->details.record.end &&
+    if ((spectrum_is_keyed(plan) || spectrum_lists(plan)) && span.start >= timing->details_end &&
         display_option_agrees(&plan->display, &timing->plan->display, DISPLAY_SHOW) &&
-        spectrum_lists(plan) == spectrum_lists(timing->plan))
+        spectrum_lists(plan) == spectrum_lists(timing->plan)) {
         sum_add(&timing->details, record, &(struct error){ 0 });
-    if (record->start < timing->end)
+        timing->details_end = span.end;
+    }
+    if (span.start < timing->end)
         return;
 
     struct spectrum *total = &timing->total;
@@ -222,8 +232,9 @@ static void take_spectrum(struct pass *pass, struct timing *timing, const struct
         binned.bin_start = total->bin_start;
         binned.bin = total->bin;
     }
-    spectrum_merge(total, &binned, record->start == timing->end);
-    timing->end = record->end;
+    spectrum_merge(total, &binned, record->start == timing->own_end);
+    timing->own_end = record->end;
+    timing->end = span.end;
     if (part->count == 0)
         return;
     timing->intervals++;
@@ -274,11 +285,18 @@ static void conclude(struct pass *pass)
 {
     struct report *report = pass->report;
     uint64_t length = report->contents->last - report->contents->first;
+    bool told = false;
 
-    report->covered = report->series.count > 0 ? 0 : length - MIN(length, pass->gap_ticks);
-    for (size_t i = 0; i < report->series.count; i++)
-        report->covered = MAX(report->covered, report->series.items[i]->covered +
-                                                   report->series.items[i]->total.unknown);
+    for (size_t i = 0; i < report->series.count; i++) {
+        const struct series *series = report->series.items[i];
+
+        if (series->base != &report->contents->info.timebase)
+            continue;
+        report->covered = MAX(report->covered, series->covered + series->total.unknown);
+        told = true;
+    }
+    if (!told)
+        report->covered = length - MIN(length, pass->gap_ticks);
     pairing_conclude(pass->pairing, report);
 }
 
@@ -287,7 +305,7 @@ struct report *report_new(struct origin *origin, struct error *err)
     const struct contents *contents = origin->contents;
     struct report *report = NEW(struct report);
     struct pass pass = { .report = report,
-                         .base = &contents->info.timebase,
+
                          .routes = memory_new(contents->plan_count, sizeof(struct route)),
                          .pairing = pairing_new() };
 
@@ -316,8 +334,12 @@ void report_free(struct report *report)
 {
     if (!report)
         return;
-    for (size_t i = 0; i < report->series.count; i++)
+    for (size_t i = 0; i < report->series.count; i++) {
+        free(report->series.items[i]->name);
         free(report->series.items[i]);
+    }
+    for (size_t i = 0; i < report->buses.count; i++)
+        free(report->buses.items[i].name);
     for (size_t i = 0; i < report->timings.count; i++) {
         free(report->timings.items[i]->name);
         sum_clear(&report->timings.items[i]->details);
@@ -350,14 +372,14 @@ double series_duty(const struct series *series)
     return quotient_to_double(series->total.active, series->covered);
 }
 
-double series_rate(const struct series *series, const struct timebase *base)
+double series_rate(const struct series *series)
 {
     bool is_mean =
         series->total.statistic == STATISTIC_MEAN || series->total.statistic == STATISTIC_RATE;
 
     if (series->sensor)
         return is_mean ? count_value(&series->total) : spread_mean(&series->rate);
-    return (double)series->total.pulses / timebase_length(base, series->covered);
+    return (double)series->total.pulses / timebase_length(series->base, series->covered);
 }
 
 double series_percentile(const struct series *series, unsigned thousandths)

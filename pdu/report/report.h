@@ -29,7 +29,8 @@ static inline double spread_mean(const struct spread *spread)
 
 /* One signal. Where several displays count it at once, the one with the shortest interval tells. */
 struct series {
-    const char *name;
+    char *name;
+    const struct timebase *base;
     const struct series *leader; /* the first signal of a history that it is in, or NULL */
     bool by_rate; /* it is watched for its pulses, so plots and pairs use their rate */
     bool sensor;  /* then `rate` has its values, and `covered` the time in which it had any */
@@ -41,19 +42,22 @@ struct series {
     uint64_t intervals;
     uint32_t duties[REPORT_DUTY_STEPS + 1]; /* how many intervals had each */
     struct spread slots[REPORT_SLOTS];
-    uint64_t start, end; /* of the latest interval */
-    double base, latest; /* the first value, and the latest one's distance from it */
+    uint64_t start, end;  /* of the latest interval */
+    double first, latest; /* the first value, and the latest one's distance from it */
 };
 
 struct timing {
     char *name;
+    const struct timebase *base;
     const struct plan *plan; /* the first that measures it */
     struct sum details;      /* of that plan's keys and lists */
     struct spectrum total;
     bool paired;   /* they are delays, from requests to their answers */
     bool rebinned; /* the bins changed on the way, so their counts mean nothing */
     struct spread slots[REPORT_SLOTS];
-    uint64_t intervals, end;
+    uint64_t intervals;
+    uint64_t end, details_end; /* of the latest interval, in the source's ticks, */
+    uint64_t own_end;          /* and as its records count */
 };
 
 struct word_total {
@@ -63,7 +67,8 @@ struct word_total {
 };
 
 struct report_bus {
-    const char *name;
+    char *name;
+    uint64_t end;
     struct traffic_total total;
 };
 
@@ -101,7 +106,7 @@ void report_take_traffic(struct report *report, const struct plan *plan,
 double series_unknown_share(const struct series *series);
 /* These need some time covered. The percentile is of the intervals' duties, in thousandths. */
 double series_duty(const struct series *series);
-double series_rate(const struct series *series, const struct timebase *base);
+double series_rate(const struct series *series);
 double series_percentile(const struct series *series, unsigned thousandths);
 
 void report_add_text(const struct report *report, struct buffer *out);

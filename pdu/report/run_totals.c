@@ -11,6 +11,7 @@ static void free_total(void *item)
     struct total *total = item;
 
     free(total->name);
+    free(total->clock);
     words_free(&total->signals);
     free(total->quantities);
     sum_clear(&total->sum);
@@ -81,6 +82,8 @@ static struct total *total_of(struct run_totals *totals, const struct result_typ
     *total = (struct total){ .name = memory_text(key.name),
                              .type = type,
                              .outdated = plan->outdated,
+                             .clock = memory_text(plan->display.options[DISPLAY_CLOCK]),
+                             .base = *plan_base(plan, &totals->info.timebase),
                              .plan = plan,
                              .column = (size_t)(column - plan->columns.items),
                              .sum = { .class = records_of(plan) } };
@@ -127,9 +130,12 @@ static void take_result(void *context, const struct result *result)
 
     const struct record *record = result->record;
     struct total *total = total_of(context, result->type, result->plan, result->column);
+    struct time_range span = record_span(record);
 
-    if (record->start < total->time.end)
+    if (span.start < total->reached)
         return;
+    total->reached = span.end;
+    total->spanned += record->clocked ? span.end - span.start : result->covered;
     if (total->time.end == 0)
         total->time.start = record->start;
     total->time.end = record->end;
@@ -197,6 +203,7 @@ static void read_key(void *context, const struct result *result)
     struct total own = { .name = memory_format("%s = %s", all->name, key.text),
                          .type = all->type,
                          .covered = all->covered,
+                         .base = all->base,
                          .plan = all->plan,
                          .outside_gaps = all->outside_gaps };
 
@@ -212,6 +219,7 @@ static void read_key(void *context, const struct result *result)
                 .text);
     }
     own.sum.class = all->sum.class;
+    own.clock = memory_text(all->clock);
     words_add_all(&own.signals, &all->signals);
     reading.total = memory_copy(&own, sizeof own);
     make_quantities(reading.total);
@@ -224,7 +232,7 @@ static void read_key(void *context, const struct result *result)
 static void finish_total(struct run_totals *totals, struct total *total)
 {
     const struct plan *plan = total->plan;
-    struct reading reading = { totals, total, &totals->info.timebase };
+    struct reading reading = { totals, total, &total->base };
     bool of_bus = total->type == &traffic_type;
     struct record record;
     const void *data = of_bus ? (const void *)&record.traffic : &total->count;
@@ -237,6 +245,7 @@ static void finish_total(struct run_totals *totals, struct total *total)
     record.start = total->time.start;
     record.end = total->time.end;
     record.covered = total->outside_gaps;
+    record.clocked = false; /* so many intervals have no one place */
     if (plan_has_lines(plan) || of_bus)
         read_fields(&reading, &(struct result){ total->type, plan, &record,
                                                 &plan->columns.items[total->column], total->covered,
@@ -254,7 +263,7 @@ static void finish(struct output *output)
 
     for (size_t i = 0, count = totals->list.count; i < count; i++) {
         finish_total(totals, totals->list.items[i]);
-        totals->covered = MAX(totals->covered, totals->list.items[i]->covered);
+        totals->covered = MAX(totals->covered, totals->list.items[i]->spanned);
     }
     totals->finished = true;
 }

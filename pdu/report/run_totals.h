@@ -20,6 +20,8 @@ struct total {
     const struct result_type *type;
     word_list signals;
     bool outdated; /* as its plan is */
+    char *clock;   /* its display's own, or NULL */
+    struct timebase base;
     uint64_t covered;
     struct quantity *quantities; /* one for each field of the type */
 
@@ -27,6 +29,7 @@ struct total {
     const struct plan *plan;
     size_t column;
     struct time_range time;
+    uint64_t reached, spanned; /* in the source's ticks */
     uint64_t outside_gaps;
     struct count count;
     struct sum sum;
@@ -38,7 +41,7 @@ struct run_totals {
     char *source; /* for a diskette, what was recorded on it */
     char *format;
     struct source_info info; /* it has that format, and no other text */
-    uint64_t covered;        /* the most of any total */
+    uint64_t covered;        /* the most of any total, in the source's ticks */
     bool finished;
     ARRAY(struct total *) list;
     struct tree known;

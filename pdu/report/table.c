@@ -96,11 +96,11 @@ struct label report_rate(const struct timebase *base, double rate)
     return label_printf("%s/%s", number.text, base->cycles ? "cycle" : "s");
 }
 
-struct label series_label(const struct series *series, const struct timebase *base, double value)
+struct label series_label(const struct series *series, double value)
 {
     if (series->sensor)
         return terminal_label(chart_sensor(value, &series->total, 4));
-    return series->by_rate ? report_rate(base, value) : report_share(value);
+    return series->by_rate ? report_rate(series->base, value) : report_share(value);
 }
 
 static bool suits_clock(const struct timebase *base, double time)
@@ -177,20 +177,19 @@ static void add_blanks(struct table *table)
 static void add_series(struct table *table, const struct series *series,
                        const struct contents *contents)
 {
-    const struct timebase *base = &contents->info.timebase;
     const struct spread *spread = series->by_rate ? &series->rate : &series->duty;
-    double mean = series->by_rate ? series_rate(series, base) : series_duty(series);
+    double mean = series->by_rate ? series_rate(series) : series_duty(series);
     bool varies = series->intervals > 1;
     bool ranges = varies || count_has_ranged(&series->total);
     struct label total = series->total.statistic == STATISTIC_SUM
-                             ? series_label(series, base, series->total.value)
+                             ? series_label(series, series->total.value)
                              : label_printf("-");
 
-    table_add(table, ranges ? series_label(series, base, spread->min).text : "-");
-    table_add(table, series_label(series, base, mean).text);
+    table_add(table, ranges ? series_label(series, spread->min).text : "-");
+    table_add(table, series_label(series, mean).text);
     table_add(table,
               varies && !series->by_rate ? report_share(series_percentile(series, 950)).text : "-");
-    table_add(table, ranges ? series_label(series, base, spread->max).text : "-");
+    table_add(table, ranges ? series_label(series, spread->max).text : "-");
     table_add(table, varies ? report_moment(contents, series->peak_at).text : "-");
     table_add(table, series->sensor ? total.text : units_grouped(series->total.pulses).text);
 }
@@ -275,10 +274,17 @@ static struct label duration_label(const struct timebase *base, const struct spe
         timebase_label(base, timebase_length(base, ticks), telling_digits(total)));
 }
 
+static struct label moment_in(const struct contents *contents, const struct plan *plan,
+                              uint64_t tick)
+{
+    return plan_is_clocked(plan) ? timebase_moment(&timebase_cycles, tick)
+                                 : report_moment(contents, tick);
+}
+
 static void add_timing(struct table *table, const struct plan *plan, const struct spectrum *total,
                        const struct contents *contents)
 {
-    const struct timebase *base = &contents->info.timebase;
+    const struct timebase *base = plan_base(plan, &contents->info.timebase);
     struct elapsed worst;
 
     if (!spectrum_worst(total, &worst))
@@ -305,17 +311,17 @@ static void add_timing(struct table *table, const struct plan *plan, const struc
         label_printf("%s%s", spectrum_is_unfinished(total) ? "at least " : "",
                      terminal_label(spectrum_label(plan, base, (double)worst.length, digits)).text)
             .text);
-    table_add(table, report_moment(contents, worst.began).text);
+    table_add(table, moment_in(contents, plan, worst.began).text);
 }
 
 struct table report_unfinished_table(const struct report *report)
 {
-    const struct timebase *base = &report->contents->info.timebase;
     struct table table = table_new("Unfinished", "ll", "signal|remark");
 
     for (size_t i = 0; i < report->timings.count; i++) {
         const struct timing *timing = report->timings.items[i];
         const struct spectrum *total = &timing->total;
+        const struct timebase *base = timing->base;
 
         if (spectrum_is_unfinished(total))
             add_fact(&table, timing->name,
@@ -395,13 +401,11 @@ static void add_listed(struct table *table, const struct timing *timing, enum di
         table_add(
             table,
             label_printf("%s %zu", option == DISPLAY_WORST ? "longest" : "shortest", i + 1).text);
-        table_add(
-            table,
-            label_printf(
-                "%s%s", listed->open ? "at least " : "",
-                duration_label(&contents->info.timebase, &timing->total, listed->time.length).text)
-                .text);
-        table_add(table, report_moment(contents, listed->time.began).text);
+        table_add(table, label_printf(
+                             "%s%s", listed->open ? "at least " : "",
+                             duration_label(timing->base, &timing->total, listed->time.length).text)
+                             .text);
+        table_add(table, moment_in(contents, timing->plan, listed->time.began).text);
         table_add(table, buffer_text(&words));
     }
     buffer_free(&words);

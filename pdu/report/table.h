@@ -37,7 +37,7 @@ const char *report_pairs_remark(const struct report *report);
 struct label report_share(double share);
 struct label report_rate(const struct timebase *base, double rate);
 /* A rate or a duty, whichever the signal is watched for. */
-struct label series_label(const struct series *series, const struct timebase *base, double value);
+struct label series_label(const struct series *series, double value);
 struct label report_length(const struct timebase *base, uint64_t ticks);
 /* In a run of a minute or more, it reads as 2d 03:14:15. */
 struct label report_moment(const struct contents *contents, uint64_t tick);

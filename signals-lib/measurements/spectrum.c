@@ -428,7 +428,7 @@ const struct measurement_class spectrum_measurement = {
                                    DISPLAY_BIN, DISPLAY_BIN_START, DISPLAY_AXIS, DISPLAY_SCALE,
                                    DISPLAY_INTERVAL, DISPLAY_TITLE, DISPLAY_BY, DISPLAY_ID,
                                    DISPLAY_TO_ID, DISPLAY_WORST, DISPLAY_SHORTEST, DISPLAY_SHOW,
-                                   DISPLAY_LATCH, DISPLAY_NAMES, DISPLAY_ELF),
+                                   DISPLAY_LATCH, DISPLAY_NAMES, DISPLAY_ELF, DISPLAY_CLOCK),
     .records = &spectra,
     .check = check,
     .takes_events = takes_events,

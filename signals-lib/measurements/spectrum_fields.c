@@ -347,7 +347,8 @@ const struct result_type spectrum_type = {
     .sql_columns =
         "start length signal count min mean max bin_start bin bins under over covered display "
         "strays open open_for max_finished",
-    .sql_from = "(SELECT display, start, length, covered, coalesce(k.value, body) AS body,\n"
+    .sql_from = "(SELECT display, unit, source_start, start, length, covered, coalesce(k.value, "
+                "body) AS body,\n"
                 "  json_extract(k.value, '$[29]') AS key,\n"
                 "  json_extract(k.value, '$[30]') * num / den AS time,\n"
                 "  CASE WHEN " ITEM(

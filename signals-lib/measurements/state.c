@@ -109,7 +109,7 @@ const struct measurement_class state_measurement = {
     .arguments = ARGUMENTS_ANY,
     .takes_words = true,
     .options = MEASUREMENT_OPTIONS(DISPLAY_TRIGGER, DISPLAY_COUNT, DISPLAY_NAMES, DISPLAY_ELF,
-                                   DISPLAY_INTERVAL, DISPLAY_TITLE),
+                                   DISPLAY_INTERVAL, DISPLAY_TITLE, DISPLAY_CLOCK),
     .records = &states,
     .takes_events = takes_events,
     .add_argument = add_argument,

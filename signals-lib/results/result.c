@@ -117,6 +117,8 @@ struct occurrence result_occurrence(const struct result *result, const struct fi
 
     if (result->type->pinpoint)
         result->type->pinpoint(result, field, high, &occurrence);
+    if (plan_is_clocked(result->plan))
+        occurrence.filed = record->clocked ? record->span.start : TICK_NEVER;
     return occurrence;
 }
 

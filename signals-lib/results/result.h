@@ -88,7 +88,7 @@ struct field {
 /* When the value of a field came about. */
 struct occurrence {
     struct time_range time;
-    uint64_t filed;    /* a tick of the interval that tells of it */
+    uint64_t filed;    /* the source's tick in the interval that tells of it, or TICK_NEVER */
     const char *which; /* such as "the longest", if the time is that of a telling part; or NULL */
     bool pinpointed;   /* it is one duration or moment, and not just the record's interval */
     bool unfinished;   /* the value is only a lower bound, since its duration had not ended */

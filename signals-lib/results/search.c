@@ -11,7 +11,8 @@ struct search {
     char *text; /* the signal, or what an alert or frame must contain */
     const struct result_type *type;
     struct condition condition; /* for the worst, only its field */
-    struct timebase base;
+    struct timebase base;       /* of its times */
+    struct timebase source;
 };
 
 /* Has the search be about the field of that name, if some type has it as one number a signal. */
@@ -36,6 +37,14 @@ static bool has_field(const struct search *search, const struct plan *plan, size
     return result_type_is_of(search->type, plan) && column < plan_subject_count(plan) &&
            field_is_of(search->condition.field, plan) &&
            (!search->type->is_of || search->type->is_of(&plan->columns.items[column]));
+}
+
+static bool has_subject(const struct search *search, const struct plan *plan)
+{
+    for (size_t i = 0; search->condition.field && i < plan->columns.count; i++)
+        if (strcmp(plan->columns.items[i].name, search->text) == 0 && has_field(search, plan, i))
+            return true;
+    return false;
 }
 
 /* The signals that have the search's field. The names are borrowed; free the items. */
@@ -112,6 +121,20 @@ static bool parse_subject(struct search *search, const struct recorded_scope *sc
     return find_signal(search, scope, text_trim(subject), err);
 }
 
+/* Of a signal that was recorded in both, a time is in seconds, unless the bound is a bare number.
+ */
+static void choose_base(struct search *search, const struct contents *contents, const char *bound)
+{
+    bool concerned[2] = { false };
+    struct duration time = { 0 };
+
+    for (size_t i = 0; i < contents->plan_count; i++)
+        concerned[plan_is_clocked(contents->plans[i])] |= has_subject(search, contents->plans[i]);
+    units_parse_time(bound, &time, &(struct error){ 0 });
+    if (concerned[true] && (!concerned[false] || time.bare))
+        search->base = timebase_cycles;
+}
+
 static bool parse_condition(struct search *search, const struct recorded_scope *scope, char *text,
                             struct error *err)
 {
@@ -123,8 +146,10 @@ static bool parse_condition(struct search *search, const struct recorded_scope *
                     "\"irq pulses >= 100\" or \"irq p99 > 2ms\"",
                     text);
     search->condition.outcomes = parts.outcomes;
-    return parse_subject(search, scope, parts.subject, parts.value, err) &&
-           condition_parse_bound(&search->condition, parts.value, &search->base, err);
+    if (!parse_subject(search, scope, parts.subject, parts.value, err))
+        return false;
+    choose_base(search, scope->contents, parts.value);
+    return condition_parse_bound(&search->condition, parts.value, &search->base, err);
 }
 
 struct search *search_new(const struct recorded_scope *scope, enum search_kind kind,
@@ -134,13 +159,17 @@ struct search *search_new(const struct recorded_scope *scope, enum search_kind k
     char *copy = memory_text(text ? text : "");
     bool ok = true;
 
-    *search = (struct search){ .kind = kind, .base = scope->contents->info.timebase };
+    *search = (struct search){ .kind = kind,
+                               .base = scope->contents->info.timebase,
+                               .source = scope->contents->info.timebase };
     if (kind == SEARCH_CONDITION)
         ok = parse_condition(search, scope, copy, err);
     else if (kind == SEARCH_WORST)
         ok = parse_subject(search, scope, text_trim(copy), "", err);
     else
         search->text = memory_text(copy);
+    if (ok && kind == SEARCH_WORST)
+        choose_base(search, scope->contents, "");
     free(copy);
     if (ok)
         return search;
@@ -167,10 +196,11 @@ bool search_is_for_remarks(const struct search *search)
 
 bool search_concerns(const struct search *search, const struct plan *plan)
 {
-    for (size_t i = 0; search->condition.field && i < plan->columns.count; i++)
-        if (strcmp(plan->columns.items[i].name, search->text) == 0 && has_field(search, plan, i))
-            return true;
-    return false;
+    const struct field *field = search->condition.field;
+
+    return has_subject(search, plan) &&
+           ((field->type != FIELD_LENGTH && field->type != FIELD_SPREAD) ||
+            plan_base(plan, &search->source)->cycles == search->base.cycles);
 }
 
 struct finding {

@@ -39,6 +39,7 @@ static const struct record samples[RECORD_TYPES] = {
     [RECORD_STATE] = { .start = 4, .end = 4, .data = { (const uint8_t *)"\1\2", 2 } },
     [RECORD_GAP] = { .start = 2, .end = 3, .text = "lost" },
     [RECORD_MARK] = { .number = UINT64_MAX },
+    [RECORD_SPAN] = { .start = 2, .end = 9, .number = 3 },
     [RECORD_ECHO] = { .data = { (const uint8_t *)"abc", 3 } },
     [RECORD_ANSWER] = { .answer = { .reason = "busy" } },
     [RECORD_NAME] = { .name = { 64, 2, "busy" } },

@@ -148,25 +148,46 @@ static void hold_change(struct sampler *sampler, const struct change *change)
     sampler->held.items[*place - 1] = *change;
 }
 
+void sampler_hold(struct sampler *sampler, const struct change *changes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        hold_change(sampler, &changes[i]);
+}
+
+static inline void take_sample(struct sampler *sampler, const struct chunk *chunk, uint64_t tick,
+                               size_t *next_change)
+{
+    if (!chunk->samples)
+        pass_changes(sampler, chunk, next_change, tick);
+    else if (tick == chunk->start)
+        buffer_add(&sampler->samples, sampler->last_sample.bytes, chunk->sample_size);
+    else
+        buffer_add(&sampler->samples, chunk_sample(chunk, tick - 1), chunk->sample_size);
+    /* A sampled edge is known only to a tick anyway. */
+    if (sampler->cadence.outbox && sampler->cycles >= sampler->told)
+        cadence_add(&sampler->cadence, sampler->cycles, tick, chunk->samples ? 1 : 0);
+    sampler->cycles++;
+}
+
+/* After the last rise in it. */
+static void take_rest(struct sampler *sampler, const struct chunk *chunk, size_t next_change)
+{
+    sampler->out.end = sampler->cycles;
+    pass_changes(sampler, chunk, &next_change, chunk->end);
+    for (; next_change < chunk->change_count; next_change++)
+        hold_change(sampler, &chunk->changes[next_change]);
+    if (chunk->samples) {
+        sampler->last_sample.size = 0;
+        buffer_add(&sampler->last_sample, chunk_sample(chunk, chunk->end - 1), chunk->sample_size);
+    }
+}
+
 static void sample_block(struct sampler *sampler, const struct chunk *chunk,
                          const struct block *block, size_t *next_change)
 {
-    FOR_EACH_WORD (word, 0, block->rows) {
-        FOR_EACH_BIT (bit, trace_rises(sampler->clock, word) & rows_in_word(word, 0, block->rows)) {
-            uint64_t tick = block_time(block, 64 * word + bit);
-
-            if (!chunk->samples)
-                pass_changes(sampler, chunk, next_change, tick);
-            else if (tick == chunk->start)
-                buffer_add(&sampler->samples, sampler->last_sample.bytes, chunk->sample_size);
-            else
-                buffer_add(&sampler->samples, chunk_sample(chunk, tick - 1), chunk->sample_size);
-            /* A sampled edge is known only to a tick anyway. */
-            if (sampler->cadence.outbox && sampler->cycles >= sampler->told)
-                cadence_add(&sampler->cadence, sampler->cycles, tick, chunk->samples ? 1 : 0);
-            sampler->cycles++;
-        }
-    }
+    FOR_EACH_WORD (word, 0, block->rows)
+        FOR_EACH_BIT (bit, trace_rises(sampler->clock, word) & rows_in_word(word, 0, block->rows))
+            take_sample(sampler, chunk, block_time(block, 64 * word + bit), next_change);
 }
 
 static void convert_external(struct sampler *sampler, const struct chunk *chunk)
@@ -174,7 +195,6 @@ static void convert_external(struct sampler *sampler, const struct chunk *chunk)
     uint64_t tick = MAX(chunk->start, sampler->from);
     size_t next_change = 0;
 
-    sampler->out.start = sampler->cycles;
     unpacker_enter(panel_unpacker(sampler->panel), chunk);
     if (chunk->gap)
         panel_restart(sampler->panel);
@@ -188,26 +208,45 @@ static void convert_external(struct sampler *sampler, const struct chunk *chunk)
         panel_commit(sampler->panel, tick);
     }
     unpacker_leave(panel_unpacker(sampler->panel));
-    sampler->out.end = sampler->cycles;
     cadence_flush(&sampler->cadence);
+    take_rest(sampler, chunk, next_change);
+}
 
-    pass_changes(sampler, chunk, &next_change, chunk->end);
-    for (; next_change < chunk->change_count; next_change++)
-        hold_change(sampler, &chunk->changes[next_change]);
-    if (chunk->samples) {
-        sampler->last_sample.size = 0;
-        buffer_add(&sampler->last_sample, chunk_sample(chunk, chunk->end - 1), chunk->sample_size);
-    }
+static void begin_chunk(struct sampler *sampler, const struct chunk *chunk)
+{
+    sampler->out = *chunk;
+    sampler->out.start = sampler->cycles;
+    sampler->out.closing = sampler->out.steady = false;
+    sampler->samples.size = sampler->changes.count = 0;
+}
+
+static const struct chunk *end_chunk(struct sampler *sampler)
+{
+    struct chunk *out = &sampler->out;
+
+    buffer_room(&sampler->samples, KERNEL_OVERREAD);
+    out->samples = sampler->samples.size ? sampler->samples.bytes : NULL;
+    out->changes = sampler->changes.items;
+    out->change_count = sampler->changes.count;
+    return out;
+}
+
+const struct chunk *sampler_convert_at(struct sampler *sampler, const struct chunk *chunk,
+                                       const uint64_t *rises, size_t count)
+{
+    size_t next_change = 0;
+
+    begin_chunk(sampler, chunk);
+    for (size_t i = 0; i < count; i++)
+        take_sample(sampler, chunk, rises[i], &next_change);
+    take_rest(sampler, chunk, next_change);
+    return end_chunk(sampler);
 }
 
 const struct chunk *sampler_convert(struct sampler *sampler, const struct chunk *chunk,
                                     struct error *err)
 {
-    struct chunk *out = &sampler->out;
-
-    *out = *chunk;
-    out->closing = out->steady = false;
-    sampler->samples.size = sampler->changes.count = 0;
+    begin_chunk(sampler, chunk);
     if (sampler->panel) {
         convert_external(sampler, chunk);
     } else if (ratio_ceil(sampler->rate, chunk->end) < TICK_NEVER) {
@@ -216,9 +255,5 @@ const struct chunk *sampler_convert(struct sampler *sampler, const struct chunk 
         error_set(err, "--resample gives more samples than 64 bits can count; lower the rate");
         return NULL;
     }
-    buffer_room(&sampler->samples, KERNEL_OVERREAD);
-    out->samples = sampler->samples.size ? sampler->samples.bytes : NULL;
-    out->changes = sampler->changes.items;
-    out->change_count = sampler->changes.count;
-    return out;
+    return end_chunk(sampler);
 }

@@ -21,6 +21,14 @@ uint64_t sampler_needs_from(const struct sampler *sampler, uint64_t sample);
 /* For a source that starts again. No `cycle` record is sent twice. */
 void sampler_rewind(struct sampler *sampler);
 
+/*
+ * For an external one without a panel, whose owner finds the clock's rises in each chunk. The
+ * result is as that of sampler_convert().
+ */
+const struct chunk *sampler_convert_at(struct sampler *sampler, const struct chunk *chunk,
+                                       const uint64_t *rises, size_t count);
+/* The same for the changes of a chunk that has no length, which the next one will have. */
+void sampler_hold(struct sampler *sampler, const struct change *changes, size_t count);
 /* The result is borrowed until the next call, and for no longer than `chunk` is. */
 const struct chunk *sampler_convert(struct sampler *sampler, const struct chunk *chunk,
                                     struct error *err);

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "dcu/engine/units/bus_times.h"
+#include "dcu/engine/units/own_clock.h"
 #include "dcu/engine/units/transfers.h"
 
 static size_t changes_before(const struct chunk *chunk, uint64_t tick)
@@ -155,7 +156,8 @@ static bool set_up(struct unit_table *table, struct panel *panel, const struct t
             return false;
     }
 
-    struct unit *unit = new_unit(panel, in, base, err);
+    struct unit *unit = in->opcode == ISA_CLOCKED ? own_clock_new(table->kernels, in->arg[2] != 0)
+                                                  : new_unit(panel, in, base, err);
 
     if (!unit)
         return false;
@@ -222,7 +224,7 @@ static void open_interval(struct unit *unit, uint64_t start)
                     : add_saturating(unit->origin, ratio_ceil(unit->interval, unit->index + 1));
 }
 
-static void end_interval(struct unit_table *table, struct unit *unit, uint64_t cursor)
+void unit_table_end_interval(struct unit_table *table, struct unit *unit, uint64_t cursor)
 {
     struct record record = {
         .unit = unit->number, .start = unit->start, .end = cursor, .covered = unit->covered
@@ -289,7 +291,7 @@ static void stop(struct unit_table *table, struct unit *unit, uint64_t cursor)
     bool counted = unit->running && !unit_is_following(unit);
 
     if (counted && (cursor > unit->start || unit->index == 0))
-        end_interval(table, unit, cursor);
+        unit_table_end_interval(table, unit, cursor);
     if (counted && unit->class->take_over) {
         unit->next_stopped = table->stopped;
         table->stopped = unit;
@@ -368,12 +370,12 @@ void unit_table_end_intervals(struct unit_table *table, uint64_t cursor)
     table->next_end = TICK_NEVER;
     for (size_t i = 0; i < table->running_count; i++) {
         if (table->running[i]->end <= cursor)
-            end_interval(table, table->running[i], cursor);
+            unit_table_end_interval(table, table->running[i], cursor);
         table->next_end = MIN(table->next_end, table->running[i]->end);
     }
 }
 
-static void cut(struct unit_table *table)
+void unit_table_cut(struct unit_table *table)
 {
     for (size_t i = 0; i < table->running_count; i++)
         if (table->running[i]->class->cut)
@@ -382,7 +384,7 @@ static void cut(struct unit_table *table)
 
 void unit_table_restart(struct unit_table *table)
 {
-    cut(table);
+    unit_table_cut(table);
     for (size_t i = 0; i < table->running_count; i++)
         if (table->running[i]->class->restart)
             table->running[i]->class->restart(table->running[i]);
@@ -392,7 +394,7 @@ void unit_table_restart(struct unit_table *table)
 
 void unit_table_stop(struct unit_table *table, uint64_t cursor)
 {
-    cut(table);
+    unit_table_cut(table);
     for (size_t i = 0; i < table->running_count; i++)
         stop(table, table->running[i], cursor);
     unlist_stopped(table);

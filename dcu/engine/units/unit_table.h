@@ -31,6 +31,10 @@ void unit_table_pass(struct unit_table *table, const struct chunk *chunk);
 bool unit_table_measure(struct unit_table *table, const struct span *span, struct error *err);
 /* Reports the intervals that end at `cursor`. */
 void unit_table_end_intervals(struct unit_table *table, uint64_t cursor);
+/* The same for one unit, whenever its interval was to end. */
+void unit_table_end_interval(struct unit_table *table, struct unit *unit, uint64_t cursor);
+/* The data end where the last span did. */
+void unit_table_cut(struct unit_table *table);
 void unit_table_restart(struct unit_table *table);
 /* Reports every interval that is open, however short, and stops its unit. */
 void unit_table_stop(struct unit_table *table, uint64_t cursor);

@@ -27,7 +27,17 @@ static void restart(struct unit *unit)
         watch->sent = watch->share_end = 0;
 }
 
-static const struct unit_class watch_class = { .part = PART_STATE, .restart = restart };
+/* One without intervals of its own may still have them ended for it. */
+static void report(struct unit *unit, struct record *record)
+{
+    (void)record;
+    if (unit->interval.num == 0)
+        ((struct watch *)unit)->share_end = 0;
+}
+
+static const struct unit_class watch_class = { .part = PART_STATE,
+                                               .restart = restart,
+                                               .report = report };
 
 struct unit *watch_new(const struct instruction *in)
 {

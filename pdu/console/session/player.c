@@ -127,7 +127,7 @@ static void go_to(struct player *player, uint64_t tick)
     uint64_t context = TICK_NEVER;
 
     for (size_t i = 0; i < contents->plan_count; i++)
-        if (contents->plans[i]->interval.num != 0)
+        if (contents->plans[i]->interval.num != 0 && !plan_interval_is_cycles(contents->plans[i]))
             context = MIN(context, ratio_ceil(contents->plans[i]->interval, CONTEXT_INTERVALS));
     tick = CLAMP(tick, contents->first, contents->last);
     rewind_to(player, tick - contents->first > context ? tick - context : 0, tick);

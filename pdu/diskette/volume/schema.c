@@ -23,15 +23,28 @@ static const char names_table[] =
     "CREATE TABLE names (display INT, place INT, value TEXT, name TEXT, kind INT, checksum INT,\n"
     "  PRIMARY KEY (display, place, value)) WITHOUT ROWID;\n";
 
+#define CLOCKED(then, otherwise) \
+    "CASE WHEN e.kind = 1 AND e.body LIKE '{%' THEN " then " ELSE " otherwise " END"
+#define CYCLES(place) "json_extract(e.body, '$.cycles[" #place "]')"
+#define ORIGIN "1.0 * origin_num / origin_den"
+#define SECONDS(ticks) "1.0 * " ticks " * tick_num / tick_den"
+
 /* What every view draws on. A CROSS JOIN fixes the order of loops, so a body is parsed once. */
+/* clang-format off */
 static const char timed[] =
-    "e.id, coalesce(d.kind, e.kind) AS kind, e.display, e.body,\n"
-    "  e.covered AS ticks, 1.0 * tick_num AS num, tick_den AS den,\n"
-    "  1.0 * origin_num / origin_den AS origin,\n"
-    "  1.0 * origin_num / origin_den + 1.0 * e.start * tick_num / tick_den AS start,\n"
-    "  1.0 * e.length * tick_num / tick_den AS length,\n"
-    "  1.0 * e.covered * tick_num / tick_den AS covered\n"
+    "e.id, coalesce(d.kind, e.kind) AS kind, e.display,\n"
+    "  " CLOCKED("json_extract(e.body, '$.body')", "e.body") " AS body,\n"
+    "  " CLOCKED(CYCLES(2), "e.covered") " AS ticks,\n"
+    "  " CLOCKED("1.0", "1.0 * tick_num") " AS num,\n"
+    "  " CLOCKED("1", "tick_den") " AS den,\n"
+    "  " CLOCKED("0.0", ORIGIN) " AS origin,\n"
+    "  " CLOCKED("1.0 * " CYCLES(0), ORIGIN " + " SECONDS("e.start")) " AS start,\n"
+    "  " CLOCKED("1.0 * " CYCLES(1), SECONDS("e.length")) " AS length,\n"
+    "  " CLOCKED("1.0 * " CYCLES(2), SECONDS("e.covered")) " AS covered,\n"
+    "  " CLOCKED("'cycles'", "CASE WHEN cycles THEN 'cycles' ELSE 's' END") " AS unit,\n"
+    "  " ORIGIN " + " SECONDS("e.start") " AS source_start\n"
     "  FROM volume CROSS JOIN entries e LEFT JOIN displays d ON d.id = e.display";
+/* clang-format on */
 
 static const struct {
     const char *name, *select;
@@ -80,6 +93,8 @@ static void replace_result_view(struct db *db, const struct result_type *type)
     for (size_t i = 0; type->fields[i].name; i++)
         if (type->fields[i].sql && !listed[i])
             add_column(&select, type->fields[i].name, type->fields[i].sql);
+    add_column(&select, "unit", "t.unit");
+    add_column(&select, "source_start", "t.source_start");
     buffer_printf(&select, "\n  FROM %s", type->sql_from);
     replace_view(db, type->name, buffer_text(&select));
     buffer_free(&select);

@@ -37,6 +37,7 @@ struct series {
 };
 
 struct metrics {
+    const struct notes *notes; /* until a display has been left out */
     struct http *http;
     pthread_mutex_t lock; /* over the rest */
     struct timebase base;
@@ -269,6 +270,13 @@ static void free_departed(struct metrics *metrics, uint64_t tick)
 
 void metrics_take(struct metrics *metrics, const struct plan *plan, const struct record *record)
 {
+    if (plan_is_clocked(plan)) {
+        notes_say(
+            metrics->notes,
+            "--metrics are in seconds, so displays with their own --clock are left out of them");
+        metrics->notes = NULL;
+        return;
+    }
     pthread_mutex_lock(&metrics->lock);
     if (plan)
         take_record(metrics, *plan, record);
@@ -413,6 +421,7 @@ struct metrics *metrics_new(const char *address, const struct notes *notes, stru
     struct metrics *metrics = NEW(struct metrics);
 
     metrics->tree.compare = compare_series;
+    metrics->notes = notes;
     pthread_mutex_init(&metrics->lock, NULL);
     metrics->http = http_serve(address, write_page, metrics, notes, err);
     if (metrics->http)

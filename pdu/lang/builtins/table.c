@@ -128,7 +128,8 @@ static struct builtin function_of(const struct measurement_class *class)
     for (const enum display_option *option = class->options; *option != DISPLAY_OPTIONS; option++) {
         struct label name = label_printf("%s", display_option_table[*option].name);
 
-        if (*option == DISPLAY_INTERVAL || display_option_table[*option].effect == EFFECT_STYLE)
+        if (*option == DISPLAY_INTERVAL || *option == DISPLAY_CLOCK ||
+            display_option_table[*option].effect == EFFECT_STYLE)
             continue;
         for (char *dash = name.text; (dash = strchr(dash, '-'));)
             *dash = '_';

@@ -44,7 +44,11 @@ static void add_capture(struct buffer *out, const struct gates *gates,
     bool dashes = *evidence->source == '-';
 
     buffer_add_text(out, "pdu capture");
-    add_window(out, &evidence->info->timebase, evidence->time);
+    add_window(out, evidence->clock ? &timebase_cycles : &evidence->info->timebase, evidence->time);
+    if (evidence->clock) {
+        buffer_add_text(out, " --clock");
+        shell_quote(out, evidence->clock);
+    }
     for (size_t i = 0; i < gates->reading.count; i++)
         shell_quote(out, gates->reading.items[i]);
     for (size_t i = 0; signals && i < signals->count; i++)
@@ -83,9 +87,9 @@ void gates_show(struct gates *gates, struct gate *gate, const struct evidence *e
 {
     struct buffer command = { 0 };
 
-    if (evidence->recorded)
+    if (evidence->recorded && evidence->filed != TICK_NEVER)
         add_playback(&command, evidence);
-    else if (can_be_read_again(evidence))
+    else if (!evidence->recorded && can_be_read_again(evidence))
         add_capture(&command, gates, evidence);
     else
         return;

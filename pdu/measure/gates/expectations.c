@@ -23,7 +23,9 @@ struct subject {
 struct test {
     struct expectation expectation;
     struct gate *gate;
-    const struct plan *plan; /* or NULL for any */
+    const struct plan *plan;  /* or NULL for any */
+    bool for_clocked;         /* its expectation is for displays with their own clock, */
+    struct expectation other; /* and this is for the rest; it may be empty */
     struct tree known;
     ARRAY(struct subject *) subjects;
     uint64_t tested, failed;
@@ -33,6 +35,7 @@ struct test {
         struct label value, key;
         struct occurrence when;
         word_list signals;
+        char *clock; /* of its display, or NULL */
     } worst;
 };
 
@@ -72,8 +75,10 @@ void expectations_free(struct expectations *expectations)
         struct test *test = &expectations->tests.items[i];
 
         expectation_free(&test->expectation);
+        expectation_free(&test->other);
         tree_free(&test->known, free_subject);
         free(test->subjects.items);
+        free(test->worst.clock);
         words_free(&test->worst.signals);
     }
     free(expectations->tests.items);
@@ -90,14 +95,43 @@ static int compare_subjects(const void *first, const void *second)
     return a->type == b->type ? strcmp(a->name, b->name) : strcmp(a->type->name, b->type->name);
 }
 
+static bool has_clocked_display(const struct origin *origin)
+{
+    bool any = false;
+
+    for (size_t i = 0; origin->contents && i < origin->contents->plan_count; i++)
+        any |= plan_is_clocked(origin->contents->plans[i]);
+    for (size_t i = 0; i < origin->measurements.count; i++)
+        any |=
+            origin->measurements.items[i] && plan_is_clocked(origin->measurements.items[i]->plan);
+    return any;
+}
+
+/* One that is of any display is read both in seconds and in cycles, and must suit one of them. */
+static bool parse(struct test *test, const struct origin *origin, const char *text,
+                  struct error *err)
+{
+    const struct plan *plan = test->plan;
+    bool ok = expectation_parse(text, plan ? &plan->display : NULL,
+                                plan_base(plan, &origin->info->timebase), &test->expectation, err);
+
+    test->for_clocked = plan_is_clocked(plan) || !ok;
+    if (plan || !has_clocked_display(origin))
+        return ok;
+    return expectation_parse(text, NULL, &timebase_cycles, ok ? &test->other : &test->expectation,
+                             &(struct error){ 0 }) ||
+           ok;
+}
+
 bool expectations_add(struct expectations *expectations, const word_list *texts,
                       const struct plan *plan, struct error *err)
 {
     for (size_t i = 0; i < texts->count; i++) {
-        struct test test = { .plan = plan, .known = { .compare = compare_subjects } };
+        struct test test = { .plan = plan,
 
-        if (!expectation_parse(texts->items[i], plan ? &plan->display : NULL,
-                               &expectations->origin->info->timebase, &test.expectation, err))
+                             .known = { .compare = compare_subjects } };
+
+        if (!parse(&test, expectations->origin, texts->items[i], err))
             return false;
 
         char *display = plan ? display_text(&plan->display) : NULL;
@@ -108,6 +142,11 @@ bool expectations_add(struct expectations *expectations, const word_list *texts,
         free(display);
     }
     return true;
+}
+
+static const struct expectation *expectation_for(const struct test *test, const struct plan *plan)
+{
+    return plan_is_clocked(plan) == test->for_clocked ? &test->expectation : &test->other;
 }
 
 static struct subject *subject_of(struct expectations *expectations, struct test *test,
@@ -135,6 +174,7 @@ static const struct condition *condition_for(const struct expectation *expectati
 {
     const struct plan *plan = result->plan;
     const struct condition *condition = NULL;
+    
 
     if (plan->columns.count == 0)
         return NULL;
@@ -169,7 +209,7 @@ static bool meet_plan(struct expectations *expectations, struct test *test, cons
     for (const struct result_type *const *type = records_of(plan)->results; *type; type++) {
         for (size_t i = 0; i < count; i++) {
             struct result result = { *type, plan, .column = &plan->columns.items[i] };
-            bool concerned = condition_for(&test->expectation, &result) != NULL;
+            bool concerned = condition_for(expectation_for(test, plan), &result) != NULL;
 
             if (concerned && expectations)
                 subject_of(expectations, test, &result);
@@ -253,13 +293,39 @@ static bool check_test(const struct origin *origin, struct test *test, struct pl
     return true;
 }
 
+/* A time is never held against a bound in the other unit, nor passed over. */
+static bool check_units(const struct expectations *expectations, struct test *test,
+                        struct plan *const *plans, size_t count, struct error *err)
+{
+    struct test crossed = *test;
+
+    crossed.for_clocked = !test->for_clocked;
+    for (size_t i = 0; i < count; i++) {
+        const struct timebase *base = plan_base(plans[i], &expectations->origin->info->timebase);
+
+        if (!meet_plan(NULL, &crossed, plans[i]) || meet_plan(NULL, test, plans[i]))
+            continue;
+
+        char *display = display_text(&plans[i]->display);
+
+        error_set(err,
+                  "\"%.200s\" counts in %s; name the signal that is meant, or "
+                  "test that display by itself, as with an --expect on its line of the library",
+                  display, base->cycles ? "cycles" : "seconds");
+        free(display);
+        return false;
+    }
+    return true;
+}
+
 bool expectations_check(const struct expectations *expectations, struct plan *const *plans,
                         size_t count, struct error *err)
 {
     for (size_t i = 0; i < expectations->tests.count; i++) {
         struct test *test = &expectations->tests.items[i];
 
-        if (!check_test(expectations->origin, test, plans, count, err))
+        if (!check_units(expectations, test, plans, count, err) ||
+            !check_test(expectations->origin, test, plans, count, err))
             return FAIL_AT(err, "--expect '%.100s'", test->gate->name);
     }
     return true;
@@ -284,6 +350,7 @@ static void follow(struct expectations *expectations, const struct plan *plan)
     struct error ignored;
 
     plan_list_signals(plan, plan->columns.items, &signals);
+    display.options[DISPLAY_CLOCK] = memory_text(plan->display.options[DISPLAY_CLOCK]);
     for (size_t i = 0; i < signals.count; i++)
         ARRAY_PUSH(display.signals, memory_format("unknown(%s)", signals.items[i]));
 
@@ -327,6 +394,8 @@ static void keep_worst(struct test *test, const struct condition *condition,
             ? column_label(value.column, (uint64_t)value.num)
             : field_label(condition->field, value, base);
     test->worst.when = result_occurrence(result, condition->field, excess >= 0);
+    free(test->worst.clock);
+    test->worst.clock = memory_text(result->plan->display.options[DISPLAY_CLOCK]);
     words_free(&test->worst.signals);
     plan_list_signals(result->plan, result->column, &test->worst.signals);
 }
@@ -338,9 +407,8 @@ static void keep_worst(struct test *test, const struct condition *condition,
 static enum progress judge(const struct condition *condition, const struct result *result,
                            enum outcome outcome, struct field_value value, bool first)
 {
-    bool is_short = !result->type->single &&
-                    interval_is_short(result->record->end - result->record->start,
-                                      first ? 0 : ratio_floor(result->plan->interval, 1));
+    bool is_short =
+        !result->type->single && !first && plan_record_is_short(result->plan, result->record);
     bool fails = outcome != OUTCOME_NULL && !(condition->outcomes & outcome);
     bool too_great = fails && outcome != OUTCOME_BELOW && !(condition->outcomes & OUTCOME_ABOVE);
 
@@ -358,16 +426,16 @@ static enum progress judge(const struct condition *condition, const struct resul
 static void take_result(void *context, const struct result *given)
 {
     struct expectations *expectations = context;
-    const struct timebase *base = &expectations->origin->info->timebase;
+    const struct timebase *base = plan_base(given->plan, &expectations->origin->info->timebase);
 
     for (size_t i = 0; i < expectations->tests.count; i++) {
         struct test *test = &expectations->tests.items[i];
         struct result result = *given;
         const struct condition *condition = !test->plan || test->plan == result.plan
-                                                ? condition_for(&test->expectation, &result)
+                                                ? condition_for(expectation_for(test, result.plan), &result)
                                                 : NULL;
 
-        if (!condition || !is_chosen(test->expectation.where, *given, base))
+        if (!condition || !is_chosen(expectation_for(test, result.plan)->where, *given, base))
             continue;
 
         struct subject *subject = subject_of(expectations, test, &result);
@@ -405,10 +473,13 @@ static void tell_of_failures(struct expectations *expectations, const struct tes
               test->tested == 1 ? "" : "s", when->unfinished ? "at least " : "",
               test->worst.value.text, test->worst.subject->name, *test->worst.key.text ? " = " : "",
               test->worst.key.text,
-              occurrence_text(when, &origin->info->timebase, origin->info->cycle_times).text);
+              occurrence_text(when, test->worst.clock ? &timebase_cycles : &origin->info->timebase,
+                              origin->info->cycle_times)
+                  .text);
     gates_show(expectations->gates, test->gate,
                &(struct evidence){ origin->name, origin->info, origin_can(origin, ORIGIN_SEEKS),
-                                   &test->worst.signals, when->time, when->filed });
+                                   &test->worst.signals, when->time, when->filed,
+                                   test->worst.clock });
 }
 
 static void tell_of_untested(const struct test *test)

@@ -41,7 +41,8 @@ struct evidence {
     bool recorded;            /* the source is a diskette */
     const word_list *signals; /* NULL for all */
     struct time_range time;
-    uint64_t filed; /* a tick of the interval whose record tells of it */
+    uint64_t filed;    /* a tick of the interval whose record tells of it, or TICK_NEVER */
+    const char *clock; /* the display's own, whose cycles `time` counts; or NULL */
 };
 
 /* Gives the gate its command, unless the source cannot be read again. */

@@ -6,6 +6,7 @@
 
 struct timed_bus {
     uint16_t unit;
+    bool clocked;
     char *name;
     struct traffic_total total;
 };
@@ -24,14 +25,16 @@ void timing_gates_take(struct timing_gates *timing, const struct plan *plan,
                                            strcmp(timing->buses.items[index].name, name) != 0))
         index++;
     if (index == timing->buses.count)
-        ARRAY_PUSH(timing->buses, { .unit = plan->unit, .name = memory_text(name) });
+        ARRAY_PUSH(
+            timing->buses,
+            { .unit = plan->unit, .clocked = plan_is_clocked(plan), .name = memory_text(name) });
     traffic_total_add(&timing->buses.items[index].total, plan, record);
 }
 
 static void judge(const struct timed_bus *bus, const struct origin *origin, struct gates *gates)
 {
     const struct bus_config *config = &bus->total.config;
-    const struct timebase *base = &origin->info->timebase;
+    const struct timebase *base = bus->clocked ? &timebase_cycles : &origin->info->timebase;
     struct judgement judgements[BUS_TIMINGS_MAX];
     size_t count = bus_judge(config, &config->base, bus->total.traffic.timings, judgements);
     struct gate *gate = gates_add(gates, bus->name, "--timing");

@@ -89,8 +89,7 @@ TEST(what_needs_wires_is_refused)
                     "history waiting rig.dma");
     assert_contains(shell_run(2, "pdu spectrum rig.dsk rig.req").err, "not recorded");
     assert_contains(shell_run(2, "pdu activity rig.dsk --interval 3ms").err, "multiple of 2.5 ms");
-    assert_contains(shell_run(2, "pdu activity rig.dsk --clock rig.req").err,
-                    "--clock needs wires");
+    assert_contains(shell_run(2, "pdu activity rig.dsk --clock rig.req").err, "not recorded");
     assert_contains(shell_run(2, "pdu activity rig.dsk --for 1ms").err,
                     "no whole recorded interval");
     assert_contains(shell_run(2, "pdu capture rig.dsk a.vcd").err, "pdu report");

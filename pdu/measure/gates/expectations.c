@@ -174,7 +174,6 @@ static const struct condition *condition_for(const struct expectation *expectati
 {
     const struct plan *plan = result->plan;
     const struct condition *condition = NULL;
-    
 
     if (plan->columns.count == 0)
         return NULL;
@@ -431,9 +430,10 @@ static void take_result(void *context, const struct result *given)
     for (size_t i = 0; i < expectations->tests.count; i++) {
         struct test *test = &expectations->tests.items[i];
         struct result result = *given;
-        const struct condition *condition = !test->plan || test->plan == result.plan
-                                                ? condition_for(expectation_for(test, result.plan), &result)
-                                                : NULL;
+        const struct condition *condition =
+            !test->plan || test->plan == result.plan
+                ? condition_for(expectation_for(test, result.plan), &result)
+                : NULL;
 
         if (!condition || !is_chosen(expectation_for(test, result.plan)->where, *given, base))
             continue;

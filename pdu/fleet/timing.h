@@ -9,6 +9,9 @@
 #define FLEET_STALE_NS (3 * NS_PER_S)
 /* After this long as stale it has departed, and viewers free what they had of it. */
 #define FLEET_DEPARTED_NS (3600 * NS_PER_S)
+/* After this long they also forget its name, and what would tell a gap or a repeat if it came back.
+ */
+#define FLEET_FORGOTTEN_NS (24 * FLEET_DEPARTED_NS)
 /* It describes its displays, and sends whole results under --changes, at least this often. */
 #define FLEET_WHOLE_NS (5 * NS_PER_S)
 /* Results are waited for this long after their interval's end; later ones count when they come. */

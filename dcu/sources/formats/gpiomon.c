@@ -344,16 +344,20 @@ static bool read_monitor(struct input *input, const struct source_options *optio
     return ok;
 }
 
+/* A prompt or a title may stand above the edges, and is then refused by its line. */
 static bool recognise(const char *head, size_t size)
 {
+    bool known = false;
+
     (void)size;
-    head += strspn(head, " \t\r\n");
+    for (size_t i = 0; !known && i < 8 && *(head += strspn(head, " \t\r\n")); i++) {
+        char *text = memory_slice(head, strcspn(head, "\r\n"));
 
-    char *text = memory_slice(head, strcspn(head, "\r\n"));
-    bool known = *text && (gpiomon_line_is_idle(text) ||
-                           gpiomon_line_parse(text, &(struct gpiomon_line){ 0 }));
-
-    free(text);
+        head += strlen(text);
+        known = (i == 0 && gpiomon_line_is_idle(text)) ||
+                gpiomon_line_parse(text, &(struct gpiomon_line){ 0 });
+        free(text);
+    }
     return known;
 }
 

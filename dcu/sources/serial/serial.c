@@ -71,8 +71,9 @@ static bool parse(struct serial *serial, char *text, const struct serial_mode **
     for (enum key i = 0; i < KEYS; i++) {
         if (values[i] && i != KEY_MODE && i != KEY_BAUD &&
             !text_is_one_of(settings[i].key, (*mode)->keys))
-            return FAIL(err, "mode=%s does not take %s=; leave it out", (*mode)->name,
-                        settings[i].key);
+            return FAIL(err, "mode=%s does not take %s=; %s", (*mode)->name, settings[i].key,
+                        i == KEY_RATE && strcmp((*mode)->name, "raw") == 0 ? "give --rate"
+                                                                           : "leave it out");
         if (values[i] && !apply(serial, i, values[i], err))
             return FAIL_AT(err, "%s", settings[i].key);
     }

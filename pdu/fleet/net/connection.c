@@ -9,7 +9,7 @@
 #include "pdu/fleet/net/nats.h"
 #include "pdu/os/interrupt.h"
 
-enum { CLUSTER_COPIES = 3, RETRY_MS = 100 };
+enum { CLUSTER_COPIES = 3, RETRY_MS = 100, SIGNING_TRIES = 4 };
 
 #define HOUR_NS ((int64_t)NS_PER_S * 3600)
 #define MIB (INT64_C(1) << 20)
@@ -243,7 +243,9 @@ enum broker_result nats_judge(struct broker *broker, natsStatus status, jsErrCod
                   remedy ? remedy : "check its servers, and the account's limits");
     else if (!broker->connection && status == NATS_ERR)
         error_set(err, "cannot log in at %s: %s; check %s", broker->name, last_reason(),
-                  setting("NATS_CREDS") ? "the file that NATS_CREDS names" : "the server's log");
+                  setting("NATS_CREDS")
+                      ? "the file that NATS_CREDS names, whose lines must end in LF alone"
+                      : "the server's log");
     else if (!broker->connection)
         error_set(err, "no server answers at %s; start nats-server -js, or check the address",
                   broker->name);
@@ -308,6 +310,17 @@ static natsStatus make_stream(struct broker *broker, enum stream stream, jsErrCo
     return status;
 }
 
+/* libnats 3.4 leaves out a signature whose first byte is 0, and so fails one login in 256. */
+static natsStatus log_in(struct broker *broker)
+{
+    natsStatus status = NATS_CONNECTION_AUTH_FAILED;
+
+    for (int tries = setting("NATS_CREDS") ? SIGNING_TRIES : 1;
+         tries > 0 && status == NATS_CONNECTION_AUTH_FAILED; tries--)
+        status = libnats.natsConnection_Connect(&broker->connection, broker->options);
+    return status;
+}
+
 static natsStatus set_up(struct broker *broker, jsErrCode *code)
 {
     natsStatus status = NATS_OK;
@@ -316,7 +329,7 @@ static natsStatus set_up(struct broker *broker, jsErrCode *code)
     libnats.jsOptions_Init(&options);
     options.Wait = NATS_PATIENCE_MS;
     if (!broker->connection)
-        status = libnats.natsConnection_Connect(&broker->connection, broker->options);
+        status = log_in(broker);
     if (status == NATS_OK && !broker->jet)
         status = libnats.natsConnection_JetStream(&broker->jet, broker->connection, &options);
     if (status != NATS_OK)

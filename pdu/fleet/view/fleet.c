@@ -215,10 +215,15 @@ static bool alert(struct fleet *fleet, const struct node *node, uint64_t time_ns
     return tick > 0;
 }
 
+/* For that long, and with no message in the queue. */
+static bool has_been_silent(const struct node *node, uint64_t length_ns, uint64_t now_ns)
+{
+    return node->stale && node->placed_ns == node->heard_ns && now_ns >= node->stale_ns + length_ns;
+}
+
 static bool has_departed(const struct node *node, uint64_t now_ns)
 {
-    return node->stale && node->source && node->placed_ns == node->heard_ns &&
-           now_ns >= node->stale_ns + FLEET_DEPARTED_NS;
+    return node->source && has_been_silent(node, FLEET_DEPARTED_NS, now_ns);
 }
 
 static void free_departed(struct fleet *fleet, uint64_t now_ns)
@@ -234,9 +239,18 @@ static void free_departed(struct fleet *fleet, uint64_t now_ns)
     }
     fleet->contents.plans_freed += fleet->plans.count - kept;
     fleet->contents.plan_count = fleet->plans.count = kept;
-    for (size_t i = 0; i < fleet->nodes.count; i++)
-        if (has_departed(fleet->nodes.items[i], now_ns))
-            node_forget(fleet->nodes.items[i]);
+    kept = 0;
+    for (size_t i = 0; i < fleet->nodes.count; i++) {
+        struct node *node = fleet->nodes.items[i];
+
+        if (has_departed(node, now_ns))
+            node_forget(node);
+        if (node->plans.count == 0 && has_been_silent(node, FLEET_FORGOTTEN_NS, now_ns))
+            node_free(node);
+        else
+            fleet->nodes.items[kept++] = node;
+    }
+    fleet->nodes.count = kept;
 }
 
 /* Looks for nodes that have fallen silent, at set times up to `until_ns`. */

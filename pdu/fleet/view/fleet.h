@@ -48,8 +48,8 @@ bool fleet_is_away(const struct fleet *fleet);
 /* Whether they were away at a recent tick, or so shortly before it that the nodes were not back. */
 bool fleet_was_away(const struct fleet *fleet, uint64_t tick);
 
-/* In order of their names, and as of the last entry. They hold until the fleet is closed, but
- * one that has departed has no source and no displays. */
+/* In order of their names, and as of the last entry. One that has departed has no source and
+ * no displays, and a day later a further entry frees it. */
 size_t fleet_node_count(const struct fleet *fleet);
 const struct node *fleet_node(const struct fleet *fleet, size_t index);
 /* The node whose name `name` is, or starts with before a slash; NULL if there is none. */

@@ -216,10 +216,10 @@ static void fill(struct intervals *intervals, const struct ending *ending)
                            isnan(count_value(&line->count)));
         counted->covered = counted->absent ? 0 : line->presence.covered;
     }
-    last_interval->live_nodes.count = 0;
+    words_free(&last_interval->live_nodes);
     for (size_t i = 0; i < nodes_count(origin); i++)
         if (!nodes_at(origin, i)->stale)
-            ARRAY_PUSH(last_interval->live_nodes, nodes_at(origin, i)->name);
+            words_add(&last_interval->live_nodes, nodes_at(origin, i)->name);
     last_interval->closed = !interval_is_short(ending->end - ending->start, intervals->last_length);
     last_interval->broken = !intervals->runtime->wires && !origin_can(origin, ORIGIN_NODES) &&
                             last_interval->filled.end != 0 &&

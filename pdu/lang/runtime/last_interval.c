@@ -53,5 +53,5 @@ void last_interval_free(struct last_interval *last_interval)
 {
     tree_free(&last_interval->by_name, free_last_count);
     free(last_interval->counts.items);
-    free(last_interval->live_nodes.items);
+    words_free(&last_interval->live_nodes);
 }

@@ -19,7 +19,7 @@ struct last_count {
 struct last_interval {
     ARRAY(struct last_count *) counts;
     struct tree by_name;
-    word_list live_nodes;     /* borrowed names */
+    word_list live_nodes;
     struct time_range filled; /* that interval; it ends at 0 if there is none */
     uint64_t boundary;        /* where the one that is under way began */
     bool closed;              /* one that is not short ends at now; the schedule takes this back */

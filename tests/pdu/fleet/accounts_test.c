@@ -178,8 +178,13 @@ TEST(a_credentials_file_comes_from_the_environment)
 
     shell_run(0, "export NATS_CREDS=user.creds; " ROUND_TRIP);
     assert_contains(shell_run(2, "pdu nodes $URL").err, "refused the credentials");
+    /* The library drops a signature now and then, so one refusal must not be the last word. */
+    shell_run(0, "grep -c 'authentication error' server%u.log >before", server.port);
     assert_contains(shell_run(2, "NATS_CREDS=stranger.creds pdu nodes $URL").err,
                     "refused the credentials");
+    shell_eventually(
+        "[ $(grep -c 'authentication error' server%u.log) -ge $(($(cat before) + 4)) ]",
+        server.port);
     assert_contains(
         shell_run(2, "NATS_CREDS=user.jwt pdu publish test: $URL --node a --for 1ms").err,
         "the file that NATS_CREDS names");

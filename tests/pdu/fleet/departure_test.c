@@ -12,7 +12,7 @@
 #include "tests/support/servers.h"
 #include "tests/support/test.h"
 
-enum { SHIFT_S = 100, RETURN_S = 3 * 3600 };
+enum { SHIFT_S = 100, RETURN_S = 3 * 3600, LEAP_S = RETURN_S + 1000 };
 
 static uint64_t first_ns, second;
 
@@ -29,7 +29,8 @@ void receiver_free(struct receiver *receiver)
     (void)receiver;
 }
 
-/* Node N works shift N, with N + 1 pulses a second. At last node 0 repeats itself, and goes on. */
+/* Node N works shift N, with N + 1 pulses a second. At last node 0 repeats itself, and goes on; at
+ * LEAP_S a day passes. */
 enum broker_result receiver_next(struct receiver *receiver, uint64_t until_ns, struct envelope *out,
                                  struct error *err)
 {
@@ -37,7 +38,7 @@ enum broker_result receiver_next(struct receiver *receiver, uint64_t until_ns, s
     uint64_t start = second == RETURN_S ? SHIFT_S - 1 : second;
 
     (void)receiver, (void)until_ns, (void)err;
-    second++;
+    second += second == LEAP_S ? FLEET_FORGOTTEN_NS / NS_PER_S : 1;
     *out = (struct envelope){ .sequence = second, .stored_ns = first_ns + second * NS_PER_S };
     buffer_printf(&out->text,
                   "{\"probetop\":1,\"node\":\"n%" PRIu64 "\",\"source\":\"x\",\"tick\":\"1/1\","
@@ -86,6 +87,10 @@ TEST(departed_nodes_are_freed_and_totals_stay_right)
     assert_int_equal(gap_ns, (RETURN_S + 1 - SHIFT_S) * NS_PER_S);
     origin_stop(origin, all);
     assert_int_equal(totals, RETURN_S / SHIFT_S);
+    assert_int_equal(nodes_count(origin), RETURN_S / SHIFT_S);
+    for (end += FLEET_FORGOTTEN_NS + 2000 * NS_PER_S; origin->cursor < end;)
+        assert_int_not_equal(origin_advance(origin, end, &err), MOVE_FAULT);
+    assert_int_equal(nodes_count(origin), 1);
     origin_close(origin);
 }
 

@@ -124,8 +124,10 @@ static bool differs_from_next(const struct sheet *sheet, const struct sheet_row 
     for (size_t column = 0; next && column < row->count; column++) {
         const char *cell = sheet_cell(sheet, row, column);
         enum cell_kind kind = cell_kind(cell);
+        enum cell_kind below = cell_kind(sheet_cell(sheet, next, column));
 
-        if (!*cell || cell_kind(sheet_cell(sheet, next, column)) != CELL_NUMBER)
+        numbers += kind == CELL_NUMBER && below == CELL_UNKNOWN;
+        if (!*cell || below != CELL_NUMBER)
             continue;
         if (kind == CELL_TEXT && !row_before(sheet, row))
             return true;
@@ -156,6 +158,15 @@ static bool fits_under(const char *cell, bool word)
                  : kind == CELL_DURATION || kind == CELL_CALENDAR);
 }
 
+/* An x may head the times; but among levels, or under other values, it is an unknown one. */
+static bool is_unknown_level(const struct sheet *sheet, const struct sheet_row *row, size_t column)
+{
+    const struct sheet_row *above = row_before(sheet, row);
+
+    return cell_kind(sheet_cell(sheet, row, column)) == CELL_UNKNOWN && holds_values(sheet, row) &&
+           (column > 0 || (above && above->count == row->count));
+}
+
 /* The row where values start, if this cell heads a column of times or words; else NULL. */
 static const struct sheet_row *values_under(const struct sheet *sheet, const struct sheet_row *row,
                                             size_t column)
@@ -165,6 +176,8 @@ static const struct sheet_row *values_under(const struct sheet *sheet, const str
     enum heading_kind kind = decimal_is_digit(*cell) ? HEADING_PLAIN : kind_of_heading(cell, &word);
     const struct sheet_row *first = kind || word ? row_after(sheet, row) : NULL;
 
+    if (first && is_unknown_level(sheet, row, column))
+        return NULL;
     if (first && !fits_under(sheet_cell(sheet, first, column), word))
         first = holds_values(sheet, first) ? NULL : row_after(sheet, first);
     if (!first || (kind != HEADING_TIME && cell_kind(sheet_cell(sheet, first, 0)) == CELL_TEXT))

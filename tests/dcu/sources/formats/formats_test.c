@@ -187,6 +187,8 @@ TEST(gpiomon_starts_a_tick_before_its_first_edge)
                      "x:2: time runs backwards" },
                    { V1(" RISING", "1", "2.000000000") "^C\n" V1("FALLING", "1", "3.000000000"), "",
                      NULL, "x:2: this is not an edge" },
+                   { "$ gpiomon 0 1\n" V1(" RISING", "1", "2.000000000"), "", NULL,
+                     "x:1: this is not an edge" },
                    { "Monitoring line '3'...\n", "", NULL, "holds no edge" });
 }
 

@@ -144,6 +144,18 @@ TEST(what_is_in_doubt_names_the_option_that_settles_it)
         { NULL, "--rate 1k", PULSE("a"), "--rate is not used" });
 }
 
+TEST(an_unknown_in_the_first_rows_is_no_heading)
+{
+#define UNKNOWN(text, rows) { text, "--rate 1", rows, NULL }
+    CHECK_CAPTURES(UNKNOWN("a,b\n0,1\n1,X\n0,1\n1,0\n", "a,s,0,4,4,2,2 b,s,0,4,3,2,0 "),
+                   UNKNOWN("a,b\n0,X\nX,1\n0,1\n1,0\n", "a,s,0,4,3,1,1 b,s,0,4,3,2,0 "),
+                   UNKNOWN("a,b\nx,1\n0,1\n1,0\n0,0\n", "a,s,0,4,3,1,1 b,s,0,4,4,2,0 "),
+                   UNKNOWN("a,b\n0,X\n1,X\n0,1\n1,0\n", "a,s,0,4,4,2,2 b,s,0,4,2,1,0 "),
+                   { "a\n0\nx\n0\n1\n", "--rate 1", "a,s,0,4,3,1,1 ", "no data" });
+    CHECK_CAPTURES(
+        REFUSED("t_ms,a,b\nn/a,0,0\n1,1,0\n2,X,0\n3,0,0\n4,0,0\n", "x:2: \"n/a\" is not a time"));
+}
+
 TEST(faults_are_refused_with_their_line)
 {
     CHECK_CAPTURES(REFUSED(HEAD "0,0\n4,1\n3,0\n5,0\n", "x:4: time runs backwards, to 3"),
@@ -203,6 +215,7 @@ int main(void)
         cmocka_unit_test(times_are_exact_in_any_notation),
         cmocka_unit_test(levels_and_words),
         cmocka_unit_test(what_is_in_doubt_names_the_option_that_settles_it),
+        cmocka_unit_test(an_unknown_in_the_first_rows_is_no_heading),
         cmocka_unit_test(faults_are_refused_with_their_line),
         cmocka_unit_test(what_follows_the_head_is_never_guessed_at),
         cmocka_unit_test(a_pipe_is_measured_as_it_arrives),

@@ -90,6 +90,7 @@ TEST(faults_name_their_place_and_remedy)
         { "serial:port,speed=1", "\"speed=1\" is not a setting; those are: mode=" },
         { "serial:port,mode=raw,baud=0", "serial: baud: " },
         { "serial:port,mode=raw,baud=1234", "not a standard rate" },
+        { "serial:port,mode=raw,rate=1kHz", "give --rate" },
         { "serial:port,mode=raw,samples=8", "mode=raw does not take samples=" },
         { "serial:port,poll=5", "poll: \"5\" is not a time from" },
         { "gpio:", "write gpio:CHIP:LINE" },

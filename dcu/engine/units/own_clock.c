@@ -15,6 +15,7 @@ struct clocked {
     struct unit_table table;
     struct buffer outbox;
     uint64_t cycles;
+    uint64_t now;          /* the source's tick that it has come to */
     uint64_t reported;     /* the source's tick at which its last interval ended */
     ARRAY(uint64_t) rises; /* the ticks of the cycles from `first` on */
     uint64_t first;
@@ -45,15 +46,16 @@ static void send_span(const struct clocked *clocked, uint64_t start, uint64_t en
                                                           .number = clocked->cycles });
 }
 
-static uint64_t tick_of(const struct clocked *clocked, uint64_t cycle, uint64_t now)
+static uint64_t tick_of(const struct clocked *clocked, uint64_t cycle)
 {
     size_t count = clocked->rises.count;
 
-    return count ? clocked->rises.items[MIN(cycle - MIN(cycle, clocked->first), count - 1)] : now;
+    return count ? clocked->rises.items[MIN(cycle - MIN(cycle, clocked->first), count - 1)]
+                 : clocked->now;
 }
 
-/* Sends the inner unit's records on. An interval among them has ended at the tick `now`. */
-static void pass_on(struct clocked *clocked, uint64_t now)
+/* Sends the inner unit's records on. An interval among them has ended just now. */
+static void pass_on(struct clocked *clocked)
 {
     struct record_reader reader = { .input = { clocked->outbox.bytes, clocked->outbox.size } };
     uint64_t start = MAX(clocked->reported, clocked->unit.start);
@@ -62,12 +64,12 @@ static void pass_on(struct clocked *clocked, uint64_t now)
     for (const uint8_t *bytes = reader.input.next; record_next(&reader, &record);
          bytes = reader.input.next) {
         if (is_moment(&record)) {
-            uint64_t tick = tick_of(clocked, record.end, now);
+            uint64_t tick = tick_of(clocked, record.end);
 
             send_span(clocked, tick, tick);
         } else if (record_is_result(&record)) {
-            send_span(clocked, start, now);
-            clocked->reported = now;
+            send_span(clocked, start, clocked->now);
+            clocked->reported = clocked->now;
         }
         buffer_add(clocked->unit.outbox, bytes, (size_t)(reader.input.next - bytes));
     }
@@ -75,8 +77,7 @@ static void pass_on(struct clocked *clocked, uint64_t now)
     buffer_free(&reader.arrays);
 }
 
-static bool measure_block(struct clocked *clocked, const struct chunk *chunk, uint64_t now,
-                          struct error *err)
+static bool measure_block(struct clocked *clocked, const struct chunk *chunk, struct error *err)
 {
     struct unit_table *table = &clocked->table;
     const struct block *block = panel_evaluate(clocked->panel, clocked->cycles, TICK_NEVER);
@@ -85,13 +86,13 @@ static bool measure_block(struct clocked *clocked, const struct chunk *chunk, ui
     if (!panel_check(clocked->panel, err))
         return false;
     while (watch_scan(table->running, table->running_count, &span) < span.to)
-        pass_on(clocked, now);
+        pass_on(clocked);
     if (!unit_table_measure(table, &span, err))
         return false;
     clocked->cycles = span.to;
     panel_commit(clocked->panel, span.to);
     unit_table_end_intervals(table, span.to);
-    pass_on(clocked, now);
+    pass_on(clocked);
     return true;
 }
 
@@ -103,11 +104,12 @@ static bool measure_piece(struct clocked *clocked, const struct chunk *piece, st
     bool ok = true;
 
     clocked->first = clocked->cycles;
+    clocked->now = piece->end;
     unpacker_enter(panel_unpacker(clocked->panel), chunk);
     if (chunk->start == chunk->end)
         unit_table_pass(&clocked->table, chunk);
     while (ok && clocked->cycles < chunk->end)
-        ok = measure_block(clocked, chunk, piece->end, err);
+        ok = measure_block(clocked, chunk, err);
     unpacker_leave(panel_unpacker(clocked->panel));
     clocked->rises.count = 0;
     return ok;
@@ -178,13 +180,15 @@ static void report(struct unit *unit, struct record *record)
 
     if (clocked->cycles > inner->start)
         unit_table_end_interval(&clocked->table, inner, clocked->cycles);
-    pass_on(clocked, record->end);
+    clocked->now = record->end;
+    pass_on(clocked);
     send_span(clocked, record->end, record->end);
 }
 
 static void cut(struct unit *unit)
 {
     unit_table_cut(&clocked_of(unit)->table);
+    pass_on(clocked_of(unit));
 }
 
 static void restart(struct unit *unit)
@@ -278,7 +282,8 @@ void own_clock_send_state(struct unit *unit, uint64_t tick)
 
     if (panel_hold(clocked->panel))
         watch_send_state(inner_of(clocked), 0, clocked->cycles - 1);
-    pass_on(clocked, tick);
+    clocked->now = tick;
+    pass_on(clocked);
 }
 
 void own_clock_catch_up(const struct unit_table *table)

@@ -26,7 +26,6 @@ enum level { LEVEL_NONE, LEVEL_LOW, LEVEL_HIGH };
 
 struct trace {
     uint64_t *bits; /* the top bit of bits[-1] is the level before; those past the rows are noise */
-    bool steady;    /* all BLOCK_ROWS rows are alike, though the level before may differ */
     /* High in the unknown rows. NULL if there is none, nor was the row before one. */
     const struct trace *unknown;
     uint64_t *held; /* just `bits`, where there is no `unknown` */
@@ -34,9 +33,10 @@ struct trace {
     ptrdiff_t level_from;
     /* The level for an instant before each row. NULL in a block where that is the row's own. */
     uint64_t *instant;
-    uint64_t *instant_room;  /* for that; NULL until it is first needed */
-    bool own_events;         /* those are its only rises, and its only events under a clock */
-    bool clocked;            /* each row is one cycle of an external clock */
+    uint64_t *instant_room; /* for that; NULL until it is first needed */
+    bool steady;            /* all BLOCK_ROWS rows are alike, though the level before may differ */
+    bool own_events; /* those instants make its only rises, and its only events under a clock */
+    bool clocked;    /* each row is one cycle of an external clock */
     struct formula *formula; /* of a sensor, whose bits stay low; else NULL. The trace owns it. */
 };
 

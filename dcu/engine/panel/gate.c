@@ -99,15 +99,14 @@ static bool inputs_are_known(const struct gate_node *gate)
 static void draw_instant(const struct gate_node *gate, size_t words, struct trace *out)
 {
     struct trace instants[4];
-    const struct trace *inputs[COUNT_OF(instants)];
+    const struct trace *inputs[] = { instants, instants + 1, instants + 2, instants + 3 };
     struct gate_node of_instants = { gate->opcode, gate->table, inputs, gate->input_count };
     uint64_t *instant = trace_add_instant(out);
 
-    for (size_t i = 0; i < gate->input_count; i++) {
-        const struct trace *input = gate->inputs[i];
+    for (size_t i = 0; i < COUNT_OF(instants); i++) {
+        const struct trace *input = gate->inputs[i < gate->input_count ? i : 0];
 
         instants[i] = (struct trace){ .bits = input->instant ? input->instant : input->bits };
-        inputs[i] = &instants[i];
     }
     for (ptrdiff_t word = 0; word < (ptrdiff_t)words; word++)
         instant[word] = high_rows(&of_instants, word);

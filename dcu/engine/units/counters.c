@@ -87,19 +87,23 @@ static inline __attribute__((always_inline)) void count_trace(const struct unit 
         count_samples(unit->kernels, trace, span, count);
 }
 
+static uint64_t high_time(const struct unit *unit, uint64_t *plane, bool steady,
+                          const struct span *span)
+{
+    struct count count = { 0 };
+
+    count_trace(unit, &(struct trace){ .bits = plane, .held = plane, .steady = steady }, span,
+                &count);
+    return count.active;
+}
+
 /* The active time, the pulses and the unknown time each come from a plane of their own. */
 static void count_by_planes(const struct unit *unit, const struct trace *trace,
                             const struct span *span, struct count *count)
 {
-    uint64_t *planes[] = { trace->bits, trace->unknown ? trace->unknown->bits : NULL };
-    struct count of[COUNT_OF(planes)] = { 0 };
-
-    for (size_t i = 0; i < COUNT_OF(planes) && planes[i]; i++)
-        count_trace(
-            unit, &(struct trace){ .bits = planes[i], .held = planes[i], .steady = trace->steady },
-            span, &of[i]);
-    count->active += of[0].active;
-    count->unknown += of[1].active;
+    count->active += high_time(unit, trace->bits, trace->steady, span);
+    if (trace->unknown)
+        count->unknown += high_time(unit, trace->unknown->bits, trace->steady, span);
     FOR_EACH_WORD (word, span->first_row, trace->steady ? MIN(span->end_row, 1) : span->end_row)
         count->pulses += (uint64_t)__builtin_popcountll(
             trace_rises(trace, word) & rows_in_word(word, span->first_row, span->end_row));

@@ -12,6 +12,7 @@ struct engine {
     struct intake *intake;
     struct source_info info;
     bool open, begun, ended;
+    bool plain_unknowns; /* some plain probe can be unknown, and so has a last known level */
     struct sampler *sampler;
     struct panel *panel;
     struct unit_table table;
@@ -198,6 +199,7 @@ static bool add_plain_probes(struct engine *engine, const struct unit_table *tab
     if (!unit ||
         !counters_add_probes(unit, first, catalogue_twin(catalogue, first), in->arg[2], err))
         return false;
+    engine->plain_unknowns |= catalogue_twin(catalogue, first) != 0;
     FOR_EACH_WORD (lane, first, first + in->arg[2])
         intake_want(engine->intake, (uint32_t)MAX(64 * lane, first));
     return true;
@@ -603,7 +605,7 @@ enum outcome engine_approach(struct engine *engine, uint64_t tick, struct error 
         return arrive(engine, tick, err);
 
     bool idle = engine->cursor < tick - 1 && engine->table.running_count == 0;
-    bool skips = idle && !panel_has_memory(engine->panel);
+    bool skips = idle && !engine->plain_unknowns && !panel_has_memory(engine->panel);
 
     if (idle && !engine->begun && !panel_needs_past(engine->panel))
         engine->needed = tick - 1;

@@ -269,6 +269,20 @@ static void give_counts(struct aggregate *aggregate, struct record *out)
     out->counts.count = count;
 }
 
+/* The nodes run side by side, so a key's time is a node's on average, and shares add up to 1. */
+static void average_key_times(const struct selection *selection, struct record *record)
+{
+    u128 covered = 0;
+
+    for (size_t i = 0; i < selection->members.count; i++)
+        covered += selection->members.items[i]->fresh ? selection->members.items[i]->covered : 0;
+    for (size_t i = 0; covered > 0 && i < record->details.keys.count; i++) {
+        uint64_t *time = &record->details.keys.items[i].time;
+
+        *time = (uint64_t)((u128)*time * record->covered / covered);
+    }
+}
+
 void aggregate_close(struct aggregate *aggregate, uint64_t tick)
 {
     struct selection *selection = &aggregate->selection;
@@ -296,6 +310,8 @@ void aggregate_close(struct aggregate *aggregate, uint64_t tick)
     }
     if (record.type == RECORD_COUNTS)
         give_counts(aggregate, &record);
+    if (record.type == RECORD_SPECTRUM && aggregate->by_clock)
+        average_key_times(selection, &record);
     hand_on(aggregate, plan_of(aggregate), &record);
     sum_clear(&aggregate->sum);
     for (size_t i = 0; i < selection->members.count; i++)

@@ -151,6 +151,18 @@ static bool resolve(struct selection *selection, const struct plan *const *plans
     return !*several.text || FAIL(err, "%s", several.text);
 }
 
+/* Of toggles, a name that is no bit's is a vector's. */
+static void wish_for_bits(struct wish *wish)
+{
+    if (wish->pattern || wish->name)
+        return;
+
+    char *bits = memory_format("%s[*]", wish->typed);
+
+    free(wish->typed);
+    *wish = (struct wish){ .typed = bits, .pattern = true };
+}
+
 static bool means(const struct selection *selection, const struct wish *wish, const char *name)
 {
     return wish->pattern ? nodes_match(selection->origin, wish->typed, name)
@@ -369,6 +381,9 @@ bool selection_init(struct selection *selection, struct origin *origin, struct p
     }
     if (!resolve(selection, (const struct plan *const *)contents->plans, contents->plan_count, err))
         return false;
+    for (size_t i = 0; !of_nodes && measurement_of(plan)->plain_only && i < selection->wishes.count;
+         i++)
+        wish_for_bits(&selection->wishes.items[i]);
     for (size_t i = 0; selection->narrow && i < contents->plan_count; i++)
         if (selection_narrow(selection, contents->plans[i]))
             break;

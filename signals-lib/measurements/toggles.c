@@ -1,11 +1,12 @@
 /* Toggles: the edges and the times of every bit of a design. */
 #include <string.h>
 
+#include "base/tree.h"
 #include "signals-lib/measurements/counts.h"
 #include "signals-lib/results/body.h"
 #include "signals-lib/results/result.h"
 
-static bool add_argument(struct planner *planner, const char *text)
+static bool add_probe(struct planner *planner, const char *text)
 {
     const struct scope *scope = planner->scope;
     struct buffer name = { 0 };
@@ -26,7 +27,9 @@ static bool add_argument(struct planner *planner, const char *text)
         struct pin pin = pins.items[i];
 
         if (!(PROBE_WIRES >> probes_entry(scope->probes, pin.entry)->kind & 1))
-            ok = FAIL(planner->err, "\"%.200s\" is not made of wires; try pdu history", text);
+            ok = FAIL(planner->err,
+                      "\"%.200s\" is not made of wires; try pdu history, or for texts, wordmap",
+                      text);
         else if (scope_is_clock(scope, pin))
             ok = FAIL(planner->err, "\"%.200s\" is the clock; leave out --clock", text);
         else
@@ -35,6 +38,47 @@ static bool add_argument(struct planner *planner, const char *text)
     free(pins.items);
     buffer_free(&name);
     return ok;
+}
+
+static bool add_argument(struct planner *planner, const char *text)
+{
+    struct term *term =
+        scope_has_probe(planner->scope, text) ? NULL : expression_parse(text, &(struct error){ 0 });
+    bool is_range = term && term->kind == TERM_RANGE;
+    bool ok = is_range || add_probe(planner, text);
+
+    for (int64_t i = 0; is_range && ok && i <= llabs((int64_t)term->left - term->right); i++) {
+        char *bit = memory_format("%s[%" PRId64 "]", term->text,
+                                  term->left + (term->left < term->right ? i : -i));
+
+        ok = add_probe(planner, bit);
+        free(bit);
+    }
+    term_free(term);
+    return ok;
+}
+
+/* A bit that several arguments choose would count twice in its scope, and in a power estimate. */
+static bool emit(struct planner *planner, struct buffer *code)
+{
+    struct plan *plan = planner->plan;
+    struct tree seen = { 0 };
+    size_t kept = 0;
+
+    if (plan->display.signals.count < 2)
+        return counts_emit(planner, code);
+    for (size_t i = 0; i < plan->columns.count; i++) {
+        struct column column = plan->columns.items[i];
+
+        column.first = kept;
+        if (tree_add_text(&seen, column.name))
+            plan->columns.items[kept++] = column;
+        else
+            column_free(&column);
+    }
+    plan->columns.count = plan->nodes.count = kept;
+    tree_free(&seen, free);
+    return counts_emit(planner, code);
 }
 
 static struct field_value get_low(const struct result *result, size_t unused)
@@ -129,5 +173,5 @@ const struct measurement_class toggles_measurement = {
     .options = MEASUREMENT_OPTIONS(DISPLAY_TOP, DISPLAY_INTERVAL, DISPLAY_TITLE, DISPLAY_CLOCK),
     .records = &toggles,
     .add_argument = add_argument,
-    .emit = counts_emit,
+    .emit = emit,
 };

@@ -25,6 +25,7 @@ static const struct builtin table[] = {
     { "sleep", "t", "", FORM | TRAIT_WAITS, builtin_sleep, "sleep TIME", "move the cursor" },
     { "level", "s", "", AT_NOW, builtin_read, "level(SIGNAL)", "whether it is high now" },
     { "read", "w", "", AT_NOW, builtin_read, "read(WORD)", "its value now" },
+    { "name", "w", "", AT_NOW, builtin_read, "name(WORD)", "the name of that value, or none" },
     { "duty", "c", "", TRAIT_INTERVALS, builtin_counted, "duty(SIGNAL)",
       "its share of the last interval; a list, for a list or a pattern" },
     { "pulses", "c", "", TRAIT_INTERVALS, builtin_counted, "pulses(SIGNAL)",

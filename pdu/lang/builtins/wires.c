@@ -154,10 +154,21 @@ BUILTIN(read)
                                looks_back(runtime), &read, call->err))
         return false;
 
-    struct column word = { .width = signal->nodes.count, .is_signed = signal->is_signed };
+    struct column word = { .width = signal->nodes.count,
+                           .is_signed = signal->is_signed,
+                           .names = signal->names };
 
     witness_see(runtime, signal, read.present && !read.unknown);
-    if (read.present ? !read.unknown : level && runtime->origin->cursor == runtime->now)
+    if (read.present ? read.unknown : !level || runtime->origin->cursor != runtime->now)
+        return true;
+
+    const char *name = column_value_name(&word, read.value);
+    bool is_text = name && read.value >= TEXT_STATE_HASHES &&
+                   probes_find_text(runtime->origin->scope->probes, signal->names);
+
+    if (is_text || strcmp(call->builtin->name, "name") == 0)
+        call->result = name ? value_string(name) : call->result;
+    else
         call->result =
             level ? VALUE_TRUTH(read.value != 0) : VALUE_WHOLE(column_number(&word, read.value));
     return true;

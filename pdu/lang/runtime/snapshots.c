@@ -95,7 +95,8 @@ static bool choose_columns(struct call *call, struct snapshot_request *request)
         ARRAY_PUSH(request->columns, { .name = signal->text,
                                        .first = request->nodes.count,
                                        .width = signal->nodes.count,
-                                       .word = signal->word });
+                                       .word = signal->word,
+                                       .is_signed = signal->is_signed });
         add_nodes(&request->nodes, signal);
     }
     request->has_memory = any_remembers(call->runtime, &signals);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "signals-lib/names/value_names.h"
 
 enum { BUCKETS = 4096, SIGNALS_MAX = 32768, TEXT_MAX = 8192 };
 
@@ -29,6 +30,7 @@ void signals_free(struct signals *signals)
     for (size_t i = 0; i < signals->all.count; i++) {
         free(signals->all.items[i]->text);
         free(signals->all.items[i]->nodes.items);
+        value_names_free(signals->all.items[i]->names);
         free(signals->all.items[i]);
     }
     free(signals->all.items);
@@ -235,6 +237,8 @@ bool signals_compile(struct signals *signals, struct signal *signal, struct circ
     struct compiler *compiler = compiler_new(signals->scope, circuit);
     bool ok = compiler_wide_value(compiler, signal->text, &value, err);
 
+    value_names_free(signal->names);
+    signal->names = ok && value.names ? value_names_share(value.names) : NULL;
     compiler_free(compiler);
     for (size_t i = 0; ok && i < value.width; i++)
         ARRAY_PUSH(signal->nodes, value.bits[i]);

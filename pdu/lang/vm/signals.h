@@ -13,7 +13,8 @@ struct signal {
     char *text;
     struct signal *next; /* in its bucket */
 
-    node_list nodes; /* the most significant first; empty until it is compiled */
+    node_list nodes;           /* the most significant first; empty until it is compiled */
+    struct value_names *names; /* of its values, or NULL; it is one of their owners */
     bool word, is_signed;
     uint16_t event; /* of a word with a strobe: what `on` and `wait` act on; else ISA_LOW */
     bool witnessed, looked_at, known; /* for witness.h */

@@ -235,6 +235,14 @@ TEST(an_expectation_can_be_of_one_key)
         "\"of\" is not a line");
 }
 
+TEST(a_program_reads_names_and_texts)
+{
+    shell_write_text("n.mp", "sleep 71s\nlet name = name(task)\nprint name, read(task)\n");
+    assert_string_equal(shell_run(0, "pdu run n.mp m.vcd --library lib.sig").out, "ask 1\n");
+    shell_write_text("t.mp", "sleep 3s\nprint read(vhdl) == \"run\", name(done)\n");
+    assert_string_equal(shell_run(0, "pdu run t.mp texts.vcd").out, "true none\n");
+}
+
 TEST(texts_have_no_history)
 {
     assert_contains(shell_run(2, "pdu history texts.vcd vhdl").err, "have no mean");
@@ -295,6 +303,7 @@ int main(void)
         cmocka_unit_test(a_diskette_can_be_given_names_afterwards),
         cmocka_unit_test(expectations_and_programs_go_by_name),
         cmocka_unit_test(an_expectation_can_be_of_one_key),
+        cmocka_unit_test(a_program_reads_names_and_texts),
         cmocka_unit_test(texts_have_no_history),
         cmocka_unit_test(the_keys_within_a_function_are_told_apart),
         cmocka_unit_test(reals_and_texts_are_in_states_and_captures),

@@ -123,6 +123,25 @@ TEST(toggles_of_two_runs_are_compared)
     shell_run(1, "pdu compare en.dsk a.vcd --start 300ns --tolerance 1%%");
 }
 
+TEST(a_late_start_knows_the_level_before_an_unknown)
+{
+    shell_write_text("x.vcd", "$timescale 1 s $end $var wire 1 ! a $end $enddefinitions $end\n"
+                              "#0 0! #10 x! #30 1! #40\n");
+    assert_string_equal(
+        shell_run(0, "pdu toggles x.vcd --start 20s --format csv | tail -1 | cut -d, -f8,9").out,
+        "1,0\n");
+}
+
+TEST(a_bit_counts_once_however_it_is_chosen)
+{
+    static const char bits[] = "--format csv | tail -n +2 | cut -d, -f3 | xargs";
+
+    assert_string_equal(shell_run(0, "pdu toggles a.vcd 'q[1:0]' q --record q.dsk %s", bits).out,
+                        "top.u2.q[1] top.u2.q[0] top.u2.q[2]\n");
+    assert_string_equal(shell_run(0, "pdu toggles q.dsk q %s", bits).out,
+                        "top.u2.q[1] top.u2.q[0] top.u2.q[2]\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -133,6 +152,8 @@ int main(void)
         cmocka_unit_test(activity_and_diskettes_take_more_probes_than_the_panel),
         cmocka_unit_test(samples_of_any_size_are_counted_as_the_panel_does),
         cmocka_unit_test(toggles_of_two_runs_are_compared),
+        cmocka_unit_test(a_late_start_knows_the_level_before_an_unknown),
+        cmocka_unit_test(a_bit_counts_once_however_it_is_chosen),
     };
 
     return cmocka_run_group_tests(tests, set_up, shell_tear_down);

@@ -174,6 +174,7 @@ TEST(keys_and_lists_cross_the_fleet)
             .out;
 
     assert_contains(out, "\"count\":80,\"min\":6.4e-05,\"max\":6.4e-05,");
+    assert_contains(out, "\"share\":0.25");
     assert_contains(out, "\"rank\":1,\"values\":{\"count\":\"0x40\"}");
 
     pid_t meter = live_follow("keys", "spectrum test: 'count[7:6]' --interval 10ms --metrics 0");
@@ -181,6 +182,17 @@ TEST(keys_and_lists_cross_the_fleet)
     assert_contains(scrape("keys.err", "probetop_key_seconds_total"),
                     "duration_max_seconds{display=\"1\",signal=\"count[7:6]\",by=\"0x2\"} 6.4e-05");
     assert_int_equal(shell_finish(meter, SIGINT), 0);
+}
+
+TEST(a_states_reals_cross_the_fleet)
+{
+    servers_use_fleet("reals");
+    shell_write_text("v.vcd", "$timescale 1 ms $end $var real 64 ! v $end $var wire 1 g go $end\n"
+                              "$enddefinitions $end #0 r-0.1 ! 0g #1 1g #2\n");
+    shell_write_text("v.sig", "state go v --trigger go\n");
+    shell_run(0,
+              "pdu publish v.vcd $URL --node a --library v.sig && pdu state $URL,since=10min a/v "
+              "--trigger go --for 10min --format csv | grep ',-0.1$'");
 }
 
 TEST(values_keep_their_names_and_a_conflict_shows)
@@ -251,6 +263,7 @@ int main(void)
         cmocka_unit_test(a_diskette_has_room_for_a_large_fleet),
         cmocka_unit_test(a_bucket_counts_exactly_the_durations_up_to_its_bound),
         cmocka_unit_test(keys_and_lists_cross_the_fleet),
+        cmocka_unit_test(a_states_reals_cross_the_fleet),
         cmocka_unit_test(values_keep_their_names_and_a_conflict_shows),
         cmocka_unit_test_teardown(any_measurement_serves_metrics, window_close),
     };

@@ -232,7 +232,7 @@ bool bus_read_instruction(const struct instruction *in, struct bus_config *out, 
     for (size_t i = 0, shift = 0; i < last; i++) {
         bool fixed = has_fixed_width(&bus->lines[i]);
 
-        out->widths[i] = fixed ? 1 : (uint8_t)(in->arg[arg] >> shift);
+        out->widths[i] = (uint8_t)(fixed ? 1 : in->arg[arg] >> shift);
         shift += fixed ? 0 : 8;
         if (out->widths[i] > left)
             return FAIL(err, "the list ends before the line %s does", bus->lines[i].name);

@@ -10,7 +10,9 @@ static int draw_count(struct area row, int x, enum role role, uint64_t count, co
     return area_printf(row, x, 0, ROLE_TEXT, " %s%s", noun, count == 1 ? "" : "s");
 }
 
-static void draw_counts(struct area row, const struct bus_total *total)
+/* A part of a recording has transfers beyond its whole intervals, which the heading and load are
+ * of. */
+static void draw_counts(struct area row, const struct bus_total *total, bool finished)
 {
     const struct traffic *listed = &total->listed;
     const struct traffic_total *intervals = &total->intervals;
@@ -22,6 +24,10 @@ static void draw_counts(struct area row, const struct bus_total *total)
     if (total->words > 0 && total->words != traffic_count(listed))
         x = draw_count(row, area_text(row, x, 0, ROLE_TEXT, ", "), ROLE_VALUE, total->words,
                        "word");
+    if (finished && intervals->covered > 0 &&
+        traffic_count(&intervals->traffic) < traffic_count(listed))
+        x = area_printf(row, x, 0, ROLE_TEXT, " (%s transfers in that time)",
+                        units_grouped(traffic_count(&intervals->traffic)).text);
     if (intervals->covered > 0)
         x = area_text(
             row, area_text(row, x, 0, ROLE_TEXT, ", load "), 0, ROLE_VALUE,
@@ -119,7 +125,8 @@ static void draw_totals(struct area area, const struct picture *picture)
 
     for (size_t i = 0; i < plan->columns.count; i++) {
         area_text(area_take_top(&area, 1), 1, 0, ROLE_HEADING, plan->columns.items[i].name);
-        draw_counts(area_take_top(&area, 1), total_of(picture->reading, i));
+        draw_counts(area_take_top(&area, 1), total_of(picture->reading, i),
+                    picture->reading->log.forgets);
         if (traffic_errors(&total_of(picture->reading, i)->listed) > 0)
             draw_errors(area_take_top(&area, 1), &total_of(picture->reading, i)->listed);
         draw_timing(&area, picture, total_of(picture->reading, i));

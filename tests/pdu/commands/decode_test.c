@@ -247,6 +247,9 @@ TEST(a_diskette_gives_back_what_was_decoded)
             "pdu compare b.dsk test:board --library board.sig --for 100ms --limit 'errors -50%%'")
             .err,
         "errors of eeprom");
+    assert_null(
+        strstr(pdu("decode " BOARD " eeprom --interval 60ms --record two.dsk"), "in that time"));
+    assert_contains(pdu("decode two.dsk eeprom --start 4ms"), "transfers in that time)");
     assert_contains(pdu("play b.dsk --find 'eeprom errors > 0' --format json"), "\"nack\":2");
     assert_contains(pdu("report b.dsk" SQUEEZED), "% 2 nack\n");
 }

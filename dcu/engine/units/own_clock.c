@@ -194,11 +194,11 @@ static void cut(struct unit *unit)
 static void restart(struct unit *unit)
 {
     struct clocked *clocked = clocked_of(unit);
+    struct unit *inner = inner_of(clocked);
 
-    if (!clocked->fresh) {
-        panel_restart(clocked->panel);
-        unit_table_restart(&clocked->table);
-    }
+    panel_restart(clocked->panel);
+    if (!clocked->fresh && inner->class->restart)
+        inner->class->restart(inner);
     clocked->fresh = clocked->lagging = true;
 }
 

@@ -81,6 +81,20 @@ TEST(one_pass_gives_what_each_display_gives_alone)
                   i + 1, i + 1);
 }
 
+TEST(a_gap_cuts_a_transfer_once)
+{
+    shell_write_text("gap.vcd",
+                     "$timescale 1ns $end $var wire 1 c clk $end $var wire 1 v valid $end\n"
+                     "$var wire 1 r ready $end $enddefinitions $end\n"
+                     "#0 0c 1v 0r #5 1c #10 0c #15 1c #20 $dumpoff xc xv xr $end\n"
+                     "#40 $dumpon 0c 1v 1r $end #45 1c #50 0c #55 1c #60\n");
+    shell_write_text("gap.sig", "decode 'stream(valid, ready)' --clock clk\n");
+    shell_run(0, "pdu record gap.vcd gap.dsk --library gap.sig &&\n"
+                 "run() { pdu decode $1 'stream(valid, ready)' --clock clk " RESULTS
+                 " | grep -v gap; }\n"
+                 "run gap.vcd >alone && grep -q 'error.:.cut' alone && run gap.dsk | diff alone -");
+}
+
 TEST(a_pipe_of_samples_gives_the_same)
 {
     shell_write_text("raw.sig", "wordmap 'D[3:1]' --clock D0\nactivity D0\n");
@@ -183,6 +197,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_pass_gives_what_each_display_gives_alone),
+        cmocka_unit_test(a_gap_cuts_a_transfer_once),
         cmocka_unit_test(a_pipe_of_samples_gives_the_same),
         cmocka_unit_test(the_run_s_intervals_and_range_are_in_the_source_s_time),
         cmocka_unit_test(a_program_records_them_too),

@@ -56,7 +56,7 @@ TEST(each_policy_gives_up_the_counter_that_it_should_and_loses_no_count)
 
         for (uint64_t now = 1; now <= 3000; now++) {
             uint64_t value = (chance_size(&chance, 8) - 1) << 40;
-            struct word_tally left = array_add(array, (struct word_tally){ value, 1, now });
+            struct word_tally left = array_add(array, (struct word_tally){ value, 1, now, 0 });
             struct word_tally expected = count_plainly(plain, size, policy, value, now);
 
             assert_int_equal(left.value, expected.value);

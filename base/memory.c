@@ -31,9 +31,10 @@ void *memory_grow(void *items, size_t *capacity, size_t wanted, size_t size)
         return items;
 
     size_t larger = MAX(wanted, *capacity + *capacity / 2 + 4);
-    uint8_t *grown = checked(reallocarray(items, larger, size));
+    uint8_t *grown = items ? checked(reallocarray(items, larger, size)) : memory_new(larger, size);
 
-    memset(grown + *capacity * size, 0, (larger - *capacity) * size);
+    if (items) /* else its pages stay untouched until they are used */
+        memset(grown + *capacity * size, 0, (larger - *capacity) * size);
     *capacity = larger;
     return grown;
 }

@@ -57,6 +57,26 @@ static struct label lay_out(bool negative, uint64_t digits, int count, int expon
     return label;
 }
 
+/* Most times have few digits. Those and their power of ten are exact, so a division checks them. */
+static bool try_in_doubles(double value, int exponent, struct label *out)
+{
+    static const double powers[] = { 1,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                     1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                     1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22 };
+    size_t tens = (size_t)(DIGITS_MIN - 1 - exponent);
+
+    if (tens >= COUNT_OF(powers))
+        return false;
+
+    int64_t digits = (int64_t)(fabs(value) * powers[tens] + 0.5);
+
+    if ((double)digits / powers[tens] != fabs(value) || (double)digits < powers[DIGITS_MIN - 1] ||
+        (double)digits >= powers[DIGITS_MIN])
+        return false;
+    *out = lay_out(value < 0, (uint64_t)digits, DIGITS_MIN, exponent);
+    return true;
+}
+
 /* False where the library has to do it. */
 static bool try_in_128_bits(double value, struct label *out)
 {
@@ -73,9 +93,11 @@ static bool try_in_128_bits(double value, struct label *out)
 
     int twos = (int)(bits >> (MANTISSA_BITS - 1) & 0x7ff) - 1022;
     uint64_t mantissa = (bits | UINT64_C(1) << (MANTISSA_BITS - 1)) & low_bits(MANTISSA_BITS);
-    int decade = (int)((twos - 1) * M_LN2 / M_LN10 + 14); /* its own or the next */
+    int decade = (int)((twos - 1) * (M_LN2 / M_LN10) + 14); /* its own or the next */
     int exponent = decade - 13 - (fabs(value) < decades[decade]);
 
+    if (try_in_doubles(value, exponent, out))
+        return true;
     for (int count = DIGITS_MIN; count <= DIGITS_MAX; count++) {
         /* The value, times 10^tens, is `scaled` / 2^shift. The next double is `step` further. */
         int tens = count - 1 - exponent;

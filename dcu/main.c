@@ -1,8 +1,10 @@
 /* dcu: the Data Collecting Unit. It does nothing but what its master, a pdu, asks for. */
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -10,6 +12,27 @@
 #include "base/units.h"
 #include "dcu/server/options.h"
 #include "dcu/server/server.h"
+
+/*
+ * A short run would spend a fifth of its time on first touching its few megabytes, a page at a
+ * time. So, before anything is allocated, all threads get one heap, which starts with huge pages.
+ */
+static void prepare_heap(void)
+{
+    enum { HUGE_PAGE = 2 << 20, HEAP_START = 4 * HUGE_PAGE };
+
+    /* The page that malloc() touches at once stays small, so it comes just before those. */
+    sbrk((intptr_t)(-((uintptr_t)sbrk(0) + (size_t)getpagesize()) % HUGE_PAGE));
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_MMAP_THRESHOLD, HUGE_PAGE);
+    mallopt(M_TOP_PAD, HEAP_START);
+
+    void *start = sbrk(0);
+    void *volatile first = malloc(1);
+
+    madvise(start, HEAP_START, MADV_HUGEPAGE);
+    free(first);
+}
 
 /* Moves the link off standard input, so that the source "-" cannot read from it. */
 static bool serve_stdio(struct error *err)
@@ -43,6 +66,7 @@ static bool serve_descriptor(const char *number, struct error *err)
     if (!units_parse_whole(number, 3, INT32_MAX, &fd, err) ||
         fcntl((int)fd, F_SETFD, FD_CLOEXEC) != 0)
         return FAIL(err, "--link takes an open descriptor above 2");
+    prepare_heap();
     signal(SIGTERM, end_soon);
     signal(SIGHUP, end_soon);
     return server_run((int)fd, (int)fd, err);

@@ -108,6 +108,8 @@ static struct stream *start_stream(struct streams *streams, const char *name,
         .wake = streams->wake,
         .stop = eventfd(0, EFD_CLOEXEC),
     };
+    if (kind == SOURCE_FILE)
+        ring_batch(stream->writer.ring);
 
     int failure =
         stream->writer.stop < 0 ? errno : pthread_create(&stream->thread, NULL, run_driver, stream);

@@ -36,7 +36,7 @@ struct ring {
     pthread_mutex_t lock;
     pthread_cond_t room_made;
     int wake;
-    bool live, stopped, ended, failed, starved, full, demanded;
+    bool live, batched, stopped, ended, failed, starved, full, demanded;
     struct demand demand;
     struct error failure;
     uint64_t backlog;
@@ -86,6 +86,11 @@ struct ring *ring_new(bool live, uint64_t backlog, int wake)
     pthread_mutex_init(&ring->lock, NULL);
     pthread_cond_init(&ring->room_made, NULL);
     return ring;
+}
+
+void ring_batch(struct ring *ring)
+{
+    ring->batched = true;
 }
 
 static void drop_oldest(struct ring *ring)
@@ -226,7 +231,10 @@ void ring_publish(struct ring *ring, const struct chunk *chunk, size_t used)
         if (ring->live)
             trim(ring);
     }
-    unlock_and_wake(ring);
+    if (ring->batched && ring->end_offset - ring->slowest_offset < ring->ahead * 5 / 8)
+        pthread_mutex_unlock(&ring->lock);
+    else
+        unlock_and_wake(ring);
 }
 
 void ring_end(struct ring *ring, const struct error *failure)

@@ -18,6 +18,11 @@ struct ring_reader;
 
 /* The ring writes to the eventfd `wake` when a reader that was starved can go on. */
 struct ring *ring_new(bool live, uint64_t backlog, int wake);
+/*
+ * From now on that waits until several chunks are ready, since waking a thread costs the source as
+ * much as filling a room. It is for a source that never pauses.
+ */
+void ring_batch(struct ring *ring);
 /* After its readers have left, and its source has ended. */
 void ring_free(struct ring *ring);
 

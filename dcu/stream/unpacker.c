@@ -7,7 +7,7 @@
 #include "isa/sensor.h"
 
 enum {
-    STEADY_RUN = 1024,            /* equal samples are skipped in runs of this many */
+    STEADY_RUN = BLOCK_ROWS,      /* equal samples are skipped in runs of this many */
     LISTED_ROWS = BLOCK_ROWS / 2, /* leaves room for the rows that the panel adds */
 };
 
@@ -19,7 +19,8 @@ struct range {
 struct tap {
     uint32_t lane;
     uint64_t connected;
-    uint64_t value, touched; /* while a block is drawn */
+    uint64_t value, touched;   /* while a block is drawn */
+    uint64_t last, *last_bits; /* the probe that changed last in that, as a mask, and its plane */
     struct trace *traces[64];
     struct range *ranges; /* 64 of them, or NULL */
 };
@@ -283,12 +284,19 @@ void unpacker_rewind(struct unpacker *unpacker)
 
 static inline void draw_change(struct tap *tap, uint64_t differ, size_t row)
 {
+    tap->value ^= differ;
+    if (differ == tap->last) {
+        tap->last_bits[row / 64] ^= UINT64_C(1) << row % 64;
+        return;
+    }
     FOR_EACH_BIT (bit, differ & ~tap->touched)
         trace_clear(tap->traces[bit]);
-    FOR_EACH_BIT (bit, differ)
+    FOR_EACH_BIT (bit, differ) {
         trace_toggle(tap->traces[bit], row);
+        tap->last = UINT64_C(1) << bit;
+        tap->last_bits = tap->traces[bit]->bits;
+    }
     tap->touched |= differ;
-    tap->value ^= differ;
 }
 
 static void finish_tap(const struct tap *tap, uint64_t first_value, size_t rows)
@@ -312,27 +320,38 @@ fill_from_changes(struct unpacker *unpacker, struct block *block, bool each_tick
     apply_changes(unpacker, block->start);
     for (size_t i = 0; i < unpacker->taps.count; i++) {
         taps[i].value = levels_of(&taps[i], unpacker->levels.items[taps[i].lane].now);
-        taps[i].touched = 0;
+        taps[i].touched = taps[i].last = 0;
     }
-    for (size_t at = unpacker->taps.count ? unpacker->applied : SIZE_MAX; at < chunk->change_count;
-         at++) {
-        const struct change *change = &chunk->changes[at];
+
+    const struct change *changes = chunk->changes;
+    size_t count = unpacker->taps.count ? chunk->change_count : 0;
+    uint64_t tick = block->start;
+    uint64_t end = block->end;
+    size_t row = 0;
+
+    for (size_t at = unpacker->applied; at < count && changes[at].tick < end; at++) {
+        const struct change *change = &changes[at];
 
         if (!tap_of_lane[change->lane])
             continue;
 
         struct tap *tap = &taps[tap_of_lane[change->lane] - 1];
         uint64_t differ = (tap->value ^ levels_of(tap, change->value)) & tap->connected;
-        bool new_row = !each_tick && differ && change->tick != unpacker->times[block->rows - 1];
 
-        if (new_row && block->rows == LISTED_ROWS)
-            block->end = MIN(block->end, change->tick);
-        if (change->tick >= block->end)
+        if (!differ)
+            continue;
+        row = each_tick ? change->tick - block->start : row + (change->tick != tick);
+        tick = change->tick;
+        if (!each_tick && row == LISTED_ROWS) {
+            block->end = tick;
             break;
-        if (new_row)
-            unpacker->times[block->rows++] = change->tick;
-        draw_change(tap, differ, each_tick ? change->tick - block->start : block->rows - 1);
+        }
+        if (!each_tick)
+            unpacker->times[row] = tick;
+        draw_change(tap, differ, row);
     }
+    if (!each_tick)
+        block->rows = MIN(row + 1, LISTED_ROWS);
     for (size_t i = 0; i < unpacker->taps.count; i++)
         finish_tap(&taps[i], levels_of(&taps[i], unpacker->levels.items[taps[i].lane].now),
                    block->rows);

@@ -18,7 +18,16 @@ struct run_sum {
     struct sum sum;
 };
 
+/* How the last line of JSON for a single occurrence started. The next nearly always does so too. */
+struct head {
+    const struct result_type *type;
+    unsigned display;
+    const char *unit;
+    struct buffer signal, text;
+};
+
 struct state {
+    struct head head;
     ARRAY(struct table_field) fields;
     ARRAY(struct run_sum) sums;
 };
@@ -147,6 +156,37 @@ static void write_field(struct writer *writer, const struct field *field,
         row_number(row, field->name, field_number(field, value, writer->base));
 }
 
+static void write_head(struct writer *writer, const struct result *result)
+{
+    struct row *row = &writer->row;
+
+    row_begin(row, result ? result->type->name : "");
+    row_count(row, "display", writer->plan->unit + 1U);
+    if (!records_of(writer->plan)->momentary)
+        row_text(row, "signal", result ? result->column->name : "");
+    row_text(row, "unit", timebase_unit(writer->base));
+}
+
+static void repeat_head(struct writer *writer, const struct result *result)
+{
+    struct head *head = &state_of(writer->output)->head;
+    struct buffer *out = writer->row.out;
+    const char *unit = timebase_unit(writer->base);
+    size_t start = out->size;
+
+    if (head->type == result->type && head->display == writer->plan->unit && head->unit == unit &&
+        strcmp(buffer_text(&head->signal), result->column->name) == 0) {
+        buffer_add(out, head->text.bytes, head->text.size);
+        writer->row.first = false;
+        return;
+    }
+    write_head(writer, result);
+    *head = (struct head){ result->type, writer->plan->unit, unit, head->signal, head->text };
+    head->signal.size = head->text.size = 0;
+    buffer_add_text(&head->signal, result->column->name);
+    buffer_add(&head->text, out->bytes + start, out->size - start);
+}
+
 static void write_place(struct writer *writer, const struct result *result)
 {
     struct row *row = &writer->row;
@@ -156,11 +196,10 @@ static void write_place(struct writer *writer, const struct result *result)
                                             ? writer->output->only
                                             : records_of(writer->plan)->results[0];
 
-    row_begin(row, result ? result->type->name : "");
-    row_count(row, "display", writer->plan->unit + 1U);
-    if (of_interval)
-        row_text(row, "signal", result ? result->column->name : "");
-    row_text(row, "unit", timebase_unit(writer->base));
+    if (result && result->type->single && of_interval && row->style == ROW_JSON)
+        repeat_head(writer, result);
+    else
+        write_head(writer, result);
     if (!of_interval)
         return;
     if (result && result->record != writer->record) {
@@ -407,6 +446,8 @@ static void free_state(struct output *output)
         plan_free(state->sums.items[i].plan);
         sum_clear(&state->sums.items[i].sum);
     }
+    buffer_free(&state->head.signal);
+    buffer_free(&state->head.text);
     free(state->sums.items);
     free(state->fields.items);
     free(state);

@@ -121,5 +121,10 @@ void loopback_open(struct loopback *loop, uint8_t channel, struct buffer *code, 
 
     code = code ? code : &none;
     instruction_encode_bytes(code, ISA_OPEN, name, strlen(name));
-    assert_string_equal(loopback_call(loop, channel, code), "");
+
+    const char *reply = loopback_call(loop, channel, code);
+
+    while (strncmp(reply, "name ", 5) == 0) /* the source's thread may have got that far */
+        reply = strchr(reply, '\n') + 1;
+    assert_string_equal(reply, "");
 }

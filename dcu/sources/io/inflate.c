@@ -1,5 +1,7 @@
 #include "dcu/sources/io/inflate.h"
 
+#include <string.h>
+
 #include "base/memory.h"
 
 #ifdef HAVE_ISAL
@@ -7,6 +9,7 @@
 #include <isa-l/igzip_lib.h>
 typedef struct inflate_state inflater;
 #else
+#define ZLIB_CONST
 #include <zlib.h>
 typedef z_stream inflater;
 #endif
@@ -47,6 +50,20 @@ uint32_t inflate_crc(uint32_t crc, const uint8_t *bytes, size_t size)
     return crc32_gzip_refl(crc, bytes, size);
 }
 
+bool inflate_whole(struct scanner packed, bool gzip, const struct buffer *out)
+{
+    inflater state;
+
+    isal_inflate_init(&state);
+    state.crc_flag = gzip ? ISAL_GZIP : ISAL_ZLIB;
+    memcpy(&state.next_in, &packed.next, sizeof packed.next); /* it only reads there */
+    state.avail_in = (uint32_t)packed.left;
+    state.next_out = out->bytes;
+    state.avail_out = (uint32_t)out->size;
+    return isal_inflate(&state) == ISAL_DECOMP_OK && state.block_state == ISAL_BLOCK_FINISH &&
+           state.avail_out == 0;
+}
+
 #else
 
 static void start_member(struct inflation *self, bool first)
@@ -73,6 +90,19 @@ static void close_inflation(struct input *input)
 uint32_t inflate_crc(uint32_t crc, const uint8_t *bytes, size_t size)
 {
     return (uint32_t)crc32_z(crc, bytes, size);
+}
+
+bool inflate_whole(struct scanner packed, bool gzip, const struct buffer *out)
+{
+    z_stream stream = { .next_in = packed.next,
+                        .avail_in = (uInt)packed.left,
+                        .next_out = out->bytes,
+                        .avail_out = (uInt)out->size };
+    bool ok = inflateInit2(&stream, gzip ? 16 + MAX_WBITS : MAX_WBITS) == Z_OK &&
+              inflate(&stream, Z_FINISH) == Z_STREAM_END && stream.avail_out == 0;
+
+    inflateEnd(&stream);
+    return ok;
 }
 
 #endif

@@ -1,11 +1,12 @@
 /* The format is that of RFC 1951. */
 #include "dcu/sources/io/run_inflate.h"
 
+#include <endian.h>
 #include <string.h>
 
 #include "base/memory.h"
 
-enum { WINDOW = 1 << 15, CODE_BITS_MAX = 15, MATCH_MAX = 258 };
+enum { WINDOW = 1 << 15, READ_MAX = 1 << 18, CODE_BITS_MAX = 15, MATCH_MAX = 258 };
 /* A run is worth passing over from the first size on. The second keeps progress in sight. */
 enum { LONG_RUN = 1 << 16, RUN_MAX = 1 << 26 };
 enum { END_OF_BLOCK = 256, SYMBOLS = 288, DISTANCES = 32, LENGTH_CODES = 19 };
@@ -21,7 +22,6 @@ struct unpacker {
     struct error *err;
     bool damaged, failed; /* the second: reading has, and has said why */
 
-    uint8_t packed[1 << 14];
     const uint8_t *next, *end;
     uint64_t bits;
     unsigned bit_count, padding; /* the last `padding` of those bits lie past the stream's end */
@@ -29,16 +29,33 @@ struct unpacker {
     enum { BETWEEN_BLOCKS, IN_STORED, IN_CODED } place;
     bool last_block;
     size_t stored_left;
-    struct code symbols, distances;
 
-    size_t run, distance;   /* a match that has been read, but not wholly written */
-    uint8_t window[WINDOW]; /* ends with the `history` bytes before the present read */
+    size_t run, distance; /* a match that has been read, but not wholly written */
     size_t history;
     size_t period; /* of the runs that are taken; 0 until one has been asked for */
+
+    /* These are written before they are read. Clearing them would take longer than most members. */
+    uint8_t packed[1 << 14];
+    /*
+     * The window ends with the `history` bytes before the present read, which is made after it.
+     * Small stores to the reader's memory would each wait for the core that last had it.
+     */
+    uint8_t window[WINDOW + READ_MAX];
+    struct code symbols, distances;
 };
 
 static void refill(struct unpacker *self)
 {
+    if (self->end - self->next >= 8) {
+        unsigned count = (63 - self->bit_count) / 8;
+        uint64_t word = 0;
+
+        memcpy(&word, self->next, sizeof word);
+        self->bits |= (le64toh(word) & low_bits((size_t)8 * count)) << self->bit_count;
+        self->bit_count += 8 * count;
+        self->next += count;
+        return;
+    }
     for (; self->bit_count <= 56; self->bit_count += 8) {
         if (self->next == self->end && self->padding == 0) {
             ssize_t count =
@@ -196,14 +213,8 @@ static size_t write_run(struct unpacker *self, uint8_t *bytes, size_t size, size
     size_t end = size + MIN(self->run, room - size);
 
     self->run -= end - size;
-    if (size < self->distance && size < end) {
-        size_t count = MIN(end, self->distance) - size;
-
-        memcpy(bytes + size, self->window + WINDOW + size - self->distance, count);
-        size += count;
-    }
     if (self->distance == 1 && size < end)
-        memset(bytes + size, bytes[size - 1], end - size);
+        memset(bytes + size, *(bytes + size - 1), end - size);
     for (size_t span = self->distance; self->distance > 1 && size < end; size += span, span *= 2)
         memcpy(bytes + size, bytes + size - span, MIN(span, end - size));
     return end;
@@ -226,8 +237,12 @@ static inline void extend_run(struct unpacker *self)
         return;
     while ((self->bits & mask) == match && self->bit_count >= self->padding + count &&
            self->run < RUN_MAX) {
-        consume(self, count);
-        self->run += MATCH_MAX;
+        /* They go on as far as each bit equals the one a match further. */
+        unsigned alike = (unsigned)__builtin_ctzll((self->bits ^ self->bits >> count) | 1ULL << 63);
+        unsigned matches = MIN(alike + count, MIN(self->bit_count - self->padding, 63)) / count;
+
+        consume(self, matches * count);
+        self->run += (size_t)matches * MATCH_MAX;
         if (self->bit_count < count)
             refill(self);
     }
@@ -260,15 +275,6 @@ static size_t read_symbol(struct unpacker *self, uint8_t *bytes, size_t size, si
     return size;
 }
 
-static void remember(struct unpacker *self, const uint8_t *bytes, size_t size)
-{
-    size_t count = MIN(size, WINDOW);
-
-    memmove(self->window, self->window + count, WINDOW - count);
-    memcpy(self->window + WINDOW - count, bytes + size - count, count);
-    self->history = MIN(self->history + count, WINDOW);
-}
-
 static bool has_long_run(const struct unpacker *self)
 {
     return self->run >= LONG_RUN && self->period > 0 && self->period % self->distance == 0;
@@ -295,9 +301,11 @@ static bool take_run(struct input *input, struct byte_run *run)
     return true;
 }
 
-static ssize_t read_unpacked(struct input *input, uint8_t *bytes, size_t room, struct error *err)
+static ssize_t read_unpacked(struct input *input, uint8_t *out, size_t wanted, struct error *err)
 {
     struct unpacker *self = (struct unpacker *)input;
+    uint8_t *bytes = self->window + WINDOW;
+    size_t room = MIN(wanted, READ_MAX);
     bool declined = has_long_run(self);
     size_t size = 0;
 
@@ -319,14 +327,17 @@ static ssize_t read_unpacked(struct input *input, uint8_t *bytes, size_t room, s
     if (has_long_run(self) && !declined) /* it stops at a whole period, for take_run() */
         room = MIN(room, size + self->period + (room - size) % self->period);
     size = write_run(self, bytes, size, room);
-    remember(self, bytes, size);
+    memcpy(out, bytes, size);
+    memmove(self->window, self->window + size, WINDOW);
+    self->history = MIN(self->history + size, WINDOW);
     return (ssize_t)size;
 }
 
 struct input *run_inflate_input(struct input *below)
 {
-    struct unpacker *self = NEW(struct unpacker);
+    struct unpacker *self = memory_aligned(sizeof *self);
 
+    memset(self, 0, offsetof(struct unpacker, packed));
     self->input = input_layer(below, read_unpacked, NULL);
     self->input.take_run = take_run;
     return &self->input;

@@ -2,10 +2,9 @@
 
 #include <lz4.h>
 #include <string.h>
-#define ZLIB_CONST
-#include <zlib.h>
 
 #include "base/memory.h"
+#include "dcu/sources/io/inflate.h"
 
 enum { FASTLZ_LITERALS = 32, FASTLZ_LONG = 7, FASTLZ_FAR = 0x1fff };
 
@@ -20,19 +19,6 @@ uint8_t *fst_piece_resize(struct buffer *piece, size_t size)
     piece->size = size;
     memset(piece->bytes + size, 0, FST_PADDING);
     return piece->bytes;
-}
-
-static bool inflate_whole(struct scanner packed, int window_bits, const struct buffer *out)
-{
-    z_stream stream = { .next_in = packed.next,
-                        .avail_in = (uInt)packed.left,
-                        .next_out = out->bytes,
-                        .avail_out = (uInt)out->size };
-    bool ok = inflateInit2(&stream, window_bits) == Z_OK &&
-              inflate(&stream, Z_FINISH) == Z_STREAM_END && stream.avail_out == 0;
-
-    inflateEnd(&stream);
-    return ok;
 }
 
 struct match {
@@ -91,9 +77,8 @@ bool fst_unpack(enum fst_packing packing, struct scanner packed, uint64_t size, 
     fst_piece_resize(out, size);
     switch (packing) {
     case FST_ZLIB:
-        return inflate_whole(packed, MAX_WBITS, out);
     case FST_GZIP:
-        return inflate_whole(packed, 16 + MAX_WBITS, out);
+        return inflate_whole(packed, packing == FST_GZIP, out);
     case FST_LZ4:
         return LZ4_decompress_safe((const char *)packed.next, (char *)out->bytes, (int)packed.left,
                                    (int)size) == (int)size;

@@ -25,6 +25,7 @@ static inline uint64_t fst_load_varint(const uint8_t **at)
     if (__builtin_expect(number < 0x80, true))
         return number;
     number &= 0x7f;
+#pragma GCC unroll 2
     for (unsigned shift = 7; shift < 64; shift += 7) {
         uint8_t byte = *(*at)++;
 

@@ -27,6 +27,15 @@ static inline __attribute__((always_inline)) bool fst_walk_next(struct fst_walk 
 {
     static const uint8_t other_digits[] = "xzhuwl-?";
     const uint8_t *at = walk->next;
+
+    if (walk->width == 1 && at < walk->end && !(*at & 0x81)) { /* soon, and to 0 or 1 */
+        walk->packed = true;
+        walk->word = *at >> 1 & 1;
+        walk->index += *at >> 2;
+        walk->next++;
+        return true;
+    }
+
     uint64_t code = fst_load_varint(&at);
     uint64_t size = 0;
 

@@ -143,7 +143,7 @@ bool tee_insert(const struct job *job, const struct timebase *base, struct outpu
 
     if (!job->diskette.path && !job->metrics && !job->saif)
         return true;
-    if (job->saif && !(tee.saif = saif_new(job->saif, base, err)))
+    if (job->saif && !(tee.saif = saif_new(job->saif, job->diskette.force, base, err)))
         return false;
     if (job->metrics &&
         !(tee.metrics = metrics_new(job->metrics, job->origin.listener.notes, err))) {

@@ -327,7 +327,7 @@ bool options_diskette(const struct invocation *call, const char *path,
                                        .label = given[OPTION_LABEL],
                                        .force = given[OPTION_FORCE] != NULL,
                                        .append = given[OPTION_APPEND] != NULL };
-    if (stray)
+    if (stray && !(given[OPTION_SAIF] && strcmp(stray, "force") == 0))
         return FAIL(err, "--%s is about a diskette; give --record FILE too", stray);
     if (path && (!*path || strcmp(path, "-") == 0))
         return FAIL(err, "a diskette is a file; give it a name, such as run.dsk");

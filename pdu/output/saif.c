@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "pdu/os/output_file.h"
 #include "signals-lib/hierarchy.h"
@@ -22,14 +23,27 @@ struct writer {
     bool in_nets;
 };
 
-struct saif *saif_new(const char *path, const struct timebase *base, struct error *err)
+static bool is_saif(const char *path)
+{
+    static const char mark[] = "(SAIFILE";
+    char head[sizeof mark] = "";
+    struct stat status;
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    bool is = file && (!fgets(head, sizeof head, file) || strcmp(head, mark) == 0);
+
+    if (file)
+        fclose(file);
+    return is;
+}
+
+struct saif *saif_new(const char *path, bool force, const struct timebase *base, struct error *err)
 {
     struct saif saif = { .tick = base->tick };
 
     if (base->cycles)
         error_set(err, "it needs times in seconds; leave out --clock, or give a capture that "
                        "states no rate its --rate");
-    else if (output_file_open(&saif.file, path, true, err))
+    else if (output_file_open(&saif.file, path, force || is_saif(path), err))
         return memory_copy(&saif, sizeof saif);
     error_prefix(err, "--saif");
     return NULL;

@@ -6,7 +6,7 @@
 struct saif;
 
 /* Fails at once if the file cannot be made, or ticks are no lengths of time. */
-struct saif *saif_new(const char *path, const struct timebase *base, struct error *err);
+struct saif *saif_new(const char *path, bool force, const struct timebase *base, struct error *err);
 /* Unless it was finished, no file is left. */
 void saif_free(struct saif *saif);
 

@@ -55,6 +55,9 @@ TEST(the_picture_sums_up_by_scope)
 
 TEST(saif_has_each_scope_once)
 {
+    shell_write_text("a.saif", "module top;\n");
+    assert_contains(shell_run(2, "pdu toggles a.vcd --saif a.saif").err, "--force");
+    shell_run(0, "pdu toggles a.vcd en --saif a.saif --force");
     shell_run(0, "pdu toggles a.vcd --interval 70ns --saif a.saif");
 
     const char *saif = shell_run(0, "tr -s ' \\n' ' ' <a.saif").out;

@@ -101,6 +101,7 @@ static void drop_oldest(struct ring *ring)
 
     ARRAY_RESERVE(ring->levels, entry->chunk.lanes);
     ring->levels.count = MAX(ring->levels.count, entry->chunk.lanes);
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
         ring->levels.items[changes[i].lane] = changes[i].value;
     for (struct ring_reader *reader = ring->readers; reader; reader = reader->next_reader) {

@@ -227,19 +227,19 @@ void unpacker_forget(struct unpacker *unpacker, uint64_t tick)
 
 static void apply_changes(struct unpacker *unpacker, uint64_t through)
 {
-    const struct chunk *chunk = unpacker->chunk;
-    size_t count = chunk->change_count;
+    const struct chunk chunk = *unpacker->chunk;
+    struct levels *by_lane = unpacker->levels.items;
     size_t at = unpacker->applied;
 
-    for (; at < count && chunk->changes[at].tick <= through; at++) {
-        const struct change *change = &chunk->changes[at];
-        struct levels *levels = &unpacker->levels.items[change->lane];
+    for (; at < chunk.change_count && chunk.changes[at].tick <= through; at++) {
+        const struct change *change = &chunk.changes[at];
+        struct levels *levels = &by_lane[change->lane];
 
         if (levels->changed != change->tick)
             levels->before = levels->now;
         levels->now = change->value;
         levels->changed = change->tick;
-        if (__builtin_expect(chunk->twins && change->weight != 0, false))
+        if (__builtin_expect(change->weight != 0 && chunk.twins, false))
             keep_known_levels(unpacker, change);
     }
     unpacker->applied = at;
@@ -332,6 +332,7 @@ fill_from_changes(struct unpacker *unpacker, struct block *block, bool each_tick
     for (size_t at = unpacker->applied; at < count && changes[at].tick < end; at++) {
         const struct change *change = &changes[at];
 
+        __builtin_prefetch(change + 64); /* it was written on another core */
         if (!tap_of_lane[change->lane])
             continue;
 

@@ -306,7 +306,7 @@ bool master_await(struct master *master, uint8_t channel, struct buffer *reply, 
         struct pollfd watch[2];
         int timeout_ms = clock_timeout_ms(master_watch(master, watch));
 
-        poll(watch, COUNT_OF(watch), MAX(timeout_ms, !master->failed));
+        poll(watch, COUNT_OF(watch), MAX(timeout_ms, master->greeted && !master->failed));
         if (!master_pump(master, err))
             return false;
     }

@@ -54,26 +54,25 @@ static inline __attribute__((always_inline)) void count_samples(const struct ker
         count_word(trace, whole_end, low_bits(span->end_row % 64), count);
 }
 
-/* Each rise adds the time to the span's end, and each fall takes that away again. */
+/* Edges alternate. After a fall, `sum` is the active time so far; after a rise, the tick less that.
+ */
 static void count_edges(const struct trace *trace, const struct span *span, struct count *count)
 {
     size_t first = span->first_row;
     size_t end = trace->steady ? MIN(span->end_row, 1) : span->end_row;
     bool high = first > 0 ? trace_level(trace, first - 1) : trace->bits[-1] >> 63;
-    uint64_t active = high ? span->to - span->from : 0;
-    uint64_t pulses = 0;
+    uint64_t sum = high ? span->from : 0;
+    uint64_t edges = !high; /* as if it had been high before */
+    const struct block block = *span->block;
 
     FOR_EACH_WORD (word, first, end) {
         FOR_EACH_BIT (bit, trace_edges(trace, word) & rows_in_word(word, first, end)) {
-            uint64_t rest = span->to - block_time(span->block, 64 * word + bit);
-
-            high = !high;
-            active += high ? rest : -rest;
-            pulses += high;
+            sum = block_time(&block, 64 * word + bit) - sum;
+            edges++;
         }
     }
-    count->active += active;
-    count->pulses += pulses;
+    count->active += edges % 2 ? sum : span->to - sum;
+    count->pulses += edges / 2;
 }
 
 static inline __attribute__((always_inline)) void count_trace(const struct unit *unit,

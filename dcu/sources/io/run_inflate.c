@@ -107,24 +107,28 @@ static inline unsigned take_symbol(struct unpacker *self, const struct code *cod
 static void make_code(struct unpacker *self, struct code *code, const uint8_t *lengths,
                       size_t count)
 {
-    size_t number = 0;
+    size_t next[CODE_BITS_MAX + 2] = { 0 }; /* by length: the number of its next code */
 
     code->bits = 0;
-    for (size_t symbol = 0; symbol < count; symbol++)
+    for (size_t symbol = 0; symbol < count; symbol++) {
         code->bits = MAX(code->bits, lengths[symbol]);
+        if (lengths[symbol])
+            next[lengths[symbol] + 1] += 2;
+    }
+    for (unsigned length = 2; length <= code->bits; length++)
+        next[length] += 2 * next[length - 1];
     memset(code->entries, 0, sizeof *code->entries << code->bits);
-    for (unsigned length = 1; length <= code->bits; length++, number *= 2) {
-        for (size_t symbol = 0; symbol < count; symbol++) {
-            size_t at = 0;
+    for (size_t symbol = 0; symbol < count; symbol++) {
+        unsigned length = lengths[symbol];
+        size_t at = 0;
 
-            if (lengths[symbol] != length)
-                continue;
-            for (unsigned bit = 0; bit < length; bit++)
-                at = 2 * at + (number >> bit & 1);
-            for (; at >> code->bits == 0; at += (size_t)1 << length)
-                code->entries[at] = (uint16_t)(symbol << 4 | length);
-            self->damaged |= number++ >> length != 0;
-        }
+        if (length == 0)
+            continue;
+        for (unsigned bit = 0; bit < length; bit++)
+            at = 2 * at + (next[length] >> bit & 1);
+        for (; at >> code->bits == 0; at += (size_t)1 << length)
+            code->entries[at] = (uint16_t)(symbol << 4 | length);
+        self->damaged |= next[length]++ >> length != 0;
     }
 }
 

@@ -261,7 +261,7 @@ TEST(a_gap_between_two_cycles_is_a_break)
                         "2\n4\n6\n9\n");
     assert_contains(shell_run(0, "pdu activity gap.vcd d --clock c").err,
                     "break off just before cycle 4 (21 ns)");
-    assert_contains(shell_run(0, "pdu capture gap.vcd kept.vcd d --clock c").err,
+    assert_contains(shell_run(0, "cat gap.vcd | pdu capture - kept.vcd d --clock c").err,
                     "cycle 4 (21 ns)");
     assert_string_equal(pdu("spectrum gap.vcd d --period --clock c" FIELDS("count")), "2 ");
     assert_string_equal(pdu("spectrum kept.vcd d --period" FIELDS("count")), "2 ");

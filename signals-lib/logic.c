@@ -97,6 +97,16 @@ void logic_make_unknown(struct circuit *circuit, struct node_word *word, uint16_
         word->bits[i] = circuit_tristate(circuit, word->bits[i], unknown);
 }
 
+uint16_t logic_once_given(struct circuit *circuit, uint16_t bit, uint16_t strobe)
+{
+    enum { FIELD_UNKNOWN = 1 };
+    uint16_t held = circuit_node(circuit, INSTRUCTION(HOLD, 0, strobe, true), &strobe, 1);
+
+    return circuit_tristate(
+        circuit, bit,
+        circuit_node(circuit, INSTRUCTION(FIELD, 0, held, FIELD_UNKNOWN, 0), NULL, 0));
+}
+
 void logic_add(struct circuit *circuit, const struct node_word *a, bool subtracts,
                const struct node_word *b, struct node_word *out)
 {

@@ -16,6 +16,8 @@ void logic_add(struct circuit *circuit, const struct node_word *a, bool subtract
 void logic_count_ones(struct circuit *circuit, const struct node_word *word, struct node_word *out);
 /* Makes every bit of the word unknown while a node is high. */
 void logic_make_unknown(struct circuit *circuit, struct node_word *word, uint16_t unknown);
+/* The bit, but unknown before the strobe's first event. */
+uint16_t logic_once_given(struct circuit *circuit, uint16_t bit, uint16_t strobe);
 /* The strobe of a word that is made of two others. */
 uint16_t logic_either_strobe(struct circuit *circuit, uint16_t a, uint16_t b);
 /* The word that holds the place, from 1, of the first high signal, or else 0. */

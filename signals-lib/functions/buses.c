@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "signals-lib/function.h"
+#include "signals-lib/logic.h"
 
 static const struct argument *find_argument(const struct function_call *call, const char *name)
 {
@@ -198,6 +199,8 @@ static bool compile_field(const struct function_call *call, const struct bus_con
     for (size_t i = 0; i < out->width; i++)
         out->bits[i] = circuit_node(call->circuit,
                                     INSTRUCTION(FIELD, 0, bus, field, out->width - 1 - i), NULL, 0);
+    for (size_t i = 0; i < out->width && strobe != ISA_LOW; i++)
+        out->bits[i] = logic_once_given(call->circuit, out->bits[i], strobe);
     return true;
 }
 

@@ -1,6 +1,7 @@
 /* The spectrum of a bus times its transfers. Its own fields are those of the transfer timed. */
 #include <string.h>
 
+#include "signals-lib/logic.h"
 #include "signals-lib/measurements/spectrum.h"
 #include "signals-lib/planner.h"
 
@@ -36,13 +37,16 @@ size_t spectrum_bus_field(const struct planner *planner, const char *text)
     if (!compiler_value(planner->compiler, text, &value, &(struct error){ 0 }))
         return BUS_BUSY;
 
-    uint16_t top = field == BUS_ERROR
-                       ? strobe_of(planner, bus, field)
-                       : circuit_node(planner->circuit,
-                                      INSTRUCTION(FIELD, 0, bus->node, field,
-                                                  bus_field_width(&bus->config, field) - 1),
-                                      NULL, 0);
+    uint16_t top = strobe_of(planner, bus, field);
 
+    if (field != BUS_ERROR) {
+        size_t bit = bus_field_width(&bus->config, field) - 1;
+
+        top = logic_once_given(
+            planner->circuit,
+            circuit_node(planner->circuit, INSTRUCTION(FIELD, 0, bus->node, field, bit), NULL, 0),
+            top);
+    }
     return value.bits[0] == top ? field : BUS_BUSY;
 }
 

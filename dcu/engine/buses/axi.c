@@ -1,8 +1,12 @@
 /*
  * The two halves of an AXI port. Each address handshake starts a burst, and an answer belongs to
  * the oldest burst with its id. Written data has no id: it comes in the order of the addresses, and
- * may come before them. An answer to nothing, as at the start of a capture, is passed over.
+ * may come before them.
  * A reset cuts off all that is under way, which would else take the answers of those that follow.
+ *
+ * Requests from before the start or a gap are answered too. Such a stray answer shows itself where
+ * no request waits for it, or by its number of beats. Each that is passed over brings its id a step
+ * back into line, and where it casts doubt on earlier pairs, it has a record to say so.
  */
 #include <string.h>
 
@@ -11,6 +15,7 @@
 enum {
     PENDING_MAX = 1024, /* one more cuts off the oldest */
     EARLY_MAX = 64,
+    ID_CLASSES = 256, /* ids that are alike modulo this share their doubts */
     SLVERR = 2,
     DECERR = 3,
 };
@@ -29,10 +34,17 @@ struct burst {
     uint8_t error;
 };
 
+/* What is known of requests that were under way before the first cycle. */
+enum past { PAST_UNSEEN, PAST_QUIET, PAST_BUSY, PAST_RESET };
+
 struct axi {
     struct clocked clocked;
     struct handshake request, answer, data;
     uint64_t load_from; /* the last end, or the start after a rest */
+    enum past past;
+    bool paired[ID_CLASSES]; /* an answer has been taken for a request's */
+    bool straying;           /* a stray answer with `stray_id` has more beats to come */
+    uint64_t stray_id;
     struct beats writing;
     size_t early_count, pending_count;
     struct beats early[EARLY_MAX]; /* whole data that waits for its address */
@@ -112,6 +124,9 @@ static void reset(struct axi *axi)
     axi->request = axi->answer = axi->data = (struct handshake){ 0 };
     axi->writing = (struct beats){ 0 };
     axi->early_count = 0;
+    axi->past = PAST_RESET;
+    axi->straying = false;
+    memset(axi->paired, 0, sizeof axi->paired);
     show_pending(axi);
 }
 
@@ -185,31 +200,95 @@ static void take_written_beat(struct axi *axi)
     axi->writing = (struct beats){ 0 };
 }
 
-static struct burst *find_answered(struct axi *axi)
+static bool pairs_by_id(const struct axi *axi)
 {
-    const struct bus *bus = &axi->clocked.bus;
-    bool by_id = bus_has(bus, AXI_A_ID) && bus_has(bus, AXI_ANSWER_ID);
-    uint64_t id = clocked_word(&axi->clocked, AXI_ANSWER_ID);
+    return bus_has(&axi->clocked.bus, AXI_A_ID) && bus_has(&axi->clocked.bus, AXI_ANSWER_ID);
+}
 
-    for (size_t i = 0; i < axi->pending_count; i++)
-        if (!by_id || axi->pending[i].id == id)
-            return &axi->pending[i];
+static struct burst *find_answered(struct axi *axi, uint64_t id)
+{
+    if (axi->straying && axi->stray_id == id)
+        return NULL;
+    for (struct burst *burst = axi->pending; burst < axi->pending + axi->pending_count; burst++) {
+        /* Some slaves answer in the request's own cycle, though none may. */
+        if (axi->past == PAST_BUSY && burst->start == axi->clocked.bus.module->now)
+            break;
+        if (!pairs_by_id(axi) || burst->id == id)
+            return burst;
+    }
     return NULL;
+}
+
+/* It has no beginning, so nothing times it. */
+static void record_stray(struct axi *axi, uint64_t id)
+{
+    struct bus *bus = &axi->clocked.bus;
+    struct carried last = bus->carried;
+    uint64_t now = bus->module->now;
+
+    bus->carried = (struct carried){
+        .serial = bus->serial++,
+        .start = now,
+        .from = now,
+        .load_from = now,
+        .transfer = { .opcode = last.transfer.opcode, .error = BUS_PARTIAL },
+    };
+    if (pairs_by_id(axi))
+        bus_note(bus, AXI_ID, id);
+    bus->confirmed = true;
+    bus->settled = false;
+    bus_end(bus, now);
+    bus->carried = last;
+}
+
+static void take_stray_beat(struct axi *axi, uint64_t id)
+{
+    const struct clocked *clocked = &axi->clocked;
+
+    axi->stray_id = id;
+    axi->straying = !is_write(&clocked->bus) && bus_has(&clocked->bus, AXI_LAST) &&
+                    !clocked_word(clocked, AXI_LAST);
+    if (!axi->straying && axi->paired[id % ID_CLASSES])
+        record_stray(axi, id);
+    if (axi->past != PAST_RESET)
+        axi->past = PAST_BUSY;
+}
+
+/* An answer of the wrong length is an earlier request's, if there can be one; else a fault. */
+static void end_answer(struct axi *axi, struct burst *burst, uint64_t id)
+{
+    bool *paired = &axi->paired[id % ID_CLASSES];
+    bool fits =
+        is_write(&axi->clocked.bus) || !burst->length || burst->beats.count == burst->length;
+
+    if (fits || axi->past == PAST_RESET || (axi->past == PAST_QUIET && *paired)) {
+        burst->error = fits ? burst->error : BUS_PARTIAL;
+        *paired = true;
+        finish_burst(axi, burst);
+        return;
+    }
+    if (*paired || axi->past == PAST_QUIET)
+        record_stray(axi, id);
+    burst->beats.count = 0;
+    burst->error = burst->error == BUS_UNKNOWN ? BUS_UNKNOWN : BUS_OK;
 }
 
 static void take_answer(struct axi *axi)
 {
-    struct burst *burst = find_answered(axi);
+    uint64_t id = pairs_by_id(axi) ? clocked_word(&axi->clocked, AXI_ANSWER_ID) : 0;
+    struct burst *burst = find_answered(axi, id);
     uint64_t response = clocked_word(&axi->clocked, AXI_ANSWER_RESPONSE) & 3;
     bool unstable = take_unstable(&axi->answer);
 
-    if (!burst)
+    if (!burst) {
+        take_stray_beat(axi, id);
         return;
+    }
     burst->beats.unstable |= unstable;
     if (response >= SLVERR && burst->error == BUS_OK)
         burst->error = response == DECERR ? BUS_DECODE : BUS_SLAVE;
     if (is_write(&axi->clocked.bus) || take_beat(axi, &burst->beats, burst, AXI_RDATA))
-        finish_burst(axi, burst);
+        end_answer(axi, burst, id);
 }
 
 static bool cycle(struct clocked *clocked)
@@ -231,6 +310,8 @@ static bool cycle(struct clocked *clocked)
     bool answered =
         handshake_passes(&axi->answer, clocked, AXI_ANSWER_VALID, AXI_ANSWER_READY, answer_lines);
 
+    if (axi->past == PAST_UNSEEN)
+        axi->past = answered || axi->answer.waiting ? PAST_BUSY : PAST_QUIET;
     if (addressed)
         take_address(axi);
     if (written)

@@ -45,10 +45,13 @@ bool bus_rules_set_up(struct runtime *runtime, struct active_rule *active, struc
     uint16_t recorded = circuit_node(circuit, INSTRUCTION(STROBE, 0, node, field), NULL, 0);
 
     active->bus = signal;
-    active->transfers = wires_queue(runtime->wires, node, err);
-    active->watch = active->transfers ? wires_watch(runtime->wires, recorded, err) : NULL;
-    if (!active->watch)
+
+    struct watch *watch = wires_watch(runtime->wires, recorded, err);
+
+    active->transfers = watch ? wires_queue(runtime->wires, node, watch, err) : NULL;
+    if (!active->transfers)
         return false;
+    active->watch = watch;
     signal->looked_at = true;
     active->watch->holders++;
     active->watch->stoppers += stops;

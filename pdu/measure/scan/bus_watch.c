@@ -52,6 +52,11 @@ static double shortest_bit(const struct bus_config *config)
     return shortest;
 }
 
+static bool is_axi(const struct bus_info *bus)
+{
+    return bus->opcode == ISA_AXI_READ || bus->opcode == ISA_AXI_WRITE;
+}
+
 bool bus_watch_update(struct bus_watch *watch)
 {
     struct feed *feed = watch->origin->feed;
@@ -62,7 +67,7 @@ bool bus_watch_update(struct bus_watch *watch)
 
     for (size_t i = 0; watch->origin->listener.notes && (use = circuit_bus_at(feed->circuit, i));
          i++)
-        if (shortest_bit(&use->config) > 0 && place++ >= had)
+        if ((shortest_bit(&use->config) > 0 || is_axi(use->config.bus)) && place++ >= had)
             ARRAY_PUSH(watch->buses, { .node = use->node });
     if (watch->buses.count == had)
         return false;
@@ -136,6 +141,18 @@ static void tell(struct bus_watch *watch, const struct bus_use *use, const char 
     free(found);
 }
 
+static void tell_of_strays(struct bus_watch *watch, const struct bus_use *use)
+{
+    if (!tree_add_text(&watch->told, use->text))
+        return;
+    watch->origin->garbled = true;
+    notes_say(watch->origin->listener.notes,
+              "%.300s: an answer fits no request, so transfers before it may have the wrong "
+              "address and length; \"pdu decode\" lists it as partial; begin the source in reset, "
+              "or with no request under way",
+              use->text);
+}
+
 void bus_watch_take(struct bus_watch *watch, const struct record *record)
 {
     if (record->type != RECORD_TRAFFIC || record->traffic.place >= watch->buses.count)
@@ -150,7 +167,10 @@ void bus_watch_take(struct bus_watch *watch, const struct record *record)
         bus->transfers += record->traffic.counts[error];
         bus->garbled += bus_error_is_garbling(error) ? record->traffic.counts[error] : 0;
     }
-    if (bit < BIT_TICKS_MIN) {
+    if (is_axi(use->config.bus)) {
+        if (record->traffic.counts[BUS_PARTIAL] > 0)
+            tell_of_strays(watch, use);
+    } else if (bit < BIT_TICKS_MIN) {
         error_set(&symptom,
                   "a bit is only %.3g tick%s long, and under %d its data cannot be trusted", bit,
                   bit == 1 ? "" : "s", BIT_TICKS_MIN);

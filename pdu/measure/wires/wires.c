@@ -9,6 +9,19 @@ enum {
     LONG_BATCH_BYTES = 4096,
 };
 
+/* Where the data break off, no decoder runs that could strobe. */
+static void take_transfer(struct wires *wires, size_t index, const struct record *record)
+{
+    struct watch *watch = wires->recorded[index];
+    uint64_t tick = record->end + record->transfer.delay;
+
+    bus_queue_add(&wires->queues[index], record, wires->passed);
+    if (tick >= watch->ahead && tick > wires->passed) {
+        ARRAY_PUSH(wires->rises, { .tick = tick, .watch = watch, .cut = true });
+        watch->ahead = tick + 1;
+    }
+}
+
 static bool take(void *context, const struct record *record, struct error *err)
 {
     struct wires *wires = context;
@@ -22,8 +35,10 @@ static bool take(void *context, const struct record *record, struct error *err)
             memcpy(rise.unknown, record->data.unknown, MIN(record->data.size, sizeof rise.unknown));
         if (wires->rises.count == wires->rises.capacity)
             ARRAY_RESERVE(wires->rises, wires->rises.count + 1);
-        if (rise.watch)
+        if (rise.watch) {
             wires->rises.items[wires->rises.count++] = rise;
+            rise.watch->ahead = rise.tick + 1;
+        }
         return true;
     }
     if (record->type == RECORD_STATE && record->unit == WIRES_UNIT_SAMPLE) {
@@ -35,7 +50,7 @@ static bool take(void *context, const struct record *record, struct error *err)
     }
     if (record->type == RECORD_TRANSFER && record->unit >= WIRES_UNIT_BUSES &&
         record->unit < WIRES_UNITS) {
-        bus_queue_add(&wires->queues[record->unit - WIRES_UNIT_BUSES], record, wires->passed);
+        take_transfer(wires, record->unit - WIRES_UNIT_BUSES, record);
         return true;
     }
     if (record->type == RECORD_STATUS)
@@ -174,7 +189,8 @@ struct watch *wires_watch(struct wires *wires, uint16_t node, struct error *err)
     return watch;
 }
 
-struct bus_queue *wires_queue(struct wires *wires, uint16_t node, struct error *err)
+struct bus_queue *wires_queue(struct wires *wires, uint16_t node, struct watch *recorded,
+                              struct error *err)
 {
     size_t index = 0;
 
@@ -194,6 +210,7 @@ struct bus_queue *wires_queue(struct wires *wires, uint16_t node, struct error *
         EMIT(feed_code(wires->feed), START, WIRES_UNIT_BUSES + index, 0, 1);
         wires->stale = true;
     }
+    wires->recorded[index] = recorded;
     return &wires->queues[index];
 }
 
@@ -284,7 +301,7 @@ static bool ask_for_sample(struct wires *wires, const node_list *word, uint64_t 
 bool wires_read(struct wires *wires, const node_list *word, size_t *sampled_at, uint64_t now,
                 bool before, struct word_reading *out, struct error *err)
 {
-    bool at_rise = wires->last.tick == now && !before;
+    bool at_rise = wires->last.tick == now && !wires->last.cut && !before;
 
     if (at_rise && *sampled_at) {
         struct word_reading read = { .present = true };

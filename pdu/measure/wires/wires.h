@@ -30,12 +30,14 @@ struct watch {
     unsigned stoppers; /* those of them that need the cursor there */
     unsigned unheeded;
     uint64_t rose;    /* the last one up to now; or TICK_NEVER */
+    uint64_t ahead;   /* all that the DCU has reported are before this tick */
     uint64_t untaken; /* waits have taken those before this tick */
 };
 
 struct rise {
     uint64_t tick;
     struct watch *watch;
+    bool cut; /* it stands for a transfer that the data broke off in, and has no lines */
     uint8_t lines[WIRES_SAMPLED / 8], unknown[WIRES_SAMPLED / 8];
 };
 
@@ -63,6 +65,7 @@ struct wires {
     struct rise last; /* that was passed */
     uint64_t passed;  /* the tick up to which they have been */
     struct bus_queue queues[WIRES_BUSES];
+    struct watch *recorded[WIRES_BUSES]; /* rises with each transfer of that queue */
     size_t queue_count;
     size_t sample_width;
     struct word_reading sample; /* the answer to a question */
@@ -102,8 +105,12 @@ bool wires_end(struct wires *wires, uint64_t now, struct error *err);
 
 /* Settle before using it. */
 struct watch *wires_watch(struct wires *wires, uint16_t node, struct error *err);
-/* The transfers of the bus at that node, from the cursor on. They last as long as the wires do. */
-struct bus_queue *wires_queue(struct wires *wires, uint16_t node, struct error *err);
+/*
+ * The transfers of the bus at that node, from the cursor on. They last as long as the wires do.
+ * `recorded` watches the strobe of its records, and is made to rise for those that are cut too.
+ */
+struct bus_queue *wires_queue(struct wires *wires, uint16_t node, struct watch *recorded,
+                              struct error *err);
 /*
  * A word's value at `now`, or a tick `before`, once settled. `*sampled_at` is the caller's to keep
  * with the word, and starts as 0.

@@ -161,6 +161,52 @@ TEST(a_reset_cuts_what_waits_and_x_is_no_address)
     assert_contains(pdu("decode axi.vcd 'axi_read(s, reset: !rst_n)' --clock clk"), "(1 cut)");
 }
 
+/* A digit a cycle: the address that is asked for, its arlen, and 1 for a beat or 2 for a last. */
+static const char *axi_reads(const char *addresses, const char *lengths, const char *beats)
+{
+    struct buffer vcd = { 0 };
+
+    buffer_add_text(&vcd, "$timescale 1ns $end $var wire 1 c clk $end $var wire 1 v arvalid $end\n"
+                          "$var wire 1 y arready $end $var wire 2 a araddr [1:0] $end\n"
+                          "$var wire 1 n arlen $end $var wire 1 r rvalid $end\n"
+                          "$var wire 1 y rready $end $var wire 1 l rlast $end\n"
+                          "$enddefinitions $end\n");
+    for (size_t i = 0; addresses[i]; i++)
+        buffer_printf(&vcd, "#%zu 0c 1y %dv b%d%d a %dn %dr %dl #%zu 1c\n", 2 * i,
+                      addresses[i] != '.', addresses[i] >> 1 & 1, addresses[i] & 1,
+                      lengths[i] == '1', beats[i] != '.', beats[i] == '2', 2 * i + 1);
+    buffer_printf(&vcd, "#%zu\n", 2 * strlen(addresses));
+    shell_write("amid.vcd", vcd.bytes, vcd.size);
+    buffer_free(&vcd);
+    return pdu("decode amid.vcd 'axi_read(\"\")' --clock clk --format csv | sed 1d | "
+               "cut -d, -f5-8 | paste -s -d ' '");
+}
+
+TEST(an_answer_to_a_request_from_before_the_start_is_passed_over_or_told_of)
+{
+    /* The rest of a burst; an answer in the request's own cycle; one of another length. */
+    assert_string_equal(axi_reads(".1...", ".0...", "112.2"), "1,3,,0x1\n");
+    assert_string_equal(axi_reads("12.", "00.", "222"), "0,1,,0x1 1,1,,0x2\n");
+    assert_string_equal(axi_reads(".1...", ".1...", "2.212"), "1,3,,0x1\n");
+    assert_string_equal(axi_reads("1...", "1...", ".212"), "1,0,partial, 0,3,,0x1\n");
+    assert_string_equal(axi_reads("1..2.", "0..0.", ".22.2"), "0,1,,0x1 2,0,partial, 3,1,,0x2\n");
+
+    static const char spectrum[] = "pdu spectrum amid.vcd 'axi_read(\"\")' --clock clk";
+
+    assert_contains(shell_run(2, "%s --expect 'max < 2'", spectrum).err, "fits no request");
+    assert_string_equal(axi_reads("1..2.", "1..0.", ".12.2"), "0,2,,0x1 3,1,,0x2\n");
+    assert_string_equal(shell_run(0, "%s --expect 'max < 3'", spectrum).err, "");
+}
+
+TEST(a_field_is_unknown_until_it_is_given)
+{
+    assert_null(strstr(pdu("spectrum " BOARD " eeprom.address"), "0x00"));
+    assert_contains(pdu("activity talk.vcd 'unknown(uart(tx, baud: 1k).data)' --format json"),
+                    "\"active\":0.0195,");
+    assert_contains(pdu("activity " BOARD " 'hold(eeprom.address) == 0' --format json"),
+                    "\"active\":0,");
+}
+
 TEST(faults_are_named_with_their_remedy)
 {
     static const char *const rows[][2] = {
@@ -278,6 +324,20 @@ TEST(a_rule_gets_what_the_end_cuts_off_before_finally)
                         "0b 30 55 7a none\n9f c4 e9 0e cut\nend\n");
 }
 
+TEST(a_rule_gets_what_a_gap_cuts_off)
+{
+    shell_write_text("gap.vcd",
+                     "$timescale 1ns $end $var wire 1 c clk $end $var wire 1 v valid $end\n"
+                     "$var wire 1 r ready $end $enddefinitions $end\n"
+                     "#0 0c 1v 0r #5 1c #10 0c #15 1c #20 $dumpoff xc xv xr $end\n"
+                     "#40 $dumpon 0c 1v 1r $end #45 1c #50 0c 0r #55 1c #60\n");
+    shell_write_text("p.mp", "on stream(valid, ready, clock: clk) do\n"
+                             "  print now, transfer.start, transfer.error\n"
+                             "end\n");
+    assert_string_equal(pdu("run p.mp gap.vcd"),
+                        "20 ns 5 ns cut\n55 ns 45 ns none\n60 ns 55 ns cut\n");
+}
+
 TEST(bus_and_transfer_are_still_names)
 {
     shell_write_text("p.mp", "let bus = 1\nbus += 1\nsignal transfer = !tx\n"
@@ -320,12 +380,15 @@ int main(void)
         cmocka_unit_test(a_spectrum_goes_by_the_transfers_own_fields),
         cmocka_unit_test(a_prefix_finds_the_lines_in_any_case),
         cmocka_unit_test(a_reset_cuts_what_waits_and_x_is_no_address),
+        cmocka_unit_test(an_answer_to_a_request_from_before_the_start_is_passed_over_or_told_of),
+        cmocka_unit_test(a_field_is_unknown_until_it_is_given),
         cmocka_unit_test(faults_are_named_with_their_remedy),
         cmocka_unit_test(a_wrong_setting_is_told_of_wherever_the_bus_is_used),
         cmocka_unit_test(timing_and_expectations_give_the_status),
         cmocka_unit_test(a_diskette_gives_back_what_was_decoded),
         cmocka_unit_test(a_rule_gets_each_transfer),
         cmocka_unit_test(a_rule_gets_what_the_end_cuts_off_before_finally),
+        cmocka_unit_test(a_rule_gets_what_a_gap_cuts_off),
         cmocka_unit_test(bus_and_transfer_are_still_names),
         cmocka_unit_test(a_bus_is_renamed_with_its_fields),
         cmocka_unit_test(the_console_lists_the_latest_transfers),

@@ -34,6 +34,7 @@ struct reading {
     double share_gain;       /* the same for a word map's bars of time */
     struct series *series;   /* one a column */
     size_t series_count;
+    const struct count *lines; /* in place of those, where toggles are printed as they come */
     struct word_counts words[2];
     struct sum sums[2];   /* of any other kind, such as a spectrum */
     struct state *states; /* a ring of MODEL_STATES */

@@ -16,11 +16,6 @@ void picture_draw(struct area area, const struct picture *picture)
                         "no probes yet: they appear here as programs start");
 }
 
-static bool is_long(const struct plan *plan)
-{
-    return plan->display.kind == DISPLAY_ACTIVITY && plan->columns.count > PICTURE_SHEET;
-}
-
 /* More rows than the picture can need; those left empty are not printed. */
 static size_t most_rows(const struct reading *reading, const struct view *view, int width)
 {
@@ -29,7 +24,7 @@ static size_t most_rows(const struct reading *reading, const struct view *view, 
 
     if (measurement_of(plan)->plain_only)
         return 60 + 4 * MIN(display_number(&plan->display, DISPLAY_TOP, 0), plan->columns.count);
-    if (is_long(plan))
+    if (view->total > 0 || (plan_has_lines(plan) && plan->columns.count > PICTURE_SHEET))
         return PICTURE_SHEET + 3;
     for (size_t i = 0; i < plan->columns.count; i++)
         rows += (size_t)(text_width(plan->columns.items[i].name) / (width / 4));
@@ -70,8 +65,8 @@ static void draw_printed_title(struct area area, const struct model *model,
     area_text_tail(area, x, 0, end - x, ROLE_TEXT, model->source);
 }
 
-static void print_sheet(const struct model *model, const struct reading *reading, struct view view,
-                        int width, bool ascii, struct buffer *out)
+void picture_print(const struct model *model, const struct reading *reading, struct view view,
+                   int width, bool ascii, struct buffer *out)
 {
     struct grid grid = grid_new(width, (int)MIN(most_rows(reading, &view, width), 100000));
     struct area area = grid_area(&grid);
@@ -80,20 +75,11 @@ static void print_sheet(const struct model *model, const struct reading *reading
 
     view.printed = true;
     view.selecting = false;
-    if (view.first == 0 || !is_long(reading->plan))
+    if (view.first == 0 || view.total == 0)
         draw_printed_title(area_take_top(&area, 1), model, &picture);
     picture_draw(area, &picture);
     grid_print(&grid, ascii, out);
     grid_free(&grid);
-}
-
-void picture_print(const struct model *model, const struct reading *reading, struct view view,
-                   int width, bool ascii, struct buffer *out)
-{
-    do {
-        print_sheet(model, reading, view, width, ascii, out);
-        view.first += PICTURE_SHEET;
-    } while (is_long(reading->plan) && view.first < reading->plan->columns.count);
 }
 
 const struct display *picture_display(const struct picture *picture)

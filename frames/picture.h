@@ -13,7 +13,8 @@ struct view {
     uint64_t cursor;    /* a signal, an interval, a bin, a value's rank or a state */
     unsigned zoom;      /* a history's column is 2^zoom intervals */
     struct label place; /* "2/3", among several displays of one kind */
-    uint64_t first;     /* printed states start here; so do the signals of a long activity */
+    uint64_t first;     /* printed states start here; so do the signals of a sheet */
+    size_t total; /* of a printed activity of which the reading is one sheet: its signals; else 0 */
 };
 
 struct picture {

@@ -324,7 +324,8 @@ void activity_draw(struct area area, const struct picture *picture)
     size_t count = picture->reading->plan->columns.count;
 
     for (size_t i = 0; i < count; i++) {
-        if (count > PICTURE_SHEET || picture->reading->plan->columns.items[i].sensor ||
+        if (count > PICTURE_SHEET || picture->view->total > 0 ||
+            picture->reading->plan->columns.items[i].sensor ||
             picture->reading->plan->columns.items[i].gone) {
             meters_draw(area, picture);
             return;

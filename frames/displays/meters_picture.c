@@ -148,9 +148,7 @@ void meters_draw(struct area area, const struct picture *picture)
     ARRAY(size_t) shown = { 0 };
     size_t cursor = 0;
     bool wires = false, sensors = false;
-    size_t sheet = view->printed
-                       ? view->first
-                       : MIN(view->cursor, plan->columns.count - 1) / PICTURE_SHEET * PICTURE_SHEET;
+    size_t sheet = MIN(view->cursor, plan->columns.count - 1) / PICTURE_SHEET * PICTURE_SHEET;
 
     for (size_t i = sheet; i < MIN(plan->columns.count, sheet + PICTURE_SHEET); i++) {
         if (!is_shown(picture, i))
@@ -168,11 +166,12 @@ void meters_draw(struct area area, const struct picture *picture)
     size_t first = cursor / rows * rows;
     size_t end = MIN(first + rows, shown.count);
     struct label aside = label_printf("%s", view->whole_run ? "meters: the mean" : "");
+    size_t before = view->total > 0 ? view->first : sheet;
+    size_t total =
+        MAX(view->total, plan->columns.count > PICTURE_SHEET ? plan->columns.count : shown.count);
 
-    if (shown.count > rows || plan->columns.count > PICTURE_SHEET)
-        aside =
-            label_printf("%zu-%zu of %zu", sheet + first + 1, sheet + end,
-                         plan->columns.count > PICTURE_SHEET ? plan->columns.count : shown.count);
+    if (total > end - first)
+        aside = label_printf("%zu-%zu of %zu", before + first + 1, before + end, total);
     picture_draw_heading(&area, picture,
                          !wires     ? "values"
                          : !sensors ? (table.measure == MEASURE_DUTY ? "duty" : "pulses")

@@ -21,6 +21,9 @@ struct scopes {
 
 static const struct count *count_of(const struct picture *picture, size_t index)
 {
+    if (picture->reading->lines)
+        return &picture->reading->lines[index];
+
     const struct series *series = &picture->reading->series[index];
 
     return picture->view->whole_run ? &series->run.count : &series->last.count;

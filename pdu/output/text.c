@@ -31,6 +31,13 @@ int output_text_width(const struct output *output, int *height)
     return CLAMP(width, WIDTH_MIN, WIDTH_MAX);
 }
 
+/* A whole design's results are printed as they come, and nothing is kept of them. */
+static bool is_long(const struct plan *plan)
+{
+    return plan_has_lines(plan) && !measurement_of(plan)->against_time &&
+           plan->columns.count > PICTURE_SHEET;
+}
+
 /* Transfers are printed as they come, so a picture has only their totals. */
 static void add_reading(struct printer *printer, const struct plan *plan)
 {
@@ -54,7 +61,8 @@ static void begin(struct output *output, struct plan *const *plans, size_t count
     printer->listings[1] =
         transfer_listing_new(&timebase_cycles, terminal_is_ascii(), &output->text);
     for (size_t i = 0; i < count; i++)
-        add_reading(printer, plans[i]);
+        if (!is_long(plans[i]))
+            add_reading(printer, plans[i]);
 }
 
 static void print_frame(struct output *output, const struct reading *reading, bool whole_run)
@@ -82,6 +90,50 @@ static void print_frame(struct output *output, const struct reading *reading, bo
     printer->rows_shown =
         printer->redraws && !reading->states && rows < (size_t)printer->height ? rows : 0;
     printer->messages_seen = messages_count();
+}
+
+static void print_sheet(struct output *output, struct plan part, struct record record, size_t first)
+{
+    const struct printer *printer = output->state;
+    struct view view = { .first = first, .total = part.columns.count };
+
+    part.columns.items += first;
+    part.columns.count = MIN(part.columns.count - first, PICTURE_SHEET);
+    part.nodes.count = 0;
+    record.counts.lines += first;
+    record.counts.presences = record.counts.presences ? record.counts.presences + first : NULL;
+    record.counts.count = MIN(record.counts.count - first, PICTURE_SHEET);
+
+    struct reading *reading = reading_new(plan_copy(&part));
+
+    reading_apply(reading, &record);
+    picture_print(printer->model, reading, view, printer->width, terminal_is_ascii(),
+                  &output->text);
+    reading_free(reading);
+    output_relieve(output);
+}
+
+static void print_long(struct output *output, struct plan plan, const struct record *record)
+{
+    struct printer *printer = output->state;
+    struct reading toggles = {
+        .plan = &plan,
+        .intervals = 1,
+        .times = { { .start = record->start, .end = record->end, .covered = record->covered } },
+        .lines = record->counts.lines,
+    };
+
+    plan.columns.count = MIN(plan.columns.count, record->counts.count);
+    buffer_add_text(&output->text, printer->printed ? "\n" : "");
+    printer->printed = true;
+    printer->headed = NULL;
+    printer->rows_shown = 0;
+    if (measurement_of(&plan)->plain_only)
+        picture_print(printer->model, &toggles, (struct view){ 0 }, printer->width,
+                      terminal_is_ascii(), &output->text);
+    else
+        for (size_t first = 0; first < plan.columns.count; first += PICTURE_SHEET)
+            print_sheet(output, plan, *record, first);
 }
 
 /* A diskette that is being recorded may bring a display that was not there at the beginning. */
@@ -129,6 +181,12 @@ static void pass(struct output *output, uint64_t tick)
 static void take(struct output *output, const struct plan *plan, const struct record *record)
 {
     struct printer *printer = output->state;
+
+    if (plan && is_long(plan)) {
+        print_long(output, *plan, record);
+        return;
+    }
+
     const struct reading *reading = plan ? reading_of(printer, plan) : NULL;
 
     model_apply(printer->model, record);

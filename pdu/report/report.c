@@ -310,8 +310,16 @@ struct report *report_new(struct origin *origin, struct error *err)
                          .pairing = pairing_new() };
 
     report->contents = contents;
-    for (size_t i = 0; i < contents->plan_count; i++)
-        pass.routes[i] = route_of(report, contents->plans[i]);
+    for (size_t i = 0; i < contents->plan_count; i++) {
+        const struct plan *plan = contents->plans[i];
+
+        if (plan->columns.count <= ISA_LINES)
+            pass.routes[i] = route_of(report, plan);
+        else
+            notes_say(origin->listener.notes,
+                      "display %zu has over 4,096 signals, and is left out; \"pdu %s\" sums it up",
+                      i + 1, measurement_of(plan)->name);
+    }
     for (const struct entry *entry; !interrupt_is_pending() && (entry = playback_next(origin));)
         take_entry(&pass, entry);
     conclude(&pass);

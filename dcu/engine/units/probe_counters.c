@@ -22,7 +22,6 @@ struct bit_totals {
 struct batch {
     uint64_t first, last, high;
     struct word_sums *sums; /* one or two, once the vector has changed */
-    bool open;
 };
 
 /* The wanted probes of one lane. Of several changes at a tick the last stands, so each waits. */
@@ -31,9 +30,9 @@ struct lane {
     uint64_t high, unknown; /* whose times are under way */
     uint64_t held, any;     /* the last known levels, of those that have had any */
     uint64_t wanted;
-    struct batch batch;
-    size_t first; /* among the bits */
+    uint32_t first; /* among the bits */
     uint32_t number, twin;
+    bool batching;
 };
 
 struct range {
@@ -49,6 +48,7 @@ struct probe_counters {
     ARRAY(uint32_t) places; /* by lane: 2 * (index + 1), and 1 more for its twin; or 0 */
     struct bit *bits;       /* NULL until they first measure */
     struct bit_totals *totals;
+    struct batch *batches; /* one a lane; those of single wires are never touched */
     size_t bit_count;
     bool following;            /* the lanes have their levels; not in a gap */
     uint64_t now;              /* the end of the last span */
@@ -70,8 +70,9 @@ void probe_counters_free(struct probe_counters *counters)
 {
     if (!counters)
         return;
-    for (size_t i = 0; i < counters->lanes.count; i++)
-        free(counters->lanes.items[i].batch.sums);
+    for (size_t i = 0; counters->batches && i < counters->lanes.count; i++)
+        free(counters->batches[i].sums);
+    free(counters->batches);
     free(counters->ranges.items);
     free(counters->lanes.items);
     free(counters->places.items);
@@ -120,10 +121,11 @@ static void place_bits(struct probe_counters *counters)
     if (counters->bits)
         return;
     for (size_t i = 0; i < counters->lanes.count; i++) {
-        counters->lanes.items[i].first = counters->bit_count;
+        counters->lanes.items[i].first = (uint32_t)counters->bit_count;
         counters->bit_count += 64 - (size_t)__builtin_clzll(counters->lanes.items[i].wanted);
     }
     counters->bits = memory_new(counters->bit_count + 1, sizeof *counters->bits);
+    counters->batches = memory_new(counters->lanes.count + 1, sizeof *counters->batches);
     counters->totals = memory_new(counters->bit_count + 1, sizeof *counters->totals);
 }
 
@@ -154,12 +156,17 @@ static size_t halves_of(const struct lane *lane)
     return lane->wanted >> 32 ? 2 : 1;
 }
 
+static struct batch *batch_of(const struct probe_counters *counters, const struct lane *lane)
+{
+    return &counters->batches[lane - counters->lanes.items];
+}
+
 static void end_batch(struct probe_counters *counters, struct lane *lane)
 {
-    struct batch *batch = &lane->batch;
+    struct batch *batch = batch_of(counters, lane);
     struct bit *bits = counters->bits + lane->first;
 
-    if (!batch->open)
+    if (!lane->batching)
         return;
     flip_times(counters, lane, batch->high, 0, batch->first);
     FOR_EACH_BIT (bit, lane->wanted) {
@@ -168,16 +175,18 @@ static void end_batch(struct probe_counters *counters, struct lane *lane)
     }
     flip_times(counters, lane, lane->high, 0, batch->last);
     memset(batch->sums, 0, halves_of(lane) * sizeof *batch->sums);
-    batch->open = false;
+    lane->batching = false;
 }
 
-static void begin_batch(struct lane *lane)
+static void begin_batch(struct batch *batch, struct lane *lane)
 {
     size_t size = halves_of(lane) * sizeof(struct word_sums);
-    struct word_sums *sums =
-        lane->batch.sums ? lane->batch.sums : memset(memory_aligned(size), 0, size);
 
-    lane->batch = (struct batch){ lane->next_tick, lane->next_tick, lane->high, sums, true };
+    if (!batch->sums)
+        batch->sums = memset(memory_aligned(size), 0, size);
+    batch->first = batch->last = lane->next_tick;
+    batch->high = lane->high;
+    lane->batching = true;
 }
 
 __attribute__((noinline)) static void settle_slowly(struct probe_counters *counters,
@@ -194,17 +203,18 @@ __attribute__((noinline)) static void settle_slowly(struct probe_counters *count
     lane->unknown = unknown;
     set_levels(counters, lane, lane->next, known);
     if (moves && !unknown && lane->wanted & (lane->wanted - 1))
-        begin_batch(lane);
+        begin_batch(batch_of(counters, lane), lane);
 }
 
 static inline void settle(struct probe_counters *counters, struct lane *lane)
 {
-    struct batch *batch = &lane->batch;
+    struct batch *batch = batch_of(counters, lane);
     uint64_t levels = lane->next & lane->wanted;
     uint64_t edges = levels ^ lane->high;
     uint64_t tick = lane->next_tick;
 
-    if (batch->open && !(lane->next_unknown & lane->wanted) && tick - batch->first <= UINT32_MAX) {
+    if (lane->batching && !(lane->next_unknown & lane->wanted) &&
+        tick - batch->first <= UINT32_MAX) {
         uint32_t ticks = (uint32_t)(tick - batch->last);
 
         counters->kernels->add_change(batch->sums, (uint32_t)lane->high, ticks, (uint32_t)edges);

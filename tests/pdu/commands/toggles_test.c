@@ -98,6 +98,7 @@ TEST(activity_and_diskettes_take_more_probes_than_the_panel)
     shell_run(0, "pdu toggles many.vcd --interval 15ns --record t.dsk >out");
     shell_run(0,
               "pdu toggles many.vcd | tail -n +2 >a && pdu toggles t.dsk | tail -n +2 | cmp - a");
+    assert_contains(shell_run(0, "pdu report t.dsk").err, "\"pdu toggles\" sums it up");
     assert_string_equal(shell_run(0, "sqlite3 t.dsk 'select sum(falls) from toggle'").out, "300\n");
 }
 

@@ -1,4 +1,5 @@
 /* The CSV and JSON outputs. Both, and CSV's header, follow from the results' fields. */
+#include <math.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -87,6 +88,14 @@ static void write_name(struct row *row, const struct column *column, bool known,
     free(heading);
 }
 
+static void write_real(struct row *row, const char *heading, double real)
+{
+    if (isfinite(real))
+        row_number(row, heading, real);
+    else
+        row_text(row, heading, "x");
+}
+
 /* The names are those of `headings`. A value that goes by another name is left out. */
 static void write_values(struct row *row, const struct field *field, struct field_value headings,
                          struct field_value values)
@@ -103,6 +112,8 @@ static void write_values(struct row *row, const struct field *field, struct fiel
             row_literal(row, heading, NULL);
         else if (values.values[i].unknown)
             row_text(row, heading, "x");
+        else if (values.column[i].sensor)
+            write_real(row, heading, column_real(&values.column[i], values.values[i].bits));
         else if (values.column[i].word)
             row_word(row, heading, values.values[i].bits);
         else

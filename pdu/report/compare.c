@@ -1,6 +1,7 @@
 #include "pdu/report/compare.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "pdu/output/messages.h"
 
@@ -115,6 +116,13 @@ static double time_of(const struct total *total)
     return timebase_length(&total->base, total->covered);
 }
 
+/* A whole design has bits that nothing drives. Other displays name signals that should work. */
+static bool is_undriven_bit(const struct total *total)
+{
+    return total && strcmp(total->type->name, "toggle") == 0 && total->covered == 0 &&
+           total->count.unknown > 0;
+}
+
 /* What is in only one run is beyond any limit, and the least telling of the failures. */
 static bool try_change(struct trial *trial, struct change *change, struct error *err)
 {
@@ -130,6 +138,8 @@ static bool try_change(struct trial *trial, struct change *change, struct error 
         return true;
     }
     if (change->unrecorded || (isnan(change->from) && isnan(change->to))) {
+        if (is_undriven_bit(change->a) && is_undriven_bit(change->b))
+            return true;
         if (limit->field && change->unrecorded)
             note_untested(trial, change, "a diskette is too old to hold that; record it again");
         else if (limit->field || (!has_measured(change->a) && !has_measured(change->b)))
@@ -183,7 +193,7 @@ static void tell_of_worst(const struct trial *trial, struct gates *gates)
               change_label(worst).text, when->pinpointed ? ", " : "",
               when->pinpointed ? occurrence_text(when, base, run->totals.info.cycle_times).text
                                : "");
-    if (when->pinpointed)
+    if (worst->b && when->pinpointed)
         gates_show(gates, trial->gate,
                    &(struct evidence){ run->path, &run->totals.info, run->recorded,
                                        &worst->b->signals, when->time, when->filed,

@@ -1,6 +1,7 @@
 /* Spectrum: widths, periods, delays, dwell times or duties, in 32 bins and as statistics. */
 #include "signals-lib/measurements/spectrum.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "signals-lib/planner.h"
@@ -61,7 +62,7 @@ struct label spectrum_value_label(const struct column *column, struct word_value
 {
     const struct value_name *name = value_names_find(column->names, value.bits);
 
-    if (value.unknown)
+    if (value.unknown || (column->sensor && !isfinite(column_real(column, value.bits))))
         return label_printf("x");
     if (name && value.bits != name->first)
         return label_printf("%.36s+0x%" PRIx64, name->text, value.bits - name->first);
@@ -210,8 +211,11 @@ static bool compile_word(struct planner *planner, enum display_option option, co
     const struct probe *id = scope_find_companion(planner->scope, text, PROBE_ID_SUFFIX);
     const struct probe *word =
         id ? id : scope_find_companion(planner->scope, text, PROBE_NOW_SUFFIX);
+    const char *name = word ? word->name : text;
+    bool real = option == DISPLAY_SHOW && scope_is_sensor(planner->scope, name);
 
-    if (!compiler_value(planner->compiler, word ? word->name : text, &out->value, planner->err))
+    if (!(real ? compiler_line : compiler_value)(planner->compiler, name, &out->value,
+                                                 planner->err))
         return FAIL_AT(planner->err, "--%s", display_option_table[option].name);
     out->before = display->options[DISPLAY_LATCH]
                       ? display_says(display, DISPLAY_LATCH, "before")

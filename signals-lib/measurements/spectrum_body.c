@@ -5,9 +5,12 @@
  *   27, 28  the number of the fine histogram's buckets, and those
  *   29      the parts of a whole duty, or 0
  *   30      the number of keys, and of the durations in each list
- *   31      for each key, items 0 to 28 of its own, the key, and its time
+ *   31      for each key, items 0 to 28 of its own, the key, its time, and for periods a 1
  *   32      the lists, of [began, length, open, id, key, [values]]; 0 stands for a word it lacks
  */
+#include <math.h>
+#include <string.h>
+
 #include "signals-lib/measurements/spectrum.h"
 #include "signals-lib/results/body.h"
 
@@ -93,19 +96,34 @@ static void code_counted(struct body *body, struct spectrum *spectrum)
     body_close(body);
 }
 
+/* JSON has no number for one that is not finite. */
+static struct word_value code_real(struct body *body, const struct column *column,
+                                   struct word_value value)
+{
+    double real = column_real(column, value.bits);
+
+    if (body_unknown(body, value.unknown || !isfinite(real)))
+        return (struct word_value){ .unknown = true };
+    if (!body->out)
+        body->text += strspn(body->text, "\",[ ");
+    return (struct word_value){ .bits = column_real_bits(column, body_real(body, real, true)) };
+}
+
 static struct word_value code_value(struct body *body, const struct column *column,
                                     struct word_value value)
 {
     if (!column)
         return (struct word_value){ .unknown = body_number(body, 0) == 0 };
+    if (column->sensor)
+        return code_real(body, column, value);
     if (body_unknown(body, value.unknown))
         return (struct word_value){ .unknown = true };
     return (struct word_value){ .bits = body_word(body, value.bits) };
 }
 
 /* SQL reads a key's items as it does the total's, so the key has what is the total's too. */
-static void code_key(struct body *body, const struct column *column, const struct spectrum *all,
-                     struct keyed_spectrum *key)
+static void code_key(struct body *body, const struct plan *plan, const struct column *column,
+                     const struct spectrum *all, struct keyed_spectrum *key)
 {
     key->spectrum.bin_start = all->bin_start;
     key->spectrum.bin = all->bin;
@@ -114,12 +132,15 @@ static void code_key(struct body *body, const struct column *column, const struc
     code_counted(body, &key->spectrum);
     key->key = code_value(body, column, key->key);
     BODY_FIELD(key->time);
+    if (plan->display.options[DISPLAY_PERIOD])
+        body_number(body, 1); /* so that SQL gives no time or share, as results do not */
     body_close(body);
     key->spectrum.strays = 0;
 }
 
-static void code_keys(struct body *body, const struct column *column, const struct spectrum *all,
-                      const struct spectrum_details *details, struct buffer *read)
+static void code_keys(struct body *body, const struct plan *plan, const struct column *column,
+                      const struct spectrum *all, const struct spectrum_details *details,
+                      struct buffer *read)
 {
     struct word_value last = { 0 };
 
@@ -128,7 +149,7 @@ static void code_keys(struct body *body, const struct column *column, const stru
         struct keyed_spectrum key =
             body->out ? details->keys.items[i] : (struct keyed_spectrum){ 0 };
 
-        code_key(body, column, all, &key);
+        code_key(body, plan, column, all, &key);
         if (!body->out) {
             body->failed |= i > 0 && word_value_compare(last, key.key) >= 0;
             buffer_add(read, &key, sizeof key);
@@ -200,7 +221,7 @@ static void code_detailed(struct body *body, const struct plan *plan, struct rec
     for (size_t kind = 0; kind < DURATION_LISTS; kind++)
         BODY_FIELD(details->lists[kind].count);
     body_close(body);
-    code_keys(body, columns.key, &record->spectrum, details, &read);
+    code_keys(body, plan, columns.key, &record->spectrum, details, &read);
     body_open(body);
     for (size_t kind = 0; kind < DURATION_LISTS; kind++)
         code_list(body, &columns, &details->lists[kind], &read);

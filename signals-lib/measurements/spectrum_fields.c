@@ -350,7 +350,8 @@ const struct result_type spectrum_type = {
     .sql_from = "(SELECT display, unit, source_start, start, length, covered, coalesce(k.value, "
                 "body) AS body,\n"
                 "  json_extract(k.value, '$[29]') AS key,\n"
-                "  json_extract(k.value, '$[30]') * num / den AS time,\n"
+                "  CASE WHEN json_extract(k.value, '$[31]') IS NULL\n"
+                "  THEN json_extract(k.value, '$[30]') * num / den END AS time,\n"
                 "  CASE WHEN " ITEM(
                     29) " THEN 1.0 ELSE num END AS num,\n"
                         "  ifnull(nullif(" ITEM(

@@ -90,6 +90,9 @@ static bool shows_names(const struct plan *plan)
 
 #define ITEM(index) "json_extract(j.value, '$[" #index "]')"
 #define IF_ANY(index) "nullif(" ITEM(index) ", 0)"
+/* The shown columns follow the timed one, and that of the id if there is one. */
+#define SHOWN_NAME SQL_NAME("1 + (" ITEM(3) " != 0) + v.key", "v.value")
+#define NAMES_SQL "(SELECT json_group_array(" SHOWN_NAME ") FROM json_each(j.value, '$[5]') v)"
 
 static const struct field fields[] = {
     { "start", FIELD_MOMENT, .sql = "origin + " ITEM(0) " * num / den" },
@@ -103,7 +106,8 @@ static const struct field fields[] = {
       .appended = true },
     { "rank", FIELD_COUNT, field_at, offsetof(struct listed, rank), .appended = true },
     { "values", FIELD_VALUES, get_values, .sql = ITEM(5), .is_of = shows, .appended = true },
-    { "names", FIELD_VALUES, get_values, .is_of = shows_names, .is_name = true, .appended = true },
+    { "names", FIELD_VALUES, get_values, .sql = NAMES_SQL, .is_of = shows_names, .is_name = true,
+      .appended = true },
     { 0 },
 };
 

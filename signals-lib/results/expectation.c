@@ -19,12 +19,20 @@ static struct field_value get_covered(const struct result *result, size_t unused
 static struct field_value get_line(const struct result *result, size_t unused)
 {
     (void)unused;
-    if (result->column->width > ISA_WORD_BITS || result->column->sensor)
+    if (result->column->width > ISA_WORD_BITS)
         return FIELD_NULL;
     return field_word(
         result->column,
         (struct word_value){ .bits = column_value(result->column, result->record),
                              .unknown = column_unknown(result->column, result->record) != 0 });
+}
+
+static struct field_value get_real_line(const struct result *result, size_t unused)
+{
+    (void)unused;
+    if (column_unknown(result->column, result->record))
+        return FIELD_UNKNOWN;
+    return FIELD_DOUBLE(column_real(result->column, column_value(result->column, result->record)));
 }
 
 /* Every result of an interval has these, beside the fields of its type. */
@@ -35,6 +43,7 @@ static const struct field interval_fields[] = {
 };
 
 static const struct field line_field = { "value", FIELD_WORD, .get = get_line };
+static const struct field real_line_field = { "value", FIELD_REAL, .get = get_real_line };
 
 /* The search for the field, through the types that the expectation may be about. */
 struct lookup {
@@ -81,6 +90,15 @@ static bool has_lines(const struct result_type *type)
     return field->name != NULL;
 }
 
+/* Which kind a line is shows only once it is compiled. */
+static void try_real_line(struct lookup *lookup, const struct result_type *type)
+{
+    struct condition condition = { .field = &real_line_field, .outcomes = lookup->parts.outcomes };
+
+    if (condition_parse_bound(&condition, lookup->parts.value, lookup->base, &(struct error){ 0 }))
+        ARRAY_PUSH(lookup->out->conditions, { type, condition });
+}
+
 static void try_type(struct lookup *lookup, const struct result_type *type)
 {
     if (type->of_run)
@@ -93,6 +111,7 @@ static void try_type(struct lookup *lookup, const struct result_type *type)
     } else if (lookup->display && !lookup->found) {
         lookup->out->line = memory_text(lookup->parts.subject);
         try_field(lookup, type, &line_field);
+        try_real_line(lookup, type);
     }
 }
 
@@ -176,7 +195,8 @@ const struct condition *expectation_condition(const struct expectation *expectat
     for (size_t i = 0; i < expectation->conditions.count; i++) {
         const struct typed_condition *each = &expectation->conditions.items[i];
 
-        if (each->type == type && field_is_of(each->condition.field, plan))
+        if (each->type == type && field_is_of(each->condition.field, plan) &&
+            (!expectation->line || column->sensor == (each->condition.field == &real_line_field)))
             return &each->condition;
     }
     return NULL;

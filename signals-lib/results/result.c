@@ -98,6 +98,8 @@ struct label field_label(const struct field *field, struct field_value value,
     case FIELD_TEXT:
         return label_printf("%s", value.text ? value.text : value.unknown ? "x" : "none");
     case FIELD_REAL:
+        if (value.unknown)
+            return label_printf("x");
         return value.whole ? wide_label(field_whole(value)) : units_exact(number);
     case FIELD_COUNTS:
     case FIELD_VALUES:

@@ -1,9 +1,11 @@
-/* A condition is SIGNAL [FIELD] COMPARISON VALUE. */
+/* A condition is SIGNAL [FIELD] COMPARISON VALUE [where FIELD COMPARISON VALUE]. */
 #include "signals-lib/results/search.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
+#include "signals-lib/names/value_names.h"
 #include "signals-lib/results/condition.h"
 
 struct search {
@@ -11,6 +13,7 @@ struct search {
     char *text; /* the signal, or what an alert or frame must contain */
     const struct result_type *type;
     struct condition condition; /* for the worst, only its field */
+    struct condition where;     /* chooses among a record's results, if it has a field */
     struct timebase base;       /* of its times */
     struct timebase source;
 };
@@ -32,10 +35,27 @@ static bool choose_field(struct search *search, const char *name)
     return false;
 }
 
+/* A type may have several fields of one name, as a spectrum's max is a time or a duty. */
+static const struct field *field_of_plan(const struct search *search, const char *name,
+                                         const struct plan *plan)
+{
+    for (const struct field *field = search->type->fields; field->name; field++)
+        if (strcmp(field->name, name) == 0 && field_is_of(field, plan))
+            return field;
+    return NULL;
+}
+
+static bool suits(const struct search *search, const struct field *field, const struct plan *plan)
+{
+    return field_is_of(field, plan) &&
+           ((field->type != FIELD_LENGTH && field->type != FIELD_SPREAD) ||
+            plan_base(plan, &search->source)->cycles == search->base.cycles);
+}
+
 static bool has_field(const struct search *search, const struct plan *plan, size_t column)
 {
     return result_type_is_of(search->type, plan) && column < plan_subject_count(plan) &&
-           field_is_of(search->condition.field, plan) &&
+           field_of_plan(search, search->condition.field->name, plan) &&
            (!search->type->is_of || search->type->is_of(&plan->columns.items[column]));
 }
 
@@ -110,9 +130,7 @@ static bool parse_subject(struct search *search, const struct recorded_scope *sc
     bool spectrum = is_recorded(scope, subject, "max");
     struct duration time = { .bare = true };
     bool timed = units_parse_time(value, &time, &(struct error){ 0 }) && !time.bare;
-    const char *usual = sensor                                                           ? "value"
-                        : timed || (spectrum && !counted && !text_ends_with(value, "%")) ? "max"
-                                                                                         : "duty";
+    const char *usual = sensor ? "value" : timed || (spectrum && !counted) ? "max" : "duty";
 
     if (space && !sensor && !counted && !spectrum && choose_field(search, space + 1))
         *space = '\0';
@@ -135,12 +153,64 @@ static void choose_base(struct search *search, const struct contents *contents, 
         search->base = timebase_cycles;
 }
 
-static bool parse_condition(struct search *search, const struct recorded_scope *scope, char *text,
-                            struct error *err)
+/* A slip in a name would match nothing, or with != everything. */
+static bool check_name(const struct condition *condition, const struct plan *plan,
+                       struct error *err)
+{
+    const struct column *key = &plan->columns.items[plan->columns.count - 1];
+
+    return !*condition->name || value_names_find_text(key->names, condition->name, NULL) ||
+           value_names_refuse(key->names, key->name, condition->name, err);
+}
+
+/* Takes the field of that name from the signal's first display that suits the bound, if any. */
+static bool settle(struct search *search, const struct contents *contents, const char *name,
+                   const char *bound, struct condition *out, struct error *err)
+{
+    struct error problem;
+
+    error_set(&problem, "no display of \"%.100s\" has a field \"%.60s\"; name one of its records'",
+              search->text, name);
+    for (size_t i = 0; i < contents->plan_count; i++) {
+        const struct plan *plan = contents->plans[i];
+        struct condition trial = { field_of_plan(search, name, plan), .outcomes = out->outcomes };
+
+        if (trial.field && has_subject(search, plan) &&
+            (!search->where.field || suits(search, search->where.field, plan)) &&
+            (!bound || (condition_parse_bound(&trial, bound, &search->base, &problem) &&
+                        check_name(&trial, plan, &problem)))) {
+            *out = trial;
+            return true;
+        }
+    }
+    return FAIL(err, "%s", problem.text);
+}
+
+static bool parse_where(struct search *search, const struct contents *contents, char *text,
+                        struct error *err)
 {
     struct condition_parts parts;
 
     if (!condition_split(text, &parts))
+        return FAIL(err, "\"where %.100s\" compares nothing; write such as \"where by == motor\"",
+                    text);
+    search->where.outcomes = parts.outcomes;
+    return settle(search, contents, parts.subject, parts.value, &search->where, err);
+}
+
+static bool parse(struct search *search, const struct recorded_scope *scope, char *text,
+                  struct error *err)
+{
+    static const char keyword[] = " where ";
+    bool compares = search->kind == SEARCH_CONDITION;
+    char *where = strstr(text + (compares ? strcspn(text, "<=>") : 0), keyword);
+
+    if (where)
+        *where = '\0';
+
+    struct condition_parts parts = { text_trim(text), .value = "" };
+
+    if (compares && !condition_split(text, &parts))
         return FAIL(err,
                     "\"%.100s\" compares nothing; write such as \"busy > 90%%\", "
                     "\"irq pulses >= 100\" or \"irq p99 > 2ms\"",
@@ -149,7 +219,9 @@ static bool parse_condition(struct search *search, const struct recorded_scope *
     if (!parse_subject(search, scope, parts.subject, parts.value, err))
         return false;
     choose_base(search, scope->contents, parts.value);
-    return condition_parse_bound(&search->condition, parts.value, &search->base, err);
+    return (!where || parse_where(search, scope->contents, where + strlen(keyword), err)) &&
+           settle(search, scope->contents, search->condition.field->name,
+                  compares ? parts.value : NULL, &search->condition, err);
 }
 
 struct search *search_new(const struct recorded_scope *scope, enum search_kind kind,
@@ -162,14 +234,10 @@ struct search *search_new(const struct recorded_scope *scope, enum search_kind k
     *search = (struct search){ .kind = kind,
                                .base = scope->contents->info.timebase,
                                .source = scope->contents->info.timebase };
-    if (kind == SEARCH_CONDITION)
-        ok = parse_condition(search, scope, copy, err);
-    else if (kind == SEARCH_WORST)
-        ok = parse_subject(search, scope, text_trim(copy), "", err);
+    if (kind == SEARCH_CONDITION || kind == SEARCH_WORST)
+        ok = parse(search, scope, copy, err);
     else
         search->text = memory_text(copy);
-    if (ok && kind == SEARCH_WORST)
-        choose_base(search, scope->contents, "");
     free(copy);
     if (ok)
         return search;
@@ -196,40 +264,52 @@ bool search_is_for_remarks(const struct search *search)
 
 bool search_concerns(const struct search *search, const struct plan *plan)
 {
-    const struct field *field = search->condition.field;
-
-    return has_subject(search, plan) &&
-           ((field->type != FIELD_LENGTH && field->type != FIELD_SPREAD) ||
-            plan_base(plan, &search->source)->cycles == search->base.cycles);
+    return has_subject(search, plan) && suits(search, search->condition.field, plan) &&
+           (!search->where.field || suits(search, search->where.field, plan));
 }
 
+/* Of a record's results, which may be one for each key. */
 struct finding {
     const struct search *search;
-    struct field_value value;
+    double highest; /* NAN for none */
+    bool met;       /* by any */
 };
+
+static bool meets(const struct search *search, const struct condition *condition,
+                  const struct result *result)
+{
+    return condition->outcomes &
+           condition_compare(condition, field_get(condition->field, result), &search->base);
+}
 
 static void look_at(void *context, const struct result *result)
 {
     struct finding *finding = context;
     const struct search *search = finding->search;
+    const struct field *field = search->condition.field;
 
-    if (result->type == search->type && result->covered > 0 &&
-        strcmp(result->column->name, search->text) == 0)
-        finding->value = field_get(search->condition.field, result);
+    if (result->type != search->type || result->covered == 0 ||
+        strcmp(result->column->name, search->text) != 0 ||
+        (search->where.field && !meets(search, &search->where, result)))
+        return;
+    finding->highest =
+        fmax(finding->highest, field_number(field, field_get(field, result), &search->base));
+    finding->met |= search->kind == SEARCH_WORST ? !isnan(finding->highest)
+                                                 : meets(search, &search->condition, result);
 }
 
-static struct field_value find_value(const struct search *search, const struct entry *entry)
+static struct finding examine(const struct search *search, const struct entry *entry)
 {
-    struct finding finding = { search, FIELD_NULL };
+    struct finding finding = { search, .highest = (double)NAN };
 
     if (entry->plan && search_concerns(search, entry->plan))
-        results_each_undivided(entry->plan, &entry->record, look_at, &finding);
-    return finding.value;
+        results_each_measured(entry->plan, &entry->record, look_at, &finding);
+    return finding;
 }
 
 double search_value(const struct search *search, const struct entry *entry)
 {
-    return field_number(search->condition.field, find_value(search, entry), &search->base);
+    return examine(search, entry).highest;
 }
 
 bool search_matches(const struct search *search, const struct entry *entry)
@@ -239,8 +319,5 @@ bool search_matches(const struct search *search, const struct entry *entry)
     if (search->kind == SEARCH_FRAME)
         return entry->kind == ENTRY_FRAME &&
                (strstr(entry->title, search->text) || strstr(entry->text, search->text));
-    if (search->kind == SEARCH_WORST)
-        return find_value(search, entry).den != 0;
-    return search->condition.outcomes &
-           condition_compare(&search->condition, find_value(search, entry), &search->base);
+    return examine(search, entry).met;
 }

@@ -58,6 +58,7 @@ struct durations {
     /* Set by instructions, or by the source before it starts: */
     bool keyed;
     bool of_shares; /* it counts parts of SPECTRUM_WHOLE, and not ticks */
+    bool of_jobs;   /* its requests are paired by job */
     size_t shown;   /* words */
     struct duration_words words;
     bool has_run; /* so it takes no more of those */

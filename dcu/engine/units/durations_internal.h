@@ -5,12 +5,13 @@
 
 enum {
     RUNNING_MAX = 400000,
+    JOBS_MAX = 1 << 20,  /* as many as are paired by order, since the same command does either */
     SHOWING_MAX = 80000, /* those take more room */
 };
 
 static inline size_t running_max(const struct durations *durations)
 {
-    return durations->shown > 0 ? SHOWING_MAX : RUNNING_MAX;
+    return durations->shown > 0 ? SHOWING_MAX : durations->of_jobs ? JOBS_MAX : RUNNING_MAX;
 }
 
 static inline bool counts(const struct durations *durations, const struct running *running)

@@ -236,6 +236,7 @@ static void restart(struct unit *unit)
 
     timer->durations.has_run = true;
     timer->by_job &= !numbered;
+    timer->durations.of_jobs = timer->by_job && !durations_are_detailed(&timer->durations);
     timer->detailed = durations_are_detailed(&timer->durations) || numbered || timer->by_job ||
                       timer->mode == ISA_DUTIES || timer->bus.log;
     if (unit->index == 0 && unit->covered == 0 && unit->counts_from == unit->origin) {

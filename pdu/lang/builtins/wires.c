@@ -1,4 +1,5 @@
 /* The built-ins that wait on the source, read it, and drive it. */
+#include <math.h>
 #include <string.h>
 
 #include "pdu/lang/runtime/active_rules.h"
@@ -158,6 +159,9 @@ BUILTIN(read)
                            .is_signed = signal->is_signed,
                            .names = signal->names };
 
+    double real = signal->is_real ? column_real(&word, read.value) : 0;
+
+    read.unknown |= !isfinite(real);
     witness_see(runtime, signal, read.present && !read.unknown);
     if (read.present ? read.unknown : !level || runtime->origin->cursor != runtime->now)
         return true;
@@ -168,6 +172,8 @@ BUILTIN(read)
 
     if (is_text || strcmp(call->builtin->name, "name") == 0)
         call->result = name ? value_string(name) : call->result;
+    else if (signal->is_real)
+        call->result = VALUE_REAL(real);
     else
         call->result =
             level ? VALUE_TRUTH(read.value != 0) : VALUE_WHOLE(column_number(&word, read.value));

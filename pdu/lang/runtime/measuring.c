@@ -44,6 +44,11 @@ static struct value shown_value(const struct field *field, const struct column *
 
     if (word.unknown || (field->is_name && !name))
         return VALUE_NONE;
+    if (column->sensor) {
+        double real = column_real(column, word.bits);
+
+        return isfinite(real) ? VALUE_REAL(real) : VALUE_NONE;
+    }
     return field->is_name ? value_string(name) : VALUE_WHOLE(column_number(column, word.bits));
 }
 

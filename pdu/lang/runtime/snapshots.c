@@ -96,6 +96,7 @@ static bool choose_columns(struct call *call, struct snapshot_request *request)
                                        .first = request->nodes.count,
                                        .width = signal->nodes.count,
                                        .word = signal->word,
+                                       .sensor = signal->is_real,
                                        .is_signed = signal->is_signed });
         add_nodes(&request->nodes, signal);
     }

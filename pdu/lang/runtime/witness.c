@@ -40,7 +40,7 @@ void witness_follow(struct runtime *runtime, struct signal *const *signals, size
         runtime->settings.interactive || witness->groups.count == GROUPS_MAX)
         return;
     for (size_t i = 0; i < count && display.signals.count < ISA_LINES; i++) {
-        if (signals[i]->witnessed || signals[i]->nodes.count == 0)
+        if (signals[i]->witnessed || signals[i]->nodes.count == 0 || signals[i]->is_real)
             continue;
         enlist(witness, signals[i]);
         ARRAY_PUSH(display.signals, memory_format("unknown(%s)", signals[i]->text));

@@ -235,7 +235,7 @@ bool signals_compile(struct signals *signals, struct signal *signal, struct circ
         return true;
 
     struct compiler *compiler = compiler_new(signals->scope, circuit);
-    bool ok = compiler_wide_value(compiler, signal->text, &value, err);
+    bool ok = compiler_line(compiler, signal->text, &value, err);
 
     value_names_free(signal->names);
     signal->names = ok && value.names ? value_names_share(value.names) : NULL;
@@ -244,6 +244,7 @@ bool signals_compile(struct signals *signals, struct signal *signal, struct circ
         ARRAY_PUSH(signal->nodes, value.bits[i]);
     signal->event = ok && value.strobe != ISA_LOW ? node_word_event(circuit, &value) : ISA_LOW;
     signal->word = value.word;
+    signal->is_real = value.sensor;
     signal->is_signed = value.is_signed;
     return ok;
 }
@@ -263,6 +264,10 @@ bool signals_remember(const struct signals *signals, const struct signal *signal
 
 bool signal_check_one_bit(const struct signal *signal, struct error *err)
 {
+    if (signal->is_real)
+        return FAIL(err,
+                    "\"%.200s\" is a real where a signal must stand; compare it, as in R > 1.5",
+                    signal->text);
     return signal->nodes.count == 1 ||
            FAIL(err,
                 "\"%.200s\" is a word of %zu bits where a signal must stand; compare it, as in "

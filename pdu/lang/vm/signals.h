@@ -15,7 +15,7 @@ struct signal {
 
     node_list nodes;           /* the most significant first; empty until it is compiled */
     struct value_names *names; /* of its values, or NULL; it is one of their owners */
-    bool word, is_signed;
+    bool word, is_signed, is_real;
     uint16_t event; /* of a word with a strobe: what `on` and `wait` act on; else ISA_LOW */
     bool witnessed, looked_at, known; /* for witness.h */
     size_t sampled_at;          /* 1 + its place among the lines that come with each rise; or 0 */

@@ -240,12 +240,17 @@ static bool check_line(const struct expectation *expectation, const struct plan 
     for (size_t i = 0; plan && expectation->line && i < plan->columns.count; i++) {
         const struct column *column = &plan->columns.items[i];
 
-        if (strcmp(column->name, expectation->line) == 0)
-            return (column->width <= ISA_WORD_BITS && !column->sensor) ||
-                   FAIL(err,
-                        "it tests words of up to %d bits, and no reals; make the comparison itself "
-                        "a line, as 'W == 5', and expect that '== 1'",
-                        ISA_WORD_BITS);
+        if (strcmp(column->name, expectation->line) != 0)
+            continue;
+        if (!expectation_condition(expectation, records_of(plan)->results[0], plan, column))
+            return FAIL(err, "\"%.100s\" is a %s; compare it with a number such as %s",
+                        column->name, column->sensor ? "real" : "word",
+                        column->sensor ? "1.5" : "100 or 0x1f");
+        return column->width <= ISA_WORD_BITS ||
+               FAIL(err,
+                    "it tests words of up to %d bits; make the comparison itself a line, as "
+                    "'W == 5', and expect that '== 1'",
+                    ISA_WORD_BITS);
     }
     return !plan || !expectation->line || FAIL(err, "%s", lack_of(expectation).text);
 }
@@ -284,7 +289,8 @@ static bool check_test(const struct origin *origin, struct test *test, struct pl
     for (size_t i = 0; !possible && i < count; i++)
         possible = (plans[i]->open && origin->info->growing) || meet_plan(NULL, test, plans[i]);
     if (!possible)
-        return FAIL(err, "%s", lack_of(&test->expectation).text);
+        return check_line(&test->expectation, test->plan, err) &&
+               FAIL(err, "%s", lack_of(&test->expectation).text);
     for (const struct expectation *part = &test->expectation; part; part = part->where)
         if (!check_line(part, test->plan, err) ||
             !check_name(origin->scope, part, test->plan, plans, count, err))

@@ -222,7 +222,7 @@ static bool write_past_from_backlog(const struct tracer *tracer, struct snapshot
     for (size_t i = 0; ok && i < column_count; i++) {
         struct node_word value = { .width = 0 };
 
-        ok = compiler_wide_value(compiler, snapshot->columns[i].name, &value, err);
+        ok = compiler_line(compiler, snapshot->columns[i].name, &value, err);
         for (size_t k = 0; k < value.width; k++)
             ARRAY_PUSH(nodes, value.bits[k]);
     }

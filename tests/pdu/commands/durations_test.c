@@ -67,6 +67,44 @@ TEST(a_diskette_s_intervals_join_to_the_records_of_the_capture)
                     "was not recorded");
 }
 
+/* The starts of the intervals that a search picks. */
+static const char *found(const char *search)
+{
+    return shell_run(0, "pdu play s.dsk %s" PICK("start") " | uniq | xargs", search).out;
+}
+
+/* In the first 10 s, idle lasts 1 and 5 s, and run 2 s. In the next, idle 1 s, and run 3 and 4 s.
+ */
+TEST(a_search_tests_each_key)
+{
+    shell_write_text("s.vcd", "$timescale 1s $end $var wire 2 t t [1:0] $end $enddefinitions $end\n"
+                              "#0 b11 t #1 b0 t #2 b1 t #4 b0 t #9 b1 t #12 b0 t #13 b1 t\n"
+                              "#17 b11 t #20\n");
+    shell_run(0, "pdu spectrum s.vcd t --names '0:idle 1:run' --interval 10s --record s.dsk");
+    assert_string_equal(found("--find 't mean > 3s'"), "10\n");
+    assert_string_equal(found("--find 't share >= 60%'"), "0 10\n");
+    assert_string_equal(found("--find 't max >= 4s where by == run'"), "10\n");
+    assert_string_equal(found("--worst t"), "0\n");
+    assert_string_equal(found("--worst 't where by == run'"), "10\n");
+    assert_string_equal(found("--worst 't mean where by != 1'"), "0\n");
+    assert_contains(shell_run(2, "pdu play s.dsk --worst 't where by != rnu'").err, "rnu");
+    assert_contains(shell_run(2, "pdu play s.dsk --worst 't where id == 1'").err, "field \"id\"");
+
+    shell_run(0, "pdu spectrum s.vcd t --period --record p.dsk && pdu play p.dsk --format json");
+    assert_string_equal(
+        shell_run(0, "sqlite3 p.dsk 'SELECT sum(count), count(share), count(time) FROM spectrum'")
+            .out,
+        "4|0|0\n");
+}
+
+TEST(as_many_wait_by_job_as_by_order)
+{
+    shell_write_text("m.sim", "event done\njob j every 1us\n if 0.01%\n  pulse done\n end\nend\n");
+    assert_contains(
+        shell_run(2, "pdu spectrum sim:m.sim j.arrive --to done --pair fifo --for 2s").err,
+        "limit of 1,048,576 requests");
+}
+
 TEST(a_program_gets_a_record_for_each_key)
 {
     shell_write_text("p.mp", "for s in spectrum(req, 100s, to: ack, id: id, to_id: rid, by: kind, "
@@ -89,6 +127,8 @@ TEST(duties_are_shares_everywhere)
     assert_string_equal(shell_run(0, "sqlite3 d.dsk 'SELECT min(min), max(max) FROM spectrum'").out,
                         "0.015625|0.5\n");
     assert_contains(shell_run(0, "pdu report d.dsk").out, "25.8%");
+    assert_string_equal(shell_run(0, "pdu play d.dsk --find 'pulse > 49%%'" PICK("start max")).out,
+                        "0.002 0.5\n");
     shell_write_text("p.mp",
                      "let s = spectrum(pulse, 2050us, duty: true, bin: 2%)\nprint s.max, s.bin\n");
     assert_string_equal(shell_run(0, "pdu run p.mp test:").out, "0.5 0.02\n");
@@ -192,6 +232,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_diskette_s_intervals_join_to_the_records_of_the_capture),
+        cmocka_unit_test(a_search_tests_each_key),
+        cmocka_unit_test(as_many_wait_by_job_as_by_order),
         cmocka_unit_test(a_program_gets_a_record_for_each_key),
         cmocka_unit_test(duties_are_shares_everywhere),
         cmocka_unit_test(there_are_up_to_4096_keys_in_the_time_that_is_reported),

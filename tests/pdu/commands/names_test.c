@@ -268,7 +268,30 @@ TEST(reals_and_texts_are_in_states_and_captures)
     assert_string_equal(shell_run(0, "pdu state w.vcd %s", states).out, wanted);
     assert_string_equal(shell_run(0, "pdu state w.fst %s", states).out, wanted);
     assert_contains(shell_run(2, "pdu capture v.vcd w.sr step").err, "is a text");
-    assert_contains(shell_run(2, "pdu state v.vcd v --trigger go --expect 'v < 1'").err, "reals");
+    shell_run(0, "pdu state v.vcd v --trigger go --count 2 --expect 'v <= 0.1' --expect 'v > -1'");
+    assert_contains(shell_run(1, "pdu state v.dsk v --trigger go --count 2 --expect 'v > 0'").err,
+                    "the worst is -2.5e-07");
+    assert_contains(shell_run(1, "pdu state v.vcd v --trigger go --count 3 --expect 'v < 1'").err,
+                    "the worst is x");
+    assert_contains(shell_run(2, "pdu state v.vcd v --trigger go --expect 'v == on'").err,
+                    "is a real");
+    assert_contains(shell_run(2, "pdu state v.vcd go --trigger go --expect 'go < 5%%'").err,
+                    "is a word");
+
+    static const char listed[] = "go --worst 3 --show step,v --format json | grep -ow 'v\":[^,}]*'";
+    static const char shown[] = "v\":0.1\nv\":-2.5e-07\nv\":\"x\"\n";
+
+    assert_string_equal(shell_run(0, "pdu spectrum v.vcd --record l.dsk %s", listed).out, shown);
+    assert_string_equal(shell_run(0, "pdu spectrum l.dsk %s", listed).out, shown);
+    assert_string_equal(
+        shell_run(0, "sqlite3 l.dsk 'SELECT names, \"values\" ->> 1 FROM duration WHERE start = 3'")
+            .out,
+        "[\"done\",null]|-2.5e-07\n");
+    shell_write_text("p.mp", "print spectrum(go, 2s, worst: 1, show: v).durations[0].values\n"
+                             "sleep 1s\nprint read(v)\nsleep 2s\nprint read(v)\n"
+                             "snapshot \"s.vcd\" before 3s after 0s\n");
+    assert_string_equal(shell_run(0, "pdu run p.mp v.vcd").out, "[0.1]\n-2.5e-07\nnone\n");
+    shell_run(0, "grep ^r-2.5e-07 s.vcd");
 }
 
 TEST(the_capture_of_a_number_holds_what_it_reads)

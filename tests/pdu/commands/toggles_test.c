@@ -125,6 +125,8 @@ TEST(toggles_of_two_runs_are_compared)
     shell_run(0,
               "pdu toggles a.vcd en --record en.dsk && pdu compare en.dsk a.vcd --tolerance 1%%");
     shell_run(1, "pdu compare en.dsk a.vcd --start 300ns --tolerance 1%%");
+    shell_run(0, "pdu toggles a.vcd --record all.dsk && pdu compare all.dsk a.vcd --tolerance 1%%");
+    shell_run(1, "sed 's/x%%/0%%/' a.vcd >b.vcd && pdu compare all.dsk b.vcd --tolerance 1%%");
 }
 
 TEST(a_late_start_knows_the_level_before_an_unknown)

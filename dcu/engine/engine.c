@@ -30,6 +30,8 @@ void engine_free(struct engine *engine)
     sampler_free(engine->sampler);
     intake_free(engine->intake);
     free(engine->gap);
+    free(engine->format);
+    free(engine->displays);
     free(engine);
 }
 
@@ -78,8 +80,11 @@ static enum outcome await_description(struct engine *engine, struct error *err)
     enum outcome outcome = catalogue_info(stream_catalogue(engine_stream(engine)), &info, err);
 
     engine->open = outcome == OUTCOME_DONE;
-    if (engine->open && !engine->begun)
+    if (engine->open && !engine->format) {
         engine->info = *info;
+        engine->info.format = engine->format = memory_text(info->format);
+        engine->info.displays = engine->displays = memory_text(info->displays);
+    }
     return outcome;
 }
 

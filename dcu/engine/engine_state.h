@@ -9,6 +9,7 @@
 struct engine {
     struct intake *intake;
     struct source_info info;
+    char *format, *displays; /* its texts, since a file that is read again has a new catalogue */
     bool open, begun, ended;
     bool plain_unknowns; /* some plain probe can be unknown, and so has a last known level */
     struct sampler *sampler;

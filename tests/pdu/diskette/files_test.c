@@ -74,11 +74,11 @@ TEST(a_set_is_replaced_kept_and_played_without_its_neighbours)
                          " --for 600ms --record other.dsk" SET " && mv other.009.dsk run.009.dsk &&"
                          " rm other.* && cksum run.* >sums && mv run.009.dsk later");
     shell_run(0, PATTERN " --for 200ms --record run.dsk" SET " && mv later run.009.dsk");
-    shell_run(0, PATTERN " --for 50ms --record run.dsk --force" SET
+    shell_run(0, PATTERN " --for 40ms --record run.dsk --force" SET
                          " >live && pdu play run.dsk --format csv | cmp - live");
     assert_files("run.001.dsk run.002.dsk run.009.dsk run.2024.dsk\n");
     shell_run(0, "cp run.2024.dsk run.001.dsk && " PATTERN
-                 " --for 60ms --record run.dsk --append --keep 2" SET);
+                 " --for 52ms --record run.dsk --append --keep 2" SET);
     assert_files("run.001.dsk run.003.dsk run.004.dsk run.009.dsk run.2024.dsk\n");
     shell_run(0, "cmp run.001.dsk run.2024.dsk && cksum run.009.dsk run.2024.dsk | cmp - sums");
 }

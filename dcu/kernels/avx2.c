@@ -292,6 +292,12 @@ AVX2 void kernels_avx2_add_change(struct word_sums *sums, uint32_t high, uint32_
     columns_add_change(sums, high, ticks, edges);
 }
 
+AVX2 void kernels_avx2_changes(uint64_t *out, const uint64_t *const *planes, size_t count,
+                               size_t words)
+{
+    columns_changes(out, planes, count, words);
+}
+
 AVX2 void kernels_avx2_columns(const uint8_t *bytes, size_t stride, size_t rows, size_t back,
                                struct column_counts *out)
 {
@@ -306,6 +312,7 @@ const struct kernels *kernels_avx2(void)
         .count = count,
         .columns = kernels_avx2_columns,
         .add_change = kernels_avx2_add_change,
+        .changes = kernels_avx2_changes,
         .gate = kernels_avx2_gate,
         .binary = kernels_avx2_binary,
         .lines = lines,

@@ -236,6 +236,7 @@ const struct kernels *kernels_avx512(void)
         .count = count,
         .columns = kernels_avx2_columns,
         .add_change = kernels_avx2_add_change,
+        .changes = kernels_avx2_changes,
         .gate = kernels_avx2_gate,
         .binary = kernels_avx2_binary,
         .lines = lines,

@@ -103,3 +103,21 @@ COLUMNS_INLINE void columns_add_change(struct word_sums *sums, uint32_t high, ui
         *(eight *)&sums->edges[first] -= (eight)((bits & edges) == bits);
     }
 }
+
+COLUMNS_INLINE void columns_changes(uint64_t *out, const uint64_t *const *planes, size_t count,
+                                    size_t words)
+{
+    for (size_t word = 0; word < words; word += 4) {
+        column_bits any = { 0 };
+
+        for (size_t i = 0; i < count; i++) {
+            column_bits bits;
+            column_bits before;
+
+            memcpy(&bits, planes[i] + word, sizeof bits);
+            memcpy(&before, planes[i] + word - 1, sizeof before);
+            any |= bits ^ (bits << 1 | before >> 63);
+        }
+        memcpy(out + word, &any, sizeof any);
+    }
+}

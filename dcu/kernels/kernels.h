@@ -43,6 +43,8 @@ struct kernels {
                     struct column_counts *out);
     /* The word was `high` for that many ticks, and then the bits of `edges` changed. */
     void (*add_change)(struct word_sums *sums, uint32_t high, uint32_t ticks, uint32_t edges);
+    /* Where any of the planes differs from its row before. It rounds `words` up as gate() does. */
+    void (*changes)(uint64_t *out, const uint64_t *const *planes, size_t count, size_t words);
     /* May round `words` up to a multiple of 4. */
     void (*gate)(enum gate gate, uint64_t *out, const uint64_t *a, const uint64_t *b, size_t words);
     /* Reads the binary digits at `text`, up to 64, and returns how many there are. */
@@ -77,6 +79,7 @@ void kernels_avx2_transpose(const uint8_t *samples, size_t size, size_t rows,
 void kernels_avx2_columns(const uint8_t *bytes, size_t stride, size_t rows, size_t back,
                           struct column_counts *out);
 void kernels_avx2_add_change(struct word_sums *sums, uint32_t high, uint32_t ticks, uint32_t edges);
+void kernels_avx2_changes(uint64_t *out, const uint64_t *const *planes, size_t count, size_t words);
 void kernels_avx2_gate(enum gate kind, uint64_t *out, const uint64_t *a, const uint64_t *b,
                        size_t words);
 size_t kernels_avx2_binary(const char *text, uint64_t *value);

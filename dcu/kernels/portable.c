@@ -107,6 +107,11 @@ static void add_change(struct word_sums *sums, uint32_t high, uint32_t ticks, ui
     columns_add_change(sums, high, ticks, edges);
 }
 
+static void changes(uint64_t *out, const uint64_t *const *planes, size_t count, size_t words)
+{
+    columns_changes(out, planes, count, words);
+}
+
 static void columns(const uint8_t *bytes, size_t stride, size_t rows, size_t back,
                     struct column_counts *out)
 {
@@ -119,6 +124,7 @@ const struct kernels kernels_portable = {
     .count = count,
     .columns = columns,
     .add_change = add_change,
+    .changes = changes,
     .gate = gate,
     .binary = binary,
 };

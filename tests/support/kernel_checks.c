@@ -131,6 +131,27 @@ static bool adds_change(const struct kernels *kernels, struct chance *chance)
     return ok;
 }
 
+static bool finds_changes(const struct kernels *kernels, struct chance *chance, size_t count)
+{
+    uint64_t words[3][1 + WORDS];
+    const uint64_t *planes[] = { words[0] + 1, words[1] + 1, words[2] + 1 };
+    uint64_t found[WORDS];
+    bool ok = true;
+
+    for (size_t i = 0; i < 3; i++)
+        for (size_t word = 0; word <= WORDS; word++)
+            words[i][word] = chance_bits(chance);
+    kernels->changes(found, planes, count, WORDS);
+    for (size_t row = 0; row < ROWS; row++) {
+        bool changes = false;
+
+        for (size_t i = 0; i < count; i++)
+            changes |= bit_at(words[i], 64 + row) != bit_at(words[i], 63 + row);
+        ok &= bit_at(found, row) == changes;
+    }
+    return ok;
+}
+
 size_t kernel_check_columns(const struct kernels *kernels)
 {
     static const size_t lengths[] = { 0, 1, 15, 16, 17, 100, KERNEL_COLUMN_ROWS };
@@ -143,6 +164,8 @@ size_t kernel_check_columns(const struct kernels *kernels)
                    &failures, "columns", lengths[i], pattern);
     for (size_t round = 0; round < 100; round++)
         expect(adds_change(kernels, &chance), &failures, "add_change", round, 0);
+    for (size_t count = 1; count <= 3; count++)
+        expect(finds_changes(kernels, &chance, count), &failures, "changes", count, 0);
     return failures;
 }
 

@@ -322,6 +322,17 @@ void durations_finish(struct durations *durations, struct running *running, uint
     release(durations, running, now);
 }
 
+void durations_add_keyed(struct durations *durations, uint64_t began, uint64_t ended,
+                         struct word_value key)
+{
+    struct duration_key *found = find_key(durations, key, began);
+
+    found->since = MAX(found->since, began);
+    occupy_until(found, ended);
+    if (counts(durations, &(struct running){ .began = began }))
+        add_to(durations, found, (struct elapsed){ ended - began, began });
+}
+
 void durations_add_listed(struct durations *durations, uint64_t began, uint64_t length)
 {
     struct running *running = durations_begin(durations, began, RUNNING_TIMED);

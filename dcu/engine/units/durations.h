@@ -101,6 +101,9 @@ struct running *durations_begin_keyed(struct durations *durations, uint64_t tick
 /* At most once for each. */
 void durations_set_key(struct durations *durations, struct running *running, struct word_value key);
 void durations_finish(struct durations *durations, struct running *running, uint64_t now);
+/* Begins and finishes one of RUNNING_BOTH, where nothing else runs and there are no lists. */
+void durations_add_keyed(struct durations *durations, uint64_t began, uint64_t ended,
+                         struct word_value key);
 /* It has lasted at least until now, and its end will not be seen. */
 void durations_cut(struct durations *durations, struct running *running, uint64_t now,
                    bool by_unknown);

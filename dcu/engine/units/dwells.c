@@ -1,48 +1,45 @@
 /* How long a word stays at each value, or how long it takes to come to that value again. */
 #include "dcu/engine/units/timer.h"
 
-enum { GROUP = 4 }; /* words that are taken together, so that the compiler makes vectors of them */
-
 /* A bit for each row of a block. */
 struct word_rows {
     uint64_t changes[BLOCK_WORDS], unknown[BLOCK_WORDS], was_unknown[BLOCK_WORDS];
+    bool any_unknown; /* else those two are not filled in */
+    const uint64_t *planes[ISA_WORD_BITS];
 };
-
-static void add_changes(uint64_t *restrict changes, const uint64_t *restrict bits, size_t first,
-                        size_t end)
-{
-    for (const uint64_t *at = bits + first; at < bits + end; at += GROUP)
-        for (ptrdiff_t i = 0; i < GROUP; i++)
-            changes[at - bits + i] |= at[i] ^ (at[i] << 1 | at[i - 1] >> 63);
-}
 
 /* In those words. While the word is x, no change of a bit is one of the word. */
 static void find_changes(const struct timer *timer, size_t first, size_t end, struct word_rows *out)
 {
-    bool unknowns = false;
+    uint64_t *was_unknown = out->was_unknown;
 
-    *out = (struct word_rows){ 0 };
+    out->any_unknown = false;
     for (size_t i = 0; i < timer->width; i++) {
-        const struct trace *line = timer->unit.lines[i];
-
-        add_changes(out->changes, line->bits, first - first % GROUP, end);
-        unknowns |= line->unknown != NULL;
-        for (size_t word = first; line->unknown && word < end; word++) {
-            out->unknown[word] |= line->unknown->bits[word];
-            out->was_unknown[word] |= trace_before(line->unknown, word);
-        }
+        out->planes[i] = timer->unit.lines[i]->bits;
+        out->any_unknown |= timer->unit.lines[i]->unknown != NULL;
     }
-    for (size_t word = first; unknowns && word < end; word++)
-        out->changes[word] = (out->changes[word] & ~(out->unknown[word] | out->was_unknown[word])) |
-                             (out->unknown[word] ^ out->was_unknown[word]);
+    timer->unit.kernels->changes(out->changes, out->planes, timer->width, end);
+    for (size_t word = first; out->any_unknown && word < end; word++) {
+        out->unknown[word] = was_unknown[word] = 0;
+        for (size_t i = 0; i < timer->width; i++) {
+            const struct trace *unknown = timer->unit.lines[i]->unknown;
+
+            out->unknown[word] |= unknown ? unknown->bits[word] : 0;
+            was_unknown[word] |= unknown ? trace_before(unknown, word) : 0;
+        }
+        out->changes[word] = (out->changes[word] & ~(out->unknown[word] | was_unknown[word])) |
+                             (out->unknown[word] ^ was_unknown[word]);
+    }
 }
 
-static struct word_value value_in(const struct timer *timer, size_t row)
+static struct word_value value_in(const struct word_rows *found, size_t width, size_t row)
 {
     struct word_value value = { 0 };
+    uint64_t bit = UINT64_C(1) << row % 64;
 
-    for (size_t i = 0; i < timer->width; i++)
-        value.bits = value.bits << 1 | trace_level(timer->unit.lines[i], row);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < width; i++)
+        value.bits = 2 * value.bits + ((found->planes[i][row / 64] & bit) != 0);
     return value;
 }
 
@@ -72,15 +69,28 @@ static void take_row(struct timer *timer, const struct block *block, size_t row,
 {
     uint64_t now = block_time(block, row);
     size_t word = row / 64;
+    uint64_t unknown = found->any_unknown ? found->unknown[word] : 0;
+    uint64_t was_unknown = found->any_unknown ? found->was_unknown[word] : 0;
 
     if (timer->running)
         durations_finish(&timer->durations, timer->running, now);
     timer->running = NULL;
-    if (!(found->unknown[word] >> row % 64 & 1))
-        take_value(timer, block, row, value_in(timer, row),
-                   (found->changes[word] & ~found->was_unknown[word]) >> row % 64 & 1);
+    if (!(unknown >> row % 64 & 1))
+        take_value(timer, block, row, value_in(found, timer->width, row),
+                   (found->changes[word] & ~was_unknown) >> row % 64 & 1);
     else if (timer->mode == ISA_RETURNS) /* it may come to any value unseen */
         durations_cut_all(&timer->durations, now, true);
+}
+
+/* Whether a value that both begins and ends in the span needs only to be counted. */
+static bool is_plain(const struct timer *timer, const struct word_rows *found)
+{
+    const struct durations *durations = &timer->durations;
+
+    return timer->mode == ISA_DWELLS && !found->any_unknown &&
+           timer->unit.line_count == timer->width && durations->words.key.width == 0 &&
+           durations->rankings[LIST_LONGEST].wanted + durations->rankings[LIST_SHORTEST].wanted ==
+               0;
 }
 
 /* The words with changes are listed first, since which have any is hard to predict. */
@@ -89,6 +99,9 @@ void dwells_measure(struct timer *timer, const struct span *span)
     size_t first = span->first_row;
     struct word_rows found;
     uint64_t changing = 0;
+    uint16_t rows[BLOCK_ROWS];
+    size_t count = 0;
+    size_t done = 0;
 
     if (first >= span->end_row)
         return;
@@ -100,5 +113,16 @@ void dwells_measure(struct timer *timer, const struct span *span)
         changing |= (uint64_t)(found.changes[word] != 0) << word;
     FOR_EACH_BIT (word, changing)
         FOR_EACH_BIT (bit, found.changes[word] & rows_in_word(word, first, span->end_row))
-            take_row(timer, span->block, 64 * word + bit, &found);
+            rows[count++] = (uint16_t)(64 * word + bit);
+    if (count > 1 && is_plain(timer, &found)) {
+        if (timer->running)
+            durations_finish(&timer->durations, timer->running, block_time(span->block, rows[0]));
+        timer->running = NULL;
+        for (; done < count - 1; done++)
+            durations_add_keyed(&timer->durations, block_time(span->block, rows[done]),
+                                block_time(span->block, rows[done + 1]),
+                                value_in(&found, timer->width, rows[done]));
+    }
+    for (; done < count; done++)
+        take_row(timer, span->block, rows[done], &found);
 }

@@ -128,7 +128,10 @@ static void take_transfer(struct bus_findings *out, const struct record *record)
                   strchr(buffer_text(&line), ':'));
     buffer_printf(&out->lengths, "%" PRIu64 " ", record->end - record->start);
     out->count += !record->transfer.more;
-    out->cuts += record->transfer.error == BUS_CUT;
+    /* A stray AXI answer lacks its start, as the others lack their end. */
+    out->cuts += record->transfer.error == BUS_CUT ||
+                 (record->transfer.error == BUS_PARTIAL && record->transfer.opcode != ISA_SPI &&
+                  !transfer_has(&record->transfer, AXI_BEATS));
     buffer_free(&line);
 }
 

@@ -399,13 +399,19 @@ TEST(an_overwritten_recording_takes_nothing_from_the_newcomer)
 {
     shell_run(
         0, "pdu activity test: 'count[?]' --interval 200us --for 10s --record other.dsk &&" PATTERN
-           " --for 5s --record a.dsk >/dev/null");
+           " --for 5s --record old.dsk >/dev/null");
 
-    pid_t pdu = shell_start("exec " PATTERN " --record a.dsk --append --for 1h >/dev/null 2>said");
+    /* Just after the log has been folded into the file, there is nothing to save. */
+    for (int tries = 0; tries < 12 && shell_run(-1, "test -e a.rescued.dsk").status != 0; tries++) {
+        shell_run(0, "rm -f a.dsk* && cp old.dsk a.dsk");
 
-    shell_eventually("[ $(sqlite3 -readonly a.dsk 'SELECT entries FROM volume') -gt 50000 ]");
-    shell_run(0, "cp other.dsk a.dsk");
-    assert_int_equal(shell_finish(pdu, 0), 2);
+        pid_t pdu =
+            shell_start("exec " PATTERN " --record a.dsk --append --for 1h >/dev/null 2>said");
+
+        shell_eventually("[ $(sqlite3 -readonly a.dsk 'SELECT entries FROM volume') -gt 50000 ]");
+        shell_run(0, "cp other.dsk a.dsk");
+        assert_int_equal(shell_finish(pdu, 0), 2);
+    }
     assert_contains(shell_run(0, "cat said").out, "entries, the newest, are in");
     shell_run(0, "pdu play a.rescued.dsk --type gap && [ $(sqlite3 a.rescued.dsk"
                  " 'SELECT DISTINCT length FROM entries WHERE kind = 1') = 100 ]");

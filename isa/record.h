@@ -148,12 +148,11 @@ struct presence {
 /* Pointers are borrowed: from the sender, or from the reader until its next record. */
 struct record {
     enum record_type type;
-    uint16_t unit;       /* below ISA_UNITS */
-    uint64_t start, end; /* of an interval or gap; both are the time of a state or mark */
-    uint64_t covered;    /* the ticks of an interval that are outside gaps */
-    /* Under a display's own clock those three count cycles, and this has the source's ticks. */
-    bool clocked;
-    struct time_range span;
+    uint16_t unit;          /* below ISA_UNITS */
+    bool clocked;           /* by its display's own clock, so that the next three count cycles */
+    uint64_t start, end;    /* of an interval or gap; both are the time of a state or mark */
+    uint64_t covered;       /* the ticks of an interval that are outside gaps */
+    struct time_range span; /* if it is `clocked`: in the source's ticks */
     union {
         struct status status;
         const char *text; /* of a fault or note; the reason for a gap */

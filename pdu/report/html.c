@@ -308,7 +308,7 @@ static void add_histogram(struct buffer *out, const struct timing *timing,
                           MIN(height_of(scale, (double)total->bins[i]), PLOT_HEIGHT - 1),
                           PLOT_HEIGHT);
     buffer_add_text(out, "'/></svg>");
-    add_axis(out, bin_edge(base, timing, 0), bin_edge(base, timing, SPECTRUM_BINS / 2),
+    add_axis(out, bin_edge(base, timing, 0), bin_edge(base, timing, SPECTRUM_BINS / 2.0),
              bin_edge(base, timing, SPECTRUM_BINS));
     buffer_add_text(out, "</figure>\n");
 }

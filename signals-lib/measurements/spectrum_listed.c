@@ -135,7 +135,10 @@ void spectrum_each_of_run(struct result *result, result_visitor *visit, void *co
 
         for (size_t place = 0; place < list.count; place++) {
             struct elapsed time = list.items[place].time;
-            struct record record = { RECORD_LISTED, run->unit, time.began, time.began + time.length,
+            struct record record = { .type = RECORD_LISTED,
+                                     .unit = run->unit,
+                                     .start = time.began,
+                                     .end = time.began + time.length,
                                      .covered = time.length };
             struct listed listed = { &list.items[place], lists[i], place + 1 };
             struct result one = *result;

@@ -42,7 +42,11 @@ static void count(struct recorder *recorder, const char *words, uint8_t unit, ui
 
     recorder_take(
         recorder, plan,
-        &(struct record){ RECORD_COUNTS, unit, start, start + 10, 10,
+        &(struct record){ .type = RECORD_COUNTS,
+                          .unit = unit,
+                          .start = start,
+                          .end = start + 10,
+                          .covered = 10,
                           .counts = { &(struct count){ .active = active, .pulses = 1 }, 1 } });
     plan_free(plan);
 }

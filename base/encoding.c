@@ -18,10 +18,9 @@ static const char *const names[] = {
     [ENCODING_UTF16BE] = "UTF-16BE",
 };
 
-#define FUNCTIONS(X)                                                                \
-    X(ucsdet_open)                                                                  \
-    X(ucsdet_setText) X(ucsdet_detectAll) X(ucsdet_getConfidence) X(ucsdet_getName) \
-        X(ucsdet_close)
+#define FUNCTIONS(X) \
+    X(ucsdet_open)   \
+    X(ucsdet_setText) X(ucsdet_detectAll) X(ucsdet_getConfidence) X(ucsdet_getName) X(ucsdet_close)
 /* ICU's header gives each name its version. */
 #define VERSIONED_NAME(name) LOADER_NAME(name)
 

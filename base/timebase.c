@@ -18,7 +18,7 @@ bool timebase_parse(const struct timebase *base, const char *text, struct ratio 
     if (!units_parse_time(text, &time, err))
         return false;
     if (time.value.num != 0 && time.bare && !base->cycles)
-        return FAIL(err, "\"%.60s\" needs a unit, one of fs ps ns us ms s min h", text);
+        return FAIL(err, "\"%.60s\" needs a unit, one of fs ps ns us ms s min h d", text);
     if (time.value.num != 0 && !time.bare && base->cycles)
         return FAIL(err,
                     "time counts in cycles here, so \"%.60s\" must be a bare number; for "

@@ -29,6 +29,7 @@ static const struct suffix time_suffixes[] = {
     { "sec", { 1, 1 } },
     { "min", { 60, 1 } },
     { "h", { 3600, 1 } },
+    { "d", { 86400, 1 } },
     { "", { 1, 1 } },
     { NULL, { 0, 1 } },
 };
@@ -134,7 +135,7 @@ bool units_parse_time(const char *text, struct duration *out, struct error *err)
     if (!suffix)
         return FAIL(err,
                     "\"%.60s\" is not a time; write a number of up to 19 digits and one of "
-                    "fs ps ns us ms s min h, such as 2.5ms",
+                    "fs ps ns us ms s min h d, such as 2.5ms",
                     text);
     out->bare = !*suffix->name;
     return true;

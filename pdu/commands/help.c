@@ -87,7 +87,8 @@ static void explain_sources(struct buffer *out)
         buffer_printf(out, "  %s%s\n      %s%s%s\n", each->start, each->rest, each->about,
                       each->names ? ": " : "", each->names ? each->names : "");
     buffer_add_text(
-        out, "\nTIME is a number with fs ps ns us ms s min h; RATE is one with Hz kHz MHz GHz.\n");
+        out,
+        "\nTIME is a number with fs ps ns us ms s min h d; RATE is one with Hz kHz MHz GHz.\n");
 }
 
 void help_explain(const struct command *command, struct buffer *out)

@@ -1,7 +1,9 @@
 /* Exact fractions, quantities as people write them, and ticks. */
 #include <math.h>
 #include <stdlib.h>
+#include <time.h>
 
+#include "base/date.h"
 #include "base/timebase.h"
 #include "base/units.h"
 #include "tests/support/chance.h"
@@ -79,6 +81,7 @@ TEST(times_are_read_exactly_in_every_unit)
         { "10 us", 1, 100000 },     { "3125ps", 1, 320000000 },
         { "10\u00b5s", 1, 100000 }, { ".5s", 1, 2 },
         { "1e3ns", 1, 1000000 },    { "1.5min", 90, 1 },
+        { "7d", 604800, 1 },        { "0.5 d", 43200, 1 },
         { "2h", 7200, 1 },          { "0.1000000000000000000000000000000000000000000s", 1, 10 },
     };
     struct duration time;
@@ -100,7 +103,7 @@ TEST(what_is_no_time_is_refused_with_the_units)
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         REQUIRE(!units_parse_time(cases[i], &time, &err), "%s is taken", cases[i]);
-        assert_contains(err.text, "fs ps ns us ms s min h");
+        assert_contains(err.text, "fs ps ns us ms s min h d");
     }
 }
 
@@ -199,6 +202,22 @@ TEST(times_stand_on_the_sources_own_axis)
     assert_string_equal(timebase_moment(&TIMEBASE_CYCLES, 7).text, "cycle 7");
 }
 
+TEST(ticks_have_dates_where_the_start_has_one)
+{
+    const uint64_t start = UINT64_C(1798761599000000000);
+    struct timebase base = timebase_seconds(RATIO(1, 24000000), -5);
+    uint64_t week = date_of_tick(start, &base, UINT64_C(24000000) * 604801 + 23999999);
+
+    assert_string_equal(date_iso(week, 9).text, "2027-01-08T00:00:00.999999958Z");
+    assert_string_equal(date_utc(week, 0).text, "2027-01-08 00:00:00 UTC");
+    setenv("TZ", "EST5", 1);
+    tzset();
+    assert_string_equal(date_local(week, 3).text + DATE_TIME_AT, "19:00:00.999 EST");
+    assert_string_equal(date_iso(date_of_tick(0, &base, 1), 9).text, "");
+    assert_int_equal(date_of_tick(start, &TIMEBASE_CYCLES, 1), 0);
+    assert_int_equal(date_of_tick(start, &base, UINT64_MAX), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -214,6 +233,7 @@ int main(void)
         cmocka_unit_test(exact_numbers_read_back_the_same),
         cmocka_unit_test(a_time_becomes_a_fraction_of_ticks),
         cmocka_unit_test(times_stand_on_the_sources_own_axis),
+        cmocka_unit_test(ticks_have_dates_where_the_start_has_one),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -157,7 +157,7 @@ static bool take_unit(const char *text, struct heading *out)
 
     if (electric)
         out->electric = electric;
-    else if (units_parse_time_unit(unit, &seconds))
+    else if (strcmp(unit, "d") != 0 && units_parse_time_unit(unit, &seconds)) /* "data (D)" */
         out->unit = decimal_from_seconds(seconds);
     else
         return heading_take_radix(unit, out) || heading_time_unit(unit, &out->unit);

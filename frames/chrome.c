@@ -1,6 +1,7 @@
 /* What stands around a frame: the top line, the message, the key bar, the help and the menu. */
 #include <string.h>
 
+#include "base/text.h"
 #include "frames/screen.h"
 
 enum { MESSAGE_ROWS_MAX = 6, NOTE_ROWS_MAX = 2, HELP_WIDTH = 78, HELP_GLOBAL_X = 44 };
@@ -88,6 +89,7 @@ static void draw_top_line(struct area row, const struct screen *screen)
                 : 1;
 
     x = area_text(row, x, 0, ROLE_BANNER_STRONG, title.text) + 2;
+    area_spot(area_part(row, 0, 0, x - 1, 1), (struct spot){ .kind = SPOT_KEY, .value = 'm' });
 
     const char *slash = strrchr(model->source, '/');
     const char *source = slash && text_width(model->source) > end - x ? slash + 1 : model->source;
@@ -102,11 +104,50 @@ static struct label short_label(const char *label)
                                                                  : label);
 }
 
+/* A click on an entry of the key bar is its first key, or the very one that is under it. */
+static void spot_keys(struct area entry, const char *label)
+{
+    static const struct {
+        const char *name;
+        uint32_t key;
+    } named[] = { { "Enter", PRESS_ENTER }, { "Esc", PRESS_ESCAPE }, { "Space", ' ' },
+                  { "Tab", PRESS_TAB },     { "←", PRESS_LEFT },     { "→", PRESS_RIGHT },
+                  { "↑", PRESS_UP },        { "↓", PRESS_DOWN } };
+
+    if (text_starts_with(label, "Ctrl-")) {
+        area_spot(entry, (struct spot){ .value = PRESS_CONTROL(label[strlen("Ctrl-")]) });
+        return;
+    }
+    for (int x = 0; *label;) {
+        const char *rest = label;
+        uint32_t key = text_next(&rest);
+        bool between = key == ' ' || (key == '-' && *rest && x > 0);
+
+        for (size_t i = 0; i < COUNT_OF(named); i++) {
+            if (text_starts_with(label, named[i].name)) {
+                key = named[i].key;
+                rest = label + strlen(named[i].name);
+            }
+        }
+
+        int width = text_width(label) - text_width(rest);
+
+        if (!between)
+            area_spot(x ? area_part(entry, x, 0, width, 1) : entry, (struct spot){ .value = key });
+        x += width;
+        label = rest;
+    }
+}
+
 static int draw_key(struct area row, int x, const char *label, const char *brief)
 {
     if (x + text_width(label) + 1 + text_width(brief) > row.width)
         return x;
-    return area_text(row, area_text(row, x, 0, ROLE_KEY, label) + 1, 0, ROLE_TEXT, brief) + 2;
+
+    int end = area_text(row, area_text(row, x, 0, ROLE_KEY, label) + 1, 0, ROLE_TEXT, brief);
+
+    spot_keys(area_part(row, x, 0, end - x, 1), label);
+    return end + 2;
 }
 
 static int draw_keys(struct area row, int x, const struct screen *screen,
@@ -254,6 +295,8 @@ static void draw_menu(struct area area, const struct screen *screen)
                     "%2d %-15s", i + 1, frame->title);
         area_printf(inside, 19, i, ROLE_TEXT, "%.*s", (int)strcspn(frame->about, "."),
                     frame->about);
+        area_spot(area_part(inside, 0, i, inside.width, 1),
+                  (struct spot){ .kind = SPOT_FRAME, .value = (uint64_t)i });
     }
 }
 
@@ -268,6 +311,7 @@ void screen_draw(struct screen *screen, struct grid *grid)
 
         area_paragraph(area, 0, ROLE_WARNING, text);
         free(text);
+        screen->spots.count = 0;
         return;
     }
     draw_top_line(area_take_top(&area, 1), screen);
@@ -291,4 +335,7 @@ void screen_draw(struct screen *screen, struct grid *grid)
                       screen->typing.cursor, screen->typing.offered ? ROLE_SELECTED : ROLE_TEXT);
     else
         draw_key_bar(bar, screen);
+    free(screen->spots.items);
+    screen->spots = grid->spots;
+    grid->spots = (spot_list){ 0 };
 }

@@ -47,6 +47,7 @@ struct screen *screen_new(const struct station *station)
     screen->station = station;
     screen->width = SCREEN_WIDTH_MIN;
     screen->height = SCREEN_HEIGHT_MIN;
+    screen->pointer_x = screen->pointer_y = -1;
     for (enum display_kind kind = 0; kind < DISPLAY_KINDS; kind++)
         screen->views[kind] = first_view(kind);
     return screen;
@@ -63,6 +64,8 @@ void screen_free(struct screen *screen)
     draft_clear(&screen->draft);
     program_frame_free(screen);
     words_free(&screen->wish);
+    free(screen->trail.items);
+    free(screen->spots.items);
     free(screen->order);
     free(screen);
 }
@@ -118,6 +121,7 @@ void screen_show(struct screen *screen, enum frame_id frame)
                            ? DISPLAY_DECODE
                            : (enum display_kind)__builtin_ctz(kinds);
     screen->step_after = ACTION_NONE;
+    screen->trail.count = 0;
     screen->frame = frame;
     screen->worksheet.typing &= frame == FRAME_PROGRAM;
     screen->overlay = OVERLAY_NONE;
@@ -149,6 +153,34 @@ void screen_show_kind(struct screen *screen, enum display_kind kind)
 {
     screen->kind = kind;
     show_by_role(screen, FRAME_SHOWS);
+}
+
+void screen_visit(struct screen *screen, enum display_kind kind, size_t index)
+{
+    ARRAY_PUSH(screen->trail, { screen->frame, screen->kind, screen->shown[screen->kind] });
+
+    size_t count = screen->trail.count;
+
+    screen->shown[kind] = index;
+    screen_show_kind(screen, kind);
+    screen->trail.count = count;
+}
+
+void screen_visit_wave(struct screen *screen, const struct wave_target *target)
+{
+    screen_visit(screen, DISPLAY_STATE, screen->shown[DISPLAY_STATE]);
+    screen_say(screen, ROLE_DIM, "%s", target->caption ? target->caption : "");
+}
+
+static void go_back(struct screen *screen)
+{
+    size_t count = screen->trail.count - 1;
+    struct waypoint last = screen->trail.items[count];
+
+    screen->kind = last.kind;
+    screen->shown[last.kind] = last.shown;
+    screen_show(screen, last.frame);
+    screen->trail.count = count;
 }
 
 void screen_say(struct screen *screen, enum role role, const char *format, ...)
@@ -350,6 +382,8 @@ static void act_globally(struct screen *screen, enum action action)
         screen_show(screen, (enum frame_id)(action - ACTION_DISPLAY));
     } else if (action == ACTION_SETUP && !in_setup) {
         show_by_role(screen, FRAME_SETS_UP);
+    } else if (action == ACTION_BACK && screen->trail.count > 0) {
+        go_back(screen);
     } else if (action == ACTION_SETUP || action == ACTION_BACK) {
         show_by_role(screen, FRAME_SHOWS);
     } else if (action == ACTION_NEXT_FRAME || action == ACTION_PREVIOUS_FRAME) {
@@ -450,4 +484,43 @@ void screen_press(struct screen *screen, uint32_t key)
         act_globally(screen, global);
     if (!screen->order)
         take_step(screen);
+}
+
+static const struct spot *find_spot(const struct screen *screen, int x, int y)
+{
+    for (size_t i = screen->spots.count; i-- > 0;) {
+        const struct spot *spot = &screen->spots.items[i];
+
+        if (x >= spot->x && x < spot->x + spot->width && y >= spot->y && y < spot->y + spot->height)
+            return spot;
+    }
+    return NULL;
+}
+
+static void click(struct screen *screen, const struct spot *spot)
+{
+    bool typing = screen->asking || screen->worksheet.typing;
+
+    *screen->message.text = '\0';
+    if (spot && spot->kind == SPOT_KEY)
+        screen_press(screen, (uint32_t)spot->value);
+    else if (spot && spot->kind == SPOT_FRAME && !typing)
+        screen_show(screen, (enum frame_id)spot->value);
+    else if (screen->overlay)
+        screen->overlay = OVERLAY_NONE;
+    else if (spot && !typing && screen_class(screen)->pick)
+        screen_class(screen)->pick(screen, spot);
+}
+
+void screen_point(struct screen *screen, uint32_t key, int x, int y)
+{
+    screen->pointer_x = x;
+    screen->pointer_y = y;
+    if (key == PRESS_CLICK)
+        click(screen, find_spot(screen, x, y));
+    else if (!screen->overlay && !screen->asking && bindings_find(screen_class(screen)->keys, key))
+        screen_press(screen, key);
+    else if (!screen->asking)
+        screen_press(screen, key == PRESS_WHEEL_UP ? PRESS_UP : PRESS_DOWN);
+    screen->pointer_x = screen->pointer_y = -1;
 }

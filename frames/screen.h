@@ -120,6 +120,7 @@ struct station {
 };
 
 struct screen;
+struct wave_view;
 
 enum frame_role {
     FRAME_CONTROLS,
@@ -144,6 +145,8 @@ struct frame_class {
     void (*obeyed)(struct screen *screen, const struct error *err);
     enum frame_role role;
     unsigned kinds; /* a bit for each kind of display that it shows or sets up */
+    /* A SPOT_ITEM or SPOT_TIME that render() made has been clicked. May be NULL. */
+    void (*pick)(struct screen *screen, const struct spot *spot);
 };
 
 extern const struct frame_class *const frame_table[FRAMES];
@@ -172,6 +175,22 @@ struct worksheet {
     size_t scrolled;    /* lines of output below the last that is shown */
 };
 
+/* Where Esc leads back to. */
+struct waypoint {
+    enum frame_id frame;
+    enum display_kind kind;
+    size_t shown;
+};
+
+/* What the waveform is to show. All is borrowed, and all but the ticks may be NULL. */
+struct wave_target {
+    const word_list *rows;   /* signals, words and buses; */
+    const struct plan *plan; /* or what this measures, with its names; or the rows stay */
+    /* In the source's ticks. An empty range is a moment, and an end of TICK_NEVER the whole run. */
+    struct time_range ticks;
+    const char *caption; /* such as "longest irq to isr" */
+};
+
 struct screen {
     const struct station *station;
     enum frame_id frame;
@@ -179,6 +198,11 @@ struct screen {
     size_t shown[DISPLAY_KINDS];
     struct view views[DISPLAY_KINDS];
     int width, height; /* of the frame's own area, when it was last drawn */
+
+    ARRAY(struct waypoint) trail;
+    struct wave_view *wave;
+    spot_list spots;          /* of the last picture */
+    int pointer_x, pointer_y; /* in that, while a press of the mouse is answered; else -1 */
 
     enum { OVERLAY_NONE, OVERLAY_HELP, OVERLAY_MENU } overlay;
     uint64_t menu_cursor;
@@ -213,10 +237,14 @@ void screen_free(struct screen *screen);
 /* FRAMES where none has that name or number. */
 enum frame_id frame_find(const char *name);
 void screen_show(struct screen *screen, enum frame_id frame);
-/* Goes to the frame that shows displays of that kind. */
 /* Another kind that the present display frame shows, and that has a display; or DISPLAY_KINDS. */
 enum display_kind screen_other_kind(const struct screen *screen);
+/* Goes to the frame that shows displays of that kind. */
 void screen_show_kind(struct screen *screen, enum display_kind kind);
+/* The same for display number `index` of them, and Esc leads back. */
+void screen_visit(struct screen *screen, enum display_kind kind, size_t index);
+/* Goes to the waveform, in frame 3, and Esc leads back. */
+void screen_visit_wave(struct screen *screen, const struct wave_target *target);
 /* After the source, its displays or the library changed other than by this frame's order. */
 void screen_reload(struct screen *screen);
 
@@ -226,6 +254,8 @@ void screen_reset_views(struct screen *screen);
 const struct frame_class *screen_class(const struct screen *screen);
 
 void screen_press(struct screen *screen, uint32_t key);
+/* A press of the mouse, at a cell of the last picture. */
+void screen_point(struct screen *screen, uint32_t key, int x, int y);
 void screen_obeyed(struct screen *screen, const struct error *err);
 void screen_draw(struct screen *screen, struct grid *grid);
 /* For the line above the key bar, until the next key. */

@@ -24,7 +24,8 @@ struct grid grid_new(int width, int height)
 void grid_free(struct grid *grid)
 {
     free(grid->cells);
-    grid->cells = NULL;
+    free(grid->spots.items);
+    *grid = (struct grid){ 0 };
 }
 
 struct area grid_area(struct grid *grid)
@@ -142,6 +143,15 @@ void area_fill(struct area area, uint32_t glyph, enum role role)
     for (int y = 0; y < area.height; y++)
         for (int x = 0; x < area.width; x++)
             area_put(area, x, y, glyph, role);
+}
+
+void area_spot(struct area area, struct spot spot)
+{
+    spot.x = area.x;
+    spot.y = area.y;
+    spot.width = area.width;
+    spot.height = area.height;
+    ARRAY_PUSH(area.grid->spots, spot);
 }
 
 void area_paint(struct area area, enum role role)

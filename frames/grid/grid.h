@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/memory.h"
 
 enum role {
     ROLE_TEXT,
@@ -29,6 +30,7 @@ enum role {
     ROLE_GOOD,
     ROLE_WARNING,
     ROLE_ERROR,
+    ROLE_LINK, /* a time that leads to its waveform */
     ROLES
 };
 
@@ -37,10 +39,27 @@ struct cell {
     enum role role;
 };
 
+enum spot_kind {
+    SPOT_KEY,   /* a click is as that key */
+    SPOT_FRAME, /* it goes to that frame */
+    SPOT_ITEM,  /* these two go to the frame's pick(): a row, a bar or whatever it numbers, */
+    SPOT_TIME,  /* and the `length` ticks from that one */
+};
+
+/* Cells that mean something to the mouse. A later spot lies over an earlier one. */
+struct spot {
+    enum spot_kind kind;
+    uint64_t value, length;
+    int x, y, width, height; /* area_spot() sets these */
+};
+
+typedef ARRAY(struct spot) spot_list;
+
 struct grid {
     int width, height;
     struct cell *cells;
     int cursor_x, cursor_y; /* where text is being typed; else -1 */
+    spot_list spots;
 };
 
 /* A part of a grid. Positions count from its corner, and all drawing is clipped to it. */
@@ -70,6 +89,8 @@ struct area area_take_left(struct area *area, int columns);
 
 void area_put(struct area area, int x, int y, uint32_t glyph, enum role role);
 void area_fill(struct area area, uint32_t glyph, enum role role);
+/* Makes all of the area a spot. */
+void area_spot(struct area area, struct spot spot);
 /* Changes the roles, and keeps the glyphs. */
 void area_paint(struct area area, enum role role);
 /* Returns the column after the text. Text that does not fit ends in an ellipsis. */

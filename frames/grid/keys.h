@@ -19,6 +19,10 @@ enum {
     PRESS_PAGE_DOWN,
     PRESS_DELETE,
     PRESS_BACK_TAB,
+    /* Of the mouse. A frame may bind the wheel; if it does not, that is Up and Down. */
+    PRESS_CLICK,
+    PRESS_WHEEL_UP,
+    PRESS_WHEEL_DOWN,
 };
 
 #define PRESS_CONTROL(letter) ((letter)&0x1f)
@@ -79,6 +83,7 @@ enum action {
     ACTION_PREVIOUS_MATCH,
     ACTION_NEXT_ALERT,
     ACTION_NEXT_KEPT,
+    ACTION_WAVEFORM,
     ACTION_SAVE,
 };
 

@@ -116,6 +116,16 @@ static uint32_t next_key(struct desk *desk)
     return terminal_key();
 }
 
+/* A click means what is drawn under it, so the keys before it must have had their picture. */
+static void point(struct console *console, uint32_t key, int x, int y, bool after_keys)
+{
+    if (console->desk.screen->prompt)
+        return;
+    if (after_keys && key == PRESS_CLICK)
+        draw(console);
+    screen_point(console->desk.screen, key, x, y);
+}
+
 static bool take_keys(struct console *console)
 {
     struct screen *screen = console->desk.screen;
@@ -125,9 +135,13 @@ static bool take_keys(struct console *console)
     for (; count < KEYS_A_TURN && !console->desk.quit && (key = next_key(&console->desk)) != 0;
          count++) {
         char *line = NULL;
+        int x = 0;
+        int y = 0;
 
         console->opening_ns = clock_now_ns();
-        if (key != TERMINAL_REDRAW && screen->prompt)
+        if (key != PRESS_ESCAPE && terminal_pointer(&x, &y))
+            point(console, key, x, y, count > 0);
+        else if (key != TERMINAL_REDRAW && screen->prompt)
             line = prompt_press(key);
         else if (key != TERMINAL_REDRAW)
             screen_press(screen, key);

@@ -19,6 +19,7 @@ static FILE *tty;
 static SCREEN *screen;
 static attr_t attributes[ROLES];
 static bool coloured, plain, slow;
+static MEVENT pointer; /* of the last key; without a `bstate` unless that was the mouse's */
 
 void terminal_close(void)
 {
@@ -80,6 +81,8 @@ bool terminal_open(struct error *err)
     keypad(stdscr, TRUE);
     nodelay(stdscr, TRUE);
     typeahead(-1);
+    mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+    mouseinterval(0); /* or a click would wait to see whether it is a double one */
     slow = baudrate() > 0 && baudrate() <= SLOW_BAUD;
     set_escdelay(slow ? SLOW_ESCAPE_DELAY_MS : ESCAPE_DELAY_MS);
     plain = terminal_is_ascii() || text_starts_with(termname(), "vt");
@@ -124,6 +127,24 @@ void terminal_set_theme(const char *name)
     clearok(curscr, TRUE);
 }
 
+static uint32_t mouse_key(void)
+{
+    if (getmouse(&pointer) != OK)
+        pointer.bstate = 0;
+    pointer.bstate &= BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED;
+    return pointer.bstate & BUTTON1_PRESSED   ? PRESS_CLICK
+           : pointer.bstate & BUTTON4_PRESSED ? PRESS_WHEEL_UP
+           : pointer.bstate & BUTTON5_PRESSED ? PRESS_WHEEL_DOWN
+                                              : TERMINAL_REDRAW;
+}
+
+bool terminal_pointer(int *x, int *y)
+{
+    *x = pointer.x;
+    *y = pointer.y;
+    return pointer.bstate != 0;
+}
+
 static uint32_t function_key(wint_t code)
 {
     static const struct {
@@ -147,7 +168,7 @@ static uint32_t function_key(wint_t code)
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (keys[i].code == code)
             return keys[i].key;
-    return TERMINAL_REDRAW;
+    return code == KEY_MOUSE ? mouse_key() : TERMINAL_REDRAW;
 }
 
 /* Takes the rest of a key that terminfo does not know, so that it does not act as several. */
@@ -179,6 +200,7 @@ uint32_t terminal_key(void)
     wint_t code = 0;
     int kind = get_wch(&code);
 
+    pointer.bstate = 0;
     if (kind != OK)
         return kind == KEY_CODE_YES ? function_key(code) : 0;
     if (code == PRESS_CONTROL('l'))

@@ -15,6 +15,8 @@ int terminal_descriptor(void);
 /* The next key of frames/grid/keys.h, TERMINAL_REDRAW, or 0 if none is waiting. */
 uint32_t terminal_key(void);
 #define TERMINAL_REDRAW UINT32_MAX
+/* Where that was, if it was a press of the mouse. */
+bool terminal_pointer(int *x, int *y);
 
 /* NULL is the default. */
 void terminal_set_theme(const char *name);

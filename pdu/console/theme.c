@@ -44,6 +44,10 @@ static const struct {
     [ROLE_GOOD] = { { 36, OWN, BOLD }, { GREEN, OWN, BOLD }, BOLD, 2 },
     [ROLE_WARNING] = { { 172, OWN, 0 }, { YELLOW, OWN, 0 }, BOLD, 2 },
     [ROLE_ERROR] = { { 203, OWN, BOLD }, { RED, OWN, BOLD }, BOLD, 2 },
+    [ROLE_LINK] = { { 75, OWN, STYLE_UNDERLINE },
+                    { CYAN, OWN, STYLE_UNDERLINE },
+                    STYLE_UNDERLINE,
+                    2 },
 };
 
 struct look theme_look(const char *theme, enum role role, int colours)

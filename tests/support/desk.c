@@ -1,6 +1,7 @@
 #include "tests/support/desk.h"
 
 #include <signal.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "pdu/console/orders/diskette_orders.h"
@@ -138,6 +139,24 @@ const char *desk_screen(struct desk *desk, int width, int height, bool ascii)
     grid_print(&grid, ascii, &text);
     grid_free(&grid);
     return buffer_text(&text);
+}
+
+void desk_point(struct desk *desk, uint32_t key, const char *text)
+{
+    const char *all = desk_screen(desk, 80, 24, false);
+    const char *found = strstr(all, text);
+    int x = 0;
+    int y = 0;
+
+    REQUIRE(found, "no \"%s\" to point at in\n%s", text, all);
+    while (all < found) {
+        bool ends = text_next(&all) == '\n';
+
+        x = ends ? 0 : x + 1;
+        y += ends;
+    }
+    screen_point(desk->screen, key, x, y);
+    orders_obey_screen(desk);
 }
 
 void desk_settle(struct desk *desk)

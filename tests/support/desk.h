@@ -14,6 +14,8 @@ void desk_close(struct desk *desk);
 void desk_press(struct desk *desk, uint32_t key);
 /* Presses each character; ↑ ↓ ← → are the arrows, and ⇱ ⇲ Home and End. */
 void desk_type(struct desk *desk, const char *keys);
+/* A press of the mouse on the first cell of `text`, which the 80x24 screen must show. */
+void desk_point(struct desk *desk, uint32_t key, const char *text);
 /* Measures until the source has ended, with the previews and the self-test that are wished for. */
 void desk_settle(struct desk *desk);
 /* The screen as text, borrowed until the next call. */

@@ -342,9 +342,10 @@ static const struct binding keys[] = {
 };
 
 #define SAVED " Each change takes effect at once, and is saved in the library for the next start."
-#define SETUP_FRAME(name, title, kinds, about)                                                 \
-    {                                                                                          \
-        name, title, about SAVED, keys, render, act, load, typed, obeyed, FRAME_SETS_UP, kinds \
+#define SETUP_FRAME(name, title, kinds, about)                                                   \
+    {                                                                                            \
+        name, title, about SAVED, keys, render, act, load, typed, obeyed, .role = FRAME_SETS_UP, \
+                                                                          kinds                  \
     }
 
 const struct frame_class activity_setup_frame =

@@ -3,6 +3,8 @@
 
 #include "pdu/measure/origin.h"
 
+struct kept_waves;
+
 struct origin_class {
     const char *noun;
     const char *instead; /* what to do in place of something that needs wires */
@@ -38,6 +40,12 @@ struct origin_class {
     bool (*next)(struct origin *origin, uint64_t until, struct entry *out);
     /* And then, a look for more. NULL for a diskette, which only whoever follows it refreshes. */
     enum move (*refresh)(struct origin *origin, struct error *err);
+    /*
+     * Without wires: adds a row for each that viewer_set_rows() is given. A viewer asks for the
+     * expression of a search in the same way. NULL where no waveform is kept.
+     */
+    bool (*load_waves)(struct origin *origin, const struct display *rows, struct kept_waves *out,
+                       struct error *err);
 };
 
 extern const struct origin_class dcu_origin, diskette_origin, fleet_origin;

@@ -88,6 +88,7 @@ enum isa_class {
     X(WATCH,      0x29, UNIT,    EITHER, "unql",   "unit, trigger, most, lines", "the unit sends the lines' `state` at events of the trigger, at most that many an interval") \
     X(TRACE,      0x2a, UNIT,    EITHER, "ul",     "unit, lines", "the unit sends the lines' `state` at the start and at every change: a waveform") \
     X(DURATIONS,  0x2b, UNIT,    EITHER, "un",     "unit, sensor", "the unit is a timer that takes each reading as a duration") \
+    X(RETAIN,     0xd8, UNIT,    EITHER, "ul",     "unit, lines", "the unit holds its lines' recent past, and what is around the timers' worst cases; each empty `excerpt` says that a quarter of it has been renewed") \
     X(TRANSFERS,  0xc0, UNIT,    EITHER, "uql",    "unit, wanted, buses", "the unit counts each bus's transfers; add 1 for it to send each, 2 to measure their timing, and 4 to `look` ahead") \
     X(CLOCKED,    0xe4, UNIT,    SENT,   "unqb",   "unit, clock, cycles, code", "the unit is as the code sets it up, on a panel of its own that samples before each rise of the clock; its intervals are in ticks (0) or cycles (1)") \
     X(BUS_TIMES,  0xc1, UNIT,    EITHER, "unqq",   "unit, bus, periods, key", "the unit times a bus's transfers, or if periods is 1 from start to start; the key is a field, or 0 for none") \
@@ -109,6 +110,7 @@ enum isa_class {
     X(OVERLAPS,   0x36, UNIT_TABLE,    EITHER, "u",      "unit", "a timer of delays sends `overlap` once requests have overlapped and each has had its answer") \
     X(FOLLOW,     0x37, UNIT_TABLE,    EITHER, "u",      "unit", "a timer keeps track from the cursor on, and counts nothing; it, or a like timer, then starts with what is open") \
     X(RECALL,     0x38, UNIT_TABLE,    EITHER, "u",      "unit", "as `sample`, with the levels of the tick before the cursor") \
+    X(EXCERPT,    0xd9, UNIT_TABLE,    EITHER, "uqqttq", "unit, line, width, from, to, changes", "send what the unit holds of a word of its lines around two ticks: that many changes outwards from each, and 8 times as many inwards") \
     X(SKIP,       0x40, SOURCE,  EITHER, "t",      "tick", "move to the tick without measuring, and start afresh there") \
     X(LIMIT,      0x41, SOURCE,  EITHER, "t",      "tick", "end the source at that tick, or at the cursor if that is later") \
     X(ADVANCE,    0x42, MOVE,    EITHER, "t",      "tick", "measure up to the tick") \
@@ -183,6 +185,8 @@ enum {
     ISA_BURST_RISES = 65536,    /* that one burst detector remembers */
     ISA_REPEAT_VALUES = 262144, /* that one repeat detector counts at once */
     ISA_ARRAY_COUNTERS = 65536, /* in one word map */
+    ISA_RETAINED_LINES = 256,   /* in one retainer */
+    ISA_EXCERPT_CHANGES = 4096, /* outwards, in one excerpt */
     ISA_RAW_PROBES = 65536,     /* in one sample */
     ISA_NAME_BYTES = 4096,      /* in the name of a probe or source */
     ISA_LOW = 0,                /* the two nodes that are always there */

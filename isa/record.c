@@ -40,6 +40,7 @@ static const struct {
     [RECORD_TRAFFIC] = { "traffic", .placed = true, .result = true },
     [RECORD_NAME] = { .name = "name" },
     [RECORD_SPAN] = { "span", .placed = true },
+    [RECORD_EXCERPT] = { "excerpt", .placed = true, .result = true },
 };
 
 const char *record_type_name(enum record_type type)
@@ -467,6 +468,23 @@ static void code_traffic(struct codec *codec, struct traffic *traffic)
     }
 }
 
+static void code_excerpt(struct codec *codec, struct record *record)
+{
+    FIELD_UP_TO(record->excerpt.line, ISA_RETAINED_LINES - 1);
+
+    struct wave_change *changes = record->excerpt.changes =
+        code_array(codec, record->excerpt.changes, &record->excerpt.count, sizeof *changes);
+    uint64_t tick = record->start;
+
+    for (size_t i = 0; i < record->excerpt.count; i++) {
+        tick += code_number(codec, changes[i].tick - tick, record->end - tick);
+        changes[i].tick = tick;
+        FIELD_UP_TO(changes[i].state, WAVE_KNOWN);
+        if (changes[i].state == WAVE_KNOWN)
+            FIELD(changes[i].value);
+    }
+}
+
 static void code_place(struct codec *codec, struct record *record)
 {
     uint64_t length = record->end - record->start;
@@ -548,6 +566,9 @@ static void code_record(struct codec *codec, struct record *record)
         FIELD(record->name.id);
         FIELD(record->name.value);
         code_text(codec, &record->name.text);
+        break;
+    case RECORD_EXCERPT:
+        code_excerpt(codec, record);
         break;
     case RECORD_OVERLAP:
     case RECORD_TYPES:

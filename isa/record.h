@@ -11,6 +11,7 @@
 #include "isa/opcodes.h"
 #include "isa/spectrum_details.h"
 #include "isa/transfer.h"
+#include "isa/wave.h"
 #include "isa/word_tally.h"
 
 enum record_type {
@@ -38,6 +39,7 @@ enum record_type {
     RECORD_LISTED,  /* of the same: a list of single durations */
     RECORD_SPAN, /* when the next result of a unit with its own clock was; `number` has its cycles
                   */
+    RECORD_EXCERPT, /* some time of a word that was retained */
     RECORD_TYPES
 };
 
@@ -145,6 +147,13 @@ struct presence {
     bool held;        /* nothing new has come, and the count is an earlier interval's */
 };
 
+/* From `tick` on, a row of a waveform is so. */
+struct wave_change {
+    uint64_t tick;
+    uint64_t value; /* 0 unless it is known */
+    enum wave_state state;
+};
+
 /* Pointers are borrowed: from the sender, or from the reader until its next record. */
 struct record {
     enum record_type type;
@@ -202,6 +211,11 @@ struct record {
             uint64_t value;
             const char *text;
         } name;
+        struct {
+            struct wave_change *changes; /* the first is at its start */
+            size_t count;
+            uint16_t line;
+        } excerpt;
         uint64_t number;
     };
 };

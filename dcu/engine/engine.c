@@ -65,6 +65,14 @@ bool engine_has_ended(const struct engine *engine)
     return engine->ended;
 }
 
+bool engine_take_urgency(struct engine *engine)
+{
+    bool urgent = engine->table.urgent;
+
+    engine->table.urgent = false;
+    return urgent;
+}
+
 uint64_t engine_intervals(const struct engine *engine)
 {
     return engine->table.intervals;

@@ -26,6 +26,8 @@ void engine_status(const struct engine *engine, struct status *status);
 void engine_list_names(struct engine *engine, struct buffer *out);
 uint64_t engine_cursor(const struct engine *engine);
 bool engine_has_ended(const struct engine *engine);
+/* Whether a unit has wanted the batch to end since this was last asked. */
+bool engine_take_urgency(struct engine *engine);
 /* How many intervals have ended so far. */
 uint64_t engine_intervals(const struct engine *engine);
 

@@ -253,6 +253,8 @@ enum outcome channel_work(struct channel *channel, uint64_t until_ns)
             channel->done = channel->request.size - (outcome == OUTCOME_DONE ? code.left : 0);
         if (outcome == OUTCOME_STARVED)
             return outcome;
+        if (channel->engine && engine_take_urgency(channel->engine))
+            break;
         if (channel->done < channel->request.size && clock_now_ns() >= until_ns)
             return OUTCOME_BUSY;
     }

@@ -1,6 +1,7 @@
 #include "dcu/server/quota.h"
 
 #include "dcu/engine/panel/module.h"
+#include "dcu/engine/units/retainer.h"
 #include "isa/spectrum_details.h"
 
 /* Upper bounds, in bytes. A node counts twice, since a sampling clock keeps a panel of its own. */
@@ -47,6 +48,8 @@ static uint32_t bytes_max(const struct instruction *in)
         bytes += KEYS_BYTES;
     if (in->opcode == ISA_TRANSFERS)
         bytes += in->count * BUS_READER_BYTES;
+    if (in->opcode == ISA_RETAIN)
+        bytes += retainer_bytes_max(MIN(in->count, ISA_RETAINED_LINES));
     if (in->opcode == ISA_BUS_TIMES)
         bytes += BUS_TIMES_BYTES;
     if (in->opcode == ISA_RANK)

@@ -15,6 +15,7 @@ static struct count counts[] = { { .active = 5, .pulses = 6 },
                                  { .sensor = true, .value = -0.1, .weight = 3 },
                                  { .sensor = true } };
 static struct listed_duration listed[] = { { { 9, 4 }, true, .values = { { 7 }, { 0, true } } } };
+static struct wave_change changes[] = { { 2, 5, WAVE_KNOWN }, { 80, 0, WAVE_GAP } };
 static const struct record samples[RECORD_TYPES] = {
     [RECORD_KEY] = { .key = { { 5 }, 9, { .bin_start = { 0, 1 }, .bin = { 1, 1 }, .over = 2 } } },
     [RECORD_LISTED] = { .listed = { LIST_RUNNING, 2, { listed, 1 } } },
@@ -40,6 +41,7 @@ static const struct record samples[RECORD_TYPES] = {
     [RECORD_GAP] = { .start = 2, .end = 3, .text = "lost" },
     [RECORD_MARK] = { .number = UINT64_MAX },
     [RECORD_SPAN] = { .start = 2, .end = 9, .number = 3 },
+    [RECORD_EXCERPT] = { .start = 2, .end = 90, .excerpt = { changes, 2, 7 } },
     [RECORD_ECHO] = { .data = { (const uint8_t *)"abc", 3 } },
     [RECORD_ANSWER] = { .answer = { .reason = "busy" } },
     [RECORD_NAME] = { .name = { 64, 2, "busy" } },

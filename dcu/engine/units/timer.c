@@ -171,6 +171,11 @@ static struct open_durations find_open(const struct timer *timer)
     return open;
 }
 
+struct open_durations timer_open(const struct unit *unit)
+{
+    return find_open((const struct timer *)unit);
+}
+
 /* What ends at tick 0 leaves no trace. */
 static void forget_open(struct timer *timer, uint64_t now)
 {

@@ -79,6 +79,8 @@ bool wordmap_set_array(struct unit *unit, uint64_t counters, uint64_t policy, st
 bool wordmap_count_transitions(struct unit *unit, struct error *err);
 void timer_pair_by_job(struct unit *unit, uint32_t request_probe, uint32_t answer_probe);
 bool timer_check_overlaps(struct unit *unit, struct error *err);
+/* What runs at the end of its last span. */
+struct open_durations timer_open(const struct unit *unit);
 
 /* Sends the state of any unit's lines in a row. */
 void watch_send_state(struct unit *unit, size_t row, uint64_t tick);

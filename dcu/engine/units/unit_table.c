@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "dcu/engine/units/bus_times.h"
 #include "dcu/engine/units/own_clock.h"
+#include "dcu/engine/units/retainer.h"
 #include "dcu/engine/units/transfers.h"
 
 static size_t changes_before(const struct chunk *chunk, uint64_t tick)
@@ -104,8 +105,9 @@ static bool has_word(const struct instruction *in, struct error *err)
            FAIL(err, "a word has from 1 to %d bits", ISA_WORD_BITS);
 }
 
-static struct unit *new_unit(const struct panel *panel, const struct instruction *in,
-                             const struct timebase *base, struct error *err)
+static struct unit *new_unit(struct unit_table *table, const struct panel *panel,
+                             const struct instruction *in, const struct timebase *base,
+                             struct error *err)
 {
     switch (in->opcode) {
     case ISA_COUNTERS:
@@ -121,6 +123,8 @@ static struct unit *new_unit(const struct panel *panel, const struct instruction
         return transfers_new(panel, in, err);
     case ISA_BUS_TIMES:
         return bus_times_new(panel, in, base, err);
+    case ISA_RETAIN:
+        return retainer_new(table, in, err);
     case ISA_WATCH:
     case ISA_TRACE:
         return watch_new(in);
@@ -157,7 +161,7 @@ static bool set_up(struct unit_table *table, struct panel *panel, const struct t
     }
 
     struct unit *unit = in->opcode == ISA_CLOCKED ? own_clock_new(table->kernels, in->arg[2] != 0)
-                                                  : new_unit(panel, in, base, err);
+                                                  : new_unit(table, panel, in, base, err);
 
     if (!unit)
         return false;
@@ -316,6 +320,8 @@ bool unit_table_execute(struct unit_table *table, struct panel *panel, const str
         ok = bus_times_show(unit, in->arg[1], err);
     else if (in->opcode == ISA_OVERLAPS)
         ok = timer_check_overlaps(unit, err);
+    else if (in->opcode == ISA_EXCERPT)
+        ok = retainer_send(unit, in, err);
     else if (in->opcode == ISA_START)
         ok = start(table, unit, instruction_ratio(in, 1), cursor, err);
     else if (in->opcode == ISA_FOLLOW)

@@ -15,6 +15,7 @@ struct unit_table {
     struct unit *stopped; /* a list of those that another may take over from */
     uint64_t next_end;    /* of any running unit's interval */
     uint64_t intervals;   /* that have ended so far */
+    bool urgent;          /* a unit wants the batch to end */
 };
 
 /* Carries out an instruction from COUNTERS to FREE, but for SAMPLE, at the tick `cursor`. */

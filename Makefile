@@ -18,7 +18,7 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
 ISAL ?= $(shell pkg-config --exists libisal 2>/dev/null && echo yes)
 # The fleet and --metrics are built where their libraries are; FLEET= goes without.
 FLEET ?= $(shell pkg-config --exists libnats jansson libmicrohttpd 2>/dev/null && echo yes)
-# libzip and libnats are loaded on demand, by the names that linking them would have recorded.
+# Some libraries are loaded on demand, by the names that linking them would have recorded.
 soname = $(shell objdump -p $$($(CC) -print-file-name=$(1).so) 2>/dev/null | sed -n 's/ *SONAME *//p')
 # Symbols are read where libdw is, which is loaded only when a run needs it; LIBDW= goes without.
 LIBDW ?= $(shell pkg-config --exists libdw 2>/dev/null && echo yes)
@@ -66,6 +66,8 @@ compile_commands.json: Makefile $(sort $(dir $(ALL_C)))
 		sed '1s/^/[/; $$s/,$$/]/' >$@
 
 $(call objects,base/libzip.c): COMPILE += -DLIBZIP_FILE='"$(call soname,libzip)"'
+$(call objects,dcu/sources/io/compression.c): COMPILE += -DLIBARCHIVE_FILE='"$(call soname,libarchive)"'
+$(call objects,dcu/sources/formats/projects/sal_meta.c): COMPILE += -DJANSSON_FILE='"$(call soname,libjansson)"'
 $(call objects,pdu/fleet/net/connection.c): COMPILE += -DLIBNATS_FILE='"$(call soname,libnats)"'
 
 # The built-in models are files that the assembler includes.

@@ -11,8 +11,8 @@
     X(zip_error_strerror) X(zip_error_to_data) X(zip_fclose) X(zip_fdopen) X(zip_file_add) \
     X(zip_file_strerror) X(zip_fopen_index) X(zip_fread) X(zip_name_locate) \
     X(zip_open_from_source) X(zip_set_file_compression) X(zip_source_buffer) X(zip_source_free) \
-    X(zip_source_function) X(zip_source_function_create) X(zip_stat_index) X(zip_stat_init) \
-    X(zip_strerror)
+    X(zip_source_function) X(zip_source_function_create) X(zip_source_seek_compute_offset) \
+    X(zip_stat_index) X(zip_stat_init) X(zip_strerror)
 /* clang-format on */
 
 extern struct libzip {

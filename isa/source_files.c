@@ -11,7 +11,8 @@
 static void list_channels(const char *folder, DIR *listing, word_list *out)
 {
     for (const struct dirent *entry; (entry = readdir(listing));)
-        if (fnmatch("@(digital|analog)_+([0-9]).bin?(.gz)", entry->d_name, FNM_EXTMATCH) == 0)
+        if (fnmatch("@(digital|analog)_+([0-9]).bin?(.gz|.xz|.zst|.bz2)", entry->d_name,
+                    FNM_EXTMATCH) == 0)
             ARRAY_PUSH(*out, memory_format("%s/%s", folder, entry->d_name));
     closedir(listing);
 }

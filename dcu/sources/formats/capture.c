@@ -4,28 +4,23 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/text.h"
+#include "dcu/sources/formats/projects/project.h"
 #include "dcu/sources/formats/sigrok_stream.h"
 #include "dcu/sources/formats/unsupported.h"
-#include "dcu/sources/io/inflate.h"
+#include "dcu/sources/io/compression.h"
 #include "dcu/sources/io/text_input.h"
 
 enum { HEAD_BYTES = 4096, LAYERS_MAX = 4, FST_WRAPPER_BYTES = 17 };
 
-static const struct capture_format *const formats[] = { &sigrok_format, &saleae_format,
-                                                        &fst_format,    &gpiomon_format,
-                                                        &vcd_format,    &table_format };
-
-static bool is_gzip(const char *head, size_t size)
-{
-    return size >= 3 && memcmp(head, "\x1f\x8b\x08", 3) == 0;
-}
+static const struct capture_format *const formats[] = { &zip_format, &saleae_format,
+                                                        &fst_format, &gpiomon_format,
+                                                        &vcd_format, &table_format };
 
 /* An FST may be packed as a whole: gzip, after a type byte and two lengths. */
 static bool is_packed_fst(const char *head, size_t size)
 {
-    return size > FST_WRAPPER_BYTES && *head == '\xfe' &&
-           is_gzip(head + FST_WRAPPER_BYTES, size - FST_WRAPPER_BYTES);
+    return size >= FST_WRAPPER_BYTES + 3 && *head == '\xfe' &&
+           memcmp(head + FST_WRAPPER_BYTES, "\x1f\x8b\x08", 3) == 0;
 }
 
 /* Instruments pad their files with zero bytes, and DOS ends them with Ctrl-Z. */
@@ -67,9 +62,9 @@ static const struct capture_format *give_up(struct input *input, struct error *e
         return &table_format;
     else
         error_set(err,
-                  "%s is not a sigrok session, VCD, FST, CSV, Saleae binary export or gpiomon "
-                  "output; export one of those, or for bare samples, give --raw PROBES and --rate "
-                  "RATE",
+                  "%s is not a VCD, FST or CSV, a capture of sigrok, Logic 2, DSView or Vivado, "
+                  "or gpiomon output; export one of those, or for bare samples, give --raw PROBES "
+                  "and --rate RATE",
                   input->name);
     return NULL;
 }
@@ -95,16 +90,18 @@ static const struct capture_format *find_format(struct input **input, struct err
             return NULL;
         if (count == 0)
             break;
-        while (text_starts_with(buffer_text(head), "\ufeff"))
-            buffer_drop(head, strlen("\ufeff"));
+        input_drop_byte_order_marks(*input);
         if (is_packed_fst(buffer_text(head), head->size))
             buffer_drop(head, FST_WRAPPER_BYTES);
-        if (is_gzip(buffer_text(head), head->size) && layers++ < LAYERS_MAX)
-            *input = inflate_input(*input, true);
-        else if (recognise(*input))
+        if (compression_is_around(head) && layers++ < LAYERS_MAX) {
+            if (!compression_take_off(input, err))
+                return NULL;
+        } else if (recognise(*input)) {
             return recognise(*input);
-        else if (take_off_utf16(input) && ++layers > LAYERS_MAX)
+        } else if (!compression_is_in_doubt(head) && take_off_utf16(input) &&
+                   ++layers > LAYERS_MAX) {
             break;
+        }
     }
     return give_up(*input, err);
 }
@@ -115,6 +112,8 @@ struct input *capture_open(const char *path, struct chunk_writer *out,
     struct input *input = input_open(path, out, err);
 
     *format = input ? find_format(&input, err) : NULL;
+    if (*format == &zip_format)
+        *format = project_open(&input, err);
     if (*format == &vcd_format || *format == &table_format || *format == &gpiomon_format)
         return text_input(input, ENCODING_UNKNOWN);
     if (*format)
@@ -123,11 +122,22 @@ struct input *capture_open(const char *path, struct chunk_writer *out,
     return NULL;
 }
 
+/* Compression has a sign that samples are most unlikely to start with. */
+static bool take_off_compression(struct input **input, struct error *err)
+{
+    ssize_t count = 1;
+
+    while (count > 0 && compression_is_in_doubt(&(*input)->ahead))
+        count = input_look_further(*input, err);
+    return count >= 0 &&
+           (!compression_is_around(&(*input)->ahead) || compression_take_off(input, err));
+}
+
 static bool read_raw(struct input **opened, const struct source_options *options, struct error *err)
 {
     struct ratio rate = { 0, 1 };
 
-    if (!sigrok_stream_open(opened, &rate, err))
+    if (!take_off_compression(opened, err) || !sigrok_stream_open(opened, &rate, err))
         return false;
 
     struct input *input = *opened;
@@ -137,10 +147,10 @@ static bool read_raw(struct input **opened, const struct source_options *options
 
     const struct capture_format *format = recognise(input);
 
-    if (format || is_gzip(buffer_text(&input->ahead), input->ahead.size))
+    if (format)
         chunk_writer_note(input->out,
                           "%s looks like %s data, but --raw takes its bytes as they are",
-                          input->name, format ? format->name : "gzip");
+                          input->name, format->name);
     return raw_read(input, rate, options, err);
 }
 
@@ -149,7 +159,8 @@ static void tell_of_idle_hints(const char *name, const struct capture_format *fo
 {
     enum hint first = !format || format == &gpiomon_format ? HINT_THRESHOLD : HINT_COLUMNS;
 
-    for (enum hint hint = first; hint < HINTS && format != &table_format; hint++)
+    for (enum hint hint = first; hint < HINTS && format != &table_format && format != &ila_format;
+         hint++)
         if (*hints->values[hint] && !(hint == HINT_COLUMNS && format == &gpiomon_format))
             chunk_writer_note(out, "%s is read as %s, so --%s is not used", name,
                               format ? format->name : "raw samples", hint_names[hint]);

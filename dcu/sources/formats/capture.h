@@ -6,7 +6,8 @@
 
 struct capture_format {
     const char *name;
-    /* Given the first bytes; it may be asked again with more. They end with a terminator. */
+    /* Given the first bytes; it may be asked again with more. They end with a terminator.
+     * NULL for a format that is told by the members of its zip. */
     bool (*recognise)(const char *head, size_t size);
     bool (*read)(struct input *input, const struct source_options *options, struct error *err);
 };

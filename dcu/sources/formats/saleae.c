@@ -27,7 +27,7 @@ struct bundle {
     struct error *err;
 };
 
-/* The N of digital_N.bin or analog_N.bin, with or without .gz; else -1. */
+/* The N of digital_N.bin or analog_N.bin, which may be compressed; else -1. */
 static long number_of(const char *path)
 {
     const char *slash = strrchr(path, '/');
@@ -40,7 +40,9 @@ static long number_of(const char *path)
 
     long number = strtol(name, &end, 10);
 
-    return decimal_is_digit(*name) && text_is_one_of(end, ".bin .bin.gz") ? number : -1;
+    return decimal_is_digit(*name) && text_is_one_of(end, ".bin .bin.gz .bin.xz .bin.zst .bin.bz2")
+               ? number
+               : -1;
 }
 
 /* The files have no names for their channels, so these get Logic's defaults. */

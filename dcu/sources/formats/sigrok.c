@@ -12,11 +12,11 @@
 #include "base/text.h"
 #include "dcu/sources/formats/capture.h"
 #include "dcu/sources/formats/comparator.h"
-#include "dcu/sources/formats/unsupported.h"
-#include "dcu/sources/io/zip_parts.h"
+#include "dcu/sources/io/zip/zip_archive.h"
+#include "dcu/sources/io/zip/zip_parts.h"
 #include "isa/opcodes.h"
 
-enum { METADATA_MAX = 4 << 20, ANALOG_MAX = 64, BATCH_SAMPLES = 4096, GLANCE_SAMPLES = 1 << 20 };
+enum { ANALOG_MAX = 64, BATCH_SAMPLES = 4096, GLANCE_SAMPLES = 1 << 20 };
 
 struct analog {
     char *name;
@@ -39,36 +39,6 @@ struct session {
     bool with_reals; /* the samples have the values of the others */
     uint64_t length;
 };
-
-static char *read_text(struct session *session, const char *name, struct error *err)
-{
-    zip_int64_t index = libzip.zip_name_locate(session->archive, name, 0);
-
-    if (index < 0) {
-        if (chunk_writer_is_cut(session->input->out))
-            error_set(err, "its \"%s\" is lost; copy or save it again", name);
-        else if (!unsupported_explain_zip(session->input->name, session->archive, err))
-            error_set(err,
-                      "%s is a zip, but has no \"%s\" as a sigrok session does; unpack it, or "
-                      "export a VCD",
-                      session->input->name, name);
-        return NULL;
-    }
-
-    struct input *member = zip_member_open(session->archive, (uint64_t)index, session->input, err);
-    ssize_t count = member ? 1 : -1;
-    char *text = NULL;
-
-    while (count > 0 && member->ahead.size <= METADATA_MAX)
-        count = input_look_further(member, err);
-    if (count == 0)
-        text = lines_decode(member->ahead.bytes, member->ahead.size);
-    if (count >= 0 && !text)
-        error_set(err, "%s: its \"%s\" is not text of at most 4 MiB; save it again",
-                  session->input->name, name);
-    input_close(member);
-    return text;
-}
 
 /* GLib's key files write a leading space as \s, and a backslash twice. */
 static char *unescape(char *text)
@@ -134,7 +104,7 @@ static bool take_key(struct session *session, const char *key, char *value, stru
 
 static bool read_metadata(struct session *session, struct error *err)
 {
-    char *rest = session->metadata = read_text(session, "metadata", err);
+    char *rest = session->metadata = zip_archive_text(session->input, "metadata", err);
     unsigned devices = 0;
 
     for (size_t number = 1; rest && *rest; number++) {
@@ -155,7 +125,7 @@ static bool read_metadata(struct session *session, struct error *err)
 
 static bool check_version(struct session *session, struct error *err)
 {
-    char *text = read_text(session, "version", err);
+    char *text = zip_archive_text(session->input, "version", err);
     uint64_t version = 0;
     bool known = text && units_parse_whole(text_trim(text), 1, 2, &version, err);
 
@@ -436,25 +406,18 @@ static bool read_session(struct input *input, const struct source_options *optio
                                .capture_file = "logic-1",
                                .rate = { 0, 1 },
                                .length = TICK_NEVER,
-                               .archive = zip_member_open_archive(input, err) };
-    bool ok = session.archive && read_metadata(&session, err) && check_version(&session, err) &&
+                               .archive = input->archive };
+    bool ok = read_metadata(&session, err) && check_version(&session, err) &&
               open_logic(&session, err) && open_analog(&session, &options->hints, err) &&
               declare_probes(&session, err) && pour(&session, options, err);
 
     input_close(session.logic);
     for (size_t i = 0; i < session.analog.count; i++)
         input_close(session.analog.items[i].samples);
-    if (session.archive)
-        libzip.zip_discard(session.archive);
     free(session.metadata);
     free(session.names.items);
     free(session.analog.items);
     return ok;
 }
 
-static bool recognise(const char *head, size_t size)
-{
-    return size >= 4 && memcmp(head, "PK\3\4", 4) == 0;
-}
-
-const struct capture_format sigrok_format = { "sigrok session", recognise, read_session };
+const struct capture_format sigrok_format = { "sigrok session", NULL, read_session };

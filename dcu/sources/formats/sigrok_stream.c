@@ -146,11 +146,11 @@ static ssize_t read_samples(struct input *input, uint8_t *bytes, size_t size, st
 bool sigrok_stream_open(struct input **input, struct ratio *rate, struct error *err)
 {
     const struct buffer *head = &(*input)->ahead;
-    ssize_t count = 0;
+    ssize_t count = 1;
 
-    do
+    while (count > 0 &&
+           (head->size == 0 || match_line(head->bytes, head->bytes + head->size) == MATCH_SO_FAR))
         count = input_look_further(*input, err);
-    while (count > 0 && match_line(head->bytes, head->bytes + head->size) == MATCH_SO_FAR);
     if (count < 0 || find_line(head->bytes, head->size, MATCH_LINE) == head->size)
         return count >= 0;
 

@@ -15,18 +15,14 @@ static const struct unsupported {
     const char *sign, *member, *extension;
     const char *what, *remedy;
 } formats[] = {
-    { NULL, "meta.json", ".sal", "a Saleae Logic 2 capture (.sal)",
-      "in Logic 2, choose File, Export Raw Data, as CSV or binary" },
     { "Data save2", NULL, ".logicdata", "a Saleae Logic 1 capture (.logicdata)",
       "in Logic 1, choose Options, Export Data, as CSV or VCD" },
-    { NULL, "header", ".dsl", "a DSView session (.dsl)",
-      "in DSView, choose File, Export, as VCD or CSV" },
     { NULL, "xl/workbook.xml", ".xlsx", "an Excel workbook (.xlsx)", "save the sheet as CSV" },
     { "\xd0\xcf\x11\xe0\xa1\xb1", NULL, ".xls", "an Excel workbook (.xls)",
       "save the sheet as CSV" },
     { NULL, "content.xml", ".ods", "an OpenDocument spreadsheet (.ods)", "save the sheet as CSV" },
-    { NULL, "waveform.dmp", ".ila", "a Vivado ILA archive (.ila)",
-      "export the ILA data as CSV or VCD" },
+    { NULL, "waveform.dmp", NULL, "a Vivado ILA archive (.ila) without \"waveform.csv\"",
+      "in Vivado, export the ILA data as CSV or VCD" },
     { "GHDLwave", NULL, ".ghw", "a GHDL waveform (.ghw)",
       "no tool converts it, so simulate again: ghdl -r TOP --fst=run.fst" },
     { "^\x13\x80", NULL, ".lxt2", "an LXT2 dump",
@@ -51,13 +47,6 @@ static const struct unsupported {
       "save the waveform as CSV" },
     { "MATLAB 5.0", NULL, ".mat", "a MATLAB file (.mat)",
       "export it as CSV, with writematrix or writetable" },
-    { "\xfd"
-      "7zXZ",
-      NULL, ".xz", "compressed with xz", "pipe it in, as in: xzcat FILE | pdu activity -" },
-    { "\x28\xb5\x2f\xfd", NULL, ".zst", "compressed with zstd",
-      "pipe it in, as in: zstdcat FILE | pdu activity -" },
-    { "1AY&SY", NULL, ".bz2", "compressed with bzip2",
-      "pipe it in, as in: bzcat FILE | pdu activity -" },
 };
 
 static bool explain(const struct unsupported *unsupported, const char *name, struct error *err)
@@ -72,7 +61,7 @@ static bool explain_by_name(const char *name, struct error *err)
     const char *extension = strrchr(name, '.');
 
     for (size_t i = 0; extension && i < COUNT_OF(formats); i++)
-        if (strcasecmp(extension, formats[i].extension) == 0)
+        if (formats[i].extension && strcasecmp(extension, formats[i].extension) == 0)
             return explain(&formats[i], name, err);
     return false;
 }

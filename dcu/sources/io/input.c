@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 enum { LOOK_BYTES = 4096, PIPE_BYTES = 1 << 20 };
 
@@ -193,7 +194,7 @@ ssize_t input_read_fully(struct input *input, uint8_t *bytes, size_t size, struc
     return (ssize_t)done;
 }
 
-static bool skip(struct input *input, uint64_t size, struct error *err)
+bool input_skip(struct input *input, uint64_t size, struct error *err)
 {
     uint8_t bytes[1 << 16];
 
@@ -217,7 +218,7 @@ bool input_seek_samples(struct input *input, uint64_t length, struct error *err)
 
     if (!input->seek || length == TICK_NEVER || tick <= out->now)
         return true;
-    if (!skip(input, (tick - out->now) * out->sample_size - out->partial, err))
+    if (!input_skip(input, (tick - out->now) * out->sample_size - out->partial, err))
         return false;
     chunk_writer_leave_out(out, tick);
     return true;
@@ -239,6 +240,12 @@ ssize_t input_look_further(struct input *input, struct error *err)
 
     input->ahead.size += (size_t)MAX(count, 0);
     return count;
+}
+
+void input_drop_byte_order_marks(struct input *input)
+{
+    while (text_starts_with(buffer_text(&input->ahead), "\ufeff"))
+        buffer_drop(&input->ahead, strlen("\ufeff"));
 }
 
 static bool copy_to(struct input *input, FILE *file, struct error *err)

@@ -46,7 +46,8 @@ struct input {
     struct input *below;       /* of a layer, and closed with it; else NULL */
     struct buffer ahead;       /* looked at, but not read yet */
     int fd;                    /* of a regular file; else -1 */
-    uint64_t size;             /* of a regular file */
+    uint64_t size;             /* of a regular file, or of a zip's member */
+    struct zip *archive;       /* of a zip that has been opened; else NULL */
     int pipe;                  /* that it reads, through any layers; else -1 */
 };
 
@@ -67,6 +68,8 @@ bool input_is_ready(struct input *input, uint64_t until_ns);
 ssize_t input_read_fd(struct input *input, int fd, uint8_t *bytes, size_t size, struct error *err);
 /* Reads until `size` bytes have come, or the input ends. */
 ssize_t input_read_fully(struct input *input, uint8_t *bytes, size_t size, struct error *err);
+/* Of an input that seeks: passes over `size` bytes, which must be there. */
+bool input_skip(struct input *input, uint64_t size, struct error *err);
 /*
  * Of an input of `length` bare samples: moves it and its chunk writer on to the first that is
  * needed, where that can be done.
@@ -76,6 +79,8 @@ bool input_seek_samples(struct input *input, uint64_t length, struct error *err)
 void input_pass_steady_samples(struct input *input);
 /* Reads once more into `ahead`. The result is as for input_read(). */
 ssize_t input_look_further(struct input *input, struct error *err);
+/* Those of UTF-8, at the start of `ahead`. */
+void input_drop_byte_order_marks(struct input *input);
 /* A descriptor of a regular file with all of the input, spooled if need be; or -1. */
 int input_as_file(struct input *input, struct error *err);
 

@@ -237,7 +237,7 @@ TEST(formats_that_cannot_be_read_say_which_export_to_use)
         { "\x7f\1\n\1\nData save2\1", "", NULL,
           "(.logicdata), which Probetop cannot read; in Logic 1, choose Options, Export Data" },
         { "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "", NULL, "save the sheet as CSV" },
-        { "\x28\xb5\x2f\xfd\1", "", NULL, "zstdcat" }, { "\1\2\3\4", "", NULL, "give --raw" });
+        { "\1\2\3\4", "", NULL, "give --raw" });
     assert_contains(shell_run(2, "printf '\\23\\200\\0\\1' >a.vcd; pdu probes a.vcd").err,
                     "LXT2 dump, which Probetop cannot read; convert it: lxt2vcd");
     assert_contains(shell_run(2, "printf 'VZ\\0\\1' | pdu probes -").err, "vzt2vcd");

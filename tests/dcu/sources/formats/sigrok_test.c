@@ -136,13 +136,10 @@ TEST(analog_channels_join_the_logic_through_a_threshold)
 
 TEST(other_programs_zips_are_named_with_the_export_to_use)
 {
-    WRITE("2", NULL, "meta.json", "{}");
-    expect_refusal("Saleae Logic 2 capture (.sal), which Probetop cannot read; in Logic 2, choose "
-                   "File, Export Raw Data");
-    WRITE("2", NULL, "header", "[version]");
-    expect_refusal("DSView session");
     WRITE("2", NULL, "xl/workbook.xml", "<workbook/>");
     expect_refusal("save the sheet as CSV");
+    WRITE("2", NULL, "notes.txt", "");
+    expect_refusal("is a zip, but no capture");
 }
 
 TEST(metadata_and_names_have_limits)
@@ -274,7 +271,7 @@ TEST(a_session_that_is_cut_short_is_measured_as_far_as_it_goes)
     shell_run(0, "truncate -s -20 x.sr");
     expect("", "a,s,0,4,4,2,0.5,1,0\n", "x.sr is cut short");
     shell_run(0, "truncate -s 50 x.sr");
-    expect_refusal("is cut short: its \"metadata\" is lost");
+    expect_refusal("is cut short: what tells of its channels is lost");
 
     char *idle = memory_format("%0*d", 4000000, 0);
 

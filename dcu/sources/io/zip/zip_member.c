@@ -1,15 +1,11 @@
 /* libzip finds the members, but their deflate streams go to our own, faster, inflation. */
-#include "dcu/sources/io/zip_member.h"
+#include "dcu/sources/io/zip/zip_member.h"
 
-#include <unistd.h>
 #include <zlib.h>
 
 #include "base/memory.h"
 #include "dcu/sources/io/inflate.h"
 #include "dcu/sources/io/run_inflate.h"
-#include "dcu/sources/io/zip_repair.h"
-
-#define REMEDY "copy or save it again"
 
 struct stored {
     struct input input;
@@ -23,41 +19,14 @@ struct checked {
     uint32_t crc;
 };
 
-zip_t *zip_member_open_archive(struct input *input, struct error *err)
-{
-    int fd = libzip_load(err) ? input_as_file(input, err) : -1;
-    int code = 0;
-    zip_t *archive = fd < 0 ? NULL : libzip.zip_fdopen(fd, 0, &code);
-
-    if (code == ZIP_ER_NOZIP) {
-        int repaired = zip_repair(fd, input);
-
-        if (repaired >= 0) {
-            chunk_writer_cut(input->out, "%s is cut short", input->name);
-            close(fd);
-            fd = repaired;
-            archive = libzip.zip_fdopen(fd, 0, &code);
-        }
-    }
-    if (fd >= 0 && !archive) {
-        zip_error_t cause;
-
-        libzip.zip_error_init_with_code(&cause, code);
-        error_set(err, "%s starts like a sigrok session, but is damaged or cut short (%s); " REMEDY,
-                  input->name, libzip.zip_error_strerror(&cause));
-        libzip.zip_error_fini(&cause);
-        close(fd);
-    }
-    return archive;
-}
-
 static ssize_t read_stored(struct input *input, uint8_t *bytes, size_t size, struct error *err)
 {
     zip_file_t *file = ((struct stored *)input)->file;
     ssize_t count = libzip.zip_fread(file, bytes, size);
 
     if (count < 0)
-        error_set(err, "%s is damaged (%s); " REMEDY, input->name, libzip.zip_file_strerror(file));
+        error_set(err, "%s is damaged (%s); " ZIP_REMEDY, input->name,
+                  libzip.zip_file_strerror(file));
     return count;
 }
 
@@ -77,8 +46,8 @@ static ssize_t read_checked(struct input *input, uint8_t *bytes, size_t size, st
     self->crc = inflate_crc(self->crc, bytes, (size_t)count);
     if ((count == 0 || self->size >= self->stated.size) &&
         (self->size != self->stated.size || self->crc != self->stated.crc)) {
-        error_set(err, "%s is damaged: \"%.100s\" in it fails its checksum; " REMEDY, input->name,
-                  self->stated.name);
+        error_set(err, "%s is damaged: \"%.100s\" in it fails its checksum; " ZIP_REMEDY,
+                  input->name, self->stated.name);
         return -1;
     }
     return count;
@@ -120,7 +89,7 @@ struct input *zip_member_open(zip_t *archive, uint64_t index, const struct input
         found ? libzip.zip_fopen_index(archive, index, deflated ? ZIP_FL_COMPRESSED : 0) : NULL;
 
     if (!file) {
-        error_set(err, "%s: cannot read its contents (%s); " REMEDY, archive_input->name,
+        error_set(err, "%s: cannot read its contents (%s); " ZIP_REMEDY, archive_input->name,
                   libzip.zip_strerror(archive));
         return NULL;
     }
@@ -138,6 +107,7 @@ struct input *zip_member_open(zip_t *archive, uint64_t index, const struct input
         member = inflate_input(member, false);
     checked->input = input_layer(member, read_checked, NULL);
     checked->input.take_run = member->take_run ? take_checked_run : NULL;
+    checked->input.size = stated.size;
     checked->stated = stated;
     return &checked->input;
 }

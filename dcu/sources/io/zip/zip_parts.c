@@ -1,4 +1,4 @@
-#include "dcu/sources/io/zip_parts.h"
+#include "dcu/sources/io/zip/zip_parts.h"
 
 #include <string.h>
 
@@ -78,8 +78,9 @@ static int compare_parts(const void *a, const void *b)
     return COMPARE(((const struct part *)a)->number, ((const struct part *)b)->number);
 }
 
-struct input *zip_parts_open(zip_t *archive, const char *stem, const struct input *archive_input,
-                             struct error *err)
+/* A part's name is `stem`, `mark` and its number, or only `stem`, for the first. */
+static struct input *open_parts(zip_t *archive, const char *stem, const char *mark, uint64_t first,
+                                const struct input *archive_input, struct error *err)
 {
     struct parts *self = NEW(struct parts);
     zip_stat_t entry;
@@ -89,11 +90,12 @@ struct input *zip_parts_open(zip_t *archive, const char *stem, const struct inpu
     self->input.seek = seek_parts;
     self->input.take_run = take_run;
     for (uint64_t i = 0; libzip.zip_stat_index(archive, i, 0, &entry) == 0; i++) {
-        struct part part = { .number = 1, .index = i, .size = entry.size };
+        struct part part = { .number = first, .index = i, .size = entry.size };
         const char *rest = text_starts_with(entry.name, stem) ? entry.name + strlen(stem) : "?";
 
-        if (!*rest ||
-            (*rest == '-' && units_parse_whole(rest + 1, 0, UINT32_MAX, &part.number, err))) {
+        if ((!*rest && *mark) ||
+            (text_starts_with(rest, mark) &&
+             units_parse_whole(rest + strlen(mark), 0, UINT32_MAX, &part.number, err))) {
             ARRAY_PUSH(self->list, part);
             self->input.size = add_saturating(self->input.size, entry.size);
         }
@@ -101,13 +103,26 @@ struct input *zip_parts_open(zip_t *archive, const char *stem, const struct inpu
     if (self->list.count > 0)
         qsort(self->list.items, self->list.count, sizeof(struct part), compare_parts);
     for (size_t i = 0; i < self->list.count; i++) {
-        if (self->list.items[i].number != i + 1) {
+        if (self->list.items[i].number != first + i) {
             error_set(err,
-                      "%s is damaged: part %zu of its samples is missing or doubled; save it again",
-                      archive_input->name, i + 1);
+                      "%s is damaged: part %" PRIu64
+                      " of its samples is missing or doubled; save it again",
+                      archive_input->name, first + i);
             input_close(&self->input);
             return NULL;
         }
     }
     return &self->input;
+}
+
+struct input *zip_parts_open(zip_t *archive, const char *stem, const struct input *archive_input,
+                             struct error *err)
+{
+    return open_parts(archive, stem, "-", 1, archive_input, err);
+}
+
+struct input *zip_parts_open_folder(zip_t *archive, const char *folder,
+                                    const struct input *archive_input, struct error *err)
+{
+    return open_parts(archive, folder, "", 0, archive_input, err);
 }

@@ -4,8 +4,8 @@
 #include "base/libzip.h"
 #include "dcu/sources/io/input.h"
 
-/* Opens all of `input` as an archive, for zip_discard(). */
-zip_t *zip_member_open_archive(struct input *input, struct error *err);
+#define ZIP_REMEDY "copy or save it again"
+
 /* `archive_input` lends its name and chunk writer. */
 struct input *zip_member_open(zip_t *archive, uint64_t index, const struct input *archive_input,
                               struct error *err);

@@ -138,8 +138,6 @@ TEST(other_programs_zips_are_named_with_the_export_to_use)
 {
     WRITE("2", NULL, "xl/workbook.xml", "<workbook/>");
     expect_refusal("save the sheet as CSV");
-    WRITE("2", NULL, "notes.txt", "");
-    expect_refusal("is a zip, but no capture");
 }
 
 TEST(metadata_and_names_have_limits)
@@ -208,7 +206,7 @@ TEST(long_runs_measure_alike_whether_they_are_packed_or_stored)
 TEST(a_session_that_lacks_something_is_refused)
 {
     WRITE("2", NULL, "readme.txt", "hello");
-    expect_refusal("has no \"metadata\"");
+    expect_refusal("is a zip, but no capture of sigrok");
     WRITE("3", PLAIN, "logic-1-1", "01");
     expect_refusal("only 1 and 2 can be read");
     WRITE("2", PLAIN, "logic-1-1", "");

@@ -25,6 +25,15 @@ void words_free(word_list *words)
     *words = (word_list){ 0 };
 }
 
+size_t words_find(const word_list *words, const char *word)
+{
+    size_t place = 0;
+
+    while (place < words->count && strcmp(words->items[place], word) != 0)
+        place++;
+    return place;
+}
+
 bool words_split(const char *line, word_list *out, struct error *err)
 {
     const char *start = line;

@@ -11,6 +11,8 @@ typedef ARRAY(char *) word_list;
 void words_add(word_list *words, const char *word);
 void words_add_all(word_list *words, const word_list *more);
 void words_free(word_list *words);
+/* Its place, or else their count. */
+size_t words_find(const word_list *words, const char *word);
 
 /* Adds the words of `line`. It fails only on an open quote. */
 bool words_split(const char *line, word_list *out, struct error *err);

@@ -9,6 +9,8 @@ const struct scheme scheme_table[] = {
       .names = "dualcpu|mm1|deadlock|phonedb", .takes_path = true },
     { "test:", "[board|BUS]", "an endless known pattern, a demo board, or one bus",
       .names = PATTERN_SCENES },
+    { "sigrok:", "[DRIVER][,samplerate=RATE][,channels=D0=NAME+...]", "a USB logic analyzer",
+      .names = "fx2lafw|dreamsourcelab-dslogic|saleae-logic16|saleae-logic-pro|demo" },
     { "gpio:", "CHIP:LINE[,LINE...]", .about = "GPIO lines" },
     { "serial:", "DEVICE[,mode=lines|raw|sump][,baud=N]", "a serial port, or a SUMP analyzer",
       .takes_path = true },

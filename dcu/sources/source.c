@@ -6,8 +6,8 @@
 
 static const struct source_driver *const drivers[] = { &capture_driver, &sim_driver,
                                                        &test_driver,    &gpio_driver,
-                                                       &serial_driver,  &host_driver,
-                                                       &soft_driver };
+                                                       &serial_driver,  &sigrok_driver,
+                                                       &host_driver,    &soft_driver };
 const size_t source_driver_count = COUNT_OF(drivers);
 
 const struct source_driver *source_find_driver(const char *name, const char **address)

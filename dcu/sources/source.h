@@ -24,7 +24,7 @@ struct source_driver {
 };
 
 extern const struct source_driver capture_driver, sim_driver, test_driver, gpio_driver,
-    serial_driver, host_driver, soft_driver, join_driver;
+    serial_driver, sigrok_driver, host_driver, soft_driver, join_driver;
 /* Of those that have a scheme. Each has its help in isa/schemes.c. */
 extern const size_t source_driver_count;
 

@@ -1,4 +1,4 @@
-/* pdu devices: this machine's GPIO chips and serial ports, written as sources. */
+/* pdu devices: this machine's USB analyzers, GPIO chips and serial ports, written as sources. */
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
@@ -10,7 +10,10 @@
 
 #include "base/device.h"
 #include "base/text.h"
+#include "isa/sigrok_cli.h"
 #include "pdu/commands/command.h"
+#include "pdu/os/interrupt.h"
+#include "pdu/output/messages.h"
 
 /* Names and labels come from devices, so they are shown as text and nothing else. */
 static void add_row(struct buffer *out, const char *first, const char *second)
@@ -20,6 +23,29 @@ static void add_row(struct buffer *out, const char *first, const char *second)
     text_add_safe(out, text_trim(row), false);
     buffer_add_text(out, "\n");
     free(row);
+}
+
+/* The other devices are worth listing even where these cannot be. */
+static void list_analyzers(struct buffer *out)
+{
+    struct sigrok_scan scan;
+    struct error err;
+
+    if (!sigrok_cli_scan((struct sigrok_waiter){ .go_on = interrupt_is_absent }, &scan, &err))
+        notes_say(&messages_notes, "%s", err.text);
+    else if (*scan.trouble.text)
+        notes_say(&messages_notes, "%s", scan.trouble.text);
+    for (size_t i = 0; i < scan.analyzers.count; i++) {
+        const struct sigrok_model *model = &scan.analyzers.items[i];
+        char *source = memory_format("sigrok:%s", model->address);
+        char *about = memory_format("%s, channels %s to %s", model->name, model->channels.items[0],
+                                    model->channels.items[model->channels.count - 1]);
+
+        add_row(out, source, about);
+        free(about);
+        free(source);
+    }
+    sigrok_scan_free(&scan);
 }
 
 static int open_chip(const char *path, struct gpiochip_info *info, struct error *err)
@@ -109,17 +135,18 @@ static enum verdict run(const struct invocation *call, struct error *err)
     if (call->arguments.count > 1)
         return list_lines(call->arguments.items[1], &text, err) ? command_print(&text, err)
                                                                 : VERDICT_FAULT;
+    list_analyzers(&text);
     list_chips(&text);
     list_ports(&text);
     if (text.size == 0)
-        buffer_add_text(&text, "This machine has no GPIO chips and no serial ports.\n");
+        buffer_add_text(&text, "Found no USB analyzers, no GPIO chips and no serial ports.\n");
     return command_print(&text, err);
 }
 
 const struct command devices_command = {
     .name = "devices",
     .synopsis = "[CHIP]",
-    .summary = "the GPIO chips and serial ports here, or one chip's lines",
+    .summary = "the analyzers, GPIO chips and serial ports here, or a chip's lines",
     .example = "pdu devices gpiochip0",
     .most = 1,
     .run = run,

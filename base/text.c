@@ -44,10 +44,7 @@ bool text_is_control(uint32_t character)
 /* By a bit for each byte, since comparisons would branch at random on hexadecimal digits. */
 static inline bool is_plain(char byte)
 {
-    static const uint64_t plain[4] = { (UINT64_MAX << ' ') & ~(UINT64_C(1) << '"'),
-                                       (UINT64_MAX >> 1) & ~(UINT64_C(1) << ('\\' - 64)) };
-
-    return plain[(uint8_t)byte / 64] >> (uint8_t)byte % 64 & 1;
+    return (uint8_t)(byte - ' ') <= '~' - ' ' && byte != '"' && byte != '\\';
 }
 
 /* Adds the printable ASCII at the start of `text`, up to a quote or backslash. Gives the rest. */

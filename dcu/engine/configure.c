@@ -82,7 +82,7 @@ static bool add_plain_probes(struct engine *engine, const struct unit_table *tab
         return false;
     engine->plain_unknowns |= catalogue_twin(catalogue, first) != 0;
     FOR_EACH_WORD (lane, first, first + in->arg[2])
-        intake_want(engine->intake, (uint32_t)MAX(64 * lane, first));
+        intake_want(engine->intake, (uint32_t)MAX(64 * lane, first), true);
     return true;
 }
 
@@ -187,7 +187,7 @@ static void want_probe(struct engine *engine, const struct instruction *in)
 {
     if ((in->opcode == ISA_CONNECT || in->opcode == ISA_SENSOR) &&
         catalogue_has(stream_catalogue(engine_stream(engine)), in->arg[1]))
-        intake_want(engine->intake, (uint32_t)in->arg[1]);
+        intake_want(engine->intake, (uint32_t)in->arg[1], false);
 }
 
 void engine_expect(struct engine *engine, const struct instruction *in)

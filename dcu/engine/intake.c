@@ -42,10 +42,18 @@ struct stream *intake_stream(const struct intake *intake)
     return intake->stream;
 }
 
-void intake_want(struct intake *intake, uint32_t probe)
+void intake_want(struct intake *intake, uint32_t probe, bool plain)
 {
-    intake->grown |= !demand_has_lane(&intake->wanted, probe / 64);
-    demand_add_lane(&intake->wanted, probe / 64);
+    struct demand *wanted = &intake->wanted;
+    uint32_t lane = probe / 64;
+
+    intake->grown |= !demand_has_lane(wanted, lane);
+    demand_add_lane(wanted, lane);
+    wanted->tallied |= plain;
+    if (plain)
+        return;
+    wanted->drawn_first = wanted->drawn_end ? MIN(wanted->drawn_first, lane) : lane;
+    wanted->drawn_end = MAX(wanted->drawn_end, lane + 1);
 }
 
 bool intake_lacks(struct intake *intake)

@@ -14,7 +14,7 @@ void intake_free(struct intake *intake);
 /* Borrowed until the next rewind or read. */
 struct stream *intake_stream(const struct intake *intake);
 
-void intake_want(struct intake *intake, uint32_t probe);
+void intake_want(struct intake *intake, uint32_t probe, bool plain);
 /* Whether the chunks that it has read lack a probe that is wanted now. */
 bool intake_lacks(struct intake *intake);
 /* Starts again, from a new reading of the file. That frees the chunk that was last read. */

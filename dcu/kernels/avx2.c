@@ -298,8 +298,8 @@ AVX2 void kernels_avx2_changes(uint64_t *out, const uint64_t *const *planes, siz
     columns_changes(out, planes, count, words);
 }
 
-AVX2 void kernels_avx2_columns(const uint8_t *bytes, size_t stride, size_t rows, size_t back,
-                               struct column_counts *out)
+static AVX2 void columns(const uint8_t *bytes, size_t stride, size_t rows, size_t back,
+                         struct column_counts *out)
 {
     columns_count(bytes, stride, rows, back, out);
 }
@@ -310,7 +310,7 @@ const struct kernels *kernels_avx2(void)
         .name = "avx2",
         .transpose = kernels_avx2_transpose,
         .count = count,
-        .columns = kernels_avx2_columns,
+        .columns = columns,
         .add_change = kernels_avx2_add_change,
         .changes = kernels_avx2_changes,
         .gate = kernels_avx2_gate,

@@ -12,11 +12,17 @@
 
 #include "dcu/kernels/lines.h"
 
-#define AVX512                                                                                \
-    __attribute__((target("avx512f,avx512bw,avx512dq,avx512vbmi,avx512vbmi2,avx512vpopcntdq," \
-                          "gfni")))
+#define AVX512                                                                \
+    __attribute__((target("avx512f,avx512bw,avx512dq,avx512vbmi,avx512vbmi2," \
+                          "avx512vpopcntdq,gfni")))
 #define AVX512_INLINE AVX512 __attribute__((always_inline)) inline
 #define UNROLLED _Pragma("GCC unroll 8")
+
+#define COLUMN_BYTES 64
+#define COLUMNS_INLINE static AVX512_INLINE
+#define COLUMN_GATE(a, b, c, table) \
+    (column_bits) _mm512_ternarylogic_epi64((__m512i)(a), (__m512i)(b), (__m512i)(c), table)
+#include "dcu/kernels/columns.h"
 
 enum { TILE_ROWS = 512, STRIP_BYTES = 8, STRIPS_MAX = 8 };
 
@@ -228,13 +234,19 @@ static AVX512 size_t lines(const char *text, uint16_t *ends)
     return count;
 }
 
+static AVX512 void columns(const uint8_t *bytes, size_t stride, size_t rows, size_t back,
+                           struct column_counts *out)
+{
+    columns_count(bytes, stride, rows, back, out);
+}
+
 const struct kernels *kernels_avx512(void)
 {
     static const struct kernels avx512 = {
         .name = "avx512",
         .transpose = transpose,
         .count = count,
-        .columns = kernels_avx2_columns,
+        .columns = columns,
         .add_change = kernels_avx2_add_change,
         .changes = kernels_avx2_changes,
         .gate = kernels_avx2_gate,

@@ -1,6 +1,6 @@
 /*
  * The kernels that count columns of bits, written once in the compiler's own vectors. Each set of
- * kernels inlines them, and so gets AVX2, SSE2 or NEON.
+ * kernels inlines them, and so gets AVX-512, AVX2, SSE2 or NEON.
  *
  * Rows are added sixteen at a time by carry-save adders, which keep every column's count modulo 16
  * in four vectors, a bit in each. Only the carry out of those is spread into a byte a column.
@@ -11,9 +11,13 @@
 
 #include "dcu/kernels/kernels.h"
 
+/* AVX-512 has its own, and a COLUMN_GATE of three inputs, which takes a truth table. */
+#ifndef COLUMN_BYTES
+#define COLUMN_BYTES 32
 #define COLUMNS_INLINE static inline __attribute__((always_inline))
+#endif
 
-typedef uint64_t column_bits __attribute__((vector_size(KERNEL_COLUMNS / 8)));
+typedef uint64_t column_bits __attribute__((vector_size(COLUMN_BYTES)));
 
 struct column_sums {
     column_bits low[4];     /* the ones, twos, fours and eights */
@@ -23,38 +27,61 @@ struct column_sums {
 /* Adds `*a` and `*b` to `*sum`, and leaves the carry in `*a`. */
 COLUMNS_INLINE void columns_add(column_bits *sum, column_bits *a, const column_bits *b)
 {
+#ifdef COLUMN_GATE
+    column_bits old = *sum;
+
+    *sum = COLUMN_GATE(*a, *b, old, 0x96);
+    *a = COLUMN_GATE(*a, *b, old, 0xe8);
+#else
     column_bits either = *a ^ *b;
 
     *a = (*a & *b) | (either & *sum);
     *sum ^= either;
+#endif
 }
 
-/* Rows past `count` are zeros. With `back`, a row is where it differs from that many bytes ago. */
-COLUMNS_INLINE void columns_add_tile(struct column_sums *sums, const uint8_t *bytes, size_t stride,
-                                     size_t count, bool differences, size_t back)
+/* Row `i` of a tile. `waiting` has the carries that have no partner yet, by their weight. */
+COLUMNS_INLINE void columns_add_row(struct column_sums *sums, column_bits *waiting, size_t i,
+                                    column_bits *row)
 {
-    column_bits waiting[5];
+    size_t level = 0;
+
+#pragma GCC unroll 4
+    for (size_t pair = 0; pair < 4; pair++)
+        if (level == pair && i >> pair & 1)
+            columns_add(&sums->low[level++], row, &waiting[pair]);
+    waiting[level] = *row;
+}
+
+/* Rows past `count` are zeros. An edge is where a row differs from `back` bytes before. */
+COLUMNS_INLINE void columns_add_tile(struct column_sums *ones, struct column_sums *edges,
+                                     const uint8_t *bytes, size_t stride, size_t count, size_t back)
+{
+    column_bits waiting_ones[5];
+    column_bits waiting_edges[5];
 
 #pragma GCC unroll 16
-    for (size_t i = 0; i < 16; i++) {
+    for (size_t i = 0; i < 16; i++, bytes += stride) {
         column_bits row = { 0 };
-        column_bits before = { 0 };
-        size_t level = 0;
+        column_bits differences = { 0 };
 
-        if (i < count)
-            memcpy(&row, bytes + i * stride, sizeof row);
-        if (i < count && differences)
-            memcpy(&before, bytes + i * stride - back, sizeof before);
-        row ^= before;
-#pragma GCC unroll 4
-        for (size_t pair = 0; pair < 4; pair++)
-            if (level == pair && i >> pair & 1)
-                columns_add(&sums->low[level++], &row, &waiting[pair]);
-        waiting[level] = row;
+        if (i < count) {
+            kernels_fetch(bytes, KERNEL_AHEAD, 1);
+            memcpy(&row, bytes, sizeof row);
+            memcpy(&differences, bytes - back, sizeof differences);
+        }
+#ifdef COLUMN_GATE /* else GCC loads the row anew for each use, and works out every address */
+        __asm__("" : "+v"(row), "+r"(bytes));
+#endif
+        differences ^= row;
+        columns_add_row(ones, waiting_ones, i, &row);
+        columns_add_row(edges, waiting_edges, i, &differences);
     }
 #pragma GCC unroll 8
-    for (unsigned bit = 0; bit < 8; bit++)
-        sums->carries[bit] += waiting[4] >> bit & EVERY_BYTE(1);
+    for (unsigned bit = 0; bit < 8; bit++) {
+        ones->carries[bit] += waiting_ones[4] >> bit & EVERY_BYTE(1);
+        edges->carries[bit] += waiting_edges[4] >> bit & EVERY_BYTE(1);
+    }
 }
 
 COLUMNS_INLINE void columns_total(const struct column_sums *sums, uint32_t *out)
@@ -73,21 +100,25 @@ COLUMNS_INLINE void columns_total(const struct column_sums *sums, uint32_t *out)
     }
 }
 
-COLUMNS_INLINE void columns_count(const uint8_t *bytes, size_t stride, size_t rows, size_t back,
-                                  struct column_counts *out)
+COLUMNS_INLINE void columns_count_strip(const uint8_t *bytes, size_t stride, size_t rows,
+                                        size_t back, uint32_t *ones_out, uint32_t *edges_out)
 {
     struct column_sums ones = { 0 };
     struct column_sums edges = { 0 };
 
-    for (; rows >= 16; rows -= 16, bytes += 16 * stride) {
-        kernels_fetch(bytes, KERNEL_AHEAD, 16 * sizeof(column_bits));
-        columns_add_tile(&ones, bytes, stride, 16, false, 0);
-        columns_add_tile(&edges, bytes, stride, 16, true, back);
-    }
-    columns_add_tile(&ones, bytes, stride, rows, false, 0);
-    columns_add_tile(&edges, bytes, stride, rows, true, back);
-    columns_total(&ones, out->ones);
-    columns_total(&edges, out->edges);
+    for (; rows >= 16; rows -= 16, bytes += 16 * stride)
+        columns_add_tile(&ones, &edges, bytes, stride, 16, back);
+    columns_add_tile(&ones, &edges, bytes, stride, rows, back);
+    columns_total(&ones, ones_out);
+    columns_total(&edges, edges_out);
+}
+
+COLUMNS_INLINE void columns_count(const uint8_t *bytes, size_t stride, size_t rows, size_t back,
+                                  struct column_counts *out)
+{
+    for (size_t at = 0; at < KERNEL_COLUMNS / 8; at += COLUMN_BYTES)
+        columns_count_strip(bytes + at, stride, rows, back, out->ones + 8 * at,
+                            out->edges + 8 * at);
 }
 
 COLUMNS_INLINE void columns_add_change(struct word_sums *sums, uint32_t high, uint32_t ticks,
@@ -107,12 +138,14 @@ COLUMNS_INLINE void columns_add_change(struct word_sums *sums, uint32_t high, ui
 COLUMNS_INLINE void columns_changes(uint64_t *out, const uint64_t *const *planes, size_t count,
                                     size_t words)
 {
+    typedef uint64_t four __attribute__((vector_size(32)));
+
     for (size_t word = 0; word < words; word += 4) {
-        column_bits any = { 0 };
+        four any = { 0 };
 
         for (size_t i = 0; i < count; i++) {
-            column_bits bits;
-            column_bits before;
+            four bits;
+            four before;
 
             memcpy(&bits, planes[i] + word, sizeof bits);
             memcpy(&before, planes[i] + word - 1, sizeof before);

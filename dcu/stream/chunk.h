@@ -29,6 +29,17 @@ struct change {
     uint32_t weight;
 };
 
+/* Of one probe: its samples that are high, and those that differ from the one before. */
+struct probe_tally {
+    uint32_t ones, edges;
+};
+
+/* A few neighbouring lanes of every sample, copied out for a reader that transposes only those. */
+struct excerpt {
+    const uint8_t *samples; /* or NULL */
+    uint32_t first_lane, lanes;
+};
+
 struct chunk {
     uint64_t start, end;    /* ticks covered, end excluded */
     const char *gap;        /* why nothing is known of this time; else NULL */
@@ -39,6 +50,8 @@ struct chunk {
     bool steady;            /* it has one sample, which stands for every tick */
     const uint8_t *samples; /* one a tick, then KERNEL_OVERREAD bytes; NULL in a change list */
     size_t sample_size;
+    const struct probe_tally *tallies; /* of each probe, in the samples after the first; or NULL */
+    struct excerpt excerpt;
     const struct change *changes; /* in order of time; of several at one tick, the last stands */
     size_t change_count;
     uint32_t lanes;    /* that the source has so far */

@@ -144,7 +144,7 @@ void chunk_writer_leave_out(struct chunk_writer *out, uint64_t tick)
     chunk_writer_gap(out, NULL);
 }
 
-static size_t room_size(const struct chunk_writer *out)
+size_t chunk_writer_room_size(const struct chunk_writer *out)
 {
     size_t steps = MAX(CHUNK_BYTES / (CHUNK_SAMPLES_STEP * out->sample_size), 1);
 
@@ -153,8 +153,8 @@ static size_t room_size(const struct chunk_writer *out)
 
 uint8_t *chunk_writer_room(struct chunk_writer *out, size_t *size)
 {
-    out->room = ring_room(out->ring, room_size(out));
-    *size = room_size(out) - out->partial;
+    out->room = ring_room(out->ring, chunk_writer_room_size(out));
+    *size = chunk_writer_room_size(out) - out->partial;
     return out->room + out->partial;
 }
 
@@ -173,7 +173,21 @@ void chunk_writer_fill(struct chunk_writer *out, size_t size)
     chunk.sample_size = out->sample_size;
     memcpy(rest, out->room + count * out->sample_size, out->partial);
     publish(out, &chunk, count * out->sample_size);
-    memcpy(ring_room(out->ring, room_size(out)), rest, out->partial);
+    memcpy(ring_room(out->ring, chunk_writer_room_size(out)), rest, out->partial);
+    out->start = out->now;
+}
+
+void chunk_writer_give(struct chunk_writer *out, struct ring_room *room, size_t size,
+                       const struct probe_tally *tallies, struct excerpt excerpt)
+{
+    out->now += size / out->sample_size;
+
+    struct chunk chunk = open_chunk(out);
+
+    chunk.sample_size = out->sample_size;
+    chunk.tallies = tallies;
+    chunk.excerpt = excerpt;
+    ring_publish_room(out->ring, &chunk, room);
     out->start = out->now;
 }
 
@@ -185,7 +199,7 @@ void chunk_writer_hold(struct chunk_writer *out, const uint8_t *sample, uint64_t
 
     chunk.steady = true;
     chunk.sample_size = out->sample_size;
-    memcpy(ring_room(out->ring, room_size(out)), sample, out->sample_size);
+    memcpy(ring_room(out->ring, chunk_writer_room_size(out)), sample, out->sample_size);
     ring_publish(out->ring, &chunk, out->sample_size);
     out->start = out->now;
 }

@@ -94,6 +94,10 @@ void chunk_writer_leave_out(struct chunk_writer *out, uint64_t tick);
 /* Where the next bytes of samples go, and how many fit. Samples may be split between fills. */
 uint8_t *chunk_writer_room(struct chunk_writer *out, size_t *size);
 void chunk_writer_fill(struct chunk_writer *out, size_t size);
+/* For a driver that fills rooms of its own with that many bytes, as whole samples of a file. */
+size_t chunk_writer_room_size(const struct chunk_writer *out);
+void chunk_writer_give(struct chunk_writer *out, struct ring_room *room, size_t size,
+                       const struct probe_tally *tallies, struct excerpt excerpt);
 /* One sample for the next `ticks`. No part of a sample may be waiting, nor the source be paced. */
 void chunk_writer_hold(struct chunk_writer *out, const uint8_t *sample, uint64_t ticks);
 

@@ -9,7 +9,9 @@
 
 /* All zeros is everything. */
 struct demand {
-    uint64_t from;         /* the first tick */
+    uint64_t from;                   /* the first tick */
+    uint32_t drawn_first, drawn_end; /* the panel's probes lie in these lanes; a hint, as is: */
+    bool tallied;          /* plain probes are counted, so a chunk's tallies would be of use */
     bool picky;            /* it needs only these lanes: */
     ARRAY(uint64_t) lanes; /* a bit for each */
 };

@@ -12,24 +12,28 @@
 enum { AHEAD_ROOMS = 8, AHEAD_MIN = 1 << 19, AHEAD_MAX = 2 << 20, ENTRY_OVERHEAD = 512 };
 /* Rooms are used again only once there are enough for that, so memory does not depend on timing. */
 enum { ROOMS = 11 };
+/* Several writers take turns on the cores with the reader, and each turn costs as much as a room.
+ */
+enum { SHARED_AHEAD_ROOMS = 32, SHARED_ROOMS = 44 };
 
-struct entry {
+struct ring_room {
     struct chunk chunk;
-    struct entry *next;
+    struct ring_room *next;
     uint64_t offset; /* the weight of all entries before it */
     size_t holders;  /* the ring, and the readers that are in it */
     char *gap, *note;
     void *data;
     size_t size;
+    unsigned writer;
 };
 
 struct ring_reader {
     struct ring *ring;
     struct ring_reader *next_reader;
-    struct entry *held; /* the one being read */
-    struct entry *next; /* the one after; NULL until it is published */
-    bool lost;          /* it does not know the levels before `next` */
-    uint64_t position;  /* the tick that it has got to */
+    struct ring_room *held; /* the one being read */
+    struct ring_room *next; /* the one after; NULL until it is published */
+    bool lost;              /* it does not know the levels before `next` */
+    uint64_t position;      /* the tick that it has got to */
 };
 
 struct ring {
@@ -40,49 +44,49 @@ struct ring {
     struct demand demand;
     struct error failure;
     uint64_t backlog;
-    struct entry *oldest, *newest;
+    struct ring_room *oldest, *newest;
     uint64_t end_offset, end_tick;
     uint64_t slowest_offset, ahead;
     ARRAY(uint64_t) levels; /* before the oldest chunk; `count` is the number of lanes */
     struct ring_reader *readers;
-    struct entry *open; /* the source's room */
-    size_t rooms_made;
-    ARRAY(struct entry *) spare;
+    struct ring_room *open; /* the source's room */
+    size_t rooms_made, rooms;
+    ARRAY(struct ring_room *) spare;
 };
 
-static struct entry *new_entry(size_t size)
+static struct ring_room *new_entry(size_t size)
 {
-    struct entry *entry = NEW(struct entry);
+    struct ring_room *entry = NEW(struct ring_room);
 
     entry->data = memset(memory_aligned(size + KERNEL_OVERREAD), 0, size + KERNEL_OVERREAD);
     entry->size = size;
     return entry;
 }
 
-static void free_entry(struct entry *entry)
+void ring_room_free(struct ring_room *entry)
 {
     if (entry)
         free(entry->data);
     free(entry);
 }
 
-static void let_go(struct ring *ring, struct entry *entry)
+static void let_go(struct ring *ring, struct ring_room *entry)
 {
     if (!entry || --entry->holders > 0)
         return;
     free(entry->gap);
     free(entry->note);
-    if (entry->size >= 1 << 16 && ring->spare.count < ROOMS)
+    if (entry->size >= 1 << 16 && ring->spare.count < ring->rooms)
         ARRAY_PUSH(ring->spare, entry);
     else
-        free_entry(entry);
+        ring_room_free(entry);
 }
 
 struct ring *ring_new(bool live, uint64_t backlog, int wake)
 {
     struct ring *ring = NEW(struct ring);
 
-    *ring = (struct ring){ .live = live, .backlog = backlog, .wake = wake };
+    *ring = (struct ring){ .live = live, .backlog = backlog, .wake = wake, .rooms = ROOMS };
     pthread_mutex_init(&ring->lock, NULL);
     pthread_cond_init(&ring->room_made, NULL);
     return ring;
@@ -95,7 +99,7 @@ void ring_batch(struct ring *ring)
 
 static void drop_oldest(struct ring *ring)
 {
-    struct entry *entry = ring->oldest;
+    struct ring_room *entry = ring->oldest;
     const struct change *changes = entry->chunk.changes;
     size_t count = entry->chunk.change_count;
 
@@ -121,8 +125,8 @@ void ring_free(struct ring *ring)
     while (ring->oldest)
         drop_oldest(ring);
     for (size_t i = 0; i < ring->spare.count; i++)
-        free_entry(ring->spare.items[i]);
-    free_entry(ring->open);
+        ring_room_free(ring->spare.items[i]);
+    ring_room_free(ring->open);
     free(ring->spare.items);
     free(ring->levels.items);
     demand_free(&ring->demand);
@@ -137,7 +141,7 @@ static void trim(struct ring *ring)
     if (ring->readers)
         ring->slowest_offset = ring->end_offset;
     for (const struct ring_reader *reader = ring->readers; reader; reader = reader->next_reader) {
-        const struct entry *needed = reader->held ? reader->held : reader->next;
+        const struct ring_room *needed = reader->held ? reader->held : reader->next;
 
         if (needed)
             ring->slowest_offset = MIN(ring->slowest_offset, needed->offset);
@@ -154,41 +158,51 @@ static void trim(struct ring *ring)
     }
 }
 
+static struct ring_room *take_room(struct ring *ring, size_t size, unsigned writer)
+{
+    struct ring_room *room = NULL;
+
+    pthread_mutex_lock(&ring->lock);
+    if (ring->rooms_made >= ring->rooms && ring->spare.count > 0) {
+        struct ring_room **spare = ring->spare.items;
+        size_t at = --ring->spare.count;
+
+        while (at > 0 && spare[at]->writer != writer)
+            at--;
+        room = spare[at];
+        memmove(&spare[at], &spare[at + 1], (ring->spare.count - at) * sizeof(struct ring_room *));
+    }
+    ring->rooms_made += !room || room->size < size;
+    pthread_mutex_unlock(&ring->lock);
+    if (!room || room->size < size) {
+        ring_room_free(room);
+        room = new_entry(size);
+    }
+    room->writer = writer;
+    return room;
+}
+
 void *ring_room(struct ring *ring, size_t size)
 {
-    if (!ring->open && ring->rooms_made >= ROOMS) {
-        pthread_mutex_lock(&ring->lock);
-        ring->open = ring->spare.count ? ring->spare.items[--ring->spare.count] : NULL;
-        pthread_mutex_unlock(&ring->lock);
-    }
     if (!ring->open || ring->open->size < size) {
-        free_entry(ring->open);
-        ring->open = new_entry(size);
-        ring->rooms_made++;
+        ring_room_free(ring->open);
+        ring->open = take_room(ring, size, 0);
     }
     return ring->open->data;
 }
 
-/* A nearly empty room is copied instead of used up, so that the backlog holds what it says. */
-static struct entry *make_entry(struct ring *ring, const struct chunk *chunk, size_t used)
+struct ring_room *ring_room_take(struct ring *ring, size_t size, unsigned writer)
 {
-    struct entry *entry = ring->open;
+    pthread_mutex_lock(&ring->lock);
+    ring->ahead = SHARED_AHEAD_ROOMS * size;
+    ring->rooms = SHARED_ROOMS;
+    pthread_mutex_unlock(&ring->lock);
+    return take_room(ring, size, writer);
+}
 
-    if (!entry || used < entry->size / 4) {
-        entry = new_entry(used);
-        if (ring->open)
-            memcpy(entry->data, ring->open->data, used);
-    } else {
-        ring->open = NULL;
-    }
-    entry->chunk = *chunk;
-    entry->chunk.samples = chunk->sample_size ? entry->data : NULL;
-    entry->chunk.changes = entry->data;
-    entry->chunk.gap = entry->gap = memory_text(chunk->gap);
-    entry->chunk.note = entry->note = memory_text(chunk->note);
-    entry->next = NULL;
-    entry->holders = 1;
-    return entry;
+uint8_t *ring_room_bytes(struct ring_room *room)
+{
+    return room->data;
 }
 
 static void unlock_and_wake(struct ring *ring)
@@ -209,10 +223,30 @@ static bool readers_have_all(const struct ring *ring)
     return ring->readers != NULL;
 }
 
+/* A nearly empty room is copied instead of used up, so that the backlog holds what it says. */
 void ring_publish(struct ring *ring, const struct chunk *chunk, size_t used)
 {
-    struct entry *entry = make_entry(ring, chunk, used);
+    struct ring_room *entry = ring->open;
 
+    if (!entry || used < entry->size / 4) {
+        entry = new_entry(used);
+        if (ring->open)
+            memcpy(entry->data, ring->open->data, used);
+    } else {
+        ring->open = NULL;
+    }
+    ring_publish_room(ring, chunk, entry);
+}
+
+void ring_publish_room(struct ring *ring, const struct chunk *chunk, struct ring_room *entry)
+{
+    entry->chunk = *chunk;
+    entry->chunk.samples = chunk->sample_size ? entry->data : NULL;
+    entry->chunk.changes = entry->data;
+    entry->chunk.gap = entry->gap = memory_text(chunk->gap);
+    entry->chunk.note = entry->note = memory_text(chunk->note);
+    entry->next = NULL;
+    entry->holders = 1;
     pthread_mutex_lock(&ring->lock);
     ring->ahead = MAX(ring->ahead, CLAMP(AHEAD_ROOMS * entry->size, AHEAD_MIN, AHEAD_MAX));
     ring->full = !ring->live && ring->end_offset - ring->slowest_offset > ring->ahead;
@@ -281,7 +315,7 @@ const struct demand *ring_demanded(struct ring *ring, bool wait)
 
 static uint64_t tick_to_join(const struct ring *ring)
 {
-    const struct entry *entry = ring->oldest;
+    const struct ring_room *entry = ring->oldest;
 
     while (entry && entry->offset < ring->slowest_offset)
         entry = entry->next;
@@ -324,9 +358,9 @@ void ring_leave(struct ring_reader *reader)
 }
 
 /* A chunk for a lost reader: the time that it missed, if any, and all levels at the end of that. */
-static struct entry *make_bridge(const struct ring *ring, uint64_t position)
+static struct ring_room *make_bridge(const struct ring *ring, uint64_t position)
 {
-    struct entry *entry = new_entry(ring->levels.count * sizeof(struct change));
+    struct ring_room *entry = new_entry(ring->levels.count * sizeof(struct change));
     struct change *changes = entry->data;
     uint64_t end = ring->oldest->chunk.start;
 

@@ -15,6 +15,7 @@
 
 struct ring;
 struct ring_reader;
+struct ring_room;
 
 /* The ring writes to the eventfd `wake` when a reader that was starved can go on. */
 struct ring *ring_new(bool live, uint64_t backlog, int wake);
@@ -30,6 +31,15 @@ void ring_free(struct ring *ring);
 void *ring_room(struct ring *ring, size_t size);
 /* The chunk's data are the first `used` bytes of the room. Its gap and note are copied. */
 void ring_publish(struct ring *ring, const struct chunk *chunk, size_t used);
+/*
+ * The same for a source with several threads, each of which may hold rooms. A `writer` gets those
+ * that it has had before, which its core may still have in its cache.
+ */
+struct ring_room *ring_room_take(struct ring *ring, size_t size, unsigned writer);
+uint8_t *ring_room_bytes(struct ring_room *room);
+void ring_publish_room(struct ring *ring, const struct chunk *chunk, struct ring_room *room);
+/* One that will not be published; it may be NULL. */
+void ring_room_free(struct ring_room *room);
 /* No more will come; `failure` is NULL at a proper end. */
 void ring_end(struct ring *ring, const struct error *failure);
 /* The source need not wait any longer: from now on, what it publishes is dropped. */

@@ -389,13 +389,26 @@ static void give_each_tick_a_row(struct block *block)
     block->end = block->start + block->rows;
 }
 
+static bool has_all_taps(const struct unpacker *unpacker, const struct excerpt *excerpt)
+{
+    for (size_t i = 0; i < unpacker->taps.count; i++)
+        if (unpacker->taps.items[i].lane - excerpt->first_lane >= excerpt->lanes)
+            return false;
+    return true;
+}
+
 /* A stretch in which nothing changes becomes a block of one row, unless its ticks are cycles. */
 static void fill_from_samples(struct unpacker *unpacker, struct block *block)
 {
-    size_t size = unpacker->chunk->sample_size;
-    const uint8_t *samples = chunk_sample(unpacker->chunk, block->start);
+    const struct chunk *chunk = unpacker->chunk;
+    bool excerpted = chunk->excerpt.samples && has_all_taps(unpacker, &chunk->excerpt);
+    size_t first_lane = excerpted ? chunk->excerpt.first_lane : 0;
+    size_t size = excerpted ? (size_t)8 * chunk->excerpt.lanes : chunk->sample_size;
+    const uint8_t *samples = excerpted
+                                 ? chunk->excerpt.samples + (block->start - chunk->start) * size
+                                 : chunk_sample(chunk, block->start);
     size_t count = block->end - block->start;
-    bool may_change = unpacker->taps.count > 0 && !unpacker->chunk->steady;
+    bool may_change = unpacker->taps.count > 0 && !chunk->steady;
     size_t steady = unpacker->clocked ? 0
                     : may_change      ? steady_samples(samples, size, count)
                                       : count;
@@ -406,7 +419,7 @@ static void fill_from_samples(struct unpacker *unpacker, struct block *block)
         FOR_EACH_BIT (bit, tap->connected) {
             if (steady)
                 trace_hold(tap->traces[bit],
-                           samples[(size_t)tap->lane * 8 + bit / 8] >> bit % 8 & 1);
+                           samples[(tap->lane - first_lane) * 8 + bit / 8] >> bit % 8 & 1);
             else
                 tap->traces[bit]->steady = false;
         }
@@ -417,8 +430,9 @@ static void fill_from_samples(struct unpacker *unpacker, struct block *block)
     }
     give_each_tick_a_row(block);
     if (unpacker->planes.count == 0)
-        list_planes(unpacker, 8 * size);
-    unpacker->kernels->transpose(samples, size, block->rows, unpacker->planes.items);
+        list_planes(unpacker, 8 * chunk->sample_size);
+    unpacker->kernels->transpose(samples, size, block->rows,
+                                 unpacker->planes.items + 64 * first_lane);
 }
 
 struct block unpacker_fill(struct unpacker *unpacker, uint64_t from, uint64_t until)

@@ -217,6 +217,8 @@ static void begin_chunk(struct sampler *sampler, const struct chunk *chunk)
     sampler->out = *chunk;
     sampler->out.start = sampler->cycles;
     sampler->out.closing = sampler->out.steady = false;
+    sampler->out.tallies = NULL;
+    sampler->out.excerpt.samples = NULL;
     sampler->samples.size = sampler->changes.count = 0;
 }
 

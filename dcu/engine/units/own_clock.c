@@ -149,6 +149,7 @@ static bool measure(struct unit *unit, const struct span *span, struct error *er
     struct clocked *clocked = clocked_of(unit);
     struct chunk piece = *span->chunk;
 
+    piece.excerpt.samples = NULL;
     piece.start = span->from;
     piece.end = span->to;
     if (piece.samples)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "dcu/stream/tally.h"
+
 /*
  * A time that is under way is kept as "its start, less the time before it". So either edge is the
  * same step, time = now - time, and nothing is done for a bit that stays.
@@ -55,6 +57,8 @@ struct probe_counters {
     bool closed;               /* that was a change list's closing row */
     const struct chunk *chunk; /* has samples from `counted` to `now`; or NULL */
     uint64_t counted;
+    struct demand wanted;
+    ARRAY(struct probe_tally) tallies;
     ARRAY(struct count) lines;
 };
 
@@ -63,6 +67,7 @@ struct probe_counters *probe_counters_new(const struct kernels *kernels)
     struct probe_counters *counters = NEW(struct probe_counters);
 
     counters->kernels = kernels;
+    counters->wanted.picky = true;
     return counters;
 }
 
@@ -79,6 +84,8 @@ void probe_counters_free(struct probe_counters *counters)
     free(counters->bits);
     free(counters->totals);
     free(counters->lines.items);
+    free(counters->tallies.items);
+    demand_free(&counters->wanted);
     free(counters);
 }
 
@@ -94,6 +101,7 @@ static void want(struct probe_counters *counters, uint32_t number, uint32_t twin
     ARRAY_RESERVE(counters->places, MAX(number, twin) + 1);
     if (!find_lane(counters, number)) {
         ARRAY_PUSH(counters->lanes, { .number = number, .twin = twin });
+        demand_add_lane(&counters->wanted, number);
         if (twin)
             counters->places.items[twin] = 2 * (uint32_t)counters->lanes.count + 1;
         counters->places.items[number] = 2 * (uint32_t)counters->lanes.count;
@@ -273,29 +281,17 @@ static void count_sample(struct probe_counters *counters, const uint8_t *sample,
     }
 }
 
-/* Rows of `stride` bytes, each of whole samples, and with one more sample before the first. */
-static void count_columns(struct probe_counters *counters, const uint8_t *samples, size_t size,
-                          size_t stride, size_t rows)
+static void add_tallies(struct probe_counters *counters, const struct probe_tally *tallies,
+                        size_t count)
 {
-    struct column_counts counts;
+    for (size_t i = 0; i < counters->lanes.count; i++) {
+        const struct lane *lane = &counters->lanes.items[i];
+        struct bit *bits = counters->bits + lane->first;
+        size_t first = MIN((size_t)64 * lane->number, count);
 
-    for (size_t from = 0; from < stride; from += KERNEL_COLUMNS / 8) {
-        bool counted = false;
-
-        for (size_t byte = from; byte < MIN(from + KERNEL_COLUMNS / 8, stride); byte++) {
-            size_t probe = byte % size * 8;
-            const struct lane *lane = find_lane(counters, probe / 64);
-            uint64_t wanted = lane ? lane->wanted >> probe % 64 & 0xff : 0;
-
-            if (wanted && !counted)
-                counters->kernels->columns(samples + from, stride, rows, size, &counts);
-            counted |= wanted != 0;
-            FOR_EACH_BIT (bit, wanted) {
-                struct bit *sums = &counters->bits[lane->first + probe % 64 + bit];
-
-                sums->high += counts.ones[8 * (byte - from) + bit];
-                sums->edges += counts.edges[8 * (byte - from) + bit];
-            }
+        FOR_EACH_BIT (bit, lane->wanted & low_bits(count - first)) {
+            bits[bit].high += tallies[first + bit].ones;
+            bits[bit].edges += tallies[first + bit].edges;
         }
     }
 }
@@ -304,31 +300,27 @@ static void count_columns(struct probe_counters *counters, const uint8_t *sample
 static void count_samples(struct probe_counters *counters)
 {
     const struct chunk *chunk = counters->chunk;
+    size_t count = counters->now - counters->counted;
 
-    if (!chunk)
+    counters->chunk = NULL;
+    if (!chunk || count == 0)
         return;
 
     size_t size = chunk->sample_size;
-    size_t a_row = MAX(KERNEL_COLUMNS / 8 / size, 1);
-    const uint8_t *next = chunk_sample(chunk, counters->counted);
-    size_t left = counters->now - counters->counted;
+    const uint8_t *first = chunk_sample(chunk, counters->counted);
 
-    if (chunk->steady && left > 0)
-        count_sample(counters, next, size, left);
-    for (bool first = true; left > 0 && !chunk->steady; first = false) {
-        size_t rows = first ? 0 : MIN(left / a_row, KERNEL_COLUMN_ROWS);
-        size_t count = rows < 2 ? 1 : rows * a_row;
-
-        if (memcmp(next, next + size, (count - 1) * size) == 0) {
-            count_sample(counters, next, size, count);
-        } else {
-            count_columns(counters, next, size, a_row * size, rows);
-            count_sample(counters, next + (count - 1) * size, size, 0);
-        }
-        next += count * size;
-        left -= count;
+    count_sample(counters, first, size, chunk->steady ? count : 1);
+    if (chunk->steady || count == 1)
+        return;
+    if (chunk->tallies && count == chunk->end - chunk->start) {
+        add_tallies(counters, chunk->tallies, 8 * size);
+    } else {
+        ARRAY_RESERVE(counters->tallies, 8 * size);
+        tally_samples(counters->kernels, first + size, size, count - 1, &counters->wanted,
+                      counters->tallies.items);
+        add_tallies(counters, counters->tallies.items, 8 * size);
     }
-    counters->chunk = NULL;
+    count_sample(counters, first + (count - 1) * size, size, 0);
 }
 
 static void follow(struct probe_counters *counters, const struct span *span)

@@ -1,6 +1,7 @@
 /* Bare samples of whole bytes, least significant bit first. */
 #include "dcu/sources/formats/capture.h"
 #include "dcu/sources/formats/sigrok_stream.h"
+#include "dcu/sources/io/parallel_read.h"
 
 /* How far the samples are searched for text. */
 enum { CHECKED_BYTES = 1 << 16 };
@@ -27,6 +28,8 @@ bool raw_read(struct input *input, struct ratio rate, const struct source_option
     do {
         if (unchecked == 0 && !input_seek_samples(input, info.length, err))
             return false;
+        if (unchecked == 0)
+            parallel_read_samples(input);
 
         size_t size = 0;
         uint8_t *room = chunk_writer_room(out, &size);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "tests/support/captures.h"
+#include "tests/support/chance.h"
 #include "tests/support/test.h"
 
 #define WHOLE "a,s,0,100000,100000,50000,0.5,50000,0\n"
@@ -44,6 +45,32 @@ TEST(raw_samples_have_their_least_significant_bit_first)
     assert_contains(shell_run(2, "pdu activity x.bin D12 --raw 12").err, "no signal \"D12\"");
     assert_contains(shell_run(2, "pdu activity x.bin --raw 80").err, "less than one sample");
     assert_contains(shell_run(0, "pdu activity x.vcd --raw 8").err, "looks like VCD data");
+}
+
+/* A pipe is read in order by one thread, and no tallies come with it. */
+TEST(a_large_file_read_on_several_cores_gives_what_a_pipe_does)
+{
+    enum { WORDS = 120 * 12000 };
+    static const char *const cases[] = {
+        "--raw 8 --interval 3s",
+        "--raw 24 'D*' 'D1 & D23' --start 100ms --interval 1s",
+        "--raw 256 'D*' 'D64 ^ D100' --interval 100ms",
+        "--raw 320 'D31*' 'D128 | D255' --interval 50ms",
+        "--raw 256 'D1*' --clock D70 --interval 30000",
+    };
+    uint64_t *words = calloc(WORDS, sizeof *words);
+    struct chance chance = { 1 };
+
+    for (size_t i = 0; i < WORDS; i++)
+        words[i] = i / 100000 % 4 == 3 ? UINT64_MAX : chance_bits(&chance);
+    shell_write("large.bin", words, WORDS * sizeof *words);
+    free(words);
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        shell_run(0,
+                  "set -- %s --rate 1MHz --format csv; pdu activity large.bin \"$@\" >file.csv &&"
+                  " cat large.bin | pdu activity - \"$@\" | cmp - file.csv &&"
+                  " test $(wc -l <file.csv) -gt 20",
+                  cases[i]);
 }
 
 #define META "META samplerate: 4\n"
@@ -180,6 +207,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(raw_samples_have_their_least_significant_bit_first),
+        cmocka_unit_test(a_large_file_read_on_several_cores_gives_what_a_pipe_does),
         cmocka_unit_test(the_lines_of_sigrok_cli_are_no_samples),
         cmocka_unit_test(a_line_of_sigrok_cli_may_be_split_between_reads),
         cmocka_unit_test(gzip_may_have_several_members_and_padding),

@@ -186,9 +186,18 @@ static void draw_key_bar(struct area row, const struct screen *screen)
     }
     row.width -= right.width + 2;
     draw_key(right, draw_key(right, 0, "?", "help"), "q", "quit");
+    if (screen_shows_wave(screen)) {
+        x = screen->trail.count > 0 ? draw_key(row, x, "Esc", "back") : x;
+        x = draw_keys(row, x, screen, screen_class(screen)->keys, ACTION_NONE, ACTION_SAVE);
+        draw_keys(row, x, screen, screen_keys, ACTION_DISPLAY, ACTION_PROMPT);
+        return;
+    }
     if (playback->model && (display || screen->frame == FRAME_PLAYBACK))
         x = draw_key(row, x, "Space", playback->playing ? "pause" : "play");
-    else if (screen->station->condition != CONDITION_LIVE && display)
+    if (display)
+        x = draw_keys(row, x, screen, screen_class(screen)->keys, ACTION_WAVEFORM,
+                      ACTION_OTHER_VIEW);
+    if (!playback->model && screen->station->condition != CONDITION_LIVE && display)
         x = draw_key(row, x, "R", "start again");
     if (playback->model && display)
         x = draw_key(row, draw_key(row, x, "[ ]", "step"), "+ -", "speed");
@@ -204,8 +213,12 @@ static void draw_key_bar(struct area row, const struct screen *screen)
     if (display)
         x = draw_keys(row, x, screen, screen_keys, ACTION_DISPLAY,
                       playback->model ? ACTION_MENU : ACTION_HOLD);
-    x = draw_keys(row, x, screen, screen_class(screen)->keys, ACTION_NONE, ACTION_SAVE);
-    if (!display)
+    x = draw_keys(row, x, screen, screen_class(screen)->keys, ACTION_NONE,
+                  display ? ACTION_WAVEFORM - 1 : ACTION_SAVE);
+    if (display)
+        x = draw_keys(row, x, screen, screen_class(screen)->keys, ACTION_OTHER_VIEW + 1,
+                      ACTION_SAVE);
+    else
         x = draw_key(row, x, "Esc", "back");
     if (!playback->model)
         draw_keys(row, x, screen, screen_keys, display ? ACTION_LONGER : ACTION_NEXT_FRAME,
@@ -218,8 +231,10 @@ static void draw_message(struct area area, const struct screen *screen)
     const struct station *station = screen->station;
     bool stopped = condition_is_fault(station->condition) && !station->playback.model &&
                    (!*screen->message.text || !condition_is_fault(screen->said_while));
+    bool alert = !stopped && *screen->message.text && screen->said_of != TICK_NEVER;
     char *text = stopped ? memory_format("%s. What was measured is kept here; R starts again.",
                                          station->failure.text)
+                 : alert ? memory_format("%s  (! shows it)", screen->message.text)
                          : memory_text(screen->message.text);
     int rows =
         CLAMP(area_paragraph(area_part(area, 0, 0, area.width - 2, 0), 0, ROLE_TEXT, text), 1,
@@ -227,6 +242,8 @@ static void draw_message(struct area area, const struct screen *screen)
     struct area box = area_take_bottom(&area, rows);
 
     area_fill(box, ' ', ROLE_TEXT);
+    if (alert)
+        area_spot(box, (struct spot){ .kind = SPOT_ALERT, .value = screen->said_of });
     area_paragraph(area_part(box, 1, 0, box.width - 2, rows), 0,
                    stopped ? ROLE_ERROR : screen->message_role, text);
     free(text);
@@ -324,7 +341,8 @@ void screen_draw(struct screen *screen, struct grid *grid)
     screen_class(screen)->render(screen, body);
     draw_message(area, screen);
     if (screen->overlay == OVERLAY_HELP)
-        draw_help(area, frame_table[screen->frame]);
+        draw_help(area,
+                  screen_shows_wave(screen) ? screen_class(screen) : frame_table[screen->frame]);
     if (screen->overlay == OVERLAY_MENU)
         draw_menu(area, screen);
     if (screen->prompt)

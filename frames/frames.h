@@ -12,9 +12,19 @@ extern const struct frame_class unwired_frame;
 /* The same on a fleet. */
 extern const struct frame_class nodes_frame;
 
+/* Stands in for frame 3 while that shows the waveform. */
+extern const struct frame_class wave_frame;
+
+/* False, with a message, if the target cannot be shown. */
+bool wave_frame_open(struct screen *screen, const struct wave_target *target);
+/* TICK_NEVER is the latest. */
+void wave_frame_visit_alert(struct screen *screen, uint64_t tick);
+
 /* Orders the present display with one option changed. */
 void frame_set_option(struct screen *screen, enum display_option option, const char *value);
 void frame_next_display(struct screen *screen);
+/* A click on its picture. */
+void frame_pick(struct screen *screen, const struct spot *spot);
 
 /* A key, while the program is being typed in. */
 void program_frame_press(struct screen *screen, uint32_t key);

@@ -106,6 +106,18 @@ static void apply_counts(struct reading *reading, const struct record *record, u
     }
 }
 
+static void rank_peak(struct reading *reading, struct elapsed peak)
+{
+    size_t place = reading->peak_count;
+
+    for (; place > 0 && reading->peaks[place - 1].length < peak.length; place--)
+        if (place < MODEL_PEAKS)
+            reading->peaks[place] = reading->peaks[place - 1];
+    if (place < MODEL_PEAKS)
+        reading->peaks[place] = peak;
+    reading->peak_count += reading->peak_count < MODEL_PEAKS;
+}
+
 static void apply_to_sums(struct reading *reading, const struct record *record)
 {
     sum_clear(&reading->sums[0]);
@@ -114,6 +126,8 @@ static void apply_to_sums(struct reading *reading, const struct record *record)
         sum_add(&reading->sums[i], record, &(struct error){ 0 });
     for (size_t i = 0; record->type == RECORD_SPECTRUM && i < SPECTRUM_BINS; i++)
         reading->gain = fmax(reading->gain, (double)record->spectrum.bins[i]);
+    if (record->type == RECORD_SPECTRUM && record->spectrum.count > 0)
+        rank_peak(reading, (struct elapsed){ record->spectrum.max, record->spectrum.max_at });
 }
 
 static void apply_words(struct reading *reading, const struct record *record)

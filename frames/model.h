@@ -9,7 +9,7 @@
 #include "frames/word_counts.h"
 #include "signals-lib/results/sum.h"
 
-enum { MODEL_STATES = 256, MODEL_STATES_AN_INTERVAL = 16 };
+enum { MODEL_STATES = 256, MODEL_STATES_AN_INTERVAL = 16, MODEL_PEAKS = 32 };
 
 /* One signal of an activity or history display. */
 struct series {
@@ -36,7 +36,9 @@ struct reading {
     size_t series_count;
     const struct count *lines; /* in place of those, where toggles are printed as they come */
     struct word_counts words[2];
-    struct sum sums[2];   /* of any other kind, such as a spectrum */
+    struct sum sums[2];                /* of any other kind, such as a spectrum */
+    struct elapsed peaks[MODEL_PEAKS]; /* of that: the longest of an interval, in falling order */
+    size_t peak_count;
     struct state *states; /* a ring of MODEL_STATES */
     uint64_t state_count;
     struct transfer_log log;

@@ -11,6 +11,7 @@ struct view {
     bool stopped;       /* no more results will come */
     bool selecting;     /* a cursor is shown */
     uint64_t cursor;    /* a signal, an interval, a bin, a value's rank or a state */
+    size_t listed;      /* 1 + the place of the listed duration that is selected; else 0 */
     unsigned zoom;      /* a history's column is 2^zoom intervals */
     struct label place; /* "2/3", among several displays of one kind */
     uint64_t first;     /* printed states start here; so do the signals of a sheet */

@@ -7,6 +7,9 @@
 
 #include "base/text.h"
 #include "frames/frames.h"
+#include "frames/wave/wave_pane.h"
+
+enum { ALERTS_KEPT = 1000 };
 
 const struct frame_class *const frame_table[FRAMES] = {
     &activity_frame,       &history_frame,        &state_frame,         &spectrum_frame,
@@ -27,6 +30,7 @@ const struct binding screen_keys[] = {
     { { 'p' }, ACTION_PRINT, "p", NULL, "print the frame" },
     { { 'r', 'k' }, ACTION_RECORD, "r k", NULL, "record; keep this frame" },
     { { '[', ']' }, ACTION_STEP_BACK, "[ ]", NULL, "step through a diskette" },
+    { { '!' }, ACTION_ALERT, "!", NULL, "look at the last alert" },
     { { 'R' }, ACTION_RESTART, "R", NULL, "start the source again" },
     { { ':' }, ACTION_PROMPT, ":", "command", "type a command" },
     { { '?' }, ACTION_HELP, NULL, NULL, NULL },
@@ -48,9 +52,22 @@ struct screen *screen_new(const struct station *station)
     screen->width = SCREEN_WIDTH_MIN;
     screen->height = SCREEN_HEIGHT_MIN;
     screen->pointer_x = screen->pointer_y = -1;
+    screen->wave = wave_pane_new();
     for (enum display_kind kind = 0; kind < DISPLAY_KINDS; kind++)
         screen->views[kind] = first_view(kind);
     return screen;
+}
+
+static void forget_alerts(struct screen *screen, size_t count)
+{
+    for (size_t i = 0; i < screen->alerts.count; i++) {
+        if (i < count)
+            free(screen->alerts.items[i].text);
+        else
+            screen->alerts.items[i - count] = screen->alerts.items[i];
+    }
+    screen->alerts.count -= count;
+    screen->wave->alert -= MIN(screen->wave->alert, count);
 }
 
 void screen_free(struct screen *screen)
@@ -64,6 +81,9 @@ void screen_free(struct screen *screen)
     draft_clear(&screen->draft);
     program_frame_free(screen);
     words_free(&screen->wish);
+    forget_alerts(screen, screen->alerts.count);
+    free(screen->alerts.items);
+    wave_pane_free(screen->wave);
     free(screen->trail.items);
     free(screen->spots.items);
     free(screen->order);
@@ -80,11 +100,18 @@ enum frame_id frame_find(const char *name)
     return strcmp(name, decode_measurement.name) == 0 ? FRAME_STATE : frame;
 }
 
+bool screen_shows_wave(const struct screen *screen)
+{
+    return screen->frame == FRAME_STATE && screen->wave->shown;
+}
+
 const struct frame_class *screen_class(const struct screen *screen)
 {
     enum frame_role role = frame_table[screen->frame]->role;
     bool needs_wires = role == FRAME_SETS_UP || role == FRAME_WIRES;
 
+    if (screen_shows_wave(screen))
+        return &wave_frame;
     if (needs_wires && screen->station->playback.model)
         return &unwired_frame;
     return needs_wires && screen->station->fleet ? &nodes_frame : frame_table[screen->frame];
@@ -99,6 +126,10 @@ void screen_reset_views(struct screen *screen)
     for (enum display_kind kind = 0; kind < DISPLAY_KINDS && !screen_reading(screen, screen->kind);
          kind++)
         screen->kind = frame_table[screen->frame]->kinds ? screen->kind : kind;
+    forget_alerts(screen, screen->alerts.count);
+    wave_pane_reset(screen->wave);
+    if (screen_shows_wave(screen))
+        screen_reload(screen);
 }
 
 void screen_reload(struct screen *screen)
@@ -152,14 +183,27 @@ enum display_kind screen_other_kind(const struct screen *screen)
 void screen_show_kind(struct screen *screen, enum display_kind kind)
 {
     screen->kind = kind;
+    screen->wave->shown &= !(state_frame.kinds >> kind & 1);
     show_by_role(screen, FRAME_SHOWS);
+}
+
+void screen_turn_state(struct screen *screen, bool wave)
+{
+    screen->wave->shown = wave;
+    if (screen->frame == FRAME_STATE)
+        screen_reload(screen);
+}
+
+static size_t leave_waypoint(struct screen *screen)
+{
+    ARRAY_PUSH(screen->trail,
+               { screen->frame, screen->kind, screen->shown[screen->kind], screen->wave->shown });
+    return screen->trail.count;
 }
 
 void screen_visit(struct screen *screen, enum display_kind kind, size_t index)
 {
-    ARRAY_PUSH(screen->trail, { screen->frame, screen->kind, screen->shown[screen->kind] });
-
-    size_t count = screen->trail.count;
+    size_t count = leave_waypoint(screen);
 
     screen->shown[kind] = index;
     screen_show_kind(screen, kind);
@@ -168,8 +212,18 @@ void screen_visit(struct screen *screen, enum display_kind kind, size_t index)
 
 void screen_visit_wave(struct screen *screen, const struct wave_target *target)
 {
-    screen_visit(screen, DISPLAY_STATE, screen->shown[DISPLAY_STATE]);
-    screen_say(screen, ROLE_DIM, "%s", target->caption ? target->caption : "");
+    if (!screen_shows_wave(screen) && screen->station->fleet && !screen->station->playback.model) {
+        screen_say(screen, ROLE_WARNING, "A fleet has only results; see the waveform on the node.");
+        return;
+    }
+    if (!wave_frame_open(screen, target) || screen_shows_wave(screen))
+        return;
+
+    size_t count = leave_waypoint(screen);
+
+    screen->wave->shown = true;
+    screen_show(screen, FRAME_STATE);
+    screen->trail.count = count;
 }
 
 static void go_back(struct screen *screen)
@@ -179,6 +233,8 @@ static void go_back(struct screen *screen)
 
     screen->kind = last.kind;
     screen->shown[last.kind] = last.shown;
+    if (last.frame == FRAME_STATE)
+        screen->wave->shown = last.wave;
     screen_show(screen, last.frame);
     screen->trail.count = count;
 }
@@ -192,6 +248,16 @@ void screen_say(struct screen *screen, enum role role, const char *format, ...)
     va_end(args);
     screen->message_role = role;
     screen->said_while = screen->station->condition;
+    screen->said_of = TICK_NEVER;
+}
+
+void screen_alert(struct screen *screen, enum role role, uint64_t tick, const char *text)
+{
+    if (screen->alerts.count == ALERTS_KEPT)
+        forget_alerts(screen, ALERTS_KEPT / 4);
+    screen_say(screen, role, "%s", text);
+    screen->said_of = tick;
+    ARRAY_PUSH(screen->alerts, { tick, memory_text(screen->message.text) });
 }
 
 const struct model *screen_model(const struct screen *screen)
@@ -394,6 +460,8 @@ static void act_globally(struct screen *screen, enum action action)
                                                                            action == ACTION_LONGER);
     } else if (action == ACTION_STEP_BACK || action == ACTION_STEP_ON) {
         screen_order(screen, "step", action == ACTION_STEP_BACK ? "back" : NULL, NULL);
+    } else if (action == ACTION_ALERT) {
+        wave_frame_visit_alert(screen, TICK_NEVER);
     } else if (action == ACTION_MENU || action == ACTION_HELP) {
         screen->overlay = action == ACTION_MENU ? OVERLAY_MENU : OVERLAY_HELP;
         screen->menu_cursor = screen->frame;
@@ -508,6 +576,8 @@ static void click(struct screen *screen, const struct spot *spot)
         screen_show(screen, (enum frame_id)spot->value);
     else if (screen->overlay)
         screen->overlay = OVERLAY_NONE;
+    else if (spot && spot->kind == SPOT_ALERT && !typing)
+        wave_frame_visit_alert(screen, spot->value);
     else if (spot && !typing && screen_class(screen)->pick)
         screen_class(screen)->pick(screen, spot);
 }

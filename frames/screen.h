@@ -67,6 +67,7 @@ struct playback {
     const char *activity; /* such as "paused at" */
     struct label speed;
     struct error event; /* the damage, or else the last alert, gap or kept frame */
+    uint64_t event_at;  /* its tick */
     char *kept;         /* the text of a frame that was kept at the present time; or NULL */
 };
 
@@ -87,6 +88,7 @@ struct fleet_member {
 struct output_line {
     char *text;
     enum role role;
+    uint64_t tick; /* of an alert; else TICK_NEVER */
 };
 
 /* What programs have printed, and how the one of frame 16 is doing. */
@@ -120,7 +122,7 @@ struct station {
 };
 
 struct screen;
-struct wave_view;
+struct wave_pane;
 
 enum frame_role {
     FRAME_CONTROLS,
@@ -180,6 +182,13 @@ struct waypoint {
     enum frame_id frame;
     enum display_kind kind;
     size_t shown;
+    bool wave; /* whether frame 3 showed that */
+};
+
+/* Or an expectation that has failed. */
+struct alert {
+    uint64_t tick;
+    char *text;
 };
 
 /* What the waveform is to show. All is borrowed, and all but the ticks may be NULL. */
@@ -189,6 +198,7 @@ struct wave_target {
     /* In the source's ticks. An empty range is a moment, and an end of TICK_NEVER the whole run. */
     struct time_range ticks;
     const char *caption; /* such as "longest irq to isr" */
+    bool to_error;       /* on to the first bus error from the start of the ticks */
 };
 
 struct screen {
@@ -200,14 +210,16 @@ struct screen {
     int width, height; /* of the frame's own area, when it was last drawn */
 
     ARRAY(struct waypoint) trail;
-    struct wave_view *wave;
-    spot_list spots;          /* of the last picture */
-    int pointer_x, pointer_y; /* in that, while a press of the mouse is answered; else -1 */
+    struct wave_pane *wave;
+    ARRAY(struct alert) alerts; /* the latest */
+    spot_list spots;            /* of the last picture */
+    int pointer_x, pointer_y;   /* in that, while a press of the mouse is answered; else -1 */
 
     enum { OVERLAY_NONE, OVERLAY_HELP, OVERLAY_MENU } overlay;
     uint64_t menu_cursor;
     struct error message;
     enum role message_role;
+    uint64_t said_of;          /* the tick of the alert that it tells of; else TICK_NEVER */
     enum condition said_while; /* a later failure takes the message's place */
 
     /* The present frame's widgets. */
@@ -245,6 +257,9 @@ void screen_show_kind(struct screen *screen, enum display_kind kind);
 void screen_visit(struct screen *screen, enum display_kind kind, size_t index);
 /* Goes to the waveform, in frame 3, and Esc leads back. */
 void screen_visit_wave(struct screen *screen, const struct wave_target *target);
+/* Chooses between frame 3's waveform and its lists. */
+void screen_turn_state(struct screen *screen, bool wave);
+bool screen_shows_wave(const struct screen *screen);
 /* After the source, its displays or the library changed other than by this frame's order. */
 void screen_reload(struct screen *screen);
 
@@ -260,6 +275,8 @@ void screen_obeyed(struct screen *screen, const struct error *err);
 void screen_draw(struct screen *screen, struct grid *grid);
 /* For the line above the key bar, until the next key. */
 void screen_say(struct screen *screen, enum role role, const char *format, ...) PRINTF_LIKE(3, 4);
+/* The same for an alert, which then leads to the waveform at its tick. */
+void screen_alert(struct screen *screen, enum role role, uint64_t tick, const char *text);
 
 /* The model that is shown, and of its displays of a kind, how many, and the one that is shown. */
 const struct model *screen_model(const struct screen *screen);

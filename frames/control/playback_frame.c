@@ -31,7 +31,16 @@ static bool act_on_diskette(struct screen *screen, enum action action)
         [ACTION_NEXT_ALERT] = { "find", "alert" }, [ACTION_NEXT_KEPT] = { "find", "frame" },
     };
 
-    if (action < COUNT_OF(orders) && orders[action][0])
+    const struct playback *playback = &screen->station->playback;
+    bool event = *playback->event.text && !playback->damaged &&
+                 playback->model->status.cursor - playback->event_at <= 1;
+    uint64_t tick = event ? playback->event_at : playback->model->status.cursor;
+
+    if (action == ACTION_CHOOSE)
+        screen_visit_wave(screen,
+                          &(struct wave_target){ .ticks = { tick, tick },
+                                                 .caption = event ? playback->event.text : NULL });
+    else if (action < COUNT_OF(orders) && orders[action][0])
         screen_order(screen, orders[action][0], orders[action][1], NULL);
     else if (action == ACTION_SEARCH)
         screen_ask(screen, action, "Find, as in cpu1.busy > 90%", "");
@@ -116,8 +125,10 @@ static void render(struct screen *screen, struct area area)
         area_text(row, 1, 0, ROLE_HEADING, *playback->label ? playback->label : "no label") + 2, 0,
         ROLE_DIM, "of %s", playback->source);
     draw_time_line(area_take_top(&area, 1), playback);
-    area_text(area_take_top(&area, 1), 1, 0, playback->damaged ? ROLE_ERROR : ROLE_WARNING,
-              playback->event.text);
+    row = area_take_top(&area, 1);
+    area_text(row, 1, 0, playback->damaged ? ROLE_ERROR : ROLE_WARNING, playback->event.text);
+    if (*playback->event.text && !playback->damaged)
+        area_spot(row, (struct spot){ .kind = SPOT_ALERT, .value = playback->event_at });
     if (playback->kept)
         draw_kept_frame(area, playback->kept);
     else if (reading)
@@ -130,7 +141,7 @@ const struct frame_class playback_frame = {
     "Plays and searches a diskette. While one is open, frames 1 to 5 show it, Space pauses, and "
     "+ and - change the speed. A live source goes on being measured.",
     (const struct binding[]){
-        { { PRESS_ENTER }, ACTION_CHOOSE, "Enter", NULL, "play the one chosen in the list" },
+        { { PRESS_ENTER }, ACTION_CHOOSE, "Enter", "waveform", "play it; then, the waveform here" },
         { { PRESS_UP, PRESS_DOWN }, ACTION_UP, NULL, NULL, NULL },
         BIND_LEFT_RIGHT("step", "a step back, a step on"),
         { { PRESS_PAGE_UP, PRESS_PAGE_DOWN, PRESS_HOME, PRESS_END },
@@ -152,6 +163,7 @@ const struct frame_class playback_frame = {
     load,
     typed,
     .role = FRAME_CONTROLS,
+    .pick = frame_pick,
 };
 
 static void render_unwired(struct screen *screen, struct area area)

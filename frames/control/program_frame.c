@@ -202,9 +202,14 @@ static void draw_output(struct area area, struct screen *screen)
     else if (*run->state.text)
         area_text_before(heading, heading.width - 1, 0, run->state_role,
                          label_printf(" %.46s", run->state.text).text);
-    for (int y = 0; y < area.height && first + (size_t)y < count; y++)
-        area_text(area, 1, y, run->output.items[first + (size_t)y].role,
-                  run->output.items[first + (size_t)y].text);
+    for (size_t i = first; area.height > 0 && i < count; i++) {
+        const struct output_line *line = &run->output.items[i];
+        struct area row = area_take_top(&area, 1);
+
+        area_text(row, 1, 0, line->role, line->text);
+        if (line->tick != TICK_NEVER)
+            area_spot(row, (struct spot){ .kind = SPOT_ALERT, .value = line->tick });
+    }
 }
 
 static void draw_empty(struct area area, const struct screen *screen)

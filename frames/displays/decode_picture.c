@@ -1,8 +1,7 @@
 /* Decode: the latest transfers, over each bus's counts, load and errors, and its timing. */
-#include <string.h>
+#include "frames/displays/decode_picture.h"
 
-#include "frames/displays/transfer_listing.h"
-#include "frames/picture.h"
+#include <string.h>
 
 static int draw_count(struct area row, int x, enum role role, uint64_t count, const char *noun)
 {
@@ -43,6 +42,7 @@ static void draw_errors(struct area row, const struct traffic *listed)
     const char *mark = ": ";
     int x = draw_count(row, 3, ROLE_ERROR, traffic_errors(listed), "error");
 
+    area_spot(row, (struct spot){ .kind = SPOT_KEY, .value = 'x' });
     for (enum bus_error error = BUS_OK; error < BUS_ERRORS; error++) {
         if (error == BUS_OK || error == BUS_CUT || listed->counts[error] == 0)
             continue;
@@ -73,7 +73,8 @@ static void draw_judgement(struct area row, const struct picture *picture,
         area_text(row, VERDICT_AT, 0, roles[judgement->verdict],
                   bus_verdict_name(judgement->verdict));
     }
-    area_text(row, MOMENT_AT, 0, ROLE_TEXT, picture_moment(picture, judgement->at).text);
+    area_text(row, MOMENT_AT, 0, ROLE_LINK, picture_moment(picture, judgement->at).text);
+    area_spot(row, (struct spot){ .kind = SPOT_TIME, .value = judgement->at });
 }
 
 static size_t judge(const struct bus_total *total, struct judgement out[BUS_TIMINGS_MAX])
@@ -147,7 +148,7 @@ static int rows_of_totals(const struct reading *reading)
 }
 
 /* The heading, and then all that the log has kept. */
-static void list_latest(const struct picture *picture, struct buffer *out)
+static void list_latest(const struct picture *picture, struct buffer *out, time_range_list *times)
 {
     const struct reading *reading = picture->reading;
     struct transfer_listing *listing = transfer_listing_new(picture->base, false, out);
@@ -155,6 +156,7 @@ static void list_latest(const struct picture *picture, struct buffer *out)
                                                .left = reading->log.latest.size } };
     struct record record;
 
+    transfer_listing_keep_times(listing, times);
     transfer_listing_meet(listing, reading->plan);
     transfer_listing_add_heading(listing);
     while (record_next(&reader, &record))
@@ -162,6 +164,16 @@ static void list_latest(const struct picture *picture, struct buffer *out)
     transfer_listing_pass(listing, TICK_NEVER);
     transfer_listing_free(listing);
     buffer_free(&reader.arrays);
+}
+
+time_range_list decode_line_times(const struct picture *picture)
+{
+    struct buffer text = { 0 };
+    time_range_list times = { 0 };
+
+    list_latest(picture, &text, &times);
+    buffer_free(&text);
+    return times;
 }
 
 /* An error stays in sight, however long the data before it are. */
@@ -179,25 +191,36 @@ static void draw_line(struct area row, char *line)
         area_text(row, MIN(x, row.width - room) + 1, 0, ROLE_ERROR, error);
 }
 
+/* The cursor counts lines from the last, and stays in the middle while there are earlier ones. */
 static void draw_latest(struct area area, const struct picture *picture)
 {
+    const struct view *view = picture->view;
+    time_range_list times = { 0 };
     struct buffer text = { 0 };
     ARRAY(char *) lines = { 0 };
 
-    list_latest(picture, &text);
+    list_latest(picture, &text, &times);
     for (char *rest = buffer_text(&text); *rest;)
         ARRAY_PUSH(lines, strsep(&rest, "\n"));
 
     size_t rows = (size_t)MAX(area.height - 1, 0);
     size_t hidden = lines.count - MIN(lines.count, rows + 1);
-    size_t first = 1 + hidden - MIN(hidden, picture->view->selecting ? picture->view->cursor : 0);
+    size_t back = view->selecting ? view->cursor : 0;
+    size_t first = 1 + hidden - MIN(hidden, back - MIN(back, rows / 2));
 
     for (size_t i = 0; i < MIN(lines.count, 1); i++)
         area_text(area_take_top(&area, 1), 0, 0, ROLE_DIM, lines.items[i]);
     if (lines.count == 1)
         picture_draw_notice(area, picture->view->stopped ? "no transfer came" : "no transfer yet");
-    for (size_t i = first; i < MIN(lines.count, first + rows); i++)
-        draw_line(area_take_top(&area, 1), lines.items[i]);
+    for (size_t i = first; i < MIN(lines.count, first + rows); i++) {
+        struct area row = area_take_top(&area, 1);
+
+        draw_line(row, lines.items[i]);
+        area_spot(row, (struct spot){ .kind = SPOT_ITEM, .value = times.count - i });
+        if (view->selecting && back == times.count - i)
+            area_paint(row, ROLE_SELECTED);
+    }
+    free(times.items);
     free(lines.items);
     buffer_free(&text);
 }

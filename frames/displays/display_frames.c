@@ -1,4 +1,7 @@
 /* Frames 1 to 5: the keys of the displays. Their pictures stand in the files beside this one. */
+#include "frames/displays/decode_picture.h"
+#include "frames/displays/durations_picture.h"
+#include "frames/displays/ways_in.h"
 #include "frames/displays/wordmap_picture.h"
 #include "frames/frames.h"
 #include "signals-lib/measurements/spectrum.h"
@@ -19,6 +22,10 @@
     {                                                                 \
         { 'y' }, ACTION_SCALE, "y", NULL, "y axis: auto, full or log" \
     }
+#define BIND_WAVEFORM(help)                                         \
+    {                                                               \
+        { PRESS_ENTER }, ACTION_WAVEFORM, "Enter", "waveform", help \
+    }
 #define BIND_CLEAR                                                     \
     {                                                                  \
         { 'c' }, ACTION_CLEAR, "c", NULL, "clear all; begin a new run" \
@@ -29,15 +36,14 @@ static void render(struct screen *screen, struct area area)
     const struct reading *reading = screen_reading(screen, screen->kind);
     size_t count = screen_count(screen, screen->kind);
     struct view *view = &screen->views[screen->kind];
+    struct picture picture = ways_in_picture(screen);
 
     view->stopped = screen->station->playback.model || screen->station->condition != CONDITION_LIVE;
     view->place = count > 1
                       ? label_printf("%zu/%zu", screen->shown[screen->kind] % count + 1, count)
                       : (struct label){ "" };
     if (reading)
-        picture_draw(
-            area, &(struct picture){ plan_base(reading->plan, &screen_model(screen)->info.timebase),
-                                     reading, view, screen_model(screen)->info.cycle_times });
+        picture_draw(area, &picture);
     else
         picture_draw_notice(area, screen->station->playback.model
                                       ? "the diskette has no such display"
@@ -95,20 +101,6 @@ static bool move_cursor(struct view *view, enum action action, uint64_t count, u
     return true;
 }
 
-/* Of the lane whose peak stands highest above its mean. */
-static uint64_t find_peak(const struct reading *reading)
-{
-    enum measure measure = reading_measure(reading);
-    const struct series *best = reading->series;
-
-    for (const struct series *lane = best; lane < reading->series + reading->plan->columns.count;
-         lane++)
-        if (lane->run.most[measure] - summary_mean(&lane->run, measure) >
-            best->run.most[measure] - summary_mean(&best->run, measure))
-            best = lane;
-    return track_find_peak(&best->track, measure);
-}
-
 static bool act_on_history(struct screen *screen, const struct reading *reading, enum action action)
 {
     struct view *view = &screen->views[DISPLAY_HISTORY];
@@ -126,7 +118,7 @@ static bool act_on_history(struct screen *screen, const struct reading *reading,
     } else if (action == ACTION_FINER) {
         view->zoom -= view->zoom > 0;
     } else if (action == ACTION_FIT && total > 0) {
-        view->cursor = find_peak(reading);
+        view->cursor = ways_in_peak(reading);
         view->selecting = true;
     } else if (view->selecting && (action == ACTION_LEFT || action == ACTION_RIGHT)) {
         return move_cursor(view, action == ACTION_LEFT ? ACTION_PAGE_UP : ACTION_PAGE_DOWN, total,
@@ -166,6 +158,23 @@ static void set_bins(struct screen *screen, const struct reading *reading, struc
     screen_order_display(screen, &display);
 }
 
+/* Up and Down go through the listed durations; under a table of keys, on from its last. */
+static bool move_in_lists(struct view *view, const struct reading *reading, enum action action)
+{
+    duration_list listed = durations_listed(reading);
+    size_t keys = reading->sums[view->whole_run].record.details.keys.count;
+    bool moves = action == ACTION_UP ? view->listed > 0
+                                     : action == ACTION_DOWN && listed.count > 0 &&
+                                           (view->listed > 0 || keys == 0 ||
+                                            (view->selecting && view->cursor + 1 >= keys));
+
+    view->listed = !moves                ? 0
+                   : action == ACTION_UP ? view->listed - 1
+                                         : MIN(view->listed + 1, listed.count);
+    free(listed.items);
+    return moves;
+}
+
 static bool act_on_spectrum(struct screen *screen, const struct reading *reading,
                             enum action action)
 {
@@ -173,6 +182,8 @@ static bool act_on_spectrum(struct screen *screen, const struct reading *reading
     const struct timebase *base = bins_base(screen, reading);
     struct view *view = &screen->views[DISPLAY_SPECTRUM];
 
+    if (move_in_lists(view, reading, action))
+        return true;
     if (action != ACTION_FIT && action != ACTION_COARSER && action != ACTION_FINER)
         return spectrum_is_keyed(reading->plan)
                    ? move_cursor(view, action,
@@ -221,18 +232,21 @@ static bool act_on_wordmap(struct screen *screen, const struct reading *reading,
     return true;
 }
 
-/* The cursor counts lines from the last. Drawing stops at the first that was kept. */
+/* The cursor counts lines from the last. */
 static bool scroll_back(struct screen *screen, enum action action)
 {
-    enum { LINES_MAX = 1000 };
     struct view *view = &screen->views[DISPLAY_DECODE];
-    uint64_t line = LINES_MAX - (view->selecting ? view->cursor : 0);
+    struct picture picture = ways_in_picture(screen);
+    time_range_list lines = decode_line_times(&picture);
+    uint64_t last = MAX(lines.count, 1) - 1;
 
-    if (!action_moves(action, &line, LINES_MAX + 1, (uint64_t)screen->height / 2))
-        return false;
-    view->cursor = LINES_MAX - line;
-    view->selecting = view->cursor > 0;
-    return true;
+    free(lines.items);
+    view->cursor = last - MIN(view->cursor, last);
+
+    bool moved = move_cursor(view, action, lines.count, (uint64_t)screen->height / 2, last);
+
+    view->cursor = last - view->cursor;
+    return moved;
 }
 
 static bool act_on_picture(struct screen *screen, const struct reading *reading, enum action action)
@@ -267,8 +281,14 @@ static bool act(struct screen *screen, enum action action)
     const struct reading *reading = screen_reading(screen, screen->kind);
     struct view *view = &screen->views[screen->kind];
 
-    if (action == ACTION_BACK && view->selecting)
-        view->selecting = false;
+    if (action == ACTION_BACK && (view->selecting || view->listed))
+        *view = (struct view){ .whole_run = view->whole_run,
+                               .cursor = view->cursor,
+                               .zoom = view->zoom };
+    else if (action == ACTION_OTHER_VIEW)
+        screen_turn_state(screen, true);
+    else if (reading && (action == ACTION_WAVEFORM || action == ACTION_NEXT_ERROR))
+        ways_in_follow(screen, action == ACTION_NEXT_ERROR);
     else if (action == ACTION_BACK && screen->station->held)
         screen_order(screen, "hold", NULL);
     else if (action == ACTION_NEXT_DISPLAY)
@@ -289,6 +309,22 @@ static bool act(struct screen *screen, enum action action)
         return reading && reading->plan->columns.count > 0 &&
                act_on_picture(screen, reading, action);
     return true;
+}
+
+void frame_pick(struct screen *screen, const struct spot *spot)
+{
+    struct view *view = &screen->views[screen->kind];
+
+    if (spot->kind == SPOT_TIME) {
+        ways_in_visit(screen, (struct time_range){ spot->value, spot->value + spot->length });
+        return;
+    }
+    view->selecting = true;
+    view->cursor = spot->value;
+    view->listed = 0;
+    if (screen->kind != DISPLAY_SPECTRUM && screen->kind != DISPLAY_WORDMAP &&
+        screen->kind != DISPLAY_ACTIVITY)
+        ways_in_follow(screen, false);
 }
 
 const struct frame_class activity_frame = {
@@ -312,39 +348,49 @@ const struct frame_class history_frame = {
     "The same against time. A column is an interval. Zoomed out it is the mean of several, with "
     "their peak shaded behind it, so no peak is ever lost. Signals that rise and fall together "
     "often wait for each other. A cross on the base line marks lost data.",
-    (const struct binding[]){ BIND_NEXT,
-                              BIND_LEFT_RIGHT("cursor", "move the cursor"),
-                              BIND_PAGES,
-                              { { '<', '>' }, ACTION_COARSER, "< >", "zoom", "zoom out, in" },
-                              { { ',', '.' }, ACTION_COARSER, NULL, NULL, NULL },
-                              { { 'f' }, ACTION_FIT, "f", "peak", "find the highest peak" },
-                              BIND_RUN(NULL),
-                              BIND_MEASURE(NULL),
-                              BIND_SCALE,
-                              BIND_CLEAR,
-                              BIND_END },
+    (const struct binding[]){
+        BIND_NEXT,
+        BIND_WAVEFORM("the waveform there; or the peak"),
+        BIND_LEFT_RIGHT("cursor", "move the cursor"),
+        BIND_PAGES,
+        { { '<', '>' }, ACTION_COARSER, "< >", "zoom", "zoom out, in" },
+        { { ',', '.' }, ACTION_COARSER, NULL, NULL, NULL },
+        { { PRESS_WHEEL_DOWN, PRESS_WHEEL_UP }, ACTION_COARSER, NULL, NULL, NULL },
+        { { 'f' }, ACTION_FIT, "f", "peak", "find the highest peak" },
+        BIND_RUN(NULL),
+        BIND_MEASURE(NULL),
+        BIND_SCALE,
+        BIND_CLEAR,
+        BIND_END },
     .render = render,
     .act = act,
     .role = FRAME_SHOWS,
     .kinds = 1U << DISPLAY_HISTORY,
+    .pick = frame_pick,
 };
 
 const struct frame_class state_frame = {
     "state",
     "State",
-    "The lines at the moment of a trigger. The trigger is a rise of a signal, or the t key. "
-    "The table has the triggers before, with what changed between them picked out. "
+    "The waveform, or the lines at the moment of a trigger. The trigger is a rise of a signal, or "
+    "the t key. "
+    "The table picks out what changed since the triggers before. "
     "This frame also lists the transfers of a bus: type :decode BUS.",
-    (const struct binding[]){ BIND_NEXT,
-                              { { 't' }, ACTION_TRIGGER, "t", "trigger", "read the lines now" },
-                              BIND_UP_DOWN("earlier", "an earlier or later trigger"),
-                              BIND_PAGES,
-                              BIND_CLEAR,
-                              BIND_END },
+    (const struct binding[]){
+        BIND_NEXT,
+        BIND_WAVEFORM("the waveform of this line"),
+        { { 'v' }, ACTION_OTHER_VIEW, "v", NULL, "the waveform, where it was" },
+        { { 'x' }, ACTION_NEXT_ERROR, "x", NULL, "the first error's waveform" },
+        { { 't' }, ACTION_TRIGGER, "t", "trigger", "read the lines now" },
+        BIND_UP_DOWN("earlier", "an earlier or later trigger"),
+        BIND_PAGES,
+        BIND_CLEAR,
+        BIND_END },
     .render = render,
     .act = act,
     .role = FRAME_SHOWS,
     .kinds = 1U << DISPLAY_STATE | 1U << DISPLAY_DECODE,
+    .pick = frame_pick,
 };
 
 const struct frame_class spectrum_frame = {
@@ -355,8 +401,9 @@ const struct frame_class spectrum_frame = {
     "and \"at\" is when the longest one began. A word, or a key, gives a table with a row for each "
     "value.",
     (const struct binding[]){ BIND_NEXT,
-                              BIND_LEFT_RIGHT("bin", "a bin's exact count, or a key's bars"),
-                              { { PRESS_UP, PRESS_DOWN }, ACTION_UP, NULL, NULL, NULL },
+                              BIND_WAVEFORM("the longest one's waveform"),
+                              BIND_LEFT_RIGHT("bin", "a bin's exact count"),
+                              BIND_UP_DOWN(NULL, "a key, or a listed duration"),
                               BIND_PAGES,
                               { { 'x' }, ACTION_AXIS, "x", "log", "time axis: linear or log" },
                               { { 'f' }, ACTION_FIT, "f", "fit", "fit the bins to the run" },
@@ -370,6 +417,7 @@ const struct frame_class spectrum_frame = {
     .act = act,
     .role = FRAME_SHOWS,
     .kinds = 1U << DISPLAY_SPECTRUM,
+    .pick = frame_pick,
 };
 
 const struct frame_class wordmap_frame = {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "frames/displays/worst_cases.h"
 #include "signals-lib/measurements/spectrum.h"
 
 enum { COLUMNS_MAX = SPECTRUM_SHOWN + 5, NAME_WIDTH = 24, BAR_MIN = 5, BAR_MAX = 24, DIGITS = 4 };
@@ -144,7 +145,7 @@ static void add_key_row(struct table *table, const struct picture *picture, stru
                  : none);
     if (spectrum_worst(spectrum, &worst)) {
         add_worst(table, picture, worst, spectrum_is_unfinished(spectrum), digits);
-        add_cell(table, ROLE_TEXT, moment_label(picture, worst.began));
+        add_cell(table, ROLE_LINK, moment_label(picture, worst.began));
     } else {
         add_cell(table, ROLE_VALUE, none);
         add_cell(table, ROLE_TEXT, (struct label){ "" });
@@ -168,7 +169,7 @@ static double share_of(const struct page *page, const struct keyed_spectrum *key
     return quotient_to_double(key->time, MAX(page->covered, 1));
 }
 
-enum { SHARE_COLUMN = 2, BAR_COLUMN };
+enum { SHARE_COLUMN = 2, BAR_COLUMN, MAX_COLUMN = 7 };
 
 static bool has_shares(const struct picture *picture)
 {
@@ -217,6 +218,24 @@ static int telling_digits(const struct spectrum_details *details)
     return digits;
 }
 
+/* A click selects a key, or from its maximum on, shows that. The row after the last has them all.
+ */
+static void spot_key(struct area row, const struct picture *picture, const struct page *page,
+                     size_t place, int max_x)
+{
+    const struct plan *plan = picture->reading->plan;
+    bool all = place == page->first + page->count;
+    struct elapsed worst;
+
+    if (!all)
+        area_spot(row, (struct spot){ .kind = SPOT_ITEM, .value = place });
+    area_take_left(&row, max_x);
+    if (spectrum_worst(all ? &page->record->spectrum
+                           : &spectrum_key_at(plan, &page->record->details, place)->spectrum,
+                       &worst))
+        worst_case_spot(row, plan, worst);
+}
+
 void durations_draw_keys(struct area *area, const struct picture *picture, int rows)
 {
     const struct view *view = picture->view;
@@ -246,7 +265,10 @@ void durations_draw_keys(struct area *area, const struct picture *picture, int r
                                    table.widths[BAR_COLUMN], 1),
                          share_of(&page, spectrum_key_at(picture->reading->plan, &record->details,
                                                          page.first + i)));
-    if (view->selecting && keys > 0)
+    for (size_t i = 0; i <= page.count; i++)
+        spot_key(area_part(own, 0, 1 + (int)i, own.width, 1), picture, &page, page.first + i,
+                 column_start(&table, MAX_COLUMN));
+    if (view->selecting && !view->listed && keys > 0)
         area_paint(area_part(own, 1, 1 + (int)(cursor - page.first), table.widths[0] + 2, 1),
                    ROLE_SELECTED);
 }
@@ -273,7 +295,7 @@ static void add_listed_row(struct table *table, const struct picture *picture,
                            const struct listed_duration *listed)
 {
     add_worst(table, picture, listed->time, listed->open, 6);
-    add_cell(table, ROLE_TEXT, picture_moment(picture, listed->time.began));
+    add_cell(table, ROLE_LINK, picture_moment(picture, listed->time.began));
     if (columns->key)
         add_cell(table, ROLE_TEXT, spectrum_value_label(columns->key, listed->key));
     if (columns->id)
@@ -282,8 +304,9 @@ static void add_listed_row(struct table *table, const struct picture *picture,
         add_cell(table, ROLE_TEXT, spectrum_value_label(&columns->shown[i], listed->values[i]));
 }
 
+/* `selected` may be beyond the list. */
 static void draw_list(struct area *area, const struct picture *picture, const char *heading,
-                      const duration_list *list)
+                      const duration_list *list, size_t selected)
 {
     struct spectrum_columns columns = spectrum_columns(picture->reading->plan);
     struct table table = { 0 };
@@ -300,7 +323,29 @@ static void draw_list(struct area *area, const struct picture *picture, const ch
         add_listed_row(&table, picture, &columns, &list->items[i]);
     fit(&table, area->width);
     area_take_top(area, 1);
+
+    struct area own = *area;
+
     draw_table(area, &table);
+    for (size_t i = 0; i < list->count; i++)
+        worst_case_spot(area_part(own, 0, 1 + (int)i, own.width, 1), picture->reading->plan,
+                        list->items[i].time);
+    if (selected < list->count)
+        area_paint(area_part(own, 1, 1 + (int)selected, table_width(&table), 1), ROLE_SELECTED);
+}
+
+duration_list durations_listed(const struct reading *reading)
+{
+    duration_list all = { 0 };
+
+    for (size_t i = 0; i < COUNT_OF(list_options); i++) {
+        duration_list list =
+            spectrum_list(reading->plan, &reading->sums[1].record.details, list_options[i]);
+
+        duration_list_append(&all, &list);
+        free(list.items);
+    }
+    return all;
 }
 
 void durations_draw_lists(struct area *area, const struct picture *picture, int rows)
@@ -311,19 +356,24 @@ void durations_draw_lists(struct area *area, const struct picture *picture, int 
         given[DISPLAY_WORST] && given[DISPLAY_SHORTEST] && rows < durations_list_rows(reading)
             ? rows / 2
             : rows;
+    size_t room = (size_t)MAX(each - 2, 0);
+    size_t selected = picture->view->printed ? SIZE_MAX : picture->view->listed - 1;
 
     for (size_t i = 0; i < COUNT_OF(list_options); i++) {
         duration_list list =
             spectrum_list(reading->plan, &reading->sums[1].record.details, list_options[i]);
+        size_t first = selected < list.count && selected >= room ? selected + 1 - room : 0;
 
-        list.count = MIN(list.count, (size_t)MAX(each - 2, 0));
-        if (list.count > 0)
+        if (list.count > 0 && room > 0)
             draw_list(area, picture,
                       label_printf(
                           "%s%s", i == 0 ? "longest" : "shortest",
                           picture->view->printed || picture->view->whole_run ? "" : " of the run")
                           .text,
-                      &list);
+                      &(duration_list){ .items = list.items + first,
+                                        .count = MIN(list.count - first, room) },
+                      selected - first);
+        selected = selected >= list.count ? selected - list.count : SIZE_MAX;
         free(list.items);
     }
 }

@@ -45,6 +45,26 @@ static struct summary column_summary(const struct track *track, const struct win
     return track_summarise(track, from, MAX(column_start(window, x + 1), from + 1));
 }
 
+/* The interval of a column that has its peak. */
+static uint64_t column_peak(const struct track *track, const struct window *window, int x,
+                            enum measure measure)
+{
+    uint64_t from = column_start(window, x);
+
+    for (uint64_t to = MIN(column_start(window, x + 1), track->count); from + 1 < to;) {
+        uint64_t middle = from + (to - from) / 2;
+        struct summary halves[] = { track_summarise(track, from, middle),
+                                    track_summarise(track, middle, to) };
+
+        if (halves[0].intervals == 0 ||
+            summary_max(&halves[1], measure) > summary_max(&halves[0], measure))
+            from = middle;
+        else
+            to = middle;
+    }
+    return from;
+}
+
 static int cursor_column(const struct picture *picture, const struct window *window)
 {
     int x = 0;
@@ -133,6 +153,10 @@ static void draw_lane(struct area area, const struct picture *picture, size_t la
             chart_draw_floor(plot, x, &axis, summary_least(&column, measure),
                              summary_mean(&column, measure));
         chart_draw_unknown(plot, x, 1, summary_unknown_share(&column));
+        if (!picture->view->printed && column.end > column.start)
+            area_spot(area_part(plot, x, 0, 1, plot.height),
+                      (struct spot){ .kind = SPOT_ITEM,
+                                     .value = column_peak(track, window, x, measure) });
         if (column.covered + column.count.unknown < column.end - column.start)
             area_put(area, CHART_MARGIN + x, plot.height, U'×', ROLE_WARNING);
     }

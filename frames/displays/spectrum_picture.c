@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "frames/displays/durations_picture.h"
+#include "frames/displays/worst_cases.h"
 #include "signals-lib/measurements/spectrum.h"
 
 /* The bars: the bins, or on a logarithmic axis, whole buckets of the fine histogram. */
@@ -130,14 +131,28 @@ static struct label statistic_label(const struct picture *picture, double ticks,
     return label;
 }
 
-static void draw_extreme_cycles(struct area area, const struct picture *picture,
-                                const struct spectrum *spectrum, uint64_t worst_at)
+/* As chart_draw_figure(), in the first row, for one that leads to the waveform of a duration. */
+static int draw_link(struct area area, int x, const struct picture *picture, const char *name,
+                     const char *value, struct elapsed duration)
 {
-    int x = chart_draw_figure(area, 2, 0, "max at", picture_moment(picture, worst_at).text);
-    struct label least = picture_moment(picture, spectrum->min_at);
+    int next = chart_draw_figure(area, x, 0, name, value);
+    struct area figure = area_part(area, x, 0, text_width(name) + 1 + text_width(value), 1);
 
-    if (spectrum->min_at != SPECTRUM_UNRECORDED && x + 7 + text_width(least.text) <= area.width)
-        chart_draw_figure(area, x, 0, "min at", least.text);
+    worst_case_spot(figure, picture->reading->plan, duration);
+    area_take_left(&figure, text_width(name) + 1);
+    if (figure.width == text_width(value))
+        area_paint(figure, ROLE_LINK);
+    return next;
+}
+
+static void draw_extreme_cycles(struct area area, const struct picture *picture,
+                                const struct spectrum *spectrum, struct elapsed worst)
+{
+    int x = draw_link(area, 2, picture, "max at", picture_moment(picture, worst.began).text, worst);
+
+    if (spectrum->min_at != SPECTRUM_UNRECORDED)
+        draw_link(area, x, picture, "min at", picture_moment(picture, spectrum->min_at).text,
+                  (struct elapsed){ spectrum->min, spectrum->min_at });
 }
 
 static void draw_statistics(struct area area, const struct picture *picture,
@@ -171,10 +186,14 @@ static void draw_statistics(struct area area, const struct picture *picture,
                                        figures[i].name)
                               .text,
                           statistic_label(picture, figures[i].ticks, i < 4 ? 6 : digits).text);
+    worst_case_spot(area_part(area, 2 + 3 * step, 0, step, 1), picture->reading->plan, worst);
+    if (spectrum->min_at != SPECTRUM_UNRECORDED)
+        worst_case_spot(area_part(area, 2, 0, step, 1), picture->reading->plan,
+                        (struct elapsed){ spectrum->min, spectrum->min_at });
     if (picture->base->cycles) {
         if (!spectrum_is_of_duties(picture->reading->plan))
             area_text(area, 2 + 3 * step, 1, ROLE_DIM, "all in cycles");
-        draw_extreme_cycles(area_part(area, 0, 2, area.width, 1), picture, spectrum, worst.began);
+        draw_extreme_cycles(area_part(area, 0, 2, area.width, 1), picture, spectrum, worst);
         return;
     }
 
@@ -182,7 +201,7 @@ static void draw_statistics(struct area area, const struct picture *picture,
 
     if (2 + 3 * step + 5 + text_width(at.text) > area.width)
         at = timebase_label(picture->base, timebase_time(picture->base, worst.began), 9);
-    chart_draw_figure(area, 2 + 3 * step, 1, "  at", at.text);
+    draw_link(area_part(area, 0, 1, area.width, 1), 2 + 3 * step, picture, "  at", at.text, worst);
 }
 
 static void draw_counts(struct area area, const struct picture *picture,
@@ -221,11 +240,13 @@ static void draw_unfinished(struct area area, const struct picture *picture,
     struct elapsed worst;
 
     spectrum_worst(spectrum, &worst);
+    worst_case_spot(area_part(area, 0, 0, x, 1), picture->reading->plan, worst);
     if (spectrum->count > 0)
-        chart_draw_figure(area, x + 3, 0, "longest finished",
-                          value_label(picture, (double)spectrum->max, 6).text);
+        draw_link(area, x + 3, picture, "longest finished",
+                  value_label(picture, (double)spectrum->max, 6).text,
+                  (struct elapsed){ spectrum->max, spectrum->max_at });
     else
-        chart_draw_figure(area, x + 3, 0, "from", picture_moment(picture, worst.began).text);
+        draw_link(area, x + 3, picture, "from", picture_moment(picture, worst.began).text, worst);
 }
 
 static struct bars bars_of(const struct picture *picture, const struct spectrum *spectrum,
@@ -250,11 +271,18 @@ static struct area draw_chart(struct area *area, const struct picture *picture,
     struct area whole = *area;
     struct area plot = chart_draw_axes(picture_take_chart(area, picture, below + 1), &axis);
 
-    for (int i = 0; i < SPECTRUM_BINS; i++)
+    for (int i = 0; i < SPECTRUM_BINS; i++) {
         chart_draw_bin(plot, i, slot, &axis, (double)bars->counts[i]);
+        if (!spectrum_is_keyed(picture->reading->plan))
+            area_spot(area_part(plot, i * slot, 0, slot, plot.height),
+                      (struct spot){ .kind = SPOT_ITEM, .value = (uint64_t)i });
+    }
     if (spectrum->over > 0 && !bars->logarithmic) { /* all that is longer, as one lighter bar */
         chart_draw_bar(plot, SPECTRUM_BINS * slot + 1, 2, &axis, 0, (double)spectrum->over);
         area_put(whole, CHART_MARGIN + SPECTRUM_BINS * slot + 2, plot.height, U'▶', ROLE_WARNING);
+        worst_case_spot(area_part(plot, SPECTRUM_BINS * slot + 1, 0, 2, plot.height),
+                        picture->reading->plan,
+                        (struct elapsed){ spectrum->max, spectrum->max_at });
     }
     if (bars->edges[SPECTRUM_BINS] > 0)
         draw_scale(area_part(whole, 0, plot.height, whole.width, 2), picture, bars, slot);

@@ -265,6 +265,8 @@ static void draw_log(struct area area, const struct picture *picture, uint64_t o
 
         draw_time(area, picture, state.start);
         area_text_before(area, 7, 0, ROLE_DIM, label_printf("%" PRIu64, index + 1).text);
+        area_spot(area_part(area, 0, 0, area.width, 1),
+                  (struct spot){ .kind = SPOT_ITEM, .value = index });
         if (picture->view->selecting && index == selected)
             area_paint(area_part(area, 1, 0, time_end(picture), 1), ROLE_SELECTED);
         draw_row(&area, picture, &state, &before);

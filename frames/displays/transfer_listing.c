@@ -34,6 +34,7 @@ struct transfer_listing {
     const struct timebase *base;
     bool ascii;
     struct buffer *out;
+    time_range_list *times; /* or NULL */
     int decimals, time_width, label_width;
     ARRAY(struct bus) buses;
     size_t gathering; /* buses with frames that wait */
@@ -67,6 +68,11 @@ void transfer_listing_free(struct transfer_listing *listing)
     }
     free(listing->buses.items);
     free(listing);
+}
+
+void transfer_listing_keep_times(struct transfer_listing *listing, time_range_list *times)
+{
+    listing->times = times;
 }
 
 static struct bus *find_bus(struct transfer_listing *listing, const struct plan *plan, size_t place)
@@ -151,6 +157,8 @@ static struct label length_label(const struct transfer_listing *listing, uint64_
 static void begin_line(struct transfer_listing *listing, const struct bus *bus, uint64_t start,
                        uint64_t end)
 {
+    if (listing->times)
+        ARRAY_PUSH(*listing->times, { start, end });
     if (listing->length != end - start)
         listing->length_label = length_label(listing, listing->length = end - start);
     buffer_printf(listing->out, "%*.*f  %s", listing->time_width, listing->decimals,
@@ -180,23 +188,32 @@ static const char *flag_text(const char *name, bool set)
     return strcmp(name, "read") == 0 ? "write" : strcmp(name, "presence") == 0 ? "no presence" : "";
 }
 
-static void add_fields(struct buffer *out, struct bus *bus, const struct bus_info *info,
-                       const struct transfer *transfer)
+void transfer_listing_add_fields(struct buffer *out, const struct transfer *transfer, bool named)
 {
-    size_t start = out->size;
+    const struct bus_info *info = bus_find_opcode(transfer->opcode);
 
     FOR_EACH_BIT (i, transfer->given) {
         const struct bus_field *field = &info->fields[i];
-        const char *space = out->size == start ? "  " : " ";
         uint64_t value = transfer->values[i];
 
-        if (field->kind == BUS_FIELD_HEX)
-            buffer_printf(out, "%s%s 0x%" PRIx64, space, field->name, value);
+        if (field->kind == BUS_FIELD_HEX && !named && i == BUS_OWN)
+            buffer_printf(out, " 0x%" PRIx64, value);
+        else if (field->kind == BUS_FIELD_HEX)
+            buffer_printf(out, " %s 0x%" PRIx64, field->name, value);
         else if (field->kind == BUS_FIELD_COUNT)
-            buffer_printf(out, "%s%s %" PRIu64, space, field->name, value);
+            buffer_printf(out, " %s %" PRIu64, field->name, value);
         else if (field->kind == BUS_FIELD_FLAG && *flag_text(field->name, value))
-            buffer_printf(out, "%s%s", space, flag_text(field->name, value));
+            buffer_printf(out, " %s", flag_text(field->name, value));
     }
+}
+
+static void add_fields(struct buffer *out, struct bus *bus, const struct transfer *transfer)
+{
+    size_t start = out->size;
+
+    add_spaces(out, 1);
+    transfer_listing_add_fields(out, transfer, true);
+    out->size -= out->size == start + 1;
     if (transfer->continued)
         buffer_add_text(out, "  continued");
     else
@@ -218,7 +235,7 @@ static void add_transfer(struct transfer_listing *listing, struct bus *bus, uint
             lanes |= 1U << lane;
     FOR_EACH_BIT (lane, MAX(lanes, 1)) {
         begin_line(listing, bus, start, end);
-        add_fields(listing->out, bus, info, transfer);
+        add_fields(listing->out, bus, transfer);
         add_spaces(listing->out, 2);
         if (lanes && named)
             buffer_printf(listing->out, "%s  ", info->fields[BUS_DATA + lane].name);

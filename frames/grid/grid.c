@@ -33,12 +33,23 @@ struct area grid_area(struct grid *grid)
     return (struct area){ .grid = grid, .width = grid->width, .height = grid->height };
 }
 
+/* By the rows of dots that it has. */
+static char braille_ascii(uint32_t dots)
+{
+    unsigned rows = (dots & 0x09 ? 1U : 0) | (dots & 0x12 ? 2U : 0) | (dots & 0x24 ? 4U : 0) |
+                    (dots & 0xc0 ? 8U : 0);
+
+    return " '-\"-|:|_|||,|||"[rows];
+}
+
 char grid_ascii(uint32_t glyph)
 {
     static const char twins[] =
         "▁_▂_▃.▄=▅=▆#▇#█#▏|▎|▍|▌=▋=▊#▉#░:▒+─-│|┤+┼+┬+┌+┐+└+┘+▲^◀<▶>●*○o·.…~µu×x"
-        "←<→>↑^↓v≥>━=╳X";
+        "←<→>↑^↓v≥>━=╳X▔-╱/╲\\▓#▀=═=╷|╵|┴+├+┊:▼v▸>";
 
+    if (glyph >> 8 == 0x28)
+        return braille_ascii(glyph & 0xff);
     for (const char *at = twins; glyph >= 0x80 && *at; at++)
         if (text_next(&at) == glyph)
             return *at;

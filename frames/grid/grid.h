@@ -31,6 +31,9 @@ enum role {
     ROLE_WARNING,
     ROLE_ERROR,
     ROLE_LINK, /* a time that leads to its waveform */
+    ROLE_TRACE,
+    ROLE_TRACE_OTHER, /* of every second row */
+    ROLE_TRANSFER,
     ROLES
 };
 
@@ -42,6 +45,7 @@ struct cell {
 enum spot_kind {
     SPOT_KEY,   /* a click is as that key */
     SPOT_FRAME, /* it goes to that frame */
+    SPOT_ALERT, /* it goes to the waveform of the alert at that tick */
     SPOT_ITEM,  /* these two go to the frame's pick(): a row, a bar or whatever it numbers, */
     SPOT_TIME,  /* and the `length` ticks from that one */
 };

@@ -224,9 +224,14 @@ static uint64_t step_player(struct console *console, uint64_t other_ns)
     struct error before = playback->event;
     uint64_t due_ns = player_step(desk->player, &desk->session.changed);
 
-    if (strcmp(before.text, playback->event.text) != 0 && desk->screen->frame != FRAME_PLAYBACK)
-        screen_say(desk->screen, playback->damaged ? ROLE_ERROR : ROLE_WARNING, "%s",
-                   playback->event.text);
+    if (strcmp(before.text, playback->event.text) == 0)
+        return MIN(due_ns, other_ns);
+    if (playback->damaged)
+        screen_say(desk->screen, ROLE_ERROR, "%s", playback->event.text);
+    else if (*playback->event.text)
+        screen_alert(desk->screen, ROLE_WARNING, playback->event_at, playback->event.text);
+    if (desk->screen->frame == FRAME_PLAYBACK) /* which shows it itself */
+        *desk->screen->message.text = '\0';
     return MIN(due_ns, other_ns);
 }
 

@@ -48,6 +48,9 @@ static const struct {
                     { CYAN, OWN, STYLE_UNDERLINE },
                     STYLE_UNDERLINE,
                     2 },
+    [ROLE_TRACE] = { { 42, OWN, 0 }, { GREEN, OWN, 0 }, 0, 2 },
+    [ROLE_TRACE_OTHER] = { { 38, OWN, 0 }, { CYAN, OWN, 0 }, 0, 1 },
+    [ROLE_TRANSFER] = { { 231, 60, 0 }, { WHITE, BLUE, 0 }, REVERSE, 1 },
 };
 
 struct look theme_look(const char *theme, enum role role, int colours)

@@ -22,9 +22,11 @@ static void print(void *context, const char *text, uint64_t tick)
                       ? NULL
                       : memory_format("Alert at %s: %s", moment(instance, tick).text, text);
 
-    transcript_add(desk, alert ? ROLE_WARNING : ROLE_TEXT, alert ? alert : text);
-    if (alert || instance->is_prompt)
-        screen_say(desk->screen, alert ? ROLE_WARNING : ROLE_TEXT, "%s", alert ? alert : text);
+    transcript_add_at(desk, alert ? ROLE_WARNING : ROLE_TEXT, tick, alert ? alert : text);
+    if (alert)
+        screen_alert(desk->screen, ROLE_WARNING, tick, alert);
+    else if (instance->is_prompt)
+        screen_say(desk->screen, ROLE_TEXT, "%s", text);
     if (alert && desk->session.recorder && instance->live)
         recorder_alert(desk->session.recorder, tick, text);
     free(alert);
@@ -71,10 +73,16 @@ static void report(void *context, const struct faults *faults, bool passing)
     struct error err;
 
     describe(instance, faults, &err);
-    transcript_add(instance->desk, ROLE_ERROR, passing ? err.text : faults_text(faults));
+    if (passing) {
+        uint64_t now = runtime_status(instance->runtime).now;
+
+        transcript_add_at(instance->desk, ROLE_ERROR, now, err.text);
+        screen_alert(instance->desk->screen, ROLE_ERROR, now, err.text);
+        return;
+    }
+    transcript_add(instance->desk, ROLE_ERROR, faults_text(faults));
     screen_say(instance->desk->screen, ROLE_ERROR, "%s", err.text);
-    if (!passing)
-        point_at(instance, faults);
+    point_at(instance, faults);
 }
 
 static enum reply input(void *context, const char *question, char **line, struct error *err)

@@ -26,7 +26,7 @@ static size_t fitting(const char *text, size_t width)
     return length;
 }
 
-void transcript_add(struct desk *desk, enum role role, const char *text)
+void transcript_add_at(struct desk *desk, enum role role, uint64_t tick, const char *text)
 {
     struct program_run *run = &desk->session.station.program;
 
@@ -36,9 +36,14 @@ void transcript_add(struct desk *desk, enum role role, const char *text)
 
         if (run->output.count == OUTPUT_LINES)
             transcript_drop(run, OUTPUT_LINES / 4);
-        ARRAY_PUSH(run->output, { memory_slice(text, MIN(length, OUTPUT_WIDTH)), role });
+        ARRAY_PUSH(run->output, { memory_slice(text, MIN(length, OUTPUT_WIDTH)), role, tick });
         desk->screen->worksheet.scrolled += desk->screen->worksheet.scrolled > 0;
         text += length + (text[length] != '\0');
     } while (*text);
     desk->session.changed = true;
+}
+
+void transcript_add(struct desk *desk, enum role role, const char *text)
+{
+    transcript_add_at(desk, role, TICK_NEVER, text);
 }

@@ -7,3 +7,5 @@
 void transcript_add(struct desk *desk, enum role role, const char *text);
 /* The oldest ones. */
 void transcript_drop(struct program_run *run, size_t lines);
+/* Of an alert at that tick. */
+void transcript_add_at(struct desk *desk, enum role role, uint64_t tick, const char *text);

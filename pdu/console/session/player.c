@@ -72,6 +72,8 @@ static void take(void *context, const struct entry *entry)
         free(shown->kept);
         shown->kept = memory_text(entry->text);
     }
+    if (entry->kind != ENTRY_RECORD)
+        shown->event_at = record.start;
     if (entry->kind != ENTRY_RECORD && !shown->damaged)
         error_set(&shown->event, "%s at %s: %s",
                   entry->kind == ENTRY_GAP     ? "No data"

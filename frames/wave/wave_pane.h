@@ -1,0 +1,99 @@
+/*
+ * A pane on the waveform: which rows and what time the operator wants to see, and what has come
+ * back so far. It asks nothing itself. Its feed looks at the wishes, and hands in the answers.
+ */
+#pragma once
+
+#include "signals-lib/wave_table.h"
+
+enum { WAVE_MARKERS = 2 };
+
+enum wave_hunt_kind { HUNT_NONE, HUNT_EDGE, HUNT_ERROR, HUNT_RISE };
+
+/* A search that moves the cursor. */
+struct wave_hunt {
+    enum wave_hunt_kind kind;
+    bool backward;
+    uint64_t from; /* the first tick to look at; or going backward, the one after it */
+    bool one_row;  /* the selected one, and not all */
+    bool arrives;  /* what it finds is what the pane was opened for */
+    bool quiet;    /* it is no news if there is none */
+};
+
+struct wave_pane {
+    bool shown; /* in frame 3, in place of its lists */
+    bool printed;
+
+    /* The wishes. */
+    struct display rows;
+    size_t own_rows;      /* the signals after these are only company, which may be left out */
+    bool rows_changed;    /* until the feed has taken them */
+    bool rows_chosen;     /* by the operator, and not for want of any */
+    uint64_t start, span; /* a span of 0 is the whole run */
+    bool following;       /* it keeps to the newest data */
+    bool homing;          /* it zooms in on the cursor, answer by answer, until it can be read */
+    uint64_t cursor, markers[WAVE_MARKERS]; /* TICK_NEVER for none */
+    size_t row, top;                        /* the selected one, and the first in sight */
+    word_list flipped; /* rows that are drawn the other way: words as plots, numbers as text */
+    struct wave_hunt hunt;
+    char *rise;                /* the expression that was last searched for; or NULL */
+    struct time_range subject; /* what the pane was opened on, */
+    struct error caption;      /* and what that is */
+    size_t alert;              /* 1 + its place, if it is one of the screen's; else 0 */
+    int width, height;         /* of its area, when it was last drawn */
+
+    /* The answers. */
+    struct source_info info; /* only the timebase, the kind and the calendar time */
+    struct time_range extent;
+    bool open_ended; /* more can be had by asking for it */
+    bool growing;    /* more will come by itself */
+    struct wave_table table, at_cursor;
+    bool waiting;
+    double progress;      /* of that; -1 if it is not known */
+    struct error failure; /* why there is no picture; else empty */
+    struct error news;    /* for the message line, until that has taken it */
+};
+
+struct wave_pane *wave_pane_new(void);
+void wave_pane_free(struct wave_pane *pane);
+/* For another source: as new, but for whether it is shown. */
+void wave_pane_reset(struct wave_pane *pane);
+
+/* Takes the display over. */
+void wave_pane_set_rows(struct wave_pane *pane, struct display rows, size_t own_rows);
+/* Forgets what it was opened on, and shows those ticks: see struct wave_target. */
+void wave_pane_open(struct wave_pane *pane, struct time_range ticks, const char *caption);
+/* The same, on a first stretch that is worth a look. */
+void wave_pane_open_anywhere(struct wave_pane *pane);
+
+/* Reads a time on the source's axis, which may be before its zero. */
+bool wave_pane_parse_moment(const struct timebase *base, const char *text, uint64_t *tick,
+                            struct error *err);
+/* Opens it as --at, --trigger and --span say. Each may be NULL. */
+bool wave_pane_aim(struct wave_pane *pane, const struct timebase *base, const char *at,
+                   const char *trigger, const char *span, struct error *err);
+
+/* What is to be drawn. It ends at TICK_NEVER for the whole of what has no known end yet. */
+struct time_range wave_pane_window(const struct wave_pane *pane);
+
+/* The moves. */
+void wave_pane_go_to(struct wave_pane *pane, uint64_t tick);
+/* To the roundest tick of a column of the last answer. */
+void wave_pane_go_to_column(struct wave_pane *pane, size_t column);
+void wave_pane_step(struct wave_pane *pane, bool back);
+void wave_pane_pan(struct wave_pane *pane, bool back);
+void wave_pane_go_to_end(struct wave_pane *pane, bool back);
+/* By a factor of two, and `tick` stays where it is. */
+void wave_pane_zoom(struct wave_pane *pane, bool in, uint64_t tick);
+void wave_pane_fit(struct wave_pane *pane, struct time_range ticks);
+void wave_pane_show_whole(struct wave_pane *pane);
+void wave_pane_set_rise(struct wave_pane *pane, const char *expression);
+/* From the cursor. */
+void wave_pane_hunt(struct wave_pane *pane, enum wave_hunt_kind kind, bool backward);
+
+/* For the feed: `table` has a new answer; the hunt is over, at that tick or TICK_NEVER. */
+void wave_pane_answered(struct wave_pane *pane);
+void wave_pane_found(struct wave_pane *pane, uint64_t tick, size_t row);
+
+/* The transfer that the cursor is in, in that row; or NULL. */
+const struct wave_transfer *wave_pane_transfer(const struct wave_pane *pane, size_t row);

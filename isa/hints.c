@@ -11,6 +11,7 @@
 const char *const hint_names[HINTS] = {
     [HINT_THRESHOLD] = "threshold", [HINT_HYSTERESIS] = "hysteresis", [HINT_COLUMNS] = "columns",
     [HINT_TIME_UNIT] = "time-unit", [HINT_DECIMAL] = "decimal",       [HINT_DATES] = "dates",
+    [HINT_FOLLOW] = "follow",
 };
 
 enum hint hints_find(const char *name)
@@ -125,6 +126,8 @@ static bool check(enum hint hint, const char *value, struct error *err)
     case HINT_TIME_UNIT:
         return units_parse_time_unit(value, &(struct ratio){ 0 }) ||
                FAIL(err, "\"%.60s\" is not a unit of time; write one such as ms, or 10ns", value);
+    case HINT_FOLLOW:
+        return strcmp(value, "yes") == 0 || FAIL(err, "it takes no value");
     default:
         return text_is_one_of(value, choices) ||
                FAIL(err, "\"%.60s\" is not one of %s", value, choices);
@@ -133,6 +136,8 @@ static bool check(enum hint hint, const char *value, struct error *err)
 
 bool hints_set(struct hints *hints, enum hint hint, const char *value, struct error *err)
 {
+    if (hint == HINT_FOLLOW && !*value)
+        value = "yes";
     if (!*value || strlen(value) >= HINT_BYTES)
         return FAIL(err, "give a value of 1 to %d bytes", HINT_BYTES - 1);
     if (!check(hint, value, err))

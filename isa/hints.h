@@ -13,6 +13,7 @@ enum hint {
     HINT_TIME_UNIT,
     HINT_DECIMAL,
     HINT_DATES,
+    HINT_FOLLOW, /* an option without a value, which is kept as "yes" */
     HINTS
 };
 

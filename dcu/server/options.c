@@ -19,6 +19,7 @@ const struct dcu_option dcu_option_table[] = {
     { "time-unit", "UNIT", false, "what a table's times count, such as ms" },
     { "decimal", HINT_DECIMALS, false, "the decimal mark of a table" },
     { "dates", HINT_DATE_ORDERS, false, "how a table writes such as 01/02/2026" },
+    { "follow", NULL, false, "go on with a capture that is still being written" },
     { "stdio", NULL, true, "serve one PDU on standard input and output" },
     { "link", "FD", true, "serve one PDU on a descriptor; pdu starts it this way" },
     { "help", NULL, true, "explain the options" },

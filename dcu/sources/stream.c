@@ -91,8 +91,11 @@ static struct stream *start_stream(struct streams *streams, const char *name,
     stream->users = 1;
     stream->outcome = OUTCOME_BUSY;
 
-    bool piped = stream->driver->kind == SOURCE_FILE && !input_is_file(stream->address);
-    enum source_kind own_kind = piped ? SOURCE_PIPE : stream->driver->kind;
+    bool capture = stream->driver->kind == SOURCE_FILE;
+    bool piped = capture && !input_is_file(stream->address);
+    /* To its readers such a file is a pipe; but whoever opens it again gets it from its start. */
+    bool followed = capture && *options->hints.values[HINT_FOLLOW];
+    enum source_kind own_kind = piped || followed ? SOURCE_PIPE : stream->driver->kind;
     enum source_kind kind = live ? SOURCE_LIVE : own_kind;
     uint64_t backlog = options->backlog || kind != SOURCE_LIVE ? options->backlog : LIVE_BACKLOG;
 
@@ -119,7 +122,7 @@ static struct stream *start_stream(struct streams *streams, const char *name,
         free_stream(stream);
         return NULL;
     }
-    if (kind == SOURCE_PIPE || kind == SOURCE_LIVE)
+    if (piped || kind == SOURCE_LIVE)
         ARRAY_PUSH(streams->shared, stream_share(stream));
     return stream;
 }

@@ -189,8 +189,12 @@ static bool play(struct player *player, const struct invocation *call, struct er
 
 static enum verdict print(const struct invocation *call, struct error *err)
 {
+    struct invocation opening = *call;
+
+    opening.options[OPTION_FOLLOW] = NULL; /* which is for a capture there */
+
     struct player player = {
-        .origin = command_open(call, call->arguments.items[1], NULL, ORIGIN_SEEKS, err),
+        .origin = command_open(&opening, call->arguments.items[1], NULL, ORIGIN_SEEKS, err),
         .output = output_new(call->options[OPTION_FORMAT], STDOUT_FILENO, &messages_notes),
         .follows = call->options[OPTION_FOLLOW] != NULL,
         .type = call->options[OPTION_TYPE],

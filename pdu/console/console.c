@@ -362,7 +362,8 @@ static bool check_diskettes(const struct invocation *call, const char *played, s
     const char *unfit = call->display_options[DISPLAY_INTERVAL] ? "interval" : NULL;
 
     for (size_t i = 0; i < OPTIONS; i++)
-        if (call->options[i] && ((option_table[i].group & wired) || i == OPTION_DISKETTE))
+        if (call->options[i] && i != OPTION_FOLLOW &&
+            ((option_table[i].group & wired) || i == OPTION_DISKETTE))
             unfit = option_table[i].name;
     if (played && unfit)
         return FAIL(err,

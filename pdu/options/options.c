@@ -67,7 +67,6 @@ const struct option_info option_table[OPTIONS] = {
     [OPTION_TYPE] = { "type", record_types, GROUP_PLAY, "only these" },
     [OPTION_DISPLAY] = { "display", "N", GROUP_PLAY, "only this display, counted from 1" },
     [OPTION_SEEK] = { "seek", "TIME", GROUP_PLACE, "start at that time, or at the \"end\"" },
-    [OPTION_FOLLOW] = { "follow", NULL, GROUP_PLACE, "go on with what is still being recorded" },
     [OPTION_FIND] = { "find", "CONDITION", GROUP_PLAY, "only the intervals that meet it" },
     [OPTION_WORST] = { "worst", "SIGNAL", GROUP_PLAY,
                        "only the interval where it, or 'SIGNAL QUANTITY', is highest" },
@@ -99,6 +98,8 @@ const struct option_info option_table[OPTIONS] = {
     [OPTION_DECIMAL] = { "decimal", HINT_DECIMALS, GROUP_SOURCE, "the decimal mark of a table" },
     [OPTION_DATES] = { "dates", HINT_DATE_ORDERS, GROUP_SOURCE,
                        "how a table writes such as 01/02/2026" },
+    [OPTION_FOLLOW] = { "follow", NULL, GROUP_SOURCE | GROUP_PLACE,
+                        "go on with a file that is still being written" },
     [OPTION_BACKLOG] = { "backlog", "SIZE", GROUP_SOURCE,
                          "how much of the source's past the DCU keeps" },
     [OPTION_LIBRARY] = { "library", "FILE", GROUP_LIBRARY,
@@ -270,6 +271,8 @@ bool options_origin(const struct invocation *call, const char *name, struct orig
                        (abilities & ORIGIN_SEEKS ? GROUP_RECORD | GROUP_METRICS : 0);
     const char *stray = options_first_of(call, useless);
 
+    if (stray && strcmp(stray, "follow") == 0)
+        return FAIL(err, "--follow is for captures; \"pdu play\" follows a diskette");
     if (stray)
         return FAIL(err, "--%s needs wires, and %s holds only results; leave it out", stray, name);
     *out = (struct origin_settings){ .start = given[OPTION_START],

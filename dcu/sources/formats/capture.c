@@ -8,6 +8,7 @@
 #include "dcu/sources/formats/sigrok_stream.h"
 #include "dcu/sources/formats/unsupported.h"
 #include "dcu/sources/io/compression.h"
+#include "dcu/sources/io/follow.h"
 #include "dcu/sources/io/text_input.h"
 
 enum { HEAD_BYTES = 4096, LAYERS_MAX = 4, FST_WRAPPER_BYTES = 17 };
@@ -106,12 +107,25 @@ static const struct capture_format *find_format(struct input **input, struct err
     return give_up(*input, err);
 }
 
-struct input *capture_open(const char *path, struct chunk_writer *out,
-                           const struct capture_format **format, struct error *err)
+/* The writers of these go back to fill in what they left open. */
+static bool check_followed(const struct input *input, const struct capture_format *format,
+                           struct error *err)
 {
-    struct input *input = input_open(path, out, err);
+    return !input->followed || (format != &fst_format && format != &zip_format) ||
+           FAIL(err,
+                "%s is %s, which cannot be followed; %s, or leave --follow out to measure what "
+                "is there",
+                input->name, format == &fst_format ? "an FST" : "a zip",
+                format == &fst_format ? "dump a VCD" : "wait until it is saved");
+}
 
+/* Takes `input`, which may be NULL. */
+static struct input *uncover(struct input *input, const struct capture_format **format,
+                             struct error *err)
+{
     *format = input ? find_format(&input, err) : NULL;
+    if (*format && !check_followed(input, *format, err))
+        *format = NULL;
     if (*format == &zip_format)
         *format = project_open(&input, err);
     if (*format == &vcd_format || *format == &table_format || *format == &gpiomon_format)
@@ -120,6 +134,12 @@ struct input *capture_open(const char *path, struct chunk_writer *out,
         return input;
     input_close(input);
     return NULL;
+}
+
+struct input *capture_open(const char *path, struct chunk_writer *out,
+                           const struct capture_format **format, struct error *err)
+{
+    return uncover(input_open(path, out, err), format, err);
 }
 
 /* Compression has a sign that samples are most unlikely to start with. */
@@ -154,14 +174,22 @@ static bool read_raw(struct input **opened, const struct source_options *options
     return raw_read(input, rate, options, err);
 }
 
+/* Tables take all hints, the others with analog channels their levels, and gpiomon its lines. */
+static bool takes_hint(const struct capture_format *format, enum hint hint)
+{
+    if (hint == HINT_FOLLOW || format == &table_format || format == &ila_format)
+        return true;
+    if (format == &gpiomon_format)
+        return hint == HINT_COLUMNS;
+    return format && format != &sal_format && format != &dsl_format &&
+           (hint == HINT_THRESHOLD || hint == HINT_HYSTERESIS);
+}
+
 static void tell_of_idle_hints(const char *name, const struct capture_format *format,
                                const struct hints *hints, struct chunk_writer *out)
 {
-    enum hint first = !format || format == &gpiomon_format ? HINT_THRESHOLD : HINT_COLUMNS;
-
-    for (enum hint hint = first; hint < HINTS && format != &table_format && format != &ila_format;
-         hint++)
-        if (*hints->values[hint] && !(hint == HINT_COLUMNS && format == &gpiomon_format))
+    for (enum hint hint = 0; hint < HINTS; hint++)
+        if (*hints->values[hint] && !takes_hint(format, hint))
             chunk_writer_note(out, "%s is read as %s, so --%s is not used", name,
                               format ? format->name : "raw samples", hint_names[hint]);
 }
@@ -170,17 +198,21 @@ static bool run(const char *path, const struct source_options *options, struct c
                 struct error *err)
 {
     const struct capture_format *format = NULL;
+    bool follows = *options->hints.values[HINT_FOLLOW];
     struct stat status;
 
     if (!options->raw && strcmp(path, "-") != 0 && stat(path, &status) == 0 &&
         S_ISDIR(status.st_mode)) {
+        if (follows)
+            return FAIL(err, "%s is a folder, which cannot be followed; name a file in it", path);
         tell_of_idle_hints(path, &saleae_format, &options->hints, out);
         return saleae_read_folder(path, options, out, err);
     }
 
-    struct input *input =
-        options->raw ? input_open(path, out, err) : capture_open(path, out, &format, err);
+    struct input *input = follows ? follow_open(path, out, err) : input_open(path, out, err);
 
+    if (!options->raw)
+        input = uncover(input, &format, err);
     if (!input)
         return false;
     tell_of_idle_hints(input->name, format, &options->hints, out);

@@ -163,7 +163,8 @@ struct input input_within(const struct input *outer, input_reader *reader, input
                            .read = reader,
                            .close = closer,
                            .fd = -1,
-                           .pipe = outer->pipe };
+                           .pipe = outer->pipe,
+                           .followed = outer->followed };
 }
 
 struct input input_layer(struct input *below, input_reader *reader, input_closer *closer)

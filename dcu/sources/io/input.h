@@ -49,6 +49,7 @@ struct input {
     uint64_t size;             /* of a regular file, or of a zip's member */
     struct zip *archive;       /* of a zip that has been opened; else NULL */
     int pipe;                  /* that it reads, through any layers; else -1 */
+    bool followed;             /* in place of a pipe, that is a file which is still written */
 };
 
 /* Whether `path`, which may be "-", can be opened again and read from its start. */

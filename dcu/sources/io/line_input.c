@@ -44,6 +44,8 @@ static bool read_some(struct line_input *lines, struct error *err)
 
     lines->ended = count <= 0;
     lines->failed = count < 0;
+    if (count == 0 && chunk_writer_is_cut(lines->input->out))
+        text->size = whole; /* half a number would pass for a whole one */
     if (count == 0 && text->size > whole) {
         lines->unfinished = true;
         room[size++] = '\n';

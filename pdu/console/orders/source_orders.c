@@ -21,11 +21,18 @@ static bool reopen(struct desk *desk, char *const settings[SETTINGS], struct err
     return true;
 }
 
+/* Such a file is like a pipe, but can be read again. */
+static bool is_followed(const struct desk *desk)
+{
+    return desk->session.source.hints[HINT_FOLLOW] != NULL;
+}
+
 ORDER(order_restart)
 {
     const struct station *station = &desk->session.station;
 
-    if (station->model->info.kind == SOURCE_PIPE && station->condition == CONDITION_ENDED)
+    if (station->model->info.kind == SOURCE_PIPE && !is_followed(desk) &&
+        station->condition == CONDITION_ENDED)
         return FAIL(err, "a pipe cannot be read again; run the command that fed it once more");
     return reopen(desk, station->settings, err);
 }
@@ -52,7 +59,7 @@ static bool open_source(struct desk *desk, const word_list *words, struct descri
         return order_play(desk, words, line, err);
     memcpy(settings, desk->session.station.settings, sizeof settings);
     if (desk->session.origin && source_is_shared(desk->session.origin->info->kind) &&
-        strcmp(settings[SETTING_SOURCE], words->items[1]) == 0)
+        !is_followed(desk) && strcmp(settings[SETTING_SOURCE], words->items[1]) == 0)
         return FAIL(
             err,
             "a pipe or device that is open stays as it is; start pdu again to describe it anew");
@@ -82,10 +89,10 @@ static bool take_description(struct word_reader *reader, struct description *out
     if (hint == HINTS && !setting)
         return FAIL(err,
                     "source takes --raw, --rate, --threshold, --hysteresis, --columns, "
-                    "--time-unit, --decimal and --dates, but not %.60s",
+                    "--time-unit, --decimal, --dates and --follow, but not %.60s",
                     reader->word);
 
-    const char *value = words_value(reader, "VALUE", err);
+    const char *value = words_value(reader, hint == HINT_FOLLOW ? NULL : "VALUE", err);
 
     if (value && setting)
         *setting = label_printf("%s", value);

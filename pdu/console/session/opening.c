@@ -26,6 +26,13 @@ static bool go_on_opening(void *context)
     return !session->go_on || session->go_on(session->notes.context);
 }
 
+/* With one on the command line, --follow is for that, and not for the source. */
+static bool follows_diskette(const struct invocation *call)
+{
+    return call->options[OPTION_DISKETTE] ||
+           (call->arguments.count > 1 && origin_abilities(call->arguments.items[1]) & ORIGIN_SEEKS);
+}
+
 static bool open_origin(struct session *session, char *const settings[SETTINGS],
                         struct opening *opening, struct error *err)
 {
@@ -37,6 +44,8 @@ static bool open_origin(struct session *session, char *const settings[SETTINGS],
     call.options[OPTION_RATE] = settings[SETTING_RATE];
     call.options[OPTION_CLOCK] = settings[SETTING_CLOCK];
     call.options[OPTION_RESAMPLE] = settings[SETTING_RESAMPLE];
+    if (follows_diskette(&call))
+        call.options[OPTION_FOLLOW] = NULL;
     /* Hints describe one file, so those of the command line are for its source alone. */
     if (hints_first(&session->hints) != HINTS ||
         (!first && strcmp(name, session->given_source) != 0))

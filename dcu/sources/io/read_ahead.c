@@ -93,6 +93,9 @@ static void close_read_ahead(struct input *input)
         pthread_join(self->thread, NULL);
     }
     input_close(self->source);
+    /* What befell the file says more than the half line that its parser has met. */
+    if (input->followed && chunk_writer_is_cut(input->out) && chunk_writer_is_cut(&self->out))
+        input->out->cut = self->out.cut;
     close(self->out.stop);
     close(self->full);
     close(self->empty);

@@ -27,7 +27,7 @@ enum { KEPT_BYTES = 256, ZFS_SUPER_MAGIC = 0x2fc12fc1 };
 enum writers { WRITERS_NONE, WRITERS_SOME, WRITERS_UNKNOWN };
 
 /* Bytes that were read, and must still be there. */
-struct excerpt {
+struct kept {
     uint64_t place;
     size_t size;
     uint8_t bytes[KEPT_BYTES];
@@ -38,7 +38,7 @@ struct follower {
     int fd;
     int closings; /* an inotify descriptor, where writers are unknown; else -1 */
     uint64_t position;
-    struct excerpt first, last;
+    struct kept first, last;
     bool closed, ended;
 };
 
@@ -75,12 +75,12 @@ static bool is_closed(const struct follower *self)
                               : read(self->closings, &event, sizeof event) > 0;
 }
 
-static bool is_intact(const struct follower *self, const struct excerpt *excerpt)
+static bool is_intact(const struct follower *self, const struct kept *kept)
 {
     uint8_t bytes[KEPT_BYTES];
 
-    return pread(self->fd, bytes, excerpt->size, (off_t)excerpt->place) == (ssize_t)excerpt->size &&
-           memcmp(bytes, excerpt->bytes, excerpt->size) == 0;
+    return pread(self->fd, bytes, kept->size, (off_t)kept->place) == (ssize_t)kept->size &&
+           memcmp(bytes, kept->bytes, kept->size) == 0;
 }
 
 /* One that is only moved or removed is still its writer's. */
@@ -96,8 +96,8 @@ static bool is_replaced(const struct follower *self)
 
 static void take(struct follower *self, const uint8_t *bytes, size_t count)
 {
-    struct excerpt *first = &self->first;
-    struct excerpt *last = &self->last;
+    struct kept *first = &self->first;
+    struct kept *last = &self->last;
     size_t added = MIN(count, KEPT_BYTES - first->size);
 
     memcpy(first->bytes + first->size, bytes, added);

@@ -27,6 +27,14 @@ $(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(BUILD)/everything.a
 	@mkdir -p $(@D)
 	@$(LINK) $^ -lcmocka -lzip $(DCU_LIBS) $(PDU_LIBS) -o $@
 
+STAND_IN = $(BUILD)/stand-in/sigrok-cli
+
+$(STAND_IN): $(call objects,tests/stand_in/sigrok_cli.c)
+	@mkdir -p $(@D)
+	@$(LINK) $^ -o $@
+
+$(filter %/analyzer_test %/restarts_test,$(PROGRAMS)) $(BUILD)/bench: | $(STAND_IN)
+
 test:
 	@.ci/packages install build fast fleet test
 	@$(SUBMAKE) check

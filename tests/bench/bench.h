@@ -123,6 +123,10 @@ bool probes_stamped(struct contest *contest, unsigned event, struct error *err);
 bool probes_share(struct contest *contest, unsigned unused, struct error *err);
 bool probes_model(struct contest *contest, unsigned servers, struct error *err);
 
+/* analyzer.c. It times pdu and its DCU itself. */
+
+bool analyzer_load(struct contest *contest, unsigned seconds, struct error *err);
+
 /* numbers.c */
 
 bool numbers_mean(struct contest *contest, unsigned megabytes, struct error *err);

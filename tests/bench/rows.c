@@ -123,6 +123,7 @@ const struct row rows[] = {
     { "SPI memory, ten times / once", "taskset", bus_memory, 200, FIGURE_MEMORY },
     { "simulated events a second", NULL, simulator, 40, FIGURE_PULSES },
     { "256 probes by pipe / real time", NULL, pipe_in_real_time, 256, FIGURE_SPEED },
+    { "analyzer, 16 at 100 MHz / a core", NULL, analyzer_load, 5, FIGURE_SPEED },
     { "GPIO edges a second", NULL, gpio_edges, 8, FIGURE_PULSES },
     { "console, slowest key / 50 ms", NULL, console_keys, 50, FIGURE_SPEED },
     { "console, idle / 2% of a core", NULL, console_idle, 2, FIGURE_SPEED },

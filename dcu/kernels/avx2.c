@@ -286,8 +286,7 @@ static AVX2 size_t lines(const char *text, uint16_t *ends)
     return count;
 }
 
-AVX2 void kernels_avx2_add_change(struct word_sums *sums, uint32_t high, uint32_t ticks,
-                                  uint32_t edges)
+static AVX2 void add_change(struct word_sums *sums, uint32_t high, uint32_t ticks, uint32_t edges)
 {
     columns_add_change(sums, high, ticks, edges);
 }
@@ -311,7 +310,7 @@ const struct kernels *kernels_avx2(void)
         .transpose = kernels_avx2_transpose,
         .count = count,
         .columns = columns,
-        .add_change = kernels_avx2_add_change,
+        .add_change = add_change,
         .changes = kernels_avx2_changes,
         .gate = kernels_avx2_gate,
         .binary = kernels_avx2_binary,

@@ -240,6 +240,24 @@ static AVX512 void columns(const uint8_t *bytes, size_t stride, size_t rows, siz
     columns_count(bytes, stride, rows, back, out);
 }
 
+static AVX512_INLINE void add_where(uint32_t *sums, uint32_t where, uint32_t amount)
+{
+    UNROLLED
+    for (size_t first = 0; first < 32; first += 16) {
+        __m512i old = _mm512_loadu_si512(sums + first);
+
+        _mm512_storeu_si512(sums + first,
+                            _mm512_mask_add_epi32(old, (__mmask16)(where >> first), old,
+                                                  _mm512_set1_epi32((int)amount)));
+    }
+}
+
+static AVX512 void add_change(struct word_sums *sums, uint32_t high, uint32_t ticks, uint32_t edges)
+{
+    add_where(sums->high, high, ticks);
+    add_where(sums->edges, edges, 1);
+}
+
 const struct kernels *kernels_avx512(void)
 {
     static const struct kernels avx512 = {
@@ -247,7 +265,7 @@ const struct kernels *kernels_avx512(void)
         .transpose = transpose,
         .count = count,
         .columns = columns,
-        .add_change = kernels_avx2_add_change,
+        .add_change = add_change,
         .changes = kernels_avx2_changes,
         .gate = kernels_avx2_gate,
         .binary = kernels_avx2_binary,

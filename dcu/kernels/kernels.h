@@ -76,7 +76,6 @@ const struct kernels *kernels_avx2(void);
 const struct kernels *kernels_avx512(void);
 void kernels_avx2_transpose(const uint8_t *samples, size_t size, size_t rows,
                             uint64_t *const *planes);
-void kernels_avx2_add_change(struct word_sums *sums, uint32_t high, uint32_t ticks, uint32_t edges);
 void kernels_avx2_changes(uint64_t *out, const uint64_t *const *planes, size_t count, size_t words);
 void kernels_avx2_gate(enum gate kind, uint64_t *out, const uint64_t *a, const uint64_t *b,
                        size_t words);

@@ -214,7 +214,8 @@ __attribute__((noinline)) static void settle_slowly(struct probe_counters *count
         begin_batch(batch_of(counters, lane), lane);
 }
 
-static inline void settle(struct probe_counters *counters, struct lane *lane)
+static inline __attribute__((always_inline)) void settle(struct probe_counters *counters,
+                                                         struct lane *lane)
 {
     struct batch *batch = batch_of(counters, lane);
     uint64_t levels = lane->next & lane->wanted;

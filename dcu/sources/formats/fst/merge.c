@@ -2,7 +2,8 @@
  * Each wanted chain has a walker, which waits on a wheel, at the index of its next change. The
  * wheel turns once for each time of the block. It has at least as many places as there are walkers,
  * so those that wait for a later round cost at most one look a turn. The busiest walker, as a rule
- * the clock's, stays off the wheel, and so in registers.
+ * the clock's, stays off the wheel, and so in registers. Each place has a list for single bits and
+ * one for the rest, so that the branches on a change's kind are foreseen, here and in the engine.
  */
 #include "dcu/sources/formats/fst/merge.h"
 
@@ -21,11 +22,16 @@ struct walker {
     const struct fst_chain *chain;
 };
 
+struct place {
+    struct walker *bits, *others;
+};
+
 struct wheel {
     const struct fst_block *block;
     struct buffer *unpacked; /* by chain */
     ARRAY(struct walker) walkers;
-    struct walker *busiest, **places;
+    struct walker *busiest;
+    struct place *places;
     size_t size;
     bool has_events;
 };
@@ -126,12 +132,15 @@ set_carefully(struct fst_merge *merge, struct dump_variable *variable, struct fs
     set_text(merge, variable, text, merge->text.size);
 }
 
-static inline void place_walker(struct walker **places, size_t mask, struct walker *walker)
+static inline void place_walker(struct place *places, size_t mask, struct walker *walker)
 {
+    struct place *place = &places[walker->walk.index & mask];
+    struct walker **list = walker->walk.width == 1 ? &place->bits : &place->others;
+
     if (walker->walk.index == FST_WALK_ENDED)
         return;
-    walker->next = places[walker->walk.index & mask];
-    places[walker->walk.index & mask] = walker;
+    walker->next = *list;
+    *list = walker;
 }
 
 static bool add_walkers(struct fst_merge *merge, struct wheel *wheel, struct error *err)
@@ -174,7 +183,7 @@ static void start_walkers(struct wheel *wheel)
 {
     for (wheel->size = WHEEL_MIN; wheel->size < wheel->walkers.count;)
         wheel->size *= 2;
-    wheel->places = memory_new(wheel->size, sizeof(struct walker *));
+    wheel->places = memory_new(wheel->size, sizeof *wheel->places);
     wheel->busiest = wheel->walkers.items;
     for (size_t i = 0; i < wheel->walkers.count; i++) {
         struct walker *walker = &wheel->walkers.items[i];
@@ -209,6 +218,19 @@ give(struct fst_merge *merge, struct chunk_writer *out, struct dump_variable *va
     }
 }
 
+static inline __attribute__((always_inline)) void
+give_list(struct fst_merge *merge, struct chunk_writer *out, struct walker *walker,
+          struct place *places, size_t mask, uint64_t index, uint64_t *plain)
+{
+    for (struct walker *next = NULL; walker; walker = next) {
+        next = walker->next;
+        __builtin_prefetch(walker->walk.next +
+                           64); /* chains are too many for the processor's own */
+        give(merge, out, walker->variable, &walker->walk, index, plain);
+        place_walker(places, mask, walker);
+    }
+}
+
 /* Turns it up to the index `end`. False if the times are damaged. */
 static bool turn(struct fst_merge *merge, const struct wheel *wheel, struct position *position,
                  uint64_t end)
@@ -218,7 +240,7 @@ static bool turn(struct fst_merge *merge, const struct wheel *wheel, struct posi
     const uint64_t first = wheel->block->file->begin;
     const uint64_t last = wheel->block->section->end;
     const uint64_t earliest = first + out->now;
-    struct walker **places = wheel->places;
+    struct place *places = wheel->places;
     const size_t mask = wheel->size - 1;
     uint64_t plain = plain_until(merge);
     struct position at = *position;
@@ -227,12 +249,12 @@ static bool turn(struct fst_merge *merge, const struct wheel *wheel, struct posi
 
     for (; at.index < end; at.index++) {
         uint64_t distance = fst_load_varint(&at.next);
-        struct walker *walker = places[at.index & mask];
+        struct place place = places[at.index & mask];
 
         if (at.next > times_end || distance > last - at.time || at.time + distance < earliest)
             return false;
         at.time += distance;
-        if (!walker && busiest.index != at.index)
+        if (!place.bits && !place.others && busiest.index != at.index)
             continue;
         if (__builtin_expect(at.time >= plain, false)) {
             fst_merge_move_to(merge, at.time);
@@ -240,12 +262,9 @@ static bool turn(struct fst_merge *merge, const struct wheel *wheel, struct posi
         }
         out->now = at.time - first;
         give(merge, out, busiest_variable, &busiest, at.index, &plain);
-        places[at.index & mask] = NULL;
-        for (struct walker *next = NULL; walker; walker = next) {
-            next = walker->next;
-            give(merge, out, walker->variable, &walker->walk, at.index, &plain);
-            place_walker(places, mask, walker);
-        }
+        places[at.index & mask] = (struct place){ 0 };
+        give_list(merge, out, place.bits, places, mask, at.index, &plain);
+        give_list(merge, out, place.others, places, mask, at.index, &plain);
     }
     *position = at;
     wheel->busiest->walk = busiest;

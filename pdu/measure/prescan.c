@@ -99,8 +99,10 @@ static void note_lively(void *context, const struct plan *plan, const struct rec
 struct glimpse prescan_glimpse(const struct prescan *prescan)
 {
     struct glimpse glimpse = { .length = prescan->origin->info->length };
+    bool followed =
+        prescan->origin->info->kind == SOURCE_PIPE && prescan->settings->source.hints[HINT_FOLLOW];
 
-    if (prescan->origin->info->kind != SOURCE_FILE)
+    if (prescan->origin->info->kind != SOURCE_FILE && !followed)
         return glimpse;
 
     struct display display = defaults_display(prescan->origin, NULL, DISPLAY_ACTIVITY);
@@ -109,10 +111,15 @@ struct glimpse prescan_glimpse(const struct prescan *prescan)
     struct error ignored;
 
     whole.start = whole.length = NULL;
+    /* A simulation takes long over a second, so its intervals go by what it has written by now. */
+    if (followed)
+        nanosleep(&(struct timespec){ .tv_nsec = GLIMPSE_NS }, NULL);
+    whole.source.hints[HINT_FOLLOW] = NULL;
 
     struct origin *origin = open_again(prescan, whole, &ignored);
 
-    if (origin && add_as_one_interval(origin, &request, &ignored)) {
+    if (origin && origin->info->kind == SOURCE_FILE &&
+        add_as_one_interval(origin, &request, &ignored)) {
         bool ended = read_on(prescan, origin, clock_now_ns() + GLIMPSE_NS, &ignored) &&
                      origin->feed->status.ended;
 
@@ -123,6 +130,7 @@ struct glimpse prescan_glimpse(const struct prescan *prescan)
             glimpse.length = (uint64_t)MIN((double)origin->cursor / origin->progress, 0x1p63);
         origin_end(origin, &ignored);
     }
+    glimpse.estimated |= followed;
     origin_close(origin);
     display_free(&display);
     return glimpse;

@@ -119,7 +119,7 @@ bench:
 	@ln -sf storm/pdu $(BUILD)/pdu-storm
 	@PATH=$$PATH:/usr/sbin $(BUILD)/bench $(BUILD) $(ONLY)
 
-$(BUILD)/bench: $(call objects,$(call sources,tests/bench) $(PROBE) $(COMMON))
+$(BUILD)/bench: $(call objects,$(call sources,tests/bench) tests/support/project_sample.c $(PROBE) $(COMMON))
 	@$(LINK) $^ -lzip $(DCU_LIBS) -o $@
 
 $(BUILD)/pdu-crowd: $(call objects,tests/pdu/fleet/crowd.c $(PDU) $(COMMON))

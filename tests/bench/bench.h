@@ -77,6 +77,12 @@ bool input_square_wave(struct trial *trial, const char *path, uint64_t step, str
 bool fst_toggles(struct contest *contest, unsigned cycles, struct error *err);
 bool fst_speed(struct contest *contest, unsigned cycles, struct error *err);
 
+/* projects.c. The first two take the samples between the edges of the busiest probe. */
+
+bool projects_sal(struct contest *contest, unsigned period, struct error *err);
+bool projects_dsl(struct contest *contest, unsigned period, struct error *err);
+bool projects_zstd(struct contest *contest, unsigned cycles, struct error *err);
+
 /* tables.c. Each prepares the contest of one row, for a table of that form. */
 
 enum { TABLE_CHANGES, TABLE_SAMPLES, TABLE_VOLTS, TABLE_CALENDAR };

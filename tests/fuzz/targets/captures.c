@@ -12,6 +12,7 @@
 #include "pdu/measure/job.h"
 #include "tests/fuzz/trial.h"
 #include "tests/support/fst_sample.h"
+#include "tests/support/project_sample.h"
 
 enum { CHUNKS_MAX = 200 };
 
@@ -127,7 +128,7 @@ static void add_zip(struct buffer *out, struct scanner members, bool packed)
     zip_source_free(file);
 }
 
-static bool run_sigrok(struct scanner input, struct error *err)
+static bool run_members(struct scanner input, struct error *err)
 {
     struct capture capture;
     struct buffer zip = { 0 };
@@ -214,9 +215,74 @@ static void sow_fst(seed_list *seeds)
                seeds_add(seeds, "short"));
 }
 
-/* The first four differ only in their seeds, so that each format gets its share of the time. */
+/* Three probes that are busy, or nearly idle. */
+static struct logic_sample make_sample(bool busy)
+{
+    struct logic_sample sample = { .length = busy ? 100 : 100000 };
+    struct chance chance = { 1 };
+
+    while (sample.count < 3)
+        logic_sample_add(&sample, &chance, sample.length / 4, 0);
+    return sample;
+}
+
+static void join_members(struct buffer *out, member_list members)
+{
+    for (size_t i = 0; i < members.count; i++) {
+        buffer_printf(out, "%s%s\n", i ? "\n--- " : "", members.items[i].name);
+        buffer_add(out, members.items[i].bytes.bytes, members.items[i].bytes.size);
+    }
+    members_free(&members);
+}
+
+static void sow_sal(seed_list *seeds)
+{
+    for (uint32_t version = 1; version <= 4; version++) {
+        struct logic_sample sample = make_sample(version % 3 == 1);
+
+        join_members(seeds_add(seeds, label_printf("version-%u", version).text),
+                     members_of_sal(&sample, sample.length / 2, version));
+        logic_sample_free(&sample);
+    }
+}
+
+static void sow_dsl(seed_list *seeds)
+{
+    struct logic_sample sample = make_sample(true);
+
+    join_members(seeds_add(seeds, "stored"), members_of_dsl(&sample, 64));
+
+    struct buffer *packed = seeds_add(seeds, "deflated");
+
+    buffer_add_text(packed, "#! gzip\n");
+    join_members(packed, members_of_dsl(&sample, 128));
+    logic_sample_free(&sample);
+}
+
+/* Whole, and without the end of their lists. Idle planes take little room only when deflated. */
+static void sow_zips(seed_list *seeds)
+{
+    for (unsigned i = 0; i < 6; i++) {
+        struct logic_sample sample = make_sample(i < 4);
+        struct buffer *zip = seeds_add(seeds, label_printf("zip-%u", i).text);
+        struct buffer members = { 0 };
+
+        join_members(&members, i < 4 ? members_of_sr(&sample, 64) : members_of_dsl(&sample, 1 << 16));
+        add_zip(zip, fuzz_scan(&members), i >= 2);
+        zip->size -= i % 2 * 30;
+        buffer_free(&members);
+        logic_sample_free(&sample);
+    }
+}
+
+/* Those that run alike differ only in their seeds, so that each format gets its share of the time. */
 const struct target vcd_target = { "vcd", run_capture, NULL };
 const struct target table_target = { "table", run_capture, NULL };
 const struct target capture_target = { "capture", run_capture, sow_captures };
 const struct target fst_target = { "fst", run_capture, sow_fst };
-const struct target sigrok_target = { "sigrok", run_sigrok, NULL };
+const struct target zip_target = { "zip", run_capture, sow_zips };
+const struct target packed_target = { "packed", run_capture, NULL };
+const struct target sal_target = { "sal", run_members, sow_sal };
+const struct target dsl_target = { "dsl", run_members, sow_dsl };
+const struct target ila_target = { "ila", run_members, NULL };
+const struct target sigrok_target = { "sigrok", run_members, NULL };

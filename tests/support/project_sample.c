@@ -45,7 +45,8 @@ static void draw(const struct logic_sample *sample, size_t channel, uint8_t *byt
     const uint64_t *edges = sample->edges[channel].items;
 
     for (size_t run = !(sample->first_levels >> channel & 1); run <= count; run += 2)
-        for (uint64_t at = run ? edges[run - 1] : 0, end = run < count ? edges[run] : sample->length;
+        for (uint64_t at = run ? edges[run - 1] : 0,
+                      end = run < count ? edges[run] : sample->length;
              at < end; at++)
             bytes[(first + at * step) / 8] |= (uint8_t)(1U << (first + at * step) % 8);
 }
@@ -170,9 +171,9 @@ member_list members_of_sal(const struct logic_sample *sample, uint64_t span, uin
 
     buffer_add_text(meta, "{\"version\":22,\"data\":{\"rowsSettings\":[");
     for (size_t i = 0; i < sample->count; i++)
-        buffer_printf(meta,
-                      "%s{\"name\":\"D%zu\",\"channel\":{\"type\":\"Digital\",\"deviceChannel\":%zu}}",
-                      i ? "," : "", i, i);
+        buffer_printf(
+            meta, "%s{\"name\":\"D%zu\",\"channel\":{\"type\":\"Digital\",\"deviceChannel\":%zu}}",
+            i ? "," : "", i, i);
     buffer_add_text(meta, "]},\"binData\":[");
     for (size_t i = sample->count; i-- > 0;)
         buffer_printf(meta, "{\"type\":\"Digital\",\"%s\":%zu,\"file\":\"./digital-%zu.bin\"}%s",

@@ -1,4 +1,5 @@
-/* One capture, laid out as sigrok, Logic 2 and DSView save it. Its channels are D0, D1... at 1 MHz. */
+/* One capture, laid out as sigrok, Logic 2 and DSView save it. Its channels are D0, D1... at 1 MHz.
+ */
 #pragma once
 
 #include "base/buffer.h"
@@ -19,7 +20,8 @@ struct archive_member {
 
 typedef ARRAY(struct archive_member) member_list;
 
-/* Adds a channel whose runs are from 1 to `longest` samples, with a rest of `pause` now and then. */
+/* Adds a channel whose runs are from 1 to `longest` samples, with a rest of `pause` now and then.
+ */
 void logic_sample_add(struct logic_sample *sample, struct chance *chance, uint64_t longest,
                       uint64_t pause);
 uint64_t logic_sample_pulses(const struct logic_sample *sample, size_t channel);

@@ -43,6 +43,11 @@ static bool inflate_some(struct inflation *self)
     return result == ISAL_DECOMP_OK || result == ISAL_END_INPUT || result == ISAL_OUT_OVERFLOW;
 }
 
+static size_t bytes_unused(const struct inflation *self)
+{
+    return self->state.avail_in + (size_t)self->state.read_in_length / 8;
+}
+
 static input_closer *const close_inflation = NULL; /* ISA-L allocates nothing */
 
 uint32_t inflate_crc(uint32_t crc, const uint8_t *bytes, size_t size)
@@ -80,6 +85,11 @@ static bool inflate_some(struct inflation *self)
 
     self->finished = result == Z_STREAM_END;
     return result == Z_OK || result == Z_STREAM_END || result == Z_BUF_ERROR;
+}
+
+static size_t bytes_unused(const struct inflation *self)
+{
+    return self->state.avail_in;
 }
 
 static void close_inflation(struct input *input)
@@ -161,4 +171,11 @@ struct input *inflate_input(struct input *below, bool gzip)
     self->gzip = gzip;
     start_member(self, true);
     return &self->input;
+}
+
+size_t inflate_overread(const struct input *input)
+{
+    const struct inflation *self = (const struct inflation *)input;
+
+    return self->finished ? bytes_unused(self) : 0;
 }

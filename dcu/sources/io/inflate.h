@@ -5,6 +5,8 @@
 
 /* `gzip` takes any number of gzip members, and else a bare deflate stream. Closes `below` too. */
 struct input *inflate_input(struct input *below, bool gzip);
+/* Of a bare stream that has been read to its end: how many bytes past that it took from below. */
+size_t inflate_overread(const struct input *input);
 /* One gzip member, or else a zlib stream. False unless it fills `out`, of under 4 GiB, exactly. */
 bool inflate_whole(struct scanner packed, bool gzip, const struct buffer *out);
 /* The CRC-32 of zip and gzip. */

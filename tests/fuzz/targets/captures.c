@@ -267,7 +267,8 @@ static void sow_zips(seed_list *seeds)
         struct buffer *zip = seeds_add(seeds, label_printf("zip-%u", i).text);
         struct buffer members = { 0 };
 
-        join_members(&members, i < 4 ? members_of_sr(&sample, 64) : members_of_dsl(&sample, 1 << 16));
+        join_members(&members,
+                     i < 4 ? members_of_sr(&sample, 64) : members_of_dsl(&sample, 1 << 16));
         add_zip(zip, fuzz_scan(&members), i >= 2);
         zip->size -= i % 2 * 30;
         buffer_free(&members);
@@ -275,7 +276,8 @@ static void sow_zips(seed_list *seeds)
     }
 }
 
-/* Those that run alike differ only in their seeds, so that each format gets its share of the time. */
+/* Those that run alike differ only in their seeds, so that each format gets its share of the time.
+ */
 const struct target vcd_target = { "vcd", run_capture, NULL };
 const struct target table_target = { "table", run_capture, NULL };
 const struct target capture_target = { "capture", run_capture, sow_captures };

@@ -9,7 +9,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "base/memory.h"
 #include "dcu/sources/io/inflate.h"
@@ -42,6 +41,13 @@ struct member {
     uint64_t place, start; /* of its header and its data */
     uint64_t packed, size;
     uint32_t crc;
+};
+
+/* The file from some place on. */
+struct tail {
+    struct input input;
+    const struct repair *repair;
+    uint64_t place;
 };
 
 static uint32_t field(const struct member *member, size_t at, size_t size)
@@ -81,49 +87,39 @@ static bool is_boundary(const struct repair *repair, uint64_t place)
     return memcmp(sign, "PK\3\4", size) == 0 || memcmp(sign, "PK\1\2", size) == 0;
 }
 
-static void add_content(struct member *member, const uint8_t *bytes, size_t size)
+static ssize_t read_tail(struct input *input, uint8_t *bytes, size_t size, struct error *err)
 {
-    member->size += size;
-    member->crc = inflate_crc(member->crc, bytes, size);
+    struct tail *self = (struct tail *)input;
+    size_t count = read_at(self->repair, self->place, bytes, size);
+
+    (void)err;
+    self->place += count;
+    return (ssize_t)count;
 }
 
-static void measure_stored(const struct repair *repair, struct member *member)
+/* To the end of its deflate stream, or of the file. False if it is damaged. */
+static bool read_through(const struct repair *repair, struct member *member, bool deflated,
+                         const struct input *input)
 {
+    struct tail *tail = NEW(struct tail);
     uint8_t bytes[1 << 16];
+    ssize_t count = 0;
 
-    for (size_t size = 0;
-         (size = read_at(repair, member->start + member->size, bytes, sizeof bytes)) > 0;)
-        add_content(member, bytes, size);
-    member->packed = member->size;
-}
+    *tail = (struct tail){ input_within(input, read_tail, NULL), repair, member->start };
 
-/* It takes zlib, which tells to the byte where a stream ends. False if that is damaged. */
-static bool measure_deflated(const struct repair *repair, struct member *member,
-                             struct chunk_writer *out)
-{
-    uint8_t packed[1 << 12];
-    uint8_t bytes[1 << 16];
-    z_stream stream = { 0 };
-    int result = inflateInit2(&stream, -MAX_WBITS);
+    struct input *content = deflated ? inflate_input(&tail->input, false) : &tail->input;
 
-    while (result == Z_OK && !chunk_writer_is_stopped(out)) {
-        if (stream.avail_in == 0) {
-            stream.next_in = packed;
-            stream.avail_in =
-                (uInt)read_at(repair, member->start + stream.total_in, packed, sizeof packed);
-        }
-        stream.next_out = bytes;
-        stream.avail_out = sizeof bytes;
-        result = inflate(&stream, Z_NO_FLUSH);
-        add_content(member, bytes, sizeof bytes - stream.avail_out);
+    while ((count = input_read(content, bytes, sizeof bytes, &(struct error){ 0 })) > 0) {
+        member->size += (uint64_t)count;
+        member->crc = inflate_crc(member->crc, bytes, (size_t)count);
     }
-    member->packed = stream.total_in;
-    inflateEnd(&stream);
-    return result == Z_STREAM_END || result == Z_BUF_ERROR;
+    member->packed = tail->place - member->start - (deflated ? inflate_overread(content) : 0);
+    input_close(content);
+    return count == 0;
 }
 
 /* Finds its sizes and its checksum. False where that cannot be done. */
-static bool measure(const struct repair *repair, struct member *member, struct chunk_writer *out)
+static bool measure(const struct repair *repair, struct member *member, const struct input *input)
 {
     uint32_t packed = field(member, AT_PACKED, 4);
     uint32_t size = field(member, AT_SIZE, 4);
@@ -137,11 +133,8 @@ static bool measure(const struct repair *repair, struct member *member, struct c
         member->crc = field(member, AT_CRC, 4);
         return true;
     }
-    if (stated && method == ZIP_CM_STORE) {
-        measure_stored(repair, member);
-        return true;
-    }
-    return method == ZIP_CM_DEFLATE && measure_deflated(repair, member, out);
+    return (method == ZIP_CM_DEFLATE || (method == ZIP_CM_STORE && stated)) &&
+           read_through(repair, member, method == ZIP_CM_DEFLATE, input);
 }
 
 /* The sizes that may follow it come with or without a sign, and in 32 or 64 bits. */
@@ -198,7 +191,7 @@ static void finish_list(struct repair *repair, uint64_t count)
     buffer_add_number(list, UINT32_MAX, 6);
 }
 
-static bool list_members(struct repair *repair, struct chunk_writer *out)
+static bool list_members(struct repair *repair, const struct input *input)
 {
     uint64_t count = 0;
 
@@ -212,7 +205,7 @@ static bool list_members(struct repair *repair, struct chunk_writer *out)
             return false;
         if (member.start >= repair->end)
             break;
-        if (!measure(repair, &member, out))
+        if (!measure(repair, &member, input))
             return false;
         list_member(repair, &member);
         count++;
@@ -286,9 +279,8 @@ zip_t *zip_repair(int file, const struct input *input)
     repair->end = fstat(file, &status) == 0 ? (uint64_t)status.st_size : 0;
     drop_zero_blocks(repair);
 
-    zip_source_t *source = list_members(repair, input->out)
-                               ? libzip.zip_source_function_create(serve, repair, NULL)
-                               : NULL;
+    zip_source_t *source =
+        list_members(repair, input) ? libzip.zip_source_function_create(serve, repair, NULL) : NULL;
     zip_t *archive = source ? libzip.zip_open_from_source(source, ZIP_RDONLY, NULL) : NULL;
 
     if (!source)

@@ -87,9 +87,9 @@ TEST(every_layout_gives_what_the_same_capture_does_as_a_sigrok_session)
         size_t count;
         uint64_t length, longest, pause;
     } cases[] = {
-        { 1, 1, 1, 0 },           { 3, 300001, 3, 0 },        { 8, 600000, 9, 70000 },
-        { 13, 400003, 50, 0 },    { 16, 3000000, 2, 1500000 }, { 32, 200000, 20, 40000 },
-        { 64, 70007, 100, 0 },    { 5, 3000000, 30000, 0 },   { 64, 500000, 400000, 0 },
+        { 1, 1, 1, 0 },        { 3, 300001, 3, 0 },         { 8, 600000, 9, 70000 },
+        { 13, 400003, 50, 0 }, { 16, 3000000, 2, 1500000 }, { 32, 200000, 20, 40000 },
+        { 64, 70007, 100, 0 }, { 5, 3000000, 30000, 0 },    { 64, 500000, 400000, 0 },
     };
     struct chance chance = { 1 };
 
@@ -135,7 +135,8 @@ TEST(a_sal_has_its_names_date_and_trigger)
     save_sal_with("\"D0\"", "\"Z\\u00e4hler\"");
     assert_contains(shell_run(0, "pdu probes x").out, "Zähler  D1");
     assert_contains(shell_run(0, "pdu probes x").out, "2023-11-14 22:13:20 UTC");
-    save_sal_with("{\"type\":\"Digital\",\"deviceChannel\":0}", "{\"type\":\"Analog\",\"index\":0}");
+    save_sal_with("{\"type\":\"Digital\",\"deviceChannel\":0}",
+                  "{\"type\":\"Analog\",\"index\":0}");
     assert_contains(shell_run(0, "pdu probes x").out, "Channel 0  D1");
     save_sal_with("\"rowsSettings", "\"digitalTriggerTime\":1e-5,\"timeManager\":{\"t0\":{\"type\":"
                                     "\"trigger\"}},\"rowsSettings");
@@ -175,7 +176,7 @@ TEST(a_sal_that_is_not_as_we_know_it_is_refused_with_the_export_to_use)
         { 3, AT_TYPE, 101, 4, "header differs" },
         { 3, AT_TRIM, 2, 1, "header differs" },
         { 3, AT_RATE, 0, 8, "no whole number" },
-        { 3, AT_RATE + 7, 0x42, 1, "no whole number" },
+        { 3, AT_RATE + 7, 0x43, 1, "no whole number" },
         { 3, AT_RATE + 6, 0x3e, 1, "differ in rate" },
         { 3, AT_CHUNKS, UINT64_MAX, 8, "less than it states" },
         { 3, AT_CHUNKS, 1, 8, "more follows" },

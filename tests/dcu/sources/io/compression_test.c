@@ -50,10 +50,11 @@ TEST(any_format_may_be_inside)
                         "ä,s,0,2,2,1,0.5,1,0\n");
     }
     assert_contains(
-        shell_run(0, "vcd2fst x.vcd x.fst >log; zstd <x.fst >x; pdu activity x --format csv").out,
+        shell_run(0, "pdu capture x.vcd x.fst; zstd <x.fst >x; pdu activity x --format csv").out,
         WHOLE);
-    assert_contains(shell_run(0, "printf BZh | pdu activity - D1 --raw 8 --rate 1k --format csv").out,
-                    "D1,s,0,0.003,0.003,0.002,");
+    assert_contains(
+        shell_run(0, "printf BZh | pdu activity - D1 --raw 8 --rate 1k --format csv").out,
+        "D1,s,0,0.003,0.003,0.002,");
 }
 
 TEST(one_that_is_cut_short_is_measured_as_far_as_it_can_be_unpacked)
@@ -67,8 +68,7 @@ TEST(one_that_is_cut_short_is_measured_as_far_as_it_can_be_unpacked)
                      "test $(sed -n 2p got | cut -d, -f8) -eq $((s / 2))");
         assert_contains(shell_run(2, "head -c 20 %zu | pdu activity -", i).err,
                         "standard input is cut short within its compressed data");
-        assert_contains(shell_run(2, "{ cat %zu; head -c 3 %zu; } >x; pdu probes x", i, i)
-                            .err,
+        assert_contains(shell_run(2, "{ cat %zu; head -c 3 %zu; } >x; pdu probes x", i, i).err,
                         "cut short");
         shell_run(0, "head -c -6 %zu >x; pdu activity x --for 1000s", i);
     }

@@ -143,7 +143,7 @@ TEST(the_console_follows_and_starts_again_on_a_new_file)
 {
     begin(START);
     window_open(100, 24, "pdu x --follow");
-    window_await("LIVE  every 100us  12 ms");
+    window_await("LIVE  every 1ms  12 ms");
     add("#34\n");
     window_await("34 ms");
     close(writer);
@@ -162,15 +162,15 @@ TEST(the_console_follows_and_starts_again_on_a_new_file)
 TEST(a_running_simulation_gives_what_its_finished_dump_does)
 {
     shell_write_text("t.v", "`timescale 1ns/1ns\nmodule t; reg c = 0; integer k;\n"
-                            "always #5 c = !c; initial begin $dumpfile(\"x\"); $dumpvars;\n"
+                            "always #5 c = !c; initial begin $dumpfile(\"t.vcd\"); $dumpvars;\n"
                             "#100000 k = $fgetc('h8000_0000); #100000 $finish; end endmodule\n");
-    shell_run(0, "iverilog t.v && rm -f x && : >out");
+    shell_run(0, "iverilog t.v && : >out");
 
     pid_t simulation =
         shell_start("until grep -q '^activity' out; do sleep 0.05; done | vvp a.out >log");
 
-    shell_eventually("test -e x");
-    shell_run(0, "m='pdu activity x t.c --interval 10us --format csv'\n"
+    shell_eventually("test -e t.vcd");
+    shell_run(0, "m='pdu activity t.vcd t.c --interval 10us --format csv'\n"
                  "$m --follow >out && $m | cmp - out && test $(wc -l <out) = 21");
     assert_int_equal(shell_finish(simulation, 0), 0);
 }

@@ -171,7 +171,7 @@ static bool play(struct player *player, const struct invocation *call, struct er
     struct entry worst;
 
     player->contents = player->origin->contents;
-    player->expectations = expectations_new(call->gates, player->origin);
+    player->expectations = expectations_new(call->gates, player->origin, NULL);
     if (!take_options(player, given, err) ||
         !expectations_add(player->expectations, &call->expectations, NULL, err) ||
         !begin_output(player, err))

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "pdu/diskette/read/set.h"
+#include "pdu/diskette/read/evidence.h"
 #include "pdu/diskette/volume/paths.h"
 #include "pdu/os/inputs.h"
 #include "signals-lib/results/body.h"
@@ -99,6 +99,17 @@ bool diskette_refresh(struct diskette *diskette)
 
     gather_contents(diskette);
     return grown;
+}
+
+kept_moment_list diskette_moments(struct diskette *diskette)
+{
+    return set_moments(&diskette->set);
+}
+
+void diskette_each_excerpt(struct diskette *diskette, const char *row, excerpt_visitor *visit,
+                           void *context)
+{
+    set_each_excerpt(&diskette->set, row, visit, context);
 }
 
 /* Damage */

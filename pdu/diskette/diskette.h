@@ -6,6 +6,7 @@
 #pragma once
 
 #include "pdu/diskette/label.h"
+#include "signals-lib/results/kept_moment.h"
 #include "signals-lib/results/search.h"
 
 struct diskette;
@@ -24,6 +25,12 @@ bool diskette_next(struct diskette *diskette, struct entry *out);
 bool diskette_refresh(struct diskette *diskette);
 /* False if damage has been met so far, and then `err` says where. */
 bool diskette_is_whole(const struct diskette *diskette, struct error *err);
+
+/* Its evidence, in order of time. The caller frees the list. */
+kept_moment_list diskette_moments(struct diskette *diskette);
+/* All that it has of the row with exactly that name, in no order. They may overlap. */
+void diskette_each_excerpt(struct diskette *diskette, const char *row, excerpt_visitor *visit,
+                           void *context);
 
 /* Reads a time on the source's own axis, as records or frames print it. The caller adds the place.
  */

@@ -210,7 +210,12 @@ void recorder_abandon(struct recorder *recorder, const struct notes *notes)
         notes_say(notes, "%s", err.text);
 }
 
-/* These two read only what the timer never changes. */
+/* These three read only what the timer never changes. */
+
+bool recorder_keeps_evidence(const struct recorder *recorder)
+{
+    return recorder->rotation.evidence_size > 0;
+}
 
 const char *recorder_path(const struct recorder *recorder)
 {
@@ -239,7 +244,7 @@ static void file_slot(struct recorder *recorder, struct slot slot)
 {
     struct extent *extent = &recorder->rotation.header.extent;
 
-    if (is_valid(recorder) && rotation_is_full(&recorder->rotation, &slot))
+    if (is_valid(recorder) && rotation_is_full(&recorder->rotation, strlen(slot.body)))
         change_volume(recorder);
     if (!is_valid(recorder))
         return;
@@ -427,4 +432,78 @@ void recorder_keep_frame(struct recorder *recorder, uint64_t tick, const char *t
 
     add_remark(recorder, ENTRY_FRAME, tick, body);
     free(body);
+}
+
+static struct time_range range_on_axis(const struct recorder *recorder, struct time_range time)
+{
+    return (struct time_range){ on_axis(recorder, time.start), on_axis(recorder, time.end) };
+}
+
+bool recorder_wants_moment(struct recorder *recorder, const struct kept_moment *moment, bool over)
+{
+    struct kept_moment moved = *moment;
+
+    worker_lock(&recorder->timer);
+    moved.time = range_on_axis(recorder, moment->time);
+
+    bool wants = is_valid(recorder) && !recorder->resuming &&
+                 evidence_store_wants(&recorder->rotation.evidence, &moved, over);
+
+    worker_unlock(&recorder->timer, false);
+    return wants;
+}
+
+/* What came before an append began is left out: on the axis, that time is another run's. */
+static struct packed_excerpt pack_on_axis(const struct recorder *recorder,
+                                          struct wave_excerpt excerpt)
+{
+    while (excerpt.count > 1 && excerpt.changes[1].tick <= recorder->anchor) {
+        excerpt.changes++;
+        excerpt.count--;
+    }
+    excerpt.changes = memory_copy(excerpt.changes, excerpt.count * sizeof *excerpt.changes);
+    excerpt.time.start = excerpt.changes[0].tick = MAX(excerpt.time.start, recorder->anchor);
+    excerpt.time = range_on_axis(recorder, excerpt.time);
+    for (size_t i = 0; i < excerpt.count; i++)
+        excerpt.changes[i].tick = on_axis(recorder, excerpt.changes[i].tick);
+
+    struct packed_excerpt packed = excerpt_pack(&excerpt);
+
+    free(excerpt.changes);
+    return packed;
+}
+
+static void file_moment(struct recorder *recorder, const struct kept_moment *moment,
+                        const struct packed_excerpt *excerpts, size_t count)
+{
+    struct rotation *rotation = &recorder->rotation;
+    uint64_t bytes = 0;
+
+    evidence_store_admits(&rotation->evidence, excerpts, count, &bytes);
+    bytes += moment_bytes(moment);
+    if (is_valid(recorder) && rotation_is_full(rotation, bytes))
+        change_volume(recorder);
+    if (!is_valid(recorder))
+        return;
+    evidence_store_add(&rotation->evidence, volume_writer_begin(&rotation->writer), moment,
+                       excerpts, count);
+    volume_writer_forget_size(&rotation->writer);
+}
+
+void recorder_keep_moment(struct recorder *recorder, const struct kept_moment *moment,
+                          const struct wave_excerpt *excerpts, size_t count)
+{
+    ARRAY(struct packed_excerpt) packed = { 0 };
+    struct kept_moment moved = *moment;
+
+    worker_lock(&recorder->timer);
+    moved.time = range_on_axis(recorder, moment->time);
+    for (size_t i = 0; i < count; i++)
+        if (excerpts[i].time.end > recorder->anchor)
+            ARRAY_PUSH(packed, pack_on_axis(recorder, excerpts[i]));
+    file_moment(recorder, &moved, packed.items, packed.count);
+    worker_unlock(&recorder->timer, false);
+    for (size_t i = 0; i < packed.count; i++)
+        packed_excerpt_free(&packed.items[i]);
+    free(packed.items);
 }

@@ -7,18 +7,20 @@
 #pragma once
 
 #include "signals-lib/library.h"
-#include "signals-lib/plan.h"
+#include "signals-lib/results/kept_moment.h"
 
 #define RECORDER_VOLUME_MIN UINT64_C(100000)
+#define RECORDER_EVIDENCE_USUAL UINT64_C(8000000)
 
 /* All zeros, but for the path, makes one new diskette. */
 struct recorder_settings {
     const char *path;
-    const char *label;    /* or NULL */
-    bool force;           /* replace a diskette that is there, once the new one is safe */
-    bool append;          /* continue it after a gap, or make it if it is not there */
-    uint64_t volume_size; /* in bytes: week.dsk becomes week.001.dsk, week.002.dsk... */
-    uint64_t keep;        /* volumes; older ones are removed unless write-protected. 0: all */
+    const char *label;      /* or NULL */
+    bool force;             /* replace a diskette that is there, once the new one is safe */
+    bool append;            /* continue it after a gap, or make it if it is not there */
+    uint64_t volume_size;   /* in bytes: week.dsk becomes week.001.dsk, week.002.dsk... */
+    uint64_t keep;          /* volumes; older ones are removed unless write-protected. 0: all */
+    uint64_t evidence_size; /* in bytes: the most for a volume, and never over a quarter of one */
 };
 
 struct recorder;
@@ -56,6 +58,14 @@ void recorder_alert(struct recorder *recorder, uint64_t tick, const char *text);
 /* `title` is one line, and `text` the frame as it would be printed. */
 void recorder_keep_frame(struct recorder *recorder, uint64_t tick, const char *title,
                          const char *text);
+
+/* Whether it has any room for evidence. */
+bool recorder_keeps_evidence(const struct recorder *recorder);
+/* Whether the moment is among those to be kept. Unless it is `over`, a later look may follow. */
+bool recorder_wants_moment(struct recorder *recorder, const struct kept_moment *moment, bool over);
+/* Of the excerpts, it keeps as many from the first as one moment has room for. */
+void recorder_keep_moment(struct recorder *recorder, const struct kept_moment *moment,
+                          const struct wave_excerpt *excerpts, size_t count);
 
 /* Call it several times a second, between intervals: it commits if that is due, and is cheap if
  * not. */

@@ -108,6 +108,11 @@ void actor_cancel(struct actor *actor)
     actor->calling = false;
 }
 
+bool actor_is_calling(const struct actor *actor)
+{
+    return actor->calling;
+}
+
 enum acted actor_claim(struct actor *actor, const word_list *words)
 {
     struct action_result result = action_client_claim(&actor->client, words);

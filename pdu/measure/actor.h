@@ -28,6 +28,8 @@ void actor_attach(struct actor *actor, struct origin *origin);
 enum acted actor_act(struct actor *actor, const struct action_request *request, struct error *err);
 /* Gives up on an action that is pending. */
 void actor_cancel(struct actor *actor);
+/* Whether an action is under way on the DCU, which any other request would break off. */
+bool actor_is_calling(const struct actor *actor);
 /* For what the caller does itself, at most once: it does so if this is pending, and settles. */
 enum acted actor_claim(struct actor *actor, const word_list *words);
 void actor_settle(struct actor *actor, const word_list *words, bool success);

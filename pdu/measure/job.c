@@ -4,6 +4,7 @@
 
 #include "frames/model.h"
 #include "pdu/measure/defaults.h"
+#include "pdu/measure/evidence/collector.h"
 #include "pdu/measure/gates/expectations.h"
 #include "pdu/measure/gates/timing_gate.h"
 #include "pdu/measure/prescan.h"
@@ -23,6 +24,7 @@ struct run {
     struct tree texts;                 /* of the default displays */
     struct output *tap;                /* gets the nodes' own records; or NULL */
     struct expectations *expectations; /* or NULL */
+    struct collector *collector;       /* or NULL */
     struct timing_gates timing;
     bool few_states;
     bool begun; /* the output */
@@ -48,7 +50,8 @@ static void take_result(void *context, const struct plan *plan, const struct rec
         return;
     begin_output(run);
     output_take(run->job->output, plan, record);
-    timing_gates_take(&run->timing, plan, record);
+    collector_take(run->collector, plan, record);
+    timing_gates_take(&run->timing, plan, record, run->collector);
     if (run->expectations)
         expectations_take(run->expectations, plan, record);
 }
@@ -167,6 +170,7 @@ static bool add(struct run *run, const struct display *display, struct error *er
                       ? display_number(display, DISPLAY_COUNT, MODEL_STATES_AN_INTERVAL)
                       : UINT64_MAX,
         .ends = ends,
+        .kept = run->collector != NULL,
         .unmet = UNMET_WAITS,
     };
 
@@ -288,6 +292,11 @@ static bool flush(const struct run *run, struct error *err)
            (!run->tap || output_flush(run->tap, err));
 }
 
+static struct recorder *recorder_of(const struct run *run)
+{
+    return tee_recorder(run->tap ? run->tap : run->job->output);
+}
+
 /* Among nodes, the lines of a state are known only once it comes. */
 static bool knows_columns(const struct run *run)
 {
@@ -322,7 +331,8 @@ static enum move follow(struct run *run, struct error *err)
             begin_output(run);
         if (!file && run->begun)
             output_pass(job->output, origin->cursor);
-        if (move != MOVE_FAULT && !flush(run, err))
+        if (move != MOVE_FAULT &&
+            !(collector_tend(run->collector, recorder_of(run), err) && flush(run, err)))
             return MOVE_FAULT;
         if (move == MOVE_STARVED)
             origin_wait(origin);
@@ -372,6 +382,7 @@ static bool finish(struct run *run, bool interrupted, struct error *err)
 
     if (whole && knows_columns(run))
         begin_output(run);
+    whole &= collector_finish(run->collector, recorder_of(run), whole ? err : &(struct error){ 0 });
     if (run->begun && (whole || interrupted))
         output_end(job->output);
     if (run->tap)
@@ -395,6 +406,21 @@ static bool prepare_expectations(const struct run *run, struct error *err)
     return expectations_check(run->expectations, run->plans.items, run->plans.count, err);
 }
 
+/* With nothing that could have a moment, the DCU is spared the work. */
+static bool prepare_evidence(const struct run *run, struct error *err)
+{
+    word_list tested = { 0 };
+    bool wanted = run->expectations && expectations_list_signals(run->expectations, &tested);
+
+    for (size_t i = 0; i < run->plans.count; i++)
+        wanted |= collector_heeds(run->plans.items[i]);
+
+    bool ok = !wanted || collector_follow(run->collector, &tested, NULL, err);
+
+    words_free(&tested);
+    return ok;
+}
+
 bool job_run(struct job *job, struct error *err)
 {
     struct run run = { .job = job, .few_states = job->few_states };
@@ -407,23 +433,28 @@ bool job_run(struct job *job, struct error *err)
             backlog_keep_unless_file(&job->origin.source);
     run.origin = origin_open(&job->origin, err);
     run.prescan = (struct prescan){ run.origin, &job->origin, PRESCAN_CHANNEL, job->show_progress };
-    run.expectations = job->gates ? expectations_new(job->gates, run.origin) : NULL;
+    if (run.origin && job->diskette.path && job->diskette.evidence_size > 0)
+        run.collector = collector_new(run.origin);
+    run.expectations = job->gates ? expectations_new(job->gates, run.origin, run.collector) : NULL;
 
     bool ok = run.origin && add_displays(&run, err) && expect(&run, job->expectations, NULL, err) &&
-              prepare_expectations(&run, err) &&
+              prepare_expectations(&run, err) && prepare_evidence(&run, err) &&
               (run.unbinned.count == 0 || prescan_bins(&run.prescan, &run.unbinned, err)) &&
               origin_begin(run.origin, err) && add_outputs(&run, err) && flush(&run, err);
     enum move move = ok ? follow(&run, err) : MOVE_FAULT;
 
     ok = move != MOVE_FAULT && finish(&run, move != MOVE_ENDED, err);
-    if (!ok) /* the intervals that were finished before a fault are good */
+    if (!ok) { /* the intervals that were finished before a fault are good */
+        collector_finish(run.collector, recorder_of(&run), &(struct error){ 0 });
         flush(&run, &(struct error){ 0 });
+    }
     if (run.expectations)
         expectations_conclude(run.expectations, run.plans.items, run.plans.count);
     timing_gates_conclude(&run.timing, run.origin, job->gates);
     expectations_free(run.expectations);
     output_free(run.tap);
     origin_close(run.origin);
+    collector_free(run.collector);
     tree_free(&run.texts, free);
     free(run.plans.items);
     free(run.unbinned.items);

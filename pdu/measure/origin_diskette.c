@@ -10,6 +10,8 @@ struct played {
     struct diskette *diskette;
     struct entry next; /* read, but not given yet */
     bool has_next, has_sought;
+    kept_moment_list moments;
+    bool has_moments; /* they have been read since the last refresh */
 };
 
 static struct diskette *diskette_of(const struct origin *origin)
@@ -44,6 +46,7 @@ static bool open_diskette(struct origin *origin, const struct origin_settings *s
 static void close_diskette(struct origin *origin)
 {
     results_close(origin);
+    kept_moment_list_free(&((struct played *)origin)->moments);
     diskette_close(diskette_of(origin));
 }
 
@@ -100,6 +103,18 @@ static bool check_whole(const struct origin *origin, struct error *err)
     return diskette_is_whole(diskette_of(origin), err);
 }
 
+const kept_moment_list *playback_moments(struct origin *origin)
+{
+    struct played *played = (struct played *)origin;
+
+    if (!played->has_moments) {
+        kept_moment_list_free(&played->moments);
+        played->moments = diskette_moments(played->diskette);
+    }
+    played->has_moments = true;
+    return &played->moments;
+}
+
 const struct origin_class diskette_origin = {
     .noun = "a diskette",
     .instead = "\"pdu report\" sums it up",
@@ -128,6 +143,7 @@ void playback_seek(struct origin *origin, uint64_t tick)
 
 bool playback_refresh(struct origin *origin)
 {
+    ((struct played *)origin)->has_moments = false;
     return diskette_refresh(diskette_of(origin));
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pdu/measure/origin.h"
+#include "signals-lib/results/kept_moment.h"
 #include "signals-lib/results/search.h"
 
 /* Goes to the first interval that ends after `tick`. Its measurements start afresh from there. */
@@ -12,6 +13,9 @@ const struct entry *playback_peek(struct origin *origin);
 const struct entry *playback_next(struct origin *origin);
 /* Takes in what has been recorded since. True if there was any. */
 bool playback_refresh(struct origin *origin);
+
+/* Those that it has kept evidence of, in order of time. Borrowed until the next refresh. */
+const kept_moment_list *playback_moments(struct origin *origin);
 
 /* A measurement that gives the results of one recorded display, just as they are. */
 struct measurement *playback_add(struct origin *origin, const struct plan *recorded,

@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "pdu/measure/nodes.h"
-#include "signals-lib/names/naming.h"
 #include "signals-lib/results/record_names.h"
 
 struct wish {
@@ -108,23 +107,9 @@ bool selection_rename(struct selection *selection, struct error *err)
 {
     struct plan *plan = selection->plan;
     const struct column *sole = selection->renames ? plan_sole_word(plan) : NULL;
-    const char *list = plan->display.options[DISPLAY_NAMES];
 
-    if (!sole)
-        return true;
-    if (!list && selection->origin->scope->restricted)
-        return FAIL(err, "--elf reads a file, which --restricted does not allow; leave it out");
-
-    struct column *column = &plan->columns.items[sole - plan->columns.items];
-    struct node_word word = { .width = column->width, .is_signed = column->is_signed };
-    bool by_line = display_says(&plan->display, DISPLAY_WORD_BY, "line");
-
-    value_names_free(column->names);
-    column->names =
-        list ? naming_from_list(list, &word, err)
-             : naming_from_file(plan->display.options[DISPLAY_ELF],
-                                by_line ? NAMES_OF_LINES : NAMES_OF_FUNCTIONS, &word, err);
-    return column->names || FAIL_AT(err, list ? "--names" : "--elf");
+    return !sole || column_take_names(&plan->columns.items[sole - plan->columns.items],
+                                      &plan->display, selection->origin->scope, err);
 }
 
 /* Finds what the names that mean nothing yet mean in these displays. Fails if one means several. */

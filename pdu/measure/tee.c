@@ -159,3 +159,8 @@ bool tee_insert(const struct job *job, const struct timebase *base, struct outpu
     };
     return true;
 }
+
+struct recorder *tee_recorder(const struct output *output)
+{
+    return output && output->class == &tee_output ? ((struct tee *)output->state)->recorder : NULL;
+}

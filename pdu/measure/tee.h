@@ -10,3 +10,5 @@
  */
 bool tee_insert(const struct job *job, const struct timebase *base, struct output **output,
                 struct error *err);
+/* That of a tee which has begun and not ended; NULL for any other output, and for NULL. */
+struct recorder *tee_recorder(const struct output *output);

@@ -80,6 +80,8 @@ const struct option_info option_table[OPTIONS] = {
     [OPTION_VOLUME_SIZE] = { "volume-size", "SIZE", GROUP_DISKETTE,
                              "go on to the next numbered diskette at this size" },
     [OPTION_KEEP] = { "keep", "N", GROUP_DISKETTE, "keep only the newest N volumes" },
+    [OPTION_EVIDENCE] = { "evidence", "SIZE", GROUP_DISKETTE,
+                          "room for waveforms of what went wrong; 8MB" },
     [OPTION_CLOCK] = { "clock", "SIGNAL", GROUP_CLOCK,
                        "sample before each rise of this; count in cycles" },
     [OPTION_RESAMPLE] = { "resample", "RATE", GROUP_CLOCK, "sample at this rate" },
@@ -303,8 +305,7 @@ struct library *options_library(const struct invocation *call, const char *sourc
     return library;
 }
 
-static bool parse_volumes(const char *const *given, struct recorder_settings *out,
-                          struct error *err)
+static bool parse_sizes(const char *const *given, struct recorder_settings *out, struct error *err)
 {
     if (given[OPTION_VOLUME_SIZE] &&
         !units_parse_size(given[OPTION_VOLUME_SIZE], &out->volume_size, err))
@@ -312,6 +313,10 @@ static bool parse_volumes(const char *const *given, struct recorder_settings *ou
     if (given[OPTION_VOLUME_SIZE] && out->volume_size < RECORDER_VOLUME_MIN)
         return FAIL(err, "--volume-size: that holds next to nothing; give %" PRIu64 "kB or more",
                     RECORDER_VOLUME_MIN / 1000);
+    out->evidence_size = given[OPTION_EVIDENCE] ? 0 : RECORDER_EVIDENCE_USUAL;
+    if (given[OPTION_EVIDENCE] && strcmp(given[OPTION_EVIDENCE], "0") != 0 &&
+        !units_parse_size(given[OPTION_EVIDENCE], &out->evidence_size, err))
+        return FAIL_AT(err, "--evidence");
     if (given[OPTION_KEEP] && !given[OPTION_VOLUME_SIZE])
         return FAIL(err, "--keep counts volumes; give --volume-size too");
     if (given[OPTION_KEEP] &&
@@ -338,5 +343,5 @@ bool options_diskette(const struct invocation *call, const char *path,
         return FAIL(err, "with since, --append would record some results twice; leave one out");
     if (out->force && out->append)
         return FAIL(err, "--force replaces a diskette and --append continues it; give one of them");
-    return parse_volumes(given, out, err);
+    return parse_sizes(given, out, err);
 }

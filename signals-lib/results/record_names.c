@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "signals-lib/names/naming.h"
+
 enum { SHORT_TABLE = 256, LEARNED_MAX = 1 << 17, MERGED_BYTES = 200 };
 
 struct walk {
@@ -145,4 +147,21 @@ const struct column *plan_sole_word(const struct plan *plan)
         sole = column;
     }
     return sole;
+}
+
+bool column_take_names(struct column *column, const struct display *display,
+                       const struct scope *scope, struct error *err)
+{
+    const char *list = display->options[DISPLAY_NAMES];
+    struct node_word word = { .width = column->width, .is_signed = column->is_signed };
+    bool by_line = display_says(display, DISPLAY_WORD_BY, "line");
+
+    if (!list && scope->restricted)
+        return FAIL(err, "--elf reads a file, which --restricted does not allow; leave it out");
+    value_names_free(column->names);
+    column->names =
+        list ? naming_from_list(list, &word, err)
+             : naming_from_file(display->options[DISPLAY_ELF],
+                                by_line ? NAMES_OF_LINES : NAMES_OF_FUNCTIONS, &word, err);
+    return column->names || FAIL_AT(err, list ? "--names" : "--elf");
 }

@@ -26,3 +26,6 @@ void column_own_names(struct column *column);
 bool column_learn_name(struct column *column, uint64_t value, const char *text);
 /* The same for results that are added up from several displays: two names become "a or b". */
 void column_merge_name(struct column *column, uint64_t value, const char *text);
+/* Gives a recorded word the display's --names or --elf, in place of any names that it has. */
+bool column_take_names(struct column *column, const struct display *display,
+                       const struct scope *scope, struct error *err);

@@ -32,6 +32,13 @@ static void print(void *context, const char *text, uint64_t tick)
     free(alert);
 }
 
+static struct recorder *recorder_of(void *context)
+{
+    const struct program_instance *instance = context;
+
+    return instance->live ? instance->desk->session.recorder : NULL;
+}
+
 static void say_note(void *context, const char *text)
 {
     struct program_instance *instance = context;
@@ -193,6 +200,7 @@ bool program_instance_open(struct desk *desk, struct program_instance *instance,
                   .input = input,
                   .order = order,
                   .frame = print_frame,
+                  .recorder = recorder_of,
                   .go_on = go_on,
                   .notes = &instance->notes },
         .origin = { .channel = prompt ? CHANNEL_PROMPT : CHANNEL_PROGRAM },

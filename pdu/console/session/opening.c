@@ -118,6 +118,7 @@ static void release_source(struct session *session, const struct library *kept)
 {
     preview_forget(session);
     session_hold(session, false);
+    recording_leave_source(session);
     origin_close(session->origin);
     if (!session->displays)
         model_free(session->station.model);

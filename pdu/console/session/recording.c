@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "pdu/measure/evidence/collector.h"
 #include "pdu/options/options.h"
 
 static bool is_taken(const char *path)
@@ -59,7 +60,33 @@ bool recording_start(struct session *session, struct error *err)
     station->recording = true;
     session->all_recorded = false;
     session->needs_replay = true;
+    if (station->condition == CONDITION_LIVE) {
+        session_settle(session);
+        session_commit(session);
+    }
     return true;
+}
+
+bool recording_follow(struct session *session, struct error *err)
+{
+    if (!session->station.recording || !session_has_wires(session) ||
+        !recorder_keeps_evidence(session->recorder))
+        return true;
+    if (!session->collector)
+        session->collector = collector_new(session->origin);
+    return collector_follow(session->collector, NULL, session->recorder, err);
+}
+
+void recording_leave_source(struct session *session)
+{
+    struct error err;
+
+    if (!collector_finish(session->collector, session->recorder, &err) &&
+        session->station.condition == CONDITION_LIVE)
+        session_fail(session, &err);
+    collector_release(session->collector);
+    collector_free(session->collector);
+    session->collector = NULL;
 }
 
 bool recording_keep(struct session *session, const char *title, const char *text, struct error *err)
@@ -78,6 +105,8 @@ bool recording_stop(struct session *session, struct error *err)
 {
     if (!session->recorder)
         return true;
+
+    recording_leave_source(session);
 
     struct recorder *recorder = session->recorder;
 
@@ -110,12 +139,15 @@ void recording_take(struct session *session, const struct entry *entry)
         recorder_alert(session->recorder, entry->tick, entry->text);
     else if (session->station.recording)
         recorder_take(session->recorder, entry->plan, &entry->record);
+    collector_take(session->collector, entry->plan, &entry->record);
 }
 
 void recording_sync(struct session *session)
 {
     struct error err;
 
+    if (!collector_tend(session->collector, session->recorder, &err))
+        session_fail(session, &err);
     session->all_recorded =
         session->station.recording && session->station.condition != CONDITION_LIVE;
 

@@ -10,6 +10,11 @@ bool recording_keep(struct session *session, const char *title, const char *text
 /* Closes the diskette, if one is open, and says so in a note. */
 bool recording_stop(struct session *session, struct error *err);
 
+/* Once the displays have changed, so that the evidence has their signals. */
+bool recording_follow(struct session *session, struct error *err);
+/* Keeps the evidence that still waits, and collects no more. */
+void recording_leave_source(struct session *session);
+
 void recording_take(struct session *session, const struct entry *entry);
 /* Commits when that is due. A failure stops the recording, and is noted and kept. */
 void recording_sync(struct session *session);

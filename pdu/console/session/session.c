@@ -64,7 +64,7 @@ void session_commit(struct session *session)
     struct error err;
 
     displays_sweep(session->displays);
-    if (!origin_sync(session->origin, &err))
+    if (!recording_follow(session, &err) || !origin_sync(session->origin, &err))
         session_fail(session, &err);
     look(session);
     session->changed = true;

@@ -2,7 +2,7 @@
 
 #include "pdu/diskette/volume/members.h"
 
-static void note_damage(struct set *set, const struct error *damage)
+void set_note_damage(struct set *set, const struct error *damage)
 {
     if (!set->damaged)
         set->damage = *damage;
@@ -44,7 +44,7 @@ struct entry_reader *set_entry_reader(struct set *set, uint64_t number)
     if (mount(set, number, &header, &err))
         header_free(&header);
     else
-        note_damage(set, &err);
+        set_note_damage(set, &err);
     return set->reader;
 }
 
@@ -59,13 +59,13 @@ static void take_header(struct set *set, struct header header)
     if (!display_table_load(&set->table, db, header.extent.displays)) {
         error_set(&err, "%s is damaged: display %zu and those after it cannot be read", db->path,
                   set->table.count + 1);
-        note_damage(set, &err);
+        set_note_damage(set, &err);
     }
     if (db->lacks_log) {
         error_set(&err,
                   "%s-wal may hold the newest records, and cannot be read; ask for access to it",
                   db->path);
-        note_damage(set, &err);
+        set_note_damage(set, &err);
     }
     free(set->definitions);
     set->definitions = definitions_load(entry_reader_db(set->reader));
@@ -80,7 +80,7 @@ static bool read_member(struct set *set, uint64_t number)
 
     set->newest_tried = number;
     if (!mount(set, number, &header, &err)) {
-        note_damage(set, &err);
+        set_note_damage(set, &err);
         return false;
     }
     if (count == 0 || set->members.items[count - 1].number != number)
@@ -130,7 +130,7 @@ static void note_missing(struct set *set, uint64_t number)
     struct error err;
 
     error_set(&err, "%s is missing; put it back beside the other volumes", path);
-    note_damage(set, &err);
+    set_note_damage(set, &err);
     free(path);
 }
 

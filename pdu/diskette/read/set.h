@@ -32,5 +32,8 @@ void set_close(struct set *set);
 /* Takes in new entries and volumes, and forgets those that were reused. True if there are new. */
 bool set_refresh(struct set *set);
 
+/* The first stands. */
+void set_note_damage(struct set *set, const struct error *damage);
+
 /* Borrowed until another is asked for. NULL, which counts as damage, if it no longer opens. */
 struct entry_reader *set_entry_reader(struct set *set, uint64_t number);

@@ -90,13 +90,7 @@ bool display_table_grow(struct plan *known, const struct plan *plan)
 
 static unsigned sort_of(const struct plan *plan, const struct column *column)
 {
-    if (plan->durations)
-        return SCHEMA_TIMER;
-    if (column->bus || column->was_bus)
-        return SCHEMA_BUS;
-    if (column->is_signed)
-        return SCHEMA_SIGNED;
-    return column->sensor ? SCHEMA_SENSOR : column->word;
+    return plan->durations ? SCHEMA_TIMER : schema_sort_of(column);
 }
 
 static void save_columns(const struct plan *plan, struct db *db)
@@ -148,14 +142,8 @@ static bool load_columns(struct plan *plan, struct db *db, uint64_t id, uint64_t
         if (width == 0 || width > plan_widest_column(plan) || first > plan_lines_max(plan) - width)
             break;
         ARRAY_PUSH(plan->columns,
-                   { .name = memory_text(db_text(row, 2)),
-                     .first = first,
-                     .width = width,
-                     .word = db_number(row, 5) == 1 || db_number(row, 5) == SCHEMA_SIGNED ||
-                             (db_number(row, 5) == SCHEMA_SENSOR && width > 1),
-                     .is_signed = db_number(row, 5) == SCHEMA_SIGNED,
-                     .was_bus = db_number(row, 5) == SCHEMA_BUS,
-                     .sensor = db_number(row, 5) == SCHEMA_SENSOR });
+                   { .name = memory_text(db_text(row, 2)), .first = first, .width = width });
+        schema_take_sort(&plan->columns.items[plan->columns.count - 1], db_number(row, 5));
         plan->durations = db_number(row, 5) == SCHEMA_TIMER;
         plan->nodes.count = MAX(plan->nodes.count, first + width);
     }

@@ -23,6 +23,13 @@ static const char names_table[] =
     "CREATE TABLE names (display INT, place INT, value TEXT, name TEXT, kind INT, checksum INT,\n"
     "  PRIMARY KEY (display, place, value)) WITHOUT ROWID;\n";
 
+/* The large texts come last, so that a look at the other columns does not read them. */
+static const char evidence_tables[] =
+    "CREATE TABLE moments (id INTEGER PRIMARY KEY, kind INT, subject TEXT,\n"
+    "  text TEXT, start INT, length INT, rank INT, unfinished INT, own_rows INT, checksum INT);\n"
+    "CREATE TABLE excerpts (moment INT, place INT, name TEXT, width INT, word INT,\n"
+    "  start INT, length INT, checksum INT, names TEXT, body TEXT, PRIMARY KEY (moment, place));\n";
+
 #define CLOCKED(then, otherwise) \
     "CASE WHEN e.kind = 1 AND e.body LIKE '{%' THEN " then " ELSE " otherwise " END"
 #define CYCLES(place) "json_extract(e.body, '$.cycles[" #place "]')"
@@ -55,6 +62,31 @@ static const struct {
     { "frame", "start AS time, substr(body, 1, instr(body, char(10)) - 1) AS title,\n"
                "  substr(body, instr(body, char(10)) + 1) AS text FROM timed WHERE kind = 4" },
 };
+
+static const char moment_view[] = "id, " ORIGIN " + " SECONDS("start") " AS start, " SECONDS(
+    "length") " AS length,\n"
+              "  CASE kind WHEN 1 THEN 'worst' WHEN 2 THEN 'failure' WHEN 3 THEN 'error' WHEN 4 "
+              "THEN 'alert'\n"
+              "  ELSE 'expect' END AS kind, subject, text, unfinished FROM volume CROSS JOIN "
+              "moments";
+
+unsigned schema_sort_of(const struct column *column)
+{
+    if (column->bus || column->was_bus)
+        return SCHEMA_BUS;
+    if (column->is_signed)
+        return SCHEMA_SIGNED;
+    return column->sensor ? SCHEMA_SENSOR : column->word;
+}
+
+void schema_take_sort(struct column *column, uint64_t sort)
+{
+    column->word =
+        sort == 1 || sort == SCHEMA_SIGNED || (sort == SCHEMA_SENSOR && column->width > 1);
+    column->is_signed = sort == SCHEMA_SIGNED;
+    column->was_bus = sort == SCHEMA_BUS;
+    column->sensor = sort == SCHEMA_SENSOR;
+}
 
 static void replace_view(struct db *db, const char *name, const char *select)
 {
@@ -100,6 +132,14 @@ static void replace_result_view(struct db *db, const struct result_type *type)
     buffer_free(&select);
 }
 
+static void add_evidence(struct db *db)
+{
+    if (db_run(db, "SELECT count(*) FROM sqlite_master WHERE name = 'moment'", NULL, 0))
+        return;
+    db_script(db, evidence_tables);
+    replace_view(db, "moment", moment_view);
+}
+
 static void finish(struct db *db)
 {
     db_script(db, names_table);
@@ -116,13 +156,15 @@ void schema_create(struct db *db)
     db_script(db, label_printf("PRAGMA application_id = %d", SCHEMA_APPLICATION).text);
     db_script(db, tables);
     finish(db);
+    add_evidence(db);
 }
 
 /* Old bodies stay as they are: the new views give null for what they lack. */
 void schema_migrate(struct db *db)
 {
-    if (db_run(db, "PRAGMA user_version", NULL, 0) >= SCHEMA_VERSION)
-        return;
-    db_script(db, "ALTER TABLE volume ADD COLUMN continued INT");
-    finish(db);
+    if (db_run(db, "PRAGMA user_version", NULL, 0) < SCHEMA_VERSION) {
+        db_script(db, "ALTER TABLE volume ADD COLUMN continued INT");
+        finish(db);
+    }
+    add_evidence(db);
 }

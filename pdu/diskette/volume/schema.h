@@ -5,6 +5,7 @@
 #pragma once
 
 #include "pdu/diskette/volume/db.h"
+#include "signals-lib/plan.h"
 
 enum {
     SCHEMA_APPLICATION = 0x5044534b, /* "PDSK" */
@@ -33,6 +34,10 @@ enum {
  * gets that name, and a NULL adds nothing to a checksum. Where it has, its own comes first.
  */
 #define SCHEMA_ANY_VOLUME "(SELECT *, NULL AS continued FROM volume)"
+
+/* What the field `word` says of a column; and back, once that has its width. */
+unsigned schema_sort_of(const struct column *column);
+void schema_take_sort(struct column *column, uint64_t sort);
 
 /* Into a database that is empty. */
 void schema_create(struct db *db);

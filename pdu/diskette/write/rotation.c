@@ -9,6 +9,8 @@
 #include "signals-lib/library_edit.h"
 #include "signals-lib/measurement.h"
 
+enum { EMPTY_BYTES = 60000 };
+
 static void choose_volume(struct rotation *rotation, uint64_t number)
 {
     free(rotation->path);
@@ -27,6 +29,7 @@ static bool load_volume(struct rotation *rotation, struct error *err)
     stored.number = rotation->header.number;
     header_free(&rotation->header);
     rotation->header = stored;
+    evidence_store_load(&rotation->evidence, &rotation->writer.db, rotation->evidence_size);
     return true;
 }
 
@@ -299,6 +302,14 @@ static struct library *copy_library(const struct library *library)
     return copy;
 }
 
+/* A quarter of what is left of a volume beside its empty tables. */
+static uint64_t evidence_size_of(const struct recorder_settings *settings)
+{
+    uint64_t room = settings->volume_size - MIN(settings->volume_size, EMPTY_BYTES);
+
+    return settings->volume_size ? MIN(settings->evidence_size, room / 4) : settings->evidence_size;
+}
+
 bool rotation_open(struct rotation *rotation, const struct recorder_settings *settings,
                    const char *source, const struct source_info *info,
                    const struct library *library, struct error *err)
@@ -306,6 +317,7 @@ bool rotation_open(struct rotation *rotation, const struct recorder_settings *se
     *rotation = (struct rotation){
         .name = memory_text(settings->path),
         .volume_size = settings->volume_size,
+        .evidence_size = evidence_size_of(settings),
         .library = copy_library(library),
         .header = { .label = memory_text(settings->label ? settings->label : ""),
                     .source = memory_text(source),
@@ -322,6 +334,7 @@ void rotation_close(struct rotation *rotation)
 {
     volume_writer_eject(&rotation->writer);
     mark_earlier(rotation);
+    evidence_store_free(&rotation->evidence);
     display_table_free(&rotation->table);
     header_free(&rotation->header);
     library_free(rotation->library);
@@ -341,10 +354,10 @@ void rotation_define(struct rotation *rotation, const struct library *library)
     definitions_save(library, rotation->header.extent.last, volume_writer_begin(&rotation->writer));
 }
 
-bool rotation_is_full(struct rotation *rotation, const struct slot *slot)
+bool rotation_is_full(struct rotation *rotation, uint64_t bytes)
 {
     return rotation->volume_size != 0 && rotation->header.extent.entries > 0 &&
-           !volume_writer_has_room(&rotation->writer, slot, rotation->volume_size);
+           !volume_writer_has_room(&rotation->writer, bytes, rotation->volume_size);
 }
 
 bool rotation_advance(struct rotation *rotation, struct error *err)

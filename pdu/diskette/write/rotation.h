@@ -6,17 +6,19 @@
 #pragma once
 
 #include "pdu/diskette/recorder.h"
+#include "pdu/diskette/write/evidence_store.h"
 #include "pdu/diskette/write/replaced.h"
 #include "pdu/diskette/write/volume_writer.h"
 
 /* Beside the volume writer stands all that a new volume begins with. */
 struct rotation {
     char *name, *path; /* of the set, and of the present volume */
-    uint64_t volume_size;
+    uint64_t volume_size, evidence_size;
     struct header header; /* with what is not committed yet */
     struct display_table table;
     struct library *library;
     struct volume_writer writer;
+    struct evidence_store evidence; /* of that volume */
     struct replaced replaced;
     uint64_t unmarked; /* a volume that is yet to be marked as continued, or 0 */
 };
@@ -33,7 +35,7 @@ void rotation_undo(struct rotation *rotation, struct error *failure);
 bool rotation_accepts(struct rotation *rotation, const struct library *library, struct error *err);
 void rotation_define(struct rotation *rotation, const struct library *library);
 
-/* Whether this entry belongs on the next volume. */
-bool rotation_is_full(struct rotation *rotation, const struct slot *slot);
+/* Whether so many bytes more belong on the next volume. */
+bool rotation_is_full(struct rotation *rotation, uint64_t bytes);
 /* Commit first. On failure the volume writer may be empty. */
 bool rotation_advance(struct rotation *rotation, struct error *err);

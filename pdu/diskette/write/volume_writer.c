@@ -234,11 +234,14 @@ struct db *volume_writer_begin(struct volume_writer *writer)
     return &writer->db;
 }
 
-static uint64_t bytes_max(const struct slot *slot)
+static uint64_t bytes_max(uint64_t body)
 {
-    uint64_t body = strlen(slot->body);
-
     return body + body / 256 + (uint64_t)PAGES_AN_ENTRY_MAX * PAGE_SIZE_BYTES;
+}
+
+void volume_writer_forget_size(struct volume_writer *writer)
+{
+    writer->size_max = UINT64_MAX;
 }
 
 void volume_writer_write(struct volume_writer *writer, uint64_t id, const struct slot *slot)
@@ -250,7 +253,7 @@ void volume_writer_write(struct volume_writer *writer, uint64_t id, const struct
                       DB_NUMBER(slot->display), DB_NUMBER(slot->start), DB_NUMBER(slot->length),
                       DB_NUMBER(slot->covered), DB_TEXT(slot->body)));
     db_step(db, writer->insert);
-    writer->size_max = add_saturating(writer->size_max, bytes_max(slot));
+    writer->size_max = add_saturating(writer->size_max, bytes_max(strlen(slot->body)));
 }
 
 void volume_writer_commit(struct volume_writer *writer, const struct header *header)
@@ -279,9 +282,9 @@ void volume_writer_checkpoint(struct volume_writer *writer)
     note_size(writer);
 }
 
-bool volume_writer_has_room(struct volume_writer *writer, const struct slot *slot, uint64_t limit)
+bool volume_writer_has_room(struct volume_writer *writer, uint64_t bytes, uint64_t limit)
 {
-    if (add_saturating(writer->size_max, bytes_max(slot)) > limit)
+    if (add_saturating(writer->size_max, bytes_max(bytes)) > limit)
         writer->size_max = db_run(&writer->db, "PRAGMA page_count", NULL, 0) * PAGE_SIZE_BYTES;
-    return writer->size_max + bytes_max(slot) <= limit;
+    return writer->size_max + bytes_max(bytes) <= limit;
 }

@@ -53,5 +53,7 @@ void volume_writer_write(struct volume_writer *writer, uint64_t id, const struct
 void volume_writer_commit(struct volume_writer *writer, const struct header *header);
 /* Copies commits from the log to the file, as far as queries allow. It never waits for one. */
 void volume_writer_checkpoint(struct volume_writer *writer);
-/* Whether the file would stay within `limit` bytes with this entry. */
-bool volume_writer_has_room(struct volume_writer *writer, const struct slot *slot, uint64_t limit);
+/* After a change through volume_writer_begin() that may be large. */
+void volume_writer_forget_size(struct volume_writer *writer);
+/* Whether the file would stay within `limit` with so many more. */
+bool volume_writer_has_room(struct volume_writer *writer, uint64_t bytes, uint64_t limit);

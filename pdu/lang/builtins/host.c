@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "frames/screen.h"
 #include "pdu/lang/runtime/headless_displays.h"
+#include "pdu/lang/runtime/program_evidence.h"
 #include "pdu/lang/vm/show.h"
 #include "pdu/os/output_file.h"
 
@@ -31,6 +32,9 @@ static bool say(struct call *call, uint64_t tick)
         runtime->settings.host.print(runtime->settings.host.context, buffer_text(&text), tick);
     if (ok && tick != TICK_NEVER && runtime->headless)
         headless_displays_alert(runtime->headless, tick, buffer_text(&text));
+    if (ok && tick != TICK_NEVER)
+        program_evidence_note(runtime, MOMENT_ALERT, NULL, buffer_text(&text),
+                              (struct time_range){ tick, tick });
     buffer_free(&text);
     return ok;
 }

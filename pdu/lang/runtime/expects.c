@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "pdu/lang/runtime/program_evidence.h"
 #include "pdu/lang/runtime/state.h"
 #include "pdu/lang/vm/show.h"
 #include "pdu/measure/gates/gates.h"
@@ -10,8 +11,10 @@ enum { FAILURES_SHOWN = 3 };
 
 void expects_free(struct expects *expects)
 {
-    for (size_t i = 0; i < expects->sites.count; i++)
+    for (size_t i = 0; i < expects->sites.count; i++) {
         free(expects->sites.items[i].message);
+        free(expects->sites.items[i].name);
+    }
     free(expects->sites.items);
     free(expects->waits.items);
 }
@@ -160,22 +163,46 @@ static struct label moment_of(const struct runtime *runtime, uint64_t tick)
     return cycle_times_moment(runtime->info->cycle_times, &runtime->info->timebase, tick);
 }
 
-static bool report_failure(struct call *call, struct expect_site *site)
+/* For the caller to free. */
+static char *name_of(const struct expect_site *site, size_t line)
+{
+    const char *text = site->place.script->text + site->place.at;
+
+    return memory_format("line %zu: %.*s", line, (int)strcspn(text, "\n"), text);
+}
+
+static void report_failure(struct call *call, struct expect_site *site, const char *text)
 {
     struct runtime *runtime = call->runtime;
     struct faults faults = { 0 };
-    struct buffer text = { 0 };
-    bool ok = call->count < 2 || call->args[1].type == TYPE_UNSET ||
-              show_value(&text, call->args[1], &runtime->scale, call->err);
 
     faults_add(&faults, *call->place, "failed at %s%s%s", moment_of(runtime, runtime->now).text,
-               text.size ? ": " : "", buffer_text(&text));
+               *text ? ": " : "", text);
     runtime->settings.host.report(runtime->settings.host.context, &faults, true);
     if (site->failed == 1) {
         site->first = (struct time_range){ site->last, runtime->now };
-        site->message = memory_text(buffer_text(&text));
+        site->message = memory_text(text);
     }
     faults_clear(&faults);
+}
+
+static bool take_failure(struct call *call, struct expect_site *site)
+{
+    struct runtime *runtime = call->runtime;
+    struct buffer text = { 0 };
+
+    if (site->failed > FAILURES_SHOWN && !runtime->collector)
+        return true;
+
+    bool ok = call->count < 2 || call->args[1].type == TYPE_UNSET ||
+              show_value(&text, call->args[1], &runtime->scale, call->err);
+
+    if (site->failed <= FAILURES_SHOWN)
+        report_failure(call, site, buffer_text(&text));
+    if (!site->name)
+        site->name = name_of(site, place_line(site->place));
+    program_evidence_note(runtime, MOMENT_EXPECT, site->name, buffer_text(&text),
+                          (struct time_range){ site->last, runtime->now });
     buffer_free(&text);
     return ok;
 }
@@ -193,8 +220,8 @@ BUILTIN(expect)
 
     site->reached++;
     site->failed += fails;
-    if (fails && site->failed <= FAILURES_SHOWN)
-        ok = report_failure(call, site);
+    if (fails)
+        ok = take_failure(call, site);
     if (fails && site->failed == FAILURES_SHOWN + 1)
         notes_say(runtime->settings.host.notes,
                   "%s:%zu: from here on its failures are only counted", site->place.script->name,
@@ -243,9 +270,8 @@ static void tell_of_unreached(const struct runtime *runtime, struct gate *gate,
 static void add_gate(const struct runtime *runtime, struct gates *gates,
                      const struct expect_site *site, size_t line, const char *cause)
 {
-    const char *text = site->place.script->text + site->place.at;
     char *place = memory_format("%s:%zu", site->place.script->name, line);
-    char *name = memory_format("line %zu: %.*s", line, (int)strcspn(text, "\n"), text);
+    char *name = name_of(site, line);
     struct gate *gate = gates_add(gates, site->place.script->name, name);
 
     if (site->failed > (runtime->settings.gates ? 0 : FAILURES_SHOWN))

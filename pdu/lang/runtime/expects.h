@@ -16,6 +16,7 @@ struct expect_site {
     uint64_t last;           /* the tick at which it was last reached */
     struct time_range first; /* that led up to its first failure */
     char *message;           /* of that one */
+    char *name;              /* for evidence, once it has failed */
 };
 
 struct wait_site {

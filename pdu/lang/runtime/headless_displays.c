@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "frames/screen.h"
+#include "pdu/lang/runtime/program_evidence.h"
 #include "pdu/measure/displays.h"
 #include "pdu/output/messages.h"
 
@@ -20,6 +21,11 @@ void headless_displays_free(struct headless_displays *headless)
     recorder_abandon(headless->recorder, headless->runtime->settings.host.notes);
     displays_free(headless->displays);
     free(headless);
+}
+
+struct recorder *headless_displays_recorder(const struct headless_displays *headless)
+{
+    return headless->recorder;
 }
 
 void headless_displays_take(struct headless_displays *headless, const struct entry *entry)
@@ -80,7 +86,7 @@ static bool record(struct headless_displays *headless, const char *path, struct 
     struct recorder_settings settings = runtime->settings.diskette;
 
     if (!reach(headless, runtime->now > runtime->range.start, err) ||
-        !headless_displays_stop_recording(headless, err))
+        !program_evidence_finish(runtime, err) || !headless_displays_stop_recording(headless, err))
         return false;
     settings.path = path;
     if (!path)
@@ -89,7 +95,7 @@ static bool record(struct headless_displays *headless, const char *path, struct 
         recorder_open(&settings, runtime->origin->name, runtime->info, runtime->library, err);
     if (headless->recorder)
         recorder_begin_at(headless->recorder, runtime->now);
-    return headless->recorder != NULL;
+    return headless->recorder && program_evidence_follow(runtime, err);
 }
 
 static struct ratio interval_of(const struct runtime *runtime)
@@ -121,7 +127,7 @@ static bool put(struct headless_displays *headless, struct display display, stru
 {
     const struct reading *old = model_find(headless->displays->model, display.kind, 0);
     bool ok = reach(headless, false, err) && displays_put(headless->displays, old, &display, err) &&
-              reach(headless, false, err);
+              program_evidence_follow(headless->runtime, err) && reach(headless, false, err);
 
     display_free(&display);
     return ok;

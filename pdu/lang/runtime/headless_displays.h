@@ -10,6 +10,8 @@
 bool headless_displays_start(struct runtime *runtime, struct error *err);
 void headless_displays_free(struct headless_displays *headless);
 
+/* NULL unless it is recording. */
+struct recorder *headless_displays_recorder(const struct headless_displays *headless);
 /* These do nothing unless it is recording. */
 void headless_displays_take(struct headless_displays *headless, const struct entry *entry);
 bool headless_displays_commit(struct headless_displays *headless, struct error *err);

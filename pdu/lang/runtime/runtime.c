@@ -13,10 +13,12 @@
 #include "pdu/lang/runtime/headless_displays.h"
 #include "pdu/lang/runtime/intervals.h"
 #include "pdu/lang/runtime/measuring.h"
+#include "pdu/lang/runtime/program_evidence.h"
 #include "pdu/lang/runtime/replica.h"
 #include "pdu/lang/runtime/schedule.h"
 #include "pdu/lang/runtime/snapshots.h"
 #include "pdu/measure/actor.h"
+#include "pdu/measure/evidence/collector.h"
 #include "pdu/measure/wires/backlog.h"
 
 enum { BUDGET = 512, SCRIPT_MAX = 1 << 20, NOTES_KEPT = 256 };
@@ -64,6 +66,7 @@ void runtime_free(struct runtime *runtime)
     actor_free(runtime->actor);
     origin_close(runtime->origin);
     tracer_free(runtime->tracer);
+    collector_free(runtime->collector);
     headless_displays_free(runtime->headless);
     measuring_free(runtime->measuring);
     free(runtime->stopped.items);
@@ -109,6 +112,8 @@ static void take_entry(void *context, const struct entry *entry)
         metrics_take(runtime->settings.metrics, entry->plan, &entry->record);
     if (!entry_is_remark(entry) && runtime->headless)
         headless_displays_take(runtime->headless, entry);
+    if (runtime->headless && headless_displays_recorder(runtime->headless))
+        collector_take(runtime->collector, entry->plan, &entry->record);
 }
 
 static bool take_trace(void *context, const struct record *record, struct error *err)
@@ -300,7 +305,8 @@ bool runtime_begin_piece(struct runtime *runtime, struct error *err)
             return false;
         uses->counted_before = uses->counted.count + (uses->counts_others ? uses->named.count : 0);
     }
-    return !(traits & TRAIT_SNAPSHOT) || snapshots_prepare(runtime, err);
+    return (!(traits & TRAIT_SNAPSHOT) || snapshots_prepare(runtime, err)) &&
+           program_evidence_follow(runtime, err);
 }
 
 bool runtime_compile(struct runtime *runtime, struct signal *signal, struct error *err)
@@ -369,6 +375,7 @@ bool runtime_finish(struct runtime *runtime, struct error *err)
     expects_conclude(runtime);
     if (runtime->tracer)
         ok &= tracer_finish(runtime->tracer, ok ? err : &later);
+    ok &= program_evidence_finish(runtime, ok ? err : &later);
     if (runtime->headless)
         ok &= headless_displays_stop_recording(runtime->headless, ok ? err : &later);
     if (ok && runtime->wires && runtime->settings.origin.source.clock &&

@@ -25,6 +25,8 @@ struct host {
     /* The console's: a line for its prompt, and a frame as text. Elsewhere both are NULL. */
     enum reply (*order)(void *context, const char *line, struct error *err);
     bool (*frame)(void *context, const char *name, struct buffer *out, struct error *err);
+    /* The console's too: the diskette that is taking the program's alerts, or NULL. */
+    struct recorder *(*recorder)(void *context);
     bool (*go_on)(void *context); /* as a feed's */
     const struct notes *notes;
 };

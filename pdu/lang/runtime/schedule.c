@@ -4,6 +4,7 @@
 #include "pdu/lang/runtime/active_rules.h"
 #include "pdu/lang/runtime/headless_displays.h"
 #include "pdu/lang/runtime/intervals.h"
+#include "pdu/lang/runtime/program_evidence.h"
 #include "pdu/lang/runtime/replica.h"
 #include "pdu/measure/actor.h"
 
@@ -432,6 +433,8 @@ enum turn schedule_turn(struct schedule *schedule, uint64_t horizon)
 
     if (headless && schedule->stage != STAGE_OVER &&
         (turn == TURN_STARVED || horizon != TICK_NEVER) && !headless_displays_sync(headless, &err))
+        close_down(schedule, &err);
+    if (schedule->stage == STAGE_RUN && !program_evidence_tend(schedule->runtime, &err))
         close_down(schedule, &err);
     return turn;
 }

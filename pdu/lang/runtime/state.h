@@ -64,6 +64,7 @@ struct runtime {
     ARRAY(struct measurement *) stopped; /* of the last call, for the next to take over from */
     struct tracer *tracer;               /* NULL unless it takes snapshots */
     struct headless_displays *headless;
+    struct collector *collector; /* NULL until there is a diskette */
     struct schedule *schedule;
     struct pause pause;
 

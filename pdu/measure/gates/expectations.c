@@ -6,7 +6,7 @@
 #include "base/tree.h"
 #include "signals-lib/results/expectation.h"
 
-enum { UNTESTED_NAMED = 3 };
+enum { UNTESTED_NAMED = 3, SIGNALS_LISTED = 64 };
 
 /* How near a subject's records have come to testing an expectation, from the furthest on. */
 enum progress { NO_RECORD, NO_TIME, ONLY_NULL, ONLY_IDLE, ONLY_SHORT, ONLY_PARTIAL, TESTED };
@@ -20,6 +20,15 @@ struct subject {
     bool partial;   /* some record could not show all that there was */
 };
 
+struct failure {
+    double distance; /* from the bound */
+    const struct subject *subject;
+    struct label value, key;
+    struct occurrence when;
+    word_list signals;
+    char *clock; /* of its display, or NULL */
+};
+
 struct test {
     struct expectation expectation;
     struct gate *gate;
@@ -29,14 +38,7 @@ struct test {
     struct tree known;
     ARRAY(struct subject *) subjects;
     uint64_t tested, failed;
-    struct {
-        double distance; /* from the bound */
-        const struct subject *subject;
-        struct label value, key;
-        struct occurrence when;
-        word_list signals;
-        char *clock; /* of its display, or NULL */
-    } worst;
+    struct failure worst;
 };
 
 /* The signals of a plan, and a bit for each that has not been known yet. */
@@ -48,16 +50,19 @@ struct followed {
 struct expectations {
     struct gates *gates;
     struct origin *origin;
+    struct collector *collector;
     ARRAY(struct followed) followed;
     ARRAY(struct test) tests;
     struct buffer name;
 };
 
-struct expectations *expectations_new(struct gates *gates, struct origin *origin)
+struct expectations *expectations_new(struct gates *gates, struct origin *origin,
+                                      struct collector *collector)
 {
     struct expectations *expectations = NEW(struct expectations);
 
-    *expectations = (struct expectations){ .gates = gates, .origin = origin };
+    *expectations =
+        (struct expectations){ .gates = gates, .origin = origin, .collector = collector };
     return expectations;
 }
 
@@ -65,6 +70,12 @@ static void free_subject(void *subject)
 {
     free(((struct subject *)subject)->name);
     free(subject);
+}
+
+static void free_failure(struct failure *failure)
+{
+    free(failure->clock);
+    words_free(&failure->signals);
 }
 
 void expectations_free(struct expectations *expectations)
@@ -78,8 +89,7 @@ void expectations_free(struct expectations *expectations)
         expectation_free(&test->other);
         tree_free(&test->known, free_subject);
         free(test->subjects.items);
-        free(test->worst.clock);
-        words_free(&test->worst.signals);
+        free_failure(&test->worst);
     }
     free(expectations->tests.items);
     free(expectations->followed.items);
@@ -379,30 +389,78 @@ void expectations_follow(struct expectations *expectations, struct plan *const *
     }
 }
 
-static void keep_worst(struct test *test, const struct condition *condition,
-                       const struct result *result, const struct subject *subject,
-                       const struct timebase *base)
+static void list_tested(const struct test *test, const struct plan *plan, word_list *out)
 {
+    for (const struct result_type *const *type = records_of(plan)->results; *type; type++) {
+        for (size_t i = 0; i < plan_subject_count(plan) && out->count < SIGNALS_LISTED; i++) {
+            struct result result = { *type, plan, .column = &plan->columns.items[i] };
+
+            if (condition_for(expectation_for(test, plan), &result))
+                plan_list_signals(plan, result.column, out);
+        }
+    }
+}
+
+bool expectations_list_signals(const struct expectations *expectations, word_list *out)
+{
+    const struct origin *origin = expectations->origin;
+
+    for (size_t i = 0; i < expectations->tests.count; i++) {
+        const struct test *test = &expectations->tests.items[i];
+
+        for (size_t unit = 0; unit < origin->measurements.count; unit++) {
+            const struct measurement *each = origin->measurements.items[unit];
+
+            if (each && each->request.kept && (!test->plan || test->plan == each->plan))
+                list_tested(test, each->plan, out);
+        }
+    }
+    return expectations->tests.count > 0;
+}
+
+/* "at least 949 ms, for irq to isr" */
+static struct error failure_text(const struct failure *failure)
+{
+    struct error text;
+
+    error_set(&text, "%s%s, for %.300s%s%s", failure->when.unfinished ? "at least " : "",
+              failure->value.text, failure->subject->name, *failure->key.text ? " = " : "",
+              failure->key.text);
+    return text;
+}
+
+static void take_failure(struct expectations *expectations, struct test *test,
+                         const struct condition *condition, const struct result *result,
+                         const struct subject *subject)
+{
+    const struct timebase *base = plan_base(result->plan, &expectations->origin->info->timebase);
     struct field_value value = field_get(condition->field, result);
     double excess = value.unknown || *condition->name
                         ? HUGE_VAL
                         : field_number(condition->field, value, base) - condition->number;
+    bool worst = test->failed++ == 0 || !(fabs(excess) <= test->worst.distance);
 
-    if (test->failed++ > 0 && fabs(excess) <= test->worst.distance)
+    if (!worst && !expectations->collector)
         return;
-    test->worst.distance = fabs(excess);
-    test->worst.subject = subject;
-    test->worst.key =
-        result->type->key_label ? result->type->key_label(result) : (struct label){ "" };
-    test->worst.value =
-        condition->field->type == FIELD_WORD && value.column && field_word_name(value).text
-            ? column_label(value.column, (uint64_t)value.num)
-            : field_label(condition->field, value, base);
-    test->worst.when = result_occurrence(result, condition->field, excess >= 0);
-    free(test->worst.clock);
-    test->worst.clock = memory_text(result->plan->display.options[DISPLAY_CLOCK]);
-    words_free(&test->worst.signals);
-    plan_list_signals(result->plan, result->column, &test->worst.signals);
+
+    struct failure failure = {
+        .distance = fabs(excess),
+        .subject = subject,
+        .value = condition->field->type == FIELD_WORD && value.column && field_word_name(value).text
+                     ? column_label(value.column, (uint64_t)value.num)
+                     : field_label(condition->field, value, base),
+        .key = result->type->key_label ? result->type->key_label(result) : (struct label){ "" },
+        .when = result_occurrence(result, condition->field, excess >= 0),
+        .clock = memory_text(result->plan->display.options[DISPLAY_CLOCK]),
+    };
+
+    plan_list_signals(result->plan, result->column, &failure.signals);
+    collector_note_failure(expectations->collector, test->gate->name, failure_text(&failure).text,
+                           failure.clock ? record_span(result->record) : failure.when.time, excess,
+                           &failure.signals);
+    free_failure(worst ? &test->worst : &failure);
+    if (worst)
+        test->worst = failure;
 }
 
 /*
@@ -457,7 +515,7 @@ static void take_result(void *context, const struct result *given)
         subject->partial |= progress == ONLY_PARTIAL;
         test->tested += progress == TESTED;
         if (progress == TESTED && !(condition->outcomes & outcome))
-            keep_worst(test, condition, &result, subject, base);
+            take_failure(expectations, test, condition, &result, subject);
     }
 }
 
@@ -474,11 +532,9 @@ static void tell_of_failures(struct expectations *expectations, const struct tes
     const struct occurrence *when = &test->worst.when;
 
     gate_find(test->gate, GATE_FAILED,
-              "\"%.200s\" failed in %s of %s record%s; the worst is %s%s, for %.300s%s%s, %s",
-              test->gate->name, units_grouped(test->failed).text, units_grouped(test->tested).text,
-              test->tested == 1 ? "" : "s", when->unfinished ? "at least " : "",
-              test->worst.value.text, test->worst.subject->name, *test->worst.key.text ? " = " : "",
-              test->worst.key.text,
+              "\"%.200s\" failed in %s of %s record%s; the worst is %s, %s", test->gate->name,
+              units_grouped(test->failed).text, units_grouped(test->tested).text,
+              test->tested == 1 ? "" : "s", failure_text(&test->worst).text,
               occurrence_text(when, test->worst.clock ? &timebase_cycles : &origin->info->timebase,
                               origin->info->cycle_times)
                   .text);

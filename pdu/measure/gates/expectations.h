@@ -1,13 +1,14 @@
 /* --expect: every result is held against the expectations that are about it. */
 #pragma once
 
+#include "pdu/measure/evidence/collector.h"
 #include "pdu/measure/gates/gates.h"
-#include "pdu/measure/origin.h"
 
 struct expectations;
 
-/* Both are borrowed. The gates get one for each expectation. */
-struct expectations *expectations_new(struct gates *gates, struct origin *origin);
+/* All are borrowed. The gates get one for each expectation, and any collector the failures. */
+struct expectations *expectations_new(struct gates *gates, struct origin *origin,
+                                      struct collector *collector);
 void expectations_free(struct expectations *expectations);
 
 /* Of the results of that plan; for NULL, of all that have the field. */
@@ -22,6 +23,8 @@ bool expectations_check(const struct expectations *expectations, struct plan *co
  */
 void expectations_follow(struct expectations *expectations, struct plan *const *plans,
                          size_t count);
+/* Adds the first signals that they are about. False if there are no expectations. */
+bool expectations_list_signals(const struct expectations *expectations, word_list *out);
 void expectations_take(struct expectations *expectations, const struct plan *plan,
                        const struct record *record);
 /* Tells the gates. Each signal of these plans must have been tested, beside those that were seen.

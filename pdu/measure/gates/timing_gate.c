@@ -1,5 +1,6 @@
 #include "pdu/measure/gates/timing_gate.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "signals-lib/measurements/decode.h"
@@ -11,8 +12,48 @@ struct timed_bus {
     struct traffic_total total;
 };
 
+static struct label length_of(const struct judgement *judgement, const struct timebase *base)
+{
+    return timebase_label(base, judgement->limit_is_max ? judgement->max : judgement->min, 4);
+}
+
+static struct error rule_of(const struct judgement *judgement, const struct timebase *base)
+{
+    struct error rule;
+
+    error_set(&rule, "must be at %s %s (%s)", judgement->limit_is_max ? "most" : "least",
+              timebase_label(base, judgement->limit, 4).text, judgement->standard);
+    return rule;
+}
+
+/* The interval's own failures, while the waveform is still there. */
+static void note_failures(const struct timed_bus *bus, const struct traffic *traffic,
+                          struct collector *collector)
+{
+    const struct bus_config *config = &bus->total.config;
+    struct judgement judgements[BUS_TIMINGS_MAX];
+    size_t count = bus_judge(config, &config->base, traffic->timings, judgements);
+    word_list signals = { 0 };
+
+    words_add(&signals, bus->name);
+    for (const struct judgement *each = judgements; each < judgements + count; each++) {
+        double length = each->limit_is_max ? each->max : each->min;
+        uint64_t ticks = (uint64_t)llround(length / timebase_length(&config->base, 1));
+        struct error subject;
+
+        if (each->verdict != BUS_FAIL)
+            continue;
+        error_set(&subject, "%s of %.300s %s", each->name, bus->name,
+                  rule_of(each, &config->base).text);
+        collector_note_failure(collector, subject.text, length_of(each, &config->base).text,
+                               (struct time_range){ each->at, add_saturating(each->at, ticks) },
+                               length - each->limit, &signals);
+    }
+    words_free(&signals);
+}
+
 void timing_gates_take(struct timing_gates *timing, const struct plan *plan,
-                       const struct record *record)
+                       const struct record *record, struct collector *collector)
 {
     if (record->type != RECORD_TRAFFIC || !plan->display.options[DISPLAY_TIMING] ||
         record->traffic.place >= plan->columns.count)
@@ -28,7 +69,12 @@ void timing_gates_take(struct timing_gates *timing, const struct plan *plan,
         ARRAY_PUSH(
             timing->buses,
             { .unit = plan->unit, .clocked = plan_is_clocked(plan), .name = memory_text(name) });
-    traffic_total_add(&timing->buses.items[index].total, plan, record);
+
+    struct timed_bus *bus = &timing->buses.items[index];
+
+    traffic_total_add(&bus->total, plan, record);
+    if (collector && !bus->clocked && bus->total.config.bus)
+        note_failures(bus, &record->traffic, collector);
 }
 
 static void judge(const struct timed_bus *bus, const struct origin *origin, struct gates *gates)
@@ -45,11 +91,9 @@ static void judge(const struct timed_bus *bus, const struct origin *origin, stru
     for (const struct judgement *each = judgements; each < judgements + count; each++) {
         if (each->verdict != BUS_FAIL)
             continue;
-        gate_find(gate, GATE_FAILED, "%s of %.300s was %s at %s, and must be at %s %s (%s)",
-                  each->name, bus->name,
-                  timebase_label(base, each->limit_is_max ? each->max : each->min, 4).text,
-                  timebase_moment(base, each->at).text, each->limit_is_max ? "most" : "least",
-                  timebase_label(base, each->limit, 4).text, each->standard);
+        gate_find(gate, GATE_FAILED, "%s of %.300s was %s at %s, and %s", each->name, bus->name,
+                  length_of(each, base).text, timebase_moment(base, each->at).text,
+                  rule_of(each, base).text);
     }
 }
 

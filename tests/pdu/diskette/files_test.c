@@ -10,7 +10,7 @@
 /* 80 rows a millisecond, flat out; and 20 a second, by the clock. */
 #define PATTERN "pdu activity test: 'count[?]' --interval 100us --format csv"
 #define LIVE "pdu activity sim:dualcpu cpu1.busy --interval 50ms --format csv"
-#define SET " --volume-size 100kB"
+#define SET " --volume-size 113kB"
 
 static int start_clean(void **state)
 {

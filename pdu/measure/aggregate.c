@@ -4,36 +4,8 @@
 
 #include "pdu/diskette/volume/display_table.h"
 #include "pdu/fleet/timing.h"
+#include "pdu/measure/aggregate_state.h"
 #include "pdu/measure/results.h"
-#include "pdu/measure/selection.h"
-#include "signals-lib/measurements/decode.h"
-#include "signals-lib/results/sum.h"
-
-struct aggregate {
-    struct origin *origin;
-    struct measurement *measurement;
-    struct selection selection;
-    const struct plan *mirrored;
-    bool by_clock;
-
-    uint64_t from;        /* nothing earlier counts */
-    uint64_t zero, steps; /* the open interval ends that many after this tick */
-    uint64_t start, end;  /* of what it has so far; of the last one's, unless it is `open` */
-    uint64_t closed;      /* the end of the last one */
-    struct time_range
-        span; /* under its own clock, where those count cycles: in the source's ticks */
-    bool open;
-    struct sum sum;
-    ARRAY(struct count) counts;
-    ARRAY(struct presence) presences;
-
-    uint64_t taken;
-    const struct plan *last; /* that a state was taken from */
-    bool told_of_inexact;
-    uint64_t late;              /* records that came after their interval had closed */
-    struct time_range passed;   /* of records that do not fit, since the last one that was taken */
-    struct time_range left_out; /* the same, for good */
-};
 
 struct aggregate *aggregate_new(struct origin *origin, struct measurement *measurement,
                                 struct error *err)
@@ -76,11 +48,6 @@ void aggregate_free(struct aggregate *aggregate)
     free(aggregate);
 }
 
-static struct plan *plan_of(const struct aggregate *aggregate)
-{
-    return aggregate->measurement->plan;
-}
-
 /* It keeps its own unit, and the way that it is drawn. */
 void aggregate_mirror(struct aggregate *aggregate, const struct plan *recorded)
 {
@@ -94,7 +61,7 @@ void aggregate_mirror(struct aggregate *aggregate, const struct plan *recorded)
     display_table_grow(plan, recorded);
 }
 
-static void hand_on(struct aggregate *aggregate, const struct plan *plan, struct record *record)
+void aggregate_hand_on(struct aggregate *aggregate, const struct plan *plan, struct record *record)
 {
     record->unit = plan->unit;
     ((struct results *)aggregate->origin)->handed++;
@@ -105,12 +72,6 @@ static void hand_on(struct aggregate *aggregate, const struct plan *plan, struct
 static const struct timebase *base_of(const struct aggregate *aggregate)
 {
     return plan_base(plan_of(aggregate), &aggregate->origin->info->timebase);
-}
-
-/* In the source's ticks. */
-static uint64_t end_of(const struct aggregate *aggregate)
-{
-    return plan_is_clocked(plan_of(aggregate)) ? aggregate->span.end : aggregate->end;
 }
 
 static bool is_timed(const struct aggregate *aggregate)
@@ -312,7 +273,7 @@ void aggregate_close(struct aggregate *aggregate, uint64_t tick)
         give_counts(aggregate, &record);
     if (record.type == RECORD_SPECTRUM && aggregate->by_clock)
         average_key_times(selection, &record);
-    hand_on(aggregate, plan_of(aggregate), &record);
+    aggregate_hand_on(aggregate, plan_of(aggregate), &record);
     sum_clear(&aggregate->sum);
     for (size_t i = 0; i < selection->members.count; i++)
         selection->members.items[i]->fresh = false;
@@ -432,8 +393,7 @@ static void widen(struct time_range *range, uint64_t start, uint64_t end)
                                       MAX(range->end, end) };
 }
 
-/* Notes the time for which there are results of the right kind, but none that can be taken. */
-static void note_left_out(struct aggregate *aggregate, const struct record *record, bool taken)
+void aggregate_note_left_out(struct aggregate *aggregate, const struct record *record, bool taken)
 {
     struct time_range *passed = &aggregate->passed;
     struct time_range span = record_span(record);
@@ -502,7 +462,7 @@ static bool take_in_turn(struct aggregate *aggregate, const struct pick *pick,
     for (size_t i = 0, lines = lines_in(pick, record); !fresh && i < lines; i++)
         fresh = span.start >= pick->members.items[i]->reached;
     fresh = fresh && divides(aggregate, plan_record_interval(pick->from));
-    note_left_out(aggregate, record, fresh);
+    aggregate_note_left_out(aggregate, record, fresh);
     if (!fresh)
         return true;
     if (aggregate->taken == 1)
@@ -519,92 +479,6 @@ static bool take_in_turn(struct aggregate *aggregate, const struct pick *pick,
     return add(aggregate, pick, entry, false, err);
 }
 
-/* Puts the lines where the plan has them. False if the record lacks some. */
-static bool arrange_lines(const struct aggregate *aggregate, const struct pick *pick,
-                          const struct record *state, struct record *out, struct state_lines *room)
-{
-    const struct plan *plan = plan_of(aggregate);
-
-    record_clear_lines(out, room, ISA_LINES);
-    for (size_t i = 0, at = 0; i < plan->columns.count; i++) {
-        const struct column *column = &plan->columns.items[i];
-        size_t tried = 0;
-
-        for (; tried < pick->members.count &&
-               pick->members.items[at] != aggregate->selection.columns.items[i];
-             tried++)
-            at = (at + 1) % pick->members.count;
-        if (tried == pick->members.count || column->first + column->width > ISA_LINES)
-            return false;
-        for (size_t bit = 0, line = column->first; bit < column->width; bit++, line++) {
-            size_t from = pick->plan->columns.items[at].first + bit;
-
-            record_set_line(out, room, line, record_line(state, from),
-                            record_line_is_unknown(state, from));
-        }
-    }
-    return plan->columns.count > 0;
-}
-
-static void take_state(struct aggregate *aggregate, const struct pick *pick,
-                       const struct record *record)
-{
-    const struct request *request = &aggregate->measurement->request;
-    struct state_lines room;
-    struct record state = *record;
-    bool fresh =
-        (pick->from == aggregate->last || record_span(record).start >= end_of(aggregate)) &&
-        arrange_lines(aggregate, pick, record, &state, &room);
-
-    note_left_out(aggregate, record, fresh);
-    if (!fresh)
-        return;
-    aggregate->last = pick->from;
-    aggregate->end = aggregate->span.end = record_span(record).start + 1;
-    selection_learn_names(&aggregate->selection, pick, record);
-    hand_on(aggregate, plan_of(aggregate), &state);
-    aggregate->origin->ended |= request->ends && aggregate->taken >= request->states;
-}
-
-/* Where several displays have a bus, each of its records is taken from the first. */
-static bool is_news(struct member *member, const struct plan *from, const struct record *record)
-{
-    struct time_range span = record_span(record);
-
-    if (record->type == RECORD_TRAFFIC) {
-        bool fresh = span.start >= member->reached;
-
-        member->reached = fresh ? span.end : member->reached;
-        return fresh;
-    }
-    if (from != member->lister && span.end <= member->listed)
-        return false;
-    member->lister = from;
-    member->listed = span.end;
-    return true;
-}
-
-static void take_listed(struct aggregate *aggregate, const struct pick *pick, struct record record)
-{
-    struct selection *selection = &aggregate->selection;
-    size_t line = 0;
-
-    while (line < pick->lines.count && pick->lines.items[line] != decode_place(&record))
-        line++;
-    if (line == pick->lines.count || !is_news(pick->members.items[line], pick->from, &record))
-        return;
-    record.unit = pick->plan->unit;
-    decode_move(&record, line);
-    if (aggregate->by_clock)
-        sink_take(aggregate->measurement->request.tap, pick->plan, &record);
-    selection_grow(selection);
-    for (size_t i = 0; i < selection->columns.count; i++) {
-        decode_move(&record, i);
-        if (selection->columns.items[i] == pick->members.items[line])
-            hand_on(aggregate, plan_of(aggregate), &record);
-    }
-}
-
 bool aggregate_take(struct aggregate *aggregate, const struct entry *entry, bool within,
                     struct error *err)
 {
@@ -615,7 +489,7 @@ bool aggregate_take(struct aggregate *aggregate, const struct entry *entry, bool
     if (entry->plan && entry->plan == aggregate->mirrored) {
         record = entry->record;
         display_table_grow(plan_of(aggregate), entry->plan);
-        hand_on(aggregate, plan_of(aggregate), &record);
+        aggregate_hand_on(aggregate, plan_of(aggregate), &record);
     }
     if (!entry->plan || aggregate->mirrored)
         return true;
@@ -631,7 +505,7 @@ bool aggregate_take(struct aggregate *aggregate, const struct entry *entry, bool
         return true;
     if (records_of(entry->plan)->listed) {
         if (within)
-            take_listed(aggregate, pick, entry->record);
+            aggregate_take_listed(aggregate, pick, entry->record);
         return true;
     }
     if (within && aggregate->by_clock) {
@@ -647,9 +521,9 @@ bool aggregate_take(struct aggregate *aggregate, const struct entry *entry, bool
     if (joins(aggregate))
         return take_in_turn(aggregate, pick, entry, err);
     if (records_of(entry->plan)->momentary)
-        take_state(aggregate, pick, &entry->record);
+        aggregate_take_state(aggregate, pick, &entry->record);
     else
-        hand_on(aggregate, pick->plan, &record);
+        aggregate_hand_on(aggregate, pick->plan, &record);
     return true;
 }
 

@@ -12,11 +12,9 @@ void buffer_free(struct buffer *buffer)
     *buffer = (struct buffer){ 0 };
 }
 
-uint8_t *buffer_room(struct buffer *buffer, size_t size)
+void buffer_grow(struct buffer *buffer, size_t size)
 {
-    if (!buffer->bytes || size > buffer->capacity - buffer->size)
-        buffer->bytes = memory_grow(buffer->bytes, &buffer->capacity, buffer->size + size, 1);
-    return buffer->bytes + buffer->size;
+    buffer->bytes = memory_grow(buffer->bytes, &buffer->capacity, buffer->size + size, 1);
 }
 
 void buffer_add(struct buffer *buffer, const void *bytes, size_t size)

@@ -10,8 +10,16 @@ struct buffer {
 };
 
 void buffer_free(struct buffer *buffer);
+void buffer_grow(struct buffer *buffer, size_t size);
+
 /* Room for `size` more bytes, at the end. The caller adds what it uses to `buffer->size`. */
-uint8_t *buffer_room(struct buffer *buffer, size_t size);
+static inline uint8_t *buffer_room(struct buffer *buffer, size_t size)
+{
+    if (!buffer->bytes || size > buffer->capacity - buffer->size)
+        buffer_grow(buffer, size);
+    return buffer->bytes + buffer->size;
+}
+
 void buffer_add(struct buffer *buffer, const void *bytes, size_t size);
 void buffer_add_text(struct buffer *buffer, const char *text);
 /* The low `size` bytes of `value`, little-endian. */
@@ -26,6 +34,26 @@ static inline void store_little_endian(uint8_t *bytes, uint64_t value, size_t si
 {
     for (size_t i = 0; i < size; i++)
         bytes[i] = (uint8_t)(value >> 8 * i);
+}
+
+enum { VARINT_BYTES_MAX = 10 };
+
+/* Seven bits a byte, the lowest first, with the top bit set where more follow. Gives the size. */
+static inline size_t store_varint(uint8_t *bytes, uint64_t value)
+{
+    size_t size = 0;
+
+    for (; value >= 0x80; value >>= 7)
+        bytes[size++] = (uint8_t)(value | 0x80);
+    bytes[size] = (uint8_t)value;
+    return size + 1;
+}
+
+static inline void buffer_add_varint(struct buffer *buffer, uint64_t value)
+{
+    size_t size = store_varint(buffer_room(buffer, VARINT_BYTES_MAX), value);
+
+    buffer->size += size;
 }
 
 static inline uint64_t load_little_endian(const uint8_t *bytes, size_t size)

@@ -90,16 +90,10 @@ static void require(struct codec *codec, bool ok)
 }
 
 /* Writes `value` and returns it, or returns the number that it reads. */
-static inline uint64_t code_number(struct codec *codec, uint64_t value, uint64_t most)
+static uint64_t code_any_number(struct codec *codec, uint64_t value, uint64_t most)
 {
     if (codec->out) {
-        uint8_t *at = buffer_room(codec->out, 10);
-        uint64_t rest = value;
-
-        for (; rest >= 0x80; rest >>= 7)
-            *at++ = (uint8_t)(rest | 0x80);
-        *at++ = (uint8_t)rest;
-        codec->out->size = (size_t)(at - codec->out->bytes);
+        buffer_add_varint(codec->out, value);
         return value;
     }
     value = 0;
@@ -115,6 +109,15 @@ static inline uint64_t code_number(struct codec *codec, uint64_t value, uint64_t
     }
     require(codec, false);
     return 0;
+}
+
+/* Most take one byte. */
+static inline uint64_t code_number(struct codec *codec, uint64_t value, uint64_t most)
+{
+    if (codec->out || codec->in.left == 0 || *codec->in.next > MIN(most, 0x7f))
+        return code_any_number(codec, value, most);
+    codec->in.left--;
+    return *codec->in.next++;
 }
 
 #define FIELD_UP_TO(field, most) \

@@ -5,7 +5,10 @@
 #include <sys/stat.h>
 
 #include "pdu/os/output_file.h"
+#include "pdu/output/waveform/timescale.h"
 #include "signals-lib/hierarchy.h"
+
+enum { ROUNDED_UNITS = 10000 }; /* at least that many to a tick, where times are rounded */
 
 struct saif {
     struct output_file file;
@@ -66,22 +69,6 @@ void saif_take(struct saif *saif, const struct plan *plan, const struct record *
     for (size_t i = 0; i < record->counts.count; i++)
         count_add(&saif->counts.items[i], &record->counts.lines[i]);
     saif->covered += record->covered;
-}
-
-/* The longest that a tick is a whole number of; failing that, 1 ps, to which times are rounded. */
-static struct label choose_timescale(struct ratio tick, struct ratio *units)
-{
-    static const char *const names[] = { "s", "ms", "us", "ns", "ps", "fs" };
-    static const char *const steps[] = { "1", "100", "10" };
-    uint64_t a_second = 1;
-
-    for (size_t power = 0; power <= 15; power++, a_second *= 10)
-        if (ratio_multiply(tick, RATIO(a_second, 1), units) &&
-            (units->num % units->den == 0 || power == 15 ||
-             (power == 12 && units->num / units->den >= 1000)))
-            return label_printf("%s %s", steps[power % 3], names[(power + 2) / 3]);
-    *units = tick;
-    return label_printf("1 s");
 }
 
 static void write_name(FILE *out, const char *name, size_t length)
@@ -147,17 +134,20 @@ bool saif_finish(struct saif *saif, struct error *err)
     const struct plan *plan = saif->plan;
     FILE *out = saif->file.stream;
     struct writer writer = { .saif = saif, .out = out };
-    struct label timescale = choose_timescale(saif->tick, &writer.units);
+    unsigned scale =
+        timescale_choose(&(struct timebase){ .tick = saif->tick, .origin_den = 1 }, ROUNDED_UNITS);
     size_t count = saif->counts.count;
     bool wrapped = false;
 
+    if (!ratio_multiply(saif->tick, RATIO(timescale_per_second(scale), 1), &writer.units))
+        return FAIL(err, "--saif: this source's times do not fit in 64 bits; add --resample RATE");
     for (size_t i = 0; i < count; i++)
         wrapped |= !hierarchy_next_dot(plan->columns.items[i].name);
     fprintf(out,
             "(SAIFILE\n(SAIFVERSION \"2.0\")\n(DIRECTION \"backward\")\n"
             "(PROGRAM_NAME \"Probetop\")\n(VERSION \"" PROBETOP_VERSION "\")\n(DIVIDER / )\n"
             "(TIMESCALE %s)\n(DURATION %" PRIu64 ")\n",
-            timescale.text, ratio_round(writer.units, saif->covered));
+            timescale_label(scale).text, ratio_round(writer.units, saif->covered));
     if (wrapped)
         enter(&writer, "top", 3);
     hierarchy_walk(plan->columns.items, count,

@@ -10,10 +10,10 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "pdu/output/waveform/timescale.h"
 #include "signals-lib/hierarchy.h"
 
 enum {
-    SCALES = 16,        /* from 1 s down to 1 fs */
     CYCLE_SCALE = 9,    /* a cycle is written as 1 ns */
     ROUNDED_UNITS = 100 /* at least that many to a tick, where times are rounded */
 };
@@ -29,34 +29,6 @@ static const struct dump_writer_class *class_of(const struct dump_writer *dump)
     return dump->writer->format->dump;
 }
 
-static uint64_t per_second(unsigned scale)
-{
-    return scale == 0 ? 1 : 10 * per_second(scale - 1);
-}
-
-struct label dump_writer_unit(const struct dump_writer *dump)
-{
-    static const char *const units[] = { "s", "ms", "us", "ns", "ps", "fs" };
-    unsigned scale = dump->scale;
-
-    return label_printf("%" PRIu64 " %s", per_second((3 - scale % 3) % 3), units[(scale + 2) / 3]);
-}
-
-/* The coarsest scale that is exact, or else fine enough. */
-static unsigned choose_scale(const struct timebase *base)
-{
-    unsigned scale = 0;
-
-    for (; scale < SCALES; scale++)
-        if ((u128)base->tick.num * per_second(scale) % base->tick.den == 0 &&
-            base->origin_num % base->origin_den * per_second(scale) % base->origin_den == 0)
-            return scale;
-    scale = 0;
-    while (scale < SCALES - 1 && ratio_floor(base->tick, per_second(scale)) < ROUNDED_UNITS)
-        scale++;
-    return scale;
-}
-
 /* When the waveform starts, in units on the source's own axis. */
 static i128 start_time(const struct dump_writer *dump, const struct waveform *waveform)
 {
@@ -64,8 +36,8 @@ static i128 start_time(const struct dump_writer *dump, const struct waveform *wa
     i128 seconds = base->origin_num / base->origin_den;
     i128 rest = base->origin_num % base->origin_den;
 
-    return CLAMP(seconds, (i128)INT64_MIN, (i128)INT64_MAX) * per_second(dump->scale) +
-           rest * per_second(dump->scale) / base->origin_den +
+    return CLAMP(seconds, (i128)INT64_MIN, (i128)INT64_MAX) * timescale_per_second(dump->scale) +
+           rest * timescale_per_second(dump->scale) / base->origin_den +
            ratio_floor(dump->step, waveform->start);
 }
 
@@ -233,7 +205,7 @@ static void explain_time(struct dump_writer *dump)
         notes_say(writer->notes,
                   "no timescale of a dump divides a tick of %" PRIu64 "/%" PRIu64
                   " s, so times are rounded down to %s, without drift; a .sr file is exact",
-                  tick.num, tick.den, dump_writer_unit(dump).text);
+                  tick.num, tick.den, timescale_label(dump->scale).text);
     }
     if (waveform->trigger != TICK_NEVER)
         buffer_printf(&dump->comments, "trigger at #%" PRIu64 "\n",
@@ -253,12 +225,13 @@ bool dump_writer_begin(struct writer *writer, struct error *err)
     struct dump_writer *dump = writer->own = memory_new(1, writer->format->dump->size);
 
     *dump = (struct dump_writer){ .writer = writer,
-                                  .scale = base->cycles ? CYCLE_SCALE : choose_scale(base),
+                                  .scale = base->cycles ? CYCLE_SCALE
+                                                        : timescale_choose(base, ROUNDED_UNITS),
                                   .step = { 1, 1 },
                                   .stamped = TICK_NEVER,
                                   .digits = memory_new(waveform_lines(waveform), 1) };
     if (!base->cycles &&
-        !ratio_multiply(base->tick, RATIO(per_second(dump->scale), 1), &dump->step))
+        !ratio_multiply(base->tick, RATIO(timescale_per_second(dump->scale), 1), &dump->step))
         return refuse_time(writer, err);
 
     i128 start = start_time(dump, waveform);

@@ -41,9 +41,6 @@ struct dump_writer_class {
     void (*free)(struct dump_writer *dump);
 };
 
-/* "1 ns" */
-struct label dump_writer_unit(const struct dump_writer *dump);
-
 /* The present value of a VARIABLE_REAL, or NAN; and of a VARIABLE_TEXT, or NULL. */
 double dump_writer_real(const struct dump_writer *dump, const struct variable *variable);
 const char *dump_writer_text(const struct dump_writer *dump, const struct variable *variable);

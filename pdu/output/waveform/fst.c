@@ -30,13 +30,6 @@ struct fst {
     struct buffer out, packed;
 };
 
-static void add_varint(struct buffer *out, uint64_t number)
-{
-    for (; number >= 0x80; number >>= 7)
-        buffer_add_number(out, number | 0x80, 1);
-    buffer_add_number(out, number, 1);
-}
-
 static void add_big_endian(struct buffer *out, uint64_t number)
 {
     buffer_add_number(out, __builtin_bswap64(number), 8);
@@ -114,9 +107,9 @@ static void declare(struct dump_writer *dump, size_t index)
     bool text = variable->form == VARIABLE_TEXT;
 
     buffer_printf(&fst->hierarchy, "%c%c%s%c", types[variable->form], 0, variable->name, 0);
-    add_varint(&fst->hierarchy, real ? sizeof(double) : text ? 0 : variable->width);
-    add_varint(&fst->hierarchy, 0); /* it is no alias */
-    add_varint(&fst->geometry, real ? 0 : text ? UINT32_MAX : variable->width);
+    buffer_add_varint(&fst->hierarchy, real ? sizeof(double) : text ? 0 : variable->width);
+    buffer_add_varint(&fst->hierarchy, 0); /* it is no alias */
+    buffer_add_varint(&fst->geometry, real ? 0 : text ? UINT32_MAX : variable->width);
     add_to_frame(fst, variable);
     ARRAY_PUSH(fst->chains, { 0 });
 }
@@ -135,10 +128,10 @@ static void stamp(struct dump_writer *dump, uint64_t time, bool off)
     if (fst->time_count == 0)
         fst->block_start = time;
     if (fst->time_count == 0 || time != dump->stamped)
-        add_varint(&fst->times, fst->time_count++ == 0 ? time : time - dump->stamped);
+        buffer_add_varint(&fst->times, fst->time_count++ == 0 ? time : time - dump->stamped);
     if (off != dump->off) {
         buffer_add_number(&fst->blackouts, !off, 1);
-        add_varint(&fst->blackouts, time - fst->last_blackout);
+        buffer_add_varint(&fst->blackouts, time - fst->last_blackout);
         fst->last_blackout = time;
         fst->blackout_count++;
     }
@@ -149,9 +142,9 @@ static void add_bits(struct buffer *out, uint64_t since, const char *digits, siz
 {
     bool unknown = memchr(digits, 'x', width) != NULL;
 
-    add_varint(out, width > 1 ? since << 1 | unknown
-                    : unknown ? since << 4 | 1
-                              : since << 2 | (uint64_t)(*digits == '1') << 1);
+    buffer_add_varint(out, width > 1 ? since << 1 | unknown
+                           : unknown ? since << 4 | 1
+                                     : since << 2 | (uint64_t)(*digits == '1') << 1);
     if (width > 1 && unknown)
         buffer_add(out, digits, width);
     for (size_t first = 0; width > 1 && !unknown && first < width; first += 8) {
@@ -176,11 +169,11 @@ static void set(struct dump_writer *dump, size_t index)
     fst->held -= chain->changes.size;
     chain->last = fst->time_count - 1;
     if (variable->form == VARIABLE_REAL) {
-        add_varint(&chain->changes, since << 1 | 1);
+        buffer_add_varint(&chain->changes, since << 1 | 1);
         buffer_add_number(&chain->changes, real_to_bits(dump_writer_real(dump, variable)), 8);
     } else if (variable->form == VARIABLE_TEXT) {
-        add_varint(&chain->changes, since << 1);
-        add_varint(&chain->changes, strlen(text));
+        buffer_add_varint(&chain->changes, since << 1);
+        buffer_add_varint(&chain->changes, strlen(text));
         buffer_add_text(&chain->changes, text);
     } else {
         add_bits(&chain->changes, since, dump->digits + variable->first, variable->width);
@@ -204,15 +197,15 @@ static void add_chains(struct fst *fst)
             continue;
         }
         if (empty > 0)
-            add_varint(&places, empty << 1);
+            buffer_add_varint(&places, empty << 1);
         if (!chain)
             break;
 
         const struct buffer *packed = pack(fst, &chain->changes, false);
 
-        add_varint(&places, (fst->out.size - before) << 1 | 1);
+        buffer_add_varint(&places, (fst->out.size - before) << 1 | 1);
         before = fst->out.size;
-        add_varint(&fst->out, packed == &chain->changes ? 0 : chain->changes.size);
+        buffer_add_varint(&fst->out, packed == &chain->changes ? 0 : chain->changes.size);
         buffer_add(&fst->out, packed->bytes, packed->size);
         buffer_free(&chain->changes);
         *chain = (struct chain){ 0 };
@@ -232,11 +225,11 @@ static bool write_block(struct fst *fst, struct error *err)
     add_big_endian(out, fst->block_start);
     add_big_endian(out, dump->stamped);
     add_big_endian(out, fst->held);
-    add_varint(out, fst->frame.size);
-    add_varint(out, packed->size);
-    add_varint(out, fst->chains.count);
+    buffer_add_varint(out, fst->frame.size);
+    buffer_add_varint(out, packed->size);
+    buffer_add_varint(out, fst->chains.count);
     buffer_add(out, packed->bytes, packed->size);
-    add_varint(out, fst->chains.count);
+    buffer_add_varint(out, fst->chains.count);
     add_chains(fst);
     packed = pack(fst, &fst->times, false);
     buffer_add(out, packed->bytes, packed->size);
@@ -261,7 +254,7 @@ static bool write_lists(struct fst *fst, struct error *err)
     if (!write_section(fst, GEOMETRY, err))
         return false;
     if (fst->blackout_count > 0) {
-        add_varint(&fst->out, fst->blackout_count);
+        buffer_add_varint(&fst->out, fst->blackout_count);
         buffer_add(&fst->out, fst->blackouts.bytes, fst->blackouts.size);
         if (!write_section(fst, BLACKOUTS, err))
             return false;

@@ -82,9 +82,10 @@ static bool write_run(struct writer *writer, uint64_t time, struct error *err)
                     units_grouped(time).text, units_grouped(session->changes).text);
     if (count == 0)
         return true;
-    for (; count >= 0x80; count >>= 7)
-        putc_unlocked((int)(count & 0x7f) | 0x80, session->runs);
-    putc_unlocked((int)count, session->runs);
+
+    uint8_t length[VARINT_BYTES_MAX];
+
+    fwrite_unlocked(length, 1, store_varint(length, count), session->runs);
     fwrite_unlocked(session->sample, 1, session->stored, session->runs);
     session->samples = time;
     return !ferror_unlocked(session->runs) || output_file_fail(&writer->file, err);

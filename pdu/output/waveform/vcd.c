@@ -3,6 +3,7 @@
 
 #include "base/lines.h"
 #include "pdu/output/waveform/dump_writer.h"
+#include "pdu/output/waveform/timescale.h"
 
 struct vcd {
     struct dump_writer dump;
@@ -29,7 +30,7 @@ static void begin(struct dump_writer *dump)
     buffer_add_text(text_of(dump), "$version Probetop " PROBETOP_VERSION " $end\n");
     for (char *rest = buffer_text(&dump->comments); *rest;)
         buffer_printf(text_of(dump), "$comment %s $end\n", lines_next(&rest));
-    buffer_printf(text_of(dump), "$timescale %s $end\n", dump_writer_unit(dump).text);
+    buffer_printf(text_of(dump), "$timescale %s $end\n", timescale_label(dump->scale).text);
     if (dump->time_zero != 0)
         buffer_printf(text_of(dump), "$timezero %" PRId64 " $end\n", dump->time_zero);
 }

@@ -139,6 +139,31 @@ static void add_spectrum(struct buffer *out, const struct spectrum *spectrum,
                       length(base, spectrum->open.age).text);
 }
 
+/* A cell is its last value, or a letter for its state, and after a colon, its changes. */
+static void add_wave(struct buffer *out, const struct record *record, const struct timebase *base)
+{
+    static const char *const states[] = { "-", "gap", "x" };
+
+    if (record->start == record->end) {
+        buffer_add_text(out, " nothing");
+        return;
+    }
+    buffer_printf(out, " row %u from %s to %s%s%s", record->wave.row,
+                  moment(base, record->start).text, moment(base, record->end).text,
+                  record->wave.vague ? ", vague" : "", record->wave.crowded ? ", crowded" : "");
+    for (size_t i = 0; i < record->wave.count; i++) {
+        const struct wave_cell *cell = &record->wave.cells[i];
+
+        buffer_add_text(out, i == 0 ? ": " : " ");
+        if (cell->state == WAVE_KNOWN)
+            buffer_printf(out, "%" PRIx64, cell->value);
+        else
+            buffer_add_text(out, states[cell->state]);
+        if (cell->changes > 0)
+            buffer_printf(out, ":%" PRIu32, cell->changes);
+    }
+}
+
 static struct label value_label(struct word_value value)
 {
     return value.unknown ? label_printf("x") : label_printf("0x%" PRIx64, value.bits);
@@ -304,6 +329,10 @@ void listing_add_record(struct buffer *out, const struct record *record,
         break;
     case RECORD_MARK:
         buffer_printf(out, " %" PRIu64 " at %s", record->number, moment(base, record->start).text);
+        break;
+    case RECORD_CELLS:
+    case RECORD_FOUND:
+        add_wave(out, record, base);
         break;
     case RECORD_SPAN:
         buffer_printf(out, " from %s to %s, after %" PRIu64 " cycles",

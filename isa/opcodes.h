@@ -47,6 +47,7 @@ enum isa_class {
     X(BACKLOG,    0x03, CHANNEL, SENT,   "q",      "bytes", "how much of its past the next `open` keeps") \
     X(OPEN,       0x04, CHANNEL, SENT,   "s",      "source", "open a source on this channel") \
     X(ATTACH,     0x05, CHANNEL, SENT,   "ct",     "channel, tick", "open another channel's source, at a tick that may be in its past") \
+    X(REVISIT,    0xd0, CHANNEL, SENT,   "cq",     "channel, leads", "open another channel's source as far back as it can be read; a pipe does not wait for this one, or if leads is 1, waits only for the foremost") \
     X(DESCRIBE,   0x06, SOURCE,  EITHER, "",       "", "wait until the source is open, and send a `source` record") \
     X(LIST,       0x07, SOURCE,  EITHER, "q",      "entry", "send a page of the catalogue as `probe` records, from that entry on") \
     X(CLOSE,      0x08, CHANNEL, SENT,   "",       "", "release the source, panel, units and program") \
@@ -100,6 +101,11 @@ enum isa_class {
     X(IDS,        0xa4, UNIT_TABLE,    EITHER, "uql",    "unit, before, bits", "a `queue` pairs by number: the first half of the bits at a request, the second at an answer; if before is 1, a tick before") \
     X(RANK,       0xa5, UNIT_TABLE,    EITHER, "uqq",    "unit, longest, shortest", "a timer sends that many durations of each interval in `listed` records") \
     X(SHOW,       0xa6, UNIT_TABLE,    EITHER, "uql",    "unit, before, bits", "each of those has this word too, as it was at its beginning or a tick before") \
+    X(WAVEFORM,   0xd1, UNIT,    SENT,   "uq",     "unit, bytes", "the unit logs rows, in that much memory") \
+    X(ROW,        0xd2, UNIT_TABLE,    SENT,   "uqqtl",  "unit, form, changes, grain, strobe bits", "before its start, give it a wire (0), an unsigned (1), signed (2) or real (3) word, a bus (4) or events (5); after that many changes it may merge those within a grain") \
+    X(CELLS,      0xd3, SOURCE,  SENT,   "uttqqq", "unit, start, end, row, columns, transfers", "send a row's `cells` for that time; of a bus, first its transfers, or if there are more than that many, those a column long") \
+    X(FIRST,      0xd4, SOURCE,  SENT,   "uttqqq", "unit, start, end, row, rows, quarry", "measure until those rows have had a change (0), a failed transfer (1) or a rise (2) in that time, and send where the first is `found`") \
+    X(LAST,       0xd5, SOURCE,  SENT,   "uttqqq", "unit, start, end, row, rows, quarry", "send where the last of those so far is `found`") \
     X(START,      0x30, UNIT_TABLE,    EITHER, "uf",     "unit, interval", "start measuring at the cursor; interval 0 lasts until the unit stops") \
     X(STOP,       0x31, UNIT_TABLE,    EITHER, "u",      "unit", "end the unit's interval at the cursor, and stop it; a like timer that starts at that tick goes on with what is open") \
     X(SAMPLE,     0x32, UNIT_TABLE,    EITHER, "u",      "unit", "send the `state` of the unit's lines at the cursor") \

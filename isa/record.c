@@ -40,6 +40,8 @@ static const struct {
     [RECORD_TRAFFIC] = { "traffic", .placed = true, .result = true },
     [RECORD_NAME] = { .name = "name" },
     [RECORD_SPAN] = { "span", .placed = true },
+    [RECORD_CELLS] = { "cells", .placed = true },
+    [RECORD_FOUND] = { "found", .placed = true },
     [RECORD_EXCERPT] = { "excerpt", .placed = true, .result = true },
 };
 
@@ -444,6 +446,54 @@ static void code_transfer(struct codec *codec, struct transfer *transfer)
                 code_bytes(codec, transfer->words[field - BUS_DATA], &size);
         require(codec, size == lane_size && bus->fields[field].kind >= BUS_FIELD_WORDS);
     }
+    if (has_optional(codec, transfer->words_left_out > 0))
+        FIELD_UP_TO(transfer->words_left_out, UINT32_MAX);
+}
+
+static bool cells_are_equal(const struct wave_cell *a, const struct wave_cell *b)
+{
+    return a->value == b->value && a->least == b->least && a->most == b->most &&
+           a->changes == b->changes && a->state == b->state && a->seen == b->seen;
+}
+
+/* Each cell is followed by how many more there are like it. */
+static void code_cells(struct codec *codec, struct wave_cell *cells, size_t count)
+{
+    for (size_t i = 0; i < count && !codec->in.overrun;) {
+        struct wave_cell *cell = &cells[i++];
+        uint64_t states = code_number(codec, cell->state | (uint64_t)cell->seen << 2, 63);
+        size_t like = 0;
+
+        cell->state = states & 3;
+        cell->seen = (uint8_t)(states >> 2);
+        FIELD(cell->value);
+        if (FIELD_UP_TO(cell->changes, UINT32_MAX) > 0 || cell->seen != 1U << cell->state) {
+            FIELD(cell->least);
+            FIELD(cell->most);
+        } else {
+            cell->least = cell->most = cell->value;
+        }
+        while (codec->out && i + like < count && cells_are_equal(cell, &cells[i + like]))
+            like++;
+        for (FIELD_UP_TO(like, count - i); like > 0; like--)
+            cells[i++] = *cell;
+    }
+}
+
+static void code_wave(struct codec *codec, struct record *record)
+{
+    FIELD_UP_TO(record->wave.row, WAVE_ROWS_MAX - 1);
+    FIELD(record->wave.vague);
+    FIELD(record->wave.reach);
+    if (record->type == RECORD_FOUND)
+        return;
+    FIELD(record->wave.crowded);
+
+    size_t size = FIELD_UP_TO(record->wave.count, WAVE_COLUMNS_MAX) * sizeof(struct wave_cell);
+
+    if (!codec->out)
+        record->wave.cells = memset(buffer_room(codec->arrays, size), 0, size);
+    code_cells(codec, record->wave.cells, record->wave.count);
 }
 
 static void code_timed(struct codec *codec, struct timed *timed)
@@ -572,6 +622,10 @@ static void code_record(struct codec *codec, struct record *record)
         break;
     case RECORD_EXCERPT:
         code_excerpt(codec, record);
+        break;
+    case RECORD_CELLS:
+    case RECORD_FOUND:
+        code_wave(codec, record);
         break;
     case RECORD_OVERLAP:
     case RECORD_TYPES:

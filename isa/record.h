@@ -40,6 +40,8 @@ enum record_type {
     RECORD_SPAN, /* when the next result of a unit with its own clock was; `number` has its cycles
                   */
     RECORD_EXCERPT, /* some time of a word that was retained */
+    RECORD_CELLS,   /* one row of a waveform, in columns */
+    RECORD_FOUND,   /* its time is the tick that a search has found, or empty */
     RECORD_TYPES
 };
 
@@ -216,6 +218,14 @@ struct record {
             size_t count;
             uint16_t line;
         } excerpt;
+        struct {
+            uint16_t row;
+            bool vague;   /* the log is too coarse: there are no cells, or the time is a stretch */
+            bool crowded; /* with more transfers than were asked for */
+            uint64_t reach; /* the longest that any has taken from its start until it was known */
+            struct wave_cell *cells;
+            size_t count;
+        } wave;
         uint64_t number;
     };
 };

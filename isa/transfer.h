@@ -49,6 +49,7 @@ struct transfer {
     uint64_t delay; /* from its end until that showed, where only a pause or reset does */
     uint8_t word_bits;
     uint32_t word_count;             /* in each lane that it has */
+    uint32_t words_left_out;         /* beyond those, in a waveform */
     const uint8_t *words[BUS_LANES]; /* whole bytes each, little-endian */
 };
 

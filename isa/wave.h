@@ -3,7 +3,12 @@
 
 #include "base/timebase.h"
 
-enum { WAVE_COLUMNS_MAX = 4096, WAVE_ROWS_MAX = 256, WAVE_LISTED_MAX = 4096 };
+enum {
+    WAVE_COLUMNS_MAX = 4096,
+    WAVE_ROWS_MAX = 256,
+    WAVE_LISTED_MAX = 4096, /* transfers in one row */
+    WAVE_WORDS_MAX = 256,   /* that come with one of those */
+};
 
 /* What a row's values are. Published numbers never change. */
 enum wave_form {
@@ -65,5 +70,6 @@ size_t wave_view_column(struct wave_view view, uint64_t tick);
 enum wave_quarry {
     WAVE_CHANGE,  /* as a cell counts them */
     WAVE_FAILURE, /* of a bus: the start of a transfer with an error other than `cut` */
+    WAVE_RISE,    /* a change to a value other than 0 */
     WAVE_QUARRIES
 };

@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "isa/instruction.h"
 #include "isa/record.h"
-#include "isa/wave.h"
 
 struct wave_log;
 
@@ -19,5 +19,55 @@ void wave_log_free(struct wave_log *log);
  * any other state that repeats is passed over. End the data with WAVE_ABSENT.
  */
 void wave_log_add(struct wave_log *log, uint64_t tick, enum wave_state state, uint64_t value);
+/*
+ * Several changes of a row that is known before and throughout, from `tick` to the end of its
+ * grain at most. Of `many`, the state and what is seen need not be set. Not for reals.
+ */
+void wave_log_add_many(struct wave_log *log, uint64_t tick, struct wave_cell many);
 /* Of a bus, which is WAVE_KNOWN and WAVE_IDLE between them: in the order in which they ended. */
 void wave_log_add_transfer(struct wave_log *log, const struct record *transfer);
+/*
+ * The same where the bus was busy from `busy_from` on, with transfers that end later. If the data
+ * end with it, the bus is not idle afterwards.
+ */
+void wave_log_add_overlapping(struct wave_log *log, const struct record *transfer,
+                              uint64_t busy_from, bool data_end);
+
+/* Memory. A log loses nothing until it is told to. */
+
+size_t wave_log_bytes(const struct wave_log *log);
+/* A power of two: changes within such a stretch may have been merged. */
+uint64_t wave_log_grain(const struct wave_log *log);
+/* Once it has had that many changes, its grain is to be at least this. */
+void wave_log_plan_grain(struct wave_log *log, uint64_t changes, uint64_t grain);
+/* Now and then: acts on that, and keeps a log that has lost detail small. */
+void wave_log_tend(struct wave_log *log);
+/* Gives up detail, and about half of its memory or more. */
+void wave_log_shrink(struct wave_log *log);
+
+/* Answers, as records. */
+
+/* The places of the operands of CELLS, and of the last two of FIRST and LAST. */
+enum { WAVE_START = 1, WAVE_END, WAVE_ROW, WAVE_COLUMNS, WAVE_LISTED };
+enum { WAVE_ROWS = WAVE_COLUMNS, WAVE_QUARRY };
+
+/* The rows that an instruction asks about. */
+struct wave_rows {
+    struct wave_log *const *logs;
+    size_t count;
+    uint64_t end; /* all from this tick on is absent */
+};
+
+/* Transfers that a bus has not finished, each as far as the `end` of the rows. */
+struct wave_under_way {
+    const struct record *transfers;
+    size_t count;
+    uint64_t busy_from;
+};
+
+/* Whether the operands of CELLS, FIRST or LAST make sense for that many rows. */
+bool wave_check_question(const struct instruction *in, size_t rows, struct error *err);
+/* These answer one that has been checked. The first sends the row's transfers before its cells. */
+void wave_answer_cells(struct wave_rows rows, const struct instruction *in,
+                       struct wave_under_way under_way, struct buffer *out);
+struct record wave_answer_search(struct wave_rows rows, const struct instruction *in);

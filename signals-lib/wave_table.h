@@ -5,9 +5,6 @@
 #include "isa/wave.h"
 #include "signals-lib/plan.h"
 
-/* No more of a transfer's words than these come with it. */
-enum { WAVE_WORDS_MAX = 256 };
-
 struct wave_transfer {
     struct time_range time;   /* it may reach beyond the view */
     struct transfer transfer; /* `more` is set in one that is still under way */

@@ -8,11 +8,17 @@ static bool use_external_clock(struct engine *engine, uint64_t node, struct erro
 
     if (!clock)
         return false;
+    if (engine->joined_late && panel_needs_past(engine->panel))
+        return FAIL(err, "this --clock has a memory, and its start has left the DCU's backlog; "
+                         "raise --backlog, or clock by a plain signal");
     unit_table_clear(&engine->table, engine->panel);
+    engine->has_clock = true;
+    engine->clocked_from.tick = engine->cursor;
     engine->sampler = sampler_new_external(engine->panel, clock, engine->cursor);
+    sampler_count_from(engine->sampler, engine->clocked_from.cycles);
     engine->info.timebase = TIMEBASE_CYCLES;
     engine->info.length = TICK_NEVER;
-    engine->cursor = 0;
+    engine->cursor = engine->clocked_from.cycles;
     return true;
 }
 
@@ -121,8 +127,9 @@ static bool sets_up(const struct instruction *in, uint64_t unit)
 {
     enum isa_class class = isa_class_of(in->opcode);
 
-    return is_for_panel(in) || ((class == ISA_CLASS_UNIT || class == ISA_CLASS_UNIT_TABLE) &&
-                                in->arg[0] == unit && in->opcode != ISA_CLOCKED && !runs_unit(in));
+    return is_for_panel(in) ||
+           ((class == ISA_CLASS_UNIT || class == ISA_CLASS_UNIT_TABLE) && in->arg[0] == unit &&
+            in->opcode != ISA_CLOCKED && in->opcode != ISA_WAVEFORM && !runs_unit(in));
 }
 
 static bool add_clocked(struct engine *engine, struct domain outer, struct instruction in,

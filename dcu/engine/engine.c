@@ -5,6 +5,7 @@
 #include "dcu/engine/engine_state.h"
 #include "dcu/engine/units/own_clock.h"
 #include "dcu/engine/units/transfers.h"
+#include "dcu/engine/waves.h"
 
 struct engine *engine_new(struct stream *stream, uint64_t tick, const struct kernels *kernels,
                           struct buffer *outbox)
@@ -29,6 +30,7 @@ void engine_free(struct engine *engine)
     panel_free(engine->panel);
     sampler_free(engine->sampler);
     intake_free(engine->intake);
+    free(engine->anchors.items);
     free(engine->gap);
     free(engine->format);
     free(engine->displays);
@@ -159,6 +161,22 @@ void engine_limit(struct engine *engine, uint64_t tick)
         finish(engine);
 }
 
+static const struct chunk *sample(struct engine *engine, const struct chunk *chunk,
+                                  struct error *err)
+{
+    if (engine->has_clock && engine->revisits && chunk->lost) {
+        error_set(err, "the source has run ahead by more than the DCU's backlog, so its cycles "
+                       "cannot be counted; raise --backlog");
+        return NULL;
+    }
+
+    const struct chunk *sampled = sampler_convert(engine->sampler, chunk, err);
+
+    if (engine->has_clock)
+        engine_note_cycles(engine, chunk, sampled);
+    return sampled;
+}
+
 /* Moves the unpacker on to the next chunk, which is NULL at the end. */
 static enum outcome enter_chunk(struct engine *engine, uint64_t from, struct error *err)
 {
@@ -176,7 +194,7 @@ static enum outcome enter_chunk(struct engine *engine, uint64_t from, struct err
     if (outcome != OUTCOME_DONE || !chunk)
         return outcome;
     if (engine->sampler)
-        chunk = sampler_convert(engine->sampler, chunk, err);
+        chunk = sample(engine, chunk, err);
     if (!chunk)
         return OUTCOME_FAULT;
     if (chunk->note && intake_is_news(engine->intake, chunk->note))
@@ -325,10 +343,12 @@ static enum outcome step(struct engine *engine, uint64_t tick, struct error *err
         MIN(MIN(tick, engine->limit), MIN(chunk->end, unit_table_next_end(&engine->table)));
     bool in_gap = !engine->block;
 
-    if (in_gap)
+    if (in_gap) {
+        unit_table_miss(&engine->table, (struct time_range){ engine->cursor, to }, chunk->lost);
         engine->cursor = to;
-    else if (!measure_to(engine, to, err))
+    } else if (!measure_to(engine, to, err)) {
         return OUTCOME_FAULT;
+    }
     if (chunk->closing && !in_gap)
         panel_close(engine->panel);
     if (chunk->closing || engine->cursor >= engine->limit)

@@ -6,6 +6,11 @@
 #include "dcu/engine/panel/sampler.h"
 #include "dcu/engine/units/unit_table.h"
 
+/* How many cycles an external clock had before a tick of the source. */
+struct cycle_anchor {
+    uint64_t tick, cycles;
+};
+
 struct engine {
     struct intake *intake;
     struct source_info info;
@@ -28,6 +33,12 @@ struct engine {
     uint64_t needed;     /* the source may leave out what comes before this tick, or the cursor */
     uint64_t replay_to;  /* after a rewind: chunks are passed over until one gets that far */
     bool replaying;
+
+    bool has_clock; /* an external one */
+    struct cycle_anchor clocked_from;
+    ARRAY(struct cycle_anchor) anchors; /* of a shared source, for those who revisit it */
+    bool revisits;    /* such a one, and its cycles are those of another channel */
+    bool joined_late; /* later than that did */
 };
 
 /* Brings the panel's own time to the cursor, so that the next block starts there. */

@@ -42,6 +42,11 @@ struct stream *intake_stream(const struct intake *intake)
     return intake->stream;
 }
 
+void intake_stand_aside(struct intake *intake, bool leads)
+{
+    ring_stand_aside(intake->reader, leads);
+}
+
 void intake_want(struct intake *intake, uint32_t probe, bool plain)
 {
     struct demand *wanted = &intake->wanted;

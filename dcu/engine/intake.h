@@ -14,6 +14,9 @@ void intake_free(struct intake *intake);
 /* Borrowed until the next rewind or read. */
 struct stream *intake_stream(const struct intake *intake);
 
+/* As ring_stand_aside(). */
+void intake_stand_aside(struct intake *intake, bool leads);
+
 void intake_want(struct intake *intake, uint32_t probe, bool plain);
 /* Whether the chunks that it has read lack a probe that is wanted now. */
 bool intake_lacks(struct intake *intake);

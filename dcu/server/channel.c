@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "dcu/engine/units/unit.h"
+#include "dcu/engine/waves.h"
 #include "dcu/server/driver_request.h"
 #include "dcu/server/monitor.h"
 #include "dcu/server/quota.h"
@@ -114,10 +115,23 @@ static struct stream *find_stream(struct channel *channel, const struct instruct
     return stream;
 }
 
+static bool revisit(struct channel *channel, const struct instruction *in, struct error *err)
+{
+    const struct channel *other = channel->siblings[in->arg[0]];
+
+    if (!other || !other->engine)
+        return FAIL(err, "REVISIT: channel c%" PRIu64 " has no source", in->arg[0]);
+    channel->engine =
+        engine_revisit(other->engine, in->arg[1] != 0, &channel->kernels, &channel->outbox, err);
+    return channel->engine != NULL;
+}
+
 static bool open_source(struct channel *channel, const struct instruction *in, struct error *err)
 {
     if (channel->engine)
         return FAIL(err, "this channel has a source; close it first");
+    if (in->opcode == ISA_REVISIT)
+        return revisit(channel, in, err);
 
     struct stream *stream = find_stream(channel, in, err);
 

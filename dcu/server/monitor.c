@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "dcu/engine/waves.h"
 #include "dcu/server/driver_request.h"
 
 enum { PROGRAM_MAX = 1 << 20 };
@@ -120,6 +121,10 @@ enum outcome monitor_execute(struct engine *engine, const struct instruction *in
         return engine_recall(engine, (uint16_t)in->arg[0], err) ? OUTCOME_DONE : OUTCOME_FAULT;
     case ISA_LOOK:
         return engine_look(engine, err);
+    case ISA_CELLS:
+    case ISA_FIRST:
+    case ISA_LAST:
+        return engine_ask_waveform(engine, in, err);
     default:
         return configure(engine, in, err);
     }

@@ -2,6 +2,7 @@
 
 #include "dcu/engine/panel/module.h"
 #include "dcu/engine/units/retainer.h"
+#include "dcu/engine/units/waveform.h"
 #include "isa/spectrum_details.h"
 
 /* Upper bounds, in bytes. A node counts twice, since a sampling clock keeps a panel of its own. */
@@ -20,6 +21,8 @@ enum {
     BUS_TIMES_BYTES = 2 << 20,
     LISTED_BYTES = 2 * 1024,
     CLOCKED_BYTES = 4 << 20,
+    WAVEFORM_BLOCK_BYTES = 4 << 20,
+    ROW_BYTES = 8 * 1024,
 };
 
 static uint32_t bytes_max(const struct instruction *in)
@@ -31,6 +34,10 @@ static uint32_t bytes_max(const struct instruction *in)
 
     if (in->opcode == ISA_PLAIN)
         return (uint32_t)MIN(in->arg[2], ISA_PLAIN_LINES) * PLAIN_LINE_BYTES;
+    if (in->opcode == ISA_ROW)
+        return (uint32_t)(in->count * LINE_BYTES + ROW_BYTES);
+    if (in->opcode == ISA_WAVEFORM) /* a log that gives up detail is copied */
+        bytes += MIN(in->arg[1], WAVEFORM_BYTES_MAX) * 2 + WAVEFORM_BLOCK_BYTES;
     if (module)
         bytes += module_bytes_max(module, in);
     if (in->opcode == ISA_ARRAY)
@@ -74,7 +81,8 @@ static uint32_t bytes_of_clocked(const struct instruction *in)
 /* Whether its bytes come on top of those of its unit. */
 static bool adds_to_unit(const struct instruction *in)
 {
-    return in->opcode == ISA_KEY || in->opcode == ISA_RANK || in->opcode == ISA_PLAIN;
+    return in->opcode == ISA_KEY || in->opcode == ISA_RANK || in->opcode == ISA_PLAIN ||
+           in->opcode == ISA_ROW;
 }
 
 static bool makes_unit(const struct instruction *in)

@@ -99,7 +99,7 @@ static struct stream *start_stream(struct streams *streams, const char *name,
     enum source_kind kind = live ? SOURCE_LIVE : own_kind;
     uint64_t backlog = options->backlog || kind != SOURCE_LIVE ? options->backlog : LIVE_BACKLOG;
 
-    if (kind == SOURCE_FILE)
+    if (!source_is_shared(kind))
         stream->file = file_status(stream->address);
     stream->writer = (struct chunk_writer){
         .ring = ring_new(kind == SOURCE_LIVE, backlog, streams->wake),

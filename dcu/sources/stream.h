@@ -29,7 +29,8 @@ bool streams_serve(struct streams *streams, const char *name, const struct sourc
 /* Never waits; the catalogue tells when the source is open, or why it is not. */
 struct stream *stream_open(struct streams *streams, const char *name,
                            const struct source_options *options, struct error *err);
-/* A new stream of the same file. It fails if that has changed since the first was opened. */
+/* A new stream of the same file or simulation. It fails if that has changed since the first was
+ * opened. */
 struct stream *stream_reopen(const struct stream *stream, struct error *err);
 /* One more user, who closes it too. */
 struct stream *stream_share(struct stream *stream);

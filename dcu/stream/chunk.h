@@ -45,6 +45,7 @@ struct chunk {
     const char *gap;        /* why nothing is known of this time; else NULL */
     const char *note;       /* for the user; else NULL */
     bool cut;               /* the note says why the source ends here, before its proper end */
+    bool lost;              /* the gap is only this reader's, who has fallen out of the backlog */
     bool closing;           /* a change list's last tick, which has edges but no length */
     bool twins;             /* the source has those, and so no sensors */
     bool steady;            /* it has one sample, which stands for every tick */

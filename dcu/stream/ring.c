@@ -34,6 +34,7 @@ struct ring_reader {
     struct ring_room *next; /* the one after; NULL until it is published */
     bool lost;              /* it does not know the levels before `next` */
     uint64_t position;      /* the tick that it has got to */
+    bool aside;             /* the source does not wait for it */
 };
 
 struct ring {
@@ -49,6 +50,8 @@ struct ring {
     uint64_t slowest_offset, ahead;
     ARRAY(uint64_t) levels; /* before the oldest chunk; `count` is the number of lanes */
     struct ring_reader *readers;
+    bool led; /* all readers stand aside, but the one that has read furthest */
+    uint64_t led_to;
     struct ring_room *open; /* the source's room */
     size_t rooms_made, rooms;
     ARRAY(struct ring_room *) spare;
@@ -138,14 +141,16 @@ void ring_free(struct ring *ring)
 /* Drops what is further than the backlog behind the slowest reader, or if live, behind now. */
 static void trim(struct ring *ring)
 {
-    if (ring->readers)
-        ring->slowest_offset = ring->end_offset;
+    uint64_t slowest = UINT64_MAX;
+
     for (const struct ring_reader *reader = ring->readers; reader; reader = reader->next_reader) {
         const struct ring_room *needed = reader->held ? reader->held : reader->next;
 
-        if (needed)
-            ring->slowest_offset = MIN(ring->slowest_offset, needed->offset);
+        if (!reader->aside)
+            slowest = MIN(slowest, needed ? needed->offset : ring->end_offset);
     }
+    if (slowest != UINT64_MAX)
+        ring->slowest_offset = slowest;
 
     uint64_t front = ring->live ? ring->end_offset : ring->slowest_offset;
 
@@ -217,10 +222,14 @@ static void unlock_and_wake(struct ring *ring)
 
 static bool readers_have_all(const struct ring *ring)
 {
-    for (const struct ring_reader *reader = ring->readers; reader; reader = reader->next_reader)
-        if (reader->next)
+    bool any = false;
+
+    for (const struct ring_reader *reader = ring->readers; reader; reader = reader->next_reader) {
+        if (reader->next && !reader->aside)
             return false;
-    return ring->readers != NULL;
+        any |= !reader->aside;
+    }
+    return any;
 }
 
 /* A nearly empty room is copied instead of used up, so that the backlog holds what it says. */
@@ -339,6 +348,33 @@ struct ring_reader *ring_join(struct ring *ring, uint64_t *tick)
     return reader;
 }
 
+uint64_t ring_oldest(struct ring *ring)
+{
+    pthread_mutex_lock(&ring->lock);
+
+    uint64_t tick = ring->oldest ? ring->oldest->chunk.start : 0;
+
+    pthread_mutex_unlock(&ring->lock);
+    return tick;
+}
+
+void ring_stand_aside(struct ring_reader *reader, bool leads)
+{
+    pthread_mutex_lock(&reader->ring->lock);
+    reader->aside = true;
+    reader->ring->led |= leads;
+    pthread_mutex_unlock(&reader->ring->lock);
+}
+
+static void take_lead(struct ring_reader *leader)
+{
+    struct ring *ring = leader->ring;
+
+    ring->led_to = leader->position;
+    for (struct ring_reader *reader = ring->readers; reader; reader = reader->next_reader)
+        reader->aside = reader != leader;
+}
+
 void ring_leave(struct ring_reader *reader)
 {
     if (!reader)
@@ -373,6 +409,7 @@ static struct ring_room *make_bridge(const struct ring *ring, uint64_t position)
         .change_count = ring->levels.count,
         .lanes = (uint32_t)ring->levels.count,
         .gap = position < end ? "no longer in the DCU's backlog" : NULL,
+        .lost = position < end,
     };
     entry->offset = ring->oldest->offset;
     return entry;
@@ -393,6 +430,8 @@ enum outcome ring_read(struct ring_reader *reader, const struct chunk **out, str
         reader->held->holders++;
         reader->position = MAX(reader->position, reader->held->chunk.end);
         *out = &reader->held->chunk;
+        if (ring->led && reader->position >= ring->led_to)
+            take_lead(reader);
         trim(ring);
     } else if (!ring->ended) {
         ring->starved = true;

@@ -55,6 +55,13 @@ const struct demand *ring_demanded(struct ring *ring, bool wait);
 
 /* Joins at `*tick`. For TICK_NEVER it picks one: now if live, else where the slowest reader is. */
 struct ring_reader *ring_join(struct ring *ring, uint64_t *tick);
+/* The first tick that it holds. */
+uint64_t ring_oldest(struct ring *ring);
+/*
+ * A paced ring no longer waits for this reader, who may get a gap. If it `leads`, the ring waits
+ * from now on only for whichever reader has come furthest.
+ */
+void ring_stand_aside(struct ring_reader *reader, bool leads);
 void ring_leave(struct ring_reader *reader);
 /* The next chunk, borrowed until the next call; NULL, and done, at the end. Never waits. */
 enum outcome ring_read(struct ring_reader *reader, const struct chunk **out, struct error *err);

@@ -335,6 +335,7 @@ static bool set_clock(struct feed *feed, const struct feed_source *source, struc
         if (!feed_compile(feed, source->clock, &clock, err))
             return FAIL_AT(err, "--clock");
         EMIT(feed_code(feed), CLOCK, clock);
+        buffer_add(&feed->clock_code, feed_code(feed)->bytes, feed_code(feed)->size);
         feed->scope.clock = feed->clock = memory_text(source->clock);
         feed->scope.clock_probe = circuit_sole_probe(feed->circuit);
         if (!feed->info.timebase.cycles) {
@@ -343,6 +344,7 @@ static bool set_clock(struct feed *feed, const struct feed_source *source, struc
         }
     } else if (source->resample.num) {
         EMIT(feed_code(feed), RESAMPLE, source->resample.num, source->resample.den);
+        buffer_add(&feed->clock_code, feed_code(feed)->bytes, feed_code(feed)->size);
         feed->scope.resampled = true;
     } else {
         return true;
@@ -399,6 +401,7 @@ void feed_close(struct feed *feed)
     probes_free(feed->probes);
     circuit_free(feed->circuit);
     buffer_free(&feed->reply);
+    buffer_free(&feed->clock_code);
     free(feed->format);
     free(feed->displays);
     free(feed->clock);

@@ -47,6 +47,7 @@ struct feed {
     struct ratio rate;                  /* with the same --rate */
     const struct value_names *searched; /* the last table that the whole file was read for */
     char *format, *displays, *clock;
+    struct buffer clock_code; /* that gave the channel its --clock or --resample */
     struct loose_names loose;
     struct cycle_times *cycle_times;
     struct buffer reply;

@@ -15,8 +15,12 @@
 /* Less for a first answer, unless a child is starting the DCU: that may ask for a password. */
 #define GREETING_MAX_NS (10 * NS_PER_S)
 
+/* The channels before these have fixed uses. */
+enum { FIRST_LENT = 32 };
+
 struct call {
     enum { CALL_IDLE, CALL_OUT, CALL_ANSWERED } state;
+    bool lent;
     uint16_t sequence;
     struct buffer request, reply;
     size_t sent, piece; /* the frame that is out holds `piece` bytes of the request, up to `sent` */
@@ -148,6 +152,23 @@ static void send_next_frame(struct master *master, uint8_t channel)
     call->piece = MIN(call->request.size - call->sent, master->hello.payload_max);
     call->sent += call->piece;
     send_frame(master, channel);
+}
+
+bool master_lend_channel(struct master *master, uint8_t *channel)
+{
+    for (size_t i = FIRST_LENT; i < ISA_CHANNELS; i++) {
+        if (!master->calls[i].lent) {
+            master->calls[i].lent = true;
+            *channel = (uint8_t)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+void master_return_channel(struct master *master, uint8_t channel)
+{
+    master->calls[channel].lent = false;
 }
 
 void master_send(struct master *master, uint8_t channel, const uint8_t *code, size_t size)

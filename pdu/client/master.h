@@ -31,6 +31,10 @@ struct master *master_share(struct master *master);
 /* For the last owner, it ends the link, and waits for the child. */
 void master_free(struct master *master);
 
+/* A channel for whoever has no fixed one, until it is given back. False if all are taken. */
+bool master_lend_channel(struct master *master, uint8_t *channel);
+void master_return_channel(struct master *master, uint8_t channel);
+
 /* The channel must have no request out. The code is copied. */
 void master_send(struct master *master, uint8_t channel, const uint8_t *code, size_t size);
 /* Whether a request is out, or its reply has not been taken. */

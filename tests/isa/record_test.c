@@ -8,6 +8,10 @@
 #include "tests/support/chance.h"
 #include "tests/support/test.h"
 
+static struct wave_cell cells[] = { { .seen = 1U << WAVE_ABSENT },
+                                    { 5, 2, 9, 3, WAVE_KNOWN, 1U << WAVE_KNOWN },
+                                    { 5, 5, 5, 0, WAVE_KNOWN, 1U << WAVE_KNOWN },
+                                    { 5, 5, 5, 0, WAVE_KNOWN, 1U << WAVE_KNOWN } };
 static struct tally tallies[] = { { 3, 1 }, { 200, UINT64_MAX } };
 static struct word_tally words[] = { { 3, 1, 70, 0 }, { 200, UINT64_MAX, 5, 0 } };
 static struct count counts[] = { { .active = 5, .pulses = 6 },
@@ -42,6 +46,8 @@ static const struct record samples[RECORD_TYPES] = {
     [RECORD_MARK] = { .number = UINT64_MAX },
     [RECORD_SPAN] = { .start = 2, .end = 9, .number = 3 },
     [RECORD_EXCERPT] = { .start = 2, .end = 90, .excerpt = { changes, 2, 7 } },
+    [RECORD_CELLS] = { .end = 40, .wave = { .row = 2, .reach = 7, .cells = cells, .count = 4 } },
+    [RECORD_FOUND] = { .start = 8, .end = 16, .wave = { .row = 1, .vague = true } },
     [RECORD_ECHO] = { .data = { (const uint8_t *)"abc", 3 } },
     [RECORD_ANSWER] = { .answer = { .reason = "busy" } },
     [RECORD_NAME] = { .name = { 64, 2, "busy" } },

@@ -52,6 +52,11 @@ void sampler_free(struct sampler *sampler)
     free(sampler);
 }
 
+void sampler_count_from(struct sampler *sampler, uint64_t cycle)
+{
+    sampler->cycles = cycle;
+}
+
 bool sampler_tell_cycles(struct sampler *sampler, struct buffer *outbox)
 {
     sampler->cadence.outbox = outbox;

@@ -14,6 +14,8 @@ struct sampler *sampler_new_external(struct panel *panel, const struct trace *cl
 /* Sample j is the tick in force at j * `step`. */
 struct sampler *sampler_new_internal(struct ratio step);
 void sampler_free(struct sampler *sampler);
+/* Before its first chunk: the number that its first cycle is to have. */
+void sampler_count_from(struct sampler *sampler, uint64_t cycle);
 /* Before its first chunk: has it send `cycle` records. False if its clock is not external. */
 bool sampler_tell_cycles(struct sampler *sampler, struct buffer *outbox);
 /* The first of the source's ticks that the samples from number `sample` on depend on. */

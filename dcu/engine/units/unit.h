@@ -31,6 +31,8 @@ struct unit_class {
     /* The next row is the first, or the first after a gap. */
     void (*restart)(struct unit *unit);
     bool (*measure)(struct unit *unit, const struct span *span, struct error *err);
+    /* That time is a gap, or is `lost` only to this channel. */
+    void (*miss)(struct unit *unit, struct time_range time, bool lost);
     /* Completes and sends the record of the interval, and clears the counts. */
     void (*report)(struct unit *unit, struct record *record);
     void (*free)(struct unit *unit); /* what it owns beyond its struct */

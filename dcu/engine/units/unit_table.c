@@ -7,6 +7,7 @@
 #include "dcu/engine/units/own_clock.h"
 #include "dcu/engine/units/retainer.h"
 #include "dcu/engine/units/transfers.h"
+#include "dcu/engine/units/waveform.h"
 
 static size_t changes_before(const struct chunk *chunk, uint64_t tick)
 {
@@ -125,6 +126,8 @@ static struct unit *new_unit(struct unit_table *table, const struct panel *panel
         return bus_times_new(panel, in, base, err);
     case ISA_RETAIN:
         return retainer_new(table, in, err);
+    case ISA_WAVEFORM:
+        return waveform_unit_new(in, err);
     case ISA_WATCH:
     case ISA_TRACE:
         return watch_new(in);
@@ -200,7 +203,7 @@ static void add_lines(struct unit *unit, struct panel *panel, const struct instr
     }
 }
 
-/* EXTEND, and the instructions that give a timer a word to read. */
+/* EXTEND, ROW, and the instructions that give a timer a word to read. */
 static bool extend(struct unit *unit, struct panel *panel, const struct instruction *in,
                    struct error *err)
 {
@@ -212,7 +215,8 @@ static bool extend(struct unit *unit, struct panel *panel, const struct instruct
     for (size_t i = 0; i < in->count; i++)
         if (!check_input(panel, counts ? ISA_COUNTERS : in->opcode, instruction_node(in, i), err))
             return false;
-    if (!counts && !duration_words_add(unit, in, err))
+    if (in->opcode == ISA_ROW ? !waveform_unit_add_row(unit, panel, in, err)
+                              : !counts && !duration_words_add(unit, in, err))
         return false;
     add_lines(unit, panel, in);
     return true;
@@ -331,7 +335,7 @@ bool unit_table_execute(struct unit_table *table, struct panel *panel, const str
     else if (in->opcode == ISA_TRANSITIONS)
         ok = wordmap_count_transitions(unit, err);
     else if (in->opcode == ISA_EXTEND || in->opcode == ISA_KEY || in->opcode == ISA_IDS ||
-             in->opcode == ISA_SHOW)
+             in->opcode == ISA_SHOW || in->opcode == ISA_ROW)
         ok = extend(unit, panel, in, err);
     else if (in->opcode == ISA_STOP)
         stop(table, unit, cursor);
@@ -360,6 +364,13 @@ bool unit_table_measure(struct unit_table *table, const struct span *span, struc
             return false;
     }
     return true;
+}
+
+void unit_table_miss(struct unit_table *table, struct time_range time, bool lost)
+{
+    for (size_t i = 0; i < table->running_count; i++)
+        if (table->running[i]->class->miss)
+            table->running[i]->class->miss(table->running[i], time, lost);
 }
 
 void unit_table_pass(struct unit_table *table, const struct chunk *chunk)

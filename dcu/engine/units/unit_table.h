@@ -28,6 +28,7 @@ void unit_table_clear(struct unit_table *table, struct panel *panel);
 /* The tick at which the next interval ends. No span may pass it. */
 uint64_t unit_table_next_end(const struct unit_table *table);
 /* Shows the units a chunk that has no length. */
+void unit_table_miss(struct unit_table *table, struct time_range time, bool lost);
 void unit_table_pass(struct unit_table *table, const struct chunk *chunk);
 bool unit_table_measure(struct unit_table *table, const struct span *span, struct error *err);
 /* Reports the intervals that end at `cursor`. */

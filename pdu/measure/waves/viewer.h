@@ -19,6 +19,12 @@ struct viewer;
  */
 struct viewer *viewer_open(struct origin *origin, bool leads, struct error *err);
 void viewer_close(struct viewer *viewer);
+/*
+ * The DCU's memory for logging the rows, from their next reading on; windows and searches take up
+ * to three quarters more. It starts as 128 MiB, or 16 for a live source. Answers do not depend on
+ * it, but how soon they come does, and how far a source that cannot be read again is remembered.
+ */
+void viewer_set_memory(struct viewer *viewer, uint64_t bytes);
 
 /*
  * The display's signals, words, buses and patterns, or without any, all probes; and its --names or

@@ -1,0 +1,282 @@
+#include "pdu/measure/waves/row_set.h"
+
+#include "pdu/measure/origin_class.h"
+#include "pdu/measure/waves/kept_waves.h"
+#include "signals-lib/hierarchy.h"
+
+void row_set_free(struct row_set *set)
+{
+    for (size_t i = 0; i < set->lines.count; i++)
+        free(set->lines.items[i].items);
+    for (size_t i = 0; i < set->logs.count; i++)
+        wave_log_free(set->logs.items[i]);
+    free(set->lines.items);
+    free(set->logs.items);
+    buffer_free(&set->code);
+    display_free(&set->display);
+    wave_table_free(&set->table);
+    *set = (struct row_set){ 0 };
+}
+
+typedef ARRAY(struct instruction) instruction_list;
+
+static instruction_list list_definitions(const struct buffer *code)
+{
+    struct scanner scanner = { .next = code->bytes, .left = code->size };
+    instruction_list all = { 0 };
+    struct instruction in;
+    struct error ignored;
+
+    while (scanner.left > 0 && instruction_decode(&scanner, &in, &ignored))
+        if (isa_makes_node(in.opcode))
+            ARRAY_PUSH(all, in);
+    return all;
+}
+
+static size_t count_nodes(const instruction_list *all)
+{
+    size_t count = ISA_HIGH + 1;
+
+    for (size_t i = 0; i < all->count; i++)
+        count = MAX(count, all->items[i].arg[0] + 1);
+    return count;
+}
+
+/* A node is defined after those that it reads. */
+void row_set_emit_nodes(const struct row_set *set, const struct row_choice *rows,
+                        struct buffer *out)
+{
+    instruction_list all = list_definitions(&set->code);
+    bool *needed = memory_new(count_nodes(&all), sizeof *needed);
+
+    for (size_t row = 0; row < set->lines.count; row++)
+        for (size_t i = 0; rows->has[row] && i < set->lines.items[row].count; i++)
+            needed[set->lines.items[row].items[i]] = true;
+    for (size_t i = all.count; i-- > 0;)
+        for (size_t k = 0;
+             needed[all.items[i].arg[0]] && k < instruction_input_count(&all.items[i]); k++)
+            needed[instruction_input(&all.items[i], k)] = true;
+    for (size_t i = 0; i < all.count; i++)
+        if (needed[all.items[i].arg[0]])
+            instruction_encode(out, &all.items[i]);
+    free(needed);
+    free(all.items);
+}
+
+/* Takes the circuit's code, and works out which rows depend on a module. */
+static void take_code(struct row_set *set, struct circuit *circuit)
+{
+    buffer_add(&set->code, circuit_code(circuit)->bytes, circuit_code(circuit)->size);
+
+    instruction_list all = list_definitions(&set->code);
+    bool *stateful = memory_new(count_nodes(&all), sizeof *stateful);
+
+    for (size_t i = 0; i < all.count; i++) {
+        const struct instruction *in = &all.items[i];
+
+        stateful[in->arg[0]] = isa_class_of(in->opcode) == ISA_CLASS_MODULE;
+        for (size_t k = 0; k < instruction_input_count(in); k++)
+            stateful[in->arg[0]] |= stateful[instruction_input(in, k)];
+    }
+    for (size_t row = 0; row < set->lines.count; row++)
+        for (size_t i = 0; i < set->lines.items[row].count; i++)
+            set->stateful.has[row] |= stateful[set->lines.items[row].items[i]];
+    free(stateful);
+    free(all.items);
+}
+
+/* What the rows have taken of the limits. */
+struct room {
+    size_t bits, left_out;
+};
+
+static bool is_shown(const struct scope *scope, size_t entry)
+{
+    const struct probe *probe = probes_entry(scope->probes, entry);
+
+    return (PROBE_WIRES | 1U << PROBE_WORD | 1U << PROBE_REAL) >> probe->kind & 1 &&
+           !probes_is_gone(scope->probes, entry) &&
+           !scope_is_clock(scope, (struct pin){ (uint32_t)entry, 0 });
+}
+
+/* Unlike a measurement's pattern, it takes a vector as a word. False if it matches no probe. */
+static bool add_matches(const struct scope *scope, const char *pattern, struct room *room,
+                        word_list *signals)
+{
+    bool any = false;
+
+    for (size_t entry = 0; entry < probes_entry_count(scope->probes); entry++) {
+        const struct probe *probe = probes_entry(scope->probes, entry);
+        size_t bits = probe->kind == PROBE_REAL ? probe_real_bits(probe) : probe_width(probe);
+
+        if (!is_shown(scope, entry) || !hierarchy_matches(pattern, probe->name))
+            continue;
+        any = true;
+        if (signals->count >= WAVE_ROWS_MAX || room->bits + bits >= ISA_LINES) {
+            room->left_out++;
+            continue;
+        }
+        room->bits += bits;
+        words_add(signals, probe->name);
+    }
+    return any;
+}
+
+static struct display expand_patterns(const struct scope *scope, const struct display *rows)
+{
+    struct display display = display_copy(rows);
+    struct room room = { 0 };
+
+    words_free(&display.signals);
+    if (rows->signals.count == 0)
+        add_matches(scope, "*", &room, &display.signals);
+    for (size_t i = 0; i < rows->signals.count; i++) {
+        const char *text = rows->signals.items[i];
+
+        if (!scope_is_pattern(scope, text) || !add_matches(scope, text, &room, &display.signals))
+            words_add(&display.signals, text);
+    }
+    if (room.left_out > 0)
+        notes_say(scope->notes,
+                  "a waveform has up to %d rows and %s bits, so %s probes are left out; name some, "
+                  "or pick them with a pattern such as 'top.cpu.*'",
+                  WAVE_ROWS_MAX, units_grouped(ISA_LINES).text, units_grouped(room.left_out).text);
+    return display;
+}
+
+static uint16_t find_strobe(struct compiler *compiler, const struct column *column)
+{
+    struct node_word *word = NEW(struct node_word);
+    uint16_t strobe =
+        column->word && compiler_line(compiler, column->name, word, &(struct error){ 0 })
+            ? word->strobe
+            : ISA_LOW;
+
+    free(word);
+    return strobe;
+}
+
+static void add_rows(struct row_set *set, const struct plan *plan, struct scope scope,
+                     struct circuit *circuit)
+{
+    scope.notes = NULL; /* the plan has given them */
+
+    struct compiler *compiler = compiler_new(&scope, circuit);
+
+    compiler_take_display(compiler, &plan->display);
+    for (size_t i = 0; i < plan->columns.count; i++) {
+        struct column column = column_copy(&plan->columns.items[i], plan->columns.items[i].name);
+        const uint16_t *bits = plan->nodes.items + column.first;
+        const struct bus_use *use = column.width == 1 ? circuit_find_bus(circuit, *bits) : NULL;
+        node_list lines = { 0 };
+
+        if (use && scope_is_bus(&scope, column.name))
+            column.bus = memory_copy(&use->config, sizeof use->config);
+        ARRAY_PUSH(lines, find_strobe(compiler, &column));
+        for (size_t bit = 0; bit < column.width; bit++)
+            ARRAY_PUSH(lines, bits[bit]);
+        ARRAY_PUSH(set->lines, lines);
+        ARRAY_PUSH(set->table.rows, { .column = column, .form = wave_form_of(&column) });
+    }
+    compiler_free(compiler);
+}
+
+static bool compile(struct row_set *set, const struct scope *scope, struct error *err)
+{
+    struct display display = expand_patterns(scope, &set->display);
+    struct circuit *circuit = circuit_new();
+    struct plan *plan = plan_new(&display, scope, circuit, 0, 0, err);
+    bool ok = plan != NULL;
+
+    if (ok) {
+        add_rows(set, plan, *scope, circuit);
+        ok = circuit_check(circuit, err);
+    }
+    if (ok && set->lines.count <= WAVE_ROWS_MAX)
+        take_code(set, circuit);
+    plan_free(plan);
+    circuit_free(circuit);
+    display_free(&display);
+    return ok;
+}
+
+static bool load(struct row_set *set, struct origin *origin, struct error *err)
+{
+    struct kept_waves kept = { 0 };
+    bool ok = origin->class->load_waves(origin, &set->display, &kept, err);
+
+    for (size_t i = 0; i < kept.rows.count; i++) {
+        const struct kept_row *row = &kept.rows.items[i];
+
+        ARRAY_PUSH(set->table.rows, { .column = row->column, .form = wave_form_of(&row->column) });
+        ARRAY_PUSH(set->logs, row->log);
+    }
+    set->extent = kept.extent;
+    free(kept.rows.items);
+    return ok;
+}
+
+/* It has no signals yet. */
+static struct row_set set_with_names_of(const struct display *display)
+{
+    struct row_set set = { .display.kind = DISPLAY_STATE };
+
+    set.display.options[DISPLAY_NAMES] = memory_text(display->options[DISPLAY_NAMES]);
+    set.display.options[DISPLAY_ELF] = memory_text(display->options[DISPLAY_ELF]);
+    return set;
+}
+
+static bool finish(struct origin *origin, struct row_set *set, bool ok, struct error *err)
+{
+    loose_names_tell(origin->scope->loose);
+    if (ok && set->table.rows.count > WAVE_ROWS_MAX)
+        ok = FAIL(err, "a waveform has up to %d rows; name fewer, or join bits to words",
+                  WAVE_ROWS_MAX);
+    if (ok && set->table.rows.count == 0)
+        ok = FAIL(err, "there is no signal to show; \"pdu probes\" lists them");
+    if (!ok)
+        row_set_free(set);
+    return ok;
+}
+
+bool row_set_resolve(struct origin *origin, const struct display *rows, struct row_set *out,
+                     struct error *err)
+{
+    *out = set_with_names_of(rows);
+    for (size_t i = 0; i < rows->signals.count; i++)
+        words_add(&out->display.signals, rows->signals.items[i]);
+    return finish(origin, out,
+                  origin->feed ? compile(out, origin->scope, err) : load(out, origin, err), err);
+}
+
+static bool compile_events(struct row_set *set, const struct scope *scope, const char *text,
+                           struct error *err)
+{
+    struct circuit *circuit = circuit_new();
+    struct compiler *compiler = compiler_new(scope, circuit);
+    uint16_t nodes[] = { ISA_LOW, ISA_LOW };
+
+    compiler_take_display(compiler, &set->display);
+
+    bool ok = compiler_event(compiler, text, &nodes[1], err) && circuit_check(circuit, err);
+
+    if (ok) {
+        ARRAY_PUSH(set->lines, { memory_copy(nodes, sizeof nodes), 2, 2 });
+        ARRAY_PUSH(set->table.rows, { .form = WAVE_EVENTS });
+        take_code(set, circuit);
+    }
+    compiler_free(compiler);
+    circuit_free(circuit);
+    return ok;
+}
+
+bool row_set_resolve_events(struct origin *origin, const struct row_set *rows, const char *text,
+                            struct row_set *out, struct error *err)
+{
+    *out = origin->feed ? set_with_names_of(&rows->display)
+                        : (struct row_set){ .display.kind = DISPLAY_STATE };
+    words_add(&out->display.signals, text);
+    return finish(
+        origin, out,
+        origin->feed ? compile_events(out, origin->scope, text, err) : load(out, origin, err), err);
+}

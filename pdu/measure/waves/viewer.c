@@ -1,0 +1,395 @@
+#include <string.h>
+
+#include "base/clock.h"
+#include "pdu/measure/origin_class.h"
+#include "pdu/measure/waves/viewer_state.h"
+
+/* A live source may be a shared DCU's, which has a quota. */
+enum { USUAL_BYTES = 128 << 20, LIVE_BYTES = 16 << 20 };
+
+struct viewer *viewer_open(struct origin *origin, bool leads, struct error *err)
+{
+    if (!origin->feed && !origin->class->load_waves) {
+        error_set(err, "%.200s is %s, and holds results, not a waveform; %s", origin->name,
+                  origin->class->noun, origin->class->instead);
+        return NULL;
+    }
+
+    struct viewer *viewer = NEW(struct viewer);
+
+    viewer->origin = origin;
+    viewer->leads = leads;
+    viewer->bytes = origin->info->kind == SOURCE_LIVE ? LIVE_BYTES : USUAL_BYTES;
+    viewer->end = viewer->sound_to = viewer->found = TICK_NEVER;
+    return viewer;
+}
+
+void viewer_set_memory(struct viewer *viewer, uint64_t bytes)
+{
+    viewer->bytes = bytes;
+}
+
+static void free_subject(struct subject *subject, struct origin *origin)
+{
+    wave_pass_free(&subject->whole, origin);
+    wave_pass_free(&subject->window, origin);
+    row_set_free(&subject->set);
+}
+
+void viewer_close(struct viewer *viewer)
+{
+    if (!viewer)
+        return;
+    question_clear(&viewer->question);
+    free_subject(&viewer->rows, viewer->origin);
+    free_subject(&viewer->events, viewer->origin);
+    free(viewer);
+}
+
+void viewer_cancel(struct viewer *viewer)
+{
+    question_clear(&viewer->question);
+    viewer->outdated = true;
+}
+
+/* The channels stay, since one may have a request out. The next start closes them. */
+static void replace_set(struct subject *subject, const struct row_set *set)
+{
+    row_set_free(&subject->set);
+    subject->set = *set;
+    subject->whole.state = subject->window.state = PASS_CLOSED;
+}
+
+/* Equal rows compile to equal instructions. */
+static bool logs_the_same(const struct row_set *a, const struct row_set *b)
+{
+    bool same = a->code.size > 0 && a->code.size == b->code.size &&
+                memcmp(a->code.bytes, b->code.bytes, a->code.size) == 0 &&
+                a->lines.count == b->lines.count;
+
+    for (size_t row = 0; same && row < a->lines.count; row++) {
+        const node_list *x = &a->lines.items[row];
+        const node_list *y = &b->lines.items[row];
+
+        same = a->table.rows.items[row].form == b->table.rows.items[row].form &&
+               x->count == y->count && memcmp(x->items, y->items, x->count * sizeof *x->items) == 0;
+    }
+    return same;
+}
+
+static void take_set(struct viewer *viewer, struct subject *subject, const struct row_set *set)
+{
+    viewer_cancel(viewer);
+    if (!logs_the_same(&subject->set, set)) {
+        replace_set(subject, set);
+        return;
+    }
+    row_set_free(&subject->set);
+    subject->set = *set;
+}
+
+bool viewer_set_rows(struct viewer *viewer, const struct display *rows, struct error *err)
+{
+    struct row_set set;
+
+    if (!row_set_resolve(viewer->origin, rows, &set, err))
+        return false;
+    take_set(viewer, &viewer->rows, &set);
+    return true;
+}
+
+/* A list of changes that has ended has one more tick, without a length. */
+static uint64_t horizon_of(const struct viewer *viewer)
+{
+    const struct origin *origin = viewer->origin;
+
+    if (viewer->leads || !origin->feed || origin->info->kind == SOURCE_FILE)
+        return viewer->sound_to;
+    return MIN(viewer->sound_to, origin->cursor + (origin->ended && !origin->info->sampled));
+}
+
+/* `*first` and `*count` are cut to the rows that there are. */
+static struct question *begin_question(struct viewer *viewer, struct subject *subject,
+                                       size_t *first, size_t *count)
+{
+    struct question *question = &viewer->question;
+    size_t rows = subject->set.table.rows.count;
+
+    viewer_cancel(viewer);
+    *first = MIN(*first, rows - (rows > 0));
+    *count = *count ? MIN(*count, rows - *first) : rows - *first;
+    for (size_t row = *first; row < *first + *count; row++)
+        question->rows.has[row] = true;
+    question->subject = subject;
+    question->stage = STAGE_WHOLE;
+    question->horizon = horizon_of(viewer);
+    return question;
+}
+
+void viewer_ask(struct viewer *viewer, struct wave_question picture)
+{
+    struct question *question =
+        begin_question(viewer, &viewer->rows, &picture.first_row, &picture.row_count);
+    struct time_range *range = &picture.view.range;
+
+    range->start = MIN(range->start, TICK_NEVER - 2);
+    range->end = MAX(range->end, range->start + 1);
+    picture.view.columns = CLAMP(picture.view.columns, 1, WAVE_COLUMNS_MAX);
+    picture.transfers = MIN(picture.transfers, WAVE_LISTED_MAX);
+    question->kind = QUESTION_CELLS;
+    question->picture = picture;
+    question->stage = range->end == TICK_NEVER ? STAGE_EXTENT : STAGE_WHOLE;
+}
+
+bool viewer_search(struct viewer *viewer, struct wave_search search, struct error *err)
+{
+    struct subject *subject = search.rise ? &viewer->events : &viewer->rows;
+    struct row_set set;
+
+    if (search.rise) {
+        if (!row_set_resolve_events(viewer->origin, &viewer->rows.set, search.rise, &set, err))
+            return false;
+        take_set(viewer, subject, &set);
+        search.first_row = search.row_count = 0;
+        search.quarry = set.table.rows.items[0].form == WAVE_EVENTS ? WAVE_CHANGE : WAVE_RISE;
+        search.rise = NULL;
+    }
+
+    struct question *question =
+        begin_question(viewer, subject, &search.first_row, &search.row_count);
+
+    question->kind = QUESTION_SEARCH;
+    question->search = search;
+    return true;
+}
+
+bool viewer_is_busy(const struct viewer *viewer)
+{
+    return viewer->out || viewer->question.kind != QUESTION_NONE;
+}
+
+static bool take_record(struct viewer *viewer, struct wave_pass *pass, const struct record *record,
+                        struct error *err)
+{
+    struct origin *origin = viewer->origin;
+
+    switch (record->type) {
+    case RECORD_FAULT:
+        return FAIL(err, "%s", record->text);
+    case RECORD_NOTE: /* else the origin's own channel has given it */
+        if (viewer->leads && pass == &viewer->rows.whole)
+            notes_say(origin->listener.notes, "%s", record->text);
+        return true;
+    case RECORD_NAME:
+        probes_name_value(origin->feed->probes, record->name.id, record->name.value,
+                          record->name.text);
+        return true;
+    case RECORD_CYCLE:
+        if (origin->feed->cycle_times)
+            cycle_times_add(origin->feed->cycle_times, record->start, record->number);
+        return true;
+    case RECORD_CELLS:
+    case RECORD_TRANSFER:
+    case RECORD_FOUND:
+        return viewer->outdated || question_take(viewer, pass, record, err);
+    default:
+        return true;
+    }
+}
+
+static bool take_records(struct viewer *viewer, struct wave_pass *pass, struct error *err)
+{
+    struct record_reader reader = { .input = { .next = pass->reply.bytes,
+                                               .left = pass->reply.size } };
+    struct record record;
+    bool ok = true;
+
+    while (record_next(&reader, &record)) {
+        if (record.type == RECORD_STATUS)
+            pass->status = record.status;
+        else if (ok)
+            ok = take_record(viewer, pass, &record, err);
+    }
+    buffer_free(&reader.arrays);
+    return ok &&
+           (!reader.input.overrun ||
+            FAIL(err, "the DCU sent a malformed record; install both programs from one release"));
+}
+
+/*
+ * What came before a fault in the source can still be shown. A pass over a shared source may have
+ * fallen out of the backlog, and gets one more try from where that now starts.
+ */
+static enum move take_fault(struct viewer *viewer, struct wave_pass *pass)
+{
+    struct question *question = &viewer->question;
+    bool whole = pass == &viewer->rows.whole || pass == &viewer->events.whole;
+    bool shared = source_is_shared(viewer->origin->info->kind);
+
+    if (whole && pass->state == PASS_OPEN && !(shared && viewer->origin->feed->clock)) {
+        viewer->sound_to = MIN(viewer->sound_to, pass->status.cursor);
+        question->horizon = MIN(question->horizon, viewer->sound_to);
+    } else {
+        pass->state = PASS_CLOSED;
+    }
+    if (viewer->outdated)
+        return MOVE_STARVED;
+    if (question->retried || !shared || pass->state != PASS_CLOSED)
+        return MOVE_FAULT;
+    for (size_t row = 0; row < WAVE_ROWS_MAX; row++)
+        if (question->rows.has[row])
+            question->answers[row].transfers.size = 0;
+    question->retried = true;
+    question->sent = false;
+    question->stage = MIN(question->stage, STAGE_WHOLE);
+    return MOVE_STARVED;
+}
+
+static enum move take_reply(struct viewer *viewer, struct wave_pass *pass, struct error *err)
+{
+    const struct status *status = &pass->status;
+
+    if (!take_records(viewer, pass, err))
+        return take_fault(viewer, pass);
+    if (status->ended && pass->state == PASS_OPEN)
+        viewer->end = status->watched;
+    if (status->unfinished || pass->state == PASS_CLOSED)
+        return MOVE_STARVED;
+    if (pass->state == PASS_OPEN)
+        return viewer->outdated ? MOVE_STARVED : question_conclude(viewer, err);
+    pass->state = PASS_OPEN;
+    if (viewer->origin->feed)
+        pass->first = status->cursor;
+    return MOVE_STARVED;
+}
+
+static enum move exchange(struct viewer *viewer, struct error *err)
+{
+    struct origin *origin = viewer->origin;
+
+    if (viewer->question.kind != QUESTION_NONE &&
+        viewer->question.subject->set.table.rows.count == 0) {
+        error_set(err, "the waveform has no rows; name a signal");
+        return MOVE_FAULT;
+    }
+    while (viewer_is_busy(viewer)) {
+        if (!viewer->out) {
+            viewer->out = question_prepare(viewer, err);
+            viewer->outdated = false;
+            if (!viewer->out)
+                return MOVE_FAULT;
+            wave_pass_send(viewer->out, origin, &viewer->question.subject->set);
+        }
+        if (origin->feed && !master_pump(origin->feed->master, err)) {
+            viewer->out = NULL;
+            return MOVE_FAULT;
+        }
+
+        struct wave_pass *pass = viewer->out;
+
+        if (!wave_pass_take_reply(pass, origin))
+            return MOVE_STARVED;
+        viewer->out = NULL;
+
+        enum move move = take_reply(viewer, pass, err);
+
+        if (move != MOVE_STARVED)
+            return move;
+    }
+    return MOVE_STARVED;
+}
+
+enum move viewer_poll(struct viewer *viewer, struct error *err)
+{
+    enum move move = exchange(viewer, err);
+
+    if (move != MOVE_STARVED)
+        viewer_cancel(viewer);
+    return move;
+}
+
+uint64_t viewer_watch(const struct viewer *viewer, struct pollfd watch[2])
+{
+    watch[0].fd = watch[1].fd = -1;
+    if (viewer->out && viewer->origin->feed)
+        return master_watch(viewer->origin->feed->master, watch);
+    return viewer_is_busy(viewer) ? 0 : UINT64_MAX;
+}
+
+bool viewer_await(struct viewer *viewer, struct error *err)
+{
+    enum move move = MOVE_STARVED;
+
+    while (viewer->question.kind != QUESTION_NONE &&
+           (move = viewer_poll(viewer, err)) == MOVE_STARVED) {
+        struct pollfd watch[2];
+        int timeout_ms = clock_timeout_ms(viewer_watch(viewer, watch));
+
+        if (!origin_goes_on(viewer->origin)) {
+            viewer_cancel(viewer);
+            return FAIL(err, "interrupted before the waveform was read");
+        }
+        poll(watch, COUNT_OF(watch), MAX(timeout_ms, 1));
+    }
+    return move != MOVE_FAULT;
+}
+
+double viewer_progress(const struct viewer *viewer)
+{
+    const struct status *status = viewer->out ? &viewer->out->status : NULL;
+    uint64_t goal = MIN(viewer->question.goal, viewer->origin->range.end);
+    double through = viewer->origin->info->kind == SOURCE_FILE ? 0 : -1;
+
+    if (!status || viewer->outdated)
+        return through;
+    if (goal != TICK_NEVER && goal > 0)
+        through = quotient_to_double(MIN(status->cursor, goal), goal);
+    return viewer->origin->info->kind == SOURCE_FILE ? MAX(through, status->progress / 1e6)
+                                                     : through;
+}
+
+const struct wave_table *viewer_table(const struct viewer *viewer)
+{
+    return &viewer->rows.set.table;
+}
+
+uint64_t viewer_found(const struct viewer *viewer, size_t *row)
+{
+    if (row)
+        *row = viewer->found_row;
+    return viewer->found;
+}
+
+/* TICK_NEVER where it is not known yet. */
+static uint64_t end_of_source(const struct viewer *viewer)
+{
+    const struct origin *origin = viewer->origin;
+    const struct source_info *info = origin->info;
+    bool read = origin->ended && (!viewer->leads || info->kind == SOURCE_FILE);
+    uint64_t length = read ? origin->cursor : info->kind == SOURCE_FILE ? info->length : TICK_NEVER;
+
+    if (viewer->end != TICK_NEVER || length == TICK_NEVER)
+        return MIN(viewer->end, viewer->sound_to);
+    return MIN(MIN(length + !info->sampled, origin->range.end), viewer->sound_to);
+}
+
+struct time_range viewer_extent(const struct viewer *viewer, bool *final)
+{
+    const struct origin *origin = viewer->origin;
+    const struct wave_pass *whole = &viewer->rows.whole;
+    struct time_range extent = viewer->rows.set.extent;
+
+    if (origin->feed) {
+        bool open = whole->state == PASS_OPEN;
+
+        extent.start =
+            open && source_is_shared(origin->info->kind) ? whole->first : origin->range.start;
+        extent.end = end_of_source(viewer);
+    }
+    if (final)
+        *final = extent.end != TICK_NEVER;
+    if (extent.end == TICK_NEVER)
+        extent.end = MAX(origin->cursor, whole->state == PASS_OPEN ? whole->status.cursor : 0);
+    extent.end = MAX(extent.start, extent.end);
+    return extent;
+}

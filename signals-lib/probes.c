@@ -515,11 +515,12 @@ char *probes_find_loosely(const struct probes *probes, const char *name, bool *s
     }
     if (found == 0 && (shortest = find_pod_line(probes, name)))
         found = 1;
-    if (found == 0)
+    if (found == 0 && err)
         suggest(probes, name, err);
-    if (*several) {
+    if (*several && err)
         error_set(err, "\"%.100s\" could be any of %zu signals; name one in full: %s%s", name,
                   found, buffer_text(&list), found > NAMES_SHOWN ? ", ..." : "");
+    if (*several) {
         free(shortest);
         shortest = NULL;
     }

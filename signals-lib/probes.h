@@ -56,6 +56,7 @@ bool probes_find(const struct probes *probes, const char *name, pin_list *out);
  * The one name that matches when case, leading scopes and backslashes are ignored, or whose probe
  * has this as its other name; for the caller to free. Of several that are all one net, it is the
  * shortest. Else NULL, and *err names the candidates, with `*several` set, or the nearest names.
+ * Those take long to find, so `err` may be NULL.
  */
 char *probes_find_loosely(const struct probes *probes, const char *name, bool *several,
                           struct error *err);

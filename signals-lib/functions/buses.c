@@ -57,7 +57,7 @@ static char *complete_prefix(const struct function_call *call, const char *line)
 static bool compile_prefixed(const struct function_call *call, const char *prefix,
                              const struct bus_line *line, struct node_word *out)
 {
-    char *name = find_line(call->scope, prefix, line->name, &(bool){ false }, &(struct error){ 0 });
+    char *name = find_line(call->scope, prefix, line->name, &(bool){ false }, NULL);
     bool there = name && strlen(name) == strlen(prefix) + strlen(line->name);
     bool ok = there ? compiler_wide_value(call->compiler, name, out, call->err)
                     : !line->required ||

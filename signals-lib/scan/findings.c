@@ -7,7 +7,10 @@
 struct scan_finding *finder_add(const struct finder *finder, const char *kind, char *summary,
                                 char *expression)
 {
-    ARRAY_PUSH(*finder->out, { .kind = kind, .summary = summary, .expression = expression });
+    ARRAY_PUSH(*finder->out, { .kind = kind,
+                               .summary = summary,
+                               .expression = expression,
+                               .form = label_printf("%s", summary) });
     return &finder->out->items[finder->out->count - 1];
 }
 
@@ -57,22 +60,22 @@ static struct finder finder_of(const struct stretch *stretch, finding_list *out)
     return finder;
 }
 
-finding_list findings_propose(const struct stretch *stretch)
+bool findings_propose_more(const struct stretch *stretch, size_t *step, finding_list *proposals)
 {
     /* The stricter a bus's form, the earlier: an SPI lane can pass for a UART, but not the reverse.
      */
     static void (*const finders[])(
         const struct finder *, size_t) = { find_can, find_i2c, find_onewire, find_spi, find_uart };
-    finding_list proposals = { 0 };
-    struct finder finder = finder_of(stretch, &proposals);
+    struct finder finder = finder_of(stretch, proposals);
+    bool more = *step < COUNT_OF(finders) * finder.lively.count;
 
-    if (stretch->probes)
+    if (*step == 0 && stretch->probes)
         find_clocked(&finder);
-    for (size_t i = 0; i < COUNT_OF(finders); i++)
-        for (size_t place = 0; place < finder.lively.count; place++)
-            finders[i](&finder, place);
+    if (more)
+        finders[*step / finder.lively.count](&finder, *step % finder.lively.count);
+    ++*step;
     free(finder.lively.items);
-    return proposals;
+    return more;
 }
 
 static uint64_t count_garbled(const struct scan_finding *bus)

@@ -15,6 +15,11 @@ struct scan_finding {
     char *expression;    /* of any bus; else NULL */
     word_list question;  /* a command worth running, and its arguments after the source; or empty */
     ARRAY(size_t) lines; /* in the stretch */
+    struct label form;   /* of a bus, clock or PWM: the summary without counts or ranges */
+
+    /* Of pulses. */
+    bool low;      /* the line rests high */
+    double spread; /* the longest, finished or not, over the usual one */
 
     /* Of a bus that has a decoder. */
     size_t own_line;             /* the one that it shares with no other of its kind */
@@ -26,16 +31,23 @@ struct scan_finding {
 
 typedef ARRAY(struct scan_finding) finding_list;
 
-/* The buses that the lines could be, the likelier first. Several may want one line. */
-finding_list findings_propose(const struct stretch *stretch);
+/*
+ * Adds the buses that the lines could be, the likelier first; several may want one line. Each call
+ * does a small part, and counts it in `*step`, which starts at 0. False once none was left.
+ */
+bool findings_propose_more(const struct stretch *stretch, size_t *step, finding_list *proposals);
 /*
  * Keeps the proposals that their counts bear out, and adds a finding for every other line. Buses
  * come first, and idle lines last.
  */
 void findings_settle(const struct stretch *stretch, finding_list *findings);
 void findings_free(finding_list *findings);
+/* Of a line without edges: "idle, low". Like lines get the very same text. */
+const char *line_idle_summary(const struct scan_line *line);
 
 typedef ARRAY(uint32_t) id_list;
 
 /* The probes that must be looked at to find the clocked buses. Free the items. */
 id_list findings_wanted_probes(const struct probes *probes);
+/* Whether it is a state machine's word, by its name or by those of its values. */
+bool findings_is_state(const struct probes *probes, const struct probe *probe);

@@ -3,9 +3,19 @@
 #include <string.h>
 
 #include "signals-lib/expression.h"
+#include "signals-lib/hierarchy.h"
 #include "signals-lib/scan/finders.h"
 
-enum { WIRES_MIN = 4, EDGES_MIN = 4, EDGES_STUDIED = 2048 };
+enum { WIRES_MIN = 4, EDGES_MIN = 4, EDGES_STUDIED = 2048, STATE_BITS_MAX = 32 };
+
+bool findings_is_state(const struct probes *probes, const struct probe *probe)
+{
+    const char *name = hierarchy_last_part(probe->name);
+
+    return probe_width(probe) > 1 && probe_width(probe) <= STATE_BITS_MAX &&
+           (probes_value_names(probes, probe) || strcasestr(name, "state") ||
+            strcasestr(name, "fsm"));
+}
 
 static void add_vector(const struct finder *finder, size_t index)
 {

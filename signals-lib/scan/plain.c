@@ -1,6 +1,9 @@
 /* The lines that are no part of a bus: idle, a clock, a PWM, or else just pulses. */
+#include <ctype.h>
 #include <math.h>
 
+#include "base/text.h"
+#include "signals-lib/hierarchy.h"
 #include "signals-lib/scan/finders.h"
 
 enum { PERIODS_MIN = 4 };
@@ -113,12 +116,22 @@ static bool add_periodic(const struct finder *finder, size_t index, const struct
     struct scan_finding *finding =
         finder_add(finder, clock ? "clock" : "pwm", buffer_text(&text), NULL);
 
+    finding->form = label_printf("%s, %s", finding->kind,
+                                 stretch_rate(finder->stretch, rhythm->period, 4).text);
     finding_add_line(finding, index);
     finding_ask(finding, clock ? "spectrum --period" : "history", line->term);
     return true;
 }
 
-/* A pulse is a stay at the level that the line has for less of the time. */
+/* As /RD, CS#, rst_n and nIRQ are. */
+static bool is_named_active_low(const char *name)
+{
+    name = hierarchy_last_part(name);
+    return *name == '/' || text_ends_with(name, "#") || text_ends_with(name, "_n") ||
+           text_ends_with(name, "_N") || (name[0] == 'n' && isupper((unsigned char)name[1]));
+}
+
+/* A pulse is a stay at the level that it has for less of the time; in doubt, its name decides. */
 static bool rests_high(const struct stretch *stretch, const struct scan_line *line)
 {
     uint64_t times[2] = { 0 };
@@ -132,16 +145,17 @@ static bool rests_high(const struct stretch *stretch, const struct scan_line *li
     }
 
     /* A line that hangs is at the wrong level for most of the time, so the two ends count less. */
-    if (line->edges.count >= 8) {
+    if (line->edges.count >= 4) {
         times[line->starts_high] -= line->edges.items[0] - stretch->time.start;
         times[line_level(line, line->edges.count)] -=
             line->until - line->edges.items[line->edges.count - 1];
     }
-    return times[1] > times[0];
+    return times[1] > times[0] / (is_named_active_low(line->name) ? 4 : 1);
 }
 
-static void describe_pulses(struct buffer *text, const struct stretch *stretch,
-                            const struct scan_line *line, bool low)
+/* Returns the longest, finished or not. */
+static uint64_t describe_pulses(struct buffer *text, const struct stretch *stretch,
+                                const struct scan_line *line, bool low)
 {
     const char *level = low ? "low" : "high";
     uint64_t since_last = line->until - line->edges.items[line->edges.count - 1];
@@ -158,9 +172,11 @@ static void describe_pulses(struct buffer *text, const struct stretch *stretch,
     buffer_printf(text, ", %s", stretch_length(stretch, (double)shortest).text);
     if (longest > shortest)
         buffer_printf(text, " to %s", stretch_length(stretch, (double)longest).text);
-    if (line_level(line, line->edges.count) != low && since_last > longest)
-        buffer_printf(text, ", then stays %s for %s", level,
-                      stretch_length(stretch, (double)since_last).text);
+    if (line_level(line, line->edges.count) == low || since_last <= longest)
+        return longest;
+    buffer_printf(text, ", then stays %s for %s", level,
+                  stretch_length(stretch, (double)since_last).text);
+    return since_last;
 }
 
 static void add_pulses(const struct finder *finder, size_t index, const struct rhythm *rhythm)
@@ -169,25 +185,29 @@ static void add_pulses(const struct finder *finder, size_t index, const struct r
     const struct scan_line *line = finder_line(finder, index);
     bool low = line->edges.count == 2 ? line->starts_high : rests_high(stretch, line);
     struct buffer text = { 0 };
+    uint64_t longest = 0;
 
     if (line->edges.count == 1)
         buffer_printf(&text, "pulses, one %s, at %s", line->starts_high ? "fall" : "rise",
                       timebase_moment(&stretch->base, line->edges.items[0]).text);
     else
-        describe_pulses(&text, stretch, line, low);
+        longest = describe_pulses(&text, stretch, line, low);
     if (rhythm->steady)
         buffer_printf(&text, ", %s", stretch_rate(stretch, rhythm->period, 4).text);
 
     struct scan_finding *finding = finder_add(finder, "pulses", buffer_text(&text), NULL);
     char *term = line_term(line, low);
 
+    finding->low = low;
+    if (line->edges.count > 3)
+        finding->spread = quotient_to_double(longest, MAX(line_usual_run(line, !low), 1));
     finding_add_line(finding, index);
     if (line->edges.count > 3)
         finding_ask(finding, rhythm->steady ? "spectrum --period" : "spectrum", term);
     free(term);
 }
 
-static const char *idle_summary(const struct scan_line *line)
+const char *line_idle_summary(const struct scan_line *line)
 {
     if (!line->known)
         return "idle, unknown";
@@ -199,11 +219,11 @@ static const char *idle_summary(const struct scan_line *line)
 /* One finding for all that are idle in the way that the line at `first` is. */
 static void add_idle(const struct finder *finder, size_t first, bool *taken)
 {
-    const char *summary = idle_summary(finder_line(finder, first));
+    const char *summary = line_idle_summary(finder_line(finder, first));
     struct scan_finding *finding = finder_add(finder, "idle", memory_text(summary), NULL);
 
     for (size_t i = first; i < finder->stretch->lines.count; i++) {
-        if (!taken[i] && idle_summary(finder_line(finder, i)) == summary) {
+        if (!taken[i] && line_idle_summary(finder_line(finder, i)) == summary) {
             finding_add_line(finding, i);
             taken[i] = true;
         }

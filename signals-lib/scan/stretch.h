@@ -12,6 +12,7 @@ struct scan_line {
     char *term;       /* the name as it stands in an expression */
     uint32_t id;      /* of its probe; SCAN_NO_PROBE for an expression */
     uint32_t width;   /* over 1 for a vector, whose "edges" are its changes */
+    bool is_state;    /* as findings_is_state() */
     bool known;       /* it has had a level */
     bool starts_high; /* before its first edge */
     tick_list edges;

@@ -6,6 +6,15 @@
 #include "tests/support/chance.h"
 #include "tests/support/test.h"
 
+static finding_list propose(const struct stretch *stretch)
+{
+    finding_list proposals = { 0 };
+
+    for (size_t step = 0; findings_propose_more(stretch, &step, &proposals);)
+        continue;
+    return proposals;
+}
+
 #define TEXT "The quick brown fox jumps over 13 lazy dogs.\r\n"
 
 enum { LINES = 8, ROUNDS = 40 };
@@ -52,7 +61,7 @@ static struct stretch stretch_of(struct scene *scene, uint64_t inverted)
 static void expect_proposed(struct scene *scene, const char *expression)
 {
     struct stretch stretch = stretch_of(scene, 0);
-    finding_list proposals = findings_propose(&stretch);
+    finding_list proposals = propose(&stretch);
     bool found = false;
 
     for (size_t i = 0; i < proposals.count; i++)
@@ -66,7 +75,7 @@ static void expect_proposed(struct scene *scene, const char *expression)
 static char *findings_of(struct scene *scene, uint64_t inverted)
 {
     struct stretch stretch = stretch_of(scene, inverted);
-    finding_list findings = findings_propose(&stretch);
+    finding_list findings = propose(&stretch);
     struct buffer text = { 0 };
 
     for (size_t i = 0; i < findings.count; i++)
@@ -302,7 +311,7 @@ TEST(other_lines_are_clocks_pwms_or_pulses)
     }
     expect(&scene, 0,
            "clock, 12 MHz, 50%%; pwm, 1 MHz, 10-70%%; pulses, 2,000 high, 10 ns, 1 MHz; "
-           "pulses, 2 high, 99 µs to 298 µs; ");
+           "pulses, 2 low, 1 µs to 2 µs, then stays low for 1.52 ms; ");
 }
 
 static void expect_no_bus(struct scene *scene, unsigned round)

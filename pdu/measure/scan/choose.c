@@ -1,11 +1,11 @@
 /*
  * The lines that a scan looks at. A dump may have more than one channel can trace: then those of
- * its clocked buses come first, and the rest by how busy they are and by the depth of their scope.
- * Each net is taken once.
+ * its clocked buses and its state words come first, and the rest by how busy they are and by the
+ * depth of their scope. Each net is taken once.
  */
 #include <string.h>
 
-#include "pdu/measure/scan/gather.h"
+#include "pdu/measure/scan/steps.h"
 #include "signals-lib/compiler.h"
 #include "signals-lib/hierarchy.h"
 #include "signals-lib/sensors.h"
@@ -23,6 +23,13 @@ struct candidate {
 };
 
 typedef ARRAY(struct candidate) candidate_list;
+
+struct chooser {
+    struct scan *scan;
+    candidate_list candidates;
+    size_t room;           /* in bits */
+    struct survey *survey; /* NULL where none is needed */
+};
 
 static int by_id(const void *left, const void *right)
 {
@@ -55,15 +62,18 @@ static int by_net(const void *left, const void *right)
     return a->width != b->width ? COMPARE(a->width, b->width) : by_rank(left, right);
 }
 
-static struct candidate candidate_of(const struct probe *probe, uint32_t entry,
+static struct candidate candidate_of(const struct probes *probes, uint32_t entry,
                                      const id_list *wanted)
 {
+    const struct probe *probe = probes_entry(probes, entry);
     struct candidate candidate = { entry, probe->id, probe_width(probe), RANK_USUAL, 0 };
 
     for (const char *dot = strchr(probe->name, '.'); dot; dot = strchr(dot + 1, '.'))
         candidate.depth++;
     if (candidate.width == 1 && wanted->count > 0 &&
         bsearch(&probe->id, wanted->items, wanted->count, sizeof *wanted->items, by_id))
+        candidate.rank = RANK_WANTED;
+    if (findings_is_state(probes, probe))
         candidate.rank = RANK_WANTED;
     return candidate;
 }
@@ -88,7 +98,7 @@ static candidate_list list_candidates(const struct probes *probes, const word_li
 
         if ((PROBE_WIRES >> probe->kind & 1) && !probes_is_gone(probes, entry) &&
             is_among(probe, patterns))
-            ARRAY_PUSH(all, candidate_of(probe, entry, &wanted));
+            ARRAY_PUSH(all, candidate_of(probes, entry, &wanted));
     }
     free(wanted.items);
     return all;
@@ -118,22 +128,25 @@ static bool is_surveyed(const struct candidate *candidate)
     return candidate->width == 1 && candidate->rank == RANK_USUAL;
 }
 
-static void rank_by_edges(const struct scan *scan, const struct scan_request *request,
-                          candidate_list *all)
+static struct survey *start_survey(const struct scan *scan, const candidate_list *all)
 {
     id_list ids = { 0 };
 
     for (size_t i = 0; i < all->count && ids.count < SURVEYED_MAX; i++)
         if (is_surveyed(&all->items[i]))
             ARRAY_PUSH(ids, all->items[i].id);
-    if (ids.count == 0)
-        return;
 
-    uint64_t *edges = scan_survey(scan, request->settings, &ids);
+    struct survey *survey = ids.count > 0 ? survey_new(scan, &ids) : NULL;
 
-    for (size_t i = 0, next = 0; next < ids.count; i++) {
+    free(ids.items);
+    return survey;
+}
+
+static void rank_by_edges(const struct survey *survey, candidate_list *all)
+{
+    for (size_t i = 0, next = 0; i < all->count && next < SURVEYED_MAX; i++) {
         if (is_surveyed(&all->items[i])) {
-            uint64_t count = edges[next++];
+            uint64_t count = survey_edges(survey, next++);
 
             all->items[i].rank = count >= BUSY_EDGES ? RANK_BUSY
                                  : count > 0         ? RANK_USUAL
@@ -141,8 +154,6 @@ static void rank_by_edges(const struct scan *scan, const struct scan_request *re
         }
     }
     qsort(all->items, all->count, sizeof *all->items, by_rank);
-    free(edges);
-    free(ids.items);
 }
 
 /* Leaves those that there is room for, in the catalogue's order. Returns how many it dropped. */
@@ -167,7 +178,8 @@ static size_t keep_foremost(candidate_list *all, size_t room)
         }
     }
     all->count = kept;
-    qsort(all->items, kept, sizeof *all->items, by_entry);
+    if (kept > 0)
+        qsort(all->items, kept, sizeof *all->items, by_entry);
     return nets - kept;
 }
 
@@ -200,7 +212,8 @@ static void add_probe(struct scan *scan, const struct candidate *candidate)
                  .name = buffer_text(&name),
                  .term = memory_format("%s%s", base, buffer_text(&name) + strlen(probe->name)),
                  .id = probe->id,
-                 .width = candidate->width },
+                 .width = candidate->width,
+                 .is_state = findings_is_state(feed->probes, probe) },
              nodes);
     free(base);
 }
@@ -214,36 +227,32 @@ static const struct probe *find_real(const struct probes *probes, const word_lis
     return NULL;
 }
 
-static bool add_probes(struct scan *scan, const struct scan_request *request,
-                       const word_list *patterns, struct error *err)
+static bool list_probes(struct chooser *chooser, const word_list *patterns, struct error *err)
 {
-    candidate_list chosen = list_candidates(scan->origin->feed->probes, patterns);
-    size_t room = BITS_MAX;
+    struct scan *scan = chooser->scan;
+    candidate_list *chosen = &chooser->candidates;
     const struct probe *real = find_real(scan->origin->feed->probes, patterns);
 
-    if (real && chosen.count == 0)
+    *chosen = list_candidates(scan->origin->feed->probes, patterns);
+    if (real && chosen->count == 0)
         return sensors_refuse_real(real, err);
     if (real)
         notes_say(scan->origin->listener.notes,
                   "analog values, such as \"%.100s\"%s, are left out; give --threshold VOLTS",
                   real->name, sensors_range(real).text);
 
-    if (chosen.count == 0 && patterns->count > 0)
+    if (chosen->count == 0 && patterns->count > 0)
         return FAIL(err, "no probe matches the pattern \"%.200s\"; \"pdu probes\" lists them",
                     patterns->items[0]);
-    if (chosen.count == 0)
+    if (chosen->count == 0)
         return FAIL(err, "%.200s has no wires to scan; \"pdu probes\" lists what it has",
                     scan->origin->name);
     scan->stretch.probes = scan->origin->feed->probes;
     for (size_t i = 0; i < scan->stretch.lines.count; i++)
-        room -= MIN(room, scan->stretch.lines.items[i].width);
-    if (drop_aliases(&chosen) > room && scan->origin->info->kind == SOURCE_FILE &&
-        chosen.count > room / 4)
-        rank_by_edges(scan, request, &chosen);
-    scan->left_out = keep_foremost(&chosen, room);
-    for (size_t i = 0; i < chosen.count; i++)
-        add_probe(scan, &chosen.items[i]);
-    free(chosen.items);
+        chooser->room -= MIN(chooser->room, scan->stretch.lines.items[i].width);
+    if (drop_aliases(chosen) > chooser->room && scan->origin->info->kind == SOURCE_FILE &&
+        chosen->count > chooser->room / 4)
+        chooser->survey = start_survey(scan, chosen);
     return true;
 }
 
@@ -270,19 +279,49 @@ static bool add_signal(struct scan *scan, const char *text, struct error *err)
     return ok;
 }
 
-bool scan_choose_lines(struct scan *scan, const struct scan_request *request, struct error *err)
+struct chooser *chooser_new(struct scan *scan, struct error *err)
 {
-    const word_list *signals = request->signals;
+    struct chooser *chooser = NEW(struct chooser);
+    const word_list *signals = scan->request.signals;
     word_list patterns = { 0 };
     bool ok = true;
 
+    *chooser = (struct chooser){ .scan = scan, .room = BITS_MAX };
     for (size_t i = 0; ok && signals && i < signals->count; i++)
         if (scope_is_pattern(scan->origin->scope, signals->items[i]))
             words_add(&patterns, signals->items[i]);
         else
             ok = add_signal(scan, signals->items[i], err);
     if (ok && (patterns.count > 0 || scan->stretch.lines.count == 0))
-        ok = add_probes(scan, request, &patterns, err);
+        ok = list_probes(chooser, &patterns, err);
     words_free(&patterns);
-    return ok && circuit_check(scan->origin->feed->circuit, err);
+    if (ok)
+        return chooser;
+    chooser_free(chooser);
+    return NULL;
+}
+
+enum move chooser_advance(struct chooser *chooser, struct error *err)
+{
+    struct scan *scan = chooser->scan;
+    candidate_list *chosen = &chooser->candidates;
+    enum move move = chooser->survey ? survey_advance(chooser->survey) : MOVE_ENDED;
+
+    if (move != MOVE_ENDED)
+        return move;
+    if (chooser->survey)
+        rank_by_edges(chooser->survey, chosen);
+    scan->left_out = keep_foremost(chosen, chooser->room);
+    for (size_t i = 0; i < chosen->count; i++)
+        add_probe(scan, &chosen->items[i]);
+    return circuit_check(scan->origin->feed->circuit, err) ? MOVE_ENDED : MOVE_FAULT;
+}
+
+void chooser_free(struct chooser *chooser)
+{
+    if (!chooser)
+        return;
+    survey_free(chooser->survey);
+    free(chooser->candidates.items);
+    free(chooser);
 }

@@ -4,7 +4,7 @@
  * gap, or with the source; and unless --for says otherwise, after what takes a few seconds to read.
  * That is told from the data, so that a busy machine finds the same as an idle one.
  */
-#include "pdu/measure/scan/gather.h"
+#include "pdu/measure/scan/steps.h"
 
 #include "base/clock.h"
 #include "pdu/measure/origin_class.h"
@@ -137,29 +137,23 @@ static bool is_time_up(const struct gatherer *gatherer)
             (origin->info->kind == SOURCE_PIPE && seconds < 2e-9 * (double)waited_ns));
 }
 
-static bool read_edges(struct gatherer *gatherer, const struct scan_request *request,
-                       struct error *err)
+static enum move read_edges(struct gatherer *gatherer, struct error *err)
 {
     struct origin *origin = gatherer->scan->origin;
 
-    while (gatherer->full < gatherer->scan->stretch.lines.count && origin->cursor < gatherer->end &&
-           origin_goes_on(origin) && !is_time_up(gatherer)) {
-        enum move move = origin_advance(origin, gatherer->counts_at, err);
+    if (gatherer->full == gatherer->scan->stretch.lines.count || origin->cursor >= gatherer->end ||
+        !origin_goes_on(origin) || is_time_up(gatherer))
+        return origin_settle(origin, err) ? MOVE_ENDED : MOVE_FAULT;
 
-        if (move == MOVE_ENDED || move == MOVE_FAULT)
-            return move == MOVE_ENDED;
-        for (; gatherer->surplus.count > 0; gatherer->surplus.count--)
-            EMIT(feed_code(origin->feed), FREE,
-                 gatherer->surplus.items[gatherer->surplus.count - 1]);
-        if (move == MOVE_DONE && origin->cursor >= gatherer->counts_at &&
-            !count_changes(gatherer, err))
-            return false;
-        if (move == MOVE_STARVED)
-            origin_wait(origin);
-        else if (request->show_progress)
-            request->show_progress(origin);
-    }
-    return origin_settle(origin, err);
+    enum move move = origin_advance(origin, gatherer->counts_at, err);
+
+    if (move == MOVE_ENDED || move == MOVE_FAULT)
+        return move;
+    for (; gatherer->surplus.count > 0; gatherer->surplus.count--)
+        EMIT(feed_code(origin->feed), FREE, gatherer->surplus.items[gatherer->surplus.count - 1]);
+    if (move == MOVE_DONE && origin->cursor >= gatherer->counts_at && !count_changes(gatherer, err))
+        return MOVE_FAULT;
+    return move;
 }
 
 static void end_stretch(const struct gatherer *gatherer)
@@ -180,13 +174,10 @@ static void end_stretch(const struct gatherer *gatherer)
     scan->partial = !scan->origin->ended || stretch->time.end < scan->origin->cursor;
 }
 
-bool scan_gather(struct scan *scan, const struct scan_request *request, struct error *err)
+struct gatherer *gatherer_new(struct scan *scan, struct error *err)
 {
+    const struct scan_request *request = &scan->request;
     struct origin *origin = scan->origin;
-    struct gatherer gatherer = { .scan = scan,
-                                 .end = TICK_NEVER,
-                                 .counts_at = TICK_NEVER,
-                                 .unbounded = request->settings.length != NULL };
     enum source_kind kind = origin->info->kind;
 
     if (!request->settings.length && (kind == SOURCE_SIMULATED || kind == SOURCE_LIVE))
@@ -194,25 +185,49 @@ bool scan_gather(struct scan *scan, const struct scan_request *request, struct e
             origin->range.start, ratio_ceil(origin_usual_interval(origin), WATCH_SECONDS));
     if (request->until)
         origin->range.end = request->until;
+    if (request->end)
+        origin->range.end = MIN(origin->range.end, request->end);
     scan->stretch.base = origin->info->timebase;
     scan->stretch.time.start = origin->range.start;
     if (!origin_skip(origin, err))
-        return false;
+        return NULL;
+
+    struct gatherer *gatherer = NEW(struct gatherer);
+
+    *gatherer = (struct gatherer){ .scan = scan,
+                                   .end = TICK_NEVER,
+                                   .counts_at = TICK_NEVER,
+                                   .unbounded = request->settings.length != NULL };
     for (size_t unit = 0; unit < scan->stretch.lines.count; unit++) {
         scan->stretch.lines.items[unit].until = TICK_NEVER;
         if (!origin->feed->status.ended)
             EMIT(feed_code(origin->feed), START, unit, 0, 1);
     }
-    if (!gatherer.unbounded && !origin->info->sampled && kind != SOURCE_LIVE &&
+    if (!gatherer->unbounded && !origin->info->sampled && kind != SOURCE_LIVE &&
         !origin->feed->status.ended)
-        start_counting(&gatherer);
-    gatherer.began_ns = clock_now_ns();
-    dcu_origin_look_ahead(origin, (struct feed_listener){ .take = take, .context = &gatherer });
+        start_counting(gatherer);
+    gatherer->began_ns = clock_now_ns();
+    dcu_origin_look_ahead(origin, (struct feed_listener){ .take = take, .context = gatherer });
+    if (origin_begin(origin, err))
+        return gatherer;
+    gatherer_free(gatherer);
+    return NULL;
+}
 
-    bool ok = origin_begin(origin, err) && read_edges(&gatherer, request, err);
+enum move gatherer_advance(struct gatherer *gatherer, struct error *err)
+{
+    enum move move = read_edges(gatherer, err);
 
-    dcu_origin_look_ahead(origin, (struct feed_listener){ 0 });
-    end_stretch(&gatherer);
-    free(gatherer.surplus.items);
-    return ok;
+    if (move == MOVE_ENDED)
+        end_stretch(gatherer);
+    return move;
+}
+
+void gatherer_free(struct gatherer *gatherer)
+{
+    if (!gatherer)
+        return;
+    dcu_origin_look_ahead(gatherer->scan->origin, (struct feed_listener){ 0 });
+    free(gatherer->surplus.items);
+    free(gatherer);
 }

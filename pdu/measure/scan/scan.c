@@ -2,102 +2,110 @@
 
 #include <string.h>
 
-#include "pdu/measure/origin_class.h"
-#include "pdu/measure/scan/gather.h"
+#include "base/clock.h"
+#include "pdu/measure/scan/steps.h"
 #include "pdu/measure/wires/backlog.h"
-#include "signals-lib/compiler.h"
 
-enum { TRIAL_BUSES = 512, TRIALS_MAX = 8 };
-
-/* One reading of the stretch, with as many of the proposals as a panel has room for. */
-struct trial {
-    finding_list *proposals;
-    size_t next;                /* the first that is still to be tried */
-    size_t places[TRIAL_BUSES]; /* of those in the unit's list */
-    size_t count;
-};
-
-static bool take_traffic(void *context, const struct record *record, struct error *err)
+enum move scan_call(struct feed *feed, struct error *err)
 {
-    struct trial *trial = context;
-
-    (void)err;
-    if (record->type == RECORD_TRAFFIC && record->traffic.place < trial->count)
-        memcpy(trial->proposals->items[trial->places[record->traffic.place]].counts,
-               record->traffic.counts, sizeof record->traffic.counts);
-    return true;
+    if (!master_pump(feed->master, err) || !feed_poll(feed, err))
+        return MOVE_FAULT;
+    if (feed_is_busy(feed))
+        return MOVE_STARVED;
+    if (feed_code(feed)->size == 0 && !feed->status.unfinished)
+        return MOVE_ENDED;
+    feed_send(feed);
+    return MOVE_DONE;
 }
 
-static bool run_trial(struct feed *feed, struct trial *trial, struct time_range time,
-                      struct error *err)
+bool scan_begin(const struct scan_request *request, struct scan *out, struct error *err)
 {
-    uint16_t nodes[TRIAL_BUSES];
-
-    for (trial->count = 0; trial->next < trial->proposals->count && trial->count < TRIAL_BUSES;
-         trial->next++) {
-        struct scan_finding *bus = &trial->proposals->items[trial->next];
-        struct error ignored = { 0 };
-
-        if (!scope_check(&feed->scope, bus->expression, true, NULL, &ignored))
-            continue;
-        if (!feed_compile(feed, bus->expression, &nodes[trial->count], &ignored) ||
-            !circuit_check(feed->circuit, &ignored))
-            break;
-        trial->places[trial->count++] = trial->next;
-        bus->tried = true;
-    }
-    if (trial->count == 0)
-        return true;
-    instruction_encode_list(feed_code(feed), INSTRUCTION(TRANSFERS, 0, 0), nodes, trial->count);
-    EMIT(feed_code(feed), LIMIT, time.end);
-    EMIT(feed_code(feed), SKIP, time.start);
-    EMIT(feed_code(feed), START, 0, 0, 1);
-    EMIT(feed_code(feed), ADVANCE, TICK_NEVER);
-    return feed_call(feed, err);
+    *out = (struct scan){ .request = *request };
+    out->request.settings.needs |= ORIGIN_WIRES;
+    if (!request->settings.link)
+        backlog_keep_unless_file(&out->request.settings.source);
+    out->origin = origin_open(&out->request.settings, err);
+    out->chooser = out->origin ? chooser_new(out, err) : NULL;
+    return out->chooser != NULL;
 }
 
-/* A file is read anew. Of a pipe or a live source, the decoders get what the backlog still holds.
- */
-static bool try_proposals(struct scan *scan, struct feed_source source, struct error *err)
+static enum move choose(struct scan *scan, struct error *err)
 {
-    const struct feed *first = scan->origin->feed;
-    struct trial trial = { .proposals = &scan->findings };
-    bool ok = true;
+    enum move move = chooser_advance(scan->chooser, err);
 
-    source.beside = source_is_shared(first->info.kind) ? first : NULL;
-    for (int i = 0; ok && i < TRIALS_MAX && trial.next < scan->findings.count; i++) {
-        struct feed *feed =
-            backlog_open(first, source, scan->stretch.time.start,
-                         (struct feed_listener){ .take = take_traffic, .context = &trial }, err);
+    if (move != MOVE_ENDED)
+        return move;
+    chooser_free(scan->chooser);
+    scan->chooser = NULL;
+    scan->gatherer = gatherer_new(scan, err);
+    return scan->gatherer ? MOVE_DONE : MOVE_FAULT;
+}
 
-        ok = feed && run_trial(feed, &trial, scan->stretch.time, err);
-        feed_close(feed);
+static enum move gather(struct scan *scan, struct error *err)
+{
+    enum move move = gatherer_advance(scan->gatherer, err);
+    const char *start = scan->request.settings.start;
+
+    if (move != MOVE_ENDED)
+        return move;
+    gatherer_free(scan->gatherer);
+    scan->gatherer = NULL;
+    if (scan->stretch.time.end > scan->stretch.time.start || !start)
+        return MOVE_DONE;
+    error_set(err, "--start %.60s is not before the end of the source; give less", start);
+    return MOVE_FAULT;
+}
+
+enum move scan_advance(struct scan *scan, struct error *err)
+{
+    if (scan->chooser)
+        return choose(scan, err);
+    if (scan->gatherer)
+        return gather(scan, err);
+    if (!scan->trial) {
+        if (!findings_propose_more(&scan->stretch, &scan->proposing, &scan->findings))
+            scan->trial = trial_new(scan);
+        return MOVE_DONE;
     }
-    return ok;
+
+    enum move move = trial_advance(scan->trial, err);
+
+    if (move == MOVE_ENDED)
+        findings_settle(&scan->stretch, &scan->findings);
+    return move;
+}
+
+uint64_t scan_watch(const struct scan *scan, struct pollfd watch[2])
+{
+    return scan->gatherer ? origin_watch(scan->origin, watch)
+                          : master_watch(scan->origin->link, watch);
 }
 
 bool scan_run(const struct scan_request *request, struct scan *out, struct error *err)
 {
-    struct origin_settings settings = request->settings;
+    enum move move = scan_begin(request, out, err) ? MOVE_DONE : MOVE_FAULT;
 
-    settings.needs |= ORIGIN_WIRES;
-    if (!settings.link)
-        backlog_keep_unless_file(&settings.source);
-    *out = (struct scan){ .origin = origin_open(&settings, err) };
-    if (!out->origin || !scan_choose_lines(out, request, err) || !scan_gather(out, request, err))
-        return false;
-    if (out->stretch.time.end == out->stretch.time.start && settings.start)
-        return FAIL(err, "--start %.60s is not before the end of the source; give less",
-                    settings.start);
-    out->findings = findings_propose(&out->stretch);
-    if (!try_proposals(out, settings.source, err))
-        return false;
-    findings_settle(&out->stretch, &out->findings);
-    return true;
+    while (move == MOVE_DONE || move == MOVE_STARVED) {
+        struct pollfd watch[2];
+
+        if (move == MOVE_STARVED) {
+            /* The reply that is due at once may be another channel's. */
+            int timeout_ms = clock_timeout_ms(scan_watch(out, watch));
+
+            poll(watch, COUNT_OF(watch), MAX(timeout_ms, !out->gatherer));
+        } else if (out->gatherer && request->show_progress) {
+            request->show_progress(out->origin);
+        }
+        move = scan_advance(out, err);
+    }
+    return move == MOVE_ENDED;
 }
 
 void scan_free(struct scan *scan)
 {
+    chooser_free(scan->chooser);
+    gatherer_free(scan->gatherer);
+    trial_free(scan->trial);
     findings_free(&scan->findings);
     stretch_free(&scan->stretch);
     origin_close(scan->origin);

@@ -1,10 +1,12 @@
 /* Counting needs no room on the panel, so it can tell which of a large dump's wires move at all. */
 #include "pdu/measure/origin_class.h"
-#include "pdu/measure/scan/gather.h"
+#include "pdu/measure/scan/steps.h"
 
 enum { FIRST_TICKS = 1 << 10, ENOUGH_EDGES = 1 << 23 };
 
 struct survey {
+    struct origin *origin; /* NULL if it did not open */
+    uint64_t ticks;
     uint64_t *edges;
     size_t count;
     uint64_t total;
@@ -25,44 +27,65 @@ static bool take(void *context, const struct record *record, struct error *err)
     return true;
 }
 
-/* It looks twice as far each time, so that where it stops depends only on the data. */
-static bool count_edges(struct origin *origin, const id_list *ids, const struct survey *survey,
-                        struct error *err)
+struct survey *survey_new(const struct scan *scan, const id_list *ids)
 {
-    uint64_t ticks = FIRST_TICKS;
-    struct buffer *code = feed_code(origin->feed);
-
-    instruction_encode_list(code, INSTRUCTION(COUNTERS, 0), NULL, 0);
-    for (size_t i = 0; i < ids->count; i++)
-        EMIT(code, PLAIN, 0, ids->items[i], 1);
-    if (!origin_skip(origin, err))
-        return false;
-    for (; survey->total < ENOUGH_EDGES && !origin->feed->status.ended;
-         ticks = add_saturating(ticks, ticks)) {
-        EMIT(feed_code(origin->feed), START, 0, 0, 1);
-        EMIT(feed_code(origin->feed), ADVANCE, add_saturating(origin->range.start, ticks));
-        EMIT(feed_code(origin->feed), STOP, 0);
-        if (!feed_call(origin->feed, err))
-            return false;
-    }
-    return true;
-}
-
-uint64_t *scan_survey(const struct scan *scan, struct origin_settings settings, const id_list *ids)
-{
-    struct survey survey = { memory_new(ids->count, sizeof *survey.edges), .count = ids->count };
+    struct survey *survey = NEW(struct survey);
+    struct origin_settings settings = scan->request.settings;
     struct error ignored = { 0 };
 
     settings.link = scan->origin->link;
     settings.channel++;
     settings.listener.notes = NULL;
+    *survey = (struct survey){ .origin = origin_open(&settings, &ignored),
+                               .ticks = FIRST_TICKS,
+                               .edges = memory_new(ids->count, sizeof *survey->edges),
+                               .count = ids->count };
+    if (!survey->origin)
+        return survey;
 
-    struct origin *origin = origin_open(&settings, &ignored);
+    struct buffer *code = feed_code(survey->origin->feed);
 
-    if (origin) {
-        dcu_origin_look_ahead(origin, (struct feed_listener){ .take = take, .context = &survey });
-        count_edges(origin, ids, &survey, &ignored);
+    dcu_origin_look_ahead(survey->origin,
+                          (struct feed_listener){ .take = take, .context = survey });
+    instruction_encode_list(code, INSTRUCTION(COUNTERS, 0), NULL, 0);
+    for (size_t i = 0; i < ids->count; i++)
+        EMIT(code, PLAIN, 0, ids->items[i], 1);
+    if (!origin_skip(survey->origin, &ignored)) {
+        origin_close(survey->origin);
+        survey->origin = NULL;
     }
-    origin_close(origin);
-    return survey.edges;
+    return survey;
+}
+
+/* It looks twice as far each time, so that where it stops depends only on the data. */
+enum move survey_advance(struct survey *survey)
+{
+    struct origin *origin = survey->origin;
+    enum move move = origin && origin_goes_on(origin)
+                         ? scan_call(origin->feed, &(struct error){ 0 })
+                         : MOVE_FAULT;
+
+    if (move != MOVE_ENDED)
+        return move == MOVE_FAULT ? MOVE_ENDED : move;
+    if (survey->total >= ENOUGH_EDGES || origin->feed->status.ended)
+        return MOVE_ENDED;
+    EMIT(feed_code(origin->feed), START, 0, 0, 1);
+    EMIT(feed_code(origin->feed), ADVANCE, add_saturating(origin->range.start, survey->ticks));
+    EMIT(feed_code(origin->feed), STOP, 0);
+    survey->ticks = add_saturating(survey->ticks, survey->ticks);
+    return MOVE_DONE;
+}
+
+uint64_t survey_edges(const struct survey *survey, size_t index)
+{
+    return survey->edges[index];
+}
+
+void survey_free(struct survey *survey)
+{
+    if (!survey)
+        return;
+    origin_close(survey->origin);
+    free(survey->edges);
+    free(survey);
 }

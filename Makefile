@@ -105,7 +105,7 @@ $(BUILD)/examples/%: $(BUILD)/objects/examples/%.o $(BUILD)/libprobetop.a
 run:
 	@.ci/packages install build fast fleet
 	@$(SUBMAKE) all
-	$(BUILD)/pdu
+	$(BUILD)/pdu test:board
 
 fleet-demo:
 	@.ci/packages install build fast fleet fleet-server
@@ -116,7 +116,7 @@ fleet-demo:
 screenshot:
 	@.ci/packages install build fast screenshot
 	@$(SUBMAKE) all
-	docs/screenshot docs/console.png 100x28 '$(BUILD)/pdu' 26 Right
+	docs/screenshot docs/console.png 100x28 '$(BUILD)/pdu test:board' 4 w
 
 # Lint
 

@@ -1,22 +1,39 @@
 /* What stands around a frame: the top line, the message, the key bar, the help and the menu. */
+#include <math.h>
 #include <string.h>
 
+#include "base/date.h"
 #include "base/text.h"
-#include "frames/screen.h"
+#include "frames/frames.h"
 
-enum { MESSAGE_ROWS_MAX = 6, NOTE_ROWS_MAX = 2, HELP_WIDTH = 78, HELP_GLOBAL_X = 44 };
+enum {
+    MESSAGE_ROWS_MAX = 6,
+    NOTE_ROWS_MAX = 2,
 
-static struct label source_time(const struct model *model, struct ratio interval)
+    HELP_WIDTH = 78,
+    HELP_GLOBAL_X = 44
+};
+
+static struct label source_time(const struct screen *screen, struct ratio interval)
 {
+    const struct model *model = screen_model(screen);
     const struct timebase *base = &model->info.timebase;
     double time = timebase_time(base, model->status.cursor);
+    uint64_t date_ns = date_of_tick(screen_calendar(screen), base, model->status.cursor);
 
+    if (date_ns)
+        return label_printf("%.*s", DATE_TIME_AT + 8, date_local(date_ns, 0).text);
     if (base->cycles)
         return label_printf("cycle %s", units_brief(time).text);
     if (time < 0 || time > 1e15 || (time < 60 && timebase_fraction(base, interval) < 0.1) ||
-        (time < 1 && model->status.ended))
+        (time < 60 && model->status.ended))
         return timebase_label(base, time, 4);
     return chart_clock((uint64_t)time);
+}
+
+static double progress_of(const struct station *station)
+{
+    return station->playback.model ? station->playback.progress : station->progress;
 }
 
 static int draw_badge(struct area row, int end, enum role role, const char *word)
@@ -41,6 +58,12 @@ static int draw_badges(struct area row, int end, const struct station *station)
         end = draw_badge(row, end, ROLE_BADGE, "HELD");
     if (station->servers_away)
         return draw_badge(row, end, ROLE_BADGE_BAD, "SERVERS AWAY");
+    if (station->progress >= 0)
+        return draw_badge(row, end, ROLE_BADGE_GOOD, "READING");
+    if (station->condition == CONDITION_LIVE && station->model->info.kind == SOURCE_FILE)
+        return station->held || station->recording
+                   ? end
+                   : draw_badge(row, end, ROLE_BADGE_GOOD, "PLAYING");
     if ((!station->held && !station->recording) || station->condition != CONDITION_LIVE)
         end = draw_badge(row, end, roles[station->condition], conditions[station->condition]);
     return end;
@@ -66,10 +89,10 @@ static void draw_top_line(struct area row, const struct screen *screen)
     area_fill(row, ' ', ROLE_BANNER);
 
     int end = area_text_before(row, row.width - 1, 0, ROLE_BANNER_STRONG,
-                               source_time(model, in_cycles ? RATIO(0, 1) : interval).text) -
+                               source_time(screen, in_cycles ? RATIO(0, 1) : interval).text) -
               2;
 
-    if (interval.num != 0)
+    if (interval.num != 0 && screen_class(screen) != &overview_frame && !screen_shows_wave(screen))
         end = area_text_before(row, end, 0, ROLE_BANNER,
                                label_printf("every %s%s", screen_time_text(base, interval).text,
                                             in_cycles ? " cycles" : "")
@@ -180,13 +203,18 @@ static void draw_key_bar(struct area row, const struct screen *screen)
     if (screen->asking || screen->overlay == OVERLAY_MENU) {
         x = draw_key(row, x, "Enter", screen->asking ? "done" : "go there");
         x = draw_key(row, x, "Esc", "cancel");
+        if (!screen->asking)
+            area_text(row, x, 0, ROLE_DIM,
+                      screen->menu_tens ? "0 to 6 for frames 10 to 16" : "or type its number");
         if (screen->asking == ACTION_CHOOSE)
             draw_key(row, draw_key(row, x, "Tab", "complete a name"), "Ctrl-U", "clear");
         return;
     }
     row.width -= right.width + 2;
     draw_key(right, draw_key(right, 0, "?", "help"), "q", "quit");
-    if (screen_shows_wave(screen)) {
+    if (screen_class(screen) == &overview_frame && playback->model)
+        x = draw_key(row, x, "Space", playback->playing ? "pause" : "play");
+    if (screen_class(screen) == &overview_frame || screen_shows_wave(screen)) {
         x = screen->trail.count > 0 ? draw_key(row, x, "Esc", "back") : x;
         x = draw_keys(row, x, screen, screen_class(screen)->keys, ACTION_NONE, ACTION_SAVE);
         draw_keys(row, x, screen, screen_keys, ACTION_DISPLAY, ACTION_PROMPT);
@@ -194,6 +222,8 @@ static void draw_key_bar(struct area row, const struct screen *screen)
     }
     if (playback->model && (display || screen->frame == FRAME_PLAYBACK))
         x = draw_key(row, x, "Space", playback->playing ? "pause" : "play");
+    if (display && screen->trail.count > 0)
+        x = draw_key(row, x, "Esc", "back");
     if (display)
         x = draw_keys(row, x, screen, screen_class(screen)->keys, ACTION_WAVEFORM,
                       ACTION_OTHER_VIEW);
@@ -223,6 +253,20 @@ static void draw_key_bar(struct area row, const struct screen *screen)
     if (!playback->model)
         draw_keys(row, x, screen, screen_keys, display ? ACTION_LONGER : ACTION_NEXT_FRAME,
                   ACTION_PROMPT);
+}
+
+static void draw_progress(struct area row, const struct screen *screen)
+{
+    const struct overview *overview = screen_model(screen)->overview;
+    double share = progress_of(screen->station);
+    int x = area_printf(row, 1, 0, ROLE_VALUE, "%3.0f%% ", floor(100 * share));
+    int end = area_text_before(row, row.width - 1, 0, ROLE_DIM,
+                               overview && overview->scanning ? " scanning the lines first"
+                                                              : " read; the figures are so far");
+    struct area bar = area_part(row, x, 0, end - x, 1);
+
+    area_fill(bar, U'─', ROLE_AXIS);
+    area_fill(area_part(bar, 0, 0, (int)(share * bar.width), 1), U'━', ROLE_BAR);
 }
 
 /* A long message grows upwards, over the frame. */
@@ -292,11 +336,25 @@ static void draw_bindings(struct area area, const char *title, const struct bind
     }
 }
 
+static int count_labels(const struct binding *keys)
+{
+    int count = 0;
+
+    for (; keys->first != ACTION_NONE; keys++)
+        count += keys->label != NULL;
+    return count;
+}
+
 static void draw_help(struct area area, const struct frame_class *frame)
 {
-    struct area inside = draw_box(area, HELP_WIDTH, SCREEN_HEIGHT_MIN - 2, frame->title);
+    int about =
+        area_paragraph(area_part(area, 0, 0, HELP_WIDTH - 4, 0), 0, ROLE_TEXT, frame->about);
+    int keys = 1 + MAX(count_labels(frame->keys), count_labels(screen_keys));
+    struct area inside =
+        draw_box(area, HELP_WIDTH, MIN(about + keys + 3, area.height), frame->title);
 
-    area_take_top(&inside, area_paragraph(inside, 0, ROLE_TEXT, frame->about) + 1);
+    area_paragraph(area_take_top(&inside, MAX(inside.height - keys, about)), 0, ROLE_TEXT,
+                   frame->about);
     draw_bindings(area_take_left(&inside, HELP_GLOBAL_X), "In this frame", frame->keys, 11);
     draw_bindings(inside, "Everywhere", screen_keys, 6);
 }
@@ -338,11 +396,17 @@ void screen_draw(struct screen *screen, struct grid *grid)
 
     screen->width = body.width;
     screen->height = body.height;
+    for (enum display_kind kind = 0; kind < DISPLAY_KINDS; kind++)
+        screen->views[kind].calendar_ns = screen_calendar(screen);
     screen_class(screen)->render(screen, body);
-    draw_message(area, screen);
+    if (progress_of(screen->station) >= 0 &&
+        (!*screen->message.text || screen->message_role == ROLE_DIM))
+        draw_progress(area_part(area, 0, body.height, area.width, 1), screen);
+    else
+        draw_message(area, screen);
     if (screen->overlay == OVERLAY_HELP)
-        draw_help(area,
-                  screen_shows_wave(screen) ? screen_class(screen) : frame_table[screen->frame]);
+        draw_help(area, screen_class(screen)->role == FRAME_SHOWS ? screen_class(screen)
+                                                                  : frame_table[screen->frame]);
     if (screen->overlay == OVERLAY_MENU)
         draw_menu(area, screen);
     if (screen->prompt)

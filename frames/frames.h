@@ -7,6 +7,8 @@ extern const struct frame_class activity_frame, history_frame, state_frame, spec
     wordmap_frame, activity_setup_frame, history_setup_frame, state_setup_frame,
     spectrum_setup_frame, probes_frame, panel_frame, library_frame, utility_frame, playback_frame,
     diagnostics_frame, program_frame;
+/* Frame 1, unless it shows the bars. */
+extern const struct frame_class overview_frame;
 /* Stands in for the frames that need wires, while a diskette is played. */
 extern const struct frame_class unwired_frame;
 /* The same on a fleet. */

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "frames/overview/overview.h"
+
 /* How much of a peak is left after each interval: the gain rises at once, and falls slowly. */
 #define GAIN_KEPT 0.93
 #define MISSING_MAX (UINT64_C(1) << 20)
@@ -244,6 +246,7 @@ struct model *model_copy(const struct model *model)
     struct model *copy = model_new(model->source, &model->info);
 
     copy->status = model->status;
+    copy->overview = overview_copy(model->overview);
     copy->gaps = model->gaps;
     copy->gap_ticks = model->gap_ticks;
     for (size_t i = 0; i < model->readings.count; i++)
@@ -258,6 +261,7 @@ void model_free(struct model *model)
     for (size_t i = 0; i < model->readings.count; i++)
         reading_free(model->readings.items[i]);
     free(model->readings.items);
+    overview_free(model->overview);
     free(model->source);
     cycle_times_free(model->info.cycle_times);
     free(model);
@@ -269,6 +273,22 @@ struct reading *model_find(const struct model *model, enum display_kind kind, si
         if (model->readings.items[i]->plan->display.kind == kind && index-- == 0)
             return model->readings.items[i];
     return NULL;
+}
+
+size_t model_find_display(const struct model *model, const struct display *display)
+{
+    char *wanted = display_text(display);
+    const struct reading *reading = NULL;
+    size_t found = SIZE_MAX;
+
+    for (size_t i = 0; found == SIZE_MAX && (reading = model_find(model, display->kind, i)); i++) {
+        char *text = display_text(&reading->plan->display);
+
+        found = strcmp(text, wanted) == 0 ? i : found;
+        free(text);
+    }
+    free(wanted);
+    return found;
 }
 
 void model_apply(struct model *model, const struct record *record)

@@ -50,6 +50,7 @@ struct model {
     struct status status;
     uint64_t gaps, gap_ticks;
     ARRAY(struct reading *) readings;
+    struct overview *overview; /* NULL unless the console has made one */
 };
 
 /* Takes the plan over. */
@@ -78,5 +79,7 @@ struct model *model_copy(const struct model *model);
 void model_free(struct model *model);
 /* Display number `index`, from 0, among those of a kind; NULL if there are fewer. */
 struct reading *model_find(const struct model *model, enum display_kind kind, size_t index);
+/* The number of just that display among those of its kind; SIZE_MAX if it is not there. */
+size_t model_find_display(const struct model *model, const struct display *display);
 /* Takes any record, and passes over those that are not for it. */
 void model_apply(struct model *model, const struct record *record);

@@ -126,5 +126,7 @@ struct label picture_length(const struct picture *picture, double ticks, int dig
 
 struct label picture_moment(const struct picture *picture, uint64_t tick)
 {
-    return cycle_times_moment(picture->cycle_times, picture->base, tick);
+    struct label time = chart_time_of_day(picture->view->calendar_ns, picture->base, tick);
+
+    return *time.text ? time : cycle_times_moment(picture->cycle_times, picture->base, tick);
 }

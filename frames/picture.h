@@ -6,15 +6,16 @@
 
 /* How the operator is looking at a display. All zeros is how it starts. */
 struct view {
-    bool printed;       /* there is no cursor, and no limit to the height */
-    bool whole_run;     /* not the last interval */
-    bool stopped;       /* no more results will come */
-    bool selecting;     /* a cursor is shown */
-    uint64_t cursor;    /* a signal, an interval, a bin, a value's rank or a state */
-    size_t listed;      /* 1 + the place of the listed duration that is selected; else 0 */
-    unsigned zoom;      /* a history's column is 2^zoom intervals */
-    struct label place; /* "2/3", among several displays of one kind */
-    uint64_t first;     /* printed states start here; so do the signals of a sheet */
+    bool printed;         /* there is no cursor, and no limit to the height */
+    bool whole_run;       /* not the last interval */
+    bool stopped;         /* no more results will come */
+    bool selecting;       /* a cursor is shown */
+    uint64_t cursor;      /* a signal, an interval, a bin, a value's rank or a state */
+    size_t listed;        /* 1 + the place of the listed duration that is selected; else 0 */
+    unsigned zoom;        /* a history's column is 2^zoom intervals */
+    uint64_t calendar_ns; /* as screen_calendar() */
+    struct label place;   /* "2/3", among several displays of one kind */
+    uint64_t first;       /* printed states start here; so do the signals of a sheet */
     size_t total; /* of a printed activity of which the reading is one sheet: its signals; else 0 */
 };
 

@@ -32,6 +32,7 @@ const struct binding screen_keys[] = {
     { { '[', ']' }, ACTION_STEP_BACK, "[ ]", NULL, "step through a diskette" },
     { { '!' }, ACTION_ALERT, "!", NULL, "look at the last alert" },
     { { 'R' }, ACTION_RESTART, "R", NULL, "start the source again" },
+    { { 'T' }, ACTION_CALENDAR, "T", NULL, "time of day, or of run" },
     { { ':' }, ACTION_PROMPT, ":", "command", "type a command" },
     { { '?' }, ACTION_HELP, NULL, NULL, NULL },
     { { PRESS_ESCAPE, 'q' }, ACTION_BACK, "Esc q", NULL, "back out; quit" },
@@ -84,6 +85,7 @@ void screen_free(struct screen *screen)
     forget_alerts(screen, screen->alerts.count);
     free(screen->alerts.items);
     wave_pane_free(screen->wave);
+    free(screen->overview.filter);
     free(screen->trail.items);
     free(screen->spots.items);
     free(screen->order);
@@ -105,6 +107,11 @@ bool screen_shows_wave(const struct screen *screen)
     return screen->frame == FRAME_STATE && screen->wave->shown;
 }
 
+bool screen_has_overview(const struct screen *screen)
+{
+    return screen_model(screen)->overview && !screen_model(screen)->overview->hidden;
+}
+
 const struct frame_class *screen_class(const struct screen *screen)
 {
     enum frame_role role = frame_table[screen->frame]->role;
@@ -112,15 +119,26 @@ const struct frame_class *screen_class(const struct screen *screen)
 
     if (screen_shows_wave(screen))
         return &wave_frame;
+    if (screen->frame == FRAME_ACTIVITY && screen_has_overview(screen))
+        return &overview_frame;
     if (needs_wires && screen->station->playback.model)
         return &unwired_frame;
     return needs_wires && screen->station->fleet ? &nodes_frame : frame_table[screen->frame];
+}
+
+/* A file or diskette does, unless it has been asked to play. */
+static bool opens_whole(const struct station *station)
+{
+    return station->playback.model
+               ? !station->playback.playing
+               : station->model->info.kind == SOURCE_FILE && station->progress >= 0;
 }
 
 void screen_reset_views(struct screen *screen)
 {
     for (enum display_kind kind = 0; kind < DISPLAY_KINDS; kind++) {
         screen->views[kind] = first_view(kind);
+        screen->views[kind].whole_run |= opens_whole(screen->station);
         screen->shown[kind] = MIN(screen->shown[kind], MAX(screen_count(screen, kind), 1) - 1);
     }
     for (enum display_kind kind = 0; kind < DISPLAY_KINDS && !screen_reading(screen, screen->kind);
@@ -128,6 +146,8 @@ void screen_reset_views(struct screen *screen)
         screen->kind = frame_table[screen->frame]->kinds ? screen->kind : kind;
     forget_alerts(screen, screen->alerts.count);
     wave_pane_reset(screen->wave);
+    free(screen->overview.filter);
+    screen->overview = (struct overview_view){ 0 };
     if (screen_shows_wave(screen))
         screen_reload(screen);
 }
@@ -400,6 +420,21 @@ struct label screen_time_text(const struct timebase *base, struct ratio ticks)
                         strcmp(unit, "µs") == 0 ? "us" : unit);
 }
 
+uint64_t screen_calendar(const struct screen *screen)
+{
+    const struct source_info *info = &screen_model(screen)->info;
+
+    return screen->calendar && !info->timebase.cycles ? info->utc_ns : 0;
+}
+
+struct label screen_moment(const struct screen *screen, uint64_t tick)
+{
+    const struct source_info *info = &screen_model(screen)->info;
+    struct label time = chart_time_of_day(screen_calendar(screen), &info->timebase, tick);
+
+    return *time.text ? time : cycle_times_moment(info->cycle_times, &info->timebase, tick);
+}
+
 struct label screen_round_time(const struct timebase *base, struct ratio ticks, bool above)
 {
     struct ratio least = ticks;
@@ -438,7 +473,7 @@ static void act_globally(struct screen *screen, enum action action)
     static const char *const orders[] = {
         [ACTION_HOLD] = "hold",     [ACTION_PRINT] = "hardcopy", [ACTION_TRIGGER] = "trigger",
         [ACTION_RECORD] = "record", [ACTION_KEEP] = "keep",      [ACTION_RESTART] = "restart",
-        [ACTION_PROMPT] = "prompt", [ACTION_QUIT] = "quit",
+        [ACTION_PROMPT] = "prompt", [ACTION_QUIT] = "quit",      [ACTION_CALENDAR] = "calendar",
     };
     bool in_setup = frame_table[screen->frame]->role == FRAME_SETS_UP;
 
@@ -465,6 +500,7 @@ static void act_globally(struct screen *screen, enum action action)
     } else if (action == ACTION_MENU || action == ACTION_HELP) {
         screen->overlay = action == ACTION_MENU ? OVERLAY_MENU : OVERLAY_HELP;
         screen->menu_cursor = screen->frame;
+        screen->menu_tens = false;
     }
 }
 
@@ -521,12 +557,31 @@ static void press_while_typing(struct screen *screen, uint32_t key)
     }
 }
 
+/* A 1 waits, for a second digit or for Enter. */
+static void type_in_menu(struct screen *screen, unsigned digit)
+{
+    unsigned number = 10 * screen->menu_tens + digit;
+
+    screen->menu_tens = number == 1;
+    if (number == 1)
+        screen->menu_cursor = FRAME_ACTIVITY;
+    else if (number > 0 && number <= FRAMES)
+        screen_show(screen, (enum frame_id)(number - 1));
+    else
+        screen_say(screen, ROLE_WARNING, "The frames are numbered from 1 to %d.", FRAMES);
+}
+
 /* False where the key is one for the frame below, and so closes the overlay. */
 static bool press_in_overlay(struct screen *screen, uint32_t key)
 {
     static const struct binding keys[] = { BIND_UP_DOWN(NULL, NULL), BIND_PAGES, BIND_END };
     bool menu = screen->overlay == OVERLAY_MENU;
 
+    if (menu && key >= '0' && key <= '9') {
+        type_in_menu(screen, key - '0');
+        return true;
+    }
+    screen->menu_tens = false;
     if (menu && action_moves(bindings_find(keys, key), &screen->menu_cursor, FRAMES, FRAMES))
         return true;
     screen->overlay = OVERLAY_NONE;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "frames/diagnosis.h"
+#include "frames/overview/listing.h"
 #include "frames/picture.h"
 #include "frames/widgets/choices.h"
 #include "frames/widgets/editor.h"
@@ -64,6 +65,7 @@ struct playback {
     uint64_t first, last;
     uint64_t loaded_from; /* the displays have nothing from before this tick */
     bool playing, damaged;
+    double progress;      /* as a station's, on the way to where it was sent */
     const char *activity; /* such as "paused at" */
     struct label speed;
     struct error event; /* the damage, or else the last alert, gap or kept frame */
@@ -110,6 +112,7 @@ struct station {
     struct ratio interval;    /* in ticks, of displays that state none */
     enum condition condition;
     struct error failure; /* behind the last two conditions */
+    double progress;      /* from 0 to 1, while a file is read flat out; else -1 */
     bool restricted, recording;
     /* Of the signals that the screen wishes to preview: their activity, and their levels. */
     struct reading *preview, *levels;
@@ -211,12 +214,15 @@ struct screen {
 
     ARRAY(struct waypoint) trail;
     struct wave_pane *wave;
+    struct overview_view overview;
+    bool calendar;              /* moments are times of day, where the source knows those */
     ARRAY(struct alert) alerts; /* the latest */
     spot_list spots;            /* of the last picture */
     int pointer_x, pointer_y;   /* in that, while a press of the mouse is answered; else -1 */
 
     enum { OVERLAY_NONE, OVERLAY_HELP, OVERLAY_MENU } overlay;
     uint64_t menu_cursor;
+    bool menu_tens; /* a 1 has been typed there */
     struct error message;
     enum role message_role;
     uint64_t said_of;          /* the tick of the alert that it tells of; else TICK_NEVER */
@@ -260,6 +266,8 @@ void screen_visit_wave(struct screen *screen, const struct wave_target *target);
 /* Chooses between frame 3's waveform and its lists. */
 void screen_turn_state(struct screen *screen, bool wave);
 bool screen_shows_wave(const struct screen *screen);
+/* Whether frame 1 would, and not the bars. */
+bool screen_has_overview(const struct screen *screen);
 /* After the source, its displays or the library changed other than by this frame's order. */
 void screen_reload(struct screen *screen);
 
@@ -303,6 +311,9 @@ bool screen_act_on_form(struct screen *screen, enum action action);
 bool screen_act_on_list(struct screen *screen, enum action action);
 /* What is being typed in the form, or NULL. */
 const struct typing *screen_form_typing(const struct screen *screen);
+/* The date of tick 0 if moments are shown as times of day; else 0. */
+uint64_t screen_calendar(const struct screen *screen);
+struct label screen_moment(const struct screen *screen, uint64_t tick);
 /* The round time next to `ticks`, above or below, as it would be typed. */
 struct label screen_round_time(const struct timebase *base, struct ratio ticks, bool above);
 struct label screen_time_text(const struct timebase *base, struct ratio ticks);

@@ -295,6 +295,8 @@ static bool act(struct screen *screen, enum action action)
         frame_next_display(screen);
     else if (action == ACTION_WHOLE_RUN)
         view->whole_run = !view->whole_run;
+    else if (action == ACTION_BARS)
+        screen_order(screen, "overview", NULL);
     else if (action == ACTION_CLEAR)
         screen_order(screen, "clear", NULL);
     else if (reading && action == ACTION_MEASURE && reading->words[1].untimed)
@@ -333,13 +335,21 @@ const struct frame_class activity_frame = {
     "How busy each signal is. A bar is the share of the last interval in which its signal was "
     "high, or how often it rose; min, mean and max are over the whole run. A bar that stays near "
     "100% while others idle is the first suspect for a bottleneck.",
-    (const struct binding[]){ BIND_NEXT, BIND_LEFT_RIGHT("select", "a signal's exact figures"),
-                              BIND_PAGES, BIND_MEASURE("pulses"), BIND_RUN("run"), BIND_SCALE,
-                              BIND_CLEAR, BIND_END },
+    (const struct binding[]){
+        BIND_NEXT,
+        { { 'b' }, ACTION_BARS, "b", "overview", "the overview instead, and back" },
+        BIND_LEFT_RIGHT("select", "a signal's exact figures"),
+        BIND_PAGES,
+        BIND_MEASURE("pulses"),
+        BIND_RUN("run"),
+        BIND_SCALE,
+        BIND_CLEAR,
+        BIND_END },
     .render = render,
     .act = act,
     .role = FRAME_SHOWS,
     .kinds = 1U << DISPLAY_ACTIVITY,
+    .pick = frame_pick,
 };
 
 const struct frame_class history_frame = {

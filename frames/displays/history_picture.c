@@ -7,7 +7,7 @@
 
 #include "frames/picture.h"
 
-enum { LANE_ROWS_MIN = 4, PRINTED_LANE_ROWS = 10, TIME_MARK_COLUMNS = 14 };
+enum { LANE_ROWS_MIN = 4, PRINTED_LANE_ROWS = 10 };
 
 /* The intervals that the plot's columns share out. */
 struct window {
@@ -165,37 +165,19 @@ static void draw_lane(struct area area, const struct picture *picture, size_t la
     draw_figures(figures, picture, lane, cursor >= 0 ? &selected : NULL);
 }
 
-/* Marks stand at round times, at the column in which each falls. */
 static void draw_times(struct area area, const struct picture *picture, const struct window *window)
 {
     const struct track *track = &picture->reading->series[0].track;
     struct summary first = column_summary(track, window, 0);
     struct summary one = track_summarise(track, track->count - MIN(track->count, 2),
                                          track->count - (track->count > 1));
-    double column = timebase_length(picture->base, one.end - one.start) * (double)window->count /
-                    (double)window->width;
-    double least = column * TIME_MARK_COLUMNS;
-    double decade = pow(10, floor(log10(least)));
-    double step = decade * (least <= decade       ? 1
-                            : least <= 2 * decade ? 2
-                            : least <= 5 * decade ? 5
-                                                  : 10);
-    double start = timebase_time(picture->base, first.start);
+    uint64_t length = ratio_floor(RATIO(one.end - one.start, 1), window->count);
 
-    for (int mark = 0, end = 0; column > 0 && mark < area.width; mark++) {
-        double time = (ceil(start / step - 1e-6) + mark) * step + 0.0;
-        double x = CHART_MARGIN + floor((time - start) / column + 1e-6);
-        int digits = (int)log10(fabs(time) / step + 1) + 2;
-        struct label label =
-            time == 0 ? label_printf("0") : timebase_label(picture->base, time, digits);
-
-        if (!(x < area.width))
-            break;
-        if (area.grid->cells[(ptrdiff_t)area.y * area.grid->width + area.x + (int)x].glyph == U'─')
-            area_put(area, (int)x, 0, U'┬', ROLE_AXIS);
-        if (x >= end && x + text_width(label.text) <= area.width)
-            end = area_text(area, (int)x, 1, ROLE_DIM, label.text) + 1;
-    }
+    area_take_left(&area, CHART_MARGIN);
+    chart_draw_times(area_part(area, 0, 0, area.width, 1), area_part(area, 0, 1, area.width, 1),
+                     picture->base,
+                     (struct time_range){ first.start, add_saturating(first.start, length) },
+                     picture->view->calendar_ns);
 }
 
 static const char *measure_name(const struct picture *picture)

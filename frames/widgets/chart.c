@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/date.h"
+
 enum { DIVISIONS = 4, SHARE_DECADES = 4 };
 
 #define FULL_BLOCK 0x2588U
@@ -184,6 +186,62 @@ void chart_draw_meter(struct area area, double fraction)
     area_fill(area_part(area, 0, 0, eighths / 8, 1), FULL_BLOCK, ROLE_BAR);
     if (eighths % 8)
         area_put(area, eighths / 8, 0, LEFT_EIGHTHS - (uint32_t)(eighths % 8), ROLE_BAR);
+}
+
+static struct label time_of_day(uint64_t utc_ns, int digits)
+{
+    struct label date = date_local(utc_ns, digits);
+    const char *time = date.text + DATE_TIME_AT;
+
+    return utc_ns ? label_printf("%.*s", (int)strcspn(time, " "), time) : date;
+}
+
+struct label chart_time_of_day(uint64_t calendar_ns, const struct timebase *base, uint64_t tick)
+{
+    return time_of_day(date_of_tick(calendar_ns, base, tick),
+                       CLAMP((int)ceil(-log10(timebase_length(base, 1)) - 1e-9), 0, 6));
+}
+
+/* The least round one of at least that long; on a clock, those of minutes and hours are round. */
+static double round_step(double least, bool clock)
+{
+    static const double minutes[] = { 0.25, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720 };
+    double decade = pow(10, floor(log10(least)));
+
+    for (size_t i = 0; clock && least > 10 && i < COUNT_OF(minutes); i++)
+        if (60 * minutes[i] >= least)
+            return 60 * minutes[i];
+    if (clock && least > 10)
+        return 86400 * ceil(least / 86400);
+    return decade * (least <= decade ? 1 : least <= 2 * decade ? 2 : least <= 5 * decade ? 5 : 10);
+}
+
+void chart_draw_times(struct area line, struct area labels, const struct timebase *base,
+                      struct time_range time, uint64_t calendar_ns)
+{
+    uint64_t date_ns = date_of_tick(calendar_ns, base, time.start);
+    uint64_t day_ns = date_ns - date_ns % (86400 * UINT64_C(1000000000));
+    double column = timebase_length(base, time.end - time.start) / MAX(line.width, 1);
+    double step = round_step(column * (date_ns ? 18 : 14), date_ns != 0);
+    double start = date_ns ? (double)(date_ns - day_ns) / 1e9 : timebase_time(base, time.start);
+
+    for (int mark = 0, end = 0; column > 0 && line.height > 0 && mark < line.width; mark++) {
+        double at = (ceil(start / step - 1e-6) + mark) * step + 0.0;
+        double x = floor((at - start) / column + 1e-6);
+        uint64_t at_ns = date_ns ? day_ns + (uint64_t)llround(at * 1e9) : 0;
+        struct label label =
+            date_ns && step >= 86400 ? label_printf("%.10s", date_local(at_ns, 0).text)
+            : date_ns ? time_of_day(at_ns, CLAMP((int)ceil(-log10(step) - 1e-9), 0, 9))
+            : at == 0 ? label_printf("0")
+                      : timebase_label(base, at, (int)log10(fabs(at) / step + 1) + 2);
+
+        if (!(x < line.width))
+            break;
+        if (line.grid->cells[(ptrdiff_t)line.y * line.grid->width + line.x + (int)x].glyph == U'─')
+            area_put(line, (int)x, 0, U'┬', ROLE_AXIS);
+        if (x >= end && x + text_width(label.text) <= labels.width)
+            end = area_text(labels, (int)x, 0, ROLE_DIM, label.text) + 1;
+    }
 }
 
 struct label chart_percent(double share, int digits)

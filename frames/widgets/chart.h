@@ -1,7 +1,7 @@
 /* Bar charts: a y axis with automatic gain, and bars to an eighth of a cell. */
 #pragma once
 
-#include "base/units.h"
+#include "base/timebase.h"
 #include "frames/grid/grid.h"
 #include "isa/count.h"
 
@@ -40,6 +40,15 @@ void chart_draw_unknown(struct area plot, int x, int width, double share);
 void chart_draw_bin(struct area plot, int index, int slot, const struct axis *axis, double value);
 /* A bar that runs from the left, over `fraction` of the area's width. */
 void chart_draw_meter(struct area area, double fraction);
+
+/*
+ * Marks round times on a base line that spans `time`, and names them in the row below. They are
+ * times of day unless `calendar_ns`, the date of tick 0, is 0.
+ */
+void chart_draw_times(struct area line, struct area labels, const struct timebase *base,
+                      struct time_range time, uint64_t calendar_ns);
+/* When `tick` is by the calendar, as "10:01:41.250"; empty where `calendar_ns` is 0. */
+struct label chart_time_of_day(uint64_t calendar_ns, const struct timebase *base, uint64_t tick);
 
 /* "34.1%", never rounded to 0% or 100% unless it is that. */
 struct label chart_percent(double share, int digits);

@@ -16,7 +16,7 @@ const struct command console_command = {
     .synopsis = "[SOURCE]",
     .summary =
         "watch it live; the word console may be left out, and SOURCE defaults to sim:dualcpu",
-    .example = "pdu run.vcd --frame history --speed 0.001",
+    .example = "pdu run.vcd --frame history",
     .most = 1,
     .groups = GROUP_CONSOLE | GROUP_PLACE | GROUP_RECORD | GROUP_DISKETTE | GROUP_SOURCE |
               GROUP_CLOCK | GROUP_RANGE | GROUP_LIBRARY | GROUP_LINK | GROUP_METRICS,

@@ -209,7 +209,7 @@ static uint64_t do_chores(struct console *console)
 static uint64_t next_picture_ns(const struct console *console)
 {
     const struct session *session = &console->desk.session;
-    bool ticking = session->station.condition == CONDITION_LIVE && !session->station.held;
+    bool ticking = session_is_measuring(session) && !session->station.held;
 
     return console->drawn_ns + MAX(terminal_pause_ns(), session->changed ? 0
                                                         : ticking        ? CLOCK_NS
@@ -323,10 +323,13 @@ static bool open_diskettes(struct desk *desk, const struct invocation *call, str
     if (has_source)
         return !given[OPTION_SEEK] ||
                FAIL(err, "--seek is for a diskette; for a source, give --start");
-    return desk_play(desk, desk->given_diskette, err) &&
-           player_set_speed(desk->player, given[OPTION_SPEED], err) &&
-           (!given[OPTION_SEEK] || player_seek(desk->player, given[OPTION_SEEK], err) ||
-            FAIL_AT(err, "--seek"));
+    if (!desk_play(desk, desk->given_diskette, err) ||
+        !player_set_speed(desk->player, given[OPTION_SPEED], err))
+        return false;
+    if ((given[OPTION_SPEED] || given[OPTION_SEEK]) && !given[OPTION_FOLLOW])
+        player_play(desk->player);
+    return !given[OPTION_SEEK] || player_seek(desk->player, given[OPTION_SEEK], err) ||
+           FAIL_AT(err, "--seek");
 }
 
 static bool refuse_frame(const char *name, struct error *err)

@@ -87,6 +87,11 @@ static void add_needed(struct defaults *defaults)
 {
     const struct origin *origin = defaults->origin;
 
+    defaults->guessed |= defaults->needed & ~defaults->shown;
+    for (size_t i = 0; defaults->found && i < defaults->found->count; i++)
+        if (defaults->guessed >> defaults->found->items[i].kind & 1 &&
+            !is_offered(defaults, &defaults->found->items[i]))
+            add(defaults, &defaults->found->items[i], true, &(struct error){ 0 });
     FOR_EACH_BIT (kind, defaults->needed & ~defaults->shown) {
         struct display display =
             defaults_display(origin, defaults->lively, (enum display_kind)kind);

@@ -13,15 +13,16 @@
 
 struct defaults {
     struct origin *origin;
-    bool each_kind;          /* the library hides the suggestions of its own kinds, not of all */
-    bool strict;             /* a display of the library that cannot be measured is an error */
-    bool one_interval;       /* is given for all, so those of the suggestions do not matter */
-    unsigned needed;         /* a bit for each kind of which there should be one at least */
-    const word_list *lively; /* probes that make a better default than the first; may be NULL */
+    bool each_kind;            /* the library hides the suggestions of its own kinds, not of all */
+    bool strict;               /* a display of the library that cannot be measured is an error */
+    bool one_interval;         /* is given for all, so those of the suggestions do not matter */
+    unsigned needed;           /* a bit for each kind of which there should be one at least */
+    const word_list *lively;   /* probes that make a better default than the first; may be NULL */
+    const display_list *found; /* displays that make a better one still; may be NULL */
     bool (*add)(void *context, const struct display *display, bool suggested, struct error *err);
     void *context;
 
-    unsigned shown, from_library; /* a bit for each kind */
+    unsigned shown, from_library, guessed; /* a bit for each kind */
     size_t count, seen;
     struct tree offered;
 };

@@ -31,7 +31,7 @@ static struct scene scenes[] = {
     { "panel-sequence", "panel", "↓\n\n↓\nrig.cpu↓\nrig.req↓\nrig.ack↓↓↓\n150us\n" },
     { "library", "library", "" },
     { "utility", "utility", "↓↓↓" },
-    { "playback", "playback", "orig.dsk\n g300ms\n" },
+    { "playback", "playback", "orig.dsk\ng300ms\n" },
     { "diagnostics", "diagnostics", "↓↓i" },
     { "program", "program",
       "\n# The slowest answers.\nloop\n  wait rig.req\n  if not wait rig.ack within 180us then\n   "

@@ -174,8 +174,8 @@ void desk_settle(struct desk *desk)
 
         if (round == 1 && !preview_is_of(session, &desk->screen->wish))
             preview_set(session, &desk->screen->wish);
-        for (uint64_t due_ns = session_step(session, watch);
-             session->station.condition == CONDITION_LIVE; due_ns = session_step(session, watch))
+        for (uint64_t due_ns = session_step(session, watch); session_is_measuring(session);
+             due_ns = session_step(session, watch))
             poll(watch, COUNT_OF(watch), clock_timeout_ms(due_ns));
     }
     while (hosting_is_busy(desk) && !session->station.program.asks)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "pdu/console/orders/overview_orders.h"
 #include "pdu/console/orders/printer.h"
 #include "pdu/console/session/recording.h"
 #include "pdu/diskette/label.h"
@@ -105,17 +106,28 @@ ORDER(order_eject)
     return true;
 }
 
+void desk_leave_whole_run(struct desk *desk)
+{
+    const struct playback *playback = &desk->session.station.playback;
+    struct view *views = desk->screen->views;
+
+    if (playback->loaded_from == 0 && playback->model->status.cursor >= playback->last)
+        views[DISPLAY_ACTIVITY].whole_run = views[DISPLAY_HISTORY].whole_run = false;
+}
+
 ORDER(order_seek)
 {
     struct view *views = desk->screen->views;
 
+    desk_leave_whole_run(desk);
     if (strcmp(words->items[1], "all") == 0)
-        views[DISPLAY_HISTORY].whole_run = true;
+        views[DISPLAY_ACTIVITY].whole_run = views[DISPLAY_HISTORY].whole_run = true;
     return player_seek(desk->player, words->items[1], err);
 }
 
 ORDER(order_step)
 {
+    desk_leave_whole_run(desk);
     player_nudge(desk->player, words->count > 1);
     return true;
 }
@@ -135,6 +147,8 @@ static void show_hit(struct desk *desk, const struct reading *hit)
         screen->shown[kind]++;
     screen->views[kind].whole_run = screen->views[kind].selecting = false;
     screen->kind = kind;
+    if (kind == DISPLAY_ACTIVITY)
+        desk_hide_overview(desk, true);
     if (screen->frame != FRAME_PLAYBACK)
         screen_show_kind(screen, kind);
 }

@@ -10,5 +10,7 @@ order_function order_record, order_keep, order_play, order_eject, order_seek, or
 bool desk_play(struct desk *desk, const char *path, struct error *err);
 /* False, with the reason why the order `name` cannot be obeyed while a diskette plays. */
 bool desk_refuse_unwired(const struct desk *desk, const char *name, struct error *err);
+/* Before it moves from the end of a whole diskette: from then on, the present says more. */
+void desk_leave_whole_run(struct desk *desk);
 void desk_eject(struct desk *desk);
 void desk_clear_diskette_list(struct desk *desk);

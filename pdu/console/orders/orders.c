@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "pdu/console/orders/diskette_orders.h"
 #include "pdu/console/orders/hosting.h"
+#include "pdu/console/orders/overview_orders.h"
 #include "pdu/console/orders/printer.h"
 #include "pdu/console/orders/program_orders.h"
 #include "pdu/console/orders/source_orders.h"
@@ -53,6 +54,8 @@ static ORDER(set_display)
             ? player_show(desk->player, screen_reading(desk->screen, display.kind), &display, err)
             : session_set_display(&desk->session, shown(desk, display.kind), &display, err);
 
+    if (ok && display.kind == DISPLAY_ACTIVITY)
+        desk_hide_overview(desk, true);
     display_free(&display);
     return ok;
 }
@@ -196,10 +199,12 @@ static ORDER(trigger)
 
 static ORDER(hold)
 {
-    if (desk->player)
+    if (desk->player) {
+        desk_leave_whole_run(desk);
         player_toggle(desk->player);
-    else
+    } else {
         session_hold(&desk->session, !desk->session.station.held);
+    }
     return true;
 }
 
@@ -245,6 +250,16 @@ static ORDER(diagnose)
     selftest_begin(&desk->session.station.diagnosis, broken);
     if (desk->screen->frame != FRAME_DIAGNOSTICS)
         screen_show(desk->screen, FRAME_DIAGNOSTICS);
+    return true;
+}
+
+static ORDER(calendar)
+{
+    struct screen *screen = desk->screen;
+
+    screen->calendar = !screen_calendar(screen);
+    if (screen->calendar && !screen_calendar(screen))
+        return FAIL(err, "this source does not say at what time of day it began");
     return true;
 }
 
@@ -323,6 +338,11 @@ static ORDER(help)
 /* clang-format off */
 const struct order order_table[] = {
     DISPLAY_KIND_LIST(DISPLAY_ORDER)
+    { "open", "DISPLAY", "show it beside the others, unsaved; such as spectrum irq", 2, SIZE_MAX, 0, order_open },
+    { "overview", "", "show that in frame 1", 0, 0, 0, order_overview },
+    { "bars", "", "show those in frame 1", 0, 0, 0, order_bars },
+    { "scan", "", "find what the lines are, and begin the overview anew", 0, 0, NEEDS_WIRES, order_scan },
+    { "calendar", "", "show times of day, or of the run again", 0, 0, 0, calendar },
     { "add", "", "add another display of this kind", 0, 0, NEEDS_WIRES, add_display },
     { "drop", "", "drop this display", 0, 0, NEEDS_WIRES, drop_display },
     { "define", "NAME EXPRESSION", "add to the library", 2, SIZE_MAX, NEEDS_WIRES, define },

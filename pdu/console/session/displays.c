@@ -1,5 +1,7 @@
 #include "pdu/console/session/displays.h"
 
+#include "frames/overview/overview.h"
+#include "pdu/console/session/overview.h"
 #include "pdu/console/session/preview.h"
 
 /* The picture that is held is drawn in the new way too. */
@@ -34,14 +36,16 @@ static bool put(struct session *session, const struct reading *old, const struct
 bool session_set_display(struct session *session, const struct reading *old,
                          const struct display *display, struct error *err)
 {
-    unsigned kind = 1U << display->kind; /* `display` may be the old one's, which goes */
+    enum display_kind kind = display->kind; /* `display` may be the old one's, which goes */
 
     session_settle(session);
 
     bool ok = put(session, old, display, false, err);
 
     session_commit(session);
-    session->unsaved |= ok && session_has_wires(session) ? kind : 0;
+    session->unsaved |= ok && session_has_wires(session) ? 1U << kind : 0;
+    if (ok)
+        session_own_displays(session, kind);
     return ok;
 }
 
@@ -50,6 +54,7 @@ void session_drop_display(struct session *session, const struct reading *reading
     session_settle(session);
     session_hold(session, false);
     session->unsaved |= 1U << reading->plan->display.kind;
+    session_own_displays(session, reading->plan->display.kind);
     displays_drop(session->displays, reading);
     session_commit(session);
 }
@@ -74,6 +79,8 @@ void session_refresh(struct session *session, bool afresh, const struct library_
             notes_say(&session->notes, "A display goes on as it was: %s", err.text);
         display_free(&display);
     }
+    if (afresh && model->overview)
+        overview_start(model->overview, model->overview->time.end);
     free(old.name);
     session_commit(session);
 }

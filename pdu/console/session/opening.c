@@ -2,10 +2,13 @@
  * only if all goes well. */
 #include <string.h>
 
+#include "base/text.h"
 #include "pdu/console/session/displays.h"
 #include "pdu/console/session/library_sync.h"
+#include "pdu/console/session/overview.h"
 #include "pdu/console/session/preview.h"
 #include "pdu/console/session/recording.h"
+#include "pdu/measure/wires/backlog.h"
 
 #define BACK_NS (2 * NS_PER_S) /* so that the first picture of a fleet has something in it */
 
@@ -67,6 +70,11 @@ static bool open_origin(struct session *session, char *const settings[SETTINGS],
     chosen->link = same && session->station.condition != CONDITION_DCU_DIED ? old->link : NULL;
     chosen->channel = old && session->channel == 0;
     chosen->back_ns = BACK_NS;
+    /* A scan reads a pipe's first part again. */
+    if (call.options[OPTION_FOLLOW] && !chosen->source.backlog)
+        chosen->source.backlog = BACKLOG_USUAL_BYTES;
+    if (!text_starts_with(name, "sim:") && !text_starts_with(name, "test:"))
+        backlog_keep_unless_file(&chosen->source);
     chosen->listener =
         (struct origin_listener){ .go_on = go_on_opening,
                                   .context = session,
@@ -137,6 +145,16 @@ static void take_over(struct session *session, const struct opening *opening)
         session->leaving(session);
     if (!session->catch_up) /* else the recording is of this very replay */
         recording_stop(session, &(struct error){ 0 });
+
+    /* A file that is measured again keeps its overview. */
+    struct overview *overview = NULL;
+
+    if (session->catch_up) {
+        overview = station->model->overview;
+        station->model->overview = NULL;
+    } else {
+        session_end_overview(session);
+    }
     release_source(session, opening->library);
     session->library = opening->library;
     session->origin = origin;
@@ -151,8 +169,10 @@ static void take_over(struct session *session, const struct opening *opening)
     session->displays = displays_new(origin, opening->interval,
                                      (struct defaults){ .each_kind = true,
                                                         .needed = DEFAULTS_OF_CONSOLE,
-                                                        .lively = &session->glimpse.lively });
+                                                        .lively = &session->glimpse.lively,
+                                                        .found = &session->suggested });
     station->model = session->displays->model;
+    station->model->overview = overview;
     if (session->metrics)
         metrics_begin(session->metrics, origin->name, &origin->info->timebase);
     station->scope = *origin->scope;
@@ -162,9 +182,12 @@ static void take_over(struct session *session, const struct opening *opening)
     station->interval = opening->interval;
     station->condition = CONDITION_LIVE;
     displays_welcome(session->displays, &err);
+    session_reopen_displays(session);
     if (!origin_skip(origin, &err) || !origin_begin(origin, &err))
         session_fail(session, &err);
     origin->listener.go_on = NULL;
+    if (!session->catch_up)
+        session_begin_overview(session);
     session_commit(session);
     session->needs_replay = false;
 }
@@ -215,6 +238,7 @@ bool session_open_none(struct session *session, char *const settings[SETTINGS], 
                                      .library = session->library,
                                      .timebase = TIMEBASE_CYCLES };
     station->format = "no source";
+    station->progress = -1;
     station->interval = RATIO(0, 1);
     station->condition = CONDITION_ENDED;
     return session->library != NULL;
@@ -242,6 +266,7 @@ void session_close(struct session *session)
     probes_free(session->no_probes);
     words_free(&session->glimpse.lively);
     free(session->given_source);
+    session_end_overview(session);
     release_source(session, NULL);
     free(session->station.nodes.items);
     for (size_t i = 0; i < SETTINGS; i++)

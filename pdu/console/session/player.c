@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "pdu/measure/displays.h"
+#include "pdu/measure/overview/rows.h"
 #include "pdu/os/pace.h"
 
 enum { CONTEXT_INTERVALS = 2048 };
@@ -37,6 +38,8 @@ static void learn_contents(struct player *player)
     for (size_t i = 0; i < contents->plan_count; i++)
         player->has_intervals |=
             !records_of(contents->plans[i])->momentary && contents->plans[i]->interval.num != 0;
+    for (size_t i = 0; i < contents->plan_count; i++)
+        rows_add_recorded(shown->model->overview, contents->plans[i]);
     shown->label = contents->label;
     shown->source = contents->source;
     shown->first = contents->first;
@@ -66,6 +69,8 @@ static void take(void *context, const struct entry *entry)
         free(shown->kept);
         shown->kept = NULL;
     }
+    if (entry->kind == ENTRY_RECORD)
+        overview_apply(shown->model->overview, entry->plan, &record);
     if (entry->kind == ENTRY_GAP)
         model_apply(shown->model, &record);
     if (entry->kind == ENTRY_FRAME) {
@@ -98,6 +103,11 @@ static bool read_on(struct player *player, uint64_t until_ns)
     if (move == MOVE_ENDED && !player->follow)
         origin_end(player->origin, &ignored);
     shown->model->status.cursor = move != MOVE_DONE ? player->goal : player->latest;
+    shown->progress =
+        move != MOVE_DONE || shown->playing || player->goal <= shown->loaded_from
+            ? -1
+            : quotient_to_double(MIN(player->latest, player->goal) - shown->loaded_from,
+                                 player->goal - shown->loaded_from);
     shown->damaged =
         !origin_check_whole(player->origin, &shown->event) && shown->event.code != ERROR_MISLEADING;
     return move != MOVE_DONE;
@@ -111,6 +121,13 @@ static void start_pace(struct player *player)
 /* Empties the displays, and starts reading at `from`. */
 static void rewind_to(struct player *player, uint64_t from, uint64_t goal)
 {
+    const struct contents *contents = player->contents;
+    struct overview *overview = player->shown->model->overview;
+    uint64_t first = MAX(from, contents->first);
+
+    overview->length = contents->last - MIN(contents->last, first);
+    overview->interval = overview->length / TREND_POINTS + 1;
+    overview_start(overview, first);
     displays_clear(player->displays);
     free(player->shown->kept);
     player->shown->kept = NULL;
@@ -158,15 +175,15 @@ struct player *player_new(struct origin *origin, bool follow, struct playback *s
                                .follow = follow,
                                .speed = 1 };
     *shown = (struct playback){
-        .model = player->displays->model, .playing = true, .speed = { "1" }, .activity = "playing"
+        .model = player->displays->model, .playing = follow, .speed = { "1" }, .activity = "reading"
     };
+    shown->model->overview = overview_new();
     origin->listener.take = take;
     origin->listener.context = player;
     learn_contents(player);
-    if (follow)
-        rewind_to(player, 0, player->contents->last);
-    else
-        go_to_start(player);
+    shown->model->overview->hidden = shown->model->overview->rows.count == 0 ||
+                                     text_starts_with(player->contents->source, "sim:");
+    rewind_to(player, 0, player->contents->last);
     return player;
 }
 
@@ -217,6 +234,12 @@ static void pause_here(struct player *player)
 {
     player->shown->playing = false;
     player->goal = player->shown->model->status.cursor;
+}
+
+void player_play(struct player *player)
+{
+    go_to_start(player);
+    player->shown->playing = true;
 }
 
 void player_toggle(struct player *player)

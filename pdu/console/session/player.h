@@ -20,6 +20,8 @@ void player_close(struct player *player);
 /* Reads for a few milliseconds at most. Returns when to call it again; sets *changed if it did. */
 uint64_t player_step(struct player *player, bool *changed);
 
+/* From the start. It opens on the whole run, unless it follows. */
+void player_play(struct player *player);
 void player_toggle(struct player *player);
 /* A number, or max. */
 bool player_set_speed(struct player *player, const char *text, struct error *err);

@@ -1,9 +1,11 @@
 #include "pdu/console/session/session.h"
 
 #include "pdu/console/session/displays.h"
+#include "pdu/console/session/overview.h"
 #include "pdu/console/session/preview.h"
 #include "pdu/console/session/recording.h"
 #include "pdu/measure/nodes.h"
+#include "pdu/measure/overview/overview_job.h"
 
 #define PACE_NS (50 * NS_PER_MS)
 #define SLICE_NS (10 * NS_PER_MS)
@@ -29,6 +31,22 @@ void session_fail(struct session *session, const struct error *failure)
     session->origin->ended = session->changed = true;
 }
 
+/* Of a file that is read flat out: the share that all have read. */
+static double progress_of(const struct session *session)
+{
+    const struct origin *origin = session->origin;
+    bool running = session->station.condition == CONDITION_LIVE;
+    bool paced = session->pace.ticks_per_ns > 0 && origin->cursor >= session->catch_up;
+    double share = running ? origin_share_done(origin, origin->cursor) : 1;
+
+    if (origin->info->kind != SOURCE_FILE || (running && paced) ||
+        condition_is_fault(session->station.condition))
+        return -1;
+    if (!overview_job_is_done(session->overview_job))
+        return MAX(MIN(share, overview_job_progress(session->overview_job)), 0);
+    return running ? MAX(share, 0) : -1;
+}
+
 /* Takes over what the displays and the origin have to tell the frames. */
 static void look(struct session *session)
 {
@@ -40,6 +58,7 @@ static void look(struct session *session)
     displays->changed = displays->restarted = false;
     station->model->status.cursor = session->origin->cursor;
     station->model->status.ended = station->condition == CONDITION_ENDED;
+    station->progress = progress_of(session);
     station->servers_away = nodes_are_away(session->origin);
     station->nodes.count = 0;
     for (size_t i = 0; i < nodes_count(session->origin); i++) {
@@ -85,9 +104,12 @@ bool session_set_speed(struct session *session, const char *text, struct error *
 
     if (!pace_parse_speed(text, &speed, err))
         return false;
-    session->pace = pace_from(&origin->info->timebase, MAX(origin->cursor, session->catch_up),
-                              !source_is_shared(origin->info->kind) ? speed : 0);
+    if (source_is_shared(origin->info->kind) || (origin->info->kind == SOURCE_FILE && !text))
+        speed = 0;
+    session->pace =
+        pace_from(&origin->info->timebase, MAX(origin->cursor, session->catch_up), speed);
     session_keep_setting(session, SETTING_SPEED, text);
+    session->station.progress = progress_of(session);
     return true;
 }
 
@@ -175,27 +197,44 @@ static enum move advance(struct session *session)
     return move;
 }
 
+bool session_is_measuring(const struct session *session)
+{
+    return session->station.condition == CONDITION_LIVE ||
+           (!overview_job_is_done(session->overview_job) &&
+            session->station.condition != CONDITION_DCU_DIED);
+}
+
 uint64_t session_step(struct session *session, struct pollfd watch[2])
 {
     struct station *station = &session->station;
     uint64_t until_ns = clock_now_ns() + SLICE_NS;
     enum move move = MOVE_STARVED;
+    bool busy = true;
 
     watch[0].fd = watch[1].fd = -1;
     if (session->needs_replay && session_can_replay(session))
         replay(session);
-    while (session->origin && station->condition != CONDITION_DCU_DIED &&
-           (move = advance(session)) == MOVE_DONE && clock_now_ns() < until_ns)
-        continue;
-    if (session->origin)
-        look(session);
+    while (session->origin && station->condition != CONDITION_DCU_DIED && busy &&
+           clock_now_ns() < until_ns) {
+        busy = session_advance_overview(session) == MOVE_DONE;
+        move = session_awaits_scan(session) ? MOVE_STARVED : advance(session);
+        busy |= move == MOVE_DONE;
+    }
     if (move == MOVE_ENDED && station->condition == CONDITION_LIVE) {
         station->condition = CONDITION_ENDED;
-        station->model->status.ended = session->changed = true;
+        session->changed = true;
         session->needs_replay = false;
     }
+    if (session->origin)
+        look(session);
     recording_sync(session);
     if (!session->origin || station->condition == CONDITION_DCU_DIED)
         return UINT64_MAX;
-    return move == MOVE_DONE ? 0 : origin_watch(session->origin, watch);
+
+    uint64_t due_ns =
+        session_awaits_scan(session) ? UINT64_MAX : origin_watch(session->origin, watch);
+
+    if (!overview_job_is_done(session->overview_job))
+        due_ns = MIN(due_ns, overview_job_watch(session->overview_job, watch));
+    return busy ? 0 : due_ns;
 }

@@ -18,7 +18,8 @@ enum {
     CHANNEL_PRESCAN = 2,
     CHANNEL_SELFTEST,
     CHANNEL_PROGRAM,
-    CHANNEL_PROMPT = CHANNEL_PROGRAM + 2
+    CHANNEL_PROMPT = CHANNEL_PROGRAM + 2,
+    CHANNEL_OVERVIEW = 32 /* and the next two */
 };
 
 struct session {
@@ -46,6 +47,11 @@ struct session {
     word_list previewed;
     struct measurement *preview, *levels; /* behind the readings of those names */
     struct probes *no_probes;             /* stands in while there is no origin */
+
+    struct overview_job *overview_job;    /* it fills the model's overview; or NULL */
+    unsigned guessed;                     /* a bit for each kind that the scan may choose better */
+    display_list suggested;               /* what it chose */
+    struct display opened[DISPLAY_KINDS]; /* from a row, and not saved; or without signals */
 
     struct metrics *metrics; /* borrowed; or NULL */
     struct recorder *recorder;
@@ -76,6 +82,8 @@ void session_keep_setting(struct session *session, enum setting setting, const c
 
 /* Does what can be done without waiting. Returns when to call it again, unless `watch` wakes. */
 uint64_t session_step(struct session *session, struct pollfd watch[2]);
+/* Whether more results will come, of the displays or of the overview. */
+bool session_is_measuring(const struct session *session);
 void session_hold(struct session *session, bool held);
 
 /* For the files beside this one. A change to the channel stands between these two. */

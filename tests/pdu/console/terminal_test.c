@@ -33,7 +33,7 @@ TEST(a_held_picture_stands_while_measuring_goes_on)
 
     char *held = memory_text(strchr(window_screen(), '\n'));
 
-    *strstr(held, "\n 1-5") = '\0';
+    *strstr(held, "\n Enter") = '\0';
     window_await("ENDED");
     assert_contains(window_screen(), held);
     window_press("Space", "00:05:00");
@@ -124,7 +124,8 @@ TEST(keys_come_from_the_terminal_while_samples_come_from_a_pipe)
     window_await("LIVE");
     window_press("s Down Enter C-u Enter Escape", "at the t key");
     window_press("t", "#1 at");
-    window_press("1", "busiest D0, high for 50.0%");
+    window_press("1", "word, 8 lines");
+    window_press("b", "busiest D0, high for 50.0%");
     window_press("q", "status 0");
 }
 

@@ -1,0 +1,248 @@
+#include "pdu/measure/overview/overview_job.h"
+
+#include "base/clock.h"
+#include "pdu/measure/overview/rows.h"
+
+enum {
+    TIMED_ROWS_MAX = 512, /* a timer costs much more than a counter */
+    COUNTED_TOGETHER = 64,
+    POINTS_A_SECOND = 5,
+    POINTS_OF_STRETCH = 16, /* where nothing else tells how long a source is */
+};
+
+#define REST_NS (50 * NS_PER_MS)
+
+struct overview_job {
+    struct overview *overview;
+    struct origin_settings settings; /* its texts are these: */
+    word_list texts;
+    struct library *library;
+    struct time_range range;
+    uint64_t length;
+    struct scan scan;
+    struct origin *origin; /* once the scan is done, and until the source is */
+};
+
+static const char *keep_text(struct overview_job *job, const char *text)
+{
+    if (!text)
+        return NULL;
+    words_add(&job->texts, text);
+    return job->texts.items[job->texts.count - 1];
+}
+
+static void keep_settings(struct overview_job *job, const struct overview_request *request)
+{
+    struct feed_source *source = &job->settings.source;
+    bool shared = source_is_shared(request->beside->info->kind);
+
+    job->settings = (struct origin_settings){ .source = request->settings.source,
+                                              .library = job->library,
+                                              .from = request->from,
+                                              .link = request->beside->link,
+                                              .channel = request->settings.channel };
+    source->name = keep_text(job, source->name);
+    source->clock = keep_text(job, source->clock);
+    for (size_t i = 0; i < HINTS; i++)
+        source->hints[i] = keep_text(job, source->hints[i]);
+    source->backlog = 0;
+    source->beside = shared ? request->beside->feed : NULL;
+    source->from = request->from;
+}
+
+static enum move stop(struct overview_job *job, enum move move)
+{
+    scan_free(&job->scan);
+    origin_close(job->origin);
+    job->origin = NULL;
+    job->overview->scanning = false;
+    job->overview->complete = true;
+    return move;
+}
+
+struct overview_job *overview_job_new(const struct overview_request *request,
+                                      struct overview *overview)
+{
+    struct overview_job *job = NEW(struct overview_job);
+
+    *job = (struct overview_job){ .overview = overview,
+                                  .library = request->library,
+                                  .range = { request->from, request->beside->range.end },
+                                  .length = request->length };
+    keep_settings(job, request);
+    overview->scanning = true;
+    overview_start(overview, request->from);
+
+    struct scan_request scan = { .settings = job->settings, .end = job->range.end };
+
+    if (!scan_begin(&scan, &job->scan, &overview->failure))
+        stop(job, MOVE_FAULT);
+    else
+        *overview->failure.text = '\0';
+    return job;
+}
+
+void overview_job_free(struct overview_job *job)
+{
+    if (!job)
+        return;
+    stop(job, MOVE_ENDED);
+    library_free(job->library);
+    words_free(&job->texts);
+    free(job);
+}
+
+static void take(void *context, const struct plan *plan, const struct record *record)
+{
+    overview_apply(context, plan, record);
+}
+
+/* Frees the display. NULL if there is no room for it. */
+static const struct plan *measure(struct overview_job *job, struct display *display)
+{
+    struct request request = { .display = display, .sink = { take, job->overview } };
+    struct error ignored;
+    struct measurement *measurement = origin_add(job->origin, &request, &ignored);
+
+    display_free(display);
+    if (!measurement)
+        return NULL;
+    measurement->plan->interval = RATIO(job->overview->interval, 1);
+    origin_start(job->origin, measurement, &ignored);
+    return measurement->plan;
+}
+
+static bool count_rows(struct overview_job *job, size_t first, size_t count)
+{
+    struct display display = { .kind = DISPLAY_ACTIVITY };
+
+    for (size_t i = first; i < first + count; i++) {
+        const struct overview_row *row = &job->overview->rows.items[i];
+        bool word = row->kind == OVERVIEW_WORD || row->kind == OVERVIEW_STATE;
+
+        ARRAY_PUSH(display.signals, memory_format(word ? "changed(%s)" : "%s", row->signal));
+    }
+
+    const struct plan *plan = measure(job, &display);
+
+    for (size_t i = first; plan && i < first + count; i++)
+        overview_route(job->overview, plan->unit,
+                       (struct overview_route){ i, job->overview->rows.items[i].kind == OVERVIEW_BUS
+                                                       ? TAKE_LOAD
+                                                       : TAKE_LOAD | TAKE_EVENTS });
+    return plan != NULL;
+}
+
+static void time_row(struct overview_job *job, size_t index, enum display_option option)
+{
+    struct display display = { .kind = DISPLAY_SPECTRUM };
+
+    words_add(&display.signals, job->overview->rows.items[index].signal);
+    if (option != DISPLAY_OPTIONS)
+        display.options[option] = memory_text(option == DISPLAY_BY ? "error" : "");
+
+    const struct plan *plan = measure(job, &display);
+
+    if (plan)
+        overview_route(
+            job->overview, plan->unit,
+            (struct overview_route){
+                index, TAKE_TIMES | (option == DISPLAY_BY ? TAKE_EVENTS | TAKE_ERRORS : 0U) });
+}
+
+/* A row that cannot be measured has no figures, and costs the others nothing. */
+static void measure_rows(struct overview_job *job)
+{
+    size_t rows = job->overview->rows.count;
+
+    for (size_t first = 0; first < rows; first += COUNTED_TOGETHER) {
+        size_t count = MIN(rows - first, COUNTED_TOGETHER);
+        bool counted = count_rows(job, first, count);
+
+        for (size_t i = 0; !counted && i < count; i++)
+            count_rows(job, first + i, 1);
+    }
+    for (size_t i = 0, timed = 0; i < rows && timed < TIMED_ROWS_MAX; i++) {
+        enum overview_kind kind = job->overview->rows.items[i].kind;
+
+        if (kind == OVERVIEW_WORD || kind == OVERVIEW_NUMBER)
+            continue;
+        time_row(job, i,
+                 kind == OVERVIEW_BUS                             ? DISPLAY_BY
+                 : kind == OVERVIEW_CLOCK || kind == OVERVIEW_PWM ? DISPLAY_PERIOD
+                                                                  : DISPLAY_OPTIONS);
+        if (kind == OVERVIEW_PWM)
+            time_row(job, i, DISPLAY_DUTY);
+        timed++;
+    }
+}
+
+static void choose_interval(const struct overview_job *job)
+{
+    struct overview *overview = job->overview;
+    const struct scan *scan = &job->scan;
+    enum source_kind kind = scan->origin->info->kind;
+    bool endless = kind == SOURCE_LIVE || kind == SOURCE_SIMULATED;
+    uint64_t usual = MAX(ratio_floor(origin_usual_interval(scan->origin), 1) / POINTS_A_SECOND, 1);
+    uint64_t end =
+        MIN(job->range.end, endless || scan->partial ? job->length : scan->origin->cursor);
+    uint64_t seen = scan->stretch.time.end - scan->stretch.time.start;
+
+    overview->length = end == TICK_NEVER ? end : end - MIN(end, job->range.start);
+    overview->interval = end != TICK_NEVER ? overview->length / TREND_POINTS + 1
+                         : endless         ? usual
+                                           : CLAMP(seen / POINTS_OF_STRETCH, 1, usual);
+    overview->has_lately = end == TICK_NEVER && kind != SOURCE_FILE;
+}
+
+/* The scan's channel holds a pipe's backlog until this one has joined. */
+static bool begin_measuring(struct overview_job *job, struct error *err)
+{
+    struct origin_settings settings = job->settings;
+
+    rows_add_found(job->overview, &job->scan);
+    choose_interval(job);
+    settings.channel += 2;
+    job->origin = origin_open(&settings, err);
+    scan_free(&job->scan);
+    job->overview->scanning = false;
+    if (!job->origin)
+        return false;
+    job->origin->range.end = job->range.end;
+    overview_start(job->overview, job->origin->range.start);
+    measure_rows(job);
+    return origin_begin(job->origin, err);
+}
+
+enum move overview_job_advance(struct overview_job *job, uint64_t horizon)
+{
+    enum move move = MOVE_ENDED;
+    struct error err;
+
+    if (job->scan.origin) {
+        move = scan_advance(&job->scan, &err);
+        if (move == MOVE_ENDED)
+            move = begin_measuring(job, &err) ? MOVE_DONE : MOVE_FAULT;
+    } else if (job->origin) {
+        job->origin->rest_ns = REST_NS;
+        move = origin_advance(job->origin, horizon, &err);
+    }
+    if (move == MOVE_FAULT)
+        job->overview->failure = err;
+    return move == MOVE_FAULT || move == MOVE_ENDED ? stop(job, move) : move;
+}
+
+bool overview_job_is_done(const struct overview_job *job)
+{
+    return !job || (!job->scan.origin && !job->origin);
+}
+
+uint64_t overview_job_watch(const struct overview_job *job, struct pollfd watch[2])
+{
+    return job->origin ? origin_watch(job->origin, watch) : scan_watch(&job->scan, watch);
+}
+
+double overview_job_progress(const struct overview_job *job)
+{
+    return job->origin ? origin_share_done(job->origin, job->origin->cursor) : 0;
+}

@@ -33,7 +33,7 @@ $(STAND_IN): $(call objects,tests/stand_in/sigrok_cli.c)
 	@mkdir -p $(@D)
 	@$(LINK) $^ -o $@
 
-$(filter %/analyzer_test %/restarts_test,$(PROGRAMS)) $(BUILD)/bench: | $(STAND_IN)
+$(filter %/analyzer_test %/restarts_test %/unattended_test,$(PROGRAMS)) $(BUILD)/bench: | $(STAND_IN)
 
 test:
 	@.ci/packages install build fast fleet test

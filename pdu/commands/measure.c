@@ -7,7 +7,7 @@
 
 #define GROUPS                                                                              \
     (GROUP_SOURCE | GROUP_CLOCK | GROUP_RANGE | GROUP_FORMAT | GROUP_LIBRARY | GROUP_LINK | \
-     GROUP_RECORD | GROUP_DISKETTE | GROUP_METRICS | GROUP_EXPECT | GROUP_JUNIT)
+     GROUP_RECORD | GROUP_DISKETTE | GROUP_METRICS | GROUP_EXPECT | GROUP_JUNIT | GROUP_UTC)
 
 static bool make_display(const struct invocation *call, struct display *display, struct error *err)
 {
@@ -38,6 +38,9 @@ static enum verdict run(const struct invocation *call, struct error *err)
         .saif = call->options[OPTION_SAIF],
         .show_progress = command_show_progress,
     };
+
+    job.output->dated = call->options[OPTION_UTC] != NULL;
+
     bool ok = make_display(call, &display, err) &&
               record_run_job(call, call->options[OPTION_RECORD], &job, err);
 

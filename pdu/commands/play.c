@@ -199,6 +199,9 @@ static enum verdict print(const struct invocation *call, struct error *err)
         .follows = call->options[OPTION_FOLLOW] != NULL,
         .type = call->options[OPTION_TYPE],
     };
+
+    player.output->dated = call->options[OPTION_UTC] != NULL;
+
     bool ok = player.origin && play(&player, call, err);
 
     if (player.expectations)
@@ -215,8 +218,9 @@ static enum verdict run(const struct invocation *call, struct error *err)
 {
     const char *path = call->arguments.items[1];
     bool is_diskette = origin_abilities(path) & ORIGIN_SEEKS;
-    bool prints = !isatty(STDOUT_FILENO) || !is_diskette ||
-                  options_first_of(call, GROUP_FORMAT | GROUP_PLAY | GROUP_EXPECT | GROUP_JUNIT);
+    bool prints =
+        !isatty(STDOUT_FILENO) || !is_diskette ||
+        options_first_of(call, GROUP_FORMAT | GROUP_PLAY | GROUP_EXPECT | GROUP_JUNIT | GROUP_UTC);
 
     if (!prints)
         return console_run(call, path, err) ? VERDICT_DONE : VERDICT_FAULT;
@@ -239,6 +243,7 @@ const struct command play_command = {
     .example = "pdu play week.dsk --find 'cpu1.busy > 90%' --format csv",
     .least = 1,
     .most = 1,
-    .groups = GROUP_FORMAT | GROUP_PLAY | GROUP_PLACE | GROUP_CONSOLE | GROUP_EXPECT | GROUP_JUNIT,
+    .groups = GROUP_FORMAT | GROUP_PLAY | GROUP_PLACE | GROUP_CONSOLE | GROUP_EXPECT | GROUP_JUNIT |
+              GROUP_UTC,
     .run = run,
 };

@@ -42,8 +42,13 @@ static void print(void *context, const char *text, uint64_t tick)
 {
     struct runner *runner = context;
 
-    (void)tick;
     make_way(runner);
+    if (tick != TICK_NEVER && runner->output->dated) {
+        runner->output->info = runtime_status(runner->runtime).info;
+        if (runner->output->info)
+            buffer_printf(&runner->output->text,
+                          "%s: ", terminal_label(output_moment(runner->output, tick)).text);
+    }
     (runner->on_terminal ? add_for_terminal : buffer_add_text)(&runner->output->text, text);
     buffer_add_text(&runner->output->text, "\n");
     output_relieve(runner->output);
@@ -150,6 +155,7 @@ bool runner_open(struct runner *runner, const struct invocation *call, const cha
                          .on_terminal = isatty(STDOUT_FILENO),
                          .speed = -1,
                          .input = piped ? open("/dev/tty", O_RDONLY | O_CLOEXEC) : STDIN_FILENO };
+    runner->output->dated = given[OPTION_UTC] != NULL;
     for (size_t i = first; i < call->arguments.count; i++)
         words_add(&runner->arguments, call->arguments.items[i]);
     /* The options of diskettes also hold for one that the program names. */

@@ -31,6 +31,7 @@ enum option_group {
     GROUP_EXPECT = 1 << 22,
     GROUP_JUNIT = 1 << 23,
     GROUP_SAIF = 1 << 28,
+    GROUP_UTC = 1 << 29,
     GROUP_SCAN = 1 << 24,
 };
 
@@ -46,6 +47,9 @@ enum option {
     OPTION_SAVE,
     OPTION_BEFORE,
     OPTION_AFTER,
+    OPTION_EVERY,
+    OPTION_BUDGET,
+    OPTION_ROTATE,
     OPTION_HTML,
     OPTION_TOLERANCE,
     OPTION_LIMIT,
@@ -64,6 +68,7 @@ enum option {
     OPTION_START,
     OPTION_FOR,
     OPTION_FORMAT,
+    OPTION_UTC,
     OPTION_TYPE,
     OPTION_DISPLAY,
     OPTION_SEEK,

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/clock.h"
+#include "base/date.h"
 #include "base/text.h"
 #include "pdu/output/messages.h"
 
@@ -38,6 +38,10 @@ void output_begin(struct output *output, const char *source, const struct source
 {
     output->source = source;
     output->info = info;
+    if (output->dated && !output_utc_ns(output, &info->timebase, 0))
+        notes_say(output->notes, "--utc: %s, so there is no calendar time",
+                  info->timebase.cycles ? "time counts in cycles here"
+                                        : "this source does not say when it began");
     output->class->begin(output, plans, count);
 }
 
@@ -142,13 +146,17 @@ struct row output_header(struct output *output)
     return (struct row){ ROW_HEADER, .out = &output->text };
 }
 
-struct label output_date(uint64_t utc_ns, char between)
+uint64_t output_utc_ns(const struct output *output, const struct timebase *base, uint64_t tick)
 {
-    struct tm utc = { 0 };
+    return output->dated ? date_of_tick(output->info->utc_ns, base, tick) : 0;
+}
 
-    gmtime_r(&(time_t){ (time_t)(utc_ns / NS_PER_S) }, &utc);
-    return label_printf("%d-%02d-%02d%c%02d:%02d:%02d", utc.tm_year + 1900, utc.tm_mon + 1,
-                        utc.tm_mday, between, utc.tm_hour, utc.tm_min, utc.tm_sec);
+struct label output_moment(const struct output *output, uint64_t tick)
+{
+    const struct timebase *base = &output->info->timebase;
+    uint64_t utc_ns = output_utc_ns(output, base, tick);
+
+    return utc_ns ? date_utc(utc_ns, 6) : timebase_moment(base, tick);
 }
 
 void output_relieve(struct output *output)
@@ -160,6 +168,6 @@ void output_relieve(struct output *output)
 void output_note_remark(struct output *output, const struct remark *remark)
 {
     notes_say(output->notes, "%s at %s: %s", remark->title ? "frame kept" : "alert",
-              timebase_moment(&output->info->timebase, remark->tick).text,
+              output_moment(output, remark->tick).text,
               remark->title ? remark->title : remark->text);
 }

@@ -38,6 +38,7 @@ struct output {
     const struct source_info *info;
     uint64_t start;   /* the tick at which measuring begins, if the output is told before that */
     const char *type; /* of the records in a table, or NULL for that of the first display */
+    bool dated;       /* records and alerts get their calendar time */
     bool replaces;    /* beginning destroys a file, so it should wait for something to put there */
     const struct result_type *only; /* no results of another type are written; may be NULL */
     const char *sought; /* a list has only the probes with this pattern in their names; or NULL */
@@ -69,8 +70,9 @@ int output_text_width(const struct output *output, int *height);
 /* For CSV and JSON: a row in the output's text, and CSV's header. */
 struct row output_row(struct output *output);
 struct row output_header(struct output *output);
-/* The date and the time of day in UTC, to the second, with `between` between them. */
-struct label output_date(uint64_t utc_ns, char between);
+/* For the classes: a tick's calendar time if the output is dated, else 0; that or else its time. */
+uint64_t output_utc_ns(const struct output *output, const struct timebase *base, uint64_t tick);
+struct label output_moment(const struct output *output, uint64_t tick);
 /* For the classes: whether a list has that entry. */
 bool output_lists(const struct output *output, const struct probes *probes, size_t entry);
 /* For the classes: writes if much is waiting. */

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/clock.h"
+#include "base/date.h"
 #include "pdu/output/output.h"
 #include "signals-lib/results/sum.h"
 
@@ -49,6 +49,23 @@ struct writer {
     const struct record *record;
     struct label start, length, covered;
 };
+
+static void end_row(const struct output *output, struct row *row, const struct timebase *base,
+                    uint64_t tick)
+{
+    if (output->dated) {
+        uint64_t utc_ns = output_utc_ns(output, base, tick);
+
+        row_text(row, "utc", utc_ns ? date_iso(utc_ns, 9).text : NULL);
+    }
+    row_end(row);
+}
+
+static void end_result(struct writer *writer, const struct result *result)
+{
+    end_row(writer->output, &writer->row, writer->base,
+            (result ? result->record : writer->record)->start);
+}
 
 static void write_columns(struct writer *writer, const char *name)
 {
@@ -259,7 +276,7 @@ static void write_table_row(struct writer *writer, const struct result *result)
         else
             write_field(writer, field ? field : column->field, field ? result : NULL);
     }
-    row_end(&writer->row);
+    end_result(writer, result);
 }
 
 static bool is_tabled(const struct output *output, const struct result_type *type)
@@ -285,7 +302,7 @@ static void write_result(void *context, const struct result *result)
             field_is_of(field, writer->plan) &&
             (!field->optional || field_get(field, result).den != 0))
             write_field(writer, field, result);
-    row_end(&writer->row);
+    end_result(writer, result);
 }
 
 static void write_gap(struct writer *writer)
@@ -295,7 +312,7 @@ static void write_gap(struct writer *writer)
     row_literal(&writer->row, "start", writer->start.text);
     row_literal(&writer->row, "length", writer->length.text);
     row_text(&writer->row, "reason", writer->record->text);
-    row_end(&writer->row);
+    end_result(writer, NULL);
 }
 
 static void write_record(struct output *output, struct row row, const struct plan *plan,
@@ -332,7 +349,7 @@ static void write_remark(const struct output *output, struct row row, const stru
     if (remark->title)
         row_text(&row, "title", remark->title);
     row_text(&row, "text", remark->text);
-    row_end(&row);
+    end_row(output, &row, base, remark->tick);
 }
 
 static bool is_table_of(const struct output *output, const char *type)
@@ -387,11 +404,6 @@ static void take(struct output *output, const struct plan *plan, const struct re
         write_record(output, output_row(output), plan, record);
 }
 
-static struct label utc_text(uint64_t utc_ns)
-{
-    return label_printf("%s.%09" PRIu64 "Z", output_date(utc_ns, 'T').text, utc_ns % NS_PER_S);
-}
-
 static void begin_json(struct output *output, struct plan *const *plans, size_t count)
 {
     const struct source_info *info = output->info;
@@ -406,7 +418,7 @@ static void begin_json(struct output *output, struct plan *const *plans, size_t 
     row_text(&row, "tick",
              label_printf("%" PRIu64 "/%" PRIu64, info->timebase.tick.num, info->timebase.tick.den)
                  .text);
-    row_text(&row, "origin", info->utc_ns ? utc_text(info->utc_ns).text : NULL);
+    row_text(&row, "origin", info->utc_ns ? date_iso(info->utc_ns, 9).text : NULL);
     if (!plans && info->length != TICK_NEVER) {
         row_number(&row, "start", timebase_time(&info->timebase, 0));
         row_number(&row, "length", timebase_length(&info->timebase, info->length));

@@ -3,6 +3,7 @@
  * runs in real time is drawn over the one before, as top does.
  */
 #include "base/text.h"
+#include "base/date.h"
 #include "frames/displays/transfer_listing.h"
 #include "frames/picture.h"
 #include "pdu/output/messages.h"
@@ -19,6 +20,7 @@ struct printer {
     bool redraws;
     size_t rows_shown;      /* by the last frame, if the next is to replace it */
     uint64_t messages_seen; /* a later one stands under that frame, and must stay */
+    uint64_t utc_ns;        /* of the last result, if the output is dated */
     bool printed;
     uint64_t states_printed[PLAN_UNITS];
 };
@@ -70,6 +72,7 @@ static void print_frame(struct output *output, const struct reading *reading, bo
     struct printer *printer = output->state;
     struct buffer *text = &output->text;
     uint64_t *states_printed = &printer->states_printed[reading->plan->unit];
+    uint64_t utc_ns = reading->tracked || reading->states ? 0 : printer->utc_ns;
     size_t rows = 0;
 
     printer->headed = NULL;
@@ -80,6 +83,8 @@ static void print_frame(struct output *output, const struct reading *reading, bo
 
     size_t start = text->size;
 
+    if (utc_ns && !whole_run)
+        buffer_printf(text, "From %s\n", date_utc(utc_ns, 3).text);
     picture_print(printer->model, reading,
                   (struct view){ .whole_run = whole_run, .first = *states_printed }, printer->width,
                   terminal_is_ascii(), text);
@@ -195,6 +200,8 @@ static void take(struct output *output, const struct plan *plan, const struct re
         record_note_gap(record, output->info, output->notes);
         return;
     }
+    printer->utc_ns =
+        output_utc_ns(output, plan_base(plan, &output->info->timebase), record->start);
     if (record->type == RECORD_TRANSFER)
         list_transfer(output, plan, record);
     if (records_of(plan)->listed)
@@ -208,7 +215,7 @@ static void remark(struct output *output, const struct remark *remark)
 {
     struct printer *printer = output->state;
     struct buffer *text = &output->text;
-    struct label time = terminal_label(timebase_moment(&output->info->timebase, remark->tick));
+    struct label time = terminal_label(output_moment(output, remark->tick));
 
     buffer_printf(text, "%s%s at %s: ", printer->printed ? "\n" : "",
                   remark->title ? "Frame kept" : "Alert", time.text);
@@ -284,7 +291,7 @@ static void describe(struct output *output, const struct probes *probes)
         buffer_printf(&output->text, ", from %s",
                       terminal_label(timebase_label(base, timebase_time(base, 0), 7)).text);
     if (info->kind == SOURCE_FILE && info->utc_ns)
-        buffer_printf(&output->text, ", from %s UTC", output_date(info->utc_ns, ' ').text);
+        buffer_printf(&output->text, ", from %s", date_utc(info->utc_ns, 0).text);
     buffer_add_text(&output->text, "\n\n");
 }
 

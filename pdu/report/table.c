@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/date.h"
 #include "base/text.h"
 #include "frames/widgets/chart.h"
 #include "pdu/output/messages.h"
@@ -153,8 +154,7 @@ struct table report_contents_table(const struct report *report)
     add_fact(&table, "Label", contents->label);
     add_fact(&table, "Source", contents->source);
     if (contents->created_ns)
-        add_fact(&table, "Recorded",
-                 label_printf("%s UTC", output_date(contents->created_ns, ' ').text).text);
+        add_fact(&table, "Recorded", date_utc(contents->created_ns, 0).text);
     add_fact(&table, "From",
              contents->first ? report_moment(contents, contents->first).text : NULL);
     add_fact(&table, "Length", report_length(base, length).text);

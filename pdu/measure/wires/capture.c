@@ -6,42 +6,24 @@
 
 #include "pdu/measure/origin_class.h"
 #include "pdu/measure/wires/backlog.h"
-#include "pdu/measure/wires/recent.h"
+#include "pdu/measure/wires/capturing.h"
 #include "pdu/os/interrupt.h"
 #include "pdu/os/pace.h"
 #include "signals-lib/sensors.h"
 
-enum { TRACE_UNIT };
-enum { PACE_MS = 10 };
-
-struct run {
-    const struct capture *capture;
-    struct feed_source source;
-    struct feed *feed;
-    struct plan *plan; /* for its columns */
-    bool has_memory;   /* some signal depends on its past */
-    bool as_it_was;    /* --clock only finds the window, and does not sample what is written */
-    struct time_range range, window;
-    uint64_t before, after;
-    uint64_t trigger; /* TICK_NEVER until it has come */
-    bool writing, interrupted;
-    struct recent recent;
-    struct buffer program; /* for the DCU, while it is put together */
-};
-
-static const char *trigger_name(const struct run *run)
+static const char *trigger_name(const struct capturing *run)
 {
     return run->capture->display->options[DISPLAY_TRIGGER];
 }
 
-static struct label length_label(const struct run *run, uint64_t ticks)
+static struct label length_label(const struct capturing *run, uint64_t ticks)
 {
     const struct timebase *base = &run->feed->info.timebase;
 
     return timebase_label(base, timebase_length(base, ticks), 9);
 }
 
-static struct waveform waveform_of(const struct run *run)
+struct waveform capturing_waveform(const struct capturing *run)
 {
     return (struct waveform){ .columns = run->plan->columns.items,
                               .column_count = run->plan->columns.count,
@@ -53,15 +35,15 @@ static struct waveform waveform_of(const struct run *run)
                               .trigger = run->trigger };
 }
 
-static bool begin_writing(struct run *run, struct error *err)
+static bool begin_writing(struct capturing *run, struct error *err)
 {
-    struct waveform waveform = waveform_of(run);
+    struct waveform waveform = capturing_waveform(run);
 
     run->writing = true;
     return writer_begin(run->capture->writer, &waveform, err);
 }
 
-static bool write_recent(struct run *run, struct error *err)
+static bool write_recent(struct capturing *run, struct error *err)
 {
     struct time_range rest = { run->window.start, TICK_NEVER };
     uint64_t kept_from = recent_start(&run->recent);
@@ -77,7 +59,7 @@ static bool write_recent(struct run *run, struct error *err)
     return true;
 }
 
-static bool take_trigger(struct run *run, uint64_t tick, struct error *err)
+static bool take_trigger(struct capturing *run, uint64_t tick, struct error *err)
 {
     run->trigger = tick;
     run->window.start = MAX(run->range.start, tick - MIN(tick, run->before));
@@ -88,7 +70,7 @@ static bool take_trigger(struct run *run, uint64_t tick, struct error *err)
     return run->recent.state_size == 0 || (begin_writing(run, err) && write_recent(run, err));
 }
 
-static bool take_waveform(struct run *run, const struct record *record, struct error *err)
+static bool take_waveform(struct capturing *run, const struct record *record, struct error *err)
 {
     if (!run->writing) {
         if (run->recent.state_size > 0) {
@@ -108,7 +90,7 @@ static bool take_waveform(struct run *run, const struct record *record, struct e
 
 static bool take(void *context, const struct record *record, struct error *err)
 {
-    struct run *run = context;
+    struct capturing *run = context;
 
     if (record->type == RECORD_MARK)
         return take_trigger(run, record->start, err);
@@ -117,19 +99,19 @@ static bool take(void *context, const struct record *record, struct error *err)
     return true;
 }
 
-static struct feed_listener listener_of(struct run *run, const struct notes *notes)
+static struct feed_listener listener_of(struct capturing *run, const struct notes *notes)
 {
     return (struct feed_listener){ take, interrupt_is_absent, run, notes };
 }
 
 /* See plan_new(). */
-static uint64_t states_of(const struct run *run)
+static uint64_t states_of(const struct capturing *run)
 {
     return writer_keeps_time(run->capture->writer) ? 0 : 1;
 }
 
 /* Checks the signals before any waiting, and learns their names and kind. */
-static bool study_signals(struct run *run, const struct scope *scope, struct error *err)
+static bool study_signals(struct capturing *run, const struct scope *scope, struct error *err)
 {
     struct display signals = *run->capture->display;
     struct circuit *scratch = circuit_new();
@@ -139,15 +121,15 @@ static bool study_signals(struct run *run, const struct scope *scope, struct err
     for (size_t i = 0; i < run->capture->display->signals.count; i++)
         sensors_list_lines(scope, run->capture->display->signals.items[i], &signals.signals);
     plan_free(run->plan);
-    run->plan = plan_new(&signals, scope, scratch, TRACE_UNIT, states_of(run), err);
+    run->plan = plan_new(&signals, scope, scratch, CAPTURE_UNIT, states_of(run), err);
     words_free(&signals.signals);
     run->has_memory = circuit_has_memory(scratch);
     circuit_free(scratch);
     return run->plan != NULL;
 }
 
-static bool parse_ticks(const struct run *run, const char *option, const char *text, uint64_t *out,
-                        struct error *err)
+static bool parse_ticks(const struct capturing *run, const char *option, const char *text,
+                        uint64_t *out, struct error *err)
 {
     struct ratio ticks = { *out, 1 };
 
@@ -157,7 +139,7 @@ static bool parse_ticks(const struct run *run, const char *option, const char *t
     return true;
 }
 
-static bool choose_times(struct run *run, struct error *err)
+static bool choose_times(struct capturing *run, struct error *err)
 {
     const struct capture *capture = run->capture;
 
@@ -172,37 +154,42 @@ static bool choose_times(struct run *run, struct error *err)
     return true;
 }
 
-/* Each of these three adds its part to the program. */
-static void add_approach(struct run *run, struct time_range range)
+void capturing_add_approach(struct capturing *run, struct time_range range)
 {
     EMIT(&run->program, LIMIT, range.end);
     EMIT(&run->program, APPROACH, range.start);
 }
 
-static bool add_trace(struct run *run, struct error *err)
+bool capturing_plan_trace(struct capturing *run, struct error *err)
 {
     struct feed *feed = run->feed;
 
     feed->scope.notes = NULL; /* they were heard when the signals were studied */
 
-    struct plan *plan = feed_plan(feed, &run->plan->display, TRACE_UNIT, states_of(run), err);
+    struct plan *plan = feed_plan(feed, &run->plan->display, CAPTURE_UNIT, states_of(run), err);
 
     if (!plan)
         return false;
     plan_free(run->plan);
     run->plan = plan; /* only this feed's learns the texts that come */
 
-    struct waveform waveform = waveform_of(run);
+    struct waveform waveform = capturing_waveform(run);
 
-    feed_drop(feed, TRACE_UNIT);
-    instruction_encode_list(feed_code(feed), INSTRUCTION(TRACE, TRACE_UNIT), plan->nodes.items,
+    feed_drop(feed, CAPTURE_UNIT);
+    instruction_encode_list(feed_code(feed), INSTRUCTION(TRACE, CAPTURE_UNIT), plan->nodes.items,
                             waveform_lines(&waveform));
-    EMIT(&run->program, START, TRACE_UNIT, 0, 1);
     return true;
 }
 
-static bool add_wait(struct run *run, struct error *err)
+static bool add_trace(struct capturing *run, struct error *err)
 {
+    EMIT(&run->program, START, CAPTURE_UNIT, 0, 1);
+    return capturing_plan_trace(run, err);
+}
+
+bool capturing_add_wait(struct capturing *run, bool again, struct error *err)
+{
+    size_t start = run->program.size;
     uint16_t node = ISA_LOW;
 
     if (!feed_compile(run->feed, trigger_name(run), &node, err))
@@ -213,13 +200,14 @@ static bool add_wait(struct run *run, struct error *err)
     size_t no_rise = run->program.size;
 
     EMIT(&run->program, MARK, 0);
+    if (again)
+        EMIT(&run->program, JUMP, start);
     instruction_land(&run->program, no_rise);
     return true;
 }
 
-static void show_progress(const struct run *run)
+void capturing_show_progress(const struct capturing *run, const struct feed *feed)
 {
-    const struct feed *feed = run->feed;
     double share = feed->info.kind == SOURCE_FILE ? feed->status.progress / 1e6 : -1;
 
     if (run->window.end != TICK_NEVER)
@@ -228,26 +216,31 @@ static void show_progress(const struct run *run)
         run->capture->show_progress(&feed->info.timebase, feed->status.cursor, share);
 }
 
+bool capturing_store_program(struct capturing *run, struct error *err)
+{
+    struct feed *feed = run->feed;
+
+    instruction_encode_bytes(feed_code(feed), ISA_STORE, run->program.bytes, run->program.size);
+    run->program.size = 0;
+    return circuit_check(feed->circuit, err) && feed_call(feed, err);
+}
+
 /* Runs it until it halts, or an interrupt ends the source where the cursor is. */
-static bool run_program(struct run *run, struct error *err)
+static bool run_program(struct capturing *run, struct error *err)
 {
     struct feed *feed = run->feed;
     bool keeps_time = feed->info.kind == SOURCE_SIMULATED && run->window.end == TICK_NEVER;
     struct pace pace =
         pace_from(&feed->info.timebase,
                   run->trigger == TICK_NEVER ? run->range.start : run->trigger, keeps_time);
-
-    instruction_encode_bytes(feed_code(feed), ISA_STORE, run->program.bytes, run->program.size);
-    run->program.size = 0;
-
-    bool ok = circuit_check(feed->circuit, err) && feed_call(feed, err);
+    bool ok = capturing_store_program(run, err);
 
     while (ok && !feed->status.halted && !interrupt_is_pending()) {
         feed_run(feed, pace_horizon(&pace));
         ok = feed_await(feed, err);
-        show_progress(run);
+        capturing_show_progress(run, feed);
         if (ok && !feed->status.unfinished && !feed->status.halted)
-            poll(NULL, 0, PACE_MS);
+            poll(NULL, 0, CAPTURE_PACE_MS);
     }
     run->interrupted = !feed->status.halted;
     feed->listener.go_on = NULL;
@@ -256,7 +249,7 @@ static bool run_program(struct run *run, struct error *err)
     return ok && feed_call(feed, err);
 }
 
-static bool check_triggered(const struct run *run, struct error *err)
+static bool check_triggered(const struct capturing *run, struct error *err)
 {
     if (run->trigger != TICK_NEVER)
         return true;
@@ -269,41 +262,42 @@ static bool check_triggered(const struct run *run, struct error *err)
                 timebase_moment(&run->feed->info.timebase, run->feed->status.cursor).text);
 }
 
-static bool trace_window(struct run *run, struct error *err)
+static bool trace_window(struct capturing *run, struct error *err)
 {
-    add_approach(run, run->window);
+    capturing_add_approach(run, run->window);
     if (!add_trace(run, err) || !begin_writing(run, err))
         return false;
     EMIT(&run->program, ADVANCE, TICK_NEVER);
     return run_program(run, err);
 }
 
-static bool trace_all_along(struct run *run, struct error *err)
+static bool trace_all_along(struct capturing *run, struct error *err)
 {
-    struct waveform waveform = waveform_of(run);
+    struct waveform waveform = capturing_waveform(run);
 
     run->recent = recent_of(waveform_lines(&waveform), run->source.backlog);
-    add_approach(run, run->range);
-    if (!add_trace(run, err) || !add_wait(run, err))
+    capturing_add_approach(run, run->range);
+    if (!add_trace(run, err) || !capturing_add_wait(run, false, err))
         return false;
     EMIT(&run->program, SLEEP, run->after);
     EMIT(&run->program, LIMIT, 0);
     return run_program(run, err) && check_triggered(run, err);
 }
 
-static bool scout(struct run *run, struct error *err)
+static bool scout(struct capturing *run, struct error *err)
 {
-    add_approach(run, run->range);
-    return add_wait(run, err) && run_program(run, err) && check_triggered(run, err);
+    capturing_add_approach(run, run->range);
+    return capturing_add_wait(run, false, err) && run_program(run, err) &&
+           check_triggered(run, err);
 }
 
-static bool is_shared(const struct run *run)
+static bool is_shared(const struct capturing *run)
 {
     return source_is_shared(run->feed->info.kind);
 }
 
 /* The scout keeps a shared source open until the second channel has joined it. */
-static bool go_back(struct run *run, struct error *err)
+static bool go_back(struct capturing *run, struct error *err)
 {
     run->source.beside = is_shared(run) ? run->feed : NULL;
 
@@ -317,27 +311,28 @@ static bool go_back(struct run *run, struct error *err)
     return second != NULL;
 }
 
-static bool refuse_nothing(const struct run *run, struct error *err)
+bool capturing_refuse_nothing(const struct capturing *run, const struct feed *feed,
+                              struct error *err)
 {
     if (run->interrupted)
         return FAIL(err, "interrupted before anything was captured");
-    if (run->source.clock && run->feed->status.cursor == 0)
+    if (run->source.clock && feed->status.cursor == 0)
         return FAIL(err, "--clock: \"%.200s\" never rises; name a signal that does",
                     run->source.clock);
     if (!run->capture->origin.start)
         return FAIL(err, "%.200s lasts no time, so there is nothing to capture", run->source.name);
     return FAIL(err, "--start %.60s is not before the end of the source, which lasts %s; give less",
-                run->capture->origin.start, length_label(run, run->feed->status.cursor).text);
+                run->capture->origin.start, length_label(run, feed->status.cursor).text);
 }
 
-static bool scout_to(struct run *run, uint64_t cycle, struct error *err)
+static bool scout_to(struct capturing *run, uint64_t cycle, struct error *err)
 {
     EMIT(&run->program, APPROACH, cycle);
     return run_program(run, err);
 }
 
 /* The scout has found the window among the cycles. It is traced as the source has it. */
-static bool leave_cycles(struct run *run, struct error *err)
+static bool leave_cycles(struct capturing *run, struct error *err)
 {
     const struct cycle_times *times = run->feed->info.cycle_times;
     const struct status *status = &run->feed->status;
@@ -347,7 +342,7 @@ static bool leave_cycles(struct run *run, struct error *err)
                   err))
         return false;
     if (status->cursor <= cycles.start)
-        return refuse_nothing(run, err);
+        return capturing_refuse_nothing(run, run->feed, err);
     run->window.start = cycle_times_start(times, cycles.start);
     if (run->trigger != TICK_NEVER)
         run->trigger = cycle_times_start(times, run->trigger + 1);
@@ -361,18 +356,19 @@ static bool leave_cycles(struct run *run, struct error *err)
 
 /* Under --clock, that is possible where no signal counts cycles, and the source can be read anew.
  */
-static bool study(struct run *run, struct error *err)
+static bool study(struct capturing *run, struct error *err)
 {
     struct scope unclocked = run->feed->scope;
 
     unclocked.clock = NULL;
     unclocked.clock_probe = 0;
-    run->as_it_was = run->feed->info.cycle_times && writer_keeps_time(run->capture->writer) &&
-                     !is_shared(run) && study_signals(run, &unclocked, err) && !run->has_memory;
+    run->as_it_was = run->feed->info.cycle_times && !run->capture->files &&
+                     writer_keeps_time(run->capture->writer) && !is_shared(run) &&
+                     study_signals(run, &unclocked, err) && !run->has_memory;
     return run->as_it_was || study_signals(run, &run->feed->scope, err);
 }
 
-static bool trace(struct run *run, struct error *err)
+static bool trace(struct capturing *run, struct error *err)
 {
     if (!trigger_name(run) && !run->as_it_was)
         return trace_window(run, err);
@@ -382,12 +378,12 @@ static bool trace(struct run *run, struct error *err)
            go_back(run, err) && trace_window(run, err);
 }
 
-static bool finish(struct run *run, struct error *err)
+static bool finish(struct capturing *run, struct error *err)
 {
     const struct feed *feed = run->feed;
 
     if (feed->status.cursor <= run->window.start)
-        return refuse_nothing(run, err);
+        return capturing_refuse_nothing(run, run->feed, err);
     if (!writer_finish(run->capture->writer, feed->status.cursor, err))
         return false;
     if (run->interrupted && (feed->info.kind == SOURCE_FILE || run->window.end != TICK_NEVER))
@@ -398,11 +394,11 @@ static bool finish(struct run *run, struct error *err)
 
 bool capture_run(const struct capture *capture, struct error *err)
 {
-    struct run run = { .capture = capture,
-                       .source = capture->origin.source,
-                       .before = 1, /* so that the trigger's rise is an edge in the file */
-                       .after = TICK_NEVER,
-                       .trigger = TICK_NEVER };
+    struct capturing run = { .capture = capture,
+                             .source = capture->origin.source,
+                             .before = 1, /* so that the trigger's rise is an edge in the file */
+                             .after = TICK_NEVER,
+                             .trigger = TICK_NEVER };
 
     if (trigger_name(&run) && !run.source.backlog)
         run.source.backlog = BACKLOG_USUAL_BYTES;
@@ -413,8 +409,8 @@ bool capture_run(const struct capture *capture, struct error *err)
         run.feed = feed_open(master, 0, &run.source, capture->origin.library,
                              listener_of(&run, capture->origin.listener.notes), err);
 
-    bool ok = run.feed && choose_times(&run, err) && study(&run, err) && trace(&run, err) &&
-              finish(&run, err);
+    bool ok = run.feed && choose_times(&run, err) && study(&run, err) &&
+              (capture->files ? capture_every(&run, err) : trace(&run, err) && finish(&run, err));
 
     feed_close(run.feed);
     master_free(master);

@@ -77,6 +77,11 @@ bool writer_take(struct writer *writer, const struct record *record, struct erro
                                   err);
 }
 
+uint64_t writer_size(const struct writer *writer)
+{
+    return (uint64_t)MAX(ftello(writer->file.stream), 0);
+}
+
 bool writer_finish(struct writer *writer, uint64_t end, struct error *err)
 {
     return writer->format->finish(writer, since_start(writer, end), err) &&

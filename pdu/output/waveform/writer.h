@@ -44,4 +44,6 @@ bool writer_keeps_time(const struct writer *writer);
 bool writer_begin(struct writer *writer, const struct waveform *waveform, struct error *err);
 /* States and gaps, in order of time. What lies before the start is taken to stand there. */
 bool writer_take(struct writer *writer, const struct record *record, struct error *err);
+/* The bytes in its file so far. Some formats hold much back until the end. */
+uint64_t writer_size(const struct writer *writer);
 bool writer_finish(struct writer *writer, uint64_t end, struct error *err);

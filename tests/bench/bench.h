@@ -106,8 +106,11 @@ bool diskette_searching_memory(struct contest *contest, unsigned days, struct er
 /* language.c. Each prepares the contest of one row; the last times a rule itself. */
 
 enum { LANGUAGE_ON, LANGUAGE_GUARDS, LANGUAGE_WAITS };
+enum { GROWTH_LIST, GROWTH_STRING, GROWTH_QUEUE, GROWTH_MAP, GROWTH_SIGNALS };
 
 bool language_speed(struct contest *contest, unsigned what, struct error *err);
+bool language_growth(struct contest *contest, unsigned what, struct error *err);
+bool language_signal_memory(struct contest *contest, unsigned count, struct error *err);
 bool language_memory(struct contest *contest, unsigned hours, struct error *err);
 bool language_latency(struct contest *contest, unsigned limit_ms, struct error *err);
 

@@ -51,6 +51,47 @@ bool language_speed(struct contest *contest, unsigned what, struct error *err)
     return ok;
 }
 
+static const struct {
+    const char *program;
+    unsigned size;
+} growths[] = {
+    [GROWTH_LIST] = { "let l = []\nfor i in 1..n do l += [i] end\nexpect len(l) == n\n", 400000 },
+    [GROWTH_STRING] = { "let s = \"\"\nwhile len(s) < n do s += \"x\" end\nexpect len(s) == n\n",
+                        400000 },
+    [GROWTH_QUEUE] = { "let l = []\nfor i in 1..n do append(l, i) end\n"
+                       "for i in 1..n do expect remove(l, 0) == i end\n",
+                       400000 },
+    [GROWTH_MAP] = { "let m = {}\nfor i in 1..n do m[i] += 1 end\n"
+                     "for i in 1..n do expect remove(m, i) == 1 end\n",
+                     100000 },
+    [GROWTH_SIGNALS] = { "word w = {count, walk, count}\n"
+                         "for i in 1..n do wait w == i within 10us end\nexpect now > n * 9us\n",
+                         2000 },
+};
+
+static bool contest_sizes(struct contest *contest, unsigned what, unsigned size, struct error *err)
+{
+    char *text = memory_format("let n = number(args[0])\n%s", growths[what].program);
+    bool ok = write_program(text, err);
+
+    free(text);
+    trial_add(&contest->peer, "pdu run bench.mp test: --for 1h -- %u", size);
+    trial_add(&contest->ours, "pdu run bench.mp test: --for 1h -- %u", 10 * size);
+    return ok;
+}
+
+/* Time that grows with the size gives 0.10x, and with its square, 0.01x. */
+bool language_growth(struct contest *contest, unsigned what, struct error *err)
+{
+    return contest_sizes(contest, what, growths[what].size, err);
+}
+
+bool language_signal_memory(struct contest *contest, unsigned count, struct error *err)
+{
+    contest->once = true;
+    return contest_sizes(contest, GROWTH_SIGNALS, count, err);
+}
+
 bool language_memory(struct contest *contest, unsigned hours, struct error *err)
 {
     contest->once = true;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/units.h"
 #include "tests/support/subject.h"
 #include "tests/support/test.h"
 #include "tests/support/window.h"
@@ -104,6 +105,30 @@ TEST(a_program_measures_timers_gauges_and_events)
                         "4\n");
 }
 
+static void raise_many(void)
+{
+    for (unsigned i = 0; i < 500; i++)
+        pt_set(pt_wire(label_printf("w%u", i).text), true);
+    subject_pause();
+}
+
+/* Together they have more signals than a display can. */
+TEST(the_columns_of_programs_that_have_gone_are_used_again)
+{
+    shell_write_text("g.mp", "every 50ms do print size(\"*.w*\"), sum(duty(\"*.w*\")) end\n");
+
+    pid_t pdu = shell_start("exec pdu run g.mp soft: --interval 50ms >out 2>err");
+
+    for (int i = 0; i < 9; i++) {
+        subject_start(raise_many);
+        shell_eventually("cat err >&2; tail -n 1 out | grep -qx '500 500'");
+        subject_finish();
+        shell_eventually("tail -n 1 out | grep -qx '0 0'");
+    }
+    assert_int_equal(shell_finish(pdu, SIGINT), 0);
+    shell_run(1, "grep 'not measured' err >&2");
+}
+
 TEST(a_program_sets_levels)
 {
     struct shell_result result =
@@ -188,6 +213,8 @@ static int close_all(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(the_columns_of_programs_that_have_gone_are_used_again,
+                                  subject_kill),
         cmocka_unit_test_setup_teardown(a_rule_reads_a_sensor_and_calls_an_actuator, start_subject,
                                         subject_kill),
         cmocka_unit_test_setup_teardown(a_program_measures_timers_gauges_and_events, start_subject,

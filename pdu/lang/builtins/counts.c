@@ -122,7 +122,10 @@ static bool look_up(struct call *call, struct value what, struct value *out)
 
     bool is_pattern = strpbrk(signal->text, "*?") || *signal->text == '@';
 
-    if (!is_pattern && origin_can(runtime->origin, ORIGIN_NODES)) { /* its node may yet come */
+    /* Its node may yet come, or its program has gone. */
+    if (!is_pattern && (origin_can(runtime->origin, ORIGIN_NODES) ||
+                        (runtime->info->growing && runtime->uses.counts_all &&
+                         scope_has_name(runtime->origin->scope, signal->text)))) {
         *out = VALUE_NONE;
         return true;
     }

@@ -21,9 +21,10 @@ struct builtin builtin_of_function(const struct function *function)
             buffer_printf(&names, "%s%s", names.size ? " " : "", each->name);
         repeats |= each->repeats;
     }
-    return (struct builtin){ function->name,  buffer_text(&letters),  buffer_text(&names),
-                             TRAIT_BUILDS,    builtin_panel_function, function->synopsis,
-                             function->effect };
+    return (struct builtin){ function->name,         buffer_text(&letters),
+                             buffer_text(&names),    TRAIT_BUILDS,
+                             builtin_panel_function, function->synopsis,
+                             function->effect,       'v' };
 }
 
 /* The arguments that have names are the last of a call, and one that repeats fills the rest. */

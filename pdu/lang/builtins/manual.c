@@ -14,6 +14,8 @@ static const struct {
     { "if then elif else", "if C then ... elif C then ... else ... end", "choose" },
     { "while loop break continue", "while C do ... end; loop ... end", "repeat" },
     { "for in", "for X in LIST do ... end; for I in 1..8 do ... end", "go through" },
+    { "for in map", "let M = {KEY: VALUE}; for K, V in M do ... end", "a map" },
+    { "start", "let M = start spectrum(S); ...; stop(M)", "measure meanwhile" },
     { "func return", "func NAME(A, B) ... return VALUE end", "define a function" },
     { "signal word", "signal NAME = !a & b; word NAME = A[15:0]", "define, as in the library" },
     { "on", "on SIGNAL do ... end", "a rule, for each rise" },

@@ -2,12 +2,46 @@
 #include <math.h>
 #include <string.h>
 
-#include "pdu/lang/vm/builtin.h"
-#include "pdu/lang/vm/operators.h"
+#include "pdu/lang/runtime/state.h"
+#include "pdu/lang/vm/date.h"
+#include "pdu/lang/vm/map.h"
 
 typedef ARRAY(struct value) borrowed_list;
 
-/* The items of a lone list, or else the arguments. Free them in either case. */
+/* Adds it unless it is none. It must have an order with the others. */
+static bool add_ordered(struct call *call, struct value item, borrowed_list *out)
+{
+    /* A bare 0 goes with numbers and with times, so it proves nothing of the next item. */
+    bool first = out->count == 0 || (out->items[0].type == TYPE_WHOLE && !out->items[0].whole);
+
+    if (item.type == TYPE_NONE)
+        return true;
+    if (!operator_order(out->count ? out->items[0] : item, item, &(int){ 0 }, call->err))
+        return false;
+    ARRAY_PUSH(*out, item);
+    if (first) {
+        out->items[out->count - 1] = out->items[0];
+        out->items[0] = item;
+    }
+    return true;
+}
+
+/* Of the first `count` arguments: the values of a lone list or map, or else those. Free them in
+ * either case. */
+static bool gather_first(struct call *call, size_t count, borrowed_list *out)
+{
+    bool keyed = count == 1 && call->args[0].type == TYPE_MAP;
+    const struct value *items = keyed        ? map_pairs(call->args[0])
+                                : count == 1 ? call_items(call, 0, &count)
+                                             : call->args;
+
+    count = keyed ? map_count(call->args[0]) : count;
+    for (size_t i = 0; i < count; i++)
+        if (!add_ordered(call, items[keyed ? 2 * i + 1 : i], out))
+            return false;
+    return true;
+}
+
 static bool gather(struct call *call, borrowed_list *out)
 {
     size_t count = call->count - (call->builtin->traits & TRAIT_NUMBER ? NUMBER_NAMES : 0);
@@ -16,25 +50,7 @@ static bool gather(struct call *call, borrowed_list *out)
         if (call->args[i].type != TYPE_UNSET)
             return FAIL(call->err, "on: and latch: go with one word, as in %s(W, on: S)",
                         call->builtin->name);
-
-    const struct value *items = count == 1 ? call_items(call, 0, &count) : call->args;
-    int order = 0;
-
-    for (size_t i = 0; i < count; i++) {
-        if (items[i].type == TYPE_NONE)
-            continue;
-        /* A bare 0 goes with numbers and with times, so it proves nothing of the next item. */
-        bool first = out->count == 0 || (out->items[0].type == TYPE_WHOLE && !out->items[0].whole);
-
-        if (!operator_order(out->count ? out->items[0] : items[i], items[i], &order, call->err))
-            return false;
-        ARRAY_PUSH(*out, items[i]);
-        if (first) {
-            out->items[out->count - 1] = out->items[0];
-            out->items[0] = items[i];
-        }
-    }
-    return true;
+    return gather_first(call, count, out);
 }
 
 static int by_order(const void *a, const void *b)
@@ -105,9 +121,9 @@ BUILTIN(sum)
     return ok;
 }
 
-static bool gather_sorted(struct call *call, borrowed_list *out)
+static bool gather_sorted(struct call *call, size_t count, borrowed_list *out)
 {
-    bool ok = gather(call, out);
+    bool ok = gather_first(call, count, out);
 
     if (ok && out->count > 0)
         qsort(out->items, out->count, sizeof *out->items, by_order);
@@ -117,7 +133,7 @@ static bool gather_sorted(struct call *call, borrowed_list *out)
 BUILTIN(median)
 {
     borrowed_list all = { 0 };
-    bool ok = gather_sorted(call, &all);
+    bool ok = gather_sorted(call, call->count, &all);
     size_t middles = 2 - all.count % 2;
 
     if (ok && all.count > 0)
@@ -126,15 +142,50 @@ BUILTIN(median)
     return ok;
 }
 
-BUILTIN(sort)
+/* By nearest rank, as a spectrum's are. */
+BUILTIN(percentile)
+{
+    double share = value_is_number(call->args[1]) ? value_real(call->args[1]) : -1;
+
+    if (share < 0 || share > 1)
+        return FAIL(call->err,
+                    "a percentile is a share from 0%% to 100%%; write the sign, as in 99%%");
+
+    borrowed_list all = { 0 };
+    bool ok = gather_sorted(call, 1, &all);
+    size_t rank = (size_t)ceil(whole_quotient(share * (double)all.count, 1));
+
+    if (ok && all.count > 0)
+        call->result = value_share(all.items[MAX(rank, 1) - 1]);
+    free(all.items);
+    return ok;
+}
+
+/* The first item is taken off exactly, so that a large one costs the others no digits. */
+BUILTIN(stddev)
 {
     borrowed_list all = { 0 };
-    bool ok = gather_sorted(call, &all) &&
-              value_check_memory(2 * all.count * sizeof *all.items, call->err);
+    bool ok = gather(call, &all);
+    struct value apart = VALUE_NONE;
+    long double mean = 0;
+    long double squares = 0;
 
-    call->result = value_list();
-    for (size_t i = 0; ok && i < all.count; i++)
-        value_add(call->result, value_share(all.items[i]));
+    for (size_t i = 0; ok && i < all.count; i++) {
+        ok = operator_apply(OPERATOR_SUBTRACT, all.items[i], all.items[0], &apart, call->err);
+
+        long double x =
+            apart.type == TYPE_REAL ? (long double)apart.real : (long double)apart.whole;
+        long double off = x - mean;
+
+        mean += off / (long double)(i + 1);
+        squares += off * (x - mean);
+    }
+    if (ok && all.count > 0) {
+        long double spread = sqrtl(squares / (long double)all.count);
+
+        call->result =
+            apart.type == TYPE_TIME ? VALUE_TIME((i128)roundl(spread)) : VALUE_REAL((double)spread);
+    }
     free(all.items);
     return ok;
 }
@@ -181,6 +232,18 @@ static i128 round_quotient(char how, i128 num, i128 den)
     return num / den + (how == 'c' ? num % den > 0 : -(num % den < 0));
 }
 
+/* By the local clock, so that a day begins at midnight, even where summer time begins in it. */
+static struct value round_date(const struct scale *scale, char how, struct value date, i128 step)
+{
+    i128 offset = date_offset(scale, date);
+    i128 local = round_quotient(how, date.whole + offset, step) * step;
+    i128 offset_then = date_offset(scale, VALUE_DATE(local - offset));
+    bool shifts = step > 3600 * scale->second &&
+                  date_offset(scale, VALUE_DATE(local - offset_then)) == offset_then;
+
+    return VALUE_DATE(local - (shifts ? offset_then : offset));
+}
+
 BUILTIN(rounding)
 {
     char how = call->builtin->name[0];
@@ -191,7 +254,9 @@ BUILTIN(rounding)
 
     if (x.type == TYPE_NONE)
         return true;
-    if (x.type == TYPE_TIME && step.type != TYPE_TIME)
+    if (x.type == TYPE_DATE && step.type == TYPE_TIME && step.whole > 0)
+        return call_gives(call, round_date(&call->runtime->scale, how, x, step.whole));
+    if ((x.type == TYPE_TIME || x.type == TYPE_DATE) && step.type != TYPE_TIME)
         return FAIL(call->err, "a time is rounded to a step; write %s(t, 1ms)",
                     call->builtin->name);
     if (!numbers && x.type != TYPE_TIME)

@@ -1,10 +1,12 @@
-/* The built-ins on strings and lists. */
+/* The built-ins on strings, lists and maps. */
 #include <math.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "frames/grid/grid.h"
 #include "pdu/lang/runtime/state.h"
+#include "pdu/lang/vm/date.h"
+#include "pdu/lang/vm/map.h"
 #include "pdu/lang/vm/show.h"
 
 enum { WIDTH_MAX = 1000, DECIMALS_MAX = 60 };
@@ -12,13 +14,12 @@ enum { WIDTH_MAX = 1000, DECIMALS_MAX = 60 };
 BUILTIN(len)
 {
     struct value x = call->args[0];
-    size_t count = 0;
 
-    if (x.type != TYPE_STRING && x.type != TYPE_LIST)
-        return call_refuse(call, 0, "a list or a string");
-    for (const char *at = x.type == TYPE_STRING ? x.string->text : ""; *at; count++)
-        text_next(&at);
-    return call_gives(call, VALUE_WHOLE(x.type == TYPE_LIST ? x.list->of.count : count));
+    if (x.type != TYPE_STRING && x.type != TYPE_LIST && x.type != TYPE_MAP)
+        return x.type == TYPE_NONE || call_refuse(call, 0, "a list, a map or a string");
+    return call_gives(call, VALUE_WHOLE(x.type == TYPE_LIST  ? x.list->of.count
+                                        : x.type == TYPE_MAP ? map_count(x)
+                                                             : value_count_characters(x)));
 }
 
 BUILTIN(append)
@@ -34,15 +35,11 @@ BUILTIN(remove)
 {
     size_t index = 0;
 
-    if (!value_locate(call->args[0], call->args[1], &index, call->err))
-        return false;
-
-    struct list *list = call->args[0].list;
-
-    call->result = list->of.items[index];
-    memmove(&list->of.items[index], &list->of.items[index + 1],
-            (--list->of.count - index) * sizeof *list->of.items);
-    return true;
+    if (call->args[0].type == TYPE_MAP)
+        return map_check_key(call->args[1], call->err) &&
+               call_gives(call, map_take(call->args[0], call->args[1]));
+    return value_locate(call->args[0], call->args[1], &index, call->err) &&
+           call_gives(call, value_take(call->args[0], index));
 }
 
 /* One % of a pattern. */
@@ -176,7 +173,11 @@ BUILTIN(format)
 
     if (call->args[0].type == TYPE_STRING)
         ok = add_pattern(call, &text, call->args[0].string->text);
-    else if (call->count == 1)
+    else if (call->count == 2 && call->args[0].type == TYPE_DATE)
+        ok = call_needs(call, 1, TYPE_STRING) &&
+             date_format(&text, &call->runtime->scale, call->args[0], call->args[1].string->text,
+                         call->err);
+    else if (call->count == 1 || (call->count == 2 && call->args[0].type == TYPE_NONE))
         ok = show_value(&text, call->args[0], &call->runtime->scale, call->err);
     else if (call->count == 2 && value_to_whole(call->args[1], &decimals) && decimals >= 0)
         ok = add_directive(
@@ -228,16 +229,28 @@ BUILTIN(join)
     return show_finish(&text, ok, &call->result, call->err);
 }
 
+/* One that no ratio can hold, such as 1e300. */
+static struct value spelled_real(const char *text)
+{
+    char *end = NULL;
+    double real = strtod(text, &end);
+
+    return *text >= '0' && *text <= '9' && !*end && isnormal(real) ? VALUE_REAL(real) : VALUE_NONE;
+}
+
 static struct value spelled_number(const char *text)
 {
     struct error unused;
     struct ratio number = { 0, 1 };
+    const char *rest = text;
 
     if (units_parse_whole(text, 0, UINT64_MAX, &number.num, &unused))
         return VALUE_WHOLE(number.num);
-    if (!units_scan_decimal(&text, &number) || (*text && strcmp(text, "%") != 0))
+    if (!units_scan_decimal(&rest, &number))
+        return spelled_real(text);
+    if (*rest && strcmp(rest, "%") != 0)
         return VALUE_NONE;
-    return VALUE_REAL(quotient_to_double(number.num, (u128)number.den * (*text ? 100 : 1)));
+    return VALUE_REAL(quotient_to_double(number.num, (u128)number.den * (*rest ? 100 : 1)));
 }
 
 static struct value spelled_time(const struct scale *scale, const char *text)

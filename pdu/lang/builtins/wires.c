@@ -2,11 +2,13 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/date.h"
 #include "pdu/lang/runtime/active_rules.h"
 #include "pdu/lang/runtime/binding.h"
 #include "pdu/lang/runtime/headless_displays.h"
 #include "pdu/lang/runtime/intervals.h"
 #include "pdu/lang/runtime/schedule.h"
+#include "pdu/lang/vm/date.h"
 
 bool call_settle(struct call *call)
 {
@@ -29,6 +31,30 @@ struct signal *call_signal(struct call *call, struct value value, bool one_bit)
 BUILTIN(now)
 {
     return call_gives(call, scale_moment(&call->runtime->scale, call->runtime->now));
+}
+
+BUILTIN(date)
+{
+    const struct runtime *runtime = call->runtime;
+    const struct scale *scale = &runtime->scale;
+    struct value moment = call->args[0];
+    uint64_t start_ns = date_of_tick(runtime->info->utc_ns, &runtime->info->timebase, 0);
+
+    if (scale->cycles)
+        return FAIL(call->err, "time counts in cycles here, which have no date; leave out --clock");
+    if (moment.type == TYPE_STRING)
+        return call_gives(call, date_spelled(scale, moment.string->text));
+    if (moment.type == TYPE_UNSET)
+        moment = scale_moment(scale, runtime->now);
+    if (moment.type != TYPE_TIME && moment.type != TYPE_NONE)
+        return call_refuse(call, 0, "a moment of the source, or a string");
+    if (start_ns == 0)
+        notes_say(&runtime->notes_once,
+                  "this source does not say when it began, so date() is none");
+    return start_ns == 0 ||
+           operator_apply(OPERATOR_ADD,
+                          VALUE_DATE(date_from_ns(scale, start_ns).whole - scale->origin), moment,
+                          &call->result, call->err);
 }
 
 BUILTIN(lost)
@@ -80,6 +106,8 @@ static bool begin_wait(struct call *call, const struct value *signals, size_t co
     struct runtime *runtime = call->runtime;
 
     runtime_end_pause(runtime);
+    if (!recycling_tend(runtime, call->err))
+        return false;
     for (size_t i = 0; i < count; i++) {
         struct watch *watch = runtime_watch(runtime, signals[i], true, call->err);
 
@@ -144,7 +172,9 @@ BUILTIN(read)
 {
     struct runtime *runtime = call->runtime;
     bool level = call->builtin->arguments[0] == 's';
-    struct signal *signal = call_settle(call) ? call_signal(call, call->args[0], level) : NULL;
+    struct signal *signal = recycling_tend(runtime, call->err) && call_settle(call)
+                                ? call_signal(call, call->args[0], level)
+                                : NULL;
     struct word_reading read;
 
     if (signal && signal->nodes.count > ISA_WORD_BITS)
@@ -184,7 +214,7 @@ BUILTIN(signal)
 {
     struct signal *signal = signals_of(call->runtime->signals, call->args[0], call->err);
 
-    return signal && call_gives(call, VALUE_SIGNAL(signal));
+    return signal && call_gives(call, value_share(VALUE_SIGNAL(signal)));
 }
 
 BUILTIN(interval)

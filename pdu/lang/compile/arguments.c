@@ -24,6 +24,15 @@ struct label arguments_name(const struct builtin *builtin, size_t index, size_t 
     return label_printf("%.*s", (int)strcspn(name, " "), name);
 }
 
+bool arguments_given(const struct syntax *call, const char *name)
+{
+    for (size_t i = 0; i < call->parts.count; i++)
+        if (!syntax_part(call, i)->left_out &&
+            strcmp(arguments_name(builtin_at(call->index), i, call->parts.count).text, name) == 0)
+            return true;
+    return false;
+}
+
 static bool place_named(struct syntax *call, const struct builtin *builtin, struct syntax *named,
                         struct faults *faults)
 {

@@ -8,3 +8,5 @@
 bool arguments_arrange(struct syntax *call, const struct builtin *builtin, struct faults *faults);
 /* The name of a named one, or "". */
 struct label arguments_name(const struct builtin *builtin, size_t index, size_t count);
+/* Whether a call that has been arranged was given the argument of that name. */
+bool arguments_given(const struct syntax *call, const char *name);

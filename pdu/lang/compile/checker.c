@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "pdu/lang/compile/arguments.h"
+#include "pdu/lang/compile/hints.h"
 #include "pdu/lang/compile/traits.h"
 #include "pdu/lang/vm/builtin.h"
 #include "signals-lib/library.h"
@@ -15,7 +16,12 @@ struct checker {
     struct faults *faults;
     bool restricted;
     size_t globals_seen; /* the body sees a variable from its let on; the others see them all */
-    ARRAY(const char *) locals;
+    ARRAY(struct local {
+        const char *name;
+        size_t variable;
+    })
+    locals;
+    size_t variables;        /* the locals that have been declared so far, anywhere */
     enum syntax_kind within; /* a function, a rule, or for the body, a block */
     unsigned loops;
 };
@@ -35,9 +41,10 @@ static size_t find_global(const struct program *program, const char *name)
 static bool resolve_variable(const struct checker *checker, struct syntax *node)
 {
     for (size_t i = checker->locals.count; i-- > 0;) {
-        if (strcmp(checker->locals.items[i], node->text) == 0) {
+        if (strcmp(checker->locals.items[i].name, node->text) == 0) {
             node->kind = SYNTAX_LOCAL;
             node->index = i;
+            node->variable = checker->locals.items[i].variable;
             return true;
         }
     }
@@ -53,7 +60,7 @@ static const char *nearest_variable(const struct checker *checker, const char *n
     struct suggestion near = { .typed = name };
 
     for (size_t i = 0; i < checker->locals.count; i++)
-        suggestion_consider(&near, checker->locals.items[i]);
+        suggestion_consider(&near, checker->locals.items[i].name);
     for (size_t i = 0; i < checker->program->global_names.count; i++)
         suggestion_consider(&near, checker->program->global_names.items[i]);
     return near.best;
@@ -87,8 +94,11 @@ static void check_builtin(struct checker *checker, struct syntax *node)
             checker->faults, node->place,
             "%s is not allowed under --restricted, where a program can only measure and print",
             builtin->name);
-    if (arguments_arrange(node, builtin, checker->faults))
-        check_parts(checker, node);
+    if (!arguments_arrange(node, builtin, checker->faults))
+        return;
+    check_parts(checker, node);
+    if (builtin->run == builtin_measure && syntax_part(node, 1)->kind == SYNTAX_ABSENT)
+        node->index = builtin_find(label_printf("last %s", builtin->name).text, true);
 }
 
 static void check_name(struct checker *checker, struct syntax *node)
@@ -120,10 +130,15 @@ static void refuse_function(struct checker *checker, const struct syntax *node)
 {
     struct suggestion near = { .typed = node->text };
 
+    if (hint_for_word(node->text)) {
+        faults_add(checker->faults, node->place, "there is no function \"%s\"; %s", node->text,
+                   hint_for_word(node->text));
+        return;
+    }
     for (size_t i = 0; i < checker->program->procedures.count; i++)
         suggestion_consider(&near, checker->program->procedures.items[i].name);
     for (size_t i = 0; i < builtin_count(); i++)
-        if (builtin_at(i)->synopsis)
+        if (builtin_at(i)->synopsis && !strchr(builtin_at(i)->name, ' '))
             suggestion_consider(&near, builtin_at(i)->name);
     faults_add(checker->faults, node->place, "there is no function \"%.60s\"; %s%s%s", node->text,
                near.best ? "did you mean " : "define it with func", near.best ? near.best : "",
@@ -160,7 +175,7 @@ static void declare_local(struct checker *checker, struct syntax *name)
                    "that is more than the limit of %d variables; use a list", NAMES_MAX);
         return;
     }
-    ARRAY_PUSH(checker->locals, name->text);
+    ARRAY_PUSH(checker->locals, { name->text, checker->variables++ });
     resolve_variable(checker, name);
 }
 
@@ -181,8 +196,9 @@ static void check_target(struct checker *checker, struct syntax *target)
     if (target->kind == SYNTAX_INDEX && target->parts.count == 2)
         check_parts(checker, target);
     else if (target->kind != SYNTAX_NAME)
-        faults_add(checker->faults, target->place,
-                   "only a variable or an item of a list takes a value; for an output, see set");
+        faults_add(
+            checker->faults, target->place,
+            "only a variable or an item of a list or map takes a value; for an output, see set");
     else if (!resolve_variable(checker, target))
         refuse_variable(checker, target);
 }
@@ -195,7 +211,9 @@ static void check_for(struct checker *checker, struct syntax *node)
         check(checker, syntax_part(node, i));
     declare_local(checker, syntax_part(node, 0));
     for (size_t i = 1; i < FOR_LOCALS; i++)
-        ARRAY_PUSH(checker->locals, "");
+        ARRAY_PUSH(checker->locals, { .name = "" });
+    if (syntax_part(node, 0)->parts.count > 0)
+        declare_local(checker, syntax_part(syntax_part(node, 0), 0));
     checker->loops++;
     check(checker, syntax_part(node, 1));
     checker->loops--;
@@ -223,8 +241,14 @@ static void check_definition(struct checker *checker, struct syntax *node)
 static void check_result(struct checker *checker, struct syntax *node)
 {
     check(checker, node);
-    if (node->kind != SYNTAX_BUILTIN && node->kind != SYNTAX_FUNCTION &&
-        node->kind != SYNTAX_CALL && node->kind != SYNTAX_AND && node->kind != SYNTAX_OR)
+    if (node->kind == SYNTAX_SIGNAL && hint_for_word(node->text))
+        faults_add(checker->faults, node->place, "this is no statement; %s",
+                   hint_for_word(node->text));
+    else if (node->kind == SYNTAX_BUILTIN && builtin_at(node->index)->run == builtin_last_result)
+        faults_add(checker->faults, node->place,
+                   "this result of the last interval is not used; print it, or give a time");
+    else if (node->kind != SYNTAX_BUILTIN && node->kind != SYNTAX_FUNCTION &&
+             node->kind != SYNTAX_CALL && node->kind != SYNTAX_AND && node->kind != SYNTAX_OR)
         faults_add(checker->faults, node->place, "this value is not used; %s",
                    node->kind == SYNTAX_BINARY && node->op == OPERATOR_EQUAL
                        ? "to assign, write one ="
@@ -304,6 +328,7 @@ static void check_routine(struct checker *checker, struct syntax *node)
                              .faults = checker->faults,
                              .restricted = checker->restricted,
                              .globals_seen = checker->program->global_names.count,
+                             .variables = checker->variables,
                              .within = node->kind };
 
     for (size_t i = 2; node->kind == SYNTAX_FUNC && i < node->parts.count; i++)
@@ -312,6 +337,7 @@ static void check_routine(struct checker *checker, struct syntax *node)
         check(&inner, syntax_part(node, 1));
     else
         check_parts(&inner, node);
+    checker->variables = inner.variables;
     free(inner.locals.items);
 }
 

@@ -143,6 +143,7 @@ static void emit_if(struct emitter *emitter, const struct syntax *node)
 static uint32_t emit_for_head(struct emitter *emitter, const struct syntax *node, struct loop *loop)
 {
     size_t variable = syntax_part(node, 0)->index;
+    bool pair = syntax_part(node, 0)->parts.count > 0;
 
     if (node->parts.count == 3)
         emit_constant(emitter, node, (struct value){ .type = TYPE_UNSET, .whole = 0 });
@@ -150,7 +151,9 @@ static uint32_t emit_for_head(struct emitter *emitter, const struct syntax *node
         emit_node(emitter, syntax_part(node, i));
     emit_set_local(emitter, node, variable + 2);
     emit_set_local(emitter, node, variable + 1);
-    loop->again = emit(emitter, syntax_part(node, node->parts.count - 1), OP_NEXT, NO_JUMP, 0, 0);
+    emitter->routine->locals = MAX(emitter->routine->locals, variable + 3 + pair);
+    loop->again = emit(emitter, syntax_part(node, node->parts.count - 1),
+                       pair ? OP_NEXT_PAIR : OP_NEXT, NO_JUMP, 0, 0);
     emitter->routine->steps.items[loop->again].count = (uint32_t)variable;
     return loop->again;
 }
@@ -200,6 +203,10 @@ static void emit_node(struct emitter *emitter, const struct syntax *node)
     case SYNTAX_JOIN:
     case SYNTAX_LIST:
         emit_applied(emitter, node, node->kind == SYNTAX_JOIN ? OP_JOIN : OP_LIST, 0);
+        break;
+    case SYNTAX_MAP:
+    case SYNTAX_ITEM:
+        emit_applied(emitter, node, node->kind == SYNTAX_MAP ? OP_MAP : OP_ITEM, 0);
         break;
     case SYNTAX_FIELD:
         emit_applied(emitter, node, OP_FIELD, add_constant(emitter, value_string(node->text)));

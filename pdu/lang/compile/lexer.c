@@ -57,9 +57,11 @@ static const char *skip_number(const char *at)
 
 static size_t mark_length(const char *at)
 {
-    static const char *const pairs[] = { "==", "!=", "<=", ">=", "<<", ">>", "..",
-                                         "&&", "||", "+=", "-=", "*=", "/=" };
+    static const char *const pairs[] = { "==", "!=", "<=", ">=", "<<", ">>", "..", "&&",
+                                         "||", "+=", "-=", "*=", "/=", "&=", "|=", "^=" };
 
+    if (text_starts_with(at, "<<=") || text_starts_with(at, ">>="))
+        return 3;
     for (size_t i = 0; i < COUNT_OF(pairs); i++)
         if (at[0] == pairs[i][0] && at[1] == pairs[i][1])
             return 2;

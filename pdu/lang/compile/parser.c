@@ -6,6 +6,7 @@
 
 #include "base/lines.h"
 #include "base/text.h"
+#include "pdu/lang/compile/hints.h"
 #include "pdu/lang/vm/builtin.h"
 
 void parser_advance(struct parser *parser)
@@ -25,33 +26,17 @@ bool parser_accept(struct parser *parser, const char *spelling)
     return there;
 }
 
-/* What people bring from other languages. */
-static const char *hint_for(struct token token)
-{
-    static const char *const hints[][2] = {
-        { "=", "; to compare, write ==" },
-        { "%", "; for a remainder, write mod" },
-        { "/", "; for an odd name, write signal(\"/WR\")" },
-        { "{", "; blocks end with \"end\", and a word is defined as word w = {a, b}" },
-        { "' \u201c \u201d \u2018 \u2019", "; a string stands in plain double quotes" },
-    };
-
-    for (size_t i = 0; i < COUNT_OF(hints); i++)
-        if (token_is_one_of(token, hints[i][0]))
-            return hints[i][1];
-    return "";
-}
-
 bool parser_refuse(struct parser *parser, const char *what)
 {
     struct place place = parser->token.place;
+    const char *hint = hint_for_token(parser->last, parser->token);
 
     if (parser->token.kind == TOKEN_END) {
         parser->faults->incomplete = true;
         place = (struct place){ place.script, parser->last.at + parser->last.length, 0 };
     }
-    return faults_add(parser->faults, place, "expected %s, not %s%s", what,
-                      token_describe(parser->token).text, hint_for(parser->token));
+    return faults_add(parser->faults, place, "expected %s, not %s%s%s", what,
+                      token_describe(parser->token).text, hint ? "; " : "", hint ? hint : "");
 }
 
 static bool refuse_depth(struct parser *parser)
@@ -161,6 +146,12 @@ static bool need_end(struct parser *parser, const struct syntax *node)
 
     if (parser_accept(parser, "end"))
         return true;
+    if (parser->else_if.script && parser->token.kind == TOKEN_END) {
+        parser->faults->incomplete = true;
+        return faults_add(
+            parser->faults, parser->else_if,
+            "an \"end\" is missing, and \"else if\" needs one of its own; write elif");
+    }
     error_set(&what, "\"end\" to close the %.40s of line %zu",
               token_describe(lexer_token(node->place.script, node->place.at)).text,
               place_line(node->place));
@@ -197,8 +188,11 @@ static bool parse_if(struct parser *parser, struct syntax *node)
             !parser_add(parser, node, parse_block(parser)))
             return false;
     } while (parser_accept(parser, "elif"));
-    return (!parser_accept(parser, "else") || parser_add(parser, node, parse_block(parser))) &&
-           need_end(parser, node);
+    if (!parser_accept(parser, "else"))
+        return need_end(parser, node);
+    if (token_is(parser->token, "if"))
+        parser->else_if = place_span(parser->last, parser->token.place);
+    return parser_add(parser, node, parse_block(parser)) && need_end(parser, node);
 }
 
 /* 'while' expression 'do' block 'end' */
@@ -216,13 +210,18 @@ static bool parse_loop(struct parser *parser, struct syntax *node)
     return add_body(parser, node, 1);
 }
 
-/* 'for' name 'in' expression ('..' expression)? 'do' block 'end' */
+/* 'for' name ('in' expression ('..' expression)? | ',' name 'in' expression) 'do' block 'end' */
 static bool parse_for(struct parser *parser, struct syntax *node)
 {
-    return parser_add(parser, node, parser_name(parser, "a name for the loop's variable")) &&
+    if (!parser_add(parser, node, parser_name(parser, "a name for the loop's variable")))
+        return false;
+
+    bool pair = parser_accept(parser, ",");
+
+    return (!pair || parser_add(parser, syntax_part(node, 0), parser_name(parser, "a name"))) &&
            need(parser, "in") && add_expression(parser, node) &&
-           (!parser_accept(parser, "..") || add_expression(parser, node)) && need(parser, "do") &&
-           add_body(parser, node, 1);
+           (pair || !parser_accept(parser, "..") || add_expression(parser, node)) &&
+           need(parser, "do") && add_body(parser, node, 1);
 }
 
 /* 'func' name '(' (name (',' name)*)? ')' block 'end' */
@@ -385,7 +384,7 @@ static const struct form {
     { "snapshot", SYNTAX_BUILTIN, parse_snapshot },
 };
 
-#define ASSIGNING "= += -= *= /="
+#define ASSIGNING "= += -= *= /= &= |= ^= <<= >>="
 
 static const struct form *find_form(struct token token)
 {
@@ -414,6 +413,11 @@ static bool check_not_a_slip(struct parser *parser, const struct syntax *first)
 
     if (first->kind != SYNTAX_NAME || at_statement_end(parser))
         return true;
+    if (hint_for_word(first->text))
+        return faults_add(parser->faults, first->place, "no statement starts with \"%s\"; %s",
+                          first->text, hint_for_word(first->text));
+    if (hint_for_token(parser->last, parser->token))
+        return true;
     for (size_t i = 0; i < COUNT_OF(forms); i++)
         suggestion_consider(&near, forms[i].word);
     suggestion_consider(&near, "wait");
@@ -423,25 +427,22 @@ static bool check_not_a_slip(struct parser *parser, const struct syntax *first)
                       near.best ? near.best : "", near.best ? "?" : "");
 }
 
-/* `x += y` is `x = x + y`. */
+/* `x += y` is `x = x + y`, but an item's list and index are worked out only once. */
 static struct syntax *parse_update(struct parser *parser, const struct syntax *target)
 {
-    if (target->kind != SYNTAX_NAME) {
-        parser_refuse(parser, "\"=\", since only a variable can be updated in place");
-        return NULL;
-    }
+    struct place mark = parser->token.place;
+    struct syntax *node = syntax_new(SYNTAX_BINARY, mark);
+    struct syntax *old =
+        syntax_new(target->kind == SYNTAX_NAME ? SYNTAX_NAME : SYNTAX_ITEM, target->place);
 
-    struct syntax *node = syntax_new(SYNTAX_BINARY, parser->token.place);
-    struct syntax *name = syntax_new(SYNTAX_NAME, target->place);
-
-    name->text = memory_text(target->text);
-    node->op = operator_find(node->place.script->text + node->place.at, 1);
+    old->text = target->kind == SYNTAX_NAME ? memory_text(target->text) : NULL;
+    node->op = operator_find(mark.script->text + mark.at, mark.length - 1);
     parser_advance(parser);
     return parser_finish(parser, node,
-                         parser_add(parser, node, name) && add_expression(parser, node));
+                         parser_add(parser, node, old) && add_expression(parser, node));
 }
 
-/* expression (('=' | '+=' | '-=' | '*=' | '/=') expression)? */
+/* expression (('=' | '+=' | '-=' | ...) expression)? */
 static struct syntax *parse_plain(struct parser *parser)
 {
     struct syntax *node = syntax_new(SYNTAX_RESULT, parser->token.place);
@@ -453,7 +454,9 @@ static struct syntax *parse_plain(struct parser *parser)
                  ? add_expression(parser, node)
                  : parser_add(parser, node, parse_update(parser, syntax_part(node, 0)));
     }
-    return parser_finish(parser, node, ok && check_not_a_slip(parser, syntax_part(node, 0)));
+    return parser_finish(
+        parser, node,
+        ok && (node->kind == SYNTAX_ASSIGN || check_not_a_slip(parser, syntax_part(node, 0))));
 }
 
 static struct syntax *parse_statement(struct parser *parser)

@@ -13,7 +13,8 @@ struct parser {
     struct token token; /* the next one */
     struct place last;  /* of the one before */
     unsigned depth;
-    unsigned brackets; /* that are open; lines do not end within them */
+    unsigned brackets;    /* that are open; lines do not end within them */
+    struct place else_if; /* the last "else if" on one line; without a script, none */
     struct faults *faults;
 };
 

@@ -1,9 +1,11 @@
 /* Expressions. Among signals the operators bind as they do in the library. */
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "base/units.h"
 #include "pdu/lang/compile/parser.h"
+#include "pdu/lang/vm/builtin.h"
 #include "signals-lib/constant.h"
 
 /* From the loosest. */
@@ -24,7 +26,7 @@ enum level {
 };
 
 static const char *const level_operators[LEVEL_UNARY] = {
-    "or", "and", "", "||", "&&", "|", "^", "&", "== != < <= > >=", "<< >>", "+ -", "* / mod",
+    "or", "and", "", "||", "&&", "|", "^", "&", "== != < <= > >= in", "<< >>", "+ -", "* / mod",
 };
 
 static struct syntax *parse_level(struct parser *parser, enum level level);
@@ -46,6 +48,19 @@ static bool close_bracket(struct parser *parser, const char *closing, const char
     return parser_accept(parser, closing) || parser_refuse(parser, wanted);
 }
 
+/* Digits alone promise an exact number, and so are not rounded to a real. */
+static bool read_real(struct syntax *node, const char *text, struct error *err)
+{
+    char *end = NULL;
+
+    node->kind = SYNTAX_REAL;
+    node->real = strtod(text, &end);
+    if (*end || !strpbrk(text, ".eE"))
+        return FAIL(err, "this number needs more than 64 bits; write it with fewer digits");
+    return isnormal(node->real) || text[strspn(text, "0.")] > '9' || !text[strspn(text, "0.")] ||
+           FAIL(err, "this is out of a number's range, which is 1e-307 to 1e308");
+}
+
 static bool read_number(struct syntax *node, char *text, struct error *err)
 {
     const char *rest = text;
@@ -63,7 +78,7 @@ static bool read_number(struct syntax *node, char *text, struct error *err)
     if (text[0] == '0' && text[1] && strchr("xXbB", text[1]))
         return units_parse_whole(text, 0, UINT64_MAX, &node->number.num, err);
     if (!units_scan_decimal(&rest, &node->number))
-        return FAIL(err, "this number needs more than 64 bits; write it with fewer digits");
+        return read_real(node, text, err);
     if (strcmp(rest, "%") == 0)
         return ratio_divide(node->number, RATIO(100, 1), &node->number) ||
                FAIL(err, "this percentage has too many digits; round it");
@@ -227,7 +242,7 @@ static bool parse_items(struct parser *parser, struct syntax *node, const char *
 {
     open_bracket(parser);
     while (!token_is(parser->token, closing)) {
-        if (!parser_add(parser, node, parse_item(parser, node->kind == SYNTAX_CALL)))
+        if (!parser_add(parser, node, parse_item(parser, node->kind != SYNTAX_LIST)))
             return false;
         if (!parser_accept(parser, ","))
             break;
@@ -240,6 +255,40 @@ static struct syntax *parse_list(struct parser *parser, const char *closing)
     struct syntax *node = syntax_new(SYNTAX_LIST, parser->token.place);
 
     return parser_finish(parser, node, parse_items(parser, node, closing));
+}
+
+/* map: '{' (expression ':' expression (',' expression ':' expression)* ','?)? '}' */
+static struct syntax *parse_map(struct parser *parser)
+{
+    struct syntax *node = syntax_new(SYNTAX_MAP, parser->token.place);
+    bool ok = true;
+
+    open_bracket(parser);
+    for (bool more = true; ok && more && !token_is(parser->token, "}");) {
+        ok = add_level(parser, node, LEVEL_OR) &&
+             (parser_accept(parser, ":") ||
+              parser_refuse(parser, "\":\" after a map's key (a word is word w = {a, b})")) &&
+             add_level(parser, node, LEVEL_OR);
+        more = ok && parser_accept(parser, ",");
+    }
+    return parser_finish(parser, node, ok && close_bracket(parser, "}", "\",\" or \"}\""));
+}
+
+/* start: 'start' name items. The word is not reserved: NULL unless a measurement follows it. */
+static struct syntax *begin_start(struct parser *parser)
+{
+    struct token next = lexer_after(parser->token);
+    struct label name = label_printf("start %.*s", (int)MIN(next.place.length, 40),
+                                     next.place.script->text + next.place.at);
+
+    if (builtin_find(name.text, true) == builtin_count() || !token_is(lexer_after(next), "("))
+        return NULL;
+
+    struct syntax *node = parser_builtin(parser, name.text);
+
+    parser_advance(parser);
+    parser_advance(parser);
+    return node;
 }
 
 /* '(' expression ')' */
@@ -256,7 +305,8 @@ static struct syntax *parse_group(struct parser *parser)
     return node ? parser_finish(parser, node, close_bracket(parser, ")", "\")\"")) : NULL;
 }
 
-/* primary: number | string | 'true' | 'false' | 'none' | '[' items ']' | group | name items? */
+/* primary: number | string | 'true' | 'false' | 'none' | list | map | group | start | name items?
+ */
 static struct syntax *parse_primary(struct parser *parser)
 {
     struct token token = parser->token;
@@ -270,6 +320,10 @@ static struct syntax *parse_primary(struct parser *parser)
         return parse_list(parser, "]");
     if (token_is(token, "("))
         return parse_group(parser);
+    if (token_is(token, "{"))
+        return parse_map(parser);
+    if (token_is(token, "start") && (node = begin_start(parser)))
+        return parser_finish(parser, node, parse_items(parser, node, ")"));
     if (token_is_one_of(token, "true false none")) {
         node = syntax_new(token_is(token, "none") ? SYNTAX_NONE : SYNTAX_TRUTH, token.place);
         node->number.num = token_is(token, "true");

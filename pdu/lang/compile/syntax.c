@@ -5,6 +5,7 @@ struct syntax *syntax_new(enum syntax_kind kind, struct place place)
     struct syntax *node = NEW(struct syntax);
 
     node->kind = kind;
+    node->left_out = kind == SYNTAX_ABSENT;
     node->place = place;
     node->number = RATIO(0, 1);
     return node;

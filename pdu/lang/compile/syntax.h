@@ -17,13 +17,16 @@ enum syntax_kind {
     SYNTAX_NONE,
     SYNTAX_TRUTH,  /* number */
     SYNTAX_NUMBER, /* number */
+    SYNTAX_REAL,   /* real: a number that no ratio can hold */
     SYNTAX_TIME,   /* number, in seconds */
     SYNTAX_TEXT,   /* text */
     SYNTAX_JOIN,   /* the pieces of a string */
     SYNTAX_LIST,   /* items */
+    SYNTAX_MAP,    /* keys and values in turn */
     SYNTAX_NAME,   /* parsed: text */
     SYNTAX_FIELD,  /* record; text */
     SYNTAX_INDEX,  /* list, index; or word, left bit, right bit */
+    SYNTAX_ITEM,   /* in `a[i] += x`, what a[i] has been */
     SYNTAX_UNARY,  /* operand; op */
     SYNTAX_BINARY, /* left, right; op */
     SYNTAX_NOT,
@@ -31,7 +34,7 @@ enum syntax_kind {
     SYNTAX_OR,
     SYNTAX_CALL,     /* parsed: arguments; text */
     SYNTAX_NAMED,    /* parsed: an argument's value; text */
-    SYNTAX_LOCAL,    /* checked: index */
+    SYNTAX_LOCAL,    /* checked: index; variable */
     SYNTAX_GLOBAL,   /* checked: index */
     SYNTAX_SIGNAL,   /* checked: perhaps the name of a variable that is near it; text */
     SYNTAX_BUILTIN,  /* all its arguments, once checked; index */
@@ -44,7 +47,8 @@ enum syntax_kind {
     SYNTAX_ASSIGN, /* target, value */
     SYNTAX_IF,     /* condition, block, condition, block..., and perhaps one more block */
     SYNTAX_WHILE,  /* condition, block */
-    SYNTAX_FOR,    /* name, block, list; or name, block, first, last */
+    SYNTAX_FOR,    /* name, block, list; or name, block, first, last. A second name is a part of the
+                      first. */
     SYNTAX_BREAK,
     SYNTAX_CONTINUE,
     SYNTAX_RETURN,     /* value */
@@ -67,9 +71,12 @@ struct syntax {
     struct place place;
     char *text;
     struct ratio number;
+    double real;
     enum operator_id op;
     size_t index;
+    size_t variable; /* tells a local from all others in the tree, which may share its index */
     size_t height;
+    bool left_out; /* it is SYNTAX_ABSENT, or was before it was folded */
     ARRAY(struct syntax *) parts;
 };
 

@@ -30,7 +30,9 @@ static void refuse_waits(const struct program *program, const struct syntax *nod
         faults_add(faults, node->place, "%s takes no time, and %.60s %s the cursor; %s", owner,
                    node->kind == SYNTAX_FUNCTION ? node->text : builtin_at(node->index)->name,
                    node->kind == SYNTAX_FUNCTION ? "can move" : "moves",
-                   "do this in the program's body");
+                   node->kind == SYNTAX_BUILTIN && builtin_at(node->index)->run == builtin_measure
+                       ? "leave the time out, for the last interval"
+                       : "do this in the program's body");
     for (size_t i = 0; i < node->parts.count; i++)
         refuse_waits(program, syntax_part(node, i), owner, faults);
 }
@@ -40,6 +42,10 @@ bool traits_refuse_sleep(const struct syntax *node, struct faults *faults)
     if (node->kind == SYNTAX_BUILTIN && (builtin_at(node->index)->traits & TRAIT_WAITS))
         faults_add(faults, node->place,
                    "another replica could not go on from the middle of a sleep; use every or when");
+    if (node->kind == SYNTAX_BUILTIN && builtin_at(node->index)->run == builtin_start)
+        faults_add(faults, node->place,
+                   "another replica could not go on with this measurement; leave out start, for "
+                   "that of the last interval");
     for (size_t i = 0; i < node->parts.count; i++)
         traits_refuse_sleep(syntax_part(node, i), faults);
     return faults->count == 0;

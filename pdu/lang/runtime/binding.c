@@ -169,7 +169,7 @@ bool binding_bind(struct runtime *runtime, struct value value, char use, struct 
     if (use == 'd')
         return value.type == TYPE_REAL || binding_bind(runtime, value, 't', err);
 
-    bool wants_signal = !strchr("vbth", use);
+    bool wants_signal = strchr(BUILTIN_SIGNAL_LETTERS "oa", use);
 
     if (value.type == TYPE_UNSET) {
         if (use == 'p')
@@ -194,8 +194,30 @@ bool binding_bind(struct runtime *runtime, struct value value, char use, struct 
 
     if (!signal)
         return false;
+    signal->fixed = true;
     return (runtime->wires ? bind_to_wires : bind_to_results)(
         runtime, signal, (char)(wants_signal ? use : 'v'), err);
+}
+
+bool binding_check_quantity(struct runtime *runtime, struct value value, bool sensor,
+                            struct error *err)
+{
+    struct signal *signal = signals_of(runtime->signals, value, err);
+    struct display display = { .kind = DISPLAY_ACTIVITY };
+
+    if (!signal || strpbrk(signal->text, "@*?"))
+        return true;
+    words_add(&display.signals, signal->text);
+
+    struct measurement *trial =
+        origin_add(runtime->origin, &(struct request){ .display = &display }, err);
+    bool fits =
+        !trial || trial->plan->columns.count != 1 || trial->plan->columns.items->sensor == sensor;
+
+    origin_remove(runtime->origin, trial);
+    display_free(&display);
+    return fits || FAIL(err, "\"%.200s\" is a %s", signal->text,
+                        sensor ? "signal; see duty()" : "sensor; see value()");
 }
 
 void binding_expect(struct runtime *runtime, char use)

@@ -9,5 +9,8 @@ bool binding_define(struct runtime *runtime, const struct library *base, const s
                     struct faults *faults);
 /* Checks a constant for its use, which is a letter of builtin.h, and notes that use. */
 bool binding_bind(struct runtime *runtime, struct value value, char use, struct error *err);
+/* Fails if a constant that is to be a sensor is a signal, or the other way round. */
+bool binding_check_quantity(struct runtime *runtime, struct value value, bool sensor,
+                            struct error *err);
 /* Notes a use of something that is known only when the program runs. */
 void binding_expect(struct runtime *runtime, char use);

@@ -52,7 +52,7 @@ bool bus_rules_set_up(struct runtime *runtime, struct active_rule *active, struc
     if (!active->transfers)
         return false;
     active->watch = watch;
-    signal->looked_at = true;
+    signal->looked_at = signal->fixed = true;
     active->watch->holders++;
     active->watch->stoppers += stops;
     return true;

@@ -1,6 +1,7 @@
 /*
  * It is all whole numbers, each with a space after it. A value is its type and then its contents:
- * text has its length before it, and a list its count. A list that has come before is written as
+ * text has its length before it, and a list its count; a map's is of its keys and values, and a
+ * record's names come before its items. One of those three that has come before is written as
  * its place among the lists, so that two variables that share one still do.
  */
 #include "pdu/lang/runtime/checkpoint.h"
@@ -10,16 +11,17 @@
 #include "isa/sensor.h"
 #include "pdu/lang/runtime/active_rules.h"
 #include "pdu/lang/runtime/schedule.h"
+#include "pdu/lang/vm/map.h"
 #include "signals-lib/results/body.h"
 
-enum { VERSION = 2, SAME_LIST = 100, DEPTH_MAX = 200 };
+enum { VERSION = 2, SAME_LIST = 100, DEPTH_MAX = 200, FIELDS_MAX = 256 };
 
 struct scribe {
     struct runtime *runtime;
     struct buffer *out; /* NULL while it reads */
     size_t most;
     const char *next, *end;
-    ARRAY(struct list *) lists;
+    ARRAY(struct value) lists;
     bool failed;
 };
 
@@ -88,31 +90,36 @@ static void write_text(struct scribe *scribe, const char *text)
 
 static void write_value(struct scribe *scribe, struct value value, unsigned depth)
 {
-    bool shared = value.type == TYPE_LIST && value.list->references > 1;
+    bool shared = type_has_items(value.type) && value.list->references > 1;
 
     for (size_t i = 0; shared && i < scribe->lists.count; i++) {
-        if (scribe->lists.items[i] == value.list) {
+        if (scribe->lists.items[i].list == value.list) {
             pass(scribe, SAME_LIST);
             pass(scribe, i);
             return;
         }
     }
-    scribe->failed |= depth > DEPTH_MAX || value.type == TYPE_RECORD;
+    scribe->failed |= depth > DEPTH_MAX;
     pass(scribe, value.type);
     if (value.type == TYPE_TRUTH)
         pass(scribe, value.truth);
-    else if (value.type == TYPE_WHOLE || value.type == TYPE_TIME)
+    else if (value.type == TYPE_WHOLE || value.type == TYPE_TIME || value.type == TYPE_DATE)
         pass_wide(scribe, (u128)value.whole);
     else if (value.type == TYPE_REAL)
         pass(scribe, real_to_bits(value.real));
     else if (value.type == TYPE_SIGNAL || value.type == TYPE_STRING)
         write_text(scribe, value.type == TYPE_SIGNAL ? value.signal->text : value.string->text);
-    if (value.type != TYPE_LIST)
+    if (!type_has_items(value.type))
         return;
+
+    const struct value *items = value.type == TYPE_MAP ? map_pairs(value) : value.list->of.items;
+
     pass(scribe, value.list->of.count);
+    for (size_t i = 0; value.list->fields && i < value.list->of.count; i++)
+        write_text(scribe, value.list->fields[i]);
     for (size_t i = 0; i < value.list->of.count && !scribe->failed; i++)
-        write_value(scribe, value.list->of.items[i], depth + 1);
-    ARRAY_PUSH(scribe->lists, value.list); /* only now, so that no list can be read into itself */
+        write_value(scribe, items[i], depth + 1);
+    ARRAY_PUSH(scribe->lists, value); /* only now, so that no list can be read into itself */
 }
 
 static struct value read_text(struct scribe *scribe, enum type type)
@@ -133,19 +140,57 @@ static struct value read_text(struct scribe *scribe, enum type type)
 
     value_release(string);
     scribe->failed |= !signal;
-    return signal ? VALUE_SIGNAL(signal) : VALUE_NONE;
+    return signal ? value_share(VALUE_SIGNAL(signal)) : VALUE_NONE;
 }
 
 static struct value read_value(struct scribe *scribe, unsigned depth);
 
-static struct value read_list(struct scribe *scribe, unsigned depth)
+static const char *const *read_fields(struct scribe *scribe, uint64_t count)
 {
-    struct value list = value_list();
+    struct value texts = value_list();
+    const char *names[FIELDS_MAX];
+
+    scribe->failed |= count > FIELDS_MAX;
+    for (size_t i = 0; i < count && !scribe->failed; i++) {
+        value_add(texts, read_text(scribe, TYPE_STRING));
+        names[i] = scribe->failed ? NULL : texts.list->of.items[i].string->text;
+    }
+
+    const char *const *fields = value_fields(names, scribe->failed ? 0 : count);
+
+    value_release(texts);
+    return fields;
+}
+
+/* Each key comes once, as a list that a second one replaced could still be referred to. */
+static void read_pair(struct scribe *scribe, struct value map, unsigned depth)
+{
+    struct value key = read_value(scribe, depth);
+    struct value item = read_value(scribe, depth);
+    struct error ignored;
+
+    scribe->failed |= key.type == TYPE_UNSET || item.type == TYPE_UNSET ||
+                      !map_check_key(key, &ignored) || map_find(map, key) ||
+                      !map_put(map, key, item, &ignored);
+    value_release(key);
+    value_release(item);
+}
+
+static struct value read_items(struct scribe *scribe, enum type type, unsigned depth)
+{
+    uint64_t count = pass(scribe, 0);
+    struct value list = type == TYPE_MAP    ? map_new()
+                        : type == TYPE_LIST ? value_list()
+                                            : value_record(read_fields(scribe, count));
 
     scribe->failed |= depth > DEPTH_MAX;
-    for (uint64_t count = pass(scribe, 0); count > 0 && !scribe->failed; count--)
-        value_add(list, read_value(scribe, depth + 1));
-    ARRAY_PUSH(scribe->lists, list.list);
+    while (list.list->of.count < count && !scribe->failed) {
+        if (type == TYPE_MAP)
+            read_pair(scribe, list, depth + 1);
+        else
+            value_add(list, read_value(scribe, depth + 1));
+    }
+    ARRAY_PUSH(scribe->lists, list);
     return list;
 }
 
@@ -154,13 +199,16 @@ static struct value read_value(struct scribe *scribe, unsigned depth)
     uint64_t type = pass(scribe, 0);
     uint64_t place = type == SAME_LIST ? pass(scribe, 0) : UINT64_MAX;
 
+    if (scribe->failed)
+        return VALUE_NONE;
     if (place < scribe->lists.count)
-        return value_share((struct value){ .type = TYPE_LIST, .list = scribe->lists.items[place] });
+        return value_share(scribe->lists.items[place]);
     switch (type) {
     case TYPE_TRUTH:
         return VALUE_TRUTH(pass(scribe, 0) != 0);
     case TYPE_WHOLE:
     case TYPE_TIME:
+    case TYPE_DATE:
         return (struct value){ .type = (enum type)type, .whole = (i128)pass_wide(scribe, 0) };
     case TYPE_REAL:
         return VALUE_REAL(real_from_bits(pass(scribe, 0)));
@@ -168,7 +216,9 @@ static struct value read_value(struct scribe *scribe, unsigned depth)
     case TYPE_STRING:
         return read_text(scribe, (enum type)type);
     case TYPE_LIST:
-        return read_list(scribe, depth);
+    case TYPE_RECORD:
+    case TYPE_MAP:
+        return read_items(scribe, (enum type)type, depth);
     default:
         scribe->failed |= type != TYPE_UNSET && type != TYPE_NONE;
         return (struct value){ .type = type == TYPE_UNSET ? TYPE_UNSET : TYPE_NONE };

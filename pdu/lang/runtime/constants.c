@@ -3,9 +3,12 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "pdu/lang/compile/arguments.h"
+#include "pdu/lang/compile/hints.h"
 #include "pdu/lang/runtime/binding.h"
 #include "pdu/lang/runtime/bus_rules.h"
-#include "pdu/lang/runtime/measuring.h"
+#include "pdu/lang/runtime/call_display.h"
+#include "pdu/lang/runtime/last_results.h"
 
 struct folder {
     struct machine *machine;
@@ -30,13 +33,17 @@ static bool has_constant_parts(const struct syntax *node)
 static bool evaluate_leaf(struct machine *machine, const struct syntax *node, struct value *out)
 {
     struct ratio number = node->number;
+    struct buffer text = { 0 };
 
     switch (node->kind) {
     case SYNTAX_TIME:
         return scale_seconds(machine->scale, number, out, &machine->err);
     case SYNTAX_SIGNAL:
-        *out = VALUE_SIGNAL(signals_get(machine->signals, node->text, &machine->err));
-        return out->signal != NULL;
+        buffer_add_text(&text, node->text);
+        return signals_finish(machine->signals, &text, out, &machine->err);
+    case SYNTAX_REAL:
+        *out = VALUE_REAL(node->real);
+        return true;
     case SYNTAX_NUMBER:
         *out = number.den == 1 ? VALUE_WHOLE(number.num)
                                : VALUE_REAL(quotient_to_double(number.num, number.den));
@@ -105,8 +112,8 @@ static bool builds_signal(const struct folder *folder, const struct syntax *node
 static bool is_leaf(const struct syntax *node)
 {
     return node->kind == SYNTAX_ABSENT || node->kind == SYNTAX_NONE || node->kind == SYNTAX_TRUTH ||
-           node->kind == SYNTAX_NUMBER || node->kind == SYNTAX_TIME || node->kind == SYNTAX_TEXT ||
-           node->kind == SYNTAX_SIGNAL;
+           node->kind == SYNTAX_NUMBER || node->kind == SYNTAX_REAL || node->kind == SYNTAX_TIME ||
+           node->kind == SYNTAX_TEXT || node->kind == SYNTAX_SIGNAL;
 }
 
 /* A constant keeps the first variable that one of its names may be a slip for. */
@@ -141,6 +148,9 @@ static void refuse(struct folder *folder, const struct syntax *node)
     if (node->text && strcmp(node->text, text) == 0)
         faults_add(folder->faults, node->place, "\"%.60s\" is used before its let; move that up",
                    text);
+    else if (hint_for_word(text) && folder->machine->err.code == ERROR_NO_SUCH_SIGNAL)
+        faults_add(folder->faults, node->place, "%.*s; %s", (int)strcspn(cause, ";"), cause,
+                   hint_for_word(text));
     else if (node->text && folder->machine->err.code == ERROR_NO_SUCH_SIGNAL)
         faults_add(folder->faults, node->place, "%.*s; did you mean the variable %.60s?",
                    (int)strcspn(cause, ";"), cause, node->text);
@@ -149,11 +159,13 @@ static void refuse(struct folder *folder, const struct syntax *node)
     free(text);
 }
 
-/* `use` is a letter of builtin.h, or ? for a condition. */
+/* `use` is a letter of builtin.h, or ? for a condition, or 0 for none. */
 static void bind(struct folder *folder, const struct syntax *node, char use)
 {
     struct machine *machine = folder->machine;
 
+    if (!use)
+        return;
     if (node->kind == SYNTAX_LIST && use != 't' && use != '?') {
         for (size_t i = 0; i < node->parts.count; i++)
             bind(folder, syntax_part(node, i), use);
@@ -171,11 +183,22 @@ static void bind(struct folder *folder, const struct syntax *node, char use)
     }
 }
 
+/* Under its own clock, a call's signals and times count in cycles, and are checked as a display. */
+static char use_of_argument(const struct syntax *call, size_t index)
+{
+    char letter = builtin_letter(builtin_at(call->index), index);
+
+    return letter != 't' && arguments_given(call, "clock") &&
+                   (builtin_at(call->index)->traits & TRAIT_MEASURES)
+               ? '\0'
+               : letter;
+}
+
 static char use_of_part(const struct syntax *node, size_t index)
 {
     switch (node->kind) {
     case SYNTAX_BUILTIN:
-        return builtin_letter(builtin_at(node->index), index);
+        return use_of_argument(node, index);
     case SYNTAX_IF:
     case SYNTAX_WHILE:
     case SYNTAX_NOT:
@@ -210,33 +233,119 @@ static void put_values_in(const struct folder *folder, struct syntax *node)
     }
 }
 
-/* `signals` is the call's first argument, or an item of it. Times only choose the bins. */
-static void foresee(const struct folder *folder, const struct syntax *node,
-                    const struct syntax *signals)
+/* Unset unless it is a constant, or a list of them that is written out. */
+static struct value known_value(const struct folder *folder, const struct syntax *node)
 {
-    const struct builtin *builtin = builtin_at(node->index);
+    node = see_through(folder, node);
+    if (node->kind != SYNTAX_LIST)
+        return node->kind == SYNTAX_CONSTANT ? value_share(value_of(folder, node))
+                                             : (struct value){ .type = TYPE_UNSET };
 
-    for (size_t i = 0; signals->kind == SYNTAX_LIST && i < signals->parts.count; i++)
-        foresee(folder, node, see_through(folder, syntax_part(signals, i)));
-    if (signals->kind != SYNTAX_CONSTANT)
-        return;
-
-    struct value *args = memory_new(node->parts.count, sizeof *args);
-    struct error ignored;
+    struct value list = value_list();
 
     for (size_t i = 0; i < node->parts.count; i++) {
-        const struct syntax *part = see_through(folder, syntax_part(node, i));
-        bool known = part->kind == SYNTAX_CONSTANT && builtin_letter(builtin, i) != 't';
+        struct value item = known_value(folder, syntax_part(node, i));
 
-        args[i] = known ? value_of(folder, part) : (struct value){ .type = TYPE_UNSET };
+        if (item.type != TYPE_UNSET)
+            value_add(list, item);
     }
-    measuring_foresee(&(struct call){ .runtime = folder->machine->runtime,
-                                      .builtin = builtin,
-                                      .args = args,
-                                      .count = node->parts.count,
-                                      .err = &ignored },
-                      value_of(folder, signals));
-    free(args);
+    return list;
+}
+
+static bool is_known(const struct folder *folder, const struct syntax *node)
+{
+    for (size_t i = 0; node->kind == SYNTAX_LIST && i < node->parts.count; i++)
+        if (!is_known(folder, syntax_part(node, i)))
+            return false;
+    return node->kind == SYNTAX_LIST || see_through(folder, node)->kind == SYNTAX_CONSTANT;
+}
+
+/* The first argument but the time that is not; or NULL. */
+static const struct syntax *find_unknown(const struct folder *folder, const struct syntax *call)
+{
+    for (size_t i = 0; i < call->parts.count; i++)
+        if (builtin_letter(builtin_at(call->index), i) != 't' &&
+            !is_known(folder, syntax_part(call, i)))
+            return syntax_part(call, i);
+    return NULL;
+}
+
+/* As far as the call's arguments are known. */
+static bool foresee_displays(const struct folder *folder, const struct syntax *node,
+                             display_list *out)
+{
+    struct value args = value_list();
+    struct call call = { .runtime = folder->machine->runtime,
+                         .builtin = builtin_at(node->index),
+                         .count = node->parts.count,
+                         .err = &folder->machine->err };
+    size_t count = 0;
+
+    for (size_t i = 0; i < node->parts.count; i++)
+        value_add(args, known_value(folder, syntax_part(node, i)));
+    call.args = args.list->of.items;
+
+    const struct value *signals = call_items(&call, 0, &count);
+    bool ok = call.args[0].type == TYPE_UNSET || call_displays(&call, signals, count, out);
+
+    value_release(args);
+    return ok;
+}
+
+/* The place of its time, which has been left out, gets the way to its results. */
+static bool measure_intervals(struct folder *folder, struct syntax *node,
+                              const display_list *displays)
+{
+    struct program *program = folder->machine->program;
+    struct value places;
+    bool ok = last_results_add(folder->machine->runtime, displays, &places, &folder->machine->err);
+
+    syntax_part(node, 1)->index = program->constants.count;
+    ARRAY_PUSH(program->constants, places);
+    return ok;
+}
+
+static bool check_display(struct runtime *runtime, const struct display *display, struct error *err)
+{
+    return display->options[DISPLAY_CLOCK] ? origin_check(runtime->origin, display, err)
+                                           : display_check(display, err);
+}
+
+/* A call's requests are followed from now on, so that those from before it still own their answers.
+ */
+static void foresee(struct folder *folder, struct syntax *node)
+{
+    struct runtime *runtime = folder->machine->runtime;
+    struct error *err = &folder->machine->err;
+    const struct syntax *unknown = find_unknown(folder, node);
+    bool of_intervals = builtin_at(node->index)->run == builtin_last_result;
+    display_list displays = { 0 };
+    bool ok = foresee_displays(folder, node, &displays);
+
+    for (size_t i = 0; ok && i < displays.count; i++) {
+        ok = unknown || check_display(runtime, &displays.items[i], err);
+        if (ok && displays.items[i].options[DISPLAY_TO])
+            origin_follow(runtime->origin, &displays.items[i]);
+    }
+    if (unknown && of_intervals)
+        faults_add(folder->faults, unknown->place,
+                   "every interval is measured from the start, so this must not depend on the run; "
+                   "write it out, or see start");
+    else if (!unknown && !(ok && (!of_intervals || measure_intervals(folder, node, &displays))))
+        faults_add(folder->faults, node->place, "%s", err->text);
+    call_displays_free(&displays);
+}
+
+/* pulses() takes no sensor, and value() nothing else. */
+static void check_quantity(struct folder *folder, const struct syntax *node)
+{
+    const char *name = builtin_at(node->index)->name;
+    const struct syntax *what = see_through(folder, syntax_part(node, 0));
+
+    if (what->kind == SYNTAX_CONSTANT && strcmp(name, "duty") != 0 &&
+        !binding_check_quantity(folder->machine->runtime, value_of(folder, what),
+                                strcmp(name, "value") == 0, &folder->machine->err))
+        faults_add(folder->faults, node->place, "%s", folder->machine->err.text);
 }
 
 static void fold(struct folder *folder, struct syntax *node);
@@ -256,6 +365,7 @@ static void look_for_bus(struct folder *folder, struct syntax *rule)
 static void fold(struct folder *folder, struct syntax *node)
 {
     bool names = node->kind == SYNTAX_DEFINITION;
+    size_t faults = folder->faults->count;
 
     if (node->kind == SYNTAX_ON)
         look_for_bus(folder, node);
@@ -286,8 +396,12 @@ static void fold(struct folder *folder, struct syntax *node)
     for (size_t i = builds && node->kind == SYNTAX_INDEX;
          !names && node->kind != SYNTAX_LIST && i < node->parts.count; i++)
         bind(folder, syntax_part(node, i), use_of_part(node, i));
-    if (node->kind == SYNTAX_BUILTIN && builtin_at(node->index)->traits & TRAIT_MEASURES)
-        foresee(folder, node, see_through(folder, syntax_part(node, 0)));
+    if (node->kind != SYNTAX_BUILTIN || folder->faults->count > faults)
+        return;
+    if (builtin_at(node->index)->traits & TRAIT_MEASURES)
+        foresee(folder, node);
+    else if (builtin_at(node->index)->run == builtin_counted)
+        check_quantity(folder, node);
 }
 
 static void count_assignments(const struct syntax *node, size_t *counts)

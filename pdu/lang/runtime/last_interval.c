@@ -49,6 +49,23 @@ static void free_last_count(void *item)
     free(item);
 }
 
+void last_interval_drop_absent(struct last_interval *last_interval)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < last_interval->counts.count; i++) {
+        struct last_count *counted = last_interval->counts.items[i];
+
+        if (!counted->absent) {
+            last_interval->counts.items[kept++] = counted;
+            continue;
+        }
+        tree_remove(&last_interval->by_name, counted);
+        free_last_count(counted);
+    }
+    last_interval->counts.count = kept;
+}
+
 void last_interval_free(struct last_interval *last_interval)
 {
     tree_free(&last_interval->by_name, free_last_count);

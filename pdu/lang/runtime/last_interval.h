@@ -26,8 +26,9 @@ struct last_interval {
     bool broken;              /* it does not follow on the one before */
 };
 
-/* Adds one if need be, which stays until all are freed. */
+/* Adds one if need be, which stays until it is dropped. */
 struct last_count *last_interval_add(struct last_interval *last_interval, const char *name);
 struct last_count *last_interval_find(const struct last_interval *last_interval, const char *name);
 void last_interval_sort(struct last_interval *last_interval);
+void last_interval_drop_absent(struct last_interval *last_interval);
 void last_interval_free(struct last_interval *last_interval);

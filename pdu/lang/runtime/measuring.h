@@ -1,13 +1,12 @@
-/* The measuring functions, such as spectrum(): each measures the time that starts at `now`. */
+/*
+ * The measuring functions, such as spectrum(). Each measures from `now`: for a time, which the body
+ * waits for, or after `start`, beside whatever else goes on, until stop().
+ */
 #pragma once
 
 #include "pdu/lang/runtime/state.h"
 
-/*
- * For a call that is still to come, with the arguments that are known: its requests are followed
- * from now on, so that those from before the call still own their answers.
- */
-void measuring_foresee(struct call *call, struct value signal);
-/* Takes its measurements off the origin, and frees it. */
+/* Takes the measurements that the body waits for off the origin. */
 void measuring_end(struct runtime *runtime);
-void measuring_free(struct measuring *measuring);
+/* Once the origin is closed. */
+void measuring_free_all(struct runtime *runtime);

@@ -26,7 +26,7 @@ static bool keep(struct replica *replica, bool with_rules, struct error *err)
     struct buffer text = { 0 };
 
     for (size_t i = 0; i < contents->plan_count; i++)
-        if (plan_has_lines(contents->plans[i]))
+        if (plan_has_lines(contents->plans[i]) || replica->runtime->last_results.count > 0)
             replica->checkpoint.longest =
                 MAX(replica->checkpoint.longest, ratio_ceil(contents->plans[i]->interval, 1));
     if (with_rules)

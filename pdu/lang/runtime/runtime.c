@@ -8,10 +8,12 @@
 #include "pdu/lang/compile/emitter.h"
 #include "pdu/lang/compile/parser.h"
 #include "pdu/lang/compile/traits.h"
+#include "pdu/lang/compile/types.h"
 #include "pdu/lang/runtime/binding.h"
 #include "pdu/lang/runtime/constants.h"
 #include "pdu/lang/runtime/headless_displays.h"
 #include "pdu/lang/runtime/intervals.h"
+#include "pdu/lang/runtime/last_results.h"
 #include "pdu/lang/runtime/measuring.h"
 #include "pdu/lang/runtime/program_evidence.h"
 #include "pdu/lang/runtime/replica.h"
@@ -68,8 +70,8 @@ void runtime_free(struct runtime *runtime)
     tracer_free(runtime->tracer);
     collector_free(runtime->collector);
     headless_displays_free(runtime->headless);
-    measuring_free(runtime->measuring);
-    free(runtime->stopped.items);
+    measuring_free_all(runtime);
+    last_results_free(runtime);
     intervals_free(runtime->intervals);
     last_interval_free(&runtime->last_interval);
     expects_free(&runtime->expects);
@@ -212,7 +214,8 @@ static bool compile(struct runtime *runtime, struct syntax *tree, const struct l
         return false;
 
     bool ok = binding_define(runtime, library, tree, faults) &&
-              constants_fold(&runtime->machine, tree, !runtime->settings.interactive, faults);
+              constants_fold(&runtime->machine, tree, !runtime->settings.interactive, faults) &&
+              types_check(&runtime->machine, tree, !runtime->settings.interactive, faults);
 
     if (!origin_sync(runtime->origin, &err))
         return faults_add_plain(faults, &err);
@@ -242,6 +245,7 @@ bool runtime_enter(struct runtime *runtime, struct script *script, const struct 
 {
     const struct runtime_settings *settings = &runtime->settings;
     struct program_size before = program_size(&runtime->program);
+    size_t last_results = runtime->last_results.count;
     struct syntax *tree = NULL;
 
     runtime->fingerprint = fingerprint(settings, script);
@@ -254,13 +258,16 @@ bool runtime_enter(struct runtime *runtime, struct script *script, const struct 
     bool ok = tree &&
               checker_check(&runtime->program, tree, settings->restricted, settings->interactive,
                             faults) &&
-              (!settings->origin.source.name || compile(runtime, tree, library, faults));
+              (settings->origin.source.name
+                   ? compile(runtime, tree, library, faults)
+                   : types_check(&runtime->machine, tree, !settings->interactive, faults));
 
     syntax_free(tree);
     if (ok) {
         ARRAY_PUSH(runtime->program.scripts, script);
     } else {
         program_cut(&runtime->program, before);
+        last_results_cut(runtime, last_results);
         script_free(script);
     }
     return ok;
@@ -283,7 +290,8 @@ static bool needs_new_intervals(const struct runtime *runtime, size_t counted)
 {
     if (!runtime->intervals)
         return !runtime->wires || (runtime->program.traits & TRAIT_INTERVALS);
-    return counted > runtime->uses.counted_before && (runtime->wires || !runtime->uses.counts_all);
+    return last_results_have_new(runtime) || (counted > runtime->uses.counted_before &&
+                                              (runtime->wires || !runtime->uses.counts_all));
 }
 
 bool runtime_begin_piece(struct runtime *runtime, struct error *err)
@@ -311,6 +319,7 @@ bool runtime_begin_piece(struct runtime *runtime, struct error *err)
 
 bool runtime_compile(struct runtime *runtime, struct signal *signal, struct error *err)
 {
+    recycling_note_used(&runtime->recycling, signal);
     if (signal->nodes.count > 0)
         return true;
     if (!wires_reach(runtime->wires, runtime->now, err))
@@ -318,6 +327,8 @@ bool runtime_compile(struct runtime *runtime, struct signal *signal, struct erro
 
     bool ok = signals_compile(runtime->signals, signal, wires_circuit(runtime->wires), err);
 
+    signal->fixed |=
+        ok && runtime->now == runtime->range.start && signals_remember(runtime->signals, signal);
     if (ok && runtime->now > runtime->range.start && !runtime->told_of_late &&
         signals_remember(runtime->signals, signal)) {
         runtime->told_of_late = true;

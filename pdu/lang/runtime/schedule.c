@@ -238,16 +238,20 @@ static enum move move_on_wires(struct schedule *schedule, struct route route, st
     struct runtime *runtime = schedule->runtime;
     bool known = intervals_next_is_in(runtime->intervals);
     uint64_t end = intervals_next_end(runtime->intervals);
+    bool renews = intervals_want_renewal(runtime->intervals);
 
     route.goal = MIN(route.goal, end);
     route.unclosed = known ? TICK_NEVER : end;
-    if (schedule->rules.stops_at_intervals)
+    if (schedule->rules.stops_at_intervals || renews)
         route.stop = MIN(route.stop, end);
 
     enum move move = wires_move(runtime->wires, route, &runtime->now, err);
 
     if (known && runtime->now >= end)
         intervals_close(runtime->intervals, false);
+    if (renews && known && move == MOVE_DONE && runtime->now == end &&
+        !intervals_renew(runtime, err))
+        return MOVE_FAULT;
     /* No rule is to act on an interval that an interrupt has cut short. */
     if (schedule->stop_by_ns && runtime->now == runtime->origin->cursor)
         runtime->last_interval.closed = false;
@@ -425,6 +429,8 @@ enum turn schedule_turn(struct schedule *schedule, uint64_t horizon)
         begin_finally(schedule);
     if (schedule->stop_by_ns)
         horizon = TICK_NEVER;
+    if (machine->signals)
+        signals_collect(machine->signals);
     for (; turn == TURN_TAKEN && machine->budget > 0; machine->budget--)
         turn = schedule->stage == STAGE_OVER ? TURN_OVER : take_turn(schedule, horizon);
 

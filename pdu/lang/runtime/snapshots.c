@@ -28,8 +28,10 @@ bool snapshots_prepare(struct runtime *runtime, struct error *err)
                                      settings->diskette.force);
     if (backlog_suffices(&settings->origin.source, any_remembers(runtime, signals)))
         return true;
-    for (size_t i = 0; i < signals->count; i++)
+    for (size_t i = 0; i < signals->count; i++) {
+        signals->items[i]->fixed = true;
         add_nodes(&nodes, signals->items[i]);
+    }
 
     bool ok = tracer_keep(runtime->tracer, &nodes, runtime->now, err);
 
@@ -90,8 +92,9 @@ static bool choose_columns(struct call *call, struct snapshot_request *request)
     bool ok = choose_signals(call, &signals);
 
     for (size_t i = 0; i < signals.count; i++) {
-        const struct signal *signal = signals.items[i];
+        struct signal *signal = signals.items[i];
 
+        signal->needed_until = MAX(signal->needed_until, request->window.end);
         ARRAY_PUSH(request->columns, { .name = signal->text,
                                        .first = request->nodes.count,
                                        .width = signal->nodes.count,
@@ -112,7 +115,8 @@ BUILTIN(snapshot)
 {
     struct runtime *runtime = call->runtime;
 
-    if (!call_needs(call, 0, TYPE_STRING) || !call_settle(call) ||
+    if (!call_needs(call, 0, TYPE_STRING) || !recycling_tend(runtime, call->err) ||
+        !call_settle(call) ||
         !tracer_catch_up(runtime->tracer, runtime->now, runtime->uses.past, call->err))
         return false;
 

@@ -3,6 +3,7 @@
 
 #include "pdu/lang/runtime/expects.h"
 #include "pdu/lang/runtime/last_interval.h"
+#include "pdu/lang/runtime/recycling.h"
 #include "pdu/lang/runtime/runtime.h"
 #include "pdu/lang/runtime/witness.h"
 #include "pdu/lang/vm/machine.h"
@@ -27,6 +28,8 @@ struct uses {
     bool counts_all;       /* every probe, for the sake of those others */
     size_t counted_before; /* how many the intervals were last set up with */
 };
+
+typedef ARRAY(struct measurement *) measurement_list;
 
 struct own_definition {
     char *name, *text;
@@ -60,9 +63,12 @@ struct runtime {
 
     struct last_interval last_interval;
     struct intervals *intervals;
-    struct measuring *measuring;
-    ARRAY(struct measurement *) stopped; /* of the last call, for the next to take over from */
-    struct tracer *tracer;               /* NULL unless it takes snapshots */
+    ARRAY(struct last_result *) last_results;
+    struct measuring *measuring;       /* that the body waits for; or NULL */
+    ARRAY(struct measuring *) started; /* by `start` */
+    measurement_list stopped;          /* of the last call, for the next to take over from */
+    uint64_t stopped_at;
+    struct tracer *tracer; /* NULL unless it takes snapshots */
     struct headless_displays *headless;
     struct collector *collector; /* NULL until there is a diskette */
     struct schedule *schedule;
@@ -79,6 +85,7 @@ struct runtime {
     int exit_status;
     unsigned abilities; /* of the origin, even before it is open */
     struct expects expects;
+    struct recycling recycling;
     struct witness witness;
     struct place left_waiting; /* by the end of the source; or without a script, nowhere */
 };

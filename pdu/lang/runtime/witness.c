@@ -2,7 +2,10 @@
 
 #include "pdu/lang/runtime/state.h"
 
-enum { GROUPS_MAX = 64 }; /* of the DCU's units, which displays need too */
+enum {
+    GROUPS_MAX = 64, /* of the DCU's units, which displays need too */
+    SIGNALS_MAX = 2 * ISA_LINES
+};
 
 void witness_free(struct witness *witness)
 {
@@ -14,7 +17,7 @@ static void enlist(struct witness *witness, struct signal *signal)
 {
     if (!signal->witnessed)
         ARRAY_PUSH(witness->signals, signal);
-    signal->witnessed = true;
+    signal->witnessed = signal->fixed = true;
 }
 
 static void take(void *context, const struct plan *plan, const struct record *record)
@@ -64,7 +67,8 @@ void witness_see(struct runtime *runtime, struct signal *signal, bool known)
 {
     signal->looked_at = true;
     signal->known |= known;
-    if (!signal->witnessed && !origin_can(runtime->origin, ORIGIN_NODES))
+    if (!signal->known && !signal->witnessed && runtime->expects.sites.count > 0 &&
+        runtime->witness.signals.count < SIGNALS_MAX && !origin_can(runtime->origin, ORIGIN_NODES))
         enlist(&runtime->witness, signal);
 }
 

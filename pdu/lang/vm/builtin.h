@@ -54,8 +54,15 @@ struct call {
  *   c  signals, sensors or a pattern, counted in every interval
  *   f  signals or a pattern, measured from now on       b  what a signal is built from
  *   h  a time that looks back                           d  a time, or a duty
+ *   n  a number           x  a string                   l  a list        m  a list, map or string
  *
  * `names` parts with spaces the names of the last ones, which are given as `name: value`.
+ * `gives` tells what the result is unless it is none, for the checks before a run:
+ *
+ *   v  any value          n  a number       t  a time        b  true or false     d  a date
+ *   x  a string           X  strings        N  numbers, or one                    1  as its first
+ *   i  as its arguments, or their items     I  a list or map of those
+ *   r  results            h  what stop() takes for those
  */
 struct builtin {
     const char *name;
@@ -63,7 +70,10 @@ struct builtin {
     unsigned traits;
     bool (*run)(struct call *call);
     const char *synopsis, *help;
+    char gives;
 };
+
+#define BUILTIN_SIGNAL_LETTERS "swpcf"
 
 size_t builtin_count(void);
 
@@ -73,6 +83,8 @@ const struct builtin *builtin_at(size_t index);
 
 /* Among the forms, or else among the functions; builtin_count() where there is none. */
 size_t builtin_find(const char *name, bool form);
+/* Of "start spectrum", it is "spectrum". */
+const char *builtin_last_word(const struct builtin *builtin);
 /* The letter of an argument. */
 char builtin_letter(const struct builtin *builtin, size_t index);
 
@@ -100,8 +112,10 @@ const struct value *call_items(const struct call *call, size_t index, size_t *co
 
 /* clang-format off */
 /* builtins/numbers.c */
-BUILTIN(min); BUILTIN(max); BUILTIN(sum); BUILTIN(median); BUILTIN(sort); BUILTIN(abs);
-BUILTIN(real_function); BUILTIN(rounding);
+BUILTIN(min); BUILTIN(max); BUILTIN(sum); BUILTIN(median); BUILTIN(abs);
+BUILTIN(percentile); BUILTIN(stddev); BUILTIN(real_function); BUILTIN(rounding);
+/* builtins/sort.c */
+BUILTIN(sort);
 /* builtins/text.c */
 BUILTIN(len); BUILTIN(append); BUILTIN(remove); BUILTIN(format); BUILTIN(split); BUILTIN(join);
 BUILTIN(spelled);
@@ -111,15 +125,16 @@ BUILTIN(input); BUILTIN(read_file); BUILTIN(write_file); BUILTIN(frame); BUILTIN
 BUILTIN(trigger); BUILTIN(record);
 /* builtins/wires.c */
 BUILTIN(now); BUILTIN(lost); BUILTIN(wait); BUILTIN(wait_any); BUILTIN(sleep); BUILTIN(read);
-BUILTIN(signal); BUILTIN(interval);
+BUILTIN(signal); BUILTIN(date); BUILTIN(interval);
 /* builtins/functions.c */
 BUILTIN(panel_function);
 /* builtins/actions.c */
 BUILTIN(call); BUILTIN(call_group); BUILTIN(set); BUILTIN(set_level);
 /* builtins/counts.c, builtins/exec.c; runtime/measuring.c, snapshots.c and expects.c */
 BUILTIN(counted); BUILTIN(exec); BUILTIN(measure); BUILTIN(snapshot); BUILTIN(expect);
-/* runtime/bus_rules.c */
-BUILTIN(transfer);
+BUILTIN(start); BUILTIN(stop);
+/* runtime/bus_rules.c and last_results.c */
+BUILTIN(transfer); BUILTIN(last_result);
 /* builtins/aggregates.c */
 BUILTIN(size); BUILTIN(names); BUILTIN(intersection);
 /* clang-format on */

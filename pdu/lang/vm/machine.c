@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "pdu/lang/vm/date.h"
+#include "pdu/lang/vm/map.h"
 #include "pdu/lang/vm/show.h"
 
 enum { CALLS_MAX = 10000, STACK_MAX = 1 << 20, CALLS_SHOWN = 12, SLOW_STEP_COST = 16 };
@@ -97,6 +99,17 @@ static bool make_list(struct fiber *fiber, size_t count, struct error *err)
     return value_check_memory(0, err);
 }
 
+static bool make_map(struct fiber *fiber, size_t count, struct error *err)
+{
+    const struct value *pairs = top(fiber, count);
+    struct value map = map_new();
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < count; i += 2)
+        ok = map_check_key(pairs[i], err) && map_put(map, pairs[i], pairs[i + 1], err);
+    return replace(fiber, count, map) && ok;
+}
+
 static bool make_string(struct fiber *fiber, struct machine *machine, size_t count)
 {
     struct buffer text = { 0 };
@@ -108,54 +121,79 @@ static bool make_string(struct fiber *fiber, struct machine *machine, size_t cou
     return show_finish(&text, ok, &string, &machine->err) && replace(fiber, count, string);
 }
 
+bool machine_refuse_fields(struct value value, struct error *err)
+{
+    return FAIL(err, "only a record has fields, and this is %s%s", value_type_name(value),
+                value.type == TYPE_LIST  ? "; pick an item first, as in a[0].duty, or see len()"
+                : value.type == TYPE_MAP ? "; write its key in brackets, as in m[\"key\"]"
+                                         : "");
+}
+
 static bool get_field(struct fiber *fiber, struct machine *machine, const char *name)
 {
     struct value record = *top(fiber, 1);
     struct error *err = &machine->err;
-    struct buffer names = { 0 };
+    size_t place = 0;
 
     if (record.type == TYPE_SIGNAL)
         return signals_field(machine->signals, record.signal, name, &record, err) &&
                replace(fiber, 1, record);
+    if (record.type == TYPE_DATE)
+        return date_field(machine->scale, record, name, top(fiber, 1), err);
     if (record.type != TYPE_RECORD)
-        return FAIL(err, "only a record has fields, and this is %s%s", value_type_name(record),
-                    record.type == TYPE_LIST ? "; pick an item first, as in a[0].duty" : "");
-    for (size_t i = 0; i < record.list->of.count; i++)
-        if (strcmp(record.list->fields[i], name) == 0)
-            return replace(fiber, 1, value_share(record.list->of.items[i]));
-    for (size_t i = 0; i < record.list->of.count; i++)
-        buffer_printf(&names, " %s", record.list->fields[i]);
-    error_set(err, "this record has no \"%.60s\"; its fields are%s", name, buffer_text(&names));
-    buffer_free(&names);
-    return false;
+        return record.type == TYPE_NONE || machine_refuse_fields(record, err);
+    return value_locate_field(record, name, &place, err) &&
+           replace(fiber, 1, value_share(record.list->of.items[place]));
+}
+
+/* `*out` is NULL for a key that a map does not have. */
+static bool find_item(const struct value operands[2], struct value **out, struct error *err)
+{
+    bool keyed = operands[0].type == TYPE_MAP;
+    size_t index = 0;
+
+    if (!(keyed ? map_check_key(operands[1], err)
+                : value_locate(operands[0], operands[1], &index, err)))
+        return false;
+    *out = keyed ? map_find(operands[0], operands[1]) : &operands[0].list->of.items[index];
+    return true;
 }
 
 static bool get_item(struct fiber *fiber, struct machine *machine, size_t count)
 {
     const struct value *operands = top(fiber, count);
+    struct value *item = NULL;
     struct value bits;
-    size_t index = 0;
 
     if (operands[0].type == TYPE_SIGNAL)
         return signals_slice(machine->signals, operands[0].signal, operands[1], operands[count - 1],
                              &bits, &machine->err) &&
                replace(fiber, count, bits);
     if (count == 3)
-        return FAIL(&machine->err, "only a word has a range of bits; for a number, see >> and &");
-    return value_locate(operands[0], operands[1], &index, &machine->err) &&
-           replace(fiber, count, value_share(operands[0].list->of.items[index]));
+        return FAIL(&machine->err, MACHINE_NO_RANGE);
+    return (operands[0].type == TYPE_NONE || find_item(operands, &item, &machine->err)) &&
+           replace(fiber, count, item ? value_share(*item) : VALUE_NONE);
+}
+
+static bool peek_at_item(struct fiber *fiber, struct error *err)
+{
+    struct value *item = NULL;
+
+    return find_item(top(fiber, 2), &item, err) &&
+           replace(fiber, 0, item ? value_share(*item) : (struct value){ .type = TYPE_UNSET });
 }
 
 static bool set_item(struct fiber *fiber, struct error *err)
 {
     const struct value *operands = top(fiber, 3);
     size_t index = 0;
+    bool ok = operands[0].type == TYPE_MAP ? map_check_key(operands[1], err) &&
+                                                 map_put(operands[0], operands[1], operands[2], err)
+                                           : value_locate(operands[0], operands[1], &index, err) &&
+                                                 value_put(operands[0], index, operands[2], err);
 
-    if (!value_locate(operands[0], operands[1], &index, err) ||
-        !value_put(operands[0], index, operands[2], err))
-        return false;
     drop(fiber, 3);
-    return true;
+    return ok;
 }
 
 static bool is_small(const struct value *value)
@@ -179,33 +217,125 @@ static bool operate_quickly(enum operator_id op, struct value *a, const struct v
     return true;
 }
 
-static bool operate(struct fiber *fiber, struct machine *machine, const struct step *step)
+/* The variable or item that this step is about to replace; or NULL. */
+static struct value *find_target(struct fiber *fiber, struct machine *machine,
+                                 const struct activation *call, const struct step *step)
 {
+    struct value *item = NULL;
+
+    if (step->opcode == OP_SET_LOCAL)
+        return &fiber->stack.items[call->base + step->operand];
+    if (step->opcode == OP_SET_GLOBAL)
+        return &machine->program->globals.items[step->operand];
+    return step->opcode == OP_SET_INDEX && find_item(top(fiber, 4), &item, &machine->err) ? item
+                                                                                          : NULL;
+}
+
+/* In `l += [x]` nobody else could tell the old list from a copy, so that is not made. */
+static bool join(struct fiber *fiber, struct machine *machine, const struct activation *call)
+{
+    const struct step *next = call->next + 1;
+    struct value *operands = top(fiber, 2);
+    struct value *target = find_target(fiber, machine, call, next);
+    struct error *err = &machine->err;
+    bool replaces =
+        target && target->type == operands->type && target->references == operands->references;
+    bool ok = true;
+
+    if (*operands->references > 1U + replaces ||
+        (replaces && next->opcode == OP_SET_INDEX &&
+         !value_check_apart(operands[-2], operands[1], err))) {
+        struct value copy;
+
+        ok = operator_copy(*operands, &copy, err);
+        store(operands, copy);
+        replaces = false;
+    }
+    ok = ok && operator_extend(operands, operands[1], err);
+    if (replaces)
+        *target = *operands;
+    drop(fiber, 1);
+    return ok;
+}
+
+/* For `m[key] += x` with a new key: it starts from nothing, of whatever type x has. */
+static bool start_item(enum operator_id op, struct value operands[2], struct error *err)
+{
+    if (op != OPERATOR_ADD && op != OPERATOR_SUBTRACT && op != OPERATOR_OR && op != OPERATOR_XOR)
+        return FAIL(err, "the map does not have this key yet; give it a value before %s=",
+                    operator_marks[op]);
+    operands[0] = operands[1].type == TYPE_STRING ? value_string("")
+                  : operands[1].type == TYPE_LIST ? value_list()
+                  : operands[1].type == TYPE_MAP  ? map_new()
+                                                  : VALUE_WHOLE(0);
+    return true;
+}
+
+static bool operate(struct fiber *fiber, struct machine *machine, const struct activation *call)
+{
+    const struct step *step = call->next;
     struct value *operands = top(fiber, step->count);
     struct value result;
 
+    if (operands->type == TYPE_UNSET && !start_item(step->operand, operands, &machine->err))
+        return false;
+    if (step->operand == OPERATOR_ADD && operator_joins(operands[0], operands[1]))
+        return join(fiber, machine, call);
     return signals_operate(machine->signals, step->operand, operands[0], operands[step->count - 1],
                            &result, &machine->err) &&
            replace(fiber, step->count, result);
 }
 
-/* A for loop's locals are its variable, its place, and its list or last number. */
-static bool go_round(struct value *locals, bool *over, struct error *err)
+bool machine_refuse_loop(struct value value, struct error *err)
 {
-    i128 place = locals[1].whole;
-    i128 last = 0;
+    return FAIL(err, "a for loop takes a list, a map or a range such as 1..8, not %s",
+                value_type_name(value));
+}
 
-    if (locals[2].type == TYPE_LIST && locals[1].type == TYPE_UNSET) {
-        *over = (size_t)place >= locals[2].list->of.count;
-        store(locals, *over ? VALUE_NONE : value_share(locals[2].list->of.items[place]));
-        locals[1].whole++;
+/* A loop goes through a map as it was at the start, so that it can add and remove keys. */
+static bool go_through(struct value *locals, bool pair, bool *over, struct error *err)
+{
+    size_t place = (size_t)locals[1].whole++;
+    bool keyed = locals[2].type == TYPE_MAP;
+
+    if (!keyed && locals[2].type != TYPE_LIST) {
+        *over = true;
+        return locals[2].type == TYPE_NONE || machine_refuse_loop(locals[2], err);
+    }
+    if (keyed && place == 0) {
+        struct value copy;
+        bool ok = operator_copy(locals[2], &copy, err);
+
+        store(&locals[2], copy);
+        if (!ok)
+            return false;
+    }
+
+    const struct list *list = locals[2].list;
+    size_t first = keyed ? 2 * place : place;
+
+    *over = first >= list->of.count;
+    if (*over) {
+        store(&locals[0], VALUE_NONE);
+        store(&locals[2], VALUE_NONE);
         return true;
     }
+    store(&locals[0], pair && !keyed ? VALUE_WHOLE(place) : value_share(list->of.items[first]));
+    if (pair)
+        store(&locals[3], value_share(list->of.items[first + keyed]));
+    return true;
+}
+
+/* A for loop's locals are its variable, its place, and its list or last number. */
+static bool go_round(struct value *locals, bool pair, bool *over, struct error *err)
+{
+    i128 place = 0;
+    i128 last = 0;
+
     if (locals[1].type == TYPE_UNSET)
-        return FAIL(err, "a for loop takes a list or a range such as 1..8, not %s",
-                    value_type_name(locals[2]));
+        return go_through(locals, pair, over, err);
     if (!value_to_whole(locals[1], &place) || !value_to_whole(locals[2], &last))
-        return FAIL(err, "a range runs between two whole numbers; see round()");
+        return FAIL(err, MACHINE_BAD_RANGE);
     *over = place > last;
     store(locals, VALUE_WHOLE(place));
     locals[1] = VALUE_WHOLE(place + 1);
@@ -319,18 +449,24 @@ static bool take_step(struct fiber *fiber, struct machine *machine, const struct
                     program->global_names.items[step->operand]);
     case OP_LIST:
         return make_list(fiber, step->count, &machine->err);
+    case OP_MAP:
+        return make_map(fiber, step->count, &machine->err);
     case OP_JOIN:
         return make_string(fiber, machine, step->count);
     case OP_FIELD:
         return get_field(fiber, machine, program->constants.items[step->operand].string->text);
     case OP_INDEX:
         return get_item(fiber, machine, step->count);
+    case OP_ITEM:
+        return peek_at_item(fiber, &machine->err);
     case OP_SET_INDEX:
         return set_item(fiber, &machine->err);
     case OP_OPERATE:
-        return operate(fiber, machine, step);
+        return operate(fiber, machine, call);
     case OP_NEXT:
-        return go_round(fiber->stack.items + call->base + step->count, jumps, &machine->err);
+    case OP_NEXT_PAIR:
+        return go_round(fiber->stack.items + call->base + step->count, step->opcode == OP_NEXT_PAIR,
+                        jumps, &machine->err);
     default:
         return machine_refuse_condition(*top(fiber, 1), &machine->err);
     }

@@ -4,12 +4,14 @@
 #include <math.h>
 #include <string.h>
 
+#include "pdu/lang/vm/map.h"
+
 /* Whole numbers and times stay below this, so that no sum or negation of them can overflow. */
 #define WHOLE_MAX ((i128)1 << 125)
 
 const char *const operator_marks[OPERATORS] = {
-    "+",  "-", "*", "/",  "mod", "==", "!=", "<",  "<=", ">",
-    ">=", "&", "^", "&&", "||",  "|",  "<<", ">>", "-",  "!",
+    "+", "-", "*",  "/",  "mod", "==", "!=", "<",  "<=", ">", ">=",
+    "&", "^", "&&", "||", "|",   "<<", ">>", "in", "-",  "!",
 };
 
 enum operator_id operator_find(const char *mark, size_t length)
@@ -31,10 +33,20 @@ static const char *remedy(enum operator_id op, struct value a, struct value b)
 {
     if ((a.type == TYPE_TIME && value_is_number(b)) || (b.type == TYPE_TIME && value_is_number(a)))
         return "give the number a unit, as in 5ms, or divide the time by one";
+    if (op == OPERATOR_IN)
+        return "it looks in a list, among a map's keys, or for a string in another";
+    if (a.type == TYPE_DATE || b.type == TYPE_DATE)
+        return "date(T) makes a date of a moment, and a time can be added to one";
     if (a.type == TYPE_SIGNAL || b.type == TYPE_SIGNAL)
         return "level(S) and read(W) give the value of a signal and of a word";
     if (op == OPERATOR_ADD && (a.type == TYPE_STRING || b.type == TYPE_STRING))
         return "put the value into the string, as in \"count: {n}\"";
+    if (op == OPERATOR_MOD && a.type == TYPE_STRING)
+        return "see format()";
+    if (op == OPERATOR_ADD && a.type == TYPE_LIST)
+        return "to add one item, put it in brackets, as in l += [x]";
+    if (op == OPERATOR_INVERT && value_is_number(a))
+        return "compare it, as in x == 0";
     if (a.type == TYPE_TRUTH || b.type == TYPE_TRUTH)
         return op == OPERATOR_INVERT ? "write \"not\""
                                      : "join conditions with \"and\" and \"or\", or add brackets";
@@ -62,7 +74,7 @@ static void match_zero(struct value *a, struct value *b)
 static bool find_order(struct value a, struct value b, int *out)
 {
     match_zero(&a, &b);
-    if (a.type == b.type && (a.type == TYPE_WHOLE || a.type == TYPE_TIME))
+    if (a.type == b.type && (a.type == TYPE_WHOLE || a.type == TYPE_TIME || a.type == TYPE_DATE))
         *out = COMPARE(a.whole, b.whole);
     else if (value_is_number(a) && value_is_number(b))
         *out = COMPARE(value_real(a), value_real(b));
@@ -77,6 +89,26 @@ bool operator_order(struct value a, struct value b, int *out, struct error *err)
 {
     return find_order(a, b, out) || FAIL(err, "%s and %s have no order; %s", value_type_name(a),
                                          value_type_name(b), remedy(OPERATOR_LESS, a, b));
+}
+
+static bool find_equal(struct value a, struct value b, struct walk *walk, bool *equal,
+                       struct error *err);
+
+/* The order of their keys does not count. */
+static bool find_equal_maps(struct value a, struct value b, struct walk *walk, bool *equal,
+                            struct error *err)
+{
+    const struct value *pairs = map_pairs(a);
+    bool ok = true;
+
+    *equal = map_count(a) == map_count(b);
+    for (size_t i = 0; ok && *equal && i < map_count(a); i++) {
+        const struct value *other = map_find(b, pairs[2 * i]);
+
+        *equal = other != NULL;
+        ok = !other || find_equal(pairs[2 * i + 1], *other, walk, equal, err);
+    }
+    return ok;
 }
 
 /* Values of different types are never equal, so comparing them is a mistake, but for `none`. */
@@ -101,7 +133,9 @@ static bool find_equal(struct value a, struct value b, struct walk *walk, bool *
     bool ok = walk_enter(walk, a.list, err);
 
     *equal = a.list->of.count == b.list->of.count;
-    for (size_t i = 0; ok && *equal && i < a.list->of.count; i++)
+    if (ok && a.type == TYPE_MAP)
+        ok = find_equal_maps(a, b, walk, equal, err);
+    for (size_t i = 0; ok && a.type != TYPE_MAP && *equal && i < a.list->of.count; i++)
         ok = find_equal(a.list->of.items[i], b.list->of.items[i], walk, equal, err);
     walk->depth--;
     return ok;
@@ -124,6 +158,23 @@ static bool compare(enum operator_id op, struct value a, struct value b, struct 
         out->truth = operator_holds(op, order);
     }
     return true;
+}
+
+static bool find_in(struct value a, struct value b, bool *found, struct error *err)
+{
+    bool ok = true;
+
+    if (b.type == TYPE_MAP) {
+        ok = map_check_key(a, err);
+        *found = ok && map_find(b, a);
+    } else if (b.type == TYPE_STRING && a.type == TYPE_STRING) {
+        *found = strstr(b.string->text, a.string->text) != NULL;
+    } else if (b.type != TYPE_LIST && a.type != TYPE_NONE && b.type != TYPE_NONE) {
+        return refuse(OPERATOR_IN, a, b, err);
+    }
+    for (size_t i = 0; b.type == TYPE_LIST && ok && !*found && i < b.list->of.count; i++)
+        ok = find_equal(a, b.list->of.items[i], &(struct walk){ .depth = 1 }, found, err);
+    return ok;
 }
 
 double whole_quotient(double a, double b)
@@ -234,31 +285,42 @@ static bool reckon_bits(enum operator_id op, struct value a, struct value b, str
     return true;
 }
 
-static bool join_strings(const struct string *a, const struct string *b, struct value *out,
+static bool reckon_dates(enum operator_id op, struct value a, struct value b, struct value *out,
                          struct error *err)
 {
-    if (!value_check_memory(a->length + b->length, err))
-        return false;
+    bool between = a.type == b.type && op == OPERATOR_SUBTRACT;
+    bool moved = (b.type == TYPE_TIME && (op == OPERATOR_ADD || op == OPERATOR_SUBTRACT)) ||
+                 (a.type == TYPE_TIME && op == OPERATOR_ADD);
 
-    char *text = memory_format("%s%s", a->text, b->text);
-
-    *out = value_string(text);
-    free(text);
-    return true;
+    if (!between && !moved)
+        return refuse(op, a, b, err);
+    out->type = between ? TYPE_TIME : TYPE_DATE;
+    return reckon_whole(op, a.whole, b.whole, &out->whole) ||
+           FAIL(err, "the result is too far off for a date");
 }
 
-static bool join_lists(const struct list *a, const struct list *b, struct value *out,
-                       struct error *err)
+bool operator_joins(struct value a, struct value b)
 {
-    size_t count = a->of.count + b->of.count;
+    return a.type == b.type && (a.type == TYPE_STRING || a.type == TYPE_LIST || a.type == TYPE_MAP);
+}
 
-    if (!value_check_memory(2 * count * sizeof *out, err))
-        return false;
-    *out = value_list();
-    for (size_t i = 0; i < count; i++)
-        value_add(*out,
-                  value_share(i < a->of.count ? a->of.items[i] : b->of.items[i - a->of.count]));
-    return true;
+bool operator_extend(struct value *a, struct value b, struct error *err)
+{
+    return a->type == TYPE_MAP ? map_merge(*a, b, err) : value_extend(a, b, err);
+}
+
+bool operator_copy(struct value a, struct value *out, struct error *err)
+{
+    *out = a.type == TYPE_STRING ? value_string("") : a.type == TYPE_MAP ? map_new() : value_list();
+    return operator_extend(out, a, err);
+}
+
+static bool join(struct value a, struct value b, struct value *out, struct error *err)
+{
+    if (operator_copy(a, out, err) && operator_extend(out, b, err))
+        return true;
+    value_release(*out);
+    return false;
 }
 
 static bool is_quantity(struct value value)
@@ -271,15 +333,19 @@ bool operator_apply(enum operator_id op, struct value a, struct value b, struct 
 {
     if (operator_compares(op))
         return compare(op, a, b, out, err);
+    if (op == OPERATOR_IN) {
+        *out = VALUE_TRUTH(false);
+        return find_in(a, b, &out->truth, err);
+    }
     *out = VALUE_NONE;
     if (a.type == TYPE_NONE || (b.type == TYPE_NONE && op < OPERATOR_NEGATE))
         return true;
     if (op == OPERATOR_NEGATE && is_quantity(a))
         return operator_apply(OPERATOR_SUBTRACT, VALUE_WHOLE(0), a, out, err);
-    if (op == OPERATOR_ADD && a.type == TYPE_STRING && b.type == TYPE_STRING)
-        return join_strings(a.string, b.string, out, err);
-    if (op == OPERATOR_ADD && a.type == TYPE_LIST && b.type == TYPE_LIST)
-        return join_lists(a.list, b.list, out, err);
+    if (op == OPERATOR_ADD && operator_joins(a, b))
+        return join(a, b, out, err);
+    if (a.type == TYPE_DATE || b.type == TYPE_DATE)
+        return reckon_dates(op, a, b, out, err);
     if (op >= OPERATOR_NEGATE || !is_quantity(a) || !is_quantity(b))
         return refuse(op, a, b, err);
     if (op >= OPERATOR_AND)

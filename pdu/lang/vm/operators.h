@@ -9,7 +9,7 @@ enum operator_id {
     OPERATOR_EQUAL, OPERATOR_UNEQUAL, OPERATOR_LESS, OPERATOR_AT_MAX, OPERATOR_GREATER,
     OPERATOR_AT_MIN,
     OPERATOR_AND, OPERATOR_XOR, OPERATOR_BOTH, OPERATOR_EITHER, OPERATOR_OR,
-    OPERATOR_LEFT, OPERATOR_RIGHT,
+    OPERATOR_LEFT, OPERATOR_RIGHT, OPERATOR_IN,
     OPERATOR_NEGATE, OPERATOR_INVERT, /* these two take one operand */
     OPERATORS
 };
@@ -42,7 +42,13 @@ static inline bool operator_holds(enum operator_id op, int order)
 /* The operands are borrowed. An operator with one operand ignores `b`. */
 bool operator_apply(enum operator_id op, struct value a, struct value b, struct value *out,
                     struct error *err);
+/* Whether + joins them: two strings, lists or maps. */
+bool operator_joins(struct value a, struct value b);
+/* That in place, for an `a` whose other holders will never see it again. */
+bool operator_extend(struct value *a, struct value b, struct error *err);
+/* A string, list or map with the same contents. Release it even after a failure. */
+bool operator_copy(struct value a, struct value *out, struct error *err);
 /* a / b; or the whole number that this would be in decimals, as 0.3 / 0.1 is. */
 double whole_quotient(double a, double b);
-/* -1, 0 or 1, for two numbers, two times or two strings. */
+/* -1, 0 or 1, for two numbers, times, dates or strings. */
 bool operator_order(struct value a, struct value b, int *out, struct error *err);

@@ -15,14 +15,17 @@ enum opcode {
     OP_SET_GLOBAL,
     OP_POP,
     OP_LIST,  /* of the `count` values on top */
+    OP_MAP,   /* the same, of keys and values in turn */
     OP_JOIN,  /* the same, as a string */
     OP_FIELD, /* whose name is that constant */
     OP_INDEX, /* `count` is 3 for the bits of a word */
+    OP_ITEM,  /* as OP_INDEX, but it leaves its operands; unset for a key that is new */
     OP_SET_INDEX,
     OP_OPERATE,
     OP_JUMP,
-    OP_UNLESS, /* pop a condition, and jump if it is false */
-    OP_NEXT,   /* of a for loop, whose three locals start at `count`; jump when it is over */
+    OP_UNLESS,    /* pop a condition, and jump if it is false */
+    OP_NEXT,      /* of a for loop, whose three locals start at `count`; jump when it is over */
+    OP_NEXT_PAIR, /* the same with a fourth local, for its second variable */
     OP_CALL,
     OP_BUILTIN,
     OP_RETURN,

@@ -6,6 +6,8 @@
 /* Leaves room for times of some thousand years. */
 #define SECOND_MAX ((i128)1 << 90)
 
+const struct scale scale_cycles = { .second = 1, .tick = 1, .cycles = true };
+
 static const char *const unit_names[] = { "fs", "ps", "ns", "us", "ms", "s" };
 
 static i128 common_divisor(i128 a, i128 b)

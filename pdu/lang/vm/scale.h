@@ -13,6 +13,9 @@ struct scale {
     bool cycles;
 };
 
+/* That of a measurement with a clock of its own. */
+extern const struct scale scale_cycles;
+
 bool scale_init(struct scale *scale, const struct timebase *base, struct error *err);
 
 bool scale_seconds(const struct scale *scale, struct ratio seconds, struct value *out,

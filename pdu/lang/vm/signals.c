@@ -5,13 +5,14 @@
 #include "base/text.h"
 #include "signals-lib/names/value_names.h"
 
-enum { BUCKETS = 4096, SIGNALS_MAX = 32768, TEXT_MAX = 8192 };
+enum { BUCKETS = 4096, SIGNALS_MAX = 32768, TEXT_MAX = 8192, SPARE_SIGNALS = 1024 };
 
 struct signals {
     const struct scope *scope;
     const struct scale *scale;
     struct signal *buckets[BUCKETS];
     signal_list all;
+    size_t survivors; /* of the last collection */
 };
 
 struct signals *signals_new(const struct scope *scope, const struct scale *scale)
@@ -23,16 +24,20 @@ struct signals *signals_new(const struct scope *scope, const struct scale *scale
     return signals;
 }
 
+static void free_signal(struct signal *signal)
+{
+    free(signal->text);
+    free(signal->nodes.items);
+    value_names_free(signal->names);
+    free(signal);
+}
+
 void signals_free(struct signals *signals)
 {
     if (!signals)
         return;
-    for (size_t i = 0; i < signals->all.count; i++) {
-        free(signals->all.items[i]->text);
-        free(signals->all.items[i]->nodes.items);
-        value_names_free(signals->all.items[i]->names);
-        free(signals->all.items[i]);
-    }
+    for (size_t i = 0; i < signals->all.count; i++)
+        free_signal(signals->all.items[i]);
     free(signals->all.items);
     free(signals);
 }
@@ -40,18 +45,60 @@ void signals_free(struct signals *signals)
 void signals_forget(struct signals *signals)
 {
     memset(signals->buckets, 0, sizeof signals->buckets);
+    for (size_t i = 0; i < signals->all.count; i++)
+        signals->all.items[i]->fixed |= signals->all.items[i]->nodes.count > 0;
+}
+
+static struct signal **bucket_of(struct signals *signals, const char *text)
+{
+    return &signals->buckets[text_hash(text, strlen(text)) % BUCKETS];
+}
+
+static void unlist(struct signals *signals, const struct signal *signal)
+{
+    struct signal **link = bucket_of(signals, signal->text);
+
+    while (*link && *link != signal)
+        link = &(*link)->next;
+    if (*link)
+        *link = signal->next;
+}
+
+void signals_collect(struct signals *signals)
+{
+    signal_list *all = &signals->all;
+
+    if (all->count <=
+        signals->survivors + MIN(SPARE_SIGNALS, (SIGNALS_MAX - signals->survivors) / 2))
+        return;
+    signals->survivors = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        struct signal *signal = all->items[i];
+
+        if (signal->references > 0 || signal->fixed || signal->nodes.count > 0) {
+            all->items[signals->survivors++] = signal;
+            continue;
+        }
+        unlist(signals, signal);
+        free_signal(signal);
+    }
+    all->count = signals->survivors;
+}
+
+const signal_list *signals_all(const struct signals *signals)
+{
+    return &signals->all;
 }
 
 struct signal *signals_get(struct signals *signals, const char *text, struct error *err)
 {
-    size_t length = strlen(text);
-    struct signal **bucket = &signals->buckets[text_hash(text, length) % BUCKETS];
+    struct signal **bucket = bucket_of(signals, text);
 
     for (struct signal *signal = *bucket; signal; signal = signal->next)
         if (strcmp(signal->text, text) == 0)
             return signal;
-    if (length > TEXT_MAX || signals->all.count == SIGNALS_MAX) {
-        error_set(err, "a program may build %d different signals, of %d bytes each; reuse some",
+    if (strlen(text) > TEXT_MAX || signals->all.count == SIGNALS_MAX) {
+        error_set(err, "a program may hold %d different signals, of %d bytes each; keep fewer",
                   SIGNALS_MAX, TEXT_MAX);
         return NULL;
     }
@@ -76,9 +123,11 @@ struct signal *signals_of(struct signals *signals, struct value value, struct er
 bool signals_finish(struct signals *signals, struct buffer *text, struct value *out,
                     struct error *err)
 {
-    *out = VALUE_SIGNAL(signals_get(signals, buffer_text(text), err));
+    struct signal *signal = signals_get(signals, buffer_text(text), err);
+
+    *out = signal ? value_share(VALUE_SIGNAL(signal)) : VALUE_NONE;
     buffer_free(text);
-    return out->signal != NULL;
+    return signal != NULL;
 }
 
 void signals_add_operand(const struct signals *signals, const struct signal *signal,
@@ -249,8 +298,11 @@ bool signals_compile(struct signals *signals, struct signal *signal, struct circ
     return ok;
 }
 
-bool signals_remember(const struct signals *signals, const struct signal *signal)
+bool signals_remember(const struct signals *signals, struct signal *signal)
 {
+    if (signal->memory != MEMORY_UNSEEN)
+        return signal->memory == MEMORY_SOME;
+
     struct circuit *scratch = circuit_new();
     struct compiler *compiler = compiler_new(signals->scope, scratch);
     struct node_word value;
@@ -259,6 +311,7 @@ bool signals_remember(const struct signals *signals, const struct signal *signal
 
     compiler_free(compiler);
     circuit_free(scratch);
+    signal->memory = remembers ? MEMORY_SOME : MEMORY_NONE;
     return remembers;
 }
 

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/text.h"
+
 enum { NESTING_MAX = 100, VISITS_MAX = 1 << 24, MALLOC_OVERHEAD = 16 };
 
 static size_t bytes_held;
@@ -14,7 +16,9 @@ static size_t string_size(size_t length)
 
 static size_t list_size(const struct list *list)
 {
-    return sizeof *list + list->of.capacity * sizeof(struct value) + 2 * (size_t)MALLOC_OVERHEAD;
+    size_t each = sizeof(struct value) + (list->index ? sizeof(uint64_t) : 0);
+
+    return sizeof *list + (list->skipped + list->of.capacity) * each + 2 * (size_t)MALLOC_OVERHEAD;
 }
 
 bool value_check_memory(size_t more, struct error *err)
@@ -29,7 +33,7 @@ struct value value_slice(const char *text, size_t length)
     struct string *string = memory_new(1, sizeof *string + length + 1);
 
     string->references = 1;
-    string->length = length;
+    string->length = string->capacity = length;
     memcpy(string->text, text, length);
     bytes_held += string_size(length);
     return (struct value){ .type = TYPE_STRING, .string = string };
@@ -55,11 +59,114 @@ struct value value_list(void)
     return value_record(NULL);
 }
 
+static bool are_same_names(const char *const *kept, const char *const *names, size_t count)
+{
+    size_t i = 0;
+
+    while (i < count && kept[i] && strcmp(kept[i], names[i]) == 0)
+        i++;
+    return i == count && !kept[i];
+}
+
+const char *const *value_fields(const char *const *names, size_t count)
+{
+    static ARRAY(const char **) known;
+
+    for (size_t i = 0; i < known.count; i++)
+        if (are_same_names(known.items[i], names, count))
+            return known.items[i];
+
+    const char **kept = memory_new(count + 1, sizeof *kept);
+
+    for (size_t i = 0; i < count; i++)
+        kept[i] = memory_text(names[i]);
+    ARRAY_PUSH(known, kept);
+    return kept;
+}
+
+static void take_back_skipped(struct list *list)
+{
+    if (list->skipped == 0)
+        return;
+    list->of.items = memmove(list->of.items - list->skipped, list->of.items,
+                             list->of.count * sizeof *list->of.items);
+    list->of.capacity += list->skipped;
+    list->skipped = 0;
+}
+
+/* With room for half as many again, a queue's items are moved only now and then. */
+static void make_room(struct list *list)
+{
+    bytes_held -= list_size(list);
+    take_back_skipped(list);
+    ARRAY_RESERVE(list->of, list->of.count + list->of.count / 2 + 1);
+    bytes_held += list_size(list);
+}
+
 void value_add(struct value list, struct value item)
 {
-    bytes_held -= list_size(list.list);
-    ARRAY_PUSH(list.list->of, item);
-    bytes_held += list_size(list.list);
+    if (list.list->of.count == list.list->of.capacity)
+        make_room(list.list);
+    list.list->of.items[list.list->of.count++] = item;
+}
+
+struct value value_take(struct value list, size_t index)
+{
+    struct value *items = list.list->of.items;
+    struct value item = items[index];
+    size_t after = --list.list->of.count - index;
+
+    if (after <= index) {
+        memmove(items + index, items + index + 1, after * sizeof *items);
+        return item;
+    }
+    list.list->of.items = memmove(items + 1, items, index * sizeof *items);
+    list.list->of.capacity--;
+    list.list->skipped++;
+    return item;
+}
+
+size_t value_count_characters(struct value string)
+{
+    for (const char *at = string.string->characters ? "" : string.string->text; *at;
+         string.string->characters++)
+        text_next(&at);
+    return string.string->characters;
+}
+
+static bool extend_string(struct value *value, struct value more, struct error *err)
+{
+    struct string *string = value->string;
+    size_t length = string->length + more.string->length;
+
+    if (length > string->capacity) {
+        size_t capacity = MAX(length, string->capacity + string->capacity / 2);
+        size_t size = sizeof *string + capacity + 1;
+
+        if (!value_check_memory(capacity - string->capacity, err))
+            return false;
+        bytes_held += capacity - string->capacity;
+        string = memcpy(memory_new(1, size), string, sizeof *string + string->length);
+        string->capacity = capacity;
+        free(value->string);
+        value->string = string;
+    }
+    memcpy(string->text + string->length, more.string->text, more.string->length + 1);
+    string->length = length;
+    if (string->characters)
+        string->characters += value_count_characters(more);
+    return true;
+}
+
+bool value_extend(struct value *value, struct value more, struct error *err)
+{
+    if (value->type == TYPE_STRING)
+        return extend_string(value, more, err);
+    if (!value_check_memory(2 * more.list->of.count * sizeof more, err))
+        return false;
+    for (size_t i = 0; i < more.list->of.count; i++)
+        value_add(*value, value_share(more.list->of.items[i]));
+    return value_check_memory(0, err);
 }
 
 bool walk_enter(struct walk *walk, const struct list *list, struct error *err)
@@ -77,7 +184,8 @@ static bool check_apart(const struct list *list, struct value item, struct walk 
     if (!type_has_items(item.type))
         return true;
     if (item.list == list)
-        return FAIL(err, "a list cannot hold itself; put in a copy, such as list + []");
+        return FAIL(err, "%s cannot hold itself; put in a copy, such as %s", value_type_name(item),
+                    item.type == TYPE_MAP ? "map + {}" : "list + []");
 
     bool apart = walk_enter(walk, item.list, err);
 
@@ -87,11 +195,19 @@ static bool check_apart(const struct list *list, struct value item, struct walk 
     return apart;
 }
 
+bool value_check_apart(struct value holder, struct value item, struct error *err)
+{
+    return check_apart(holder.list, item, &(struct walk){ .depth = 1 }, err);
+}
+
 bool value_put(struct value list, size_t index, struct value item, struct error *err)
 {
-    bool grows = index == list.list->of.capacity;
+    const struct value *had = index < list.list->of.count ? &list.list->of.items[index] : NULL;
+    bool grows = index == list.list->of.capacity && list.list->skipped == 0;
 
-    if (!check_apart(list.list, item, &(struct walk){ .depth = 1 }, err) ||
+    if (had && type_has_items(item.type) && had->type == item.type && had->list == item.list)
+        return true;
+    if (!value_check_apart(list, item, err) ||
         (grows && !value_check_memory(list_size(list.list), err)))
         return false;
     if (index == list.list->of.count)
@@ -109,7 +225,7 @@ bool value_locate(struct value list, struct value index, size_t *out, struct err
     i128 place = 0;
 
     if (list.type != TYPE_LIST)
-        return FAIL(err, "only a list has items, and this is %s", value_type_name(list));
+        return FAIL(err, "only a list or a map has items, and this is %s", value_type_name(list));
     if (!value_to_whole(index, &place))
         return FAIL(err, "an index must be a whole number, and this is %s",
                     value_is_number(index) ? "a fraction; see floor()" : value_type_name(index));
@@ -122,12 +238,28 @@ bool value_locate(struct value list, struct value index, size_t *out, struct err
                 list.list->of.count);
 }
 
+bool value_locate_field(struct value record, const char *name, size_t *out, struct error *err)
+{
+    struct buffer names = { 0 };
+
+    for (*out = 0; *out < record.list->of.count; ++*out)
+        if (strcmp(record.list->fields[*out], name) == 0)
+            return true;
+    for (size_t i = 0; i < record.list->of.count; i++)
+        buffer_printf(&names, " %s", record.list->fields[i]);
+    error_set(err, "this record has no \"%.60s\"; its fields are%s", name, buffer_text(&names));
+    buffer_free(&names);
+    return false;
+}
+
 static void drop_one(struct value value, struct list **doomed)
 {
-    if (value.type == TYPE_STRING && --value.string->references == 0) {
-        bytes_held -= string_size(value.string->length);
+    if (!type_is_shared(value.type) || --*value.references > 0)
+        return;
+    if (value.type == TYPE_STRING) {
+        bytes_held -= string_size(value.string->capacity);
         free(value.string);
-    } else if (type_has_items(value.type) && --value.list->references == 0) {
+    } else if (type_has_items(value.type)) {
         value.list->next_doomed = *doomed;
         *doomed = value.list;
     }
@@ -146,7 +278,9 @@ void value_drop(struct value counted)
         for (size_t i = 0; i < list->of.count; i++)
             drop_one(list->of.items[i], &doomed);
         bytes_held -= list_size(list);
+        take_back_skipped(list);
         free(list->of.items);
+        free(list->index);
         free(list);
     }
 }
@@ -166,7 +300,7 @@ const char *value_type_name(struct value value)
         [TYPE_UNSET] = "nothing",   [TYPE_NONE] = "none",       [TYPE_TRUTH] = "true or false",
         [TYPE_WHOLE] = "a number",  [TYPE_REAL] = "a number",   [TYPE_TIME] = "a time",
         [TYPE_SIGNAL] = "a signal", [TYPE_STRING] = "a string", [TYPE_LIST] = "a list",
-        [TYPE_RECORD] = "a record",
+        [TYPE_RECORD] = "a record", [TYPE_MAP] = "a map",       [TYPE_DATE] = "a date",
     };
 
     return names[value.type];

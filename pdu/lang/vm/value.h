@@ -1,5 +1,5 @@
 /*
- * The values of a program. Strings and lists are counted by reference, and no list can come to
+ * The values of a program. Strings, lists and maps are counted by reference, and none can come to
  * hold itself, so all is freed the moment that it is out of use.
  */
 #pragma once
@@ -10,6 +10,7 @@
 /* What the strings and lists of all programs may take together. */
 enum { VALUE_MEMORY_MIB = 256 };
 
+/* The numbers go into checkpoints. */
 enum type {
     TYPE_UNSET, /* a variable before its let, or an argument that was left out */
     TYPE_NONE,
@@ -18,20 +19,23 @@ enum type {
     TYPE_REAL,
     TYPE_TIME,
     TYPE_SIGNAL, /* or a word */
-    TYPE_STRING, /* these three are counted */
+    TYPE_STRING,
     TYPE_LIST,
     TYPE_RECORD,
+    TYPE_MAP,
+    TYPE_DATE, /* a calendar time */
+    TYPES
 };
 
 static inline bool type_has_items(enum type type)
 {
-    return type == TYPE_LIST || type == TYPE_RECORD;
+    return type == TYPE_LIST || type == TYPE_RECORD || type == TYPE_MAP;
 }
 
 /* Such a value counts its references. */
 static inline bool type_is_shared(enum type type)
 {
-    return type == TYPE_STRING || type_has_items(type);
+    return type == TYPE_SIGNAL || type == TYPE_STRING || type_has_items(type);
 }
 
 __extension__ typedef __int128 wide __attribute__((aligned(8)));
@@ -40,24 +44,28 @@ struct value {
     enum type type;
     union {
         bool truth;
-        wide whole; /* also a time, in the grains of scale.h */
+        wide whole; /* also a time, or a date's time since 1970, in the grains of scale.h */
         double real;
-        struct signal *signal; /* borrowed from signals.h */
+        struct signal *signal; /* signals.h frees it, some time after its last reference */
         struct string *string;
-        struct list *list; /* also a record */
+        struct list *list;  /* also a record or a map */
+        size_t *references; /* the first member of those three */
     };
 };
 
 struct string {
     size_t references;
-    size_t length;
+    size_t length, capacity;
+    size_t characters; /* 0 until they have been counted */
     char text[];
 };
 
 struct list {
     size_t references;
     const char *const *fields; /* of a record: a lasting name for each item */
+    struct map_index *index;   /* of a map, whose items are as map.h says */
     ARRAY(struct value) of;
+    size_t skipped; /* the room before the first item, which removals have left */
     struct list *next_doomed;
 };
 
@@ -66,6 +74,7 @@ struct list {
 #define VALUE_WHOLE(x) ((struct value){ .type = TYPE_WHOLE, .whole = (x) })
 #define VALUE_REAL(x) ((struct value){ .type = TYPE_REAL, .real = (x) })
 #define VALUE_TIME(x) ((struct value){ .type = TYPE_TIME, .whole = (x) })
+#define VALUE_DATE(x) ((struct value){ .type = TYPE_DATE, .whole = (x) })
 #define VALUE_SIGNAL(x) ((struct value){ .type = TYPE_SIGNAL, .signal = (x) })
 
 /* Whoever gets a value from a function owns one reference to it, and releases that. */
@@ -73,22 +82,30 @@ struct value value_slice(const char *text, size_t length);
 struct value value_string(const char *text);
 struct value value_list(void);
 struct value value_record(const char *const *fields);
+/* The same names, in an array that lasts and ends with NULL. */
+const char *const *value_fields(const char *const *names, size_t count);
 /* Takes the item over. It must not hold the list. */
 void value_add(struct value list, struct value item);
+/* Fails if the item is the list or map, or holds it. */
+bool value_check_apart(struct value holder, struct value item, struct error *err);
 /* Puts a reference to `item` at `index`, which may be the list's length. */
 bool value_put(struct value list, size_t index, struct value item, struct error *err);
+/* Takes an item out. It moves only those between that and the nearer end. */
+struct value value_take(struct value list, size_t index);
+/* Adds the characters or items of `more`, in place. A string may move. */
+bool value_extend(struct value *value, struct value more, struct error *err);
+size_t value_count_characters(struct value string);
 
 /* The place of an item that a list has. An index below 0 counts from the end. */
 bool value_locate(struct value list, struct value index, size_t *out, struct error *err);
+bool value_locate_field(struct value record, const char *name, size_t *out, struct error *err);
 
 void value_drop(struct value counted);
 
 static inline struct value value_share(struct value value)
 {
-    if (value.type == TYPE_STRING)
-        value.string->references++;
-    else if (type_has_items(value.type))
-        value.list->references++;
+    if (type_is_shared(value.type))
+        ++*value.references;
     return value;
 }
 

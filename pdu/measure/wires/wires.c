@@ -189,6 +189,24 @@ struct watch *wires_watch(struct wires *wires, uint16_t node, struct error *err)
     return watch;
 }
 
+/* A node's number may now come to mean another, so no rise that was reported ahead may stay. */
+void wires_sweep(struct wires *wires, uint64_t now)
+{
+    for (size_t i = 0; i < wires->by_node.capacity; i++) {
+        struct watch *watch = wires->by_node.items[i];
+
+        if (watch && (watch->holders > 0 || watch->rose == now)) {
+            circuit_keep(wires_circuit(wires), &(node_list){ .items = &watch->node, .count = 1 });
+        } else if (watch && watch->on) {
+            switch_off(wires, watch);
+            watch->ahead = 0;
+        }
+    }
+    circuit_keep(wires_circuit(wires), &wires->sampled);
+    wires->stale = true;
+    dcu_origin_sweep(wires->origin);
+}
+
 struct bus_queue *wires_queue(struct wires *wires, uint16_t node, struct watch *recorded,
                               struct error *err)
 {

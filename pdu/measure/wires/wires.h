@@ -117,6 +117,11 @@ struct bus_queue *wires_queue(struct wires *wires, uint16_t node, struct watch *
  */
 bool wires_read(struct wires *wires, const node_list *word, size_t *sampled_at, uint64_t now,
                 bool before, struct word_reading *out, struct error *err);
+/*
+ * Releases the nodes that no measurement or watch in use needs, and that circuit_keep() has not
+ * been told of. The cursor must have been brought to `now`.
+ */
+void wires_sweep(struct wires *wires, uint64_t now);
 /* Hands on the states that the origin's measurements have seen up to `now`. */
 void wires_release_states(struct wires *wires, uint64_t now);
 

@@ -113,6 +113,8 @@ static bool hand_over(const char *text, struct buffer *out, struct error *err)
 {
     static const char program[] =
         "let a = [1, 2.5, 3us, true, \"text\", pulse & ack, none]; let b = [a, a]; let n = 0\n"
+        "let m = {1: a, \"d\": date(\"2026-01-01\"), ack: activity(pulse, 1us)}; let c = [m, "
+        "m[ack]]\n"
         "every 200us do n += 1 end\nwhen pulses(pulse) > 1 do n += 1 end";
     struct checkpoint heading = { .interval = { 1, 1 } };
     struct loopback loop;

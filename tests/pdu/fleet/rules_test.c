@@ -62,6 +62,27 @@ TEST(aggregates_leave_out_the_nodes_that_are_gone)
     assert_string_equal(shell_run(0, "pdu run past.mp lab.dsk --interval 100ms").out, "0.5\n");
 }
 
+/* The node's intervals are three times the program's, and each of its pulses must count once. */
+TEST(a_rule_reads_a_spectrum_of_the_nodes)
+{
+    servers_use_fleet("fields");
+    shell_write_text("wide.sig", "spectrum busy --interval 300ms\n");
+    shell_write_text("wide.mp",
+                     "let total = 0\n"
+                     "when spectrum(\"*/busy\").max_finished == 70ms for 2s do total = 0 end\n"
+                     "every 100ms do total += sum(0, spectrum(\"*/busy\").count) end\n"
+                     "when spectrum(\"*/busy\").max_finished == 70ms for 5s do\n"
+                     "  print abs(total - 30) < 15\n"
+                     "  exit\n"
+                     "end\n");
+
+    pid_t node = start_node("a", 7, "--library wide.sig");
+
+    assert_string_equal(shell_run(0, "pdu run wide.mp $URL --interval 100ms --for 50s").out,
+                        "true\n");
+    shell_finish(node, SIGKILL);
+}
+
 TEST(the_intersection_masks_wrong_readings)
 {
     shell_write_text("agree.mp",
@@ -89,7 +110,13 @@ TEST(a_standby_goes_on_with_variables_and_a_for_under_way)
     shell_write_text("held.mp",
                      "let began = now\nlet ticks = [0, \"a b\", 0.1, -7, none]\nlet same = ticks\n"
                      "exec [\"sh\", \"-c\", \"echo started >>log\"]\n"
-                     "every 100ms do ticks[0] = ticks[0] + 1; print \"tick {ticks[0]}\" end\n"
+                     "let kept = {}\n"
+                     "every 100ms do ticks[0] += 1; print \"tick {ticks[0]}\" end\n"
+                     "when ticks[0] == 2 do kept = {date(): same, 1: activity(\"a/busy\")} end\n"
+                     "when ticks[0] == 44 do\n"
+                     "  for key, x in kept do if x == none or [x] != [same] then print x.type\n"
+                     "    else print \"kept\", key - date(began), x[0] end end\n"
+                     "end\n"
                      "when duty(\"a/busy\") > 0.4 for 3s do\n"
                      "  exec [\"sh\", \"-c\", \"echo '{now - began} {same}' >>log\"]\n"
                      "end\n");
@@ -110,6 +137,7 @@ TEST(a_standby_goes_on_with_variables_and_a_for_under_way)
     shell_eventually("cat first second log >&2; grep -qx 'tick 45' second");
     assert_string_equal(shell_run(0, "cat log").out, "started\n3 s [30, \"a b\", 0.1, -7, none]\n");
     shell_run(1, "grep -x 'tick [1-3]' second");
+    shell_run(0, "grep -x 'kept [23]00 ms 4[34]' second && grep -x activity second");
 
     /* One that is told to stop hands the lease on, and a rule that has fired does not fire again.
      */
@@ -251,6 +279,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(aggregates_leave_out_the_nodes_that_are_gone, window_close),
+        cmocka_unit_test(a_rule_reads_a_spectrum_of_the_nodes),
         cmocka_unit_test(the_intersection_masks_wrong_readings),
         cmocka_unit_test(a_standby_goes_on_with_variables_and_a_for_under_way),
         cmocka_unit_test(a_command_that_a_crash_cut_off_is_reported_and_not_run_again),

@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "base/buffer.h"
+#include "base/memory.h"
 #include "tests/support/live.h"
 #include "tests/support/test.h"
 #include "tests/support/window.h"
@@ -84,6 +85,95 @@ TEST(signals_of_different_intervals_are_joined_to_the_longest)
         shell_run(0, "pdu record test: m.dsk --library m.sig --for 100ms && pdu run m.mp m.dsk")
             .out,
         "25 ms 391\n");
+}
+
+TEST(rules_read_any_field_on_wires_and_on_a_diskette)
+{
+    shell_write_text(
+        "f.mp", "every 10ms do\n"
+                "  let s = spectrum(pulse, to: ack)\n"
+                "  print s.count, s.p99, s.max_at, sort(wordmap(walk), by: \"time\")[0].value\n"
+                "end\n"
+                "when spectrum(pulse, to: ack).p99 > 30us for 30ms do print \"slow\", now end\n");
+    shell_run(
+        0,
+        "set -e; pdu run f.mp test: --for 100ms --interval 10ms --record f.dsk >live\n"
+        "grep -x 'slow 30 ms' live; pdu run f.mp f.dsk | diff live -\n"
+        "pdu spectrum test: pulse --to ack --for 100ms --interval 10ms --format json |\n"
+        "  sed -n 's/.*\"count\":\\([0-9]*\\).*/\\1/p' >counts\n"
+        "grep -v slow live | cut -d' ' -f1 | diff counts -\n"
+        "printf 'spectrum pulse --to ack --interval 2ms\\nwordmap walk --interval 10ms\\n' >f.sig\n"
+        "pdu record test: fine.dsk --library f.sig --for 100ms\n"
+        "pdu run f.mp fine.dsk | diff live -");
+    assert_contains(shell_run(2, "sed 's/to: ack/to: noise/' f.mp >o.mp; pdu check o.mp f.dsk").err,
+                    "o.mp:2:11: ");
+    shell_write_text("w.mp", "let all = start spectrum(pulse, to: ack)\nsleep 20ms\n"
+                             "let part = spectrum(pulse, 10ms, to: ack)\n"
+                             "finally do print part.count, stop(all).count end\nsleep 1s\n");
+    assert_string_equal(shell_run(0, "pdu run w.mp f.dsk; pdu run w.mp test: --for 100ms").out,
+                        "156 1563\n156 1563\n");
+}
+
+TEST(a_date_follows_the_source)
+{
+    shell_write_text("d.mp", "sleep 1ms\nprint format(date(), \"%s\"), date() - date(0s) == now\n");
+    shell_run(0, "set -e; before=$(date +%%s); pdu run d.mp host: >out; read seconds same <out\n"
+                 "test $same = true -a $seconds -ge $before -a $seconds -le $(date +%%s)");
+}
+
+TEST(habits_from_other_languages_get_a_hint)
+{
+    static const char *const cases[][2] = {
+        { "if x > 1 && x < 3 then end", "\"and\"" },
+        { "if !(x > 1) then end", "write \"not\"" },
+        { "if x > 1 then print 1 elseif x > 2 then end", "write elif" },
+        { "if x > 1 then\nelseif x > 2 then end", "write elif" },
+        { "if x > 1:", "then or do" },
+        { "while (x < 3) {", "then or do" },
+        { "if True then end", "write true" },
+        { "if x is none then end", "==" },
+        { "if x === 1 then end", "==" },
+        { "if x not in [1] then end", "not x in l" },
+        { "x++", "x += 1" },
+        { "++x", "x += 1" },
+        { "x--", "x -= 1" },
+        { "x %= 2", "mod" },
+        { "print x % 2", "mod" },
+        { "print x ** 2", "no power" },
+        { "print x > 1 ? 1 : 2", "if, then and else" },
+        { "// a note", "starts with #" },
+        { "print x /* a note */", "starts with #" },
+        { "def f(a):", "func NAME" },
+        { "int y = 1", "let x" },
+        { "for (i = 0; i < 3; i++)", "for i in 1..8" },
+        { "for i in range(3) do end", "0..n - 1" },
+        { "printf(\"%d\", x)", "format()" },
+        { "print(\"x is\", x)", "no brackets" },
+        { "print f\"{x}\"", "no f" },
+        { "print 'x'", "double quotes" },
+        { "x.append(1)", "append(l, x)" },
+        { "let l = []; l += 1", "l += [x]" },
+        { "let m = {}; print m.key", "in brackets" },
+        { "when value(service) > 1ms do end", "a number and a time" },
+        { "wait a; print spectrum(a, 1s).p98", "did you mean" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *text = memory_format("let x = 1\n%s\n", cases[i][0]);
+
+        shell_write_text("h.mp", text);
+        assert_contains(shell_run(2, "pdu check h.mp").err, cases[i][1]);
+        free(text);
+    }
+}
+
+TEST(the_latency_report_finds_the_slow_interval)
+{
+    assert_string_equal(
+        shell_run(0, "LC_ALL=C.UTF-8 " EXAMPLES "latency.mp " EXAMPLES "interrupts.vcd").out,
+        "p99 is 87.4 µs; the worst request came at 317.37679 ms\n"
+        "500 requests, 3.94 µs to the handler as a rule, and 87.4 µs at worst\n"
+        "handlers: p95 21.95 µs, deviation 2.45 µs\n   394 from 10 µs on\n   106 from 20 µs on\n");
 }
 
 TEST(after_an_interrupt_the_rules_catch_up_with_the_source)
@@ -232,6 +322,10 @@ int main(void)
         cmocka_unit_test(a_snapshot_that_ends_in_a_gap_says_so),
         cmocka_unit_test(rules_say_the_same_over_a_diskette_and_alerts_are_on_it),
         cmocka_unit_test(signals_of_different_intervals_are_joined_to_the_longest),
+        cmocka_unit_test(rules_read_any_field_on_wires_and_on_a_diskette),
+        cmocka_unit_test(a_date_follows_the_source),
+        cmocka_unit_test(habits_from_other_languages_get_a_hint),
+        cmocka_unit_test(the_latency_report_finds_the_slow_interval),
         cmocka_unit_test(after_an_interrupt_the_rules_catch_up_with_the_source),
         cmocka_unit_test(a_program_records_triggers_and_prints_frames),
         cmocka_unit_test(an_interrupt_stops_any_loop_and_finally_runs),

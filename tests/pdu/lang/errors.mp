@@ -97,7 +97,7 @@ signal s = pulse & nowhere
 
 #: test:
 func inner(x) return x + 1 end
-func outer() return inner(now) end
+func outer() return inner([now, 1][0]) end
 finally do print "never" end
 print "before"
 outer()
@@ -120,8 +120,8 @@ print 1ms / zero
 #= 2
 
 #: test:
-print activity(pulse, 1us).dutty
-#! this record has no "dutty"; its fields are type signal
+print activity(pulse, 1us).value
+#! this record has no "value"; its fields are type signal
 #= 2
 
 #: test:
@@ -208,7 +208,7 @@ print a == a
 #: test:
 let s = pulse
 loop s = s & ack end
-#! a program may build 32768 different signals, of 8192 bytes each
+#! a program may hold 32768 different signals, of 8192 bytes each
 #= 2
 
 #: test: --for 1s --interval 1ms

@@ -66,9 +66,10 @@ static void does_what_its_comments_say(void **state)
               "rm -rf -- * && ln -s \"$ROOT/examples\" . && cp \"$ROOT\"/tests/pdu/lang/*.vcd .");
     shell_write_text("t.mp", buffer_text(&example->program));
 
-    struct shell_result result =
-        shell_run(example->status, "LC_ALL=C.UTF-8 timeout -s KILL 100 pdu run t.mp %s </dev/null",
-                  example->arguments);
+    struct shell_result result = shell_run(example->status,
+                                           "LC_ALL=C.UTF-8 TZ=CET-1CEST,M3.5.0,M10.5.0/3 "
+                                           "timeout -s KILL 100 pdu run t.mp %s </dev/null",
+                                           example->arguments);
     char *rest = buffer_text(&example->messages);
 
     REQUIRE(strcmp(result.out, buffer_text(&example->output)) == 0, "%s prints:\n%s", example->name,

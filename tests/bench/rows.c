@@ -113,6 +113,7 @@ const struct row rows[] = {
     { ".sal, quiet / the same .sr", NULL, projects_sal, 100000, FIGURE_SPEED },
     { ".dsl, busy / the same .sr", NULL, projects_dsl, 4, FIGURE_SPEED },
     { ".dsl / the same .sr", NULL, projects_dsl, 256, FIGURE_SPEED },
+    { ".dsl, sparse / the same .sr", NULL, projects_dsl, 2000, FIGURE_SPEED },
     { ".dsl, quiet / the same .sr", NULL, projects_dsl, 100000, FIGURE_SPEED },
     { "zstd VCD / zstd -dc and a pipe", "zstd", projects_zstd, 400000, FIGURE_SPEED },
     { "VCD, 65 wires / vcd2fst", "vcd2fst", vcd, 200000, FIGURE_SPEED },

@@ -1,6 +1,6 @@
 /*
  * All planes move on together, a batch at a time. Each has either bytes at hand, or a long run that
- * its input has passed over. While every one stands still, no samples are written out.
+ * its input has passed over. Where none has an edge for long, one sample is held.
  */
 #include "dcu/sources/formats/projects/planes.h"
 
@@ -9,7 +9,7 @@
 #include "base/memory.h"
 
 /* All in bytes of a plane. */
-enum { VECTOR = 16, BATCH = 1 << 12, HOLD_LEAST = 1 << 11, READ_BYTES = 1 << 15 };
+enum { VECTOR = 16, BATCH = 1 << 11, HELD_LEAST = 1 << 14, READ_BYTES = 1 << 15 };
 
 typedef uint8_t byte_vector __attribute__((vector_size(VECTOR)));
 typedef uint64_t word_vector __attribute__((vector_size(VECTOR)));
@@ -27,9 +27,12 @@ struct planes {
     struct plane *items;
     size_t count;
     uint64_t length;
-    uint8_t *room; /* of the chunk writer, or NULL */
-    size_t room_size, used;
-    uint8_t spare[(8 * BATCH + 8 * VECTOR) * PLANES_MAX / 8];
+    uint64_t position; /* the next tick to make */
+    uint8_t *room;     /* of the chunk writer, or NULL */
+    size_t room_size, room_used;
+    /* They are made here: small stores to the room would each wait for the core that last had it.
+     */
+    uint8_t samples[(BATCH + VECTOR) * PLANES_MAX];
 };
 
 /* Of eight vectors, byte by byte: bit j of vector i becomes bit i of vector j. */
@@ -76,33 +79,73 @@ static inline __attribute__((always_inline)) void interleave(byte_vector *rows, 
     }
 }
 
-/* Makes the samples of `size` bytes of each plane, which it rounds up to whole vectors. */
+/* The samples of a vector of each plane. */
+static inline __attribute__((always_inline)) void
+weave_vectors(const uint8_t *const *planes, size_t at, size_t sample_size, uint8_t *samples)
+{
+    byte_vector rows[PLANES_MAX];
+
+#pragma GCC unroll 2
+    for (size_t byte = 0; byte < sample_size; byte++) {
+        word_vector eight[8];
+
+#pragma GCC unroll 8
+        for (size_t i = 0; i < 8; i++)
+            memcpy(&eight[i], planes[8 * byte + i] + at, VECTOR);
+        swap_bits(eight);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < 8; i++)
+            rows[i * sample_size + byte] = (byte_vector)eight[i];
+    }
+    interleave(rows, 8 * sample_size);
+#pragma GCC unroll 16
+    for (size_t i = 0; i < 8 * sample_size; i++)
+        memcpy(samples + i * VECTOR, &rows[i], VECTOR);
+}
+
+/* Whether each plane only repeats the byte before this vector. */
+static inline __attribute__((always_inline)) bool repeats(const uint8_t *const *planes, size_t at,
+                                                          size_t count)
+{
+    word_vector differ = { 0 };
+
+#pragma GCC unroll 16
+    for (size_t i = 0; i < count; i++) {
+        word_vector now;
+        word_vector before;
+
+        memcpy(&now, planes[i] + at, VECTOR);
+        memcpy(&before, planes[i] + at - 1, VECTOR);
+        differ |= now ^ before;
+    }
+    return (differ[0] | differ[1]) == 0;
+}
+
+/*
+ * Makes the samples of `size` bytes of each plane, which it rounds up to whole vectors. Where the
+ * bytes only repeat, so do the last eight samples.
+ */
 static inline __attribute__((always_inline)) void
 weave_sized(const uint8_t *const *planes, size_t sample_size, size_t size, uint8_t *samples)
 {
-    for (size_t at = 0; at < size; at += VECTOR) {
-        byte_vector rows[PLANES_MAX];
+    size_t period = 8 * sample_size;
 
-#pragma GCC unroll 2
-        for (size_t byte = 0; byte < sample_size; byte++) {
-            word_vector eight[8];
+    for (size_t at = 0; at < size;) {
+        uint8_t last[2 * PLANES_MAX];
 
+        weave_vectors(planes, at, sample_size, samples);
+        samples += VECTOR * period;
+        memcpy(last, samples - period, period);
+        memcpy(last + period, samples - period, period);
+        for (at += VECTOR; at < size && repeats(planes, at, period); at += VECTOR) {
 #pragma GCC unroll 8
-            for (size_t i = 0; i < 8; i++)
-                memcpy(&eight[i], planes[8 * byte + i] + at, VECTOR);
-            swap_bits(eight);
-#pragma GCC unroll 8
-            for (size_t i = 0; i < 8; i++)
-                rows[i * sample_size + byte] = (byte_vector)eight[i];
+            for (size_t i = 0; i < VECTOR / 2; i++, samples += 2 * period)
+                memcpy(samples, last, 2 * period);
         }
-        interleave(rows, 8 * sample_size);
-#pragma GCC unroll 16
-        for (size_t i = 0; i < 8 * sample_size; i++, samples += VECTOR)
-            memcpy(samples, &rows[i], VECTOR);
     }
 }
 
-static void weave(const struct planes *planes, size_t size, uint8_t *samples)
+static void weave(struct planes *planes, size_t size)
 {
     static const uint8_t zeros[BATCH + VECTOR];
     const uint8_t *next[PLANES_MAX];
@@ -111,16 +154,16 @@ static void weave(const struct planes *planes, size_t size, uint8_t *samples)
         next[i] = i < planes->count ? planes->items[i].next : zeros;
     switch (planes->out->sample_size) {
     case 1:
-        weave_sized(next, 1, size, samples);
+        weave_sized(next, 1, size, planes->samples);
         break;
     case 2:
-        weave_sized(next, 2, size, samples);
+        weave_sized(next, 2, size, planes->samples);
         break;
     case 4:
-        weave_sized(next, 4, size, samples);
+        weave_sized(next, 4, size, planes->samples);
         break;
     default:
-        weave_sized(next, 8, size, samples);
+        weave_sized(next, 8, size, planes->samples);
     }
 }
 
@@ -144,7 +187,7 @@ static bool refill(struct plane *plane, struct error *err)
             FAIL(err, "%s is damaged: samples are missing; save it again", plane->input->name));
 }
 
-/* Whether no channel changes in the next `size` bytes. */
+/* Whether no plane has an edge in the next `size` bytes. */
 static bool is_steady(const struct planes *planes, uint64_t size)
 {
     for (const struct plane *plane = planes->items; plane < planes->items + planes->count; plane++)
@@ -154,13 +197,19 @@ static bool is_steady(const struct planes *planes, uint64_t size)
     return true;
 }
 
+static void advance(struct plane *plane, uint64_t size)
+{
+    plane->left -= size;
+    plane->next += plane->in_run ? 0 : size;
+}
+
 static void hand_on(struct planes *planes)
 {
-    planes->out->progress = (uint32_t)ratio_floor(RATIO(planes->out->now, planes->length), 1000000);
+    planes->out->progress = (uint32_t)ratio_floor(RATIO(planes->position, planes->length), 1000000);
     if (planes->room)
-        chunk_writer_fill(planes->out, planes->used);
+        chunk_writer_fill(planes->out, planes->room_used);
     planes->room = NULL;
-    planes->room_size = planes->used = 0;
+    planes->room_used = 0;
 }
 
 static void hold(struct planes *planes, uint64_t ticks)
@@ -173,42 +222,24 @@ static void hold(struct planes *planes, uint64_t ticks)
     chunk_writer_hold(planes->out, sample, ticks);
 }
 
-/* They are made in the chunk writer's room where they fit, and else copied there. */
-static void add_samples(struct planes *planes, size_t size, uint64_t ticks)
+static void add_samples(struct planes *planes, uint64_t ticks)
 {
-    size_t sample_size = planes->out->sample_size;
-    size_t left = ticks * sample_size;
+    size_t total = ticks * planes->out->sample_size;
 
-    if (planes->room_size - planes->used >=
-        8 * sample_size * ((size + VECTOR - 1) / VECTOR * VECTOR)) {
-        weave(planes, size, planes->room + planes->used);
-        planes->used += left;
-        return;
-    }
-    weave(planes, size, planes->spare);
-    for (const uint8_t *next = planes->spare; left > 0;) {
-        if (planes->used == planes->room_size) {
-            hand_on(planes);
+    for (size_t done = 0, size = 0; done < total; done += size) {
+        if (!planes->room)
             planes->room = chunk_writer_room(planes->out, &planes->room_size);
-        }
-
-        size_t count = MIN(left, planes->room_size - planes->used);
-
-        memcpy(planes->room + planes->used, next, count);
-        planes->used += count;
-        next += count;
-        left -= count;
+        size = MIN(total - done, planes->room_size - planes->room_used);
+        memcpy(planes->room + planes->room_used, planes->samples + done, size);
+        planes->room_used += size;
+        if (planes->room_used == planes->room_size)
+            hand_on(planes);
     }
-}
-
-static uint64_t position(const struct planes *planes)
-{
-    return planes->out->now + planes->used / planes->out->sample_size;
 }
 
 static bool pour_batch(struct planes *planes, struct error *err)
 {
-    uint64_t ticks = planes->length - position(planes);
+    uint64_t ticks = planes->length - planes->position;
     uint64_t size = (ticks - 1) / 8 + 1;
 
     for (struct plane *plane = planes->items; plane < planes->items + planes->count; plane++) {
@@ -216,22 +247,16 @@ static bool pour_batch(struct planes *planes, struct error *err)
             return false;
         size = MIN(size, plane->left);
     }
-
-    bool may_hold = size >= HOLD_LEAST && !planes->out->paced;
-    bool steady = may_hold && is_steady(planes, size);
-
-    if (!steady && size > BATCH) {
-        size = BATCH;
-        steady = may_hold && is_steady(planes, size);
+    if (size >= HELD_LEAST && !planes->out->paced && is_steady(planes, size)) {
+        hold(planes, MIN(ticks, 8 * size));
+    } else {
+        size = MIN(size, BATCH);
+        weave(planes, size);
+        add_samples(planes, MIN(ticks, 8 * size));
     }
-    if (steady)
-        hold(planes, MIN(8 * size, ticks));
-    else
-        add_samples(planes, size, MIN(8 * size, ticks));
-    for (struct plane *plane = planes->items; plane < planes->items + planes->count; plane++) {
-        plane->left -= size;
-        plane->next += plane->in_run ? 0 : size;
-    }
+    planes->position += MIN(ticks, 8 * size);
+    for (size_t i = 0; i < planes->count; i++)
+        advance(&planes->items[i], size);
     return true;
 }
 
@@ -240,21 +265,20 @@ static bool seek(struct planes *planes, struct error *err)
 {
     uint64_t tick = MIN(chunk_writer_needed_from(planes->out), planes->length - 1) / 8 * 8;
 
-    if (tick <= position(planes))
+    if (tick <= planes->position)
         return true;
 
-    uint64_t size = (tick - position(planes)) / 8;
+    uint64_t size = (tick - planes->position) / 8;
 
     for (struct plane *plane = planes->items; plane < planes->items + planes->count; plane++) {
         uint64_t at_hand = MIN(size, plane->left);
 
-        plane->left -= at_hand;
-        plane->next += plane->in_run ? 0 : at_hand;
+        advance(plane, at_hand);
         if (!input_skip(plane->input, size - at_hand, err))
             return false;
     }
     hand_on(planes);
-    chunk_writer_leave_out(planes->out, tick);
+    chunk_writer_leave_out(planes->out, planes->position = tick);
     return true;
 }
 
@@ -283,8 +307,12 @@ bool planes_pour(struct input *const *inputs, size_t count, uint64_t length,
         planes->items[i].input = inputs[i];
         planes->items[i].next = planes->items[i].bytes;
     }
-    while (ok && position(planes) < length)
-        ok = seek(planes, err) && pour_batch(planes, err);
+    /* Asking what is needed takes a lock, so it is done once a chunk. */
+    for (uint64_t asked = TICK_NEVER; ok && planes->position < length;) {
+        ok = out->now == asked || seek(planes, err);
+        asked = out->now;
+        ok = ok && pour_batch(planes, err);
+    }
     hand_on(planes);
     for (size_t i = 0; ok && i < count; i++)
         ok = read_rest(&planes->items[i], err);

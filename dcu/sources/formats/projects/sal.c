@@ -70,7 +70,7 @@ static bool open_channels(struct sal *sal)
 
 static uint64_t sample_at(const struct sal *sal, double seconds)
 {
-    return (uint64_t)fmin(fmax(rint(seconds * sal->channels->rate), 0), 0x1p62);
+    return (uint64_t)fmin(fmax(rint(seconds * sal->channels->rate), 0), SAL_SAMPLES_MAX);
 }
 
 /* A capture that was trimmed keeps the whole chunks at its ends. */
@@ -148,21 +148,31 @@ static uint64_t next_edge(const struct sal *sal)
     return next;
 }
 
+/* A channel's next edge is kept with its number below it, so the least tells both. */
 static bool list_changes(struct sal *sal)
 {
+    uint64_t next[SAL_CHANNELS_MAX];
+
+    for (size_t i = 0; i < sal->count; i++)
+        next[i] = *sal->channels[i].edge * SAL_CHANNELS_MAX + i;
     chunk_writer_set(sal->out, 0, sal->levels);
-    for (uint64_t sample = 0, changes = 0; (sample = next_edge(sal)) < sal->end; changes++) {
-        uint64_t edges = 0;
+    for (uint64_t changes = 0;; changes++) {
+        uint64_t least = UINT64_MAX;
 
         for (size_t i = 0; i < sal->count; i++)
-            edges |= (uint64_t)(*sal->channels[i].edge == sample) << i;
-        FOR_EACH_BIT (i, edges)
-            if (!take_edge(sal, &sal->channels[i]))
-                return false;
+            least = MIN(least, next[i]);
+        if (least / SAL_CHANNELS_MAX >= sal->end)
+            break;
+
+        size_t i = least % SAL_CHANNELS_MAX;
+
         if (changes % SAL_EDGES == 0)
             show_progress(sal);
-        sal->out->now = sample - sal->begin;
-        chunk_writer_set(sal->out, 0, sal->levels ^= edges);
+        sal->out->now = least / SAL_CHANNELS_MAX - sal->begin;
+        chunk_writer_set(sal->out, 0, sal->levels ^= UINT64_C(1) << i);
+        if (!take_edge(sal, &sal->channels[i]))
+            return false;
+        next[i] = *sal->channels[i].edge * SAL_CHANNELS_MAX + i;
     }
     sal->out->now = sal->end - sal->begin;
     return true;

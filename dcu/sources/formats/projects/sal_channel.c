@@ -21,8 +21,6 @@
 enum { READ_BYTES = 1 << 15, RUN_BYTES_MAX = 9, INDEX_ENTRY_BYTES = 20 };
 enum { VERSION_MAX = 4, TYPE_DIGITAL = 100, HEADER_BYTES_MAX = 67, CHUNK_HEADER_BYTES_MAX = 48 };
 
-#define SAMPLES_MAX (UINT64_C(1) << 62)
-
 /* Brings `size` bytes to hand, or all that are left; zeros follow them. */
 static bool gather(struct sal_channel *channel, size_t size, struct scanner *out, struct error *err)
 {
@@ -98,7 +96,7 @@ static bool read_header(struct sal_channel *channel, struct error *err)
     channel->rate = scan_real(&in);
     channel->start_ms = scanner_number(&in, 8);
     channel->start_fraction = scan_real(&in);
-    channel->end = SAMPLES_MAX;
+    channel->end = SAL_SAMPLES_MAX;
     known = known && scan_optional(&in, &channel->begin) && scan_optional(&in, &channel->end) &&
             channel->start_fraction >= 0 && channel->start_fraction <= 1;
     channel->chunks = scanner_number(&in, 8);
@@ -154,7 +152,7 @@ static bool enter_chunk(struct sal_channel *channel, struct error *err)
     uint64_t begin = scanner_number(&in, 8);
     uint64_t end = scanner_number(&in, 8);
     uint64_t level = 0;
-    bool known = begin < end && end <= SAMPLES_MAX;
+    bool known = begin < end && end <= SAL_SAMPLES_MAX;
 
     if (channel->version == 1) {
         known &= scanner_number(&in, 8) == end - begin;

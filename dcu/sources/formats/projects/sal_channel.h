@@ -5,6 +5,9 @@
 
 enum { SAL_EDGES = 2048 };
 
+/* Nine years at 500 MHz. */
+#define SAL_SAMPLES_MAX (UINT64_C(1) << 57)
+
 struct sal_channel {
     /* The edges at hand, each a change to the other level; then TICK_NEVER. */
     const uint64_t *edge;

@@ -262,9 +262,10 @@ static void sow_dsl(seed_list *seeds)
 /* Whole, and without the end of their lists. Idle planes take little room only when deflated. */
 static void sow_zips(seed_list *seeds)
 {
-    for (unsigned i = 0; i < 6; i++) {
+    for (unsigned i = 0; i < 5; i++) {
         struct logic_sample sample = make_sample(i < 4);
-        struct buffer *zip = seeds_add(seeds, label_printf("zip-%u", i).text);
+        struct buffer *zip =
+            seeds_add(seeds, label_printf("%s-%u", i % 2 ? "bad-cut" : "whole", i).text);
         struct buffer members = { 0 };
 
         join_members(&members,

@@ -19,6 +19,7 @@ struct run {
     struct job *job;
     struct origin *origin;
     struct prescan prescan;
+    uint64_t end;               /* that it has found; or 0 */
     ARRAY(struct plan *) plans; /* by unit */
     measurement_list unbinned;
     struct tree texts;                 /* of the default displays */
@@ -49,7 +50,8 @@ static void take_result(void *context, const struct plan *plan, const struct rec
     if (plan->columns.count == 0 && origin_can(run->origin, ORIGIN_NODES))
         return;
     begin_output(run);
-    output_take(run->job->output, plan, record);
+    if (!run->job->unlisted || record->type != RECORD_TRANSFER)
+        output_take(run->job->output, plan, record);
     collector_take(run->collector, plan, record);
     timing_gates_take(&run->timing, plan, record, run->collector);
     if (run->expectations)
@@ -92,7 +94,8 @@ static bool keeps_recorded_intervals(const struct run *run, const struct plan *p
            plan_has_lines(plan) && (endless || measurement_of(plan)->against_time);
 }
 
-static bool choose_interval(struct run *run, struct measurement *measurement, struct error *err)
+static bool choose_interval(struct run *run, struct measurement *measurement, bool plotted,
+                            struct error *err)
 {
     const struct origin *origin = run->origin;
     struct plan *plan = measurement->plan;
@@ -100,7 +103,7 @@ static bool choose_interval(struct run *run, struct measurement *measurement, st
     uint64_t end = MIN(origin->range.end, origin->info->length);
     bool file = origin->info->kind == SOURCE_FILE;
     bool endless = !file && origin->range.end == TICK_NEVER;
-    bool against_time = measurement_of(plan)->against_time;
+    bool against_time = measurement_of(plan)->against_time || plotted;
 
     if (plan->interval.num != 0)
         return true;
@@ -120,8 +123,10 @@ static bool choose_interval(struct run *run, struct measurement *measurement, st
                !origin_can(origin, ORIGIN_NODES)) {
         plan->interval = origin_recorded_interval(measurement, &(bool){ false });
     } else if (against_time) {
-        if (file && origin->info->length == TICK_NEVER && !prescan_end(&run->prescan, &end, err))
+        if (file && origin->info->length == TICK_NEVER && run->end == 0 &&
+            !prescan_end(&run->prescan, &run->end, err))
             return false;
+        end = run->end ? run->end : end;
         plan->interval = origin_filling_interval(origin, end - MIN(end, origin->range.start));
     }
     if (run->job->piecemeal && !file &&
@@ -157,6 +162,13 @@ static bool expect(struct run *run, const word_list *texts, const struct plan *p
     return !run->expectations || !texts || expectations_add(run->expectations, texts, plan, err);
 }
 
+/* An expectation is of each interval, so other intervals would change what it means. */
+static bool is_plotted(const struct job *job, const struct display *display)
+{
+    return job->plotted && display->expectations.count == 0 &&
+           !(job->expectations && job->expectations->count > 0);
+}
+
 static bool add(struct run *run, const struct display *display, struct error *err)
 {
     struct display bare = without_expectations(display);
@@ -189,7 +201,7 @@ static bool add(struct run *run, const struct display *display, struct error *er
         return false;
     ARRAY_PUSH(run->plans, measurement->plan);
     if (!expect(run, &display->expectations, measurement->plan, err) ||
-        !choose_interval(run, measurement, err))
+        !choose_interval(run, measurement, is_plotted(run->job, display), err))
         return false;
     if (wants_prescanned_bins(run, measurement->plan))
         ARRAY_PUSH(run->unbinned, measurement);
@@ -262,9 +274,13 @@ static bool add_displays(struct run *run, struct error *err)
     if (origin_can(origin, ORIGIN_NODES))
         return true;
 
-    bool ok = (!job->interval || plan_parse_interval(&origin->info->timebase, job->interval,
-                                                     &(struct ratio){ 0 }, err)) &&
-              defaults_choose(&defaults, err);
+    bool ok = !job->interval || plan_parse_interval(&origin->info->timebase, job->interval,
+                                                    &(struct ratio){ 0 }, err);
+
+    for (size_t i = 0; ok && job->defaults && i < job->defaults->count; i++)
+        if (origin_check(run->origin, &job->defaults->items[i], &(struct error){ 0 }))
+            ok = add_default(run, &job->defaults->items[i], false, err);
+    ok = ok && (run->plans.count > 0 || defaults_choose(&defaults, err));
 
     defaults_free(&defaults);
     return ok;

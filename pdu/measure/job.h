@@ -11,12 +11,15 @@ struct job {
     /* None for the default ones; or for all that a fleet's nodes publish. */
     const struct display *displays;
     size_t display_count;
-    const char *interval;       /* of all the default ones; or NULL */
-    const char *usual_interval; /* of those that state none; or NULL */
-    bool in_seconds;            /* its results go to a fleet, which takes no cycles */
+    const display_list *defaults; /* if it has any, they are the default ones; may be NULL */
+    const char *interval;         /* of all the default ones; or NULL */
+    const char *usual_interval;   /* of those that state none; or NULL */
+    bool in_seconds;              /* its results go to a fleet, which takes no cycles */
     bool piecemeal;  /* --for does not lengthen the default interval, unless the source is a file */
     bool paced;      /* a file, or a simulation with an end, keeps to the clock too */
     bool few_states; /* state displays give only the first triggers of each interval */
+    bool plotted;    /* a display gets a history's interval, unless something is expected of it */
+    bool unlisted;   /* the output gets no single transfers */
 
     /* May be NULL. The job may put others before it; free this in any case, if it is not NULL. */
     struct output *output;

@@ -2,6 +2,7 @@
 #include "pdu/diskette/diskette.h"
 #include "pdu/fleet/address.h"
 #include "pdu/measure/aggregate.h"
+#include "pdu/measure/evidence/kept_rows.h"
 #include "pdu/measure/playback.h"
 #include "pdu/measure/results.h"
 
@@ -115,6 +116,12 @@ const kept_moment_list *playback_moments(struct origin *origin)
     return &played->moments;
 }
 
+static bool load_waves(struct origin *origin, const struct display *rows, struct kept_waves *out,
+                       struct error *err)
+{
+    return kept_rows_load(origin, diskette_of(origin), playback_moments(origin), rows, out, err);
+}
+
 const struct origin_class diskette_origin = {
     .noun = "a diskette",
     .instead = "\"pdu report\" sums it up",
@@ -126,6 +133,7 @@ const struct origin_class diskette_origin = {
     RESULTS_FUNCTIONS,
     .check_whole = check_whole,
     .next = next,
+    .load_waves = load_waves,
 };
 
 void playback_seek(struct origin *origin, uint64_t tick)

@@ -1,71 +1,16 @@
 /*
  * The report as a page. Plots are SVG that stretches to its box, and hold only numbers; every word
- * is HTML beside them, and goes through add_text().
+ * is HTML beside them, and goes through page_add_text().
  */
 #include <string.h>
 
-#include "base/text.h"
+#include "pdu/report/page.h"
 #include "pdu/report/table.h"
+#include "pdu/report/trouble_html.h"
+#include "pdu/report/troubles.h"
 #include "signals-lib/measurements/spectrum.h"
 
 enum { PLOT_HEIGHT = 100, PAIRS_PLOTTED = 4 };
-
-static const char head[] =
-    "<!DOCTYPE html>\n<html lang=en><meta charset=utf-8>\n"
-    "<meta name=viewport content='width=device-width,initial-scale=1'>\n"
-    "<meta http-equiv=Content-Security-Policy content=\"default-src 'none';"
-    "style-src 'unsafe-inline'\">\n"
-    "<style>\n"
-    ":root{color-scheme:light dark;--page:#f5f6f8;--card:#fff;--ink:#1b2230;--dim:#626c7d;"
-    "--rule:#e1e5eb;--a:#1868c9;--b:#d2600a}\n"
-    "@media(prefers-color-scheme:dark){:root{--page:#11151c;--card:#1a202a;--ink:#e5e9f0;"
-    "--dim:#97a1b2;--rule:#2c3442;--a:#62a8ff;--b:#ffa257}}\n"
-    "body{font:15px/1.45 system-ui,sans-serif;background:var(--page);color:var(--ink);"
-    "max-width:1120px;margin:auto;padding:32px 20px;font-variant-numeric:tabular-nums}\n"
-    "h1{font-size:28px;margin:0 0 16px}h2{font-size:19px;margin:36px 0 2px}\n"
-    "h1,dd,figcaption{overflow-wrap:anywhere}p{color:var(--dim);margin:0 0 12px}\n"
-    "footer p{margin-top:32px;font-size:13px}\n"
-    "dl,figure,.table{background:var(--card);border:1px solid var(--rule);border-radius:8px;"
-    "margin:0;padding:14px 18px;break-inside:avoid}\n"
-    "dl{display:flex;flex-wrap:wrap;gap:10px 40px}dd{margin:0;font-weight:600}\n"
-    "dt,thead th,.axis{color:var(--dim);font-size:12px;font-weight:400}\n"
-    ".cards{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(420px,100%),1fr));"
-    "gap:12px;margin:12px 0}\n"
-    "figcaption{margin-bottom:8px}figcaption small{float:right;color:var(--dim);font-size:13px}\n"
-    ".table{overflow-x:auto;padding:8px 10px;margin-top:12px}\n"
-    "table{border-collapse:collapse;width:100%}\n"
-    "td,th{padding:5px 8px;text-align:left;white-space:nowrap}.r{text-align:right}\n"
-    "tbody tr{border-top:1px solid var(--rule)}td:first-child{font-weight:600}\n"
-    ".strip{width:42%;min-width:220px}svg{display:block;width:100%;height:120px;overflow:visible;"
-    "border-bottom:1px solid var(--rule)}"
-    ".strip svg{height:34px;border:0;background:var(--page)}\n"
-    ".axis{display:flex;justify-content:space-between;gap:12px}\n"
-    ".a{color:var(--a)}.b{color:var(--b)}.band{fill:currentColor;opacity:.16}"
-    ".bars{fill:currentColor}.whole{color:var(--dim);opacity:.5}\n"
-    ".unknown{fill:none;stroke:var(--b);stroke-width:5;stroke-dasharray:2 2;"
-    "vector-effect:non-scaling-stroke}\n"
-    ".line{fill:none;stroke:currentColor;stroke-width:1.5;stroke-linejoin:round;"
-    "vector-effect:non-scaling-stroke}\n"
-    "</style>\n";
-
-static void add_text(struct buffer *out, const char *text)
-{
-    while (*text) {
-        uint32_t character = text_next(&text);
-
-        if (character < 0x80 && strchr("<>&\"'", (int)character))
-            buffer_printf(out, "&#%" PRIu32 ";", character);
-        else
-            text_add(out, text_is_control(character) ? TEXT_REPLACEMENT : character);
-    }
-}
-
-static void add_element(struct buffer *out, const char *tag, const char *class, const char *text)
-{
-    buffer_printf(out, "<%s%s%s>", tag, *class ? " class=" : "", class);
-    add_text(out, text);
-    buffer_printf(out, "</%s>", tag);
-}
 
 static void begin_plot(struct buffer *out, int width, const char *what)
 {
@@ -150,9 +95,9 @@ static void add_course(struct buffer *out, const struct spread *slots, const boo
 static void add_axis(struct buffer *out, struct label left, struct label middle, struct label right)
 {
     buffer_add_text(out, "<div class=axis>");
-    add_element(out, "span", "", left.text);
-    add_element(out, "span", "", middle.text);
-    add_element(out, "span", "", right.text);
+    page_add_element(out, "span", "", left.text);
+    page_add_element(out, "span", "", middle.text);
+    page_add_element(out, "span", "", right.text);
     buffer_add_text(out, "</div>");
 }
 
@@ -188,6 +133,22 @@ static void add_strip(struct buffer *out, const struct report *report, size_t ro
     buffer_add_text(out, "</td>");
 }
 
+/* A cell has its heading with it, for a screen that is too narrow for the table. */
+static void add_cell(struct buffer *out, const struct table *table, size_t row, size_t column)
+{
+    const char *tag = row > 0 ? "td" : "th";
+
+    buffer_printf(out, "<%s class=%c", tag, table->alignment[column]);
+    if (row > 0 && column > 0 && *table_cell(table, 0, column)) {
+        buffer_add_text(out, " data-head='");
+        page_add_text(out, table_cell(table, 0, column));
+        buffer_add_text(out, "'");
+    }
+    buffer_add_text(out, ">");
+    page_add_text(out, table_cell(table, row, column));
+    buffer_printf(out, "</%s>", tag);
+}
+
 /* With `plotted`, each row has its signal's plot after the name. */
 static void add_table(struct buffer *out, struct table *table, const struct report *plotted)
 {
@@ -195,8 +156,7 @@ static void add_table(struct buffer *out, struct table *table, const struct repo
     for (size_t row = 0; row <= table_rows(table); row++) {
         buffer_add_text(out, row == 1 ? "<tbody><tr>" : "<tr>");
         for (size_t column = 0; column < table_columns(table); column++) {
-            add_element(out, row ? "td" : "th", table->alignment[column] == 'r' ? "r" : "",
-                        table_cell(table, row, column));
+            add_cell(out, table, row, column);
             if (plotted && column == 0)
                 add_strip(out, plotted, row);
         }
@@ -210,8 +170,8 @@ static void add_section(struct buffer *out, struct table table, const char *expl
                         const struct report *plotted)
 {
     if (table_rows(&table) > 0) {
-        add_element(out, "h2", "", table.title);
-        add_element(out, "p", "", explanation);
+        page_add_element(out, "h2", "", table.title);
+        page_add_element(out, "p", "", explanation);
         add_table(out, &table, plotted);
     }
     words_free(&table.cells);
@@ -222,8 +182,8 @@ static void add_contents(struct buffer *out, struct table table)
     buffer_add_text(out, "<dl>");
     for (size_t row = 1; row <= table_rows(&table); row++) {
         buffer_add_text(out, "<div>");
-        add_element(out, "dt", "", table_cell(&table, row, 0));
-        add_element(out, "dd", "", table_cell(&table, row, 1));
+        page_add_element(out, "dt", "", table_cell(&table, row, 0));
+        page_add_element(out, "dd", "", table_cell(&table, row, 1));
         buffer_add_text(out, "</div>");
     }
     buffer_add_text(out, "</dl>\n");
@@ -236,15 +196,15 @@ static void add_range(struct buffer *out, const struct series *series, const cha
     struct label low = series_label(series, scale.low);
     struct label high = series_label(series, scale.high);
 
-    add_element(out, "span", colour, label_printf("%s to %s", low.text, high.text).text);
+    page_add_element(out, "span", colour, label_printf("%s to %s", low.text, high.text).text);
 }
 
 static void add_pair(struct buffer *out, const struct report *report, const struct pair *pair)
 {
     buffer_printf(out, "<figure><figcaption><small>r = %+.2f</small>", pair->correlation);
-    add_element(out, "b", "a", pair->a->name);
+    page_add_element(out, "b", "a", pair->a->name);
     buffer_add_text(out, pair->correlation > 0 ? " with " : " against ");
-    add_element(out, "b", "b", pair->b->name);
+    page_add_element(out, "b", "b", pair->b->name);
     buffer_add_text(out, "<div class=axis>");
     add_range(out, pair->a, "a");
     add_range(out, pair->b, "b");
@@ -267,14 +227,14 @@ static void add_pairs(struct buffer *out, const struct report *report)
     for (size_t i = 0; i < MIN(report->pairs.count, PAIRS_PLOTTED); i++)
         add_pair(out, report, &report->pairs.items[i]);
     buffer_add_text(out, "</div>");
-    add_element(out, "p", "", report_pairs_remark(report));
+    page_add_element(out, "p", "", report_pairs_remark(report));
 }
 
 static void begin_figure(struct buffer *out, const char *name, struct label remark)
 {
     buffer_add_text(out, "<figure><figcaption>");
-    add_element(out, "small", "", remark.text);
-    add_element(out, "b", "", name);
+    page_add_element(out, "small", "", remark.text);
+    page_add_element(out, "b", "", name);
     buffer_add_text(out, "</figcaption>");
 }
 
@@ -335,16 +295,60 @@ static void add_timing(struct buffer *out, const struct report *report, const st
     buffer_add_text(out, "</div>\n");
 }
 
+/* An expectation that went untested is never passed over. */
+static void add_gates(struct buffer *out, const struct report_run *run)
+{
+    size_t passed = 0;
+
+    if (run->fault)
+        page_add_element(out, "p", "bad", run->fault);
+    for (size_t i = 0; i < run->gates->list.count; i++) {
+        const struct gate *gate = run->gates->list.items[i];
+
+        passed += gate->outcome == GATE_PASSED && !run->fault;
+        for (size_t j = 0; gate->outcome == GATE_UNTESTED && j < gate->findings.count; j++)
+            page_add_element(out, "p", "b", gate->findings.items[j]);
+    }
+    if (run->gates->list.count > 0)
+        page_add_element(
+            out, "p", "",
+            label_printf("%zu of %zu expectations held.", passed, run->gates->list.count).text);
+}
+
+static void add_verdict(struct buffer *out, const struct report *report)
+{
+    struct buffer summary = { 0 };
+    const struct report_run *run = report->run;
+    bool whole =
+        !report->damaged && (!run || (!run->fault && gates_outcome(run->gates) == GATE_PASSED));
+
+    troubles_add_summary(report, &summary);
+    if (summary.size > 0)
+        page_add_element(out, "p", "verdict bad", buffer_text(&summary));
+    else if (!whole)
+        page_add_element(out, "p", "verdict b", "Not all could be measured");
+    else
+        page_add_element(out, "p", "verdict good", "No hang, error or failure was recorded");
+    if (run)
+        add_gates(out, run);
+    buffer_free(&summary);
+}
+
 void report_add_html(const struct report *report, struct buffer *out)
 {
     const struct contents *contents = report->contents;
-    const char *title = contents->label && *contents->label ? contents->label : contents->source;
+    const char *name =
+        report->run && strrchr(contents->source, '/') ? strrchr(contents->source, '/') + 1 : "";
+    const char *title = contents->label && *contents->label ? contents->label
+                        : *name                             ? name
+                                                            : contents->source;
 
-    buffer_add_text(out, head);
-    add_element(out, "title", "", title);
-    buffer_add_text(out, "\n<body><p>Probetop report</p>");
-    add_element(out, "h1", "", title);
+    page_begin(out, title);
+    page_add_element(out, "p", "", "Probetop report");
+    page_add_element(out, "h1", "", title);
+    add_verdict(out, report);
     add_contents(out, report_contents_table(report));
+    trouble_html_add(out, report);
     add_section(out, report_alerts_table(report), "", NULL);
     add_pairs(out, report);
     add_section(out, report_signals_table(report),
@@ -362,5 +366,5 @@ void report_add_html(const struct report *report, struct buffer *out)
             add_timing(out, report, report->timings.items[i]);
     add_section(out, report_words_table(report), "How often each value was seen.", NULL);
     add_section(out, report_buses_table(report), "What each decoded bus carried.", NULL);
-    buffer_add_text(out, "<footer><p>Probetop " PROBETOP_VERSION "</p></footer></body></html>\n");
+    page_end(out);
 }

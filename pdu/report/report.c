@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "pdu/os/interrupt.h"
 #include "pdu/report/pairs.h"
+#include "pdu/report/troubles.h"
 #include "signals-lib/measurements/spectrum.h"
 
 /* Where a display's records go. */
@@ -300,7 +300,12 @@ static void conclude(struct pass *pass)
     pairing_conclude(pass->pairing, report);
 }
 
-struct report *report_new(struct origin *origin, struct error *err)
+static bool goes_on(const struct origin *origin)
+{
+    return !origin->listener.go_on || origin->listener.go_on(origin->listener.context);
+}
+
+struct report *report_new(struct origin *origin, const struct report_run *run, struct error *err)
 {
     const struct contents *contents = origin->contents;
     struct report *report = NEW(struct report);
@@ -309,6 +314,8 @@ struct report *report_new(struct origin *origin, struct error *err)
                          .routes = memory_new(contents->plan_count, sizeof(struct route)),
                          .pairing = pairing_new() };
 
+    report->origin = origin;
+    report->run = run;
     report->contents = contents;
     for (size_t i = 0; i < contents->plan_count; i++) {
         const struct plan *plan = contents->plans[i];
@@ -320,9 +327,10 @@ struct report *report_new(struct origin *origin, struct error *err)
                       "display %zu has over 4,096 signals, and is left out; \"pdu %s\" sums it up",
                       i + 1, measurement_of(plan)->name);
     }
-    for (const struct entry *entry; !interrupt_is_pending() && (entry = playback_next(origin));)
+    for (const struct entry *entry; goes_on(origin) && (entry = playback_next(origin));)
         take_entry(&pass, entry);
     conclude(&pass);
+    troubles_find(report, playback_moments(origin));
 
     struct error flaw;
 
@@ -331,7 +339,7 @@ struct report *report_new(struct origin *origin, struct error *err)
         free(pass.routes[i].series);
     free(pass.routes);
     free(pass.pairing);
-    if (!interrupt_is_pending())
+    if (goes_on(origin))
         return report;
     error_set(err, "interrupted before all of %s was read", contents->path);
     report_free(report);
@@ -361,6 +369,7 @@ void report_free(struct report *report)
     }
     for (size_t i = 0; i < report->alerts.count; i++)
         free(report->alerts.items[i].text);
+    troubles_free(&report->troubles);
     free(report->series.items);
     free(report->buses.items);
     free(report->timings.items);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "frames/word_counts.h"
+#include "pdu/measure/gates/gates.h"
 #include "pdu/measure/playback.h"
 #include "signals-lib/measurements/decode.h"
 #include "signals-lib/results/sum.h"
@@ -83,7 +84,36 @@ struct report_alert {
     char *text;
 };
 
+/* In the order in which they are told. */
+enum trouble_kind {
+    TROUBLE_FAILURE,
+    TROUBLE_HANG,
+    TROUBLE_CUT,
+    TROUBLE_ERROR,
+    TROUBLE_ALERT,
+    TROUBLE_WORST
+};
+
+struct trouble {
+    enum trouble_kind kind;
+    char *subject, *text;
+    char *others;                     /* a sentence on more of the same; may be empty or NULL */
+    uint64_t at;                      /* or TICK_NEVER */
+    const struct kept_moment *moment; /* or NULL */
+};
+
+typedef ARRAY(struct trouble) trouble_list;
+
+/* Of a source that was recorded only for the report. */
+struct report_run {
+    const struct gates *gates;
+    const char *fault; /* why it was not whole; or NULL */
+};
+
 struct report {
+    struct origin *origin;
+    const struct report_run *run; /* or NULL */
+    trouble_list troubles;
     const struct contents *contents;
     ARRAY(struct series *) series;
     ARRAY(struct timing *) timings;
@@ -95,8 +125,8 @@ struct report {
     bool damaged; /* parts of the diskette could not be read, and are left out */
 };
 
-/* It borrows from the origin, which tells of any damage. Fails only if interrupted. */
-struct report *report_new(struct origin *origin, struct error *err);
+/* It borrows both. The origin tells of any damage. Fails only if interrupted. */
+struct report *report_new(struct origin *origin, const struct report_run *run, struct error *err);
 void report_free(struct report *report);
 /* For report_new(). */
 void report_take_traffic(struct report *report, const struct plan *plan,

@@ -8,6 +8,7 @@
 #include "frames/widgets/chart.h"
 #include "pdu/output/messages.h"
 #include "pdu/output/output.h"
+#include "pdu/report/troubles.h"
 #include "signals-lib/measurements/spectrum.h"
 
 enum { WORDS_SHOWN = 4, MINUTE = 60 };
@@ -150,10 +151,10 @@ struct table report_contents_table(const struct report *report)
     struct table table = table_new("Recording", "ll", "|");
     uint64_t length = contents->last - contents->first;
 
-    add_fact(&table, "Diskette", contents->path);
+    add_fact(&table, "Diskette", report->run ? NULL : contents->path);
     add_fact(&table, "Label", contents->label);
     add_fact(&table, "Source", contents->source);
-    if (contents->created_ns)
+    if (contents->created_ns && !report->run)
         add_fact(&table, "Recorded", date_utc(contents->created_ns, 0).text);
     add_fact(&table, "From",
              contents->first ? report_moment(contents, contents->first).text : NULL);
@@ -480,9 +481,43 @@ struct table report_alerts_table(const struct report *report)
     return table;
 }
 
+static void add_for_terminal(struct table *table, const char *text)
+{
+    struct buffer safe = { 0 };
+
+    while (*text) {
+        uint32_t character = text_next(&text);
+
+        text_add(&safe, character == U'µ' && terminal_is_ascii() ? 'u' : character);
+    }
+    table_add(table, buffer_text(&safe));
+    buffer_free(&safe);
+}
+
+/* The alerts and the worst cases have tables of their own. */
+static struct table troubles_table(const struct report *report)
+{
+    struct table table = table_new("What went wrong", "llrl", "what|of|at|");
+
+    for (size_t i = 0; i < report->troubles.count; i++) {
+        const struct trouble *trouble = &report->troubles.items[i];
+
+        if (trouble->kind == TROUBLE_ALERT || trouble->kind == TROUBLE_WORST)
+            continue;
+        table_add(&table, trouble_kind_name(trouble->kind));
+        table_add(&table, trouble->subject);
+        table_add(&table, trouble->at == TICK_NEVER
+                              ? "-"
+                              : report_moment(report->contents, trouble->at).text);
+        add_for_terminal(&table, trouble->text);
+    }
+    return table;
+}
+
 void report_add_text(const struct report *report, struct buffer *out)
 {
     table_print(report_contents_table(report), out);
+    table_print(troubles_table(report), out);
     table_print(report_signals_table(report), out);
     table_print(report_pairs_table(report), out);
     if (*report_pairs_remark(report))

@@ -1,5 +1,10 @@
 #include "signals-lib/results/kept_moment.h"
 
+char *moment_error_subject(enum bus_error error, const char *bus)
+{
+    return memory_format("%s on %s", bus_error_name(error), bus);
+}
+
 struct kept_moment kept_moment_copy(const struct kept_moment *moment)
 {
     struct kept_moment copy = *moment;

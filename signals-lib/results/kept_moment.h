@@ -51,6 +51,9 @@ static inline bool moment_ranks_before(const struct kept_moment *a, const struct
     return a->rank != b->rank ? a->rank > b->rank : a->time.start < b->time.start;
 }
 
+/* The subject of such an error, as in "nack on i2c(SCL, SDA)"; for the caller to free. */
+char *moment_error_subject(enum bus_error error, const char *bus);
+
 /* Copies all but its rows. */
 struct kept_moment kept_moment_copy(const struct kept_moment *moment);
 void kept_moment_free(struct kept_moment *moment);

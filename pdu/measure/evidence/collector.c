@@ -254,8 +254,11 @@ void collector_take(struct collector *collector, const struct plan *plan,
         spotting_take_spectrum(&spotter.subject->spotting, plan, record, take_spotted, &spotter);
     } else if (record->type == RECORD_TRANSFER && spotting_is_error(plan, record)) {
         spotter.column += record->transfer.place;
-        spotter.subject = subject_of(collector, MOMENT_ERROR,
-                                     spotting_error_subject(plan, record, &collector->name));
+
+        char *name = moment_error_subject(record->transfer.error, spotter.column->name);
+
+        spotter.subject = subject_of(collector, MOMENT_ERROR, name);
+        free(name);
         take_spotted(&spotter,
                      (struct kept_moment){ .kind = MOMENT_ERROR, .time = record_span(record) });
     }

@@ -59,12 +59,3 @@ bool spotting_is_error(const struct plan *plan, const struct record *record)
     return record->transfer.error != BUS_OK && record->transfer.error != BUS_CUT &&
            record->transfer.place < plan->columns.count;
 }
-
-char *spotting_error_subject(const struct plan *plan, const struct record *record,
-                             struct buffer *room)
-{
-    room->size = 0;
-    buffer_printf(room, "%s on %s", bus_error_name(record->transfer.error),
-                  plan->columns.items[record->transfer.place].name);
-    return buffer_text(room);
-}

@@ -17,6 +17,3 @@ void spotting_take_spectrum(struct spotting *spotting, const struct plan *plan,
 
 /* For a transfer record. */
 bool spotting_is_error(const struct plan *plan, const struct record *record);
-/* Such as "nack on i2c(SCL, SDA)". It is in `room`. */
-char *spotting_error_subject(const struct plan *plan, const struct record *record,
-                             struct buffer *room);

@@ -1,0 +1,224 @@
+#include "pdu/measure/evidence/kept_rows.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "pdu/measure/evidence/rows.h"
+#include "signals-lib/results/record_names.h"
+#include "signals-lib/wave_table.h"
+
+enum { NAMES_TOLD = 6 };
+
+struct loader {
+    struct origin *origin;
+    struct diskette *diskette;
+    word_list names; /* of the rows that were kept */
+    struct kept_waves *out;
+    /* Of the row that is being loaded: */
+    struct column column;
+    excerpt_list excerpts;
+};
+
+/* Those that some moment is about come first. */
+static word_list list_names(const kept_moment_list *moments)
+{
+    struct tree known = { 0 };
+    word_list names = { 0 };
+
+    for (size_t pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < moments->count; i++) {
+            const struct kept_moment *moment = &moments->items[i];
+
+            for (size_t j = 0; j < (pass == 0 ? moment->own_rows : moment->rows.count); j++)
+                if (tree_add_text(&known, moment->rows.items[j]))
+                    words_add(&names, moment->rows.items[j]);
+        }
+    }
+    tree_free(&known, free);
+    return names;
+}
+
+/* A moment may have begun on a volume that has gone, and is then shown with a little before it. */
+static struct time_range extent_of(const struct contents *contents, const kept_moment_list *moments)
+{
+    struct time_range extent = { contents->first, contents->last };
+
+    for (size_t i = 0; i < moments->count; i++) {
+        struct time_range time = moments->items[i].time;
+        uint64_t margin = (time.end - time.start) / 8 + 1;
+
+        if (time.start < contents->first)
+            extent.start = MIN(extent.start, time.start - MIN(time.start, margin));
+        extent.end = MAX(extent.end, time.end);
+    }
+    return extent;
+}
+
+static void take_excerpt(void *context, const struct wave_excerpt *excerpt)
+{
+    struct loader *loader = context;
+    const struct value_names *names = excerpt->column->names;
+
+    if (!loader->column.name) {
+        loader->column = column_copy(excerpt->column, excerpt->column->name);
+    } else if (excerpt->column->width != loader->column.width) {
+        return;
+    } else if (names) {
+        if (!loader->column.names)
+            loader->column.names = value_names_new(NAMES_OF_VALUES);
+        for (size_t i = 0; i < value_names_count(names); i++)
+            value_names_add(loader->column.names, *value_names_at(names, i));
+    }
+    ARRAY_PUSH(loader->excerpts,
+               { NULL, excerpt->time,
+                 memory_copy(excerpt->changes, excerpt->count * sizeof *excerpt->changes),
+                 excerpt->count });
+}
+
+static int compare_excerpts(const void *a, const void *b)
+{
+    return COMPARE(((const struct wave_excerpt *)a)->time.start,
+                   ((const struct wave_excerpt *)b)->time.start);
+}
+
+/* Adds an excerpt from `from` on. Where it goes on from another, `*last` is no change. */
+static void add_changes(struct wave_log *log, const struct wave_excerpt *excerpt, uint64_t from,
+                        bool inverted, struct wave_change *last)
+{
+    for (size_t i = 0; i < excerpt->count; i++) {
+        struct wave_change change = excerpt->changes[i];
+
+        if ((i + 1 < excerpt->count && excerpt->changes[i + 1].tick <= from) ||
+            (change.state == last->state && change.value == last->value))
+            continue;
+        wave_log_add(log, MAX(change.tick, from), change.state,
+                     change.value ^ (inverted && change.state == WAVE_KNOWN));
+        *last = change;
+    }
+}
+
+/* Excerpts of different moments overlap, and agree where they do. */
+static struct wave_log *join_excerpts(struct loader *loader, bool inverted)
+{
+    struct wave_log *log = wave_log_new(wave_form_of(&loader->column), loader->column.width);
+    const excerpt_list *list = &loader->excerpts;
+    struct wave_change last = { .state = WAVE_ABSENT };
+    uint64_t end = 0;
+
+    qsort(list->items, list->count, sizeof *list->items, compare_excerpts);
+    for (const struct wave_excerpt *each = list->items; each < list->items + list->count; each++) {
+        if (each->time.end <= end)
+            continue;
+        if (each->time.start > end && last.state != WAVE_ABSENT) {
+            wave_log_add(log, end, WAVE_ABSENT, 0);
+            last.state = WAVE_ABSENT;
+        }
+        add_changes(log, each, end, inverted, &last);
+        end = each->time.end;
+    }
+    wave_log_add(log, end, WAVE_ABSENT, 0);
+    loader->out->extent.end = MAX(loader->out->extent.end, end);
+    return log;
+}
+
+/* A row whose excerpts are all damaged is still there, with nothing in it. */
+static bool load_row(struct loader *loader, const char *name, const char *shown, bool inverted)
+{
+    loader->column = (struct column){ 0 };
+    loader->excerpts = (excerpt_list){ 0 };
+    ARRAY_RESERVE(loader->excerpts, 1);
+    diskette_each_excerpt(loader->diskette, name, take_excerpt, loader);
+    loader->column.width = MAX(loader->column.width, 1);
+
+    bool suits = !inverted || wave_form_of(&loader->column) == WAVE_WIRE;
+
+    if (suits)
+        ARRAY_PUSH(loader->out->rows,
+                   { column_copy(&loader->column, shown), join_excerpts(loader, inverted) });
+    column_free(&loader->column);
+    excerpt_list_free(&loader->excerpts);
+    return suits;
+}
+
+static bool refuse(const struct loader *loader, const char *typed, struct error *err)
+{
+    struct buffer kept = { 0 };
+
+    for (size_t i = 0; i < MIN(loader->names.count, NAMES_TOLD); i++)
+        buffer_printf(&kept, "%s%.40s", i > 0 ? ", " : "", loader->names.items[i]);
+    error_set(err, "%s has kept no waveform of \"%.100s\"; it has %s%s", loader->origin->name,
+              typed, buffer_text(&kept), loader->names.count > NAMES_TOLD ? " and more" : "");
+    buffer_free(&kept);
+    return false;
+}
+
+static bool load_matches(struct loader *loader, const char *pattern)
+{
+    size_t had = loader->out->rows.count;
+
+    for (size_t i = 0; i < loader->names.count && loader->out->rows.count < WAVE_ROWS_MAX; i++)
+        if (text_matches(pattern, loader->names.items[i]))
+            load_row(loader, loader->names.items[i], loader->names.items[i], false);
+    return loader->out->rows.count > had;
+}
+
+/* A wire that was kept also answers for its opposite. */
+static bool load_named(struct loader *loader, const char *typed, struct error *err)
+{
+    struct recorded_scope scope = origin_recorded_scope(loader->origin);
+    char *opposite = *typed == '!' ? memory_text(typed + 1) : memory_format("!%s", typed);
+
+    *err->text = '\0';
+
+    const char *name = recorded_find(&scope, &loader->names, typed, err);
+    const char *inverse = name || *err->text || strpbrk(typed, "&|^<=>")
+                              ? NULL
+                              : recorded_find(&scope, &loader->names, opposite, err);
+
+    free(opposite);
+    if (name || inverse ? load_row(loader, name ? name : inverse, typed, !name)
+                        : strpbrk(typed, "*?") && load_matches(loader, typed))
+        return true;
+    return !*err->text && refuse(loader, typed, err);
+}
+
+static bool give_names(const struct loader *loader, const struct display *rows, size_t first,
+                       struct error *err)
+{
+    const char *list = rows->options[DISPLAY_NAMES];
+    struct column *sole = NULL;
+    size_t words = 0;
+
+    for (size_t i = first; i < loader->out->rows.count; i++) {
+        if (loader->out->rows.items[i].column.word && !loader->out->rows.items[i].column.sensor) {
+            sole = &loader->out->rows.items[i].column;
+            words++;
+        }
+    }
+    if (words != 1)
+        return FAIL(err, "--%s is for one word, and there is none or several",
+                    list ? "names" : "elf");
+    return column_take_names(sole, rows, loader->origin->scope, err);
+}
+
+bool kept_rows_load(struct origin *origin, struct diskette *diskette,
+                    const kept_moment_list *moments, const struct display *rows,
+                    struct kept_waves *out, struct error *err)
+{
+    struct loader loader = { origin, diskette, list_names(moments), .out = out };
+    size_t first = out->rows.count;
+    bool ok = loader.names.count > 0 ||
+              FAIL(err,
+                   "%s has kept no waveform; a recording has that only around a spectrum's worst "
+                   "cases, alerts, bus errors and failed expectations",
+                   origin->name);
+
+    out->extent = extent_of(origin->contents, moments);
+    if (ok && rows->signals.count == 0)
+        load_matches(&loader, "*");
+    for (size_t i = 0; ok && i < rows->signals.count; i++)
+        ok = load_named(&loader, rows->signals.items[i], err);
+    ok = ok && (!display_gives_names(rows) || give_names(&loader, rows, first, err));
+    words_free(&loader.names);
+    return ok;
+}

@@ -217,7 +217,9 @@ static void draw_key_bar(struct area row, const struct screen *screen)
     if (screen_class(screen) == &overview_frame || screen_shows_wave(screen)) {
         x = screen->trail.count > 0 ? draw_key(row, x, "Esc", "back") : x;
         x = draw_keys(row, x, screen, screen_class(screen)->keys, ACTION_NONE, ACTION_SAVE);
-        draw_keys(row, x, screen, screen_keys, ACTION_DISPLAY, ACTION_PROMPT);
+        x = draw_keys(row, x, screen, screen_keys, ACTION_DISPLAY,
+                      playback->model ? ACTION_MENU : ACTION_HOLD);
+        draw_keys(row, x, screen, screen_keys, ACTION_PROMPT, ACTION_PROMPT);
         return;
     }
     if (playback->model && (display || screen->frame == FRAME_PLAYBACK))

@@ -7,7 +7,7 @@
 #include "frames/widgets/chart.h"
 
 enum {
-    LATELY_POINTS = 10,
+    LATELY_POINTS = 20,
     FEW_ROWS = 16 /* a design with no more is listed whole */
 };
 
@@ -38,7 +38,7 @@ static struct listed_row figures_of(const struct overview_listing *listing,
         line.load = MIN((whole ? (double)run->count.active : lately.active) / known, 1);
     if (line.inverted)
         line.load = 1 - line.load;
-    if (line.fault || (row->kind != OVERVIEW_CLOCK && row->kind != OVERVIEW_PWM))
+    if (line.fault || !row->regular)
         spectrum_worst(&results->durations, &line.longest);
     return line;
 }

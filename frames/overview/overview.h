@@ -35,6 +35,7 @@ struct overview_row {
     char *displays[DISPLAY_KINDS]; /* that say more of it, as orders; NULL for other kinds */
     enum display_kind opens;       /* the first of those */
     bool starts_unknown;
+    bool regular;       /* its durations are alike by nature, so the longest says nothing */
     bool has_load;      /* its active time is measured */
     bool recorded;      /* it is a diskette's, and no scan has told what it is, */
     bool may_rest_high; /* nor which level is its active one */

@@ -190,14 +190,13 @@ static void open_display(struct screen *screen, const struct overview_listing *l
 static bool act_on_row(struct screen *screen, const struct overview_listing *listing,
                        enum action action)
 {
+    static const enum display_kind kinds[] = { DISPLAY_HISTORY, DISPLAY_SPECTRUM, DISPLAY_WORDMAP,
+                                               DISPLAY_DECODE };
+
     if (action == ACTION_CHOOSE)
         open_display(screen, listing, listing_current(listing)->row->opens);
-    else if (action == ACTION_OPEN_HISTORY)
-        open_display(screen, listing, DISPLAY_HISTORY);
-    else if (action == ACTION_OPEN_SPECTRUM)
-        open_display(screen, listing, DISPLAY_SPECTRUM);
-    else if (action == ACTION_OPEN_WORDMAP)
-        open_display(screen, listing, DISPLAY_WORDMAP);
+    else if (action >= ACTION_OPEN_HISTORY && action <= ACTION_OPEN_DECODE)
+        open_display(screen, listing, kinds[action - ACTION_OPEN_HISTORY]);
     else if (action == ACTION_WAVEFORM)
         show_trouble(screen, listing, PICK_FLAG);
     else if (action == ACTION_NEXT_MATCH)
@@ -313,6 +312,7 @@ const struct frame_class overview_frame = {
           NULL },
         { { 'n' }, ACTION_NEXT_MATCH, "n", NULL, "the next row with a flag" },
         { { 'h', 'd', 'v' }, ACTION_OPEN_HISTORY, "h d v", NULL, "its history, durations, values" },
+        { { 'x' }, ACTION_OPEN_DECODE, "x", NULL, "a bus's transfers" },
         { { 'i' }, ACTION_INVERT, "i", NULL, "reverse the order" },
         { { 'a' }, ACTION_ADD, "a", NULL, "all signals, one by one" },
         { { 'l' }, ACTION_WHOLE_RUN, "l", NULL, "lately, or the whole run" },

@@ -3,7 +3,7 @@
 
 #include "frames/overview/drawing.h"
 
-enum { POINTS_MIN = 10 };
+enum { POINTS_MIN = 20, LATELY_POINTS = TREND_POINTS / 2 };
 
 struct trend_column {
     struct time_range time;
@@ -16,10 +16,14 @@ struct time_range overview_trend_time(const struct overview_listing *listing, in
 {
     const struct overview *overview = listing->overview;
     struct time_range time = overview->time;
+    uint64_t column = overview->interval * (uint64_t)MAX(LATELY_POINTS / MAX(width, 1), 1);
+    uint64_t columns = (time.end - time.start + column - 1) / column;
 
-    if (listing->span == OVERVIEW_LATELY)
-        time.start = time.end - MIN(time.end - time.start,
-                                    (uint64_t)MIN(width, TREND_POINTS / 2) * overview->interval);
+    /* It scrolls by whole columns, so that what it shows keeps its shape. */
+    if (listing->span == OVERVIEW_LATELY && columns > (uint64_t)MIN(width, LATELY_POINTS)) {
+        time.end = time.start + columns * column;
+        time.start = time.end - (uint64_t)MIN(width, LATELY_POINTS) * column;
+    }
     if (overview->has_lately)
         time.end = MAX(time.end, time.start + POINTS_MIN * overview->interval);
     else if (overview->length != TICK_NEVER && !overview->complete)
@@ -115,6 +119,8 @@ void overview_draw_trend(struct area area, const struct overview_listing *listin
     struct axis axis = axis_of(line, columns, width, axes);
     struct area plot = axes ? chart_draw_axes(area, &axis) : area;
 
+    if (!axes) /* or it would touch the one above */
+        axis.top += (axis.top - axis.bottom) / (area.height > 1 ? 2 * area.height - 1 : 7);
     for (int x = 0; x < plot.width; x++) {
         struct area strip = area_part(plot, x, 0, 1, plot.height);
         struct time_range time = columns[x].time;

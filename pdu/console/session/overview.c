@@ -4,7 +4,7 @@
 #include "pdu/measure/overview/overview_job.h"
 #include "pdu/measure/overview/rows.h"
 
-enum { WAKING_PULSES = 16, WAKING_POINTS = 3 };
+enum { WAKING_PULSES = 16, WAKING_POINTS = 5 };
 
 #define SUGGESTED_KINDS (1U << DISPLAY_HISTORY | 1U << DISPLAY_SPECTRUM | 1U << DISPLAY_WORDMAP)
 

@@ -6,7 +6,7 @@
 enum {
     TIMED_ROWS_MAX = 512, /* a timer costs much more than a counter */
     COUNTED_TOGETHER = 64,
-    POINTS_A_SECOND = 5,
+    POINTS_A_SECOND = 10,
     POINTS_OF_STRETCH = 16, /* where nothing else tells how long a source is */
 };
 
@@ -21,6 +21,7 @@ struct overview_job {
     uint64_t length;
     struct scan scan;
     struct origin *origin; /* once the scan is done, and until the source is */
+    size_t set_up, timed;  /* rows */
 };
 
 static const char *keep_text(struct overview_job *job, const char *text)
@@ -151,30 +152,26 @@ static void time_row(struct overview_job *job, size_t index, enum display_option
 }
 
 /* A row that cannot be measured has no figures, and costs the others nothing. */
-static void measure_rows(struct overview_job *job)
+static void set_up_row(struct overview_job *job, size_t index)
 {
-    size_t rows = job->overview->rows.count;
+    enum overview_kind kind = job->overview->rows.items[index].kind;
 
-    for (size_t first = 0; first < rows; first += COUNTED_TOGETHER) {
-        size_t count = MIN(rows - first, COUNTED_TOGETHER);
-        bool counted = count_rows(job, first, count);
+    if (index % COUNTED_TOGETHER == 0) {
+        size_t count = MIN(job->overview->rows.count - index, COUNTED_TOGETHER);
+        bool counted = count_rows(job, index, count);
 
         for (size_t i = 0; !counted && i < count; i++)
-            count_rows(job, first + i, 1);
+            count_rows(job, index + i, 1);
     }
-    for (size_t i = 0, timed = 0; i < rows && timed < TIMED_ROWS_MAX; i++) {
-        enum overview_kind kind = job->overview->rows.items[i].kind;
-
-        if (kind == OVERVIEW_WORD || kind == OVERVIEW_NUMBER)
-            continue;
-        time_row(job, i,
-                 kind == OVERVIEW_BUS                             ? DISPLAY_BY
-                 : kind == OVERVIEW_CLOCK || kind == OVERVIEW_PWM ? DISPLAY_PERIOD
-                                                                  : DISPLAY_OPTIONS);
-        if (kind == OVERVIEW_PWM)
-            time_row(job, i, DISPLAY_DUTY);
-        timed++;
-    }
+    if (kind == OVERVIEW_WORD || kind == OVERVIEW_NUMBER || job->timed == TIMED_ROWS_MAX)
+        return;
+    job->timed++;
+    time_row(job, index,
+             kind == OVERVIEW_BUS                             ? DISPLAY_BY
+             : kind == OVERVIEW_CLOCK || kind == OVERVIEW_PWM ? DISPLAY_PERIOD
+                                                              : DISPLAY_OPTIONS);
+    if (kind == OVERVIEW_PWM)
+        time_row(job, index, DISPLAY_DUTY);
 }
 
 static void choose_interval(const struct overview_job *job)
@@ -210,8 +207,7 @@ static bool begin_measuring(struct overview_job *job, struct error *err)
         return false;
     job->origin->range.end = job->range.end;
     overview_start(job->overview, job->origin->range.start);
-    measure_rows(job);
-    return origin_begin(job->origin, err);
+    return true;
 }
 
 enum move overview_job_advance(struct overview_job *job, uint64_t horizon)
@@ -223,7 +219,12 @@ enum move overview_job_advance(struct overview_job *job, uint64_t horizon)
         move = scan_advance(&job->scan, &err);
         if (move == MOVE_ENDED)
             move = begin_measuring(job, &err) ? MOVE_DONE : MOVE_FAULT;
-    } else if (job->origin) {
+    } else if (job->origin && job->set_up < job->overview->rows.count) {
+        set_up_row(job, job->set_up++);
+        move = job->set_up < job->overview->rows.count || origin_begin(job->origin, &err)
+                   ? MOVE_DONE
+                   : MOVE_FAULT;
+    } else if (job->origin && job->set_up > 0) {
         job->origin->rest_ns = REST_NS;
         move = origin_advance(job->origin, horizon, &err);
     }

@@ -77,6 +77,9 @@ static void offer_displays(struct overview_row *row, size_t width)
     row->opens = row->displays[DISPLAY_WORDMAP] && word                         ? DISPLAY_WORDMAP
                  : row->displays[DISPLAY_SPECTRUM] && row->kind != OVERVIEW_PWM ? DISPLAY_SPECTRUM
                                                                                 : DISPLAY_HISTORY;
+    row->regular = row->kind == OVERVIEW_CLOCK || row->kind == OVERVIEW_PWM;
+    if (row->kind == OVERVIEW_BUS)
+        offer(row, DISPLAY_DECODE, row->signal, NULL);
     row->has_load =
         row->kind == OVERVIEW_BUS || row->kind == OVERVIEW_PWM || row->kind == OVERVIEW_PULSES;
     free(changes);
@@ -101,6 +104,12 @@ static void describe_bus(struct overview_row *row, const struct scope *scope)
 
     if (use) {
         offer_field(row, &use->config);
+        if (use->config.bus->opcode == ISA_UART) {
+            free(row->displays[DISPLAY_SPECTRUM]);
+            offer(row, DISPLAY_SPECTRUM, row->signal, "--period --axis log");
+            row->opens = DISPLAY_HISTORY;
+            row->regular = true;
+        }
         if (!use->config.bus->clocked || row->lines.count == 0) {
             words_free(&row->lines);
             words_add_all(&row->lines, &use->lines);
@@ -275,14 +284,17 @@ static void add_definition(struct overview *overview, const struct scope *scope,
                                     .signal = expression_quote(definition->name),
                                     .own = true };
 
-        if (definition->bus)
+        if (definition->bus) {
+            offer_displays(&row, 1);
             describe_bus(&row, scope);
-        else if (row.kind == OVERVIEW_WORD)
+        } else if (row.kind == OVERVIEW_WORD) {
             row.form = label_printf("word, %zu bits", value->width);
-        else
+        } else {
             row.form = label_printf("%s", number ? "number" : "pulses");
+        }
         take_place(overview, &row, definition->expression);
-        offer_displays(&row, value->width);
+        if (!definition->bus)
+            offer_displays(&row, value->width);
         add_row(overview, row);
     }
     free(value);
@@ -361,6 +373,8 @@ static double merit_of(const struct overview_row *row, enum display_kind kind)
         return 0;
     if (row->kind == OVERVIEW_PULSES && row->spread == 0) /* it has hardly any */
         merit /= 4;
+    if (kind == DISPLAY_SPECTRUM && row->kind == OVERVIEW_BUS && row->regular)
+        merit = 1.5;
     if (row->spread >= SPREAD_NOTABLE && row->scope_length == 0)
         merit = 5;
     return merit + row->own / 2.0 + row->spread / (row->spread + SPREAD_NOTABLE) / 4;

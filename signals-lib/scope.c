@@ -100,9 +100,8 @@ const struct probe *scope_find_probe(const struct scope *scope, const char *name
 const struct probe *scope_find_companion(const struct scope *scope, const char *name,
                                          const char *suffix)
 {
-    struct error ignored;
     const struct probe *probe =
-        library_find(scope->library, name) ? NULL : scope_find_probe(scope, name, &ignored);
+        library_find(scope->library, name) ? NULL : scope_find_probe(scope, name, NULL);
 
     if (!probe)
         return NULL;
@@ -112,7 +111,7 @@ const struct probe *scope_find_companion(const struct scope *scope, const char *
         memory_format("%s%s%s", probe->name, indexed ? label_printf("[%d]", probe->left).text : "",
                       text_ends_with(probe->name, suffix) ? "" : suffix);
 
-    probe = scope_has_probe(scope, full) ? scope_find_probe(scope, full, &ignored) : NULL;
+    probe = scope_has_probe(scope, full) ? scope_find_probe(scope, full, NULL) : NULL;
     free(full);
     return probe && (probe->kind == PROBE_WORD || probe->kind == PROBE_DURATIONS) ? probe : NULL;
 }

@@ -35,7 +35,7 @@ bool scope_resembles_formula(const struct scope *scope, const char *pattern);
 /* Fails unless some value of `word`, whose table it is, has this name. */
 bool scope_need_name(const struct scope *scope, struct value_names *names, const char *word,
                      const char *text, struct error *err);
-/* The one probe that `name` means, exactly or loosely; borrowed. */
+/* The one probe that `name` means, exactly or loosely; borrowed. `err` may be NULL. */
 const struct probe *scope_find_probe(const struct scope *scope, const char *name,
                                      struct error *err);
 /* The companion, such as NAME.id, of the probe that `name` means; borrowed, and NULL for none. */

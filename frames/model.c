@@ -169,6 +169,8 @@ static void add_missing_intervals(struct reading *reading, uint64_t until)
 
 void reading_apply(struct reading *reading, const struct record *record)
 {
+    if (reading->intervals == 0 && record->clocked && record->span.end > record->span.start)
+        reading->began_late = record->span.start > 0;
     if (record->type == RECORD_STATE) {
         struct state *state = &reading->states[reading->state_count++ % MODEL_STATES];
         size_t size = MIN(record->data.size, sizeof state->lines.high);

@@ -27,7 +27,8 @@ struct state {
 /* One display's results. Index 0 of a pair is the last interval, and 1 the whole run. */
 struct reading {
     struct plan *plan;
-    bool tracked; /* its series keep their past */
+    bool began_late; /* its own clock's cycles do not count from the start of the source */
+    bool tracked;    /* its series keep their past */
     uint64_t intervals;
     struct summary times[2]; /* only start, end and covered */
     double gain;             /* as in a series, for the tallest bar of the last interval */

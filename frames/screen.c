@@ -54,6 +54,7 @@ struct screen *screen_new(const struct station *station)
     screen->height = SCREEN_HEIGHT_MIN;
     screen->pointer_x = screen->pointer_y = -1;
     screen->wave = wave_pane_new();
+    screen->wave->shown = true;
     for (enum display_kind kind = 0; kind < DISPLAY_KINDS; kind++)
         screen->views[kind] = first_view(kind);
     return screen;
@@ -182,6 +183,12 @@ void screen_show(struct screen *screen, enum frame_id frame)
     screen_reload(screen);
 }
 
+void screen_show_named(struct screen *screen, const char *name)
+{
+    screen->wave->shown &= strcmp(name, decode_measurement.name) != 0;
+    screen_show(screen, frame_find(name));
+}
+
 /* Stays where it is if no frame does that for the present kind. */
 static void show_by_role(struct screen *screen, enum frame_role role)
 {
@@ -209,7 +216,7 @@ void screen_show_kind(struct screen *screen, enum display_kind kind)
 
 void screen_turn_state(struct screen *screen, bool wave)
 {
-    screen->wave->shown = wave;
+    screen->wave->shown = screen->wave->insists = wave;
     if (screen->frame == FRAME_STATE)
         screen_reload(screen);
 }
@@ -236,12 +243,12 @@ void screen_visit_wave(struct screen *screen, const struct wave_target *target)
         screen_say(screen, ROLE_WARNING, "A fleet has only results; see the waveform on the node.");
         return;
     }
-    if (!wave_frame_open(screen, target) || screen_shows_wave(screen))
+    if ((target && !wave_frame_open(screen, target)) || screen_shows_wave(screen))
         return;
 
     size_t count = leave_waypoint(screen);
 
-    screen->wave->shown = true;
+    screen->wave->shown = screen->wave->insists = true;
     screen_show(screen, FRAME_STATE);
     screen->trail.count = count;
 }

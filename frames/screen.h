@@ -255,13 +255,15 @@ void screen_free(struct screen *screen);
 /* FRAMES where none has that name or number. */
 enum frame_id frame_find(const char *name);
 void screen_show(struct screen *screen, enum frame_id frame);
+/* The same, by what frame_find() knows. */
+void screen_show_named(struct screen *screen, const char *name);
 /* Another kind that the present display frame shows, and that has a display; or DISPLAY_KINDS. */
 enum display_kind screen_other_kind(const struct screen *screen);
 /* Goes to the frame that shows displays of that kind. */
 void screen_show_kind(struct screen *screen, enum display_kind kind);
 /* The same for display number `index` of them, and Esc leads back. */
 void screen_visit(struct screen *screen, enum display_kind kind, size_t index);
-/* Goes to the waveform, in frame 3, and Esc leads back. */
+/* Goes to the waveform, in frame 3, and Esc leads back. For NULL it stays where it was. */
 void screen_visit_wave(struct screen *screen, const struct wave_target *target);
 /* Chooses between frame 3's waveform and its lists. */
 void screen_turn_state(struct screen *screen, bool wave);

@@ -216,6 +216,7 @@ bool sensors_compare(struct circuit *circuit, const struct node_word *sensor,
 struct listing {
     struct scope scope;
     word_list *out;
+    bool of_buses;
 };
 
 /* What means nothing by itself is the name of a value. */
@@ -231,7 +232,8 @@ static bool list_line(const struct term *name, void *context)
     struct node_word value;
 
     if (scope_check(&listing->scope, text, false, &value, &(struct error){ 0 })) {
-        if (!value.sensor || is_real(&value))
+        if ((!value.sensor || is_real(&value)) &&
+            !(listing->of_buses && definition && definition->bus))
             words_add(listing->out, text);
         else if (definition)
             term_visit_names(definition->term, list_line, listing);
@@ -241,11 +243,12 @@ static bool list_line(const struct term *name, void *context)
     return true;
 }
 
-void sensors_list_lines(const struct scope *scope, const char *text, word_list *out)
+static void list_lines(const struct scope *scope, const char *text, bool of_buses, word_list *out)
 {
-    struct listing listing = { *scope, out };
+    struct listing listing = { *scope, out, of_buses };
     size_t had = out->count;
-    struct term *term = !scope_has_probe(scope, text) && scope_is_sensor(scope, text)
+    struct term *term = !scope_has_probe(scope, text) && (scope_is_sensor(scope, text) ||
+                                                          (of_buses && scope_is_bus(scope, text)))
                             ? term_parse(text, &(struct error){ 0 })
                             : NULL;
 
@@ -255,6 +258,22 @@ void sensors_list_lines(const struct scope *scope, const char *text, word_list *
     if (out->count == had)
         words_add(out, text);
     term_free(term);
+}
+
+void sensors_list_lines(const struct scope *scope, const char *text, word_list *out)
+{
+    list_lines(scope, text, false, out);
+}
+
+void sensors_list_wiring(const struct scope *scope, const char *text, word_list *out)
+{
+    word_list lines = { 0 };
+
+    list_lines(scope, text, true, &lines);
+    for (size_t i = 0; i < lines.count; i++)
+        if (words_find(out, lines.items[i]) == out->count)
+            words_add(out, lines.items[i]);
+    words_free(&lines);
 }
 
 struct label sensors_range(const struct probe *probe)

@@ -34,6 +34,8 @@ bool sensors_compare(struct circuit *circuit, const struct node_word *sensor,
                      const struct term *comparison, uint16_t *out, struct error *err);
 /* Adds `text`; or if that is worked out from signals, words and reals, as max(W) is, those. */
 void sensors_list_lines(const struct scope *scope, const char *text, word_list *out);
+/* The same, and for a bus, the lines that it names. None is added twice. */
+void sensors_list_wiring(const struct scope *scope, const char *text, word_list *out);
 /* Of a real: ", seen from 0 to 3.3 V", or "" where that is not known. */
 struct label sensors_range(const struct probe *probe);
 /* False, with a message that says how to make a wire of the real. */

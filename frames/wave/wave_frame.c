@@ -7,14 +7,6 @@
 
 enum { COMPANY_MAX = 8 };
 
-static void add_once(word_list *rows, const char *name)
-{
-    for (size_t i = 0; i < rows->count; i++)
-        if (strcmp(rows->items[i], name) == 0)
-            return;
-    words_add(rows, name);
-}
-
 static void add_rows_of(struct display *rows, const struct plan *plan, size_t most)
 {
     for (size_t i = 0; i < plan->columns.count && rows->signals.count < most; i++) {
@@ -23,7 +15,8 @@ static void add_rows_of(struct display *rows, const struct plan *plan, size_t mo
         if (!plan->columns.items[i].bus || plan->display.kind == DISPLAY_DECODE || i == 0)
             plan_list_signals(plan, &plan->columns.items[i], &signals);
         for (size_t k = 0; k < signals.count && rows->signals.count < most; k++)
-            add_once(&rows->signals, signals.items[k]);
+            if (words_find(&rows->signals, signals.items[k]) == rows->signals.count)
+                words_add(&rows->signals, signals.items[k]);
         words_free(&signals);
     }
 }
@@ -54,6 +47,9 @@ static void choose_rows(struct screen *screen, const struct wave_target *target)
     for (size_t i = 0; target->plan && i < COUNT_OF(namings); i++)
         rows.options[namings[i]] = memory_text(target->plan->display.options[namings[i]]);
 
+    if (plan_is_clocked(target->plan))
+        words_add(&rows.signals, target->plan->display.options[DISPLAY_CLOCK]);
+
     size_t own = rows.signals.count;
 
     if (!display_gives_names(&rows)) /* else other words would get those names */
@@ -63,21 +59,42 @@ static void choose_rows(struct screen *screen, const struct wave_target *target)
     screen->wave->row = 0;
 }
 
+/* Only a source that can be read again tells when a cycle of a display's own clock was. */
+static bool can_count_cycles(const struct screen *screen, const struct plan *plan)
+{
+    const struct model *model = screen_model(screen);
+
+    for (size_t i = 0; i < model->readings.count; i++)
+        if (model->readings.items[i]->plan == plan && model->readings.items[i]->began_late)
+            return false;
+    return !source_is_shared(model->info.kind) && !screen->station->playback.model;
+}
+
+static void open_at(struct wave_pane *pane, const struct plan *plan, struct time_range ticks,
+                    const char *caption)
+{
+    if (!plan_is_clocked(plan) || ticks.end == TICK_NEVER) {
+        wave_pane_open(pane, ticks, caption);
+        return;
+    }
+    wave_pane_open_cycles(pane, plan->display.options[DISPLAY_CLOCK], ticks, caption);
+}
+
 bool wave_frame_open(struct screen *screen, const struct wave_target *target)
 {
-    if (plan_is_clocked(target->plan) && target->ticks.end != TICK_NEVER) {
+    if (plan_is_clocked(target->plan) && target->ticks.end != TICK_NEVER &&
+        !can_count_cycles(screen, target->plan)) {
         screen_say(screen, ROLE_WARNING,
-                   "This display counts the cycles of a clock of its own. To see them, give the "
-                   "source that clock, with :clock %s",
-                   target->plan->display.options[DISPLAY_CLOCK]);
+                   "This display counts cycles of its own clock, whose times are not known here.");
         return false;
     }
     if (target->rows || target->plan)
         choose_rows(screen, target);
-    wave_pane_open(screen->wave, target->ticks, target->caption);
+    open_at(screen->wave, target->plan, target->ticks, target->caption);
     if (target->to_error)
-        screen->wave->hunt =
-            (struct wave_hunt){ .kind = HUNT_ERROR, .from = target->ticks.start, .arrives = true };
+        wave_pane_begin_hunt(
+            screen->wave,
+            (struct wave_hunt){ .kind = HUNT_ERROR, .from = target->ticks.start, .arrives = true });
     return true;
 }
 
@@ -90,7 +107,7 @@ static void load(struct screen *screen)
         return;
     add_usual_rows(&rows, screen, WAVE_ROWS_MAX);
     wave_pane_set_rows(pane, rows, rows.signals.count);
-    if (pane->table.view.columns == 0 && !*pane->caption.text)
+    if (!pane->opened)
         wave_pane_open_anywhere(pane);
 }
 
@@ -147,7 +164,7 @@ static void go_to_next_worst(struct screen *screen, bool back)
     if (cases.count == 0)
         screen_say(screen, ROLE_DIM, "The spectrum has timed nothing yet; frame 9 sets it up.");
     else if (among)
-        wave_pane_open(pane, cases.items[place].ticks, cases.items[place].caption.text);
+        open_at(pane, reading->plan, cases.items[place].ticks, cases.items[place].caption.text);
     else
         wave_frame_open(screen, &(struct wave_target){ .plan = reading->plan,
                                                        .ticks = cases.items[0].ticks,
@@ -229,8 +246,7 @@ static void zoom_to_detail(struct wave_pane *pane)
     if (listed) {
         wave_pane_fit(pane, listed->time);
     } else if (pane->cursor != TICK_NEVER) {
-        wave_pane_zoom(pane, true, pane->cursor);
-        pane->homing = true;
+        wave_pane_home(pane);
     }
 }
 
@@ -367,10 +383,11 @@ static void pick(struct screen *screen, const struct spot *spot)
         return;
     wave_pane_go_to_column(pane, column);
     if (row && row->cells && row->cells[column].changes > 0)
-        pane->hunt = (struct wave_hunt){ .kind = HUNT_EDGE,
-                                         .from = wave_view_start(pane->table.view, column),
-                                         .one_row = true,
-                                         .quiet = true };
+        wave_pane_begin_hunt(pane,
+                             (struct wave_hunt){ .kind = HUNT_EDGE,
+                                                 .from = wave_view_start(pane->table.view, column),
+                                                 .one_row = true,
+                                                 .quiet = true });
 }
 
 const struct frame_class wave_frame = {

@@ -13,6 +13,8 @@ static const struct wave_pane fresh = { .cursor = TICK_NEVER,
                                         .markers = { TICK_NEVER, TICK_NEVER },
                                         .rows.kind = DISPLAY_STATE,
                                         .info.timebase = { .tick = { 1, 1 }, .origin_den = 1 },
+                                        .width = 80,
+                                        .height = 21, /* until it is drawn */
                                         .open_ended = true };
 
 struct wave_pane *wave_pane_new(void)
@@ -27,6 +29,7 @@ void wave_pane_reset(struct wave_pane *pane)
     display_free(&pane->rows);
     words_free(&pane->flipped);
     free(pane->rise);
+    free(pane->clock);
     wave_table_free(&pane->table);
     wave_table_free(&pane->at_cursor);
     *pane = fresh;
@@ -57,6 +60,12 @@ struct time_range wave_pane_window(const struct wave_pane *pane)
 {
     uint64_t end = last_end(pane);
 
+    if (pane->span == 0 && pane->endless_span > 0) {
+        uint64_t middle = pane->cursor == TICK_NEVER ? 0 : pane->cursor;
+        uint64_t start = MAX(middle - MIN(middle, pane->endless_span / 2), pane->extent.start);
+
+        return (struct time_range){ start, start + pane->endless_span };
+    }
     if (pane->span == 0)
         return (struct time_range){ pane->extent.start, pane->open_ended ? TICK_NEVER : end };
 
@@ -99,6 +108,14 @@ void wave_pane_fit(struct wave_pane *pane, struct time_range ticks)
     pane->span = MAX(end - pane->start, 1);
 }
 
+void wave_pane_home(struct wave_pane *pane)
+{
+    wave_pane_zoom(pane, true, pane->cursor);
+    pane->homing = true;
+    pane->following = false;
+    pane->serial++;
+}
+
 void wave_pane_show_whole(struct wave_pane *pane)
 {
     take_hold(pane);
@@ -108,6 +125,8 @@ void wave_pane_show_whole(struct wave_pane *pane)
 void wave_pane_open(struct wave_pane *pane, struct time_range ticks, const char *caption)
 {
     wave_pane_show_whole(pane);
+    pane->opened = true;
+    pane->serial++;
     pane->subject = ticks;
     pane->alert = 0;
     pane->markers[0] = pane->markers[1] = TICK_NEVER;
@@ -119,6 +138,41 @@ void wave_pane_open(struct wave_pane *pane, struct time_range ticks, const char 
         pane->markers[1] = ticks.end;
         wave_pane_fit(pane, ticks);
     }
+}
+
+/* A hunt for each end finds its tick, and the first waits in marker A. */
+void wave_pane_open_cycles(struct wave_pane *pane, const char *clock, struct time_range cycles,
+                           const char *caption)
+{
+    wave_pane_open(pane, (struct time_range){ 0, TICK_NEVER }, caption);
+    pane->subject = cycles;
+    free(pane->clock);
+    pane->clock = memory_text(clock);
+    wave_pane_begin_hunt(pane, (struct wave_hunt){ .kind = HUNT_CYCLE, .arrives = true });
+}
+
+char *wave_pane_hunted(const struct wave_pane *pane)
+{
+    uint64_t cycle = pane->markers[0] == TICK_NEVER ? pane->subject.start : pane->subject.end;
+
+    if (pane->hunt.kind == HUNT_CYCLE)
+        return memory_format("divide(%s, %" PRIu64 ")", pane->clock, cycle + 1);
+    return pane->hunt.kind == HUNT_RISE ? memory_text(pane->rise) : NULL;
+}
+
+static void found_cycle(struct wave_pane *pane, uint64_t tick)
+{
+    struct time_range cycles = pane->subject;
+    struct error caption = pane->caption;
+
+    tick = MIN(tick, pane->extent.end);
+    if (pane->markers[0] == TICK_NEVER && cycles.end > cycles.start) {
+        pane->markers[0] = tick;
+        pane->serial++;
+        return;
+    }
+    wave_pane_open(pane, (struct time_range){ MIN(pane->markers[0], tick), tick }, caption.text);
+    pane->subject = cycles;
 }
 
 void wave_pane_open_anywhere(struct wave_pane *pane)
@@ -155,31 +209,31 @@ void wave_pane_set_rise(struct wave_pane *pane, const char *expression)
     pane->rise = memory_text(expression);
 }
 
-bool wave_pane_aim(struct wave_pane *pane, const struct timebase *base, const char *at,
-                   const char *trigger, const char *span, struct error *err)
+bool wave_pane_aim(struct wave_pane *pane, struct wave_aim aim, struct error *err)
 {
+    const struct timebase *base = &pane->info.timebase;
     struct ratio length = { 0, 1 };
     uint64_t tick = 0;
 
-    if (at && trigger)
+    if (aim.at && aim.trigger)
         return FAIL(err, "--at and --trigger both say where to look; give one of them");
-    if (at && !wave_pane_parse_moment(base, at, &tick, err))
+    if (aim.at && !wave_pane_parse_moment(base, aim.at, &tick, err))
         return FAIL_AT(err, "--at");
-    if (span && !timebase_parse(base, span, &length, err))
+    if (aim.span && !timebase_parse(base, aim.span, &length, err))
         return FAIL_AT(err, "--span");
-    if (span && length.num == 0)
+    if (aim.span && length.num == 0)
         return FAIL(err, "--span: it must be above 0");
-    wave_pane_open(pane, (struct time_range){ tick, at ? tick : TICK_NEVER }, NULL);
-    if (span) {
+    wave_pane_open(pane, (struct time_range){ tick, aim.at ? tick : TICK_NEVER }, NULL);
+    if (aim.span) {
         pane->homing = false;
-        place(pane, at ? tick : pane->extent.start, at ? ratio_ceil(length, 1) / 2 : 0,
+        place(pane, aim.at ? tick : pane->extent.start, aim.at ? ratio_ceil(length, 1) / 2 : 0,
               ratio_ceil(length, 1));
-        pane->following = !at && !trigger && pane->growing;
+        pane->following = !aim.at && !aim.trigger && pane->growing;
     }
-    if (trigger) {
-        wave_pane_set_rise(pane, trigger);
-        error_set(&pane->caption, "the first %.200s", trigger);
-        pane->hunt = (struct wave_hunt){ .kind = HUNT_RISE, .arrives = true };
+    if (aim.trigger) {
+        wave_pane_set_rise(pane, aim.trigger);
+        error_set(&pane->caption, "the first %.200s", aim.trigger);
+        wave_pane_begin_hunt(pane, (struct wave_hunt){ .kind = HUNT_RISE, .arrives = true });
     }
     return true;
 }
@@ -287,15 +341,22 @@ void wave_pane_zoom(struct wave_pane *pane, bool in, uint64_t tick)
         pane->cursor = tick;
 }
 
+void wave_pane_begin_hunt(struct wave_pane *pane, struct wave_hunt hunt)
+{
+    pane->hunt = hunt;
+    pane->serial++;
+}
+
 void wave_pane_hunt(struct wave_pane *pane, enum wave_hunt_kind kind, bool backward)
 {
     take_hold(pane);
-    pane->hunt = (struct wave_hunt){
-        .kind = kind,
-        .backward = backward,
-        .from = pane->cursor == TICK_NEVER ? pane->extent.start : pane->cursor + !backward,
-        .one_row = kind == HUNT_EDGE,
-    };
+    wave_pane_begin_hunt(pane, (struct wave_hunt){
+                                   .kind = kind,
+                                   .backward = backward,
+                                   .from = pane->cursor == TICK_NEVER ? pane->extent.start
+                                                                      : pane->cursor + !backward,
+                                   .one_row = kind == HUNT_EDGE,
+                               });
 }
 
 /* A clock is read by its edges, and a bus by what is written in its transfers. */
@@ -357,7 +418,8 @@ static void home(struct wave_pane *pane)
                    span > pane->table.view.columns / HOMING_FACTOR;
     if (pane->homing && pane->cursor == TICK_NEVER && !pane->growing) {
         pane->row = poll.first;
-        pane->hunt = (struct wave_hunt){ .kind = HUNT_EDGE, .one_row = true, .arrives = true };
+        wave_pane_begin_hunt(
+            pane, (struct wave_hunt){ .kind = HUNT_EDGE, .one_row = true, .arrives = true });
         return;
     }
     if (pane->homing)
@@ -366,7 +428,7 @@ static void home(struct wave_pane *pane)
         span *= HOMING_FACTOR;
     else
         return;
-    pane->following = pane->growing && pane->subject.end == TICK_NEVER;
+    pane->following = pane->growing && pane->cursor == TICK_NEVER;
     place(pane, pane->cursor, span / (at_moment ? 2 : MARGIN_PARTS), span);
 }
 
@@ -374,6 +436,13 @@ void wave_pane_answered(struct wave_pane *pane)
 {
     struct time_range window = wave_pane_window(pane);
 
+    if (!pane->open_ended && !pane->growing && pane->cursor != TICK_NEVER &&
+        pane->cursor > pane->extent.end) {
+        error_set(&pane->news, "%s is after the end, at %s",
+                  timebase_moment(&pane->info.timebase, pane->cursor).text,
+                  timebase_moment(&pane->info.timebase, pane->extent.end).text);
+        wave_pane_go_to_end(pane, false);
+    }
     if (pane->homing)
         home(pane);
     if (pane->printed || pane->homing)
@@ -391,11 +460,11 @@ static void tell_of_none(struct wave_pane *pane, struct wave_hunt hunt)
     const char *when = hunt.arrives ? "" : hunt.backward ? " earlier" : " later";
 
     if (hunt.kind == HUNT_RISE)
-        error_set(&pane->news, "There is no%s rise of %.200s.", when, pane->rise);
+        error_set(&pane->news, "there is no%s rise of %.200s", when, pane->rise);
     else if (hunt.kind == HUNT_ERROR)
-        error_set(&pane->news, "There is no%s error on the buses in these rows.", when);
+        error_set(&pane->news, "there is no%s error on any bus in these rows", when);
     else if (pane->row < pane->table.rows.count)
-        error_set(&pane->news, "There is no%s edge of %.200s.", when,
+        error_set(&pane->news, "there is no%s edge of %.200s", when,
                   pane->table.rows.items[pane->row].column.name);
 }
 
@@ -403,6 +472,12 @@ void wave_pane_found(struct wave_pane *pane, uint64_t tick, size_t row)
 {
     struct wave_hunt hunt = pane->hunt;
 
+    if (hunt.kind == HUNT_CYCLE) {
+        found_cycle(pane, tick);
+        return;
+    }
+    if (tick == TICK_NEVER && hunt.arrives && hunt.kind == HUNT_RISE && pane->growing)
+        return; /* it may yet come */
     pane->hunt.kind = HUNT_NONE;
     if (tick == TICK_NEVER) {
         if (!hunt.quiet)

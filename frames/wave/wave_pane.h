@@ -8,7 +8,7 @@
 
 enum { WAVE_MARKERS = 2 };
 
-enum wave_hunt_kind { HUNT_NONE, HUNT_EDGE, HUNT_ERROR, HUNT_RISE };
+enum wave_hunt_kind { HUNT_NONE, HUNT_EDGE, HUNT_ERROR, HUNT_RISE, HUNT_CYCLE };
 
 /* A search that moves the cursor. */
 struct wave_hunt {
@@ -21,8 +21,10 @@ struct wave_hunt {
 };
 
 struct wave_pane {
-    bool shown; /* in frame 3, in place of its lists */
+    bool shown;   /* in frame 3, in place of its lists */
+    bool insists; /* it was asked for, so it stays even where there is nothing to show */
     bool printed;
+    uint64_t endless_span; /* stands for the whole of a source that has no end; else 0 */
 
     /* The wishes. */
     struct display rows;
@@ -36,7 +38,10 @@ struct wave_pane {
     size_t row, top;                        /* the selected one, and the first in sight */
     word_list flipped; /* rows that are drawn the other way: words as plots, numbers as text */
     struct wave_hunt hunt;
+    uint64_t serial;           /* counts hunts and homings, so that each gets answers of its own */
+    bool opened;               /* it has been given a time to show */
     char *rise;                /* the expression that was last searched for; or NULL */
+    char *clock;               /* whose cycles the subject counts; else NULL */
     struct time_range subject; /* what the pane was opened on, */
     struct error caption;      /* and what that is */
     size_t alert;              /* 1 + its place, if it is one of the screen's; else 0 */
@@ -63,15 +68,23 @@ void wave_pane_reset(struct wave_pane *pane);
 void wave_pane_set_rows(struct wave_pane *pane, struct display rows, size_t own_rows);
 /* Forgets what it was opened on, and shows those ticks: see struct wave_target. */
 void wave_pane_open(struct wave_pane *pane, struct time_range ticks, const char *caption);
+/* The same for cycles of a clock, counted from the start of the source. */
+void wave_pane_open_cycles(struct wave_pane *pane, const char *clock, struct time_range cycles,
+                           const char *caption);
 /* The same, on a first stretch that is worth a look. */
 void wave_pane_open_anywhere(struct wave_pane *pane);
 
 /* Reads a time on the source's axis, which may be before its zero. */
 bool wave_pane_parse_moment(const struct timebase *base, const char *text, uint64_t *tick,
                             struct error *err);
-/* Opens it as --at, --trigger and --span say. Each may be NULL. */
-bool wave_pane_aim(struct wave_pane *pane, const struct timebase *base, const char *at,
-                   const char *trigger, const char *span, struct error *err);
+
+/* The values of those options, each of which may be NULL. */
+struct wave_aim {
+    const char *at, *trigger, *span;
+};
+
+/* Opens it there, once it has a feed. */
+bool wave_pane_aim(struct wave_pane *pane, struct wave_aim aim, struct error *err);
 
 /* What is to be drawn. It ends at TICK_NEVER for the whole of what has no known end yet. */
 struct time_range wave_pane_window(const struct wave_pane *pane);
@@ -86,11 +99,16 @@ void wave_pane_go_to_end(struct wave_pane *pane, bool back);
 /* By a factor of two, and `tick` stays where it is. */
 void wave_pane_zoom(struct wave_pane *pane, bool in, uint64_t tick);
 void wave_pane_fit(struct wave_pane *pane, struct time_range ticks);
+/* Zooms in on the cursor until what is there can be read. */
+void wave_pane_home(struct wave_pane *pane);
 void wave_pane_show_whole(struct wave_pane *pane);
 void wave_pane_set_rise(struct wave_pane *pane, const char *expression);
-/* From the cursor. */
+void wave_pane_begin_hunt(struct wave_pane *pane, struct wave_hunt hunt);
+/* The same, from the cursor. */
 void wave_pane_hunt(struct wave_pane *pane, enum wave_hunt_kind kind, bool backward);
 
+/* The expression whose rise the hunt is for, for the caller to free; or NULL. */
+char *wave_pane_hunted(const struct wave_pane *pane);
 /* For the feed: `table` has a new answer; the hunt is over, at that tick or TICK_NEVER. */
 void wave_pane_answered(struct wave_pane *pane);
 void wave_pane_found(struct wave_pane *pane, uint64_t tick, size_t row);

@@ -13,12 +13,12 @@
 
 /* NULL stands for a command for each kind of measurement. */
 static const struct command *const commands[] = {
-    &console_command, &probes_command,  &scan_command,     NULL,
-    &record_command,  &play_command,    &report_command,   &compare_command,
-    &capture_command, &publish_command, &nodes_command,    &run_command,
-    &check_command,   &shell_command,   &level_command,    &call_command,
-    &signals_command, &devices_command, &diagnose_command, &asm_command,
-    &help_command,
+    &console_command, &probes_command,  &scan_command,    NULL,
+    &wave_command,    &record_command,  &play_command,    &report_command,
+    &compare_command, &capture_command, &publish_command, &nodes_command,
+    &run_command,     &check_command,   &shell_command,   &level_command,
+    &call_command,    &signals_command, &devices_command, &diagnose_command,
+    &asm_command,     &help_command,
 };
 
 const struct command *command_at(size_t index)

@@ -26,7 +26,7 @@ struct command {
 extern const struct command console_command, signals_command, diagnose_command, probes_command,
     scan_command, record_command, play_command, report_command, compare_command, capture_command,
     asm_command, publish_command, nodes_command, devices_command, help_command, run_command,
-    check_command, shell_command, level_command, call_command;
+    check_command, shell_command, level_command, call_command, wave_command;
 
 const struct command *measure_command(enum display_kind kind);
 

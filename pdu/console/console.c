@@ -7,6 +7,7 @@
 #include "pdu/console/orders/hosting.h"
 #include "pdu/console/orders/orders.h"
 #include "pdu/console/orders/program_orders.h"
+#include "pdu/console/orders/wave_orders.h"
 #include "pdu/console/prompt.h"
 #include "pdu/console/session/library_sync.h"
 #include "pdu/console/session/preview.h"
@@ -21,6 +22,7 @@ enum { KEYS_A_TURN = 64 };
 
 #define CLOCK_NS (250 * NS_PER_MS)        /* the top line's time moves at least this often */
 #define PREVIEW_DELAY_NS (80 * NS_PER_MS) /* after the last key, so that typing is not slowed */
+#define PROMPT_ANSWER_NS (15 * NS_PER_MS) /* that a key waits for the waveform that it asks for */
 #define OPENING_NS (500 * NS_PER_MS)
 
 struct console {
@@ -150,6 +152,7 @@ static bool take_keys(struct console *console)
         free(line);
         orders_obey_screen(&console->desk);
         follow_orders(&console->desk);
+        desk_await_waves(&console->desk, console->opening_ns + PROMPT_ANSWER_NS, false);
     }
     return count > 0;
 }
@@ -249,7 +252,7 @@ static void loop(struct console *console)
     for (bool pressed = true; !console->desk.quit && (pressed || !interrupt_is_pending());
          pressed = take_keys(console)) {
         bool lent = desk_await_editor(&console->desk);
-        struct pollfd watch[3] = { { .fd = terminal_descriptor(), .events = lent ? 0 : POLLIN } };
+        struct pollfd watch[5] = { { .fd = terminal_descriptor(), .events = lent ? 0 : POLLIN } };
 
         notice_end(console);
         if (pressed)
@@ -266,9 +269,11 @@ static void loop(struct console *console)
         if (console->desk.player)
             session_ns = step_player(console, session_ns);
 
+        uint64_t waves_ns = desk_step_waves(&console->desk, watch + 3);
+
         poll(watch, COUNT_OF(watch),
              pressed ? 0
-                     : clock_timeout_ms(MIN(MIN(chores_ns, session_ns),
+                     : clock_timeout_ms(MIN(MIN(MIN(chores_ns, session_ns), waves_ns),
                                             MIN(programs_ns, next_picture_ns(console)))));
         console->desk.quit |= (watch[0].revents & (POLLHUP | POLLERR | POLLNVAL)) != 0;
     }
@@ -379,21 +384,24 @@ static bool check_diskettes(const struct invocation *call, const char *played, s
                 offered);
 }
 
-bool console_run(const struct invocation *call, const char *source, struct error *err)
+static bool run(const struct invocation *call, const char *source, bool wave, struct error *err)
 {
     struct console *console = NEW(struct console);
     struct desk *desk = &console->desk;
     bool plays = origin_abilities(source) & ORIGIN_SEEKS;
     const char *program = call->options[OPTION_PROGRAM];
-    enum frame_id frame = call->options[OPTION_FRAME] ? frame_find(call->options[OPTION_FRAME])
-                          : program                   ? FRAME_PROGRAM
-                          : plays                     ? FRAME_PLAYBACK
-                                                      : FRAME_ACTIVITY;
+    const char *frame = call->options[OPTION_FRAME] ? call->options[OPTION_FRAME]
+                                                    : frame_table[wave      ? FRAME_STATE
+                                                                  : program ? FRAME_PROGRAM
+                                                                  : plays   ? FRAME_PLAYBACK
+                                                                            : FRAME_ACTIVITY]
+                                                          ->name;
 
     desk->given_diskette = plays ? source : call->options[OPTION_DISKETTE];
     desk->screen = screen_new(&desk->session.station);
     screen_say(desk->screen, ROLE_DIM,
-               "New here? 1 to 5 show five views of the same source, and ? explains each.");
+               wave ? "? lists the keys; 1 to 5 show other views of the same source."
+                    : "New here? 1 to 5 show five views of the same source, and ? explains each.");
 
     bool ok = check_options(call->options, err) &&
               (!program || desk_load_program(desk, program, err)) &&
@@ -407,12 +415,15 @@ bool console_run(const struct invocation *call, const char *source, struct error
         interrupt_keep_catching();
         terminal_set_theme(desk->session.station.settings[SETTING_THEME]);
         prompt_init(desk);
-        screen_show(desk->screen, frame);
+        screen_show_named(desk->screen, frame);
         screen_reset_views(desk->screen);
         orders_obey_screen(desk);
-        loop(console);
+        ok = !wave || desk_show_wave(desk, call, 2, err);
+        if (ok)
+            loop(console);
         prompt_finish();
     }
+    desk_end_export(desk);
     hosting_free(desk);
     terminal_close();
     desk_rescue_program(desk, &messages_notes);
@@ -427,4 +438,14 @@ bool console_run(const struct invocation *call, const char *source, struct error
     screen_free(desk->screen);
     free(console);
     return ok;
+}
+
+bool console_run(const struct invocation *call, const char *source, struct error *err)
+{
+    return run(call, source, false, err);
+}
+
+bool console_run_wave(const struct invocation *call, const char *source, struct error *err)
+{
+    return run(call, source, true, err);
 }

@@ -33,6 +33,7 @@ enum option_group {
     GROUP_SAIF = 1 << 28,
     GROUP_UTC = 1 << 29,
     GROUP_SCAN = 1 << 24,
+    GROUP_WAVE = 1 << 27,
 };
 
 enum option {
@@ -45,6 +46,9 @@ enum option {
     OPTION_SOURCE,
     OPTION_INJECT,
     OPTION_SAVE,
+    OPTION_AT,
+    OPTION_SPAN,
+    OPTION_WIDTH,
     OPTION_BEFORE,
     OPTION_AFTER,
     OPTION_EVERY,

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "pdu/console/orders/diskette_orders.h"
 #include "pdu/console/orders/hosting.h"
+#include "pdu/console/orders/wave_orders.h"
 #include "pdu/console/session/library_sync.h"
 #include "pdu/console/session/preview.h"
 #include "pdu/measure/wires/selftest.h"
@@ -97,6 +98,7 @@ void desk_close(struct desk *desk)
 {
     struct owned_desk *bench = (struct owned_desk *)desk;
 
+    desk_end_export(desk);
     hosting_free(desk);
     desk_eject(desk);
     desk_clear_diskette_list(desk);
@@ -113,6 +115,7 @@ void desk_press(struct desk *desk, uint32_t key)
 
     screen_press(desk->screen, key);
     orders_obey_screen(desk);
+    desk_await_waves(desk, UINT64_MAX, true);
     REQUIRE(library_sync_save(&desk->session, &err), "%s", err.text);
 }
 
@@ -157,6 +160,7 @@ void desk_point(struct desk *desk, uint32_t key, const char *text)
     }
     screen_point(desk->screen, key, x, y);
     orders_obey_screen(desk);
+    desk_await_waves(desk, UINT64_MAX, true);
 }
 
 void desk_settle(struct desk *desk)
@@ -182,5 +186,6 @@ void desk_settle(struct desk *desk)
         poll(NULL, 0, hosting_step(desk) > clock_now_ns());
     while (desk->player && player_step(desk->player, &session->changed) == 0)
         continue;
+    desk_await_waves(desk, UINT64_MAX, true);
     REQUIRE(session->station.condition == CONDITION_ENDED, "%s", session->station.failure.text);
 }

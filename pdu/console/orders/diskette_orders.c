@@ -53,6 +53,7 @@ ORDER(order_keep)
 
 void desk_eject(struct desk *desk)
 {
+    session_forget_waves(&desk->session);
     player_close(desk->player);
     desk->player = NULL;
 }

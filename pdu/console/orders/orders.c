@@ -10,6 +10,7 @@
 #include "pdu/console/orders/program_orders.h"
 #include "pdu/console/orders/source_orders.h"
 #include "pdu/console/orders/transcript.h"
+#include "pdu/console/orders/wave_orders.h"
 #include "pdu/console/session/displays.h"
 #include "pdu/console/session/library_sync.h"
 #include "pdu/lang/builtins/manual.h"
@@ -95,6 +96,7 @@ static ORDER(drop_display)
 static bool edit_library(struct desk *desk, enum edit_kind kind, const char *name, const char *text,
                          struct error *err)
 {
+    session_forget_waves(&desk->session); /* its rows may mean something else now */
     if (!library_sync_edit(&desk->session,
                            (struct library_edit){ .kind = kind, .name = name, .text = text }, err))
         return false;
@@ -192,6 +194,7 @@ static ORDER(trigger)
     displays_measurement(desk->session.displays, reading)->wants_sample = true;
     desk->session.origin->due_ns = 0;
     desk->screen->views[DISPLAY_STATE].selecting = false;
+    screen_turn_state(desk->screen, false);
     if (desk->screen->frame != FRAME_STATE)
         screen_say(desk->screen, ROLE_GOOD, "Triggered; 3 shows the state.");
     return true;
@@ -231,11 +234,9 @@ static ORDER(set_level)
 
 static ORDER(show_frame)
 {
-    enum frame_id frame = frame_find(words->items[1]);
-
-    if (frame == FRAMES)
+    if (frame_find(words->items[1]) == FRAMES)
         return FAIL(err, "there is no frame \"%.40s\"; m lists them", words->items[1]);
-    screen_show(desk->screen, frame);
+    screen_show_named(desk->screen, words->items[1]);
     return true;
 }
 
@@ -359,6 +360,10 @@ const struct order order_table[] = {
     { "theme", SCREEN_THEMES, "the colours", 1, 1, 0, set_theme },
     { "printer", PRINT_TARGET, "where frames are printed", 0, 1, NEEDS_TRUST, set_target },
     { "hardcopy", PRINT_TARGET, "print this frame", 0, 1, NEEDS_TRUST, print },
+    { "wave", "[SIGNAL|WORD|BUS...] [--at TIME | --trigger SIGNAL] [--span TIME]",
+      "show the waveform, in the words of pdu wave", 0, SIZE_MAX, 0, order_wave },
+    { "export", "FILE [--force]", "write the waveform that is in view, as .vcd, .fst or .sr",
+      1, 2, NEEDS_TRUST | NEEDS_WIRES, order_export },
     { "trigger", "", "read the state now", 0, 0, NEEDS_WIRES, trigger },
     { "level", "PROBES " LEVEL_NAMES, "how much a program's probes tell", 2, 2,
       NEEDS_TRUST | NEEDS_SOURCE, set_level },

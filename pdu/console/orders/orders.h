@@ -14,6 +14,8 @@ struct desk {
     struct program_instance program, prompt; /* frame 16's, and the : prompt's */
     pid_t editor;                            /* $EDITOR, while it has the terminal; or 0 */
     char *edited_path;
+    struct export *export; /* that is being written; or NULL */
+    char *export_path;
     bool ascii;
     bool quit, wants_prompt, theme_changed;
 };

@@ -3,13 +3,16 @@
 #include <stdio.h>
 #include <sys/wait.h>
 
+#include "frames/wave/wave_pane.h"
 #include "pdu/os/output_file.h"
 
 void printer_add_frame(struct screen *screen, bool ascii, struct buffer *out)
 {
-    const struct reading *reading = frame_table[screen->frame]->role == FRAME_SHOWS
-                                        ? screen_reading(screen, screen->kind)
-                                        : NULL;
+    const struct reading *reading =
+        frame_table[screen->frame]->role == FRAME_SHOWS &&
+                !(screen_shows_wave(screen) && screen->wave->table.view.columns > 0)
+            ? screen_reading(screen, screen->kind)
+            : NULL;
 
     if (reading) {
         picture_print(screen_model(screen), reading, screen->views[screen->kind], SCREEN_WIDTH_MIN,

@@ -125,6 +125,7 @@ static bool prepare(struct session *session, char *const settings[SETTINGS],
 static void release_source(struct session *session, const struct library *kept)
 {
     preview_forget(session);
+    session_forget_waves(session);
     session_hold(session, false);
     recording_leave_source(session);
     origin_close(session->origin);

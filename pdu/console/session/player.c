@@ -242,6 +242,11 @@ void player_play(struct player *player)
     player->shown->playing = true;
 }
 
+struct origin *player_origin(const struct player *player)
+{
+    return player->origin;
+}
+
 void player_toggle(struct player *player)
 {
     if (player->shown->playing) {

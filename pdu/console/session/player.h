@@ -16,6 +16,7 @@ struct player;
  */
 struct player *player_new(struct origin *origin, bool follow, struct playback *shown);
 void player_close(struct player *player);
+struct origin *player_origin(const struct player *player);
 
 /* Reads for a few milliseconds at most. Returns when to call it again; sets *changed if it did. */
 uint64_t player_step(struct player *player, bool *changed);

@@ -4,6 +4,7 @@
 #include "pdu/console/session/overview.h"
 #include "pdu/console/session/preview.h"
 #include "pdu/console/session/recording.h"
+#include "pdu/console/session/wave_feed.h"
 #include "pdu/measure/nodes.h"
 #include "pdu/measure/overview/overview_job.h"
 
@@ -149,6 +150,12 @@ bool session_set_interval(struct session *session, const char *text, struct erro
     session->displays->interval = session->station.interval;
     session_refresh(session, false, NULL);
     return true;
+}
+
+void session_forget_waves(struct session *session)
+{
+    wave_feed_close(session->waves);
+    session->waves = NULL;
 }
 
 void session_hold(struct session *session, bool held)

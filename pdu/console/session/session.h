@@ -47,6 +47,7 @@ struct session {
     word_list previewed;
     struct measurement *preview, *levels; /* behind the readings of those names */
     struct probes *no_probes;             /* stands in while there is no origin */
+    struct wave_feed *waves; /* of whichever origin frame 3 has last looked at; or NULL */
 
     struct overview_job *overview_job;    /* it fills the model's overview; or NULL */
     unsigned guessed;                     /* a bit for each kind that the scan may choose better */
@@ -85,6 +86,8 @@ uint64_t session_step(struct session *session, struct pollfd watch[2]);
 /* Whether more results will come, of the displays or of the overview. */
 bool session_is_measuring(const struct session *session);
 void session_hold(struct session *session, bool held);
+/* Before that origin goes, or its names change. */
+void session_forget_waves(struct session *session);
 
 /* For the files beside this one. A change to the channel stands between these two. */
 void session_settle(struct session *session);

@@ -333,12 +333,29 @@ enum overview_fault overview_row_fault(const struct overview_row *row)
     return overview_row_errors(row) > 0 ? FAULT_ERRORS : FAULT_NONE;
 }
 
-void overview_list_signals(const struct overview *overview, size_t max, word_list *out)
+static void add_wave_row(word_list *out, size_t max, const char *name)
 {
-    for (size_t i = 0; overview && i < overview->rows.count && max > 0; i++) {
-        if (!overview_row_is_idle(&overview->rows.items[i])) {
-            words_add(out, overview->rows.items[i].signal);
-            max--;
-        }
+    if (out->count < max && words_find(out, name) == out->count)
+        words_add(out, name);
+}
+
+void overview_list_wave_rows(const struct overview *overview, size_t max, word_list *out)
+{
+    size_t wanted = out->count;
+
+    for (size_t i = 0; overview && i < overview->rows.count; i++)
+        wanted += !overview_row_is_idle(&overview->rows.items[i]);
+    for (size_t i = 0; overview && i < overview->rows.count; i++) {
+        const struct overview_row *row = &overview->rows.items[i];
+        bool bus = row->kind == OVERVIEW_BUS;
+
+        if (overview_row_is_idle(row))
+            continue;
+        add_wave_row(out, max, !bus && row->lines.count == 1 ? row->lines.items[0] : row->signal);
+        if (!bus || wanted + row->lines.count > max)
+            continue;
+        wanted += row->lines.count;
+        for (size_t k = 0; k < row->lines.count; k++)
+            add_wave_row(out, max, row->lines.items[k]);
     }
 }

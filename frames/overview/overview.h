@@ -96,5 +96,8 @@ void overview_apply(struct overview *overview, const struct plan *plan,
 bool overview_row_is_idle(const struct overview_row *row);
 uint64_t overview_row_errors(const struct overview_row *row);
 enum overview_fault overview_row_fault(const struct overview_row *row);
-/* Adds up to `max` signals, words and buses that are most worth seeing. It takes NULL too. */
-void overview_list_signals(const struct overview *overview, size_t max, word_list *out);
+/*
+ * Adds the signals, words and buses that are most worth seeing, until there are `max`; and as far
+ * as there is room, a bus's lines. It takes NULL too.
+ */
+void overview_list_wave_rows(const struct overview *overview, size_t max, word_list *out);

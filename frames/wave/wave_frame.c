@@ -3,6 +3,7 @@
 
 #include "frames/displays/worst_cases.h"
 #include "frames/frames.h"
+#include "frames/overview/overview.h"
 #include "frames/wave/wave_picture.h"
 
 enum { COMPANY_MAX = 8 };
@@ -26,12 +27,16 @@ static void add_rows_of(struct display *rows, const struct plan *plan, size_t mo
 static void add_usual_rows(struct display *rows, const struct screen *screen, size_t most)
 {
     const struct reading *reading = NULL;
+    size_t had = rows->signals.count;
 
     if (screen->station->playback.model)
         return;
     for (size_t i = 0; (reading = model_find(screen_model(screen), DISPLAY_DECODE, i)); i++)
         add_rows_of(rows, reading->plan, most);
-    if ((reading = screen_reading(screen, DISPLAY_STATE)))
+    overview_list_wave_rows(screen_has_overview(screen) ? screen_model(screen)->overview : NULL,
+                            most, &rows->signals);
+    if ((rows->signals.count == had || !screen_has_overview(screen)) &&
+        (reading = screen_reading(screen, DISPLAY_STATE)))
         add_rows_of(rows, reading->plan, most);
 }
 
@@ -105,7 +110,8 @@ static void load(struct screen *screen)
 
     if (pane->rows_chosen)
         return;
-    add_usual_rows(&rows, screen, WAVE_ROWS_MAX);
+    add_usual_rows(&rows, screen, WAVE_USUAL_ROWS);
+    pane->provisional = screen_model(screen)->overview && screen_model(screen)->overview->scanning;
     wave_pane_set_rows(pane, rows, rows.signals.count);
     if (!pane->opened)
         wave_pane_open_anywhere(pane);
@@ -113,7 +119,15 @@ static void load(struct screen *screen)
 
 static void render(struct screen *screen, struct area area)
 {
-    wave_picture_draw(area, screen->wave, false);
+    const struct overview *overview = screen_model(screen)->overview;
+    struct wave_pane *pane = screen->wave;
+
+    if (pane->provisional && !pane->rows_chosen && !(overview && overview->scanning)) {
+        pane->opened &= !pane->anywhere;
+        load(screen);
+    }
+    pane->calendar_ns = screen_calendar(screen);
+    wave_picture_draw(area, pane);
 }
 
 static void go_to_alert(struct screen *screen, size_t place)
@@ -432,6 +446,6 @@ const struct frame_class wave_frame = {
     act,
     load,
     typed,
-    .role = FRAME_CONTROLS,
+    .role = FRAME_SHOWS,
     .pick = pick,
 };

@@ -56,6 +56,13 @@ static uint64_t last_end(const struct wave_pane *pane)
     return pane->open_ended ? TICK_NEVER - 1 : MAX(pane->extent.end, pane->extent.start + 1);
 }
 
+uint64_t wave_pane_end(const struct wave_pane *pane)
+{
+    bool extra = !pane->info.sampled && !pane->open_ended && !pane->growing;
+
+    return MAX(pane->extent.end, pane->extent.start + 1 + extra) - extra;
+}
+
 struct time_range wave_pane_window(const struct wave_pane *pane)
 {
     uint64_t end = last_end(pane);
@@ -83,7 +90,7 @@ static void take_hold(struct wave_pane *pane)
         pane->start = window.start;
         pane->span = window.end - window.start;
     }
-    pane->following = pane->homing = false;
+    pane->following = pane->homing = pane->anywhere = false;
     pane->hunt.kind = HUNT_NONE;
 }
 
@@ -178,7 +185,7 @@ static void found_cycle(struct wave_pane *pane, uint64_t tick)
 void wave_pane_open_anywhere(struct wave_pane *pane)
 {
     wave_pane_open(pane, (struct time_range){ 0, TICK_NEVER }, NULL);
-    pane->homing = true;
+    pane->homing = pane->anywhere = true;
 }
 
 bool wave_pane_parse_moment(const struct timebase *base, const char *text, uint64_t *tick,
@@ -440,7 +447,7 @@ void wave_pane_answered(struct wave_pane *pane)
         pane->cursor > pane->extent.end) {
         error_set(&pane->news, "%s is after the end, at %s",
                   timebase_moment(&pane->info.timebase, pane->cursor).text,
-                  timebase_moment(&pane->info.timebase, pane->extent.end).text);
+                  timebase_moment(&pane->info.timebase, wave_pane_end(pane)).text);
         wave_pane_go_to_end(pane, false);
     }
     if (pane->homing)
@@ -491,7 +498,11 @@ void wave_pane_found(struct wave_pane *pane, uint64_t tick, size_t row)
         pane->row = row;
     if (hunt.arrives && pane->span > 0)
         place(pane, tick, pane->span / MARGIN_PARTS, pane->span);
+
+    bool anywhere = pane->anywhere;
+
     wave_pane_go_to(pane, tick);
+    pane->anywhere = anywhere;
     pane->homing = hunt.arrives && pane->span == 0;
 }
 

@@ -6,7 +6,7 @@
 
 #include "signals-lib/wave_table.h"
 
-enum { WAVE_MARKERS = 2 };
+enum { WAVE_MARKERS = 2, WAVE_USUAL_ROWS = 24 /* the most, where none are named */ };
 
 enum wave_hunt_kind { HUNT_NONE, HUNT_EDGE, HUNT_ERROR, HUNT_RISE, HUNT_CYCLE };
 
@@ -31,6 +31,7 @@ struct wave_pane {
     size_t own_rows;      /* the signals after these are only company, which may be left out */
     bool rows_changed;    /* until the feed has taken them */
     bool rows_chosen;     /* by the operator, and not for want of any */
+    bool provisional;     /* a scan may yet tell of better ones */
     uint64_t start, span; /* a span of 0 is the whole run */
     bool following;       /* it keeps to the newest data */
     bool homing;          /* it zooms in on the cursor, answer by answer, until it can be read */
@@ -40,15 +41,17 @@ struct wave_pane {
     struct wave_hunt hunt;
     uint64_t serial;           /* counts hunts and homings, so that each gets answers of its own */
     bool opened;               /* it has been given a time to show */
+    bool anywhere;             /* and that was its own choice, from which nobody has moved it */
     char *rise;                /* the expression that was last searched for; or NULL */
     char *clock;               /* whose cycles the subject counts; else NULL */
     struct time_range subject; /* what the pane was opened on, */
     struct error caption;      /* and what that is */
     size_t alert;              /* 1 + its place, if it is one of the screen's; else 0 */
+    uint64_t calendar_ns;      /* the date of tick 0, if moments are times of day; else 0 */
     int width, height;         /* of its area, when it was last drawn */
 
     /* The answers. */
-    struct source_info info; /* only the timebase, the kind and the calendar time */
+    struct source_info info; /* without its texts and cycle times */
     struct time_range extent;
     bool open_ended; /* more can be had by asking for it */
     bool growing;    /* more will come by itself */
@@ -86,6 +89,9 @@ struct wave_aim {
 /* Opens it there, once it has a feed. */
 bool wave_pane_aim(struct wave_pane *pane, struct wave_aim aim, struct error *err);
 
+/* As users know it: the extent of a list of changes has one more tick, for those at its very end.
+ */
+uint64_t wave_pane_end(const struct wave_pane *pane);
 /* What is to be drawn. It ends at TICK_NEVER for the whole of what has no known end yet. */
 struct time_range wave_pane_window(const struct wave_pane *pane);
 

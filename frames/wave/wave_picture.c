@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/date.h"
 #include "frames/wave/wave_lane.h"
 #include "frames/widgets/chart.h"
 #include "isa/bus.h"
@@ -144,6 +143,13 @@ static struct label length_label(const struct wave_pane *pane, double ticks, int
     return timebase_label(base, ticks * timebase_length(base, 1), digits);
 }
 
+static struct label moment_label(const struct wave_pane *pane, uint64_t tick)
+{
+    struct label time = chart_time_of_day(pane->calendar_ns, &pane->info.timebase, tick);
+
+    return *time.text ? time : timebase_moment(&pane->info.timebase, tick);
+}
+
 /* The column of a tick, or -1 if that is out of sight. The end of the view counts as in it. */
 static int column_of(const struct wave_pane *pane, uint64_t tick)
 {
@@ -177,6 +183,11 @@ static void draw_axis(struct area area, const struct wave_pane *pane)
     double offset = (first - start) / timebase_length(base, 1);
 
     area_fill(area_part(area, 0, 1, (int)view.columns, 1), U'─', ROLE_AXIS);
+    if (pane->calendar_ns && step >= 1e-6) {
+        chart_draw_times(area_part(area, 0, 1, (int)view.columns, 1), area, base, view.range,
+                         pane->calendar_ns);
+        return;
+    }
     for (int mark = 0, end = 0; mark < area.width; mark++) {
         double into = round(offset + mark * quotient_to_double(each.num, each.den));
 
@@ -350,13 +361,14 @@ static void draw_map(struct area row, const struct wave_pane *pane)
     int x = area_text(row, 1, 0, ROLE_DIM,
                       mark_label(base, timebase_time(base, pane->extent.start), 4).text) +
             1;
-    int end = area_text_before(
-                  row, row.width - 1, 0, ROLE_DIM,
-                  label_printf("%s%s",
-                               timebase_label(base, timebase_time(base, pane->extent.end), 4).text,
-                               pane->open_ended ? "…" : "")
-                      .text) -
-              1;
+    int end =
+        area_text_before(
+            row, row.width - 1, 0, ROLE_DIM,
+            label_printf("%s%s",
+                         timebase_label(base, timebase_time(base, wave_pane_end(pane)), 4).text,
+                         pane->open_ended ? "…" : "")
+                .text) -
+        1;
     struct area line = area_part(row, x, 0, end - x, 1);
     struct wave_view whole = { pane->extent, (size_t)MAX(line.width, 1) };
     int from = (int)wave_view_column(whole, view.start);
@@ -388,14 +400,11 @@ static int draw_distance(struct area row, int x, const struct wave_pane *pane, c
     return chart_draw_figure(row, x, 0, "as a period", units_hertz(strtod(rate.text, NULL)).text);
 }
 
-static void draw_times(struct area row, const struct wave_pane *pane, bool calendar)
+static void draw_times(struct area row, const struct wave_pane *pane)
 {
-    const struct timebase *base = &pane->info.timebase;
     const uint64_t *markers = pane->markers;
-    uint64_t date = calendar ? date_of_tick(pane->info.utc_ns, base, pane->cursor) : 0;
     int x = chart_draw_figure(row, 1, 0, pane->following && pane->growing ? "now" : "▼",
-                              date ? date_local(date, 6).text + DATE_TIME_AT
-                                   : timebase_moment(base, pane->cursor).text);
+                              moment_label(pane, pane->cursor).text);
 
     if (markers[0] != TICK_NEVER && markers[1] != TICK_NEVER)
         x = draw_distance(row, x, pane, "B-A", markers[0], markers[1]);
@@ -404,7 +413,7 @@ static void draw_times(struct area row, const struct wave_pane *pane, bool calen
                           MIN(markers[0], markers[1]), pane->cursor);
     for (size_t i = 0; i < WAVE_MARKERS; i++)
         if (markers[i] != TICK_NEVER)
-            x = chart_draw_figure(row, x, 0, i ? "B" : "A", timebase_moment(base, markers[i]).text);
+            x = chart_draw_figure(row, x, 0, i ? "B" : "A", moment_label(pane, markers[i]).text);
 }
 
 /* The selected row by its whole name, with all that it has under the cursor. */
@@ -439,7 +448,11 @@ static struct label scale_label(const struct wave_pane *pane)
 {
     struct wave_view view = pane->table.view;
 
-    return length_label(pane, (double)(view.range.end - view.range.start), 4);
+    return length_label(
+        pane,
+        (double)((pane->span ? view.range.end : MIN(view.range.end, wave_pane_end(pane))) -
+                 view.range.start),
+        4);
 }
 
 static void draw_heading(struct area row, const struct wave_pane *pane)
@@ -474,7 +487,7 @@ static enum spacing scroll_rows(struct wave_pane *pane, int height)
     return spacing;
 }
 
-void wave_picture_draw(struct area area, struct wave_pane *pane, bool calendar)
+void wave_picture_draw(struct area area, struct wave_pane *pane)
 {
     size_t count = pane->table.rows.count;
 
@@ -498,7 +511,7 @@ void wave_picture_draw(struct area area, struct wave_pane *pane, bool calendar)
         draw_map(area_part(below, 0, 0, below.width, 1), pane);
     if (pane->cursor == TICK_NEVER)
         return;
-    draw_times(area_part(below, 0, 1, below.width, 1), pane, calendar);
+    draw_times(area_part(below, 0, 1, below.width, 1), pane);
     draw_selected(area_part(below, 0, 2, below.width, 1), pane);
 }
 

@@ -7,6 +7,7 @@
 #include "pdu/commands/command.h"
 #include "pdu/console/console.h"
 #include "pdu/console/session/wave_feed.h"
+#include "pdu/measure/overview/rows.h"
 #include "pdu/options/wave_options.h"
 #include "pdu/os/interrupt.h"
 #include "pdu/output/messages.h"
@@ -43,6 +44,32 @@ static bool parse_width(const char *text, int *out, struct error *err)
     return true;
 }
 
+/* What a scan finds at work in a file. Of any other source, and of an idle one, all is shown. */
+static bool choose_rows(const struct invocation *call, const struct origin *origin, word_list *rows,
+                        struct error *err)
+{
+    struct scan_request request = { .show_progress = command_show_progress };
+    struct scan scan = { 0 };
+    struct overview *overview = overview_new();
+    bool ok = options_origin(call, origin->name, &request.settings, err);
+
+    request.settings.library = origin->scope->library;
+    request.settings.link = origin->link;
+    request.settings.channel = 1;
+    request.settings.listener = (struct origin_listener){ .go_on = interrupt_is_absent };
+    ok = ok && scan_run(&request, &scan, err);
+    if (ok)
+        rows_add_found(overview, &scan);
+    overview_list_wave_rows(overview, WAVE_USUAL_ROWS, rows);
+    if (rows->count == WAVE_USUAL_ROWS && overview->rows.count > WAVE_USUAL_ROWS)
+        notes_say(&messages_notes,
+                  "these are %d of its rows; \"pdu probes\" lists what can be named",
+                  WAVE_USUAL_ROWS);
+    overview_free(overview);
+    scan_free(&scan);
+    return ok;
+}
+
 static bool draw(const struct invocation *call, struct origin *origin, struct wave_pane *pane,
                  struct buffer *out, struct error *err)
 {
@@ -54,6 +81,8 @@ static bool draw(const struct invocation *call, struct origin *origin, struct wa
         pane->endless_span = ratio_ceil(origin_usual_interval(origin), 1);
 
     bool ok = feed && options_wave_rows(call, FIRST_ROW, &rows, err) &&
+              (rows.signals.count > 0 || kind != SOURCE_FILE || !origin_can(origin, ORIGIN_WIRES) ||
+               choose_rows(call, origin, &rows.signals, err)) &&
               wave_feed_set_rows(feed, &rows, err) &&
               wave_pane_aim(pane, options_wave_aim(call), err) && await(feed, pane, err);
 

@@ -15,7 +15,7 @@ static struct scene scenes[] = {
     { "activity-pulses", "activity", "v→→" },
     { "history", "history", "w" },
     { "history-cursor", "history", "f" },
-    { "state", "state", "↑↑" },
+    { "state", "state", "v↑↑" },
     { "spectrum", "spectrum", "→→→→→" },
     { "spectrum-log", "spectrum", "xyy" },
     { "wordmap", "wordmap", "→→" },

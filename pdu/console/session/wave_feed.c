@@ -52,7 +52,7 @@ struct wave_feed *wave_feed_open(struct origin *origin, struct wave_pane *pane, 
         return NULL;
     pane->info = (struct source_info){ .kind = origin->info->kind,
                                        .timebase = origin->info->timebase,
-                                       .utc_ns = origin->info->utc_ns };
+                                       .sampled = origin->info->sampled };
     pane->rows_changed = true;
     look_at_extent(&feed);
     return memory_copy(&feed, sizeof feed);

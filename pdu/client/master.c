@@ -16,7 +16,7 @@
 #define GREETING_MAX_NS (10 * NS_PER_S)
 
 /* The channels before these have fixed uses. */
-enum { FIRST_LENT = 32 };
+enum { FIRST_LENT = 64 };
 
 struct call {
     enum { CALL_IDLE, CALL_OUT, CALL_ANSWERED } state;

@@ -151,6 +151,9 @@ static void add_wave(struct buffer *out, const struct record *record, const stru
     buffer_printf(out, " row %u from %s to %s%s%s", record->wave.row,
                   moment(base, record->start).text, moment(base, record->end).text,
                   record->wave.vague ? ", vague" : "", record->wave.crowded ? ", crowded" : "");
+    if (record->type == RECORD_DIGEST)
+        buffer_printf(out, ": %016" PRIx64 ", restart at %s", record->wave.sum,
+                      moment(base, record->wave.restart).text);
     for (size_t i = 0; i < record->wave.count; i++) {
         const struct wave_cell *cell = &record->wave.cells[i];
 
@@ -332,6 +335,7 @@ void listing_add_record(struct buffer *out, const struct record *record,
         break;
     case RECORD_CELLS:
     case RECORD_FOUND:
+    case RECORD_DIGEST:
         add_wave(out, record, base);
         break;
     case RECORD_SPAN:

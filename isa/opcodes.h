@@ -102,10 +102,11 @@ enum isa_class {
     X(RANK,       0xa5, UNIT_TABLE,    EITHER, "uqq",    "unit, longest, shortest", "a timer sends that many durations of each interval in `listed` records") \
     X(SHOW,       0xa6, UNIT_TABLE,    EITHER, "uql",    "unit, before, bits", "each of those has this word too, as it was at its beginning or a tick before") \
     X(WAVEFORM,   0xd1, UNIT,    SENT,   "uq",     "unit, bytes", "the unit logs rows, in that much memory") \
-    X(ROW,        0xd2, UNIT_TABLE,    SENT,   "uqqtl",  "unit, form, changes, grain, strobe bits", "before its start, give it a wire (0), an unsigned (1), signed (2) or real (3) word, a bus (4) or events (5); after that many changes it may merge those within a grain") \
+    X(ROW,        0xd2, UNIT_TABLE,    SENT,   "uqqtl",  "unit, form, changes, grain, strobe bits", "before its start, give it a wire (0), an unsigned (1), signed (2) or real (3) word, a bus (4) or events (5); if it is busy after that many changes, it merges those within a grain") \
     X(CELLS,      0xd3, SOURCE,  SENT,   "uttqqq", "unit, start, end, row, columns, transfers", "send a row's `cells` for that time; of a bus, first its transfers, or if there are more than that many, those a column long") \
     X(FIRST,      0xd4, SOURCE,  SENT,   "uttqqq", "unit, start, end, row, rows, quarry", "measure until those rows have had a change (0), a failed transfer (1) or a rise (2) in that time, and send where the first is `found`") \
     X(LAST,       0xd5, SOURCE,  SENT,   "uttqqq", "unit, start, end, row, rows, quarry", "send where the last of those so far is `found`") \
+    X(DIGEST,     0xd6, SOURCE,  SENT,   "uttq",   "unit, start, end, row", "send a `digest` of the row's transfers that ended in that time, or in a longer one around it") \
     X(START,      0x30, UNIT_TABLE,    EITHER, "uf",     "unit, interval", "start measuring at the cursor; interval 0 lasts until the unit stops") \
     X(STOP,       0x31, UNIT_TABLE,    EITHER, "u",      "unit", "end the unit's interval at the cursor, and stop it; a like timer that starts at that tick goes on with what is open") \
     X(SAMPLE,     0x32, UNIT_TABLE,    EITHER, "u",      "unit", "send the `state` of the unit's lines at the cursor") \

@@ -42,6 +42,7 @@ static const struct {
     [RECORD_SPAN] = { "span", .placed = true },
     [RECORD_CELLS] = { "cells", .placed = true },
     [RECORD_FOUND] = { "found", .placed = true },
+    [RECORD_DIGEST] = { "digest", .placed = true },
     [RECORD_EXCERPT] = { "excerpt", .placed = true, .result = true },
 };
 
@@ -483,6 +484,11 @@ static void code_cells(struct codec *codec, struct wave_cell *cells, size_t coun
 static void code_wave(struct codec *codec, struct record *record)
 {
     FIELD_UP_TO(record->wave.row, WAVE_ROWS_MAX - 1);
+    if (record->type == RECORD_DIGEST) {
+        FIELD(record->wave.sum);
+        FIELD(record->wave.restart);
+        return;
+    }
     FIELD(record->wave.vague);
     FIELD(record->wave.reach);
     if (record->type == RECORD_FOUND)
@@ -625,6 +631,7 @@ static void code_record(struct codec *codec, struct record *record)
         break;
     case RECORD_CELLS:
     case RECORD_FOUND:
+    case RECORD_DIGEST:
         code_wave(codec, record);
         break;
     case RECORD_OVERLAP:

@@ -42,6 +42,7 @@ enum record_type {
     RECORD_EXCERPT, /* some time of a word that was retained */
     RECORD_CELLS,   /* one row of a waveform, in columns */
     RECORD_FOUND,   /* its time is the tick that a search has found, or empty */
+    RECORD_DIGEST,
     RECORD_TYPES
 };
 
@@ -223,6 +224,7 @@ struct record {
             bool vague;   /* the log is too coarse: there are no cells, or the time is a stretch */
             bool crowded; /* with more transfers than were asked for */
             uint64_t reach; /* the longest that any has taken from its start until it was known */
+            uint64_t sum, restart; /* as struct wave_digest has them */
             struct wave_cell *cells;
             size_t count;
         } wave;

@@ -63,6 +63,8 @@ uint64_t wave_view_grain(struct wave_view view);
 /* A column's first tick; for `view.columns`, the end. With fewer ticks than columns, some have
  * none, and show the tick before. */
 uint64_t wave_view_start(struct wave_view view, size_t column);
+/* The same for all columns and the end, much sooner. */
+void wave_view_list_starts(struct wave_view view, uint64_t *starts);
 /* The column that holds a tick, or for one outside the view, the nearest. */
 size_t wave_view_column(struct wave_view view, uint64_t tick);
 

@@ -1,21 +1,28 @@
 #include "isa/wave_changes.h"
 
+#include <endian.h>
 #include <string.h>
 
-enum { PAGE_ENTRIES = 32, GROUP_SHIFT = 4, GROUP = 1 << GROUP_SHIFT, ENTRY_BYTES_MAX = 48 };
+enum { PAGE_ENTRIES = 32, GROUP_SHIFT = 2, GROUP = 1 << GROUP_SHIFT };
+/* With the bytes that are read and written beyond a number. */
+enum { ENTRY_BYTES_MAX = 64 };
 
 /*
- * A packed entry is a head of these bits and the ticks since the entry before; then the value, if
- * the head cannot hold it; and if it is merged, the count, and unless it toggles, the rest.
+ * A packed entry is a head, the ticks since the entry before, and the value unless that is 0 or 1.
+ * The head has the sizes of those two, so that they are read without a branch. Any entry but one
+ * change to a known value goes on with its details and the count of its changes; and unless it
+ * toggles, with its least and greatest value.
  */
+enum { HEAD_TICK_BYTES = 7, HEAD_VALUE_SHIFT = 3, HEAD_VALUE = 15, HEAD_DETAILS = 1 << 7 };
 enum {
-    HEAD_STATE = 3,
-    HEAD_COUNTED = 1 << 2,
-    HEAD_MERGED = 1 << 3,
-    HEAD_TOGGLES = 1 << 4, /* it is known throughout, and both 0 and 1 */
-    HEAD_VALUE_SHIFT = 5,
-    HEAD_LARGE_VALUE = 7
+    DETAIL_STATE = 3,
+    DETAIL_SEEN_SHIFT = 2,
+    DETAIL_SEEN = 15,
+    DETAIL_MERGED = 1 << 6,
+    DETAIL_TOGGLES = 1 << 7 /* between 0 and 1 */
 };
+
+static const struct wave_cell nothing = { .least = UINT64_MAX };
 
 void wave_changes_free(struct wave_changes *changes)
 {
@@ -26,7 +33,7 @@ void wave_changes_free(struct wave_changes *changes)
     *changes = (struct wave_changes){ 0 };
 }
 
-/* The higher levels together are less than a group's share of the lowest. */
+/* Each level is a group's share of the one below. */
 size_t wave_changes_bytes(const struct wave_changes *changes)
 {
     return changes->packed.capacity + changes->pages.capacity * sizeof(struct wave_page) +
@@ -35,12 +42,8 @@ size_t wave_changes_bytes(const struct wave_changes *changes)
 
 static inline void join(struct wave_cell *into, const struct wave_cell *next)
 {
-    if (wave_cell_has(next, WAVE_KNOWN)) {
-        bool first = !wave_cell_has(into, WAVE_KNOWN);
-
-        into->least = first ? next->least : MIN(into->least, next->least);
-        into->most = first ? next->most : MAX(into->most, next->most);
-    }
+    into->least = MIN(into->least, next->least);
+    into->most = MAX(into->most, next->most);
     into->value = next->value;
     into->state = next->state;
     into->seen |= next->seen;
@@ -68,61 +71,85 @@ static inline uint64_t take_number(const uint8_t **at)
     }
 }
 
+static inline unsigned bytes_of(uint64_t number)
+{
+    return 8 - (unsigned)__builtin_clzll(number | 1) / 8;
+}
+
+static inline uint8_t *put_bytes(uint8_t *at, uint64_t number, unsigned size)
+{
+    number = htole64(number);
+    memcpy(at, &number, sizeof number);
+    return at + size;
+}
+
+/* For a size of 0 the number means nothing. */
+static inline uint64_t take_bytes(const uint8_t **at, unsigned size)
+{
+    uint64_t number = 0;
+
+    memcpy(&number, *at, sizeof number);
+    *at += size;
+    return le64toh(number) & UINT64_MAX >> (64 - 8 * size) % 64;
+}
+
 static inline void pack_last(struct wave_changes *changes)
 {
     const struct wave_entry *entry = &changes->last;
     const struct wave_cell *cell = &entry->cell;
     struct buffer *packed = &changes->packed;
-    bool toggles = cell->seen == 1U << WAVE_KNOWN && cell->least == 0 && cell->most == 1;
+    uint64_t ticks = entry->tick - changes->packed_tick;
+    unsigned value_size = cell->value > 1 ? bytes_of(cell->value) : 0;
+    bool details = entry->merged || cell->state != WAVE_KNOWN || cell->changes != 1;
+    bool toggles = cell->least == 0 && cell->most == 1;
     uint8_t *at = packed->capacity - packed->size >= ENTRY_BYTES_MAX
                       ? packed->bytes + packed->size
                       : buffer_room(packed, ENTRY_BYTES_MAX);
 
-    *at++ = (uint8_t)(cell->state | (cell->changes ? HEAD_COUNTED : 0) |
-                      (entry->merged ? HEAD_MERGED : 0) | (toggles ? HEAD_TOGGLES : 0) |
-                      MIN(cell->value, HEAD_LARGE_VALUE) << HEAD_VALUE_SHIFT);
-    at = put_number(at, entry->tick - changes->packed_tick);
-    if (cell->value >= HEAD_LARGE_VALUE)
-        at = put_number(at, cell->value);
-    if (entry->merged)
+    *at++ = (uint8_t)((bytes_of(ticks) - 1) | (details ? HEAD_DETAILS : 0) |
+                      (value_size ? value_size + 1 : cell->value) << HEAD_VALUE_SHIFT);
+    at = put_bytes(put_bytes(at, ticks, bytes_of(ticks)), cell->value, value_size);
+    if (details) {
+        *at++ = (uint8_t)(cell->state | cell->seen << DETAIL_SEEN_SHIFT |
+                          (entry->merged ? DETAIL_MERGED : 0) | (toggles ? DETAIL_TOGGLES : 0));
         at = put_number(at, cell->changes);
-    if (entry->merged && !toggles) {
-        *at++ = cell->seen;
-        at = put_number(put_number(at, cell->least), cell->most);
+        at = toggles ? at : put_number(put_number(at, cell->least + 1), cell->most);
     }
     packed->size = (size_t)(at - packed->bytes);
     changes->packed_tick = entry->tick;
     join(&changes->open, cell);
 }
 
-/* `entry` has the tick of the one before. */
-static inline void unpack(const uint8_t **at, struct wave_entry *entry)
+static inline __attribute__((always_inline)) struct wave_entry unpack(const uint8_t **at,
+                                                                      uint64_t tick_before)
 {
-    struct wave_cell *cell = &entry->cell;
     unsigned head = *(*at)++;
+    unsigned code = head >> HEAD_VALUE_SHIFT & HEAD_VALUE;
+    uint64_t tick = tick_before + take_bytes(at, (head & HEAD_TICK_BYTES) + 1);
+    uint64_t bytes = take_bytes(at, code - (code > 0));
+    uint64_t value = code > 1 ? bytes : code;
+    struct wave_entry entry = { tick,
+                                { value, value, value, 1, WAVE_KNOWN, 1U << WAVE_KNOWN },
+                                false };
 
-    entry->tick += take_number(at);
-    entry->merged = head & HEAD_MERGED;
-    cell->value = head >> HEAD_VALUE_SHIFT;
-    if (cell->value == HEAD_LARGE_VALUE)
-        cell->value = take_number(at);
-    cell->state = head & HEAD_STATE;
-    cell->seen = (uint8_t)(1U << cell->state);
-    cell->changes = entry->merged ? (uint32_t)take_number(at) : (head & HEAD_COUNTED) != 0;
-    cell->least = head & HEAD_TOGGLES ? 0 : cell->value;
-    cell->most = head & HEAD_TOGGLES ? 1 : cell->value;
-    if (entry->merged && !(head & HEAD_TOGGLES)) {
-        cell->seen = *(*at)++;
-        cell->least = take_number(at);
-        cell->most = take_number(at);
-    }
+    if (!(head & HEAD_DETAILS))
+        return entry;
+
+    unsigned details = *(*at)++;
+
+    entry.merged = details & DETAIL_MERGED;
+    entry.cell.state = details & DETAIL_STATE;
+    entry.cell.seen = details >> DETAIL_SEEN_SHIFT & DETAIL_SEEN;
+    entry.cell.changes = (uint32_t)take_number(at);
+    entry.cell.least = details & DETAIL_TOGGLES ? 0 : take_number(at) - 1;
+    entry.cell.most = details & DETAIL_TOGGLES ? 1 : take_number(at);
+    return entry;
 }
 
 static void close_page(struct wave_changes *changes)
 {
     struct wave_cell sum = changes->open;
 
-    changes->open = (struct wave_cell){ 0 };
     for (size_t level = 0; level < WAVE_LEVELS; level++) {
         ARRAY_PUSH(changes->levels[level], sum);
 
@@ -130,7 +157,7 @@ static void close_page(struct wave_changes *changes)
 
         if (count % GROUP != 0)
             return;
-        sum = (struct wave_cell){ 0 };
+        sum = nothing;
         for (size_t i = count - GROUP; i < count; i++)
             join(&sum, &changes->levels[level].items[i]);
     }
@@ -161,6 +188,7 @@ void wave_changes_add(struct wave_changes *changes, const struct wave_entry *ent
             close_page(changes);
         ARRAY_PUSH(changes->pages, { entry->tick, changes->packed.size });
         changes->packed_tick = entry->tick;
+        changes->open = nothing;
     }
     changes->last = *entry;
     changes->count++;
@@ -193,7 +221,7 @@ static inline void load(struct reader *reader)
         reader->next = changes->packed.bytes + page->offset;
         reader->entry.tick = page->tick;
     }
-    unpack(&reader->next, &reader->entry);
+    reader->entry = unpack(&reader->next, reader->entry.tick);
 }
 
 static inline void step(struct reader *reader)
@@ -240,106 +268,165 @@ static size_t find_page(const struct wave_changes *changes, size_t low, uint64_t
 }
 
 /* Joins the pages from `page` to before `end`, which the last is not among. */
-static void join_pages(const struct wave_changes *changes, size_t page, size_t end,
-                       struct wave_cell *into)
+static struct wave_cell join_pages(const struct wave_changes *changes, size_t page, size_t end,
+                                   struct wave_cell sum)
 {
     while (page < end) {
         unsigned fits = 63 - (unsigned)__builtin_clzll(end - page);
         unsigned aligned = page ? (unsigned)__builtin_ctzll(page) : fits;
         unsigned level = MIN(MIN(fits, aligned) / GROUP_SHIFT, WAVE_LEVELS - 1);
 
-        join(into, &changes->levels[level].items[page >> GROUP_SHIFT * level]);
+        join(&sum, &changes->levels[level].items[page >> GROUP_SHIFT * level]);
         page += (size_t)1 << GROUP_SHIFT * level;
     }
+    return sum;
 }
 
-/* Joins the entries that begin before `until`. False if one of them may go on beyond it. */
-static bool gather(struct reader *reader, uint64_t until, struct wave_cell *into)
+/*
+ * Joins the entries of the reader's page that begin before `until`. False if the last of them may
+ * go on beyond it. It works on copies, which stay in registers.
+ */
+static bool join_entries(struct reader *reader, uint64_t until, struct wave_cell *into)
 {
     const struct wave_changes *changes = reader->changes;
-    bool whole = true;
+    size_t end = MIN((reader->index / PAGE_ENTRIES + 1) * PAGE_ENTRIES, changes->count);
+    size_t packed_end = MIN(end, changes->count - 1);
+    struct wave_entry entry = reader->entry;
+    struct wave_cell sum = *into;
+    const uint8_t *next = reader->next;
+    size_t index = reader->index;
+    uint64_t last = 0;
 
-    while (has_entry(reader) && reader->entry.tick < until) {
-        size_t page = reader->index / PAGE_ENTRIES;
-
-        if (reader->index % PAGE_ENTRIES == 0 && page + 1 < changes->pages.count &&
-            changes->pages.items[page + 1].tick <= until) {
-            size_t end = find_page(changes, page, until);
-
-            join_pages(changes, page, end, into);
-            *reader = reader_at(changes, end);
-        } else {
-            join(into, &reader->entry.cell);
-            whole = last_tick_of(changes, &reader->entry) < until;
-            step(reader);
-        }
+    while (index < end && entry.tick < until) {
+        join(&sum, &entry.cell);
+        last = last_tick_of(changes, &entry);
+        if (++index < packed_end)
+            entry = unpack(&next, entry.tick);
+        else
+            entry = changes->last;
     }
-    return whole;
+    *into = sum;
+    *reader = (struct reader){ changes, index, next, entry };
+    if (index == end)
+        load(reader);
+    return last < until || until == 0;
+}
+
+/* The end of a column, and the last page that starts at or before that. */
+struct bound {
+    uint64_t tick;
+    size_t page;
+};
+
+/* As join_entries(), across pages. */
+static bool gather(struct reader *reader, uint64_t until, size_t last_page, struct wave_cell *into)
+{
+    if (!has_entry(reader) || reader->entry.tick >= until)
+        return true;
+    if (reader->index / PAGE_ENTRIES < last_page && reader->index % PAGE_ENTRIES != 0)
+        join_entries(reader, until, into);
+    if (reader->index / PAGE_ENTRIES < last_page) {
+        *into = join_pages(reader->changes, reader->index / PAGE_ENTRIES, last_page, *into);
+        *reader = reader_at(reader->changes, last_page);
+    }
+    return join_entries(reader, until, into);
+}
+
+/* All are searched for in step, and fetched ahead, so that the waits for memory overlap. */
+static void find_pages(const struct wave_changes *changes, struct bound *bounds, size_t count,
+                       uint64_t end)
+{
+    const struct wave_page *pages = changes->pages.items;
+    size_t first = find_page(changes, 0, MIN(bounds[0].tick, end));
+    size_t last = find_page(changes, first, MIN(bounds[count - 1].tick, end));
+
+    for (size_t i = 0; i < count; i++)
+        bounds[i].page = first;
+    for (size_t left = last - first + 1; left > 1; left -= left / 2)
+        for (struct bound *bound = bounds; bound < bounds + count; bound++)
+            bound->page += (pages[bound->page + left / 2].tick <= bound->tick) * (left / 2);
+    for (size_t i = 0; i < count && last - first > count; i++) {
+        __builtin_prefetch(changes->packed.bytes + pages[bounds[i].page].offset);
+        for (unsigned level = 0; (last - first) >> GROUP_SHIFT * level > count; level++)
+            __builtin_prefetch(changes->levels[MIN(level, WAVE_LEVELS - 1)].items +
+                               (bounds[i].page >> GROUP_SHIFT * level));
+    }
 }
 
 /* The state at the end of a cell, and nothing else. */
 static struct wave_cell outcome_of(const struct wave_cell *cell)
 {
     return (struct wave_cell){ .value = cell->value,
-                               .least = cell->value,
+                               .least = cell->state == WAVE_KNOWN ? cell->value : UINT64_MAX,
                                .most = cell->value,
                                .state = cell->state,
                                .seen = (uint8_t)(1U << cell->state) };
+}
+
+static bool fill_cells(const struct wave_changes *changes, const struct bound *bounds,
+                       size_t columns, uint64_t end, struct wave_cell *cells)
+{
+    static const struct wave_cell absent = { .least = UINT64_MAX, .seen = 1U << WAVE_ABSENT };
+    struct reader reader = reader_at(changes, 0);
+    struct wave_cell before = absent;
+
+    if (!gather(&reader, MIN(bounds->tick, end), bounds->page, &before) && bounds->tick < end)
+        return false;
+    if (bounds->tick > end)
+        before = absent;
+    for (size_t column = 0; column < columns; column++) {
+        uint64_t from = bounds[column].tick;
+        uint64_t to = bounds[column + 1].tick;
+        bool anew = to > from && (from >= end || (has_entry(&reader) && reader.entry.tick == from));
+
+        cells[column] = anew ? nothing : outcome_of(column > 0 ? &cells[column - 1] : &before);
+        if (!gather(&reader, MIN(to, end), bounds[column + 1].page, &cells[column]) && to < end)
+            return false;
+        if (to > end)
+            join(&cells[column], &absent);
+    }
+    return true;
 }
 
 /* What the rounding of the view adds outside the data is not looked at, and so is not absent. */
 bool wave_changes_reduce(const struct wave_changes *changes, struct wave_view view, uint64_t end,
                          struct wave_cell *cells)
 {
-    static const struct wave_cell absent = { .seen = 1U << WAVE_ABSENT };
+    struct bound *bounds = memory_new(view.columns + 1, sizeof *bounds);
     uint64_t first = changes->count ? changes->pages.items[0].tick : TICK_NEVER;
-    uint64_t from = MAX(wave_view_start(view, 0), MIN(first, view.range.start));
-    struct reader reader = reader_at(changes, 0);
-    struct wave_cell before = absent;
+    uint64_t starts[WAVE_COLUMNS_MAX + 1];
 
-    if (!gather(&reader, MIN(from, end), &before) && from < end)
-        return false;
-    if (from > end)
-        before = absent;
-    for (size_t column = 0; column < view.columns; column++) {
-        uint64_t to = MIN(wave_view_start(view, column + 1), MAX(end, view.range.end));
-        bool starts_anew =
-            to > from && (from >= end || (has_entry(&reader) && reader.entry.tick == from));
-        struct wave_cell cell = starts_anew ? (struct wave_cell){ 0 } : outcome_of(&before);
+    wave_view_list_starts(view, starts);
+    for (size_t column = 0; column <= view.columns; column++)
+        bounds[column].tick =
+            CLAMP(starts[column], MIN(first, view.range.start), MAX(end, view.range.end));
+    find_pages(changes, bounds, view.columns + 1, end);
 
-        if (!gather(&reader, MIN(to, end), &cell) && to < end)
-            return false;
-        if (to > end)
-            join(&cell, &absent);
-        before = cells[column] = cell;
-        from = to;
-    }
-    return true;
+    bool exact = fill_cells(changes, bounds, view.columns, end, cells);
+
+    free(bounds);
+    return exact;
 }
 
 static bool holds(const struct wave_cell *cell, enum wave_quarry quarry)
 {
-    uint64_t most = wave_cell_has(cell, WAVE_KNOWN) ? cell->most : 0;
-
     if (quarry == WAVE_FAILURE)
-        return most == WAVE_FAILED;
-    return cell->changes > 0 && (quarry == WAVE_CHANGE || most > 0);
+        return cell->most == WAVE_FAILED;
+    return cell->changes > 0 && (quarry == WAVE_CHANGE || cell->most > 0);
 }
 
 /* Of the pages from `low` to before `high`, the first or last that holds it; else SIZE_MAX. */
 static size_t find_holder(const struct wave_changes *changes, size_t low, size_t high,
                           enum wave_quarry quarry, bool backward)
 {
-    struct wave_cell sum = { 0 };
+    struct wave_cell sum = join_pages(changes, low, high, nothing);
 
-    join_pages(changes, low, high, &sum);
     if (!holds(&sum, quarry))
         return SIZE_MAX;
     while (high - low > 1) {
         size_t middle = (low + high) / 2;
 
-        sum = (struct wave_cell){ 0 };
-        join_pages(changes, backward ? middle : low, backward ? high : middle, &sum);
+        sum = join_pages(changes, backward ? middle : low, backward ? high : middle, nothing);
         if (holds(&sum, quarry) == backward)
             low = middle;
         else

@@ -5,7 +5,8 @@
  * An entry is all the changes within one aligned stretch of ticks, the grain, which starts as 1 and
  * so loses nothing. Stretches without a change take no room. To save room the grain is raised; a
  * question that would cut an entry of several changes in two then gets no answer, and never a
- * wrong one. Values are compared as unsigned numbers.
+ * wrong one. Values are compared as unsigned numbers, and a cell without a known one has a `least`
+ * of UINT64_MAX and a `most` of 0.
  */
 #pragma once
 
@@ -13,7 +14,7 @@
 #include "base/memory.h"
 #include "isa/wave.h"
 
-enum { WAVE_LEVELS = 7 };
+enum { WAVE_LEVELS = 12 };
 
 struct wave_entry {
     uint64_t tick; /* of its first change */

@@ -1,17 +1,21 @@
 #include "isa/wave_log.h"
 
 #include "isa/wave_changes.h"
+#include "isa/wave_digests.h"
 #include "isa/wave_transfers.h"
 
 /* A log that has lost detail keeps from the first number of entries, or about that, to the second.
  */
 enum { COARSE_ENTRIES = 1 << 18, COARSE_ENTRIES_MAX = 1 << 20 };
 
+enum { DENSE_CHANGES = 16 }; /* in a grain, on average */
+
 struct wave_log {
     enum wave_form form;
     uint64_t sign, bits; /* masks of the value */
     struct wave_changes changes;
     struct wave_transfers transfers;
+    struct wave_digests digests;
     uint64_t reach; /* the longest that a transfer has taken from its start until it was known */
     uint64_t exact_changes;
     unsigned planned_shift;
@@ -34,6 +38,7 @@ void wave_log_free(struct wave_log *log)
         return;
     wave_changes_free(&log->changes);
     wave_transfers_free(&log->transfers);
+    wave_digests_free(&log->digests);
     free(log);
 }
 
@@ -69,9 +74,10 @@ void wave_log_add(struct wave_log *log, uint64_t tick, enum wave_state state, ui
     bool counts = (before == WAVE_KNOWN || before == WAVE_UNKNOWN) &&
                   (state == WAVE_KNOWN || state == WAVE_UNKNOWN);
 
-    wave_changes_add(changes, &(struct wave_entry){ .tick = MAX(tick, changes->last_tick),
-                                                    .cell = { key, key, key, counts, (uint8_t)state,
-                                                              (uint8_t)(1U << state) } });
+    wave_changes_add(changes, &(struct wave_entry){
+                                  .tick = MAX(tick, changes->last_tick),
+                                  .cell = { key, state == WAVE_KNOWN ? key : UINT64_MAX, key,
+                                            counts, (uint8_t)state, (uint8_t)(1U << state) } });
 }
 
 void wave_log_add_many(struct wave_log *log, uint64_t tick, struct wave_cell many)
@@ -97,6 +103,7 @@ void wave_log_add_overlapping(struct wave_log *log, const struct record *transfe
     if (!data_end)
         wave_log_add(log, transfer->end, WAVE_KNOWN, WAVE_IDLE);
     wave_transfers_add(&log->transfers, transfer);
+    wave_digests_add(&log->digests, transfer, from);
     log->reach = MAX(log->reach, add_saturating(transfer->end - from, transfer->transfer.delay));
 }
 
@@ -107,7 +114,8 @@ void wave_log_add_transfer(struct wave_log *log, const struct record *transfer)
 
 size_t wave_log_bytes(const struct wave_log *log)
 {
-    return wave_changes_bytes(&log->changes) + wave_transfers_bytes(&log->transfers);
+    return wave_changes_bytes(&log->changes) + wave_transfers_bytes(&log->transfers) +
+           wave_digests_bytes(&log->digests);
 }
 
 uint64_t wave_log_grain(const struct wave_log *log)
@@ -122,11 +130,20 @@ void wave_log_plan_grain(struct wave_log *log, uint64_t changes, uint64_t grain)
     wave_log_tend(log);
 }
 
+static bool is_dense(const struct wave_log *log)
+{
+    const struct wave_changes *changes = &log->changes;
+    uint64_t grains = (changes->last_tick - changes->pages.items[0].tick) >> log->planned_shift;
+
+    return changes->count / DENSE_CHANGES > grains;
+}
+
 void wave_log_tend(struct wave_log *log)
 {
     struct wave_changes *changes = &log->changes;
 
-    if (changes->count >= log->exact_changes && changes->shift < log->planned_shift)
+    if (changes->count >= log->exact_changes && changes->shift < log->planned_shift &&
+        (changes->count == 0 || is_dense(log)))
         wave_changes_coarsen(changes, log->planned_shift, SIZE_MAX);
     if (changes->shift > 0 && changes->count > COARSE_ENTRIES_MAX)
         wave_changes_coarsen(changes, 0, COARSE_ENTRIES);
@@ -134,7 +151,12 @@ void wave_log_tend(struct wave_log *log)
 
 void wave_log_shrink(struct wave_log *log)
 {
-    if (wave_transfers_bytes(&log->transfers) > wave_changes_bytes(&log->changes))
+    size_t changes = wave_changes_bytes(&log->changes);
+    size_t transfers = wave_transfers_bytes(&log->transfers);
+
+    if (wave_digests_bytes(&log->digests) > MAX(changes, transfers))
+        wave_digests_thin(&log->digests);
+    else if (transfers > changes)
         wave_transfers_thin(&log->transfers);
     else
         wave_changes_coarsen(&log->changes, log->planned_shift,
@@ -143,15 +165,17 @@ void wave_log_shrink(struct wave_log *log)
 
 bool wave_check_question(const struct instruction *in, size_t rows, struct error *err)
 {
-    bool cells = in->opcode == ISA_CELLS;
+    bool search = in->opcode == ISA_FIRST || in->opcode == ISA_LAST;
 
-    if (in->arg[WAVE_ROW] >= rows || (!cells && in->arg[WAVE_ROWS] > rows - in->arg[WAVE_ROW]))
+    if (in->arg[WAVE_ROW] >= rows || (search && in->arg[WAVE_ROWS] > rows - in->arg[WAVE_ROW]))
         return FAIL(err, "unit u%" PRIu64 " has only %zu rows", in->arg[0], rows);
-    if (!cells)
+    if (search)
         return in->arg[WAVE_QUARRY] < WAVE_QUARRIES ||
                FAIL(err, "search for a change (0), a failed transfer (1) or a rise (2)");
     if (in->arg[WAVE_START] >= in->arg[WAVE_END])
-        return FAIL(err, "CELLS: the end must come after the start");
+        return FAIL(err, "the end must come after the start");
+    if (in->opcode == ISA_DIGEST)
+        return true;
     return (in->arg[WAVE_COLUMNS] >= 1 && in->arg[WAVE_COLUMNS] <= WAVE_COLUMNS_MAX &&
             in->arg[WAVE_LISTED] <= WAVE_LISTED_MAX) ||
            FAIL(err, "CELLS: there may be 1 to %d columns, and up to %d transfers",
@@ -239,6 +263,21 @@ void wave_answer_cells(struct wave_rows rows, const struct instruction *in,
     record.wave.count = record.wave.vague ? 0 : view.columns;
     record_encode(out, &record);
     free(cells);
+}
+
+struct record wave_answer_digest(struct wave_rows rows, const struct instruction *in)
+{
+    struct wave_digest digest =
+        wave_digests_around(&rows.logs[in->arg[WAVE_ROW]]->digests,
+                            (struct time_range){ in->arg[WAVE_START], in->arg[WAVE_END] });
+
+    return (struct record){
+        .type = RECORD_DIGEST,
+        .unit = (uint16_t)in->arg[0],
+        .start = digest.ends.start,
+        .end = digest.ends.end,
+        .wave = { .row = (uint16_t)in->arg[WAVE_ROW], .sum = digest.sum, .restart = digest.restart }
+    };
 }
 
 /* Where a vague stretch has the same bound as a tick that was found, the tick is the answer. */

@@ -38,7 +38,7 @@ void wave_log_add_overlapping(struct wave_log *log, const struct record *transfe
 size_t wave_log_bytes(const struct wave_log *log);
 /* A power of two: changes within such a stretch may have been merged. */
 uint64_t wave_log_grain(const struct wave_log *log);
-/* Once it has had that many changes, its grain is to be at least this. */
+/* It is to take this grain after that many changes, if such a grain has had 16 on average. */
 void wave_log_plan_grain(struct wave_log *log, uint64_t changes, uint64_t grain);
 /* Now and then: acts on that, and keeps a log that has lost detail small. */
 void wave_log_tend(struct wave_log *log);
@@ -65,9 +65,10 @@ struct wave_under_way {
     uint64_t busy_from;
 };
 
-/* Whether the operands of CELLS, FIRST or LAST make sense for that many rows. */
+/* Whether the operands of CELLS, FIRST, LAST or DIGEST make sense for that many rows. */
 bool wave_check_question(const struct instruction *in, size_t rows, struct error *err);
 /* These answer one that has been checked. The first sends the row's transfers before its cells. */
 void wave_answer_cells(struct wave_rows rows, const struct instruction *in,
                        struct wave_under_way under_way, struct buffer *out);
 struct record wave_answer_search(struct wave_rows rows, const struct instruction *in);
+struct record wave_answer_digest(struct wave_rows rows, const struct instruction *in);

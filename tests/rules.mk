@@ -119,8 +119,8 @@ bench:
 	@ln -sf storm/pdu $(BUILD)/pdu-storm
 	@PATH=$$PATH:/usr/sbin $(BUILD)/bench $(BUILD) $(ONLY)
 
-$(BUILD)/bench: $(call objects,$(call sources,tests/bench) tests/support/project_sample.c $(PROBE) $(COMMON))
-	@$(LINK) $^ -lzip $(DCU_LIBS) -o $@
+$(BUILD)/bench: $(call objects,$(call sources,tests/bench) tests/support/project_sample.c $(PROBE) $(PDU) $(COMMON))
+	@$(LINK) $^ -lzip $(DCU_LIBS) $(PDU_LIBS) -o $@
 
 $(BUILD)/pdu-crowd: $(call objects,tests/pdu/fleet/crowd.c $(PDU) $(COMMON))
 	@$(LINK) $^ $(PDU_LIBS) -o $@

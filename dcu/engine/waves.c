@@ -85,15 +85,15 @@ enum outcome engine_ask_waveform(struct engine *engine, const struct instruction
         return OUTCOME_DONE;
     }
 
-    struct record found = waveform_unit_search(unit, in);
+    struct record answer = waveform_unit_answer(unit, in);
     uint64_t end = in->arg[WAVE_END];
 
-    if (in->opcode == ISA_FIRST && found.start == found.end && unit->running &&
+    if (in->opcode == ISA_FIRST && answer.start == answer.end && unit->running &&
         engine->cursor < end) {
         enum outcome outcome = engine_advance(engine, end, err);
 
         return outcome == OUTCOME_DONE ? OUTCOME_BUSY : outcome;
     }
-    record_encode(engine->table.outbox, &found);
+    record_encode(engine->table.outbox, &answer);
     return OUTCOME_DONE;
 }

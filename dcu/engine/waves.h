@@ -9,7 +9,7 @@
  */
 struct engine *engine_revisit(const struct engine *first, bool leads, const struct kernels *kernels,
                               struct buffer *outbox, struct error *err);
-/* CELLS, FIRST and LAST. */
+/* CELLS, FIRST, LAST and DIGEST. */
 enum outcome engine_ask_waveform(struct engine *engine, const struct instruction *in,
                                  struct error *err);
 

@@ -124,6 +124,7 @@ enum outcome monitor_execute(struct engine *engine, const struct instruction *in
     case ISA_CELLS:
     case ISA_FIRST:
     case ISA_LAST:
+    case ISA_DIGEST:
         return engine_ask_waveform(engine, in, err);
     default:
         return configure(engine, in, err);

@@ -48,7 +48,7 @@ struct row {
 };
 
 extern const struct row rows[];
-extern const size_t row_count;
+extern const size_t bench_row_count;
 
 /* trial.c */
 
@@ -94,6 +94,16 @@ bool table_memory(struct contest *contest, unsigned form, struct error *err);
 
 bool bus_speed(struct contest *contest, unsigned blocks, struct error *err);
 bool bus_memory(struct contest *contest, unsigned blocks, struct error *err);
+
+/* Makes the file, and has the trial count its transfers. */
+bool input_spi_count(struct trial *trial, unsigned blocks, struct error *err);
+
+/* waves.c. These give their figures themselves, each beside a measurement of the same file. */
+
+enum { WAVES_RAW, WAVES_SIGROK, WAVES_SPI, WAVES_VCD };
+
+bool waves_slowest(struct contest *contest, unsigned which, struct error *err);
+bool waves_logging(struct contest *contest, unsigned which, struct error *err);
 
 /* diskettes.c. Each prepares the contest of one row. */
 

@@ -50,15 +50,29 @@ static bool input_spi(struct trial *decode, struct trial *check, unsigned blocks
     return ok || FAIL(err, "cannot write %s: %s", path.text, strerror(errno));
 }
 
-bool bus_speed(struct contest *contest, unsigned blocks, struct error *err)
+static bool write_library(struct error *err)
 {
     FILE *library = fopen("spi.sig", "we");
 
     if (!library || fputs("signal good = " BUS ".done & !" BUS ".error\n", library) < 0 ||
         fclose(library) != 0)
         return FAIL(err, "cannot write spi.sig: %s", strerror(errno));
+    return true;
+}
+
+bool input_spi_count(struct trial *trial, unsigned blocks, struct error *err)
+{
+    struct trial unused = { 0 };
+    bool ok = write_library(err) && input_spi(&unused, trial, blocks, err);
+
+    trial_free(&unused);
+    return ok;
+}
+
+bool bus_speed(struct contest *contest, unsigned blocks, struct error *err)
+{
     contest->peer.seconds = (double)blocks * BLOCK / SAMPLES_A_SECOND;
-    return input_spi(&contest->ours, &contest->check, blocks, err);
+    return write_library(err) && input_spi(&contest->ours, &contest->check, blocks, err);
 }
 
 bool bus_memory(struct contest *contest, unsigned blocks, struct error *err)

@@ -80,7 +80,9 @@ static bool run_row(const struct row *row, struct error *err)
 
     if (ok && row->figure == FIGURE_GIVEN)
         print_line(row->name, contest.cells[0].text, contest.cells[1].text,
-                   *contest.cells[2].text ? contest.cells[2].text : "-", "-");
+                   *contest.cells[2].text ? contest.cells[2].text : "-",
+                   contest.ours.megabytes > 0 ? label_printf("%.1f MB", contest.ours.megabytes).text
+                                              : "-");
     else if (ok)
         print_line(row->name, figure_of(row->figure, &contest).text, time_of(&contest.ours).text,
                    time_of(&contest.peer).text,
@@ -95,7 +97,7 @@ static bool run_rows(const char *only, struct error *err)
 {
     size_t chosen = 0;
 
-    for (size_t i = 0; i < row_count; i++) {
+    for (size_t i = 0; i < bench_row_count; i++) {
         if (!strstr(rows[i].name, only))
             continue;
         if (chosen++ == 0) {

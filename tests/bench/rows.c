@@ -135,6 +135,14 @@ const struct row rows[] = {
     { "GPIO edges a second", NULL, gpio_edges, 8, FIGURE_PULSES },
     { "console, slowest key / 50 ms", NULL, console_keys, 50, FIGURE_SPEED },
     { "console, idle / 2% of a core", NULL, console_idle, 2, FIGURE_SPEED },
+    { "wave, raw, any view / measuring", NULL, waves_slowest, WAVES_RAW, FIGURE_GIVEN },
+    { "wave, raw, first view / measuring", NULL, waves_logging, WAVES_RAW, FIGURE_GIVEN },
+    { "wave, .sr, any view / measuring", NULL, waves_slowest, WAVES_SIGROK, FIGURE_GIVEN },
+    { "wave, .sr, first view / measuring", NULL, waves_logging, WAVES_SIGROK, FIGURE_GIVEN },
+    { "wave, SPI, any view / measuring", NULL, waves_slowest, WAVES_SPI, FIGURE_GIVEN },
+    { "wave, SPI, first view / measuring", NULL, waves_logging, WAVES_SPI, FIGURE_GIVEN },
+    { "wave, VCD, any view / measuring", NULL, waves_slowest, WAVES_VCD, FIGURE_GIVEN },
+    { "wave, VCD, first view / measuring", NULL, waves_logging, WAVES_VCD, FIGURE_GIVEN },
     { "diskette, recording / real time", NULL, diskette_speed, 120, FIGURE_SPEED },
     { "diskette, a day's size / limit", NULL, diskette_size, 0, FIGURE_SIZE },
     { "diskette, open and seek / 100 ms", NULL, diskette_seeking, 0, FIGURE_SPEED },
@@ -163,4 +171,4 @@ const struct row rows[] = {
     { "model's error, one server", NULL, probes_model, 1, FIGURE_GIVEN },
     { "model's error, two servers", NULL, probes_model, 2, FIGURE_GIVEN },
 };
-const size_t row_count = COUNT_OF(rows);
+const size_t bench_row_count = COUNT_OF(rows);

@@ -48,6 +48,7 @@ static const struct record samples[RECORD_TYPES] = {
     [RECORD_EXCERPT] = { .start = 2, .end = 90, .excerpt = { changes, 2, 7 } },
     [RECORD_CELLS] = { .end = 40, .wave = { .row = 2, .reach = 7, .cells = cells, .count = 4 } },
     [RECORD_FOUND] = { .start = 8, .end = 16, .wave = { .row = 1, .vague = true } },
+    [RECORD_DIGEST] = { .start = 8, .end = 16, .wave = { .sum = UINT64_MAX, .restart = 3 } },
     [RECORD_ECHO] = { .data = { (const uint8_t *)"abc", 3 } },
     [RECORD_ANSWER] = { .answer = { .reason = "busy" } },
     [RECORD_NAME] = { .name = { 64, 2, "busy" } },

@@ -474,7 +474,9 @@ void waveform_unit_send_cells(struct unit *unit, const struct instruction *in)
     free(open.items);
 }
 
-struct record waveform_unit_search(const struct unit *unit, const struct instruction *in)
+struct record waveform_unit_answer(const struct unit *unit, const struct instruction *in)
 {
-    return wave_answer_search(rows_of((const struct waveform_unit *)unit), in);
+    struct wave_rows rows = rows_of((const struct waveform_unit *)unit);
+
+    return in->opcode == ISA_DIGEST ? wave_answer_digest(rows, in) : wave_answer_search(rows, in);
 }

@@ -11,8 +11,9 @@ struct unit *waveform_unit_new(const struct instruction *in, struct error *err);
 bool waveform_unit_add_row(struct unit *unit, const struct panel *panel,
                            const struct instruction *in, struct error *err);
 
-/* These are for CELLS, FIRST and LAST. The last two need the first. */
+/* These are for CELLS, FIRST, LAST and DIGEST. The last two need the first. */
 bool waveform_unit_check(const struct unit *unit, const struct instruction *in, struct error *err);
 /* Between blocks. */
 void waveform_unit_send_cells(struct unit *unit, const struct instruction *in);
-struct record waveform_unit_search(const struct unit *unit, const struct instruction *in);
+/* For the others. */
+struct record waveform_unit_answer(const struct unit *unit, const struct instruction *in);

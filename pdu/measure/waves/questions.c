@@ -4,9 +4,9 @@
 
 /*
  * Shares of the viewer's bytes. Each other pass has the first. Where a window is quick to read,
- * a row of more changes than the second is kept as about as many summaries as the third.
+ * a row that is busy after the second in changes is kept as about as many summaries as the third.
  */
-enum { OTHER_SHARE = 4, EXACT_SHARE = 64, SUMMARY_SHARE = 512 };
+enum { OTHER_SHARE = 4, EXACT_SHARE = 2048, SUMMARY_SHARE = 512 };
 /* A tight window has no way out, so it gets at least that. */
 enum { TIGHT_BYTES_MIN = 4 << 20 };
 /* A wide window starts that share of the source early. */
@@ -26,30 +26,42 @@ static size_t row_count(const struct question *question)
     return question->subject->set.table.rows.count;
 }
 
+static bool asks_of_bus_in(const struct question *question, size_t row)
+{
+    return question->rows.has[row] && question->subject->set.table.rows.items[row].form == WAVE_BUS;
+}
+
 static bool asks_of_bus(const struct question *question)
 {
     for (size_t row = 0; row < row_count(question); row++)
-        if (question->rows.has[row] &&
-            question->subject->set.table.rows.items[row].form == WAVE_BUS)
+        if (asks_of_bus_in(question, row))
             return true;
     return false;
 }
 
-/* Whether a pass for the row can start anywhere, without reading what lies before. */
-static bool can_seek(const struct viewer *viewer, size_t row)
+/* Whether a pass can start anywhere, without reading what lies before. */
+static bool source_seeks(const struct viewer *viewer)
 {
     const struct source_info *info = viewer->origin->info;
 
-    return info->kind == SOURCE_FILE && info->sampled && info->length != TICK_NEVER &&
-           !viewer->question.subject->set.stateful.has[row];
+    return info->kind == SOURCE_FILE && info->sampled && info->length != TICK_NEVER;
 }
 
-static bool can_seek_all(const struct viewer *viewer)
+/* The same for the rows in question, where buses may be restarted or not. */
+static bool can_seek(const struct viewer *viewer, bool restarting)
 {
-    for (size_t row = 0; row < row_count(&viewer->question); row++)
-        if (viewer->question.rows.has[row] && !can_seek(viewer, row))
+    const struct question *question = &viewer->question;
+
+    for (size_t row = 0; row < row_count(question); row++)
+        if (question->rows.has[row] && question->subject->set.stateful.has[row] &&
+            !(restarting && asks_of_bus_in(question, row)))
             return false;
-    return true;
+    return source_seeks(viewer);
+}
+
+static bool is_for_window(enum stage stage)
+{
+    return stage > STAGE_WHOLE && stage != STAGE_DIGESTS;
 }
 
 static struct wave_pass_plan plan_all_rows(const struct viewer *viewer, bool whole)
@@ -77,7 +89,8 @@ static struct wave_pass_plan plan_whole(const struct viewer *viewer)
     plan.grain = (MIN(origin->info->length, origin->range.end) - plan.from) /
                  (viewer->bytes / SUMMARY_SHARE + 1);
     for (size_t row = 0; row < row_count(&viewer->question); row++)
-        plan.grained.has[row] = can_seek(viewer, row);
+        plan.grained.has[row] =
+            source_seeks(viewer) && !viewer->question.subject->set.stateful.has[row];
     return plan;
 }
 
@@ -116,6 +129,13 @@ static struct wave_pass_plan plan_window(const struct viewer *viewer)
     plan.rows = plan.grained = question->rows;
     if (question->kind == QUESTION_CELLS)
         plan.grain = wave_view_grain(question->picture.view);
+    if (question->stage != STAGE_RESTARTED_WINDOW)
+        return plan;
+    for (size_t row = 0; row < row_count(question); row++)
+        if (asks_of_bus_in(question, row))
+            plan.from = MIN(plan.from, question->answers[row].digest.restart);
+    plan.restarts = plan.from > question->subject->whole.plan.from;
+    plan.from = MAX(plan.from, question->subject->whole.plan.from);
     return plan;
 }
 
@@ -127,6 +147,10 @@ static uint64_t goal_of(const struct viewer *viewer)
     bool endless = viewer->leads && viewer->origin->info->kind != SOURCE_FILE;
     uint64_t beyond = 0;
 
+    for (size_t row = 0; question->stage == STAGE_RESTARTED_WINDOW && row < row_count(question);
+         row++)
+        if (asks_of_bus_in(question, row))
+            time.end = MAX(time.end, question->answers[row].digest.ends.end);
     if (question->stage > STAGE_WHOLE)
         beyond = question->reach ? add_saturating(question->reach, 1) : 0;
     else if (asks_of_bus(question))
@@ -142,60 +166,110 @@ static bool last_window_serves(const struct viewer *viewer)
     for (size_t row = 0; row < row_count(question); row++)
         if (question->rows.has[row] && !window->plan.rows.has[row])
             return false;
-    return window->state != PASS_CLOSED && window->plan.from <= window_start(question, 0) &&
-           (!can_seek_all(viewer) || window->status.cursor >= time_asked(question).start);
+    return window->state != PASS_CLOSED && !window->plan.restarts &&
+           window->plan.from <= window_start(question, 0) &&
+           (!can_seek(viewer, true) || window->status.cursor >= time_asked(question).start);
 }
 
-static bool open_window(struct viewer *viewer, enum stage stage, struct error *err)
+/* The stage after one that has left rows unanswered. */
+static enum stage next_stage(const struct viewer *viewer)
+{
+    enum stage stage = viewer->question.stage;
+
+    if (stage == STAGE_WHOLE && last_window_serves(viewer))
+        return STAGE_LAST_WINDOW;
+    if (stage >= STAGE_WIDE_WINDOW || can_seek(viewer, false))
+        return STAGE_TIGHT_WINDOW;
+    if (stage == STAGE_DIGESTS)
+        return STAGE_RESTARTED_WINDOW;
+    return stage < STAGE_DIGESTS && can_seek(viewer, true) ? STAGE_DIGESTS : STAGE_WIDE_WINDOW;
+}
+
+static enum move go_to_next_stage(struct viewer *viewer, struct error *err)
 {
     struct question *question = &viewer->question;
 
-    question->stage = stage;
-    if (stage == STAGE_LAST_WINDOW && last_window_serves(viewer))
-        return true;
-    if (stage < STAGE_TIGHT_WINDOW)
-        question->stage = can_seek_all(viewer) ? STAGE_TIGHT_WINDOW : STAGE_WIDE_WINDOW;
+    question->stage = next_stage(viewer);
+    question->refuted = false;
+    if (question->stage <= STAGE_DIGESTS)
+        return MOVE_STARVED;
 
     struct wave_pass_plan plan = plan_window(viewer);
 
     return wave_pass_start(&question->subject->window, viewer->origin, &question->subject->set,
-                           &plan, err);
+                           &plan, err)
+               ? MOVE_STARVED
+               : MOVE_FAULT;
+}
+
+/* The whole is asked about all transfers that may reach into the time; a window, about the same. */
+static void emit_digests(const struct question *question, struct wave_pass *pass)
+{
+    struct time_range time = time_asked(question);
+
+    time.end = add_saturating(time.end, question->reach);
+    for (size_t row = 0; row < row_count(question); row++) {
+        struct time_range ends =
+            question->stage == STAGE_DIGESTS ? time : question->answers[row].digest.ends;
+
+        if (asks_of_bus_in(question, row))
+            EMIT(&pass->request, DIGEST, 0, ends.start, ends.end, wave_pass_row(pass, row));
+    }
 }
 
 static void emit_cells(const struct question *question, struct wave_pass *pass)
 {
     struct wave_view view = question->picture.view;
 
-    EMIT(&pass->request, ADVANCE, question->goal);
     for (size_t row = 0; row < row_count(question); row++)
         if (question->rows.has[row])
             EMIT(&pass->request, CELLS, 0, view.range.start, view.range.end,
                  wave_pass_row(pass, row), view.columns, question->picture.transfers);
 }
 
-/* FIRST reads on by itself, and stops at what it finds. */
-static void emit_search(const struct viewer *viewer, struct wave_pass *pass)
+static void emit_search(const struct question *question, struct wave_pass *pass)
 {
-    const struct question *question = &viewer->question;
     const struct wave_search *search = &question->search;
     struct time_range time = time_asked(question);
-    bool bounded = question->goal != TICK_NEVER || viewer->origin->info->kind == SOURCE_FILE;
     struct instruction in =
         INSTRUCTION(FIRST, 0, time.start, MIN(time.end, question->horizon),
                     wave_pass_row(pass, search->first_row), search->row_count, search->quarry);
 
     if (search->backward)
         in.opcode = ISA_LAST;
-    if (search->backward || (bounded && asks_of_bus(question)))
-        EMIT(&pass->request, ADVANCE, question->goal);
     instruction_encode(&pass->request, &in);
+}
+
+/* FIRST reads on by itself, and stops at what it finds. */
+static bool reads_to_goal(const struct viewer *viewer)
+{
+    const struct question *question = &viewer->question;
+    bool bounded = question->goal != TICK_NEVER || viewer->origin->info->kind == SOURCE_FILE;
+
+    return question->kind == QUESTION_CELLS || question->search.backward ||
+           (bounded && asks_of_bus(question));
+}
+
+static void emit_question(struct viewer *viewer, struct wave_pass *pass)
+{
+    struct question *question = &viewer->question;
+
+    for (size_t row = 0; row < row_count(question); row++)
+        if (question->rows.has[row])
+            question->answers[row].transfers.size = 0;
+    if (reads_to_goal(viewer))
+        EMIT(&pass->request, ADVANCE, question->goal);
+    if (question->stage == STAGE_DIGESTS || question->stage == STAGE_RESTARTED_WINDOW)
+        emit_digests(question, pass);
+    if (question->stage != STAGE_EXTENT && question->stage != STAGE_DIGESTS)
+        (question->kind == QUESTION_CELLS ? emit_cells : emit_search)(question, pass);
 }
 
 struct wave_pass *question_prepare(struct viewer *viewer, struct error *err)
 {
     struct question *question = &viewer->question;
     struct subject *subject = question->subject;
-    struct wave_pass *pass = question->stage > STAGE_WHOLE ? &subject->window : &subject->whole;
+    struct wave_pass *pass = is_for_window(question->stage) ? &subject->window : &subject->whole;
 
     question->goal = question->stage == STAGE_EXTENT ? question->horizon : goal_of(viewer);
     if (pass->state == PASS_CLOSED) {
@@ -206,13 +280,20 @@ struct wave_pass *question_prepare(struct viewer *viewer, struct error *err)
     if (pass->state == PASS_STARTING || question->sent)
         return pass;
     question->sent = true;
-    if (question->stage == STAGE_EXTENT)
-        EMIT(&pass->request, ADVANCE, question->goal);
-    else if (question->kind == QUESTION_CELLS)
-        emit_cells(question, pass);
-    else
-        emit_search(viewer, pass);
+    emit_question(viewer, pass);
     return pass;
+}
+
+static void take_digest(struct question *question, struct wave_digest *kept,
+                        const struct record *record)
+{
+    if (question->stage == STAGE_DIGESTS)
+        *kept = (struct wave_digest){ { record->start, record->end },
+                                      record->wave.sum,
+                                      record->wave.restart };
+    else
+        question->refuted |= record->start != kept->ends.start || record->end != kept->ends.end ||
+                             record->wave.sum != kept->sum;
 }
 
 bool question_take(struct viewer *viewer, const struct wave_pass *pass, const struct record *record,
@@ -230,7 +311,8 @@ bool question_take(struct viewer *viewer, const struct wave_pass *pass, const st
         return true;
     }
     if (row >= row_count(question) || !question->rows.has[row] ||
-        (!transfer && !record->wave.vague && record->wave.count != question->picture.view.columns))
+        (record->type == RECORD_CELLS && !record->wave.vague &&
+         record->wave.count != question->picture.view.columns))
         return FAIL(err, "the DCU sent a result that was not asked for; install both programs "
                          "from one release");
 
@@ -238,7 +320,9 @@ bool question_take(struct viewer *viewer, const struct wave_pass *pass, const st
 
     if (transfer) {
         record_encode(&answer->transfers, record);
-    } else if (!record->wave.vague) {
+    } else if (record->type == RECORD_DIGEST) {
+        take_digest(question, &answer->digest, record);
+    } else if (!record->wave.vague && !question->refuted) {
         answer->cells = memory_copy(record->wave.cells, record->wave.count * sizeof *answer->cells);
         answer->crowded = record->wave.crowded;
         answer->afresh = question->subject->set.stateful.has[row] &&
@@ -281,11 +365,6 @@ static void give_row(struct wave_row *row, struct row_answer *answer)
     *answer = (struct row_answer){ 0 };
 }
 
-static enum move go_to_window(struct viewer *viewer, enum stage stage, struct error *err)
-{
-    return open_window(viewer, stage, err) ? MOVE_STARVED : MOVE_FAULT;
-}
-
 static enum move conclude_extent(struct viewer *viewer, struct error *err)
 {
     struct time_range *range = &viewer->question.picture.view.range;
@@ -311,7 +390,7 @@ static enum move conclude_cells(struct viewer *viewer, struct error *err)
     bool complete = !memchr(question->rows.has, true, sizeof question->rows.has);
 
     if (!complete && question->stage < STAGE_TIGHT_WINDOW)
-        return go_to_window(viewer, question->stage + 1, err);
+        return go_to_next_stage(viewer, err);
     if (!complete) {
         error_set(err, "that is more than the DCU can hold of a waveform; show fewer rows");
         return MOVE_FAULT;
@@ -356,7 +435,7 @@ static enum move conclude_search(struct viewer *viewer, struct error *err)
     }
     question->stretch = (struct time_range){ found.start, found.end };
     if (stage < STAGE_TIGHT_WINDOW || found.end - found.start < last.end - last.start)
-        return go_to_window(viewer, MIN(stage + 1, STAGE_TIGHT_WINDOW), err);
+        return go_to_next_stage(viewer, err);
     error_set(err, "that is more than the DCU can hold of a waveform; search fewer rows");
     return MOVE_FAULT;
 }
@@ -366,6 +445,8 @@ enum move question_conclude(struct viewer *viewer, struct error *err)
     viewer->question.sent = false;
     if (viewer->question.stage == STAGE_EXTENT)
         return conclude_extent(viewer, err);
+    if (viewer->question.stage == STAGE_DIGESTS || viewer->question.refuted)
+        return go_to_next_stage(viewer, err);
     return viewer->question.kind == QUESTION_CELLS ? conclude_cells(viewer, err)
                                                    : conclude_search(viewer, err);
 }

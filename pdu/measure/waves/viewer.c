@@ -191,6 +191,7 @@ static bool take_record(struct viewer *viewer, struct wave_pass *pass, const str
     case RECORD_CELLS:
     case RECORD_TRANSFER:
     case RECORD_FOUND:
+    case RECORD_DIGEST:
         return viewer->outdated || question_take(viewer, pass, record, err);
     default:
         return true;
@@ -236,9 +237,6 @@ static enum move take_fault(struct viewer *viewer, struct wave_pass *pass)
         return MOVE_STARVED;
     if (question->retried || !shared || pass->state != PASS_CLOSED)
         return MOVE_FAULT;
-    for (size_t row = 0; row < WAVE_ROWS_MAX; row++)
-        if (question->rows.has[row])
-            question->answers[row].transfers.size = 0;
     question->retried = true;
     question->sent = false;
     question->stage = MIN(question->stage, STAGE_WHOLE);

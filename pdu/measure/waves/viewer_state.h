@@ -4,9 +4,13 @@
  *
  * A question goes first to the pass over the whole source. Where a log there has had to give up
  * the detail that is needed, it goes on to a window: a second pass, over only some of the time.
+ *
+ * A window on a bus need not decode all that lies before. It restarts the decoder shortly before,
+ * and its answer stands only if the digest of its transfers is the one that the whole has.
  */
 #pragma once
 
+#include "isa/wave_digests.h"
 #include "pdu/measure/waves/viewer.h"
 #include "pdu/measure/waves/wave_pass.h"
 
@@ -21,6 +25,8 @@ enum stage {
     STAGE_EXTENT, /* the whole is read to its end */
     STAGE_WHOLE,
     STAGE_LAST_WINDOW,
+    STAGE_DIGESTS, /* are fetched from the whole, for the next */
+    STAGE_RESTARTED_WINDOW,
     STAGE_WIDE_WINDOW, /* for a source that is slow to get to: it will serve later questions too */
     STAGE_TIGHT_WINDOW,
 };
@@ -30,6 +36,7 @@ struct row_answer {
     struct wave_cell *cells;
     struct buffer transfers; /* as records */
     bool crowded, afresh;
+    struct wave_digest digest; /* of the whole */
 };
 
 struct question {
@@ -38,6 +45,7 @@ struct question {
     enum stage stage;
     bool sent;              /* its request for this stage has been */
     bool retried;           /* after a fault */
+    bool refuted;           /* a restarted window has another digest */
     struct row_choice rows; /* that are still to be answered */
     uint64_t horizon;       /* nothing is read beyond it */
     uint64_t goal;          /* of the pass that it waits for */
@@ -68,7 +76,7 @@ struct viewer {
 void question_clear(struct question *question);
 /* The pass that has the next request in its buffer, which may be empty. NULL on failure. */
 struct wave_pass *question_prepare(struct viewer *viewer, struct error *err);
-/* A `cells`, `transfer` or `found` record of that pass. */
+/* A `cells`, `transfer`, `found` or `digest` record of that pass. */
 bool question_take(struct viewer *viewer, const struct wave_pass *pass, const struct record *record,
                    struct error *err);
 /* After the last record of its request. Done once the viewer has the answer, else starved. */

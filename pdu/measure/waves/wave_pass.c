@@ -37,7 +37,9 @@ bool wave_pass_start(struct wave_pass *pass, struct origin *origin, const struct
     emit_rows(code, set, plan);
     if (origin->range.end != TICK_NEVER)
         EMIT(code, LIMIT, origin->range.end);
-    if (plan->from > 0)
+    if (plan->restarts)
+        EMIT(code, SKIP, plan->from);
+    else if (plan->from > 0)
         EMIT(code, APPROACH, plan->from);
     EMIT(code, START, 0, 0, 1);
     return true;

@@ -13,6 +13,7 @@ struct wave_pass_plan {
     uint64_t bytes;
     struct row_choice grained; /* after that many changes, these may be merged by that grain */
     uint64_t changes, grain;
+    bool restarts; /* its buses start afresh at `from`, and so may go wrong */
     bool leads;
 };
 

@@ -24,6 +24,11 @@ static const char *const programs[] = {
     "watch u2, n3, 2, n2\ntrace u3, n2\nstart u0, 50\nstart u1, 50\nstart u2, 0\nstart u3, 0\n"
     "look\nadvance 99\ndescribe",
     "connect n2, p0\nclock n2\nconnect n2, p3\nskip 7\nperiods u0, n2\nstart u0, 0\nlimit 90",
+    "connect n2, p0\nconnect n3, p14\nuart n4, 3, 8, 0, n3\nwaveform u0, 9000\n"
+    "row u0, 0, 9, 64, n0 n3\nrow u0, 2, 0, 8, n2 n2 n3\nrow u0, 4, 0, 1, n0 n4\n"
+    "row u0, 5, 0, 1, n0 n2\nstart u0, 0\nfirst u0, 50, 9000, 1, 3, 0\nadvance 9000\n"
+    "cells u0, 0, 9999, 0, 9, 0\ncells u0, 7, 40, 1, 80, 0\ncells u0, 8900, 9100, 2, 20, 3\n"
+    "last u0, 0, never, 0, 4, 1\ndigest u0, 100, 900, 2",
 };
 
 static struct scanner take_piece(struct scanner *input)
@@ -94,10 +99,12 @@ static bool run_requests(struct scanner input, struct error *err)
 
     INSIST(streams_init(&streams, err), "%s", err->text);
     channels[0] = channel_new(&streams, channels);
+    channels[1] = channel_new(&streams, channels); /* for `attach` and `revisit` */
     EMIT(&code, GRAIN, 300);
     instruction_encode_bytes(&code, ISA_OPEN, "test:", 5);
     EMIT(&code, DESCRIBE, 0);
     carry_out(channels[0], fuzz_scan(&code), SIZE_MAX, &reply);
+    carry_out(channels[1], fuzz_scan(&code), SIZE_MAX, &reply);
     for (size_t i = 0; i < PIECES_MAX && input.left > 0; i++) {
         struct scanner piece = take_piece(&input);
 
@@ -107,6 +114,7 @@ static bool run_requests(struct scanner input, struct error *err)
         check_reply(&reply, err);
     }
     channel_free(channels[0]);
+    channel_free(channels[1]);
     streams_free(&streams);
     buffer_free(&code);
     buffer_free(&reply);
@@ -126,6 +134,10 @@ static void sow_requests(seed_list *seeds)
     instruction_encode_bytes(&code, ISA_STORE, stored.bytes, stored.size);
     EMIT(&code, RUN, 1000);
     add_piece(seeds_add(seeds, "stored"), &code);
+    EMIT(&code, CLOSE, 0);
+    EMIT(&code, REVISIT, 1, 1);
+    EMIT(&code, ADVANCE, 100);
+    add_piece(seeds_add(seeds, "revisit"), &code);
     EMIT(&code, NOT, 2, 3);
     add_piece(seeds_add(seeds, "bad-node"), &code);
     buffer_free(&stored);

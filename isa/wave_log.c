@@ -90,6 +90,11 @@ void wave_log_add_many(struct wave_log *log, uint64_t tick, struct wave_cell man
                                            .merged = many.changes > 1 });
 }
 
+void wave_log_list_transfer(struct wave_log *log, const struct record *transfer)
+{
+    wave_transfers_add(&log->transfers, transfer);
+}
+
 void wave_log_add_overlapping(struct wave_log *log, const struct record *transfer,
                               uint64_t busy_from, bool data_end)
 {
@@ -102,7 +107,7 @@ void wave_log_add_overlapping(struct wave_log *log, const struct record *transfe
                  failed ? WAVE_FAILED : WAVE_BUSY);
     if (!data_end)
         wave_log_add(log, transfer->end, WAVE_KNOWN, WAVE_IDLE);
-    wave_transfers_add(&log->transfers, transfer);
+    wave_log_list_transfer(log, transfer);
     wave_digests_add(&log->digests, transfer, from);
     log->reach = MAX(log->reach, add_saturating(transfer->end - from, transfer->transfer.delay));
 }

@@ -32,6 +32,8 @@ void wave_log_add_transfer(struct wave_log *log, const struct record *transfer);
  */
 void wave_log_add_overlapping(struct wave_log *log, const struct record *transfer,
                               uint64_t busy_from, bool data_end);
+/* Only lists it, for a caller that adds the bus's states itself. */
+void wave_log_list_transfer(struct wave_log *log, const struct record *transfer);
 
 /* Memory. A log loses nothing until it is told to. */
 

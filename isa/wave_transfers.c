@@ -14,7 +14,8 @@ size_t wave_transfers_bytes(const struct wave_transfers *transfers)
     return transfers->records.capacity + transfers->batches.capacity * sizeof(struct wave_batch);
 }
 
-static void encode(struct buffer *out, const struct record *transfer, uint16_t unit, uint16_t row)
+void wave_transfer_encode(struct buffer *out, const struct record *transfer, uint16_t unit,
+                          uint16_t row)
 {
     struct record record; /* clearing all of it would cost more than all the rest */
 
@@ -47,7 +48,7 @@ void wave_transfers_add(struct wave_transfers *transfers, const struct record *t
     batch->time.start = MIN(batch->time.start, transfer->start);
     batch->time.end = MAX(batch->time.end, transfer->end);
     batch->longest = MAX(batch->longest, length);
-    encode(&transfers->records, transfer, 0, 0);
+    wave_transfer_encode(&transfers->records, transfer, 0, 0);
     transfers->by_length[length ? 64 - __builtin_clzll(length) : 0] +=
         transfers->records.size - offset;
 }
@@ -89,7 +90,7 @@ void wave_listing_offer(struct wave_listing *listing, const struct record *trans
     if (listing->full)
         return;
     listing->room--;
-    encode(out, transfer, listing->unit, listing->row);
+    wave_transfer_encode(out, transfer, listing->unit, listing->row);
 }
 
 void wave_transfers_list(const struct wave_transfers *transfers, struct wave_listing *listing,

@@ -19,6 +19,10 @@ struct wave_transfers {
     size_t by_length[65]; /* the bytes of those whose length has that many bits */
 };
 
+/* Adds its record, as that unit's and row's, with up to WAVE_WORDS_MAX of its words. */
+void wave_transfer_encode(struct buffer *out, const struct record *transfer, uint16_t unit,
+                          uint16_t row);
+
 void wave_transfers_free(struct wave_transfers *transfers);
 size_t wave_transfers_bytes(const struct wave_transfers *transfers);
 /* It keeps up to WAVE_WORDS_MAX of its words. */

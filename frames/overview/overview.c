@@ -314,23 +314,31 @@ static uint64_t usual_longest(const struct spectrum *durations)
     return spectrum_fine_duration(durations, place);
 }
 
-enum overview_fault overview_row_fault(const struct overview_row *row)
+enum overview_fault overview_judge_durations(const struct spectrum *durations, bool varies,
+                                             bool rests)
 {
-    const struct spectrum *durations = &row->results.durations;
     bool enough = durations->count >= HANG_COUNT_MIN && durations->fine_count > 0;
-    bool inner = row->kind == OVERVIEW_PULSES && row->scope_length > 0 && !row->own;
-    uint64_t factor = row->kind == OVERVIEW_BUS || inner ? LOOSE_HANG_FACTOR : HANG_FACTOR;
+    uint64_t factor = varies ? LOOSE_HANG_FACTOR : HANG_FACTOR;
 
-    if (row->kind == OVERVIEW_STATE) /* a machine may rest for as long as it likes */
-        return FAULT_NONE;
     if (durations->count >= STUCK_COUNT_MIN &&
-        durations->open.longest.length / (enough && !inner ? STUCK_FACTOR : LOOSE_STUCK_FACTOR) >=
+        durations->open.longest.length / (enough && !rests ? STUCK_FACTOR : LOOSE_STUCK_FACTOR) >=
             MAX(durations->max, 1))
         return FAULT_STUCK;
     if (enough &&
         MAX(durations->max, durations->cut.length) / factor >= MAX(usual_longest(durations), 1))
         return FAULT_HANG;
-    return overview_row_errors(row) > 0 ? FAULT_ERRORS : FAULT_NONE;
+    return FAULT_NONE;
+}
+
+enum overview_fault overview_row_fault(const struct overview_row *row)
+{
+    bool inner = row->kind == OVERVIEW_PULSES && row->scope_length > 0 && !row->own;
+    enum overview_fault fault = overview_judge_durations(&row->results.durations,
+                                                         row->kind == OVERVIEW_BUS || inner, inner);
+
+    if (row->kind == OVERVIEW_STATE) /* a machine may rest for as long as it likes */
+        return FAULT_NONE;
+    return fault == FAULT_NONE && overview_row_errors(row) > 0 ? FAULT_ERRORS : fault;
 }
 
 static void add_wave_row(word_list *out, size_t max, const char *name)

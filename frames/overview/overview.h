@@ -95,6 +95,9 @@ void overview_apply(struct overview *overview, const struct plan *plan,
 
 bool overview_row_is_idle(const struct overview_row *row);
 uint64_t overview_row_errors(const struct overview_row *row);
+/* Whether one hung, or is stuck. The limits are looser for what `varies` by nature, or `rests`. */
+enum overview_fault overview_judge_durations(const struct spectrum *durations, bool varies,
+                                             bool rests);
 enum overview_fault overview_row_fault(const struct overview_row *row);
 /*
  * Adds the signals, words and buses that are most worth seeing, until there are `max`; and as far

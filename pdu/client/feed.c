@@ -138,8 +138,9 @@ static bool take_record(struct feed *feed, struct record *record, struct error *
         notes_say(feed->listener.notes, "%s", record->text);
         return true;
     case RECORD_CYCLE:
-        if (feed->cycle_times)
-            cycle_times_add(feed->cycle_times, record->start, record->number);
+        if (!feed->cycle_times) /* it is of a display's own clock */
+            return hand_on(feed, record, err);
+        cycle_times_add(feed->cycle_times, record->start, record->number);
         return true;
     case RECORD_SPAN:
         feed->units[record->unit].span = record_span(record);

@@ -453,26 +453,6 @@ bool recorder_wants_moment(struct recorder *recorder, const struct kept_moment *
     return wants;
 }
 
-/* What came before an append began is left out: on the axis, that time is another run's. */
-static struct packed_excerpt pack_on_axis(const struct recorder *recorder,
-                                          struct wave_excerpt excerpt)
-{
-    while (excerpt.count > 1 && excerpt.changes[1].tick <= recorder->anchor) {
-        excerpt.changes++;
-        excerpt.count--;
-    }
-    excerpt.changes = memory_copy(excerpt.changes, excerpt.count * sizeof *excerpt.changes);
-    excerpt.time.start = excerpt.changes[0].tick = MAX(excerpt.time.start, recorder->anchor);
-    excerpt.time = range_on_axis(recorder, excerpt.time);
-    for (size_t i = 0; i < excerpt.count; i++)
-        excerpt.changes[i].tick = on_axis(recorder, excerpt.changes[i].tick);
-
-    struct packed_excerpt packed = excerpt_pack(&excerpt);
-
-    free(excerpt.changes);
-    return packed;
-}
-
 static void file_moment(struct recorder *recorder, const struct kept_moment *moment,
                         const struct packed_excerpt *excerpts, size_t count)
 {
@@ -490,6 +470,7 @@ static void file_moment(struct recorder *recorder, const struct kept_moment *mom
     volume_writer_forget_size(&rotation->writer);
 }
 
+/* What came before an append began is left out: on the axis, that time is another run's. */
 void recorder_keep_moment(struct recorder *recorder, const struct kept_moment *moment,
                           const struct wave_excerpt *excerpts, size_t count)
 {
@@ -500,7 +481,7 @@ void recorder_keep_moment(struct recorder *recorder, const struct kept_moment *m
     moved.time = range_on_axis(recorder, moment->time);
     for (size_t i = 0; i < count; i++)
         if (excerpts[i].time.end > recorder->anchor)
-            ARRAY_PUSH(packed, pack_on_axis(recorder, excerpts[i]));
+            ARRAY_PUSH(packed, excerpt_pack(&excerpts[i], recorder->anchor, on_axis, recorder));
     file_moment(recorder, &moved, packed.items, packed.count);
     worker_unlock(&recorder->timer, false);
     for (size_t i = 0; i < packed.count; i++)

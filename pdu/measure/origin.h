@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/tree.h"
+#include "isa/timed_cycles.h"
 #include "pdu/client/feed.h"
 #include "signals-lib/measurement.h"
 #include "signals-lib/results/recorded.h"
@@ -84,6 +85,7 @@ struct measurement {
     bool wants_sample; /* with wires: it is to give the state of its lines, once */
     bool has_cycles;   /* with wires: its own clock has risen */
     struct ratio bin_start, bin; /* that a spectrum on wires has chosen */
+    struct timed_cycles worst;   /* under its own clock: of the result that is being handed on */
     struct aggregate *aggregate;
 };
 

@@ -149,12 +149,15 @@ static bool take(void *context, const struct record *record, struct error *err)
     } else if (owner && record->type == RECORD_BINNED) {
         owner->bin_start = record->bins.start;
         owner->bin = record->bins.width;
+    } else if (owner && record->type == RECORD_CYCLE) {
+        timed_cycles_add(&owner->worst, record->start, record->number);
     } else if (owner && record->type == RECORD_SPAN) {
         owner->has_cycles |= record->number > 0;
     } else if (owner && record->type == RECORD_OVERLAP) {
         origin_check_record(origin, owner->plan, record);
     } else if (owner && record_is_result(record)) {
         take_result(dcu, owner, record);
+        owner->worst.count = 0;
         return true;
     }
     return !dcu->ahead.take || dcu->ahead.take(dcu->ahead.context, record, err);

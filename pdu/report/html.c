@@ -115,6 +115,12 @@ static void add_bar(struct buffer *out, double duty)
     buffer_printf(out, "<path class='bars whole' d='M0 30h%.2fv40H0z'/></svg>", 100 * duty);
 }
 
+/* A light load would be a flat line on a scale up to 100%. */
+static double top_of(double most)
+{
+    return most > 0 && most < 0.25 ? most : 1;
+}
+
 static void add_strip(struct buffer *out, const struct report *report, size_t row)
 {
     const struct series *series = row > 0 ? report->series.items[row - 1] : NULL;
@@ -129,7 +135,7 @@ static void add_strip(struct buffer *out, const struct report *report, size_t ro
         add_course(out, series->slots, unknown,
                    (struct scale){ MIN(series->rate.min, 0), MAX(series->rate.max, 0) }, "b");
     else
-        add_course(out, series->slots, unknown, (struct scale){ 0, 1 }, "a");
+        add_course(out, series->slots, unknown, (struct scale){ 0, top_of(series->duty.max) }, "a");
     buffer_add_text(out, "</td>");
 }
 
@@ -327,8 +333,8 @@ static void add_verdict(struct buffer *out, const struct report *report)
         page_add_element(out, "p", "verdict bad", buffer_text(&summary));
     else if (!whole)
         page_add_element(out, "p", "verdict b", "Not all could be measured");
-    else
-        page_add_element(out, "p", "verdict good", "No hang, error or failure was recorded");
+    else if (report->timings.count + report->buses.count > 0)
+        page_add_element(out, "p", "verdict good", report->buses.count == 0 ? "No hang was found" : report->timings.count == 0 ? "No bus error was found" : "No hang or bus error was found");
     if (run)
         add_gates(out, run);
     buffer_free(&summary);
@@ -350,12 +356,14 @@ void report_add_html(const struct report *report, struct buffer *out)
     add_contents(out, report_contents_table(report));
     trouble_html_add(out, report);
     add_section(out, report_alerts_table(report), "", NULL);
+    add_section(
+        out, report_signals_table(report),
+        "Duty against time: the mean, in a band from least to most. A plot goes up to 100%, or "
+        "under 25%, "
+        "to its max. Orange is a sensor or a rate of pulses; a grey bar is the duty of a signal "
+        "with only one interval.",
+        report);
     add_pairs(out, report);
-    add_section(out, report_signals_table(report),
-                "Duty against time, from 0 to 100%: the mean, in a band from least to most. Orange "
-                "is a sensor or a rate of pulses; a grey bar is the duty of a signal with only one "
-                "interval.",
-                report);
     add_section(out, report_timings_table(report), "Over the whole run; percentiles within 1%.",
                 NULL);
     add_section(out, report_listed_table(report), "", NULL);

@@ -4,10 +4,9 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
-#include "isa/bus.h"
-#include "pdu/measure/scan/scan.h"
+#include "pdu/measure/overview/rows.h"
 
-enum { BUSES_MAX = 8, SPECTRA_MAX = 8, LINES_MAX = 64 };
+enum { BUSES_MAX = 8, LINES_MAX = 32 };
 
 static bool has_displays(const struct library *library)
 {
@@ -29,37 +28,27 @@ static bool can_be_scanned(const char *source)
            stat(source, &file) == 0 && (S_ISREG(file.st_mode) || S_ISDIR(file.st_mode));
 }
 
-static void ask(display_list *out, enum display_kind kind, const char *subject)
-{
-    struct display display = { .kind = kind };
-
-    words_add(&display.signals, subject);
-    ARRAY_PUSH(*out, display);
-}
-
-static void ask_of_findings(const finding_list *findings, display_list *out)
+static void ask_of_rows(const struct overview *overview, bool may_wake, display_list *out)
 {
     struct display activity = { .kind = DISPLAY_ACTIVITY };
-    size_t buses = 0;
-    size_t spectra = 0;
+    struct display decode = { .kind = DISPLAY_DECODE };
 
-    for (size_t i = 0; i < findings->count; i++) {
-        const struct scan_finding *finding = &findings->items[i];
-        const word_list *question = &finding->question;
+    for (size_t i = 0; i < overview->rows.count; i++) {
+        const struct overview_row *row = &overview->rows.items[i];
 
-        if (bus_find(finding->kind) && buses++ < BUSES_MAX) {
-            ask(out, DISPLAY_DECODE, finding->expression);
-            if (strcmp(finding->kind, "uart") != 0) /* whose frames are all as long */
-                ask(out, DISPLAY_SPECTRUM, finding->expression);
-        } else if (question->count == 2 && strcmp(question->items[0], "spectrum") == 0 &&
-                   spectra++ < SPECTRA_MAX) {
-            ask(out, DISPLAY_SPECTRUM, question->items[1]);
+        if (row->kind == OVERVIEW_BUS && out->count < BUSES_MAX) {
+            words_add(&decode.signals, row->signal);
+            ARRAY_PUSH(*out, decode);
+            decode.signals = (word_list){ 0 };
         }
-        for (size_t j = 0; j < finding->signals.count && activity.signals.count < LINES_MAX; j++)
-            words_add(&activity.signals, finding->signals.items[j]);
+        if ((row->has_load || row->kind == OVERVIEW_NUMBER || row->kind == OVERVIEW_CLOCK) &&
+            activity.signals.count < LINES_MAX && (may_wake || !row->idle))
+            words_add(&activity.signals, row->signal);
     }
     if (activity.signals.count > 0)
         ARRAY_PUSH(*out, activity);
+    rows_suggest(overview, DISPLAY_SPECTRUM, out);
+    rows_suggest(overview, DISPLAY_WORDMAP, out);
 }
 
 display_list questions_of_source(const struct origin_settings *settings,
@@ -73,8 +62,14 @@ display_list questions_of_source(const struct origin_settings *settings,
         settings->source.clock)
         return questions;
     request.settings.listener.notes = NULL; /* the measuring says the same */
-    if (scan_run(&request, &scan, &(struct error){ 0 }))
-        ask_of_findings(&scan.findings, &questions);
+
+    struct overview *overview = overview_new();
+
+    if (scan_run(&request, &scan, &(struct error){ 0 })) {
+        rows_add_found(overview, &scan);
+        ask_of_rows(overview, scan.partial, &questions);
+    }
+    overview_free(overview);
     scan_free(&scan);
     return questions;
 }

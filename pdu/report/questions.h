@@ -4,8 +4,8 @@
 #include "pdu/measure/origin.h"
 
 /*
- * By a scan: each bus's transfers and their lengths, the widths of each line with pulses, and the
- * activity of the lines. There are none where the library or the source has displays, or where the
+ * Those of the overview: each bus's transfers, the activity of its rows, and the spectra and word
+ * maps that are most worth seeing. There are none where the library has displays, or where the
  * source cannot be read twice. The caller frees them.
  */
 display_list questions_of_source(const struct origin_settings *settings,

@@ -88,9 +88,9 @@ struct report_alert {
 enum trouble_kind {
     TROUBLE_FAILURE,
     TROUBLE_HANG,
-    TROUBLE_CUT,
     TROUBLE_ERROR,
     TROUBLE_ALERT,
+    TROUBLE_UNFINISHED, /* it is the longest, but not by so much as to be a hang */
     TROUBLE_WORST
 };
 

@@ -163,7 +163,7 @@ struct table report_contents_table(const struct report *report)
         add_fact(&table, "Coverage",
                  report_share(quotient_to_double(report->covered, length)).text);
     add_fact(&table, "Gaps", units_grouped(report->gap_count).text);
-    add_fact(&table, "Alerts", units_grouped(report->alert_count).text);
+    add_fact(&table, "Alerts", report->run ? NULL : units_grouped(report->alert_count).text);
     add_fact(&table, "Damage", report->damaged ? "unreadable parts are left out" : NULL);
     return table;
 }

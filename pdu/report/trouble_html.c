@@ -18,6 +18,7 @@ enum {
     COLUMNS = 720,
     DRAWN_OF_A_KIND = 12,
     CLOSE_CHANGES = 40, /* in a closer look, on its busiest row */
+    OTHER_ROWS_DRAWN = 6,
     LEADING_CHANGES = 4,
     TRANSFERS_LISTED_MAX = 100,
 };
@@ -193,15 +194,19 @@ static bool hides_edges(const struct wave_row *row, struct wave_view view, struc
 static void add_steady(struct buffer *steady, const struct wave_row *row)
 {
     uint64_t value = row->cells[0].value;
+    struct buffer name = { 0 };
 
-    buffer_printf(steady, "%s%s %s", steady->size > 0 ? ", " : "Steady here: ", row->column.name,
-                  row->form == WAVE_BUS    ? (value ? "busy" : "idle")
+    if (row->form == WAVE_BUS && value == WAVE_IDLE)
+        return;
+    buffer_printf(steady, "%s%s %s", steady->size > 0 ? ", " : "Steady here: ", wave_html_name(row, &name),
+                  row->form == WAVE_BUS    ? "busy"
                   : row->form == WAVE_WIRE ? (value ? "high" : "low")
                                            : wave_lane_value(row, value).text);
+    buffer_free(&name);
 }
 
 /* Rows beside its own are left out where they tell nothing. Returns whether edges are hidden. */
-static bool add_picture(struct cards *cards, struct time_range range, uint64_t zero)
+static bool add_picture(struct cards *cards, struct time_range range, uint64_t zero, bool closer)
 {
     struct time_range extent = viewer_extent(cards->viewer, NULL);
     struct wave_figure figure = { &cards->report->contents->info.timebase,
@@ -225,11 +230,12 @@ static bool add_picture(struct cards *cards, struct time_range range, uint64_t z
         if (i >= cards->own_rows && is_steady(row, figure.view.columns))
             add_steady(&steady, row);
         else if (i < cards->own_rows ||
-                 count_absent(row, figure.view.columns) < figure.view.columns / 2)
+                 (figure.rows.count < cards->own_rows + OTHER_ROWS_DRAWN &&
+                  count_absent(row, figure.view.columns) < figure.view.columns / 2))
             ARRAY_PUSH(figure.rows, row);
     }
     wave_html_add(cards->out, &figure);
-    if (steady.size > 0)
+    if (steady.size > 0 && !closer)
         page_add_element(cards->out, "p", "axis", buffer_text(&steady));
     buffer_free(&steady);
     free(figure.rows.items);
@@ -245,7 +251,8 @@ static void add_closer(struct cards *cards, const char *heading, bool back)
     if (span == 0 || span > (time.end - time.start) / 4)
         return;
     buffer_printf(cards->out, "<div><h4>%s</h4>", heading);
-    add_picture(cards, around(tick, tick, back ? span : span / 3, back ? span / 3 : span), tick);
+    add_picture(cards, around(tick, tick, back ? span : span / 3, back ? span / 3 : span), tick,
+                true);
     buffer_add_text(cards->out, "</div>");
 }
 
@@ -257,9 +264,9 @@ static void add_pictures(struct cards *cards, const struct trouble *trouble)
     cards->moment = trouble->moment;
     find_rows(cards);
     if (time.start == time.end) {
-        add_picture(cards, range_of_moment(cards), time.start);
+        add_picture(cards, range_of_moment(cards), time.start, false);
     } else if (add_picture(cards, around(time.start, time.end, margin, margin),
-                           CLAMP(trouble->at, time.start, time.end))) {
+                           CLAMP(trouble->at, time.start, time.end), false)) {
         buffer_add_text(cards->out, "<div class=zooms>");
         add_closer(cards, "The start, closer", false);
         if (!trouble->moment->unfinished)
@@ -282,15 +289,25 @@ static void add_when(struct buffer *out, const struct contents *contents,
     buffer_add_text(out, *trouble->text ? ": " : ". ");
 }
 
+/* As a hang does the expectation that it has failed. */
+static bool repeats_last(const struct cards *cards, const struct kept_moment *moment)
+{
+    const struct kept_moment *last = cards->moment;
+
+    return last && last->time.start == moment->time.start && last->time.end == moment->time.end &&
+           strcmp(last->rows.items[0], moment->rows.items[0]) == 0;
+}
+
 static void add_card(struct cards *cards, size_t place)
 {
     const struct trouble *trouble = &cards->report->troubles.items[place];
     struct buffer *out = cards->out;
 
     buffer_printf(out, "<article%s>",
-                  trouble->kind == TROUBLE_WORST                                   ? " class=a"
-                  : trouble->kind == TROUBLE_ALERT || trouble->kind == TROUBLE_CUT ? " class=b"
-                                                                                   : "");
+                  trouble->kind == TROUBLE_WORST ? " class=a"
+                  : trouble->kind == TROUBLE_ALERT || trouble->kind == TROUBLE_UNFINISHED
+                      ? " class=b"
+                      : "");
     page_add_element(out, "small", "", trouble_kind_name(trouble->kind));
     page_add_element(out, "h3", "", trouble->subject);
     buffer_add_text(out, "<p>");
@@ -299,7 +316,9 @@ static void add_card(struct cards *cards, size_t place)
     buffer_add_text(out, *trouble->text ? ". " : "");
     page_add_text(out, trouble->others ? trouble->others : "");
     buffer_add_text(out, "</p>");
-    if (cards->viewer && is_drawn(cards->report, place))
+    if (is_drawn(cards->report, place) && repeats_last(cards, trouble->moment))
+        page_add_element(out, "p", "axis", "Its waveform is the one above.");
+    else if (cards->viewer && is_drawn(cards->report, place))
         add_pictures(cards, trouble);
     else if (!trouble->moment || trouble->moment->rows.count == 0)
         page_add_element(out, "p", "axis", "No waveform of it was kept.");

@@ -2,10 +2,12 @@
 
 #include <string.h>
 
+#include "frames/overview/overview.h"
 #include "pdu/report/table.h"
+#include "signals-lib/hierarchy.h"
 #include "signals-lib/measurements/spectrum.h"
 
-enum { ALERTS_SHOWN = 5, OTHERS_TOLD = 4 };
+enum { ALERTS_SHOWN = 5, OTHERS_TOLD = 3 };
 
 typedef ARRAY(const struct kept_moment *) moment_refs;
 
@@ -52,7 +54,7 @@ static char *others_text(const struct report *report, const moment_refs *refs,
 
         if (other == shown || (timing && other->unfinished))
             continue;
-        buffer_add_text(&text, told++ > 0 ? ", " : timing ? "Then " : "Also ");
+        buffer_add_text(&text, told++ > 0 ? ", " : timing ? "Next come " : "Also ");
         if (timing)
             buffer_printf(&text, "%s ",
                           spectrum_label(timing->plan, timing->base, (double)other->rank, 4).text);
@@ -111,35 +113,73 @@ static char *duration_text(const struct timing *timing, struct elapsed worst,
     if (moment && *moment->text)
         buffer_printf(&text, ", for %s", moment->text);
     if (total->count > 1)
-        buffer_printf(&text, "; the median of %s is %s", units_grouped(total->count).text,
-                      spectrum_label(timing->plan, timing->base, median, 3).text);
+        buffer_printf(&text, "; the median of all %s is %s", units_grouped(total->count).text, spectrum_label(timing->plan, timing->base, median, 3).text);
     return buffer_text(&text);
 }
 
-static void find_worst(struct report *report, const kept_moment_list *moments, bool unfinished)
+/* By the overview's rule. A machine may stay in a state for as long as it likes. */
+static enum trouble_kind judge(const struct timing *timing)
 {
-    for (size_t i = 0; i < report->timings.count; i++) {
-        const struct timing *timing = report->timings.items[i];
-        const struct spectrum *total = &timing->total;
-        struct elapsed worst;
+    const struct plan *plan = timing->plan;
+    const struct column *column = plan->columns.items;
+    bool inner = !timing->paired && hierarchy_last_part(column->name) != column->name;
 
-        if (!spectrum_worst(total, &worst) || spectrum_is_unfinished(total) != unfinished)
-            continue;
+    if (spectrum_is_of_duties(plan) || (column->word && !timing->paired))
+        return TROUBLE_WORST;
+    if (overview_judge_durations(&timing->total, column->was_bus || inner, inner) != FAULT_NONE)
+        return TROUBLE_HANG;
+    return spectrum_is_unfinished(&timing->total) ? TROUBLE_UNFINISHED : TROUBLE_WORST;
+}
 
-        moment_refs all = moments_of(moments, MOMENT_WORST, timing->name);
-        const struct kept_moment *moment = find_duration(&all, timing, worst);
-        bool runs = total->open.longest.length > total->cut.length;
-        struct trouble *trouble = add(report,
-                                      !unfinished ? TROUBLE_WORST
-                                      : runs      ? TROUBLE_HANG
-                                                  : TROUBLE_CUT,
-                                      timing->name, duration_text(timing, worst, moment), moment);
+/* Those that stand out the most from their like come first. */
+static double excess_of(const struct timing *timing)
+{
+    const struct spectrum *total = &timing->total;
 
-        trouble->others = others_text(report, &all, moment, timing);
-        if (!plan_is_clocked(timing->plan))
-            trouble->at = worst.began;
-        free(all.items);
-    }
+    return total->count > 0
+               ? quotient_to_double(total->max, MAX(spectrum_percentile(total, 900), 1))
+               : 0;
+}
+
+static int compare_excesses(const void *a, const void *b)
+{
+    const struct timing *const *first = a;
+    const struct timing *const *second = b;
+    double difference = excess_of(*second) - excess_of(*first);
+
+    return difference != 0 ? COMPARE(difference, 0) : strcmp((*first)->name, (*second)->name);
+}
+
+static void add_duration(struct report *report, const kept_moment_list *moments,
+                         const struct timing *timing, enum trouble_kind kind)
+{
+    struct elapsed worst;
+
+    if (!spectrum_worst(&timing->total, &worst) || judge(timing) != kind)
+        return;
+
+    moment_refs all = moments_of(moments, MOMENT_WORST, timing->name);
+    const struct kept_moment *moment = find_duration(&all, timing, worst);
+    struct trouble *trouble =
+        add(report, kind, timing->name, duration_text(timing, worst, moment), moment);
+
+    trouble->others = others_text(report, &all, moment, timing);
+    if (!plan_is_clocked(timing->plan))
+        trouble->at = worst.began;
+    free(all.items);
+}
+
+static void find_durations(struct report *report, const kept_moment_list *moments,
+                           enum trouble_kind kind)
+{
+    size_t count = report->timings.count;
+    struct timing **sorted = memory_copy(report->timings.items, count * sizeof(struct timing *));
+
+    if (count > 1)
+        qsort(sorted, count, sizeof(struct timing *), compare_excesses);
+    for (size_t i = 0; i < count; i++)
+        add_duration(report, moments, sorted[i], kind);
+    free(sorted);
 }
 
 static bool is_error(enum bus_error error)
@@ -190,10 +230,11 @@ static void find_alerts(struct report *report, const kept_moment_list *moments)
 void troubles_find(struct report *report, const kept_moment_list *moments)
 {
     find_failures(report, moments);
-    find_worst(report, moments, true);
+    find_durations(report, moments, TROUBLE_HANG);
     find_errors(report, moments);
     find_alerts(report, moments);
-    find_worst(report, moments, false);
+    find_durations(report, moments, TROUBLE_UNFINISHED);
+    find_durations(report, moments, TROUBLE_WORST);
 }
 
 void troubles_free(trouble_list *troubles)
@@ -209,8 +250,9 @@ void troubles_free(trouble_list *troubles)
 const char *trouble_kind_name(enum trouble_kind kind)
 {
     static const char *const names[] = {
-        [TROUBLE_FAILURE] = "Failed", [TROUBLE_HANG] = "Hang",   [TROUBLE_CUT] = "Cut off",
-        [TROUBLE_ERROR] = "Error",    [TROUBLE_ALERT] = "Alert", [TROUBLE_WORST] = "Worst",
+        [TROUBLE_FAILURE] = "Failed",        [TROUBLE_HANG] = "Hang",
+        [TROUBLE_UNFINISHED] = "Unfinished", [TROUBLE_ERROR] = "Error",
+        [TROUBLE_ALERT] = "Alert",           [TROUBLE_WORST] = "Worst",
     };
 
     return names[kind];
@@ -221,7 +263,7 @@ void troubles_add_summary(const struct report *report, struct buffer *out)
     static const char *const nouns[TROUBLE_WORST] = {
         [TROUBLE_FAILURE] = "failed expectation",
         [TROUBLE_HANG] = "hang",
-        [TROUBLE_CUT] = "cut-off duration",
+        [TROUBLE_UNFINISHED] = "unfinished duration",
         [TROUBLE_ERROR] = "bus error",
         [TROUBLE_ALERT] = "alert",
     };

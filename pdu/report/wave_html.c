@@ -5,6 +5,7 @@
 #include "pdu/report/wave_html.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "frames/wave/wave_lane.h"
 #include "pdu/report/page.h"
@@ -17,7 +18,7 @@ struct lane {
     const struct wave_figure *figure;
     const struct wave_row *row;
     size_t columns;
-    struct buffer trace, busy, high, failed, words;
+    struct buffer trace, busy, high, failed, words, name;
 };
 
 /* In columns, and not rounded to one. */
@@ -108,7 +109,7 @@ static void add_words(struct lane *lane, const char *class, double from, double 
     page_add_text(&lane->words, text);
     buffer_add_text(&lane->words, "'>");
     if (written)
-        page_add_element(&lane->words, "u", "", text);
+        page_add_element(&lane->words, "u", strlen(text) > 2 ? "long" : "", text);
     buffer_add_text(&lane->words, "</i>");
 }
 
@@ -119,16 +120,21 @@ static void add_box(struct buffer *path, size_t from, size_t to)
 
 enum look { LOOK_ABSENT, LOOK_GAP, LOOK_UNKNOWN, LOOK_STEADY, LOOK_BUSY };
 
-/* However short a gap or an unknown value is, it takes its column. */
-static enum look look_of(const struct wave_cell *cell)
+/* However short a gap or an unknown value is, it takes its column. Edges that touch are a blur. */
+static enum look look_of(const struct lane *lane, size_t column)
 {
+    const struct wave_cell *cell = &lane->row->cells[column];
+    bool wide = lane->figure->view.range.end - lane->figure->view.range.start > lane->columns;
+    bool crowded = wide && column > 0 && column + 1 < lane->columns && cell[-1].changes > 0 &&
+                   cell[1].changes > 0;
+
     if (wave_cell_has(cell, WAVE_GAP))
         return LOOK_GAP;
     if (wave_cell_has(cell, WAVE_UNKNOWN))
         return LOOK_UNKNOWN;
     if (!wave_cell_has(cell, WAVE_KNOWN))
         return LOOK_ABSENT;
-    return cell->changes > 1 || (cell->state != WAVE_KNOWN && cell->least != cell->most)
+    return cell->changes > 1 || crowded || (cell->state != WAVE_KNOWN && cell->least != cell->most)
                ? LOOK_BUSY
                : LOOK_STEADY;
 }
@@ -142,10 +148,10 @@ static uint64_t value_of(const struct wave_cell *cell)
 static size_t run_end(const struct lane *lane, size_t from)
 {
     const struct wave_cell *cells = lane->row->cells;
-    enum look look = look_of(&cells[from]);
+    enum look look = look_of(lane, from);
     size_t to = from + 1;
 
-    while (to < lane->columns && look_of(&cells[to]) == look &&
+    while (to < lane->columns && look_of(lane, to) == look &&
            (look != LOOK_STEADY || (cells[to].changes == 0 && cells[to].least == cells[to].most)))
         to++;
     return to;
@@ -230,7 +236,7 @@ static void add_plot(struct lane *lane)
 static void add_run(struct lane *lane, size_t from, size_t to)
 {
     static const char *const texts[] = { "not kept", "no data", "x" };
-    enum look look = look_of(&lane->row->cells[from]);
+    enum look look = look_of(lane, from);
     enum wave_form form = lane->row->form;
 
     if (look == LOOK_ABSENT || look == LOOK_GAP || look == LOOK_UNKNOWN)
@@ -266,6 +272,21 @@ static void add_path(struct buffer *out, const char *class, struct buffer *path)
     buffer_free(path);
 }
 
+const char *wave_html_name(const struct wave_row *row, struct buffer *room)
+{
+    room->size = 0;
+    for (const char *at = row->column.name; *at;) {
+        size_t length = MAX(strcspn(at, " (),:!&|"), 1);
+        const char *last = memrchr(at, '.', length);
+        const char *outer = last ? memrchr(at, '.', (size_t)(last - at)) : NULL;
+        const char *from = outer ? outer + 1 : at;
+
+        at += length;
+        buffer_add(room, from, (size_t)(at - from));
+    }
+    return buffer_text(room);
+}
+
 static void add_lane(struct buffer *out, const struct wave_figure *figure, size_t place)
 {
     struct lane lane = { figure, figure->rows.items[place], .columns = figure->view.columns };
@@ -280,7 +301,7 @@ static void add_lane(struct buffer *out, const struct wave_figure *figure, size_
     buffer_printf(out, "<span%s title='", place < figure->own_rows ? " class=own" : "");
     page_add_text(out, lane.row->column.name);
     buffer_add_text(out, "'>");
-    page_add_text(out, lane.row->column.name);
+    page_add_text(out, wave_html_name(lane.row, &lane.name));
     buffer_printf(out,
                   "</span><div class=lane><svg viewBox='0 0 %zu %d' preserveAspectRatio=none "
                   "role=img aria-label=waveform>",
@@ -292,6 +313,7 @@ static void add_lane(struct buffer *out, const struct wave_figure *figure, size_
     add_path(out, "failed", &lane.failed);
     buffer_printf(out, "</svg>%s</div>\n", buffer_text(&lane.words));
     buffer_free(&lane.words);
+    buffer_free(&lane.name);
 }
 
 void wave_html_add(struct buffer *out, const struct wave_figure *figure)

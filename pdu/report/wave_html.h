@@ -13,3 +13,5 @@ struct wave_figure {
 };
 
 void wave_html_add(struct buffer *out, const struct wave_figure *figure);
+/* Without a design's outer scopes, since the end of a name tells the most. It is in `room`. */
+const char *wave_html_name(const struct wave_row *row, struct buffer *room);

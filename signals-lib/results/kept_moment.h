@@ -36,6 +36,7 @@ struct wave_excerpt {
     struct time_range time;
     struct wave_change *changes; /* the first is at its start */
     size_t count;
+    struct buffer transfers; /* of a bus: records of some, which may lie in its other excerpts */
 };
 
 typedef void excerpt_visitor(void *context, const struct wave_excerpt *excerpt);

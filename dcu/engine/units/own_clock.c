@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "dcu/engine/panel/sampler.h"
+#include "isa/timed_cycles.h"
 
 struct clocked {
     struct unit unit;
@@ -20,6 +21,8 @@ struct clocked {
     ARRAY(uint64_t) rises; /* the ticks of the cycles from `first` on */
     uint64_t first;
     ARRAY(struct change) changes;
+    tick_list worst_cycles; /* of a timer; and when those were that it has seen go by: */
+    struct timed_cycles worst;
 };
 
 static struct clocked *clocked_of(struct unit *unit)
@@ -54,6 +57,40 @@ static uint64_t tick_of(const struct clocked *clocked, uint64_t cycle)
                  : clocked->now;
 }
 
+/* A duration that ranks has mostly begun in this piece, or was the oldest that ran at its start. */
+static void time_worst_cycles(struct clocked *clocked)
+{
+    struct timed_cycles before = clocked->worst;
+
+    clocked->worst.count = clocked->worst_cycles.count = 0;
+    worst_ticks_add(inner_of(clocked), &clocked->worst_cycles);
+    for (size_t i = 0; i < clocked->worst_cycles.count; i++) {
+        uint64_t cycle = clocked->worst_cycles.items[i];
+        uint64_t tick =
+            cycle >= clocked->first ? tick_of(clocked, cycle) : timed_cycles_find(&before, cycle);
+
+        if (tick != TICK_NEVER)
+            timed_cycles_add(&clocked->worst, cycle, tick);
+    }
+}
+
+void own_clock_add_worst_ticks(struct unit *unit, tick_list *ticks)
+{
+    for (size_t i = 0; i < clocked_of(unit)->worst.count; i++)
+        ARRAY_PUSH(*ticks, clocked_of(unit)->worst.items[i].tick);
+}
+
+static void send_worst_cycles(const struct clocked *clocked)
+{
+    for (size_t i = 0; i < clocked->worst.count; i++)
+        record_encode(clocked->unit.outbox,
+                      &(struct record){ .type = RECORD_CYCLE,
+                                        .unit = clocked->unit.number,
+                                        .start = clocked->worst.items[i].cycle,
+                                        .end = clocked->worst.items[i].cycle,
+                                        .number = clocked->worst.items[i].tick });
+}
+
 /* Sends the inner unit's records on. An interval among them has ended just now. */
 static void pass_on(struct clocked *clocked)
 {
@@ -68,6 +105,7 @@ static void pass_on(struct clocked *clocked)
 
             send_span(clocked, tick, tick);
         } else if (record_is_result(&record)) {
+            send_worst_cycles(clocked);
             send_span(clocked, start, clocked->now);
             clocked->reported = clocked->now;
         }
@@ -89,6 +127,8 @@ static bool measure_block(struct clocked *clocked, const struct chunk *chunk, st
         pass_on(clocked);
     if (!unit_table_measure(table, &span, err))
         return false;
+    if (inner_of(clocked)->durations)
+        time_worst_cycles(clocked);
     clocked->cycles = span.to;
     panel_commit(clocked->panel, span.to);
     unit_table_end_intervals(table, span.to);
@@ -220,6 +260,7 @@ static void free_clocked(struct unit *unit)
     buffer_free(&clocked->outbox);
     free(clocked->rises.items);
     free(clocked->changes.items);
+    free(clocked->worst_cycles.items);
 }
 
 static const struct unit_class clocked_class = {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "dcu/engine/units/unit_table.h"
+#include "dcu/engine/units/worst_ticks.h"
 
 /* A panel and its units, where instructions are carried out. */
 struct domain {
@@ -32,3 +33,5 @@ void own_clock_catch_up(const struct unit_table *table);
 uint64_t own_clock_next_end(const struct unit_table *table, const struct span *span);
 /* Puts the outbox in order of time, from the offset at which one span's records begin. */
 void own_clock_sort(const struct unit_table *table, size_t offset);
+/* As worst_ticks_add(), in the source's ticks, as far as it knows them. */
+void own_clock_add_worst_ticks(struct unit *unit, tick_list *ticks);

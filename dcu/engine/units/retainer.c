@@ -1,13 +1,13 @@
 #include "dcu/engine/units/retainer.h"
 
-#include "dcu/engine/units/durations.h"
-#include "dcu/engine/units/level_log.h"
+#include "dcu/engine/buses/decoder.h"
+#include "dcu/engine/units/own_clock.h"
+#include "dcu/engine/units/transfer_log.h"
 
 enum {
     ROUND_PAGES = 256,
     ROUNDS_KEPT = 4,
     SPARED_PAGES_MAX = 512, /* a round */
-    LONGEST_SPARED = 5,     /* of a timer's keys and list */
     INSIDE_FACTOR = 8,      /* an excerpt reaches so much further inwards than outwards */
 };
 
@@ -17,7 +17,8 @@ struct retainer {
     struct unit_table *table;
     struct level_pool pool;
     struct level_log *logs, gaps;
-    struct time_range seen; /* its start is TICK_NEVER until there has been a span */
+    ARRAY(struct transfer_log) buses; /* of the lines that are */
+    struct time_range seen;           /* its start is TICK_NEVER until there has been a span */
 };
 
 uint64_t retainer_bytes_max(size_t lines)
@@ -29,71 +30,19 @@ uint64_t retainer_bytes_max(size_t lines)
     return (of_rounds + 2 * of_block) * sizeof(struct level_page);
 }
 
-/* What the timers will report */
-
-typedef ARRAY(uint64_t) tick_list;
-
-static void list_ends(tick_list *ticks, struct elapsed duration)
-{
-    ARRAY_PUSH(*ticks, duration.began);
-    ARRAY_PUSH(*ticks, add_saturating(duration.began, duration.length));
-}
-
-/* `longest` is in order, and has zeros where it is not full. */
-static void rank(struct elapsed longest[LONGEST_SPARED], struct elapsed duration)
-{
-    for (size_t i = 0; i < LONGEST_SPARED; i++) {
-        struct elapsed passed = longest[i];
-
-        if (!duration_ranks_before(LIST_LONGEST, duration, passed))
-            continue;
-        longest[i] = duration;
-        duration = passed;
-    }
-}
-
-static void list_runners_up(const struct durations *durations, tick_list *ticks)
-{
-    const duration_list *listed = &durations->rankings[LIST_LONGEST].list;
-    struct elapsed longest[LONGEST_SPARED] = { { 0 } };
-
-    for (size_t i = 0; i < listed->count; i++)
-        rank(longest, listed->items[i].time);
-    for (size_t i = 0; listed->count == 0 && i < durations->keys.count; i++) {
-        const struct spectrum *key = &durations->keys.items[i]->distribution.spectrum;
-
-        rank(longest, (struct elapsed){ key->max, key->max_at });
-    }
-    for (size_t i = 0; i < LONGEST_SPARED && longest[i].length > 0; i++)
-        list_ends(ticks, longest[i]);
-}
-
-static void list_worst(const struct unit *timer, tick_list *ticks)
-{
-    const struct spectrum *spectrum = &timer->durations->all.spectrum;
-    struct open_durations open = timer_open(timer);
-    bool timed = !timer->durations->of_shares;
-
-    if (open.longest.length > 0)
-        ARRAY_PUSH(*ticks, open.longest.began);
-    if (spectrum->cut.length > 0)
-        list_ends(ticks, spectrum->cut);
-    if (spectrum->count == 0)
-        return;
-    list_ends(ticks, (struct elapsed){ timed ? spectrum->max : 0, spectrum->max_at });
-    list_ends(ticks, (struct elapsed){ timed ? spectrum->min : 0, spectrum->min_at });
-}
-
-static tick_list list_telling_ticks(const struct unit_table *table)
+static tick_list list_worst_ticks(const struct unit_table *table)
 {
     tick_list ticks = { 0 };
 
+    for (size_t i = 0; i < table->running_count; i++) {
+        if (table->running[i]->durations)
+            worst_ticks_add(table->running[i], &ticks);
+        else if (unit_is_clocked(table->running[i]))
+            own_clock_add_worst_ticks(table->running[i], &ticks);
+    }
     for (size_t i = 0; i < table->running_count; i++)
         if (table->running[i]->durations)
-            list_worst(table->running[i], &ticks);
-    for (size_t i = 0; i < table->running_count; i++)
-        if (table->running[i]->durations && !table->running[i]->durations->of_shares)
-            list_runners_up(table->running[i]->durations, &ticks);
+            worst_ticks_add_runners_up(table->running[i], &ticks);
     return ticks;
 }
 
@@ -108,15 +57,21 @@ static struct level_log *log_at(struct retainer *retainer, size_t index)
 static void end_round(struct retainer *retainer)
 {
     struct level_pool *pool = &retainer->pool;
-    tick_list ticks = list_telling_ticks(retainer->table);
+    tick_list ticks = list_worst_ticks(retainer->table);
+    uint64_t oldest = pool->round - MIN(pool->round, ROUNDS_KEPT - 1);
     size_t spared = 0;
 
+    for (size_t i = 0; i < retainer->buses.count; i++) {
+        for (size_t j = 0; j < ticks.count && spared < SPARED_PAGES_MAX / 4; j++)
+            spared += transfer_log_want(&retainer->buses.items[i], pool, ticks.items[j]);
+        transfer_log_drop(&retainer->buses.items[i], oldest);
+    }
     for (size_t i = 0; i <= 2 * retainer->unit.line_count; i++) {
         struct level_log *log = log_at(retainer, i);
 
         for (size_t j = 0; j < ticks.count && spared < SPARED_PAGES_MAX; j++)
             spared += level_log_want(log, pool, ticks.items[j]);
-        level_log_drop(log, pool, pool->round - MIN(pool->round, ROUNDS_KEPT - 1));
+        level_log_drop(log, pool, oldest);
     }
     pool->round += MAX(pool->taken / ROUND_PAGES / 2, 1); /* one block can fill several */
     pool->taken = 0;
@@ -148,6 +103,8 @@ static bool measure(struct unit *unit, const struct span *span, struct error *er
         if (line->unknown || retainer->logs[2 * i + 1].level)
             level_log_add(&retainer->logs[2 * i + 1], pool, line->unknown, span);
     }
+    for (size_t i = 0; i < retainer->buses.count; i++)
+        transfer_log_add(&retainer->buses.items[i], pool, span);
     if (pool->taken >= ROUND_PAGES)
         end_round(retainer);
     return true;
@@ -159,6 +116,9 @@ static void free_retainer(struct unit *unit)
 
     for (size_t i = 0; i <= 2 * unit->line_count; i++)
         level_log_free(log_at(retainer, i));
+    for (size_t i = 0; i < retainer->buses.count; i++)
+        transfer_log_free(&retainer->buses.items[i]);
+    free(retainer->buses.items);
     free(retainer->logs);
     level_pool_free(&retainer->pool);
 }
@@ -167,7 +127,8 @@ static const struct unit_class retainer_class = { .part = PART_STATE,
                                                   .measure = measure,
                                                   .free = free_retainer };
 
-struct unit *retainer_new(struct unit_table *table, const struct instruction *in, struct error *err)
+struct unit *retainer_new(struct unit_table *table, const struct panel *panel,
+                          const struct instruction *in, struct error *err)
 {
     if (in->count > ISA_RETAINED_LINES) {
         error_set(err, "a unit retains up to %d lines", ISA_RETAINED_LINES);
@@ -180,6 +141,12 @@ struct unit *retainer_new(struct unit_table *table, const struct instruction *in
     retainer->table = table;
     retainer->logs = memory_new(2 * in->count + 1, sizeof *retainer->logs);
     retainer->seen.start = TICK_NEVER;
+    for (size_t i = 0; i < in->count; i++) {
+        const struct bus *bus = bus_of(panel_module(panel, instruction_node(in, i)));
+
+        if (bus)
+            ARRAY_PUSH(retainer->buses, { bus->log, (uint16_t)in->arg[0], .line = (uint16_t)i });
+    }
     return &retainer->unit;
 }
 
@@ -286,6 +253,11 @@ bool retainer_send(struct unit *unit, const struct instruction *in, struct error
     struct time_range tail = { head.end < to ? reach(&reader, to, true, inside) : to,
                                reach(&reader, to, false, changes) };
 
+    for (size_t i = 0; i < retainer->buses.count; i++)
+        if (retainer->buses.items[i].line == reader.first && reader.width == 1 &&
+            (head.start < head.end || tail.start < tail.end))
+            transfer_log_send(&retainer->buses.items[i], (struct time_range){ from, to },
+                              unit->outbox);
     if (tail.start <= head.end)
         tail.start = head.start;
     else

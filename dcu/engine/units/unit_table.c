@@ -125,7 +125,7 @@ static struct unit *new_unit(struct unit_table *table, const struct panel *panel
     case ISA_BUS_TIMES:
         return bus_times_new(panel, in, base, err);
     case ISA_RETAIN:
-        return retainer_new(table, in, err);
+        return retainer_new(table, panel, in, err);
     case ISA_WAVEFORM:
         return waveform_unit_new(in, err);
     case ISA_WATCH:

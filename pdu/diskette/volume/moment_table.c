@@ -4,10 +4,11 @@
 
 #include "base/lines.h"
 #include "pdu/diskette/volume/schema.h"
+#include "signals-lib/measurements/decode.h"
 #include "signals-lib/results/body.h"
 
 #define MOMENT_ROW "id, kind, subject, text, start, length, rank, unfinished, own_rows"
-#define EXCERPT_ROW "moment, place, name, width, word, start, length, names, body"
+#define EXCERPT_ROW "moment, place, name, width, word, start, length, names, body, transfers"
 
 /* Beside its texts, a row has its numbers and its place in the index. Pages are not filled. */
 enum { ROW_BYTES = 100 };
@@ -20,7 +21,7 @@ static uint64_t bytes_of_texts(uint64_t length)
 uint64_t packed_excerpt_bytes(const struct packed_excerpt *packed)
 {
     return bytes_of_texts(strlen(packed->column->name) + strlen(packed->names) +
-                          strlen(packed->body));
+                          strlen(packed->body) + strlen(packed->transfers));
 }
 
 uint64_t moment_bytes(const struct kept_moment *moment)
@@ -32,21 +33,24 @@ void packed_excerpt_free(struct packed_excerpt *packed)
 {
     free(packed->names);
     free(packed->body);
+    free(packed->transfers);
 }
 
 /* `[[ticks since the change before, value], ...]`; a gap's value is null. */
-static char *pack_changes(const struct wave_excerpt *excerpt)
+static char *pack_changes(const struct wave_excerpt *excerpt, uint64_t from)
 {
     struct buffer text = { 0 };
     struct body body = { .out = &text };
-    uint64_t tick = excerpt->time.start;
+    uint64_t tick = from;
 
     buffer_add_text(&text, "[");
     for (size_t i = 0; i < excerpt->count; i++) {
         const struct wave_change *change = &excerpt->changes[i];
 
+        if (i + 1 < excerpt->count && change[1].tick <= from)
+            continue;
         body_open(&body);
-        body_number(&body, change->tick - tick);
+        body_number(&body, change->tick - MIN(change->tick, tick));
         if (change->state != WAVE_KNOWN)
             buffer_add_text(&text, change->state == WAVE_UNKNOWN ? ",\"x\"" : ",null");
         else if (excerpt->column->width > 1)
@@ -54,7 +58,7 @@ static char *pack_changes(const struct wave_excerpt *excerpt)
         else
             body_number(&body, change->value);
         body_close(&body);
-        tick = change->tick;
+        tick = MAX(tick, change->tick);
     }
     body_close(&body);
     return buffer_text(&text);
@@ -78,18 +82,48 @@ static char *pack_names(const struct wave_excerpt *excerpt)
     return buffer_text(&text);
 }
 
-struct packed_excerpt excerpt_pack(const struct wave_excerpt *excerpt)
+/* A line for each: `[start, length, words left out, and then as in an entry]`. */
+static char *pack_transfers(const struct wave_excerpt *excerpt, uint64_t from, tick_map *map,
+                            const void *context)
 {
-    return (struct packed_excerpt){ excerpt->column, excerpt->time, pack_names(excerpt),
-                                    pack_changes(excerpt) };
+    struct record_reader reader = { .input = { excerpt->transfers.bytes,
+                                               excerpt->transfers.size } };
+    struct buffer text = { 0 };
+    struct body body = { .out = &text };
+
+    for (struct record record; record_next(&reader, &record);) {
+        if (record.start < from)
+            continue;
+        buffer_add_text(&text, "[");
+        body_number(&body, map(context, record.start));
+        body_number(&body, record.end - record.start);
+        body_number(&body, record.transfer.words_left_out);
+        transfer_code(&body, &record.transfer);
+        buffer_add_text(&text, "]\n");
+    }
+    buffer_free(&reader.arrays);
+    return buffer_text(&text);
+}
+
+struct packed_excerpt excerpt_pack(const struct wave_excerpt *excerpt, uint64_t from, tick_map *map,
+                                   const void *context)
+{
+    uint64_t start = MAX(excerpt->time.start, from);
+
+    return (struct packed_excerpt){ excerpt->column,
+                                    { map(context, start), map(context, excerpt->time.end) },
+                                    pack_names(excerpt),
+                                    pack_changes(excerpt, start),
+                                    pack_transfers(excerpt, from, map, context) };
 }
 
 uint64_t moment_table_add(struct db *db, const struct kept_moment *moment,
                           const struct packed_excerpt *excerpts, size_t count)
 {
     uint64_t id = db_run(db, "SELECT max(id) FROM moments", NULL, 0) + 1;
-    sqlite3_stmt *insert = db_prepare(db, "INSERT INTO excerpts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7,"
-                                          " checksum(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9), ?8, ?9)");
+    sqlite3_stmt *insert =
+        db_prepare(db, "INSERT INTO excerpts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7,"
+                       " checksum(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10), ?8, ?9, ?10)");
 
     db_run(db,
            "INSERT INTO moments VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9,"
@@ -105,7 +139,7 @@ uint64_t moment_table_add(struct db *db, const struct kept_moment *moment,
                 DB_VALUES(DB_NUMBER(id), DB_NUMBER(i), DB_TEXT(each->column->name),
                           DB_NUMBER(each->column->width), DB_NUMBER(schema_sort_of(each->column)),
                           DB_NUMBER(each->time.start), DB_NUMBER(each->time.end - each->time.start),
-                          DB_TEXT(each->names), DB_TEXT(each->body)));
+                          DB_TEXT(each->names), DB_TEXT(each->body), DB_TEXT(each->transfers)));
         db_step(db, insert);
     }
     sqlite3_finalize(insert);
@@ -155,9 +189,10 @@ bool moment_table_each(struct db *db, moment_visitor *visit, void *context)
 
     sqlite3_stmt *row = db_prepare(db, "SELECT " MOMENT_ROW ", checksum = checksum(" MOMENT_ROW
                                        ") FROM moments ORDER BY id");
-    sqlite3_stmt *excerpts =
-        db_prepare(db, "SELECT name, length(name) + length(names) + length(body) FROM excerpts"
-                       " WHERE moment = ? ORDER BY place");
+    sqlite3_stmt *excerpts = db_prepare(
+        db, "SELECT name, length(name) + length(names) + length(body) + length(transfers)"
+            " FROM excerpts"
+            " WHERE moment = ? ORDER BY place");
     bool whole = true;
 
     while (db_step(db, row)) {
@@ -218,20 +253,47 @@ static struct value_names *unpack_names(const char *text)
     return names;
 }
 
+static bool unpack_transfers(const char *text, struct buffer *out)
+{
+    char *lines = memory_text(text);
+    struct buffer room = { 0 };
+    struct body body = { .room = &room };
+
+    for (char *rest = lines; *rest && !body.failed;) {
+        struct record record = { .type = RECORD_TRANSFER };
+
+        body.text = lines_next(&rest);
+        room.size = 0;
+        record.start = (uint64_t)body_number(&body, 0);
+        record.end = add_saturating(record.start, (uint64_t)body_number(&body, 0));
+        record.transfer.words_left_out = (uint32_t)body_number(&body, 0);
+        transfer_code(&body, &record.transfer);
+        if (!body.failed)
+            record_encode(out, &record);
+    }
+    buffer_free(&room);
+    free(lines);
+    return !body.failed;
+}
+
 static bool visit_excerpt(sqlite3_stmt *row, excerpt_visitor *visit, void *context)
 {
     struct column column = { .name = memory_text(db_text(row, 2)),
                              .names = unpack_names(db_text(row, 7)),
                              .width = db_number(row, 3) };
+    struct wave_excerpt excerpt = { &column, .time = time_at(row, 5) };
     change_list changes = { 0 };
-    bool sound = db_number(row, 9) && column.width - 1 < ISA_WORD_BITS &&
-                 unpack_changes(db_text(row, 8), time_at(row, 5), &changes);
+    bool sound = db_number(row, 10) && column.width - 1 < ISA_WORD_BITS &&
+                 unpack_changes(db_text(row, 8), excerpt.time, &changes) &&
+                 unpack_transfers(db_text(row, 9), &excerpt.transfers);
 
     schema_take_sort(&column, db_number(row, 4));
+    excerpt.changes = changes.items;
+    excerpt.count = changes.count;
     if (sound)
-        visit(context,
-              &(struct wave_excerpt){ &column, time_at(row, 5), changes.items, changes.count });
+        visit(context, &excerpt);
     free(changes.items);
+    buffer_free(&excerpt.transfers);
     column_free(&column);
     return sound;
 }

@@ -2,16 +2,20 @@
 #pragma once
 
 #include "pdu/diskette/volume/db.h"
+#include "signals-lib/measurement.h"
 #include "signals-lib/results/kept_moment.h"
 
 /* An excerpt as it is stored. Its column is borrowed, and it owns its texts. */
 struct packed_excerpt {
     const struct column *column;
     struct time_range time;
-    char *names, *body;
+    char *names, *body, *transfers;
 };
 
-struct packed_excerpt excerpt_pack(const struct wave_excerpt *excerpt);
+/* Its times are moved by `map`. What is before the tick `from`, which it must outlast, is left out.
+ */
+struct packed_excerpt excerpt_pack(const struct wave_excerpt *excerpt, uint64_t from, tick_map *map,
+                                   const void *context);
 /* The room that they take in the file, or a little more. */
 uint64_t packed_excerpt_bytes(const struct packed_excerpt *packed);
 uint64_t moment_bytes(const struct kept_moment *moment);

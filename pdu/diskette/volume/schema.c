@@ -28,7 +28,8 @@ static const char evidence_tables[] =
     "CREATE TABLE moments (id INTEGER PRIMARY KEY, kind INT, subject TEXT,\n"
     "  text TEXT, start INT, length INT, rank INT, unfinished INT, own_rows INT, checksum INT);\n"
     "CREATE TABLE excerpts (moment INT, place INT, name TEXT, width INT, word INT,\n"
-    "  start INT, length INT, checksum INT, names TEXT, body TEXT, PRIMARY KEY (moment, place));\n";
+    "  start INT, length INT, checksum INT, names TEXT, body TEXT, transfers TEXT,\n"
+    "  PRIMARY KEY (moment, place));\n";
 
 #define CLOCKED(then, otherwise) \
     "CASE WHEN e.kind = 1 AND e.body LIKE '{%' THEN " then " ELSE " otherwise " END"

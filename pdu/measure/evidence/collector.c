@@ -205,7 +205,7 @@ void collector_note(struct collector *collector, enum moment_kind kind, const ch
 
 bool collector_heeds(const struct plan *plan)
 {
-    return !plan_is_clocked(plan) && plan->columns.count > 0 &&
+    return plan->columns.count > 0 &&
            (records_of(plan)->type == RECORD_SPECTRUM || records_of(plan)->type == RECORD_TRANSFER);
 }
 
@@ -225,18 +225,45 @@ static void take_spotted(void *context, struct kept_moment moment)
     struct waiting *waiting = admit(spotter->collector, spotter->subject, &moment);
 
     if (waiting)
-        plan_list_signals(spotter->plan, spotter->column, &waiting->signals);
+        retained_rows_of(spotter->plan, spotter->column, &waiting->signals);
 }
 
-/* What ran at the end of the last interval has either ended since, or is about to be seen again. */
-static void withdraw_ended(struct subject *subject, const struct spectrum *spectrum)
+/* What ran at the end of the last interval has ended since, and may not rank at all. */
+static void withdraw(struct subject *subject, uint64_t began)
 {
-    struct elapsed before = subject->spotting.running;
-
-    for (size_t i = 0; before.length > 0 && i < subject->waiting.count; i++)
-        if (subject->waiting.items[i].moment.time.start == before.began &&
-            (spectrum->open.longest.length == 0 || spectrum->open.longest.began != before.began))
+    for (size_t i = 0; i < subject->waiting.count; i++)
+        if (subject->waiting.items[i].moment.time.start == began)
             drop_waiting(subject, i);
+}
+
+static void take_spectrum(struct spotter spotter, const struct record *record)
+{
+    struct collector *collector = spotter.collector;
+    struct sighting sighting = { collector->origin, spotter.plan, record, take_spotted, &spotter };
+    struct subject *subject = spotter.subject = subject_of(
+        collector, MOMENT_WORST, plan_subject(spotter.plan, spotter.column, &collector->name));
+    struct spotting before = subject->spotting;
+
+    spotting_update(&subject->spotting, &sighting);
+    if (before.runs && !(subject->spotting.runs && subject->spotting.began == before.began))
+        withdraw(subject, before.began);
+    spotting_spot(&subject->spotting, &sighting);
+}
+
+static void take_transfer(struct spotter spotter, const struct record *record)
+{
+    enum bus_error error = record->transfer.error;
+
+    if (error == BUS_OK || error == BUS_CUT ||
+        record->transfer.place >= spotter.plan->columns.count)
+        return;
+    spotter.column += record->transfer.place;
+
+    char *name = moment_error_subject(error, spotter.column->name);
+
+    spotter.subject = subject_of(spotter.collector, MOMENT_ERROR, name);
+    take_spotted(&spotter, (struct kept_moment){ MOMENT_ERROR, .time = record_span(record) });
+    free(name);
 }
 
 void collector_take(struct collector *collector, const struct plan *plan,
@@ -247,21 +274,10 @@ void collector_take(struct collector *collector, const struct plan *plan,
 
     struct spotter spotter = { collector, .plan = plan, .column = plan->columns.items };
 
-    if (record->type == RECORD_SPECTRUM) {
-        spotter.subject = subject_of(collector, MOMENT_WORST,
-                                     plan_subject(plan, spotter.column, &collector->name));
-        withdraw_ended(spotter.subject, &record->spectrum);
-        spotting_take_spectrum(&spotter.subject->spotting, plan, record, take_spotted, &spotter);
-    } else if (record->type == RECORD_TRANSFER && spotting_is_error(plan, record)) {
-        spotter.column += record->transfer.place;
-
-        char *name = moment_error_subject(record->transfer.error, spotter.column->name);
-
-        spotter.subject = subject_of(collector, MOMENT_ERROR, name);
-        free(name);
-        take_spotted(&spotter,
-                     (struct kept_moment){ .kind = MOMENT_ERROR, .time = record_span(record) });
-    }
+    if (record->type == RECORD_SPECTRUM)
+        take_spectrum(spotter, record);
+    else if (record->type == RECORD_TRANSFER)
+        take_transfer(spotter, record);
 }
 
 /* Keeping them */
@@ -297,8 +313,8 @@ static bool tend_subject(struct collector *collector, struct subject *subject,
     for (size_t i = 0; i < subject->waiting.count;) {
         struct waiting *waiting = &subject->waiting.items[i];
         bool ripe = last || is_ripe(collector, waiting, now_ns);
-        bool runs = !last && subject->spotting.running.length > 0 &&
-                    subject->spotting.running.began == waiting->moment.time.start;
+        bool runs = !last && subject->spotting.runs &&
+                    subject->spotting.began == waiting->moment.time.start;
 
         if (ripe && recorder && recorder_wants_moment(recorder, &waiting->moment, !runs))
             ok &= keep(collector, recorder, waiting, ok ? err : &(struct error){ 0 });

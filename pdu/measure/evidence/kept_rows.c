@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "pdu/measure/evidence/rows.h"
+#include "pdu/measure/evidence/row_log.h"
 #include "signals-lib/results/record_names.h"
 #include "signals-lib/wave_table.h"
 
@@ -17,6 +17,7 @@ struct loader {
     /* Of the row that is being loaded: */
     struct column column;
     excerpt_list excerpts;
+    struct buffer transfers; /* as records */
 };
 
 /* Those that some moment is about come first. */
@@ -69,56 +70,11 @@ static void take_excerpt(void *context, const struct wave_excerpt *excerpt)
         for (size_t i = 0; i < value_names_count(names); i++)
             value_names_add(loader->column.names, *value_names_at(names, i));
     }
+    buffer_add(&loader->transfers, excerpt->transfers.bytes, excerpt->transfers.size);
     ARRAY_PUSH(loader->excerpts,
                { NULL, excerpt->time,
                  memory_copy(excerpt->changes, excerpt->count * sizeof *excerpt->changes),
-                 excerpt->count });
-}
-
-static int compare_excerpts(const void *a, const void *b)
-{
-    return COMPARE(((const struct wave_excerpt *)a)->time.start,
-                   ((const struct wave_excerpt *)b)->time.start);
-}
-
-/* Adds an excerpt from `from` on. Where it goes on from another, `*last` is no change. */
-static void add_changes(struct wave_log *log, const struct wave_excerpt *excerpt, uint64_t from,
-                        bool inverted, struct wave_change *last)
-{
-    for (size_t i = 0; i < excerpt->count; i++) {
-        struct wave_change change = excerpt->changes[i];
-
-        if ((i + 1 < excerpt->count && excerpt->changes[i + 1].tick <= from) ||
-            (change.state == last->state && change.value == last->value))
-            continue;
-        wave_log_add(log, MAX(change.tick, from), change.state,
-                     change.value ^ (inverted && change.state == WAVE_KNOWN));
-        *last = change;
-    }
-}
-
-/* Excerpts of different moments overlap, and agree where they do. */
-static struct wave_log *join_excerpts(struct loader *loader, bool inverted)
-{
-    struct wave_log *log = wave_log_new(wave_form_of(&loader->column), loader->column.width);
-    const excerpt_list *list = &loader->excerpts;
-    struct wave_change last = { .state = WAVE_ABSENT };
-    uint64_t end = 0;
-
-    qsort(list->items, list->count, sizeof *list->items, compare_excerpts);
-    for (const struct wave_excerpt *each = list->items; each < list->items + list->count; each++) {
-        if (each->time.end <= end)
-            continue;
-        if (each->time.start > end && last.state != WAVE_ABSENT) {
-            wave_log_add(log, end, WAVE_ABSENT, 0);
-            last.state = WAVE_ABSENT;
-        }
-        add_changes(log, each, end, inverted, &last);
-        end = each->time.end;
-    }
-    wave_log_add(log, end, WAVE_ABSENT, 0);
-    loader->out->extent.end = MAX(loader->out->extent.end, end);
-    return log;
+                 .count = excerpt->count });
 }
 
 /* A row whose excerpts are all damaged is still there, with nothing in it. */
@@ -126,16 +82,19 @@ static bool load_row(struct loader *loader, const char *name, const char *shown,
 {
     loader->column = (struct column){ 0 };
     loader->excerpts = (excerpt_list){ 0 };
-    ARRAY_RESERVE(loader->excerpts, 1);
     diskette_each_excerpt(loader->diskette, name, take_excerpt, loader);
     loader->column.width = MAX(loader->column.width, 1);
 
     bool suits = !inverted || wave_form_of(&loader->column) == WAVE_WIRE;
 
     if (suits)
-        ARRAY_PUSH(loader->out->rows,
-                   { column_copy(&loader->column, shown), join_excerpts(loader, inverted) });
+        ARRAY_PUSH(loader->out->rows, { column_copy(&loader->column, shown),
+                                        row_log_join(&loader->column, &loader->excerpts,
+                                                     &loader->transfers, inverted) });
+    for (size_t i = 0; i < loader->excerpts.count; i++)
+        loader->out->extent.end = MAX(loader->out->extent.end, loader->excerpts.items[i].time.end);
     column_free(&loader->column);
+    buffer_free(&loader->transfers);
     excerpt_list_free(&loader->excerpts);
     return suits;
 }

@@ -11,31 +11,28 @@ enum {
     OTHER_CHANGES = 64,
 };
 
-static size_t find_word(const word_list *words, const char *word)
-{
-    size_t place = 0;
-
-    while (place < words->count && strcmp(words->items[place], word) != 0)
-        place++;
-    return place;
-}
-
 static const struct plan *plan_at(const struct retained_rows *rows, size_t unit)
 {
     const struct measurement *measurement = rows->origin->measurements.items[unit];
 
-    return measurement && measurement->request.kept && !plan_is_clocked(measurement->plan)
-               ? measurement->plan
-               : NULL;
+    return measurement && measurement->request.kept ? measurement->plan : NULL;
 }
 
-/* What a plan is about, and the words that it reads beside that. */
+void retained_rows_of(const struct plan *plan, const struct column *column, word_list *out)
+{
+    plan_list_signals(plan, column, out);
+    for (size_t i = plan_subject_count(plan); i < plan->columns.count; i++)
+        words_add(out, plan->columns.items[i].name);
+    if (plan_is_clocked(plan))
+        words_add(out, plan->display.options[DISPLAY_CLOCK]);
+}
+
 static void list_signals(const struct plan *plan, word_list *out)
 {
     for (size_t i = 0; i < plan->columns.count && i < ISA_RETAINED_LINES; i++)
         words_add(out, plan->columns.items[i].name);
-    if (plan->columns.count > 0 && !plan_has_lines(plan))
-        plan_list_signals(plan, plan->columns.items, out);
+    if (plan->columns.count > 0)
+        retained_rows_of(plan, plan->columns.items, out);
 }
 
 static word_list list_wishes(const struct retained_rows *rows, const word_list *others)
@@ -58,7 +55,7 @@ bool retained_rows_suffice(const struct retained_rows *rows, const word_list *ot
     bool suffice = rows->wishes.capacity > 0;
 
     for (size_t i = 0; suffice && i < wishes.count; i++)
-        suffice = find_word(&rows->wishes, wishes.items[i]) < rows->wishes.count;
+        suffice = words_find(&rows->wishes, wishes.items[i]) < rows->wishes.count;
     words_free(&wishes);
     return suffice;
 }
@@ -81,6 +78,16 @@ static const struct column *find_column(const struct plan *plan, const char *nam
         if (strcmp(plan->columns.items[i].name, name) == 0)
             return &plan->columns.items[i];
     return NULL;
+}
+
+/* A diskette gives the one for the other. */
+static bool has_opposite(const struct plan *plan, const char *name)
+{
+    for (size_t i = 0; i < plan->columns.count; i++)
+        if (*plan->columns.items[i].name == '!' &&
+            strcmp(plan->columns.items[i].name + 1, name) == 0)
+            return true;
+    return false;
 }
 
 static bool has_row_of(const struct plan *plan, const struct node_word *word)
@@ -108,7 +115,10 @@ static bool compile(struct chooser *chooser, const char *text, struct circuit *c
     return ok;
 }
 
-/* It is tried apart first, so that a row which is left out connects no probe. */
+/*
+ * It is tried apart first, so that a row which is left out connects no probe. What has a memory
+ * means something else without its display's own clock. A bus's fields add nothing to it.
+ */
 static bool fits(struct chooser *chooser, const char *text)
 {
     struct circuit *scratch = circuit_new();
@@ -116,7 +126,11 @@ static bool fits(struct chooser *chooser, const char *text)
 
     chooser->word.names = NULL;
 
-    bool ok = compile(chooser, text, scratch) && chooser->word.width <= MIN(room, ISA_WORD_BITS);
+    bool ok = compile(chooser, text, scratch) && chooser->word.width <= MIN(room, ISA_WORD_BITS) &&
+              !(plan_is_clocked(chooser->from) && circuit_has_memory(scratch));
+
+    if (chooser->rows_max == ROWS_SHOWN && circuit_bus_at(scratch, 0))
+        ok = ok && scope_is_bus(&chooser->scope, text);
 
     value_names_free(chooser->word.names);
     chooser->word.names = NULL;
@@ -144,7 +158,8 @@ static void add_row(struct chooser *chooser, const char *text)
     const struct node_word *word = &chooser->word;
 
     if (plan->columns.count >= chooser->rows_max || find_column(plan, text) ||
-        !fits(chooser, text) || !compile(chooser, text, chooser->circuit))
+        (chooser->rows_max == ROWS_SHOWN && has_opposite(plan, text)) || !fits(chooser, text) ||
+        !compile(chooser, text, chooser->circuit))
         return;
     if (chooser->rows_max == ROWS_SHOWN && has_row_of(plan, word)) {
         value_names_free(word->names);
@@ -237,20 +252,27 @@ static void choose(struct retained_rows *rows, const word_list *others)
 
 /* The unit */
 
+/* A bus's transfers go with its first excerpt. */
 static void take(void *context, const struct plan *plan, const struct record *record)
 {
     struct retained_rows *rows = context;
+    size_t row = 0;
 
+    if (record->type == RECORD_TRANSFER && rows->fetched)
+        record_encode(&rows->transfers, record);
     if (record->type != RECORD_EXCERPT)
         return;
     rows->rounds += record->excerpt.count == 0;
-    for (size_t i = 0; rows->fetched && record->excerpt.count > 0 && i < plan->columns.count; i++)
-        if (plan->columns.items[i].first == record->excerpt.line)
-            ARRAY_PUSH(*rows->fetched,
-                       { &plan->columns.items[i], record_span(record),
-                         memory_copy(record->excerpt.changes,
-                                     record->excerpt.count * sizeof *record->excerpt.changes),
-                         record->excerpt.count });
+    while (row < plan->columns.count && plan->columns.items[row].first != record->excerpt.line)
+        row++;
+    if (!rows->fetched || record->excerpt.count == 0 || row == plan->columns.count)
+        return;
+    ARRAY_PUSH(*rows->fetched,
+               { &plan->columns.items[row], record_span(record),
+                 memory_copy(record->excerpt.changes,
+                             record->excerpt.count * sizeof *record->excerpt.changes),
+                 record->excerpt.count, rows->transfers });
+    rows->transfers = (struct buffer){ 0 };
 }
 
 void retained_rows_release(struct retained_rows *rows)
@@ -337,6 +359,16 @@ static column_order order_own(const struct retained_rows *rows, const word_list 
     return order;
 }
 
+static bool is_line_of_bus(const struct retained_rows *rows, const struct column *column)
+{
+    const struct bus_use *bus = NULL;
+
+    for (size_t i = 0; (bus = circuit_bus_at(rows->origin->feed->circuit, i)); i++)
+        if (words_find(&bus->lines, column->name) < bus->lines.count)
+            return true;
+    return false;
+}
+
 static void ask(const struct retained_rows *rows, const struct column *column,
                 struct time_range time, uint64_t changes)
 {
@@ -356,8 +388,10 @@ bool retained_rows_fetch(struct retained_rows *rows, const word_list *signals,
     column_order order = order_own(rows, signals);
     size_t own = order.count;
 
-    for (size_t i = 0; i < plan->columns.count && order.count < ROWS_SHOWN; i++)
-        order_once(&order, &plan->columns.items[i]);
+    for (int lines = 0; lines < 2; lines++) /* a bus says more than its lines do */
+        for (size_t i = 0; i < plan->columns.count && order.count < ROWS_SHOWN; i++)
+            if (is_line_of_bus(rows, &plan->columns.items[i]) == lines)
+                order_once(&order, &plan->columns.items[i]);
     for (size_t i = 0; i < order.count; i++)
         ask(rows, order.items[i], time, i < own ? OWN_CHANGES : OTHER_CHANGES);
     rows->fetched = out;
@@ -365,6 +399,7 @@ bool retained_rows_fetch(struct retained_rows *rows, const word_list *signals,
     bool ok = call(rows, err);
 
     rows->fetched = NULL;
+    buffer_free(&rows->transfers);
     for (size_t i = 0, next = 0; i < own; i++) {
         *own_rows += next < out->count && out->items[next].column == order.items[i];
         while (next < out->count && out->items[next].column == order.items[i])
@@ -376,7 +411,9 @@ bool retained_rows_fetch(struct retained_rows *rows, const word_list *signals,
 
 void excerpt_list_free(excerpt_list *list)
 {
-    for (size_t i = 0; i < list->count; i++)
+    for (size_t i = 0; i < list->count; i++) {
         free(list->items[i].changes);
+        buffer_free(&list->items[i].transfers);
+    }
     free(list->items);
 }

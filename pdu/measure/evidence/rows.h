@@ -8,7 +8,7 @@
 #include "pdu/measure/origin.h"
 #include "signals-lib/results/kept_moment.h"
 
-/* It owns the changes. The columns hold until the rows are started anew. */
+/* It owns the changes and transfers. The columns hold until the rows are started anew. */
 typedef ARRAY(struct wave_excerpt) excerpt_list;
 
 /* Zero it, and set the origin. */
@@ -18,8 +18,12 @@ struct retained_rows {
     word_list wishes;         /* for which it was started */
     uint64_t rounds;          /* of the retainer, so far */
     excerpt_list *fetched;    /* gets what comes; or NULL */
+    struct buffer transfers;  /* that have come ahead of their row's excerpts */
     bool failed;              /* the origin has, so nothing more is asked of it */
 };
+
+/* Adds the rows that a column's results are about, with the words that they show and any clock. */
+void retained_rows_of(const struct plan *plan, const struct column *column, word_list *out);
 
 /* Whether the origin's measurements, and these others, need none but the present rows. */
 bool retained_rows_suffice(const struct retained_rows *rows, const word_list *others);

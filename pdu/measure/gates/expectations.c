@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/tree.h"
+#include "pdu/measure/evidence/spotting.h"
 #include "signals-lib/results/expectation.h"
 
 enum { UNTESTED_NAMED = 3, SIGNALS_LISTED = 64 };
@@ -453,11 +454,15 @@ static void take_failure(struct expectations *expectations, struct test *test,
         .when = result_occurrence(result, condition->field, excess >= 0),
         .clock = memory_text(result->plan->display.options[DISPLAY_CLOCK]),
     };
+    struct time_range ticks = failure.when.time;
 
+    if (!sighting_place(
+            &(struct sighting){ expectations->origin, result->plan, .record = result->record },
+            &ticks))
+        ticks = record_span(result->record);
     plan_list_signals(result->plan, result->column, &failure.signals);
     collector_note_failure(expectations->collector, test->gate->name, failure_text(&failure).text,
-                           failure.clock ? record_span(result->record) : failure.when.time, excess,
-                           &failure.signals);
+                           ticks, excess, &failure.signals);
     free_failure(worst ? &test->worst : &failure);
     if (worst)
         test->worst = failure;

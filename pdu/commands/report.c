@@ -123,7 +123,7 @@ static bool measure(const struct invocation *call, const char *diskette, struct 
     struct job job = { .defaults = &displays,
                        .plotted = true,
                        .few_states = true,
-                       .unlisted = true,
+                       .transient = true,
                        .show_progress = command_show_progress };
     bool ok = choose_displays(call, &displays, err) && record_run_job(call, diskette, &job, err);
 

@@ -50,7 +50,7 @@ static void take_result(void *context, const struct plan *plan, const struct rec
     if (plan->columns.count == 0 && origin_can(run->origin, ORIGIN_NODES))
         return;
     begin_output(run);
-    if (!run->job->unlisted || record->type != RECORD_TRANSFER)
+    if (!run->job->transient || record->type != RECORD_TRANSFER)
         output_take(run->job->output, plan, record);
     collector_take(run->collector, plan, record);
     timing_gates_take(&run->timing, plan, record, run->collector);
@@ -451,6 +451,9 @@ bool job_run(struct job *job, struct error *err)
     run.prescan = (struct prescan){ run.origin, &job->origin, PRESCAN_CHANNEL, job->show_progress };
     if (run.origin && job->diskette.path && job->diskette.evidence_size > 0)
         run.collector = collector_new(run.origin);
+    if (run.collector && job->gates && origin_can(run.origin, ORIGIN_WIRES) &&
+        !job->diskette.append && !job->transient)
+        job->gates->diskette = job->diskette.path;
     run.expectations = job->gates ? expectations_new(job->gates, run.origin, run.collector) : NULL;
 
     bool ok = run.origin && add_displays(&run, err) && expect(&run, job->expectations, NULL, err) &&

@@ -19,7 +19,7 @@ struct job {
     bool paced;      /* a file, or a simulation with an end, keeps to the clock too */
     bool few_states; /* state displays give only the first triggers of each interval */
     bool plotted;    /* a display gets a history's interval, unless something is expected of it */
-    bool unlisted;   /* the output gets no single transfers */
+    bool transient;  /* its diskette is only for a report, which needs no single transfers */
 
     /* May be NULL. The job may put others before it; free this in any case, if it is not NULL. */
     struct output *output;

@@ -334,7 +334,10 @@ static void add_verdict(struct buffer *out, const struct report *report)
     else if (!whole)
         page_add_element(out, "p", "verdict b", "Not all could be measured");
     else if (report->timings.count + report->buses.count > 0)
-        page_add_element(out, "p", "verdict good", report->buses.count == 0 ? "No hang was found" : report->timings.count == 0 ? "No bus error was found" : "No hang or bus error was found");
+        page_add_element(out, "p", "verdict good",
+                         report->buses.count == 0     ? "No hang was found"
+                         : report->timings.count == 0 ? "No bus error was found"
+                                                      : "No hang or bus error was found");
     if (run)
         add_gates(out, run);
     buffer_free(&summary);

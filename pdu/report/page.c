@@ -29,7 +29,7 @@ static const char text_style[] =
     "table{border-collapse:collapse;width:100%}\n"
     "td,th{padding:5px 8px;text-align:left;white-space:nowrap}.r{text-align:right}\n"
     "td.l{white-space:normal;overflow-wrap:break-word}td.l:first-child{min-width:11em;"
-"overflow-wrap:anywhere}\n"
+    "overflow-wrap:anywhere}\n"
     "tbody tr{border-top:1px solid var(--rule)}td:first-child{font-weight:600}\n"
     ".a{color:var(--a)}.b{color:var(--b)}.bad{color:var(--bad)}.good{color:var(--good)}\n"
     ".verdict{font-size:19px;font-weight:600}\n";

@@ -198,7 +198,8 @@ static void add_steady(struct buffer *steady, const struct wave_row *row)
 
     if (row->form == WAVE_BUS && value == WAVE_IDLE)
         return;
-    buffer_printf(steady, "%s%s %s", steady->size > 0 ? ", " : "Steady here: ", wave_html_name(row, &name),
+    buffer_printf(steady, "%s%s %s",
+                  steady->size > 0 ? ", " : "Steady here: ", wave_html_name(row, &name),
                   row->form == WAVE_BUS    ? "busy"
                   : row->form == WAVE_WIRE ? (value ? "high" : "low")
                                            : wave_lane_value(row, value).text);

@@ -113,7 +113,8 @@ static char *duration_text(const struct timing *timing, struct elapsed worst,
     if (moment && *moment->text)
         buffer_printf(&text, ", for %s", moment->text);
     if (total->count > 1)
-        buffer_printf(&text, "; the median of all %s is %s", units_grouped(total->count).text, spectrum_label(timing->plan, timing->base, median, 3).text);
+        buffer_printf(&text, "; the median of all %s is %s", units_grouped(total->count).text,
+                      spectrum_label(timing->plan, timing->base, median, 3).text);
     return buffer_text(&text);
 }
 

@@ -3,6 +3,7 @@
 #include "pdu/lang/runtime/headless_displays.h"
 #include "pdu/measure/actor.h"
 #include "pdu/measure/evidence/collector.h"
+#include "pdu/measure/gates/gates.h"
 
 static struct recorder *recorder_of(const struct runtime *runtime)
 {
@@ -22,6 +23,8 @@ bool program_evidence_follow(struct runtime *runtime, struct error *err)
         return true;
     if (!runtime->collector)
         runtime->collector = collector_new(runtime->origin);
+    if (runtime->settings.gates && !runtime->settings.diskette.append)
+        runtime->settings.gates->diskette = runtime->settings.diskette.path;
     for (size_t i = 0; i < runtime->uses.named.count; i++)
         words_add(&named, runtime->uses.named.items[i]->text);
 

@@ -1,4 +1,5 @@
-/* The command that shows a worst case: the waveforms around it, or its place on a diskette. */
+/* The command that shows a worst case: its waveform, captured or kept, or its place on a diskette.
+ */
 #include <math.h>
 #include <string.h>
 
@@ -74,6 +75,23 @@ static void add_playback(struct buffer *out, const struct evidence *evidence)
     shell_quote(out, evidence->source);
 }
 
+/* Round times again, about its middle. */
+static void add_wave(struct buffer *out, const char *diskette, const struct evidence *evidence)
+{
+    const struct timebase *base = &evidence->info->timebase;
+    uint64_t length = evidence->time.end - evidence->time.start;
+    double span = timebase_length(base, MAX(length + length / 4, 2 * MARGIN_TICKS_MIN));
+    int power = MAX((int)floor(log10(span)) - 1, FEMTO);
+
+    buffer_add_text(out, "pdu wave");
+    add_time(out, "--at", base,
+             round(timebase_time(base, evidence->time.start + length / 2) / pow(10, power)) + 0.0,
+             power);
+    add_time(out, "--span", base, ceil(span / pow(10, power)), power);
+    buffer_add_text(out, *diskette == '-' ? " --" : "");
+    shell_quote(out, diskette);
+}
+
 static bool can_be_read_again(const struct evidence *evidence)
 {
     enum source_kind kind = evidence->info->kind;
@@ -91,6 +109,8 @@ void gates_show(struct gates *gates, struct gate *gate, const struct evidence *e
         add_playback(&command, evidence);
     else if (!evidence->recorded && can_be_read_again(evidence))
         add_capture(&command, gates, evidence);
+    else if (gates->diskette && !evidence->clock)
+        add_wave(&command, gates->diskette, evidence);
     else
         return;
     gates->commands++;

@@ -23,6 +23,7 @@ struct gate {
 struct gates {
     ARRAY(struct gate *) list;
     word_list reading; /* the options with which another command reads a capture as this one does */
+    const char *diskette; /* that keeps this run's evidence, on the same time axis; or NULL */
     size_t commands;
 };
 
@@ -45,7 +46,7 @@ struct evidence {
     const char *clock; /* the display's own, whose cycles `time` counts; or NULL */
 };
 
-/* Gives the gate its command, unless the source cannot be read again. */
+/* Gives the gate its command, unless the source can neither be read again nor was recorded. */
 void gates_show(struct gates *gates, struct gate *gate, const struct evidence *evidence);
 
 enum gate_outcome gates_outcome(const struct gates *gates);

@@ -107,6 +107,8 @@ static enum verdict print(const struct invocation *call, const char *source, str
     bool ok = origin && draw(call, origin, pane, &text, err);
     enum verdict verdict = ok ? command_print(&text, err) : VERDICT_FAULT;
 
+    if (verdict == VERDICT_DONE && !origin_check_whole(origin, err))
+        verdict = VERDICT_FAULT;
     origin_close(origin);
     library_free(library);
     wave_pane_free(pane);

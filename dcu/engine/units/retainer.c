@@ -3,6 +3,7 @@
 #include "dcu/engine/buses/decoder.h"
 #include "dcu/engine/units/own_clock.h"
 #include "dcu/engine/units/transfer_log.h"
+#include "dcu/engine/units/transfers.h"
 
 enum {
     ROUND_PAGES = 256,
@@ -95,7 +96,7 @@ static bool measure(struct unit *unit, const struct span *span, struct error *er
         level_log_set(&retainer->gaps, pool, retainer->seen.end, true);
         level_log_set(&retainer->gaps, pool, span->from, false);
     }
-    retainer->seen.end = span->to;
+    retainer->seen.end = span_last_end(span);
     for (size_t i = 0; i < unit->line_count; i++) {
         const struct trace *line = unit->lines[i];
 

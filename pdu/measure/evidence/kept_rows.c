@@ -39,10 +39,14 @@ static word_list list_names(const kept_moment_list *moments)
     return names;
 }
 
-/* A moment may have begun on a volume that has gone, and is then shown with a little before it. */
+/*
+ * A list of changes has a tick more, for an edge at its very end. A moment may have begun on a
+ * volume that has gone, and is then shown with a little before it.
+ */
 static struct time_range extent_of(const struct contents *contents, const kept_moment_list *moments)
 {
-    struct time_range extent = { contents->first, contents->last };
+    struct time_range extent = { contents->first,
+                                 add_saturating(contents->last, !contents->info.sampled) };
 
     for (size_t i = 0; i < moments->count; i++) {
         struct time_range time = moments->items[i].time;

@@ -152,7 +152,7 @@ TEST(words_unknowns_and_gaps_look_as_they_do_on_the_source)
     shell_run(
         0,
         "pdu wave a.vcd req '!ack' task --names '0:idle 1:net 2:ui' | sed 1d >source &&"
-        "pdu wave a.dsk req '!ack' task | sed 1d | cmp - source && grep -q 'idle.*net.*ui' source");
+        "pdu wave a.dsk req '!ack' task | sed 1d | cmp - source && grep -q 'idle.*ui.*net' source");
     assert_contains(shell_run(2, "pdu wave a.dsk other").err, "it has req, ack, task");
 }
 
@@ -219,7 +219,7 @@ TEST(a_kill_leaves_the_evidence_of_a_live_source)
 {
     pid_t dcu = live_listen("test:board");
     pid_t pdu =
-        shell_start("exec pdu spectrum unix:link '!IRQ' --interval 50ms --record a.dsk >live");
+        shell_start("exec pdu spectrum dcu:link '!IRQ' --interval 50ms --record a.dsk >live");
 
     shell_eventually("pdu wave a.dsk IRQ");
     shell_finish(pdu, SIGKILL);

@@ -1,4 +1,6 @@
 /* pdu report and pdu compare, on recordings whose every number is known. */
+#include <stdlib.h>
+
 #include "base/buffer.h"
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
@@ -128,6 +130,75 @@ TEST(a_page_replaces_a_file_only_by_force)
     shell_run(0, "pdu report a.dsk --html mine.html --force && grep -q '<svg' mine.html");
 }
 
+static const char *page_of(int status, const char *arguments)
+{
+    shell_run(status, "pdu report %s --html page.html --force", arguments);
+    return shell_run(0, "cat page.html").out;
+}
+
+static void assert_in_order(const char *text, const char *const *parts, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        assert_contains(text, parts[i]);
+        text = strstr(text, parts[i]);
+    }
+}
+
+#define HANG                                                                             \
+    "$timescale 1us $end $var wire 1 ! <irq> $end $var wire 1 \" isr $end\n"             \
+    "$var wire 2 # task [1:0] $end $enddefinitions $end #0 0! 0\" b0 # #10 1! #12 1\"\n" \
+    "#14 0! 0\" #20 1! #23 1\" #25 0! 0\" #1000 1! b1 # #5000\n"
+
+TEST(a_page_opens_with_what_went_wrong)
+{
+    static const char *const parts[] = { "1 failed expectation, 1 hang",
+                                         "<h3>max &#60; 1ms",
+                                         "at least 4 ms",
+                                         "&#60;irq&#62;</span>",
+                                         "aria-label=waveform",
+                                         "&#60;b&#62;",
+                                         ">Hang<",
+                                         "<h2>Durations" };
+
+    shell_write_text("hang.vcd", HANG);
+    shell_write_text(
+        "hang.sig",
+        "spectrum '<irq>' --to isr --by task --names '1:\"<b>\"' --expect 'max < 1ms'\n");
+
+    const char *page = page_of(1, "hang.vcd --library hang.sig");
+
+    assert_in_order(page, parts, COUNT_OF(parts));
+    assert_null(strstr(page, "<irq>"));
+    assert_contains(squeezed(1, "report - --library hang.sig <hang.vcd"),
+                    " Failed max < 1ms 1 ms at least 4 ms");
+}
+
+TEST(a_capture_without_a_library_gets_the_overviews_questions)
+{
+    static const char *const parts[] = { "What went wrong",    "nack on i2c(SCL, SDA)",
+                                         "nack: address 0x50", "The worst cases",
+                                         "The start, closer",  "<h2>Buses" };
+
+    shell_run(0, "mkdir -p scratch && pdu capture test:board board.sr --for 120ms");
+    setenv("TMPDIR", "scratch", 1);
+    assert_in_order(page_of(0, "board.sr"), parts, COUNT_OF(parts));
+    unsetenv("TMPDIR");
+    shell_run(0, "rmdir scratch");
+    assert_contains(shell_run(2, "pdu report board.sr --html board.sr --force").err, "board.sr");
+    shell_run(0, "pdu probes board.sr");
+}
+
+TEST(an_expectation_is_of_the_whole_run_as_in_other_commands)
+{
+    write_samples("in", 80, 0);
+    shell_write_text("whole.sig", "activity D0 --expect 'pulses == 20'\nactivity D1\n");
+    assert_contains(page_of(0, "in --raw 8 --rate 100kHz --library whole.sig"),
+                    "1 of 1 expectations held");
+    record("a.dsk", "activity in D0 " RAW);
+    assert_contains(shell_run(2, "pdu report a.dsk --expect 'duty < 1%%'").err,
+                    "leave out --expect");
+}
+
 TEST(the_two_cpus_are_seen_to_contend)
 {
     shell_run(0, "pdu record sim:dualcpu dual.dsk --for 10min");
@@ -196,6 +267,9 @@ int main(void)
         cmocka_unit_test(words_add_up_over_the_intervals),
         cmocka_unit_test(gaps_lower_the_coverage_and_names_stay_text),
         cmocka_unit_test(a_page_replaces_a_file_only_by_force),
+        cmocka_unit_test(a_page_opens_with_what_went_wrong),
+        cmocka_unit_test(a_capture_without_a_library_gets_the_overviews_questions),
+        cmocka_unit_test(an_expectation_is_of_the_whole_run_as_in_other_commands),
         cmocka_unit_test(the_two_cpus_are_seen_to_contend),
         cmocka_unit_test(a_comparison_fails_only_beyond_the_tolerance),
         cmocka_unit_test(a_longer_tail_fails_a_comparison),

@@ -107,7 +107,10 @@ bool waves_logging(struct contest *contest, unsigned which, struct error *err);
 
 /* diskettes.c. Each prepares the contest of one row. */
 
+enum { EVIDENCE_NOISE, EVIDENCE_SIGROK, EVIDENCE_VCD };
+
 bool diskette_speed(struct contest *contest, unsigned seconds, struct error *err);
+bool diskette_evidence(struct contest *contest, unsigned input, struct error *err);
 bool diskette_size(struct contest *contest, unsigned unused, struct error *err);
 bool diskette_seeking(struct contest *contest, unsigned unused, struct error *err);
 bool diskette_recording_memory(struct contest *contest, unsigned days, struct error *err);

@@ -107,6 +107,27 @@ bool diskette_speed(struct contest *contest, unsigned seconds, struct error *err
     return record_and_check(contest, &(struct recording){ "fast.dsk", seconds, 10000, 7000 }, err);
 }
 
+/* On noise, all eight probes are retained, and each changes at every other sample. */
+bool diskette_evidence(struct contest *contest, unsigned input, struct error *err)
+{
+    static const char *const spectra[] = {
+        [EVIDENCE_NOISE] = "200MB.raw 'D0 & D1 & D2 & D3 & D4' --raw 8 --rate 20MHz --interval 1s",
+        [EVIDENCE_SIGROK] = "evidence.sr D0",
+        [EVIDENCE_VCD] = "evidence.vcd top.w0 --to top.w1",
+    };
+    struct trial unused = { 0 };
+    bool ok = input == EVIDENCE_NOISE    ? input_raw(&unused, 200, 8, 0, err)
+              : input == EVIDENCE_SIGROK ? input_sigrok(&unused, "evidence.sr", 400, err)
+                                         : input_vcd(&unused, "evidence.vcd", 500000, err);
+
+    trial_free(&unused);
+    trial_add(&contest->ours, "pdu spectrum %s --record kept.dsk --force", spectra[input]);
+    trial_add(&contest->peer, "pdu spectrum %s --record none.dsk --force --evidence 0",
+              spectra[input]);
+    trial_add(&contest->check, "pdu wave kept.dsk");
+    return ok;
+}
+
 bool diskette_size(struct contest *contest, unsigned unused, struct error *err)
 {
     (void)unused;

@@ -100,6 +100,13 @@ void ring_batch(struct ring *ring)
     ring->batched = true;
 }
 
+void ring_keep_at_least(struct ring *ring, uint64_t backlog)
+{
+    pthread_mutex_lock(&ring->lock);
+    ring->backlog = MAX(ring->backlog, backlog);
+    pthread_mutex_unlock(&ring->lock);
+}
+
 static void drop_oldest(struct ring *ring)
 {
     struct ring_room *entry = ring->oldest;

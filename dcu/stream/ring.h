@@ -24,6 +24,8 @@ struct ring *ring_new(bool live, uint64_t backlog, int wake);
  * much as filling a room. It is for a source that never pauses.
  */
 void ring_batch(struct ring *ring);
+/* Raises the backlog to that many bytes, if it is less. */
+void ring_keep_at_least(struct ring *ring, uint64_t backlog);
 /* After its readers have left, and its source has ended. */
 void ring_free(struct ring *ring);
 

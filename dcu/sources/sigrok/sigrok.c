@@ -23,6 +23,7 @@
 
 enum {
     BATCH_BYTES = 1 << 18,
+    BACKLOG_MAX = 1 << 28,
     PACKET_SAMPLES = 1024, /* that a slow stream may wait for */
     OVERRUNS_TOLD = 3,     /* and again at each tenfold */
 };
@@ -131,6 +132,8 @@ static void begin(struct analyzer *analyzer)
 
     analyzer->origin_ns = analyzer->stretch.first_ns;
     out->origin_ns = clock_now_ns() - (now_ns() - analyzer->origin_ns);
+    /* Half a second, since at a high rate the usual backlog is less than a busy disk's pause. */
+    ring_keep_at_least(out->ring, MIN(analyzer->rate * device->sample_size / 2, BACKLOG_MAX));
     declare_probes(analyzer);
     chunk_writer_begin(
         out,

@@ -137,7 +137,7 @@ TEST(records_and_alerts_carry_the_calendar_time_when_asked)
                     "\"rank\":1,\"utc\":\"2026-03-02T00:00:00.250000000Z\"}");
     assert_contains(shell_run(0, "pdu activity log.csv a --interval 1d --utc").out,
                     "From 2026-03-02 23:59:59.000 UTC\n");
-    assert_string_equal(shell_run(0, "pdu run rule.mp log.csv --utc --record log.dsk").out,
+    assert_string_equal(shell_run(0, "pdu run rule.mp log.csv --utc --for 2s --record log.dsk").out,
                         "2026-03-02 00:00:00.250000 UTC: high\nplain\n");
     assert_contains(shell_run(0, "pdu play log.dsk --utc --format csv --type alert").out,
                     "high,2026-03-02T00:00:00.250000000Z\n");

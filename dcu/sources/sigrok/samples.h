@@ -1,7 +1,4 @@
-/*
- * The output of "sigrok-cli -O binary". For a packet that is not samples it writes a line of text
- * among them, with no mark: "META samplerate: 1000000", "FRAME-BEGIN" or "FRAME-END".
- */
+/* The output of sigrok-cli as it is read, with its lines of text taken out. */
 #pragma once
 
 #include "base/buffer.h"

@@ -207,8 +207,7 @@ static bool sift(struct analyzer *analyzer)
     struct sigrok_samples *samples = &analyzer->samples;
 
     while (!sigrok_samples_sift(samples, analyzer->rate)) {
-        if (analyzer->origin_ns || samples->ready > 0 || samples->rate == 0 ||
-            samples->rate > SIGROK_RATE_MAX)
+        if (analyzer->origin_ns || samples->ready > 0 || samples->rate > SIGROK_RATE_MAX)
             return false;
         analyzer->rate = samples->rate;
     }

@@ -343,6 +343,7 @@ enum overview_fault overview_row_fault(const struct overview_row *row)
 
 static void add_wave_row(word_list *out, size_t max, const char *name)
 {
+    name += *name == '!' && !strpbrk(name, " &|^("); /* a select, as it is on the wire */
     if (out->count < max && words_find(out, name) == out->count)
         words_add(out, name);
 }

@@ -5,6 +5,7 @@
 #include "frames/frames.h"
 #include "frames/overview/overview.h"
 #include "frames/wave/wave_picture.h"
+#include "isa/bus.h"
 
 enum { COMPANY_MAX = 8 };
 
@@ -153,37 +154,53 @@ void wave_frame_visit_alert(struct screen *screen, uint64_t tick)
         go_to_alert(screen, place - 1);
 }
 
-/* From anywhere but one of its cases, either way leads to the spectrum's worst. */
-static void go_to_next_worst(struct screen *screen, bool back)
+/* From anywhere but one of the cases, either way leads to the worst. */
+static size_t next_case(const worst_case_list *cases, const struct wave_pane *pane, bool back)
 {
-    const struct reading *reading = screen_reading(screen, DISPLAY_SPECTRUM);
+    size_t place = worst_cases_find(cases, pane->subject);
+
+    return place < cases->count ? (place + (back ? cases->count - 1 : 1)) % cases->count : 0;
+}
+
+static void go_to_next_duration(struct screen *screen, const struct reading *reading, bool back)
+{
     struct wave_pane *pane = screen->wave;
     worst_case_list cases = { 0 };
 
-    if (pane->alert) {
-        if (back ? pane->alert > 1 : pane->alert < screen->alerts.count)
-            go_to_alert(screen, back ? pane->alert - 2 : pane->alert);
-        else
-            screen_say(screen, ROLE_DIM, "There is no %s alert.", back ? "earlier" : "later");
-        return;
-    }
     if (reading)
         cases =
             worst_cases_of(reading, plan_base(reading->plan, &screen_model(screen)->info.timebase));
-
-    size_t place = worst_cases_find(&cases, pane->subject);
-    bool among = place < cases.count;
-
-    place = among ? (place + (back ? cases.count - 1 : 1)) % cases.count : 0;
-    if (cases.count == 0)
+    if (cases.count == 0) {
         screen_say(screen, ROLE_DIM, "The spectrum has timed nothing yet; frame 9 sets it up.");
-    else if (among)
-        open_at(pane, reading->plan, cases.items[place].ticks, cases.items[place].caption.text);
+        return;
+    }
+
+    const struct worst_case *next = &cases.items[next_case(&cases, pane, back)];
+
+    if (worst_cases_find(&cases, pane->subject) < cases.count)
+        open_at(pane, reading->plan, next->ticks, next->caption.text);
     else
         wave_frame_open(screen, &(struct wave_target){ .plan = reading->plan,
-                                                       .ticks = cases.items[0].ticks,
-                                                       .caption = cases.items[0].caption.text });
+                                                       .ticks = next->ticks,
+                                                       .caption = next->caption.text });
     free(cases.items);
+}
+
+static void go_to_next_worst(struct screen *screen, bool back)
+{
+    struct wave_pane *pane = screen->wave;
+
+    if (pane->alert && (back ? pane->alert > 1 : pane->alert < screen->alerts.count)) {
+        go_to_alert(screen, back ? pane->alert - 2 : pane->alert);
+    } else if (pane->alert) {
+        screen_say(screen, ROLE_DIM, "There is no %s alert.", back ? "earlier" : "later");
+    } else if (pane->kept.count > 0) {
+        const struct worst_case *next = &pane->kept.items[next_case(&pane->kept, pane, back)];
+
+        wave_pane_open(pane, next->ticks, next->caption.text);
+    } else {
+        go_to_next_duration(screen, screen_reading(screen, DISPLAY_SPECTRUM), back);
+    }
 }
 
 /* The rows as they stand, with `added` after the selected one, or else without that. */
@@ -285,6 +302,23 @@ static void flip(struct screen *screen)
     words_add(flipped, row->column.name);
 }
 
+/* Under a bus it offers that one's data, which shows when each word came. */
+static void ask_for_row(struct screen *screen)
+{
+    const struct wave_pane *pane = screen->wave;
+    const struct column *column =
+        pane->row < pane->table.rows.count ? &pane->table.rows.items[pane->row].column : NULL;
+    size_t field = column && column->bus && bus_field_width(column->bus, BUS_DATA) == 0
+                       ? BUS_DATA + 1
+                       : BUS_DATA;
+    char *offer = column && column->bus && bus_field_width(column->bus, field) > 0
+                      ? memory_format("%s.%s", column->name, column->bus->bus->fields[field].name)
+                      : NULL;
+
+    screen_ask(screen, ACTION_ADD, "Add a signal, word or bus", offer ? offer : "");
+    free(offer);
+}
+
 static bool act_on_rows(struct screen *screen, enum action action)
 {
     struct wave_pane *pane = screen->wave;
@@ -298,7 +332,7 @@ static bool act_on_rows(struct screen *screen, enum action action)
     } else if (action == ACTION_SCALE && pane->row < pane->table.rows.count) {
         flip(screen);
     } else if (action == ACTION_ADD) {
-        screen_ask(screen, action, "Add a signal, word or bus", "");
+        ask_for_row(screen);
     } else {
         return false;
     }

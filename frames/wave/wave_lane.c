@@ -14,7 +14,10 @@
 #define BUSY U'▓'
 #define BRAILLE U'⠀'
 
-enum { DOTS = 4 }; /* in the height of a cell */
+enum {
+    DOTS = 4, /* in the height of a cell */
+    BESIDE_COLUMNS = 4,
+};
 
 static int columns_of(struct area area, const struct wave_lane *lane)
 {
@@ -44,9 +47,12 @@ static enum stroke stroke_at(const struct wave_lane *lane, int x)
         return cell->most ? HIGH : LOW;
     if (cell->changes <= 1 && lane->row->form == WAVE_WIRE)
         return high ? RISE : FALL;
-    if (cell->changes > (lane->row->form == WAVE_WIRE ? 2U : 1U) ||
-        (x > 0 && cell[-1].changes > 2) ||
-        ((size_t)x + 1 < lane->view.columns && cell[1].changes > 2))
+
+    uint32_t before = x > 0 ? cell[-1].changes : 0;
+    uint32_t after = (size_t)x + 1 < lane->view.columns ? cell[1].changes : 0;
+
+    if (cell->changes > (lane->row->form == WAVE_WIRE ? 2U : 1U) || MAX(before, after) > 2 ||
+        MIN(before, after) == 2)
         return BLUR;
     return high ? DIP : SPIKE;
 }
@@ -65,6 +71,7 @@ static enum stroke wire_stroke(const struct wave_lane *lane, int x)
 static void draw_wire(struct area area, const struct wave_lane *lane)
 {
     static const uint32_t flat[STROKES] = { '_', U'▔', U'╱', U'╲', U'│', U'│', BUSY };
+    static const uint32_t solid[STROKES] = { U'▁', U'▅', U'▅', U'▁', U'│', U'│', BUSY };
     static const uint32_t upper[STROKES] = { ' ', U'─', U'┌', U'┐', U'╷', U'┬', U'▄' };
     static const uint32_t lower[STROKES] = { U'─', ' ', U'┘', U'└', U'┴', U'╵', U'▀' };
 
@@ -73,7 +80,11 @@ static void draw_wire(struct area area, const struct wave_lane *lane)
 
         if (!wave_cell_has(&lane->row->cells[x], WAVE_KNOWN))
             continue;
-        area_put(area, x, 0, (area.height > 1 ? upper : flat)[stroke], lane->role);
+        area_put(area, x, 0,
+                 (area.height > 1                             ? upper
+                  : lane->packed && (x > 0 || stroke <= HIGH) ? solid
+                                                              : flat)[stroke],
+                 lane->role);
         area_put(area, x, 1, lower[stroke], lane->role);
     }
 }
@@ -250,11 +261,13 @@ void wave_lane_add_transfer(struct buffer *out, const struct wave_transfer *list
 
 /* What does not fit is cut between words, and the count of those takes its place. */
 static void draw_transfer_text(struct area room, enum role role, const struct wave_transfer *listed,
-                               size_t lane)
+                               size_t lane, bool began_before)
 {
     const struct transfer *transfer = &listed->transfer;
     struct buffer all = { 0 };
 
+    if (began_before && transfer->word_count > 1 && room.width >= 24)
+        buffer_add_text(&all, " from its start:"); /* which is not what the lines under it show */
     wave_lane_add_transfer(&all, listed, lane);
 
     char *text = buffer_text(&all) + (all.size > 0);
@@ -276,6 +289,16 @@ static void draw_transfer_text(struct area room, enum role role, const struct wa
     buffer_free(&all);
 }
 
+static bool has_failed(const struct transfer *transfer)
+{
+    return transfer->error != BUS_OK && transfer->error != BUS_CUT;
+}
+
+static size_t lane_at(const struct transfer *transfer, int y, bool apart)
+{
+    return apart ? (size_t)y : has_lane(transfer, 1) ? BUS_LANES : 0;
+}
+
 /* Its ends are drawn unless they are out of sight, or share their column with more. */
 static void draw_transfer(struct area area, const struct wave_lane *lane,
                           const struct wave_transfer *listed)
@@ -284,9 +307,10 @@ static void draw_transfer(struct area area, const struct wave_lane *lane,
     const struct wave_cell *cells = lane->row->cells;
     int from = (int)wave_view_column(lane->view, listed->time.start);
     int to = (int)wave_view_column(lane->view, listed->time.end);
-    bool failed = transfer->error != BUS_OK && transfer->error != BUS_CUT;
+    bool failed = has_failed(transfer);
     enum role role = failed ? ROLE_BADGE_BAD : ROLE_TRANSFER;
     bool apart = area.height > 1 && has_lane(transfer, 0) && has_lane(transfer, 1);
+    bool began_before = listed->time.start < lane->view.range.start;
     bool ends = listed->time.end < lane->view.range.end && !transfer->more;
 
     if (to - from < 2 && character_of(transfer) && to > from && cells[from].changes <= 2)
@@ -295,19 +319,46 @@ static void draw_transfer(struct area area, const struct wave_lane *lane,
         struct area room = area_part(area, from + 1, y, to - from - 1, 1);
 
         area_fill(room, U'─', role);
-        draw_transfer_text(room, role, listed,
-                           apart                   ? (size_t)y
-                           : has_lane(transfer, 1) ? BUS_LANES
-                                                   : 0);
+        draw_transfer_text(room, role, listed, lane_at(transfer, y, apart), began_before);
         if (cells[from].changes <= 2 && (failed || cells[from].most != WAVE_FAILED))
             area_put(area, from, y,
-                     listed->time.start < lane->view.range.start ? U'◀'
-                     : cells[from].changes == 2                  ? U'┼'
-                                                                 : U'├',
+                     began_before               ? U'◀'
+                     : cells[from].changes == 2 ? U'┼'
+                                                : U'├',
                      role);
         if (cells[to].changes <= 1)
             area_put(area, to, y, ends ? U'┤' : U'▶', role);
     }
+}
+
+static bool is_idle(const struct wave_cell *cell)
+{
+    return is_steady(cell) && cell->value == WAVE_IDLE;
+}
+
+/* One that is too short for its words, and stands alone, has them in the idle time after it. */
+static void draw_beside(struct area area, const struct wave_lane *lane,
+                        const struct wave_transfer *listed)
+{
+    const struct wave_cell *cells = lane->row->cells;
+    const struct transfer *transfer = &listed->transfer;
+    bool apart = area.height > 1 && has_lane(transfer, 0) && has_lane(transfer, 1);
+    int from = (int)wave_view_column(lane->view, listed->time.start);
+    int to = (int)wave_view_column(lane->view, listed->time.end);
+    int end = to + 1;
+    uint64_t changes = 0;
+
+    if (to - from > BESIDE_COLUMNS || (from > 0 && cells[from - 1].value != WAVE_IDLE))
+        return;
+    for (int x = from; x <= to; x++)
+        changes += cells[x].changes;
+    while (end < columns_of(area, lane) && is_idle(&cells[end]))
+        end++;
+    for (int y = apart ? 0 : area.height - 1;
+         changes <= 2 && end - to > 2 * BESIDE_COLUMNS && y < area.height; y++)
+        draw_transfer_text(area_part(area, to + 1, y, end - to - 2, 1),
+                           has_failed(transfer) ? ROLE_ERROR : ROLE_TEXT, listed,
+                           lane_at(transfer, y, apart), false);
 }
 
 static void draw_bus(struct area area, const struct wave_lane *lane)
@@ -322,9 +373,13 @@ static void draw_bus(struct area area, const struct wave_lane *lane)
             area_fill(column, '!', ROLE_BADGE_BAD);
         else if (cell->most != WAVE_IDLE || cell->changes > 0)
             area_fill(column, BUSY, lane->role);
+        else
+            area_put(column, 0, area.height - 1, U'_', ROLE_AXIS);
     }
-    for (size_t i = 0; i < lane->row->transfers.count; i++)
+    for (size_t i = 0; i < lane->row->transfers.count; i++) {
         draw_transfer(area, lane, &lane->row->transfers.items[i]);
+        draw_beside(area, lane, &lane->row->transfers.items[i]);
+    }
 }
 
 /* Over whatever else the column has, so that the shortest stretch shows. */
@@ -332,9 +387,8 @@ static void draw_state(struct area area, const struct wave_lane *lane, enum wave
                        uint32_t glyph, enum role role)
 {
     for (int x = 0; x < columns_of(area, lane); x++)
-        if (wave_cell_has(&lane->row->cells[x], state) &&
-            (state != WAVE_ABSENT || lane->row->cells[x].seen == 1U << WAVE_ABSENT))
-            area_fill(area_part(area, x, 0, 1, area.height), glyph, role);
+        if (wave_cell_has(&lane->row->cells[x], state))
+            area_put(area, x, area.height - 1, glyph, role);
 }
 
 void wave_lane_draw(struct area area, const struct wave_lane *lane)
@@ -349,7 +403,6 @@ void wave_lane_draw(struct area area, const struct wave_lane *lane)
         draw_bus(area, lane);
     else
         draw_word(area_part(area, 0, area.height - 1, area.width, 1), lane);
-    area = area_part(area, 0, area.height - 1, area.width, 1);
     draw_state(area, lane, WAVE_UNKNOWN, 'x', ROLE_ERROR);
     draw_state(area, lane, WAVE_GAP, U'░', ROLE_WARNING);
 }

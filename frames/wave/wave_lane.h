@@ -10,6 +10,7 @@ struct wave_lane {
     struct wave_view view;
     enum role role; /* of its trace */
     bool plotted;
+    bool packed; /* it touches the lanes beside it on a screen, where thin traces would merge */
 };
 
 /* It uses one row of the area or two, and a plot all of them. */

@@ -13,8 +13,6 @@ static const struct wave_pane fresh = { .cursor = TICK_NEVER,
                                         .markers = { TICK_NEVER, TICK_NEVER },
                                         .rows.kind = DISPLAY_STATE,
                                         .info.timebase = { .tick = { 1, 1 }, .origin_den = 1 },
-                                        .width = 80,
-                                        .height = 21, /* until it is drawn */
                                         .open_ended = true };
 
 struct wave_pane *wave_pane_new(void)
@@ -30,6 +28,7 @@ void wave_pane_reset(struct wave_pane *pane)
     words_free(&pane->flipped);
     free(pane->rise);
     free(pane->clock);
+    free(pane->kept.items);
     wave_table_free(&pane->table);
     wave_table_free(&pane->at_cursor);
     *pane = fresh;
@@ -184,6 +183,10 @@ static void found_cycle(struct wave_pane *pane, uint64_t tick)
 
 void wave_pane_open_anywhere(struct wave_pane *pane)
 {
+    if (pane->kept.count > 0) {
+        wave_pane_open(pane, pane->kept.items[0].ticks, pane->kept.items[0].caption.text);
+        return;
+    }
     wave_pane_open(pane, (struct time_range){ 0, TICK_NEVER }, NULL);
     pane->homing = pane->anywhere = true;
 }
@@ -231,6 +234,8 @@ bool wave_pane_aim(struct wave_pane *pane, struct wave_aim aim, struct error *er
     if (aim.span && length.num == 0)
         return FAIL(err, "--span: it must be above 0");
     wave_pane_open(pane, (struct time_range){ tick, aim.at ? tick : TICK_NEVER }, NULL);
+    if (!aim.at && !aim.trigger && !aim.span && pane->kept.count > 0)
+        wave_pane_open_anywhere(pane);
     if (aim.span) {
         pane->homing = false;
         place(pane, aim.at ? tick : pane->extent.start, aim.at ? ratio_ceil(length, 1) / 2 : 0,
@@ -392,51 +397,57 @@ static size_t find_change(const struct wave_row *row, size_t columns)
     return row->cells ? column : columns;
 }
 
-/* The rows in which something happens have a say: any buses, or else all. */
-struct poll_of_rows {
+/* Of the rows in which something happens. */
+struct census {
     size_t lively, legible;
-    size_t first; /* of the lively ones */
+    size_t first;
 };
 
-static struct poll_of_rows poll_rows(const struct wave_table *table)
+/* Index 1 has the buses, and 0 the other rows. */
+static void take_census(const struct wave_table *table, struct census out[2])
 {
-    struct poll_of_rows polls[2] = { { 0 } };
-
     for (size_t i = table->rows.count; i-- > 0;) {
         const struct wave_row *row = &table->rows.items[i];
-        struct poll_of_rows *poll = &polls[row->form == WAVE_BUS];
+        struct census *census = &out[row->form == WAVE_BUS];
 
         if (find_change(row, table->view.columns) == table->view.columns)
             continue;
-        poll->lively++;
-        poll->legible += is_legible(row, table->view.columns);
-        poll->first = i;
+        census->lively++;
+        census->legible += is_legible(row, table->view.columns);
+        census->first = i;
     }
-    return polls[polls[1].lively > 0];
 }
 
+/*
+ * It has arrived once most buses can be read, or without any, most rows; or all rows but buses. It
+ * has gone too far where nothing happens, or if it follows a source, where some row falls idle.
+ */
 static void home(struct wave_pane *pane)
 {
-    struct poll_of_rows poll = poll_rows(&pane->table);
-    uint64_t span = pane->table.view.range.end - pane->table.view.range.start;
-    bool at_moment = pane->subject.start == pane->subject.end;
+    struct census all[2] = { { 0 } };
 
-    pane->homing = 2 * poll.legible <= poll.lively && poll.lively > 0 &&
+    take_census(&pane->table, all);
+
+    const struct census *leading = &all[all[1].lively > 0];
+    size_t lively = all[0].lively + all[1].lively;
+    uint64_t span = pane->table.view.range.end - pane->table.view.range.start;
+    bool follows = pane->growing && pane->cursor == TICK_NEVER;
+    bool too_far = pane->span > 0 && (lively == 0 || (follows && lively < pane->were_lively));
+
+    pane->were_lively = lively;
+    pane->homing = !too_far && 2 * leading->legible <= leading->lively && lively > 0 &&
+                   (all[0].lively == 0 || all[0].legible < all[0].lively) &&
                    span > pane->table.view.columns / HOMING_FACTOR;
-    if (pane->homing && pane->cursor == TICK_NEVER && !pane->growing) {
-        pane->row = poll.first;
+    if (pane->homing && pane->cursor == TICK_NEVER && !follows) {
+        pane->row = leading->first;
         wave_pane_begin_hunt(
             pane, (struct wave_hunt){ .kind = HUNT_EDGE, .one_row = true, .arrives = true });
-        return;
+    } else if (pane->homing || too_far) {
+        span = too_far ? span * HOMING_FACTOR : span / HOMING_FACTOR;
+        pane->following = follows;
+        place(pane, pane->cursor, span / (pane->subject.end == TICK_NEVER ? MARGIN_PARTS : 2),
+              span);
     }
-    if (pane->homing)
-        span /= HOMING_FACTOR;
-    else if (poll.lively == 0 && pane->span > 0) /* one step too far */
-        span *= HOMING_FACTOR;
-    else
-        return;
-    pane->following = pane->growing && pane->cursor == TICK_NEVER;
-    place(pane, pane->cursor, span / (at_moment ? 2 : MARGIN_PARTS), span);
 }
 
 void wave_pane_answered(struct wave_pane *pane)

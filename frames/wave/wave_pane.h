@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "frames/displays/worst_cases.h"
 #include "signals-lib/wave_table.h"
 
 enum { WAVE_MARKERS = 2, WAVE_USUAL_ROWS = 24 /* the most, where none are named */ };
@@ -35,6 +36,7 @@ struct wave_pane {
     uint64_t start, span; /* a span of 0 is the whole run */
     bool following;       /* it keeps to the newest data */
     bool homing;          /* it zooms in on the cursor, answer by answer, until it can be read */
+    size_t were_lively;   /* rows with changes, at its last step */
     uint64_t cursor, markers[WAVE_MARKERS]; /* TICK_NEVER for none */
     size_t row, top;                        /* the selected one, and the first in sight */
     word_list flipped; /* rows that are drawn the other way: words as plots, numbers as text */
@@ -53,8 +55,9 @@ struct wave_pane {
     /* The answers. */
     struct source_info info; /* without its texts and cycle times */
     struct time_range extent;
-    bool open_ended; /* more can be had by asking for it */
-    bool growing;    /* more will come by itself */
+    bool open_ended;      /* more can be had by asking for it */
+    bool growing;         /* more will come by itself */
+    worst_case_list kept; /* the moments that a diskette has evidence of, the gravest first */
     struct wave_table table, at_cursor;
     bool waiting;
     double progress;      /* of that; -1 if it is not known */

@@ -10,8 +10,12 @@
 enum {
     MARK_COLUMNS = 11,   /* at least, between two marks of the axis */
     ABSOLUTE_DIGITS = 5, /* with more, the marks count from the first */
+    AXIS_ROWS = 2,
     PLOT_ROWS = 3,
+    FOOTER_ROWS = 3,
+    DETAIL_ROWS = 9, /* that are added for a transfer's words, where there is room */
     VALUE_WIDTH_MAX = 10,
+    BUS_NAME_WIDTH = 14, /* past which it makes the names' column no wider */
     NAMES_MEASURED = 64,
 };
 
@@ -19,7 +23,8 @@ enum {
 enum spacing { SPACING_TIGHT, SPACING_LOOSE, SPACING_TALL };
 
 struct layout {
-    size_t scope; /* bytes at the start of every name that are left out */
+    const char *scope;   /* a name that starts with what all plain names do, */
+    size_t scope_length; /* which is left out */
     int name_width, value_width;
     int left; /* where the lanes start */
 };
@@ -29,21 +34,35 @@ static const struct wave_row *row_at(const struct wave_pane *pane, size_t index)
     return &pane->table.rows.items[index];
 }
 
-static size_t common_scope(const struct wave_pane *pane)
+static bool is_plain(const char *name)
 {
-    const char *first = pane->table.rows.count > 1 ? row_at(pane, 0)->column.name : "";
-    size_t same = strcspn(first, " (&|!=");
+    return !strpbrk(name, " (&|^");
+}
 
-    for (size_t i = 1; i < pane->table.rows.count; i++) {
+static void find_scope(const struct wave_pane *pane, struct layout *layout)
+{
+    size_t same = 0;
+    size_t count = 0;
+
+    for (size_t i = 0; i < pane->table.rows.count; i++) {
         const char *name = row_at(pane, i)->column.name;
 
-        while (strncmp(first, name, same) != 0 || name[strcspn(name, " (")])
-            if (same-- == 0)
-                return 0;
+        if (!is_plain(name))
+            continue;
+        if (count++ == 0)
+            same = strlen(layout->scope = name);
+        while (strncmp(layout->scope, name, same) != 0)
+            same--;
     }
-    while (same > 0 && first[same - 1] != '.')
+    while (same > 0 && layout->scope[same - 1] != '.')
         same--;
-    return first[strcspn(first, " (")] ? 0 : same;
+    layout->scope_length = count > 1 ? same : 0;
+}
+
+static const char *past_scope(const struct layout *layout, const char *name)
+{
+    return name +
+           (strncmp(name, layout->scope, layout->scope_length) == 0 ? layout->scope_length : 0);
 }
 
 static int value_width(const struct wave_row *row)
@@ -66,12 +85,15 @@ static int value_width(const struct wave_row *row)
 
 static struct layout layout_of(const struct wave_pane *pane)
 {
-    struct layout layout = { .scope = common_scope(pane), .name_width = 6 };
+    struct layout layout = { .scope = "", .name_width = 6 };
 
+    find_scope(pane, &layout);
     for (size_t i = 0; i < pane->table.rows.count; i++) {
         const struct wave_row *row = row_at(pane, i);
+        int width = text_width(past_scope(&layout, row->column.name));
 
-        layout.name_width = MAX(layout.name_width, text_width(row->column.name + layout.scope));
+        layout.name_width =
+            MAX(layout.name_width, row->form == WAVE_BUS ? MIN(width, BUS_NAME_WIDTH) : width);
         layout.value_width = pane->printed ? 0 : MAX(layout.value_width, value_width(row));
     }
     layout.name_width = MIN(layout.name_width, pane->width / (pane->printed ? 5 : 6));
@@ -208,9 +230,9 @@ static void draw_axis(struct area area, const struct wave_pane *pane)
 }
 
 /* A line down through the lanes, which hides nothing, under a sign on the axis. */
-static void draw_rule(struct area area, int x, uint32_t sign, enum role role, int height)
+static void draw_rule(struct area area, int x, uint32_t sign, enum role role)
 {
-    for (int y = 1; x >= 0 && x < area.width && y < MIN(height, area.height); y++)
+    for (int y = 1; x >= 0 && x < area.width && y < area.height; y++)
         if (area.grid->cells[(ptrdiff_t)(area.y + y) * area.grid->width + area.x + x].glyph == ' ')
             area_put(area, x, y, U'┊', role);
     area_put(area, x, 0, sign, role);
@@ -245,12 +267,25 @@ static void draw_absences(struct area area, const struct wave_pane *pane,
     }
 }
 
-static void draw_name(struct area area, enum role role, const char *name)
+/* A call that does not fit goes by its function, its first argument and its field: "spi SCK". */
+static void draw_name(struct area area, const struct layout *layout, const char *name)
 {
-    if (name[strcspn(name, " (")])
-        area_text(area, 0, 0, role, name);
-    else
-        area_text_tail(area, 0, 0, area.width, role, name);
+    size_t function = strspn(name, "abcdefghijklmnopqrstuvwxyz_0123456789");
+
+    if (is_plain(name)) {
+        area_text_tail(area, 0, 0, area.width, ROLE_TEXT, past_scope(layout, name));
+    } else if (text_width(name) <= area.width || function == 0 || name[function] != '(' ||
+               !strchr(name, ')')) {
+        area_text(area, 0, 0, ROLE_TEXT, name);
+    } else {
+        const char *first = past_scope(layout, name + function + 1 + (name[function + 1] == '"'));
+        char *rest =
+            memory_format("%.*s%s", (int)strcspn(first, "\",)"), first, strrchr(name, ')') + 1);
+        int x = area_printf(area, 0, 0, ROLE_TEXT, "%.*s ", (int)function, name);
+
+        area_text_tail(area, x, 0, area.width - x, ROLE_TEXT, rest);
+        free(rest);
+    }
 }
 
 /* Empty until the answer for the cursor's tick has come. */
@@ -281,11 +316,14 @@ static void draw_scale(struct area labels, const struct wave_lane *lane)
 }
 
 static void draw_row(struct area area, const struct wave_pane *pane, const struct layout *layout,
-                     size_t index)
+                     size_t index, enum spacing spacing)
 {
     const struct wave_row *row = row_at(pane, index);
-    struct wave_lane lane = { row, pane->table.view, index % 2 ? ROLE_TRACE_OTHER : ROLE_TRACE,
-                              wave_picture_plots(pane, row) };
+    static const enum role roles[2][2] = { { ROLE_TRACE, ROLE_TRACE_OTHER },
+                                           { ROLE_BAR, ROLE_BAR_OTHER } };
+    bool packed = spacing == SPACING_TIGHT && !pane->printed;
+    struct wave_lane lane = { row, pane->table.view, roles[packed][index % 2],
+                              wave_picture_plots(pane, row), packed };
     bool selected = !pane->printed && index == pane->row;
     struct label value = value_at_cursor(pane, index);
     int y = has_two_lanes(row) ? 0 : area.height / 2;
@@ -296,8 +334,7 @@ static void draw_row(struct area area, const struct wave_pane *pane, const struc
 
     struct area labels = area_take_left(&area, layout->left);
 
-    draw_name(area_part(labels, 1, y, layout->name_width, 1), ROLE_TEXT,
-              row->column.name + layout->scope);
+    draw_name(area_part(labels, 1, y, layout->name_width, 1), layout, row->column.name);
     area_text(area_part(labels, 0, y, labels.width - 1, 1),
               labels.width - 1 - MIN(text_width(value.text), layout->value_width), 0, ROLE_VALUE,
               value.text);
@@ -321,12 +358,12 @@ static size_t draw_rows(struct area *area, const struct wave_pane *pane, size_t 
                         enum spacing spacing)
 {
     struct layout layout = layout_of(pane);
-    struct area axis = area_take_top(area, 2);
+    struct area axis = area_take_top(area, AXIS_ROWS);
     struct area lanes = area_part(axis, layout.left, 1, axis.width, 1);
     size_t end = first;
 
-    if (layout.scope > 0) {
-        char *scope = memory_slice(row_at(pane, 0)->column.name, layout.scope);
+    if (layout.scope_length > 0) {
+        char *scope = memory_slice(layout.scope, layout.scope_length);
 
         area_text_tail(axis, 1, 1, layout.left - 2, ROLE_DIM, scope);
         free(scope);
@@ -342,14 +379,13 @@ static size_t draw_rows(struct area *area, const struct wave_pane *pane, size_t 
         if (gap + height > area->height)
             break;
         area_take_top(area, gap);
-        draw_row(area_take_top(area, height), pane, &layout, end);
+        draw_row(area_take_top(area, height), pane, &layout, end, spacing);
     }
-    lanes.height = area->y - lanes.y;
+    lanes.height = pane->printed ? 1 : area->y - lanes.y;
+    draw_rule(lanes, column_of(pane, pane->cursor), U'▼', ROLE_KEY);
     for (uint32_t i = 0; i < WAVE_MARKERS; i++)
-        draw_rule(lanes, column_of(pane, pane->markers[i]), 'A' + i, ROLE_WARNING,
-                  pane->printed ? 1 : lanes.height);
-    draw_rule(lanes, column_of(pane, pane->cursor), U'▼', ROLE_KEY,
-              pane->printed ? 1 : lanes.height);
+        draw_rule(lanes, column_of(pane, pane->markers[i]), 'A' + i,
+                  pane->markers[i] == pane->cursor ? ROLE_KEY : ROLE_WARNING);
     return end;
 }
 
@@ -397,7 +433,8 @@ static int draw_distance(struct area row, int x, const struct wave_pane *pane, c
 
     struct label rate = label_printf("%.4g", 1 / seconds);
 
-    return chart_draw_figure(row, x, 0, "as a period", units_hertz(strtod(rate.text, NULL)).text);
+    return area_printf(row, x - 2, 0, ROLE_DIM, "(%s)", units_hertz(strtod(rate.text, NULL)).text) +
+           3;
 }
 
 static void draw_times(struct area row, const struct wave_pane *pane)
@@ -438,8 +475,12 @@ static void draw_selected(struct area row, const struct wave_pane *pane)
         selected->column.width <= ISA_WORD_BITS &&
         selected->column.width != TEXT_STATE_BITS * !!selected->column.names)
         buffer_printf(&text, " = %" PRIu64, cell->value);
-    x = area_text(row, x, 0, ROLE_VALUE, buffer_text(&text));
-    if (selected->afresh)
+    if (listed)
+        area_paragraph(area_part(row, x, 0, row.width - 2, row.height), 0, ROLE_VALUE,
+                       buffer_text(&text));
+    else
+        x = area_text(row, x, 0, ROLE_VALUE, buffer_text(&text));
+    if (selected->afresh && !listed)
         area_text(row, x + 2, 0, ROLE_WARNING, "its memory starts where the backlog does");
     buffer_free(&text);
 }
@@ -464,7 +505,7 @@ static void draw_heading(struct area row, const struct wave_pane *pane)
                              pane->progress < 0 ? "…" : " ",
                              pane->progress < 0 ? "" : chart_percent(pane->progress, 2).text);
     else if (pane->table.view.columns > 0)
-        aside = label_printf("%s%s", pane->span ? "" : "all ", scale_label(pane).text);
+        aside = label_printf(pane->span ? "%s across" : "all %s", scale_label(pane).text);
     row.width = area_text_before(row, row.width - 1, 0, pane->waiting ? ROLE_WARNING : ROLE_DIM,
                                  aside.text) -
                 2;
@@ -487,6 +528,14 @@ static enum spacing scroll_rows(struct wave_pane *pane, int height)
     return spacing;
 }
 
+static bool has_bus(const struct wave_pane *pane)
+{
+    for (size_t i = 0; i < pane->table.rows.count; i++)
+        if (row_at(pane, i)->form == WAVE_BUS)
+            return true;
+    return false;
+}
+
 void wave_picture_draw(struct area area, struct wave_pane *pane)
 {
     size_t count = pane->table.rows.count;
@@ -500,8 +549,10 @@ void wave_picture_draw(struct area area, struct wave_pane *pane)
         return;
     }
 
-    struct area below = area_take_bottom(&area, 3);
-    enum spacing spacing = scroll_rows(pane, area.height - 2);
+    enum spacing spacing = scroll_rows(pane, area.height - AXIS_ROWS - FOOTER_ROWS);
+    int spare = area.height - AXIS_ROWS - FOOTER_ROWS - rows_height(pane, 0, count, spacing) - 1;
+    struct area below =
+        area_take_bottom(&area, FOOTER_ROWS + (has_bus(pane) ? CLAMP(spare, 0, DETAIL_ROWS) : 0));
     struct area corner = area_part(area, 1, 0, layout_of(pane).left - 2, 1);
     size_t end = draw_rows(&area, pane, pane->top, spacing);
 
@@ -512,7 +563,7 @@ void wave_picture_draw(struct area area, struct wave_pane *pane)
     if (pane->cursor == TICK_NEVER)
         return;
     draw_times(area_part(below, 0, 1, below.width, 1), pane);
-    draw_selected(area_part(below, 0, 2, below.width, 1), pane);
+    draw_selected(area_part(below, 0, 2, below.width, below.height), pane);
 }
 
 /* It explains those signs that the picture has. */
@@ -533,9 +584,10 @@ static void draw_legend(struct area row, const struct wave_pane *pane)
             failed |= lane->form == WAVE_BUS && lane->cells[k].most == WAVE_FAILED;
         }
     }
-    if (pane->cursor != TICK_NEVER)
-        x = chart_draw_figure(row, x, 0, "▼",
-                              timebase_moment(&pane->info.timebase, pane->cursor).text);
+    if (pane->markers[0] != TICK_NEVER)
+        x = chart_draw_figure(row, x, 0, "A", moment_label(pane, pane->markers[0]).text);
+    else if (pane->cursor != TICK_NEVER)
+        x = chart_draw_figure(row, x, 0, "▼", moment_label(pane, pane->cursor).text);
     x = chart_draw_figure(
         row, x, 0, "a column is",
         length_label(pane, quotient_to_double(view.range.end - view.range.start, view.columns), 3)

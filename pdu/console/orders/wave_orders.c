@@ -125,6 +125,8 @@ static uint64_t step_pane(struct desk *desk, struct pollfd watch[2])
     struct wave_pane *pane = screen->wave;
     uint64_t due_ns = UINT64_MAX;
 
+    pane->width = screen->width;
+    pane->height = screen->height;
     if (open_feed(desk, &pane->failure))
         due_ns =
             wave_feed_step(session->waves, session->station.held != NULL, &session->changed, watch);

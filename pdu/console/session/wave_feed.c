@@ -4,9 +4,12 @@
 
 #include "base/clock.h"
 #include "frames/wave/wave_picture.h"
+#include "pdu/measure/playback.h"
 
 #define FOLLOW_NS (100 * NS_PER_MS)   /* between looks at a source that grows */
 #define PATIENCE_NS (150 * NS_PER_MS) /* before the pane says that it is waiting */
+
+enum { KEPT_MAX = 256 };
 
 /* In the order of their urgency. */
 enum job { JOB_HUNT, JOB_PICTURE, JOB_CURSOR, JOBS };
@@ -41,6 +44,49 @@ static void look_at_extent(struct wave_feed *feed)
     feed->looked_ns = clock_now_ns();
 }
 
+static const struct {
+    int gravity;
+    const char *word;
+} moment_kinds[MOMENT_KINDS] = {
+    [MOMENT_FAILURE] = { 3, "failed" }, [MOMENT_EXPECT] = { 3, "failed" },
+    [MOMENT_ALERT] = { 2, "alert" },    [MOMENT_WORST] = { 1, "one of the longest" },
+    [MOMENT_ERROR] = { 0, "error" },
+};
+
+static int compare_moments(const void *first, const void *second)
+{
+    const struct kept_moment *a = first;
+    const struct kept_moment *b = second;
+    int graver = COMPARE(moment_kinds[b->kind].gravity, moment_kinds[a->kind].gravity);
+
+    return graver ? graver : moment_ranks_before(a, b) ? -1 : moment_ranks_before(b, a);
+}
+
+static void list_kept(struct wave_pane *pane, const kept_moment_list *moments)
+{
+    struct kept_moment *sorted = memory_copy(moments->items, moments->count * sizeof *sorted);
+    const struct timebase *base = &pane->info.timebase;
+
+    if (moments->count > 1)
+        qsort(sorted, moments->count, sizeof *sorted, compare_moments);
+    pane->kept.count = 0;
+    for (const struct kept_moment *moment = sorted;
+         pane->kept.count < MIN(moments->count, KEPT_MAX); moment++) {
+        struct worst_case kept = { .ticks = moment->time };
+        struct label length =
+            timebase_label(base, timebase_length(base, moment->time.end - moment->time.start), 6);
+        const char *text = moment->kind == MOMENT_WORST ? length.text : moment->text;
+
+        error_set(&kept.caption, "%s: %.200s%s%s%.500s", moment_kinds[moment->kind].word,
+                  moment->subject, *moment->subject && *text ? ", " : "",
+                  moment->kind == MOMENT_WORST && moment->unfinished ? "at least " : "", text);
+        ARRAY_PUSH(pane->kept, kept);
+    }
+    free(sorted);
+    if (pane->anywhere)
+        wave_pane_open_anywhere(pane);
+}
+
 struct wave_feed *wave_feed_open(struct origin *origin, struct wave_pane *pane, struct error *err)
 {
     struct wave_feed feed = { .origin = origin,
@@ -55,6 +101,8 @@ struct wave_feed *wave_feed_open(struct origin *origin, struct wave_pane *pane, 
                                        .sampled = origin->info->sampled };
     pane->rows_changed = true;
     look_at_extent(&feed);
+    if (origin_can(origin, ORIGIN_SEEKS))
+        list_kept(pane, playback_moments(origin));
     return memory_copy(&feed, sizeof feed);
 }
 

@@ -95,15 +95,19 @@ static bool is_steady(const struct wave_cell *cell)
            !wave_cell_has(cell, WAVE_UNKNOWN) && !wave_cell_has(cell, WAVE_GAP);
 }
 
-/* A number that is cut would be another, so it is whole, perhaps without its 0x, or left out. */
+/* A number that is cut would be another. It may lose its leading zeros, then its 0x, or else all.
+ */
 static void draw_value(struct area room, const struct wave_row *row, uint64_t value)
 {
     struct label label = wave_lane_value(row, value);
     bool named = row->form != WAVE_REAL && column_value_name(&row->column, value);
-    const char *text = label.text;
+    bool hex = !named && row->form == WAVE_UNSIGNED && row->column.width <= ISA_WORD_BITS;
 
-    if (!named && text_width(text) > room.width && strncmp(text, "0x", 2) == 0)
-        text += 2;
+    if (hex && text_width(label.text) > room.width)
+        label = label_printf("0x%" PRIx64, value);
+
+    const char *text = label.text + (hex && text_width(label.text) > room.width ? 2 : 0);
+
     if (text_width(text) > room.width && !(named && room.width >= 2))
         return;
     area_text(room, text_width(text) + 2 <= room.width, 0, ROLE_TEXT, text);
@@ -374,7 +378,7 @@ static void draw_bus(struct area area, const struct wave_lane *lane)
         else if (cell->most != WAVE_IDLE || cell->changes > 0)
             area_fill(column, BUSY, lane->role);
         else
-            area_put(column, 0, area.height - 1, U'_', ROLE_AXIS);
+            area_fill(column, '_', ROLE_AXIS);
     }
     for (size_t i = 0; i < lane->row->transfers.count; i++) {
         draw_transfer(area, lane, &lane->row->transfers.items[i]);

@@ -380,7 +380,7 @@ static bool is_legible(const struct wave_row *row, size_t columns)
 
     for (const struct wave_cell *cell = row->cells; cell < row->cells + columns; cell++) {
         changed += cell->changes > 0;
-        crowded += cell->changes > 2;
+        crowded += cell->changes > 1;
         busy += cell->most != WAVE_IDLE;
     }
     if (row->form == WAVE_BUS)
@@ -478,7 +478,8 @@ static void tell_of_none(struct wave_pane *pane, struct wave_hunt hunt)
     const char *when = hunt.arrives ? "" : hunt.backward ? " earlier" : " later";
 
     if (hunt.kind == HUNT_RISE)
-        error_set(&pane->news, "there is no%s rise of %.200s", when, pane->rise);
+        error_set(&pane->news, "there is no%s rise of %.200s%s", when, pane->rise,
+                  hunt.arrives ? "; \"pdu activity\" shows which signals rise" : "");
     else if (hunt.kind == HUNT_ERROR)
         error_set(&pane->news, "there is no%s error on any bus in these rows", when);
     else if (pane->row < pane->table.rows.count)

@@ -49,6 +49,7 @@ static void find_scope(const struct wave_pane *pane, struct layout *layout)
 
         if (!is_plain(name))
             continue;
+        name += *name == '"';
         if (count++ == 0)
             same = strlen(layout->scope = name);
         while (strncmp(layout->scope, name, same) != 0)
@@ -61,8 +62,11 @@ static void find_scope(const struct wave_pane *pane, struct layout *layout)
 
 static const char *past_scope(const struct layout *layout, const char *name)
 {
-    return name +
-           (strncmp(name, layout->scope, layout->scope_length) == 0 ? layout->scope_length : 0);
+    const char *bare = name + (*name == '"');
+
+    return layout->scope_length > 0 && strncmp(bare, layout->scope, layout->scope_length) == 0
+               ? bare + layout->scope_length
+               : name;
 }
 
 static int value_width(const struct wave_row *row)
@@ -273,7 +277,12 @@ static void draw_name(struct area area, const struct layout *layout, const char 
     size_t function = strspn(name, "abcdefghijklmnopqrstuvwxyz_0123456789");
 
     if (is_plain(name)) {
-        area_text_tail(area, 0, 0, area.width, ROLE_TEXT, past_scope(layout, name));
+        char *bare = memory_text(past_scope(layout, name));
+
+        for (char *quote = NULL; *name == '"' && (quote = strchr(bare, '"'));)
+            memmove(quote, quote + 1, strlen(quote));
+        area_text_tail(area, 0, 0, area.width, ROLE_TEXT, bare);
+        free(bare);
     } else if (text_width(name) <= area.width || function == 0 || name[function] != '(' ||
                !strchr(name, ')')) {
         area_text(area, 0, 0, ROLE_TEXT, name);

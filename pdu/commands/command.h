@@ -16,7 +16,7 @@ struct command {
     enum verdict (*run)(const struct invocation *call, struct error *err);
     uint64_t display_options; /* a bit for each that it takes */
     const char *instead;      /* where the others go; may be NULL */
-    const char *option_help;  /* if its one display option means something else here; or NULL */
+    const char *option_help;  /* if --trigger means something else here; or NULL */
     unsigned groups;          /* of the options that it takes */
     bool measures;            /* it is a kind of measurement's, which checks the options itself */
 };

@@ -30,7 +30,8 @@ option_list help_options(const struct command *command)
         const struct display_option_info *info = &display_option_table[i];
 
         ARRAY_PUSH(options, { info->name, info->value, GROUP_DISPLAY,
-                              command->option_help ? command->option_help : info->help });
+                              command->option_help && i == DISPLAY_TRIGGER ? command->option_help
+                                                                           : info->help });
     }
     for (size_t i = 0; i < OPTIONS; i++)
         if (option_table[i].group & command->groups)

@@ -44,21 +44,20 @@ static bool parse_width(const char *text, int *out, struct error *err)
     return true;
 }
 
-/* What a scan finds at work in a file. Of any other source, and of an idle one, all is shown. */
-static bool choose_rows(const struct invocation *call, const struct origin *origin, word_list *rows,
-                        struct error *err)
+/* What a scan finds at work in a file. If that is nothing, or it fails, all probes are shown. */
+static void choose_rows(const struct invocation *call, const struct origin *origin, word_list *rows)
 {
     struct scan_request request = { .show_progress = command_show_progress };
     struct scan scan = { 0 };
     struct overview *overview = overview_new();
-    bool ok = options_origin(call, origin->name, &request.settings, err);
+    struct error ignored;
+    bool ok = options_origin(call, origin->name, &request.settings, &ignored);
 
     request.settings.library = origin->scope->library;
     request.settings.link = origin->link;
     request.settings.channel = 1;
     request.settings.listener = (struct origin_listener){ .go_on = interrupt_is_absent };
-    ok = ok && scan_run(&request, &scan, err);
-    if (ok)
+    if (ok && scan_run(&request, &scan, &ignored))
         rows_add_found(overview, &scan);
     overview_list_wave_rows(overview, WAVE_USUAL_ROWS, rows);
     if (rows->count == WAVE_USUAL_ROWS && overview->rows.count > WAVE_USUAL_ROWS)
@@ -67,7 +66,6 @@ static bool choose_rows(const struct invocation *call, const struct origin *orig
                   WAVE_USUAL_ROWS);
     overview_free(overview);
     scan_free(&scan);
-    return ok;
 }
 
 static bool draw(const struct invocation *call, struct origin *origin, struct wave_pane *pane,
@@ -80,11 +78,12 @@ static bool draw(const struct invocation *call, struct origin *origin, struct wa
     if (origin_can(origin, ORIGIN_WIRES) && (kind == SOURCE_SIMULATED || kind == SOURCE_LIVE))
         pane->endless_span = ratio_ceil(origin_usual_interval(origin), 1);
 
-    bool ok = feed && options_wave_rows(call, FIRST_ROW, &rows, err) &&
-              (rows.signals.count > 0 || kind != SOURCE_FILE || !origin_can(origin, ORIGIN_WIRES) ||
-               choose_rows(call, origin, &rows.signals, err)) &&
-              wave_feed_set_rows(feed, &rows, err) &&
-              wave_pane_aim(pane, options_wave_aim(call), err) && await(feed, pane, err);
+    bool ok = feed && options_wave_rows(call, FIRST_ROW, &rows, err);
+
+    if (ok && rows.signals.count == 0 && kind == SOURCE_FILE && origin_can(origin, ORIGIN_WIRES))
+        choose_rows(call, origin, &rows.signals);
+    ok = ok && wave_feed_set_rows(feed, &rows, err) &&
+         wave_pane_aim(pane, options_wave_aim(call), err) && await(feed, pane, err);
 
     if (ok)
         wave_picture_print(pane, origin->name, terminal_is_ascii(), out);
@@ -128,11 +127,11 @@ const struct command wave_command = {
     .name = "wave",
     .synopsis = "SOURCE [SIGNAL|WORD|BUS...] [--at TIME | --trigger SIGNAL] [--span TIME]",
     .summary = "the waveform: to explore on a terminal, or printed",
-    .example = "pdu wave bus.sr SCL SDA 'i2c(SCL, SDA)' --trigger 'i2c(SCL, SDA).error'\n"
-               "pdu wave night.dsk irq isr --at 51ms --span 200us >>ci.log",
+    .example = "pdu wave bus.sr SCL SDA 'i2c(SCL, SDA)' --trigger 'i2c(SCL, SDA).error'",
     .least = 1,
     .most = SIZE_MAX,
     .groups = GROUP_WAVE | GROUP_SOURCE | GROUP_CLOCK | GROUP_LIBRARY | GROUP_LINK,
     .run = run,
     .display_options = OPTIONS_OF_WAVE,
+    .option_help = "look at the first rise of this",
 };

@@ -423,9 +423,11 @@ static bool run(const struct invocation *call, const char *source, bool wave, st
             loop(console);
         prompt_finish();
     }
-    desk_end_export(desk);
     hosting_free(desk);
     terminal_close();
+    if (desk->export)
+        notes_say(&messages_notes, "%s was not finished, and so is not there", desk->export_path);
+    desk_end_export(desk);
     desk_rescue_program(desk, &messages_notes);
     ok = ok && session_finish(&desk->session, err);
     if (ok && desk->session.station.playback.damaged)

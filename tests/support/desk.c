@@ -144,9 +144,18 @@ const char *desk_screen(struct desk *desk, int width, int height, bool ascii)
     return buffer_text(&text);
 }
 
+const char *desk_look(struct desk *desk, int width, int height, bool ascii)
+{
+    for (int round = 0; round < 2; round++) { /* the rows may scroll once they are known */
+        desk_screen(desk, width, height, ascii);
+        desk_await_waves(desk, UINT64_MAX, true);
+    }
+    return desk_screen(desk, width, height, ascii);
+}
+
 void desk_point(struct desk *desk, uint32_t key, const char *text)
 {
-    const char *all = desk_screen(desk, 80, 24, false);
+    const char *all = desk_look(desk, 80, 24, false);
     const char *found = strstr(all, text);
     int x = 0;
     int y = 0;

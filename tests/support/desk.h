@@ -20,3 +20,5 @@ void desk_point(struct desk *desk, uint32_t key, const char *text);
 void desk_settle(struct desk *desk);
 /* The screen as text, borrowed until the next call. */
 const char *desk_screen(struct desk *desk, int width, int height, bool ascii);
+/* The same, once the waveform has been read for that size. */
+const char *desk_look(struct desk *desk, int width, int height, bool ascii);

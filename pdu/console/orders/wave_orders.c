@@ -66,7 +66,7 @@ ORDER(order_export)
         .rows = &rows,
         .ticks = { MAX(pane->table.view.range.start, pane->extent.start),
                    MIN(pane->table.view.range.end, pane->extent.end) },
-        .resample = session->source.resample,
+        .source = session->source,
         .notes = &session->notes,
     };
 

@@ -68,13 +68,13 @@ static bool open_channel(struct export *export, struct origin *origin,
                          const struct export_request *request, struct error *err)
 {
     bool shared = source_is_shared(origin->info->kind);
-    struct feed_source source = { .name = origin->name,
-                                  .clock = origin->scope->clock,
-                                  .resample = request->resample,
-                                  .restricted = origin->scope->restricted,
-                                  .beside = origin->feed,
-                                  .from = shared ? request->ticks.start : 0 };
+    struct feed_source source = request->source;
 
+    source.name = origin->name;
+    source.clock = origin->scope->clock;
+    source.beside = shared ? origin->feed : NULL;
+    source.from = request->ticks.start;
+    source.backlog = 0; /* the first channel has set it */
     if (!master_lend_channel(origin->link, &export->channel))
         return FAIL(err, "the DCU has no channel to spare; stop a program, and try again");
     export->link = master_share(origin->link);

@@ -8,7 +8,7 @@ struct export_request {
     bool force;
     const struct display *rows; /* a bus or a sensor is written as its lines */
     struct time_range ticks;
-    struct ratio resample; /* that the origin was opened with */
+    struct feed_source source; /* that the origin was opened with; it has the name and clock */
     const struct notes *notes;
 };
 

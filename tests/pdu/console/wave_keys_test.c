@@ -138,7 +138,7 @@ TEST(a_peak_and_a_trigger_lead_to_their_time)
     desk_type(desk, "2w\n");
     check_marked(desk, 50000, 51000);
     desk_type(desk, "\033");
-    desk_point(desk, PRESS_CLICK, "░");
+    desk_point(desk, PRESS_CLICK, "░\n");
     check_marked(desk, 50000, 51000);
     desk_type(desk, "v\n");
     assert_int_equal(desk->screen->wave->cursor, 33100);

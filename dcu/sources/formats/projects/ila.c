@@ -2,7 +2,8 @@
  * Vivado's ILA archives (.ila), which hold the same table as its CSV export. The VCD beside that
  * is not used, since it gives each sample a picosecond that it never had.
  */
-#include "base/text.h"
+#include <string.h>
+
 #include "dcu/sources/formats/projects/project.h"
 #include "dcu/sources/io/text_input.h"
 #include "dcu/sources/io/zip/zip_archive.h"
@@ -12,7 +13,7 @@ static bool check_heading(struct input *table, struct error *err)
     if (input_look_further(table, err) < 0)
         return false;
     input_drop_byte_order_marks(table);
-    return text_starts_with(buffer_text(&table->ahead), "Sample in Buffer") ||
+    return strcasestr(buffer_text(&table->ahead), "Sample in Buffer") ||
            FAIL(err,
                 "%s is a zip whose \"waveform.csv\" is not laid out as in a Vivado ILA archive "
                 "(.ila); unpack it, or in Vivado, export the ILA data as CSV",

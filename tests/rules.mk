@@ -115,12 +115,15 @@ soak:
 	@set -e; for test in $(SOAK_TESTS); do PROBETOP_SOAK=1 PROBETOP_BUILD=$(abspath $(BUILD)) $$test; done
 
 bench:
-	@$(SUBMAKE) all $(BUILD)/bench $(BUILD)/storm/pdu $(BUILD)/pdu-crowd
+	@$(SUBMAKE) all $(BUILD)/bench $(BUILD)/storm/pdu $(BUILD)/pdu-crowd $(BUILD)/pdu-roam
 	@ln -sf storm/pdu $(BUILD)/pdu-storm
 	@PATH=$$PATH:/usr/sbin $(BUILD)/bench $(BUILD) $(ONLY)
 
-$(BUILD)/bench: $(call objects,$(call sources,tests/bench) tests/support/project_sample.c $(PROBE) $(PDU) $(COMMON))
-	@$(LINK) $^ -lzip $(DCU_LIBS) $(PDU_LIBS) -o $@
+$(BUILD)/bench: $(call objects,$(call sources,tests/bench) tests/support/project_sample.c $(PROBE) $(COMMON))
+	@$(LINK) $^ -lzip $(DCU_LIBS) -o $@
+
+$(BUILD)/pdu-roam: $(call objects,tests/pdu/measure/roam.c $(PDU) $(COMMON))
+	@$(LINK) $^ $(PDU_LIBS) -o $@
 
 $(BUILD)/pdu-crowd: $(call objects,tests/pdu/fleet/crowd.c $(PDU) $(COMMON))
 	@$(LINK) $^ $(PDU_LIBS) -o $@

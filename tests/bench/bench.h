@@ -48,7 +48,7 @@ struct row {
 };
 
 extern const struct row rows[];
-extern const size_t bench_row_count;
+extern const size_t row_count;
 
 /* trial.c */
 
@@ -103,7 +103,7 @@ bool input_spi_count(struct trial *trial, unsigned blocks, struct error *err);
 enum { WAVES_RAW, WAVES_SIGROK, WAVES_SPI, WAVES_VCD };
 
 bool waves_slowest(struct contest *contest, unsigned which, struct error *err);
-bool waves_logging(struct contest *contest, unsigned which, struct error *err);
+bool waves_first(struct contest *contest, unsigned which, struct error *err);
 
 /* diskettes.c. Each prepares the contest of one row. */
 

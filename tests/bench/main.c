@@ -97,7 +97,7 @@ static bool run_rows(const char *only, struct error *err)
 {
     size_t chosen = 0;
 
-    for (size_t i = 0; i < bench_row_count; i++) {
+    for (size_t i = 0; i < row_count; i++) {
         if (!strstr(rows[i].name, only))
             continue;
         if (chosen++ == 0) {

@@ -136,13 +136,13 @@ const struct row rows[] = {
     { "console, slowest key / 50 ms", NULL, console_keys, 50, FIGURE_SPEED },
     { "console, idle / 2% of a core", NULL, console_idle, 2, FIGURE_SPEED },
     { "wave, raw, any view / measuring", NULL, waves_slowest, WAVES_RAW, FIGURE_GIVEN },
-    { "wave, raw, first view / measuring", NULL, waves_logging, WAVES_RAW, FIGURE_GIVEN },
+    { "wave, raw, first view / measuring", NULL, waves_first, WAVES_RAW, FIGURE_GIVEN },
     { "wave, .sr, any view / measuring", NULL, waves_slowest, WAVES_SIGROK, FIGURE_GIVEN },
-    { "wave, .sr, first view / measuring", NULL, waves_logging, WAVES_SIGROK, FIGURE_GIVEN },
+    { "wave, .sr, first view / measuring", NULL, waves_first, WAVES_SIGROK, FIGURE_GIVEN },
     { "wave, SPI, any view / measuring", NULL, waves_slowest, WAVES_SPI, FIGURE_GIVEN },
-    { "wave, SPI, first view / measuring", NULL, waves_logging, WAVES_SPI, FIGURE_GIVEN },
+    { "wave, SPI, first view / measuring", NULL, waves_first, WAVES_SPI, FIGURE_GIVEN },
     { "wave, VCD, any view / measuring", NULL, waves_slowest, WAVES_VCD, FIGURE_GIVEN },
-    { "wave, VCD, first view / measuring", NULL, waves_logging, WAVES_VCD, FIGURE_GIVEN },
+    { "wave, VCD, first view / measuring", NULL, waves_first, WAVES_VCD, FIGURE_GIVEN },
     { "diskette, recording / real time", NULL, diskette_speed, 120, FIGURE_SPEED },
     { "evidence on noise / none", NULL, diskette_evidence, EVIDENCE_NOISE, FIGURE_SPEED },
     { "evidence on a .sr / none", NULL, diskette_evidence, EVIDENCE_SIGROK, FIGURE_SPEED },
@@ -174,4 +174,4 @@ const struct row rows[] = {
     { "model's error, one server", NULL, probes_model, 1, FIGURE_GIVEN },
     { "model's error, two servers", NULL, probes_model, 2, FIGURE_GIVEN },
 };
-const size_t bench_row_count = COUNT_OF(rows);
+const size_t row_count = COUNT_OF(rows);

@@ -400,6 +400,8 @@ void screen_draw(struct screen *screen, struct grid *grid)
     screen->height = body.height;
     for (enum display_kind kind = 0; kind < DISPLAY_KINDS; kind++)
         screen->views[kind].calendar_ns = screen_calendar(screen);
+    screen->views[DISPLAY_ACTIVITY].resting_high =
+        screen_model(screen)->overview ? &screen_model(screen)->overview->resting_high : NULL;
     screen_class(screen)->render(screen, body);
     if (progress_of(screen->station) >= 0 &&
         (!*screen->message.text || screen->message_role == ROLE_DIM))

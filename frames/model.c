@@ -277,20 +277,25 @@ struct reading *model_find(const struct model *model, enum display_kind kind, si
     return NULL;
 }
 
+static bool measure_alike(const struct display *a, const struct display *b)
+{
+    bool alike = a->signals.count == b->signals.count;
+
+    for (size_t i = 0; alike && i < a->signals.count; i++)
+        alike = strcmp(a->signals.items[i], b->signals.items[i]) == 0;
+    for (enum display_option i = 0; alike && i < DISPLAY_OPTIONS; i++)
+        alike = display_option_table[i].effect != EFFECT_SUBJECT || display_option_agrees(a, b, i);
+    return alike;
+}
+
 size_t model_find_display(const struct model *model, const struct display *display)
 {
-    char *wanted = display_text(display);
     const struct reading *reading = NULL;
     size_t found = SIZE_MAX;
 
-    for (size_t i = 0; found == SIZE_MAX && (reading = model_find(model, display->kind, i)); i++) {
-        char *text = display_text(&reading->plan->display);
-
-        found = strcmp(text, wanted) == 0 ? i : found;
-        free(text);
-    }
-    free(wanted);
-    return found;
+    for (size_t i = 0; (reading = model_find(model, display->kind, i)); i++)
+        found = measure_alike(&reading->plan->display, display) ? i : found;
+    return display->signals.count > 0 ? found : SIZE_MAX;
 }
 
 void model_apply(struct model *model, const struct record *record)

@@ -80,7 +80,7 @@ struct model *model_copy(const struct model *model);
 void model_free(struct model *model);
 /* Display number `index`, from 0, among those of a kind; NULL if there are fewer. */
 struct reading *model_find(const struct model *model, enum display_kind kind, size_t index);
-/* The number of just that display among those of its kind; SIZE_MAX if it is not there. */
+/* Among those of its kind, the number of the last that measures the same; or SIZE_MAX. */
 size_t model_find_display(const struct model *model, const struct display *display);
 /* Takes any record, and passes over those that are not for it. */
 void model_apply(struct model *model, const struct record *record);

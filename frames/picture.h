@@ -14,8 +14,9 @@ struct view {
     size_t listed;        /* 1 + the place of the listed duration that is selected; else 0 */
     unsigned zoom;        /* a history's column is 2^zoom intervals */
     uint64_t calendar_ns; /* as screen_calendar() */
-    struct label place;   /* "2/3", among several displays of one kind */
-    uint64_t first;       /* printed states start here; so do the signals of a sheet */
+    const word_list *resting_high; /* lines that are active while low; may be NULL */
+    struct label place;            /* "2/3", among several displays of one kind */
+    uint64_t first;                /* printed states start here; so do the signals of a sheet */
     size_t total; /* of a printed activity of which the reading is one sheet: its signals; else 0 */
 };
 

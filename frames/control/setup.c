@@ -1,12 +1,21 @@
 /*
- * Frames 6 to 9: a form with a display's options, beside a list to pick signals from. Each field
- * is checked as it is left, and once all are sound, the display is measured and saved.
+ * Frames 6 to 9: a form with a display's options, beside a list to pick signals from, and above
+ * the display itself. Each field is checked as it is left, and once all are sound, the display is
+ * measured and saved.
  */
 #include <string.h>
 
+#include "frames/control/setup_list.h"
+#include "frames/displays/ways_in.h"
 #include "frames/frames.h"
 
-enum { FIELD_SIGNALS = DISPLAY_OPTIONS, FIELD_KIND, ADVICE_ROWS = 3, COMMAND_ROWS = 3 };
+enum {
+    FIELD_SIGNALS = DISPLAY_OPTIONS,
+    FIELD_KIND,
+    ADVICE_ROWS = 3,
+    FORM_ROWS_MIN = 7,
+    PREVIEW_ROWS_MIN = 10
+};
 
 static bool takes_list(const struct screen *screen)
 {
@@ -51,6 +60,11 @@ static void fill_list(struct screen *screen)
         if (!scope_has_name(scope, name) && choices_admit(&screen->choices, name))
             words_add(&screen->choices.names, name);
     }
+    if (target_of(screen)->id == DISPLAY_BY || target_of(screen)->id == DISPLAY_SHOW)
+        setup_list_add_keys(&screen->choices, scope, form_find(&screen->form, FIELD_SIGNALS)->text);
+    if (screen->kind != DISPLAY_STATE || !own)
+        setup_list_add_buses(&screen->choices, screen,
+                             own ? screen->kind == DISPLAY_WORDMAP : words);
     choices_add(&screen->choices, scope,
                 CHOOSE_LIBRARY | CHOOSE_PROBES | (words ? CHOOSE_VECTORS : 0));
     for (size_t i = screen->choices.names.count; !screen->choosing && i-- > 0;)
@@ -136,9 +150,10 @@ static bool take_field(struct screen *screen, const struct form_field *field,
                            err);
     if (!display_set(display, option, display_option_table[option].value ? field->text : "", err))
         return false;
+    /* Only a plan can tell what it means under a clock, or of a bus, which has its own fields. */
     if (display_option_takes_signals(option) && option != DISPLAY_CLOCK &&
-        display->options[DISPLAY_CLOCK])
-        return true; /* it means what it does under that clock, which only a plan can tell */
+        (display->options[DISPLAY_CLOCK] || option == DISPLAY_BY))
+        return true;
     if (display_option_takes_signals(option) && !display_option_table[option].repeats)
         return scope_check(scope, field->text, display_option_takes(option, "SIGNAL"), NULL, err);
     return display_option_table[option].effect != EFFECT_COUNTING ||
@@ -211,19 +226,22 @@ static void typed(struct screen *screen, bool done)
     }
 }
 
-static void pick(struct screen *screen, const char *name)
+/* Puts `with` in the place of `name`, or if that is not picked, adds it. NULL adds nothing. */
+static void replace(struct screen *screen, const char *name, const char *with)
 {
     const struct reading *reading = screen_reading(screen, screen->kind);
     struct form_field *target = target_of(screen);
-    bool picked = is_picked(screen, name);
     bool list = target->id == FIELD_SIGNALS && takes_list(screen);
     struct buffer text = { 0 };
 
-    for (size_t i = 0; list && reading && i < reading->plan->columns.count; i++)
-        if (strcmp(reading->plan->columns.items[i].name, name) != 0)
-            words_quote(&text, reading->plan->columns.items[i].name);
-    if (!picked)
-        (list ? words_quote : buffer_add_text)(&text, name);
+    for (size_t i = 0; list && reading && i < reading->plan->columns.count; i++) {
+        const char *each = reading->plan->columns.items[i].name;
+
+        if (strcmp(each, name) != 0 || with)
+            words_quote(&text, strcmp(each, name) != 0 ? each : with);
+    }
+    if (with && !(list && is_picked(screen, name)))
+        (list ? words_quote : buffer_add_text)(&text, with);
     if (text.size == 0 && target->id == FIELD_SIGNALS) {
         screen_say(screen, ROLE_WARNING, "A display needs a signal: pick another first.");
     } else {
@@ -231,6 +249,31 @@ static void pick(struct screen *screen, const char *name)
         apply(screen);
     }
     buffer_free(&text);
+}
+
+static void toggle(struct screen *screen)
+{
+    const char *name = choices_current(&screen->choices);
+
+    if (name)
+        replace(screen, name, is_picked(screen, name) ? NULL : name);
+}
+
+/* In the list, a second time takes it back. */
+static void invert(struct screen *screen)
+{
+    const struct form_field *target = target_of(screen);
+    bool in_list =
+        screen->choosing || !*target->text || (target->id == FIELD_SIGNALS && takes_list(screen));
+    char *name = memory_text(in_list ? choices_current(&screen->choices) : target->text);
+    char *inverse = name ? setup_list_inverse(&screen->station->scope, name) : NULL;
+
+    if (name && is_picked(screen, inverse))
+        replace(screen, inverse, name);
+    else if (name)
+        replace(screen, name, inverse);
+    free(name);
+    free(inverse);
 }
 
 static bool act_on_displays(struct screen *screen, enum action action)
@@ -258,8 +301,11 @@ static bool act(struct screen *screen, enum action action)
     if (act_on_displays(screen, action))
         return true;
     if (screen->choosing && (action == ACTION_CHOOSE || action == ACTION_TOGGLE)) {
-        if (choices_current(&screen->choices))
-            pick(screen, choices_current(&screen->choices));
+        toggle(screen);
+        return true;
+    }
+    if (action == ACTION_INVERT) {
+        invert(screen);
         return true;
     }
     if (screen->choosing || action == ACTION_BACK)
@@ -278,6 +324,25 @@ static void obeyed(struct screen *screen, const struct error *err)
         fill_list(screen);
 }
 
+/* The form's fields are numbered first, and then the list's names. */
+static void pick(struct screen *screen, const struct spot *spot)
+{
+    if (spot->kind != SPOT_ITEM)
+        return;
+
+    const struct form_field *target = target_of(screen);
+
+    screen->choosing = spot->value >= FORM_FIELDS_MAX;
+    if (screen->choosing)
+        screen->choices.cursor = spot->value - FORM_FIELDS_MAX;
+    if (screen->choosing || screen->form.selected == spot->value)
+        act(screen, ACTION_CHOOSE);
+    else
+        screen->form.selected = spot->value;
+    if (target_of(screen) != target)
+        fill_list(screen);
+}
+
 static void draw_list(struct screen *screen, struct area area)
 {
     const struct choices *choices = &screen->choices;
@@ -285,15 +350,18 @@ static void draw_list(struct screen *screen, struct area area)
     bool several = target->id == FIELD_SIGNALS && takes_list(screen);
 
     area_fill(area_take_left(&area, 1), U'│', ROLE_AXIS);
-    choices_draw_heading(area_take_top(&area, 2), choices, target->label);
+    choices_draw_heading(area_take_top(&area, 1), choices, target->label);
     for (size_t i = choices_top(choices, area.height), y = 0;
          i < choices->names.count && y < (size_t)area.height; i++, y++) {
+        char *inverse = setup_list_inverse(&screen->station->scope, choices->names.items[i]);
         bool picked = is_picked(screen, choices->names.items[i]);
-        int x = area_text(area, 1, (int)y, picked ? ROLE_GOOD : ROLE_DIM,
-                          several  ? picked ? "[x] " : "[ ] "
-                          : picked ? "(●) "
-                                   : "( ) ");
+        const char *mark = picked ? several ? "x" : "●" : is_picked(screen, inverse) ? "!" : " ";
+        int x = area_printf(area, 1, (int)y, *mark != ' ' ? ROLE_GOOD : ROLE_DIM,
+                            several ? "[%s] " : "(%s) ", mark);
 
+        free(inverse);
+        area_spot(area_part(area, 0, (int)y, area.width, 1),
+                  (struct spot){ .kind = SPOT_ITEM, .value = FORM_FIELDS_MAX + i });
         area_text_tail(area, x, (int)y, area.width - x - 1,
                        screen->choosing && i == choices->cursor ? ROLE_SELECTED
                        : picked                                 ? ROLE_VALUE
@@ -302,41 +370,64 @@ static void draw_list(struct screen *screen, struct area area)
     }
 }
 
+/* Its heading gives way to its line, as the prompt takes it. A click goes to the display. */
+static void draw_preview(struct screen *screen, struct area area)
+{
+    struct picture picture = ways_in_picture(screen);
+    struct view view = { .whole_run = picture.view->whole_run,
+                         .stopped = screen->station->condition != CONDITION_LIVE,
+                         .calendar_ns = picture.view->calendar_ns,
+                         .resting_high = picture.view->resting_high };
+    char *line = display_text(&picture.reading->plan->display);
+    struct area rule = area_part(area, 0, 0, area.width, 1);
+
+    picture.view = &view;
+    picture_draw(area, &picture);
+    area_spot(area, (struct spot){ .kind = SPOT_KEY, .value = 's' });
+    area_fill(rule, U'─', ROLE_AXIS);
+    area_printf(area_part(rule, 0, 0, rule.width - 1, 1), 1, 0, ROLE_DIM, " :%s ", line);
+    free(line);
+}
+
 static void render(struct screen *screen, struct area area)
 {
-    const struct reading *reading = screen_reading(screen, screen->kind);
     size_t count = screen_count(screen, screen->kind);
-    struct area left = area_take_left(&area, MAX(area.width * 3 / 5, area.width - 60));
+    int fields = (int)screen->form.count;
+    int wanted = 1 + MAX(fields, FORM_ROWS_MIN) + ADVICE_ROWS + (area.height > 30);
+    struct area top =
+        area_take_top(&area, MIN(wanted, area.height - MAX(PREVIEW_ROWS_MIN, area.height * 2 / 5)));
+    bool previews = screen_reading(screen, screen->kind) && !form_selected(&screen->form)->error;
+    int width = MAX(top.width * 3 / 5, top.width - 60);
+    int advice = area_paragraph(area_part(top, 0, 0, width - 3, 0), 0, ROLE_DIM,
+                                form_selected(&screen->form)->help);
+    int rows = MIN(fields, top.height - 1 - MAX(advice, ADVICE_ROWS));
 
-    area_printf(area_take_top(&left, 2), 1, 0, ROLE_HEADING, "%s display %zu of %zu",
+    if (previews)
+        draw_preview(screen, area);
+    else /* what is wrong needs the room */
+        top.height += area.height;
+
+    struct area left = area_take_left(&top, width);
+
+    area_printf(area_take_top(&left, 1), 1, 0, ROLE_HEADING, "%s display %zu of %zu",
                 measurements[screen->kind]->title, screen->shown[screen->kind] % MAX(count, 1) + 1,
                 MAX(count, 1));
-    int rows = MIN((int)screen->form.count, MAX(left.height - 5 - ADVICE_ROWS, 5));
-
-    form_draw(area_part(area_take_top(&left, rows + 1), 0, 0, left.width, rows), &screen->form,
-              !screen->choosing, screen_form_typing(screen));
-    if (reading && !form_selected(&screen->form)->error) {
-        char *line = display_text(&reading->plan->display);
-        struct area command =
-            area_take_bottom(&left, CLAMP(left.height - ADVICE_ROWS, 0, COMMAND_ROWS + 2));
-
-        area_text(command, 2, 0, ROLE_DIM, "In the library, and at the : prompt:");
-        area_paragraph(area_part(command, 2, 1, command.width - 3, command.height), 0, ROLE_TEXT,
-                       line);
-        free(line);
-    }
+    form_draw(area_take_top(&left, rows), &screen->form, !screen->choosing,
+              screen_form_typing(screen));
+    area_take_top(&left, left.height > MAX(advice, ADVICE_ROWS));
     form_draw_advice(left, &screen->form);
-    draw_list(screen, area);
+    draw_list(screen, top);
 }
 
 static const struct binding keys[] = {
     BIND_UP_DOWN(NULL, "a field, or a signal"),
     { { PRESS_ENTER, ' ' }, ACTION_CHOOSE, "Enter", "change", "type, switch or pick; also Space" },
     BIND_LEFT_RIGHT("form, list", "to the form, to the list"),
+    { { 'i' }, ACTION_INVERT, "i", "falling", "invert: its falls, or low time" },
     { { '/' }, ACTION_SEARCH, "/", "search", "search the list" },
     BIND_PAGES,
     { { 'n' }, ACTION_NEXT_DISPLAY, "n", "next", "the next display of this kind" },
-    { { 'a' }, ACTION_ADD, "a", "add", "add another display" },
+    { { 'a' }, ACTION_ADD, "a", NULL, "add another display" },
     { { 'd' }, ACTION_DELETE, "d", NULL, "drop this display" },
     BIND_END,
 };
@@ -345,7 +436,7 @@ static const struct binding keys[] = {
 #define SETUP_FRAME(name, title, kinds, about)                                                   \
     {                                                                                            \
         name, title, about SAVED, keys, render, act, load, typed, obeyed, .role = FRAME_SETS_UP, \
-                                                                          kinds                  \
+                                                                          kinds, pick            \
     }
 
 const struct frame_class activity_setup_frame =

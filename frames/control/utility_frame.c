@@ -9,8 +9,8 @@ static const struct {
 } settings[SETTINGS] = {
     { "source",
       { SETTING_SOURCE, "Source",
-        "A capture's path, or a source such as sim:dualcpu, sim:mm1, sim:deadlock, sim:FILE or "
-        "test:",
+        "A capture's path, or a source such as test:board, sim:dualcpu, sim:mm1, sim:deadlock or "
+        "sim:FILE.",
         .empty = "" } },
     { "source",
       { SETTING_RAW, "Raw probes", "For a file of bare samples: how many probes each has.",
@@ -34,7 +34,7 @@ static const struct {
     { "speed",
       { SETTING_SPEED, "Speed",
         "How fast a file or simulation plays: 1 is real time, 0.001 slow motion, and max flat out.",
-        .empty = "1" } },
+        .empty = "max for a file, else 1" } },
     { "theme",
       { SETTING_THEME, "Theme", "The colours: the usual ones, or those of a green or amber tube.",
         .choices = SCREEN_THEMES } },

@@ -4,7 +4,13 @@
 
 #include "frames/picture.h"
 
-enum { SLOT_MAX = 14, LABEL_ROWS_MAX = 3, FIGURES_WIDTH = 42, UNKNOWN_WIDTH = 10 };
+enum {
+    CRAMPED_ROWS = 14,
+    SLOT_MAX = 14,
+    LABEL_ROWS_MAX = 3,
+    FIGURES_WIDTH = 42,
+    UNKNOWN_WIDTH = 10
+};
 
 struct page {
     const struct picture *picture;
@@ -239,29 +245,51 @@ static void draw_selected(struct area area, const struct page *page, size_t i)
     chart_draw_figure(area, x, 0, "pulses", pulses_of(summary).text);
 }
 
-/* A line that never moves is more likely tied high than busy, so it comes after all that do. */
-static double busyness(const struct summary *run, enum measure measure)
+static bool rests_high(const struct picture *picture, size_t column)
 {
-    return run->intervals ? summary_mean(run, measure) + (run->count.pulses > 0) : -1;
+    const word_list *names = picture->view->resting_high;
+
+    return names &&
+           words_find(names, picture->reading->plan->columns.items[column].name) < names->count;
+}
+
+static double active_mean(const struct picture *picture, size_t column, enum measure measure)
+{
+    double mean = summary_mean(&picture->reading->series[column].run, measure);
+
+    return measure == MEASURE_DUTY && rests_high(picture, column) ? 1 - mean : mean;
+}
+
+/* A line that never moves is more likely tied high than busy, so it comes after all that do. */
+static double busyness(const struct picture *picture, size_t column, enum measure measure)
+{
+    const struct summary *run = &picture->reading->series[column].run;
+
+    return run->intervals ? active_mean(picture, column, measure) + (run->count.pulses > 0) : -1;
 }
 
 /* Where a newcomer should look first. */
-static void draw_busiest(struct area area, const struct reading *reading, enum measure measure)
+static void draw_busiest(struct area area, const struct picture *picture, enum measure measure)
 {
+    const struct plan *plan = picture->reading->plan;
     size_t busiest = 0;
+    double most = -1;
 
-    for (size_t i = 1; i < reading->plan->columns.count; i++)
-        if (busyness(&reading->series[i].run, measure) >
-            busyness(&reading->series[busiest].run, measure))
-            busiest = i;
+    for (size_t i = 0; i < plan->columns.count; i++) {
+        double each = busyness(picture, i, measure);
 
-    double mean = summary_mean(&reading->series[busiest].run, measure);
+        busiest = each > most ? i : busiest;
+        most = fmax(most, each);
+    }
+
+    double mean = active_mean(picture, busiest, measure);
     int x = area_text(area, 2, 0, ROLE_DIM, "busiest") + 1;
 
     x = area_text_tail(area, x, 0, area.width - 48, ROLE_HEADING,
-                       reading->plan->columns.items[busiest].name);
+                       plan->columns.items[busiest].name);
     if (measure == MEASURE_DUTY)
-        area_printf(area, x, 0, ROLE_DIM, ", high for %s of the run", chart_percent(mean, 3).text);
+        area_printf(area, x, 0, ROLE_DIM, ", %s for %s of the run",
+                    rests_high(picture, busiest) ? "low" : "high", chart_percent(mean, 3).text);
     else
         area_printf(area, x, 0, ROLE_DIM, ", with %s pulses an interval", units_brief(mean).text);
 }
@@ -277,7 +305,9 @@ static void draw_page(struct area *area, const struct picture *picture, size_t f
                          .count = MIN(reading->plan->columns.count - first, PICTURE_BARS),
                          .measure = reading_measure(picture->reading),
                          .label_rows = 1 };
-    int figure_rows = view->printed && reading->intervals <= 1 ? 1 : 4;
+    int figure_rows = view->printed                 ? reading->intervals <= 1 ? 1 : 4
+                      : area->height < CRAMPED_ROWS ? 0
+                                                    : 4;
     double peak = 0;
 
     page.slot =
@@ -297,10 +327,14 @@ static void draw_page(struct area *area, const struct picture *picture, size_t f
 
     for (size_t i = 0; i < page.count; i++) {
         const struct summary *shown = shown_summary(&page, i);
+        struct area column = area_part(plot, bar_x(&page, i), 0, bar_width(&page), plot.height);
 
         chart_draw_bar(plot, bar_x(&page, i), bar_width(&page), &axis,
                        summary_mean(shown, page.measure),
                        view->whole_run ? shown->most[page.measure] : 0);
+        if (rests_high(picture, first + i))
+            area_paint(column, ROLE_BAR_OTHER);
+        area_spot(column, (struct spot){ .kind = SPOT_ITEM, .value = first + i });
         chart_draw_unknown(plot, bar_x(&page, i), bar_width(&page), summary_unknown_share(shown));
     }
     if (reading->intervals == 0)
@@ -313,7 +347,7 @@ static void draw_page(struct area *area, const struct picture *picture, size_t f
         draw_table(area, &page);
     else if (!view->selecting && reading->series->run.intervals > 0 &&
              reading->plan->columns.count > 1)
-        draw_busiest(*area, reading, page.measure);
+        draw_busiest(*area, picture, page.measure);
     for (size_t i = 0; i < page.count; i++)
         if (is_selected(&page, i))
             draw_selected(*area, &page, i);

@@ -338,6 +338,7 @@ const struct frame_class activity_frame = {
     (const struct binding[]){
         BIND_NEXT,
         { { 'b' }, ACTION_BARS, "b", "overview", "the overview instead, and back" },
+        { { PRESS_ENTER }, ACTION_WAVEFORM, "Enter", NULL, "the signals' waveform" },
         BIND_LEFT_RIGHT("select", "a signal's exact figures"),
         BIND_PAGES,
         BIND_MEASURE("pulses"),
@@ -438,6 +439,7 @@ const struct frame_class wordmap_frame = {
     "together into pages.",
     (const struct binding[]){
         BIND_NEXT,
+        BIND_WAVEFORM("the word's waveform"),
         BIND_LEFT_RIGHT("select", "a value's exact figures"),
         { { PRESS_UP, PRESS_DOWN }, ACTION_UP, NULL, NULL, NULL },
         BIND_PAGES,
@@ -452,4 +454,5 @@ const struct frame_class wordmap_frame = {
     .act = act,
     .role = FRAME_SHOWS,
     .kinds = 1U << DISPLAY_WORDMAP,
+    .pick = frame_pick,
 };

@@ -109,6 +109,8 @@ static void draw_bars(struct area *area, const struct picture *picture,
                                                                   : ROLE_DIM;
 
         chart_draw_bin(plot, i, slot, &axis, heights[i]);
+        area_spot(area_part(plot, i * slot, 0, slot, plot.height),
+                  (struct spot){ .kind = SPOT_ITEM, .value = (uint64_t)i });
         area_printf(*area, CHART_MARGIN + i * slot, slot > 2 ? 0 : i % 2, role, "%02x", i);
     }
     area_take_top(area, 2);
@@ -199,6 +201,8 @@ static int draw_names(struct area area, int x, int most, const char *heading,
                              : ROLE_VALUE;
 
         area_text(cell, 0, 0, role, text);
+        area_spot(area_part(area, 0, (int)i + 1, area.width, 1),
+                  (struct spot){ .kind = SPOT_ITEM, .value = page->first + i });
         if (text_width(text) > width)
             area_put(cell, width - 1, 0, U'…', role);
     }

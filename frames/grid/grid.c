@@ -212,8 +212,15 @@ int area_text_before(struct area area, int end, int y, enum role role, const cha
 int area_text_tail(struct area area, int x, int y, int width, enum role role, const char *text)
 {
     int excess = text_width(text) - width;
+    const char *open = text + strspn(text, "!_abcdefghijklmnopqrstuvwxyz2");
+    const char *close = open > text && *open == '(' ? strrchr(open, ')') : NULL;
     uint32_t glyph = 0;
 
+    if (excess > 0 && close && width > open - text + 2 + text_width(close)) {
+        x = area_text(area_part(area, 0, 0, x + width - text_width(close), area.height), x, y, role,
+                      text);
+        return area_text(area, x, y, role, close);
+    }
     if (excess > 0 && width > 0)
         area_put(area, x++, y, ELLIPSIS, role);
     for (excess += excess > 0; excess > 0 && *text;)

@@ -103,7 +103,8 @@ int area_printf(struct area area, int x, int y, enum role role, const char *form
     PRINTF_LIKE(5, 6);
 /* Text that ends before column `end`. Returns where it starts. */
 int area_text_before(struct area area, int end, int y, enum role role, const char *text);
-/* For names, whose ends say most: within `width` columns, cut at the front if need be. */
+/* For names, whose ends say most: within `width` columns, cut at the front if need be. A call
+ * is cut in its arguments. */
 int area_text_tail(struct area area, int x, int y, int width, enum role role, const char *text);
 /* Breaks at spaces, from row `y` on. Returns the row after the last. */
 int area_paragraph(struct area area, int y, enum role role, const char *text);

@@ -56,6 +56,7 @@ void overview_free(struct overview *overview)
         overview_row_free(&overview->rows.items[i]);
     for (size_t unit = 0; unit < overview->routes.count; unit++)
         free(overview->routes.items[unit].items);
+    words_free(&overview->resting_high);
     free(overview->rows.items);
     free(overview->routes.items);
     free(overview);
@@ -87,6 +88,8 @@ struct overview *overview_copy(const struct overview *overview)
     struct overview *copy = memory_copy(overview, sizeof *overview);
 
     memset(&copy->rows, 0, sizeof copy->rows);
+    copy->resting_high = (word_list){ 0 };
+    words_add_all(&copy->resting_high, &overview->resting_high);
     memset(&copy->routes, 0, sizeof copy->routes);
     for (size_t i = 0; i < overview->rows.count; i++)
         ARRAY_PUSH(copy->rows, copy_row(&overview->rows.items[i]));

@@ -73,8 +73,9 @@ struct overview {
     bool has_lately; /* the source goes on, at its own pace */
     bool hidden;     /* frame 1 shows the bars */
     bool scanning, complete;
-    size_t left_out;      /* signals that have no row */
-    struct error failure; /* empty unless it has stopped for one */
+    word_list resting_high; /* lines, unless the bars were chosen by the library or the source */
+    size_t left_out;        /* signals that have no row */
+    struct error failure;   /* empty unless it has stopped for one */
 };
 
 /* What has gone wrong in a row, the worst last. */

@@ -105,6 +105,8 @@ void form_draw(struct area area, struct form *form, bool focused, const struct t
         struct area box =
             area_part(area, FORM_LABEL_WIDTH + 3, y, area.width - FORM_LABEL_WIDTH - 4, 1);
 
+        area_spot(area_part(area, 0, y, area.width, 1),
+                  (struct spot){ .kind = SPOT_ITEM, .value = (uint64_t)(top + y) });
         if (field == selected)
             area_put(area, 0, y, U'▶', focused ? ROLE_KEY : ROLE_DIM);
         area_printf(area, 1, y, field == selected && focused ? ROLE_SELECTED : ROLE_TEXT, " %-*s",

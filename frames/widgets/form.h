@@ -36,7 +36,7 @@ void form_field_set(struct form_field *field, const char *text);
 void form_field_mark(struct form_field *field, const struct error *err);
 void form_field_next_choice(struct form_field *field);
 
-/* `typing` is NULL unless the selected field is being typed. */
+/* `typing` is NULL unless the selected field is being typed. Each is a SPOT_ITEM, by its place. */
 void form_draw(struct area area, struct form *form, bool focused, const struct typing *typing);
 /* What is wrong with the selected field, or else what it allows. */
 void form_draw_advice(struct area area, struct form *form);

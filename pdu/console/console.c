@@ -390,18 +390,21 @@ static bool run(const struct invocation *call, const char *source, bool wave, st
     struct desk *desk = &console->desk;
     bool plays = origin_abilities(source) & ORIGIN_SEEKS;
     const char *program = call->options[OPTION_PROGRAM];
+    bool moves = call->options[OPTION_SPEED] || call->options[OPTION_SEEK];
     const char *frame = call->options[OPTION_FRAME] ? call->options[OPTION_FRAME]
-                                                    : frame_table[wave      ? FRAME_STATE
-                                                                  : program ? FRAME_PROGRAM
-                                                                  : plays   ? FRAME_PLAYBACK
-                                                                            : FRAME_ACTIVITY]
+                                                    : frame_table[wave             ? FRAME_STATE
+                                                                  : program        ? FRAME_PROGRAM
+                                                                  : plays && moves ? FRAME_PLAYBACK
+                                                                                   : FRAME_ACTIVITY]
                                                           ->name;
 
     desk->given_diskette = plays ? source : call->options[OPTION_DISKETTE];
     desk->screen = screen_new(&desk->session.station);
     screen_say(desk->screen, ROLE_DIM,
                wave ? "? lists the keys; 1 to 5 show other views of the same source."
-                    : "New here? 1 to 5 show five views of the same source, and ? explains each.");
+               : plays
+                   ? "Space plays the diskette, and frame 14, in the menu, seeks and searches it."
+                   : "New here? 1 to 5 show five views of the same source, and ? explains each.");
 
     bool ok = check_options(call->options, err) &&
               (!program || desk_load_program(desk, program, err)) &&

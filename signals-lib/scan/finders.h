@@ -46,5 +46,3 @@ void find_clocked(const struct finder *finder);
 /* For the lines that are not `taken`, which both then are. */
 void find_parallel(const struct finder *finder, bool *taken);
 void find_plain(const struct finder *finder, bool *taken);
-/* Whether it is a clock or a PWM. */
-bool line_is_periodic(const struct scan_line *line);

@@ -42,6 +42,9 @@ bool findings_propose_more(const struct stretch *stretch, size_t *step, finding_
  */
 void findings_settle(const struct stretch *stretch, finding_list *findings);
 void findings_free(finding_list *findings);
+/* Whether it is a clock or a PWM. */
+bool line_is_periodic(const struct scan_line *line);
+bool line_rests_high(const struct stretch *stretch, const struct scan_line *line);
 /* Of a line without edges: "idle, low". Like lines get the very same text. */
 const char *line_idle_summary(const struct scan_line *line);
 

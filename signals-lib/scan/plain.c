@@ -132,8 +132,11 @@ static bool is_named_active_low(const char *name)
 }
 
 /* A pulse is a stay at the level that it has for less of the time; in doubt, its name decides. */
-static bool rests_high(const struct stretch *stretch, const struct scan_line *line)
+bool line_rests_high(const struct stretch *stretch, const struct scan_line *line)
 {
+    if (line->width > 1 || line->edges.count == 0 || line->edges.count == 2)
+        return line->width == 1 && line->starts_high;
+
     uint64_t times[2] = { 0 };
     uint64_t since = stretch->time.start;
 
@@ -183,7 +186,7 @@ static void add_pulses(const struct finder *finder, size_t index, const struct r
 {
     const struct stretch *stretch = finder->stretch;
     const struct scan_line *line = finder_line(finder, index);
-    bool low = line->edges.count == 2 ? line->starts_high : rests_high(stretch, line);
+    bool low = line_rests_high(stretch, line);
     struct buffer text = { 0 };
     uint64_t longest = 0;
 

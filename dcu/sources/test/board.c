@@ -192,6 +192,6 @@ const struct scene board_scene = {
         SPI_REST(0) << FLASH | I2C_REST << I2C | UART_REST << CONSOLE | CAN_REST << CAN | 1U << IRQ,
     .round = (uint64_t)ROUND_MS * SCENE_MS,
     .draw = draw,
-    .displays = "history PWM !IRQ\n"
+    .displays = "history PWM !IRQ --interval 100ms\n"
                 "spectrum !IRQ\n",
 };

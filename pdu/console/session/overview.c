@@ -179,10 +179,14 @@ enum move session_advance_overview(struct session *session)
         session->overview_job, follows ? MAX(origin->cursor, session->catch_up) : TICK_NEVER);
 
     session->changed |= overview->time.end != end || move == MOVE_ENDED || move == MOVE_FAULT;
-    if (!was_scanning && overview->time.end != end)
+    if (!was_scanning && overview->time.end != end) {
         scan_again_if_woken(session);
+        return move;
+    }
     if (!was_scanning || overview->scanning)
         return move;
+    if (!(session->displays->defaults.guessed >> DISPLAY_ACTIVITY & 1))
+        words_free(&session->station.model->overview->resting_high);
     if (session->guessed && running && !session->station.recording)
         replace_guesses(session);
     if (awaited)

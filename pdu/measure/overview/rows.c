@@ -341,6 +341,10 @@ void rows_add_found(struct overview *overview, const struct scan *scan)
     overview->left_out = scan->left_out;
     for (size_t i = 0; i < scan->findings.count; i++)
         add_finding(overview, scan, &scan->findings.items[i]);
+    for (size_t i = 0; i < scan->stretch.lines.count; i++)
+        if (line_rests_high(&scan->stretch, &scan->stretch.lines.items[i]) &&
+            !line_is_periodic(&scan->stretch.lines.items[i]))
+            words_add(&overview->resting_high, scan->stretch.lines.items[i].name);
     add_numbers(overview, scope->probes);
     for (size_t i = 0; i < library_line_count(scope->library); i++) {
         const struct library_line *line = library_line(scope->library, i);

@@ -264,6 +264,9 @@ static void apply_to_column(struct overview *overview, const struct plan *plan,
             add_transfer(overview, results, record, route.takes & TAKE_TIMES);
         return;
     }
+    if (route.inverted)
+        count.active =
+            record_covered(record, column) - MIN(count.active, record_covered(record, column));
     if (route.takes & TAKE_LOAD)
         add_load(overview, results, record, count);
     if (route.takes & TAKE_EVENTS) {

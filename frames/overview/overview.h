@@ -61,6 +61,7 @@ enum { TAKE_LOAD = 1, TAKE_EVENTS = 2, TAKE_TIMES = 4, TAKE_ERRORS = 8 };
 struct overview_route {
     size_t row;
     unsigned takes; /* the time that is covered comes with the load */
+    bool inverted;  /* the row is of the column's low time */
 };
 
 struct overview {

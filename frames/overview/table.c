@@ -24,8 +24,17 @@ static int indent_of(const struct overview_listing *listing, const struct listed
     return listing->by_scope && line->type == LINE_ROW && line->row->scope_length > 0;
 }
 
+/* Without as many of its last parts as it takes to fit. */
+static struct label abridge(struct label text, int width)
+{
+    for (char *comma;
+         text_width(text.text) > width && (comma = strrchr(text.text, ',')) && comma[1] == ' ';)
+        *comma = '\0';
+    return text;
+}
+
 static void measure_line(struct layout *layout, const struct overview_listing *listing,
-                         const struct listed_row *line)
+                         const struct listed_row *line, int flags_max)
 {
     int *width = layout->width;
 
@@ -36,7 +45,10 @@ static void measure_line(struct layout *layout, const struct overview_listing *l
         free(name);
     }
     for (enum overview_column column = COLUMN_FORM; column < OVERVIEW_COLUMNS; column++)
-        width[column] = MAX(width[column], text_width(listed_cell(listing, line, column).text));
+        width[column] =
+            MAX(width[column], text_width(abridge(listed_cell(listing, line, column),
+                                                  column == COLUMN_FLAGS ? flags_max : TEXT_MAX)
+                                              .text));
 }
 
 /* The figures' widths have a floor, so that columns stay put while they change. */
@@ -47,7 +59,7 @@ static struct layout lay_out(const struct overview_listing *listing, int total)
     int used = 2 * GAP + TREND_MIN + 5;
 
     for (size_t i = 0; i < listing->lines.count; i++)
-        measure_line(&layout, listing, &listing->lines.items[i]);
+        measure_line(&layout, listing, &listing->lines.items[i], total / 8);
     if (width[COLUMN_FLAGS] > 0 || listing->view->sort == COLUMN_FLAGS)
         width[COLUMN_FLAGS] = MAX(width[COLUMN_FLAGS], 6);
     width[COLUMN_NAME] = MIN(width[COLUMN_NAME], TEXT_MAX);
@@ -148,7 +160,7 @@ static void draw_line(struct area area, const struct overview_listing *listing,
                                                     : ROLE_TEXT;
 
         cell = draw_cell(cell_of(row, layout, column), column, role,
-                         listed_cell(listing, line, column).text);
+                         abridge(listed_cell(listing, line, column), layout->width[column]).text);
         if (column >= COLUMN_LONGEST)
             overview_spot(cell, column == COLUMN_FLAGS ? PICK_FLAG : PICK_LONGEST, number);
     }

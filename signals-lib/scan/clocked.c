@@ -1,7 +1,7 @@
 /*
  * The buses of a design are found by their lines' standard names, in any letter case. Their clock
  * is a wire with "clk" or "clock" in its name, in the nearest scope that has one: of several, the
- * one that the handshake keeps step with.
+ * one that the handshake keeps step with. Where time counts in cycles, they need none.
  */
 #include <assert.h>
 #include <string.h>
@@ -268,7 +268,8 @@ static char *expression_of(const struct port *port, const struct probe *clock)
                      lines[i].positional ? (i == BUS_CLOCK + 1 ? "" : ", ")
                                          : label_printf(", %s: ", lines[i].name).text,
                      port->lines[i]->name);
-    add_name(&text, ", clock: ", clock->name);
+    if (clock)
+        add_name(&text, ", clock: ", clock->name);
     buffer_add_text(&text, ")");
     return buffer_text(&text);
 }
@@ -280,14 +281,15 @@ static void propose(const struct finder *finder, const struct index *index, cons
     const struct probe *clock = first ? choose_clock(stretch, index, port) : NULL;
 
     /* A design has many handshakes, and one that is never used is just two idle lines. */
-    if (!clock ||
+    if (!first || (!clock && !stretch->base.cycles) ||
         (port->bus->opcode == ISA_STREAM && first->edges.count == 0 && !first->starts_high))
         return;
 
     struct scan_finding *finding = finder_add(
         finder, port->bus->name,
-        memory_format("%s, %s", port->bus->name,
-                      stretch_rate(stretch, line_period(line_of(stretch, clock)), 4).text),
+        !clock ? memory_text(port->bus->name)
+               : memory_format("%s, %s", port->bus->name,
+                               stretch_rate(stretch, line_period(line_of(stretch, clock)), 4).text),
         expression_of(port, clock));
 
     finding->named = true;

@@ -131,9 +131,19 @@ static bool is_named_active_low(const char *name)
            text_ends_with(name, "_N") || (name[0] == 'n' && isupper((unsigned char)name[1]));
 }
 
+/* In a design or a simulation, such a wire that is mostly high is just busy. */
+static bool is_named_active_high(const char *name)
+{
+    return hierarchy_last_part(name) != name &&
+           (text_ends_with(name, "busy") || text_ends_with(name, "valid") ||
+            text_ends_with(name, "wait") || text_ends_with(name, "active"));
+}
+
 /* A pulse is a stay at the level that it has for less of the time; in doubt, its name decides. */
 bool line_rests_high(const struct stretch *stretch, const struct scan_line *line)
 {
+    if (is_named_active_high(line->name) && line->edges.count > 0)
+        return false;
     if (line->width > 1 || line->edges.count == 0 || line->edges.count == 2)
         return line->width == 1 && line->starts_high;
 

@@ -6,6 +6,7 @@
  */
 #include <math.h>
 
+#include "signals-lib/hierarchy.h"
 #include "signals-lib/scan/finders.h"
 
 enum { EDGES_MIN = 10, EDGES_STUDIED = 16384, BITS_MIN = 5, BITS_MAX = 10, DMX_BAUD = 250000 };
@@ -280,6 +281,23 @@ static void propose(const struct finder *finder, size_t index, const struct read
     free(term);
 }
 
+/* A design's sparse wire can pass for one whose bit is a cycle of its clock. */
+static bool is_cycle_of_design(const struct finder *finder, const struct scan_line *line,
+                               double bit)
+{
+    for (size_t i = 0; hierarchy_next_dot(line->name) && i < finder->lively.count; i++) {
+        const struct scan_line *other = finder_line(finder, finder->lively.items[i]);
+        size_t middle = other->edges.count / 2;
+
+        if (middle + 2 < other->edges.count &&
+            fabs((double)(line_run(other, middle) + line_run(other, middle + 1)) / bit - 1) <
+                0.01 &&
+            line_is_periodic(other))
+            return true;
+    }
+    return false;
+}
+
 void find_uart(const struct finder *finder, size_t place)
 {
     size_t index = finder->lively.items[place];
@@ -309,6 +327,7 @@ void find_uart(const struct finder *finder, size_t place)
     bool near =
         error < 0.01 || (error < 0.036 && error * (reading.bits + 1.5) + 1 / reading.bit < 0.45);
 
-    if (is_convincing(&reading, standard, error))
+    if (is_convincing(&reading, standard, error) &&
+        !is_cycle_of_design(finder, line, second / baud))
         propose(finder, index, &reading, near ? standard : round_to_digits(baud, 3));
 }

@@ -8,38 +8,46 @@
 
 struct scene {
     const char *name, *frame, *keys;
+    const char *source; /* NULL for the rig */
 };
 
 static struct scene scenes[] = {
-    { "activity", "activity", "w" },
-    { "activity-pulses", "activity", "v→→" },
-    { "history", "history", "w" },
-    { "history-cursor", "history", "f" },
-    { "state", "state", "v↑↑" },
-    { "spectrum", "spectrum", "→→→→→" },
-    { "spectrum-log", "spectrum", "xyy" },
-    { "wordmap", "wordmap", "→→" },
-    { "wordmap-wide", "wordmap", "n<<<" },
-    { "activity-setup", "activity-setup", "→↓" },
-    { "history-setup", "history-setup", "↓↓↓\n5\n" },
-    { "state-setup", "state-setup", "↓" },
-    { "spectrum-setup", "spectrum-setup", "" },
-    { "wordmap-setup", "spectrum-setup", "\n" },
-    { "probes", "probes", "↓igranted\n" },
-    { "panel", "panel", "\nslow↓↓\nfilter(waiting, 100us) & rig.dma" },
-    { "panel-table", "panel", "↓\n↓\nrig.req↓\nrig.dma↓↓↓→→→ " },
-    { "panel-sequence", "panel", "↓\n\n↓\nrig.cpu↓\nrig.req↓\nrig.ack↓↓↓\n150us\n" },
-    { "library", "library", "" },
-    { "utility", "utility", "↓↓↓" },
-    { "playback", "playback", "orig.dsk\ng300ms\n" },
-    { "diagnostics", "diagnostics", "↓↓i" },
+    { "activity", "activity", "w", NULL },
+    { "activity-pulses", "activity", "v→→", NULL },
+    { "history", "history", "w", NULL },
+    { "history-cursor", "history", "f", NULL },
+    { "state", "state", "v↑↑", NULL },
+    { "spectrum", "spectrum", "→→→→→", NULL },
+    { "spectrum-log", "spectrum", "xyy", NULL },
+    { "wordmap", "wordmap", "→→", NULL },
+    { "wordmap-wide", "wordmap", "n<<<", NULL },
+    { "activity-setup", "activity-setup", "→↓", NULL },
+    { "history-setup", "history-setup", "↓↓↓\n5\n", NULL },
+    { "state-setup", "state-setup", "↓", NULL },
+    { "spectrum-setup", "spectrum-setup", "", NULL },
+    { "wordmap-setup", "spectrum-setup", "\n", NULL },
+    { "probes", "probes", "↓igranted\n", NULL },
+    { "panel", "panel", "\nslow↓↓\nfilter(waiting, 100us) & rig.dma", NULL },
+    { "panel-table", "panel", "↓\n↓\nrig.req↓\nrig.dma↓↓↓→→→ ", NULL },
+    { "panel-sequence", "panel", "↓\n\n↓\nrig.cpu↓\nrig.req↓\nrig.ack↓↓↓\n150us\n", NULL },
+    { "library", "library", "", NULL },
+    { "utility", "utility", "↓↓↓", NULL },
+    { "playback", "playback", "orig.dsk\ng300ms\n", NULL },
+    { "diagnostics", "diagnostics", "↓↓i", NULL },
     { "program", "program",
       "\n# The slowest answers.\nloop\n  wait rig.req\n  if not wait rig.ack within 180us then\n   "
-      " print \"slow at {now}\"\n  end\nend\033g" },
-    { "program-empty", "program", "" },
-    { "program-error", "program", "\nlet n = 0\nwait rig.rq\nprint n\033g" },
-    { "help", "history", "?" },
-    { "menu", "activity", "m↓" },
+      " print \"slow at {now}\"\n  end\nend\033g",
+      NULL },
+    { "program-empty", "program", "", NULL },
+    { "program-error", "program", "\nlet n = 0\nwait rig.rq\nprint n\033g", NULL },
+    { "help", "history", "?", NULL },
+    { "menu", "activity", "m↓", NULL },
+    { "overview", "activity", "", "test:board --for 2s" },
+    { "overview-sorted", "activity", ">>>>⇱", "test:board --for 2s" },
+    { "overview-design", "activity", "", "rig.vcd" },
+    { "overview-help", "activity", "?", "test:board --for 2s" },
+    { "overview-played", "playback", "orig.dsk\n1", NULL },
+    { "bus-setup", "spectrum-setup", "↓→↓↓\n←↓↓↓↓→↓\n", "test:board --for 2s" },
 };
 
 static void matches_its_screens(void **state)
@@ -57,7 +65,7 @@ static void matches_its_screens(void **state)
         0,
         "pdu record rig.vcd rig.dsk --library rig.sig --interval 10ms --label 'Bench 3' --force");
 
-    struct desk *desk = desk_open("rig.vcd --library rig.sig");
+    struct desk *desk = desk_open(scene->source ? scene->source : "rig.vcd --library rig.sig");
 
     desk_settle(desk);
     screen_show(desk->screen, frame_find(scene->frame));

@@ -208,7 +208,9 @@ bool session_open_display(struct session *session, const struct display *display
     if (*index != SIZE_MAX)
         return true;
     if (!session_can_measure(session, err))
-        return FAIL(err, "the source is not running, so nothing more can be measured of it");
+        return FAIL(
+            err,
+            "the source is not running, so it cannot be measured anew; w shows what it has left");
     session_settle(session);
 
     bool ok = displays_put(session->displays,

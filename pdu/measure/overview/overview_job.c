@@ -61,38 +61,6 @@ static enum move stop(struct overview_job *job, enum move move)
     return move;
 }
 
-struct overview_job *overview_job_new(const struct overview_request *request,
-                                      struct overview *overview)
-{
-    struct overview_job *job = NEW(struct overview_job);
-
-    *job = (struct overview_job){ .overview = overview,
-                                  .library = request->library,
-                                  .range = { request->from, request->beside->range.end },
-                                  .length = request->length };
-    keep_settings(job, request);
-    overview->scanning = true;
-    overview_start(overview, request->from);
-
-    struct scan_request scan = { .settings = job->settings, .end = job->range.end };
-
-    if (!scan_begin(&scan, &job->scan, &overview->failure))
-        stop(job, MOVE_FAULT);
-    else
-        *overview->failure.text = '\0';
-    return job;
-}
-
-void overview_job_free(struct overview_job *job)
-{
-    if (!job)
-        return;
-    stop(job, MOVE_ENDED);
-    library_free(job->library);
-    words_free(&job->texts);
-    free(job);
-}
-
 static void take(void *context, const struct plan *plan, const struct record *record)
 {
     overview_apply(context, plan, record);
@@ -127,10 +95,11 @@ static bool count_rows(struct overview_job *job, size_t first, size_t count)
     const struct plan *plan = measure(job, &display);
 
     for (size_t i = first; plan && i < first + count; i++)
-        overview_route(job->overview, plan->unit,
-                       (struct overview_route){ i, job->overview->rows.items[i].kind == OVERVIEW_BUS
-                                                       ? TAKE_LOAD
-                                                       : TAKE_LOAD | TAKE_EVENTS });
+        overview_route(
+            job->overview, plan->unit,
+            (struct overview_route){ i, .takes = job->overview->rows.items[i].kind == OVERVIEW_BUS
+                                                     ? TAKE_LOAD
+                                                     : TAKE_LOAD | TAKE_EVENTS });
     return plan != NULL;
 }
 
@@ -148,7 +117,8 @@ static void time_row(struct overview_job *job, size_t index, enum display_option
         overview_route(
             job->overview, plan->unit,
             (struct overview_route){
-                index, TAKE_TIMES | (option == DISPLAY_BY ? TAKE_EVENTS | TAKE_ERRORS : 0U) });
+                index,
+                .takes = TAKE_TIMES | (option == DISPLAY_BY ? TAKE_EVENTS | TAKE_ERRORS : 0U) });
 }
 
 /* A row that cannot be measured has no figures, and costs the others nothing. */
@@ -208,6 +178,45 @@ static bool begin_measuring(struct overview_job *job, struct error *err)
     job->origin->range.end = job->range.end;
     overview_start(job->overview, job->origin->range.start);
     return true;
+}
+
+struct overview_job *overview_job_new(const struct overview_request *request,
+                                      struct overview *overview)
+{
+    struct overview_job *job = NEW(struct overview_job);
+
+    *job = (struct overview_job){ .overview = overview,
+                                  .library = request->library,
+                                  .range = { request->from, request->beside->range.end },
+                                  .length = request->length };
+    keep_settings(job, request);
+    overview->scanning = true;
+    overview_start(overview, request->from);
+
+    struct scan_request scan = { .settings = job->settings, .end = job->range.end };
+    struct error err;
+
+    if (scan_begin(&scan, &job->scan, &err))
+        return job;
+
+    /* A source of nothing but numbers needs no scan. */
+    job->scan.partial = true;
+    if (!job->scan.origin || probes_pin_count(job->scan.origin->scope->probes) > 0 ||
+        !begin_measuring(job, &err)) {
+        overview->failure = err;
+        stop(job, MOVE_FAULT);
+    }
+    return job;
+}
+
+void overview_job_free(struct overview_job *job)
+{
+    if (!job)
+        return;
+    stop(job, MOVE_ENDED);
+    library_free(job->library);
+    words_free(&job->texts);
+    free(job);
 }
 
 enum move overview_job_advance(struct overview_job *job, uint64_t horizon)

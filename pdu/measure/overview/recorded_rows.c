@@ -43,19 +43,49 @@ static struct overview_row new_row(const struct plan *plan, const struct column 
     return row;
 }
 
-static size_t find_row(struct overview *overview, const struct plan *plan,
-                       const struct column *column)
+static bool is_inverse(const char *a, const char *b)
+{
+    return *a == '!' && expression_is_name(a + 1) && strcmp(a + 1, b) == 0;
+}
+
+/* The row of a line's levels becomes that of its low pulses, once those turn out to be timed. */
+static void turn_over(struct overview *overview, size_t index, const char *name)
+{
+    struct overview_row *row = &overview->rows.items[index];
+
+    free(row->name);
+    free(row->signal);
+    row->name = memory_text(name);
+    row->signal = memory_text(name);
+    row->form = label_printf("low pulses");
+    row->may_rest_high = false;
+    for (size_t unit = 0; unit < overview->routes.count; unit++)
+        for (size_t i = 0; i < overview->routes.items[unit].count; i++)
+            overview->routes.items[unit].items[i].inverted |=
+                overview->routes.items[unit].items[i].row == index &&
+                overview->routes.items[unit].items[i].takes;
+}
+
+static struct overview_route find_row(struct overview *overview, const struct plan *plan,
+                                      const struct column *column)
 {
     char *name = name_of(plan, column);
+    struct overview_route route = { 0 };
 
-    for (size_t i = 0; i < overview->rows.count; i++) {
-        if (strcmp(overview->rows.items[i].name, name) == 0) {
+    for (; route.row < overview->rows.count; route.row++) {
+        const struct overview_row *row = &overview->rows.items[route.row];
+
+        if (is_inverse(name, row->name) && row->may_rest_high && !row->displays[DISPLAY_SPECTRUM] &&
+            row->results.run.intervals == 0)
+            turn_over(overview, route.row, name);
+        route.inverted = plan_has_lines(plan) && is_inverse(row->name, name);
+        if (route.inverted || strcmp(row->name, name) == 0) {
             free(name);
-            return i;
+            return route;
         }
     }
     ARRAY_PUSH(overview->rows, new_row(plan, column, name));
-    return overview->rows.count - 1;
+    return route;
 }
 
 /* How well a kind of display tells each figure. A bus's rises are not all its transfers. */
@@ -94,7 +124,7 @@ static struct overview_route add_column(struct overview *overview, const struct 
                                         const struct column *column)
 {
     enum display_kind kind = plan->display.kind;
-    struct overview_route route = { .row = find_row(overview, plan, column) };
+    struct overview_route route = find_row(overview, plan, column);
     struct overview_row *row = &overview->rows.items[route.row];
 
     share_out(overview, plan, &route);

@@ -112,7 +112,8 @@ void desk_leave_whole_run(struct desk *desk)
     const struct playback *playback = &desk->session.station.playback;
     struct view *views = desk->screen->views;
 
-    if (playback->loaded_from == 0 && playback->model->status.cursor >= playback->last)
+    if (playback->loaded_from == 0 &&
+        (playback->progress >= 0 || playback->model->status.cursor >= playback->last))
         views[DISPLAY_ACTIVITY].whole_run = views[DISPLAY_HISTORY].whole_run = false;
 }
 

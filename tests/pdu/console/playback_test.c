@@ -268,8 +268,8 @@ TEST(quitting_completes_the_recording)
     window_await("RECORDING");
     window_await_absence("00:00:00");
     window_press("k", "Kept on run.dsk");
-    window_press("q", "14/16 Playback");
-    window_press("Home K", "Kept at");
+    window_press("q", "PLAYBACK");
+    window_press("m 1 4 Home K", "Kept at");
     window_press("1", "busy");
     window_press("c", "Utility opens a source");
     window_press("q", "status 0");

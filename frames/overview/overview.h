@@ -35,13 +35,14 @@ struct overview_row {
     char *displays[DISPLAY_KINDS]; /* that say more of it, as orders; NULL for other kinds */
     enum display_kind opens;       /* the first of those */
     bool starts_unknown;
-    bool regular;       /* its durations are alike by nature, so the longest says nothing */
-    bool has_load;      /* its active time is measured */
-    bool recorded;      /* it is a diskette's, and no scan has told what it is, */
-    bool may_rest_high; /* nor which level is its active one */
-    bool own;           /* the library has named it */
-    int merits[4];      /* of a recorded one: of the display that each figure is taken from */
-    double spread;      /* as in its finding */
+    bool regular;        /* its durations are alike by nature, so the longest says nothing */
+    bool has_load;       /* its active time is measured */
+    bool recorded;       /* it is a diskette's, and no scan has told what it is, */
+    bool may_rest_high;  /* nor which level is its active one */
+    bool own;            /* the library has named it */
+    int merits[4];       /* of a recorded one: of the display that each figure is taken from */
+    double edges_a_tick; /* of a single line, as the scan saw it */
+    double spread;       /* as in its finding */
 
     struct overview_results {
         struct summary run;

@@ -7,7 +7,10 @@ enum {
     TIMED_ROWS_MAX = 512, /* a timer costs much more than a counter */
     COUNTED_TOGETHER = 64,
     POINTS_A_SECOND = 10,
-    POINTS_OF_STRETCH = 16, /* where nothing else tells how long a source is */
+    /* Where nothing tells how long a source is: */
+    POINTS_OF_SCAN = 4,
+    SAMPLES_A_POINT_MIN = 1 << 20,
+    LIVE_EDGES_MAX = 2000000, /* a second, of a line that is timed */
 };
 
 #define REST_NS (50 * NS_PER_MS)
@@ -121,6 +124,15 @@ static void time_row(struct overview_job *job, size_t index, enum display_option
                 .takes = TAKE_TIMES | (option == DISPLAY_BY ? TAKE_EVENTS | TAKE_ERRORS : 0U) });
 }
 
+/* Timing each edge of it could make the DCU fall behind a source that does not wait. */
+static bool is_too_fast(const struct overview_job *job, const struct overview_row *row)
+{
+    const struct source_info *info = job->origin->info;
+
+    return job->overview->has_lately && source_is_shared(info->kind) &&
+           row->edges_a_tick > LIVE_EDGES_MAX * timebase_length(&info->timebase, 1);
+}
+
 /* A row that cannot be measured has no figures, and costs the others nothing. */
 static void set_up_row(struct overview_job *job, size_t index)
 {
@@ -133,7 +145,8 @@ static void set_up_row(struct overview_job *job, size_t index)
         for (size_t i = 0; !counted && i < count; i++)
             count_rows(job, index + i, 1);
     }
-    if (kind == OVERVIEW_WORD || kind == OVERVIEW_NUMBER || job->timed == TIMED_ROWS_MAX)
+    if (kind == OVERVIEW_WORD || kind == OVERVIEW_NUMBER || job->timed == TIMED_ROWS_MAX ||
+        is_too_fast(job, &job->overview->rows.items[index]))
         return;
     job->timed++;
     time_row(job, index,
@@ -153,12 +166,14 @@ static void choose_interval(const struct overview_job *job)
     uint64_t usual = MAX(ratio_floor(origin_usual_interval(scan->origin), 1) / POINTS_A_SECOND, 1);
     uint64_t end =
         MIN(job->range.end, endless || scan->partial ? job->length : scan->origin->cursor);
-    uint64_t seen = scan->stretch.time.end - scan->stretch.time.start;
+    uint64_t least =
+        MAX((scan->origin->cursor - MIN(scan->origin->cursor, job->range.start)) / POINTS_OF_SCAN,
+            scan->origin->info->sampled ? SAMPLES_A_POINT_MIN : 1);
 
     overview->length = end == TICK_NEVER ? end : end - MIN(end, job->range.start);
     overview->interval = end != TICK_NEVER ? overview->length / TREND_POINTS + 1
                          : endless         ? usual
-                                           : CLAMP(seen / POINTS_OF_STRETCH, 1, usual);
+                                           : MIN(least, usual);
     overview->has_lately = end == TICK_NEVER && kind != SOURCE_FILE;
 }
 

@@ -230,9 +230,11 @@ static void add_finding(struct overview *overview, const struct scan *scan,
         enum overview_kind kind = strcmp(finding->kind, "clock") == 0 ? OVERVIEW_CLOCK
                                   : strcmp(finding->kind, "pwm") == 0 ? OVERVIEW_PWM
                                                                       : OVERVIEW_PULSES;
-        struct overview_row row =
-            row_of_line(&scan->stretch.lines.items[finding->lines.items[0]], kind, finding->low);
+        const struct scan_line *line = &scan->stretch.lines.items[finding->lines.items[0]];
+        struct overview_row row = row_of_line(line, kind, finding->low);
 
+        row.edges_a_tick =
+            quotient_to_double(line->edges.count, MAX(line->until - scan->stretch.time.start, 1));
         row.form = kind == OVERVIEW_PULSES ? row.form : finding->form;
         row.spread = finding->spread;
         add_row(overview, row);
@@ -262,6 +264,7 @@ static void take_place(struct overview *overview, struct overview_row *own, cons
             own->kind = found->kind;
             own->form = found->form;
             own->spread = found->spread;
+            own->edges_a_tick = found->edges_a_tick;
         }
         overview_row_free(found);
         memmove(found, found + 1, (--overview->rows.count - i) * sizeof *found);

@@ -360,7 +360,7 @@ TEST(the_console_lists_the_latest_transfers)
     struct desk *desk = desk_open("talk.vcd --speed max");
 
     REQUIRE(orders_obey(desk, "decode " TTY, &(struct error){ 0 }), "it is refused");
-    desk_type(desk, "3");
+    desk_type(desk, "3v");
     desk_settle(desk);
     assert_contains(desk_screen(desk, 80, 24, false), "40 ms  \"ok\\r\\n\"");
     assert_contains(desk_screen(desk, 80, 24, false), "31 transfers, load 33.3%, no errors");

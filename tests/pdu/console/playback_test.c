@@ -59,7 +59,7 @@ TEST(a_diskette_shows_the_pictures_that_were_seen_live)
     struct desk *desk = open_recorded();
     char *played[DISPLAY_KINDS];
 
-    desk_type(desk, "w1b");
+    desk_type(desk, "w3v1b");
     for (enum frame_id frame = FRAME_ACTIVITY; frame <= FRAME_WORDMAP; frame++) {
         screen_show(desk->screen, frame);
         desk->screen->views[frame].whole_run = true;

@@ -3,7 +3,7 @@
  * its ways follow the sources of that program and of libsigrok 0.5.2. Files in the present folder
  * steer it:
  *
- *   attached  names a row of `devices` or of `refusals`
+ *   attached  names a row of `devices` or of `refusals`; "fresh" leaves the bus after a scan
  *   script    has a line "FAULT SAMPLES" for each capture in turn; after those, captures are sound
  *   pattern   if there, has the bytes that it sends round and round; else the samples count from 0
  *
@@ -306,6 +306,12 @@ int main(int argc, char **argv)
         call.device = strcmp(attached, devices[i].name) == 0 ? &devices[i] : call.device;
     for (size_t i = 0; i < COUNT_OF(refusals); i++)
         refusal = strcmp(attached, refusals[i].name) == 0 ? &refusals[i] : refusal;
+    if (strcmp(attached, "fresh") == 0 && call.action == 'S') {
+        printf("fx2lafw - Cypress FX2 with 1 channel: D0\n");
+        return 0;
+    }
+    if (strcmp(attached, "fresh") == 0 && read_line("calls", 0, NULL) <= 4)
+        refusal = &refusals[0];
     if (call.action == 'S') {
         scan(call.device, refusal);
         return 0;

@@ -1,7 +1,9 @@
 #include "dcu/sources/sigrok/device.h"
 
+#include <poll.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "dcu/sources/sigrok/usb_socket.h"
@@ -11,8 +13,15 @@
 #define USUAL_RATE UINT64_C(12000000)
 /* With --loglevel 3, sigrok-cli says this of each packet of samples. */
 #define SIZE_SIGN "unitsize = "
+#define RETURN_PATIENCE_NS (5 * NS_PER_S)
 
-enum { BUFFER_MIN = 4096, TRIAL_MAX = 1 << 16 };
+enum { BUFFER_MIN = 4096, TRIAL_MAX = 1 << 16, RETURN_POLL_MS = 100 };
+
+static void add_pair(word_list *arguments, const char *option, const char *value)
+{
+    words_add(arguments, option);
+    words_add(arguments, value);
+}
 
 static bool refuse_choice(const struct sigrok_scan *scan, struct error *err)
 {
@@ -33,6 +42,25 @@ static bool refuse_choice(const struct sigrok_scan *scan, struct error *err)
     return false;
 }
 
+/*
+ * A scan gives an analyzer its firmware, and lists it without conn=. It then leaves the bus, for up
+ * to three seconds. Whether it has come back is for the study to say.
+ */
+static void await_return(const char *driver, struct sigrok_waiter waiter)
+{
+    uint64_t deadline_ns = clock_now_ns() + RETURN_PATIENCE_NS;
+    struct sigrok_reply reply = { 0 };
+    word_list arguments = { 0 };
+
+    add_pair(&arguments, "--driver", driver);
+    words_add(&arguments, "--show");
+    while (sigrok_cli_ask(&arguments, NULL, waiter, &reply, &(struct error){ 0 }) &&
+           reply.status != 0 && clock_now_ns() < deadline_ns)
+        poll(NULL, 0, RETURN_POLL_MS);
+    sigrok_reply_free(&reply);
+    words_free(&arguments);
+}
+
 bool sigrok_find_only(struct sigrok_address *address, struct sigrok_waiter waiter,
                       struct error *err)
 {
@@ -44,15 +72,11 @@ bool sigrok_find_only(struct sigrok_address *address, struct sigrok_waiter waite
         const char *found = scan.analyzers.items[0].address;
 
         address->driver = memory_slice(found, strcspn(found, ","));
+        if (!strchr(found, ',') && !*scan.trouble.text)
+            await_return(address->driver, waiter);
     }
     sigrok_scan_free(&scan);
     return ok;
-}
-
-static void add_pair(word_list *arguments, const char *option, const char *value)
-{
-    words_add(arguments, option);
-    words_add(arguments, value);
 }
 
 /* It fails where the device's socket is empty, since another one may have its old address. */

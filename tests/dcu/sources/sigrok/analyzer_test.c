@@ -104,6 +104,8 @@ TEST(the_analyzers_are_listed_and_a_lone_one_needs_no_name)
     assert_contains(shell_run(0, "pdu devices").err, "plugdev");
     stand_in_attach("fx2-8", "");
     assert_contains(shell_run(0, "pdu activity sigrok: D7 --for 1ms").err, "samples at 12 MHz");
+    stand_in_attach("fresh", "");
+    shell_run(0, "pdu activity sigrok: D7 --for 1ms");
 }
 
 TEST(the_width_of_a_sample_is_the_device_s_and_no_shell_is_used)

@@ -1,6 +1,7 @@
 /*
  * An analyzer whose stream is lost a thousand times: by overruns, deaths in mid-sample and stalls,
- * and with lines of text among its samples.
+ * and with lines of text among its samples. The backlog is small, since the heap of a large one
+ * takes longer than this to settle, which would hide a leak.
  */
 #include <math.h>
 #include <signal.h>
@@ -36,7 +37,8 @@ TEST(every_sample_is_counted_and_all_other_time_is_a_gap)
     attach(restarts);
 
     uint64_t began_ns = clock_now_ns();
-    pid_t pdu = live_follow("out", "activity sigrok:fx2lafw,samplerate=1MHz D0 --interval 100ms");
+    pid_t pdu = live_follow("out", "activity sigrok:fx2lafw,samplerate=1MHz D0 --interval 100ms "
+                                   "--backlog 1MB");
     struct vitals vitals[] = { { "pdu", .process = pdu },
                                { "its dcu", .process = vitals_child(pdu) } };
 

@@ -324,14 +324,15 @@ static struct area draw_box(struct area area, int width, int height, const char 
     return area_part(inside, 1, 0, inside.width - 2, inside.height);
 }
 
+/* Keys that `taken` has too are left out. It may be NULL. */
 static void draw_bindings(struct area area, const char *title, const struct binding *keys,
-                          int label_width)
+                          const struct binding *taken, int label_width)
 {
     int y = 1;
 
     area_text(area, 0, 0, ROLE_HEADING, title);
     for (; keys->first != ACTION_NONE; keys++) {
-        if (keys->label) {
+        if (keys->label && !(taken && bindings_find(taken, keys->keys[0]))) {
             area_text(area, 0, y, ROLE_KEY, keys->label);
             area_text(area, label_width, y++, ROLE_TEXT, keys->help);
         }
@@ -357,8 +358,8 @@ static void draw_help(struct area area, const struct frame_class *frame)
 
     area_paragraph(area_take_top(&inside, MAX(inside.height - keys, about)), 0, ROLE_TEXT,
                    frame->about);
-    draw_bindings(area_take_left(&inside, HELP_GLOBAL_X), "In this frame", frame->keys, 11);
-    draw_bindings(inside, "Everywhere", screen_keys, 6);
+    draw_bindings(area_take_left(&inside, HELP_GLOBAL_X), "In this frame", frame->keys, NULL, 11);
+    draw_bindings(inside, "Everywhere", screen_keys, frame->keys, 6);
 }
 
 static void draw_menu(struct area area, const struct screen *screen)

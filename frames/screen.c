@@ -627,6 +627,16 @@ static const struct spot *find_spot(const struct screen *screen, int x, int y)
     return NULL;
 }
 
+static void walk_to_row(struct screen *screen, const struct spot *row)
+{
+    int64_t steps = (int64_t)row->value;
+
+    if (row->length || steps == 0)
+        screen_press(screen, row->length ? (uint32_t)row->length : PRESS_ENTER);
+    for (; steps != 0; steps -= steps > 0 ? 1 : -1)
+        screen_press(screen, steps > 0 ? PRESS_DOWN : PRESS_UP);
+}
+
 static void click(struct screen *screen, const struct spot *spot)
 {
     bool typing = screen->asking || screen->worksheet.typing;
@@ -638,6 +648,8 @@ static void click(struct screen *screen, const struct spot *spot)
         screen_show(screen, (enum frame_id)spot->value);
     else if (screen->overlay)
         screen->overlay = OVERLAY_NONE;
+    else if (spot && spot->kind == SPOT_ROW && !typing)
+        walk_to_row(screen, spot);
     else if (spot && spot->kind == SPOT_ALERT && !typing)
         wave_frame_visit_alert(screen, spot->value);
     else if (spot && !typing && screen_class(screen)->pick)

@@ -54,6 +54,7 @@ static void render(struct screen *screen, struct area area)
         struct area row = area_take_top(&area, step);
         enum finding finding = diagnosis->findings[part];
 
+        area_spot_row(row, part, screen->choices.cursor + 1, 0);
         area_printf(row, 1, 0, screen->choices.cursor + 1 == part ? ROLE_SELECTED : ROLE_VALUE,
                     " %-9s", part_names[part]);
         area_text(row, 12, 0, roles[finding], words[finding]);

@@ -69,6 +69,7 @@ void diskette_list_draw(struct screen *screen, struct area area)
         const struct diskette_list_item *item = &station->diskette_list.items[i];
         struct area row = area_take_top(&area, 1);
 
+        area_spot_row(row, i, screen->choices.cursor, 0);
         draw_row(row, item == selected ? ROLE_SELECTED : ROLE_VALUE,
                  (const char *const[]){ item->path, item->label, item->source, item->length.text,
                                         units_brief((double)item->size).text });

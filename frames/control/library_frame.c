@@ -143,6 +143,7 @@ static void render(struct screen *screen, struct area area)
             row,
             area_text(row, width + 6, 0, ok ? ROLE_TEXT : ROLE_ERROR, definition->expression) + 2,
             0, ROLE_DIM, line->text + line->comment_at);
+        area_spot_row(row, i, choices->cursor, 0);
         if (i == choices->cursor) {
             area_paint(area_part(row, 1, 0, width + 2, 1), ROLE_SELECTED);
             draw_detail(detail, screen, definition);

@@ -183,6 +183,7 @@ static void render(struct screen *screen, struct area area)
         struct area rest = area_part(row, width + 4, 0, row.width, 1);
 
         area_text_tail(row, 2, 0, width, ROLE_TEXT, label_at(screen, i, &room));
+        area_spot_row(row, i, cursor_of(screen), 0);
         if (i == cursor_of(screen))
             area_paint(area_part(row, 1, 0, width + 2, 1), ROLE_SELECTED);
 

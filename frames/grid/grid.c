@@ -165,6 +165,11 @@ void area_spot(struct area area, struct spot spot)
     ARRAY_PUSH(area.grid->spots, spot);
 }
 
+void area_spot_row(struct area row, size_t index, size_t selected, uint32_t focus)
+{
+    area_spot(row, (struct spot){ .kind = SPOT_ROW, .value = index - selected, .length = focus });
+}
+
 void area_paint(struct area area, enum role role)
 {
     for (int y = 0; y < area.height; y++)

@@ -45,6 +45,7 @@ struct cell {
 enum spot_kind {
     SPOT_KEY,   /* a click is as that key */
     SPOT_FRAME, /* it goes to that frame */
+    SPOT_ROW,   /* see area_spot_row() */
     SPOT_ALERT, /* it goes to the waveform of the alert at that tick */
     SPOT_ITEM,  /* these two go to the frame's pick(): a row, a bar or whatever it numbers, */
     SPOT_TIME,  /* and the `length` ticks from that one */
@@ -95,6 +96,11 @@ void area_put(struct area area, int x, int y, uint32_t glyph, enum role role);
 void area_fill(struct area area, uint32_t glyph, enum role role);
 /* Makes all of the area a spot. */
 void area_spot(struct area area, struct spot spot);
+/*
+ * The same for row `index` of a list or form: a click is as Up or Down from `selected`, or on that
+ * row, as Enter. `focus` is the key that gives the list the keys first; 0 if it has them.
+ */
+void area_spot_row(struct area row, size_t index, size_t selected, uint32_t focus);
 /* Changes the roles, and keeps the glyphs. */
 void area_paint(struct area area, enum role role);
 /* Returns the column after the text. Text that does not fit ends in an ellipsis. */

@@ -236,6 +236,22 @@ TEST(the_wheel_zooms_at_the_pointer_and_a_click_takes_the_edge)
     desk_close(desk);
 }
 
+TEST(a_click_selects_a_row_and_a_second_chooses_it)
+{
+    struct desk *desk = open_with("p.vcd", "history p\n");
+
+    obey(desk, "show history-setup");
+    desk_point(desk, PRESS_CLICK, "[ ] clk");
+    desk_point(desk, PRESS_CLICK, "[ ] clk");
+    assert_int_equal(screen_reading(desk->screen, DISPLAY_HISTORY)->plan->columns.count, 2);
+    desk_point(desk, PRESS_CLICK, "Title");
+    assert_string_equal(form_selected(&desk->screen->form)->label, "Title");
+    desk_point(desk, PRESS_CLICK, "7/16");
+    desk_point(desk, PRESS_CLICK, "10 Probes");
+    assert_contains(look(desk), "10/16");
+    desk_close(desk);
+}
+
 TEST(no_keys_take_the_cursor_out_of_sight_or_the_view_out_of_the_run)
 {
     static const uint32_t keys[] = { PRESS_LEFT, PRESS_RIGHT, PRESS_PAGE_UP, PRESS_PAGE_DOWN,
@@ -323,6 +339,7 @@ int main(void)
         cmocka_unit_test(searches_stop_on_the_very_tick_and_markers_measure),
         cmocka_unit_test(rows_are_added_and_dropped_and_a_wrong_one_changes_nothing),
         cmocka_unit_test(the_wheel_zooms_at_the_pointer_and_a_click_takes_the_edge),
+        cmocka_unit_test(a_click_selects_a_row_and_a_second_chooses_it),
         cmocka_unit_test(no_keys_take_the_cursor_out_of_sight_or_the_view_out_of_the_run),
         cmocka_unit_test(an_export_is_what_pdu_capture_writes_and_overwrites_nothing),
         cmocka_unit_test(a_diskette_opens_on_the_worst_that_it_kept),

@@ -329,18 +329,9 @@ static void pick(struct screen *screen, const struct spot *spot)
 {
     if (spot->kind != SPOT_ITEM)
         return;
-
-    const struct form_field *target = target_of(screen);
-
-    screen->choosing = spot->value >= FORM_FIELDS_MAX;
-    if (screen->choosing)
-        screen->choices.cursor = spot->value - FORM_FIELDS_MAX;
-    if (screen->choosing || screen->form.selected == spot->value)
-        act(screen, ACTION_CHOOSE);
-    else
-        screen->form.selected = spot->value;
-    if (target_of(screen) != target)
-        fill_list(screen);
+    screen->choosing = true;
+    screen->choices.cursor = spot->value;
+    act(screen, ACTION_CHOOSE);
 }
 
 static void draw_list(struct screen *screen, struct area area)
@@ -361,7 +352,7 @@ static void draw_list(struct screen *screen, struct area area)
 
         free(inverse);
         area_spot(area_part(area, 0, (int)y, area.width, 1),
-                  (struct spot){ .kind = SPOT_ITEM, .value = FORM_FIELDS_MAX + i });
+                  (struct spot){ .kind = SPOT_ITEM, .value = i });
         area_text_tail(area, x, (int)y, area.width - x - 1,
                        screen->choosing && i == choices->cursor ? ROLE_SELECTED
                        : picked                                 ? ROLE_VALUE

@@ -37,22 +37,21 @@ struct label wave_lane_value(const struct wave_row *row, uint64_t value)
 
 enum stroke { LOW, HIGH, RISE, FALL, SPIKE, DIP, BLUR, STROKES };
 
-/* A lone pulse is a spike; among others it is part of a blur. */
+/* A lone pulse is a spike. Among edges that are closer than the columns, all is a blur. */
 static enum stroke stroke_at(const struct wave_lane *lane, int x)
 {
     const struct wave_cell *cell = &lane->row->cells[x];
+    uint32_t before = x > 0 ? cell[-1].changes : 0;
+    uint32_t after = (size_t)x + 1 < lane->view.columns ? cell[1].changes : 0;
     bool high = cell->value != 0;
 
     if (cell->changes == 0 && cell->least == cell->most)
         return cell->most ? HIGH : LOW;
-    if (cell->changes <= 1 && lane->row->form == WAVE_WIRE)
+    if (lane->row->form == WAVE_EVENTS)
+        return cell->changes > 1 ? BLUR : SPIKE;
+    if (cell->changes <= 1 && (MIN(before, after) == 0 || MAX(before, after) < 2))
         return high ? RISE : FALL;
-
-    uint32_t before = x > 0 ? cell[-1].changes : 0;
-    uint32_t after = (size_t)x + 1 < lane->view.columns ? cell[1].changes : 0;
-
-    if (cell->changes > (lane->row->form == WAVE_WIRE ? 2U : 1U) || MAX(before, after) > 2 ||
-        MIN(before, after) == 2)
+    if (cell->changes != 2 || MAX(before, after) > 1 || MIN(before, after) > 0)
         return BLUR;
     return high ? DIP : SPIKE;
 }

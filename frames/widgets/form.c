@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/units.h"
+#include "frames/grid/keys.h"
 
 void form_clear(struct form *form)
 {
@@ -105,8 +106,8 @@ void form_draw(struct area area, struct form *form, bool focused, const struct t
         struct area box =
             area_part(area, FORM_LABEL_WIDTH + 3, y, area.width - FORM_LABEL_WIDTH - 4, 1);
 
-        area_spot(area_part(area, 0, y, area.width, 1),
-                  (struct spot){ .kind = SPOT_ITEM, .value = (uint64_t)(top + y) });
+        area_spot_row(area_part(area, 0, y, area.width, 1), (size_t)(field - form->fields),
+                      (size_t)(selected - form->fields), focused ? 0 : PRESS_LEFT);
         if (field == selected)
             area_put(area, 0, y, U'▶', focused ? ROLE_KEY : ROLE_DIM);
         area_printf(area, 1, y, field == selected && focused ? ROLE_SELECTED : ROLE_TEXT, " %-*s",

@@ -242,13 +242,16 @@ TEST(a_click_selects_a_row_and_a_second_chooses_it)
 
     obey(desk, "show history-setup");
     desk_point(desk, PRESS_CLICK, "[ ] clk");
-    desk_point(desk, PRESS_CLICK, "[ ] clk");
     assert_int_equal(screen_reading(desk->screen, DISPLAY_HISTORY)->plan->columns.count, 2);
     desk_point(desk, PRESS_CLICK, "Title");
     assert_string_equal(form_selected(&desk->screen->form)->label, "Title");
     desk_point(desk, PRESS_CLICK, "7/16");
     desk_point(desk, PRESS_CLICK, "10 Probes");
     assert_contains(look(desk), "10/16");
+    obey(desk, "show utility");
+    desk_point(desk, PRESS_CLICK, "Theme");
+    desk_point(desk, PRESS_CLICK, "Theme");
+    assert_string_equal(desk->session.station.settings[SETTING_THEME], "green");
     desk_close(desk);
 }
 

@@ -271,7 +271,7 @@ static void sow_zips(seed_list *seeds)
         join_members(&members,
                      i < 4 ? members_of_sr(&sample, 64) : members_of_dsl(&sample, 1 << 16));
         add_zip(zip, fuzz_scan(&members), i >= 2);
-        zip->size -= i % 2 * 30;
+        zip->size -= i % 2 ? 30 : 0;
         buffer_free(&members);
         logic_sample_free(&sample);
     }

@@ -143,7 +143,8 @@ TEST(the_console_follows_and_starts_again_on_a_new_file)
 {
     begin(START);
     window_open(100, 24, "pdu x --follow");
-    window_await("LIVE  every 1ms  12 ms");
+    window_await("12 ms");
+    window_press("b", "LIVE  every 1ms  12 ms");
     add("#34\n");
     window_await("34 ms");
     close(writer);

@@ -105,7 +105,7 @@ void scan_free(struct scan *scan)
 {
     chooser_free(scan->chooser);
     gatherer_free(scan->gatherer);
-    trial_free(scan->trial);
+    bus_trial_free(scan->trial);
     findings_free(&scan->findings);
     stretch_free(&scan->stretch);
     origin_close(scan->origin);

@@ -29,7 +29,7 @@ void gatherer_free(struct gatherer *gatherer);
 /* Reads the stretch again, with the real decoders of the scan's findings. */
 struct trial *trial_new(struct scan *scan);
 enum move trial_advance(struct trial *trial, struct error *err);
-void trial_free(struct trial *trial);
+void bus_trial_free(struct trial *trial);
 
 /* As feed_call(). */
 enum move scan_call(struct feed *feed, struct error *err);

@@ -93,7 +93,7 @@ enum move trial_advance(struct trial *trial, struct error *err)
     return MOVE_DONE;
 }
 
-void trial_free(struct trial *trial)
+void bus_trial_free(struct trial *trial)
 {
     if (trial)
         feed_close(trial->feed);

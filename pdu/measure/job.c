@@ -332,6 +332,9 @@ static enum move follow(struct run *run, struct error *err)
     struct pace pace = pace_from(base, MAX(origin->range.start, origin->cursor), keeps_time);
     enum move move = MOVE_DONE;
 
+    if (job->transient && origin->range.end == TICK_NEVER &&
+        (simulated || origin->info->kind == SOURCE_LIVE))
+        notes_say(origin->listener.notes, "measuring until Ctrl-C; --for sets an end");
     if (job->output && !job->output->replaces && !(job->paced && keeps_time) && knows_columns(run))
         begin_output(run);
     while (move != MOVE_ENDED && move != MOVE_FAULT && !interrupt_is_pending()) {

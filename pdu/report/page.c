@@ -28,7 +28,7 @@ static const char text_style[] =
     ".table{overflow-x:auto;padding:8px 10px;margin-top:12px}\n"
     "table{border-collapse:collapse;width:100%}\n"
     "td,th{padding:5px 8px;text-align:left;white-space:nowrap}.r{text-align:right}\n"
-    "td.l{white-space:normal;overflow-wrap:break-word}td.l:first-child{min-width:11em;"
+    "td.l{white-space:normal;overflow-wrap:break-word}td.l:first-child{min-width:9em;"
     "overflow-wrap:anywhere}\n"
     "tbody tr{border-top:1px solid var(--rule)}td:first-child{font-weight:600}\n"
     ".a{color:var(--a)}.b{color:var(--b)}.bad{color:var(--bad)}.good{color:var(--good)}\n"
@@ -69,6 +69,7 @@ static const char wave_style[] =
     "var(--rule) 0 2px,transparent 2px 7px)}\n"
     "@container(max-width:32px){.lane .long{display:none}}\n"
     "@container(max-width:64px){.lane .void u{display:none}}\n"
+    ".lane .range{left:0;width:100%;text-align:right;color:var(--dim);font-size:10px}\n"
     ".lane .x{background:color-mix(in srgb,var(--b) 35%,transparent);min-width:1px}\n"
     ".span{fill:currentColor;opacity:.09}.grid{stroke:var(--rule)}.ends{stroke:currentColor;"
     "stroke-dasharray:3 2}\n"
@@ -78,12 +79,13 @@ static const char wave_style[] =
     ".zooms{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(400px,100%),1fr));"
     "column-gap:28px}\n";
 
-/* On a phone, a row of a table becomes a block in which each cell has its heading. */
+/* On a narrow screen, a row of a table becomes a block in which each cell has its heading. */
 static const char media_style[] =
     "@media screen and (max-width:640px){body{padding:18px 10px}h1{font-size:22px}\n"
     "dl,figure,article{padding:12px}dl{gap:8px 24px}\n"
     ".wave{grid-template-columns:minmax(0,1fr)}.wave>span{line-height:15px}\n"
-    ".wave>span:empty,thead,td:empty{display:none}\n"
+    ".wave>span:empty{display:none}}\n"
+    "@media screen and (max-width:880px){thead,td:empty{display:none}\n"
     "tbody tr{display:flex;flex-wrap:wrap;gap:2px 18px;padding:8px 2px}\n"
     "tbody tr:first-child{border:0}td{padding:0}.r{text-align:left}\n"
     "td:first-child,.strip{width:100%;overflow-wrap:anywhere}\n"
@@ -91,7 +93,8 @@ static const char media_style[] =
     "font-size:12px}}\n"
     "@media print{:root{--page:#fff}body{font-size:12px;padding:0;max-width:none}\n"
     "h2{margin-top:20px}h2,h2+p,h4{break-after:avoid}dl,figure,article,tr{break-inside:avoid}\n"
-    ".table{overflow:visible}td,th{padding:3px 5px}.strip{width:30%;min-width:120px}\n"
+    ".table{overflow:visible}td,th{padding:3px 5px}td.l:first-child{min-width:7em}\n"
+    ".strip{width:30%;min-width:120px}\n"
     ".cards,.zooms{grid-template-columns:repeat(auto-fit,minmax(300px,1fr))}\n"
     ".wave{font-size:10px;line-height:22px}.lane{height:22px}.lane i{top:2px}}\n";
 

@@ -70,6 +70,18 @@ static struct viewer *open_viewer(const struct report *report)
     return viewer;
 }
 
+/* As IRQ is, after !IRQ. */
+static bool is_opposite_of_earlier(const word_list *names, size_t place)
+{
+    const char *name = names->items[place];
+
+    for (size_t i = 0; i < place; i++)
+        if (*name == '!' ? strcmp(name + 1, names->items[i]) == 0
+                         : *names->items[i] == '!' && strcmp(name, names->items[i] + 1) == 0)
+            return true;
+    return false;
+}
+
 static void find_rows(struct cards *cards)
 {
     const struct wave_table *table = viewer_table(cards->viewer);
@@ -77,6 +89,8 @@ static void find_rows(struct cards *cards)
 
     cards->rows.count = cards->own_rows = 0;
     for (size_t i = 0; i < moment->rows.count; i++) {
+        if (is_opposite_of_earlier(&moment->rows, i))
+            continue;
         for (size_t place = 0; place < table->rows.count; place++) {
             if (strcmp(table->rows.items[place].column.name, moment->rows.items[i]) == 0) {
                 ARRAY_PUSH(cards->rows, place);
@@ -269,7 +283,8 @@ static void add_pictures(struct cards *cards, const struct trouble *trouble)
     } else if (add_picture(cards, around(time.start, time.end, margin, margin),
                            CLAMP(trouble->at, time.start, time.end), false)) {
         buffer_add_text(cards->out, "<div class=zooms>");
-        add_closer(cards, "The start, closer", false);
+        if (trouble->moment->kind != MOMENT_EXPECT) /* whose start is only where it last held */
+            add_closer(cards, "The start, closer", false);
         if (!trouble->moment->unfinished)
             add_closer(cards, "The end, closer", true);
         buffer_add_text(cards->out, "</div>");

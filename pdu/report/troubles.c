@@ -54,7 +54,7 @@ static char *others_text(const struct report *report, const moment_refs *refs,
 
         if (other == shown || (timing && other->unfinished))
             continue;
-        buffer_add_text(&text, told++ > 0 ? ", " : timing ? "Next come " : "Also ");
+        buffer_add_text(&text, told++ > 0 ? ", " : timing ? "Next: " : "Also ");
         if (timing)
             buffer_printf(&text, "%s ",
                           spectrum_label(timing->plan, timing->base, (double)other->rank, 4).text);
@@ -213,18 +213,24 @@ static void find_errors(struct report *report, const kept_moment_list *moments)
     }
 }
 
+/* Those that only repeat an earlier one's text are left to the table. */
 static void find_alerts(struct report *report, const kept_moment_list *moments)
 {
     moment_refs all = moments_of(moments, MOMENT_ALERT, "");
+    struct tree seen = { 0 };
 
-    for (size_t i = 0; i < MIN(report->alerts.count, ALERTS_SHOWN); i++) {
+    for (size_t i = 0, shown = 0; i < report->alerts.count && shown < ALERTS_SHOWN; i++) {
         const struct report_alert *alert = &report->alerts.items[i];
         const struct kept_moment *moment = NULL;
 
+        if (!tree_add_text(&seen, alert->text))
+            continue;
         for (size_t j = 0; !moment && j < all.count; j++)
             moment = all.items[j]->time.start == alert->tick ? all.items[j] : NULL;
         add(report, TROUBLE_ALERT, alert->text, memory_text(""), moment)->at = alert->tick;
+        shown++;
     }
+    tree_free(&seen, free);
     free(all.items);
 }
 

@@ -229,7 +229,7 @@ static void add_plot(struct lane *lane)
                           height_of(lane, row->cells[i].least, least, most),
                           height_of(lane, row->cells[i].most, least, most),
                           height_of(lane, value_of(&row->cells[i]), least, most));
-    buffer_printf(&lane->words, "<i style=left:0;width:100%%;text-align:left><u>%s to %s</u></i>",
+    buffer_printf(&lane->words, "<i class=range><u>%s to %s</u></i>",
                   wave_lane_value(row, range[0]).text, wave_lane_value(row, range[1]).text);
 }
 

@@ -113,7 +113,7 @@ bool diskette_evidence(struct contest *contest, unsigned input, struct error *er
     static const char *const spectra[] = {
         [EVIDENCE_NOISE] = "200MB.raw 'D0 & D1 & D2 & D3 & D4' --raw 8 --rate 20MHz --interval 1s",
         [EVIDENCE_SIGROK] = "evidence.sr D0",
-        [EVIDENCE_VCD] = "evidence.vcd top.w0 --to top.w1",
+        [EVIDENCE_VCD] = "evidence.vcd top.w0 --to top.w1 --pair first",
     };
     struct trial unused = { 0 };
     bool ok = input == EVIDENCE_NOISE    ? input_raw(&unused, 200, 8, 0, err)

@@ -41,13 +41,12 @@ void program_evidence_note(struct runtime *runtime, enum moment_kind kind, const
         collector_note(runtime->collector, kind, subject, text, time);
 }
 
-/* A request of the collector's would break an actuator's call off. */
+/* The console may start to record at any time. A request would break an actuator's call off. */
 bool program_evidence_tend(struct runtime *runtime, struct error *err)
 {
     if (runtime->actor && actor_is_calling(runtime->actor))
         return true;
-    return (runtime->collector || runtime->now <= runtime->range.start ||
-            program_evidence_follow(runtime, err)) &&
+    return (runtime->collector || program_evidence_follow(runtime, err)) &&
            collector_tend(runtime->collector, recorder_of(runtime), err);
 }
 

@@ -423,7 +423,10 @@ enum turn schedule_turn(struct schedule *schedule, uint64_t horizon)
 {
     struct machine *machine = &schedule->runtime->machine;
     enum turn turn = TURN_TAKEN;
+    struct error err;
 
+    if (schedule->stage == STAGE_RUN && !program_evidence_tend(schedule->runtime, &err))
+        close_down(schedule, &err);
     if (schedule->stop_by_ns && schedule->stage == STAGE_RUN &&
         clock_now_ns() > schedule->stop_by_ns)
         begin_finally(schedule);
@@ -435,12 +438,9 @@ enum turn schedule_turn(struct schedule *schedule, uint64_t horizon)
         turn = schedule->stage == STAGE_OVER ? TURN_OVER : take_turn(schedule, horizon);
 
     struct headless_displays *headless = schedule->runtime->headless;
-    struct error err;
 
     if (headless && schedule->stage != STAGE_OVER &&
         (turn == TURN_STARVED || horizon != TICK_NEVER) && !headless_displays_sync(headless, &err))
-        close_down(schedule, &err);
-    if (schedule->stage == STAGE_RUN && !program_evidence_tend(schedule->runtime, &err))
         close_down(schedule, &err);
     return turn;
 }

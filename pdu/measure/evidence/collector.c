@@ -185,14 +185,14 @@ static void note(struct collector *collector, const char *subject, const char *t
 }
 
 /* The bits of a real that is not negative are in its order. */
-void collector_note_failure(struct collector *collector, const char *subject, const char *text,
-                            struct time_range time, double excess, const word_list *signals)
+void collector_note_failure(struct collector *collector, struct failure_note failure)
 {
-    struct kept_moment moment = { MOMENT_FAILURE, .time = time,
-                                  .rank = real_to_bits(fabs(excess)) };
+    struct kept_moment moment = { MOMENT_FAILURE, .time = failure.time,
+                                  .rank = real_to_bits(fabs(failure.excess)),
+                                  .unfinished = failure.unfinished };
 
     if (collector)
-        note(collector, subject, text, moment, signals);
+        note(collector, failure.subject, failure.text, moment, failure.signals);
 }
 
 void collector_note(struct collector *collector, enum moment_kind kind, const char *subject,
@@ -303,6 +303,13 @@ static bool is_ripe(const struct collector *collector, const struct waiting *wai
             collector->rows.rounds >= waiting->round + RIPE_ROUNDS);
 }
 
+static bool may_run(const struct subject *subject, const struct kept_moment *moment)
+{
+    if (subject->kind != MOMENT_WORST)
+        return moment->unfinished;
+    return subject->spotting.runs && subject->spotting.began == moment->time.start;
+}
+
 /* A duration that still runs goes on waiting, for a later look. */
 static bool tend_subject(struct collector *collector, struct subject *subject,
                          struct recorder *recorder, bool last, struct error *err)
@@ -313,8 +320,7 @@ static bool tend_subject(struct collector *collector, struct subject *subject,
     for (size_t i = 0; i < subject->waiting.count;) {
         struct waiting *waiting = &subject->waiting.items[i];
         bool ripe = last || is_ripe(collector, waiting, now_ns);
-        bool runs = !last && subject->spotting.runs &&
-                    subject->spotting.began == waiting->moment.time.start;
+        bool runs = !last && may_run(subject, &waiting->moment);
 
         if (ripe && recorder && recorder_wants_moment(recorder, &waiting->moment, !runs))
             ok &= keep(collector, recorder, waiting, ok ? err : &(struct error){ 0 });

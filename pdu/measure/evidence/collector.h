@@ -30,9 +30,16 @@ bool collector_follow(struct collector *collector, const word_list *others,
 bool collector_heeds(const struct plan *plan);
 void collector_take(struct collector *collector, const struct plan *plan,
                     const struct record *record);
-/* These copy all. `signals` are what a failure is about; anything else is about the `others`. */
-void collector_note_failure(struct collector *collector, const char *subject, const char *text,
-                            struct time_range time, double excess, const word_list *signals);
+struct failure_note {
+    const char *subject, *text;
+    struct time_range time;
+    double excess;            /* over the bound, or under it */
+    bool unfinished;          /* it is of a duration that had not ended */
+    const word_list *signals; /* that it is about */
+};
+
+/* These copy all. A moment of the second is about the `others`. */
+void collector_note_failure(struct collector *collector, struct failure_note failure);
 void collector_note(struct collector *collector, enum moment_kind kind, const char *subject,
                     const char *text, struct time_range time);
 

@@ -419,15 +419,40 @@ bool expectations_list_signals(const struct expectations *expectations, word_lis
     return expectations->tests.count > 0;
 }
 
-/* "at least 949 ms, for irq to isr" */
-static struct error failure_text(const struct failure *failure)
+/* "at least 949 ms", and if it is `named`, ", for irq to isr". */
+static struct error failure_text(const struct failure *failure, bool named)
 {
+    const char *bound = failure->when.unfinished ? "at least " : "";
     struct error text;
 
-    error_set(&text, "%s%s, for %.300s%s%s", failure->when.unfinished ? "at least " : "",
-              failure->value.text, failure->subject->name, *failure->key.text ? " = " : "",
-              failure->key.text);
+    if (named)
+        error_set(&text, "%s%s, for %.300s%s%s", bound, failure->value.text, failure->subject->name,
+                  *failure->key.text ? " = " : "", failure->key.text);
+    else
+        error_set(&text, "%s%s", bound, failure->value.text);
     return text;
+}
+
+/* Two displays may well have the same expectation, so one of a single signal says which it is. */
+static void note_failure(const struct expectations *expectations, const struct test *test,
+                         const struct result *result, const struct failure *failure)
+{
+    struct sighting sighting = { expectations->origin, result->plan, .record = result->record };
+    bool single = test->plan && plan_subject_count(test->plan) == 1;
+    char *subject = memory_format("%s%s%s", single ? failure->subject->name : "",
+                                  single ? ": " : "", test->gate->name);
+    struct error text = failure_text(failure, !single || *failure->key.text);
+    struct failure_note note = { subject,
+                                 text.text,
+                                 failure->when.time,
+                                 failure->distance,
+                                 failure->when.unfinished,
+                                 &failure->signals };
+
+    if (!sighting_place(&sighting, &note.time))
+        note.time = record_span(result->record);
+    collector_note_failure(expectations->collector, note);
+    free(subject);
 }
 
 static void take_failure(struct expectations *expectations, struct test *test,
@@ -454,15 +479,10 @@ static void take_failure(struct expectations *expectations, struct test *test,
         .when = result_occurrence(result, condition->field, excess >= 0),
         .clock = memory_text(result->plan->display.options[DISPLAY_CLOCK]),
     };
-    struct time_range ticks = failure.when.time;
 
-    if (!sighting_place(
-            &(struct sighting){ expectations->origin, result->plan, .record = result->record },
-            &ticks))
-        ticks = record_span(result->record);
     plan_list_signals(result->plan, result->column, &failure.signals);
-    collector_note_failure(expectations->collector, test->gate->name, failure_text(&failure).text,
-                           ticks, excess, &failure.signals);
+    if (expectations->collector)
+        note_failure(expectations, test, result, &failure);
     free_failure(worst ? &test->worst : &failure);
     if (worst)
         test->worst = failure;
@@ -539,7 +559,7 @@ static void tell_of_failures(struct expectations *expectations, const struct tes
     gate_find(test->gate, GATE_FAILED,
               "\"%.200s\" failed in %s of %s record%s; the worst is %s, %s", test->gate->name,
               units_grouped(test->failed).text, units_grouped(test->tested).text,
-              test->tested == 1 ? "" : "s", failure_text(&test->worst).text,
+              test->tested == 1 ? "" : "s", failure_text(&test->worst, true).text,
               occurrence_text(when, test->worst.clock ? &timebase_cycles : &origin->info->timebase,
                               origin->info->cycle_times)
                   .text);

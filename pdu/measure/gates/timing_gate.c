@@ -45,9 +45,12 @@ static void note_failures(const struct timed_bus *bus, const struct traffic *tra
             continue;
         error_set(&subject, "%s of %.300s %s", each->name, bus->name,
                   rule_of(each, &config->base).text);
-        collector_note_failure(collector, subject.text, length_of(each, &config->base).text,
-                               (struct time_range){ each->at, add_saturating(each->at, ticks) },
-                               length - each->limit, &signals);
+        collector_note_failure(collector,
+                               (struct failure_note){ subject.text,
+                                                      length_of(each, &config->base).text,
+                                                      { each->at, add_saturating(each->at, ticks) },
+                                                      length - each->limit,
+                                                      .signals = &signals });
     }
     words_free(&signals);
 }

@@ -127,6 +127,10 @@ TEST(alerts_reach_the_status_line_and_the_diskette_while_displays_go_on)
     window_press("q", "status 0");
     assert_string_equal(shell_run(0, "pdu play a.dsk --type alert --format csv | cut -d, -f4").out,
                         "text\nasked\ngone\n");
+    assert_contains(
+        shell_run(0, "sqlite3 a.dsk 'SELECT text, name FROM moments JOIN excerpts ON id = moment'")
+            .out,
+        "asked|cpu1.request\n");
 }
 
 TEST(an_editor_gets_the_terminal_and_unsaved_text_is_kept)

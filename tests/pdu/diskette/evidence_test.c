@@ -198,7 +198,7 @@ TEST(alerts_and_failed_expects_are_kept_and_a_pipe_says_where)
     shell_run(
         1, "cat a.vcd | pdu activity - req --interval 20us --expect 'duty < 50%%' --record b.dsk");
     assert_string_equal(query("b.dsk", "SELECT start, text FROM moments ORDER BY start"),
-                        "40|100%, for req 60|100%, for req 80|75%, for req ");
+                        "40|100% 60|100% 80|75% ");
 }
 
 TEST(the_first_and_the_newest_alerts_stay_within_the_size)

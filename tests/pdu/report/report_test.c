@@ -152,7 +152,7 @@ static void assert_in_order(const char *text, const char *const *parts, size_t c
 TEST(a_page_opens_with_what_went_wrong)
 {
     static const char *const parts[] = { "1 failed expectation, 1 hang",
-                                         "<h3>max &#60; 1ms",
+                                         ": max &#60; 1ms</h3>",
                                          "at least 4 ms",
                                          "&#60;irq&#62;</span>",
                                          "aria-label=waveform",
@@ -170,7 +170,7 @@ TEST(a_page_opens_with_what_went_wrong)
     assert_in_order(page, parts, COUNT_OF(parts));
     assert_null(strstr(page, "<irq>"));
     assert_contains(squeezed(1, "report - --library hang.sig <hang.vcd"),
-                    " Failed max < 1ms 1 ms at least 4 ms");
+                    ": max < 1ms 1 ms at least 4 ms");
 }
 
 TEST(a_capture_without_a_library_gets_the_overviews_questions)

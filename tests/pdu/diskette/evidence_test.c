@@ -149,10 +149,10 @@ TEST(words_unknowns_and_gaps_look_as_they_do_on_the_source)
     shell_run(
         0, "pdu spectrum a.vcd req --to ack --by task --names '0:idle 1:net 2:ui' --record a.dsk");
     assert_string_equal(query("a.dsk", "SELECT text FROM moment ORDER BY length DESC"), "ui net ");
-    shell_run(
-        0,
-        "pdu wave a.vcd req '!ack' task --names '0:idle 1:net 2:ui' | sed 1d >source &&"
-        "pdu wave a.dsk req '!ack' task | sed 1d | cmp - source && grep -q 'idle.*ui.*net' source");
+    shell_run(0, "pdu wave a.vcd req '!ack' task --names '0:idle 1:net 2:ui' --at 50us --span "
+                 "100us | sed 1d >source &&"
+                 "pdu wave a.dsk req '!ack' task --at 50us --span 100us | sed 1d | cmp - source && "
+                 "grep -q 'idle.*ui.*net' source");
     assert_contains(shell_run(2, "pdu wave a.dsk other").err, "it has req, ack, task");
 }
 
@@ -167,6 +167,15 @@ TEST(a_bus_keeps_its_lines_and_transfers)
                  " pdu wave test:board" I2C "SCL SDA --at $2 --span 150us | sed 1d >source &&"
                  " pdu wave $1" I2C "SCL SDA --at $2 --span 150us | sed 1d | cmp - source &&"
                  " grep -q 50 source || exit; done");
+}
+
+TEST(a_failed_timing_is_kept_where_it_is_worst)
+{
+    shell_run(1, "pdu decode test:board 'spi(SCK, select: !CS, clock: 4MHz)' --timing --for 20ms"
+                 " --record a.dsk");
+    assert_contains(query("a.dsk", "SELECT kind, subject, text FROM moment"),
+                    "must be at least 250 ns");
+    assert_contains(query("a.dsk", "SELECT name FROM excerpts"), "SCK");
 }
 
 TEST(a_display_with_its_own_clock_is_placed_on_the_source)
@@ -275,6 +284,7 @@ int main(void)
         CASE(a_hang_keeps_its_start_on_the_newest_volume),
         CASE(words_unknowns_and_gaps_look_as_they_do_on_the_source),
         CASE(a_bus_keeps_its_lines_and_transfers),
+        CASE(a_failed_timing_is_kept_where_it_is_worst),
         CASE(a_display_with_its_own_clock_is_placed_on_the_source),
         CASE(alerts_and_failed_expects_are_kept_and_a_pipe_says_where),
         CASE(the_first_and_the_newest_alerts_stay_within_the_size),

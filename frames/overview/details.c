@@ -148,13 +148,17 @@ void overview_draw_details(struct area area, const struct screen *screen,
         free(names);
         return;
     }
-    draw_figures(area_take_top(&area, 1), listing, line);
-    if (line->fault == FAULT_ERRORS)
+    if (line->row->results.run.end > 0)
+        draw_figures(area_take_top(&area, 1), listing, line);
+    if (line->row->spared)
+        area_printf(area_take_top(&area, 1), 1, 0, ROLE_DIM, "%s Enter measures it.",
+                    line->row->spared);
+    else if (line->fault == FAULT_ERRORS)
         draw_errors(area_take_top(&area, 1), screen, listing, line);
     else if (line->longest.length > 0)
         draw_longest(area_take_top(&area, 1), screen, listing, line);
     if (line->fault > FAULT_ERRORS && overview_row_errors(line->row) > 0)
         draw_errors(area_take_top(&area, 1), screen, listing, line);
-    if (area.height >= CHART_ROWS_MIN)
+    if (area.height >= CHART_ROWS_MIN && line->row->results.run.end > 0)
         draw_chart(area, screen, listing, line);
 }

@@ -253,7 +253,7 @@ static struct label form_of(const struct listed_row *line)
     if (row->may_rest_high && run->covered > 0 && run->count.pulses == 0 &&
         (run->count.active == 0 || run->count.active == run->covered))
         return label_printf("idle, %s", run->count.active ? "high" : "low");
-    if (row->kind == OVERVIEW_PULSES && !row->recorded && run->covered > 0 &&
+    if (row->kind == OVERVIEW_PULSES && !row->recorded && !row->spared && run->covered > 0 &&
         run->count.pulses <= 1 && row->results.durations.count == 0)
         return label_printf("level");
     return line->inverted ? label_printf("low pulses") : row->form;

@@ -30,6 +30,7 @@ struct overview_row {
     size_t scope_length; /* the start of the name that is a design's scope, with its dot */
     struct label form;   /* "spi, mode 0, 5 MHz" */
     const char *idle;    /* "idle, low", if it has not been seen to move; or NULL */
+    const char *spared;  /* why it lacks some figures; or NULL */
     char *signal;        /* as a display takes it */
     word_list lines;     /* that it is made of, for the waveform */
     char *displays[DISPLAY_KINDS]; /* that say more of it, as orders; NULL for other kinds */
@@ -41,7 +42,7 @@ struct overview_row {
     bool may_rest_high;  /* nor which level is its active one */
     bool own;            /* the library has named it */
     int merits[4];       /* of a recorded one: of the display that each figure is taken from */
-    double edges_a_tick; /* of a single line, as the scan saw it */
+    double edges_a_tick; /* of its busiest line in the scan; 0 for a bus */
     double spread;       /* as in its finding */
 
     struct overview_results {

@@ -10,7 +10,7 @@ enum {
     /* Where nothing tells how long a source is: */
     POINTS_OF_SCAN = 4,
     SAMPLES_A_POINT_MIN = 1 << 20,
-    LIVE_EDGES_MAX = 2000000, /* a second, of a line that is timed */
+    LIVE_EDGES_MAX = 2000000, /* a second, of a row that is followed */
 };
 
 #define REST_NS (50 * NS_PER_MS)
@@ -84,25 +84,43 @@ static const struct plan *measure(struct overview_job *job, struct display *disp
     return measurement->plan;
 }
 
+/* To follow each edge of it could make the DCU fall behind a source that does not wait. */
+static bool is_too_fast(const struct overview_job *job, const struct overview_row *row)
+{
+    const struct source_info *info = job->origin->info;
+
+    return job->overview->has_lately && source_is_shared(info->kind) &&
+           row->edges_a_tick > LIVE_EDGES_MAX * timebase_length(&info->timebase, 1);
+}
+
+static bool is_word(const struct overview_row *row)
+{
+    return row->kind == OVERVIEW_WORD || row->kind == OVERVIEW_STATE;
+}
+
 static bool count_rows(struct overview_job *job, size_t first, size_t count)
 {
     struct display display = { .kind = DISPLAY_ACTIVITY };
+    const struct overview_row *rows = job->overview->rows.items;
+    size_t counted[COUNTED_TOGETHER];
+    size_t columns = 0;
 
     for (size_t i = first; i < first + count; i++) {
-        const struct overview_row *row = &job->overview->rows.items[i];
-        bool word = row->kind == OVERVIEW_WORD || row->kind == OVERVIEW_STATE;
-
-        ARRAY_PUSH(display.signals, memory_format(word ? "changed(%s)" : "%s", row->signal));
+        if (is_word(&rows[i]) && is_too_fast(job, &rows[i]))
+            continue;
+        counted[columns++] = i;
+        ARRAY_PUSH(display.signals,
+                   memory_format(is_word(&rows[i]) ? "changed(%s)" : "%s", rows[i].signal));
     }
 
-    const struct plan *plan = measure(job, &display);
+    const struct plan *plan = columns > 0 ? measure(job, &display) : NULL;
 
-    for (size_t i = first; plan && i < first + count; i++)
+    for (size_t i = 0; plan && i < columns; i++)
         overview_route(
             job->overview, plan->unit,
-            (struct overview_route){ i, .takes = job->overview->rows.items[i].kind == OVERVIEW_BUS
-                                                     ? TAKE_LOAD
-                                                     : TAKE_LOAD | TAKE_EVENTS });
+            (struct overview_route){ counted[i], .takes = rows[counted[i]].kind == OVERVIEW_BUS
+                                                              ? TAKE_LOAD
+                                                              : TAKE_LOAD | TAKE_EVENTS });
     return plan != NULL;
 }
 
@@ -124,19 +142,11 @@ static void time_row(struct overview_job *job, size_t index, enum display_option
                 .takes = TAKE_TIMES | (option == DISPLAY_BY ? TAKE_EVENTS | TAKE_ERRORS : 0U) });
 }
 
-/* Timing each edge of it could make the DCU fall behind a source that does not wait. */
-static bool is_too_fast(const struct overview_job *job, const struct overview_row *row)
-{
-    const struct source_info *info = job->origin->info;
-
-    return job->overview->has_lately && source_is_shared(info->kind) &&
-           row->edges_a_tick > LIVE_EDGES_MAX * timebase_length(&info->timebase, 1);
-}
-
 /* A row that cannot be measured has no figures, and costs the others nothing. */
 static void set_up_row(struct overview_job *job, size_t index)
 {
-    enum overview_kind kind = job->overview->rows.items[index].kind;
+    struct overview_row *row = &job->overview->rows.items[index];
+    enum overview_kind kind = row->kind;
 
     if (index % COUNTED_TOGETHER == 0) {
         size_t count = MIN(job->overview->rows.count - index, COUNTED_TOGETHER);
@@ -145,8 +155,11 @@ static void set_up_row(struct overview_job *job, size_t index)
         for (size_t i = 0; !counted && i < count; i++)
             count_rows(job, index + i, 1);
     }
-    if (kind == OVERVIEW_WORD || kind == OVERVIEW_NUMBER || job->timed == TIMED_ROWS_MAX ||
-        is_too_fast(job, &job->overview->rows.items[index]))
+    if (is_too_fast(job, row))
+        row->spared = "It is too fast to follow each edge while it is live.";
+    else if (job->timed == TIMED_ROWS_MAX && kind != OVERVIEW_WORD && kind != OVERVIEW_NUMBER)
+        row->spared = "So many rows are timed that this one is not.";
+    if (kind == OVERVIEW_WORD || kind == OVERVIEW_NUMBER || row->spared)
         return;
     job->timed++;
     time_row(job, index,

@@ -1,5 +1,6 @@
 #include "pdu/measure/overview/rows.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -199,6 +200,19 @@ static void add_idle(struct overview *overview, const struct scan *scan,
     }
 }
 
+static double edges_a_tick(const struct stretch *stretch, const struct scan_finding *finding)
+{
+    double most = 0;
+
+    for (size_t i = 0; i < finding->lines.count; i++) {
+        const struct scan_line *line = &stretch->lines.items[finding->lines.items[i]];
+
+        most = fmax(
+            most, quotient_to_double(line->edges.count, MAX(line->until - stretch->time.start, 1)));
+    }
+    return most;
+}
+
 static void add_group(struct overview *overview, const struct scan *scan,
                       const struct scan_finding *finding)
 {
@@ -209,6 +223,7 @@ static void add_group(struct overview *overview, const struct scan *scan,
         .scope_length = bus ? scope_length(finding->signals.items[0]) : 0,
         .form = bus ? finding->form : label_printf("word, %zu lines", finding->lines.count),
         .signal = memory_text(finding->expression),
+        .edges_a_tick = bus ? 0 : edges_a_tick(&scan->stretch, finding),
     };
 
     for (size_t i = 0; bus && i < finding->lines.count; i++)
@@ -233,8 +248,7 @@ static void add_finding(struct overview *overview, const struct scan *scan,
         const struct scan_line *line = &scan->stretch.lines.items[finding->lines.items[0]];
         struct overview_row row = row_of_line(line, kind, finding->low);
 
-        row.edges_a_tick =
-            quotient_to_double(line->edges.count, MAX(line->until - scan->stretch.time.start, 1));
+        row.edges_a_tick = edges_a_tick(&scan->stretch, finding);
         row.form = kind == OVERVIEW_PULSES ? row.form : finding->form;
         row.spread = finding->spread;
         add_row(overview, row);

@@ -116,7 +116,9 @@ fleet-demo:
 screenshot:
 	@.ci/packages install build fast screenshot
 	@$(SUBMAKE) all
-	docs/screenshot docs/console.png 100x28 '$(BUILD)/pdu test:board' 4 w
+	docs/screenshot $(BUILD)/overview.png 100x24 '$(BUILD)/pdu test:board' 6
+	docs/screenshot $(BUILD)/waveform.png 100x24 '$(BUILD)/pdu test:board' 6 w
+	convert $(BUILD)/overview.png $(BUILD)/waveform.png -append -strip docs/console.png
 
 # Lint
 

@@ -4,9 +4,11 @@
 #include <string.h>
 
 #include "frames/overview/overview.h"
+#include "signals-lib/measurements/spectrum.h"
 
 /* How much of a peak is left after each interval: the gain rises at once, and falls slowly. */
 #define GAIN_KEPT 0.93
+#define OUTSIDE_ONE_IN 20
 #define MISSING_MAX (UINT64_C(1) << 20)
 
 struct reading *reading_new(struct plan *plan)
@@ -205,6 +207,19 @@ void reading_apply(struct reading *reading, const struct record *record)
         apply_words(reading, record);
     else if (record->type != RECORD_TRAFFIC)
         apply_to_sums(reading, record);
+}
+
+void reading_fit_bins(struct reading *reading, const struct timebase *source)
+{
+    const struct plan *plan = reading->plan;
+    struct spectrum *run = &reading->sums[1].record.spectrum;
+
+    /* Only where every duration is still known, so that the new bins are exact too. */
+    if (plan->display.kind == DISPLAY_SPECTRUM && !plan->display.options[DISPLAY_BIN] &&
+        !plan->display.options[DISPLAY_BIN_START] && !spectrum_is_keyed(plan) &&
+        !spectrum_is_of_duties(plan) && run->coarseness == 0 &&
+        run->under + run->over > run->count / OUTSIDE_ONE_IN + 1)
+        spectrum_choose_bins(run, plan_base(plan, source), true);
 }
 
 enum measure reading_measure(const struct reading *reading)

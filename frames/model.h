@@ -63,6 +63,8 @@ void reading_replan(struct reading *reading, const struct plan *plan);
 void reading_free(struct reading *reading);
 /* The record must be of the plan's unit, and a word map's must have its totals, in order. */
 void reading_apply(struct reading *reading, const struct record *record);
+/* Once a run is over: bins that its first interval chose give way, if many lie outside them. */
+void reading_fit_bins(struct reading *reading, const struct timebase *source);
 /* What an activity or history display shows of its wires. */
 enum measure reading_measure(const struct reading *reading);
 static inline const struct spectrum *reading_spectrum(const struct reading *reading, bool whole_run)

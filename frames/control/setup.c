@@ -54,7 +54,7 @@ static void fill_list(struct screen *screen)
             : display_option_takes((enum display_option)target_of(screen)->id, "WORD");
 
     words_free(&screen->choices.names);
-    for (size_t i = 0; own && reading && i < reading->plan->columns.count; i++) {
+    for (size_t i = 0; own && reading && i < plan_subject_count(reading->plan); i++) {
         const char *name = reading->plan->columns.items[i].name;
 
         if (!scope_has_name(scope, name) && choices_admit(&screen->choices, name))

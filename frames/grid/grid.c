@@ -46,7 +46,7 @@ char grid_ascii(uint32_t glyph)
 {
     static const char twins[] =
         "▁_▂_▃.▄=▅=▆#▇#█#▏|▎|▍|▌=▋=▊#▉#░:▒+─-│|┤+┼+┬+┌+┐+└+┘+▲^◀<▶>●*○o·.…~µu×x"
-        "←<→>↑^↓v≥>━=╳X∙ ▔-╱/╲\\▓#▀=═=╷|╵|┴+├+┊:▼v▸>";
+        "←<→>↑^↓v≥>━=╳X⋅ ▔-╱/╲\\▓#▀=═=╷|╵|┴+├+┊:▼v▸>";
 
     if (glyph >> 8 == 0x28)
         return braille_ascii(glyph & 0xff);

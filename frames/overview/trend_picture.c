@@ -104,7 +104,7 @@ static void draw_column(struct area strip, const struct axis *axis,
         area_fill(foot, CHART_UNKNOWN, ROLE_WARNING);
     else if (axis_fraction(axis, column->value) == 0 && !isnan(column->value) &&
              (!axes || role != ROLE_BAR))
-        area_fill(foot, U'∙', role == ROLE_BAR ? ROLE_AXIS : role);
+        area_fill(foot, U'⋅', role == ROLE_BAR ? ROLE_AXIS : role);
 }
 
 void overview_draw_trend(struct area area, const struct overview_listing *listing,

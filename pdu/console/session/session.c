@@ -231,6 +231,8 @@ uint64_t session_step(struct session *session, struct pollfd watch[2])
         station->condition = CONDITION_ENDED;
         session->changed = true;
         session->needs_replay = false;
+        for (size_t i = 0; i < station->model->readings.count; i++)
+            reading_fit_bins(station->model->readings.items[i], &station->model->info.timebase);
     }
     if (session->origin)
         look(session);

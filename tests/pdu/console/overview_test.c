@@ -39,7 +39,7 @@ static const char *row_with(struct desk *desk, const char *text)
         at--;
     row.size = 0;
     for (uint32_t last = ' ', each; (each = text_next(&at)) != '\n'; last = each) {
-        each = each == U'∙' || (each >= U'▁' && each <= U'█') ? ' ' : each;
+        each = each == U'⋅' || (each >= U'▁' && each <= U'█') ? ' ' : each;
         if (each != ' ' || last != ' ')
             text_add(&row, each);
     }
@@ -260,6 +260,24 @@ TEST(a_file_says_that_it_is_being_read)
     window_press("q", "PLAYING");
 }
 
+TEST(the_bins_of_a_file_suit_all_of_it)
+{
+    struct buffer vcd = { 0 };
+
+    buffer_add_text(&vcd, HEAD "$var wire 1 a a $end $enddefinitions $end\n#0 0a\n");
+    for (unsigned i = 1; i < 1000; i++)
+        buffer_printf(&vcd, "#%u 1a\n#%u 0a\n", 5000 * i, 5000 * i + (i < 500 ? 10 : 900) + i % 9);
+    shell_write("two.vcd", vcd.bytes, vcd.size);
+    buffer_free(&vcd);
+    shell_write_text("two.sig", "spectrum a\n");
+
+    struct desk *desk = open_settled("two.vcd --library two.sig");
+
+    desk_type(desk, "4");
+    assert_contains(screen_of(desk), "timed 999\n");
+    desk_close(desk);
+}
+
 TEST(a_pipe_is_measured_from_its_start)
 {
     write_troubles();
@@ -388,6 +406,7 @@ int main(void)
         cmocka_unit_test(a_design_starts_from_its_clocks_handshakes_and_states),
         cmocka_unit_test(the_library_names_rows_and_chooses_bars),
         cmocka_unit_test_teardown(a_file_says_that_it_is_being_read, window_close),
+        cmocka_unit_test(the_bins_of_a_file_suit_all_of_it),
         cmocka_unit_test_teardown(a_pipe_is_measured_from_its_start, window_close),
         cmocka_unit_test_teardown(a_live_source_is_scanned_again_once_it_wakes, window_close),
         cmocka_unit_test(a_diskette_opens_whole_with_one_row_for_each_line),

@@ -67,8 +67,9 @@ struct time_range wave_pane_window(const struct wave_pane *pane)
     uint64_t end = last_end(pane);
 
     if (pane->span == 0 && pane->endless_span > 0) {
-        uint64_t middle = pane->cursor == TICK_NEVER ? 0 : pane->cursor;
-        uint64_t start = MAX(middle - MIN(middle, pane->endless_span / 2), pane->extent.start);
+        uint64_t start = pane->cursor == TICK_NEVER
+                             ? pane->start
+                             : pane->cursor - MIN(pane->cursor, pane->endless_span / 2);
 
         return (struct time_range){ start, start + pane->endless_span };
     }
@@ -107,8 +108,10 @@ static void place(struct wave_pane *pane, uint64_t tick, uint64_t before, uint64
 void wave_pane_fit(struct wave_pane *pane, struct time_range ticks)
 {
     uint64_t margin = (ticks.end - ticks.start) / MARGIN_PARTS + 1;
-    uint64_t end = MIN(add_saturating(ticks.end, margin), MAX(last_end(pane), ticks.end));
+    uint64_t end = add_saturating(ticks.end, margin);
 
+    if (ticks.end <= last_end(pane))
+        end = MIN(end, last_end(pane));
     take_hold(pane);
     pane->start = ticks.start - MIN(ticks.start, margin);
     pane->span = MAX(end - pane->start, 1);
@@ -223,7 +226,7 @@ bool wave_pane_aim(struct wave_pane *pane, struct wave_aim aim, struct error *er
 {
     const struct timebase *base = &pane->info.timebase;
     struct ratio length = { 0, 1 };
-    uint64_t tick = 0;
+    uint64_t tick = MAX(aim.from, pane->extent.start);
 
     if (aim.at && aim.trigger)
         return FAIL(err, "--at and --trigger both say where to look; give one of them");
@@ -236,16 +239,17 @@ bool wave_pane_aim(struct wave_pane *pane, struct wave_aim aim, struct error *er
     wave_pane_open(pane, (struct time_range){ tick, aim.at ? tick : TICK_NEVER }, NULL);
     if (!aim.at && !aim.trigger && !aim.span && pane->kept.count > 0)
         wave_pane_open_anywhere(pane);
+    pane->start = pane->span ? pane->start : tick;
     if (aim.span) {
         pane->homing = false;
-        place(pane, aim.at ? tick : pane->extent.start, aim.at ? ratio_ceil(length, 1) / 2 : 0,
-              ratio_ceil(length, 1));
+        place(pane, tick, aim.at ? ratio_ceil(length, 1) / 2 : 0, ratio_ceil(length, 1));
         pane->following = !aim.at && !aim.trigger && pane->growing;
     }
     if (aim.trigger) {
         wave_pane_set_rise(pane, aim.trigger);
         error_set(&pane->caption, "the first %.200s", aim.trigger);
-        wave_pane_begin_hunt(pane, (struct wave_hunt){ .kind = HUNT_RISE, .arrives = true });
+        wave_pane_begin_hunt(
+            pane, (struct wave_hunt){ .kind = HUNT_RISE, .from = aim.from, .arrives = true });
     }
     return true;
 }

@@ -87,6 +87,7 @@ bool wave_pane_parse_moment(const struct timebase *base, const char *text, uint6
 /* The values of those options, each of which may be NULL. */
 struct wave_aim {
     const char *at, *trigger, *span;
+    uint64_t from; /* without --at, no earlier than this */
 };
 
 /* Opens it there, once it has a feed. */

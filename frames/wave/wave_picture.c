@@ -297,18 +297,32 @@ static void draw_name(struct area area, const struct layout *layout, const char 
     }
 }
 
-/* Empty until the answer for the cursor's tick has come. */
+/* Until the answer for the cursor's tick has come, a column without changes will do; or else NULL.
+ */
+static const struct wave_cell *cell_at_cursor(const struct wave_pane *pane, size_t index)
+{
+    const struct wave_table *exact = &pane->at_cursor;
+    const struct wave_cell *cells = row_at(pane, index)->cells;
+    int x = pane->cursor < pane->table.view.range.end ? column_of(pane, pane->cursor) : -1;
+
+    if (index < exact->rows.count && exact->rows.items[index].cells &&
+        (exact->view.range.start == pane->cursor || pane->following))
+        return exact->rows.items[index].cells;
+    return cells && x >= 0 && cells[x].changes == 0 && cells[x].seen == 1U << cells[x].state
+               ? &cells[x]
+               : NULL;
+}
+
 static struct label value_at_cursor(const struct wave_pane *pane, size_t index)
 {
-    const struct wave_table *table = &pane->at_cursor;
-    const struct wave_row *row = index < table->rows.count ? &table->rows.items[index] : NULL;
+    const struct wave_row *row = row_at(pane, index);
+    const struct wave_cell *cell = cell_at_cursor(pane, index);
 
-    if (!row || !row->cells || row->form == WAVE_BUS || row->form == WAVE_EVENTS ||
-        (table->view.range.start != pane->cursor && !pane->following))
+    if (!cell || pane->printed || row->form == WAVE_BUS || row->form == WAVE_EVENTS)
         return (struct label){ "" };
-    if (row->cells->state != WAVE_KNOWN)
-        return label_printf("%s", row->cells->state == WAVE_UNKNOWN ? "x" : "");
-    return wave_lane_value(row, row->cells->value);
+    if (cell->state != WAVE_KNOWN)
+        return label_printf("%s", cell->state == WAVE_UNKNOWN ? "x" : "");
+    return wave_lane_value(row, cell->value);
 }
 
 /* A plot's greatest and least value stand over and under its name. */
@@ -467,8 +481,7 @@ static void draw_selected(struct area row, const struct wave_pane *pane)
 {
     const struct wave_row *selected = row_at(pane, pane->row);
     const struct wave_transfer *listed = wave_pane_transfer(pane, pane->row);
-    const struct wave_cell *cell =
-        *value_at_cursor(pane, pane->row).text ? pane->at_cursor.rows.items[pane->row].cells : NULL;
+    const struct wave_cell *cell = cell_at_cursor(pane, pane->row);
     struct buffer text = { 0 };
     int x = 1;
 
@@ -482,7 +495,7 @@ static void draw_selected(struct area row, const struct wave_pane *pane)
     }
     if (cell && cell->state == WAVE_KNOWN && selected->form == WAVE_UNSIGNED &&
         selected->column.width <= ISA_WORD_BITS &&
-        selected->column.width != TEXT_STATE_BITS * !!selected->column.names)
+        !(selected->column.width == TEXT_STATE_BITS && selected->column.names))
         buffer_printf(&text, " = %" PRIu64, cell->value);
     if (listed)
         area_paragraph(area_part(row, x, 0, row.width - 2, row.height), 0, ROLE_VALUE,

@@ -73,8 +73,10 @@ static bool draw(const struct invocation *call, struct origin *origin, struct wa
 {
     struct wave_feed *feed = wave_feed_open(origin, pane, err);
     struct display rows = { 0 };
+    struct wave_aim aim = options_wave_aim(call);
     enum source_kind kind = origin->info->kind;
 
+    aim.from = kind == SOURCE_LIVE ? origin->cursor : 0; /* and not the oldest of its backlog */
     if (origin_can(origin, ORIGIN_WIRES) && (kind == SOURCE_SIMULATED || kind == SOURCE_LIVE))
         pane->endless_span = ratio_ceil(origin_usual_interval(origin), 1);
 
@@ -82,8 +84,8 @@ static bool draw(const struct invocation *call, struct origin *origin, struct wa
 
     if (ok && rows.signals.count == 0 && kind == SOURCE_FILE && origin_can(origin, ORIGIN_WIRES))
         choose_rows(call, origin, &rows.signals);
-    ok = ok && wave_feed_set_rows(feed, &rows, err) &&
-         wave_pane_aim(pane, options_wave_aim(call), err) && await(feed, pane, err);
+    ok = ok && wave_feed_set_rows(feed, &rows, err) && wave_pane_aim(pane, aim, err) &&
+         await(feed, pane, err);
 
     if (ok)
         wave_picture_print(pane, origin->name, terminal_is_ascii(), out);

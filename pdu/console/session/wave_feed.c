@@ -155,6 +155,8 @@ static bool take_rows(struct wave_feed *feed, const struct display *rows, struct
     bool same = feed->rows && strcmp(feed->rows, text) == 0;
 
     if (same || !viewer_set_rows(feed->viewer, rows, err)) {
+        if (!same && rows->signals.count == 0 && origin_can(feed->origin, ORIGIN_WIRES))
+            error_prefix(err, "there are no wires or words to draw");
         free(text);
         return same;
     }

@@ -19,6 +19,9 @@ extern const struct frame_class wave_frame;
 
 /* False, with a message, if the target cannot be shown. */
 bool wave_frame_open(struct screen *screen, const struct wave_target *target);
+/* Unless someone has, it chooses rows and a time. */
+void wave_frame_load(struct screen *screen);
+void wave_frame_next_worst(struct screen *screen, bool back);
 /* TICK_NEVER is the latest. */
 void wave_frame_visit_alert(struct screen *screen, uint64_t tick);
 

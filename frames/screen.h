@@ -215,17 +215,17 @@ struct screen {
     ARRAY(struct waypoint) trail;
     struct wave_pane *wave;
     struct overview_view overview;
-    bool calendar;              /* moments are times of day, where the source knows those */
     ARRAY(struct alert) alerts; /* the latest */
     spot_list spots;            /* of the last picture */
     int pointer_x, pointer_y;   /* in that, while a press of the mouse is answered; else -1 */
 
     enum { OVERLAY_NONE, OVERLAY_HELP, OVERLAY_MENU } overlay;
+    bool calendar;  /* moments are times of day, where the source knows those */
+    bool menu_tens; /* a 1 has been typed in the menu */
     uint64_t menu_cursor;
-    bool menu_tens; /* a 1 has been typed there */
+    uint64_t said_of; /* the tick of the alert that the message tells of; else TICK_NEVER */
     struct error message;
     enum role message_role;
-    uint64_t said_of;          /* the tick of the alert that it tells of; else TICK_NEVER */
     enum condition said_while; /* a later failure takes the message's place */
 
     /* The present frame's widgets. */

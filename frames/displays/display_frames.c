@@ -287,7 +287,7 @@ static bool act(struct screen *screen, enum action action)
                                .zoom = view->zoom };
     else if (action == ACTION_OTHER_VIEW)
         screen_turn_state(screen, true);
-    else if (reading && (action == ACTION_WAVEFORM || action == ACTION_NEXT_ERROR))
+    else if (action == ACTION_WAVEFORM || action == ACTION_NEXT_ERROR)
         ways_in_follow(screen, action == ACTION_NEXT_ERROR);
     else if (action == ACTION_BACK && screen->station->held)
         screen_order(screen, "hold", NULL);

@@ -105,6 +105,8 @@ void ways_in_visit(struct screen *screen, struct time_range ticks)
     struct picture picture = ways_in_picture(screen);
     struct error caption;
 
+    if (!picture.reading)
+        return;
     if (screen->kind == DISPLAY_SPECTRUM)
         caption = spectrum_caption(&picture, ticks);
     else
@@ -128,7 +130,7 @@ void ways_in_follow(struct screen *screen, bool to_error)
         [DISPLAY_DECODE] = decode_ticks,
     };
     struct picture picture = ways_in_picture(screen);
-    const struct plan *plan = picture.reading->plan;
+    const struct plan *plan = picture.reading ? picture.reading->plan : NULL;
     struct time_range ticks = { 0, TICK_NEVER };
 
     if (to_error || !finders[screen->kind])
@@ -137,7 +139,7 @@ void ways_in_follow(struct screen *screen, bool to_error)
                                                  .ticks = ticks,
                                                  .caption = to_error ? "the first error" : NULL,
                                                  .to_error = to_error });
-    else if (plan->columns.count > 0 && finders[screen->kind](&picture, &ticks))
+    else if (plan && plan->columns.count > 0 && finders[screen->kind](&picture, &ticks))
         ways_in_visit(screen, ticks);
     else
         screen_say(screen, ROLE_DIM, "This display has no time to go to yet.");

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "frames/wave/wave_lane.h"
+
 enum {
     MARGIN_PARTS = 8,     /* what is looked at has this part of its length before and after it */
     HOMING_FACTOR = 3,    /* from one answer to the next */
@@ -530,4 +532,16 @@ const struct wave_transfer *wave_pane_transfer(const struct wave_pane *pane, siz
         table->rows.items[row].transfers.count == 0)
         return NULL;
     return &table->rows.items[row].transfers.items[table->rows.items[row].transfers.count - 1];
+}
+
+/* A word without names is plotted where its values could not be read. */
+bool wave_pane_plots(const struct wave_pane *pane, const struct wave_row *row)
+{
+    bool flipped = words_find(&pane->flipped, row->column.name) < pane->flipped.count;
+
+    if (row->form != WAVE_UNSIGNED)
+        return (row->form == WAVE_REAL || row->form == WAVE_SIGNED) && !flipped;
+    return row->column.width <= ISA_WORD_BITS &&
+           (flipped || (row->cells && !row->column.names &&
+                        wave_lane_is_crowded(row, pane->table.view.columns)));
 }

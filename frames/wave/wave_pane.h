@@ -22,45 +22,50 @@ struct wave_hunt {
 };
 
 struct wave_pane {
+    /* How it is used. */
+    int width, height;     /* of its area */
+    uint64_t calendar_ns;  /* the date of tick 0, if moments are times of day; else 0 */
+    uint64_t endless_span; /* stands for the whole of a source that has no end; else 0 */
+    bool printed;
     bool shown;   /* in frame 3, in place of its lists */
     bool insists; /* it was asked for, so it stays even where there is nothing to show */
-    bool printed;
-    uint64_t endless_span; /* stands for the whole of a source that has no end; else 0 */
 
-    /* The wishes. */
+    /* The rows that it wishes for. */
+    bool rows_changed; /* until the feed has taken them */
+    bool rows_chosen;  /* by the operator, and not for want of any */
+    bool provisional;  /* a scan may yet tell of better ones */
     struct display rows;
-    size_t own_rows;      /* the signals after these are only company, which may be left out */
-    bool rows_changed;    /* until the feed has taken them */
-    bool rows_chosen;     /* by the operator, and not for want of any */
-    bool provisional;     /* a scan may yet tell of better ones */
-    uint64_t start, span; /* a span of 0 is the whole run */
-    bool following;       /* it keeps to the newest data */
-    bool homing;          /* it zooms in on the cursor, answer by answer, until it can be read */
-    size_t were_lively;   /* rows with changes, at its last step */
+    size_t own_rows;   /* the signals after these are only company, which may be left out */
+    size_t row, top;   /* the selected one, and the first in sight */
+    word_list flipped; /* those that are drawn the other way: words as plots, numbers as text */
+
+    /* The time. */
+    uint64_t start, span;                   /* a span of 0 is the whole run */
     uint64_t cursor, markers[WAVE_MARKERS]; /* TICK_NEVER for none */
-    size_t row, top;                        /* the selected one, and the first in sight */
-    word_list flipped; /* rows that are drawn the other way: words as plots, numbers as text */
+    bool opened;                            /* it has been given any, */
+    bool anywhere;      /* or has chosen its own, from which nobody has moved it */
+    bool following;     /* it keeps to the newest data */
+    bool homing;        /* it zooms in on the cursor, answer by answer, until it can be read */
+    size_t were_lively; /* rows with changes, at the last step of that */
     struct wave_hunt hunt;
-    uint64_t serial;           /* counts hunts and homings, so that each gets answers of its own */
-    bool opened;               /* it has been given a time to show */
-    bool anywhere;             /* and that was its own choice, from which nobody has moved it */
-    char *rise;                /* the expression that was last searched for; or NULL */
-    char *clock;               /* whose cycles the subject counts; else NULL */
-    struct time_range subject; /* what the pane was opened on, */
-    struct error caption;      /* and what that is */
-    size_t alert;              /* 1 + its place, if it is one of the screen's; else 0 */
-    uint64_t calendar_ns;      /* the date of tick 0, if moments are times of day; else 0 */
-    int width, height;         /* of its area, when it was last drawn */
+    uint64_t serial; /* counts hunts and homings, so that each gets answers of its own */
+    char *rise;      /* the expression that was last searched for; or NULL */
+
+    /* What it was opened on. */
+    struct time_range subject;
+    char *clock;  /* whose cycles that counts, during a HUNT_CYCLE */
+    size_t alert; /* 1 + its place, if it is one of the screen's; else 0 */
+    struct error caption;
 
     /* The answers. */
+    bool open_ended; /* more than the extent can be had by asking for it */
+    bool growing;    /* more will come by itself */
+    bool waiting;
+    double progress;         /* of that; -1 if it is not known */
     struct source_info info; /* without its texts and cycle times */
     struct time_range extent;
-    bool open_ended;      /* more can be had by asking for it */
-    bool growing;         /* more will come by itself */
     worst_case_list kept; /* the moments that a diskette has evidence of, the gravest first */
     struct wave_table table, at_cursor;
-    bool waiting;
-    double progress;      /* of that; -1 if it is not known */
     struct error failure; /* why there is no picture; else empty */
     struct error news;    /* for the message line, until that has taken it */
 };
@@ -125,3 +130,4 @@ void wave_pane_found(struct wave_pane *pane, uint64_t tick, size_t row);
 
 /* The transfer that the cursor is in, in that row; or NULL. */
 const struct wave_transfer *wave_pane_transfer(const struct wave_pane *pane, size_t row);
+bool wave_pane_plots(const struct wave_pane *pane, const struct wave_row *row);

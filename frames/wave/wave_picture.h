@@ -12,4 +12,3 @@ void wave_picture_draw(struct area area, struct wave_pane *pane);
 /* All rows, at the pane's width, under a line that says what they are of. */
 void wave_picture_print(const struct wave_pane *pane, const char *source, bool ascii,
                         struct buffer *out);
-bool wave_picture_plots(const struct wave_pane *pane, const struct wave_row *row);

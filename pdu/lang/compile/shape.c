@@ -82,7 +82,8 @@ bool shape_operate(enum operator_id op, struct shape a, struct shape b, struct s
     bool works = false;
     bool fails = false;
 
-    *out = (struct shape){ tests ? MAY(TYPE_TRUTH) : 0, tests ? 0 : a.inner | b.inner };
+    *out =
+        tests ? SHAPE(MAY(TYPE_TRUTH)) : (struct shape){ 0, a.inner | b.inner, a.sites | b.sites };
     if ((a.own | b.own) & (MAY(TYPE_SIGNAL) | (of_logic ? MAY(TYPE_STRING) : 0))) {
         out->own |= tests ? MAY(TYPE_SIGNAL) : UINT64_MAX;
         return true;
@@ -132,7 +133,7 @@ static struct shape shape_of_field(const struct field *field, uint64_t owner)
         return SHAPE(MAY(TYPE_TRUTH));
     case FIELD_COUNTS:
     case FIELD_VALUES:
-        return (struct shape){ MAY(TYPE_LIST), MAY_NUMBER | MAY(TYPE_STRING) };
+        return shape_list_of(MAY_NUMBER | MAY(TYPE_STRING));
     default:
         return SHAPE(MAY_NUMBER);
     }
@@ -149,8 +150,7 @@ static void consider_result(struct field_search *search, const struct result_typ
             consider(search, field->name, shape_of_field(field, search->owner));
     consider(search, "covered", SHAPE(shape_time(units)));
     if (type == result_type_find("spectrum"))
-        consider(search, "durations",
-                 (struct shape){ MAY(TYPE_LIST), shape_results(type->name, true) | units });
+        consider(search, "durations", shape_list_of(shape_results(type->name, true) | units));
 }
 
 static void consider_transfer(struct field_search *search)
@@ -166,7 +166,7 @@ static void consider_transfer(struct field_search *search)
                                                                : MAY_NUMBER));
             if (field->kind == BUS_FIELD_WORDS && text_starts_with(search->name, field->name) &&
                 strcmp(search->name + strlen(field->name), "_words") == 0)
-                consider(search, search->name, (struct shape){ MAY(TYPE_LIST), MAY_NUMBER });
+                consider(search, search->name, shape_list_of(MAY_NUMBER));
         }
     }
 }

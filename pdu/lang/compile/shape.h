@@ -7,6 +7,7 @@
 struct shape {
     uint64_t own;
     uint64_t inner; /* its items and keys, at any depth, as it was made */
+    uint64_t sites; /* the places in the text that made it, or the lists and maps in it */
 };
 
 #define MAY(type) (UINT64_C(1) << (type))
@@ -22,17 +23,23 @@ struct shape {
 #define MAY_RESULT(index) MAY(TYPES + 5 + (index)) /* of result_type_at() */
 
 #define SHAPE(own_) ((struct shape){ .own = (own_) })
-#define SHAPE_ANY ((struct shape){ UINT64_MAX, UINT64_MAX })
+#define SHAPE_ANY ((struct shape){ UINT64_MAX, UINT64_MAX, UINT64_MAX })
 
 static inline struct shape shape_either(struct shape a, struct shape b)
 {
-    return (struct shape){ a.own | b.own, a.inner | b.inner };
+    return (struct shape){ a.own | b.own, a.inner | b.inner, a.sites | b.sites };
 }
 
 /* What holds it, as a list does. */
 static inline struct shape shape_holding(uint64_t own, struct shape item)
 {
-    return (struct shape){ own, item.own | item.inner };
+    return (struct shape){ own, item.own | item.inner, item.sites };
+}
+
+/* A list that the language makes. All those have the first site. */
+static inline struct shape shape_list_of(uint64_t inner)
+{
+    return (struct shape){ MAY(TYPE_LIST), inner, 1 };
 }
 
 /* A time, in whichever of MAY_IN_SECONDS and MAY_IN_CYCLES the set has. */

@@ -188,10 +188,10 @@ static char use_of_argument(const struct syntax *call, size_t index)
 {
     char letter = builtin_letter(builtin_at(call->index), index);
 
-    return letter != 't' && arguments_given(call, "clock") &&
-                   (builtin_at(call->index)->traits & TRAIT_MEASURES)
-               ? '\0'
-               : letter;
+    if (letter != 't' && (builtin_at(call->index)->traits & TRAIT_MEASURES) &&
+        arguments_given(call, "clock"))
+        return '\0';
+    return letter;
 }
 
 static char use_of_part(const struct syntax *node, size_t index)
@@ -252,20 +252,23 @@ static struct value known_value(const struct folder *folder, const struct syntax
     return list;
 }
 
-static bool is_known(const struct folder *folder, const struct syntax *node)
+/* With `variables`, those that never change count too. */
+static bool is_known(const struct folder *folder, const struct syntax *node, bool variables)
 {
     for (size_t i = 0; node->kind == SYNTAX_LIST && i < node->parts.count; i++)
-        if (!is_known(folder, syntax_part(node, i)))
+        if (!is_known(folder, syntax_part(node, i), variables))
             return false;
-    return node->kind == SYNTAX_LIST || see_through(folder, node)->kind == SYNTAX_CONSTANT;
+    return node->kind == SYNTAX_LIST ||
+           (variables ? see_through(folder, node) : node)->kind == SYNTAX_CONSTANT;
 }
 
 /* The first argument but the time that is not; or NULL. */
-static const struct syntax *find_unknown(const struct folder *folder, const struct syntax *call)
+static const struct syntax *find_unknown(const struct folder *folder, const struct syntax *call,
+                                         bool variables)
 {
     for (size_t i = 0; i < call->parts.count; i++)
         if (builtin_letter(builtin_at(call->index), i) != 't' &&
-            !is_known(folder, syntax_part(call, i)))
+            !is_known(folder, syntax_part(call, i), variables))
             return syntax_part(call, i);
     return NULL;
 }
@@ -317,8 +320,9 @@ static void foresee(struct folder *folder, struct syntax *node)
 {
     struct runtime *runtime = folder->machine->runtime;
     struct error *err = &folder->machine->err;
-    const struct syntax *unknown = find_unknown(folder, node);
     bool of_intervals = builtin_at(node->index)->run == builtin_last_result;
+    /* A variable may be a setting that keeps the program away from this call. */
+    const struct syntax *unknown = find_unknown(folder, node, of_intervals);
     display_list displays = { 0 };
     bool ok = foresee_displays(folder, node, &displays);
 
@@ -340,7 +344,7 @@ static void foresee(struct folder *folder, struct syntax *node)
 static void check_quantity(struct folder *folder, const struct syntax *node)
 {
     const char *name = builtin_at(node->index)->name;
-    const struct syntax *what = see_through(folder, syntax_part(node, 0));
+    const struct syntax *what = syntax_part(node, 0);
 
     if (what->kind == SYNTAX_CONSTANT && strcmp(name, "duty") != 0 &&
         !binding_check_quantity(folder->machine->runtime, value_of(folder, what),

@@ -6,12 +6,6 @@
 #include "pdu/lang/runtime/result_values.h"
 #include "pdu/measure/nodes.h"
 
-static void set_results(struct last_result *last, struct value results)
-{
-    value_release(last->results);
-    last->results = results;
-}
-
 static void drop_waiting(struct last_result *last)
 {
     while (last->waiting.count > last->next)
@@ -163,12 +157,12 @@ static void close_one(struct last_result *last, struct time_range interval, bool
 {
     struct waiting_result *waiting = last->waiting.items;
 
-    set_results(last,
+    value_store(&last->results,
                 !counts || interval.end <= last->expires ? value_share(last->held) : VALUE_NONE);
     for (; last->next < last->waiting.count && waiting[last->next].end <= interval.end;
          last->next++) {
         if (counts && waiting[last->next].end > interval.start)
-            set_results(last, waiting[last->next].results);
+            value_store(&last->results, waiting[last->next].results);
         else
             value_release(waiting[last->next].results);
     }
@@ -188,7 +182,7 @@ void last_results_close(struct runtime *runtime, struct time_range interval, boo
 void last_results_expire(struct runtime *runtime)
 {
     for (size_t i = 0; i < runtime->last_results.count; i++)
-        set_results(runtime->last_results.items[i], VALUE_NONE);
+        value_store(&runtime->last_results.items[i]->results, VALUE_NONE);
 }
 
 /* Its second argument is what last_results_add() gave. Each call gets lists of its own. */

@@ -131,7 +131,7 @@ static bool go_on(void *context)
 {
     const struct host *host = &((struct runtime *)context)->settings.host;
 
-    return host->go_on(host->context);
+    return !host->go_on || host->go_on(host->context);
 }
 
 static bool open_origin(struct runtime *runtime, const struct library *library, struct error *err)

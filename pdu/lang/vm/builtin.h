@@ -64,6 +64,7 @@ struct call {
  *   i  as its arguments, or their items     I  a list or map of those
  *   r  results            h  what stop() takes for those
  */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): its rows are written in this order */
 struct builtin {
     const char *name;
     const char *arguments, *names;

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "pdu/lang/vm/date.h"
+#include "pdu/lang/vm/for_loop.h"
 #include "pdu/lang/vm/map.h"
 #include "pdu/lang/vm/show.h"
 
@@ -36,12 +37,6 @@ static bool replace(struct fiber *fiber, size_t count, struct value result)
     drop(fiber, count);
     push(fiber, result);
     return true;
-}
-
-static void store(struct value *variable, struct value value)
-{
-    value_release(*variable);
-    *variable = value;
 }
 
 /* The arguments are on the stack, and become the first locals. */
@@ -248,7 +243,7 @@ static bool join(struct fiber *fiber, struct machine *machine, const struct acti
         struct value copy;
 
         ok = operator_copy(*operands, &copy, err);
-        store(operands, copy);
+        value_store(operands, copy);
         replaces = false;
     }
     ok = ok && operator_extend(operands, operands[1], err);
@@ -284,62 +279,6 @@ static bool operate(struct fiber *fiber, struct machine *machine, const struct a
     return signals_operate(machine->signals, step->operand, operands[0], operands[step->count - 1],
                            &result, &machine->err) &&
            replace(fiber, step->count, result);
-}
-
-bool machine_refuse_loop(struct value value, struct error *err)
-{
-    return FAIL(err, "a for loop takes a list, a map or a range such as 1..8, not %s",
-                value_type_name(value));
-}
-
-/* A loop goes through a map as it was at the start, so that it can add and remove keys. */
-static bool go_through(struct value *locals, bool pair, bool *over, struct error *err)
-{
-    size_t place = (size_t)locals[1].whole++;
-    bool keyed = locals[2].type == TYPE_MAP;
-
-    if (!keyed && locals[2].type != TYPE_LIST) {
-        *over = true;
-        return locals[2].type == TYPE_NONE || machine_refuse_loop(locals[2], err);
-    }
-    if (keyed && place == 0) {
-        struct value copy;
-        bool ok = operator_copy(locals[2], &copy, err);
-
-        store(&locals[2], copy);
-        if (!ok)
-            return false;
-    }
-
-    const struct list *list = locals[2].list;
-    size_t first = keyed ? 2 * place : place;
-
-    *over = first >= list->of.count;
-    if (*over) {
-        store(&locals[0], VALUE_NONE);
-        store(&locals[2], VALUE_NONE);
-        return true;
-    }
-    store(&locals[0], pair && !keyed ? VALUE_WHOLE(place) : value_share(list->of.items[first]));
-    if (pair)
-        store(&locals[3], value_share(list->of.items[first + keyed]));
-    return true;
-}
-
-/* A for loop's locals are its variable, its place, and its list or last number. */
-static bool go_round(struct value *locals, bool pair, bool *over, struct error *err)
-{
-    i128 place = 0;
-    i128 last = 0;
-
-    if (locals[1].type == TYPE_UNSET)
-        return go_through(locals, pair, over, err);
-    if (!value_to_whole(locals[1], &place) || !value_to_whole(locals[2], &last))
-        return FAIL(err, MACHINE_BAD_RANGE);
-    *over = place > last;
-    store(locals, VALUE_WHOLE(place));
-    locals[1] = VALUE_WHOLE(place + 1);
-    return true;
 }
 
 static bool call_procedure(struct fiber *fiber, struct machine *machine, const struct step *step)
@@ -406,10 +345,10 @@ static const struct step *take_quick_steps(struct fiber *fiber, struct machine *
             end += quick;
             break;
         case OP_SET_LOCAL:
-            store(&locals[step->operand], *--end);
+            value_store(&locals[step->operand], *--end);
             break;
         case OP_SET_GLOBAL:
-            store(&globals[step->operand], *--end);
+            value_store(&globals[step->operand], *--end);
             break;
         case OP_POP:
             value_release(*--end);
@@ -465,8 +404,8 @@ static bool take_step(struct fiber *fiber, struct machine *machine, const struct
         return operate(fiber, machine, call);
     case OP_NEXT:
     case OP_NEXT_PAIR:
-        return go_round(fiber->stack.items + call->base + step->count, step->opcode == OP_NEXT_PAIR,
-                        jumps, &machine->err);
+        return for_loop_next(fiber->stack.items + call->base + step->count,
+                             step->opcode == OP_NEXT_PAIR, jumps, &machine->err);
     default:
         return machine_refuse_condition(*top(fiber, 1), &machine->err);
     }

@@ -37,11 +37,8 @@ void fiber_explain(const struct fiber *fiber, const struct machine *machine, str
 void fiber_stop(struct fiber *fiber);
 void fiber_free(struct fiber *fiber);
 
-/* Errors that can also be foreseen: the value stands as a condition, before a dot, or after `in`.
- */
+/* Errors that can also be foreseen: the value stands as a condition, or before a dot. */
 bool machine_refuse_condition(struct value value, struct error *err);
 bool machine_refuse_fields(struct value value, struct error *err);
-bool machine_refuse_loop(struct value value, struct error *err);
 
 #define MACHINE_NO_RANGE "only a word has a range of bits; for a number, see >> and &"
-#define MACHINE_BAD_RANGE "a range runs between two whole numbers; see round()"

@@ -202,21 +202,24 @@ bool value_check_apart(struct value holder, struct value item, struct error *err
 
 bool value_put(struct value list, size_t index, struct value item, struct error *err)
 {
-    const struct value *had = index < list.list->of.count ? &list.list->of.items[index] : NULL;
-    bool grows = index == list.list->of.capacity && list.list->skipped == 0;
+    if (index == list.list->of.count) {
+        bool grows = index == list.list->of.capacity && list.list->skipped == 0;
+        bool ok = value_check_apart(list, item, err) &&
+                  (!grows || value_check_memory(list_size(list.list), err));
 
-    if (had && type_has_items(item.type) && had->type == item.type && had->list == item.list)
+        if (ok)
+            value_add(list, value_share(item));
+        return ok;
+    }
+
+    struct value *place = &list.list->of.items[index];
+
+    /* After `m[key] += [x]` it is there already, and is not walked through again. */
+    if (type_has_items(item.type) && place->type == item.type && place->list == item.list)
         return true;
-    if (!value_check_apart(list, item, err) ||
-        (grows && !value_check_memory(list_size(list.list), err)))
+    if (!value_check_apart(list, item, err))
         return false;
-    if (index == list.list->of.count)
-        value_add(list, VALUE_NONE);
-
-    struct value old = list.list->of.items[index];
-
-    list.list->of.items[index] = value_share(item);
-    value_release(old);
+    value_store(place, value_share(item));
     return true;
 }
 

@@ -115,6 +115,13 @@ static inline void value_release(struct value value)
         value_drop(value);
 }
 
+/* Takes the value over, in place of the one that was there. */
+static inline void value_store(struct value *variable, struct value value)
+{
+    value_release(*variable);
+    *variable = value;
+}
+
 /* Fails if `more` bytes would pass the limit. */
 bool value_check_memory(size_t more, struct error *err);
 

@@ -74,6 +74,10 @@ if best == none or best > total then best = total end
 if period > 0 then print total / period end
 if a.unit == "cycles" then print a.length > 5 end
 put(l)
+let more = []
+let other = none
+for x in more do wait x end
+if other != none then spectrum(pulse, 1ms, to: other, bin: other) end
 print total > 0, show(1, false), l[0] > 1ms, s.max < 1, a.value, any + 1
 any = "one"
 print any + "!"

@@ -494,6 +494,7 @@ static void code_wave(struct codec *codec, struct record *record)
     if (record->type == RECORD_FOUND)
         return;
     FIELD(record->wave.crowded);
+    FIELD(record->wave.lost);
 
     size_t size = FIELD_UP_TO(record->wave.count, WAVE_COLUMNS_MAX) * sizeof(struct wave_cell);
 

@@ -223,6 +223,7 @@ struct record {
             uint16_t row;
             bool vague;   /* the log is too coarse: there are no cells, or the time is a stretch */
             bool crowded; /* with more transfers than were asked for */
+            bool lost;    /* the channel has fallen out of the backlog at some time */
             uint64_t reach; /* the longest that any has taken from its start until it was known */
             uint64_t sum, restart; /* as struct wave_digest has them */
             struct wave_cell *cells;

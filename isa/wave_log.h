@@ -58,6 +58,7 @@ struct wave_rows {
     struct wave_log *const *logs;
     size_t count;
     uint64_t end; /* all from this tick on is absent */
+    bool lost;    /* as the `cells` record has it */
 };
 
 /* Transfers that a bus has not finished, each as far as the `end` of the rows. */

@@ -189,6 +189,11 @@ bool master_is_busy(const struct master *master, uint8_t channel)
     return master->calls[channel].state != CALL_IDLE;
 }
 
+bool master_has_reply(const struct master *master, uint8_t channel)
+{
+    return master->calls[channel].state == CALL_ANSWERED;
+}
+
 bool master_take(struct master *master, uint8_t channel, struct buffer *reply)
 {
     struct call *call = &master->calls[channel];
@@ -315,7 +320,8 @@ uint64_t master_watch(const struct master *master, struct pollfd watch[2])
 
     link_watch(&master->link, watch);
     for (size_t i = 0; master->greeted && i < master->call_end; i++)
-        if (master->calls[i].state != CALL_IDLE)
+        if (master->calls[i].state == CALL_OUT ||
+            (master_has_reply(master, (uint8_t)i) && !master->calls[i].lent))
             deadline_ns = MIN(
                 deadline_ns, master->calls[i].state == CALL_OUT ? master->calls[i].retry_at_ns : 0);
     return master->failed ? 0 : deadline_ns;

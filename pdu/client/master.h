@@ -39,12 +39,13 @@ void master_return_channel(struct master *master, uint8_t channel);
 void master_send(struct master *master, uint8_t channel, const uint8_t *code, size_t size);
 /* Whether a request is out, or its reply has not been taken. */
 bool master_is_busy(const struct master *master, uint8_t channel);
+bool master_has_reply(const struct master *master, uint8_t channel);
 /* If the reply is there, puts it in place of what `reply` held. */
 bool master_take(struct master *master, uint8_t channel, struct buffer *reply);
 
 /* Does what can be done without waiting. False, from then on, once the DCU has gone. */
 bool master_pump(struct master *master, struct error *err);
-/* What to poll for, and until when, before the next pump. */
+/* What to poll for, and until when, before the next pump. A lent channel's reply can wait. */
 uint64_t master_watch(const struct master *master, struct pollfd watch[2]);
 /* Pumps until the channel's reply is there, and takes it. */
 bool master_await(struct master *master, uint8_t channel, struct buffer *reply, struct error *err);

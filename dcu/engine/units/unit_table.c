@@ -213,7 +213,8 @@ static bool extend(struct unit *unit, struct panel *panel, const struct instruct
         return FAIL(err, "unit u%u must be one of counters, with up to %d lines in all",
                     unit->number, ISA_LINES);
     for (size_t i = 0; i < in->count; i++)
-        if (!check_input(panel, counts ? ISA_COUNTERS : in->opcode, instruction_node(in, i), err))
+        if (!check_input(panel, counts || in->opcode == ISA_ROW ? ISA_COUNTERS : in->opcode,
+                         instruction_node(in, i), err))
             return false;
     if (in->opcode == ISA_ROW ? !waveform_unit_add_row(unit, panel, in, err)
                               : !counts && !duration_words_add(unit, in, err))

@@ -16,6 +16,8 @@ struct row {
     enum wave_form form;
     size_t first, width; /* among the unit's lines: its strobe, and then that many bits */
     const struct bus *bus;
+    const struct formula *sensor;
+    uint64_t reading; /* its last */
 };
 
 struct waveform_unit {
@@ -23,6 +25,7 @@ struct waveform_unit {
     uint64_t bytes_max;
     bool fresh;          /* the rows' states are still to be logged */
     bool flowing;        /* the last that was logged is data, and no gap */
+    bool lost;           /* some time has been, from the backlog */
     uint64_t start, end; /* of the data since the last gap; or the end of that */
     uint64_t now;        /* the same end, without the tick of a closing row */
     size_t count;
@@ -262,6 +265,34 @@ static void log_transfers(const struct waveform_unit *self, size_t row, const st
     }
 }
 
+static void log_readings(struct waveform_unit *self, size_t index, const struct change *changes,
+                         size_t count, uint64_t from)
+{
+    struct row *row = &self->rows[index];
+
+    for (const struct change *change = changes; count > 0; change++, count--) {
+        if (change->lane != row->sensor->steps[0].lane || change->tick < from ||
+            change->value == row->reading)
+            continue;
+        row->reading = change->value;
+        wave_log_add(self->logs[index], change->tick, WAVE_KNOWN, change->value);
+    }
+}
+
+/* A sensor is shown as its last reading. */
+static void log_sensor(struct waveform_unit *self, size_t index, const struct span *span)
+{
+    struct row *row = &self->rows[index];
+    size_t count = 0;
+    const struct change *changes = span_changes(span, &count);
+
+    if (self->fresh) {
+        row->reading = panel_lane(span->panel, row->sensor->steps[0].lane, 0).now;
+        wave_log_add(self->logs[index], span->from, WAVE_KNOWN, row->reading);
+    }
+    log_readings(self, index, changes, count, span->from + self->fresh);
+}
+
 static bool is_quiet(const struct trace *trace)
 {
     return trace->steady && !trace->unknown && !trace->instant &&
@@ -328,6 +359,7 @@ static void miss(struct unit *unit, struct time_range time, bool lost)
         wave_log_add(self->logs[row], time.start, lost ? WAVE_ABSENT : WAVE_GAP, 0);
     self->fresh = true;
     self->flowing = false;
+    self->lost |= lost;
     self->end = time.end;
     keep_within_bytes(self);
 }
@@ -344,7 +376,10 @@ static bool measure(struct unit *unit, const struct span *span, struct error *er
     for (size_t row = 0; row < self->count; row++) {
         size_t bytes = wave_log_bytes(self->logs[row]);
 
-        log_row(self, row, span);
+        if (self->rows[row].sensor)
+            log_sensor(self, row, span);
+        else
+            log_row(self, row, span);
         wave_log_tend(self->logs[row]);
         if (wave_log_bytes(self->logs[row]) > bytes)
             keep_within_bytes(self);
@@ -354,6 +389,15 @@ static bool measure(struct unit *unit, const struct span *span, struct error *er
     self->now = span->to;
     self->end = span_last_end(span);
     return true;
+}
+
+static void pass(struct unit *unit, const struct change *changes, size_t count)
+{
+    struct waveform_unit *self = (struct waveform_unit *)unit;
+
+    for (size_t row = 0; row < self->count && !self->fresh; row++)
+        if (self->rows[row].sensor)
+            log_readings(self, row, changes, count, 0);
 }
 
 static void restart(struct unit *unit)
@@ -386,6 +430,7 @@ static const struct unit_class waveform_class = { .part = PART_STATE,
                                                   .restart = restart,
                                                   .measure = measure,
                                                   .miss = miss,
+                                                  .pass = pass,
                                                   .free = free_logs };
 
 struct unit *waveform_unit_new(const struct instruction *in, struct error *err)
@@ -415,6 +460,20 @@ static bool suits_form(uint64_t form, size_t width)
     return form == WAVE_REAL ? width == 32 || width == 64 : form < WAVE_FORMS && width == 1;
 }
 
+static bool find_sensor(const struct panel *panel, const struct instruction *in, struct row *row,
+                        struct error *err)
+{
+    for (size_t i = 0; i < in->count; i++) {
+        const struct formula *formula = panel_trace(panel, instruction_node(in, i), err)->formula;
+
+        if (formula &&
+            !(i == 1 && row->width == 1 && in->arg[1] == WAVE_REAL && formula_is_plain(formula)))
+            return FAIL(err, "ROW: a sensor must be one of the source, and a real row by itself");
+        row->sensor = formula;
+    }
+    return true;
+}
+
 bool waveform_unit_add_row(struct unit *unit, const struct panel *panel,
                            const struct instruction *in, struct error *err)
 {
@@ -427,7 +486,9 @@ bool waveform_unit_add_row(struct unit *unit, const struct panel *panel,
         unit->line_count + in->count > ISA_LINES + WAVE_ROWS_MAX)
         return FAIL(err, "ROW: give up to %d rows, of %d bits in all, before the unit starts",
                     WAVE_ROWS_MAX, ISA_LINES);
-    if (!suits_form(in->arg[1], row.width))
+    if (!find_sensor(panel, in, &row, err))
+        return false;
+    if (!row.sensor && !suits_form(in->arg[1], row.width))
         return FAIL(err, "ROW: there is no form %" PRIu64 " of %zu bits", in->arg[1], row.width);
     row.form = (enum wave_form)in->arg[1];
     if (row.form == WAVE_BUS) {
@@ -436,7 +497,7 @@ bool waveform_unit_add_row(struct unit *unit, const struct panel *panel,
             return false;
     }
     self->rows[self->count] = row;
-    self->logs[self->count] = wave_log_new(row.form, row.width);
+    self->logs[self->count] = wave_log_new(row.form, row.sensor ? 64 : row.width);
     wave_log_plan_grain(self->logs[self->count++], in->arg[2], in->arg[3]);
     return true;
 }
@@ -449,7 +510,7 @@ bool waveform_unit_check(const struct unit *unit, const struct instruction *in, 
 
 static struct wave_rows rows_of(const struct waveform_unit *self)
 {
-    return (struct wave_rows){ self->logs, self->count, self->end };
+    return (struct wave_rows){ self->logs, self->count, self->end, self->lost };
 }
 
 void waveform_unit_send_cells(struct unit *unit, const struct instruction *in)

@@ -11,6 +11,8 @@ enum { OTHER_SHARE = 4, EXACT_SHARE = 2048, SUMMARY_SHARE = 512 };
 enum { TIGHT_BYTES_MIN = 4 << 20 };
 /* A wide window starts that share of the source early. */
 enum { WIDE_SHARE = 128 };
+/* A view is far from a tick that lies that many of its spans away. */
+enum { FAR_SPANS = 8 };
 
 void question_clear(struct question *question)
 {
@@ -265,10 +267,27 @@ static void emit_question(struct viewer *viewer, struct wave_pass *pass)
         (question->kind == QUESTION_CELLS ? emit_cells : emit_search)(question, pass);
 }
 
+/* A short look, far beyond what has been logged, is sooner had from a window. */
+static bool skips_whole(const struct viewer *viewer)
+{
+    const struct question *question = &viewer->question;
+    const struct wave_pass *whole = &question->subject->whole;
+    struct time_range time = time_asked(question);
+
+    return question->kind == QUESTION_CELLS && question->stage == STAGE_WHOLE && !question->sent &&
+           whole->state == PASS_OPEN && !whole->status.ended && can_seek(viewer, false) &&
+           time.start > whole->status.cursor && time.start < viewer_extent(viewer, NULL).end &&
+           time.end - time.start < (time.start - whole->status.cursor) / FAR_SPANS;
+}
+
 struct wave_pass *question_prepare(struct viewer *viewer, struct error *err)
 {
     struct question *question = &viewer->question;
     struct subject *subject = question->subject;
+
+    if (skips_whole(viewer) && go_to_next_stage(viewer, err) == MOVE_FAULT)
+        return NULL;
+
     struct wave_pass *pass = is_for_window(question->stage) ? &subject->window : &subject->whole;
 
     question->goal = question->stage == STAGE_EXTENT ? question->horizon : goal_of(viewer);
@@ -327,7 +346,7 @@ bool question_take(struct viewer *viewer, const struct wave_pass *pass, const st
         answer->crowded = record->wave.crowded;
         answer->afresh = question->subject->set.stateful.has[row] &&
                          source_is_shared(viewer->origin->info->kind) &&
-                         pass->first > pass->plan.from;
+                         (pass->first > pass->plan.from || record->wave.lost);
         question->rows.has[row] = false;
     }
     return true;

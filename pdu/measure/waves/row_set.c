@@ -3,6 +3,8 @@
 #include "pdu/measure/origin_class.h"
 #include "pdu/measure/waves/kept_waves.h"
 #include "signals-lib/hierarchy.h"
+#include "signals-lib/planner.h"
+#include "signals-lib/sensors.h"
 
 void row_set_free(struct row_set *set)
 {
@@ -93,8 +95,9 @@ struct room {
 static bool is_shown(const struct scope *scope, size_t entry)
 {
     const struct probe *probe = probes_entry(scope->probes, entry);
+    unsigned sensors = scope->clock || scope->resampled ? 1U << PROBE_REAL : PROBE_SENSORS;
 
-    return (PROBE_WIRES | 1U << PROBE_WORD | 1U << PROBE_REAL) >> probe->kind & 1 &&
+    return (PROBE_WIRES | 1U << PROBE_WORD | sensors) >> probe->kind & 1 &&
            !probes_is_gone(scope->probes, entry) &&
            !scope_is_clock(scope, (struct pin){ (uint32_t)entry, 0 });
 }
@@ -144,59 +147,84 @@ static struct display expand_patterns(const struct scope *scope, const struct di
     return display;
 }
 
-static uint16_t find_strobe(struct compiler *compiler, const struct column *column)
+static bool compile_row(struct planner *planner, const char *text, struct node_word *word)
+{
+    struct error refusal;
+
+    if (compiler_line(planner->compiler, text, word, &refusal))
+        return true;
+    if (!scope_is_sensor(planner->scope, text)) {
+        *planner->err = refusal;
+        return false;
+    }
+    if (!compiler_quantity(planner->compiler, text, word, planner->err))
+        return false;
+    return (word->probe && word->probe->kind == PROBE_SENSOR) ||
+           FAIL(planner->err,
+                "\"%.200s\" has a value only for each interval, and so no waveform; see its "
+                "history, "
+                "or show what it is made of",
+                text);
+}
+
+/* `strobes` gains one for each new column. */
+static bool add_columns(struct planner *planner, const char *text, node_list *strobes)
 {
     struct node_word *word = NEW(struct node_word);
-    uint16_t strobe =
-        column->word && compiler_line(compiler, column->name, word, &(struct error){ 0 })
-            ? word->strobe
-            : ISA_LOW;
+    bool ok = scope_is_pattern(planner->scope, text)
+                  ? planner_add_pattern(planner, text)
+                  : compile_row(planner, text, word) && planner_add_column(planner, text, word);
 
+    while (strobes->count < planner->plan->columns.count)
+        ARRAY_PUSH(*strobes, word->strobe);
     free(word);
-    return strobe;
+    return ok;
 }
 
-static void add_rows(struct row_set *set, const struct plan *plan, struct scope scope,
-                     struct circuit *circuit)
+static void add_row(struct row_set *set, const struct planner *planner,
+                    const struct column *planned, uint16_t strobe)
 {
-    scope.notes = NULL; /* the plan has given them */
+    struct column column = column_copy(planned, planned->name);
+    const uint16_t *bits = planner->plan->nodes.items + column.first;
+    const struct bus_use *use =
+        column.width == 1 ? circuit_find_bus(planner->circuit, *bits) : NULL;
+    node_list lines = { 0 };
 
-    struct compiler *compiler = compiler_new(&scope, circuit);
-
-    compiler_take_display(compiler, &plan->display);
-    for (size_t i = 0; i < plan->columns.count; i++) {
-        struct column column = column_copy(&plan->columns.items[i], plan->columns.items[i].name);
-        const uint16_t *bits = plan->nodes.items + column.first;
-        const struct bus_use *use = column.width == 1 ? circuit_find_bus(circuit, *bits) : NULL;
-        node_list lines = { 0 };
-
-        if (use && scope_is_bus(&scope, column.name))
-            column.bus = memory_copy(&use->config, sizeof use->config);
-        ARRAY_PUSH(lines, find_strobe(compiler, &column));
-        for (size_t bit = 0; bit < column.width; bit++)
-            ARRAY_PUSH(lines, bits[bit]);
-        ARRAY_PUSH(set->lines, lines);
-        ARRAY_PUSH(set->table.rows, { .column = column, .form = wave_form_of(&column) });
+    if (use && scope_is_bus(planner->scope, column.name))
+        column.bus = memory_copy(&use->config, sizeof use->config);
+    ARRAY_PUSH(lines, strobe);
+    for (size_t bit = 0; bit < column.width; bit++)
+        ARRAY_PUSH(lines, bits[bit]);
+    if (column.sensor && !column.word) { /* its readings are doubles */
+        column.word = true;
+        column.width = 64;
     }
-    compiler_free(compiler);
+    ARRAY_PUSH(set->lines, lines);
+    ARRAY_PUSH(set->table.rows, { .column = column, .form = wave_form_of(&column) });
 }
 
+/* As the lines of a state display are, which has no sensors and no strobes. */
 static bool compile(struct row_set *set, const struct scope *scope, struct error *err)
 {
-    struct display display = expand_patterns(scope, &set->display);
     struct circuit *circuit = circuit_new();
-    struct plan *plan = plan_new(&display, scope, circuit, 0, 0, err);
-    bool ok = plan != NULL;
+    struct plan *plan = NEW(struct plan);
+    struct planner planner = { plan, scope, circuit, compiler_new(scope, circuit), .err = err };
+    node_list strobes = { 0 };
+    bool ok = true;
 
-    if (ok) {
-        add_rows(set, plan, *scope, circuit);
-        ok = circuit_check(circuit, err);
-    }
+    plan->display = expand_patterns(scope, &set->display);
+    compiler_take_display(planner.compiler, &plan->display);
+    for (size_t i = 0; ok && i < plan->display.signals.count; i++)
+        ok = add_columns(&planner, plan->display.signals.items[i], &strobes);
+    ok = ok && circuit_check(circuit, err) && planner_take_names(&planner);
+    for (size_t i = 0; ok && i < strobes.count; i++)
+        add_row(set, &planner, &plan->columns.items[i], strobes.items[i]);
     if (ok && set->lines.count <= WAVE_ROWS_MAX)
         take_code(set, circuit);
+    free(strobes.items);
+    compiler_free(planner.compiler);
     plan_free(plan);
     circuit_free(circuit);
-    display_free(&display);
     return ok;
 }
 

@@ -163,9 +163,18 @@ bool viewer_search(struct viewer *viewer, struct wave_search search, struct erro
     return true;
 }
 
+/* While a file is looked at, the rest of it is logged, so that no later question need wait. */
+static bool reads_ahead(const struct viewer *viewer)
+{
+    const struct wave_pass *whole = &viewer->rows.whole;
+
+    return !viewer->leads && viewer->origin->info->kind == SOURCE_FILE &&
+           whole->state == PASS_OPEN && !whole->status.ended && viewer->sound_to == TICK_NEVER;
+}
+
 bool viewer_is_busy(const struct viewer *viewer)
 {
-    return viewer->out || viewer->question.kind != QUESTION_NONE;
+    return viewer->out || viewer->question.kind != QUESTION_NONE || reads_ahead(viewer);
 }
 
 static bool take_record(struct viewer *viewer, struct wave_pass *pass, const struct record *record,
@@ -261,25 +270,32 @@ static enum move take_reply(struct viewer *viewer, struct wave_pass *pass, struc
     return MOVE_STARVED;
 }
 
+static bool send_request(struct viewer *viewer, struct error *err)
+{
+    struct question *question = &viewer->question;
+    struct subject *subject = question->subject ? question->subject : &viewer->rows;
+
+    viewer->outdated = question->kind == QUESTION_NONE;
+    if (subject->set.table.rows.count == 0)
+        return FAIL(err, "the waveform has no rows; name a signal");
+    if (viewer->outdated)
+        EMIT(&subject->whole.request, ADVANCE, TICK_NEVER);
+    viewer->out = viewer->outdated ? &subject->whole : question_prepare(viewer, err);
+    if (viewer->out)
+        wave_pass_send(viewer->out, viewer->origin, &subject->set);
+    return viewer->out != NULL;
+}
+
 static enum move exchange(struct viewer *viewer, struct error *err)
 {
     struct origin *origin = viewer->origin;
 
-    if (viewer->question.kind != QUESTION_NONE &&
-        viewer->question.subject->set.table.rows.count == 0) {
-        error_set(err, "the waveform has no rows; name a signal");
-        return MOVE_FAULT;
-    }
     while (viewer_is_busy(viewer)) {
-        if (!viewer->out) {
-            viewer->out = question_prepare(viewer, err);
-            viewer->outdated = false;
-            if (!viewer->out)
-                return MOVE_FAULT;
-            wave_pass_send(viewer->out, origin, &viewer->question.subject->set);
-        }
+        if (!viewer->out && !send_request(viewer, err))
+            return MOVE_FAULT;
         if (origin->feed && !master_pump(origin->feed->master, err)) {
             viewer->out = NULL;
+            viewer->rows.whole.state = PASS_CLOSED;
             return MOVE_FAULT;
         }
 
@@ -308,9 +324,11 @@ enum move viewer_poll(struct viewer *viewer, struct error *err)
 
 uint64_t viewer_watch(const struct viewer *viewer, struct pollfd watch[2])
 {
+    const struct feed *feed = viewer->origin->feed;
+
     watch[0].fd = watch[1].fd = -1;
-    if (viewer->out && viewer->origin->feed)
-        return master_watch(viewer->origin->feed->master, watch);
+    if (viewer->out && feed && !master_has_reply(feed->master, viewer->out->channel))
+        return master_watch(feed->master, watch);
     return viewer_is_busy(viewer) ? 0 : UINT64_MAX;
 }
 
@@ -327,7 +345,7 @@ bool viewer_await(struct viewer *viewer, struct error *err)
             viewer_cancel(viewer);
             return FAIL(err, "interrupted before the waveform was read");
         }
-        poll(watch, COUNT_OF(watch), MAX(timeout_ms, 1));
+        poll(watch, COUNT_OF(watch), timeout_ms);
     }
     return move != MOVE_FAULT;
 }
@@ -338,7 +356,7 @@ double viewer_progress(const struct viewer *viewer)
     uint64_t goal = MIN(viewer->question.goal, viewer->origin->range.end);
     double through = viewer->origin->info->kind == SOURCE_FILE ? 0 : -1;
 
-    if (!status || viewer->outdated)
+    if (!status || viewer->question.kind == QUESTION_NONE)
         return through;
     if (goal != TICK_NEVER && goal > 0)
         through = quotient_to_double(MIN(status->cursor, goal), goal);

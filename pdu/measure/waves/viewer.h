@@ -55,7 +55,8 @@ struct wave_search {
 bool viewer_search(struct viewer *viewer, struct wave_search search, struct error *err);
 void viewer_cancel(struct viewer *viewer);
 
-/* Whether it wants to be polled, as it may for a moment after a question was cancelled. */
+/* Whether polling would get it on. Without a question it logs the rest of a file, unless it leads.
+ */
 bool viewer_is_busy(const struct viewer *viewer);
 /*
  * MOVE_DONE once, when the answer is there; MOVE_STARVED before that, and without a question;

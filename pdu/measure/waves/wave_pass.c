@@ -67,7 +67,7 @@ size_t wave_pass_set_row(const struct wave_pass *pass, size_t own)
 static void answer_from_logs(struct wave_pass *pass, const struct row_set *set)
 {
     struct scanner code = { .next = pass->request.bytes, .left = pass->request.size };
-    struct wave_rows rows = { set->logs.items, set->logs.count, set->extent.end };
+    struct wave_rows rows = { set->logs.items, set->logs.count, set->extent.end, false };
     struct record record = { .type = RECORD_STATUS };
     struct instruction in;
     struct error ignored;

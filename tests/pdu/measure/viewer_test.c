@@ -1,6 +1,7 @@
 /* The waveform of buses, numbers, simulations and live sources. */
 #include <signal.h>
 
+#include "base/clock.h"
 #include "isa/selftest.h"
 #include "pdu/measure/waves/viewer.h"
 #include "tests/support/chance.h"
@@ -321,6 +322,53 @@ TEST(numbers_are_ordered_by_their_form_and_vectors_are_words)
     close_seat(&seat);
 }
 
+TEST(a_sensor_is_shown_as_its_last_reading)
+{
+    struct display formula = { 0 };
+    struct seat seat;
+    struct error err;
+
+    shell_run(0, "mkdir -p proc/net; cd proc; echo 'cpu  1 0 1 7 1' >stat; touch diskstats net/dev;"
+                 " printf 'MemTotal: 4000 kB\\nMemAvailable: 3000 kB\\n' >meminfo");
+    setenv("PROBETOP_PROC", "proc", 1);
+    open_seat(&seat, (struct origin_settings){ .source.name = "host:every=10ms", .length = "50ms" },
+              true);
+    show(&seat, "memory.used", "cpu.busy");
+
+    const struct wave_row *rows = ask(&seat, (struct wave_view){ { 0, TICK_NEVER }, 1 }, 0);
+
+    assert_true(rows[0].form == WAVE_REAL &&
+                column_real(&rows[0].column, rows[0].cells->least) == 1024000);
+    assert_true(rows[0].cells->most == rows[0].cells->least && rows[0].cells->changes <= 1);
+    assert_false(wave_cell_has(rows[1].cells, WAVE_KNOWN)); /* its totals stand still */
+    words_add(&formula.signals, "2 * memory.used");
+    assert_false(viewer_set_rows(seat.viewer, &formula, &err));
+    assert_contains(err.text, "no waveform; see its history");
+    display_free(&formula);
+    close_seat(&seat);
+}
+
+TEST(a_far_look_at_a_file_comes_first_and_the_rest_is_logged_meanwhile)
+{
+    struct seat seat;
+    struct error err;
+
+    open_seat(&seat, (struct origin_settings){ .source = write_noise() }, false);
+    show(&seat, "D0", NULL);
+    assert_true(ask(&seat, (struct wave_view){ { 150000, 150100 }, 1 }, 0)->cells->changes > 10);
+    assert_contains(buffer_text(&seat.trace), "> approach 149");
+    while (viewer_is_busy(seat.viewer)) {
+        struct pollfd watch[2];
+
+        poll(watch, COUNT_OF(watch), clock_timeout_ms(viewer_watch(seat.viewer, watch)));
+        assert_int_equal(viewer_poll(seat.viewer, &err), MOVE_STARVED);
+    }
+    seat.trace.size = 0;
+    assert_true(ask(&seat, (struct wave_view){ { 190000, 190100 }, 1 }, 0)->cells->changes > 10);
+    assert_null(strstr(buffer_text(&seat.trace), "revisit"));
+    close_seat(&seat);
+}
+
 TEST(a_strobe_that_repeats_a_value_is_a_change)
 {
     struct wave_search round = { { 0, TICK_NEVER }, .rise = "i2c(SCL, SDA).address == 0x52" };
@@ -460,6 +508,8 @@ int main(void)
         cmocka_unit_test(a_window_restarts_a_decoder_that_locks_again),
         cmocka_unit_test(a_restart_that_decodes_otherwise_is_not_believed),
         cmocka_unit_test(numbers_are_ordered_by_their_form_and_vectors_are_words),
+        cmocka_unit_test(a_sensor_is_shown_as_its_last_reading),
+        cmocka_unit_test(a_far_look_at_a_file_comes_first_and_the_rest_is_logged_meanwhile),
         cmocka_unit_test(a_strobe_that_repeats_a_value_is_a_change),
         cmocka_unit_test(a_simulation_is_shown_up_to_the_cursor),
         cmocka_unit_test(a_terminal_that_attaches_late_looks_back_as_far_as_the_backlog),

@@ -1,3 +1,4 @@
+/* Which pass a question is put to, what that pass logs, and the instructions that ask it. */
 #include <string.h>
 
 #include "pdu/measure/waves/viewer_state.h"
@@ -23,11 +24,6 @@ void question_clear(struct question *question)
     memset(question, 0, sizeof *question);
 }
 
-static size_t row_count(const struct question *question)
-{
-    return question->subject->set.table.rows.count;
-}
-
 static bool asks_of_bus_in(const struct question *question, size_t row)
 {
     return question->rows.has[row] && question->subject->set.table.rows.items[row].form == WAVE_BUS;
@@ -35,7 +31,7 @@ static bool asks_of_bus_in(const struct question *question, size_t row)
 
 static bool asks_of_bus(const struct question *question)
 {
-    for (size_t row = 0; row < row_count(question); row++)
+    for (size_t row = 0; row < question_row_count(question); row++)
         if (asks_of_bus_in(question, row))
             return true;
     return false;
@@ -54,7 +50,7 @@ static bool can_seek(const struct viewer *viewer, bool restarting)
 {
     const struct question *question = &viewer->question;
 
-    for (size_t row = 0; row < row_count(question); row++)
+    for (size_t row = 0; row < question_row_count(question); row++)
         if (question->rows.has[row] && question->subject->set.stateful.has[row] &&
             !(restarting && asks_of_bus_in(question, row)))
             return false;
@@ -74,7 +70,7 @@ static struct wave_pass_plan plan_all_rows(const struct viewer *viewer, bool who
                                    .grain = 1,
                                    .leads = viewer->leads };
 
-    for (size_t row = 0; row < row_count(question); row++)
+    for (size_t row = 0; row < question_row_count(question); row++)
         plan.rows.has[row] = true;
     return plan;
 }
@@ -90,7 +86,7 @@ static struct wave_pass_plan plan_whole(const struct viewer *viewer)
     plan.changes = viewer->bytes / EXACT_SHARE;
     plan.grain = (MIN(origin->info->length, origin->range.end) - plan.from) /
                  (viewer->bytes / SUMMARY_SHARE + 1);
-    for (size_t row = 0; row < row_count(&viewer->question); row++)
+    for (size_t row = 0; row < question_row_count(&viewer->question); row++)
         plan.grained.has[row] =
             source_seeks(viewer) && !viewer->question.subject->set.stateful.has[row];
     return plan;
@@ -133,7 +129,7 @@ static struct wave_pass_plan plan_window(const struct viewer *viewer)
         plan.grain = wave_view_grain(question->picture.view);
     if (question->stage != STAGE_RESTARTED_WINDOW)
         return plan;
-    for (size_t row = 0; row < row_count(question); row++)
+    for (size_t row = 0; row < question_row_count(question); row++)
         if (asks_of_bus_in(question, row))
             plan.from = MIN(plan.from, question->answers[row].digest.restart);
     plan.restarts = plan.from > question->subject->whole.plan.from;
@@ -149,8 +145,8 @@ static uint64_t goal_of(const struct viewer *viewer)
     bool endless = viewer->leads && viewer->origin->info->kind != SOURCE_FILE;
     uint64_t beyond = 0;
 
-    for (size_t row = 0; question->stage == STAGE_RESTARTED_WINDOW && row < row_count(question);
-         row++)
+    for (size_t row = 0;
+         question->stage == STAGE_RESTARTED_WINDOW && row < question_row_count(question); row++)
         if (asks_of_bus_in(question, row))
             time.end = MAX(time.end, question->answers[row].digest.ends.end);
     if (question->stage > STAGE_WHOLE)
@@ -165,7 +161,7 @@ static bool last_window_serves(const struct viewer *viewer)
     const struct question *question = &viewer->question;
     const struct wave_pass *window = &question->subject->window;
 
-    for (size_t row = 0; row < row_count(question); row++)
+    for (size_t row = 0; row < question_row_count(question); row++)
         if (question->rows.has[row] && !window->plan.rows.has[row])
             return false;
     return window->state != PASS_CLOSED && !window->plan.restarts &&
@@ -187,7 +183,7 @@ static enum stage next_stage(const struct viewer *viewer)
     return stage < STAGE_DIGESTS && can_seek(viewer, true) ? STAGE_DIGESTS : STAGE_WIDE_WINDOW;
 }
 
-static enum move go_to_next_stage(struct viewer *viewer, struct error *err)
+enum move question_move_on(struct viewer *viewer, struct error *err)
 {
     struct question *question = &viewer->question;
 
@@ -210,7 +206,7 @@ static void emit_digests(const struct question *question, struct wave_pass *pass
     struct time_range time = time_asked(question);
 
     time.end = add_saturating(time.end, question->reach);
-    for (size_t row = 0; row < row_count(question); row++) {
+    for (size_t row = 0; row < question_row_count(question); row++) {
         struct time_range ends =
             question->stage == STAGE_DIGESTS ? time : question->answers[row].digest.ends;
 
@@ -223,7 +219,7 @@ static void emit_cells(const struct question *question, struct wave_pass *pass)
 {
     struct wave_view view = question->picture.view;
 
-    for (size_t row = 0; row < row_count(question); row++)
+    for (size_t row = 0; row < question_row_count(question); row++)
         if (question->rows.has[row])
             EMIT(&pass->request, CELLS, 0, view.range.start, view.range.end,
                  wave_pass_row(pass, row), view.columns, question->picture.transfers);
@@ -256,7 +252,7 @@ static void emit_question(struct viewer *viewer, struct wave_pass *pass)
 {
     struct question *question = &viewer->question;
 
-    for (size_t row = 0; row < row_count(question); row++)
+    for (size_t row = 0; row < question_row_count(question); row++)
         if (question->rows.has[row])
             question->answers[row].transfers.size = 0;
     if (reads_to_goal(viewer))
@@ -285,7 +281,7 @@ struct wave_pass *question_prepare(struct viewer *viewer, struct error *err)
     struct question *question = &viewer->question;
     struct subject *subject = question->subject;
 
-    if (skips_whole(viewer) && go_to_next_stage(viewer, err) == MOVE_FAULT)
+    if (skips_whole(viewer) && question_move_on(viewer, err) == MOVE_FAULT)
         return NULL;
 
     struct wave_pass *pass = is_for_window(question->stage) ? &subject->window : &subject->whole;
@@ -301,171 +297,4 @@ struct wave_pass *question_prepare(struct viewer *viewer, struct error *err)
     question->sent = true;
     emit_question(viewer, pass);
     return pass;
-}
-
-static void take_digest(struct question *question, struct wave_digest *kept,
-                        const struct record *record)
-{
-    if (question->stage == STAGE_DIGESTS)
-        *kept = (struct wave_digest){ { record->start, record->end },
-                                      record->wave.sum,
-                                      record->wave.restart };
-    else
-        question->refuted |= record->start != kept->ends.start || record->end != kept->ends.end ||
-                             record->wave.sum != kept->sum;
-}
-
-bool question_take(struct viewer *viewer, const struct wave_pass *pass, const struct record *record,
-                   struct error *err)
-{
-    struct question *question = &viewer->question;
-    bool transfer = record->type == RECORD_TRANSFER;
-    size_t row = wave_pass_set_row(pass, transfer ? record->transfer.place : record->wave.row);
-
-    if (!transfer)
-        question->reach = MAX(question->reach, record->wave.reach);
-    if (record->type == RECORD_FOUND && row < row_count(question)) {
-        question->found = *record;
-        question->found.wave.row = (uint16_t)row;
-        return true;
-    }
-    if (row >= row_count(question) || !question->rows.has[row] ||
-        (record->type == RECORD_CELLS && !record->wave.vague &&
-         record->wave.count != question->picture.view.columns))
-        return FAIL(err, "the DCU sent a result that was not asked for; install both programs "
-                         "from one release");
-
-    struct row_answer *answer = &question->answers[row];
-
-    if (transfer) {
-        record_encode(&answer->transfers, record);
-    } else if (record->type == RECORD_DIGEST) {
-        take_digest(question, &answer->digest, record);
-    } else if (!record->wave.vague && !question->refuted) {
-        answer->cells = memory_copy(record->wave.cells, record->wave.count * sizeof *answer->cells);
-        answer->crowded = record->wave.crowded;
-        answer->afresh = question->subject->set.stateful.has[row] &&
-                         source_is_shared(viewer->origin->info->kind) &&
-                         (pass->first > pass->plan.from || record->wave.lost);
-        question->rows.has[row] = false;
-    }
-    return true;
-}
-
-static int compare_transfers(const void *a, const void *b)
-{
-    const struct wave_transfer *x = a;
-    const struct wave_transfer *y = b;
-
-    return x->time.start != y->time.start ? COMPARE(x->time.start, y->time.start)
-                                          : COMPARE(x->time.end, y->time.end);
-}
-
-static void give_row(struct wave_row *row, struct row_answer *answer)
-{
-    struct record_reader reader = { .input = { .next = answer->transfers.bytes,
-                                               .left = answer->transfers.size } };
-    struct record record;
-
-    free(row->cells);
-    buffer_free(&row->words);
-    row->cells = answer->cells;
-    row->words = answer->transfers;
-    row->crowded = answer->crowded;
-    row->afresh = answer->afresh;
-    row->transfers.count = 0;
-    while (record_next(&reader, &record))
-        ARRAY_PUSH(row->transfers, { .time = { record.start, record.end },
-                                     .transfer = record.transfer,
-                                     .words_left_out = record.transfer.words_left_out });
-    if (row->transfers.count > 1)
-        qsort(row->transfers.items, row->transfers.count, sizeof *row->transfers.items,
-              compare_transfers);
-    *answer = (struct row_answer){ 0 };
-}
-
-static enum move conclude_extent(struct viewer *viewer, struct error *err)
-{
-    struct time_range *range = &viewer->question.picture.view.range;
-    struct time_range extent = viewer_extent(viewer, NULL);
-
-    *range = (struct time_range){ MAX(range->start, extent.start),
-                                  MIN(extent.end, viewer->question.horizon) };
-    viewer->question.stage = STAGE_WHOLE;
-    if (range->start < range->end)
-        return MOVE_STARVED;
-    if (source_is_shared(viewer->origin->info->kind) && !viewer->leads)
-        error_set(err, "the DCU holds nothing of the source so far; wait, or raise --backlog");
-    else
-        error_set(err, "the source ends before %s; give an earlier time",
-                  timebase_moment(&viewer->origin->info->timebase, range->start).text);
-    return MOVE_FAULT;
-}
-
-static enum move conclude_cells(struct viewer *viewer, struct error *err)
-{
-    struct question *question = &viewer->question;
-    struct wave_table *table = &viewer->rows.set.table;
-    bool complete = !memchr(question->rows.has, true, sizeof question->rows.has);
-
-    if (!complete && question->stage < STAGE_TIGHT_WINDOW)
-        return go_to_next_stage(viewer, err);
-    if (!complete) {
-        error_set(err, "that is more than the DCU can hold of a waveform; show fewer rows");
-        return MOVE_FAULT;
-    }
-    table->view = question->picture.view;
-    for (size_t row = 0; row < table->rows.count; row++)
-        give_row(&table->rows.items[row], &question->answers[row]);
-    return MOVE_DONE;
-}
-
-/* The stretch had nothing after all, or is no longer in the backlog. */
-static void search_on(struct question *question)
-{
-    struct time_range *left = &question->search.range;
-    uint64_t held_from = question->subject->window.first;
-
-    if (question->search.backward)
-        left->end = question->stretch.start;
-    else
-        left->start = question->stretch.end;
-    if (held_from > question->subject->window.plan.from)
-        left->start = MAX(left->start, held_from);
-    question->stage = STAGE_WHOLE;
-}
-
-static enum move conclude_search(struct viewer *viewer, struct error *err)
-{
-    struct question *question = &viewer->question;
-    struct record found = question->found;
-    struct time_range last = question->stretch;
-    enum stage stage = question->stage;
-
-    question->found = (struct record){ 0 };
-    if (found.start == found.end && stage > STAGE_WHOLE) {
-        search_on(question);
-        return MOVE_STARVED;
-    }
-    if (found.start == found.end || !found.wave.vague) {
-        viewer->found = found.start < found.end ? found.start : TICK_NEVER;
-        viewer->found_row = found.wave.row;
-        return MOVE_DONE;
-    }
-    question->stretch = (struct time_range){ found.start, found.end };
-    if (stage < STAGE_TIGHT_WINDOW || found.end - found.start < last.end - last.start)
-        return go_to_next_stage(viewer, err);
-    error_set(err, "that is more than the DCU can hold of a waveform; search fewer rows");
-    return MOVE_FAULT;
-}
-
-enum move question_conclude(struct viewer *viewer, struct error *err)
-{
-    viewer->question.sent = false;
-    if (viewer->question.stage == STAGE_EXTENT)
-        return conclude_extent(viewer, err);
-    if (viewer->question.stage == STAGE_DIGESTS || viewer->question.refuted)
-        return go_to_next_stage(viewer, err);
-    return viewer->question.kind == QUESTION_CELLS ? conclude_cells(viewer, err)
-                                                   : conclude_search(viewer, err);
 }

@@ -1,6 +1,5 @@
 /*
- * What viewer.c, which exchanges requests and replies, shares with questions.c, which decides what
- * to ask for next.
+ * What viewer.c, which exchanges requests and replies, shares with questions.c and answers.c.
  *
  * A question goes first to the pass over the whole source. Where a log there has had to give up
  * the detail that is needed, it goes on to a window: a second pass, over only some of the time.
@@ -73,9 +72,16 @@ struct viewer {
     size_t found_row;
 };
 
+static inline size_t question_row_count(const struct question *question)
+{
+    return question->subject->set.table.rows.count;
+}
+
 void question_clear(struct question *question);
 /* The pass that has the next request in its buffer, which may be empty. NULL on failure. */
 struct wave_pass *question_prepare(struct viewer *viewer, struct error *err);
+/* To the next stage, since this one has left rows unanswered. Starved, or else a fault. */
+enum move question_move_on(struct viewer *viewer, struct error *err);
 /* A `cells`, `transfer`, `found` or `digest` record of that pass. */
 bool question_take(struct viewer *viewer, const struct wave_pass *pass, const struct record *record,
                    struct error *err);

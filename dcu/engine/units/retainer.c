@@ -1,8 +1,8 @@
 #include "dcu/engine/units/retainer.h"
 
 #include "dcu/engine/buses/decoder.h"
+#include "dcu/engine/units/held_transfers.h"
 #include "dcu/engine/units/own_clock.h"
-#include "dcu/engine/units/transfer_log.h"
 #include "dcu/engine/units/transfers.h"
 
 enum {
@@ -18,8 +18,8 @@ struct retainer {
     struct unit_table *table;
     struct level_pool pool;
     struct level_log *logs, gaps;
-    ARRAY(struct transfer_log) buses; /* of the lines that are */
-    struct time_range seen;           /* its start is TICK_NEVER until there has been a span */
+    ARRAY(struct held_transfers) buses; /* of the lines that are */
+    struct time_range seen;             /* its start is TICK_NEVER until there has been a span */
 };
 
 uint64_t retainer_bytes_max(size_t lines)
@@ -64,8 +64,8 @@ static void end_round(struct retainer *retainer)
 
     for (size_t i = 0; i < retainer->buses.count; i++) {
         for (size_t j = 0; j < ticks.count && spared < SPARED_PAGES_MAX / 4; j++)
-            spared += transfer_log_want(&retainer->buses.items[i], pool, ticks.items[j]);
-        transfer_log_drop(&retainer->buses.items[i], oldest);
+            spared += held_transfers_want(&retainer->buses.items[i], pool, ticks.items[j]);
+        held_transfers_drop(&retainer->buses.items[i], oldest);
     }
     for (size_t i = 0; i <= 2 * retainer->unit.line_count; i++) {
         struct level_log *log = log_at(retainer, i);
@@ -105,7 +105,7 @@ static bool measure(struct unit *unit, const struct span *span, struct error *er
             level_log_add(&retainer->logs[2 * i + 1], pool, line->unknown, span);
     }
     for (size_t i = 0; i < retainer->buses.count; i++)
-        transfer_log_add(&retainer->buses.items[i], pool, span);
+        held_transfers_add(&retainer->buses.items[i], pool, span);
     if (pool->taken >= ROUND_PAGES)
         end_round(retainer);
     return true;
@@ -118,7 +118,7 @@ static void free_retainer(struct unit *unit)
     for (size_t i = 0; i <= 2 * unit->line_count; i++)
         level_log_free(log_at(retainer, i));
     for (size_t i = 0; i < retainer->buses.count; i++)
-        transfer_log_free(&retainer->buses.items[i]);
+        held_transfers_free(&retainer->buses.items[i]);
     free(retainer->buses.items);
     free(retainer->logs);
     level_pool_free(&retainer->pool);
@@ -257,8 +257,8 @@ bool retainer_send(struct unit *unit, const struct instruction *in, struct error
     for (size_t i = 0; i < retainer->buses.count; i++)
         if (retainer->buses.items[i].line == reader.first && reader.width == 1 &&
             (head.start < head.end || tail.start < tail.end))
-            transfer_log_send(&retainer->buses.items[i], (struct time_range){ from, to },
-                              unit->outbox);
+            held_transfers_send(&retainer->buses.items[i], (struct time_range){ from, to },
+                                unit->outbox);
     if (tail.start <= head.end)
         tail.start = head.start;
     else

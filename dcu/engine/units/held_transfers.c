@@ -1,4 +1,4 @@
-#include "dcu/engine/units/transfer_log.h"
+#include "dcu/engine/units/held_transfers.h"
 
 #include "dcu/engine/units/transfers.h"
 #include "isa/wave_transfers.h"
@@ -6,14 +6,14 @@
 /* A page is full with either. What is near a tick is on its page, or one beside that. */
 enum { PAGE_TRANSFERS = 16, PAGE_BYTES = 2048, NEAR_PAGES = 3 };
 
-void transfer_log_free(struct transfer_log *log)
+void held_transfers_free(struct held_transfers *log)
 {
     for (size_t i = 0; i < log->pages.count; i++)
         buffer_free(&log->pages.items[i].records);
     free(log->pages.items);
 }
 
-static void add(struct transfer_log *log, struct level_pool *pool, const struct carried *carried)
+static void add(struct held_transfers *log, struct level_pool *pool, const struct carried *carried)
 {
     struct transfer_page *page = log->pages.count ? &log->pages.items[log->pages.count - 1] : NULL;
     struct record record; /* clearing all of it would cost more than all the rest */
@@ -34,7 +34,8 @@ static void add(struct transfer_log *log, struct level_pool *pool, const struct 
     page->count++;
 }
 
-void transfer_log_add(struct transfer_log *log, struct level_pool *pool, const struct span *span)
+void held_transfers_add(struct held_transfers *log, struct level_pool *pool,
+                        const struct span *span)
 {
     for (size_t i = 0; i < log->bus->ended.count; i++) {
         const struct carried *carried = &log->bus->ended.items[i];
@@ -45,7 +46,7 @@ void transfer_log_add(struct transfer_log *log, struct level_pool *pool, const s
 }
 
 /* The first of the pages that are near the tick. */
-static size_t first_near(const struct transfer_log *log, uint64_t tick)
+static size_t first_near(const struct held_transfers *log, uint64_t tick)
 {
     size_t low = 0;
 
@@ -60,7 +61,7 @@ static size_t first_near(const struct transfer_log *log, uint64_t tick)
     return low - MIN(low, NEAR_PAGES - 1);
 }
 
-size_t transfer_log_want(struct transfer_log *log, const struct level_pool *pool, uint64_t tick)
+size_t held_transfers_want(struct held_transfers *log, const struct level_pool *pool, uint64_t tick)
 {
     size_t first = first_near(log, tick);
 
@@ -69,7 +70,7 @@ size_t transfer_log_want(struct transfer_log *log, const struct level_pool *pool
     return 1;
 }
 
-void transfer_log_drop(struct transfer_log *log, uint64_t round)
+void held_transfers_drop(struct held_transfers *log, uint64_t round)
 {
     size_t kept = 0;
 
@@ -82,7 +83,8 @@ void transfer_log_drop(struct transfer_log *log, uint64_t round)
     log->pages.count = kept;
 }
 
-void transfer_log_send(const struct transfer_log *log, struct time_range time, struct buffer *out)
+void held_transfers_send(const struct held_transfers *log, struct time_range time,
+                         struct buffer *out)
 {
     size_t head = first_near(log, time.start);
     size_t tail = first_near(log, time.end);

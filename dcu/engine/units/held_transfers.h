@@ -12,17 +12,20 @@ struct transfer_page {
 };
 
 /* Zero it, and set the first three. */
-struct transfer_log {
+struct held_transfers {
     const struct bus_log *bus;
     uint16_t unit, line; /* that its records name */
     ARRAY(struct transfer_page) pages;
     size_t uncounted; /* bytes that the pool has not been told of */
 };
 
-void transfer_log_free(struct transfer_log *log);
-void transfer_log_add(struct transfer_log *log, struct level_pool *pool, const struct span *span);
+void held_transfers_free(struct held_transfers *log);
+void held_transfers_add(struct held_transfers *log, struct level_pool *pool,
+                        const struct span *span);
 /* These two are as a level_log's. */
-size_t transfer_log_want(struct transfer_log *log, const struct level_pool *pool, uint64_t tick);
-void transfer_log_drop(struct transfer_log *log, uint64_t round);
+size_t held_transfers_want(struct held_transfers *log, const struct level_pool *pool,
+                           uint64_t tick);
+void held_transfers_drop(struct held_transfers *log, uint64_t round);
 /* Sends those that are near either end of that time. */
-void transfer_log_send(const struct transfer_log *log, struct time_range time, struct buffer *out);
+void held_transfers_send(const struct held_transfers *log, struct time_range time,
+                         struct buffer *out);

@@ -377,7 +377,7 @@ void wave_pane_hunt(struct wave_pane *pane, enum wave_hunt_kind kind, bool backw
                                });
 }
 
-/* A clock is read by its edges, and a bus by what is written in its transfers. */
+/* A clock is read by its edges, a bus by the text of its transfers, and a plot at any zoom. */
 static bool is_legible(const struct wave_row *row, size_t columns)
 {
     size_t changed = 0;
@@ -389,6 +389,8 @@ static bool is_legible(const struct wave_row *row, size_t columns)
         crowded += cell->changes > 1;
         busy += cell->most != WAVE_IDLE;
     }
+    if (row->form == WAVE_REAL || row->form == WAVE_SIGNED)
+        return true;
     if (row->form == WAVE_BUS)
         return !row->crowded && busy >= TRANSFER_COLUMNS * row->transfers.count;
     return crowded <= changed / 8 && changed <= columns / (row->form == WAVE_WIRE ? 3 : 6);

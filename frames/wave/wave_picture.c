@@ -16,8 +16,24 @@ enum {
     NAMES_MEASURED = 64,
 };
 
-/* The more room there is, the later of these a picture takes. */
-enum spacing { SPACING_TIGHT, SPACING_LOOSE, SPACING_TALL };
+/* Between which lanes there is an empty row. A bus's looks unlike any other, so it can do without.
+ */
+enum gaps { GAPS_NONE, GAPS_BETWEEN_TRACES, GAPS_ALL };
+
+struct spacing {
+    int wire_rows, plot_rows;
+    enum gaps gaps;
+};
+
+/* A picture takes the first that fits, and a printed one the last. */
+static const struct spacing spacings[] = {
+    { 2, 10, GAPS_ALL },         { 2, 6, GAPS_ALL },
+    { 2, PLOT_ROWS, GAPS_ALL },  { 2, PLOT_ROWS, GAPS_BETWEEN_TRACES },
+    { 1, PLOT_ROWS, GAPS_ALL },  { 1, PLOT_ROWS, GAPS_BETWEEN_TRACES },
+    { 1, PLOT_ROWS, GAPS_NONE },
+};
+
+#define TIGHTEST (&spacings[COUNT_OF(spacings) - 1])
 
 struct layout {
     const char *scope;   /* a name that starts with what all plain names do, */
@@ -117,33 +133,46 @@ static bool has_two_lanes(const struct wave_row *row)
 
 /* On the screen it does not depend on the zoom, so that the rows stand still. */
 static int lane_height(const struct wave_pane *pane, const struct wave_row *row,
-                       enum spacing spacing)
+                       const struct spacing *spacing)
 {
     if (wave_pane_plots(pane, row) &&
         (pane->printed || row->form != WAVE_UNSIGNED ||
          words_find(&pane->flipped, row->column.name) < pane->flipped.count))
-        return PLOT_ROWS;
+        return spacing->plot_rows;
     if (row->form == WAVE_BUS)
         return 1 + has_two_lanes(row);
-    return spacing == SPACING_TALL ? 2 : 1;
+    return spacing->wire_rows;
 }
 
-static int rows_height(const struct wave_pane *pane, size_t first, size_t end, enum spacing spacing)
+static bool has_gap_before(const struct wave_pane *pane, size_t index,
+                           const struct spacing *spacing)
+{
+    if (spacing->gaps != GAPS_BETWEEN_TRACES)
+        return spacing->gaps == GAPS_ALL;
+    return row_at(pane, index - 1)->form != WAVE_BUS && row_at(pane, index)->form != WAVE_BUS;
+}
+
+static int rows_height(const struct wave_pane *pane, size_t first, size_t end,
+                       const struct spacing *spacing)
 {
     int height = 0;
 
     for (size_t i = first; i < end; i++)
-        height +=
-            lane_height(pane, row_at(pane, i), spacing) + (i > first && spacing != SPACING_TIGHT);
+        height += lane_height(pane, row_at(pane, i), spacing) +
+                  (i > first && has_gap_before(pane, i, spacing));
     return height;
 }
 
 /* A line down through the lanes, which hides nothing, under a sign on the axis. */
 static void draw_rule(struct area area, int x, uint32_t sign, enum role role)
 {
-    for (int y = 1; x >= 0 && x < area.width && y < area.height; y++)
-        if (area.grid->cells[(ptrdiff_t)(area.y + y) * area.grid->width + area.x + x].glyph == ' ')
+    for (int y = 1; x >= 0 && x < area.width && y < area.height; y++) {
+        struct cell cell =
+            area.grid->cells[(ptrdiff_t)(area.y + y) * area.grid->width + area.x + x];
+
+        if (cell.glyph == ' ' || (cell.glyph == '_' && cell.role == ROLE_AXIS))
             area_put(area, x, y, U'┊', role);
+    }
     area_put(area, x, 0, sign, role);
 }
 
@@ -216,12 +245,12 @@ static void draw_scale(struct area labels, const struct wave_lane *lane)
 }
 
 static void draw_row(struct area area, const struct wave_pane *pane, const struct layout *layout,
-                     size_t index, enum spacing spacing)
+                     size_t index, const struct spacing *spacing)
 {
     const struct wave_row *row = row_at(pane, index);
     static const enum role roles[2][2] = { { ROLE_TRACE, ROLE_TRACE_OTHER },
                                            { ROLE_BAR, ROLE_BAR_OTHER } };
-    bool packed = spacing == SPACING_TIGHT && !pane->printed;
+    bool packed = spacing == TIGHTEST && !pane->printed;
     struct wave_lane lane = { row, pane->table.view, roles[packed][index % 2],
                               wave_pane_plots(pane, row), packed };
     bool selected = !pane->printed && index == pane->row;
@@ -255,7 +284,7 @@ static void draw_row(struct area area, const struct wave_pane *pane, const struc
 
 /* The axis and the rows from `first` on, as many as fit. Returns the end of those. */
 static size_t draw_rows(struct area *area, const struct wave_pane *pane, size_t first,
-                        enum spacing spacing)
+                        const struct spacing *spacing)
 {
     struct layout layout = layout_of(pane);
     struct area axis = area_take_top(area, AXIS_ROWS);
@@ -273,7 +302,7 @@ static size_t draw_rows(struct area *area, const struct wave_pane *pane, size_t 
     if (pane->table.view.columns > 0)
         wave_readout_draw_axis(area_part(axis, layout.left, 0, axis.width, 2), pane);
     for (; end < pane->table.rows.count; end++) {
-        int gap = end > first && spacing != SPACING_TIGHT;
+        int gap = end > first && has_gap_before(pane, end, spacing);
         int height = lane_height(pane, row_at(pane, end), spacing);
 
         if (gap + height > area->height)
@@ -289,13 +318,13 @@ static size_t draw_rows(struct area *area, const struct wave_pane *pane, size_t 
     return end;
 }
 
-static enum spacing scroll_rows(struct wave_pane *pane, int height)
+static const struct spacing *scroll_rows(struct wave_pane *pane, int height)
 {
     size_t count = pane->table.rows.count;
-    enum spacing spacing = SPACING_TALL;
+    const struct spacing *spacing = spacings;
 
-    while (spacing > SPACING_TIGHT && rows_height(pane, 0, count, spacing) > height)
-        spacing--;
+    while (spacing < TIGHTEST && rows_height(pane, 0, count, spacing) > height)
+        spacing++;
     pane->row = MIN(pane->row, count - 1);
     pane->top = MIN(pane->top, pane->row);
     while (pane->top > 0 && rows_height(pane, pane->top - 1, count, spacing) <= height)
@@ -326,7 +355,7 @@ void wave_picture_draw(struct area area, struct wave_pane *pane)
         return;
     }
 
-    enum spacing spacing = scroll_rows(pane, area.height - AXIS_ROWS - FOOTER_ROWS);
+    const struct spacing *spacing = scroll_rows(pane, area.height - AXIS_ROWS - FOOTER_ROWS);
     int spare = area.height - AXIS_ROWS - FOOTER_ROWS - rows_height(pane, 0, count, spacing) - 1;
     struct area below =
         area_take_bottom(&area, FOOTER_ROWS + (has_bus(pane) ? CLAMP(spare, 0, DETAIL_ROWS) : 0));
@@ -342,13 +371,13 @@ void wave_picture_print(const struct wave_pane *pane, const char *source, bool a
                         struct buffer *out)
 {
     struct grid grid =
-        grid_new(pane->width, 5 + rows_height(pane, 0, pane->table.rows.count, SPACING_TIGHT));
+        grid_new(pane->width, 5 + rows_height(pane, 0, pane->table.rows.count, TIGHTEST));
     struct area area = grid_area(&grid);
 
     wave_readout_draw_title(area_take_top(&area, 1), pane, source);
     if (*pane->caption.text)
         area_text(area_take_top(&area, 1), 1, 0, ROLE_TEXT, pane->caption.text);
-    draw_rows(&area, pane, 0, SPACING_TIGHT);
+    draw_rows(&area, pane, 0, TIGHTEST);
     wave_readout_draw_legend(area_take_top(&area, 1), pane);
     grid_print(&grid, ascii, out);
     grid_free(&grid);

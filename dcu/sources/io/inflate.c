@@ -26,6 +26,16 @@ struct inflation {
 
 #ifdef HAVE_ISAL
 
+/* ISA-L leaves the upper halves of the vector registers in use, which slows all SSE code after it.
+ */
+static void clear_vectors(void)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx"))
+        __asm__ volatile("vzeroupper" ::: "memory");
+#endif
+}
+
 static void start_member(struct inflation *self, bool first)
 {
     if (first)
@@ -39,6 +49,7 @@ static bool inflate_some(struct inflation *self)
 {
     int result = isal_inflate(&self->state);
 
+    clear_vectors();
     self->finished = self->state.block_state == ISAL_BLOCK_FINISH;
     return result == ISAL_DECOMP_OK || result == ISAL_END_INPUT || result == ISAL_OUT_OVERFLOW;
 }
@@ -52,7 +63,9 @@ static input_closer *const close_inflation = NULL; /* ISA-L allocates nothing */
 
 uint32_t inflate_crc(uint32_t crc, const uint8_t *bytes, size_t size)
 {
-    return crc32_gzip_refl(crc, bytes, size);
+    crc = crc32_gzip_refl(crc, bytes, size);
+    clear_vectors();
+    return crc;
 }
 
 bool inflate_whole(struct scanner packed, bool gzip, const struct buffer *out)
@@ -65,7 +78,11 @@ bool inflate_whole(struct scanner packed, bool gzip, const struct buffer *out)
     state.avail_in = (uint32_t)packed.left;
     state.next_out = out->bytes;
     state.avail_out = (uint32_t)out->size;
-    return isal_inflate(&state) == ISAL_DECOMP_OK && state.block_state == ISAL_BLOCK_FINISH &&
+
+    int result = isal_inflate(&state);
+
+    clear_vectors();
+    return result == ISAL_DECOMP_OK && state.block_state == ISAL_BLOCK_FINISH &&
            state.avail_out == 0;
 }
 

@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "dcu/kernels/kernels.h"
 
 /* All in bytes of a plane. */
 enum { VECTOR = 16, BATCH = 1 << 12, HELD_LEAST = 1 << 14, READ_BYTES = 1 << 15 };
@@ -25,7 +24,6 @@ struct plane {
 
 struct planes {
     struct chunk_writer *out;
-    void (*weave)(struct planes *planes, size_t size);
     struct plane *items;
     size_t count;
     uint64_t length;
@@ -147,7 +145,7 @@ weave_sized(const uint8_t *const *planes, size_t sample_size, size_t size, uint8
     }
 }
 
-static inline __attribute__((always_inline)) void weave_any(struct planes *planes, size_t size)
+static void weave(struct planes *planes, size_t size)
 {
     static const uint8_t zeros[BATCH + VECTOR];
     const uint8_t *next[PLANES_MAX];
@@ -167,21 +165,6 @@ static inline __attribute__((always_inline)) void weave_any(struct planes *plane
     default:
         weave_sized(next, 8, size, planes->samples);
     }
-}
-
-/* The same code, where its instructions can have three operands. */
-#ifdef __x86_64__
-__attribute__((target("avx2")))
-#endif
-static void
-weave_avx2(struct planes *planes, size_t size)
-{
-    weave_any(planes, size);
-}
-
-static void weave_portable(struct planes *planes, size_t size)
-{
-    weave_any(planes, size);
 }
 
 static bool refill(struct plane *plane, struct error *err)
@@ -268,7 +251,7 @@ static bool pour_batch(struct planes *planes, struct error *err)
         hold(planes, MIN(ticks, 8 * size));
     } else {
         size = MIN(size, BATCH);
-        planes->weave(planes, size);
+        weave(planes, size);
         add_samples(planes, MIN(ticks, 8 * size));
     }
     planes->position += MIN(ticks, 8 * size);
@@ -317,7 +300,6 @@ bool planes_pour(struct input *const *inputs, size_t count, uint64_t length,
     bool ok = true;
 
     planes->out = out;
-    planes->weave = kernels_best() == &kernels_portable ? weave_portable : weave_avx2;
     planes->items = memory_new(count, sizeof(struct plane));
     planes->count = count;
     planes->length = length;

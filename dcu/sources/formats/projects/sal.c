@@ -190,8 +190,9 @@ static bool mark_edges(struct sal *sal, uint8_t *flips, uint64_t from, uint64_t 
         while (*channel->edge < until) {
             const uint64_t *edge = channel->edge;
 
-            for (; *edge < until; edge++)
-                flips[(*edge - from) * size + i / 8] ^= bit;
+#pragma GCC unroll 4
+            for (uint64_t sample = 0; (sample = *edge) < until; edge++)
+                flips[(sample - from) * size + i / 8] ^= bit;
             channel->edge = edge;
             if (*edge == TICK_NEVER && !refill(sal, channel))
                 return false;
@@ -200,37 +201,47 @@ static bool mark_edges(struct sal *sal, uint8_t *flips, uint64_t from, uint64_t 
     return true;
 }
 
-/* Eight bytes at a time, so it rounds `size` up. It clears the flips. */
-static inline __attribute__((always_inline)) uint64_t
-add_up_sized(uint8_t *samples, uint64_t *flips, size_t size, uint64_t levels, unsigned bits)
+typedef uint64_t word_pair __attribute__((vector_size(16)));
+
+/* Turns the flips into samples of that many bits, two words at a time; so it rounds `size` up. */
+static inline __attribute__((always_inline)) uint64_t add_up_sized(word_pair *flips, size_t size,
+                                                                   uint64_t levels, unsigned bits)
 {
-    uint64_t each = UINT64_MAX / low_bits(bits);
-    uint64_t before = levels * each;
+    word_pair before = (word_pair){ 0 } + levels * (UINT64_MAX / low_bits(bits));
 
-    for (size_t i = 0; 8 * i < size; i++) {
-        uint64_t word = flips[i];
+    for (size_t i = 0; i * sizeof *flips < size; i++) {
+        word_pair sums = flips[i];
 
-        flips[i] = 0;
+#pragma GCC unroll 3
         for (unsigned shift = bits; shift < 64; shift *= 2)
-            word ^= word << shift;
-        memcpy(samples + 8 * i, &(uint64_t){ word ^ before }, 8);
-        before ^= (word >> (64 - bits)) * each;
+            sums ^= sums << shift;
+
+        word_pair totals = sums >> (64 - bits);
+
+#pragma GCC unroll 3
+        for (unsigned shift = bits; shift < 64; shift *= 2)
+            totals |= totals << shift;
+        flips[i] = sums ^ before ^ __builtin_shufflevector((word_pair){ 0 }, totals, 0, 2);
+        before ^= totals ^ __builtin_shufflevector(totals, totals, 1, 0);
     }
-    return before & low_bits(bits);
+    return before[0] & low_bits(bits);
 }
 
-static void add_up(struct sal *sal, uint8_t *samples, uint64_t *flips, size_t size)
+/* It works aside: small stores to the room would each wait for the core that last had it. */
+static void add_up(struct sal *sal, uint8_t *samples, word_pair *flips, size_t size)
 {
     size_t sample_size = sal->out->sample_size;
 
-    sal->levels = sample_size == 1   ? add_up_sized(samples, flips, size, sal->levels, 8)
-                  : sample_size == 2 ? add_up_sized(samples, flips, size, sal->levels, 16)
-                  : sample_size == 4 ? add_up_sized(samples, flips, size, sal->levels, 32)
-                                     : add_up_sized(samples, flips, size, sal->levels, 64);
+    sal->levels = sample_size == 1   ? add_up_sized(flips, size, sal->levels, 8)
+                  : sample_size == 2 ? add_up_sized(flips, size, sal->levels, 16)
+                  : sample_size == 4 ? add_up_sized(flips, size, sal->levels, 32)
+                                     : add_up_sized(flips, size, sal->levels, 64);
+    memcpy(samples, flips, size);
+    memset(flips, 0, MIN(size + sizeof *flips, WINDOW_BYTES));
 }
 
 /* Fills the chunk writer's room, or as much of it as comes before a quiet stretch. */
-static bool draw_room(struct sal *sal, uint64_t *flips)
+static bool draw_room(struct sal *sal, word_pair *flips)
 {
     size_t sample_size = sal->out->sample_size;
     uint64_t from = sal->begin + sal->out->now;
@@ -254,7 +265,7 @@ static bool draw_room(struct sal *sal, uint64_t *flips)
 
 static bool draw_samples(struct sal *sal)
 {
-    uint64_t flips[WINDOW_BYTES / 8] = { 0 };
+    word_pair flips[WINDOW_BYTES / sizeof(word_pair)] = { 0 };
 
     for (uint64_t from = 0; (from = sal->begin + sal->out->now) < sal->end;) {
         uint64_t quiet = MIN(next_edge(sal), sal->end) - from;

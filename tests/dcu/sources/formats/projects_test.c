@@ -105,8 +105,8 @@ TEST(every_layout_gives_what_the_same_capture_does_as_a_sigrok_session)
                   "m() { pdu activity $1 'D*' \"D0 ^ D%zu\" --interval 7777us --format csv &&\n"
                   "  pdu activity $1 'D*' --start %" PRIu64 "us --format csv; }\n"
                   "m x.sr >want && test -s want && m x.sal | cmp - want &&\n"
-                  "export PROBETOP_KERNELS=%s && m x.dsl | cmp - want",
-                  sample.count - 1, sample.length / 3 * 2, i % 3 == 1 ? "portable" : "avx2");
+                  "m x.dsl | cmp - want",
+                  sample.count - 1, sample.length / 3 * 2);
         logic_sample_free(&sample);
     }
 }

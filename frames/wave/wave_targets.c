@@ -26,6 +26,8 @@ static void add_usual_rows(struct display *rows, const struct screen *screen, si
     const struct reading *reading = NULL;
     size_t had = rows->signals.count;
 
+    if (screen->station->playback.model && had > 0)
+        words_add(&rows->signals, "*");
     if (screen->station->playback.model)
         return;
     for (size_t i = 0; (reading = model_find(screen_model(screen), DISPLAY_DECODE, i)); i++)

@@ -285,8 +285,7 @@ static void add_timing(struct buffer *out, const struct report *report, const st
     double longest = timebase_length(base, timing->total.max);
 
     buffer_add_text(out, "<div class=cards>");
-    if (!timing->rebinned)
-        add_histogram(out, timing, base);
+    add_histogram(out, timing, base);
     if (timing->intervals > 1) {
         begin_figure(
             out,

@@ -37,7 +37,8 @@ static const char text_style[] =
 static const char plot_style[] =
     ".cards{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(420px,100%),1fr));"
     "gap:12px;margin:12px 0}\n"
-    "figcaption{margin-bottom:8px}figcaption small{float:right;color:var(--dim);font-size:13px}\n"
+    "figcaption{margin-bottom:8px}figcaption small{float:right;margin-left:12px;"
+    "color:var(--dim);font-size:13px}\n"
     "svg{display:block;width:100%;overflow:visible}path{vector-effect:non-scaling-stroke}\n"
     "figure svg{height:120px;border-bottom:1px solid var(--rule)}\n"
     ".strip{width:36%;min-width:200px}.strip svg{height:34px;background:var(--page)}\n"

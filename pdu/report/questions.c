@@ -28,6 +28,21 @@ static bool can_be_scanned(const char *source)
            stat(source, &file) == 0 && (S_ISREG(file.st_mode) || S_ISDIR(file.st_mode));
 }
 
+/* The pauses between a UART's messages would pass for hangs. */
+static void ask_for_spectra(const struct overview *overview, display_list *out)
+{
+    display_list spectra = { 0 };
+
+    rows_suggest(overview, DISPLAY_SPECTRUM, &spectra);
+    for (struct display *each = spectra.items; each < spectra.items + spectra.count; each++) {
+        if (each->options[DISPLAY_PERIOD] && text_starts_with(each->signals.items[0], "uart("))
+            display_free(each);
+        else
+            ARRAY_PUSH(*out, *each);
+    }
+    free(spectra.items);
+}
+
 static void ask_of_rows(const struct overview *overview, bool may_wake, display_list *out)
 {
     struct display activity = { .kind = DISPLAY_ACTIVITY };
@@ -47,7 +62,7 @@ static void ask_of_rows(const struct overview *overview, bool may_wake, display_
     }
     if (activity.signals.count > 0)
         ARRAY_PUSH(*out, activity);
-    rows_suggest(overview, DISPLAY_SPECTRUM, out);
+    ask_for_spectra(overview, out);
     rows_suggest(overview, DISPLAY_WORDMAP, out);
 }
 

@@ -280,6 +280,19 @@ static void take_entry(struct pass *pass, const struct entry *entry)
         ARRAY_PUSH(report->alerts, { entry->record.start, memory_text(entry->text) });
 }
 
+/* A timer chooses its bins early, and what comes later may lie far beyond them. */
+static void suit_bins(struct timing *timing)
+{
+    struct spectrum *total = &timing->total;
+    bool missed = total->under + total->over > total->count / 10 &&
+                  !timing->plan->display.options[DISPLAY_BIN];
+
+    if (total->count == 0 || !(missed || timing->rebinned))
+        return;
+    spectrum_choose_bins(
+        total, spectrum_is_of_duties(timing->plan) ? &spectrum_shares_base : timing->base, true);
+}
+
 /* Damage leaves holes that no gap tells of, so the signals' own coverage is believed first. */
 static void conclude(struct pass *pass)
 {
@@ -297,6 +310,8 @@ static void conclude(struct pass *pass)
     }
     if (!told)
         report->covered = length - MIN(length, pass->gap_ticks);
+    for (size_t i = 0; i < report->timings.count; i++)
+        suit_bins(report->timings.items[i]);
     pairing_conclude(pass->pairing, report);
 }
 

@@ -54,7 +54,7 @@ struct timing {
     struct sum details;      /* of that plan's keys and lists */
     struct spectrum total;
     bool paired;   /* they are delays, from requests to their answers */
-    bool rebinned; /* the bins changed on the way, so their counts mean nothing */
+    bool rebinned; /* the bins changed on the way, so they are chosen anew */
     struct spread slots[REPORT_SLOTS];
     uint64_t intervals;
     uint64_t end, details_end; /* of the latest interval, in the source's ticks, */

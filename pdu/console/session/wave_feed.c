@@ -98,8 +98,7 @@ struct wave_feed *wave_feed_open(struct origin *origin, struct wave_pane *pane, 
         return NULL;
     pane->info = (struct source_info){ .kind = origin->info->kind,
                                        .timebase = origin->info->timebase,
-                                       .sampled = origin->info->sampled ||
-                                                  !origin_can(origin, ORIGIN_WIRES) };
+                                       .sampled = origin->info->sampled };
     pane->rows_changed = true;
     look_at_extent(&feed);
     if (origin_can(origin, ORIGIN_SEEKS))

@@ -14,6 +14,7 @@ struct loader {
     struct diskette *diskette;
     word_list names; /* of the rows that were kept */
     struct kept_waves *out;
+    struct tree loaded; /* their names, without a ! */
     /* Of the row that is being loaded: */
     struct column column;
     excerpt_list excerpts;
@@ -84,6 +85,7 @@ static void take_excerpt(void *context, const struct wave_excerpt *excerpt)
 /* A row whose excerpts are all damaged is still there, with nothing in it. */
 static bool load_row(struct loader *loader, const char *name, const char *shown, bool inverted)
 {
+    tree_add_text(&loader->loaded, name + (*name == '!'));
     loader->column = (struct column){ 0 };
     loader->excerpts = (excerpt_list){ 0 };
     diskette_each_excerpt(loader->diskette, name, take_excerpt, loader);
@@ -115,14 +117,21 @@ static bool refuse(const struct loader *loader, const char *typed, struct error 
     return false;
 }
 
+/* Whether there is any. One that is there already, or its opposite, is not repeated. */
 static bool load_matches(struct loader *loader, const char *pattern)
 {
-    size_t had = loader->out->rows.count;
+    bool any = false;
 
-    for (size_t i = 0; i < loader->names.count && loader->out->rows.count < WAVE_ROWS_MAX; i++)
-        if (text_matches(pattern, loader->names.items[i]))
-            load_row(loader, loader->names.items[i], loader->names.items[i], false);
-    return loader->out->rows.count > had;
+    for (size_t i = 0; i < loader->names.count && loader->out->rows.count < WAVE_ROWS_MAX; i++) {
+        const char *name = loader->names.items[i];
+
+        if (!text_matches(pattern, name))
+            continue;
+        any = true;
+        if (!tree_has_text(&loader->loaded, name + (*name == '!')))
+            load_row(loader, name, name, false);
+    }
+    return any;
 }
 
 /* A wire that was kept also answers for its opposite. */
@@ -145,22 +154,26 @@ static bool load_named(struct loader *loader, const char *typed, struct error *e
     return !*err->text && refuse(loader, typed, err);
 }
 
+/* Symbols that were recorded stand, since the ELF file may have gone or been built anew. */
 static bool give_names(const struct loader *loader, const struct display *rows, size_t first,
                        struct error *err)
 {
-    const char *list = rows->options[DISPLAY_NAMES];
     struct column *sole = NULL;
     size_t words = 0;
+    bool named = false;
 
     for (size_t i = first; i < loader->out->rows.count; i++) {
-        if (loader->out->rows.items[i].column.word && !loader->out->rows.items[i].column.sensor) {
-            sole = &loader->out->rows.items[i].column;
-            words++;
-        }
+        struct column *column = &loader->out->rows.items[i].column;
+
+        named |= column->names != NULL;
+        words += column->word && !column->sensor;
+        sole = column->word && !column->sensor ? column : sole;
     }
+    if (named && (words != 1 || rows->options[DISPLAY_ELF]))
+        return true;
     if (words != 1)
         return FAIL(err, "--%s is for one word, and there is none or several",
-                    list ? "names" : "elf");
+                    rows->options[DISPLAY_ELF] ? "elf" : "names");
     return column_take_names(sole, rows, loader->origin->scope, err);
 }
 
@@ -182,6 +195,7 @@ bool kept_rows_load(struct origin *origin, struct diskette *diskette,
     for (size_t i = 0; ok && i < rows->signals.count; i++)
         ok = load_named(&loader, rows->signals.items[i], err);
     ok = ok && (!display_gives_names(rows) || give_names(&loader, rows, first, err));
+    tree_free(&loader.loaded, free);
     words_free(&loader.names);
     return ok;
 }

@@ -76,7 +76,8 @@ static bool report_on(const char *diskette, const struct report_run *run, struct
 
 static bool make_scratch(struct scratch *scratch, struct error *err)
 {
-    const char *parent = getenv("TMPDIR") && *getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
+    const char *given = getenv("TMPDIR");
+    const char *parent = given && *given ? given : "/tmp";
 
     scratch->folder = memory_format("%s/probetop-XXXXXX", parent);
     if (!mkdtemp(scratch->folder))

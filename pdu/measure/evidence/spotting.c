@@ -50,15 +50,12 @@ static void spot(const struct sighting *sighting, struct elapsed duration, bool 
                  const struct word_value *key)
 {
     const struct column *column = spectrum_columns(sighting->plan).key;
-    struct label text = { "" };
+    struct label text = key && column ? spectrum_value_label(column, *key) : (struct label){ "" };
     struct kept_moment moment = { MOMENT_WORST, .text = text.text, .rank = duration.length,
                                   .unfinished = unfinished };
 
-    if (!place_duration(sighting, duration, &moment.time))
-        return;
-    if (key && column)
-        text = spectrum_value_label(column, *key);
-    sighting->spot(sighting->context, moment);
+    if (place_duration(sighting, duration, &moment.time))
+        sighting->spot(sighting->context, moment);
 }
 
 /* Those that name their key come first, since the first look at a duration stands. */

@@ -80,7 +80,7 @@ static void add_wave(struct buffer *out, const char *diskette, const struct evid
 {
     const struct timebase *base = &evidence->info->timebase;
     uint64_t length = evidence->time.end - evidence->time.start;
-    double span = timebase_length(base, MAX(length + length / 4, 2 * MARGIN_TICKS_MIN));
+    double span = timebase_length(base, MAX(length + length / 4, UINT64_C(2) * MARGIN_TICKS_MIN));
     int power = MAX((int)floor(log10(span)) - 1, FEMTO);
 
     buffer_add_text(out, "pdu wave");

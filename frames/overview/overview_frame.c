@@ -12,6 +12,15 @@ static struct overview_listing list(const struct screen *screen)
                          screen->station->condition != CONDITION_LIVE);
 }
 
+/* Also what had left the backlog by the time that the scan was done. */
+static double gap_share(const struct overview *overview)
+{
+    const struct summary *run = overview->rows.count ? &overview->rows.items[0].results.run : NULL;
+    uint64_t length = run ? run->end - run->start : 0;
+
+    return length ? 1 - quotient_to_double(run->covered + run->count.unknown, length) : 0;
+}
+
 static void draw_heading(struct area row, const struct screen *screen,
                          const struct overview_listing *listing)
 {
@@ -32,6 +41,10 @@ static void draw_heading(struct area row, const struct screen *screen,
     row.width -= 2;
     if (listing->faults > 0)
         x = area_printf(row, x, 0, ROLE_WARNING, "%zu flagged", listing->faults) + 2;
+    if (gap_share(overview) > 0)
+        x = area_printf(row, x, 0, ROLE_WARNING, "%s in gaps",
+                        chart_percent(gap_share(overview), 2).text) +
+            2;
     if (listing->view->filter)
         x = area_printf(row, x, 0, ROLE_KEY, "/%s", listing->view->filter) + 2;
     if (more > 0)

@@ -1,5 +1,7 @@
 #include "pdu/console/session/overview.h"
 
+#include <string.h>
+
 #include "pdu/console/session/displays.h"
 #include "pdu/measure/overview/overview_job.h"
 #include "pdu/measure/overview/rows.h"
@@ -30,12 +32,14 @@ static void start(struct session *session, uint64_t from)
 {
     struct model *model = session->station.model;
     const struct origin *origin = session->origin;
+    const char *speed = session->station.settings[SETTING_SPEED];
     struct error ignored;
     struct overview_request request = {
         .beside = origin,
         .settings = { .source = session->source, .channel = CHANNEL_OVERVIEW },
         .from = from,
         .length = session->glimpse.length,
+        .paced = speed ? strcmp(speed, "max") != 0 : origin->info->kind == SOURCE_SIMULATED,
         /* The session's may be replaced at any time. */
         .library = library_file_load(session->library_path, origin->name, false, &ignored),
     };

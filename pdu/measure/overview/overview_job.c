@@ -22,6 +22,7 @@ struct overview_job {
     struct library *library;
     struct time_range range;
     uint64_t length;
+    bool paced;
     struct scan scan;
     struct origin *origin; /* once the scan is done, and until the source is */
     size_t set_up, timed;  /* rows */
@@ -177,8 +178,13 @@ static void choose_interval(const struct overview_job *job)
     enum source_kind kind = scan->origin->info->kind;
     bool endless = kind == SOURCE_LIVE || kind == SOURCE_SIMULATED;
     uint64_t usual = MAX(ratio_floor(origin_usual_interval(scan->origin), 1) / POINTS_A_SECOND, 1);
-    uint64_t end =
-        MIN(job->range.end, endless || scan->partial ? job->length : scan->origin->cursor);
+    uint64_t end = MIN(job->range.end, job->length);
+
+    if (!endless && !scan->partial)
+        end = MIN(job->range.end, scan->origin->cursor);
+    else if (source_is_shared(kind))
+        end = TICK_NEVER;
+
     uint64_t least =
         MAX((scan->origin->cursor - MIN(scan->origin->cursor, job->range.start)) / POINTS_OF_SCAN,
             scan->origin->info->sampled ? SAMPLES_A_POINT_MIN : 1);
@@ -187,6 +193,8 @@ static void choose_interval(const struct overview_job *job)
     overview->interval = end != TICK_NEVER ? overview->length / TREND_POINTS + 1
                          : endless         ? usual
                                            : MIN(least, usual);
+    if (job->paced)
+        overview->interval = MIN(overview->interval, usual);
     overview->has_lately = end == TICK_NEVER && kind != SOURCE_FILE;
 }
 
@@ -216,7 +224,8 @@ struct overview_job *overview_job_new(const struct overview_request *request,
     *job = (struct overview_job){ .overview = overview,
                                   .library = request->library,
                                   .range = { request->from, request->beside->range.end },
-                                  .length = request->length };
+                                  .length = request->length,
+                                  .paced = request->paced };
     keep_settings(job, request);
     overview->scanning = true;
     overview_start(overview, request->from);

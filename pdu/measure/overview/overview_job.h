@@ -13,6 +13,7 @@ struct overview_request {
         settings;            /* that that was opened with, but the first of three channels */
     uint64_t from;           /* the tick to start at */
     uint64_t length;         /* of the source, or a guess; TICK_NEVER without either */
+    bool paced;              /* it is played against the clock, so results must come often */
     struct library *library; /* it takes this over */
 };
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "pdu/measure/origin_class.h"
 #include "pdu/measure/scan/steps.h"
 #include "pdu/measure/wires/backlog.h"
 
@@ -16,6 +17,12 @@ enum move scan_call(struct feed *feed, struct error *err)
         return MOVE_ENDED;
     feed_send(feed);
     return MOVE_DONE;
+}
+
+void scan_emit_approach(struct origin *origin)
+{
+    if (origin->cursor < origin->range.start)
+        EMIT(feed_code(origin->feed), APPROACH, origin->range.start);
 }
 
 bool scan_begin(const struct scan_request *request, struct scan *out, struct error *err)
@@ -37,6 +44,23 @@ static enum move choose(struct scan *scan, struct error *err)
         return move;
     chooser_free(scan->chooser);
     scan->chooser = NULL;
+    scan->approaching = true;
+    scan_emit_approach(scan->origin);
+    return MOVE_DONE;
+}
+
+static enum move approach(struct scan *scan, struct error *err)
+{
+    enum move move = scan_call(scan->origin->feed, err);
+
+    if (move != MOVE_ENDED && scan->origin->cursor < scan->origin->range.start &&
+        !origin_goes_on(scan->origin)) {
+        error_set(err, "interrupted before anything was measured");
+        return MOVE_FAULT;
+    }
+    if (move != MOVE_ENDED)
+        return move;
+    scan->approaching = false;
     scan->gatherer = gatherer_new(scan, err);
     return scan->gatherer ? MOVE_DONE : MOVE_FAULT;
 }
@@ -60,6 +84,8 @@ enum move scan_advance(struct scan *scan, struct error *err)
 {
     if (scan->chooser)
         return choose(scan, err);
+    if (scan->approaching)
+        return approach(scan, err);
     if (scan->gatherer)
         return gather(scan, err);
     if (!scan->trial) {

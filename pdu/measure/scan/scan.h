@@ -25,6 +25,7 @@ struct scan {
     /* How far it has come. */
     struct scan_request request;
     struct chooser *chooser;
+    bool approaching;
     struct gatherer *gatherer;
     size_t proposing;
     struct trial *trial;

@@ -33,3 +33,5 @@ void bus_trial_free(struct trial *trial);
 
 /* As feed_call(). */
 enum move scan_call(struct feed *feed, struct error *err);
+/* For that: the way to the start of the range, for which origin_skip() would wait. */
+void scan_emit_approach(struct origin *origin);

@@ -50,10 +50,9 @@ struct survey *survey_new(const struct scan *scan, const id_list *ids)
     instruction_encode_list(code, INSTRUCTION(COUNTERS, 0), NULL, 0);
     for (size_t i = 0; i < ids->count; i++)
         EMIT(code, PLAIN, 0, ids->items[i], 1);
-    if (!origin_skip(survey->origin, &ignored)) {
-        origin_close(survey->origin);
-        survey->origin = NULL;
-    }
+    if (survey->origin->range.end != TICK_NEVER)
+        EMIT(code, LIMIT, survey->origin->range.end);
+    scan_emit_approach(survey->origin);
     return survey;
 }
 

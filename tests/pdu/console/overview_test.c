@@ -72,6 +72,16 @@ TEST(rows_have_the_figures_that_the_commands_give)
     desk_close(desk);
 }
 
+TEST(it_keeps_to_the_range)
+{
+    struct desk *desk = open_settled("test:board --start 1.5s --for 1s");
+
+    assert_contains(screen_of(desk), "1 s from 1.5 s");
+    assert_null(strstr(screen_of(desk), "hang"));
+    assert_contains(row_with(desk, "IRQ"), "130/s");
+    desk_close(desk);
+}
+
 TEST(one_key_leads_from_the_demo_board_to_its_hang)
 {
     window_open(80, 24, "pdu test:board");
@@ -398,6 +408,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rows_have_the_figures_that_the_commands_give),
+        cmocka_unit_test(it_keeps_to_the_range),
         cmocka_unit_test_teardown(one_key_leads_from_the_demo_board_to_its_hang, window_close),
         cmocka_unit_test(rows_sort_and_filter),
         cmocka_unit_test(a_row_opens_its_displays_without_saving_them),

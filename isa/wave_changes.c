@@ -102,7 +102,7 @@ static inline void pack_last(struct wave_changes *changes)
     unsigned value_size = cell->value > 1 ? bytes_of(cell->value) : 0;
     bool details = entry->merged || cell->state != WAVE_KNOWN || cell->changes != 1;
     bool toggles = cell->least == 0 && cell->most == 1;
-    uint8_t *at = packed->capacity - packed->size >= ENTRY_BYTES_MAX
+    uint8_t *at = packed->bytes && packed->capacity - packed->size >= ENTRY_BYTES_MAX
                       ? packed->bytes + packed->size
                       : buffer_room(packed, ENTRY_BYTES_MAX);
 

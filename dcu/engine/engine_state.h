@@ -34,11 +34,11 @@ struct engine {
     uint64_t replay_to;  /* after a rewind: chunks are passed over until one gets that far */
     bool replaying;
 
-    bool has_clock; /* an external one */
+    bool has_clock;   /* an external one */
+    bool revisits;    /* a shared source, and its cycles are those of another channel */
+    bool joined_late; /* later than that did */
     struct cycle_anchor clocked_from;
     ARRAY(struct cycle_anchor) anchors; /* of a shared source, for those who revisit it */
-    bool revisits;    /* such a one, and its cycles are those of another channel */
-    bool joined_late; /* later than that did */
 };
 
 /* Brings the panel's own time to the cursor, so that the next block starts there. */

@@ -66,11 +66,11 @@ static struct ring_room *new_entry(size_t size)
     return entry;
 }
 
-void ring_room_free(struct ring_room *entry)
+void ring_room_free(struct ring_room *room)
 {
-    if (entry)
-        free(entry->data);
-    free(entry);
+    if (room)
+        free(room->data);
+    free(room);
 }
 
 static void let_go(struct ring *ring, struct ring_room *entry)
@@ -254,31 +254,31 @@ void ring_publish(struct ring *ring, const struct chunk *chunk, size_t used)
     ring_publish_room(ring, chunk, entry);
 }
 
-void ring_publish_room(struct ring *ring, const struct chunk *chunk, struct ring_room *entry)
+void ring_publish_room(struct ring *ring, const struct chunk *chunk, struct ring_room *room)
 {
-    entry->chunk = *chunk;
-    entry->chunk.samples = chunk->sample_size ? entry->data : NULL;
-    entry->chunk.changes = entry->data;
-    entry->chunk.gap = entry->gap = memory_text(chunk->gap);
-    entry->chunk.note = entry->note = memory_text(chunk->note);
-    entry->next = NULL;
-    entry->holders = 1;
+    room->chunk = *chunk;
+    room->chunk.samples = chunk->sample_size ? room->data : NULL;
+    room->chunk.changes = room->data;
+    room->chunk.gap = room->gap = memory_text(chunk->gap);
+    room->chunk.note = room->note = memory_text(chunk->note);
+    room->next = NULL;
+    room->holders = 1;
     pthread_mutex_lock(&ring->lock);
-    ring->ahead = MAX(ring->ahead, CLAMP(AHEAD_ROOMS * entry->size, AHEAD_MIN, AHEAD_MAX));
+    ring->ahead = MAX(ring->ahead, CLAMP(AHEAD_ROOMS * room->size, AHEAD_MIN, AHEAD_MAX));
     ring->full = !ring->live && ring->end_offset - ring->slowest_offset > ring->ahead;
     while (ring->full && !ring->stopped && !readers_have_all(ring))
         pthread_cond_wait(&ring->room_made, &ring->lock);
     if (ring->stopped) {
-        let_go(ring, entry);
+        let_go(ring, room);
     } else {
-        entry->offset = ring->end_offset;
-        ring->end_offset += entry->size + ENTRY_OVERHEAD;
+        room->offset = ring->end_offset;
+        ring->end_offset += room->size + ENTRY_OVERHEAD;
         ring->end_tick = chunk->end;
-        *(ring->newest ? &ring->newest->next : &ring->oldest) = entry;
-        ring->newest = entry;
+        *(ring->newest ? &ring->newest->next : &ring->oldest) = room;
+        ring->newest = room;
         for (struct ring_reader *reader = ring->readers; reader; reader = reader->next_reader)
             if (!reader->next)
-                reader->next = entry;
+                reader->next = room;
         if (ring->live)
             trim(ring);
     }

@@ -183,7 +183,7 @@ static bool log_many_values(const struct work *work, size_t word, uint64_t rows)
 
 static void log_word(const struct work *work)
 {
-    uint64_t changes[BLOCK_WORDS];
+    uint64_t changes[BLOCK_WORDS] = { 0 };
     size_t first = work->first_row / 64;
     size_t end = (work->end_row + 63) / 64;
     bool merges = wave_log_grain(work->log) > 1 && !work->unknowns && work->form != WAVE_REAL;

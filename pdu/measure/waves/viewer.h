@@ -40,7 +40,7 @@ struct wave_question {
     size_t transfers;            /* the most to list for a bus, up to WAVE_LISTED_MAX */
 };
 
-void viewer_ask(struct viewer *viewer, struct wave_question question);
+void viewer_ask(struct viewer *viewer, struct wave_question picture);
 
 /* The first in the range, or the last. */
 struct wave_search {

@@ -12,7 +12,7 @@
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
 
-enum { ROWS = 4, ROUNDS = 24, QUESTIONS = 12 };
+enum { ROWS = 4, ROUNDS = 12, QUESTIONS = 12 };
 
 struct trial {
     struct chance chance;

@@ -22,7 +22,6 @@ static void draw_title(struct area row, const struct overview_listing *listing,
                         : listing->base->cycles              ? "rate, a cycle"
                                                              : "rate, a second";
 
-    area_fill(row, U'─', ROLE_AXIS);
     if (line->type == LINE_IDLE) {
         area_printf(row, 2, 0, ROLE_HEADING, " %s ", line->row->idle);
         return;
@@ -134,11 +133,16 @@ static void draw_chart(struct area area, const struct screen *screen,
 }
 
 void overview_draw_details(struct area area, const struct screen *screen,
-                           const struct overview_listing *listing)
+                           const struct overview_listing *listing, size_t below)
 {
     const struct listed_row *line = listing_current(listing);
+    struct area rule = area_take_top(&area, 1);
 
-    draw_title(area_take_top(&area, 1), listing, line);
+    area_fill(rule, U'─', ROLE_AXIS);
+    if (below > 0)
+        rule.width = area_text_before(rule, rule.width - 2, 0, ROLE_KEY,
+                                      label_printf(" ↓ %s more ", units_grouped(below).text).text);
+    draw_title(rule, listing, line);
     if (overview_row_is_idle(line->row)) {
         char *names = listed_name(listing, line);
 

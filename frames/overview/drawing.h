@@ -15,9 +15,9 @@ static inline void overview_spot(struct area area, enum overview_spot what, size
 /* Its headings, and each line in that many rows. It scrolls the view to the cursor. */
 void overview_draw_table(struct area area, const struct overview_listing *listing, int rows,
                          size_t *top);
-/* All about the line at the cursor, with a chart if there is room. */
+/* All about the line at the cursor, with a chart if there is room. `below` rows are cut off. */
 void overview_draw_details(struct area area, const struct screen *screen,
-                           const struct overview_listing *listing);
+                           const struct overview_listing *listing, size_t below);
 
 /* Transfers that take no time, as within one cycle, have only a rate to show. */
 static inline bool overview_trend_is_load(const struct overview_row *row)

@@ -127,7 +127,7 @@ static void fold_idle(struct overview_listing *listing)
     size_t first = listing->lines.count;
 
     for (const struct overview_row *row = overview->rows.items;
-         row < overview->rows.items + overview->rows.count; row++) {
+         row && row < overview->rows.items + overview->rows.count; row++) {
         size_t i = first;
 
         if (!overview_row_is_idle(row))

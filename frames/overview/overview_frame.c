@@ -64,10 +64,16 @@ static void draw_listing(struct screen *screen, struct area area,
         rows--;
 
     int details = area.height >= 3 * CHARTED_ROWS ? CHARTED_ROWS : DETAILS_ROWS;
+    struct area table = area_take_top(&area, MIN(1 + rows * lines, area.height - details));
 
-    overview_draw_table(area_take_top(&area, MIN(1 + rows * lines, area.height - details)), listing,
-                        rows, &screen->overview.top);
-    overview_draw_details(area, screen, listing);
+    overview_draw_table(table, listing, rows, &screen->overview.top);
+
+    size_t end = screen->overview.top + (size_t)((table.height - 1) / rows);
+    size_t below = 0;
+
+    for (size_t i = end; i < listing->lines.count; i++)
+        below += listing->lines.items[i].type != LINE_SCOPE;
+    overview_draw_details(area, screen, listing, below);
 }
 
 static void render(struct screen *screen, struct area area)

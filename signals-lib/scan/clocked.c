@@ -97,7 +97,7 @@ static bool find_port(struct index *index, const struct bus_info *bus, const str
 /* A port goes by several names as it passes through modules, and AXI's channels are streams too. */
 static bool is_known(const port_list *ports, const struct port *port)
 {
-    for (const struct port *each = ports->items; each < ports->items + ports->count; each++)
+    for (const struct port *each = ports->items; each && each < ports->items + ports->count; each++)
         for (size_t i = 0; i < BUS_LINES_MAX; i++)
             if (each->lines[i] && each->lines[i]->id == port->first->id &&
                 (each->bus != port->bus ||
@@ -158,7 +158,7 @@ id_list findings_wanted_probes(const struct probes *probes)
     port_list ports = find_ports(&index);
     id_list ids = { 0 };
 
-    for (const struct port *port = ports.items; port < ports.items + ports.count; port++) {
+    for (const struct port *port = ports.items; port && port < ports.items + ports.count; port++) {
         const struct probe *clocks[CLOCKS_MAX];
 
         for (size_t i = find_clocks(&index, port, clocks); i-- > 0;)

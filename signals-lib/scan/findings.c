@@ -204,7 +204,8 @@ void findings_settle(const struct stretch *stretch, finding_list *findings)
 
     find_parallel(&finder, taken);
     find_plain(&finder, taken);
-    for (struct scan_finding *each = settled.items; each < settled.items + settled.count; each++)
+    for (struct scan_finding *each = settled.items; each && each < settled.items + settled.count;
+         each++)
         for (size_t i = 0; i < each->lines.count; i++)
             words_add(&each->signals, stretch->lines.items[each->lines.items[i]].name);
     findings_free(findings);

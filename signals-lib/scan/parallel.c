@@ -1,6 +1,7 @@
 /* Parallel buses: a dump's vectors, and numbered wires that change together. */
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 #include "signals-lib/expression.h"
 #include "signals-lib/hierarchy.h"
@@ -14,7 +15,7 @@ bool findings_is_state(const struct probes *probes, const struct probe *probe)
 
     return probe_width(probe) > 1 && probe_width(probe) <= STATE_BITS_MAX &&
            (probes_value_names(probes, probe) || strcasestr(name, "state") ||
-            strcasestr(name, "fsm"));
+            strcasestr(name, "fsm") || strcasecmp(name, "st") == 0);
 }
 
 static void add_vector(const struct finder *finder, size_t index)

@@ -271,7 +271,8 @@ static bool propose_selects(const struct spi_clock *bus)
     }
     if (framings.count > 0)
         qsort(framings.items, framings.count, sizeof *framings.items, by_merit);
-    for (struct framing *each = framings.items; each < framings.items + framings.count; each++) {
+    for (struct framing *each = framings.items; each && each < framings.items + framings.count;
+         each++) {
         if (found < SELECTS_MAX && !overlaps(each, framed) && propose(bus, each)) {
             found++;
             for (size_t i = 0; i < each->bursts.count; i++)

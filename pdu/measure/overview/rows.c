@@ -107,7 +107,7 @@ static void describe_bus(struct overview_row *row, const struct scope *scope)
         offer_field(row, &use->config);
         if (use->config.bus->opcode == ISA_UART) {
             free(row->displays[DISPLAY_SPECTRUM]);
-            offer(row, DISPLAY_SPECTRUM, row->signal, "--period --axis log");
+            offer(row, DISPLAY_SPECTRUM, row->signal, "--period --axis log --scale log");
             row->opens = DISPLAY_HISTORY;
             row->regular = true;
         }

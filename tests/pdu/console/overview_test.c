@@ -221,6 +221,7 @@ TEST(a_design_starts_from_its_clocks_handshakes_and_states)
     assert_contains(screen_of(desk), "5/16");
     assert_contains(screen_of(desk), "top.dma.state");
     desk_type(desk, "\033a");
+    assert_contains(screen_of(desk), "↓ 9 more");
     assert_contains(screen_of(desk), "wirec");
     desk_close(desk);
 

@@ -24,11 +24,6 @@ static const char *const programs[] = {
     "watch u2, n3, 2, n2\ntrace u3, n2\nstart u0, 50\nstart u1, 50\nstart u2, 0\nstart u3, 0\n"
     "look\nadvance 99\ndescribe",
     "connect n2, p0\nclock n2\nconnect n2, p3\nskip 7\nperiods u0, n2\nstart u0, 0\nlimit 90",
-    "connect n2, p0\nconnect n3, p14\nuart n4, 3, 8, 0, n3\nwaveform u0, 9000\n"
-    "row u0, 0, 9, 64, n0 n3\nrow u0, 2, 0, 8, n2 n2 n3\nrow u0, 4, 0, 1, n0 n4\n"
-    "row u0, 5, 0, 1, n0 n2\nstart u0, 0\nfirst u0, 50, 9000, 1, 3, 0\nadvance 9000\n"
-    "cells u0, 0, 9999, 0, 9, 0\ncells u0, 7, 40, 1, 80, 0\ncells u0, 8900, 9100, 2, 20, 3\n"
-    "last u0, 0, never, 0, 4, 1\ndigest u0, 100, 900, 2",
 };
 
 static struct scanner take_piece(struct scanner *input)
@@ -121,6 +116,28 @@ static bool run_requests(struct scanner input, struct error *err)
     return !*err->text;
 }
 
+static void sow_waveform(seed_list *seeds)
+{
+    struct buffer code = { 0 };
+
+    loopback_assemble(&code, "connect n2, p0\nconnect n3, p14\nuart n4, 3, 8, 0, n3");
+    EMIT(&code, WAVEFORM, 0, 9000);
+    instruction_encode_list(&code, INSTRUCTION(ROW, 0, WAVE_WIRE, 9, 64), (uint16_t[]){ 0, 3 }, 2);
+    instruction_encode_list(&code, INSTRUCTION(ROW, 0, WAVE_SIGNED, 0, 8), (uint16_t[]){ 2, 2, 3 },
+                            3);
+    instruction_encode_list(&code, INSTRUCTION(ROW, 0, WAVE_BUS, 0, 1), (uint16_t[]){ 0, 4 }, 2);
+    instruction_encode_list(&code, INSTRUCTION(ROW, 0, WAVE_EVENTS, 0, 1), (uint16_t[]){ 0, 2 }, 2);
+    EMIT(&code, START, 0, 0, 1);
+    EMIT(&code, FIRST, 0, 50, 9000, 1, 3, WAVE_CHANGE);
+    EMIT(&code, ADVANCE, 9000);
+    EMIT(&code, CELLS, 0, 0, 9999, 0, 9, 0);
+    EMIT(&code, CELLS, 0, 7, 40, 1, 80, 0);
+    EMIT(&code, CELLS, 0, 8900, 9100, 2, 20, 3);
+    EMIT(&code, LAST, 0, 0, TICK_NEVER, 0, 4, WAVE_FAILURE);
+    EMIT(&code, DIGEST, 0, 100, 900, 2);
+    add_piece(seeds_add(seeds, "waveform"), &code);
+}
+
 static void sow_requests(seed_list *seeds)
 {
     struct buffer code = { 0 }, stored = { 0 };
@@ -134,6 +151,7 @@ static void sow_requests(seed_list *seeds)
     instruction_encode_bytes(&code, ISA_STORE, stored.bytes, stored.size);
     EMIT(&code, RUN, 1000);
     add_piece(seeds_add(seeds, "stored"), &code);
+    sow_waveform(seeds);
     EMIT(&code, CLOSE, 0);
     EMIT(&code, REVISIT, 1, 1);
     EMIT(&code, ADVANCE, 100);

@@ -92,6 +92,7 @@ void collector_free(struct collector *collector)
     tree_free(&collector->known, free_subject);
     free(collector->subjects.items);
     words_free(&collector->others);
+    words_free(&collector->rows.wishes);
     buffer_free(&collector->name);
     free(collector);
 }

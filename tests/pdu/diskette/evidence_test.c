@@ -71,7 +71,7 @@ static void audit_excerpt(void *context, const struct wave_excerpt *excerpt)
         next += next < excerpt->count && excerpt->changes[next].tick == tick;
         REQUIRE(next > 0 && excerpt->changes[next - 1].state == WAVE_KNOWN &&
                     excerpt->changes[next - 1].value ==
-                        (audit->samples->bytes[tick] >> audit->bit & 1U),
+                        ((unsigned)audit->samples->bytes[tick] >> audit->bit & 1U),
                 "D%u is wrong at %" PRIu64, audit->bit, tick);
     }
     assert_int_equal(next, excerpt->count);

@@ -91,13 +91,23 @@ static bool prepare(struct trial *trial, struct trial *check, unsigned seconds, 
     return ok;
 }
 
+/* A real analyzer overruns once libsigrok's transfers, which hold half a second, are all full. */
+static bool check_pace(struct error *err)
+{
+    char *text = lines_read_file("late", err);
+    unsigned long late_ms = text ? strtoul(text, NULL, 10) : 0;
+    bool ok = text && (late_ms < 500 || FAIL(err, "samples had to wait for %lu ms", late_ms));
+
+    free(text);
+    return ok;
+}
+
 bool analyzer_load(struct contest *contest, unsigned seconds, struct error *err)
 {
     struct trial trial = { 0 };
     double before = children_seconds();
-    bool ok = prepare(&trial, &contest->check, seconds, err) && trial_run(&trial, err) &&
-              (trial.seconds < seconds + 0.5 ||
-               FAIL(err, "it took %.1f s for %u s of samples", trial.seconds, seconds));
+    bool ok =
+        prepare(&trial, &contest->check, seconds, err) && trial_run(&trial, err) && check_pace(err);
     char *used = ok ? lines_read_file("used", err) : NULL;
 
     if (used)

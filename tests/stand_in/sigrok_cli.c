@@ -8,7 +8,8 @@
  *   pattern   if there, has the bytes that it sends round and round; else the samples count from 0
  *
  * It adds its command line to "calls", and for each capture its process to "captures", the whole
- * samples that it sent to "sent", and the microseconds of processor that it took to "used".
+ * samples that it sent to "sent", the microseconds of processor that it took to "used", and the
+ * most milliseconds that a packet had to wait to "late".
  */
 #include <getopt.h>
 #include <inttypes.h>
@@ -170,6 +171,7 @@ static uint64_t send_samples(const struct call *call, uint64_t rate, uint64_t fi
     size_t size = make_pattern(pattern, call->sample_size);
     uint64_t began_ns = clock_now_ns();
     uint64_t sent = first;
+    uint64_t late_ns = 0;
 
     while (sent < end) {
         uint64_t next = MIN(sent + rate / PACKETS_A_SECOND, end);
@@ -184,7 +186,9 @@ static uint64_t send_samples(const struct call *call, uint64_t rate, uint64_t fi
             put(pattern + at % size, part);
         }
         sent = next;
+        late_ns = MAX(late_ns, clock_now_ns() - MIN(due_ns, clock_now_ns()));
     }
+    add_line("late", late_ns / NS_PER_MS);
     return sent;
 }
 

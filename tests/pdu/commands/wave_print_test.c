@@ -71,6 +71,13 @@ TEST(the_shortest_change_shows_wherever_it_is)
     }
 }
 
+TEST(a_gap_has_its_own_look)
+{
+    shell_write_text("g.vcd", HEAD "#0 1a #200 $dumpoff xa $end #400 $dumpon 0a $end #640\n");
+    assert_contains(wave("g.vcd a --span 640ns --width 40"), "▔▔▔▔▔▔▔▔▔▔░░░░░░░░░░____________\n");
+    assert_contains(wave("g.vcd a"), "░ no data");
+}
+
 TEST(without_rows_it_shows_the_buses_that_a_scan_finds)
 {
     shell_run(0, "pdu capture test:board board.vcd SCL SDA --for 300ms");
@@ -126,6 +133,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_draws_wires_names_and_unknown_time),
         cmocka_unit_test(the_shortest_change_shows_wherever_it_is),
+        cmocka_unit_test(a_gap_has_its_own_look),
         cmocka_unit_test(without_rows_it_shows_the_buses_that_a_scan_finds),
         cmocka_unit_test(a_pipe_and_an_endless_source_are_drawn_too),
         cmocka_unit_test(names_stay_text),

@@ -232,7 +232,7 @@ static inline void step(struct reader *reader)
 
 static struct reader reader_at(const struct wave_changes *changes, size_t page)
 {
-    struct reader reader = { .changes = changes, .index = page * PAGE_ENTRIES };
+    struct reader reader = { changes, page * PAGE_ENTRIES, .next = changes->packed.bytes };
 
     load(&reader);
     return reader;

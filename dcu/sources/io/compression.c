@@ -42,7 +42,7 @@ struct decompression {
     const char *kind;
     struct archive *archive;
     struct error *err;
-    bool opened, finished;
+    bool opened, has_given, finished;
     bool ended, failed; /* the input below has */
     uint64_t taken;     /* from that */
     uint8_t packed[1 << 16];
@@ -105,6 +105,25 @@ static ssize_t unpack(struct decompression *self, uint8_t *bytes, size_t size)
     return libarchive.archive_read_data(self->archive, bytes, size);
 }
 
+/* Each kind is named as its tool is. */
+static void explain_failure(const struct decompression *self, struct error *err)
+{
+    const char *name = self->input.name;
+    const char *cause = libarchive.archive_error_string(self->archive);
+
+    if (self->ended)
+        error_set(err,
+                  "%s is cut short within its compressed data, before a whole block; copy it "
+                  "again, or pipe in what \"%s -dc\" can save of it",
+                  name, self->kind);
+    else
+        error_set(err, "%s: its %s data cannot be unpacked (%s); copy or compress it again%s", name,
+                  self->kind, cause,
+                  strcmp(self->kind, "zstd") == 0 && !self->has_given
+                      ? ", or if that was with --long, pipe it through \"zstd -dc --long=31\""
+                      : "");
+}
+
 static ssize_t read_decompressed(struct input *input, uint8_t *bytes, size_t size,
                                  struct error *err)
 {
@@ -114,13 +133,13 @@ static ssize_t read_decompressed(struct input *input, uint8_t *bytes, size_t siz
 
     ssize_t count = self->finished ? 0 : unpack(self, bytes, size);
 
+    self->has_given |= count > 0;
     if (count > 0 || self->finished)
         return count;
     if (self->failed)
         return -1;
-    if (count < 0 && !self->ended) {
-        error_set(err, "%s: its %s data cannot be unpacked (%s); copy or compress it again",
-                  input->name, self->kind, libarchive.archive_error_string(self->archive));
+    if (count < 0 && !(self->ended && self->has_given)) {
+        explain_failure(self, err);
         return -1;
     }
     /* libarchive says nothing where the start of a further bzip2 stream is cut or damaged. */

@@ -67,7 +67,7 @@ TEST(one_that_is_cut_short_is_measured_as_far_as_it_can_be_unpacked)
         shell_run(0, "s=$(sed -n 2p got | cut -d, -f6); test $s -gt 180000 &&\n"
                      "test $(sed -n 2p got | cut -d, -f8) -eq $((s / 2))");
         assert_contains(shell_run(2, "head -c 20 %zu | pdu activity -", i).err,
-                        "standard input is cut short within its compressed data");
+                        "standard input is cut short within its compressed data, before a whole");
         assert_contains(shell_run(2, "{ cat %zu; head -c 3 %zu; } >x; pdu probes x", i, i).err,
                         "cut short");
         shell_run(0, "head -c -6 %zu >x; pdu activity x --for 1000s", i);
@@ -97,8 +97,11 @@ TEST(damage_is_refused)
 /* A frame that asks for a window of 2 TiB. */
 TEST(an_absurd_window_is_refused)
 {
-    assert_contains(shell_run(2, "printf '\\50\\265\\57\\375\\0\\370\\1\\0\\0' | pdu probes -").err,
-                    "its zstd data cannot be unpacked");
+    struct shell_result result =
+        shell_run(2, "printf '\\50\\265\\57\\375\\0\\370\\1\\0\\0' | pdu probes -");
+
+    assert_contains(result.err, "its zstd data cannot be unpacked");
+    assert_contains(result.err, "zstd -dc --long=31");
 }
 
 int main(void)

@@ -80,6 +80,7 @@ bool fst_speed(struct contest *contest, unsigned cycles, struct error *err);
 /* projects.c. The first two take the samples between the edges of the busiest probe. */
 
 bool projects_sal(struct contest *contest, unsigned period, struct error *err);
+bool projects_sal_clock(struct contest *contest, unsigned beat, struct error *err);
 bool projects_dsl(struct contest *contest, unsigned period, struct error *err);
 bool projects_zstd(struct contest *contest, unsigned cycles, struct error *err);
 

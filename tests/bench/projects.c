@@ -7,16 +7,24 @@
 /* The spans are those of sigrok's members, Logic's chunks at 100 MHz and DSView's blocks. */
 enum { SR_SPAN = 1 << 22, SAL_SPAN = 3342336, DSL_SPAN = 1 << 24 };
 
-/* Eight probes, each half as busy as the one before; the first changes once in `period` samples. */
-static bool prepare(struct contest *contest, const char *path, unsigned period, struct error *err)
+/*
+ * Eight probes, each half as busy as the one before; the first changes once in `period` samples.
+ * With a `beat`, that one is instead a clock which changes so often.
+ */
+static bool prepare(struct contest *contest, const char *path, unsigned period, unsigned beat,
+                    struct error *err)
 {
-    struct logic_sample sample = { .length = period < 100 ? 50000000 : 200000000 };
+    struct logic_sample sample = { .length = period < 100 ? 50000000 : 200000000,
+                                   .count = beat > 0 };
     struct chance chance = { period };
 
+    for (uint64_t at = beat; beat > 0 && at < sample.length; at += beat)
+        ARRAY_PUSH(sample.edges[0], at);
     for (unsigned probe = 0; probe < 8; probe++) {
         struct label name = label_printf("D%u", probe);
 
-        logic_sample_add(&sample, &chance, (UINT64_C(2) * period << probe) - 1, 0);
+        if (probe == sample.count)
+            logic_sample_add(&sample, &chance, (UINT64_C(2) * period << probe) - 1, 0);
 
         uint64_t pulses = logic_sample_pulses(&sample, probe);
 
@@ -38,12 +46,17 @@ static bool prepare(struct contest *contest, const char *path, unsigned period, 
 
 bool projects_sal(struct contest *contest, unsigned period, struct error *err)
 {
-    return prepare(contest, "same.sal", period, err);
+    return prepare(contest, "same.sal", period, 0, err);
+}
+
+bool projects_sal_clock(struct contest *contest, unsigned beat, struct error *err)
+{
+    return prepare(contest, "same.sal", 1000, beat, err);
 }
 
 bool projects_dsl(struct contest *contest, unsigned period, struct error *err)
 {
-    return prepare(contest, "same.dsl", period, err);
+    return prepare(contest, "same.dsl", period, 0, err);
 }
 
 bool projects_zstd(struct contest *contest, unsigned cycles, struct error *err)

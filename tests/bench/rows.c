@@ -109,6 +109,7 @@ const struct row rows[] = {
     { "pairing by ID / its activity", NULL, durations_ids, 2000000, FIGURE_SPEED },
     { ".sr, 8 probes / sigrok-cli", "sigrok-cli", sigrok, 200, FIGURE_SPEED },
     { ".sal, busy / the same .sr", NULL, projects_sal, 4, FIGURE_SPEED },
+    { ".sal, a clock / the same .sr", NULL, projects_sal_clock, 4, FIGURE_SPEED },
     { ".sal / the same .sr", NULL, projects_sal, 256, FIGURE_SPEED },
     { ".sal, quiet / the same .sr", NULL, projects_sal, 100000, FIGURE_SPEED },
     { ".dsl, busy / the same .sr", NULL, projects_dsl, 4, FIGURE_SPEED },

@@ -15,6 +15,7 @@
 
 /* Samples are drawn where they have fewer than that many bytes for each byte of the runs. */
 enum { DRAWN_BYTES_MAX = 64, WINDOW_BYTES = 1 << 14, CHUNKS_BYTES_MAX = 256 << 20 };
+enum { CHANGES_PER_PROGRESS = 2048 };
 
 struct sal {
     struct input *input;
@@ -166,7 +167,7 @@ static bool list_changes(struct sal *sal)
 
         size_t i = least % SAL_CHANNELS_MAX;
 
-        if (changes % SAL_EDGES == 0)
+        if (changes % CHANGES_PER_PROGRESS == 0)
             show_progress(sal);
         sal->out->now = least / SAL_CHANNELS_MAX - sal->begin;
         chunk_writer_set(sal->out, 0, sal->levels ^= UINT64_C(1) << i);
@@ -178,26 +179,32 @@ static bool list_changes(struct sal *sal)
     return true;
 }
 
+static bool mark_channel(struct sal *sal, struct sal_channel *channel, struct sal_marks marks)
+{
+    while (*channel->edge < marks.until) {
+        const uint64_t *edge = channel->edge;
+
+#pragma GCC unroll 4
+        for (uint64_t sample = 0; (sample = *edge) < marks.until; edge++)
+            marks.bytes[(sample - marks.from) * marks.stride] ^= marks.bit;
+        channel->edge = edge;
+        if (*edge != TICK_NEVER)
+            break;
+        sal_channel_mark_short_runs(channel, marks);
+        if (!refill(sal, channel))
+            return false;
+    }
+    return true;
+}
+
 /* `flips` stands for the samples from `from` on. */
 static bool mark_edges(struct sal *sal, uint8_t *flips, uint64_t from, uint64_t until)
 {
-    size_t size = sal->out->sample_size;
-
-    for (size_t i = 0; i < sal->count; i++) {
-        struct sal_channel *channel = &sal->channels[i];
-        uint8_t bit = (uint8_t)(1U << i % 8);
-
-        while (*channel->edge < until) {
-            const uint64_t *edge = channel->edge;
-
-#pragma GCC unroll 4
-            for (uint64_t sample = 0; (sample = *edge) < until; edge++)
-                flips[(sample - from) * size + i / 8] ^= bit;
-            channel->edge = edge;
-            if (*edge == TICK_NEVER && !refill(sal, channel))
-                return false;
-        }
-    }
+    for (size_t i = 0; i < sal->count; i++)
+        if (!mark_channel(sal, &sal->channels[i],
+                          (struct sal_marks){ flips + i / 8, sal->out->sample_size,
+                                              (uint8_t)(1U << i % 8), from, until }))
+            return false;
     return true;
 }
 

@@ -19,6 +19,7 @@
 #include "dcu/sources/formats/projects/sal_meta.h"
 
 enum { READ_BYTES = 1 << 15, RUN_BYTES_MAX = 9, INDEX_ENTRY_BYTES = 20 };
+enum { GROUP = 8, GROUP_SAMPLES_MAX = GROUP * 0x40 }; /* of runs that take a byte each */
 enum { VERSION_MAX = 4, TYPE_DIGITAL = 100, HEADER_BYTES_MAX = 67, CHUNK_HEADER_BYTES_MAX = 48 };
 
 /* Brings `size` bytes to hand, or all that are left; zeros follow them. */
@@ -260,6 +261,38 @@ bool sal_channel_refill(struct sal_channel *channel, struct error *err)
     *next = TICK_NEVER;
     channel->edge = channel->edges;
     return ok;
+}
+
+/* Whether the next GROUP runs take a byte each. */
+static bool is_short_group(const uint8_t *at)
+{
+    uint64_t bytes = 0;
+
+    memcpy(&bytes, at, GROUP);
+    return (bytes & UINT64_C(0xc0c0c0c0c0c0c0c0)) == 0;
+}
+
+/* An even number of runs leaves the level as it is. A chunk's last is left for read_runs(). */
+void sal_channel_mark_short_runs(struct sal_channel *channel, struct sal_marks marks)
+{
+    const uint8_t *first = channel->bytes.bytes + channel->taken;
+    const uint8_t *stop = first + MIN(channel->bytes.size - channel->taken, channel->run_bytes);
+    const uint8_t *at = first;
+    uint64_t sample = channel->reached - marks.from;
+    uint64_t until = MIN(marks.until, channel->chunk_end) - marks.from;
+
+    for (; stop - at > GROUP && sample + GROUP_SAMPLES_MAX < until && is_short_group(at);
+         at += GROUP) {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < GROUP; i++) {
+            sample += at[i];
+            marks.bytes[(sample + i + 1) * marks.stride] ^= marks.bit;
+        }
+        sample += GROUP;
+    }
+    channel->reached = marks.from + sample;
+    channel->taken += (size_t)(at - first);
+    channel->run_bytes -= (size_t)(at - first);
 }
 
 bool sal_channel_open(struct sal_channel *channel, struct error *err)

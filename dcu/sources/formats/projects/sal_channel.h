@@ -3,7 +3,7 @@
 
 #include "dcu/sources/io/input.h"
 
-enum { SAL_EDGES = 2048 };
+enum { SAL_EDGES = 256 };
 
 /* Nine years at 500 MHz. */
 #define SAL_SAMPLES_MAX (UINT64_C(1) << 57)
@@ -35,7 +35,17 @@ struct sal_channel {
     uint64_t edges[SAL_EDGES + 1];
 };
 
+/* An edge at sample `from` + N, before `until`, flips `bit` of bytes[N * stride]. */
+struct sal_marks {
+    uint8_t *bytes;
+    size_t stride;
+    uint8_t bit;
+    uint64_t from, until;
+};
+
 /* Reads the header. Zero it, and set `input` and `chunk_bytes_max`; free `bytes` in any case. */
 bool sal_channel_open(struct sal_channel *channel, struct error *err);
 /* Once the edges at hand are used up: brings more, unless it has ended. */
 bool sal_channel_refill(struct sal_channel *channel, struct error *err);
+/* A short cut for fast clocks, just before that: marks some of the next edges, and passes them. */
+void sal_channel_mark_short_runs(struct sal_channel *channel, struct sal_marks marks);

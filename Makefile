@@ -28,7 +28,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread
 
 COMMON_LIBS = -lserialport -lz -lm
 DCU_LIBS = $(COMMON_LIBS) -llz4 $(if $(ISAL),-lisal)
-PDU_LIBS = $(COMMON_LIBS) -lncursesw -lreadline -lsqlite3 $(if $(FLEET),-ljansson)
+PDU_LIBS = $(COMMON_LIBS) -lncursesw -lreadline $(if $(FLEET),-ljansson)
 
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
@@ -65,6 +65,7 @@ compile_commands.json: Makefile $(sort $(dir $(ALL_C)))
 		$(foreach source,$(filter-out examples/avr/%,$(ALL_C)),$(source) $(source)) | \
 		sed '1s/^/[/; $$s/,$$/]/' >$@
 
+$(call objects,pdu/os/sqlite.c): COMPILE += -DSQLITE_FILE='"$(call soname,libsqlite3)"'
 $(call objects,base/libzip.c): COMPILE += -DLIBZIP_FILE='"$(call soname,libzip)"'
 $(call objects,dcu/sources/io/compression.c): COMPILE += -DLIBARCHIVE_FILE='"$(call soname,libarchive)"'
 $(call objects,dcu/sources/formats/projects/sal_meta.c): COMPILE += -DJANSSON_FILE='"$(call soname,libjansson)"'

@@ -25,7 +25,7 @@ $(BUILD)/everything.a: $(call objects,$(SUPPORT) $(PDU) $(DCU) $(PROBE) $(COMMON
 
 $(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(BUILD)/everything.a
 	@mkdir -p $(@D)
-	@$(LINK) $^ -lcmocka -lzip $(DCU_LIBS) $(PDU_LIBS) -o $@
+	@$(LINK) $^ -lcmocka -lsqlite3 -lzip $(DCU_LIBS) $(PDU_LIBS) -o $@
 
 STAND_IN = $(BUILD)/stand-in/sigrok-cli
 

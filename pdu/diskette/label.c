@@ -83,7 +83,7 @@ static bool label_volume(const char *path, void *label, struct error *err)
         return FAIL(err, "%s is write-protected; take the protection off first", path);
     if (!volume_open(&db, path, true, &header, err))
         return false;
-    sqlite3_busy_timeout(db.handle, LABEL_PATIENCE_MS);
+    sqlite.sqlite3_busy_timeout(db.handle, LABEL_PATIENCE_MS);
     db_run(&db, "UPDATE volume SET label = ?", DB_VALUES(DB_TEXT(*(const char **)label)));
     header_free(&header);
     db_close(&db);

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sqlite3.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,6 +10,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "pdu/os/folders.h"
+#include "pdu/os/sqlite.h"
 
 static bool fail_to_write(const char *path, struct error *err)
 {
@@ -26,23 +26,6 @@ bool output_file_fail(const struct output_file *file, struct error *err)
     return fail_to_write(file->path, err);
 }
 
-/* Through SQLite, since closing a descriptor of our own would drop the locks that it holds. */
-static bool is_database(const char *path)
-{
-    static const char mark[] = "SQLite format 3";
-    char head[sizeof mark];
-    sqlite3 *db = NULL;
-    sqlite3_file *file = NULL;
-    bool found =
-        sqlite3_open_v2(path, &db, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK &&
-        sqlite3_file_control(db, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file) == SQLITE_OK &&
-        file->pMethods && file->pMethods->xRead(file, head, sizeof head, 0) == SQLITE_OK &&
-        memcmp(head, mark, sizeof mark) == 0;
-
-    sqlite3_close(db);
-    return found;
-}
-
 /* A database, which has whole pages, or the log that belongs to one. */
 static bool is_of_database(const char *path)
 {
@@ -54,7 +37,7 @@ static bool is_of_database(const char *path)
         *ending = '\0';
 
     bool found = real && stat(real, &status) == 0 && S_ISREG(status.st_mode) &&
-                 status.st_size > 0 && status.st_size % 512 == 0 && is_database(real);
+                 status.st_size > 0 && status.st_size % 512 == 0 && sqlite_is_database(real);
 
     free(real);
     return found;

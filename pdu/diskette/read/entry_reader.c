@@ -45,7 +45,7 @@ void entry_reader_close(struct entry_reader *reader)
     if (!reader)
         return;
     for (size_t i = 0; i < COUNT_OF(reader->selects); i++)
-        sqlite3_finalize(reader->selects[i]);
+        sqlite.sqlite3_finalize(reader->selects[i]);
     db_close(&reader->db);
     buffer_free(&reader->bodies);
     free(reader);
@@ -90,7 +90,7 @@ static void fill_window(struct entry_reader *reader, uint64_t id, enum search_di
     while (reader->count < most && reader->bodies.size < WINDOW_BYTES && db_step(db, row))
         if (!take_row(reader, row))
             break;
-    sqlite3_reset(row);
+    sqlite.sqlite3_reset(row);
 }
 
 static const struct slot *fetch(struct entry_reader *reader, uint64_t id,

@@ -16,21 +16,21 @@ static void checksum(sqlite3_context *context, int count, sqlite3_value **values
     uLong crc = 0;
 
     for (int i = 0; i < count; i++) {
-        const unsigned char *text = sqlite3_value_text(values[i]);
+        const unsigned char *text = sqlite.sqlite3_value_text(values[i]);
 
         if (text)
-            crc = crc32_z(crc, text, (size_t)sqlite3_value_bytes(values[i]) + 1);
+            crc = crc32_z(crc, text, (size_t)sqlite.sqlite3_value_bytes(values[i]) + 1);
     }
-    sqlite3_result_int64(context, (sqlite3_int64)crc);
+    sqlite.sqlite3_result_int64(context, (sqlite3_int64)crc);
 }
 
 /* The caller clears errno before the call that failed: SQLite does not keep it for every one. */
 static void note_failure(struct db *db)
 {
     int cause = errno;
-    int code = sqlite3_errcode(db->handle);
+    int code = sqlite.sqlite3_errcode(db->handle);
     bool system = (code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && cause != 0;
-    const char *why = system ? strerror(cause) : sqlite3_errmsg(db->handle);
+    const char *why = system ? strerror(cause) : sqlite.sqlite3_errmsg(db->handle);
 
     db->failed = true;
     db->busy = code == SQLITE_BUSY;
@@ -56,16 +56,17 @@ static void note_failure(struct db *db)
 static void connect_to(struct db *db, const char *target, int flags)
 {
     flags |= SQLITE_OPEN_NOMUTEX | (db->writes ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY);
+    sqlite_load();
     errno = 0;
-    if (sqlite3_open_v2(target, &db->handle, flags, NULL) != SQLITE_OK ||
-        sqlite3_busy_timeout(db->handle, PATIENCE_MS) != SQLITE_OK ||
-        sqlite3_create_function(db->handle, "checksum", -1, SQLITE_UTF8, NULL, checksum, NULL,
-                                NULL) != SQLITE_OK) {
+    if (sqlite.sqlite3_open_v2(target, &db->handle, flags, NULL) != SQLITE_OK ||
+        sqlite.sqlite3_busy_timeout(db->handle, PATIENCE_MS) != SQLITE_OK ||
+        sqlite.sqlite3_create_function(db->handle, "checksum", -1, SQLITE_UTF8, NULL, checksum,
+                                       NULL, NULL) != SQLITE_OK) {
         note_failure(db);
     } else if (!db->writes) {
         /* The first lets SQLite read what is left of a file that was cut short. */
-        sqlite3_db_config(db->handle, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, NULL);
-        sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+        sqlite.sqlite3_db_config(db->handle, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, NULL);
+        sqlite.sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     }
 }
 
@@ -87,7 +88,7 @@ void db_open_scratch(struct db *db, const char *name)
 
 const char *db_file(struct db *db)
 {
-    return sqlite3_db_filename(db->handle, "main");
+    return sqlite.sqlite3_db_filename(db->handle, "main");
 }
 
 /*
@@ -102,7 +103,7 @@ static void reopen_as_snapshot(struct db *db, bool with_log)
     for (const char *at = db_file(db); *at; at++)
         buffer_printf(&uri, "%%%02x", (unsigned char)*at);
     buffer_add_text(&uri, with_log ? "?vfs=unix-none" : "?immutable=1");
-    sqlite3_close(db->handle);
+    sqlite.sqlite3_close(db->handle);
     connect_to(db, buffer_text(&uri), SQLITE_OPEN_URI);
     if (with_log)
         db_script(db, "PRAGMA locking_mode = EXCLUSIVE");
@@ -129,13 +130,13 @@ static sqlite3_file *file_of(struct db *db)
     sqlite3_file *file = NULL;
 
     if (!db->failed)
-        sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_FILE_POINTER, &file);
+        sqlite.sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_FILE_POINTER, &file);
     return file && file->pMethods ? file : NULL;
 }
 
 void db_ignore_file(struct db *db)
 {
-    sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
+    sqlite.sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
     db->failed = false;
 
     sqlite3_file *file = file_of(db);
@@ -158,7 +159,7 @@ bool db_is_logged(struct db *db)
 /* On a full disk, it is the log's index that cannot be written. */
 static bool is_shut_out(struct db *db)
 {
-    int code = sqlite3_exec(db->handle, "PRAGMA schema_version", NULL, NULL, NULL);
+    int code = sqlite.sqlite3_exec(db->handle, "PRAGMA schema_version", NULL, NULL, NULL);
 
     return code == SQLITE_CANTOPEN || code == SQLITE_READONLY || code == SQLITE_IOERR;
 }
@@ -193,13 +194,13 @@ bool db_is_stale(struct db *db)
 {
     int moved = 0;
 
-    sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    sqlite.sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
     return db->snapshot || moved;
 }
 
 void db_close(struct db *db)
 {
-    sqlite3_close(db->handle);
+    sqlite.sqlite3_close(db->handle);
     free(db->path);
     db->handle = NULL;
     db->path = NULL;
@@ -224,26 +225,27 @@ sqlite3_stmt *db_prepare(struct db *db, const char *sql)
     sqlite3_stmt *statement = NULL;
 
     errno = 0;
-    if (!db->failed && sqlite3_prepare_v2(db->handle, sql, -1, &statement, NULL) != SQLITE_OK)
+    if (!db->failed &&
+        sqlite.sqlite3_prepare_v2(db->handle, sql, -1, &statement, NULL) != SQLITE_OK)
         note_failure(db);
     return statement;
 }
 
 void db_bind(sqlite3_stmt *statement, const struct db_value *values, size_t count)
 {
-    sqlite3_reset(statement);
+    sqlite.sqlite3_reset(statement);
     for (size_t i = 0; statement && i < count; i++)
         if (values[i].text)
-            sqlite3_bind_text(statement, (int)i + 1, values[i].text, -1, SQLITE_STATIC);
+            sqlite.sqlite3_bind_text(statement, (int)i + 1, values[i].text, -1, SQLITE_STATIC);
         else
-            sqlite3_bind_int64(statement, (int)i + 1, (sqlite3_int64)values[i].number);
+            sqlite.sqlite3_bind_int64(statement, (int)i + 1, (sqlite3_int64)values[i].number);
 }
 
 bool db_step(struct db *db, sqlite3_stmt *statement)
 {
     errno = 0;
 
-    int result = db->failed ? SQLITE_DONE : sqlite3_step(statement);
+    int result = db->failed ? SQLITE_DONE : sqlite.sqlite3_step(statement);
 
     if (result != SQLITE_ROW && result != SQLITE_DONE)
         note_failure(db);
@@ -252,12 +254,12 @@ bool db_step(struct db *db, sqlite3_stmt *statement)
 
 uint64_t db_number(sqlite3_stmt *statement, int column)
 {
-    return (uint64_t)sqlite3_column_int64(statement, column);
+    return (uint64_t)sqlite.sqlite3_column_int64(statement, column);
 }
 
 const char *db_text(sqlite3_stmt *statement, int column)
 {
-    const unsigned char *text = sqlite3_column_text(statement, column);
+    const unsigned char *text = sqlite.sqlite3_column_text(statement, column);
 
     return text ? (const char *)text : "";
 }
@@ -265,7 +267,7 @@ const char *db_text(sqlite3_stmt *statement, int column)
 void db_script(struct db *db, const char *sql)
 {
     errno = 0;
-    if (!db->failed && sqlite3_exec(db->handle, sql, NULL, NULL, NULL) != SQLITE_OK)
+    if (!db->failed && sqlite.sqlite3_exec(db->handle, sql, NULL, NULL, NULL) != SQLITE_OK)
         note_failure(db);
 }
 
@@ -277,6 +279,6 @@ uint64_t db_run(struct db *db, const char *sql, const struct db_value *values, s
 
     uint64_t number = db_step(db, statement) ? db_number(statement, 0) : 0;
 
-    sqlite3_finalize(statement);
+    sqlite.sqlite3_finalize(statement);
     return number;
 }

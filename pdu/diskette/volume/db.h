@@ -5,9 +5,8 @@
  */
 #pragma once
 
-#include <sqlite3.h>
-
 #include "base/error.h"
+#include "pdu/os/sqlite.h"
 
 /* Two bytes of every SQLite file, which say whether its commits go to a write-ahead log. */
 enum { DB_MODE_AT = 18, DB_MODE_SIZE = 2, DB_MODE_LOGGED = 2 };
@@ -60,7 +59,8 @@ bool db_is_stale(struct db *db);
 /* The file's first bytes. A descriptor of our own would drop SQLite's locks when it was closed. */
 bool db_peek(struct db *db, uint8_t *bytes, size_t size);
 
-/* NULL after a failure, which all that follow can take. Release it with sqlite3_finalize(). */
+/* NULL after a failure, which all that follow can take. Release it with sqlite.sqlite3_finalize().
+ */
 sqlite3_stmt *db_prepare(struct db *db, const char *sql);
 /* Rewinds it too. Texts are borrowed while it runs. */
 void db_bind(sqlite3_stmt *statement, const struct db_value *values, size_t count);

@@ -107,7 +107,7 @@ static void save_columns(const struct plan *plan, struct db *db)
                                   DB_NUMBER(sort_of(plan, column))));
         db_step(db, insert);
     }
-    sqlite3_finalize(insert);
+    sqlite.sqlite3_finalize(insert);
 }
 
 void display_table_save(const struct display_table *table, size_t place, struct db *db)
@@ -147,7 +147,7 @@ static bool load_columns(struct plan *plan, struct db *db, uint64_t id, uint64_t
         plan->durations = db_number(row, 5) == SCHEMA_TIMER;
         plan->nodes.count = MAX(plan->nodes.count, first + width);
     }
-    sqlite3_finalize(row);
+    sqlite.sqlite3_finalize(row);
     /* Only the count of the nodes is known, and this leaves them 0. */
     ARRAY_RESERVE(plan->nodes, plan->nodes.count);
     return count > 0 && plan->columns.count == count;
@@ -197,7 +197,7 @@ static void load_gains(struct display_table *table, struct db *db)
         if (plan && plan_has_lines(plan) && db_number(row, 7) > plan->columns.count)
             load_columns(plan, db, id, db_number(row, 7));
     }
-    sqlite3_finalize(row);
+    sqlite.sqlite3_finalize(row);
 }
 
 bool display_table_load(struct display_table *table, struct db *db, uint64_t count)
@@ -210,7 +210,7 @@ bool display_table_load(struct display_table *table, struct db *db, uint64_t cou
     db_bind(row, DB_VALUES(DB_NUMBER(table->count)));
     while (ok && table->count < count)
         ok = db_step(db, row) && load_display(table, db, row);
-    sqlite3_finalize(row);
+    sqlite.sqlite3_finalize(row);
     name_table_load(table->plans, table->count, db);
     return ok;
 }
@@ -305,6 +305,6 @@ char *definitions_load(struct db *db)
                                                      .sensor = db_number(row, 0) == SCHEMA_SENSOR,
                                                      .bus = db_number(row, 0) == SCHEMA_BUS }),
             db_text(row, 1), db_text(row, 2));
-    sqlite3_finalize(row);
+    sqlite.sqlite3_finalize(row);
     return buffer_text(&text);
 }

@@ -142,7 +142,7 @@ uint64_t moment_table_add(struct db *db, const struct kept_moment *moment,
                           DB_TEXT(each->names), DB_TEXT(each->body), DB_TEXT(each->transfers)));
         db_step(db, insert);
     }
-    sqlite3_finalize(insert);
+    sqlite.sqlite3_finalize(insert);
     return id;
 }
 
@@ -212,8 +212,8 @@ bool moment_table_each(struct db *db, moment_visitor *visit, void *context)
         moment.own_rows = MIN(db_number(row, 8), moment.rows.count);
         visit(context, db_number(row, 0), moment, bytes);
     }
-    sqlite3_finalize(excerpts);
-    sqlite3_finalize(row);
+    sqlite.sqlite3_finalize(excerpts);
+    sqlite.sqlite3_finalize(row);
     return whole && !db->failed;
 }
 
@@ -311,6 +311,6 @@ bool moment_table_each_excerpt(struct db *db, const char *row, excerpt_visitor *
 
     for (db_bind(excerpt, DB_VALUES(DB_TEXT(row))); db_step(db, excerpt);)
         whole &= visit_excerpt(excerpt, visit, context);
-    sqlite3_finalize(excerpt);
+    sqlite.sqlite3_finalize(excerpt);
     return whole && !db->failed;
 }

@@ -70,5 +70,5 @@ void name_table_load(struct plan *const *plans, size_t count, struct db *db)
         if (units_parse_whole(db_text(row, 2), 0, UINT64_MAX, &value, &(struct error){ 0 }))
             column_learn_name(column, value, db_text(row, 3));
     }
-    sqlite3_finalize(row);
+    sqlite.sqlite3_finalize(row);
 }

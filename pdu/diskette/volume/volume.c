@@ -104,7 +104,7 @@ bool header_read(struct db *db, struct header *out, struct error *err)
     const struct timebase *base = &out->info.timebase;
 
     *out = db_step(db, row) ? header_of(row) : (struct header){ 0 };
-    sqlite3_finalize(row);
+    sqlite.sqlite3_finalize(row);
     if (base->tick.num != 0 && base->tick.den != 0 && base->origin_den != 0)
         return true;
     header_free(out);
@@ -161,7 +161,7 @@ bool volume_is_marked(const char *path)
 {
     struct db db;
 
-    if (!check_regular(path, &(struct error){ 0 }))
+    if (!check_regular(path, &(struct error){ 0 }) || !sqlite_is_database(path))
         return false;
     db_open(&db, path, path, false);
 

@@ -18,7 +18,7 @@ static uint64_t count_readable(struct volume_writer *writer)
     while (db_step(&writer->db, row) && db_number(row, 0) == writer->committed_entries - count &&
            db_number(row, 1))
         count++;
-    sqlite3_finalize(row);
+    sqlite.sqlite3_finalize(row);
     return count;
 }
 
@@ -38,7 +38,7 @@ static bool copy_entries(struct volume_writer *from, uint64_t count, struct volu
         extent->first = MIN(extent->first, slot.start);
         volume_writer_write(to, ++extent->entries, &slot);
     }
-    sqlite3_finalize(row);
+    sqlite.sqlite3_finalize(row);
     volume_writer_commit(to, header);
     return !to->db.failed && extent->entries == count;
 }

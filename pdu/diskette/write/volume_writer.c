@@ -58,14 +58,14 @@ bool volume_writer_format(const char *path, const struct header *header,
     definitions_save(library, header->extent.last, &db);
     db_script(&db, "COMMIT");
 
-    uint8_t *image = db.failed ? NULL : sqlite3_serialize(db.handle, "main", &size, 0);
+    uint8_t *image = db.failed ? NULL : sqlite.sqlite3_serialize(db.handle, "main", &size, 0);
     bool ok = db_check(&db, err) && (image || FAIL(err, "cannot make %s: out of memory", path));
 
     if (ok) {
         memset(image + DB_MODE_AT, DB_MODE_LOGGED, DB_MODE_SIZE);
         ok = paths_create(path, image, (size_t)size, err);
     }
-    sqlite3_free(image);
+    sqlite.sqlite3_free(image);
     db_close(&db);
     return ok;
 }
@@ -76,7 +76,7 @@ bool volume_writer_format(const char *path, const struct header *header,
  */
 static void start_log(struct db *db)
 {
-    sqlite3_busy_timeout(db->handle, LOAD_PATIENCE_MS);
+    sqlite.sqlite3_busy_timeout(db->handle, LOAD_PATIENCE_MS);
     if (!db_run(db, "SELECT journal_mode = 'wal' FROM pragma_journal_mode", NULL, 0))
         db_script(db, "PRAGMA journal_mode = MEMORY; PRAGMA journal_mode = WAL");
     db_script(db, "PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 0; BEGIN IMMEDIATE");
@@ -87,17 +87,17 @@ static void start_log(struct db *db)
 /* This may fail, as when the disk is full or a reader is there; the log then stays, and is read. */
 static bool empty_log(struct db *db)
 {
-    sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
-    sqlite3_busy_timeout(db->handle, EJECT_PATIENCE_MS);
-    return sqlite3_wal_checkpoint_v2(db->handle, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL) ==
-           SQLITE_OK;
+    sqlite.sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
+    sqlite.sqlite3_busy_timeout(db->handle, EJECT_PATIENCE_MS);
+    return sqlite.sqlite3_wal_checkpoint_v2(db->handle, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL,
+                                            NULL) == SQLITE_OK;
 }
 
 /* It removes the log by name. */
 static void stop_log(struct db *db)
 {
-    sqlite3_busy_timeout(db->handle, 0);
-    sqlite3_exec(db->handle, "PRAGMA journal_mode = MEMORY", NULL, NULL, NULL);
+    sqlite.sqlite3_busy_timeout(db->handle, 0);
+    sqlite.sqlite3_exec(db->handle, "PRAGMA journal_mode = MEMORY", NULL, NULL, NULL);
 }
 
 /* The claim goes last: closing any descriptor of the file drops SQLite's locks. */
@@ -147,8 +147,8 @@ bool volume_writer_is_in_place(struct volume_writer *writer)
 /* Closing would remove the log by name, unless it is told not to. */
 static void prepare_to_close(struct volume_writer *writer)
 {
-    sqlite3_finalize(writer->insert);
-    sqlite3_db_config(writer->db.handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    sqlite.sqlite3_finalize(writer->insert);
+    sqlite.sqlite3_db_config(writer->db.handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
 }
 
 void volume_writer_eject(struct volume_writer *writer)
@@ -224,7 +224,7 @@ bool volume_writer_rescue(struct volume_writer *writer, struct error *news)
 
 static bool is_dirty(const struct volume_writer *writer)
 {
-    return writer->db.handle && !sqlite3_get_autocommit(writer->db.handle);
+    return writer->db.handle && !sqlite.sqlite3_get_autocommit(writer->db.handle);
 }
 
 struct db *volume_writer_begin(struct volume_writer *writer)
@@ -274,8 +274,8 @@ void volume_writer_checkpoint(struct volume_writer *writer)
     int copied = 0;
 
     if (writer->ahead &&
-        sqlite3_wal_checkpoint_v2(writer->db.handle, NULL, SQLITE_CHECKPOINT_PASSIVE, &logged,
-                                  &copied) == SQLITE_OK)
+        sqlite.sqlite3_wal_checkpoint_v2(writer->db.handle, NULL, SQLITE_CHECKPOINT_PASSIVE,
+                                         &logged, &copied) == SQLITE_OK)
         writer->ahead = copied < logged;
     if (!writer->ahead)
         writer->filed_entries = writer->committed_entries;

@@ -31,21 +31,21 @@ static const char schema[] =
 
 static bool check(const struct spool *spool, struct error *err)
 {
-    int code = sqlite3_errcode(spool->db.handle);
+    int code = sqlite.sqlite3_errcode(spool->db.handle);
 
     if (spool->db.failed && code == SQLITE_BUSY)
         return FAIL(err, "another publisher has the spool %s; stop it, or give another --node",
                     spool->db.path);
     return !spool->db.failed ||
            FAIL(err, "cannot use the spool %s (%s); make room, or name another file with --spool",
-                spool->db.path, sqlite3_errstr(code == SQLITE_OK ? SQLITE_IOERR : code));
+                spool->db.path, sqlite.sqlite3_errstr(code == SQLITE_OK ? SQLITE_IOERR : code));
 }
 
 static bool prepare(struct spool *spool, struct error *err)
 {
     struct db *db = &spool->db;
 
-    sqlite3_busy_timeout(db->handle, 0);
+    sqlite.sqlite3_busy_timeout(db->handle, 0);
     db_script(db, "PRAGMA locking_mode = EXCLUSIVE");
     if (db_run(db, "SELECT count(*) FROM sqlite_schema", NULL, 0) > 0 &&
         db_run(db, "PRAGMA application_id", NULL, 0) != APPLICATION_ID)
@@ -59,7 +59,7 @@ static bool prepare(struct spool *spool, struct error *err)
 
     if (db_step(db, row))
         spool->id = label_printf("%.32s", db_text(row, 0));
-    sqlite3_finalize(row);
+    sqlite.sqlite3_finalize(row);
     return check(spool, err);
 }
 
@@ -132,7 +132,7 @@ uint64_t spool_peek(struct spool *spool, struct buffer *out)
     out->size = 0;
     if (number)
         buffer_add_text(out, db_text(row, 1));
-    sqlite3_finalize(row);
+    sqlite.sqlite3_finalize(row);
     return number;
 }
 
@@ -143,7 +143,7 @@ void spool_remove(struct spool *spool, uint64_t number)
                DB_VALUES(DB_NUMBER(number)));
 
     db_run(&spool->db, "DELETE FROM messages WHERE number = ?", DB_VALUES(DB_NUMBER(number)));
-    if (!spool->db.failed && sqlite3_changes(spool->db.handle) > 0) {
+    if (!spool->db.failed && sqlite.sqlite3_changes(spool->db.handle) > 0) {
         spool->count--;
         spool->bytes -= size;
     }

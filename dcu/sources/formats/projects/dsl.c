@@ -11,6 +11,7 @@
 #include "dcu/sources/formats/projects/planes.h"
 #include "dcu/sources/formats/projects/project.h"
 #include "dcu/sources/io/zip/zip_archive.h"
+#include "dcu/sources/io/zip/zip_member.h"
 #include "dcu/sources/io/zip/zip_parts.h"
 #include "isa/opcodes.h"
 
@@ -77,6 +78,8 @@ static bool read_header(struct dsl *dsl, struct error *err)
 
 static bool refuse_layout(const struct dsl *dsl, const char *what, struct error *err)
 {
+    if (chunk_writer_is_cut(dsl->input->out))
+        return FAIL(err, "%s; " ZIP_REMEDY, what);
     return FAIL(err, "%s is a DSView session (.dsl) of an unknown layout: %s; " EXPORT,
                 dsl->input->name, what);
 }

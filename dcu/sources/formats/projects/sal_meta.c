@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "dcu/sources/io/zip/zip_archive.h"
+#include "dcu/sources/io/zip/zip_member.h"
 #include "isa/opcodes.h"
 
 #ifndef JANSSON_FILE /* the Makefile gives it its version */
@@ -158,6 +159,8 @@ bool sal_meta_read(struct sal_meta *meta, const struct input *input, struct erro
     json_t *root = jansson.json_loads(text, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &fault);
 
     free(text);
+    if (!root && chunk_writer_is_cut(input->out))
+        return sal_refuse(input, fault.text, err);
     if (!root)
         return FAIL(err, "%s: meta.json:%d:%d: %s; save it again, or " SAL_EXPORT, input->name,
                     fault.line, fault.column, fault.text);
@@ -179,6 +182,8 @@ void sal_meta_free(struct sal_meta *meta)
 
 bool sal_refuse(const struct input *input, const char *oddity, struct error *err)
 {
+    if (chunk_writer_is_cut(input->out))
+        return FAIL(err, "part of its channels is lost; " ZIP_REMEDY);
     return FAIL(err, "%s is a Saleae Logic 2 capture (.sal) of an unknown layout: %s; " SAL_EXPORT,
                 input->name, oddity);
 }

@@ -248,11 +248,21 @@ TEST(a_dsl_that_is_not_as_we_know_it_is_refused_with_the_export_to_use)
     REFUSED("channels differ in length");
 }
 
+TEST(a_sal_that_is_cut_short_is_not_blamed_on_its_layout)
+{
+    save(small_sal(), "x");
+    shell_run(
+        0, "truncate -s $(($(grep -abo PK$(printf '\\1\\2') x | head -n 1 | cut -d: -f1) - 20)) x");
+    REFUSED("x is cut short: part of its channels is lost; copy or save it again");
+}
+
 TEST(a_dsl_that_is_cut_short_keeps_its_whole_channels)
 {
     save(members_of_dsl(&small, 32), "x");
     shell_run(0, "truncate -s $(grep -abo L-1/1 x | head -n 1 | cut -d: -f1) x");
     EXPECT("", D0, "cut short, and has lost its channels from \"D1\" on");
+    shell_run(0, "truncate -s $(grep -abo L-0/0 x | head -n 1 | cut -d: -f1) x");
+    REFUSED("x is cut short: it has no logic samples; copy or save it again");
 }
 
 static void save_text(const char *name, const char *text)
@@ -429,6 +439,7 @@ int main(void)
         cmocka_unit_test(a_sal_that_is_not_as_we_know_it_is_refused_with_the_export_to_use),
         cmocka_unit_test(a_dsl_gives_its_names_to_its_planes_in_order),
         cmocka_unit_test(a_dsl_that_is_not_as_we_know_it_is_refused_with_the_export_to_use),
+        cmocka_unit_test(a_sal_that_is_cut_short_is_not_blamed_on_its_layout),
         cmocka_unit_test(a_dsl_that_is_cut_short_keeps_its_whole_channels),
         cmocka_unit_test(an_ila_is_read_as_its_table),
         cmocka_unit_test(a_session_whose_writer_died_is_read_as_far_as_it_goes),

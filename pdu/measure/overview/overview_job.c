@@ -85,12 +85,16 @@ static const struct plan *measure(struct overview_job *job, struct display *disp
     return measurement->plan;
 }
 
-/* To follow each edge of it could make the DCU fall behind a source that does not wait. */
+/*
+ * To follow each edge of it could make the DCU fall behind a source that does not wait. Piped
+ * samples may be an analyzer's, but piped changes at such a rate are a simulation's or a file's.
+ */
 static bool is_too_fast(const struct overview_job *job, const struct overview_row *row)
 {
     const struct source_info *info = job->origin->info;
 
-    return job->overview->has_lately && source_is_shared(info->kind) &&
+    return job->overview->has_lately &&
+           (info->kind == SOURCE_LIVE || (info->kind == SOURCE_PIPE && info->sampled)) &&
            row->edges_a_tick > LIVE_EDGES_MAX * timebase_length(&info->timebase, 1);
 }
 

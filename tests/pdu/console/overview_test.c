@@ -297,6 +297,14 @@ TEST(a_pipe_is_measured_from_its_start)
     window_await("stopped");
 }
 
+TEST(a_piped_simulation_is_never_too_fast_to_follow)
+{
+    shell_run(0, "{ echo '$timescale 1ns $end $var wire 1 ! a $end $enddefinitions $end'\n"
+                 "  seq 0 300000 | sed 's/.*[13579]$/#& 1!/; t; s/.*/#& 0!/'; } >fast.vcd");
+    window_open(80, 24, "cat fast.vcd | pdu -");
+    window_await("median 2 ns");
+}
+
 TEST(a_live_source_is_scanned_again_once_it_wakes)
 {
     struct buffer vcd = { 0 };
@@ -420,6 +428,7 @@ int main(void)
         cmocka_unit_test_teardown(a_file_says_that_it_is_being_read, window_close),
         cmocka_unit_test(the_bins_of_a_file_suit_all_of_it),
         cmocka_unit_test_teardown(a_pipe_is_measured_from_its_start, window_close),
+        cmocka_unit_test_teardown(a_piped_simulation_is_never_too_fast_to_follow, window_close),
         cmocka_unit_test_teardown(a_live_source_is_scanned_again_once_it_wakes, window_close),
         cmocka_unit_test(a_diskette_opens_whole_with_one_row_for_each_line),
         cmocka_unit_test(names_stay_text),

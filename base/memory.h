@@ -22,6 +22,8 @@ char *memory_slice(const char *text, size_t length) __attribute__((returns_nonnu
 /* NULL for NULL. */
 char *memory_text(const char *text);
 char *memory_format(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
+/* The bytes that one store may take unasked: an eighth of the machine's. */
+uint64_t memory_allowance(void);
 
 #define NEW(type) ((type *)memory_new(1, sizeof(type)))
 

@@ -56,6 +56,7 @@ enum isa_class {
     X(GRAIN,      0x0b, CHANNEL, SENT,   "q",      "rows", "the next `open` hands on at most that many samples or changes at a time") \
     X(HINT,       0x0c, CHANNEL, SENT,   "s",      "setting", "tell the next `open` what a capture does not say: an option of `pdu`, as \"threshold=1.5V\"") \
     X(CYCLES,     0x0d, CLOCK,   EITHER, "",       "", "after `clock`: send `cycle` records, which tell when its cycles were") \
+    X(LOOKBACK,   0x0e, SOURCE,  SENT,   "q",      "samples", "a pipe or live source of samples keeps at least that many, unless the DCU is shared") \
     X(CONNECT,    0x10, NODE,    EITHER, "np",     "node, probe", "the node follows a probe, and is unknown while that is") \
     X(NOT,        0x11, GATE,    EITHER, "nn",     "node, a", "the node is high while a is low") \
     X(AND,        0x12, GATE,    EITHER, "nnn",    "node, a, b", "high while both are") \

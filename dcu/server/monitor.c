@@ -103,6 +103,9 @@ enum outcome monitor_execute(struct engine *engine, const struct instruction *in
     case ISA_LIMIT:
         engine_limit(engine, in->arg[0]);
         return OUTCOME_DONE;
+    case ISA_LOOKBACK:
+        return stream_look_back(engine_stream(engine), in->arg[0], err) ? OUTCOME_DONE
+                                                                        : OUTCOME_FAULT;
     case ISA_OUTPUT:
         return stream_output(engine_stream(engine), (uint32_t)in->arg[0], in->arg[1] != 0, err)
                    ? OUTCOME_DONE

@@ -234,6 +234,25 @@ enum outcome stream_order(struct stream *stream, struct order *order, struct err
     return OUTCOME_FAULT;
 }
 
+/* A live source goes on while its past is read, so that gets as much again. A pipe may be short. */
+bool stream_look_back(struct stream *stream, uint64_t samples, struct error *err)
+{
+    const struct chunk_writer *out = &stream->writer;
+    bool live = out->kind == SOURCE_LIVE;
+    u128 bytes = (u128)samples * out->sample_size;
+
+    if (stream->owner->served || !source_is_shared(out->kind))
+        return true;
+    if (live && bytes > memory_allowance())
+        return FAIL(err,
+                    "so much of the past takes %sB, over an eighth of the memory; ask for less, "
+                    "lower the rate, or allow it with --backlog",
+                    units_brief((double)bytes).text);
+    bytes = MIN(live ? 2 * bytes : bytes, memory_allowance());
+    ring_keep_at_least(out->ring, (uint64_t)bytes + LIVE_BACKLOG);
+    return true;
+}
+
 uint64_t stream_origin_ns(const struct stream *stream)
 {
     return stream->writer.origin_ns;

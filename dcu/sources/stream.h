@@ -39,6 +39,8 @@ void stream_close(struct stream *stream);
 /* Of an open source: asks for that much. False if the first to ask has settled for less. */
 bool stream_demand(struct stream *stream, const struct demand *demand);
 bool stream_picks_lanes(const struct stream *stream);
+/* Of an open source: as LOOKBACK. It fails if a live one has no room for that many. */
+bool stream_look_back(struct stream *stream, uint64_t samples, struct error *err);
 
 /* Busy until the driver has returned, which wakes the streams' owner. */
 enum outcome stream_outcome(struct stream *stream, struct error *err);

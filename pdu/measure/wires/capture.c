@@ -154,6 +154,21 @@ static bool choose_times(struct capturing *run, struct error *err)
     return true;
 }
 
+uint64_t capturing_recent_bytes(const struct capturing *run)
+{
+    uint64_t given = run->capture->origin.source.backlog;
+
+    return given ? given : memory_allowance();
+}
+
+bool capturing_fit_backlog(struct capturing *run, struct error *err)
+{
+    if (run->capture->origin.source.backlog || !source_is_shared(run->feed->info.kind))
+        return true;
+    EMIT(feed_code(run->feed), LOOKBACK, MIN(run->before, run->range.end - run->range.start));
+    return feed_call(run->feed, err) || FAIL_AT(err, "--before");
+}
+
 void capturing_add_approach(struct capturing *run, struct time_range range)
 {
     EMIT(&run->program, LIMIT, range.end);
@@ -275,7 +290,7 @@ static bool trace_all_along(struct capturing *run, struct error *err)
 {
     struct waveform waveform = capturing_waveform(run);
 
-    run->recent = recent_of(waveform_lines(&waveform), run->source.backlog);
+    run->recent = recent_of(waveform_lines(&waveform), capturing_recent_bytes(run));
     capturing_add_approach(run, run->range);
     if (!add_trace(run, err) || !capturing_add_wait(run, false, err))
         return false;
@@ -287,8 +302,8 @@ static bool trace_all_along(struct capturing *run, struct error *err)
 static bool scout(struct capturing *run, struct error *err)
 {
     capturing_add_approach(run, run->range);
-    return capturing_add_wait(run, false, err) && run_program(run, err) &&
-           check_triggered(run, err);
+    return capturing_fit_backlog(run, err) && capturing_add_wait(run, false, err) &&
+           run_program(run, err) && check_triggered(run, err);
 }
 
 static bool is_shared(const struct capturing *run)

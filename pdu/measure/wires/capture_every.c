@@ -64,7 +64,7 @@ static bool set_up(struct every *every, struct error *err)
     every->scout->listener.take = take_scouted;
     every->scout->listener.context = every;
     capturing_add_approach(run, run->range);
-    if (every->tracing && !capturing_plan_trace(run, err))
+    if (every->tracing ? !capturing_plan_trace(run, err) : !capturing_fit_backlog(run, err))
         return false;
     if (every->tracing)
         EMIT(&run->program, START, CAPTURE_UNIT, 0, 1);
@@ -78,7 +78,7 @@ static bool set_up(struct every *every, struct error *err)
         .range = run->range,
         .before = run->before,
         .after = run->after,
-        .backlog = run->source.backlog,
+        .backlog = capturing_recent_bytes(run),
         .notes = run->capture->origin.listener.notes,
     });
     return true;

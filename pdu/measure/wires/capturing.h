@@ -23,6 +23,9 @@ struct capturing {
 };
 
 struct waveform capturing_waveform(const struct capturing *run);
+/* Unless --backlog is given, the past that is kept grows to fit --before: here, or in the DCU. */
+uint64_t capturing_recent_bytes(const struct capturing *run);
+bool capturing_fit_backlog(struct capturing *run, struct error *err);
 /* Sets up CAPTURE_UNIT on the feed, but does not start it. */
 bool capturing_plan_trace(struct capturing *run, struct error *err);
 /* These add to the program. A wait marks the trigger's next event, or if `again`, all of them. */

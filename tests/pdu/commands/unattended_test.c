@@ -108,6 +108,11 @@ TEST(what_makes_no_sense_is_refused_and_no_occurrence_is_no_failure)
     assert_contains(
         shell_run(0, "pdu capture run.vcd n.vcd --trigger 't & !t' --after 1us --every").err,
         "nothing was written");
+    stand_in_attach("fx2", "");
+    assert_contains(
+        shell_run(2, "pdu capture " FX2 " n.vcd --trigger D0 --before 1000d --after 1s --every")
+            .err,
+        "--before: so much of the past takes");
 }
 
 TEST(an_analyzer_s_occurrences_are_kept_across_restarts_as_they_come)

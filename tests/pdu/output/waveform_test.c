@@ -139,6 +139,13 @@ TEST(history_that_is_gone_is_a_gap)
     assert_contains(shell_run(0, "cat b.vcd").out, "#0\n$dumpoff\n");
 }
 
+TEST(the_backlog_grows_to_fit_the_time_before)
+{
+    shell_run(0, "{ head -c 60000000 /dev/zero; printf '\\1\\1'; } |\n"
+                 "pdu capture - far.vcd D0 --raw 8 --rate 1MHz --trigger D0 --before 55s");
+    assert_contains(shell_run(0, "pdu activity far.vcd --format csv").out, ",55.000002,55.000002,");
+}
+
 TEST(a_clock_counts_in_cycles)
 {
     shell_run(0, "pdu capture test: out.sr noise --clock 'count[0]' --for 500");
@@ -251,6 +258,7 @@ int main(void)
         cmocka_unit_test_setup(odd_names_stay_readable, start_clean),
         cmocka_unit_test_setup(a_window_holds_what_came_before_the_trigger, start_clean),
         cmocka_unit_test_setup(history_that_is_gone_is_a_gap, start_clean),
+        cmocka_unit_test_setup(the_backlog_grows_to_fit_the_time_before, start_clean),
         cmocka_unit_test_setup(a_clock_counts_in_cycles, start_clean),
         cmocka_unit_test_setup(a_design_keeps_its_scopes_and_vectors, start_clean),
         cmocka_unit_test_setup(a_long_fst_has_several_blocks, start_clean),

@@ -9,7 +9,7 @@
 
 /* A paced source stops that many rooms ahead, within these bounds in bytes. It goes on at half of
  * that, so that it seldom needs waking. */
-enum { AHEAD_ROOMS = 8, AHEAD_MIN = 1 << 19, AHEAD_MAX = 2 << 20, ENTRY_OVERHEAD = 512 };
+enum { AHEAD_ROOMS = 8, AHEAD_MIN = 1 << 19, AHEAD_MAX = 2 << 20, ROOM_OVERHEAD = 512 };
 /* Rooms are used again only once there are enough for that, so memory does not depend on timing. */
 enum { ROOMS = 11 };
 /* Several writers take turns on the cores with the reader, and each turn costs as much as a room.
@@ -19,7 +19,7 @@ enum { SHARED_AHEAD_ROOMS = 32, SHARED_ROOMS = 44 };
 struct ring_room {
     struct chunk chunk;
     struct ring_room *next;
-    uint64_t offset; /* the weight of all entries before it */
+    uint64_t offset; /* the weight of all rooms before it */
     size_t holders;  /* the ring, and the readers that are in it */
     char *gap, *note;
     void *data;
@@ -57,13 +57,13 @@ struct ring {
     ARRAY(struct ring_room *) spare;
 };
 
-static struct ring_room *new_entry(size_t size)
+static struct ring_room *new_room(size_t size)
 {
-    struct ring_room *entry = NEW(struct ring_room);
+    struct ring_room *room = NEW(struct ring_room);
 
-    entry->data = memset(memory_aligned(size + KERNEL_OVERREAD), 0, size + KERNEL_OVERREAD);
-    entry->size = size;
-    return entry;
+    room->data = memset(memory_aligned(size + KERNEL_OVERREAD), 0, size + KERNEL_OVERREAD);
+    room->size = size;
+    return room;
 }
 
 void ring_room_free(struct ring_room *room)
@@ -73,16 +73,16 @@ void ring_room_free(struct ring_room *room)
     free(room);
 }
 
-static void let_go(struct ring *ring, struct ring_room *entry)
+static void let_go(struct ring *ring, struct ring_room *room)
 {
-    if (!entry || --entry->holders > 0)
+    if (!room || --room->holders > 0)
         return;
-    free(entry->gap);
-    free(entry->note);
-    if (entry->size >= 1 << 16 && ring->spare.count < ring->rooms)
-        ARRAY_PUSH(ring->spare, entry);
+    free(room->gap);
+    free(room->note);
+    if (room->size >= 1 << 16 && ring->spare.count < ring->rooms)
+        ARRAY_PUSH(ring->spare, room);
     else
-        ring_room_free(entry);
+        ring_room_free(room);
 }
 
 struct ring *ring_new(bool live, uint64_t backlog, int wake)
@@ -109,23 +109,23 @@ void ring_keep_at_least(struct ring *ring, uint64_t backlog)
 
 static void drop_oldest(struct ring *ring)
 {
-    struct ring_room *entry = ring->oldest;
-    const struct change *changes = entry->chunk.changes;
-    size_t count = entry->chunk.change_count;
+    struct ring_room *room = ring->oldest;
+    const struct change *changes = room->chunk.changes;
+    size_t count = room->chunk.change_count;
 
-    ARRAY_RESERVE(ring->levels, entry->chunk.lanes);
-    ring->levels.count = MAX(ring->levels.count, entry->chunk.lanes);
+    ARRAY_RESERVE(ring->levels, room->chunk.lanes);
+    ring->levels.count = MAX(ring->levels.count, room->chunk.lanes);
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
         ring->levels.items[changes[i].lane] = changes[i].value;
     for (struct ring_reader *reader = ring->readers; reader; reader = reader->next_reader) {
-        if (reader->next == entry) {
-            reader->next = entry->next;
+        if (reader->next == room) {
+            reader->next = room->next;
             reader->lost = true;
         }
     }
-    ring->oldest = entry->next;
-    let_go(ring, entry);
+    ring->oldest = room->next;
+    let_go(ring, room);
 }
 
 void ring_free(struct ring *ring)
@@ -188,7 +188,7 @@ static struct ring_room *take_room(struct ring *ring, size_t size, unsigned writ
     pthread_mutex_unlock(&ring->lock);
     if (!room || room->size < size) {
         ring_room_free(room);
-        room = new_entry(size);
+        room = new_room(size);
     }
     room->writer = writer;
     return room;
@@ -242,16 +242,16 @@ static bool readers_have_all(const struct ring *ring)
 /* A nearly empty room is copied instead of used up, so that the backlog holds what it says. */
 void ring_publish(struct ring *ring, const struct chunk *chunk, size_t used)
 {
-    struct ring_room *entry = ring->open;
+    struct ring_room *room = ring->open;
 
-    if (!entry || used < entry->size / 4) {
-        entry = new_entry(used);
+    if (!room || used < room->size / 4) {
+        room = new_room(used);
         if (ring->open)
-            memcpy(entry->data, ring->open->data, used);
+            memcpy(room->data, ring->open->data, used);
     } else {
         ring->open = NULL;
     }
-    ring_publish_room(ring, chunk, entry);
+    ring_publish_room(ring, chunk, room);
 }
 
 void ring_publish_room(struct ring *ring, const struct chunk *chunk, struct ring_room *room)
@@ -272,7 +272,7 @@ void ring_publish_room(struct ring *ring, const struct chunk *chunk, struct ring
         let_go(ring, room);
     } else {
         room->offset = ring->end_offset;
-        ring->end_offset += room->size + ENTRY_OVERHEAD;
+        ring->end_offset += room->size + ROOM_OVERHEAD;
         ring->end_tick = chunk->end;
         *(ring->newest ? &ring->newest->next : &ring->oldest) = room;
         ring->newest = room;
@@ -331,11 +331,11 @@ const struct demand *ring_demanded(struct ring *ring, bool wait)
 
 static uint64_t tick_to_join(const struct ring *ring)
 {
-    const struct ring_room *entry = ring->oldest;
+    const struct ring_room *room = ring->oldest;
 
-    while (entry && entry->offset < ring->slowest_offset)
-        entry = entry->next;
-    return entry && !ring->live ? entry->chunk.start : ring->end_tick;
+    while (room && room->offset < ring->slowest_offset)
+        room = room->next;
+    return room && !ring->live ? room->chunk.start : ring->end_tick;
 }
 
 struct ring_reader *ring_join(struct ring *ring, uint64_t *tick)
@@ -403,13 +403,13 @@ void ring_leave(struct ring_reader *reader)
 /* A chunk for a lost reader: the time that it missed, if any, and all levels at the end of that. */
 static struct ring_room *make_bridge(const struct ring *ring, uint64_t position)
 {
-    struct ring_room *entry = new_entry(ring->levels.count * sizeof(struct change));
-    struct change *changes = entry->data;
+    struct ring_room *room = new_room(ring->levels.count * sizeof(struct change));
+    struct change *changes = room->data;
     uint64_t end = ring->oldest->chunk.start;
 
     for (uint32_t lane = 0; lane < ring->levels.count; lane++)
         changes[lane] = (struct change){ end, ring->levels.items[lane], lane, 0 };
-    entry->chunk = (struct chunk){
+    room->chunk = (struct chunk){
         .start = MIN(position, end),
         .end = end,
         .changes = changes,
@@ -418,8 +418,8 @@ static struct ring_room *make_bridge(const struct ring *ring, uint64_t position)
         .gap = position < end ? "no longer in the DCU's backlog" : NULL,
         .lost = position < end,
     };
-    entry->offset = ring->oldest->offset;
-    return entry;
+    room->offset = ring->oldest->offset;
+    return room;
 }
 
 enum outcome ring_read(struct ring_reader *reader, const struct chunk **out, struct error *err)

@@ -193,12 +193,13 @@ TEST(for_and_count_end_a_run_whose_pipe_stays_open)
 }
 
 /* As under cron or systemd. With --continuous, sigrok-cli would take that for a key, and stop. */
-TEST(the_readme_s_sigrok_recipe_needs_no_standard_input)
+TEST(a_pipe_from_sigrok_cli_needs_no_standard_input)
 {
     static const char *const inputs[] = { "<&-", "</dev/null" };
 
-    shell_run(0, "grep -A1 '^ *sigrok-cli -d demo' \"$ROOT/README.md\" |"
-                 " sed '$s/$/ D0 --for 100ms --format json/' >recipe");
+    shell_write_text(
+        "recipe", "sigrok-cli -d demo:analog_channels=0 -c samplerate=20m --time 86400s -O binary |"
+                  " pdu activity - --raw 8 --rate 20MHz D0 --for 100ms --format json");
     for (size_t i = 0; i < COUNT_OF(inputs); i++)
         assert_contains(shell_run(0, "sh recipe %s", inputs[i]).out, "\"covered\":0.1,");
 }
@@ -216,7 +217,7 @@ int main(void)
         cmocka_unit_test(a_redirected_file_is_one_interval_and_a_pipe_has_one_a_second),
         cmocka_unit_test(a_fifo_is_measured_as_it_arrives),
         cmocka_unit_test(for_and_count_end_a_run_whose_pipe_stays_open),
-        cmocka_unit_test(the_readme_s_sigrok_recipe_needs_no_standard_input),
+        cmocka_unit_test(a_pipe_from_sigrok_cli_needs_no_standard_input),
     };
 
     return cmocka_run_group_tests(tests, set_up, shell_tear_down);

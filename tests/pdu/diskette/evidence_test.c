@@ -233,8 +233,9 @@ TEST(a_kill_leaves_the_evidence_of_a_live_source)
     shell_eventually("pdu wave a.dsk IRQ");
     shell_finish(pdu, SIGKILL);
     shell_finish(dcu, SIGTERM);
-    assert_contains(shell_run(0, "pdu report a.dsk --html a.html --force && cat a.html").out,
-                    "aria-label=waveform");
+    /* The very longest may have come in the last second, whose evidence is lost. */
+    assert_contains(shell_run(0, "pdu wave a.dsk IRQ").out, "longest: !IRQ");
+    shell_run(0, "pdu report a.dsk --html a.html --force");
 }
 
 TEST(the_console_keeps_evidence_too)

@@ -4,6 +4,7 @@
 #include "dcu/engine/units/retainer.h"
 #include "dcu/engine/units/waveform.h"
 #include "isa/spectrum_details.h"
+#include "isa/transfer.h"
 
 /* Upper bounds, in bytes. A node counts twice, since a sampling clock keeps a panel of its own. */
 enum {
@@ -17,6 +18,7 @@ enum {
     COUNTER_BYTES = 128,
     QUEUE_BYTES = 32 << 20,
     KEYS_BYTES = 24 << 20,
+    KEY_BYTES = 32 * 1024, /* of each, where there can be only a few */
     BUS_READER_BYTES = 1024,
     BUS_TIMES_BYTES = 2 << 20,
     LISTED_BYTES = 2 * 1024,
@@ -24,6 +26,17 @@ enum {
     WAVEFORM_BLOCK_BYTES = 4 << 20,
     ROW_BYTES = 8 * 1024,
 };
+
+static uint64_t bytes_of_keys(const struct instruction *in)
+{
+    uint64_t keys = 0;
+
+    if (in->opcode == ISA_KEY || in->opcode == ISA_DWELLS || in->opcode == ISA_RETURNS)
+        keys = (UINT64_C(1) << MIN(in->count, 32)) + 1;
+    else if (in->opcode == ISA_BUS_TIMES && in->arg[3] != 0)
+        keys = in->arg[3] == BUS_ERROR ? BUS_ERRORS : SPECTRUM_KEYS;
+    return MIN(keys * KEY_BYTES, KEYS_BYTES);
+}
 
 static uint32_t bytes_max(const struct instruction *in)
 {
@@ -50,9 +63,7 @@ static uint32_t bytes_max(const struct instruction *in)
         bytes += in->count * METER_BYTES;
     if (in->opcode == ISA_QUEUE)
         bytes += QUEUE_BYTES;
-    if (in->opcode == ISA_KEY || in->opcode == ISA_DWELLS || in->opcode == ISA_RETURNS ||
-        (in->opcode == ISA_BUS_TIMES && in->arg[3] != 0))
-        bytes += KEYS_BYTES;
+    bytes += bytes_of_keys(in);
     if (in->opcode == ISA_TRANSFERS)
         bytes += in->count * BUS_READER_BYTES;
     if (in->opcode == ISA_RETAIN)

@@ -9,6 +9,8 @@ extern const struct frame_class activity_frame, history_frame, state_frame, spec
     diagnostics_frame, program_frame;
 /* Frame 1, unless it shows the bars. */
 extern const struct frame_class overview_frame;
+/* Sets the waveform on the worst hang, if there is one and the source can be read there. */
+bool overview_frame_open_hang(struct screen *screen);
 /* Stands in for the frames that need wires, while a diskette is played. */
 extern const struct frame_class unwired_frame;
 /* The same on a fleet. */

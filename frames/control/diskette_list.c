@@ -61,7 +61,6 @@ void diskette_list_draw(struct screen *screen, struct area area)
                                       : "there is none in this folder yet; r starts recording one");
         return;
     }
-    area_text_before(area, area.width - 1, 0, ROLE_DIM, "tab");
     draw_row(area_take_top(&area, 1), ROLE_DIM,
              (const char *const[]){ "file", "label", "source", "length", "bytes" });
     for (size_t i = choices_top(&screen->choices, area.height);

@@ -110,7 +110,8 @@ static void draw_figures(struct area area, const struct picture *picture, size_t
                           figure(summary_mean(shown, measure), measure, sensor).text);
         return;
     }
-    if (!shown && !picture->view->printed)
+    /* A stub of an interval counts for neither min nor max, and could lie outside them. */
+    if (!shown && !picture->view->printed && series->last.short_intervals == 0)
         x = chart_draw_figure(area, x, 0, "now",
                               figure(summary_mean(&series->last, measure), measure, sensor).text);
     x = chart_draw_figure(area, x, 0, "min",

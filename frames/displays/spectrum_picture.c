@@ -380,7 +380,7 @@ static void draw_key(struct area area, const struct picture *picture, struct spe
         picture_draw_notice(plot, "none has finished");
 }
 
-/* The key that is selected has its bars under the table. */
+/* Under the table are the bars of the key that is selected; or of all, if there is room. */
 static void draw_keys(struct area *area, const struct picture *picture)
 {
     const struct reading *reading = picture->reading;
@@ -390,8 +390,9 @@ static void draw_keys(struct area *area, const struct picture *picture)
     size_t keys = record->details.keys.count;
     bool counts = all->overruns > 0 || all->strays > 0 ||
                   (picture_display(picture)->options[DISPLAY_TO] && all->open.count > 0);
-    bool charts = view->selecting && keys > 0 && area->height >= 14;
     int room = area->height - 2 - counts - warning_rows(picture, all);
+    bool spare = !view->printed && durations_key_rows(reading, view->whole_run) <= room / 2;
+    bool charts = (view->selecting || spare) && keys > 0 && area->height >= 14;
 
     draw_heading(area, picture, picture->base->cycles ? "in cycles" : "");
     if (keys == 0)
@@ -404,8 +405,10 @@ static void draw_keys(struct area *area, const struct picture *picture)
         draw_counts(area_take_top(area, 1), picture, all, NULL);
     if (charts)
         draw_key(*area, picture,
-                 spectrum_key_at(reading->plan, &record->details, MIN(view->cursor, keys - 1))
-                     ->spectrum);
+                 view->selecting
+                     ? spectrum_key_at(reading->plan, &record->details, MIN(view->cursor, keys - 1))
+                           ->spectrum
+                     : *all);
 }
 
 /* The lists are of the whole run, so a printed interval goes without them. */

@@ -222,9 +222,16 @@ int area_text_tail(struct area area, int x, int y, int width, enum role role, co
     uint32_t glyph = 0;
 
     if (excess > 0 && close && width > open - text + 2 + text_width(close)) {
-        x = area_text(area_part(area, 0, 0, x + width - text_width(close), area.height), x, y, role,
-                      text);
-        return area_text(area, x, y, role, close);
+        struct area call = area_part(area, 0, 0, x + width - text_width(close), area.height);
+        const char *last = open + 1 + (open[1] == '"'); /* the first argument, past its scopes */
+
+        for (const char *at = last; !strchr("\" ,()", *at); at++)
+            last = *at == '.' ? at + 1 : last;
+        if (last[-1] == '.') {
+            x = area_printf(call, x, y, role, "%.*s…", (int)(open + 1 - text), text);
+            text = last;
+        }
+        return area_text(area, area_text(call, x, y, role, text), y, role, close);
     }
     if (excess > 0 && width > 0)
         area_put(area, x++, y, ELLIPSIS, role);

@@ -72,7 +72,7 @@ static void draw_figures(struct area row, const struct overview_listing *listing
         if (durations->fine_count > 0)
             x = chart_draw_figure(
                 row, x, 0, "median",
-                listing_length(listing, spectrum_percentile(durations, 500), 3).text);
+                listing_length(listing, spectrum_percentile(durations, 500), 4).text);
         x = chart_draw_figure(row, x, 0, "max", listing_length(listing, durations->max, 4).text);
     }
     if (count->unknown > 0)

@@ -157,18 +157,17 @@ static void list_wave_rows(const struct overview_listing *listing, const struct 
     }
 }
 
-/* With a length of 0 it shows the whole run. */
-static void show_wave(struct screen *screen, const struct overview_listing *listing,
-                      struct elapsed time, const char *what)
+/* With a length of 0 it is on the whole run. */
+static void set_wave(struct screen *screen, const struct overview_listing *listing,
+                     struct elapsed time, const char *what)
 {
     const struct listed_row *line = listing_current(listing);
     char *name = listed_name(listing, line);
     char *caption = memory_format("%s %s", what, name);
     word_list rows = { 0 };
 
-    choose(screen, listing, listing->cursor);
     list_wave_rows(listing, line, &rows);
-    screen_visit_wave(
+    wave_frame_open(
         screen, &(struct wave_target){
                     .rows = &rows,
                     .ticks = { time.began, time.length ? time.began + time.length : TICK_NEVER },
@@ -176,6 +175,33 @@ static void show_wave(struct screen *screen, const struct overview_listing *list
     words_free(&rows);
     free(caption);
     free(name);
+}
+
+static void show_wave(struct screen *screen, const struct overview_listing *listing,
+                      struct elapsed time, const char *what)
+{
+    choose(screen, listing, listing->cursor);
+    set_wave(screen, listing, time, what);
+    screen_visit_wave(screen, NULL);
+}
+
+bool overview_frame_open_hang(struct screen *screen)
+{
+    const struct model *model = screen_model(screen);
+
+    if (!screen_has_overview(screen) || model->overview->scanning ||
+        source_is_shared(model->info.kind) || screen->station->playback.model)
+        return false;
+
+    struct overview_view fresh = { 0 };
+    struct overview_listing listing =
+        overview_list(model->overview, &fresh, &model->info.timebase, true);
+    bool hangs = listing.lines.count > 0 && listing_current(&listing)->fault >= FAULT_HANG;
+
+    if (hangs)
+        set_wave(screen, &listing, listing_current(&listing)->longest, "longest");
+    free(listing.lines.items);
+    return hangs;
 }
 
 static void show_trouble(struct screen *screen, const struct overview_listing *listing,

@@ -411,12 +411,13 @@ struct census {
     size_t first;
 };
 
-/* Index 1 has the buses, and 0 the other rows. */
+/* Index 1 has the serial buses, and 0 the other rows; a design's transfer may take no time. */
 static void take_census(const struct wave_table *table, struct census out[2])
 {
     for (size_t i = table->rows.count; i-- > 0;) {
         const struct wave_row *row = &table->rows.items[i];
-        struct census *census = &out[row->form == WAVE_BUS];
+        struct census *census =
+            &out[row->form == WAVE_BUS && !(row->column.bus && row->column.bus->bus->clocked)];
 
         if (find_change(row, table->view.columns) == table->view.columns)
             continue;

@@ -5,6 +5,7 @@
 #include "frames/wave/wave_lane.h"
 #include "frames/wave/wave_readout.h"
 #include "isa/bus.h"
+#include "signals-lib/hierarchy.h"
 
 enum {
     AXIS_ROWS = 2,
@@ -113,7 +114,8 @@ static struct layout layout_of(const struct wave_pane *pane)
             MAX(layout.name_width, row->form == WAVE_BUS ? MIN(width, BUS_NAME_WIDTH) : width);
         layout.value_width = pane->printed ? 0 : MAX(layout.value_width, value_width(row));
     }
-    layout.name_width = MIN(layout.name_width, pane->width / (pane->printed ? 5 : 6));
+    layout.name_width =
+        MIN(layout.name_width, pane->width / (pane->printed || layout.scope_length > 0 ? 5 : 6));
     layout.left = 2 + layout.name_width + (pane->printed ? 0 : layout.value_width + 1);
     return layout;
 }
@@ -221,13 +223,15 @@ static void draw_name(struct area area, const struct layout *layout, const char 
                !strchr(name, ')')) {
         area_text(area, 0, 0, ROLE_TEXT, name);
     } else {
-        const char *first = past_scope(layout, name + function + 1 + (name[function + 1] == '"'));
-        char *rest =
-            memory_format("%.*s%s", (int)strcspn(first, "\",)"), first, strrchr(name, ')') + 1);
+        const char *start = name + function + 1 + (name[function + 1] == '"');
+        const char *field = strrchr(name, ')') + 1;
+        char *first = memory_slice(start, strcspn(start, "\",)"));
         int x = area_printf(area, 0, 0, ROLE_TEXT, "%.*s ", (int)function, name);
 
-        area_text_tail(area, x, 0, area.width - x, ROLE_TEXT, rest);
-        free(rest);
+        x = area_text(area_part(area, 0, 0, area.width - text_width(field), 1), x, 0, ROLE_TEXT,
+                      hierarchy_last_part(first));
+        area_text(area, MAX(MIN(x, area.width - text_width(field)), 0), 0, ROLE_TEXT, field);
+        free(first);
     }
 }
 

@@ -183,7 +183,7 @@ static void draw_selected(struct area row, const struct wave_pane *pane)
     int x = 1;
 
     if (listed) {
-        buffer_printf(&text, "%s:",
+        buffer_printf(&text, "takes %s:",
                       length_label(pane, (double)(listed->time.end - listed->time.start), 4).text);
         wave_lane_add_transfer(&text, listed, BUS_LANES);
     } else {

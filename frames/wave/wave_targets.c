@@ -112,7 +112,7 @@ void wave_frame_load(struct screen *screen)
     add_usual_rows(&rows, screen, WAVE_USUAL_ROWS);
     pane->provisional = screen_model(screen)->overview && screen_model(screen)->overview->scanning;
     wave_pane_set_rows(pane, rows, rows.signals.count);
-    if (!pane->opened)
+    if (!pane->opened && !overview_frame_open_hang(screen))
         wave_pane_open_anywhere(pane);
 }
 

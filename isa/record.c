@@ -183,8 +183,10 @@ static void code_status(struct codec *codec, struct status *status)
     FIELD(status->watched);
     FIELD(status->progress);
     FIELD(status->entries);
-    if (has_optional(codec, status->cut))
+    if (has_optional(codec, status->cut || status->passed))
         FIELD(status->cut);
+    if (has_optional(codec, status->passed))
+        FIELD(status->passed);
 }
 
 static void code_source(struct codec *codec, struct source_info *source)

@@ -56,6 +56,7 @@ struct status {
     uint64_t watched;  /* the watches have reported everything before it */
     uint32_t progress; /* millionths of a file */
     uint32_t entries;  /* in the catalogue */
+    uint64_t passed;   /* of a pipe: how much has been read, in percent of its backlog */
 };
 
 enum source_kind {

@@ -49,6 +49,7 @@ void engine_status(const struct engine *engine, struct status *status)
     status->cursor = engine->cursor;
     status->watched = MAX(engine->watched, engine->cursor);
     status->progress = engine->progress;
+    status->passed = intake_passed(engine->intake);
     status->entries = (uint32_t)catalogue_size(stream_catalogue(engine_stream(engine)));
 }
 

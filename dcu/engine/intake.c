@@ -42,6 +42,11 @@ struct stream *intake_stream(const struct intake *intake)
     return intake->stream;
 }
 
+uint64_t intake_passed(const struct intake *intake)
+{
+    return ring_passed(intake->reader);
+}
+
 void intake_stand_aside(struct intake *intake, bool leads)
 {
     ring_stand_aside(intake->reader, leads);

@@ -14,6 +14,8 @@ void intake_free(struct intake *intake);
 /* Borrowed until the next rewind or read. */
 struct stream *intake_stream(const struct intake *intake);
 
+/* As ring_passed(). */
+uint64_t intake_passed(const struct intake *intake);
 /* As ring_stand_aside(). */
 void intake_stand_aside(struct intake *intake, bool leads);
 

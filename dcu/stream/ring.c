@@ -365,6 +365,19 @@ uint64_t ring_oldest(struct ring *ring)
     return tick;
 }
 
+uint64_t ring_passed(const struct ring_reader *reader)
+{
+    struct ring *ring = reader->ring;
+
+    pthread_mutex_lock(&ring->lock);
+
+    uint64_t percent = ring->live ? 0 : ring->backlog / 100;
+    uint64_t offset = reader->held ? reader->held->offset : 0;
+
+    pthread_mutex_unlock(&ring->lock);
+    return percent ? offset / percent : 0;
+}
+
 void ring_stand_aside(struct ring_reader *reader, bool leads)
 {
     pthread_mutex_lock(&reader->ring->lock);

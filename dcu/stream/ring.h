@@ -64,6 +64,9 @@ uint64_t ring_oldest(struct ring *ring);
  * from now on only for whichever reader has come furthest.
  */
 void ring_stand_aside(struct ring_reader *reader, bool leads);
+/* How far the reader has come, in percent of the backlog; 0 without one, and if the ring is live.
+ */
+uint64_t ring_passed(const struct ring_reader *reader);
 void ring_leave(struct ring_reader *reader);
 /* The next chunk, borrowed until the next call; NULL, and done, at the end. Never waits. */
 enum outcome ring_read(struct ring_reader *reader, const struct chunk **out, struct error *err);

@@ -37,6 +37,7 @@ struct overview_row {
     enum display_kind opens;       /* the first of those */
     bool starts_unknown;
     bool regular;        /* its durations are alike by nature, so the longest says nothing */
+    bool instant;        /* a bus none of whose transfers in the scan took any time */
     bool has_load;       /* its active time is measured */
     bool recorded;       /* it is a diskette's, and no scan has told what it is, */
     bool may_rest_high;  /* nor which level is its active one */

@@ -27,6 +27,7 @@ struct scan_finding {
     bool named;                  /* its lines' names say so, and it may share any of them */
     bool tried;                  /* with its decoder; else it is not believed */
     uint64_t counts[BUS_ERRORS]; /* what the decoder made of the stretch */
+    uint64_t busy;               /* the ticks that those transfers took */
 };
 
 typedef ARRAY(struct scan_finding) finding_list;

@@ -75,10 +75,18 @@ static bool open_origin(struct session *session, char *const settings[SETTINGS],
         chosen->source.backlog = BACKLOG_USUAL_BYTES;
     if (!text_starts_with(name, "sim:") && !text_starts_with(name, "test:"))
         backlog_keep_unless_file(&chosen->source);
+
+    bool rejoins = session->catch_up && old->info->kind == SOURCE_PIPE;
+
+    if (rejoins) {
+        chosen->source.beside = old->feed;
+        chosen->source.from = chosen->from = old->range.start;
+        chosen->source.backlog = 0;
+    }
     chosen->listener =
         (struct origin_listener){ .go_on = go_on_opening,
                                   .context = session,
-                                  .notes = session->catch_up ? NULL : &session->notes };
+                                  .notes = session->catch_up && !rejoins ? NULL : &session->notes };
     opening->origin = opening->library ? origin_open(chosen, err) : NULL;
     if (!opening->origin)
         return false;
@@ -162,6 +170,7 @@ static void take_over(struct session *session, const struct opening *opening)
     session->channel = opening->settings.channel;
     session->source = opening->settings.source;
     session->source.name = session->source.clock = NULL;
+    session->source.beside = NULL;
     if (!session->catch_up) {
         words_free(&session->glimpse.lively);
         session->glimpse = opening->glimpse;

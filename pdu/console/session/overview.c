@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "pdu/console/session/displays.h"
+#include "pdu/console/session/recording.h"
 #include "pdu/measure/overview/overview_job.h"
 #include "pdu/measure/overview/rows.h"
 
@@ -67,9 +68,7 @@ void session_begin_overview(struct session *session)
     struct overview *overview = session->station.model->overview;
 
     overview->hidden = bars || !overview->scanning;
-    /* What a pipe has given cannot be measured again, nor what is on a diskette taken back. */
-    if (session->origin->info->kind != SOURCE_PIPE && !session->call->options[OPTION_RECORD])
-        session->guessed = guessed & SUGGESTED_KINDS;
+    session->guessed = guessed & SUGGESTED_KINDS;
 }
 
 bool session_scan(struct session *session, struct error *err)
@@ -111,7 +110,7 @@ static void replace_guesses(struct session *session)
 {
     const struct model *model = session->station.model;
 
-    session_settle(session);
+    session->displays->recording = false; /* the guesses have measured nothing for it */
     FOR_EACH_BIT (kind, session->guessed) {
         const struct reading *guess = model_find(model, (enum display_kind)kind, 0);
         size_t first = session->suggested.count;
@@ -124,7 +123,32 @@ static void replace_guesses(struct session *session)
                 guess = NULL;
     }
     session_hold(session, false);
-    session_commit(session);
+}
+
+/*
+ * A pipe is measured again from its start, which the overview's channel holds in the backlog, if
+ * that still has it. What is on a diskette cannot be taken back.
+ */
+static void follow_scan(struct session *session, bool awaited)
+{
+    const struct origin *origin = session->origin;
+    bool pipe = origin->info->kind == SOURCE_PIPE;
+
+    session_settle(session);
+
+    bool running = session->station.condition == CONDITION_LIVE;
+    bool replays = pipe && !condition_is_fault(session->station.condition) &&
+                   origin->feed->status.passed < 100;
+
+    if (session->guessed && (awaited || !session->recorder) && (pipe ? replays : running)) {
+        replace_guesses(session);
+        if (pipe && session->suggested.count > 0)
+            session_replay(session);
+    }
+    if (awaited && session->station.recording)
+        recording_declare(session);
+    if (session->station.condition == CONDITION_LIVE)
+        session_commit(session);
 }
 
 /* Whether a source that was all but silent when it was scanned has just come to life. */
@@ -191,11 +215,10 @@ enum move session_advance_overview(struct session *session)
         return move;
     if (!(session->displays->defaults.guessed >> DISPLAY_ACTIVITY & 1))
         words_free(&session->station.model->overview->resting_high);
-    if (session->guessed && running && !session->station.recording)
-        replace_guesses(session);
+    follow_scan(session, awaited);
     if (awaited)
         session_set_speed(session, session->station.settings[SETTING_SPEED], &(struct error){ 0 });
-    if (!is_shared(session))
+    if (session->origin->info->kind != SOURCE_LIVE)
         session->guessed = 0;
     session->changed = true;
     return MOVE_DONE;

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "pdu/console/session/overview.h"
 #include "pdu/measure/evidence/collector.h"
 #include "pdu/options/options.h"
 
@@ -42,6 +43,14 @@ static bool open_diskette(struct session *session, struct error *err)
     return session->recorder != NULL;
 }
 
+void recording_declare(struct session *session)
+{
+    const struct station *station = &session->station;
+
+    for (size_t i = 0; !station->fleet && i < station->model->readings.count; i++)
+        recorder_declare(session->recorder, station->model->readings.items[i]->plan);
+}
+
 bool recording_start(struct session *session, struct error *err)
 {
     struct station *station = &session->station;
@@ -55,8 +64,8 @@ bool recording_start(struct session *session, struct error *err)
         return false;
     if (!open_diskette(session, err))
         return false;
-    for (size_t i = 0; !station->fleet && i < station->model->readings.count; i++)
-        recorder_declare(session->recorder, station->model->readings.items[i]->plan);
+    if (!session_awaits_scan(session)) /* which may yet choose other displays */
+        recording_declare(session);
     station->recording = true;
     session->all_recorded = false;
     session->needs_replay = true;

@@ -10,6 +10,8 @@ bool recording_keep(struct session *session, const char *title, const char *text
 /* Closes the diskette, if one is open, and says so in a note. */
 bool recording_stop(struct session *session, struct error *err);
 
+/* Tells the diskette of the displays, before any has a result. */
+void recording_declare(struct session *session);
 /* Once the displays have changed, so that the evidence has their signals. */
 bool recording_follow(struct session *session, struct error *err);
 /* Keeps the evidence that still waits, and collects no more. */

@@ -164,9 +164,7 @@ void session_hold(struct session *session, bool held)
     session->station.held = held ? model_copy(session->station.model) : NULL;
 }
 
-/* A file or simulation that has ended is measured again, flat out, for whatever has been set up
- * since. */
-static void replay(struct session *session)
+void session_replay(struct session *session)
 {
     word_list wish = session->previewed;
     struct error err;
@@ -179,6 +177,8 @@ static void replay(struct session *session)
         preview_set(session, &wish);
     else
         session_fail(session, &err);
+    if (source_is_shared(session->origin->info->kind)) /* it is read at its own pace */
+        session->catch_up = 0;
     session->needs_replay = false;
     words_free(&wish);
 }
@@ -220,7 +220,7 @@ uint64_t session_step(struct session *session, struct pollfd watch[2])
 
     watch[0].fd = watch[1].fd = -1;
     if (session->needs_replay && session_can_replay(session))
-        replay(session);
+        session_replay(session);
     while (session->origin && station->condition != CONDITION_DCU_DIED && busy &&
            clock_now_ns() < until_ns) {
         busy = session_advance_overview(session) == MOVE_DONE;

@@ -98,5 +98,7 @@ bool session_choose_interval(const struct origin *origin, uint64_t length, const
                              struct ratio *out, struct error *err);
 /* Whether the source has ended, but can be measured again from its start. */
 bool session_can_replay(const struct session *session);
+/* Measures it again, flat out, for whatever has been set up since; a pipe, out of its backlog. */
+void session_replay(struct session *session);
 /* Whether a display that is set up now would get any results. */
 bool session_can_measure(const struct session *session, struct error *err);

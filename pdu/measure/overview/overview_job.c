@@ -4,7 +4,8 @@
 #include "pdu/measure/overview/rows.h"
 
 enum {
-    TIMED_ROWS_MAX = 512, /* a timer costs much more than a counter */
+    TIMED_ROWS_MAX = 512,     /* a timer costs much more than a counter */
+    LIVE_TIMED_ROWS_MAX = 64, /* which leaves most of a shared DCU's quota to the displays */
     COUNTED_TOGETHER = 64,
     POINTS_A_SECOND = 10,
     /* Where nothing tells how long a source is: */
@@ -152,6 +153,8 @@ static void set_up_row(struct overview_job *job, size_t index)
 {
     struct overview_row *row = &job->overview->rows.items[index];
     enum overview_kind kind = row->kind;
+    size_t timed_max =
+        job->origin->info->kind == SOURCE_LIVE ? LIVE_TIMED_ROWS_MAX : TIMED_ROWS_MAX;
 
     if (index % COUNTED_TOGETHER == 0) {
         size_t count = MIN(job->overview->rows.count - index, COUNTED_TOGETHER);
@@ -162,7 +165,7 @@ static void set_up_row(struct overview_job *job, size_t index)
     }
     if (is_too_fast(job, row))
         row->spared = "It is too fast to follow each edge while it is live.";
-    else if (job->timed == TIMED_ROWS_MAX && kind != OVERVIEW_WORD && kind != OVERVIEW_NUMBER)
+    else if (job->timed == timed_max && kind != OVERVIEW_WORD && kind != OVERVIEW_NUMBER)
         row->spared = "So many rows are timed that this one is not.";
     if (kind == OVERVIEW_WORD || kind == OVERVIEW_NUMBER || row->spared)
         return;
@@ -234,7 +237,9 @@ struct overview_job *overview_job_new(const struct overview_request *request,
     overview->scanning = true;
     overview_start(overview, request->from);
 
-    struct scan_request scan = { .settings = job->settings, .end = job->range.end };
+    struct scan_request scan = { .settings = job->settings,
+                                 .end = job->range.end,
+                                 .returns = true };
     struct error err;
 
     if (scan_begin(&scan, &job->scan, &err))

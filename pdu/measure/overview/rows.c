@@ -223,6 +223,7 @@ static void add_group(struct overview *overview, const struct scan *scan,
         .scope_length = bus ? scope_length(finding->signals.items[0]) : 0,
         .form = bus ? finding->form : label_printf("word, %zu lines", finding->lines.count),
         .signal = memory_text(finding->expression),
+        .instant = bus && finding->busy == 0,
         .edges_a_tick = bus ? 0 : edges_a_tick(&scan->stretch, finding),
     };
 
@@ -392,7 +393,9 @@ static double merit_of(const struct overview_row *row, enum display_kind kind)
 
     if (merit == 0)
         return 0;
-    if (row->kind == OVERVIEW_PULSES && row->spread == 0) /* it has hardly any */
+    /* It has hardly any pulses, or neither load nor durations. */
+    if ((row->kind == OVERVIEW_PULSES && row->spread == 0) ||
+        (row->instant && kind != DISPLAY_WORDMAP))
         merit /= 4;
     if (kind == DISPLAY_SPECTRUM && row->kind == OVERVIEW_BUS && row->regular)
         merit = 1.5;

@@ -16,6 +16,7 @@ enum {
     TRAFFIC_EDGES = 100, /* fewer may be just the power coming on */
     WATCH_SECONDS = 2,   /* of a source without an end */
     FIRST_COUNT_TICKS = 1 << 10,
+    PASSED_MAX = 60, /* percent of a pipe's backlog; the rest is for what is read ahead */
 };
 
 #define SAMPLES_READ (UINT64_C(1) << 32) /* from where the traffic begins */
@@ -31,6 +32,7 @@ struct gatherer {
     uint64_t changes;        /* of all wires, also of those that have had enough, */
     uint64_t counts_at;      /* up to the last such tick; each is twice as far in, or TICK_NEVER */
     uint64_t began_ns;
+    uint64_t passed_quiet; /* the status's `passed`, before the traffic began */
 };
 
 static void add_edge(struct gatherer *gatherer, uint16_t unit, uint64_t tick)
@@ -137,12 +139,21 @@ static bool is_time_up(const struct gatherer *gatherer)
             (origin->info->kind == SOURCE_PIPE && seconds < 2e-9 * (double)waited_ns));
 }
 
+static bool must_return(struct gatherer *gatherer)
+{
+    uint64_t passed = gatherer->scan->origin->feed->status.passed;
+
+    if (gatherer->edges < TRAFFIC_EDGES)
+        gatherer->passed_quiet = passed;
+    return gatherer->scan->request.returns && passed >= gatherer->passed_quiet + PASSED_MAX;
+}
+
 static enum move read_edges(struct gatherer *gatherer, struct error *err)
 {
     struct origin *origin = gatherer->scan->origin;
 
     if (gatherer->full == gatherer->scan->stretch.lines.count || origin->cursor >= gatherer->end ||
-        !origin_goes_on(origin) || is_time_up(gatherer))
+        !origin_goes_on(origin) || is_time_up(gatherer) || must_return(gatherer))
         return origin_settle(origin, err) ? MOVE_ENDED : MOVE_FAULT;
 
     enum move move = origin_advance(origin, gatherer->counts_at, err);
@@ -197,6 +208,7 @@ struct gatherer *gatherer_new(struct scan *scan, struct error *err)
     *gatherer = (struct gatherer){ .scan = scan,
                                    .end = TICK_NEVER,
                                    .counts_at = TICK_NEVER,
+                                   .passed_quiet = origin->feed->status.passed,
                                    .unbounded = request->settings.length != NULL };
     for (size_t unit = 0; unit < scan->stretch.lines.count; unit++) {
         scan->stretch.lines.items[unit].until = TICK_NEVER;

@@ -13,6 +13,7 @@ struct scan_request {
     progress_function *show_progress; /* may be NULL */
     uint64_t until;                   /* a tick at which to stop, whatever the settings say; or 0 */
     uint64_t end;                     /* the same, unless it has had enough before */
+    bool returns;                     /* so it stops while a pipe's backlog has the first traffic */
 };
 
 struct scan {

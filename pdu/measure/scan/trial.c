@@ -25,9 +25,13 @@ static bool take_traffic(void *context, const struct record *record, struct erro
     struct trial *trial = context;
 
     (void)err;
-    if (record->type == RECORD_TRAFFIC && record->traffic.place < trial->count)
-        memcpy(trial->proposals->items[trial->places[record->traffic.place]].counts,
-               record->traffic.counts, sizeof record->traffic.counts);
+    if (record->type != RECORD_TRAFFIC || record->traffic.place >= trial->count)
+        return true;
+
+    struct scan_finding *bus = &trial->proposals->items[trial->places[record->traffic.place]];
+
+    memcpy(bus->counts, record->traffic.counts, sizeof bus->counts);
+    bus->busy = record->traffic.busy;
     return true;
 }
 

@@ -295,6 +295,51 @@ TEST(a_pipe_is_measured_from_its_start)
     window_open(80, 24, "cat troubles.vcd | pdu -");
     window_await("20 ms from 0 s");
     window_await("stopped");
+    window_press("4", "pulse widths of stuck");
+    window_await("timed 189");
+}
+
+/* 48 MB, which the backlog cannot hold, with a hang near the start. */
+TEST(a_long_pipe_is_measured_whole)
+{
+    enum { SAMPLES = 1000000, PERIOD = 1000 };
+    uint8_t *samples = memory_new(SAMPLES, 1);
+
+    for (size_t i = 0; i < SAMPLES / PERIOD; i++)
+        memset(samples + PERIOD * i + 100, 2, 10 + i * i % 7);
+    shell_write("usual.raw", samples, SAMPLES);
+    memset(samples + 500100, 2, 5500);
+    shell_write("hang.raw", samples, SAMPLES);
+    free(samples);
+    window_open(80, 24,
+                "(cat hang.raw; for i in $(seq 47); do cat usual.raw; done) | "
+                "pdu - --raw 8 --rate 100MHz");
+    window_await("480 ms from 0 s");
+    window_await("One took 55 µs");
+    window_press("4", "timed 47,995");
+}
+
+TEST(a_recording_of_a_file_has_the_displays_that_the_scan_chose)
+{
+    write_troubles();
+    window_open(80, 24, "pdu troubles.vcd --record chosen.dsk");
+    window_await("chosen.dsk is complete");
+
+    const char *report = shell_run(0, "pdu report chosen.dsk").out;
+
+    assert_order(report, "Hang", "late");
+    assert_order(report, "Durations", "!even");
+}
+
+TEST(frame_3_starts_on_a_hang_and_few_keys_leave_room_for_bars)
+{
+    struct desk *desk = open_settled(BOARD);
+
+    desk_type(desk, "3");
+    assert_contains(screen_of(desk), "B-A 48 ms");
+    desk_type(desk, "1n\n");
+    assert_order(screen_of(desk), "0x48", "┼┬");
+    desk_close(desk);
 }
 
 TEST(a_piped_simulation_is_never_too_fast_to_follow)
@@ -320,6 +365,18 @@ TEST(a_live_source_is_scanned_again_once_it_wakes)
     shell_eventually("test -S link");
     window_open(80, 24, "pdu dcu:link");
     window_await("clock, 100 Hz");
+    shell_finish(dcu, SIGTERM);
+}
+
+TEST(a_shared_dcu_has_room_for_the_overview_its_displays_and_the_waveform)
+{
+    pid_t dcu = shell_start("exec dcu --listen board test:board");
+
+    shell_eventually("test -S board");
+    window_open(80, 24, "pdu dcu:board");
+    window_await("nack");
+    window_press("w", "3/16");
+    window_await("B-A");
     shell_finish(dcu, SIGTERM);
 }
 
@@ -429,7 +486,13 @@ int main(void)
         cmocka_unit_test(the_bins_of_a_file_suit_all_of_it),
         cmocka_unit_test_teardown(a_pipe_is_measured_from_its_start, window_close),
         cmocka_unit_test_teardown(a_piped_simulation_is_never_too_fast_to_follow, window_close),
+        cmocka_unit_test_teardown(a_long_pipe_is_measured_whole, window_close),
+        cmocka_unit_test_teardown(a_recording_of_a_file_has_the_displays_that_the_scan_chose,
+                                  window_close),
+        cmocka_unit_test(frame_3_starts_on_a_hang_and_few_keys_leave_room_for_bars),
         cmocka_unit_test_teardown(a_live_source_is_scanned_again_once_it_wakes, window_close),
+        cmocka_unit_test_teardown(
+            a_shared_dcu_has_room_for_the_overview_its_displays_and_the_waveform, window_close),
         cmocka_unit_test(a_diskette_opens_whole_with_one_row_for_each_line),
         cmocka_unit_test(names_stay_text),
         cmocka_unit_test(the_menu_takes_typed_numbers),

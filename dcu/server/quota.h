@@ -10,7 +10,7 @@
 #include "isa/instruction.h"
 
 /* For all the channels of one link together. */
-enum { QUOTA_MIB = 128 };
+enum { QUOTA_MIB = 256 };
 
 /* All zeros has been charged nothing. */
 struct quota {

@@ -181,13 +181,13 @@ TEST(a_client_gets_only_its_quota_of_memory)
     struct buffer program = { 0 };
 
     REQUIRE(first && second, "%s", err.text);
-    add_bursts(feed_code(first), 100);
+    add_bursts(feed_code(first), 200);
     assert_true(feed_call(first, &err));
 
-    add_bursts(&program, 100);
+    add_bursts(&program, 200);
     instruction_encode_bytes(feed_code(second), ISA_STORE, program.bytes, program.size);
     assert_false(feed_call(second, &err));
-    assert_contains(err.text, "128 MiB");
+    assert_contains(err.text, "256 MiB");
 
     feed_close(first);
     instruction_encode_bytes(feed_code(second), ISA_STORE, program.bytes, program.size);

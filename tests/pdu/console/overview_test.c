@@ -375,8 +375,10 @@ TEST(a_shared_dcu_has_room_for_the_overview_its_displays_and_the_waveform)
     shell_eventually("test -S board");
     window_open(80, 24, "pdu dcu:board");
     window_await("nack");
+    window_press("r", "RECORDING");
     window_press("w", "3/16");
     window_await("B-A");
+    window_await("address 0x50");
     shell_finish(dcu, SIGTERM);
 }
 

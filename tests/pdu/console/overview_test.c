@@ -378,7 +378,7 @@ TEST(a_shared_dcu_has_room_for_the_overview_its_displays_and_the_waveform)
     window_press("r", "RECORDING");
     window_press("w", "3/16");
     window_await("B-A");
-    window_await("address 0x50");
+    window_await("s across");
     shell_finish(dcu, SIGTERM);
 }
 

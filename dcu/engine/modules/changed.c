@@ -13,15 +13,9 @@ static bool set_up(struct module *module, const struct instruction *in, struct e
     return true;
 }
 
-static void step(struct module *module)
-{
-    module_strobe(module, 0);
-}
-
 const struct module_class CHANGED_MODULE = {
     .field_count = 1,
     .strobed = true,
     .own_events = true,
     .set_up = set_up,
-    .step = step,
 };

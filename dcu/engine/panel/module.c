@@ -18,7 +18,7 @@ struct output {
     uint64_t shown;   /* the bits that have taps */
     uint64_t touched; /* those whose traces hold edges, and not levels, until the drawing ends */
     uint64_t pulsed;  /* those whose traces hold events as their `instant` until then */
-    ARRAY(struct tap) taps;
+    ARRAY(struct tap) taps; /* the lowest bit's first */
 };
 
 struct trigger {
@@ -136,8 +136,12 @@ bool module_connect(struct module *module, uint64_t field, unsigned bit, struct 
 
     struct output *output = bit == MODULE_STROBE ? self->strobes : &self->outputs[field];
     uint64_t mask = UINT64_C(1) << (bit == MODULE_STROBE ? field : bit);
+    size_t place = output->taps.count;
 
-    ARRAY_PUSH(output->taps, { .trace = trace, .mask = mask });
+    ARRAY_PUSH(output->taps, { 0 });
+    for (; place > 0 && output->taps.items[place - 1].mask > mask; place--)
+        output->taps.items[place] = output->taps.items[place - 1];
+    output->taps.items[place] = (struct tap){ trace, mask };
     output->shown |= mask;
     trace->own_events = self->class->own_events && (bit == MODULE_STROBE || field == 0);
     trace_set_before(trace, output->kept & mask);
@@ -147,13 +151,16 @@ bool module_connect(struct module *module, uint64_t field, unsigned bit, struct 
 void module_disconnect(struct module *module, const struct trace *trace)
 {
     FOR_EACH_OUTPUT (output, instance_of(module)) {
+        size_t kept = 0;
+
         output->shown = 0;
-        for (size_t i = output->taps.count; i-- > 0;) {
+        for (size_t i = 0; i < output->taps.count; i++) {
             if (output->taps.items[i].trace == trace)
-                output->taps.items[i] = output->taps.items[--output->taps.count];
-            else
-                output->shown |= output->taps.items[i].mask;
+                continue;
+            output->shown |= output->taps.items[i].mask;
+            output->taps.items[kept++] = output->taps.items[i];
         }
+        output->taps.count = kept;
     }
 }
 
@@ -196,15 +203,17 @@ static void ask_for_row(struct instance *self)
         missing->times[missing->count++] = self->module.now;
 }
 
+/* The high bits of a count seldom change, and cost nothing until one does. */
 static inline void draw_edges(const struct output *output, uint64_t changed, size_t row)
 {
     const struct tap *tap = output->taps.items;
     const struct tap *end = tap + output->taps.count;
+    uint64_t touched = output->touched;
 
     do {
         /* Without a branch: which bits of a word change cannot be predicted. */
         tap->trace->bits[row / 64] ^= (uint64_t)((changed & tap->mask) != 0) << row % 64;
-    } while (++tap < end);
+    } while (++tap < end && tap->mask <= touched);
 }
 
 /* Out of line, so that all later edges of the block take a path without calls. */
@@ -411,6 +420,49 @@ static void finish_taps(struct output *output, size_t rows)
     output->touched = output->pulsed = 0;
 }
 
+/* For a module without `step`. Once each step's row is brief, its strobe is just those rows. */
+static void draw_steps(struct instance *self)
+{
+    const struct block *block = self->block;
+    struct output *strobes = self->strobes;
+    size_t last = block->rows - 1;
+    uint64_t steps[BLOCK_WORDS];
+    size_t words = find_steps(self, steps);
+    uint64_t any = 0;
+
+    for (size_t word = 0; word < words; word++) {
+        any |= steps[word];
+        self->missing->brief[word] |= strobes->shown ? steps[word] : 0;
+    }
+    strobes->value = steps[last / 64] >> last % 64 & 1;
+    for (size_t i = 0; i < strobes->taps.count; i++) {
+        struct trace *trace = strobes->taps.items[i].trace;
+
+        trace_hold(trace, false);
+        trace->instant = NULL;
+        if (!any)
+            continue;
+        memcpy(trace->bits, steps, words * sizeof *steps);
+        memset(trace_add_instant(trace), 0, BLOCK_ROWS / 8);
+        trace->steady = false;
+    }
+}
+
+void missing_rows_end_brief(struct missing_rows *missing, const struct block *block)
+{
+    missing->count = 0;
+    for (size_t word = 0; block->times && word < block_words(block); word++) {
+        FOR_EACH_BIT (bit, missing->brief[word]) {
+            size_t row = 64 * word + bit;
+            uint64_t next = row + 1 < block->rows ? block->times[row + 1] : block->end;
+
+            if (next - block->times[row] > 1)
+                missing->times[missing->count++] = block->times[row] + 1;
+        }
+    }
+    memset(missing->brief, 0, sizeof missing->brief);
+}
+
 bool module_draw(struct module *module, const struct block *block, struct missing_rows *missing,
                  struct error *err)
 {
@@ -428,11 +480,14 @@ bool module_draw(struct module *module, const struct block *block, struct missin
     missing->count = 0;
     if (self->class->rewind)
         self->class->rewind(module);
-    if (block->times)
+    if (!self->class->step)
+        draw_steps(self);
+    else if (block->times)
         walk(self, *block);
     else /* a second copy, which is compiled without all that concerns times */
         walk(self, (struct block){ block->start, block->end, block->rows, NULL });
     FOR_EACH_OUTPUT (output, self)
-        finish_taps(output, block->rows);
+        if (self->class->step || output != self->strobes)
+            finish_taps(output, block->rows);
     return !self->class->check || self->class->check(module, err);
 }

@@ -26,7 +26,7 @@ struct module {
     ptrdiff_t row, row_before;         /* that have the inputs' levels now, and a tick ago */
 };
 
-/* Only `set_up` and `step` are required. */
+/* Only `set_up` is required. */
 struct module_class {
     size_t state_size;
     size_t field_count; /* from 1 to 64 */
@@ -36,7 +36,10 @@ struct module_class {
     bool (*set_up)(struct module *module, const struct instruction *in, struct error *err);
     /* When it is defined, and after a gap or a skip. The inputs have levels, but no edges. */
     void (*start)(struct module *module);
-    /* Once at each tick that has any of the edges that it listens to. */
+    /*
+     * Once at each tick that has any of the edges that it listens to. Without it, each such tick
+     * is just a strobe of field 0 and an event of its own, and 64 rows are drawn at once.
+     */
     void (*step)(struct module *module);
     /* At the deadline, which has been cleared, and before a step at the same tick. */
     void (*wake)(struct module *module);
@@ -118,6 +121,7 @@ void module_strobe(struct module *module, size_t field);
 struct missing_rows {
     uint64_t times[BLOCK_ROWS];
     size_t count;
+    uint64_t brief[BLOCK_WORDS]; /* rows that must last only a tick; each drawing adds to them */
 };
 
 /* The bit of a field that stands for its strobe. */
@@ -148,3 +152,5 @@ void module_restart(struct module *module, uint64_t now);
 bool module_draw(struct module *module, const struct block *block, struct missing_rows *missing,
                  struct error *err);
 void module_commit(struct module *module);
+/* Once all are drawn: lists the times that the brief rows lack, and forgets those rows. */
+void missing_rows_end_brief(struct missing_rows *missing, const struct block *block);

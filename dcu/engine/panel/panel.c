@@ -436,6 +436,9 @@ static void draw_nodes(struct panel *panel)
         else if (panel->passed == 0)
             trace_set_before(&node->trace, trace_level(&node->trace, 0));
     }
+    missing_rows_end_brief(&panel->missing, &panel->block);
+    if (panel->missing.count > 0)
+        want_missing_rows(panel);
 }
 
 /* Moves each edge of a probe to the row that its time now has. */

@@ -14,7 +14,8 @@ enum {
     SET_BITS = 10,
     WAYS = 4,
     EVICTED_MAX = 512,
-    DENSE_READS = 8, /* from this many in 64 rows, transposing all beats reading bit by bit */
+    DENSE_READS = 8,   /* from this many in 64 rows, transposing all beats reading bit by bit */
+    BUSY_CHANGES = 24, /* from this many in 64 samples, counting each beats following the changes */
 };
 
 enum { GATE, STROBE };
@@ -255,6 +256,66 @@ static void follow_changes(struct wordmap *map, const struct block *block, size_
     }
 }
 
+/* Exchanges bit j of byte i with bit i of byte j. */
+static inline uint64_t transpose_bytes(uint64_t bytes)
+{
+    static const uint64_t masks[] = { 0x00aa00aa00aa00aa, 0x0000cccc0000cccc, 0x00000000f0f0f0f0 };
+
+#pragma GCC unroll 3
+    for (unsigned i = 0; i < COUNT_OF(masks); i++) {
+        uint64_t differ = (bytes >> (7U << i) ^ bytes) & masks[i];
+
+        bytes ^= differ ^ differ << (7U << i);
+    }
+    return bytes;
+}
+
+/* Whether the span is a whole block of samples of a byte that seems to change all the time. */
+static bool is_busy_byte(const struct wordmap *map, const struct span *span)
+{
+    const struct trace *gate = map->unit.inputs[GATE];
+    uint64_t bits[64];
+
+    return map->mode == ISA_CHANGES && !map->transitions && !map->array && !map->fresh &&
+           !map->has_unknowns && map->unit.line_count <= 8 && !span->block->times &&
+           span->end_row - span->first_row == BLOCK_ROWS && map->gate_open && gate->steady &&
+           !gate->unknown && trace_level(gate, 0) &&
+           __builtin_popcountll(gather_bits(map, 0, false, bits).changes) >= BUSY_CHANGES;
+}
+
+/* Each value's sum has its samples in the low half, and its changes in the high. */
+static void count_samples(struct wordmap *map, const struct span *span)
+{
+    uint32_t sums[256] = { 0 };
+    uint64_t bits[64] = { 0 };
+    uint8_t value = 0;
+
+    for (size_t word = 0; word < BLOCK_WORDS; word++) {
+        uint64_t changes = gather_bits(map, word, false, bits).changes;
+
+        for (unsigned row = 0; row < 64; row += 8) {
+            uint64_t values = 0;
+
+#pragma GCC unroll 8
+            for (unsigned bit = 0; bit < 8; bit++)
+                values |= (bits[bit] >> row & 0xff) << 8 * bit;
+            values = transpose_bytes(values);
+#pragma GCC unroll 8
+            for (unsigned i = 0; i < 8; i++, values >>= 8, changes >>= 1) {
+                value = (uint8_t)values;
+                sums[value] += 1 + ((uint32_t)(changes & 1) << 16);
+            }
+        }
+    }
+    hold_until(map, span->from);
+    release_held(map);
+    for (size_t each = 0; each < COUNT_OF(sums); each++)
+        if (sums[each])
+            add_tally(map, (struct word_tally){ each, sums[each] >> 16, sums[each] & 0xffff, 0 });
+    map->held.value = value;
+    map->since = span->to;
+}
+
 static void count_transitions(struct wordmap *map, size_t word, uint64_t rows)
 {
     uint64_t bits[2][64] = { 0 };
@@ -281,6 +342,10 @@ static bool measure(struct unit *unit, const struct span *span, struct error *er
     map->has_unknowns = false;
     for (size_t i = 0; i < unit->line_count; i++)
         map->has_unknowns |= unit->lines[i]->unknown != NULL;
+    if (is_busy_byte(map, span)) {
+        count_samples(map, span);
+        return true;
+    }
     FOR_EACH_WORD (word, span->first_row, span->end_row) {
         uint64_t rows = rows_in_word(word, span->first_row, span->end_row);
 

@@ -1,4 +1,5 @@
 /* Word maps by time, wherever they go: records, pictures, diskettes, reports and programs. */
+#include "tests/support/chance.h"
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
 
@@ -47,6 +48,28 @@ TEST(top_and_shares_go_by_time_unless_the_count_is_asked_for)
                     "count share\n 0x1 10 s 3 42.9%");
 }
 
+/* An array of counters follows each change, however many there are. D7 is seldom low. */
+TEST(a_byte_that_changes_all_the_time_is_counted_as_any_word_is)
+{
+    static const char *const words[] = { "'D[7:0]'", "'D[5:1]' --interval 21ms",
+                                         "'D[6:0]' --gate D7" };
+    static char samples[100001];
+    struct chance chance = { 1 };
+
+    for (size_t i = 0; i + 1 < sizeof samples; i++) {
+        uint64_t low = chance_below(&chance, 128);
+
+        samples[i] = (char)(i / 9000 % 3 == 2 ? 0x81 : i % 20000 == 9 ? 1 : 0x80 | low);
+    }
+    shell_write_text("busy.raw", samples);
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        shell_run(0,
+                  "map() { pdu wordmap busy.raw %s --raw 8 --rate 1MHz --format csv \"$@\"; }; "
+                  "map | cut -d, -f8- >sets && map --counters 256 | cut -d, -f8,9,11 >array && "
+                  "test $(wc -l <sets) -gt 128 && cmp sets array",
+                  words[i]);
+}
+
 TEST(a_strobe_has_no_time)
 {
     assert_string_equal(pdu("wordmap m.vcd state --on on" VALUES), "0x0,1\n");
@@ -93,6 +116,7 @@ int main(void)
         cmocka_unit_test(each_value_has_a_time_and_a_count),
         cmocka_unit_test(a_value_that_is_held_has_time_in_each_interval_and_behind_a_gate),
         cmocka_unit_test(top_and_shares_go_by_time_unless_the_count_is_asked_for),
+        cmocka_unit_test(a_byte_that_changes_all_the_time_is_counted_as_any_word_is),
         cmocka_unit_test(a_strobe_has_no_time),
         cmocka_unit_test(a_diskette_keeps_the_times_and_adds_them_up),
         cmocka_unit_test(an_old_diskette_has_no_times_and_goes_by_count),

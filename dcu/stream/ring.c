@@ -10,6 +10,8 @@
 /* A paced source stops that many rooms ahead, within these bounds in bytes. It goes on at half of
  * that, so that it seldom needs waking. */
 enum { AHEAD_ROOMS = 8, AHEAD_MIN = 1 << 19, AHEAD_MAX = 2 << 20, ROOM_OVERHEAD = 512 };
+/* A file starts with less, since a short look at it may be all. */
+enum { AHEAD_FIRST = 800 << 10 };
 /* Rooms are used again only once there are enough for that, so memory does not depend on timing. */
 enum { ROOMS = 11 };
 /* Several writers take turns on the cores with the reader, and each turn costs as much as a room.
@@ -61,7 +63,8 @@ static struct ring_room *new_room(size_t size)
 {
     struct ring_room *room = NEW(struct ring_room);
 
-    room->data = memset(memory_aligned(size + KERNEL_OVERREAD), 0, size + KERNEL_OVERREAD);
+    room->data = memory_aligned(size + KERNEL_OVERREAD);
+    memset((uint8_t *)room->data + size, 0, KERNEL_OVERREAD);
     room->size = size;
     return room;
 }
@@ -145,6 +148,12 @@ void ring_free(struct ring *ring)
     free(ring);
 }
 
+/* How far the source may be ahead. */
+static uint64_t lead_of(const struct ring *ring)
+{
+    return ring->batched ? MIN(ring->ahead, AHEAD_FIRST + ring->slowest_offset) : ring->ahead;
+}
+
 /* Drops what is further than the backlog behind the slowest reader, or if live, behind now. */
 static void trim(struct ring *ring)
 {
@@ -164,7 +173,7 @@ static void trim(struct ring *ring)
     while (ring->oldest != ring->newest &&
            front > add_saturating(ring->oldest->offset, ring->backlog))
         drop_oldest(ring);
-    if (ring->full && ring->end_offset - ring->slowest_offset <= ring->ahead / 2) {
+    if (ring->full && ring->end_offset - ring->slowest_offset <= lead_of(ring) / 2) {
         ring->full = false;
         pthread_cond_signal(&ring->room_made);
     }
@@ -265,7 +274,7 @@ void ring_publish_room(struct ring *ring, const struct chunk *chunk, struct ring
     room->holders = 1;
     pthread_mutex_lock(&ring->lock);
     ring->ahead = MAX(ring->ahead, CLAMP(AHEAD_ROOMS * room->size, AHEAD_MIN, AHEAD_MAX));
-    ring->full = !ring->live && ring->end_offset - ring->slowest_offset > ring->ahead;
+    ring->full = !ring->live && ring->end_offset - ring->slowest_offset > lead_of(ring);
     while (ring->full && !ring->stopped && !readers_have_all(ring))
         pthread_cond_wait(&ring->room_made, &ring->lock);
     if (ring->stopped) {
@@ -282,7 +291,7 @@ void ring_publish_room(struct ring *ring, const struct chunk *chunk, struct ring
         if (ring->live)
             trim(ring);
     }
-    if (ring->batched && ring->end_offset - ring->slowest_offset < ring->ahead * 5 / 8)
+    if (ring->batched && ring->end_offset - ring->slowest_offset < lead_of(ring) * 5 / 8)
         pthread_mutex_unlock(&ring->lock);
     else
         unlock_and_wake(ring);

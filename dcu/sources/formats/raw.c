@@ -34,7 +34,7 @@ bool raw_read(struct input *input, struct ratio rate, const struct source_option
         size_t size = 0;
         uint8_t *room = chunk_writer_room(out, &size);
 
-        count = input_read(input, room, size, err);
+        count = input_read(input, room, unchecked > 0 ? MIN(size, unchecked) : size, err);
         if (count > 0 && unchecked > 0) {
             size = MIN(unchecked, (size_t)count);
             unchecked -= size;

@@ -33,7 +33,9 @@ static struct label source_time(const struct screen *screen, struct ratio interv
 
 static double progress_of(const struct station *station)
 {
-    return station->playback.model ? station->playback.progress : station->progress;
+    if (station->playback.model)
+        return station->playback.progress;
+    return station->indexing && station->progress < 0 ? station->indexed : station->progress;
 }
 
 static int draw_badge(struct area row, int end, enum role role, const char *word)
@@ -60,6 +62,8 @@ static int draw_badges(struct area row, int end, const struct station *station)
         return draw_badge(row, end, ROLE_BADGE_BAD, "SERVERS AWAY");
     if (station->progress >= 0)
         return draw_badge(row, end, ROLE_BADGE_GOOD, "READING");
+    if (station->indexing)
+        return draw_badge(row, end, ROLE_BADGE_GOOD, "INDEXING");
     if (station->condition == CONDITION_LIVE && station->model->info.kind == SOURCE_FILE)
         return station->held || station->recording
                    ? end
@@ -263,8 +267,10 @@ static void draw_progress(struct area row, const struct screen *screen)
     double share = progress_of(screen->station);
     int x = area_printf(row, 1, 0, ROLE_VALUE, "%3.0f%% ", floor(100 * share));
     int end = area_text_before(row, row.width - 1, 0, ROLE_DIM,
-                               overview && overview->scanning ? " scanning the lines first"
-                                                              : " read; the figures are so far");
+                               screen->station->indexing
+                                   ? " indexed for the waveform; the figures are final"
+                               : overview && overview->scanning ? " scanning the lines first"
+                                                                : " read; the figures are so far");
     struct area bar = area_part(row, x, 0, end - x, 1);
 
     area_fill(bar, U'─', ROLE_AXIS);

@@ -23,6 +23,9 @@ extern const struct frame_class wave_frame;
 bool wave_frame_open(struct screen *screen, const struct wave_target *target);
 /* Unless someone has, it chooses rows and a time. */
 void wave_frame_load(struct screen *screen);
+/* The rows that the model's overview, and the moments of its displays, lead to, the likeliest
+ * first. */
+void wave_frame_list_rows(const struct model *model, word_list *out);
 void wave_frame_next_worst(struct screen *screen, bool back);
 /* TICK_NEVER is the latest. */
 void wave_frame_visit_alert(struct screen *screen, uint64_t tick);

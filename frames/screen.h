@@ -113,6 +113,8 @@ struct station {
     enum condition condition;
     struct error failure; /* behind the last two conditions */
     double progress;      /* from 0 to 1, while a file is read flat out; else -1 */
+    bool indexing;        /* it has been measured, and is read for its waveform */
+    double indexed;       /* as far as that share */
     bool restricted, recording;
     /* Of the signals that the screen wishes to preview: their activity, and their levels. */
     struct reading *preview, *levels;

@@ -287,18 +287,19 @@ struct record wave_answer_digest(struct wave_rows rows, const struct instruction
 }
 
 /* Where a vague stretch has the same bound as a tick that was found, the tick is the answer. */
-static bool is_better(struct time_range found, enum wave_verdict verdict, const struct record *best,
-                      bool backward)
+bool wave_found_is_better(const struct record *found, const struct record *best, bool backward)
 {
-    int order = backward ? COMPARE(best->end, found.end) : COMPARE(found.start, best->start);
+    int order = backward ? COMPARE(best->end, found->end) : COMPARE(found->start, best->start);
 
-    return best->start == best->end || order < 0 ||
-           (order == 0 && best->wave.vague && verdict == WAVE_FOUND);
+    return found->start < found->end && (best->start == best->end || order < 0 ||
+                                         (order == 0 && best->wave.vague && !found->wave.vague));
 }
 
 struct record wave_answer_search(struct wave_rows rows, const struct instruction *in)
 {
     struct record best = { .type = RECORD_FOUND, .unit = (uint16_t)in->arg[0] };
+    struct record next = best;
+    uint64_t reach = 0;
     enum wave_quarry quarry = (enum wave_quarry)in->arg[WAVE_QUARRY];
     bool backward = in->opcode == ISA_LAST;
 
@@ -310,13 +311,14 @@ struct record wave_answer_search(struct wave_rows rows, const struct instruction
                 ? WAVE_NONE
                 : wave_changes_find(&log->changes, quarry, backward, &found);
 
-        best.wave.reach = MAX(best.wave.reach, log->reach);
-        if (verdict == WAVE_NONE || !is_better(found, verdict, &best, backward))
-            continue;
-        best.start = found.start;
-        best.end = found.end;
-        best.wave.row = (uint16_t)row;
-        best.wave.vague = verdict == WAVE_VAGUE;
+        reach = MAX(reach, log->reach);
+        next.start = found.start;
+        next.end = found.end;
+        next.wave.row = (uint16_t)row;
+        next.wave.vague = verdict == WAVE_VAGUE;
+        if (verdict != WAVE_NONE && wave_found_is_better(&next, &best, backward))
+            best = next;
     }
+    best.wave.reach = reach;
     return best;
 }

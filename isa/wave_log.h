@@ -75,3 +75,5 @@ void wave_answer_cells(struct wave_rows rows, const struct instruction *in,
                        struct wave_under_way under_way, struct buffer *out);
 struct record wave_answer_search(struct wave_rows rows, const struct instruction *in);
 struct record wave_answer_digest(struct wave_rows rows, const struct instruction *in);
+/* Of two answers to one search in different rows. Either may have found nothing. */
+bool wave_found_is_better(const struct record *found, const struct record *best, bool backward);

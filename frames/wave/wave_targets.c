@@ -63,6 +63,52 @@ static void choose_rows(struct screen *screen, const struct wave_target *target)
     screen->wave->row = 0;
 }
 
+static void add_once(word_list *signals, const char *text)
+{
+    if (signals->count < WAVE_ROWS_MAX && words_find(signals, text) == signals->count)
+        words_add(signals, text);
+}
+
+static void add_displays_rows(struct display *rows, const struct model *model, bool activity)
+{
+    for (size_t i = 0; i < model->readings.count; i++) {
+        const struct plan *plan = model->readings.items[i]->plan;
+
+        /* A word map has no moment to go to, and a bus's fields cost more than all else. */
+        if ((plan->display.kind == DISPLAY_ACTIVITY) != activity ||
+            plan->display.kind == DISPLAY_WORDMAP)
+            continue;
+        add_rows_of(rows, plan, WAVE_ROWS_MAX);
+        if (plan_is_clocked(plan))
+            add_once(&rows->signals, plan->display.options[DISPLAY_CLOCK]);
+    }
+}
+
+static void add_overview_rows(word_list *signals, const struct overview *overview, bool idle)
+{
+    for (size_t i = 0; overview && i < overview->rows.count; i++) {
+        const struct overview_row *row = &overview->rows.items[i];
+
+        if (overview_row_is_idle(row) != idle)
+            continue;
+        if (row->kind == OVERVIEW_BUS || row->lines.count != 1)
+            add_once(signals, row->signal);
+        for (size_t k = 0; k < row->lines.count; k++)
+            add_once(signals, row->lines.items[k]);
+    }
+}
+
+void wave_frame_list_rows(const struct model *model, word_list *out)
+{
+    struct display rows = { .signals = *out };
+
+    add_displays_rows(&rows, model, false);
+    add_overview_rows(&rows.signals, model->overview, false);
+    add_overview_rows(&rows.signals, model->overview, true);
+    add_displays_rows(&rows, model, true);
+    *out = rows.signals;
+}
+
 /* Only a source that can be read again tells when a cycle of a display's own clock was. */
 static bool can_count_cycles(const struct screen *screen, const struct plan *plan)
 {

@@ -104,6 +104,8 @@ bool input_spi_count(struct trial *trial, unsigned blocks, struct error *err);
 enum { WAVES_RAW, WAVES_SIGROK, WAVES_SPI, WAVES_VCD };
 
 bool waves_slowest(struct contest *contest, unsigned which, struct error *err);
+bool waves_jump(struct contest *contest, unsigned which, struct error *err);
+bool waves_opening(struct contest *contest, unsigned which, struct error *err);
 bool waves_first(struct contest *contest, unsigned which, struct error *err);
 
 /* diskettes.c. Each prepares the contest of one row. */
@@ -132,6 +134,8 @@ bool language_latency(struct contest *contest, unsigned limit_ms, struct error *
 
 bool console_keys(struct contest *contest, unsigned limit_ms, struct error *err);
 bool console_idle(struct contest *contest, unsigned limit_percent, struct error *err);
+/* No row of its own: times the console on a file, until it has measured and indexed that. */
+bool console_open(const char *arguments, struct trial *trial, struct error *err);
 
 /* fleet.c. The same holds for this. */
 

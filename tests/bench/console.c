@@ -9,15 +9,15 @@
 #include "base/clock.h"
 #include "tests/bench/bench.h"
 
-enum { KEYS = 100, KEY_PAUSE_MS = 23, IDLE_MS = 10000, PATIENCE_MS = 5000 };
+enum { KEYS = 100, KEY_PAUSE_MS = 23, IDLE_MS = 10000, PATIENCE_MS = 5000, OPENING_MS = 300000 };
 
-static pid_t start(const char *speed, int *terminal)
+static pid_t start(const char *arguments, int *terminal)
 {
     pid_t pdu = forkpty(terminal, NULL, NULL, &(struct winsize){ .ws_row = 24, .ws_col = 80 });
 
     if (pdu == 0) {
         setenv("TERM", "xterm-256color", 1);
-        execlp("pdu", "pdu", "--speed", speed, (char *)NULL);
+        execlp("sh", "sh", "-c", "exec pdu $0", arguments, (char *)NULL);
         _exit(127);
     }
     return pdu;
@@ -62,7 +62,7 @@ static double quit(pid_t pdu, int terminal, struct trial *trial)
 bool console_keys(struct contest *contest, unsigned limit_ms, struct error *err)
 {
     int terminal = -1;
-    pid_t pdu = start("max", &terminal);
+    pid_t pdu = start("--speed max", &terminal);
     bool ok = pdu > 0 && watch(terminal, "busiest", PATIENCE_MS);
 
     for (int key = 0; ok && key < KEYS; key++) {
@@ -82,11 +82,23 @@ bool console_keys(struct contest *contest, unsigned limit_ms, struct error *err)
 bool console_idle(struct contest *contest, unsigned limit_percent, struct error *err)
 {
     int terminal = -1;
-    pid_t pdu = start("1", &terminal);
+    pid_t pdu = start("--speed 1", &terminal);
     uint64_t began_ns = clock_now_ns();
     bool ok = pdu > 0 && watch(terminal, "busiest", PATIENCE_MS) && watch(terminal, NULL, IDLE_MS);
 
     contest->peer.seconds = (double)(clock_now_ns() - began_ns) / 1e9 * limit_percent / 100;
     contest->ours.seconds = pdu > 0 ? quit(pdu, terminal, &contest->ours) : -1;
     return (ok && contest->ours.seconds > 0) || FAIL(err, "the console did not run");
+}
+
+bool console_open(const char *arguments, struct trial *trial, struct error *err)
+{
+    int terminal = -1;
+    uint64_t began_ns = clock_now_ns();
+    pid_t pdu = start(arguments, &terminal);
+    bool ok = pdu > 0 && watch(terminal, "ENDED", OPENING_MS);
+
+    trial->seconds = (double)(clock_now_ns() - began_ns) / 1e9;
+    return (pdu > 0 && quit(pdu, terminal, trial) >= 0 && ok) ||
+           FAIL(err, "the console did not come to the end of the file");
 }

@@ -15,10 +15,10 @@ static const struct {
     [WAVES_VCD] = { "100MB.vcd", "0 top.clk top.w? top.bus0 top.bus1 top.bus2" },
 };
 
-/* What each input came to, since two rows tell of it. */
+/* What each input came to, since several rows tell of it. */
 static struct figures {
-    double measuring, first, slowest; /* in seconds */
-    double megabytes;
+    double measuring, opening, first, slowest, jump; /* in seconds */
+    double megabytes, console_megabytes;
 } known[COUNT_OF(inputs)];
 
 static bool make_input(struct trial *measuring, unsigned which, struct error *err)
@@ -39,7 +39,8 @@ static bool read_result(struct figures *figures, struct error *err)
 
     if (file && fgets(line, sizeof line, file)) {
         figures->first = strtod(line, &rest);
-        figures->slowest = strtod(rest, NULL);
+        figures->slowest = strtod(rest, &rest);
+        figures->jump = strtod(rest, NULL);
     }
     if (file)
         fclose(file);
@@ -50,12 +51,19 @@ static bool measure(unsigned which, struct error *err)
 {
     struct trial measuring = { 0 };
     struct trial viewing = { 0 };
+    struct trial console = { 0 };
+    struct label source =
+        label_printf("%s%s", inputs[which].path,
+                     *inputs[which].arguments == '8' ? " --raw 8 --rate 100MHz" : "");
     bool ok = make_input(&measuring, which, err);
 
     trial_add(&viewing, "pdu-roam roamed %s %s", inputs[which].path, inputs[which].arguments);
     for (int turn = 0; ok && turn < TURNS; turn++)
         ok = trial_run(&measuring, err);
-    ok = ok && trial_run(&viewing, err) && read_result(&known[which], err);
+    ok = ok && trial_run(&viewing, err) && read_result(&known[which], err) &&
+         console_open(source.text, &console, err);
+    known[which].opening = console.seconds;
+    known[which].console_megabytes = console.megabytes;
     known[which].measuring = measuring.seconds;
     known[which].megabytes = viewing.megabytes;
     unlink(inputs[which].path);
@@ -85,7 +93,20 @@ bool waves_slowest(struct contest *contest, unsigned which, struct error *err)
     return give(contest, which, &known[which].slowest, err);
 }
 
+bool waves_jump(struct contest *contest, unsigned which, struct error *err)
+{
+    return give(contest, which, &known[which].jump, err);
+}
+
 bool waves_first(struct contest *contest, unsigned which, struct error *err)
 {
     return give(contest, which, &known[which].first, err);
+}
+
+bool waves_opening(struct contest *contest, unsigned which, struct error *err)
+{
+    bool ok = give(contest, which, &known[which].opening, err);
+
+    contest->ours.megabytes = known[which].console_megabytes;
+    return ok;
 }

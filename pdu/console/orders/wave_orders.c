@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "frames/frames.h"
 #include "pdu/console/session/wave_feed.h"
 #include "pdu/measure/wires/export.h"
 #include "pdu/options/wave_options.h"
@@ -140,6 +141,31 @@ static uint64_t step_pane(struct desk *desk, struct pollfd watch[2])
     return due_ns;
 }
 
+/* The figures come first. Then what they lead to is logged, so that no jump need wait for that. */
+static void begin_index(struct desk *desk)
+{
+    struct session *session = &desk->session;
+    word_list signals = { 0 };
+
+    if (desk->player || !session_can_replay(session) || session_is_measuring(session) ||
+        session->origin->info->kind != SOURCE_FILE || !open_feed(desk, &(struct error){ 0 }) ||
+        wave_feed_has_index(session->waves))
+        return;
+    wave_frame_list_rows(session->station.model, &signals);
+    wave_feed_index(session->waves, &signals);
+    words_free(&signals);
+}
+
+static void tell_of_index(struct session *session)
+{
+    double share = session->waves ? wave_feed_index_progress(session->waves) : -1;
+
+    session->changed |= session->station.indexing != (share >= 0) ||
+                        (share >= 0 && share != session->station.indexed);
+    session->station.indexing = share >= 0;
+    session->station.indexed = share;
+}
+
 /* Both are on one link, so either's descriptors will do. */
 uint64_t desk_step_waves(struct desk *desk, struct pollfd watch[2])
 {
@@ -147,10 +173,12 @@ uint64_t desk_step_waves(struct desk *desk, struct pollfd watch[2])
     uint64_t due_ns = UINT64_MAX;
 
     watch[0].fd = watch[1].fd = -1;
+    begin_index(desk);
     if (screen_shows_wave(desk->screen))
         due_ns = step_pane(desk, watch);
     else if (session->waves)
-        wave_feed_rest(session->waves);
+        due_ns = wave_feed_rest(session->waves, watch);
+    tell_of_index(session);
     if (!desk->export)
         return due_ns;
 
@@ -159,16 +187,16 @@ uint64_t desk_step_waves(struct desk *desk, struct pollfd watch[2])
     return MIN(due_ns, export_ns);
 }
 
-void desk_await_waves(struct desk *desk, uint64_t until_ns, bool export)
+void desk_await_waves(struct desk *desk, uint64_t until_ns, bool all)
 {
     const struct session *session = &desk->session;
 
     for (;;) {
         struct pollfd watch[2];
         uint64_t due_ns = desk_step_waves(desk, watch);
-        bool busy =
-            (export && desk->export) || (screen_shows_wave(desk->screen) && session->waves &&
-                                         !wave_feed_is_idle(session->waves));
+        bool busy = (all && (desk->export || session->station.indexing)) ||
+                    (screen_shows_wave(desk->screen) && session->waves &&
+                     !wave_feed_is_idle(session->waves));
 
         if (!busy || clock_now_ns() >= until_ns)
             return;

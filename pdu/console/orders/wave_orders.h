@@ -11,8 +11,7 @@ bool desk_show_wave(struct desk *desk, const struct invocation *call, size_t fir
                     struct error *err);
 /* Never waits. Returns when to call it again, unless `watch` wakes. */
 uint64_t desk_step_waves(struct desk *desk, struct pollfd watch[2]);
-/* Steps until the pane has what it wishes for, and with `export`, that is written; or until then.
- */
-void desk_await_waves(struct desk *desk, uint64_t until_ns, bool export);
+/* Steps until the pane has what it wishes for, and with `all`, nothing is left; or until then. */
+void desk_await_waves(struct desk *desk, uint64_t until_ns, bool all);
 /* One that is not finished leaves no file. */
 void desk_end_export(struct desk *desk);

@@ -30,6 +30,7 @@ struct wave_feed {
     enum job out;           /* JOBS for none */
     struct wish last[JOBS]; /* that each was asked with */
     uint64_t asked_ns, looked_ns;
+    bool has_index;
 };
 
 static void look_at_extent(struct wave_feed *feed)
@@ -302,7 +303,7 @@ static void take_answer(struct wave_feed *feed)
         wave_pane_answered(pane);
 }
 
-void wave_feed_rest(struct wave_feed *feed)
+static void drop_job(struct wave_feed *feed)
 {
     if (feed->out == JOBS)
         return;
@@ -318,7 +319,7 @@ static bool converse(struct wave_feed *feed)
     struct error err;
 
     if (job == JOBS)
-        wave_feed_rest(feed);
+        drop_job(feed);
     else if (job != feed->out || !is_same(wish_for(feed->pane, job), feed->last[job]))
         ask(feed, job, wish_for(feed->pane, job));
 
@@ -359,4 +360,29 @@ uint64_t wave_feed_step(struct wave_feed *feed, bool held, bool *changed, struct
 bool wave_feed_is_idle(const struct wave_feed *feed)
 {
     return !feed->pane->rows_changed && next_job(feed) == JOBS;
+}
+
+uint64_t wave_feed_rest(struct wave_feed *feed, struct pollfd watch[2])
+{
+    drop_job(feed);
+    if (viewer_index_progress(feed->viewer) < 0)
+        return UINT64_MAX;
+    viewer_poll(feed->viewer, &(struct error){ 0 }); /* a view will meet any fault again */
+    return viewer_watch(feed->viewer, watch);
+}
+
+void wave_feed_index(struct wave_feed *feed, const word_list *signals)
+{
+    viewer_index(feed->viewer, signals);
+    feed->has_index = true;
+}
+
+bool wave_feed_has_index(const struct wave_feed *feed)
+{
+    return feed->has_index;
+}
+
+double wave_feed_index_progress(const struct wave_feed *feed)
+{
+    return viewer_index_progress(feed->viewer);
 }

@@ -20,5 +20,10 @@ bool wave_feed_set_rows(struct wave_feed *feed, const struct display *rows, stru
 uint64_t wave_feed_step(struct wave_feed *feed, bool held, bool *changed, struct pollfd watch[2]);
 /* Whether it has all that the pane wishes for, or will get. */
 bool wave_feed_is_idle(const struct wave_feed *feed);
-/* The pane is out of sight, so nothing more is read for it. */
-void wave_feed_rest(struct wave_feed *feed);
+/* In place of a step while the pane is out of sight: only the index is read on. */
+uint64_t wave_feed_rest(struct wave_feed *feed, struct pollfd watch[2]);
+
+/* As viewer_index() and viewer_index_progress(). */
+void wave_feed_index(struct wave_feed *feed, const word_list *signals);
+bool wave_feed_has_index(const struct wave_feed *feed);
+double wave_feed_index_progress(const struct wave_feed *feed);

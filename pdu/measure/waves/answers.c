@@ -25,8 +25,10 @@ bool question_take(struct viewer *viewer, const struct wave_pass *pass, const st
     if (!transfer)
         question->reach = MAX(question->reach, record->wave.reach);
     if (record->type == RECORD_FOUND && row < question_row_count(question)) {
-        question->found = *record;
-        question->found.wave.row = (uint16_t)row;
+        if (wave_found_is_better(record, &question->found, question->search.backward)) {
+            question->found = *record;
+            question->found.wave.row = (uint16_t)row;
+        }
         return true;
     }
     if (row >= question_row_count(question) || !question->rows.has[row] ||
@@ -61,16 +63,18 @@ static int compare_transfers(const void *a, const void *b)
                                           : COMPARE(x->time.end, y->time.end);
 }
 
-static void give_row(struct wave_row *row, struct row_answer *answer)
+/* It copies the answer, which may be another row's too. */
+static void give_row(struct wave_row *row, const struct row_answer *answer, size_t columns)
 {
-    struct record_reader reader = { .input = { .next = answer->transfers.bytes,
-                                               .left = answer->transfers.size } };
+    row->words.size = 0;
+    buffer_add(&row->words, answer->transfers.bytes, answer->transfers.size);
+
+    struct record_reader reader = { .input = { .next = row->words.bytes,
+                                               .left = row->words.size } };
     struct record record;
 
     free(row->cells);
-    buffer_free(&row->words);
-    row->cells = answer->cells;
-    row->words = answer->transfers;
+    row->cells = answer->cells ? memory_copy(answer->cells, columns * sizeof *row->cells) : NULL;
     row->crowded = answer->crowded;
     row->afresh = answer->afresh;
     row->transfers.count = 0;
@@ -81,7 +85,6 @@ static void give_row(struct wave_row *row, struct row_answer *answer)
     if (row->transfers.count > 1)
         qsort(row->transfers.items, row->transfers.count, sizeof *row->transfers.items,
               compare_transfers);
-    *answer = (struct row_answer){ 0 };
 }
 
 static enum move conclude_extent(struct viewer *viewer, struct error *err)
@@ -105,7 +108,7 @@ static enum move conclude_extent(struct viewer *viewer, struct error *err)
 static enum move conclude_cells(struct viewer *viewer, struct error *err)
 {
     struct question *question = &viewer->question;
-    struct wave_table *table = &viewer->rows.set.table;
+    struct wave_table *table = &viewer->table;
     bool complete = !memchr(question->rows.has, true, sizeof question->rows.has);
 
     if (!complete && question->stage < STAGE_TIGHT_WINDOW)
@@ -115,8 +118,13 @@ static enum move conclude_cells(struct viewer *viewer, struct error *err)
         return MOVE_FAULT;
     }
     table->view = question->picture.view;
-    for (size_t row = 0; row < table->rows.count; row++)
-        give_row(&table->rows.items[row], &question->answers[row]);
+    for (size_t row = 0; row < table->rows.count; row++) {
+        bool asked = row - question->picture.first_row < question->picture.row_count;
+
+        give_row(&table->rows.items[row],
+                 asked ? &question->answers[viewer->places[row]] : &(struct row_answer){ 0 },
+                 table->view.columns);
+    }
     return MOVE_DONE;
 }
 
@@ -135,6 +143,17 @@ static void search_on(struct question *question)
     question->stage = STAGE_WHOLE;
 }
 
+/* The first of the rows that were searched which is that one of the subject. */
+static size_t searched_row(const struct viewer *viewer, size_t place)
+{
+    const struct wave_search *search = &viewer->question.search;
+
+    for (size_t row = search->first_row; row < search->first_row + search->row_count; row++)
+        if (question_place(viewer, row) == place)
+            return row;
+    return 0;
+}
+
 static enum move conclude_search(struct viewer *viewer, struct error *err)
 {
     struct question *question = &viewer->question;
@@ -142,14 +161,13 @@ static enum move conclude_search(struct viewer *viewer, struct error *err)
     struct time_range last = question->stretch;
     enum stage stage = question->stage;
 
-    question->found = (struct record){ 0 };
     if (found.start == found.end && stage > STAGE_WHOLE) {
         search_on(question);
         return MOVE_STARVED;
     }
     if (found.start == found.end || !found.wave.vague) {
         viewer->found = found.start < found.end ? found.start : TICK_NEVER;
-        viewer->found_row = found.wave.row;
+        viewer->found_row = searched_row(viewer, found.wave.row);
         return MOVE_DONE;
     }
     question->stretch = (struct time_range){ found.start, found.end };

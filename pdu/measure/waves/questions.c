@@ -62,34 +62,25 @@ static bool is_for_window(enum stage stage)
     return stage > STAGE_WHOLE && stage != STAGE_DIGESTS;
 }
 
-static struct wave_pass_plan plan_all_rows(const struct viewer *viewer, bool whole)
-{
-    const struct question *question = &viewer->question;
-    bool first = whole && question->subject == &viewer->rows;
-    struct wave_pass_plan plan = { .bytes = viewer->bytes / (first ? 1 : OTHER_SHARE),
-                                   .grain = 1,
-                                   .leads = viewer->leads };
-
-    for (size_t row = 0; row < question_row_count(question); row++)
-        plan.rows.has[row] = true;
-    return plan;
-}
-
-static struct wave_pass_plan plan_whole(const struct viewer *viewer)
+bool start_whole_pass(const struct viewer *viewer, struct subject *subject, uint64_t horizon,
+                      struct error *err)
 {
     const struct origin *origin = viewer->origin;
-    struct wave_pass_plan plan = plan_all_rows(viewer, true);
-    uint64_t horizon = viewer->question.horizon;
+    struct wave_pass_plan plan = {
+        .bytes = viewer->bytes / (subject == &viewer->events ? OTHER_SHARE : 1),
+        .changes = viewer->bytes / EXACT_SHARE,
+        .leads = viewer->leads,
+    };
 
     if (origin->info->kind != SOURCE_LIVE)
         plan.from = MIN(origin->range.start, horizon - (horizon > 0));
-    plan.changes = viewer->bytes / EXACT_SHARE;
     plan.grain = (MIN(origin->info->length, origin->range.end) - plan.from) /
                  (viewer->bytes / SUMMARY_SHARE + 1);
-    for (size_t row = 0; row < question_row_count(&viewer->question); row++)
-        plan.grained.has[row] =
-            source_seeks(viewer) && !viewer->question.subject->set.stateful.has[row];
-    return plan;
+    for (size_t row = 0; row < subject->set.table.rows.count; row++) {
+        plan.rows.has[row] = true;
+        plan.grained.has[row] = source_seeks(viewer) && !subject->set.stateful.has[row];
+    }
+    return wave_pass_start(&subject->whole, viewer->origin, &subject->set, &plan, err);
 }
 
 /* The time that the question is about. */
@@ -113,18 +104,24 @@ static uint64_t window_start(const struct question *question, uint64_t margin)
 static struct wave_pass_plan plan_window(const struct viewer *viewer)
 {
     const struct question *question = &viewer->question;
-    struct wave_pass_plan plan = plan_all_rows(viewer, false);
+    struct wave_pass_plan plan = { .rows = question->rows,
+                                   .bytes = viewer->bytes / OTHER_SHARE,
+                                   .grain = 1,
+                                   .leads = viewer->leads };
     struct time_range time = time_asked(question);
     struct time_range extent = viewer_extent(viewer, NULL);
 
     if (question->stage == STAGE_WIDE_WINDOW) {
+        for (size_t row = 0; question->subject == viewer->shown && row < viewer->table.rows.count;
+             row++)
+            plan.rows.has[viewer->places[row]] = true;
         plan.from = window_start(
             question, MAX(time.end - time.start, (extent.end - extent.start) / WIDE_SHARE));
         return plan;
     }
     plan.from = window_start(question, 0);
     plan.bytes = MAX(plan.bytes, TIGHT_BYTES_MIN);
-    plan.rows = plan.grained = question->rows;
+    plan.grained = question->rows;
     if (question->kind == QUESTION_CELLS)
         plan.grain = wave_view_grain(question->picture.view);
     if (question->stage != STAGE_RESTARTED_WINDOW)
@@ -225,17 +222,28 @@ static void emit_cells(const struct question *question, struct wave_pass *pass)
                  wave_pass_row(pass, row), view.columns, question->picture.transfers);
 }
 
-static void emit_search(const struct question *question, struct wave_pass *pass)
+/* An instruction takes rows that are neighbours in the subject. */
+static void emit_search(const struct viewer *viewer, struct wave_pass *pass)
 {
+    const struct question *question = &viewer->question;
     const struct wave_search *search = &question->search;
     struct time_range time = time_asked(question);
-    struct instruction in =
-        INSTRUCTION(FIRST, 0, time.start, MIN(time.end, question->horizon),
-                    wave_pass_row(pass, search->first_row), search->row_count, search->quarry);
+    size_t end = search->first_row + search->row_count;
 
-    if (search->backward)
-        in.opcode = ISA_LAST;
-    instruction_encode(&pass->request, &in);
+    for (size_t row = search->first_row; row < end;) {
+        size_t first = question_place(viewer, row);
+        size_t count = 1;
+
+        while (++row < end && question_place(viewer, row) == first + count)
+            count++;
+
+        struct instruction in = INSTRUCTION(FIRST, 0, time.start, MIN(time.end, question->horizon),
+                                            wave_pass_row(pass, first), count, search->quarry);
+
+        if (search->backward)
+            in.opcode = ISA_LAST;
+        instruction_encode(&pass->request, &in);
+    }
 }
 
 /* FIRST reads on by itself, and stops at what it finds. */
@@ -259,8 +267,13 @@ static void emit_question(struct viewer *viewer, struct wave_pass *pass)
         EMIT(&pass->request, ADVANCE, question->goal);
     if (question->stage == STAGE_DIGESTS || question->stage == STAGE_RESTARTED_WINDOW)
         emit_digests(question, pass);
-    if (question->stage != STAGE_EXTENT && question->stage != STAGE_DIGESTS)
-        (question->kind == QUESTION_CELLS ? emit_cells : emit_search)(question, pass);
+    question->found = (struct record){ 0 };
+    if (question->stage == STAGE_EXTENT || question->stage == STAGE_DIGESTS)
+        return;
+    if (question->kind == QUESTION_CELLS)
+        emit_cells(question, pass);
+    else
+        emit_search(viewer, pass);
 }
 
 /* A short look, far beyond what has been logged, is sooner had from a window. */
@@ -287,11 +300,8 @@ struct wave_pass *question_prepare(struct viewer *viewer, struct error *err)
     struct wave_pass *pass = is_for_window(question->stage) ? &subject->window : &subject->whole;
 
     question->goal = question->stage == STAGE_EXTENT ? question->horizon : goal_of(viewer);
-    if (pass->state == PASS_CLOSED) {
-        struct wave_pass_plan plan = plan_whole(viewer);
-
-        return wave_pass_start(pass, viewer->origin, &subject->set, &plan, err) ? pass : NULL;
-    }
+    if (pass->state == PASS_CLOSED)
+        return start_whole_pass(viewer, subject, question->horizon, err) ? &subject->whole : NULL;
     if (pass->state == PASS_STARTING || question->sent)
         return pass;
     question->sent = true;

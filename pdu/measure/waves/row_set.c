@@ -20,11 +20,9 @@ void row_set_free(struct row_set *set)
     *set = (struct row_set){ 0 };
 }
 
-typedef ARRAY(struct instruction) instruction_list;
-
-static instruction_list list_definitions(const struct buffer *code)
+instruction_list row_set_list_nodes(const struct row_set *set)
 {
-    struct scanner scanner = { .next = code->bytes, .left = code->size };
+    struct scanner scanner = { .next = set->code.bytes, .left = set->code.size };
     instruction_list all = { 0 };
     struct instruction in;
     struct error ignored;
@@ -48,7 +46,7 @@ static size_t count_nodes(const instruction_list *all)
 void row_set_emit_nodes(const struct row_set *set, const struct row_choice *rows,
                         struct buffer *out)
 {
-    instruction_list all = list_definitions(&set->code);
+    instruction_list all = row_set_list_nodes(set);
     bool *needed = memory_new(count_nodes(&all), sizeof *needed);
 
     for (size_t row = 0; row < set->lines.count; row++)
@@ -70,7 +68,7 @@ static void take_code(struct row_set *set, struct circuit *circuit)
 {
     buffer_add(&set->code, circuit_code(circuit)->bytes, circuit_code(circuit)->size);
 
-    instruction_list all = list_definitions(&set->code);
+    instruction_list all = row_set_list_nodes(set);
     bool *stateful = memory_new(count_nodes(&all), sizeof *stateful);
 
     for (size_t i = 0; i < all.count; i++) {
@@ -204,7 +202,7 @@ static void add_row(struct row_set *set, const struct planner *planner,
 }
 
 /* As the lines of a state display are, which has no sensors and no strobes. */
-static bool compile(struct row_set *set, const struct scope *scope, struct error *err)
+static bool compile(struct row_set *set, const struct scope *scope, bool lenient, struct error *err)
 {
     struct circuit *circuit = circuit_new();
     struct plan *plan = NEW(struct plan);
@@ -215,7 +213,9 @@ static bool compile(struct row_set *set, const struct scope *scope, struct error
     plan->display = expand_patterns(scope, &set->display);
     compiler_take_display(planner.compiler, &plan->display);
     for (size_t i = 0; ok && i < plan->display.signals.count; i++)
-        ok = add_columns(&planner, plan->display.signals.items[i], &strobes);
+        ok = add_columns(&planner, plan->display.signals.items[i], &strobes) || lenient;
+    if (lenient)
+        strobes.count = MIN(strobes.count, WAVE_ROWS_MAX);
     ok = ok && circuit_check(circuit, err) && planner_take_names(&planner);
     for (size_t i = 0; ok && i < strobes.count; i++)
         add_row(set, &planner, &plan->columns.items[i], strobes.items[i]);
@@ -274,7 +274,23 @@ bool row_set_resolve(struct origin *origin, const struct display *rows, struct r
     for (size_t i = 0; i < rows->signals.count; i++)
         words_add(&out->display.signals, rows->signals.items[i]);
     return finish(origin, out,
-                  origin->feed ? compile(out, origin->scope, err) : load(out, origin, err), err);
+                  origin->feed ? compile(out, origin->scope, false, err) : load(out, origin, err),
+                  err);
+}
+
+bool row_set_resolve_some(struct origin *origin, const word_list *signals, struct row_set *out)
+{
+    const struct notes *notes = origin->scope->notes;
+    struct error ignored;
+
+    *out = (struct row_set){ .display.kind = DISPLAY_STATE };
+    words_add_all(&out->display.signals, signals);
+    origin->scope->notes = NULL;
+
+    bool ok = finish(origin, out, compile(out, origin->scope, true, &ignored), &ignored);
+
+    origin->scope->notes = notes;
+    return ok;
 }
 
 static bool compile_events(struct row_set *set, const struct scope *scope, const char *text,
@@ -298,11 +314,11 @@ static bool compile_events(struct row_set *set, const struct scope *scope, const
     return ok;
 }
 
-bool row_set_resolve_events(struct origin *origin, const struct row_set *rows, const char *text,
+bool row_set_resolve_events(struct origin *origin, const struct display *rows, const char *text,
                             struct row_set *out, struct error *err)
 {
-    *out = origin->feed ? set_with_names_of(&rows->display)
-                        : (struct row_set){ .display.kind = DISPLAY_STATE };
+    *out =
+        origin->feed ? set_with_names_of(rows) : (struct row_set){ .display.kind = DISPLAY_STATE };
     words_add(&out->display.signals, text);
     return finish(
         origin, out,

@@ -10,6 +10,8 @@ struct row_choice {
     bool has[WAVE_ROWS_MAX];
 };
 
+typedef ARRAY(struct instruction) instruction_list;
+
 /* All zeros has no rows. */
 struct row_set {
     struct wave_table table;
@@ -25,10 +27,14 @@ struct row_set {
 /* As viewer_set_rows(). On failure there is nothing to free. */
 bool row_set_resolve(struct origin *origin, const struct display *rows, struct row_set *out,
                      struct error *err);
+/* The same for an origin with wires, but it quietly leaves out what is wrong or has no room. */
+bool row_set_resolve_some(struct origin *origin, const word_list *signals, struct row_set *out);
 /* One row, in which the events of an expression can be found. The names of `rows` serve it. */
-bool row_set_resolve_events(struct origin *origin, const struct row_set *rows, const char *text,
+bool row_set_resolve_events(struct origin *origin, const struct display *rows, const char *text,
                             struct row_set *out, struct error *err);
 void row_set_free(struct row_set *set);
+/* The instructions that make nodes, in order. They point into the set; free the list. */
+instruction_list row_set_list_nodes(const struct row_set *set);
 /* Adds the instructions for the nodes that those rows need, and for no others. */
 void row_set_emit_nodes(const struct row_set *set, const struct row_choice *rows,
                         struct buffer *out);

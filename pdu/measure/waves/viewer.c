@@ -1,7 +1,8 @@
-#include <string.h>
+#include <assert.h>
 
 #include "base/clock.h"
 #include "pdu/measure/origin_class.h"
+#include "pdu/measure/waves/row_match.h"
 #include "pdu/measure/waves/viewer_state.h"
 
 /* A live source may be a shared DCU's, which has a quota. */
@@ -19,6 +20,7 @@ struct viewer *viewer_open(struct origin *origin, bool leads, struct error *err)
 
     viewer->origin = origin;
     viewer->leads = leads;
+    viewer->shown = &viewer->rows;
     viewer->bytes = origin->info->kind == SOURCE_LIVE ? LIVE_BYTES : USUAL_BYTES;
     viewer->end = viewer->sound_to = viewer->found = TICK_NEVER;
     return viewer;
@@ -42,7 +44,10 @@ void viewer_close(struct viewer *viewer)
         return;
     question_clear(&viewer->question);
     free_subject(&viewer->rows, viewer->origin);
+    free_subject(&viewer->index, viewer->origin);
     free_subject(&viewer->events, viewer->origin);
+    wave_table_free(&viewer->table);
+    display_free(&viewer->naming);
     free(viewer);
 }
 
@@ -60,32 +65,44 @@ static void replace_set(struct subject *subject, const struct row_set *set)
     subject->whole.state = subject->window.state = PASS_CLOSED;
 }
 
-/* Equal rows compile to equal instructions. */
-static bool logs_the_same(const struct row_set *a, const struct row_set *b)
+/* Gives the subject the set, unless it has all those rows already. */
+static void take_set(struct subject *subject, struct row_set *set, size_t places[WAVE_ROWS_MAX])
 {
-    bool same = a->code.size > 0 && a->code.size == b->code.size &&
-                memcmp(a->code.bytes, b->code.bytes, a->code.size) == 0 &&
-                a->lines.count == b->lines.count;
-
-    for (size_t row = 0; same && row < a->lines.count; row++) {
-        const node_list *x = &a->lines.items[row];
-        const node_list *y = &b->lines.items[row];
-
-        same = a->table.rows.items[row].form == b->table.rows.items[row].form &&
-               x->count == y->count && memcmp(x->items, y->items, x->count * sizeof *x->items) == 0;
-    }
-    return same;
-}
-
-static void take_set(struct viewer *viewer, struct subject *subject, const struct row_set *set)
-{
-    viewer_cancel(viewer);
-    if (!logs_the_same(&subject->set, set)) {
-        replace_set(subject, set);
+    if (row_match_all(set, &subject->set, places)) {
+        row_set_free(set);
         return;
     }
-    row_set_free(&subject->set);
-    subject->set = *set;
+    replace_set(subject, set);
+    for (size_t row = 0; row < WAVE_ROWS_MAX; row++)
+        places[row] = row;
+}
+
+static void show_columns(struct viewer *viewer, const struct row_set *set)
+{
+    display_free(&viewer->naming);
+    viewer->naming = display_copy(&set->display);
+    wave_table_free(&viewer->table);
+    for (size_t i = 0; i < set->table.rows.count; i++) {
+        const struct wave_row *row = &set->table.rows.items[i];
+
+        ARRAY_PUSH(viewer->table.rows,
+                   { .column = column_copy(&row->column, row->column.name), .form = row->form });
+    }
+}
+
+static bool is_indexing(const struct viewer *viewer)
+{
+    const struct wave_pass *whole = &viewer->index.whole;
+
+    return viewer->indexed && !(whole->state == PASS_OPEN && whole->status.ended);
+}
+
+/* Until the index is whole, the last rows' logs may well be further on. */
+static bool is_for_index(struct viewer *viewer, const struct row_set *set)
+{
+    return viewer->indexed &&
+           !(is_indexing(viewer) && row_match_all(set, &viewer->rows.set, viewer->places)) &&
+           row_match_all(set, &viewer->index.set, viewer->places);
 }
 
 bool viewer_set_rows(struct viewer *viewer, const struct display *rows, struct error *err)
@@ -94,8 +111,30 @@ bool viewer_set_rows(struct viewer *viewer, const struct display *rows, struct e
 
     if (!row_set_resolve(viewer->origin, rows, &set, err))
         return false;
-    take_set(viewer, &viewer->rows, &set);
+    viewer_cancel(viewer);
+    show_columns(viewer, &set);
+    viewer->shown = is_for_index(viewer, &set) ? &viewer->index : &viewer->rows;
+    if (viewer->shown == &viewer->rows)
+        take_set(&viewer->rows, &set, viewer->places);
+    else
+        row_set_free(&set);
     return true;
+}
+
+void viewer_index(struct viewer *viewer, const word_list *signals)
+{
+    assert(viewer->origin->feed && viewer->origin->info->kind == SOURCE_FILE);
+    assert(viewer->index.set.lines.count == 0);
+    viewer->indexed = row_set_resolve_some(viewer->origin, signals, &viewer->index.set);
+}
+
+double viewer_index_progress(const struct viewer *viewer)
+{
+    const struct status *status = &viewer->index.whole.status;
+    struct time_range extent = viewer_extent(viewer, NULL);
+    uint64_t read = CLAMP(status->cursor, extent.start, extent.end) - extent.start;
+
+    return is_indexing(viewer) ? quotient_to_double(read, MAX(extent.end - extent.start, 1)) : -1;
 }
 
 /* A list of changes that has ended has one more tick, without a length. */
@@ -113,14 +152,14 @@ static struct question *begin_question(struct viewer *viewer, struct subject *su
                                        size_t *first, size_t *count)
 {
     struct question *question = &viewer->question;
-    size_t rows = subject->set.table.rows.count;
+    size_t rows = subject == &viewer->events ? 1 : viewer->table.rows.count;
 
     viewer_cancel(viewer);
+    question->subject = subject;
     *first = MIN(*first, rows - (rows > 0));
     *count = *count ? MIN(*count, rows - *first) : rows - *first;
     for (size_t row = *first; row < *first + *count; row++)
-        question->rows.has[row] = true;
-    question->subject = subject;
+        question->rows.has[question_place(viewer, row)] = true;
     question->stage = STAGE_WHOLE;
     question->horizon = horizon_of(viewer);
     return question;
@@ -129,7 +168,7 @@ static struct question *begin_question(struct viewer *viewer, struct subject *su
 void viewer_ask(struct viewer *viewer, struct wave_question picture)
 {
     struct question *question =
-        begin_question(viewer, &viewer->rows, &picture.first_row, &picture.row_count);
+        begin_question(viewer, viewer->shown, &picture.first_row, &picture.row_count);
     struct time_range *range = &picture.view.range;
 
     range->start = MIN(range->start, TICK_NEVER - 2);
@@ -143,15 +182,17 @@ void viewer_ask(struct viewer *viewer, struct wave_question picture)
 
 bool viewer_search(struct viewer *viewer, struct wave_search search, struct error *err)
 {
-    struct subject *subject = search.rise ? &viewer->events : &viewer->rows;
+    struct subject *subject = search.rise ? &viewer->events : viewer->shown;
     struct row_set set;
+    size_t places[WAVE_ROWS_MAX];
 
     if (search.rise) {
-        if (!row_set_resolve_events(viewer->origin, &viewer->rows.set, search.rise, &set, err))
+        if (!row_set_resolve_events(viewer->origin, &viewer->naming, search.rise, &set, err))
             return false;
-        take_set(viewer, subject, &set);
+        take_set(subject, &set, places);
         search.first_row = search.row_count = 0;
-        search.quarry = set.table.rows.items[0].form == WAVE_EVENTS ? WAVE_CHANGE : WAVE_RISE;
+        search.quarry =
+            subject->set.table.rows.items[0].form == WAVE_EVENTS ? WAVE_CHANGE : WAVE_RISE;
         search.rise = NULL;
     }
 
@@ -166,7 +207,7 @@ bool viewer_search(struct viewer *viewer, struct wave_search search, struct erro
 /* While a file is looked at, the rest of it is logged, so that no later question need wait. */
 static bool reads_ahead(const struct viewer *viewer)
 {
-    const struct wave_pass *whole = &viewer->rows.whole;
+    const struct wave_pass *whole = &viewer->shown->whole;
 
     return !viewer->leads && viewer->origin->info->kind == SOURCE_FILE &&
            whole->state == PASS_OPEN && !whole->status.ended && viewer->sound_to == TICK_NEVER;
@@ -174,7 +215,8 @@ static bool reads_ahead(const struct viewer *viewer)
 
 bool viewer_is_busy(const struct viewer *viewer)
 {
-    return viewer->out || viewer->question.kind != QUESTION_NONE || reads_ahead(viewer);
+    return viewer->out || viewer->question.kind != QUESTION_NONE || is_indexing(viewer) ||
+           reads_ahead(viewer);
 }
 
 static bool take_record(struct viewer *viewer, struct wave_pass *pass, const struct record *record,
@@ -236,6 +278,10 @@ static enum move take_fault(struct viewer *viewer, struct wave_pass *pass)
     bool whole = pass == &viewer->rows.whole || pass == &viewer->events.whole;
     bool shared = source_is_shared(viewer->origin->info->kind);
 
+    if (pass == &viewer->index.whole) {
+        viewer->indexed = false;
+        whole = !viewer->outdated; /* else the fault may lie in a row that nobody looks at */
+    }
     if (whole && pass->state == PASS_OPEN && !(shared && viewer->origin->feed->clock)) {
         viewer->sound_to = MIN(viewer->sound_to, pass->status.cursor);
         question->horizon = MIN(question->horizon, viewer->sound_to);
@@ -270,17 +316,30 @@ static enum move take_reply(struct viewer *viewer, struct wave_pass *pass, struc
     return MOVE_STARVED;
 }
 
+/* As question_prepare(), for want of a question. */
+static struct wave_pass *prepare_to_read_on(struct viewer *viewer, struct subject *subject,
+                                            struct error *err)
+{
+    if (subject->whole.state == PASS_OPEN)
+        EMIT(&subject->whole.request, ADVANCE, TICK_NEVER);
+    if (subject->whole.state != PASS_CLOSED || start_whole_pass(viewer, subject, TICK_NEVER, err))
+        return &subject->whole;
+    viewer->indexed = false;
+    return NULL;
+}
+
 static bool send_request(struct viewer *viewer, struct error *err)
 {
     struct question *question = &viewer->question;
-    struct subject *subject = question->subject ? question->subject : &viewer->rows;
+    struct subject *subject = question->subject     ? question->subject
+                              : is_indexing(viewer) ? &viewer->index
+                                                    : viewer->shown;
 
     viewer->outdated = question->kind == QUESTION_NONE;
     if (subject->set.table.rows.count == 0)
         return FAIL(err, "the waveform has no rows; name a signal");
-    if (viewer->outdated)
-        EMIT(&subject->whole.request, ADVANCE, TICK_NEVER);
-    viewer->out = viewer->outdated ? &subject->whole : question_prepare(viewer, err);
+    viewer->out =
+        viewer->outdated ? prepare_to_read_on(viewer, subject, err) : question_prepare(viewer, err);
     if (viewer->out)
         wave_pass_send(viewer->out, viewer->origin, &subject->set);
     return viewer->out != NULL;
@@ -295,7 +354,8 @@ static enum move exchange(struct viewer *viewer, struct error *err)
             return MOVE_FAULT;
         if (origin->feed && !master_pump(origin->feed->master, err)) {
             viewer->out = NULL;
-            viewer->rows.whole.state = PASS_CLOSED;
+            viewer->shown->whole.state = PASS_CLOSED;
+            viewer->indexed = false;
             return MOVE_FAULT;
         }
 
@@ -366,7 +426,7 @@ double viewer_progress(const struct viewer *viewer)
 
 const struct wave_table *viewer_table(const struct viewer *viewer)
 {
-    return &viewer->rows.set.table;
+    return &viewer->table;
 }
 
 uint64_t viewer_found(const struct viewer *viewer, size_t *row)
@@ -392,8 +452,8 @@ static uint64_t end_of_source(const struct viewer *viewer)
 struct time_range viewer_extent(const struct viewer *viewer, bool *final)
 {
     const struct origin *origin = viewer->origin;
-    const struct wave_pass *whole = &viewer->rows.whole;
-    struct time_range extent = viewer->rows.set.extent;
+    const struct wave_pass *whole = &viewer->shown->whole;
+    struct time_range extent = viewer->shown->set.extent;
 
     if (origin->feed) {
         bool open = whole->state == PASS_OPEN;

@@ -29,9 +29,18 @@ void viewer_set_memory(struct viewer *viewer, uint64_t bytes);
 /*
  * The display's signals, words, buses and patterns, or without any, all probes; and its --names or
  * --elf. Nothing else of it is used. Give all rows at once, also those that are scrolled out of
- * sight: other rows mean another reading of the source. On failure the rows stay as they were.
+ * sight: unless all are among the last that were read, or in the index, they mean another reading
+ * of the source. On failure the rows stay as they were.
  */
 bool viewer_set_rows(struct viewer *viewer, const struct display *rows, struct error *err);
+/*
+ * Begins the index: logs of these rows, which stay beside those of any others, in as much memory.
+ * It is for a file with wires, and only once. Polling reads it whenever there is no question. Rows
+ * that are wrong, or come after the limits, are left out.
+ */
+void viewer_index(struct viewer *viewer, const word_list *signals);
+/* The share of the file that the index has; -1 unless it is being read. */
+double viewer_index_progress(const struct viewer *viewer);
 
 struct wave_question {
     /* It is cut to the extent where it ends at TICK_NEVER, so { 0, TICK_NEVER } is the whole. */

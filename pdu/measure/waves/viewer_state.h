@@ -4,6 +4,8 @@
  * A question goes first to the pass over the whole source. Where a log there has had to give up
  * the detail that is needed, it goes on to a window: a second pass, over only some of the time.
  *
+ * The rows that are shown are some of a subject's. A question numbers them as the subject does.
+ *
  * A window on a bus need not decode all that lies before. It restarts the decoder shortly before,
  * and its answer stands only if the digest of its transfers is the one that the whole has.
  */
@@ -62,7 +64,12 @@ struct viewer {
     struct origin *origin;
     bool leads;
     uint64_t bytes;
-    struct subject rows, events;
+    struct subject rows, index, events;
+    bool indexed;                 /* the index has rows, and no fault */
+    struct subject *shown;        /* one of the first two */
+    struct wave_table table;      /* of the rows that are shown */
+    size_t places[WAVE_ROWS_MAX]; /* of those, in the subject */
+    struct display naming;        /* that they came with */
     struct question question;
     struct wave_pass *out; /* that has a request out; else NULL */
     bool outdated;         /* that was for an earlier question */
@@ -77,6 +84,15 @@ static inline size_t question_row_count(const struct question *question)
     return question->subject->set.table.rows.count;
 }
 
+/* The subject's number for a row as the question's asker knows it. */
+static inline size_t question_place(const struct viewer *viewer, size_t row)
+{
+    return viewer->question.subject == &viewer->events ? row : viewer->places[row];
+}
+
+/* Begins the request that starts the subject's pass over the whole. */
+bool start_whole_pass(const struct viewer *viewer, struct subject *subject, uint64_t horizon,
+                      struct error *err);
 void question_clear(struct question *question);
 /* The pass that has the next request in its buffer, which may be empty. NULL on failure. */
 struct wave_pass *question_prepare(struct viewer *viewer, struct error *err);

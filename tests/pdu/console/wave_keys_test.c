@@ -1,5 +1,6 @@
 /* Where the ways into the waveform lead, to the tick, and what its keys and the mouse do there. */
 #include "frames/wave/wave_pane.h"
+#include "pdu/console/orders/wave_orders.h"
 #include "tests/support/chance.h"
 #include "tests/support/desk.h"
 #include "tests/support/shell.h"
@@ -101,6 +102,39 @@ TEST(the_longest_leads_to_its_waveform_and_on_to_the_next_and_back)
     desk_point(desk, PRESS_CLICK, "Esc back");
     desk_point(desk, PRESS_CLICK, "min ");
     check_pulse(desk, 90);
+    desk_close(desk);
+}
+
+/* Once the file is gone, only the index can give a picture. */
+TEST(an_ended_file_is_indexed_and_no_jump_reads_it_again)
+{
+    struct pollfd watch[2];
+
+    shell_run(0, "cp p.vcd gone.vcd");
+    shell_write_text("p.sig", "spectrum p\nspectrum 'p & n[1]'\n");
+
+    struct desk *desk = desk_open("gone.vcd --library p.sig");
+    const struct wave_pane *pane = desk->screen->wave;
+
+    for (uint64_t due_ns = 0; session_is_measuring(&desk->session);) {
+        poll(watch, 0, due_ns > 0);
+        due_ns = session_step(&desk->session, watch);
+    }
+    desk_step_waves(desk, watch);
+    assert_true(desk->session.station.indexing);
+    desk_settle(desk);
+    assert_contains(look(desk), "ENDED");
+    shell_run(0, "rm gone.vcd");
+    desk_type(desk, "4\n");
+    check_pulse(desk, 50);
+    desk_type(desk, "\0331w");
+    assert_contains(look(desk), "3/16");
+    assert_non_null(pane->table.rows.items[2].cells);
+    obey(desk, "wave '(p&n[1])' n");
+    assert_int_equal(pane->table.rows.count, 2);
+    assert_non_null(pane->table.rows.items[0].cells);
+    obey(desk, "wave 'p & n[2]'");
+    assert_contains(look(desk), "has changed");
     desk_close(desk);
 }
 
@@ -334,6 +368,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_longest_leads_to_its_waveform_and_on_to_the_next_and_back),
+        cmocka_unit_test(an_ended_file_is_indexed_and_no_jump_reads_it_again),
         cmocka_unit_test(a_listed_duration_and_a_key_lead_to_their_own),
         cmocka_unit_test(cycles_of_a_clock_of_its_own_are_found_in_the_source),
         cmocka_unit_test(a_peak_and_a_trigger_lead_to_their_time),

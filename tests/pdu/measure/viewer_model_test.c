@@ -20,7 +20,7 @@ struct trial {
     struct wave wave;
     struct origin_settings settings;
     struct label start, length;
-    bool leads, forgets;
+    bool leads, forgets, indexes;
     unsigned depth; /* of the expressions */
     struct origin *origin;
     struct viewer *viewer;
@@ -52,9 +52,6 @@ static void await(struct trial *trial)
 
 static void choose_rows(struct trial *trial)
 {
-    struct display rows = { 0 };
-    struct error err;
-
     for (size_t row = 0; row < ROWS; row++) {
         struct naive_signal *signal = &trial->signals[row];
         bool repeated = true;
@@ -67,8 +64,35 @@ static void choose_rows(struct trial *trial)
             for (size_t other = 0; other < row; other++)
                 repeated |= strcmp(signal->text, trial->signals[other].text) == 0;
         }
-        words_add(&rows.signals, signal->text);
     }
+}
+
+/* Among others, one of which is wrong, and in another order. Some of it may be read at once. */
+static void index_rows(struct trial *trial)
+{
+    static const size_t order[ROWS] = { 3, 1, 2, 0 };
+    word_list signals = { 0 };
+    struct error err;
+
+    words_add(&signals, "nonsense(D1)");
+    words_add(&signals, "rise(D5) | D7");
+    for (size_t i = 0; i < ROWS; i++)
+        words_add(&signals, trial->signals[order[i]].text);
+    viewer_index(trial->viewer, &signals);
+    words_free(&signals);
+    assert_true(viewer_index_progress(trial->viewer) == 0);
+    for (uint64_t polls = chance_size(&trial->chance, 8); polls > 0; polls--)
+        REQUIRE(viewer_poll(trial->viewer, &err) != MOVE_FAULT, "%s: %s", trial->name.text,
+                err.text);
+}
+
+static void show_rows(struct trial *trial)
+{
+    struct display rows = { 0 };
+    struct error err;
+
+    for (size_t row = 0; row < ROWS; row++)
+        words_add(&rows.signals, trial->signals[row].text);
     REQUIRE(viewer_set_rows(trial->viewer, &rows, &err), "%s: %s", trial->name.text, err.text);
     display_free(&rows);
 }
@@ -138,6 +162,8 @@ static void search(struct trial *trial)
                                   .row_count = 1 + chance_below(chance, 2) };
     const struct naive_signal *sought = &trial->signals[2 * chance_below(chance, 2)];
     uint64_t expected = TICK_NEVER;
+    size_t expected_row = 0;
+    size_t row = 0;
     struct error err;
 
     search.range.end = chance_one_in(chance, 4) ? TICK_NEVER : search.range.end;
@@ -149,8 +175,11 @@ static void search(struct trial *trial)
         uint64_t tick = naive_find(row_of(trial, &trial->signals[search.first_row + i]),
                                    search.range, search.backward, false);
 
-        if (tick != TICK_NEVER && (expected == TICK_NEVER || (tick > expected) == search.backward))
+        if (tick != TICK_NEVER && tick != expected &&
+            (expected == TICK_NEVER || (tick > expected) == search.backward)) {
             expected = tick;
+            expected_row = search.first_row + i;
+        }
     }
     REQUIRE(viewer_search(trial->viewer, search, &err), "%s: %s", trial->name.text, err.text);
     await(trial);
@@ -158,6 +187,11 @@ static void search(struct trial *trial)
             "%s: found %" PRIu64 ", not %" PRIu64 ", from %" PRIu64 " to %" PRIu64 " for %s",
             trial->name.text, viewer_found(trial->viewer, NULL), expected, search.range.start,
             search.range.end, search.rise ? search.rise : "a change");
+    viewer_found(trial->viewer, &row);
+    REQUIRE(expected == TICK_NEVER || row == expected_row ||
+                naive_find(row_of(trial, &trial->signals[row]), search.range, search.backward,
+                           false) == expected,
+            "%s: row %zu has no change at %" PRIu64, trial->name.text, row, expected);
 }
 
 static void measure_to_the_end(struct origin *origin)
@@ -192,11 +226,16 @@ static void view(struct trial *trial)
         viewer_set_memory(trial->viewer, 64 * chance_size(&trial->chance, 11));
     for (int rows = 0; rows < 2; rows++) {
         choose_rows(trial);
+        if (trial->indexes && rows == 0)
+            index_rows(trial);
+        show_rows(trial);
         if (trial->forgets)
             ask_whole(trial);
         for (int i = 0; i < QUESTIONS; i++)
             CHANCE_PICK(&trial->chance, steps)(trial);
         ask_whole(trial);
+        assert_true(viewer_index_progress(trial->viewer) <
+                    0); /* so it was the index that answered */
     }
     viewer_close(trial->viewer);
     origin_close(trial->origin);
@@ -240,6 +279,12 @@ static void replace_wave(struct trial *trial, struct wave wave)
 {
     free(trial->wave.at);
     trial->wave = wave;
+}
+
+static void round_of_index(struct trial *trial)
+{
+    trial->indexes = true;
+    view(trial);
 }
 
 static void round_of_range(struct trial *trial)
@@ -321,6 +366,11 @@ TEST(a_file_is_shown_as_it_is)
     try_seeds(view, 1000);
 }
 
+TEST(the_index_serves_any_of_its_rows_and_no_others)
+{
+    try_seeds(round_of_index, 7000);
+}
+
 TEST(only_the_range_is_shown)
 {
     try_seeds(round_of_range, 2000);
@@ -350,6 +400,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_file_is_shown_as_it_is),
+        cmocka_unit_test(the_index_serves_any_of_its_rows_and_no_others),
         cmocka_unit_test(only_the_range_is_shown),
         cmocka_unit_test(under_a_clock_ticks_are_cycles),
         cmocka_unit_test(resampled_ticks_are_samples),

@@ -90,6 +90,10 @@ static bool open_origin(struct session *session, char *const settings[SETTINGS],
     opening->origin = opening->library ? origin_open(chosen, err) : NULL;
     if (!opening->origin)
         return false;
+    if (rejoins) {
+        opening->origin->range = old->range;
+        return true;
+    }
     if (first) {
         session->given_source = memory_text(name);
         session->given_in_cycles = opening->origin->info->timebase.cycles;

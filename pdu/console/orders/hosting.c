@@ -90,6 +90,13 @@ bool hosting_wants(const struct desk *desk, const char *line)
     return *rest == '=' || (!command && (language || (*rest && !near.best)));
 }
 
+static bool is_rule(const char *line)
+{
+    line += strspn(line, " \t");
+    return text_starts_with(line, "on ") || text_starts_with(line, "when ") ||
+           text_starts_with(line, "every ");
+}
+
 bool hosting_enter(struct desk *desk, const char *line, struct error *err)
 {
     struct program_instance *instance = &desk->prompt;
@@ -106,6 +113,9 @@ bool hosting_enter(struct desk *desk, const char *line, struct error *err)
 
     bool ok = program_instance_enter(instance, "prompt", line, err);
 
+    if (ok && instance->from_top && is_rule(line))
+        screen_say(desk->screen, ROLE_WARNING,
+                   "The rule fires as the prompt's time moves through the file: type :sleep 10s");
     if (!runtime_status(instance->runtime).info)
         program_instance_close(instance);
     return ok;

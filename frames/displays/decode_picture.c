@@ -120,6 +120,22 @@ static const struct bus_total *total_of(const struct reading *reading, size_t co
     return column < reading->log.totals.count ? &reading->log.totals.items[column] : &none;
 }
 
+bool decode_worst_timing(const struct picture *picture, uint64_t *tick)
+{
+    enum bus_verdict gravest = BUS_UNJUDGED;
+
+    for (size_t column = 0; column < picture->reading->plan->columns.count; column++) {
+        struct judgement judgements[BUS_TIMINGS_MAX];
+        size_t count = judge(total_of(picture->reading, column), judgements);
+
+        for (size_t i = 0; i < count; i++) {
+            *tick = judgements[i].verdict > gravest ? judgements[i].at : *tick;
+            gravest = MAX(gravest, judgements[i].verdict);
+        }
+    }
+    return gravest != BUS_UNJUDGED;
+}
+
 static void draw_totals(struct area area, const struct picture *picture)
 {
     const struct plan *plan = picture->reading->plan;

@@ -289,6 +289,8 @@ static bool act(struct screen *screen, enum action action)
         screen_turn_state(screen, true);
     else if (action == ACTION_WAVEFORM || action == ACTION_NEXT_ERROR)
         ways_in_follow(screen, action == ACTION_NEXT_ERROR);
+    else if (action == ACTION_PREVIOUS_ERROR)
+        ways_in_follow_timing(screen);
     else if (action == ACTION_BACK && screen->station->held)
         screen_order(screen, "hold", NULL);
     else if (action == ACTION_NEXT_DISPLAY)
@@ -391,7 +393,7 @@ const struct frame_class state_frame = {
         BIND_NEXT,
         BIND_WAVEFORM("the waveform of this line"),
         { { 'v' }, ACTION_OTHER_VIEW, "v", NULL, "the waveform, where it was" },
-        { { 'x' }, ACTION_NEXT_ERROR, "x", NULL, "the first error's waveform" },
+        { { 'x', 'X' }, ACTION_NEXT_ERROR, "x X", NULL, "the first error; worst timing" },
         { { 't' }, ACTION_TRIGGER, "t", "trigger", "read the lines now" },
         BIND_UP_DOWN("earlier", "an earlier or later trigger"),
         BIND_PAGES,

@@ -121,6 +121,17 @@ void ways_in_visit(struct screen *screen, struct time_range ticks)
                                                      .caption = caption.text });
 }
 
+void ways_in_follow_timing(struct screen *screen)
+{
+    struct picture picture = ways_in_picture(screen);
+    uint64_t tick = 0;
+
+    if (picture.reading && screen->kind == DISPLAY_DECODE && decode_worst_timing(&picture, &tick))
+        ways_in_visit(screen, (struct time_range){ tick, tick });
+    else
+        screen_say(screen, ROLE_DIM, "No timing is judged here; :decode BUS --timing does that.");
+}
+
 void ways_in_follow(struct screen *screen, bool to_error)
 {
     static bool (*const finders[DISPLAY_KINDS])(const struct picture *, struct time_range *) = {

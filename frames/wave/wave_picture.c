@@ -227,10 +227,10 @@ static void draw_name(struct area area, const struct layout *layout, const char 
         const char *field = strrchr(name, ')') + 1;
         char *first = memory_slice(start, strcspn(start, "\",)"));
         int x = area_printf(area, 0, 0, ROLE_TEXT, "%.*s ", (int)function, name);
+        int room = area.width - MIN(text_width(field), area.width - x);
 
-        x = area_text(area_part(area, 0, 0, area.width - text_width(field), 1), x, 0, ROLE_TEXT,
-                      hierarchy_last_part(first));
-        area_text(area, MAX(MIN(x, area.width - text_width(field)), 0), 0, ROLE_TEXT, field);
+        x = area_text(area_part(area, 0, 0, room, 1), x, 0, ROLE_TEXT, hierarchy_last_part(first));
+        area_text(area, MIN(x, room), 0, ROLE_TEXT, field);
         free(first);
     }
 }

@@ -215,6 +215,14 @@ static struct label scale_label(const struct wave_pane *pane)
         4);
 }
 
+/* A subject in cycles of a clock cannot be held against the view. */
+static bool has_left_subject(const struct wave_pane *pane)
+{
+    struct time_range window = wave_pane_window(pane);
+
+    return !pane->clock && (pane->subject.end < window.start || pane->subject.start > window.end);
+}
+
 void wave_readout_draw_heading(struct area row, const struct wave_pane *pane)
 {
     struct label aside = { "" };
@@ -228,7 +236,8 @@ void wave_readout_draw_heading(struct area row, const struct wave_pane *pane)
     row.width = area_text_before(row, row.width - 1, 0, pane->waiting ? ROLE_WARNING : ROLE_DIM,
                                  aside.text) -
                 2;
-    area_text(row, 1, 0, ROLE_HEADING, *pane->caption.text ? pane->caption.text : "waveform");
+    area_text(row, 1, 0, ROLE_HEADING,
+              *pane->caption.text && !has_left_subject(pane) ? pane->caption.text : "waveform");
 }
 
 /* It explains those signs that the picture has. */

@@ -297,6 +297,10 @@ TEST(a_pipe_is_measured_from_its_start)
     window_await("stopped");
     window_press("4", "pulse widths of stuck");
     window_await("timed 189");
+    window_close(NULL);
+    window_open(80, 24, "cat troubles.vcd | pdu - --start 3ms --for 12ms");
+    window_await("12 ms from 3 ms");
+    window_press("4", "timed 118");
 }
 
 /* 48 MB, which the backlog cannot hold, with a hang near the start. */
@@ -337,6 +341,9 @@ TEST(frame_3_starts_on_a_hang_and_few_keys_leave_room_for_bars)
 
     desk_type(desk, "3");
     assert_contains(screen_of(desk), "B-A 48 ms");
+    assert_contains(screen_of(desk), "longest !IRQ");
+    desk_type(desk, "⇱");
+    assert_null(strstr(screen_of(desk), "longest !IRQ"));
     desk_type(desk, "1n\n");
     assert_order(screen_of(desk), "0x48", "┼┬");
     desk_close(desk);
@@ -348,6 +355,27 @@ TEST(a_piped_simulation_is_never_too_fast_to_follow)
                  "  seq 0 300000 | sed 's/.*[13579]$/#& 1!/; t; s/.*/#& 0!/'; } >fast.vcd");
     window_open(80, 24, "cat fast.vcd | pdu -");
     window_await("median 2 ns");
+}
+
+TEST(a_key_leads_to_the_worst_timing)
+{
+    struct desk *desk = open_settled(BOARD);
+
+    obey(desk, "decode 'i2c(SCL, SDA)' --timing");
+    desk_settle(desk);
+    desk_type(desk, "3vX");
+    assert_contains(screen_of(desk), "the worst timing at");
+    desk_close(desk);
+}
+
+TEST(a_rule_at_the_prompt_of_a_file_says_how_to_make_it_fire)
+{
+    write_troubles();
+    window_open(80, 24, "pdu troubles.vcd");
+    window_await("ENDED");
+    window_press(": 'on late do alert \"went\" + \"by\" end' Enter", "type :sleep");
+    window_press(": 'sleep 1ms' Enter", "wentby");
+    window_press("'!'", "3/16");
 }
 
 TEST(a_live_source_is_scanned_again_once_it_wakes)
@@ -495,6 +523,9 @@ int main(void)
         cmocka_unit_test_teardown(a_live_source_is_scanned_again_once_it_wakes, window_close),
         cmocka_unit_test_teardown(
             a_shared_dcu_has_room_for_the_overview_its_displays_and_the_waveform, window_close),
+        cmocka_unit_test(a_key_leads_to_the_worst_timing),
+        cmocka_unit_test_teardown(a_rule_at_the_prompt_of_a_file_says_how_to_make_it_fire,
+                                  window_close),
         cmocka_unit_test(a_diskette_opens_whole_with_one_row_for_each_line),
         cmocka_unit_test(names_stay_text),
         cmocka_unit_test(the_menu_takes_typed_numbers),

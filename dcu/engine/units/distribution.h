@@ -42,20 +42,21 @@ static inline void distribution_count(struct spectrum *spectrum, struct elapsed 
     }
 }
 
+/* Several `times` are only for a length so short that all their squares fit. */
 static inline __attribute__((always_inline)) void
-distribution_add(struct distribution *distribution, uint64_t length, size_t bin)
+distribution_add(struct distribution *distribution, uint64_t length, size_t bin, uint64_t times)
 {
     struct spectrum *spectrum = &distribution->spectrum;
-    u128 square = (u128)length * length;
+    u128 square = (u128)length * length * times;
 
-    spectrum->sum += length;
+    spectrum->sum += (u128)length * times;
     spectrum->squares += square;
     spectrum->squares_carry += spectrum->squares < square;
-    histogram_add(&distribution->fine, length);
+    histogram_add(&distribution->fine, length, times);
     if (bin == 0)
-        spectrum->under++;
+        spectrum->under += times;
     else if (bin > SPECTRUM_BINS)
-        spectrum->over++;
+        spectrum->over += times;
     else
-        spectrum->bins[bin - 1]++;
+        spectrum->bins[bin - 1] += times;
 }

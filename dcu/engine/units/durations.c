@@ -78,8 +78,8 @@ void durations_distribute_pending(struct durations *durations, struct duration_k
     for (size_t i = 0; i < key->pending_count; i++) {
         size_t bin = distribution_find_bin(durations->edges, key->pending[i]);
 
-        distribution_add(&durations->all, key->pending[i], bin);
-        distribution_add(&key->distribution, key->pending[i], bin);
+        distribution_add(&durations->all, key->pending[i], bin, 1);
+        distribution_add(&key->distribution, key->pending[i], bin, 1);
     }
     key->pending_count = 0;
 }
@@ -119,7 +119,7 @@ add_to(struct durations *durations, struct duration_key *key, struct elapsed dur
     distribution_count(&durations->all.spectrum, duration);
     if (key == &durations->keyless) {
         distribution_add(&durations->all, duration.length,
-                         distribution_find_bin(durations->edges, duration.length));
+                         distribution_find_bin(durations->edges, duration.length), 1);
     } else {
         distribution_count(&key->distribution.spectrum, duration);
         key->in_use = true;
@@ -134,6 +134,13 @@ add_to(struct durations *durations, struct duration_key *key, struct elapsed dur
 void durations_add(struct durations *durations, uint64_t began, uint64_t length)
 {
     add_to(durations, &durations->keyless, (struct elapsed){ length, began });
+}
+
+void durations_add_again(struct durations *durations, uint64_t length, uint64_t times)
+{
+    durations->all.spectrum.count += times;
+    distribution_add(&durations->all, length, distribution_find_bin(durations->edges, length),
+                     times);
 }
 
 void durations_count(struct durations *durations, const struct running *running, uint64_t value)

@@ -116,6 +116,9 @@ void durations_count(struct durations *durations, const struct running *running,
 void durations_add_overrun(struct durations *durations, const struct running *running);
 /* Adds to the total alone, for a source that keeps track of what runs. */
 void durations_add(struct durations *durations, uint64_t began, uint64_t length);
+/* Later ones of a short length that it has been given in this interval, once the bins are chosen.
+ */
+void durations_add_again(struct durations *durations, uint64_t length, uint64_t times);
 /* The same, and to the lists, without any words. */
 void durations_add_listed(struct durations *durations, uint64_t began, uint64_t length);
 

@@ -43,11 +43,11 @@ static void coarsen(struct histogram *histogram)
     refill(histogram, histogram->mask + 1);
 }
 
-void histogram_insert(struct histogram *histogram, uint64_t duration)
+void histogram_insert(struct histogram *histogram, uint64_t duration, uint64_t times)
 {
     if (4 * MIN(histogram->buckets.count, SPECTRUM_BUCKETS - 1) >= histogram->mask)
         refill(histogram, MAX(2 * (histogram->mask + 1), 64));
-    put(histogram, duration, 1);
+    put(histogram, duration, times);
     while (histogram->buckets.count > SPECTRUM_BUCKETS)
         coarsen(histogram);
 }

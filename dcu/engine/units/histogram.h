@@ -18,17 +18,17 @@ static inline size_t histogram_home(const struct histogram *histogram, uint64_t 
     return (size_t)(bucket * UINT64_C(0x9e3779b97f4a7c15) >> 48) & histogram->mask;
 }
 
-void histogram_insert(struct histogram *histogram, uint64_t duration);
+void histogram_insert(struct histogram *histogram, uint64_t duration, uint64_t times);
 
-static inline void histogram_add(struct histogram *histogram, uint64_t duration)
+static inline void histogram_add(struct histogram *histogram, uint64_t duration, uint64_t times)
 {
     uint64_t bucket = spectrum_bucket(duration, histogram->coarseness);
     size_t slot = histogram->slots ? histogram->slots[histogram_home(histogram, bucket)] : 0;
 
     if (slot != 0 && histogram->buckets.items[slot - 1].value == bucket)
-        histogram->buckets.items[slot - 1].count++;
+        histogram->buckets.items[slot - 1].count += times;
     else
-        histogram_insert(histogram, duration);
+        histogram_insert(histogram, duration, times);
 }
 
 /* Asks for the memory that adding these durations will need. */

@@ -13,12 +13,35 @@ static inline void begin(struct timer *timer, const struct block *block, size_t 
     duration_words_fill(&timer->durations, timer->running, block, row);
 }
 
+/* Where there are very many, they are short, and most are like an earlier one. */
+static inline void add(struct timer *timer, uint64_t length)
+{
+    bool is_short = length < COUNT_OF(timer->repeats);
+
+    if (is_short && timer->short_seen >> length & 1) {
+        timer->repeats[length]++;
+        return;
+    }
+    durations_add(&timer->durations, timer->began, length);
+    if (is_short && timer->durations.all.spectrum.bin.num != 0)
+        timer->short_seen |= UINT64_C(1) << length;
+}
+
+static void add_repeats(struct timer *timer)
+{
+    FOR_EACH_BIT (length, timer->short_seen) {
+        durations_add_again(&timer->durations, length, timer->repeats[length]);
+        timer->repeats[length] = 0;
+    }
+    timer->short_seen = 0;
+}
+
 static inline void finish(struct timer *timer, uint64_t now)
 {
     if (timer->running)
         durations_finish(&timer->durations, timer->running, now);
     else if (timer->began >= timer->unit.counts_from)
-        durations_add(&timer->durations, timer->began, now - timer->began);
+        add(timer, now - timer->began);
     timer->began = TICK_NEVER;
     timer->running = NULL;
 }
@@ -221,6 +244,7 @@ static bool measure(struct unit *unit, const struct span *span, struct error *er
     } else {
         time_edges(timer, span);
     }
+    add_repeats(timer);
     return durations_check(&timer->durations, err);
 }
 

@@ -36,6 +36,9 @@ struct timer {
     uint64_t fell;           /* in a cycle of DUTIES */
     size_t width;            /* of the word of DWELLS or RETURNS, which has the first lines */
 
+    uint64_t short_seen;  /* in this span, a bit for each length */
+    uint32_t repeats[64]; /* of those, which are added at its end */
+
     ARRAY(uint64_t) queue; /* its live part starts at `head` */
     size_t head;
     struct id_queues ids;

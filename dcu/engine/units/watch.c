@@ -92,12 +92,18 @@ static bool take_share(struct watch *watch, uint64_t tick, bool closing)
     return watch->sent++ < watch->most;
 }
 
+/* Whether it has had its share of triggers until after that row. */
+static bool is_sated(const struct watch *watch, const struct block *block, size_t row)
+{
+    return !watch->waveform && watch->sent >= watch->most &&
+           block_time(block, row) < watch->share_end;
+}
+
 static uint64_t find_hits(struct watch *watch, const struct block *block, size_t word,
                           uint64_t rows)
 {
     uint64_t hits = watch->fresh ? rows & -rows : 0;
-    bool has_room = watch->sent < watch->most ||
-                    block_time(block, MIN(64 * word + 64, block->rows) - 1) >= watch->share_end;
+    bool has_room = !is_sated(watch, block, MIN(64 * word + 64, block->rows) - 1);
 
     watch->fresh = false;
     if (!watch->waveform)
@@ -139,18 +145,20 @@ uint64_t watch_scan(struct unit *const *units, size_t count, const struct span *
     size_t watch_count = 0;
     uint64_t reported = span->to + (span->from == span->to);
     uint64_t from = TICK_NEVER;
+    bool sated = true;
 
     for (size_t i = 0; i < count; i++) {
         if (units[i]->class == &watch_class) {
             watches[watch_count] = (struct watch *)units[i];
             from = MIN(from, watches[watch_count]->reported);
+            sated &= is_sated(watches[watch_count], span->block, span->block->rows - 1);
             watch_count++;
         }
     }
     if (watch_count == 0)
         return reported;
 
-    size_t first = MAX(span->first_row, block_row_from(span->block, from));
+    size_t first = sated ? span->end_row : MAX(span->first_row, block_row_from(span->block, from));
 
     FOR_EACH_WORD (word, first, span->end_row) {
         uint64_t stopped = scan_word(watches, watch_count, span->block, word,

@@ -80,6 +80,15 @@ static void draw_figures(struct area row, const struct overview_listing *listing
                           chart_percent(summary_unknown_share(&results->run), 3).text);
 }
 
+static void draw_hint(struct area row, int x)
+{
+    if (x + text_width(".  w shows it.") > row.width)
+        return;
+    x = area_text(row, x, 0, ROLE_TEXT, ".  ");
+    x = area_text(row, x, 0, ROLE_KEY, "w");
+    area_text(row, x, 0, ROLE_TEXT, " shows it.");
+}
+
 static void draw_longest(struct area row, const struct screen *screen,
                          const struct overview_listing *listing, const struct listed_row *line)
 {
@@ -101,9 +110,8 @@ static void draw_longest(struct area row, const struct screen *screen,
     x = area_text(row, x, 0, ROLE_TEXT, ", from ");
     x = draw_link(row, x, screen, line->longest.began, PICK_LONGEST,
                   (size_t)(line->row - listing->overview->rows.items));
-    if (line->fault != FAULT_ERRORS && x + text_width(".  w shows it.") <= row.width)
-        area_text(row, area_text(row, area_text(row, x, 0, ROLE_TEXT, ".  "), 0, ROLE_KEY, "w"), 0,
-                  ROLE_TEXT, " shows it.");
+    if (line->fault != FAULT_ERRORS)
+        draw_hint(row, x);
 }
 
 static void draw_errors(struct area row, const struct screen *screen,
@@ -114,9 +122,8 @@ static void draw_errors(struct area row, const struct screen *screen,
     x = area_text(row, x, 0, ROLE_TEXT, overview_row_errors(line->row) > 1 ? ", one at " : " at ");
     x = draw_link(row, x, screen, line->row->results.error.began, PICK_ERROR,
                   (size_t)(line->row - listing->overview->rows.items));
-    if (line->fault == FAULT_ERRORS && x + text_width(".  w shows it.") <= row.width)
-        area_text(row, area_text(row, area_text(row, x, 0, ROLE_TEXT, ".  "), 0, ROLE_KEY, "w"), 0,
-                  ROLE_TEXT, " shows it.");
+    if (line->fault == FAULT_ERRORS)
+        draw_hint(row, x);
 }
 
 static void draw_chart(struct area area, const struct screen *screen,

@@ -76,7 +76,7 @@ static bool open_origin(struct session *session, char *const settings[SETTINGS],
     if (!text_starts_with(name, "sim:") && !text_starts_with(name, "test:"))
         backlog_keep_unless_file(&chosen->source);
 
-    bool rejoins = session->catch_up && old->info->kind == SOURCE_PIPE;
+    bool rejoins = same && session->catch_up && old->info->kind == SOURCE_PIPE;
 
     if (rejoins) {
         chosen->source.beside = old->feed;

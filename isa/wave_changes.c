@@ -200,6 +200,7 @@ struct reader {
     size_t index;
     const uint8_t *next;
     struct wave_entry entry;
+    uint64_t joined; /* the changes that join_entries() has taken from its page */
 };
 
 static inline bool has_entry(const struct reader *reader)
@@ -295,10 +296,12 @@ static bool join_entries(struct reader *reader, uint64_t until, struct wave_cell
     struct wave_cell sum = *into;
     const uint8_t *next = reader->next;
     size_t index = reader->index;
+    uint64_t joined = reader->joined;
     uint64_t last = 0;
 
     while (index < end && entry.tick < until) {
         join(&sum, &entry.cell);
+        joined += entry.cell.changes;
         last = last_tick_of(changes, &entry);
         if (++index < packed_end)
             entry = unpack(&next, entry.tick);
@@ -306,7 +309,7 @@ static bool join_entries(struct reader *reader, uint64_t until, struct wave_cell
             entry = changes->last;
     }
     *into = sum;
-    *reader = (struct reader){ changes, index, next, entry };
+    *reader = (struct reader){ changes, index, next, entry, index == end ? 0 : joined };
     if (index == end)
         load(reader);
     return last < until || until == 0;
@@ -318,15 +321,36 @@ struct bound {
     size_t page;
 };
 
+/*
+ * Joins the rest of the reader's page, which is not the last. That need not be unpacked if all its
+ * values and states are in the cell anyway, or among those that will be joined `later`.
+ */
+static void join_rest(struct reader *reader, const struct wave_cell *later, struct wave_cell *into)
+{
+    struct wave_cell page = reader->changes->levels[0].items[reader->index / PAGE_ENTRIES];
+
+    if (page.changes == UINT32_MAX || page.least < MIN(into->least, later->least) ||
+        page.most > MAX(into->most, later->most) || (page.seen & ~(into->seen | later->seen))) {
+        join_entries(reader, TICK_NEVER, into);
+        return;
+    }
+    page.changes -= (uint32_t)reader->joined;
+    join(into, &page);
+}
+
 /* As join_entries(), across pages. */
 static bool gather(struct reader *reader, uint64_t until, size_t last_page, struct wave_cell *into)
 {
     if (!has_entry(reader) || reader->entry.tick >= until)
         return true;
-    if (reader->index / PAGE_ENTRIES < last_page && reader->index % PAGE_ENTRIES != 0)
-        join_entries(reader, until, into);
     if (reader->index / PAGE_ENTRIES < last_page) {
-        *into = join_pages(reader->changes, reader->index / PAGE_ENTRIES, last_page, *into);
+        size_t first_whole = (reader->index + PAGE_ENTRIES - 1) / PAGE_ENTRIES;
+        struct wave_cell pages = join_pages(reader->changes, first_whole, last_page, nothing);
+
+        if (reader->index % PAGE_ENTRIES != 0)
+            join_rest(reader, &pages, into);
+        if (first_whole < last_page)
+            join(into, &pages);
         *reader = reader_at(reader->changes, last_page);
     }
     return join_entries(reader, until, into);

@@ -130,7 +130,7 @@ TEST(an_ended_file_is_indexed_and_no_jump_reads_it_again)
     desk_type(desk, "\0331w");
     assert_contains(look(desk), "3/16");
     assert_non_null(pane->table.rows.items[2].cells);
-    obey(desk, "wave '(p&n[1])' n");
+    obey(desk, "wave 'n[1] & p' n");
     assert_int_equal(pane->table.rows.count, 2);
     assert_non_null(pane->table.rows.items[0].cells);
     obey(desk, "wave 'p & n[2]'");

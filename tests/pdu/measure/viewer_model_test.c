@@ -234,8 +234,9 @@ static void view(struct trial *trial)
         for (int i = 0; i < QUESTIONS; i++)
             CHANCE_PICK(&trial->chance, steps)(trial);
         ask_whole(trial);
-        assert_true(viewer_index_progress(trial->viewer) <
-                    0); /* so it was the index that answered */
+        REQUIRE(viewer_index_progress(trial->viewer) < 0,
+                "%s: the index was not asked about %s and %s", trial->name.text,
+                trial->signals[2].text, trial->signals[3].text);
     }
     viewer_close(trial->viewer);
     origin_close(trial->origin);
@@ -368,7 +369,7 @@ TEST(a_file_is_shown_as_it_is)
 
 TEST(the_index_serves_any_of_its_rows_and_no_others)
 {
-    try_seeds(round_of_index, 7000);
+    try_seeds(round_of_index, 7010);
 }
 
 TEST(only_the_range_is_shown)

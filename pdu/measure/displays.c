@@ -141,6 +141,26 @@ static bool start(const struct displays *displays, struct measurement *measureme
     return origin_start(displays->origin, measurement, err);
 }
 
+/* A shared DCU may refuse it for its quota, which must cost the others nothing. */
+static struct measurement *add(const struct displays *displays, const struct request *request,
+                               struct error *err)
+{
+    struct origin *origin = displays->origin;
+
+    if (!displays->alone || !origin_can(origin, ORIGIN_WIRES) ||
+        !source_is_shared(origin->info->kind))
+        return origin_add(origin, request, err);
+
+    struct measurement *measurement =
+        origin_sync(origin, err) ? origin_add(origin, request, err) : NULL;
+
+    if (!measurement || origin_sync(origin, err))
+        return measurement;
+    origin_remove(origin, measurement);
+    dcu_origin_recover(origin);
+    return NULL;
+}
+
 static bool put(struct displays *displays, const struct reading *old, const struct display *display,
                 enum unmet unmet, struct error *err)
 {
@@ -157,7 +177,7 @@ static bool put(struct displays *displays, const struct reading *old, const stru
         .kept = true,
         .unmet = unmet,
     };
-    struct measurement *measurement = origin_add(displays->origin, &request, err);
+    struct measurement *measurement = add(displays, &request, err);
 
     if (measurement &&
         (!measurement_of(measurement->plan)->against_time ||

@@ -11,6 +11,7 @@ struct displays {
     struct origin *origin;
     struct model *model;
     struct ratio interval; /* of those that state none; 0 for as they were recorded */
+    bool alone;            /* the origin has no nodes but its measurements', so it can be swept */
     bool recording;        /* a display that goes must first give the interval that is under way */
     bool changed;          /* results have come; the owner takes this back */
     bool restarted;        /* the same for a display that has started afresh */

@@ -74,6 +74,8 @@ static inline void sink_take(struct sink sink, const struct plan *plan, const st
 struct master *dcu_origin_connect(const struct origin_settings *settings, struct error *err);
 /* It releases the panel's nodes that no measurement needs. */
 void dcu_origin_sweep(struct origin *origin);
+/* The same at once, after a measurement that the DCU refused part of has been removed. */
+void dcu_origin_recover(struct origin *origin);
 /* Gives the plans the newcomers that their patterns match. */
 void dcu_origin_grow(struct origin *origin);
 /*

@@ -347,6 +347,26 @@ void dcu_origin_sweep(struct origin *origin)
     circuit_sweep(feed->circuit);
 }
 
+/* A request stops at a fault, so any of these may undo what was never done, and fail harmlessly. */
+void dcu_origin_recover(struct origin *origin)
+{
+    struct buffer *code = feed_code(origin->feed);
+    struct instruction in;
+    struct error ignored;
+
+    dcu_origin_sweep(origin);
+
+    struct buffer undoing = *code;
+    struct scanner rest = { .next = undoing.bytes, .left = undoing.size };
+
+    *code = (struct buffer){ 0 };
+    while (rest.left > 0 && instruction_decode(&rest, &in, &ignored)) {
+        instruction_encode(code, &in);
+        feed_call(origin->feed, &ignored);
+    }
+    buffer_free(&undoing);
+}
+
 void dcu_origin_grow(struct origin *origin)
 {
     if (!origin->info->growing)

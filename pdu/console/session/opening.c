@@ -185,6 +185,7 @@ static void take_over(struct session *session, const struct opening *opening)
                                                         .needed = DEFAULTS_OF_CONSOLE,
                                                         .lively = &session->glimpse.lively,
                                                         .found = &session->suggested });
+    session->displays->alone = true;
     station->model = session->displays->model;
     station->model->overview = overview;
     if (session->metrics)

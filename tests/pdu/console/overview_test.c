@@ -2,6 +2,7 @@
 #include <signal.h>
 
 #include "base/text.h"
+#include "pdu/console/session/displays.h"
 #include "tests/support/desk.h"
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
@@ -410,6 +411,39 @@ TEST(a_shared_dcu_has_room_for_the_overview_its_displays_and_the_waveform)
     shell_finish(dcu, SIGTERM);
 }
 
+TEST(a_display_past_the_quota_is_refused_and_the_recording_goes_on)
+{
+    pid_t dcu = shell_start("exec dcu --listen full test:board");
+    struct error err;
+    bool taken = true;
+
+    shell_eventually("test -S full");
+
+    struct desk *desk = desk_open("dcu:full");
+    struct session *session = &desk->session;
+
+    obey(desk, "record full.dsk");
+    for (unsigned i = 1; taken; i++) {
+        struct display display;
+
+        assert_true(i < 20);
+        assert_true(display_parse(
+            label_printf("spectrum CS --to TX --pair fifo --bin %ums", i).text, &display, &err));
+        taken = session_set_display(session, NULL, &display, &err);
+        display_free(&display);
+    }
+    assert_contains(err.text, "MiB that a shared DCU gives");
+    obey(desk, "activity 'CS & IRQ' 'SCL ^ SDA'");
+    for (uint64_t from = session->origin->cursor;
+         session->station.condition == CONDITION_LIVE && session->origin->cursor == from;)
+        session_step(session, (struct pollfd[2]){ 0 });
+    assert_true(session->station.recording);
+    REQUIRE(session_finish(session, &err), "%s", err.text);
+    desk_close(desk);
+    assert_contains(shell_run(0, "pdu play full.dsk").out, "SCL ^ SDA");
+    shell_finish(dcu, SIGTERM);
+}
+
 TEST(a_diskette_opens_whole_with_one_row_for_each_line)
 {
     shell_write_text("kept.sig", "activity CS IRQ\nspectrum !IRQ\ndecode 'i2c(SCL, SDA)'\n");
@@ -526,6 +560,7 @@ int main(void)
         cmocka_unit_test(a_key_leads_to_the_worst_timing),
         cmocka_unit_test_teardown(a_rule_at_the_prompt_of_a_file_says_how_to_make_it_fire,
                                   window_close),
+        cmocka_unit_test(a_display_past_the_quota_is_refused_and_the_recording_goes_on),
         cmocka_unit_test(a_diskette_opens_whole_with_one_row_for_each_line),
         cmocka_unit_test(names_stay_text),
         cmocka_unit_test(the_menu_takes_typed_numbers),

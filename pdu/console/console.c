@@ -7,6 +7,7 @@
 #include "pdu/console/orders/hosting.h"
 #include "pdu/console/orders/orders.h"
 #include "pdu/console/orders/program_orders.h"
+#include "pdu/console/orders/transcript.h"
 #include "pdu/console/orders/wave_orders.h"
 #include "pdu/console/prompt.h"
 #include "pdu/console/session/library_sync.h"
@@ -298,6 +299,7 @@ static bool open_session(struct console *console, const struct invocation *call,
 
     session->call = call;
     session->notes = (struct notes){ say_note, console };
+    session->alert = transcript_alert;
     session->go_on = go_on_opening;
     session->station.restricted = given[OPTION_RESTRICTED] != NULL;
     console->opening_ns = clock_now_ns();

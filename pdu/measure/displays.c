@@ -11,7 +11,53 @@ struct slot {
     struct measurement *measurement;
     struct reading *reading;
     const struct plan *mirrors; /* a diskette's own display; or NULL */
+    struct gates gates;
+    struct expectations *expectations; /* or NULL */
 };
+
+static bool is_tested(const struct displays *displays, const struct display *display)
+{
+    return displays->failures.take && display->expectations.count > 0 &&
+           origin_can(displays->origin, ORIGIN_WIRES);
+}
+
+/* An expectation is of each interval, so it keeps the one that "pdu record" would test. */
+static struct ratio interval_of(const struct displays *displays, const struct display *display)
+{
+    return is_tested(displays, display) ? origin_usual_interval(displays->origin)
+                                        : displays->interval;
+}
+
+static void stop_testing(struct slot *slot)
+{
+    expectations_free(slot->expectations);
+    slot->expectations = NULL;
+    gates_free(&slot->gates);
+    slot->gates = (struct gates){ 0 };
+}
+
+static void start_testing(struct slot *slot)
+{
+    const struct displays *displays = slot->displays;
+    struct plan *plan = slot->measurement->plan;
+    struct error err;
+
+    stop_testing(slot);
+    if (!is_tested(displays, &plan->display))
+        return;
+    slot->expectations = expectations_new(&slot->gates, displays->origin, NULL);
+    expectations_listen(slot->expectations, displays->failures);
+    if (!expectations_add(slot->expectations, &plan->display.expectations, plan, &err) ||
+        !expectations_check(slot->expectations, &plan, 1, &err))
+        notes_say(displays->origin->listener.notes, "An expectation cannot be tested: %s",
+                  err.text);
+}
+
+static void free_slot(struct slot *slot)
+{
+    stop_testing(slot);
+    free(slot);
+}
 
 static size_t index_of(const struct displays *displays, const struct reading *reading)
 {
@@ -42,6 +88,8 @@ static void take(void *context, const struct plan *plan, const struct record *re
         start_reading(displays, index_of(displays, slot->reading));
     reading_grow(slot->reading, plan);
     reading_apply(slot->reading, record);
+    if (slot->expectations)
+        expectations_take(slot->expectations, plan, record);
     displays->changed = true;
 }
 
@@ -53,7 +101,7 @@ static void retire(struct displays *displays, struct slot *slot)
     }
     origin_remove(displays->origin, slot->measurement);
     reading_free(slot->reading);
-    free(slot);
+    free_slot(slot);
 }
 
 static void place(struct displays *displays, size_t index, struct slot *slot)
@@ -66,6 +114,7 @@ static void place(struct displays *displays, size_t index, struct slot *slot)
     }
     displays->slots.items[index] = slot;
     start_reading(displays, index);
+    start_testing(slot);
     defaults_note(&displays->defaults, &slot->measurement->plan->display);
     displays->changed = displays->restarted = true;
 }
@@ -117,8 +166,9 @@ bool displays_adopt(struct displays *displays, const struct reading *reading,
     struct slot *slot = displays->slots.items[index_of(displays, reading)];
     struct ratio before = slot->measurement->plan->interval;
 
-    if (!origin_adopt(displays->origin, slot->measurement, display, displays->interval))
+    if (!origin_adopt(displays->origin, slot->measurement, display, interval_of(displays, display)))
         return false;
+    start_testing(slot);
     displays->restarted |= ratio_compare(before, slot->measurement->plan->interval) != 0;
     reading_replan(slot->reading, slot->measurement->plan);
     defaults_note(&displays->defaults, &slot->measurement->plan->display);
@@ -132,7 +182,7 @@ static bool start(const struct displays *displays, struct measurement *measureme
     bool by_time = !plan_is_clocked(plan) || origin_can(displays->origin, ORIGIN_WIRES);
 
     if (!plan->display.options[DISPLAY_INTERVAL] && by_time)
-        plan->interval = displays->interval;
+        plan->interval = interval_of(displays, &plan->display);
     if (plan->interval.num == 0 && origin_can(displays->origin, ORIGIN_NODES))
         plan->interval = origin_usual_interval(displays->origin);
     if (plan->interval.num == 0 && by_time)
@@ -226,6 +276,13 @@ bool displays_restart(struct displays *displays, struct error *err)
     return true;
 }
 
+void displays_list_tested(const struct displays *displays, word_list *out)
+{
+    for (size_t i = 0; i < displays->slots.count; i++)
+        if (displays->slots.items[i]->expectations)
+            expectations_list_signals(displays->slots.items[i]->expectations, out);
+}
+
 void displays_clear(struct displays *displays)
 {
     for (size_t i = 0; i < displays->slots.count; i++)
@@ -266,7 +323,7 @@ void displays_free(struct displays *displays)
     if (!displays)
         return;
     for (size_t i = 0; i < displays->slots.count; i++)
-        free(displays->slots.items[i]);
+        free_slot(displays->slots.items[i]);
     free(displays->slots.items);
     defaults_free(&displays->defaults);
     model_free(displays->model);

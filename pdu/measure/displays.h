@@ -6,6 +6,7 @@
 
 #include "frames/model.h"
 #include "pdu/measure/defaults.h"
+#include "pdu/measure/gates/expectations.h"
 
 struct displays {
     struct origin *origin;
@@ -15,6 +16,7 @@ struct displays {
     bool recording;        /* a display that goes must first give the interval that is under way */
     bool changed;          /* results have come; the owner takes this back */
     bool restarted;        /* the same for a display that has started afresh */
+    struct failure_listener failures; /* without one, or without wires, no --expect is tested */
     struct defaults defaults;
     ARRAY(struct slot *) slots; /* by reading */
     size_t mirrored;            /* of a diskette's displays */
@@ -42,6 +44,8 @@ bool displays_put(struct displays *displays, const struct reading *old,
 void displays_drop(struct displays *displays, const struct reading *reading);
 /* Ends the intervals that are under way, and starts new ones of the present length. */
 bool displays_restart(struct displays *displays, struct error *err);
+/* Adds the signals that their expectations are about. */
+void displays_list_tested(const struct displays *displays, word_list *out);
 /* Forgets all results. */
 void displays_clear(struct displays *displays);
 /* Releases what no display needs any more, where they are all that the origin measures. */

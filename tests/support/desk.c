@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "pdu/console/orders/diskette_orders.h"
 #include "pdu/console/orders/hosting.h"
+#include "pdu/console/orders/transcript.h"
 #include "pdu/console/orders/wave_orders.h"
 #include "pdu/console/session/library_sync.h"
 #include "pdu/console/session/preview.h"
@@ -84,6 +85,7 @@ struct desk *desk_open(const char *line)
     desk->screen = screen_new(&desk->session.station);
     desk->session.call = &bench->call;
     desk->session.notes = (struct notes){ say_note, desk };
+    desk->session.alert = transcript_alert;
     desk->session.station.restricted = bench->call.options[OPTION_RESTRICTED] != NULL;
     REQUIRE(session_open(&desk->session,
                          (char *[SETTINGS]){

@@ -47,3 +47,11 @@ void transcript_add(struct desk *desk, enum role role, const char *text)
 {
     transcript_add_at(desk, role, TICK_NEVER, text);
 }
+
+void transcript_alert(struct session *session, uint64_t tick, const char *text)
+{
+    struct desk *desk = (struct desk *)(void *)((char *)session - offsetof(struct desk, session));
+
+    transcript_add_at(desk, ROLE_WARNING, tick, text);
+    screen_alert(desk->screen, ROLE_WARNING, tick, text);
+}

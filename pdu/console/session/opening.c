@@ -186,6 +186,7 @@ static void take_over(struct session *session, const struct opening *opening)
                                                         .lively = &session->glimpse.lively,
                                                         .found = &session->suggested });
     session->displays->alone = true;
+    session->displays->failures = (struct failure_listener){ session_take_failure, session };
     station->model = session->displays->model;
     station->model->overview = overview;
     if (session->metrics)

@@ -83,7 +83,15 @@ bool recording_follow(struct session *session, struct error *err)
         return true;
     if (!session->collector)
         session->collector = collector_new(session->origin);
-    return collector_follow(session->collector, NULL, session->recorder, err);
+
+    word_list tested = { 0 };
+
+    displays_list_tested(session->displays, &tested);
+
+    bool ok = collector_follow(session->collector, &tested, session->recorder, err);
+
+    words_free(&tested);
+    return ok;
 }
 
 void recording_leave_source(struct session *session)

@@ -24,6 +24,19 @@ void session_take(void *context, const struct entry *entry)
     recording_take(session, entry);
 }
 
+void session_take_failure(void *context, struct failure_note failure)
+{
+    struct session *session = context;
+    struct label moment = timebase_moment(&session->origin->info->timebase, failure.time.start);
+    char *text =
+        memory_format("Failed at %s: %s; it was %s", moment.text, failure.subject, failure.text);
+
+    collector_note_failure(session->collector, failure);
+    if (session->alert)
+        session->alert(session, failure.time.start, text);
+    free(text);
+}
+
 void session_fail(struct session *session, const struct error *failure)
 {
     session->station.condition =

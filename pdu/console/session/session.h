@@ -27,6 +27,8 @@ struct session {
     const struct invocation *call;
     struct notes notes;
     bool (*go_on)(void *context); /* asked while a source opens; it gets the notes' context */
+    /* Of a display's expectation that has failed. It may be NULL. */
+    void (*alert)(struct session *session, uint64_t tick, const char *text);
 
     struct origin *origin;     /* NULL for a console that only plays a diskette */
     struct displays *displays; /* the same; it has the station's model */
@@ -94,6 +96,7 @@ void session_settle(struct session *session);
 void session_commit(struct session *session);
 void session_fail(struct session *session, const struct error *failure);
 void session_take(void *context, const struct entry *entry);
+void session_take_failure(void *context, struct failure_note failure);
 bool session_choose_interval(const struct origin *origin, uint64_t length, const char *text,
                              struct ratio *out, struct error *err);
 /* Whether the source has ended, but can be measured again from its start. */

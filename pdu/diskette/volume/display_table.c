@@ -73,6 +73,7 @@ void display_table_add(struct display_table *table, const struct plan *plan)
 {
     struct plan *copy = plan_copy(plan);
 
+    words_free(&copy->display.expectations); /* they belong to the run */
     for (size_t i = 0; i < copy->columns.count; i++)
         column_own_names(&copy->columns.items[i]);
     adopt(table, copy, RATIO(0, 1));

@@ -51,11 +51,16 @@ struct followed {
 struct expectations {
     struct gates *gates;
     struct origin *origin;
-    struct collector *collector;
+    struct failure_listener listener;
     ARRAY(struct followed) followed;
     ARRAY(struct test) tests;
     struct buffer name;
 };
+
+static void tell_collector(void *collector, struct failure_note failure)
+{
+    collector_note_failure(collector, failure);
+}
 
 struct expectations *expectations_new(struct gates *gates, struct origin *origin,
                                       struct collector *collector)
@@ -63,8 +68,15 @@ struct expectations *expectations_new(struct gates *gates, struct origin *origin
     struct expectations *expectations = NEW(struct expectations);
 
     *expectations =
-        (struct expectations){ .gates = gates, .origin = origin, .collector = collector };
+        (struct expectations){ .gates = gates,
+                               .origin = origin,
+                               .listener = { collector ? tell_collector : NULL, collector } };
     return expectations;
+}
+
+void expectations_listen(struct expectations *expectations, struct failure_listener listener)
+{
+    expectations->listener = listener;
 }
 
 static void free_subject(void *subject)
@@ -451,7 +463,7 @@ static void note_failure(const struct expectations *expectations, const struct t
 
     if (!sighting_place(&sighting, &note.time))
         note.time = record_span(result->record);
-    collector_note_failure(expectations->collector, note);
+    expectations->listener.take(expectations->listener.context, note);
     free(subject);
 }
 
@@ -466,7 +478,7 @@ static void take_failure(struct expectations *expectations, struct test *test,
                         : field_number(condition->field, value, base) - condition->number;
     bool worst = test->failed++ == 0 || !(fabs(excess) <= test->worst.distance);
 
-    if (!worst && !expectations->collector)
+    if (!worst && !expectations->listener.take)
         return;
 
     struct failure failure = {
@@ -481,7 +493,7 @@ static void take_failure(struct expectations *expectations, struct test *test,
     };
 
     plan_list_signals(result->plan, result->column, &failure.signals);
-    if (expectations->collector)
+    if (expectations->listener.take)
         note_failure(expectations, test, result, &failure);
     free_failure(worst ? &test->worst : &failure);
     if (worst)

@@ -11,6 +11,15 @@ struct expectations *expectations_new(struct gates *gates, struct origin *origin
                                       struct collector *collector);
 void expectations_free(struct expectations *expectations);
 
+/* With `take` NULL, nobody hears. */
+struct failure_listener {
+    void (*take)(void *context, struct failure_note failure);
+    void *context;
+};
+
+/* It hears of each failure as it comes, in place of any collector. */
+void expectations_listen(struct expectations *expectations, struct failure_listener listener);
+
 /* Of the results of that plan; for NULL, of all that have the field. */
 bool expectations_add(struct expectations *expectations, const word_list *texts,
                       const struct plan *plan, struct error *err);

@@ -200,6 +200,25 @@ TEST(alerts_and_failed_expectations_lead_to_their_time)
     desk_close(desk);
 }
 
+TEST(a_displays_failed_expectation_is_an_alert_and_a_kept_moment)
+{
+    struct desk *desk = open_with("p.vcd", "spectrum p --expect 'max < 650us'\n"
+                                           "activity p --expect 'pulses == 200'\n");
+
+    assert_int_equal(desk->screen->alerts.count, 1);
+    desk_point(desk, PRESS_CLICK, "Failed at 50.1 ms");
+    assert_int_equal(desk->screen->wave->cursor, 50100);
+    desk_type(desk, "⇱\033!");
+    assert_int_equal(desk->screen->wave->cursor, 50100);
+    assert_contains(look(desk), "p: max < 650us; it was 700");
+    obey(desk, "record failed.dsk");
+    desk_settle(desk);
+    desk_close(desk);
+    assert_contains(shell_run(0, "pdu wave failed.dsk").out, "max < 650us");
+    assert_contains(shell_run(0, "pdu report failed.dsk").out, "max < 650us");
+    assert_null(strstr(shell_run(0, "pdu play failed.dsk").out, "--expect"));
+}
+
 TEST(a_listed_transfer_and_an_error_lead_to_theirs)
 {
     struct desk *desk = open_with("p.vcd", "decode 'uart(!p, baud: 20000)'\n");
@@ -373,6 +392,7 @@ int main(void)
         cmocka_unit_test(cycles_of_a_clock_of_its_own_are_found_in_the_source),
         cmocka_unit_test(a_peak_and_a_trigger_lead_to_their_time),
         cmocka_unit_test(alerts_and_failed_expectations_lead_to_their_time),
+        cmocka_unit_test(a_displays_failed_expectation_is_an_alert_and_a_kept_moment),
         cmocka_unit_test(a_listed_transfer_and_an_error_lead_to_theirs),
         cmocka_unit_test(searches_stop_on_the_very_tick_and_markers_measure),
         cmocka_unit_test(rows_are_added_and_dropped_and_a_wrong_one_changes_nothing),

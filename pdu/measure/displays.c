@@ -249,6 +249,17 @@ bool displays_put(struct displays *displays, const struct reading *old,
     return put(displays, old, display, UNMET_WAITS, err);
 }
 
+struct measurement *displays_add_unseen(struct displays *displays, const struct request *request,
+                                        struct error *err)
+{
+    struct measurement *measurement = add(displays, request, err);
+
+    if (!measurement || start(displays, measurement, err))
+        return measurement;
+    origin_remove(displays->origin, measurement);
+    return NULL;
+}
+
 void displays_drop(struct displays *displays, const struct reading *reading)
 {
     struct model *model = displays->model;

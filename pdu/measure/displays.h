@@ -41,6 +41,9 @@ bool displays_adopt(struct displays *displays, const struct reading *reading,
 /* Starts a display in place of `old`, or for NULL, after the others. Nothing changes on failure. */
 bool displays_put(struct displays *displays, const struct reading *old,
                   const struct display *display, struct error *err);
+/* Starts a measurement beside them, with their interval but no reading. The caller removes it. */
+struct measurement *displays_add_unseen(struct displays *displays, const struct request *request,
+                                        struct error *err);
 void displays_drop(struct displays *displays, const struct reading *reading);
 /* Ends the intervals that are under way, and starts new ones of the present length. */
 bool displays_restart(struct displays *displays, struct error *err);

@@ -103,7 +103,8 @@ bool session_awaits_scan(const struct session *session)
 {
     const struct overview *overview = session->station.model->overview;
 
-    return overview && overview->scanning && session->guessed && !is_shared(session);
+    return overview && overview->scanning && !is_shared(session) &&
+           (session->guessed || (session->station.recording && !overview->hidden));
 }
 
 static void replace_guesses(struct session *session)

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "pdu/console/session/bus_errors.h"
 #include "pdu/console/session/overview.h"
 #include "pdu/measure/evidence/collector.h"
 #include "pdu/options/options.h"
@@ -98,6 +99,7 @@ void recording_leave_source(struct session *session)
 {
     struct error err;
 
+    bus_errors_end(session);
     if (!collector_finish(session->collector, session->recorder, &err) &&
         session->station.condition == CONDITION_LIVE)
         session_fail(session, &err);
@@ -150,7 +152,11 @@ bool recording_stop(struct session *session, struct error *err)
 
 void recording_take(struct session *session, const struct entry *entry)
 {
-    if (session->metrics && !entry_is_remark(entry))
+    bool unseen = bus_errors_own(session, entry->plan);
+
+    if (unseen && entry->record.type == RECORD_TRANSFER && entry->record.transfer.error == BUS_OK)
+        return;
+    if (session->metrics && !unseen && !entry_is_remark(entry))
         metrics_take(session->metrics, entry->plan, &entry->record);
     if (session->station.recording && entry_is_remark(entry))
         recorder_alert(session->recorder, entry->tick, entry->text);

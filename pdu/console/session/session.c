@@ -1,5 +1,6 @@
 #include "pdu/console/session/session.h"
 
+#include "pdu/console/session/bus_errors.h"
 #include "pdu/console/session/displays.h"
 #include "pdu/console/session/overview.h"
 #include "pdu/console/session/preview.h"
@@ -96,6 +97,7 @@ void session_commit(struct session *session)
 {
     struct error err;
 
+    bus_errors_follow(session);
     displays_sweep(session->displays);
     if (!recording_follow(session, &err) || !origin_sync(session->origin, &err))
         session_fail(session, &err);

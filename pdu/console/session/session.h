@@ -59,6 +59,7 @@ struct session {
     struct metrics *metrics; /* borrowed; or NULL */
     struct recorder *recorder;
     struct collector *collector; /* of its evidence; NULL unless it is recording */
+    measurement_list decoders;   /* of bus_errors.h */
     bool has_recorded;
     bool alerts_may_come; /* rules run, and may be far behind the displays */
     bool all_recorded;    /* the diskette is open only for those */

@@ -444,6 +444,24 @@ TEST(a_display_past_the_quota_is_refused_and_the_recording_goes_on)
     shell_finish(dcu, SIGTERM);
 }
 
+TEST(a_recording_keeps_the_errors_of_the_overviews_buses_once)
+{
+    static const char *const libraries[] = { "", "bus chip = i2c(SCL, SDA)\ndecode chip\n" };
+
+    for (size_t i = 0; i < COUNT_OF(libraries); i++) {
+        shell_write_text("errors.sig", libraries[i]);
+        shell_run(0, "rm -f errors.dsk");
+
+        struct desk *desk = open_settled(BOARD " --library errors.sig");
+
+        obey(desk, "record errors.dsk");
+        desk_settle(desk);
+        desk_close(desk);
+        shell_run(0, "pdu report errors.dsk | grep -c '10 nack' | grep -x 1");
+        assert_contains(shell_run(0, "pdu report errors.dsk").out, "this is the first");
+    }
+}
+
 TEST(a_diskette_opens_whole_with_one_row_for_each_line)
 {
     shell_write_text("kept.sig", "activity CS IRQ\nspectrum !IRQ\ndecode 'i2c(SCL, SDA)'\n");
@@ -561,6 +579,7 @@ int main(void)
         cmocka_unit_test_teardown(a_rule_at_the_prompt_of_a_file_says_how_to_make_it_fire,
                                   window_close),
         cmocka_unit_test(a_display_past_the_quota_is_refused_and_the_recording_goes_on),
+        cmocka_unit_test(a_recording_keeps_the_errors_of_the_overviews_buses_once),
         cmocka_unit_test(a_diskette_opens_whole_with_one_row_for_each_line),
         cmocka_unit_test(names_stay_text),
         cmocka_unit_test(the_menu_takes_typed_numbers),

@@ -56,6 +56,11 @@ char grid_ascii(uint32_t glyph)
     return (char)(glyph > 0 && glyph < 0x80 ? glyph : '?');
 }
 
+char cell_ascii(const struct cell *cell)
+{
+    return (char)(cell->ascii ? cell->ascii : grid_ascii(cell->glyph));
+}
+
 void grid_print(const struct grid *grid, bool ascii, struct buffer *out)
 {
     size_t end = out->size;
@@ -68,7 +73,7 @@ void grid_print(const struct grid *grid, bool ascii, struct buffer *out)
             width--;
         for (int x = 0; x < width; x++)
             if (ascii || row[x].glyph)
-                text_add(out, ascii ? (uint32_t)grid_ascii(row[x].glyph) : row[x].glyph);
+                text_add(out, ascii ? (uint32_t)cell_ascii(&row[x]) : row[x].glyph);
         text_add(out, '\n');
         end = width > 0 ? out->size : end;
     }
@@ -134,7 +139,7 @@ static struct cell *cell_at(struct area area, int x, int y)
     return &area.grid->cells[(ptrdiff_t)(area.y + y) * area.grid->width + area.x + x];
 }
 
-void area_put(struct area area, int x, int y, uint32_t glyph, enum role role)
+void area_put_twins(struct area area, int x, int y, struct cell twins)
 {
     if (x < 0 || y < 0 || x >= area.width || y >= area.height)
         return;
@@ -142,11 +147,16 @@ void area_put(struct area area, int x, int y, uint32_t glyph, enum role role)
     struct cell *cell = cell_at(area, x, y);
 
     /* Half of a wide glyph must not stay behind. */
-    if (glyph && cell->glyph == 0 && area.x + x > 0)
+    if (twins.glyph && cell->glyph == 0 && area.x + x > 0)
         cell[-1].glyph = cell[-1].glyph < 0x300 ? cell[-1].glyph : ' ';
     if (area.x + x + 1 < area.grid->width && cell[1].glyph == 0)
         cell[1].glyph = ' ';
-    *cell = (struct cell){ glyph, role };
+    *cell = twins;
+}
+
+void area_put(struct area area, int x, int y, uint32_t glyph, enum role role)
+{
+    area_put_twins(area, x, y, (struct cell){ glyph, .role = role });
 }
 
 void area_fill(struct area area, uint32_t glyph, enum role role)

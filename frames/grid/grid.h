@@ -40,6 +40,7 @@ enum role {
 struct cell {
     uint32_t glyph; /* Unicode; 0 in the second half of a wide one */
     enum role role;
+    char ascii; /* in place of the glyph's usual twin; or 0 */
 };
 
 enum spot_kind {
@@ -80,6 +81,7 @@ struct area grid_area(struct grid *grid);
 
 /* What stands for a glyph on a terminal that has only ASCII. */
 char grid_ascii(uint32_t glyph);
+char cell_ascii(const struct cell *cell);
 /* Adds the rows as lines, without spaces at their ends or empty rows at the bottom. */
 void grid_print(const struct grid *grid, bool ascii, struct buffer *out);
 
@@ -93,6 +95,8 @@ struct area area_take_bottom(struct area *area, int rows);
 struct area area_take_left(struct area *area, int columns);
 
 void area_put(struct area area, int x, int y, uint32_t glyph, enum role role);
+/* The same, for a glyph whose usual twin in ASCII would not do there. */
+void area_put_twins(struct area area, int x, int y, struct cell twins);
 void area_fill(struct area area, uint32_t glyph, enum role role);
 /* Makes all of the area a spot. */
 void area_spot(struct area area, struct spot spot);

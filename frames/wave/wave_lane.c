@@ -73,18 +73,23 @@ static void draw_wire(struct area area, const struct wave_lane *lane)
     static const uint32_t solid[STROKES] = { U'▁', U'▅', U'▅', U'▁', U'│', U'│', BUSY };
     static const uint32_t upper[STROKES] = { ' ', U'─', U'┌', U'┐', U'╷', U'┬', U'▄' };
     static const uint32_t lower[STROKES] = { U'─', ' ', U'┘', U'└', U'┴', U'╵', U'▀' };
+    static const char upper_ascii[STROKES] = { ' ', '_', ' ', ' ', ' ', '_', ' ' };
+    static const char lower_ascii[STROKES] = { '_', ' ', '/', '\\', '|', '|', '#' };
 
     for (int x = 0; x < columns_of(area, lane); x++) {
         enum stroke stroke = wire_stroke(lane, x);
 
         if (!wave_cell_has(&lane->row->cells[x], WAVE_KNOWN))
             continue;
-        area_put(area, x, 0,
-                 (area.height > 1                             ? upper
-                  : lane->packed && (x > 0 || stroke <= HIGH) ? solid
-                                                              : flat)[stroke],
-                 lane->role);
-        area_put(area, x, 1, lower[stroke], lane->role);
+        if (area.height > 1) {
+            area_put_twins(area, x, 0,
+                           (struct cell){ upper[stroke], lane->role, upper_ascii[stroke] });
+            area_put_twins(area, x, 1,
+                           (struct cell){ lower[stroke], lane->role, lower_ascii[stroke] });
+        } else {
+            area_put(area, x, 0, (lane->packed && (x > 0 || stroke <= HIGH) ? solid : flat)[stroke],
+                     lane->role);
+        }
     }
 }
 

@@ -224,7 +224,7 @@ void terminal_show(const struct grid *grid)
 
     for (int y = 0; y < grid->height; y++) {
         for (int x = 0; x < grid->width; x++, cell++) {
-            wchar_t glyph[2] = { plain ? grid_ascii(cell->glyph) : (wchar_t)cell->glyph, 0 };
+            wchar_t glyph[2] = { plain ? cell_ascii(cell) : (wchar_t)cell->glyph, 0 };
             cchar_t drawn;
 
             if (*glyph && setcchar(&drawn, glyph, attributes[cell->role],

@@ -3,6 +3,7 @@
  * longer over those than decoding a bus does. For the usual magnitudes, 128 bits hold all exactly.
  */
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,9 +28,8 @@ static uint64_t power_of_ten(int exponent)
 }
 
 /* As "%g" does. The first of the `count` digits is worth 10^exponent. */
-static struct label lay_out(bool negative, uint64_t digits, int count, int exponent)
+static size_t lay_out(char *text, bool negative, uint64_t digits, int count, int exponent)
 {
-    struct label label = { "" };
     bool scientific = exponent < -4;
     int whole = scientific ? 1 : exponent + 1;
 
@@ -42,23 +42,25 @@ static struct label lay_out(bool negative, uint64_t digits, int count, int expon
         whole = 1;
     }
 
-    char *at = label.text + negative + count + (count > whole);
+    char *at = text + negative + count + (count > whole);
+    size_t length = (size_t)(at - text) + (scientific ? 4 : 0);
 
     if (scientific)
         memcpy(at, (char[]){ 'e', '-', (char)('0' - exponent / 10), (char)('0' - exponent % 10) },
                4);
-    for (; count > 0; count--, digits /= 10) {
+    for (; count > whole; count--, digits /= 10)
         *--at = (char)('0' + digits % 10);
-        if (count == whole + 1)
-            *--at = '.';
-    }
+    if (at > text + negative + whole)
+        *--at = '.';
+    for (; count > 0; count--, digits /= 10)
+        *--at = (char)('0' + digits % 10);
     if (negative)
         *--at = '-';
-    return label;
+    return length;
 }
 
 /* Most times have few digits. Those and their power of ten are exact, so a division checks them. */
-static bool try_in_doubles(double value, int exponent, struct label *out)
+static size_t try_in_doubles(char *text, double value, int exponent)
 {
     static const double powers[] = { 1,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                      1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
@@ -66,22 +68,21 @@ static bool try_in_doubles(double value, int exponent, struct label *out)
     size_t tens = (size_t)(DIGITS_MIN - 1 - exponent);
 
     if (tens >= COUNT_OF(powers))
-        return false;
+        return 0;
 
     int64_t digits = (int64_t)(fabs(value) * powers[tens] + 0.5);
 
     if ((double)digits / powers[tens] != fabs(value) || (double)digits < powers[DIGITS_MIN - 1] ||
         (double)digits >= powers[DIGITS_MIN])
-        return false;
-    *out = lay_out(value < 0, (uint64_t)digits, DIGITS_MIN, exponent);
-    return true;
+        return 0;
+    return lay_out(text, value < 0, (uint64_t)digits, DIGITS_MIN, exponent);
 }
 
-/* False where the library has to do it. */
-static bool try_in_128_bits(double value, struct label *out)
+/* 0 where the library has to do it. */
+static size_t try_in_128_bits(char *text, double value)
 {
     if (!(fabs(value) >= 1e-13 && fabs(value) < 1e14))
-        return false;
+        return 0;
 
     static const double decades[] = { 1e-13, 1e-12, 1e-11, 1e-10, 1e-9, 1e-8, 1e-7,
                                       1e-6,  1e-5,  1e-4,  1e-3,  1e-2, 1e-1, 1,
@@ -95,9 +96,10 @@ static bool try_in_128_bits(double value, struct label *out)
     uint64_t mantissa = (bits | UINT64_C(1) << (MANTISSA_BITS - 1)) & low_bits(MANTISSA_BITS);
     int decade = (int)((twos - 1) * (M_LN2 / M_LN10) + 14); /* its own or the next */
     int exponent = decade - 13 - (fabs(value) < decades[decade]);
+    size_t length = try_in_doubles(text, value, exponent);
 
-    if (try_in_doubles(value, exponent, out))
-        return true;
+    if (length > 0)
+        return length;
     for (int count = DIGITS_MIN; count <= DIGITS_MAX; count++) {
         /* The value, times 10^tens, is `scaled` / 2^shift. The next double is `step` further. */
         int tens = count - 1 - exponent;
@@ -109,24 +111,30 @@ static bool try_in_128_bits(double value, struct label *out)
         u128 error = below ? scaled - (digits << shift) : (digits << shift) - scaled;
 
         if (scaled >> shift < power_of_ten(count - 1) || digits >= power_of_ten(count))
-            return false; /* it is within a rounding of a power of ten */
-        if (error * (below && mantissa == UINT64_C(1) << (MANTISSA_BITS - 1) ? 4 : 2) < step) {
-            *out = lay_out(value < 0, (uint64_t)digits, count, exponent);
-            return true;
-        }
+            return 0; /* it is within a rounding of a power of ten */
+        if (error * (below && mantissa == UINT64_C(1) << (MANTISSA_BITS - 1) ? 4 : 2) < step)
+            return lay_out(text, value < 0, (uint64_t)digits, count, exponent);
     }
-    return false;
+    return 0;
+}
+
+size_t units_put_exact(char *text, double value)
+{
+    size_t length = try_in_128_bits(text, value);
+
+    if (length > 0)
+        return length;
+    for (int count = DIGITS_MIN;; count++) {
+        length = (size_t)snprintf(text, sizeof(struct label), "%.*g", count, value);
+        if (count == DIGITS_MAX || strtod(text, NULL) == value)
+            return length;
+    }
 }
 
 struct label units_exact(double value)
 {
     struct label label;
 
-    if (try_in_128_bits(value, &label))
-        return label;
-    label = label_printf("%.*g", DIGITS_MIN, value);
-    for (int count = DIGITS_MIN + 1; count <= DIGITS_MAX && strtod(label.text, NULL) != value;
-         count++)
-        label = label_printf("%.*g", count, value);
+    label.text[units_put_exact(label.text, value)] = '\0';
     return label;
 }

@@ -74,10 +74,12 @@ void text_add_safe(struct buffer *out, const char *text, bool lines)
 
 void text_add_quoted(struct buffer *out, const char *text)
 {
-    uint8_t *at = buffer_room(out, strlen(text) + 2);
+    enum { SHORT = 64 };
+    uint8_t *at = buffer_room(out, SHORT + 2);
 
     /* Records come by the million, and most of their text ends here. */
-    for (*at++ = '"'; is_plain(*text); text++)
+    *at++ = '"';
+    for (const uint8_t *end = at + SHORT; at < end && is_plain(*text); text++)
         *at++ = (uint8_t)*text;
     *at = '"';
     out->size = (size_t)(at - out->bytes) + !*text;

@@ -41,5 +41,7 @@ struct label units_grouped(uint64_t count);
 struct label units_brief(double count);
 /* The shortest text that reads back as the same double. */
 struct label units_exact(double value);
+/* The same into room for a label, where it need not be ended. Gives its length. */
+size_t units_put_exact(char *text, double value);
 /* "-1234567". */
 struct label wide_label(i128 number);

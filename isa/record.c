@@ -117,7 +117,11 @@ static uint64_t code_any_number(struct codec *codec, uint64_t value, uint64_t mo
 /* Most take one byte. */
 static inline uint64_t code_number(struct codec *codec, uint64_t value, uint64_t most)
 {
-    if (codec->out || codec->in.left == 0 || *codec->in.next > MIN(most, 0x7f))
+    struct buffer *out = codec->out;
+
+    if (out && value < 0x80 && out->size < out->capacity)
+        return out->bytes[out->size++] = (uint8_t)value;
+    if (out || codec->in.left == 0 || *codec->in.next > MIN(most, 0x7f))
         return code_any_number(codec, value, most);
     codec->in.left--;
     return *codec->in.next++;

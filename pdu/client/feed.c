@@ -221,7 +221,8 @@ static bool lists_on(const struct buffer *reply)
     struct record_reader reader = { .input = { .next = reply->bytes, .left = reply->size } };
     struct record status;
 
-    if (reply->size == 0 || reply->bytes[0] != RECORD_TRANSFER)
+    if (reply->size == 0 ||
+        (reply->bytes[0] != RECORD_TRANSFER && reply->bytes[0] != RECORD_TRAFFIC))
         return false;
     while (reader.input.left > 0 && *reader.input.next != RECORD_STATUS) {
         scanner_bytes(&reader.input, 1);

@@ -123,7 +123,8 @@ static void take_result(struct dcu *dcu, struct measurement *owner, const struct
         record_encode(&dcu->early, record);
         return;
     }
-    dcu_origin_release_states(&dcu->origin, record_span(record).end);
+    if (dcu->early.size > 0)
+        dcu_origin_release_states(&dcu->origin, record_span(record).end);
     hand_on(dcu, owner, record);
 }
 

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "pdu/output/messages.h"
 
-enum { WAITING_MAX = 1 << 18 };
+enum { WAITING_MAX = 1 << 16 };
 
 struct output *output_new(const char *format, int fd, const struct notes *notes)
 {

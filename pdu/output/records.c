@@ -230,7 +230,7 @@ static void write_place(struct writer *writer, const struct result *result)
         write_head(writer, result);
     if (!of_interval)
         return;
-    if (result && result->record != writer->record) {
+    if (result && (result->type->single || result->record != writer->record)) {
         row_number(row, "start", timebase_time(writer->base, result->record->start));
         row_number(row, "length",
                    timebase_length(writer->base, result->record->end - result->record->start));
@@ -296,12 +296,18 @@ static void write_result(void *context, const struct result *result)
             write_table_row(writer, result);
         return;
     }
+    writer->row.own_names = true;
     write_place(writer, result);
-    for (const struct field *field = result->type->fields; field->name; field++)
+    FOR_EACH_BIT (i, ~result->lacks) {
+        const struct field *field = &result->type->fields[i];
+
+        if (!field->name)
+            break;
         if ((!field->has || field->has(result, field->argument)) &&
             field_is_of(field, writer->plan) &&
             (!field->optional || field_get(field, result).den != 0))
             write_field(writer, field, result);
+    }
     end_result(writer, result);
 }
 
@@ -319,18 +325,15 @@ static void write_record(struct output *output, struct row row, const struct pla
                          const struct record *record)
 {
     const struct timebase *base = plan_base(plan, &output->info->timebase);
-    struct writer writer = { output,
-                             row,
-                             base,
-                             plan,
-                             record,
-                             units_exact(timebase_time(base, record->start)),
-                             units_exact(timebase_length(base, record->end - record->start)),
-                             .covered = { "" } };
+    struct writer writer = { output, row, base, plan, record, .covered = { "" } };
 
-    writer.covered = record->covered == record->end - record->start
-                         ? writer.length
-                         : units_exact(timebase_length(base, record->covered));
+    if (record->type != RECORD_TRANSFER || row.style != ROW_JSON) { /* else none is used */
+        writer.start = units_exact(timebase_time(base, record->start));
+        writer.length = units_exact(timebase_length(base, record->end - record->start));
+        writer.covered = record->covered == record->end - record->start
+                             ? writer.length
+                             : units_exact(timebase_length(base, record->covered));
+    }
     if (!plan)
         write_gap(&writer);
     else if (row.style == ROW_HEADER)

@@ -31,6 +31,18 @@ static inline void add_mark(struct buffer *out, char mark)
     out->bytes[out->size++] = (uint8_t)mark;
 }
 
+static inline void add_own_name(struct buffer *out, const char *name)
+{
+    size_t length = strlen(name);
+    uint8_t *at = buffer_room(out, length + 3);
+
+    *at = '"';
+    at = mempcpy(at + 1, name, length);
+    at[0] = '"';
+    at[1] = ':';
+    out->size += length + 3;
+}
+
 /* Writes all that stands before a value. False in a header, where no value follows. */
 static bool begin_field(struct row *row, const char *name)
 {
@@ -39,6 +51,8 @@ static bool begin_field(struct row *row, const char *name)
     row->first = false;
     if (row->style == ROW_HEADER) {
         add_cell(row->out, name);
+    } else if (row->style == ROW_JSON && row->own_names && !row->in_object) {
+        add_own_name(row->out, name);
     } else if (row->style == ROW_JSON) {
         text_add_quoted(row->out, name);
         add_mark(row->out, ':');
@@ -74,7 +88,13 @@ void row_text(struct row *row, const char *name, const char *text)
 
 void row_number(struct row *row, const char *name, double value)
 {
-    row_literal(row, name, isnan(value) ? NULL : units_exact(value).text);
+    if (isnan(value)) {
+        row_literal(row, name, NULL);
+    } else if (begin_field(row, name)) {
+        size_t size = units_put_exact((char *)buffer_room(row->out, sizeof(struct label)), value);
+
+        row->out->size += size;
+    }
 }
 
 void row_count(struct row *row, const char *name, uint64_t count)
@@ -115,11 +135,11 @@ void row_open(struct row *row, const char *name)
     if (row->style != ROW_JSON)
         return;
     row_literal(row, name, "{");
-    row->first = true;
+    row->first = row->in_object = true;
 }
 
 void row_close(struct row *row)
 {
     buffer_add(row->out, "}", row->style == ROW_JSON);
-    row->first = false;
+    row->first = row->in_object = false;
 }

@@ -8,7 +8,9 @@ enum row_style { ROW_JSON, ROW_CSV, ROW_HEADER };
 struct row {
     enum row_style style;
     struct buffer *out;
-    bool first; /* no field stands before the next one */
+    bool first;     /* no field stands before the next one */
+    bool own_names; /* those outside objects are our own, and so have nothing to escape */
+    bool in_object;
 };
 
 void row_begin(struct row *row, const char *type);

@@ -15,6 +15,7 @@ struct visit {
 static struct field fields[RESULT_FIELDS_MAX];
 /* For each bus and each of those: the number of its field of that name, or 0 if it has none. */
 static uint8_t numbers[BUSES_MAX][RESULT_FIELDS_MAX];
+static uint64_t lacking[BUSES_MAX]; /* the fields that are only other buses' */
 
 static struct field_value get_error(const struct result *result, size_t unused)
 {
@@ -113,6 +114,9 @@ __attribute__((constructor)) static void make_fields(void)
 
     continued->get = get_continued;
     continued->has = is_continued;
+    for (size_t bus = 0; bus < BUSES_MAX; bus++)
+        for (size_t i = 0; fields[i].name; i++)
+            lacking[bus] |= (uint64_t)(fields[i].has == has_own && numbers[bus][i] == 0) << i;
 }
 
 static void pinpoint(const struct result *result, const struct field *field, bool high,
@@ -136,13 +140,17 @@ const struct result_type transfer_type = {
 
 void transfer_each(struct result *result, result_visitor *visit, void *context)
 {
-    struct buffer words = { 0 };
+    static _Thread_local struct buffer spare; /* so that not every transfer takes memory anew */
+    struct buffer words = spare;
     struct visit data = { bus_find_opcode(result->record->transfer.opcode), &words };
 
     result->data = &data;
+    result->lacks = lacking[data.bus - bus_table];
     result->covered = MAX(result->record->end - result->record->start, 1);
+    spare = (struct buffer){ 0 };
     visit(context, result);
-    buffer_free(&words);
+    buffer_free(&spare);
+    spare = words;
 }
 
 static void write_object(struct buffer *out, const struct bus_info *bus,

@@ -15,6 +15,7 @@ struct result {
     bool absent;      /* its program or node had nothing to tell, so a list is better without it */
     bool unabridged;  /* it is one of all that were measured, and not only of those to be shown */
     bool undivided;   /* it is of all keys together */
+    uint64_t lacks;   /* fields that it is known not to have, so their `has` need not be asked */
     const void *data; /* what its fields read */
 };
 

@@ -93,4 +93,4 @@ void watch_send_state(struct unit *unit, size_t row, uint64_t tick);
 uint64_t watch_scan(struct unit *const *units, size_t count, const struct span *span);
 
 /* A batch ends once this much is waiting to be sent. */
-#define OUTBOX_FULL (56U << 10)
+#define OUTBOX_FULL (32U << 10)

@@ -27,6 +27,9 @@ struct trigger {
     bool events, changes;  /* count in place of those */
 };
 
+/* Later wakes each get a row, so a long block ends sooner, and drawing it takes a bounded time. */
+enum { WAKES_MAX = 32 * BLOCK_ROWS };
+
 struct instance {
     struct module module; /* first, for instance_of() */
     const struct module_class *class;
@@ -36,8 +39,9 @@ struct instance {
     void *kept_state, *first_state;
     const struct block *block; /* that is being drawn */
     struct missing_rows *missing;
-    struct output *strobes;  /* the last output */
-    struct output outputs[]; /* by field */
+    size_t wakes_between_rows; /* in that */
+    struct output *strobes;    /* the last output */
+    struct output outputs[];   /* by field */
 };
 
 static struct instance *instance_of(struct module *module)
@@ -322,6 +326,9 @@ static ALWAYS_INLINE bool meet_deadlines(struct instance *self, struct block blo
         } else {
             module->deadline = TICK_NEVER;
             self->class->wake(module);
+            if (block.times && module->row == module->row_before &&
+                ++self->wakes_between_rows > WAKES_MAX)
+                ask_for_row(self);
         }
         if (block.times && self->missing->count == BLOCK_ROWS)
             return false;
@@ -477,6 +484,7 @@ bool module_draw(struct module *module, const struct block *block, struct missin
         output->value = output->kept;
     self->block = block;
     self->missing = missing;
+    self->wakes_between_rows = 0;
     missing->count = 0;
     if (self->class->rewind)
         self->class->rewind(module);

@@ -27,8 +27,16 @@ struct head {
     struct buffer signal, text;
 };
 
+/* How that line went on after its times. A bus that is polled says the same over and over. */
+struct tail {
+    unsigned display;
+    struct transfer transfer;
+    struct buffer text;
+};
+
 struct state {
     struct head head;
+    struct tail tail;
     ARRAY(struct table_field) fields;
     ARRAY(struct run_sum) sums;
 };
@@ -284,6 +292,48 @@ static bool is_tabled(const struct output *output, const struct result_type *typ
     return output->only ? output->only == type : !type->untabled;
 }
 
+static void write_fields(struct writer *writer, const struct result *result)
+{
+    FOR_EACH_BIT (i, ~result->lacks) {
+        const struct field *field = &result->type->fields[i];
+
+        if (!field->name)
+            break;
+        if ((!field->has || field->has(result, field->argument)) &&
+            field_is_of(field, writer->plan) &&
+            (!field->optional || field_get(field, result).den != 0))
+            write_field(writer, field, result);
+    }
+}
+
+/* Of two without words. */
+static bool are_alike(const struct transfer *a, const struct transfer *b)
+{
+    bool alike = a->opcode == b->opcode && a->error == b->error && a->given == b->given &&
+                 a->continued == b->continued;
+
+    FOR_EACH_BIT (field, a->given)
+        alike &= a->values[field] == b->values[field];
+    return alike;
+}
+
+static void repeat_tail(struct writer *writer, const struct result *result)
+{
+    struct tail *tail = &state_of(writer->output)->tail;
+    struct buffer *out = writer->row.out;
+    size_t start = out->size;
+
+    if (tail->text.size > 0 && tail->display == writer->plan->unit &&
+        are_alike(&tail->transfer, &result->record->transfer)) {
+        buffer_add(out, tail->text.bytes, tail->text.size);
+        return;
+    }
+    write_fields(writer, result);
+    *tail = (struct tail){ writer->plan->unit, result->record->transfer, tail->text };
+    tail->text.size = 0;
+    buffer_add(&tail->text, out->bytes + start, out->size - start);
+}
+
 static void write_result(void *context, const struct result *result)
 {
     struct writer *writer = context;
@@ -298,16 +348,10 @@ static void write_result(void *context, const struct result *result)
     }
     writer->row.own_names = true;
     write_place(writer, result);
-    FOR_EACH_BIT (i, ~result->lacks) {
-        const struct field *field = &result->type->fields[i];
-
-        if (!field->name)
-            break;
-        if ((!field->has || field->has(result, field->argument)) &&
-            field_is_of(field, writer->plan) &&
-            (!field->optional || field_get(field, result).den != 0))
-            write_field(writer, field, result);
-    }
+    if (result->record->type == RECORD_TRANSFER && result->record->transfer.word_count == 0)
+        repeat_tail(writer, result);
+    else
+        write_fields(writer, result);
     end_result(writer, result);
 }
 
@@ -474,6 +518,7 @@ static void free_state(struct output *output)
     }
     buffer_free(&state->head.signal);
     buffer_free(&state->head.text);
+    buffer_free(&state->tail.text);
     free(state->sums.items);
     free(state->fields.items);
     free(state);

@@ -20,6 +20,7 @@ struct channel {
     struct order order; /* of the instruction that the request has come to */
     struct buffer request, outbox;
     size_t done; /* bytes of the request */
+    bool midway;
 };
 
 struct channel *channel_new(struct streams *streams, struct channel *const *siblings)
@@ -265,6 +266,7 @@ enum outcome channel_work(struct channel *channel, uint64_t until_ns)
                           &(struct record){ .type = RECORD_FAULT, .text = err.text });
         if (outcome == OUTCOME_FAULT || outcome == OUTCOME_DONE)
             channel->done = channel->request.size - (outcome == OUTCOME_DONE ? code.left : 0);
+        channel->midway = outcome != OUTCOME_DONE;
         if (outcome == OUTCOME_STARVED)
             return outcome;
         if (channel->engine && engine_take_urgency(channel->engine))
@@ -278,6 +280,11 @@ enum outcome channel_work(struct channel *channel, uint64_t until_ns)
 bool channel_has_broken_link(const struct channel *channel)
 {
     return channel && channel->broken == PART_LINK;
+}
+
+bool channel_is_midway(const struct channel *channel)
+{
+    return channel->midway;
 }
 
 bool channel_has_records(const struct channel *channel)

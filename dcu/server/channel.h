@@ -16,6 +16,8 @@ void channel_free(struct channel *channel);
 void channel_request(struct channel *channel, const uint8_t *code, size_t size);
 /* Works until `until_ns`. Done when the request is, or has failed, or the batch is full. */
 enum outcome channel_work(struct channel *channel, uint64_t until_ns);
+/* Whether it has stopped within an instruction that takes time, and not between two. */
+bool channel_is_midway(const struct channel *channel);
 bool channel_has_records(const struct channel *channel);
 /* Whether INJECT has asked for damage to its frames. NULL has not. */
 bool channel_has_broken_link(const struct channel *channel);

@@ -189,6 +189,9 @@ static uint64_t give_turn(struct slave *slave, uint8_t number)
     struct channel *channel = slave->channels[number];
     enum outcome outcome = channel_work(channel, clock_now_ns() + TURN_NS / slave->working_count);
 
+    /* The master may follow a batch with a new request, which would drop the rest of a set-up. */
+    if (outcome == OUTCOME_BUSY && !channel_is_midway(channel))
+        return 0;
     if (outcome != OUTCOME_DONE && clock_now_ns() < exchange->deadline_ns &&
         !(outcome == OUTCOME_STARVED && channel_has_records(channel)))
         return outcome == OUTCOME_BUSY ? 0 : exchange->deadline_ns;

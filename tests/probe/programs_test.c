@@ -115,9 +115,9 @@ static void raise_many(void)
 /* Together they have more signals than a display can. */
 TEST(the_columns_of_programs_that_have_gone_are_used_again)
 {
-    shell_write_text("g.mp", "every 50ms do print size(\"*.w*\"), sum(duty(\"*.w*\")) end\n");
+    shell_write_text("g.mp", "every 200ms do print size(\"*.w*\"), sum(duty(\"*.w*\")) end\n");
 
-    pid_t pdu = shell_start("exec pdu run g.mp soft: --interval 50ms >out 2>err");
+    pid_t pdu = shell_start("exec pdu run g.mp soft: --interval 200ms >out 2>err");
 
     for (int i = 0; i < 9; i++) {
         subject_start(raise_many);

@@ -122,6 +122,8 @@ TEST(keys_come_from_the_terminal_while_samples_come_from_a_pipe)
         80, 24,
         "yes | pdu - --raw 8 --rate 100MHz --interval 10ms --frame state --library pipe.sig");
     window_await("LIVE");
+    window_press("1", "word, 8 lines"); /* once it is scanned, the displays start anew */
+    window_press("3", "3/16");
     window_press("v s Down Enter C-u Enter Escape", "at the t key");
     window_press("t", "#1 at");
     window_press("1", "word, 8 lines");

@@ -52,10 +52,7 @@ static inline void join(struct wave_cell *into, const struct wave_cell *next)
 
 static inline uint8_t *put_number(uint8_t *at, uint64_t number)
 {
-    for (; number >= 0x80; number >>= 7)
-        *at++ = (uint8_t)(number | 0x80);
-    *at++ = (uint8_t)number;
-    return at;
+    return at + store_varint(at, number);
 }
 
 static inline uint64_t take_number(const uint8_t **at)

@@ -111,9 +111,8 @@ bool intake_is_news(struct intake *intake, const char *note)
 {
     if (!stream_picks_lanes(intake->stream))
         return true;
-    for (size_t i = 0; i < intake->notes.count; i++)
-        if (strcmp(intake->notes.items[i], note) == 0)
-            return false;
+    if (words_find(&intake->notes, note) < intake->notes.count)
+        return false;
     words_add(&intake->notes, note);
     return true;
 }
